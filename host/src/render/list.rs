@@ -1,0 +1,82 @@
+//! What to draw: plain data that is all the renderer knows of the game.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
+
+/// One picture. Layers are drawn first to last, each over the ones before it.
+#[derive(Debug, Default)]
+pub struct DrawList {
+    pub layers: Vec<LayerList>,
+}
+
+/// One layer, which has its own camera, light and depth buffer.
+#[derive(Debug, Default)]
+pub struct LayerList {
+    /// Linear RGBA, blended over the layers below before anything is drawn.
+    pub background: [f32; 4],
+    pub view: View,
+    pub sun: Option<Sunlight>,
+    /// Linear RGB that reaches every surface.
+    pub ambient: Vec3,
+    /// Instances with alpha 1, indexed by `Solid as usize`.
+    pub opaque: [Vec<Instance>; Solid::ALL.len()],
+    /// Instances with alpha below 1, in any order.
+    pub transparent: Vec<(Solid, Instance)>,
+}
+
+/// A camera. It looks along its own −Z, with +Y up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct View {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub lens: Lens,
+    pub near: f32,
+    pub far: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Lens {
+    Perspective { vertical_radians: f32 },
+    Orthographic { height: f32 },
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self::Orthographic { height: 1.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sunlight {
+    /// The way the light travels, of length 1.
+    pub direction: Vec3,
+    /// Linear RGB. A white surface that faces the sun shows this color plus the ambient light.
+    pub color: Vec3,
+    pub shadows: bool,
+}
+
+/// The built-in meshes, all centered on the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Solid {
+    /// Side 1.
+    Cube,
+    /// Diameter 1.
+    Sphere,
+    /// Diameter 1, height 2, along Y.
+    Capsule,
+    /// 1 by 1 in X and Z, seen from both sides.
+    Plane,
+}
+
+impl Solid {
+    pub const ALL: [Self; 4] = [Self::Cube, Self::Sphere, Self::Capsule, Self::Plane];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    /// The top three rows of the model matrix. It may mirror, shear or be singular.
+    pub rows: [[f32; 4]; 3],
+    /// Linear RGB and straight alpha.
+    pub color: [f32; 4],
+}

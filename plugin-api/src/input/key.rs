@@ -1,0 +1,67 @@
+//! The names of keys and mouse buttons.
+
+/// Declares an enum of buttons. The numbers are part of the ABI: add at the end, never reorder.
+macro_rules! buttons {
+    ($(#[$doc:meta])* $name:ident starting at $first:literal: $head:ident $($rest:ident)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[repr(u16)]
+        #[non_exhaustive]
+        #[expect(missing_docs, reason = "each variant is the label on the button")]
+        pub enum $name { $head = $first, $($rest),* }
+
+        impl $name {
+            /// Every variant, in order.
+            pub const ALL: &[Self] = &[Self::$head, $(Self::$rest),*];
+
+            /// The variant's name, as scripts write it.
+            pub const fn name(self) -> &'static str {
+                match self { Self::$head => stringify!($head), $(Self::$rest => stringify!($rest)),* }
+            }
+        }
+    };
+}
+
+buttons! {
+    /// A key by its place on the keyboard, named as on a US layout: `W` is above `S` on every layout.
+    Key starting at 0:
+    A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
+    Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
+    F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
+    Space Enter Escape Tab Backspace Delete Insert Home End PageUp PageDown
+    Up Down Left Right
+    LeftShift RightShift LeftControl RightControl LeftAlt RightAlt LeftSuper RightSuper CapsLock
+    Minus Equal LeftBracket RightBracket Backslash Semicolon Quote Backquote Comma Period Slash
+    Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
+    NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter
+}
+
+buttons! {
+    /// A button of the mouse.
+    MouseButton starting at 256:
+    Left Right Middle Back Forward
+}
+
+/// A [`Key`] or a [`MouseButton`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Button(u16);
+
+impl Button {
+    /// The number that stands for this button across the ABI.
+    pub const fn code(self) -> u16 {
+        self.0
+    }
+}
+
+impl From<Key> for Button {
+    fn from(key: Key) -> Self {
+        Self(key as u16)
+    }
+}
+
+impl From<MouseButton> for Button {
+    fn from(button: MouseButton) -> Self {
+        Self(button as u16)
+    }
+}
