@@ -1,0 +1,32 @@
+//! Turns a [`DrawList`] into pixels, in a window or in memory.
+//!
+//! A picture is made in two steps. [`plan`] decides on the CPU what is drawn and in which order, and [`renderer`]
+//! uploads that plan and records its passes.
+//!
+//! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
+//! the origin. Depth is reversed: 1 is nearest and 0 is farthest.
+
+mod buffers;
+mod camera;
+mod device;
+mod error;
+mod geometry;
+mod list;
+mod picture;
+mod pipelines;
+mod placement;
+mod plan;
+mod readback;
+mod renderer;
+mod shadow_fit;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod uniforms;
+
+pub(crate) use device::{Gpu, new_instance};
+pub use error::RenderError;
+pub use list::{DrawList, Instance, LayerList, Lens, Solid, Sunlight, View};
+pub use picture::Picture;
+pub use renderer::Renderer;
+pub use shadow_fit::SHADOW_DISTANCE;
