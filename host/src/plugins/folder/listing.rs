@@ -1,0 +1,38 @@
+//! Which files in a folder are meant as libraries.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::platform::{LIBRARY_EXTENSIONS, SYSTEM_NAME};
+
+/// The system that a file is a library for, going by its name.
+pub(super) fn system_of(path: &Path) -> Option<&'static str> {
+    if path.file_name()?.as_encoded_bytes().starts_with(b".") {
+        return None;
+    }
+    let extension = path.extension()?;
+    LIBRARY_EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, system)| system)
+}
+
+/// The libraries directly in `folder`, less those for other systems that have a twin for this one.
+pub(super) fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        entries => entries?,
+    };
+    let (mut libraries, mut foreign): (BTreeSet<PathBuf>, BTreeSet<PathBuf>) = entries
+        .iter()
+        .map(fs::DirEntry::path)
+        .filter(|path| system_of(path).is_some())
+        .partition(|path| system_of(path) == Some(SYSTEM_NAME));
+    foreign.retain(|path| !libraries.iter().any(|native| are_twins(native, path)));
+    libraries.append(&mut foreign);
+    Ok(libraries)
+}
+
+/// `libgame.so`, `game.dll` and `libgame.dylib` are builds of one plugin.
+fn are_twins(one: &Path, other: &Path) -> bool {
+    let [one, other] = [one, other].map(|path| path.file_stem().unwrap_or_default().as_encoded_bytes());
+    one == other || one.strip_prefix(b"lib") == Some(other) || other.strip_prefix(b"lib") == Some(one)
+}

@@ -1,0 +1,127 @@
+//! Everything about plugin files short of opening them: noticing, copying, inspecting and vetting.
+
+mod inspect;
+mod listing;
+mod private_copy;
+mod scan;
+#[cfg(all(test, unix))]
+mod tests;
+mod vet;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use private_copy::PrivateCopy;
+pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+
+use crate::files::FolderWatch;
+use private_copy::CopyStore;
+use scan::Scanner;
+use vet::Vetter;
+
+/// A larger file is refused without being read.
+pub const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
+
+/// A library that takes longer than this to load in the vetting process is taken to hang.
+pub const VET_TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
+pub struct Scout {
+    watch: FolderWatch<Changes>,
+}
+
+impl Scout {
+    /// Starts following `folder`, which need not exist. Call [`Self::rescan`] to learn what is there already.
+    ///
+    /// `vetter` is the executable that answers [`VET_SUBCOMMAND`].
+    pub fn start(folder: PathBuf, vetter: PathBuf) -> io::Result<Self> {
+        let copies = CopyStore::open(&std::env::temp_dir())?;
+        Self::start_with(Scanner::new(folder, copies, Vetter { executable: vetter, time_limit: VET_TIME_LIMIT }))
+    }
+
+    fn start_with(scanner: Scanner) -> io::Result<Self> {
+        Ok(Self { watch: FolderWatch::start("plugin scout", scanner)? })
+    }
+
+    /// The oldest changes not yet delivered. Neither blocks nor allocates.
+    pub fn poll(&self) -> Option<Changes> {
+        self.watch.poll()
+    }
+
+    /// Reads every library now, waits for that, and returns all the changes not yet delivered, oldest first.
+    pub fn rescan(&self) -> Vec<Changes> {
+        self.watch.look_now()
+    }
+}
+
+/// Files that changed together. Each list is sorted by path.
+#[derive(Debug)]
+pub struct Changes {
+    /// When the first sign of the change came.
+    pub noticed: Instant,
+    /// Libraries whose content differs from what last arrived under their path.
+    pub arrived: Vec<Candidate>,
+    pub refused: Vec<Refusal>,
+    /// Paths that had arrived and are no longer there.
+    pub gone: Vec<PathBuf>,
+}
+
+/// A library that loaded in the vetting process.
+#[derive(Debug)]
+pub struct Candidate {
+    /// The user's file. It is for messages: open `copy`.
+    pub path: PathBuf,
+    pub copy: PrivateCopy,
+    pub hash: u128,
+    /// It can start threads, which might still run its code after it is retired.
+    pub spawns_threads: bool,
+}
+
+/// A file that is not to be loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub path: PathBuf,
+    pub code: RefusalKind,
+    /// Names the file, the cause and the fix.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RefusalKind {
+    /// It could not be read, copied or vetted, whatever it holds.
+    Unreadable,
+    /// Empty, truncated or half-written.
+    Damaged,
+    /// Not a library, one for another system or processor, or one that is no plugin.
+    Foreign,
+    /// The vetting process said no.
+    Rejected,
+    /// The vetting process ended without a verdict.
+    Crashed,
+    /// The vetting process did not end in time.
+    Hung,
+}
+
+/// A refusal without its file.
+#[derive(Debug)]
+struct Fault {
+    code: RefusalKind,
+    cause_and_fix: String,
+}
+
+impl RefusalKind {
+    fn because(self, cause_and_fix: impl Into<String>) -> Fault {
+        Fault { code: self, cause_and_fix: cause_and_fix.into() }
+    }
+}
+
+impl Fault {
+    fn of(self, path: &Path) -> Refusal {
+        Refusal {
+            path: path.to_owned(),
+            code: self.code,
+            message: format!("{}: {}", path.display(), self.cause_and_fix),
+        }
+    }
+}

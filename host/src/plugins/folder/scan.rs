@@ -1,0 +1,224 @@
+//! Deciding from their content which libraries arrived, went or must be refused.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::inspect::{inspect, other_system};
+use super::listing::{list_libraries, system_of};
+use super::private_copy::CopyStore;
+use super::vet::Vetter;
+use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES, RefusalKind};
+use crate::files::{FileStamp, Follower, Look, ReadError, Survey, content_hash, read_bytes};
+use crate::platform::SYSTEM_NAME;
+
+/// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
+const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);
+/// How often a file that changes while it is read is read again before it is left for the next look.
+const READ_ATTEMPTS: usize = 3;
+
+pub(super) struct Scanner {
+    folder: PathBuf,
+    copies: CopyStore,
+    vetter: Vetter,
+    files: BTreeMap<PathBuf, History>,
+    folder_is_unreadable: bool,
+    unsettled: bool,
+}
+
+/// What is known of one path.
+#[derive(Default)]
+struct History {
+    /// The metadata at the last reading, unless that must be repeated.
+    stamp: Option<FileStamp>,
+    /// The content that last arrived.
+    arrived: Option<u128>,
+    /// The last refusal, while it stands.
+    refused: Option<Grounds>,
+    /// Damaged content that has not been reported yet, and when it was first seen.
+    damaged: Option<(u128, Instant)>,
+}
+
+/// What must change for a refusal to be made again.
+#[derive(PartialEq)]
+enum Grounds {
+    Content(u128),
+    Circumstance(String),
+}
+
+impl History {
+    /// `content` is the hash of what was read, if anything was.
+    fn refuse(&mut self, path: &Path, content: Option<u128>, fault: Fault, changes: &mut Changes) {
+        let grounds = match content {
+            Some(hash) if fault.code != RefusalKind::Unreadable => Grounds::Content(hash),
+            _ => Grounds::Circumstance(fault.cause_and_fix.clone()),
+        };
+        if self.refused.as_ref() != Some(&grounds) {
+            self.refused = Some(grounds);
+            changes.refused.push(fault.of(path));
+        }
+    }
+}
+
+impl Scanner {
+    pub(super) fn new(folder: PathBuf, copies: CopyStore, vetter: Vetter) -> Self {
+        Self { folder, copies, vetter, files: BTreeMap::new(), folder_is_unreadable: false, unsettled: false }
+    }
+
+    /// Reads a file if it may have changed, and copies it if it is new and looks like a plugin.
+    fn examine(&mut self, path: &Path, look: &Look<'_>, changes: &mut Changes) -> Option<Candidate> {
+        let history = self.files.entry(path.to_owned()).or_default();
+        if let Some(system) = system_of(path).filter(|&system| system != SYSTEM_NAME) {
+            history.refuse(path, None, other_system(system), changes);
+            return None;
+        }
+        if history.stamp.is_some() && history.stamp == FileStamp::of(path) && !look.demanded && !look.names(path) {
+            return None;
+        }
+        history.stamp = None;
+        let bytes = match read_at_rest(path) {
+            Reading::Done(stamp, bytes) => {
+                history.stamp = Some(stamp);
+                bytes
+            }
+            Reading::Failed(error) => {
+                // On Windows a writer can keep readers out, and no event comes when it lets go.
+                self.unsettled |= matches!(error, ReadError::Io(_));
+                history.refuse(path, None, unreadable(&error), changes);
+                return None;
+            }
+            Reading::BrokenLink => {
+                changes.gone.extend(history.arrived.take().map(|_| path.to_owned()));
+                let fault = RefusalKind::Unreadable.because("this link leads to no file; repair or remove it");
+                history.refuse(path, None, fault, changes);
+                return None;
+            }
+            Reading::Moving => {
+                self.unsettled = true;
+                return None;
+            }
+        };
+        let hash = content_hash(&bytes);
+        let damaged_since = history.damaged.take().filter(|&(damaged, _)| damaged == hash).map(|(_, since)| since);
+        if history.arrived == Some(hash) {
+            history.refused = None;
+            return None;
+        }
+        if history.refused == Some(Grounds::Content(hash)) {
+            return None;
+        }
+        let candidate = inspect(&bytes).and_then(|inspection| {
+            let copy =
+                self.copies.copy(path, &bytes).map_err(|error| RefusalKind::Unreadable.because(error.to_string()))?;
+            Ok(Candidate { path: path.to_owned(), copy, hash, spawns_threads: inspection.spawns_threads })
+        });
+        let fault = match candidate {
+            Ok(candidate) => return Some(candidate),
+            Err(fault) => fault,
+        };
+        let since = damaged_since.unwrap_or_else(Instant::now);
+        if fault.code == RefusalKind::Damaged && !look.demanded && since.elapsed() < PATIENCE_WITH_DAMAGE {
+            history.damaged = Some((hash, since));
+            history.stamp = None;
+            self.unsettled = true;
+        } else {
+            history.refuse(path, Some(hash), fault, changes);
+        }
+        None
+    }
+
+    fn vet(&mut self, candidate: Candidate, look: &Look<'_>, changes: &mut Changes) {
+        let history = self.files.entry(candidate.path.clone()).or_default();
+        match self.vetter.vet(candidate.copy.path(), &candidate.path, look.stop) {
+            Ok(()) => {
+                history.arrived = Some(candidate.hash);
+                history.refused = None;
+                changes.arrived.push(candidate);
+            }
+            Err(fault) => history.refuse(&candidate.path, Some(candidate.hash), fault, changes),
+        }
+    }
+}
+
+impl Follower for Scanner {
+    type Report = Changes;
+    const QUIET: Duration = Duration::from_millis(30);
+
+    fn survey(&self) -> Survey {
+        let libraries = list_libraries(&self.folder).unwrap_or_default();
+        Survey {
+            folders: self.folder.is_dir().then(|| self.folder.clone()).into_iter().collect(),
+            files: libraries.into_iter().map(|path| (path.clone(), FileStamp::of(&path))).collect(),
+        }
+    }
+
+    fn concerns(&self, path: &Path) -> bool {
+        system_of(path).is_some()
+    }
+
+    fn look(&mut self, look: &Look<'_>) -> Option<Changes> {
+        let mut changes = Changes { noticed: look.noticed, arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
+        let listing = list_libraries(&self.folder);
+        let reported = std::mem::replace(&mut self.folder_is_unreadable, listing.is_err());
+        self.unsettled = listing.is_err();
+        let paths = match listing {
+            Ok(paths) => paths,
+            // Nothing is known to be gone, so what runs stays.
+            Err(error) => {
+                let cause = format!("cannot list the plugins: {error}; make this a folder that you may read");
+                changes.refused.push(RefusalKind::Unreadable.because(cause).of(&self.folder));
+                return (!reported).then_some(changes);
+            }
+        };
+        let absent = self.files.extract_if(.., |path, _| !paths.contains(path));
+        changes.gone.extend(absent.filter_map(|(path, history)| history.arrived.map(|_| path)));
+        // Copying all before vetting any makes the batch a picture of one moment.
+        let until_stopped = paths.iter().take_while(|_| !look.stop.is_raised());
+        let candidates: Vec<Candidate> =
+            until_stopped.filter_map(|path| self.examine(path, look, &mut changes)).collect();
+        for candidate in candidates.into_iter().take_while(|_| !look.stop.is_raised()) {
+            self.vet(candidate, look, &mut changes);
+        }
+        changes.gone.sort();
+        changes.refused.sort_by(|one, other| one.path.cmp(&other.path));
+        (changes.arrived.len() + changes.refused.len() + changes.gone.len() > 0).then_some(changes)
+    }
+
+    fn is_unsettled(&self) -> bool {
+        self.unsettled
+    }
+}
+
+enum Reading {
+    Done(FileStamp, Vec<u8>),
+    Failed(ReadError),
+    BrokenLink,
+    /// The file changed or went while it was read.
+    Moving,
+}
+
+fn read_at_rest(path: &Path) -> Reading {
+    for _ in 0..READ_ATTEMPTS {
+        let stamp = match path.metadata() {
+            Ok(metadata) => FileStamp::from(&metadata),
+            Err(_) if path.is_symlink() => return Reading::BrokenLink,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            Err(error) => return Reading::Failed(error.into()),
+        };
+        let bytes = read_bytes(path, LIBRARY_LIMIT_BYTES);
+        if FileStamp::of(path) == Some(stamp) {
+            return bytes.map_or_else(Reading::Failed, |bytes| Reading::Done(stamp, bytes));
+        }
+    }
+    Reading::Moving
+}
+
+fn unreadable(error: &ReadError) -> Fault {
+    let fix = match error {
+        ReadError::Io(_) => "check its permissions, and that no other program holds it",
+        ReadError::NotAFile => "rename or remove it",
+        ReadError::TooLarge { .. } => "strip its debug information, or move its data into assets",
+    };
+    RefusalKind::Unreadable.because(format!("cannot read the library: {error}; {fix}"))
+}

@@ -1,0 +1,121 @@
+//! Loading a library in a short-lived process first, where a crash or a hang costs nothing.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Receiver;
+
+use super::{Fault, RefusalKind};
+use crate::files::StopSignal;
+use crate::platform;
+
+/// The hidden subcommand that loads the library at the path after it and prints a verdict.
+pub const VET_SUBCOMMAND: &str = "vet-library";
+/// The last line of standard output for a good library, with exit status 0.
+pub const VET_OK: &str = "kumiki-vet: ok";
+/// What comes before the cause and the fix on the last line of standard output, with exit status 1.
+pub const VET_REFUSED: &str = "kumiki-vet: refused: ";
+
+const KEPT_OUTPUT_BYTES: usize = 64 * 1024;
+const SHOWN_ERROR_LINES: usize = 12;
+const SHOWN_LINE_CHARACTERS: usize = 300;
+
+pub(super) struct Vetter {
+    pub(super) executable: PathBuf,
+    pub(super) time_limit: Duration,
+}
+
+impl Vetter {
+    /// Vets `copy`, and speaks of it as `original`.
+    pub(super) fn vet(&self, copy: &Path, original: &Path, stop: &StopSignal) -> Result<(), Fault> {
+        let ending = self.run(copy, stop).map_err(|error| {
+            RefusalKind::Unreadable.because(format!(
+                "cannot run {} to try the library out: {error}; start the game again",
+                self.executable.display()
+            ))
+        })?;
+        let readable = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes).replace(&*copy.to_string_lossy(), &original.to_string_lossy())
+        };
+        let (output, last_words) = (readable(&ending.output), last_words(&readable(&ending.errors)));
+        let Some(status) = ending.status else {
+            return Err(RefusalKind::Hung.because(format!(
+                "the library hangs while loading (no end after {:?}); \
+                 look for an endless loop or a wait in its constructors and defaults{last_words}",
+                self.time_limit
+            )));
+        };
+        // The library may print too, before the verdict and at exit.
+        match (status.code(), output.rsplit_once(VET_REFUSED)) {
+            (Some(0), _) if output.lines().any(|line| line.ends_with(VET_OK)) => Ok(()),
+            (Some(1), Some((_, cause_and_fix))) => Err(RefusalKind::Rejected.because(cause_and_fix.trim())),
+            _ => Err(RefusalKind::Crashed.because(format!(
+                "the library crashed while loading, with {}; \
+                 fix its constructors and defaults, or build it again{last_words}",
+                platform::describe_exit(status)
+            ))),
+        }
+    }
+
+    fn run(&self, copy: &Path, stop: &StopSignal) -> io::Result<Ending> {
+        let (output, output_writer) = io::pipe()?;
+        let (errors, errors_writer) = io::pipe()?;
+        let (output, errors) = (keep_tail(output)?, keep_tail(errors)?);
+        let mut command = Command::new(&self.executable);
+        command.arg(VET_SUBCOMMAND).arg(copy).stdin(Stdio::null()).stdout(output_writer).stderr(errors_writer);
+        platform::die_with_parent(&mut command);
+        platform::lead_own_group(&mut command);
+        let mut child = command.spawn()?;
+        // It holds our ends of the pipes open.
+        drop(command);
+        let status = self.wait(&mut child, stop);
+        // Even after a good end: whatever the library started would hold the pipes open.
+        platform::kill_group(&mut child);
+        let collect = |tail: Receiver<Vec<u8>>| tail.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
+        Ok(Ending { status: status?, output: collect(output), errors: collect(errors) })
+    }
+
+    fn wait(&self, child: &mut Child, stop: &StopSignal) -> io::Result<Option<ExitStatus>> {
+        let started = Instant::now();
+        loop {
+            let status = child.try_wait()?;
+            if status.is_some() || stop.is_raised() || started.elapsed() > self.time_limit {
+                return Ok(status);
+            }
+            thread::sleep(Duration::from_micros(500));
+        }
+    }
+}
+
+struct Ending {
+    /// `None` if the process had to be killed.
+    status: Option<ExitStatus>,
+    output: Vec<u8>,
+    errors: Vec<u8>,
+}
+
+/// Drains a pipe on a thread, so that its writer never blocks, and sends the last of it when it closes.
+fn keep_tail(mut pipe: io::PipeReader) -> io::Result<Receiver<Vec<u8>>> {
+    let (sender, receiver) = crossbeam_channel::bounded(1);
+    thread::Builder::new().name("vetter output".to_owned()).spawn(move || {
+        let mut tail = Vec::new();
+        while matches!(pipe.by_ref().take(KEPT_OUTPUT_BYTES as u64).read_to_end(&mut tail), Ok(1..)) {
+            tail.drain(..tail.len().saturating_sub(KEPT_OUTPUT_BYTES));
+        }
+        let _ = sender.send(tail);
+    })?;
+    Ok(receiver)
+}
+
+fn last_words(errors: &str) -> String {
+    let lines: Vec<&str> = errors.lines().filter(|line| !line.trim().is_empty()).collect();
+    let mut text = String::from(if lines.is_empty() { "" } else { ". Its last output:" });
+    for line in &lines[lines.len().saturating_sub(SHOWN_ERROR_LINES)..] {
+        text.push_str("\n    ");
+        text.extend(line.chars().take(SHOWN_LINE_CHARACTERS));
+    }
+    text
+}
