@@ -1,0 +1,66 @@
+//! Building whenever a source is saved.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use super::builder::Builder;
+use super::cargo::Cargo;
+use super::error::cannot;
+use super::sources::{Sources, is_scratch, survey_game};
+use super::{BuildReport, MANIFEST, PLUGINS, ProjectError};
+use crate::files::{FolderWatch, Follower, Look, Survey};
+
+type Outcome = Result<BuildReport, ProjectError>;
+
+/// Builds a game's crates on a background thread when their content changes. Dropping it stops a running build.
+pub struct AutoBuilder {
+    /// An error if the system had no thread to give; [`Self::settle`] reports that.
+    watch: io::Result<FolderWatch<Outcome>>,
+}
+
+impl AutoBuilder {
+    /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::settle`].
+    pub fn start(dir: &Path) -> Self {
+        Self::start_with(Cargo::for_game(dir))
+    }
+
+    pub(super) fn start_with(cargo: Cargo) -> Self {
+        Self { watch: FolderWatch::start("plugin builder", Builder::new(Cargo { in_background: true, ..cargo })) }
+    }
+
+    /// The oldest build not yet delivered. Neither blocks nor allocates.
+    pub fn poll(&self) -> Option<Result<BuildReport, ProjectError>> {
+        self.watch.as_ref().ok()?.poll()
+    }
+
+    /// Looks now, builds if that is due, and returns all the builds not yet delivered, oldest first.
+    pub fn settle(&self) -> Vec<Result<BuildReport, ProjectError>> {
+        match &self.watch {
+            Ok(watch) => watch.look_now(),
+            Err(error) => vec![Err(cannot("start a thread to watch", Path::new(PLUGINS))(error.kind().into()))],
+        }
+    }
+}
+
+impl Follower for Builder {
+    type Report = Outcome;
+    /// Short, because every save waits for it, and a save that comes during the build only causes another.
+    const QUIET: Duration = Duration::from_millis(15);
+
+    fn survey(&self) -> Survey {
+        survey_game(self.game())
+    }
+
+    fn concerns(&self, path: &Path) -> bool {
+        let Some(name) = path.file_name() else { return false };
+        // The game's own folder also holds logs, pictures and saves.
+        if path.parent() == Some(self.game()) { name == MANIFEST || name == PLUGINS } else { !is_scratch(name) }
+    }
+
+    fn look(&mut self, look: &Look<'_>) -> Option<Outcome> {
+        let sources = Sources::read(self.game());
+        self.forget_absent(&sources);
+        self.is_due(&sources).then(|| self.build(sources, look.stop))
+    }
+}

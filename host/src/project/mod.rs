@@ -1,0 +1,30 @@
+//! Making a game's folder and building its plugin crates.
+
+mod api;
+mod auto;
+mod builder;
+mod cargo;
+mod compile;
+mod error;
+mod ledger;
+mod name;
+mod progress;
+mod scaffold;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+pub use auto::AutoBuilder;
+pub use builder::{BuildFailure, BuildReport, build};
+pub use error::ProjectError;
+pub use name::RESERVED_PLUGIN_NAMES;
+pub use scaffold::{add_plugin, new_game};
+
+const SETTINGS: &str = "kumiki.toml";
+const MANIFEST: &str = "Cargo.toml";
+const PLUGINS: &str = "plugins";
+
+fn require_game(dir: &std::path::Path) -> Result<(), ProjectError> {
+    if dir.join(SETTINGS).is_file() { Ok(()) } else { Err(ProjectError::NotAGame { dir: dir.to_owned() }) }
+}

@@ -1,0 +1,49 @@
+//! What a plugin may be called.
+
+use super::ProjectError;
+
+/// Keys of an object in a scene file, where a plugin's name is a key too.
+pub const RESERVED_PLUGIN_NAMES: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
+
+const LONGEST_NAME: usize = 64;
+const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
+const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
+const RUST_KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
+    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static \
+    struct super trait true try type typeof unsafe unsized use virtual where while yield";
+
+/// Names with one key cannot live together: hyphens become underscores, and many file systems ignore case.
+pub(super) fn collision_key(name: &str) -> String {
+    name.replace('-', "_").to_ascii_lowercase()
+}
+
+pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
+    let key = collision_key(name);
+    let cause = if name.is_empty() {
+        "it is empty"
+    } else if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+        "a crate's name has only ASCII letters, digits, `-` and `_`"
+    } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        "it must begin with a letter"
+    } else if name.len() > LONGEST_NAME {
+        "it is longer than 64 characters"
+    } else if RUST_KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        "that is a Rust keyword"
+    } else if RUST_CRATES.contains(&key.as_str()) {
+        "that is a crate of Rust's standard library"
+    } else if ENGINE_CRATES.contains(&key.as_str()) {
+        "that is a crate of the engine"
+    } else if RESERVED_PLUGIN_NAMES.contains(&name) {
+        "scene files use that word as a key"
+    } else if is_windows_device(&key) {
+        "Windows allows no folder of that name"
+    } else {
+        return Ok(());
+    };
+    Err(ProjectError::InvalidName { name: name.to_owned(), cause })
+}
+
+fn is_windows_device(key: &str) -> bool {
+    matches!(key, "con" | "prn" | "aux" | "nul")
+        || matches!(key.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9'])
+}
