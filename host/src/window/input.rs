@@ -1,0 +1,88 @@
+//! Translates winit's input into the engine's.
+
+use glam::Vec2;
+use kumiki::{Button, Key, MouseButton};
+use winit::event::{ElementState, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use crate::frame::InputEvent;
+
+/// Touchpads scroll by pixels, and the game counts in lines.
+const PIXELS_PER_LINE: f32 = 40.0;
+
+pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
+    match *event {
+        WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => {
+            // winit invents presses for keys held when focus arrives, such as the Tab of Alt+Tab.
+            let is_new = !(event.repeat || is_synthetic && event.state.is_pressed());
+            match event.physical_key {
+                PhysicalKey::Code(code) if is_new => Some(change(key_at(code)?.into(), event.state)),
+                _ => None,
+            }
+        }
+        WindowEvent::MouseInput { button, state, .. } => Some(change(mouse_button(button)?.into(), state)),
+        WindowEvent::CursorMoved { position, .. } => {
+            Some(InputEvent::CursorAt(Vec2::new(position.x as f32, position.y as f32)))
+        }
+        WindowEvent::MouseWheel { delta, .. } => Some(InputEvent::Scroll(match delta {
+            MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
+            MouseScrollDelta::PixelDelta(pixels) => Vec2::new(pixels.x as f32, pixels.y as f32) / PIXELS_PER_LINE,
+        })),
+        WindowEvent::Focused(false) => Some(InputEvent::FocusLost),
+        _ => None,
+    }
+}
+
+fn change(button: Button, state: ElementState) -> InputEvent {
+    if state.is_pressed() { InputEvent::Press(button) } else { InputEvent::Release(button) }
+}
+
+fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
+    use winit::event::MouseButton as Native;
+    match button {
+        Native::Left => Some(MouseButton::Left),
+        Native::Right => Some(MouseButton::Right),
+        Native::Middle => Some(MouseButton::Middle),
+        Native::Back => Some(MouseButton::Back),
+        Native::Forward => Some(MouseButton::Forward),
+        Native::Other(_) => None,
+    }
+}
+
+/// Declares the table of keys, and a test that it leaves none out.
+macro_rules! keys {
+    (same: $($same:ident)*; renamed: $($code:ident => $key:ident),*) => {
+        fn key_at(code: KeyCode) -> Option<Key> {
+            match code {
+                $(KeyCode::$same => Some(Key::$same),)*
+                $(KeyCode::$code => Some(Key::$key),)*
+                _ => None,
+            }
+        }
+
+        #[test]
+        fn every_key_has_one_place_on_the_keyboard() {
+            let mut keys: Vec<Key> = [$(KeyCode::$same,)* $(KeyCode::$code,)*].into_iter().filter_map(key_at).collect();
+            keys.sort();
+            assert_eq!(keys, Key::ALL);
+        }
+    };
+}
+
+keys! {
+    same:
+    Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
+    F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
+    Space Enter Escape Tab Backspace Delete Insert Home End PageUp PageDown CapsLock
+    Minus Equal Backslash Semicolon Quote Backquote Comma Period Slash
+    Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
+    NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter;
+    renamed:
+    KeyA => A, KeyB => B, KeyC => C, KeyD => D, KeyE => E, KeyF => F, KeyG => G, KeyH => H, KeyI => I,
+    KeyJ => J, KeyK => K, KeyL => L, KeyM => M, KeyN => N, KeyO => O, KeyP => P, KeyQ => Q, KeyR => R,
+    KeyS => S, KeyT => T, KeyU => U, KeyV => V, KeyW => W, KeyX => X, KeyY => Y, KeyZ => Z,
+    ArrowUp => Up, ArrowDown => Down, ArrowLeft => Left, ArrowRight => Right,
+    ShiftLeft => LeftShift, ShiftRight => RightShift, ControlLeft => LeftControl, ControlRight => RightControl,
+    AltLeft => LeftAlt, AltRight => RightAlt, SuperLeft => LeftSuper, SuperRight => RightSuper,
+    BracketLeft => LeftBracket, BracketRight => RightBracket
+}

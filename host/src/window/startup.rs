@@ -1,0 +1,88 @@
+//! Connects to the display and creates the native window.
+
+use std::panic;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::error::{EventLoopError, OsError};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::platform::pump_events::EventLoopExtPumpEvents;
+use winit::window::{Window, WindowAttributes, WindowId};
+
+use super::WindowError;
+use super::events::Events;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The most that X11 can express.
+const MAX_SIDE: u32 = i16::MAX as u32;
+
+pub(super) fn connect() -> Result<EventLoop<()>, WindowError> {
+    // winit panics when it cannot load xkbcommon. The hook is muted so that the player sees only our message.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let outcome = panic::catch_unwind(EventLoop::new);
+    panic::set_hook(hook);
+
+    let (reason, otherwise): (String, fn(String) -> WindowError) = match outcome {
+        Ok(Ok(event_loop)) => return Ok(event_loop),
+        Ok(Err(EventLoopError::Os(error))) => (reason_of(&error), WindowError::NoDisplay),
+        Ok(Err(error)) => (error.to_string(), WindowError::Refused),
+        Err(payload) => {
+            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+            (text.unwrap_or("winit panicked").to_owned(), WindowError::Refused)
+        }
+    };
+    let lacks_library = ["library", "libraries", "xkbnotfound"].iter().any(|word| reason.to_lowercase().contains(word));
+    let reason = reason.trim_end_matches('.').to_owned();
+    Err(if lacks_library { WindowError::MissingLibrary(reason) } else { otherwise(reason) })
+}
+
+/// Events that arrive meanwhile go to `events`.
+pub(super) fn create_window(
+    event_loop: &mut EventLoop<()>,
+    events: &mut Events,
+    title: &str,
+    width: u32,
+    height: u32,
+) -> Result<Window, WindowError> {
+    let attributes = Window::default_attributes()
+        // winit panics on a NUL in the title.
+        .with_title(title.replace('\0', ""))
+        .with_inner_size(PhysicalSize::new(width.clamp(1, MAX_SIDE), height.clamp(1, MAX_SIDE)));
+    let mut opener = Opener { attributes: Some(attributes), outcome: None, events };
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        event_loop.pump_app_events(Some(Duration::from_millis(5)), &mut opener);
+        if let Some(outcome) = opener.outcome {
+            return outcome.map_err(|error| WindowError::Refused(reason_of(&error)));
+        }
+    }
+    Err(WindowError::Refused("the window system does not answer".to_owned()))
+}
+
+/// Drops the place in winit's source that such an error begins with.
+fn reason_of(error: &OsError) -> String {
+    let text = error.to_string();
+    text.split_once(": ").map_or(text.as_str(), |(_, reason)| reason).to_owned()
+}
+
+/// Some systems allow a window to be created only from inside the event loop.
+struct Opener<'a> {
+    attributes: Option<WindowAttributes>,
+    outcome: Option<Result<Window, OsError>>,
+    events: &'a mut Events,
+}
+
+impl ApplicationHandler for Opener<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(attributes) = self.attributes.take() {
+            self.outcome = Some(event_loop.create_window(attributes));
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.events.note(event);
+    }
+}
