@@ -1,0 +1,81 @@
+//! Everything a plugin of the Kumiki game engine depends on.
+//!
+//! A plugin is a `cdylib` crate. It calls [`plugin!`] once and marks its types and functions with attributes;
+//! the engine finds them when the library appears in a game's `plugins` folder.
+//!
+//! ```
+//! use kumiki::prelude::*;
+//!
+//! kumiki::plugin!();
+//!
+//! #[component]
+//! #[derive(Default)]
+//! struct Spin {
+//!     degrees_per_second: f32,
+//! }
+//!
+//! #[processor]
+//! fn spin(cx: &Context, mut spinning: Query<(&mut Transform, &Spin)>) -> Result {
+//!     for (transform, spin) in &mut spinning {
+//!         transform.rotate_y_degrees(spin.degrees_per_second * cx.delta());
+//!     }
+//!     Ok(())
+//! }
+//! ```
+//!
+//! [`Context`] is the way to everything else.
+
+#[cfg(panic = "abort")]
+compile_error!(
+    "a Kumiki plugin cannot be built with `panic = \"abort\"`, because a panic would end the whole game; \
+     remove that setting from the profile in Cargo.toml"
+);
+
+// The attributes expand to paths under `::kumiki`, also when they are used in this crate.
+extern crate self as kumiki;
+
+/// Calls a macro with the type parameters of each tuple, from twelve down to none.
+macro_rules! for_each_tuple {
+    ($body:ident) => { for_each_tuple!($body: A B C D E F G H I J K L); };
+    ($body:ident:) => { $body!(); };
+    ($body:ident: $head:ident $($rest:ident)*) => { $body!($head $($rest)*); for_each_tuple!($body: $($rest)*); };
+}
+
+#[doc(hidden)]
+pub mod abi;
+mod behavior;
+mod builtin;
+mod context;
+mod data;
+mod error;
+#[doc(hidden)]
+pub mod glue;
+mod handle;
+mod input;
+mod log;
+mod query;
+#[doc(hidden)]
+pub mod value;
+
+pub use behavior::Behavior;
+pub use builtin::{AmbientLight, Camera, Color, LayerSettings, Mesh, Projection, Shape, Space, Sun, Transform};
+pub use context::{Context, Random, RandomRange};
+pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
+pub use error::{Error, ErrorKind, Result};
+pub use glam;
+pub use handle::{Layer, Object};
+pub use input::{Button, Input, Key, MouseButton};
+pub use kumiki_macros::{Field, behavior, component, handler, message, on_add, on_remove, processor, resource};
+pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
+pub use value::Field;
+
+/// What nearly every plugin uses: `use kumiki::prelude::*;`.
+pub mod prelude {
+    pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
+
+    pub use crate::{
+        AmbientLight, Behavior, Camera, Color, Context, Error, ErrorKind, Field, Key, Layer, LayerSettings, Mesh,
+        MouseButton, Object, Projection, Query, Result, Shape, Space, Sun, Transform, With, Without, behavior,
+        component, error, handler, info, message, on_add, on_remove, processor, resource, warn,
+    };
+}

@@ -1,0 +1,111 @@
+//! `#[processor]`, `#[handler]`, `#[on_add]` and `#[on_remove]`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{FnArg, ItemFn, Signature, Type};
+
+use crate::options::{Options, doc, place};
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    Processor,
+    Handler,
+    Added,
+    Removed,
+}
+
+pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let allowed: &[&str] = match role {
+        Role::Processor => &["before", "after", "late"],
+        Role::Handler => &["before", "after"],
+        Role::Added | Role::Removed => &[],
+    };
+    let options = Options::parse(options, allowed)?;
+    let function: ItemFn = syn::parse2(item.clone())?;
+    if let Some(keyword) = function.sig.asyncness {
+        return Err(syn::Error::new(keyword.span, "this runs to its end within one frame, so it cannot be `async`"));
+    }
+    let types = parameter_types(&function.sig)?;
+    let late = options.has("late");
+    let kind = match role {
+        Role::Processor => quote!(Processor { late: #late }),
+        Role::Handler => quote!(Handler),
+        Role::Added => quote!(Added),
+        Role::Removed => quote!(Removed),
+    };
+    let ident = &function.sig.ident;
+    let check = check(role, ident.span());
+    let fetched = types.iter().map(|ty| {
+        // The type's place makes a refused borrow point at the parameter.
+        let fetch = quote_spanned!(Span::call_site().located_at(ty.span())=> ::kumiki::glue::Param::fetch(__call));
+        quote!(unsafe { #fetch }?)
+    });
+    let (name, doc, place) = (ident.unraw().to_string(), doc(&function.attrs), place(ident.span()));
+    let (before, after) = (options.all("before"), options.all("after"));
+    Ok(quote! {
+        #item
+
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            let __needs: &[::kumiki::glue::Needs] = &[#(<#types as ::kumiki::glue::Param>::NEEDS),*];
+            #check
+
+            unsafe extern "C" fn __code(
+                __cx: &::kumiki::abi::RawContext,
+                __me: ::kumiki::Object,
+                __data: *mut u8,
+            ) -> ::kumiki::abi::Status {
+                #[inline(always)]
+                fn __body(__call: ::kumiki::glue::Call<'_>) -> ::kumiki::Result {
+                    ::kumiki::glue::IntoResult::into_result(#ident(#(#fetched),*))
+                }
+                unsafe { ::kumiki::glue::run_callback(__cx, __me, __data, __body) }
+            }
+
+            ::kumiki::glue::submit!(::kumiki::glue::CallbackDeclaration {
+                name: #name,
+                kind: ::kumiki::glue::CallbackKind::#kind,
+                before: &[#(#before),*],
+                after: &[#(#after),*],
+                doc: #doc,
+                place: #place,
+                describe: |__signature| { #(<#types as ::kumiki::glue::Param>::describe(__signature);)* },
+                code: __code,
+            });
+        };
+    })
+}
+
+/// The parameter types of a free function that is not generic.
+pub fn parameter_types(signature: &Signature) -> syn::Result<Vec<&Type>> {
+    if !signature.generics.params.is_empty() {
+        return Err(syn::Error::new(signature.generics.span(), "the engine calls this, so it cannot be generic"));
+    }
+    let types = signature.inputs.iter().map(|input| match input {
+        FnArg::Typed(typed) => Ok(&*typed.ty),
+        FnArg::Receiver(receiver) => {
+            Err(syn::Error::new(receiver.span(), "this must be a free function, without `self`"))
+        }
+    });
+    types.collect()
+}
+
+/// Asserts at compile time that the parameters suit the role.
+fn check(role: Role, span: Span) -> TokenStream {
+    let count = |needs: TokenStream| quote!(::kumiki::glue::Needs::#needs.count(__needs));
+    let (objects, components, messages) = (count(quote!(Object)), count(quote!(Component)), count(quote!(Message)));
+    let (condition, advice) = match role {
+        Role::Processor => (
+            quote!(#objects + #components + #messages == 0),
+            "a processor has no object or message of its own: take components through a `Query`",
+        ),
+        Role::Handler => (quote!(#messages == 1), "a handler takes a reference to exactly one `#[message]`"),
+        Role::Added | Role::Removed => (
+            quote!(#components == 1 && #messages == 0),
+            "a hook takes a reference to exactly one component, and no message; take other components as `Option`",
+        ),
+    };
+    quote_spanned!(span=> ::std::assert!(#condition, #advice);)
+}

@@ -1,0 +1,71 @@
+//! `#[component]`, `#[behavior]`, `#[resource]` and `#[message]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::DeriveInput;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use crate::options::{Options, doc, place};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Component,
+    Behavior,
+    Resource,
+    Message,
+}
+
+pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let options = Options::parse(options, if role == Role::Behavior { &["was"] } else { &["of", "was"] })?;
+    let input: DeriveInput = syn::parse2(item.clone())?;
+    if !input.generics.params.is_empty() {
+        let advice = "the engine knows a type by one name, so it cannot be generic; declare one type for each use";
+        return Err(syn::Error::new(input.generics.span(), advice));
+    }
+    let ident = &input.ident;
+    let class = match role {
+        Role::Component | Role::Behavior => quote!(Component),
+        Role::Resource => quote!(Resource),
+        Role::Message => quote!(Message),
+    };
+    let behavior = match role {
+        Role::Behavior => quote_spanned!(ident.span()=> &::kumiki::glue::behavior_callbacks::<#ident>()),
+        _ => quote!(&[]),
+    };
+    let is_view = options.one("of").is_some();
+    let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
+    let (was, doc, place) = (options.all("was"), doc(&input.attrs), place(ident.span()));
+    Ok(quote! {
+        #[derive(::kumiki::Field)]
+        #item
+
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            static __BINDING: ::kumiki::abi::plugin::Binding = ::kumiki::abi::plugin::Binding::unlinked();
+
+            unsafe impl ::kumiki::Data for #ident {
+                const CLASS: ::kumiki::abi::manifest::Class = ::kumiki::abi::manifest::Class::#class;
+
+                #[inline(always)]
+                fn binding() -> &'static ::kumiki::abi::plugin::Binding {
+                    &__BINDING
+                }
+            }
+
+            unsafe impl ::kumiki::#class for #ident {}
+
+            ::kumiki::glue::submit!(::kumiki::glue::TypeDeclaration {
+                name: #name,
+                class: ::kumiki::abi::manifest::Class::#class,
+                is_view: #is_view,
+                was: &[#(#was),*],
+                doc: #doc,
+                place: #place,
+                schema: ::kumiki::value::Schema::of::<#ident>,
+                code: ::kumiki::glue::type_code::<#ident>(&__BINDING),
+                behavior: const { #behavior },
+            });
+        };
+    })
+}

@@ -1,0 +1,196 @@
+//! `#[derive(Field)]`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Data, DataEnum, DeriveInput, Fields, LitStr, Member, Type};
+
+use crate::options::{Options, doc};
+
+/// One field of a struct or variant.
+struct Part<'a> {
+    member: Member,
+    /// What the field is bound to in a pattern.
+    local: Ident,
+    name: String,
+    was: Vec<LitStr>,
+    doc: String,
+    ty: &'a Type,
+    carry: Carry,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Carry {
+    Field,
+    Serde,
+    Skip,
+}
+
+pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let methods = match &input.data {
+        Data::Struct(data) => struct_methods(&parts(&data.fields)?),
+        Data::Enum(data) => enum_methods(&input, data)?,
+        Data::Union(data) => {
+            return Err(syn::Error::new(data.union_token.span, "a union cannot be a field; use an enum"));
+        }
+    };
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        return Err(syn::Error::new(
+            lifetime.span(),
+            "the engine keeps this data, so it cannot borrow; own the values",
+        ));
+    }
+    let name = &input.ident;
+    if input.generics.type_params().next().is_some() {
+        input.generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(::kumiki::Field)));
+        input.generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::std::default::Default));
+    }
+    let (generics, arguments, bounds) = input.generics.split_for_impl();
+    let initial = quote_spanned!(name.span()=> <Self as ::std::default::Default>::default());
+    Ok(quote! {
+        #[automatically_derived]
+        unsafe impl #generics ::kumiki::Field for #name #arguments #bounds {
+            fn initial() -> Self {
+                #initial
+            }
+
+            #methods
+        }
+    })
+}
+
+fn parts(fields: &Fields) -> syn::Result<Vec<Part<'_>>> {
+    let part = |(index, (field, member)): (usize, (_, Member))| {
+        let field: &syn::Field = field;
+        let options = Options::of_field(&field.attrs, &["was", "name", "skip", "serde"])?;
+        let rust_name = field.ident.as_ref().map_or_else(|| index.to_string(), |ident| ident.unraw().to_string());
+        Ok(Part {
+            member,
+            local: format_ident!("__field{index}"),
+            name: options.one("name").map_or(rust_name, |name| name.value()),
+            was: options.all("was"),
+            doc: doc(&field.attrs),
+            ty: &field.ty,
+            carry: match (options.has("skip"), options.has("serde")) {
+                (true, _) => Carry::Skip,
+                (false, true) => Carry::Serde,
+                (false, false) => Carry::Field,
+            },
+        })
+    };
+    fields.iter().zip(fields.members()).enumerate().map(part).collect()
+}
+
+fn struct_methods(parts: &[Part<'_>]) -> TokenStream {
+    let fields = describe(parts, |member| quote!(::std::mem::offset_of!(Self, #member)));
+    let has_skipped = parts.iter().any(|part| part.carry == Carry::Skip);
+    let (pattern, write, read) = (pattern(parts), write(parts), read(parts));
+    quote! {
+        fn describe(__schema: &mut ::kumiki::value::SchemaBuilder) -> ::kumiki::value::Kind {
+            ::kumiki::value::Kind::Record { fields: #fields, has_skipped: #has_skipped }
+        }
+
+        fn write(&self, __out: &mut ::kumiki::value::Writer) {
+            let Self #pattern = self;
+            #write
+        }
+
+        fn read(&mut self, __input: &mut ::kumiki::value::Reader<'_>) {
+            let Self #pattern = self;
+            #read
+        }
+    }
+}
+
+fn enum_methods(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> {
+    let (mut described, mut written, mut read_arms) = (Vec::new(), Vec::new(), Vec::new());
+    for variant in &data.variants {
+        let options = Options::of_field(&variant.attrs, &["was", "name"])?;
+        let (ident, was, doc) = (&variant.ident, options.all("was"), doc(&variant.attrs));
+        let name = options.one("name").map_or_else(|| ident.unraw().to_string(), |name| name.value());
+        let parts = parts(&variant.fields)?;
+        let (fields, pattern, write, read) =
+            (describe(&parts, |_| quote!(0)), pattern(&parts), write(&parts), read(&parts));
+        let initial = parts.iter().map(|Part { member, ty, carry, .. }| match carry {
+            Carry::Field => quote_spanned!(ty.span()=> #member: <#ty as ::kumiki::Field>::initial()),
+            _ => quote_spanned!(ty.span()=> #member: ::std::default::Default::default()),
+        });
+        described.push(quote!(::kumiki::value::VariantInfo::new(#name, &[#(#was),*], #doc, #fields)));
+        written.push(quote!(Self::#ident #pattern => { __out.variant(#name); #write }));
+        read_arms.push(quote! {
+            ::std::option::Option::Some(#name) => {
+                if !::std::matches!(self, Self::#ident { .. }) {
+                    *self = Self::#ident { #(#initial),* };
+                }
+                if let Self::#ident #pattern = self { #read }
+            }
+        });
+    }
+    let numbers = if is_plain(input, data) {
+        let idents = data.variants.iter().map(|variant| &variant.ident);
+        quote!(::std::option::Option::Some(::std::vec![#(Self::#idents as i64),*]))
+    } else {
+        quote!(::std::option::Option::None)
+    };
+    Ok(quote! {
+        fn describe(__schema: &mut ::kumiki::value::SchemaBuilder) -> ::kumiki::value::Kind {
+            ::kumiki::value::Kind::Enum { variants: ::std::vec![#(#described),*], numbers: #numbers }
+        }
+
+        fn write(&self, __out: &mut ::kumiki::value::Writer) {
+            match self { #(#written)* }
+        }
+
+        #[allow(irrefutable_let_patterns)]
+        fn read(&mut self, __input: &mut ::kumiki::value::Reader<'_>) {
+            match __input.variant() {
+                #(#read_arms)*
+                ::std::option::Option::Some(_) => { __input.skip(); __input.lose(); }
+                ::std::option::Option::None => {}
+            }
+        }
+    })
+}
+
+/// Only an enum without data and with an integer `repr` is laid out alike by every compiler.
+fn is_plain(input: &DeriveInput, data: &DataEnum) -> bool {
+    let is_integer = |repr: Ident| ["u8", "u16", "u32", "i8", "i16", "i32"].iter().any(|name| repr == name);
+    data.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit))
+        && input.attrs.iter().any(|attr| attr.path().is_ident("repr") && attr.parse_args().is_ok_and(is_integer))
+}
+
+fn carried<'p, 'a>(parts: &'p [Part<'a>]) -> impl Iterator<Item = &'p Part<'a>> {
+    parts.iter().filter(|part| part.carry != Carry::Skip)
+}
+
+fn pattern(parts: &[Part<'_>]) -> TokenStream {
+    let bindings = carried(parts).map(|Part { member, local, .. }| quote!(#member: #local));
+    quote!({ #(#bindings,)* .. })
+}
+
+fn describe(parts: &[Part<'_>], offset: impl Fn(&Member) -> TokenStream) -> TokenStream {
+    let fields = carried(parts).map(|Part { member, name, was, doc, ty, carry, .. }| {
+        let node = if *carry == Carry::Serde { quote!(__schema.add_opaque()) } else { quote!(__schema.add::<#ty>()) };
+        let offset = offset(member);
+        quote!(::kumiki::value::FieldInfo::new(#name, &[#(#was),*], #doc, #offset, #node))
+    });
+    quote!(::std::vec![#(#fields),*])
+}
+
+fn write(parts: &[Part<'_>]) -> TokenStream {
+    let count = carried(parts).count();
+    let fields = carried(parts).map(|Part { local, name, ty, carry, .. }| match carry {
+        Carry::Serde => quote!(__out.name(#name); ::kumiki::through_serde!(__out.serde::<#ty>(#local));),
+        _ => quote!(__out.field::<#ty>(#name, #local);),
+    });
+    quote!(__out.record(#count); #(#fields)*)
+}
+
+fn read(parts: &[Part<'_>]) -> TokenStream {
+    let arms = carried(parts).map(|Part { local, name, ty, carry, .. }| match carry {
+        Carry::Serde => quote!(#name => ::kumiki::through_serde!(__input.serde::<#ty>(#local)),),
+        _ => quote!(#name => __input.read_into::<#ty>(#local),),
+    });
+    quote!(__input.record(&mut |__name, __input| match __name { #(#arms)* _ => __input.skip() });)
+}

@@ -1,0 +1,134 @@
+//! Engine memory that a plugin uses without a call, so that fetching a component costs a few loads.
+//!
+//! All of it is touched only on the simulation thread. The engine may move the arrays during any call into it, so
+//! a plugin reads the pointers anew each time.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+
+use crate::{Layer, Object};
+
+/// What a callback is given. It lives as long as the engine.
+#[repr(C)]
+pub struct RawContext {
+    /// Indexed by [`Object::index`].
+    pub slots: Cell<*const Slot>,
+    pub slot_count: Cell<u32>,
+    /// The running layer's seconds per frame.
+    pub delta: Cell<f32>,
+    /// Differs for every callback, and is never 0.
+    pub turn: Cell<u64>,
+    /// The running layer, or none.
+    pub layer: Cell<Layer>,
+    /// The engine's own.
+    pub engine: Cell<*mut c_void>,
+}
+
+/// The object that holds every resource. It is not one of the game's objects.
+pub const RESOURCES: Object = Object::from_parts(0, 1);
+
+/// Where an object's components are. `table` is out of every range while it has none there.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Slot {
+    pub generation: u32,
+    pub table: u32,
+    pub row: u32,
+}
+
+/// The values of one type in one table.
+#[repr(C)]
+pub struct Column {
+    pub data: *mut u8,
+    /// Which of [`READ`] and [`WRITE`] are allowed now. Neither is if the table lacks the type.
+    pub open: Cell<u8>,
+    /// Set by whoever borrows a value mutably.
+    pub written: Cell<bool>,
+    /// The engine's own.
+    pub running: bool,
+}
+
+pub const READ: u8 = 1;
+pub const WRITE: u8 = 2;
+
+/// Who makes a borrow, for the message that names a conflict.
+pub const BY_GUARD: u8 = 0;
+pub const BY_ARGUMENT: u8 = 1;
+pub const BY_SELF: u8 = 2;
+
+/// One borrow of one value.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Claim {
+    pub object_index: u32,
+    /// [`READ`] or [`WRITE`].
+    pub mode: u8,
+    pub origin: u8,
+}
+
+/// All values of one type, and a seat for the one borrow of them that needs no call. The seat is taken while
+/// `seat_turn` is the context's turn, so a forgotten guard frees it when the callback ends.
+#[repr(C)]
+pub struct Access {
+    /// Indexed by [`Slot::table`].
+    pub columns: Cell<*const Column>,
+    /// 0 while the engine wants to be asked.
+    pub column_count: Cell<u32>,
+    pub seat_turn: Cell<u64>,
+    pub seat: Cell<Claim>,
+}
+
+impl Access {
+    pub const fn empty() -> Self {
+        Self {
+            columns: Cell::new(ptr::null()),
+            column_count: Cell::new(0),
+            seat_turn: Cell::new(0),
+            seat: Cell::new(Claim { object_index: 0, mode: 0, origin: 0 }),
+        }
+    }
+
+    /// An access that stays empty, and so is never written to.
+    pub const fn closed() -> *mut Self {
+        struct Closed(Access);
+        // SAFETY: `take_seat` stops at the column count of 0, before it writes anything.
+        unsafe impl Sync for Closed {}
+        static CLOSED: Closed = Closed(Access::empty());
+        (&raw const CLOSED.0).cast_mut()
+    }
+
+    /// Borrows the value of `object` if that needs no call. Setting `seat_turn` to 0 ends the borrow.
+    ///
+    /// # Safety
+    /// `cx` and `self` are the engine's, during a callback, and the values are laid out as `T`.
+    #[inline(always)]
+    pub unsafe fn take_seat<T>(&self, cx: &RawContext, object: Object, mode: u8, origin: u8) -> Option<NonNull<T>> {
+        if object.index() >= cx.slot_count.get() {
+            return None;
+        }
+        // SAFETY: the index is below the count.
+        let slot = unsafe { *cx.slots.get().add(object.index() as usize) };
+        if slot.generation != object.generation() || slot.table >= self.column_count.get() {
+            return None;
+        }
+        // SAFETY: the table is below the count.
+        let column = unsafe { &*self.columns.get().add(slot.table as usize) };
+        let turn = cx.turn.get();
+        if column.open.get() & mode == 0 || self.seat_turn.get() == turn {
+            return None;
+        }
+        self.seat_turn.set(turn);
+        self.seat.set(Claim { object_index: object.index(), mode, origin });
+        if mode == WRITE {
+            column.written.set(true);
+        }
+        // SAFETY: an open column has a value in every row of its table.
+        Some(unsafe { NonNull::new_unchecked(column.data.cast::<T>().add(slot.row as usize)) })
+    }
+}
+
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(
+    size_of::<RawContext>() == 40 && size_of::<Slot>() == 12 && size_of::<Column>() == 16 && size_of::<Access>() == 32
+);

@@ -1,0 +1,95 @@
+//! What a plugin declares. It crosses in the value form, so fields can be added: an older side skips them.
+
+use crate::Field;
+use crate::value::Schema;
+
+#[derive(Clone, Debug, Default, Field)]
+pub struct Manifest {
+    pub name: String,
+    /// In source order.
+    pub types: Vec<TypeInfo>,
+    /// In source order.
+    pub callbacks: Vec<CallbackInfo>,
+}
+
+/// Where a type's values live. Each class has names of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
+pub enum Class {
+    #[default]
+    Component,
+    Resource,
+    Message,
+}
+
+#[derive(Clone, Debug, Default, Field)]
+pub struct TypeInfo {
+    /// With the owner's prefix.
+    pub name: String,
+    pub class: Class,
+    /// The type belongs to someone else; this plugin declares the fields it needs.
+    pub is_view: bool,
+    pub was: Vec<String>,
+    pub doc: String,
+    pub schema: Schema,
+}
+
+#[derive(Clone, Debug, Default, Field)]
+pub struct CallbackInfo {
+    /// With the plugin's prefix.
+    pub name: String,
+    pub doc: String,
+    pub trigger: Trigger,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+    /// Every type in the signature, as an index into the manifest's types.
+    pub uses: Vec<u32>,
+    /// The components that its object must have.
+    pub requires: Vec<u32>,
+}
+
+/// When a callback runs. Types are indices into the manifest's types.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+pub enum Trigger {
+    /// What an engine reads when it does not know the trigger.
+    #[default]
+    Never,
+    Processor {
+        late: bool,
+        per_layer: bool,
+    },
+    Handler {
+        message: u32,
+        alters: bool,
+        per_object: bool,
+    },
+    Added {
+        component: u32,
+    },
+    Removed {
+        component: u32,
+    },
+    Behavior {
+        component: u32,
+        moment: Moment,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+pub enum Moment {
+    #[default]
+    Start,
+    Update,
+    LateUpdate,
+    Stop,
+    Enabled,
+    Disabled,
+    Reloaded,
+}
+
+impl Moment {
+    pub const COUNT: usize = 7;
+
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}

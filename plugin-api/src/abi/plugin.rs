@@ -1,0 +1,66 @@
+//! What every plugin offers: its manifest, and the code behind it.
+
+use std::sync::atomic::{AtomicPtr, AtomicU32};
+
+use super::access::Access;
+use super::root::FindCapability;
+use super::{Capability, RawContext, Sink, Slice, Status};
+use crate::Object;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Plugin {
+    /// Called once, before anything else. Writes the [`super::manifest::Manifest`] in the value form; or, with
+    /// [`Status::FAILED`], why the plugin cannot run in this engine.
+    pub connect: unsafe extern "C" fn(find: FindCapability, out: Sink<'_>) -> Status,
+    /// Fills the two arrays, which have room for the manifest's types and for its callbacks.
+    pub code: unsafe extern "C" fn(types: *mut TypeCode, callbacks: *mut CallbackCode) -> Status,
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Plugin {
+    const ID: &'static str = "kumiki.plugin/1";
+}
+
+/// `data` is `self` for a behavior, the message in the handler's own layout for a handler, and otherwise null.
+/// The callback has it to itself until it returns.
+pub type CallbackCode = unsafe extern "C" fn(cx: &RawContext, me: Object, data: *mut u8) -> Status;
+
+/// The only code that touches a type's fields, plain data aside. Pointers are aligned for the type.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct TypeCode {
+    /// Writes the default value into uninitialized memory, which stays so after a panic.
+    pub create: unsafe extern "C" fn(place: *mut u8) -> Status,
+    /// Drops a value, which is gone also after a panic. Absent when there is nothing to drop.
+    pub drop: Option<unsafe extern "C" fn(value: *mut u8) -> Status>,
+    /// Writes a value in the value form.
+    pub write: unsafe extern "C" fn(value: *const u8, out: Sink<'_>) -> Status,
+    /// Overwrites the fields that `form` mentions, and counts those that it could not take.
+    pub read: unsafe extern "C" fn(value: *mut u8, form: Slice<'_, u8>, lost: &mut u32) -> Status,
+    pub binding: &'static Binding,
+}
+
+/// One plugin's link to one type. It is a static of the plugin, which the engine fills in between frames.
+#[repr(C)]
+pub struct Binding {
+    /// Where the plugin may read the type without asking. Never null; [`Access::closed`] makes it ask.
+    pub read: AtomicPtr<Access>,
+    /// The same for writing.
+    pub write: AtomicPtr<Access>,
+    /// Names the type, as this plugin declares it, in calls to the engine.
+    pub id: AtomicU32,
+    /// Set by the plugin: a [`super::manifest::Moment::bit`] for each behavior callback known to do nothing.
+    pub idle_moments: AtomicU32,
+}
+
+impl Binding {
+    pub const fn unlinked() -> Self {
+        Self {
+            read: AtomicPtr::new(Access::closed()),
+            write: AtomicPtr::new(Access::closed()),
+            id: AtomicU32::new(u32::MAX),
+            idle_moments: AtomicU32::new(0),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Where an object is.
+
+use std::mem::offset_of;
+
+use glam::{Mat3, Mat4, Quat, Vec3};
+
+use crate::component;
+
+/// An object's place relative to its parent. Space is right-handed: +X is right, +Y is up and −Z is forward.
+#[component(of = "Transform")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(16))]
+pub struct Transform {
+    /// Written in files and scripts as `[x, y, z]` in degrees, composed Y·X·Z.
+    pub rotation: Quat,
+    /// In the parent's units.
+    pub position: Vec3,
+    /// Along the object's own axes.
+    pub scale: Vec3,
+}
+
+// The layout is frozen, so that every plugin works on the engine's memory directly.
+const _: () = assert!(
+    size_of::<Transform>() == 48 && offset_of!(Transform, position) == 16 && offset_of!(Transform, scale) == 28
+);
+
+impl Transform {
+    /// At the origin, unturned and unscaled. It is the default.
+    pub const IDENTITY: Self = Self::at(Vec3::ZERO);
+
+    /// At `position`, unturned and unscaled.
+    #[inline]
+    pub const fn at(position: Vec3) -> Self {
+        Self { rotation: Quat::IDENTITY, position, scale: Vec3::ONE }
+    }
+
+    /// The same with another rotation.
+    #[inline]
+    #[must_use]
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// The same with another scale.
+    #[inline]
+    #[must_use]
+    pub const fn with_scale(self, scale: Vec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Turns further by `rotation`, about the parent's axes.
+    #[inline]
+    pub fn rotate(&mut self, rotation: Quat) {
+        self.rotation = (rotation * self.rotation).normalize();
+    }
+
+    /// Turns about the parent's X axis.
+    #[inline]
+    pub fn rotate_x_degrees(&mut self, degrees: f32) {
+        self.rotate(Quat::from_rotation_x(degrees.to_radians()));
+    }
+
+    /// Turns about the parent's Y axis, counterclockwise as seen from above.
+    #[inline]
+    pub fn rotate_y_degrees(&mut self, degrees: f32) {
+        self.rotate(Quat::from_rotation_y(degrees.to_radians()));
+    }
+
+    /// Turns about the parent's Z axis.
+    #[inline]
+    pub fn rotate_z_degrees(&mut self, degrees: f32) {
+        self.rotate(Quat::from_rotation_z(degrees.to_radians()));
+    }
+
+    /// Turns so that [`Self::forward`] points at `target`, staying upright. At the target itself nothing changes.
+    pub fn look_at(&mut self, target: Vec3) {
+        if let Some(back) = (self.position - target).try_normalize() {
+            let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
+            self.rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back));
+        }
+    }
+
+    /// The object's own −Z axis.
+    #[inline]
+    pub fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// The object's own +X axis.
+    #[inline]
+    pub fn right(&self) -> Vec3 {
+        self.rotation * Vec3::X
+    }
+
+    /// The object's own +Y axis.
+    #[inline]
+    pub fn up(&self) -> Vec3 {
+        self.rotation * Vec3::Y
+    }
+
+    /// Scales, then turns, then moves.
+    #[inline]
+    pub fn to_matrix(&self) -> Mat4 {
+        Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    }
+}
+
+impl Default for Transform {
+    #[inline]
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}

@@ -1,0 +1,55 @@
+//! What a callback can ask of the engine.
+
+mod data;
+mod frame;
+mod layers;
+mod objects;
+mod random;
+
+pub use random::{Random, RandomRange};
+
+use crate::abi::{RawContext, Sink, Status};
+use crate::glue::engine;
+use crate::{Error, Result};
+
+/// A callback's way to the world. It cannot leave the callback or its thread.
+///
+/// Reading is immediate, and so is writing the plugin's own data and the engine's built-in components. Every other
+/// change is a *command*: commands take effect at the end of the frame, in the order asked. A command for
+/// something that is gone by then is dropped and counted, and is not an error.
+#[repr(transparent)]
+pub struct Context(RawContext);
+
+impl Context {
+    #[inline(always)]
+    pub(crate) fn raw(&self) -> &RawContext {
+        &self.0
+    }
+
+    /// The error for a status that the engine has just returned.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn refusal(&self, status: Status) -> Error {
+        let mut message = Vec::new();
+        (engine().data.explain)(self.raw(), Sink::new(&mut message));
+        Error::with_status(status, text(message))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check(&self, status: Status) -> Result {
+        if status == Status::OK { Ok(()) } else { Err(self.refusal(status)) }
+    }
+
+    /// The bytes that the engine answers with.
+    #[track_caller]
+    fn ask(&self, question: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
+        let mut answer = Vec::new();
+        self.check(question(Sink::new(&mut answer)))?;
+        Ok(answer)
+    }
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_default()
+}

@@ -1,0 +1,44 @@
+//! Several components handed over at once.
+
+use std::mem::ManuallyDrop;
+
+use crate::Component;
+use crate::abi::data::Item;
+
+/// One component, or a tuple of up to twelve.
+///
+/// # Safety
+/// The items must be valid values of the types that their bindings name, and never dropped by the bundle.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a tuple of components",
+    note = "mark each type `#[component]` or `#[behavior]`"
+)]
+pub unsafe trait Bundle {
+    #[doc(hidden)]
+    fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R;
+}
+
+// SAFETY: the tuple's implementation does the work.
+unsafe impl<T: Component> Bundle for T {
+    #[inline]
+    fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
+        (self,).hand_over(take)
+    }
+}
+
+macro_rules! tuple {
+    ($($type:ident)*) => {
+        // SAFETY: each item points at its own type's value, inside a `ManuallyDrop`.
+        #[allow(non_snake_case, reason = "the values are named for their types")]
+        unsafe impl<$($type: Component),*> Bundle for ($($type,)*) {
+            #[inline]
+            fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
+                let mut values = ManuallyDrop::new(self);
+                let ($($type,)*) = &mut *values;
+                take(&[$(Item { binding: $type::binding_id(), value: std::ptr::from_mut($type).cast() }),*])
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple);

@@ -1,0 +1,107 @@
+//! Borrows of single values.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering;
+
+use crate::abi::Status;
+use crate::abi::access::WRITE;
+use crate::glue::engine;
+use crate::{Context, Data, Object};
+
+/// A value that the engine has lent. Dropping this gives it back; forgetting it keeps it until the callback ends.
+pub(crate) struct Loan<'a, T: Data> {
+    value: NonNull<T>,
+    /// The seat to free, unless the loan came by a call.
+    seat: Option<&'a Cell<u64>>,
+    cx: &'a Context,
+    object: Object,
+}
+
+impl<'a, T: Data> Loan<'a, T> {
+    #[inline(always)]
+    pub(crate) fn take(cx: &'a Context, object: Object, mode: u8, origin: u8) -> Result<Self, Status> {
+        let door = if mode == WRITE { &T::binding().write } else { &T::binding().read };
+        // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
+        let access = unsafe { &*door.load(Ordering::Relaxed) };
+        // SAFETY: a context exists only during a callback, and the engine links an open access only to a type that
+        // has the owner's layout.
+        if let Some(value) = unsafe { access.take_seat(cx.raw(), object, mode, origin) } {
+            return Ok(Self { value, seat: Some(&access.seat_turn), cx, object });
+        }
+        let value = ask(cx, T::binding_id(), object, mode, origin)?;
+        Ok(Self { value: value.cast(), seat: None, cx, object })
+    }
+
+    /// Keeps the value until the callback ends.
+    #[inline]
+    pub(crate) fn keep(self) -> NonNull<T> {
+        std::mem::ManuallyDrop::new(self).value
+    }
+}
+
+#[cold]
+fn ask(cx: &Context, binding: u32, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
+    let mut value = ptr::null_mut();
+    let status = (engine().data.borrow)(cx.raw(), binding, object, mode, origin, &mut value);
+    NonNull::new(value).ok_or(status)
+}
+
+/// # Safety
+/// `value` came from [`ask`] with this binding and object, and is not used again.
+#[cold]
+unsafe fn give_back(cx: &Context, binding: u32, object: Object, value: NonNull<u8>) {
+    // SAFETY: as the caller promises.
+    unsafe { (engine().data.release)(cx.raw(), binding, object, value.as_ptr()) }
+}
+
+impl<T: Data> Drop for Loan<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        match self.seat {
+            Some(seat) => seat.set(0),
+            // SAFETY: without a seat the value came from `ask`, and references to it borrow this loan.
+            None => unsafe { give_back(self.cx, T::binding_id(), self.object, self.value.cast()) },
+        }
+    }
+}
+
+/// Read access to a component or resource, until it is dropped or the callback ends.
+pub struct Ref<'a, T: Data>(pub(crate) Loan<'a, T>);
+
+/// Sole access to a component or resource, until it is dropped or the callback ends.
+pub struct Mut<'a, T: Data>(pub(crate) Loan<'a, T>, pub(crate) PhantomData<&'a mut T>);
+
+macro_rules! readable {
+    ($guard:ident) => {
+        impl<T: Data> Deref for $guard<'_, T> {
+            type Target = T;
+
+            #[inline(always)]
+            fn deref(&self) -> &T {
+                // SAFETY: the engine lets nobody else write or move the value during the loan.
+                unsafe { self.0.value.as_ref() }
+            }
+        }
+
+        impl<T: Data + fmt::Debug> fmt::Debug for $guard<'_, T> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                T::fmt(self, formatter)
+            }
+        }
+    };
+}
+
+readable!(Ref);
+readable!(Mut);
+
+impl<T: Data> DerefMut for Mut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: a `Mut` holds a loan in write mode, which the engine gives to one borrower at a time.
+        unsafe { self.0.value.as_mut() }
+    }
+}

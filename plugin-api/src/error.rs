@@ -1,0 +1,87 @@
+//! The error that callbacks return.
+
+use std::fmt;
+use std::panic::Location;
+
+use crate::abi::Status;
+
+/// What callbacks return. `?` converts any standard error.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// A failure, and the place in the source where it arose.
+///
+/// The engine reports it once for that place, counts repeats, and runs the callback again next frame.
+pub struct Error(Box<Details>);
+
+struct Details {
+    status: Status,
+    message: String,
+    place: &'static Location<'static>,
+}
+
+/// Why the engine refused a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The object or layer is gone.
+    Dead,
+    /// The object does not have the component.
+    Missing,
+    /// The borrow would alias one that is still live.
+    Borrowed,
+    /// The data belongs to another plugin; change it with a patch or a message.
+    NotOwner,
+    /// The view's type is absent, or lacks one of the view's fields.
+    Unbound,
+    /// The plugin made the error itself.
+    Other,
+}
+
+impl Error {
+    /// An error with this message.
+    #[track_caller]
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self::with_status(Status::FAILED, message.to_string())
+    }
+
+    #[track_caller]
+    pub(crate) fn with_status(status: Status, message: String) -> Self {
+        Self(Box::new(Details { status, message, place: Location::caller() }))
+    }
+
+    /// The cause, for code that handles some errors itself.
+    pub fn kind(&self) -> ErrorKind {
+        match self.0.status {
+            Status::DEAD => ErrorKind::Dead,
+            Status::MISSING => ErrorKind::Missing,
+            Status::BORROWED => ErrorKind::Borrowed,
+            Status::NOT_OWNER => ErrorKind::NotOwner,
+            Status::UNBOUND => ErrorKind::Unbound,
+            _ => ErrorKind::Other,
+        }
+    }
+
+    pub(crate) fn parts(&self) -> (Status, &str, &'static Location<'static>) {
+        (self.0.status, &self.0.message, self.0.place)
+    }
+}
+
+// `Error` is not a `std::error::Error` itself, or this would overlap `From<T> for T`.
+impl<E: std::error::Error> From<E> for Error {
+    #[track_caller]
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} (at {})", self.0.message, self.0.place)
+    }
+}

@@ -1,0 +1,79 @@
+//! Keeps panics inside the plugin, and tells the engine about them and about errors.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use super::{Call, engine};
+use crate::abi::{RawContext, Status, Text};
+use crate::{Error, Object, Result};
+
+/// Each library has its own copy of the standard library, so this hook sees this plugin's panics alone.
+pub(super) fn install_panic_hook() {
+    panic::set_hook(Box::new(|panic| {
+        let engine = engine();
+        let message = panic.payload_as_str().unwrap_or("(no message)");
+        let (file, line) = panic.location().map_or(("", 0), |place| (place.file(), place.line()));
+        (engine.report.panicked)(Text::new(engine.plugin), Text::new(message), Text::new(file), line);
+    }));
+}
+
+#[inline(always)]
+pub(crate) fn contain(body: impl FnOnce()) -> Status {
+    contain_status(|| {
+        body();
+        Status::OK
+    })
+}
+
+#[inline(always)]
+pub(crate) fn contain_status(body: impl FnOnce() -> Status) -> Status {
+    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(discard_payload)
+}
+
+#[cold]
+fn discard_payload(payload: Box<dyn std::any::Any + Send>) -> Status {
+    // Dropping a payload can panic in turn.
+    if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        std::mem::forget(second);
+    }
+    Status::PANICKED
+}
+
+#[cold]
+pub(crate) fn report(error: Error) -> Status {
+    let (status, message, place) = error.parts();
+    (engine().report.failed)(Text::new(message), Text::new(place.file()), place.line());
+    status
+}
+
+/// # Safety
+/// The arguments are those that the engine gave to a [`crate::abi::plugin::CallbackCode`].
+#[inline(always)]
+pub unsafe fn run_callback(
+    cx: &RawContext,
+    me: Object,
+    data: *mut u8,
+    body: impl for<'a> FnOnce(Call<'a>) -> Result,
+) -> Status {
+    // SAFETY: as the caller promises.
+    let call = unsafe { Call::new(cx, me, data) };
+    contain_status(|| body(call).map_or_else(report, |()| Status::OK))
+}
+
+#[diagnostic::on_unimplemented(message = "a callback returns `Result` or nothing, not `{Self}`")]
+pub trait IntoResult {
+    fn into_result(self) -> Result;
+}
+
+impl IntoResult for () {
+    #[inline(always)]
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+}
+
+impl IntoResult for Result {
+    #[inline(always)]
+    fn into_result(self) -> Result {
+        self
+    }
+}

@@ -1,0 +1,142 @@
+//! What the attributes register, and the manifest that is made of it.
+
+use super::{Signature, run_callback};
+use crate::abi::access::WRITE;
+use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, Trigger, TypeInfo};
+use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
+use crate::abi::{RawContext, Status};
+use crate::value::Schema;
+use crate::{Behavior, Object};
+
+/// File, line and column. Registration order is the linker's, so this is what gives the source order.
+type Place = (&'static str, u32, u32);
+
+pub struct PluginDeclaration {
+    pub name: &'static str,
+}
+
+pub struct TypeDeclaration {
+    pub name: &'static str,
+    pub class: Class,
+    pub is_view: bool,
+    pub was: &'static [&'static str],
+    pub doc: &'static str,
+    pub place: Place,
+    pub schema: fn() -> Schema,
+    pub code: TypeCode,
+    pub behavior: &'static [(Moment, &'static str, CallbackCode)],
+}
+
+#[derive(Clone, Copy)]
+pub enum CallbackKind {
+    Processor { late: bool },
+    Handler,
+    Added,
+    Removed,
+}
+
+pub struct CallbackDeclaration {
+    pub name: &'static str,
+    pub kind: CallbackKind,
+    pub before: &'static [&'static str],
+    pub after: &'static [&'static str],
+    pub doc: &'static str,
+    pub place: Place,
+    pub describe: fn(&mut Signature),
+    pub code: CallbackCode,
+}
+
+inventory::collect!(PluginDeclaration);
+inventory::collect!(TypeDeclaration);
+inventory::collect!(CallbackDeclaration);
+
+pub const fn behavior_callbacks<T: Behavior>() -> [(Moment, &'static str, CallbackCode); Moment::COUNT] {
+    macro_rules! callbacks {
+        ($($moment:ident $method:ident),*) => {[$({
+            unsafe extern "C" fn code<T: Behavior>(cx: &RawContext, me: Object, data: *mut u8) -> Status {
+                // SAFETY: the arguments are the engine's, and a behavior's data is the behavior.
+                unsafe { run_callback(cx, me, data, |call| T::$method(&mut *call.data.cast(), call.cx, call.me)) }
+            }
+            (Moment::$moment, stringify!($method), code::<T>)
+        }),*]};
+    }
+    callbacks!(
+        Start start, Update update, LateUpdate late_update, Stop stop, Enabled enabled, Disabled disabled,
+        Reloaded reloaded
+    )
+}
+
+pub(super) fn plugin_name() -> &'static str {
+    inventory::iter::<PluginDeclaration>().next().map_or("", |plugin| plugin.name)
+}
+
+pub(super) fn types() -> Vec<&'static TypeDeclaration> {
+    let mut types: Vec<_> = inventory::iter::<TypeDeclaration>().collect();
+    types.sort_by_key(|declared| (declared.place, declared.name));
+    types
+}
+
+pub(super) fn manifest() -> Manifest {
+    let plugin = plugin_name();
+    let types = types().into_iter().map(|declared| TypeInfo {
+        name: if declared.is_view { declared.name.to_owned() } else { qualified(plugin, declared.name) },
+        class: declared.class,
+        is_view: declared.is_view,
+        was: all_qualified(plugin, declared.was),
+        doc: declared.doc.to_owned(),
+        schema: (declared.schema)(),
+    });
+    let callbacks = callbacks().into_iter().map(|(info, _)| info).collect();
+    Manifest { types: types.collect(), callbacks, name: plugin.to_owned() }
+}
+
+pub(super) fn callbacks() -> Vec<(CallbackInfo, CallbackCode)> {
+    let (plugin, types) = (plugin_name(), types());
+    let mut functions: Vec<_> = inventory::iter::<CallbackDeclaration>().collect();
+    functions.sort_by_key(|declared| (declared.place, declared.name));
+    let mut callbacks: Vec<_> =
+        functions.into_iter().map(|declared| (describe(plugin, declared, &types), declared.code)).collect();
+    for (component, declared) in (0..).zip(&types) {
+        callbacks.extend(declared.behavior.iter().map(|&(moment, method, code)| {
+            let name = format!("{plugin}.{}::{method}", declared.name);
+            (CallbackInfo { name, trigger: Trigger::Behavior { component, moment }, ..CallbackInfo::default() }, code)
+        }));
+    }
+    callbacks
+}
+
+fn describe(plugin: &str, declared: &CallbackDeclaration, types: &[&TypeDeclaration]) -> CallbackInfo {
+    let index = |binding: &'static Binding| {
+        let found = types.iter().position(|known| std::ptr::eq(known.code.binding, binding));
+        found.expect("every `Data` type is registered") as u32
+    };
+    let mut signature = Signature::default();
+    (declared.describe)(&mut signature);
+    let trigger = match (declared.kind, signature.message, signature.requires.first()) {
+        (CallbackKind::Processor { late }, ..) => Trigger::Processor { late, per_layer: signature.has_query },
+        (CallbackKind::Handler, Some((message, mode)), _) => {
+            Trigger::Handler { message: index(message), alters: mode == WRITE, per_object: signature.has_object }
+        }
+        (CallbackKind::Added, _, Some(component)) => Trigger::Added { component: index(component) },
+        (CallbackKind::Removed, _, Some(component)) => Trigger::Removed { component: index(component) },
+        _ => Trigger::Never,
+    };
+    CallbackInfo {
+        name: qualified(plugin, declared.name),
+        doc: declared.doc.to_owned(),
+        trigger,
+        before: all_qualified(plugin, declared.before),
+        after: all_qualified(plugin, declared.after),
+        uses: signature.uses.into_iter().map(index).collect(),
+        requires: signature.requires.into_iter().map(index).collect(),
+    }
+}
+
+/// A name without a plugin's prefix is one of this plugin's.
+fn qualified(plugin: &str, name: &str) -> String {
+    if name.contains('.') { name.to_owned() } else { format!("{plugin}.{name}") }
+}
+
+fn all_qualified(plugin: &str, names: &[&str]) -> Vec<String> {
+    names.iter().map(|name| qualified(plugin, name)).collect()
+}

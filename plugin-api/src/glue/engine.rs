@@ -1,0 +1,60 @@
+//! The engine's capabilities, as this plugin found them.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::abi::data::DataAccess;
+use crate::abi::frame::Frame;
+use crate::abi::layers::Layers;
+use crate::abi::objects::Objects;
+use crate::abi::report::Report;
+use crate::abi::root::{FindCapability, look_up};
+use crate::abi::{Capability, Text};
+
+pub(crate) struct Engine {
+    pub(crate) plugin: &'static str,
+    pub(crate) report: Report,
+    pub(crate) objects: Objects,
+    pub(crate) data: DataAccess,
+    pub(crate) layers: Layers,
+    pub(crate) frame: Frame,
+}
+
+static ENGINE: OnceLock<Engine> = OnceLock::new();
+
+/// Fails with the name of a capability that the engine lacks.
+///
+/// # Safety
+/// `find` is the engine's.
+pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
+    unsafe fn require<C: Capability>(find: FindCapability) -> Result<C, &'static str> {
+        // SAFETY: passed on from `connect`.
+        unsafe { look_up(find) }.ok_or(C::ID)
+    }
+    // SAFETY: as the caller promises.
+    let engine = unsafe {
+        Engine {
+            plugin: super::declaration::plugin_name(),
+            report: require(find)?,
+            objects: require(find)?,
+            data: require(find)?,
+            layers: require(find)?,
+            frame: require(find)?,
+        }
+    };
+    ENGINE.get_or_init(|| engine);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn engine() -> &'static Engine {
+    ENGINE.get().expect("the engine connects a plugin before it calls it")
+}
+
+pub fn log(level: u32, message: fmt::Arguments<'_>) {
+    match ENGINE.get() {
+        Some(engine) => (engine.report.log)(Text::new(engine.plugin), level, Text::new(&message.to_string())),
+        // A plugin's own unit tests run without an engine.
+        None => eprintln!("{message}"),
+    }
+}

@@ -1,0 +1,58 @@
+//! The way into a library. Nothing here keeps memory, because a static is not dropped when a library closes.
+
+use std::ffi::c_void;
+
+use abi_stable::library::{CheckTypeLayout, LibHeader, RootModuleResult};
+use abi_stable::prefix_type::WithMetadata;
+use abi_stable::std_types::ROk;
+
+use super::containment::{contain_status, install_panic_hook};
+use super::{declaration, engine};
+use crate::abi::plugin::{CallbackCode, Plugin, TypeCode};
+use crate::abi::root::{FindCapability, Root, RootRef};
+use crate::abi::{Capability, Sink, Status};
+use crate::value::to_bytes;
+
+pub const fn header() -> LibHeader {
+    extern "C" fn root() -> RootModuleResult {
+        const ROOT: &WithMetadata<Root> = &WithMetadata::new(Root { find });
+        // SAFETY: `header` tells the loader which type to cast this back to.
+        ROk(unsafe { ROOT.static_as_prefix().cast() })
+    }
+    // SAFETY: the constructor returns the erased form of a `RootRef`.
+    unsafe { LibHeader::from_constructor::<RootRef>(root, CheckTypeLayout::Yes) }
+}
+
+unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
+    static PLUGIN: Plugin = Plugin { connect, code };
+    // SAFETY: the engine lends the name for the call.
+    let name = unsafe { std::slice::from_raw_parts(name, name_len) };
+    if name == Plugin::ID.as_bytes() { (&raw const PLUGIN).cast() } else { std::ptr::null() }
+}
+
+unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {
+    contain_status(|| {
+        // SAFETY: the engine passes its own lookup.
+        if let Err(missing) = unsafe { engine::connect(find) } {
+            out.append(format!("it needs the capability {missing}, which this engine lacks").as_bytes());
+            return Status::FAILED;
+        }
+        install_panic_hook();
+        out.append(&to_bytes(&declaration::manifest()));
+        Status::OK
+    })
+}
+
+unsafe extern "C" fn code(types: *mut TypeCode, callbacks: *mut CallbackCode) -> Status {
+    contain_status(|| {
+        for (index, declared) in declaration::types().into_iter().enumerate() {
+            // SAFETY: the engine gives room for the manifest's types, which are these.
+            unsafe { types.add(index).write(declared.code) };
+        }
+        for (index, (_, code)) in declaration::callbacks().into_iter().enumerate() {
+            // SAFETY: the engine gives room for the manifest's callbacks, which are these.
+            unsafe { callbacks.add(index).write(code) };
+        }
+        Status::OK
+    })
+}

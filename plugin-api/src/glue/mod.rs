@@ -1,0 +1,35 @@
+//! The plugin's side of the boundary, and what the attributes expand to. Plugin authors never use it.
+#![expect(unsafe_code, reason = "this is the boundary")]
+
+mod containment;
+mod declaration;
+mod engine;
+mod entry;
+mod param;
+mod type_code;
+
+pub use abi_stable::library::LibHeader;
+pub(crate) use containment::contain;
+pub use containment::{IntoResult, run_callback};
+pub use declaration::{CallbackDeclaration, CallbackKind, PluginDeclaration, TypeDeclaration, behavior_callbacks};
+pub(crate) use engine::engine;
+pub use engine::log;
+pub use entry::header;
+pub use inventory::submit;
+pub use param::{Call, Needs, Param, Signature};
+pub use type_code::{data_code, type_code};
+
+/// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.
+#[macro_export]
+macro_rules! plugin {
+    () => {
+        // `inventory` names targets that this compiler may not know yet.
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            $crate::glue::submit!($crate::glue::PluginDeclaration { name: ::std::env!("CARGO_CRATE_NAME") });
+
+            #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
+            static HEADER: $crate::glue::LibHeader = $crate::glue::header();
+        };
+    };
+}

@@ -1,0 +1,124 @@
+//! Loops over all objects that have certain components.
+#![expect(unsafe_code, reason = "a query walks the engine's columns by pointer")]
+
+mod fetch;
+mod iter;
+mod parallel;
+
+use std::marker::PhantomData;
+
+pub(crate) use fetch::Terms;
+pub use fetch::{Fetch, Filter, With, Without};
+pub use iter::QueryIter;
+
+use crate::abi::Slice;
+use crate::abi::data::Chunk;
+use crate::glue::engine;
+use crate::{Context, Layer, Object, Result};
+
+/// The active objects that have the components in `Q`, enabled, and pass the filter `F`.
+///
+/// `Q` is `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, [`Object`], or a tuple of these. `F` is [`With`],
+/// [`Without`], or a tuple of these. As a parameter, a query holds the running layer's objects, or those of all
+/// layers when none is running. It borrows its matches until the callback ends.
+pub struct Query<'a, Q: Fetch, F: Filter = ()> {
+    cx: &'a Context,
+    chunks: &'a [Chunk],
+    terms: PhantomData<fn(Q, F) -> (Q, F)>,
+}
+
+impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
+    #[track_caller]
+    pub(crate) fn open(cx: &'a Context, layer: Layer) -> Result<Self> {
+        let terms = Terms::of::<Q, F>();
+        let mut chunks = Slice::new(&[]);
+        cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, &mut chunks))?;
+        Ok(Self { cx, chunks: chunks.get(), terms: PhantomData })
+    }
+
+    /// How many objects match.
+    pub fn len(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.len as usize).sum()
+    }
+
+    /// Whether no object matches.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    /// Each match, for reading. `for item in &query` does the same.
+    #[inline]
+    pub fn iter(&self) -> QueryIter<'_, Q::ReadOnly> {
+        // SAFETY: the chunks match `Q`, and `&self` keeps writers away.
+        unsafe { QueryIter::new(self.chunks) }
+    }
+
+    /// Each match. `for item in &mut query` does the same.
+    #[inline]
+    pub fn iter_mut(&mut self) -> QueryIter<'_, Q> {
+        // SAFETY: the chunks match `Q`, and `&mut self` keeps everyone else away.
+        unsafe { QueryIter::new(self.chunks) }
+    }
+
+    /// The matches as whole slices, one tuple of equally long slices for each table.
+    #[inline]
+    pub fn slices(&mut self) -> impl Iterator<Item = Q::Slices<'_>> {
+        // SAFETY: each chunk matches `Q` and is visited once, and `&mut self` keeps everyone else away.
+        self.chunks.iter().map(|chunk| unsafe { Q::slices(Q::columns(chunk, &mut 0), chunk.len as usize) })
+    }
+
+    /// One object's match, for reading.
+    pub fn get(&self, object: Object) -> Option<<Q::ReadOnly as Fetch>::Item<'_>> {
+        // SAFETY: `&self` keeps writers away.
+        unsafe { self.fetch::<Q::ReadOnly>(object) }
+    }
+
+    /// One object's match. This is the way to a component that the query has borrowed.
+    pub fn get_mut(&mut self, object: Object) -> Option<Q::Item<'_>> {
+        // SAFETY: `&mut self` keeps everyone else away.
+        unsafe { self.fetch::<Q>(object) }
+    }
+
+    /// # Safety
+    /// `V` is `Q` or its read-only form, and the item aliases nothing.
+    unsafe fn fetch<V: Fetch>(&self, object: Object) -> Option<V::Item<'_>> {
+        let raw = self.cx.raw();
+        // SAFETY: the engine keeps the pointer and the count in step.
+        let slots = unsafe { std::slice::from_raw_parts(raw.slots.get(), raw.slot_count.get() as usize) };
+        let slot = slots.get(object.index() as usize).filter(|slot| slot.generation == object.generation())?;
+        let chunk = self.chunks.iter().find(|chunk| chunk.table == slot.table)?;
+        // SAFETY: the object is in this chunk's table, and no row moves during a callback.
+        Some(unsafe { V::item(V::columns(chunk, &mut 0), slot.row as usize) })
+    }
+}
+
+impl<'q, Q: Fetch, F: Filter> IntoIterator for &'q Query<'_, Q, F> {
+    type Item = <Q::ReadOnly as Fetch>::Item<'q>;
+    type IntoIter = QueryIter<'q, Q::ReadOnly>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'q, Q: Fetch, F: Filter> IntoIterator for &'q mut Query<'_, Q, F> {
+    type Item = Q::Item<'q>;
+    type IntoIter = QueryIter<'q, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<'a, Q: Fetch, F: Filter> IntoIterator for Query<'a, Q, F> {
+    type Item = Q::Item<'a>;
+    type IntoIter = QueryIter<'a, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the chunks match `Q`, and the query is used up.
+        unsafe { QueryIter::new(self.chunks) }
+    }
+}

@@ -1,0 +1,113 @@
+//! A value of any type.
+#![expect(unsafe_code, reason = "`Field` is an unsafe trait")]
+
+use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag};
+use crate::{Layer, Object};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// Says nothing: whatever is read from it keeps its value.
+    #[default]
+    Keep,
+    Option(Option<Box<Value>>),
+    Bool(bool),
+    Int(i128),
+    F32(f32),
+    F64(f64),
+    Text(String),
+    Bytes(Vec<u8>),
+    List(Vec<Value>),
+    Map(Vec<(Value, Value)>),
+    /// The fields of a tuple are named by their places.
+    Record(Vec<(String, Value)>),
+    Variant(String, Box<Value>),
+    Rotation([f32; 4]),
+    Color([f32; 4]),
+    Object(Object),
+    Layer(Layer),
+}
+
+impl Value {
+    /// The field of a record with this name.
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter().find(|(field, _)| field == name).map(|(_, value)| value)
+    }
+
+    fn decode(input: &mut Reader<'_>) -> Option<Self> {
+        Some(match input.peek()? {
+            tag::NONE | tag::SOME => Self::Option(input.option()?.then(|| input.read_new())),
+            tag::FALSE | tag::TRUE => Self::Bool(input.bool()?),
+            tag::INT => Self::Int(input.int()?),
+            tag::F32 => Self::F32(input.f32()?),
+            tag::F64 => Self::F64(input.f64()?),
+            tag::TEXT => Self::Text(input.text()?.to_owned()),
+            tag::BYTES => Self::Bytes(input.bytes()?.to_vec()),
+            tag::LIST => Self::List(input.read_new()),
+            tag::MAP => Self::Map((0..input.map()?).map(|_| (input.read_new(), input.read_new())).collect()),
+            tag::RECORD => {
+                let mut fields = Vec::new();
+                input.record(&mut |name, input| fields.push((name.to_owned(), input.read_new())));
+                Self::Record(fields)
+            }
+            tag::VARIANT => Self::Variant(input.variant()?.to_owned(), input.read_new()),
+            tag::ROTATION => Self::Rotation(input.rotation()?),
+            tag::COLOR => Self::Color(input.color()?),
+            tag::OBJECT => Self::Object(input.object()?),
+            tag::LAYER => Self::Layer(input.layer()?),
+            _ => return input.give_up(),
+        })
+    }
+}
+
+// SAFETY: `Kind::Any` is not plain data.
+unsafe impl Field for Value {
+    fn describe(_: &mut SchemaBuilder) -> Kind {
+        Kind::Any
+    }
+
+    fn initial() -> Self {
+        Self::Keep
+    }
+
+    fn write(&self, out: &mut Writer) {
+        match self {
+            Self::Keep => out.keep(),
+            Self::Option(value) => value.write(out),
+            Self::Bool(value) => out.bool(*value),
+            Self::Int(value) => out.int(*value),
+            Self::F32(value) => out.f32(*value),
+            Self::F64(value) => out.f64(*value),
+            Self::Text(value) => out.text(value),
+            Self::Bytes(value) => out.bytes(value),
+            Self::List(items) => items.write(out),
+            Self::Map(entries) => {
+                out.map(entries.len());
+                for (key, value) in entries {
+                    key.write(out);
+                    value.write(out);
+                }
+            }
+            Self::Record(fields) => {
+                out.record(fields.len());
+                for (name, value) in fields {
+                    out.field(name, value);
+                }
+            }
+            Self::Variant(name, fields) => {
+                out.variant(name);
+                fields.write(out);
+            }
+            Self::Rotation(value) => out.rotation(*value),
+            Self::Color(value) => out.color(*value),
+            Self::Object(value) => out.object(*value),
+            Self::Layer(value) => out.layer(*value),
+        }
+    }
+
+    fn read(&mut self, input: &mut Reader<'_>) {
+        if let Some(value) = Self::decode(input) {
+            *self = value;
+        }
+    }
+}
