@@ -1,1 +1,3 @@
 //! End-to-end tests: the real executable with real libraries.
+
+mod support;

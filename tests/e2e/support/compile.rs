@@ -1,0 +1,124 @@
+//! Builds plugins by calling the compiler directly, which is quicker than cargo and takes no lock on the workspace.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{run, workspace};
+
+/// The crates that a fixture can name.
+const EXTERNS: [&str; 3] = ["kumiki", "serde", "abi_stable"];
+
+static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::prepare);
+
+/// Builds `tests/fixtures/FIXTURE.rs` as the plugin `crate_name`, with a `--cfg` for each of `cfgs`.
+#[track_caller]
+pub fn plugin(crate_name: &str, fixture: &str, cfgs: &[&str]) -> PathBuf {
+    let file = Path::new("tests/fixtures").join(fixture).with_extension("rs");
+    let source = fs::read_to_string(workspace().join(&file)).unwrap_or_else(|error| panic!("{file:?}: {error}"));
+    cached_library(crate_name, &file, &source, cfgs)
+}
+
+/// Builds `source` as the plugin `crate_name`. Messages call its file `CRATE_NAME.rs`.
+#[track_caller]
+pub fn plugin_from_source(crate_name: &str, source: &str) -> PathBuf {
+    cached_library(crate_name, &Path::new(crate_name).with_extension("rs"), source, &[])
+}
+
+/// What the compiler says about `source`, as `game.rs`. Fails if it compiles.
+#[track_caller]
+pub fn compile_error(source: &str, arguments: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.rs"), source).unwrap();
+    let outcome = run(COMPILER.command("game").current_dir(&folder).arg("game.rs").args(arguments));
+    assert!(!outcome.status.success(), "this should not compile:\n{source}");
+    outcome.stderr
+}
+
+/// What this platform calls the library of a crate.
+pub fn library_file_name(crate_name: &str) -> String {
+    format!("{DLL_PREFIX}{crate_name}{DLL_SUFFIX}")
+}
+
+#[track_caller]
+fn cached_library(crate_name: &str, file: &Path, source: &str, cfgs: &[&str]) -> PathBuf {
+    let mut flags = vec!["-Dwarnings", "-Cdebuginfo=0", "-Cstrip=debuginfo"];
+    let needs_unsafe = source.contains("(unsafe_code");
+    flags.push(if needs_unsafe { "-Dunsafe_code" } else { "-Funsafe_code" });
+    flags.extend(cfgs.iter().flat_map(|cfg| ["--cfg", cfg]));
+
+    let mut key = Xxh3::new();
+    (COMPILER.fingerprint, crate_name, file, source, &flags).hash(&mut key);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fixtures/{crate_name}-{:016x}", key.finish()));
+    fs::create_dir_all(&folder).unwrap();
+    // Tests that want the same library wait for one build, also across processes.
+    let lock = File::create(folder.join("lock")).unwrap();
+    lock.lock().unwrap();
+
+    let library = folder.join(library_file_name(crate_name));
+    if !library.exists() {
+        // An interrupted build must not be taken for a finished one.
+        let scratch = tempfile::tempdir_in(&folder).unwrap();
+        let copy = scratch.path().join(file);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::write(copy, source).unwrap();
+        let outcome = run(COMPILER.command(crate_name).current_dir(&scratch).arg(file).args(flags));
+        assert!(outcome.status.success(), "{file:?} does not compile with {cfgs:?}:\n{}", outcome.stderr);
+        fs::rename(scratch.path().join(library_file_name(crate_name)), &library).unwrap();
+    }
+    library
+}
+
+struct Compiler {
+    program: OsString,
+    link_arguments: Vec<String>,
+    /// Changes whenever the compiler or the plugin API does.
+    fingerprint: u64,
+}
+
+impl Compiler {
+    fn prepare() -> Self {
+        let program = std::env::var_os("KUMIKI_FIXTURE_COMPILER").unwrap_or_else(|| "rustc".into());
+        let mut fingerprint = Xxh3::new();
+        (&program, run(Command::new(&program).arg("-vV")).success().stdout).hash(&mut fingerprint);
+        let mut link_arguments = Vec::new();
+        for (name, rlib) in build_plugin_api() {
+            if name == "kumiki" {
+                fingerprint.write(&fs::read(&rlib).unwrap());
+                link_arguments.push(format!("-Ldependency={}", rlib.parent().unwrap().display()));
+            }
+            link_arguments.push(format!("--extern={name}={}", rlib.display()));
+        }
+        Self { program, link_arguments, fingerprint: fingerprint.finish() }
+    }
+
+    fn command(&self, crate_name: &str) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["--edition=2024", "--crate-type=cdylib", "--color=never", "--crate-name", crate_name]);
+        command.args(&self.link_arguments);
+        command
+    }
+}
+
+/// The name and rlib of each of [`EXTERNS`].
+fn build_plugin_api() -> Vec<(&'static str, PathBuf)> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(workspace()).args(["build", "-p", "kumiki", "--features", "serde", "--message-format=json"]);
+    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    let stdout = run(&mut cargo).success().stdout;
+    let artifacts = stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let rlibs = artifacts.filter_map(|artifact| {
+        let name = EXTERNS.into_iter().find(|name| artifact["target"]["name"] == *name)?;
+        // The rlib that cargo names for a workspace member is a copy that any other build replaces.
+        let mut files = artifact["filenames"].as_array()?.iter().filter_map(Value::as_str);
+        Some((name, Path::new(files.find(|file| file.ends_with(".rmeta"))?).with_extension("rlib")))
+    });
+    rlibs.collect()
+}

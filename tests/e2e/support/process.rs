@@ -1,0 +1,98 @@
+//! Child processes that cannot hang a test or outlive it.
+
+use std::fs;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+/// Long enough for a cold build on a busy machine: it is there only to turn a hang into a failure.
+pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+
+/// The executable under test.
+pub fn kumiki() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kumiki"));
+    command.env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
+    command
+}
+
+/// Runs a command to its end, with no input.
+#[track_caller]
+pub fn run(command: &mut Command) -> Outcome {
+    let stdout = Capture::new();
+    let mut process = Process::spawn(command.stdin(Stdio::null()).stdout(stdout.sink()));
+    let status = process.wait();
+    Outcome { status, stdout: stdout.text(), stderr: process.stderr.text() }
+}
+
+/// What a finished command left.
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn success(self) -> Self {
+        self.exits_with(0)
+    }
+
+    #[track_caller]
+    pub fn exits_with(self, code: i32) -> Self {
+        assert_eq!(self.status.code(), Some(code), "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+}
+
+/// A stream kept in a file, so that all that the child wrote before an answer can be read once the answer is in.
+pub(super) struct Capture(NamedTempFile);
+
+impl Capture {
+    fn new() -> Self {
+        Self(NamedTempFile::new().unwrap())
+    }
+
+    fn sink(&self) -> Stdio {
+        fs::File::options().append(true).open(&self.0).unwrap().into()
+    }
+
+    pub(super) fn text(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.0).unwrap()).into_owned()
+    }
+}
+
+pub(super) struct Process {
+    pub(super) child: Child,
+    pub(super) stderr: Capture,
+}
+
+impl Process {
+    #[track_caller]
+    pub(super) fn spawn(command: &mut Command) -> Self {
+        let stderr = Capture::new();
+        let child = command.stderr(stderr.sink()).spawn();
+        Self { child: child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}")), stderr }
+    }
+
+    #[track_caller]
+    pub(super) fn wait(&mut self) -> ExitStatus {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(status) = self.child.try_wait().unwrap() {
+                return status;
+            }
+            assert!(Instant::now() < deadline, "the process does not end:\n{}", self.stderr.text());
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
