@@ -102,7 +102,7 @@ impl Compiler {
     fn command(&self, crate_name: &str) -> Command {
         let mut command = Command::new(&self.program);
         command.args(["--edition=2024", "--crate-type=cdylib", "--color=never", "--crate-name", crate_name]);
-        command.args(&self.link_arguments);
+        command.args(&self.link_arguments).env("CARGO_CRATE_NAME", crate_name);
         command
     }
 }
