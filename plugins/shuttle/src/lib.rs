@@ -1,0 +1,58 @@
+//! A sled that goes back and forth, and hits whoever stands in its way.
+
+use kumiki::prelude::*;
+
+kumiki::plugin!();
+
+/// A view of the `flash` plugin's message. The engine binds it by name, so this crate does not depend on that one.
+#[message(of = "flash.Hit")]
+#[derive(Default)]
+struct Hit {}
+
+#[behavior]
+#[derive(Default)]
+struct Shuttle {
+    from: Vec3,
+    to: Vec3,
+    /// In units a second.
+    speed: f32,
+    is_returning: bool,
+}
+
+impl Behavior for Shuttle {
+    fn update(&mut self, cx: &Context, me: Object) -> Result {
+        let goal = if self.is_returning { self.from } else { self.to };
+        let mut transform = cx.get_mut::<Transform>(me)?;
+        transform.position = transform.position.move_towards(goal, self.speed * cx.delta());
+        if transform.position == goal {
+            self.is_returning = !self.is_returning;
+        }
+        Ok(())
+    }
+}
+
+/// Sends a hit to its own object and to `target` when the two meet.
+#[behavior]
+#[derive(Default)]
+struct Bumper {
+    target: Option<Object>,
+    reach: f32,
+    /// The target is not hit while it is this near the origin.
+    safe_radius: f32,
+    was_touching: bool,
+}
+
+impl Behavior for Bumper {
+    // Late, so that both have made this frame's move.
+    fn late_update(&mut self, cx: &Context, me: Object) -> Result {
+        let Some(target) = self.target.filter(|&target| cx.is_alive(target)) else { return Ok(()) };
+        let (here, there) = (cx.world_transform(me)?.position, cx.world_transform(target)?.position);
+        let is_touching = here.distance(there) < self.reach && there.length() > self.safe_radius;
+        if is_touching && !self.was_touching {
+            cx.send(me, Hit {});
+            cx.send(target, Hit {});
+        }
+        self.was_touching = is_touching;
+        Ok(())
+    }
+}
