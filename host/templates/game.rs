@@ -6,9 +6,15 @@ kumiki::plugin!();
 
 /// A component is data. Scene files know this one as `game.Spin`.
 #[component]
-#[derive(Default)]
 struct Spin {
     degrees_per_second: f32,
+}
+
+/// A field that a scene leaves out, or that a reload adds, takes its value from here.
+impl Default for Spin {
+    fn default() -> Self {
+        Self { degrees_per_second: 60.0 }
+    }
 }
 
 /// A processor runs every frame, over all objects that have the components it asks for.
@@ -22,20 +28,21 @@ fn spin(cx: &Context, mut spinning: Query<(&mut Transform, &Spin)>) -> Result {
 
 /// A behavior is a component with callbacks. This one walks when W, A, S or D is held.
 #[behavior]
-#[derive(Default)]
 struct Player {
     speed: f32,
 }
 
+impl Default for Player {
+    fn default() -> Self {
+        Self { speed: 3.0 }
+    }
+}
+
 impl Behavior for Player {
     fn update(&mut self, cx: &Context, me: Object) -> Result {
-        let mut direction = Vec3::ZERO;
-        for (key, toward) in [(Key::W, -Vec3::Z), (Key::A, -Vec3::X), (Key::S, Vec3::Z), (Key::D, Vec3::X)] {
-            if cx.input().held(key) {
-                direction += toward;
-            }
-        }
-        cx.get_mut::<Transform>(me)?.position += direction.normalize_or_zero() * self.speed * cx.delta();
+        let input = cx.input();
+        let heading = vec3(input.axis(Key::A, Key::D), 0.0, input.axis(Key::W, Key::S)).normalize_or_zero();
+        cx.get_mut::<Transform>(me)?.position += heading * self.speed * cx.delta();
         Ok(())
     }
 }
