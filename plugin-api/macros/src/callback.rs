@@ -47,7 +47,6 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     Ok(quote! {
         #item
 
-        #[allow(unexpected_cfgs)]
         const _: () = {
             let __needs: &[::kumiki::glue::Needs] = &[#(<#types as ::kumiki::glue::Param>::NEEDS),*];
             #check

@@ -40,7 +40,6 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         #[derive(::kumiki::Field)]
         #item
 
-        #[allow(unexpected_cfgs)]
         const _: () = {
             static __BINDING: ::kumiki::abi::plugin::Binding = ::kumiki::abi::plugin::Binding::unlinked();
 

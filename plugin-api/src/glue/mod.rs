@@ -23,8 +23,6 @@ pub use type_code::{data_code, type_code};
 #[macro_export]
 macro_rules! plugin {
     () => {
-        // `inventory` names targets that this compiler may not know yet.
-        #[allow(unexpected_cfgs)]
         const _: () = {
             $crate::glue::submit!($crate::glue::PluginDeclaration { name: ::std::env!("CARGO_CRATE_NAME") });
 
