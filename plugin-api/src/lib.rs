@@ -25,12 +25,6 @@
 //!
 //! [`Context`] is the way to everything else.
 
-#[cfg(panic = "abort")]
-compile_error!(
-    "a Kumiki plugin cannot be built with `panic = \"abort\"`, because a panic would end the whole game; \
-     remove that setting from the profile in Cargo.toml"
-);
-
 // The attributes expand to paths under `::kumiki`, also when they are used in this crate.
 extern crate self as kumiki;
 

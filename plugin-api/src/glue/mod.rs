@@ -23,6 +23,13 @@ pub use type_code::{data_code, type_code};
 #[macro_export]
 macro_rules! plugin {
     () => {
+        // The plugin's own crate decides how a panic ends, and can have other flags than this one.
+        #[cfg(panic = "abort")]
+        ::std::compile_error!(
+            "a Kumiki plugin cannot be built with `panic = \"abort\"`, because a panic would end the whole game; \
+             remove that setting from the profile in Cargo.toml"
+        );
+
         const _: () = {
             $crate::glue::submit!($crate::glue::PluginDeclaration { name: ::std::env!("CARGO_CRATE_NAME") });
 
