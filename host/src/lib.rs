@@ -1,0 +1,29 @@
+//! The Kumiki game engine: the `kumiki` executable, as a library for tests and embedding.
+//!
+//! Dependencies point one way:
+//!
+//! ```text
+//! cli -> app -> window, render, extract -> frame, plugins, assets -> world -> values -> kumiki (the plugin API)
+//! ```
+//!
+//! `project` builds plugin crates. `files`, `platform` and `problems` serve all the others.
+
+mod app;
+mod assets;
+mod cli;
+mod extract;
+mod files;
+mod frame;
+mod platform;
+mod plugins;
+mod problems;
+mod project;
+mod render;
+mod values;
+mod window;
+mod world;
+
+pub use app::{Game, GameOptions};
+pub use cli::main;
+pub use frame::{InputEvent, Simulation};
+pub use problems::{Code, Problem};

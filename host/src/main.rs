@@ -1,1 +1,5 @@
-fn main(){}
+//! The `kumiki` executable.
+
+fn main() -> std::process::ExitCode {
+    kumiki_host::main()
+}

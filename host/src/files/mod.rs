@@ -6,7 +6,7 @@ mod watch;
 mod write;
 
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
-pub use text::{TextError, read_text};
+pub use text::read_text;
 pub use watch::{FolderWatch, Follower, Look, StopSignal, Survey};
 pub use write::{StagedFile, write_atomically};
 

@@ -2,9 +2,10 @@
 
 use std::fs::{DirBuilder, File, Metadata};
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, SystemTime};
 
@@ -113,4 +114,33 @@ mod tests {
         let mut child = std::thread::spawn(move || command.spawn().unwrap()).join().unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
     }
+}
+
+/// Call it first thing, while the process has one thread.
+pub fn prepare_process() {
+    // Without this folder, Mesa's device selection complains on standard error.
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() && std::env::var_os("NODEVICE_SELECT").is_none() {
+        // SAFETY: no other thread exists that could be reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
+/// A path that starts this very program, on Linux also after its file has been replaced.
+pub fn own_executable() -> io::Result<PathBuf> {
+    let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
+    let named = std::env::current_exe()?;
+    // Under a tool such as valgrind the process is that tool, and only the name leads here.
+    let is_same =
+        |running: &Path| running.metadata().ok().zip(named.metadata().ok()).is_some_and(|(a, b)| a.ino() == b.ino());
+    Ok(if is_same(&running) { running } else { named })
+}
+
+/// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
+pub fn take_standard_output() -> io::Result<File> {
+    let own = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors stay open; one just comes to mean the other.
+    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(own.into())
 }

@@ -87,3 +87,25 @@ pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
 pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.creation_time()
 }
+
+/// Call it first thing, while the process has one thread.
+pub fn prepare_process() {}
+
+/// A path that starts this very program.
+pub fn own_executable() -> io::Result<std::path::PathBuf> {
+    std::env::current_exe()
+}
+
+/// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
+pub fn take_standard_output() -> io::Result<File> {
+    use std::os::windows::io::{AsHandle, AsRawHandle};
+
+    use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetStdHandle};
+
+    let own = io::stdout().as_handle().try_clone_to_owned()?;
+    // SAFETY: the handle of standard error stays open for the life of the process.
+    if unsafe { SetStdHandle(STD_OUTPUT_HANDLE, io::stderr().as_raw_handle()) } == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(own.into())
+}

@@ -16,12 +16,12 @@ mod tests;
 mod workspace;
 
 pub use auto::AutoBuilder;
-pub use builder::{BuildFailure, BuildReport, build};
+pub use builder::{BuildReport, build};
 pub use error::ProjectError;
-pub use name::RESERVED_PLUGIN_NAMES;
 pub use scaffold::{add_plugin, new_game};
 
-const SETTINGS: &str = "kumiki.toml";
+use crate::assets::SETTINGS_FILE as SETTINGS;
+
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";
 

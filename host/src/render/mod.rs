@@ -29,4 +29,3 @@ pub use error::RenderError;
 pub use list::{DrawList, Instance, LayerList, Lens, Solid, Sunlight, View};
 pub use picture::Picture;
 pub use renderer::Renderer;
-pub use shadow_fit::SHADOW_DISTANCE;

@@ -1,0 +1,120 @@
+//! A simulation that follows its game folder.
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec2;
+
+use crate::assets::Settings;
+use crate::extract::Extractor;
+use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
+use crate::plugins::Loader;
+use crate::plugins::folder::{Changes, Scout};
+use crate::problems::Code;
+use crate::project::{AutoBuilder, BuildReport, ProjectError};
+use crate::render::DrawList;
+
+pub struct GameOptions {
+    pub dir: PathBuf,
+    pub seed: u64,
+    /// Whether parallel loops use rayon's global thread pool.
+    pub parallel: bool,
+    /// Whether to build the plugin crates when their source changes.
+    pub builds: bool,
+    /// An executable that vets libraries: `kumiki`, or any program that hands its arguments to [`crate::main`].
+    pub vetter: PathBuf,
+}
+
+/// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
+pub struct Game {
+    pub simulation: Simulation,
+    pub(super) settings: Settings,
+    loader: Loader,
+    scout: Scout,
+    builder: Option<AutoBuilder>,
+    extractor: Extractor,
+}
+
+impl Game {
+    /// Reads the settings and loads the plugins. There is no scene until [`Simulation::change_scene`].
+    pub fn open(options: GameOptions) -> Result<Self, String> {
+        let GameOptions { dir, seed, parallel, builds, vetter } = options;
+        let settings = Settings::read(&dir)?;
+        let (assets, frame_rate) = (within(&dir, "assets"), settings.frame_rate);
+        let mut simulation = Simulation::new(SimulationOptions { assets, frame_rate, seed, parallel });
+        simulation
+            .push_input(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
+        let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
+            format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
+        })?;
+        let builder = builds.then(|| AutoBuilder::start(&dir));
+        let mut game = Self {
+            simulation,
+            settings,
+            loader: Loader::new(find_capability),
+            scout,
+            builder,
+            extractor: Extractor::default(),
+        };
+        game.rescan();
+        Ok(game)
+    }
+
+    /// Takes in the changes that are ready, and runs one frame.
+    pub fn step(&mut self) {
+        while let Some(outcome) = self.builder.as_ref().and_then(AutoBuilder::poll) {
+            self.note_build(outcome);
+        }
+        while let Some(changes) = self.scout.poll() {
+            self.apply(changes);
+        }
+        self.simulation.step();
+    }
+
+    /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
+    pub fn rescan(&mut self) {
+        for outcome in self.builder.as_ref().map(AutoBuilder::settle).unwrap_or_default() {
+            self.note_build(outcome);
+        }
+        for changes in self.scout.rescan() {
+            self.apply(changes);
+        }
+    }
+
+    /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
+    pub(super) fn capture(&mut self) {
+        self.extractor.capture(self.simulation.world(), self.simulation.frame());
+        self.simulation.clear_cuts();
+    }
+
+    /// What to draw at `amount` of the way from the frame before the last to the last.
+    pub(super) fn draw_list(&mut self, amount: f32) -> &DrawList {
+        self.capture();
+        self.extractor.compose(self.simulation.world(), amount)
+    }
+
+    fn apply(&mut self, changes: Changes) {
+        let noticed = changes.noticed;
+        let switch = self.loader.plan(changes, &mut self.simulation.problems);
+        let refused = self.simulation.switch(&switch, noticed);
+        self.loader.conclude(switch, &refused);
+    }
+
+    fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
+        let problems = &mut self.simulation.problems;
+        match outcome {
+            // The builder has shown the compiler's errors already.
+            Ok(report) => report.failures.into_iter().for_each(|failure| {
+                problems.keep(
+                    Code::BuildFailed,
+                    format!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),
+                );
+            }),
+            Err(error) => problems.report(Code::BuildFailed, error.to_string()),
+        }
+    }
+}
+
+/// Keeps `./` out of the paths in messages.
+fn within(dir: &Path, name: &str) -> PathBuf {
+    if dir == Path::new(".") { name.into() } else { dir.join(name) }
+}

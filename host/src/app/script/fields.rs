@@ -1,0 +1,95 @@
+//! `get`, `set` and `expect`.
+
+use kumiki::Object;
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{NodeId, Schema, Value};
+use serde_json::Value as Json;
+
+use super::line::Target;
+use crate::frame::Simulation;
+use crate::problems::did_you_mean;
+use crate::values::{Names, conform_strictly, descend, from_json, nearly_equal, overlay, to_json};
+use crate::world::{TypeKey, World};
+
+/// The component or resource that a target names, and the path within it.
+struct Found<'a> {
+    holder: Object,
+    ty: TypeKey,
+    value: Value,
+    path: Vec<&'a str>,
+}
+
+impl<'a> Found<'a> {
+    /// `-` in place of an object means the resources.
+    fn new(world: &World, target: &Target<'a>) -> Result<Self, String> {
+        let (holder, class) = match target.object.as_str() {
+            "-" => (RESOURCES, Class::Resource),
+            name => (world.object_named(name)?, Class::Component),
+        };
+        let steps: Vec<&str> = target.path.split('.').collect();
+        let found = (1..=steps.len().min(2)).find_map(|len| {
+            let ty = world.types.find(class, &steps[..len].join("."))?;
+            Some((ty, world.value(holder, ty)?, steps[len..].to_vec()))
+        });
+        let Some((ty, value, path)) = found else {
+            let is_builtin = steps[0].starts_with(char::is_uppercase);
+            let name = steps[..steps.len().min(if is_builtin { 1 } else { 2 })].join(".");
+            let hint = did_you_mean(&name, world.types_of(holder).into_iter().map(|ty| world.types[ty].name.as_str()));
+            let holder = if holder == RESOURCES { "the game".to_owned() } else { world.describe(holder) };
+            return Err(format!("{holder} has no `{name}`{hint}"));
+        };
+        let value = value.map_err(|failure| format!("`{}` panicked {failure}", world.types[ty].name))?;
+        Ok(Self { holder, ty, value, path })
+    }
+
+    fn visit<R>(
+        &mut self,
+        world: &World,
+        visit: impl FnOnce(&mut Value, &Schema, NodeId) -> Result<R, String>,
+    ) -> Result<R, String> {
+        let store = &world.types[self.ty];
+        descend(&mut self.value, &store.definition().schema, &store.name, &self.path, visit)
+    }
+}
+
+pub fn show(world: &World, value: &Value) -> Json {
+    to_json(value, &|handle| world.name_in(handle))
+}
+
+pub fn get(world: &World, target: &Target<'_>) -> Result<Json, String> {
+    Found::new(world, target)?.visit(world, |value, _, _| Ok(show(world, value)))
+}
+
+pub fn set(simulation: &mut Simulation, target: &Target<'_>, json: &Json) -> Result<(), String> {
+    let world = simulation.world();
+    let mut found = Found::new(world, target)?;
+    found.visit(world, |value, schema, node| {
+        overlay(value, conform_strictly(from_json(json), schema, node, world, target.path)?);
+        Ok(())
+    })?;
+    // The other fields are left alone, so that what they hold but do not show is not reset.
+    if let (Value::Record(fields), Some(first), false) =
+        (&mut found.value, found.path.first(), world.types[found.ty].is_absent())
+    {
+        fields.retain(|(name, _)| name == first);
+    }
+    simulation.assign(found.holder, found.ty, &found.value);
+    Ok(())
+}
+
+pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<(), String> {
+    Found::new(world, target)?.visit(world, |value, schema, node| {
+        let (shown, written) = (show(world, value), from_json(json));
+        // What `get` shows always passes. Fitting it to the type also lets a rotation or a color be spelled otherwise.
+        if nearly_equal(&from_json(&shown), &written) {
+            return Ok(());
+        }
+        let mismatch = format!("{} of `{}` is {shown}, not {json}", target.path, target.object);
+        match conform_strictly(written, schema, node, world, target.path) {
+            Ok(expected) if nearly_equal(value, &expected) => Ok(()),
+            Ok(_) => Err(mismatch),
+            Err(mistake) => Err(format!("{mismatch}: {mistake}")),
+        }
+    })
+}

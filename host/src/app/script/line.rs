@@ -1,0 +1,115 @@
+//! The grammar of a script line.
+
+use std::path::Path;
+
+use kumiki::{Button, Key, MouseButton};
+use serde_json::Value as Json;
+
+use crate::problems::did_you_mean;
+
+const COMMANDS: [&str; 11] =
+    ["step", "press", "release", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot"];
+
+pub enum Line<'a> {
+    Step(u64),
+    Press(Button),
+    Release(Button),
+    Get(Target<'a>),
+    Set(Target<'a>, Json),
+    Expect(Target<'a>, Json),
+    Scene(&'a str),
+    Rescan,
+    Dump,
+    Stats,
+    Screenshot(&'a Path),
+}
+
+/// `OBJECT TYPE.FIELD`.
+pub struct Target<'a> {
+    pub object: String,
+    pub path: &'a str,
+}
+
+impl<'a> Line<'a> {
+    /// There is none in an empty line or a comment.
+    pub fn parse(text: &'a str) -> Result<Option<Self>, String> {
+        let (command, rest) = word(text.trim());
+        let usage = |arguments: &str| format!("write it as `{}`", [command, arguments].join(" ").trim_end());
+        let needs = |arguments: &str| if rest.is_empty() { Err(usage(arguments)) } else { Ok(unquoted(rest)) };
+        let alone = |line: Self| if uncommented(rest).is_empty() { Ok(line) } else { Err(usage("")) };
+        let with_value = || {
+            let (target, value) =
+                target(rest).filter(|(_, value)| !value.is_empty()).ok_or_else(|| usage("OBJECT TYPE.FIELD JSON"))?;
+            Ok::<_, String>((target, json(value)?))
+        };
+        Ok(Some(match command {
+            _ if command.is_empty() || command.starts_with('#') => return Ok(None),
+            "step" => {
+                Self::Step(uncommented(rest).parse().map_err(|_| usage("N") + ", with a whole number of frames")?)
+            }
+            "press" => Self::Press(button(uncommented(needs("KEY")?))?),
+            "release" => Self::Release(button(uncommented(needs("KEY")?))?),
+            "get" => match target(rest) {
+                Some((target, rest)) if uncommented(rest).is_empty() => Self::Get(target),
+                _ => return Err(usage("OBJECT TYPE.FIELD")),
+            },
+            "set" => with_value().map(|(target, value)| Self::Set(target, value))?,
+            "expect" => with_value().map(|(target, value)| Self::Expect(target, value))?,
+            "scene" => Self::Scene(uncommented(needs("NAME")?)),
+            "rescan" => alone(Self::Rescan)?,
+            "dump" => alone(Self::Dump)?,
+            "stats" => alone(Self::Stats)?,
+            "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
+            _ => return Err(format!("unknown command `{command}`{}", did_you_mean(command, COMMANDS))),
+        }))
+    }
+}
+
+/// The first word, and what follows it.
+fn word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
+}
+
+fn uncommented(text: &str) -> &str {
+    let is_comment = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with(char::is_whitespace);
+    text.match_indices('#').find(is_comment).map_or(text, |(at, _)| text[..at].trim_end())
+}
+
+/// The JSON value at the start of `text`, and what follows it.
+fn leading_json<T: for<'de> serde::Deserialize<'de>>(text: &str) -> Result<(T, &str), String> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let value = values.next().ok_or("there is no value")?.map_err(|error| error.to_string())?;
+    Ok((value, text[values.byte_offset()..].trim_start()))
+}
+
+fn json(text: &str) -> Result<Json, String> {
+    let parsed = leading_json(text).and_then(|(value, rest)| match uncommented(rest) {
+        "" => Ok(value),
+        _ => Err("more follows the value".to_owned()),
+    });
+    parsed.map_err(|cause| format!("the value is not JSON ({cause}); text goes in double quotes"))
+}
+
+fn target(text: &str) -> Option<(Target<'_>, &str)> {
+    let (object, rest) = match word(text) {
+        (name, _) if name.starts_with('"') => leading_json(text).ok()?,
+        (name, rest) => (name.to_owned(), rest),
+    };
+    let (path, rest) = word(rest);
+    (!path.is_empty()).then_some((Target { object, path }, rest))
+}
+
+/// A key by its name in any letter case, a digit for its key, or `MouseLeft` and the like.
+fn button(name: &str) -> Result<Button, String> {
+    let keys = Key::ALL.iter().map(|&key| (key.name().to_owned(), key.into()));
+    let mouse = MouseButton::ALL.iter().map(|&button| (format!("Mouse{}", button.name()), button.into()));
+    let all: Vec<(String, Button)> = keys.chain(mouse).collect();
+    let found =
+        all.iter().find(|(known, _)| known.eq_ignore_ascii_case(name) || known.strip_prefix("Digit") == Some(name));
+    let unknown = || format!("unknown key `{name}`{}", did_you_mean(name, all.iter().map(|(known, _)| known.as_str())));
+    found.map(|&(_, button)| button).ok_or_else(unknown)
+}

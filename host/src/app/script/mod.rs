@@ -1,0 +1,113 @@
+//! `--script`: one command a line, and one line of JSON in answer to each.
+
+mod fields;
+mod line;
+mod reports;
+
+use std::fs::File;
+use std::io::{BufRead, Read, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use line::Line;
+use serde_json::{Value as Json, json};
+
+use super::play::Player;
+use crate::files::read_text;
+use crate::frame::InputEvent;
+use crate::platform;
+
+/// A larger script file, or a longer line on standard input, is refused.
+const SIZE_LIMIT: u64 = 64 << 20;
+
+pub struct Script {
+    lines: Receiver<String>,
+    answers: File,
+}
+
+impl Script {
+    /// From here on, whatever else is printed goes to standard error.
+    pub fn open(file: &Path) -> Result<Self, String> {
+        let (sender, lines) = crossbeam_channel::unbounded();
+        if file == Path::new("-") {
+            std::thread::spawn(move || read_standard_input(|line| sender.send(line).is_ok()));
+        } else {
+            let text = read_text(file, SIZE_LIMIT).map_err(|error| error.to_string())?;
+            text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
+        }
+        let answers = platform::take_standard_output().map_err(|error| format!("cannot answer the script: {error}"))?;
+        Ok(Self { lines, answers })
+    }
+
+    /// Says whether every line succeeded.
+    pub(super) fn run(mut self, player: &mut Player) -> Result<bool, String> {
+        let mut all_succeeded = true;
+        while !player.is_cut_short() {
+            let wait = if player.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
+            let text = match self.lines.recv_timeout(wait) {
+                Ok(text) => text,
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {
+                    player.show(1.0)?;
+                    continue;
+                }
+            };
+            let Some(line) = Line::parse(&text).transpose() else { continue };
+            let outcome = line.and_then(|line| perform(player, line));
+            all_succeeded &= outcome.is_ok();
+            let answer = answer(outcome).to_string() + "\n";
+            self.answers.write_all(answer.as_bytes()).map_err(|error| format!("cannot answer the script: {error}"))?;
+        }
+        Ok(all_succeeded)
+    }
+}
+
+fn read_standard_input(mut take: impl FnMut(String) -> bool) {
+    let mut input = std::io::stdin().lock();
+    let mut line = Vec::new();
+    while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0)
+        && take(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
+    {
+        line.clear();
+    }
+}
+
+fn answer(outcome: Result<Json, String>) -> Json {
+    match outcome {
+        Ok(Json::Object(fields)) => [("ok".to_owned(), json!(true))].into_iter().chain(fields).collect(),
+        Ok(_) => json!({ "ok": true }),
+        Err(error) => json!({ "ok": false, "error": error }),
+    }
+}
+
+fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
+    let simulation = &mut player.game.simulation;
+    match line {
+        Line::Step(frames) => return step(player, frames),
+        Line::Press(button) => simulation.push_input(InputEvent::Press(button)),
+        Line::Release(button) => simulation.push_input(InputEvent::Release(button)),
+        Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
+        Line::Set(target, value) => fields::set(simulation, &target, &value)?,
+        Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
+        Line::Scene(name) => simulation.change_scene(name)?,
+        Line::Rescan => player.game.rescan(),
+        Line::Dump => return Ok(reports::dump(simulation)),
+        Line::Stats => return Ok(reports::stats(player)),
+        Line::Screenshot(file) => player.screenshot(file)?,
+    }
+    Ok(Json::Null)
+}
+
+/// Stops early once the game has ended. The answer then has `"ended"`.
+fn step(player: &mut Player, frames: u64) -> Result<Json, String> {
+    for _ in 0..frames {
+        if player.is_over() {
+            break;
+        }
+        player.step();
+        player.show(1.0)?;
+    }
+    let frame = player.game.simulation.frame();
+    Ok(if player.is_over() { json!({ "frame": frame, "ended": true }) } else { json!({ "frame": frame }) })
+}

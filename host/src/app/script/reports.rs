@@ -1,0 +1,65 @@
+//! `dump` and `stats`.
+
+use kumiki::Object;
+use kumiki::abi::access::RESOURCES;
+use kumiki::value::{Reader, to_bytes};
+use serde_json::{Value as Json, json};
+
+use super::fields::show;
+use crate::app::play::Player;
+use crate::frame::Simulation;
+use crate::world::{Flag, World};
+
+pub fn dump(simulation: &Simulation) -> Json {
+    let world = simulation.world();
+    let layers = world.layers.in_order().map(|(_, layer)| {
+        let mut shown = show(world, &Reader::new(&to_bytes(&layer.settings)).read_new());
+        shown["name"] = json!(layer.name);
+        shown
+    });
+    let objects = world.in_update_order(world.tables.all()).into_iter().map(|object| {
+        let disabled = world.types_of(object).into_iter().filter(|&ty| world.enabled(object, ty) == Some(false));
+        json!({
+            "name": world.name(object),
+            "layer": world.layer_of(object).map(|layer| &world.layers[layer].name),
+            "parent": world.parent(object).and_then(|parent| world.name(parent)),
+            "active": !world.objects.has(object, Flag::Inactive),
+            "disabled": disabled.map(|ty| world.types[ty].name.as_str()).collect::<Json>(),
+            "data": data(world, object),
+        })
+    });
+    json!({
+        "scene": simulation.scene(),
+        "layers": layers.collect::<Json>(),
+        "resources": data(world, RESOURCES),
+        "objects": objects.collect::<Json>(),
+    })
+}
+
+fn data(world: &World, object: Object) -> Json {
+    let shown = |ty| world.value(object, ty).and_then(Result::ok).map_or(Json::Null, |value| show(world, &value));
+    world.types_of(object).into_iter().map(|ty| (world.types[ty].name.clone(), shown(ty))).collect()
+}
+
+pub fn stats(player: &mut Player) -> Json {
+    let draw_calls = player.draw_calls();
+    let simulation = &player.game.simulation;
+    let mut loaded: Vec<_> = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).collect();
+    loaded.sort_by_key(|plugin| &plugin.name);
+    let plugins = loaded.into_iter().map(
+        |plugin| json!({ "name": plugin.name, "build": plugin.build, "dropped_commands": plugin.dropped_commands }),
+    );
+    let problems = (simulation.problems.all().iter())
+        .map(|problem| json!({ "code": problem.code.name(), "message": problem.message, "count": problem.count }));
+    json!({
+        "frame": simulation.frame(),
+        "scene": simulation.scene(),
+        "objects": simulation.world().objects.count(),
+        "coroutines": 0,
+        "effects": 0,
+        "dropped_commands": simulation.plugins().iter().map(|plugin| plugin.dropped_commands).sum::<u64>(),
+        "draw_calls": draw_calls,
+        "plugins": plugins.collect::<Json>(),
+        "problems": problems.collect::<Json>(),
+    })
+}

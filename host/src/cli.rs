@@ -1,0 +1,113 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::app::{self, PlayOptions};
+use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+use crate::plugins::{Purpose, open_library};
+use crate::{frame, platform, project};
+
+const EXAMPLES: &str = "\
+Examples:
+  kumiki new game                       make a game
+  kumiki dev game                       play it, and rebuild its plugins when you save
+  kumiki run game --headless --frames 60 --screenshot game.png";
+
+/// A game engine in which all gameplay is a plugin that you can change while the game runs.
+#[derive(Parser)]
+#[command(name = "kumiki", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a game with one plugin and one scene
+    New {
+        /// The folder to make, which also names the game
+        dir: PathBuf,
+    },
+    /// Add a plugin crate to a game
+    Add {
+        /// The plugin's name
+        name: String,
+        /// The game folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Build the plugin crates, and put their libraries in plugins/
+    Build {
+        /// The game folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Run a game, following changes to its libraries
+    Run(PlayOptions),
+    /// Run a game, and build its plugin crates whenever their source is saved
+    Dev(PlayOptions),
+    #[command(name = VET_SUBCOMMAND, hide = true)]
+    Vet { library: PathBuf },
+}
+
+/// Runs the command line. The status is 0 when done, 1 when something failed, and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    platform::prepare_process();
+    let command = Arguments::parse().command;
+    start_logging();
+    match run(command) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            tracing::error!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Says whether all went well. What did not has been reported, unless it is the error.
+fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
+    match command {
+        Command::New { dir } => {
+            project::new_game(&dir)?;
+            tracing::info!("made a game in {0}; play it with: kumiki dev {0}", dir.display());
+        }
+        Command::Add { name, dir } => {
+            project::add_plugin(&name, &dir)?;
+            tracing::info!("added {}", dir.join("plugins").join(name).display());
+        }
+        Command::Build { dir } => return Ok(project::build(&dir)?.failures.is_empty()),
+        Command::Run(options) => return Ok(app::play(&options, false)?),
+        Command::Dev(options) => return Ok(app::play(&options, true)?),
+        Command::Vet { library } => return Ok(vet(&library)),
+    }
+    Ok(true)
+}
+
+/// Loads a library in this short-lived process, so that a crash or a hang costs the game nothing.
+fn vet(library: &Path) -> bool {
+    let verdict =
+        open_library(Purpose::Vetting(library), frame::find_capability).and_then(|module| module.try_defaults());
+    // The plugin may have printed an unfinished line.
+    match &verdict {
+        Ok(()) => println!("\n{VET_OK}"),
+        Err(cause) => println!("\n{VET_REFUSED}{}", cause.replace('\n', " ")),
+    }
+    verdict.is_ok()
+}
+
+fn start_logging() {
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_level(false)
+        .with_target(false);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}

@@ -1,0 +1,166 @@
+//! Components, resources, messages and patches.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use kumiki::abi::data::{Chunk, DataAccess, Item, PatchCode, Term};
+use kumiki::abi::manifest::Class;
+use kumiki::abi::{RawContext, Sink, Slice, Status};
+use kumiki::{Layer, Object};
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+
+use super::{command, enter};
+use crate::frame::Simulation;
+use crate::frame::queue::Action;
+use crate::frame::registry::LinkId;
+use crate::problems::{Failure, mark_engine_thread};
+use crate::world::{Datum, Route};
+
+pub static TABLE: DataAccess =
+    DataAccess { borrow, release, query, explain, has, add, remove, set_enabled, patch, send, broadcast, parallel };
+
+impl Simulation {
+    /// Takes over a plugin's value, and stages it in the owner's layout. Without a bound view it is dropped and
+    /// counted, unless it is a component of an absent type: that is kept until the type arrives.
+    ///
+    /// # Safety
+    /// The item is a valid value that the plugin gives up.
+    #[inline]
+    pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Datum> {
+        let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
+        // SAFETY: as the caller promises; a direct link has the owner's layout.
+        unsafe {
+            match self.registry[id].route {
+                Route::Direct => Some(self.world.stage_moved(self.registry[id].ty, value)),
+                _ => self.receive_view(id, value),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `view` is a valid value of the link's declared type, and is not used again.
+    unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Datum> {
+        let (link, world) = (&self.registry[id], &mut self.world);
+        let mut form = Vec::new();
+        // SAFETY: as the caller promises; a staged value is the owner's, and nobody else has it yet.
+        let (outcome, dropped) = unsafe {
+            let outcome = match &link.route {
+                Route::Copy(plan) => Some(world.stage(link.ty, &[]).inspect(|datum| {
+                    let stored = plan.store(view, datum.address(), None);
+                    world.note_fault(link.ty, stored);
+                })),
+                _ if world.types[link.ty].is_absent() && world.types[link.ty].class == Class::Component => {
+                    Some(link.declared.write(view, &mut form).and_then(|()| world.stage(link.ty, &form)))
+                }
+                _ => None,
+            };
+            (outcome, link.declared.drop_value(view))
+        };
+        world.note_fault(link.ty, dropped);
+        let datum = outcome.and_then(|outcome| world.note_fault(link.ty, outcome));
+        if datum.is_none() {
+            self.count_dropped(self.registry[id].plugin);
+            self.report_unbound(id);
+        }
+        datum
+    }
+}
+
+extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status {
+    enter(cx, |sim| {
+        let outcome = sim.lend(LinkId(binding), object, (mode, origin)).map(|value| *out = value.as_ptr());
+        sim.status_of(outcome)
+    })
+}
+
+unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, value: *mut u8) {
+    // SAFETY: the plugin gives back what `borrow` lent it, which is never null.
+    enter(cx, |sim| unsafe { sim.take_back(LinkId(binding), object, NonNull::new_unchecked(value)) });
+}
+
+extern "C" fn query<'a>(
+    cx: &'a RawContext,
+    terms: Slice<'_, Term>,
+    layer: Layer,
+    out: &mut Slice<'a, Chunk>,
+) -> Status {
+    enter(cx, |sim| {
+        // SAFETY: the chunks are valid until the callback ends, and the plugin has the context no longer than that.
+        let outcome = sim.open_query(terms.get(), layer).map(|chunks| *out = Slice::new(unsafe { &*chunks }));
+        sim.status_of(outcome)
+    })
+}
+
+extern "C" fn explain(cx: &RawContext, mut out: Sink<'_>) {
+    out.append(enter(cx, |sim| sim.explain_denial()).as_bytes());
+}
+
+extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool {
+    enter(cx, |sim| {
+        let link = &sim.registry[LinkId(binding)];
+        !matches!(link.route, Route::Unbound(_))
+            && sim.world.locate(object, link.ty).is_some()
+            && !(only_enabled && sim.world.enabled(object, link.ty) == Some(false))
+    })
+}
+
+unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
+    // SAFETY: the plugin gives the item up.
+    unsafe { ask_with(cx, item, |datum| Action::Add(object, datum)) }
+}
+
+extern "C" fn remove(cx: &RawContext, binding: u32, object: Object) {
+    command(cx, Action::Remove(object, enter(cx, |sim| sim.registry[LinkId(binding)].ty)));
+}
+
+extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled: bool) {
+    command(cx, Action::SetEnabled(object, enter(cx, |sim| sim.registry[LinkId(binding)].ty), enabled));
+}
+
+unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
+    // SAFETY: the plugin gives the closure up. Its library stays loaded until after the commit.
+    enter(cx, |sim| unsafe { sim.ask_patch(LinkId(binding), object, NonNull::new_unchecked(closure), code) });
+}
+
+unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
+    // SAFETY: the plugin gives the message up.
+    unsafe { ask_with(cx, message, |datum| Action::Send(object, datum)) }
+}
+
+unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
+    // SAFETY: the plugin gives the message up.
+    unsafe { ask_with(cx, message, Action::Broadcast) }
+}
+
+/// # Safety
+/// The item is a valid value that the plugin gives up.
+#[inline(always)]
+unsafe fn ask_with(cx: &RawContext, item: Item, action: impl FnOnce(Datum) -> Action) {
+    // SAFETY: as the caller promises.
+    if let Some(datum) = enter(cx, |sim| unsafe { sim.receive(item) }) {
+        command(cx, action(datum));
+    }
+}
+
+unsafe extern "C" fn parallel(
+    cx: &RawContext,
+    count: usize,
+    job: unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status,
+    shared: *const c_void,
+) -> Status {
+    let shared = shared.expose_provenance();
+    let run = |index: usize| {
+        mark_engine_thread();
+        // SAFETY: the plugin vouches that its job can run on any thread, once for each index.
+        Failure::check(unsafe { job(std::ptr::with_exposed_provenance(shared), index) }).err()
+    };
+    // Every job runs even after a panic, and the first failure counts, so the number of threads changes nothing.
+    let failure = match enter(cx, |sim| sim.options.parallel) {
+        true => (0..count).into_par_iter().with_max_len(1).map(run).reduce(|| None, Option::or),
+        false => (0..count).map(run).fold(None, Option::or),
+    };
+    failure.map_or(Status::OK, |failure| {
+        _ = failure.leave();
+        Status::PANICKED
+    })
+}

@@ -1,0 +1,34 @@
+//! Time, input, random numbers and the end of the game.
+
+use kumiki::abi::RawContext;
+use kumiki::abi::frame::{Frame, InputState, Time};
+use rand_pcg::rand_core::Rng;
+
+use super::{command, enter};
+use crate::frame::queue::Action;
+
+pub static TABLE: Frame = Frame { time, input, random, quit };
+
+extern "C" fn time(cx: &RawContext) -> Time {
+    enter(cx, |sim| {
+        let unscaled_seconds = sim.frame as f64 * sim.step_seconds();
+        let layer_seconds = sim.world.layers.get(cx.layer.get()).map_or(unscaled_seconds, |layer| layer.seconds);
+        Time { frame: sim.frame, layer_seconds, unscaled_seconds, unscaled_delta: sim.step_seconds() as f32 }
+    })
+}
+
+extern "C" fn input(cx: &RawContext) -> &InputState {
+    // SAFETY: the state has an allocation of its own, which changes only between frames.
+    unsafe { &*enter(cx, |sim| sim.input.published()) }
+}
+
+extern "C" fn random(cx: &RawContext) -> u64 {
+    enter(cx, |sim| {
+        let plugin = sim.caller();
+        sim.registry[plugin].random.next_u64()
+    })
+}
+
+extern "C" fn quit(cx: &RawContext) {
+    command(cx, Action::Quit);
+}

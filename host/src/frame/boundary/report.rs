@@ -1,0 +1,28 @@
+//! Logs and failures.
+
+use kumiki::abi::Text;
+use kumiki::abi::report::{INFO, Report, WARNING};
+
+use crate::problems::Failure;
+
+pub static TABLE: Report = Report { log, failed, panicked };
+
+extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
+    let (plugin, message) = (plugin.get(), message.get());
+    match level {
+        INFO => tracing::info!("[{plugin}] {message}"),
+        WARNING => tracing::warn!("[{plugin}] warning: {message}"),
+        _ => tracing::error!("[{plugin}] error: {message}"),
+    }
+}
+
+extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {
+    // Only a callback fails, and those run on the engine's thread.
+    _ = Failure::new(message.get(), file.get(), line).leave();
+}
+
+extern "C" fn panicked(plugin: Text<'_>, message: Text<'_>, file: Text<'_>, line: u32) {
+    if let Err(failure) = Failure::new(message.get(), file.get(), line).leave() {
+        tracing::error!("[{}] error: a thread of its own panicked {failure}", plugin.get());
+    }
+}

@@ -1,0 +1,133 @@
+//! Applies the commands, in the order asked.
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Moment;
+use kumiki::value::Reader;
+use kumiki::{Layer, LayerSettings, Object};
+
+use super::Simulation;
+use super::queue::{Action, Command};
+use super::registry::PluginId;
+use crate::problems::Code;
+use crate::world::Flag;
+
+impl Simulation {
+    /// Empties the channel, also of what is asked for meanwhile.
+    pub(super) fn commit(&mut self) {
+        self.queue.is_committing = true;
+        while let Some(mut batch) = self.queue.next_batch() {
+            for Command { sender, action } in batch.drain(..) {
+                self.apply(sender, action);
+            }
+            self.queue.recycle(batch);
+        }
+        self.queue.is_committing = false;
+        self.close_queue();
+        self.world.clear_staging();
+        self.world.tidy_rosters();
+        for (ty, failure) in self.world.faults.drain(..) {
+            let cause = format!("`{ty}` at {}", failure.place);
+            self.problems.report_once(Code::DataPanic, cause, || {
+                format!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
+            });
+        }
+    }
+
+    /// Each arm's guard says whether the command's target is there; the last arm takes the rest.
+    #[inline(always)]
+    fn apply(&mut self, sender: PluginId, action: Action) {
+        let world = &self.world;
+        let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
+        let has_place = |layer: Layer| world.layers.place(layer).is_some();
+        match action {
+            Action::Spawn(object) => match self.world.place(object) {
+                true => self.announce_all(object),
+                false => self.count_dropped(sender),
+            },
+            // One that went with an ancestor has had its way.
+            Action::Destroy { object, .. } => self.destroy_tree(object),
+            Action::Add(object, datum) if is_placed(object) => {
+                let ty = datum.ty();
+                if self.world.enabled(object, ty).is_some() {
+                    self.remove_component(object, ty);
+                }
+                self.world.attach(object, datum);
+                self.announce_later(object, ty);
+            }
+            Action::Remove(object, ty) if world.enabled(object, ty).is_some() => self.remove_component(object, ty),
+            Action::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
+                if self.world.set_enabled(object, ty, enabled) && self.world.is_active(object) {
+                    self.call_started(object, ty, if enabled { Moment::Enabled } else { Moment::Disabled });
+                }
+            }
+            Action::SetActive(object, active) if is_placed(object) => {
+                self.world.objects.set(object, Flag::Inactive, !active);
+                self.refresh_active(object);
+            }
+            Action::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),
+            Action::SetLayer(object, layer) if is_placed(object) && has_place(layer) => {
+                self.world.set_layer(object, layer)
+            }
+            Action::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
+            Action::Patch(object, patch) => self.apply_patch(sender, object, patch),
+            Action::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
+                _ = self.world.assign(object, ty, &form)
+            }
+            Action::Send(object, message)
+                if is_placed(object) && !(self.queue.any_deaf && world.inherits(object, Flag::Deaf)) =>
+            {
+                self.deliver(object, message);
+            }
+            Action::Broadcast(message) => self.deliver_to_all(message),
+            Action::Announce(object, ty) => self.announce(object, ty),
+            Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
+                let asked = std::mem::take(&mut self.world.layers[layer].settings);
+                self.configure_layer(sender, layer, asked);
+                self.world.place_layer(layer, usize::MAX);
+            }
+            Action::EditLayer(layer, form) if has_place(layer) => {
+                let mut asked = world.layers[layer].settings;
+                Reader::new(&form).read_into(&mut asked);
+                self.configure_layer(sender, layer, asked);
+            }
+            Action::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
+            Action::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
+            Action::ChangeScene(name) => self.next_scene = Some(name),
+            Action::Quit => self.wants_to_quit = true,
+            action => self.drop_command(sender, action),
+        }
+    }
+
+    fn reparent(&mut self, sender: PluginId, object: Object, parent: Option<Object>) {
+        match parent {
+            // The parent was alive when this was asked for, so it was dying, and its child dies with it.
+            Some(parent) if !self.world.objects.is_alive(parent) => self.destroy_tree(object),
+            Some(parent) if self.world.would_cycle(object, parent) => {
+                let plugin = &self.registry[sender].name;
+                self.problems.report_once(Code::ParentCycle, format!("plugin `{plugin}`"), || {
+                    let (child, parent) = (self.world.describe(object), self.world.describe(parent));
+                    format!(
+                        "plugin `{plugin}` asked for {child} to become a child of {parent}, which would make a cycle, \
+                         so nothing changed; take {parent} from under {child} first"
+                    )
+                });
+            }
+            _ => {
+                self.world.set_parent(object, parent);
+                self.refresh_active(object);
+            }
+        }
+    }
+
+    fn configure_layer(&mut self, sender: PluginId, layer: Layer, mut settings: LayerSettings) {
+        let state = &mut self.world.layers[layer];
+        if let Err(why) = crate::assets::check_time_scale(settings.time_scale) {
+            let plugin = &self.registry[sender].name;
+            self.problems.report_once(Code::BadSetting, format!("plugin `{plugin}`"), || {
+                format!("plugin `{plugin}` cannot change layer `{}`: {why}", state.name)
+            });
+            settings.time_scale = state.settings.time_scale;
+        }
+        state.settings = settings;
+    }
+}

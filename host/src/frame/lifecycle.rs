@@ -1,0 +1,258 @@
+//! The coming and going of components: `start` and `stop`, and the add and remove hooks, always in pairs.
+
+use fixedbitset::FixedBitSet;
+use kumiki::abi::manifest::Moment;
+use kumiki::{Layer, Object};
+
+use super::Simulation;
+use super::queue::Action;
+use super::registry::PluginId;
+use crate::world::{Flag, TypeKey};
+
+/// A set of objects, by index. An object leaves every set before its index is used again.
+#[derive(Clone, Default)]
+pub struct ObjectSet(FixedBitSet);
+
+impl ObjectSet {
+    #[inline]
+    pub fn contains(&self, object: Object) -> bool {
+        self.0.contains(object.index() as usize)
+    }
+
+    /// Returns whether it is new.
+    pub fn insert(&mut self, object: Object) -> bool {
+        let is_new = !self.contains(object);
+        self.0.grow((object.index() as usize + 1).next_power_of_two());
+        self.0.insert(object.index() as usize);
+        is_new
+    }
+
+    /// Returns whether it was there.
+    pub fn remove(&mut self, object: Object) -> bool {
+        let was_there = self.contains(object);
+        if was_there {
+            self.0.remove(object.index() as usize);
+        }
+        was_there
+    }
+
+    pub fn never_had_any(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// What the components of one type have been through. It outlasts reloads, and the plugins' absence.
+#[derive(Default)]
+pub struct TypeMarks {
+    pub started: ObjectSet,
+    /// Behaviors that panicked in this build.
+    pub resting: ObjectSet,
+    /// For each plugin with hooks, the components that it knows of.
+    pub told: Vec<(PluginId, ObjectSet)>,
+}
+
+impl TypeMarks {
+    pub fn told(&mut self, plugin: PluginId) -> &mut ObjectSet {
+        let index = self.told.iter().position(|&(known, _)| known == plugin).unwrap_or_else(|| {
+            self.told.push((plugin, ObjectSet::default()));
+            self.told.len() - 1
+        });
+        &mut self.told[index].1
+    }
+}
+
+/// Indexed by type. A type that has never had a callback has none, and comes and goes at no cost here.
+#[derive(Default)]
+pub struct Marks {
+    types: Vec<Option<TypeMarks>>,
+    /// Lists that were needed before, kept to spare allocations.
+    spare_types: Vec<TypeKey>,
+    spare_objects: Vec<Object>,
+}
+
+impl Marks {
+    #[inline]
+    pub fn get(&self, ty: TypeKey) -> Option<&TypeMarks> {
+        self.types.get(ty.index())?.as_ref()
+    }
+
+    pub fn watch(&mut self, ty: TypeKey) -> &mut TypeMarks {
+        if self.types.len() <= ty.index() {
+            self.types.resize_with(ty.index() + 1, || None);
+        }
+        self.types[ty.index()].get_or_insert_default()
+    }
+
+    /// A new build gives resting behaviors another chance.
+    pub fn wake(&mut self, ty: TypeKey) {
+        if self.get(ty).is_some() {
+            self.watch(ty).resting = ObjectSet::default();
+        }
+    }
+
+    pub fn retype(&mut self, from: TypeKey, to: TypeKey) {
+        let Some(old) = self.types.get_mut(from.index()).and_then(Option::take) else { return };
+        let new = self.watch(to);
+        new.started.0.union_with(&old.started.0);
+        for (plugin, told) in old.told {
+            new.told(plugin).0.union_with(&told.0);
+        }
+    }
+}
+
+impl Simulation {
+    /// Puts the hooks and the `start` of a new component at the back of the queue.
+    #[inline]
+    pub(super) fn announce_later(&mut self, object: Object, ty: TypeKey) {
+        if self.marks.get(ty).is_some() {
+            self.ask(PluginId::ENGINE, Action::Announce(object, ty));
+        }
+    }
+
+    #[inline]
+    pub(super) fn announce_all(&mut self, object: Object) {
+        self.for_each_watched(object, Self::announce_later);
+    }
+
+    pub(super) fn announce(&mut self, object: Object, ty: TypeKey) {
+        if self.is_closing || self.world.enabled(object, ty).is_none() {
+            return;
+        }
+        for place in 0..self.registry.reactions(ty).hooks.len() {
+            let hooks = &self.registry.reactions(ty).hooks[place];
+            let can_pair = hooks.added.iter().all(|&id| self.registry[id].runnable);
+            if can_pair && self.marks.watch(ty).told(hooks.plugin).insert(object) {
+                for turn in 0..hooks.added.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].added[turn], object);
+                }
+            }
+        }
+        if self.registry.reactions(ty).behavior[Moment::Start as usize].is_some()
+            && self.marks.watch(ty).started.insert(object)
+        {
+            self.call_behavior(object, ty, Moment::Start);
+        }
+    }
+
+    /// Calls a behavior if it has started. Any other component is passed over.
+    pub(super) fn call_started(&mut self, object: Object, ty: TypeKey, moment: Moment) {
+        if self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)) {
+            self.call_behavior(object, ty, moment);
+        }
+    }
+
+    #[inline]
+    pub(super) fn remove_component(&mut self, object: Object, ty: TypeKey) {
+        if self.marks.get(ty).is_some() {
+            self.see_off(object, ty);
+        }
+        self.world.detach(object, ty);
+    }
+
+    /// Destroys an object and all below it, children first.
+    #[inline]
+    pub(super) fn destroy_tree(&mut self, root: Object) {
+        if self.world.objects.place(root).is_none() {
+            return;
+        }
+        self.world.objects.set(root, Flag::Dying, true);
+        let mut next = Some(root);
+        while let Some(mut object) = next {
+            while let Some(child) = self.world.first_child(object) {
+                object = child;
+            }
+            next = if object == root { None } else { self.world.parent(object) };
+            self.for_each_watched(object, Self::see_off);
+            self.world.despawn(object);
+        }
+    }
+
+    /// Removes layers with their objects, in update order, and with those objects' children wherever they are.
+    pub(super) fn remove_layers(&mut self, layers: &[Layer]) {
+        let is_inside = |&table: &_| layers.contains(&self.world.tables[table].key.layer);
+        let tables: Vec<_> = self.world.tables.all().iter().copied().filter(is_inside).collect();
+        let objects = self.world.in_update_order(&tables);
+        for &object in &objects {
+            self.world.objects.set(object, Flag::Dying, true);
+        }
+        objects.into_iter().for_each(|object| self.destroy_tree(object));
+        layers.iter().for_each(|&layer| self.world.remove_layer(layer));
+    }
+
+    /// Passes a change of switch or parent down the tree, and then tells the behaviors that it reached.
+    pub(super) fn refresh_active(&mut self, root: Object) {
+        let mut changed = std::mem::take(&mut self.marks.spare_objects);
+        let mut next = Some(root);
+        while let Some(object) = next {
+            next = if self.world.refresh_active(object) {
+                changed.push(object);
+                self.world.next_in_tree(root, object)
+            } else {
+                self.world.next_beside(root, object)
+            };
+        }
+        for object in changed.drain(..) {
+            self.for_each_watched(object, |sim, object, ty| {
+                if sim.world.enabled(object, ty) == Some(true) {
+                    let moment = if sim.world.is_active(object) { Moment::Enabled } else { Moment::Disabled };
+                    sim.call_started(object, ty, moment);
+                }
+            });
+        }
+        self.marks.spare_objects = changed;
+    }
+
+    /// After a switch: `reloaded` for the behaviors of these plugins, then whatever hooks and starts are owed.
+    pub(super) fn welcome(&mut self, arrived: &[&String]) {
+        let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
+        let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
+        tables.sort_by_key(|table| table.index());
+        tables.dedup();
+        let objects = self.world.in_update_order(&tables);
+        let is_new = |plugin: &super::Plugin| arrived.contains(&&plugin.name);
+        let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
+        for &object in &objects {
+            self.for_each_watched(object, |sim, object, ty| {
+                let reloaded = sim.registry.reactions(ty).behavior[Moment::Reloaded as usize];
+                if reloaded.is_some_and(|id| is_new[sim.registry[id].plugin.0 as usize]) {
+                    sim.call_started(object, ty, Moment::Reloaded);
+                }
+                sim.announce_later(object, ty);
+            });
+        }
+    }
+
+    /// Runs the `stop` and the remove hooks that a component is owed, and forgets it.
+    fn see_off(&mut self, object: Object, ty: TypeKey) {
+        self.call_started(object, ty, Moment::Stop);
+        for place in 0..self.registry.reactions(ty).hooks.len() {
+            let hooks = &self.registry.reactions(ty).hooks[place];
+            if self.marks.watch(ty).told(hooks.plugin).contains(object) {
+                for turn in 0..hooks.removed.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].removed[turn], object);
+                }
+            }
+        }
+        let TypeMarks { started, resting, told } = self.marks.watch(ty);
+        for set in [started, resting].into_iter().chain(told.iter_mut().map(|(_, told)| told)) {
+            set.remove(object);
+        }
+    }
+
+    /// Visits the components of a placed object that callbacks care about: by name, then behaviors as attached.
+    #[inline]
+    fn for_each_watched(&mut self, object: Object, mut visit: impl FnMut(&mut Self, Object, TypeKey)) {
+        let Some(table) = self.world.table_of(object) else { return };
+        if !table.key.types().any(|ty| self.marks.get(ty).is_some()) {
+            return;
+        }
+        let mut types = std::mem::take(&mut self.marks.spare_types);
+        self.world.list_types(object, &mut types);
+        for ty in types.drain(..) {
+            if self.marks.get(ty).is_some() {
+                visit(self, object, ty);
+            }
+        }
+        self.marks.spare_types = types;
+    }
+}

@@ -1,0 +1,221 @@
+//! The simulation: one fixed step after another, with no window, GPU or library file in sight.
+
+mod boundary;
+mod call;
+mod commit;
+mod input;
+mod input_event;
+mod lifecycle;
+mod linking;
+mod loans;
+mod messages;
+mod order;
+mod query;
+mod queue;
+mod registry;
+mod scenes;
+mod switch;
+mod switch_report;
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use boundary::find_capability;
+pub use input_event::InputEvent;
+use kumiki::abi::RawContext;
+use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::value::{Value, to_bytes};
+use kumiki::{Layer, Object};
+use queue::Action;
+pub use registry::Plugin;
+use registry::{CallbackId, PluginId};
+
+use crate::problems::{Problems, mark_engine_thread};
+use crate::world::{TableId, TypeKey, World};
+
+pub struct SimulationOptions {
+    pub assets: PathBuf,
+    /// Frames per second.
+    pub frame_rate: f64,
+    pub seed: u64,
+    /// Whether parallel loops use the thread pool.
+    pub parallel: bool,
+}
+
+pub struct Simulation {
+    // Values are dropped by their plugins' code, which each definition keeps in memory for as long as it is needed.
+    world: World,
+    context: Rc<RawContext>,
+    options: SimulationOptions,
+    registry: registry::Registry,
+    marks: lifecycle::Marks,
+    queue: queue::Queue,
+    loans: loans::Loans,
+    input: input::Input,
+    pub problems: Problems,
+    /// Lists and memory that were needed before, kept so that a steady frame allocates nothing.
+    runners: Vec<Option<call::Runner>>,
+    receivers: Vec<Object>,
+    matches: Vec<TableId>,
+    view_memory: Option<bumpalo::Bump>,
+    /// The callback that is running, or that ran last.
+    running: CallbackId,
+    /// Why the last request of the running callback was refused.
+    denial: loans::Denial,
+    frame: u64,
+    scene: String,
+    next_scene: Option<Box<str>>,
+    wants_to_quit: bool,
+    /// Nothing starts any more, because nothing would stop it.
+    is_closing: bool,
+}
+
+impl Simulation {
+    pub fn new(options: SimulationOptions) -> Self {
+        mark_engine_thread();
+        let context = new_context();
+        Self {
+            world: World::new(Rc::clone(&context)),
+            context,
+            options,
+            registry: registry::Registry::default(),
+            marks: lifecycle::Marks::default(),
+            queue: queue::Queue::default(),
+            loans: loans::Loans::default(),
+            input: input::Input::default(),
+            problems: Problems::default(),
+            runners: Vec::new(),
+            receivers: Vec::new(),
+            matches: Vec::new(),
+            view_memory: None,
+            running: CallbackId::default(),
+            denial: loans::Denial::DeadLayer,
+            frame: 0,
+            scene: String::new(),
+            next_scene: None,
+            wants_to_quit: false,
+            is_closing: false,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// How many frames have run.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    pub fn scene(&self) -> &str {
+        &self.scene
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.wants_to_quit
+    }
+
+    /// Every plugin that has been loaded, also those that are gone again.
+    pub fn plugins(&self) -> &[Plugin] {
+        self.registry.real_plugins()
+    }
+
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.options.parallel = parallel;
+    }
+
+    /// The next frame sees the event.
+    pub fn push_input(&mut self, event: InputEvent) {
+        self.input.push(event);
+    }
+
+    /// Runs one frame, and then the scene change that it asked for.
+    pub fn step(&mut self) {
+        self.frame += 1;
+        self.input.begin_frame();
+        self.advance_clocks();
+        self.run_processors(false);
+        self.run_behaviors(Moment::Update);
+        self.run_processors(true);
+        self.run_behaviors(Moment::LateUpdate);
+        self.commit();
+        self.follow_scene_request();
+    }
+
+    /// Overwrites the fields that `value` mentions, by a command and a commit of its own.
+    pub fn assign(&mut self, object: Object, ty: TypeKey, value: &Value) {
+        self.ask(PluginId::ENGINE, Action::Assign(object, ty, to_bytes(value).into()));
+        self.world.cuts.push(object);
+        self.commit();
+    }
+
+    /// Forgets which objects are not to be interpolated, once drawing has taken note or has no need to.
+    pub fn clear_cuts(&mut self) {
+        self.world.cuts.clear();
+    }
+
+    /// Ends the game: every started behavior stops.
+    pub fn close(&mut self) {
+        self.is_closing = true;
+        self.clear_layers(|_| true);
+        self.commit();
+        self.problems.log_totals();
+    }
+
+    /// The seconds in one frame.
+    fn step_seconds(&self) -> f64 {
+        self.options.frame_rate.recip()
+    }
+
+    fn advance_clocks(&mut self) {
+        let step = self.step_seconds();
+        for place in 0..self.world.layers.order().len() {
+            if let Some(layer) = self.updating_layer(place) {
+                let layer = &mut self.world.layers[layer];
+                layer.seconds += step * f64::from(layer.settings.time_scale);
+            }
+        }
+    }
+
+    fn updating_layer(&self, place: usize) -> Option<Layer> {
+        Some(self.world.layers.order()[place]).filter(|&layer| self.world.layers[layer].settings.update)
+    }
+
+    /// Makes `layer`, which may be none, the running one for the callbacks that follow.
+    #[inline]
+    fn enter_layer(&self, layer: Layer) {
+        let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
+        self.context.layer.set(layer);
+        self.context.delta.set(self.step_seconds() as f32 * scale);
+    }
+
+    fn run_processors(&mut self, late: bool) {
+        for turn in 0..self.registry.processors[usize::from(late)].len() {
+            let id = self.registry.processors[usize::from(late)][turn];
+            if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
+                self.enter_layer(Layer::NONE);
+                self.call_function(id, Object::NONE);
+                continue;
+            }
+            for place in 0..self.world.layers.order().len() {
+                if let Some(layer) = self.updating_layer(place) {
+                    self.enter_layer(layer);
+                    self.call_function(id, Object::NONE);
+                }
+            }
+        }
+        self.queue.flush();
+    }
+}
+
+pub(crate) fn new_context() -> Rc<RawContext> {
+    Rc::new(RawContext {
+        slots: Cell::new(std::ptr::null()),
+        slot_count: Cell::new(0),
+        delta: Cell::new(0.0),
+        turn: Cell::new(1),
+        layer: Cell::new(Layer::NONE),
+        engine: Cell::new(std::ptr::null_mut()),
+    })
+}

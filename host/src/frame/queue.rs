@@ -1,0 +1,176 @@
+//! Commands, and the channel that carries them to the commit in batches.
+
+use bumpalo::Bump;
+use crossbeam_channel::{Receiver, Sender, TrySendError};
+use kumiki::{Layer, Object};
+
+use super::Simulation;
+use super::messages::Patch;
+use super::registry::PluginId;
+use crate::problems::Code;
+use crate::world::{Datum, Flag, TypeKey};
+
+/// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
+pub const COMMAND_LIMIT: usize = 2_000_000;
+
+/// Batches in flight. The channel is bounded because an unbounded one allocates as it goes.
+const BATCHES: usize = 8;
+
+pub enum Action {
+    Spawn(Object),
+    /// The two flags say what asking for it did at once, which a panic undoes.
+    Destroy {
+        object: Object,
+        made_dying: bool,
+        made_deaf: bool,
+    },
+    Add(Object, Datum),
+    Remove(Object, TypeKey),
+    SetEnabled(Object, TypeKey, bool),
+    SetActive(Object, bool),
+    SetParent(Object, Option<Object>),
+    SetLayer(Object, Layer),
+    SetName(Object, Box<str>),
+    Patch(Object, Patch),
+    /// Overwrites fields from the value form.
+    Assign(Object, TypeKey, Box<[u8]>),
+    Send(Object, Datum),
+    Broadcast(Datum),
+    /// Runs the add hooks and the `start` that a component is still owed.
+    Announce(Object, TypeKey),
+    AddLayer(Layer),
+    EditLayer(Layer, Box<[u8]>),
+    MoveLayer(Layer, usize),
+    RemoveLayer(Layer),
+    ChangeScene(Box<str>),
+    Quit,
+}
+
+pub struct Command {
+    pub sender: PluginId,
+    pub action: Action,
+}
+
+pub struct Queue {
+    /// The batch being filled.
+    open: Vec<Command>,
+    sender: Sender<Vec<Command>>,
+    receiver: Receiver<Vec<Command>>,
+    spare: Vec<Vec<Command>>,
+    /// The closures of patches.
+    pub closures: Bump,
+    asked: usize,
+    pub is_committing: bool,
+    /// Whether any object has been made deaf in this commit.
+    pub any_deaf: bool,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        let (sender, receiver) = crossbeam_channel::bounded(BATCHES);
+        let (open, spare, closures) = (Vec::new(), Vec::new(), Bump::new());
+        Self { open, sender, receiver, spare, closures, asked: 0, is_committing: false, any_deaf: false }
+    }
+}
+
+impl Queue {
+    /// Where the commands of the callback that is about to run will begin.
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.open.len()
+    }
+
+    /// Sends the open batch. Never called during a callback, whose commands may yet be discarded.
+    pub fn flush(&mut self) {
+        if self.open.is_empty() {
+            return;
+        }
+        self.open = match self.sender.try_send(std::mem::take(&mut self.open)) {
+            Ok(()) => self.spare.pop().unwrap_or_default(),
+            Err(TrySendError::Full(batch) | TrySendError::Disconnected(batch)) => batch,
+        };
+    }
+
+    pub fn next_batch(&mut self) -> Option<Vec<Command>> {
+        self.flush();
+        self.receiver.try_recv().ok()
+    }
+
+    pub fn recycle(&mut self, emptied: Vec<Command>) {
+        self.spare.push(emptied);
+    }
+}
+
+impl Simulation {
+    /// Queues a command. Past the limit it is dropped instead, and that returns false.
+    #[inline]
+    pub(super) fn ask(&mut self, sender: PluginId, action: Action) -> bool {
+        if sender != PluginId::ENGINE {
+            self.registry[sender].asked += 1;
+            self.queue.asked += 1;
+            if self.queue.asked > COMMAND_LIMIT {
+                self.drop_command(sender, action);
+                return false;
+            }
+        }
+        self.queue.open.push(Command { sender, action });
+        true
+    }
+
+    #[cold]
+    pub(super) fn drop_command(&mut self, sender: PluginId, action: Action) {
+        self.count_dropped(sender);
+        self.undo(action);
+    }
+
+    pub(super) fn count_dropped(&mut self, sender: PluginId) {
+        self.registry[sender].dropped_commands += 1;
+    }
+
+    /// Takes back every command since `mark`, as if it had never been asked for.
+    pub(super) fn discard_since(&mut self, mark: usize) {
+        while self.queue.open.len() > mark
+            && let Some(command) = self.queue.open.pop()
+        {
+            self.undo(command.action);
+        }
+    }
+
+    /// Starts the count toward the limit again.
+    pub(super) fn close_queue(&mut self) {
+        if self.queue.asked > COMMAND_LIMIT
+            && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.asked)
+        {
+            self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
+                format!(
+                    "plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} were \
+                     dropped; look for a handler, hook or `start` that sets itself off again",
+                    plugin.name, plugin.asked
+                )
+            });
+        }
+        if std::mem::take(&mut self.queue.asked) > 0 {
+            self.registry.plugins.iter_mut().for_each(|plugin| plugin.asked = 0);
+        }
+        self.queue.closures.reset();
+        self.queue.any_deaf = false;
+    }
+
+    /// Frees what a command holds, and reverses what asking for it did at once.
+    fn undo(&mut self, action: Action) {
+        match action {
+            Action::Spawn(object) => self.world.abandon(object),
+            Action::Destroy { object, made_dying, made_deaf } => {
+                for (flag, _) in
+                    [(Flag::Dying, made_dying), (Flag::Deaf, made_deaf)].into_iter().filter(|&(_, made)| made)
+                {
+                    self.world.objects.set(object, flag, false);
+                }
+            }
+            Action::Add(_, datum) | Action::Send(_, datum) | Action::Broadcast(datum) => self.world.discard(datum),
+            Action::Patch(_, patch) => self.discard_patch(patch),
+            Action::AddLayer(layer) if self.world.layers.get(layer).is_some() => self.world.remove_layer(layer),
+            _ => {}
+        }
+    }
+}

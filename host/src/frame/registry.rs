@@ -1,0 +1,173 @@
+//! The plugins, and the tables that are derived from them at each switch.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::plugin::CallbackCode;
+use rand_pcg::Pcg32;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::plugins::Module;
+use crate::world::{Definition, Route, TypeKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PluginId(pub u32);
+
+impl PluginId {
+    /// The sender of the engine's own commands.
+    pub const ENGINE: Self = Self(0);
+}
+
+/// Valid until the next switch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CallbackId(pub u32);
+
+/// What a plugin calls a binding. Valid until the next switch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkId(pub u32);
+
+/// What the engine remembers of a plugin's name, through reloads and absences.
+pub struct Plugin {
+    pub name: String,
+    /// Counts from 1.
+    pub build: u32,
+    pub dropped_commands: u64,
+    pub(super) module: Option<Rc<Module>>,
+    pub(super) random: Pcg32,
+    /// Commands asked for since the last commit ended.
+    pub(super) asked: usize,
+    /// The manifest's callbacks that have panicked in this build.
+    pub(super) resting: BTreeSet<usize>,
+    /// What has been said about each view that is not bound, so that it is said once.
+    pub(super) unbound: BTreeMap<String, Rc<str>>,
+}
+
+impl Plugin {
+    fn new(name: &str, seed: u64) -> Self {
+        Self {
+            name: name.to_owned(),
+            build: 0,
+            dropped_commands: 0,
+            module: None,
+            random: Pcg32::new(xxh3_64_with_seed(name.as_bytes(), seed), xxh3_64(name.as_bytes())),
+            asked: 0,
+            resting: BTreeSet::new(),
+            unbound: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.module.is_some()
+    }
+}
+
+/// One plugin's declaration of one type, tied to the world's.
+pub struct Link {
+    pub plugin: PluginId,
+    pub ty: TypeKey,
+    pub declared: Rc<Definition>,
+    pub route: Route,
+    pub may_write: bool,
+}
+
+pub struct Callback {
+    pub plugin: PluginId,
+    /// Its place in the manifest.
+    pub index: usize,
+    pub name: String,
+    pub code: CallbackCode,
+    pub trigger: Trigger,
+    /// Every view in its signature is bound, and it has not panicked.
+    pub runnable: bool,
+    pub requires: Vec<TypeKey>,
+    /// The link of the manifest's first type; the others follow it.
+    pub first_link: u32,
+}
+
+/// One plugin's hooks on one type.
+pub struct Hooks {
+    pub plugin: PluginId,
+    pub added: Vec<CallbackId>,
+    pub removed: Vec<CallbackId>,
+}
+
+/// The callbacks that one type sets off.
+#[derive(Default)]
+pub struct Reactions {
+    pub behavior: [Option<CallbackId>; Moment::COUNT],
+    pub handlers: Vec<CallbackId>,
+    pub hooks: Vec<Hooks>,
+}
+
+pub struct Registry {
+    pub plugins: Vec<Plugin>,
+    pub links: Vec<Link>,
+    pub callbacks: Vec<Callback>,
+    /// The early ones and the late ones, each in order.
+    pub processors: [Vec<CallbackId>; 2],
+    /// Indexed by type. Types heard of since the last switch have none.
+    pub reactions: Vec<Reactions>,
+    pub behaviors: Vec<TypeKey>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self {
+            plugins: vec![Plugin::new("the engine", 0)],
+            links: Vec::new(),
+            callbacks: Vec::new(),
+            processors: Default::default(),
+            reactions: Vec::new(),
+            behaviors: Vec::new(),
+        }
+    }
+}
+
+impl Registry {
+    pub fn real_plugins(&self) -> &[Plugin] {
+        &self.plugins[1..]
+    }
+
+    pub fn plugin_id(&mut self, name: &str, seed: u64) -> PluginId {
+        let index = self.plugins.iter().position(|plugin| plugin.name == name).unwrap_or_else(|| {
+            self.plugins.push(Plugin::new(name, seed));
+            self.plugins.len() - 1
+        });
+        PluginId(index as u32)
+    }
+
+    /// The loaded plugins, by name.
+    pub fn modules(&self) -> BTreeMap<String, Rc<Module>> {
+        self.plugins.iter().filter_map(|plugin| Some((plugin.name.clone(), plugin.module.clone()?))).collect()
+    }
+
+    #[inline]
+    pub fn reactions(&self, ty: TypeKey) -> &Reactions {
+        static NONE: Reactions = Reactions { behavior: [None; Moment::COUNT], handlers: Vec::new(), hooks: Vec::new() };
+        self.reactions.get(ty.index()).unwrap_or(&NONE)
+    }
+}
+
+macro_rules! index {
+    ($($id:ty => $field:ident: $item:ty),*) => {$(
+        impl Index<$id> for Registry {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0 as usize]
+            }
+        }
+
+        impl IndexMut<$id> for Registry {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+index!(PluginId => plugins: Plugin, LinkId => links: Link, CallbackId => callbacks: Callback);

@@ -1,0 +1,90 @@
+//! The one line that each load, reload and unload prints, and the report of what was lost.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::Simulation;
+use crate::problems::{Code, Problems};
+use crate::values::Change;
+use crate::world::Tally;
+
+/// What happened to the data, by the type that has it now.
+#[derive(Default)]
+pub struct Migrations(BTreeMap<(String, String), Tally>);
+
+impl Migrations {
+    pub fn add(&mut self, from: &str, to: &str, tally: Tally) {
+        if tally.values > 0 {
+            self.0.insert((to.to_owned(), from.to_owned()), tally);
+        }
+    }
+
+    pub fn report_losses(&self, problems: &mut Problems) {
+        for ((ty, _), tally) in &self.0 {
+            for (field, (count, why)) in &tally.losses {
+                let field = [ty.as_str(), field].join(".");
+                let values = if *count == 1 { "1 value".to_owned() } else { format!("{count} values") };
+                let message = format!(
+                    "`{}`: {values} could not be carried over and took the default: {why}",
+                    field.trim_end_matches('.')
+                );
+                problems.report(Code::MigrationLoss, message);
+            }
+        }
+    }
+
+    fn of(&self, plugin: &str) -> impl Iterator<Item = (&(String, String), &Tally)> {
+        self.0.iter().filter(move |((ty, _), _)| ty.split('.').next() == Some(plugin))
+    }
+
+    fn summary(&self, plugin: &str, is_first_build: bool) -> String {
+        let changed = self.of(plugin).filter_map(|((to, from), tally)| {
+            let renamed = (from != to).then(|| format!("was {from}"));
+            // What a scene leaves out or spells as it may is no news when the type first arrives.
+            let changes = tally.changes.keys().filter_map(|(field, change)| match change {
+                Change::Added if !is_first_build => Some(format!("added {field}")),
+                Change::Converted if !is_first_build => Some(format!("converted {field}")),
+                Change::Renamed { from } => Some(format!("renamed {from} to {field}")),
+                Change::Dropped { .. } => Some(format!("removed {field}")),
+                _ => None,
+            });
+            let losses = tally.losses.keys().map(|field| format!("reset {field}"));
+            let all: Vec<String> = renamed.into_iter().chain(changes).chain(losses).collect();
+            (!all.is_empty()).then(|| format!("; {to} ({}): {}", tally.values, all.join(", ")))
+        });
+        match (changed.collect::<String>(), self.value_count(plugin)) {
+            (changed, _) if !changed.is_empty() => changed,
+            (_, 0) => String::new(),
+            (_, count) => format!("; {count} carried unchanged"),
+        }
+    }
+
+    fn value_count(&self, plugin: &str) -> usize {
+        self.of(plugin).map(|(_, tally)| tally.values).sum()
+    }
+}
+
+impl Simulation {
+    pub(super) fn report_switch(
+        &mut self,
+        arrived: &[&String],
+        departed: &[&String],
+        migrations: Migrations,
+        noticed: Instant,
+    ) {
+        for name in departed {
+            match migrations.value_count(name) {
+                0 => tracing::info!("{name}: unloaded"),
+                count => tracing::info!("{name}: unloaded; its data is kept ({count})"),
+            }
+        }
+        for name in arrived {
+            let id = self.registry.plugin_id(name, self.options.seed);
+            let build = self.registry[id].build;
+            let verb = if build == 1 { "loaded" } else { "reloaded" };
+            let (milliseconds, summary) = (noticed.elapsed().as_millis(), migrations.summary(name, build == 1));
+            tracing::info!("{name}: build {build} {verb} in {milliseconds} ms{summary}");
+        }
+        migrations.report_losses(&mut self.problems);
+    }
+}

@@ -1,0 +1,80 @@
+//! Opening and closing a library.
+#![expect(unsafe_code, reason = "loads foreign code, which is trusted")]
+
+use std::error::Error;
+use std::path::Path;
+use std::rc::Rc;
+
+use abi_stable::library::{AbiHeaderRef, ROOT_MODULE_LOADER_NAME, RootModule};
+use kumiki::abi::root::{FindCapability, RootRef, VERSION};
+
+use super::Module;
+use super::folder::Candidate;
+
+/// Why a library is opened.
+pub enum Purpose<'a> {
+    /// In a child process, which also checks the root table's layout. That check keeps pointers into the library
+    /// for the rest of the process, so the library stays mapped.
+    Vetting(&'a Path),
+    Play(Candidate),
+}
+
+struct Library {
+    handle: Option<libloading::Library>,
+    stays_mapped: bool,
+    /// The private copy, deleted after the library is closed.
+    _file: Option<Candidate>,
+}
+
+impl Drop for Library {
+    fn drop(&mut self) {
+        if self.stays_mapped {
+            std::mem::forget(self.handle.take());
+        }
+    }
+}
+
+/// An error gives the cause and the fix, but not the file.
+pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Module, String> {
+    let (path, file) = match purpose {
+        Purpose::Vetting(path) => (path.to_owned(), None),
+        Purpose::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
+    };
+    let is_vetting = file.is_none();
+    // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
+    let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
+        let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        format!("the system cannot load it ({cause}); install the libraries that it needs, or rebuild it here")
+    })?;
+    // SAFETY: under this name is an abi_stable header, whose first bytes `upgrade` checks.
+    let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
+    // A thread of the plugin's own may run its code at any time.
+    let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.spawns_threads);
+    let library = Rc::new(Library { handle: Some(handle), stays_mapped, _file: file });
+    let header = header.map_err(|_| "it is not a Kumiki plugin; add `kumiki::plugin!();` to its lib.rs")?;
+    let find = root(header, is_vetting)?.find();
+    // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
+    unsafe { Module::connect(find, engine, library) }
+}
+
+/// Goes through the header, because `RootModule::load_from` would give every plugin the first one's table.
+fn root(header: AbiHeaderRef, check_layout: bool) -> Result<RootRef, String> {
+    const REBUILD: &str = "rebuild it with the `kumiki` crate of this engine";
+    let header = header.upgrade().map_err(|_| format!("it was built with another version of abi_stable; {REBUILD}"))?;
+    let name = header.root_mod_consts().name();
+    if name != RootRef::NAME {
+        return Err(format!("it is a library for `{name}`, not a Kumiki plugin; take it out of the folder"));
+    }
+    let version = header.version_strings().version;
+    if version.as_str().split('.').next() != VERSION.split('.').next() {
+        return Err(format!("it was built for ABI version {version}, and this engine has {VERSION}; {REBUILD}"));
+    }
+    if header.layout().is_none() {
+        return Err(format!("its header has no layout to check; {REBUILD}"));
+    }
+    if check_layout && header.ensure_layout::<RootRef>().is_err() {
+        return Err(format!("its root table has another layout than this engine's; {REBUILD}"));
+    }
+    // SAFETY: the layout was checked just now, or in the vetting process.
+    unsafe { header.unchecked_layout::<RootRef>() }.map_err(|error| format!("it failed to start ({error}); {REBUILD}"))
+}

@@ -1,0 +1,10 @@
+//! From files in a folder to linked code. Only this module knows that a plugin is a file.
+
+pub mod folder;
+mod library;
+mod loader;
+mod module;
+
+pub use library::{Purpose, open_library};
+pub use loader::{Loader, Switch};
+pub use module::Module;

@@ -1,0 +1,108 @@
+//! One build of a plugin, connected to the engine.
+#![expect(unsafe_code, reason = "calls into the plugin")]
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use kumiki::abi::manifest::{Manifest, TypeInfo};
+use kumiki::abi::plugin::{CallbackCode, Plugin};
+use kumiki::abi::root::{FindCapability, look_up};
+use kumiki::abi::{Capability, Sink, Status};
+use kumiki::value::from_bytes;
+
+use crate::assets::OBJECT_KEYS;
+use crate::problems::{Failure, mark_engine_thread};
+use crate::world::Definition;
+
+pub struct Module {
+    pub manifest: Manifest,
+    /// One for each of the manifest's types, views included.
+    pub definitions: Vec<Rc<Definition>>,
+    /// One for each of the manifest's callbacks.
+    pub callbacks: Vec<CallbackCode>,
+    _library: Rc<dyn Any>,
+}
+
+impl Module {
+    /// An error gives the cause and the fix.
+    ///
+    /// # Safety
+    /// `plugin` is the lookup of a plugin not connected before, whose code stays in memory while `library` lives.
+    pub unsafe fn connect(
+        plugin: FindCapability,
+        engine: FindCapability,
+        library: Rc<dyn Any>,
+    ) -> Result<Self, String> {
+        mark_engine_thread();
+        // SAFETY: as the caller promises.
+        let table: Plugin = unsafe { look_up(plugin) }
+            .ok_or_else(|| format!("it does not offer {}; rebuild it for this engine", Plugin::ID))?;
+        let mut answer = Vec::new();
+        // SAFETY: this is the first call, and `engine` lives for ever.
+        match unsafe { (table.connect)(engine, Sink::new(&mut answer)) } {
+            Status::OK => {}
+            Status::FAILED => return Err(format!("{}; update the engine", String::from_utf8_lossy(&answer))),
+            _ => return Err(format!("it panicked while describing itself {}", Failure::take())),
+        }
+        let manifest: Manifest =
+            from_bytes(&answer).ok_or("it declares things that this engine does not know; update the engine")?;
+        check(&manifest)?;
+        let mut types = Vec::with_capacity(manifest.types.len());
+        let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
+        // SAFETY: both arrays have room for what the manifest lists, and are full once the call succeeds.
+        unsafe {
+            Failure::check((table.code)(types.as_mut_ptr(), callbacks.as_mut_ptr()))
+                .map_err(|failure| format!("it panicked while describing itself {failure}"))?;
+            types.set_len(manifest.types.len());
+            callbacks.set_len(manifest.callbacks.len());
+        }
+        let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
+            // SAFETY: the plugin gives each type's code in the manifest's order.
+            unsafe { Definition::new(&manifest.name, info.schema.clone(), info.was.clone(), code, Rc::clone(&library)) }
+                .map(Rc::new)
+                .ok_or_else(|| format!("the layout of `{}` is impossible; rebuild it", info.name))
+        });
+        Ok(Self { definitions: definitions.collect::<Result<_, _>>()?, manifest, callbacks, _library: library })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.manifest.name
+    }
+
+    /// The types that are the plugin's own.
+    pub fn owned(&self) -> impl Iterator<Item = (&TypeInfo, &Rc<Definition>)> {
+        self.manifest.types.iter().zip(&self.definitions).filter(|(info, _)| !info.is_view)
+    }
+
+    /// Makes and drops a value of each type, which is what vetting is there to survive.
+    pub fn try_defaults(&self) -> Result<(), String> {
+        let memory = bumpalo::Bump::new();
+        for (info, definition) in self.manifest.types.iter().zip(&self.definitions) {
+            let place = memory.alloc_layout(definition.layout());
+            // SAFETY: the place has the type's layout, and holds a value when it is dropped.
+            unsafe {
+                definition
+                    .create(place, &[])
+                    .map_err(|failure| format!("the `Default` of `{}` panicked {failure}", info.name))?;
+                // A panic in a drop is contained and reported when it happens in play.
+                _ = definition.drop_value(place);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check(manifest: &Manifest) -> Result<(), String> {
+    if OBJECT_KEYS.contains(&manifest.name.as_str()) {
+        return Err(format!(
+            "no plugin may be called `{}`, which is a key of scene files; rename its crate",
+            manifest.name
+        ));
+    }
+    let mut seen = HashSet::new();
+    match manifest.types.iter().filter(|info| !info.is_view).find(|info| !seen.insert(&info.name)) {
+        Some(twice) => Err(format!("it declares two types called `{}`; rename one of them", twice.name)),
+        None => Ok(()),
+    }
+}

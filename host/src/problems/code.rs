@@ -1,0 +1,49 @@
+//! The stable names of problems. `docs/problems.md` gives each one's remedy.
+
+macro_rules! codes {
+    ($($variant:ident $name:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Code { $($variant),* }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+        }
+    };
+}
+
+codes! {
+    BadSetting "bad-setting"
+    BorrowConflict "borrow-conflict"
+    BuildFailed "build-failed"
+    CallbackError "callback-error"
+    CallbackPanic "callback-panic"
+    CommandLimit "command-limit"
+    DataPanic "data-panic"
+    DeadObject "dead-object"
+    DuplicatePlugin "duplicate-plugin"
+    ForeignWrite "foreign-write"
+    LibraryCrashed "library-crashed"
+    LibraryDamaged "library-damaged"
+    LibraryForeign "library-foreign"
+    LibraryHung "library-hung"
+    LibraryRejected "library-rejected"
+    LibraryUnreadable "library-unreadable"
+    MigrationFailed "migration-failed"
+    MigrationLoss "migration-loss"
+    MissingComponent "missing-component"
+    OrderCycle "order-cycle"
+    ParentCycle "parent-cycle"
+    SceneError "scene-error"
+    TypeAbsent "type-absent"
+    ViewUnbound "view-unbound"
+}
+
+impl Code {
+    pub(super) fn is_warning(self) -> bool {
+        matches!(self, Self::MigrationLoss | Self::TypeAbsent | Self::ViewUnbound)
+    }
+}

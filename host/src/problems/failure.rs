@@ -1,0 +1,54 @@
+//! Why a call into a plugin failed. The plugin leaves a note before it returns the status.
+
+use std::cell::Cell;
+use std::fmt;
+
+use kumiki::abi::Status;
+
+thread_local! {
+    static NOTE: Cell<Option<Failure>> = const { Cell::new(None) };
+    static IS_ENGINE_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Says that this thread calls into plugins, and so collects their notes.
+pub fn mark_engine_thread() {
+    IS_ENGINE_THREAD.set(true);
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    pub message: String,
+    /// `file:line`.
+    pub place: String,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>, file: &str, line: u32) -> Self {
+        Self { message: message.into(), place: format!("{file}:{line}") }
+    }
+
+    /// Leaves the note for the caller of the running plugin code, or gives it back on a plugin's own thread.
+    pub fn leave(self) -> Result<(), Self> {
+        if !IS_ENGINE_THREAD.get() {
+            return Err(self);
+        }
+        NOTE.set(Some(self));
+        Ok(())
+    }
+
+    #[cold]
+    pub fn take() -> Self {
+        NOTE.take().unwrap_or_else(|| Self { message: "(no message)".to_owned(), place: "an unknown place".to_owned() })
+    }
+
+    #[inline]
+    pub fn check(status: Status) -> Result<(), Self> {
+        if status == Status::OK { Ok(()) } else { Err(Self::take()) }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "at {}: {}", self.place, self.message)
+    }
+}

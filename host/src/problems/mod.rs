@@ -1,0 +1,79 @@
+//! Everything that goes wrong while the game goes on.
+
+mod code;
+mod failure;
+mod suggestion;
+
+pub use code::Code;
+pub use failure::{Failure, mark_engine_thread};
+use foldhash::HashMap;
+pub use suggestion::{did_you_mean, nearest};
+
+/// Past this many, problems are still logged but no longer kept.
+const KEPT_LIMIT: usize = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub code: Code,
+    pub message: String,
+    /// How often its cause has struck.
+    pub count: u64,
+}
+
+#[derive(Default)]
+pub struct Problems {
+    kept: Vec<Problem>,
+    by_cause: HashMap<(Code, String), usize>,
+}
+
+impl Problems {
+    pub fn report(&mut self, code: Code, message: String) {
+        log(code, &message);
+        self.keep(code, message);
+    }
+
+    /// Records a problem that has been shown some other way.
+    pub fn keep(&mut self, code: Code, message: String) {
+        if self.kept.len() < KEPT_LIMIT {
+            self.kept.push(Problem { code, message, count: 1 });
+        }
+    }
+
+    /// Reports the first time that `cause` strikes. After that it counts, and logs the count at each power of ten.
+    pub fn report_once(&mut self, code: Code, cause: String, message: impl FnOnce() -> String) {
+        let cause = (code, cause);
+        if let Some(&index) = self.by_cause.get(&cause) {
+            let problem = &mut self.kept[index];
+            problem.count += 1;
+            if problem.count >= 1000 && problem.count == 10_u64.pow(problem.count.ilog10()) {
+                tracing::info!("{} has now happened {} times: {}", code.name(), problem.count, cause.1);
+            }
+            return;
+        }
+        if self.kept.len() < KEPT_LIMIT {
+            self.by_cause.insert(cause, self.kept.len());
+        }
+        self.report(code, message());
+    }
+
+    pub fn all(&self) -> &[Problem] {
+        &self.kept
+    }
+
+    /// Logs how often each repeated cause struck in all.
+    pub fn log_totals(&self) {
+        let mut causes: Vec<_> = self.by_cause.iter().filter(|&(_, &index)| self.kept[index].count > 1).collect();
+        causes.sort_by_key(|&(_, index)| index);
+        for ((code, cause), &index) in causes {
+            tracing::info!("{} happened {} times in all: {cause}", code.name(), self.kept[index].count);
+        }
+    }
+}
+
+fn log(code: Code, message: &str) {
+    if code.is_warning() {
+        tracing::warn!("warning[{}]: {message}", code.name());
+    } else {
+        tracing::error!("error[{}]: {message}", code.name());
+    }
+}

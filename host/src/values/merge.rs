@@ -1,0 +1,91 @@
+//! Writing back through a view, which sees only part of a value.
+
+use kumiki::value::Value;
+
+/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it.
+///
+/// What the view does not name stays, also inside the items of lists and maps.
+pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
+    if *before == after {
+        return whole.clone();
+    }
+    if whole == before {
+        return after;
+    }
+    match (whole, before, after) {
+        (Value::Option(Some(whole)), Value::Option(Some(before)), Value::Option(Some(after))) => {
+            Value::Option(Some(Box::new(merge(whole, before, *after))))
+        }
+        (Value::Variant(name, whole), Value::Variant(was, before), Value::Variant(is, after))
+            if *name == is && *was == is =>
+        {
+            Value::Variant(is, Box::new(merge(whole, before, *after)))
+        }
+        (Value::Record(whole), Value::Record(before), Value::Record(after)) => {
+            let unseen = whole.iter().filter(|(name, _)| !before.iter().any(|(seen, _)| seen == name)).cloned();
+            Value::Record(unseen.chain(merge_entries(whole, before, after)).collect())
+        }
+        (Value::Map(whole), Value::Map(before), Value::Map(after)) => {
+            Value::Map(merge_entries(whole, before, after).collect())
+        }
+        (Value::List(whole), Value::List(before), Value::List(after)) if whole.len() == before.len() => {
+            Value::List(merge_items(whole, before, after))
+        }
+        (_, _, after) => after,
+    }
+}
+
+fn merge_entries<K: PartialEq>(
+    whole: &[(K, Value)],
+    before: &[(K, Value)],
+    after: Vec<(K, Value)>,
+) -> impl Iterator<Item = (K, Value)> {
+    /// Entries mostly keep their places, so the search starts there.
+    fn find<'a, K: PartialEq>(entries: &'a [(K, Value)], key: &K, place: usize) -> Option<&'a Value> {
+        let (head, tail) = entries.split_at(place.min(entries.len()));
+        tail.iter().chain(head.iter().rev()).find(|(known, _)| known == key).map(|(_, value)| value)
+    }
+    after.into_iter().enumerate().map(|(place, (key, value))| {
+        match find(whole, &key, place).zip(find(before, &key, place)) {
+            Some((whole, before)) => (key, merge(whole, before, value)),
+            None => (key, value),
+        }
+    })
+}
+
+/// An unchanged item is followed wherever it moved. A changed one is taken to be the next after its predecessor.
+fn merge_items(whole: &[Value], before: &[Value], after: Vec<Value>) -> Vec<Value> {
+    let mut claimed = vec![false; before.len()];
+    let mut next = 0;
+    let mut sources = Vec::with_capacity(after.len());
+    for item in &after {
+        let source = (next..before.len()).chain(0..next).find(|&index| !claimed[index] && before[index] == *item);
+        if let Some(index) = source {
+            (claimed[index], next) = (true, index + 1);
+        }
+        sources.push(source);
+    }
+    next = 0;
+    let merged = after.into_iter().zip(sources).map(|(item, source)| {
+        let Some(index) = source.or((claimed.get(next) == Some(&false)).then_some(next)) else { return item };
+        (claimed[index], next) = (true, index + 1);
+        merge(&whole[index], &before[index], item)
+    });
+    merged.collect()
+}
+
+/// Writes `given` over `value`, keeping the fields that it leaves out.
+pub fn overlay(value: &mut Value, given: Value) {
+    match (value, given) {
+        (_, Value::Keep) => {}
+        (Value::Record(fields), Value::Record(given)) => {
+            for (name, given) in given {
+                match fields.iter_mut().find(|(known, _)| *known == name) {
+                    Some((_, field)) => overlay(field, given),
+                    None => fields.push((name, given)),
+                }
+            }
+        }
+        (value, given) => *value = given,
+    }
+}

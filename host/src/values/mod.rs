@@ -1,0 +1,35 @@
+//! Work on values in the engine's one form: fitting them to a schema, and showing them to people.
+
+mod conform;
+mod json;
+mod layout;
+mod merge;
+mod path;
+mod spelled;
+
+pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
+pub use json::{from_json, nearly_equal, to_json};
+use kumiki::{Layer, Object};
+pub use layout::{missing_field, same_plain_layout};
+pub use merge::{merge, overlay};
+pub use path::descend;
+pub use spelled::from_toml;
+
+/// People write objects and layers by name.
+pub trait Names {
+    fn object_named(&self, name: &str) -> Result<Object, String>;
+    fn layer_named(&self, name: &str) -> Result<Layer, String>;
+}
+
+/// For values that hold handles only as handles.
+pub struct NoNames;
+
+impl Names for NoNames {
+    fn object_named(&self, name: &str) -> Result<Object, String> {
+        Err(format!("there is no object `{name}`"))
+    }
+
+    fn layer_named(&self, name: &str) -> Result<Layer, String> {
+        Err(format!("there is no layer `{name}`"))
+    }
+}

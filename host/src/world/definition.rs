@@ -1,0 +1,135 @@
+//! A type as one build declares it: its schema, and the code that handles its values.
+#![expect(unsafe_code, reason = "values are handled by pointer, through their owner's code")]
+
+use std::alloc::Layout;
+use std::any::Any;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use kumiki::abi::plugin::{Binding, TypeCode};
+use kumiki::abi::{Sink, Slice};
+use kumiki::value::{Field, Reader, Schema, Value};
+
+use crate::problems::Failure;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Engine,
+    Plugin(String),
+    /// No loaded plugin declares the type, so its values are kept as [`Value`]s.
+    Absent,
+}
+
+pub struct Definition {
+    pub owner: Owner,
+    pub schema: Schema,
+    /// Earlier names of the type.
+    pub was: Vec<String>,
+    layout: Layout,
+    code: TypeCode,
+    native: Option<std::any::TypeId>,
+    /// Whatever keeps `code` in memory.
+    _library: Option<Rc<dyn Any>>,
+}
+
+impl Definition {
+    /// # Safety
+    /// `code` handles the type that `schema` describes, and stays callable while `library` lives.
+    pub unsafe fn new(
+        plugin: &str,
+        schema: Schema,
+        was: Vec<String>,
+        code: TypeCode,
+        library: Rc<dyn Any>,
+    ) -> Option<Self> {
+        let root = schema.nodes.first()?;
+        let layout = Layout::from_size_align(root.size, root.align).ok()?;
+        let owner = Owner::Plugin(plugin.to_owned());
+        Some(Self { owner, schema, was, layout, code, native: None, _library: Some(library) })
+    }
+
+    /// A type that is compiled into the engine.
+    pub fn native<T: Field>(owner: Owner) -> Self {
+        static UNUSED: Binding = Binding::unlinked();
+        Self {
+            owner,
+            schema: Schema::of::<T>(),
+            was: Vec::new(),
+            layout: Layout::new::<T>(),
+            code: kumiki::glue::type_code::<T>(&UNUSED),
+            native: Some(std::any::TypeId::of::<T>()),
+            _library: None,
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    #[inline]
+    pub fn binding(&self) -> &Binding {
+        self.code.binding
+    }
+
+    #[inline]
+    pub fn is<T: 'static>(&self) -> bool {
+        self.native == Some(std::any::TypeId::of::<T>())
+    }
+
+    #[inline]
+    pub fn needs_drop(&self) -> bool {
+        self.code.drop.is_some()
+    }
+
+    /// Makes the default value, overwrites what `form` mentions, and counts what did not fit.
+    ///
+    /// # Safety
+    /// `place` has room for a value. It holds one afterwards, unless this fails.
+    pub unsafe fn create(&self, place: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            Failure::check((self.code.create)(place.as_ptr()))?;
+            self.read(place, form).inspect_err(|_| _ = self.drop_value(place))
+        }
+    }
+
+    /// # Safety
+    /// `value` is valid, and is not used again.
+    #[inline]
+    pub unsafe fn drop_value(&self, value: NonNull<u8>) -> Result<(), Failure> {
+        // SAFETY: as the caller promises.
+        self.code.drop.map_or(Ok(()), |drop| Failure::check(unsafe { drop(value.as_ptr()) }))
+    }
+
+    /// Appends the value in the value form.
+    ///
+    /// # Safety
+    /// `value` is valid, and nobody is writing it.
+    pub unsafe fn write(&self, value: NonNull<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
+        // SAFETY: as the caller promises.
+        Failure::check(unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })
+    }
+
+    /// # Safety
+    /// As for [`Self::write`].
+    pub unsafe fn to_value(&self, value: NonNull<u8>) -> Result<Value, Failure> {
+        let mut form = Vec::new();
+        // SAFETY: as the caller promises.
+        unsafe { self.write(value, &mut form) }?;
+        Ok(Reader::new(&form).read_new())
+    }
+
+    /// Overwrites what `form` mentions, and counts what did not fit. An empty `form` mentions nothing.
+    ///
+    /// # Safety
+    /// `value` is valid, and nobody else is using it.
+    pub unsafe fn read(&self, value: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+        let mut lost = 0;
+        if !form.is_empty() {
+            // SAFETY: as the caller promises.
+            Failure::check(unsafe { (self.code.read)(value.as_ptr(), Slice::new(form), &mut lost) })?;
+        }
+        Ok(lost)
+    }
+}

@@ -1,0 +1,114 @@
+//! Parents and children, and the switches and layers that go down the tree. No walk here recurses.
+
+use std::iter::successors;
+
+use kumiki::{Layer, Object};
+
+use super::tables::TableKey;
+use super::{Flag, World};
+
+impl World {
+    #[inline]
+    pub fn parent(&self, object: Object) -> Option<Object> {
+        self.follow(object, |info| info.parent)
+    }
+
+    #[inline]
+    pub fn first_child(&self, object: Object) -> Option<Object> {
+        self.follow(object, |info| info.children.first)
+    }
+
+    pub fn next_sibling(&self, object: Object) -> Option<Object> {
+        self.follow(object, |info| info.siblings.next)
+    }
+
+    /// The object, then its parent, and so on.
+    pub fn lineage(&self, object: Object) -> impl Iterator<Item = Object> {
+        successors(Some(object), |&object| self.parent(object))
+    }
+
+    /// Whether the object or one of its ancestors has the flag.
+    pub fn inherits(&self, object: Object, flag: Flag) -> bool {
+        self.lineage(object).any(|object| self.objects.has(object, flag))
+    }
+
+    /// Whether the object is alive, and it and its ancestors are switched on.
+    pub fn is_active(&self, object: Object) -> bool {
+        self.objects.is_alive(object) && self.table_of(object).is_none_or(|table| table.key.active)
+    }
+
+    /// The object after `object` in the tree under `root`, parents first.
+    pub fn next_in_tree(&self, root: Object, object: Object) -> Option<Object> {
+        self.first_child(object).or_else(|| self.next_beside(root, object))
+    }
+
+    /// The same, passing over the children of `object`.
+    pub fn next_beside(&self, root: Object, object: Object) -> Option<Object> {
+        self.lineage(object).take_while(|&object| object != root).find_map(|object| self.next_sibling(object))
+    }
+
+    pub fn would_cycle(&self, object: Object, parent: Object) -> bool {
+        object == parent || (self.first_child(object).is_some() && self.lineage(parent).any(|above| above == object))
+    }
+
+    /// Both are placed, and no cycle comes of it. Call [`Self::refresh_active`] over the tree afterwards.
+    pub fn set_parent(&mut self, object: Object, parent: Option<Object>) {
+        if self.parent(object) == parent {
+            return;
+        }
+        self.leave_parent(object);
+        if let Some(parent) = parent {
+            let mut children = self.objects.info(parent.index()).children;
+            self.objects.append(&mut children, object.index(), |info| &mut info.siblings);
+            self.objects.info_mut(parent.index()).children = children;
+            self.objects.info_mut(object.index()).parent = parent.index();
+        }
+        self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
+        self.cuts.push(object);
+    }
+
+    /// Brings one object in line with its own switch and its parent. Returns whether that changed it.
+    pub fn refresh_active(&mut self, object: Object) -> bool {
+        let active =
+            !self.objects.has(object, Flag::Inactive) && self.parent(object).is_none_or(|up| self.is_active(up));
+        let changes = active != self.is_active(object);
+        if changes {
+            self.rekey(object, |key| key.active = active);
+            self.cuts.push(object);
+        }
+        changes
+    }
+
+    /// Moves a placed object and its children to a placed layer.
+    pub fn set_layer(&mut self, root: Object, layer: Layer) {
+        let mut next = Some(root);
+        while let Some(object) = next {
+            if let Some(old) = self.layer_of(object).filter(|&old| old != layer) {
+                let sequence = self.objects.info(object.index()).sequence;
+                for ty in self.rostered(object).collect::<Vec<_>>() {
+                    self.layers[old].roster.remove(sequence, ty);
+                    self.layers[layer].roster.insert(sequence, object, ty);
+                }
+                self.rekey(object, |key| key.layer = layer);
+            }
+            next = self.next_in_tree(root, object);
+        }
+        self.names.order_changed();
+        self.cuts.push(root);
+    }
+
+    #[inline]
+    pub(super) fn leave_parent(&mut self, object: Object) {
+        let parent = std::mem::take(&mut self.objects.info_mut(object.index()).parent);
+        if parent != 0 {
+            let mut children = self.objects.info(parent).children;
+            self.objects.unlink(&mut children, object.index(), |info| &mut info.siblings);
+            self.objects.info_mut(parent).children = children;
+        }
+    }
+
+    #[inline]
+    fn follow(&self, object: Object, link: impl Fn(&super::objects::Info) -> u32) -> Option<Object> {
+        self.objects.is_alive(object).then(|| self.objects.linked(link(self.objects.info(object.index())))).flatten()
+    }
+}

@@ -1,0 +1,126 @@
+//! The names of objects, and finding an object by one.
+
+use std::cell::Cell;
+use std::iter::successors;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use kumiki::Object;
+
+use super::World;
+use super::objects::Chain;
+
+/// Each name is stored once, with the objects that have it. Number 0 is the empty name, which is not indexed.
+pub(super) struct NameIndex {
+    entries: Vec<Entry>,
+    numbers: HashMap<Rc<str>, u32>,
+    free: Vec<u32>,
+    /// Spawning tends to repeat one name.
+    latest: u32,
+    /// Changes whenever objects change their update order.
+    order_revision: u64,
+}
+
+#[derive(Default)]
+struct Entry {
+    text: Rc<str>,
+    objects: Chain,
+    /// The first object in update order, as of an `order_revision`.
+    first: Cell<Option<(u64, Object)>>,
+}
+
+impl Default for NameIndex {
+    fn default() -> Self {
+        Self {
+            entries: vec![Entry::default()],
+            numbers: HashMap::default(),
+            free: Vec::new(),
+            latest: 0,
+            order_revision: 0,
+        }
+    }
+}
+
+impl NameIndex {
+    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| &*entry.text).filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn order_changed(&mut self) {
+        self.order_revision += 1;
+    }
+
+    #[inline]
+    fn number(&mut self, name: &str) -> u32 {
+        if *self.entries[self.latest as usize].text != *name {
+            self.latest = self.numbers.get(name).copied().unwrap_or_else(|| self.insert(name));
+        }
+        self.latest
+    }
+
+    fn insert(&mut self, name: &str) -> u32 {
+        let number = self.free.pop().unwrap_or_else(|| {
+            self.entries.push(Entry::default());
+            self.entries.len() as u32 - 1
+        });
+        self.entries[number as usize].text = name.into();
+        self.numbers.insert(Rc::clone(&self.entries[number as usize].text), number);
+        number
+    }
+}
+
+impl World {
+    pub fn name(&self, object: Object) -> Option<&str> {
+        let number = self.objects.is_alive(object).then(|| self.objects.info(object.index()).name)?;
+        Some(&self.names.entries[number as usize].text)
+    }
+
+    /// The first object in update order with this name.
+    pub fn find(&self, name: &str) -> Option<Object> {
+        let entry = &self.names.entries[*self.names.numbers.get(name)? as usize];
+        if let Some((revision, first)) = entry.first.get()
+            && revision == self.names.order_revision
+        {
+            return Some(first);
+        }
+        let next = |object: &Object| self.objects.linked(self.objects.info(object.index()).namesakes.next);
+        let first = successors(self.objects.linked(entry.objects.first), next)
+            .min_by_key(|&object| self.update_rank(object))?;
+        entry.first.set(Some((self.names.order_revision, first)));
+        Some(first)
+    }
+
+    /// Renames a live object.
+    #[inline]
+    pub fn set_name(&mut self, object: Object, name: &str) {
+        self.clear_name(object);
+        if name.is_empty() {
+            return;
+        }
+        let number = self.names.number(name);
+        self.objects.info_mut(object.index()).name = number;
+        let chain = &mut self.names.entries[number as usize].objects;
+        self.objects.append(chain, object.index(), |info| &mut info.namesakes);
+        let known = &self.names.entries[number as usize].first;
+        if let Some((revision, first)) = known.get()
+            && self.update_rank(object) < self.update_rank(first)
+        {
+            known.set(Some((revision, object)));
+        }
+    }
+
+    #[inline]
+    pub(super) fn clear_name(&mut self, object: Object) {
+        let number = std::mem::take(&mut self.objects.info_mut(object.index()).name);
+        if number == 0 {
+            return;
+        }
+        let entry = &mut self.names.entries[number as usize];
+        self.objects.unlink(&mut entry.objects, object.index(), |info| &mut info.namesakes);
+        entry.first.set(entry.first.get().filter(|&(_, first)| first != object));
+        if entry.objects.first == 0 {
+            self.names.numbers.remove(&std::mem::take(entry).text);
+            self.names.free.push(number);
+        }
+    }
+}

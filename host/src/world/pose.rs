@@ -1,0 +1,76 @@
+//! Where an object is in the world.
+
+use glam::{Mat3, Mat4, Quat, Vec3};
+use kumiki::Transform;
+
+/// A world transform, split so that it can be interpolated: stretch, then turn, then move.
+///
+/// The stretch is a whole matrix, because a turned child of an unevenly scaled parent is sheared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub rotation: Quat,
+    pub position: Vec3,
+    pub stretch: Mat3,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self { rotation: Quat::IDENTITY, position: Vec3::ZERO, stretch: Mat3::IDENTITY };
+
+    #[inline]
+    pub fn of(transform: &Transform) -> Self {
+        Self {
+            rotation: transform.rotation,
+            position: transform.position,
+            stretch: Mat3::from_diagonal(transform.scale),
+        }
+    }
+
+    /// The pose of something that has the pose `inner` within this one.
+    #[must_use]
+    pub fn then(&self, inner: &Self) -> Self {
+        let turn = Mat3::from_quat(inner.rotation);
+        Self {
+            rotation: self.rotation * inner.rotation,
+            position: self.position + self.rotation * (self.stretch * inner.position),
+            stretch: turn.transpose() * self.stretch * turn * inner.stretch,
+        }
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn lerp(&self, to: &Self, amount: f32) -> Self {
+        Self {
+            rotation: if self.rotation == to.rotation { to.rotation } else { self.rotation.lerp(to.rotation, amount) },
+            position: self.position.lerp(to.position, amount),
+            stretch: self.stretch * (1.0 - amount) + to.stretch * amount,
+        }
+    }
+
+    /// All but the move.
+    #[inline]
+    pub fn linear(&self) -> Mat3 {
+        Mat3::from_quat(self.rotation) * self.stretch
+    }
+
+    pub fn to_matrix(self) -> Mat4 {
+        let linear = self.linear();
+        Mat4::from_cols(
+            linear.x_axis.extend(0.0),
+            linear.y_axis.extend(0.0),
+            linear.z_axis.extend(0.0),
+            self.position.extend(1.0),
+        )
+    }
+
+    /// Leaves out any shear.
+    pub fn to_transform(self) -> Transform {
+        let scale = Vec3::new(self.stretch.x_axis.x, self.stretch.y_axis.y, self.stretch.z_axis.z);
+        Transform { rotation: self.rotation, position: self.position, scale }
+    }
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}

@@ -1,0 +1,107 @@
+//! The memory of components.
+//!
+//! Every column of a table has room for the table's capacity and a valid value in each of its rows, laid out as
+//! the type's current definition says. Rows move only under `&mut World` at the commit, never during a callback.
+#![expect(unsafe_code, reason = "values of types that the engine does not know live in raw memory")]
+
+mod column;
+mod rows;
+mod staging;
+
+pub(super) use column::{allocate, free};
+pub use rows::copy_value;
+pub use staging::Datum;
+pub(super) use staging::Staging;
+
+use std::ptr::NonNull;
+
+use kumiki::Object;
+use kumiki::value::Value;
+
+use super::{TableId, TypeKey, World};
+use crate::problems::Failure;
+
+impl World {
+    /// The address of a component of an object, placed or not. It holds until the next command is applied.
+    #[inline]
+    pub fn locate(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
+        match self.objects.place(object) {
+            Some((table, row)) => self.types[ty].value_at(table, row),
+            None => self.pending_value(object, ty),
+        }
+    }
+
+    /// The same, for someone who will change the value.
+    #[inline]
+    pub fn locate_to_write(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
+        if let Some(column) = self.objects.place(object).and_then(|(table, _)| self.types[ty].column(table)) {
+            column.written.set(true);
+        }
+        self.locate(object, ty)
+    }
+
+    /// The values of a built-in type in one table. Not for use while a callback may be writing them.
+    #[inline]
+    pub fn builtin_column<T: 'static>(&self, table: TableId, ty: TypeKey) -> Option<&[T]> {
+        assert!(self.types[ty].definition.is::<T>());
+        let column = self.types[ty].column(table)?;
+        // SAFETY: the column holds a `T` for each row, and the borrow of the world keeps them in place.
+        Some(unsafe { std::slice::from_raw_parts(column.data.cast(), self.tables[table].objects.len()) })
+    }
+
+    /// A built-in component of an object. Not for use while a callback may be writing it.
+    #[inline]
+    pub fn builtin<T: Copy + 'static>(&self, object: Object, ty: TypeKey) -> Option<T> {
+        assert!(self.types[ty].definition.is::<T>());
+        // SAFETY: the address is that of a valid `T`.
+        self.locate(object, ty).map(|value| unsafe { value.cast().read() })
+    }
+
+    /// Appends a component in the value form. Not for use while a callback may be writing it.
+    pub fn write_form(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Option<Result<(), Failure>> {
+        // SAFETY: the address is that of a valid value.
+        self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.write(value, out) })
+    }
+
+    /// A component as a value. Not for use while a callback may be writing it.
+    pub fn value(&self, object: Object, ty: TypeKey) -> Option<Result<Value, Failure>> {
+        // SAFETY: the address is that of a valid value.
+        self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.to_value(value) })
+    }
+
+    /// Overwrites the fields that `form` mentions. Returns whether the object has the component.
+    pub fn assign(&mut self, object: Object, ty: TypeKey, form: &[u8]) -> bool {
+        let Some(value) = self.locate_to_write(object, ty) else { return false };
+        // SAFETY: the address is that of a valid value, and no callback runs.
+        let outcome = unsafe { self.types[ty].definition.read(value, form) };
+        self.note_fault(ty, outcome);
+        true
+    }
+
+    /// Keeps a failure of a type's code for the report.
+    #[inline]
+    pub fn note_fault<T>(&mut self, ty: TypeKey, outcome: Result<T, Failure>) -> Option<T> {
+        outcome.map_err(|failure| self.faults.push((self.types[ty].name.clone(), failure))).ok()
+    }
+
+    /// # Safety
+    /// `value` is a valid value of the type, and is not used again.
+    #[inline]
+    unsafe fn drop_value(&mut self, ty: TypeKey, value: NonNull<u8>) {
+        // SAFETY: as the caller promises.
+        let outcome = unsafe { self.types[ty].definition.drop_value(value) };
+        self.note_fault(ty, outcome);
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        for (_, store) in self.types.iter() {
+            for &table in &store.tables {
+                let (len, capacity) = (self.tables[table].objects.len(), self.tables[table].capacity);
+                // SAFETY: the column has this many values and this much room, and the world is at its end.
+                unsafe { free(&store.definition, store.columns[table.index()].data, len, capacity) };
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Every type that the world has heard of, by name.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use kumiki::abi::access::{Access, Column};
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Field, Value};
+use kumiki::{AmbientLight, Camera, Mesh, Sun, Transform};
+
+use super::{Definition, Owner, TableId};
+
+/// Stands for a type's name for as long as the world lives. It is never saved, and no order depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TypeKey(u32);
+
+impl TypeKey {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The keys of the engine's own components.
+pub struct Builtins;
+
+impl Builtins {
+    pub const TRANSFORM: TypeKey = TypeKey(0);
+    pub const MESH: TypeKey = TypeKey(1);
+    pub const CAMERA: TypeKey = TypeKey(2);
+    pub const SUN: TypeKey = TypeKey(3);
+    pub const AMBIENT_LIGHT: TypeKey = TypeKey(4);
+}
+
+/// A type, and all its values.
+pub struct TypeStore {
+    pub name: String,
+    pub class: Class,
+    pub(super) definition: Rc<Definition>,
+    /// The size of a value, kept at hand.
+    pub(super) size: usize,
+    /// Indexed by table. The data of a table that lacks the type is null.
+    pub(super) columns: Vec<Column>,
+    /// The tables that have the type, in query order.
+    pub(super) tables: Vec<TableId>,
+    pub(super) rostered: bool,
+    access: Rc<Access>,
+}
+
+impl TypeStore {
+    #[inline]
+    pub fn definition(&self) -> &Rc<Definition> {
+        &self.definition
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.definition.owner == Owner::Absent
+    }
+
+    #[inline]
+    pub fn is_rostered(&self) -> bool {
+        self.rostered
+    }
+
+    #[inline]
+    pub fn tables(&self) -> &[TableId] {
+        &self.tables
+    }
+
+    #[inline]
+    pub fn column(&self, table: TableId) -> Option<&Column> {
+        self.columns.get(table.index()).filter(|column| !column.data.is_null())
+    }
+
+    #[inline]
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    #[inline]
+    pub fn access(&self) -> &Access {
+        &self.access
+    }
+
+    /// Lets plugins borrow values without a call, or makes them ask.
+    #[inline]
+    pub fn set_open(&self, open: bool) {
+        self.access.columns.set(self.columns.as_ptr());
+        self.access.column_count.set(if open { self.columns.len() as u32 } else { 0 });
+    }
+}
+
+pub struct Types {
+    stores: Vec<TypeStore>,
+    keys: HashMap<(Class, String), TypeKey>,
+    absent: Rc<Definition>,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let absent = Rc::new(Definition::native::<Value>(Owner::Absent));
+        let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent };
+        types.add_builtin::<Transform>("Transform", Builtins::TRANSFORM);
+        types.add_builtin::<Mesh>("Mesh", Builtins::MESH);
+        types.add_builtin::<Camera>("Camera", Builtins::CAMERA);
+        types.add_builtin::<Sun>("Sun", Builtins::SUN);
+        types.add_builtin::<AmbientLight>("AmbientLight", Builtins::AMBIENT_LIGHT);
+        types
+    }
+}
+
+impl Types {
+    /// The key of this very name. A name not heard before becomes an absent type.
+    pub fn key(&mut self, class: Class, name: &str) -> TypeKey {
+        *self.keys.entry((class, name.to_owned())).or_insert_with(|| {
+            self.stores.push(TypeStore {
+                name: name.to_owned(),
+                class,
+                definition: Rc::clone(&self.absent),
+                size: size_of::<Value>(),
+                columns: Vec::new(),
+                tables: Vec::new(),
+                // It may turn out to be a behavior, and then the order of attachment matters.
+                rostered: class == Class::Component,
+                access: Rc::new(Access::empty()),
+            });
+            TypeKey(self.stores.len() as u32 - 1)
+        })
+    }
+
+    /// The type of this name, or while that is absent, a loaded one that used to have the name.
+    pub fn find(&self, class: Class, name: &str) -> Option<TypeKey> {
+        let exact = self.keys.get(&(class, name.to_owned())).copied();
+        let had_name = |(_, store): &(TypeKey, &TypeStore)| {
+            store.class == class && store.definition.was.iter().any(|was| was == name)
+        };
+        let renamed = || self.iter().filter(had_name).min_by_key(|(_, store)| &store.name).map(|(key, _)| key);
+        exact.filter(|&key| !self[key].is_absent()).or_else(renamed).or(exact)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (TypeKey, &TypeStore)> {
+        (0..).map(TypeKey).zip(&self.stores)
+    }
+
+    pub fn count(&self) -> usize {
+        self.stores.len()
+    }
+
+    /// The names of the loaded types of a class.
+    pub fn loaded_names(&self, class: Class) -> impl Iterator<Item = &str> {
+        self.stores
+            .iter()
+            .filter(move |store| store.class == class && !store.is_absent())
+            .map(|store| store.name.as_str())
+    }
+
+    /// The definition under which absent types keep their data.
+    pub fn absent(&self) -> &Rc<Definition> {
+        &self.absent
+    }
+
+    fn add_builtin<T: Field>(&mut self, name: &str, expected: TypeKey) {
+        let key = self.key(Class::Component, name);
+        assert_eq!(key, expected);
+        let store = &mut self[key];
+        store.definition = Rc::new(Definition::native::<T>(Owner::Engine));
+        (store.size, store.rostered) = (size_of::<T>(), false);
+    }
+}
+
+impl Index<TypeKey> for Types {
+    type Output = TypeStore;
+
+    #[inline]
+    fn index(&self, key: TypeKey) -> &TypeStore {
+        &self.stores[key.index()]
+    }
+}
+
+impl IndexMut<TypeKey> for Types {
+    #[inline]
+    fn index_mut(&mut self, key: TypeKey) -> &mut TypeStore {
+        &mut self.stores[key.index()]
+    }
+}
