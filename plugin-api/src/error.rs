@@ -16,7 +16,7 @@ pub struct Error(Box<Details>);
 struct Details {
     status: Status,
     message: String,
-    place: &'static Location<'static>,
+    place: Option<&'static Location<'static>>,
 }
 
 /// Why the engine refused a request.
@@ -46,7 +46,17 @@ impl Error {
 
     #[track_caller]
     pub(crate) fn with_status(status: Status, message: String) -> Self {
-        Self(Box::new(Details { status, message, place: Location::caller() }))
+        Self(Box::new(Details { status, message, place: Some(Location::caller()) }))
+    }
+
+    /// For a fault that no one line of the plugin is to blame for.
+    pub(crate) fn placeless(message: &str) -> Self {
+        Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), place: None }))
+    }
+
+    pub(crate) fn at(mut self, place: &'static Location<'static>) -> Self {
+        self.0.place = Some(place);
+        self
     }
 
     /// The cause, for code that handles some errors itself.
@@ -61,7 +71,7 @@ impl Error {
         }
     }
 
-    pub(crate) fn parts(&self) -> (Status, &str, &'static Location<'static>) {
+    pub(crate) fn parts(&self) -> (Status, &str, Option<&'static Location<'static>>) {
         (self.0.status, &self.0.message, self.0.place)
     }
 }
@@ -82,6 +92,7 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} (at {})", self.0.message, self.0.place)
+        formatter.write_str(&self.0.message)?;
+        self.0.place.map_or(Ok(()), |place| write!(formatter, " (at {place})"))
     }
 }

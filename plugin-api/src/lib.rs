@@ -48,6 +48,7 @@ mod handle;
 mod input;
 mod log;
 mod query;
+mod routine;
 #[doc(hidden)]
 pub mod value;
 
@@ -59,8 +60,11 @@ pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use handle::{Layer, Object};
 pub use input::{Button, Input, Key, MouseButton};
-pub use kumiki_macros::{Field, behavior, component, handler, message, on_add, on_remove, processor, resource};
+pub use kumiki_macros::{
+    Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
+};
 pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
+pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use value::Field;
 
 /// What nearly every plugin uses: `use kumiki::prelude::*;`.
@@ -68,8 +72,9 @@ pub mod prelude {
     pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
 
     pub use crate::{
-        AmbientLight, Behavior, Camera, Color, Context, Error, ErrorKind, Field, Key, Layer, LayerSettings, Mesh,
-        MouseButton, Object, Projection, Query, Result, Shape, Space, Sun, Transform, With, Without, behavior,
-        component, error, handler, info, message, on_add, on_remove, processor, resource, warn,
+        AmbientLight, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx,
+        Key, Layer, LayerSettings, Mesh, MouseButton, Object, Projection, Query, Result, Shape, Space, Sun, Transform,
+        With, Without, behavior, component, coroutine, effect, error, handler, info, message, on_add, on_remove,
+        processor, resource, warn,
     };
 }

@@ -89,7 +89,7 @@ impl Game {
     /// What to draw at `amount` of the way from the frame before the last to the last.
     pub(super) fn draw_list(&mut self, amount: f32) -> &DrawList {
         self.capture();
-        self.extractor.compose(self.simulation.world(), amount)
+        self.extractor.compose(self.simulation.world(), |layer| self.simulation.effect_draws(layer), amount)
     }
 
     fn apply(&mut self, changes: Changes) {

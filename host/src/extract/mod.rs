@@ -5,7 +5,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use kumiki::{Color, Mesh, Shape};
+use kumiki::{Color, Draw, Layer, Mesh, Shape};
 use motion::Motions;
 
 use crate::render::{DrawList, Instance, LayerList, Solid};
@@ -56,7 +56,12 @@ impl Extractor {
     }
 
     /// The picture at `amount` of the way from the frame before the captured one to that frame.
-    pub fn compose(&mut self, world: &World, amount: f32) -> &DrawList {
+    pub fn compose<'e, D: Iterator<Item = &'e [Draw]>>(
+        &mut self,
+        world: &World,
+        effect_draws: impl Fn(Layer) -> D,
+        amount: f32,
+    ) -> &DrawList {
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
@@ -77,12 +82,11 @@ impl Extractor {
                     cache.instances.extend(instances);
                     cache.is_current = !cache.is_moving;
                 }
-                for &(solid, instance) in &cache.instances {
-                    match instance.color[3] >= 1.0 {
-                        true => list.opaque[solid as usize].push(instance),
-                        false => list.transparent.push((solid, instance)),
-                    }
-                }
+                cache.instances.iter().for_each(|&(solid, instance)| list.push(solid, instance));
+            }
+            let mut colors = ColorCache::default();
+            for draw in effect_draws(layer).flatten() {
+                list.push(solid(draw.shape()), instance(&Pose::of(&draw.transform()), colors.linear(draw.color())));
             }
         }
         &self.list

@@ -42,7 +42,7 @@ impl Stage {
         self.frame += 1;
         self.extractor.capture(&self.world, self.frame);
         self.world.cuts.clear();
-        let cubes = &self.extractor.compose(&self.world, 0.25).layers[0].opaque[0];
+        let cubes = &self.extractor.compose(&self.world, |_| std::iter::empty(), 0.25).layers[0].opaque[0];
         let mut places: Vec<f32> = cubes.iter().map(|cube| cube.rows[0][3]).collect();
         places.sort_by(f32::total_cmp);
         places

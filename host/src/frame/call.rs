@@ -13,12 +13,29 @@ use kumiki::abi::{RawContext, Status};
 
 use super::Simulation;
 use super::registry::{CallbackId, PluginId};
+use super::routines::RoutineId;
 use crate::problems::{Code, Failure};
 use crate::world::{RosterEntry, TypeKey};
+
+/// Whose turn it is.
+#[derive(Clone, Copy)]
+pub enum Running {
+    Callback(PluginId, CallbackId),
+    Routine(PluginId, RoutineId),
+}
+
+impl Running {
+    #[inline]
+    pub fn plugin(self) -> PluginId {
+        let (Self::Callback(plugin, _) | Self::Routine(plugin, _)) = self;
+        plugin
+    }
+}
 
 /// All that it takes to call one callback of one behavior type, fetched once for a run of calls.
 #[derive(Clone, Copy)]
 pub struct Runner {
+    plugin: PluginId,
     id: CallbackId,
     code: CallbackCode,
     size: usize,
@@ -31,22 +48,29 @@ impl Simulation {
     /// Runs `enter`, which calls a plugin once, as a turn of its own: its borrows end with it.
     /// The commands that it asked for are discarded if it panics.
     #[inline(always)]
-    pub(super) fn take_turn(&mut self, id: CallbackId, enter: impl FnOnce(&RawContext) -> Status) -> Status {
+    pub(super) fn take_turn(&mut self, running: Running, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         let mark = self.queue.mark();
-        self.running = id;
+        self.running = running;
         // SAFETY: the context outlives the call, and has an allocation of its own that only shared references reach.
         let context = unsafe { &*Rc::as_ptr(&self.context) };
         context.engine.set(ptr::from_mut(self).cast());
         let status = enter(context);
-        context.turn.set(context.turn.get() + 1);
-        if self.loans.any_open {
-            self.end_loans();
-        }
+        self.end_borrows();
         if status == Status::PANICKED {
             std::hint::cold_path();
+            self.discard_starts();
             self.discard_since(mark);
         }
         status
+    }
+
+    /// A new turn frees every seat at once.
+    #[inline(always)]
+    pub(super) fn end_borrows(&mut self) {
+        self.context.turn.set(self.context.turn.get() + 1);
+        if self.loans.any_open {
+            self.end_loans();
+        }
     }
 
     /// Calls a processor or hook in the running layer, unless it rests.
@@ -69,9 +93,9 @@ impl Simulation {
         if !callback.runnable {
             return;
         }
-        let code = callback.code;
+        let (code, running) = (callback.code, Running::Callback(callback.plugin, id));
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
-        let status = self.take_turn(id, |context| unsafe { code(context, object, data) });
+        let status = self.take_turn(running, |context| unsafe { code(context, object, data) });
         if status != Status::OK {
             self.report_callback(id, object, status);
             if status == Status::PANICKED {
@@ -79,6 +103,9 @@ impl Simulation {
                 self.registry[plugin].resting.insert(index);
                 self.registry[id].runnable = false;
             }
+        }
+        if self.coroutines.has_starts() {
+            self.run_starts();
         }
     }
 
@@ -124,7 +151,7 @@ impl Simulation {
         self.queue.flush();
     }
 
-    /// Reports a failure that a plugin has just returned. `outlook` says what becomes of the code after a panic.
+    /// Reports a failure that a plugin has just returned. `outlook` says what becomes of its code.
     #[cold]
     pub(super) fn report_failure(
         &mut self,
@@ -132,9 +159,9 @@ impl Simulation {
         what: &str,
         object: Object,
         status: Status,
+        failure: Failure,
         outlook: &str,
     ) {
-        let failure = Failure::take();
         let code = match status {
             Status::PANICKED => Code::CallbackPanic,
             Status::DEAD => Code::DeadObject,
@@ -145,7 +172,7 @@ impl Simulation {
             _ => Code::CallbackError,
         };
         let plugin = &self.registry[plugin];
-        let cause = format!("{what} of build {} at {}", plugin.build, failure.place);
+        let cause = format!("{what} of build {} {}", plugin.build, failure.place);
         self.problems.report_once(code, cause, || {
             let on = if self.world.objects.is_alive(object) {
                 format!(" on {}", self.world.describe(object))
@@ -161,7 +188,7 @@ impl Simulation {
     fn report_callback(&mut self, id: CallbackId, object: Object, status: Status) {
         let (plugin, what) = (self.registry[id].plugin, format!("`{}`", self.registry[id].name));
         let outlook = if status == Status::PANICKED { "; it rests until the plugin is reloaded" } else { "" };
-        self.report_failure(plugin, &what, object, status, outlook);
+        self.report_failure(plugin, &what, object, status, Failure::take(), outlook);
     }
 
     /// There is none if the callback is absent, or known to do nothing.
@@ -170,6 +197,7 @@ impl Simulation {
         let store = &self.world.types[ty];
         let is_idle = store.definition().binding().idle_moments.load(Ordering::Relaxed) & moment.bit() != 0;
         (!is_idle).then(|| Runner {
+            plugin: self.registry[id].plugin,
             id,
             code: self.registry[id].code,
             size: store.definition().layout().size(),
@@ -188,13 +216,16 @@ impl Simulation {
     #[inline(always)]
     unsafe fn run(&mut self, runner: Runner, object: Object, ty: TypeKey, column: &Column, row: usize) {
         // SAFETY: as the caller promises. Taking the seat makes `self` a borrow like any other.
-        let status = self.take_turn(runner.id, |context| unsafe {
+        let status = self.take_turn(Running::Callback(runner.plugin, runner.id), |context| unsafe {
             (*runner.access).seat_turn.set(context.turn.get());
             (*runner.access).seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
             (runner.code)(context, object, column.data.add(row * runner.size))
         });
         if status != Status::OK {
             self.behavior_failed(runner.id, object, ty, status);
+        }
+        if self.coroutines.has_starts() {
+            self.run_starts();
         }
     }
 

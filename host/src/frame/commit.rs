@@ -25,8 +25,12 @@ impl Simulation {
         self.close_queue();
         self.world.clear_staging();
         self.world.tidy_rosters();
+        self.report_faults();
+    }
+
+    pub(super) fn report_faults(&mut self) {
         for (ty, failure) in self.world.faults.drain(..) {
-            let cause = format!("`{ty}` at {}", failure.place);
+            let cause = format!("`{ty}` {}", failure.place);
             self.problems.report_once(Code::DataPanic, cause, || {
                 format!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
             });
@@ -40,10 +44,10 @@ impl Simulation {
         let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
         let has_place = |layer: Layer| world.layers.place(layer).is_some();
         match action {
-            Action::Spawn(object) => match self.world.place(object) {
-                true => self.announce_all(object),
-                false => self.count_dropped(sender),
-            },
+            Action::Spawn(object) if world.can_place(object) => {
+                self.world.place(object);
+                self.announce_all(object);
+            }
             // One that went with an ancestor has had its way.
             Action::Destroy { object, .. } => self.destroy_tree(object),
             Action::Add(object, datum) if is_placed(object) => {
@@ -66,7 +70,7 @@ impl Simulation {
             }
             Action::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),
             Action::SetLayer(object, layer) if is_placed(object) && has_place(layer) => {
-                self.world.set_layer(object, layer)
+                self.move_to_layer(object, layer)
             }
             Action::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
             Action::Patch(object, patch) => self.apply_patch(sender, object, patch),
@@ -80,6 +84,8 @@ impl Simulation {
             }
             Action::Broadcast(message) => self.deliver_to_all(message),
             Action::Announce(object, ty) => self.announce(object, ty),
+            Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
+            Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
             Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
                 let asked = std::mem::take(&mut self.world.layers[layer].settings);
                 self.configure_layer(sender, layer, asked);
@@ -116,6 +122,15 @@ impl Simulation {
                 self.world.set_parent(object, parent);
                 self.refresh_active(object);
             }
+        }
+    }
+
+    fn move_to_layer(&mut self, root: Object, layer: Layer) {
+        let mut next = Some(root);
+        while let Some(object) = next {
+            self.world.set_layer(object, layer);
+            self.for_each_coroutine_on(object, Self::retime);
+            next = self.world.next_in_tree(root, object);
         }
     }
 

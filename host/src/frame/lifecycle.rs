@@ -145,6 +145,7 @@ impl Simulation {
     pub(super) fn remove_component(&mut self, object: Object, ty: TypeKey) {
         if self.marks.get(ty).is_some() {
             self.see_off(object, ty);
+            self.end_coroutines_on(object, Some(ty));
         }
         self.world.detach(object, ty);
     }
@@ -163,6 +164,7 @@ impl Simulation {
             }
             next = if object == root { None } else { self.world.parent(object) };
             self.for_each_watched(object, Self::see_off);
+            self.release_coroutines(object);
             self.world.despawn(object);
         }
     }
@@ -176,6 +178,7 @@ impl Simulation {
             self.world.objects.set(object, Flag::Dying, true);
         }
         objects.into_iter().for_each(|object| self.destroy_tree(object));
+        self.end_effects_in(layers);
         layers.iter().for_each(|&layer| self.world.remove_layer(layer));
     }
 
@@ -186,6 +189,7 @@ impl Simulation {
         while let Some(object) = next {
             next = if self.world.refresh_active(object) {
                 changed.push(object);
+                self.for_each_coroutine_on(object, Self::retime);
                 self.world.next_in_tree(root, object)
             } else {
                 self.world.next_beside(root, object)

@@ -230,7 +230,7 @@ impl Simulation {
         }
     }
 
-    fn seated(&self, ty: TypeKey) -> Option<Claim> {
+    pub(super) fn seated(&self, ty: TypeKey) -> Option<Claim> {
         let access = self.world.types[ty].access();
         (access.seat_turn.get() == self.context.turn.get()).then(|| access.seat.get())
     }

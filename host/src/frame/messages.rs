@@ -12,6 +12,7 @@ use kumiki::abi::manifest::Trigger;
 use super::Simulation;
 use super::queue::Action;
 use super::registry::{CallbackId, LinkId, PluginId};
+use crate::problems::Failure;
 use crate::world::{Datum, Flag, Route};
 
 /// A closure that waits for the commit. It is either run or discarded.
@@ -77,6 +78,7 @@ impl Simulation {
         for turn in 0..self.registry.reactions(message.ty()).handlers.len() {
             self.handle(self.registry.reactions(message.ty()).handlers[turn], object, &message);
         }
+        self.post(Some(object), &message);
         self.world.discard(message);
     }
 
@@ -100,6 +102,7 @@ impl Simulation {
             }
         }
         self.receivers = receivers;
+        self.post(None, &message);
         self.world.discard(message);
     }
 
@@ -150,6 +153,6 @@ impl Simulation {
     #[cold]
     fn report_patch(&mut self, link: LinkId, object: Object, status: Status) {
         let what = format!("a patch of `{}`", self.world.types[self.registry[link].ty].name);
-        self.report_failure(self.registry[link].plugin, &what, object, status, "");
+        self.report_failure(self.registry[link].plugin, &what, object, status, Failure::take(), "");
     }
 }

@@ -13,6 +13,7 @@ mod order;
 mod query;
 mod queue;
 mod registry;
+mod routines;
 mod scenes;
 mod switch;
 mod switch_report;
@@ -25,8 +26,9 @@ pub use boundary::find_capability;
 pub use input_event::InputEvent;
 use kumiki::abi::RawContext;
 use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::{Value, to_bytes};
-use kumiki::{Layer, Object};
+use kumiki::{Draw, Layer, Object};
 use queue::Action;
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
@@ -44,10 +46,14 @@ pub struct SimulationOptions {
 }
 
 pub struct Simulation {
-    // Values are dropped by their plugins' code, which each definition keeps in memory for as long as it is needed.
+    // Tasks come first, so that they are dropped while the routines still keep their code in memory.
+    coroutines: routines::Coroutines,
+    effects: routines::Effects,
+    routines: routines::Routines,
     world: World,
     context: Rc<RawContext>,
     options: SimulationOptions,
+    ticks_per_frame: u64,
     registry: registry::Registry,
     marks: lifecycle::Marks,
     queue: queue::Queue,
@@ -60,7 +66,7 @@ pub struct Simulation {
     matches: Vec<TableId>,
     view_memory: Option<bumpalo::Bump>,
     /// The callback that is running, or that ran last.
-    running: CallbackId,
+    running: call::Running,
     /// Why the last request of the running callback was refused.
     denial: loans::Denial,
     frame: u64,
@@ -76,6 +82,10 @@ impl Simulation {
         mark_engine_thread();
         let context = new_context();
         Self {
+            coroutines: routines::Coroutines::default(),
+            effects: routines::Effects::default(),
+            routines: routines::Routines::default(),
+            ticks_per_frame: (TICKS_PER_SECOND as f64 / options.frame_rate).round() as u64,
             world: World::new(Rc::clone(&context)),
             context,
             options,
@@ -89,7 +99,7 @@ impl Simulation {
             receivers: Vec::new(),
             matches: Vec::new(),
             view_memory: None,
-            running: CallbackId::default(),
+            running: call::Running::Callback(PluginId::ENGINE, CallbackId::default()),
             denial: loans::Denial::DeadLayer,
             frame: 0,
             scene: String::new(),
@@ -121,6 +131,19 @@ impl Simulation {
         self.registry.real_plugins()
     }
 
+    pub fn coroutine_count(&self) -> usize {
+        self.coroutines.count()
+    }
+
+    pub fn effect_count(&self) -> usize {
+        self.effects.count()
+    }
+
+    /// What the effects of a layer drew in its last frame, in the order they were started.
+    pub fn effect_draws(&self, layer: Layer) -> impl Iterator<Item = &[Draw]> {
+        self.effects.draws(layer)
+    }
+
     pub fn set_parallel(&mut self, parallel: bool) {
         self.options.parallel = parallel;
     }
@@ -135,11 +158,15 @@ impl Simulation {
         self.frame += 1;
         self.input.begin_frame();
         self.advance_clocks();
+        self.call_coroutines_due();
         self.run_processors(false);
         self.run_behaviors(Moment::Update);
+        self.run_coroutines();
         self.run_processors(true);
         self.run_behaviors(Moment::LateUpdate);
         self.commit();
+        self.run_effects();
+        self.report_faults();
         self.follow_scene_request();
     }
 
@@ -169,11 +196,12 @@ impl Simulation {
     }
 
     fn advance_clocks(&mut self) {
-        let step = self.step_seconds();
         for place in 0..self.world.layers.order().len() {
             if let Some(layer) = self.updating_layer(place) {
                 let layer = &mut self.world.layers[layer];
-                layer.seconds += step * f64::from(layer.settings.time_scale);
+                let ticks = (self.ticks_per_frame as f64 * f64::from(layer.settings.time_scale)).round() as u64;
+                layer.clock.frames += 1;
+                layer.clock.ticks = layer.clock.ticks.wrapping_add(ticks);
             }
         }
     }

@@ -7,6 +7,7 @@ use kumiki::{Layer, Object};
 use super::Simulation;
 use super::messages::Patch;
 use super::registry::PluginId;
+use super::routines::{RoutineId, Ticket};
 use crate::problems::Code;
 use crate::world::{Datum, Flag, TypeKey};
 
@@ -38,6 +39,8 @@ pub enum Action {
     Broadcast(Datum),
     /// Runs the add hooks and the `start` that a component is still owed.
     Announce(Object, TypeKey),
+    StopCoroutine(Ticket),
+    Play(Layer, RoutineId, Box<[u8]>),
     AddLayer(Layer),
     EditLayer(Layer, Box<[u8]>),
     MoveLayer(Layer, usize),
@@ -105,16 +108,20 @@ impl Simulation {
     /// Queues a command. Past the limit it is dropped instead, and that returns false.
     #[inline]
     pub(super) fn ask(&mut self, sender: PluginId, action: Action) -> bool {
-        if sender != PluginId::ENGINE {
-            self.registry[sender].asked += 1;
-            self.queue.asked += 1;
-            if self.queue.asked > COMMAND_LIMIT {
-                self.drop_command(sender, action);
-                return false;
-            }
+        if sender != PluginId::ENGINE && !self.count_request(sender) {
+            self.drop_command(sender, action);
+            return false;
         }
         self.queue.open.push(Command { sender, action });
         true
+    }
+
+    /// Counts toward the limit, and says whether that still allows the request.
+    #[inline]
+    pub(super) fn count_request(&mut self, sender: PluginId) -> bool {
+        self.registry[sender].asked += 1;
+        self.queue.asked += 1;
+        self.queue.asked <= COMMAND_LIMIT
     }
 
     #[cold]
@@ -159,7 +166,11 @@ impl Simulation {
     /// Frees what a command holds, and reverses what asking for it did at once.
     fn undo(&mut self, action: Action) {
         match action {
-            Action::Spawn(object) => self.world.abandon(object),
+            Action::Spawn(object) => {
+                self.release_coroutines(object);
+                self.world.abandon(object);
+            }
+            Action::StopCoroutine(ticket) => _ = self.set_stopped(ticket, false),
             Action::Destroy { object, made_dying, made_deaf } => {
                 for (flag, _) in
                     [(Flag::Dying, made_dying), (Flag::Deaf, made_deaf)].into_iter().filter(|&(_, made)| made)

@@ -56,7 +56,9 @@ impl Simulation {
             plugin.resting.clear();
         }
         self.link_all();
+        self.hand_over_routines(false);
         self.report_switch(&arrived, &departed, migrations, noticed);
+        self.run_starts();
         self.welcome(&arrived);
         self.commit();
         self.follow_scene_request();
@@ -144,6 +146,7 @@ impl Simulation {
         for (from, to) in renamed {
             self.world.retype(from, to);
             self.marks.retype(from, to);
+            self.coroutines.retype_starters(from, to);
             let emptied = self.world.carry(from, self.world.types.absent()).expect("no value is left to fail");
             self.world.adopt(emptied);
         }

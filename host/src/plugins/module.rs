@@ -8,6 +8,7 @@ use std::rc::Rc;
 use kumiki::abi::manifest::{Manifest, TypeInfo};
 use kumiki::abi::plugin::{CallbackCode, Plugin};
 use kumiki::abi::root::{FindCapability, look_up};
+use kumiki::abi::routines::RoutineCode;
 use kumiki::abi::{Capability, Sink, Status};
 use kumiki::value::from_bytes;
 
@@ -21,6 +22,8 @@ pub struct Module {
     pub definitions: Vec<Rc<Definition>>,
     /// One for each of the manifest's callbacks.
     pub callbacks: Vec<CallbackCode>,
+    /// One for each of the manifest's routines.
+    pub routines: Vec<RoutineCode>,
     _library: Rc<dyn Any>,
 }
 
@@ -50,12 +53,14 @@ impl Module {
         check(&manifest)?;
         let mut types = Vec::with_capacity(manifest.types.len());
         let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
-        // SAFETY: both arrays have room for what the manifest lists, and are full once the call succeeds.
+        let mut routines = Vec::with_capacity(manifest.routines.len());
+        // SAFETY: the arrays have room for what the manifest lists, and are full once the call succeeds.
         unsafe {
-            Failure::check((table.code)(types.as_mut_ptr(), callbacks.as_mut_ptr()))
+            Failure::check((table.code)(types.as_mut_ptr(), callbacks.as_mut_ptr(), routines.as_mut_ptr()))
                 .map_err(|failure| format!("it panicked while describing itself {failure}"))?;
             types.set_len(manifest.types.len());
             callbacks.set_len(manifest.callbacks.len());
+            routines.set_len(manifest.routines.len());
         }
         let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
             // SAFETY: the plugin gives each type's code in the manifest's order.
@@ -63,7 +68,13 @@ impl Module {
                 .map(Rc::new)
                 .ok_or_else(|| format!("the layout of `{}` is impossible; rebuild it", info.name))
         });
-        Ok(Self { definitions: definitions.collect::<Result<_, _>>()?, manifest, callbacks, _library: library })
+        Ok(Self {
+            definitions: definitions.collect::<Result<_, _>>()?,
+            manifest,
+            callbacks,
+            routines,
+            _library: library,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -101,8 +112,9 @@ fn check(manifest: &Manifest) -> Result<(), String> {
         ));
     }
     let mut seen = HashSet::new();
-    match manifest.types.iter().filter(|info| !info.is_view).find(|info| !seen.insert(&info.name)) {
-        Some(twice) => Err(format!("it declares two types called `{}`; rename one of them", twice.name)),
+    let types = manifest.types.iter().filter(|info| !info.is_view).map(|info| &info.name);
+    match types.chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name)) {
+        Some(twice) => Err(format!("it declares two things called `{twice}`; rename one of them")),
         None => Ok(()),
     }
 }

@@ -26,6 +26,8 @@ codes! {
     DeadObject "dead-object"
     DuplicatePlugin "duplicate-plugin"
     ForeignWrite "foreign-write"
+    InboxLimit "inbox-limit"
+    JournalLimit "journal-limit"
     LibraryCrashed "library-crashed"
     LibraryDamaged "library-damaged"
     LibraryForeign "library-foreign"
@@ -37,6 +39,9 @@ codes! {
     MissingComponent "missing-component"
     OrderCycle "order-cycle"
     ParentCycle "parent-cycle"
+    RoutineEnded "coroutine-ended"
+    RoutineRestarted "coroutine-restarted"
+    Runaway "coroutine-runaway"
     SceneError "scene-error"
     TypeAbsent "type-absent"
     ViewUnbound "view-unbound"
@@ -44,6 +49,14 @@ codes! {
 
 impl Code {
     pub(super) fn is_warning(self) -> bool {
-        matches!(self, Self::MigrationLoss | Self::TypeAbsent | Self::ViewUnbound)
+        matches!(
+            self,
+            Self::JournalLimit
+                | Self::MigrationLoss
+                | Self::RoutineEnded
+                | Self::RoutineRestarted
+                | Self::TypeAbsent
+                | Self::ViewUnbound
+        )
     }
 }

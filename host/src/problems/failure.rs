@@ -18,13 +18,16 @@ pub fn mark_engine_thread() {
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
     pub message: String,
-    /// `file:line`.
+    /// `at file:line`, or empty.
     pub place: String,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>, file: &str, line: u32) -> Self {
-        Self { message: message.into(), place: format!("{file}:{line}") }
+        Self {
+            message: message.into(),
+            place: if file.is_empty() { String::new() } else { format!("at {file}:{line}") },
+        }
     }
 
     /// Leaves the note for the caller of the running plugin code, or gives it back on a plugin's own thread.
@@ -38,7 +41,7 @@ impl Failure {
 
     #[cold]
     pub fn take() -> Self {
-        NOTE.take().unwrap_or_else(|| Self { message: "(no message)".to_owned(), place: "an unknown place".to_owned() })
+        NOTE.take().unwrap_or_else(|| Self { message: "(no message)".to_owned(), place: String::new() })
     }
 
     #[inline]
@@ -49,6 +52,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "at {}: {}", self.place, self.message)
+        let place = if self.place.is_empty() { "as follows" } else { &self.place };
+        write!(formatter, "{place}: {}", self.message)
     }
 }

@@ -2,9 +2,6 @@
 
 use super::ProjectError;
 
-/// Keys of an object in a scene file, where a plugin's name is a key too.
-pub const RESERVED_PLUGIN_NAMES: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
-
 const LONGEST_NAME: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
 const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
@@ -33,7 +30,7 @@ pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         "that is a crate of Rust's standard library"
     } else if ENGINE_CRATES.contains(&key.as_str()) {
         "that is a crate of the engine"
-    } else if RESERVED_PLUGIN_NAMES.contains(&name) {
+    } else if crate::assets::OBJECT_KEYS.contains(&name) {
         "scene files use that word as a key"
     } else if is_windows_device(&key) {
         "Windows allows no folder of that name"

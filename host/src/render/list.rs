@@ -24,6 +24,16 @@ pub struct LayerList {
     pub transparent: Vec<(Solid, Instance)>,
 }
 
+impl LayerList {
+    #[inline]
+    pub fn push(&mut self, solid: Solid, instance: Instance) {
+        match instance.color[3] >= 1.0 {
+            true => self.opaque[solid as usize].push(instance),
+            false => self.transparent.push((solid, instance)),
+        }
+    }
+}
+
 /// A camera. It looks along its own −Z, with +Y up.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {

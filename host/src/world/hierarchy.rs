@@ -79,22 +79,17 @@ impl World {
         changes
     }
 
-    /// Moves a placed object and its children to a placed layer.
-    pub fn set_layer(&mut self, root: Object, layer: Layer) {
-        let mut next = Some(root);
-        while let Some(object) = next {
-            if let Some(old) = self.layer_of(object).filter(|&old| old != layer) {
-                let sequence = self.objects.info(object.index()).sequence;
-                for ty in self.rostered(object).collect::<Vec<_>>() {
-                    self.layers[old].roster.remove(sequence, ty);
-                    self.layers[layer].roster.insert(sequence, object, ty);
-                }
-                self.rekey(object, |key| key.layer = layer);
-            }
-            next = self.next_in_tree(root, object);
+    /// Moves one placed object to a placed layer.
+    pub fn set_layer(&mut self, object: Object, layer: Layer) {
+        let Some(old) = self.layer_of(object).filter(|&old| old != layer) else { return };
+        let sequence = self.objects.info(object.index()).sequence;
+        for ty in self.rostered(object).collect::<Vec<_>>() {
+            self.layers[old].roster.remove(sequence, ty);
+            self.layers[layer].roster.insert(sequence, object, ty);
         }
+        self.rekey(object, |key| key.layer = layer);
         self.names.order_changed();
-        self.cuts.push(root);
+        self.cuts.push(object);
     }
 
     #[inline]

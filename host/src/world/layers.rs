@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use kumiki::abi::routines::Clock;
 use kumiki::{Layer, LayerSettings};
 
 use super::World;
@@ -11,7 +12,7 @@ pub struct LayerState {
     pub name: String,
     pub settings: LayerSettings,
     /// The layer's own clock.
-    pub seconds: f64,
+    pub clock: Clock,
     /// Its place in the order, once the commit has given it one.
     place: Option<usize>,
     pub(super) roster: Roster,
@@ -65,8 +66,13 @@ impl Layers {
             self.slots.len() as u32 - 1
         });
         let (generation, state) = &mut self.slots[index as usize];
-        *state =
-            Some(LayerState { name: name.to_owned(), settings, seconds: 0.0, place: None, roster: Roster::default() });
+        *state = Some(LayerState {
+            name: name.to_owned(),
+            settings,
+            clock: Clock::default(),
+            place: None,
+            roster: Roster::default(),
+        });
         Layer::from_parts(index, *generation)
     }
 

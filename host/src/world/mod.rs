@@ -18,7 +18,7 @@ mod view;
 
 use std::rc::Rc;
 
-pub use carry::{Carried, Tally};
+pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
 use kumiki::abi::RawContext;
 use kumiki::abi::access::RESOURCES;

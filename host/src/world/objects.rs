@@ -20,6 +20,8 @@ pub enum Flag {
     Dying = 2,
     /// Destroyed during the commit, so messages no longer reach it.
     Deaf = 4,
+    /// It has had coroutines, or one has waited for it to go.
+    InCoroutines = 8,
 }
 
 /// A list of objects linked through their [`Info`]. Index 0 is [`RESOURCES`], so it can stand for none.

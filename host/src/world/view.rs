@@ -4,7 +4,7 @@
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-use kumiki::value::{FieldInfo, Kind, Schema, Value, to_bytes};
+use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
 
 use super::Definition;
 use crate::problems::Failure;
@@ -151,6 +151,22 @@ impl ViewPlan {
     ) -> Result<(), Failure> {
         // SAFETY: as the caller promises.
         unsafe { owner.map_or(Ok(()), |owner| self.store(view, owner, copy)).and(self.view.drop_value(view)) }
+    }
+
+    /// Gives the fields of one of the owner's values the names that they have in the view.
+    pub fn relabel(&self, form: &[u8]) -> Vec<u8> {
+        let mut value: Value = Reader::new(form).read_new();
+        let roots = [&self.view, &self.owner].map(|definition| &definition.schema.node(Schema::ROOT).kind);
+        if let (Value::Record(given), [Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }]) =
+            (&mut value, roots)
+        {
+            for (name, _) in given {
+                let viewed =
+                    fields.iter().find(|field| counterpart(field, owned).is_some_and(|other| other.name == *name));
+                viewed.inspect(|field| name.clone_from(&field.name));
+            }
+        }
+        to_bytes(&value)
     }
 
     /// Keeps the converted fields of a record, found by one of their two names and labelled with one.

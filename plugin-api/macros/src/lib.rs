@@ -4,6 +4,7 @@ mod callback;
 mod data;
 mod field;
 mod options;
+mod routine;
 
 use proc_macro::TokenStream;
 
@@ -93,4 +94,21 @@ pub fn on_add(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Removed, options.into(), item.into()))
+}
+
+/// Declares gameplay that spans frames: `async fn name(co: Co, ..) -> Result`. Start it with `cx.start(me, name(..))`.
+///
+/// It goes on in the new code after a reload. Each argument must be a `Field`, and is carried by its name.
+/// `was = "old_name"` takes over the running coroutines of an earlier name.
+#[proc_macro_attribute]
+pub fn coroutine(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), routine::expand(routine::Role::Coroutine, options.into(), item.into()))
+}
+
+/// Declares a coroutine that only draws: `async fn name(fx: Fx, ..)`. Play it with `cx.play(name(..))`.
+///
+/// Effects run on all cores, and go on after a reload. Arguments and `was` are as for a coroutine.
+#[proc_macro_attribute]
+pub fn effect(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), routine::expand(routine::Role::Effect, options.into(), item.into()))
 }

@@ -10,6 +10,19 @@ pub struct Manifest {
     pub types: Vec<TypeInfo>,
     /// In source order.
     pub callbacks: Vec<CallbackInfo>,
+    pub routines: Vec<RoutineInfo>,
+}
+
+/// A coroutine or an effect.
+#[derive(Clone, Debug, Default, Field)]
+pub struct RoutineInfo {
+    /// With the plugin's prefix.
+    pub name: String,
+    pub is_effect: bool,
+    pub was: Vec<String>,
+    pub doc: String,
+    /// A record with a field for each.
+    pub arguments: Schema,
 }
 
 /// Where a type's values live. Each class has names of its own.

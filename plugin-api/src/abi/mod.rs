@@ -20,6 +20,7 @@ pub mod objects;
 pub mod plugin;
 pub mod report;
 pub mod root;
+pub mod routines;
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -49,6 +50,10 @@ impl Status {
     pub const BORROWED: Self = Self(5);
     pub const NOT_OWNER: Self = Self(6);
     pub const UNBOUND: Self = Self(7);
+    /// A task has come to its end.
+    pub const FINISHED: Self = Self(8);
+    /// A task has asked for another to take its place.
+    pub const RESTARTED: Self = Self(9);
 }
 
 /// A `&'a [T]` with a fixed layout.

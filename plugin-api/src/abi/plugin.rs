@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use super::access::Access;
 use super::root::FindCapability;
+use super::routines::RoutineCode;
 use super::{Capability, RawContext, Sink, Slice, Status};
 use crate::Object;
 
@@ -13,8 +14,9 @@ pub struct Plugin {
     /// Called once, before anything else. Writes the [`super::manifest::Manifest`] in the value form; or, with
     /// [`Status::FAILED`], why the plugin cannot run in this engine.
     pub connect: unsafe extern "C" fn(find: FindCapability, out: Sink<'_>) -> Status,
-    /// Fills the two arrays, which have room for the manifest's types and for its callbacks.
-    pub code: unsafe extern "C" fn(types: *mut TypeCode, callbacks: *mut CallbackCode) -> Status,
+    /// Fills the arrays, which have room for the manifest's types, callbacks and routines.
+    pub code:
+        unsafe extern "C" fn(types: *mut TypeCode, callbacks: *mut CallbackCode, routines: *mut RoutineCode) -> Status,
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

@@ -5,6 +5,7 @@ mod frame;
 mod layers;
 mod objects;
 mod random;
+mod routines;
 
 pub use random::{Random, RandomRange};
 

@@ -41,7 +41,8 @@ fn discard_payload(payload: Box<dyn std::any::Any + Send>) -> Status {
 #[cold]
 pub(crate) fn report(error: Error) -> Status {
     let (status, message, place) = error.parts();
-    (engine().report.failed)(Text::new(message), Text::new(place.file()), place.line());
+    let (file, line) = place.map_or(("", 0), |place| (place.file(), place.line()));
+    (engine().report.failed)(Text::new(message), Text::new(file), line);
     status
 }
 

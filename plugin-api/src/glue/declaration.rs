@@ -2,8 +2,9 @@
 
 use super::{Signature, run_callback};
 use crate::abi::access::WRITE;
-use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, Trigger, TypeInfo};
+use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, Trigger, TypeInfo};
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
+use crate::abi::routines::RoutineCode;
 use crate::abi::{RawContext, Status};
 use crate::value::Schema;
 use crate::{Behavior, Object};
@@ -46,7 +47,18 @@ pub struct CallbackDeclaration {
     pub code: CallbackCode,
 }
 
+pub struct RoutineDeclaration {
+    pub name: &'static str,
+    pub is_effect: bool,
+    pub was: &'static [&'static str],
+    pub doc: &'static str,
+    pub place: Place,
+    pub schema: fn() -> Schema,
+    pub code: RoutineCode,
+}
+
 inventory::collect!(PluginDeclaration);
+inventory::collect!(RoutineDeclaration);
 inventory::collect!(TypeDeclaration);
 inventory::collect!(CallbackDeclaration);
 
@@ -76,6 +88,12 @@ pub(super) fn types() -> Vec<&'static TypeDeclaration> {
     types
 }
 
+pub(super) fn routines() -> Vec<&'static RoutineDeclaration> {
+    let mut routines: Vec<_> = inventory::iter::<RoutineDeclaration>().collect();
+    routines.sort_by_key(|declared| (declared.place, declared.name));
+    routines
+}
+
 pub(super) fn manifest() -> Manifest {
     let plugin = plugin_name();
     let types = types().into_iter().map(|declared| TypeInfo {
@@ -87,7 +105,14 @@ pub(super) fn manifest() -> Manifest {
         schema: (declared.schema)(),
     });
     let callbacks = callbacks().into_iter().map(|(info, _)| info).collect();
-    Manifest { types: types.collect(), callbacks, name: plugin.to_owned() }
+    let routines = routines().into_iter().map(|declared| RoutineInfo {
+        name: qualified(plugin, declared.name),
+        is_effect: declared.is_effect,
+        was: all_qualified(plugin, declared.was),
+        doc: declared.doc.to_owned(),
+        arguments: (declared.schema)(),
+    });
+    Manifest { types: types.collect(), callbacks, routines: routines.collect(), name: plugin.to_owned() }
 }
 
 pub(super) fn callbacks() -> Vec<(CallbackInfo, CallbackCode)> {

@@ -9,6 +9,7 @@ use crate::abi::layers::Layers;
 use crate::abi::objects::Objects;
 use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
+use crate::abi::routines::Routines;
 use crate::abi::{Capability, Text};
 
 pub(crate) struct Engine {
@@ -18,6 +19,7 @@ pub(crate) struct Engine {
     pub(crate) data: DataAccess,
     pub(crate) layers: Layers,
     pub(crate) frame: Frame,
+    pub(crate) routines: Routines,
 }
 
 static ENGINE: OnceLock<Engine> = OnceLock::new();
@@ -40,6 +42,7 @@ pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
             data: require(find)?,
             layers: require(find)?,
             frame: require(find)?,
+            routines: require(find)?,
         }
     };
     ENGINE.get_or_init(|| engine);

@@ -10,6 +10,7 @@ use super::containment::{contain_status, install_panic_hook};
 use super::{declaration, engine};
 use crate::abi::plugin::{CallbackCode, Plugin, TypeCode};
 use crate::abi::root::{FindCapability, Root, RootRef};
+use crate::abi::routines::RoutineCode;
 use crate::abi::{Capability, Sink, Status};
 use crate::value::to_bytes;
 
@@ -43,7 +44,7 @@ unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status 
     })
 }
 
-unsafe extern "C" fn code(types: *mut TypeCode, callbacks: *mut CallbackCode) -> Status {
+unsafe extern "C" fn code(types: *mut TypeCode, callbacks: *mut CallbackCode, routines: *mut RoutineCode) -> Status {
     contain_status(|| {
         for (index, declared) in declaration::types().into_iter().enumerate() {
             // SAFETY: the engine gives room for the manifest's types, which are these.
@@ -52,6 +53,10 @@ unsafe extern "C" fn code(types: *mut TypeCode, callbacks: *mut CallbackCode) ->
         for (index, (_, code)) in declaration::callbacks().into_iter().enumerate() {
             // SAFETY: the engine gives room for the manifest's callbacks, which are these.
             unsafe { callbacks.add(index).write(code) };
+        }
+        for (index, declared) in declaration::routines().into_iter().enumerate() {
+            // SAFETY: the engine gives room for the manifest's routines, which are these.
+            unsafe { routines.add(index).write(declared.code) };
         }
         Status::OK
     })

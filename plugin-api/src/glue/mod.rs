@@ -9,15 +9,19 @@ mod param;
 mod type_code;
 
 pub use abi_stable::library::LibHeader;
-pub(crate) use containment::contain;
 pub use containment::{IntoResult, run_callback};
-pub use declaration::{CallbackDeclaration, CallbackKind, PluginDeclaration, TypeDeclaration, behavior_callbacks};
+pub(crate) use containment::{contain, contain_status, report};
+pub use declaration::{
+    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, TypeDeclaration, behavior_callbacks,
+};
 pub(crate) use engine::engine;
 pub use engine::log;
 pub use entry::header;
 pub use inventory::submit;
 pub use param::{Call, Needs, Param, Signature};
-pub use type_code::{data_code, type_code};
+pub use type_code::type_code;
+
+pub use crate::routine::{CoroutineBody, EffectBody, Launch, create_coroutine, create_effect};
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.
 #[macro_export]

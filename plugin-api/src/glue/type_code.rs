@@ -1,10 +1,10 @@
 //! The functions through which the engine handles a type that it does not know.
 
 use super::contain;
+use crate::Field;
 use crate::abi::plugin::{Binding, TypeCode};
 use crate::abi::{Sink, Slice, Status};
 use crate::value::{Reader, Writer};
-use crate::{Data, Field};
 
 pub const fn type_code<T: Field>(binding: &'static Binding) -> TypeCode {
     TypeCode {
@@ -14,10 +14,6 @@ pub const fn type_code<T: Field>(binding: &'static Binding) -> TypeCode {
         read: read::<T>,
         binding,
     }
-}
-
-pub fn data_code<T: Data>() -> TypeCode {
-    type_code::<T>(T::binding())
 }
 
 unsafe extern "C" fn create<T: Field>(place: *mut u8) -> Status {

@@ -12,9 +12,10 @@ use crate::world::{Flag, World};
 
 pub fn dump(simulation: &Simulation) -> Json {
     let world = simulation.world();
-    let layers = world.layers.in_order().map(|(_, layer)| {
+    let layers = world.layers.in_order().map(|(handle, layer)| {
         let mut shown = show(world, &Reader::new(&to_bytes(&layer.settings)).read_new());
         shown["name"] = json!(layer.name);
+        shown["draws"] = json!(simulation.effect_draws(handle).map(<[_]>::len).sum::<usize>());
         shown
     });
     let objects = world.in_update_order(world.tables.all()).into_iter().map(|object| {
@@ -55,8 +56,8 @@ pub fn stats(player: &mut Player) -> Json {
         "frame": simulation.frame(),
         "scene": simulation.scene(),
         "objects": simulation.world().objects.count(),
-        "coroutines": 0,
-        "effects": 0,
+        "coroutines": simulation.coroutine_count(),
+        "effects": simulation.effect_count(),
         "dropped_commands": simulation.plugins().iter().map(|plugin| plugin.dropped_commands).sum::<u64>(),
         "draw_calls": draw_calls,
         "plugins": plugins.collect::<Json>(),

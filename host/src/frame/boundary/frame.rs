@@ -2,6 +2,7 @@
 
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::{Frame, InputState, Time};
+use kumiki::abi::routines::TICKS_PER_SECOND;
 use rand_pcg::rand_core::Rng;
 
 use super::{command, enter};
@@ -12,7 +13,11 @@ pub static TABLE: Frame = Frame { time, input, random, quit };
 extern "C" fn time(cx: &RawContext) -> Time {
     enter(cx, |sim| {
         let unscaled_seconds = sim.frame as f64 * sim.step_seconds();
-        let layer_seconds = sim.world.layers.get(cx.layer.get()).map_or(unscaled_seconds, |layer| layer.seconds);
+        let layer_seconds = sim
+            .world
+            .layers
+            .get(cx.layer.get())
+            .map_or(unscaled_seconds, |layer| layer.clock.ticks as f64 / TICKS_PER_SECOND as f64);
         Time { frame: sim.frame, layer_seconds, unscaled_seconds, unscaled_delta: sim.step_seconds() as f32 }
     })
 }

@@ -6,6 +6,7 @@ mod frame;
 mod layers;
 mod objects;
 mod report;
+mod routines;
 
 use std::ffi::c_void;
 
@@ -29,6 +30,7 @@ pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *c
         entry(&data::TABLE),
         entry(&layers::TABLE),
         entry(&frame::TABLE),
+        entry(&routines::TABLE),
     ];
     // SAFETY: as the caller promises.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };
@@ -52,6 +54,6 @@ fn command(cx: &RawContext, action: Action) -> bool {
 impl Simulation {
     #[inline]
     fn caller(&self) -> PluginId {
-        self.registry[self.running].plugin
+        self.running.plugin()
     }
 }

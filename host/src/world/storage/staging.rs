@@ -70,6 +70,14 @@ impl World {
         Ok(Datum { value: place, ty })
     }
 
+    /// A datum in the value form. There is none if the type's code panics.
+    pub fn datum_form(&mut self, datum: &Datum) -> Option<Vec<u8>> {
+        let mut form = Vec::new();
+        // SAFETY: a datum's value is valid, and no callback has it now.
+        let outcome = unsafe { self.types[datum.ty].definition.write(datum.value, &mut form) };
+        self.note_fault(datum.ty, outcome).map(|()| form)
+    }
+
     #[inline]
     pub fn discard(&mut self, datum: Datum) {
         let (ty, value) = (datum.ty, self.take_datum(datum));
@@ -113,15 +121,17 @@ impl World {
         self.pending(object).map(|pending| pending.spawner)
     }
 
-    /// Moves a pending object into its table, unless its layer is gone. Then it is abandoned.
+    /// Whether the object is pending, and its layer still there.
     #[inline]
-    pub fn place(&mut self, object: Object) -> bool {
-        let Some(pending) = self.pending(object) else { return false };
+    pub fn can_place(&self, object: Object) -> bool {
+        self.pending(object).is_some_and(|pending| self.layers.place(pending.layer).is_some())
+    }
+
+    /// Moves an object that [can be placed](Self::can_place) into its table.
+    #[inline]
+    pub fn place(&mut self, object: Object) {
+        let Some(pending) = self.pending(object) else { return };
         let (layer, range) = (pending.layer, pending.components.clone());
-        if self.layers.place(layer).is_none() {
-            self.abandon(object);
-            return false;
-        }
         let table = self.table_for(layer, range.clone());
         let row = self.push_row(table, object);
         self.staging.live -= range.len();
@@ -133,7 +143,6 @@ impl World {
                 self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
             }
         }
-        true
     }
 
     /// Ends a pending object before it was ever placed.

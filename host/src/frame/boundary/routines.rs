@@ -1,0 +1,63 @@
+//! Coroutines and effects.
+
+use kumiki::abi::routines::Routines;
+use kumiki::abi::{RawContext, Sink, Slice};
+use kumiki::{Coroutine, Layer, Object};
+
+use super::{command, enter};
+use crate::frame::queue::Action;
+use crate::frame::registry::LinkId;
+use crate::frame::routines::{RoutineId, Watched};
+
+pub static TABLE: Routines =
+    Routines { start, stop, stop_all, play, state, end_step, watch_coroutine, watch_object, listen, receive };
+
+extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine {
+    Coroutine(enter(cx, |sim| sim.start_coroutine(object, RoutineId(routine), arguments.get())))
+}
+
+extern "C" fn stop(cx: &RawContext, coroutine: Coroutine) {
+    enter(cx, |sim| sim.coroutines.ticket(coroutine.0).map(|ticket| sim.stop_coroutine(ticket)));
+}
+
+extern "C" fn stop_all(cx: &RawContext, object: Object) {
+    enter(cx, |sim| {
+        sim.for_each_coroutine_on(object, |sim, ticket| {
+            if sim.coroutines.get(ticket).is_some_and(|record| sim.routines[record.routine].plugin == sim.caller()) {
+                sim.stop_coroutine(ticket);
+            }
+        });
+    });
+}
+
+extern "C" fn play(cx: &RawContext, layer: Layer, routine: u32, arguments: Slice<'_, u8>) {
+    let first = || enter(cx, |sim| sim.world.layers.order().first().copied().unwrap_or_default());
+    command(
+        cx,
+        Action::Play(if layer == Layer::NONE { first() } else { layer }, RoutineId(routine), arguments.get().into()),
+    );
+}
+
+extern "C" fn state(cx: &RawContext, coroutine: Coroutine) -> u32 {
+    enter(cx, |sim| sim.coroutines.state(coroutine.0))
+}
+
+unsafe extern "C" fn end_step(cx: &RawContext) {
+    enter(cx, |sim| sim.end_borrows());
+}
+
+extern "C" fn watch_coroutine(cx: &RawContext, other: Coroutine) {
+    enter(cx, |sim| sim.watch(Watched::Coroutine(other.0)));
+}
+
+extern "C" fn watch_object(cx: &RawContext, object: Object) {
+    enter(cx, |sim| sim.watch(Watched::Object(object)));
+}
+
+extern "C" fn listen(cx: &RawContext, binding: u32) {
+    enter(cx, |sim| sim.listen(LinkId(binding)));
+}
+
+extern "C" fn receive(cx: &RawContext, binding: u32, mut out: Sink<'_>) {
+    out.append(&enter(cx, |sim| sim.take_message(LinkId(binding))).unwrap_or_default());
+}

@@ -1,0 +1,75 @@
+//! Coroutines and effects: the plugins hold their futures, and the engine says when each runs.
+
+mod coroutines;
+mod effects;
+mod handover;
+mod inbox;
+mod resuming;
+mod tasks;
+mod timetable;
+
+use std::ops::Index;
+use std::rc::Rc;
+
+pub use coroutines::{Coroutines, Watched};
+pub use effects::Effects;
+use kumiki::abi::manifest::RoutineInfo;
+use kumiki::abi::routines::RoutineCode;
+pub use timetable::Ticket;
+
+use super::registry::PluginId;
+use crate::plugins::Module;
+
+/// A start that leads to this many more, with no wait between, is taken to be endless.
+const CHAIN_LIMIT: u32 = 1000;
+
+/// Stands for a routine's name for as long as the simulation lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RoutineId(pub u32);
+
+/// A `#[coroutine]` or `#[effect]` function.
+pub struct Routine {
+    pub name: String,
+    pub plugin: PluginId,
+    pub is_effect: bool,
+    /// The build that declares it, and its place in that manifest. Its tasks are dropped before this changes.
+    build: Option<(Rc<Module>, usize)>,
+}
+
+impl Routine {
+    fn code(&self) -> Option<RoutineCode> {
+        self.build.as_ref().map(|(module, index)| module.routines[*index])
+    }
+
+    fn info(&self) -> Option<&RoutineInfo> {
+        self.build.as_ref().map(|(module, index)| &module.manifest.routines[*index])
+    }
+
+    /// As messages show it.
+    pub fn describe(&self) -> String {
+        format!("{} `{}`", if self.is_effect { "effect" } else { "coroutine" }, self.name)
+    }
+}
+
+#[derive(Default)]
+pub struct Routines(Vec<Routine>);
+
+impl Routines {
+    pub fn id(&mut self, name: &str, plugin: PluginId, is_effect: bool) -> RoutineId {
+        let index =
+            self.0.iter().position(|known| known.name == name && known.is_effect == is_effect).unwrap_or_else(|| {
+                self.0.push(Routine { name: name.to_owned(), plugin, is_effect, build: None });
+                self.0.len() - 1
+            });
+        RoutineId(index as u32)
+    }
+}
+
+impl Index<RoutineId> for Routines {
+    type Output = Routine;
+
+    #[inline]
+    fn index(&self, id: RoutineId) -> &Routine {
+        &self.0[id.0 as usize]
+    }
+}

@@ -1,0 +1,122 @@
+//! Safe handles on the futures that plugins hold.
+//!
+//! A task's library stays loaded for as long as its routine names that build, and tasks are dropped first.
+#![expect(unsafe_code, reason = "this is the boundary")]
+
+use std::mem::ManuallyDrop;
+
+use kumiki::abi::routines::{Canvas, CoroutineCode, EffectCode, RawTask, Restart, Resume, RoutineCode};
+use kumiki::abi::{RawContext, Sink, Slice, Status};
+use kumiki::{Draw, Object};
+
+use crate::problems::Failure;
+
+macro_rules! task {
+    ($name:ident, $code:ty) => {
+        pub struct $name(RawTask);
+
+        impl $name {
+            /// `code` is that of a routine of this kind.
+            pub(super) fn new(code: RoutineCode, arguments: &[u8]) -> Result<Self, Failure> {
+                let mut task = None;
+                Failure::check((code.create)(Slice::new(arguments), &mut task))?;
+                task.map(Self).ok_or_else(Failure::take)
+            }
+
+            /// Drops the locals, and tells of a panic among them.
+            pub fn end(self) -> Result<(), Failure> {
+                Failure::check(ManuallyDrop::new(self).drop_state())
+            }
+
+            #[inline]
+            fn code(&self) -> &$code {
+                // SAFETY: a routine of this kind makes tasks with this table.
+                unsafe { &*self.0.code.cast() }
+            }
+
+            fn drop_state(&mut self) -> Status {
+                // SAFETY: both callers give the task up.
+                unsafe { (self.code().drop)(self.0.state.as_ptr()) }
+            }
+        }
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                _ = self.drop_state();
+            }
+        }
+    };
+}
+
+task!(CoroutineTask, CoroutineCode);
+task!(EffectTask, EffectCode);
+
+// SAFETY: the plugin API accepts only effects whose futures are `Send`.
+unsafe impl Send for EffectTask {}
+
+impl CoroutineTask {
+    #[inline]
+    pub fn resume(&mut self, context: &RawContext, turn: &mut Resume<'_>) -> Status {
+        // SAFETY: the task is valid, and borrowed mutably.
+        unsafe { (self.code().resume)(self.0.state.as_ptr(), context, turn) }
+    }
+
+    pub fn progress(&mut self) -> Vec<u8> {
+        let mut progress = Vec::new();
+        // SAFETY: the task is valid, and borrowed mutably. Without progress it restarts, and that is reported then.
+        _ = unsafe { (self.code().save)(self.0.state.as_ptr(), Sink::new(&mut progress)) };
+        progress
+    }
+
+    /// Says why not, if the code does not fit.
+    pub fn catch_up(&mut self, me: Object, progress: &[u8]) -> Result<(), String> {
+        // SAFETY: the task is valid, and borrowed mutably.
+        match unsafe { (self.code().catch_up)(self.0.state.as_ptr(), me, Slice::new(progress)) } {
+            Status::OK => Ok(()),
+            Status::PANICKED => Err(format!("the new code panicked while catching up {}", Failure::take())),
+            _ => Err(Failure::take().message),
+        }
+    }
+}
+
+/// Lends a list of draws to effects. It keeps the list whole whatever they do.
+pub struct Painter<'a> {
+    canvas: Canvas<'a>,
+    draws: &'a mut Vec<Draw>,
+}
+
+impl<'a> Painter<'a> {
+    /// The arguments of a restart go into `restart_arguments`.
+    pub fn new(draws: &'a mut Vec<Draw>, restart_arguments: &'a mut Vec<u8>) -> Self {
+        let mut lent = ManuallyDrop::new(std::mem::take(draws));
+        let restart = Restart { routine: 0, arguments: Sink::new(restart_arguments) };
+        Self {
+            canvas: Canvas { draws: lent.as_mut_ptr(), len: lent.len(), capacity: lent.capacity(), grow, restart },
+            draws,
+        }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, task: &mut EffectTask) -> Status {
+        // SAFETY: the task is valid and borrowed mutably, and the canvas is a vector's parts.
+        unsafe { (task.code().advance)(task.0.state.as_ptr(), &mut self.canvas) }
+    }
+
+    pub fn restart_routine(&self) -> u32 {
+        self.canvas.restart.routine
+    }
+}
+
+impl Drop for Painter<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the parts are a vector's, and effects count only the draws that they have written.
+        *self.draws = unsafe { Vec::from_raw_parts(self.canvas.draws, self.canvas.len, self.canvas.capacity) };
+    }
+}
+
+unsafe extern "C" fn grow(canvas: &mut Canvas<'_>) {
+    // SAFETY: the parts are a vector's, and are put back below.
+    let mut draws = ManuallyDrop::new(unsafe { Vec::from_raw_parts(canvas.draws, canvas.len, canvas.capacity) });
+    draws.reserve(1);
+    (canvas.draws, canvas.capacity) = (draws.as_mut_ptr(), draws.capacity());
+}

@@ -1,0 +1,42 @@
+//! Starting and stopping coroutines, and playing effects.
+
+use super::Context;
+use crate::abi::Slice;
+use crate::abi::routines::RUNNING;
+use crate::glue::engine;
+use crate::{Coroutine, CoroutineCall, EffectCall, Layer, Object};
+
+impl Context {
+    /// Starts a coroutine on an object. It runs to its first wait as soon as this callback returns.
+    ///
+    /// It stands still while the object is inactive or its layer is paused, and ends with the object. One that a
+    /// behavior starts on its own object also ends with that behavior.
+    pub fn start(&self, object: Object, CoroutineCall(call): CoroutineCall) -> Coroutine {
+        (engine().routines.start)(self.raw(), object, call.routine, Slice::new(&call.arguments))
+    }
+
+    /// Stops a coroutine. It never runs again, and its locals are dropped at the commit.
+    pub fn stop(&self, coroutine: Coroutine) {
+        (engine().routines.stop)(self.raw(), coroutine);
+    }
+
+    /// Stops all of this plugin's coroutines on an object.
+    pub fn stop_all(&self, object: Object) {
+        (engine().routines.stop_all)(self.raw(), object);
+    }
+
+    /// Whether the coroutine has neither ended nor been stopped.
+    pub fn is_running(&self, coroutine: Coroutine) -> bool {
+        (engine().routines.state)(self.raw(), coroutine) == RUNNING
+    }
+
+    /// Asks for an effect to play in the running layer, or in the first one if none is running.
+    pub fn play(&self, effect: EffectCall) {
+        self.play_in(self.raw().layer.get(), effect);
+    }
+
+    /// Asks for an effect to play in a layer. Its first draws show in this frame.
+    pub fn play_in(&self, layer: Layer, EffectCall(call): EffectCall) {
+        (engine().routines.play)(self.raw(), layer, call.routine, Slice::new(&call.arguments));
+    }
+}

@@ -1,0 +1,59 @@
+//! Code that spans frames: coroutines, which go on through a reload, and effects, which only draw.
+
+mod co;
+mod combine;
+mod draw;
+mod effect;
+mod journal;
+mod task;
+mod tween;
+mod waits;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use co::Co;
+pub use combine::First;
+pub use draw::Draw;
+pub use effect::{EffectBody, Fx, create_effect};
+pub use task::{CoroutineBody, create_coroutine};
+pub use tween::{Ease, Tween};
+
+use crate::Field;
+use crate::abi::Status;
+use crate::abi::routines::Restart;
+use crate::value::to_bytes;
+
+/// A coroutine that was started. The handle is safe to keep, and the default refers to none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
+#[repr(transparent)]
+pub struct Coroutine(#[doc(hidden)] pub u64);
+
+/// A `#[coroutine]` function with its arguments.
+#[must_use = "nothing happens until it is given to `cx.start` or `co.restart`"]
+pub struct CoroutineCall(#[doc(hidden)] pub Launch);
+
+/// An `#[effect]` function with its arguments.
+#[must_use = "nothing happens until it is given to `cx.play` or `fx.restart`"]
+pub struct EffectCall(#[doc(hidden)] pub Launch);
+
+/// A first run and a run after a reload both start from the arguments in the value form.
+pub struct Launch {
+    pub(crate) routine: u32,
+    pub(crate) arguments: Vec<u8>,
+}
+
+impl Launch {
+    /// `id` is the routine's, as the engine has filled it in.
+    pub fn new(id: &AtomicU32, arguments: &impl Field) -> Self {
+        Self { routine: id.load(Ordering::Relaxed), arguments: to_bytes(arguments) }
+    }
+
+    fn hand_to(&self, restart: &mut Restart<'_>) -> Status {
+        restart.routine = self.routine;
+        restart.arguments.append(&self.arguments);
+        Status::RESTARTED
+    }
+}
+
+const FOREIGN_FUTURE: &str = "it awaited a future that is not the engine's, which nothing would ever wake; \
+                              await only the waits of `co` or `fx`, and `async fn`s made of them";

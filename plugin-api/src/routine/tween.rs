@@ -1,0 +1,151 @@
+//! Moving a field smoothly to a value.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec2, Vec3, Vec4};
+
+use super::Co;
+use super::task::with_context;
+use super::waits::{Check, WaitKind, ticks, wait};
+use crate::{Color, Component, Field, Result};
+
+impl Co {
+    /// Moves a field of one of the object's components from what it is to `to`, over seconds of the layer's clock.
+    ///
+    /// `co.tween(|t: &mut Transform| &mut t.position, home, 0.5, Ease::OutQuad).await?`
+    pub async fn tween<C: Component, T: Tween>(
+        self,
+        field: impl Fn(&mut C) -> &mut T + Sync,
+        to: T,
+        seconds: f32,
+        ease: Ease,
+    ) -> Result {
+        let from = self.edit(|component| *field(component))?;
+        wait(WaitKind::Tween, ticks(seconds), |Check { wait, now, is_first }| {
+            if is_first || now.ticks >= wait.due {
+                return (!is_first).then_some(());
+            }
+            let value = from.mix(to, ease.at((now.ticks - wait.begun) as f32 / (wait.due - wait.begun) as f32));
+            // A failure ends the wait, and comes up again in the last step, where it is recorded.
+            with_context(|cx, me| cx.get_mut(me).map(|mut component| *field(&mut component) = value).is_err())?
+                .then_some(())
+        })
+        .await;
+        self.edit(|component| *field(component) = to)
+    }
+}
+
+/// A value that [`Co::tween`] can move: a number, a vector, a rotation or a color.
+pub trait Tween: Field + Copy + Sync {
+    /// `self` at 0 and `to` at 1. Some easings go a little beyond.
+    #[must_use]
+    fn mix(self, to: Self, amount: f32) -> Self;
+}
+
+macro_rules! tween {
+    (|$from:ident, $to:ident, $amount:ident| $mix:expr; $($type:ty)*) => {$(
+        impl Tween for $type {
+            fn mix(self, $to: Self, $amount: f32) -> Self {
+                let $from = self;
+                $mix
+            }
+        }
+    )*};
+}
+
+tween!(|from, to, amount| from.lerp(to, amount); Vec2 Vec3 Vec4 Color);
+tween!(|from, to, amount| from.slerp(to, amount); Quat);
+tween!(|from, to, amount| from + (to - from) * Self::from(amount); f32 f64);
+tween!(|from, to, amount| (from as f64).mix(to as f64, amount).round() as Self; i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+
+/// How a tween's pace varies. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+#[expect(missing_docs, reason = "these are the usual names")]
+pub enum Ease {
+    #[default]
+    Linear,
+    InQuad,
+    OutQuad,
+    InOutQuad,
+    InCubic,
+    OutCubic,
+    InOutCubic,
+    InSine,
+    OutSine,
+    InOutSine,
+    InExpo,
+    OutExpo,
+    InOutExpo,
+    InBack,
+    OutBack,
+    InOutBack,
+    InElastic,
+    OutElastic,
+    InOutElastic,
+    InBounce,
+    OutBounce,
+    InOutBounce,
+}
+
+impl Ease {
+    /// How much of the way is done at `time`, which goes from 0 to 1. Effects can use it too.
+    pub fn at(self, time: f32) -> f32 {
+        if time <= 0.0 || time >= 1.0 {
+            return time.clamp(0.0, 1.0);
+        }
+        const STARTS: [fn(f32) -> f32; 7] = [
+            |t| t * t,
+            |t| t * t * t,
+            |t| 1.0 - (t * PI / 2.0).cos(),
+            |t| ((10.0 * t).exp2() - 1.0) / 1023.0,
+            |t| t * t * (2.70158 * t - 1.70158),
+            |t| (10.0 * (t - 1.0)).exp2() * ((t - 1.0) * TAU / 0.3).cos(),
+            |t| 1.0 - bounce(1.0 - t),
+        ];
+        // After `Linear`, the variants come in threes, in the order of the curves above.
+        let Some(place) = (self as usize).checked_sub(1) else { return time };
+        let start = STARTS[place / 3];
+        match place % 3 {
+            0 => start(time),
+            1 => 1.0 - start(1.0 - time),
+            _ if time < 0.5 => start(time * 2.0) / 2.0,
+            _ => 1.0 - start(2.0 - time * 2.0) / 2.0,
+        }
+    }
+}
+
+/// A fall and three bounces, each half as long as the one before.
+fn bounce(time: f32) -> f32 {
+    let time = time * 2.75;
+    let (middle, half) = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25)]
+        .into_iter()
+        .find(|(middle, half)| time < middle + half)
+        .unwrap_or((2.625, 0.125));
+    1.0 - half * half + (time - middle) * (time - middle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn easings_have_their_usual_values() {
+        let usual = [
+            (Ease::Linear, 0.25),
+            (Ease::InQuad, 0.0625),
+            (Ease::OutQuad, 0.4375),
+            (Ease::InOutCubic, 0.0625),
+            (Ease::OutSine, 0.382_683),
+            (Ease::OutExpo, 0.824_028),
+            (Ease::InBack, -0.064_137),
+            (Ease::OutElastic, 0.911_612),
+            (Ease::OutBounce, 0.472_656),
+            (Ease::InOutBounce, 0.117_188),
+        ];
+        for (ease, expected) in usual {
+            assert!((ease.at(0.25) - expected).abs() < 1e-5, "{ease:?} gives {}", ease.at(0.25));
+            assert_eq!([ease.at(0.0), ease.at(1.0)], [0.0, 1.0]);
+            assert!((ease.at(0.9999) - 1.0).abs() < 0.01, "{ease:?} jumps at its end");
+        }
+    }
+}

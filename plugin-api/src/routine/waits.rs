@@ -1,0 +1,257 @@
+//! A coroutine's waits.
+
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{self, Poll};
+
+use super::co::journaled;
+use super::journal::{Event, Happening};
+use super::task::{State, misfit, try_with_state, with_context, with_state};
+use super::{Co, Coroutine};
+use crate::abi::Sink;
+use crate::abi::routines::{Clock, ENDING, FINISHED, RUNNING, TICKS_PER_SECOND};
+use crate::glue::engine;
+use crate::value::{from_bytes, to_bytes};
+use crate::{Context, Field, Message, Object, Result};
+
+/// Saves hold these numbers, so they never change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum WaitKind {
+    Frames = 1,
+    Seconds = 2,
+    UnscaledSeconds = 3,
+    Until = 4,
+    Tween = 5,
+    Message = 6,
+    Gone = 7,
+    Coroutine = 8,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OpenWait {
+    ticket: u32,
+    pub kind: WaitKind,
+    /// In ticks for seconds and tweens, and otherwise in frames.
+    pub begun: u64,
+    pub due: u64,
+}
+
+/// What a wait's check is told.
+pub(super) struct Check {
+    pub wait: OpenWait,
+    pub now: Clock,
+    /// The wait begins with this check. Only a message can end it this early, so every other wait takes a frame at
+    /// least, and a loop of them cannot hold the frame up.
+    pub is_first: bool,
+}
+
+/// A wait that lasts until `check` gives its result, of type `T`.
+pub(super) struct Wait<T, F> {
+    kind: WaitKind,
+    length: u64,
+    ticket: Option<u32>,
+    check: F,
+    on_its_thread: PhantomData<(Co, fn() -> T)>,
+}
+
+#[inline]
+pub(super) fn wait<T: Field, F: FnMut(Check) -> Option<T>>(kind: WaitKind, length: u64, check: F) -> Wait<T, F> {
+    Wait { kind, length, ticket: None, check, on_its_thread: PhantomData }
+}
+
+// Nothing in it is ever pinned.
+impl<T, F> Unpin for Wait<T, F> {}
+
+impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
+    type Output = T;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
+        let this = self.get_mut();
+        let is_first = this.ticket.is_none();
+        let is_quiet = size_of::<T>() == 0 && this.kind != WaitKind::Message;
+        let live = with_state(|state| {
+            let ticket = *this.ticket.get_or_insert_with(|| state.open_wait(this.kind, this.length));
+            let place = state.place_of(ticket).expect("a wait is awaited by the coroutine that made it");
+            match state.cursor {
+                None => Ok((place, Check { wait: state.open[place], now: state.now, is_first })),
+                Some(_) => Err(state.replay_wait(place, is_first, is_quiet)),
+            }
+        });
+        let result = match live {
+            Err(replayed) => replayed,
+            Ok((place, check)) => (this.check)(check).inspect(|result| {
+                let payload = if is_quiet { Vec::new() } else { to_bytes(result) };
+                with_state(|state| state.end_wait(place, is_first, is_quiet, &payload));
+            }),
+        };
+        match result {
+            Some(_) => this.ticket = None,
+            None => with_state(|state| state.has_waited = true),
+        }
+        result.map_or(Poll::Pending, Poll::Ready)
+    }
+}
+
+impl<T, F> Drop for Wait<T, F> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(ticket) = self.ticket {
+            try_with_state(|state| state.open.retain(|wait| wait.ticket != ticket));
+        }
+    }
+}
+
+impl State {
+    #[inline]
+    fn open_wait(&mut self, kind: WaitKind, length: u64) -> u32 {
+        let (begun, length) = match kind {
+            WaitKind::Seconds | WaitKind::Tween => (self.now.ticks, length),
+            WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
+            _ => (self.now.frames, length),
+        };
+        self.next_ticket = self.next_ticket.wrapping_add(1);
+        self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due: begun.saturating_add(length) });
+        self.next_ticket
+    }
+
+    #[inline]
+    fn place_of(&self, ticket: u32) -> Option<usize> {
+        self.open.iter().rposition(|wait| wait.ticket == ticket)
+    }
+
+    #[inline]
+    fn close_wait(&mut self, place: usize) -> u8 {
+        self.acts = 0;
+        let last = if place + 1 == self.open.len() { self.open.pop() } else { None };
+        last.unwrap_or_else(|| self.open.remove(place)).kind as u8
+    }
+
+    #[inline]
+    fn end_wait(&mut self, place: usize, is_first: bool, is_quiet: bool, payload: &[u8]) {
+        let kind = self.close_wait(place);
+        if is_quiet && place == 0 {
+            self.journal.record_quiet(kind);
+        } else {
+            self.journal.record(Event { what: ending(is_first), kind, place: place as u32, payload });
+        }
+    }
+
+    /// Ends the wait if that is what the journal has next.
+    #[inline]
+    fn replay_wait<T: Field>(&mut self, place: usize, is_first: bool, is_quiet: bool) -> Option<T> {
+        let (cursor, kind) = (self.cursor.as_mut()?, self.open[place].kind as u8);
+        let result = if cursor.expects_quiet() {
+            (is_quiet && place == 0 && !is_first).then(|| cursor.pass_quiet(kind))?;
+            T::initial()
+        } else {
+            let event = cursor.event(&self.journal)?;
+            ((event.what, event.kind, event.place as usize) == (ending(is_first), kind, place)).then_some(())?;
+            cursor.pass_event(&self.journal);
+            let recorded = if is_quiet { Some(T::initial()) } else { from_bytes(event.payload) };
+            recorded.unwrap_or_else(|| misfit("one of its waits gives another type than before"))
+        };
+        self.close_wait(place);
+        Some(result)
+    }
+}
+
+fn ending(is_first: bool) -> u8 {
+    (if is_first { Happening::EndedAtOnce } else { Happening::Ended }) as u8
+}
+
+/// A hair less than `seconds`, so that the rounding of an `f32` never costs a frame. NaN counts as 0.
+pub(super) fn ticks(seconds: f32) -> u64 {
+    (f64::from(seconds) * (1.0 - 1e-6) * TICKS_PER_SECOND as f64) as u64
+}
+
+#[inline]
+fn frames_have_passed(check: Check) -> Option<()> {
+    (!check.is_first && check.now.frames >= check.wait.due).then_some(())
+}
+
+impl Co {
+    /// Waits for the next frame.
+    #[inline]
+    pub fn next_frame(self) -> impl Future<Output = ()> {
+        self.frames(1)
+    }
+
+    /// Waits for this many frames, and one at least.
+    #[inline]
+    pub fn frames(self, frames: u32) -> impl Future<Output = ()> {
+        wait(WaitKind::Frames, frames.into(), frames_have_passed)
+    }
+
+    /// Waits for this many seconds on the layer's clock.
+    #[inline]
+    pub fn seconds(self, seconds: f32) -> impl Future<Output = ()> {
+        wait(WaitKind::Seconds, ticks(seconds), |check| {
+            (!check.is_first && check.now.ticks >= check.wait.due).then_some(())
+        })
+    }
+
+    /// Waits for this many seconds, whatever the layer's time scale.
+    pub fn unscaled_seconds(self, seconds: f32) -> impl Future<Output = ()> {
+        wait(WaitKind::UnscaledSeconds, ticks(seconds), frames_have_passed)
+    }
+
+    /// Waits until `condition` holds. It is asked once a frame, from the next one on.
+    pub async fn until(self, condition: impl Fn(&Context, Object) -> Result<bool> + Sync) -> Result {
+        let mut failure = None;
+        wait(WaitKind::Until, 0, |check| {
+            let holds = if check.is_first { Ok(false) } else { with_context(&condition)? };
+            holds.map_err(|error| failure = Some(error)).unwrap_or(true).then_some(())
+        })
+        .await;
+        journaled(|_, _| failure.map_or(Ok(()), Err))
+    }
+
+    /// Opens the coroutine's inbox for messages of this type that are sent to its object or to everyone.
+    ///
+    /// From here on none is missed, whatever the coroutine is waiting for. The inbox lasts through a restart.
+    pub fn listen<M: Message>(self) {
+        with_context(|cx, _| (engine().routines.listen)(cx.raw(), M::binding_id()));
+    }
+
+    /// Waits for the oldest message in the inbox, which it opens if need be. One that is there costs no frame.
+    pub fn message<M: Message>(self) -> impl Future<Output = M> {
+        wait(WaitKind::Message, 0, move |_| {
+            self.listen::<M>();
+            let mut form = Vec::new();
+            with_context(|cx, _| (engine().routines.receive)(cx.raw(), M::binding_id(), Sink::new(&mut form)));
+            (!form.is_empty()).then(|| crate::value::Reader::new(&form).read_new())
+        })
+    }
+
+    /// Waits until all these objects are gone.
+    pub fn gone(self, objects: impl IntoIterator<Item = Object>) -> impl Future<Output = ()> {
+        let mut left: Vec<Object> = objects.into_iter().collect();
+        wait(WaitKind::Gone, 0, move |check| {
+            let is_over = with_context(|cx, _| {
+                while left.pop_if(|&mut object| !cx.is_alive(object)).is_some() {}
+                // Watching one that is gone asks for the next frame.
+                let is_over = left.is_empty() && !check.is_first;
+                if !is_over {
+                    (engine().routines.watch_object)(cx.raw(), left.last().copied().unwrap_or_default());
+                }
+                is_over
+            });
+            is_over?.then_some(())
+        })
+    }
+
+    /// Waits until another coroutine has ended, and says whether it finished rather than being cut short.
+    pub fn join(self, other: Coroutine) -> impl Future<Output = bool> {
+        wait(WaitKind::Coroutine, 0, move |check| {
+            with_context(|cx, _| match (engine().routines.state)(cx.raw(), other) {
+                state if check.is_first || state == RUNNING || state == ENDING => {
+                    (engine().routines.watch_coroutine)(cx.raw(), other);
+                    None
+                }
+                state => Some(state == FINISHED),
+            })?
+        })
+    }
+}
