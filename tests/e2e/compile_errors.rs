@@ -1,0 +1,157 @@
+//! Mistakes that must not compile, and what the compiler says about them.
+
+use crate::support::{assert_mentions, compile_error};
+
+const PRELUDE: &str = "use kumiki::prelude::*;
+kumiki::plugin!();
+#[component] #[derive(Default)] struct Health { points: i32 }
+#[message] #[derive(Default)] struct Damage { points: i32 }
+#[message] #[derive(Default)] struct Healing { points: i32 }
+";
+
+/// The errors must point at the line of `code` that ends in `// here`, and mention each of `parts`.
+#[track_caller]
+fn assert_refused(code: &str, parts: &[&str]) {
+    let source = format!("{PRELUDE}{code}");
+    let line = source.lines().position(|line| line.ends_with("// here")).unwrap() + 1;
+    let errors = compile_error(&source, &["-Awarnings"]);
+    let first_place = errors.lines().find(|line| line.trim_start().starts_with("-->")).unwrap_or_default();
+    assert!(first_place.contains(&format!("game.rs:{line}:")), "the error is not on line {line}:\n{errors}");
+    assert_mentions(&errors, parts);
+}
+
+#[test]
+fn an_unsupported_field_is_pointed_at_with_advice() {
+    let code = "
+        #[component]
+        #[derive(Default)]
+        struct Cache {
+            fine: f32,
+            lock: std::sync::Mutex<u32>, // here
+        }";
+    assert_refused(code, &["cannot carry", "Mutex<u32>", "#[field(skip)]", "#[field(serde)]"]);
+}
+
+#[test]
+fn a_nested_type_without_the_derive_is_pointed_at_with_advice() {
+    let code = "
+        #[derive(Default)]
+        struct Item {}
+        #[component]
+        #[derive(Default)]
+        struct Bag {
+            items: Vec<Item>, // here
+        }";
+    assert_refused(code, &["`Item`", "#[derive(Field, Default)]"]);
+}
+
+#[test]
+fn a_component_without_a_default_is_pointed_at() {
+    assert_refused("#[component]\nstruct Bare { value: f32 } // here", &["Default"]);
+}
+
+#[test]
+fn a_behavior_without_callbacks_is_told_what_to_add() {
+    assert_refused("#[behavior]\n#[derive(Default)]\nstruct Idle {} // here", &["impl Behavior for Idle"]);
+}
+
+#[test]
+fn panic_abort_is_refused() {
+    assert_mentions(&compile_error(PRELUDE, &["-Cpanic=abort"]), &["panic = \"abort\"", "remove"]);
+}
+
+#[test]
+fn the_context_cannot_outlive_its_callback() {
+    let code = "
+        thread_local!(static KEPT: std::cell::Cell<Option<&'static Context>> = Default::default());
+        #[processor]
+        fn keep(cx: &Context) {
+            KEPT.set(Some(cx)); // here
+        }";
+    assert_refused(code, &["escapes"]);
+}
+
+#[test]
+fn a_parameter_cannot_ask_for_a_static_lifetime() {
+    for parameter in ["&'static Context", "Query<'static, &Health>"] {
+        let errors = compile_error(&format!("{PRELUDE}#[processor] fn keep(_: {parameter}) {{}}"), &[]);
+        assert_mentions(&errors, &["must outlive `'static`"]);
+    }
+}
+
+#[test]
+fn a_guard_cannot_leave_in_a_patch() {
+    let code = "
+        #[handler]
+        fn copy(cx: &Context, me: Object, _: &Damage) -> Result {
+            let guard = cx.get::<Transform>(me)?;
+            cx.patch(me, move |health: &mut Health| health.points = guard.position.x as i32); // here
+            Ok(())
+        }";
+    assert_refused(code, &["must outlive `'static`"]);
+}
+
+#[test]
+fn the_context_cannot_leave_its_thread() {
+    let code = "
+        #[processor]
+        fn share(cx: &Context) {
+            std::thread::scope(|scope| drop(scope.spawn(|| cx.quit()))); // here
+        }";
+    assert_refused(code, &["cannot be shared between threads"]);
+}
+
+#[test]
+fn a_guard_cannot_leave_its_thread() {
+    for get in ["get", "get_mut"] {
+        let code = format!(
+            "#[handler]
+            fn share(cx: &Context, me: Object, _: &Damage) -> Result {{
+                let guard = cx.{get}::<Health>(me)?;
+                std::thread::scope(|scope| drop(scope.spawn(move || drop(guard)))); // here
+                Ok(())
+            }}"
+        );
+        assert_refused(&code, &["between threads safely"]);
+    }
+}
+
+#[test]
+fn a_parallel_loop_gets_no_context() {
+    let code = "
+        #[processor]
+        fn heal(cx: &Context, mut all: Query<&mut Health>) {
+            all.par_for_each(|health| health.points = cx.frame() as i32); // here
+        }";
+    assert_refused(code, &["cannot be shared between threads"]);
+}
+
+#[test]
+fn a_handler_takes_exactly_one_message() {
+    for parameters in ["_: &Health", "_: &Damage, _: &Healing"] {
+        assert_refused(&format!("#[handler]\nfn hurt({parameters}) {{}} // here"), &["exactly one `#[message]`"]);
+    }
+}
+
+#[test]
+fn a_processor_takes_components_only_through_a_query() {
+    for parameter in ["&mut Health", "Object", "&Damage"] {
+        assert_refused(&format!("#[processor]\nfn heal(_: {parameter}) {{}} // here"), &["through a `Query`"]);
+    }
+}
+
+#[test]
+fn a_parameter_that_the_engine_cannot_supply_is_pointed_at() {
+    let code = "
+        #[processor]
+        fn tick(
+            _: &Context,
+            _delta: f32, // here
+        ) {}";
+    assert_refused(code, &["cannot supply a parameter of type `f32`", "`&Context`"]);
+}
+
+#[test]
+fn a_misspelled_option_gets_the_list_of_options() {
+    assert_refused("#[processor(befor = \"x\")] // here\nfn tick() {}", &["`before`, `after`, `late`"]);
+}

@@ -1,0 +1,132 @@
+//! The playground at the root of the repository.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Game, Image, Session, plugin_from_source, workspace};
+
+const RED: [u8; 4] = [1, 0, 0, 1];
+const WHITE: [u8; 4] = [1, 1, 1, 1];
+
+/// A copy of the demo. Each plugin is compiled with nothing but the API, so none can depend on another.
+fn demo() -> Game {
+    let read = |file: &str| fs::read_to_string(workspace().join(file)).unwrap();
+    let game = Game::new("", &[]);
+    for file in ["kumiki.toml", "assets/scenes/playground.toml"] {
+        game.write(file, read(file));
+    }
+    for name in ["flash", "player", "shuttle"] {
+        game.install(&plugin_from_source(name, &read(&format!("plugins/{name}/src/lib.rs"))));
+    }
+    game
+}
+
+fn colors(session: &mut Session) -> [Value; 2] {
+    ["player", "shuttle"].map(|name| session.get(name, "Mesh.color"))
+}
+
+#[test]
+fn the_playground_starts_with_a_white_cube_and_no_problems() {
+    let mut session = demo().start();
+    assert_eq!(session.stats()["scene"], "playground");
+    session.expect("player", "Transform.position", [0.0, 0.5, 0.0]);
+    session.expect("player", "Mesh", json!({"shape": "Cube", "color": WHITE}));
+    session.step(1);
+    session.assert_no_problems();
+}
+
+#[test]
+fn the_player_walks_three_hundredths_a_frame() {
+    let mut session = demo().start();
+    for (key, position) in [("D", [0.3, 0.5, 0.0]), ("W", [0.3, 0.5, -0.3]), ("A", [0.0, 0.5, -0.3])] {
+        session.ok(&format!("press {key}"));
+        session.step(10);
+        session.ok(&format!("release {key}"));
+        session.step(1);
+        session.expect("player", "Transform.position", position);
+    }
+    session.ok("press S");
+    session.step(60);
+    session.expect("player", "Transform.position", [0.0, 0.5, 1.5]);
+}
+
+#[test]
+fn the_shuttle_goes_back_and_forth_between_0_and_10() {
+    let mut session = demo().start();
+    let mut ends = Vec::new();
+    for _ in 0..900 {
+        let [x, y, z] = serde_json::from_value::<[f32; 3]>(session.get("shuttle", "Transform.position")).unwrap();
+        assert!((0.0..=10.0).contains(&x) && y == 0.0 && z == 0.0, "{x} {y} {z}");
+        ends.extend([0.0, 10.0].into_iter().find(|&end| end == x));
+        session.step(1);
+    }
+    assert_eq!(ends, [0.0, 10.0, 0.0, 10.0, 0.0]);
+}
+
+#[test]
+fn nothing_flashes_while_the_player_stays_near_the_start() {
+    let mut session = demo().start();
+    let at_rest = colors(&mut session);
+    for x in [0, 3] {
+        session.set("player", "Transform.position", json!([x, 0.5, 0]));
+        for _ in 0..90 {
+            session.step(5);
+            assert_eq!(colors(&mut session), at_rest);
+        }
+    }
+}
+
+#[test]
+fn space_flashes_both_and_their_own_colors_return_even_after_a_second_hit() {
+    let mut session = demo().start();
+    let at_rest = colors(&mut session);
+    for _ in 0..2 {
+        session.tap("Space");
+        session.expect("player", "Mesh.color", RED);
+        session.expect("shuttle", "Mesh.color", RED);
+        session.step(5);
+    }
+    session.step(30);
+    assert_eq!(colors(&mut session), at_rest);
+}
+
+#[test]
+fn the_shuttle_flashes_both_when_it_runs_into_the_player() {
+    let mut session = demo().start();
+    session.set("player", "Transform.position", [7.0, 0.5, 0.0]);
+    session.step(100);
+    let at_rest = colors(&mut session);
+    session.step(20);
+    let [player, shuttle] = colors(&mut session);
+    assert!(player != at_rest[0] && shuttle != at_rest[1], "{player} {shuttle}");
+}
+
+#[test]
+fn the_others_go_on_when_the_flash_plugin_is_removed() {
+    let game = demo();
+    let mut session = game.start();
+    session.step(1);
+    game.remove("flash");
+    session.rescan();
+    session.ok("press D");
+    session.tap("Space");
+    session.expect("player", "Transform.position", [0.03, 0.5, 0.0]);
+    session.expect("player", "Mesh.color", WHITE);
+}
+
+#[test]
+fn the_camera_sees_the_whole_track() {
+    let game = demo();
+    let mut session = game.start();
+    session.set("shuttle", "Mesh.color", "#ff00ff");
+    let path = game.path().join("shot.png");
+    for frames in [0, 200] {
+        session.step(frames);
+        session.ok(&format!("screenshot {}", path.display()));
+        let picture = Image::from_png(&path);
+        let shuttle = picture.find(|[red, green, blue]| red > 100 && green < 20 && blue > 100);
+        assert!(shuttle.len() > 1000, "{} pixels", shuttle.len());
+        assert!(shuttle.iter().all(|&(x, _)| (50..picture.width - 50).contains(&x)));
+    }
+}

@@ -1,0 +1,187 @@
+//! `new`, `add`, `build` and `dev`, with the real cargo.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::support::{Background, Image, Session, assert_mentions, kumiki, library_file_name, run, workspace};
+
+/// A game that `kumiki new` made outside the checkout.
+struct Project(TempDir);
+
+impl Project {
+    fn new() -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        run(kumiki().args(["new", "my game"]).current_dir(&project.0)).success();
+        project
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join("my game").join(file)
+    }
+
+    fn library(&self, crate_name: &str) -> PathBuf {
+        self.path("plugins").join(library_file_name(crate_name))
+    }
+
+    /// Runs in the game's folder. All games share a target folder, so the dependencies are compiled once.
+    fn kumiki(&self, arguments: &[&str]) -> Command {
+        let mut command = kumiki();
+        command.args(arguments).current_dir(self.path(""));
+        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("games"));
+        command
+    }
+
+    #[track_caller]
+    fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path(file)).unwrap();
+        assert_mentions(&text, &[old]);
+        fs::write(self.path(file), text.replacen(old, new, 1)).unwrap();
+    }
+}
+
+const SOURCE: &str = "plugins/game/src/lib.rs";
+const SCENE: &str = "assets/scenes/main.toml";
+
+fn screenshot(project: &Project, session: &mut Session) -> Image {
+    session.ok("screenshot shot.png");
+    Image::from_png(&project.path("shot.png"))
+}
+
+#[test]
+fn a_new_game_builds_without_warnings_and_shows_a_lit_moving_scene() {
+    let project = Project::new();
+    assert_mentions(&fs::read_to_string(project.path("kumiki.toml")).unwrap(), &["name = \"my game\""]);
+    let manifest = fs::read_to_string(project.path("Cargo.toml")).unwrap();
+    assert!(!manifest.contains(workspace().to_str().unwrap()), "{manifest}");
+
+    let built = run(&mut project.kumiki(&["build"])).success();
+    assert!(!built.stderr.contains("warning"), "{}", built.stderr);
+    assert!(project.library("game").is_file());
+    assert!(!project.path("target").exists());
+
+    let mut session = Session::spawn(&mut project.kumiki(&["run", "--headless"]));
+    let first = screenshot(&project, &mut session);
+    session.step(20);
+    let later = screenshot(&project, &mut session);
+    let shades: BTreeSet<_> = first.pixels.iter().collect();
+    assert!(shades.len() > 100, "{} shades", shades.len());
+    assert!(first != later);
+    session.assert_no_problems();
+}
+
+#[test]
+fn a_new_game_goes_on_when_its_source_is_replaced_by_something_else() {
+    let project = Project::new();
+    let source = "kumiki::plugin!(); #[kumiki::component] #[derive(Default)] struct Player { lives: u8 }";
+    fs::write(project.path(SOURCE), source).unwrap();
+    let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    session.step(2);
+    session.expect("player", "game.Player.lives", 0);
+    assert!(session.all_problems().iter().all(|problem| problem.code == "type-absent"));
+    assert!(session.finish().success());
+}
+
+#[test]
+fn new_overwrites_nothing() {
+    let project = Project::new();
+    fs::write(project.path(SOURCE), "// Mine.").unwrap();
+    assert_mentions(&run(&mut project.kumiki(&["new", "."])).exits_with(1).stderr, &["exists already"]);
+    assert_eq!(fs::read_to_string(project.path(SOURCE)).unwrap(), "// Mine.");
+}
+
+#[test]
+fn add_makes_a_crate_that_a_running_dev_builds_and_starts() {
+    let project = Project::new();
+    project.edit(SCENE, "name = \"ground\"\n", "name = \"ground\"\nday_night.Rise.speed = 60\n");
+    let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    session.set("ground", "Transform.position", [0, 0, 0]);
+    run(&mut project.kumiki(&["add", "day-night"])).success();
+    session.rescan();
+    session.step(2);
+    session.expect("ground", "Transform.position", [0, 2, 0]);
+    assert!(project.library("day_night").is_file());
+}
+
+#[test]
+fn add_refuses_a_name_that_is_taken_or_reserved() {
+    let project = Project::new();
+    for name in ["game", "name", "layer", "parent", "prefab", "active"] {
+        assert_mentions(&run(&mut project.kumiki(&["add", name])).exits_with(1).stderr, &[name]);
+    }
+    assert_eq!(fs::read_dir(project.path("plugins")).unwrap().count(), 1);
+}
+
+#[test]
+fn build_shows_a_compile_error_and_gives_status_1() {
+    let project = Project::new();
+    fs::write(project.path(SOURCE), "kumiki::plugin!();\npub const LIVES: u32 = \"three\";\n").unwrap();
+    let outcome = run(&mut project.kumiki(&["build"])).exits_with(1);
+    assert_mentions(&outcome.stderr, &["mismatched types", "lib.rs:2"]);
+    assert!(!project.library("game").exists());
+}
+
+#[test]
+fn build_without_cargo_says_how_to_get_it() {
+    let outcome = run(Project::new().kumiki(&["build"]).env("PATH", "")).exits_with(1);
+    assert_mentions(&outcome.stderr, &["cargo", "rustup.rs"]);
+}
+
+#[test]
+fn dev_runs_an_edit_with_a_new_field_and_every_object_is_where_it_was() {
+    let project = Project::new();
+    let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    session.ok("press D");
+    session.step(30);
+    let mut expected = session.dump();
+
+    project.edit(SOURCE, "    speed: f32,\n", "    steps: u32,\n    speed: f32,\n");
+    project.edit(SOURCE, "Self { speed", "Self { steps: 0, speed");
+    project.edit(SOURCE, "let input = cx.input();", "let input = cx.input();\nself.steps += 1;");
+    session.rescan();
+    let objects = expected["objects"].as_array_mut().unwrap();
+    objects.iter_mut().find(|object| object["name"] == "player").unwrap()["data"]["game.Player"]["steps"] = 0.into();
+    assert_eq!(session.dump(), expected);
+    session.step(5);
+    session.expect("player", "game.Player.steps", 5);
+    assert_mentions(&session.stderr(), &["added steps"]);
+}
+
+#[test]
+fn dev_shows_a_compile_error_and_keeps_the_old_build_running() {
+    let project = Project::new();
+    let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    session.set("player", "Transform.position", [0, 0, 0]);
+    session.set("player", "game.Player.speed", 60);
+    session.ok("press D");
+
+    project.edit(SOURCE, "self.speed", "self.sped");
+    session.rescan();
+    assert_mentions(&session.problem("build-failed").message, &["game"]);
+    assert_mentions(&session.stderr(), &["no field `sped`", "lib.rs:"]);
+    session.step(1);
+    session.expect("player", "Transform.position", [1, 0, 0]);
+
+    project.edit(SOURCE, "self.sped", "self.speed * 10.0");
+    session.rescan();
+    session.step(1);
+    session.expect("player", "Transform.position", [11, 0, 0]);
+    assert!(session.finish().success());
+}
+
+#[test]
+fn dev_builds_and_reloads_at_a_save_without_being_asked() {
+    let project = Project::new();
+    let start = "impl Behavior for Player {
+        fn start(&mut self, _: &Context, _: Object) -> Result { info!(\"started\"); Ok(()) }
+        fn reloaded(&mut self, _: &Context, _: Object) -> Result { info!(\"first draft\"); Ok(()) }";
+    project.edit(SOURCE, "impl Behavior for Player {", start);
+    run(&mut project.kumiki(&["build"])).success();
+    let mut running = Background::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    running.wait_for_log("[game] started");
+    project.edit(SOURCE, "first draft", "second draft");
+    running.wait_for_log("[game] second draft");
+}
