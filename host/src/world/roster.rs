@@ -14,6 +14,12 @@ pub struct RosterEntry {
     sequence: u64,
 }
 
+impl RosterEntry {
+    fn is_live(&self) -> bool {
+        self.object != Object::NONE
+    }
+}
+
 /// Sorted by the objects' sequence, then by attachment. Changes in the middle wait for one pass in `tidy`.
 #[derive(Default)]
 pub(super) struct Roster {
@@ -27,37 +33,51 @@ impl Roster {
     #[inline]
     pub(super) fn insert(&mut self, sequence: u64, object: Object, ty: TypeKey) {
         let entry = RosterEntry { object, ty, sequence };
-        if self.entries.last().is_none_or(|last| last.sequence <= sequence) {
-            self.entries.push(entry);
-        } else {
-            self.late.entry(sequence).or_default().push(entry);
+        let is_last = |last: &RosterEntry| last.sequence < sequence || (last.sequence == sequence && last.is_live());
+        if self.entries.last().is_none_or(is_last) {
+            return self.entries.push(entry);
+        }
+        // Filling gaps keeps an object's run short, however often it loses and gains a behavior in one commit.
+        let has_late = self.late.get(&sequence).is_some_and(|late| !late.is_empty());
+        match self.run_mut(sequence).iter_mut().find(|gap| !gap.is_live() && !has_late) {
+            Some(gap) => {
+                *gap = entry;
+                self.removed -= 1;
+            }
+            None => self.late.entry(sequence).or_default().push(entry),
         }
     }
 
     pub(super) fn remove(&mut self, sequence: u64, ty: TypeKey) {
-        if let Some(entry) = self.entry_mut(sequence, ty) {
-            entry.object = Object::NONE;
+        let run = self.run_mut(sequence);
+        if let Some(place) = run.iter().position(|entry| entry.ty == ty && entry.is_live()) {
+            run[place].object = Object::NONE;
+            run[place..].rotate_left(1);
             self.removed += 1;
+        } else if let Some(late) = self.late.get_mut(&sequence) {
+            late.retain(|entry| entry.ty != ty);
         }
     }
 
     pub(super) fn retype(&mut self, sequence: u64, from: TypeKey, to: TypeKey) {
-        if let Some(entry) = self.entry_mut(sequence, from) {
-            entry.ty = to;
-        }
+        let retype = |entries: &mut [RosterEntry]| {
+            entries.iter_mut().filter(|entry| entry.ty == from).for_each(|entry| entry.ty = to);
+        };
+        retype(self.run_mut(sequence));
+        self.late.get_mut(&sequence).into_iter().for_each(|late| retype(late));
     }
 
-    fn entry_mut(&mut self, sequence: u64, ty: TypeKey) -> Option<&mut RosterEntry> {
+    /// One object's sorted entries: the live ones, and then the gaps.
+    fn run_mut(&mut self, sequence: u64) -> &mut [RosterEntry] {
         let start = self.start_of(sequence);
-        let sorted = self.entries[start..].iter_mut().take_while(|entry| entry.sequence == sequence);
-        let late = self.late.get_mut(&sequence).into_iter().flatten();
-        sorted.chain(late).find(|entry| entry.ty == ty && entry.object != Object::NONE)
+        let len = self.entries[start..].iter().take_while(|entry| entry.sequence == sequence).count();
+        &mut self.entries[start..][..len]
     }
 
     fn types_of(&self, sequence: u64) -> impl Iterator<Item = TypeKey> {
         let sorted = self.entries[self.start_of(sequence)..].iter().take_while(move |entry| entry.sequence == sequence);
         let late = self.late.get(&sequence).into_iter().flatten();
-        sorted.chain(late).filter(|entry| entry.object != Object::NONE).map(|entry| entry.ty)
+        sorted.chain(late).filter(|entry| entry.is_live()).map(|entry| entry.ty)
     }
 
     fn start_of(&self, sequence: u64) -> usize {
@@ -73,7 +93,7 @@ impl Roster {
             // A stable sort of two sorted runs is one merge.
             self.entries.sort_by_key(|entry| entry.sequence);
         }
-        self.entries.retain(|entry| entry.object != Object::NONE);
+        self.entries.retain(RosterEntry::is_live);
         self.removed = 0;
     }
 }
