@@ -43,6 +43,12 @@ fn each_line_gets_one_answer_but_comments_and_empty_lines_get_none() {
 }
 
 #[test]
+fn a_carriage_return_ends_a_line_on_standard_input_too() {
+    let mut session = game().start();
+    assert_eq!(session.ok("# A comment\rstep 2\r\nstep 1")["frame"], 2);
+}
+
+#[test]
 fn a_failed_line_does_not_stop_the_script_and_makes_the_status_1() {
     let answers = answers(&run_script("step 1\nexpect hero game.Props.flag true\nstep 1\n").exits_with(1));
     assert_eq!(answers[1]["ok"], false);

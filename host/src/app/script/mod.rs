@@ -67,7 +67,7 @@ fn read_standard_input(mut take: impl FnMut(String) -> bool) {
     let mut input = std::io::stdin().lock();
     let mut line = Vec::new();
     while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0)
-        && take(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
+        && String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').split('\r').all(|part| take(part.to_owned()))
     {
         line.clear();
     }
