@@ -171,6 +171,12 @@ fn bad_toml_gets_file_and_line() {
 }
 
 #[test]
+fn an_invisible_character_in_bad_toml_is_spelled_out() {
+    assert_scene_error("active =\u{a0}true", &["active =\\u{a0}true"]);
+    assert_scene_error("active = true\rMesh = {}", &["true\\rMesh"]);
+}
+
+#[test]
 fn an_object_cannot_be_its_own_parent() {
     assert_scene_error("parent = \"hero\"", &["hero"]);
 }

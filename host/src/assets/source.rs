@@ -29,7 +29,7 @@ impl Source {
         let document = Document::parse(text.clone()).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
-            let written: String = written.chars().take(80).collect();
+            let written: String = written.chars().take(80).map(visible).collect();
             format!(
                 "{}: this is not valid TOML ({}): {written}",
                 place(path, &text, offset),
@@ -59,6 +59,12 @@ impl Source {
 /// Where a key of the table is written.
 pub fn offset_of(table: &dyn TableLike, key: &str) -> usize {
     table.key(key).and_then(toml_edit::Key::span).map_or(0, |span| span.start)
+}
+
+/// Spells out a character that would pass for a space or move the cursor, since it may be the mistake.
+fn visible(character: char) -> String {
+    let is_hidden = (character.is_whitespace() || character.is_control()) && !matches!(character, ' ' | '\t');
+    if is_hidden { character.escape_default().to_string() } else { character.to_string() }
 }
 
 fn line_of(text: &str, offset: usize) -> usize {
