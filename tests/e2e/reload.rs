@@ -395,6 +395,17 @@ fn behaviors_whose_plugin_arrives_late_start_then_with_the_scenes_data() {
 }
 
 #[test]
+fn names_and_enums_in_a_scene_are_understood_by_a_plugin_that_arrives_late() {
+    let game = Game::new("[[object]]\nname = \"a\"\ngame.Props = { stance = \"lyingdown\", friend = \"a\" }\n", &[]);
+    let mut session = game.start();
+    session.step(1);
+    game.install(&plugin("game", "gadget", &[]));
+    session.rescan();
+    assert_eq!(session.get("a", "game.Props.stance"), "LyingDown");
+    assert_eq!(session.get("a", "game.Props.friend"), "a");
+}
+
+#[test]
 fn data_of_a_type_that_one_build_lacks_is_kept_for_the_next() {
     let game = Game::new(CLOCK, &[&ticker()]);
     let mut session = game.start();
