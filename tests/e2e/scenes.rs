@@ -200,7 +200,8 @@ fn a_missing_scene_gets_its_file_and_a_suggestion() {
 fn files_are_read_as_editors_on_any_system_save_them() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
     let windows = |text: &str| format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [Save<'_>; 5] = [
         &|text| format!("\u{FEFF}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.trim_end().into(),
