@@ -1,3 +1,27 @@
 //! End-to-end tests: the real executable with real libraries.
 
+mod access;
+mod commands;
+mod compile_errors;
+mod demo;
+mod drawing;
+mod faults;
+mod frame;
+mod hierarchy;
+mod input;
+mod layers;
+#[cfg(target_os = "linux")]
+mod libraries;
+mod lifecycle;
+mod messages;
+mod model;
+mod project;
+mod queries;
+mod reload;
+mod repeatability;
+mod scenes;
+mod scripts;
 mod support;
+mod switches;
+mod views;
+mod window;

@@ -1,16 +1,25 @@
 //! Compiling fixtures, laying out games and driving the executable.
 
+mod background;
 mod compile;
+#[cfg(target_os = "linux")]
+mod display;
 mod game;
+mod image;
 mod process;
 mod session;
+pub mod stage;
 
 use std::path::Path;
 
+pub use background::Background;
 pub use compile::{compile_error, library_file_name, plugin, plugin_from_source};
+#[cfg(target_os = "linux")]
+pub use display::Display;
 pub use game::Game;
+pub use image::{Image, Rgb};
 pub use process::{Outcome, kumiki, run};
-pub use session::{Problem, Session};
+pub use session::Session;
 
 /// The root of the repository.
 pub fn workspace() -> &'static Path {

@@ -1,6 +1,7 @@
 //! Child processes that cannot hang a test or outlive it.
 
 use std::fs;
+use std::io::{Read, Seek, SeekFrom};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -61,6 +62,16 @@ impl Capture {
 
     pub(super) fn text(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.0).unwrap()).into_owned()
+    }
+
+    /// The whole lines from byte `offset` on. It moves `offset` past them.
+    pub(super) fn lines_from(&self, offset: &mut u64) -> String {
+        let (mut file, mut bytes) = (self.0.reopen().unwrap(), Vec::new());
+        file.seek(SeekFrom::Start(*offset)).unwrap();
+        file.read_to_end(&mut bytes).unwrap();
+        bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
+        *offset += bytes.len() as u64;
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 }
 

@@ -14,7 +14,7 @@ use super::process::{PATIENCE, Process};
 pub struct Session {
     process: Process,
     answers: Receiver<String>,
-    log_lines_taken: usize,
+    log_bytes_taken: u64,
     game: Option<Game>,
 }
 
@@ -34,7 +34,7 @@ impl Session {
         let stdout = BufReader::new(process.child.stdout.take().unwrap());
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { process, answers, log_lines_taken: 0, game: None }
+        Self { process, answers, log_bytes_taken: 0, game: None }
     }
 
     pub(super) fn keeping(mut self, game: Game) -> Self {
@@ -175,11 +175,8 @@ impl Session {
             // Only an answer shows that the first scene has started.
             self.stats();
         }
-        let stderr = self.stderr();
-        let logged = stderr.lines().filter(|line| line.starts_with('['));
-        let lines: Vec<_> = logged.skip(self.log_lines_taken).map(str::to_owned).collect();
-        self.log_lines_taken += lines.len();
-        lines
+        let fresh = self.process.stderr.lines_from(&mut self.log_bytes_taken);
+        fresh.lines().filter(|line| line.starts_with('[')).map(str::to_owned).collect()
     }
 
     /// All of standard error so far.

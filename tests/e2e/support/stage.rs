@@ -1,0 +1,131 @@
+//! A running game of puppets. `tests/fixtures/puppet.rs` has the instructions that they take.
+
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use super::{Game, Session, plugin};
+
+pub const ACTOR: &str = "alpha.Actor = {}";
+pub const COUNTER: &str = "alpha.Counter = {}";
+
+/// The library of the puppet of this name. `alpha` owns the types that they share.
+pub fn puppet(name: &str) -> PathBuf {
+    plugin(name, "puppet", if name == "alpha" { &["owner"] } else { &[] })
+}
+
+/// A build of `alpha` that does the same with other bytes.
+pub fn rebuilt_alpha() -> PathBuf {
+    plugin("alpha", "puppet", &["owner", "rebuilt"])
+}
+
+/// A `[[layer]]` of a scene file.
+pub fn layer(name: &str, keys: &[&str]) -> String {
+    format!("[[layer]]\nname = '{name}'\n{}\n", keys.join("\n"))
+}
+
+/// An `[[object]]` of a scene file.
+pub fn object(name: &str, keys: &[&str]) -> String {
+    format!("[[object]]\nname = '{name}'\n{}\n", keys.join("\n"))
+}
+
+pub struct Stage {
+    pub game: Game,
+    /// What was logged before the first frame.
+    pub opening: Log,
+    session: Session,
+}
+
+impl Stage {
+    /// A game of `alpha` alone.
+    #[track_caller]
+    pub fn new(scene: &[String]) -> Self {
+        Self::of(&["alpha"], scene)
+    }
+
+    #[track_caller]
+    pub fn of(puppets: &[&str], scene: &[String]) -> Self {
+        let game = Game::new(&scene.concat(), &[]);
+        for name in puppets {
+            game.install(&puppet(name));
+        }
+        Self::start(game, &[])
+    }
+
+    #[track_caller]
+    pub fn start(game: Game, flags: &[&str]) -> Self {
+        let mut session = game.start_with("run", flags);
+        session.assert_no_problems();
+        Self { game, opening: Log(session.take_log()), session }
+    }
+
+    /// Gives a puppet's processor a script for the next frame.
+    #[track_caller]
+    pub fn cue(&mut self, puppet: &str, script: &str) {
+        self.set("-", &format!("{puppet}.Script.early"), script);
+    }
+
+    /// Runs a frame in which `alpha` performs the script.
+    #[track_caller]
+    pub fn perform(&mut self, script: &str) -> Log {
+        self.cue("alpha", script);
+        self.frame()
+    }
+
+    /// Runs a frame in which `alpha` asks one question.
+    #[track_caller]
+    pub fn ask(&mut self, question: &str) -> String {
+        self.perform(&format!("ask {question}")).answers().concat()
+    }
+
+    /// Runs a frame in which no callback may fail.
+    #[track_caller]
+    pub fn frame(&mut self) -> Log {
+        self.step(1);
+        let mut problems = self.all_problems();
+        problems.retain(|problem| problem.code.starts_with("callback-"));
+        assert_eq!(problems, []);
+        self.log()
+    }
+
+    /// What has been logged since the last frame or the last call.
+    #[track_caller]
+    pub fn log(&mut self) -> Log {
+        Log(self.take_log())
+    }
+}
+
+impl Deref for Stage {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
+
+impl DerefMut for Stage {
+    fn deref_mut(&mut self) -> &mut Session {
+        &mut self.session
+    }
+}
+
+/// Lines of the form `[plugin] text`.
+#[derive(Debug)]
+pub struct Log(pub Vec<String>);
+
+impl Log {
+    /// The lines whose text begins with one of these words.
+    pub fn only(&self, words: &[&str]) -> Vec<&str> {
+        let is_wanted = |line: &&str| line.split(' ').nth(1).is_some_and(|word| words.contains(&word));
+        self.0.iter().map(String::as_str).filter(is_wanted).collect()
+    }
+
+    /// What follows `word` in each line whose text begins with it.
+    pub fn after(&self, word: &str) -> Vec<&str> {
+        self.only(&[word]).into_iter().map(|line| line.splitn(3, ' ').nth(2).unwrap_or_default()).collect()
+    }
+
+    /// The answers to `ask`, the words of `say` and the errors that `try` caught.
+    pub fn answers(&self) -> Vec<&str> {
+        self.after("=")
+    }
+}

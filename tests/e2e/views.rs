@@ -1,0 +1,118 @@
+//! Using another plugin's types through views of them.
+
+use serde_json::{Value, json};
+
+use crate::support::stage::object;
+use crate::support::{Game, Session, plugin};
+
+fn start() -> Session {
+    let scene = [
+        object(
+            "chest",
+            &[
+                "owner.Body = { mass = 1.5, kind = 3, asleep = true, charge = -4 }",
+                "owner.Bag = { weight = 12, label = 'old', items = ['rope'] }",
+                "Mesh = { shape = 'sphere', color = '#00ff00' }",
+            ],
+        ),
+        object("stone", &["owner.Body = { mass = 8.0, kind = 1, charge = 6 }", "Mesh.shape = 'plane'"]),
+    ];
+    let libraries = [plugin("owner", "view_owner", &[]), plugin("user", "view_user", &[])];
+    let mut session = Game::new(&scene.concat(), &[&libraries[0], &libraries[1]]).start();
+    session.set("-", "owner.Weather", json!({ "wind": 2.5, "forecast": ["rain"] }));
+    session
+}
+
+/// What the plugins log when the key is pressed, without their names.
+#[track_caller]
+fn tap(session: &mut Session, key: &str) -> Vec<String> {
+    session.tap(key);
+    session.assert_no_problems();
+    session.take_log().iter().map(|line| line.split_once(' ').unwrap().1.to_owned()).collect()
+}
+
+fn body(mass: f64, kind: u8, asleep: bool, charge: i16) -> Value {
+    json!({ "mass": mass, "kind": kind, "asleep": asleep, "charge": charge })
+}
+
+#[test]
+fn a_view_reads_the_owners_fields_by_name() {
+    assert_eq!(
+        tap(&mut start(), "G"),
+        [
+            "Whole { mass: 1.5, kind: 3, asleep: true, charge: -4 }",
+            "Partial { mass: 1.5, kind: 3 }",
+            "Reordered { charge: -4, asleep: true, kind: 3, mass: 1.5 }",
+            r#"Bag { items: ["rope"], label: "old" }"#,
+            r#"Weather { forecast: ["rain"] }"#,
+        ]
+    );
+}
+
+#[test]
+fn a_view_with_the_owners_layout_is_the_owners_memory() {
+    let addresses = tap(&mut start(), "A");
+    let (of_view, of_owner) = addresses.split_last().unwrap();
+    assert!(of_owner.contains(of_view), "{addresses:?}");
+}
+
+#[test]
+fn a_query_takes_direct_and_copied_views_alike() {
+    let mut rows = tap(&mut start(), "Q");
+    rows.sort();
+    assert_eq!(rows, [r#"1.5 3 -4 Some(["rope"])"#, "8 1 6 None"]);
+}
+
+#[test]
+fn a_patch_through_a_view_changes_only_the_views_fields() {
+    let mut session = start();
+    for (key, expected) in
+        [("W", body(2.5, 3, true, -4)), ("P", body(5.0, 9, true, -4)), ("R", body(5.0, 9, true, -14))]
+    {
+        tap(&mut session, key);
+        assert_eq!(session.get("chest", "owner.Body"), expected, "{key}");
+    }
+}
+
+#[test]
+fn strings_and_lists_go_back_to_the_owner() {
+    let mut session = start();
+    tap(&mut session, "B");
+    let bag = json!({ "weight": 12, "label": "old and heavy", "items": ["rope", "lamp"] });
+    assert_eq!(session.get("chest", "owner.Bag"), bag);
+    assert_eq!(session.get("-", "owner.Weather"), json!({ "wind": 2.5, "forecast": ["rain", "snow"] }));
+}
+
+#[test]
+fn what_is_spawned_through_a_view_takes_the_owners_defaults_for_the_rest() {
+    let mut session = start();
+    assert_eq!(tap(&mut session, "S"), [r#"["map", "pen"]"#]);
+    assert_eq!(session.get("gift", "owner.Body"), body(4.0, 2, false, 0));
+    assert_eq!(session.get("gift", "owner.Bag"), json!({ "weight": 0, "label": "new", "items": ["map", "pen"] }));
+}
+
+#[test]
+fn a_message_is_sent_and_altered_through_a_view() {
+    assert_eq!(tap(&mut start(), "M"), [r#"7 ["sent", "handled"]"#]);
+}
+
+#[test]
+fn a_write_to_a_copy_goes_back_when_the_guard_is_dropped() {
+    let mut session = start();
+    assert_eq!(tap(&mut session, "C"), ["true"]);
+    assert_eq!(session.get("chest", "Mesh"), json!({ "shape": "Sphere", "color": [1.0, 0.0, 0.0, 1.0] }));
+}
+
+#[test]
+fn a_query_of_copies_writes_them_back() {
+    let mut session = start();
+    tap(&mut session, "D");
+    for (name, shape) in [("chest", "Sphere"), ("stone", "Plane")] {
+        assert_eq!(session.get(name, "Mesh"), json!({ "shape": shape, "color": [0.0, 0.0, 1.0, 1.0] }));
+    }
+}
+
+#[test]
+fn two_views_of_one_type_cannot_alias() {
+    assert_eq!(tap(&mut start(), "X"), ["Err(Borrowed)"]);
+}
