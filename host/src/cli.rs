@@ -76,15 +76,15 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
     match command {
         Command::New { dir } => {
             project::new_game(&dir)?;
-            tracing::info!("made a game in {0}; play it with: kumiki dev {0}", dir.display());
+            tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
         }
         Command::Add { name, dir } => {
             project::add_plugin(&name, &dir)?;
             tracing::info!("added {}", dir.join("plugins").join(name).display());
         }
         Command::Build { dir } => return Ok(project::build(&dir)?.failures.is_empty()),
-        Command::Run(options) => return Ok(app::play(&options, false)?),
-        Command::Dev(options) => return Ok(app::play(&options, true)?),
+        Command::Run(options) => return Ok(app::launch(&options, false)?),
+        Command::Dev(options) => return Ok(app::launch(&options, true)?),
         Command::Vet { library } => return Ok(vet(&library)),
     }
     Ok(true)

@@ -6,8 +6,9 @@
 //! cli -> app -> window, render, extract -> frame, plugins, assets -> world -> values -> kumiki (the plugin API)
 //! ```
 //!
-//! `project` builds plugin crates. `files`, `platform` and `problems` serve all the others.
+//! `project` builds plugin crates. `activity`, `files`, `platform` and `problems` serve all the others.
 
+mod activity;
 mod app;
 mod assets;
 mod cli;

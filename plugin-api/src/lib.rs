@@ -54,14 +54,14 @@ pub mod value;
 
 pub use behavior::Behavior;
 pub use builtin::{AmbientLight, Camera, Color, LayerSettings, Mesh, Projection, Shape, Space, Sun, Transform};
-pub use context::{Context, Random, RandomRange};
+pub use context::{Context, Random, RandomNumber, RandomRange, ReadContext};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use handle::{Layer, Object};
 pub use input::{Button, Input, Key, MouseButton};
 pub use kumiki_macros::{
-    Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
+    Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource, service,
 };
 pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
 pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
@@ -73,8 +73,8 @@ pub mod prelude {
 
     pub use crate::{
         AmbientLight, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx,
-        Key, Layer, LayerSettings, Mesh, MouseButton, Object, Projection, Query, Result, Shape, Space, Sun, Transform,
-        With, Without, behavior, component, coroutine, effect, error, handler, info, message, on_add, on_remove,
-        processor, resource, warn,
+        Key, Layer, LayerSettings, Mesh, MouseButton, Object, Projection, Query, ReadContext, Result, Shape, Space,
+        Sun, Transform, With, Without, behavior, component, coroutine, effect, error, handler, info, message, on_add,
+        on_remove, processor, resource, service, warn,
     };
 }

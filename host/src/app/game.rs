@@ -15,6 +15,8 @@ use crate::render::DrawList;
 
 pub struct GameOptions {
     pub dir: PathBuf,
+    /// Where the player's settings and saves are kept. It is made when something is first written.
+    pub profile: PathBuf,
     pub seed: u64,
     /// Whether parallel loops use rayon's global thread pool.
     pub parallel: bool,
@@ -32,31 +34,31 @@ pub struct Game {
     scout: Scout,
     builder: Option<AutoBuilder>,
     extractor: Extractor,
+    /// How many loads had been made when the extractor last looked.
+    extracted_loads: u64,
 }
 
 impl Game {
     /// Reads the settings and loads the plugins. There is no scene until [`Simulation::change_scene`].
     pub fn open(options: GameOptions) -> Result<Self, String> {
-        let GameOptions { dir, seed, parallel, builds, vetter } = options;
+        let mut game = Self::without_plugins(options)?;
+        game.rescan();
+        Ok(game)
+    }
+
+    pub(super) fn without_plugins(options: GameOptions) -> Result<Self, String> {
+        let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
         let settings = Settings::read(&dir)?;
         let (assets, frame_rate) = (within(&dir, "assets"), settings.frame_rate);
-        let mut simulation = Simulation::new(SimulationOptions { assets, frame_rate, seed, parallel });
+        let mut simulation = Simulation::new(SimulationOptions { assets, profile, frame_rate, seed, parallel });
         simulation
             .push_input(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
         let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
             format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
         })?;
         let builder = builds.then(|| AutoBuilder::start(&dir));
-        let mut game = Self {
-            simulation,
-            settings,
-            loader: Loader::new(find_capability),
-            scout,
-            builder,
-            extractor: Extractor::default(),
-        };
-        game.rescan();
-        Ok(game)
+        let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
+        Ok(Self { simulation, settings, loader, scout, builder, extractor, extracted_loads: 0 })
     }
 
     /// Takes in the changes that are ready, and runs one frame.
@@ -75,6 +77,10 @@ impl Game {
         for outcome in self.builder.as_ref().map(AutoBuilder::settle).unwrap_or_default() {
             self.note_build(outcome);
         }
+        self.rescan_libraries();
+    }
+
+    pub(super) fn rescan_libraries(&mut self) {
         for changes in self.scout.rescan() {
             self.apply(changes);
         }
@@ -82,8 +88,10 @@ impl Game {
 
     /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
     pub(super) fn capture(&mut self) {
+        if std::mem::replace(&mut self.extracted_loads, self.simulation.loads()) != self.extracted_loads {
+            self.extractor = Extractor::default();
+        }
         self.extractor.capture(self.simulation.world(), self.simulation.frame());
-        self.simulation.clear_cuts();
     }
 
     /// What to draw at `amount` of the way from the frame before the last to the last.
@@ -104,9 +112,12 @@ impl Game {
         match outcome {
             // The builder has shown the compiler's errors already.
             Ok(report) => report.failures.into_iter().for_each(|failure| {
+                let (code, plugin) = (Code::BuildFailed.name(), &failure.plugin);
+                tracing::error!("error[{code}]: plugin `{plugin}` does not compile; the game goes on as it was");
                 problems.keep(
                     Code::BuildFailed,
                     format!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),
+                    1,
                 );
             }),
             Err(error) => problems.report(Code::BuildFailed, error.to_string()),

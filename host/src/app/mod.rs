@@ -1,9 +1,13 @@
 //! A running game: the simulation, with its folder, its window and whatever drives it.
 
 mod game;
+mod interrupt;
+mod launch;
 mod pace;
 mod play;
+mod profile;
 mod script;
+mod supervision;
 
 pub use game::{Game, GameOptions};
-pub use play::{PlayOptions, play};
+pub use launch::{PlayOptions, launch};

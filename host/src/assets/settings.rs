@@ -10,7 +10,8 @@ use super::source::{Checker, Source, offset_of};
 pub const SETTINGS_FILE: &str = "kumiki.toml";
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=1000.0;
-const WINDOW_SIDES: RangeInclusive<u32> = 1..=8192;
+const HANG_SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
+const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
 
 #[derive(Clone, Debug, Field)]
 pub struct Settings {
@@ -19,6 +20,8 @@ pub struct Settings {
     pub scene: String,
     /// Simulation steps per second.
     pub frame_rate: f64,
+    /// How long one call into a plugin may take before it counts as an endless loop.
+    pub hang_seconds: Option<f64>,
     pub window: WindowSettings,
 }
 
@@ -28,6 +31,7 @@ impl Default for Settings {
             name: "Kumiki".to_owned(),
             scene: "main".to_owned(),
             frame_rate: 60.0,
+            hang_seconds: None,
             window: WindowSettings::default(),
         }
     }
@@ -59,18 +63,16 @@ impl Settings {
         let source = Source::read(&path)?;
         let mut checker = Checker::new(&source);
         let settings: Self = checker.fields(source.root(), &["format"]);
-        if !FRAME_RATES.contains(&settings.frame_rate) {
-            let (least, most) = FRAME_RATES.into_inner();
-            checker.error(
-                offset_of(source.root(), "frame_rate"),
-                format_args!("`frame_rate` must be from {least} to {most}"),
-            );
-        }
-        if ![settings.window.width, settings.window.height].iter().all(|side| WINDOW_SIDES.contains(side)) {
-            let (least, most) = WINDOW_SIDES.into_inner();
-            let message = format_args!("the window's `width` and `height` must be from {least} to {most}");
-            checker.error(offset_of(source.root(), "window"), message);
-        }
+        let mut limit = |key: &str, name: &str, value: Option<f64>, range: RangeInclusive<f64>| {
+            if value.is_some_and(|value| !range.contains(&value)) {
+                let message = format_args!("`{name}` must be from {} to {}", range.start(), range.end());
+                checker.error(offset_of(source.root(), key), message);
+            }
+        };
+        limit("frame_rate", "frame_rate", Some(settings.frame_rate), FRAME_RATES);
+        limit("hang_seconds", "hang_seconds", settings.hang_seconds, HANG_SECONDS);
+        limit("window", "window.width", Some(settings.window.width.into()), WINDOW_SIDES);
+        limit("window", "window.height", Some(settings.window.height.into()), WINDOW_SIDES);
         checker.finish(settings).map_err(|errors| errors.join("\n"))
     }
 }

@@ -1,11 +1,13 @@
 //! Reading, writing and watching files that people and other programs change at any moment.
 
 mod read;
+mod sealed;
 mod text;
 mod watch;
 mod write;
 
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
+pub use sealed::{Seal, SealError};
 pub use text::read_text;
 pub use watch::{FolderWatch, Follower, Look, StopSignal, Survey};
 pub use write::{StagedFile, write_atomically};

@@ -1,6 +1,5 @@
 //! Reading text as editors and shells save it.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{ReadError, read_bytes};
@@ -12,12 +11,6 @@ pub enum TextError {
     Unreadable { path: PathBuf, cause: ReadError },
     #[error("{}:{line}: {cause}; save the file as UTF-8", path.display())]
     Encoding { path: PathBuf, line: usize, cause: String },
-}
-
-impl TextError {
-    pub fn is_not_found(&self) -> bool {
-        matches!(self, Self::Unreadable { cause: ReadError::Io(error), .. } if error.kind() == io::ErrorKind::NotFound)
-    }
 }
 
 /// Reads UTF-8 or UTF-16 in either byte order, with or without a byte order mark.

@@ -13,7 +13,7 @@ use kumiki::abi::{RawContext, Status};
 
 use super::Simulation;
 use super::registry::{CallbackId, PluginId};
-use super::routines::RoutineId;
+use crate::activity::{self, Label};
 use crate::problems::{Code, Failure};
 use crate::world::{RosterEntry, TypeKey};
 
@@ -21,13 +21,13 @@ use crate::world::{RosterEntry, TypeKey};
 #[derive(Clone, Copy)]
 pub enum Running {
     Callback(PluginId, CallbackId),
-    Routine(PluginId, RoutineId),
+    Coroutine(PluginId),
 }
 
 impl Running {
     #[inline]
     pub fn plugin(self) -> PluginId {
-        let (Self::Callback(plugin, _) | Self::Routine(plugin, _)) = self;
+        let (Self::Callback(plugin, _) | Self::Coroutine(plugin)) = self;
         plugin
     }
 }
@@ -37,6 +37,7 @@ impl Running {
 pub struct Runner {
     plugin: PluginId,
     id: CallbackId,
+    label: Label,
     code: CallbackCode,
     size: usize,
     columns: *const Column,
@@ -48,13 +49,18 @@ impl Simulation {
     /// Runs `enter`, which calls a plugin once, as a turn of its own: its borrows end with it.
     /// The commands that it asked for are discarded if it panics.
     #[inline(always)]
-    pub(super) fn take_turn(&mut self, running: Running, enter: impl FnOnce(&RawContext) -> Status) -> Status {
+    pub(super) fn take_turn(
+        &mut self,
+        running: Running,
+        label: Label,
+        enter: impl FnOnce(&RawContext) -> Status,
+    ) -> Status {
         let mark = self.queue.mark();
         self.running = running;
         // SAFETY: the context outlives the call, and has an allocation of its own that only shared references reach.
         let context = unsafe { &*Rc::as_ptr(&self.context) };
         context.engine.set(ptr::from_mut(self).cast());
-        let status = enter(context);
+        let status = activity::outermost(label, || enter(context));
         self.end_borrows();
         if status == Status::PANICKED {
             std::hint::cold_path();
@@ -93,9 +99,9 @@ impl Simulation {
         if !callback.runnable {
             return;
         }
-        let (code, running) = (callback.code, Running::Callback(callback.plugin, id));
+        let (code, label, running) = (callback.code, callback.label, Running::Callback(callback.plugin, id));
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
-        let status = self.take_turn(running, |context| unsafe { code(context, object, data) });
+        let status = self.take_turn(running, label, |context| unsafe { code(context, object, data) });
         if status != Status::OK {
             self.report_callback(id, object, status);
             if status == Status::PANICKED {
@@ -199,6 +205,7 @@ impl Simulation {
         (!is_idle).then(|| Runner {
             plugin: self.registry[id].plugin,
             id,
+            label: self.registry[id].label,
             code: self.registry[id].code,
             size: store.definition().layout().size(),
             columns: store.columns().as_ptr(),
@@ -216,7 +223,7 @@ impl Simulation {
     #[inline(always)]
     unsafe fn run(&mut self, runner: Runner, object: Object, ty: TypeKey, column: &Column, row: usize) {
         // SAFETY: as the caller promises. Taking the seat makes `self` a borrow like any other.
-        let status = self.take_turn(Running::Callback(runner.plugin, runner.id), |context| unsafe {
+        let status = self.take_turn(Running::Callback(runner.plugin, runner.id), runner.label, |context| unsafe {
             (*runner.access).seat_turn.set(context.turn.get());
             (*runner.access).seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
             (runner.code)(context, object, column.data.add(row * runner.size))

@@ -99,6 +99,7 @@ impl Simulation {
             Action::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
             Action::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
             Action::ChangeScene(name) => self.next_scene = Some(name),
+            Action::Request(request) => self.save_requests.push(request),
             Action::Quit => self.wants_to_quit = true,
             action => self.drop_command(sender, action),
         }

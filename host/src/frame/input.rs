@@ -28,6 +28,18 @@ impl Input {
         self.published.set(self.state);
     }
 
+    pub fn held_in_the_end(&self) -> Buttons {
+        let mut ahead = Self { state: self.state, waiting: self.waiting.clone(), ..Self::default() };
+        while !ahead.waiting.is_empty() {
+            ahead.begin_frame();
+        }
+        ahead.state.held
+    }
+
+    pub fn hold(&mut self, buttons: Buttons) {
+        self.state.held = buttons;
+    }
+
     pub fn published(&self) -> *const InputState {
         self.published.as_ptr()
     }

@@ -9,6 +9,7 @@ use kumiki::abi::manifest::{Trigger, TypeInfo};
 use super::Simulation;
 use super::order::{self, Stage};
 use super::registry::{Callback, CallbackId, Hooks, Link, LinkId, PluginId, Reactions};
+use crate::activity::Label;
 use crate::plugins::Module;
 use crate::problems::{Code, nearest};
 use crate::world::{Definition, Owner, Route, TypeKey};
@@ -24,6 +25,7 @@ impl Simulation {
         }
         self.registry.reactions = (0..self.world.types.count()).map(|_| Reactions::default()).collect();
         self.registry.behaviors.clear();
+        self.link_services();
         (0..self.registry.callbacks.len() as u32).map(CallbackId).for_each(|id| self.file_reaction(id));
         for stage in Stage::ALL {
             let sorted = order::sort(&modules, stage).expect("cycles are refused before linking");
@@ -83,9 +85,12 @@ impl Simulation {
                 plugin,
                 index,
                 name: info.name.clone(),
+                label: Label::new(module.name(), &format!("`{}`", info.name)),
                 code,
                 trigger: info.trigger,
-                runnable: used().all(|link| is_bound(self, link)) && !self.registry[plugin].resting.contains(&index),
+                runnable: !self.registry[plugin].has_crashed()
+                    && used().all(|link| is_bound(self, link))
+                    && !self.registry[plugin].resting.contains(&index),
                 requires: info
                     .requires
                     .iter()
@@ -111,7 +116,8 @@ impl Simulation {
         let viewer = &self.registry[plugin].name;
         let unbound = |why| Route::Unbound(format!("plugin `{viewer}` cannot use `{}`: {why}", info.name).into());
         let may_write = owner.owner == Owner::Engine || owner.owner == declared.owner;
-        Link { plugin, ty, declared: Rc::clone(declared), route: route.unwrap_or_else(unbound), may_write }
+        let patch_label = Label::new(viewer, &format!("a patch of `{}`", info.name));
+        Link { patch_label, plugin, ty, declared: Rc::clone(declared), route: route.unwrap_or_else(unbound), may_write }
     }
 
     fn is_owner_absent(&self, ty: TypeKey) -> bool {
@@ -150,6 +156,9 @@ impl Simulation {
         };
         let ty = self.registry[self.link_of(id, component)].ty;
         self.marks.watch(ty);
+        if self.registry[plugin].has_crashed() {
+            return;
+        }
         let reactions = &mut self.registry.reactions[ty.index()];
         if let Trigger::Behavior { moment, .. } = trigger {
             reactions.behavior[moment as usize] = Some(id);

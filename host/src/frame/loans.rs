@@ -32,8 +32,15 @@ pub enum Denial {
     Missing(Object, TypeKey),
     NotOwner(TypeKey),
     Unbound(LinkId),
-    Conflict { ty: TypeKey, object: Object, wanted: Borrow, held: Borrow },
+    Conflict {
+        ty: TypeKey,
+        object: Object,
+        wanted: Borrow,
+        held: Borrow,
+    },
     Fault(TypeKey),
+    /// See [`Simulation::deny_in_words`].
+    InWords,
 }
 
 /// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
@@ -188,14 +195,19 @@ impl Simulation {
             Denial::NotOwner(_) => Status::NOT_OWNER,
             Denial::Unbound(_) => Status::UNBOUND,
             Denial::Conflict { .. } => Status::BORROWED,
-            Denial::Fault(_) => Status::FAILED,
+            Denial::Fault(_) | Denial::InWords => Status::FAILED,
         }
+    }
+
+    pub(super) fn deny_in_words(&mut self, words: String) {
+        (self.denial, self.denial_words) = (Denial::InWords, words);
     }
 
     pub(super) fn explain_denial(&self) -> String {
         let name = |ty: TypeKey| &self.world.types[ty].name;
         match self.denial {
             Denial::Dead => "the object is gone; check `cx.is_alive` before using a handle that you kept".to_owned(),
+            Denial::InWords => self.denial_words.clone(),
             Denial::DeadLayer => "the layer is gone".to_owned(),
             Denial::Missing(object, ty) => {
                 format!("{} has no `{}`; add it, or check `cx.has` first", self.world.describe(object), name(ty))

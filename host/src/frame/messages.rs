@@ -12,6 +12,7 @@ use kumiki::abi::manifest::Trigger;
 use super::Simulation;
 use super::queue::Action;
 use super::registry::{CallbackId, LinkId, PluginId};
+use crate::activity;
 use crate::problems::Failure;
 use crate::world::{Datum, Flag, Route};
 
@@ -45,12 +46,12 @@ impl Simulation {
     #[inline]
     pub(super) fn apply_patch(&mut self, sender: PluginId, object: Object, patch: Patch) {
         let Patch { link, closure, code } = patch;
-        let mut status = None;
+        let (label, mut status) = (self.registry[link].patch_label, None);
         if let Some(value) = self.world.locate_to_write(object, self.registry[link].ty) {
             // SAFETY: the value is of the link's type and no callback runs. The closure is run just this once.
             unsafe {
                 self.through_view(link, value, true, |_, view| {
-                    status = Some((code.run)(closure.as_ptr(), view.as_ptr()))
+                    status = Some(activity::outermost(label, || (code.run)(closure.as_ptr(), view.as_ptr())))
                 })
             };
         }
@@ -66,7 +67,9 @@ impl Simulation {
 
     pub(super) fn discard_patch(&mut self, patch: Patch) {
         // SAFETY: the patch owns its closure, which has not run.
-        let status = unsafe { (patch.code.drop)(patch.closure.as_ptr()) };
+        let status = activity::during(self.registry[patch.link].patch_label, || unsafe {
+            (patch.code.drop)(patch.closure.as_ptr())
+        });
         if status != Status::OK {
             self.report_patch(patch.link, Object::NONE, status);
         }
@@ -152,7 +155,7 @@ impl Simulation {
 
     #[cold]
     fn report_patch(&mut self, link: LinkId, object: Object, status: Status) {
-        let what = format!("a patch of `{}`", self.world.types[self.registry[link].ty].name);
-        self.report_failure(self.registry[link].plugin, &what, object, status, Failure::take(), "");
+        let what = &self.registry[link].patch_label.culprit().what;
+        self.report_failure(self.registry[link].plugin, what, object, status, Failure::take(), "");
     }
 }

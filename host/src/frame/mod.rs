@@ -14,7 +14,11 @@ mod query;
 mod queue;
 mod registry;
 mod routines;
+mod saves;
 mod scenes;
+mod services;
+mod snapshot;
+mod standing;
 mod switch;
 mod switch_report;
 
@@ -25,6 +29,7 @@ use std::rc::Rc;
 pub use boundary::find_capability;
 pub use input_event::InputEvent;
 use kumiki::abi::RawContext;
+use kumiki::abi::frame::Buttons;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::{Value, to_bytes};
@@ -32,12 +37,15 @@ use kumiki::{Draw, Layer, Object};
 use queue::Action;
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
+pub use standing::Standing;
 
 use crate::problems::{Problems, mark_engine_thread};
 use crate::world::{TableId, TypeKey, World};
 
 pub struct SimulationOptions {
     pub assets: PathBuf,
+    /// Where the player's settings and saves are kept.
+    pub profile: PathBuf,
     /// Frames per second.
     pub frame_rate: f64,
     pub seed: u64,
@@ -55,6 +63,7 @@ pub struct Simulation {
     options: SimulationOptions,
     ticks_per_frame: u64,
     registry: registry::Registry,
+    services: services::Services,
     marks: lifecycle::Marks,
     queue: queue::Queue,
     loans: loans::Loans,
@@ -69,9 +78,14 @@ pub struct Simulation {
     running: call::Running,
     /// Why the last request of the running callback was refused.
     denial: loans::Denial,
+    denial_words: String,
     frame: u64,
     scene: String,
     next_scene: Option<Box<str>>,
+    save_requests: Vec<saves::SaveRequest>,
+    profile: saves::Profile,
+    /// How often the world has been replaced by a snapshot.
+    loads: u64,
     wants_to_quit: bool,
     /// Nothing starts any more, because nothing would stop it.
     is_closing: bool,
@@ -81,7 +95,7 @@ impl Simulation {
     pub fn new(options: SimulationOptions) -> Self {
         mark_engine_thread();
         let context = new_context();
-        Self {
+        let mut simulation = Self {
             coroutines: routines::Coroutines::default(),
             effects: routines::Effects::default(),
             routines: routines::Routines::default(),
@@ -90,6 +104,7 @@ impl Simulation {
             context,
             options,
             registry: registry::Registry::default(),
+            services: services::Services::default(),
             marks: lifecycle::Marks::default(),
             queue: queue::Queue::default(),
             loans: loans::Loans::default(),
@@ -101,12 +116,18 @@ impl Simulation {
             view_memory: None,
             running: call::Running::Callback(PluginId::ENGINE, CallbackId::default()),
             denial: loans::Denial::DeadLayer,
+            denial_words: String::new(),
             frame: 0,
             scene: String::new(),
             next_scene: None,
+            save_requests: Vec::new(),
+            profile: saves::Profile::default(),
+            loads: 0,
             wants_to_quit: false,
             is_closing: false,
-        }
+        };
+        simulation.read_profile();
+        simulation
     }
 
     pub fn world(&self) -> &World {
@@ -116,6 +137,16 @@ impl Simulation {
     /// How many frames have run.
     pub fn frame(&self) -> u64 {
         self.frame
+    }
+
+    /// Rounded up.
+    pub fn frames_per_second(&self) -> u64 {
+        self.options.frame_rate.ceil() as u64
+    }
+
+    /// Changes whenever a load replaces the world.
+    pub fn loads(&self) -> u64 {
+        self.loads
     }
 
     pub fn scene(&self) -> &str {
@@ -153,9 +184,20 @@ impl Simulation {
         self.input.push(event);
     }
 
-    /// Runs one frame, and then the scene change that it asked for.
+    /// The buttons that are down once the waiting events have been seen.
+    pub fn held_buttons(&self) -> Buttons {
+        self.input.held_in_the_end()
+    }
+
+    /// Holds buttons down without a press being seen.
+    pub fn hold_buttons(&mut self, buttons: Buttons) {
+        self.input.hold(buttons);
+    }
+
+    /// Runs one frame, and then the saves, loads and scene change that it asked for.
     pub fn step(&mut self) {
         self.frame += 1;
+        self.world.cuts.clear();
         self.input.begin_frame();
         self.advance_clocks();
         self.call_coroutines_due();
@@ -167,7 +209,10 @@ impl Simulation {
         self.commit();
         self.run_effects();
         self.report_faults();
-        self.follow_scene_request();
+        self.follow_requests();
+        if self.frame.is_multiple_of(self.frames_per_second()) {
+            self.write_profile();
+        }
     }
 
     /// Overwrites the fields that `value` mentions, by a command and a commit of its own.
@@ -177,16 +222,12 @@ impl Simulation {
         self.commit();
     }
 
-    /// Forgets which objects are not to be interpolated, once drawing has taken note or has no need to.
-    pub fn clear_cuts(&mut self) {
-        self.world.cuts.clear();
-    }
-
     /// Ends the game: every started behavior stops.
     pub fn close(&mut self) {
         self.is_closing = true;
         self.clear_layers(|_| true);
         self.commit();
+        self.write_profile();
         self.problems.log_totals();
     }
 

@@ -8,6 +8,7 @@ use super::Simulation;
 use super::messages::Patch;
 use super::registry::PluginId;
 use super::routines::{RoutineId, Ticket};
+use super::saves::SaveRequest;
 use crate::problems::Code;
 use crate::world::{Datum, Flag, TypeKey};
 
@@ -46,6 +47,7 @@ pub enum Action {
     MoveLayer(Layer, usize),
     RemoveLayer(Layer),
     ChangeScene(Box<str>),
+    Request(SaveRequest),
     Quit,
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use kumiki::abi::manifest::{Moment, Trigger};
@@ -9,6 +10,8 @@ use kumiki::abi::plugin::CallbackCode;
 use rand_pcg::Pcg32;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::standing::Crashes;
+use crate::activity::Label;
 use crate::plugins::Module;
 use crate::world::{Definition, Route, TypeKey};
 
@@ -34,11 +37,17 @@ pub struct Plugin {
     /// Counts from 1.
     pub build: u32,
     pub dropped_commands: u64,
+    /// Its current build and that one's file, whether it runs or waits.
+    pub(super) offered: Option<(Rc<Module>, PathBuf)>,
+    /// Its current build, if that runs.
     pub(super) module: Option<Rc<Module>>,
+    /// What it waits for, in words.
+    pub waits_for: Option<String>,
+    pub(super) crashes: Crashes,
     pub(super) random: Pcg32,
     /// Commands asked for since the last commit ended.
     pub(super) asked: usize,
-    /// The manifest's callbacks that have panicked in this build.
+    /// The manifest's callbacks, and numbered after them its services, that have panicked in this build.
     pub(super) resting: BTreeSet<usize>,
     /// What has been said about each view that is not bound, so that it is said once.
     pub(super) unbound: BTreeMap<String, Rc<str>>,
@@ -50,8 +59,11 @@ impl Plugin {
             name: name.to_owned(),
             build: 0,
             dropped_commands: 0,
+            offered: None,
             module: None,
-            random: Pcg32::new(xxh3_64_with_seed(name.as_bytes(), seed), xxh3_64(name.as_bytes())),
+            waits_for: None,
+            crashes: Crashes::default(),
+            random: random_stream(name, seed),
             asked: 0,
             resting: BTreeSet::new(),
             unbound: BTreeMap::new(),
@@ -61,6 +73,24 @@ impl Plugin {
     pub fn is_loaded(&self) -> bool {
         self.module.is_some()
     }
+
+    pub fn version(&self) -> Option<&str> {
+        self.offered.as_ref().map(|(module, _)| module.manifest.version.as_str())
+    }
+
+    pub(super) fn build_hash(&self) -> u64 {
+        self.offered.as_ref().map_or(0, |(module, _)| module.hash as u64)
+    }
+
+    /// Forgets what belongs to one world, for another to take its place.
+    pub(super) fn start_over(&mut self, seed: u64) {
+        self.random = random_stream(&self.name, seed);
+        self.resting.clear();
+    }
+}
+
+fn random_stream(plugin: &str, seed: u64) -> Pcg32 {
+    Pcg32::new(xxh3_64_with_seed(plugin.as_bytes(), seed), xxh3_64(plugin.as_bytes()))
 }
 
 /// One plugin's declaration of one type, tied to the world's.
@@ -70,6 +100,7 @@ pub struct Link {
     pub declared: Rc<Definition>,
     pub route: Route,
     pub may_write: bool,
+    pub patch_label: Label,
 }
 
 pub struct Callback {
@@ -77,6 +108,7 @@ pub struct Callback {
     /// Its place in the manifest.
     pub index: usize,
     pub name: String,
+    pub label: Label,
     pub code: CallbackCode,
     pub trigger: Trigger,
     /// Every view in its signature is bound, and it has not panicked.

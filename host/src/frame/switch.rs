@@ -1,6 +1,7 @@
 //! Loading, reloading and unloading plugins, as one transaction between frames.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -10,11 +11,17 @@ use kumiki::abi::manifest::{Class, Trigger};
 use super::Simulation;
 use super::order::find_cycle;
 use super::switch_report::Migrations;
-use crate::plugins::{Module, Switch};
+use crate::plugins::{Module, Switch, hold_back_needy};
 use crate::problems::Code;
 use crate::world::{Carried, Definition, Owner, TypeKey};
 
 type Modules = BTreeMap<String, Rc<Module>>;
+
+/// Builds that are there to run, each with its file.
+type Offers = BTreeMap<String, (Rc<Module>, PathBuf)>;
+
+/// A plugin, and why it cannot run.
+type Refusal = (String, Code, String);
 
 /// A type's values, ready under their next definition, and the type that they then belong to.
 struct Move {
@@ -26,68 +33,89 @@ impl Simulation {
     /// Returns the names of the arrivals that were refused. Whatever ran under those names goes on untouched.
     /// `noticed` is when the change was first seen, for the log.
     pub fn switch(&mut self, switch: &Switch, noticed: Instant) -> Vec<String> {
-        let mut refused = Vec::new();
-        let (modules, moves) = loop {
-            let outcome = self.next_modules(switch, &refused).and_then(|modules| {
+        let mut offers: Offers =
+            self.plugins().iter().filter_map(|it| Some((it.name.clone(), it.offered.clone()?))).collect();
+        offers.retain(|name, _| !switch.departures.contains(name));
+        let (mut arrivals, mut refused) = (switch.arrivals.clone(), Vec::new());
+        let (modules, waiting, moves) = loop {
+            let outcome = self.next_modules(&offers, &arrivals).and_then(|(modules, waiting)| {
                 let moves = self.prepare_moves(&modules)?;
-                Ok((modules, moves))
+                Ok((modules, waiting, moves))
             });
-            match outcome {
+            let (name, code, cause) = match outcome {
                 Ok(plan) => break plan,
-                Err((name, code, cause)) => {
-                    let file =
-                        switch.arrivals.get(&name).map(|(_, file)| file.display().to_string()).unwrap_or_default();
-                    self.problems.report(code, format!("{file}: plugin `{name}` is refused, because {cause}"));
-                    refused.push(name);
-                }
-            }
+                Err(refusal) => refusal,
+            };
+            // One that was waiting meets its refusal only now.
+            let (_, file) = arrivals.remove(&name).or_else(|| offers.remove(&name)).expect("the culprit was on offer");
+            self.problems.report(code, format!("{}: plugin `{name}` is refused, because {cause}", file.display()));
+            refused.push(name);
         };
-        let arrived: Vec<&String> = switch.arrivals.keys().filter(|name| !refused.contains(name)).collect();
-        let departed: Vec<&String> = switch.departures.iter().filter(|&name| !modules.contains_key(name)).collect();
+        let before = self.registry.modules();
+        let arrived: Vec<&String> = modules
+            .iter()
+            .filter(|&(name, new)| !before.get(name).is_some_and(|old| Rc::ptr_eq(old, new)))
+            .map(|(name, _)| name)
+            .collect();
+        let departed: Vec<&String> = before.keys().filter(|&name| !modules.contains_key(name)).collect();
+        offers.extend(arrivals);
+        self.take_offers(offers, &modules, waiting);
         if arrived.is_empty() && departed.is_empty() {
             return refused;
         }
         let migrations = self.adopt(&modules, moves);
-        for name in arrived.iter().chain(&departed) {
-            let id = self.registry.plugin_id(name, self.options.seed);
-            let plugin = &mut self.registry[id];
-            plugin.module = modules.get(*name).cloned();
-            plugin.build += u32::from(plugin.module.is_some());
-            plugin.resting.clear();
-        }
         self.link_all();
-        self.hand_over_routines(false);
+        self.hand_over_routines(None);
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.run_starts();
         self.welcome(&arrived);
         self.commit();
-        self.follow_scene_request();
+        self.follow_requests();
         refused
     }
 
-    /// The plugins after the switch, or the first arrival that closes an ordering cycle.
-    fn next_modules(&self, switch: &Switch, refused: &[String]) -> Result<Modules, (String, Code, String)> {
-        let mut modules = self.registry.modules();
-        modules.retain(|name, _| !switch.departures.contains(name));
-        let arrivals = switch.arrivals.iter().filter(|(name, _)| !refused.contains(name));
-        let arrivals = arrivals.map(|(name, (module, _))| (name.clone(), Rc::clone(module)));
+    /// The plugins that run after the switch, and what the others wait for; or the one that closes a cycle.
+    fn next_modules(&self, offers: &Offers, arrivals: &Offers) -> Result<(Modules, BTreeMap<String, String>), Refusal> {
+        let usable = offers.iter().chain(arrivals).map(|(name, (module, _))| (name.clone(), Rc::clone(module)));
+        let mut next: Modules = usable.collect();
+        next.retain(|_, module| !self.is_too_broken_to_load(module));
+        let waiting = hold_back_needy(&mut next);
         // Builds that change together may have a cycle only with each other's old builds, which does not count.
-        let together: Modules = modules.clone().into_iter().chain(arrivals.clone()).collect();
-        if find_cycle(&together).is_none() {
-            return Ok(together);
-        }
-        for (name, module) in arrivals {
-            modules.insert(name.clone(), module);
-            if let Some(cycle) = find_cycle(&modules) {
-                let cause = format!("it closes a cycle of `before` and `after`: {cycle}; remove one of them");
-                return Err((name, Code::OrderCycle, cause));
+        if find_cycle(&next).is_some() {
+            let mut growing = self.registry.modules();
+            growing.retain(|name, _| next.contains_key(name));
+            for (name, module) in &next {
+                growing.insert(name.clone(), Rc::clone(module));
+                if let Some(cycle) = find_cycle(&growing) {
+                    let cause = format!("it closes a cycle of `before` and `after`: {cycle}; remove one of them");
+                    return Err((name.clone(), Code::OrderCycle, cause));
+                }
             }
         }
-        Ok(modules)
+        Ok((next, waiting))
+    }
+
+    /// Brings what is known of each plugin up to date.
+    fn take_offers(&mut self, mut offers: Offers, modules: &Modules, mut waiting: BTreeMap<String, String>) {
+        offers.keys().for_each(|name| _ = self.registry.plugin_id(name, self.options.seed));
+        for plugin in &mut self.registry.plugins {
+            let offered = offers.remove(&plugin.name);
+            if let Some((new, _)) = &offered
+                && !plugin.offered.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, new))
+            {
+                plugin.take_build(new);
+            }
+            (plugin.offered, plugin.module) = (offered, modules.get(&plugin.name).cloned());
+            let waits_for = waiting.remove(&plugin.name);
+            if let Some(lack) = waits_for.as_ref().filter(|_| waits_for != plugin.waits_for) {
+                self.problems.report(Code::PluginWaiting, format!("plugin `{}` waits for {lack}", plugin.name));
+            }
+            plugin.waits_for = waits_for;
+        }
     }
 
     /// Converts all data that changes hands, beside the old. Fails with the plugin whose new code panicked.
-    fn prepare_moves(&mut self, modules: &Modules) -> Result<Vec<Move>, (String, Code, String)> {
+    fn prepare_moves(&mut self, modules: &Modules) -> Result<Vec<Move>, Refusal> {
         let types = &mut self.world.types;
         let owned = || modules.values().flat_map(|module| module.owned());
         let mut next: BTreeMap<TypeKey, (Rc<Definition>, TypeKey)> = BTreeMap::new();
@@ -150,21 +178,21 @@ impl Simulation {
             let emptied = self.world.carry(from, self.world.types.absent()).expect("no value is left to fail");
             self.world.adopt(emptied);
         }
+        self.create_resources();
+        migrations
+    }
+
+    /// Gives each loaded resource its default, unless it has a value.
+    pub(super) fn create_resources(&mut self) {
+        let modules = self.registry.modules();
         for (info, _) in
             modules.values().flat_map(|module| module.owned()).filter(|(info, _)| info.class == Class::Resource)
         {
             let ty = self.world.types.key(info.class, &info.name);
-            self.create_resource(ty);
-        }
-        migrations
-    }
-
-    /// Gives a resource its default, unless it has a value.
-    pub(super) fn create_resource(&mut self, ty: TypeKey) {
-        if self.world.locate(RESOURCES, ty).is_none() {
-            let outcome = self.world.stage(ty, &[]);
-            if let Some(datum) = self.world.note_fault(ty, outcome) {
-                self.world.add_resource(datum);
+            self.world.types[ty].is_profile = info.is_profile;
+            if self.world.locate(RESOURCES, ty).is_none() {
+                let outcome = self.world.stage(ty, &[]);
+                self.world.note_fault(ty, outcome).into_iter().for_each(|datum| self.world.add_resource(datum));
             }
         }
     }

@@ -1,16 +1,21 @@
 //! The one line that each load, reload and unload prints, and the report of what was lost.
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Simulation;
 use crate::problems::{Code, Problems};
 use crate::values::Change;
-use crate::world::Tally;
+use crate::world::{Tallies, Tally};
 
 /// What happened to the data, by the type that has it now.
 #[derive(Default)]
-pub struct Migrations(BTreeMap<(String, String), Tally>);
+pub struct Migrations(Tallies);
+
+impl From<Tallies> for Migrations {
+    fn from(tallies: Tallies) -> Self {
+        Self(tallies)
+    }
+}
 
 impl Migrations {
     pub fn add(&mut self, from: &str, to: &str, tally: Tally) {

@@ -7,6 +7,10 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+#[cfg_attr(unix, path = "unix_crash.rs")]
+#[cfg_attr(windows, path = "windows_crash.rs")]
+mod crash;
+
 #[cfg(unix)]
 use unix as system;
 #[cfg(windows)]
@@ -14,9 +18,12 @@ use windows as system;
 
 use std::env::consts;
 
+pub use crash::{
+    exit_at_once, is_being_debugged, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
+};
 pub use system::{
-    change_time, create_private_folder, describe_exit, die_with_parent, file_identity, kill_group, lead_own_group,
-    open_without_blocking, own_executable, prepare_process, take_standard_output,
+    change_time, create_private_folder, describe_exit, die_with_parent, file_identity, keep_name, kill_group,
+    lead_own_group, open_without_blocking, own_executable, prepare_process, take_standard_output,
 };
 
 /// The extension of a library here, without the dot.

@@ -90,32 +90,6 @@ pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn shell(script: &str) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", script]);
-        command
-    }
-
-    #[test]
-    fn an_exit_is_described_by_status_or_signal_name() {
-        assert_eq!(describe_exit(shell("exit 3").status().unwrap()), "exit status 3");
-        assert!(describe_exit(shell("kill -TERM $$").status().unwrap()).starts_with("SIGTERM"));
-    }
-
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn a_tied_child_dies_with_the_thread_that_spawned_it() {
-        let mut command = shell("exec sleep 60");
-        die_with_parent(&mut command);
-        let mut child = std::thread::spawn(move || command.spawn().unwrap()).join().unwrap();
-        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
-    }
-}
-
 /// Call it first thing, while the process has one thread.
 pub fn prepare_process() {
     // Without this folder, Mesa's device selection complains on standard error.
@@ -143,4 +117,35 @@ pub fn take_standard_output() -> io::Result<File> {
         return Err(io::Error::last_os_error());
     }
     Ok(own.into())
+}
+
+/// Has a child of [`own_executable`] listed under this program's name.
+pub fn keep_name(command: &mut Command) {
+    command.arg0(std::env::args_os().next().unwrap_or_default());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        command
+    }
+
+    #[test]
+    fn an_exit_is_described_by_status_or_signal_name() {
+        assert_eq!(describe_exit(shell("exit 3").status().unwrap()), "exit status 3");
+        assert!(describe_exit(shell("kill -TERM $$").status().unwrap()).starts_with("SIGTERM"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_tied_child_dies_with_the_thread_that_spawned_it() {
+        let mut command = shell("exec sleep 60");
+        die_with_parent(&mut command);
+        let mut child = std::thread::spawn(move || command.spawn().unwrap()).join().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
+    }
 }

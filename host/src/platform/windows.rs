@@ -109,3 +109,6 @@ pub fn take_standard_output() -> io::Result<File> {
     }
     Ok(own.into())
 }
+
+/// A child is listed under its file's name anyway.
+pub fn keep_name(_command: &mut std::process::Command) {}

@@ -10,6 +10,7 @@ use kumiki::abi::root::{FindCapability, RootRef, VERSION};
 
 use super::Module;
 use super::folder::Candidate;
+use crate::activity;
 
 /// Why a library is opened.
 pub enum Purpose<'a> {
@@ -40,7 +41,7 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
         Purpose::Vetting(path) => (path.to_owned(), None),
         Purpose::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
     };
-    let is_vetting = file.is_none();
+    let (is_vetting, hash) = (file.is_none(), file.as_ref().map_or(0, |candidate| candidate.hash));
     // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
     let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
         let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
@@ -54,7 +55,11 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
     let header = header.map_err(|_| "it is not a Kumiki plugin; add `kumiki::plugin!();` to its lib.rs")?;
     let find = root(header, is_vetting)?.find();
     // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
-    unsafe { Module::connect(find, engine, library) }
+    let module = unsafe { Module::connect(find, engine, library, hash) }?;
+    if stays_mapped {
+        activity::note_threaded_library(find as *const _, module.name());
+    }
+    Ok(module)
 }
 
 /// Goes through the header, because `RootModule::load_from` would give every plugin the first one's table.

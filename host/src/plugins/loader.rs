@@ -8,7 +8,11 @@ use kumiki::abi::root::FindCapability;
 
 use super::folder::{Changes, RefusalKind};
 use super::{Module, Purpose, open_library};
+use crate::platform;
 use crate::problems::{Code, Problems};
+
+const OUT_OF_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
+    a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";
 
 /// Plugins that change together.
 #[derive(Default)]
@@ -18,18 +22,12 @@ pub struct Switch {
     pub departures: Vec<String>,
 }
 
-#[derive(Clone)]
-struct File {
-    module: Rc<Module>,
-    hash: u128,
-}
-
 pub struct Loader {
     engine: FindCapability,
     /// The file behind each running plugin.
     running: BTreeMap<String, (PathBuf, u128)>,
     /// Files that were never switched to, because another file has their plugin's name. They step in when it goes.
-    waiting: BTreeMap<PathBuf, File>,
+    waiting: BTreeMap<PathBuf, Rc<Module>>,
 }
 
 impl Loader {
@@ -46,10 +44,14 @@ impl Loader {
         self.waiting.retain(|path, _| !vacated.contains(path));
         let mut arrived = Vec::new();
         for candidate in changes.arrived {
-            let (path, hash) = (candidate.path.clone(), candidate.hash);
+            let path = candidate.path.clone();
+            if platform::thread_keys_run_low() {
+                problems.report(Code::ReloadLimit, format!("{}: {OUT_OF_KEYS}", path.display()));
+                continue;
+            }
             match open_library(Purpose::Play(candidate), self.engine) {
                 Ok(module) => {
-                    self.waiting.insert(path.clone(), File { module: Rc::new(module), hash });
+                    self.waiting.insert(path.clone(), Rc::new(module));
                     vacated.push(path.clone());
                     arrived.push(path);
                 }
@@ -58,7 +60,7 @@ impl Loader {
         }
         let switch = self.choose(&vacated);
         for path in arrived {
-            let Some(name) = self.waiting.get(&path).map(|file| file.module.name()) else { continue };
+            let Some(name) = self.waiting.get(&path).map(|module| module.name()) else { continue };
             let holder =
                 switch.arrivals.get(name).map(|(_, path)| path).or(self.running.get(name).map(|(path, _)| path));
             if let Some(holder) = holder.filter(|&holder| *holder != path) {
@@ -74,8 +76,8 @@ impl Loader {
             self.running.remove(name);
         }
         for (name, (_, path)) in switch.arrivals {
-            if let Some(file) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
-                self.running.insert(name, (path, file.hash));
+            if let Some(module) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
+                self.running.insert(name, (path, module.hash));
             }
         }
     }
@@ -83,12 +85,12 @@ impl Loader {
     /// `vacated` are the paths that no longer hold what they held.
     fn choose(&mut self, vacated: &[PathBuf]) -> Switch {
         let mut switch = Switch::default();
-        for (path, file) in &self.waiting {
-            let name = file.module.name();
+        for (path, module) in &self.waiting {
+            let name = module.name();
             let holder = self.running.get(name).map(|(holder, _)| holder);
             let is_free = holder.is_none_or(|holder| vacated.contains(holder));
             if is_free && (holder == Some(path) || !switch.arrivals.contains_key(name)) {
-                switch.arrivals.insert(name.to_owned(), (Rc::clone(&file.module), path.clone()));
+                switch.arrivals.insert(name.to_owned(), (Rc::clone(module), path.clone()));
             }
         }
         for (name, (path, hash)) in self.running.iter_mut().filter(|(_, (path, _))| vacated.contains(path)) {

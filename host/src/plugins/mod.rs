@@ -4,7 +4,9 @@ pub mod folder;
 mod library;
 mod loader;
 mod module;
+mod needs;
 
 pub use library::{Purpose, open_library};
 pub use loader::{Loader, Switch};
 pub use module::Module;
+pub use needs::hold_back_needy;

@@ -6,24 +6,33 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use kumiki::abi::manifest::{Manifest, TypeInfo};
-use kumiki::abi::plugin::{CallbackCode, Plugin};
+use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin};
 use kumiki::abi::root::{FindCapability, look_up};
 use kumiki::abi::routines::RoutineCode;
+use kumiki::abi::services::ServiceCode;
 use kumiki::abi::{Capability, Sink, Status};
 use kumiki::value::from_bytes;
+use semver::Version;
 
+use super::needs::Need;
 use crate::assets::OBJECT_KEYS;
 use crate::problems::{Failure, mark_engine_thread};
 use crate::world::Definition;
 
 pub struct Module {
     pub manifest: Manifest,
+    pub version: Version,
+    pub needs: Vec<Need>,
+    /// Tells this build from any other.
+    pub hash: u128,
     /// One for each of the manifest's types, views included.
     pub definitions: Vec<Rc<Definition>>,
     /// One for each of the manifest's callbacks.
     pub callbacks: Vec<CallbackCode>,
     /// One for each of the manifest's routines.
     pub routines: Vec<RoutineCode>,
+    /// One for each of the manifest's services, views included.
+    pub services: Vec<ServiceCode>,
     _library: Rc<dyn Any>,
 }
 
@@ -36,6 +45,7 @@ impl Module {
         plugin: FindCapability,
         engine: FindCapability,
         library: Rc<dyn Any>,
+        hash: u128,
     ) -> Result<Self, String> {
         mark_engine_thread();
         // SAFETY: as the caller promises.
@@ -54,25 +64,38 @@ impl Module {
         let mut types = Vec::with_capacity(manifest.types.len());
         let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
         let mut routines = Vec::with_capacity(manifest.routines.len());
+        let mut services = Vec::with_capacity(manifest.services.len());
+        let arrays = CodeArrays {
+            types: types.as_mut_ptr(),
+            callbacks: callbacks.as_mut_ptr(),
+            routines: routines.as_mut_ptr(),
+            services: services.as_mut_ptr(),
+        };
         // SAFETY: the arrays have room for what the manifest lists, and are full once the call succeeds.
         unsafe {
-            Failure::check((table.code)(types.as_mut_ptr(), callbacks.as_mut_ptr(), routines.as_mut_ptr()))
+            Failure::check((table.code)(&arrays))
                 .map_err(|failure| format!("it panicked while describing itself {failure}"))?;
             types.set_len(manifest.types.len());
             callbacks.set_len(manifest.callbacks.len());
             routines.set_len(manifest.routines.len());
+            services.set_len(manifest.services.len());
         }
         let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
             // SAFETY: the plugin gives each type's code in the manifest's order.
-            unsafe { Definition::new(&manifest.name, info.schema.clone(), info.was.clone(), code, Rc::clone(&library)) }
+            unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) }
                 .map(Rc::new)
                 .ok_or_else(|| format!("the layout of `{}` is impossible; rebuild it", info.name))
         });
+        let version = Version::parse(&manifest.version);
         Ok(Self {
             definitions: definitions.collect::<Result<_, _>>()?,
+            version: version.map_err(|_| format!("its version {:?} is not one like \"1.2.0\"", manifest.version))?,
+            needs: manifest.needs.iter().map(|need| Need::parse(need)).collect::<Result<_, _>>()?,
+            hash,
             manifest,
             callbacks,
             routines,
+            services,
             _library: library,
         })
     }
@@ -113,7 +136,9 @@ fn check(manifest: &Manifest) -> Result<(), String> {
     }
     let mut seen = HashSet::new();
     let types = manifest.types.iter().filter(|info| !info.is_view).map(|info| &info.name);
-    match types.chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name)) {
+    let services = manifest.services.iter().filter(|info| !info.is_view).map(|info| &info.name);
+    match types.chain(services).chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name))
+    {
         Some(twice) => Err(format!("it declares two things called `{twice}`; rename one of them")),
         None => Ok(()),
     }

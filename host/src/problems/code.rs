@@ -34,14 +34,20 @@ codes! {
     LibraryHung "library-hung"
     LibraryRejected "library-rejected"
     LibraryUnreadable "library-unreadable"
+    LoadRefused "load-refused"
     MigrationFailed "migration-failed"
     MigrationLoss "migration-loss"
     MissingComponent "missing-component"
     OrderCycle "order-cycle"
     ParentCycle "parent-cycle"
+    PluginCrashed "plugin-crashed"
+    PluginWaiting "plugin-waiting"
+    ProfileError "profile-error"
+    ReloadLimit "reload-limit"
     RoutineEnded "coroutine-ended"
     RoutineRestarted "coroutine-restarted"
     Runaway "coroutine-runaway"
+    SaveFailed "save-failed"
     SceneError "scene-error"
     TypeAbsent "type-absent"
     ViewUnbound "view-unbound"
@@ -53,6 +59,7 @@ impl Code {
             self,
             Self::JournalLimit
                 | Self::MigrationLoss
+                | Self::PluginWaiting
                 | Self::RoutineEnded
                 | Self::RoutineRestarted
                 | Self::TypeAbsent

@@ -29,13 +29,13 @@ pub struct Problems {
 impl Problems {
     pub fn report(&mut self, code: Code, message: String) {
         log(code, &message);
-        self.keep(code, message);
+        self.keep(code, message, 1);
     }
 
     /// Records a problem that has been shown some other way.
-    pub fn keep(&mut self, code: Code, message: String) {
+    pub fn keep(&mut self, code: Code, message: String, count: u64) {
         if self.kept.len() < KEPT_LIMIT {
-            self.kept.push(Problem { code, message, count: 1 });
+            self.kept.push(Problem { code, message, count });
         }
     }
 

@@ -11,15 +11,18 @@ pub struct Picture {
 }
 
 impl Picture {
+    #[cfg(test)]
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    #[cfg(test)]
     pub fn height(&self) -> u32 {
         self.height
     }
 
     /// The RGBA at `x` from the left and `y` from the top. Panics outside the picture.
+    #[cfg(test)]
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside a {self:?}");
         self.pixels[y as usize * self.width as usize + x as usize]

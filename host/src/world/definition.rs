@@ -6,10 +6,12 @@ use std::any::Any;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use kumiki::abi::manifest::TypeInfo;
 use kumiki::abi::plugin::{Binding, TypeCode};
-use kumiki::abi::{Sink, Slice};
+use kumiki::abi::{Sink, Slice, Status};
 use kumiki::value::{Field, Reader, Schema, Value};
 
+use crate::activity::{self, Label};
 use crate::problems::Failure;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +29,8 @@ pub struct Definition {
     pub was: Vec<String>,
     layout: Layout,
     code: TypeCode,
+    /// None for the engine's own code.
+    label: Option<Label>,
     native: Option<std::any::TypeId>,
     /// Whatever keeps `code` in memory.
     _library: Option<Rc<dyn Any>>,
@@ -34,18 +38,19 @@ pub struct Definition {
 
 impl Definition {
     /// # Safety
-    /// `code` handles the type that `schema` describes, and stays callable while `library` lives.
-    pub unsafe fn new(
-        plugin: &str,
-        schema: Schema,
-        was: Vec<String>,
-        code: TypeCode,
-        library: Rc<dyn Any>,
-    ) -> Option<Self> {
-        let root = schema.nodes.first()?;
-        let layout = Layout::from_size_align(root.size, root.align).ok()?;
-        let owner = Owner::Plugin(plugin.to_owned());
-        Some(Self { owner, schema, was, layout, code, native: None, _library: Some(library) })
+    /// `code` handles the type that `info` describes, and stays callable while `library` lives.
+    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>) -> Option<Self> {
+        let root = info.schema.nodes.first()?;
+        Some(Self {
+            owner: Owner::Plugin(plugin.to_owned()),
+            schema: info.schema.clone(),
+            was: info.was.clone(),
+            layout: Layout::from_size_align(root.size, root.align).ok()?,
+            code,
+            label: Some(Label::new(plugin, &format!("the `Default`, `Drop` or serde code of `{}`", info.name))),
+            native: None,
+            _library: Some(library),
+        })
     }
 
     /// A type that is compiled into the engine.
@@ -57,6 +62,7 @@ impl Definition {
             was: Vec::new(),
             layout: Layout::new::<T>(),
             code: kumiki::glue::type_code::<T>(&UNUSED),
+            label: None,
             native: Some(std::any::TypeId::of::<T>()),
             _library: None,
         }
@@ -89,7 +95,7 @@ impl Definition {
     pub unsafe fn create(&self, place: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
         // SAFETY: as the caller promises.
         unsafe {
-            Failure::check((self.code.create)(place.as_ptr()))?;
+            self.call(|| (self.code.create)(place.as_ptr()))?;
             self.read(place, form).inspect_err(|_| _ = self.drop_value(place))
         }
     }
@@ -99,7 +105,7 @@ impl Definition {
     #[inline]
     pub unsafe fn drop_value(&self, value: NonNull<u8>) -> Result<(), Failure> {
         // SAFETY: as the caller promises.
-        self.code.drop.map_or(Ok(()), |drop| Failure::check(unsafe { drop(value.as_ptr()) }))
+        self.code.drop.map_or(Ok(()), |drop| self.call(|| unsafe { drop(value.as_ptr()) }))
     }
 
     /// Appends the value in the value form.
@@ -108,7 +114,7 @@ impl Definition {
     /// `value` is valid, and nobody is writing it.
     pub unsafe fn write(&self, value: NonNull<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
         // SAFETY: as the caller promises.
-        Failure::check(unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })
+        self.call(|| unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })
     }
 
     /// # Safety
@@ -128,8 +134,16 @@ impl Definition {
         let mut lost = 0;
         if !form.is_empty() {
             // SAFETY: as the caller promises.
-            Failure::check(unsafe { (self.code.read)(value.as_ptr(), Slice::new(form), &mut lost) })?;
+            self.call(|| unsafe { (self.code.read)(value.as_ptr(), Slice::new(form), &mut lost) })?;
         }
         Ok(lost)
+    }
+
+    #[inline]
+    fn call(&self, code: impl FnOnce() -> Status) -> Result<(), Failure> {
+        Failure::check(match self.label {
+            Some(label) => activity::during(label, code),
+            None => code(),
+        })
     }
 }

@@ -6,6 +6,7 @@ use kumiki::abi::routines::Clock;
 use kumiki::{Layer, LayerSettings};
 
 use super::World;
+use super::image::SlotsImage;
 use super::roster::Roster;
 
 pub struct LayerState {
@@ -65,15 +66,30 @@ impl Layers {
             self.slots.push((1, None));
             self.slots.len() as u32 - 1
         });
-        let (generation, state) = &mut self.slots[index as usize];
-        *state = Some(LayerState {
-            name: name.to_owned(),
-            settings,
-            clock: Clock::default(),
-            place: None,
-            roster: Roster::default(),
-        });
-        Layer::from_parts(index, *generation)
+        let layer = Layer::from_parts(index, self.slots[index as usize].0);
+        self.revive(layer, name, settings, Clock::default());
+        layer
+    }
+
+    /// Fills an empty slot that is not on the free list.
+    pub(super) fn revive(&mut self, layer: Layer, name: &str, settings: LayerSettings, clock: Clock) -> Option<()> {
+        let (generation, state) = self.slots.get_mut(layer.index() as usize)?;
+        let is_vacant = *generation == layer.generation() && state.is_none() && !self.free.contains(&layer.index());
+        is_vacant.then(|| {
+            *state = Some(LayerState { name: name.to_owned(), settings, clock, place: None, roster: Roster::default() })
+        })
+    }
+
+    pub(super) fn image(&self) -> SlotsImage {
+        SlotsImage { generations: self.slots.iter().map(|slot| slot.0).collect(), free: self.free.clone() }
+    }
+
+    /// Lays out the slots of an image, all still empty, in place of none.
+    pub(super) fn restore(&mut self, image: &SlotsImage) -> Option<()> {
+        image.check()?;
+        self.slots = image.generations.iter().map(|&generation| (generation, None)).collect();
+        self.free.clone_from(&image.free);
+        Some(())
     }
 
     fn reorder(&mut self, layer: Layer, place: Option<usize>) {

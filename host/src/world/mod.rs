@@ -6,6 +6,7 @@
 mod carry;
 mod definition;
 mod hierarchy;
+mod image;
 mod layers;
 mod names;
 mod objects;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 
 pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
+pub use image::{Tallies, WorldImage};
 use kumiki::abi::RawContext;
 use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;

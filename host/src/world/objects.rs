@@ -7,6 +7,7 @@ use kumiki::abi::RawContext;
 use kumiki::abi::access::{RESOURCES, Slot};
 
 use super::TableId;
+use super::image::SlotsImage;
 
 /// In place of a table: spawned, and waiting for the commit. The row is then its place among those waiting.
 const PENDING: u32 = u32::MAX - 1;
@@ -193,7 +194,37 @@ impl Objects {
         self.slots.get(object.index() as usize).filter(|slot| slot.generation == object.generation())
     }
 
-    fn publish(&self) {
+    pub(super) fn context(&self) -> Rc<RawContext> {
+        Rc::clone(&self.context)
+    }
+
+    /// The slots, and the next sequence.
+    pub(super) fn image(&self) -> (SlotsImage, u64) {
+        let generations = self.slots.iter().map(|slot| slot.generation).collect();
+        (SlotsImage { generations, free: self.free.clone() }, self.next_sequence)
+    }
+
+    /// Lays out the slots of an image, all still free, in place of none.
+    pub(super) fn restore(&mut self, image: &SlotsImage, next_sequence: u64) -> Option<()> {
+        image.check().filter(|()| !image.free.contains(&RESOURCES.index()))?;
+        self.slots.extend(image.generations.iter().skip(1).map(|&generation| Slot { generation, table: FREE, row: 1 }));
+        image.free.iter().for_each(|&index| self.slots[index as usize].row = 0);
+        self.infos.resize(self.slots.len(), Info::default());
+        (self.free, self.next_sequence) = (image.free.clone(), next_sequence);
+        self.publish();
+        Some(())
+    }
+
+    /// Makes an object of the image pending. Its slot has row 1, which says that it is not on the free list.
+    pub(super) fn revive(&mut self, object: Object, sequence: u64, pending_place: usize) -> Option<()> {
+        self.slot(object).filter(|slot| (slot.table, slot.row) == (FREE, 1))?;
+        self.set_place(object, TableId(PENDING), pending_place);
+        self.info_mut(object.index()).sequence = sequence;
+        self.count += 1;
+        Some(())
+    }
+
+    pub(super) fn publish(&self) {
         self.context.slots.set(self.slots.as_ptr());
         self.context.slot_count.set(self.slots.len() as u32);
     }

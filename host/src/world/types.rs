@@ -37,6 +37,8 @@ impl Builtins {
 pub struct TypeStore {
     pub name: String,
     pub class: Class,
+    /// A resource that is kept in the player's profile, and not in saves.
+    pub is_profile: bool,
     pub(super) definition: Rc<Definition>,
     /// The size of a value, kept at hand.
     pub(super) size: usize,
@@ -117,6 +119,7 @@ impl Types {
             self.stores.push(TypeStore {
                 name: name.to_owned(),
                 class,
+                is_profile: false,
                 definition: Rc::clone(&self.absent),
                 size: size_of::<Value>(),
                 columns: Vec::new(),
@@ -137,6 +140,24 @@ impl Types {
         };
         let renamed = || self.iter().filter(had_name).min_by_key(|(_, store)| &store.name).map(|(key, _)| key);
         exact.filter(|&key| !self[key].is_absent()).or_else(renamed).or(exact)
+    }
+
+    /// The key for data that was stored under this name.
+    pub fn current_key(&mut self, class: Class, name: &str) -> TypeKey {
+        self.find(class, name).unwrap_or_else(|| self.key(class, name))
+    }
+
+    /// The same types under the same keys, for a world that has no tables yet.
+    pub(super) fn without_values(&self) -> Self {
+        let stores = self.stores.iter().map(|store| TypeStore {
+            name: store.name.clone(),
+            definition: Rc::clone(&store.definition),
+            columns: Vec::new(),
+            tables: Vec::new(),
+            access: Rc::new(Access::empty()),
+            ..*store
+        });
+        Self { stores: stores.collect(), keys: self.keys.clone(), absent: Rc::clone(&self.absent) }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeKey, &TypeStore)> {

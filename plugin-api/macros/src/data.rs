@@ -17,7 +17,12 @@ pub enum Role {
 }
 
 pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let options = Options::parse(options, if role == Role::Behavior { &["was"] } else { &["of", "was"] })?;
+    let allowed: &[&str] = match role {
+        Role::Behavior => &["was"],
+        Role::Resource => &["of", "was", "profile"],
+        Role::Component | Role::Message => &["of", "was"],
+    };
+    let options = Options::parse(options, allowed)?;
     let input: DeriveInput = syn::parse2(item.clone())?;
     if !input.generics.params.is_empty() {
         let advice = "the engine knows a type by one name, so it cannot be generic; declare one type for each use";
@@ -33,7 +38,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         Role::Behavior => quote_spanned!(ident.span()=> &::kumiki::glue::behavior_callbacks::<#ident>()),
         _ => quote!(&[]),
     };
-    let is_view = options.one("of").is_some();
+    let (is_view, is_profile) = (options.one("of").is_some(), options.has("profile"));
     let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
     let (was, doc, place) = (options.all("was"), doc(&input.attrs), place(ident.span()));
     Ok(quote! {
@@ -58,6 +63,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
                 name: #name,
                 class: ::kumiki::abi::manifest::Class::#class,
                 is_view: #is_view,
+                is_profile: #is_profile,
                 was: &[#(#was),*],
                 doc: #doc,
                 place: #place,

@@ -1,10 +1,12 @@
 //! The attributes of the `kumiki` crate. Use them through its prelude.
 
+mod arguments;
 mod callback;
 mod data;
 mod field;
 mod options;
 mod routine;
+mod service;
 
 use proc_macro::TokenStream;
 
@@ -48,7 +50,8 @@ pub fn behavior(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Declares data that belongs to no object and outlives scenes. It starts as its `Default`.
 ///
-/// It takes `was` and `of` as a component does.
+/// It takes `was` and `of` as a component does. `profile` keeps it in the player's data folder from one run to the
+/// next, and out of saves: for settings and high scores.
 #[proc_macro_attribute]
 pub fn resource(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Resource, options.into(), item.into()))
@@ -111,4 +114,13 @@ pub fn coroutine(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn effect(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand(routine::Role::Effect, options.into(), item.into()))
+}
+
+/// Offers a read-only function that other plugins can call at once: `fn name(cx: &ReadContext, ..) -> Result<T>`.
+///
+/// To call another plugin's, declare it without a body and with `of = "other.name"`. Arguments and the answer must
+/// be `Field`s, and are matched by name as the fields of a view are.
+#[proc_macro_attribute]
+pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), service::expand(options.into(), item.into()))
 }

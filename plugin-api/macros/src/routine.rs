@@ -1,11 +1,11 @@
 //! `#[coroutine]` and `#[effect]`.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, ItemFn, Pat, Type, Visibility};
+use syn::{ItemFn, Visibility};
 
+use crate::arguments::Arguments;
 use crate::callback::parameter_types;
 use crate::options::{Options, doc, place};
 
@@ -30,13 +30,8 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         let advice = format!("write it as `async fn {}({parameter}: {token}, ..)`", body.sig.ident);
         return Err(syn::Error::new(body.sig.ident.span(), advice));
     }
-    let arguments = body.sig.inputs.iter_mut().skip(1).map(argument).collect::<syn::Result<Vec<_>>>()?;
-    let names: Vec<&Ident> = arguments.iter().map(|(_, name, _)| name).collect();
-    let types: Vec<&Type> = arguments.iter().map(|(_, _, ty)| ty).collect();
-    let fields = arguments.iter().map(|(options, name, ty)| quote!(#(#options)* #name: #ty));
-    let initial =
-        arguments.iter().map(|(_, name, ty)| quote_spanned!(ty.span()=> #name: <#ty as ::kumiki::Field>::initial()));
-
+    let arguments = Arguments::take(&mut body.sig)?;
+    let (declared, names, types) = (arguments.declare(), &arguments.names, &arguments.types);
     let ident = std::mem::replace(&mut body.sig.ident, format_ident!("__body"));
     let (attributes, visibility) =
         (std::mem::take(&mut body.attrs), std::mem::replace(&mut body.vis, Visibility::Inherited));
@@ -47,14 +42,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         #visibility fn #ident(#(#names: #types),*) -> ::kumiki::#call {
             #body
 
-            #[derive(::kumiki::Field)]
-            struct __Arguments { #(#fields),* }
-
-            impl ::std::default::Default for __Arguments {
-                fn default() -> Self {
-                    Self { #(#initial),* }
-                }
-            }
+            #declared
 
             impl ::kumiki::glue::#runner for __Arguments {
                 fn run(self, token: ::kumiki::#token) -> impl ::std::future::Future<Output: ::kumiki::glue::IntoResult> #send + 'static {
@@ -77,21 +65,4 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
             ::kumiki::#call(::kumiki::glue::Launch::new(&__ID, &__Arguments { #(#names),* }))
         }
     })
-}
-
-/// An argument's `#[field]` options, which it loses, with its name and type.
-fn argument(input: &mut FnArg) -> syn::Result<(Vec<Attribute>, Ident, Type)> {
-    if let FnArg::Typed(typed) = input
-        && let Pat::Ident(name) = &*typed.pat
-    {
-        if let Type::Reference(reference) = &*typed.ty {
-            return Err(syn::Error::new(
-                reference.span(),
-                "the engine keeps the arguments, so they cannot borrow; pass an owned value",
-            ));
-        }
-        let options = typed.attrs.extract_if(.., |attribute| attribute.path().is_ident("field")).collect();
-        return Ok((options, name.ident.clone(), (*typed.ty).clone()));
-    }
-    Err(syn::Error::new(input.span(), "arguments are carried through a reload by name, so give this one a plain name"))
 }

@@ -6,11 +6,27 @@ use crate::value::Schema;
 #[derive(Clone, Debug, Default, Field)]
 pub struct Manifest {
     pub name: String,
+    pub version: String,
+    /// Each is a plugin's name, and after it perhaps a version requirement as Cargo writes them.
+    pub needs: Vec<String>,
     /// In source order.
     pub types: Vec<TypeInfo>,
     /// In source order.
     pub callbacks: Vec<CallbackInfo>,
     pub routines: Vec<RoutineInfo>,
+    pub services: Vec<ServiceInfo>,
+}
+
+#[derive(Clone, Debug, Default, Field)]
+pub struct ServiceInfo {
+    /// With the owner's prefix.
+    pub name: String,
+    /// This plugin calls it, and someone else offers it.
+    pub is_view: bool,
+    pub doc: String,
+    /// A record with a field for each.
+    pub arguments: Schema,
+    pub answer: Schema,
 }
 
 /// A coroutine or an effect.
@@ -41,6 +57,8 @@ pub struct TypeInfo {
     pub class: Class,
     /// The type belongs to someone else; this plugin declares the fields it needs.
     pub is_view: bool,
+    /// A resource that is kept in the player's profile, and not in saves.
+    pub is_profile: bool,
     pub was: Vec<String>,
     pub doc: String,
     pub schema: Schema,

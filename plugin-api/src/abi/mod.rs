@@ -21,6 +21,8 @@ pub mod plugin;
 pub mod report;
 pub mod root;
 pub mod routines;
+pub mod saves;
+pub mod services;
 
 use std::ffi::c_void;
 use std::marker::PhantomData;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU32};
 use super::access::Access;
 use super::root::FindCapability;
 use super::routines::RoutineCode;
+use super::services::ServiceCode;
 use super::{Capability, RawContext, Sink, Slice, Status};
 use crate::Object;
 
@@ -14,9 +15,17 @@ pub struct Plugin {
     /// Called once, before anything else. Writes the [`super::manifest::Manifest`] in the value form; or, with
     /// [`Status::FAILED`], why the plugin cannot run in this engine.
     pub connect: unsafe extern "C" fn(find: FindCapability, out: Sink<'_>) -> Status,
-    /// Fills the arrays, which have room for the manifest's types, callbacks and routines.
-    pub code:
-        unsafe extern "C" fn(types: *mut TypeCode, callbacks: *mut CallbackCode, routines: *mut RoutineCode) -> Status,
+    /// Fills the arrays.
+    pub code: unsafe extern "C" fn(out: &CodeArrays) -> Status,
+}
+
+/// Each array has room for what the manifest lists of its kind.
+#[repr(C)]
+pub struct CodeArrays {
+    pub types: *mut TypeCode,
+    pub callbacks: *mut CallbackCode,
+    pub routines: *mut RoutineCode,
+    pub services: *mut ServiceCode,
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

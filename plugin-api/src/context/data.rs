@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
-use super::Context;
+use super::{Context, ReadContext};
 use crate::abi::Status;
 use crate::abi::access::{BY_GUARD, READ, RESOURCES, WRITE};
 use crate::abi::data::{Item, PatchCode};
@@ -12,7 +12,7 @@ use crate::data::Loan;
 use crate::glue::{contain, engine};
 use crate::{Bundle, Component, Data, Fetch, Layer, Message, Mut, Object, Query, Ref, Resource, Result};
 
-impl Context {
+impl ReadContext {
     /// Reads a component, whoever owns it.
     #[inline(always)]
     #[track_caller]
@@ -20,16 +20,45 @@ impl Context {
         Ok(Ref(self.borrow(object, READ, BY_GUARD)?))
     }
 
+    /// Whether the object has the component, enabled or not. False while `T` is a view that is not bound.
+    pub fn has<T: Component>(&self, object: Object) -> bool {
+        (engine().data.has)(self.raw(), T::binding_id(), object, false)
+    }
+
+    /// Whether the object has the component and it is switched on.
+    pub fn is_enabled<T: Component>(&self, object: Object) -> bool {
+        (engine().data.has)(self.raw(), T::binding_id(), object, true)
+    }
+
+    /// Reads a resource, whoever owns it.
+    #[inline]
+    #[track_caller]
+    pub fn resource<T: Resource>(&self) -> Result<Ref<'_, T>> {
+        Ok(Ref(self.borrow(RESOURCES, READ, BY_GUARD)?))
+    }
+
+    /// Reads the matching objects of every layer, until the callback or service ends.
+    #[track_caller]
+    pub fn query<Q: Fetch>(&self) -> Result<Query<'_, Q::ReadOnly>> {
+        Query::open(self, Layer::NONE)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn borrow<T: Data>(&self, object: Object, mode: u8, origin: u8) -> Result<Loan<'_, T>> {
+        match Loan::take(self, object, mode, origin) {
+            Ok(loan) => Ok(loan),
+            Err(status) => Err(self.refusal(status)),
+        }
+    }
+}
+
+impl Context {
     /// Writes a component: one of this plugin's, a built-in one, or any on an object that it has just spawned.
     #[inline(always)]
     #[track_caller]
     pub fn get_mut<T: Component>(&self, object: Object) -> Result<Mut<'_, T>> {
         Ok(Mut(self.borrow(object, WRITE, BY_GUARD)?, PhantomData))
-    }
-
-    /// Whether the object has the component, enabled or not. False while `T` is a view that is not bound.
-    pub fn has<T: Component>(&self, object: Object) -> bool {
-        (engine().data.has)(self.raw(), T::binding_id(), object, false)
     }
 
     /// Asks for one component or a tuple of them to be attached. One that is there already is removed first.
@@ -52,18 +81,6 @@ impl Context {
     /// Asks for a component to be switched on or off. Off, it keeps its data, but queries and updates pass it by.
     pub fn set_enabled<T: Component>(&self, object: Object, enabled: bool) {
         (engine().data.set_enabled)(self.raw(), T::binding_id(), object, enabled);
-    }
-
-    /// Whether the object has the component and it is switched on.
-    pub fn is_enabled<T: Component>(&self, object: Object) -> bool {
-        (engine().data.has)(self.raw(), T::binding_id(), object, true)
-    }
-
-    /// Reads a resource, whoever owns it.
-    #[inline]
-    #[track_caller]
-    pub fn resource<T: Resource>(&self) -> Result<Ref<'_, T>> {
-        Ok(Ref(self.borrow(RESOURCES, READ, BY_GUARD)?))
     }
 
     /// Writes one of this plugin's resources.
@@ -114,15 +131,6 @@ impl Context {
     #[track_caller]
     pub fn query_in<Q: Fetch>(&self, layer: Layer) -> Result<Query<'_, Q>> {
         Query::open(self, layer)
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub(crate) fn borrow<T: Data>(&self, object: Object, mode: u8, origin: u8) -> Result<Loan<'_, T>> {
-        match Loan::take(self, object, mode, origin) {
-            Ok(loan) => Ok(loan),
-            Err(status) => Err(self.refusal(status)),
-        }
     }
 
     #[inline]

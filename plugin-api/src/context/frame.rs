@@ -1,10 +1,10 @@
 //! Time, input, random numbers and the end of the game.
 
-use super::{Context, Random};
+use super::{Context, Random, ReadContext};
 use crate::Input;
 use crate::glue::engine;
 
-impl Context {
+impl ReadContext {
     /// The seconds in one frame of the running layer: the fixed step times the layer's time scale.
     #[inline(always)]
     pub fn delta(&self) -> f32 {
@@ -36,7 +36,9 @@ impl Context {
     pub fn input(&self) -> Input<'_> {
         Input((engine().frame.input)(self.raw()))
     }
+}
 
+impl Context {
     /// Random numbers that the game's seed decides.
     pub fn random(&self) -> Random<'_> {
         Random(self)

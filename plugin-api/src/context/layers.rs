@@ -1,12 +1,12 @@
 //! Layers and scenes.
 
-use super::{Context, text};
+use super::{Context, ReadContext, text};
 use crate::abi::{Sink, Slice, Text};
 use crate::glue::engine;
 use crate::value::{Reader, Writer, to_bytes};
 use crate::{Color, Field, Layer, LayerSettings, Result};
 
-impl Context {
+impl ReadContext {
     /// The running layer: that of the callback's object or query. A callback with neither has none.
     pub fn layer(&self) -> Option<Layer> {
         present(self.raw().layer.get())
@@ -34,6 +34,15 @@ impl Context {
         Ok(Reader::new(&self.ask(|out| (engine().layers.settings)(self.raw(), layer, out))?).read_new())
     }
 
+    /// The name of the running scene.
+    pub fn scene(&self) -> String {
+        let mut name = Vec::new();
+        (engine().layers.scene)(self.raw(), Sink::new(&mut name));
+        text(name)
+    }
+}
+
+impl Context {
     /// Adds a layer after the others. The handle can be used at once, also to spawn; it runs after the commit.
     pub fn add_layer(&self, name: &str, settings: LayerSettings) -> Layer {
         (engine().layers.add)(self.raw(), Text::new(name), Slice::new(&to_bytes(&settings)))
@@ -72,13 +81,6 @@ impl Context {
     /// Asks for another color behind the layer's objects.
     pub fn set_background(&self, layer: Layer, background: Color) {
         self.edit_layer(layer, "background", background);
-    }
-
-    /// The name of the running scene.
-    pub fn scene(&self) -> String {
-        let mut name = Vec::new();
-        (engine().layers.scene)(self.raw(), Sink::new(&mut name));
-        text(name)
     }
 
     /// Asks for `assets/scenes/NAME.toml` to replace the running scene after this frame. The last request wins.

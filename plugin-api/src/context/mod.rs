@@ -6,8 +6,9 @@ mod layers;
 mod objects;
 mod random;
 mod routines;
+mod saves;
 
-pub use random::{Random, RandomRange};
+pub use random::{Random, RandomNumber, RandomRange};
 
 use crate::abi::{RawContext, Sink, Status};
 use crate::glue::engine;
@@ -19,9 +20,22 @@ use crate::{Error, Result};
 /// change is a *command*: commands take effect at the end of the frame, in the order asked. A command for
 /// something that is gone by then is dropped and counted, and is not an error.
 #[repr(transparent)]
-pub struct Context(RawContext);
+pub struct Context(ReadContext);
 
-impl Context {
+/// The part of a [`Context`] that only reads, which is all that a service gets. A `&Context` serves as one.
+#[repr(transparent)]
+pub struct ReadContext(RawContext);
+
+impl std::ops::Deref for Context {
+    type Target = ReadContext;
+
+    #[inline(always)]
+    fn deref(&self) -> &ReadContext {
+        &self.0
+    }
+}
+
+impl ReadContext {
     #[inline(always)]
     pub(crate) fn raw(&self) -> &RawContext {
         &self.0
@@ -44,7 +58,7 @@ impl Context {
 
     /// The bytes that the engine answers with.
     #[track_caller]
-    fn ask(&self, question: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
+    pub(crate) fn ask(&self, question: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
         let mut answer = Vec::new();
         self.check(question(Sink::new(&mut answer)))?;
         Ok(answer)

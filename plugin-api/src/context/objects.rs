@@ -4,11 +4,88 @@ use std::iter::successors;
 
 use glam::{Mat4, Vec3};
 
-use super::{Context, text};
+use super::{Context, ReadContext, text};
 use crate::abi::objects::{ACTIVE, ACTIVE_ITSELF, ALIVE, DYING, FIRST_CHILD, NEXT_SIBLING, PARENT};
 use crate::abi::{Slice, Text};
 use crate::glue::engine;
 use crate::{Bundle, Layer, Object, Result, Transform};
+
+impl ReadContext {
+    /// Whether the handle refers to an object, dying or not.
+    pub fn is_alive(&self, object: Object) -> bool {
+        (engine().objects.is)(self.raw(), object, ALIVE)
+    }
+
+    /// Whether the object or one of its ancestors has been destroyed and will go at the commit.
+    pub fn is_dying(&self, object: Object) -> bool {
+        (engine().objects.is)(self.raw(), object, DYING)
+    }
+
+    /// The object's name. Names need not be unique.
+    #[track_caller]
+    pub fn name(&self, object: Object) -> Result<String> {
+        self.ask(|out| (engine().objects.name)(self.raw(), object, out)).map(text)
+    }
+
+    /// The first object in update order that has this name.
+    pub fn find(&self, name: &str) -> Option<Object> {
+        present((engine().objects.find)(self.raw(), Text::new(name)))
+    }
+
+    /// The object's parent, if it is alive and has one.
+    pub fn parent(&self, object: Object) -> Option<Object> {
+        self.relative(object, PARENT)
+    }
+
+    /// The object's children, in the order they became so.
+    pub fn children(&self, object: Object) -> impl Iterator<Item = Object> {
+        successors(self.relative(object, FIRST_CHILD), |&child| self.relative(child, NEXT_SIBLING))
+    }
+
+    /// Whether the object and all its ancestors are switched on.
+    pub fn is_active(&self, object: Object) -> bool {
+        (engine().objects.is)(self.raw(), object, ACTIVE)
+    }
+
+    /// Whether the object's own switch is on, whatever its ancestors' are.
+    pub fn is_active_itself(&self, object: Object) -> bool {
+        (engine().objects.is)(self.raw(), object, ACTIVE_ITSELF)
+    }
+
+    /// The layer that the object is in.
+    #[track_caller]
+    pub fn layer_of(&self, object: Object) -> Result<Layer> {
+        let mut layer = Layer::NONE;
+        self.check((engine().objects.layer_of)(self.raw(), object, &mut layer))?;
+        Ok(layer)
+    }
+
+    /// Where the object is in the world right now.
+    ///
+    /// It reads the `Transform` of the object and of each ancestor, so none of them may be borrowed mutably. Under
+    /// an unevenly scaled parent the scale is approximate; [`Self::world_matrix`] is exact.
+    #[track_caller]
+    pub fn world_transform(&self, object: Object) -> Result<Transform> {
+        Ok(self.world_place(object)?.0)
+    }
+
+    /// The matrix from the object's space to the world's. It borrows as [`Self::world_transform`] does.
+    #[track_caller]
+    pub fn world_matrix(&self, object: Object) -> Result<Mat4> {
+        Ok(self.world_place(object)?.1)
+    }
+
+    #[track_caller]
+    fn world_place(&self, object: Object) -> Result<(Transform, Mat4)> {
+        let (mut transform, mut matrix) = (Transform::IDENTITY, [0.0; 16]);
+        self.check((engine().objects.world_transform)(self.raw(), object, &mut transform, &mut matrix))?;
+        Ok((transform, Mat4::from_cols_array(&matrix)))
+    }
+
+    fn relative(&self, object: Object, relation: u32) -> Option<Object> {
+        present((engine().objects.relative)(self.raw(), object, relation))
+    }
+}
 
 impl Context {
     /// Adds an object to `layer` with one component or a tuple of them.
@@ -32,40 +109,9 @@ impl Context {
         (engine().objects.destroy)(self.raw(), object)
     }
 
-    /// Whether the handle refers to an object, dying or not.
-    pub fn is_alive(&self, object: Object) -> bool {
-        (engine().objects.is)(self.raw(), object, ALIVE)
-    }
-
-    /// Whether the object or one of its ancestors has been destroyed and will go at the commit.
-    pub fn is_dying(&self, object: Object) -> bool {
-        (engine().objects.is)(self.raw(), object, DYING)
-    }
-
-    /// The object's name. Names need not be unique.
-    #[track_caller]
-    pub fn name(&self, object: Object) -> Result<String> {
-        self.ask(|out| (engine().objects.name)(self.raw(), object, out)).map(text)
-    }
-
     /// Asks for the object to be renamed.
     pub fn set_name(&self, object: Object, name: &str) {
         (engine().objects.set_name)(self.raw(), object, Text::new(name));
-    }
-
-    /// The first object in update order that has this name.
-    pub fn find(&self, name: &str) -> Option<Object> {
-        present((engine().objects.find)(self.raw(), Text::new(name)))
-    }
-
-    /// The object's parent, if it is alive and has one.
-    pub fn parent(&self, object: Object) -> Option<Object> {
-        self.relative(object, PARENT)
-    }
-
-    /// The object's children, in the order they became so.
-    pub fn children(&self, object: Object) -> impl Iterator<Item = Object> {
-        successors(self.relative(object, FIRST_CHILD), |&child| self.relative(child, NEXT_SIBLING))
     }
 
     /// Asks for the object to get a new parent, or with `None` to lose the one it has.
@@ -82,42 +128,9 @@ impl Context {
         (engine().objects.set_active)(self.raw(), object, active);
     }
 
-    /// Whether the object and all its ancestors are switched on.
-    pub fn is_active(&self, object: Object) -> bool {
-        (engine().objects.is)(self.raw(), object, ACTIVE)
-    }
-
-    /// Whether the object's own switch is on, whatever its ancestors' are.
-    pub fn is_active_itself(&self, object: Object) -> bool {
-        (engine().objects.is)(self.raw(), object, ACTIVE_ITSELF)
-    }
-
-    /// The layer that the object is in.
-    #[track_caller]
-    pub fn layer_of(&self, object: Object) -> Result<Layer> {
-        let mut layer = Layer::NONE;
-        self.check((engine().objects.layer_of)(self.raw(), object, &mut layer))?;
-        Ok(layer)
-    }
-
     /// Asks for the object and its children to move to another layer.
     pub fn set_layer(&self, object: Object, layer: Layer) {
         (engine().objects.set_layer)(self.raw(), object, layer);
-    }
-
-    /// Where the object is in the world right now.
-    ///
-    /// It reads the `Transform` of the object and of each ancestor, so none of them may be borrowed mutably. Under
-    /// an unevenly scaled parent the scale is approximate; [`Self::world_matrix`] is exact.
-    #[track_caller]
-    pub fn world_transform(&self, object: Object) -> Result<Transform> {
-        Ok(self.world_place(object)?.0)
-    }
-
-    /// The matrix from the object's space to the world's. It borrows as [`Self::world_transform`] does.
-    #[track_caller]
-    pub fn world_matrix(&self, object: Object) -> Result<Mat4> {
-        Ok(self.world_place(object)?.1)
     }
 
     /// Moves the object without it being drawn on the way there.
@@ -131,17 +144,6 @@ impl Context {
     /// Draws the object and its children where this frame leaves them, not between there and the last frame.
     pub fn skip_interpolation(&self, object: Object) {
         (engine().objects.skip_interpolation)(self.raw(), object);
-    }
-
-    #[track_caller]
-    fn world_place(&self, object: Object) -> Result<(Transform, Mat4)> {
-        let (mut transform, mut matrix) = (Transform::IDENTITY, [0.0; 16]);
-        self.check((engine().objects.world_transform)(self.raw(), object, &mut transform, &mut matrix))?;
-        Ok((transform, Mat4::from_cols_array(&matrix)))
-    }
-
-    fn relative(&self, object: Object, relation: u32) -> Option<Object> {
-        present((engine().objects.relative)(self.raw(), object, relation))
     }
 }
 

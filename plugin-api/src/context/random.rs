@@ -24,8 +24,9 @@ impl Random<'_> {
     }
 
     /// A number in the range. An empty range gives its start.
-    pub fn range<T>(&self, range: impl RandomRange<T>) -> T {
-        range.sample(self)
+    pub fn range<T: RandomNumber>(&self, range: impl RandomRange<T>) -> T {
+        let (first, end, includes_end) = range.ends();
+        T::sample(self, first, end, includes_end)
     }
 
     /// True with this probability.
@@ -52,23 +53,37 @@ impl Random<'_> {
     }
 }
 
-/// A range of integers or floats that [`Random::range`] can draw from.
+/// `a..b` or `a..=b`.
 pub trait RandomRange<T> {
+    /// The start, the end, and whether the end is included.
     #[doc(hidden)]
-    fn sample(self, random: &Random<'_>) -> T;
+    fn ends(self) -> (T, T, bool);
+}
+
+impl<T> RandomRange<T> for Range<T> {
+    fn ends(self) -> (T, T, bool) {
+        (self.start, self.end, false)
+    }
+}
+
+impl<T> RandomRange<T> for RangeInclusive<T> {
+    fn ends(self) -> (T, T, bool) {
+        let (start, end) = self.into_inner();
+        (start, end, true)
+    }
+}
+
+/// A number that [`Random::range`] can draw: any integer, or an `f32`.
+pub trait RandomNumber {
+    #[doc(hidden)]
+    fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self;
 }
 
 macro_rules! integers {
     ($($type:ty)*) => {$(
-        impl RandomRange<$type> for Range<$type> {
-            fn sample(self, random: &Random<'_>) -> $type {
-                random.integer(self.start as i128, self.end as i128 - 1) as $type
-            }
-        }
-
-        impl RandomRange<$type> for RangeInclusive<$type> {
-            fn sample(self, random: &Random<'_>) -> $type {
-                random.integer(*self.start() as i128, *self.end() as i128) as $type
+        impl RandomNumber for $type {
+            fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self {
+                random.integer(first as i128, end as i128 - i128::from(!includes_end)) as Self
             }
         }
     )*};
@@ -76,15 +91,9 @@ macro_rules! integers {
 
 integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
-impl RandomRange<f32> for Range<f32> {
-    fn sample(self, random: &Random<'_>) -> f32 {
-        // Rounding can reach the end, which the range leaves out.
-        (self.start + (self.end - self.start) * random.f32()).min(self.end.next_down()).max(self.start)
-    }
-}
-
-impl RandomRange<f32> for RangeInclusive<f32> {
-    fn sample(self, random: &Random<'_>) -> f32 {
-        (*self.start()..self.end().next_up()).sample(random)
+impl RandomNumber for f32 {
+    fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self {
+        // Rounding can reach the end, which the range may leave out.
+        (first + (end - first) * random.f32()).min(if includes_end { end } else { end.next_down() }).max(first)
     }
 }

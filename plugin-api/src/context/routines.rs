@@ -1,10 +1,17 @@
 //! Starting and stopping coroutines, and playing effects.
 
-use super::Context;
+use super::{Context, ReadContext};
 use crate::abi::Slice;
 use crate::abi::routines::RUNNING;
 use crate::glue::engine;
 use crate::{Coroutine, CoroutineCall, EffectCall, Layer, Object};
+
+impl ReadContext {
+    /// Whether the coroutine has neither ended nor been stopped.
+    pub fn is_running(&self, coroutine: Coroutine) -> bool {
+        (engine().routines.state)(self.raw(), coroutine) == RUNNING
+    }
+}
 
 impl Context {
     /// Starts a coroutine on an object. It runs to its first wait as soon as this callback returns.
@@ -23,11 +30,6 @@ impl Context {
     /// Stops all of this plugin's coroutines on an object.
     pub fn stop_all(&self, object: Object) {
         (engine().routines.stop_all)(self.raw(), object);
-    }
-
-    /// Whether the coroutine has neither ended nor been stopped.
-    pub fn is_running(&self, coroutine: Coroutine) -> bool {
-        (engine().routines.state)(self.raw(), coroutine) == RUNNING
     }
 
     /// Asks for an effect to play in the running layer, or in the first one if none is running.

@@ -10,20 +10,20 @@ use std::sync::atomic::Ordering;
 use crate::abi::Status;
 use crate::abi::access::WRITE;
 use crate::glue::engine;
-use crate::{Context, Data, Object};
+use crate::{Data, Object, ReadContext};
 
 /// A value that the engine has lent. Dropping this gives it back; forgetting it keeps it until the callback ends.
 pub(crate) struct Loan<'a, T: Data> {
     value: NonNull<T>,
     /// The seat to free, unless the loan came by a call.
     seat: Option<&'a Cell<u64>>,
-    cx: &'a Context,
+    cx: &'a ReadContext,
     object: Object,
 }
 
 impl<'a, T: Data> Loan<'a, T> {
     #[inline(always)]
-    pub(crate) fn take(cx: &'a Context, object: Object, mode: u8, origin: u8) -> Result<Self, Status> {
+    pub(crate) fn take(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Self, Status> {
         let door = if mode == WRITE { &T::binding().write } else { &T::binding().read };
         // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
         let access = unsafe { &*door.load(Ordering::Relaxed) };
@@ -44,7 +44,7 @@ impl<'a, T: Data> Loan<'a, T> {
 }
 
 #[cold]
-fn ask(cx: &Context, binding: u32, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
+fn ask(cx: &ReadContext, binding: u32, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
     let mut value = ptr::null_mut();
     let status = (engine().data.borrow)(cx.raw(), binding, object, mode, origin, &mut value);
     NonNull::new(value).ok_or(status)
@@ -53,7 +53,7 @@ fn ask(cx: &Context, binding: u32, object: Object, mode: u8, origin: u8) -> Resu
 /// # Safety
 /// `value` came from [`ask`] with this binding and object, and is not used again.
 #[cold]
-unsafe fn give_back(cx: &Context, binding: u32, object: Object, value: NonNull<u8>) {
+unsafe fn give_back(cx: &ReadContext, binding: u32, object: Object, value: NonNull<u8>) {
     // SAFETY: as the caller promises.
     unsafe { (engine().data.release)(cx.raw(), binding, object, value.as_ptr()) }
 }

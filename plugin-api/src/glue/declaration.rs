@@ -2,9 +2,10 @@
 
 use super::{Signature, run_callback};
 use crate::abi::access::WRITE;
-use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, Trigger, TypeInfo};
+use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
 use crate::abi::routines::RoutineCode;
+use crate::abi::services::ServiceCode;
 use crate::abi::{RawContext, Status};
 use crate::value::Schema;
 use crate::{Behavior, Object};
@@ -14,12 +15,25 @@ type Place = (&'static str, u32, u32);
 
 pub struct PluginDeclaration {
     pub name: &'static str,
+    /// The last that is given counts.
+    pub versions: &'static [Option<&'static str>],
+    pub needs: &'static [&'static str],
+}
+
+pub struct ServiceDeclaration {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub place: Place,
+    pub arguments: fn() -> Schema,
+    pub answer: fn() -> Schema,
+    pub code: ServiceCode,
 }
 
 pub struct TypeDeclaration {
     pub name: &'static str,
     pub class: Class,
     pub is_view: bool,
+    pub is_profile: bool,
     pub was: &'static [&'static str],
     pub doc: &'static str,
     pub place: Place,
@@ -59,6 +73,7 @@ pub struct RoutineDeclaration {
 
 inventory::collect!(PluginDeclaration);
 inventory::collect!(RoutineDeclaration);
+inventory::collect!(ServiceDeclaration);
 inventory::collect!(TypeDeclaration);
 inventory::collect!(CallbackDeclaration);
 
@@ -82,16 +97,22 @@ pub(super) fn plugin_name() -> &'static str {
     inventory::iter::<PluginDeclaration>().next().map_or("", |plugin| plugin.name)
 }
 
+fn in_source_order<T: inventory::Collect>(key: fn(&T) -> (Place, &'static str)) -> Vec<&'static T> {
+    let mut all: Vec<&T> = inventory::iter::<T>().collect();
+    all.sort_by_key(|&declared| key(declared));
+    all
+}
+
 pub(super) fn types() -> Vec<&'static TypeDeclaration> {
-    let mut types: Vec<_> = inventory::iter::<TypeDeclaration>().collect();
-    types.sort_by_key(|declared| (declared.place, declared.name));
-    types
+    in_source_order(|declared| (declared.place, declared.name))
 }
 
 pub(super) fn routines() -> Vec<&'static RoutineDeclaration> {
-    let mut routines: Vec<_> = inventory::iter::<RoutineDeclaration>().collect();
-    routines.sort_by_key(|declared| (declared.place, declared.name));
-    routines
+    in_source_order(|declared| (declared.place, declared.name))
+}
+
+pub(super) fn services() -> Vec<&'static ServiceDeclaration> {
+    in_source_order(|declared| (declared.place, declared.name))
 }
 
 pub(super) fn manifest() -> Manifest {
@@ -100,6 +121,7 @@ pub(super) fn manifest() -> Manifest {
         name: if declared.is_view { declared.name.to_owned() } else { qualified(plugin, declared.name) },
         class: declared.class,
         is_view: declared.is_view,
+        is_profile: declared.is_profile,
         was: all_qualified(plugin, declared.was),
         doc: declared.doc.to_owned(),
         schema: (declared.schema)(),
@@ -112,13 +134,29 @@ pub(super) fn manifest() -> Manifest {
         doc: declared.doc.to_owned(),
         arguments: (declared.schema)(),
     });
-    Manifest { types: types.collect(), callbacks, routines: routines.collect(), name: plugin.to_owned() }
+    let services = services().into_iter().map(|declared| ServiceInfo {
+        name: qualified(plugin, declared.name),
+        is_view: declared.code.serve.is_none(),
+        doc: declared.doc.to_owned(),
+        arguments: (declared.arguments)(),
+        answer: (declared.answer)(),
+    });
+    let (versions, needs) =
+        inventory::iter::<PluginDeclaration>().next().map(|it| (it.versions, it.needs)).unwrap_or_default();
+    Manifest {
+        name: plugin.to_owned(),
+        version: versions.iter().flatten().next_back().map_or("0.0.0", |version| version).to_owned(),
+        needs: needs.iter().map(|&need| need.to_owned()).collect(),
+        types: types.collect(),
+        callbacks,
+        routines: routines.collect(),
+        services: services.collect(),
+    }
 }
 
 pub(super) fn callbacks() -> Vec<(CallbackInfo, CallbackCode)> {
     let (plugin, types) = (plugin_name(), types());
-    let mut functions: Vec<_> = inventory::iter::<CallbackDeclaration>().collect();
-    functions.sort_by_key(|declared| (declared.place, declared.name));
+    let functions = in_source_order(|declared: &CallbackDeclaration| (declared.place, declared.name));
     let mut callbacks: Vec<_> =
         functions.into_iter().map(|declared| (describe(plugin, declared, &types), declared.code)).collect();
     for (component, declared) in (0..).zip(&types) {

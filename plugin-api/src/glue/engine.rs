@@ -10,6 +10,8 @@ use crate::abi::objects::Objects;
 use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
 use crate::abi::routines::Routines;
+use crate::abi::saves::Saves;
+use crate::abi::services::Services;
 use crate::abi::{Capability, Text};
 
 pub(crate) struct Engine {
@@ -20,6 +22,8 @@ pub(crate) struct Engine {
     pub(crate) layers: Layers,
     pub(crate) frame: Frame,
     pub(crate) routines: Routines,
+    pub(crate) services: Services,
+    pub(crate) saves: Saves,
 }
 
 static ENGINE: OnceLock<Engine> = OnceLock::new();
@@ -43,6 +47,8 @@ pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
             layers: require(find)?,
             frame: require(find)?,
             routines: require(find)?,
+            services: require(find)?,
+            saves: require(find)?,
         }
     };
     ENGINE.get_or_init(|| engine);

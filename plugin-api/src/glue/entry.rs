@@ -6,11 +6,10 @@ use abi_stable::library::{CheckTypeLayout, LibHeader, RootModuleResult};
 use abi_stable::prefix_type::WithMetadata;
 use abi_stable::std_types::ROk;
 
-use super::containment::{contain_status, install_panic_hook};
+use super::containment::{contain, contain_status, install_panic_hook};
 use super::{declaration, engine};
-use crate::abi::plugin::{CallbackCode, Plugin, TypeCode};
+use crate::abi::plugin::{CodeArrays, Plugin};
 use crate::abi::root::{FindCapability, Root, RootRef};
-use crate::abi::routines::RoutineCode;
 use crate::abi::{Capability, Sink, Status};
 use crate::value::to_bytes;
 
@@ -44,20 +43,18 @@ unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status 
     })
 }
 
-unsafe extern "C" fn code(types: *mut TypeCode, callbacks: *mut CallbackCode, routines: *mut RoutineCode) -> Status {
-    contain_status(|| {
-        for (index, declared) in declaration::types().into_iter().enumerate() {
-            // SAFETY: the engine gives room for the manifest's types, which are these.
-            unsafe { types.add(index).write(declared.code) };
-        }
-        for (index, (_, code)) in declaration::callbacks().into_iter().enumerate() {
-            // SAFETY: the engine gives room for the manifest's callbacks, which are these.
-            unsafe { callbacks.add(index).write(code) };
-        }
-        for (index, declared) in declaration::routines().into_iter().enumerate() {
-            // SAFETY: the engine gives room for the manifest's routines, which are these.
-            unsafe { routines.add(index).write(declared.code) };
-        }
-        Status::OK
+unsafe extern "C" fn code(out: &CodeArrays) -> Status {
+    /// # Safety
+    /// `array` has room for the items.
+    unsafe fn fill<T>(array: *mut T, items: impl Iterator<Item = T>) {
+        // SAFETY: as the caller promises.
+        items.enumerate().for_each(|(index, item)| unsafe { array.add(index).write(item) });
+    }
+    // SAFETY: the engine gives room for what the manifest lists, which is these.
+    contain(|| unsafe {
+        fill(out.types, declaration::types().iter().map(|declared| declared.code));
+        fill(out.callbacks, declaration::callbacks().iter().map(|&(_, code)| code));
+        fill(out.routines, declaration::routines().iter().map(|declared| declared.code));
+        fill(out.services, declaration::services().iter().map(|declared| declared.code));
     })
 }

@@ -6,27 +6,33 @@ mod declaration;
 mod engine;
 mod entry;
 mod param;
+mod service;
 mod type_code;
 
 pub use abi_stable::library::LibHeader;
 pub use containment::{IntoResult, run_callback};
 pub(crate) use containment::{contain, contain_status, report};
 pub use declaration::{
-    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, TypeDeclaration, behavior_callbacks,
+    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, TypeDeclaration,
+    behavior_callbacks,
 };
 pub(crate) use engine::engine;
 pub use engine::log;
 pub use entry::header;
 pub use inventory::submit;
 pub use param::{Call, Needs, Param, Signature};
+pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
 
 pub use crate::routine::{CoroutineBody, EffectBody, Launch, create_coroutine, create_effect};
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.
+///
+/// Its version is the crate's, unless `version = "1.2.0"` says otherwise. With `needs = ["physics", "shop 1.2"]` it
+/// waits until those plugins are there; a version requirement after a name is read as Cargo reads it.
 #[macro_export]
 macro_rules! plugin {
-    () => {
+    ($(version = $version:literal $(,)?)? $(needs = [$($need:literal),* $(,)?] $(,)?)?) => {
         // The plugin's own crate decides how a panic ends, and can have other flags than this one.
         #[cfg(panic = "abort")]
         ::std::compile_error!(
@@ -35,7 +41,11 @@ macro_rules! plugin {
         );
 
         const _: () = {
-            $crate::glue::submit!($crate::glue::PluginDeclaration { name: ::std::env!("CARGO_CRATE_NAME") });
+            $crate::glue::submit!($crate::glue::PluginDeclaration {
+                name: ::std::env!("CARGO_CRATE_NAME"),
+                versions: &[::std::option_env!("CARGO_PKG_VERSION") $(, ::std::option::Option::Some($version))?],
+                needs: &[$($($need),*)?],
+            });
 
             #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
             static HEADER: $crate::glue::LibHeader = $crate::glue::header();

@@ -14,7 +14,7 @@ pub use iter::QueryIter;
 use crate::abi::Slice;
 use crate::abi::data::Chunk;
 use crate::glue::engine;
-use crate::{Context, Layer, Object, Result};
+use crate::{Layer, Object, ReadContext, Result};
 
 /// The active objects that have the components in `Q`, enabled, and pass the filter `F`.
 ///
@@ -22,14 +22,14 @@ use crate::{Context, Layer, Object, Result};
 /// [`Without`], or a tuple of these. As a parameter, a query holds the running layer's objects, or those of all
 /// layers when none is running. It borrows its matches until the callback ends.
 pub struct Query<'a, Q: Fetch, F: Filter = ()> {
-    cx: &'a Context,
+    cx: &'a ReadContext,
     chunks: &'a [Chunk],
     terms: PhantomData<fn(Q, F) -> (Q, F)>,
 }
 
 impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
     #[track_caller]
-    pub(crate) fn open(cx: &'a Context, layer: Layer) -> Result<Self> {
+    pub(crate) fn open(cx: &'a ReadContext, layer: Layer) -> Result<Self> {
         let terms = Terms::of::<Q, F>();
         let mut chunks = Slice::new(&[]);
         cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, &mut chunks))?;

@@ -14,7 +14,7 @@ mod writer;
 pub use field::{Field, from_bytes, to_bytes};
 pub use reader::{MAX_DEPTH, Reader};
 pub use schema::{FieldInfo, Kind, Node, NodeId, Schema, SchemaBuilder, VariantInfo};
-pub use tree::Value;
+pub use tree::{Bytes, Value};
 pub use writer::Writer;
 
 /// The first byte of each encoded value. Saves hold these numbers, so they never change.

@@ -1,8 +1,15 @@
 //! A value of any type.
 #![expect(unsafe_code, reason = "`Field` is an unsafe trait")]
 
+use super::std_fields::scalar;
 use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag};
 use crate::{Layer, Object};
+
+/// Bytes that are carried as they are, in one piece.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes(pub Vec<u8>);
+
+scalar!(Bytes, Kind::Opaque, |this, out| out.bytes(&this.0), |input| input.bytes().map(|bytes| Bytes(bytes.to_vec())));
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {

@@ -7,8 +7,21 @@ use serde_json::Value as Json;
 
 use crate::problems::did_you_mean;
 
-const COMMANDS: [&str; 11] =
-    ["step", "press", "release", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot"];
+const COMMANDS: [&str; 13] = [
+    "step",
+    "press",
+    "release",
+    "get",
+    "set",
+    "expect",
+    "scene",
+    "rescan",
+    "dump",
+    "stats",
+    "screenshot",
+    "save",
+    "load",
+];
 
 pub enum Line<'a> {
     Step(u64),
@@ -22,6 +35,8 @@ pub enum Line<'a> {
     Dump,
     Stats,
     Screenshot(&'a Path),
+    Save(&'a Path),
+    Load(&'a Path),
 }
 
 /// `OBJECT TYPE.FIELD`.
@@ -31,6 +46,14 @@ pub struct Target<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// Whether it changes the game without running a frame.
+    pub fn is_edit(&self) -> bool {
+        matches!(
+            self,
+            Self::Press(_) | Self::Release(_) | Self::Set(..) | Self::Scene(_) | Self::Rescan | Self::Load(_)
+        )
+    }
+
     /// There is none in an empty line or a comment.
     pub fn parse(text: &'a str) -> Result<Option<Self>, String> {
         let (command, rest) = word(text.trim());
@@ -59,6 +82,8 @@ impl<'a> Line<'a> {
             "rescan" => alone(Self::Rescan)?,
             "dump" => alone(Self::Dump)?,
             "stats" => alone(Self::Stats)?,
+            "save" => Self::Save(Path::new(needs("FILE")?)),
+            "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
             _ => return Err(format!("unknown command `{command}`{}", did_you_mean(command, COMMANDS))),
         }))

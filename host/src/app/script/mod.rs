@@ -13,6 +13,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use line::Line;
 use serde_json::{Value as Json, json};
 
+use super::interrupt;
 use super::play::Player;
 use crate::files::read_text;
 use crate::frame::InputEvent;
@@ -23,21 +24,42 @@ const SIZE_LIMIT: u64 = 64 << 20;
 
 pub struct Script {
     lines: Receiver<String>,
-    answers: File,
+    /// Standard output, unless the answers go to a supervisor.
+    answers: Option<File>,
+}
+
+/// The lines of a file, or with `-` those of standard input as they come.
+pub fn read_lines(file: &Path) -> Result<Receiver<String>, String> {
+    if file == Path::new("-") {
+        return Ok(follow_standard_input(|| {}));
+    }
+    let (sender, lines) = crossbeam_channel::unbounded();
+    let text = read_text(file, SIZE_LIMIT).map_err(|error| error.to_string())?;
+    text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
+    Ok(lines)
+}
+
+fn follow_standard_input(at_end: fn()) -> Receiver<String> {
+    let (sender, lines) = crossbeam_channel::unbounded();
+    std::thread::spawn(move || {
+        // Without a script nobody takes the lines, but the end still counts.
+        read_standard_input(|line| _ = sender.send(line));
+        at_end();
+    });
+    lines
 }
 
 impl Script {
-    /// From here on, whatever else is printed goes to standard error.
-    pub fn open(file: &Path) -> Result<Self, String> {
-        let (sender, lines) = crossbeam_channel::unbounded();
-        if file == Path::new("-") {
-            std::thread::spawn(move || read_standard_input(|line| sender.send(line).is_ok()));
-        } else {
-            let text = read_text(file, SIZE_LIMIT).map_err(|error| error.to_string())?;
-            text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
+    /// With a script, whatever else is printed goes to standard error from here on. A ward gets its lines from its
+    /// supervisor, who ends the game by closing them.
+    pub fn open(file: Option<&Path>, is_ward: bool) -> Result<Option<Self>, String> {
+        if is_ward {
+            let lines = follow_standard_input(interrupt::raise);
+            return Ok(file.map(|_| Self { lines, answers: None }));
         }
+        let Some(lines) = file.map(read_lines).transpose()? else { return Ok(None) };
         let answers = platform::take_standard_output().map_err(|error| format!("cannot answer the script: {error}"))?;
-        Ok(Self { lines, answers })
+        Ok(Some(Self { lines, answers: Some(answers) }))
     }
 
     /// Says whether every line succeeded.
@@ -54,31 +76,49 @@ impl Script {
                 }
             };
             let Some(line) = Line::parse(&text).transpose() else { continue };
+            let is_edit = line.as_ref().is_ok_and(Line::is_edit);
             let outcome = line.and_then(|line| perform(player, line));
+            // A line that has been answered must not be lost to a later crash. Frames may be.
+            if is_edit {
+                player.checkpoint();
+            }
             all_succeeded &= outcome.is_ok();
-            let answer = answer(outcome).to_string() + "\n";
-            self.answers.write_all(answer.as_bytes()).map_err(|error| format!("cannot answer the script: {error}"))?;
+            let answer = answer(outcome);
+            player.ward.iter().for_each(|ward| ward.send_answer(&answer));
+            let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
+            written.map_err(|error| format!("cannot answer the script: {error}"))?;
         }
         Ok(all_succeeded)
     }
 }
 
-fn read_standard_input(mut take: impl FnMut(String) -> bool) {
+fn read_standard_input(mut take: impl FnMut(String)) {
     let mut input = std::io::stdin().lock();
     let mut line = Vec::new();
-    while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0)
-        && String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').split('\r').all(|part| take(part.to_owned()))
-    {
+    while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
+        String::from_utf8_lossy(&line)
+            .trim_start_matches('\u{feff}')
+            .split('\r')
+            .for_each(|part| take(part.to_owned()));
         line.clear();
     }
 }
 
-fn answer(outcome: Result<Json, String>) -> Json {
-    match outcome {
+pub fn answer(outcome: Result<Json, String>) -> String {
+    let answer: Json = match outcome {
         Ok(Json::Object(fields)) => [("ok".to_owned(), json!(true))].into_iter().chain(fields).collect(),
         Ok(_) => json!({ "ok": true }),
         Err(error) => json!({ "ok": false, "error": error }),
-    }
+    };
+    answer.to_string()
+}
+
+pub fn is_success(answer: &str) -> bool {
+    answer.starts_with(r#"{"ok":true"#)
+}
+
+pub fn gets_answer(line: &str) -> bool {
+    !matches!(Line::parse(line), Ok(None))
 }
 
 fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
@@ -91,6 +131,8 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Set(target, value) => fields::set(simulation, &target, &value)?,
         Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
         Line::Scene(name) => simulation.change_scene(name)?,
+        Line::Save(file) => simulation.save(file)?,
+        Line::Load(file) => simulation.load(file)?,
         Line::Rescan => player.game.rescan(),
         Line::Dump => return Ok(reports::dump(simulation)),
         Line::Stats => return Ok(reports::stats(player)),

@@ -45,11 +45,19 @@ fn data(world: &World, object: Object) -> Json {
 pub fn stats(player: &mut Player) -> Json {
     let draw_calls = player.draw_calls();
     let simulation = &player.game.simulation;
-    let mut loaded: Vec<_> = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).collect();
-    loaded.sort_by_key(|plugin| &plugin.name);
-    let plugins = loaded.into_iter().map(
-        |plugin| json!({ "name": plugin.name, "build": plugin.build, "dropped_commands": plugin.dropped_commands }),
-    );
+    let mut known: Vec<_> = simulation.plugins().iter().collect();
+    known.sort_by_key(|plugin| &plugin.name);
+    let plugins = known.iter().filter(|plugin| plugin.is_loaded()).map(|plugin| {
+        json!({
+            "name": plugin.name,
+            "build": plugin.build,
+            "version": plugin.version(),
+            "resting": plugin.has_crashed(),
+            "dropped_commands": plugin.dropped_commands,
+        })
+    });
+    let waiting =
+        known.iter().filter_map(|plugin| Some(json!({ "name": plugin.name, "for": plugin.waits_for.as_ref()? })));
     let problems = (simulation.problems.all().iter())
         .map(|problem| json!({ "code": problem.code.name(), "message": problem.message, "count": problem.count }));
     json!({
@@ -61,6 +69,7 @@ pub fn stats(player: &mut Player) -> Json {
         "dropped_commands": simulation.plugins().iter().map(|plugin| plugin.dropped_commands).sum::<u64>(),
         "draw_calls": draw_calls,
         "plugins": plugins.collect::<Json>(),
+        "waiting": waiting.collect::<Json>(),
         "problems": problems.collect::<Json>(),
     })
 }

@@ -10,6 +10,7 @@ use kumiki::{Layer, Object};
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::{command, enter};
+use crate::activity;
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::LinkId;
@@ -148,11 +149,12 @@ unsafe extern "C" fn parallel(
     job: unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status,
     shared: *const c_void,
 ) -> Status {
-    let shared = shared.expose_provenance();
+    let (shared, label) = (shared.expose_provenance(), activity::current());
     let run = |index: usize| {
         mark_engine_thread();
         // SAFETY: the plugin vouches that its job can run on any thread, once for each index.
-        Failure::check(unsafe { job(std::ptr::with_exposed_provenance(shared), index) }).err()
+        Failure::check(activity::during(label?, || unsafe { job(std::ptr::with_exposed_provenance(shared), index) }))
+            .err()
     };
     // Every job runs even after a panic, and the first failure counts, so the number of threads changes nothing.
     let failure = match enter(cx, |sim| sim.options.parallel) {

@@ -7,6 +7,8 @@ mod layers;
 mod objects;
 mod report;
 mod routines;
+mod saves;
+mod services;
 
 use std::ffi::c_void;
 
@@ -31,6 +33,8 @@ pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *c
         entry(&layers::TABLE),
         entry(&frame::TABLE),
         entry(&routines::TABLE),
+        entry(&services::TABLE),
+        entry(&saves::TABLE),
     ];
     // SAFETY: as the caller promises.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };

@@ -1,11 +1,11 @@
 //! Effects, in blocks that advance on all cores and keep their draws in the order started.
 
 use kumiki::abi::Status;
-use kumiki::abi::routines::{RoutineCode, STEP_LIMIT};
+use kumiki::abi::routines::STEP_LIMIT;
 use kumiki::{Draw, Layer, Object};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
-use super::tasks::{EffectTask, Painter};
+use super::tasks::{EffectTask, Maker, Painter};
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::frame::Simulation;
 use crate::problems::{Failure, mark_engine_thread};
@@ -64,7 +64,7 @@ pub struct Block {
 pub struct Effects {
     pub(super) layers: Vec<(Layer, Vec<Block>)>,
     /// Indexed by routine, for the threads.
-    pub(super) codes: Vec<Option<RoutineCode>>,
+    pub(super) codes: Vec<Option<Maker>>,
     count: usize,
 }
 
@@ -124,11 +124,7 @@ impl Simulation {
     }
 
     /// Runs `work` on the blocks, perhaps only those of updating layers, and then reports in the order started.
-    pub(super) fn for_each_block(
-        &mut self,
-        only_updating: bool,
-        work: impl Fn(&mut Block, &[Option<RoutineCode>]) + Sync,
-    ) {
+    pub(super) fn for_each_block(&mut self, only_updating: bool, work: impl Fn(&mut Block, &[Option<Maker>]) + Sync) {
         let mut incidents = Vec::new();
         let Effects { layers, codes, count } = &mut self.effects;
         *count = 0;
@@ -168,7 +164,7 @@ impl Simulation {
 }
 
 impl Block {
-    fn advance(&mut self, codes: &[Option<RoutineCode>]) {
+    fn advance(&mut self, codes: &[Option<Maker>]) {
         self.draws.clear();
         if self.is_untidy {
             (0..self.effects.len()).for_each(|index| self.revive(index, codes, false));
@@ -203,7 +199,7 @@ impl Block {
         None
     }
 
-    fn follow_up(&mut self, index: usize, mut status: Status, mut routine: u32, codes: &[Option<RoutineCode>]) {
+    fn follow_up(&mut self, index: usize, mut status: Status, mut routine: u32, codes: &[Option<Maker>]) {
         for _ in 0..CHAIN_LIMIT {
             match status {
                 Status::OK => return,
@@ -231,7 +227,7 @@ impl Block {
 
     /// Gives a waiting effect a task, if its code is there, and runs that for as many frames as it had run.
     /// With `redraws`, the last of those frames is shown.
-    pub fn revive(&mut self, index: usize, codes: &[Option<RoutineCode>], redraws: bool) {
+    pub fn revive(&mut self, index: usize, codes: &[Option<Maker>], redraws: bool) {
         let Effect { routine, ref arguments, state: EffectState::Waiting { age } } = self.effects[index] else {
             return;
         };
@@ -262,7 +258,7 @@ impl Block {
     }
 
     /// Gives every waiting effect a task. A block that is new, as after a load, also gets its picture back.
-    pub fn revive_all(&mut self, codes: &[Option<RoutineCode>]) {
+    pub fn revive_all(&mut self, codes: &[Option<Maker>]) {
         let redraws = self.draws.is_empty();
         (0..self.effects.len()).for_each(|index| self.revive(index, codes, redraws));
         self.sweep();

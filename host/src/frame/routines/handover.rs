@@ -22,18 +22,27 @@ enum Fate {
     /// Its plugin is there without it.
     Gone,
     /// They go on in this routine. There is a schema if their arguments may not suit it as they are.
-    Continued(RoutineId, Option<Schema>),
+    /// Only a new build wakes those that rest.
+    Continued {
+        to: RoutineId,
+        schema: Option<Schema>,
+        is_new_build: bool,
+    },
 }
 
 impl Simulation {
     /// Moves every task whose build has changed over to the current one. Those that are to begin again wait for
-    /// [`Self::run_starts`]. With `all`, every task is new to its routine, as after a load.
-    pub(in crate::frame) fn hand_over_routines(&mut self, all: bool) {
+    /// [`Self::run_starts`]. After a load every task is new to its routine, and `unchanged` names the plugins
+    /// that run the build that they ran at the save.
+    pub(in crate::frame) fn hand_over_routines(&mut self, unchanged: Option<&[String]>) {
+        let all = unchanged.is_some();
         let modules = self.registry.modules();
         let mut declared = Vec::new();
         for module in modules.values() {
             let plugin = self.registry.plugin_id(module.name(), self.options.seed);
-            for (index, info) in module.manifest.routines.iter().enumerate() {
+            for (index, info) in
+                module.manifest.routines.iter().enumerate().filter(|_| !self.registry[plugin].has_crashed())
+            {
                 let id = self.routines.id(&info.name, plugin, info.is_effect);
                 module.routines[index].id.store(id.0, Ordering::Relaxed);
                 declared.push((id, (Rc::clone(module), index)));
@@ -56,9 +65,15 @@ impl Simulation {
                     }
                     Some((to, _, info)) => {
                         let suits = !all && routine.info().is_some_and(|old| old.arguments == info.arguments);
-                        Fate::Continued(to, (!suits).then(|| info.arguments.clone()))
+                        let is_new_build =
+                            !unchanged.is_some_and(|plugins| plugins.contains(&self.registry[routine.plugin].name));
+                        Fate::Continued { to, schema: (!suits).then(|| info.arguments.clone()), is_new_build }
                     }
-                    None if self.registry[routine.plugin].is_loaded() => Fate::Gone,
+                    None if self.registry[routine.plugin].is_loaded()
+                        && !self.registry[routine.plugin].has_crashed() =>
+                    {
+                        Fate::Gone
+                    }
                     None => Fate::Absent,
                 }
             })
@@ -71,12 +86,12 @@ impl Simulation {
         self.effects.codes =
             self.routines.0.iter().map(|routine| routine.code().filter(|_| routine.is_effect)).collect();
         self.follow_renamed_messages();
-        self.coroutines.tickets().into_iter().for_each(|ticket| self.hand_over_coroutine(ticket, &fates, all));
-        self.hand_over_effects(&fates, all);
+        self.coroutines.tickets().into_iter().for_each(|ticket| self.hand_over_coroutine(ticket, &fates));
+        self.hand_over_effects(&fates);
         drop(old_builds);
     }
 
-    fn hand_over_coroutine(&mut self, ticket: Ticket, fates: &[Fate], is_load: bool) {
+    fn hand_over_coroutine(&mut self, ticket: Ticket, fates: &[Fate]) {
         let Some(record) = self.coroutines.get_mut(ticket) else { return };
         let (from, fate) = (record.routine, &fates[record.routine.0 as usize]);
         match fate {
@@ -87,21 +102,21 @@ impl Simulation {
                 self.report_gone(from);
                 return self.end_coroutine(ticket, false);
             }
-            Fate::Absent | Fate::Continued(..) => {}
+            Fate::Absent | Fate::Continued { .. } => {}
         }
         if let Run::Live(task) = &mut record.run {
             let saved = Run::Saved(task.progress());
             let old = std::mem::replace(&mut record.run, saved);
             self.drop_run(from, old);
         }
-        if let Fate::Continued(to, schema) = fate {
-            self.continue_coroutine(ticket, *to, schema.as_ref(), is_load);
+        if let Fate::Continued { to, schema, is_new_build } = fate {
+            self.continue_coroutine(ticket, *to, schema.as_ref(), *is_new_build);
         }
         self.retime(ticket);
         self.coroutines.wake(ticket);
     }
 
-    fn continue_coroutine(&mut self, ticket: Ticket, to: RoutineId, schema: Option<&Schema>, is_load: bool) {
+    fn continue_coroutine(&mut self, ticket: Ticket, to: RoutineId, schema: Option<&Schema>, is_new_build: bool) {
         let (Some(record), Some(code)) = (self.coroutines.get_mut(ticket), self.routines[to].code()) else { return };
         (record.routine, record.alarm) = (to, NEVER);
         let carried = carry_arguments(&mut record.arguments, schema, &self.world);
@@ -111,8 +126,7 @@ impl Simulation {
                     .map_err(|failure| format!("its arguments panicked {failure}"))?;
                 task.catch_up(record.object, progress).map(|()| task)
             }),
-            // A load goes on as the saved game would have, and that had no new build.
-            Run::Resting if is_load => return,
+            Run::Resting if !is_new_build => return,
             _ => Err(FAILED_BEFORE.to_owned()),
         };
         match caught_up {
@@ -125,7 +139,7 @@ impl Simulation {
         }
     }
 
-    fn hand_over_effects(&mut self, fates: &[Fate], is_load: bool) {
+    fn hand_over_effects(&mut self, fates: &[Fate]) {
         let mut news: Vec<(RoutineId, Option<String>)> = Vec::new();
         for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
             for index in 0..block.effects.len() {
@@ -139,12 +153,12 @@ impl Simulation {
                         news.push((effect.routine, None));
                         EffectState::Ended
                     }
-                    Fate::Continued(to, schema) => {
+                    Fate::Continued { to, schema, is_new_build } => {
                         effect.routine = *to;
                         let carried = carry_arguments(&mut effect.arguments, schema.as_ref(), &self.world);
                         match if is_resting { Err(FAILED_BEFORE.to_owned()) } else { carried } {
                             Ok(()) => EffectState::Waiting { age },
-                            Err(_) if is_resting && is_load => continue,
+                            Err(_) if is_resting && !is_new_build => continue,
                             Err(why) => {
                                 news.push((*to, Some(why)));
                                 EffectState::Waiting { age: 0 }

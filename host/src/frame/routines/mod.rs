@@ -3,6 +3,7 @@
 mod coroutines;
 mod effects;
 mod handover;
+mod image;
 mod inbox;
 mod resuming;
 mod tasks;
@@ -13,11 +14,13 @@ use std::rc::Rc;
 
 pub use coroutines::{Coroutines, Watched};
 pub use effects::Effects;
+pub use image::RoutinesImage;
 use kumiki::abi::manifest::RoutineInfo;
-use kumiki::abi::routines::RoutineCode;
+use tasks::Maker;
 pub use timetable::Ticket;
 
 use super::registry::PluginId;
+use crate::activity::Label;
 use crate::plugins::Module;
 
 /// A start that leads to this many more, with no wait between, is taken to be endless.
@@ -32,13 +35,14 @@ pub struct Routine {
     pub name: String,
     pub plugin: PluginId,
     pub is_effect: bool,
+    label: Label,
     /// The build that declares it, and its place in that manifest. Its tasks are dropped before this changes.
     build: Option<(Rc<Module>, usize)>,
 }
 
 impl Routine {
-    fn code(&self) -> Option<RoutineCode> {
-        self.build.as_ref().map(|(module, index)| module.routines[*index])
+    fn code(&self) -> Option<Maker> {
+        self.build.as_ref().map(|(module, index)| Maker { code: module.routines[*index], label: self.label })
     }
 
     fn info(&self) -> Option<&RoutineInfo> {
@@ -47,7 +51,7 @@ impl Routine {
 
     /// As messages show it.
     pub fn describe(&self) -> String {
-        format!("{} `{}`", if self.is_effect { "effect" } else { "coroutine" }, self.name)
+        self.label.culprit().what.clone()
     }
 }
 
@@ -58,7 +62,9 @@ impl Routines {
     pub fn id(&mut self, name: &str, plugin: PluginId, is_effect: bool) -> RoutineId {
         let index =
             self.0.iter().position(|known| known.name == name && known.is_effect == is_effect).unwrap_or_else(|| {
-                self.0.push(Routine { name: name.to_owned(), plugin, is_effect, build: None });
+                let what = format!("{} `{name}`", if is_effect { "effect" } else { "coroutine" });
+                let label = Label::new(name.split('.').next().unwrap_or_default(), &what);
+                self.0.push(Routine { name: name.to_owned(), plugin, is_effect, label, build: None });
                 self.0.len() - 1
             });
         RoutineId(index as u32)

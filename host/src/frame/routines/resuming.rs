@@ -154,7 +154,9 @@ impl Simulation {
         };
         self.coroutines.current = Some((ticket, chain));
         let status =
-            self.take_turn(Running::Routine(self.routines[routine].plugin, routine), |cx| task.resume(cx, &mut turn));
+            self.take_turn(Running::Coroutine(self.routines[routine].plugin), self.routines[routine].label, |cx| {
+                task.resume(cx, &mut turn)
+            });
         self.coroutines.current = None;
         if turn.overflowed {
             self.report_long_journal(routine);
@@ -208,7 +210,7 @@ impl Simulation {
     /// The behavior that is starting a coroutine on its own object, directly or through one of its coroutines.
     fn starter_on(&self, object: Object) -> Option<TypeKey> {
         match self.running {
-            Running::Routine(..) => {
+            Running::Coroutine(_) => {
                 self.coroutines.get(self.coroutines.current?.0).filter(|record| record.object == object)?.starter
             }
             Running::Callback(_, id) => {

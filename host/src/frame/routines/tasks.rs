@@ -9,18 +9,26 @@ use kumiki::abi::routines::{Canvas, CoroutineCode, EffectCode, RawTask, Restart,
 use kumiki::abi::{RawContext, Sink, Slice, Status};
 use kumiki::{Draw, Object};
 
+use crate::activity::{self, Label};
 use crate::problems::Failure;
+
+/// What makes the tasks of one routine.
+#[derive(Clone, Copy)]
+pub struct Maker {
+    pub code: RoutineCode,
+    pub label: Label,
+}
 
 macro_rules! task {
     ($name:ident, $code:ty) => {
-        pub struct $name(RawTask);
+        pub struct $name(RawTask, Label);
 
         impl $name {
-            /// `code` is that of a routine of this kind.
-            pub(super) fn new(code: RoutineCode, arguments: &[u8]) -> Result<Self, Failure> {
+            /// The maker is that of a routine of this kind.
+            pub(super) fn new(Maker { code, label }: Maker, arguments: &[u8]) -> Result<Self, Failure> {
                 let mut task = None;
-                Failure::check((code.create)(Slice::new(arguments), &mut task))?;
-                task.map(Self).ok_or_else(Failure::take)
+                Failure::check(activity::during(label, || (code.create)(Slice::new(arguments), &mut task)))?;
+                task.map(|task| Self(task, label)).ok_or_else(Failure::take)
             }
 
             /// Drops the locals, and tells of a panic among them.
@@ -36,7 +44,7 @@ macro_rules! task {
 
             fn drop_state(&mut self) -> Status {
                 // SAFETY: both callers give the task up.
-                unsafe { (self.code().drop)(self.0.state.as_ptr()) }
+                activity::during(self.1, || unsafe { (self.code().drop)(self.0.state.as_ptr()) })
             }
         }
 
@@ -64,14 +72,16 @@ impl CoroutineTask {
     pub fn progress(&mut self) -> Vec<u8> {
         let mut progress = Vec::new();
         // SAFETY: the task is valid, and borrowed mutably. Without progress it restarts, and that is reported then.
-        _ = unsafe { (self.code().save)(self.0.state.as_ptr(), Sink::new(&mut progress)) };
+        _ = activity::during(self.1, || unsafe { (self.code().save)(self.0.state.as_ptr(), Sink::new(&mut progress)) });
         progress
     }
 
     /// Says why not, if the code does not fit.
     pub fn catch_up(&mut self, me: Object, progress: &[u8]) -> Result<(), String> {
         // SAFETY: the task is valid, and borrowed mutably.
-        match unsafe { (self.code().catch_up)(self.0.state.as_ptr(), me, Slice::new(progress)) } {
+        match activity::during(self.1, || unsafe {
+            (self.code().catch_up)(self.0.state.as_ptr(), me, Slice::new(progress))
+        }) {
             Status::OK => Ok(()),
             Status::PANICKED => Err(format!("the new code panicked while catching up {}", Failure::take())),
             _ => Err(Failure::take().message),
@@ -99,7 +109,7 @@ impl<'a> Painter<'a> {
     #[inline]
     pub fn advance(&mut self, task: &mut EffectTask) -> Status {
         // SAFETY: the task is valid and borrowed mutably, and the canvas is a vector's parts.
-        unsafe { (task.code().advance)(task.0.state.as_ptr(), &mut self.canvas) }
+        activity::outermost(task.1, || unsafe { (task.code().advance)(task.0.state.as_ptr(), &mut self.canvas) })
     }
 
     pub fn restart_routine(&self) -> u32 {

@@ -62,12 +62,17 @@ impl World {
 
     /// The type's default with what `form` mentions. There is none if the type's code panics.
     pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Datum, Failure> {
+        self.stage_counting(ty, form).map(|(datum, _)| datum)
+    }
+
+    /// The same, with how many parts of `form` did not fit.
+    pub(in crate::world) fn stage_counting(&mut self, ty: TypeKey, form: &[u8]) -> Result<(Datum, u32), Failure> {
         let definition = &self.types[ty].definition;
         let place = self.staging.memory.alloc_layout(definition.layout());
         // SAFETY: the place is new and has the value's layout.
-        unsafe { definition.create(place, form) }?;
+        let lost = unsafe { definition.create(place, form) }?;
         self.staging.live += 1;
-        Ok(Datum { value: place, ty })
+        Ok((Datum { value: place, ty }, lost))
     }
 
     /// A datum in the value form. There is none if the type's code panics.
@@ -92,6 +97,14 @@ impl World {
         self.staging.pending.push(Pending { layer, spawner, components: 0..0 });
         self.set_name(object, name);
         object
+    }
+
+    /// The same for an object of an image, which has its handle and its place in the update order already.
+    pub(in crate::world) fn respawn(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
+        self.objects.revive(object, sequence, self.staging.pending.len())?;
+        self.staging.pending.push(Pending { layer, spawner: 0, components: 0..0 });
+        self.set_name(object, name);
+        Some(())
     }
 
     /// Gives a component to an object that is not placed yet. One object gets all of its own before the next.

@@ -1,0 +1,147 @@
+//! Whose code each thread is in, kept where a crash handler and a watchdog can read it.
+#![expect(unsafe_code, reason = "labels are passed through atomics, and a watchdog reads other threads' state")]
+
+use std::collections::BTreeSet;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+use crate::platform;
+
+/// A plugin, and a piece of its code in words.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Culprit {
+    pub plugin: String,
+    pub what: String,
+}
+
+/// Equal labels are one and the same and live for ever, so reloads add none.
+#[derive(Clone, Copy)]
+pub struct Label(&'static Culprit);
+
+impl Label {
+    pub fn new(plugin: &str, what: &str) -> Self {
+        static ALL: Mutex<BTreeSet<&Culprit>> = Mutex::new(BTreeSet::new());
+        let culprit = Culprit { plugin: plugin.to_owned(), what: what.to_owned() };
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all.get(&culprit).copied().unwrap_or_else(|| Box::leak(Box::new(culprit)));
+        all.insert(known);
+        Self(known)
+    }
+
+    pub fn culprit(self) -> &'static Culprit {
+        self.0
+    }
+
+    #[inline(always)]
+    fn pointer(self) -> *mut Culprit {
+        ptr::from_ref(self.0).cast_mut()
+    }
+}
+
+/// Set on a label by the watchdog. If it is still there the next time, the same call is still running.
+const SEEN: usize = 1;
+
+struct Activity {
+    /// The outermost call, or null.
+    outer: AtomicPtr<Culprit>,
+    /// A call within that, such as a service or a `Drop`, or null.
+    inner: AtomicPtr<Culprit>,
+}
+
+impl Activity {
+    fn label(&self) -> Option<Label> {
+        let label =
+            [&self.inner, &self.outer].into_iter().map(|label| label.load(Relaxed)).find(|label| !label.is_null())?;
+        // SAFETY: only labels are stored here, and those live for ever.
+        Some(Label(unsafe { &*label.map_addr(|address| address & !SEEN) }))
+    }
+}
+
+thread_local! {
+    static ACTIVITY: Activity = const {
+        Activity { outer: AtomicPtr::new(ptr::null_mut()), inner: AtomicPtr::new(ptr::null_mut()) }
+    };
+}
+
+/// Runs a call into a plugin that is known not to be within another.
+#[inline(always)]
+pub fn outermost<R>(label: Label, call: impl FnOnce() -> R) -> R {
+    ACTIVITY.with(|activity| activity.outer.store(label.pointer(), Relaxed));
+    let result = call();
+    ACTIVITY.with(|activity| activity.outer.store(ptr::null_mut(), Relaxed));
+    result
+}
+
+/// Runs any call into a plugin.
+#[inline]
+pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
+    ACTIVITY.with(|activity| {
+        let slot = if activity.outer.load(Relaxed).is_null() { &activity.outer } else { &activity.inner };
+        let before = slot.load(Relaxed);
+        slot.store(label.pointer(), Relaxed);
+        let result = call();
+        slot.store(before, Relaxed);
+        result
+    })
+}
+
+/// The plugin code that this thread is in. A signal handler may ask.
+pub fn current() -> Option<Label> {
+    ACTIVITY.with(Activity::label)
+}
+
+/// Each thread that the watchdog looks at, and for how many looks it has been in the same call.
+static WATCHED: Mutex<Vec<(&Activity, u32)>> = Mutex::new(Vec::new());
+
+/// Has the watchdog look at this thread for as long as it lives.
+pub fn enroll() {
+    struct Enrolment(&'static Activity);
+    impl Drop for Enrolment {
+        fn drop(&mut self) {
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|(activity, _)| !ptr::eq(*activity, self.0));
+        }
+    }
+    thread_local! {
+        static ENROLMENT: Enrolment = {
+            // SAFETY: a thread's locals stay put until its destructors have run, and this one strikes it off.
+            let activity: &'static Activity = ACTIVITY.with(|activity| unsafe { &*ptr::from_ref(activity) });
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push((activity, 0));
+            Enrolment(activity)
+        };
+    }
+    ENROLMENT.with(|_| {});
+}
+
+/// Takes one look at the threads, and names a call that has now been running for `looks` of them.
+pub fn look_for_hang(looks: u32) -> Option<Label> {
+    let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
+    for (activity, count) in watched.iter_mut() {
+        let label = activity.outer.load(Relaxed);
+        *count = if label.addr() & SEEN == 0 { 0 } else { *count + 1 };
+        if !label.is_null() {
+            _ = activity.outer.compare_exchange(label, label.map_addr(|address| address | SEEN), Relaxed, Relaxed);
+        }
+    }
+    watched.iter().find(|(_, count)| *count >= looks).and_then(|(activity, _)| activity.label())
+}
+
+/// The libraries that start threads of their own, which carry no label. They are never unloaded.
+static THREADED: Mutex<Vec<(usize, Label)>> = Mutex::new(Vec::new());
+
+/// Says that `code` is in the library of a plugin that starts threads.
+pub fn note_threaded_library(code: *const c_void, plugin: &str) {
+    let label = Label::new(plugin, "a thread of its own");
+    THREADED
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .extend(platform::library_of(code).map(|library| (library, label)));
+}
+
+/// The plugin whose own thread this is, going by the calls on its stack. A signal handler may ask.
+pub fn by_stack() -> Option<Label> {
+    let threaded = THREADED.try_lock().ok()?;
+    platform::library_on_stack(|library| threaded.iter().find(|known| known.0 == library).map(|known| known.1))
+}

@@ -1,0 +1,126 @@
+//! `run` and `dev`: from the options to a game that plays.
+
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::play::Player;
+use super::profile::ProfileFolder;
+use super::script::Script;
+use super::supervision::{self, Ward};
+use super::{Game, GameOptions, interrupt};
+use crate::window::Window;
+use crate::{activity, platform};
+
+/// Under `dev` a false alarm costs a second, so it is raised early enough to be back within two.
+const DEV_HANG_SECONDS: f64 = 1.25;
+/// Under `run` it ends the game, perhaps on a slow machine.
+const RUN_HANG_SECONDS: f64 = 10.0;
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct PlayOptions {
+    /// The game folder
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Start with this scene instead of the one in kumiki.toml
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    /// The seed of the random numbers [default: 0 when headless, otherwise a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many threads do parallel work [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Open no window, and run frames as fast as they go
+    #[arg(long)]
+    pub headless: bool,
+    /// End after this many frames
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Write the last frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Drive the game by the lines of a file, or with - of standard input
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Start from this save instead of a scene
+    #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
+    pub load: Option<PathBuf>,
+    /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
+    #[arg(long, value_name = "DIR")]
+    pub profile: Option<PathBuf>,
+    /// This process is the one that `dev` supervises, and has this profile
+    #[arg(long, hide = true)]
+    pub ward: Option<PathBuf>,
+}
+
+/// Plays a game to its end, and says whether every line of its script succeeded.
+pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
+    let profile = ProfileFolder::choose(options)?;
+    if is_dev && options.ward.is_none() {
+        return supervision::supervise(options, profile.path());
+    }
+    let ward = is_dev.then(Ward::connect).transpose();
+    let mut ward = ward.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
+    let script = Script::open(options.script.as_deref(), ward.is_some())?;
+    let mut game = open_game(options, profile.path(), ward.as_mut())?;
+    let size = game.settings.window;
+    let window = (!options.headless).then(|| Window::open(&game.settings.name, size.width, size.height));
+    let window = window.transpose().map_err(|error| error.to_string())?;
+    let resumed = ward.as_mut().map(|ward| ward.resume(&mut game.simulation, script.is_some())).transpose()?;
+    let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options), Ok)?;
+    interrupt::listen();
+    let mut player = Player::new(game, window, ward, last_frame);
+    let played = match script {
+        Some(script) => script.run(&mut player),
+        None => player.run_freely().map(|()| true),
+    };
+    let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
+    player.close();
+    pictured.and(played)
+}
+
+fn open_game(options: &PlayOptions, profile: &Path, ward: Option<&mut Ward>) -> Result<Game, String> {
+    let threads = options.threads.map_or(0, |threads| threads.get().into());
+    // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
+    (pool.use_current_thread().build_global())
+        .map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
+    activity::enroll();
+    let mut game = Game::without_plugins(GameOptions {
+        dir: options.dir.clone(),
+        profile: profile.to_owned(),
+        seed: options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) }),
+        parallel: rayon::current_num_threads() > 1,
+        builds: ward.is_some(),
+        vetter: platform::own_executable()
+            .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
+    })?;
+    let hang_seconds =
+        game.settings.hang_seconds.unwrap_or(if ward.is_some() { DEV_HANG_SECONDS } else { RUN_HANG_SECONDS });
+    let outlet =
+        ward.as_deref().map(Ward::outlet).transpose().map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    supervision::arm(outlet, Duration::from_secs_f64(hang_seconds))?;
+    match ward.filter(|ward| ward.is_successor()) {
+        // The libraries were built a moment ago, and asking cargo would only delay the game's return.
+        Some(ward) => {
+            ward.brief(&mut game.simulation);
+            game.rescan_libraries();
+        }
+        None => game.rescan(),
+    }
+    Ok(game)
+}
+
+/// Loads the save or the first scene, and gives the frame to end at.
+fn begin(game: &mut Game, options: &PlayOptions) -> Result<u64, String> {
+    let scene = options.scene.clone().unwrap_or_else(|| game.settings.scene.clone());
+    match &options.load {
+        Some(file) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
+        None => {
+            game.simulation.change_scene(&scene).map_err(|_| format!("the first scene, `{scene}`, cannot be loaded"))?
+        }
+    }
+    Ok(game.simulation.frame().saturating_add(options.frames.unwrap_or(u64::MAX)))
+}

@@ -1,0 +1,59 @@
+//! Where a player's settings and saves are kept.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use super::launch::PlayOptions;
+use crate::assets::Settings;
+
+/// The folder is made when something is first written to it.
+pub struct ProfileFolder {
+    path: PathBuf,
+    is_temporary: bool,
+}
+
+impl ProfileFolder {
+    pub fn choose(options: &PlayOptions) -> Result<Self, String> {
+        if let Some(path) = options.ward.as_ref().or(options.profile.as_ref()) {
+            return Ok(Self { path: path.clone(), is_temporary: false });
+        }
+        if options.headless {
+            let name = format!("kumiki-profile-{:016x}", RandomState::new().hash_one(()));
+            return Ok(Self { path: std::env::temp_dir().join(name), is_temporary: true });
+        }
+        let folders =
+            directories::BaseDirs::new().ok_or("cannot find the user's data folder; name one with --profile")?;
+        let game = folder_name(&Settings::read(&options.dir)?.name);
+        Ok(Self { path: folders.data_dir().join("kumiki").join(game), is_temporary: false })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for ProfileFolder {
+    fn drop(&mut self) {
+        if self.is_temporary {
+            // Mostly it was never made.
+            _ = std::fs::remove_dir_all(&self.path);
+        }
+    }
+}
+
+/// A game's name as one plain step of a path.
+fn folder_name(game: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || " -".contains(letter);
+    let name: String = game.trim().chars().take(60).map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
+    if name.is_empty() { "_".to_owned() } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::folder_name;
+
+    #[test]
+    fn a_games_name_cannot_lead_out_of_the_data_folder() {
+        assert_eq!(["../x", "C:\\y", "", "組木 2"].map(folder_name), ["___x", "C__y", "_", "組木 2"]);
+    }
+}

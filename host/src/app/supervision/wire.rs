@@ -1,0 +1,44 @@
+//! What a supervisor and its ward tell each other. Both are the same executable, so nothing here is a format.
+
+use std::io::{self, Read, Write};
+
+use kumiki::Field;
+use kumiki::value::Bytes;
+
+use crate::frame::Standing;
+
+/// All that a new ward needs to go on. It is the first thing that a ward reads; script lines follow as text.
+#[derive(Default, Field)]
+pub struct Checkpoint {
+    /// There is none before the first scene has started.
+    pub snapshot: Option<Bytes>,
+    pub last_frame: u64,
+    pub held_buttons: [u64; 8],
+    pub standings: Vec<Standing>,
+    /// Each one's code, message and count.
+    pub problems: Vec<(String, String, u64)>,
+}
+
+pub const CHECKPOINT: u8 = b'C';
+pub const ANSWER: u8 = b'A';
+/// The game is ending, so a crash from here on is not recovered from.
+pub const CLOSING: u8 = b'E';
+/// It has no length: three lines follow, with the plugin, its code, and what went wrong.
+pub const CRASH: u8 = b'X';
+
+pub fn send(mut out: impl Write, kind: u8, content: &[u8]) -> io::Result<()> {
+    out.write_all(&[&[kind][..], &(content.len() as u64).to_le_bytes()].concat())?;
+    out.write_all(content)
+}
+
+pub fn receive(mut input: impl Read) -> io::Result<(u8, Vec<u8>)> {
+    let (mut kind, mut len, mut content) = ([0], [0; 8], Vec::new());
+    input.read_exact(&mut kind)?;
+    if kind[0] == CRASH {
+        return input.take(4096).read_to_end(&mut content).map(|_| (CRASH, content));
+    }
+    input.read_exact(&mut len)?;
+    let len = u64::from_le_bytes(len);
+    let is_whole = input.take(len).read_to_end(&mut content)? as u64 == len;
+    if is_whole { Ok((kind[0], content)) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+}

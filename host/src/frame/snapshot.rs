@@ -1,0 +1,149 @@
+//! The whole simulation as data. A save is a snapshot in a file, and a crash is recovered from one.
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{from_bytes, to_bytes};
+use kumiki::{Field, Object};
+use rand_pcg::Pcg32;
+
+use super::Simulation;
+use super::lifecycle::{Marks, ObjectSet};
+use super::registry::Plugin;
+use super::routines::RoutinesImage;
+use super::switch_report::Migrations;
+use crate::world::{TypeKey, WorldImage};
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Default, Field)]
+struct Snapshot {
+    frame: u64,
+    seed: u64,
+    scene: String,
+    next_scene: Option<String>,
+    world: WorldImage,
+    plugins: Vec<PluginImage>,
+    marks: Vec<MarksImage>,
+    routines: RoutinesImage,
+}
+
+#[derive(Default, Field)]
+struct PluginImage {
+    name: String,
+    /// What was resting goes on resting only under this same build.
+    build_hash: u64,
+    random: [u64; 2],
+    resting: Vec<usize>,
+}
+
+#[derive(Default, Field)]
+struct MarksImage {
+    name: String,
+    started: Vec<Object>,
+    resting: Vec<Object>,
+    told: Vec<(String, Vec<Object>)>,
+}
+
+impl Simulation {
+    /// Everything but the profile and the input. It fails if a plugin's code panics while writing its data.
+    pub fn snapshot(&mut self) -> Result<Vec<u8>, String> {
+        let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
+        plugins.sort_by(|left, right| left.name.cmp(&right.name));
+        let mut marks: Vec<MarksImage> = self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
+        marks.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(to_bytes(&Snapshot {
+            frame: self.frame,
+            seed: self.options.seed,
+            scene: self.scene.clone(),
+            next_scene: self.next_scene.as_deref().map(str::to_owned),
+            world: self.world.image()?,
+            plugins,
+            marks,
+            routines: self.routines_image(),
+        }))
+    }
+
+    /// Replaces the world, between frames. An error says why not, and then nothing has changed.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), String> {
+        let snapshot: Snapshot = from_bytes(snapshot).ok_or("its content cannot be decoded")?;
+        let (world, tallies) = self.world.restore(snapshot.world)?;
+        self.forget_routines();
+        // Plugins point into the old world until they are linked anew, but dropping its values never follows that.
+        self.world = world;
+        (self.frame, self.options.seed, self.scene) = (snapshot.frame, snapshot.seed, snapshot.scene);
+        self.next_scene = snapshot.next_scene.map(String::into_boxed_str);
+        let unchanged = self.restore_plugins(&snapshot.plugins);
+        self.marks = Marks::default();
+        snapshot.marks.iter().for_each(|marks| self.restore_marks(marks, &unchanged));
+        self.create_resources();
+        self.link_all();
+        self.restore_routines(snapshot.routines);
+        self.hand_over_routines(Some(&unchanged));
+        Migrations::from(tallies).report_losses(&mut self.problems);
+        self.loads += 1;
+        self.run_starts();
+        self.welcome(&[]);
+        self.commit();
+        Ok(())
+    }
+
+    fn marks_image(&self, ty: TypeKey) -> Option<MarksImage> {
+        let marks = self.marks.get(ty)?;
+        let all =
+            || self.world.types[ty].tables().iter().flat_map(|&table| self.world.tables[table].objects()).copied();
+        let members = |set: &ObjectSet| {
+            let mut members: Vec<Object> = all().filter(|&object| set.contains(object)).collect();
+            members.sort_unstable();
+            members
+        };
+        let mut told: Vec<_> =
+            marks.told.iter().map(|(plugin, told)| (self.registry[*plugin].name.clone(), members(told))).collect();
+        told.sort();
+        let name = self.world.types[ty].name.clone();
+        all().next().map(|_| MarksImage {
+            name,
+            started: members(&marks.started),
+            resting: members(&marks.resting),
+            told,
+        })
+    }
+
+    /// Returns the plugins that run the very build that they ran then.
+    fn restore_plugins(&mut self, images: &[PluginImage]) -> Vec<String> {
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.start_over(self.options.seed));
+        let unchanged = images.iter().filter(|image| {
+            let id = self.registry.plugin_id(&image.name, self.options.seed);
+            let plugin = &mut self.registry[id];
+            plugin.random = Pcg32::from_state(image.random[0], image.random[1]);
+            let is_unchanged = plugin.is_loaded() && plugin.build_hash() == image.build_hash;
+            plugin.resting.extend(image.resting.iter().filter(|_| is_unchanged));
+            is_unchanged
+        });
+        unchanged.map(|image| image.name.clone()).collect()
+    }
+
+    fn restore_marks(&mut self, image: &MarksImage, unchanged: &[String]) {
+        let ty = self.world.types.current_key(Class::Component, &image.name);
+        let (world, marks) = (&self.world, self.marks.watch(ty));
+        let fill = |set: &mut ObjectSet, objects: &[Object]| {
+            objects
+                .iter()
+                .filter(|&&object| world.enabled(object, ty).is_some())
+                .for_each(|&object| _ = set.insert(object));
+        };
+        fill(&mut marks.started, &image.started);
+        if unchanged.iter().any(|plugin| image.name.split('.').next() == Some(plugin)) {
+            fill(&mut marks.resting, &image.resting);
+        }
+        for (plugin, objects) in &image.told {
+            fill(marks.told(self.registry.plugin_id(plugin, self.options.seed)), objects);
+        }
+    }
+}
+
+fn plugin_image(plugin: &Plugin) -> PluginImage {
+    PluginImage {
+        name: plugin.name.clone(),
+        build_hash: plugin.build_hash(),
+        random: [plugin.random.state(), plugin.random.stream()],
+        resting: plugin.resting.iter().copied().collect(),
+    }
+}

@@ -1,0 +1,92 @@
+//! Crashes and the limits of reloading, on Linux and macOS.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::AsFd;
+use std::sync::OnceLock;
+
+const CRASHES: [(c_int, &str); 5] = [
+    (libc::SIGSEGV, "SIGSEGV (a segfault or a stack overflow)"),
+    (libc::SIGBUS, "SIGBUS (a bad memory access or a stack overflow)"),
+    (libc::SIGABRT, "SIGABRT (an abort)"),
+    (libc::SIGILL, "SIGILL (an illegal instruction)"),
+    (libc::SIGFPE, "SIGFPE (an arithmetic fault)"),
+];
+
+static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
+
+/// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.
+pub fn on_crash(handler: fn(&'static str)) {
+    extern "C" fn handle(signal: c_int) {
+        if let Some((handler, &(_, words))) = ON_CRASH.get().zip(CRASHES.iter().find(|crash| crash.0 == signal)) {
+            handler(words);
+        }
+        // SAFETY: both are safe in a signal handler. The signal is delivered again when this returns.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    ON_CRASH.get_or_init(|| handler);
+    // The first backtrace loads the unwinder, which a signal handler had better not.
+    library_on_stack(|_| None::<()>);
+    for (signal, _) in CRASHES {
+        // SAFETY: all zeros is a valid action. The standard library gives each of its threads the spare stack on
+        // which a stack overflow can be handled.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = handle as extern "C" fn(c_int) as usize;
+            action.sa_flags = libc::SA_ONSTACK;
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+}
+
+/// Ends the process without running any of its code. Safe in a signal handler.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: takes one integer and does not return.
+    unsafe { libc::_exit(status) }
+}
+
+/// Standard error, without the lock that a crashed thread may hold.
+pub fn standard_error() -> io::Result<File> {
+    io::stderr().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Only Linux is asked. Elsewhere a breakpoint still is no hang, because it stops the watchdog too.
+pub fn is_being_debugged() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter_map(|line| line.strip_prefix("TracerPid:")).any(|tracer| tracer.trim() != "0")
+}
+
+/// A number that all the code of one loaded library shares.
+pub fn library_of(code: *const c_void) -> Option<usize> {
+    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: the address is only compared, and `info` is filled in when the call succeeds.
+    unsafe { (libc::dladdr(code, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase.addr()) }
+}
+
+/// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
+pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
+    let mut calls = [std::ptr::null_mut(); 64];
+    // SAFETY: the array has the room that is claimed.
+    let len = unsafe { libc::backtrace(calls.as_mut_ptr(), calls.len() as c_int) };
+    calls.iter().take(len as usize).filter_map(|&call| library_of(call)).find_map(find)
+}
+
+/// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
+pub fn thread_keys_run_low() -> bool {
+    const RESERVE: usize = 64;
+    let taken: Vec<libc::pthread_key_t> = (0..RESERVE)
+        .map_while(|_| {
+            let mut key = 0;
+            // SAFETY: the key is written to a valid place.
+            (unsafe { libc::pthread_key_create(&mut key, None) } == 0).then_some(key)
+        })
+        .collect();
+    // SAFETY: the keys were made just now, and were never used.
+    taken.iter().for_each(|&key| _ = unsafe { libc::pthread_key_delete(key) });
+    taken.len() < RESERVE
+}

@@ -1,0 +1,305 @@
+//! The world as data. Restoring it gives the same handles, orders and values, under whatever types are loaded then.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::abi::routines::Clock;
+use kumiki::value::Bytes;
+use kumiki::{Field, Layer, LayerSettings, Object};
+
+use super::{Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
+use crate::values::NoNames;
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Default, Field)]
+pub struct WorldImage {
+    object_slots: SlotsImage,
+    next_sequence: u64,
+    layer_slots: SlotsImage,
+    /// In order.
+    layers: Vec<LayerImage>,
+    resources: Vec<(String, Bytes)>,
+}
+
+/// Which handles come next.
+#[derive(Default, Field)]
+pub(super) struct SlotsImage {
+    pub generations: Vec<u32>,
+    pub free: Vec<u32>,
+}
+
+impl SlotsImage {
+    /// Every generation is a real one, and every free slot is there once.
+    pub fn check(&self) -> Option<()> {
+        let mut seen = vec![false; self.generations.len()];
+        let is_new = |&index: &u32| seen.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        (self.free.iter().all(is_new) && !self.generations.contains(&0)).then_some(())
+    }
+}
+
+#[derive(Default, Field)]
+struct LayerImage {
+    handle: Layer,
+    name: String,
+    settings: LayerSettings,
+    frames: u64,
+    ticks: u64,
+    tables: Vec<TableImage>,
+}
+
+#[derive(Default, Field)]
+struct TableImage {
+    active: bool,
+    parented: bool,
+    objects: Vec<Object>,
+    sequences: Vec<u64>,
+    names: Vec<String>,
+    /// The rows whose own switch is off.
+    inactive: Vec<usize>,
+    /// The rows that have children, and those in order.
+    children: Vec<(usize, Vec<Object>)>,
+    /// The rows with several behaviors, and their columns in the order attached.
+    attachments: Vec<(usize, Vec<usize>)>,
+    columns: Vec<ColumnImage>,
+}
+
+#[derive(Default, Field)]
+struct ColumnImage {
+    name: String,
+    enabled: bool,
+    /// Each row's value in the value form, one after the other.
+    values: Bytes,
+    /// Where each of them ends.
+    ends: Vec<usize>,
+}
+
+/// What happened to the values, by the name of their type now and then.
+pub type Tallies = BTreeMap<(String, String), Tally>;
+
+const INCONSISTENT: &str = "its parts contradict each other";
+
+impl World {
+    /// Fails if a type's code panics. Profile resources are left out.
+    pub fn image(&self) -> Result<WorldImage, String> {
+        let layers = self.layers.in_order().map(|(handle, layer)| {
+            let tables = self
+                .tables
+                .all()
+                .iter()
+                .filter(|&&id| self.tables[id].key.layer == handle && !self.tables[id].objects.is_empty());
+            Ok(LayerImage {
+                handle,
+                name: layer.name.clone(),
+                settings: layer.settings,
+                frames: layer.clock.frames,
+                ticks: layer.clock.ticks,
+                tables: tables.map(|&id| self.table_image(id)).collect::<Result<_, String>>()?,
+            })
+        });
+        let (object_slots, next_sequence) = self.objects.image();
+        Ok(WorldImage {
+            object_slots,
+            next_sequence,
+            layer_slots: self.layers.image(),
+            layers: layers.collect::<Result<_, String>>()?,
+            resources: self.resource_forms(false)?,
+        })
+    }
+
+    /// The resources that belong to the profile, or those that do not.
+    pub fn resource_forms(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>, String> {
+        let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
+        let forms = types.map(|ty| {
+            let mut form = Vec::new();
+            self.append_form(RESOURCES, ty, &mut form).map(|()| (self.types[ty].name.clone(), Bytes(form)))
+        });
+        forms.collect()
+    }
+
+    /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
+    /// must put it in this one's place, because plugins now see its objects.
+    pub fn restore(&self, image: WorldImage) -> Result<(Self, Tallies), String> {
+        let mut world = Self::new(self.objects.context());
+        world.types = self.types.without_values();
+        let mut tallies = Tallies::new();
+        let outcome = world.fill(image, self.resource_forms(true), &mut tallies);
+        outcome.map(|()| (world, tallies)).inspect_err(|_| self.objects.publish())
+    }
+
+    /// Gives the world the resources that it lacks among these, converted to their types as they are now.
+    pub fn add_resources(
+        &mut self,
+        resources: Vec<(String, Bytes)>,
+        of_profile: bool,
+        tallies: &mut Tallies,
+    ) -> Result<(), String> {
+        for (name, form) in resources {
+            let ty = self.types.current_key(Class::Resource, &name);
+            if self.locate(RESOURCES, ty).is_none() {
+                self.types[ty].is_profile |= of_profile;
+                let data = self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)?;
+                data.into_iter().for_each(|datum| self.add_resource(datum));
+            }
+        }
+        self.clear_staging();
+        Ok(())
+    }
+
+    fn append_form(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<(), String> {
+        self.write_form(object, ty, out)
+            .unwrap_or(Ok(()))
+            .map_err(|failure| format!("`{}` panicked {failure}", self.types[ty].name))
+    }
+
+    fn table_image(&self, id: TableId) -> Result<TableImage, String> {
+        let table = &self.tables[id];
+        let mut members = table.key.members.clone();
+        members.sort_by_key(|&(ty, _)| &self.types[ty].name);
+        let columns = members.iter().map(|&(ty, enabled)| {
+            let mut values = Vec::new();
+            let ends =
+                table.objects.iter().map(|&object| self.append_form(object, ty, &mut values).map(|()| values.len()));
+            let ends = ends.collect::<Result<_, String>>()?;
+            Ok(ColumnImage { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
+        });
+        let rows = || table.objects.iter().copied().enumerate();
+        let children =
+            |parent| std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child)).collect();
+        let attached =
+            |object| self.rostered(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect();
+        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].rostered).count() > 1;
+        Ok(TableImage {
+            active: table.key.active,
+            parented: table.key.parented,
+            objects: table.objects.clone(),
+            sequences: rows().map(|(_, object)| self.objects.info(object.index()).sequence).collect(),
+            names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
+            inactive: rows()
+                .filter(|&(_, object)| self.objects.has(object, Flag::Inactive))
+                .map(|(row, _)| row)
+                .collect(),
+            children: rows()
+                .filter(|&(_, object)| self.first_child(object).is_some())
+                .map(|(row, object)| (row, children(object)))
+                .collect(),
+            attachments: rows()
+                .take_while(|_| has_several_behaviors)
+                .map(|(row, object)| (row, attached(object)))
+                .collect(),
+            columns: columns.collect::<Result<_, String>>()?,
+        })
+    }
+
+    fn fill(
+        &mut self,
+        image: WorldImage,
+        profile: Result<Vec<(String, Bytes)>, String>,
+        tallies: &mut Tallies,
+    ) -> Result<(), String> {
+        self.objects.restore(&image.object_slots, image.next_sequence).ok_or(INCONSISTENT)?;
+        self.layers.restore(&image.layer_slots).ok_or(INCONSISTENT)?;
+        self.add_resources(profile?, true, &mut Tallies::new())?;
+        self.add_resources(image.resources, false, tallies)?;
+        for layer in &image.layers {
+            let clock = Clock { frames: layer.frames, ticks: layer.ticks };
+            self.layers.revive(layer.handle, &layer.name, layer.settings, clock).ok_or(INCONSISTENT)?;
+            self.place_layer(layer.handle, usize::MAX);
+            layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, tallies))?;
+        }
+        for table in image.layers.iter().flat_map(|layer| &layer.tables) {
+            for (row, children) in &table.children {
+                let parent = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+                for &child in children {
+                    if !self.objects.is_alive(child) || self.would_cycle(child, parent) {
+                        return Err(INCONSISTENT.to_owned());
+                    }
+                    self.set_parent(child, Some(parent));
+                }
+            }
+        }
+        self.tidy_rosters();
+        Ok(())
+    }
+
+    fn fill_table(&mut self, layer: Layer, table: &TableImage, tallies: &mut Tallies) -> Result<(), String> {
+        let len = table.objects.len();
+        if [table.sequences.len(), table.names.len()]
+            .into_iter()
+            .chain(table.columns.iter().map(|it| it.ends.len()))
+            .any(|other| other != len)
+        {
+            return Err(INCONSISTENT.to_owned());
+        }
+        let types: Vec<TypeKey> =
+            table.columns.iter().map(|column| self.types.current_key(Class::Component, &column.name)).collect();
+        let mut columns = Vec::new();
+        for (column, &ty) in table.columns.iter().zip(&types) {
+            let starts = [0].iter().chain(&column.ends);
+            let forms =
+                starts.zip(&column.ends).map(|(&start, &end)| column.values.0.get(start..end).unwrap_or_default());
+            columns.push(self.stage_all(ty, &column.name, forms, tallies)?.into_iter());
+        }
+        for (row, &object) in table.objects.iter().enumerate() {
+            self.respawn(object, table.sequences[row], layer, &table.names[row]).ok_or(INCONSISTENT)?;
+            columns.iter_mut().filter_map(Iterator::next).for_each(|datum| self.equip(object, datum));
+            self.place(object);
+            // Passing through the table of new objects leaves the rows that are in it where they are.
+            self.rekey(object, |key| {
+                (key.active, key.parented) = (table.active, table.parented);
+                types.iter().zip(&table.columns).for_each(|(&ty, column)| key.set(ty, Some(column.enabled)));
+            });
+        }
+        for &row in &table.inactive {
+            self.objects.set(*table.objects.get(row).ok_or(INCONSISTENT)?, Flag::Inactive, true);
+        }
+        for (row, order) in &table.attachments {
+            let object = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+            let newcomers = (0..types.len()).filter(|column| !order.contains(column));
+            for &ty in order.iter().copied().chain(newcomers).filter_map(|column| types.get(column)) {
+                if self.types[ty].rostered {
+                    self.edit_roster(object, |roster, sequence| {
+                        roster.remove(sequence, ty);
+                        roster.insert(sequence, object, ty);
+                    });
+                }
+            }
+        }
+        self.clear_staging();
+        Ok(())
+    }
+
+    fn stage_all<'f>(
+        &mut self,
+        ty: TypeKey,
+        saved_name: &str,
+        forms: impl Iterator<Item = &'f [u8]>,
+        tallies: &mut Tallies,
+    ) -> Result<Vec<Datum>, String> {
+        let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
+        let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
+        let mut carrier = Carrier::new(&definition.schema, &NoNames);
+        carrier.tally = std::mem::take(tally);
+        let mut data = Vec::new();
+        for form in forms {
+            let mut form = form.to_vec();
+            if definition.owner != Owner::Absent {
+                carrier.convert(&mut form);
+            }
+            match self.stage_counting(ty, &form) {
+                Ok((datum, lost)) => {
+                    carrier.count_unread(lost);
+                    data.push(datum);
+                }
+                Err(failure) => {
+                    data.into_iter().for_each(|datum| self.discard(datum));
+                    return Err(format!("`{name}` panicked while taking over its data {failure}"));
+                }
+            }
+        }
+        carrier.tally.values += data.len();
+        *tally = carrier.tally;
+        Ok(data)
+    }
+}

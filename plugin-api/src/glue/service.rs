@@ -1,0 +1,44 @@
+//! The two ends of a service call.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::{Call, contain_status, engine, report};
+use crate::abi::{RawContext, Sink, Slice, Status};
+use crate::value::{Reader, to_bytes};
+use crate::{Field, Object, ReadContext, Result};
+
+/// The arguments of a `#[service]` function, which know how to run it.
+pub trait ServiceBody: Field {
+    fn run(self, cx: &ReadContext) -> Result<impl Field>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a service returns a `Result` of something the engine can carry, not `{Self}`"
+)]
+pub trait ServiceResult {
+    type Answer: Field;
+}
+
+impl<T: Field> ServiceResult for Result<T> {
+    type Answer = T;
+}
+
+/// # Safety
+/// The context is the engine's, during a callback.
+pub unsafe extern "C" fn serve<A: ServiceBody>(cx: &RawContext, arguments: Slice<'_, u8>, mut out: Sink<'_>) -> Status {
+    // SAFETY: as the caller promises.
+    let cx = unsafe { Call::new(cx, Object::NONE, std::ptr::null_mut()) }.cx;
+    contain_status(|| {
+        let answer = Reader::new(arguments.get()).read_new::<A>().run(cx);
+        answer.map_or_else(report, |answer| {
+            out.append(&to_bytes(&answer));
+            Status::OK
+        })
+    })
+}
+
+#[track_caller]
+pub fn call_service<T: Field>(cx: &ReadContext, id: &AtomicU32, arguments: &impl Field) -> Result<T> {
+    let (id, arguments) = (id.load(Ordering::Relaxed), to_bytes(arguments));
+    Ok(Reader::new(&cx.ask(|out| (engine().services.call)(cx.raw(), id, Slice::new(&arguments), out))?).read_new())
+}
