@@ -1,7 +1,7 @@
 //! Whose code each thread is in, kept where a crash handler and a watchdog can read it.
 #![expect(unsafe_code, reason = "labels are passed through atomics, and a watchdog reads other threads' state")]
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
@@ -126,6 +126,19 @@ pub fn look_for_hang(looks: u32) -> Option<Label> {
         }
     }
     watched.iter().find(|(_, count)| *count >= looks).and_then(|(activity, _)| activity.label())
+}
+
+/// The hash of the build that answers for each plugin's crashes.
+static BUILDS: Mutex<BTreeMap<String, u64>> = Mutex::new(BTreeMap::new());
+
+/// Call it when the last of the plugin's earlier build has run.
+pub fn note_build(plugin: &str, hash: u64) {
+    BUILDS.lock().unwrap_or_else(PoisonError::into_inner).insert(plugin.to_owned(), hash);
+}
+
+/// A signal handler may ask.
+pub fn build_of(plugin: &str) -> Option<u64> {
+    BUILDS.try_lock().ok()?.get(plugin).copied()
 }
 
 /// The libraries that start threads of their own, which carry no label. They are never unloaded.

@@ -32,14 +32,17 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Counts a crash against whichever build of the plugin the next process finds.
+    /// Counts a crash against a build of the plugin, or else against whichever the next process finds.
     /// Returns false when leaving the plugin unloaded has not helped either.
-    pub fn blame(all: &mut Vec<Self>, plugin: &str) -> bool {
+    pub fn blame(all: &mut Vec<Self>, plugin: &str, build_hash: Option<u64>) -> bool {
         if !all.iter().any(|standing| standing.name == plugin) {
             all.push(Self { name: plugin.to_owned(), ..Self::default() });
         }
         for standing in all.iter_mut().filter(|standing| standing.name == plugin) {
-            standing.crashes = Crashes { count: standing.crashes.count + 1, build_hash: None };
+            // It may have arrived since the checkpoint.
+            let is_new = standing.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
+            standing.earlier_builds += u32::from(is_new);
+            standing.crashes = Crashes { count: if is_new { 1 } else { standing.crashes.count + 1 }, build_hash };
         }
         all.iter().all(|standing| standing.crashes.count <= 2)
     }

@@ -11,6 +11,7 @@ use kumiki::abi::manifest::{Class, Trigger};
 use super::Simulation;
 use super::order::find_cycle;
 use super::switch_report::Migrations;
+use crate::activity;
 use crate::plugins::{Module, Switch, hold_back_needy};
 use crate::problems::Code;
 use crate::world::{Carried, Definition, Owner, TypeKey};
@@ -66,6 +67,8 @@ impl Simulation {
         let migrations = self.adopt(&modules, moves);
         self.link_all();
         self.hand_over_routines(None);
+        // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
+        arrived.iter().for_each(|&name| activity::note_build(name, modules[name].hash as u64));
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.run_starts();
         self.welcome(&arrived);

@@ -66,7 +66,9 @@ fn die(label: Label, how: &[&str]) {
     let say = |parts: &[&str]| parts.iter().for_each(|part| _ = (&*file).write_all(part.as_bytes()));
     if *is_supervised {
         _ = (&*file).write_all(&[CRASH]);
-        say(&[plugin, "\n", what, "\n"]);
+        say(&[plugin, "\n"]);
+        activity::build_of(plugin).into_iter().for_each(|hash| _ = write!(&*file, "{hash}"));
+        say(&["\n", what, "\n"]);
         say(how);
     } else {
         say(&["error[", Code::PluginCrashed.name(), "]: plugin `", plugin, "`: ", what, " "]);

@@ -119,6 +119,7 @@ impl Supervisor {
     /// Reports the crash, readies the next ward, and says whether there is to be one.
     fn recover(&mut self, last_words: &str, life: &Life) -> Result<bool, String> {
         let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
+        let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
         let goes_on = !life.is_closing && !interrupt::is_raised();
         let outlook = if goes_on { "; the plugin rests until its library changes" } else { "" };
         let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));
@@ -128,7 +129,7 @@ impl Supervisor {
                 .map_err(|error| format!("cannot answer the script: {error}"))?;
         }
         let mut checkpoint: Checkpoint = from_bytes(&self.checkpoint).ok_or("the last checkpoint is damaged")?;
-        if !Standing::blame(&mut checkpoint.standings, plugin) {
+        if !Standing::blame(&mut checkpoint.standings, plugin, build_hash.parse().ok()) {
             return Err(format!(
                 "plugin `{plugin}` crashes although it is not loaded; take its library out of the folder"
             ));
