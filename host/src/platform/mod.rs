@@ -2,6 +2,8 @@
 
 #![expect(unsafe_code, reason = "calls the operating system directly")]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod linux_threads;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -1,0 +1,72 @@
+//! Gives every thread a spare stack, on which the crash handler can run after a stack overflow.
+//!
+//! The standard library does that only in an executable, so a plugin's threads would die without a word. The
+//! system's loader prefers the executable's `pthread_create` to the C library's, which is how they pass through here.
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+use std::sync::OnceLock;
+
+const SPARE_STACK_BYTES: usize = 64 << 10;
+
+/// It unwinds when the thread calls `pthread_exit`.
+type Routine = unsafe extern "C-unwind" fn(*mut c_void) -> *mut c_void;
+type Create = unsafe extern "C" fn(*mut libc::pthread_t, *const libc::pthread_attr_t, Routine, *mut c_void) -> c_int;
+
+/// # Safety
+/// As for the C library's function.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pthread_create(
+    thread: *mut libc::pthread_t,
+    attributes: *const libc::pthread_attr_t,
+    routine: Routine,
+    argument: *mut c_void,
+) -> c_int {
+    static CREATE: OnceLock<Option<Create>> = OnceLock::new();
+    // SAFETY: the next function of this name is the C library's, which has this type. Null becomes `None`.
+    let find = || unsafe {
+        std::mem::transmute::<*mut c_void, Option<Create>>(libc::dlsym(libc::RTLD_NEXT, c"pthread_create".as_ptr()))
+    };
+    let Some(create) = CREATE.get_or_init(find) else { return libc::ENOSYS };
+    let work = Box::into_raw(Box::new((routine, argument)));
+    // SAFETY: the caller vouches for the rest. `begin` takes the box over, unless no thread was started.
+    unsafe {
+        let error = create(thread, attributes, begin, work.cast());
+        if error != 0 {
+            drop(Box::from_raw(work));
+        }
+        error
+    }
+}
+
+unsafe extern "C-unwind" fn begin(work: *mut c_void) -> *mut c_void {
+    thread_local!(static SPARE: SpareStack = SpareStack::install());
+    SPARE.with(|_| {});
+    // SAFETY: `pthread_create` gave up this box, and its caller vouches for what is in it.
+    unsafe {
+        let (routine, argument) = *Box::from_raw(work.cast::<(Routine, *mut c_void)>());
+        routine(argument)
+    }
+}
+
+struct SpareStack {
+    _memory: Vec<u8>,
+}
+
+impl SpareStack {
+    fn install() -> Self {
+        let mut memory = Vec::<u8>::with_capacity(SPARE_STACK_BYTES);
+        let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: SPARE_STACK_BYTES };
+        // SAFETY: the memory stays until `drop` has taken it back.
+        unsafe { libc::sigaltstack(&stack, ptr::null_mut()) };
+        Self { _memory: memory }
+    }
+}
+
+impl Drop for SpareStack {
+    fn drop(&mut self) {
+        let none = libc::stack_t { ss_sp: ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: SPARE_STACK_BYTES };
+        // SAFETY: only reads the description.
+        unsafe { libc::sigaltstack(&none, ptr::null_mut()) };
+    }
+}
