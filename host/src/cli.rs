@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,7 +12,7 @@ use tracing_subscriber::prelude::*;
 use crate::app::{self, PlayOptions};
 use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 use crate::plugins::{Purpose, open_library};
-use crate::{frame, platform, project};
+use crate::{describe, frame, platform, project};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +53,19 @@ enum Command {
     Run(PlayOptions),
     /// Run a game, and build its plugin crates whenever their source is saved
     Dev(PlayOptions),
+    /// Show what a built plugin offers and needs
+    Info {
+        /// The plugin's library file
+        library: PathBuf,
+        /// Print JSON, for tools
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print Rust views of a built plugin's components, messages, resources and services
+    Bindings {
+        /// The plugin's library file
+        library: PathBuf,
+    },
     #[command(name = VET_SUBCOMMAND, hide = true)]
     Vet { library: PathBuf },
 }
@@ -85,9 +99,22 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
         Command::Build { dir } => return Ok(project::build(&dir)?.failures.is_empty()),
         Command::Run(options) => return Ok(app::launch(&options, false)?),
         Command::Dev(options) => return Ok(app::launch(&options, true)?),
+        Command::Info { library, json } => {
+            let facts = describe::facts(&describe::read_manifest(&library)?);
+            print(&if json { format!("{facts:#}\n") } else { describe::outline(&facts) })?;
+        }
+        Command::Bindings { library } => print(&describe::bindings(&describe::read_manifest(&library)?))?,
         Command::Vet { library } => return Ok(vet(&library)),
     }
     Ok(true)
+}
+
+/// A reader that stops early, as `head` does, is no failure.
+fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// Loads a library in this short-lived process, so that a crash or a hang costs the game nothing.

@@ -6,12 +6,14 @@
 //! cli -> app -> window, render, extract -> frame, plugins, assets -> world -> values -> kumiki (the plugin API)
 //! ```
 //!
-//! `project` builds plugin crates. `activity`, `files`, `platform` and `problems` serve all the others.
+//! `project` builds plugin crates, and `describe` tells what is in a built one. `activity`, `files`, `platform` and
+//! `problems` serve all the others.
 
 mod activity;
 mod app;
 mod assets;
 mod cli;
+mod describe;
 mod extract;
 mod files;
 mod frame;

@@ -4,6 +4,7 @@ mod inspect;
 mod listing;
 mod private_copy;
 mod scan;
+mod single;
 #[cfg(all(test, unix))]
 mod tests;
 mod vet;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use private_copy::PrivateCopy;
+pub use single::examine_file;
 pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 
 use crate::files::FolderWatch;

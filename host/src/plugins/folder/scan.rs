@@ -214,7 +214,7 @@ fn read_at_rest(path: &Path) -> Reading {
     Reading::Moving
 }
 
-fn unreadable(error: &ReadError) -> Fault {
+pub(super) fn unreadable(error: &ReadError) -> Fault {
     let fix = match error {
         ReadError::Io(_) => "check its permissions, and that no other program holds it",
         ReadError::NotAFile => "rename or remove it",

@@ -1,0 +1,195 @@
+//! Rust views of what a library offers. They need no `use`, so they fit into any file.
+
+use kumiki::abi::manifest::{Class, Manifest, ServiceInfo};
+use kumiki::value::{FieldInfo, Kind};
+
+use super::catalog::{Catalog, Entry, Keying, keying, obstacle};
+use super::names::{Scope, camel_case, doc_lines, printable, snake_case, unprefixed};
+use super::shape::Shape;
+
+const INDENT: &str = "    ";
+
+pub fn bindings(manifest: &Manifest) -> String {
+    let catalog = Catalog::new(manifest, true);
+    let mut items = vec![format!(
+        "// Views of the plugin `{}` {}, made by `kumiki bindings`.\n\
+         // Keep only the fields that you use: a view is bound while all that it names exists.\n\
+         // The defaults here are not the owner's. A field that a view lacks takes the owner's.\n",
+        printable(&manifest.name),
+        printable(&manifest.version)
+    )];
+    for (info, entry) in manifest.types.iter().filter(|info| !info.is_view).zip(catalog.own()) {
+        let class = match info.class {
+            Class::Component => "component",
+            Class::Resource => "resource",
+            Class::Message => "message",
+        };
+        let heading = format!("{}#[kumiki::{class}(of = {:?})]\n", doc_lines("/// ", &info.doc), info.name);
+        items.push(heading + &declaration(&catalog, entry, &[]));
+    }
+    let mut functions = Scope::default();
+    let offered = manifest.services.iter().filter(|service| !service.is_view);
+    items.extend(offered.map(|service| service_view(&catalog, service, &mut functions)));
+    items.extend(catalog.nested().iter().map(|entry| declaration(&catalog, entry, &["kumiki::Field"])));
+    items.join("\n")
+}
+
+/// The fields of a struct, a variant or a function, as a view can have them.
+struct Members<'a> {
+    /// Each with its identifier.
+    kept: Vec<(&'a FieldInfo, Shape<'a>, String)>,
+    /// A comment for each that is left out.
+    omissions: Vec<String>,
+    is_tuple: bool,
+}
+
+impl<'a> Members<'a> {
+    fn new(owner: Shape<'a>, fields: &'a [FieldInfo], mut scope: Scope) -> Self {
+        let (mut kept, mut omissions) = (Vec::new(), Vec::new());
+        for field in fields {
+            let shape = owner.at(field.node);
+            match obstacle(shape) {
+                Some(why) => omissions.push(omission(&field.name, why)),
+                None => kept.push((field, shape, scope.claim(&snake_case(&field.name, "field")))),
+            }
+        }
+        let is_by_place = fields.iter().enumerate().all(|(place, field)| field.name == place.to_string());
+        Self { is_tuple: is_by_place && omissions.is_empty(), kept, omissions }
+    }
+
+    /// What follows the name of a struct or a variant.
+    fn body(&self, catalog: &Catalog<'_>, indent: &str, visibility: &str) -> String {
+        let inner = format!("{indent}{INDENT}");
+        if self.is_tuple && self.kept.iter().all(|(field, ..)| field.doc.is_empty()) {
+            let types = self.kept.iter().map(|&(_, shape, _)| format!("{visibility}{}", catalog.spell(shape)));
+            return if self.kept.is_empty() { String::new() } else { format!("({})", list(types)) };
+        }
+        let mut lines = String::new();
+        for (field, shape, ident) in &self.kept {
+            lines += &doc_lines(&format!("{inner}/// "), &field.doc);
+            let label = if self.is_tuple { String::new() } else { format!("{ident}: ") };
+            if let Some(renaming) = renaming(ident, &field.name).filter(|_| !self.is_tuple) {
+                lines += &format!("{inner}{renaming}\n");
+            }
+            lines += &format!("{inner}{visibility}{label}{},\n", catalog.spell(*shape));
+        }
+        lines.extend(self.omissions.iter().map(|omission| format!("{inner}{omission}")));
+        if self.is_tuple { format!("(\n{lines}{indent})") } else { format!(" {{\n{lines}{indent}}}") }
+    }
+
+    /// What follows the name in an expression for the default.
+    fn defaults(&self) -> String {
+        match self.is_tuple {
+            true => format!("({})", list(self.kept.iter().map(|&(_, shape, _)| default_of(shape)))),
+            false => {
+                let fields = self.kept.iter().map(|(_, shape, ident)| format!("{ident}: {}", default_of(*shape)));
+                format!(" {{ {} }}", list(fields))
+            }
+        }
+    }
+}
+
+fn declaration(catalog: &Catalog<'_>, entry: &Entry<'_>, more_derives: &[&str]) -> String {
+    let &Entry { shape, ref ident } = entry;
+    let (item, written_default) = match shape.kind() {
+        Kind::Enum { numbers, .. } => enumeration(catalog, entry, numbers.as_deref()),
+        _ => structure(catalog, entry),
+    };
+    let is_copy = matches!(shape.kind(), Kind::Enum { .. }) && shape.parts().is_empty();
+    let derives = [
+        ("Clone", true),
+        ("Copy", is_copy),
+        ("Debug", true),
+        ("Default", written_default.is_none()),
+        ("PartialEq", true),
+        ("Eq, Hash", keying(shape) >= Keying::Hashed),
+        ("PartialOrd, Ord", keying(shape) == Keying::Ordered),
+    ];
+    let derives = derives.into_iter().filter_map(|(name, applies)| applies.then_some(name));
+    let derives = derives.chain(more_derives.iter().copied()).collect::<Vec<_>>().join(", ");
+    let default = written_default.map(|value| {
+        format!("\nimpl Default for {ident} {{\n    fn default() -> Self {{\n        {value}\n    }}\n}}\n")
+    });
+    format!("#[derive({derives})]\n{item}{}", default.unwrap_or_default())
+}
+
+/// The item, and an expression for its default unless that can be derived.
+fn structure(catalog: &Catalog<'_>, &Entry { shape, ref ident }: &Entry<'_>) -> (String, Option<String>) {
+    let members = Members::new(shape, shape.fields(), Scope::default());
+    let body = match members.body(catalog, "", "pub ") {
+        body if body.is_empty() => " {}".to_owned(),
+        body if members.is_tuple => body + ";",
+        body => body,
+    };
+    let derives_default = members.kept.iter().all(|(_, shape, _)| shape.has_default());
+    (format!("pub struct {ident}{body}\n"), (!derives_default).then(|| format!("Self{}", members.defaults())))
+}
+
+/// The item, and an expression for its default unless that can be derived.
+fn enumeration(catalog: &Catalog<'_>, entry: &Entry<'_>, numbers: Option<&[i64]>) -> (String, Option<String>) {
+    let &Entry { shape, ref ident } = entry;
+    let (mut scope, mut lines, mut written_default) = (Scope::default(), String::new(), None);
+    let default_place = shape.simplest_variant();
+    for (place, variant) in shape.variants().iter().enumerate() {
+        let name = scope.claim(&camel_case(&variant.name, "Variant"));
+        let members = Members::new(shape, &variant.fields, Scope::default());
+        lines += &doc_lines("    /// ", &variant.doc);
+        lines.extend(renaming(&name, &variant.name).map(|renaming| format!("{INDENT}{renaming}\n")));
+        match (default_place == Some(place), variant.fields.is_empty()) {
+            (true, true) => lines += "    #[default]\n",
+            (true, false) => written_default = Some(format!("Self::{name}{}", members.defaults())),
+            (false, _) => {}
+        }
+        let number = numbers.map(|numbers| format!(" = {}", numbers[place])).unwrap_or_default();
+        lines += &format!("{INDENT}{name}{}{number},\n", members.body(catalog, INDENT, ""));
+    }
+    let repr = numbers.map(|numbers| {
+        let sign = if numbers.iter().any(|&number| number < 0) { 'i' } else { 'u' };
+        format!("#[repr({sign}{})]\n", shape.node().size * 8)
+    });
+    (format!("{}pub enum {ident} {{\n{lines}}}\n", repr.unwrap_or_default()), written_default)
+}
+
+fn service_view(catalog: &Catalog<'_>, service: &ServiceInfo, functions: &mut Scope) -> String {
+    let (arguments, answer) = (Shape::root(&service.arguments), Shape::root(&service.answer));
+    if let Some(why) = obstacle(answer) {
+        return omission(&service.name, why);
+    }
+    let members = Members::new(arguments, arguments.fields(), Scope::without(["cx"]));
+    let parameters = members.kept.iter().map(|(field, shape, ident)| {
+        let renaming = renaming(ident, &field.name).map(|renaming| renaming + " ").unwrap_or_default();
+        format!(", {renaming}{ident}: {}", catalog.spell(*shape))
+    });
+    format!(
+        "{}{}#[kumiki::service(of = {:?})]\n#[allow(dead_code)]\n\
+         pub fn {}(cx: &kumiki::ReadContext{}) -> kumiki::Result<{}>;\n",
+        members.omissions.concat(),
+        doc_lines("/// ", &service.doc),
+        service.name,
+        functions.claim(&snake_case(unprefixed(&service.name), "service")),
+        parameters.collect::<String>(),
+        catalog.spell(answer),
+    )
+}
+
+fn default_of(shape: Shape<'_>) -> String {
+    let parts = || shape.parts().into_iter().map(default_of);
+    match *shape.kind() {
+        _ if shape.has_default() => "Default::default()".to_owned(),
+        Kind::Array { .. } => format!("std::array::from_fn(|_| {})", list(parts())),
+        Kind::Boxed(_) => format!("Box::new({})", list(parts())),
+        _ => format!("({},)", list(parts())),
+    }
+}
+
+fn renaming(ident: &str, name: &str) -> Option<String> {
+    (ident.trim_start_matches("r#") != name).then(|| format!("#[field(name = {name:?})]"))
+}
+
+fn omission(name: &str, why: &str) -> String {
+    format!("// `{}` is left out: {why}.\n", printable(name))
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}

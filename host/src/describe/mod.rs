@@ -1,0 +1,29 @@
+//! What a built library says of itself: for people, for tools, and as Rust views.
+
+mod bindings;
+mod catalog;
+mod facts;
+mod names;
+mod outline;
+mod shape;
+
+use std::path::Path;
+
+pub use bindings::bindings;
+pub use facts::facts;
+use kumiki::abi::manifest::Manifest;
+pub use outline::outline;
+
+use crate::frame::find_capability;
+use crate::platform;
+use crate::plugins::folder::examine_file;
+use crate::plugins::{Purpose, open_library};
+
+/// Refuses what a game would refuse, in the same words.
+pub fn read_manifest(library: &Path) -> Result<Manifest, String> {
+    let with_file = |cause: String| format!("{}: {cause}", library.display());
+    let vetter = platform::own_executable()
+        .map_err(|error| with_file(format!("cannot find this program, to try the library out: {error}")))?;
+    let candidate = examine_file(library, vetter).map_err(|refusal| refusal.message)?;
+    Ok(open_library(Purpose::Play(candidate), find_capability).map_err(with_file)?.manifest.clone())
+}

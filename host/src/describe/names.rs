@@ -1,0 +1,76 @@
+//! A library's names and docs can be any text. Here they become identifiers, and lines that are safe to print.
+
+use std::collections::BTreeSet;
+
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
+    fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
+    type typeof unsafe unsized use virtual where while yield";
+
+/// Not even `r#` makes identifiers of these.
+const PATH_KEYWORDS: [&str; 4] = ["crate", "self", "Self", "super"];
+
+/// The identifiers that are in use in one place.
+#[derive(Default)]
+pub struct Scope(BTreeSet<String>);
+
+impl Scope {
+    pub fn without<'a>(reserved: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(reserved.into_iter().map(str::to_owned).collect())
+    }
+
+    /// `wanted`, with a number after it if it is taken.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let wanted = if PATH_KEYWORDS.contains(&wanted) { format!("{wanted}_") } else { wanted.to_owned() };
+        let numbered = (2..).map(|number| format!("{wanted}{number}"));
+        let free = [wanted.clone()].into_iter().chain(numbered).find(|name| !self.0.contains(name));
+        let free = free.expect("numbers do not run out");
+        self.0.insert(free.clone());
+        if KEYWORDS.split(' ').any(|keyword| keyword == free) { format!("r#{free}") } else { free }
+    }
+}
+
+/// Only ASCII is kept, because lints that only a whole crate can allow object to some other letters.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn starts_with_letter(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+}
+
+/// `stem` goes before a name that does not begin with a letter.
+pub fn snake_case(name: &str, stem: &str) -> String {
+    let mut joined = String::new();
+    for letter in words(name).collect::<Vec<_>>().join("_").chars() {
+        if letter.is_ascii_uppercase() && joined.ends_with(|last: char| last.is_ascii_lowercase()) {
+            joined.push('_');
+        }
+        joined.push(letter);
+    }
+    joined.make_ascii_lowercase();
+    if starts_with_letter(&joined) { joined } else { format!("{stem}_{joined}").trim_end_matches('_').to_owned() }
+}
+
+/// `stem` goes before a name that does not begin with a letter.
+pub fn camel_case(name: &str, stem: &str) -> String {
+    let joined: String = words(name).map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect();
+    if starts_with_letter(&joined) { joined } else { format!("{stem}{joined}") }
+}
+
+/// A name without its plugin's prefix.
+pub fn unprefixed(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(_, rest)| rest)
+}
+
+/// One line, with escapes for what would end a comment, steer a terminal or reorder the text around it.
+pub fn printable(text: &str) -> String {
+    let acts =
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shown = |letter: char| if acts(letter) { letter.escape_default().to_string() } else { letter.to_string() };
+    text.chars().map(shown).collect()
+}
+
+/// Each line of `doc` after `prefix`, with its line break.
+pub fn doc_lines(prefix: &str, doc: &str) -> String {
+    doc.lines().map(|line| format!("{prefix}{}", printable(line)).trim_end().to_owned() + "\n").collect()
+}
