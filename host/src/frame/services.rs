@@ -124,7 +124,13 @@ impl Simulation {
                 self.registry[plugin].resting.insert(resting_as);
                 refused("panicked")
             }
-            _ => Err((status, format!("service `{name}` failed {}", Failure::take()))),
+            _ => match Failure::take() {
+                // Of a chain of calls only the two ends are named, or the words would grow with every link.
+                failure if self.services.depth > 0 && failure.message.starts_with("service `") => {
+                    Err((status, failure.message))
+                }
+                failure => Err((status, format!("service `{name}` failed {failure}"))),
+            },
         }
     }
 
