@@ -1,8 +1,9 @@
 //! Fits a value to a schema by field name. Scenes, scripts, migration and views all go through here.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value, VariantInfo};
+use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value, VariantInfo, to_bytes};
 use kumiki::{Layer, Object};
 
 use super::Names;
@@ -171,8 +172,12 @@ impl<'a> Conformer<'a> {
     }
 
     fn map(&mut self, entries: Vec<(Value, Value)>, key_node: NodeId, value_node: NodeId) -> Value {
+        let mut keys = HashSet::new();
         let entries = entries.into_iter().enumerate().filter_map(|(index, (key, value))| {
             let key = self.at(Place::Item(index), key, key_node);
+            if key != Value::Keep && !keys.insert(to_bytes(&key)) {
+                self.note(None, Change::Lost { why: "two of its entries have the same key".to_owned() });
+            }
             // An entry whose key is lost would overwrite the entry of the default key.
             (key != Value::Keep).then(|| (key, self.at(Place::Item(index), value, value_node)))
         });
