@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Simulation;
-use crate::problems::{Code, Problems};
+use crate::problems::{Code, Problems, is_near_miss};
 use crate::values::Change;
 use crate::world::{Tallies, Tally};
 
@@ -28,12 +28,28 @@ impl Migrations {
         for ((ty, _), tally) in &self.0 {
             for (field, (count, why)) in &tally.losses {
                 let field = [ty.as_str(), field].join(".");
-                let values = if *count == 1 { "1 value".to_owned() } else { format!("{count} values") };
+                let values = count_of_values(*count);
                 let message = format!(
                     "`{}`: {values} could not be carried over and took the default: {why}",
                     field.trim_end_matches('.')
                 );
                 problems.report(Code::MigrationLoss, message);
+            }
+        }
+    }
+
+    /// Scene data is checked only when its type arrives. In a later build, a field that is not there and is like no
+    /// other has most likely been removed on purpose.
+    fn report_unknown_fields(&self, plugin: &str, is_first_build: bool, problems: &mut Problems) {
+        for ((ty, _), tally) in self.of(plugin).filter(|(_, tally)| tally.was_absent) {
+            for ((field, change), &count) in &tally.changes {
+                if let Change::Dropped { hint } = change
+                    && (is_first_build || is_near_miss(hint))
+                {
+                    let values = count_of_values(count);
+                    let message = format!("`{ty}.{field}`: {values} dropped, because there is no such field{hint}");
+                    problems.report(Code::MigrationLoss, message);
+                }
             }
         }
     }
@@ -69,6 +85,10 @@ impl Migrations {
     }
 }
 
+fn count_of_values(count: usize) -> String {
+    if count == 1 { "1 value".to_owned() } else { format!("{count} values") }
+}
+
 impl Simulation {
     pub(super) fn report_switch(
         &mut self,
@@ -89,6 +109,7 @@ impl Simulation {
             let verb = if build == 1 { "loaded" } else { "reloaded" };
             let (milliseconds, summary) = (noticed.elapsed().as_millis(), migrations.summary(name, build == 1));
             tracing::info!("{name}: build {build} {verb} in {milliseconds} ms{summary}");
+            migrations.report_unknown_fields(name, build == 1, &mut self.problems);
         }
         migrations.report_losses(&mut self.problems);
     }

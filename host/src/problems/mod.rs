@@ -7,7 +7,7 @@ mod suggestion;
 pub use code::Code;
 pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
-pub use suggestion::{did_you_mean, nearest};
+pub use suggestion::{did_you_mean, is_near_miss, nearest};
 
 /// Past this many, problems are still logged but no longer kept.
 const KEPT_LIMIT: usize = 10_000;

@@ -1,5 +1,7 @@
 //! Near misses.
 
+const NEAR_MISS: &str = "; did you mean";
+
 /// The candidate that `word` most likely stands for, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
@@ -21,8 +23,13 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
     const LISTED: usize = 12;
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(word, candidates.iter().copied()) {
-        Some(near) => format!("; did you mean `{near}`?"),
+        Some(near) => format!("{NEAR_MISS} `{near}`?"),
         None if candidates.is_empty() || candidates.len() > LISTED => String::new(),
         None => format!("; the choices are `{}`", candidates.join("`, `")),
     }
+}
+
+/// Whether a hint from [`did_you_mean`] names one likely word.
+pub fn is_near_miss(hint: &str) -> bool {
+    hint.starts_with(NEAR_MISS)
 }

@@ -16,6 +16,8 @@ use crate::values::{Change, Conformer, Names, Step, same_plain_layout, show_path
 #[derive(Default)]
 pub struct Tally {
     pub values: usize,
+    /// The values were kept for a type that was absent, so no schema has checked those from a scene.
+    pub was_absent: bool,
     pub changes: BTreeMap<(String, Change), usize>,
     /// For each field that lost values, how many, and why the first was lost.
     pub losses: BTreeMap<String, (usize, String)>,
@@ -104,6 +106,7 @@ impl World {
             Carried { ty, tally: Tally::default(), definition: Rc::clone(definition), columns: Vec::new() };
         let mut carrier = Carrier::new(&definition.schema, self);
         carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
+        carrier.tally.was_absent = store.is_absent();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let reads_as_is = old.schema == definition.schema || definition.owner == Owner::Absent;
         let mut form = Vec::new();
