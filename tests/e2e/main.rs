@@ -3,9 +3,14 @@
 mod access;
 mod commands;
 mod compile_errors;
+#[cfg(target_os = "linux")]
+mod crashes;
 mod demo;
+mod describe;
 mod drawing;
 mod faults;
+#[cfg(target_os = "linux")]
+mod folder;
 mod frame;
 mod hierarchy;
 mod input;
@@ -14,13 +19,21 @@ mod layers;
 mod libraries;
 mod lifecycle;
 mod messages;
+mod migration;
 mod model;
+mod needs;
+mod profile;
 mod project;
 mod queries;
 mod reload;
 mod repeatability;
+mod saves;
 mod scenes;
+mod schemas;
 mod scripts;
+mod services;
+#[cfg(target_os = "linux")]
+mod soak;
 mod support;
 mod switches;
 mod views;
