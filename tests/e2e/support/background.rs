@@ -18,6 +18,10 @@ impl Background {
         Self(Process::spawn(command.stdin(Stdio::null())))
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.0.child.id()
+    }
+
     pub fn stderr(&self) -> String {
         self.0.stderr.text()
     }

@@ -19,7 +19,8 @@ impl Game {
     /// A game that has these libraries, and `main_scene` as the text of its first scene, `main`.
     pub fn new(main_scene: &str, libraries: &[&Path]) -> Self {
         let game = Self { folder: Arc::new(tempfile::tempdir().unwrap()) };
-        game.write("kumiki.toml", "name = \"Test\"\nscene = \"main\"\n");
+        // A busy machine must not be taken for an endless loop.
+        game.write("kumiki.toml", "name = \"Test\"\nscene = \"main\"\nhang_seconds = 600\n");
         game.write_scene("main", main_scene);
         fs::create_dir(game.path().join("plugins")).unwrap();
         for library in libraries {

@@ -9,6 +9,8 @@ mod image;
 mod process;
 mod session;
 pub mod stage;
+#[cfg(target_os = "linux")]
+pub mod system;
 
 use std::path::Path;
 

@@ -42,6 +42,10 @@ impl Session {
         self
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.child.id()
+    }
+
     /// Sends a line and waits for no answer.
     #[track_caller]
     pub fn send(&mut self, line: &str) {
