@@ -129,6 +129,8 @@ mod tests {
         assert!(read(&[b'a'; 1025]).unwrap_err().to_string().ends_with("larger than the limit of 1 KiB"));
         let folder = tempfile::tempdir().unwrap();
         assert!(matches!(read_text(folder.path(), 9), Err(TextError::Unreadable { cause: ReadError::NotAFile, .. })));
-        assert!(read_text(&folder.path().join("absent"), 9).unwrap_err().is_not_found());
+        let absent = read_text(&folder.path().join("absent"), 9).unwrap_err();
+        let TextError::Unreadable { cause: ReadError::Io(cause), .. } = absent else { panic!("{absent}") };
+        assert_eq!(cause.kind(), std::io::ErrorKind::NotFound);
     }
 }
