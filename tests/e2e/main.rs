@@ -13,6 +13,7 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;
 mod lifecycle;
+mod manual;
 mod messages;
 mod model;
 mod project;

@@ -1,0 +1,71 @@
+//! The manual is true where a test can tell.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kumiki_host::Code;
+
+use crate::support::{Game, plugin_from_source};
+
+fn page(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)
+}
+
+fn pages() -> Vec<PathBuf> {
+    let files = fs::read_dir(page("docs")).unwrap().map(|file| file.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|end| end == "md")).chain([page("README.md")]).collect()
+}
+
+fn code_blocks(page: &Path, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
+    text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn every_rust_example_is_a_plugin_that_loads() {
+    let examples: Vec<String> = pages().iter().flat_map(|page| code_blocks(page, "rust")).collect();
+    assert!(examples.len() >= 10, "only {} examples were found", examples.len());
+    for example in examples {
+        let left_out = [("kumiki::prelude", "use kumiki::prelude::*;\n"), ("kumiki::plugin!", "kumiki::plugin!();\n")];
+        let head: String = left_out.iter().filter(|(sign, _)| !example.contains(sign)).map(|(_, line)| *line).collect();
+        let source = format!("#![allow(dead_code, unused_imports)]\n{head}{example}");
+        let game = Game::new("", &[&plugin_from_source("example", &source)]);
+        let mut session = game.start();
+        session.step(1);
+        let stats = session.stats();
+        assert!(
+            stats["plugins"][0]["name"] == "example" || stats["waiting"][0]["name"] == "example",
+            "{example}{stats}"
+        );
+    }
+}
+
+#[test]
+fn the_example_settings_and_scene_load() {
+    let [settings, scene] = code_blocks(&page("docs/command-line.md"), "toml").try_into().unwrap();
+    let game = Game::new(&scene, &[]);
+    game.write("kumiki.toml", settings);
+    let mut session = game.start();
+    assert_eq!(session.object_names(), ["cart", "lamp"]);
+    session.assert_no_problems();
+}
+
+#[test]
+fn every_problem_code_has_its_line() {
+    let text = fs::read_to_string(page("docs/problems.md")).unwrap();
+    let listed: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+    let mut codes: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
+    codes.sort_unstable();
+    assert_eq!(listed, codes);
+}
+
+#[test]
+fn every_link_leads_to_a_file() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for link in links.filter(|link| !link.is_empty() && !link.starts_with("https:")) {
+            assert!(page.with_file_name(link).is_file(), "{} links to {link}", page.display());
+        }
+    }
+}
