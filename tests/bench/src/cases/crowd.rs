@@ -1,0 +1,72 @@
+//! Reloading under a crowd of objects.
+
+use std::time::Duration;
+
+use kumiki::Field;
+use kumiki::value::Value;
+
+use crate::stage::{Stage, built, library_name};
+use crate::table::{Row, Target};
+use crate::timing::{FRAME_MILLISECONDS, race};
+
+const PEOPLE: u32 = 10_000;
+
+#[derive(Debug, Default, Field, PartialEq)]
+struct Inventory {
+    owner: String,
+    items: Vec<u32>,
+}
+
+struct Crowd {
+    stage: Stage,
+    people: u32,
+    runs_next_build: bool,
+}
+
+impl Crowd {
+    fn new(people: u32) -> Self {
+        Self { stage: Stage::new("crowd", &format!("people = {people}")), people, runs_next_build: false }
+    }
+
+    /// Each way, `Health` gains a field and loses one.
+    fn switch_build(&mut self) -> Duration {
+        self.runs_next_build ^= true;
+        let folder = if self.runs_next_build { "examples/" } else { "" };
+        self.stage.reload(&built(&[folder, &library_name("crowd")].concat()))
+    }
+
+    fn assert_intact(&self) {
+        let healths: Vec<Value> = self.stage.components("crowd.Health");
+        let points = (0..self.people).map(|index| Some(Value::Int(index.into())));
+        assert!(healths.iter().map(|health| health.field("points").cloned()).eq(points));
+        assert!(healths.iter().all(|health| health.field("armor").is_some() == self.runs_next_build));
+        let inventories =
+            (0..self.people).map(|index| Inventory { owner: format!("person {index}"), items: vec![index; 4] });
+        assert!(self.stage.components::<Inventory>("crowd.Inventory").into_iter().eq(inventories));
+    }
+}
+
+pub fn reload() -> Vec<Row> {
+    let (mut small, mut large) = (Crowd::new(PEOPLE), Crowd::new(PEOPLE * 10));
+
+    let [small_time, large_time] = race(21, [&mut || small.switch_build(), &mut || large.switch_build()]);
+
+    small.assert_intact();
+    large.assert_intact();
+    vec![
+        Row {
+            what: "standing still at a reload, 10,000 objects",
+            target: Target::Under(FRAME_MILLISECONDS),
+            measured: small_time / 1e6,
+            unit: " ms",
+            detail: "the longest frame; six components each, one changing its fields".to_owned(),
+        },
+        Row {
+            what: "the same with 100,000, against 10,000",
+            target: Target::AtMost(12.0),
+            measured: large_time / small_time,
+            unit: "x",
+            detail: format!("{:.1} ms", large_time / 1e6),
+        },
+    ]
+}

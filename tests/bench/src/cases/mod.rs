@@ -1,0 +1,23 @@
+//! What is measured. Each case ends by checking that the work was done.
+
+mod allocations;
+mod coroutines;
+mod crowd;
+mod drawing;
+mod effects;
+mod motion;
+
+use crate::table::Row;
+
+type Measure = fn() -> Vec<Row>;
+
+pub const CASES: &[(&str, Measure)] = &[
+    ("processor", motion::processor),
+    ("behavior", motion::behavior),
+    ("allocations", allocations::steady_frames),
+    ("drawing", drawing::cubes),
+    ("effects", effects::sparks),
+    ("sleeping", coroutines::sleeping),
+    ("catch-up", coroutines::catching_up),
+    ("reload", crowd::reload),
+];

@@ -1,0 +1,118 @@
+//! A game in a temporary folder, with one real library.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{from_bytes, to_bytes};
+use kumiki::{Field, Object};
+use kumiki_host::{Game, GameOptions};
+use tempfile::TempDir;
+
+use crate::timing::time;
+
+const RELOAD_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Stage {
+    pub game: Game,
+    plugin: &'static str,
+    folder: TempDir,
+}
+
+impl Stage {
+    /// Starts a game whose scene is one `PLUGIN.Spawner` with these fields, in TOML.
+    pub fn new(plugin: &'static str, spawner: &str) -> Self {
+        let folder = game_folder(&format!("[[object]]\nname = \"spawner\"\n{plugin}.Spawner = {{ {spawner} }}\n"));
+        fs::copy(built(&library_name(plugin)), folder.path().join("plugins").join(library_name(plugin)))
+            .expect("scripts/bench has built the plugin");
+        let dir = folder.path().to_owned();
+        let options = GameOptions { dir, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+        let mut stage = Self { game: Game::open(options).unwrap(), plugin, folder };
+        stage.game.simulation.change_scene("main").unwrap();
+        stage.assert_no_problems();
+        stage
+    }
+
+    /// Runs one whole frame.
+    pub fn step(&mut self) -> Duration {
+        time(|| self.game.step())
+    }
+
+    pub fn step_to(&mut self, frame: u32) {
+        while self.game.simulation.frame() < frame.into() {
+            self.game.step();
+        }
+    }
+
+    /// Replaces the library while the game goes on, and gives the longest frame until the new build has run one.
+    pub fn reload(&mut self, library: &Path) -> Duration {
+        let (build, started) = (self.build(), Instant::now());
+        // The engine goes by content, and the system's loader ignores what follows a library.
+        let content = [fs::read(library).unwrap(), build.to_le_bytes().into()].concat();
+        let unfinished = self.folder.path().join("unfinished");
+        fs::write(&unfinished, content).unwrap();
+        fs::rename(unfinished, self.folder.path().join("plugins").join(library_name(self.plugin))).unwrap();
+        let mut longest = Duration::ZERO;
+        while self.build() == build {
+            assert!(started.elapsed() < RELOAD_TIME_LIMIT, "the library was not reloaded");
+            std::thread::sleep(Duration::from_millis(5));
+            longest = longest.max(self.step());
+            self.assert_no_problems();
+        }
+        longest.max(self.step())
+    }
+
+    /// Every value of a component in update order, read into whichever of its fields `T` has.
+    pub fn components<T: Field>(&self, name: &str) -> Vec<T> {
+        self.assert_no_problems();
+        let world = self.game.simulation.world();
+        let objects = world.in_update_order(world.tables.all());
+        objects.into_iter().filter_map(|object| self.value(object, Class::Component, name)).collect()
+    }
+
+    pub fn resource<T: Field>(&self, name: &str) -> T {
+        self.assert_no_problems();
+        self.value(RESOURCES, Class::Resource, name).expect("the resource is there")
+    }
+
+    pub fn assert_no_problems(&self) {
+        assert_eq!(self.game.simulation.problems.all(), []);
+    }
+
+    fn value<T: Field>(&self, holder: Object, class: Class, name: &str) -> Option<T> {
+        let world = self.game.simulation.world();
+        let value = world.value(holder, world.types.find(class, name)?)?.ok()?;
+        from_bytes(&to_bytes(&value))
+    }
+
+    fn build(&self) -> u32 {
+        self.game.simulation.plugins()[0].build
+    }
+}
+
+/// A game without plugins, whose first scene has these objects in one layer.
+pub fn game_folder(objects: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    fs::create_dir(path.join("plugins")).unwrap();
+    fs::create_dir_all(path.join("assets/scenes")).unwrap();
+    fs::write(path.join("kumiki.toml"), "name = \"Benchmark\"\nscene = \"main\"\n").unwrap();
+    fs::write(path.join("assets/scenes/main.toml"), format!("[[layer]]\nname = \"world\"\n{objects}")).unwrap();
+    folder
+}
+
+pub fn library_name(plugin: &str) -> String {
+    format!("{DLL_PREFIX}{plugin}{DLL_SUFFIX}")
+}
+
+/// A file that `scripts/bench` has built beside this executable.
+pub fn built(file: &str) -> PathBuf {
+    own_executable().with_file_name(file)
+}
+
+pub fn own_executable() -> PathBuf {
+    std::env::current_exe().unwrap()
+}
