@@ -15,8 +15,8 @@ use windows as system;
 use std::env::consts;
 
 pub use system::{
-    change_time, create_private_folder, describe_exit, die_with_parent, file_identity, kill_group, lead_own_group,
-    open_without_blocking, own_executable, prepare_process, take_standard_output,
+    ask_to_die_with_parent, change_time, create_private_folder, describe_exit, die_with_parent, file_identity,
+    kill_group, lead_own_group, open_without_blocking, own_executable, prepare_process, take_standard_output,
 };
 
 /// The extension of a library here, without the dot.

@@ -37,21 +37,33 @@ pub fn describe_exit(status: ExitStatus) -> String {
 #[cfg(target_os = "linux")]
 pub fn die_with_parent(command: &mut Command) {
     let parent = std::process::id();
-    let arm = move || {
-        // SAFETY: this option takes one integer and touches no memory.
-        if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) } != 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // The parent may have died before the signal was armed.
-        if std::os::unix::process::parent_id() == parent { Ok(()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
-    };
-    // SAFETY: between fork and exec, `arm` makes two system calls, and neither allocates nor takes a lock.
-    unsafe { command.pre_exec(arm) };
+    // SAFETY: between fork and exec, this makes two system calls, and neither allocates nor takes a lock.
+    unsafe { command.pre_exec(move || tie_to_parent(parent)) };
 }
 
 /// macOS cannot tie a child to its parent from outside: the child of a killed process runs to its end.
 #[cfg(not(target_os = "linux"))]
 pub fn die_with_parent(_command: &mut Command) {}
+
+/// Holds the id of the process that [`prepare_process`] is to tie this one to.
+const PARENT_VARIABLE: &str = "KUMIKI_DIE_WITH";
+
+/// [`die_with_parent`] for a child that calls [`prepare_process`], and so can tie itself.
+///
+/// That lets it be spawned without a fork, after which this process would fault on every page that it writes.
+pub fn ask_to_die_with_parent(command: &mut Command) {
+    command.env(PARENT_VARIABLE, std::process::id().to_string());
+}
+
+#[cfg(target_os = "linux")]
+fn tie_to_parent(parent: u32) -> io::Result<()> {
+    // SAFETY: this option takes one integer and touches no memory.
+    if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) } != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // The parent may have died before the signal was armed.
+    if std::os::unix::process::parent_id() == parent { Ok(()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
+}
 
 /// Keeps the terminal's Ctrl-C from the child, and lets [`kill_group`] reach the processes that it starts.
 pub fn lead_own_group(command: &mut Command) {
@@ -118,6 +130,12 @@ mod tests {
 
 /// Call it first thing, while the process has one thread.
 pub fn prepare_process() {
+    #[cfg(target_os = "linux")]
+    if let Some(parent) = std::env::var(PARENT_VARIABLE).ok().and_then(|id| id.parse().ok())
+        && tie_to_parent(parent).is_err()
+    {
+        std::process::exit(1);
+    }
     // Without this folder, Mesa's device selection complains on standard error.
     if std::env::var_os("XDG_RUNTIME_DIR").is_none() && std::env::var_os("NODEVICE_SELECT").is_none() {
         // SAFETY: no other thread exists that could be reading the environment.

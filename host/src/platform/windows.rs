@@ -32,6 +32,11 @@ pub fn describe_exit(status: ExitStatus) -> String {
     .to_owned()
 }
 
+/// Windows has no fork to avoid.
+pub fn ask_to_die_with_parent(command: &mut Command) {
+    die_with_parent(command);
+}
+
 /// Has the child killed when this process dies, however it dies.
 ///
 /// This process joins a job that children inherit, so the same goes for every child spawned from now on.

@@ -66,7 +66,7 @@ impl Vetter {
         let (output, errors) = (keep_tail(output)?, keep_tail(errors)?);
         let mut command = Command::new(&self.executable);
         command.arg(VET_SUBCOMMAND).arg(copy).stdin(Stdio::null()).stdout(output_writer).stderr(errors_writer);
-        platform::die_with_parent(&mut command);
+        platform::ask_to_die_with_parent(&mut command);
         platform::lead_own_group(&mut command);
         let mut child = command.spawn()?;
         // It holds our ends of the pipes open.
