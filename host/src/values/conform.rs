@@ -87,12 +87,18 @@ pub struct Conformer<'a> {
     schema: &'a Schema,
     names: &'a dyn Names,
     path: Vec<Place<'a>>,
+    gives_hints: bool,
     pub notes: Vec<Note>,
 }
 
 impl<'a> Conformer<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { schema, names, path: Vec::new(), notes: Vec::new() }
+        Self { schema, names, path: Vec::new(), gives_hints: true, notes: Vec::new() }
+    }
+
+    /// For values that nobody typed. Looking for near misses of a dropped field would double the time.
+    pub fn without_hints(self) -> Self {
+        Self { gives_hints: false, ..self }
     }
 
     /// The value as the type at `id` reads it, with [`Value::Keep`] in place of whatever does not fit.
@@ -196,7 +202,8 @@ impl<'a> Conformer<'a> {
             fitted.push((field.name.clone(), self.at(Place::Field(&field.name), std::mem::take(value), field.node)));
         }
         for ((name, _), _) in given.iter().zip(taken).filter(|&(_, taken)| !taken) {
-            let hint = did_you_mean(name, fields.iter().map(|field| field.name.as_str()));
+            let known = fields.iter().map(|field| field.name.as_str());
+            let hint = if self.gives_hints { did_you_mean(name, known) } else { String::new() };
             self.note(Some(name), Change::Dropped { hint });
         }
         Ok(Value::Record(fitted))

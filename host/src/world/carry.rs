@@ -35,7 +35,7 @@ pub struct Carrier<'a> {
 
 impl<'a> Carrier<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { conformer: Conformer::new(schema, names), tally: Tally::default() }
+        Self { conformer: Conformer::new(schema, names).without_hints(), tally: Tally::default() }
     }
 
     pub fn convert(&mut self, form: &mut Vec<u8>) {
