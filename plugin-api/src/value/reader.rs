@@ -13,6 +13,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes, depth: 0, lost: 0 }
     }
@@ -26,6 +27,7 @@ impl<'a> Reader<'a> {
         self.rest.is_empty()
     }
 
+    #[inline]
     pub fn read_into<T: Field>(&mut self, target: &mut T) {
         if self.descend() {
             target.read(self);
@@ -56,12 +58,14 @@ impl<'a> Reader<'a> {
         self.either(tag::FALSE, tag::TRUE)
     }
 
+    #[inline]
     pub fn int(&mut self) -> Option<i128> {
         self.expect(tag::INT)?;
         let zigzag = self.varint()?;
         Some((zigzag >> 1) as i128 ^ -((zigzag & 1) as i128))
     }
 
+    #[inline]
     pub fn f32(&mut self) -> Option<f32> {
         self.fixed(tag::F32).map(f32::from_le_bytes)
     }
@@ -80,6 +84,7 @@ impl<'a> Reader<'a> {
         self.take(len)
     }
 
+    #[inline]
     pub fn list(&mut self) -> Option<usize> {
         self.counted(tag::LIST)
     }
@@ -89,6 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Calls `field` with each name; it must read or skip that field's value.
+    #[inline]
     pub fn record(&mut self, field: &mut dyn FnMut(&'a str, &mut Self)) {
         for _ in 0..self.counted(tag::RECORD).unwrap_or(0) {
             let Some(name) = self.name() else { return };
@@ -129,6 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn peek(&self) -> Option<u8> {
         self.rest.first().copied()
     }
@@ -141,6 +148,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether there is a value to read, one level further down.
+    #[inline]
     fn descend(&mut self) -> bool {
         match self.rest {
             [tag::KEEP, rest @ ..] => self.rest = rest,
@@ -180,12 +188,14 @@ impl<'a> Reader<'a> {
         Some(std::array::from_fn(|index| f32::from_le_bytes(bytes.as_chunks().0[index])))
     }
 
+    #[inline]
     fn counted(&mut self, tag: u8) -> Option<usize> {
         self.expect(tag)?;
         self.count()
     }
 
     /// Every item takes a byte at least, so a larger count is a lie that must not size an allocation.
+    #[inline]
     fn count(&mut self) -> Option<usize> {
         let count = self.varint()?;
         if count <= self.rest.len() as u128 { Some(count as usize) } else { self.give_up() }
@@ -203,7 +213,14 @@ impl<'a> Reader<'a> {
         Some(taken)
     }
 
+    #[inline]
     fn varint(&mut self) -> Option<u128> {
+        let [byte @ ..0x80, rest @ ..] = self.rest else { return self.long_varint() };
+        self.rest = rest;
+        Some((*byte).into())
+    }
+
+    fn long_varint(&mut self) -> Option<u128> {
         let mut value = 0;
         for shift in (0..128).step_by(7) {
             let byte = self.take(1)?[0];

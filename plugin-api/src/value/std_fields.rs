@@ -19,11 +19,13 @@ macro_rules! scalar {
                 Self::default()
             }
 
+            #[inline]
             fn write(&self, $out: &mut Writer) {
                 let $this = self;
                 $write
             }
 
+            #[inline]
             fn read(&mut self, $input: &mut Reader<'_>) {
                 if let Some(value) = $read {
                     *self = value;

@@ -19,6 +19,7 @@ impl Writer {
     }
 
     /// Appends values that are already encoded.
+    #[inline]
     pub fn encoded(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }
@@ -28,19 +29,23 @@ impl Writer {
     }
 
     /// One value follows if `is_some`.
+    #[inline]
     pub fn option(&mut self, is_some: bool) {
         self.bytes.push(if is_some { tag::SOME } else { tag::NONE });
     }
 
+    #[inline]
     pub fn bool(&mut self, value: bool) {
         self.bytes.push(if value { tag::TRUE } else { tag::FALSE });
     }
 
+    #[inline]
     pub fn int(&mut self, value: i128) {
         self.bytes.push(tag::INT);
         self.varint(((value << 1) ^ (value >> 127)) as u128);
     }
 
+    #[inline]
     pub fn f32(&mut self, value: f32) {
         self.fixed(tag::F32, &value.to_le_bytes());
     }
@@ -49,17 +54,20 @@ impl Writer {
         self.fixed(tag::F64, &value.to_le_bytes());
     }
 
+    #[inline]
     pub fn text(&mut self, value: &str) {
         self.bytes.push(tag::TEXT);
         self.name(value);
     }
 
+    #[inline]
     pub fn bytes(&mut self, value: &[u8]) {
         self.counted(tag::BYTES, value.len());
         self.encoded(value);
     }
 
     /// `len` values follow.
+    #[inline]
     pub fn list(&mut self, len: usize) {
         self.counted(tag::LIST, len);
     }
@@ -70,6 +78,7 @@ impl Writer {
     }
 
     /// `len` names follow, each with its value.
+    #[inline]
     pub fn record(&mut self, len: usize) {
         self.counted(tag::RECORD, len);
     }
@@ -80,24 +89,29 @@ impl Writer {
         self.name(name);
     }
 
+    #[inline]
     pub fn field<T: Field>(&mut self, name: &str, value: &T) {
         self.name(name);
         value.write(self);
     }
 
+    #[inline]
     pub fn name(&mut self, name: &str) {
         self.varint(name.len() as u128);
         self.encoded(name.as_bytes());
     }
 
+    #[inline]
     pub fn rotation(&mut self, xyzw: [f32; 4]) {
         self.fixed(tag::ROTATION, xyzw.map(f32::to_le_bytes).as_flattened());
     }
 
+    #[inline]
     pub fn color(&mut self, rgba: [f32; 4]) {
         self.fixed(tag::COLOR, rgba.map(f32::to_le_bytes).as_flattened());
     }
 
+    #[inline]
     pub fn object(&mut self, object: Object) {
         self.fixed(tag::OBJECT, &object.to_bits().to_le_bytes());
     }
@@ -119,12 +133,18 @@ impl Writer {
         self.encoded(bytes);
     }
 
+    #[inline]
     fn counted(&mut self, tag: u8, count: usize) {
         self.bytes.push(tag);
         self.varint(count as u128);
     }
 
-    fn varint(&mut self, mut value: u128) {
+    #[inline]
+    fn varint(&mut self, value: u128) {
+        if value < 0x80 { self.bytes.push(value as u8) } else { self.long_varint(value) }
+    }
+
+    fn long_varint(&mut self, mut value: u128) {
         while value >= 0x80 {
             self.bytes.push(value as u8 | 0x80);
             value >>= 7;
