@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use super::journal::{Event, Happening};
+use super::journal::{Cursor, Event, Happening};
 use super::task::{State, misfit, with_context, with_state};
 use crate::abi::Status;
-use crate::value::{from_bytes, to_bytes};
+use crate::value::{Writer, from_bytes, to_bytes};
 use crate::{Component, Context, CoroutineCall, Error, Field, Object, Result};
 
 /// A coroutine's way to the world, and to waiting. Pass it on to the `async fn`s that the coroutine awaits.
@@ -75,10 +75,19 @@ pub(super) fn journaled<T: Field>(step: impl FnOnce(&Context, Object) -> Result<
     };
     match &outcome {
         Ok(_) if is_act => with_state(|state| state.acts += 1),
-        Ok(value) => record(Happening::Read, &to_bytes(value)),
+        Ok(value) => record_read(value),
         Err(error) => record(if is_act { Happening::ActFailed } else { Happening::ReadFailed }, &error_bytes(error)),
     }
     outcome
+}
+
+fn record_read(value: &impl Field) {
+    let mut out = Writer::appending_to(with_state(|state| std::mem::take(&mut state.scratch)));
+    value.write(&mut out);
+    let mut form = out.into_bytes();
+    record(Happening::Read, &form);
+    form.clear();
+    with_state(|state| state.scratch = form);
 }
 
 fn record(what: Happening, payload: &[u8]) {
@@ -100,8 +109,16 @@ fn recorded_error(payload: &[u8]) -> Error {
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     fn replay_act(&mut self) -> Result {
+        if self.cursor.as_ref().is_some_and(Cursor::expects_quiet) {
+            self.acts += 1;
+            return Ok(());
+        }
+        self.replay_act_before_event()
+    }
+
+    fn replay_act_before_event(&mut self) -> Result {
         let cursor = self.cursor.as_mut().expect("a step cannot run inside another");
         let failure = cursor
             .event(&self.journal)

@@ -153,6 +153,7 @@ impl Cursor {
         (self.seen == self.expected).then(|| entry_at(&journal.entries, self.start)).flatten().map(|entry| entry.event)
     }
 
+    #[inline]
     pub fn pass_event(&mut self, journal: &Journal) {
         self.repeat += 1;
         self.steps += 1;
@@ -167,6 +168,7 @@ impl Cursor {
         self.start >= journal.entries.len() && self.seen == self.expected
     }
 
+    #[inline]
     fn look_ahead(&mut self, journal: &Journal) {
         self.seen = Quiet::default();
         self.expected = entry_at(&journal.entries, self.start).map_or(journal.quiet, |entry| entry.quiet);

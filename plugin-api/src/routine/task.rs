@@ -45,6 +45,8 @@ pub(super) struct State {
     /// Whether the last poll came to one of the engine's waits.
     pub has_waited: bool,
     pub restart: Option<Launch>,
+    /// Empty between reads. It is kept so that a read that repeats allocates nothing.
+    pub scratch: Vec<u8>,
     /// Present while it runs, unless it is catching up.
     context: Option<NonNull<RawContext>>,
 }
@@ -56,13 +58,13 @@ pub(super) struct Misfit(pub &'static str);
 static CURRENT: AtomicPtr<RefCell<State>> = AtomicPtr::new(ptr::null_mut());
 
 /// Gives nothing when no coroutine is running, as when one is being dropped.
-#[inline]
+#[inline(always)]
 pub(super) fn try_with_state<R>(body: impl FnOnce(&mut State) -> R) -> Option<R> {
     // SAFETY: the pointer is set only while `Task::poll` borrows the state, on this thread.
     unsafe { CURRENT.load(Ordering::Relaxed).as_ref() }.map(|state| body(&mut state.borrow_mut()))
 }
 
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub(super) fn with_state<R>(body: impl FnOnce(&mut State) -> R) -> R {
     try_with_state(body).expect("`co` works only while its coroutine runs")

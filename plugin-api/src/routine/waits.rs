@@ -66,13 +66,22 @@ impl<T, F> Unpin for Wait<T, F> {}
 impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
         let this = self.get_mut();
-        let is_first = this.ticket.is_none();
         let is_quiet = size_of::<T>() == 0 && this.kind != WaitKind::Message;
+        match is_quiet.then(|| with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind))).flatten() {
+            Some(poll) => poll.map(|()| T::initial()),
+            None => this.poll_in_full(is_quiet),
+        }
+    }
+}
+
+impl<T: Field, F: FnMut(Check) -> Option<T>> Wait<T, F> {
+    fn poll_in_full(&mut self, is_quiet: bool) -> Poll<T> {
+        let is_first = self.ticket.is_none();
         let live = with_state(|state| {
-            let ticket = *this.ticket.get_or_insert_with(|| state.open_wait(this.kind, this.length));
+            let ticket = *self.ticket.get_or_insert_with(|| state.open_wait(self.kind, self.length));
             let place = state.place_of(ticket).expect("a wait is awaited by the coroutine that made it");
             match state.cursor {
                 None => Ok((place, Check { wait: state.open[place], now: state.now, is_first })),
@@ -81,13 +90,13 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
         });
         let result = match live {
             Err(replayed) => replayed,
-            Ok((place, check)) => (this.check)(check).inspect(|result| {
+            Ok((place, check)) => (self.check)(check).inspect(|result| {
                 let payload = if is_quiet { Vec::new() } else { to_bytes(result) };
                 with_state(|state| state.end_wait(place, is_first, is_quiet, &payload));
             }),
         };
         match result {
-            Some(_) => this.ticket = None,
+            Some(_) => self.ticket = None,
             None => with_state(|state| state.has_waited = true),
         }
         result.map_or(Poll::Pending, Poll::Ready)
@@ -111,8 +120,13 @@ impl State {
             WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
             _ => (self.now.frames, length),
         };
+        self.push_wait(kind, begun, begun.saturating_add(length))
+    }
+
+    #[inline(always)]
+    fn push_wait(&mut self, kind: WaitKind, begun: u64, due: u64) -> u32 {
         self.next_ticket = self.next_ticket.wrapping_add(1);
-        self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due: begun.saturating_add(length) });
+        self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due });
         self.next_ticket
     }
 
@@ -135,6 +149,26 @@ impl State {
             self.journal.record_quiet(kind);
         } else {
             self.journal.record(Event { what: ending(is_first), kind, place: place as u32, payload });
+        }
+    }
+
+    /// A short way through most of catching up: a quiet wait with no other open. Gives nothing in any other case.
+    #[inline(always)]
+    fn replay_lone_wait(&mut self, ticket: &mut Option<u32>, kind: WaitKind) -> Option<Poll<()>> {
+        let cursor = self.cursor.as_mut().filter(|cursor| cursor.expects_quiet())?;
+        match (*ticket, &self.open[..]) {
+            (None, []) => {
+                // The waits that are open at the end get their times from the saved progress.
+                *ticket = Some(self.push_wait(kind, 0, 0));
+                Some(Poll::Pending)
+            }
+            (Some(own), [only]) if only.ticket == own => {
+                cursor.pass_quiet(kind as u8);
+                self.open.clear();
+                (self.acts, *ticket) = (0, None);
+                Some(Poll::Ready(()))
+            }
+            _ => None,
         }
     }
 
