@@ -136,14 +136,23 @@ impl Simulation {
             self.enter_layer(layer);
             // SAFETY: a roster changes only at the commit, and its entries are in an allocation of their own.
             let roster = unsafe { &*ptr::from_ref(self.world.roster(layer)) };
-            for &RosterEntry { object, ty, .. } in roster {
-                let Some(Some(runner)) = runners.get(ty.index()).filter(|_| object != Object::NONE) else { continue };
-                let (table, row) = self.world.objects.place_at(object.index());
-                // SAFETY: an entry's object is placed and has the type, and columns change only at the commit.
-                let column = unsafe { &*runner.columns.add(table.index()) };
-                if column.running && !(runner.may_rest && self.rests(object, ty)) {
-                    // SAFETY: as above.
-                    unsafe { self.run(*runner, object, ty, column, row) };
+            let mut entries = roster.iter();
+            while let Some(&RosterEntry { mut object, ty, .. }) = entries.next() {
+                let Some(&Some(runner)) = runners.get(ty.index()) else { continue };
+                // Neighbors tend to be of one type, and then share the look-up.
+                loop {
+                    if object != Object::NONE {
+                        let (table, row) = self.world.objects.place_at(object.index());
+                        // SAFETY: an entry's object is placed and has the type, and columns change only at the commit.
+                        let column = unsafe { &*runner.columns.add(table.index()) };
+                        if column.running && !(runner.may_rest && self.rests(object, ty)) {
+                            // SAFETY: as above.
+                            unsafe { self.run(runner, object, ty, column, row) };
+                        }
+                    }
+                    let Some(next) = entries.as_slice().first().filter(|next| next.ty == ty) else { break };
+                    object = next.object;
+                    entries.next();
                 }
             }
         }

@@ -65,11 +65,15 @@ inventory::collect!(CallbackDeclaration);
 pub const fn behavior_callbacks<T: Behavior>() -> [(Moment, &'static str, CallbackCode); Moment::COUNT] {
     macro_rules! callbacks {
         ($($moment:ident $method:ident),*) => {[$({
-            unsafe extern "C" fn code<T: Behavior>(cx: &RawContext, me: Object, data: *mut u8) -> Status {
-                // SAFETY: the arguments are the engine's, and a behavior's data is the behavior.
-                unsafe { run_callback(cx, me, data, |call| T::$method(&mut *call.data.cast(), call.cx, call.me)) }
+            // As a method of `T` it is compiled beside `T`'s own, which can then be inlined into it.
+            trait Entry: Behavior {
+                unsafe extern "C" fn code(cx: &RawContext, me: Object, data: *mut u8) -> Status {
+                    // SAFETY: the arguments are the engine's, and a behavior's data is the behavior.
+                    unsafe { run_callback(cx, me, data, |call| Self::$method(&mut *call.data.cast(), call.cx, call.me)) }
+                }
             }
-            (Moment::$moment, stringify!($method), code::<T>)
+            impl<T: Behavior> Entry for T {}
+            (Moment::$moment, stringify!($method), <T as Entry>::code)
         }),*]};
     }
     callbacks!(

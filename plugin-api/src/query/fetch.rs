@@ -1,6 +1,7 @@
 //! What a query can ask for.
 
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::slice;
 
 use crate::abi::access::{READ, WRITE};
@@ -115,6 +116,19 @@ impl Terms {
     }
 }
 
+/// Spares a loop the test that tells an item from the end.
+///
+/// # Safety
+/// The column is that of a required term, which is never null.
+#[inline(always)]
+unsafe fn required<T>(column: *mut T) -> NonNull<T> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        std::hint::assert_unchecked(!column.is_null());
+        NonNull::new_unchecked(column)
+    }
+}
+
 macro_rules! component {
     (
         $fetch:ty as $read_only:ty, $mode:ident, $presence:ident,
@@ -155,14 +169,18 @@ macro_rules! component {
     };
 }
 
-component!(&T as &'static T, READ, REQUIRED, |column, row| -> &'a T { &*column.add(row) }, |len| -> &'a [T] {
-    slice::from_raw_parts(column, len)
-});
+component!(
+    &T as &'static T,
+    READ,
+    REQUIRED,
+    |column, row| -> &'a T { required(column).add(row).as_ref() },
+    |len| -> &'a [T] { slice::from_raw_parts(column, len) }
+);
 component!(
     &mut T as &'static T,
     WRITE,
     REQUIRED,
-    |column, row| -> &'a mut T { &mut *column.add(row) },
+    |column, row| -> &'a mut T { required(column).add(row).as_mut() },
     |len| -> &'a mut [T] { slice::from_raw_parts_mut(column, len) }
 );
 component!(
