@@ -1,6 +1,7 @@
 //! End-to-end tests: the real executable with real libraries.
 
 mod access;
+mod allocations;
 mod commands;
 mod compile_errors;
 mod demo;

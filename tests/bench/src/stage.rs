@@ -28,8 +28,8 @@ impl Stage {
         let folder = game_folder(&format!("[[object]]\nname = \"spawner\"\n{plugin}.Spawner = {{ {spawner} }}\n"));
         fs::copy(built(&library_name(plugin)), folder.path().join("plugins").join(library_name(plugin)))
             .expect("scripts/bench has built the plugin");
-        let dir = folder.path().to_owned();
-        let options = GameOptions { dir, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+        let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
+        let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
         let mut stage = Self { game: Game::open(options).unwrap(), plugin, folder };
         stage.game.simulation.change_scene("main").unwrap();
         stage.assert_no_problems();

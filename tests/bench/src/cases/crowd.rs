@@ -1,4 +1,4 @@
-//! Reloading under a crowd of objects.
+//! Reloads and snapshots with a crowd of objects.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use kumiki::value::Value;
 
 use crate::stage::{Stage, built, library_name};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race};
+use crate::timing::{FRAME_MILLISECONDS, race, time};
 
 const PEOPLE: u32 = 10_000;
 
@@ -69,4 +69,29 @@ pub fn reload() -> Vec<Row> {
             detail: format!("{:.1} ms", large_time / 1e6),
         },
     ]
+}
+
+pub fn snapshot() -> Vec<Row> {
+    const NANOSECONDS_BETWEEN_SNAPSHOTS: f64 = 1e9;
+    let mut crowd = Crowd::new(PEOPLE);
+    let mut snapshot = Vec::new();
+
+    let [best] = race(
+        200,
+        [&mut || {
+            crowd.stage.step();
+            time(|| snapshot = crowd.stage.game.simulation.snapshot().unwrap())
+        }],
+    );
+
+    let mut restored = Crowd { people: PEOPLE, ..Crowd::new(0) };
+    restored.stage.game.simulation.restore(&snapshot).unwrap();
+    restored.assert_intact();
+    vec![Row {
+        what: "a snapshot a second, 10,000 objects",
+        target: Target::Under(2.0),
+        measured: 100.0 * best / NANOSECONDS_BETWEEN_SNAPSHOTS,
+        unit: "%",
+        detail: format!("{:.1} ms for {:.1} MB", best / 1e6, snapshot.len() as f64 / 1e6),
+    }]
 }

@@ -20,4 +20,5 @@ pub const CASES: &[(&str, Measure)] = &[
     ("sleeping", coroutines::sleeping),
     ("catch-up", coroutines::catching_up),
     ("reload", crowd::reload),
+    ("snapshot", crowd::snapshot),
 ];
