@@ -75,6 +75,7 @@ impl Simulation {
     pub(super) fn end_borrows(&mut self) {
         self.context.turn.set(self.context.turn.get() + 1);
         if self.loans.any_open {
+            std::hint::cold_path();
             self.end_loans();
         }
     }
@@ -223,6 +224,7 @@ impl Simulation {
         })
     }
 
+    #[cold]
     fn rests(&self, object: Object, ty: TypeKey) -> bool {
         self.marks.get(ty).is_some_and(|marks| marks.resting.contains(object))
     }
