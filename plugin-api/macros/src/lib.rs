@@ -100,6 +100,8 @@ pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// It goes on in the new code after a reload. Each argument must be a `Field`, and is carried by its name.
 /// `was = "old_name"` takes over the running coroutines of an earlier name.
+///
+/// Write it with its path, as `#[kumiki::coroutine]`: the compiler keeps the bare name for an attribute of its own.
 #[proc_macro_attribute]
 pub fn coroutine(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand(routine::Role::Coroutine, options.into(), item.into()))

@@ -28,7 +28,7 @@ use crate::value::to_bytes;
 #[repr(transparent)]
 pub struct Coroutine(#[doc(hidden)] pub u64);
 
-/// A `#[coroutine]` function with its arguments.
+/// A `#[kumiki::coroutine]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.start` or `co.restart`"]
 pub struct CoroutineCall(#[doc(hidden)] pub Launch);
 

@@ -18,7 +18,7 @@ use crate::glue::{Call, IntoResult, contain, contain_status, engine, report};
 use crate::value::{Reader, Writer};
 use crate::{Context, Error, Field, Object, Result};
 
-/// The arguments of a `#[coroutine]` function, which know how to run it.
+/// The arguments of a `#[kumiki::coroutine]` function, which know how to run it.
 pub trait CoroutineBody: Field {
     /// The function's body.
     fn run(self, co: Co) -> impl Future<Output: IntoResult> + 'static;
