@@ -13,10 +13,10 @@ const WHITE: [u8; 4] = [1, 1, 1, 1];
 fn demo() -> Game {
     let read = |file: &str| fs::read_to_string(workspace().join(file)).unwrap();
     let game = Game::new("", &[]);
-    for file in ["kumiki.toml", "assets/scenes/playground.toml"] {
+    for file in ["kumiki.toml", "assets/scenes/playground.toml", "assets/scenes/fireworks.toml"] {
         game.write(file, read(file));
     }
-    for name in ["flash", "player", "shuttle"] {
+    for name in ["fireworks", "flash", "player", "shuttle"] {
         game.install(&plugin_from_source(name, &read(&format!("plugins/{name}/src/lib.rs"))));
     }
     game
@@ -129,4 +129,113 @@ fn the_camera_sees_the_whole_track() {
         assert!(shuttle.len() > 1000, "{} pixels", shuttle.len());
         assert!(shuttle.iter().all(|&(x, _)| (50..picture.width - 50).contains(&x)));
     }
+}
+
+#[track_caller]
+fn assert_fades_from_this_frame_on(session: &mut Session) {
+    for alpha in [1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1].into_iter().chain([0.0; 60]).chain([1.0; 20]) {
+        session.expect("player", "Mesh.color", [1.0, 1.0, 1.0, alpha]);
+        session.step(1);
+    }
+}
+
+#[test]
+fn f_fades_the_player_by_a_tenth_a_frame_and_a_second_later_it_is_back() {
+    let mut session = demo().start();
+    session.tap("F");
+    assert_fades_from_this_frame_on(&mut session);
+}
+
+#[test]
+fn f_during_a_fade_begins_it_again() {
+    let mut session = demo().start();
+    for frames in [3, 30, 0] {
+        session.tap("F");
+        session.step(frames);
+    }
+    assert_fades_from_this_frame_on(&mut session);
+}
+
+#[test]
+fn a_flash_during_a_fade_does_not_leave_the_player_invisible() {
+    let mut session = demo().start();
+    session.tap("F");
+    session.step(60);
+    session.tap("Space");
+    session.step(60);
+    session.expect("player", "Mesh.color", WHITE);
+}
+
+#[test]
+fn t_does_the_time_warp_and_is_ignored_until_that_is_over() {
+    let mut session = demo().start();
+    let warp = [(-1.0, 0), (-0.8, 0), (-0.6, 0), (-0.4, 0), (-0.2, 0), (-0.2, 0), (-0.2, 90), (-0.2, 270), (-0.2, 180)];
+    for (from_x, from_yaw, presses) in [(0.0, 0, 1), (-0.2, 180, warp.len())] {
+        for (frame, (x, yaw)) in warp.into_iter().enumerate() {
+            if frame < presses {
+                session.tap("T");
+            } else {
+                session.step(1);
+            }
+            session.expect("player", "Transform.position", [from_x + x, 0.5, 0.0]);
+            session.expect("player", "Transform.rotation", [0, from_yaw + yaw, 0]);
+        }
+    }
+    let player = session.object("player");
+    session.step(20);
+    assert_eq!(session.object("player"), player);
+}
+
+#[test]
+fn e_draws_a_ghost_for_nine_frames_and_changes_no_object() {
+    let game = demo();
+    let (mut haunted, mut calm) = (game.start(), game.start());
+    haunted.ok("press E");
+    for frame in 0..12 {
+        let [haunted, calm] = [&mut haunted, &mut calm].map(|session| {
+            session.step(1);
+            session.dump()
+        });
+        assert_eq!(haunted["objects"], calm["objects"]);
+        assert_eq!(haunted["layers"][0]["draws"], u32::from(frame < 9), "frame {frame}");
+    }
+}
+
+#[test]
+fn the_ghost_jumps_to_the_left_and_comes_back() {
+    let game = demo();
+    let (mut session, path) = (game.start(), game.path().join("shot.png"));
+    session.ok("press E");
+    let left_edges = [1, 4].map(|frames| {
+        session.step(frames);
+        session.ok(&format!("screenshot {}", path.display()));
+        let picture = Image::from_png(&path);
+        let mut ghost = picture.find(|[red, green, blue]| red > green.saturating_add(10) && blue > red);
+        // The pillar is purple too, and stands to the right.
+        ghost.retain(|&(x, _)| x < picture.width * 2 / 5);
+        assert!(ghost.len() > 1000, "{} pixels", ghost.len());
+        ghost.iter().map(|&(x, _)| x).min().unwrap()
+    });
+    assert!(left_edges[0] + 30 < left_edges[1], "{left_edges:?}");
+}
+
+#[test]
+fn the_shuttle_is_one_coroutine_that_does_not_drift() {
+    let mut session = demo().start();
+    session.step(20_200);
+    session.expect("shuttle", "Transform.position", [10, 0, 0]);
+    assert_eq!(session.stats()["coroutines"], 1);
+    session.assert_no_problems();
+}
+
+#[test]
+fn the_fireworks_keep_a_hundred_thousand_effects_alive() {
+    let mut session = demo().start_with("run", &["--scene", "fireworks"]);
+    // The oldest shells burn out within these frames, and their sparks go on in others.
+    for frames in [1, 1, 10] {
+        session.step(frames);
+        assert_eq!(session.stats()["effects"], 100_000);
+        assert_eq!(session.dump()["layers"][0]["draws"], 100_000);
+    }
+    session.assert_no_problems();
 }

@@ -8,7 +8,7 @@ kumiki::plugin!();
 #[derive(Default)]
 struct Hit {}
 
-/// Gives the object's mesh `color` at a hit, and fades it back to its own.
+/// Gives the object's mesh `color` at a hit, and fades it back to its own. The alpha is left to others.
 #[behavior]
 struct HitFlash {
     color: Color,
@@ -31,14 +31,15 @@ fn light_up(flash: &mut HitFlash, mesh: &mut Mesh, _: &Hit) {
         flash.own_color = mesh.color;
     }
     flash.strength = 1.0;
-    mesh.color = flash.color;
+    mesh.color = flash.color.with_alpha(mesh.color.a);
 }
 
 impl Behavior for HitFlash {
     fn update(&mut self, cx: &Context, me: Object) -> Result {
         if self.strength > 0.0 {
             self.strength = (self.strength - cx.delta() / self.seconds).max(0.0);
-            cx.get_mut::<Mesh>(me)?.color = self.own_color.lerp(self.color, self.strength);
+            let mut mesh = cx.get_mut::<Mesh>(me)?;
+            mesh.color = self.own_color.lerp(self.color, self.strength).with_alpha(mesh.color.a);
         }
         Ok(())
     }

@@ -16,19 +16,24 @@ struct Shuttle {
     to: Vec3,
     /// In units a second.
     speed: f32,
-    is_returning: bool,
 }
 
 impl Behavior for Shuttle {
-    fn update(&mut self, cx: &Context, me: Object) -> Result {
-        let goal = if self.is_returning { self.from } else { self.to };
-        let mut transform = cx.get_mut::<Transform>(me)?;
-        transform.position = transform.position.move_towards(goal, self.speed * cx.delta());
-        if transform.position == goal {
-            self.is_returning = !self.is_returning;
-        }
+    fn start(&mut self, cx: &Context, me: Object) -> Result {
+        cx.start(me, back_and_forth());
         Ok(())
     }
+}
+
+#[kumiki::coroutine]
+async fn back_and_forth(co: Co) -> Result {
+    let (from, to, speed) = co.read(|shuttle: &Shuttle| (shuttle.from, shuttle.to, shuttle.speed))?;
+    for goal in [to, from] {
+        co.tween(|transform: &mut Transform| &mut transform.position, goal, from.distance(to) / speed, Ease::Linear)
+            .await?;
+    }
+    // With a `loop`, a reload would have to catch up with every trip so far.
+    co.restart(back_and_forth()).await
 }
 
 /// Sends a hit to its own object and to `target` when the two meet.
