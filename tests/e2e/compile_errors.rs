@@ -155,3 +155,82 @@ fn a_parameter_that_the_engine_cannot_supply_is_pointed_at() {
 fn a_misspelled_option_gets_the_list_of_options() {
     assert_refused("#[processor(befor = \"x\")] // here\nfn tick() {}", &["`before`, `after`, `late`"]);
 }
+
+#[test]
+fn a_borrow_cannot_be_held_across_a_wait() {
+    for borrow in ["co.edit(|health: &mut Health| health)", "co.run(|cx, me| cx.get_mut::<Health>(me))"] {
+        let code = format!(
+            "#[kumiki::coroutine]
+            async fn heal(co: Co) -> Result {{
+                let mut health = {borrow}?; // here
+                co.next_frame().await;
+                health.points += 1;
+                Ok(())
+            }}"
+        );
+        assert_refused(&code, &["cannot carry"]);
+    }
+}
+
+#[test]
+fn a_step_cannot_change_a_local() {
+    let steps = [
+        "co.edit(|health: &mut Health| seen = health.points)",
+        "co.read(|health: &Health| seen = health.points)",
+        "co.run(|_, _| Ok(seen += 1))",
+        "co.until(|_, _| Ok({ seen += 1; true })).await",
+    ];
+    for step in steps {
+        let code = format!("#[kumiki::coroutine]\nasync fn peek(co: Co) -> Result {{\nlet mut seen = 0;\n{step} // here\n}}");
+        assert_refused(&code, &["cannot assign to `seen`"]);
+    }
+}
+
+#[test]
+fn a_step_cannot_change_a_local_through_a_cell() {
+    let code = "
+        #[kumiki::coroutine]
+        async fn peek(co: Co) -> Result {
+            let seen = std::cell::Cell::new(0);
+            co.read(|health: &Health| seen.set(health.points)) // here
+        }";
+    assert_refused(code, &["Cell<i32>"]);
+}
+
+#[test]
+fn a_step_cannot_run_inside_another() {
+    let code = "
+        #[kumiki::coroutine]
+        async fn heal(co: Co) -> Result {
+            co.run(|_, _| co.edit(|health: &mut Health| health.points += 1)) // here
+        }";
+    assert_refused(code, &["`kumiki::Co`"]);
+}
+
+#[test]
+fn an_argument_that_cannot_be_saved_is_pointed_at() {
+    for (attribute, first) in [("kumiki::coroutine", "co: Co"), ("effect", "fx: Fx")] {
+        for (argument, advice) in [("std::time::Instant", "cannot carry"), ("&str", "pass an owned value")] {
+            let code = format!("#[{attribute}]\nasync fn keep(\n{first},\nkept: {argument}, // here\n) {{}}");
+            assert_refused(&code, &[advice]);
+        }
+    }
+}
+
+#[test]
+fn an_effect_cannot_hold_what_must_stay_on_one_thread() {
+    let code = "
+        #[effect] // here
+        async fn count(fx: Fx) {
+            let shared = std::rc::Rc::new(1);
+            fx.frames(*shared).await;
+        }";
+    assert_refused(code, &["cannot be sent between threads", "Rc<u32>"]);
+}
+
+#[test]
+fn a_coroutine_must_be_async_and_take_co() {
+    for signature in ["fn idle(co: Co)", "async fn idle()"] {
+        assert_refused(&format!("#[kumiki::coroutine]\n{signature} {{}} // here"), &["async fn idle(co: Co, ..)"]);
+    }
+}
