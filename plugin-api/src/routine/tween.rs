@@ -1,6 +1,7 @@
 //! Moving a field smoothly to a value.
 
 use std::f32::consts::{PI, TAU};
+use std::panic::Location;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
@@ -13,7 +14,20 @@ impl Co {
     /// Moves a field of one of the object's components from what it is to `to`, over seconds of the layer's clock.
     ///
     /// `co.tween(|t: &mut Transform| &mut t.position, home, 0.5, Ease::OutQuad).await?`
-    pub async fn tween<C: Component, T: Tween>(
+    #[track_caller]
+    pub fn tween<C: Component, T: Tween>(
+        self,
+        field: impl Fn(&mut C) -> &mut T + Sync,
+        to: T,
+        seconds: f32,
+        ease: Ease,
+    ) -> impl Future<Output = Result> {
+        // An `async fn` cannot track its caller.
+        let place = Location::caller();
+        async move { self.glide(field, to, seconds, ease).await.map_err(|error| error.at(place)) }
+    }
+
+    async fn glide<C: Component, T: Tween>(
         self,
         field: impl Fn(&mut C) -> &mut T + Sync,
         to: T,

@@ -1,6 +1,7 @@
 //! A coroutine's waits.
 
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::pin::Pin;
 use std::task::{self, Poll};
 
@@ -198,14 +199,20 @@ impl Co {
     }
 
     /// Waits until `condition` holds. It is asked once a frame, from the next one on.
-    pub async fn until(self, condition: impl Fn(&Context, Object) -> Result<bool> + Sync) -> Result {
-        let mut failure = None;
-        wait(WaitKind::Until, 0, |check| {
-            let holds = if check.is_first { Ok(false) } else { with_context(&condition)? };
-            holds.map_err(|error| failure = Some(error)).unwrap_or(true).then_some(())
-        })
-        .await;
-        journaled(|_, _| failure.map_or(Ok(()), Err))
+    #[track_caller]
+    pub fn until(self, condition: impl Fn(&Context, Object) -> Result<bool> + Sync) -> impl Future<Output = Result> {
+        let place = Location::caller();
+        async move {
+            let mut failure = None;
+            wait(WaitKind::Until, 0, |check| {
+                let holds = if check.is_first { Ok(false) } else { with_context(&condition)? };
+                holds.map_err(|error| failure = Some(error)).unwrap_or(true).then_some(())
+            })
+            .await;
+            // An error out of the journal has no place of its own.
+            let is_live = failure.is_some();
+            journaled(|_, _| failure.map_or(Ok(()), Err)).map_err(|error| if is_live { error } else { error.at(place) })
+        }
     }
 
     /// Opens the coroutine's inbox for messages of this type that are sent to its object or to everyone.
