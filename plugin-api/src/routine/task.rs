@@ -171,7 +171,7 @@ impl Task {
     }
 
     fn catch_up(&mut self, me: Object, progress: &[u8]) -> Result<(), &'static str> {
-        const OTHER_WAITS: &str = "its waits come in other kinds or another order than before";
+        const OTHER_WAITS: &str = "its reads and waits come in other kinds or another order than before";
         let (journal, saved) = read_progress(progress).ok_or("its journal cannot be read")?;
         if journal.overflowed {
             return Err("its journal had passed its limit");
