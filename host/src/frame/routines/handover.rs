@@ -127,13 +127,21 @@ impl Simulation {
                 task.catch_up(record.object, progress).map(|()| task)
             }),
             Run::Resting if !is_new_build => return,
+            Run::Fresh => match carried {
+                Ok(()) => return,
+                Err(why) => Err(why),
+            },
             _ => Err(FAILED_BEFORE.to_owned()),
         };
         match caught_up {
             Ok(task) => record.run = Run::Live(task),
             Err(why) => {
                 record.run = Run::Fresh;
-                self.coroutines.starting.push((ticket, 0));
+                // One that stands still begins when it is next resumed.
+                let layer = self.world.layer_of(record.object).filter(|_| self.world.is_active(record.object));
+                if layer.is_some_and(|layer| self.world.layers[layer].settings.update) {
+                    self.coroutines.starting.push((ticket, 0));
+                }
                 self.report_restart(to, &why);
             }
         }

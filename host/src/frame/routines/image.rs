@@ -31,8 +31,9 @@ struct CoroutineImage {
     routine: String,
     arguments: Bytes,
     starter: Option<String>,
-    /// There is none for one that rests.
+    /// There is none for one that rests, or that is to begin from its arguments.
     progress: Option<Bytes>,
+    is_fresh: bool,
     clock: [u64; 2],
     inboxes: Vec<(String, Vec<Bytes>)>,
 }
@@ -107,6 +108,7 @@ impl Simulation {
             arguments: Bytes(record.arguments.to_vec()),
             starter: record.starter.map(type_name),
             progress: progress.map(Bytes),
+            is_fresh: matches!(record.run, Run::Fresh),
             clock: [clock.frames, clock.ticks],
             inboxes: record.inboxes.iter().map(|inbox| (type_name(inbox.ty), messages(inbox))).collect(),
         })
@@ -144,7 +146,11 @@ impl Simulation {
             routine,
             arguments: image.arguments.0.into(),
             starter,
-            run: image.progress.map_or(Run::Resting, |progress| Run::Saved(progress.0)),
+            run: match image.progress {
+                Some(progress) => Run::Saved(progress.0),
+                None if image.is_fresh => Run::Fresh,
+                None => Run::Resting,
+            },
             timing: Timing::Stopped(Clock { frames: image.clock[0], ticks: image.clock[1] }),
             alarm: NEVER,
             is_stopped: false,
