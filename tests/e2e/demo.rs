@@ -230,12 +230,17 @@ fn the_shuttle_is_one_coroutine_that_does_not_drift() {
 
 #[test]
 fn the_fireworks_keep_a_hundred_thousand_effects_alive() {
-    let mut session = demo().start_with("run", &["--scene", "fireworks"]);
+    let game = demo();
+    let mut session = game.start_with("run", &["--scene", "fireworks"]);
     // The oldest shells burn out within these frames, and their sparks go on in others.
     for frames in [1, 1, 10] {
         session.step(frames);
         assert_eq!(session.stats()["effects"], 100_000);
         assert_eq!(session.dump()["layers"][0]["draws"], 100_000);
     }
+    let path = game.path().join("shot.png");
+    session.ok(&format!("screenshot {}", path.display()));
+    let sparks = Image::from_png(&path).find(|pixel| pixel.into_iter().any(|part| part > 128)).len();
+    assert!(sparks > 20_000, "the camera sees only {sparks} pixels of sparks");
     session.assert_no_problems();
 }

@@ -13,36 +13,40 @@ const PALETTE: [u32; 7] = [0xff4d5e, 0xffc233, 0x4dff9a, 0x4dc3ff, 0xff7a2e, 0xc
 #[derive(Default)]
 struct Show {
     shells: u32,
-    sparks_per_shell: u32,
+    rays_per_shell: u32,
+    sparks_per_ray: u32,
 }
 
 impl Behavior for Show {
     fn start(&mut self, cx: &Context, _: Object) -> Result {
         for shell in 0..self.shells {
             // They begin at different ages, so the sky is full from the first frame.
-            let age = FRAMES - 1 - shell * FRAMES / self.shells;
-            for _ in 0..self.sparks_per_shell {
-                let reach = cx.random().direction() * cx.random().range(0.5..1.0_f32).powf(0.3);
-                cx.play(spark(shell, self.shells, reach, age));
+            let age = shell * FRAMES / self.shells;
+            for _ in 0..self.rays_per_shell {
+                let direction = cx.random().direction();
+                for _ in 0..self.sparks_per_ray {
+                    cx.play(spark(shell, self.shells, direction, cx.random().f32(), age));
+                }
             }
         }
         Ok(())
     }
 }
 
-/// Flies out, falls and burns down, and then does the same in a later shell.
+/// Flies out, falls and burns down, and then does the same in a later shell. `lag` is 0 at the tip of its ray.
 #[effect]
-async fn spark(fx: Fx, shell: u32, shells: u32, reach: Vec3, age: u32) {
+async fn spark(fx: Fx, shell: u32, shells: u32, direction: Vec3, lag: f32, age: u32) {
     // Multiples of irrational numbers spread evenly, and need no shared random state.
     let scatter = |step: f64| (f64::from(shell) * step).fract() as f32;
-    let center = vec3(scatter(0.7549) * 84.0 - 42.0, scatter(0.5698) * 30.0 + 14.0, scatter(0.4142) * -24.0);
-    let radius = 6.0 + 6.0 * scatter(0.7321);
-    let color = Color::hex(PALETTE[shell as usize % PALETTE.len()]);
+    let center = vec3(scatter(0.618_034) * 84.0 - 42.0, scatter(0.754_878) * 32.0 + 16.0, scatter(0.414_214) * -24.0);
+    let radius = 8.0 + 7.0 * scatter(0.732_051);
+    let color = Color::WHITE.lerp(Color::hex(PALETTE[shell as usize % PALETTE.len()]), (lag * 8.0).min(1.0));
     for frame in age..FRAMES {
         let time = frame as f32 / FRAMES as f32;
-        let position = center + reach * radius * Ease::OutCubic.at(time) - Vec3::Y * 5.0 * time * time;
-        let transform = Transform::at(position).with_scale(Vec3::splat(0.13 * (1.0 - time * time)));
-        fx.draw(Draw::cube(transform, Color::WHITE.lerp(color, (time * 10.0).min(1.0)))).await;
+        let flight = time * (1.0 - 0.8 * lag);
+        let position = center + direction * radius * Ease::OutCubic.at(flight) - Vec3::Y * 6.0 * flight * flight;
+        let size = 0.17 * (1.0 - 0.7 * lag) * (1.0 - time * time);
+        fx.draw(Draw::cube(Transform::at(position).with_scale(Vec3::splat(size)), color)).await;
     }
-    fx.restart(spark(shell.wrapping_add(shells), shells, reach, 0)).await;
+    fx.restart(spark(shell.wrapping_add(shells), shells, direction, lag, 0)).await;
 }
