@@ -181,7 +181,8 @@ fn a_step_cannot_change_a_local() {
         "co.until(|_, _| Ok({ seen += 1; true })).await",
     ];
     for step in steps {
-        let code = format!("#[kumiki::coroutine]\nasync fn peek(co: Co) -> Result {{\nlet mut seen = 0;\n{step} // here\n}}");
+        let code =
+            format!("#[kumiki::coroutine]\nasync fn peek(co: Co) -> Result {{\nlet mut seen = 0;\n{step} // here\n}}");
         assert_refused(&code, &["cannot assign to `seen`"]);
     }
 }

@@ -3,8 +3,11 @@
 mod access;
 mod commands;
 mod compile_errors;
+mod coroutines;
 mod demo;
 mod drawing;
+mod effects;
+mod example;
 mod faults;
 mod frame;
 mod hierarchy;

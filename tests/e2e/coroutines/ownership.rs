@@ -1,0 +1,169 @@
+//! A coroutine belongs to an object: it stands still and ends with it.
+
+use super::{NOTHING, Troupe, coroutine_count, logged};
+use crate::support::plugin_from_source;
+use crate::support::stage::layer;
+
+const SWITCHES: [(&str, &str); 3] = [
+    ("active cub false", "active cub true"),
+    ("active bob false", "active bob true"),
+    ("paused back true", "paused back false"),
+];
+
+#[test]
+fn a_coroutine_stands_still_while_its_object_is_inactive_or_its_layer_paused() {
+    for (off, on) in SWITCHES {
+        let mut troupe = Troupe::new();
+        troupe.direct("start cub tick cub 4");
+        assert_eq!(troupe.play(off, 9), ["2 cub"], "{off}");
+        assert_eq!(troupe.play(&format!("running 0; {on}"), 9), ["12 running true", "13 cub", "14 cub"], "{off}");
+    }
+}
+
+#[test]
+fn timers_keep_the_time_they_have_left_while_they_stand_still() {
+    for (off, on) in SWITCHES {
+        let mut troupe = Troupe::new();
+        troupe.play("start cub wait frames=30; start cub wait seconds=0.5; start cub wait unscaled=0.5", 9);
+        assert_eq!(troupe.play(off, 99), NOTHING, "{off}");
+        assert_eq!(troupe.play(on, 99), ["131 over"; 3], "{off}");
+    }
+}
+
+#[test]
+fn what_happens_while_a_coroutine_stands_still_is_seen_when_it_goes_on() {
+    for (off, on) in SWITCHES {
+        let mut troupe = Troupe::new();
+        troupe
+            .direct("start ann wait frames=99; start cub wait message; start cub wait gone=ann; start cub wait join=0");
+        troupe.direct(off);
+        assert_eq!(troupe.play("ping cub 5; destroy ann", 4), NOTHING, "{off}");
+        assert_eq!(troupe.play(on, 4), ["9 ping 5", "9 over", "9 finished false"], "{off}");
+    }
+}
+
+#[test]
+fn a_coroutine_that_is_to_restart_stands_still_too_even_through_a_load() {
+    for (off, on) in SWITCHES {
+        let mut troupe = Troupe::new();
+        troupe.play("start cub misbehave error", 1);
+        troupe.direct(off);
+        assert_eq!(troupe.reload(), NOTHING, "{off}");
+        let save = troupe.game.path().join("still.save");
+        for command in ["save", "load"] {
+            troupe.ok(&format!("{command} {}", save.display()));
+        }
+        assert_eq!(troupe.play(on, 1), ["5 begins"], "{off}");
+    }
+}
+
+#[test]
+fn destroying_the_object_removing_the_behavior_or_stopping_drops_the_locals_once_and_wakes_whoever_waited() {
+    for ending in ["destroy ann", "remove-actor ann", "stop 0", "stop 0; stop 0", "stop-all ann", "stop 0; destroy ann"]
+    {
+        let mut troupe = Troupe::new();
+        troupe.set("ann", "game.Actor.cue", "start ann hold local 5; start bob wait join=0");
+        assert_eq!(troupe.run(2), NOTHING);
+        assert_eq!(troupe.direct(ending), ["dropped local"], "{ending}");
+        assert_eq!(troupe.play("running 0; stop 0", 20), ["4 running false", "4 finished false"], "{ending}");
+        assert_eq!(coroutine_count(&mut troupe), 0);
+        assert!(troupe.finish().success());
+        assert_eq!(logged(&mut troupe), NOTHING, "{ending}");
+    }
+}
+
+#[test]
+fn a_stopped_coroutine_does_not_run_in_the_rest_of_the_frame() {
+    let mut troupe = Troupe::new();
+    troupe.direct("start ann tick old 9");
+    assert_eq!(troupe.play("stop 0; running 0; start ann tick new 9; stop 1", 3), ["2 running false"]);
+}
+
+#[test]
+fn the_coroutine_of_a_destroyed_object_finishes_the_frame() {
+    let mut troupe = Troupe::new();
+    troupe.direct("start cub tick cub 9");
+    assert_eq!(troupe.play("destroy bob", 3), ["2 cub"]);
+}
+
+#[test]
+fn stop_all_stops_only_the_coroutines_of_that_object() {
+    let mut troupe = Troupe::new();
+    troupe.direct("start bob tick a 9; start ann tick b 9; start cub tick c 9; start bob tick d 9");
+    assert_eq!(troupe.direct("stop-all bob"), ["2 b", "2 c"]);
+}
+
+#[test]
+fn another_plugins_coroutine_hears_messages_through_a_view_and_is_spared_by_stop_all_and_by_a_reload() {
+    let source = r#"
+        use kumiki::prelude::*;
+        kumiki::plugin!();
+        #[message(of = "game.Ping")] #[derive(Default)] struct Ping { number: u32 }
+        #[processor]
+        fn begin(cx: &Context) {
+            if cx.frame() == 1 { cx.start(cx.find("ann").unwrap(), eavesdrop()); }
+        }
+        #[kumiki::coroutine]
+        async fn eavesdrop(co: Co) {
+            info!("{}", co.message::<Ping>().await.number);
+        }
+    "#;
+    let mut troupe = Troupe::new();
+    troupe.game.install(&plugin_from_source("guest", source));
+    troupe.rescan();
+    troupe.play("stop-all ann", 1);
+    troupe.direct("ping ann 8");
+    troupe.reload();
+    assert_eq!(troupe.run(1), ["[guest] 8"]);
+}
+
+#[test]
+fn a_behavior_takes_along_only_what_was_started_from_it_on_its_own_object() {
+    let mut troupe = Troupe::new();
+    troupe.set("ann", "game.Actor.cue", "start ann parent; start bob tick by-ann-on-bob 9");
+    troupe.direct("start ann tick by-director-on-ann 9");
+    troupe.direct("remove-actor ann; remove-actor director; remove-actor bob");
+    assert_eq!(troupe.run(1), ["3 by-director-on-ann", "3 by-ann-on-bob"]);
+}
+
+#[test]
+fn a_coroutine_is_running_from_its_start_until_it_has_finished() {
+    let mut troupe = Troupe::new();
+    assert_eq!(troupe.direct("running 0; start ann wait next; running 0"), ["1 running false", "1 running true"]);
+    assert_eq!(coroutine_count(&mut troupe), 1);
+    troupe.set("director", "game.Actor.late_cue", "running 0");
+    assert_eq!(troupe.direct("running 0"), ["2 running true", "2 over", "2 running false"]);
+    assert_eq!(coroutine_count(&mut troupe), 0);
+}
+
+#[test]
+fn the_handle_of_a_coroutine_that_has_ended_never_reaches_another() {
+    let mut troupe = Troupe::new();
+    troupe.direct("start ann wait");
+    troupe.direct("start ann tick heir 9");
+    assert_eq!(troupe.direct("stop 0; running 0"), ["3 running false", "3 heir"]);
+}
+
+#[test]
+fn a_sleeping_coroutine_is_not_resumed() {
+    assert_eq!(Troupe::new().play("start ann watched 600", 700), ["1 resumed", "601 resumed"]);
+}
+
+#[test]
+fn a_scene_change_ends_all_coroutines_but_those_in_persistent_layers() {
+    let mut troupe = Troupe::new();
+    troupe.game.write_scene("other", &layer("elsewhere", &[]));
+    troupe.direct("persist front; start ann hold ann 5; start director hold director 5; start director wait join=0");
+    troupe.ok("scene other");
+    let log = troupe.run(9);
+    assert_eq!(log, ["dropped ann", "2 finished false", "6 director", "dropped director"]);
+    assert_eq!(coroutine_count(&mut troupe), 0);
+}
+
+#[test]
+fn locals_are_dropped_once_at_exit() {
+    let mut troupe = Troupe::new();
+    troupe.direct("start ann hold local 99");
+    assert!(troupe.finish().success());
+    assert_eq!(logged(&mut troupe), ["dropped local"]);
+}
