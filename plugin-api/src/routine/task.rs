@@ -18,7 +18,7 @@ use crate::glue::{Call, IntoResult, contain, contain_status, engine, report};
 use crate::value::{Reader, Writer};
 use crate::{Context, Error, Field, Object, Result};
 
-/// The arguments of a `#[coroutine]` function, which know how to run it.
+/// The arguments of a `#[kumiki::coroutine]` function, which know how to run it.
 pub trait CoroutineBody: Field {
     /// The function's body.
     fn run(self, co: Co) -> impl Future<Output: IntoResult> + 'static;
@@ -173,7 +173,7 @@ impl Task {
     }
 
     fn catch_up(&mut self, me: Object, progress: &[u8]) -> Result<(), &'static str> {
-        const OTHER_WAITS: &str = "its waits come in other kinds or another order than before";
+        const OTHER_WAITS: &str = "its reads and waits come in other kinds or another order than before";
         let (journal, saved) = read_progress(progress).ok_or("its journal cannot be read")?;
         if journal.overflowed {
             return Err("its journal had passed its limit");
