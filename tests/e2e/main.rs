@@ -1,13 +1,17 @@
 //! End-to-end tests: the real executable with real libraries.
 
 mod access;
+mod allocations;
 mod commands;
 mod compile_errors;
+mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;
 mod demo;
 mod describe;
 mod drawing;
+mod effects;
+mod example;
 mod faults;
 #[cfg(target_os = "linux")]
 mod folder;
@@ -18,6 +22,7 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;
 mod lifecycle;
+mod manual;
 mod messages;
 mod migration;
 mod model;

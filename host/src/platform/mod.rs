@@ -24,8 +24,9 @@ pub use crash::{
     exit_at_once, is_being_debugged, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
 };
 pub use system::{
-    change_time, create_private_folder, describe_exit, die_with_parent, file_identity, keep_name, kill_group,
-    lead_own_group, open_without_blocking, own_executable, prepare_process, take_standard_output,
+    ask_to_die_with_parent, change_time, create_private_folder, describe_exit, die_with_parent, file_identity,
+    keep_name, kill_group, lead_own_group, open_without_blocking, own_executable, prepare_process,
+    take_standard_output,
 };
 
 /// The extension of a library here, without the dot.
