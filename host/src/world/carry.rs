@@ -40,6 +40,11 @@ impl<'a> Carrier<'a> {
         Self { conformer: Conformer::new(schema, names).without_hints(), tally: Tally::default() }
     }
 
+    /// For the values of a type that was absent, which a person may have typed in a scene.
+    fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
+        Self { conformer: Conformer::new(schema, names), tally: Tally { was_absent: true, ..Tally::default() } }
+    }
+
     pub fn convert(&mut self, form: &mut Vec<u8>) {
         let mut input = Reader::new(form);
         let value: Value = input.read_new();
@@ -104,9 +109,9 @@ impl World {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
         let mut carried =
             Carried { ty, tally: Tally::default(), definition: Rc::clone(definition), columns: Vec::new() };
-        let mut carrier = Carrier::new(&definition.schema, self);
+        let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
+        let mut carrier = new_carrier(&definition.schema, self);
         carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
-        carrier.tally.was_absent = store.is_absent();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let reads_as_is = old.schema == definition.schema || definition.owner == Owner::Absent;
         let mut form = Vec::new();
