@@ -81,6 +81,20 @@ fn a_game_loaded_in_a_new_process_goes_on_bit_for_bit_with_no_start_stop_or_repe
 }
 
 #[test]
+fn a_game_that_is_saved_and_loaded_again_and_again_ends_like_one_that_never_was() {
+    let game = Game::new("[[layer]]\nname = 'a'\n[[layer]]\nname = 'b'\n", &[&plugin("village", "village", &[])]);
+    for seed in ["10", "16", "17"] {
+        let [mut straight, mut broken] = [(); 2].map(|()| game.start_with("run", &["--seed", seed]));
+        for _ in 0..7 {
+            assert_eq!(straight.step(40), broken.step(40));
+            let file = save(&mut broken, &game, "first.save");
+            load(&mut broken, &file);
+        }
+        assert_same_future(&future(&mut broken, &game), &future(&mut straight, &game));
+    }
+}
+
+#[test]
 fn the_village_has_everything_that_a_save_must_hold() {
     let mut session = village().start_with("run", &["--seed", "4"]);
     session.step(90);

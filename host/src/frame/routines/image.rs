@@ -116,7 +116,9 @@ impl Simulation {
 
     fn effects_image(&self) -> Vec<EffectsImage> {
         let mut runs: Vec<EffectsImage> = Vec::new();
-        for (layer, blocks) in &self.effects.layers {
+        // The effects' own list is in the order of first use, which a load forgets.
+        let of_layer = |layer: &Layer| self.effects.layers.iter().find(|(known, _)| known == layer);
+        for (layer, blocks) in self.world.layers.order().iter().filter_map(of_layer) {
             for (block, effect) in
                 blocks.iter().flat_map(|block| block.effects.iter().map(move |effect| (block, effect)))
             {
