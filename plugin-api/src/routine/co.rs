@@ -67,6 +67,9 @@ impl Co {
 pub(super) fn journaled<T: Field>(step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
     let is_act = TypeId::of::<T>() == TypeId::of::<()>();
     let place = Location::caller();
+    if is_act && with_state(State::replay_act_before_wait) {
+        return Ok(T::initial());
+    }
     let Some(outcome) = with_context(step) else {
         return with_state(
             |state| if is_act { state.replay_act().map(|()| T::initial()) } else { state.replay_read() },
@@ -109,16 +112,15 @@ fn recorded_error(payload: &[u8]) -> Error {
 }
 
 impl State {
+    /// Passes a step without a result if a quiet wait comes next, because then the step did not fail.
     #[inline(always)]
-    fn replay_act(&mut self) -> Result {
-        if self.cursor.as_ref().is_some_and(Cursor::expects_quiet) {
-            self.acts += 1;
-            return Ok(());
-        }
-        self.replay_act_before_event()
+    fn replay_act_before_wait(&mut self) -> bool {
+        let passes = self.cursor.as_ref().is_some_and(Cursor::expects_quiet);
+        self.acts += u32::from(passes);
+        passes
     }
 
-    fn replay_act_before_event(&mut self) -> Result {
+    fn replay_act(&mut self) -> Result {
         let cursor = self.cursor.as_mut().expect("a step cannot run inside another");
         let failure = cursor
             .event(&self.journal)

@@ -180,16 +180,17 @@ impl Task {
         }
         let state = self.state.get_mut();
         (state.me, state.cursor, state.journal) = (me, Some(Cursor::new(&journal)), journal);
-        let mut steps = None;
+        // No count is this high, so the first poll, which may only open a wait, counts as progress.
+        let mut steps = u32::MAX;
         loop {
             if self.poll().is_ready() || self.state.get_mut().restart.is_some() {
                 return Err("the new code ends before the wait that it had reached");
             }
             let State { cursor: Some(cursor), journal, .. } = self.state.get_mut() else { return Err(OTHER_WAITS) };
-            if cursor.is_at_end(journal) {
+            if !cursor.expects_quiet() && cursor.is_at_end(journal) {
                 break;
             }
-            if steps.replace(cursor.steps) == Some(cursor.steps) {
+            if std::mem::replace(&mut steps, cursor.steps) == cursor.steps {
                 return Err(OTHER_WAITS);
             }
         }

@@ -70,10 +70,10 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
     fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
         let this = self.get_mut();
         let is_quiet = size_of::<T>() == 0 && this.kind != WaitKind::Message;
-        match is_quiet.then(|| with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind))).flatten() {
-            Some(poll) => poll.map(|()| T::initial()),
-            None => this.poll_in_full(is_quiet),
+        if is_quiet && let Some(poll) = with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind)) {
+            return poll.map(|()| T::initial());
         }
+        this.poll_in_full(is_quiet)
     }
 }
 
@@ -107,9 +107,14 @@ impl<T, F> Drop for Wait<T, F> {
     #[inline]
     fn drop(&mut self) {
         if let Some(ticket) = self.ticket {
-            try_with_state(|state| state.open.retain(|wait| wait.ticket != ticket));
+            abandon(ticket);
         }
     }
+}
+
+#[cold]
+fn abandon(ticket: u32) {
+    try_with_state(|state| state.open.retain(|wait| wait.ticket != ticket));
 }
 
 impl State {
