@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::hint::cold_path;
 use std::ptr::{self, NonNull};
 
 use crate::{Layer, Object};
@@ -105,17 +106,20 @@ impl Access {
     #[inline(always)]
     pub unsafe fn take_seat<T>(&self, cx: &RawContext, object: Object, mode: u8, origin: u8) -> Option<NonNull<T>> {
         if object.index() >= cx.slot_count.get() {
+            cold_path();
             return None;
         }
         // SAFETY: the index is below the count.
         let slot = unsafe { *cx.slots.get().add(object.index() as usize) };
         if slot.generation != object.generation() || slot.table >= self.column_count.get() {
+            cold_path();
             return None;
         }
         // SAFETY: the table is below the count.
         let column = unsafe { &*self.columns.get().add(slot.table as usize) };
         let turn = cx.turn.get();
         if column.open.get() & mode == 0 || self.seat_turn.get() == turn {
+            cold_path();
             return None;
         }
         self.seat_turn.set(turn);

@@ -32,7 +32,6 @@ impl<'a, T: Data> Loan<'a, T> {
         if let Some(value) = unsafe { access.take_seat(cx.raw(), object, mode, origin) } {
             return Ok(Self { value, seat: Some(&access.seat_turn), cx, object });
         }
-        std::hint::cold_path();
         let value = ask(cx, T::binding_id(), object, mode, origin)?;
         Ok(Self { value: value.cast(), seat: None, cx, object })
     }
