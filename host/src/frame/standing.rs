@@ -10,14 +10,16 @@ use crate::plugins::Module;
 
 #[derive(Clone, Copy, Default, Field)]
 pub struct Crashes {
+    /// The build that `count` is about.
+    build_hash: u64,
     count: u32,
-    /// The build that crashed. Until that is known, it is whichever comes first.
-    build_hash: Option<u64>,
+    /// Crashes since the last checkpoint. A newer build may have come since, so they count against whichever is found.
+    recent: u32,
 }
 
 impl Crashes {
     fn of(self, module: &Module) -> u32 {
-        if self.build_hash.is_none_or(|hash| hash == module.hash as u64) { self.count } else { 0 }
+        self.recent + if self.build_hash == module.hash as u64 { self.count } else { 0 }
     }
 }
 
@@ -39,9 +41,9 @@ impl Standing {
             all.push(Self { name: plugin.to_owned(), ..Self::default() });
         }
         for standing in all.iter_mut().filter(|standing| standing.name == plugin) {
-            standing.crashes = Crashes { count: standing.crashes.count + 1, build_hash: None };
+            standing.crashes.recent += 1;
         }
-        all.iter().all(|standing| standing.crashes.count <= 2)
+        all.iter().all(|standing| standing.crashes.recent <= 2)
     }
 }
 
@@ -54,7 +56,7 @@ impl Plugin {
     pub(super) fn take_build(&mut self, module: &Module) {
         self.build += 1;
         self.resting.clear();
-        self.crashes = Crashes { count: self.crashes.of(module), build_hash: Some(module.hash as u64) };
+        self.crashes = Crashes { build_hash: module.hash as u64, count: self.crashes.of(module), recent: 0 };
     }
 }
 
