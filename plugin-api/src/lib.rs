@@ -23,7 +23,8 @@
 //! }
 //! ```
 //!
-//! [`Context`] is the way to everything else.
+//! [`Context`] is the way to everything else. Items that this documentation hides serve the attributes and the
+//! engine; they are not part of the safe API.
 
 // The attributes expand to paths under `::kumiki`, also when they are used in this crate.
 extern crate self as kumiki;

@@ -1,12 +1,12 @@
 //! Effects: coroutines that only say what to draw. They share nothing, so they run on all cores.
-#![expect(unsafe_code, reason = "the engine holds a task by pointer, and lends its canvas through the waker")]
+#![expect(unsafe_code, reason = "the engine holds a task by pointer, and lends its canvas to the running one")]
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::future::poll_fn;
-use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::ptr::{self, NonNull};
-use std::task::{self, Poll, RawWaker, RawWakerVTable, Waker};
+use std::task::{self, Poll, Waker};
 
 use super::{Draw, EffectCall, FOREIGN_FUTURE};
 use crate::abi::routines::{Canvas, EffectCode, RawTask};
@@ -32,9 +32,9 @@ impl Fx {
     #[inline]
     pub fn draw(self, draws: impl IntoIterator<Item = Draw>) -> impl Future<Output = ()> {
         let mut draws = Some(draws);
-        poll_fn(move |task| {
+        poll_fn(move |_| {
             let Some(draws) = draws.take() else { return Poll::Ready(()) };
-            with_frame(task, |frame| {
+            with_frame(|frame| {
                 draws.into_iter().for_each(|draw| frame.push(draw));
                 frame.status.get_or_insert(Status::OK);
             });
@@ -54,8 +54,8 @@ impl Fx {
     /// Catching up after a reload takes time for every frame since the beginning, so an endless effect goes round
     /// this way.
     pub async fn restart(self, call: EffectCall) {
-        poll_fn(|task| {
-            with_frame(task, |frame| {
+        poll_fn(|_| {
+            with_frame(|frame| {
                 if frame.status != Some(Status::RESTARTED) {
                     frame.status = Some(call.0.hand_to(&mut frame.canvas.restart));
                 }
@@ -88,15 +88,18 @@ impl Frame<'_, '_> {
     }
 }
 
-/// Marks a waker whose data is a [`Frame`]. A clone could outlive the frame, so it is an ordinary idle waker.
-static FRAME_WAKER: RawWakerVTable =
-    RawWakerVTable::new(|_| RawWaker::new(ptr::null(), Waker::noop().vtable()), |_| {}, |_| {}, |_| {});
+thread_local! {
+    /// The [`Frame`] of the effect that this thread is polling. It has no destructor, so it keeps no library mapped.
+    static FRAME: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) };
+}
 
 #[inline(always)]
-fn with_frame(task: &task::Context<'_>, body: impl FnOnce(&mut Frame<'_, '_>)) {
-    assert!(ptr::eq(task.waker().vtable(), &FRAME_WAKER), "`fx` works only while its effect runs");
-    // SAFETY: only `advance` makes such a waker, of a frame that it leaves alone while it polls.
-    body(unsafe { &mut *task.waker().data().cast_mut().cast() });
+fn with_frame(body: impl FnOnce(&mut Frame<'_, '_>)) {
+    // Taking it out keeps `body` from reaching the frame a second time.
+    let frame = FRAME.replace(ptr::null_mut());
+    // SAFETY: only `advance` sets it, to a frame that it leaves alone while it polls.
+    body(unsafe { frame.cast::<Frame<'_, '_>>().as_mut() }.expect("`fx` works only while its effect runs"));
+    FRAME.set(frame);
 }
 
 /// See [`crate::abi::routines::RoutineCode::create`].
@@ -114,16 +117,21 @@ unsafe extern "C" fn drop<F>(future: *mut c_void) -> Status {
 }
 
 unsafe extern "C" fn advance<F: Future<Output: IntoResult>>(future: *mut c_void, canvas: &mut Canvas<'_>) -> Status {
-    contain_status(|| {
-        let mut frame = Frame { canvas, status: None };
-        // SAFETY: the table's functions ignore the data. The future is a boxed `F`, which never moves.
-        let poll = unsafe {
-            let waker = ManuallyDrop::new(Waker::new((&raw mut frame).cast(), &FRAME_WAKER));
-            Pin::new_unchecked(&mut *future.cast::<F>()).poll(&mut task::Context::from_waker(&waker))
-        };
-        match poll {
-            Poll::Pending => frame.status.unwrap_or_else(|| report(Error::placeless(FOREIGN_FUTURE))),
+    let mut frame = Frame { canvas, status: None };
+    FRAME.set((&raw mut frame).cast());
+    let status = contain_status(|| {
+        // SAFETY: the future is a boxed `F`, which never moves.
+        let future = unsafe { Pin::new_unchecked(&mut *future.cast::<F>()) };
+        match future.poll(&mut task::Context::from_waker(Waker::noop())) {
+            Poll::Pending => Status::OK,
             Poll::Ready(result) => result.into_result().map_or_else(report, |()| Status::FINISHED),
         }
-    })
+    });
+    FRAME.set(ptr::null_mut());
+    if status == Status::OK { frame.status.unwrap_or_else(foreign_future) } else { status }
+}
+
+#[cold]
+fn foreign_future() -> Status {
+    contain_status(|| report(Error::placeless(FOREIGN_FUTURE)))
 }

@@ -39,7 +39,7 @@ pub(super) struct State {
     pub cursor: Option<Cursor>,
     /// Oldest first.
     pub open: Vec<OpenWait>,
-    pub next_ticket: u32,
+    pub next_ticket: u64,
     /// Steps without a result since the last event or wait.
     pub acts: u32,
     /// Whether the last poll came to one of the engine's waits.

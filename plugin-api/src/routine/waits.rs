@@ -31,7 +31,7 @@ pub(super) enum WaitKind {
 
 #[derive(Clone, Copy)]
 pub(super) struct OpenWait {
-    ticket: u32,
+    ticket: u64,
     pub kind: WaitKind,
     /// In ticks for seconds and tweens, and otherwise in frames.
     pub begun: u64,
@@ -51,7 +51,7 @@ pub(super) struct Check {
 pub(super) struct Wait<T, F> {
     kind: WaitKind,
     length: u64,
-    ticket: Option<u32>,
+    ticket: Option<u64>,
     check: F,
     on_its_thread: PhantomData<(Co, fn() -> T)>,
 }
@@ -108,14 +108,14 @@ impl<T, F> Drop for Wait<T, F> {
     #[inline]
     fn drop(&mut self) {
         if let Some(ticket) = self.ticket {
-            try_with_state(|state| state.open.retain(|wait| wait.ticket != ticket));
+            try_with_state(|state| state.place_of(ticket).map(|place| state.open.remove(place)));
         }
     }
 }
 
 impl State {
     #[inline]
-    fn open_wait(&mut self, kind: WaitKind, length: u64) -> u32 {
+    fn open_wait(&mut self, kind: WaitKind, length: u64) -> u64 {
         let (begun, length) = match kind {
             WaitKind::Seconds | WaitKind::Tween => (self.now.ticks, length),
             WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
@@ -125,15 +125,15 @@ impl State {
     }
 
     #[inline(always)]
-    fn push_wait(&mut self, kind: WaitKind, begun: u64, due: u64) -> u32 {
-        self.next_ticket = self.next_ticket.wrapping_add(1);
+    fn push_wait(&mut self, kind: WaitKind, begun: u64, due: u64) -> u64 {
+        self.next_ticket += 1;
         self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due });
         self.next_ticket
     }
 
     #[inline]
-    fn place_of(&self, ticket: u32) -> Option<usize> {
-        self.open.iter().rposition(|wait| wait.ticket == ticket)
+    fn place_of(&self, ticket: u64) -> Option<usize> {
+        self.open.binary_search_by_key(&ticket, |wait| wait.ticket).ok()
     }
 
     #[inline]
@@ -155,7 +155,7 @@ impl State {
 
     /// A short way through most of catching up: a quiet wait with no other open. Gives nothing in any other case.
     #[inline(always)]
-    fn replay_lone_wait(&mut self, ticket: &mut Option<u32>, kind: WaitKind) -> Option<Poll<()>> {
+    fn replay_lone_wait(&mut self, ticket: &mut Option<u64>, kind: WaitKind) -> Option<Poll<()>> {
         let cursor = self.cursor.as_mut().filter(|cursor| cursor.expects_quiet())?;
         match (*ticket, &self.open[..]) {
             (None, []) => {
