@@ -2,6 +2,7 @@
 
 mod access;
 mod allocations;
+mod awkward;
 mod commands;
 mod compile_errors;
 mod coroutines;

@@ -6,7 +6,7 @@ use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 
 use super::Simulation;
-use super::queue::{Action, Command};
+use super::queue::{Action, Command, DELIVERY_LIMIT};
 use super::registry::PluginId;
 use crate::problems::Code;
 use crate::world::Flag;
@@ -82,7 +82,7 @@ impl Simulation {
             {
                 self.deliver(object, message);
             }
-            Action::Broadcast(message) => self.deliver_to_all(message),
+            Action::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
             Action::Announce(object, ty) => self.announce(object, ty),
             Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
             Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),

@@ -44,7 +44,7 @@ pub enum Denial {
 }
 
 /// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
-struct Copied {
+pub struct Copied {
     plan: Rc<ViewPlan>,
     ty: TypeKey,
     view: NonNull<u8>,
@@ -62,7 +62,9 @@ pub struct Loans {
     claimed_types: Vec<(TypeKey, u32)>,
     /// The columns that queries have borrowed, each with the `open` bits that it had before.
     pub columns: Vec<(TypeKey, TableId, u8)>,
+    /// Those of guards, which can end early, apart from those of queries.
     copies: Vec<Copied>,
+    pub query_copies: Vec<Copied>,
     /// Copied views, and the answers to queries.
     pub memory: Bump,
 }
@@ -86,7 +88,8 @@ impl Simulation {
         if let Route::Copy(plan) = &self.registry[id].route {
             let (plan, view) = (Rc::clone(plan), self.loans.memory.alloc_layout(plan.view().layout()));
             // SAFETY: the value is valid and free to be borrowed like this, and the place is new.
-            unsafe { self.copy_view(&plan, ty, view, value, writes) }?;
+            let copied = unsafe { self.copy_view(&plan, ty, view, value, writes) }?;
+            self.loans.copies.extend(copied);
             value = view;
         }
         let claim = Claim { object_index: object.index(), mode: wanted.0, origin: wanted.1 };
@@ -124,7 +127,7 @@ impl Simulation {
 
     /// Ends every loan that is left, forgotten ones too.
     pub(super) fn end_loans(&mut self) {
-        while let Some(copied) = self.loans.copies.pop() {
+        while let Some(copied) = self.loans.copies.pop().or_else(|| self.loans.query_copies.pop()) {
             self.finish_copy(copied);
         }
         self.reopen_columns(0);
@@ -163,7 +166,7 @@ impl Simulation {
         self.seated(ty).into_iter().chain(claimed.map(|(_, &(claim, _))| claim))
     }
 
-    /// Makes a view of `value` in `view`, until its loan ends.
+    /// Makes a view of `value` in `view`, and gives what there will be to do when its loan ends.
     ///
     /// # Safety
     /// `value` is a valid value of `ty` that is borrowed until then, and `view` is free loan memory of the view's layout.
@@ -174,14 +177,12 @@ impl Simulation {
         view: NonNull<u8>,
         value: NonNull<u8>,
         writes: bool,
-    ) -> Result<(), Denial> {
+    ) -> Result<Option<Copied>, Denial> {
         // SAFETY: as the caller promises.
         let outcome = unsafe { plan.load(view, value) };
         let copy = self.world.note_fault(ty, outcome).ok_or(Denial::Fault(ty))?;
-        if writes || plan.view().needs_drop() {
-            self.loans.copies.push(Copied { plan: Rc::clone(plan), ty, view, write_to: writes.then_some(value), copy });
-        }
-        Ok(())
+        let write_to = writes.then_some(value);
+        Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
     }
 
     /// Keeps the reason for [`Self::explain_denial`].

@@ -97,6 +97,7 @@ impl Simulation {
             let tables =
                 self.registry[id].requires.first().map_or(self.world.tables.all(), |&ty| self.world.types[ty].tables());
             self.world.list_in_update_order(tables, &mut receivers);
+            self.queue.deliveries += receivers.len();
             for object in receivers.drain(..) {
                 if !(self.queue.any_deaf && self.world.inherits(object, Flag::Deaf)) {
                     self.enter_layer(self.world.layer_of(object).unwrap_or_default());

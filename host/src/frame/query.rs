@@ -129,9 +129,10 @@ impl Simulation {
             .alloc_layout(Layout::from_size_align(view.size() * len, view.align()).expect("it fits in memory"));
         for row in 0..len {
             // SAFETY: the query has borrowed the column, and both arrays have `len` rows.
-            unsafe {
+            let copied = unsafe {
                 self.copy_view(&plan, ty, views.add(row * view.size()), values.add(row * size), term.mode == WRITE)
             }?;
+            self.loans.query_copies.extend(copied);
         }
         Ok(views)
     }

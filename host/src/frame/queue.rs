@@ -15,6 +15,9 @@ use crate::world::{Datum, Flag, TypeKey};
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
 pub const COMMAND_LIMIT: usize = 2_000_000;
 
+/// How many objects the broadcasts of one commit may reach in all. One command can reach every object.
+pub const DELIVERY_LIMIT: usize = 20_000_000;
+
 /// Batches in flight. The channel is bounded because an unbounded one allocates as it goes.
 const BATCHES: usize = 8;
 
@@ -65,6 +68,7 @@ pub struct Queue {
     /// The closures of patches.
     pub closures: Bump,
     asked: usize,
+    pub deliveries: usize,
     pub is_committing: bool,
     /// Whether any object has been made deaf in this commit.
     pub any_deaf: bool,
@@ -74,7 +78,7 @@ impl Default for Queue {
     fn default() -> Self {
         let (sender, receiver) = crossbeam_channel::bounded(BATCHES);
         let (open, spare, closures) = (Vec::new(), Vec::new(), Bump::new());
-        Self { open, sender, receiver, spare, closures, asked: 0, is_committing: false, any_deaf: false }
+        Self { open, sender, receiver, spare, closures, asked: 0, deliveries: 0, is_committing: false, any_deaf: false }
     }
 }
 
@@ -147,13 +151,15 @@ impl Simulation {
 
     /// Starts the count toward the limit again.
     pub(super) fn close_queue(&mut self) {
-        if self.queue.asked > COMMAND_LIMIT
+        let too_many_deliveries = std::mem::take(&mut self.queue.deliveries) > DELIVERY_LIMIT;
+        if (self.queue.asked > COMMAND_LIMIT || too_many_deliveries)
             && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.asked)
         {
             self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
                 format!(
-                    "plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} were \
-                     dropped; look for a handler, hook or `start` that sets itself off again",
+                    "plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
+                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped; look for a handler, hook or `start` that \
+                     sets itself off again",
                     plugin.name, plugin.asked
                 )
             });

@@ -60,6 +60,7 @@ impl Simulation {
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
     pub(super) fn follow_requests(&mut self) {
+        let scene = self.next_scene.clone();
         // Every error has been reported.
         for request in std::mem::take(&mut self.save_requests) {
             _ = match request {
@@ -71,6 +72,7 @@ impl Simulation {
                 }
             };
         }
+        self.next_scene = scene.or(self.next_scene.take());
         self.follow_scene_request();
     }
 

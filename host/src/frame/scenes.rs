@@ -24,12 +24,7 @@ impl Simulation {
             self.problems.report_once(Code::TypeAbsent, warning.clone(), || warning);
         }
         self.next_scene = None;
-        self.clear_layers(|layer| !layer.settings.persistent);
-        self.commit();
-        // Layers that a `stop` added belong to the old scene too.
-        self.is_closing = true;
-        self.clear_layers(|layer| !layer.settings.persistent);
-        self.is_closing = false;
+        self.end_scene();
         name.clone_into(&mut self.scene);
         self.build_scene(scene);
         self.commit();
@@ -60,6 +55,21 @@ impl Simulation {
             }
         }
         self.remove_layers(&going);
+    }
+
+    fn end_scene(&mut self) {
+        let goes = |layer: &LayerState| !layer.settings.persistent;
+        self.clear_layers(goes);
+        self.commit();
+        // Layers that a `stop` has added belong to the old scene too. With nothing starting, they come to an end.
+        while self.world.layers.in_order().any(|(_, layer)| goes(layer)) {
+            self.is_closing = true;
+            self.clear_layers(goes);
+            self.commit();
+        }
+        if std::mem::take(&mut self.is_closing) {
+            self.welcome(&[]);
+        }
     }
 
     fn build_scene(&mut self, mut scene: Scene) {

@@ -63,6 +63,8 @@ impl Simulation {
         if arrived.is_empty() && departed.is_empty() {
             return refused;
         }
+        // What waited for the next frame still does, so that a reload changes nothing about the run.
+        let had_requests = self.next_scene.is_some() || !self.save_requests.is_empty();
         let migrations = self.adopt(&modules, moves);
         self.link_all();
         self.hand_over_routines(None);
@@ -70,7 +72,9 @@ impl Simulation {
         self.run_starts();
         self.welcome(&arrived);
         self.commit();
-        self.follow_requests();
+        if !had_requests {
+            self.follow_requests();
+        }
         refused
     }
 

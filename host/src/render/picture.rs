@@ -11,16 +11,6 @@ pub struct Picture {
 }
 
 impl Picture {
-    #[cfg(test)]
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    #[cfg(test)]
-    pub fn height(&self) -> u32 {
-        self.height
-    }
-
     /// The RGBA at `x` from the left and `y` from the top. Panics outside the picture.
     #[cfg(test)]
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {

@@ -27,6 +27,8 @@ struct Entry {
     objects: Chain,
     /// The first object in update order, as of an `order_revision`.
     first: Cell<Option<(u64, Object)>>,
+    /// As of the same, the chain is in update order, as it mostly is. Then its next object follows a first that goes.
+    is_sorted: Cell<bool>,
 }
 
 impl Default for NameIndex {
@@ -84,8 +86,9 @@ impl World {
             return Some(first);
         }
         let next = |object: &Object| self.objects.linked(self.objects.info(object.index()).namesakes.next);
-        let first = successors(self.objects.linked(entry.objects.first), next)
-            .min_by_key(|&object| self.update_rank(object))?;
+        let all = || successors(self.objects.linked(entry.objects.first), next);
+        let first = all().min_by_key(|&object| self.update_rank(object))?;
+        entry.is_sorted.set(all().is_sorted_by_key(|object| self.update_rank(object)));
         entry.first.set(Some((self.names.order_revision, first)));
         Some(first)
     }
@@ -99,14 +102,14 @@ impl World {
         }
         let number = self.names.number(name);
         self.objects.info_mut(object.index()).name = number;
+        let entry = &self.names.entries[number as usize];
+        if let Some(((revision, first), last)) = entry.first.get().zip(self.objects.linked(entry.objects.last)) {
+            let rank = self.update_rank(object);
+            entry.is_sorted.set(entry.is_sorted.get() && self.update_rank(last) < rank);
+            entry.first.set(Some((revision, if rank < self.update_rank(first) { object } else { first })));
+        }
         let chain = &mut self.names.entries[number as usize].objects;
         self.objects.append(chain, object.index(), |info| &mut info.namesakes);
-        let known = &self.names.entries[number as usize].first;
-        if let Some((revision, first)) = known.get()
-            && self.update_rank(object) < self.update_rank(first)
-        {
-            known.set(Some((revision, object)));
-        }
     }
 
     #[inline]
@@ -117,7 +120,10 @@ impl World {
         }
         let entry = &mut self.names.entries[number as usize];
         self.objects.unlink(&mut entry.objects, object.index(), |info| &mut info.namesakes);
-        entry.first.set(entry.first.get().filter(|&(_, first)| first != object));
+        if let Some((revision, _)) = entry.first.get().filter(|&(_, first)| first == object) {
+            let next = self.objects.linked(entry.objects.first).filter(|_| entry.is_sorted.get());
+            entry.first.set(next.map(|next| (revision, next)));
+        }
         if entry.objects.first == 0 {
             self.names.numbers.remove(&std::mem::take(entry).text);
             self.names.free.push(number);

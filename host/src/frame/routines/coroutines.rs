@@ -81,6 +81,8 @@ pub struct Coroutines {
     /// Those that have ended since the frame began.
     pub(super) ending: HashSet<u64>,
     pub(super) finished: VecDeque<u64>,
+    /// How many of those have finished since the frame began. Their waiters have yet to hear of it.
+    pub(super) newly_finished: usize,
     pub(super) finished_set: HashSet<u64>,
 }
 
@@ -152,7 +154,7 @@ impl Coroutines {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        let excess = self.finished.len().saturating_sub(FINISHED_LIMIT.max(self.ending.len()));
+        let excess = self.finished.len().saturating_sub(FINISHED_LIMIT.max(std::mem::take(&mut self.newly_finished)));
         self.finished.drain(..excess).for_each(|id| _ = self.finished_set.remove(&id));
         if !self.ending.is_empty() {
             self.ending.clear();
@@ -212,6 +214,7 @@ impl Simulation {
         self.coroutines.ending.insert(record.id);
         if finished {
             self.coroutines.finished.push_back(record.id);
+            self.coroutines.newly_finished += 1;
             self.coroutines.finished_set.insert(record.id);
         }
         self.coroutines.wake_watchers(Watched::Coroutine(record.id));

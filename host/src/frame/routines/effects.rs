@@ -118,8 +118,10 @@ impl Simulation {
             self.effects.layers.iter_mut().filter(|(layer, _)| layers.contains(layer)).flat_map(|(_, blocks)| blocks);
         for block in blocks {
             (0..block.effects.len()).for_each(|index| block.settle(index, EffectState::Ended));
+            block.sweep();
         }
-        self.for_each_block(false, |block, _| block.sweep());
+        // There is no work left but to count and report.
+        self.for_each_block(false, |_, _| {});
         self.effects.layers.retain(|(layer, _)| !layers.contains(layer));
     }
 

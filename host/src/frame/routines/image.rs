@@ -19,6 +19,7 @@ use crate::frame::Simulation;
 pub struct RoutinesImage {
     last_id: u64,
     finished: Vec<u64>,
+    newly_finished: usize,
     /// In the order started.
     coroutines: Vec<CoroutineImage>,
     effects: Vec<EffectsImage>,
@@ -52,6 +53,7 @@ impl Simulation {
     pub(in crate::frame) fn routines_image(&mut self) -> RoutinesImage {
         RoutinesImage {
             last_id: self.coroutines.last_id,
+            newly_finished: self.coroutines.newly_finished,
             finished: self.coroutines.finished.iter().copied().collect(),
             coroutines: self
                 .coroutines
@@ -72,6 +74,7 @@ impl Simulation {
     /// Files the image's coroutines and effects, without tasks as yet.
     pub(in crate::frame) fn restore_routines(&mut self, image: RoutinesImage) {
         self.coroutines.finished_set.extend(&image.finished);
+        self.coroutines.newly_finished = image.newly_finished;
         self.coroutines.finished = image.finished.into();
         for coroutine in image.coroutines {
             if coroutine.id > self.coroutines.last_id && self.world.objects.is_alive(coroutine.object) {
