@@ -71,10 +71,10 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
     fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
         let this = self.get_mut();
         let is_quiet = size_of::<T>() == 0 && this.kind != WaitKind::Message;
-        match is_quiet.then(|| with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind))).flatten() {
-            Some(poll) => poll.map(|()| T::initial()),
-            None => this.poll_in_full(is_quiet),
+        if is_quiet && let Some(poll) = with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind)) {
+            return poll.map(|()| T::initial());
         }
+        this.poll_in_full(is_quiet)
     }
 }
 
@@ -108,9 +108,14 @@ impl<T, F> Drop for Wait<T, F> {
     #[inline]
     fn drop(&mut self) {
         if let Some(ticket) = self.ticket {
-            try_with_state(|state| state.place_of(ticket).map(|place| state.open.remove(place)));
+            abandon(ticket);
         }
     }
+}
+
+#[cold]
+fn abandon(ticket: u64) {
+    try_with_state(|state| state.place_of(ticket).map(|place| state.open.remove(place)));
 }
 
 impl State {
