@@ -10,16 +10,14 @@ use crate::plugins::Module;
 
 #[derive(Clone, Copy, Default, Field)]
 pub struct Crashes {
-    /// The build that `count` is about.
-    build_hash: u64,
     count: u32,
-    /// Crashes since the last checkpoint. A newer build may have come since, so they count against whichever is found.
-    recent: u32,
+    /// The build that crashed. Until that is known, it is whichever comes first.
+    build_hash: Option<u64>,
 }
 
 impl Crashes {
     fn of(self, module: &Module) -> u32 {
-        self.recent + if self.build_hash == module.hash as u64 { self.count } else { 0 }
+        if self.build_hash.is_none_or(|hash| hash == module.hash as u64) { self.count } else { 0 }
     }
 }
 
@@ -34,16 +32,19 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Counts a crash against whichever build of the plugin the next process finds.
+    /// Counts a crash against a build of the plugin, or else against whichever the next process finds.
     /// Returns false when leaving the plugin unloaded has not helped either.
-    pub fn blame(all: &mut Vec<Self>, plugin: &str) -> bool {
+    pub fn blame(all: &mut Vec<Self>, plugin: &str, build_hash: Option<u64>) -> bool {
         if !all.iter().any(|standing| standing.name == plugin) {
             all.push(Self { name: plugin.to_owned(), ..Self::default() });
         }
         for standing in all.iter_mut().filter(|standing| standing.name == plugin) {
-            standing.crashes.recent += 1;
+            // It may have arrived since the checkpoint.
+            let is_new = standing.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
+            standing.earlier_builds += u32::from(is_new);
+            standing.crashes = Crashes { count: if is_new { 1 } else { standing.crashes.count + 1 }, build_hash };
         }
-        all.iter().all(|standing| standing.crashes.recent <= 2)
+        all.iter().all(|standing| standing.crashes.count <= 2)
     }
 }
 
@@ -56,7 +57,7 @@ impl Plugin {
     pub(super) fn take_build(&mut self, module: &Module) {
         self.build += 1;
         self.resting.clear();
-        self.crashes = Crashes { build_hash: module.hash as u64, count: self.crashes.of(module), recent: 0 };
+        self.crashes = Crashes { count: self.crashes.of(module), build_hash: Some(module.hash as u64) };
     }
 }
 

@@ -120,7 +120,7 @@ impl Simulation {
             (0..block.effects.len()).for_each(|index| block.settle(index, EffectState::Ended));
             block.sweep();
         }
-        // There is no work left but to count and report.
+        // Only to report and count: sweeping the other blocks would make them forget their new effects.
         self.for_each_block(false, |_, _| {});
         self.effects.layers.retain(|(layer, _)| !layers.contains(layer));
     }
