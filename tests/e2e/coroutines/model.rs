@@ -1,4 +1,5 @@
-//! Whatever coroutines are doing, reloading the same code at any frame gives the world of an undisturbed run.
+//! Whatever coroutines are doing, a reload of the same code, or a save and a load, at any frame gives the world of an
+//! undisturbed run.
 //!
 //! `tests/fixtures/coroutine_programs.rs` runs the programs. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` explore further.
 
@@ -46,18 +47,26 @@ const OUTCOMES: [&str; 8] = ["first-a", "first-b", "all", "try", "caught", "star
 enum Disturbance {
     Reload,
     RemoveAndPutBack,
+    LoadInNewProcess,
 }
 
 struct Run {
     game: Game,
     session: Session,
     is_second_build: bool,
+    /// Commands that earlier processes dropped. The count is a statistic of the process, which no save holds.
+    dropped_earlier: u64,
 }
 
 impl Run {
     fn start(programs: &[String], seed: u64) -> Self {
         let game = Game::new(&scene(programs), &[&build(false)]);
-        Self { session: game.start_with("run", &["--seed", &seed.to_string()]), game, is_second_build: false }
+        Self {
+            session: game.start_with("run", &["--seed", &seed.to_string()]),
+            game,
+            is_second_build: false,
+            dropped_earlier: 0,
+        }
     }
 
     fn suffer(&mut self, disturbance: Disturbance) {
@@ -67,6 +76,12 @@ impl Run {
                 self.game.remove("game");
                 self.session.rescan();
                 self.install_other_build();
+            }
+            Disturbance::LoadInNewProcess => {
+                let file = self.game.path().join("game.save").display().to_string();
+                self.session.ok(&format!("save {file}"));
+                self.dropped_earlier += self.session.dropped_commands();
+                self.session = self.game.start_with("run", &["--load", &file]);
             }
         }
     }
@@ -83,9 +98,10 @@ impl Run {
     /// The dump, and the counts that it lacks.
     fn world(&mut self) -> Value {
         let (mut world, stats) = (self.session.dump(), self.session.stats());
-        for key in ["frame", "coroutines", "effects", "dropped_commands"] {
+        for key in ["frame", "coroutines", "effects"] {
             world[key] = stats[key].clone();
         }
+        world["dropped_commands"] = (self.dropped_earlier + self.session.dropped_commands()).into();
         world
     }
 }
@@ -183,6 +199,6 @@ fn reloading_the_same_code_before_every_frame_gives_the_world_of_an_undisturbed_
 
 #[test]
 fn disturbances_at_random_frames_give_the_world_of_an_undisturbed_run() {
-    let disturbance = prop_oneof![3 => Just(Disturbance::Reload), 1 => Just(Disturbance::RemoveAndPutBack)];
+    let disturbance = prop_oneof![3 => Just(Disturbance::Reload), 1 => Just(Disturbance::RemoveAndPutBack), 2 => Just(Disturbance::LoadInNewProcess)];
     check(6, vec(proptest::option::weighted(0.15, disturbance), FRAMES));
 }
