@@ -2,14 +2,20 @@
 
 mod access;
 mod allocations;
+mod awkward;
 mod commands;
 mod compile_errors;
 mod coroutines;
+#[cfg(target_os = "linux")]
+mod crashes;
 mod demo;
+mod describe;
 mod drawing;
 mod effects;
 mod example;
 mod faults;
+#[cfg(target_os = "linux")]
+mod folder;
 mod frame;
 mod hierarchy;
 mod input;
@@ -19,13 +25,21 @@ mod libraries;
 mod lifecycle;
 mod manual;
 mod messages;
+mod migration;
 mod model;
+mod needs;
+mod profile;
 mod project;
 mod queries;
 mod reload;
 mod repeatability;
+mod saves;
 mod scenes;
+mod schemas;
 mod scripts;
+mod services;
+#[cfg(target_os = "linux")]
+mod soak;
 mod support;
 mod switches;
 mod views;

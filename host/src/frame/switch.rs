@@ -11,6 +11,7 @@ use kumiki::abi::manifest::{Class, Trigger};
 use super::Simulation;
 use super::order::find_cycle;
 use super::switch_report::Migrations;
+use crate::activity;
 use crate::plugins::{Module, Switch, hold_back_needy};
 use crate::problems::Code;
 use crate::world::{Carried, Definition, Owner, TypeKey};
@@ -63,14 +64,20 @@ impl Simulation {
         if arrived.is_empty() && departed.is_empty() {
             return refused;
         }
+        // What waited for the next frame still does, so that a reload changes nothing about the run.
+        let had_requests = self.next_scene.is_some() || !self.save_requests.is_empty();
         let migrations = self.adopt(&modules, moves);
         self.link_all();
         self.hand_over_routines(None);
+        // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
+        arrived.iter().for_each(|&name| activity::note_build(name, modules[name].hash as u64));
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.run_starts();
         self.welcome(&arrived);
         self.commit();
-        self.follow_requests();
+        if !had_requests {
+            self.follow_requests();
+        }
         refused
     }
 

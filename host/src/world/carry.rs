@@ -16,6 +16,8 @@ use crate::values::{Change, Conformer, Names, Step, same_plain_layout, show_path
 #[derive(Default)]
 pub struct Tally {
     pub values: usize,
+    /// The values were kept for a type that was absent, so no schema has checked those from a scene.
+    pub was_absent: bool,
     pub changes: BTreeMap<(String, Change), usize>,
     /// For each field that lost values, how many, and why the first was lost.
     pub losses: BTreeMap<String, (usize, String)>,
@@ -36,6 +38,11 @@ pub struct Carrier<'a> {
 impl<'a> Carrier<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
         Self { conformer: Conformer::new(schema, names).without_hints(), tally: Tally::default() }
+    }
+
+    /// For the values of a type that was absent, which a person may have typed in a scene.
+    fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
+        Self { conformer: Conformer::new(schema, names), tally: Tally { was_absent: true, ..Tally::default() } }
     }
 
     pub fn convert(&mut self, form: &mut Vec<u8>) {
@@ -102,7 +109,8 @@ impl World {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
         let mut carried =
             Carried { ty, tally: Tally::default(), definition: Rc::clone(definition), columns: Vec::new() };
-        let mut carrier = Carrier::new(&definition.schema, self);
+        let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
+        let mut carrier = new_carrier(&definition.schema, self);
         carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let reads_as_is = old.schema == definition.schema || definition.owner == Owner::Absent;
