@@ -24,7 +24,7 @@ use crate::{Layer, Object, ReadContext, Result};
 pub struct Query<'a, Q: Fetch, F: Filter = ()> {
     cx: &'a ReadContext,
     chunks: &'a [Chunk],
-    terms: PhantomData<fn(Q, F) -> (Q, F)>,
+    terms: PhantomData<*mut (Q, F)>,
 }
 
 impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {

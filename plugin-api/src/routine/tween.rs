@@ -69,7 +69,8 @@ macro_rules! tween {
 
 tween!(|from, to, amount| from.lerp(to, amount); Vec2 Vec3 Vec4 Color);
 tween!(|from, to, amount| from.slerp(to, amount); Quat);
-tween!(|from, to, amount| from + (to - from) * Self::from(amount); f32 f64);
+tween!(|from, to, amount| from + (to - from) * amount; f32);
+tween!(|from, to, amount| from + (to - from) * f64::from(amount); f64);
 tween!(|from, to, amount| (from as f64).mix(to as f64, amount).round() as Self; i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 /// How a tween's pace varies. `In` starts slowly, `Out` ends slowly, and `InOut` does both.

@@ -56,7 +56,8 @@ extern "C" fn destroy(cx: &RawContext, object: Object) -> bool {
         let made_dying = sim.world.objects.set(object, Flag::Dying, true);
         let made_deaf = sim.queue.is_committing && sim.world.objects.set(object, Flag::Deaf, true);
         sim.queue.any_deaf |= made_deaf;
-        (made_dying || made_deaf) && sim.ask(plugin, Action::Destroy { object, made_dying, made_deaf }) && made_dying
+        let is_asked = (made_dying || made_deaf) && sim.ask(plugin, Action::Destroy { object, made_dying, made_deaf });
+        is_asked && made_dying
     })
 }
 

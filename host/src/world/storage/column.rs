@@ -18,9 +18,11 @@ fn column_layout(definition: &Definition, capacity: usize) -> Layout {
 /// Room for `capacity` values. It is never null, even when it takes no memory.
 pub(in crate::world) fn allocate(definition: &Definition, capacity: usize) -> NonNull<u8> {
     let layout = column_layout(definition, capacity);
-    // SAFETY: the size is not zero.
-    let data =
-        if layout.size() == 0 { ptr::without_provenance_mut(layout.align()) } else { unsafe { alloc::alloc(layout) } };
+    let data = match layout.size() {
+        0 => ptr::without_provenance_mut(layout.align()),
+        // SAFETY: the size is not zero.
+        _ => unsafe { alloc::alloc(layout) },
+    };
     NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout))
 }
 
