@@ -35,7 +35,7 @@ impl Running {
 /// All that it takes to call one callback of one behavior type, fetched once for a run of calls.
 #[derive(Clone, Copy)]
 pub struct Runner {
-    plugin: PluginId,
+    running: Running,
     id: CallbackId,
     label: Label,
     code: CallbackCode,
@@ -46,17 +46,11 @@ pub struct Runner {
 }
 
 impl Simulation {
-    /// Runs `enter`, which calls a plugin once, as a turn of its own: its borrows end with it.
+    /// Runs `enter`, which calls the running plugin once, as a turn of its own: its borrows end with it.
     /// The commands that it asked for are discarded if it panics.
     #[inline(always)]
-    pub(super) fn take_turn(
-        &mut self,
-        running: Running,
-        label: Label,
-        enter: impl FnOnce(&RawContext) -> Status,
-    ) -> Status {
+    pub(super) fn take_turn(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         let mark = self.queue.mark();
-        self.running = running;
         // SAFETY: the context outlives the call, and has an allocation of its own that only shared references reach.
         let context = unsafe { &*Rc::as_ptr(&self.context) };
         context.engine.set(ptr::from_mut(self).cast());
@@ -100,9 +94,10 @@ impl Simulation {
         if !callback.runnable {
             return;
         }
-        let (code, label, running) = (callback.code, callback.label, Running::Callback(callback.plugin, id));
+        let (code, label) = (callback.code, callback.label);
+        self.running = Running::Callback(callback.plugin, id);
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
-        let status = self.take_turn(running, label, |context| unsafe { code(context, object, data) });
+        let status = self.take_turn(label, |context| unsafe { code(context, object, data) });
         if status != Status::OK {
             self.report_callback(id, object, status);
             if status == Status::PANICKED {
@@ -123,6 +118,7 @@ impl Simulation {
         };
         if self.world.types[ty].column(table).is_some() && !self.rests(object, ty) {
             self.enter_layer(self.world.tables[table].key.layer);
+            self.running = runner.running;
             // SAFETY: the runner was made just now, and the table has the type.
             unsafe { self.run(runner, object, ty, &*runner.columns.add(table.index()), row) };
         }
@@ -146,6 +142,7 @@ impl Simulation {
             let mut entries = roster.iter();
             while let Some(&RosterEntry { mut object, ty, .. }) = entries.next() {
                 let Some(&Some(runner)) = runners.get(ty.index()) else { continue };
+                self.running = runner.running;
                 // Neighbors tend to be of one type, and then share the look-up.
                 loop {
                     if object != Object::NONE {
@@ -213,7 +210,7 @@ impl Simulation {
         let store = &self.world.types[ty];
         let is_idle = store.definition().binding().idle_moments.load(Ordering::Relaxed) & moment.bit() != 0;
         (!is_idle).then(|| Runner {
-            plugin: self.registry[id].plugin,
+            running: Running::Callback(self.registry[id].plugin, id),
             id,
             label: self.registry[id].label,
             code: self.registry[id].code,
@@ -234,7 +231,7 @@ impl Simulation {
     #[inline(always)]
     unsafe fn run(&mut self, runner: Runner, object: Object, ty: TypeKey, column: &Column, row: usize) {
         // SAFETY: as the caller promises. Taking the seat makes `self` a borrow like any other.
-        let status = self.take_turn(Running::Callback(runner.plugin, runner.id), runner.label, |context| unsafe {
+        let status = self.take_turn(runner.label, |context| unsafe {
             (*runner.access).seat_turn.set(context.turn.get());
             (*runner.access).seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
             (runner.code)(context, object, column.data.add(row * runner.size))

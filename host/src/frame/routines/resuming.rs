@@ -71,7 +71,7 @@ impl Simulation {
     /// Runs what the last callback started to its first wait, and what that starts before the next of them.
     #[cold]
     pub(in crate::frame) fn run_starts(&mut self) {
-        let layer = self.context.layer.get();
+        let (layer, running) = (self.context.layer.get(), self.running);
         let mut stack = Vec::new();
         stack.extend(self.coroutines.starting.drain(..).rev());
         while let Some((ticket, chain)) = stack.pop() {
@@ -93,6 +93,7 @@ impl Simulation {
             }
         }
         self.enter_layer(layer);
+        self.running = running;
     }
 
     /// Says who is due in this frame, before anything in it can start or wake a coroutine.
@@ -153,10 +154,8 @@ impl Simulation {
             restart: Restart { routine: 0, arguments: Sink::new(&mut arguments) },
         };
         self.coroutines.current = Some((ticket, chain));
-        let status =
-            self.take_turn(Running::Coroutine(self.routines[routine].plugin), self.routines[routine].label, |cx| {
-                task.resume(cx, &mut turn)
-            });
+        self.running = Running::Coroutine(self.routines[routine].plugin);
+        let status = self.take_turn(self.routines[routine].label, |cx| task.resume(cx, &mut turn));
         self.coroutines.current = None;
         if turn.overflowed {
             self.report_long_journal(routine);
