@@ -16,7 +16,8 @@ const DEPTH: u32 = 3;
 const OBJECTS: usize = 6;
 
 fn build(components: &[Group]) -> PathBuf {
-    let mut source = "use kumiki::prelude::*;\nkumiki::plugin!();\n".to_owned();
+    // Random types are not written in good style.
+    let mut source = "#![allow(clippy::all)]\nuse kumiki::prelude::*;\nkumiki::plugin!();\n".to_owned();
     components.iter().for_each(|component| _ = component.declare("#[component]", &mut source));
     plugin_from_source("game", &source)
 }
