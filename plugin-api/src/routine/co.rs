@@ -77,7 +77,10 @@ pub(super) fn journaled<T: Field>(step: impl FnOnce(&Context, Object) -> Result<
         .map_err(|error| error.at(place));
     };
     match &outcome {
-        Ok(_) if is_act => with_state(|state| state.acts += 1),
+        Ok(_) if is_act => with_state(|state| {
+            state.acts += 1;
+            state.journal.has_branched |= !state.open.is_empty();
+        }),
         Ok(value) => record_read(value),
         Err(error) => record(if is_act { Happening::ActFailed } else { Happening::ReadFailed }, &error_bytes(error)),
     }

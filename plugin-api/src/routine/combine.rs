@@ -5,6 +5,7 @@ use std::pin::{Pin, pin};
 use std::task::{self, Poll};
 
 use super::Co;
+use super::task::with_state;
 
 /// Which of the two in [`Co::first`] ended first, and with what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub enum First<A, B> {
 impl Co {
     /// Runs two waits or `async fn`s side by side until one ends, and drops the other.
     pub async fn first<A: Future, B: Future>(self, a: A, b: B) -> First<A::Output, B::Output> {
+        branch();
         let (mut a, mut b) = (pin!(a), pin!(b));
         poll_fn(|task| match a.as_mut().poll(task) {
             Poll::Ready(result) => Poll::Ready(First::A(result)),
@@ -28,6 +30,7 @@ impl Co {
 
     /// Runs two waits or `async fn`s side by side until both have ended.
     pub async fn all<A: Future, B: Future>(self, a: A, b: B) -> (A::Output, B::Output) {
+        branch();
         let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
         poll_fn(|task| {
             let is_over = advance(a.as_mut(), &mut results.0, task) & advance(b.as_mut(), &mut results.1, task);
@@ -39,6 +42,7 @@ impl Co {
 
     /// [`Self::first`] for any number of one type. It gives the winner's index and result, or `None` for none.
     pub async fn first_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Option<(usize, F::Output)> {
+        branch();
         let mut several: Vec<_> = several.into_iter().map(Box::pin).collect();
         poll_fn(|task| {
             let mut polls = several.iter_mut().map(|one| one.as_mut().poll(task)).enumerate();
@@ -51,6 +55,7 @@ impl Co {
 
     /// [`Self::all`] for any number of one type. The results are in the order given.
     pub async fn all_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Vec<F::Output> {
+        branch();
         let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
         poll_fn(|task| {
             let waiting =
@@ -70,4 +75,8 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
         *result = Some(output);
     }
     result.is_some()
+}
+
+fn branch() {
+    with_state(|state| state.journal.has_branched = true);
 }

@@ -58,6 +58,8 @@ pub(super) struct Journal {
     pub steps: u32,
     /// It passed a limit, and has kept nothing since.
     pub overflowed: bool,
+    /// Something has run beside an open wait. Until then, catching up can end each wait as it comes to it.
+    pub has_branched: bool,
 }
 
 impl Journal {

@@ -134,8 +134,8 @@ unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
         writer.record(3);
         writer.name("journal");
         writer.bytes(&journal.entries);
-        let Journal { last, quiet, steps, overflowed, .. } = *journal;
-        writer.field("tail", &[last as u32, quiet.count, quiet.kinds, steps, overflowed.into()]);
+        let Journal { last, quiet, steps, overflowed, has_branched, .. } = *journal;
+        writer.field("tail", &[last as u32, quiet.count, quiet.kinds, steps, overflowed.into(), has_branched.into()]);
         writer.name("waits");
         writer.list(open.len());
         open.iter().for_each(|wait| [wait.kind as u64, wait.begun, wait.due].write(&mut writer));
@@ -223,7 +223,7 @@ impl State {
 }
 
 fn read_progress(progress: &[u8]) -> Option<(Journal, Vec<[u64; 3]>)> {
-    let (mut entries, mut tail, mut waits) = (None, [0_u32; 5], Vec::new());
+    let (mut entries, mut tail, mut waits) = (None, [0_u32; 6], Vec::new());
     let mut input = Reader::new(progress);
     input.record(&mut |name, input| match name {
         "journal" => entries = input.bytes(),
@@ -231,10 +231,17 @@ fn read_progress(progress: &[u8]) -> Option<(Journal, Vec<[u64; 3]>)> {
         "waits" => input.read_into(&mut waits),
         _ => input.skip(),
     });
-    let [last, count, kinds, steps, overflowed] = tail;
+    let [last, count, kinds, steps, overflowed, has_branched] = tail;
     let entries = entries.filter(|_| input.lost() == 0)?.to_vec();
     Some((
-        Journal { entries, last: last as usize, quiet: Quiet { count, kinds }, steps, overflowed: overflowed != 0 },
+        Journal {
+            entries,
+            last: last as usize,
+            quiet: Quiet { count, kinds },
+            steps,
+            overflowed: overflowed != 0,
+            has_branched: has_branched != 0,
+        },
         waits,
     ))
 }

@@ -115,7 +115,10 @@ impl<T, F> Drop for Wait<T, F> {
 
 #[cold]
 fn abandon(ticket: u64) {
-    try_with_state(|state| state.place_of(ticket).map(|place| state.open.remove(place)));
+    try_with_state(|state| {
+        state.journal.has_branched = true;
+        state.place_of(ticket).map(|place| state.open.remove(place))
+    });
 }
 
 impl State {
@@ -126,6 +129,7 @@ impl State {
             WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
             _ => (self.now.frames, length),
         };
+        self.journal.has_branched |= !self.open.is_empty();
         self.push_wait(kind, begun, begun.saturating_add(length))
     }
 
@@ -163,19 +167,18 @@ impl State {
     fn replay_lone_wait(&mut self, ticket: &mut Option<u64>, kind: WaitKind) -> Option<Poll<()>> {
         let cursor = self.cursor.as_mut().filter(|cursor| cursor.expects_quiet())?;
         match (*ticket, &self.open[..]) {
-            (None, []) => {
-                // The waits that are open at the end get their times from the saved progress.
+            // The waits that are open at the end get their times from the saved progress.
+            (None, []) if self.journal.has_branched => {
                 *ticket = Some(self.push_wait(kind, 0, 0));
-                Some(Poll::Pending)
+                return Some(Poll::Pending);
             }
-            (Some(own), [only]) if only.ticket == own => {
-                cursor.pass_quiet(kind as u8);
-                self.open.clear();
-                (self.acts, *ticket) = (0, None);
-                Some(Poll::Ready(()))
-            }
-            _ => None,
+            (None, []) => {}
+            (Some(own), [only]) if only.ticket == own => self.open.clear(),
+            _ => return None,
         }
+        cursor.pass_quiet(kind as u8);
+        (self.acts, *ticket) = (0, None);
+        Some(Poll::Ready(()))
     }
 
     /// Ends the wait if that is what the journal has next.
