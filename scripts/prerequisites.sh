@@ -34,6 +34,19 @@ want_linker() {
     want_program cc build-essential
 }
 
+# What the engine links for sound and gamepads.
+want_device_libraries() {
+    [[ $(uname) == Linux ]] || return 0
+    want_program pkg-config pkg-config
+    pkg-config --exists alsa 2>/dev/null || missing_packages+=(libasound2-dev)
+    pkg-config --exists libudev 2>/dev/null || missing_packages+=(libudev-dev)
+}
+
+# A system font with Japanese in it, for the tests of font fallback.
+want_japanese_font() {
+    compgen -G "/usr/share/fonts/*/*/NotoSansCJK*" >/dev/null || missing_packages+=(fonts-noto-cjk)
+}
+
 want_vulkan() {
     want_library libvulkan.so.1 libvulkan1
     local folder

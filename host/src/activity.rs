@@ -88,6 +88,14 @@ pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
     })
 }
 
+/// Runs the engine's own slow work within a call into a plugin, without the watchdog timing it.
+pub fn excused<R>(work: impl FnOnce() -> R) -> R {
+    let outer = ACTIVITY.with(|activity| activity.outer.swap(ptr::null_mut(), Relaxed));
+    let result = work();
+    ACTIVITY.with(|activity| activity.outer.store(outer.map_addr(|address| address & !SEEN), Relaxed));
+    result
+}
+
 /// The plugin code that this thread is in. A signal handler may ask.
 pub fn current() -> Option<Label> {
     ACTIVITY.with(Activity::label)

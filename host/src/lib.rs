@@ -12,6 +12,7 @@
 mod activity;
 mod app;
 mod assets;
+mod audio;
 mod cli;
 mod describe;
 mod extract;

@@ -38,44 +38,59 @@ macro_rules! for_each_tuple {
 
 #[doc(hidden)]
 pub mod abi;
+mod asset;
 mod behavior;
 mod builtin;
 mod context;
 mod data;
 mod error;
+mod flat;
 #[doc(hidden)]
 pub mod glue;
 mod handle;
 mod input;
 mod log;
+mod look;
+mod model;
 mod query;
 mod routine;
+mod sound;
 #[doc(hidden)]
 pub mod value;
 
+pub use asset::Asset;
 pub use behavior::Behavior;
-pub use builtin::{AmbientLight, Camera, Color, LayerSettings, Mesh, Projection, Shape, Space, Sun, Transform};
+pub use builtin::{Camera, Color, LayerSettings, Projection, Space, Transform};
 pub use context::{Context, Random, RandomNumber, RandomRange, ReadContext};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
+pub use flat::*;
 pub use glam;
 pub use handle::{Layer, Object};
-pub use input::{Button, Input, Key, MouseButton};
+pub use input::*;
 pub use kumiki_macros::{
     Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource, service,
 };
+pub use look::*;
+pub use model::*;
 pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
 pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
+pub use sound::*;
 pub use value::Field;
 
 /// What nearly every plugin uses: `use kumiki::prelude::*;`.
 pub mod prelude {
     pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
 
+    pub use crate::flat::*;
+    pub use crate::input::*;
+    pub use crate::look::*;
+    pub use crate::model::*;
+    pub use crate::sound::*;
     pub use crate::{
-        AmbientLight, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx,
-        Key, Layer, LayerSettings, Mesh, MouseButton, Object, Projection, Query, ReadContext, Result, Shape, Space,
-        Sun, Transform, With, Without, behavior, component, coroutine, effect, error, handler, info, message, on_add,
-        on_remove, processor, resource, service, warn,
+        Asset, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx, Layer,
+        LayerSettings, Object, Projection, Query, ReadContext, Result, Space, Transform, With, Without, behavior,
+        component, coroutine, effect, error, handler, info, message, on_add, on_remove, processor, resource, service,
+        warn,
     };
 }

@@ -2,9 +2,11 @@
 
 mod access;
 mod allocations;
+mod assets;
 mod awkward;
 mod commands;
 mod compile_errors;
+mod controls;
 mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;
@@ -14,6 +16,7 @@ mod drawing;
 mod effects;
 mod example;
 mod faults;
+mod flat;
 #[cfg(target_os = "linux")]
 mod folder;
 mod frame;
@@ -23,11 +26,14 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;
 mod lifecycle;
+mod light;
 mod manual;
 mod messages;
 mod migration;
 mod model;
+mod models;
 mod needs;
+mod prefabs;
 mod profile;
 mod project;
 mod queries;
@@ -40,6 +46,7 @@ mod scripts;
 mod services;
 #[cfg(target_os = "linux")]
 mod soak;
+mod sound;
 mod support;
 mod switches;
 mod views;

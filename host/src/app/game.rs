@@ -1,10 +1,10 @@
 //! A simulation that follows its game folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::Vec2;
 
-use crate::assets::Settings;
+use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
 use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
 use crate::plugins::Loader;
@@ -29,7 +29,6 @@ pub struct GameOptions {
 /// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
 pub struct Game {
     pub simulation: Simulation,
-    pub(super) settings: Settings,
     loader: Loader,
     scout: Scout,
     builder: Option<AutoBuilder>,
@@ -49,16 +48,15 @@ impl Game {
     pub(super) fn without_plugins(options: GameOptions) -> Result<Self, String> {
         let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
         let settings = Settings::read(&dir)?;
-        let (assets, frame_rate) = (within(&dir, "assets"), settings.frame_rate);
-        let mut simulation = Simulation::new(SimulationOptions { assets, profile, frame_rate, seed, parallel });
-        simulation
-            .push_input(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
+        let (folders, size) = (AssetFolders::new(&dir), settings.window);
+        let mut simulation = Simulation::new(SimulationOptions { folders, settings, profile, seed, parallel });
+        simulation.push_input(InputEvent::Resize(Vec2::new(size.width as f32, size.height as f32)));
         let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
             format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
         })?;
         let builder = builds.then(|| AutoBuilder::start(&dir));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
-        Ok(Self { simulation, settings, loader, scout, builder, extractor, extracted_loads: 0 })
+        Ok(Self { simulation, loader, scout, builder, extractor, extracted_loads: 0 })
     }
 
     /// Takes in the changes that are ready, and runs one frame.
@@ -69,6 +67,7 @@ impl Game {
         while let Some(changes) = self.scout.poll() {
             self.apply(changes);
         }
+        self.simulation.update_assets();
         self.simulation.step();
     }
 
@@ -78,6 +77,7 @@ impl Game {
             self.note_build(outcome);
         }
         self.rescan_libraries();
+        self.simulation.rescan_assets();
     }
 
     pub(super) fn rescan_libraries(&mut self) {
@@ -97,7 +97,15 @@ impl Game {
     /// What to draw at `amount` of the way from the frame before the last to the last.
     pub(super) fn draw_list(&mut self, amount: f32) -> &DrawList {
         self.capture();
-        self.extractor.compose(self.simulation.world(), |layer| self.simulation.effect_draws(layer), amount)
+        self.extractor.compose(&self.simulation, amount)
+    }
+
+    /// The last frame, once every asset in it has arrived.
+    pub(super) fn complete_draw_list(&mut self) -> &DrawList {
+        // Drawing asks for what only effects name.
+        self.draw_list(1.0);
+        self.simulation.settle_assets();
+        self.draw_list(1.0)
     }
 
     fn apply(&mut self, changes: Changes) {
@@ -123,9 +131,4 @@ impl Game {
             Err(error) => problems.report(Code::BuildFailed, error.to_string()),
         }
     }
-}
-
-/// Keeps `./` out of the paths in messages.
-fn within(dir: &Path, name: &str) -> PathBuf {
-    if dir == Path::new(".") { name.into() } else { dir.join(name) }
 }

@@ -65,8 +65,8 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let mut ward = ward.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
     let script = Script::open(options.script.as_deref(), ward.is_some())?;
     let mut game = open_game(options, profile.path(), ward.as_mut())?;
-    let size = game.settings.window;
-    let window = (!options.headless).then(|| Window::open(&game.settings.name, size.width, size.height));
+    let size = game.simulation.settings().window;
+    let window = (!options.headless).then(|| Window::open(&game.simulation.settings().name, size.width, size.height));
     let window = window.transpose().map_err(|error| error.to_string())?;
     let resumed = ward.as_mut().map(|ward| ward.resume(&mut game.simulation, script.is_some())).transpose()?;
     let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options), Ok)?;
@@ -97,8 +97,11 @@ fn open_game(options: &PlayOptions, profile: &Path, ward: Option<&mut Ward>) -> 
         vetter: platform::own_executable()
             .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
     })?;
-    let hang_seconds =
-        game.settings.hang_seconds.unwrap_or(if ward.is_some() { DEV_HANG_SECONDS } else { RUN_HANG_SECONDS });
+    let hang_seconds = game.simulation.settings().hang_seconds.unwrap_or(if ward.is_some() {
+        DEV_HANG_SECONDS
+    } else {
+        RUN_HANG_SECONDS
+    });
     let outlet =
         ward.as_deref().map(Ward::outlet).transpose().map_err(|error| format!("cannot watch for crashes: {error}"))?;
     supervision::arm(outlet, Duration::from_secs_f64(hang_seconds))?;
@@ -115,7 +118,7 @@ fn open_game(options: &PlayOptions, profile: &Path, ward: Option<&mut Ward>) -> 
 
 /// Loads the save or the first scene, and gives the frame to end at.
 fn begin(game: &mut Game, options: &PlayOptions) -> Result<u64, String> {
-    let scene = options.scene.clone().unwrap_or_else(|| game.settings.scene.clone());
+    let scene = options.scene.clone().unwrap_or_else(|| game.simulation.settings().scene.clone());
     match &options.load {
         Some(file) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
         None => {

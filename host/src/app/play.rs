@@ -84,7 +84,7 @@ impl Player {
 
     /// Writes the last frame as a PNG.
     pub fn screenshot(&mut self, file: &Path) -> Result<(), String> {
-        let configured = (self.game.settings.window.width, self.game.settings.window.height);
+        let configured = (self.game.simulation.settings().window.width, self.game.simulation.settings().window.height);
         let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
             (Some(window), _) => {
                 let size = if window.is_visible() { window.size() } else { configured };
@@ -93,7 +93,7 @@ impl Player {
             (None, Some(renderer)) => (renderer, configured),
             (None, none) => (none.insert(Renderer::offscreen().map_err(|error| error.to_string())?), configured),
         };
-        let picture = renderer.picture(self.game.draw_list(1.0), width, height).map_err(|error| {
+        let picture = renderer.picture(self.game.complete_draw_list(), width, height).map_err(|error| {
             // The next picture starts with a new device.
             self.offscreen = None;
             error.to_string()
@@ -101,17 +101,13 @@ impl Player {
         write_atomically(file, &picture.to_png()).map_err(|error| format!("cannot write {}: {error}", file.display()))
     }
 
-    /// How many draw calls the last picture took.
-    pub fn draw_calls(&mut self) -> u32 {
-        self.window
-            .as_mut()
-            .map(Window::renderer)
-            .or(self.offscreen.as_mut())
-            .map_or(0, |renderer| renderer.draw_calls())
+    /// There is none until something has been drawn.
+    pub fn renderer(&mut self) -> Option<&mut Renderer> {
+        self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
     }
 
     pub fn run_freely(&mut self) -> Result<(), String> {
-        let mut pace = Pace::new(self.game.settings.frame_rate);
+        let mut pace = Pace::new(self.game.simulation.settings().frame_rate);
         let mut last = Instant::now();
         while !self.is_over() {
             let mut due = 1;

@@ -107,6 +107,7 @@ impl<'a> Catalog<'a> {
             Kind::Color => path("kumiki", "Color"),
             Kind::Object => path("kumiki", "Object"),
             Kind::Layer => path("kumiki", "Layer"),
+            Kind::Asset => path("kumiki", "Asset"),
             Kind::Opaque => "(through serde)".to_owned(),
             Kind::Boxed(_) => format!("Box<{}>", parts()),
             Kind::Option(_) => format!("Option<{}>", parts()),

@@ -1,13 +1,15 @@
 //! From the committed world to a list of things to draw, interpolated between the last two frames.
 
+mod flat;
 mod motion;
 mod stage;
 #[cfg(test)]
 mod tests;
 
-use kumiki::{Color, Draw, Layer, Mesh, Shape};
+use kumiki::{Color, Mesh, Shape};
 use motion::Motions;
 
+use crate::frame::Simulation;
 use crate::render::{DrawList, Instance, LayerList, Solid};
 use crate::world::{Builtins, Pose, TableId, World};
 
@@ -23,6 +25,7 @@ struct TableCache {
 #[derive(Default)]
 pub struct Extractor {
     motions: Motions,
+    flat: flat::FlatExtractor,
     tables: Vec<TableCache>,
     list: DrawList,
     /// The frame of the last capture.
@@ -49,24 +52,28 @@ impl Extractor {
             let moved = moved || (any_moved && table.key.parented);
             cache.is_current &= !(was_written(id, Builtins::MESH) | moved | cache.is_moving);
             cache.is_moving = moved || (is_same && cache.is_moving);
-            if moved && [Builtins::MESH, Builtins::CAMERA, Builtins::SUN].iter().any(|&ty| is_shown(world, id, ty)) {
+            if moved
+                && [Builtins::MESH, Builtins::CAMERA, Builtins::SUN]
+                    .iter()
+                    .chain(&flat::DRAWN)
+                    .any(|&ty| is_shown(world, id, ty))
+            {
                 self.motions.track(world, id);
             }
         }
     }
 
     /// The picture at `amount` of the way from the frame before the captured one to that frame.
-    pub fn compose<'e, D: Iterator<Item = &'e [Draw]>>(
-        &mut self,
-        world: &World,
-        effect_draws: impl Fn(Layer) -> D,
-        amount: f32,
-    ) -> &DrawList {
+    pub fn compose(&mut self, simulation: &Simulation, amount: f32) -> &DrawList {
+        let world = simulation.world();
+        self.list.resolution = simulation.resolution();
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
             let amount = if state.settings.update { amount } else { 1.0 };
-            stage::set(list, world, layer, |object| self.motions.pose(object, amount));
+            let pose = |object| self.motions.pose(object, amount);
+            stage::set(list, world, layer, simulation.screen(), pose);
+            self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
             list.opaque.iter_mut().for_each(Vec::clear);
             list.transparent.clear();
             let is_here = |&&id: &&TableId| world.tables[id].key.layer == layer && is_shown(world, id, Builtins::MESH);
@@ -85,10 +92,11 @@ impl Extractor {
                 cache.instances.iter().for_each(|&(solid, instance)| list.push(solid, instance));
             }
             let mut colors = ColorCache::default();
-            for draw in effect_draws(layer).flatten() {
+            for draw in simulation.effect_draws(layer).flatten() {
                 list.push(solid(draw.shape()), instance(&Pose::of(&draw.transform()), colors.linear(draw.color())));
             }
         }
+        self.flat.finish();
         &self.list
     }
 }

@@ -17,7 +17,12 @@ pub enum TextError {
 pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String, TextError> {
     let bytes =
         read_bytes(path, limit_bytes).map_err(|cause| TextError::Unreadable { path: path.to_owned(), cause })?;
-    decode(&bytes).map_err(|Flaw { line, cause }| TextError::Encoding { path: path.to_owned(), line, cause })
+    decode_text(path, &bytes)
+}
+
+/// The same for bytes that have been read from `path`.
+pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String, TextError> {
+    decode(bytes).map_err(|Flaw { line, cause }| TextError::Encoding { path: path.to_owned(), line, cause })
 }
 
 struct Flaw {

@@ -100,6 +100,8 @@ impl Simulation {
             Action::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
             Action::ChangeScene(name) => self.next_scene = Some(name),
             Action::Request(request) => self.save_requests.push(request),
+            Action::Sound(command) => self.apply_sound(sender, command),
+            Action::Window(command) => self.apply_window(command),
             Action::Quit => self.wants_to_quit = true,
             action => self.drop_command(sender, action),
         }

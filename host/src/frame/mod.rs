@@ -1,10 +1,12 @@
 //! The simulation: one fixed step after another, with no window, GPU or library file in sight.
 
+pub mod animation;
+mod asset_use;
 mod boundary;
 mod call;
 mod commit;
-mod input;
-mod input_event;
+pub mod debug_lines;
+pub mod input;
 mod lifecycle;
 mod linking;
 mod loans;
@@ -16,8 +18,10 @@ mod registry;
 mod routines;
 mod saves;
 mod scenes;
+pub mod screen;
 mod services;
 mod snapshot;
+pub mod sounds;
 mod standing;
 mod switch;
 mod switch_report;
@@ -27,9 +31,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::find_capability;
-pub use input_event::InputEvent;
+use glam::{UVec2, Vec2};
+pub use input::InputEvent;
 use kumiki::abi::RawContext;
-use kumiki::abi::frame::Buttons;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::{Value, to_bytes};
@@ -39,15 +43,15 @@ pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
 pub use standing::Standing;
 
+use crate::assets::{AssetFolders, Library, Settings};
 use crate::problems::{Problems, mark_engine_thread};
-use crate::world::{TableId, TypeKey, World};
+use crate::world::{TableId, TypeKey, Viewport, World};
 
 pub struct SimulationOptions {
-    pub assets: PathBuf,
+    pub folders: AssetFolders,
+    pub settings: Settings,
     /// Where the player's settings and saves are kept.
     pub profile: PathBuf,
-    /// Frames per second.
-    pub frame_rate: f64,
     pub seed: u64,
     /// Whether parallel loops use the thread pool.
     pub parallel: bool,
@@ -68,6 +72,11 @@ pub struct Simulation {
     queue: queue::Queue,
     loans: loans::Loans,
     input: input::Input,
+    assets: Library,
+    animations: animation::Animations,
+    debug_lines: debug_lines::DebugLines,
+    screen: screen::Screen,
+    sounds: sounds::Sounds,
     pub problems: Problems,
     /// Lists and memory that were needed before, kept so that a steady frame allocates nothing.
     runners: Vec<Option<call::Runner>>,
@@ -99,16 +108,21 @@ impl Simulation {
             coroutines: routines::Coroutines::default(),
             effects: routines::Effects::default(),
             routines: routines::Routines::default(),
-            ticks_per_frame: (TICKS_PER_SECOND as f64 / options.frame_rate).round() as u64,
+            ticks_per_frame: (TICKS_PER_SECOND as f64 / options.settings.frame_rate).round() as u64,
             world: World::new(Rc::clone(&context)),
             context,
-            options,
             registry: registry::Registry::default(),
             services: services::Services::default(),
             marks: lifecycle::Marks::default(),
             queue: queue::Queue::default(),
             loans: loans::Loans::default(),
-            input: input::Input::default(),
+            input: input::Input::new(&options.settings),
+            assets: Library::new(options.folders.clone()),
+            animations: animation::Animations::default(),
+            debug_lines: debug_lines::DebugLines::default(),
+            screen: screen::Screen::default(),
+            sounds: sounds::Sounds::default(),
+            options,
             problems: Problems::default(),
             runners: Vec::new(),
             receivers: Vec::new(),
@@ -134,6 +148,29 @@ impl Simulation {
         &self.world
     }
 
+    pub fn assets(&self) -> &Library {
+        &self.assets
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.options.settings
+    }
+
+    /// The virtual resolution, if the game has one.
+    pub fn resolution(&self) -> Option<UVec2> {
+        self.settings().window.resolution
+    }
+
+    /// The part of the window that shows the game.
+    pub fn viewport(&self) -> Viewport {
+        Viewport::within(self.input.window_size(), self.resolution())
+    }
+
+    #[cfg(test)]
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
     /// How many frames have run.
     pub fn frame(&self) -> u64 {
         self.frame
@@ -141,7 +178,7 @@ impl Simulation {
 
     /// Rounded up.
     pub fn frames_per_second(&self) -> u64 {
-        self.options.frame_rate.ceil() as u64
+        self.options.settings.frame_rate.ceil() as u64
     }
 
     /// Changes whenever a load replaces the world.
@@ -179,27 +216,15 @@ impl Simulation {
         self.options.parallel = parallel;
     }
 
-    /// The next frame sees the event.
-    pub fn push_input(&mut self, event: InputEvent) {
-        self.input.push(event);
-    }
-
-    /// The buttons that are down once the waiting events have been seen.
-    pub fn held_buttons(&self) -> Buttons {
-        self.input.held_in_the_end()
-    }
-
-    /// Holds buttons down without a press being seen.
-    pub fn hold_buttons(&mut self, buttons: Buttons) {
-        self.input.hold(buttons);
-    }
-
     /// Runs one frame, and then the saves, loads and scene change that it asked for.
     pub fn step(&mut self) {
         self.frame += 1;
         self.world.cuts.clear();
         self.input.begin_frame();
         self.advance_clocks();
+        self.clear_debug_lines();
+        self.advance_animations();
+        self.advance_screen();
         self.call_coroutines_due();
         self.run_processors(false);
         self.run_behaviors(Moment::Update);
@@ -208,10 +233,12 @@ impl Simulation {
         self.run_behaviors(Moment::LateUpdate);
         self.commit();
         self.run_effects();
+        self.advance_sounds();
         self.report_faults();
         self.follow_requests();
         if self.frame.is_multiple_of(self.frames_per_second()) {
             self.write_profile();
+            self.free_idle_assets();
         }
     }
 
@@ -224,6 +251,7 @@ impl Simulation {
 
     /// Ends the game: every started behavior stops.
     pub fn close(&mut self) {
+        self.settle_assets();
         self.is_closing = true;
         self.clear_layers(|_| true);
         self.commit();
@@ -233,7 +261,7 @@ impl Simulation {
 
     /// The seconds in one frame.
     fn step_seconds(&self) -> f64 {
-        self.options.frame_rate.recip()
+        self.options.settings.frame_rate.recip()
     }
 
     fn advance_clocks(&mut self) {

@@ -5,10 +5,12 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 use kumiki::{Layer, Object};
 
 use super::Simulation;
+use super::input::WindowCommand;
 use super::messages::Patch;
 use super::registry::PluginId;
 use super::routines::{RoutineId, Ticket};
 use super::saves::SaveRequest;
+use super::sounds::SoundCommand;
 use crate::problems::Code;
 use crate::world::{Datum, Flag, TypeKey};
 
@@ -51,6 +53,8 @@ pub enum Action {
     RemoveLayer(Layer),
     ChangeScene(Box<str>),
     Request(SaveRequest),
+    Sound(SoundCommand),
+    Window(WindowCommand),
     Quit,
 }
 

@@ -14,7 +14,12 @@ use crate::world::LayerState;
 impl Simulation {
     /// Replaces the running scene. If the new one cannot be loaded, the old one goes on and the errors come back.
     pub fn change_scene(&mut self, name: &str) -> Result<(), String> {
-        let mut scene = read_scene(&self.options.assets, name, &self.world).map_err(|errors| {
+        let mut scene = read_scene(
+            &self.options.folders.locate("scenes").map(|it| it.join("..")).unwrap_or_default(),
+            name,
+            &self.world,
+        )
+        .map_err(|errors| {
             for error in &errors {
                 self.problems.report_once(Code::SceneError, error.clone(), || error.clone());
             }
@@ -25,9 +30,11 @@ impl Simulation {
         }
         self.next_scene = None;
         self.end_scene();
+        self.end_scene_sounds();
         name.clone_into(&mut self.scene);
         self.build_scene(scene);
         self.commit();
+        self.free_unused_assets();
         Ok(())
     }
 

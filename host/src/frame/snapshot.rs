@@ -9,6 +9,8 @@ use super::Simulation;
 use super::lifecycle::{Marks, ObjectSet};
 use super::registry::Plugin;
 use super::routines::RoutinesImage;
+use super::screen::ScreenImage;
+use super::sounds::SoundsImage;
 use super::switch_report::Migrations;
 use crate::world::{TypeKey, WorldImage};
 
@@ -23,6 +25,8 @@ struct Snapshot {
     plugins: Vec<PluginImage>,
     marks: Vec<MarksImage>,
     routines: RoutinesImage,
+    screen: ScreenImage,
+    sounds: SoundsImage,
 }
 
 #[derive(Default, Field)]
@@ -58,6 +62,8 @@ impl Simulation {
             plugins,
             marks,
             routines: self.routines_image(),
+            screen: self.screen_image(),
+            sounds: self.sounds_image(),
         }))
     }
 
@@ -76,12 +82,15 @@ impl Simulation {
         self.create_resources();
         self.link_all();
         self.restore_routines(snapshot.routines);
+        self.restore_screen(snapshot.screen);
+        self.restore_sounds(snapshot.sounds);
         self.hand_over_routines(Some(&unchanged));
         Migrations::from(tallies).report_losses(&mut self.problems);
         self.loads += 1;
         self.run_starts();
         self.welcome(&[]);
         self.commit();
+        self.free_unused_assets();
         Ok(())
     }
 

@@ -16,6 +16,7 @@ macro_rules! codes {
 }
 
 codes! {
+    AssetError "asset-error"
     BadSetting "bad-setting"
     BorrowConflict "borrow-conflict"
     BuildFailed "build-failed"
@@ -38,6 +39,7 @@ codes! {
     MigrationFailed "migration-failed"
     MigrationLoss "migration-loss"
     MissingComponent "missing-component"
+    NoDevice "no-device"
     OrderCycle "order-cycle"
     ParentCycle "parent-cycle"
     PluginCrashed "plugin-crashed"
@@ -50,6 +52,8 @@ codes! {
     SaveFailed "save-failed"
     SceneError "scene-error"
     TypeAbsent "type-absent"
+    UnknownAction "unknown-action"
+    UnknownClip "unknown-clip"
     ViewUnbound "view-unbound"
 }
 
@@ -59,6 +63,7 @@ impl Code {
             self,
             Self::JournalLimit
                 | Self::MigrationLoss
+                | Self::NoDevice
                 | Self::PluginWaiting
                 | Self::RoutineEnded
                 | Self::RoutineRestarted

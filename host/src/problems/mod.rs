@@ -5,7 +5,7 @@ mod failure;
 mod suggestion;
 
 pub use code::Code;
-pub use failure::{Failure, mark_engine_thread};
+pub use failure::{Failure, mark_engine_thread, silence_panics};
 use foldhash::HashMap;
 pub use suggestion::{did_you_mean, is_near_miss, nearest};
 

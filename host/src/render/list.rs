@@ -1,12 +1,17 @@
 //! What to draw: plain data that is all the renderer knows of the game.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
+use glam::{UVec2, Vec3};
+
+use super::flat::FlatList;
+use crate::world::View;
 
 /// One picture. Layers are drawn first to last, each over the ones before it.
 #[derive(Debug, Default)]
 pub struct DrawList {
     pub layers: Vec<LayerList>,
+    /// The virtual resolution. With one, the picture keeps its shape between black bars.
+    pub resolution: Option<UVec2>,
 }
 
 /// One layer, which has its own camera, light and depth buffer.
@@ -22,6 +27,8 @@ pub struct LayerList {
     pub opaque: [Vec<Instance>; Solid::ALL.len()],
     /// Instances with alpha below 1, in any order.
     pub transparent: Vec<(Solid, Instance)>,
+    /// Drawn after the solids.
+    pub flat: FlatList,
 }
 
 impl LayerList {
@@ -31,28 +38,6 @@ impl LayerList {
             true => self.opaque[solid as usize].push(instance),
             false => self.transparent.push((solid, instance)),
         }
-    }
-}
-
-/// A camera. It looks along its own −Z, with +Y up.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct View {
-    pub position: Vec3,
-    pub rotation: Quat,
-    pub lens: Lens,
-    pub near: f32,
-    pub far: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Lens {
-    Perspective { vertical_radians: f32 },
-    Orthographic { height: f32 },
-}
-
-impl Default for Lens {
-    fn default() -> Self {
-        Self::Orthographic { height: 1.0 }
     }
 }
 

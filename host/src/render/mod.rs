@@ -10,7 +10,9 @@ mod buffers;
 mod camera;
 mod device;
 mod error;
+pub mod flat;
 mod geometry;
+mod gpu_cache;
 mod list;
 mod picture;
 mod pipelines;
@@ -22,10 +24,13 @@ mod shadow_fit;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod texture;
 mod uniforms;
 
 pub(crate) use device::{Gpu, new_instance};
 pub use error::RenderError;
-pub use list::{DrawList, Instance, LayerList, Lens, Solid, Sunlight, View};
+pub use list::{DrawList, Instance, LayerList, Solid, Sunlight};
 pub use picture::Picture;
 pub use renderer::Renderer;
+
+pub use crate::world::{Lens, View};

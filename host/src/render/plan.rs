@@ -30,6 +30,8 @@ pub(super) struct Plan {
 
 #[derive(Default)]
 pub(super) struct LayerPlan {
+    /// Its place in the draw list.
+    pub index: Option<usize>,
     pub blends_background: bool,
     /// What the sun sees, by cascade. Empty for a layer without shadows.
     pub cascades: Vec<Drawing>,
@@ -59,7 +61,7 @@ impl Plan {
         self.instances.clear();
 
         let lowest_visible = list.layers.iter().rposition(|layer| background_of(layer).w == 1.0).unwrap_or(0);
-        for layer in &list.layers[lowest_visible..] {
+        for (index, layer) in list.layers.iter().enumerate().skip(lowest_visible) {
             let background = background_of(layer);
             let lies_on_backdrop = self.layers.is_empty();
             if lies_on_backdrop {
@@ -67,9 +69,11 @@ impl Plan {
             }
             let blends_background = background.w > 0.0 && !lies_on_backdrop;
             let contents = Camera::new(&layer.view, aspect).and_then(|camera| self.add_contents(layer, &camera));
-            if let Some(plan) = contents.or_else(|| blends_background.then(|| self.add_no_contents())) {
+            if let Some(plan) =
+                contents.or_else(|| (blends_background || !layer.flat.is_empty()).then(|| self.add_no_contents()))
+            {
                 self.uniforms[plan.picture.uniforms].background = background.to_array();
-                self.layers.push(LayerPlan { blends_background, ..plan });
+                self.layers.push(LayerPlan { index: Some(index), blends_background, ..plan });
             }
         }
         if self.layers.is_empty() {
@@ -103,7 +107,7 @@ impl Plan {
             self.uniforms[picture.uniforms].set_shadows(&fit, camera.forward());
             cascades.extend(fit.cascades.iter().map(|cascade| self.add_drawing(fit.clip_from_scene(cascade))));
         }
-        Some(LayerPlan { blends_background: false, cascades, picture })
+        Some(LayerPlan { index: None, blends_background: false, cascades, picture })
     }
 
     fn place(&mut self, layer: &LayerList, camera: &Camera) {

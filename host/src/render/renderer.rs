@@ -2,6 +2,7 @@
 
 use super::buffers::{InstancePages, UniformArray};
 use super::device::{Gpu, new_instance};
+use super::flat::FlatRenderer;
 use super::geometry::Geometry;
 use super::pipelines::{Pipelines, SolidPipelines};
 use super::plan::{Drawing, LayerPlan, Plan};
@@ -9,6 +10,7 @@ use super::readback::Readback;
 use super::shadow_fit::CASCADE_TEXELS;
 use super::targets::{ColorFormat, ShadowAtlas, Targets};
 use super::{DrawList, Picture, RenderError};
+use crate::world::Viewport;
 
 /// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
 pub struct Renderer {
@@ -21,6 +23,7 @@ pub struct Renderer {
     /// Those of the last picture, unless it failed.
     targets: Option<Targets>,
     plan: Plan,
+    flat: FlatRenderer,
     draw_calls: u32,
     gpu: Gpu,
 }
@@ -44,6 +47,7 @@ impl Renderer {
             pipelines,
             targets: None,
             plan: Plan::default(),
+            flat: FlatRenderer::new(&gpu, color),
             draw_calls: 0,
             gpu,
         };
@@ -63,6 +67,11 @@ impl Renderer {
         self.draw_calls
     }
 
+    /// Frees what the device holds for assets that are gone, and counts the rest.
+    pub fn sweep(&mut self) -> usize {
+        self.flat.sweep()
+    }
+
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.gpu
     }
@@ -70,7 +79,10 @@ impl Renderer {
     /// Submits the drawing of `list` into `output`, without waiting for it.
     pub(crate) fn draw(&mut self, list: &DrawList, output: &wgpu::Texture) -> Result<(), RenderError> {
         let size = (output.width(), output.height());
-        self.plan.rebuild(list, size.0 as f32 / size.1 as f32);
+        let viewport = Viewport::within(glam::UVec2::from(size).as_vec2(), list.resolution);
+        self.sweep();
+        self.plan.rebuild(list, viewport.size.x / viewport.size.y);
+        self.flat.prepare(&self.gpu, &list.layers, viewport.size);
         self.instances.upload(&self.gpu, &self.plan.instances);
         self.uniforms.upload(&self.gpu, &self.pipelines.uniforms_layout, &self.plan.uniforms);
         let targets = (self.targets.take().filter(|targets| targets.size == size))
@@ -84,7 +96,7 @@ impl Renderer {
                 draw_calls += self.record_shadows(&mut encoder, &layer.cascades);
             }
             let color = self.color_attachment(index, &targets, &output);
-            draw_calls += self.record_layer(&mut encoder, layer, color, &targets.depth);
+            draw_calls += self.record_layer(&mut encoder, layer, color, &targets.depth, viewport);
         }
         self.gpu.queue.submit([encoder.finish()]);
         self.draw_calls = draw_calls;
@@ -146,6 +158,7 @@ impl Renderer {
         layer: &LayerPlan,
         color: wgpu::RenderPassColorAttachment<'_>,
         depth: &wgpu::TextureView,
+        Viewport { corner, size }: Viewport,
     ) -> u32 {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("layer"),
@@ -153,6 +166,7 @@ impl Renderer {
             depth_stencil_attachment: Some(cleared_depth(depth, wgpu::StoreOp::Discard)),
             ..Default::default()
         });
+        pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
         self.uniforms.bind(&mut pass, layer.picture.uniforms);
         if layer.blends_background {
             pass.set_pipeline(&self.pipelines.background);
@@ -164,7 +178,8 @@ impl Renderer {
             pass.set_bind_group(1, &self.shadow_atlas.group, &[]);
             &self.pipelines.shadowed
         };
-        u32::from(layer.blends_background) + self.record_solids(&mut pass, &layer.picture, pipelines)
+        let solids = self.record_solids(&mut pass, &layer.picture, pipelines);
+        u32::from(layer.blends_background) + solids + layer.index.map_or(0, |index| self.flat.record(&mut pass, index))
     }
 
     fn record_solids(&self, pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing, pipelines: &SolidPipelines) -> u32 {

@@ -23,7 +23,10 @@ fn renderer() -> MutexGuard<'static, Renderer> {
 
 fn draw_counting(layers: impl Into<Vec<LayerList>>) -> (Picture, u32) {
     let mut renderer = renderer();
-    (renderer.picture(&DrawList { layers: layers.into() }, SIDE, SIDE).unwrap(), renderer.draw_calls())
+    (
+        renderer.picture(&DrawList { layers: layers.into(), resolution: None }, SIDE, SIDE).unwrap(),
+        renderer.draw_calls(),
+    )
 }
 
 fn draw(layers: impl Into<Vec<LayerList>>) -> Picture {
@@ -312,7 +315,8 @@ fn impossible_sizes_are_refused() {
 
 #[test]
 fn a_png_holds_the_pixels_of_a_picture_of_odd_size() {
-    let picture = renderer().picture(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])] }, 37, 11).unwrap();
+    let picture =
+        renderer().picture(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None }, 37, 11).unwrap();
     assert_eq!(picture.pixel(18, 5), [255, 0, 0, 255]);
     let mut reader = png::Decoder::new(std::io::Cursor::new(picture.to_png())).read_info().unwrap();
     let mut bytes = vec![0; 37 * 11 * 4];
@@ -323,7 +327,7 @@ fn a_png_holds_the_pixels_of_a_picture_of_odd_size() {
 #[test]
 fn device_errors_are_returned() {
     let mut renderer = Renderer::offscreen().unwrap();
-    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])] };
+    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.picture(&list, SIDE, SIDE), Err(RenderError::Failed(_))));

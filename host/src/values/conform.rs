@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value, VariantInfo, to_bytes};
-use kumiki::{Layer, Object};
+use kumiki::{Asset, Layer, Object};
 
 use super::Names;
 use super::spelled::{self, describe};
@@ -90,11 +90,13 @@ pub struct Conformer<'a> {
     path: Vec<Place<'a>>,
     gives_hints: bool,
     pub notes: Vec<Note>,
+    /// The files that the values have named, and where.
+    pub assets: Vec<(Vec<Step>, Asset)>,
 }
 
 impl<'a> Conformer<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { schema, names, path: Vec::new(), gives_hints: true, notes: Vec::new() }
+        Self { schema, names, path: Vec::new(), gives_hints: true, notes: Vec::new(), assets: Vec::new() }
     }
 
     /// For values that nobody typed. Looking for near misses of a dropped field would double the time.
@@ -135,6 +137,11 @@ impl<'a> Conformer<'a> {
             (Kind::Layer, Value::Option(None)) => Value::Layer(Layer::NONE),
             (Kind::Object, Value::Text(name)) => Value::Object(self.names.object_named(&name)?),
             (Kind::Layer, Value::Text(name)) => Value::Layer(self.names.layer_named(&name)?),
+            (Kind::Asset, Value::Text(path)) => {
+                let asset = Asset::new(&path);
+                self.assets.extend((asset != Asset::NONE).then(|| (self.steps(None), asset)));
+                Value::Text(asset.path().to_owned())
+            }
             (Kind::Char, Value::Text(text)) if text.chars().count() == 1 => Value::Text(text),
             (Kind::Int { .. } | Kind::Float, value @ (Value::Int(_) | Value::F32(_) | Value::F64(_))) => {
                 let fitted = number(&value, node)?;
@@ -237,11 +244,15 @@ impl<'a> Conformer<'a> {
     }
 
     fn note(&mut self, field: Option<&str>, change: Change) {
+        self.notes.push(Note { path: self.steps(field), change });
+    }
+
+    fn steps(&self, field: Option<&str>) -> Vec<Step> {
         let steps = self.path.iter().copied().chain(field.map(Place::Field)).map(|place| match place {
             Place::Field(name) => Step::Field(name.to_owned()),
             Place::Item(index) => Step::Item(index),
         });
-        self.notes.push(Note { path: steps.collect(), change });
+        steps.collect()
     }
 }
 

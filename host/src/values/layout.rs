@@ -16,7 +16,8 @@ pub fn same_plain_layout(left: (&Schema, NodeId), right: (&Schema, NodeId)) -> b
                 | Kind::Rotation
                 | Kind::Color
                 | Kind::Object
-                | Kind::Layer,
+                | Kind::Layer
+                | Kind::Asset,
                 _,
             ) => a.kind == b.kind,
             (&Kind::Array { item: a, len }, &Kind::Array { item: b, len: other_len }) => len == other_len && same(a, b),
@@ -51,7 +52,8 @@ impl Comparison<'_> {
         }
         self.open.push((view, owner));
         match (&self.view.unboxed(view).kind, &self.owner.unboxed(owner).kind) {
-            (Kind::Int { .. } | Kind::Float, Kind::Int { .. } | Kind::Float) => None,
+            (Kind::Int { .. } | Kind::Float, Kind::Int { .. } | Kind::Float)
+            | (Kind::Text | Kind::Asset, Kind::Text | Kind::Asset) => None,
             (&Kind::Option(view), &Kind::Option(owner)) | (&Kind::List(view), &Kind::List(owner)) => {
                 self.nodes(view, owner)
             }

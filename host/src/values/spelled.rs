@@ -116,6 +116,7 @@ pub(super) fn expected(node: &Node) -> String {
         Kind::Color => COLOR.to_owned(),
         Kind::Object => "the name of an object".to_owned(),
         Kind::Layer => "the name of a layer".to_owned(),
+        Kind::Asset => "a path under assets/, in quotes".to_owned(),
         Kind::Opaque => "data that only its plugin can make".to_owned(),
         Kind::List(_) => "a list".to_owned(),
         Kind::Array { len, .. } => format!("a list of {len}"),

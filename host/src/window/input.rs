@@ -1,7 +1,7 @@
 //! Translates winit's input into the engine's.
 
 use glam::Vec2;
-use kumiki::{Button, Key, MouseButton};
+use kumiki::{InputButton, Key, MouseButton};
 use winit::event::{ElementState, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
@@ -33,7 +33,7 @@ pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
     }
 }
 
-fn change(button: Button, state: ElementState) -> InputEvent {
+fn change(button: InputButton, state: ElementState) -> InputEvent {
     if state.is_pressed() { InputEvent::Press(button) } else { InputEvent::Release(button) }
 }
 

@@ -3,6 +3,7 @@
 //! The world knows nothing of libraries, files or the GPU. Every method acts at once; putting changes off until the
 //! commit is the frame's business.
 
+mod camera;
 mod carry;
 mod definition;
 mod hierarchy;
@@ -19,6 +20,7 @@ mod view;
 
 use std::rc::Rc;
 
+pub use camera::*;
 pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
 pub use image::{Tallies, WorldImage};
@@ -85,6 +87,19 @@ impl World {
     #[inline]
     pub fn enabled(&self, object: Object, ty: TypeKey) -> Option<bool> {
         self.table_of(object)?.key.enabled(ty)
+    }
+
+    /// The tables whose objects are active and have the component enabled, in query order.
+    pub fn running_tables(&self, ty: TypeKey) -> impl Iterator<Item = TableId> {
+        let store = &self.types[ty];
+        store.tables().iter().copied().filter(|&table| store.column(table).is_some_and(|column| column.running))
+    }
+
+    /// The layer's first active object in update order that has the built-in component enabled.
+    pub fn first<T: Copy + 'static>(&self, layer: Layer, ty: TypeKey) -> Option<(Object, T)> {
+        let tables = self.running_tables(ty).map(|id| &self.tables[id]).filter(|table| table.key.layer == layer);
+        let object = tables.flat_map(Table::objects).copied().min_by_key(|&object| self.update_rank(object))?;
+        Some((object, self.builtin(object, ty)?))
     }
 
     /// Sorts objects by layer, and then by when they were added.

@@ -4,10 +4,10 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use kumiki::Data;
 use kumiki::abi::access::{Access, Column};
 use kumiki::abi::manifest::Class;
-use kumiki::value::{Field, Value};
-use kumiki::{AmbientLight, Camera, Mesh, Sun, Transform};
+use kumiki::value::Value;
 
 use super::{Definition, Owner, TableId};
 
@@ -22,15 +22,47 @@ impl TypeKey {
     }
 }
 
-/// The keys of the engine's own components.
+/// The keys of the engine's own types.
 pub struct Builtins;
 
-impl Builtins {
-    pub const TRANSFORM: TypeKey = TypeKey(0);
-    pub const MESH: TypeKey = TypeKey(1);
-    pub const CAMERA: TypeKey = TypeKey(2);
-    pub const SUN: TypeKey = TypeKey(3);
-    pub const AMBIENT_LIGHT: TypeKey = TypeKey(4);
+macro_rules! builtins {
+    ($($key:ident $type:ident)*) => {
+        enum Place { $($type),* }
+
+        impl Builtins {
+            $(pub const $key: TypeKey = TypeKey(Place::$type as u32);)*
+        }
+
+        impl Types {
+            fn add_builtins(&mut self) {
+                $(self.add_builtin::<kumiki::$type>(stringify!($type), Builtins::$key);)*
+            }
+        }
+    };
+}
+
+builtins! {
+    TRANSFORM Transform
+    MESH Mesh
+    CAMERA Camera
+    SUN Sun
+    AMBIENT_LIGHT AmbientLight
+    POINT_LIGHT PointLight
+    SKY Sky
+    FOG Fog
+    MATERIAL Material
+    MODEL Model
+    ANIMATION Animation
+    SPRITE Sprite
+    SPRITE_ANIMATION SpriteAnimation
+    RECTANGLE Rectangle
+    CIRCLE Circle
+    LINE Line
+    TEXT Text
+    ANCHOR Anchor
+    BUTTON Button
+    SOUND Sound
+    CLICKED Clicked
 }
 
 /// A type, and all its values.
@@ -103,11 +135,7 @@ impl Default for Types {
     fn default() -> Self {
         let absent = Rc::new(Definition::native::<Value>(Owner::Absent));
         let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent };
-        types.add_builtin::<Transform>("Transform", Builtins::TRANSFORM);
-        types.add_builtin::<Mesh>("Mesh", Builtins::MESH);
-        types.add_builtin::<Camera>("Camera", Builtins::CAMERA);
-        types.add_builtin::<Sun>("Sun", Builtins::SUN);
-        types.add_builtin::<AmbientLight>("AmbientLight", Builtins::AMBIENT_LIGHT);
+        types.add_builtins();
         types
     }
 }
@@ -181,8 +209,8 @@ impl Types {
         &self.absent
     }
 
-    fn add_builtin<T: Field>(&mut self, name: &str, expected: TypeKey) {
-        let key = self.key(Class::Component, name);
+    fn add_builtin<T: Data>(&mut self, name: &str, expected: TypeKey) {
+        let key = self.key(T::CLASS, name);
         assert_eq!(key, expected);
         let store = &mut self[key];
         store.definition = Rc::new(Definition::native::<T>(Owner::Engine));

@@ -11,7 +11,7 @@ pub struct Time {
     pub unscaled_delta: f32,
 }
 
-/// A set of [`crate::Button`]s.
+/// A set of [`crate::InputButton`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Buttons(pub [u64; 8]);

@@ -12,17 +12,23 @@
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 pub mod access;
+pub mod assets;
+pub mod controls;
 pub mod data;
+pub mod drawing;
 pub mod frame;
 pub mod layers;
 pub mod manifest;
+pub mod models;
 pub mod objects;
 pub mod plugin;
 pub mod report;
 pub mod root;
 pub mod routines;
 pub mod saves;
+pub mod screen;
 pub mod services;
+pub mod sounds;
 
 use std::ffi::c_void;
 use std::marker::PhantomData;

@@ -3,15 +3,21 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use crate::abi::assets::Assets;
+use crate::abi::controls::Controls;
 use crate::abi::data::DataAccess;
+use crate::abi::drawing::Drawing;
 use crate::abi::frame::Frame;
 use crate::abi::layers::Layers;
+use crate::abi::models::Models;
 use crate::abi::objects::Objects;
 use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
 use crate::abi::routines::Routines;
 use crate::abi::saves::Saves;
+use crate::abi::screen::Screen;
 use crate::abi::services::Services;
+use crate::abi::sounds::Sounds;
 use crate::abi::{Capability, Text};
 
 pub(crate) struct Engine {
@@ -24,6 +30,12 @@ pub(crate) struct Engine {
     pub(crate) routines: Routines,
     pub(crate) services: Services,
     pub(crate) saves: Saves,
+    pub(crate) assets: Assets,
+    pub(crate) controls: Controls,
+    pub(crate) drawing: Drawing,
+    pub(crate) models: Models,
+    pub(crate) screen: Screen,
+    pub(crate) sounds: Sounds,
 }
 
 static ENGINE: OnceLock<Engine> = OnceLock::new();
@@ -49,6 +61,12 @@ pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
             routines: require(find)?,
             services: require(find)?,
             saves: require(find)?,
+            assets: require(find)?,
+            controls: require(find)?,
+            drawing: require(find)?,
+            models: require(find)?,
+            screen: require(find)?,
+            sounds: require(find)?,
         }
     };
     ENGINE.get_or_init(|| engine);
@@ -60,10 +78,15 @@ pub(crate) fn engine() -> &'static Engine {
     ENGINE.get().expect("the engine connects a plugin before it calls it")
 }
 
+/// There is none in the engine's own copy of this crate, or in a plugin's unit tests.
+#[inline]
+pub(crate) fn connected_engine() -> Option<&'static Engine> {
+    ENGINE.get()
+}
+
 pub fn log(level: u32, message: fmt::Arguments<'_>) {
-    match ENGINE.get() {
+    match connected_engine() {
         Some(engine) => (engine.report.log)(Text::new(engine.plugin), level, Text::new(&message.to_string())),
-        // A plugin's own unit tests run without an engine.
         None => eprintln!("{message}"),
     }
 }

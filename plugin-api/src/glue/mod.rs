@@ -16,8 +16,8 @@ pub use declaration::{
     CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, TypeDeclaration,
     behavior_callbacks,
 };
-pub(crate) use engine::engine;
 pub use engine::log;
+pub(crate) use engine::{connected_engine, engine};
 pub use entry::header;
 pub use inventory::submit;
 pub use param::{Call, Needs, Param, Signature};

@@ -45,22 +45,22 @@ buttons! {
 /// A [`Key`] or a [`MouseButton`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Button(u16);
+pub struct InputButton(u16);
 
-impl Button {
+impl InputButton {
     /// The number that stands for this button across the ABI.
     pub const fn code(self) -> u16 {
         self.0
     }
 }
 
-impl From<Key> for Button {
+impl From<Key> for InputButton {
     fn from(key: Key) -> Self {
         Self(key as u16)
     }
 }
 
-impl From<MouseButton> for Button {
+impl From<MouseButton> for InputButton {
     fn from(button: MouseButton) -> Self {
         Self(button as u16)
     }

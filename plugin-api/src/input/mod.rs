@@ -3,7 +3,7 @@
 mod key;
 
 use glam::Vec2;
-pub use key::{Button, Key, MouseButton};
+pub use key::{InputButton, Key, MouseButton};
 
 use crate::abi::frame::InputState;
 
@@ -14,19 +14,19 @@ pub struct Input<'a>(pub(crate) &'a InputState);
 impl Input<'_> {
     /// Whether the key or mouse button is down.
     #[inline]
-    pub fn held(&self, button: impl Into<Button>) -> bool {
+    pub fn held(&self, button: impl Into<InputButton>) -> bool {
         self.0.held.contains(button.into().code())
     }
 
     /// Whether it went down since the last frame. Each press is seen in exactly one frame, however short it was.
     #[inline]
-    pub fn pressed(&self, button: impl Into<Button>) -> bool {
+    pub fn pressed(&self, button: impl Into<InputButton>) -> bool {
         self.0.pressed.contains(button.into().code())
     }
 
     /// Whether it came up since the last frame.
     #[inline]
-    pub fn released(&self, button: impl Into<Button>) -> bool {
+    pub fn released(&self, button: impl Into<InputButton>) -> bool {
         self.0.released.contains(button.into().code())
     }
 

@@ -5,7 +5,7 @@ use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, Quat, UVec2, UVec3, UVec4, Vec
 
 use super::std_fields::scalar;
 use super::{Field, Kind, Reader, SchemaBuilder, Writer};
-use crate::{Color, Layer, Object};
+use crate::{Asset, Color, Layer, Object};
 
 scalar!(Quat, Kind::Rotation, |this, out| out.rotation(this.to_array()), |input| input
     .rotation()
@@ -13,6 +13,7 @@ scalar!(Quat, Kind::Rotation, |this, out| out.rotation(this.to_array()), |input|
 scalar!(Color, Kind::Color, |this, out| out.color(this.to_array()), |input| input.color().map(Color::from));
 scalar!(Object, Kind::Object, |this, out| out.object(*this), |input| input.object());
 scalar!(Layer, Kind::Layer, |this, out| out.layer(*this), |input| input.layer());
+scalar!(Asset, Kind::Asset, |this, out| out.text(this.path()), |input| input.text().map(Asset::new));
 
 macro_rules! arrays {
     ($to:ident $from:ident: $($type:ty = $array:ty),*) => {$(

@@ -37,6 +37,8 @@ pub enum Kind {
     Color,
     Object,
     Layer,
+    /// A handle in memory, and its path as text in the value form.
+    Asset,
     /// Bytes that only the owner understands.
     Opaque,
     Boxed(NodeId),

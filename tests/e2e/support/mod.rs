@@ -5,6 +5,7 @@ mod compile;
 #[cfg(target_os = "linux")]
 mod display;
 mod game;
+mod golden;
 mod image;
 mod process;
 mod session;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kumiki::{Button, Key, MouseButton};
+use kumiki::{InputButton, Key, MouseButton};
 use serde_json::Value as Json;
 
 use crate::problems::did_you_mean;
@@ -25,8 +25,8 @@ const COMMANDS: [&str; 13] = [
 
 pub enum Line<'a> {
     Step(u64),
-    Press(Button),
-    Release(Button),
+    Press(InputButton),
+    Release(InputButton),
     Get(Target<'a>),
     Set(Target<'a>, Json),
     Expect(Target<'a>, Json),
@@ -129,10 +129,10 @@ fn target(text: &str) -> Option<(Target<'_>, &str)> {
 }
 
 /// A key by its name in any letter case, a digit for its key, or `MouseLeft` and the like.
-fn button(name: &str) -> Result<Button, String> {
+fn button(name: &str) -> Result<InputButton, String> {
     let keys = Key::ALL.iter().map(|&key| (key.name().to_owned(), key.into()));
     let mouse = MouseButton::ALL.iter().map(|&button| (format!("Mouse{}", button.name()), button.into()));
-    let all: Vec<(String, Button)> = keys.chain(mouse).collect();
+    let all: Vec<(String, InputButton)> = keys.chain(mouse).collect();
     let found =
         all.iter().find(|(known, _)| known.eq_ignore_ascii_case(name) || known.strip_prefix("Digit") == Some(name));
     let unknown = || format!("unknown key `{name}`{}", did_you_mean(name, all.iter().map(|(known, _)| known.as_str())));

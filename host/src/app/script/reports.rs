@@ -43,7 +43,8 @@ fn data(world: &World, object: Object) -> Json {
 }
 
 pub fn stats(player: &mut Player) -> Json {
-    let draw_calls = player.draw_calls();
+    player.game.simulation.settle_assets();
+    let (draw_calls, gpu_resources) = player.renderer().map_or((0, 0), |it| (it.draw_calls(), it.sweep()));
     let simulation = &player.game.simulation;
     let mut known: Vec<_> = simulation.plugins().iter().collect();
     known.sort_by_key(|plugin| &plugin.name);
@@ -67,7 +68,10 @@ pub fn stats(player: &mut Player) -> Json {
         "coroutines": simulation.coroutine_count(),
         "effects": simulation.effect_count(),
         "dropped_commands": simulation.plugins().iter().map(|plugin| plugin.dropped_commands).sum::<u64>(),
+        "sounds": simulation.sound_count(),
+        "assets": simulation.assets().count(),
         "draw_calls": draw_calls,
+        "gpu_resources": gpu_resources,
         "plugins": plugins.collect::<Json>(),
         "waiting": waiting.collect::<Json>(),
         "problems": problems.collect::<Json>(),

@@ -1,14 +1,20 @@
 //! The capabilities that the engine offers to plugins, one file each.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
+mod assets;
+mod controls;
 mod data;
+mod drawing;
 mod frame;
 mod layers;
+mod models;
 mod objects;
 mod report;
 mod routines;
 mod saves;
+mod screen;
 mod services;
+mod sounds;
 
 use std::ffi::c_void;
 
@@ -35,6 +41,12 @@ pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *c
         entry(&routines::TABLE),
         entry(&services::TABLE),
         entry(&saves::TABLE),
+        entry(&assets::TABLE),
+        entry(&controls::TABLE),
+        entry(&drawing::TABLE),
+        entry(&models::TABLE),
+        entry(&screen::TABLE),
+        entry(&sounds::TABLE),
     ];
     // SAFETY: as the caller promises.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };

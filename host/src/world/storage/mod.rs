@@ -49,12 +49,41 @@ impl World {
         Some(unsafe { std::slice::from_raw_parts(column.data.cast(), self.tables[table].objects.len()) })
     }
 
+    /// The same, to change them.
+    #[inline]
+    pub fn builtin_column_mut<T: 'static>(&mut self, table: TableId, ty: TypeKey) -> Option<&mut [T]> {
+        assert!(self.types[ty].definition.is::<T>());
+        let column = self.types[ty].column(table)?;
+        column.written.set(true);
+        // SAFETY: the column holds a `T` for each row, and the borrow of the world makes this the only way to them.
+        Some(unsafe { std::slice::from_raw_parts_mut(column.data.cast(), self.tables[table].objects.len()) })
+    }
+
+    /// A built-in component of an object, by reference. Not for use while a callback may be writing it.
+    #[inline]
+    pub fn builtin_ref<T: 'static>(&self, object: Object, ty: TypeKey) -> Option<&T> {
+        assert!(self.types[ty].definition.is::<T>());
+        // SAFETY: the address is that of a valid `T`, and the borrow of the world keeps it in place.
+        self.locate(object, ty).map(|value| unsafe { value.cast().as_ref() })
+    }
+
+    /// The same, to change it. Not for use while a callback may have borrowed it.
+    #[inline]
+    pub fn builtin_mut<T: 'static>(&mut self, object: Object, ty: TypeKey) -> Option<&mut T> {
+        assert!(self.types[ty].definition.is::<T>());
+        // SAFETY: the address is that of a valid `T`, and the borrow of the world makes this the only way to it.
+        self.locate_to_write(object, ty).map(|value| unsafe { value.cast().as_mut() })
+    }
+
+    /// Every value of a built-in type, enabled or not. Not for use while a callback may be writing them.
+    pub fn all_builtin<T: 'static>(&self, ty: TypeKey) -> impl Iterator<Item = &T> {
+        self.types[ty].tables().iter().filter_map(move |&table| self.builtin_column(table, ty)).flatten()
+    }
+
     /// A built-in component of an object. Not for use while a callback may be writing it.
     #[inline]
     pub fn builtin<T: Copy + 'static>(&self, object: Object, ty: TypeKey) -> Option<T> {
-        assert!(self.types[ty].definition.is::<T>());
-        // SAFETY: the address is that of a valid `T`.
-        self.locate(object, ty).map(|value| unsafe { value.cast().read() })
+        self.builtin_ref(object, ty).copied()
     }
 
     /// Appends a component in the value form. Not for use while a callback may be writing it.

@@ -60,6 +60,14 @@ impl World {
         Datum { value: place, ty }
     }
 
+    /// A value of a built-in type.
+    pub fn stage_builtin<T: 'static>(&mut self, ty: TypeKey, value: T) -> Datum {
+        assert!(self.types[ty].definition.is::<T>());
+        let mut value = std::mem::ManuallyDrop::new(value);
+        // SAFETY: the value is of the type, and is not dropped here.
+        unsafe { self.stage_moved(ty, NonNull::from(&mut *value).cast()) }
+    }
+
     /// The type's default with what `form` mentions. There is none if the type's code panics.
     pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Datum, Failure> {
         self.stage_counting(ty, form).map(|(datum, _)| datum)

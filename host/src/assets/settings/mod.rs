@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use glam::UVec2;
 use kumiki::Field;
 
-use super::source::{Checker, Source, offset_of};
+use crate::assets::source::{Checker, Source, offset_of};
 
 pub const SETTINGS_FILE: &str = "kumiki.toml";
 
@@ -42,11 +43,13 @@ impl Default for Settings {
 pub struct WindowSettings {
     pub width: u32,
     pub height: u32,
+    /// The virtual resolution.
+    pub resolution: Option<UVec2>,
 }
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        Self { width: 1280, height: 720 }
+        Self { width: 1280, height: 720, resolution: None }
     }
 }
 
@@ -73,6 +76,9 @@ impl Settings {
         limit("hang_seconds", "hang_seconds", settings.hang_seconds, HANG_SECONDS);
         limit("window", "window.width", Some(settings.window.width.into()), WINDOW_SIDES);
         limit("window", "window.height", Some(settings.window.height.into()), WINDOW_SIDES);
+        for side in settings.window.resolution.iter().flat_map(UVec2::to_array) {
+            limit("window", "window.resolution", Some(side.into()), WINDOW_SIDES);
+        }
         checker.finish(settings).map_err(|errors| errors.join("\n"))
     }
 }

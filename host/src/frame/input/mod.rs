@@ -1,5 +1,7 @@
 //! Turns events, whenever they come, into what each frame sees.
 
+mod event;
+
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -7,7 +9,41 @@ use std::rc::Rc;
 use glam::Vec2;
 use kumiki::abi::frame::{Buttons, InputState};
 
-use super::InputEvent;
+pub use event::InputEvent;
+
+use super::Simulation;
+use crate::assets::Settings;
+
+pub enum WindowCommand {}
+
+impl Simulation {
+    pub(super) fn apply_window(&mut self, command: WindowCommand) {
+        match command {}
+    }
+
+    /// The next frame sees the event.
+    pub fn push_input(&mut self, event: InputEvent) {
+        self.input.push(event);
+    }
+
+    /// The buttons that are down once the waiting events have been seen.
+    pub fn held_buttons(&self) -> Buttons {
+        self.input.held_in_the_end()
+    }
+
+    /// Holds buttons down without a press being seen.
+    pub fn hold_buttons(&mut self, buttons: Buttons) {
+        self.input.hold(buttons);
+    }
+}
+
+/// What a frame's input asks of a menu, whether by keyboard or by gamepad.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MenuInput {
+    /// One step of the focus: each part is −1, 0 or 1, and Y is up.
+    pub step: glam::IVec2,
+    pub confirms: bool,
+}
 
 #[derive(Default)]
 pub struct Input {
@@ -19,6 +55,26 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn new(_settings: &Settings) -> Self {
+        Self::default()
+    }
+
+    pub fn window_size(&self) -> Vec2 {
+        self.state.window_size.into()
+    }
+
+    pub fn state(&self) -> &InputState {
+        &self.state
+    }
+
+    pub fn menu(&self) -> MenuInput {
+        use kumiki::Key;
+        let pressed = |key: Key| self.state.pressed.contains(kumiki::InputButton::from(key).code());
+        let axis = |negative: Key, positive: Key| i32::from(pressed(positive)) - i32::from(pressed(negative));
+        let step = glam::IVec2::new(axis(Key::Left, Key::Right), axis(Key::Down, Key::Up));
+        MenuInput { step, confirms: pressed(Key::Enter) || pressed(Key::Space) }
+    }
+
     pub fn push(&mut self, event: InputEvent) {
         match event {
             // Callbacks before the first frame need the size too.
@@ -88,13 +144,13 @@ impl Input {
 
 #[cfg(test)]
 mod tests {
-    use kumiki::{Button, Key, MouseButton};
+    use kumiki::{InputButton, Key, MouseButton};
 
     use super::*;
 
     #[test]
     fn losing_focus_releases_everything_held() {
-        let buttons: [Button; 2] = [Key::W.into(), MouseButton::Left.into()];
+        let buttons: [InputButton; 2] = [Key::W.into(), MouseButton::Left.into()];
         let mut input = Input::default();
         buttons.into_iter().for_each(|button| input.push(InputEvent::Press(button)));
         input.begin_frame();

@@ -1,12 +1,12 @@
 //! What a window or a script tells the simulation.
 
 use glam::Vec2;
-use kumiki::Button;
+use kumiki::InputButton;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InputEvent {
-    Press(Button),
-    Release(Button),
+    Press(InputButton),
+    Release(InputButton),
     /// Pixels from the top left corner of the window.
     CursorAt(Vec2),
     /// Lines; positive Y is away from the player.

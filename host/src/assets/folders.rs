@@ -1,0 +1,134 @@
+//! From an asset's path to a file, without leaving the game folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::problems::did_you_mean;
+
+/// The folders that assets are looked for in. Of several that have a file, the first counts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AssetFolders {
+    game: PathBuf,
+    /// The game's own `assets` comes last.
+    roots: Vec<PathBuf>,
+}
+
+impl AssetFolders {
+    pub fn new(game: &Path) -> Self {
+        Self { game: game.to_owned(), roots: vec![within(game, "assets")] }
+    }
+
+    /// Every file that the path could mean, in order.
+    pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>, String> {
+        let path = resolve_dots(path)?;
+        Ok(self.roots.iter().map(|root| root.join(&path)).collect())
+    }
+
+    /// The file as messages name it.
+    pub fn show(&self, path: &str) -> String {
+        let candidates = self.candidates(path).unwrap_or_default();
+        let file = candidates.iter().find(|file| file.exists()).or(candidates.last());
+        file.map_or_else(|| path.to_owned(), |file| file.display().to_string())
+    }
+
+    /// The file that the path means. An error gives the cause, and the caller names the path.
+    pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
+        let path = resolve_dots(path)?;
+        let Some(root) = self.roots.iter().find(|root| root.join(&path).exists()) else {
+            return Err(self.why_missing(&path));
+        };
+        let file = root.join(&path);
+        let real = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
+        let (real_file, real_root) = (real(&file)?, real(root)?);
+        if !real_file.starts_with(&real_root) && !real_file.starts_with(real(&self.game)?) {
+            return Err("it is a link that leads out of the game folder; copy the file in".to_owned());
+        }
+        // Where the file system ignores letter case, the game would work here and fail elsewhere.
+        match (real_file != real_root.join(&path)).then(|| spelling_on_disk(root, &path)).flatten() {
+            Some(spelled) if spelled != path => Err(case_mismatch(&spelled)),
+            _ => Ok(file),
+        }
+    }
+
+    /// The paths of all files under a folder of the assets, sorted. Hidden files and editors' backups are left out.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        /// Links can make a folder contain itself.
+        const DEPTH_LIMIT: usize = 16;
+        let mut found = Vec::new();
+        for root in &self.roots {
+            let mut open = vec![folder.to_owned()];
+            while let Some(folder) = open.pop() {
+                for name in names_in(&root.join(&folder)).filter(|name| !name.starts_with('.') && !name.ends_with('~'))
+                {
+                    let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
+                    match root.join(&path).is_dir() {
+                        true if path.split('/').count() < DEPTH_LIMIT => open.push(path),
+                        true => {}
+                        false => found.push(path),
+                    }
+                }
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    fn why_missing(&self, path: &str) -> String {
+        let on_disk = |path: &str| self.roots.iter().find_map(|root| spelling_on_disk(root, path));
+        if let Some(spelled) = on_disk(path).filter(|spelled| spelled != path) {
+            return case_mismatch(&spelled);
+        }
+        if let Some(spelled) = path.strip_prefix("assets/").and_then(on_disk) {
+            return format!("there is no such file; paths begin inside assets/, so write `{spelled}`");
+        }
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let mut others: Vec<String> = self.roots.iter().flat_map(|root| names_in(&root.join(folder))).collect();
+        others.sort();
+        others.dedup();
+        format!("there is no such file{}", did_you_mean(name, others.iter().map(String::as_str)))
+    }
+}
+
+/// Keeps `./` out of the paths in messages.
+pub fn within(dir: &Path, name: &str) -> PathBuf {
+    if dir == Path::new(".") { name.into() } else { dir.join(name) }
+}
+
+/// The path without `.` and `..`, unless it leads out of `assets/`.
+pub fn resolve_dots(path: &str) -> Result<String, String> {
+    const OUTSIDE: &str = "the path leads out of assets/; put the file there, and name it from there";
+    if path.starts_with(['/', '\\']) || path.contains(':') {
+        return Err(OUTSIDE.to_owned());
+    }
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop().ok_or(OUTSIDE)?,
+            part => parts.push(part),
+        }
+    }
+    if parts.is_empty() { Err("the path names no file".to_owned()) } else { Ok(parts.join("/")) }
+}
+
+fn case_mismatch(spelled: &str) -> String {
+    format!("its letter case differs from the file's, which fails on some systems; write `{spelled}`")
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+}
+
+/// The path as the folders spell it, going by any letter case.
+fn spelling_on_disk(root: &Path, path: &str) -> Option<String> {
+    let (mut folder, mut parts) = (root.to_owned(), Vec::new());
+    for part in path.split('/') {
+        let lowercase = part.to_lowercase();
+        let alike = names_in(&folder).filter(|name| name.to_lowercase() == lowercase);
+        let name = alike.max_by_key(|name| (name == part, name.clone()))?;
+        folder.push(&name);
+        parts.push(name);
+    }
+    Some(parts.join("/"))
+}

@@ -1,0 +1,91 @@
+//! One load of one asset, which remembers the files that it read.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kumiki::Asset;
+
+use super::watching::Seen;
+use crate::assets::folders::{AssetFolders, resolve_dots};
+use crate::files::{FileStamp, content_hash, decode_text, read_bytes};
+use crate::problems::silence_panics;
+
+/// What a kind of file holds once it is decoded.
+pub trait Content: Send + Sync + Sized + 'static {
+    /// Runs on any thread. An error gives the cause and the fix; the library puts the asset's path before it.
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String>;
+}
+
+/// A loader's only way to files. Saving any that it asked for, found or not, loads the asset again.
+pub struct Reading<'a> {
+    folders: &'a AssetFolders,
+    files: Vec<(PathBuf, Seen)>,
+    warnings: Vec<String>,
+}
+
+impl Reading<'_> {
+    /// The bytes at a path under `assets/`. An error does not name the path.
+    pub fn bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>, String> {
+        // The stamps come first, so that a change during the reading is never missed.
+        let candidates = self.folders.candidates(path)?.into_iter().map(|file| (FileStamp::of(&file), file));
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.truncate(candidates.iter().position(|(stamp, _)| stamp.is_some()).map_or(usize::MAX, |at| at + 1));
+        let read = |file: PathBuf| read_bytes(&file, limit_bytes).map_err(|error| error.to_string());
+        let bytes = self.folders.locate(path).and_then(read);
+        let hash = bytes.as_deref().ok().map(content_hash);
+        self.files.extend(candidates.into_iter().map(|(stamp, file)| (file, Seen { stamp, hash: stamp.and(hash) })));
+        bytes
+    }
+
+    /// The text at a path under `assets/`, in any encoding that editors save.
+    pub fn text(&mut self, path: &str, limit_bytes: u64) -> Result<String, String> {
+        let bytes = self.bytes(path, limit_bytes)?;
+        decode_text(self.show(path).as_ref(), &bytes).map_err(|error| error.to_string())
+    }
+
+    /// The path that `relative` means inside the file at `path`.
+    pub fn beside(path: &str, relative: &str) -> Result<String, String> {
+        match relative.starts_with(['/', '\\']) {
+            true => resolve_dots(relative),
+            false => resolve_dots(&format!("{path}/../{relative}")),
+        }
+    }
+
+    /// The file as messages name it.
+    pub fn show(&self, path: &str) -> String {
+        self.folders.show(path)
+    }
+
+    /// Reports a flaw that does not keep the asset from being used.
+    pub fn warn(&mut self, cause: String) {
+        self.warnings.push(cause);
+    }
+}
+
+pub(super) type Shared = Arc<dyn Any + Send + Sync>;
+
+/// The messages name the asset.
+pub(super) struct Outcome {
+    pub content: Result<Shared, String>,
+    pub warnings: Vec<String>,
+    pub files: Vec<(PathBuf, Seen)>,
+}
+
+pub(super) type Load = fn(Asset, &AssetFolders) -> Outcome;
+
+pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
+    let mut reading = Reading { folders, files: Vec::new(), warnings: Vec::new() };
+    let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut reading))));
+    let loaded = loaded.unwrap_or_else(|_| Err("it is damaged, and its decoder gave up; export it again".to_owned()));
+    let named = |cause: String| {
+        let file = folders.show(asset.path());
+        if cause.starts_with(&format!("{file}:")) { cause } else { format!("{file}: {cause}") }
+    };
+    Outcome {
+        content: loaded.map(|content| Arc::new(content) as Shared).map_err(named),
+        warnings: reading.warnings.into_iter().map(named).collect(),
+        files: reading.files,
+    }
+}

@@ -1,0 +1,1 @@
+//! Turns the simulation's sounds into samples.

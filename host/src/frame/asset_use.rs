@@ -1,0 +1,52 @@
+//! Which assets the world uses, and taking in those that have changed.
+
+use super::Simulation;
+
+/// An asset that nothing has used for this many seconds of game time is freed.
+const IDLE_SECONDS: u64 = 10;
+
+impl Simulation {
+    /// Between frames: takes in the assets that have arrived or changed.
+    pub fn update_assets(&mut self) {
+        self.assets.update(&mut self.problems);
+    }
+
+    /// Waits until all that the world names has been loaded or reported.
+    pub fn settle_assets(&mut self) {
+        self.keep_assets();
+        self.assets.finish_loading();
+        self.update_assets();
+    }
+
+    /// Looks at the files now, and returns when every reload that is due has ended.
+    pub fn rescan_assets(&mut self) {
+        self.settle_assets();
+        self.assets.rescan();
+        self.settle_assets();
+        // A scene or prefab that has changed may name new files.
+        self.settle_assets();
+    }
+
+    /// Once a second.
+    pub(super) fn free_idle_assets(&mut self) {
+        self.sweep_assets(IDLE_SECONDS);
+    }
+
+    /// Frees at once what the world no longer names.
+    pub(super) fn free_unused_assets(&mut self) {
+        self.sweep_assets(0);
+    }
+
+    fn sweep_assets(&mut self, patience: u64) {
+        self.assets.begin_sweep();
+        self.keep_assets();
+        self.assets.free_unused(patience);
+    }
+
+    fn keep_assets(&self) {
+        self.keep_models();
+        self.keep_materials();
+        self.keep_sprites_and_fonts();
+        self.keep_sounds();
+    }
+}

@@ -1,0 +1,5 @@
+//! Actions, gamepads, the cursor and the window.
+
+use kumiki::abi::controls::Controls;
+
+pub static TABLE: Controls = Controls {};

@@ -1,0 +1,5 @@
+//! Debug lines.
+
+use kumiki::abi::drawing::Drawing;
+
+pub static TABLE: Drawing = Drawing {};

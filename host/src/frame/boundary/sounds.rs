@@ -1,0 +1,5 @@
+//! Playing sounds.
+
+use kumiki::abi::sounds::Sounds;
+
+pub static TABLE: Sounds = Sounds {};

@@ -1,0 +1,9 @@
+//! Sound.
+
+use crate::component;
+
+/// To do.
+#[component(of = "Sound")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Sound {}

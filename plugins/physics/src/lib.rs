@@ -1,0 +1,3 @@
+//! Rigid bodies.
+
+kumiki::plugin!();
