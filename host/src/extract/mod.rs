@@ -93,7 +93,9 @@ impl Extractor {
             }
             let mut colors = ColorCache::default();
             for draw in simulation.effect_draws(layer).flatten() {
-                list.push(solid(draw.shape()), instance(&Pose::of(&draw.transform()), colors.linear(draw.color())));
+                if let kumiki::Figure::Shape(shape) = draw.figure() {
+                    list.push(solid(shape), instance(&Pose::of(&draw.transform()), colors.linear(draw.color())));
+                }
             }
         }
         self.flat.finish();

@@ -1,10 +1,16 @@
 //! Debug lines.
 
-use super::Capability;
+use super::{Capability, RawContext, Slice};
+use crate::{DebugLine, Layer};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Drawing {}
+pub struct Drawing {
+    /// Adds to this frame's lines. `Layer::NONE` means the first layer, and a dead one takes nothing.
+    pub lines: extern "C" fn(cx: &RawContext, layer: Layer, lines: Slice<'_, DebugLine>),
+}
+
+const _: () = assert!(size_of::<DebugLine>() == 40);
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Drawing {

@@ -38,26 +38,30 @@ impl Default for AmbientLight {
     }
 }
 
-/// To do.
+/// Shines in all directions from the object's place. It casts no shadows.
+///
+/// A layer shows the 32 that matter most to its camera's view.
 #[component(of = "PointLight")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub struct PointLight {}
+pub struct PointLight {
+    /// The color of the light.
+    pub color: Color,
+    /// At 1, a surface right beside a white light shows its own color.
+    pub intensity: f32,
+    /// The distance at which the light has faded to nothing.
+    pub range: f32,
+}
 
-/// To do.
-#[component(of = "Sky")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Sky {}
+impl PointLight {
+    /// A light that reaches `range` units.
+    pub const fn new(color: Color, intensity: f32, range: f32) -> Self {
+        Self { color, intensity, range }
+    }
+}
 
-/// To do.
-#[component(of = "Fog")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Fog {}
-
-/// To do.
-#[component(of = "Material")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Material {}
+impl Default for PointLight {
+    fn default() -> Self {
+        Self::new(Color::WHITE, 2.0, 10.0)
+    }
+}

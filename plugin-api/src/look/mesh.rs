@@ -1,6 +1,6 @@
 //! The built-in shapes.
 
-use crate::{Color, Field, component};
+use crate::{Asset, Color, Field, component};
 
 /// Draws a lit shape at the object's place.
 #[component(of = "Mesh")]
@@ -34,4 +34,26 @@ pub enum Shape {
     Capsule,
     /// 1 by 1 and lying flat.
     Plane,
+}
+
+/// What a [`Draw`](crate::Draw) shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    /// A built-in shape.
+    Shape(Shape),
+    /// A glTF model.
+    Model(Asset),
+    /// One cell of an image.
+    Sprite {
+        /// A PNG or JPEG file.
+        image: Asset,
+        /// How many cells the image has across, at least 1.
+        columns: u32,
+        /// How many cells the image has down, at least 1.
+        rows: u32,
+        /// Counts from 0 along the rows from the top left.
+        cell: u32,
+        /// Whether pixels show as sharp squares.
+        nearest: bool,
+    },
 }

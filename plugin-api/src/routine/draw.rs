@@ -2,18 +2,26 @@
 
 use std::iter::{Once, once};
 
-use crate::{Color, Shape, Transform};
+use crate::{Asset, Color, Figure, Shape, Transform};
 
-/// One shape to draw for one frame, in world space.
+/// The low three bits of [`Draw::form`]. The built-in shapes come before these.
+const MODEL: u32 = 4;
+const SPRITE: u32 = 5;
+const KIND: u32 = 0b111;
+const NEAREST: u32 = 0b1000;
+/// The most columns, and the most rows, of a sheet.
+const SHEET_SIDE: u32 = 128;
+
+/// One shape, model or sprite to draw for one frame, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Draw {
     rotation: [f32; 4],
     position: [f32; 3],
-    shape: u32,
+    /// From the low end: 3 bits of kind, 1 of filter, 7 each for the last column and row, and 14 for the cell.
+    form: u32,
     scale: [f32; 3],
-    /// Always 0. It fills the cache line, and leaves room to name an asset.
-    reserved: u32,
+    asset: Asset,
     color: Color,
 }
 
@@ -23,15 +31,7 @@ impl Draw {
     /// Any of the built-in shapes.
     #[inline]
     pub fn new(shape: Shape, transform: Transform, color: Color) -> Self {
-        let Transform { rotation, position, scale } = transform;
-        Self {
-            rotation: rotation.to_array(),
-            position: position.into(),
-            shape: shape as u32,
-            scale: scale.into(),
-            reserved: 0,
-            color,
-        }
+        Self::of(shape as u32, Asset::NONE, transform, color)
     }
 
     /// A cube with sides of 1.
@@ -46,10 +46,55 @@ impl Draw {
         Self::new(Shape::Sphere, transform, color)
     }
 
+    /// A glTF model in its rest pose, with its colors multiplied by `color`.
+    ///
+    /// A path is looked up at each call, so an effect that runs by the thousand makes its [`Asset`] once.
+    #[inline]
+    pub fn model(model: impl Into<Asset>, transform: Transform, color: Color) -> Self {
+        Self::of(MODEL, model.into(), transform, color)
+    }
+
+    /// An image, centered and as large as a `Sprite` of it, with its colors multiplied by `color`.
+    /// A negative scale flips it.
+    #[inline]
+    pub fn sprite(image: impl Into<Asset>, transform: Transform, color: Color) -> Self {
+        Self::of(SPRITE, image.into(), transform, color)
+    }
+
+    /// Shows one cell of a sprite's sheet, which has up to 128 columns and 128 rows. Cells count from 0 along the
+    /// rows from the top left, and go round past the last.
+    #[inline]
+    #[must_use]
+    pub fn with_cell(self, cell: u32, columns: u32, rows: u32) -> Self {
+        let (columns, rows) = (columns.clamp(1, SHEET_SIDE), rows.clamp(1, SHEET_SIDE));
+        let sheet = ((columns - 1) << 4) | ((rows - 1) << 11) | ((cell % (columns * rows)) << 18);
+        Self { form: (self.form & (KIND | NEAREST)) | sheet, ..self }
+    }
+
+    /// Shows a sprite's pixels as sharp squares.
+    #[inline]
+    #[must_use]
+    pub fn with_nearest_filter(self) -> Self {
+        Self { form: self.form | NEAREST, ..self }
+    }
+
     /// What is drawn.
     #[inline]
-    pub fn shape(&self) -> Shape {
-        [Shape::Cube, Shape::Sphere, Shape::Capsule, Shape::Plane].get(self.shape as usize).copied().unwrap_or_default()
+    pub fn figure(&self) -> Figure {
+        match self.form & KIND {
+            1 => Figure::Shape(Shape::Sphere),
+            2 => Figure::Shape(Shape::Capsule),
+            3 => Figure::Shape(Shape::Plane),
+            MODEL => Figure::Model(self.asset),
+            SPRITE => Figure::Sprite {
+                image: self.asset,
+                columns: (self.form >> 4) % SHEET_SIDE + 1,
+                rows: (self.form >> 11) % SHEET_SIDE + 1,
+                cell: self.form >> 18,
+                nearest: self.form & NEAREST != 0,
+            },
+            _ => Figure::Shape(Shape::Cube),
+        }
     }
 
     /// Where it is drawn.
@@ -66,6 +111,11 @@ impl Draw {
     #[inline]
     pub fn color(&self) -> Color {
         self.color
+    }
+
+    #[inline]
+    fn of(form: u32, asset: Asset, Transform { rotation, position, scale }: Transform, color: Color) -> Self {
+        Self { rotation: rotation.to_array(), position: position.into(), form, scale: scale.into(), asset, color }
     }
 }
 
