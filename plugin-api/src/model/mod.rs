@@ -1,15 +1,5 @@
 //! Models and their animations.
 
-use crate::component;
+mod components;
 
-/// To do.
-#[component(of = "Model")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Model {}
-
-/// To do.
-#[component(of = "Animation")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Animation {}
+pub use components::{Animation, FadingClip, Model};

@@ -1,0 +1,94 @@
+//! Animation clips, and their values between keys.
+
+use super::ModelFile;
+
+#[derive(Debug)]
+pub struct ModelClip {
+    pub name: String,
+    pub seconds: f32,
+    pub channels: Vec<Channel>,
+}
+
+#[derive(Debug)]
+pub struct Channel {
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// At least one, and none before the one ahead of it.
+    pub times: Vec<f32>,
+    /// Equally many for each time. A cubic key is an in-tangent, a value and an out-tangent.
+    pub values: Vec<f32>,
+}
+
+/// Of a node, or of a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    Position { node: usize },
+    Rotation { node: usize },
+    Scale { node: usize },
+    Weights { part: usize },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
+impl ModelFile {
+    pub fn clip(&self, name: &str) -> Option<&ModelClip> {
+        self.clips.iter().find(|clip| clip.name == name)
+    }
+}
+
+/// The error lists the clips that there are, and does not name the file. No name at all is the rest pose.
+pub fn check_clip(file: &ModelFile, clip: &str) -> Result<(), String> {
+    if clip.is_empty() || file.clip(clip).is_some() {
+        return Ok(());
+    }
+    let names: Vec<&str> = file.clips.iter().map(|clip| clip.name.as_str()).collect();
+    Err(match names.is_empty() {
+        true => format!("there is no clip `{clip}`, nor any other; export the model with its animations"),
+        false => format!("there is no clip `{clip}`; the clips are `{}`", names.join("`, `")),
+    })
+}
+
+impl ModelClip {
+    /// Brings a time into the clip.
+    pub fn place(&self, time: f32, looping: bool) -> f32 {
+        match (time.is_finite() && self.seconds > 0.0, looping) {
+            (false, _) => 0.0,
+            (true, true) => time.rem_euclid(self.seconds),
+            (true, false) => time.clamp(0.0, self.seconds),
+        }
+    }
+}
+
+impl Channel {
+    /// `out` is as long as one value. A rotation is not normalized.
+    pub fn sample(&self, time: f32, out: &mut [f32]) {
+        let width = out.len();
+        let item = |index: usize| &self.values[index * width..][..width];
+        let value = |key: usize| item(if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key });
+        let next = self.times.partition_point(|&key| key <= time);
+        let last = next.saturating_sub(1);
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return out.copy_from_slice(value(last));
+        }
+        let span = self.times[next] - self.times[last];
+        let (t, from, to) = ((time - self.times[last]) / span, value(last), value(next));
+        match (self.interpolation, self.property) {
+            (Interpolation::Cubic, _) => {
+                let (leaving, arriving, rest) = (item(3 * last + 2), item(3 * next), 1.0 - t);
+                for (index, out) in out.iter_mut().enumerate() {
+                    *out = rest * rest * ((1.0 + 2.0 * t) * from[index] + t * span * leaving[index])
+                        + t * t * ((3.0 - 2.0 * t) * to[index] - rest * span * arriving[index]);
+                }
+            }
+            (_, Property::Rotation { .. }) => {
+                super::pose::rotation(from).slerp(super::pose::rotation(to), t).write_to_slice(out);
+            }
+            _ => out.iter_mut().zip(from.iter().zip(to)).for_each(|(out, (from, to))| *out = from + (to - from) * t),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! From a model and its object's `Animation` to matrices.
+
+use glam::{Mat4, Quat, Vec3, Vec4};
+use kumiki::{Animation, Transform};
+
+use super::{Bounds, ModelFile, Property};
+
+/// All is in the model's space, which is that of its object.
+#[derive(Clone, Debug, Default)]
+pub struct ModelPose {
+    /// One for each node.
+    pub nodes: Vec<Mat4>,
+    /// Those of each skin in turn, with the inverse bind matrices in them.
+    pub joints: Vec<Mat4>,
+    /// The morph weights of each part in turn.
+    pub weights: Vec<f32>,
+    /// Around all that is drawn.
+    pub bounds: Bounds,
+}
+
+/// Memory for posing one model after another without allocating.
+#[derive(Default)]
+pub struct Poser {
+    pose: ModelPose,
+    mixed: Locals,
+    single: Locals,
+}
+
+impl Poser {
+    /// The pose as it was `seconds_back` of the layer's clock ago, which is less than a frame's delta, and zero while
+    /// the layer is paused. When nothing plays, it is the file's own [`ModelFile::rest`], at no cost.
+    pub fn pose<'a>(&'a mut self, file: &'a ModelFile, animation: &Animation, seconds_back: f32) -> &'a ModelPose {
+        if animation.fading.is_empty() && file.clip(&animation.clip).is_none() {
+            return &file.rest;
+        }
+        let faded = animation.faded_share(seconds_back);
+        let fading = animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * faded));
+        let playing = (&animation.clip, animation.time, animation.speed, animation.looping, 1.0 - faded);
+        let mut total = 0.0;
+        self.mixed.rest(file);
+        for (name, time, speed, looping, weight) in fading.chain([playing]).filter(|layer| layer.4 > 0.0) {
+            let is_first = total == 0.0;
+            total += weight;
+            let locals = if is_first { &mut self.mixed } else { self.single.rest(file) };
+            if let Some(clip) = file.clip(name) {
+                let is_still = !speed.is_finite() || (!looping && time >= clip.seconds && speed > 0.0);
+                let is_still = is_still || (!looping && time <= 0.0);
+                let time = clip.place(if is_still { time } else { time - seconds_back * speed }, looping);
+                locals.play(file, clip, time);
+            }
+            if !is_first {
+                self.mixed.mix(&self.single, weight / total);
+            }
+        }
+        self.pose.weights.clone_from(&self.mixed.weights);
+        self.pose.place(file, self.mixed.nodes.iter().copied());
+        &self.pose
+    }
+}
+
+impl ModelPose {
+    /// Works out the matrices and the bounds from each node's transform.
+    pub(super) fn place(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
+        self.nodes.clear();
+        for (node, transform) in file.nodes.iter().zip(transforms) {
+            let local = node.matrix.unwrap_or_else(|| transform.to_matrix());
+            self.nodes.push(node.parent.map_or(local, |parent| self.nodes[parent] * local));
+        }
+        self.joints.clear();
+        self.bounds = Bounds::EMPTY;
+        for joint in file.skins.iter().flat_map(|skin| &skin.joints) {
+            let matrix = self.nodes[joint.node] * joint.inverse_bind;
+            self.bounds = self.bounds.union(joint.bounds.transformed(&matrix));
+            self.joints.push(matrix);
+        }
+        for part in file.parts.iter().filter(|part| part.skin.is_none()) {
+            self.bounds = self.bounds.union(file.meshes[part.mesh].bounds.transformed(&self.nodes[part.node]));
+        }
+    }
+}
+
+/// What clips move.
+#[derive(Default)]
+struct Locals {
+    nodes: Vec<Transform>,
+    weights: Vec<f32>,
+}
+
+impl Locals {
+    fn rest(&mut self, file: &ModelFile) -> &mut Self {
+        self.nodes.clear();
+        self.nodes.extend(file.nodes.iter().map(|node| node.transform));
+        self.weights.clone_from(&file.rest.weights);
+        self
+    }
+
+    fn play(&mut self, file: &ModelFile, clip: &super::ModelClip, time: f32) {
+        for channel in &clip.channels {
+            let vector = |width: usize| {
+                let mut value = [0.0; 4];
+                channel.sample(time, &mut value[..width]);
+                value
+            };
+            match channel.property {
+                Property::Position { node } => self.nodes[node].position = Vec3::from_slice(&vector(3)),
+                Property::Rotation { node } => self.nodes[node].rotation = rotation(&vector(4)),
+                Property::Scale { node } => self.nodes[node].scale = Vec3::from_slice(&vector(3)),
+                Property::Weights { part } => channel.sample(time, &mut self.weights[file.parts[part].weights.clone()]),
+            }
+        }
+    }
+
+    fn mix(&mut self, other: &Self, amount: f32) {
+        for (node, other) in self.nodes.iter_mut().zip(&other.nodes) {
+            node.position = node.position.lerp(other.position, amount);
+            node.rotation = node.rotation.slerp(other.rotation, amount);
+            node.scale = node.scale.lerp(other.scale, amount);
+        }
+        self.weights.iter_mut().zip(&other.weights).for_each(|(weight, other)| *weight += (other - *weight) * amount);
+    }
+}
+
+/// Normalized, whatever the four numbers are.
+pub(super) fn rotation(parts: &[f32]) -> Quat {
+    Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
