@@ -1,10 +1,18 @@
-//! Between the screen and a layer's space.
+//! Between the screen and a layer's space. Points on the screen are in screen units.
 
-use super::Capability;
+use super::{Capability, RawContext, Status};
+use crate::Layer;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Screen {}
+pub struct Screen {
+    pub size: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
+    pub cursor: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
+    /// Gives the origin and the direction.
+    pub ray: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status,
+    /// Gives NaN for a point behind the camera.
+    pub project: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 3], out: &mut [f32; 2]) -> Status,
+}
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Screen {

@@ -11,7 +11,8 @@ pub struct Camera {
     pub projection: Projection,
     /// The vertical angle of a perspective view, in degrees.
     pub fov: f32,
-    /// How many units an orthographic view shows from top to bottom.
+    /// How many units an orthographic view shows from top to bottom. With 0, a 2D layer shows one unit for each
+    /// pixel of the screen, and a 3D layer shows 10.
     pub height: f32,
     /// Nothing nearer than this is drawn.
     pub near: f32,
@@ -21,7 +22,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { projection: Projection::Perspective, fov: 50.0, height: 10.0, near: 0.1, far: 1000.0 }
+        Self { projection: Projection::Perspective, fov: 50.0, height: 0.0, near: 0.1, far: 1000.0 }
     }
 }
 

@@ -1,57 +1,15 @@
 //! Sprites, flat shapes, text and buttons.
 
-use crate::{component, message};
+mod anchor;
+mod button;
+mod screen;
+mod shapes;
+mod sprite;
+mod text;
 
-/// To do.
-#[component(of = "Sprite")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Sprite {}
-
-/// To do.
-#[component(of = "SpriteAnimation")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct SpriteAnimation {}
-
-/// To do.
-#[component(of = "Rectangle")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Rectangle {}
-
-/// To do.
-#[component(of = "Circle")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Circle {}
-
-/// To do.
-#[component(of = "Line")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Line {}
-
-/// To do.
-#[component(of = "Text")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Text {}
-
-/// To do.
-#[component(of = "Anchor")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Anchor {}
-
-/// To do.
-#[component(of = "Button")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Button {}
-
-/// To do.
-#[message(of = "Clicked")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Clicked {}
+pub use anchor::{Anchor, Place};
+pub use button::{Button, Clicked};
+pub use screen::Ray;
+pub use shapes::{Circle, Line, Rectangle};
+pub use sprite::{Sprite, SpriteAnimation};
+pub use text::{Align, HanForms, Text, VerticalAlign};

@@ -1,5 +1,52 @@
 //! Between the screen and a layer's space.
 
+use glam::Vec2;
+use kumiki::Layer;
+use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::screen::Screen;
+use kumiki::abi::{RawContext, Status};
 
-pub static TABLE: Screen = Screen {};
+use super::enter;
+use crate::frame::Simulation;
+use crate::frame::loans::Denial;
+use crate::world::{Builtins, View};
+
+pub static TABLE: Screen = Screen { size, cursor, ray, project };
+
+extern "C" fn size(cx: &RawContext, out: &mut [f32; 2]) {
+    *out = enter(cx, |sim| sim.screen().into());
+}
+
+extern "C" fn cursor(cx: &RawContext, out: &mut [f32; 2]) {
+    *out = enter(cx, |sim| sim.cursor_on_screen().into());
+}
+
+extern "C" fn ray(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status {
+    through_camera(cx, layer, |view, screen_height| {
+        let ray = view.ray((*point).into(), screen_height);
+        *out = [ray.origin.into(), ray.direction.into()];
+    })
+}
+
+extern "C" fn project(cx: &RawContext, layer: Layer, point: &[f32; 3], out: &mut [f32; 2]) -> Status {
+    through_camera(cx, layer, |view, screen_height| {
+        *out = view.project((*point).into(), screen_height).unwrap_or(Vec2::NAN).into();
+    })
+}
+
+fn through_camera(cx: &RawContext, layer: Layer, body: impl FnOnce(View, f32)) -> Status {
+    enter(cx, |sim| {
+        let outcome = view(sim, layer).map(|view| body(view, sim.screen().y));
+        sim.status_of(outcome)
+    })
+}
+
+fn view(sim: &Simulation, layer: Layer) -> Result<View, Denial> {
+    let world = &sim.world;
+    world.layers.get(layer).ok_or(Denial::DeadLayer)?;
+    if let Some(eye) = world.camera_of(layer) {
+        sim.check_borrow(Builtins::CAMERA, eye, (READ, BY_GUARD))?;
+        world.lineage(eye).try_for_each(|object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
+    }
+    Ok(world.view(layer, sim.screen(), |object| world.current_pose(object)))
+}

@@ -1,0 +1,61 @@
+//! Fixing objects to the screen.
+
+use glam::Vec2;
+
+use crate::{Field, component};
+
+/// Fixes the sprites, flat shapes, text and buttons of an object and its children to a place on the screen.
+///
+/// The `Transform` is then the offset from that place, in screen units with Y up, whatever the camera does.
+#[component(of = "Anchor")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Anchor {
+    /// Where on the screen.
+    pub to: Place,
+}
+
+impl Anchor {
+    /// An anchor to `place`.
+    pub const fn new(place: Place) -> Self {
+        Self { to: place }
+    }
+}
+
+/// The center, the middle of an edge, or a corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+#[repr(u32)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Place {
+    #[default]
+    Center,
+    Top,
+    Bottom,
+    Left,
+    Right,
+    #[field(name = "top_left")]
+    TopLeft,
+    #[field(name = "top_right")]
+    TopRight,
+    #[field(name = "bottom_left")]
+    BottomLeft,
+    #[field(name = "bottom_right")]
+    BottomRight,
+}
+
+impl Place {
+    /// The way from the center: each part is −1, 0 or 1, and Y is up.
+    pub const fn side(self) -> Vec2 {
+        match self {
+            Self::Center => Vec2::ZERO,
+            Self::Top => Vec2::Y,
+            Self::Bottom => Vec2::NEG_Y,
+            Self::Left => Vec2::NEG_X,
+            Self::Right => Vec2::X,
+            Self::TopLeft => Vec2::new(-1.0, 1.0),
+            Self::TopRight => Vec2::ONE,
+            Self::BottomLeft => Vec2::NEG_ONE,
+            Self::BottomRight => Vec2::new(1.0, -1.0),
+        }
+    }
+}

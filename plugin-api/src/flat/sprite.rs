@@ -1,0 +1,140 @@
+//! Images, sheets and frame animation.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::{Asset, Color, component};
+
+/// Draws a PNG or JPEG image, or one cell of a sheet, in the object's XY plane.
+#[component(of = "Sprite")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Sprite {
+    /// The image. Without one, the sprite is a plain square.
+    pub path: Asset,
+    /// In units. A side of 0 keeps the image's shape; with both 0, it has the size of its pixels.
+    pub size: Vec2,
+    /// Multiplies the image's colors.
+    pub color: Color,
+    /// The point that is at the object's place: (0, 0) is the bottom left corner and (1, 1) the top right.
+    pub pivot: Vec2,
+    /// How many cells the sheet has from left to right.
+    pub columns: u32,
+    /// How many cells the sheet has from top to bottom.
+    pub rows: u32,
+    /// The cell to show, counted from 0 in reading order. Past the last, the count goes round.
+    pub frame: u32,
+    /// Mirrors it left to right, about the pivot.
+    pub flip_x: bool,
+    /// Mirrors it top to bottom, about the pivot.
+    pub flip_y: bool,
+    /// Shows pixels as sharp squares, for pixel art.
+    pub nearest: bool,
+    /// Always faces the camera.
+    pub billboard: bool,
+}
+
+impl Sprite {
+    /// A whole image at its natural size, centered on its object.
+    pub fn new(path: impl Into<Asset>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+
+    /// The first cell of a sheet.
+    pub fn sheet(path: impl Into<Asset>, columns: u32, rows: u32) -> Self {
+        Self { columns, rows, ..Self::new(path) }
+    }
+
+    /// The same with another size in units.
+    #[must_use]
+    pub const fn with_size(self, width: f32, height: f32) -> Self {
+        Self { size: Vec2::new(width, height), ..self }
+    }
+
+    /// The same with another tint.
+    #[must_use]
+    pub const fn with_color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    /// How many cells the sheet has; at least 1.
+    #[inline]
+    pub fn cell_count(&self) -> u32 {
+        self.columns.max(1).saturating_mul(self.rows.max(1))
+    }
+}
+
+impl Default for Sprite {
+    fn default() -> Self {
+        Self {
+            path: Asset::NONE,
+            size: Vec2::ZERO,
+            color: Color::WHITE,
+            pivot: Vec2::splat(0.5),
+            columns: 1,
+            rows: 1,
+            frame: 0,
+            flip_x: false,
+            flip_y: false,
+            nearest: false,
+            billboard: false,
+        }
+    }
+}
+
+/// Steps the object's [`Sprite`] through cells of its sheet, on the layer's clock.
+#[component(of = "SpriteAnimation")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct SpriteAnimation {
+    /// The first cell.
+    pub first: u32,
+    /// How many cells; 0 is all from `first` on.
+    pub count: u32,
+    /// Cells per second; 0 holds the one that is showing.
+    pub fps: f32,
+    /// Starts over after the last cell. Otherwise it stays there.
+    pub looping: bool,
+    /// It does not loop, and the last cell has had its time. The engine sets this.
+    pub finished: bool,
+    /// How many cells it has come from `first`, with the fraction of the one that is showing.
+    pub progress: f64,
+}
+
+impl SpriteAnimation {
+    /// Goes round these cells, such as `4..8`.
+    pub const fn new(cells: Range<u32>, fps: f32) -> Self {
+        let count = if cells.end > cells.start { cells.end - cells.start } else { 1 };
+        Self { first: cells.start, count, fps, looping: true, finished: false, progress: 0.0 }
+    }
+
+    /// Goes through these cells once.
+    pub const fn once(cells: Range<u32>, fps: f32) -> Self {
+        Self { looping: false, ..Self::new(cells, fps) }
+    }
+
+    /// Changes to `other`. If that has the same cells it goes on from where it is, so this can be called every frame.
+    pub fn play(&mut self, other: Self) {
+        let is_same = (self.first, self.count, self.looping) == (other.first, other.count, other.looping);
+        *self = if is_same { Self { fps: other.fps, ..*self } } else { other };
+    }
+
+    /// How many cells it goes through on the sheet of `sprite`; at least 1.
+    #[inline]
+    pub fn length(&self, sprite: &Sprite) -> u32 {
+        if self.count > 0 { self.count } else { sprite.cell_count().saturating_sub(self.first).max(1) }
+    }
+
+    /// The cell that it has come to on the sheet of `sprite`.
+    #[inline]
+    pub fn frame(&self, sprite: &Sprite) -> u32 {
+        self.first.saturating_add((self.progress as u32).min(self.length(sprite) - 1))
+    }
+}
+
+impl Default for SpriteAnimation {
+    fn default() -> Self {
+        Self { count: 0, ..Self::new(0..1, 10.0) }
+    }
+}
