@@ -53,6 +53,12 @@ enum Command {
     Run(PlayOptions),
     /// Run a game, and build its plugin crates whenever their source is saved
     Dev(PlayOptions),
+    /// Load every plugin, scene, prefab and asset without running the game, and report all problems
+    Check {
+        /// The game folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
     /// Show what a built plugin offers and needs
     Info {
         /// The plugin's library file
@@ -99,6 +105,7 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
         Command::Build { dir } => return Ok(project::build(&dir)?.failures.is_empty()),
         Command::Run(options) => return Ok(app::launch(&options, false)?),
         Command::Dev(options) => return Ok(app::launch(&options, true)?),
+        Command::Check { dir } => return Ok(app::check(&dir)?),
         Command::Info { library, json } => {
             let facts = describe::facts(&describe::read_manifest(&library)?);
             print(&if json { format!("{facts:#}\n") } else { describe::outline(&facts) })?;

@@ -60,7 +60,7 @@ pub mod value;
 
 pub use asset::Asset;
 pub use behavior::Behavior;
-pub use builtin::{Camera, Color, LayerSettings, Projection, Space, Transform};
+pub use builtin::{At, Camera, Color, LayerSettings, Projection, Space, Transform};
 pub use context::{Context, Random, RandomNumber, RandomRange, ReadContext};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
@@ -88,9 +88,9 @@ pub mod prelude {
     pub use crate::model::*;
     pub use crate::sound::*;
     pub use crate::{
-        Asset, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx, Layer,
-        LayerSettings, Object, Projection, Query, ReadContext, Result, Space, Transform, With, Without, behavior,
-        component, coroutine, effect, error, handler, info, message, on_add, on_remove, processor, resource, service,
-        warn,
+        Asset, At, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx,
+        Layer, LayerSettings, Object, Projection, Query, ReadContext, Result, Space, Transform, With, Without,
+        behavior, component, coroutine, effect, error, handler, info, message, on_add, on_remove, processor, resource,
+        service, warn,
     };
 }

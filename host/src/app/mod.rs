@@ -1,5 +1,6 @@
 //! A running game: the simulation, with its folder, its window and whatever drives it.
 
+mod check;
 mod game;
 mod interrupt;
 mod launch;
@@ -9,5 +10,6 @@ mod profile;
 mod script;
 mod supervision;
 
+pub use check::check;
 pub use game::{Game, GameOptions};
 pub use launch::{PlayOptions, launch};

@@ -3,20 +3,19 @@
 mod folders;
 pub mod font;
 mod image;
+mod kind;
 mod library;
 pub mod model;
-mod scene;
-mod scene_object;
 pub mod settings;
 pub mod shader;
 pub mod sound;
 mod source;
+pub mod template;
 
 pub use folders::{AssetFolders, within};
 pub use image::{Encoding, IMAGE_FILE_LIMIT, Image};
+pub use kind::AssetKind;
 pub use library::{Content, FILE_LIMIT, Library, Loaded, Reading};
-pub use scene::{Scene, SceneObject, check_time_scale, read_scene};
 pub use settings::{SETTINGS_FILE, Settings};
-
-/// The keys of an `[[object]]` that no plugin may be named for.
-pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
+pub use source::{Checker, Source};
+pub use template::{OBJECT_KEYS, check_time_scale};

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use kumiki::value::{Field, Reader, Schema, Value, to_bytes};
+use kumiki::Asset;
+use kumiki::value::{Field, NodeId, Reader, Schema, Value, to_bytes};
 use toml_edit::{Document, Item, TableLike};
 
+use super::{Content, Reading};
 use crate::files::read_text;
 use crate::problems::did_you_mean;
 use crate::values::{Conformer, Names, NoNames, Step, from_toml};
@@ -15,17 +17,29 @@ const SIZE_LIMIT: u64 = 64 << 20;
 /// The format of a file that does not give one.
 const FORMAT_VERSION: i64 = 1;
 
-/// More errors than this would only bury the first.
-const ERROR_LIMIT: usize = 20;
-
 pub struct Source {
     path: PathBuf,
     document: Document<String>,
 }
 
+impl Content for Source {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        let source = Self::parse(files.show(asset.path()).as_ref(), files.text(asset.path(), SIZE_LIMIT)?)?;
+        // In a plugin's own data file, `format` means what the plugin likes.
+        let is_ours = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
+        if is_ours { source.in_our_format() } else { Ok(source) }
+    }
+}
+
 impl Source {
+    /// More errors than this would only bury the first.
+    pub const ERROR_LIMIT: usize = 20;
+
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = read_text(path, SIZE_LIMIT).map_err(|error| error.to_string())?;
+        Self::parse(path, read_text(path, SIZE_LIMIT).map_err(|error| error.to_string())?)?.in_our_format()
+    }
+
+    fn parse(path: &Path, text: String) -> Result<Self, String> {
         let document = Document::parse(text.clone()).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
@@ -36,18 +50,26 @@ impl Source {
                 error.message().replace('\n', "; ")
             )
         })?;
-        let source = Self { path: path.to_owned(), document };
-        match source.root().get("format") {
+        Ok(Self { path: path.to_owned(), document })
+    }
+
+    fn in_our_format(self) -> Result<Self, String> {
+        match self.root().get("format") {
             Some(format) if format.as_integer() != Some(FORMAT_VERSION) => Err(format!(
                 "{}: this engine reads `format = {FORMAT_VERSION}` only; update the engine",
-                source.place(offset_of(source.root(), "format"))
+                self.place(offset_of(self.root(), "format"))
             )),
-            _ => Ok(source),
+            _ => Ok(self),
         }
     }
 
     pub fn root(&self) -> &dyn TableLike {
         self.document.as_table()
+    }
+
+    /// As a file is for a moment while it is being saved.
+    pub fn is_blank(&self) -> bool {
+        self.document.raw().trim().is_empty()
     }
 
     /// `file:line`.
@@ -79,22 +101,29 @@ fn place(path: &Path, text: &str, offset: usize) -> String {
 pub struct Checker<'a> {
     pub source: &'a Source,
     errors: Vec<String>,
+    error_limit: usize,
+    /// The assets that the values have named: each with the name of its value, and where it is written.
+    pub assets: Vec<(Asset, String, usize)>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, errors: Vec::new() }
+        Self { source, errors: Vec::new(), error_limit: Source::ERROR_LIMIT, assets: Vec::new() }
+    }
+
+    pub fn with_limit(self, error_limit: usize) -> Self {
+        Self { error_limit, ..self }
     }
 
     pub fn error(&mut self, offset: usize, message: impl std::fmt::Display) {
-        if self.errors.len() < ERROR_LIMIT {
+        if self.errors.len() < self.error_limit {
             self.errors.push(format!("{}: {message}", self.source.place(offset)));
         }
     }
 
     /// Whether looking for more errors is wasted work.
     pub fn is_full(&self) -> bool {
-        self.errors.len() >= ERROR_LIMIT
+        self.errors.len() >= self.error_limit
     }
 
     pub fn finish<T>(self, value: T) -> Result<T, Vec<String>> {
@@ -108,13 +137,22 @@ impl<'a> Checker<'a> {
     /// The value under `key`, fitted to `schema`. `name` is what errors call it.
     pub fn value(&mut self, table: &dyn TableLike, key: &str, name: &str, schema: &Schema, names: &dyn Names) -> Value {
         let Some(item) = table.get(key) else { return Value::Keep };
-        let mut conformer = Conformer::new(schema, names);
-        let value = conformer.conform(from_toml(item), Schema::ROOT);
-        for note in conformer.notes {
-            if let Some(mistake) = note.mistake(name) {
-                self.error(offset_within(item, &note.path).unwrap_or_else(|| offset_of(table, key)), mistake);
-            }
+        self.conform(item, offset_of(table, key), name, Conformer::new(schema, names), Schema::ROOT)
+    }
+
+    /// The whole file, fitted to `schema`.
+    pub fn whole(&mut self, schema: &Schema) -> Value {
+        let (item, name) = (self.source.document.as_item(), &schema.node(Schema::ROOT).name);
+        self.conform(item, 0, name, Conformer::new(schema, &NoNames), Schema::ROOT)
+    }
+
+    fn conform(&mut self, item: &Item, start: usize, name: &str, mut conformer: Conformer<'_>, node: NodeId) -> Value {
+        let value = conformer.conform(from_toml(item), node);
+        let offset = |path: &[Step]| offset_within(item, path).unwrap_or(start);
+        for (note, mistake) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(name)?))) {
+            self.error(offset(&note.path), mistake);
         }
+        self.assets.extend(conformer.assets.iter().map(|(path, asset)| (*asset, name.to_owned(), offset(path))));
         value
     }
 
@@ -139,11 +177,8 @@ impl<'a> Checker<'a> {
                 );
                 continue;
             };
-            let mut conformer = Conformer::new(&schema, &NoNames);
-            given.push((key.to_owned(), conformer.conform(from_toml(item), field.node)));
-            for (note, mistake) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(key)?))) {
-                self.error(offset_within(item, &note.path).unwrap_or_else(|| offset_of(table, key)), mistake);
-            }
+            let conformer = Conformer::new(&schema, &NoNames);
+            given.push((key.to_owned(), self.conform(item, offset_of(table, key), key, conformer, field.node)));
         }
         Reader::new(&to_bytes(&Value::Record(given))).read_new()
     }

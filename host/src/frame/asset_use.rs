@@ -9,6 +9,11 @@ impl Simulation {
     /// Between frames: takes in the assets that have arrived or changed.
     pub fn update_assets(&mut self) {
         self.assets.update(&mut self.problems);
+        let changed = self.assets.take_changed();
+        if !changed.is_empty() {
+            self.follow_files(&changed);
+            self.keep_assets();
+        }
     }
 
     /// Waits until all that the world names has been loaded or reported.
@@ -29,21 +34,22 @@ impl Simulation {
 
     /// Once a second.
     pub(super) fn free_idle_assets(&mut self) {
-        self.sweep_assets(IDLE_SECONDS);
+        self.forget_dead_instances();
+        self.assets.begin_sweep();
+        self.keep_assets();
+        self.assets.free_unused(IDLE_SECONDS);
     }
 
     /// Frees at once what the world no longer names.
     pub(super) fn free_unused_assets(&mut self) {
-        self.sweep_assets(0);
-    }
-
-    fn sweep_assets(&mut self, patience: u64) {
         self.assets.begin_sweep();
         self.keep_assets();
-        self.assets.free_unused(patience);
+        self.preload_scene_assets();
+        self.assets.free_unused(0);
     }
 
     fn keep_assets(&self) {
+        self.keep_templates();
         self.keep_models();
         self.keep_materials();
         self.keep_sprites_and_fonts();

@@ -5,8 +5,10 @@ mod asset_use;
 mod boundary;
 mod call;
 mod commit;
+mod data_files;
 pub mod debug_lines;
 pub mod input;
+mod instances;
 mod lifecycle;
 mod linking;
 mod loans;
@@ -73,6 +75,8 @@ pub struct Simulation {
     loans: loans::Loans,
     input: input::Input,
     assets: Library,
+    instances: instances::Instances,
+    data_files: data_files::DataFiles,
     animations: animation::Animations,
     debug_lines: debug_lines::DebugLines,
     screen: screen::Screen,
@@ -118,6 +122,8 @@ impl Simulation {
             loans: loans::Loans::default(),
             input: input::Input::new(&options.settings),
             assets: Library::new(options.folders.clone()),
+            instances: instances::Instances::default(),
+            data_files: data_files::DataFiles::default(),
             animations: animation::Animations::default(),
             debug_lines: debug_lines::DebugLines::default(),
             screen: screen::Screen::default(),
@@ -240,6 +246,10 @@ impl Simulation {
             self.write_profile();
             self.free_idle_assets();
         }
+    }
+
+    pub fn default_value(&mut self, ty: TypeKey) -> Value {
+        self.world.default_value(ty)
     }
 
     /// Overwrites the fields that `value` mentions, by a command and a commit of its own.

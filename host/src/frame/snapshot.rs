@@ -6,6 +6,7 @@ use kumiki::{Field, Object};
 use rand_pcg::Pcg32;
 
 use super::Simulation;
+use super::instances::InstancesImage;
 use super::lifecycle::{Marks, ObjectSet};
 use super::registry::Plugin;
 use super::routines::RoutinesImage;
@@ -25,6 +26,7 @@ struct Snapshot {
     plugins: Vec<PluginImage>,
     marks: Vec<MarksImage>,
     routines: RoutinesImage,
+    instances: InstancesImage,
     screen: ScreenImage,
     sounds: SoundsImage,
 }
@@ -62,6 +64,7 @@ impl Simulation {
             plugins,
             marks,
             routines: self.routines_image(),
+            instances: self.instances_image(),
             screen: self.screen_image(),
             sounds: self.sounds_image(),
         }))
@@ -82,6 +85,7 @@ impl Simulation {
         self.create_resources();
         self.link_all();
         self.restore_routines(snapshot.routines);
+        self.restore_instances(snapshot.instances);
         self.restore_screen(snapshot.screen);
         self.restore_sounds(snapshot.sounds);
         self.hand_over_routines(Some(&unchanged));

@@ -72,7 +72,9 @@ impl Simulation {
         // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
         arrived.iter().for_each(|&name| activity::note_build(name, modules[name].hash as u64));
         self.report_switch(&arrived, &departed, migrations, noticed);
+        self.data_files.forget_types();
         self.run_starts();
+        self.follow_types();
         self.welcome(&arrived);
         self.commit();
         if !had_requests {

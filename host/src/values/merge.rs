@@ -1,4 +1,4 @@
-//! Writing back through a view, which sees only part of a value.
+//! Values that say only part of what there is: those of views, and those in files.
 
 use kumiki::value::Value;
 
@@ -87,5 +87,33 @@ pub fn overlay(value: &mut Value, given: Value) {
             }
         }
         (value, given) => *value = given,
+    }
+}
+
+/// What must be written over `old` to make it `new`, where a field that either leaves out is that of `default`.
+pub fn difference(old: &Value, new: &Value, default: &Value) -> Value {
+    let [old, new] = [old, new].map(|value| if *value == Value::Keep { default } else { value });
+    let (Value::Record(old_fields), Value::Record(new_fields)) = (old, new) else {
+        return if old == new { Value::Keep } else { new.clone() };
+    };
+    let names = new_fields.iter().chain(old_fields.iter().filter(|(name, _)| new.field(name).is_none()));
+    let changed = names.map(|(name, _)| {
+        let [old, new, default] = [old, new, default].map(|value| value.field(name).unwrap_or(&Value::Keep));
+        (name.clone(), difference(old, new, default))
+    });
+    let changed: Vec<_> = changed.filter(|(_, value)| *value != Value::Keep).collect();
+    if changed.is_empty() { Value::Keep } else { Value::Record(changed) }
+}
+
+/// Visits each part of a value that has no parts of its own.
+pub fn for_each_leaf(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Option(Some(inner)) | Value::Variant(_, inner) => for_each_leaf(inner, visit),
+        Value::List(items) => items.iter_mut().for_each(|item| for_each_leaf(item, visit)),
+        Value::Record(fields) => fields.iter_mut().for_each(|(_, field)| for_each_leaf(field, visit)),
+        Value::Map(entries) => {
+            entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| for_each_leaf(part, visit))
+        }
+        leaf => visit(leaf),
     }
 }

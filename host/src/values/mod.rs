@@ -11,7 +11,7 @@ pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
 pub use json::{from_json, nearly_equal, to_json};
 use kumiki::{Layer, Object};
 pub use layout::{missing_field, same_plain_layout};
-pub use merge::{merge, overlay};
+pub use merge::{difference, for_each_leaf, merge, overlay};
 pub use path::descend;
 pub use spelled::from_toml;
 

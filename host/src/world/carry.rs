@@ -53,6 +53,7 @@ impl<'a> Carrier<'a> {
         let mut out = Writer::appending_to(std::mem::take(form));
         self.conformer.conform(value, Schema::ROOT).write(&mut out);
         *form = out.into_bytes();
+        self.conformer.assets.clear();
         for mut note in self.conformer.notes.drain(..) {
             note.path.retain(|step| matches!(step, Step::Field(_)));
             let field = show_path("", &note.path);

@@ -58,13 +58,34 @@ impl World {
         }
         self.leave_parent(object);
         if let Some(parent) = parent {
-            let mut children = self.objects.info(parent.index()).children;
-            self.objects.append(&mut children, object.index(), |info| &mut info.siblings);
-            self.objects.info_mut(parent.index()).children = children;
-            self.objects.info_mut(object.index()).parent = parent.index();
+            self.link(object, parent);
         }
         self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
         self.cuts.push(object);
+    }
+
+    /// Gives a parent to an object that has none. If the object is not placed yet, the parent is not either, and
+    /// nothing may be destroyed between the placing of the one and of the other.
+    pub fn link(&mut self, object: Object, parent: Object) {
+        let mut children = self.objects.info(parent.index()).children;
+        self.objects.append(&mut children, object.index(), |info| &mut info.siblings);
+        self.objects.info_mut(parent.index()).children = children;
+        self.objects.info_mut(object.index()).parent = parent.index();
+    }
+
+    /// The first object below `root` with this name, or at the end of a path of names such as `arm/hand`.
+    pub fn find_below(&self, root: Object, path: &str) -> Option<Object> {
+        let below = |root: Object, name: &str| {
+            let mut all = successors(self.first_child(root), |&object| self.next_in_tree(root, object));
+            all.find(|&object| self.name(object) == Some(name))
+        };
+        below(root, path).or_else(|| path.split('/').try_fold(root, below))
+    }
+
+    /// The first object with this name, or the one at the end of a path such as `cart/wheel`.
+    pub fn find_by_path(&self, path: &str) -> Option<Object> {
+        self.find(path)
+            .or_else(|| path.split_once('/').and_then(|(root, rest)| self.find_below(self.find(root)?, rest)))
     }
 
     /// Brings one object in line with its own switch and its parent. Returns whether that changed it.

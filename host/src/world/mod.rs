@@ -161,7 +161,8 @@ impl World {
 
 impl Names for World {
     fn object_named(&self, name: &str) -> Result<Object, String> {
-        self.find(name).ok_or_else(|| format!("there is no object `{name}`{}", did_you_mean(name, self.names.all())))
+        self.find_by_path(name)
+            .ok_or_else(|| format!("there is no object `{name}`{}", did_you_mean(name, self.names.all())))
     }
 
     fn layer_named(&self, name: &str) -> Result<Layer, String> {

@@ -8,4 +8,4 @@ mod transform;
 pub use camera::{Camera, Projection};
 pub use color::Color;
 pub use layer_settings::{LayerSettings, Space};
-pub use transform::Transform;
+pub use transform::{At, Transform};

@@ -111,3 +111,8 @@ impl Default for Transform {
         Self::IDENTITY
     }
 }
+
+/// The position of a [`Transform`] alone, for placing something without touching its rotation and scale.
+#[component(of = "Transform")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct At(#[field(name = "position")] pub Vec3);

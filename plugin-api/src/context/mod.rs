@@ -1,5 +1,6 @@
 //! What a callback can ask of the engine.
 
+mod assets;
 mod data;
 mod frame;
 mod layers;

@@ -67,7 +67,8 @@ struct Shelves {
     /// The entries that have a job, oldest first.
     busy: Vec<Key>,
     sweep: u64,
-    unreported: Vec<String>,
+    /// Each message, and whether it is worth saying even if it has been said before.
+    unreported: Vec<(String, bool)>,
     changed: Vec<Asset>,
     watched: Watched,
 }
@@ -117,20 +118,30 @@ impl Library {
         entry.content().ok_or_else(|| entry.error.clone().unwrap_or_default())
     }
 
-    /// What the file holds at this moment, with no last good version. A failure is for the caller to report.
-    /// Between frames only.
-    pub fn read_now<T: Content>(&self, asset: Asset) -> Result<Arc<T>, String> {
-        let shelves = &mut *self.shelves.borrow_mut();
-        let (key, reported) = ((asset.index(), TypeId::of::<T>()), shelves.unreported.len());
+    /// Between frames: reloads the asset at once if it is in memory and one of its files has changed.
+    pub fn refresh<T: Content>(&self, asset: Asset) {
+        let (shelves, key) = (&mut *self.shelves.borrow_mut(), (asset.index(), TypeId::of::<T>()));
         let is_stale = |entry: &Entry| entry.files.iter().any(|(file, seen)| Seen::now(file).differs_from(seen));
         if shelves.entries.get(&key).is_some_and(|entry| entry.job.is_some() || is_stale(entry)) {
             shelves.start(key, Job::new(asset, reading::load::<T>, &self.folders));
             shelves.conclude(key);
         }
+    }
+
+    /// Between frames: what the file holds now, with no last good version. A failure is for the caller to report.
+    pub fn read_now<T: Content>(&self, asset: Asset) -> Result<Arc<T>, String> {
+        let reported = self.shelves.borrow().unreported.len();
+        self.refresh::<T>(asset);
+        let shelves = &mut *self.shelves.borrow_mut();
         let entry = shelves.entry::<T>(asset, &self.folders, true);
         let outcome = entry.content().filter(|_| entry.error.is_none()).ok_or(entry.error.clone().unwrap_or_default());
         shelves.unreported.truncate(reported);
         outcome
+    }
+
+    /// The assets that have been reloaded, well or not, since the last call.
+    pub fn take_changed(&self) -> Vec<Asset> {
+        std::mem::take(&mut self.shelves.borrow_mut().changed)
     }
 
     /// Looks at the files now. [`Self::update`] takes in what has changed.
@@ -144,8 +155,8 @@ impl Library {
         shelves.busy.iter().filter_map(|key| shelves.entries.get(key)?.job.as_ref()).for_each(|job| _ = job.finish());
     }
 
-    /// Between frames: takes in the loads that have ended, reports the failures, and says which assets have changed.
-    pub fn update(&self, problems: &mut Problems) -> Vec<Asset> {
+    /// Between frames: takes in the loads that have ended, and reports the failures.
+    pub fn update(&self, problems: &mut Problems) {
         while let Some(report) = self.watch.as_ref().and_then(FolderWatch::poll) {
             self.reload_changed(&report);
         }
@@ -157,10 +168,17 @@ impl Library {
                 None => {}
             }
         }
-        for message in shelves.unreported.drain(..) {
-            problems.report_once(Code::AssetError, message.clone(), || message);
+        for (message, is_news) in shelves.unreported.drain(..) {
+            match is_news {
+                true => problems.report(Code::AssetError, message),
+                false => problems.report_once(Code::AssetError, message.clone(), || message),
+            }
         }
-        std::mem::take(&mut shelves.changed)
+    }
+
+    /// The failures and flaws since the last update, for someone who reports them in other words.
+    pub fn take_flaws(&self) -> Vec<String> {
+        self.shelves.borrow_mut().unreported.drain(..).map(|(message, _)| message).collect()
     }
 
     /// Begins a new period of use. An asset is freed when it has gone unused for a number of these.
@@ -227,9 +245,12 @@ impl Shelves {
         if !entry.is_new() {
             self.changed.push(entry.asset);
         }
+        // A file that was mended and is broken again is news. One that was freed and is loaded again is not.
+        let breaks = !entry.is_new() && entry.error.is_none();
         entry.content = outcome.content.clone().ok().or(entry.content.take());
         entry.error = outcome.content.clone().err();
-        self.unreported.extend(entry.error.iter().chain(&outcome.warnings).cloned());
+        self.unreported.extend(entry.error.iter().map(|error| (error.clone(), breaks)));
+        self.unreported.extend(outcome.warnings.iter().map(|warning| (warning.clone(), false)));
         entry.files.clone_from(&outcome.files);
         let mut watched = self.watched.files();
         for (file, seen) in &outcome.files {

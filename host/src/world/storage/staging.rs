@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use bumpalo::Bump;
+use kumiki::value::{Reader, Value};
 use kumiki::{Layer, Object};
 
 use super::rows::copy_value;
@@ -81,6 +82,15 @@ impl World {
         let lost = unsafe { definition.create(place, form) }?;
         self.staging.live += 1;
         Ok((Datum { value: place, ty }, lost))
+    }
+
+    /// The type's default as a value. It says nothing if the type's code panics.
+    pub fn default_value(&mut self, ty: TypeKey) -> Value {
+        let staged = self.stage(ty, &[]);
+        let Some(datum) = self.note_fault(ty, staged) else { return Value::Keep };
+        let form = self.datum_form(&datum);
+        self.discard(datum);
+        form.map_or(Value::Keep, |form| Reader::new(&form).read_new())
     }
 
     /// A datum in the value form. There is none if the type's code panics.
@@ -164,6 +174,9 @@ impl World {
                 self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
             }
         }
+        if self.objects.info(object.index()).parent != 0 {
+            self.rekey(object, |key| key.parented = true);
+        }
     }
 
     /// Ends a pending object before it was ever placed.
@@ -172,6 +185,10 @@ impl World {
         for index in pending.components.clone() {
             let (ty, value) = self.staging.components[index];
             self.discard(Datum { value, ty });
+        }
+        self.leave_parent(object);
+        while let Some(child) = self.first_child(object) {
+            self.leave_parent(child);
         }
         self.clear_name(object);
         self.objects.release(object);

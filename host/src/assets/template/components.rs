@@ -6,10 +6,10 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::Value;
 use toml_edit::{Item, TableLike};
 
-use super::OBJECT_KEYS;
-use super::source::{Checker, offset_of};
+use super::{OBJECT_KEYS, Part, Planned};
+use crate::assets::source::{Checker, offset_of};
 use crate::problems::{did_you_mean, nearest};
-use crate::values::{Names, from_toml};
+use crate::values::{Names, from_toml, overlay};
 use crate::world::{Builtins, World};
 
 const DISABLED: &str = "disabled";
@@ -18,8 +18,8 @@ pub struct ComponentReader<'a> {
     world: &'a World,
     names: &'a dyn Names,
     absent_types: BTreeSet<String>,
-    /// One for each absent type.
-    pub warnings: Vec<String>,
+    /// Each absent type, and a warning about it.
+    pub absent: Vec<(String, String)>,
 }
 
 /// A component as it is written: under `key` in `table`.
@@ -31,35 +31,47 @@ struct Written<'t> {
 
 impl<'a> ComponentReader<'a> {
     pub fn new(world: &'a World, names: &'a dyn Names) -> Self {
-        Self { world, names, absent_types: BTreeSet::new(), warnings: Vec::new() }
+        Self { world, names, absent_types: BTreeSet::new(), absent: Vec::new() }
     }
 
-    /// The object's components in the order written, always with a `Transform`, and the names of the disabled ones.
-    pub fn read(&mut self, checker: &mut Checker<'_>, object: &dyn TableLike) -> (Vec<(String, Value)>, Vec<String>) {
-        let mut written = self.find_components(checker, object);
+    /// Writes what the table says over the object, which then has a `Transform`. The keys in `others` are not its own.
+    pub fn read(&mut self, checker: &mut Checker<'_>, table: &dyn TableLike, others: &[&str], object: &mut Planned) {
+        let mut written = self.find_components(checker, table, others);
         written.sort_by_key(|written| offset_of(written.table, written.key));
-        let mut components: Vec<(String, Value)> =
-            written.iter().map(|written| self.read_one(checker, written)).collect();
+        for written in &written {
+            let (name, given) = self.read_one(checker, written);
+            match object.parts.iter_mut().find(|part| part.type_name == name) {
+                Some(part) => {
+                    let mut value = part.value.clone();
+                    overlay(&mut value, given);
+                    *part = Part::new(name, value);
+                }
+                None => object.parts.push(Part::new(name, given)),
+            }
+        }
         let transform = &self.world.types[Builtins::TRANSFORM].name;
-        if !components.iter().any(|(name, _)| name == transform) {
-            components.insert(0, (transform.clone(), Value::Keep));
+        if object.part(transform).is_none() {
+            object.parts.insert(0, Part::new(transform.clone(), Value::Keep));
         }
-        let is_list = object.get(DISABLED).is_some_and(|item| !item.is_table_like());
-        let listed = if is_list { checker.get::<Vec<String>>(object, DISABLED) } else { None };
-        let disabled: Vec<String> = listed.into_iter().flatten().map(|name| self.current_name(&name)).collect();
-        for name in disabled.iter().filter(|&name| !components.iter().any(|(known, _)| known == name)) {
-            let hint = did_you_mean(name, components.iter().map(|(known, _)| known.as_str()));
-            checker.error(offset_of(object, DISABLED), format_args!("the object has no `{name}` to disable{hint}"));
+        object.active = checker.get(table, "active").unwrap_or(object.active);
+        let is_list = table.get(DISABLED).is_some_and(|item| !item.is_table_like());
+        let Some(listed) = is_list.then(|| checker.get::<Vec<String>>(table, DISABLED)).flatten() else { return };
+        object.disabled = listed.iter().map(|name| self.current_name(name)).collect();
+        for name in object.disabled.iter().filter(|name| object.part(name).is_none()) {
+            let hint = did_you_mean(name, object.parts.iter().map(|part| part.type_name.as_str()));
+            checker.error(offset_of(table, DISABLED), format_args!("the object has no `{name}` to disable{hint}"));
         }
-        (components, disabled)
     }
 
-    fn find_components<'t>(&self, checker: &mut Checker<'_>, object: &'t dyn TableLike) -> Vec<Written<'t>> {
+    fn find_components<'t>(
+        &self,
+        checker: &mut Checker<'_>,
+        object: &'t dyn TableLike,
+        others: &[&str],
+    ) -> Vec<Written<'t>> {
         let mut found = Vec::new();
-        for (key, item) in object.iter() {
-            if key == "prefab" {
-                checker.error(offset_of(object, key), "this engine has no prefabs; write the object's components here");
-            } else if OBJECT_KEYS.contains(&key) || (key == DISABLED && !item.is_table_like()) {
+        for (key, item) in object.iter().filter(|(key, _)| !key.starts_with('/') && !others.contains(key)) {
+            if OBJECT_KEYS.contains(&key) || (key == DISABLED && !item.is_table_like()) {
                 continue;
             } else if key.contains('.') || self.is_loaded(key) {
                 found.push(Written { type_name: key.replace('-', "_"), table: object, key });
@@ -109,8 +121,9 @@ impl<'a> ComponentReader<'a> {
             let near = nearest(&name, self.world.types.loaded_names(Class::Component));
             let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
             let place = checker.source.place(offset_of(*table, key));
-            self.warnings
-                .push(format!("{place}: no loaded plugin has a component `{name}`, so its data waits for one{hint}"));
+            let warning =
+                format!("{place}: no loaded plugin has a component `{name}`, so its data waits for one{hint}");
+            self.absent.push((name.clone(), warning));
         }
         (name, table.get(key).map(from_toml).unwrap_or_default())
     }

@@ -1,0 +1,207 @@
+//! `kumiki check`: loads all that a game is made of without running any of it, and reports every problem.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use kumiki::Asset;
+use kumiki::value::{Schema, Value};
+
+use super::{Game, GameOptions};
+use crate::assets::model::{ModelFile, check_clip};
+use crate::assets::template::{Catalog, Outside, Shelf, Template, scene_file};
+use crate::assets::{AssetKind, Library, SETTINGS_FILE, Source, within};
+use crate::frame::Simulation;
+use crate::platform;
+use crate::problems::{Code, Problems};
+use crate::values::{Conformer, NoNames};
+use crate::world::{Owner, World};
+
+/// For each file. Finding the line of each takes a pass over the file.
+const ERROR_LIMIT: usize = 500;
+
+/// Says whether the game is sound. What is not has been reported.
+pub fn check(dir: &Path) -> Result<bool, String> {
+    let profile = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    let vetter =
+        platform::own_executable().map_err(|error| format!("cannot find the engine's own executable: {error}"))?;
+    let (dir, profile) = (dir.to_owned(), profile.path().to_owned());
+    let mut game =
+        Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
+    let defaults = assets_in_defaults(&mut game.simulation);
+    let simulation = &game.simulation;
+    let mut inspection =
+        Inspection { library: simulation.assets(), problems: Problems::default(), named: HashSet::new() };
+    if let Err(error) = scene_file(inspection.library.folders(), &simulation.settings().scene) {
+        let settings = within(&dir, SETTINGS_FILE);
+        inspection.report(Code::SceneError, format!("{error} (the first scene in {})", settings.display()));
+    }
+    let (scenes, prefabs) = inspection.templates(simulation.world());
+    for (type_name, asset) in defaults {
+        inspection.asset(asset, &type_name, &format!("the default of `{type_name}`"));
+    }
+    inspection.letter_case();
+    inspection.library.take_flaws().into_iter().for_each(|flaw| inspection.report_flaw(flaw));
+    inspection.unnamed_files();
+    let count = simulation.problems.all().len() + inspection.problems.all().len();
+    let plugins = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).count();
+    if inspection.problems.all().iter().any(|problem| problem.code == Code::TypeAbsent)
+        && dir.join("Cargo.toml").exists()
+    {
+        tracing::info!("if a plugin has not been built since it gained a type, run `kumiki build` first");
+    }
+    let files = inspection.named.len();
+    tracing::info!(
+        "plugins: {plugins}, scenes: {scenes}, prefabs: {prefabs}, other assets: {files}, problems: {count}"
+    );
+    Ok(count == 0)
+}
+
+/// The files that a type names when a scene leaves its fields out.
+fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
+    let types =
+        simulation.world().types.iter().filter(|(_, store)| matches!(store.definition().owner, Owner::Plugin(_)));
+    let types: Vec<_> = types.map(|(ty, store)| (ty, store.name.clone(), store.definition().clone())).collect();
+    let mut found = Vec::new();
+    for (ty, name, definition) in types {
+        let mut conformer = Conformer::new(&definition.schema, &NoNames);
+        conformer.conform(simulation.default_value(ty), Schema::ROOT);
+        found.extend(conformer.assets.into_iter().map(|(_, asset)| (name.clone(), asset)));
+    }
+    found
+}
+
+struct Inspection<'a> {
+    library: &'a Library,
+    problems: Problems,
+    /// The assets that something names, other than scenes and prefabs.
+    named: HashSet<Asset>,
+}
+
+impl Inspection<'_> {
+    /// Returns how many scenes and prefabs there are.
+    fn templates(&mut self, world: &World) -> (usize, usize) {
+        let [scenes, prefabs]: [Vec<Asset>; 2] = ["scenes", "prefabs"].map(|folder| {
+            let files = self.library.folders().list(folder);
+            files.iter().filter(|file| file.ends_with(".toml")).map(Asset::from).collect()
+        });
+        // The first reading finds out what there is, so that the second can tell which names lead nowhere.
+        let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
+        let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
+        for (template, _) in read_all(&scenes, &prefabs, shelf, &|_| true) {
+            let is_persistent = |layer: usize| template.layers.get(layer).is_some_and(|(_, it)| it.persistent);
+            let layers = template.layers.iter().enumerate().map(|(index, it)| (Outside::Layer(it.0.clone()), index));
+            for (name, layer) in
+                layers.chain(template.objects.iter().map(|it| (Outside::Object(it.name.clone()), it.layer)))
+            {
+                persistent.extend(is_persistent(layer).then(|| name.clone()));
+                anywhere.insert(name);
+            }
+        }
+        let shelf = Shelf { prefabs_may_name: &|name| is_among(name, &anywhere), ..shelf };
+        for (template, errors) in read_all(&scenes, &prefabs, shelf, &|name| is_among(name, &persistent)) {
+            errors.into_iter().for_each(|error| self.report(Code::SceneError, error));
+            self.template(&template);
+        }
+        (scenes.len(), prefabs.len())
+    }
+
+    fn template(&mut self, template: &Template) {
+        for (_, warning) in &template.absent {
+            self.report(Code::TypeAbsent, warning.clone());
+        }
+        for mention in &template.mentions {
+            self.asset(mention.asset, &mention.by, &mention.source.place(mention.offset));
+        }
+        let text =
+            |part: Option<&std::rc::Rc<crate::assets::template::Part>>, field: &str| match part?.value.field(field)? {
+                Value::Text(text) if !text.is_empty() => Some(text.clone()),
+                _ => None,
+            };
+        for object in &template.objects {
+            if let Some((path, clip)) = text(object.part("Model"), "path").zip(text(object.part("Animation"), "clip"))
+                && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(&path))
+                && let Err(why) = check_clip(&model, &clip)
+                && let Some(mention) = template.mentions.iter().find(|mention| mention.asset.path() == path)
+            {
+                let file = mention.source.place(mention.offset);
+                self.report(
+                    Code::UnknownClip,
+                    format!("{file}: `{}` cannot play its clip: {path}: {why}", object.name),
+                );
+            }
+        }
+    }
+
+    fn asset(&mut self, asset: Asset, by: &str, place: &str) {
+        if by != "prefab" {
+            self.named.insert(asset);
+        }
+        let folders = self.library.folders();
+        let outcome = match AssetKind::of(asset, by) {
+            Some(kind) => (kind.wait)(self.library, asset),
+            None => {
+                folders.locate(asset.path()).map(drop).map_err(|why| format!("{}: {why}", folders.show(asset.path())))
+            }
+        };
+        // A field of a plugin's may hold a prefab by its name.
+        let is_prefab = || folders.locate(crate::assets::template::prefab_file(asset.path()).path()).is_ok();
+        if let Some(error) = outcome.err().filter(|_| !(by.contains('.') && is_prefab())) {
+            self.report(Code::AssetError, format!("{error} (named by {place})"));
+        }
+    }
+
+    /// What the library has found by itself, unless it has been said along with who names the file.
+    fn report_flaw(&mut self, flaw: String) {
+        if !self.problems.all().iter().any(|problem| problem.message.starts_with(&flaw)) {
+            self.report(Code::AssetError, flaw);
+        }
+    }
+
+    fn letter_case(&mut self) {
+        let mut seen: BTreeMap<String, String> = BTreeMap::new();
+        for path in self.library.folders().list("") {
+            if let Some(other) = seen.insert(path.to_lowercase(), path.clone()) {
+                let why = "differ only in letter case, so some systems cannot hold both; rename one";
+                self.report(Code::AssetError, format!("{} and `{path}` {why}", self.library.folders().show(&other)));
+            }
+        }
+    }
+
+    /// Only code can name these, and perhaps none does, so a flaw in one does not fail the check.
+    fn unnamed_files(&self) {
+        let files = self.library.folders().list("");
+        let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));
+        for asset in others.map(Asset::from).filter(|asset| !self.named.contains(asset)) {
+            self.library.begin_sweep();
+            self.library.free_unused(0);
+            AssetKind::of(asset, "").map(|kind| (kind.wait)(self.library, asset));
+            for flaw in self.library.take_flaws() {
+                tracing::warn!("warning[{}]: {flaw} (no scene or prefab names this file)", Code::AssetError.name());
+            }
+        }
+    }
+
+    fn report(&mut self, code: Code, message: String) {
+        self.problems.report_once(code, message.clone(), || message);
+    }
+}
+
+/// Each file that is valid TOML, with its mistakes.
+fn read_all(
+    scenes: &[Asset],
+    prefabs: &[Asset],
+    shelf: Shelf<'_>,
+    scenes_may_name: &dyn Fn(&Outside) -> bool,
+) -> Vec<(Template, Vec<String>)> {
+    let mut catalog = Catalog::default();
+    let sources = scenes.iter().filter_map(|&file| shelf.library.wait::<Source>(file).ok());
+    let mut all: Vec<_> = sources.map(|source| catalog.scene(&source, shelf, scenes_may_name)).collect();
+    all.extend(prefabs.iter().filter_map(|&file| catalog.read_prefab(file, shelf)));
+    all.push((Template::default(), catalog.fresh_errors));
+    all
+}
+
+fn is_among(name: &Outside, names: &HashSet<Outside>) -> bool {
+    let has_parts = |path: &str| path.split('/').all(|part| names.contains(&Outside::Object(part.to_owned())));
+    names.contains(name) || matches!(name, Outside::Object(path) if has_parts(path))
+}

@@ -1,0 +1,112 @@
+//! Scenes and prefabs. A file is read and checked whole, with its prefabs written out, before the world changes.
+
+mod catalog;
+mod components;
+mod layers;
+mod names;
+mod reader;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use catalog::{Catalog, Shelf, prefab_file, scene_file};
+use kumiki::value::{Value, to_bytes};
+use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
+pub use layers::check_time_scale;
+pub use names::{Outside, Target};
+
+use super::Source;
+use crate::values::for_each_leaf;
+
+/// The keys of an `[[object]]` that no plugin may be named for.
+pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
+
+/// Objects to be made. Until then, its handles are [`Target`]s.
+#[derive(Default)]
+pub struct Template {
+    /// A prefab has none.
+    pub layers: Vec<(String, LayerSettings)>,
+    /// A prefab's root comes first.
+    pub objects: Vec<Planned>,
+    /// The objects and layers that it names but does not have.
+    pub outside: Vec<Outside>,
+    /// The first mention of each asset, prefabs included.
+    pub mentions: Vec<Mention>,
+    /// Each type that no plugin has, and a warning about it.
+    pub absent: Vec<(String, String)>,
+    pub is_placeholder: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Planned {
+    pub name: String,
+    /// An index into the scene's layers.
+    pub layer: usize,
+    pub parent: Object,
+    /// The root of the innermost prefab instance that brought this object along.
+    pub owner: Option<usize>,
+    /// How many objects came along with this one. They follow it directly.
+    pub members: usize,
+    pub active: bool,
+    /// In the order written.
+    pub parts: Vec<Rc<Part>>,
+    pub disabled: Vec<String>,
+}
+
+/// What a file says of one component. The instances of a prefab share it.
+#[derive(PartialEq)]
+pub struct Part {
+    pub type_name: String,
+    pub value: Value,
+    /// The value in the value form, unless it has handles, which differ from instance to instance.
+    pub form: Option<Vec<u8>>,
+}
+
+#[derive(Clone)]
+pub struct Mention {
+    pub asset: Asset,
+    /// The component that names it, or `prefab`.
+    pub by: String,
+    pub source: Arc<Source>,
+    pub offset: usize,
+}
+
+impl Part {
+    pub fn new(type_name: String, mut value: Value) -> Rc<Self> {
+        let mut has_handles = false;
+        for_each_leaf(&mut value, &mut |leaf| has_handles |= matches!(leaf, Value::Object(_) | Value::Layer(_)));
+        Rc::new(Self { type_name, form: (!has_handles).then(|| to_bytes(&value)), value })
+    }
+
+    /// The value with other handles.
+    pub fn with_handles(&self, object: impl Fn(Object) -> Object, layer: impl Fn(Layer) -> Layer) -> Value {
+        let mut value = self.value.clone();
+        for_each_leaf(&mut value, &mut |leaf| match leaf {
+            Value::Object(handle) => *handle = object(*handle),
+            Value::Layer(handle) => *handle = layer(*handle),
+            _ => {}
+        });
+        value
+    }
+}
+
+impl Planned {
+    pub fn part(&self, type_name: &str) -> Option<&Rc<Part>> {
+        self.parts.iter().find(|part| part.type_name == type_name)
+    }
+}
+
+impl Template {
+    /// The magenta cube that stands in for a prefab that has never been readable.
+    fn placeholder(name: &str) -> Self {
+        let mesh = to_bytes(&Mesh::new(Shape::Cube, Color::hex(0xff00ff)));
+        let parts = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
+        let parts = parts.map(|(name, value)| Part::new(name.to_owned(), value)).into();
+        let root = Planned { name: name.to_owned(), active: true, parts, ..Planned::default() };
+        Self { objects: vec![root], is_placeholder: true, ..Self::default() }
+    }
+
+    pub fn makes_the_same_as(&self, other: &Self) -> bool {
+        (&self.layers, &self.objects, &self.outside) == (&other.layers, &other.objects, &other.outside)
+    }
+}

@@ -1,0 +1,60 @@
+//! The TOML files that plugins read as types of their own.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use kumiki::Asset;
+use kumiki::value::{Schema, Value, to_bytes};
+
+use super::Simulation;
+use crate::assets::{Checker, Source};
+use crate::problems::Code;
+
+#[derive(Default)]
+pub struct DataFiles {
+    /// By the file, and by a number that stands for the type while its build is loaded.
+    forms: HashMap<(u32, usize), (Arc<Source>, Rc<[u8]>)>,
+    /// The last version of each file that had no mistakes.
+    good: HashMap<u32, Arc<Source>>,
+}
+
+impl DataFiles {
+    pub fn forget_types(&mut self) {
+        self.forms.clear();
+    }
+}
+
+impl Simulation {
+    /// The file in the value form. With mistakes in it, that is its last good version, or else the parts that fit.
+    pub(super) fn data_file(
+        &mut self,
+        file: Asset,
+        type_key: usize,
+        schema: impl FnOnce() -> Schema,
+    ) -> Option<Rc<[u8]>> {
+        let source = self.assets.wait::<Source>(file).ok()?;
+        let DataFiles { forms, good } = &mut self.data_files;
+        let known = forms.get(&(file.index(), type_key)).filter(|(read, _)| Arc::ptr_eq(read, &source));
+        if let Some((_, form)) = known {
+            return Some(Rc::clone(form));
+        }
+        let schema = schema();
+        let read = |source: &Source| {
+            let mut checker = Checker::new(source);
+            (checker.whole(&schema), checker.finish(()).err().unwrap_or_default())
+        };
+        let (mut value, errors): (Value, Vec<String>) = read(&source);
+        match good.get(&file.index()) {
+            Some(earlier) if !errors.is_empty() || source.is_blank() => value = read(earlier).0,
+            _ if errors.is_empty() => _ = good.insert(file.index(), Arc::clone(&source)),
+            _ => {}
+        }
+        for error in errors {
+            self.problems.report_once(Code::AssetError, error.clone(), || error);
+        }
+        let form: Rc<[u8]> = to_bytes(&value).into();
+        forms.insert((file.index(), type_key), (source, Rc::clone(&form)));
+        Some(form)
+    }
+}

@@ -1,0 +1,186 @@
+//! The objects that came from scene and prefab files, and keeping them in step with those files.
+
+mod image;
+mod making;
+mod matching;
+mod updating;
+
+use std::rc::Rc;
+
+pub use image::InstancesImage;
+use kumiki::{Asset, Layer, Object};
+pub use making::Handles;
+
+use super::Simulation;
+use super::registry::PluginId;
+use crate::assets::template::{Catalog, Outside, Shelf, Template};
+use crate::assets::{AssetKind, Source};
+use crate::problems::Code;
+use crate::world::World;
+
+/// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
+pub type Overrides = Vec<(String, Vec<String>)>;
+
+/// The running scene's objects and layers, in the order of the template that they were last brought in line with.
+struct SceneInstance {
+    file: Asset,
+    template: Rc<Template>,
+    objects: Vec<Object>,
+    layers: Vec<Layer>,
+    /// What is wrong with the file as it is now.
+    errors: Vec<String>,
+}
+
+/// The instances that code has made of one version of a prefab, with the same overrides.
+struct Brood {
+    file: Asset,
+    template: Rc<Template>,
+    overrides: Overrides,
+    /// One instance after the other.
+    objects: Vec<Object>,
+}
+
+#[derive(Default)]
+pub struct Instances {
+    catalog: Catalog,
+    scene: Option<SceneInstance>,
+    broods: Vec<Brood>,
+}
+
+impl Brood {
+    /// An instance lasts as long as its root.
+    fn living<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a [Object]> {
+        self.objects.chunks(self.template.objects.len()).filter(|objects| world.objects.is_alive(objects[0]))
+    }
+}
+
+impl Simulation {
+    /// Reads a scene file as it is now, and the prefabs in it.
+    pub(super) fn read_scene(&mut self, file: Asset) -> Result<Template, Vec<String>> {
+        self.instances.catalog.files().for_each(|prefab| self.assets.refresh::<Source>(prefab));
+        self.instances.catalog.invalidate();
+        let source = self.assets.read_now::<Source>(file).map_err(|error| vec![error])?;
+        self.scene_template(&source, is_persistent)
+    }
+
+    /// Makes a scene's objects, and from here on follows its file.
+    pub(super) fn build_scene(&mut self, file: Asset, template: Template) {
+        // Each layer, and whether it is new: a persistent one stands in for the scene's, objects and all.
+        let layers = template.layers.iter().enumerate().map(|(place, (name, settings))| {
+            let kept = self.world.layers.find(name).filter(|&layer| self.world.layers.place(layer).is_some());
+            let layer = kept.unwrap_or_else(|| self.world.layers.create(name, *settings));
+            self.world.place_layer(layer, place);
+            (layer, kept.is_none())
+        });
+        let (layers, is_new): (Vec<Layer>, Vec<bool>) = layers.unzip();
+        let stand_ins = template.objects.iter().map(|it| self.world.find(&it.name).filter(|_| !is_new[it.layer]));
+        let mut objects: Vec<Object> = stand_ins.map(Option::unwrap_or_default).collect();
+        let fresh: Vec<usize> = (0..objects.len()).filter(|&index| is_new[template.objects[index].layer]).collect();
+        self.allocate(&template, &fresh, &mut objects, &layers, PluginId::ENGINE);
+        self.make(Handles { file, template: &template, objects: &objects, layers: &layers }, &fresh, |_| {});
+        let template = Rc::new(template);
+        self.instances.scene = Some(SceneInstance { file, template, objects, layers, errors: Vec::new() });
+        self.forget_dead_instances();
+        self.forget_unused_prefabs();
+    }
+
+    /// Spawns a prefab for a plugin. `give` puts that plugin's components on the root, and says which fields they set.
+    pub(super) fn spawn_prefab(
+        &mut self,
+        sender: PluginId,
+        layer: Layer,
+        file: Asset,
+        give: impl FnOnce(&mut Self, Object) -> Overrides,
+    ) -> Object {
+        let template = self.prefab(file);
+        let is_allowed = template.objects.iter().all(|_| self.count_request(sender));
+        if !is_allowed || self.world.layers.get(layer).is_none() {
+            // What the plugin has given up must still be dropped.
+            let root = self.world.spawn(layer, "", sender.0);
+            give(self, root);
+            self.world.abandon(root);
+            self.count_dropped(sender);
+            return Object::NONE;
+        }
+        let all: Vec<usize> = (0..template.objects.len()).collect();
+        let (mut objects, mut overrides) = (vec![Object::NONE; all.len()], Overrides::new());
+        self.allocate(&template, &all, &mut objects, &[layer], sender);
+        let handles = Handles { file, template: &template, objects: &objects, layers: &[layer] };
+        self.make(handles, &all, |sim| overrides = give(sim, objects[0]));
+        let broods = &mut self.instances.broods;
+        match broods.iter_mut().find(|it| Rc::ptr_eq(&it.template, &template) && it.overrides == overrides) {
+            Some(brood) => brood.objects.extend(&objects),
+            None => broods.push(Brood { file, template, overrides, objects: objects.clone() }),
+        }
+        objects[0]
+    }
+
+    /// Starts loading what the scene's files name, whichever component names it.
+    pub(super) fn preload_scene_assets(&self) {
+        for mention in self.instances.scene.iter().flat_map(|scene| &scene.template.mentions) {
+            AssetKind::of(mention.asset, &mention.by).inspect(|kind| (kind.keep)(&self.assets, mention.asset));
+        }
+    }
+
+    /// Counts the files of the scene and the prefabs as used, so that they are watched.
+    pub(super) fn keep_templates(&self) {
+        let Instances { catalog, scene, .. } = &self.instances;
+        self.assets.keep::<Source>(catalog.files().chain(scene.as_ref().map(|scene| scene.file)));
+    }
+
+    pub(super) fn forget_dead_instances(&mut self) {
+        self.instances.broods.retain_mut(|brood| {
+            let (size, mut kept) = (brood.template.objects.len(), 0);
+            for start in (0..brood.objects.len()).step_by(size) {
+                if self.world.objects.is_alive(brood.objects[start]) {
+                    brood.objects.copy_within(start..start + size, kept);
+                    kept += size;
+                }
+            }
+            brood.objects.truncate(kept);
+            kept > 0
+        });
+    }
+
+    fn forget_unused_prefabs(&mut self) {
+        let Instances { catalog, scene, broods } = &mut self.instances;
+        let templates = scene.iter().map(|scene| &scene.template).chain(broods.iter().map(|brood| &brood.template));
+        let mentioned = templates.flat_map(|template| &template.mentions).map(|mention| mention.asset);
+        let used: foldhash::HashSet<u32> = mentioned.chain(broods.iter().map(|it| it.file)).map(Asset::index).collect();
+        catalog.retain(|file| used.contains(&file.index()));
+    }
+
+    fn prefab(&mut self, file: Asset) -> Rc<Template> {
+        let shelf = Shelf::new(&self.assets, &self.world);
+        let template = crate::activity::excused(|| self.instances.catalog.prefab(file, shelf));
+        self.report_prefab_errors();
+        template
+    }
+
+    fn scene_template(
+        &mut self,
+        source: &std::sync::Arc<Source>,
+        allows: fn(&World, &Outside) -> bool,
+    ) -> Result<Template, Vec<String>> {
+        let shelf = Shelf::new(&self.assets, &self.world);
+        let (template, errors) = self.instances.catalog.scene(source, shelf, &|name| allows(&self.world, name));
+        self.report_prefab_errors();
+        if errors.is_empty() { Ok(template) } else { Err(errors) }
+    }
+
+    fn report_prefab_errors(&mut self) {
+        let errors = &mut self.instances.catalog.fresh_errors;
+        // Each prefab in a cycle has the same error.
+        errors.dedup();
+        errors.drain(..).for_each(|error| self.problems.report(Code::AssetError, error));
+    }
+}
+
+/// A scene may name what outlives the scene before it.
+fn is_persistent(world: &World, name: &Outside) -> bool {
+    let layer = match name {
+        Outside::Object(name) => world.find_by_path(name).and_then(|object| world.layer_of(object)),
+        Outside::Layer(name) => world.layers.find(name),
+    };
+    layer.is_some_and(|layer| world.layers[layer].settings.persistent)
+}

@@ -1,0 +1,241 @@
+//! Bringing live objects in line with an edited file. Only what the edit changed is written.
+
+use std::rc::Rc;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Field, Reader, Schema, Value, to_bytes};
+use kumiki::{Asset, Layer, Object};
+
+use super::matching::{Identity, match_up};
+use super::{Handles, Overrides};
+use crate::assets::Source;
+use crate::assets::template::{Part, Planned, Target, Template};
+use crate::frame::Simulation;
+use crate::frame::queue::Action;
+use crate::frame::registry::PluginId;
+use crate::problems::Code;
+use crate::values::{Conformer, NoNames, difference, overlay};
+use crate::world::{Builtins, TypeKey};
+
+/// One object, as the old and the new version of its file have it.
+type Versions<'a> = [(Handles<'a>, &'a Planned); 2];
+
+impl Simulation {
+    pub(in crate::frame) fn follow_files(&mut self, changed: &[Asset]) {
+        let scene = self.instances.scene.as_ref().map(|scene| scene.file);
+        if changed.iter().any(|&file| Some(file) == scene || self.instances.catalog.knows(file)) {
+            self.update_instances(true);
+            self.commit();
+        }
+    }
+
+    /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the
+    /// names in its fields looked up in the whole world, and not in each prefab instance.
+    pub(in crate::frame) fn follow_types(&mut self) {
+        let instances = &mut self.instances;
+        instances.catalog.invalidate();
+        let has_errors = instances.catalog.has_errors() || instances.scene.iter().any(|it| !it.errors.is_empty());
+        let types = &self.world.types;
+        let is_loaded =
+            |(name, _): &(String, _)| types.find(Class::Component, name).is_some_and(|it| !types[it].is_absent());
+        let scene = instances.scene.iter().map(|scene| &scene.template);
+        let with_prefabs = scene.filter(|it| it.objects.iter().any(|object| object.members > 0));
+        let mut templates = with_prefabs.chain(instances.broods.iter().map(|brood| &brood.template));
+        if has_errors || templates.any(|template| template.absent.iter().any(is_loaded)) {
+            self.update_instances(false);
+            self.commit();
+        }
+    }
+
+    fn update_instances(&mut self, reports: bool) {
+        self.instances.catalog.invalidate();
+        self.forget_dead_instances();
+        self.update_scene(reports);
+        // A prefab that has no instances right now is read too, so that a mistake shows when the file is saved.
+        let mut files: Vec<Asset> = self.instances.catalog.files().collect();
+        files.sort();
+        files.into_iter().for_each(|file| _ = self.prefab(file));
+        let mut broods = std::mem::take(&mut self.instances.broods);
+        for brood in &mut broods {
+            let (file, template) = (brood.file, self.prefab(brood.file));
+            if !Rc::ptr_eq(&template, &brood.template) {
+                let pairs = pair(&brood.template, &template);
+                let updated = brood.objects.chunks(brood.template.objects.len()).flat_map(|objects| {
+                    let layers = &[self.world.layer_of(objects[0]).unwrap_or_default()];
+                    let old = Handles { file, template: &brood.template, objects, layers };
+                    self.update_objects(old, &template, layers, &pairs, &brood.overrides)
+                });
+                (brood.objects, brood.template) = (updated.collect(), template);
+            }
+        }
+        self.instances.broods = broods;
+    }
+
+    fn update_scene(&mut self, reports: bool) {
+        let Some(mut scene) = self.instances.scene.take() else { return };
+        let source = self.assets.wait::<Source>(scene.file).ok().filter(|source| !source.is_blank());
+        match source.map(|source| self.scene_template(&source, super::is_persistent)) {
+            None => {}
+            Some(Err(errors)) => {
+                let fresh = errors.iter().filter(|error| reports && !scene.errors.contains(error));
+                fresh.for_each(|error| self.problems.report(Code::SceneError, error.clone()));
+                scene.errors = errors;
+            }
+            Some(Ok(template)) => {
+                if !template.makes_the_same_as(&scene.template) {
+                    let (file, objects) = (scene.file, &scene.objects);
+                    let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
+                    let layers = self.update_layers(old, &template);
+                    let pairs = pair(&scene.template, &template);
+                    scene.objects = self.update_objects(old, &template, &layers, &pairs, &Overrides::new());
+                    for &layer in scene.layers.iter().filter(|layer| !layers.contains(layer)) {
+                        self.ask(PluginId::ENGINE, Action::RemoveLayer(layer));
+                    }
+                    scene.layers = layers;
+                }
+                (scene.template, scene.errors) = (Rc::new(template), Vec::new());
+            }
+        }
+        self.instances.scene = Some(scene);
+    }
+
+    fn update_layers(&mut self, old: Handles<'_>, new: &Template) -> Vec<Layer> {
+        let is_reordered = !old.template.layers.iter().map(|it| &it.0).eq(new.layers.iter().map(|it| &it.0));
+        let layers = new.layers.iter().enumerate().map(|(place, (name, settings))| {
+            let layer = match old.template.layers.iter().position(|(known, _)| known == name) {
+                Some(index) => {
+                    let changes =
+                        difference(&value_of(&old.template.layers[index].1), &value_of(settings), &Value::Keep);
+                    self.ask(PluginId::ENGINE, Action::EditLayer(old.layers[index], to_bytes(&changes).into()));
+                    old.layers[index]
+                }
+                None => self.world.layers.find(name).unwrap_or_else(|| self.world.layers.create(name, *settings)),
+            };
+            if is_reordered && self.world.layers.get(layer).is_some() {
+                self.world.place_layer(layer, place);
+            }
+            layer
+        });
+        layers.collect()
+    }
+
+    /// Returns the instance's objects in the order of the new template. One that play has destroyed stays gone.
+    fn update_objects(
+        &mut self,
+        old: Handles<'_>,
+        template: &Template,
+        layers: &[Layer],
+        pairs: &[Option<usize>],
+        overrides: &Overrides,
+    ) -> Vec<Object> {
+        let mut objects: Vec<Object> =
+            pairs.iter().map(|pair| pair.map_or(Object::NONE, |it| old.objects[it])).collect();
+        let has_home = |&index: &usize| {
+            let parent = |&index: &usize| Target::of_object(template.objects[index].parent).inside();
+            let elder = std::iter::successors(Some(index), parent).find(|&index| pairs[index].is_some());
+            elder.is_none_or(|elder| self.world.objects.is_alive(objects[elder]))
+                && self.world.layers.get(layers[template.objects[index].layer]).is_some()
+        };
+        let fresh: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].is_none()).filter(has_home).collect();
+        self.allocate(template, &fresh, &mut objects, layers, PluginId::ENGINE);
+        let new = Handles { template, objects: &objects, layers, ..old };
+        self.make(new, &fresh, |_| {});
+        let mut is_kept = vec![false; old.objects.len()];
+        let mut new_parents = Vec::new();
+        for (index, before) in pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, (*pair)?))) {
+            let (object, versions) =
+                (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
+            is_kept[before] = true;
+            if self.world.objects.is_alive(object) {
+                new_parents.extend(self.update_standing(object, versions).map(|parent| (object, parent)));
+                self.update_parts(object, versions, if index == 0 { overrides } else { &[] });
+            }
+        }
+        for (object, parent) in new_parents {
+            self.ask(PluginId::ENGINE, Action::SetParent(object, Some(parent)));
+        }
+        for (&object, _) in old.objects.iter().zip(is_kept).filter(|&(_, is_kept)| !is_kept) {
+            self.ask(PluginId::ENGINE, Action::Destroy { object, made_dying: false, made_deaf: false });
+        }
+        objects
+    }
+
+    /// Returns a new parent, which must wait until all have left their old ones, or there might be a cycle on the way.
+    fn update_standing(&mut self, object: Object, versions: Versions<'_>) -> Option<Object> {
+        let [(_, was), (_, is)] = versions;
+        let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
+        let [old_parent, parent] = versions.map(|(handles, planned)| handles.object(&self.world, planned.parent));
+        let changes = [
+            (was.name != is.name).then(|| Action::SetName(object, is.name.as_str().into())),
+            (old_parent != parent).then_some(Action::SetParent(object, None)),
+            (old_layer != layer).then_some(Action::SetLayer(object, layer)),
+            (was.active != is.active).then_some(Action::SetActive(object, is.active)),
+        ];
+        changes.into_iter().flatten().for_each(|action| _ = self.ask(PluginId::ENGINE, action));
+        (old_parent != parent && self.world.objects.is_alive(parent)).then_some(parent)
+    }
+
+    fn update_parts(&mut self, object: Object, versions: Versions<'_>, overrides: &[(String, Vec<String>)]) {
+        let [(old, was), (new, is)] = versions;
+        let mut key = |name: &str| self.world.types.current_key(Class::Component, name);
+        let [before, after]: [Vec<(TypeKey, &Part)>; 2] =
+            [was, is].map(|planned| planned.parts.iter().map(|part| (key(&part.type_name), &**part)).collect());
+        let overridden: Vec<(TypeKey, &[String])> =
+            overrides.iter().map(|(name, fields)| (key(name), &fields[..])).collect();
+        let [was_off, is_off]: [Vec<TypeKey>; 2] =
+            [was, is].map(|it| it.disabled.iter().map(|name| key(name)).collect());
+        for &(ty, _) in &before {
+            if after.iter().all(|it| it.0 != ty) && overridden.iter().all(|it| it.0 != ty) {
+                self.ask(PluginId::ENGINE, Action::Remove(object, ty));
+            }
+        }
+        for &(ty, part) in &after {
+            let earlier = before.iter().find(|it| it.0 == ty).map(|it| it.1);
+            if earlier.is_none() && self.world.locate(object, ty).is_none() {
+                self.stage_part(new, part).map(|datum| self.ask(PluginId::ENGINE, Action::Add(object, datum)));
+            } else if part.form.is_none() || earlier != Some(part) {
+                let earlier = earlier.map_or(Value::Keep, |earlier| old.value(&self.world, earlier));
+                let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
+                let was_absent = old.template.absent.iter().any(|(name, _)| *name == part.type_name);
+                // What was read under a type cannot be compared with what is read without it.
+                if was_absent || !self.world.types[ty].is_absent() {
+                    self.update_fields(object, ty, earlier, &new.value(&self.world, part), fixed);
+                }
+            }
+            if was_off.contains(&ty) != is_off.contains(&ty) {
+                self.ask(PluginId::ENGINE, Action::SetEnabled(object, ty, was_off.contains(&ty)));
+            }
+        }
+    }
+
+    fn update_fields(&mut self, object: Object, ty: TypeKey, old: Value, new: &Value, fixed: &[String]) {
+        // The type may have changed since the old version was read.
+        let schema = &self.world.types[ty].definition().schema;
+        let old = Conformer::new(schema, &NoNames).without_hints().conform(old, Schema::ROOT);
+        if old == *new {
+            return;
+        }
+        let mut changes = difference(&old, new, &self.world.default_value(ty));
+        if let Value::Record(fields) = &mut changes {
+            fields.retain(|(name, _)| !fixed.contains(name));
+        }
+        // An absent type's value is replaced whole.
+        if self.world.types[ty].is_absent()
+            && let Some(Ok(mut kept)) = self.world.value(object, ty)
+        {
+            overlay(&mut kept, changes);
+            changes = kept;
+        }
+        self.world.cuts.extend((ty == Builtins::TRANSFORM).then_some(object));
+        self.ask(PluginId::ENGINE, Action::Assign(object, ty, to_bytes(&changes).into()));
+    }
+}
+
+fn pair(old: &Template, new: &Template) -> Vec<Option<usize>> {
+    let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
+    match_up(&olds, &news, new.layers.is_empty())
+}
+
+fn value_of(field: &impl Field) -> Value {
+    Reader::new(&to_bytes(field)).read_new()
+}
