@@ -31,10 +31,10 @@ impl ReadContext {
         (engine().frame.time)(self.raw()).frame
     }
 
-    /// The keyboard and mouse.
+    /// The keyboard, the mouse and the gamepads.
     #[inline]
     pub fn input(&self) -> Input<'_> {
-        Input((engine().frame.input)(self.raw()))
+        Input::new(self.raw())
     }
 }
 

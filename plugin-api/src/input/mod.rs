@@ -11,7 +11,11 @@ use crate::abi::frame::InputState;
 #[derive(Clone, Copy)]
 pub struct Input<'a>(pub(crate) &'a InputState);
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    pub(crate) fn new(cx: &'a crate::abi::RawContext) -> Self {
+        Self((crate::glue::engine().frame.input)(cx))
+    }
+
     /// Whether the key or mouse button is down.
     #[inline]
     pub fn held(&self, button: impl Into<InputButton>) -> bool {
