@@ -50,6 +50,7 @@ builtins! {
     POINT_LIGHT PointLight
     SKY Sky
     FOG Fog
+    TONE_MAPPING ToneMapping
     MATERIAL Material
     MODEL Model
     ANIMATION Animation
