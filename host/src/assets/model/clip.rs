@@ -1,6 +1,9 @@
 //! Animation clips, and their values between keys.
 
+use kumiki::Animation;
+
 use super::ModelFile;
+use super::pose::rotation;
 
 #[derive(Debug)]
 pub struct ModelClip {
@@ -54,13 +57,24 @@ pub fn check_clip(file: &ModelFile, clip: &str) -> Result<(), String> {
 }
 
 impl ModelClip {
-    /// Brings a time into the clip.
-    pub fn place(&self, time: f32, looping: bool) -> f32 {
-        match (time.is_finite() && self.seconds > 0.0, looping) {
-            (false, _) => 0.0,
-            (true, true) => time.rem_euclid(self.seconds),
-            (true, false) => time.clamp(0.0, self.seconds),
+    /// The time within the clip after a step, which counts as none unless it is finite.
+    pub fn advanced(&self, time: f32, step: f32, looping: bool) -> f32 {
+        let step = if step.is_finite() { step } else { 0.0 };
+        // Without some slack, the rounding of many steps could cost a frame.
+        let (time, slack) = (time + step, step.abs() / 100.0);
+        match time {
+            _ if !time.is_finite() || self.seconds == 0.0 => 0.0,
+            _ if looping => time.rem_euclid(self.seconds),
+            _ if time >= self.seconds - slack => self.seconds,
+            _ if time <= slack => 0.0,
+            _ => time,
         }
+    }
+
+    /// A clip that plays once and backwards begins at its end.
+    pub fn time_of(&self, animation: &Animation) -> f32 {
+        let begins_at_end = animation.speed < 0.0 && animation.time == 0.0 && !animation.looping && !animation.ended;
+        if begins_at_end { self.seconds } else { animation.time }
     }
 }
 
@@ -86,7 +100,7 @@ impl Channel {
                 }
             }
             (_, Property::Rotation { .. }) => {
-                super::pose::rotation(from).slerp(super::pose::rotation(to), t).write_to_slice(out);
+                rotation(from).slerp(rotation(to), t).write_to_slice(out);
             }
             _ => out.iter_mut().zip(from.iter().zip(to)).for_each(|(out, (from, to))| *out = from + (to - from) * t),
         }

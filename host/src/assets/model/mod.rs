@@ -2,9 +2,11 @@
 
 mod bounds;
 mod clip;
+mod import;
 mod material;
 mod mesh;
 mod pose;
+mod triangles;
 
 use std::ops::Range;
 
@@ -14,7 +16,7 @@ use glam::Mat4;
 use kumiki::{Asset, Transform};
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
-pub use pose::{ModelPose, Poser};
+pub use pose::{ModelPose, Poser, decompose};
 
 use super::{Content, Reading};
 
@@ -74,7 +76,7 @@ pub struct Joint {
 }
 
 impl Content for ModelFile {
-    fn load(_asset: Asset, _files: &mut Reading<'_>) -> Result<Self, String> {
-        Ok(Self::default())
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        import::import(asset.path(), files)
     }
 }

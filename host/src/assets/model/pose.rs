@@ -3,7 +3,7 @@
 use glam::{Mat4, Quat, Vec3, Vec4};
 use kumiki::{Animation, Transform};
 
-use super::{Bounds, ModelFile, Property};
+use super::{Bounds, ModelClip, ModelFile, Property};
 
 /// All is in the model's space, which is that of its object.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,8 @@ impl Poser {
         }
         let faded = animation.faded_share(seconds_back);
         let fading = animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * faded));
-        let playing = (&animation.clip, animation.time, animation.speed, animation.looping, 1.0 - faded);
+        let time = file.clip(&animation.clip).map_or(0.0, |clip| clip.time_of(animation));
+        let playing = (&animation.clip, time, animation.speed, animation.looping, 1.0 - faded);
         let mut total = 0.0;
         self.mixed.rest(file);
         for (name, time, speed, looping, weight) in fading.chain([playing]).filter(|layer| layer.4 > 0.0) {
@@ -43,9 +44,9 @@ impl Poser {
             total += weight;
             let locals = if is_first { &mut self.mixed } else { self.single.rest(file) };
             if let Some(clip) = file.clip(name) {
-                let is_still = !speed.is_finite() || (!looping && time >= clip.seconds && speed > 0.0);
-                let is_still = is_still || (!looping && time <= 0.0);
-                let time = clip.place(if is_still { time } else { time - seconds_back * speed }, looping);
+                // A clip that has stopped at one of its ends was there a moment ago, too.
+                let is_moving = looping || (time > 0.0 && time < clip.seconds);
+                let time = clip.advanced(time, if is_moving { -seconds_back * speed } else { 0.0 }, looping);
                 locals.play(file, clip, time);
             }
             if !is_first {
@@ -94,7 +95,7 @@ impl Locals {
         self
     }
 
-    fn play(&mut self, file: &ModelFile, clip: &super::ModelClip, time: f32) {
+    fn play(&mut self, file: &ModelFile, clip: &ModelClip, time: f32) {
         for channel in &clip.channels {
             let vector = |width: usize| {
                 let mut value = [0.0; 4];
@@ -123,4 +124,10 @@ impl Locals {
 /// Normalized, whatever the four numbers are.
 pub(super) fn rotation(parts: &[f32]) -> Quat {
     Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// Leaves out any shear. A matrix that flattens things has no rotation.
+pub fn decompose(matrix: &Mat4) -> Transform {
+    let (scale, turn, position) = matrix.to_scale_rotation_translation();
+    Transform { rotation: rotation(&turn.to_array()), position, scale }
 }

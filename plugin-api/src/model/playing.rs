@@ -1,0 +1,112 @@
+//! Playing clips, and waiting for them.
+
+use std::panic::Location;
+
+use crate::abi::Text;
+use crate::abi::models::{ABSENT, ENDED, PLAYING, Play};
+use crate::glue::engine;
+use crate::{Co, Context, Object, ReadContext, Result};
+
+/// A clip of a model, and how to play it. A bare name serves as one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Clip<'a> {
+    name: &'a str,
+    /// A bare name leaves it to the call.
+    looping: Option<bool>,
+    speed: f32,
+    fade_seconds: f32,
+}
+
+impl<'a> Clip<'a> {
+    /// No clip: the model as its file has it.
+    pub const REST: Self = Self::looped("");
+
+    /// Goes round until another clip takes over.
+    pub const fn looped(name: &'a str) -> Self {
+        Self { name, looping: Some(true), speed: 1.0, fade_seconds: 0.0 }
+    }
+
+    /// Plays from its beginning each time it is asked for, and stays on its last pose.
+    pub const fn once(name: &'a str) -> Self {
+        Self { looping: Some(false), ..Self::looped(name) }
+    }
+
+    /// 1 is the file's own speed, and a negative one plays backwards from the end.
+    pub const fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Takes over from what is playing in this many seconds, rather than at once.
+    pub const fn fade(self, seconds: f32) -> Self {
+        Self { fade_seconds: seconds, ..self }
+    }
+}
+
+impl<'a> From<&'a str> for Clip<'a> {
+    fn from(name: &'a str) -> Self {
+        Self { looping: None, ..Self::looped(name) }
+    }
+}
+
+impl<'a> From<&'a String> for Clip<'a> {
+    fn from(name: &'a String) -> Self {
+        name.as_str().into()
+    }
+}
+
+impl Context {
+    /// Plays a clip of the object's [`Model`](crate::Model). A bare name loops.
+    ///
+    /// Asking for the clip that loops already only sets its speed, so this can be called every frame. It writes the
+    /// object's [`Animation`](crate::Animation), or asks for one to be added. A name that the file lacks is reported
+    /// with those that it has, and counts as a clip that ends at once.
+    #[track_caller]
+    pub fn animate<'a>(&self, object: Object, clip: impl Into<Clip<'a>>) -> Result {
+        let Clip { name, looping, speed, fade_seconds } = clip.into();
+        let play = Play { clip: Text::new(name), speed, fade_seconds, looping: looping.unwrap_or(true) };
+        self.check((engine().models.animate)(self.raw(), object, &play))
+    }
+}
+
+impl ReadContext {
+    /// Whether the object's clip has played to its end. One that loops never has.
+    #[track_caller]
+    pub fn animation_ended(&self, object: Object) -> Result<bool> {
+        Ok(self.progress(object, None)? == ENDED)
+    }
+
+    /// Whether this clip is the object's, and has not ended.
+    #[track_caller]
+    pub fn is_animating(&self, object: Object, clip: &str) -> Result<bool> {
+        Ok(self.progress(object, Some(&Text::new(clip)))? == PLAYING)
+    }
+
+    #[track_caller]
+    fn progress(&self, object: Object, clip: Option<&Text<'_>>) -> Result<u32> {
+        let mut progress = ABSENT;
+        self.check((engine().models.progress)(self.raw(), object, clip, &mut progress))?;
+        Ok(progress)
+    }
+}
+
+impl Co {
+    /// Plays a clip on the coroutine's object, and waits until it has ended or another has taken over.
+    /// A bare name plays once.
+    #[track_caller]
+    pub fn animate<'a>(self, clip: impl Into<Clip<'a>>) -> impl Future<Output = Result> {
+        self.animate_object(self.me(), clip)
+    }
+
+    /// The same as [`Self::animate`] on any object. The wait also ends when that object is gone.
+    #[track_caller]
+    pub fn animate_object<'a>(self, object: Object, clip: impl Into<Clip<'a>>) -> impl Future<Output = Result> {
+        let (clip, place): (Clip<'a>, _) = (clip.into(), Location::caller());
+        let clip = Clip { looping: clip.looping.or(Some(false)), ..clip };
+        async move {
+            self.run(|cx, _| cx.animate(object, clip)).map_err(|error| error.at(place))?;
+            let is_over = |cx: &Context, _| Ok(!cx.is_alive(object) || !cx.is_animating(object, clip.name)?);
+            self.until(is_over).await.map_err(|error| error.at(place))
+        }
+    }
+}
