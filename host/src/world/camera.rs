@@ -11,6 +11,9 @@ const DEFAULT_HEIGHT_IN_3D: f32 = 10.0;
 /// How large a pixel of an image, a text or a button is in a 3D layer.
 const PIXEL_IN_3D: f32 = 0.01;
 
+/// What a camera sees is at negative heights, so anchored things start this far above them.
+const SCREEN_HEIGHT_IN_3D: f32 = 1000.0;
+
 /// A camera. It looks along its own −Z, with +Y up.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {
@@ -65,6 +68,17 @@ impl View {
         let seen = self.rotation.normalize().conjugate() * (point - self.position);
         let distance = if matches!(self.lens, Lens::Perspective { .. }) { -seen.z } else { 1.0 };
         (-seen.z > self.near.min(0.0)).then(|| seen.truncate() * screen_height / (self.height() * distance))
+    }
+
+    /// Of two flat things in one layer, the one for which this is greater is drawn over the other.
+    #[inline]
+    pub fn height_of(&self, position: Vec3, space: Space, anchor: Option<Place>) -> f32 {
+        // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
+        0.0 + match (space, anchor) {
+            (Space::TwoD, _) => position.z,
+            (Space::ThreeD, Some(_)) => position.z + SCREEN_HEIGHT_IN_3D,
+            (Space::ThreeD, None) => (position - self.position).dot(self.rotation * Vec3::Z),
+        }
     }
 
     /// In perspective, at distance 1.

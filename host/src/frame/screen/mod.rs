@@ -1,17 +1,34 @@
 //! What is flat: sprite animations, anchors and buttons.
 
+mod animation;
+mod buttons;
+mod checks;
+mod targets;
+
+pub use checks::TEXT_LIMIT;
 use glam::Vec2;
-use kumiki::Field;
+use kumiki::{Field, Object, Sprite, Text};
 
 use super::Simulation;
-use crate::world::Viewport;
+use crate::assets::Image;
+use crate::assets::font::FontFile;
+use crate::world::{Builtins, Viewport};
 
 #[derive(Default)]
-pub struct Screen {}
+pub struct Screen {
+    menu: ScreenImage,
+    /// The buttons that take input, kept so that a steady frame allocates nothing.
+    targets: Vec<targets::Target>,
+}
 
-/// What a save holds of it.
-#[derive(Default, Field)]
-pub struct ScreenImage {}
+/// What a save holds of it. The rest of a menu's state is in its buttons.
+#[derive(Clone, Copy, Default, Field)]
+pub struct ScreenImage {
+    /// The button that the engine last gave the focus to.
+    focus: Object,
+    /// The button on which the mouse went down, until it comes up.
+    armed: Object,
+}
 
 impl Simulation {
     /// The size of the screen in the units of a 2D layer that has no camera.
@@ -28,14 +45,26 @@ impl Simulation {
     }
 
     /// At the start of a frame, after the input and the clocks.
-    pub(super) fn advance_screen(&mut self) {}
-
-    /// Counts the images and fonts in the world as used.
-    pub(super) fn keep_sprites_and_fonts(&self) {}
-
-    pub(super) fn screen_image(&self) -> ScreenImage {
-        ScreenImage {}
+    pub(super) fn advance_screen(&mut self) {
+        // Once a second is soon enough for a message, and spares the other frames a look at every sprite.
+        if (self.frame - 1).is_multiple_of(self.frames_per_second()) {
+            checks::report_mistakes(&self.world, &mut self.problems);
+        }
+        self.advance_sprite_animations();
+        self.work_buttons();
     }
 
-    pub(super) fn restore_screen(&mut self, _image: ScreenImage) {}
+    /// Counts the images and fonts in the world as used.
+    pub(super) fn keep_sprites_and_fonts(&self) {
+        self.assets.keep::<Image>(self.world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
+        self.assets.keep::<FontFile>(self.world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
+    }
+
+    pub(super) fn screen_image(&self) -> ScreenImage {
+        self.screen.menu
+    }
+
+    pub(super) fn restore_screen(&mut self, image: ScreenImage) {
+        self.screen.menu = image;
+    }
 }

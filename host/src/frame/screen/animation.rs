@@ -1,0 +1,44 @@
+//! Stepping sprites through their sheets.
+
+use kumiki::{Sprite, SpriteAnimation};
+
+use crate::frame::Simulation;
+use crate::world::Builtins;
+
+/// Six sixtieths of a second must make a whole cell at 10 a second, though their sum falls just short.
+const ROUNDING_SLACK: f64 = 1e-9;
+
+impl Simulation {
+    pub(super) fn advance_sprite_animations(&mut self) {
+        let (step_seconds, world) = (self.step_seconds(), &mut self.world);
+        for place in 0..world.types[Builtins::SPRITE_ANIMATION].tables().len() {
+            let id = world.types[Builtins::SPRITE_ANIMATION].tables()[place];
+            let key = &world.tables[id].key;
+            let settings = world.layers[key.layer].settings;
+            if !(settings.update && key.active && key.enabled(Builtins::SPRITE_ANIMATION) == Some(true)) {
+                continue;
+            }
+            let seconds = step_seconds * f64::from(settings.time_scale);
+            for row in 0..world.tables[id].objects().len() {
+                let object = world.tables[id].objects()[row];
+                let Some(sprite) = world.builtin::<Sprite>(object, Builtins::SPRITE) else { break };
+                let Some(animation) = world.builtin_mut(object, Builtins::SPRITE_ANIMATION) else { break };
+                let frame = advance(animation, &sprite, seconds);
+                if let Some(sprite) = world.builtin_mut::<Sprite>(object, Builtins::SPRITE) {
+                    sprite.frame = frame;
+                }
+            }
+        }
+    }
+}
+
+/// Returns the cell that it comes to.
+fn advance(animation: &mut SpriteAnimation, sprite: &Sprite, seconds: f64) -> u32 {
+    let length = f64::from(animation.length(sprite));
+    let progress = animation.progress + seconds * f64::from(animation.fps.max(0.0));
+    let progress = if (progress - progress.round()).abs() < ROUNDING_SLACK { progress.round() } else { progress };
+    let progress = if progress.is_finite() { progress.max(0.0) } else { 0.0 };
+    animation.finished = !animation.looping && progress >= length;
+    animation.progress = if animation.looping { progress % length } else { progress.min(length) };
+    animation.frame(sprite)
+}
