@@ -10,6 +10,9 @@ use super::profile::ProfileFolder;
 use super::script::Script;
 use super::supervision::{self, Ward};
 use super::{Game, GameOptions, interrupt};
+use crate::assets::settings::SettingsWatch;
+use crate::frame::Simulation;
+use crate::problems::Code;
 use crate::window::Window;
 use crate::{activity, platform};
 
@@ -65,13 +68,11 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let mut ward = ward.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
     let script = Script::open(options.script.as_deref(), ward.is_some())?;
     let mut game = open_game(options, profile.path(), ward.as_mut())?;
-    let size = game.simulation.settings().window;
-    let window = (!options.headless).then(|| Window::open(&game.simulation.settings().name, size.width, size.height));
-    let window = window.transpose().map_err(|error| error.to_string())?;
+    let window = (!options.headless).then(|| open_window(&mut game.simulation)).transpose()?;
     let resumed = ward.as_mut().map(|ward| ward.resume(&mut game.simulation, script.is_some())).transpose()?;
     let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options), Ok)?;
     interrupt::listen();
-    let mut player = Player::new(game, window, ward, last_frame);
+    let mut player = Player::new(game, window, ward, SettingsWatch::new(&options.dir), last_frame);
     let played = match script {
         Some(script) => script.run(&mut player),
         None => player.run_freely().map(|()| true),
@@ -114,6 +115,18 @@ fn open_game(options: &PlayOptions, profile: &Path, ward: Option<&mut Ward>) -> 
         None => game.rescan(),
     }
     Ok(game)
+}
+
+fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
+    let settings = simulation.settings();
+    let mut window = Window::open(&settings.name, settings.window).map_err(|error| error.to_string())?;
+    if let Err(cause) = window.open_pads() {
+        let message = format!("gamepads cannot be used ({cause}); the keyboard and the mouse still work");
+        simulation.problems.report(Code::NoDevice, message);
+    }
+    // The first scene starts with the window's true size and scale.
+    _ = window.poll(Duration::ZERO, |event| simulation.push_input(event));
+    Ok(window)
 }
 
 /// Loads the save or the first scene, and gives the frame to end at.

@@ -6,7 +6,10 @@ use std::time::{Duration, Instant};
 use super::pace::Pace;
 use super::supervision::Ward;
 use super::{Game, interrupt};
+use crate::assets::Settings;
+use crate::assets::settings::SettingsWatch;
 use crate::files::write_atomically;
+use crate::problems::Code;
 use crate::render::Renderer;
 use crate::window::{Flow, Window};
 
@@ -17,13 +20,20 @@ pub(super) struct Player {
     window: Option<Window>,
     /// Made when a picture is first asked for without a window.
     offscreen: Option<Renderer>,
+    settings: SettingsWatch,
     last_frame: u64,
     is_closed: bool,
 }
 
 impl Player {
-    pub fn new(game: Game, window: Option<Window>, ward: Option<Ward>, last_frame: u64) -> Self {
-        let mut player = Self { game, ward, window, offscreen: None, last_frame, is_closed: false };
+    pub fn new(
+        game: Game,
+        window: Option<Window>,
+        ward: Option<Ward>,
+        settings: SettingsWatch,
+        last_frame: u64,
+    ) -> Self {
+        let mut player = Self { game, ward, window, offscreen: None, settings, last_frame, is_closed: false };
         player.checkpoint();
         player
     }
@@ -51,7 +61,28 @@ impl Player {
         self.is_closed || interrupt::is_raised()
     }
 
+    /// Takes in every file that has changed.
+    pub fn rescan(&mut self) {
+        let settings = self.settings.look_now();
+        self.follow_settings(settings);
+        self.game.rescan();
+    }
+
+    /// Of the settings, only the bindings can change while the game runs.
+    fn follow_settings(&mut self, settings: Result<Settings, String>) {
+        let simulation = &mut self.game.simulation;
+        match settings {
+            Ok(settings) => simulation.rebind(settings.bindings),
+            Err(errors) => errors.lines().for_each(|error| {
+                simulation.problems.report_once(Code::BadSetting, error.to_owned(), || error.to_owned());
+            }),
+        }
+    }
+
     pub fn step(&mut self) {
+        if let Some(settings) = self.settings.poll() {
+            self.follow_settings(settings);
+        }
         self.game.step();
         if self.window.is_some() {
             self.game.capture();
@@ -66,6 +97,8 @@ impl Player {
         let Some(window) = &mut self.window else { return Ok(()) };
         // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
+        let input = self.game.simulation.input_state();
+        window.set_mode(input.is_cursor_grabbed, input.is_fullscreen);
         if window.is_visible() {
             window.draw(self.game.draw_list(amount)).map_err(|error| error.to_string())?;
         }
@@ -84,7 +117,7 @@ impl Player {
 
     /// Writes the last frame as a PNG.
     pub fn screenshot(&mut self, file: &Path) -> Result<(), String> {
-        let configured = (self.game.simulation.settings().window.width, self.game.simulation.settings().window.height);
+        let configured = self.game.simulation.window_pixels().into();
         let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
             (Some(window), _) => {
                 let size = if window.is_visible() { window.size() } else { configured };

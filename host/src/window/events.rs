@@ -3,7 +3,7 @@
 use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::WindowId;
 
@@ -14,6 +14,9 @@ use crate::frame::InputEvent;
 pub(super) struct Events {
     pub input: Vec<InputEvent>,
     pub size: PhysicalSize<u32>,
+    /// There is none until the window exists.
+    scale_factor: Option<f64>,
+    pub is_focused: bool,
     pub is_occluded: bool,
     pub is_closed: bool,
     pub may_have_changed_monitor: bool,
@@ -21,22 +24,33 @@ pub(super) struct Events {
 
 impl Events {
     pub fn note(&mut self, event: WindowEvent) {
+        if let WindowEvent::Focused(is_focused) = event {
+            self.is_focused = is_focused;
+        }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Resized(size) => self.resize(size),
-            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.may_have_changed_monitor = true,
-            _ => self.input.extend(translate(&event)),
+            WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
+            WindowEvent::Moved(_) => self.may_have_changed_monitor = true,
+            _ => self.input.extend(translate(&event, self.scale_factor.unwrap_or(1.0))),
         }
     }
 
     pub fn resize(&mut self, size: PhysicalSize<u32>) {
-        // The game is not told of an empty size, which it would only divide by.
-        if size != self.size && size.width > 0 && size.height > 0 {
-            self.input.push(InputEvent::Resize(Vec2::new(size.width as f32, size.height as f32)));
-        }
         self.size = size;
         self.may_have_changed_monitor = true;
+        // The game is not told of an empty size, which it would only divide by.
+        if size.width > 0 && size.height > 0 {
+            let size = size.to_logical::<f32>(self.scale_factor.unwrap_or(1.0));
+            self.input.push(InputEvent::Resize(Vec2::new(size.width, size.height)));
+        }
+    }
+
+    pub fn rescale(&mut self, scale_factor: f64) {
+        self.scale_factor = Some(scale_factor);
+        self.input.push(InputEvent::Scale(scale_factor as f32));
+        self.resize(self.size);
     }
 }
 
@@ -45,5 +59,13 @@ impl ApplicationHandler for Events {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.note(event);
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && self.is_focused
+        {
+            self.input.push(InputEvent::MouseMotion(Vec2::new(x as f32, y as f32)));
+        }
     }
 }

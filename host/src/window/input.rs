@@ -10,7 +10,7 @@ use crate::frame::InputEvent;
 /// Touchpads scroll by pixels, and the game counts in lines.
 const PIXELS_PER_LINE: f32 = 40.0;
 
-pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
+pub(super) fn translate(event: &WindowEvent, scale_factor: f64) -> Option<InputEvent> {
     match *event {
         WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => {
             // winit invents presses for keys held when focus arrives, such as the Tab of Alt+Tab.
@@ -22,13 +22,18 @@ pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
         }
         WindowEvent::MouseInput { button, state, .. } => Some(change(mouse_button(button)?.into(), state)),
         WindowEvent::CursorMoved { position, .. } => {
-            Some(InputEvent::CursorAt(Vec2::new(position.x as f32, position.y as f32)))
+            let position = position.to_logical::<f32>(scale_factor);
+            Some(InputEvent::CursorAt(Vec2::new(position.x, position.y)))
         }
         WindowEvent::MouseWheel { delta, .. } => Some(InputEvent::Scroll(match delta {
             MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
-            MouseScrollDelta::PixelDelta(pixels) => Vec2::new(pixels.x as f32, pixels.y as f32) / PIXELS_PER_LINE,
+            MouseScrollDelta::PixelDelta(pixels) => {
+                let pixels = pixels.to_logical::<f32>(scale_factor);
+                Vec2::new(pixels.x, pixels.y) / PIXELS_PER_LINE
+            }
         })),
         WindowEvent::Focused(false) => Some(InputEvent::FocusLost),
+        WindowEvent::Focused(true) => Some(InputEvent::FocusGained),
         _ => None,
     }
 }

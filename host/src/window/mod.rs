@@ -3,6 +3,8 @@
 mod error;
 mod events;
 mod input;
+mod mode;
+mod pads;
 mod screen;
 mod startup;
 
@@ -14,7 +16,10 @@ use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
 pub use self::error::WindowError;
 use self::events::Events;
+use self::mode::Mode;
+use self::pads::Pads;
 use self::screen::Screen;
+use crate::assets::settings::WindowSettings;
 use crate::frame::InputEvent;
 use crate::render::{DrawList, Renderer};
 
@@ -35,18 +40,34 @@ pub struct Window {
     events: Events,
     event_loop: EventLoop<()>,
     refresh_interval: Duration,
+    mode: Mode,
+    pads: Option<Pads>,
 }
 
 impl Window {
-    /// Opens a resizable window of the given size in pixels. A process can do this once, on its main thread.
-    pub fn open(title: &str, width: u32, height: u32) -> Result<Self, WindowError> {
+    /// Opens a resizable window. A process can do this once, on its main thread.
+    pub fn open(title: &str, settings: WindowSettings) -> Result<Self, WindowError> {
         let mut event_loop = startup::connect()?;
         let mut events = Events::default();
-        let native = Arc::new(startup::create_window(&mut event_loop, &mut events, title, width, height)?);
+        let native = Arc::new(startup::create_window(&mut event_loop, &mut events, title, settings)?);
+        events.rescale(native.scale_factor());
         events.resize(native.inner_size());
         let screen = Screen::new(Arc::clone(&native))?;
         let refresh_interval = refresh_interval_of(&native);
-        Ok(Self { screen, native, events, event_loop, refresh_interval })
+        let mode = Mode::new(settings.fullscreen);
+        Ok(Self { screen, native, events, event_loop, refresh_interval, mode, pads: None })
+    }
+
+    /// From here on, [`Self::poll`] passes on the input of gamepads too.
+    pub fn open_pads(&mut self) -> Result<(), String> {
+        self.pads = Some(Pads::open(&mut self.events.input)?);
+        Ok(())
+    }
+
+    /// Call it for every picture: the cursor is held only while the window has the focus.
+    pub fn set_mode(&mut self, grabs_cursor: bool, is_fullscreen: bool) {
+        self.mode.set_grab(&self.native, grabs_cursor && self.events.is_focused);
+        self.mode.set_fullscreen(&self.native, is_fullscreen);
     }
 
     /// Passes on the input since the last call. If nothing has happened, waits for up to `wait`; any event of the
@@ -56,6 +77,9 @@ impl Window {
             let wait = if self.events.input.is_empty() { wait } else { Duration::ZERO };
             let status = self.event_loop.pump_app_events(Some(wait), &mut self.events);
             self.events.is_closed |= matches!(status, PumpStatus::Exit(_));
+        }
+        if let Some(pads) = &mut self.pads {
+            pads.poll(self.events.is_focused, &mut self.events.input);
         }
         self.events.input.drain(..).for_each(on_input);
         if self.events.is_closed {
@@ -79,7 +103,7 @@ impl Window {
         !is_hidden && self.native.is_minimized() != Some(true)
     }
 
-    /// The size in pixels, as of the last poll. Some systems make it zero for a minimized window.
+    /// The size in physical pixels, as of the last poll. Some systems make it zero for a minimized window.
     pub fn size(&self) -> (u32, u32) {
         self.events.size.into()
     }

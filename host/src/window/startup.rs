@@ -4,15 +4,16 @@ use std::panic;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
+use winit::dpi::LogicalSize;
 use winit::error::{EventLoopError, OsError};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::pump_events::EventLoopExtPumpEvents;
-use winit::window::{Window, WindowAttributes, WindowId};
+use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
 use super::WindowError;
 use super::events::Events;
+use crate::assets::settings::WindowSettings;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The most that X11 can express.
@@ -44,13 +45,13 @@ pub(super) fn create_window(
     event_loop: &mut EventLoop<()>,
     events: &mut Events,
     title: &str,
-    width: u32,
-    height: u32,
+    WindowSettings { width, height, fullscreen, .. }: WindowSettings,
 ) -> Result<Window, WindowError> {
     let attributes = Window::default_attributes()
         // winit panics on a NUL in the title.
         .with_title(title.replace('\0', ""))
-        .with_inner_size(PhysicalSize::new(width.clamp(1, MAX_SIDE), height.clamp(1, MAX_SIDE)));
+        .with_fullscreen(fullscreen.then_some(Fullscreen::Borderless(None)))
+        .with_inner_size(LogicalSize::new(width.clamp(1, MAX_SIDE), height.clamp(1, MAX_SIDE)));
     let mut opener = Opener { attributes: Some(attributes), outcome: None, events };
     let started = Instant::now();
     while started.elapsed() < PATIENCE {

@@ -1,10 +1,54 @@
 //! Actions, gamepads, the cursor and the window.
 
-use super::Capability;
+use super::{Capability, RawContext, Text};
+
+/// How many gamepads can be in use at once.
+pub const PAD_LIMIT: usize = 8;
+
+/// The devices that a question is about. A number that stands for none has no input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Source(pub u32);
+
+impl Source {
+    pub const ALL: Self = Self(0);
+    pub const KEYBOARD: Self = Self(1);
+    pub const COUNT: usize = 2 + PAD_LIMIT;
+
+    pub fn pad(number: usize) -> Self {
+        Self(2 + number.min(PAD_LIMIT) as u32)
+    }
+}
+
+/// A button or an action in this frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Reading {
+    pub strength: f32,
+    pub held: bool,
+    pub pressed: bool,
+    pub released: bool,
+}
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Controls {}
+pub struct Tilt {
+    pub x: f32,
+    pub y: f32,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Controls {
+    pub button: extern "C" fn(cx: &RawContext, source: Source, code: u16) -> Reading,
+    /// An unknown name is reported, and has no input.
+    pub action: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Reading,
+    /// An unknown name is reported, and has no input.
+    pub axis: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt,
+    pub stick: extern "C" fn(cx: &RawContext, source: Source, is_right: bool) -> Tilt,
+    pub set_cursor_grabbed: extern "C" fn(cx: &RawContext, is_grabbed: bool),
+    pub set_fullscreen: extern "C" fn(cx: &RawContext, is_fullscreen: bool),
+}
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Controls {

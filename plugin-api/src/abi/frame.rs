@@ -1,6 +1,7 @@
 //! Time, input, random numbers and the end of the game.
 
 use super::{Capability, RawContext};
+use crate::Field;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -12,7 +13,7 @@ pub struct Time {
 }
 
 /// A set of [`crate::InputButton`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(transparent)]
 pub struct Buttons(pub [u64; 8]);
 
@@ -39,6 +40,13 @@ pub struct InputState {
     pub cursor_motion: [f32; 2],
     pub scroll: [f32; 2],
     pub window_size: [f32; 2],
+    pub mouse_motion: [f32; 2],
+    pub scale_factor: f32,
+    /// A bit for each gamepad that is plugged in.
+    pub pads: u8,
+    pub is_focused: bool,
+    pub is_cursor_grabbed: bool,
+    pub is_fullscreen: bool,
 }
 
 #[derive(Clone, Copy)]

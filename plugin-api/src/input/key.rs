@@ -1,4 +1,4 @@
-//! The names of keys and mouse buttons.
+//! The names of keys, and of the buttons of mice and gamepads.
 
 /// Declares an enum of buttons. The numbers are part of the ABI: add at the end, never reorder.
 macro_rules! buttons {
@@ -37,12 +37,24 @@ buttons! {
 }
 
 buttons! {
-    /// A button of the mouse.
+    /// A button of the mouse. A turn of the wheel is a press and a release in one frame.
     MouseButton starting at 256:
-    Left Right Middle Back Forward
+    Left Right Middle Back Forward WheelUp WheelDown
 }
 
-/// A [`Key`] or a [`MouseButton`].
+buttons! {
+    /// A button of a gamepad by its place: `South` is A on an Xbox pad and the cross on a PlayStation pad.
+    ///
+    /// `Up` to `Right` are the d-pad, and `LeftThumb` is a click of the left stick. A trigger, or a direction of a
+    /// stick, is down from half of its way.
+    PadButton starting at 320:
+    South East West North Up Down Left Right
+    LeftBumper RightBumper LeftTrigger RightTrigger LeftThumb RightThumb Select Start Home
+    LeftStickUp LeftStickDown LeftStickLeft LeftStickRight
+    RightStickUp RightStickDown RightStickLeft RightStickRight
+}
+
+/// A [`Key`], a [`MouseButton`] or a [`PadButton`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct InputButton(u16);
@@ -62,6 +74,12 @@ impl From<Key> for InputButton {
 
 impl From<MouseButton> for InputButton {
     fn from(button: MouseButton) -> Self {
+        Self(button as u16)
+    }
+}
+
+impl From<PadButton> for InputButton {
+    fn from(button: PadButton) -> Self {
         Self(button as u16)
     }
 }

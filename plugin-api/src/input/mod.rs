@@ -1,62 +1,143 @@
-//! Keyboard and mouse.
+//! Keyboard, mouse and gamepads.
 
+mod control;
 mod key;
+mod window;
 
+pub use control::Control;
 use glam::Vec2;
-pub use key::{InputButton, Key, MouseButton};
+pub use key::{InputButton, Key, MouseButton, PadButton};
 
+use crate::abi::controls::{PAD_LIMIT, Source};
 use crate::abi::frame::InputState;
+use crate::abi::{RawContext, Text};
+use crate::glue::engine;
 
-/// The keyboard and mouse in this frame.
+/// The keyboard, the mouse and the gamepads in this frame.
 #[derive(Clone, Copy)]
-pub struct Input<'a>(pub(crate) &'a InputState);
+pub struct Input<'a> {
+    cx: &'a RawContext,
+    state: &'a InputState,
+    source: Source,
+}
 
 impl<'a> Input<'a> {
-    pub(crate) fn new(cx: &'a crate::abi::RawContext) -> Self {
-        Self((crate::glue::engine().frame.input)(cx))
+    #[inline]
+    pub(crate) fn new(cx: &'a RawContext) -> Self {
+        Self { cx, state: (engine().frame.input)(cx), source: Source::ALL }
     }
 
-    /// Whether the key or mouse button is down.
+    /// Whether the key, button or action is down. An action is down while any of its bindings is.
     #[inline]
-    pub fn held(&self, button: impl Into<InputButton>) -> bool {
-        self.0.held.contains(button.into().code())
+    pub fn held(&self, control: impl Control) -> bool {
+        control.reading(self).held
     }
 
     /// Whether it went down since the last frame. Each press is seen in exactly one frame, however short it was.
     #[inline]
-    pub fn pressed(&self, button: impl Into<InputButton>) -> bool {
-        self.0.pressed.contains(button.into().code())
+    pub fn pressed(&self, control: impl Control) -> bool {
+        control.reading(self).pressed
     }
 
     /// Whether it came up since the last frame.
     #[inline]
-    pub fn released(&self, button: impl Into<InputButton>) -> bool {
-        self.0.released.contains(button.into().code())
+    pub fn released(&self, control: impl Control) -> bool {
+        control.reading(self).released
     }
 
-    /// −1 while only `negative` is held, 1 while only `positive` is, and otherwise 0.
+    /// How far it is down, from 0 to 1. Only triggers and the directions of sticks are ever in between.
     #[inline]
-    pub fn axis(&self, negative: Key, positive: Key) -> f32 {
-        f32::from(self.held(positive)) - f32::from(self.held(negative))
+    pub fn strength(&self, control: impl Control) -> f32 {
+        control.reading(self).strength
     }
 
-    /// The cursor, in pixels from the window's top left corner.
+    /// −1 while only `negative` is down, 1 while only `positive` is, and 0 for both or neither.
+    #[inline]
+    pub fn axis(&self, negative: impl Control, positive: impl Control) -> f32 {
+        self.strength(positive) - self.strength(negative)
+    }
+
+    /// An axis of `kumiki.toml`. X is right, Y is up, and the length is at most 1.
+    pub fn axis_2d(&self, name: &str) -> Vec2 {
+        let tilt = (engine().controls.axis)(self.cx, self.source, Text::new(name));
+        Vec2::new(tilt.x, tilt.y)
+    }
+
+    /// The left stick, past its dead zone. X is right, Y is up, and the length is at most 1.
+    pub fn left_stick(&self) -> Vec2 {
+        self.stick(false)
+    }
+
+    /// The right stick, like [`Self::left_stick`].
+    pub fn right_stick(&self) -> Vec2 {
+        self.stick(true)
+    }
+
+    fn stick(&self, is_right: bool) -> Vec2 {
+        let tilt = (engine().controls.stick)(self.cx, self.source, is_right);
+        Vec2::new(tilt.x, tilt.y)
+    }
+
+    /// The numbers of the gamepads that are plugged in. A pad takes the lowest free one from 0, and keeps it.
+    pub fn pads(&self) -> impl Iterator<Item = usize> + use<> {
+        let plugged = self.state.pads;
+        (0..PAD_LIMIT).filter(move |number| plugged >> number & 1 == 1)
+    }
+
+    /// The buttons, actions and axes of one gamepad alone, for a game with several players.
+    pub fn pad(&self, number: usize) -> Self {
+        Self { source: Source::pad(number), ..*self }
+    }
+
+    /// The buttons, actions and axes of the keyboard and the mouse alone.
+    pub fn keyboard(&self) -> Self {
+        Self { source: Source::KEYBOARD, ..*self }
+    }
+
+    /// The cursor, in logical pixels from the window's top left corner.
     pub fn cursor(&self) -> Vec2 {
-        self.0.cursor.into()
+        self.state.cursor.into()
     }
 
-    /// How many pixels the cursor moved since the last frame.
+    /// How many logical pixels the cursor moved since the last frame.
     pub fn cursor_motion(&self) -> Vec2 {
-        self.0.cursor_motion.into()
+        self.state.cursor_motion.into()
+    }
+
+    /// How far the mouse itself moved since the last frame, in its own units, with Y toward the player.
+    ///
+    /// It has no acceleration and does not stop at the window's edge, so it suits looking around.
+    pub fn mouse_motion(&self) -> Vec2 {
+        self.state.mouse_motion.into()
     }
 
     /// How many lines the wheel turned since the last frame. Positive Y is away from the player.
     pub fn scroll(&self) -> Vec2 {
-        self.0.scroll.into()
+        self.state.scroll.into()
     }
 
-    /// The size of the window in pixels.
+    /// The size of the window in logical pixels.
     pub fn window_size(&self) -> Vec2 {
-        self.0.window_size.into()
+        self.state.window_size.into()
+    }
+
+    /// How many of the display's pixels make a logical one, each way.
+    pub fn scale_factor(&self) -> f32 {
+        self.state.scale_factor
+    }
+
+    /// Whether the window has the focus.
+    pub fn is_focused(&self) -> bool {
+        self.state.is_focused
+    }
+
+    /// Whether the game has asked for the cursor, by [`crate::Context::set_cursor_grabbed`].
+    pub fn is_cursor_grabbed(&self) -> bool {
+        self.state.is_cursor_grabbed
+    }
+
+    /// Whether the game or its settings have asked for the whole display.
+    pub fn is_fullscreen(&self) -> bool {
+        self.state.is_fullscreen
     }
 }

@@ -2,31 +2,18 @@
 
 use std::path::Path;
 
-use kumiki::{InputButton, Key, MouseButton};
 use serde_json::Value as Json;
 
+use super::input;
 use crate::problems::did_you_mean;
 
-const COMMANDS: [&str; 13] = [
-    "step",
-    "press",
-    "release",
-    "get",
-    "set",
-    "expect",
-    "scene",
-    "rescan",
-    "dump",
-    "stats",
-    "screenshot",
-    "save",
-    "load",
-];
+const COMMANDS: &[&str] =
+    &["step", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot", "save", "load"];
 
 pub enum Line<'a> {
     Step(u64),
-    Press(InputButton),
-    Release(InputButton),
+    /// One of [`input::COMMANDS`] and its arguments, whose meaning depends on the game's actions.
+    Input(&'a str, &'a str),
     Get(Target<'a>),
     Set(Target<'a>, Json),
     Expect(Target<'a>, Json),
@@ -48,10 +35,7 @@ pub struct Target<'a> {
 impl<'a> Line<'a> {
     /// Whether it changes the game without running a frame.
     pub fn is_edit(&self) -> bool {
-        matches!(
-            self,
-            Self::Press(_) | Self::Release(_) | Self::Set(..) | Self::Scene(_) | Self::Rescan | Self::Load(_)
-        )
+        matches!(self, Self::Input(..) | Self::Set(..) | Self::Scene(_) | Self::Rescan | Self::Load(_))
     }
 
     /// There is none in an empty line or a comment.
@@ -70,8 +54,7 @@ impl<'a> Line<'a> {
             "step" => {
                 Self::Step(uncommented(rest).parse().map_err(|_| usage("N") + ", with a whole number of frames")?)
             }
-            "press" => Self::Press(button(uncommented(needs("KEY")?))?),
-            "release" => Self::Release(button(uncommented(needs("KEY")?))?),
+            _ if input::COMMANDS.contains(&command) => Self::Input(command, uncommented(rest)),
             "get" => match target(rest) {
                 Some((target, rest)) if uncommented(rest).is_empty() => Self::Get(target),
                 _ => return Err(usage("OBJECT TYPE.FIELD")),
@@ -85,7 +68,10 @@ impl<'a> Line<'a> {
             "save" => Self::Save(Path::new(needs("FILE")?)),
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
-            _ => return Err(format!("unknown command `{command}`{}", did_you_mean(command, COMMANDS))),
+            _ => {
+                let known = COMMANDS.iter().chain(input::COMMANDS).copied();
+                return Err(format!("unknown command `{command}`{}", did_you_mean(command, known)));
+            }
         }))
     }
 }
@@ -95,7 +81,7 @@ fn word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-fn unquoted(text: &str) -> &str {
+pub fn unquoted(text: &str) -> &str {
     text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
 }
 
@@ -126,15 +112,4 @@ fn target(text: &str) -> Option<(Target<'_>, &str)> {
     };
     let (path, rest) = word(rest);
     (!path.is_empty()).then_some((Target { object, path }, rest))
-}
-
-/// A key by its name in any letter case, a digit for its key, or `MouseLeft` and the like.
-fn button(name: &str) -> Result<InputButton, String> {
-    let keys = Key::ALL.iter().map(|&key| (key.name().to_owned(), key.into()));
-    let mouse = MouseButton::ALL.iter().map(|&button| (format!("Mouse{}", button.name()), button.into()));
-    let all: Vec<(String, InputButton)> = keys.chain(mouse).collect();
-    let found =
-        all.iter().find(|(known, _)| known.eq_ignore_ascii_case(name) || known.strip_prefix("Digit") == Some(name));
-    let unknown = || format!("unknown key `{name}`{}", did_you_mean(name, all.iter().map(|(known, _)| known.as_str())));
-    found.map(|&(_, button)| button).ok_or_else(unknown)
 }

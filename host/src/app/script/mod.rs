@@ -1,6 +1,7 @@
 //! `--script`: one command a line, and one line of JSON in answer to each.
 
 mod fields;
+mod input;
 mod line;
 mod reports;
 
@@ -16,7 +17,6 @@ use serde_json::{Value as Json, json};
 use super::interrupt;
 use super::play::Player;
 use crate::files::read_text;
-use crate::frame::InputEvent;
 use crate::platform;
 
 /// A larger script file, or a longer line on standard input, is refused.
@@ -125,15 +125,17 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
     let simulation = &mut player.game.simulation;
     match line {
         Line::Step(frames) => return step(player, frames),
-        Line::Press(button) => simulation.push_input(InputEvent::Press(button)),
-        Line::Release(button) => simulation.push_input(InputEvent::Release(button)),
+        Line::Input(command, arguments) => {
+            let events = input::events(command, arguments, simulation.bindings())?;
+            events.into_iter().for_each(|event| simulation.push_input(event));
+        }
         Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
         Line::Set(target, value) => fields::set(simulation, &target, &value)?,
         Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
         Line::Scene(name) => simulation.change_scene(name)?,
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => simulation.load(file)?,
-        Line::Rescan => player.game.rescan(),
+        Line::Rescan => player.rescan(),
         Line::Dump => return Ok(reports::dump(simulation)),
         Line::Stats => return Ok(reports::stats(player)),
         Line::Screenshot(file) => player.screenshot(file)?,

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io;
 
-use kumiki::abi::frame::Buttons;
 use kumiki::value::{Bytes, from_bytes, to_bytes};
 
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, Checkpoint};
 use crate::frame::Simulation;
+use crate::frame::input::WindowCommand;
 use crate::platform;
 use crate::problems::Code;
 
@@ -50,8 +50,9 @@ impl Ward {
         let Some(snapshot) = self.start.snapshot.take() else { return Ok(None) };
         simulation.restore(&snapshot.0).map_err(|cause| format!("cannot go on after the crash, because {cause}"))?;
         if is_scripted {
-            simulation.hold_buttons(Buttons(self.start.held_buttons));
+            simulation.hold_devices(self.start.devices);
         }
+        simulation.apply_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
         tracing::info!("going on from frame {}", simulation.frame());
         Ok(Some(self.start.last_frame))
     }
@@ -73,12 +74,12 @@ impl Ward {
         if snapshot.is_ok() || is_first {
             let problems =
                 simulation.problems.all().iter().map(|it| (it.code.name().to_owned(), it.message.clone(), it.count));
-            let (held_buttons, standings) = (simulation.held_buttons().0, simulation.standings());
             let checkpoint = Checkpoint {
                 snapshot: snapshot.ok(),
                 last_frame,
-                held_buttons,
-                standings,
+                devices: simulation.held_devices(),
+                is_fullscreen: simulation.input_state().is_fullscreen,
+                standings: simulation.standings(),
                 problems: problems.collect(),
             };
             self.send(CHECKPOINT, &to_bytes(&checkpoint));

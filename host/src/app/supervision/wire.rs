@@ -6,6 +6,7 @@ use kumiki::Field;
 use kumiki::value::Bytes;
 
 use crate::frame::Standing;
+use crate::frame::input::Devices;
 
 /// All that a new ward needs to go on. It is the first thing that a ward reads; script lines follow as text.
 #[derive(Default, Field)]
@@ -13,7 +14,8 @@ pub struct Checkpoint {
     /// There is none before the first scene has started.
     pub snapshot: Option<Bytes>,
     pub last_frame: u64,
-    pub held_buttons: [u64; 8],
+    pub devices: Devices,
+    pub is_fullscreen: bool,
     pub standings: Vec<Standing>,
     /// Each one's code, message and count.
     pub problems: Vec<(String, String, u64)>,

@@ -1,10 +1,17 @@
 //! `kumiki.toml`.
 
+mod bindings;
+mod buttons;
+mod watch;
+
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+pub use bindings::{AXIS_LIMIT, Axis, Bindings, DEAD_ZONE, Stick};
+pub use buttons::{button_named, button_names, pad_button};
 use glam::UVec2;
 use kumiki::Field;
+pub use watch::SettingsWatch;
 
 use crate::assets::source::{Checker, Source, offset_of};
 
@@ -12,7 +19,7 @@ pub const SETTINGS_FILE: &str = "kumiki.toml";
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=1000.0;
 const HANG_SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
-const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
+pub const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
 
 #[derive(Clone, Debug, Field)]
 pub struct Settings {
@@ -24,6 +31,8 @@ pub struct Settings {
     /// How long one call into a plugin may take before it counts as an endless loop.
     pub hang_seconds: Option<f64>,
     pub window: WindowSettings,
+    #[field(skip)]
+    pub bindings: Bindings,
 }
 
 impl Default for Settings {
@@ -34,22 +43,24 @@ impl Default for Settings {
             frame_rate: 60.0,
             hang_seconds: None,
             window: WindowSettings::default(),
+            bindings: Bindings::default(),
         }
     }
 }
 
-/// In pixels. Screenshots without a window have this size too.
+/// In logical pixels. Screenshots without a window have this size too.
 #[derive(Clone, Copy, Debug, Field)]
 pub struct WindowSettings {
     pub width: u32,
     pub height: u32,
+    pub fullscreen: bool,
     /// The virtual resolution.
     pub resolution: Option<UVec2>,
 }
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        Self { width: 1280, height: 720, resolution: None }
+        Self { width: 1280, height: 720, fullscreen: false, resolution: None }
     }
 }
 
@@ -65,7 +76,8 @@ impl Settings {
         }
         let source = Source::read(&path)?;
         let mut checker = Checker::new(&source);
-        let settings: Self = checker.fields(source.root(), &["format"]);
+        let mut settings: Self = checker.fields(source.root(), &["format", "actions", "axes"]);
+        settings.bindings = Bindings::read(&mut checker);
         let mut limit = |key: &str, name: &str, value: Option<f64>, range: RangeInclusive<f64>| {
             if value.is_some_and(|value| !range.contains(&value)) {
                 let message = format_args!("`{name}` must be from {} to {}", range.start(), range.end());

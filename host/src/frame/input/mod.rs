@@ -1,24 +1,38 @@
 //! Turns events, whenever they come, into what each frame sees.
 
+mod devices;
+mod edges;
 mod event;
+mod questions;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use glam::Vec2;
-use kumiki::abi::frame::{Buttons, InputState};
-
+pub use devices::{Devices, directions_of};
+use edges::Edges;
 pub use event::InputEvent;
+use glam::{UVec2, Vec2};
+use kumiki::MouseButton;
+use kumiki::abi::controls::Source;
+use kumiki::abi::frame::{Buttons, InputState};
 
 use super::Simulation;
 use crate::assets::Settings;
+use crate::assets::settings::Bindings;
 
-pub enum WindowCommand {}
+pub enum WindowCommand {
+    GrabCursor(bool),
+    Fullscreen(bool),
+}
 
 impl Simulation {
-    pub(super) fn apply_window(&mut self, command: WindowCommand) {
-        match command {}
+    pub(crate) fn apply_window(&mut self, command: WindowCommand) {
+        match command {
+            WindowCommand::GrabCursor(is_grabbed) => self.input.state.is_cursor_grabbed = is_grabbed,
+            WindowCommand::Fullscreen(is_fullscreen) => self.input.state.is_fullscreen = is_fullscreen,
+        }
+        self.input.publish();
     }
 
     /// The next frame sees the event.
@@ -26,23 +40,50 @@ impl Simulation {
         self.input.push(event);
     }
 
-    /// The buttons that are down once the waiting events have been seen.
-    pub fn held_buttons(&self) -> Buttons {
-        self.input.held_in_the_end()
+    pub fn input_state(&self) -> &InputState {
+        self.input.state()
     }
 
-    /// Holds buttons down without a press being seen.
-    pub fn hold_buttons(&mut self, buttons: Buttons) {
-        self.input.hold(buttons);
+    /// The size of the window in physical pixels.
+    pub fn window_pixels(&self) -> UVec2 {
+        (self.input.window_size() * self.input.devices.scale_factor).round().as_uvec2().max(UVec2::ONE)
+    }
+
+    pub fn bindings(&self) -> &Bindings {
+        self.input.bindings()
+    }
+
+    /// Between frames. The next frame sees a press or a release of each action that this changes.
+    pub fn rebind(&mut self, bindings: Bindings) {
+        if bindings != self.input.bindings {
+            tracing::info!("reloaded the actions and axes");
+            self.input.rebind(bindings);
+        }
+    }
+
+    /// The devices once the waiting events have been seen.
+    pub fn held_devices(&self) -> Devices {
+        let mut devices = self.input.devices;
+        self.input.waiting.iter().for_each(|&event| devices.apply(event));
+        devices
+    }
+
+    /// Puts the devices in this state without a press being seen.
+    pub fn hold_devices(&mut self, devices: Devices) {
+        self.input.devices = devices;
+        for (source, seen) in (0..).map(Source).zip(&mut self.input.seen) {
+            let (buttons, actions) = held(&devices, &self.input.bindings, source);
+            *seen = Seen { buttons: Edges::steady(buttons), actions: Edges::steady(actions) };
+        }
+        self.input.publish();
     }
 }
 
-/// What a frame's input asks of a menu, whether by keyboard or by gamepad.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct MenuInput {
-    /// One step of the focus: each part is −1, 0 or 1, and Y is up.
-    pub step: glam::IVec2,
-    pub confirms: bool,
+/// What one source has done in a frame.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    buttons: Edges,
+    actions: Edges,
 }
 
 #[derive(Default)]
@@ -51,49 +92,36 @@ pub struct Input {
     /// What plugins read, apart from the simulation so that they can hold on to it across calls.
     published: Rc<Cell<InputState>>,
     waiting: VecDeque<InputEvent>,
-    has_cursor: bool,
+    devices: Devices,
+    bindings: Bindings,
+    seen: [Seen; Source::COUNT],
+    /// Whether this frame has edges or motion that the next must forget.
+    had_news: bool,
+    /// New bindings can change an action without any event.
+    is_rebound: bool,
+    /// The part of a line that the wheel has turned since its last press.
+    wheel: f32,
 }
 
 impl Input {
-    pub fn new(_settings: &Settings) -> Self {
-        Self::default()
+    pub fn new(settings: &Settings) -> Self {
+        let state = InputState { is_fullscreen: settings.window.fullscreen, ..InputState::default() };
+        let mut input = Self { state, bindings: settings.bindings.clone(), ..Self::default() };
+        input.push(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
+        input
     }
 
+    /// In logical pixels.
     pub fn window_size(&self) -> Vec2 {
-        self.state.window_size.into()
+        self.devices.window_size
     }
 
     pub fn state(&self) -> &InputState {
         &self.state
     }
 
-    pub fn menu(&self) -> MenuInput {
-        use kumiki::Key;
-        let pressed = |key: Key| self.state.pressed.contains(kumiki::InputButton::from(key).code());
-        let axis = |negative: Key, positive: Key| i32::from(pressed(positive)) - i32::from(pressed(negative));
-        let step = glam::IVec2::new(axis(Key::Left, Key::Right), axis(Key::Down, Key::Up));
-        MenuInput { step, confirms: pressed(Key::Enter) || pressed(Key::Space) }
-    }
-
-    pub fn push(&mut self, event: InputEvent) {
-        match event {
-            // Callbacks before the first frame need the size too.
-            InputEvent::Resize(size) => self.state.window_size = size.into(),
-            event => self.waiting.push_back(event),
-        }
-        self.published.set(self.state);
-    }
-
-    pub fn held_in_the_end(&self) -> Buttons {
-        let mut ahead = Self { state: self.state, waiting: self.waiting.clone(), ..Self::default() };
-        while !ahead.waiting.is_empty() {
-            ahead.begin_frame();
-        }
-        ahead.state.held
-    }
-
-    pub fn hold(&mut self, buttons: Buttons) {
-        self.state.held = buttons;
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
     }
 
     pub fn published(&self) -> *const InputState {
@@ -102,71 +130,180 @@ impl Input {
 
     /// Takes the waiting events up to one that would repeat a press or a release within the frame.
     pub fn begin_frame(&mut self) {
-        let InputState { held, cursor, window_size, .. } = self.state;
-        self.state = InputState { held, cursor, window_size, ..InputState::default() };
+        let is_rebound = std::mem::take(&mut self.is_rebound);
+        let has_news = is_rebound || !self.waiting.is_empty();
+        if !std::mem::replace(&mut self.had_news, has_news) && !has_news {
+            return;
+        }
+        (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll) = Default::default();
+        for seen in &mut self.seen {
+            *seen = Seen { buttons: Edges::steady(seen.buttons.held), actions: Edges::steady(seen.actions.held) };
+        }
+        if is_rebound {
+            self.move_to(self.devices);
+        }
         while self.waiting.front().copied().is_some_and(|event| self.take(event)) {
             self.waiting.pop_front();
         }
+        self.publish();
+    }
+
+    fn push(&mut self, event: InputEvent) {
+        match event {
+            _ if !event.is_usable() => {}
+            // Callbacks before the first frame need these too.
+            InputEvent::Resize(_) | InputEvent::Scale(_) => {
+                self.devices.apply(event);
+                self.publish();
+            }
+            _ => self.waiting.push_back(event),
+        }
+    }
+
+    fn publish(&mut self) {
+        let Edges { held, pressed, released } = self.seen[Source::ALL.0 as usize].buttons;
+        let Devices { cursor, window_size, scale_factor, is_focused, ref pads, .. } = self.devices;
+        let (cursor, window_size) = (cursor.unwrap_or_default().into(), window_size.into());
+        let pads = pads.iter().rev().fold(0, |bits, pad| bits << 1 | u8::from(pad.is_plugged));
+        self.state =
+            InputState { held, pressed, released, cursor, window_size, scale_factor, pads, is_focused, ..self.state };
         self.published.set(self.state);
     }
 
+    /// Says whether the event fits into this frame.
     fn take(&mut self, event: InputEvent) -> bool {
-        let state = &mut self.state;
+        let add = |sum: &mut [f32; 2], more: Vec2| *sum = (Vec2::from(*sum) + more).into();
         match event {
-            InputEvent::Press(button) => return self.switch(button.code(), true),
-            InputEvent::Release(button) => return self.switch(button.code(), false),
-            InputEvent::FocusLost => return (0..size_of::<Buttons>() as u16 * 8).all(|code| self.switch(code, false)),
             InputEvent::CursorAt(at) => {
-                let from = if std::mem::replace(&mut self.has_cursor, true) { state.cursor.into() } else { at };
-                state.cursor_motion = (Vec2::from(state.cursor_motion) + at - from).into();
-                state.cursor = at.into();
+                add(&mut self.state.cursor_motion, at - self.devices.cursor.unwrap_or(at));
+                self.devices.apply(event);
             }
-            InputEvent::Scroll(lines) => state.scroll = (Vec2::from(state.scroll) + lines).into(),
-            InputEvent::Resize(_) => {}
+            InputEvent::MouseMotion(motion) => add(&mut self.state.mouse_motion, motion),
+            InputEvent::Scroll(lines) => {
+                add(&mut self.state.scroll, lines);
+                self.turn_wheel(lines.y);
+            }
+            _ => {
+                let mut devices = self.devices;
+                devices.apply(event);
+                return self.move_to(devices);
+            }
         }
         true
     }
 
-    fn switch(&mut self, code: u16, down: bool) -> bool {
-        let InputState { held, pressed, released, .. } = &mut self.state;
-        let edges = if down { pressed } else { released };
-        if held.contains(code) == down {
-            return true;
+    /// A second line in one frame is no second press, or a spinning wheel would hold up all other input.
+    fn turn_wheel(&mut self, lines: f32) {
+        self.wheel += lines;
+        if self.wheel.abs() >= 1.0 {
+            let button = if self.wheel > 0.0 { MouseButton::WheelUp } else { MouseButton::WheelDown }.into();
+            self.wheel = self.wheel.fract();
+            let before = (self.devices, self.seen);
+            if !(self.take(InputEvent::Press(button)) && self.take(InputEvent::Release(button))) {
+                (self.devices, self.seen) = before;
+            }
         }
-        if edges.contains(code) {
-            return false;
+    }
+
+    /// Changes nothing, and says so, if a button or an action would go down or come up a second time.
+    fn move_to(&mut self, devices: Devices) -> bool {
+        let mut all = self.seen;
+        for (source, seen) in (0..).map(Source).zip(&mut all) {
+            let (buttons, actions) = held(&devices, &self.bindings, source);
+            let Some((buttons, actions)) = seen.buttons.moved_to(buttons).zip(seen.actions.moved_to(actions)) else {
+                return false;
+            };
+            *seen = Seen { buttons, actions };
         }
-        edges.set(code, true);
-        held.set(code, down);
+        (self.devices, self.seen) = (devices, all);
         true
     }
+
+    /// Whatever goes by an action's or an axis's place follows its name to the new one.
+    fn rebind(&mut self, new: Bindings) {
+        let old = std::mem::replace(&mut self.bindings, new);
+        let new = &self.bindings;
+        let action = |place: u16| Some(new.action(&old.actions.get(usize::from(place))?.name)? as u16);
+        let axis = |place: u16| Some(new.axis(&old.axes.get(usize::from(place))?.name)? as u16);
+        let carried = |before: Buttons| {
+            let mut after = Buttons::default();
+            let held = (0..old.actions.len() as u16).filter(|&place| before.contains(place));
+            held.filter_map(action).for_each(|place| after.set(place, true));
+            after
+        };
+        self.devices.actions = carried(self.devices.actions);
+        self.seen.iter_mut().for_each(|seen| seen.actions = Edges::steady(carried(seen.actions.held)));
+        for (place, tilt) in (0..).zip(std::mem::take(&mut self.devices.axes)) {
+            axis(place).into_iter().for_each(|place| self.devices.apply(InputEvent::Axis(place, tilt)));
+        }
+        let carried = |event: InputEvent| match event {
+            InputEvent::Action(place, is_down) => Some(InputEvent::Action(action(place)?, is_down)),
+            InputEvent::Axis(place, tilt) => Some(InputEvent::Axis(axis(place)?, tilt)),
+            other => Some(other),
+        };
+        self.waiting = self.waiting.iter().copied().filter_map(carried).collect();
+        self.is_rebound = true;
+    }
+}
+
+/// The buttons and the actions that a source holds down.
+fn held(devices: &Devices, bindings: &Bindings, source: Source) -> (Buttons, Buttons) {
+    let buttons = devices.held(source);
+    let mut actions = if devices::has_keyboard(source) { devices.actions } else { Buttons::default() };
+    for (place, action) in (0..).zip(&bindings.actions) {
+        if action.buttons.iter().any(|button| buttons.contains(button.code())) {
+            actions.set(place, true);
+        }
+    }
+    (buttons, actions)
 }
 
 #[cfg(test)]
 mod tests {
-    use kumiki::{InputButton, Key, MouseButton};
+    use glam::IVec2;
+    use kumiki::{Key, PadButton};
 
+    use super::questions::MenuInput;
     use super::*;
 
-    #[test]
-    fn losing_focus_releases_everything_held() {
-        let buttons: [InputButton; 2] = [Key::W.into(), MouseButton::Left.into()];
-        let mut input = Input::default();
-        buttons.into_iter().for_each(|button| input.push(InputEvent::Press(button)));
+    fn frame(input: &mut Input, events: &[InputEvent]) {
+        events.iter().for_each(|&event| input.push(event));
         input.begin_frame();
-        assert!(buttons.iter().all(|button| input.state.held.contains(button.code())));
-        let held = input.state.held;
-
-        input.push(InputEvent::FocusLost);
-        input.begin_frame();
-        assert_eq!((input.state.held, input.state.released), (Buttons::default(), held));
     }
 
     #[test]
     fn the_first_sight_of_the_cursor_is_no_motion() {
         let mut input = Input::default();
-        [(100.0, 50.0), (103.0, 46.0)].into_iter().for_each(|at| input.push(InputEvent::CursorAt(at.into())));
-        input.begin_frame();
+        frame(&mut input, &[(100.0, 50.0), (103.0, 46.0)].map(|at| InputEvent::CursorAt(at.into())));
         assert_eq!((input.state.cursor, input.state.cursor_motion), ([103.0, 46.0], [3.0, -4.0]));
+    }
+
+    #[test]
+    fn events_with_unfit_numbers_are_ignored() {
+        let mut input = Input::new(&Settings::default());
+        let before = input.state;
+        let pad = |pad, amount| InputEvent::Pad { pad, button: PadButton::South, amount };
+        let size = InputEvent::Resize(Vec2::ZERO);
+        frame(
+            &mut input,
+            &[InputEvent::CursorAt(Vec2::NAN), InputEvent::Scale(0.0), size, pad(0, f32::NAN), pad(8, 1.0)],
+        );
+        assert_eq!(input.state, before);
+    }
+
+    #[test]
+    fn a_menu_takes_one_step_for_a_key_the_d_pad_or_a_push_of_the_stick() {
+        let mut input = Input::default();
+        let pad = |button, amount| InputEvent::Pad { pad: 1, button, amount };
+        for (event, step, confirms) in [
+            (InputEvent::Press(Key::Left.into()), IVec2::NEG_X, false),
+            (pad(PadButton::Up, 1.0), IVec2::Y, false),
+            (pad(PadButton::LeftStickDown, 0.6), IVec2::NEG_Y, false),
+            (pad(PadButton::LeftStickDown, 0.9), IVec2::ZERO, false),
+            (pad(PadButton::South, 1.0), IVec2::ZERO, true),
+        ] {
+            frame(&mut input, &[event]);
+            assert_eq!(input.menu(), MenuInput { step, confirms }, "{event:?}");
+        }
     }
 }

@@ -1,0 +1,122 @@
+//! The script lines that stand in for the player and the window.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
+use kumiki::PadButton;
+use kumiki::abi::controls::PAD_LIMIT;
+
+use super::line::unquoted;
+use crate::assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, button_names, pad_button};
+use crate::frame::InputEvent;
+use crate::frame::input::directions_of;
+use crate::problems::did_you_mean;
+
+pub const COMMANDS: &[&str] =
+    &["press", "release", "cursor", "mouse", "wheel", "stick", "trigger", "axis", "plug", "unplug", "window", "focus"];
+
+const DISTANCES: RangeInclusive<f64> = -1e6..=1e6;
+const TILTS: RangeInclusive<f64> = -1.0..=1.0;
+const SCALES: RangeInclusive<f64> = 0.25..=8.0;
+
+/// The events that a line stands for.
+pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec<InputEvent>, String> {
+    let words: Vec<&str> = arguments.split_whitespace().map(unquoted).collect();
+    let is_down = command == "press";
+    Ok(vec![match (command, words.as_slice()) {
+        ("press" | "release", ["action", _, ..]) => {
+            let name = unquoted(arguments.split_once(char::is_whitespace).unwrap_or_default().1.trim_start());
+            let unknown = || format!("unknown action `{name}`{}", did_you_mean(name, bindings.action_names()));
+            InputEvent::Action(bindings.action(name).ok_or_else(unknown)? as u16, is_down)
+        }
+        ("press" | "release", [name, rest @ ..]) => switch(name, rest, is_down, bindings)?,
+        ("cursor", [x, y]) => InputEvent::CursorAt(pair(x, y, DISTANCES)?),
+        ("mouse", [x, y]) => InputEvent::MouseMotion(pair(x, y, DISTANCES)?),
+        ("wheel", [y]) => InputEvent::Scroll(pair("0", y, DISTANCES)?),
+        ("wheel", [x, y]) => InputEvent::Scroll(pair(x, y, DISTANCES)?),
+        ("stick", [which, x, y, rest @ ..]) => {
+            let [up, down, left, right] = directions_of(side(which, Stick::Left, Stick::Right)?);
+            let (pad, tilt) = (pad(rest)?, pair(x, y, TILTS)?);
+            return Ok([InputEvent::tilt(pad, left, right, tilt.x), InputEvent::tilt(pad, down, up, tilt.y)].concat());
+        }
+        ("trigger", [which, amount, rest @ ..]) => {
+            let button = side(which, PadButton::LeftTrigger, PadButton::RightTrigger)?;
+            InputEvent::Pad { pad: pad(rest)?, button, amount: number(amount, 0.0..=1.0)? }
+        }
+        ("axis", [name @ .., x, y]) if !name.is_empty() => {
+            let name = name.join(" ");
+            let name = unquoted(&name);
+            let unknown = || format!("unknown axis `{name}`{}", did_you_mean(name, bindings.axis_names()));
+            InputEvent::Axis(bindings.axis(name).ok_or_else(unknown)? as u16, pair(x, y, TILTS)?)
+        }
+        ("plug", rest) => InputEvent::Plug(pad(rest)?),
+        ("unplug", rest) => InputEvent::Unplug(pad(rest)?),
+        ("window", [width, height]) => return window(width, height, "1"),
+        ("window", [width, height, scale]) => return window(width, height, scale),
+        ("focus", ["on"]) => InputEvent::FocusGained,
+        ("focus", ["off"]) => InputEvent::FocusLost,
+        _ => return Err(format!("write it as `{command} {}`", usage(command))),
+    }])
+}
+
+fn usage(command: &str) -> &'static str {
+    match command {
+        "press" | "release" => "KEY",
+        "stick" => "left|right X Y [PAD]",
+        "trigger" => "left|right AMOUNT [PAD]",
+        "axis" => "NAME X Y",
+        "window" => "WIDTH HEIGHT [SCALE]",
+        "focus" => "on|off",
+        _ => "X Y",
+    }
+}
+
+/// A key's name comes before an action's.
+fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent, String> {
+    let button = button_named(name);
+    if let Some(button) = button.and_then(|button| pad_button(button.code())) {
+        return Ok(InputEvent::Pad { pad: pad(rest)?, button, amount: f32::from(is_down) });
+    }
+    let event = match (button, bindings.action(name)) {
+        (Some(button), _) if is_down => InputEvent::Press(button),
+        (Some(button), _) => InputEvent::Release(button),
+        (None, Some(place)) => InputEvent::Action(place as u16, is_down),
+        (None, None) => {
+            let hint = did_you_mean(name, bindings.action_names().chain(button_names()));
+            return Err(format!("unknown key or action `{name}`{hint}"));
+        }
+    };
+    if rest.is_empty() { Ok(event) } else { Err(format!("nothing may follow `{name}`; write a line for each key")) }
+}
+
+fn window(width: &str, height: &str, scale: &str) -> Result<Vec<InputEvent>, String> {
+    let (size, scale) = (pair(width, height, WINDOW_SIDES)?, number(scale, SCALES)?);
+    if f64::from(size.max_element() * scale) > *WINDOW_SIDES.end() {
+        return Err(format!("a side times the scale must be at most {}", WINDOW_SIDES.end()));
+    }
+    Ok(vec![InputEvent::Scale(scale), InputEvent::Resize(size)])
+}
+
+fn side<T>(word: &str, left: T, right: T) -> Result<T, String> {
+    match word.to_lowercase().as_str() {
+        "left" => Ok(left),
+        "right" => Ok(right),
+        _ => Err(format!("`{word}` must be `left` or `right`")),
+    }
+}
+
+/// The number at the end of a line, or else the first pad's.
+fn pad(rest: &[&str]) -> Result<u8, String> {
+    let written = if rest.is_empty() { "0".to_owned() } else { rest.join(" ") };
+    let number = written.parse().ok().filter(|&number| usize::from(number) < PAD_LIMIT);
+    number.ok_or_else(|| format!("`{written}` must be the number of a gamepad, from 0 to {}", PAD_LIMIT - 1))
+}
+
+fn pair(x: &str, y: &str, range: RangeInclusive<f64>) -> Result<Vec2, String> {
+    Ok(Vec2::new(number(x, range.clone())?, number(y, range)?))
+}
+
+fn number(word: &str, range: RangeInclusive<f64>) -> Result<f32, String> {
+    let number = word.parse().ok().filter(|number| range.contains(number)).map(|number: f64| number as f32);
+    number.ok_or_else(|| format!("`{word}` must be a number from {} to {}", range.start(), range.end()))
+}

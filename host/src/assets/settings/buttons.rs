@@ -1,0 +1,27 @@
+//! The names of buttons, as settings and scripts write them.
+
+use std::sync::LazyLock;
+
+use kumiki::{InputButton, Key, MouseButton, PadButton};
+
+static BUTTONS: LazyLock<Vec<(String, InputButton)>> = LazyLock::new(|| {
+    let keys = Key::ALL.iter().map(|&key| (key.name().to_owned(), key.into()));
+    let mouse = MouseButton::ALL.iter().map(|&button| (format!("Mouse{}", button.name()), button.into()));
+    let pad = PadButton::ALL.iter().map(|&button| (format!("Pad{}", button.name()), button.into()));
+    keys.chain(mouse).chain(pad).collect()
+});
+
+/// A key by its name in any letter case, a digit for its key, or `MouseLeft`, `PadSouth` and the like.
+pub fn button_named(name: &str) -> Option<InputButton> {
+    let is_meant = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("Digit") == Some(name);
+    BUTTONS.iter().find(|(known, _)| is_meant(known)).map(|&(_, button)| button)
+}
+
+pub fn button_names<'a>() -> impl Iterator<Item = &'a str> {
+    BUTTONS.iter().map(|(name, _)| name.as_str())
+}
+
+/// The gamepad button that has this code, if any.
+pub fn pad_button(code: u16) -> Option<PadButton> {
+    PadButton::ALL.get(usize::from(code.checked_sub(PadButton::South as u16)?)).copied()
+}

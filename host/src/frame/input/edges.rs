@@ -1,0 +1,39 @@
+//! What has gone down and come up in a frame.
+
+use std::array::from_fn;
+
+use kumiki::abi::controls::Reading;
+use kumiki::abi::frame::Buttons;
+
+/// The bits are buttons or actions.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edges {
+    pub held: Buttons,
+    pub pressed: Buttons,
+    pub released: Buttons,
+}
+
+impl Edges {
+    pub fn steady(held: Buttons) -> Self {
+        Self { held, ..Self::default() }
+    }
+
+    /// The edges once `held` is what is down. There are none if that would be a second press or release of something.
+    pub fn moved_to(&self, held: Buttons) -> Option<Self> {
+        let add = |edges: Buttons, from: Buttons, to: Buttons| {
+            let new: [u64; 8] = from_fn(|word| to.0[word] & !from.0[word]);
+            let is_repeat = edges.0.iter().zip(new).any(|(old, new)| old & new != 0);
+            (!is_repeat).then(|| Buttons(from_fn(|word| edges.0[word] | new[word])))
+        };
+        Some(Self {
+            held,
+            pressed: add(self.pressed, self.held, held)?,
+            released: add(self.released, held, self.held)?,
+        })
+    }
+
+    pub fn reading(&self, bit: u16, strength: f32) -> Reading {
+        let [held, pressed, released] = [&self.held, &self.pressed, &self.released].map(|set| set.contains(bit));
+        Reading { strength, held, pressed, released }
+    }
+}

@@ -1,0 +1,144 @@
+//! Translates gilrs's gamepad input into the engine's.
+
+use gilrs::ev::filter::{Filter, axis_dpad_to_button};
+use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
+use kumiki::PadButton;
+use kumiki::abi::controls::PAD_LIMIT;
+
+use crate::frame::InputEvent;
+
+pub(super) struct Pads {
+    gilrs: Gilrs,
+    seats: Seats,
+}
+
+impl Pads {
+    /// Tells `out` of the pads that are plugged in already.
+    pub fn open(out: &mut Vec<InputEvent>) -> Result<Self, String> {
+        // The default filters have a dead zone, which would come on top of the game's own.
+        let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
+        let gilrs = builder.with_force_feedback(false).build().map_err(|error| error.to_string())?;
+        let mut seats = Seats::default();
+        gilrs.gamepads().for_each(|(id, _)| seats.translate(id.into(), EventType::Connected, true, out));
+        Ok(Self { gilrs, seats })
+    }
+
+    pub fn poll(&mut self, is_focused: bool, out: &mut Vec<InputEvent>) {
+        while let Some(event) = self.gilrs.next_event().filter_ev(&axis_dpad_to_button, &mut self.gilrs) {
+            self.gilrs.update(&event);
+            self.seats.translate(event.id.into(), event.event, is_focused, out);
+        }
+    }
+}
+
+/// gilrs's id of the pad that has each number.
+#[derive(Default)]
+struct Seats([Option<usize>; PAD_LIMIT]);
+
+impl Seats {
+    /// Pads go on reporting while another program has the focus, and then only plugging counts.
+    fn translate(&mut self, id: usize, event: EventType, is_focused: bool, out: &mut Vec<InputEvent>) {
+        let seat_of = |id: Option<usize>| self.0.iter().position(|&seated| seated == id);
+        let free = || seat_of(None).filter(|_| event == EventType::Connected);
+        let Some(seat) = seat_of(Some(id)).or_else(free) else { return };
+        let pad = seat as u8;
+        match event {
+            EventType::Connected => {
+                self.0[seat] = Some(id);
+                out.push(InputEvent::Plug(pad));
+            }
+            EventType::Disconnected => {
+                self.0[seat] = None;
+                out.push(InputEvent::Unplug(pad));
+            }
+            // Every press and release comes as a change too.
+            EventType::ButtonChanged(button, amount, _) if is_focused => {
+                out.extend(pad_button(button).map(|button| InputEvent::Pad { pad, button, amount }));
+            }
+            EventType::AxisChanged(axis, value, _) if is_focused => {
+                out.extend(ends_of(axis).into_iter().flat_map(|(low, high)| InputEvent::tilt(pad, low, high, value)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn pad_button(button: Button) -> Option<PadButton> {
+    Some(match button {
+        Button::South => PadButton::South,
+        Button::East => PadButton::East,
+        Button::West => PadButton::West,
+        Button::North => PadButton::North,
+        Button::DPadUp => PadButton::Up,
+        Button::DPadDown => PadButton::Down,
+        Button::DPadLeft => PadButton::Left,
+        Button::DPadRight => PadButton::Right,
+        Button::LeftTrigger => PadButton::LeftBumper,
+        Button::RightTrigger => PadButton::RightBumper,
+        Button::LeftTrigger2 => PadButton::LeftTrigger,
+        Button::RightTrigger2 => PadButton::RightTrigger,
+        Button::LeftThumb => PadButton::LeftThumb,
+        Button::RightThumb => PadButton::RightThumb,
+        Button::Select => PadButton::Select,
+        Button::Start => PadButton::Start,
+        Button::Mode => PadButton::Home,
+        Button::C | Button::Z | Button::Unknown => return None,
+    })
+}
+
+/// The directions at −1 and at 1.
+fn ends_of(axis: Axis) -> Option<(PadButton, PadButton)> {
+    Some(match axis {
+        Axis::LeftStickX => (PadButton::LeftStickLeft, PadButton::LeftStickRight),
+        Axis::LeftStickY => (PadButton::LeftStickDown, PadButton::LeftStickUp),
+        Axis::RightStickX => (PadButton::RightStickLeft, PadButton::RightStickRight),
+        Axis::RightStickY => (PadButton::RightStickDown, PadButton::RightStickUp),
+        Axis::DPadX => (PadButton::Left, PadButton::Right),
+        Axis::DPadY => (PadButton::Down, PadButton::Up),
+        Axis::LeftZ | Axis::RightZ | Axis::Unknown => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn translated(is_focused: bool, events: &[(usize, EventType)]) -> Vec<InputEvent> {
+        let (mut seats, mut out) = (Seats::default(), Vec::new());
+        events.iter().for_each(|&(id, event)| seats.translate(id, event, is_focused, &mut out));
+        out
+    }
+
+    #[test]
+    fn a_pad_takes_the_lowest_free_number_and_keeps_it() {
+        use EventType::{Connected, Disconnected};
+        use InputEvent::{Plug, Unplug};
+        let events = [(7, Connected), (3, Connected), (7, Disconnected), (9, Connected), (3, Disconnected)];
+        assert_eq!(translated(true, &events), [Plug(0), Plug(1), Unplug(0), Plug(0), Unplug(1)]);
+        let crowd: Vec<_> = (0..20).map(|id| (id, Connected)).collect();
+        assert_eq!(translated(true, &crowd).len(), PAD_LIMIT);
+    }
+
+    #[test]
+    fn buttons_triggers_and_sticks_count_only_while_the_window_has_the_focus() {
+        let code = Button::South.to_nec().unwrap();
+        let events = [
+            EventType::Connected,
+            EventType::ButtonPressed(Button::South, code),
+            EventType::ButtonChanged(Button::South, 1.0, code),
+            EventType::ButtonChanged(Button::RightTrigger2, 0.3, code),
+            EventType::AxisChanged(Axis::LeftStickY, -0.7, code),
+        ];
+        let events = events.map(|event| (5, event));
+        let pad = |button, amount| InputEvent::Pad { pad: 0, button, amount };
+        let expected = [
+            InputEvent::Plug(0),
+            pad(PadButton::South, 1.0),
+            pad(PadButton::RightTrigger, 0.3),
+            pad(PadButton::LeftStickUp, 0.0),
+            pad(PadButton::LeftStickDown, 0.7),
+        ];
+        assert_eq!(translated(true, &events), expected);
+        assert_eq!(translated(false, &events), [InputEvent::Plug(0)]);
+    }
+}
