@@ -42,11 +42,13 @@ fn every_rust_example_is_a_plugin_that_loads() {
 
 #[test]
 fn the_example_settings_and_scene_load() {
-    let [settings, scene] = code_blocks(&page("docs/command-line.md"), "toml").try_into().unwrap();
-    let game = Game::new(&scene, &[]);
+    let [settings] = code_blocks(&page("docs/command-line.md"), "toml").try_into().unwrap();
+    let [scene, prefab, instance] = code_blocks(&page("docs/assets.md"), "toml").try_into().unwrap();
+    let game = Game::new(&(scene + &instance), &[]);
+    game.write("assets/prefabs/cart.toml", prefab);
     game.write("kumiki.toml", settings);
     let mut session = game.start();
-    assert_eq!(session.object_names(), ["cart", "lamp"]);
+    assert_eq!(session.object_names(), ["cart", "lamp", "red cart", "wheel"]);
     session.assert_no_problems();
 }
 
