@@ -33,6 +33,7 @@ mod migration;
 mod model;
 mod models;
 mod needs;
+mod physics;
 mod prefabs;
 mod profile;
 mod project;

@@ -7,7 +7,8 @@ use crate::support::stage::{layer, object};
 
 #[test]
 fn a_sound_game_passes_without_anything_being_run() {
-    let scene = [layer("hud", &["persistent = true"]), sprite("a.png"), object("a", &["prefab = 'car'", "shop.Greeter = {}"])];
+    let scene =
+        [layer("hud", &["persistent = true"]), sprite("a.png"), object("a", &["prefab = 'car'", "shop.Greeter = {}"])];
     let game = workshop(&scene.concat());
     game.write("assets/a.png", png(1, [0; 4]));
     game.write_scene("levels/two", &object("b", &["parts.Engine.drives = 'a/wheel'"]));
@@ -55,7 +56,10 @@ fn one_run_finds_every_problem_with_its_place() {
         &["the default of `parts.Engine`", "whistle.wav"],
     ];
     for parts in expected {
-        assert!(stderr.lines().any(|line| parts.iter().all(|part| line.contains(part))), "{parts:?} is not in\n{stderr}");
+        assert!(
+            stderr.lines().any(|line| parts.iter().all(|part| line.contains(part))),
+            "{parts:?} is not in\n{stderr}"
+        );
     }
     assert_mentions(&stderr, &[&format!("problems: {}", expected.len())]);
 }

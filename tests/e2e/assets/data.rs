@@ -31,7 +31,9 @@ fn a_data_file_with_a_mistake_gives_one_message_and_its_last_good_version() {
     game.write("assets/prices.toml", "factor = 2");
     session.rescan();
     session.step(1);
-    for (count, (text, cause)) in (2..).zip([("factor = 3\ntitel = ''", "did you mean `title`"), ("\nfactor =", "TOML")]) {
+    for (count, (text, cause)) in
+        (2..).zip([("factor = 3\ntitel = ''", "did you mean `title`"), ("\nfactor =", "TOML")])
+    {
         game.write("assets/prices.toml", text);
         session.rescan();
         session.step(100);

@@ -55,7 +55,9 @@ fn a_damaged_or_absurd_image_names_the_cause() {
     let mut writer = png::Encoder::new(&mut huge, 60_000, 60_000).write_header().unwrap();
     writer.write_chunk(png::chunk::IDAT, &[0; 16]).unwrap();
     drop(writer);
-    for (bytes, cause) in [(&good[..good.len() / 2], "cut short"), (b"text", "not a PNG"), (b"", "not a PNG"), (&huge, "8192")] {
+    for (bytes, cause) in
+        [(&good[..good.len() / 2], "cut short"), (b"text", "not a PNG"), (b"", "not a PNG"), (&huge, "8192")]
+    {
         game.write("assets/a.png", bytes);
         assert_mentions(&only_problem(&game, "a.png"), &["a.png", cause]);
     }

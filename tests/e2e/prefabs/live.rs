@@ -27,7 +27,11 @@ fn a_scene_edit_changes_the_edited_fields_and_leaves_the_rest_of_play_alone() {
     session.set("hero", "Transform.position", [1, 2, 3]);
     session.tap("B");
     session.take_log();
-    edit_scene(&game, &mut session, &hero("parts.Engine = { power = 2.0, tuning.low = 6 }\nTransform.scale = [3, 3, 3]"));
+    edit_scene(
+        &game,
+        &mut session,
+        &hero("parts.Engine = { power = 2.0, tuning.low = 6 }\nTransform.scale = [3, 3, 3]"),
+    );
     let engine = json!({"power": 20, "fuel": 50, "tuning": {"low": 6, "high": 50}, "drives": null, "noise": ""});
     session.expect("hero", "parts.Engine", engine);
     session.expect("hero", "Transform", json!({"position": [1, 2, 3], "rotation": [0, 0, 0], "scale": [3, 3, 3]}));
@@ -49,7 +53,10 @@ fn objects_and_components_come_and_go_with_the_file_but_what_play_destroyed_stay
     assert_eq!(session.object_names(), ["kept", "new"]);
     let log = ["[shop] stop old", "[shop] start new with 0 children", "[shop] start kept with 1 children"];
     assert_eq!(session.take_log(), log);
-    assert_eq!(session.object("kept")["data"].as_object().unwrap().keys().collect::<Vec<_>>(), ["Transform", "shop.Greeter"]);
+    assert_eq!(
+        session.object("kept")["data"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["Transform", "shop.Greeter"]
+    );
     session.expect("new", "parts.Engine.drives", "kept");
     session.assert_no_problems();
 }
@@ -68,7 +75,14 @@ fn names_parents_layers_and_switches_follow_the_file() {
     let layers = dump["layers"].as_array().unwrap().iter().map(|it| json!([it["name"], it["time_scale"]]));
     assert_eq!(layers.collect::<Vec<_>>(), [json!(["top", 1.0]), json!(["main", 2.0])]);
     let facts = dump["objects"].as_array().unwrap().iter().map(|it| {
-        json!([it["name"], it["layer"], it["parent"], it["active"], it["disabled"], it["data"]["Transform"]["position"][0]])
+        json!([
+            it["name"],
+            it["layer"],
+            it["parent"],
+            it["active"],
+            it["disabled"],
+            it["data"]["Transform"]["position"][0]
+        ])
     });
     let expected = json!([
         ["renamed", "top", null, false, ["Mesh"], 5.0],
@@ -87,7 +101,8 @@ fn a_namesake_that_is_inserted_does_not_take_over_the_play_of_the_others() {
     session.set("coin", "Transform.position.y", 9);
     edit_scene(&game, &mut session, &[coin(0), coin(1), coin(3)]);
     let dump = session.dump();
-    let mut places: Vec<_> = dump["objects"].as_array().unwrap().iter().map(|it| &it["data"]["Transform"]["position"]).collect();
+    let mut places: Vec<_> =
+        dump["objects"].as_array().unwrap().iter().map(|it| &it["data"]["Transform"]["position"]).collect();
     assert_eq!(places.remove(0), &json!([1.0, 9.0, 0.0]));
     places.sort_by_key(ToString::to_string);
     assert_eq!(places, [&json!([0.0, 0.0, 0.0]), &json!([3.0, 0.0, 0.0])]);
@@ -123,6 +138,7 @@ fn edits_reach_the_objects_of_a_save_in_a_new_process() {
     session.ok(&format!("save {}", save.display()));
     drop(session);
     let mut session = game.start_with("run", &["--load", save.to_str().unwrap()]);
+    session.assert_no_problems();
     edit_car(&game, &mut session, &CAR.replace("power = 5, fuel = 10", "power = 6, fuel = 11"));
     for (car, power) in [("placed", 6), ("car", 99)] {
         session.expect(car, "parts.Engine.power", power);

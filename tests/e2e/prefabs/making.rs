@@ -6,12 +6,14 @@ use super::{CAR, drives_own_wheel, instance, parts, workshop};
 
 #[test]
 fn a_scene_overrides_single_fields_of_a_prefab_and_of_the_objects_in_it() {
-    let keys = "parts.Engine.power = 8\nparts.Engine.tuning.low = 3\n'/wheel'.Mesh.color = '#00ff00'\nshop.Greeter = {}";
+    let keys =
+        "parts.Engine.power = 8\nparts.Engine.tuning.low = 3\n'/wheel'.Mesh.color = '#00ff00'\nshop.Greeter = {}";
     let mut session = workshop(&[instance("a", "car", keys), instance("b", "car", "")].concat()).start();
     assert_eq!(session.object_names(), ["a", "wheel", "b", "wheel"]);
     assert_eq!(session.take_log(), ["[shop] start a with 1 children"]);
     for (car, power, low, color) in [("a", 8, 3, [0, 1, 0, 1]), ("b", 5, 1, [1, 1, 1, 1])] {
-        let engine = json!({"power": power, "fuel": 10, "tuning": {"low": low, "high": 9}, "drives": "wheel", "noise": ""});
+        let engine =
+            json!({"power": power, "fuel": 10, "tuning": {"low": low, "high": 9}, "drives": "wheel", "noise": ""});
         session.expect(car, "parts.Engine", engine);
         session.expect(car, "Transform.scale", [2, 2, 2]);
         session.expect(&format!("{car}/wheel"), "Mesh", json!({"shape": "Sphere", "color": color}));
@@ -22,7 +24,10 @@ fn a_scene_overrides_single_fields_of_a_prefab_and_of_the_objects_in_it() {
 #[test]
 fn references_resolve_within_each_instance_however_it_is_made() {
     let game = workshop(&[instance("a", "car", ""), instance("b", "car", ""), instance("c", "convoy", "")].concat());
-    game.write("assets/prefabs/convoy.toml", ["[[object]]\n", &instance("x", "car", ""), &instance("y", "car", "")].concat());
+    game.write(
+        "assets/prefabs/convoy.toml",
+        ["[[object]]\n", &instance("x", "car", ""), &instance("y", "car", "")].concat(),
+    );
     let mut session = game.start();
     session.set("-", "shop.Desk.prefab", "car");
     session.tap("A");

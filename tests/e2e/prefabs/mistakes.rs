@@ -33,7 +33,8 @@ fn a_prefab_that_breaks_goes_on_in_its_last_good_version() {
     let game = workshop(&instance("placed", "car", ""));
     let mut session = game.start();
     session.set("-", "shop.Desk.prefab", "car");
-    let cases = [(CAR[..CAR.find("drives").unwrap()].to_owned(), "not valid TOML"), (CAR.replace("fuel", "fule"), "`fuel`")];
+    let cases =
+        [(CAR[..CAR.find("drives").unwrap()].to_owned(), "not valid TOML"), (CAR.replace("fuel", "fule"), "`fuel`")];
     for (count, (text, cause)) in (1..).zip(cases) {
         game.write("assets/prefabs/car.toml", text);
         session.rescan();
@@ -61,7 +62,8 @@ fn a_cycle_is_shown_once_and_the_game_goes_on() {
 fn prefabs_that_multiply_or_nest_without_measure_are_refused() {
     let game = workshop(&[instance("wide", "wide9", ""), instance("deep", "deep40", "")].concat());
     for level in 0..=40 {
-        let inner = |kind: &str| instance("x", &if level == 0 { "car".to_owned() } else { format!("{kind}{}", level - 1) }, "");
+        let inner =
+            |kind: &str| instance("x", &if level == 0 { "car".to_owned() } else { format!("{kind}{}", level - 1) }, "");
         game.write(format!("assets/prefabs/wide{level}.toml"), inner("wide").repeat(30));
         game.write(format!("assets/prefabs/deep{level}.toml"), inner("deep"));
     }
@@ -85,7 +87,8 @@ fn each_mistake_names_its_line_and_its_fix() {
         assert_mentions(&game.start().all_problems()[0].message, &[place, fix]);
     }
     game.write("assets/prefabs/car.toml", CAR);
-    for (keys, fix) in [("'/whel'.active = true", "did you mean `wheel`"), ("'/wheel'.name = 'x'", "cannot be changed")] {
+    for (keys, fix) in [("'/whel'.active = true", "did you mean `wheel`"), ("'/wheel'.name = 'x'", "cannot be changed")]
+    {
         game.write_scene("main", &instance("a", "car", keys));
         assert_mentions(&game.run("run", &["--headless"]).exits_with(1).stderr, &["main.toml:4", fix]);
     }
