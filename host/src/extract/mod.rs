@@ -1,32 +1,30 @@
 //! From the committed world to a list of things to draw, interpolated between the last two frames.
 
+mod copies;
 mod flat;
 mod motion;
+mod solids;
 mod stage;
 #[cfg(test)]
 mod tests;
 
-use kumiki::{Color, Mesh, Shape};
+use kumiki::abi::routines::TICKS_PER_SECOND;
+use kumiki::{Color, DebugLine};
 use motion::Motions;
+use solids::{Solids, TableCache};
 
 use crate::frame::Simulation;
-use crate::render::{DrawList, Instance, LayerList, Solid};
-use crate::world::{Builtins, Pose, TableId, World};
+use crate::render::{DrawList, Instance, LayerList, LineEnd};
+use crate::world::{Builtins, Pose, TableId, TypeKey, World};
 
-/// The instances of one table, kept for as long as nothing in it changes.
-#[derive(Default)]
-struct TableCache {
-    instances: Vec<(Solid, Instance)>,
-    is_current: bool,
-    /// Something in it may differ between the last two frames.
-    is_moving: bool,
-}
+/// The components, besides the flat ones, whose objects need their poses tracked.
+const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
 
 #[derive(Default)]
 pub struct Extractor {
     motions: Motions,
     flat: flat::FlatExtractor,
-    tables: Vec<TableCache>,
+    solids: Solids,
     list: DrawList,
     /// The frame of the last capture.
     frame: Option<u64>,
@@ -39,7 +37,7 @@ impl Extractor {
         let is_next = self.frame.is_some_and(|last| last + 1 == frame);
         let is_same = self.frame.replace(frame) == Some(frame);
         self.motions.begin(world, is_next, is_same);
-        self.tables.resize_with(world.tables.index_limit(), TableCache::default);
+        self.solids.tables.resize_with(world.tables.index_limit(), TableCache::default);
         let was_written =
             |table: TableId, ty| world.types[ty].column(table).is_some_and(|column| column.written.take());
         let mut any_moved = false;
@@ -48,16 +46,12 @@ impl Extractor {
             .inspect(|&moved| any_moved |= moved)
             .collect();
         for (&id, moved) in world.tables.all().iter().zip(moved) {
-            let (table, cache) = (&world.tables[id], &mut self.tables[id.index()]);
+            let (table, cache) = (&world.tables[id], &mut self.solids.tables[id.index()]);
             let moved = moved || (any_moved && table.key.parented);
-            cache.is_current &= !(was_written(id, Builtins::MESH) | moved | cache.is_moving);
+            cache.is_current &=
+                !(was_written(id, Builtins::MESH) | was_written(id, Builtins::MODEL) | moved | cache.is_moving);
             cache.is_moving = moved || (is_same && cache.is_moving);
-            if moved
-                && [Builtins::MESH, Builtins::CAMERA, Builtins::SUN]
-                    .iter()
-                    .chain(&flat::DRAWN)
-                    .any(|&ty| is_shown(world, id, ty))
-            {
+            if moved && PLACED.iter().chain(&flat::DRAWN).any(|&ty| is_shown(world, id, ty)) {
                 self.motions.track(world, id);
             }
         }
@@ -74,29 +68,10 @@ impl Extractor {
             let pose = |object| self.motions.pose(object, amount);
             stage::set(list, world, layer, simulation.screen(), pose);
             self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
-            list.opaque.iter_mut().for_each(Vec::clear);
-            list.transparent.clear();
-            let is_here = |&&id: &&TableId| world.tables[id].key.layer == layer && is_shown(world, id, Builtins::MESH);
-            for &id in world.types[Builtins::MESH].tables().iter().filter(is_here) {
-                let cache = &mut self.tables[id.index()];
-                if !cache.is_current {
-                    let meshes: &[Mesh] = world.builtin_column(id, Builtins::MESH).unwrap_or_default();
-                    let mut colors = ColorCache::default();
-                    let instances = world.tables[id].objects().iter().zip(meshes).map(|(&object, mesh)| {
-                        (solid(mesh.shape), instance(&self.motions.pose(object, amount), colors.linear(mesh.color)))
-                    });
-                    cache.instances.clear();
-                    cache.instances.extend(instances);
-                    cache.is_current = !cache.is_moving;
-                }
-                cache.instances.iter().for_each(|&(solid, instance)| list.push(solid, instance));
-            }
-            let mut colors = ColorCache::default();
-            for draw in simulation.effect_draws(layer).flatten() {
-                if let kumiki::Figure::Shape(shape) = draw.figure() {
-                    list.push(solid(shape), instance(&Pose::of(&draw.transform()), colors.linear(draw.color())));
-                }
-            }
+            let seconds_back = f64::from((1.0 - amount) * state.settings.time_scale) / simulation.settings().frame_rate;
+            list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
+            self.solids.compose(list, simulation, layer, seconds_back as f32, pose);
+            set_lines(list, simulation.debug_lines(layer));
         }
         self.flat.finish();
         &self.list
@@ -104,17 +79,17 @@ impl Extractor {
 }
 
 /// Whether the table's objects are active and have the component enabled.
-fn is_shown(world: &World, table: TableId, ty: crate::world::TypeKey) -> bool {
+fn is_shown(world: &World, table: TableId, ty: TypeKey) -> bool {
     world.types[ty].column(table).is_some_and(|column| column.running)
 }
 
-fn solid(shape: Shape) -> Solid {
-    match shape {
-        Shape::Cube => Solid::Cube,
-        Shape::Sphere => Solid::Sphere,
-        Shape::Capsule => Solid::Capsule,
-        Shape::Plane => Solid::Plane,
-    }
+fn set_lines(list: &mut LayerList, lines: &[DebugLine]) {
+    let mut colors = ColorCache::default();
+    list.lines.clear();
+    list.lines.extend(lines.iter().map(|line| {
+        let color = colors.linear(line.color);
+        [line.from, line.to].map(|end| LineEnd { position: end.to_array(), color })
+    }));
 }
 
 #[inline]

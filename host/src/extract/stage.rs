@@ -1,10 +1,10 @@
-//! A layer's camera and light, with defaults that show what is near the origin.
+//! A layer's camera, light and air, with defaults that show what is near the origin.
 
 use glam::{Vec2, Vec3};
-use kumiki::{AmbientLight, Color, Layer, Object, Space, Sun};
+use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};
 
 use super::linear;
-use crate::render::{LayerList, Sunlight};
+use crate::render::{Haze, Lamp, LayerList, Sunlight};
 use crate::world::{Builtins, Pose, World};
 
 const DEFAULT_SUNLIGHT: Vec3 = Vec3::new(-0.35, -0.85, -0.4);
@@ -27,6 +27,28 @@ pub fn set(list: &mut LayerList, world: &World, layer: Layer, screen: Vec2, pose
         color: light(sun.color, sun.intensity),
         shadows: sun.shadows,
     });
+    set_lamps(list, world, layer, pose);
+    set_air(list, world, layer);
+}
+
+fn set_lamps(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
+    list.lamps.clear();
+    for id in world.running_tables(Builtins::POINT_LIGHT).filter(|&id| world.tables[id].key.layer == layer) {
+        let lamps: &[PointLight] = world.builtin_column(id, Builtins::POINT_LIGHT).unwrap_or_default();
+        list.lamps.extend(world.tables[id].objects().iter().zip(lamps).map(|(&object, lamp)| Lamp {
+            position: pose(object).position,
+            color: light(lamp.color, lamp.intensity),
+            range: lamp.range,
+        }));
+    }
+}
+
+fn set_air(list: &mut LayerList, world: &World, layer: Layer) {
+    let sky = world.first::<Sky>(layer, Builtins::SKY);
+    list.sky = sky.map(|(_, sky)| [sky.top, sky.horizon, sky.bottom].map(|color| light(color, 1.0)));
+    let fog = world.first::<Fog>(layer, Builtins::FOG);
+    list.fog = fog.map(|(_, Fog { color, start, end })| Haze { color: linear(color).into(), start, end });
+    list.tone = world.first(layer, Builtins::TONE_MAPPING).map(|(_, tone)| tone).unwrap_or_default();
 }
 
 fn light(color: Color, intensity: f32) -> Vec3 {

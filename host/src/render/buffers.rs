@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::Instance;
+use bytemuck::Pod;
+
 use super::device::Gpu;
+use super::pipelines::bind_group;
+use super::plan::{GpuInstance, Plan};
 use super::uniforms::Uniforms;
 
-/// 16 MiB of instances, far below any device's limit on the size of a buffer.
+/// 19 MiB of instances, far below any device's limit on the size of a buffer.
 pub(super) const INSTANCES_PER_PAGE: usize = 1 << 18;
 
 /// Any number of instances, spread over as many buffers as it takes.
@@ -14,7 +17,7 @@ pub(super) const INSTANCES_PER_PAGE: usize = 1 << 18;
 pub(super) struct InstancePages(Vec<wgpu::Buffer>);
 
 impl InstancePages {
-    pub fn upload(&mut self, gpu: &Gpu, instances: &[Instance]) {
+    pub fn upload(&mut self, gpu: &Gpu, instances: &[GpuInstance]) {
         for (page, instances) in instances.chunks(INSTANCES_PER_PAGE).enumerate() {
             let bytes: &[u8] = bytemuck::cast_slice(instances);
             let create = || roomy_buffer(&gpu.device, "instances", bytes.len(), wgpu::BufferUsages::VERTEX);
@@ -36,35 +39,74 @@ impl InstancePages {
     }
 }
 
-/// The uniforms of every pass of a picture.
-pub(super) struct UniformArray {
-    buffer: wgpu::Buffer,
+/// One buffer that is replaced by a larger one when it has to be.
+pub(super) struct Growing {
+    pub buffer: wgpu::Buffer,
+    label: &'static str,
+}
+
+impl Growing {
+    pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: roomy_buffer(device, label, size_of::<Uniforms>(), usage), label }
+    }
+
+    /// Returns whether the buffer was replaced.
+    pub fn upload(&mut self, gpu: &Gpu, items: &[impl Pod]) -> bool {
+        let grows = self.buffer.size() < size_of_val(items) as u64;
+        if grows {
+            self.buffer = roomy_buffer(&gpu.device, self.label, size_of_val(items), self.buffer.usage());
+        }
+        if !items.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(items));
+        }
+        grows
+    }
+}
+
+/// All that a plan sends to the device.
+pub(super) struct PlanBuffers {
+    pub instances: InstancePages,
+    pub lines: Growing,
+    uniforms: Growing,
+    data: Growing,
     group: wgpu::BindGroup,
 }
 
-impl UniformArray {
-    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, count: usize) -> Self {
-        let buffer = roomy_buffer(device, "uniforms", count * size_of::<Uniforms>(), wgpu::BufferUsages::UNIFORM);
-        let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
-        let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset: 0, size });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("uniforms"),
-            layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-        });
-        Self { buffer, group }
-    }
-
-    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, uniforms: &[Uniforms]) {
-        if self.buffer.size() < size_of_val(uniforms) as u64 {
-            *self = Self::new(&gpu.device, layout, uniforms.len());
+impl PlanBuffers {
+    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
+        let uniforms = Growing::new(device, "uniforms", wgpu::BufferUsages::UNIFORM);
+        let data = Growing::new(device, "poses and finishes", wgpu::BufferUsages::STORAGE);
+        Self {
+            instances: InstancePages::default(),
+            lines: Growing::new(device, "lines", wgpu::BufferUsages::VERTEX),
+            group: group(device, layout, &uniforms.buffer, &data.buffer),
+            uniforms,
+            data,
         }
-        gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(uniforms));
     }
 
-    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, index: usize) {
-        pass.set_bind_group(0, &self.group, &[(index * size_of::<Uniforms>()) as u32]);
+    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, plan: &Plan) {
+        self.instances.upload(gpu, &plan.instances);
+        self.lines.upload(gpu, &plan.lines);
+        if self.uniforms.upload(gpu, &plan.uniforms) | self.data.upload(gpu, &plan.data) {
+            self.group = group(&gpu.device, layout, &self.uniforms.buffer, &self.data.buffer);
+        }
     }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, uniforms: usize) {
+        pass.set_bind_group(0, &self.group, &[(uniforms * size_of::<Uniforms>()) as u32]);
+    }
+}
+
+fn group(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    uniforms: &wgpu::Buffer,
+    data: &wgpu::Buffer,
+) -> wgpu::BindGroup {
+    let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
+    let uniforms = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: uniforms, offset: 0, size });
+    bind_group(device, "uniforms", layout, [uniforms, data.as_entire_binding()])
 }
 
 fn roomy_buffer(device: &wgpu::Device, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -59,6 +59,15 @@ impl Gpu {
         }
     }
 
+    /// Catches the errors of `work`, which would otherwise spoil the picture.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let made = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(made), |error| Err(error.to_string()))
+    }
+
     /// Blocks until all submitted work is done.
     pub fn finish(&self) -> Result<(), RenderError> {
         // This is the one call that bypasses the error handler: it panics if the device is lost meanwhile.

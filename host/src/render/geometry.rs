@@ -1,57 +1,31 @@
-//! The triangles of the built-in solids, all in one vertex buffer and one index buffer.
+//! The triangles of the built-in solids.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
-use std::ops::Range;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::Vec3;
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::Solid;
+use crate::assets::model::{Bounds, ModelVertex, Primitive, Topology};
 
 /// A multiple of 4, which keeps round solids symmetric in X: mirrored instances rely on that.
 const MERIDIANS: u16 = 32;
 const BANDS_PER_HEMISPHERE: u16 = 8;
+/// The first vertex comes twice, because an image's two edges meet there.
+const RING: u32 = MERIDIANS as u32 + 1;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Vertex {
-    position: [f32; 3],
-    normal: [f32; 3],
-}
-
-pub(super) struct Geometry {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    ranges: [Range<u32>; Solid::ALL.len()],
-}
-
-impl Geometry {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let mut mesh = Mesh::default();
-        let ranges = Solid::ALL.map(|solid| mesh.add_solid(solid));
-        let buffer = |label, contents, usage| {
-            device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage })
-        };
-        Self {
-            vertices: buffer("vertices", bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX),
-            indices: buffer("indices", bytemuck::cast_slice(&mesh.indices), wgpu::BufferUsages::INDEX),
-            ranges,
-        }
-    }
-
-    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-    }
-
-    pub fn indices_of(&self, solid: Solid) -> Range<u32> {
-        self.ranges[solid as usize].clone()
-    }
+/// An image covers each flat face upright, and wraps around a round solid with its middle toward +Z.
+pub(super) fn primitive(solid: Solid) -> Primitive {
+    let mut mesh = Mesh::default();
+    mesh.add_solid(solid);
+    let Mesh { vertices, indices } = mesh;
+    let bounds = Bounds { min: -half_extents(solid), max: half_extents(solid) };
+    let (topology, morphs) = (Topology::Triangles, Vec::new());
+    Primitive { topology, vertices, indices, material: 0, has_normals: true, morphs, bounds }
 }
 
 /// Half the size of the box around a solid.
-pub(super) fn half_extents(solid: Solid) -> Vec3 {
+fn half_extents(solid: Solid) -> Vec3 {
     match solid {
         Solid::Cube | Solid::Sphere => Vec3::splat(0.5),
         Solid::Capsule => Vec3::new(0.5, 1.0, 0.5),
@@ -62,13 +36,12 @@ pub(super) fn half_extents(solid: Solid) -> Vec3 {
 /// Triangles that wind counterclockwise when seen from outside.
 #[derive(Default)]
 struct Mesh {
-    vertices: Vec<Vertex>,
-    indices: Vec<u16>,
+    vertices: Vec<ModelVertex>,
+    indices: Vec<u32>,
 }
 
 impl Mesh {
-    fn add_solid(&mut self, solid: Solid) -> Range<u32> {
-        let start = self.indices.len() as u32;
+    fn add_solid(&mut self, solid: Solid) {
         match solid {
             Solid::Cube => {
                 for axis in Vec3::AXES {
@@ -83,23 +56,22 @@ impl Mesh {
                 self.add_square(Vec3::NEG_Y, 0.0);
             }
         }
-        start..self.indices.len() as u32
     }
 
     /// Adds a unit square that faces along the axis `normal`, at `distance` from the origin.
     fn add_square(&mut self, normal: Vec3, distance: f32) {
-        let right = Vec3::new(normal.y, normal.z, normal.x);
+        let right = Vec3::Y.cross(normal).try_normalize().unwrap_or(Vec3::X);
         let up = normal.cross(right);
-        let first = self.vertices.len() as u16;
+        let first = self.vertices.len() as u32;
         for (x, y) in [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)] {
-            self.add_vertex(normal * distance + right * x + up * y, normal);
+            self.add_vertex(normal * distance + right * x + up * y, normal, [0.5 + x, 0.5 - y]);
         }
         self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
 
     /// Adds two hemispheres, each `lift` away from the origin, and the cylinder between them.
     fn add_round(&mut self, lift: f32) {
-        let first = self.vertices.len() as u16;
+        let first = self.vertices.len() as u32;
         let latitude = |band: u16| FRAC_PI_2 * f32::from(band) / f32::from(BANDS_PER_HEMISPHERE);
         for band in (0..=BANDS_PER_HEMISPHERE).rev() {
             self.add_ring(latitude(band), lift);
@@ -109,12 +81,11 @@ impl Mesh {
             self.add_ring(-latitude(band), -lift);
         }
 
-        let bands = (self.vertices.len() as u16 - first) / MERIDIANS - 1;
+        let bands = (self.vertices.len() as u32 - first) / RING - 1;
         for band in 0..bands {
-            for meridian in 0..MERIDIANS {
-                let [top_left, top_right] =
-                    [meridian, (meridian + 1) % MERIDIANS].map(|meridian| first + band * MERIDIANS + meridian);
-                let (bottom_left, bottom_right) = (top_left + MERIDIANS, top_right + MERIDIANS);
+            for meridian in 0..RING - 1 {
+                let [top_left, top_right] = [meridian, meridian + 1].map(|meridian| first + band * RING + meridian);
+                let (bottom_left, bottom_right) = (top_left + RING, top_right + RING);
                 // At a pole, one triangle of each pair has no area.
                 if band > 0 {
                     self.indices.extend([top_left, bottom_right, top_right]);
@@ -128,14 +99,17 @@ impl Mesh {
 
     fn add_ring(&mut self, latitude: f32, lift: f32) {
         let (height, radius) = latitude.sin_cos();
-        for meridian in 0..MERIDIANS {
-            let (x, z) = (TAU * f32::from(meridian) / f32::from(MERIDIANS)).sin_cos();
+        let v = 0.5 - (latitude / 2.0 + lift) / (FRAC_PI_2 + 2.0 * lift.abs());
+        let part = |meridian: u16| f32::from(meridian) / f32::from(MERIDIANS);
+        for meridian in 0..=MERIDIANS {
+            let (x, z) = (TAU * part(meridian % MERIDIANS) - PI).sin_cos();
             let normal = Vec3::new(x * radius, height, z * radius);
-            self.add_vertex(normal * 0.5 + Vec3::Y * lift, normal);
+            self.add_vertex(normal * 0.5 + Vec3::Y * lift, normal, [part(meridian), v]);
         }
     }
 
-    fn add_vertex(&mut self, position: Vec3, normal: Vec3) {
-        self.vertices.push(Vertex { position: position.to_array(), normal: normal.to_array() });
+    fn add_vertex(&mut self, position: Vec3, normal: Vec3, uv: [f32; 2]) {
+        let (position, normal) = (position.to_array(), normal.to_array());
+        self.vertices.push(ModelVertex { position, normal, uvs: [uv; 2], color: [1.0; 4], ..Zeroable::zeroed() });
     }
 }

@@ -1,8 +1,10 @@
 //! What to draw: plain data that is all the renderer knows of the game.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec3, Vec4};
+use kumiki::ToneMapping;
 
+use super::copies::{Copies, ShaderData};
 use super::flat::FlatList;
 use crate::world::View;
 
@@ -23,12 +25,24 @@ pub struct LayerList {
     pub sun: Option<Sunlight>,
     /// Linear RGB that reaches every surface.
     pub ambient: Vec3,
-    /// Instances with alpha 1, indexed by `Solid as usize`.
+    pub lamps: Vec<Lamp>,
+    /// Linear RGB straight up, at the horizon and straight down.
+    pub sky: Option<[Vec3; 3]>,
+    pub fog: Option<Haze>,
+    pub tone: ToneMapping,
+    /// The seconds on the layer's clock.
+    pub time: f32,
+    /// Plain solids with alpha 1, indexed by `Solid as usize`.
     pub opaque: [Vec<Instance>; Solid::ALL.len()],
-    /// Instances with alpha below 1, in any order.
+    /// Plain solids with alpha below 1, in any order.
     pub transparent: Vec<(Solid, Instance)>,
-    /// Drawn after the solids.
+    /// Models, and solids that have a material.
+    pub copies: Vec<Copies>,
+    pub data: ShaderData,
+    /// Drawn after the solids and models.
     pub flat: FlatList,
+    /// Drawn last.
+    pub lines: Vec<[LineEnd; 2]>,
 }
 
 impl LayerList {
@@ -50,8 +64,33 @@ pub struct Sunlight {
     pub shadows: bool,
 }
 
+/// A point light.
+#[derive(Clone, Copy, Debug)]
+pub struct Lamp {
+    pub position: Vec3,
+    /// Linear RGB.
+    pub color: Vec3,
+    pub range: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Haze {
+    /// Linear RGB, and how much it hides at most.
+    pub color: Vec4,
+    pub start: f32,
+    pub end: f32,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct LineEnd {
+    pub position: [f32; 3],
+    /// Linear RGB and straight alpha.
+    pub color: [f32; 4],
+}
+
 /// The built-in meshes, all centered on the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Solid {
     /// Side 1.
     Cube,

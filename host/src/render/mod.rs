@@ -1,13 +1,14 @@
 //! Turns a [`DrawList`] into pixels, in a window or in memory.
 //!
-//! A picture is made in two steps. [`plan`] decides on the CPU what is drawn and in which order, and [`renderer`]
-//! uploads that plan and records its passes.
+//! A picture is made in three steps. [`store`] uploads the assets that are new, [`plan`] decides on the CPU what is
+//! drawn and in which order, and [`recording`] turns that plan into passes.
 //!
 //! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
 //! the origin. Depth is reversed: 1 is nearest and 0 is farthest.
 
 mod buffers;
 mod camera;
+mod copies;
 mod device;
 mod error;
 pub mod flat;
@@ -16,20 +17,22 @@ mod gpu_cache;
 mod list;
 mod picture;
 mod pipelines;
-mod placement;
 mod plan;
 mod readback;
+mod recording;
 mod renderer;
 mod shadow_fit;
+mod store;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod texture;
 mod uniforms;
 
+pub use copies::{Copies, Finish, Look, OneCopy, PoseAt, ShaderData, Subject};
 pub(crate) use device::{Gpu, new_instance};
 pub use error::RenderError;
-pub use list::{DrawList, Instance, LayerList, Solid, Sunlight};
+pub use list::{DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Solid, Sunlight};
 pub use picture::Picture;
 pub use renderer::Renderer;
 

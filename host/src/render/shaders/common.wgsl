@@ -1,33 +1,79 @@
-// What all shaders share. The files of this folder are joined into one module.
+// What all shaders share. The files of this folder are joined into one module, with the names of the `Features`.
+
+// A pipeline fixes this, and so the driver drops the code that it does not need. That matters most to a software
+// rasterizer, which pays for both sides of a branch.
+override FEATURES: u32 = 0u;
+
+fn has(features: u32) -> bool {
+    return (FEATURES & features) != 0u;
+}
+
+struct Lamp {
+    position: vec3f,
+    per_range_squared: f32,
+    color: vec3f,
+}
 
 // Light space is scene space turned so that +Z points at the sun.
 struct Uniforms {
     clip_from_scene: mat4x4f,
     light_from_scene: mat3x3f,
     forward: vec3f,
+    // 1, or 0 for an orthographic lens.
+    perspective: f32,
+    // From `forward` to the rays through the picture's edges.
+    right: vec3f,
+    up: vec3f,
+    // In world space.
+    eye: vec3f,
+    time: f32,
+    to_sun: vec3f,
+    exposure: f32,
     sun: vec3f,
     ambient: vec3f,
     background: vec4f,
+    sky_top: vec3f,
+    sky_horizon: vec3f,
+    sky_bottom: vec3f,
+    fog: vec4f,
     // XYZ is a cascade's origin in light space, and W the side of its texels.
     cascades: array<vec4f, 3>,
     cascade_ends: vec4f,
     fade_end: f32,
     fade_rate: f32,
     depth_per_unit: f32,
+    lamp_count: u32,
+    fog_start: f32,
+    fog_rate: f32,
+    lamps: array<Lamp, 32>,
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
 
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) row_x: vec4f,
-    @location(3) row_y: vec4f,
-    @location(4) row_z: vec4f,
-    @location(5) color: vec4f,
+// A matrix is kept as its top three rows, each in a column here. So `vec4f(point, 1.0) * rows` moves a point.
+alias Rows = mat3x4f;
+
+// The cofactors turn a normal as the inverse transpose does, and exist for a flattened instance too.
+// Where the matrix mirrors, the result points inward.
+fn turned_normal(normal: vec3f, rows: Rows) -> vec3f {
+    let x = rows[0].xyz;
+    let y = rows[1].xyz;
+    let z = rows[2].xyz;
+    return direction_of(normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)));
 }
 
-fn scene_position(vertex: Vertex) -> vec3f {
-    let position = vec4f(vertex.position, 1.0);
-    return vec3f(dot(vertex.row_x, position), dot(vertex.row_y, position), dot(vertex.row_z, position));
+// Unlike `normalize`, gives no NaN for zero.
+fn direction_of(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
+}
+
+fn toward_eye(position: vec3f) -> vec3f {
+    return -direction_of(mix(uniforms.forward, position, uniforms.perspective));
+}
+
+fn sky_color(height: f32) -> vec3f {
+    let level = 1.0 - min(abs(height), 1.0);
+    let squared = level * level;
+    let pole = select(uniforms.sky_bottom, uniforms.sky_top, height > 0.0);
+    return mix(pole, uniforms.sky_horizon, squared * squared * level);
 }

@@ -1,4 +1,4 @@
-// Draws the shadow atlas, and looks things up in it.
+// The shadow atlas: what covers its texels, and how they are looked up.
 
 @group(1) @binding(0) var shadow_atlas: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
@@ -7,24 +7,11 @@
 const CASCADE_TEXELS = 1024.0;
 const ATLAS_TEXELS = vec2f(3.0 * CASCADE_TEXELS, CASCADE_TEXELS);
 
-struct Caster {
-    @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) alpha: f32,
-}
-
-@vertex
-fn caster_vertex(vertex: Vertex) -> Caster {
-    return Caster(uniforms.clip_from_scene * vec4f(scene_position(vertex), 1.0), vertex.color.a);
-}
-
 // Covers as many of every four texels as alpha asks for. The filter below blurs that into an even shade.
-@fragment
-fn transparent_caster_fragment(caster: Caster) {
-    let texel = vec2u(caster.position.xy) & vec2u(1u);
+fn casts_shadow(position: vec4f, alpha: f32) -> bool {
+    let texel = vec2u(position.xy) & vec2u(1u);
     let rank = 2u * (texel.x ^ texel.y) + texel.y;
-    if caster.alpha * 4.0 < f32(rank) + 0.5 {
-        discard;
-    }
+    return alpha * 4.0 >= f32(rank) + 0.5;
 }
 
 // The part of the sun's light that reaches a surface, whose position and normal are in light space.

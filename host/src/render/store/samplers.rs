@@ -1,0 +1,34 @@
+//! One sampler for each way of sampling, since a device has room for few.
+
+use foldhash::HashMap;
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
+
+use crate::assets::model::{Sampling, Wrap};
+
+pub(super) const SMOOTH: Sampling =
+    Sampling { wrap: [Wrap::Repeat; 2], nearest_when_magnified: false, nearest_when_minified: false, mipmaps: true };
+
+#[derive(Default)]
+pub(super) struct Samplers(HashMap<Sampling, wgpu::Sampler>);
+
+impl Samplers {
+    pub fn get(&mut self, device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
+        let filter = |is_nearest| if is_nearest { FilterMode::Nearest } else { FilterMode::Linear };
+        let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => AddressMode::Repeat,
+            Wrap::Mirror => AddressMode::MirrorRepeat,
+            Wrap::Clamp => AddressMode::ClampToEdge,
+        });
+        let descriptor = wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: filter(sampling.nearest_when_magnified),
+            min_filter: filter(sampling.nearest_when_minified),
+            mipmap_filter: if sampling.mipmaps { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
+            // At 0 the image would always count as magnified.
+            lod_max_clamp: if sampling.mipmaps { 32.0 } else { 0.25 },
+            ..Default::default()
+        };
+        self.0.entry(sampling).or_insert_with(|| device.create_sampler(&descriptor)).clone()
+    }
+}
