@@ -8,6 +8,7 @@ use super::supervision::Ward;
 use super::{Game, interrupt};
 use crate::assets::Settings;
 use crate::assets::settings::SettingsWatch;
+use crate::audio::{Listener, Speakers};
 use crate::files::write_atomically;
 use crate::problems::Code;
 use crate::render::Renderer;
@@ -17,7 +18,11 @@ use crate::window::{Flow, Window};
 pub(super) struct Player {
     pub game: Game,
     pub ward: Option<Ward>,
+    /// Made when a script first listens.
+    pub listener: Option<Listener>,
     window: Option<Window>,
+    /// Used only with a window.
+    speakers: Speakers,
     /// Made when a picture is first asked for without a window.
     offscreen: Option<Renderer>,
     settings: SettingsWatch,
@@ -33,7 +38,9 @@ impl Player {
         settings: SettingsWatch,
         last_frame: u64,
     ) -> Self {
-        let mut player = Self { game, ward, window, offscreen: None, settings, last_frame, is_closed: false };
+        let (listener, speakers) = (None, Speakers::default());
+        let mut player =
+            Self { game, ward, listener, window, speakers, offscreen: None, settings, last_frame, is_closed: false };
         player.checkpoint();
         player
     }
@@ -47,6 +54,7 @@ impl Player {
 
     pub fn close(mut self) {
         self.ward.iter().for_each(Ward::say_closing);
+        self.speakers.close(&mut self.game.simulation);
         self.game.simulation.close();
     }
 
@@ -86,6 +94,7 @@ impl Player {
         self.game.step();
         if self.window.is_some() {
             self.game.capture();
+            self.speakers.follow(&mut self.game.simulation);
         }
         if self.ward.as_ref().is_some_and(|ward| ward.is_due(&self.game.simulation)) {
             self.checkpoint();

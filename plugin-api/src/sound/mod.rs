@@ -1,9 +1,7 @@
 //! Sound.
 
-use crate::component;
+mod component;
+mod playing;
 
-/// To do.
-#[component(of = "Sound")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Sound {}
+pub use component::{Sound, SoundGroup};
+pub use playing::Voice;

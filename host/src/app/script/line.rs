@@ -8,7 +8,7 @@ use super::input;
 use crate::problems::did_you_mean;
 
 const COMMANDS: &[&str] =
-    &["step", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot", "save", "load"];
+    &["step", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot", "listen", "save", "load"];
 
 pub enum Line<'a> {
     Step(u64),
@@ -22,6 +22,7 @@ pub enum Line<'a> {
     Dump,
     Stats,
     Screenshot(&'a Path),
+    Listen(u64, &'a Path),
     Save(&'a Path),
     Load(&'a Path),
 }
@@ -65,6 +66,10 @@ impl<'a> Line<'a> {
             "rescan" => alone(Self::Rescan)?,
             "dump" => alone(Self::Dump)?,
             "stats" => alone(Self::Stats)?,
+            "listen" => match (word(rest).0.parse(), word(rest).1) {
+                (Ok(frames), file) if !file.is_empty() => Self::Listen(frames, Path::new(unquoted(file))),
+                _ => return Err(usage("N FILE") + ", with a whole number of frames"),
+            },
             "save" => Self::Save(Path::new(needs("FILE")?)),
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),

@@ -3,6 +3,7 @@
 mod fields;
 mod input;
 mod line;
+mod listen;
 mod reports;
 
 use std::fs::File;
@@ -17,6 +18,7 @@ use serde_json::{Value as Json, json};
 use super::interrupt;
 use super::play::Player;
 use crate::files::read_text;
+use crate::frame::Simulation;
 use crate::platform;
 
 /// A larger script file, or a longer line on standard input, is refused.
@@ -124,7 +126,8 @@ pub fn gets_answer(line: &str) -> bool {
 fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
     let simulation = &mut player.game.simulation;
     match line {
-        Line::Step(frames) => return step(player, frames),
+        Line::Step(frames) => return step(player, frames, |_| {}),
+        Line::Listen(frames, file) => return listen::listen(player, frames, file),
         Line::Input(command, arguments) => {
             let events = input::events(command, arguments, simulation.bindings())?;
             events.into_iter().for_each(|event| simulation.push_input(event));
@@ -144,12 +147,13 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
 }
 
 /// Stops early once the game has ended. The answer then has `"ended"`.
-fn step(player: &mut Player, frames: u64) -> Result<Json, String> {
+fn step(player: &mut Player, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json, String> {
     for _ in 0..frames {
         if player.is_over() {
             break;
         }
         player.step();
+        after_each(&player.game.simulation);
         player.show(1.0)?;
     }
     let frame = player.game.simulation.frame();

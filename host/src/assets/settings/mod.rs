@@ -2,6 +2,7 @@
 
 mod bindings;
 mod buttons;
+mod sound;
 mod watch;
 
 use std::ops::RangeInclusive;
@@ -11,6 +12,7 @@ pub use bindings::{AXIS_LIMIT, Axis, Bindings, DEAD_ZONE, Stick};
 pub use buttons::{button_named, button_names, pad_button};
 use glam::UVec2;
 use kumiki::Field;
+use sound::SoundSettings;
 pub use watch::SettingsWatch;
 
 use crate::assets::source::{Checker, Source, offset_of};
@@ -19,6 +21,8 @@ pub const SETTINGS_FILE: &str = "kumiki.toml";
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=1000.0;
 const HANG_SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
+const VOICES: RangeInclusive<f64> = 1.0..=256.0;
+const VOLUMES: RangeInclusive<f64> = 0.0..=16.0;
 pub const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
 
 #[derive(Clone, Debug, Field)]
@@ -31,6 +35,7 @@ pub struct Settings {
     /// How long one call into a plugin may take before it counts as an endless loop.
     pub hang_seconds: Option<f64>,
     pub window: WindowSettings,
+    pub sound: SoundSettings,
     #[field(skip)]
     pub bindings: Bindings,
 }
@@ -43,6 +48,7 @@ impl Default for Settings {
             frame_rate: 60.0,
             hang_seconds: None,
             window: WindowSettings::default(),
+            sound: SoundSettings::default(),
             bindings: Bindings::default(),
         }
     }
@@ -81,7 +87,9 @@ impl Settings {
         let mut limit = |key: &str, name: &str, value: Option<f64>, range: RangeInclusive<f64>| {
             if value.is_some_and(|value| !range.contains(&value)) {
                 let message = format_args!("`{name}` must be from {} to {}", range.start(), range.end());
-                checker.error(offset_of(source.root(), key), message);
+                let table = source.root().get(key).and_then(toml_edit::Item::as_table_like);
+                let inner = table.zip(name.split_once('.')).map(|(table, (_, key))| offset_of(table, key));
+                checker.error(inner.unwrap_or_else(|| offset_of(source.root(), key)), message);
             }
         };
         limit("frame_rate", "frame_rate", Some(settings.frame_rate), FRAME_RATES);
@@ -90,6 +98,10 @@ impl Settings {
         limit("window", "window.height", Some(settings.window.height.into()), WINDOW_SIDES);
         for side in settings.window.resolution.iter().flat_map(UVec2::to_array) {
             limit("window", "window.resolution", Some(side.into()), WINDOW_SIDES);
+        }
+        limit("sound", "sound.voices", Some(settings.sound.voices.into()), VOICES);
+        for (key, volume) in SoundSettings::VOLUME_KEYS.into_iter().zip(settings.sound.volumes()) {
+            limit("sound", &format!("sound.{key}"), Some(volume.into()), VOLUMES);
         }
         checker.finish(settings).map_err(|errors| errors.join("\n"))
     }

@@ -1,0 +1,50 @@
+//! kira, with its renderer in the hands of whoever wants samples: a device or a script.
+
+use std::convert::Infallible;
+
+use kira::backend::{Backend, Renderer};
+use kira::track::MainTrackBuilder;
+use kira::{AudioManager, AudioManagerSettings};
+
+/// Voices that have been cut off or have run out sound for a moment longer, so kira needs this many for each.
+const ROOM_PER_VOICE: usize = 4;
+
+pub(super) type Manager = AudioManager<Handover>;
+
+pub(super) struct Handover(Option<Renderer>);
+
+impl Backend for Handover {
+    /// The sample rate.
+    type Settings = u32;
+    type Error = Infallible;
+
+    fn setup(rate: u32, _internal_buffer_size: usize) -> Result<(Self, u32), Infallible> {
+        Ok((Self(None), rate))
+    }
+
+    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
+        self.0 = Some(renderer);
+        Ok(())
+    }
+}
+
+/// Where the mixed samples come out.
+pub(super) struct Tap(Renderer);
+
+impl Tap {
+    pub fn fill(&mut self, samples: &mut [f32], channels: u16) {
+        self.0.on_start_processing();
+        self.0.process(samples, channels);
+    }
+}
+
+pub(super) fn open(rate: u32, voices: u32) -> (Manager, Tap) {
+    let Ok(mut manager) = Manager::new(AudioManagerSettings {
+        main_track_builder: MainTrackBuilder::new().sound_capacity(voices as usize * ROOM_PER_VOICE + 16),
+        backend_settings: rate,
+        capacities: kira::Capacities::default(),
+        internal_buffer_size: 128,
+    });
+    let renderer = manager.backend_mut().0.take().expect("a manager starts its backend");
+    (manager, Tap(renderer))
+}

@@ -1,0 +1,43 @@
+//! Mixes the game's sound frame by frame, with no device and no clock but the game's.
+
+use super::backend::{self, Tap};
+use super::mixer::Mixer;
+use crate::assets::sound::SoundFile;
+use crate::frame::Simulation;
+
+pub struct Listener {
+    mixer: Mixer,
+    tap: Tap,
+    /// The last frame that was mixed.
+    frame: u64,
+}
+
+impl Listener {
+    pub const RATE: u32 = 48_000;
+
+    /// It hears the frames after this one. Sounds that are playing go on from where they are.
+    pub fn new(simulation: &Simulation) -> Self {
+        let (manager, tap) = backend::open(Self::RATE, simulation.settings().sound.voices);
+        let mut mixer = Mixer::default();
+        mixer.connect(manager);
+        Self { mixer, tap, frame: simulation.frame() }
+    }
+
+    /// Whether it has heard every frame so far.
+    pub fn is_current(&self, simulation: &Simulation) -> bool {
+        self.frame == simulation.frame()
+    }
+
+    /// Appends the last frame's samples, left and right in turn, once every file in it has arrived.
+    pub fn hear(&mut self, simulation: &Simulation, samples: &mut Vec<f32>) {
+        for playback in simulation.playbacks() {
+            _ = simulation.assets().wait::<SoundFile>(playback.sound.path);
+        }
+        self.mixer.follow(simulation);
+        self.frame = simulation.frame();
+        let until = |frame: u64| (frame as f64 * f64::from(Self::RATE) / simulation.settings().frame_rate).round();
+        let (start, count) = (samples.len(), until(self.frame) - until(self.frame.saturating_sub(1)));
+        samples.resize(start + 2 * count as usize, 0.0);
+        self.tap.fill(&mut samples[start..], 2);
+    }
+}

@@ -1,0 +1,164 @@
+//! Keeps kira's sounds in step with the simulation's voices.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kira::sound::static_sound::{StaticSoundHandle, StaticSoundSettings};
+use kira::sound::{PlaybackPosition, PlaybackState, Region};
+use kira::{Decibels, Panning, PlaybackRate, Tween};
+use kumiki::Layer;
+
+use super::backend::Manager;
+use crate::assets::Loaded;
+use crate::assets::sound::SoundFile;
+use crate::frame::Simulation;
+use crate::frame::sounds::Playback;
+
+/// An abrupt change takes this long, so that it does not click.
+const SMOOTHING: Duration = Duration::from_millis(5);
+
+/// How many seconds after its end a sound that is still waiting for its file or the device is given up.
+const PATIENCE_SECONDS: u64 = 2;
+
+#[derive(Default)]
+pub(super) struct Mixer {
+    /// Without one, every channel waits.
+    manager: Option<Manager>,
+    channels: Vec<Channel>,
+    loads: u64,
+}
+
+/// A voice, from when the simulation starts it until it has been heard. It stops when this is dropped.
+struct Channel {
+    /// As kira was last told.
+    playback: Playback,
+    /// Where in the file to begin, however late that is.
+    start: f64,
+    /// The last frame that had the voice.
+    frame: u64,
+    playing: Option<(StaticSoundHandle, Arc<SoundFile>)>,
+}
+
+impl Mixer {
+    pub fn connect(&mut self, manager: Manager) {
+        self.manager = Some(manager);
+    }
+
+    /// After each frame.
+    pub fn follow(&mut self, simulation: &Simulation) {
+        if std::mem::replace(&mut self.loads, simulation.loads()) != self.loads {
+            self.channels.clear();
+        }
+        let (frame, step) = (simulation.frame(), Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
+        // A voice that a scene or a save has brought in after the frame has no sound until the next.
+        for &playback in simulation.playbacks().iter().filter(|playback| playback.heard.is_some()) {
+            match self.channels.iter_mut().find(|channel| channel.playback.voice == playback.voice) {
+                Some(channel) => channel.change(playback, frame, step),
+                None => {
+                    let start = playback.heard.unwrap_or_default().position;
+                    self.channels.push(Channel { playback, start, frame, playing: None });
+                }
+            }
+        }
+        self.channels.retain(|channel| channel.frame == frame || channel.has_tail(simulation));
+        let Some(manager) = &mut self.manager else { return };
+        for channel in &mut self.channels {
+            if let Loaded::Ready(file) = simulation.assets().get::<SoundFile>(channel.playback.sound.path) {
+                channel.offer(file, manager, step);
+            }
+        }
+    }
+}
+
+impl Channel {
+    /// A sound that has run out on the game's clock may have begun late, and is heard to its end.
+    fn has_tail(&self, simulation: &Simulation) -> bool {
+        let Playback { layer, heard, .. } = self.playback;
+        let is_unheard = match &self.playing {
+            Some((handle, _)) => handle.state() != PlaybackState::Stopped,
+            None => simulation.frame() <= self.frame + PATIENCE_SECONDS * simulation.frames_per_second(),
+        };
+        let has_layer = layer == Layer::NONE || simulation.world().layers.get(layer).is_some();
+        heard.is_some_and(|heard| heard.ran_out && !heard.is_paused) && is_unheard && has_layer
+    }
+
+    /// Starts the sound, or switches a loop over to a new version of its file.
+    fn offer(&mut self, file: Arc<SoundFile>, manager: &mut Manager, step: Duration) {
+        let (sound, heard) = (self.playback.sound, self.playback.heard.unwrap_or_default());
+        let start = match &self.playing {
+            _ if heard.is_paused => return,
+            None => self.start,
+            Some((_, old)) if sound.looping && !Arc::ptr_eq(old, &file) => heard.position,
+            Some(_) => return,
+        };
+        let (start, length) = ((start * f64::from(file.data.sample_rate)).round() as usize, file.data.num_frames());
+        let settings = StaticSoundSettings {
+            start_position: PlaybackPosition::Samples(if sound.looping {
+                start % length
+            } else {
+                start.min(length - 1)
+            }),
+            loop_region: region(sound.looping),
+            volume: decibels(heard.gains[0]).into(),
+            playback_rate: PlaybackRate(sound.pitch.into()).into(),
+            panning: Panning(sound.pan).into(),
+            ..StaticSoundSettings::default()
+        };
+        // If kira has no room, the next frame tries again.
+        if let Ok(mut handle) = manager.play(file.data.with_settings(settings)) {
+            handle.set_volume(decibels(heard.gains[1]), over(step));
+            self.stop();
+            self.playing = Some((handle, file));
+        }
+    }
+
+    fn change(&mut self, playback: Playback, frame: u64, step: Duration) {
+        let before = std::mem::replace(&mut self.playback, playback);
+        self.frame = frame;
+        let (Some((handle, _)), Some(was), Some(heard)) = (&mut self.playing, before.heard, playback.heard) else {
+            return;
+        };
+        let (old, new, [gain_before, gain]) = (before.sound, playback.sound, heard.gains);
+        if gain != was.gains[1] {
+            handle.set_volume(decibels(gain), over(if gain == gain_before { SMOOTHING } else { step }));
+        }
+        if new.pitch != old.pitch {
+            handle.set_playback_rate(PlaybackRate(new.pitch.into()), over(SMOOTHING));
+        }
+        if new.pan != old.pan {
+            handle.set_panning(Panning(new.pan), over(SMOOTHING));
+        }
+        if new.looping != old.looping {
+            handle.set_loop_region(region(new.looping));
+        }
+        // kira loses the order of a resume and a pause within one buffer, so a pause is a stop and a new start.
+        if heard.is_paused {
+            self.stop();
+            self.start = heard.position;
+        }
+    }
+
+    fn stop(&mut self) {
+        if let Some((mut handle, _)) = self.playing.take() {
+            handle.stop(over(SMOOTHING));
+        }
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn decibels(gain: f32) -> Decibels {
+    Decibels((20.0 * gain.log10()).max(Decibels::SILENCE.0))
+}
+
+fn over(duration: Duration) -> Tween {
+    Tween { duration, ..Tween::default() }
+}
+
+fn region(looping: bool) -> Option<Region> {
+    looping.then(|| Region::from(..))
+}

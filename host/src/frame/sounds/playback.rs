@@ -1,0 +1,107 @@
+//! One voice on the game's clock.
+
+use kumiki::{Field, Layer, Sound, Voice};
+
+/// Sums of frame times fall this short of a length that they should meet.
+const ROUNDING: f64 = 1e-7;
+
+/// Field names here are part of the save format.
+#[derive(Clone, Copy, Default, Field)]
+pub struct Playback {
+    pub voice: Voice,
+    /// There may be none.
+    pub layer: Layer,
+    /// Its volume is the one that is being faded to.
+    pub sound: Sound,
+    /// Seconds into the file.
+    pub(super) position: f64,
+    volume: Ramp,
+    /// Rises at the start, and falls at a stop.
+    envelope: Ramp,
+    /// It ended in the last frame, and stays only for that frame to be heard.
+    pub(super) is_over: bool,
+    /// There is none until it has had a frame.
+    #[field(skip)]
+    pub heard: Option<Heard>,
+}
+
+/// What there is to hear of a voice in the last frame.
+#[derive(Clone, Copy, Default)]
+pub struct Heard {
+    /// Seconds into the file at the frame's start.
+    pub position: f64,
+    /// At the frame's start and end, with the group's and the master volume.
+    pub gains: [f32; 2],
+    pub is_paused: bool,
+    /// It has come to the end of its file, rather than being stopped.
+    pub ran_out: bool,
+}
+
+#[derive(Clone, Copy, Default, Field)]
+struct Ramp {
+    value: f64,
+    target: f64,
+    seconds_left: f64,
+}
+
+impl Ramp {
+    fn toward(self, target: f32, seconds: f32) -> Self {
+        let value = if seconds > 0.0 { self.value } else { target.into() };
+        Self { value, target: target.into(), seconds_left: seconds.into() }
+    }
+
+    fn advance(&mut self, seconds: f64) {
+        if self.seconds_left > seconds + ROUNDING {
+            self.value += (self.target - self.value) * seconds / self.seconds_left;
+            self.seconds_left -= seconds;
+        } else {
+            (self.value, self.seconds_left) = (self.target, 0.0);
+        }
+    }
+}
+
+impl Playback {
+    pub(super) fn new(voice: Voice, layer: Layer, sound: Sound) -> Self {
+        let volume = Ramp::default().toward(sound.volume, 0.0);
+        Self { voice, layer, sound, volume, envelope: Ramp::default().toward(1.0, sound.fade_in), ..Self::default() }
+    }
+
+    pub(super) fn fade_to(&mut self, volume: f32, seconds: f32) {
+        self.sound.volume = volume;
+        self.volume = self.volume.toward(volume, seconds);
+    }
+
+    /// Asking again can only hasten the end, so it is safe to ask in every frame.
+    pub(super) fn stop(&mut self, seconds: f32) {
+        if !self.is_stopping() || f64::from(seconds) < self.envelope.seconds_left {
+            self.envelope = self.envelope.toward(0.0, seconds);
+        }
+    }
+
+    pub(super) fn is_stopping(&self) -> bool {
+        self.envelope.target == 0.0
+    }
+
+    /// Whether it has been stopped, and its fade is done.
+    pub(super) fn has_stopped(&self) -> bool {
+        self.is_stopping() && self.envelope.seconds_left == 0.0
+    }
+
+    /// `length` is none while the file cannot be read. A loop then waits in silence for it to be mended.
+    pub(super) fn advance(&mut self, seconds: f64, length: Option<f64>, is_layer_paused: bool, loudness: f32) {
+        let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * loudness;
+        let (position, gain_before, is_paused) = (self.position, gain(self), is_layer_paused || self.sound.paused);
+        if !is_paused {
+            self.volume.advance(seconds);
+            self.envelope.advance(seconds);
+            self.position += seconds * f64::from(self.sound.pitch);
+        }
+        if self.sound.looping {
+            self.position = length.map_or(0.0, |length| self.position % length);
+        }
+        let ran_out = !self.sound.looping && length.is_none_or(|length| self.position + ROUNDING >= length);
+        // A fade that stands still would never end.
+        self.is_over = ran_out || self.has_stopped() || (is_paused && self.is_stopping());
+        self.heard = Some(Heard { position, gains: [gain_before, gain(self)], is_paused, ran_out });
+    }
+}
