@@ -127,7 +127,7 @@ impl Simulation {
             animations: animation::Animations::default(),
             debug_lines: debug_lines::DebugLines::default(),
             screen: screen::Screen::default(),
-            sounds: sounds::Sounds::default(),
+            sounds: sounds::Sounds::new(&options.settings),
             options,
             problems: Problems::default(),
             runners: Vec::new(),

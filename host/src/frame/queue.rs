@@ -192,6 +192,7 @@ impl Simulation {
             }
             Action::Add(_, datum) | Action::Send(_, datum) | Action::Broadcast(datum) => self.world.discard(datum),
             Action::Patch(_, patch) => self.discard_patch(patch),
+            Action::Sound(command) => self.sounds.undo(command),
             Action::AddLayer(layer) if self.world.layers.get(layer).is_some() => self.world.remove_layer(layer),
             _ => {}
         }

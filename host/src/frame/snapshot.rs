@@ -6,6 +6,7 @@ use kumiki::{Field, Object};
 use rand_pcg::Pcg32;
 
 use super::Simulation;
+use super::input::WindowCommand;
 use super::instances::InstancesImage;
 use super::lifecycle::{Marks, ObjectSet};
 use super::registry::Plugin;
@@ -29,6 +30,7 @@ struct Snapshot {
     instances: InstancesImage,
     screen: ScreenImage,
     sounds: SoundsImage,
+    is_cursor_grabbed: bool,
 }
 
 #[derive(Default, Field)]
@@ -67,6 +69,7 @@ impl Simulation {
             instances: self.instances_image(),
             screen: self.screen_image(),
             sounds: self.sounds_image(),
+            is_cursor_grabbed: self.input_state().is_cursor_grabbed,
         }))
     }
 
@@ -88,6 +91,7 @@ impl Simulation {
         self.restore_instances(snapshot.instances);
         self.restore_screen(snapshot.screen);
         self.restore_sounds(snapshot.sounds);
+        self.apply_window(WindowCommand::GrabCursor(snapshot.is_cursor_grabbed));
         self.hand_over_routines(Some(&unchanged));
         Migrations::from(tallies).report_losses(&mut self.problems);
         self.loads += 1;
