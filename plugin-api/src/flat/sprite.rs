@@ -135,6 +135,6 @@ impl SpriteAnimation {
 
 impl Default for SpriteAnimation {
     fn default() -> Self {
-        Self { count: 0, ..Self::new(0..1, 10.0) }
+        Self { first: 0, count: 0, fps: 10.0, looping: true, finished: false, progress: 0.0 }
     }
 }
