@@ -18,6 +18,7 @@ mod describe;
 mod extract;
 mod files;
 mod frame;
+mod mods;
 mod platform;
 mod plugins;
 mod problems;

@@ -32,6 +32,7 @@ mod messages;
 mod migration;
 mod model;
 mod models;
+mod mods;
 mod needs;
 mod physics;
 mod prefabs;

@@ -46,6 +46,7 @@ fn the_example_settings_and_scene_load() {
     let [scene, prefab, instance] = code_blocks(&page("docs/assets.md"), "toml").try_into().unwrap();
     let game = Game::new(&(scene + &instance), &[]);
     game.write("assets/prefabs/cart.toml", prefab);
+    game.write("mods/example/mod.toml", code_blocks(&page("docs/mods.md"), "toml").concat());
     game.write("kumiki.toml", settings);
     let mut session = game.start();
     assert_eq!(session.object_names(), ["cart", "lamp", "red cart", "wheel"]);

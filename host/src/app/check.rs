@@ -11,6 +11,7 @@ use crate::assets::model::{ModelFile, check_clip};
 use crate::assets::template::{Catalog, Outside, Shelf, Template, scene_file};
 use crate::assets::{AssetKind, Library, SETTINGS_FILE, Source, within};
 use crate::frame::Simulation;
+use crate::mods::{Mod, describe_overrides};
 use crate::platform;
 use crate::problems::{Code, Problems};
 use crate::values::{Conformer, NoNames};
@@ -35,13 +36,15 @@ pub fn check(dir: &Path) -> Result<bool, String> {
         let settings = within(&dir, SETTINGS_FILE);
         inspection.report(Code::SceneError, format!("{error} (the first scene in {})", settings.display()));
     }
-    let (scenes, prefabs) = inspection.templates(simulation.world());
+    let (scenes, prefabs) = inspection.templates(simulation.world(), &game.mods.active);
     for (type_name, asset) in defaults {
         inspection.asset(asset, &type_name, &format!("the default of `{type_name}`"));
     }
     inspection.letter_case();
     inspection.library.take_flaws().into_iter().for_each(|flaw| inspection.report_flaw(flaw));
     inspection.unnamed_files();
+    game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
+    describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
     let count = simulation.problems.all().len() + inspection.problems.all().len();
     let plugins = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).count();
     if inspection.problems.all().iter().any(|problem| problem.code == Code::TypeAbsent)
@@ -79,7 +82,7 @@ struct Inspection<'a> {
 
 impl Inspection<'_> {
     /// Returns how many scenes and prefabs there are.
-    fn templates(&mut self, world: &World) -> (usize, usize) {
+    fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
         let [scenes, prefabs]: [Vec<Asset>; 2] = ["scenes", "prefabs"].map(|folder| {
             let files = self.library.folders().list(folder);
             files.iter().filter(|file| file.ends_with(".toml")).map(Asset::from).collect()
@@ -87,7 +90,7 @@ impl Inspection<'_> {
         // The first reading finds out what there is, so that the second can tell which names lead nowhere.
         let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
         let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
-        for (template, _) in read_all(&scenes, &prefabs, shelf, &|_| true) {
+        for (template, _) in read_all(&scenes, &prefabs, mods, shelf, &|_| true) {
             let is_persistent = |layer: usize| template.layers.get(layer).is_some_and(|(_, it)| it.persistent);
             let layers = template.layers.iter().enumerate().map(|(index, it)| (Outside::Layer(it.0.clone()), index));
             for (name, layer) in
@@ -98,7 +101,7 @@ impl Inspection<'_> {
             }
         }
         let shelf = Shelf { prefabs_may_name: &|name| is_among(name, &anywhere), ..shelf };
-        for (template, errors) in read_all(&scenes, &prefabs, shelf, &|name| is_among(name, &persistent)) {
+        for (template, errors) in read_all(&scenes, &prefabs, mods, shelf, &|name| is_among(name, &persistent)) {
             errors.into_iter().for_each(|error| self.report(Code::SceneError, error));
             self.template(&template);
         }
@@ -190,10 +193,11 @@ impl Inspection<'_> {
 fn read_all(
     scenes: &[Asset],
     prefabs: &[Asset],
+    mods: &[Mod],
     shelf: Shelf<'_>,
     scenes_may_name: &dyn Fn(&Outside) -> bool,
 ) -> Vec<(Template, Vec<String>)> {
-    let mut catalog = Catalog::default();
+    let mut catalog = Catalog::with_changes(mods.iter().map(|it| it.source.clone()).collect());
     let sources = scenes.iter().filter_map(|&file| shelf.library.wait::<Source>(file).ok());
     let mut all: Vec<_> = sources.map(|source| catalog.scene(&source, shelf, scenes_may_name)).collect();
     all.extend(prefabs.iter().filter_map(|&file| catalog.read_prefab(file, shelf)));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 
+use super::mods::Mods;
 use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
 use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
@@ -30,8 +31,9 @@ pub struct GameOptions {
 pub struct Game {
     pub simulation: Simulation,
     loader: Loader,
-    scout: Scout,
-    builder: Option<AutoBuilder>,
+    pub(super) scout: Scout,
+    pub(super) mods: Mods,
+    pub(super) builder: Option<AutoBuilder>,
     extractor: Extractor,
     /// How many loads had been made when the extractor last looked.
     extracted_loads: u64,
@@ -51,21 +53,28 @@ impl Game {
         let (folders, size) = (AssetFolders::new(&dir), settings.window);
         let mut simulation = Simulation::new(SimulationOptions { folders, settings, profile, seed, parallel });
         simulation.push_input(InputEvent::Resize(Vec2::new(size.width as f32, size.height as f32)));
+        let mods = Mods::new(&dir, vetter.clone());
         let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
             format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
         })?;
         let builder = builds.then(|| AutoBuilder::start(&dir));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
-        Ok(Self { simulation, loader, scout, builder, extractor, extracted_loads: 0 })
+        Ok(Self { simulation, loader, scout, mods, builder, extractor, extracted_loads: 0 })
     }
 
     /// Takes in the changes that are ready, and runs one frame.
     pub fn step(&mut self) {
-        while let Some(outcome) = self.builder.as_ref().and_then(AutoBuilder::poll) {
+        while let Some(outcome) = { self.builders().find_map(AutoBuilder::poll) } {
             self.note_build(outcome);
         }
+        let mut reviews_mods = self.mods.watch.poll();
         while let Some(changes) = self.scout.poll() {
             self.apply(changes);
+            // A plugin that has arrived may be what a mod needs.
+            reviews_mods |= !self.mods.skipped.is_empty();
+        }
+        if reviews_mods {
+            self.review_mods();
         }
         self.simulation.update_assets();
         self.simulation.step();
@@ -77,10 +86,21 @@ impl Game {
             self.note_build(outcome);
         }
         self.rescan_libraries();
+        if !self.mods.builders.is_empty() {
+            let outcomes: Vec<_> = self.mods.builders.values().flat_map(AutoBuilder::settle).collect();
+            outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
+            self.rescan_scout();
+        }
         self.simulation.rescan_assets();
     }
 
+    /// The game's own come first, because mods may need them.
     pub(super) fn rescan_libraries(&mut self) {
+        self.rescan_scout();
+        self.review_mods();
+    }
+
+    pub(super) fn rescan_scout(&mut self) {
         for changes in self.scout.rescan() {
             self.apply(changes);
         }
@@ -106,6 +126,10 @@ impl Game {
         self.draw_list(1.0);
         self.simulation.settle_assets();
         self.draw_list(1.0)
+    }
+
+    fn builders(&self) -> impl Iterator<Item = &AutoBuilder> {
+        self.builder.iter().chain(self.mods.builders.values())
     }
 
     fn apply(&mut self, changes: Changes) {

@@ -4,6 +4,7 @@ mod check;
 mod game;
 mod interrupt;
 mod launch;
+mod mods;
 mod pace;
 mod play;
 mod profile;

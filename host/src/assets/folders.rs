@@ -18,6 +18,22 @@ impl AssetFolders {
         Self { game: game.to_owned(), roots: vec![within(game, "assets")] }
     }
 
+    /// The same under the assets of mods, of which a later one hides an earlier one.
+    pub fn under(mut self, overlays: impl IntoIterator<Item = PathBuf>) -> Self {
+        overlays.into_iter().for_each(|overlay| self.roots.insert(0, overlay));
+        self
+    }
+
+    /// The folders beneath the one that has this file, if it hides another there.
+    pub fn beneath(&self, path: &str) -> Option<Self> {
+        let candidates = self.candidates(path).ok()?;
+        let mut holders = (0..candidates.len()).filter(|&place| candidates[place].exists());
+        let (top, _) = holders.next().zip(holders.next())?;
+        let mut roots = self.roots.clone();
+        roots.remove(top);
+        Some(Self { game: self.game.clone(), roots })
+    }
+
     /// Every file that the path could mean, in order.
     pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>, String> {
         let path = resolve_dots(path)?;

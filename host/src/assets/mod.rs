@@ -17,5 +17,5 @@ pub use image::{Encoding, IMAGE_FILE_LIMIT, Image};
 pub use kind::AssetKind;
 pub use library::{Content, FILE_LIMIT, Library, Loaded, Reading};
 pub use settings::{SETTINGS_FILE, Settings};
-pub use source::{Checker, Source};
+pub use source::{Checker, Source, offset_of};
 pub use template::{OBJECT_KEYS, check_time_scale};

@@ -67,6 +67,10 @@ impl Source {
         self.document.as_table()
     }
 
+    pub fn text(&self) -> &str {
+        self.document.raw()
+    }
+
     /// As a file is for a moment while it is being saved.
     pub fn is_blank(&self) -> bool {
         self.document.raw().trim().is_empty()

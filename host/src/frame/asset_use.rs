@@ -1,6 +1,9 @@
 //! Which assets the world uses, and taking in those that have changed.
 
+use std::sync::Arc;
+
 use super::Simulation;
+use crate::assets::{AssetFolders, Source};
 
 /// An asset that nothing has used for this many seconds of game time is freed.
 const IDLE_SECONDS: u64 = 10;
@@ -30,6 +33,14 @@ impl Simulation {
         self.settle_assets();
         // A scene or prefab that has changed may name new files.
         self.settle_assets();
+    }
+
+    /// Between frames: takes assets from other folders, and changes to prefabs from these files, in order.
+    pub fn overlay(&mut self, folders: AssetFolders, changes: Vec<Arc<Source>>) {
+        self.assets.set_folders(folders);
+        self.assets.finish_loading();
+        self.change_prefabs(changes);
+        self.update_assets();
     }
 
     /// Once a second.

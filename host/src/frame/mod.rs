@@ -29,6 +29,7 @@ mod switch;
 mod switch_report;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -43,6 +44,7 @@ use kumiki::{Draw, Layer, Object};
 use queue::Action;
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
+use semver::Version;
 pub use standing::Standing;
 
 use crate::assets::{AssetFolders, Library, Settings};
@@ -203,6 +205,11 @@ impl Simulation {
     /// Every plugin that has been loaded, also those that are gone again.
     pub fn plugins(&self) -> &[Plugin] {
         self.registry.real_plugins()
+    }
+
+    /// The plugins that are running.
+    pub fn plugin_versions(&self) -> BTreeMap<String, Version> {
+        self.registry.modules().into_iter().map(|(name, module)| (name, module.version.clone())).collect()
     }
 
     pub fn coroutine_count(&self) -> usize {

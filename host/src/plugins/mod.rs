@@ -9,4 +9,4 @@ mod needs;
 pub use library::{Purpose, open_library};
 pub use loader::{Loader, Switch};
 pub use module::Module;
-pub use needs::hold_back_needy;
+pub use needs::{Need, hold_back_needy};

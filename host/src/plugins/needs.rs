@@ -1,6 +1,7 @@
 //! What a plugin needs before it can run.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::rc::Rc;
 
 use semver::{Version, VersionReq};
@@ -15,7 +16,7 @@ pub struct Need {
 
 impl Need {
     /// Reads `name` or `name requirement`.
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let end = text.find(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).unwrap_or(text.len());
         let (plugin, requirement) = (text[..end].replace('-', "_"), text[end..].trim());
         match (!requirement.is_empty()).then(|| VersionReq::parse(requirement)).transpose() {
@@ -24,6 +25,14 @@ impl Need {
                 "it needs {text:?}, which is not a plugin's name with perhaps a version; write \"shop\" or \"shop 1.2\""
             )),
         }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.plugin
+    }
+
+    pub fn accepts(&self, version: &Version) -> bool {
+        self.versions.as_ref().is_none_or(|versions| versions.matches(version))
     }
 
     /// Says what is lacking, if anything.
@@ -37,6 +46,13 @@ impl Need {
             )),
             _ => None,
         }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.plugin)?;
+        self.versions.iter().try_for_each(|versions| write!(formatter, " {versions}"))
     }
 }
 

@@ -39,6 +39,7 @@ codes! {
     MigrationFailed "migration-failed"
     MigrationLoss "migration-loss"
     MissingComponent "missing-component"
+    ModSkipped "mod-skipped"
     NoDevice "no-device"
     OrderCycle "order-cycle"
     ParentCycle "parent-cycle"

@@ -73,6 +73,7 @@ pub fn stats(player: &mut Player) -> Json {
         "draw_calls": draw_calls,
         "gpu_resources": gpu_resources,
         "plugins": plugins.collect::<Json>(),
+        "mods": player.game.mods.active.iter().map(|it| it.name.as_str()).collect::<Json>(),
         "waiting": waiting.collect::<Json>(),
         "problems": problems.collect::<Json>(),
     })

@@ -87,6 +87,17 @@ impl Library {
         Self { folders: Arc::new(folders), shelves: RefCell::new(shelves), watch }
     }
 
+    /// One for a short look, which notices no change.
+    pub fn unwatched(folders: AssetFolders) -> Self {
+        Self { folders: Arc::new(folders), shelves: RefCell::default(), watch: None }
+    }
+
+    /// Reloads everything from other folders.
+    pub fn set_folders(&mut self, folders: AssetFolders) {
+        self.folders = Arc::new(folders);
+        self.reload(|_| true);
+    }
+
     pub fn folders(&self) -> &AssetFolders {
         &self.folders
     }
@@ -204,9 +215,13 @@ impl Library {
     }
 
     fn reload_changed(&self, report: &BTreeMap<PathBuf, Seen>) {
-        let shelves = &mut *self.shelves.borrow_mut();
         let has_changed = |(file, seen): &(PathBuf, Seen)| report.get(file).is_some_and(|now| now.differs_from(seen));
-        let stale = shelves.entries.iter().filter(|(_, entry)| entry.files.iter().any(has_changed));
+        self.reload(|entry| entry.files.iter().any(has_changed));
+    }
+
+    fn reload(&self, is_stale: impl Fn(&Entry) -> bool) {
+        let shelves = &mut *self.shelves.borrow_mut();
+        let stale = shelves.entries.iter().filter(|(_, entry)| is_stale(entry));
         let mut stale: Vec<_> = stale.map(|(&key, entry)| (entry.asset, key, entry.load)).collect();
         stale.sort_by_key(|&(asset, ..)| asset);
         for (asset, key, load) in stale {

@@ -75,7 +75,20 @@ pub(super) struct Outcome {
 
 pub(super) type Load = fn(Asset, &AssetFolders) -> Outcome;
 
+/// A mod's file that cannot be loaded is passed over for the one that it hides.
 pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
+    let mut outcome = load_topmost::<T>(asset, folders);
+    if let Err(error) = &outcome.content
+        && let Some(mut hidden) = folders.beneath(asset.path()).map(|beneath| load::<T>(asset, &beneath))
+    {
+        hidden.warnings.insert(0, error.clone());
+        hidden.files.append(&mut outcome.files);
+        return hidden;
+    }
+    outcome
+}
+
+fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
     let mut reading = Reading { folders, files: Vec::new(), warnings: Vec::new() };
     let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut reading))));
     let loaded = loaded.unwrap_or_else(|_| Err("it is damaged, and its decoder gave up; export it again".to_owned()));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::Asset;
+use toml_edit::Item;
 
 use super::reader::Reader;
 use super::{Outside, Template};
@@ -66,11 +67,17 @@ pub struct Catalog {
     known: HashMap<u32, (Asset, Known)>,
     /// The prefabs being read, outermost first, each with the cycle that it is part of.
     open: Vec<(Asset, Option<String>)>,
+    /// The `mod.toml` of each active mod, in order.
+    pub changes: Vec<Arc<Source>>,
     /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
     pub fresh_errors: Vec<String>,
 }
 
 impl Catalog {
+    pub fn with_changes(changes: Vec<Arc<Source>>) -> Self {
+        Self { changes, ..Self::default() }
+    }
+
     /// A scene and its mistakes. `allows` says what it may name without having it.
     pub fn scene(
         &mut self,
@@ -78,7 +85,8 @@ impl Catalog {
         shelf: Shelf<'_>,
         allows: &dyn Fn(&Outside) -> bool,
     ) -> (Template, Vec<String>) {
-        let reader = Reader { source, prefab: None, world: shelf.world, allows, error_limit: shelf.error_limit };
+        let reader =
+            Reader { source, prefab: None, changes: &[], world: shelf.world, allows, error_limit: shelf.error_limit };
         reader.read(&mut |file| Ok(self.prefab(file, shelf)))
     }
 
@@ -107,7 +115,16 @@ impl Catalog {
         let source = shelf.library.wait::<Source>(file).ok()?;
         let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
         self.open.push((file, None));
-        let reader = Reader { source: &source, prefab: Some(short_name(file)), world, allows, error_limit };
+        let all_changes = self.changes.clone();
+        let changes = all_changes.iter().flat_map(|source| {
+            let tables =
+                source.root().get("prefabs").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+            tables
+                .filter(|(name, _)| prefab_file(name) == file)
+                .filter_map(move |(_, it)| Some((source, it.as_table_like()?)))
+        });
+        let changes = &changes.collect::<Vec<_>>();
+        let reader = Reader { source: &source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
         let (template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
         errors.extend(self.open.pop().and_then(|(_, cycle)| cycle));
         Some((template, errors))

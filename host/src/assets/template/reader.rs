@@ -26,6 +26,8 @@ pub(super) struct Reader<'a> {
     pub source: &'a Arc<Source>,
     /// The name of the prefab, if the file is one.
     pub prefab: Option<&'a str>,
+    /// What mods write over the prefab, in order.
+    pub changes: &'a [(&'a Arc<Source>, &'a dyn TableLike)],
     pub world: &'a World,
     pub allows: &'a dyn Fn(&Outside) -> bool,
     pub error_limit: usize,
@@ -64,7 +66,18 @@ impl Reader<'_> {
                 write_out(prefab, &mut template.objects[entry.index..], entry.index, &scope);
             }
             template.objects[entry.index].parent = self.parent_of(&mut checker, entry, &scope);
-            apply(&mut checker, entry, &mut template.objects, &scope, &mut components);
+            components.read(&mut checker, entry.table, entry.others, &mut template.objects[entry.index]);
+            if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
+                change_members(&mut checker, entry.table, entry.index, &mut template.objects, &scope, &mut components);
+            }
+        }
+        let mut errors_in_changes = Vec::new();
+        for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
+            let mut checker = Checker::new(source).with_limit(self.error_limit);
+            change(&mut checker, table, &mut template.objects[0], &mut components);
+            change_members(&mut checker, table, 0, &mut template.objects, &scope, &mut components);
+            template.mentions.extend(mentions(source, &mut checker));
+            errors_in_changes.extend(checker.finish(()).err().into_iter().flatten());
         }
         if let Err(index) = assign_layers(&mut template.objects, &own_layers) {
             let entry = &entries[entries.partition_point(|entry| entry.index <= index) - 1];
@@ -74,12 +87,11 @@ impl Reader<'_> {
         }
         template.absent.append(&mut components.absent);
         template.outside = scope.into_outside();
-        let mentions = checker.assets.drain(..);
-        template.mentions.extend(mentions.map(|(asset, by, offset)| self.mention(asset, by, offset)));
+        template.mentions.extend(mentions(self.source, &mut checker));
         let (mut assets, mut types) = (HashSet::default(), HashSet::default());
         template.mentions.retain(|mention| assets.insert((mention.asset.index(), mention.by.clone())));
         template.absent.retain(|(name, _)| types.insert(name.clone()));
-        (template, checker.finish(()).err().unwrap_or_default())
+        (template, [checker.finish(()).err().unwrap_or_default(), errors_in_changes].concat())
     }
 
     /// The objects' tables. A prefab's root comes first: the keys at the top, or else the first object without a parent.
@@ -121,7 +133,8 @@ impl Reader<'_> {
                 let file = prefab_file(&name);
                 let prefab = nested(file).map_err(|why| checker.error(at, why)).ok()?;
                 if named.insert(file.index()) {
-                    template.mentions.push(self.mention(file, "prefab".to_owned(), at));
+                    let source = Arc::clone(self.source);
+                    template.mentions.push(Mention { asset: file, by: "prefab".to_owned(), source, offset: at });
                     template.mentions.extend_from_slice(&prefab.mentions);
                     template.absent.extend_from_slice(&prefab.absent);
                 }
@@ -160,6 +173,9 @@ impl Reader<'_> {
                 root.name = name;
             }
         }
+        if self.prefab.is_some() && count > 0 {
+            template.objects[0].members = count - 1;
+        }
         entries
     }
 
@@ -175,10 +191,14 @@ impl Reader<'_> {
         };
         found.map_err(|why| checker.error(offset_of(entry.table, "parent"), why)).unwrap_or_default()
     }
+}
 
-    fn mention(&self, asset: Asset, by: String, offset: usize) -> Mention {
-        Mention { asset, by, source: Arc::clone(self.source), offset }
-    }
+fn mentions(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<Mention> {
+    checker
+        .assets
+        .drain(..)
+        .map(|(asset, by, offset)| Mention { asset, by, source: Arc::clone(source), offset })
+        .collect()
 }
 
 /// Fills in the objects of one instance, which begin at `start`, so that its handles lead to its own objects.
@@ -203,35 +223,39 @@ fn write_out(prefab: &Template, objects: &mut [Planned], start: usize, scope: &S
     }
 }
 
-/// Writes what an entry says over its object, and what its keys like `"/wheel"` say over those inside its prefab.
-fn apply(
+/// Writes what keys like `"/wheel"` say over the objects that came along with `root`.
+fn change_members(
     checker: &mut Checker<'_>,
-    entry: &Entry<'_>,
+    table: &dyn TableLike,
+    root: usize,
     objects: &mut [Planned],
     scope: &Scope<'_>,
     components: &mut ComponentReader<'_>,
 ) {
-    components.read(checker, entry.table, entry.others, &mut objects[entry.index]);
-    if entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
-        return;
-    }
-    for (key, item) in entry.table.iter() {
-        let (Some(path), at) = (key.strip_prefix('/'), offset_of(entry.table, key)) else { continue };
-        match (scope.member(entry.index, path), item.as_table_like()) {
-            (Some(index), Some(table)) => {
-                let is_misplaced =
-                    |key: &&str| key.starts_with('/') || ["name", "layer", "parent", "prefab"].contains(key);
-                for key in table.iter().map(|(key, _)| key).filter(is_misplaced) {
-                    checker
-                        .error(offset_of(table, key), format_args!("`{key}` cannot be changed from outside a prefab"));
-                }
-                components.read(checker, table, &[], &mut objects[index]);
+    for (key, item) in table.iter() {
+        let (Some(path), at) = (key.strip_prefix('/'), offset_of(table, key)) else { continue };
+        match (scope.member(root, path), item.as_table_like()) {
+            (Some(index), Some(inner)) if !inner.iter().any(|(key, _)| key.starts_with('/')) => {
+                change(checker, inner, &mut objects[index], components);
             }
-            (Some(_), None) => checker.error(at, format_args!("write it as `\"{key}\".Type.field = value`")),
+            (Some(_), _) => checker.error(at, format_args!("write it as `\"{key}\".Type.field = value`")),
             (None, _) => {
-                let hint = did_you_mean(path.rsplit('/').next().unwrap_or(path), scope.member_names(entry.index));
-                checker.error(at, format_args!("this object's prefab has no object `{path}`{hint}"));
+                let hint = did_you_mean(path.rsplit('/').next().unwrap_or(path), scope.member_names(root));
+                checker.error(at, format_args!("the prefab has no object `{path}`{hint}"));
             }
         }
     }
+}
+
+/// Writes a table over an object that another file has laid out.
+fn change(
+    checker: &mut Checker<'_>,
+    table: &dyn TableLike,
+    object: &mut Planned,
+    components: &mut ComponentReader<'_>,
+) {
+    for key in ["name", "layer", "parent", "prefab"].into_iter().filter(|key| table.contains_key(key)) {
+        checker.error(offset_of(table, key), format_args!("`{key}` cannot be changed from outside a prefab"));
+    }
+    components.read(checker, table, &[], object);
 }

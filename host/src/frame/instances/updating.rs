@@ -1,6 +1,7 @@
 //! Bringing live objects in line with an edited file. Only what the edit changed is written.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Field, Reader, Schema, Value, to_bytes};
@@ -27,6 +28,13 @@ impl Simulation {
             self.update_instances(true);
             self.commit();
         }
+    }
+
+    pub(in crate::frame) fn change_prefabs(&mut self, changes: Vec<Arc<Source>>) {
+        self.instances.catalog.changes = changes;
+        self.assets.update(&mut self.problems);
+        self.update_instances(true);
+        self.commit();
     }
 
     /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the

@@ -16,7 +16,7 @@ pub(super) fn system_of(path: &Path) -> Option<&'static str> {
 }
 
 /// The libraries directly in `folder`, less those for other systems that have a twin for this one.
-pub(super) fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+pub fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
     let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         entries => entries?,

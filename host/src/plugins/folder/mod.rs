@@ -11,15 +11,17 @@ mod vet;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
+pub use listing::list_libraries;
 pub use private_copy::PrivateCopy;
 pub use single::examine_file;
 pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 
 use crate::files::FolderWatch;
 use private_copy::CopyStore;
-use scan::Scanner;
+use scan::{OtherFolders, Scanner};
 use vet::Vetter;
 
 /// A larger file is refused without being read.
@@ -31,6 +33,7 @@ pub const VET_TIME_LIMIT: Duration = Duration::from_secs(5);
 /// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
 pub struct Scout {
     watch: FolderWatch<Changes>,
+    others: OtherFolders,
 }
 
 impl Scout {
@@ -43,7 +46,12 @@ impl Scout {
     }
 
     fn start_with(scanner: Scanner) -> io::Result<Self> {
-        Ok(Self { watch: FolderWatch::start("plugin scout", scanner)? })
+        Ok(Self { others: scanner.others.clone(), watch: FolderWatch::start("plugin scout", scanner)? })
+    }
+
+    /// Follows these folders too, in place of those of the last call. Says whether that is a change.
+    pub fn also_follow(&self, folders: Vec<PathBuf>) -> bool {
+        std::mem::replace(&mut *self.others.lock().unwrap_or_else(PoisonError::into_inner), folders.clone()) != folders
     }
 
     /// The oldest changes not yet delivered. Neither blocks nor allocates.

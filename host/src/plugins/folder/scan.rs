@@ -1,8 +1,9 @@
 //! Deciding from their content which libraries arrived, went or must be refused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::inspect::{inspect, other_system};
@@ -18,8 +19,11 @@ const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);
 /// How often a file that changes while it is read is read again before it is left for the next look.
 const READ_ATTEMPTS: usize = 3;
 
+pub(super) type OtherFolders = Arc<Mutex<Vec<PathBuf>>>;
+
 pub(super) struct Scanner {
     folder: PathBuf,
+    pub(super) others: OtherFolders,
     copies: CopyStore,
     vetter: Vetter,
     files: BTreeMap<PathBuf, History>,
@@ -63,7 +67,22 @@ impl History {
 
 impl Scanner {
     pub(super) fn new(folder: PathBuf, copies: CopyStore, vetter: Vetter) -> Self {
-        Self { folder, copies, vetter, files: BTreeMap::new(), folder_is_unreadable: false, unsettled: false }
+        let (others, files) = Default::default();
+        Self { folder, others, copies, vetter, files, folder_is_unreadable: false, unsettled: false }
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        let others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        others.iter().chain([&self.folder]).cloned().collect()
+    }
+
+    /// Fails with a folder that cannot be listed.
+    fn libraries(&self) -> Result<BTreeSet<PathBuf>, (PathBuf, io::Error)> {
+        let mut all = BTreeSet::new();
+        for folder in self.folders() {
+            all.append(&mut list_libraries(&folder).map_err(|error| (folder, error))?);
+        }
+        Ok(all)
     }
 
     /// Reads a file if it may have changed, and copies it if it is new and looks like a plugin.
@@ -146,9 +165,9 @@ impl Follower for Scanner {
     const QUIET: Duration = Duration::from_millis(30);
 
     fn survey(&self) -> Survey {
-        let libraries = list_libraries(&self.folder).unwrap_or_default();
+        let libraries = self.libraries().unwrap_or_default();
         Survey {
-            folders: self.folder.is_dir().then(|| self.folder.clone()).into_iter().collect(),
+            folders: self.folders().into_iter().filter(|folder| folder.is_dir()).collect(),
             files: libraries.into_iter().map(|path| (path.clone(), FileStamp::of(&path))).collect(),
         }
     }
@@ -159,15 +178,15 @@ impl Follower for Scanner {
 
     fn look(&mut self, look: &Look<'_>) -> Option<Changes> {
         let mut changes = Changes { noticed: look.noticed, arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
-        let listing = list_libraries(&self.folder);
+        let listing = self.libraries();
         let reported = std::mem::replace(&mut self.folder_is_unreadable, listing.is_err());
         self.unsettled = listing.is_err();
         let paths = match listing {
             Ok(paths) => paths,
             // Nothing is known to be gone, so what runs stays.
-            Err(error) => {
+            Err((folder, error)) => {
                 let cause = format!("cannot list the plugins: {error}; make this a folder that you may read");
-                changes.refused.push(RefusalKind::Unreadable.because(cause).of(&self.folder));
+                changes.refused.push(RefusalKind::Unreadable.because(cause).of(&folder));
                 return (!reported).then_some(changes);
             }
         };

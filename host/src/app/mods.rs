@@ -1,0 +1,91 @@
+//! Keeps a running game in line with its `mods` folder.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Game;
+use crate::assets::AssetFolders;
+use crate::mods::{Mod, ModWatch, Skipped, find_mods, put_in_order, try_files, try_libraries};
+use crate::problems::Code;
+use crate::project::AutoBuilder;
+
+pub(super) struct Mods {
+    game: PathBuf,
+    vetter: PathBuf,
+    pub watch: ModWatch,
+    /// In order.
+    pub active: Vec<Mod>,
+    pub inactive: Vec<Mod>,
+    pub skipped: Skipped,
+    /// Under `dev`, one for each active mod that has crates.
+    pub builders: BTreeMap<PathBuf, AutoBuilder>,
+}
+
+impl Mods {
+    pub fn new(game: &Path, vetter: PathBuf) -> Self {
+        let (active, inactive, skipped, builders) = Default::default();
+        Self { game: game.to_owned(), vetter, watch: ModWatch::start(game), active, inactive, skipped, builders }
+    }
+
+    /// An active mod is not tried again until its `mod.toml` changes. Its other files reload as the game's do.
+    fn has_passed(&self, tried: &Mod) -> bool {
+        self.active.iter().any(|it| it.folder == tried.folder && it.source.text() == tried.source.text())
+    }
+}
+
+impl Game {
+    /// Reads every `mod.toml`, and switches on and off what has to be.
+    pub(super) fn review_mods(&mut self) {
+        let (mut found, mut broken) = (Vec::new(), Skipped::new());
+        for (folder, read) in find_mods(&self.mods.game) {
+            match read {
+                Ok(read) => found.push(read),
+                Err(why) => _ = broken.insert(folder, why),
+            }
+        }
+        let all: Vec<&Mod> = found.iter().collect();
+        let (order, skipped) = loop {
+            let mut skipped = broken.clone();
+            let order = put_in_order(&all, &self.simulation.plugin_versions(), &mut skipped);
+            match self.try_mods(&order) {
+                Ok(()) => break (order, skipped),
+                Err((folder, why)) => _ = broken.insert(folder, why),
+            }
+        };
+        for (folder, why) in skipped.iter().filter(|&(folder, why)| self.mods.skipped.get(folder) != Some(why)) {
+            self.simulation
+                .problems
+                .report(Code::ModSkipped, format!("the mod {} is skipped: {why}", folder.display()));
+        }
+        let mods = &mut self.mods;
+        let is_same = order.len() == mods.active.len()
+            && order.iter().zip(&mods.active).all(|(new, old)| new.folder == old.folder && mods.has_passed(new));
+        if !is_same {
+            let names: Vec<String> = order.iter().map(|it| format!("{} {}", it.name, it.version)).collect();
+            tracing::info!("mods, in order: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
+            let folders = AssetFolders::new(&mods.game).under(order.iter().map(|it| it.assets()));
+            self.simulation.overlay(folders, order.iter().map(|it| it.source.clone()).collect());
+        }
+        let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
+        mods.builders.retain(|folder, _| folders.contains(folder));
+        for folder in folders.iter().filter(|folder| self.builder.is_some() && folder.join("Cargo.toml").exists()) {
+            mods.builders.entry(folder.clone()).or_insert_with(|| AutoBuilder::start(folder));
+        }
+        let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
+        active.sort_by_key(|it| folders.iter().position(|folder| *folder == it.folder));
+        (mods.active, mods.skipped) = (active, skipped);
+        mods.inactive = others.into_iter().filter(|it| !it.is_active).collect();
+    }
+
+    /// Loads the libraries of these mods and of no others, and fails with the first mod that is broken.
+    fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, String)> {
+        let untried: Vec<usize> = (0..order.len()).filter(|&place| !self.mods.has_passed(order[place])).collect();
+        let blame = |place: usize| move |why| (order[place].folder.clone(), why);
+        untried.iter().try_for_each(|&place| try_libraries(order[place], &self.mods.vetter).map_err(blame(place)))?;
+        if self.scout.also_follow(order.iter().map(|it| it.plugins()).collect()) {
+            self.rescan_scout();
+        }
+        let world = self.simulation.world();
+        untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))
+    }
+}

@@ -1,0 +1,86 @@
+//! `mod.toml`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kumiki::Field;
+use semver::Version;
+
+use crate::assets::{Checker, Source, offset_of};
+use crate::plugins::Need;
+
+pub const MOD_FILE: &str = "mod.toml";
+
+pub struct Mod {
+    pub folder: PathBuf,
+    pub name: String,
+    pub version: Version,
+    pub is_active: bool,
+    /// Other mods, and the game's plugins.
+    pub needs: Vec<Need>,
+    /// Mods that come before this one if they are there.
+    pub after: Vec<String>,
+    /// Its `[prefabs]` table holds the changes to prefabs.
+    pub source: Arc<Source>,
+}
+
+#[derive(Default, Field)]
+struct Written {
+    name: Option<String>,
+    version: Option<String>,
+    active: Option<bool>,
+    needs: Vec<String>,
+    after: Vec<String>,
+}
+
+/// For people to read, apart from the first two.
+const OTHER_KEYS: [&str; 7] = ["format", "prefabs", "description", "author", "authors", "license", "homepage"];
+
+impl Mod {
+    pub(super) fn read(folder: PathBuf) -> Result<Self, String> {
+        let file = folder.join(MOD_FILE);
+        if !file.exists() {
+            return Err(format!("it has no {MOD_FILE}; add one that gives its `name` and `version`"));
+        }
+        let source = Arc::new(Source::read(&file)?);
+        let (mut checker, top) = (Checker::new(&source), source.root());
+        let written: Written = checker.fields(top, &OTHER_KEYS);
+        let version = written.version.as_deref().map_or(Some(Version::new(0, 0, 0)), parse_version);
+        if version.is_none() {
+            checker.error(offset_of(top, "version"), "write the version as three numbers, such as \"1.0.0\"");
+        }
+        let needs = written.needs.iter().map(|need| Need::parse(need));
+        let needs =
+            needs.filter_map(|need| need.map_err(|why| checker.error(offset_of(top, "needs"), why)).ok()).collect();
+        let is_tables = |item: &toml_edit::Item| {
+            item.as_table_like().is_some_and(|all| all.iter().all(|(_, it)| it.is_table_like()))
+        };
+        if !top.get("prefabs").is_none_or(is_tables) {
+            checker.error(offset_of(top, "prefabs"), "write the changes to each prefab under a line `[prefabs.NAME]`");
+        }
+        checker.finish(()).map_err(|errors| errors.join("; "))?;
+        let name =
+            written.name.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let (version, is_active) = (version.unwrap_or(Version::new(0, 0, 0)), written.active.unwrap_or(true));
+        Ok(Self { folder, name, version, is_active, needs, after: written.after, source })
+    }
+
+    /// Whether `name` is this mod's or its folder's. Hyphens count as underscores, as in the names of plugins.
+    pub fn is_called(&self, name: &str) -> bool {
+        let folder = self.folder.file_name().unwrap_or_default().to_string_lossy();
+        [self.name.as_str(), &folder].iter().any(|own| own.replace('-', "_") == name.replace('-', "_"))
+    }
+
+    pub fn plugins(&self) -> PathBuf {
+        self.folder.join("plugins")
+    }
+
+    pub fn assets(&self) -> PathBuf {
+        self.folder.join("assets")
+    }
+}
+
+/// `1` and `1.2` will do too.
+fn parse_version(text: &str) -> Option<Version> {
+    ["", ".0", ".0.0"].iter().find_map(|rest| Version::parse(&format!("{text}{rest}")).ok())
+}

@@ -1,0 +1,29 @@
+//! Mods: folders under `mods/` with libraries, assets that overlay the game's, and changes to its prefabs.
+
+mod manifest;
+mod order;
+mod overrides;
+mod trial;
+mod watching;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use manifest::{MOD_FILE, Mod};
+pub use order::{Skipped, put_in_order};
+pub use overrides::describe_overrides;
+pub use trial::{try_files, try_libraries};
+pub use watching::ModWatch;
+
+use crate::assets::within;
+
+/// Each mod of a game by its folder, or why its `mod.toml` cannot be used.
+pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod, String>> {
+    mod_folders(game).map(|folder| (folder.clone(), Mod::read(folder))).collect()
+}
+
+fn mod_folders(game: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = within(game, "mods").read_dir().into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    visible.map(|entry| entry.path()).filter(|path| path.is_dir())
+}

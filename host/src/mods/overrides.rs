@@ -1,0 +1,49 @@
+//! Who overrides what, in words.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toml_edit::TableLike;
+
+use super::Mod;
+use crate::assets::AssetFolders;
+use crate::assets::template::prefab_file;
+
+/// One line for each asset and each field that a mod sets. The mods are in order.
+pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
+    let game_files = AssetFolders::new(game).list("").into_iter().map(|path| (path, "the game".to_owned()));
+    let mut holders: BTreeMap<String, String> = game_files.collect();
+    let mut lines = Vec::new();
+    for this in mods {
+        let who = format!("mod `{}`", this.name);
+        for path in AssetFolders::new(&this.folder).list("") {
+            lines.push(match holders.insert(path.clone(), who.clone()) {
+                Some(holder) => format!("{who} overrides {path} of {holder}"),
+                None => format!("{who} adds {path}"),
+            });
+        }
+    }
+    // Changes apply to whichever file has won.
+    for this in mods {
+        let changes = this.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);
+        for (name, table) in
+            changes.iter().flat_map(|all| all.iter()).filter_map(|(name, it)| Some((name, it.as_table_like()?)))
+        {
+            let (who, file) = (format!("mod `{}`", this.name), prefab_file(name));
+            for field in fields_of(table) {
+                let earlier = holders.insert(format!("{file} {field}"), who.clone());
+                let holder = earlier.or_else(|| holders.get(file.path()).cloned()).unwrap_or_default();
+                lines.push(format!("{who} sets {field} in {file}, over {holder}"));
+            }
+        }
+    }
+    lines
+}
+
+fn fields_of(table: &dyn TableLike) -> Vec<String> {
+    let fields = table.iter().flat_map(|(key, item)| match item.as_table_like().filter(|inner| !inner.is_empty()) {
+        Some(inner) => fields_of(inner).into_iter().map(|rest| format!("{key}.{rest}")).collect(),
+        None => vec![key.to_owned()],
+    });
+    fields.collect()
+}
