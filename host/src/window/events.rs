@@ -17,6 +17,9 @@ pub(super) struct Events {
     /// There is none until the window exists.
     scale_factor: Option<f64>,
     pub is_focused: bool,
+    pub echoes_motion: bool,
+    /// The last raw motion, until its echo has come.
+    awaited_echo: Option<Vec2>,
     pub is_occluded: bool,
     pub is_closed: bool,
     pub may_have_changed_monitor: bool,
@@ -65,7 +68,11 @@ impl ApplicationHandler for Events {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
             && self.is_focused
         {
-            self.input.push(InputEvent::MouseMotion(Vec2::new(x as f32, y as f32)));
+            let motion = Vec2::new(x as f32, y as f32);
+            if self.awaited_echo.take() != Some(motion) {
+                self.awaited_echo = self.echoes_motion.then_some(motion);
+                self.input.push(InputEvent::MouseMotion(motion));
+            }
         }
     }
 }

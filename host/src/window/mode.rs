@@ -3,29 +3,32 @@
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 pub(super) struct Mode {
-    is_grabbed: bool,
+    grab: Option<CursorGrabMode>,
     is_fullscreen: bool,
 }
 
 impl Mode {
     pub fn new(is_fullscreen: bool) -> Self {
-        Self { is_grabbed: false, is_fullscreen }
+        Self { grab: None, is_fullscreen }
     }
 
     /// A grab is refused while the window manager holds the cursor, so the next call tries again.
     pub fn set_grab(&mut self, window: &Window, is_wanted: bool) {
-        if is_wanted == self.is_grabbed {
+        if is_wanted == self.grab.is_some() {
             return;
         }
         // Each system has one of the two ways, or both.
-        let grab = || {
-            [CursorGrabMode::Locked, CursorGrabMode::Confined].iter().any(|&way| window.set_cursor_grab(way).is_ok())
-        };
-        self.is_grabbed = is_wanted && grab();
+        let mut ways = [CursorGrabMode::Locked, CursorGrabMode::Confined].into_iter().filter(|_| is_wanted);
+        self.grab = ways.find(|&way| window.set_cursor_grab(way).is_ok());
         if !is_wanted {
             _ = window.set_cursor_grab(CursorGrabMode::None);
         }
-        window.set_cursor_visible(!self.is_grabbed);
+        window.set_cursor_visible(self.grab.is_none());
+    }
+
+    /// X11, where a cursor can only be confined, reports each raw motion twice while it is.
+    pub fn echoes_motion(&self) -> bool {
+        cfg!(target_os = "linux") && self.grab == Some(CursorGrabMode::Confined)
     }
 
     pub fn set_fullscreen(&mut self, window: &Window, is_wanted: bool) {
