@@ -232,9 +232,3 @@ impl Simulation {
         };
     }
 }
-
-impl Default for Sounds {
-    fn default() -> Self {
-        Self::new(&Settings::default())
-    }
-}

@@ -1,0 +1,126 @@
+//! The mouse, the window's size and scale, the cursor's grab and fullscreen.
+
+use serde_json::json;
+
+use super::{assert_frames, frame, game, seen, start};
+use crate::support::Image;
+
+#[test]
+fn a_script_moves_the_cursor_the_mouse_and_the_wheel() {
+    let mut session = start();
+    assert_frames(&mut session, "cursor", &[("cursor 10 20", [10, 20]), ("", [10, 20])]);
+    assert_frames(&mut session, "cursor_motion", &[("cursor 15 18", [5, -2]), ("mouse 3 3", [0, 0])]);
+    assert_frames(&mut session, "mouse_motion", &[("mouse 3 4;mouse 1 -9", [4, -5]), ("", [0, 0])]);
+    assert_frames(&mut session, "scroll", &[("wheel 2;wheel -1 1", [-1, 3]), ("", [0, 0])]);
+}
+
+#[test]
+fn the_windows_size_is_logical_and_a_screenshot_has_the_displays_pixels() {
+    let game = game("");
+    let mut session = game.start();
+    assert_frames(&mut session, "window_size", &[("", [300, 200]), ("window 160 90 2", [160, 90])]);
+    assert_eq!(seen(&mut session, "scale_factor"), 2.0);
+    let file = game.path().join("picture.png");
+    session.ok(&format!("screenshot {}", file.display()));
+    let picture = Image::from_png(&file);
+    assert_eq!((picture.width, picture.height), (320, 180));
+}
+
+#[test]
+fn a_save_holds_the_grab_but_leaves_fullscreen_to_the_player() {
+    let game = game("");
+    game.write("kumiki.toml", "hang_seconds = 600\nwindow.fullscreen = true");
+    let (mut session, save) = (game.start(), game.path().join("save"));
+    let mode = |session: &mut _| {
+        frame(session, "release G;release F");
+        json!([seen(session, "is_cursor_grabbed"), seen(session, "is_fullscreen")])
+    };
+    frame(&mut session, "press G");
+    assert_eq!(mode(&mut session), json!([true, true]));
+    frame(&mut session, &format!("save {};press G;press F", save.display()));
+    assert_eq!(mode(&mut session), json!([false, false]));
+    session.ok(&format!("load {}", save.display()));
+    assert_eq!(mode(&mut session), json!([true, false]));
+}
+
+#[cfg(target_os = "linux")]
+mod x11 {
+    use std::process::Command;
+
+    use serde_json::Value;
+
+    use super::*;
+    use crate::support::system::eventually;
+    use crate::support::{Display, Game, Session, run};
+
+    /// A window at the screen's corner that has the focus, and its id.
+    fn open(game: &Game, display: &Display, scale: &str) -> (Session, String) {
+        let mut command = game.command("run", &[]);
+        let mut session = Session::spawn(display.attach(&mut command).env("WINIT_X11_SCALE_FACTOR", scale));
+        session.step(1);
+        eventually("the window", || display.find_window("Pilot").is_some());
+        let window = display.find_window("Pilot").unwrap();
+        display.xdotool(&["windowmove", &window, "0", "0", "windowfocus", "--sync", &window]);
+        (session, window)
+    }
+
+    #[track_caller]
+    fn await_seen(session: &mut Session, field: &str, value: Value) {
+        eventually(&format!("{field} to be {value}"), || {
+            session.step(1);
+            seen(session, field) == value
+        });
+    }
+
+    fn ask(display: &Display, question: &[&str]) -> String {
+        run(display.attach(Command::new("xdotool").args(question))).success().stdout
+    }
+
+    #[test]
+    fn on_a_dense_display_the_size_and_the_cursor_are_logical() {
+        let (game, display) = (game(""), Display::start());
+        let (mut session, window) = open(&game, &display, "2");
+        assert!(ask(&display, &["getwindowgeometry", &window]).contains("600x400"));
+        assert_eq!(seen(&mut session, "window_size"), json!([300.0, 200.0]));
+        assert_eq!(seen(&mut session, "scale_factor"), 2.0);
+        display.xdotool(&["mousemove", "100", "50"]);
+        await_seen(&mut session, "cursor", json!([50.0, 25.0]));
+        display.xdotool(&["windowsize", &window, "400", "100"]);
+        await_seen(&mut session, "window_size", json!([200.0, 50.0]));
+    }
+
+    #[test]
+    fn a_grabbed_cursor_stays_in_the_window_except_while_the_focus_is_elsewhere() {
+        let (game, display) = (game(""), Display::start());
+        let (mut session, window) = open(&game, &display, "1");
+        let await_cursor = |session: &mut Session, is_free: bool| {
+            eventually(if is_free { "a free cursor" } else { "a grabbed cursor" }, || {
+                session.step(1);
+                ask(&display, &["mousemove", "900", "700", "getmouselocation"]).starts_with("x:900 y:700") == is_free
+            });
+        };
+        await_cursor(&mut session, true);
+        display.xdotool(&["key", "g"]);
+        await_cursor(&mut session, false);
+
+        // The cursor is in the corner and cannot go on, but the mouse can.
+        display.xdotool(&["mousemove_relative", "30", "20", "mousemove_relative", "30", "20"]);
+        await_seen(&mut session, "mouse_travel", json!([60.0, 40.0]));
+
+        session.set("-", "pilot.Watch.action", "jump");
+        display.xdotool(&["mousedown", "1"]);
+        await_seen(&mut session, "action", json!("held"));
+        let root = ask(&display, &["search", "--maxdepth", "0", "--name", ""]);
+        display.xdotool(&["windowfocus", root.trim()]);
+        await_seen(&mut session, "is_focused", json!(false));
+        await_seen(&mut session, "action", json!(""));
+        display.xdotool(&["mouseup", "1"]);
+        await_cursor(&mut session, true);
+
+        display.xdotool(&["windowfocus", &window]);
+        await_cursor(&mut session, false);
+        display.xdotool(&["key", "g"]);
+        await_cursor(&mut session, true);
+        assert_eq!(seen(&mut session, "mouse_travel"), json!([60.0, 40.0]));
+    }
+}
