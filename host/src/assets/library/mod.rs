@@ -264,9 +264,12 @@ impl Shelves {
         let breaks = !entry.is_new() && entry.error.is_none();
         entry.content = outcome.content.clone().ok().or(entry.content.take());
         entry.error = outcome.content.clone().err();
-        self.unreported.extend(entry.error.iter().map(|error| (error.clone(), breaks)));
-        self.unreported.extend(outcome.warnings.iter().map(|warning| (warning.clone(), false)));
         entry.files.clone_from(&outcome.files);
+        // A file that is read as two kinds of content, as a sound is, breaks once.
+        let is_echo = |error| breaks && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
+        let error = outcome.content.as_ref().err().filter(|&error| !is_echo(error));
+        self.unreported.extend(error.map(|error| (error.clone(), breaks)));
+        self.unreported.extend(outcome.warnings.iter().map(|warning| (warning.clone(), false)));
         let mut watched = self.watched.files();
         for (file, seen) in &outcome.files {
             // Two assets have read different versions of one file. Without a stamp, the next look sorts that out.
