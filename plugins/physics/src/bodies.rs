@@ -1,0 +1,169 @@
+//! Keeps each `RigidBody` and rapier's body for it alike, in both directions.
+
+use kumiki::glam::BVec3;
+use kumiki::prelude::*;
+use rapier3d::prelude::{self as rapier, LockedAxes, MassProperties, RigidBodyHandle, RigidBodyType};
+
+use crate::checks::{Complaint, check_body, check_place};
+use crate::components::{BodyKind, Character, RigidBody};
+use crate::convert::{ToKumiki, ToRapier};
+use crate::ground::Footing;
+use crate::hierarchy::{ancestors, place_within, set_world_place};
+use crate::snapshot::Rapier;
+use crate::world::World;
+
+/// Ties an object to its body in rapier.
+#[derive(Default, Field)]
+pub struct BodyLink {
+    /// There is none while the object's numbers are unsound.
+    #[field(serde)]
+    pub handle: Option<RigidBodyHandle>,
+    /// The component as physics last left it. Any difference was written from outside.
+    pub settings: RigidBody,
+    /// Likewise the object's place in the world.
+    pub place: Transform,
+    /// Where a character stands.
+    pub footing: Option<Footing>,
+    pub is_character: bool,
+    pub needs_weighing: bool,
+    has_parent: bool,
+    complaint: Complaint,
+}
+
+impl World {
+    /// Makes the object's body, or takes over what has been written to it since the last step.
+    pub fn adopt_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
+        let link = self.bodies.entry(object).or_default();
+        let mut place = place_within(cx, object, None);
+        (link.is_character, link.has_parent) = (false, cx.parent(object).is_some());
+        let is_kinematic = settings.kind == BodyKind::Kinematic;
+        let drives_itself = is_kinematic && !settings.is_still();
+        if link.handle.is_some() && link.settings == *settings && link.place == place && !drives_itself {
+            return;
+        }
+        let verdict = check_body(settings).and(check_place(&place));
+        if drives_itself && verdict.is_ok() {
+            place.position += settings.velocity * cx.delta();
+            place.rotate(Quat::from_scaled_axis(settings.angular_velocity.map(f32::to_radians) * cx.delta()));
+            place = set_world_place(cx, object, place);
+        }
+        let Some(body) = link.body_if_sound(cx, object, &mut self.rapier, &place, verdict) else { return };
+        configure(body, settings);
+        if is_kinematic && cx.delta() > 0.0 {
+            // It travels there during the step, and so pushes what is in its way and drags what lies on it.
+            body.set_next_kinematic_position(place.to_rapier());
+        } else if place != link.place {
+            body.set_position(place.to_rapier(), true);
+        }
+        link.needs_weighing |= (settings.mass, settings.kind) != (link.settings.mass, link.settings.kind);
+        (link.settings, link.place) = (*settings, place);
+    }
+
+    pub fn retain_bodies(&mut self, stays: impl Fn(Object) -> bool) {
+        for (_, mut link) in self.bodies.extract_if(.., |&object, _| !stays(object)) {
+            link.remove_body(&mut self.rapier);
+        }
+    }
+
+    /// Spreads the mass of each body that has changed over its colliders.
+    pub fn weigh_bodies(&mut self) {
+        for link in self.bodies.values_mut().filter(|link| link.needs_weighing) {
+            link.needs_weighing = false;
+            let Some(handle) = link.handle.filter(|_| link.settings.kind == BodyKind::Dynamic) else { continue };
+            let colliders = self.rapier.bodies[handle].colliders().iter().map(|&part| &self.rapier.colliders[part]);
+            let mut mass: MassProperties = colliders
+                .filter(|part| !part.is_sensor())
+                .filter_map(|part| Some(part.shape().mass_properties(1.0).transform_by(part.position_wrt_parent()?)))
+                .sum();
+            if !mass.mass().is_normal() {
+                mass = MassProperties::from_ball(1.0, 0.5);
+            }
+            mass.set_mass(link.settings.mass, true);
+            self.rapier.bodies[handle].set_additional_mass_properties(mass, true);
+        }
+    }
+
+    /// Writes what the step did to the dynamic bodies into their components.
+    pub fn publish_bodies(
+        &mut self,
+        cx: &Context,
+        components: &mut Query<(Object, &mut RigidBody), Without<Character>>,
+    ) {
+        let mut children = Vec::new();
+        for (&object, link) in self.bodies.iter_mut().filter(|(_, link)| link.settings.kind == BodyKind::Dynamic) {
+            let Some(body) = link.handle.map(|handle| &self.rapier.bodies[handle]) else { continue };
+            if body.is_sleeping() && link.settings.is_still() && !link.has_parent {
+                continue;
+            }
+            link.settings.velocity = body.linvel().to_kumiki();
+            link.settings.angular_velocity = body.angvel().to_kumiki().map(f32::to_degrees);
+            if let Some((_, component)) = components.get_mut(object) {
+                *component = link.settings;
+            }
+            if link.has_parent {
+                children.push((ancestors(cx, object).count(), object, link, body));
+            } else {
+                link.place = set_world_place(cx, object, body.position().to_kumiki());
+            }
+        }
+        // A child's `Transform` depends on where its parent has come to be.
+        children.sort_unstable_by_key(|&(depth, object, ..)| (depth, object));
+        for (_, object, link, body) in children {
+            link.place = set_world_place(cx, object, body.position().to_kumiki());
+        }
+    }
+}
+
+impl BodyLink {
+    /// The body, which is made at `place` if there is none. A bad verdict is reported, and takes the body out.
+    pub fn body_if_sound<'r>(
+        &mut self,
+        cx: &Context,
+        object: Object,
+        rapier: &'r mut Rapier,
+        place: &Transform,
+        verdict: Result,
+    ) -> Option<&'r mut rapier::RigidBody> {
+        if self.complaint.unless_ok(cx, object, "body", verdict).is_none() {
+            self.remove_body(rapier);
+            return None;
+        }
+        let handle = *self.handle.get_or_insert_with(|| {
+            self.needs_weighing = true;
+            rapier.insert_body(rapier::RigidBodyBuilder::dynamic().pose(place.to_rapier()))
+        });
+        rapier.bodies.get_mut(handle)
+    }
+
+    fn remove_body(&mut self, rapier: &mut Rapier) {
+        if let Some(handle) = self.handle.take() {
+            rapier.remove_body(handle);
+        }
+    }
+}
+
+impl RigidBody {
+    fn is_still(&self) -> bool {
+        self.velocity == Vec3::ZERO && self.angular_velocity == Vec3::ZERO
+    }
+}
+
+fn configure(body: &mut rapier::RigidBody, settings: &RigidBody) {
+    let kind = match settings.kind {
+        BodyKind::Dynamic => RigidBodyType::Dynamic,
+        BodyKind::Kinematic => RigidBodyType::KinematicPositionBased,
+        BodyKind::Fixed => RigidBodyType::Fixed,
+    };
+    body.set_body_type(kind, true);
+    body.set_gravity_scale(settings.gravity, true);
+    body.set_linear_damping(settings.damping);
+    body.set_angular_damping(settings.angular_damping);
+    body.enable_ccd(settings.continuous);
+
+    let (held, unturned) = (BVec3::from(settings.lock_position), BVec3::from(settings.lock_rotation));
+    body.set_locked_axes(LockedAxes::from_bits_truncate((held.bitmask() | unturned.bitmask() << 3) as u8), true);
+    // Rapier's locks resist forces, but not a velocity that is given.
+    body.set_linvel(Vec3::select(held, Vec3::ZERO, settings.velocity).to_rapier(), true);
+    let turning = settings.angular_velocity.map(f32::to_radians);
+    body.set_angvel(Vec3::select(unturned, Vec3::ZERO, turning).to_rapier(), true);
+}

@@ -1,0 +1,100 @@
+//! Keeps rapier's colliders in line with the `Collider` components.
+
+use std::collections::BTreeMap;
+
+use kumiki::prelude::*;
+use rapier3d::prelude::ColliderHandle;
+
+use crate::bodies::BodyLink;
+use crate::checks::{Complaint, check_place};
+use crate::components::Collider;
+use crate::convert::ToRapier;
+use crate::hierarchy::{ancestors, compose, place_within};
+use crate::recipe::Recipe;
+use crate::snapshot::Rapier;
+use crate::world::World;
+
+/// Ties an object to its collider in rapier.
+#[derive(Default, Field)]
+pub struct ColliderLink {
+    /// There is none while the object's numbers are unsound.
+    #[field(serde)]
+    pub handle: Option<ColliderHandle>,
+    /// The object whose body it is part of.
+    owner: Option<Object>,
+    recipe: Recipe,
+    /// On its body, or without one in the world.
+    place: Transform,
+    complaint: Complaint,
+}
+
+impl World {
+    /// Makes the object's collider, or takes over what has been written to it since the last step.
+    pub fn adopt_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
+        let owner = self
+            .bodies
+            .get(&object)
+            .map(|body| (object, body))
+            .or_else(|| ancestors(cx, object).find_map(|ancestor| Some((ancestor, self.bodies.get(&ancestor)?))));
+        let place = match owner {
+            None => place_within(cx, object, None),
+            Some((owner, body)) if owner == object => Transform::IDENTITY.with_scale(body.place.scale),
+            Some((owner, body)) => {
+                compose(&Transform::IDENTITY.with_scale(body.place.scale), &place_within(cx, object, Some(owner)))
+            }
+        };
+        let recipe = Recipe::new(cx, object, settings, place.scale, owner.map(|(_, body)| body));
+        let owner = owner.map(|(owner, _)| owner);
+
+        let link = self.colliders.entry(object).or_default();
+        let kept = link.handle.filter(|_| link.recipe == recipe);
+        if kept.is_some() && link.place == place {
+            return;
+        }
+        let pose = || compose(&place, &Transform::at(settings.offset)).to_rapier();
+        match kept.filter(|_| check_place(&place).is_ok()) {
+            Some(handle) if owner.is_some() => self.rapier.colliders[handle].set_position_wrt_parent(pose()),
+            Some(handle) => self.rapier.colliders[handle].set_position(pose()),
+            None => {
+                link.remove_collider(&mut self.rapier, &mut self.bodies);
+                self.contacts.review(object);
+                // A body that is left out has been reported, and its colliders wait for it.
+                if owner.is_none() || recipe.body.is_some() {
+                    let built = check_place(&place).and_then(|()| recipe.build(cx, object));
+                    let built = link.complaint.unless_ok(cx, object, "collider", built);
+                    link.handle = built.map(|built| self.rapier.insert_collider(built.position(pose()), recipe.body));
+                }
+            }
+        }
+        (link.recipe, link.place, link.owner) = (recipe, place, owner);
+        if link.handle.is_some() {
+            link.reweigh_owner(&mut self.bodies);
+        }
+    }
+
+    /// Removes the other colliders, and ends their contacts.
+    pub fn retain_colliders(&mut self, cx: &Context, stays: impl Fn(Object) -> bool) {
+        let count = self.colliders.len();
+        for (_, mut link) in self.colliders.extract_if(.., |&object, _| !stays(object)) {
+            link.remove_collider(&mut self.rapier, &mut self.bodies);
+        }
+        if self.colliders.len() < count {
+            self.contacts.end_where(cx, |pair| !pair.objects.iter().all(|&object| stays(object)));
+        }
+    }
+}
+
+impl ColliderLink {
+    fn remove_collider(&mut self, rapier: &mut Rapier, bodies: &mut BTreeMap<Object, BodyLink>) {
+        if let Some(handle) = self.handle.take() {
+            rapier.remove_collider(handle);
+            self.reweigh_owner(bodies);
+        }
+    }
+
+    fn reweigh_owner(&self, bodies: &mut BTreeMap<Object, BodyLink>) {
+        if let Some(body) = self.owner.and_then(|owner| bodies.get_mut(&owner)) {
+            body.needs_weighing = true;
+        }
+    }
+}

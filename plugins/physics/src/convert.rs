@@ -1,0 +1,47 @@
+//! Between the engine's types and rapier's, which may come from another version of glam.
+
+use kumiki::prelude::*;
+use rapier3d::prelude as rapier;
+
+pub trait ToRapier<T> {
+    fn to_rapier(self) -> T;
+}
+
+pub trait ToKumiki<T> {
+    fn to_kumiki(self) -> T;
+}
+
+impl ToRapier<rapier::Vector> for Vec3 {
+    fn to_rapier(self) -> rapier::Vector {
+        self.to_array().into()
+    }
+}
+
+impl ToKumiki<Vec3> for rapier::Vector {
+    fn to_kumiki(self) -> Vec3 {
+        self.to_array().into()
+    }
+}
+
+/// A pose has no scale: that goes into the shapes.
+impl ToRapier<rapier::Pose> for Transform {
+    fn to_rapier(self) -> rapier::Pose {
+        let rotation = rapier::Rotation::from_array(self.rotation.normalize().to_array());
+        rapier::Pose::from_parts(self.position.to_rapier(), rotation)
+    }
+}
+
+impl ToKumiki<Transform> for rapier::Pose {
+    fn to_kumiki(self) -> Transform {
+        Transform::at(self.translation.to_kumiki()).with_rotation(Quat::from_array(self.rotation.to_array()))
+    }
+}
+
+/// What rapier keeps with a collider for [`object_of`].
+pub fn user_data(object: Object) -> u128 {
+    object.to_bits().into()
+}
+
+pub fn object_of(collider: &rapier::Collider) -> Object {
+    Object::from_bits(collider.user_data as u64)
+}

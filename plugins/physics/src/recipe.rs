@@ -1,0 +1,69 @@
+//! What one of rapier's colliders is made from.
+
+use kumiki::prelude::*;
+use rapier3d::prelude::{
+    ActiveCollisionTypes, ActiveEvents, CoefficientCombineRule, ColliderBuilder, InteractionGroups, RigidBodyHandle,
+};
+
+use crate::bodies::BodyLink;
+use crate::checks::{check_position, check_surface};
+use crate::components::{BodyKind, Collider, ColliderShape};
+use crate::convert::user_data;
+use crate::shapes::build_shape;
+
+/// A collider is made anew when any of this changes.
+#[derive(Default, PartialEq, Field)]
+pub struct Recipe {
+    #[field(serde)]
+    pub body: Option<RigidBodyHandle>,
+    settings: Collider,
+    scale: Vec3,
+    model_version: Option<u64>,
+    is_dynamic: bool,
+    is_character: bool,
+}
+
+impl Recipe {
+    pub fn new(cx: &Context, object: Object, settings: &Collider, scale: Vec3, body: Option<&BodyLink>) -> Self {
+        let (mut settings, is_mesh) = (*settings, settings.shape == ColliderShape::Mesh);
+        if is_mesh && settings.model == Asset::NONE {
+            settings.model = cx.get::<Model>(object).map_or(Asset::NONE, |model| model.path);
+        }
+        let has_model = is_mesh && settings.model != Asset::NONE;
+        Self {
+            body: body.and_then(|body| body.handle),
+            settings,
+            scale,
+            model_version: has_model.then(|| cx.model_version(settings.model).ok()).flatten(),
+            is_dynamic: body.is_some_and(|body| body.settings.kind == BodyKind::Dynamic),
+            is_character: body.is_some_and(|body| body.is_character),
+        }
+    }
+
+    pub fn build(&self, cx: &Context, object: Object) -> Result<ColliderBuilder> {
+        let settings = &self.settings;
+        check_surface(settings)?;
+        check_position("`offset`", settings.offset)?;
+        let shape = build_shape(cx, settings, self.scale, self.is_dynamic || self.is_character)?;
+        // By itself, rapier looks only at pairs that have a dynamic body in them.
+        let pairs = if settings.sensor || self.is_character {
+            ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
+        } else {
+            ActiveCollisionTypes::default()
+        };
+        let groups =
+            InteractionGroups::all().with_memberships(settings.groups.into()).with_filter(settings.mask.into());
+        Ok(ColliderBuilder::new(shape)
+            .user_data(user_data(object))
+            .sensor(settings.sensor)
+            // The mass is the body's.
+            .density(0.0)
+            .friction(settings.friction)
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution(settings.bounce)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .collision_groups(groups)
+            .active_collision_types(pairs)
+            .active_events(ActiveEvents::COLLISION_EVENTS))
+    }
+}

@@ -1,0 +1,50 @@
+//! Makes rapier's shape for a collider.
+
+use kumiki::prelude::*;
+use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
+
+use crate::checks::{check_length, check_size};
+use crate::components::{Collider, ColliderShape};
+use crate::convert::ToRapier;
+
+/// A round shape stays round under an uneven scale, and takes the larger factor.
+pub fn build_shape(cx: &ReadContext, collider: &Collider, scale: Vec3, convex: bool) -> Result<SharedShape> {
+    let stretch = scale.abs();
+    match collider.shape {
+        ColliderShape::Box => {
+            let size = collider.size * stretch;
+            check_size("`size` times the scale", size)?;
+            Ok(SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0))
+        }
+        ColliderShape::Sphere => {
+            let radius = collider.radius * stretch.max_element();
+            check_length("`radius` times the scale", radius)?;
+            Ok(SharedShape::ball(radius))
+        }
+        ColliderShape::Capsule => {
+            let (radius, height) = (collider.radius * stretch.x.max(stretch.z), collider.height * stretch.y);
+            check_length("`radius` times the scale", radius)?;
+            check_length("`height` times the scale", height)?;
+            Ok(SharedShape::capsule_y((height / 2.0 - radius).max(0.0), radius))
+        }
+        ColliderShape::Mesh => build_mesh(cx, collider.model, scale, convex),
+    }
+}
+
+fn build_mesh(cx: &ReadContext, model: Asset, scale: Vec3, convex: bool) -> Result<SharedShape> {
+    if model == Asset::NONE {
+        return Err(Error::new("a mesh needs a `model`, or a `Model` on its object"));
+    }
+    let Triangles { positions, indices } = cx.model_triangles(model)?;
+    let corners: Vec<Vector> = positions.iter().map(|&position| (position * scale).to_rapier()).collect();
+    let reach = corners.iter().map(|corner| corner.length()).max_by(f32::total_cmp).unwrap_or(0.0);
+    check_length("the model's size times the scale", reach)?;
+    let shape = if convex {
+        SharedShape::convex_hull(&corners)
+    } else {
+        // Otherwise what slides over a flat floor would trip on the edges between its triangles.
+        let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+        SharedShape::trimesh_with_flags(corners, indices, flags).ok()
+    };
+    shape.ok_or_else(|| Error::new(format!("the triangles of {} make no shape; use a box instead", model.path())))
+}

@@ -1,0 +1,62 @@
+//! A frame of physics.
+
+use kumiki::prelude::*;
+
+use crate::components::{Character, Collider, RigidBody};
+use crate::world::Worlds;
+
+/// Takes out what has left its layer's world, and frees the worlds of layers that are gone.
+///
+/// It has no query, so it runs once and also sees paused layers. That lets an object's contacts in one layer end
+/// before those in the next begin.
+#[processor(before = "step")]
+fn tidy(cx: &Context, worlds: &mut Worlds) -> Result {
+    for (_, mut world) in worlds.layers.extract_if(.., |&layer, _| cx.layers().all(|living| living != layer)) {
+        world.contacts.end_where(cx, |_| true);
+    }
+    for (&layer, world) in &mut worlds.layers {
+        let bodies = cx.query_in::<&RigidBody>(layer)?;
+        let colliders = cx.query_in::<&Collider>(layer)?;
+        let characters = cx.query_in::<&Character>(layer)?;
+        world.retain_colliders(cx, |object| colliders.get(object).is_some() || characters.get(object).is_some());
+        world.retain_bodies(|object| bodies.get(object).is_some() || characters.get(object).is_some());
+    }
+    Ok(())
+}
+
+/// Advances the layer's world by one frame. Move platforms and steer bodies before it, and follow them after it.
+#[processor]
+fn step(
+    cx: &Context,
+    worlds: &mut Worlds,
+    mut bodies: Query<(Object, &mut RigidBody), Without<Character>>,
+    colliders: Query<(Object, &Collider), Without<Character>>,
+    mut characters: Query<(Object, &mut Character, Option<&Collider>)>,
+) {
+    let has_physics = !(bodies.is_empty() && colliders.is_empty() && characters.is_empty());
+    let Some(layer) = cx.layer().filter(|_| has_physics) else { return };
+    let world = worlds.layers.entry(layer).or_default();
+    world.drop_stale_links();
+
+    // Bodies come first, because colliders attach to them.
+    for (object, body) in &bodies {
+        world.adopt_body(cx, object, body);
+    }
+    for (object, character, collider) in &characters {
+        world.adopt_character(cx, object, character, collider);
+    }
+    for (object, collider) in &colliders {
+        world.adopt_collider(cx, object, collider);
+    }
+    world.weigh_bodies();
+
+    world.rapier.integration_parameters.dt = cx.delta();
+    world.rapier.step_with_events(&(), &world.contacts.recorder);
+    world.send_messages(cx);
+    world.publish_bodies(cx, &mut bodies);
+
+    // Characters go last, and so find their platforms where this frame leaves them.
+    for (object, character, _) in &mut characters {
+        world.move_character(cx, object, character);
+    }
+}
