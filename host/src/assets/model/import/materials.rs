@@ -13,7 +13,7 @@ use gltf::json::{self, Index, Root};
 use serde_json::{Map, Value};
 
 use super::document::Document;
-use super::{Result, check_finite, damaged, item, known, within};
+use super::{Result, check_finite, damaged, item, known, shared_images, within};
 use crate::assets::model::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 use crate::assets::{Encoding, Image, Reading};
 
@@ -170,8 +170,8 @@ impl MaterialReader<'_, '_> {
             document.limits.pixels.count(pixel_count(bytes).unwrap_or(0))?;
         }
         let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.files));
-        let image = bytes.and_then(|bytes| Image::decode(&bytes, encoding).map_err(named));
-        let image = image.map_err(|error| self.files.warn(format!("image {index}: {error}"))).ok().map(Arc::new);
+        let image = bytes.and_then(|bytes| shared_images::decode(&bytes, encoding).map_err(named));
+        let image = image.map_err(|error| self.files.warn(format!("image {index}: {error}"))).ok();
         self.images.insert((index.value(), encoding), image.clone());
         Ok(image)
     }

@@ -11,6 +11,7 @@ mod materials;
 mod meshes;
 mod nodes;
 mod parts;
+mod shared_images;
 mod topology;
 
 use std::fmt::Display;
