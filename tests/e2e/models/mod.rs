@@ -2,7 +2,7 @@
 
 mod animation;
 mod bad_files;
-mod builder;
+pub mod builder;
 mod geometry;
 mod pictures;
 
