@@ -12,6 +12,8 @@ use crate::assets::shader::Shader;
 use crate::assets::{Content, Image, Library, Loaded};
 use crate::render::{Copies, Finish, Instance, LayerList, Look, OneCopy, PoseAt, Solid, Subject};
 
+/// The least side of the cube that stands in for a model.
+const PLACEHOLDER_SIZE: f32 = 0.5;
 static CHECKERS: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
 
 #[derive(Clone, Copy)]
@@ -74,10 +76,8 @@ impl Gatherer {
                 tiling: material.tiling,
             })
         });
-        // A tint must not hide a placeholder.
-        let is_stand_in = matches!((named, &look.subject), (Named::Model(_), Subject::Solid(_)));
-        let color = if is_stand_in { [1.0, 1.0, 1.0, instance.color[3]] } else { instance.color };
-        all.push(OneCopy { instance: Instance { color, ..instance }, finish, pose });
+        let has_failed = matches!((named, &look.subject), (Named::Model(_), Subject::Solid(_)));
+        all.push(OneCopy { instance: if has_failed { placeholder(instance) } else { instance }, finish, pose });
     }
 
     fn slot(&mut self, list: &mut LayerList, assets: &Library, named: Named, material: Option<&Material>) -> Slot {
@@ -105,6 +105,14 @@ impl Gatherer {
         self.last = Some((key, slot));
         slot
     }
+}
+
+/// Neither a tint nor the small scale that a large model needs may hide it.
+fn placeholder(Instance { rows, color }: Instance) -> Instance {
+    let size = rows.map(|row| Vec3::from_slice(&row).length()).into_iter().fold(1e-9, f32::max);
+    let growth = (PLACEHOLDER_SIZE / size).max(1.0);
+    let rows = rows.map(|[x, y, z, place]| [x * growth, y * growth, z * growth, place]);
+    Instance { rows, color: [1.0, 1.0, 1.0, color[3]] }
 }
 
 /// Returns `None` while there is nothing to show yet.

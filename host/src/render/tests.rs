@@ -1,12 +1,13 @@
 //! Pictures drawn by a real device. Without a GPU, install `mesa-vulkan-drivers`.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, Quat, Vec3, vec3};
 
 use super::buffers::INSTANCES_PER_PAGE;
 use super::*;
+use crate::assets::shader::Shader;
 
 /// Pictures are this many pixels square. The usual camera sees 8 units, so a unit is 8 pixels.
 const SIDE: u32 = 64;
@@ -322,6 +323,34 @@ fn a_png_holds_the_pixels_of_a_picture_of_odd_size() {
     let mut bytes = vec![0; 37 * 11 * 4];
     assert_eq!(reader.next_frame(&mut bytes).unwrap().width, 37);
     assert_eq!(bytes, picture.pixels.as_flattened());
+}
+
+#[test]
+fn a_shader_that_the_device_refuses_shows_magenta_and_spoils_nothing_else() {
+    let source = "fn material(surface: Surface) -> Surface { workgroupBarrier(); return surface; }\n".to_owned();
+    let shader = Some(Arc::new(Shader { file: "bad.wgsl".to_owned(), source, is_transparent: false, discards: true }));
+    for _ in 0..2 {
+        let subject = Subject::Solid(Solid::Cube);
+        let look = Look { subject, shader: shader.clone(), image: None, unlit: false, has_finish: false };
+        let all = vec![OneCopy { instance: cube(2.0, 1.0, GREEN).1, finish: 0, pose: PoseAt::default() }];
+        let picture = draw([LayerList { copies: vec![Copies { look, all }], ..wall_behind([]) }]);
+        assert_color(&picture, 2.0, 0.0, &[1.0, 0.0, 1.0]);
+        assert_color(&picture, -2.0, 0.0, &[LIT_WALL; 3]);
+    }
+}
+
+#[test]
+fn the_bars_around_a_virtual_resolution_are_black() {
+    let tinted = || LayerList { background: with_alpha(BLUE, 0.5), ..layer([]) };
+    let sky = LayerList { sky: Some([Vec3::Y; 3]), ..layer([]) };
+    let wall = layer([(Solid::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
+    for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
+        let mut list = DrawList { layers, resolution: None };
+        let inside = renderer().picture(&list, SIDE, SIDE).unwrap().pixel(5, 5);
+        list.resolution = Some(glam::uvec2(2, 1));
+        let picture = renderer().picture(&list, SIDE, SIDE).unwrap();
+        assert_eq!([15, 16, 47, 48].map(|y| picture.pixel(5, y)), [[0, 0, 0, 255], inside, inside, [0, 0, 0, 255]]);
+    }
 }
 
 #[test]
