@@ -29,7 +29,7 @@ fn a_light_outside_the_view_shines_into_it_but_not_into_another_layer() {
     let outside = lamp("outside", [5.0, 0.0, 1.0], "#ff0000", 9.0, 3.0);
     let elsewhere = lamp("elsewhere", [0.0, 0.0, 1.0], "#ffffff", 9.0, 9.0) + "layer = 'other'\n";
     let mut set = Set::new(NO_LIGHT, &[wall("#ffffff"), outside, layer("other", &[]), elsewhere], &[]);
-    assert!(matches!(set.color_at(3.9, 0.0), [150.., ..100, ..100]));
+    assert!(matches!(set.color_at(3.9, 0.0), [150..=255, 0..100, 0..100]));
     set.expect_colors(&[(0.0, BLACK)]);
 }
 

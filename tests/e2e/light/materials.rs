@@ -31,7 +31,7 @@ fn a_smooth_surface_has_a_highlight_and_a_metal_reflects_the_sky_or_else_the_lig
     let mut set = Set::new(sky, &[ball], &[]);
     set.set("ball", "Material.metallic", 1);
     let image = set.screenshot();
-    assert!(matches!((at(&image, 0.0, 1.0), at(&image, 0.0, -1.0)), ([150.., ..20, _], [..20, 100.., _])));
+    assert!(matches!((at(&image, 0.0, 1.0), at(&image, 0.0, -1.0)), ([150..=255, 0..20, _], [0..20, 100..=255, _])));
 }
 
 #[test]

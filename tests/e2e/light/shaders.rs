@@ -111,3 +111,13 @@ fn each_error_names_its_line_without_a_picture_being_taken() {
     }
     assert_eq!(set.stats()["draw_calls"], 0);
 }
+
+#[test]
+fn the_scene_and_the_shader_in_the_manual_work() {
+    let page = std::fs::read_to_string(crate::support::workspace().join("docs/drawing.md")).unwrap();
+    let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let striped = cube("striped", 0.0, "Material.params = [0, 9, 0, 0]\nTransform.scale = [3, 3, 3]\n");
+    let mut set = Set::of(&(block("toml").to_owned() + &striped), &[(FILE, block("wgsl").as_bytes())]);
+    assert!(set.screenshot().find(|[r, g, _]| g > r.saturating_add(60)).len() > 100);
+    set.assert_no_problems();
+}
