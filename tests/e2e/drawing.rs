@@ -61,7 +61,7 @@ fn layers_are_drawn_in_order_each_by_its_own_camera_and_switch() {
         layer("world", &[]),
         layer("hud", &["camera = '2d'"]),
         camera("eye", &[]),
-        camera("hud eye", &[hud, "parent = 'badge'"]),
+        object("hud eye", &[hud, "parent = 'badge'", "Camera.height = 10"]),
         object("cube", &[RED_CUBE]),
         object("badge", &[hud, BLUE_CUBE, "Transform.position = [50, 0, -20]"]),
     ]);

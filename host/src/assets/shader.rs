@@ -4,12 +4,15 @@ use std::error::Error;
 use std::sync::{Arc, LazyLock};
 
 use kumiki::Asset;
-use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
 use wgpu::naga::{self, Span};
 
 use super::{Content, Reading};
 
 const FILE_LIMIT: u64 = 256 << 10;
+/// Not counting spaces and comments.
+const STATEMENT_LIMIT: usize = 2000;
+const ELSE_LIMIT: usize = 200;
 /// What a material's file is compiled with.
 pub const INTERFACE: &str = include_str!("shader.wgsl");
 const SHARED_NAMES: [&str; 4] = ["Surface", "material", "image", "material_check"];
@@ -70,16 +73,22 @@ impl Shader {
 fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
     let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < text.len());
     let own_part = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
-    let explain = |span: Option<Span>, cause: String| match span {
-        Some(span) => (Some(own_part(span)), cause),
-        None => (None, format!("it needs a complete `fn material(surface: Surface) -> Surface` ({cause})")),
-    };
-    let module = naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat())
-        .map_err(|error| explain(error.labels().map(|(span, _)| span).find(is_own), error.message().to_owned()))?;
+    // An error that is not in the file itself comes from the call to its function.
+    let needs_function = || (None, "it needs a complete `fn material(surface: Surface) -> Surface`".to_owned());
+    check_chains(text).map_err(|cause| (None, cause))?;
+    let module =
+        naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat()).map_err(|error| {
+            match error.labels().map(|(span, _)| span).find(is_own) {
+                Some(span) => (Some(own_part(span)), error.message().to_owned()),
+                None if error.labels().any(|(span, _)| span.is_defined()) => needs_function(),
+                None => (None, [error.message()].into_iter().chain(error.notes()).collect::<Vec<_>>().join(": ")),
+            }
+        })?;
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let cause = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-        explain(error.spans().map(|&(span, _)| span).filter(is_own).last(), cause)
+        match (error.spans().map(|&(span, _)| span).filter(is_own).last(), error.as_inner()) {
+            (None, ValidationError::EntryPoint { source: EntryPointError::Function(_), .. }) => needs_function(),
+            (span, cause) => (span.map(own_part), innermost_cause(cause)),
+        }
     })?;
 
     let variables = module.global_variables.iter().filter(|(_, it)| it.space != naga::AddressSpace::Private);
@@ -93,10 +102,32 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
     Ok(module)
 }
 
+/// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
+fn check_chains(text: &str) -> Result<(), String> {
+    let code: String = code_lines(text).flat_map(str::split_whitespace).collect();
+    let is_long = code.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
+    if is_long || words(text).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
+        let limits = format!("{STATEMENT_LIMIT} characters in a statement and {ELSE_LIMIT} uses of `else`");
+        return Err(format!("it is too intricate: a shader has at most {limits}; simplify it"));
+    }
+    Ok(())
+}
+
+/// The outer causes only say which of naga's numbered parts holds the next.
+fn innermost_cause(error: &ValidationError) -> String {
+    let causes = std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    let is_number = |word: &str| word.starts_with('[') && word.trim_end_matches([',', ':']).ends_with(']');
+    cause.split(' ').map(|word| if is_number(word) { "a value" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.split("//").next())
+}
+
 /// The words of WGSL that are not in a line comment, with their offsets.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let code = text.lines().filter_map(|line| line.split("//").next());
-    let words = code.flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let words = code_lines(text).flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
@@ -105,7 +136,7 @@ fn with_own_names(text: &str) -> String {
     let (mut own, mut is_field) = (foldhash::HashSet::default(), Vec::new());
     let (mut depth, mut end, mut keyword, mut in_struct) = (0_usize, 0, "", false);
     for (start, word) in words(text) {
-        let gap: String = text[end..start].lines().filter_map(|line| line.split("//").next()).collect();
+        let gap: String = code_lines(&text[end..start]).collect();
         depth = (depth + gap.matches('{').count()).saturating_sub(gap.matches('}').count());
         end = start + word.len();
         if depth == 0 {

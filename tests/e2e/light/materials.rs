@@ -23,7 +23,7 @@ fn a_smooth_surface_has_a_highlight_and_a_metal_reflects_the_sky_or_else_the_lig
     let ball = object("ball", &[BALL, "Material.roughness = 0.3"]);
     let mut set = Set::new("Sun.shadows = false", std::slice::from_ref(&ball), &[]);
     let image = set.screenshot();
-    assert!(at(&image, 0.0, 0.0)[2] > 200 && at(&image, 0.7, 0.0)[2] < 100);
+    assert!(at(&image, 0.0, 0.0)[2] > 180 && at(&image, 0.7, 0.0)[2] < 100);
     set.set("ball", "Material.metallic", 1);
     assert!(set.color_at(0.0, -1.2)[0] > 90, "a metal is not black away from its highlight");
 

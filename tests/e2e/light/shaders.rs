@@ -95,13 +95,14 @@ fn each_error_names_its_line_without_a_picture_being_taken() {
     let cases = [
         (shader("out.colour = vec4f(1.0);"), ["assets/it.wgsl:3:", "colour"]),
         (shader("out.color = nothing;").replace('\n', "\r\n"), ["assets/it.wgsl:3:", "nothing"]),
-        (shader("out.roughness = 1.0 * vec2f(surface.time);"), ["assets/it.wgsl:3:", "f32"]),
+        (shader("out.roughness = 1.0 * vec2f(surface.time);"), ["assets/it.wgsl:3:", "type"]),
         (shader("") + "@group(0) @binding(9) var<uniform> mine: vec4f;", ["assets/it.wgsl:6:", "no bindings"]),
         (shader("") + "fn image() {}", ["assets/it.wgsl:6:", "image"]),
         (shader("workgroupBarrier();"), ["assets/it.wgsl", "stage"]),
         (String::new(), ["assets/it.wgsl", needs]),
         ("fn material(uv: vec2f) -> vec4f { return vec4f(1.0); }".to_owned(), ["assets/it.wgsl", needs]),
-        (shader(&format!("out.time = {}1.0;", "(".repeat(50_000))), ["assets/it.wgsl", "recursion"]),
+        (shader(&format!("out.time = {}1.0;", "(".repeat(1000))), ["assets/it.wgsl", "recursion"]),
+        (shader(&format!("out.time = {}1.0;", "out.time+".repeat(20_000))), ["assets/it.wgsl", "2000 characters"]),
     ];
     for (index, (source, words)) in cases.into_iter().enumerate() {
         set.save(FILE, source);
@@ -120,4 +121,14 @@ fn the_scene_and_the_shader_in_the_manual_work() {
     let mut set = Set::of(&(block("toml").to_owned() + &striped), &[(FILE, block("wgsl").as_bytes())]);
     assert!(set.screenshot().find(|[r, g, _]| g > r.saturating_add(60)).len() > 100);
     set.assert_no_problems();
+}
+
+#[test]
+fn a_shader_at_the_limits_is_drawn() {
+    let (branches, sum) = ("if t > 1.0 {} else ".repeat(200), "+t".repeat(990));
+    let source = shader(&format!("let t = surface.time; {branches} {{ out.color.r = t{sum}; out.color.g = t; }}"));
+    let mut set = Set::new(EVEN_LIGHT, &[cube("it", 0.0, "")], &[(FILE, shader("").as_bytes())]);
+    set.save(FILE, source);
+    set.assert_no_problems();
+    set.expect_colors(&[(0.0, BLUE)]);
 }
