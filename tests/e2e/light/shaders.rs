@@ -79,8 +79,9 @@ fn discarding_and_transparency_show_in_the_shadow_too() {
 
 #[test]
 fn an_error_keeps_the_last_good_shader_and_without_one_shows_magenta() {
-    let mut set = Set::new(NO_LIGHT, &[cube("it", 0.0, "")], &[(FILE, b"fn material(")]);
+    let mut set = Set::new(NO_LIGHT, &[cube("it", 0.0, "")], &[(FILE, b"")]);
     set.expect_colors(&[(0.0, MAGENTA)]);
+    assert_mentions(&set.problem("asset-error").message, &["it.wgsl", "fn material(surface: Surface)"]);
     set.save(FILE, shader("out.emission.g = 1.0;"));
     set.expect_colors(&[(0.0, GREEN)]);
     set.save(FILE, shader("out.emission.r = 1.0"));
@@ -99,7 +100,6 @@ fn each_error_names_its_line_without_a_picture_being_taken() {
         (shader("") + "@group(0) @binding(9) var<uniform> mine: vec4f;", ["assets/it.wgsl:6:", "no bindings"]),
         (shader("") + "fn image() {}", ["assets/it.wgsl:6:", "image"]),
         (shader("workgroupBarrier();"), ["assets/it.wgsl", "stage"]),
-        (String::new(), ["assets/it.wgsl", needs]),
         ("fn material(uv: vec2f) -> vec4f { return vec4f(1.0); }".to_owned(), ["assets/it.wgsl", needs]),
         (shader(&format!("out.time = {}1.0;", "(".repeat(1000))), ["assets/it.wgsl", "recursion"]),
         (shader(&format!("out.time = {}1.0;", "out.time+".repeat(20_000))), ["assets/it.wgsl", "2000 characters"]),
