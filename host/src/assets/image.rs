@@ -11,7 +11,7 @@ use super::{Content, Reading};
 
 /// Every graphics device can hold a texture of this size.
 const SIDE_LIMIT: u32 = 8192;
-pub const IMAGE_FILE_LIMIT: u64 = 256 << 20;
+const IMAGE_FILE_LIMIT: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {

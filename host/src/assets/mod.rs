@@ -13,9 +13,9 @@ mod source;
 pub mod template;
 
 pub use folders::{AssetFolders, within};
-pub use image::{Encoding, IMAGE_FILE_LIMIT, Image};
+pub use image::{Encoding, Image};
 pub use kind::AssetKind;
-pub use library::{Content, FILE_LIMIT, Library, Loaded, Reading};
+pub use library::{Content, Library, Loaded, Reading};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use source::{Checker, Source, offset_of};
 pub use template::{OBJECT_KEYS, check_time_scale};

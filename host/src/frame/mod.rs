@@ -34,7 +34,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::find_capability;
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 pub use input::InputEvent;
 use kumiki::abi::RawContext;
 use kumiki::abi::manifest::{Moment, Trigger};

@@ -80,6 +80,13 @@ impl Transform {
         }
     }
 
+    /// The same, turned as [`Self::look_at`] turns it.
+    #[must_use]
+    pub fn looking_at(mut self, target: Vec3) -> Self {
+        self.look_at(target);
+        self
+    }
+
     /// The object's own −Z axis.
     #[inline]
     pub fn forward(&self) -> Vec3 {

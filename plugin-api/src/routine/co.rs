@@ -8,7 +8,7 @@ use super::journal::{Cursor, Event, Happening};
 use super::task::{State, misfit, with_context, with_state};
 use crate::abi::Status;
 use crate::value::{Writer, from_bytes, to_bytes};
-use crate::{Component, Context, CoroutineCall, Error, Field, Object, Result};
+use crate::{Component, Context, CoroutineCall, Error, Field, Message, Object, Result};
 
 /// A coroutine's way to the world, and to waiting. Pass it on to the `async fn`s that the coroutine awaits.
 ///
@@ -49,6 +49,24 @@ impl Co {
     pub fn edit<C: Component, T: Field>(self, edit: impl Fn(&mut C) -> T + Sync) -> Result<T> {
         let place = Location::caller();
         journaled(|cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(place))?)))
+    }
+
+    /// Sends a message, as [`Context::send`] does.
+    #[track_caller]
+    pub fn send<M: Message>(self, to: Object, message: M) -> Result {
+        journaled(|cx, _| {
+            cx.send(to, message);
+            Ok(())
+        })
+    }
+
+    /// Sends a message to everyone, as [`Context::broadcast`] does.
+    #[track_caller]
+    pub fn broadcast<M: Message>(self, message: M) -> Result {
+        journaled(|cx, _| {
+            cx.broadcast(message);
+            Ok(())
+        })
     }
 
     /// Ends this run and begins `call` in its place, in the same frame and under the same handle. It never returns.

@@ -1,88 +1,128 @@
-//! The cube that the player steers: W, A, S and D walk, and Space hits everything that can flash.
-//! F fades it, T does the time warp, and E has a ghost do it.
+//! The arena's hero, who runs, jumps, stomps and swings a mallet, and the camera that follows.
+
+mod camera;
+mod views;
 
 use kumiki::prelude::*;
+use views::{Character, Damage, Defeated, Health, Probe, RoundEnded, overlap};
 
 kumiki::plugin!();
 
-/// A view of the `flash` plugin's message. The engine binds it by name, so this crate does not depend on that one.
-#[message(of = "flash.Hit")]
-#[derive(Default)]
-struct Hit {}
+/// A jump still counts this long after leaving a ledge, and when asked for this long before landing.
+const GRACE_SECONDS: f32 = 0.12;
+const SEA_LEVEL: f32 = -5.0;
 
 #[behavior]
 #[derive(Default)]
 struct Player {
     /// In units a second.
     speed: f32,
-    fading: Coroutine,
-    warping: Coroutine,
+    /// In units a second, each second. It also decides how soon a knock wears off.
+    acceleration: f32,
+    /// Upward, in units a second.
+    jump_speed: f32,
+    /// How far the mallet reaches.
+    reach: f32,
+    /// Where a fall into the sea leads back to.
+    home: Vec3,
+    ground_grace: f32,
+    jump_grace: f32,
+    swing: Coroutine,
+    is_down: bool,
 }
 
 impl Behavior for Player {
     fn update(&mut self, cx: &Context, me: Object) -> Result {
-        let input = cx.input();
-        let heading = vec3(input.axis(Key::A, Key::D), 0.0, input.axis(Key::W, Key::S)).normalize_or_zero();
-        cx.get_mut::<Transform>(me)?.position += heading * self.speed * cx.delta();
-        if input.pressed(Key::Space) {
-            cx.broadcast(Hit {});
+        // Without the physics plugin there is no body to steer.
+        let Ok(body) = cx.get::<Character>(me).map(|body| *body) else { return Ok(()) };
+        let heading = if self.is_down { Vec3::ZERO } else { camera::on_the_ground(cx, cx.input().axis_2d("move"))? };
+        self.run(cx, me, heading)?;
+        if self.is_down {
+            return Ok(());
         }
-        if input.pressed(Key::F) {
-            cx.stop(self.fading);
-            self.fading = cx.start(me, fade());
+        self.jump(cx, me, body)?;
+        if cx.input().pressed("swing") && !cx.is_running(self.swing) {
+            self.swing = cx.start(me, swing(self.reach));
         }
-        if input.pressed(Key::T) && !cx.is_running(self.warping) {
-            self.warping = cx.start(me, time_warp());
+        if cx.get::<Transform>(me)?.position.y < SEA_LEVEL {
+            cx.teleport(me, self.home)?;
+            cx.send(me, Damage { points: 1, from: self.home });
         }
-        if input.pressed(Key::E) {
-            cx.play(ghost_warp(cx.world_transform(me)?));
+        if cx.is_running(self.swing) {
+            return Ok(());
+        }
+        let clip = match body.grounded {
+            false => Clip::looped("jump"),
+            true if heading == Vec3::ZERO => Clip::looped("idle"),
+            true => Clip::looped("run").speed(heading.length()),
+        };
+        cx.animate(me, clip.fade(0.12))
+    }
+}
+
+impl Player {
+    fn run(&self, cx: &Context, me: Object, heading: Vec3) -> Result {
+        let (wanted, change) = (heading * self.speed, self.acceleration * cx.delta());
+        cx.patch(me, move |body: &mut Character| body.velocity = body.velocity.move_towards(wanted, change));
+        if heading != Vec3::ZERO {
+            let mut transform = cx.get_mut::<Transform>(me)?;
+            let facing = Transform::IDENTITY.looking_at(heading).rotation;
+            transform.rotation = transform.rotation.rotate_towards(facing, 14.0 * cx.delta());
+        }
+        Ok(())
+    }
+
+    fn jump(&mut self, cx: &Context, me: Object, body: Character) -> Result {
+        let grace = |is_now: bool, left: f32| if is_now { GRACE_SECONDS } else { left - cx.delta() };
+        self.ground_grace = grace(body.grounded, self.ground_grace);
+        self.jump_grace = grace(cx.input().pressed("jump"), self.jump_grace);
+        let is_stomping = cx.has::<Health>(body.ground);
+        if is_stomping {
+            cx.send(body.ground, Damage { points: 2, from: cx.get::<Transform>(me)?.position });
+        }
+        if is_stomping || (self.ground_grace > 0.0 && self.jump_grace > 0.0) {
+            (self.ground_grace, self.jump_grace) = (0.0, 0.0);
+            let speed = self.jump_speed;
+            cx.patch(me, move |body: &mut Character| body.vertical_speed = speed);
+            cx.play_sound("sounds/jump.wav");
         }
         Ok(())
     }
 }
 
-/// Edit this while it runs: it goes on in the new code from the wait it had reached.
 #[kumiki::coroutine]
-async fn fade(co: Co) -> Result {
-    let set_alpha = |alpha| co.edit(|mesh: &mut Mesh| mesh.color.a = alpha);
-    for tenths in (1..=10).rev() {
-        set_alpha(tenths as f32 / 10.0)?;
-        co.next_frame().await;
-    }
-    set_alpha(0.0)?;
-    co.seconds(1.0).await;
-    set_alpha(1.0)
+async fn swing(co: Co, reach: f32) -> Result {
+    co.run(|cx, me| {
+        let center = cx.get::<Transform>(me)?.position + Vec3::Y * 0.7;
+        let nearby = overlap(cx, Probe { radius: reach }, center).unwrap_or_default();
+        for victim in nearby.into_iter().filter(|&other| other != me) {
+            cx.send(victim, Damage { points: 1, from: center });
+        }
+        cx.play(whirl(center, reach));
+        cx.play_sound("sounds/swing.wav");
+        Ok(())
+    })?;
+    co.animate(Clip::once("spin")).await
 }
 
-/// A jump to the left, four steps to the right, and four turns.
-#[kumiki::coroutine]
-async fn time_warp(co: Co) -> Result {
-    co.edit(|transform: &mut Transform| transform.position.x -= 1.0)?;
-    for _ in 0..4 {
-        co.next_frame().await;
-        co.edit(|transform: &mut Transform| transform.position.x += 0.2)?;
-    }
-    for degrees in [0.0, 90.0, 180.0, 270.0] {
-        co.next_frame().await;
-        co.edit(|transform: &mut Transform| transform.rotate_y_degrees(degrees))?;
-    }
-    Ok(())
-}
-
-/// The same moves, made by a transform that belongs to no object.
 #[effect]
-async fn ghost_warp(fx: Fx, mut ghost: Transform) {
-    let show = |ghost| fx.draw(Draw::cube(ghost, Color::rgba(0.55, 0.3, 1.0, 0.55)));
-    // Faces that lay in the same planes as the player's would flicker.
-    ghost.scale *= 1.05;
-    ghost.position.x -= 1.0;
-    show(ghost).await;
-    for _ in 0..4 {
-        ghost.position.x += 0.2;
-        show(ghost).await;
+async fn whirl(fx: Fx, center: Vec3, reach: f32) {
+    for frame in 0..16 {
+        let age = frame as f32 / 16.0;
+        let streaks = (0..18).map(|streak| {
+            let turn = Quat::from_rotation_y((streak as f32 * 20.0 + age * 120.0).to_radians());
+            let place = center + turn * Vec3::X * reach * (0.5 + 0.5 * Ease::OutCubic.at(age));
+            let transform = Transform::at(place).with_rotation(turn).with_scale(vec3(0.12, 0.04, 0.55));
+            Draw::cube(transform, Color::WHITE.with_alpha(1.0 - age))
+        });
+        fx.draw(streaks).await;
     }
-    for degrees in [0.0, 90.0, 180.0, 270.0] {
-        ghost.rotate_y_degrees(degrees);
-        show(ghost).await;
-    }
+}
+
+#[handler]
+fn fall_down(cx: &Context, me: Object, player: &mut Player, _: &Defeated) -> Result {
+    player.is_down = true;
+    cx.stop(player.swing);
+    cx.broadcast(RoundEnded { won: false });
+    cx.animate(me, Clip::once("fall").fade(0.1))
 }

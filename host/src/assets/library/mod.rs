@@ -18,7 +18,6 @@ use jobs::Job;
 use kumiki::Asset;
 pub use reading::{Content, Reading};
 use reading::{Load, Shared};
-pub use watching::FILE_LIMIT;
 use watching::{Seen, Watched};
 
 use super::AssetFolders;

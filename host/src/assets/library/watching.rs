@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::files::{FileStamp, Follower, Look, Survey, content_hash, read_bytes};
 
 /// No kind of asset may be larger.
-pub const FILE_LIMIT: u64 = 512 << 20;
+const FILE_LIMIT: u64 = 512 << 20;
 
 /// A file as it was when it was read. One that was not there has neither part.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,93 @@
+//! Slimes, and the waves that bring them. Both are coroutines: edit them while they run.
+
+mod views;
+mod waves;
+
+use kumiki::prelude::*;
+use views::{Character, Damage, Defeated, Scored};
+
+kumiki::plugin!();
+
+const SEA_LEVEL: f32 = -5.0;
+
+/// Hops after its prey, and hurts it by touch.
+#[behavior]
+#[derive(Default)]
+struct Slime {
+    prey: Object,
+    /// Along the ground during a hop, in units a second.
+    speed: f32,
+    /// Upward at the start of a hop, in units a second.
+    spring: f32,
+    /// Between two hops.
+    rest_seconds: f32,
+    /// From its center.
+    reach: f32,
+    /// The points for defeating it.
+    bounty: u32,
+    hopping: Coroutine,
+}
+
+impl Behavior for Slime {
+    fn start(&mut self, cx: &Context, me: Object) -> Result {
+        self.hopping = cx.start(me, hop());
+        Ok(())
+    }
+
+    fn update(&mut self, cx: &Context, me: Object) -> Result {
+        let here = cx.get::<Transform>(me)?.position;
+        if here.y < SEA_LEVEL {
+            cx.send(me, Damage { points: i32::MAX, from: here });
+        }
+        let Ok(prey) = cx.world_transform(self.prey) else { return Ok(()) };
+        // Prey that comes from above is stomping.
+        let is_touching = prey.position.distance(here) < self.reach && prey.position.y < here.y + 0.4;
+        if is_touching && cx.is_running(self.hopping) {
+            cx.send(self.prey, Damage { points: 1, from: here });
+        }
+        Ok(())
+    }
+}
+
+#[kumiki::coroutine]
+async fn hop(co: Co) -> Result {
+    co.until(|cx, me| Ok(cx.get::<Character>(me).is_ok_and(|body| body.grounded))).await?;
+    let rest = co.run(|cx, me| {
+        cx.patch(me, |body: &mut Character| body.velocity = Vec3::ZERO);
+        cx.animate(me, Clip::looped("idle").fade(0.1))?;
+        Ok(cx.get::<Slime>(me)?.rest_seconds * cx.random().range(0.7..1.3))
+    })?;
+    co.seconds(rest).await;
+    co.animate(Clip::once("crouch")).await?;
+    co.run(leap)?;
+    co.animate(Clip::once("leap")).await?;
+    co.restart(hop()).await
+}
+
+fn leap(cx: &Context, me: Object) -> Result {
+    let Slime { prey, speed, spring, .. } = *cx.get::<Slime>(me)?;
+    let goal = cx.world_transform(prey).map_or(Vec3::ZERO, |prey| prey.position);
+    let mut transform = cx.get_mut::<Transform>(me)?;
+    let goal = goal.with_y(transform.position.y);
+    transform.look_at(goal);
+    let velocity = transform.forward() * speed;
+    cx.patch(me, move |body: &mut Character| (body.velocity, body.vertical_speed) = (velocity, spring));
+    Ok(())
+}
+
+#[handler]
+fn give_up(cx: &Context, me: Object, slime: &Slime, _: &Defeated) {
+    cx.stop(slime.hopping);
+    cx.broadcast(Scored { points: slime.bounty });
+    cx.start(me, pop());
+}
+
+#[kumiki::coroutine]
+async fn pop(co: Co) -> Result {
+    co.animate(Clip::once("pop")).await?;
+    co.run(|cx, me| {
+        cx.play_sound("sounds/pop.wav");
+        cx.destroy(me);
+        Ok(())
+    })
+}
