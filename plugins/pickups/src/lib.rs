@@ -104,7 +104,8 @@ impl Behavior for Spring {
 #[kumiki::coroutine]
 async fn refill(co: Co) -> Result {
     let (prefab, seconds) = co.read(|spring: &Spring| (spring.prefab, spring.seconds))?;
-    let pickup = co.run(|cx, me| Ok(cx.spawn_prefab(cx.layer_of(me)?, prefab, At(cx.world_transform(me)?.position))))?;
+    let pickup =
+        co.run(|cx, me| Ok(cx.spawn_prefab(cx.layer_of(me)?, prefab, At(cx.world_transform(me)?.position))))?;
     co.gone([pickup]).await;
     co.seconds(seconds).await;
     co.restart(refill()).await
