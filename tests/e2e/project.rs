@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{Background, Image, Session, assert_mentions, kumiki, library_file_name, run, workspace};
@@ -104,6 +105,34 @@ fn add_makes_a_crate_that_a_running_dev_builds_and_starts() {
     session.step(2);
     session.expect("ground", "Transform.position", [0, 2, 0]);
     assert!(project.library("day_night").is_file());
+}
+
+/// Building it would compile rapier a second time, so this shows that it is the crate that the physics tests run.
+#[test]
+fn add_physics_writes_the_bundled_crate_and_has_it_optimized() {
+    let project = Project::new();
+    project.edit("Cargo.toml", "syn.opt-level = 0", "syn.opt-level = 0\nparry3d.opt-level = 3 # mine");
+    run(&mut project.kumiki(&["add", "physics"])).success();
+
+    let sources = |root: &Path| -> BTreeSet<_> {
+        let files = fs::read_dir(root.join("plugins/physics/src")).unwrap().map(Result::unwrap);
+        files.map(|file| (file.file_name(), fs::read_to_string(file.path()).unwrap())).collect()
+    };
+    assert!(sources(&project.path("")) == sources(workspace()), "the source differs from the repository's");
+    let as_cargo_sees_it = |root: &Path| {
+        let mut cargo = Command::new(env!("CARGO"));
+        let answer = run(cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(root)).success();
+        let metadata: Value = serde_json::from_str(&answer.stdout).unwrap();
+        let physics = metadata["packages"].as_array().unwrap().iter().find(|it| it["name"] == "physics").unwrap();
+        let needs = physics["dependencies"].as_array().unwrap().iter();
+        let needs: Vec<Value> = needs.map(|it| json!([it["name"], it["req"], it["features"]])).collect();
+        json!([needs, physics["edition"], physics["targets"][0]["crate_types"]])
+    };
+    assert_eq!(as_cargo_sees_it(&project.path("")), as_cargo_sees_it(workspace()));
+    let manifest = fs::read_to_string(project.path("Cargo.toml")).unwrap();
+    assert_mentions(&manifest, &["physics = { opt-level = 1 }", "rapier3d = {", "parry3d.opt-level = 3 # mine"]);
+
+    assert_mentions(&run(&mut project.kumiki(&["add", "physics"])).exits_with(1).stderr, &["has that name already"]);
 }
 
 #[test]

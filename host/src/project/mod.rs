@@ -3,6 +3,7 @@
 mod api;
 mod auto;
 mod builder;
+mod bundled;
 mod cargo;
 mod compile;
 mod error;
@@ -21,10 +22,16 @@ pub use error::ProjectError;
 pub use scaffold::{add_plugin, new_game};
 
 use crate::assets::SETTINGS_FILE as SETTINGS;
+use crate::mods::MOD_FILE;
 
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";
 
+/// A mod is built as a project of its own, so its folder counts too.
 fn require_game(dir: &std::path::Path) -> Result<(), ProjectError> {
-    if dir.join(SETTINGS).is_file() { Ok(()) } else { Err(ProjectError::NotAGame { dir: dir.to_owned() }) }
+    if [SETTINGS, MOD_FILE].iter().any(|file| dir.join(file).is_file()) {
+        Ok(())
+    } else {
+        Err(ProjectError::NotAGame { dir: dir.to_owned() })
+    }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::DocumentMut;
 
 use super::api::{EMBEDDED_API, uses_embedded_api, write_api};
+use super::bundled::Bundled;
 use super::error::cannot;
 use super::name::{check_plugin_name, collision_key};
 use super::{MANIFEST, PLUGINS, ProjectError, SETTINGS, require_game};
@@ -38,6 +39,8 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
 }
 
 /// Adds the plugin crate `plugins/NAME` to the game in `dir`, and a workspace if it has none.
+///
+/// The crate is the bundled plugin of that name, or else a new one.
 pub fn add_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
     check_plugin_name(name)?;
     require_game(dir)?;
@@ -48,7 +51,10 @@ pub fn add_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
     if uses_embedded_api(dir) {
         write_api(dir, EMBEDDED_API)?;
     }
-    create_crate(dir, name, PLUGIN_SOURCE)
+    match Bundled::named(name) {
+        Some(bundled) => bundled.add_to(dir),
+        None => create_crate(dir, name, PLUGIN_SOURCE),
+    }
 }
 
 pub(super) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError> {
@@ -67,10 +73,14 @@ fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectErro
     let folder = game.join(PLUGINS).join(name);
     // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
     create(&folder.join("src/lib.rs"), &source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
-    create(&folder.join(MANIFEST), &PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name))
+    create(&folder.join(MANIFEST), &plugin_manifest(name))
 }
 
-fn create(path: &Path, text: &str) -> Result<(), ProjectError> {
+pub(super) fn plugin_manifest(name: &str) -> String {
+    PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
+}
+
+pub(super) fn create(path: &Path, text: &str) -> Result<(), ProjectError> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
     }
@@ -170,6 +180,16 @@ mod tests {
         assert!(game.path().join(API_FOLDER).join(MANIFEST).is_file());
         assert_eq!(crate_names(&game.path().join("plugins/day-night")), ["day_night"]);
         assert_eq!(fs::read_to_string(game.path().join(".gitignore")).unwrap(), "mine");
+    }
+
+    #[test]
+    fn a_mod_gets_a_workspace_of_its_own_with_its_first_crate() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(crate::mods::MOD_FILE), "").unwrap();
+        crate::project::build(folder.path()).unwrap();
+        assert!(!folder.path().join(MANIFEST).exists());
+        add_plugin("magnet", folder.path()).unwrap();
+        assert!(uses_embedded_api(folder.path()));
     }
 
     #[test]
