@@ -154,6 +154,7 @@ fn configure(body: &mut rapier::RigidBody, settings: &RigidBody) {
         BodyKind::Kinematic => RigidBodyType::KinematicPositionBased,
         BodyKind::Fixed => RigidBodyType::Fixed,
     };
+    body.wake_up(true);
     body.set_body_type(kind, true);
     body.set_gravity_scale(settings.gravity, true);
     body.set_linear_damping(settings.damping);

@@ -42,6 +42,18 @@ pub fn compile_error(source: &str, arguments: &[&str]) -> String {
     outcome.stderr
 }
 
+/// The physics plugin, which cargo builds because of its dependencies. Tests must get it from here: another choice
+/// of packages would give those other features, and compile rapier again.
+pub fn physics() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let built = cargo_build(&["-p", "physics"]).into_iter().find(|it| it["target"]["name"] == "physics");
+        built
+            .and_then(|artifact| artifact["filenames"][0].as_str().map(PathBuf::from))
+            .expect("cargo names the library")
+    });
+    &LIBRARY
+}
+
 /// What this platform calls the library of a crate.
 pub fn library_file_name(crate_name: &str) -> String {
     format!("{DLL_PREFIX}{crate_name}{DLL_SUFFIX}")
@@ -109,16 +121,21 @@ impl Compiler {
 
 /// The name and rlib of each of [`EXTERNS`].
 fn build_plugin_api() -> Vec<(&'static str, PathBuf)> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(workspace()).args(["build", "-p", "kumiki", "--features", "serde", "--message-format=json"]);
-    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
-    let stdout = run(&mut cargo).success().stdout;
-    let artifacts = stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let rlibs = artifacts.filter_map(|artifact| {
+    let rlibs = cargo_build(&["-p", "kumiki", "--features", "serde"]).into_iter().filter_map(|artifact| {
         let name = EXTERNS.into_iter().find(|name| artifact["target"]["name"] == *name)?;
         // The rlib that cargo names for a workspace member is a copy that any other build replaces.
         let mut files = artifact["filenames"].as_array()?.iter().filter_map(Value::as_str);
         Some((name, Path::new(files.find(|file| file.ends_with(".rmeta"))?).with_extension("rlib")))
     });
     rlibs.collect()
+}
+
+/// Builds in the repository's own workspace, and gives what cargo says of each crate.
+fn cargo_build(selection: &[&str]) -> Vec<Value> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(workspace()).args(["build", "--message-format=json"]).args(selection);
+    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    let messages = run(&mut cargo).success().stdout;
+    let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    messages.filter(|message| message["reason"] == "compiler-artifact").collect()
 }

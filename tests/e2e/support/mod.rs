@@ -16,7 +16,7 @@ pub mod system;
 use std::path::Path;
 
 pub use background::Background;
-pub use compile::{compile_error, library_file_name, plugin, plugin_from_source};
+pub use compile::{compile_error, library_file_name, physics, plugin, plugin_from_source};
 #[cfg(target_os = "linux")]
 pub use display::Display;
 pub use game::Game;
