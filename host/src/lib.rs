@@ -18,6 +18,7 @@ mod describe;
 mod extract;
 mod files;
 mod frame;
+mod inspector;
 mod mods;
 mod platform;
 mod plugins;

@@ -1,0 +1,1 @@
+//! Panels that show what the plugins are doing.
