@@ -130,7 +130,7 @@ fn add_physics_writes_the_bundled_crate_and_has_it_optimized() {
     };
     assert_eq!(as_cargo_sees_it(&project.path("")), as_cargo_sees_it(workspace()));
     let manifest = fs::read_to_string(project.path("Cargo.toml")).unwrap();
-    assert_mentions(&manifest, &["physics = { opt-level = 1 }", "rapier3d = {", "parry3d.opt-level = 3 # mine"]);
+    assert_mentions(&manifest, &["physics = { opt-level = 2 }", "rapier3d = {", "parry3d.opt-level = 3 # mine"]);
 
     assert_mentions(&run(&mut project.kumiki(&["add", "physics"])).exits_with(1).stderr, &["has that name already"]);
 }

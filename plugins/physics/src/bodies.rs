@@ -8,7 +8,7 @@ use crate::checks::{Complaint, check_body, check_place};
 use crate::components::{BodyKind, Character, RigidBody};
 use crate::convert::{ToKumiki, ToRapier};
 use crate::ground::Footing;
-use crate::hierarchy::{ancestors, place_within, set_world_place};
+use crate::hierarchy::Node;
 use crate::snapshot::Rapier;
 use crate::world::World;
 
@@ -18,6 +18,7 @@ pub struct BodyLink {
     /// There is none while the object's numbers are unsound.
     #[field(serde)]
     pub handle: Option<RigidBodyHandle>,
+    pub node: Node,
     /// The component as physics last left it. Any difference was written from outside.
     pub settings: RigidBody,
     /// Likewise the object's place in the world.
@@ -26,7 +27,6 @@ pub struct BodyLink {
     pub footing: Option<Footing>,
     pub is_character: bool,
     pub needs_weighing: bool,
-    has_parent: bool,
     complaint: Complaint,
 }
 
@@ -34,8 +34,8 @@ impl World {
     /// Makes the object's body, or takes over what has been written to it since the last step.
     pub fn adopt_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
         let link = self.bodies.entry(object).or_default();
-        let mut place = place_within(cx, object, None);
-        (link.is_character, link.has_parent) = (false, cx.parent(object).is_some());
+        (link.node, link.is_character) = (Node::of(cx, object), false);
+        let mut place = link.node.world_place(cx);
         let is_kinematic = settings.kind == BodyKind::Kinematic;
         let drives_itself = is_kinematic && !settings.is_still();
         if link.handle.is_some() && link.settings == *settings && link.place == place && !drives_itself {
@@ -45,7 +45,7 @@ impl World {
         if drives_itself && verdict.is_ok() {
             place.position += settings.velocity * cx.delta();
             place.rotate(Quat::from_scaled_axis(settings.angular_velocity.map(f32::to_radians) * cx.delta()));
-            place = set_world_place(cx, object, place);
+            place = link.node.set_world_place(cx, place);
         }
         let Some(body) = link.body_if_sound(cx, object, &mut self.rapier, &place, verdict) else { return };
         configure(body, settings);
@@ -92,7 +92,7 @@ impl World {
         let mut children = Vec::new();
         for (&object, link) in self.bodies.iter_mut().filter(|(_, link)| link.settings.kind == BodyKind::Dynamic) {
             let Some(body) = link.handle.map(|handle| &self.rapier.bodies[handle]) else { continue };
-            if body.is_sleeping() && link.settings.is_still() && !link.has_parent {
+            if body.is_sleeping() && link.settings.is_still() && link.node.parent.is_none() {
                 continue;
             }
             link.settings.velocity = body.linvel().to_kumiki();
@@ -100,16 +100,16 @@ impl World {
             if let Some((_, component)) = components.get_mut(object) {
                 *component = link.settings;
             }
-            if link.has_parent {
-                children.push((ancestors(cx, object).count(), object, link, body));
+            if link.node.parent.is_some() {
+                children.push((link.node.ancestors(cx).count(), link, body));
             } else {
-                link.place = set_world_place(cx, object, body.position().to_kumiki());
+                link.place = link.node.set_world_place(cx, body.position().to_kumiki());
             }
         }
         // A child's `Transform` depends on where its parent has come to be.
-        children.sort_unstable_by_key(|&(depth, object, ..)| (depth, object));
-        for (_, object, link, body) in children {
-            link.place = set_world_place(cx, object, body.position().to_kumiki());
+        children.sort_by_key(|&(depth, ..)| depth);
+        for (_, link, body) in children {
+            link.place = link.node.set_world_place(cx, body.position().to_kumiki());
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::checks::{check_character, check_place};
 use crate::components::{BodyKind, Character, Collider, ColliderShape};
 use crate::convert::{ToKumiki, ToRapier};
 use crate::ground::{GROUND_REACH, find_footing};
-use crate::hierarchy::{place_within, set_world_place};
+use crate::hierarchy::Node;
 use crate::world::World;
 
 /// The gap that a character keeps around itself. Rapier still counts that as touching.
@@ -33,7 +33,8 @@ impl World {
     /// To all other bodies, a character is a kinematic one.
     pub fn adopt_character(&mut self, cx: &Context, object: Object, character: &Character, shape: Option<&Collider>) {
         let link = self.bodies.entry(object).or_default();
-        let place = place_within(cx, object, None);
+        link.node = Node::of(cx, object);
+        let place = link.node.world_place(cx);
         let verdict = check_character(character).and(check_place(&place));
         if let Some(body) = link.body_if_sound(cx, object, &mut self.rapier, &place, verdict) {
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
@@ -78,7 +79,7 @@ impl World {
         let link = self.bodies.entry(object).or_default();
         link.footing = footing;
         link.place.position += (walker.pose.translation - start).to_kumiki();
-        link.place = set_world_place(cx, object, link.place);
+        link.place = link.node.set_world_place(cx, link.place);
         let pose = link.place.to_rapier();
         self.place_now(body, pose);
     }

@@ -9,7 +9,7 @@ use crate::bodies::BodyLink;
 use crate::checks::{Complaint, check_place};
 use crate::components::Collider;
 use crate::convert::ToRapier;
-use crate::hierarchy::{ancestors, compose, place_within};
+use crate::hierarchy::{Node, compose};
 use crate::recipe::Recipe;
 use crate::snapshot::Rapier;
 use crate::world::World;
@@ -31,20 +31,9 @@ pub struct ColliderLink {
 impl World {
     /// Makes the object's collider, or takes over what has been written to it since the last step.
     pub fn adopt_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
-        let owner = self
-            .bodies
-            .get(&object)
-            .map(|body| (object, body))
-            .or_else(|| ancestors(cx, object).find_map(|ancestor| Some((ancestor, self.bodies.get(&ancestor)?))));
-        let place = match owner {
-            None => place_within(cx, object, None),
-            Some((owner, body)) if owner == object => Transform::IDENTITY.with_scale(body.place.scale),
-            Some((owner, body)) => {
-                compose(&Transform::IDENTITY.with_scale(body.place.scale), &place_within(cx, object, Some(owner)))
-            }
-        };
-        let recipe = Recipe::new(cx, object, settings, place.scale, owner.map(|(_, body)| body));
-        let owner = owner.map(|(owner, _)| owner);
+        let (owner, place) = find_mount(cx, object, &self.bodies);
+        let recipe = Recipe::new(cx, object, settings, place.scale, owner);
+        let owner = owner.map(|body| body.node.object);
 
         let link = self.colliders.entry(object).or_default();
         let kept = link.handle.filter(|_| link.recipe == recipe);
@@ -96,5 +85,23 @@ impl ColliderLink {
         if let Some(body) = self.owner.and_then(|owner| bodies.get_mut(&owner)) {
             body.needs_weighing = true;
         }
+    }
+}
+
+/// The nearest body on or above the object, and the object's place on it. With none, the place is in the world.
+fn find_mount<'b>(
+    cx: &Context,
+    object: Object,
+    bodies: &'b BTreeMap<Object, BodyLink>,
+) -> (Option<&'b BodyLink>, Transform) {
+    // A body in rapier has no scale, so its colliders take that on.
+    let scale_of = |body: &BodyLink| Transform::IDENTITY.with_scale(body.place.scale);
+    if let Some(body) = bodies.get(&object) {
+        return (Some(body), scale_of(body));
+    }
+    let node = Node::of(cx, object);
+    match node.ancestors(cx).find_map(|ancestor| bodies.get(&ancestor)) {
+        Some(body) => (Some(body), compose(&scale_of(body), &node.place_within(cx, body.node.object))),
+        None => (None, node.world_place(cx)),
     }
 }

@@ -4,36 +4,55 @@ use std::iter::successors;
 
 use kumiki::prelude::*;
 
-/// The object's parent, then that one's, and so on.
-pub fn ancestors(cx: &Context, object: Object) -> impl Iterator<Item = Object> {
-    successors(cx.parent(object), |&parent| cx.parent(parent))
+/// An object with its parent, which is looked up once a frame and not at each use.
+#[derive(Clone, Copy, Default, Field)]
+pub struct Node {
+    pub object: Object,
+    pub parent: Option<Object>,
 }
 
-/// Where the object is within one of its ancestors, or with `None` within the world.
-///
-/// Unlike that of `cx.world_transform`, its scale keeps every bit while the object turns under evenly scaled
-/// parents. Each change of scale would build a shape anew.
-pub fn place_within(cx: &Context, object: Object, ancestor: Option<Object>) -> Transform {
-    let parents = ancestors(cx, object).take_while(|&parent| Some(parent) != ancestor);
-    parents.fold(local_place(cx, object), |inner, parent| compose(&local_place(cx, parent), &inner))
-}
-
-/// Puts the object at a position and rotation in the world, and gives the place that it then has there.
-pub fn set_world_place(cx: &Context, object: Object, mut place: Transform) -> Transform {
-    let parent = cx.parent(object).map(|parent| place_within(cx, parent, None));
-    if let Some(parent) = parent {
-        let turn_back = parent.rotation.inverse();
-        place.position = turn_back * (place.position - parent.position) / parent.scale;
-        place.rotation = turn_back * place.rotation;
+impl Node {
+    pub fn of(cx: &Context, object: Object) -> Self {
+        Self { object, parent: cx.parent(object) }
     }
-    match cx.get_mut::<Transform>(object) {
-        Ok(mut transform) => {
-            place.scale = transform.scale;
-            *transform = place;
+
+    /// The object's parent, then that one's, and so on.
+    pub fn ancestors(self, cx: &Context) -> impl Iterator<Item = Object> {
+        successors(self.parent, |&parent| cx.parent(parent))
+    }
+
+    /// Unlike that of `cx.world_transform`, its scale keeps every bit while the object turns under evenly scaled
+    /// parents. Each change of scale would build a shape anew.
+    pub fn world_place(self, cx: &Context) -> Transform {
+        self.place_through(cx, self.ancestors(cx))
+    }
+
+    /// Where the object is in the space of one of its ancestors.
+    pub fn place_within(self, cx: &Context, ancestor: Object) -> Transform {
+        self.place_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
+    }
+
+    /// Puts the object at a position and rotation in the world, and gives the place that it then has there.
+    pub fn set_world_place(self, cx: &Context, mut place: Transform) -> Transform {
+        if let Some(parent) = self.parent {
+            let outer = Self::of(cx, parent).world_place(cx);
+            let turn_back = outer.rotation.inverse();
+            place.position = turn_back * (place.position - outer.position) / outer.scale;
+            place.rotation = turn_back * place.rotation;
         }
-        Err(_) => cx.add(object, place),
+        match cx.get_mut::<Transform>(self.object) {
+            Ok(mut transform) => {
+                place.scale = transform.scale;
+                *transform = place;
+            }
+            Err(_) => cx.add(self.object, place),
+        }
+        if self.parent.is_some() { self.world_place(cx) } else { place }
     }
-    if parent.is_some() { place_within(cx, object, None) } else { place }
+
+    fn place_through(self, cx: &Context, parents: impl Iterator<Item = Object>) -> Transform {
+        parents.fold(local_place(cx, self.object), |inner, parent| compose(&local_place(cx, parent), &inner))
+    }
 }
 
 /// The place of something that is at `inner` within `outer`. A shape cannot be sheared, so shear is left out.
