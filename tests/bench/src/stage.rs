@@ -25,7 +25,12 @@ pub struct Stage {
 impl Stage {
     /// Starts a game whose scene is one `PLUGIN.Spawner` with these fields, in TOML.
     pub fn new(plugin: &'static str, spawner: &str) -> Self {
-        let folder = game_folder(&format!("[[object]]\nname = \"spawner\"\n{plugin}.Spawner = {{ {spawner} }}\n"));
+        Self::with_objects(plugin, &format!("[[object]]\nname = \"spawner\"\n{plugin}.Spawner = {{ {spawner} }}\n"))
+    }
+
+    /// Starts a game whose scene has these objects, in TOML.
+    pub fn with_objects(plugin: &'static str, objects: &str) -> Self {
+        let folder = game_folder(objects);
         fs::copy(built(&library_name(plugin)), folder.path().join("plugins").join(library_name(plugin)))
             .expect("scripts/bench has built the plugin");
         let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));

@@ -28,7 +28,7 @@ impl Row {
             Target::Under(limit) => ("<", limit, *measured < limit),
         };
         let decimals = if unit.is_empty() { 0 } else { 2 };
-        let target = format!("{relation} {}{unit}", (limit * 10.0).round() / 10.0);
+        let target = format!("{relation} {}{unit}", (limit * 100.0).round() / 100.0);
         let verdict = if is_met { "met" } else { "MISSED" };
         print_line([what, &target, &format!("{measured:.decimals$}{unit}"), verdict, detail]);
     }

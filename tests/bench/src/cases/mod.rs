@@ -6,6 +6,7 @@ mod crowd;
 mod drawing;
 mod effects;
 mod motion;
+mod physics;
 
 use crate::table::Row;
 
@@ -21,4 +22,5 @@ pub const CASES: &[(&str, Measure)] = &[
     ("catch-up", coroutines::catching_up),
     ("reload", crowd::reload),
     ("snapshot", crowd::snapshot),
+    ("physics", physics::collapse),
 ];
