@@ -29,7 +29,7 @@ mod values;
 mod window;
 mod world;
 
-pub use app::{Game, GameOptions};
+pub use app::{Game, GameOptions, Pacing};
 pub use cli::main;
-pub use frame::{InputEvent, Simulation};
+pub use frame::{Edit, InputEvent, Simulation};
 pub use problems::{Code, Problem};

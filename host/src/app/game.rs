@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 
+use super::Pacing;
 use super::mods::Mods;
 use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
@@ -30,6 +31,7 @@ pub struct GameOptions {
 /// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
 pub struct Game {
     pub simulation: Simulation,
+    pub pacing: Pacing,
     loader: Loader,
     pub(super) scout: Scout,
     pub(super) mods: Mods,
@@ -59,11 +61,17 @@ impl Game {
         })?;
         let builder = builds.then(|| AutoBuilder::start(&dir));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
-        Ok(Self { simulation, loader, scout, mods, builder, extractor, extracted_loads: 0 })
+        Ok(Self { simulation, pacing: Pacing::default(), loader, scout, mods, builder, extractor, extracted_loads: 0 })
     }
 
     /// Takes in the changes that are ready, and runs one frame.
     pub fn step(&mut self) {
+        self.follow_folder();
+        self.simulation.step();
+    }
+
+    /// Takes in the changes that are ready.
+    pub(super) fn follow_folder(&mut self) {
         while let Some(outcome) = { self.builders().find_map(AutoBuilder::poll) } {
             self.note_build(outcome);
         }
@@ -77,7 +85,6 @@ impl Game {
             self.review_mods();
         }
         self.simulation.update_assets();
-        self.simulation.step();
     }
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.

@@ -53,6 +53,9 @@ pub struct PlayOptions {
     /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
     #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
+    /// Offer the inspector under `run` too; F1 opens it
+    #[arg(long)]
+    pub inspector: bool,
     /// This process is the one that `dev` supervises, and has this profile
     #[arg(long, hide = true)]
     pub ward: Option<PathBuf>,

@@ -9,8 +9,10 @@ mod pace;
 mod play;
 mod profile;
 mod script;
+mod steering;
 mod supervision;
 
 pub use check::check;
 pub use game::{Game, GameOptions};
 pub use launch::{PlayOptions, launch};
+pub use pace::Pacing;

@@ -113,7 +113,7 @@ impl Player {
         }
         loop {
             let wait = next.saturating_duration_since(Instant::now());
-            self.is_closed |= matches!(window.poll(wait, |event| self.game.simulation.push_input(event)), Flow::Closed);
+            self.is_closed |= matches!(window.poll(wait, |event| self.game.push_input(event)), Flow::Closed);
             if self.is_closed || wait == Duration::ZERO {
                 return Ok(());
             }
@@ -156,7 +156,10 @@ impl Player {
             if self.has_window() {
                 self.show(pace.amount())?;
                 let now = Instant::now();
-                due = pace.frames_due(now - std::mem::replace(&mut last, now));
+                due = pace.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.pacing);
+            }
+            if self.game.pacing.is_paused {
+                self.game.follow_folder();
             }
             while due > 0 && !self.is_over() {
                 self.step();

@@ -7,6 +7,7 @@ mod call;
 mod commit;
 mod data_files;
 pub mod debug_lines;
+mod edit;
 pub mod input;
 mod instances;
 mod lifecycle;
@@ -34,14 +35,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::find_capability;
+pub use edit::Edit;
 use glam::UVec2;
 pub use input::InputEvent;
 use kumiki::abi::RawContext;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
-use kumiki::value::{Value, to_bytes};
+use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
-use queue::Action;
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
 use semver::Version;
@@ -257,13 +258,6 @@ impl Simulation {
 
     pub fn default_value(&mut self, ty: TypeKey) -> Value {
         self.world.default_value(ty)
-    }
-
-    /// Overwrites the fields that `value` mentions, by a command and a commit of its own.
-    pub fn assign(&mut self, object: Object, ty: TypeKey, value: &Value) {
-        self.ask(PluginId::ENGINE, Action::Assign(object, ty, to_bytes(value).into()));
-        self.world.cuts.push(object);
-        self.commit();
     }
 
     /// Ends the game: every started behavior stops.

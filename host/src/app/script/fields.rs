@@ -7,7 +7,7 @@ use kumiki::value::{NodeId, Schema, Value};
 use serde_json::Value as Json;
 
 use super::line::Target;
-use crate::frame::Simulation;
+use crate::frame::Edit;
 use crate::problems::did_you_mean;
 use crate::values::{Names, conform_strictly, descend, from_json, nearly_equal, overlay, to_json};
 use crate::world::{TypeKey, World};
@@ -61,8 +61,7 @@ pub fn get(world: &World, target: &Target<'_>) -> Result<Json, String> {
     Found::new(world, target)?.visit(world, |value, _, _| Ok(show(world, value)))
 }
 
-pub fn set(simulation: &mut Simulation, target: &Target<'_>, json: &Json) -> Result<(), String> {
-    let world = simulation.world();
+pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit, String> {
     let mut found = Found::new(world, target)?;
     found.visit(world, |value, schema, node| {
         overlay(value, conform_strictly(from_json(json), schema, node, world, target.path)?);
@@ -74,8 +73,7 @@ pub fn set(simulation: &mut Simulation, target: &Target<'_>, json: &Json) -> Res
     {
         fields.retain(|(name, _)| name == first);
     }
-    simulation.assign(found.holder, found.ty, &found.value);
-    Ok(())
+    Ok(Edit::Assign { object: found.holder, ty: world.types[found.ty].name.clone(), value: found.value })
 }
 
 pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<(), String> {

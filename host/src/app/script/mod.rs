@@ -18,7 +18,7 @@ use serde_json::{Value as Json, json};
 use super::interrupt;
 use super::play::Player;
 use crate::files::read_text;
-use crate::frame::Simulation;
+use crate::frame::{Edit, Simulation};
 use crate::platform;
 
 /// A larger script file, or a longer line on standard input, is refused.
@@ -130,12 +130,14 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Listen(frames, file) => return listen::listen(player, frames, file),
         Line::Input(command, arguments) => {
             let events = input::events(command, arguments, simulation.bindings())?;
-            events.into_iter().for_each(|event| simulation.push_input(event));
+            events.into_iter().for_each(|event| player.game.push_input(event));
         }
         Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
-        Line::Set(target, value) => fields::set(simulation, &target, &value)?,
+        Line::Set(target, value) => {
+            _ = player.game.edit(fields::set(player.game.simulation.world(), &target, &value)?)?
+        }
         Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
-        Line::Scene(name) => simulation.change_scene(name)?,
+        Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => simulation.load(file)?,
         Line::Rescan => player.rescan(),
