@@ -32,7 +32,7 @@ pub struct GameOptions {
 pub struct Game {
     pub simulation: Simulation,
     pub pacing: Pacing,
-    loader: Loader,
+    pub(super) loader: Loader,
     pub(super) scout: Scout,
     pub(super) mods: Mods,
     pub(super) builder: Option<AutoBuilder>,

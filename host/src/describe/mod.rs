@@ -25,5 +25,5 @@ pub fn read_manifest(library: &Path) -> Result<Manifest, String> {
     let vetter = platform::own_executable()
         .map_err(|error| with_file(format!("cannot find this program, to try the library out: {error}")))?;
     let candidate = examine_file(library, vetter).map_err(|refusal| refusal.message)?;
-    Ok(open_library(Purpose::Play(candidate), find_capability).map_err(with_file)?.manifest.clone())
+    Ok(open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)?.manifest.clone())
 }

@@ -13,16 +13,16 @@ use crate::values::{Names, conform_strictly, descend, from_json, nearly_equal, o
 use crate::world::{TypeKey, World};
 
 /// The component or resource that a target names, and the path within it.
-struct Found<'a> {
-    holder: Object,
-    ty: TypeKey,
+pub struct Found<'a> {
+    pub holder: Object,
+    pub ty: TypeKey,
     value: Value,
-    path: Vec<&'a str>,
+    pub path: Vec<&'a str>,
 }
 
 impl<'a> Found<'a> {
     /// `-` in place of an object means the resources.
-    fn new(world: &World, target: &Target<'a>) -> Result<Self, String> {
+    pub fn new(world: &World, target: &Target<'a>) -> Result<Self, String> {
         let (holder, class) = match target.object.as_str() {
             "-" => (RESOURCES, Class::Resource),
             name => (world.object_named(name)?, Class::Component),

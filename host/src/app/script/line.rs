@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::input;
+use super::insight::{self, Insight};
 use crate::problems::did_you_mean;
 
 const COMMANDS: &[&str] =
@@ -14,6 +15,7 @@ pub enum Line<'a> {
     Step(u64),
     /// One of [`input::COMMANDS`] and its arguments, whose meaning depends on the game's actions.
     Input(&'a str, &'a str),
+    Insight(Insight<'a>),
     Get(Target<'a>),
     Set(Target<'a>, Json),
     Expect(Target<'a>, Json),
@@ -56,6 +58,7 @@ impl<'a> Line<'a> {
                 Self::Step(uncommented(rest).parse().map_err(|_| usage("N") + ", with a whole number of frames")?)
             }
             _ if input::COMMANDS.contains(&command) => Self::Input(command, uncommented(rest)),
+            _ if insight::COMMANDS.contains(&command) => Self::Insight(Insight::parse(command, rest).map_err(usage)?),
             "get" => match target(rest) {
                 Some((target, rest)) if uncommented(rest).is_empty() => Self::Get(target),
                 _ => return Err(usage("OBJECT TYPE.FIELD")),
@@ -74,7 +77,7 @@ impl<'a> Line<'a> {
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
             _ => {
-                let known = COMMANDS.iter().chain(input::COMMANDS).copied();
+                let known = COMMANDS.iter().chain(input::COMMANDS).chain(insight::COMMANDS).copied();
                 return Err(format!("unknown command `{command}`{}", did_you_mean(command, known)));
             }
         }))
@@ -82,7 +85,7 @@ impl<'a> Line<'a> {
 }
 
 /// The first word, and what follows it.
-fn word(text: &str) -> (&str, &str) {
+pub fn word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
@@ -90,7 +93,7 @@ pub fn unquoted(text: &str) -> &str {
     text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
 }
 
-fn uncommented(text: &str) -> &str {
+pub fn uncommented(text: &str) -> &str {
     let is_comment = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with(char::is_whitespace);
     text.match_indices('#').find(is_comment).map_or(text, |(at, _)| text[..at].trim_end())
 }
@@ -110,7 +113,7 @@ fn json(text: &str) -> Result<Json, String> {
     parsed.map_err(|cause| format!("the value is not JSON ({cause}); text goes in double quotes"))
 }
 
-fn target(text: &str) -> Option<(Target<'_>, &str)> {
+pub fn target(text: &str) -> Option<(Target<'_>, &str)> {
     let (object, rest) = match word(text) {
         (name, _) if name.starts_with('"') => leading_json(text).ok()?,
         (name, rest) => (name.to_owned(), rest),

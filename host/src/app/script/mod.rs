@@ -2,6 +2,7 @@
 
 mod fields;
 mod input;
+mod insight;
 mod line;
 mod listen;
 mod reports;
@@ -141,6 +142,7 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => simulation.load(file)?,
         Line::Rescan => player.rescan(),
+        Line::Insight(line) => return line.perform(player),
         Line::Dump => return Ok(reports::dump(simulation)),
         Line::Stats => return Ok(reports::stats(player)),
         Line::Screenshot(file) => player.screenshot(file)?,
