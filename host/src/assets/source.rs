@@ -12,7 +12,7 @@ use crate::problems::did_you_mean;
 use crate::values::{Conformer, Names, NoNames, Step, from_toml};
 
 /// A larger file is refused without being read.
-const SIZE_LIMIT: u64 = 64 << 20;
+pub(super) const SIZE_LIMIT: u64 = 64 << 20;
 
 /// The format of a file that does not give one.
 const FORMAT_VERSION: i64 = 1;
@@ -37,6 +37,11 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Self, String> {
         Self::parse(path, read_text(path, SIZE_LIMIT).map_err(|error| error.to_string())?)?.in_our_format()
+    }
+
+    /// A scene or prefab with this text, as if it had been read from `path`.
+    pub fn of_text(path: &Path, text: String) -> Result<Self, String> {
+        Self::parse(path, text)?.in_our_format()
     }
 
     fn parse(path: &Path, text: String) -> Result<Self, String> {

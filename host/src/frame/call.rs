@@ -12,6 +12,7 @@ use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
 
 use super::Simulation;
+use super::meter::Work;
 use super::registry::{CallbackId, PluginId};
 use crate::activity::{self, Label};
 use crate::problems::{Code, Failure};
@@ -125,7 +126,7 @@ impl Simulation {
     }
 
     /// Runs `update` or `late_update` of every behavior, in update order.
-    pub(super) fn run_behaviors(&mut self, moment: Moment) {
+    pub(super) fn run_behaviors<const MEASURED: bool>(&mut self, moment: Moment) {
         let mut runners = std::mem::take(&mut self.runners);
         runners.clear();
         for &ty in &self.registry.behaviors {
@@ -157,6 +158,9 @@ impl Simulation {
                     let Some(next) = entries.as_slice().first().filter(|next| next.ty == ty) else { break };
                     object = next.object;
                     entries.next();
+                }
+                if MEASURED {
+                    self.meter.lap(Work::Behavior, runner.label);
                 }
             }
         }

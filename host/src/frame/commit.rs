@@ -16,6 +16,7 @@ impl Simulation {
     pub(super) fn commit(&mut self) {
         self.queue.is_committing = true;
         while let Some(mut batch) = self.queue.next_batch() {
+            self.meter.count(&batch);
             for Command { sender, action } in batch.drain(..) {
                 self.apply(sender, action);
             }

@@ -36,6 +36,10 @@ impl ObjectSet {
         was_there
     }
 
+    pub fn count(&self) -> usize {
+        self.0.count_ones(..)
+    }
+
     pub fn never_had_any(&self) -> bool {
         self.0.is_empty()
     }

@@ -14,6 +14,7 @@ mod lifecycle;
 mod linking;
 mod loans;
 mod messages;
+pub mod meter;
 mod order;
 mod query;
 mod queue;
@@ -38,6 +39,7 @@ pub use boundary::find_capability;
 pub use edit::Edit;
 use glam::UVec2;
 pub use input::InputEvent;
+pub use instances::{WriteTarget, Written};
 use kumiki::abi::RawContext;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
@@ -45,8 +47,10 @@ use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
+pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 use semver::Version;
 pub use standing::Standing;
+pub use switch_report::Reload;
 
 use crate::assets::{AssetFolders, Library, Settings};
 use crate::problems::{Problems, mark_engine_thread};
@@ -84,6 +88,7 @@ pub struct Simulation {
     debug_lines: debug_lines::DebugLines,
     screen: screen::Screen,
     sounds: sounds::Sounds,
+    meter: meter::Meter,
     pub problems: Problems,
     /// Lists and memory that were needed before, kept so that a steady frame allocates nothing.
     runners: Vec<Option<call::Runner>>,
@@ -131,6 +136,7 @@ impl Simulation {
             debug_lines: debug_lines::DebugLines::default(),
             screen: screen::Screen::default(),
             sounds: sounds::Sounds::new(&options.settings),
+            meter: meter::Meter::default(),
             options,
             problems: Problems::default(),
             runners: Vec::new(),
@@ -232,6 +238,16 @@ impl Simulation {
 
     /// Runs one frame, and then the saves, loads and scene change that it asked for.
     pub fn step(&mut self) {
+        if self.meter.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
+    }
+
+    /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
+    fn run_frame<const MEASURED: bool>(&mut self) {
+        let lap = |simulation: &mut Self, what: &'static str| {
+            if MEASURED {
+                simulation.meter.lap_engine(what);
+            }
+        };
         self.frame += 1;
         self.world.cuts.clear();
         self.input.begin_frame();
@@ -240,19 +256,26 @@ impl Simulation {
         self.advance_animations();
         self.advance_screen();
         self.call_coroutines_due();
-        self.run_processors(false);
-        self.run_behaviors(Moment::Update);
-        self.run_coroutines();
-        self.run_processors(true);
-        self.run_behaviors(Moment::LateUpdate);
+        lap(self, "input, clocks and animation");
+        self.run_processors::<MEASURED>(false);
+        self.run_behaviors::<MEASURED>(Moment::Update);
+        self.run_coroutines::<MEASURED>();
+        self.run_processors::<MEASURED>(true);
+        self.run_behaviors::<MEASURED>(Moment::LateUpdate);
         self.commit();
+        lap(self, "commit");
         self.run_effects();
+        lap(self, "effects");
         self.advance_sounds();
         self.report_faults();
         self.follow_requests();
         if self.frame.is_multiple_of(self.frames_per_second()) {
             self.write_profile();
             self.free_idle_assets();
+        }
+        lap(self, "sounds, saves and assets");
+        if MEASURED {
+            self.meter.end_frame();
         }
     }
 
@@ -298,19 +321,22 @@ impl Simulation {
         self.context.delta.set(self.step_seconds() as f32 * scale);
     }
 
-    fn run_processors(&mut self, late: bool) {
+    fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
         for turn in 0..self.registry.processors[usize::from(late)].len() {
             let id = self.registry.processors[usize::from(late)][turn];
             if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
                 self.enter_layer(Layer::NONE);
                 self.call_function(id, Object::NONE);
-                continue;
-            }
-            for place in 0..self.world.layers.order().len() {
-                if let Some(layer) = self.updating_layer(place) {
-                    self.enter_layer(layer);
-                    self.call_function(id, Object::NONE);
+            } else {
+                for place in 0..self.world.layers.order().len() {
+                    if let Some(layer) = self.updating_layer(place) {
+                        self.enter_layer(layer);
+                        self.call_function(id, Object::NONE);
+                    }
                 }
+            }
+            if MEASURED {
+                self.meter.lap(meter::Work::Processor, self.registry[id].label);
             }
         }
         self.queue.flush();

@@ -58,6 +58,36 @@ pub enum Action {
     Quit,
 }
 
+impl Action {
+    /// As the inspector counts it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Spawn(_) => "spawn",
+            Self::Destroy { .. } => "destroy",
+            Self::Add(..) => "add",
+            Self::Remove(..) => "remove",
+            Self::SetEnabled(..) => "set_enabled",
+            Self::SetActive(..) => "set_active",
+            Self::SetParent(..) => "set_parent",
+            Self::SetLayer(..) => "set_layer",
+            Self::SetName(..) => "set_name",
+            Self::Patch(..) => "patch",
+            Self::Assign(..) => "assign",
+            Self::Send(..) => "send",
+            Self::Broadcast(_) => "broadcast",
+            Self::Announce(..) => "announce",
+            Self::StopCoroutine(_) => "stop",
+            Self::Play(..) => "effect",
+            Self::AddLayer(_) | Self::EditLayer(..) | Self::MoveLayer(..) | Self::RemoveLayer(_) => "layer",
+            Self::ChangeScene(_) => "change_scene",
+            Self::Request(_) => "save_or_load",
+            Self::Sound(_) => "sound",
+            Self::Window(_) => "window",
+            Self::Quit => "quit",
+        }
+    }
+}
+
 pub struct Command {
     pub sender: PluginId,
     pub action: Action,

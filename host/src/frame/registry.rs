@@ -11,6 +11,7 @@ use rand_pcg::Pcg32;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::standing::Crashes;
+use super::switch_report::Reload;
 use crate::activity::Label;
 use crate::plugins::Module;
 use crate::world::{Definition, Route, TypeKey};
@@ -43,6 +44,7 @@ pub struct Plugin {
     pub(super) module: Option<Rc<Module>>,
     /// What it waits for, in words.
     pub waits_for: Option<String>,
+    pub last_reload: Option<Reload>,
     pub(super) crashes: Crashes,
     pub(super) random: Pcg32,
     /// Commands asked for since the last commit ended.
@@ -62,6 +64,7 @@ impl Plugin {
             offered: None,
             module: None,
             waits_for: None,
+            last_reload: None,
             crashes: Crashes::default(),
             random: random_stream(name, seed),
             asked: 0,

@@ -5,6 +5,7 @@
 
 use kumiki::Field;
 
+use super::registry::PluginId;
 use super::{Plugin, Simulation};
 use crate::plugins::Module;
 
@@ -62,6 +63,19 @@ impl Plugin {
 }
 
 impl Simulation {
+    /// The callbacks of a plugin that have panicked in this build, and so rest.
+    pub fn resting_callbacks(&self, plugin: &Plugin) -> Vec<String> {
+        let is_its = |id: PluginId| std::ptr::eq(&self.registry[id], plugin);
+        let functions =
+            self.registry.callbacks.iter().filter(|it| is_its(it.plugin) && plugin.resting.contains(&it.index));
+        let behaviors = self.registry.behaviors.iter().filter_map(|&ty| {
+            let id = self.registry.reactions(ty).behavior.into_iter().flatten().next()?;
+            let count = self.marks.get(ty).filter(|_| is_its(self.registry[id].plugin))?.resting.count();
+            (count > 0).then(|| format!("{} ({count})", self.world.types[ty].name))
+        });
+        functions.map(|callback| callback.name.clone()).chain(behaviors).collect()
+    }
+
     pub fn standings(&self) -> Vec<Standing> {
         let standing = |plugin: &Plugin| Standing {
             name: plugin.name.clone(),

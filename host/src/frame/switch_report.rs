@@ -1,11 +1,22 @@
 //! The one line that each load, reload and unload prints, and the report of what was lost.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Simulation;
 use crate::problems::{Code, Problems, is_near_miss};
 use crate::values::Change;
 use crate::world::{Tallies, Tally};
+
+/// How a plugin's current build came to run.
+#[derive(Clone)]
+pub struct Reload {
+    pub at: Instant,
+    pub frame: u64,
+    /// From the first sign of the change.
+    pub took: Duration,
+    /// What became of the data, a line for each type that changed.
+    pub migrated: Vec<String>,
+}
 
 /// What happened to the data, by the type that has it now.
 #[derive(Default)]
@@ -58,7 +69,7 @@ impl Migrations {
         self.0.iter().filter(move |((ty, _), _)| ty.split('.').next() == Some(plugin))
     }
 
-    fn summary(&self, plugin: &str, is_first_build: bool) -> String {
+    fn summary(&self, plugin: &str, is_first_build: bool) -> Vec<String> {
         let changed = self.of(plugin).filter_map(|((to, from), tally)| {
             let renamed = (from != to).then(|| format!("was {from}"));
             // What a scene leaves out or spells as it may is no news when the type first arrives.
@@ -71,12 +82,12 @@ impl Migrations {
             });
             let losses = tally.losses.keys().map(|field| format!("reset {field}"));
             let all: Vec<String> = renamed.into_iter().chain(changes).chain(losses).collect();
-            (!all.is_empty()).then(|| format!("; {to} ({}): {}", tally.values, all.join(", ")))
+            (!all.is_empty()).then(|| format!("{to} ({}): {}", tally.values, all.join(", ")))
         });
-        match (changed.collect::<String>(), self.value_count(plugin)) {
+        match (changed.collect::<Vec<_>>(), self.value_count(plugin)) {
             (changed, _) if !changed.is_empty() => changed,
-            (_, 0) => String::new(),
-            (_, count) => format!("; {count} carried unchanged"),
+            (_, 0) => Vec::new(),
+            (_, count) => vec![format!("{count} carried unchanged")],
         }
     }
 
@@ -107,8 +118,10 @@ impl Simulation {
             let id = self.registry.plugin_id(name, self.options.seed);
             let build = self.registry[id].build;
             let verb = if build == 1 { "loaded" } else { "reloaded" };
-            let (milliseconds, summary) = (noticed.elapsed().as_millis(), migrations.summary(name, build == 1));
-            tracing::info!("{name}: build {build} {verb} in {milliseconds} ms{summary}");
+            let (took, migrated) = (noticed.elapsed(), migrations.summary(name, build == 1));
+            let summary: String = migrated.iter().flat_map(|line| ["; ", line]).collect();
+            tracing::info!("{name}: build {build} {verb} in {} ms{summary}", took.as_millis());
+            self.registry[id].last_reload = Some(Reload { at: Instant::now(), frame: self.frame, took, migrated });
             migrations.report_unknown_fields(name, build == 1, &mut self.problems);
         }
         migrations.report_losses(&mut self.problems);

@@ -17,14 +17,14 @@ pub enum Purpose<'a> {
     /// In a child process, which also checks the root table's layout. That check keeps pointers into the library
     /// for the rest of the process, so the library stays mapped.
     Vetting(&'a Path),
-    Play(Candidate),
+    Play(Rc<Candidate>),
 }
 
 struct Library {
     handle: Option<libloading::Library>,
     stays_mapped: bool,
-    /// The private copy, deleted after the library is closed.
-    _file: Option<Candidate>,
+    /// The private copy, deleted no sooner than the library is closed.
+    _file: Option<Rc<Candidate>>,
 }
 
 impl Drop for Library {

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
 
-use super::folder::{Changes, RefusalKind};
-use super::{Module, Purpose, open_library};
+use super::folder::{Candidate, Changes, RefusalKind};
+use super::{Module, Order, Purpose, Slot, open_library};
 use crate::platform;
-use crate::problems::{Code, Problems};
+use crate::problems::{Code, Problems, did_you_mean};
 
 const OUT_OF_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
     a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";
@@ -24,10 +24,10 @@ pub struct Switch {
 
 pub struct Loader {
     engine: FindCapability,
-    /// The file behind each running plugin.
-    running: BTreeMap<String, (PathBuf, u128)>,
+    /// The file behind each plugin that runs, or is switched off.
+    running: BTreeMap<String, Slot>,
     /// Files that were never switched to, because another file has their plugin's name. They step in when it goes.
-    waiting: BTreeMap<PathBuf, Rc<Module>>,
+    waiting: BTreeMap<PathBuf, (Rc<Module>, Rc<Candidate>)>,
 }
 
 impl Loader {
@@ -49,25 +49,70 @@ impl Loader {
                 problems.report(Code::ReloadLimit, format!("{}: {OUT_OF_KEYS}", path.display()));
                 continue;
             }
-            match open_library(Purpose::Play(candidate), self.engine) {
+            let candidate = Rc::new(candidate);
+            match open_library(Purpose::Play(Rc::clone(&candidate)), self.engine) {
                 Ok(module) => {
-                    self.waiting.insert(path.clone(), Rc::new(module));
+                    self.waiting.insert(path.clone(), (Rc::new(module), candidate));
                     vacated.push(path.clone());
                     arrived.push(path);
                 }
                 Err(cause) => problems.report(Code::LibraryRejected, format!("{}: {cause}", path.display())),
             }
         }
-        let switch = self.choose(&vacated);
+        let mut switch = self.choose(&vacated);
         for path in arrived {
-            let Some(name) = self.waiting.get(&path).map(|module| module.name()) else { continue };
+            let Some(name) = self.waiting.get(&path).map(|(module, _)| module.name()) else { continue };
             let holder =
-                switch.arrivals.get(name).map(|(_, path)| path).or(self.running.get(name).map(|(path, _)| path));
+                switch.arrivals.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
             if let Some(holder) = holder.filter(|&holder| *holder != path) {
                 problems.report(Code::DuplicatePlugin, duplicate(name, &path, holder));
             }
         }
+        // A plugin that is switched off stays so, and its new build is the one to be switched on.
+        let is_off = |name: &String, _: &mut _| self.running.get(name).is_some_and(|slot| slot.is_off);
+        let arrivals = switch.arrivals.extract_if(.., is_off).collect();
+        self.conclude(Switch { arrivals, departures: Vec::new() }, &[]);
         switch
+    }
+
+    pub fn slot(&self, name: &str) -> Option<&Slot> {
+        self.running.get(name)
+    }
+
+    /// Carries out an order. `switch` makes the change in the simulation, and says why if it did not.
+    pub fn steer(
+        &mut self,
+        name: &str,
+        order: Order,
+        switch: impl FnOnce(&Switch) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let Some(slot) = self.running.get(name) else {
+            return Err(format!(
+                "there is no plugin `{name}`{}",
+                did_you_mean(name, self.running.keys().map(String::as_str))
+            ));
+        };
+        let mut next = slot.after(order).map_err(|why| format!("plugin `{name}` {why}"))?;
+        let mut change = Switch::default();
+        if next.is_off {
+            change.departures.push(name.to_owned());
+        } else {
+            let module = self.reopen(&mut next).map_err(|cause| format!("{}: {cause}", next.path.display()))?;
+            change.arrivals.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
+        }
+        switch(&change)?;
+        self.running.insert(name.to_owned(), next);
+        Ok(())
+    }
+
+    fn reopen(&self, slot: &mut Slot) -> Result<Module, String> {
+        if platform::thread_keys_run_low() {
+            return Err(OUT_OF_KEYS.to_owned());
+        }
+        let copy = slot.build.copy.duplicate(&slot.path);
+        let copy = copy.map_err(|error| format!("cannot copy the build that was kept ({error}); build it again"))?;
+        slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, ..*slot.build });
+        open_library(Purpose::Play(Rc::clone(&slot.build)), self.engine)
     }
 
     /// `refused` names the arrivals that the simulation did not take.
@@ -76,8 +121,9 @@ impl Loader {
             self.running.remove(name);
         }
         for (name, (_, path)) in switch.arrivals {
-            if let Some(module) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
-                self.running.insert(name, (path, module.hash));
+            if let Some((_, build)) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
+                let before = self.running.remove(&name);
+                self.running.insert(name, Slot::new(path, build, before));
             }
         }
     }
@@ -85,21 +131,21 @@ impl Loader {
     /// `vacated` are the paths that no longer hold what they held.
     fn choose(&mut self, vacated: &[PathBuf]) -> Switch {
         let mut switch = Switch::default();
-        for (path, module) in &self.waiting {
+        for (path, (module, _)) in &self.waiting {
             let name = module.name();
-            let holder = self.running.get(name).map(|(holder, _)| holder);
+            let holder = self.running.get(name).map(|slot| &slot.path);
             let is_free = holder.is_none_or(|holder| vacated.contains(holder));
             if is_free && (holder == Some(path) || !switch.arrivals.contains_key(name)) {
                 switch.arrivals.insert(name.to_owned(), (Rc::clone(module), path.clone()));
             }
         }
-        for (name, (path, hash)) in self.running.iter_mut().filter(|(_, (path, _))| vacated.contains(path)) {
+        for (name, slot) in self.running.iter_mut().filter(|(_, slot)| vacated.contains(&slot.path)) {
             match switch.arrivals.get(name) {
                 None => switch.departures.push(name.clone()),
                 // The build that is running was only renamed or put back.
-                Some((_, new_path)) if self.waiting[new_path].hash == *hash => {
-                    path.clone_from(new_path);
-                    self.waiting.remove(path);
+                Some((_, new_path)) if self.waiting[new_path].0.hash == slot.build.hash => {
+                    (slot.path, slot.has_gone_back) = (new_path.clone(), false);
+                    self.waiting.remove(&slot.path);
                     switch.arrivals.remove(name);
                 }
                 Some(_) => {}

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::sync::atomic::AtomicU32;
 
 use super::{Capability, RawContext, Sink, Slice, Status};
-use crate::{Coroutine, Draw, Layer, Object};
+use crate::{Coroutine, Draw, Field, Layer, Object};
 
 /// The unit of a layer's clock. All common frame rates divide it, so timers are exact.
 pub const TICKS_PER_SECOND: u64 = 705_600_000;
@@ -43,6 +43,49 @@ pub struct CoroutineCode {
     pub save: unsafe extern "C" fn(state: *mut c_void, out: Sink<'_>) -> Status,
     /// Brings a new task to where another was saved, touching nothing. [`Status::FAILED`] says it does not fit.
     pub catch_up: unsafe extern "C" fn(state: *mut c_void, me: Object, progress: Slice<'_, u8>) -> Status,
+    /// Writes a [`Waiting`], and changes nothing.
+    pub describe: unsafe extern "C" fn(state: *mut c_void, out: Sink<'_>) -> Status,
+}
+
+/// What a task waits for.
+#[derive(Default, Field)]
+pub struct Waiting {
+    /// Oldest first.
+    pub waits: Vec<WaitInfo>,
+    /// It is within a `first`, so it may go on before all of them have ended.
+    pub is_race: bool,
+}
+
+#[derive(Default, Field)]
+pub struct WaitInfo {
+    pub awaited: Awaited,
+    /// Where the source asks for the wait.
+    pub file: String,
+    pub line: u32,
+}
+
+/// Frames and ticks are those of the task's [`Clock`] at which the wait ends.
+#[derive(Clone, Copy, Default, Field)]
+pub enum Awaited {
+    #[default]
+    Condition,
+    Frames {
+        frame: u64,
+    },
+    Seconds {
+        tick: u64,
+    },
+    UnscaledSeconds {
+        frame: u64,
+    },
+    Tween {
+        tick: u64,
+    },
+    Message {
+        binding: u32,
+    },
+    Gone,
+    Coroutine,
 }
 
 /// A coroutine's own clocks, which stand still while it does.
@@ -124,5 +167,5 @@ pub struct Routines {
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Routines {
-    const ID: &'static str = "kumiki.routines/1";
+    const ID: &'static str = "kumiki.routines/2";
 }

@@ -5,7 +5,7 @@ use std::pin::{Pin, pin};
 use std::task::{self, Poll};
 
 use super::Co;
-use super::task::with_state;
+use super::task::{try_with_state, with_state};
 
 /// Which of the two in [`Co::first`] ended first, and with what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub enum First<A, B> {
 impl Co {
     /// Runs two waits or `async fn`s side by side until one ends, and drops the other.
     pub async fn first<A: Future, B: Future>(self, a: A, b: B) -> First<A::Output, B::Output> {
-        branch();
+        let _race = Race::begin();
         let (mut a, mut b) = (pin!(a), pin!(b));
         poll_fn(|task| match a.as_mut().poll(task) {
             Poll::Ready(result) => Poll::Ready(First::A(result)),
@@ -42,7 +42,7 @@ impl Co {
 
     /// [`Self::first`] for any number of one type. It gives the winner's index and result, or `None` for none.
     pub async fn first_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Option<(usize, F::Output)> {
-        branch();
+        let _race = Race::begin();
         let mut several: Vec<_> = several.into_iter().map(Box::pin).collect();
         poll_fn(|task| {
             let mut polls = several.iter_mut().map(|one| one.as_mut().poll(task)).enumerate();
@@ -75,6 +75,23 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
         *result = Some(output);
     }
     result.is_some()
+}
+
+/// Lets the inspector tell waits that race from waits that must all end.
+struct Race;
+
+impl Race {
+    fn begin() -> Self {
+        branch();
+        with_state(|state| state.races += 1);
+        Self
+    }
+}
+
+impl Drop for Race {
+    fn drop(&mut self) {
+        try_with_state(|state| state.races = state.races.saturating_sub(1));
+    }
 }
 
 fn branch() {

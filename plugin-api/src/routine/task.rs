@@ -12,10 +12,10 @@ use std::task::{self, Poll, Waker};
 use super::journal::{Cursor, Journal, Quiet};
 use super::waits::{OpenWait, WaitKind};
 use super::{Co, FOREIGN_FUTURE, Launch};
-use crate::abi::routines::{Clock, CoroutineCode, RawTask, Resume};
+use crate::abi::routines::{Clock, CoroutineCode, RawTask, Resume, Waiting};
 use crate::abi::{RawContext, Sink, Slice, Status};
 use crate::glue::{Call, IntoResult, contain, contain_status, engine, report};
-use crate::value::{Reader, Writer};
+use crate::value::{Reader, Writer, to_bytes};
 use crate::{Context, Error, Field, Object, Result};
 
 /// The arguments of a `#[kumiki::coroutine]` function, which know how to run it.
@@ -40,6 +40,8 @@ pub(super) struct State {
     /// Oldest first.
     pub open: Vec<OpenWait>,
     pub next_ticket: u64,
+    /// How many `first`s it is within.
+    pub races: u32,
     /// Steps without a result since the last event or wait.
     pub acts: u32,
     /// Whether the last poll came to one of the engine's waits.
@@ -91,7 +93,7 @@ pub(super) fn misfit(why: &'static str) -> ! {
 
 /// See [`crate::abi::routines::RoutineCode::create`].
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
-    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up };
+    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up, describe };
     contain(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
         let future = Box::pin(async move { arguments.run(Co::new()).await.into_result() });
@@ -153,6 +155,14 @@ unsafe extern "C" fn catch_up(task: *mut c_void, me: Object, progress: Slice<'_,
             Ok(misfit) => report(Error::placeless(misfit.0)),
             Err(payload) => panic::resume_unwind(payload),
         },
+    })
+}
+
+unsafe extern "C" fn describe(task: *mut c_void, mut out: Sink<'_>) -> Status {
+    // SAFETY: the engine lends a task that `create_coroutine` made.
+    let State { open, races, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
+    contain(|| {
+        out.append(&to_bytes(&Waiting { waits: open.iter().map(OpenWait::info).collect(), is_race: *races > 0 }))
     })
 }
 

@@ -24,7 +24,7 @@ impl Co {
     ) -> impl Future<Output = Result> {
         // An `async fn` cannot track its caller.
         let place = Location::caller();
-        async move { self.glide(field, to, seconds, ease).await.map_err(|error| error.at(place)) }
+        async move { self.glide(field, to, seconds, ease, place).await.map_err(|error| error.at(place)) }
     }
 
     async fn glide<C: Component, T: Tween>(
@@ -33,6 +33,7 @@ impl Co {
         to: T,
         seconds: f32,
         ease: Ease,
+        place: &'static Location<'static>,
     ) -> Result {
         let from = self.edit(|component| *field(component))?;
         wait(WaitKind::Tween, ticks(seconds), |Check { wait, now, is_first }| {
@@ -44,6 +45,7 @@ impl Co {
             with_context(|cx, me| cx.get_mut(me).map(|mut component| *field(&mut component) = value).is_err())?
                 .then_some(())
         })
+        .at(place)
         .await;
         self.edit(|component| *field(component) = to)
     }

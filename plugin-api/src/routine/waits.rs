@@ -10,7 +10,7 @@ use super::journal::{Event, Happening};
 use super::task::{State, misfit, try_with_state, with_context, with_state};
 use super::{Co, Coroutine};
 use crate::abi::Sink;
-use crate::abi::routines::{Clock, ENDING, FINISHED, RUNNING, TICKS_PER_SECOND};
+use crate::abi::routines::{Awaited, Clock, ENDING, FINISHED, RUNNING, TICKS_PER_SECOND, WaitInfo};
 use crate::glue::engine;
 use crate::value::{from_bytes, to_bytes};
 use crate::{Context, Field, Message, Object, Result};
@@ -36,6 +36,32 @@ pub(super) struct OpenWait {
     /// In ticks for seconds and tweens, and otherwise in frames.
     pub begun: u64,
     pub due: u64,
+    site: Site,
+}
+
+/// What only the inspector wants to know of a wait.
+#[derive(Clone, Copy)]
+struct Site {
+    place: &'static Location<'static>,
+    /// A function, because a binding's id changes whenever any plugin is loaded.
+    message: Option<fn() -> u32>,
+}
+
+impl OpenWait {
+    pub fn info(&self) -> WaitInfo {
+        let Site { place, message } = self.site;
+        let awaited = match self.kind {
+            WaitKind::Frames => Awaited::Frames { frame: self.due },
+            WaitKind::Seconds => Awaited::Seconds { tick: self.due },
+            WaitKind::UnscaledSeconds => Awaited::UnscaledSeconds { frame: self.due },
+            WaitKind::Until => Awaited::Condition,
+            WaitKind::Tween => Awaited::Tween { tick: self.due },
+            WaitKind::Message => Awaited::Message { binding: message.map_or(u32::MAX, |binding| binding()) },
+            WaitKind::Gone => Awaited::Gone,
+            WaitKind::Coroutine => Awaited::Coroutine,
+        };
+        WaitInfo { awaited, file: place.file().to_owned(), line: place.line() }
+    }
 }
 
 /// What a wait's check is told.
@@ -52,13 +78,30 @@ pub(super) struct Wait<T, F> {
     kind: WaitKind,
     length: u64,
     ticket: Option<u64>,
+    site: Site,
     check: F,
     on_its_thread: PhantomData<(Co, fn() -> T)>,
 }
 
 #[inline]
+#[track_caller]
 pub(super) fn wait<T: Field, F: FnMut(Check) -> Option<T>>(kind: WaitKind, length: u64, check: F) -> Wait<T, F> {
-    Wait { kind, length, ticket: None, check, on_its_thread: PhantomData }
+    let site = Site { place: Location::caller(), message: None };
+    Wait { kind, length, ticket: None, site, check, on_its_thread: PhantomData }
+}
+
+impl<T, F> Wait<T, F> {
+    /// For a wait that is made in an `async` block, which cannot track its caller.
+    #[inline]
+    pub fn at(mut self, place: &'static Location<'static>) -> Self {
+        self.site.place = place;
+        self
+    }
+
+    fn for_message<M: Message>(mut self) -> Self {
+        self.site.message = Some(M::binding_id);
+        self
+    }
 }
 
 // Nothing in it is ever pinned.
@@ -71,7 +114,9 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
     fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
         let this = self.get_mut();
         let is_quiet = size_of::<T>() == 0 && this.kind != WaitKind::Message;
-        if is_quiet && let Some(poll) = with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind)) {
+        if is_quiet
+            && let Some(poll) = with_state(|state| state.replay_lone_wait(&mut this.ticket, this.kind, this.site))
+        {
             return poll.map(|()| T::initial());
         }
         this.poll_in_full(is_quiet)
@@ -82,7 +127,7 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Wait<T, F> {
     fn poll_in_full(&mut self, is_quiet: bool) -> Poll<T> {
         let is_first = self.ticket.is_none();
         let live = with_state(|state| {
-            let ticket = *self.ticket.get_or_insert_with(|| state.open_wait(self.kind, self.length));
+            let ticket = *self.ticket.get_or_insert_with(|| state.open_wait(self.kind, self.length, self.site));
             let place = state.place_of(ticket).expect("a wait is awaited by the coroutine that made it");
             match state.cursor {
                 None => Ok((place, Check { wait: state.open[place], now: state.now, is_first })),
@@ -123,20 +168,20 @@ fn abandon(ticket: u64) {
 
 impl State {
     #[inline]
-    fn open_wait(&mut self, kind: WaitKind, length: u64) -> u64 {
+    fn open_wait(&mut self, kind: WaitKind, length: u64, site: Site) -> u64 {
         let (begun, length) = match kind {
             WaitKind::Seconds | WaitKind::Tween => (self.now.ticks, length),
             WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
             _ => (self.now.frames, length),
         };
         self.journal.has_branched |= !self.open.is_empty();
-        self.push_wait(kind, begun, begun.saturating_add(length))
+        self.push_wait(kind, begun, begun.saturating_add(length), site)
     }
 
     #[inline(always)]
-    fn push_wait(&mut self, kind: WaitKind, begun: u64, due: u64) -> u64 {
+    fn push_wait(&mut self, kind: WaitKind, begun: u64, due: u64, site: Site) -> u64 {
         self.next_ticket += 1;
-        self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due });
+        self.open.push(OpenWait { ticket: self.next_ticket, kind, begun, due, site });
         self.next_ticket
     }
 
@@ -164,12 +209,12 @@ impl State {
 
     /// A short way through most of catching up: a quiet wait with no other open. Gives nothing in any other case.
     #[inline(always)]
-    fn replay_lone_wait(&mut self, ticket: &mut Option<u64>, kind: WaitKind) -> Option<Poll<()>> {
+    fn replay_lone_wait(&mut self, ticket: &mut Option<u64>, kind: WaitKind, site: Site) -> Option<Poll<()>> {
         let cursor = self.cursor.as_mut().filter(|cursor| cursor.expects_quiet())?;
         match (*ticket, &self.open[..]) {
             // The waits that are open at the end get their times from the saved progress.
             (None, []) if self.journal.has_branched => {
-                *ticket = Some(self.push_wait(kind, 0, 0));
+                *ticket = Some(self.push_wait(kind, 0, 0, site));
                 return Some(Poll::Pending);
             }
             (None, []) => {}
@@ -217,18 +262,21 @@ fn frames_have_passed(check: Check) -> Option<()> {
 impl Co {
     /// Waits for the next frame.
     #[inline]
+    #[track_caller]
     pub fn next_frame(self) -> impl Future<Output = ()> {
         self.frames(1)
     }
 
     /// Waits for this many frames, and one at least.
     #[inline]
+    #[track_caller]
     pub fn frames(self, frames: u32) -> impl Future<Output = ()> {
         wait(WaitKind::Frames, frames.into(), frames_have_passed)
     }
 
     /// Waits for this many seconds on the layer's clock.
     #[inline]
+    #[track_caller]
     pub fn seconds(self, seconds: f32) -> impl Future<Output = ()> {
         wait(WaitKind::Seconds, ticks(seconds), |check| {
             (!check.is_first && check.now.ticks >= check.wait.due).then_some(())
@@ -236,6 +284,7 @@ impl Co {
     }
 
     /// Waits for this many seconds, whatever the layer's time scale.
+    #[track_caller]
     pub fn unscaled_seconds(self, seconds: f32) -> impl Future<Output = ()> {
         wait(WaitKind::UnscaledSeconds, ticks(seconds), frames_have_passed)
     }
@@ -250,6 +299,7 @@ impl Co {
                 let holds = if check.is_first { Ok(false) } else { with_context(&condition)? };
                 holds.map_err(|error| failure = Some(error)).unwrap_or(true).then_some(())
             })
+            .at(place)
             .await;
             // An error out of the journal has no place of its own.
             let is_live = failure.is_some();
@@ -265,6 +315,7 @@ impl Co {
     }
 
     /// Waits for the oldest message in the inbox, which it opens if need be. One that is there costs no frame.
+    #[track_caller]
     pub fn message<M: Message>(self) -> impl Future<Output = M> {
         wait(WaitKind::Message, 0, move |_| {
             self.listen::<M>();
@@ -272,9 +323,11 @@ impl Co {
             with_context(|cx, _| (engine().routines.receive)(cx.raw(), M::binding_id(), Sink::new(&mut form)));
             (!form.is_empty()).then(|| crate::value::Reader::new(&form).read_new())
         })
+        .for_message::<M>()
     }
 
     /// Waits until all these objects are gone.
+    #[track_caller]
     pub fn gone(self, objects: impl IntoIterator<Item = Object>) -> impl Future<Output = ()> {
         let mut left: Vec<Object> = objects.into_iter().collect();
         wait(WaitKind::Gone, 0, move |check| {
@@ -292,6 +345,7 @@ impl Co {
     }
 
     /// Waits until another coroutine has ended, and says whether it finished rather than being cut short.
+    #[track_caller]
     pub fn join(self, other: Coroutine) -> impl Future<Output = bool> {
         wait(WaitKind::Coroutine, 0, move |check| {
             with_context(|cx, _| match (engine().routines.state)(cx.raw(), other) {

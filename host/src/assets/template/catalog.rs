@@ -113,6 +113,11 @@ impl Catalog {
     /// A prefab as its file has it now, and its mistakes. There is none if the file cannot be read.
     pub fn read_prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Option<(Template, Vec<String>)> {
         let source = shelf.library.wait::<Source>(file).ok()?;
+        Some(self.prefab_from(file, &source, shelf))
+    }
+
+    /// A prefab as it is if its file holds `source`, and its mistakes.
+    pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<String>) {
         let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
         self.open.push((file, None));
         let all_changes = self.changes.clone();
@@ -124,10 +129,10 @@ impl Catalog {
                 .filter_map(move |(_, it)| Some((source, it.as_table_like()?)))
         });
         let changes = &changes.collect::<Vec<_>>();
-        let reader = Reader { source: &source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
+        let reader = Reader { source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
         let (template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
         errors.extend(self.open.pop().and_then(|(_, cycle)| cycle));
-        Some((template, errors))
+        (template, errors)
     }
 
     /// Has every prefab read again when it is next used, because a file or a type has changed.
@@ -137,6 +142,11 @@ impl Catalog {
 
     pub fn knows(&self, file: Asset) -> bool {
         self.known.contains_key(&file.index())
+    }
+
+    /// The last good version, without looking at the file.
+    pub fn last_read(&self, file: Asset) -> Option<Rc<Template>> {
+        self.known.get(&file.index()).map(|(_, known)| Rc::clone(&known.template))
     }
 
     pub fn files(&self) -> impl Iterator<Item = Asset> {

@@ -5,6 +5,7 @@ mod components;
 mod layers;
 mod names;
 mod reader;
+pub mod writing;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Template {
     pub layers: Vec<(String, LayerSettings)>,
     /// A prefab's root comes first.
     pub objects: Vec<Planned>,
+    /// What the file itself writes, in the order of the objects.
+    pub origins: Vec<Origin>,
     /// The objects and layers that it names but does not have.
     pub outside: Vec<Outside>,
     /// The first mention of each asset, prefabs included.
@@ -35,6 +38,16 @@ pub struct Template {
     /// Each type that no plugin has, and a warning about it.
     pub absent: Vec<(String, String)>,
     pub is_placeholder: bool,
+}
+
+/// One object of a file. Those up to the next came along with its prefab.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Origin {
+    /// Its place among the template's objects.
+    pub index: usize,
+    /// Which `[[object]]` it is. A prefab's root may be the keys at the top instead.
+    pub ordinal: Option<usize>,
+    pub prefab: Option<Asset>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -107,6 +120,12 @@ impl Template {
     }
 
     pub fn makes_the_same_as(&self, other: &Self) -> bool {
-        (&self.layers, &self.objects, &self.outside) == (&other.layers, &other.objects, &other.outside)
+        (&self.layers, &self.objects, &self.outside, &self.origins)
+            == (&other.layers, &other.objects, &other.outside, &other.origins)
+    }
+
+    /// The file's own object that this one is, or came along with. A placeholder has none.
+    pub fn origin_of(&self, index: usize) -> Option<Origin> {
+        self.origins[..self.origins.partition_point(|origin| origin.index <= index)].last().copied()
     }
 }

@@ -10,7 +10,7 @@ use toml_edit::TableLike;
 use super::components::ComponentReader;
 use super::layers::{assign_layers, read_layers};
 use super::names::{Scope, why_no_layer};
-use super::{Mention, Outside, Part, Planned, Target, Template, prefab_file};
+use super::{Mention, Origin, Outside, Part, Planned, Target, Template, prefab_file};
 use crate::assets::source::{Checker, Source, offset_of};
 use crate::problems::did_you_mean;
 use crate::values::Names;
@@ -95,14 +95,15 @@ impl Reader<'_> {
     }
 
     /// The objects' tables. A prefab's root comes first: the keys at the top, or else the first object without a parent.
-    fn tables<'t>(&self, checker: &mut Checker<'t>) -> Vec<(&'t dyn TableLike, &'static [&'static str])> {
+    fn tables<'t>(&self, checker: &mut Checker<'t>) -> Vec<(&'t dyn TableLike, Option<usize>)> {
         let top = checker.source.root();
-        let mut tables: Vec<_> = checker.tables("object").into_iter().map(|(table, _)| (table, &[][..])).collect();
+        let mut tables: Vec<_> =
+            checker.tables("object").into_iter().zip(0..).map(|((table, _), ordinal)| (table, Some(ordinal))).collect();
         let mut strays = top.iter().map(|(key, _)| key).filter(|key| !FILE_KEYS.contains(key));
         if self.prefab.is_none() {
             strays.for_each(|key| checker.unknown_key(top, key, FILE_KEYS));
         } else if strays.next().is_some() {
-            tables.insert(0, (top, &FILE_KEYS[..]));
+            tables.insert(0, (top, None));
         } else if let Some(root) = tables.iter().position(|(table, _)| !table.contains_key("parent")) {
             tables[..=root].rotate_right(1);
         } else {
@@ -127,10 +128,11 @@ impl Reader<'_> {
     ) -> Vec<Entry<'t>> {
         let limit = if self.prefab.is_some() { PREFAB_OBJECT_LIMIT } else { SCENE_OBJECT_LIMIT };
         let (mut entries, mut count, mut named) = (Vec::new(), 0, HashSet::default());
-        for (table, others) in self.tables(checker) {
+        for (table, ordinal) in self.tables(checker) {
+            let others = if ordinal.is_none() { &FILE_KEYS[..] } else { &[] };
             let at = offset_of(table, "prefab");
-            let instance_of = checker.get::<String>(table, "prefab").and_then(|name| {
-                let file = prefab_file(&name);
+            let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(&name));
+            let instance_of = prefab.and_then(|file| {
                 let prefab = nested(file).map_err(|why| checker.error(at, why)).ok()?;
                 if named.insert(file.index()) {
                     let source = Arc::clone(self.source);
@@ -152,6 +154,7 @@ impl Reader<'_> {
                 checker.error(at, format_args!("with its prefabs this has more than {limit} objects; use fewer"));
                 return Vec::new();
             }
+            template.origins.push(Origin { index, ordinal, prefab });
             entries.push(Entry { table, others, index, layer, instance_of });
         }
         for entry in &entries {

@@ -3,20 +3,24 @@
 mod image;
 mod making;
 mod matching;
+mod origins;
 mod updating;
+mod writing;
 
 use std::rc::Rc;
 
 pub use image::InstancesImage;
 use kumiki::{Asset, Layer, Object};
 pub use making::Handles;
+pub use origins::WriteTarget;
+pub use writing::Written;
 
 use super::Simulation;
 use super::registry::PluginId;
 use crate::assets::template::{Catalog, Outside, Shelf, Template};
 use crate::assets::{AssetKind, Source};
 use crate::problems::Code;
-use crate::world::World;
+use crate::world::{TypeKey, World};
 
 /// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
 pub type Overrides = Vec<(String, Vec<String>)>;
@@ -45,6 +49,8 @@ pub struct Instances {
     catalog: Catalog,
     scene: Option<SceneInstance>,
     broods: Vec<Brood>,
+    /// While a file that was just written back is taken in: the component that the values came from.
+    written: Option<(Object, TypeKey)>,
 }
 
 impl Brood {
@@ -143,7 +149,7 @@ impl Simulation {
     }
 
     fn forget_unused_prefabs(&mut self) {
-        let Instances { catalog, scene, broods } = &mut self.instances;
+        let Instances { catalog, scene, broods, .. } = &mut self.instances;
         let templates = scene.iter().map(|scene| &scene.template).chain(broods.iter().map(|brood| &brood.template));
         let mentioned = templates.flat_map(|template| &template.mentions).map(|mention| mention.asset);
         let used: foldhash::HashSet<u32> = mentioned.chain(broods.iter().map(|it| it.file)).map(Asset::index).collect();

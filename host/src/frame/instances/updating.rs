@@ -67,7 +67,7 @@ impl Simulation {
         for brood in &mut broods {
             let (file, template) = (brood.file, self.prefab(brood.file));
             if !Rc::ptr_eq(&template, &brood.template) {
-                let pairs = pair(&brood.template, &template);
+                let pairs = self.pair(&brood.template, &template);
                 let updated = brood.objects.chunks(brood.template.objects.len()).flat_map(|objects| {
                     let layers = &[self.world.layer_of(objects[0]).unwrap_or_default()];
                     let old = Handles { file, template: &brood.template, objects, layers };
@@ -94,7 +94,7 @@ impl Simulation {
                     let (file, objects) = (scene.file, &scene.objects);
                     let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
                     let layers = self.update_layers(old, &template);
-                    let pairs = pair(&scene.template, &template);
+                    let pairs = self.pair(&scene.template, &template);
                     scene.objects = self.update_objects(old, &template, &layers, &pairs, &Overrides::new());
                     for &layer in scene.layers.iter().filter(|layer| !layers.contains(layer)) {
                         self.ask(PluginId::ENGINE, Action::RemoveLayer(layer));
@@ -220,7 +220,7 @@ impl Simulation {
         // The type may have changed since the old version was read.
         let schema = &self.world.types[ty].definition().schema;
         let old = Conformer::new(schema, &NoNames).without_hints().conform(old, Schema::ROOT);
-        if old == *new {
+        if old == *new || self.instances.written == Some((object, ty)) {
             return;
         }
         let mut changes = difference(&old, new, &self.world.default_value(ty));
@@ -237,11 +237,15 @@ impl Simulation {
         self.world.cuts.extend((ty == Builtins::TRANSFORM).then_some(object));
         self.ask(PluginId::ENGINE, Action::Assign(object, ty, to_bytes(&changes).into()));
     }
-}
 
-fn pair(old: &Template, new: &Template) -> Vec<Option<usize>> {
-    let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
-    match_up(&olds, &news, new.layers.is_empty())
+    fn pair(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
+        // Going by content would swap two namesakes that writing back has made alike.
+        if self.instances.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
+            return (0..new.objects.len()).map(Some).collect();
+        }
+        let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
+        match_up(&olds, &news, new.layers.is_empty())
+    }
 }
 
 fn value_of(field: &impl Field) -> Value {

@@ -84,6 +84,8 @@ pub struct Coroutines {
     /// How many of those have finished since the frame began. Their waiters have yet to hear of it.
     pub(super) newly_finished: usize,
     pub(super) finished_set: HashSet<u64>,
+    /// Why each came to rest, if that was in this world.
+    pub(super) failures: HashMap<u64, String>,
 }
 
 impl Coroutines {
@@ -133,6 +135,11 @@ impl Coroutines {
         self.by_object.range((object, (from, 0))..).next().filter(|found| found.0 == object).map(|found| found.1)
     }
 
+    pub(super) fn watched_by(&self, ticket: Ticket) -> impl Iterator<Item = Watched> {
+        let from_first = self.watching.range((ticket, Watched::Object(Object::NONE))..);
+        from_first.take_while(move |found| found.0 == ticket).map(|found| found.1)
+    }
+
     pub fn retype_starters(&mut self, from: TypeKey, to: TypeKey) {
         let started = self.records.iter_mut().flatten().filter(|record| record.starter == Some(from));
         started.for_each(|record| record.starter = Some(to));
@@ -180,6 +187,9 @@ impl Coroutines {
         let record = self.records[ticket.1 as usize].take()?;
         self.free.push(ticket.1);
         self.slots.remove(&record.id);
+        if matches!(record.run, Run::Resting) && !self.failures.is_empty() {
+            self.failures.remove(&record.id);
+        }
         self.by_object.remove(&(record.object, ticket));
         record.inboxes.iter().for_each(|inbox| _ = self.listeners.remove(&(inbox.ty, ticket)));
         let first = (ticket, Watched::Object(Object::NONE));

@@ -139,6 +139,7 @@ impl Simulation {
                 record.run = Run::Fresh;
                 // One that stands still begins when it is next resumed.
                 let layer = self.world.layer_of(record.object).filter(|_| self.world.is_active(record.object));
+                self.coroutines.failures.remove(&ticket.0);
                 if layer.is_some_and(|layer| self.world.layers[layer].settings.update) {
                     self.coroutines.starting.push((ticket, 0));
                 }

@@ -1,6 +1,7 @@
 //! Coroutines and effects: the plugins hold their futures, and the engine says when each runs.
 
 mod coroutines;
+mod describing;
 mod effects;
 mod handover;
 mod image;
@@ -13,6 +14,7 @@ use std::ops::Index;
 use std::rc::Rc;
 
 pub use coroutines::{Coroutines, Watched};
+pub use describing::{CoroutineReport, CoroutineState, WaitReport};
 pub use effects::Effects;
 pub use image::RoutinesImage;
 use kumiki::abi::manifest::RoutineInfo;

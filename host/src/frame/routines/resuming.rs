@@ -11,6 +11,7 @@ use super::timetable::Ticket;
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::frame::Simulation;
 use crate::frame::call::Running;
+use crate::frame::meter::Work;
 use crate::frame::queue::Action;
 use crate::problems::{Code, Failure};
 use crate::world::TypeKey;
@@ -108,15 +109,19 @@ impl Simulation {
         self.coroutines.due = due;
     }
 
-    pub(in crate::frame) fn run_coroutines(&mut self) {
+    pub(in crate::frame) fn run_coroutines<const MEASURED: bool>(&mut self) {
         let mut due = std::mem::take(&mut self.coroutines.due);
         for ticket in due.drain(..) {
             // An old alarm may ring for one that has since moved to a paused layer, or become inactive.
             let timing = self.coroutines.get(ticket).map(|record| record.timing);
             if matches!(timing, Some(Timing::Behind(layer, _)) if self.world.layers[layer].settings.update) {
+                let routine = self.coroutines.get(ticket).filter(|_| MEASURED).map(|record| record.routine);
                 self.resume(ticket, 0);
                 if self.coroutines.has_starts() {
                     self.run_starts();
+                }
+                if let Some(routine) = routine {
+                    self.meter.lap(Work::Coroutine, self.routines[routine].label);
                 }
             }
         }
@@ -124,7 +129,7 @@ impl Simulation {
         self.queue.flush();
     }
 
-    #[inline]
+    #[inline(always)]
     fn resume(&mut self, ticket: Ticket, chain: u32) {
         let Some(record) = self.coroutines.get_mut(ticket).filter(|record| !record.is_stopped) else { return };
         let (me, routine, timing) = (record.object, record.routine, record.timing);
@@ -138,7 +143,7 @@ impl Simulation {
         };
         let mut task = match task {
             Ok(task) => task,
-            Err(failure) => return self.report_routine(routine, me, Status::PANICKED, failure),
+            Err(failure) => return self.put_to_rest(ticket, routine, me, Status::PANICKED, failure),
         };
         self.enter_layer(match timing {
             Timing::Behind(layer, _) => layer,
@@ -166,7 +171,7 @@ impl Simulation {
         match status {
             Status::FINISHED => self.end_coroutine(ticket, true),
             Status::RESTARTED => self.restart(ticket, RoutineId(turn.restart.routine), arguments, chain),
-            _ => self.report_routine(routine, me, status, Failure::take()),
+            _ => self.put_to_rest(ticket, routine, me, status, Failure::take()),
         }
         self.drop_run(routine, Run::Live(task));
     }
@@ -189,6 +194,13 @@ impl Simulation {
         };
         let set = std::mem::replace(&mut record.alarm, due);
         self.coroutines.timetable(layer).set_alarms(ticket, due, set);
+    }
+
+    #[cold]
+    fn put_to_rest(&mut self, ticket: Ticket, routine: RoutineId, me: Object, status: Status, failure: Failure) {
+        let verb = if status == Status::PANICKED { "panicked" } else { "failed" };
+        self.coroutines.failures.insert(ticket.0, format!("it {verb} {failure}"));
+        self.report_routine(routine, me, status, failure);
     }
 
     fn restart(&mut self, ticket: Ticket, routine: RoutineId, arguments: Vec<u8>, chain: u32) {

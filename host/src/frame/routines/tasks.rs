@@ -5,8 +5,9 @@
 
 use std::mem::ManuallyDrop;
 
-use kumiki::abi::routines::{Canvas, CoroutineCode, EffectCode, RawTask, Restart, Resume, RoutineCode};
+use kumiki::abi::routines::{Canvas, CoroutineCode, EffectCode, RawTask, Restart, Resume, RoutineCode, Waiting};
 use kumiki::abi::{RawContext, Sink, Slice, Status};
+use kumiki::value::from_bytes;
 use kumiki::{Draw, Object};
 
 use crate::activity::{self, Label};
@@ -74,6 +75,13 @@ impl CoroutineTask {
         // SAFETY: the task is valid, and borrowed mutably. Without progress it restarts, and that is reported then.
         _ = activity::during(self.1, || unsafe { (self.code().save)(self.0.state.as_ptr(), Sink::new(&mut progress)) });
         progress
+    }
+
+    pub fn waiting(&mut self) -> Waiting {
+        let mut form = Vec::new();
+        // SAFETY: the task is valid, and borrowed mutably. If it fails, it has written nothing.
+        _ = activity::during(self.1, || unsafe { (self.code().describe)(self.0.state.as_ptr(), Sink::new(&mut form)) });
+        from_bytes(&form).unwrap_or_default()
     }
 
     /// Says why not, if the code does not fit.

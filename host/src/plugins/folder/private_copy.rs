@@ -17,13 +17,30 @@ const COPY_PREFIX: &str = "copy-";
 #[derive(Debug)]
 pub struct PrivateCopy {
     path: PathBuf,
-    _folder: Arc<PrivateFolder>,
+    folder: Arc<PrivateFolder>,
 }
 
 impl PrivateCopy {
     /// An absolute path that no other copy in this process has had, so the system's loader has nothing cached for it.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The system's loader may still hold the library that it opened under this path, statics and all.
+    pub fn duplicate(&self, original: &Path) -> io::Result<Self> {
+        let copy = Self::reserve(&self.folder, original);
+        fs::copy(&self.path, &copy.path)?;
+        Ok(copy)
+    }
+
+    fn reserve(folder: &Arc<PrivateFolder>, original: &Path) -> Self {
+        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
+
+        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
+        // The original's name helps whoever reads a backtrace.
+        let stem: String = original.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+        let path = folder.path.join(format!("{COPY_PREFIX}{number}-{stem}.{}", platform::LIBRARY_EXTENSION));
+        Self { path, folder: Arc::clone(folder) }
     }
 }
 
@@ -55,17 +72,11 @@ impl CopyStore {
     }
 
     fn write_copy(&mut self, original: &Path, bytes: &[u8]) -> io::Result<PrivateCopy> {
-        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
-
         // Systems tidy their temporary folder, even under a program that is still running.
         if !self.folder.path.join(LOCK_NAME).exists() {
             self.folder = PrivateFolder::create(&self.parent)?;
         }
-        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
-        // The original's name helps whoever reads a backtrace.
-        let stem: String = original.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        let path = self.folder.path.join(format!("{COPY_PREFIX}{number}-{stem}.{}", platform::LIBRARY_EXTENSION));
-        let copy = PrivateCopy { path, _folder: Arc::clone(&self.folder) };
+        let copy = PrivateCopy::reserve(&self.folder, original);
         File::create_new(&copy.path)?.write_all(bytes)?;
         Ok(copy)
     }

@@ -1,0 +1,124 @@
+//! Putting values into a scene or prefab file, and leaving every other byte of it as it is.
+
+mod file;
+mod spelling;
+mod splicing;
+
+pub use file::TextFile;
+use kumiki::value::{Kind, NodeId, Schema, Value};
+pub use spelling::{Spelled, spell};
+use splicing::Spot;
+use toml_edit::{Document, Item};
+
+use super::Template;
+
+/// One component of one object, as a file addresses it.
+pub struct Address<'a> {
+    pub template: &'a Template,
+    /// The object's place in the template.
+    pub index: usize,
+    pub type_name: &'a str,
+    pub schema: &'a Schema,
+    /// Whether a name means the type, as a former one does too.
+    pub is_type: &'a dyn Fn(&str) -> bool,
+}
+
+impl Address<'_> {
+    /// Makes the text say `value` for the field at `path`, or with none say nothing. Returns the offset of the change.
+    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<usize, String> {
+        let mut first = None;
+        // A round adds or removes one key. Parsing again is slower than tracking offsets, and cannot go wrong.
+        loop {
+            let document = Document::parse(text.as_str()).map_err(|error| error.message().to_owned())?;
+            let ordinal = self.template.origin_of(self.index).and_then(|origin| origin.ordinal);
+            let entry = ordinal.map_or(Some(document.as_item()), |ordinal| document.get("object")?.get(ordinal));
+            let entry = entry.ok_or("the object is not there")?;
+            let splices = Spot::new(text, entry).put(&self.keys(entry, path)?, value)?;
+            let Some(splice) = splices.first() else { return Ok(first.unwrap_or(0)) };
+            first.get_or_insert(
+                splice.0.start
+                    + usize::from(splice.1.starts_with('\r'))
+                    + usize::from(splice.1.trim_start_matches('\r').starts_with('\n')),
+            );
+            splices.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
+        }
+    }
+
+    /// The keys from the object's table down to the field, spelled as the file has them so far.
+    fn keys(&self, entry: &Item, path: &[String]) -> Result<Vec<String>, String> {
+        let mut keys = Vec::from_iter(self.member_key(entry)?);
+        let at = |keys: &[String]| keys.iter().try_fold(entry, |item, key| item.get(key));
+        let written = keys_of(at(&keys)).find_map(|key| {
+            let name = key.replace('-', "_");
+            let within = || keys_of(at(&keys)?.get(key)).find(|inner| (self.is_type)(&format!("{name}.{inner}")));
+            if (self.is_type)(&name) { Some(vec![key]) } else { Some(vec![key, within()?]) }
+        });
+        keys.extend(written.unwrap_or_else(|| self.type_name.split('.').collect()).into_iter().map(str::to_owned));
+        let mut node: NodeId = Schema::ROOT;
+        for step in path {
+            let Kind::Record { fields, .. } = &self.schema.unboxed(node).kind else {
+                keys.push(step.clone());
+                continue;
+            };
+            let field = fields.iter().find(|field| field.name == *step).ok_or("the type has no such field")?;
+            let former = field.was.iter().filter(|&was| fields.iter().all(|other| other.name != *was));
+            let written =
+                [step].into_iter().chain(former).find(|&key| at(&keys).is_some_and(|it| it.get(key).is_some()));
+            keys.push(written.unwrap_or(step).clone());
+            node = field.node;
+        }
+        Ok(keys)
+    }
+
+    /// `"/wheel"`, for an object that came along with a prefab.
+    fn member_key(&self, entry: &Item) -> Result<Option<String>, String> {
+        let (template, index) = (self.template, self.index);
+        let Some(root) = template.origin_of(index).map(|it| it.index).filter(|&root| root != index) else {
+            return Ok(None);
+        };
+        let leads_there =
+            |key: &&str| key.strip_prefix('/').and_then(|path| template.member(root, path)) == Some(index);
+        let written = keys_of(Some(entry)).filter(leads_there).last().map(str::to_owned);
+        let key = written.or_else(|| Some(format!("/{}", template.member_path(root, index)?)));
+        key.map(Some).ok_or_else(|| "the object has no name of its own in its prefab; give it one".to_owned())
+    }
+}
+
+fn keys_of(item: Option<&Item>) -> impl Iterator<Item = &str> {
+    item.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter().map(|(key, _)| key))
+}
+
+impl Template {
+    /// The shortest path that leads from the root of a prefab instance to one of its members.
+    pub fn member_path(&self, root: usize, index: usize) -> Option<String> {
+        let name = Some(&self.objects[index].name).filter(|name| !name.is_empty())?;
+        if self.member(root, name) == Some(index) {
+            return Some(name.clone());
+        }
+        let owner = self.objects[index].owner.filter(|&owner| owner > root)?;
+        Some(format!("{}/{name}", self.member_path(root, owner)?)).filter(|path| self.member(root, path) == Some(index))
+    }
+
+    /// What the file calls one of its objects: its name, or a path where a namesake comes first.
+    pub fn name_for(&self, index: usize) -> Option<String> {
+        let name = &self.objects[index].name;
+        let namesakes = (0..self.objects.len()).filter(|&other| self.objects[other].name == *name);
+        if namesakes.min_by_key(|&other| self.objects[other].layer) == Some(index) {
+            return Some(name.clone()).filter(|name| !name.is_empty());
+        }
+        let root = self.origin_of(index).map(|origin| origin.index).filter(|&root| root != index)?;
+        Some(format!("{}/{}", self.name_for(root)?, self.member_path(root, index)?))
+    }
+
+    fn member(&self, root: usize, path: &str) -> Option<usize> {
+        let named = |root: usize, name| {
+            (root + 1..=root + self.objects[root].members).find(|&it| self.objects[it].name == name)
+        };
+        path.split('/').try_fold(root, named)
+    }
+}
+
+/// Whether a file can give some of the value's fields and leave out others.
+pub fn has_named_fields(value: &Value) -> bool {
+    matches!(value, Value::Record(fields) if fields.first().is_none_or(|(name, _)| name != "0"))
+}

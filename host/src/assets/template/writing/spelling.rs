@@ -1,0 +1,124 @@
+//! Values as people write them in TOML.
+
+use std::fmt;
+
+use kumiki::value::Value;
+use toml_edit::Key;
+
+use super::has_named_fields;
+use crate::values::to_json;
+
+#[derive(Clone, PartialEq)]
+pub enum Spelled {
+    /// A number or a truth value, as it is written.
+    Bare(String),
+    Text(String),
+    List(Vec<Spelled>),
+    Table(Vec<(String, Spelled)>),
+}
+
+/// Names an object or a layer. There is no name for none.
+type NameOf<'a> = &'a dyn Fn(&Value) -> Result<Option<String>, String>;
+
+/// TOML has no way to say "nothing" but to leave the key out, which is what `None` means.
+pub fn spell(value: &Value, name_of: NameOf<'_>) -> Result<Option<Spelled>, String> {
+    let item =
+        |value: &Value| spell(value, name_of)?.ok_or_else(|| "a list in a file cannot have an empty item".to_owned());
+    Ok(Some(match value {
+        Value::Keep | Value::Option(None) => return Ok(None),
+        Value::Option(Some(value)) => return spell(value, name_of),
+        Value::Object(_) | Value::Layer(_) => return Ok(name_of(value)?.map(Spelled::Text)),
+        Value::Bytes(_) => return Err("only its plugin can make such data".to_owned()),
+        Value::Bool(flag) => Spelled::Bare(flag.to_string()),
+        &Value::Int(whole) => {
+            Spelled::Bare(i64::try_from(whole).map_err(|_| format!("{whole} is too large for TOML"))?.to_string())
+        }
+        Value::F32(number) => float(number),
+        Value::F64(number) => float(number),
+        Value::Text(text) => Spelled::Text(text.clone()),
+        Value::Rotation(_) => degrees(value)?,
+        Value::Color(parts) => color(parts),
+        Value::List(items) => Spelled::List(items.iter().map(item).collect::<Result<_, _>>()?),
+        Value::Record(fields) if has_named_fields(value) => {
+            let field =
+                |(name, value): &(String, Value)| spell(value, name_of).map(|it| Some((name.clone(), it?))).transpose();
+            Spelled::Table(fields.iter().filter_map(field).collect::<Result<_, _>>()?)
+        }
+        Value::Record(fields) if fields.len() == 1 => return spell(&fields[0].1, name_of),
+        Value::Record(fields) => Spelled::List(fields.iter().map(|(_, value)| item(value)).collect::<Result<_, _>>()?),
+        Value::Variant(name, fields) if **fields == Value::Record(Vec::new()) => Spelled::Text(snake_case(name)),
+        Value::Variant(name, fields) => {
+            Spelled::Table(vec![(snake_case(name), spell(fields, name_of)?.unwrap_or(Spelled::Table(Vec::new())))])
+        }
+        Value::Map(entries) => {
+            let pair = |(key, value): &(Value, Value)| Ok::<_, String>((item(key)?, item(value)?));
+            let pairs: Vec<_> = entries.iter().map(pair).collect::<Result<_, _>>()?;
+            let keyed = pairs.iter().zip(entries).map(|((key, value), entry)| match (key, &entry.0) {
+                (Spelled::Text(key), _) | (Spelled::Bare(key), Value::Int(_) | Value::Bool(_)) => {
+                    Some((key.clone(), value.clone()))
+                }
+                _ => None,
+            });
+            match keyed.collect() {
+                Some(keyed) => Spelled::Table(keyed),
+                None => Spelled::List(pairs.into_iter().map(|(key, value)| Spelled::List(vec![key, value])).collect()),
+            }
+        }
+    }))
+}
+
+/// The shortest digits that read back the same: `0.1`, `2`, `1e30`.
+fn float(number: &impl fmt::Debug) -> Spelled {
+    let text = format!("{number:?}").to_lowercase();
+    Spelled::Bare(if text == "-0.0" { "0" } else { text.strip_suffix(".0").unwrap_or(&text) }.to_owned())
+}
+
+/// Each from -180 to 180.
+fn degrees(rotation: &Value) -> Result<Spelled, String> {
+    let angle = |angle: &serde_json::Value| {
+        let angle = angle.as_f64()?;
+        Some(float(&(((if angle > 180.0 { angle - 360.0 } else { angle }) * 1e4).round() / 1e4)))
+    };
+    let angles = to_json(rotation, &|_| None).as_array().and_then(|angles| angles.iter().map(angle).collect());
+    angles.map(Spelled::List).ok_or_else(|| "it is not a rotation".to_owned())
+}
+
+/// `"#rrggbb"`, unless that would change it.
+fn color(parts: &[f32; 4]) -> Spelled {
+    let parts = &parts[..if parts[3] == 1.0 { 3 } else { 4 }];
+    let byte = |part: f32| (part * 255.0).round() as u8;
+    if parts.iter().all(|&part| (f32::from(byte(part)) / 255.0 - part).abs() < 1e-6) {
+        Spelled::Text(parts.iter().fold("#".to_owned(), |text, &part| format!("{text}{:02x}", byte(part))))
+    } else {
+        Spelled::List(parts.iter().map(float).collect())
+    }
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for (place, letter) in name.char_indices() {
+        if letter.is_uppercase() && name[..place].ends_with(char::is_lowercase) {
+            snake.push('_');
+        }
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}
+
+/// Always on one line.
+impl fmt::Display for Spelled {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bare(text) => out.write_str(text),
+            // JSON's escapes are TOML's too, which has one more character that needs one.
+            Self::Text(text) => out.write_str(&serde_json::json!(text).to_string().replace('\x7f', "\\u007f")),
+            Self::List(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Table(fields) if fields.is_empty() => out.write_str("{}"),
+            Self::Table(fields) => {
+                let fields: Vec<String> =
+                    fields.iter().map(|(key, value)| format!("{} = {value}", Key::new(key))).collect();
+                write!(out, "{{ {} }}", fields.join(", "))
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The files that have a say in an object.
+
+use std::fmt;
+use std::rc::Rc;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::{Asset, Layer, Object};
+
+use super::{Handles, Overrides};
+use crate::assets::template::Template;
+use crate::frame::Simulation;
+
+/// A file that an object's values can be written to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WriteTarget {
+    pub file: Asset,
+    pub is_scene: bool,
+    /// The object comes from a prefab that this file names, so a value here holds for this one instance.
+    pub is_override: bool,
+}
+
+impl fmt::Display for WriteTarget {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}", self.file.path(), if self.is_override { " (override)" } else { "" })
+    }
+}
+
+/// One file's view of an object.
+pub(super) struct Level<'a> {
+    pub file: Asset,
+    pub template: Rc<Template>,
+    /// Those of the instance that the object is in.
+    pub objects: &'a [Object],
+    pub layers: Vec<Layer>,
+    pub index: usize,
+    /// What code set when it spawned the object.
+    pub overrides: Option<&'a Overrides>,
+}
+
+impl Level<'_> {
+    pub fn handles(&self) -> Handles<'_> {
+        Handles { file: self.file, template: &self.template, objects: self.objects, layers: &self.layers }
+    }
+
+    /// A file cannot override a member that it has no name for.
+    fn target(&self) -> Option<WriteTarget> {
+        let origin = self.template.origin_of(self.index)?;
+        let is_named = origin.index == self.index || self.template.member_path(origin.index, self.index).is_some();
+        let is_scene = !self.template.layers.is_empty();
+        is_named.then_some(WriteTarget { file: self.file, is_scene, is_override: origin.prefab.is_some() })
+    }
+}
+
+impl Simulation {
+    /// The files that [`Self::write_back`] can take, outermost first, or why there are none. It reads no file.
+    pub fn write_targets(&self, object: Object) -> Result<Vec<WriteTarget>, String> {
+        let targets: Vec<WriteTarget> = self.levels(object).iter().filter_map(Level::target).collect();
+        match targets.is_empty() {
+            false => Ok(targets),
+            true if object == RESOURCES => Err("a resource comes from no file; change its `Default`".to_owned()),
+            true => Err(format!(
+                "{} came from no scene or prefab file; change the code that makes it",
+                self.world.describe(object)
+            )),
+        }
+    }
+
+    /// The scene or the prefab that code spawned, and then each prefab within that the object is part of.
+    pub(super) fn levels(&self, object: Object) -> Vec<Level<'_>> {
+        let Some(layer) = self.world.objects.is_alive(object).then(|| self.world.layer_of(object)).flatten() else {
+            return Vec::new();
+        };
+        let in_scene = self.instances.scene.as_ref().and_then(|scene| {
+            let index = scene.objects.iter().position(|&it| it == object)?;
+            let (template, layers) = (Rc::clone(&scene.template), scene.layers.clone());
+            Some(Level { file: scene.file, template, objects: &scene.objects, layers, index, overrides: None })
+        });
+        let in_brood = || {
+            self.instances.broods.iter().find_map(|brood| {
+                let (place, size) = (brood.objects.iter().position(|&it| it == object)?, brood.template.objects.len());
+                let (template, index) = (Rc::clone(&brood.template), place % size);
+                let (objects, overrides) =
+                    (&brood.objects[place - index..][..size], (index == 0).then_some(&brood.overrides));
+                Some(Level { file: brood.file, template, objects, layers: vec![layer], index, overrides })
+            })
+        };
+        let levels = std::iter::successors(in_scene.or_else(in_brood), |outer| {
+            let origin = outer.template.origin_of(outer.index)?;
+            let (file, index) = (origin.prefab?, outer.index - origin.index);
+            let template = self.instances.catalog.last_read(file).filter(|it| index < it.objects.len())?;
+            let objects = outer.objects[origin.index..].get(..template.objects.len())?;
+            Some(Level { file, template, objects, layers: vec![layer], index, overrides: None })
+        });
+        // Last good versions from different times could contain each other.
+        levels.take(64).collect()
+    }
+}

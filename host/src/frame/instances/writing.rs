@@ -1,0 +1,247 @@
+//! Writing live values back to the file that an object came from. The new text is read and checked before it is saved.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki::{Asset, Layer, Object};
+
+use super::Handles;
+use super::origins::Level;
+use crate::assets::Source;
+use crate::assets::template::writing::{Address, Spelled, TextFile, has_named_fields, spell};
+use crate::assets::template::{Shelf, Template};
+use crate::frame::Simulation;
+use crate::values::{descend, for_each_leaf, nearly_equal, to_json};
+use crate::world::{TypeKey, World};
+
+pub struct Written {
+    pub file: String,
+    /// Of the first change.
+    pub line: Option<usize>,
+    /// Each as `Type.field`. There are none if the file had these values already.
+    pub fields: Vec<String>,
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "wrote {} to {}:{line}", self.fields.join(", "), self.file),
+            None => write!(out, "{} has these values already", self.file),
+        }
+    }
+}
+
+/// The file's view of the object, free of the simulation.
+struct Instance {
+    file: Asset,
+    template: Rc<Template>,
+    objects: Vec<Object>,
+    layers: Vec<Layer>,
+    index: usize,
+}
+
+impl Instance {
+    fn of(level: &Level<'_>) -> Self {
+        let Handles { file, objects, layers, .. } = level.handles();
+        Self {
+            file,
+            template: Rc::clone(&level.template),
+            objects: objects.to_vec(),
+            layers: layers.to_vec(),
+            index: level.index,
+        }
+    }
+
+    fn spell(&self, world: &World, value: &Value) -> Result<Option<Spelled>, String> {
+        spell(value, &|handle| {
+            let Some(name) = world.name_in(handle) else { return Ok(None) };
+            let own = self.objects.iter().position(|&object| Value::Object(object) == *handle);
+            let name = own.map_or(Some(name), |index| self.template.name_for(index)).filter(|name| !name.is_empty());
+            name.map(Some).ok_or_else(|| "it refers to an object without a name of its own; give that one".to_owned())
+        })
+    }
+}
+
+impl Simulation {
+    /// Between frames: writes the field at `path` to one of the [`Self::write_targets`], or with an empty path every
+    /// field that differs from what the object's files say. After an error, neither the file nor the world has changed.
+    pub fn write_back(&mut self, object: Object, ty: TypeKey, path: &[&str], file: Asset) -> Result<Written, String> {
+        let name = self.world.types[ty].name.clone();
+        if !self.write_targets(object)?.iter().any(|target| target.file == file) {
+            return Err(format!("{} cannot be written to {file}", self.world.describe(object)));
+        }
+        let levels = self.levels(object);
+        let set_by_code: Vec<String> = (levels[0].overrides.into_iter().flatten())
+            .filter(|(of, _)| self.world.types.find(Class::Component, of) == Some(ty))
+            .flat_map(|(_, fields)| fields.clone())
+            .collect();
+        let [outermost, instance] =
+            [0, levels.iter().position(|it| it.file == file).unwrap_or(0)].map(|it| Instance::of(&levels[it]));
+        let shown = self.assets.folders().show(file.path());
+        let disk =
+            TextFile::read(&self.assets.folders().locate(file.path()).map_err(|cause| format!("{shown}: {cause}"))?)?;
+        let on_disk = self
+            .template_of(&instance, &disk, &disk.text)
+            .map_err(|error| format!("{error}; nothing is written until the file is mended"))?;
+        if !on_disk.makes_the_same_as(&instance.template) {
+            return Err(format!("{shown} has changed since the game read it; write again once the game has caught up"));
+        }
+
+        let live = self.live_value(object, ty)?;
+        let given = self.value_given(&instance, &instance.template, ty)?;
+        let mut wanted = given.clone();
+        if path.is_empty() {
+            // What another file or the spawning code says of this one instance is no change.
+            let expected = self.value_given(&outermost, &outermost.template, ty)?;
+            for path in self.differences(&instance, &expected, &live) {
+                if !path.first().is_some_and(|field| set_by_code.contains(field)) {
+                    self.copy_field(ty, &live, &mut wanted, &path.iter().map(String::as_str).collect::<Vec<_>>())?;
+                }
+            }
+        } else {
+            self.copy_field(ty, &live, &mut wanted, path)?;
+        }
+        let changes = self.differences(&instance, &given, &wanted);
+        let label = |path: &[String]| [std::slice::from_ref(&name), path].concat().join(".");
+        let refuse = |path: &[String], cause: String| format!("{shown}: cannot write `{}`: {cause}", label(path));
+
+        let (mut text, mut line) = (disk.text.clone(), None);
+        let mut fields: Vec<String> = changes.iter().map(|path| label(path)).collect();
+        let is_new = changes.is_empty() && instance.template.objects[instance.index].part(&name).is_none();
+        let is_type = |name: &str| self.world.types.find(Class::Component, name) == Some(ty);
+        let schema = &self.world.types[ty].definition().schema;
+        let address = Address {
+            template: &instance.template,
+            index: instance.index,
+            type_name: &name,
+            schema,
+            is_type: &is_type,
+        };
+        let mut put = |path: &[String], value: Option<Spelled>| {
+            let offset = address.put(&mut text, path, value.as_ref())?;
+            line.get_or_insert(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1);
+            Ok(())
+        };
+        for path in &changes {
+            instance
+                .spell(&self.world, at(&wanted, path))
+                .and_then(|value| put(path, value))
+                .map_err(|cause| refuse(path, cause))?;
+        }
+        if is_new {
+            let whole = if has_named_fields(&wanted) {
+                Ok(Some(Spelled::Table(Vec::new())))
+            } else {
+                instance.spell(&self.world, &wanted)
+            };
+            whole.and_then(|value| put(&[], value)).map_err(|cause| refuse(&[], cause))?;
+            fields.push(name.clone());
+        }
+        if fields.is_empty() {
+            return Ok(Written { file: shown, line, fields });
+        }
+
+        let template = self
+            .template_of(&instance, &disk, &text)
+            .map_err(|error| format!("nothing is written, because the file would be wrong: {error}"))?;
+        let read_back = self.value_given(&instance, &template, ty)?;
+        if let Some(path) = self
+            .differences(&instance, &read_back, &wanted)
+            .into_iter()
+            .find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path)))
+        {
+            let found = to_json(at(&read_back, &path), &|handle| self.world.name_in(handle));
+            return Err(refuse(
+                &path,
+                format!(
+                    "it would read back as {found}; a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change"
+                ),
+            ));
+        }
+        disk.replace(&text)?;
+        // At once, and not when the watcher notices: by then play may have moved on, and would be set back.
+        self.assets.refresh::<Source>(file);
+        self.instances.written = Some((object, ty));
+        self.follow_files(&[file]);
+        self.instances.written = None;
+        Ok(Written { file: shown, line, fields })
+    }
+
+    /// What the file would make if it held `text`, or the first mistake in that.
+    fn template_of(&mut self, instance: &Instance, disk: &TextFile, text: &str) -> Result<Template, String> {
+        let source = Arc::new(Source::of_text(&disk.path, text.to_owned())?);
+        let (shelf, catalog) = (Shelf::new(&self.assets, &self.world), &mut self.instances.catalog);
+        let (template, errors) = match instance.template.layers.is_empty() {
+            true => catalog.prefab_from(instance.file, &source, shelf),
+            false => catalog.scene(&source, shelf, &|name| super::is_persistent(&self.world, name)),
+        };
+        errors.into_iter().next().map_or(Ok(template), Err)
+    }
+
+    fn live_value(&self, object: Object, ty: TypeKey) -> Result<Value, String> {
+        let name = &self.world.types[ty].name;
+        if self.world.types[ty].is_absent() {
+            return Err(format!("the plugin of `{name}` is not running; write it once that is back"));
+        }
+        let value =
+            self.world.value(object, ty).ok_or_else(|| format!("{} has no `{name}`", self.world.describe(object)))?;
+        Ok(self.without_dead_handles(value.map_err(|failure| format!("`{name}` panicked {failure}"))?))
+    }
+
+    /// The whole component that a template gives the object, by making one, since only its type knows the defaults.
+    fn value_given(&mut self, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value, String> {
+        let handles = Handles { file: instance.file, template, objects: &instance.objects, layers: &instance.layers };
+        let is_it = |name: &str| self.world.types.find(Class::Component, name) == Some(ty);
+        let part = template.objects[instance.index].parts.iter().find(|part| is_it(&part.type_name));
+        let said = part.map_or(Value::Keep, |part| handles.value(&self.world, part));
+        let form = self.world.stage(ty, &to_bytes(&said)).ok().and_then(|datum| {
+            let form = self.world.datum_form(&datum);
+            self.world.discard(datum);
+            form
+        });
+        let form = form.ok_or_else(|| format!("`{}` panicked while it was made", self.world.types[ty].name))?;
+        Ok(self.without_dead_handles(Reader::new(&form).read_new()))
+    }
+
+    fn without_dead_handles(&self, mut value: Value) -> Value {
+        for_each_leaf(&mut value, &mut |leaf| match leaf {
+            Value::Object(object) if !self.world.objects.is_alive(*object) => *object = Object::NONE,
+            Value::Layer(layer) if self.world.layers.get(*layer).is_none() => *layer = Layer::NONE,
+            _ => {}
+        });
+        value
+    }
+
+    /// Where `to` has no such place, as in a shorter list or another variant, all of what holds the field is copied.
+    fn copy_field(&self, ty: TypeKey, from: &Value, to: &mut Value, path: &[&str]) -> Result<(), String> {
+        let (name, schema): (&str, &Schema) = (&self.world.types[ty].name, &self.world.types[ty].definition().schema);
+        let field = descend(&mut from.clone(), schema, name, path, |value, _, _| Ok(std::mem::take(value)))?;
+        let copied = descend(to, schema, name, path, |value, _, _| Ok(std::mem::replace(value, field)));
+        copied.map(drop).or_else(|_| self.copy_field(ty, from, to, &path[..path.len() - 1]))
+    }
+
+    /// The paths of the fields that a file would spell differently.
+    fn differences(&self, instance: &Instance, old: &Value, new: &Value) -> Vec<Vec<String>> {
+        if let (Value::Record(fields), true) = (new, has_named_fields(new)) {
+            let within = |(name, new): &(String, Value)| {
+                let (name, paths) =
+                    (name.clone(), self.differences(instance, old.field(name).unwrap_or(&Value::Keep), new));
+                paths.into_iter().map(move |path| [vec![name.clone()], path].concat())
+            };
+            return fields.iter().flat_map(within).collect();
+        }
+        let mut has_handles = false;
+        for_each_leaf(&mut new.clone(), &mut |leaf| has_handles |= matches!(leaf, Value::Object(_)));
+        // Rounding and NaN make values differ that are spelled alike. Namesakes are spelled alike, and do differ.
+        let spelled = |value| instance.spell(&self.world, value).ok();
+        let is_same = old == new || (!has_handles && spelled(new).is_some_and(|new| Some(new) == spelled(old)));
+        if is_same { Vec::new() } else { vec![Vec::new()] }
+    }
+}
+
+fn at<'v>(value: &'v Value, path: &[String]) -> &'v Value {
+    path.iter().fold(value, |value, field| value.field(field).unwrap_or(&Value::Keep))
+}

@@ -1,0 +1,60 @@
+//! The builds of one plugin that can be run: the current one, and the one before it.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::folder::Candidate;
+
+/// What the inspector or a script can do to a plugin.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Off,
+    On,
+    Previous,
+    /// Undoes [`Self::Previous`].
+    Latest,
+}
+
+/// Only the private copies are kept. A build that does not run is not in memory.
+#[derive(Clone)]
+pub struct Slot {
+    /// The user's file.
+    pub path: PathBuf,
+    pub is_off: bool,
+    /// The build in use is the previous one, and the other is that of the user's file.
+    pub has_gone_back: bool,
+    pub(super) build: Rc<Candidate>,
+    other: Option<Rc<Candidate>>,
+}
+
+impl Slot {
+    /// A new file wins over a build that was gone back to, which then is the previous one again.
+    pub(super) fn new(path: PathBuf, build: Rc<Candidate>, before: Option<Self>) -> Self {
+        let is_off = before.as_ref().is_some_and(|slot| slot.is_off);
+        Self { path, is_off, has_gone_back: false, build, other: before.map(|slot| slot.build) }
+    }
+
+    pub fn allows(&self, order: Order) -> bool {
+        self.after(order).is_ok()
+    }
+
+    /// An error follows the plugin's name.
+    pub(super) fn after(&self, order: Order) -> Result<Self, &'static str> {
+        match (order, &self.other) {
+            (Order::Off, _) if self.is_off => Err("is switched off already"),
+            (Order::On, _) if !self.is_off => Err("is switched on already"),
+            (Order::Off | Order::On, _) => Ok(Self { is_off: !self.is_off, ..self.clone() }),
+            (Order::Previous, _) if self.has_gone_back => {
+                Err("is at its previous build already, and no earlier one is kept")
+            }
+            (Order::Latest, _) if !self.has_gone_back => Err("is at its latest build already"),
+            (_, None) => Err("has had no other build since the game started"),
+            (_, Some(other)) => Ok(Self {
+                has_gone_back: !self.has_gone_back,
+                build: Rc::clone(other),
+                other: Some(Rc::clone(&self.build)),
+                ..self.clone()
+            }),
+        }
+    }
+}
