@@ -39,7 +39,7 @@ pub use boundary::find_capability;
 pub use edit::Edit;
 use glam::UVec2;
 pub use input::InputEvent;
-pub use instances::{WriteTarget, Written};
+pub use instances::WriteTarget;
 use kumiki::abi::RawContext;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;

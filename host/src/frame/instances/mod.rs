@@ -13,7 +13,6 @@ pub use image::InstancesImage;
 use kumiki::{Asset, Layer, Object};
 pub use making::Handles;
 pub use origins::WriteTarget;
-pub use writing::Written;
 
 use super::Simulation;
 use super::registry::PluginId;

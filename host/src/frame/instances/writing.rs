@@ -17,6 +17,8 @@ use crate::frame::Simulation;
 use crate::values::{descend, for_each_leaf, nearly_equal, to_json};
 use crate::world::{TypeKey, World};
 
+const CANNOT_SAY: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
+
 pub struct Written {
     pub file: String,
     /// Of the first change.
@@ -69,105 +71,101 @@ impl Simulation {
     /// Between frames: writes the field at `path` to one of the [`Self::write_targets`], or with an empty path every
     /// field that differs from what the object's files say. After an error, neither the file nor the world has changed.
     pub fn write_back(&mut self, object: Object, ty: TypeKey, path: &[&str], file: Asset) -> Result<Written, String> {
-        let name = self.world.types[ty].name.clone();
-        if !self.write_targets(object)?.iter().any(|target| target.file == file) {
-            return Err(format!("{} cannot be written to {file}", self.world.describe(object)));
-        }
-        let levels = self.levels(object);
-        let set_by_code: Vec<String> = (levels[0].overrides.into_iter().flatten())
-            .filter(|(of, _)| self.world.types.find(Class::Component, of) == Some(ty))
-            .flat_map(|(_, fields)| fields.clone())
-            .collect();
-        let [outermost, instance] =
-            [0, levels.iter().position(|it| it.file == file).unwrap_or(0)].map(|it| Instance::of(&levels[it]));
-        let shown = self.assets.folders().show(file.path());
-        let disk =
-            TextFile::read(&self.assets.folders().locate(file.path()).map_err(|cause| format!("{shown}: {cause}"))?)?;
-        let on_disk = self
-            .template_of(&instance, &disk, &disk.text)
-            .map_err(|error| format!("{error}; nothing is written until the file is mended"))?;
-        if !on_disk.makes_the_same_as(&instance.template) {
-            return Err(format!("{shown} has changed since the game read it; write again once the game has caught up"));
-        }
-
-        let live = self.live_value(object, ty)?;
+        let is_target = self.write_targets(object)?.iter().any(|target| target.file == file);
+        let instance = self.levels(object).iter().find(|level| is_target && level.file == file).map(Instance::of);
+        let instance =
+            instance.ok_or_else(|| format!("{} cannot be written to {file}", self.world.describe(object)))?;
+        let disk = self.open_unchanged(&instance)?;
         let given = self.value_given(&instance, &instance.template, ty)?;
-        let mut wanted = given.clone();
-        if path.is_empty() {
-            // What another file or the spawning code says of this one instance is no change.
-            let expected = self.value_given(&outermost, &outermost.template, ty)?;
-            for path in self.differences(&instance, &expected, &live) {
-                if !path.first().is_some_and(|field| set_by_code.contains(field)) {
-                    self.copy_field(ty, &live, &mut wanted, &path.iter().map(String::as_str).collect::<Vec<_>>())?;
-                }
-            }
-        } else {
-            self.copy_field(ty, &live, &mut wanted, path)?;
-        }
-        let changes = self.differences(&instance, &given, &wanted);
+        let wanted = self.value_wanted(object, ty, path, given.clone())?;
+        let mut changes = self.differences(&instance, &given, &wanted);
+        let (name, shown) = (self.world.types[ty].name.clone(), disk.path.display().to_string());
         let label = |path: &[String]| [std::slice::from_ref(&name), path].concat().join(".");
         let refuse = |path: &[String], cause: String| format!("{shown}: cannot write `{}`: {cause}", label(path));
+        let would_be_wrong = |error| format!("nothing is written, because the file would be wrong: {error}");
 
-        let (mut text, mut line) = (disk.text.clone(), None);
-        let mut fields: Vec<String> = changes.iter().map(|path| label(path)).collect();
-        let is_new = changes.is_empty() && instance.template.objects[instance.index].part(&name).is_none();
-        let is_type = |name: &str| self.world.types.find(Class::Component, name) == Some(ty);
-        let schema = &self.world.types[ty].definition().schema;
+        let mut text = disk.text.clone();
+        for path in &changes {
+            self.put(&instance, ty, &mut text, path, at(&wanted, path)).map_err(|cause| refuse(path, cause))?;
+        }
+        let mut template = self.template_of(&instance, &disk, &text).map_err(would_be_wrong)?;
+        // It was added in play and has its defaults, or its last key has just gone.
+        if template.objects[instance.index].part(&name).is_none() {
+            let bare = if has_named_fields(&wanted) { Value::Record(Vec::new()) } else { wanted.clone() };
+            self.put(&instance, ty, &mut text, &[], &bare).map_err(|cause| refuse(&[], cause))?;
+            template = self.template_of(&instance, &disk, &text).map_err(would_be_wrong)?;
+            template.objects[instance.index].part(&name).ok_or_else(|| refuse(&[], "it is empty".to_owned()))?;
+            changes.extend(changes.is_empty().then(Vec::new));
+        }
+        let read_back = self.value_given(&instance, &template, ty)?;
+        let mut misread = self.differences(&instance, &read_back, &wanted).into_iter();
+        if let Some(path) = misread.find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path))) {
+            let found = to_json(at(&read_back, &path), &|handle| self.world.name_in(handle));
+            return Err(refuse(&path, format!("it would read back as {found}; {CANNOT_SAY}")));
+        }
+        let line = first_changed_line(&disk.text, &text);
+        if line.is_some() {
+            disk.replace(&text)?;
+            // At once, and not when the watcher notices: by then play may have moved on, and would be set back.
+            self.assets.refresh::<Source>(file);
+            self.instances.written = Some((object, ty));
+            self.follow_files(&[file]);
+            self.instances.written = None;
+        }
+        Ok(Written { line, fields: changes.iter().map(|path| label(path)).collect(), file: shown })
+    }
+
+    /// A file may have had its comments changed since the game read it, but not what it makes.
+    fn open_unchanged(&mut self, instance: &Instance) -> Result<TextFile, String> {
+        let (folders, path) = (self.assets.folders(), instance.file.path());
+        let shown = folders.show(path);
+        let disk = TextFile::read(&folders.locate(path).map_err(|cause| format!("{shown}: {cause}"))?)?;
+        match self.template_of(instance, &disk, &disk.text) {
+            Ok(template) if template.makes_the_same_as(&instance.template) => Ok(disk),
+            Ok(_) => {
+                Err(format!("{shown} has changed since the game read it; write again once the game has caught up"))
+            }
+            Err(error) => Err(format!("{error}; nothing is written until the file is mended")),
+        }
+    }
+
+    /// What the file gives, with the live values that are to be written.
+    fn value_wanted(&mut self, object: Object, ty: TypeKey, path: &[&str], mut wanted: Value) -> Result<Value, String> {
+        let live = self.live_value(object, ty)?;
+        if !path.is_empty() {
+            return self.copy_field(ty, &live, &mut wanted, path).map(|()| wanted);
+        }
+        // What an outer file or the spawning code says of this one instance is no change.
+        let levels = self.levels(object);
+        let overrides = levels[0].overrides.into_iter().flatten();
+        let of_type = overrides.filter(|(name, _)| self.world.types.find(Class::Component, name) == Some(ty));
+        let set_by_code: Vec<String> = of_type.flat_map(|(_, fields)| fields.clone()).collect();
+        let outermost = Instance::of(&levels[0]);
+        let expected = self.value_given(&outermost, &outermost.template, ty)?;
+        for path in self.differences(&outermost, &expected, &live) {
+            if !path.first().is_some_and(|field| set_by_code.contains(field)) {
+                self.copy_field(ty, &live, &mut wanted, &path.iter().map(String::as_str).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn put(
+        &self,
+        instance: &Instance,
+        ty: TypeKey,
+        text: &mut String,
+        path: &[String],
+        value: &Value,
+    ) -> Result<(), String> {
         let address = Address {
             template: &instance.template,
             index: instance.index,
-            type_name: &name,
-            schema,
-            is_type: &is_type,
+            type_name: &self.world.types[ty].name,
+            schema: &self.world.types[ty].definition().schema,
+            is_type: &|name| self.world.types.find(Class::Component, name) == Some(ty),
         };
-        let mut put = |path: &[String], value: Option<Spelled>| {
-            let offset = address.put(&mut text, path, value.as_ref())?;
-            line.get_or_insert(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1);
-            Ok(())
-        };
-        for path in &changes {
-            instance
-                .spell(&self.world, at(&wanted, path))
-                .and_then(|value| put(path, value))
-                .map_err(|cause| refuse(path, cause))?;
-        }
-        if is_new {
-            let whole = if has_named_fields(&wanted) {
-                Ok(Some(Spelled::Table(Vec::new())))
-            } else {
-                instance.spell(&self.world, &wanted)
-            };
-            whole.and_then(|value| put(&[], value)).map_err(|cause| refuse(&[], cause))?;
-            fields.push(name.clone());
-        }
-        if fields.is_empty() {
-            return Ok(Written { file: shown, line, fields });
-        }
-
-        let template = self
-            .template_of(&instance, &disk, &text)
-            .map_err(|error| format!("nothing is written, because the file would be wrong: {error}"))?;
-        let read_back = self.value_given(&instance, &template, ty)?;
-        if let Some(path) = self
-            .differences(&instance, &read_back, &wanted)
-            .into_iter()
-            .find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path)))
-        {
-            let found = to_json(at(&read_back, &path), &|handle| self.world.name_in(handle));
-            return Err(refuse(
-                &path,
-                format!(
-                    "it would read back as {found}; a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change"
-                ),
-            ));
-        }
-        disk.replace(&text)?;
-        // At once, and not when the watcher notices: by then play may have moved on, and would be set back.
-        self.assets.refresh::<Source>(file);
-        self.instances.written = Some((object, ty));
-        self.follow_files(&[file]);
-        self.instances.written = None;
-        Ok(Written { file: shown, line, fields })
+        address.put(text, path, instance.spell(&self.world, value)?.as_ref())
     }
 
     /// What the file would make if it held `text`, or the first mistake in that.
@@ -244,4 +242,8 @@ impl Simulation {
 
 fn at<'v>(value: &'v Value, path: &[String]) -> &'v Value {
     path.iter().fold(value, |value, field| value.field(field).unwrap_or(&Value::Keep))
+}
+
+fn first_changed_line(old: &str, new: &str) -> Option<usize> {
+    (old != new).then(|| old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count() + 1)
 }

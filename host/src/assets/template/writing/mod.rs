@@ -24,9 +24,8 @@ pub struct Address<'a> {
 }
 
 impl Address<'_> {
-    /// Makes the text say `value` for the field at `path`, or with none say nothing. Returns the offset of the change.
-    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<usize, String> {
-        let mut first = None;
+    /// Makes the text say `value` for the field at `path`, or with none say nothing.
+    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<(), String> {
         // A round adds or removes one key. Parsing again is slower than tracking offsets, and cannot go wrong.
         loop {
             let document = Document::parse(text.as_str()).map_err(|error| error.message().to_owned())?;
@@ -34,12 +33,9 @@ impl Address<'_> {
             let entry = ordinal.map_or(Some(document.as_item()), |ordinal| document.get("object")?.get(ordinal));
             let entry = entry.ok_or("the object is not there")?;
             let splices = Spot::new(text, entry).put(&self.keys(entry, path)?, value)?;
-            let Some(splice) = splices.first() else { return Ok(first.unwrap_or(0)) };
-            first.get_or_insert(
-                splice.0.start
-                    + usize::from(splice.1.starts_with('\r'))
-                    + usize::from(splice.1.trim_start_matches('\r').starts_with('\n')),
-            );
+            if splices.is_empty() {
+                return Ok(());
+            }
             splices.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
         }
     }

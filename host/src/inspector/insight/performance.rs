@@ -1,0 +1,86 @@
+//! Where the time goes, and who sends the commands.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use egui::{CollapsingHeader, Color32, Grid, Ui};
+
+use super::plot::{Series, plot};
+use crate::frame::Simulation;
+use crate::frame::meter::{HISTORY_FRAMES, Timings};
+
+/// Each drawing has this many frames measured, so measuring stops soon after the panel is closed.
+const LEASE_FRAMES: u64 = 64;
+
+/// The figures are means over this long, which keeps them readable.
+const PERIOD: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Performance {
+    timings: Timings,
+    taken: Option<Instant>,
+    /// The time from each picture to the next.
+    pictures: VecDeque<Duration>,
+}
+
+impl Performance {
+    pub fn show(&mut self, ui: &mut Ui, simulation: &mut Simulation) {
+        self.update(simulation, Duration::try_from_secs_f32(ui.input(|input| input.unstable_dt)).unwrap_or_default());
+        let series = [
+            Series { name: "picture", times: &self.pictures, color: Color32::from_rgb(0x6c, 0xb6, 0xff) },
+            Series { name: "simulation", times: simulation.frame_times(), color: Color32::from_rgb(0xff, 0xb4, 0x54) },
+        ];
+        plot(ui, &series, Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
+        if self.timings.frames == 0 {
+            ui.weak("The times appear once a frame has run.");
+            return;
+        }
+        CollapsingHeader::new("Time in a frame").default_open(true).show(ui, |ui| self.times(ui));
+        CollapsingHeader::new("Commands of the last frame").default_open(true).show(ui, |ui| commands(ui, simulation));
+    }
+
+    fn update(&mut self, simulation: &mut Simulation, since_last_picture: Duration) {
+        simulation.measure(LEASE_FRAMES);
+        if self.pictures.len() == HISTORY_FRAMES {
+            self.pictures.pop_front();
+        }
+        self.pictures.push_back(since_last_picture);
+        if self.taken.is_none_or(|taken| taken.elapsed() >= PERIOD) {
+            let timings = simulation.take_timings();
+            // A paused game keeps its last figures.
+            if timings.frames > 0 {
+                (self.timings, self.taken) = (timings, Some(Instant::now()));
+            }
+        }
+    }
+
+    fn times(&self, ui: &mut Ui) {
+        let milliseconds = |time: Duration| format!("{:7.3} ms", time.as_secs_f64() * 1e3);
+        Grid::new("times").striped(true).show(ui, |ui| {
+            for (plugin, time) in self.timings.plugins() {
+                ui.monospace(milliseconds(time));
+                ui.strong(plugin);
+                ui.end_row();
+                for part in self.timings.parts.iter().filter(|part| part.plugin == plugin) {
+                    ui.label(egui::RichText::new(milliseconds(part.time)).monospace().weak());
+                    let name = part.name.strip_prefix(plugin).and_then(|it| it.strip_prefix('.')).unwrap_or(part.name);
+                    ui.label(format!("   {name}")).on_hover_text(part.work.name());
+                    ui.end_row();
+                }
+            }
+        });
+    }
+}
+
+fn commands(ui: &mut Ui, simulation: &Simulation) {
+    let senders = simulation.last_commands();
+    if senders.is_empty() {
+        ui.weak("none");
+    }
+    for (sender, kinds) in senders {
+        ui.horizontal_wrapped(|ui| {
+            ui.strong(sender);
+            ui.label(kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect::<Vec<_>>().join(", "));
+        });
+    }
+}

@@ -1,0 +1,44 @@
+//! The times of the last frames as lines, newest at the right.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use egui::{Align2, Color32, FontId, Sense, Stroke, Ui, pos2, vec2};
+
+use crate::frame::meter::HISTORY_FRAMES;
+
+const HEIGHT: f32 = 72.0;
+
+pub struct Series<'a> {
+    pub name: &'a str,
+    pub times: &'a VecDeque<Duration>,
+    pub color: Color32,
+}
+
+/// `budget` is the time that a frame may take, and is drawn as a level line.
+pub fn plot(ui: &mut Ui, all: &[Series<'_>], budget: Duration) {
+    let milliseconds = |time: Duration| time.as_secs_f32() * 1e3;
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::hover());
+    let (area, faint) = (response.rect, ui.visuals().weak_text_color());
+    let longest = all.iter().flat_map(|series| series.times).copied().max().unwrap_or_default();
+    // One long stall must not flatten all the rest.
+    let top = milliseconds(longest.clamp(budget * 3 / 2, budget * 8)) * 1.05;
+    let height_of = |time: Duration| area.bottom() - 1.0 - (HEIGHT - 2.0) * (milliseconds(time) / top).min(1.0);
+    painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
+    painter.hline(area.x_range(), height_of(budget), Stroke::new(1.0_f32, faint));
+    let (corner, label) = (pos2(area.left() + 3.0, height_of(budget)), format!("{:.1} ms", milliseconds(budget)));
+    painter.text(corner, Align2::LEFT_BOTTOM, label, FontId::proportional(10.0), faint);
+    let step = area.width() / (HISTORY_FRAMES - 1) as f32;
+    for series in all {
+        let points = series.times.iter().rev().enumerate();
+        let points = points.map(|(age, &time)| pos2(area.right() - age as f32 * step, height_of(time)));
+        painter.line(points.collect(), Stroke::new(1.0_f32, series.color));
+        if let Some(&longest) = series.times.iter().max() {
+            let mean = milliseconds(series.times.iter().sum()) / series.times.len() as f32;
+            ui.colored_label(
+                series.color,
+                format!("{}: {mean:.2} ms, at most {:.2}", series.name, milliseconds(longest)),
+            );
+        }
+    }
+}
