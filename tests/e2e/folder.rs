@@ -165,7 +165,7 @@ fn two_games_share_a_folder_and_neither_takes_the_others_copies() {
     game.install(&build(B));
     sessions.iter_mut().for_each(|session| await_build(session, B));
     assert!(sessions[0].finish().success());
-    assert_eq!(private_copies(temporary.path()).len(), 1);
+    assert_eq!(private_copies(temporary.path()).len(), 2, "the other game keeps its build and the previous one");
     game.install(&build(A));
     await_build(&mut sessions[1], A);
 }

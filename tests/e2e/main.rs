@@ -22,6 +22,7 @@ mod folder;
 mod frame;
 mod hierarchy;
 mod input;
+mod insight;
 mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;
