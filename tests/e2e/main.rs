@@ -23,6 +23,8 @@ mod frame;
 mod hierarchy;
 mod input;
 mod insight;
+#[cfg(target_os = "linux")]
+mod inspector;
 mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;

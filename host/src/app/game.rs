@@ -1,8 +1,10 @@
 //! A simulation that follows its game folder.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec2;
+use kumiki::{Layer, Object};
 
 use super::Pacing;
 use super::mods::Mods;
@@ -14,6 +16,7 @@ use crate::plugins::folder::{Changes, Scout};
 use crate::problems::Code;
 use crate::project::{AutoBuilder, BuildReport, ProjectError};
 use crate::render::DrawList;
+use crate::world::{Pose, View};
 
 pub struct GameOptions {
     pub dir: PathBuf,
@@ -36,6 +39,8 @@ pub struct Game {
     pub(super) scout: Scout,
     pub(super) mods: Mods,
     pub(super) builder: Option<AutoBuilder>,
+    /// The errors that still stand, by plugin. That of a build which failed as a whole has no name.
+    pub(crate) build_errors: BTreeMap<String, String>,
     extractor: Extractor,
     /// How many loads had been made when the extractor last looked.
     extracted_loads: u64,
@@ -61,7 +66,17 @@ impl Game {
         })?;
         let builder = builds.then(|| AutoBuilder::start(&dir));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
-        Ok(Self { simulation, pacing: Pacing::default(), loader, scout, mods, builder, extractor, extracted_loads: 0 })
+        Ok(Self {
+            simulation,
+            pacing: Pacing::default(),
+            loader,
+            scout,
+            mods,
+            builder,
+            extractor,
+            build_errors: BTreeMap::new(),
+            extracted_loads: 0,
+        })
     }
 
     /// Takes in the changes that are ready, and runs one frame.
@@ -122,17 +137,28 @@ impl Game {
     }
 
     /// What to draw at `amount` of the way from the frame before the last to the last.
-    pub(super) fn draw_list(&mut self, amount: f32) -> &DrawList {
+    /// `eye` stands in for the camera of one layer.
+    pub(super) fn draw_list(&mut self, amount: f32, eye: Option<(Layer, View)>) -> &DrawList {
         self.capture();
+        self.extractor.eye = eye;
         self.extractor.compose(&self.simulation, amount)
+    }
+
+    /// The last [`Self::draw_list`].
+    pub(crate) fn picture(&self) -> &DrawList {
+        self.extractor.picture()
+    }
+
+    pub(crate) fn drawn_pose(&self, object: Object) -> Pose {
+        self.extractor.drawn_pose(self.simulation.world(), object)
     }
 
     /// The last frame, once every asset in it has arrived.
     pub(super) fn complete_draw_list(&mut self) -> &DrawList {
         // Drawing asks for what only effects name.
-        self.draw_list(1.0);
+        self.draw_list(1.0, None);
         self.simulation.settle_assets();
-        self.draw_list(1.0)
+        self.draw_list(1.0, None)
     }
 
     fn builders(&self) -> impl Iterator<Item = &AutoBuilder> {
@@ -147,6 +173,13 @@ impl Game {
     }
 
     fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
+        match &outcome {
+            Ok(report) => {
+                self.build_errors.retain(|plugin, _| !plugin.is_empty() && !report.compiled.contains(plugin));
+                self.build_errors.extend(report.failures.iter().map(|it| (it.plugin.clone(), it.message.clone())));
+            }
+            Err(error) => _ = self.build_errors.insert(String::new(), error.to_string()),
+        }
         let problems = &mut self.simulation.problems;
         match outcome {
             // The builder has shown the compiler's errors already.

@@ -76,6 +76,9 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options), Ok)?;
     interrupt::listen();
     let mut player = Player::new(game, window, ward, SettingsWatch::new(&options.dir), last_frame);
+    if is_dev || options.inspector {
+        player.offer_inspector();
+    }
     let played = match script {
         Some(script) => script.run(&mut player),
         None => player.run_freely().map(|()| true),
@@ -128,7 +131,7 @@ fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
         simulation.problems.report(Code::NoDevice, message);
     }
     // The first scene starts with the window's true size and scale.
-    _ = window.poll(Duration::ZERO, |event| simulation.push_input(event));
+    _ = window.poll(Duration::ZERO, |event| event.input.into_iter().for_each(|input| simulation.push_input(input)));
     Ok(window)
 }
 

@@ -10,9 +10,10 @@ use crate::assets::Settings;
 use crate::assets::settings::SettingsWatch;
 use crate::audio::{Listener, Speakers};
 use crate::files::write_atomically;
+use crate::inspector::Inspector;
 use crate::problems::Code;
 use crate::render::Renderer;
-use crate::window::{Flow, Window};
+use crate::window::{Event, Flow, Window};
 
 /// A game, and the means to show it.
 pub(super) struct Player {
@@ -20,6 +21,8 @@ pub(super) struct Player {
     pub ward: Option<Ward>,
     /// Made when a script first listens.
     pub listener: Option<Listener>,
+    /// Dropped before its window.
+    pub inspector: Option<Inspector>,
     window: Option<Window>,
     /// Used only with a window.
     speakers: Speakers,
@@ -39,10 +42,25 @@ impl Player {
         last_frame: u64,
     ) -> Self {
         let (listener, speakers) = (None, Speakers::default());
-        let mut player =
-            Self { game, ward, listener, window, speakers, offscreen: None, settings, last_frame, is_closed: false };
+        let mut player = Self {
+            game,
+            ward,
+            listener,
+            window,
+            speakers,
+            offscreen: None,
+            settings,
+            last_frame,
+            inspector: None,
+            is_closed: false,
+        };
         player.checkpoint();
         player
+    }
+
+    /// From here on, F1 opens the inspector, if there is a window.
+    pub fn offer_inspector(&mut self) {
+        self.inspector = self.window.as_ref().map(Inspector::new);
     }
 
     /// Under `dev`, makes now the moment that a crash goes back to.
@@ -107,13 +125,24 @@ impl Player {
         // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
         let input = self.game.simulation.input_state();
-        window.set_mode(input.is_cursor_grabbed, input.is_fullscreen);
+        let is_inspected = self.inspector.as_ref().is_some_and(Inspector::is_open);
+        window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
         if window.is_visible() {
-            window.draw(self.game.draw_list(amount)).map_err(|error| error.to_string())?;
+            let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
+            let eye = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
+            game.draw_list(amount, eye);
+            let drawn = window.draw(game.picture(), |gpu, target| {
+                inspector.into_iter().for_each(|inspector| inspector.paint(game, gpu, target));
+            });
+            drawn.map_err(|error| error.to_string())?;
         }
         loop {
             let wait = next.saturating_duration_since(Instant::now());
-            self.is_closed |= matches!(window.poll(wait, |event| self.game.push_input(event)), Flow::Closed);
+            let take = |event: Event| match &mut self.inspector {
+                Some(inspector) => inspector.take(event, &mut self.game),
+                None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
+            };
+            self.is_closed |= matches!(window.poll(wait, take), Flow::Closed);
             if self.is_closed || wait == Duration::ZERO {
                 return Ok(());
             }

@@ -9,13 +9,13 @@ mod stage;
 mod tests;
 
 use kumiki::abi::routines::TICKS_PER_SECOND;
-use kumiki::{Color, DebugLine};
+use kumiki::{Color, DebugLine, Layer, Object};
 use motion::Motions;
 use solids::{Solids, TableCache};
 
 use crate::frame::Simulation;
 use crate::render::{DrawList, Instance, LayerList, LineEnd};
-use crate::world::{Builtins, Pose, TableId, TypeKey, World};
+use crate::world::{Builtins, Pose, TableId, TypeKey, View, World};
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
 const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
@@ -28,6 +28,10 @@ pub struct Extractor {
     list: DrawList,
     /// The frame of the last capture.
     frame: Option<u64>,
+    /// Of the last picture.
+    amount: f32,
+    /// Stands in for the camera of one layer, in the next picture only.
+    pub eye: Option<(Layer, View)>,
 }
 
 impl Extractor {
@@ -60,6 +64,8 @@ impl Extractor {
     /// The picture at `amount` of the way from the frame before the captured one to that frame.
     pub fn compose(&mut self, simulation: &Simulation, amount: f32) -> &DrawList {
         let world = simulation.world();
+        let eye = self.eye.take();
+        self.amount = amount;
         self.list.resolution = simulation.resolution();
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
@@ -67,6 +73,7 @@ impl Extractor {
             let amount = if state.settings.update { amount } else { 1.0 };
             let pose = |object| self.motions.pose(object, amount);
             stage::set(list, world, layer, simulation.screen(), pose);
+            list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
             self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
             let seconds_back = f64::from((1.0 - amount) * state.settings.time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
@@ -75,6 +82,21 @@ impl Extractor {
         }
         self.flat.finish();
         &self.list
+    }
+
+    /// The last picture.
+    pub fn picture(&self) -> &DrawList {
+        &self.list
+    }
+
+    /// Where the last picture has an object, or else where it is now.
+    pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
+        let is_updated = world.layer_of(object).is_some_and(|layer| world.layers[layer].settings.update);
+        let is_drawn = |(table, _)| PLACED.iter().chain(&flat::DRAWN).any(|&ty| is_shown(world, table, ty));
+        match is_updated && world.objects.place(object).is_some_and(is_drawn) && self.motions.knows(object) {
+            true => self.motions.pose(object, self.amount),
+            false => world.current_pose(object),
+        }
     }
 }
 

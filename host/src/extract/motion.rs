@@ -57,6 +57,10 @@ impl Motions {
         }
     }
 
+    pub fn knows(&self, object: Object) -> bool {
+        self.motions.get(object.index() as usize).is_some_and(|motion| motion.object == object)
+    }
+
     #[inline]
     pub fn pose(&self, object: Object, amount: f32) -> Pose {
         let motion = &self.motions[object.index() as usize];

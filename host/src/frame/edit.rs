@@ -5,9 +5,9 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Field, Layer, Object};
 
-use super::Simulation;
 use super::queue::Action;
 use super::registry::PluginId;
+use super::{Remains, Simulation};
 use crate::problems::did_you_mean;
 use crate::world::{Datum, TypeKey};
 
@@ -47,6 +47,10 @@ pub enum Edit {
     /// Its children go too.
     Destroy {
         object: Object,
+    },
+    /// Spawns a destroyed tree again, parents first, and makes what referred to it refer to the new one.
+    Revive {
+        tree: Vec<Remains>,
     },
     Rename {
         object: Object,
@@ -96,6 +100,7 @@ impl Simulation {
             Edit::Destroy { object } => {
                 Action::Destroy { object: self.living(object)?, made_dying: false, made_deaf: false }
             }
+            Edit::Revive { ref tree } => return self.revive(tree),
             Edit::Rename { object, ref name } => Action::SetName(self.living(object)?, name.as_str().into()),
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);

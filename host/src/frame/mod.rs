@@ -19,6 +19,7 @@ mod order;
 mod query;
 mod queue;
 mod registry;
+mod revival;
 mod routines;
 mod saves;
 mod scenes;
@@ -47,6 +48,7 @@ use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
 pub use registry::Plugin;
 use registry::{CallbackId, PluginId};
+pub use revival::{Remains, repoint};
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 use semver::Version;
 pub use standing::Standing;
@@ -217,6 +219,12 @@ impl Simulation {
     /// The plugins that are running.
     pub fn plugin_versions(&self) -> BTreeMap<String, Version> {
         self.registry.modules().into_iter().map(|(name, module)| (name, module.version.clone())).collect()
+    }
+
+    /// The doc comment of a plugin's type.
+    pub fn type_doc(&self, name: &str) -> &str {
+        let mut types = self.plugins().iter().flat_map(|plugin| &plugin.module).flat_map(|module| module.owned());
+        types.find(|(info, _)| info.name == name).map_or("", |(info, _)| &info.doc)
     }
 
     pub fn coroutine_count(&self) -> usize {

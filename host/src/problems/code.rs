@@ -59,7 +59,7 @@ codes! {
 }
 
 impl Code {
-    pub(super) fn is_warning(self) -> bool {
+    pub fn is_warning(self) -> bool {
         matches!(
             self,
             Self::JournalLimit

@@ -21,6 +21,8 @@ use crate::files::{StagedFile, StopSignal, content_hash, read_bytes};
 pub struct BuildReport {
     /// The libraries in `plugins/` that got new content.
     pub published: Vec<PathBuf>,
+    /// The plugins that compile, whether or not they have changed.
+    pub compiled: Vec<String>,
     pub failures: Vec<BuildFailure>,
     pub elapsed: Duration,
 }
@@ -158,6 +160,7 @@ impl Builder {
             for plugin in &crates {
                 if let Some(artifact) = compilation.library_of(&plugin.member.id) {
                     self.failing.remove(plugin.folder);
+                    report.compiled.push(plugin.member.name.clone());
                     built.push((plugin, artifact));
                 } else {
                     self.failing.insert(plugin.folder.to_owned());

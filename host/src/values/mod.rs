@@ -13,7 +13,7 @@ use kumiki::{Layer, Object};
 pub use layout::{missing_field, same_plain_layout};
 pub use merge::{difference, for_each_leaf, merge, overlay};
 pub use path::descend;
-pub use spelled::from_toml;
+pub use spelled::{color, from_toml};
 
 /// People write objects and layers by name.
 pub trait Names {

@@ -46,7 +46,7 @@ pub(super) fn rotation(degrees: &[Value]) -> Result<Value, String> {
     Ok(Value::Rotation(Quat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()).to_array()))
 }
 
-pub(super) fn color(value: &Value) -> Result<Value, String> {
+pub fn color(value: &Value) -> Result<Value, String> {
     let parts = match value {
         Value::Text(text) => text.strip_prefix('#').and_then(hex_parts),
         Value::List(items) => floats(items).filter(|parts| parts.iter().all(|part| (0.0..=1.0).contains(part))),

@@ -10,9 +10,21 @@ use winit::window::WindowId;
 use super::input::translate;
 use crate::frame::InputEvent;
 
+/// Something that has happened, as the game and as the window system would put it. Either may have no word for it.
+pub struct Event {
+    pub input: Option<InputEvent>,
+    pub native: Option<WindowEvent>,
+}
+
+impl From<InputEvent> for Event {
+    fn from(input: InputEvent) -> Self {
+        Self { input: Some(input), native: None }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Events {
-    pub input: Vec<InputEvent>,
+    pub queue: Vec<Event>,
     pub size: PhysicalSize<u32>,
     /// There is none until the window exists.
     scale_factor: Option<f64>,
@@ -30,14 +42,16 @@ impl Events {
         if let WindowEvent::Focused(is_focused) = event {
             self.is_focused = is_focused;
         }
+        let input = translate(&event, self.scale_factor.unwrap_or(1.0));
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Resized(size) => self.resize(size),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
             WindowEvent::Moved(_) => self.may_have_changed_monitor = true,
-            _ => self.input.extend(translate(&event, self.scale_factor.unwrap_or(1.0))),
+            _ => {}
         }
+        self.queue.push(Event { input, native: Some(event) });
     }
 
     pub fn resize(&mut self, size: PhysicalSize<u32>) {
@@ -46,13 +60,13 @@ impl Events {
         // The game is not told of an empty size, which it would only divide by.
         if size.width > 0 && size.height > 0 {
             let size = size.to_logical::<f32>(self.scale_factor.unwrap_or(1.0));
-            self.input.push(InputEvent::Resize(Vec2::new(size.width, size.height)));
+            self.queue.push(InputEvent::Resize(Vec2::new(size.width, size.height)).into());
         }
     }
 
     pub fn rescale(&mut self, scale_factor: f64) {
         self.scale_factor = Some(scale_factor);
-        self.input.push(InputEvent::Scale(scale_factor as f32));
+        self.queue.push(InputEvent::Scale(scale_factor as f32).into());
         self.resize(self.size);
     }
 }
@@ -71,7 +85,7 @@ impl ApplicationHandler for Events {
             let motion = Vec2::new(x as f32, y as f32);
             if self.awaited_echo.take() != Some(motion) {
                 self.awaited_echo = self.echoes_motion.then_some(motion);
-                self.input.push(InputEvent::MouseMotion(motion));
+                self.queue.push(InputEvent::MouseMotion(motion).into());
             }
         }
     }

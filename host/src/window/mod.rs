@@ -15,13 +15,14 @@ use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
 pub use self::error::WindowError;
+pub use self::events::Event;
 use self::events::Events;
 use self::mode::Mode;
 use self::pads::Pads;
 use self::screen::Screen;
 use crate::assets::settings::WindowSettings;
 use crate::frame::InputEvent;
-use crate::render::{DrawList, Renderer};
+use crate::render::{DrawList, Gpu, Renderer};
 
 /// Assumed for a display that does not tell its rate.
 const USUAL_MILLIHERTZ: u32 = 60_000;
@@ -42,6 +43,7 @@ pub struct Window {
     refresh_interval: Duration,
     mode: Mode,
     pads: Option<Pads>,
+    pad_input: Vec<InputEvent>,
 }
 
 impl Window {
@@ -55,12 +57,12 @@ impl Window {
         let screen = Screen::new(Arc::clone(&native))?;
         let refresh_interval = refresh_interval_of(&native);
         let mode = Mode::new(settings.fullscreen);
-        Ok(Self { screen, native, events, event_loop, refresh_interval, mode, pads: None })
+        Ok(Self { screen, native, events, event_loop, refresh_interval, mode, pads: None, pad_input: Vec::new() })
     }
 
     /// From here on, [`Self::poll`] passes on the input of gamepads too.
     pub fn open_pads(&mut self) -> Result<(), String> {
-        self.pads = Some(Pads::open(&mut self.events.input)?);
+        self.pads = Some(Pads::open(&mut self.pad_input)?);
         Ok(())
     }
 
@@ -71,18 +73,18 @@ impl Window {
         self.mode.set_fullscreen(&self.native, is_fullscreen);
     }
 
-    /// Passes on the input since the last call. If nothing has happened, waits for up to `wait`; any event of the
+    /// Passes on the events since the last call. If nothing has happened, waits for up to `wait`; any event of the
     /// window system ends the wait.
-    pub fn poll(&mut self, wait: Duration, on_input: impl FnMut(InputEvent)) -> Flow {
+    pub fn poll(&mut self, wait: Duration, on_event: impl FnMut(Event)) -> Flow {
         if !self.events.is_closed {
-            let wait = if self.events.input.is_empty() { wait } else { Duration::ZERO };
+            let wait = if self.events.queue.is_empty() && self.pad_input.is_empty() { wait } else { Duration::ZERO };
             let status = self.event_loop.pump_app_events(Some(wait), &mut self.events);
             self.events.is_closed |= matches!(status, PumpStatus::Exit(_));
         }
         if let Some(pads) = &mut self.pads {
-            pads.poll(self.events.is_focused, &mut self.events.input);
+            pads.poll(self.events.is_focused, &mut self.pad_input);
         }
-        self.events.input.drain(..).for_each(on_input);
+        self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from)).for_each(on_event);
         if self.events.is_closed {
             return Flow::Closed;
         }
@@ -92,9 +94,9 @@ impl Window {
         Flow::Open
     }
 
-    /// Shows `list` at the display's next refresh, if the window is visible.
-    pub fn draw(&mut self, list: &DrawList) -> Result<(), WindowError> {
-        if self.is_visible() { self.screen.draw(list, self.size()) } else { Ok(()) }
+    /// Shows `list` at the display's next refresh, if the window is visible. `overlay` may draw over it first.
+    pub fn draw(&mut self, list: &DrawList, overlay: impl FnOnce(&Gpu, &wgpu::Texture)) -> Result<(), WindowError> {
+        if self.is_visible() { self.screen.draw(list, self.size(), overlay) } else { Ok(()) }
     }
 
     /// False while the window is closed, minimized, wholly covered or without area.
@@ -112,6 +114,15 @@ impl Window {
     /// The time between two refreshes of the display that the window is on.
     pub fn refresh_interval(&self) -> Duration {
         self.refresh_interval
+    }
+
+    pub fn native(&self) -> &Arc<winit::window::Window> {
+        &self.native
+    }
+
+    /// Changes when the graphics device is replaced, and all that was made on it is void.
+    pub fn device_number(&self) -> u32 {
+        self.screen.device_number
     }
 
     pub fn renderer(&mut self) -> &mut Renderer {

@@ -19,6 +19,7 @@ pub(super) struct Screen {
     configured: Option<(u32, u32)>,
     format: TextureFormat,
     pub renderer: Renderer,
+    pub device_number: u32,
     is_device_lost: bool,
     failing_since: Option<Instant>,
     instance: wgpu::Instance,
@@ -38,6 +39,7 @@ impl Screen {
             configured: None,
             format,
             renderer: Renderer::new(gpu, format)?,
+            device_number: 0,
             is_device_lost: false,
             failing_since: None,
             instance,
@@ -46,9 +48,14 @@ impl Screen {
     }
 
     /// Skips a frame that fails, and starts the next one afresh. Only lasting failure is an error.
-    pub fn draw(&mut self, list: &DrawList, size: (u32, u32)) -> Result<(), WindowError> {
+    pub fn draw(
+        &mut self,
+        list: &DrawList,
+        size: (u32, u32),
+        overlay: impl FnOnce(&Gpu, &wgpu::Texture),
+    ) -> Result<(), WindowError> {
         let failing_since = self.failing_since;
-        let Err(error) = self.try_to_draw(list, size) else {
+        let Err(error) = self.try_to_draw(list, size, overlay) else {
             self.failing_since = None;
             return Ok(());
         };
@@ -62,9 +69,16 @@ impl Screen {
         Ok(())
     }
 
-    fn try_to_draw(&mut self, list: &DrawList, size: (u32, u32)) -> Result<(), WindowError> {
+    fn try_to_draw(
+        &mut self,
+        list: &DrawList,
+        size: (u32, u32),
+        overlay: impl FnOnce(&Gpu, &wgpu::Texture),
+    ) -> Result<(), WindowError> {
+        // What the overlay has prepared belongs to the old device.
+        let overlay = (!self.is_device_lost).then_some(overlay);
         if self.is_device_lost {
-            *self = Self::new(Arc::clone(&self.window))?;
+            *self = Self { device_number: self.device_number + 1, ..Self::new(Arc::clone(&self.window))? };
             tracing::warn!("the graphics device was lost, and has been opened again");
         }
         let surface = match &self.surface {
@@ -96,6 +110,9 @@ impl Screen {
             }
         };
         self.renderer.draw(list, &frame.texture)?;
+        if let Some(overlay) = overlay {
+            overlay(self.renderer.gpu(), &frame.texture);
+        }
         self.window.pre_present_notify();
         self.renderer.gpu().queue.present(frame);
         Ok(self.renderer.gpu().check()?)

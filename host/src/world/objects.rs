@@ -83,6 +83,12 @@ impl Objects {
         object != RESOURCES && self.slot(object).is_some_and(|slot| slot.table != FREE)
     }
 
+    /// The live object that has this index now.
+    pub fn at(&self, index: u32) -> Option<Object> {
+        let object = Object::from_parts(index, self.slots.get(index as usize)?.generation);
+        self.is_alive(object).then_some(object)
+    }
+
     /// The table and row of an object that the commit has placed.
     #[inline]
     pub fn place(&self, object: Object) -> Option<(TableId, usize)> {

@@ -72,6 +72,7 @@ pub fn stats(player: &mut Player) -> Json {
         "assets": simulation.assets().count(),
         "draw_calls": draw_calls,
         "gpu_resources": gpu_resources,
+        "inspector": player.inspector.as_ref().map(|inspector| inspector.report(&player.game)),
         "plugins": plugins.collect::<Json>(),
         "mods": player.game.mods.active.iter().map(|it| it.name.as_str()).collect::<Json>(),
         "waiting": waiting.collect::<Json>(),

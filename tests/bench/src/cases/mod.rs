@@ -5,6 +5,7 @@ mod coroutines;
 mod crowd;
 mod drawing;
 mod effects;
+mod inspector;
 mod motion;
 mod physics;
 
@@ -23,4 +24,5 @@ pub const CASES: &[(&str, Measure)] = &[
     ("reload", crowd::reload),
     ("snapshot", crowd::snapshot),
     ("physics", physics::collapse),
+    ("inspector", inspector::closed),
 ];

@@ -1,0 +1,38 @@
+//! Where the named widgets are, for scripts that work the inspector with a real mouse.
+
+use egui::{Context, Id, Rect, Response};
+
+#[derive(Clone, Default)]
+struct Landmarks(Vec<(String, Rect)>);
+
+pub trait Landmark {
+    /// Lists the part of the widget that is in view.
+    fn landmark(self, name: impl ToString) -> Self;
+}
+
+impl Landmark for Response {
+    fn landmark(self, name: impl ToString) -> Self {
+        if self.enabled() && self.interact_rect.is_positive() {
+            add(&self.ctx, name.to_string(), self.interact_rect);
+        }
+        self
+    }
+}
+
+pub fn add(context: &Context, name: String, rect: Rect) {
+    with(context, |all| all.push((name, rect)));
+}
+
+pub fn clear(context: &Context) {
+    with(context, Vec::clear);
+}
+
+/// In the display's pixels.
+pub fn all(context: &Context) -> Vec<(String, Rect)> {
+    let scale = context.pixels_per_point();
+    with(context, |all| all.iter().map(|(name, rect)| (name.clone(), *rect * scale)).collect())
+}
+
+fn with<R>(context: &Context, work: impl FnOnce(&mut Vec<(String, Rect)>) -> R) -> R {
+    context.data_mut(|data| work(&mut data.get_temp_mut_or_default::<Landmarks>(Id::NULL).0))
+}

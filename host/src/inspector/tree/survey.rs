@@ -1,0 +1,111 @@
+//! Finds the objects that the tree lists, a slice of the world for each picture, so that no picture waits for it.
+
+use foldhash::HashSet;
+use kumiki::Object;
+
+use crate::world::{TableId, World};
+
+/// How many objects one picture looks at.
+const SLICE: usize = 4096;
+
+/// An object that the tree lists. These sort as the tree does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Found {
+    /// The layer's place, and when the object was added.
+    pub rank: (usize, u64),
+    pub object: Object,
+    /// The open row under which it is listed, if any.
+    pub under: Option<Object>,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// What the last whole round found, sorted.
+    pub found: Vec<Found>,
+    next: usize,
+    /// The finds of this round and of the last, in the order of their slots.
+    rounds: [Vec<Found>; 2],
+}
+
+impl Survey {
+    pub fn restart(&mut self) {
+        self.next = 0;
+        self.rounds[0].clear();
+    }
+
+    /// Looks at the next slice, or with `hurries` at the whole world. Returns whether [`Self::found`] has changed.
+    pub fn advance(&mut self, world: &World, search: &Search, open: &HashSet<Object>, hurries: bool) -> bool {
+        if hurries {
+            self.restart();
+        }
+        let limit = world.objects.index_limit();
+        let end = if hurries { limit } else { limit.min(self.next + SLICE) };
+        let mut matcher = Matcher::new(world, search);
+        for object in (self.next..end).filter_map(|index| world.objects.at(index as u32)) {
+            let under = world.parent(object).filter(|_| search.is_empty());
+            if under.map_or_else(|| matcher.matches(object), |parent| open.contains(&parent)) {
+                self.rounds[0].push(Found { rank: world.update_rank(object), object, under });
+            }
+        }
+        self.next = end;
+        if end < limit {
+            return false;
+        }
+        let has_changed = self.rounds[0] != self.rounds[1];
+        if has_changed {
+            self.found.clone_from(&self.rounds[0]);
+            // Slots are mostly in order already, which a stable sort makes use of.
+            self.found.sort_by_key(|found| found.rank);
+        }
+        self.rounds.swap(0, 1);
+        self.restart();
+        has_changed
+    }
+}
+
+/// Part of a name, in either case.
+#[derive(Default)]
+pub struct Search(String);
+
+impl Search {
+    pub fn new(text: &str) -> Self {
+        Self(text.trim().to_lowercase())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        let part = self.0.as_bytes();
+        match text.is_ascii() && !part.is_empty() {
+            true => text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part)),
+            false => text.to_lowercase().contains(&self.0),
+        }
+    }
+}
+
+/// Looks for a search in the names of objects and of their components.
+struct Matcher<'a> {
+    world: &'a World,
+    search: &'a Search,
+    /// The last table asked about, and whether one of its types matches. Neighbors tend to share a table.
+    last: Option<(TableId, bool)>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(world: &'a World, search: &'a Search) -> Self {
+        Self { world, search, last: None }
+    }
+
+    fn matches(&mut self, object: Object) -> bool {
+        let Self { world, search, .. } = *self;
+        if search.is_empty() || world.name(object).is_some_and(|name| search.is_in(name)) {
+            return true;
+        }
+        let Some((table, _)) = world.objects.place(object) else { return false };
+        self.last.take_if(|(known, _)| *known != table);
+        let has_type = || world.tables[table].key.types().any(|ty| search.is_in(&world.types[ty].name));
+        self.last.get_or_insert_with(|| (table, has_type())).1
+    }
+}

@@ -1,0 +1,65 @@
+//! The free camera. It stands in for one layer's camera in the window, and the game never learns of it.
+
+use egui::Pos2;
+use glam::{EulerRot, Quat, Vec3};
+use kumiki::{Key, Layer};
+
+use super::sight::Sight;
+use crate::world::{Lens, View};
+
+const RADIANS_PER_POINT: f32 = 0.005;
+const STEEPEST_PITCH: f32 = 1.55;
+const UNITS_PER_SECOND: f32 = 8.0;
+const HASTE: f32 = 5.0;
+/// How far ahead things are taken to be, for sliding and for the wheel.
+const REACH: f32 = 12.0;
+const ZOOM_PER_POINT: f32 = 0.003;
+
+#[derive(Clone, Copy)]
+pub struct Eye {
+    pub layer: Layer,
+    pub sight: Sight,
+}
+
+impl Eye {
+    /// An orthographic camera slides instead, since there is nothing to be seen by turning it.
+    pub fn turn(&mut self, by: egui::Vec2) {
+        let View { rotation, lens: Lens::Perspective { .. }, .. } = &mut self.sight.view else { return self.slide(by) };
+        let (yaw, pitch, _) = rotation.to_euler(EulerRot::YXZ);
+        let pitch = (pitch - by.y * RADIANS_PER_POINT).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
+        *rotation = Quat::from_euler(EulerRot::YXZ, yaw - by.x * RADIANS_PER_POINT, pitch, 0.0);
+    }
+
+    /// What is seen follows the cursor.
+    pub fn slide(&mut self, by: egui::Vec2) {
+        let scale = self.sight.units_per_point(self.sight.view.position + self.sight.forward() * REACH);
+        self.sight.view.position += self.sight.view.rotation * Vec3::new(-by.x, by.y, 0.0) * scale;
+    }
+
+    /// Toward what is under the cursor.
+    pub fn zoom(&mut self, points: f32, cursor: Pos2) {
+        let before = self.sight.ray(cursor);
+        match &mut self.sight.view.lens {
+            Lens::Perspective { .. } => self.sight.view.position += before.direction * points * ZOOM_PER_POINT * REACH,
+            Lens::Orthographic { height } => {
+                *height = (*height * (-points * ZOOM_PER_POINT).exp()).clamp(1e-3, 1e7);
+                self.sight.view.position += before.origin - self.sight.ray(cursor).origin;
+            }
+        }
+    }
+
+    pub fn fly(&mut self, keys: &[Key], seconds: f32) {
+        let axis = |less, more| f32::from(keys.contains(&more)) - f32::from(keys.contains(&less));
+        let (right, ahead, up) = (axis(Key::A, Key::D), axis(Key::S, Key::W), axis(Key::Q, Key::E));
+        let seconds = seconds * if keys.contains(&Key::LeftShift) { HASTE } else { 1.0 };
+        let view = &mut self.sight.view;
+        view.position += match view.lens {
+            Lens::Orthographic { height } => view.rotation * Vec3::new(right, ahead, 0.0) * height * seconds,
+            _ => (view.rotation * Vec3::new(right, 0.0, -ahead) + Vec3::Y * up) * UNITS_PER_SECOND * seconds,
+        };
+    }
+
+    pub fn visit(&mut self, place: Vec3) {
+        self.sight.view.position = place - self.sight.forward() * if self.sight.is_flat { 0.0 } else { REACH / 2.0 };
+    }
+}

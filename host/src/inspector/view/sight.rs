@@ -1,0 +1,89 @@
+//! The way between a layer's space and the points of the window.
+
+use egui::{Pos2, Rect, pos2, vec2};
+use glam::{Quat, Vec2, Vec3};
+use kumiki::{Layer, Object, Place, Ray, Space};
+
+use crate::frame::Simulation;
+use crate::render::{DrawList, LayerList};
+use crate::world::{Lens, View, Viewport};
+
+/// How far before and behind the screen an anchored thing is still reached.
+const SCREEN_DEPTH: f32 = 10_000.0;
+
+/// What the last picture showed of one layer.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    pub view: View,
+    /// Things lie in the XY plane: it is a 2D layer, or they are anchored.
+    pub is_flat: bool,
+    /// The part of the window that shows the game.
+    pub rect: Rect,
+    screen: Vec2,
+}
+
+impl Sight {
+    /// The drawn layers, lowest first.
+    pub fn all<'a>(simulation: &Simulation, picture: &'a DrawList) -> Vec<(Layer, Self, &'a LayerList)> {
+        let Viewport { corner, size } = simulation.viewport();
+        let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
+        let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
+        let sights = drawn.zip(&picture.layers).map(|((layer, state), list)| {
+            let is_flat = state.settings.camera == Space::TwoD;
+            (layer, Self { view: list.view, is_flat, rect, screen: simulation.screen() }, list)
+        });
+        sights.collect()
+    }
+
+    /// The sight in which the object's pose is meant, unless its layer is hidden.
+    pub fn of<'a>(simulation: &Simulation, picture: &'a DrawList, object: Object) -> Option<(Self, &'a LayerList)> {
+        let world = simulation.world();
+        let own = world.layer_of(object)?;
+        let (_, sight, list) = Self::all(simulation, picture).into_iter().find(|&(layer, ..)| layer == own)?;
+        Some((sight.anchored(world.anchor_of(object)), list))
+    }
+
+    #[must_use]
+    pub fn anchored(self, anchor: Option<Place>) -> Self {
+        let Some(anchor) = anchor else { return self };
+        let (position, lens) =
+            ((-anchor.side() * self.screen / 2.0).extend(0.0), Lens::Orthographic { height: self.screen.y });
+        let view = View { position, rotation: Quat::IDENTITY, lens, near: -SCREEN_DEPTH, far: SCREEN_DEPTH };
+        Self { view, is_flat: true, ..self }
+    }
+
+    pub fn ray(&self, point: Pos2) -> Ray {
+        let from_center = point - self.rect.center();
+        self.view.ray(Vec2::new(from_center.x, -from_center.y), self.rect.height())
+    }
+
+    /// There is none for a place behind the camera.
+    pub fn project(&self, place: Vec3) -> Option<Pos2> {
+        let seen = self.view.project(place, self.rect.height()).filter(|seen| seen.is_finite())?;
+        Some(self.rect.center() + vec2(seen.x, -seen.y))
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.view.rotation * Vec3::NEG_Z
+    }
+
+    /// How long a line at `place` is that shows one point long.
+    pub fn units_per_point(&self, place: Vec3) -> f32 {
+        let height = match self.view.lens {
+            Lens::Orthographic { height } => height,
+            Lens::Perspective { vertical_radians } => {
+                2.0 * (vertical_radians / 2.0).tan() * (place - self.view.position).dot(self.forward())
+            }
+        };
+        height / self.rect.height()
+    }
+
+    /// Cuts off the part of a line that is behind the camera.
+    pub fn project_line(&self, mut ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
+        let depths = ends.map(|end| (end - self.view.position).dot(self.forward()) - self.view.near);
+        if depths[0] * depths[1] < 0.0 {
+            ends[usize::from(depths[1] < 0.0)] = ends[0].lerp(ends[1], depths[0] / (depths[0] - depths[1]));
+        }
+        Some([self.project(ends[0])?, self.project(ends[1])?])
+    }
+}
