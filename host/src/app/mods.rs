@@ -68,7 +68,7 @@ impl Game {
         }
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
         mods.builders.retain(|folder, _| folders.contains(folder));
-        for folder in folders.iter().filter(|folder| self.builder.is_some() && folder.join("Cargo.toml").exists()) {
+        for folder in folders.iter().filter(|folder| self.builder.is_some() && has_crates(folder)) {
             mods.builders.entry(folder.clone()).or_insert_with(|| AutoBuilder::start(folder));
         }
         let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
@@ -88,4 +88,8 @@ impl Game {
         let world = self.simulation.world();
         untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))
     }
+}
+
+fn has_crates(folder: &Path) -> bool {
+    folder.join("plugins").read_dir().into_iter().flatten().flatten().any(|it| it.path().join("Cargo.toml").exists())
 }

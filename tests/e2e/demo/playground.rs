@@ -1,24 +1,15 @@
-//! The playground at the root of the repository.
-
-use std::fs;
+//! The scenes `playground` and `fireworks`.
 
 use serde_json::{Value, json};
 
-use crate::support::{Game, Image, Session, plugin_from_source, workspace};
+use crate::support::{Game, Image, Session};
 
 const RED: [u8; 4] = [1, 0, 0, 1];
 const WHITE: [u8; 4] = [1, 1, 1, 1];
 
-/// A copy of the demo. Each plugin is compiled with nothing but the API, so none can depend on another.
 fn demo() -> Game {
-    let read = |file: &str| fs::read_to_string(workspace().join(file)).unwrap();
-    let game = Game::new("", &[]);
-    for file in ["kumiki.toml", "assets/scenes/playground.toml", "assets/scenes/fireworks.toml"] {
-        game.write(file, read(file));
-    }
-    for name in ["fireworks", "flash", "player", "shuttle"] {
-        game.install(&plugin_from_source(name, &read(&format!("plugins/{name}/src/lib.rs"))));
-    }
+    let game = super::demo_with(&["fireworks", "flash", "playground", "shuttle"]);
+    game.write("kumiki.toml", "scene = 'playground'\nhang_seconds = 600");
     game
 }
 
