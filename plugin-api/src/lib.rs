@@ -64,33 +64,35 @@ pub use builtin::{At, Camera, Color, LayerSettings, Projection, Space, Transform
 pub use context::{Context, Random, RandomNumber, RandomRange, ReadContext};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
-pub use flat::*;
+pub use flat::{
+    Align, Anchor, Button, Circle, Clicked, HanForms, Line, Place, Ray, Rectangle, Sprite, SpriteAnimation, Text,
+    VerticalAlign,
+};
 pub use glam;
 pub use handle::{Layer, Object};
-pub use input::*;
+pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
 pub use kumiki_macros::{
     Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource, service,
 };
-pub use look::*;
-pub use model::*;
+pub use look::{
+    AmbientLight, DebugLine, Figure, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
+};
+pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
 pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
-pub use sound::*;
+pub use sound::{Sound, SoundGroup, Voice};
 pub use value::Field;
 
 /// What nearly every plugin uses: `use kumiki::prelude::*;`.
 pub mod prelude {
     pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
 
-    pub use crate::flat::*;
-    pub use crate::input::*;
-    pub use crate::look::*;
-    pub use crate::model::*;
-    pub use crate::sound::*;
     pub use crate::{
-        Asset, At, Behavior, Camera, Co, Color, Context, Coroutine, Draw, Ease, Error, ErrorKind, Field, First, Fx,
-        Layer, LayerSettings, Object, Projection, Query, ReadContext, Result, Space, Transform, With, Without,
-        behavior, component, coroutine, effect, error, handler, info, message, on_add, on_remove, processor, resource,
-        service, warn,
+        Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Button, Camera, Circle, Clicked, Clip, Co, Color,
+        Context, Coroutine, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx, Key, Layer, LayerSettings,
+        Line, Material, Mesh, Model, MouseButton, Object, PadButton, Place, PointLight, Projection, Query, Ray,
+        ReadContext, Rectangle, Result, Shape, Sky, Sound, SoundGroup, Space, Sprite, SpriteAnimation, Sun, Text,
+        ToneCurve, ToneMapping, Transform, VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect,
+        error, handler, info, message, on_add, on_remove, processor, resource, service, warn,
     };
 }

@@ -13,9 +13,12 @@ const STANDARD_NAMES: &str = "Box Clone Copy Debug Default Drop Eq Err From Hash
     PartialEq PartialOrd Result Send Sized Some String Sync Vec";
 
 /// A nested type of one of these names would hide the prelude's from the code that it is pasted into.
-const PRELUDE_NAMES: &str = "AmbientLight Behavior Camera Co Color Context Coroutine Draw Ease Error ErrorKind \
-    EulerRot Field First Fx IVec2 IVec3 Key Layer LayerSettings Mat3 Mat4 Mesh MouseButton Object Projection Quat \
-    Query ReadContext Shape Space Sun Transform UVec2 UVec3 Vec2 Vec3 Vec4 With Without";
+const PRELUDE_NAMES: &str = "\
+    Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
+    Coroutine DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
+    Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
+    ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \
+    Transform UVec2 UVec3 Vec2 Vec3 Vec4 VerticalAlign Voice With Without";
 
 const GLAM_ARRAYS: &str = "IVec2 IVec3 IVec4 Mat2 Mat3 Mat4 UVec2 UVec3 UVec4 Vec2 Vec3 Vec4";
 
@@ -24,7 +27,11 @@ static ENGINE_TYPES: LazyLock<Vec<Schema>> = LazyLock::new(|| {
     macro_rules! schemas {
         ($($name:ident)*) => { vec![$(Schema::of::<kumiki::$name>()),*] };
     }
-    schemas!(AmbientLight Camera Coroutine Ease LayerSettings Mesh Projection Shape Space Sun Transform)
+    schemas!(
+        Align AmbientLight Anchor Animation Button Camera Circle Coroutine Ease Fog HanForms LayerSettings Line
+        Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
+        SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
+    )
 });
 
 /// What a type can be the key of. Each level includes the one before.
@@ -189,4 +196,18 @@ fn is_glam_array(shape: Shape<'_>) -> bool {
 
 fn is_among(name: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_in_the_prelude_is_avoided() {
+        let (_, prelude) = include_str!("../../../plugin-api/src/lib.rs").split_once("pub mod prelude").unwrap();
+        let names = prelude.split(|it: char| !it.is_alphanumeric()).filter(|it| it.starts_with(char::is_uppercase));
+        let is_known =
+            |name: &&str| [PRELUDE_NAMES, STANDARD_NAMES].iter().any(|all| all.split(' ').any(|it| it == *name));
+        assert_eq!(names.filter(|name| !is_known(name)).collect::<Vec<_>>(), [""; 0]);
+    }
 }

@@ -162,7 +162,9 @@ fn escape_pauses_everything_but_its_menu() {
 fn working(session: &mut Session) -> Vec<&'static str> {
     let places = |session: &mut Session| {
         let dump = session.dump();
-        let data = |name: &str| dump["objects"].as_array().unwrap().iter().find(|it| it["name"] == name).map(|it| it["data"].clone());
+        let data = |name: &str| {
+            dump["objects"].as_array().unwrap().iter().find(|it| it["name"] == name).map(|it| it["data"].clone())
+        };
         ["player", "east raft", "slime", "score"].map(|name| data(name).unwrap_or_default())
     };
     // The player drops onto a gem, and then into the sea.
@@ -193,16 +195,8 @@ fn working(session: &mut Session) -> Vec<&'static str> {
 #[test]
 fn without_any_one_library_the_rest_works_and_putting_it_back_restores_it() {
     // Besides the plugin itself, the signs that need what it does.
-    let missed: [&[&str]; 8] = [
-        &["player", "enemies", "combat", "pickups", "flow"],
-        &["combat"],
-        &[],
-        &[],
-        &["flow"],
-        &[],
-        &[],
-        &["hud"],
-    ];
+    let missed: [&[&str]; 8] =
+        [&["player", "enemies", "combat", "pickups", "flow"], &["combat"], &[], &[], &["flow"], &[], &[], &["hud"]];
     let game = arena();
     game.write("assets/data/waves.toml", "[[waves]]\nenemies = ['slime']\ngap_seconds = 1000");
     let slime = std::fs::read_to_string(game.path().join("assets/prefabs/slime.toml")).unwrap();

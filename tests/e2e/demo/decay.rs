@@ -68,7 +68,12 @@ fn a_later_round_holds_no_more_than_the_first() {
     let times = (0..40).map(|_| [&mut session, &mut fresh].map(|session| go_round(session, false).1));
     let [old, new] = times.reduce(|best, next| [best[0].min(next[0]), best[1].min(next[1])]).unwrap();
     let ratio = old.div_duration_f64(new);
-    println!("after {loops} loops, as after the first:\n  title: {}\n  arena: {}\n  result: {}", first[0], first[1], first[2]);
-    println!("resident memory has grown by {grown} kB; a frame takes {old:.0?}, {ratio:.3} times as long as in a new game");
+    println!(
+        "after {loops} loops, as after the first:\n  title: {}\n  arena: {}\n  result: {}",
+        first[0], first[1], first[2]
+    );
+    println!(
+        "resident memory has grown by {grown} kB; a frame takes {old:.0?}, {ratio:.3} times as long as in a new game"
+    );
     assert!(grown < 5000 && ratio < 1.05);
 }

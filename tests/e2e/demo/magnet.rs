@@ -21,7 +21,10 @@ fn once_it_is_active_it_pulls_pickups_and_doubles_them_and_its_save_loads_withou
     let game = arena();
     let manifest = fs::read_to_string(workspace().join("mods/magnet/mod.toml")).unwrap();
     game.write("mods/magnet/mod.toml", &manifest);
-    game.write(Path::new("mods/magnet/plugins").join(library_file_name("magnet")), fs::read(library(CRATE.as_ref())).unwrap());
+    game.write(
+        Path::new("mods/magnet/plugins").join(library_file_name("magnet")),
+        fs::read(library(CRATE.as_ref())).unwrap(),
+    );
     let mut session = game.start_with("run", &["--scene", "arena"]);
     session.step(60);
     session.expect("-", "flow.Round.score", 0);
@@ -31,7 +34,10 @@ fn once_it_is_active_it_pulls_pickups_and_doubles_them_and_its_save_loads_withou
     session.step(60);
     session.expect("-", "flow.Round.score", 50);
     session.assert_no_problems();
-    assert_mentions(&game.run("check", &[]).success().stderr, &["mod `magnet` sets pickups.Pickup.worth in prefabs/gem.toml"]);
+    assert_mentions(
+        &game.run("check", &[]).success().stderr,
+        &["mod `magnet` sets pickups.Pickup.worth in prefabs/gem.toml"],
+    );
     let save = game.path().join("save");
     session.ok(&format!("save {}", save.display()));
 

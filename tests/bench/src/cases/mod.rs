@@ -1,6 +1,7 @@
 //! What is measured. Each case ends by checking that the work was done.
 
 mod allocations;
+mod content;
 mod coroutines;
 mod crowd;
 mod drawing;
@@ -18,6 +19,10 @@ pub const CASES: &[(&str, Measure)] = &[
     ("behavior", motion::behavior),
     ("allocations", allocations::steady_frames),
     ("drawing", drawing::cubes),
+    ("sprites", drawing::sprites),
+    ("models", drawing::models),
+    ("scene-load", content::scene_load),
+    ("freeing", content::freeing),
     ("effects", effects::sparks),
     ("sleeping", coroutines::sleeping),
     ("catch-up", coroutines::catching_up),
