@@ -3,7 +3,7 @@
 //! Dependencies point one way:
 //!
 //! ```text
-//! cli -> app -> window, render, extract -> frame, plugins, assets -> world -> values -> kumiki (the plugin API)
+//! cli -> app -> window, inspector, render, extract, audio -> frame, plugins, mods, assets -> world -> values -> kumiki
 //! ```
 //!
 //! `project` builds plugin crates, and `describe` tells what is in a built one. `activity`, `files`, `platform` and
