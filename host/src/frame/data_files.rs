@@ -14,9 +14,15 @@ use crate::problems::Code;
 #[derive(Default)]
 pub struct DataFiles {
     /// By the file, and by a number that stands for the type while its build is loaded.
-    forms: HashMap<(u32, usize), (Arc<Source>, Rc<[u8]>)>,
+    forms: HashMap<(u32, usize), Fitted>,
     /// The last version of each file that had no mistakes.
     good: HashMap<u32, Arc<Source>>,
+}
+
+/// One version of a file, as one type reads it.
+struct Fitted {
+    source: Arc<Source>,
+    form: Rc<[u8]>,
 }
 
 impl DataFiles {
@@ -35,8 +41,8 @@ impl Simulation {
     ) -> Option<Rc<[u8]>> {
         let source = self.assets.wait::<Source>(file).ok()?;
         let DataFiles { forms, good } = &mut self.data_files;
-        let known = forms.get(&(file.index(), type_key)).filter(|(read, _)| Arc::ptr_eq(read, &source));
-        if let Some((_, form)) = known {
+        let known = forms.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
+        if let Some(Fitted { form, .. }) = known {
             return Some(Rc::clone(form));
         }
         let schema = schema();
@@ -54,7 +60,7 @@ impl Simulation {
             self.problems.report_once(Code::AssetError, error.clone(), || error);
         }
         let form: Rc<[u8]> = to_bytes(&value).into();
-        forms.insert((file.index(), type_key), (source, Rc::clone(&form)));
+        forms.insert((file.index(), type_key), Fitted { source, form: Rc::clone(&form) });
         Some(form)
     }
 }

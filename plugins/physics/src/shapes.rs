@@ -1,5 +1,6 @@
 //! Makes rapier's shape for a collider.
 
+use kumiki::Triangles;
 use kumiki::prelude::*;
 use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
 
