@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use egui::{CollapsingHeader, Color32, Grid, Ui};
+use egui::{Color32, Grid, Label, RichText, Ui};
 
 use super::plot::{Series, plot};
 use crate::frame::Simulation;
@@ -35,8 +35,12 @@ impl Performance {
             ui.weak("The times appear once a frame has run.");
             return;
         }
-        CollapsingHeader::new("Time in a frame").default_open(true).show(ui, |ui| self.times(ui));
-        CollapsingHeader::new("Commands of the last frame").default_open(true).show(ui, |ui| commands(ui, simulation));
+        ui.columns(2, |columns| {
+            columns[0].weak("Time in a frame");
+            self.times(&mut columns[0]);
+            columns[1].weak("Commands of the last frame");
+            commands(&mut columns[1], simulation);
+        });
     }
 
     fn update(&mut self, simulation: &mut Simulation, since_last_picture: Duration) {
@@ -56,15 +60,15 @@ impl Performance {
 
     fn times(&self, ui: &mut Ui) {
         let milliseconds = |time: Duration| format!("{:7.3} ms", time.as_secs_f64() * 1e3);
-        Grid::new("times").striped(true).show(ui, |ui| {
+        Grid::new("times").num_columns(2).striped(true).show(ui, |ui| {
             for (plugin, time) in self.timings.plugins() {
                 ui.monospace(milliseconds(time));
                 ui.strong(plugin);
                 ui.end_row();
                 for part in self.timings.parts.iter().filter(|part| part.plugin == plugin) {
-                    ui.label(egui::RichText::new(milliseconds(part.time)).monospace().weak());
+                    ui.label(RichText::new(milliseconds(part.time)).monospace().weak());
                     let name = part.name.strip_prefix(plugin).and_then(|it| it.strip_prefix('.')).unwrap_or(part.name);
-                    ui.label(format!("   {name}")).on_hover_text(part.work.name());
+                    ui.add(Label::new(format!("   {name}")).truncate()).on_hover_text(part.work.name());
                     ui.end_row();
                 }
             }

@@ -20,9 +20,10 @@ pub fn plot(ui: &mut Ui, all: &[Series<'_>], budget: Duration) {
     let milliseconds = |time: Duration| time.as_secs_f32() * 1e3;
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let (area, faint) = (response.rect, ui.visuals().weak_text_color());
-    let longest = all.iter().flat_map(|series| series.times).copied().max().unwrap_or_default();
+    let mut sorted: Vec<Duration> = all.iter().flat_map(|series| series.times).copied().collect();
+    sorted.sort_unstable();
     // One long stall must not flatten all the rest.
-    let top = milliseconds(longest.clamp(budget * 3 / 2, budget * 8)) * 1.05;
+    let top = milliseconds(sorted.get(sorted.len() * 49 / 50).map_or(budget, |&long| long.max(budget))) * 1.5;
     let height_of = |time: Duration| area.bottom() - 1.0 - (HEIGHT - 2.0) * (milliseconds(time) / top).min(1.0);
     painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
     painter.hline(area.x_range(), height_of(budget), Stroke::new(1.0_f32, faint));
@@ -33,12 +34,12 @@ pub fn plot(ui: &mut Ui, all: &[Series<'_>], budget: Duration) {
         let points = series.times.iter().rev().enumerate();
         let points = points.map(|(age, &time)| pos2(area.right() - age as f32 * step, height_of(time)));
         painter.line(points.collect(), Stroke::new(1.0_f32, series.color));
-        if let Some(&longest) = series.times.iter().max() {
-            let mean = milliseconds(series.times.iter().sum()) / series.times.len() as f32;
-            ui.colored_label(
-                series.color,
-                format!("{}: {mean:.2} ms, at most {:.2}", series.name, milliseconds(longest)),
-            );
-        }
     }
+    ui.horizontal_wrapped(|ui| {
+        for Series { name, times, color } in all {
+            let Some(longest) = times.iter().copied().max().map(milliseconds) else { continue };
+            let mean = milliseconds(times.iter().sum()) / times.len() as f32;
+            ui.colored_label(*color, format!("{name} {mean:.2} ms (at most {longest:.2})"));
+        }
+    });
 }
