@@ -39,6 +39,7 @@ impl Simulation {
     pub fn overlay(&mut self, folders: AssetFolders, changes: Vec<Arc<Source>>) {
         self.assets.set_folders(folders);
         self.assets.finish_loading();
+        self.outside.asset_changes += 1;
         self.change_prefabs(changes);
         self.update_assets();
     }

@@ -7,6 +7,8 @@ mod call;
 mod commit;
 mod data_files;
 pub mod debug_lines;
+mod deed;
+mod digest;
 mod edit;
 pub mod input;
 mod instances;
@@ -37,12 +39,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::find_capability;
+pub use deed::{Answer, Build, Deed, Moment};
+pub use digest::Digest;
 pub use edit::Edit;
 use glam::UVec2;
 pub use input::InputEvent;
 pub use instances::WriteTarget;
 use kumiki::abi::RawContext;
-use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::manifest::{self, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
@@ -107,6 +111,7 @@ pub struct Simulation {
     next_scene: Option<Box<str>>,
     save_requests: Vec<saves::SaveRequest>,
     profile: saves::Profile,
+    outside: deed::Outside,
     /// How often the world has been replaced by a snapshot.
     loads: u64,
     wants_to_quit: bool,
@@ -153,6 +158,7 @@ impl Simulation {
             next_scene: None,
             save_requests: Vec::new(),
             profile: saves::Profile::default(),
+            outside: deed::Outside::default(),
             loads: 0,
             wants_to_quit: false,
             is_closing: false,
@@ -266,10 +272,10 @@ impl Simulation {
         self.call_coroutines_due();
         lap(self, "input, clocks and animation");
         self.run_processors::<MEASURED>(false);
-        self.run_behaviors::<MEASURED>(Moment::Update);
+        self.run_behaviors::<MEASURED>(manifest::Moment::Update);
         self.run_coroutines::<MEASURED>();
         self.run_processors::<MEASURED>(true);
-        self.run_behaviors::<MEASURED>(Moment::LateUpdate);
+        self.run_behaviors::<MEASURED>(manifest::Moment::LateUpdate);
         self.commit();
         lap(self, "commit");
         self.run_effects();

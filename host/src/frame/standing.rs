@@ -96,6 +96,11 @@ impl Simulation {
         }
     }
 
+    /// Has the plugins that `rests` picks rest as after a crash, and no others, from the next restore on.
+    pub(crate) fn set_resting(&mut self, rests: impl Fn(&str) -> bool) {
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.crashes.count = rests(&plugin.name).into());
+    }
+
     pub(super) fn is_too_broken_to_load(&self, module: &Module) -> bool {
         self.plugins().iter().any(|plugin| plugin.name == module.name() && plugin.crashes.of(module) > 1)
     }

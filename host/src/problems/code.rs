@@ -46,12 +46,16 @@ codes! {
     PluginCrashed "plugin-crashed"
     PluginWaiting "plugin-waiting"
     ProfileError "profile-error"
+    RecordingFailed "recording-failed"
     ReloadLimit "reload-limit"
+    ReplayDiffers "replay-differs"
+    ReplayDoubt "replay-doubt"
     RoutineEnded "coroutine-ended"
     RoutineRestarted "coroutine-restarted"
     Runaway "coroutine-runaway"
     SaveFailed "save-failed"
     SceneError "scene-error"
+    TimelineLimit "timeline-limit"
     TypeAbsent "type-absent"
     UnknownAction "unknown-action"
     UnknownClip "unknown-clip"
@@ -66,8 +70,10 @@ impl Code {
                 | Self::MigrationLoss
                 | Self::NoDevice
                 | Self::PluginWaiting
+                | Self::ReplayDoubt
                 | Self::RoutineEnded
                 | Self::RoutineRestarted
+                | Self::TimelineLimit
                 | Self::TypeAbsent
                 | Self::ViewUnbound
         )

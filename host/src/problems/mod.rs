@@ -2,11 +2,13 @@
 
 mod code;
 mod failure;
+mod hush;
 mod suggestion;
 
 pub use code::Code;
 pub use failure::{Failure, mark_engine_thread, silence_panics};
 use foldhash::HashMap;
+pub use hush::{hush_repeats, is_hushed};
 pub use suggestion::{did_you_mean, is_near_miss, nearest};
 
 /// Past this many, problems are still logged but no longer kept.
@@ -28,6 +30,9 @@ pub struct Problems {
 
 impl Problems {
     pub fn report(&mut self, code: Code, message: String) {
+        if is_hushed() && self.kept.iter().any(|known| known.code == code && known.message == message) {
+            return;
+        }
         log(code, &message);
         self.keep(code, message, 1);
     }
@@ -43,6 +48,9 @@ impl Problems {
     pub fn report_once(&mut self, code: Code, cause: String, message: impl FnOnce() -> String) {
         let cause = (code, cause);
         if let Some(&index) = self.by_cause.get(&cause) {
+            if is_hushed() {
+                return;
+            }
             let problem = &mut self.kept[index];
             problem.count += 1;
             if problem.count >= 1000 && problem.count == 10_u64.pow(problem.count.ilog10()) {
@@ -53,7 +61,9 @@ impl Problems {
         if self.kept.len() < KEPT_LIMIT {
             self.by_cause.insert(cause, self.kept.len());
         }
-        self.report(code, message());
+        let message = message();
+        log(code, &message);
+        self.keep(code, message, 1);
     }
 
     pub fn all(&self) -> &[Problem] {

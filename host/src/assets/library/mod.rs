@@ -154,6 +154,11 @@ impl Library {
         std::mem::take(&mut self.shelves.borrow_mut().changed)
     }
 
+    /// Whether [`Self::take_changed`] has any.
+    pub fn has_changed(&self) -> bool {
+        !self.shelves.borrow().changed.is_empty()
+    }
+
     /// Looks at the files now. [`Self::update`] takes in what has changed.
     pub fn rescan(&self) {
         self.watch.iter().flat_map(FolderWatch::look_now).for_each(|report| self.reload_changed(&report));

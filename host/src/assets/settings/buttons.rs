@@ -17,6 +17,10 @@ pub fn button_named(name: &str) -> Option<InputButton> {
     BUTTONS.iter().find(|(known, _)| is_meant(known)).map(|&(_, button)| button)
 }
 
+pub fn button_with_code(code: u16) -> Option<InputButton> {
+    BUTTONS.iter().map(|&(_, button)| button).find(|button| button.code() == code)
+}
+
 pub fn button_names<'a>() -> impl Iterator<Item = &'a str> {
     BUTTONS.iter().map(|(name, _)| name.as_str())
 }

@@ -8,8 +8,8 @@ mod watch;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-pub use bindings::{AXIS_LIMIT, Axis, Bindings, DEAD_ZONE, Stick};
-pub use buttons::{button_named, button_names, pad_button};
+pub use bindings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, DEAD_ZONE, Stick};
+pub use buttons::{button_named, button_names, button_with_code, pad_button};
 use glam::UVec2;
 use kumiki::Field;
 use sound::SoundSettings;
@@ -71,6 +71,15 @@ impl Default for WindowSettings {
 }
 
 impl Settings {
+    /// For settings that do not come from a file that [`Self::read`] has checked.
+    pub fn is_within_limits(&self) -> bool {
+        let WindowSettings { width, height, resolution, .. } = self.window;
+        let mut sides = [width, height].into_iter().chain(resolution.iter().flat_map(UVec2::to_array));
+        FRAME_RATES.contains(&self.frame_rate)
+            && sides.all(|side| WINDOW_SIDES.contains(&side.into()))
+            && VOICES.contains(&self.sound.voices.into())
+    }
+
     /// Reads the settings of a game folder. An error has one line for each mistake.
     pub fn read(game: &Path) -> Result<Self, String> {
         let path = game.join(SETTINGS_FILE);

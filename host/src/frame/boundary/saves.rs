@@ -18,5 +18,5 @@ extern "C" fn load(cx: &RawContext, name: Text<'_>) {
 }
 
 extern "C" fn exists(cx: &RawContext, name: Text<'_>) -> bool {
-    enter(cx, |sim| sim.save_file(name.get()).is_ok_and(|file| file.is_file()))
+    enter(cx, |sim| sim.has_save(name.get()))
 }

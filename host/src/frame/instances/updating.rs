@@ -23,6 +23,7 @@ type Versions<'a> = [(Handles<'a>, &'a Planned); 2];
 
 impl Simulation {
     pub(in crate::frame) fn follow_files(&mut self, changed: &[Asset]) {
+        self.outside.asset_changes += 1;
         let scene = self.instances.scene.as_ref().map(|scene| scene.file);
         if changed.iter().any(|&file| Some(file) == scene || self.instances.catalog.knows(file)) {
             self.update_instances(true);

@@ -9,6 +9,7 @@ mod effects;
 mod inspector;
 mod motion;
 mod physics;
+mod timeline;
 
 use crate::table::Row;
 
@@ -30,4 +31,5 @@ pub const CASES: &[(&str, Measure)] = &[
     ("snapshot", crowd::snapshot),
     ("physics", physics::collapse),
     ("inspector", inspector::closed),
+    ("timeline", timeline::arena),
 ];
