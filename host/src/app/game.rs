@@ -7,6 +7,7 @@ use glam::Vec2;
 use kumiki::{Layer, Object};
 
 use super::Pacing;
+use super::history::History;
 use super::mods::Mods;
 use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
@@ -15,6 +16,7 @@ use crate::plugins::Loader;
 use crate::plugins::folder::{Changes, Scout};
 use crate::problems::Code;
 use crate::project::{AutoBuilder, BuildReport, ProjectError};
+use crate::recording::Playback;
 use crate::render::DrawList;
 use crate::world::{Pose, View};
 
@@ -35,6 +37,7 @@ pub struct GameOptions {
 pub struct Game {
     pub simulation: Simulation,
     pub pacing: Pacing,
+    pub(super) history: History,
     pub(super) loader: Loader,
     pub(super) scout: Scout,
     pub(super) mods: Mods,
@@ -49,17 +52,22 @@ pub struct Game {
 impl Game {
     /// Reads the settings and loads the plugins. There is no scene until [`Simulation::change_scene`].
     pub fn open(options: GameOptions) -> Result<Self, String> {
-        let mut game = Self::without_plugins(options)?;
+        let mut game = Self::without_plugins(options, None)?;
         game.rescan();
         Ok(game)
     }
 
-    pub(super) fn without_plugins(options: GameOptions) -> Result<Self, String> {
+    pub(super) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self, String> {
         let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
         let settings = Settings::read(&dir)?;
+        let (settings, seed) =
+            playback.as_ref().map_or((settings.clone(), seed), |it| (it.settings(settings), it.seed()));
         let (folders, size) = (AssetFolders::new(&dir), settings.window);
         let mut simulation = Simulation::new(SimulationOptions { folders, settings, profile, seed, parallel });
         simulation.push_input(InputEvent::Resize(Vec2::new(size.width as f32, size.height as f32)));
+        if playback.is_some() {
+            simulation.seal_profile();
+        }
         let mods = Mods::new(&dir, vetter.clone());
         let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
             format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
@@ -69,6 +77,7 @@ impl Game {
         Ok(Self {
             simulation,
             pacing: Pacing::default(),
+            history: History { playback, ..History::default() },
             loader,
             scout,
             mods,
@@ -82,7 +91,7 @@ impl Game {
     /// Takes in the changes that are ready, and runs one frame.
     pub fn step(&mut self) {
         self.follow_folder();
-        self.simulation.step();
+        self.advance();
     }
 
     /// Takes in the changes that are ready.
@@ -99,7 +108,12 @@ impl Game {
         if reviews_mods {
             self.review_mods();
         }
+        // An edited scene or prefab must meet the world at the loop's start, or the next lap would undo it.
+        if self.history.looping.is_some() && self.simulation.has_changed_assets() {
+            self.begin_lap();
+        }
         self.simulation.update_assets();
+        self.notice_changes();
     }
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
@@ -113,7 +127,9 @@ impl Game {
             outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
             self.rescan_scout();
         }
+        self.begin_lap();
         self.simulation.rescan_assets();
+        self.notice_changes();
     }
 
     /// The game's own come first, because mods may need them.

@@ -13,6 +13,7 @@ use super::{Game, GameOptions, interrupt};
 use crate::assets::settings::SettingsWatch;
 use crate::frame::Simulation;
 use crate::problems::Code;
+use crate::recording::{Playback, Recorder};
 use crate::window::Window;
 use crate::{activity, platform};
 
@@ -50,6 +51,12 @@ pub struct PlayOptions {
     /// Start from this save instead of a scene
     #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
     pub load: Option<PathBuf>,
+    /// Keep the run in a file that --replay plays again
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Play a recording, and name the first frame that differs from it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "load"])]
+    pub replay: Option<PathBuf>,
     /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
     #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
@@ -61,7 +68,7 @@ pub struct PlayOptions {
     pub ward: Option<PathBuf>,
 }
 
-/// Plays a game to its end, and says whether every line of its script succeeded.
+/// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
 pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let profile = ProfileFolder::choose(options)?;
     if is_dev && options.ward.is_none() {
@@ -70,10 +77,18 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let ward = is_dev.then(Ward::connect).transpose();
     let mut ward = ward.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
     let script = Script::open(options.script.as_deref(), ward.is_some())?;
-    let mut game = open_game(options, profile.path(), ward.as_mut())?;
+    let seed = options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) });
+    let mut game = open_game(options, seed, profile.path(), ward.as_mut())?;
     let window = (!options.headless).then(|| open_window(&mut game.simulation)).transpose()?;
     let resumed = ward.as_mut().map(|ward| ward.resume(&mut game.simulation, script.is_some())).transpose()?;
-    let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options), Ok)?;
+    let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options, seed), Ok)?;
+    if let Some(file) = options.record.as_ref().filter(|_| resumed.flatten().is_some()) {
+        game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
+    }
+    if is_dev {
+        game.keep_timeline();
+    }
+    game.replay(false);
     interrupt::listen();
     let mut player = Player::new(game, window, ward, SettingsWatch::new(&options.dir), last_frame);
     if is_dev || options.inspector {
@@ -84,26 +99,28 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
         None => player.run_freely().map(|()| true),
     };
     let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
-    player.close();
-    pictured.and(played)
+    let is_faithful = player.close();
+    Ok(pictured.and(played)? && is_faithful)
 }
 
-fn open_game(options: &PlayOptions, profile: &Path, ward: Option<&mut Ward>) -> Result<Game, String> {
+fn open_game(options: &PlayOptions, seed: u64, profile: &Path, ward: Option<&mut Ward>) -> Result<Game, String> {
     let threads = options.threads.map_or(0, |threads| threads.get().into());
     // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
     (pool.use_current_thread().build_global())
         .map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
     activity::enroll();
-    let mut game = Game::without_plugins(GameOptions {
+    let playback = options.replay.as_deref().map(Playback::open).transpose()?;
+    let game_options = GameOptions {
         dir: options.dir.clone(),
         profile: profile.to_owned(),
-        seed: options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) }),
+        seed,
         parallel: rayon::current_num_threads() > 1,
         builds: ward.is_some(),
         vetter: platform::own_executable()
             .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
-    })?;
+    };
+    let mut game = Game::without_plugins(game_options, playback)?;
     let hang_seconds = game.simulation.settings().hang_seconds.unwrap_or(if ward.is_some() {
         DEV_HANG_SECONDS
     } else {
@@ -135,14 +152,19 @@ fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
     Ok(window)
 }
 
-/// Loads the save or the first scene, and gives the frame to end at.
-fn begin(game: &mut Game, options: &PlayOptions) -> Result<u64, String> {
+/// Loads the recording, the save or the first scene, and gives the frame to end at.
+fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64, String> {
     let scene = options.scene.clone().unwrap_or_else(|| game.simulation.settings().scene.clone());
-    match &options.load {
-        Some(file) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
-        None => {
+    match (&mut game.history.playback, &options.load) {
+        (Some(playback), _) => playback.begin(&mut game.simulation)?,
+        (None, Some(file)) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
+        (None, None) => {
             game.simulation.change_scene(&scene).map_err(|_| format!("the first scene, `{scene}`, cannot be loaded"))?
         }
     }
+    game.notice_changes();
+    let scene = options.load.is_none().then_some(scene);
+    let start = |file: &Path| Recorder::start(file, &mut game.simulation, seed, scene);
+    game.history.recorder = options.record.as_deref().map(start).transpose()?;
     Ok(game.simulation.frame().saturating_add(options.frames.unwrap_or(u64::MAX)))
 }

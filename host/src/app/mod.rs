@@ -2,6 +2,7 @@
 
 mod check;
 mod game;
+mod history;
 mod interrupt;
 mod launch;
 mod mods;
@@ -9,8 +10,8 @@ mod pace;
 mod play;
 mod plugins;
 mod profile;
+mod rewind;
 mod script;
-mod steering;
 mod supervision;
 
 pub use check::check;

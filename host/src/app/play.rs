@@ -66,20 +66,27 @@ impl Player {
     /// Under `dev`, makes now the moment that a crash goes back to.
     pub fn checkpoint(&mut self) {
         if let Some(ward) = &mut self.ward {
-            ward.send_checkpoint(&mut self.game.simulation, self.last_frame);
+            let snapshot = self.game.keyframe().map(|moment| moment.snapshot.clone());
+            ward.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
         }
     }
 
-    pub fn close(mut self) {
+    /// Says whether the recording is whole, and the replay was as recorded.
+    pub fn close(mut self) -> bool {
         self.ward.iter().for_each(Ward::say_closing);
+        let is_faithful = self.game.close_history();
         self.speakers.close(&mut self.game.simulation);
         self.game.simulation.close();
+        is_faithful
     }
 
     /// Whether no further frame is to run.
     pub fn is_over(&self) -> bool {
         let simulation = &self.game.simulation;
-        self.is_cut_short() || simulation.wants_to_quit() || simulation.frame() >= self.last_frame
+        self.is_cut_short()
+            || simulation.wants_to_quit()
+            || simulation.frame() >= self.last_frame
+            || self.game.has_replay_ended()
     }
 
     /// Whether the person at the machine has had enough.
@@ -96,11 +103,10 @@ impl Player {
 
     /// Of the settings, only the bindings can change while the game runs.
     fn follow_settings(&mut self, settings: Result<Settings, String>) {
-        let simulation = &mut self.game.simulation;
         match settings {
-            Ok(settings) => simulation.rebind(settings.bindings),
+            Ok(settings) => self.game.rebind(settings.bindings),
             Err(errors) => errors.lines().for_each(|error| {
-                simulation.problems.report_once(Code::BadSetting, error.to_owned(), || error.to_owned());
+                self.game.simulation.problems.report_once(Code::BadSetting, error.to_owned(), || error.to_owned());
             }),
         }
     }

@@ -14,10 +14,12 @@ pub struct ProfileFolder {
 
 impl ProfileFolder {
     pub fn choose(options: &PlayOptions) -> Result<Self, String> {
-        if let Some(path) = options.ward.as_ref().or(options.profile.as_ref()) {
+        // A replay has the profile of its recording, and neither reads nor writes the player's.
+        let is_replay = options.replay.is_some();
+        if let Some(path) = options.ward.as_ref().or(options.profile.as_ref().filter(|_| !is_replay)) {
             return Ok(Self { path: path.clone(), is_temporary: false });
         }
-        if options.headless {
+        if options.headless || is_replay {
             let name = format!("kumiki-profile-{:016x}", RandomState::new().hash_one(()));
             return Ok(Self { path: std::env::temp_dir().join(name), is_temporary: true });
         }

@@ -24,7 +24,7 @@ pub enum SaveRequest {
 pub struct Profile {
     /// What the file holds, if there is one.
     written: Option<Vec<u8>>,
-    /// The file could not be read, so it is not overwritten.
+    /// The file could not be read, or this is a replay, so it is not written.
     is_off_limits: bool,
 }
 
@@ -40,7 +40,29 @@ impl Simulation {
 
     /// If the file is refused, the running world is untouched.
     pub fn load(&mut self, file: &Path) -> Result<(), String> {
-        let outcome = SAVE.read(file).map_err(|error| error.to_string()).and_then(|snapshot| self.restore(&snapshot));
+        self.load_from(file, SAVE.read(file).map_err(|error| error.to_string()))
+    }
+
+    /// From here on nothing is written to the profile.
+    pub(crate) fn seal_profile(&mut self) {
+        self.profile.is_off_limits = true;
+    }
+
+    pub(super) fn has_save(&mut self, name: &str) -> bool {
+        let file = self.save_file(name);
+        self.outside.answer(name, false, || file.is_ok_and(|file| file.is_file()).then(Bytes::default)).is_some()
+    }
+
+    /// A repeated deed loads what it loaded before, whatever has become of the file.
+    fn load_named(&mut self, name: &str, file: &Path) -> Result<(), String> {
+        let mut cause = "it could not be loaded when this frame first ran".to_owned();
+        let read = || SAVE.read(file).map(Bytes).map_err(|error| cause = error.to_string()).ok();
+        let snapshot = self.outside.answer(name, true, read);
+        self.load_from(file, snapshot.map(|snapshot| snapshot.0).ok_or(cause))
+    }
+
+    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>, String>) -> Result<(), String> {
+        let outcome = snapshot.and_then(|snapshot| self.restore(&snapshot));
         self.reported(
             Code::LoadRefused,
             outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),
@@ -48,7 +70,7 @@ impl Simulation {
     }
 
     /// The file of a save that a plugin names.
-    pub(super) fn save_file(&self, name: &str) -> Result<PathBuf, String> {
+    fn save_file(&self, name: &str) -> Result<PathBuf, String> {
         let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter));
         if !is_plain || !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             return Err(format!(
@@ -65,11 +87,13 @@ impl Simulation {
         for request in std::mem::take(&mut self.save_requests) {
             _ = match request {
                 SaveRequest::Save(name) => {
-                    self.reported(Code::SaveFailed, self.save_file(&name)).and_then(|file| self.save(&file))
+                    self.outside.turn += 1;
+                    let file = self.reported(Code::SaveFailed, self.save_file(&name));
+                    file.and_then(|file| if self.outside.is_repeat { Ok(()) } else { self.save(&file) })
                 }
-                SaveRequest::Load(name) => {
-                    self.reported(Code::LoadRefused, self.save_file(&name)).and_then(|file| self.load(&file))
-                }
+                SaveRequest::Load(name) => self
+                    .reported(Code::LoadRefused, self.save_file(&name))
+                    .and_then(|file| self.load_named(&name, &file)),
             };
         }
         self.next_scene = scene.or(self.next_scene.take());
@@ -107,6 +131,9 @@ impl Simulation {
 
     /// Writes the profile if one of its resources has changed.
     pub(super) fn write_profile(&mut self) {
+        if self.outside.is_repeat {
+            return;
+        }
         let columns = self
             .world
             .types

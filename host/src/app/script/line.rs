@@ -1,5 +1,6 @@
 //! The grammar of a script line.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde_json::Value as Json;
@@ -8,8 +9,24 @@ use super::input;
 use super::insight::{self, Insight};
 use crate::problems::did_you_mean;
 
-const COMMANDS: &[&str] =
-    &["step", "get", "set", "expect", "scene", "rescan", "dump", "stats", "screenshot", "listen", "save", "load"];
+const COMMANDS: &[&str] = &[
+    "step",
+    "get",
+    "set",
+    "expect",
+    "scene",
+    "rescan",
+    "dump",
+    "stats",
+    "screenshot",
+    "listen",
+    "save",
+    "load",
+    "rewind",
+    "seek",
+    "loop",
+    "timeline",
+];
 
 pub enum Line<'a> {
     Step(u64),
@@ -27,6 +44,11 @@ pub enum Line<'a> {
     Listen(u64, &'a Path),
     Save(&'a Path),
     Load(&'a Path),
+    Rewind(u64),
+    Seek(u64),
+    /// There is no stretch in `loop off`.
+    Loop(Option<RangeInclusive<u64>>),
+    Timeline,
 }
 
 /// `OBJECT TYPE.FIELD`.
@@ -38,7 +60,18 @@ pub struct Target<'a> {
 impl<'a> Line<'a> {
     /// Whether it changes the game without running a frame.
     pub fn is_edit(&self) -> bool {
-        matches!(self, Self::Input(..) | Self::Set(..) | Self::Scene(_) | Self::Rescan | Self::Load(_))
+        matches!(
+            self,
+            Self::Input(..)
+                | Self::Set(..)
+                | Self::Scene(_)
+                | Self::Rescan
+                | Self::Insight(Insight::Write(..) | Insight::Steer(..))
+                | Self::Load(_)
+                | Self::Rewind(_)
+                | Self::Seek(_)
+                | Self::Loop(_)
+        )
     }
 
     /// There is none in an empty line or a comment.
@@ -47,6 +80,7 @@ impl<'a> Line<'a> {
         let usage = |arguments: &str| format!("write it as `{}`", [command, arguments].join(" ").trim_end());
         let needs = |arguments: &str| if rest.is_empty() { Err(usage(arguments)) } else { Ok(unquoted(rest)) };
         let alone = |line: Self| if uncommented(rest).is_empty() { Ok(line) } else { Err(usage("")) };
+        let frames = || uncommented(rest).parse::<u64>().map_err(|_| usage("N") + ", with a whole number of frames");
         let with_value = || {
             let (target, value) =
                 target(rest).filter(|(_, value)| !value.is_empty()).ok_or_else(|| usage("OBJECT TYPE.FIELD JSON"))?;
@@ -54,9 +88,17 @@ impl<'a> Line<'a> {
         };
         Ok(Some(match command {
             _ if command.is_empty() || command.starts_with('#') => return Ok(None),
-            "step" => {
-                Self::Step(uncommented(rest).parse().map_err(|_| usage("N") + ", with a whole number of frames")?)
-            }
+            "step" => Self::Step(frames()?),
+            "rewind" => Self::Rewind(frames()?),
+            "seek" => Self::Seek(frames()?),
+            "loop" => match word(uncommented(rest)) {
+                ("off", "") => Self::Loop(None),
+                (from, to) => match (from.parse(), to.parse()) {
+                    (Ok(from), Ok(to)) => Self::Loop(Some(from..=to)),
+                    _ => return Err(usage("FROM TO") + ", with two frames, or as `loop off`"),
+                },
+            },
+            "timeline" => alone(Self::Timeline)?,
             _ if input::COMMANDS.contains(&command) => Self::Input(command, uncommented(rest)),
             _ if insight::COMMANDS.contains(&command) => Self::Insight(Insight::parse(command, rest).map_err(usage)?),
             "get" => match target(rest) {

@@ -16,8 +16,8 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use line::Line;
 use serde_json::{Value as Json, json};
 
-use super::interrupt;
 use super::play::Player;
+use super::{Game, interrupt};
 use crate::files::read_text;
 use crate::frame::{Edit, Simulation};
 use crate::platform;
@@ -140,7 +140,12 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
         Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
-        Line::Load(file) => simulation.load(file)?,
+        Line::Load(file) => player.game.load(file)?,
+        Line::Rewind(frames) => return travel(player, |game| game.seek(game.position_before(frames)?)),
+        Line::Seek(position) => return travel(player, |game| game.seek(position)),
+        Line::Loop(Some(stretch)) => return travel(player, |game| game.set_loop(stretch)),
+        Line::Loop(None) => player.game.clear_loop(),
+        Line::Timeline => return reports::timeline(&player.game),
         Line::Rescan => player.rescan(),
         Line::Insight(line) => return line.perform(player),
         Line::Dump => return Ok(reports::dump(simulation)),
@@ -148,6 +153,11 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Screenshot(file) => player.screenshot(file)?,
     }
     Ok(Json::Null)
+}
+
+fn travel(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<(), String>) -> Result<Json, String> {
+    go(&mut player.game)?;
+    Ok(json!({ "frame": player.game.simulation.frame() }))
 }
 
 /// Stops early once the game has ended. The answer then has `"ended"`.

@@ -1,4 +1,4 @@
-//! `dump` and `stats`.
+//! `dump`, `stats` and `timeline`.
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
@@ -6,6 +6,7 @@ use kumiki::value::{Reader, to_bytes};
 use serde_json::{Value as Json, json};
 
 use super::fields::show;
+use crate::app::Game;
 use crate::app::play::Player;
 use crate::frame::Simulation;
 use crate::world::{Flag, World};
@@ -78,4 +79,15 @@ pub fn stats(player: &mut Player) -> Json {
         "waiting": waiting.collect::<Json>(),
         "problems": problems.collect::<Json>(),
     })
+}
+
+pub fn timeline(game: &Game) -> Result<Json, String> {
+    let range = game.timeline_range().ok_or("only `kumiki dev` keeps a timeline")?;
+    Ok(json!({
+        "first": range.start(),
+        "last": range.end(),
+        "position": game.timeline_position(),
+        "loop": game.loop_range().map(|stretch| [*stretch.start(), *stretch.end()]),
+        "bytes": game.timeline_bytes(),
+    }))
 }

@@ -53,7 +53,7 @@ pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool, String> 
                 _ => Err(format!("the game ended with {}, in no plugin's code", platform::describe_exit(status))),
             };
         };
-        if !supervisor.recover(last_words, &life)? {
+        if !supervisor.recover(last_words, &life, options.replay.is_some())? {
             return Ok(false);
         }
     }
@@ -117,10 +117,10 @@ impl Supervisor {
     }
 
     /// Reports the crash, readies the next ward, and says whether there is to be one.
-    fn recover(&mut self, last_words: &str, life: &Life) -> Result<bool, String> {
+    fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool, String> {
         let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
-        let goes_on = !life.is_closing && !interrupt::is_raised();
+        let goes_on = !is_replay && !life.is_closing && !interrupt::is_raised();
         let outlook = if goes_on { "; the plugin rests until its library changes" } else { "" };
         let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));
         tracing::error!("error[{}]: {message}", Code::PluginCrashed.name());

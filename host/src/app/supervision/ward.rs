@@ -64,9 +64,9 @@ impl Ward {
         })
     }
 
-    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, last_frame: u64) {
+    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, snapshot: Result<Bytes, String>, last_frame: u64) {
         let is_first = self.last.replace((simulation.frame(), simulation.loads())).is_none();
-        let snapshot = simulation.snapshot().map(Bytes).map_err(|cause| {
+        let snapshot = snapshot.map_err(|cause| {
             let message = format!("cannot take the snapshot that a crash would be recovered from: {cause}");
             simulation.problems.report_once(Code::SaveFailed, cause, || message);
         });

@@ -3,6 +3,8 @@
 mod devices;
 mod edges;
 mod event;
+mod forms;
+mod player;
 mod questions;
 
 use std::cell::Cell;
@@ -12,10 +14,12 @@ use std::rc::Rc;
 pub use devices::{Devices, directions_of};
 use edges::Edges;
 pub use event::InputEvent;
+pub use forms::{BindingsForm, EventForm, InputImage};
 use glam::{UVec2, Vec2};
 use kumiki::MouseButton;
 use kumiki::abi::controls::Source;
 use kumiki::abi::frame::{Buttons, InputState};
+pub use player::RealInput;
 
 use super::Simulation;
 use crate::assets::Settings;
@@ -51,14 +55,6 @@ impl Simulation {
 
     pub fn bindings(&self) -> &Bindings {
         self.input.bindings()
-    }
-
-    /// Between frames. The next frame sees a press or a release of each action that this changes.
-    pub fn rebind(&mut self, bindings: Bindings) {
-        if bindings != self.input.bindings {
-            tracing::info!("reloaded the actions and axes");
-            self.input.rebind(bindings);
-        }
     }
 
     /// The devices once the waiting events have been seen.
@@ -219,8 +215,9 @@ impl Input {
         true
     }
 
-    /// Whatever goes by an action's or an axis's place follows its name to the new one.
-    fn rebind(&mut self, new: Bindings) {
+    /// Whatever goes by an action's or an axis's place follows its name to the new one. The next frame sees a press
+    /// or a release of each action that this changes.
+    pub(super) fn rebind(&mut self, new: Bindings) {
         let old = std::mem::replace(&mut self.bindings, new);
         let new = &self.bindings;
         let action = |place: u16| Some(new.action(&old.actions.get(usize::from(place))?.name)? as u16);

@@ -1,0 +1,100 @@
+//! The envelope of a recording, which tells a file that was cut short from a damaged one.
+//!
+//! A file is 8 bytes that name its kind, its version (u32), and records. A record is the size of its content (u32),
+//! a check of that size and of the record's place in the file (u32), the XXH3-64 of the content, and the content in
+//! the value form. Numbers are little-endian.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use kumiki::value::to_bytes;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Record;
+use crate::files::{ReadError, SealError, read_bytes};
+
+const MAGIC: &[u8; 8] = b"KUMIKI:R";
+const VERSION: u32 = 1;
+const FILE_HEADER: usize = 12;
+const RECORD_HEADER: usize = 16;
+
+/// Recording stops before a file is larger, and a larger one is not read.
+pub const SIZE_LIMIT: u64 = 1 << 30;
+
+pub struct Writer {
+    file: File,
+    size: u64,
+}
+
+impl Writer {
+    /// Makes the folder if need be.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        if path.exists() && !path.is_file() {
+            return Err(io::Error::other(ReadError::NotAFile));
+        }
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = File::create(path)?;
+        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        Ok(Self { file, size: FILE_HEADER as u64 })
+    }
+
+    /// Goes on after the last whole record.
+    pub fn reopen(path: &Path) -> io::Result<Self> {
+        let (_, records) = read(path).map_err(io::Error::other)?;
+        let size = records.last().map_or(FILE_HEADER, |last| last.end) as u64;
+        OpenOptions::new().write(true).open(path)?.set_len(size)?;
+        Ok(Self { file: OpenOptions::new().append(true).open(path)?, size })
+    }
+
+    /// Nothing is held back, so whatever ends the process, the system has the record.
+    pub(super) fn write(&mut self, record: &Record) -> io::Result<()> {
+        let content = to_bytes(record);
+        let end = self.size + (RECORD_HEADER + content.len()) as u64;
+        if end > SIZE_LIMIT {
+            return Err(io::Error::other(format!("it has reached the limit of {} MiB", SIZE_LIMIT >> 20)));
+        }
+        let size = (content.len() as u32).to_le_bytes();
+        let (check, hash) = (size_check(size, self.size), xxh3_64(&content).to_le_bytes());
+        self.size = end;
+        self.file.write_all(&[&size[..], &check, &hash, &content].concat())
+    }
+}
+
+fn size_check(size: [u8; 4], place: u64) -> [u8; 4] {
+    (xxh3_64_with_seed(&size, place) as u32).to_le_bytes()
+}
+
+/// The file, and where the content of each whole record is in it.
+pub fn read(path: &Path) -> Result<(Vec<u8>, Vec<Range<usize>>), SealError> {
+    let bytes = read_bytes(path, SIZE_LIMIT)?;
+    if !bytes.iter().zip(MAGIC).all(|(byte, expected)| byte == expected) {
+        return Err(SealError::Foreign("recording"));
+    }
+    let found = bytes.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).ok_or(SealError::Cut)?;
+    match u32::from_le_bytes(*found) {
+        VERSION => {}
+        0 => return Err(SealError::Damaged),
+        found => return Err(SealError::TooNew { found, known: VERSION }),
+    }
+    let (mut records, mut place) = (Vec::new(), FILE_HEADER);
+    while let Some(header) = bytes.get(place..place + RECORD_HEADER) {
+        let size = *header.first_chunk().expect("a header is longer");
+        if header[4..8] != size_check(size, place as u64) {
+            // A power cut can leave zeros where the last writes were to go.
+            if bytes[place..].iter().all(|&byte| byte == 0) {
+                break;
+            }
+            return Err(SealError::Damaged);
+        }
+        let range = place + RECORD_HEADER..place + RECORD_HEADER + u32::from_le_bytes(size) as usize;
+        let Some(content) = bytes.get(range.clone()) else { break };
+        if header[8..] != xxh3_64(content).to_le_bytes() {
+            return Err(SealError::Damaged);
+        }
+        place = range.end;
+        records.push(range);
+    }
+    Ok((bytes, records))
+}

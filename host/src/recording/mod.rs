@@ -1,0 +1,49 @@
+//! Recordings: a run in a file, which is written as it goes and checked as it is played again.
+
+mod file;
+mod playback;
+mod recorder;
+
+use kumiki::Field;
+pub use playback::Playback;
+pub use recorder::Recorder;
+
+use crate::assets::Settings;
+use crate::files::{content_hash, read_bytes};
+use crate::frame::{Answer, Deed, Digest, Moment, Simulation};
+
+/// The names here are part of the format.
+#[derive(Default, Field)]
+enum Record {
+    /// The game ended in order.
+    #[default]
+    End,
+    Start(Box<Start>),
+    /// It is written before it is done, so that a replay leads into a crash.
+    Deed(Deed),
+    /// To the deed before it.
+    Answer(Answer),
+    /// The names of the parts of the digests that follow.
+    Parts(Vec<String>),
+    /// After a frame.
+    Digest(Digest),
+}
+
+#[derive(Default, Field)]
+struct Start {
+    engine: String,
+    settings: Settings,
+    seed: u64,
+    /// The scene that the run began with, unless it began from a save.
+    scene: Option<String>,
+    moment: Moment,
+    digest: Digest,
+    assets: Vec<(String, u64)>,
+}
+
+/// Each file under `assets`, of the game or a mod, with its hash.
+fn asset_hashes(simulation: &Simulation) -> Vec<(String, u64)> {
+    let folders = simulation.assets().folders();
+    let hash = |path: &str| Some(content_hash(&read_bytes(&folders.locate(path).ok()?, file::SIZE_LIMIT).ok()?) as u64);
+    folders.list("").into_iter().map(|path| (path.clone(), hash(&path).unwrap_or_default())).collect()
+}

@@ -1,0 +1,110 @@
+//! `--record`.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::file::Writer;
+use super::{Record, Start, asset_hashes};
+use crate::frame::{Answer, Deed, Simulation};
+use crate::problems::Code;
+
+pub struct Recorder {
+    path: PathBuf,
+    /// After an error nothing more is written.
+    writer: Rc<RefCell<io::Result<Writer>>>,
+    parts: Vec<String>,
+    /// The world has changed by no deed. Waiting for the next one keeps a drag along the timeline out of the file.
+    has_jumped: bool,
+    has_failed: bool,
+}
+
+impl Recorder {
+    /// Begins with the game as it is. `scene` is the one that it has just started.
+    pub fn start(path: &Path, simulation: &mut Simulation, seed: u64, scene: Option<String>) -> Result<Self, String> {
+        let start = Start {
+            engine: env!("CARGO_PKG_VERSION").to_owned(),
+            settings: simulation.settings().clone(),
+            seed,
+            scene,
+            moment: simulation.moment().map_err(|cause| refusal(path, cause))?,
+            digest: simulation.digest().0,
+            assets: asset_hashes(simulation),
+        };
+        let mut writer = Writer::create(path).map_err(|error| refusal(path, error))?;
+        writer.write(&Record::Start(Box::new(start))).map_err(|error| refusal(path, error))?;
+        Ok(Self::new(path, Ok(writer), simulation))
+    }
+
+    /// Goes on with the file of a process that has crashed.
+    pub fn resume(path: &Path, simulation: &mut Simulation) -> Self {
+        Self { has_jumped: true, ..Self::new(path, Writer::reopen(path), simulation) }
+    }
+
+    fn new(path: &Path, writer: io::Result<Writer>, simulation: &mut Simulation) -> Self {
+        let writer = Rc::new(RefCell::new(writer));
+        let shared = Rc::clone(&writer);
+        simulation.listen_to_answers(Box::new(move |answer: &Answer| write(&shared, &Record::Answer(answer.clone()))));
+        Self { path: path.to_owned(), writer, parts: Vec::new(), has_jumped: false, has_failed: false }
+    }
+
+    pub fn note_jump(&mut self) {
+        self.has_jumped = true;
+    }
+
+    pub fn before(&mut self, deed: &Deed, simulation: &mut Simulation) {
+        self.write_jump(simulation);
+        write(&self.writer, &Record::Deed(deed.clone()));
+    }
+
+    pub fn after(&mut self, deed: &Deed, simulation: &mut Simulation) {
+        if matches!(deed, Deed::Frame(_)) && !self.has_failed {
+            let (digest, parts) = simulation.digest();
+            if parts != self.parts {
+                write(&self.writer, &Record::Parts(parts.clone()));
+                self.parts = parts;
+            }
+            write(&self.writer, &Record::Digest(digest));
+        }
+        self.report_failure(simulation);
+    }
+
+    /// Says whether the whole run is in the file.
+    pub fn close(mut self, simulation: &mut Simulation) -> bool {
+        self.write_jump(simulation);
+        write(&self.writer, &Record::End);
+        self.report_failure(simulation);
+        !self.has_failed
+    }
+
+    fn write_jump(&mut self, simulation: &mut Simulation) {
+        if std::mem::take(&mut self.has_jumped) && !self.has_failed {
+            match simulation.moment() {
+                Ok(moment) => write(&self.writer, &Record::Deed(Deed::Jump(Box::new(moment)))),
+                Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause)),
+            }
+        }
+    }
+
+    fn report_failure(&mut self, simulation: &mut Simulation) {
+        if let Err(error) = &*self.writer.borrow()
+            && !std::mem::replace(&mut self.has_failed, true)
+        {
+            let (file, frame) = (self.path.display(), simulation.frame());
+            let message = format!("{file}: the recording ends at frame {frame}, and the game goes on: {error}");
+            simulation.problems.report(Code::RecordingFailed, message);
+        }
+    }
+}
+
+fn write(shared: &RefCell<io::Result<Writer>>, record: &Record) {
+    let mut writer = shared.borrow_mut();
+    if let Some(error) = writer.as_mut().ok().and_then(|writer| writer.write(record).err()) {
+        *writer = Err(error);
+    }
+}
+
+fn refusal(path: &Path, cause: impl std::fmt::Display) -> String {
+    format!("{}: cannot record: {cause}", path.display())
+}
