@@ -18,7 +18,7 @@ use super::landmarks::Landmark;
 use super::panels::Request;
 use super::theme::RAISED;
 use crate::frame::Simulation;
-use crate::world::{Flag, TypeKey, World};
+use crate::world::{Builtins, Flag, Owner, TypeKey, World};
 
 /// A value that is slow to read is read again only after this many times as long.
 const READING_REST: u32 = 50;
@@ -79,7 +79,8 @@ impl Details {
             ask(parent.map(|parent| Change::Reparent(object, Some(parent).filter(|&it| it != Object::NONE))));
         });
         let mut types = world.types_of(object);
-        types.sort_by_key(|&ty| ty != crate::world::Builtins::TRANSFORM);
+        // The game's own types are what is tuned most.
+        types.sort_by_key(|&ty| (ty != Builtins::TRANSFORM, world.types[ty].definition().owner == Owner::Engine));
         types.iter().for_each(|&ty| self.component(ui, simulation, object, ty, out));
         ui.add_space(4.0);
         let button = choices::opener(ui, "+ Add a component", ui.available_width()).landmark("add component");

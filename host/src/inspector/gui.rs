@@ -24,6 +24,8 @@ pub struct Gui {
     shapes: Vec<ClippedShape>,
     /// Of all passes since the last picture.
     textures: TexturesDelta,
+    /// The textures that the last picture was the last to use.
+    retired: Vec<egui::TextureId>,
     renderer: Option<Renderer>,
 }
 
@@ -35,8 +37,8 @@ impl Gui {
         let mut input =
             egui_winit::State::new(context.clone(), ViewportId::ROOT, &window, scale, None, Some(TEXTURE_SIDE));
         input.egui_input_mut().focused = window.has_focus();
-        let (shapes, textures) = Default::default();
-        Self { context, is_behind: true, input, window, shapes, textures, renderer: None }
+        let (shapes, textures, retired) = Default::default();
+        Self { context, is_behind: true, input, window, shapes, textures, retired, renderer: None }
     }
 
     pub fn feed(&mut self, event: &WindowEvent) {
@@ -55,11 +57,13 @@ impl Gui {
         (self.shapes, self.is_behind) = (output.shapes, false);
     }
 
-    /// Draws `marks`, and over them the last pass.
-    pub fn paint(&mut self, gpu: &Gpu, target: &wgpu::Texture, marks: Vec<Shape>) {
+    /// The commands that draw `marks`, and over them the last pass.
+    pub fn paint(&mut self, gpu: &Gpu, target: &wgpu::Texture, marks: Vec<Shape>) -> Vec<wgpu::CommandBuffer> {
         let Gpu { device, queue, .. } = gpu;
         let renderer =
             self.renderer.get_or_insert_with(|| Renderer::new(device, target.format(), RendererOptions::default()));
+        self.retired.drain(..).for_each(|id| renderer.free_texture(&id));
+        self.retired.extend(self.textures.free.drain());
         for (id, deltas) in self.textures.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
         }
@@ -79,8 +83,7 @@ impl Gui {
             ..Default::default()
         };
         renderer.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &primitives, &screen);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        self.textures.free.drain().for_each(|id| renderer.free_texture(&id));
+        uploads.into_iter().chain([encoder.finish()]).collect()
     }
 }
 

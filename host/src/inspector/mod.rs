@@ -95,8 +95,10 @@ impl Inspector {
         if let Some(gui) = &mut self.gui {
             let started = Instant::now();
             let marks = if self.is_open { self.panels.view.marks(game, self.panels.selection) } else { Vec::new() };
-            gui.paint(gpu, target, marks);
+            let commands = gui.paint(gpu, target, marks);
             self.spent += started.elapsed();
+            // A software driver waits here until it has drawn the game, so this is not counted.
+            gpu.queue.submit(commands);
         }
     }
 

@@ -40,6 +40,8 @@ pub fn apply(context: &Context) {
         style.spacing.item_spacing = vec2(5.0, 3.0);
         style.spacing.button_padding = vec2(6.0, 2.0);
         style.spacing.interact_size = vec2(36.0, ROW_HEIGHT);
+        // A floating bar would cover the buttons at the ends of rows.
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.spacing.tooltip_width = 380.0;
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);

@@ -16,7 +16,7 @@ use crate::frame::Simulation;
 
 const INDENT: f32 = 10.0;
 /// The share of a row that its label has.
-const LABEL_SHARE: f32 = 0.33;
+const LABEL_SHARE: f32 = 0.36;
 /// The room for the small button at the end of a row.
 const END_WIDTH: f32 = 20.0;
 

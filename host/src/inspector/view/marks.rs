@@ -7,7 +7,7 @@ use kumiki::Object;
 use super::figures::{SOLIDS, Solid, face};
 use super::sight::Sight;
 use crate::app::Game;
-use crate::inspector::theme::{ACCENT, AXES};
+use crate::inspector::theme::{ACCENT, AXES, PANEL};
 use crate::world::Builtins;
 
 /// In points.
@@ -54,8 +54,9 @@ pub fn marks(game: &Game, selected: Object, lit_axis: Option<usize>) -> Vec<Shap
             let color = if lit_axis == Some(axis) { Color32::WHITE } else { AXES[axis] };
             let way = (tip - root).normalized();
             let head = vec![tip + way * 4.0, tip - way * 9.0 + way.rot90() * 5.0, tip - way * 9.0 - way.rot90() * 5.0];
+            shapes.push(Shape::line_segment([root, tip - way * 8.0], Stroke::new(4.5, PANEL)));
             shapes.push(Shape::line_segment([root, tip - way * 8.0], Stroke::new(2.5, color)));
-            shapes.push(Shape::convex_polygon(head, color, Stroke::NONE));
+            shapes.push(Shape::convex_polygon(head, color, Stroke::new(1.0, PANEL)));
         }
         shapes.extend(sight.project(origin).map(|center| Shape::circle_filled(center, 3.0, Color32::WHITE)));
     }
