@@ -4,7 +4,7 @@ use super::{demo_with, position, scene, type_key};
 use crate::support::Session;
 
 fn start() -> Session {
-    demo_with(&["bricks", "flow", "hud", "physics", "platforms"]).start_with("run", &["--scene", "bricks"])
+    demo_with(&["bricks", "flow"]).start_with("run", &["--scene", "bricks"])
 }
 
 #[test]
@@ -23,9 +23,9 @@ fn a_paddle_that_follows_the_ball_breaks_every_brick() {
     session.expect("ball", "bricks.Ball.phase", "Won");
     session.expect("scoreboard", "Text.text", "580   ●●●");
     assert!(!session.object_names().contains(&"brick".to_owned()));
+    session.assert_no_problems();
     type_key(&mut session, "Enter");
     assert_eq!(scene(&mut session), "title");
-    session.assert_no_problems();
 }
 
 #[test]

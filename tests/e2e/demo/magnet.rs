@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{arena, library};
+use super::{demo, library};
 use crate::support::{assert_mentions, kumiki, library_file_name, run, workspace};
 
 const CRATE: &str = "mods/magnet/plugins/magnet";
@@ -18,7 +18,7 @@ fn all_that_it_knows_of_the_game_is_what_bindings_prints() {
 
 #[test]
 fn once_it_is_active_it_pulls_pickups_and_doubles_them_and_its_save_loads_without_it() {
-    let game = arena();
+    let game = demo();
     let manifest = fs::read_to_string(workspace().join("mods/magnet/mod.toml")).unwrap();
     game.write("mods/magnet/mod.toml", &manifest);
     game.write(
