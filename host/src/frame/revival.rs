@@ -80,14 +80,14 @@ impl Simulation {
                 let staged = self.world.stage(ty, &to_bytes(&value));
                 if let Some(datum) = self.world.note_fault(ty, staged) {
                     self.world.equip(object, datum);
-                    afterwards.extend((!is_enabled).then(|| Action::SetEnabled(object, ty, false)));
+                    afterwards.extend((!is_enabled).then_some(Action::SetEnabled(object, ty, false)));
                 }
             }
             self.ask(PluginId::ENGINE, Action::Spawn(object));
             let parent = remains.parent.map(|parent| heirs.get(&parent).copied().unwrap_or(parent));
             let parent = parent.filter(|&parent| self.world.objects.is_alive(parent));
             afterwards.extend(parent.map(|parent| Action::SetParent(object, Some(parent))));
-            afterwards.extend((!remains.active).then(|| Action::SetActive(object, false)));
+            afterwards.extend((!remains.active).then_some(Action::SetActive(object, false)));
         }
         for action in afterwards.into_iter().chain(self.repointings(&heirs)) {
             self.ask(PluginId::ENGINE, action);

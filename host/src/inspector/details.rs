@@ -23,13 +23,15 @@ use crate::world::{Builtins, Flag, Owner, TypeKey, World};
 /// A value that is slow to read is read again only after this many times as long.
 const READING_REST: u32 = 50;
 
+/// A value, or why it could not be read.
+type Reading = Rc<Result<Value, String>>;
+
 #[derive(Default)]
 pub struct Details {
     /// The values shown, each with when it is due to be read again.
-    values: HashMap<(Object, TypeKey), (Rc<Result<Value, String>>, Instant)>,
+    values: HashMap<(Object, TypeKey), (Reading, Instant)>,
     /// The fields that have been edited and not written back, by object and type.
     pub unsaved: HashMap<(Object, String), Vec<String>>,
-    /// Rows that were meant for another selection must not be taken for these.
     shown: Selection,
 }
 
@@ -127,7 +129,7 @@ impl Details {
         });
     }
 
-    fn value(&mut self, world: &World, object: Object, ty: TypeKey) -> Rc<Result<Value, String>> {
+    fn value(&mut self, world: &World, object: Object, ty: TypeKey) -> Reading {
         let now = Instant::now();
         if let Some((value, _)) = self.values.get(&(object, ty)).filter(|(_, due)| now < *due) {
             return Rc::clone(value);

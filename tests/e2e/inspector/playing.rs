@@ -58,16 +58,20 @@ fn under_dev_the_timeline_scrubs_and_loops_and_problems_show_while_it_is_closed(
     desk.session.step(9);
     desk.session.set("machine", "Transform.position.y", -100);
     desk.session.step(10);
+    // The game goes back to a window of the old size, and picking must not.
+    desk.work("getwindowfocus windowsize 1000 400");
     desk.work("key F1");
-    desk.await_color((450, 300), RED);
+    desk.await_color((500, 300), RED);
     let early = desk.across("timeline", 0.25);
     desk.click_at(early);
     assert_eq!(desk.session.stats()["frame"], 5);
-    desk.await_color((450, 200), RED);
+    desk.await_color((500, 200), RED);
+    desk.click_at((520, 200));
+    assert_eq!(desk.report()["selected"], "machine");
     desk.click("loop");
     let late = desk.across("timeline", 0.75);
     desk.click_at(late);
-    desk.await_color((450, 300), RED);
+    desk.await_color((485, 315), RED);
     desk.click("loop");
     assert!((5..=15).contains(&desk.session.step(25)));
     desk.click("loop");

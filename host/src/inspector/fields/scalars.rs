@@ -106,7 +106,8 @@ pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Resp
     let draft = ui.data_mut(|data| data.remove_temp::<(u64, String, String)>(id)).filter(|draft| draft.0 + 1 >= pass);
     let (_, start, mut draft) = draft.unwrap_or_else(|| (pass, current.to_owned(), current.to_owned()));
     let field = if start.contains('\n') { TextEdit::multiline(&mut draft) } else { TextEdit::singleline(&mut draft) };
-    let response = ui.add(field.id(id).hint_text(hint).desired_rows(1).desired_width(width));
+    let response =
+        ui.add(field.id(id).hint_text(hint).desired_rows(1).align(egui::Align2::LEFT_CENTER).desired_width(width));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, (pass, start, draft)));
         return (response, None);

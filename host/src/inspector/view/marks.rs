@@ -5,8 +5,7 @@ use glam::Vec3;
 use kumiki::Object;
 
 use super::figures::{SOLIDS, Solid, face};
-use super::sight::Sight;
-use crate::app::Game;
+use super::sight::{Shown, Sight};
 use crate::inspector::theme::{ACCENT, AXES, PANEL};
 use crate::world::Builtins;
 
@@ -25,23 +24,23 @@ pub fn arrows(sight: &Sight, origin: Vec3) -> impl Iterator<Item = (usize, [Pos2
     })
 }
 
-pub fn marks(game: &Game, selected: Object, lit_axis: Option<usize>) -> Vec<Shape> {
+pub fn marks(shown @ Shown { game, .. }: Shown<'_>, selected: Object, lit_axis: Option<usize>) -> Vec<Shape> {
     let (world, mut shapes) = (game.simulation.world(), Vec::new());
     let family = std::iter::successors(Some(selected), |&object| world.next_in_tree(selected, object));
     let family: Vec<Object> = family.take(OUTLINE_LIMIT).collect();
-    let Some((sight, _)) = Sight::of(&game.simulation, game.picture(), selected) else { return shapes };
+    let Some(sight) = Sight::of(shown, selected) else { return shapes };
     let mut outline = |sight: &Sight, ends| {
         shapes.extend(sight.project_line(ends).map(|ends| Shape::line_segment(ends, Stroke::new(1.5, ACCENT))));
     };
     for (&object, ty) in family.iter().flat_map(|object| SOLIDS.map(|ty| (object, ty))) {
-        let seen = Solid::of(&game.simulation, object, ty).zip(Sight::of(&game.simulation, game.picture(), object));
-        if let Some((solid, (sight, _))) = seen {
+        let seen = Solid::of(&game.simulation, object, ty).zip(Sight::of(shown, object));
+        if let Some((solid, sight)) = seen {
             solid.edges(&game.drawn_pose(object)).for_each(|ends| outline(&sight, ends));
         }
     }
     let mut sequences: Vec<u64> = family.iter().map(|&object| world.update_rank(object).1).collect();
     sequences.sort_unstable();
-    for (_, sight, list) in Sight::all(&game.simulation, game.picture()) {
+    for (_, sight, list) in Sight::all(shown) {
         for item in list.flat.items.iter().filter(|item| sequences.binary_search(&item.order.1).is_ok()) {
             let (plane, sight) = (face(item, &list.flat), sight.anchored(item.plane.anchor));
             let corners = [plane.x + plane.y, plane.x - plane.y, -plane.x - plane.y, plane.y - plane.x];

@@ -12,7 +12,7 @@ use eye::Eye;
 use grip::Grip;
 use kumiki::value::Value;
 use kumiki::{Key, Layer, Object, Transform};
-use sight::Sight;
+use sight::{Shown, Sight};
 
 use super::Selection;
 use super::changes::{Change, Holder};
@@ -35,6 +35,7 @@ pub struct GameView {
     eye: Option<Eye>,
     grip: Option<Grip>,
     lit_axis: Option<usize>,
+    window: egui::Vec2,
 }
 
 impl GameView {
@@ -43,7 +44,7 @@ impl GameView {
     }
 
     pub fn set_free_camera(&mut self, game: &Game, selection: Selection, is_free: bool) {
-        self.eye = self.eye.or_else(|| first_eye(game, selection)).filter(|_| is_free);
+        self.eye = self.eye.or_else(|| first_eye(Shown { game, window: self.window }, selection)).filter(|_| is_free);
     }
 
     /// Takes the free camera to an object.
@@ -58,7 +59,10 @@ impl GameView {
     }
 
     pub fn marks(&self, game: &Game, selection: Selection) -> Vec<Shape> {
-        selection.object().map(|object| marks::marks(game, object, self.lit_axis)).unwrap_or_default()
+        selection
+            .object()
+            .map(|object| marks::marks(Shown { game, window: self.window }, object, self.lit_axis))
+            .unwrap_or_default()
     }
 
     /// `keys` are those held for flying. Returns the move that a drag asks for.
@@ -70,6 +74,8 @@ impl GameView {
         selection: &mut Selection,
         keys: &[Key],
     ) -> Option<Change> {
+        self.window = ui.ctx().viewport_rect().size();
+        let shown = Shown { game, window: self.window };
         self.eye.take_if(|eye| game.simulation.world().layers.get(eye.layer).is_none());
         landmarks::add(ui.ctx(), "view".to_owned(), rect);
         (self.is_flying, self.lit_axis) = (false, None);
@@ -79,15 +85,15 @@ impl GameView {
         let response = ui.interact(rect, ui.make_persistent_id("view"), Sense::CLICK | Sense::DRAG);
         self.steer(ui, &response, game, *selection, keys);
         let cursor = response.interact_pointer_pos().or(response.hover_pos());
-        let arrow = selection.object().and_then(|object| arrow_at(ui, game, object, cursor));
+        let arrow = selection.object().and_then(|object| arrow_at(ui, shown, object, cursor));
         if response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_pressed()) {
-            self.grip = arrow.or_else(|| grab(game, selection, cursor?));
+            self.grip = arrow.or_else(|| grab(shown, selection, cursor?));
         } else {
             self.lit_axis = self.grip.as_ref().or(arrow.as_ref()).and_then(|grip| grip.axis);
         }
         if response.clicked() && self.grip.as_ref().is_some_and(|grip| grip.axis.is_none()) {
             // Unlike a drag, a click goes to a part of what is selected.
-            let hit = cursor.and_then(|cursor| picking::pick(&game.simulation, game.picture(), cursor));
+            let hit = cursor.and_then(|cursor| picking::pick(shown, cursor));
             *selection = hit.map_or(*selection, |hit| Selection::Object(hit.object));
         }
         self.grip.take_if(|_| !ui.input(|input| input.pointer.primary_down()));
@@ -122,21 +128,21 @@ impl GameView {
 }
 
 /// It starts as the camera of the selection's layer, or else of the lowest layer that has one.
-fn first_eye(game: &Game, selection: Selection) -> Option<Eye> {
+fn first_eye(shown @ Shown { game, .. }: Shown<'_>, selection: Selection) -> Option<Eye> {
     let world = game.simulation.world();
     let wanted = match selection {
         Selection::Layer(layer) => Some(layer),
         Selection::Object(object) if world.anchor_of(object).is_none() => world.layer_of(object),
         _ => None,
     };
-    let eyes = Sight::all(&game.simulation, game.picture()).into_iter().map(|(layer, sight, _)| Eye { layer, sight });
+    let eyes = Sight::all(shown).into_iter().map(|(layer, sight, _)| Eye { layer, sight });
     eyes.min_by_key(|eye| (Some(eye.layer) != wanted, world.camera_of(eye.layer).is_none()))
 }
 
-fn arrow_at(ui: &Ui, game: &Game, object: Object, cursor: Option<Pos2>) -> Option<Grip> {
+fn arrow_at(ui: &Ui, shown @ Shown { game, .. }: Shown<'_>, object: Object, cursor: Option<Pos2>) -> Option<Grip> {
     let world = game.simulation.world();
     world.enabled(object, Builtins::TRANSFORM)?;
-    let (sight, _) = Sight::of(&game.simulation, game.picture(), object)?;
+    let sight = Sight::of(shown, object)?;
     let origin = game.drawn_pose(object).position;
     let mut nearest = (ARROW_REACH, None);
     for (axis, [root, tip]) in marks::arrows(&sight, origin) {
@@ -153,10 +159,10 @@ fn arrow_at(ui: &Ui, game: &Game, object: Object, cursor: Option<Pos2>) -> Optio
 }
 
 /// Selects what is under the cursor, unless that is a part of what is selected, and takes hold of the selection.
-fn grab(game: &Game, selection: &mut Selection, cursor: Pos2) -> Option<Grip> {
+fn grab(shown @ Shown { game, .. }: Shown<'_>, selection: &mut Selection, cursor: Pos2) -> Option<Grip> {
     let (world, selected) = (game.simulation.world(), std::mem::take(selection).object());
-    let hit = picking::pick(&game.simulation, game.picture(), cursor)?;
+    let hit = picking::pick(shown, cursor)?;
     let object = world.lineage(hit.object).find(|&above| Some(above) == selected).unwrap_or(hit.object);
     *selection = Selection::Object(object);
-    Grip::new(world, object, Sight::of(&game.simulation, game.picture(), object)?.0, (cursor, hit.place), None)
+    Grip::new(world, object, Sight::of(shown, object)?, (cursor, hit.place), None)
 }

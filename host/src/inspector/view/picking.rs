@@ -5,9 +5,8 @@ use glam::Vec3;
 use kumiki::{Layer, Object};
 
 use super::figures::{SOLIDS, Solid, face, meet};
-use super::sight::Sight;
+use super::sight::{Shown, Sight};
 use crate::frame::Simulation;
-use crate::render::DrawList;
 use crate::render::flat::FlatList;
 use crate::world::World;
 
@@ -19,8 +18,9 @@ pub struct Hit {
 }
 
 /// What the last picture showed at `point`.
-pub fn pick(simulation: &Simulation, picture: &DrawList, point: Pos2) -> Option<Hit> {
-    for (layer, sight, list) in Sight::all(simulation, picture).into_iter().rev() {
+pub fn pick(shown: Shown<'_>, point: Pos2) -> Option<Hit> {
+    let simulation = &shown.game.simulation;
+    for (layer, sight, list) in Sight::all(shown).into_iter().rev() {
         let flat = pick_flat(simulation.world(), &list.flat, &sight, point);
         let limit = flat.as_ref().map_or(sight.view.far - sight.view.near.min(0.0), |hit| hit.distance);
         let hit = pick_solid(simulation, layer, &sight, point, limit).or(flat);

@@ -4,12 +4,20 @@ use egui::{Pos2, Rect, pos2, vec2};
 use glam::{Quat, Vec2, Vec3};
 use kumiki::{Layer, Object, Place, Ray, Space};
 
-use crate::frame::Simulation;
-use crate::render::{DrawList, LayerList};
+use crate::app::Game;
+use crate::render::LayerList;
 use crate::world::{Lens, View, Viewport};
 
 /// How far before and behind the screen an anchored thing is still reached.
 const SCREEN_DEPTH: f32 = 10_000.0;
+
+/// A game in its window. The game's own idea of that window's size will not do: a rewind takes it back too.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub game: &'a Game,
+    /// In points.
+    pub window: egui::Vec2,
+}
 
 /// What the last picture showed of one layer.
 #[derive(Clone, Copy)]
@@ -24,23 +32,24 @@ pub struct Sight {
 
 impl Sight {
     /// The drawn layers, lowest first.
-    pub fn all<'a>(simulation: &Simulation, picture: &'a DrawList) -> Vec<(Layer, Self, &'a LayerList)> {
-        let Viewport { corner, size } = simulation.viewport();
+    pub fn all(Shown { game, window }: Shown<'_>) -> Vec<(Layer, Self, &LayerList)> {
+        let (simulation, picture) = (&game.simulation, game.picture());
+        let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
         let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
         let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
         let sights = drawn.zip(&picture.layers).map(|((layer, state), list)| {
             let is_flat = state.settings.camera == Space::TwoD;
-            (layer, Self { view: list.view, is_flat, rect, screen: simulation.screen() }, list)
+            (layer, Self { view: list.view, is_flat, rect, screen: size * simulation.screen().y / size.y }, list)
         });
         sights.collect()
     }
 
     /// The sight in which the object's pose is meant, unless its layer is hidden.
-    pub fn of<'a>(simulation: &Simulation, picture: &'a DrawList, object: Object) -> Option<(Self, &'a LayerList)> {
-        let world = simulation.world();
+    pub fn of(shown: Shown<'_>, object: Object) -> Option<Self> {
+        let world = shown.game.simulation.world();
         let own = world.layer_of(object)?;
-        let (_, sight, list) = Self::all(simulation, picture).into_iter().find(|&(layer, ..)| layer == own)?;
-        Some((sight.anchored(world.anchor_of(object)), list))
+        let (_, sight, _) = Self::all(shown).into_iter().find(|&(layer, ..)| layer == own)?;
+        Some(sight.anchored(world.anchor_of(object)))
     }
 
     #[must_use]
