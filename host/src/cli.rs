@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use kumiki::abi::manifest::Manifest;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -106,21 +107,23 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
         Command::Run(options) => return Ok(app::launch(&options, false)?),
         Command::Dev(options) => return Ok(app::launch(&options, true)?),
         Command::Check { dir } => return Ok(app::check(&dir)?),
-        Command::Info { library, json } => {
-            let facts = describe::facts(&describe::read_manifest(&library)?);
-            print(&if json { format!("{facts:#}\n") } else { describe::outline(&facts) })?;
-        }
-        Command::Bindings { library } => print(&describe::bindings(&describe::read_manifest(&library)?))?,
+        Command::Info { library, json } => print_about(&library, |manifest| {
+            let facts = describe::facts(manifest);
+            if json { format!("{facts:#}\n") } else { describe::outline(&facts) }
+        })?,
+        Command::Bindings { library } => print_about(&library, describe::bindings)?,
         Command::Vet { library } => return Ok(vet(&library)),
     }
     Ok(true)
 }
 
-/// A reader that stops early, as `head` does, is no failure.
-fn print(text: &str) -> io::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+fn print_about(library: &Path, describe: impl FnOnce(&Manifest) -> String) -> Result<(), Box<dyn std::error::Error>> {
+    // What the library prints while it loads must not end up in the text.
+    let mut output = platform::take_standard_output()?;
+    match output.write_all(describe(&describe::read_manifest(library)?).as_bytes()) {
+        // A reader that stops early, as `head` does, is no failure.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome,
+        outcome => Ok(outcome?),
     }
 }
 

@@ -177,3 +177,12 @@ fn a_bad_library_is_refused_with_its_file_and_the_cause() {
         }
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_a_library_prints_while_it_loads_stays_out_of_the_answer() {
+    let library = plugin("ticker", "bad_load", &["chatter"]);
+    let outcome = run(kumiki().args(["info", "--json"]).arg(library)).success();
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&outcome.stdout).unwrap()["name"], "ticker");
+    assert_mentions(&outcome.stderr, &["hello from the library"]);
+}

@@ -8,7 +8,7 @@ use kumiki::value::{Schema, Value};
 
 use super::{Game, GameOptions};
 use crate::assets::model::{ModelFile, check_clip};
-use crate::assets::template::{Catalog, Outside, Shelf, Template, scene_file};
+use crate::assets::template::{Catalog, Outside, Planned, Shelf, Template, prefab_file, scene_file};
 use crate::assets::{AssetKind, Library, SETTINGS_FILE, Source, within};
 use crate::frame::Simulation;
 use crate::mods::{Mod, describe_overrides};
@@ -115,15 +115,10 @@ impl Inspection<'_> {
         for mention in &template.mentions {
             self.asset(mention.asset, &mention.by, &mention.source.place(mention.offset));
         }
-        let text =
-            |part: Option<&std::rc::Rc<crate::assets::template::Part>>, field: &str| match part?.value.field(field)? {
-                Value::Text(text) if !text.is_empty() => Some(text.clone()),
-                _ => None,
-            };
         for object in &template.objects {
-            if let Some((path, clip)) = text(object.part("Model"), "path").zip(text(object.part("Animation"), "clip"))
-                && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(&path))
-                && let Err(why) = check_clip(&model, &clip)
+            if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
+                && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
+                && let Err(why) = check_clip(&model, clip)
                 && let Some(mention) = template.mentions.iter().find(|mention| mention.asset.path() == path)
             {
                 let file = mention.source.place(mention.offset);
@@ -147,7 +142,7 @@ impl Inspection<'_> {
             }
         };
         // A field of a plugin's may hold a prefab by its name.
-        let is_prefab = || folders.locate(crate::assets::template::prefab_file(asset.path()).path()).is_ok();
+        let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
         if let Some(error) = outcome.err().filter(|_| !(by.contains('.') && is_prefab())) {
             self.report(Code::AssetError, format!("{error} (named by {place})"));
         }
@@ -208,4 +203,11 @@ fn read_all(
 fn is_among(name: &Outside, names: &HashSet<Outside>) -> bool {
     let has_parts = |path: &str| path.split('/').all(|part| names.contains(&Outside::Object(part.to_owned())));
     names.contains(name) || matches!(name, Outside::Object(path) if has_parts(path))
+}
+
+fn text_in<'a>(object: &'a Planned, component: &str, field: &str) -> Option<&'a str> {
+    match object.part(component)?.value.field(field)? {
+        Value::Text(text) if !text.is_empty() => Some(text),
+        _ => None,
+    }
 }
