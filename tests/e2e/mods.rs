@@ -68,6 +68,8 @@ fn assets_overlay_by_path_and_a_damaged_one_gives_way_to_the_one_beneath() {
     session.screenshot().assert_shows(8, 8, [0, 0, 255]);
     game.write("mods/two/assets/a.png", "damaged");
     session.rescan();
+    session.screenshot().assert_shows(8, 8, [0, 0, 255]);
+    let mut session = game.start();
     session.screenshot().assert_shows(8, 8, [0, 255, 0]);
     assert_mentions(&session.problem("asset-error").message, &["two/assets/a.png"]);
     fs::remove_dir_all(game.path().join("mods")).unwrap();
@@ -122,13 +124,18 @@ fn a_broken_mod_is_skipped_whole_with_one_message_and_starts_once_it_is_mended()
         ("", library.as_str(), "not a shared library"),
         ("", "assets/scenes/main.toml", "not valid TOML"),
         ("", "assets/prefabs/car.toml", "not valid TOML"),
+        ("", "assets/scenes/main.toml [[object]]\nparent = 'nobody'", "no object `nobody`"),
+        ("", "assets/prefabs/car.toml Mesh = {}", "no object `wheel`"),
+        ("", "assets/prefabs/car.toml prefab = 'car'", "car -> car"),
+        ("", "assets/prefabs/more.toml prefab = 'absent'", "absent.toml"),
     ];
     for (keys, junk, cause) in cases {
-        let game = workshop(SCENE);
+        let game = workshop(&format!("{SCENE}\n'/wheel'.active = true"));
         add_mod(&game, "good", &fuel(20));
         add_mod(&game, "worse", keys);
         game.write("mods/worse/assets/prefabs/extra.toml", "Mesh = {}");
-        let junk = (!junk.is_empty()).then(|| game.write(format!("mods/worse/{junk}"), "this is junk"));
+        let (file, text) = junk.split_once(' ').unwrap_or((junk, "this is junk"));
+        let junk = (!file.is_empty()).then(|| game.write(format!("mods/worse/{file}"), text));
         let mut session = game.start();
         session.rescan();
         assert_eq!(active(&mut session), ["good"], "{cause}");

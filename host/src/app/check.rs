@@ -8,8 +8,8 @@ use kumiki::value::{Schema, Value};
 
 use super::{Game, GameOptions};
 use crate::assets::model::{ModelFile, check_clip};
-use crate::assets::template::{Catalog, Outside, Planned, Shelf, Template, prefab_file, scene_file};
-use crate::assets::{AssetKind, Library, SETTINGS_FILE, Source, within};
+use crate::assets::template::{Planned, Shelf, Surveyed, prefab_file, read_everything, scene_file};
+use crate::assets::{AssetKind, Library, SETTINGS_FILE, within};
 use crate::frame::Simulation;
 use crate::mods::{Mod, describe_overrides};
 use crate::platform;
@@ -30,15 +30,19 @@ pub fn check(dir: &Path) -> Result<bool, String> {
         Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
     let defaults = assets_in_defaults(&mut game.simulation);
     let simulation = &game.simulation;
-    let mut inspection =
-        Inspection { library: simulation.assets(), problems: Problems::default(), named: HashSet::new() };
+    let mut inspection = Inspection {
+        library: simulation.assets(),
+        problems: Problems::default(),
+        named: HashSet::new(),
+        said: HashSet::new(),
+    };
     if let Err(error) = scene_file(inspection.library.folders(), &simulation.settings().scene) {
         let settings = within(&dir, SETTINGS_FILE);
         inspection.report(Code::SceneError, format!("{error} (the first scene in {})", settings.display()));
     }
     let (scenes, prefabs) = inspection.templates(simulation.world(), &game.mods.active);
     for (type_name, asset) in defaults {
-        inspection.asset(asset, &type_name, &format!("the default of `{type_name}`"));
+        inspection.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
     }
     inspection.letter_case();
     inspection.library.take_flaws().into_iter().for_each(|flaw| inspection.report_flaw(flaw));
@@ -78,59 +82,39 @@ struct Inspection<'a> {
     problems: Problems,
     /// The assets that something names, other than scenes and prefabs.
     named: HashSet<Asset>,
+    /// Failures of the library that have been reported.
+    said: HashSet<String>,
 }
 
 impl Inspection<'_> {
     /// Returns how many scenes and prefabs there are.
     fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
-        let [scenes, prefabs]: [Vec<Asset>; 2] = ["scenes", "prefabs"].map(|folder| {
-            let files = self.library.folders().list(folder);
-            files.iter().filter(|file| file.ends_with(".toml")).map(Asset::from).collect()
-        });
-        // The first reading finds out what there is, so that the second can tell which names lead nowhere.
         let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
-        let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
-        for (template, _) in read_all(&scenes, &prefabs, mods, shelf, &|_| true) {
-            let is_persistent = |layer: usize| template.layers.get(layer).is_some_and(|(_, it)| it.persistent);
-            let layers = template.layers.iter().enumerate().map(|(index, it)| (Outside::Layer(it.0.clone()), index));
-            for (name, layer) in
-                layers.chain(template.objects.iter().map(|it| (Outside::Object(it.name.clone()), it.layer)))
-            {
-                persistent.extend(is_persistent(layer).then(|| name.clone()));
-                anywhere.insert(name);
-            }
-        }
-        let shelf = Shelf { prefabs_may_name: &|name| is_among(name, &anywhere), ..shelf };
-        for (template, errors) in read_all(&scenes, &prefabs, mods, shelf, &|name| is_among(name, &persistent)) {
-            errors.into_iter().for_each(|error| self.report(Code::SceneError, error));
-            self.template(&template);
-        }
-        (scenes.len(), prefabs.len())
+        let all = read_everything(shelf, &mods.iter().map(|it| it.source.clone()).collect::<Vec<_>>(), true);
+        all.iter().for_each(|surveyed| self.template(surveyed));
+        let scenes = all.iter().filter(|it| !it.template.layers.is_empty()).count();
+        (scenes, all.len() - scenes)
     }
 
-    fn template(&mut self, template: &Template) {
-        for (_, warning) in &template.absent {
-            self.report(Code::TypeAbsent, warning.clone());
-        }
+    fn template(&mut self, Surveyed { file, template, errors }: &Surveyed) {
+        errors.iter().for_each(|error| self.report(Code::SceneError, error.clone()));
+        template.absent.iter().for_each(|(_, warning)| self.report(Code::TypeAbsent, warning.clone()));
         for mention in &template.mentions {
-            self.asset(mention.asset, &mention.by, &mention.source.place(mention.offset));
+            self.asset(mention.asset, &mention.by, mention.is_by_plugin(), || mention.source.place(mention.offset));
         }
-        for object in &template.objects {
+        // What came along with a prefab is looked at with that prefab.
+        for object in template.objects.iter().filter(|object| object.owner.is_none()) {
             if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
                 && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
                 && let Err(why) = check_clip(&model, clip)
-                && let Some(mention) = template.mentions.iter().find(|mention| mention.asset.path() == path)
             {
-                let file = mention.source.place(mention.offset);
-                self.report(
-                    Code::UnknownClip,
-                    format!("{file}: `{}` cannot play its clip: {path}: {why}", object.name),
-                );
+                let (file, name) = (self.library.folders().show(file.path()), &object.name);
+                self.report(Code::UnknownClip, format!("{file}: `{name}` cannot play its clip: {path}: {why}"));
             }
         }
     }
 
-    fn asset(&mut self, asset: Asset, by: &str, place: &str) {
+    fn asset(&mut self, asset: Asset, by: &str, is_by_plugin: bool, place: impl FnOnce() -> String) {
         if by != "prefab" {
             self.named.insert(asset);
         }
@@ -143,14 +127,15 @@ impl Inspection<'_> {
         };
         // A field of a plugin's may hold a prefab by its name.
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
-        if let Some(error) = outcome.err().filter(|_| !(by.contains('.') && is_prefab())) {
-            self.report(Code::AssetError, format!("{error} (named by {place})"));
+        if let Some(error) = outcome.err().filter(|_| !(is_by_plugin && is_prefab())) {
+            self.report(Code::AssetError, format!("{error} (named by {})", place()));
+            self.said.insert(error);
         }
     }
 
     /// What the library has found by itself, unless it has been said along with who names the file.
     fn report_flaw(&mut self, flaw: String) {
-        if !self.problems.all().iter().any(|problem| problem.message.starts_with(&flaw)) {
+        if !self.said.contains(&flaw) {
             self.report(Code::AssetError, flaw);
         }
     }
@@ -182,27 +167,6 @@ impl Inspection<'_> {
     fn report(&mut self, code: Code, message: String) {
         self.problems.report_once(code, message.clone(), || message);
     }
-}
-
-/// Each file that is valid TOML, with its mistakes.
-fn read_all(
-    scenes: &[Asset],
-    prefabs: &[Asset],
-    mods: &[Mod],
-    shelf: Shelf<'_>,
-    scenes_may_name: &dyn Fn(&Outside) -> bool,
-) -> Vec<(Template, Vec<String>)> {
-    let mut catalog = Catalog::with_changes(mods.iter().map(|it| it.source.clone()).collect());
-    let sources = scenes.iter().filter_map(|&file| shelf.library.wait::<Source>(file).ok());
-    let mut all: Vec<_> = sources.map(|source| catalog.scene(&source, shelf, scenes_may_name)).collect();
-    all.extend(prefabs.iter().filter_map(|&file| catalog.read_prefab(file, shelf)));
-    all.push((Template::default(), catalog.fresh_errors));
-    all
-}
-
-fn is_among(name: &Outside, names: &HashSet<Outside>) -> bool {
-    let has_parts = |path: &str| path.split('/').all(|part| names.contains(&Outside::Object(part.to_owned())));
-    names.contains(name) || matches!(name, Outside::Object(path) if has_parts(path))
 }
 
 fn text_in<'a>(object: &'a Planned, component: &str, field: &str) -> Option<&'a str> {

@@ -1,5 +1,6 @@
 //! From an asset's path to a file, without leaving the game folder.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -56,7 +57,9 @@ impl AssetFolders {
         let file = root.join(&path);
         let real = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
         let (real_file, real_root) = (real(&file)?, real(root)?);
-        if !real_file.starts_with(&real_root) && !real_file.starts_with(real(&self.game)?) {
+        // The game's own assets may be kept elsewhere, and so may a whole mod.
+        let home = if Some(root) == self.roots.last() { root } else { root.parent().unwrap_or(root) };
+        if !real_file.starts_with(real(home)?) && !real_file.starts_with(real(&self.game)?) {
             return Err("it is a link that leads out of the game folder; copy the file in".to_owned());
         }
         // Where the file system ignores letter case, the game would work here and fail elsewhere.
@@ -68,20 +71,19 @@ impl AssetFolders {
 
     /// The paths of all files under a folder of the assets, sorted. Hidden files and editors' backups are left out.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        /// Links can make a folder contain itself.
-        const DEPTH_LIMIT: usize = 16;
         let mut found = Vec::new();
         for root in &self.roots {
             let mut open = vec![folder.to_owned()];
+            // Links can make a folder contain itself.
+            let mut visited = HashSet::new();
             while let Some(folder) = open.pop() {
+                if !root.join(&folder).canonicalize().is_ok_and(|real| visited.insert(real)) {
+                    continue;
+                }
                 for name in names_in(&root.join(&folder)).filter(|name| !name.starts_with('.') && !name.ends_with('~'))
                 {
                     let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
-                    match root.join(&path).is_dir() {
-                        true if path.split('/').count() < DEPTH_LIMIT => open.push(path),
-                        true => {}
-                        false => found.push(path),
-                    }
+                    if root.join(&path).is_dir() { &mut open } else { &mut found }.push(path);
                 }
             }
         }
@@ -91,6 +93,12 @@ impl AssetFolders {
     }
 
     fn why_missing(&self, path: &str) -> String {
+        /// In a larger folder, looking for a near miss costs more than it is worth.
+        const HINT_LIMIT: usize = 200;
+        if path.contains(char::is_control) {
+            return "the path has a control character, as `\\t` and `\\n` are within double quotes; write `/` for `\\`"
+                .into();
+        }
         let on_disk = |path: &str| self.roots.iter().find_map(|root| spelling_on_disk(root, path));
         if let Some(spelled) = on_disk(path).filter(|spelled| spelled != path) {
             return case_mismatch(&spelled);
@@ -100,6 +108,7 @@ impl AssetFolders {
         }
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let mut others: Vec<String> = self.roots.iter().flat_map(|root| names_in(&root.join(folder))).collect();
+        others.truncate(if others.len() > HINT_LIMIT { 0 } else { HINT_LIMIT });
         others.sort();
         others.dedup();
         format!("there is no such file{}", did_you_mean(name, others.iter().map(String::as_str)))

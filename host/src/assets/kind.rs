@@ -16,14 +16,17 @@ pub struct AssetKind {
 }
 
 impl AssetKind {
-    /// A built-in component knows what it wants. For any other the file's name decides, if it says anything.
-    pub fn of(asset: Asset, component: &str) -> Option<Self> {
-        let ending = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending).to_lowercase();
-        Some(match (component, ending.as_str()) {
-            ("Model", _) => Self::new::<ModelFile>(),
-            ("Sprite", _) => Self::new::<Image>(),
-            ("Text", _) => Self::new::<FontFile>(),
-            ("Sound", _) => Self::new::<SoundFile>(),
+    /// A field of a built-in component knows what it wants. For any other the file's name decides, if it says anything.
+    pub fn of(asset: Asset, field: &str) -> Option<Self> {
+        const ENDINGS: [&str; 12] =
+            ["gltf", "glb", "png", "jpg", "jpeg", "ttf", "otf", "ttc", "wav", "ogg", "wgsl", "toml"];
+        let written = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending);
+        Some(match (field, ENDINGS.into_iter().find(|it| it.eq_ignore_ascii_case(written)).unwrap_or_default()) {
+            ("Model.path", _) => Self::new::<ModelFile>(),
+            ("Sprite.path" | "Material.image", _) => Self::new::<Image>(),
+            ("Material.shader", _) => Self::new::<Shader>(),
+            ("Text.font", _) => Self::new::<FontFile>(),
+            ("Sound.path", _) => Self::new::<SoundFile>(),
             (_, "gltf" | "glb") => Self::new::<ModelFile>(),
             (_, "png" | "jpg" | "jpeg") => Self::new::<Image>(),
             (_, "ttf" | "otf" | "ttc") => Self::new::<FontFile>(),

@@ -9,7 +9,7 @@ use toml_edit::{Document, Item, TableLike};
 use super::{Content, Reading};
 use crate::files::read_text;
 use crate::problems::did_you_mean;
-use crate::values::{Conformer, Names, NoNames, Step, from_toml};
+use crate::values::{Conformer, Names, NoNames, Step, from_toml, show_path};
 
 /// A larger file is refused without being read.
 pub(super) const SIZE_LIMIT: u64 = 64 << 20;
@@ -49,8 +49,9 @@ impl Source {
             let offset = error.span().map_or(0, |span| span.start);
             let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
             let written: String = written.chars().take(80).map(visible).collect();
+            let advice = if error.message().contains("escape") { "; in a path, write `/` for `\\`" } else { "" };
             format!(
-                "{}: this is not valid TOML ({}): {written}",
+                "{}: this is not valid TOML ({}): {written}{advice}",
                 place(path, &text, offset),
                 error.message().replace('\n', "; ")
             )
@@ -111,7 +112,7 @@ pub struct Checker<'a> {
     pub source: &'a Source,
     errors: Vec<String>,
     error_limit: usize,
-    /// The assets that the values have named: each with the name of its value, and where it is written.
+    /// The assets that the values have named: each with the name of its field, and where it is written.
     pub assets: Vec<(Asset, String, usize)>,
 }
 
@@ -161,7 +162,12 @@ impl<'a> Checker<'a> {
         for (note, mistake) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(name)?))) {
             self.error(offset(&note.path), mistake);
         }
-        self.assets.extend(conformer.assets.iter().map(|(path, asset)| (*asset, name.to_owned(), offset(path))));
+        self.assets.extend(
+            conformer
+                .assets
+                .iter()
+                .map(|(path, asset)| (*asset, show_path(name, &path[..path.len().min(1)]), offset(path))),
+        );
         value
     }
 

@@ -56,7 +56,6 @@ impl Simulation {
     pub(super) fn free_unused_assets(&mut self) {
         self.assets.begin_sweep();
         self.keep_assets();
-        self.preload_scene_assets();
         self.assets.free_unused(0);
     }
 

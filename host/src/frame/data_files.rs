@@ -39,8 +39,9 @@ impl Simulation {
         type_key: usize,
         schema: impl FnOnce() -> Schema,
     ) -> Option<Rc<[u8]>> {
-        let source = self.assets.wait::<Source>(file).ok()?;
         let DataFiles { forms, good } = &mut self.data_files;
+        // The library forgets its last good version when it frees a file.
+        let source = self.assets.wait::<Source>(file).ok().or_else(|| good.get(&file.index()).cloned())?;
         let known = forms.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
         if let Some(Fitted { form, .. }) = known {
             return Some(Rc::clone(form));

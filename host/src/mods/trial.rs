@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use kumiki::Asset;
-
 use super::Mod;
-use crate::assets::template::{Catalog, Shelf, prefab_file};
-use crate::assets::{AssetFolders, Library, Source, offset_of};
+use crate::assets::template::{Shelf, prefab_file, read_everything};
+use crate::assets::{AssetFolders, Library, offset_of};
 use crate::plugins::folder::{examine_file, list_libraries};
 use crate::world::World;
 
@@ -17,32 +15,33 @@ pub fn try_libraries(tried: &Mod, vetter: &Path) -> Result<(), String> {
     libraries.iter().try_for_each(|file| examine_file(file, vetter.to_owned()).map(drop).map_err(|it| it.message))
 }
 
-/// Fails with the first mistake in the scenes, prefabs and changes of the last of these mods.
+/// Fails with a mistake in the scenes and prefabs that the last of these mods brings about, in whosever file.
 pub fn try_files(game: &Path, mods: &[&Mod], world: &World) -> Result<(), String> {
-    let Some(tried) = mods.last() else { return Ok(()) };
-    let library = Library::unwatched(AssetFolders::new(game).under(mods.iter().map(|it| it.assets())));
-    let shelf = Shelf::new(&library, world);
-    let mut catalog = Catalog::with_changes(mods.iter().map(|it| it.source.clone()).collect());
-    let own = AssetFolders::new(&tried.folder);
-    let files = |folder| own.list(folder).into_iter().filter(|it| it.ends_with(".toml")).map(|it| Asset::new(&it));
-    let mut errors = Vec::new();
-    for source in files("scenes").filter_map(|file| library.wait::<Source>(file).ok()) {
-        errors.extend(catalog.scene(&source, shelf, &|_| true).1);
+    let Some((tried, earlier)) = mods.split_last() else { return Ok(()) };
+    let changes = tried.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);
+    if changes.is_none() && ["scenes", "prefabs"].iter().all(|folder| !tried.assets().join(folder).exists()) {
+        return Ok(());
     }
-    files("prefabs").for_each(|file| _ = catalog.prefab(file, shelf));
-    if let Some(changes) = tried.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like) {
-        for (name, _) in changes.iter() {
-            if let Err(why) = library.folders().locate(prefab_file(name).path()) {
-                errors.push(format!(
-                    "{}: it changes the prefab `{name}`, but {why}",
-                    tried.source.place(offset_of(changes, name))
-                ));
-            }
-            catalog.prefab(prefab_file(name), shelf);
+    for (changes, name) in changes.iter().flat_map(|&all| all.iter().map(move |(name, _)| (all, name))) {
+        if let Err(why) = folders(game, mods).locate(prefab_file(name).path()) {
+            return Err(format!(
+                "{}: it changes the prefab `{name}`, but {why}",
+                tried.source.place(offset_of(changes, name))
+            ));
         }
     }
-    // What is wrong with the game's own files is not the mod's fault.
-    let folder = tried.folder.join("").display().to_string();
-    let mut all = library.take_flaws().into_iter().chain(errors).chain(catalog.fresh_errors);
-    all.find(|error| error.starts_with(&folder)).map_or(Ok(()), Err)
+    let with = mistakes(game, mods, world);
+    let without = if with.is_empty() { Vec::new() } else { mistakes(game, earlier, world) };
+    with.into_iter().find(|mistake| !without.contains(mistake)).map_or(Ok(()), Err)
+}
+
+fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
+    AssetFolders::new(game).under(mods.iter().map(|it| it.assets()))
+}
+
+fn mistakes(game: &Path, mods: &[&Mod], world: &World) -> Vec<String> {
+    let library = Library::unwatched(folders(game, mods));
+    let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
+    let all = read_everything(Shelf::new(&library, world), &changes, false);
+    library.take_flaws().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
 }

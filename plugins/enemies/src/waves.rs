@@ -15,7 +15,7 @@ struct Plan {
 #[derive(Field, Default)]
 struct Wave {
     /// The names of prefabs, in the order they come.
-    enemies: Vec<String>,
+    enemies: Vec<Asset>,
     /// Between two of them.
     gap_seconds: f32,
 }
@@ -54,7 +54,7 @@ async fn run_wave(co: Co, index: usize) -> Result {
     };
     co.broadcast(WaveBegan { number: index + 1, of: waves.len() })?;
     co.seconds(2.0).await;
-    for prefab in &wave.enemies {
+    for &prefab in &wave.enemies {
         co.run(|cx, me| drop_in(cx, me, prefab))?;
         co.seconds(wave.gap_seconds).await;
     }
@@ -64,7 +64,7 @@ async fn run_wave(co: Co, index: usize) -> Result {
 }
 
 /// It falls from the sky, so its shadow warns of it.
-fn drop_in(cx: &Context, director: Object, prefab: &str) -> Result {
+fn drop_in(cx: &Context, director: Object, prefab: Asset) -> Result {
     let outward = Quat::from_rotation_y(cx.random().range(0.0..TAU)) * Vec3::X;
     let place = outward * cx.get::<Director>(director)?.radius + Vec3::Y * 12.0;
     cx.spawn_prefab(cx.layer_of(director)?, prefab, At(place));

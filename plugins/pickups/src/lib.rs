@@ -71,14 +71,14 @@ async fn twinkle(fx: Fx, center: Vec3) {
 #[derive(Default)]
 struct Loot {
     /// The names of prefabs, each with its chance from 0 to 1.
-    drops: Vec<(String, f32)>,
+    drops: Vec<(Asset, f32)>,
 }
 
 #[handler]
 fn drop_loot(cx: &Context, me: Object, loot: &Loot, transform: &Transform, _: &Defeated) -> Result {
     // What has gone over the edge takes its loot along.
     let is_within_reach = transform.position.y > -1.0;
-    for (prefab, _) in loot.drops.iter().filter(|(_, chance)| is_within_reach && cx.random().chance(*chance)) {
+    for &(prefab, _) in loot.drops.iter().filter(|(_, chance)| is_within_reach && cx.random().chance(*chance)) {
         let place = (transform.position + cx.random().direction() * 0.7).with_y(0.7);
         cx.spawn_prefab(cx.layer_of(me)?, prefab, At(place));
     }

@@ -69,3 +69,17 @@ fn it_does_not_stop_at_the_first_twenty() {
     let game = workshop(&(0..60).map(|index| object("a", &[&format!("Mesh.field{index} = 1")])).collect::<String>());
     assert_mentions(&game.run("check", &[]).exits_with(1).stderr, &["field59", "problems: 60"]);
 }
+
+#[test]
+fn it_finds_what_is_wrong_only_in_one_scene_or_for_one_field() {
+    let game = workshop(&[object("a", &["prefab = 'tow'"]), object("b", &["Material.shader = 'a.png'"])].concat());
+    game.write("assets/prefabs/tow.toml", "parts.Engine.drives = 'post'");
+    game.write("assets/a.png", png(1, [0; 4]));
+    game.write_scene("other", &object("post", &[]));
+    #[cfg(unix)]
+    for name in ["a", "b", "c"] {
+        std::os::unix::fs::symlink(".", game.path().join("assets/scenes").join(name)).unwrap();
+    }
+    let stderr = game.run("check", &[]).exits_with(1).stderr;
+    assert_mentions(&stderr, &["main.toml: a prefab in it names `post`", "main.toml:6", "scenes: 2,", "problems: 2"]);
+}

@@ -43,3 +43,18 @@ fn a_data_file_with_a_mistake_gives_one_message_and_its_last_good_version() {
         assert_mentions(&problems[count - 1].message, &["prices.toml:2", cause]);
     }
 }
+
+#[test]
+fn the_last_good_version_outlasts_a_time_without_use() {
+    let game = workshop("");
+    game.write("assets/prices.toml", "factor = 2");
+    let mut session = game.start();
+    for (file, frames) in [("prices.toml", 1), ("", 800)] {
+        session.set("-", "shop.Desk.file", file);
+        session.step(frames);
+    }
+    game.write("assets/prices.toml", "factor = [");
+    session.set("-", "shop.Desk", json!({"file": "prices.toml", "prices": {"factor": 0}}));
+    session.step(1);
+    session.expect("-", "shop.Desk.prices.factor", 2);
+}

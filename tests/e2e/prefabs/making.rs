@@ -71,7 +71,7 @@ fn a_prefab_can_be_its_roots_keys_alone_and_can_name_what_is_around_it() {
     let scene = "[[layer]]\nname = 'back'\n[[layer]]\nname = 'main'\n[[object]]\nname = 'post'\nlayer = 'main'\n\
                  [[object]]\nprefab = 'prefabs\\tow.toml'\nparent = 'post'\n";
     let game = workshop(scene);
-    game.write("assets/prefabs/tow.toml", "parts.Engine.drives = 'post'\n[[object]]\nname = 'hook'");
+    game.write("assets/prefabs/tow.toml", "parts.Engine.drives = 'post'\n[[object]]\nname = 'hook'\nlayer = 'back'");
     let mut session = game.start();
     session.expect("tow", "parts.Engine.drives", "post");
     let hook = session.object("hook");

@@ -36,8 +36,10 @@ fn a_prefab_that_breaks_goes_on_in_its_last_good_version() {
     let cases =
         [(CAR[..CAR.find("drives").unwrap()].to_owned(), "not valid TOML"), (CAR.replace("fuel", "fule"), "`fuel`")];
     for (count, (text, cause)) in (1..).zip(cases) {
-        game.write("assets/prefabs/car.toml", text);
-        session.rescan();
+        for comment in ["", "# saved again"] {
+            game.write("assets/prefabs/car.toml", format!("{comment}{text}"));
+            session.rescan();
+        }
         session.tap("A");
         session.step(1);
         session.expect(&format!("made{count}"), "parts.Engine.fuel", 10);
@@ -76,7 +78,10 @@ fn prefabs_that_multiply_or_nest_without_measure_are_refused() {
 #[test]
 fn each_mistake_names_its_line_and_its_fix() {
     let cases = [
-        ("name = 'a'\nlayer = 'main'", "car.toml:2", "a prefab has no layers"),
+        ("name = 'a'\n[[layer]]", "car.toml:2", "a prefab has no layers"),
+        ("name = 'a'\n[[children]]", "car.toml:2", "with a `parent`"),
+        ("Model.path = \"models\\gem.glb\"", "car.toml:1", "write `/`"),
+        ("Model.path = \"models\\tree.glb\"", "ree.glb", "write `/`"),
         ("[[object]]\nname = 'a'\nparent = 'a'", "car.toml:1", "without a `parent`"),
         ("[[object]]\nname = 'body'\n[[object]]\nparent = 'bodi'", "car.toml:4", "did you mean `body`"),
         ("", "car.toml:1", "needs an `[[object]]`"),

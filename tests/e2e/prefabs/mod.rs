@@ -3,6 +3,7 @@
 mod live;
 mod making;
 mod mistakes;
+mod outliving;
 
 use std::path::PathBuf;
 

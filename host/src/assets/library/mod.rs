@@ -266,12 +266,12 @@ impl Shelves {
         }
         // A file that was mended and is broken again is news. One that was freed and is loaded again is not.
         let breaks = !entry.is_new() && entry.error.is_none();
-        entry.content = outcome.content.clone().ok().or(entry.content.take());
-        entry.error = outcome.content.clone().err();
+        entry.content = outcome.content.clone().ok().or(entry.content.take()).or(outcome.hidden.clone());
+        let said = std::mem::replace(&mut entry.error, outcome.content.clone().err());
         entry.files.clone_from(&outcome.files);
         // A file that is read as two kinds of content, as a sound is, breaks once.
         let is_echo = |error| breaks && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
-        let error = outcome.content.as_ref().err().filter(|&error| !is_echo(error));
+        let error = outcome.content.as_ref().err().filter(|&error| said.as_ref() != Some(error) && !is_echo(error));
         self.unreported.extend(error.map(|error| (error.clone(), breaks)));
         self.unreported.extend(outcome.warnings.iter().map(|warning| (warning.clone(), false)));
         let mut watched = self.watched.files();

@@ -69,21 +69,21 @@ pub(super) type Shared = Arc<dyn Any + Send + Sync>;
 /// The messages name the asset.
 pub(super) struct Outcome {
     pub content: Result<Shared, String>,
+    /// If a mod's file fails, the one that it hides. That stands in while there is no last good version.
+    pub hidden: Option<Shared>,
     pub warnings: Vec<String>,
     pub files: Vec<(PathBuf, Seen)>,
 }
 
 pub(super) type Load = fn(Asset, &AssetFolders) -> Outcome;
 
-/// A mod's file that cannot be loaded is passed over for the one that it hides.
 pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
     let mut outcome = load_topmost::<T>(asset, folders);
-    if let Err(error) = &outcome.content
+    if outcome.content.is_err()
         && let Some(mut hidden) = folders.beneath(asset.path()).map(|beneath| load::<T>(asset, &beneath))
     {
-        hidden.warnings.insert(0, error.clone());
-        hidden.files.append(&mut outcome.files);
-        return hidden;
+        outcome.hidden = hidden.content.ok().or(hidden.hidden);
+        outcome.files.append(&mut hidden.files);
     }
     outcome
 }
@@ -98,6 +98,7 @@ fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
     };
     Outcome {
         content: loaded.map(|content| Arc::new(content) as Shared).map_err(named),
+        hidden: None,
         warnings: reading.warnings.into_iter().map(named).collect(),
         files: reading.files,
     }

@@ -96,11 +96,13 @@ impl Catalog {
             return Rc::clone(&known.template);
         }
         let (read, errors) = self.read_prefab(file, shelf).unzip();
-        let errors = errors.unwrap_or_default();
+        let mut errors = errors.unwrap_or_default();
+        let read = read.filter(|_| errors.is_empty());
+        errors.extend(read.iter().flat_map(|read| read.flaws.clone()));
         let before = self.known.remove(&file.index()).map(|(_, known)| known);
         let is_fresh = |error: &&String| !before.as_ref().is_some_and(|known| known.errors.contains(error));
         self.fresh_errors.extend(errors.iter().filter(is_fresh).cloned());
-        let template = match (read.filter(|_| errors.is_empty()), before) {
+        let template = match (read, before) {
             (Some(read), Some(before)) if read.makes_the_same_as(&before.template) => before.template,
             (Some(read), _) => Rc::new(read),
             (None, Some(before)) => before.template,

@@ -82,6 +82,9 @@ impl<'a> ComponentReader<'a> {
                     table: types,
                     key,
                 }));
+            } else if matches!(key, "children" | "child") {
+                checker
+                    .error(offset_of(object, key), "write each child as an `[[object]]` of its own, with a `parent`");
             } else {
                 checker.unknown_key(
                     object,

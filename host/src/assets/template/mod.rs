@@ -5,6 +5,7 @@ mod components;
 mod layers;
 mod names;
 mod reader;
+mod survey;
 pub mod writing;
 
 use std::rc::Rc;
@@ -15,6 +16,8 @@ use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 pub use layers::check_time_scale;
 pub use names::{Outside, Target};
+pub use survey::{Surveyed, read_everything};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Source;
 use crate::values::for_each_leaf;
@@ -23,7 +26,7 @@ use crate::values::for_each_leaf;
 pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
 
 /// Objects to be made. Until then, its handles are [`Target`]s.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Template {
     /// A prefab has none.
     pub layers: Vec<(String, LayerSettings)>,
@@ -37,6 +40,8 @@ pub struct Template {
     pub mentions: Vec<Mention>,
     /// Each type that no plugin has, and a warning about it.
     pub absent: Vec<(String, String)>,
+    /// Mistakes in what mods write over it. It is of use without those parts.
+    pub flaws: Vec<String>,
     pub is_placeholder: bool,
 }
 
@@ -64,6 +69,8 @@ pub struct Planned {
     /// In the order written.
     pub parts: Vec<Rc<Part>>,
     pub disabled: Vec<String>,
+    /// For an object that a save has and the file does not, all that is known of its content.
+    pub saved_content: Option<u64>,
 }
 
 /// What a file says of one component. The instances of a prefab share it.
@@ -73,22 +80,37 @@ pub struct Part {
     pub value: Value,
     /// The value in the value form, unless it has handles, which differ from instance to instance.
     pub form: Option<Vec<u8>>,
+    /// Leaves out the handles, which change whenever an object is added before their targets.
+    pub hash: u64,
 }
 
 #[derive(Clone)]
 pub struct Mention {
     pub asset: Asset,
-    /// The component that names it, or `prefab`.
+    /// The field that names it, such as `Model.path`, or `prefab`.
     pub by: String,
     pub source: Arc<Source>,
     pub offset: usize,
+}
+
+impl Mention {
+    pub fn is_by_plugin(&self) -> bool {
+        self.by.starts_with(char::is_lowercase) && self.by.contains('.')
+    }
 }
 
 impl Part {
     pub fn new(type_name: String, mut value: Value) -> Rc<Self> {
         let mut has_handles = false;
         for_each_leaf(&mut value, &mut |leaf| has_handles |= matches!(leaf, Value::Object(_) | Value::Layer(_)));
-        Rc::new(Self { type_name, form: (!has_handles).then(|| to_bytes(&value)), value })
+        let mut part = Self { type_name, form: (!has_handles).then(|| to_bytes(&value)), value, hash: 0 };
+        let blanked = || to_bytes(&part.with_handles(|_| Object::NONE, |_| Layer::NONE));
+        let seed = xxh3_64(part.type_name.as_bytes());
+        part.hash = part
+            .form
+            .as_deref()
+            .map_or_else(|| xxh3_64_with_seed(&blanked(), seed), |form| xxh3_64_with_seed(form, seed));
+        Rc::new(part)
     }
 
     /// The value with other handles.
@@ -104,6 +126,12 @@ impl Part {
 }
 
 impl Planned {
+    /// A hash of its components.
+    pub fn content(&self) -> u64 {
+        let mix = |hash: u64, part: &Rc<Part>| xxh3_64_with_seed(&part.hash.to_le_bytes(), hash);
+        self.saved_content.unwrap_or_else(|| self.parts.iter().fold(0, mix))
+    }
+
     pub fn part(&self, type_name: &str) -> Option<&Rc<Part>> {
         self.parts.iter().find(|part| part.type_name == type_name)
     }
@@ -126,6 +154,7 @@ impl Template {
 
     /// The file's own object that this one is, or came along with. A placeholder has none.
     pub fn origin_of(&self, index: usize) -> Option<Origin> {
-        self.origins[..self.origins.partition_point(|origin| origin.index <= index)].last().copied()
+        let origin = self.origins[..self.origins.partition_point(|origin| origin.index <= index)].last().copied();
+        origin.filter(|_| self.objects[index].saved_content.is_none())
     }
 }

@@ -71,13 +71,12 @@ impl Reader<'_> {
                 change_members(&mut checker, entry.table, entry.index, &mut template.objects, &scope, &mut components);
             }
         }
-        let mut errors_in_changes = Vec::new();
         for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
             let mut checker = Checker::new(source).with_limit(self.error_limit);
             change(&mut checker, table, &mut template.objects[0], &mut components);
             change_members(&mut checker, table, 0, &mut template.objects, &scope, &mut components);
             template.mentions.extend(mentions(source, &mut checker));
-            errors_in_changes.extend(checker.finish(()).err().into_iter().flatten());
+            template.flaws.extend(checker.finish(()).err().into_iter().flatten());
         }
         if let Err(index) = assign_layers(&mut template.objects, &own_layers) {
             let entry = &entries[entries.partition_point(|entry| entry.index <= index) - 1];
@@ -91,7 +90,7 @@ impl Reader<'_> {
         let (mut assets, mut types) = (HashSet::default(), HashSet::default());
         template.mentions.retain(|mention| assets.insert((mention.asset.index(), mention.by.clone())));
         template.absent.retain(|(name, _)| types.insert(name.clone()));
-        (template, [checker.finish(()).err().unwrap_or_default(), errors_in_changes].concat())
+        (template, checker.finish(()).err().unwrap_or_default())
     }
 
     /// The objects' tables. A prefab's root comes first: the keys at the top, or else the first object without a parent.
@@ -109,12 +108,9 @@ impl Reader<'_> {
         } else {
             checker.error(0, "a prefab needs an `[[object]]` without a `parent`, to be its root");
         }
-        if self.prefab.is_some() {
-            let with_layer = [top].into_iter().chain(tables.iter().map(|it| it.0)).find(|it| it.contains_key("layer"));
-            if let Some(table) = with_layer {
-                let why = "a prefab has no layers, and is in the one where it is placed; remove `layer`";
-                checker.error(offset_of(table, "layer"), why);
-            }
+        if self.prefab.is_some() && top.get("layer").is_some_and(|layer| !layer.is_str()) {
+            let why = "a prefab has no layers, and is in the one where it is placed; remove `layer`";
+            checker.error(offset_of(top, "layer"), why);
         }
         tables
     }

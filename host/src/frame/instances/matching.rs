@@ -1,35 +1,22 @@
 //! Which object of an edited file is which of the version before.
 
 use std::collections::VecDeque;
-use std::hash::{Hash, Hasher};
 
 use foldhash::HashMap;
-use kumiki::value::to_bytes;
-use kumiki::{Layer, Object};
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::assets::template::Planned;
 
 /// What an object is known by.
+#[derive(PartialEq)]
 pub struct Identity<'a> {
     pub name: &'a str,
     pub owner: Option<usize>,
-    /// A hash of its components, where those are known.
-    pub content: Option<u64>,
+    pub content: u64,
 }
 
 impl<'a> Identity<'a> {
     pub fn of(planned: &'a Planned) -> Self {
-        let mut hasher = Xxh3::new();
-        for part in &planned.parts {
-            part.type_name.hash(&mut hasher);
-            match &part.form {
-                Some(form) => hasher.write(form),
-                // Handles change whenever an object is added before their targets.
-                None => hasher.write(&to_bytes(&part.with_handles(|_| Object::NONE, |_| Layer::NONE))),
-            }
-        }
-        Self { name: &planned.name, owner: planned.owner, content: Some(hasher.finish()) }
+        Self { name: &planned.name, owner: planned.owner, content: planned.content() }
     }
 }
 
@@ -38,11 +25,14 @@ impl<'a> Identity<'a> {
 /// Objects pair up within the same prefab instance: first those that are unchanged, then those of one name in the
 /// order written, and then those that were only renamed. The roots of a prefab are always a pair.
 pub fn match_up(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> Vec<Option<usize>> {
+    if old == new {
+        return (0..new.len()).map(Some).collect();
+    }
     let (mut old_groups, mut new_groups) = (by_owner(old), by_owner(new));
     let mut pairs = vec![None; new.len()];
     let mut is_taken = vec![false; old.len()];
     let mut owners = vec![(None, None)];
-    if is_prefab && !old.is_empty() {
+    if is_prefab && !old.is_empty() && !new.is_empty() {
         (pairs[0], is_taken[0]) = (Some(0), true);
         owners.push((Some(0), Some(0)));
     }
@@ -50,7 +40,7 @@ pub fn match_up(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> 
         let Some((olds, news)) = old_groups.remove(&old_owner).zip(new_groups.remove(&new_owner)) else { continue };
         for (by_name, by_content) in [(true, true), (true, false), (false, true)] {
             let key = |all: &[Identity<'_>], index: usize| {
-                (by_name.then(|| all[index].name.to_owned()), all[index].content.filter(|_| by_content))
+                (by_name.then(|| all[index].name.to_owned()), by_content.then_some(all[index].content))
             };
             let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::default();
             for &index in olds.iter().filter(|&&index| !is_taken[index]) {

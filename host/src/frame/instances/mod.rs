@@ -24,12 +24,14 @@ use crate::world::{TypeKey, World};
 /// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
 pub type Overrides = Vec<(String, Vec<String>)>;
 
-/// The running scene's objects and layers, in the order of the template that they were last brought in line with.
+/// A scene's objects and layers, in the order of the template that they were last brought in line with.
 struct SceneInstance {
     file: Asset,
     template: Rc<Template>,
     objects: Vec<Object>,
     layers: Vec<Layer>,
+    /// Persistent layers that another scene has made. This one can refer to what is in them, but does not edit it.
+    borrowed: Vec<Layer>,
     /// What is wrong with the file as it is now.
     errors: Vec<String>,
 }
@@ -46,10 +48,17 @@ struct Brood {
 #[derive(Default)]
 pub struct Instances {
     catalog: Catalog,
-    scene: Option<SceneInstance>,
+    /// The running scene comes last. Before it are those whose persistent layers have outlived them.
+    scenes: Vec<SceneInstance>,
     broods: Vec<Brood>,
     /// While a file that was just written back is taken in: the component that the values came from.
     written: Option<(Object, TypeKey)>,
+}
+
+impl SceneInstance {
+    fn own_layers(&self) -> impl Iterator<Item = Layer> {
+        self.layers.iter().copied().filter(|layer| !self.borrowed.contains(layer))
+    }
 }
 
 impl Brood {
@@ -70,6 +79,9 @@ impl Simulation {
 
     /// Makes a scene's objects, and from here on follows its file.
     pub(super) fn build_scene(&mut self, file: Asset, template: Template) {
+        let scenes = &mut self.instances.scenes;
+        scenes.retain(|scene| scene.own_layers().any(|layer| self.world.layers.get(layer).is_some()));
+        let earlier = scenes.iter().position(|scene| scene.file == file).map(|place| scenes.remove(place));
         // Each layer, and whether it is new: a persistent one stands in for the scene's, objects and all.
         let layers = template.layers.iter().enumerate().map(|(place, (name, settings))| {
             let kept = self.world.layers.find(name).filter(|&layer| self.world.layers.place(layer).is_some());
@@ -78,13 +90,24 @@ impl Simulation {
             (layer, kept.is_none())
         });
         let (layers, is_new): (Vec<Layer>, Vec<bool>) = layers.unzip();
-        let stand_ins = template.objects.iter().map(|it| self.world.find(&it.name).filter(|_| !is_new[it.layer]));
-        let mut objects: Vec<Object> = stand_ins.map(Option::unwrap_or_default).collect();
+        let was_own = |layer: Layer| earlier.iter().flat_map(SceneInstance::own_layers).any(|own| own == layer);
+        let borrowed = layers.iter().zip(&is_new).filter(|&(&layer, &is_new)| !is_new && !was_own(layer));
+        let borrowed: Vec<Layer> = borrowed.map(|(&layer, _)| layer).collect();
+        let pairs = earlier.as_ref().map(|earlier| self.pair(&earlier.template, &template)).unwrap_or_default();
+        let mut objects = vec![Object::NONE; template.objects.len()];
+        for (index, planned) in template.objects.iter().enumerate().filter(|(_, planned)| !is_new[planned.layer]) {
+            let stand_in = match (&earlier, planned.owner) {
+                (Some(earlier), _) if was_own(layers[planned.layer]) => pairs[index].map(|it| earlier.objects[it]),
+                (_, Some(owner)) => self.world.find_below(objects[owner], &planned.name),
+                (_, None) => self.world.find(&planned.name),
+            };
+            objects[index] = stand_in.unwrap_or_default();
+        }
         let fresh: Vec<usize> = (0..objects.len()).filter(|&index| is_new[template.objects[index].layer]).collect();
         self.allocate(&template, &fresh, &mut objects, &layers, PluginId::ENGINE);
         self.make(Handles { file, template: &template, objects: &objects, layers: &layers }, &fresh, |_| {});
         let template = Rc::new(template);
-        self.instances.scene = Some(SceneInstance { file, template, objects, layers, errors: Vec::new() });
+        self.instances.scenes.push(SceneInstance { file, template, objects, layers, borrowed, errors: Vec::new() });
         self.forget_dead_instances();
         self.forget_unused_prefabs();
     }
@@ -120,17 +143,14 @@ impl Simulation {
         objects[0]
     }
 
-    /// Starts loading what the scene's files name, whichever component names it.
-    pub(super) fn preload_scene_assets(&self) {
-        for mention in self.instances.scene.iter().flat_map(|scene| &scene.template.mentions) {
+    /// Counts the files of the scenes and prefabs as used, so that they are watched, and also what the running scene
+    /// names in the fields of plugins, where no census would find it.
+    pub(super) fn keep_templates(&self) {
+        let Instances { catalog, scenes, .. } = &self.instances;
+        self.assets.keep::<Source>(catalog.files().chain(scenes.iter().map(|scene| scene.file)));
+        for mention in scenes.last().iter().flat_map(|scene| &scene.template.mentions).filter(|it| it.is_by_plugin()) {
             AssetKind::of(mention.asset, &mention.by).inspect(|kind| (kind.keep)(&self.assets, mention.asset));
         }
-    }
-
-    /// Counts the files of the scene and the prefabs as used, so that they are watched.
-    pub(super) fn keep_templates(&self) {
-        let Instances { catalog, scene, .. } = &self.instances;
-        self.assets.keep::<Source>(catalog.files().chain(scene.as_ref().map(|scene| scene.file)));
     }
 
     pub(super) fn forget_dead_instances(&mut self) {
@@ -148,8 +168,8 @@ impl Simulation {
     }
 
     fn forget_unused_prefabs(&mut self) {
-        let Instances { catalog, scene, broods, .. } = &mut self.instances;
-        let templates = scene.iter().map(|scene| &scene.template).chain(broods.iter().map(|brood| &brood.template));
+        let Instances { catalog, scenes, broods, .. } = &mut self.instances;
+        let templates = scenes.iter().map(|scene| &scene.template).chain(broods.iter().map(|brood| &brood.template));
         let mentioned = templates.flat_map(|template| &template.mentions).map(|mention| mention.asset);
         let used: foldhash::HashSet<u32> = mentioned.chain(broods.iter().map(|it| it.file)).map(Asset::index).collect();
         catalog.retain(|file| used.contains(&file.index()));

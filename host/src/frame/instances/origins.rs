@@ -70,7 +70,7 @@ impl Simulation {
         let Some(layer) = self.world.objects.is_alive(object).then(|| self.world.layer_of(object)).flatten() else {
             return Vec::new();
         };
-        let in_scene = self.instances.scene.as_ref().and_then(|scene| {
+        let in_scene = self.instances.scenes.iter().find_map(|scene| {
             let index = scene.objects.iter().position(|&it| it == object)?;
             let (template, layers) = (Rc::clone(&scene.template), scene.layers.clone());
             Some(Level { file: scene.file, template, objects: &scene.objects, layers, index, overrides: None })

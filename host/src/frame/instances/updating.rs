@@ -8,7 +8,7 @@ use kumiki::value::{Field, Reader, Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 
 use super::matching::{Identity, match_up};
-use super::{Handles, Overrides};
+use super::{Handles, Instances, Overrides, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Part, Planned, Target, Template};
 use crate::frame::Simulation;
@@ -24,8 +24,8 @@ type Versions<'a> = [(Handles<'a>, &'a Planned); 2];
 impl Simulation {
     pub(in crate::frame) fn follow_files(&mut self, changed: &[Asset]) {
         self.outside.asset_changes += 1;
-        let scene = self.instances.scene.as_ref().map(|scene| scene.file);
-        if changed.iter().any(|&file| Some(file) == scene || self.instances.catalog.knows(file)) {
+        let Instances { catalog, scenes, .. } = &self.instances;
+        if changed.iter().any(|&file| scenes.iter().any(|scene| scene.file == file) || catalog.knows(file)) {
             self.update_instances(true);
             self.commit();
         }
@@ -43,11 +43,11 @@ impl Simulation {
     pub(in crate::frame) fn follow_types(&mut self) {
         let instances = &mut self.instances;
         instances.catalog.invalidate();
-        let has_errors = instances.catalog.has_errors() || instances.scene.iter().any(|it| !it.errors.is_empty());
+        let has_errors = instances.catalog.has_errors() || instances.scenes.iter().any(|it| !it.errors.is_empty());
         let types = &self.world.types;
         let is_loaded =
             |(name, _): &(String, _)| types.find(Class::Component, name).is_some_and(|it| !types[it].is_absent());
-        let scene = instances.scene.iter().map(|scene| &scene.template);
+        let scene = instances.scenes.iter().map(|scene| &scene.template);
         let with_prefabs = scene.filter(|it| it.objects.iter().any(|object| object.members > 0));
         let mut templates = with_prefabs.chain(instances.broods.iter().map(|brood| &brood.template));
         if has_errors || templates.any(|template| template.absent.iter().any(is_loaded)) {
@@ -59,7 +59,11 @@ impl Simulation {
     fn update_instances(&mut self, reports: bool) {
         self.instances.catalog.invalidate();
         self.forget_dead_instances();
-        self.update_scene(reports);
+        let mut scenes = std::mem::take(&mut self.instances.scenes);
+        for (age, scene) in scenes.iter_mut().rev().enumerate() {
+            self.update_scene(scene, age == 0, reports);
+        }
+        self.instances.scenes = scenes;
         // A prefab that has no instances right now is read too, so that a mistake shows when the file is saved.
         let mut files: Vec<Asset> = self.instances.catalog.files().collect();
         files.sort();
@@ -67,12 +71,12 @@ impl Simulation {
         let mut broods = std::mem::take(&mut self.instances.broods);
         for brood in &mut broods {
             let (file, template) = (brood.file, self.prefab(brood.file));
-            if !Rc::ptr_eq(&template, &brood.template) {
+            if !Rc::ptr_eq(&template, &brood.template) && !template.is_placeholder {
                 let pairs = self.pair(&brood.template, &template);
                 let updated = brood.objects.chunks(brood.template.objects.len()).flat_map(|objects| {
                     let layers = &[self.world.layer_of(objects[0]).unwrap_or_default()];
                     let old = Handles { file, template: &brood.template, objects, layers };
-                    self.update_objects(old, &template, layers, &pairs, &brood.overrides)
+                    self.update_objects(old, &template, layers, &pairs, &brood.overrides, &[])
                 });
                 (brood.objects, brood.template) = (updated.collect(), template);
             }
@@ -80,8 +84,7 @@ impl Simulation {
         self.instances.broods = broods;
     }
 
-    fn update_scene(&mut self, reports: bool) {
-        let Some(mut scene) = self.instances.scene.take() else { return };
+    fn update_scene(&mut self, scene: &mut SceneInstance, is_running: bool, reports: bool) {
         let source = self.assets.wait::<Source>(scene.file).ok().filter(|source| !source.is_blank());
         match source.map(|source| self.scene_template(&source, super::is_persistent)) {
             None => {}
@@ -94,10 +97,11 @@ impl Simulation {
                 if !template.makes_the_same_as(&scene.template) {
                     let (file, objects) = (scene.file, &scene.objects);
                     let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
-                    let layers = self.update_layers(old, &template);
+                    let layers = self.update_layers(old, &template, &mut scene.borrowed, is_running);
                     let pairs = self.pair(&scene.template, &template);
-                    scene.objects = self.update_objects(old, &template, &layers, &pairs, &Overrides::new());
-                    for &layer in scene.layers.iter().filter(|layer| !layers.contains(layer)) {
+                    scene.objects =
+                        self.update_objects(old, &template, &layers, &pairs, &Overrides::new(), &scene.borrowed);
+                    for layer in scene.own_layers().filter(|layer| !layers.contains(layer)) {
                         self.ask(PluginId::ENGINE, Action::RemoveLayer(layer));
                     }
                     scene.layers = layers;
@@ -105,22 +109,33 @@ impl Simulation {
                 (scene.template, scene.errors) = (Rc::new(template), Vec::new());
             }
         }
-        self.instances.scene = Some(scene);
     }
 
-    fn update_layers(&mut self, old: Handles<'_>, new: &Template) -> Vec<Layer> {
+    /// A scene that is no longer running adds no layer and moves none.
+    fn update_layers(
+        &mut self,
+        old: Handles<'_>,
+        new: &Template,
+        borrowed: &mut Vec<Layer>,
+        is_running: bool,
+    ) -> Vec<Layer> {
         let is_reordered = !old.template.layers.iter().map(|it| &it.0).eq(new.layers.iter().map(|it| &it.0));
         let layers = new.layers.iter().enumerate().map(|(place, (name, settings))| {
             let layer = match old.template.layers.iter().position(|(known, _)| known == name) {
+                Some(index) if borrowed.contains(&old.layers[index]) => old.layers[index],
                 Some(index) => {
                     let changes =
                         difference(&value_of(&old.template.layers[index].1), &value_of(settings), &Value::Keep);
                     self.ask(PluginId::ENGINE, Action::EditLayer(old.layers[index], to_bytes(&changes).into()));
                     old.layers[index]
                 }
-                None => self.world.layers.find(name).unwrap_or_else(|| self.world.layers.create(name, *settings)),
+                None if is_running => {
+                    let kept = self.world.layers.find(name).inspect(|&layer| borrowed.push(layer));
+                    kept.unwrap_or_else(|| self.world.layers.create(name, *settings))
+                }
+                None => Layer::NONE,
             };
-            if is_reordered && self.world.layers.get(layer).is_some() {
+            if is_running && is_reordered && self.world.layers.get(layer).is_some() {
                 self.world.place_layer(layer, place);
             }
             layer
@@ -136,7 +151,9 @@ impl Simulation {
         layers: &[Layer],
         pairs: &[Option<usize>],
         overrides: &Overrides,
+        borrowed: &[Layer],
     ) -> Vec<Object> {
+        let is_own = |before: usize| !borrowed.contains(&old.layers[old.template.objects[before].layer]);
         let mut objects: Vec<Object> =
             pairs.iter().map(|pair| pair.map_or(Object::NONE, |it| old.objects[it])).collect();
         let has_home = |&index: &usize| {
@@ -144,18 +161,22 @@ impl Simulation {
             let elder = std::iter::successors(Some(index), parent).find(|&index| pairs[index].is_some());
             elder.is_none_or(|elder| self.world.objects.is_alive(objects[elder]))
                 && self.world.layers.get(layers[template.objects[index].layer]).is_some()
+                && !borrowed.contains(&layers[template.objects[index].layer])
         };
         let fresh: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].is_none()).filter(has_home).collect();
         self.allocate(template, &fresh, &mut objects, layers, PluginId::ENGINE);
         let new = Handles { template, objects: &objects, layers, ..old };
         self.make(new, &fresh, |_| {});
-        let mut is_kept = vec![false; old.objects.len()];
-        let mut new_parents = Vec::new();
+        let mut is_kept: Vec<bool> = (0..old.objects.len()).map(|before| !is_own(before)).collect();
+        let (mut new_parents, mut movers) = (Vec::new(), Vec::new());
         for (index, before) in pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, (*pair)?))) {
             let (object, versions) =
                 (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
             is_kept[before] = true;
-            if self.world.objects.is_alive(object) {
+            // Of an object that only a save knew, there is no earlier version to compare with.
+            if self.world.objects.is_alive(object) && is_own(before) && versions[0].1.saved_content.is_none() {
+                let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
+                movers.extend((old_layer != layer).then_some(index));
                 new_parents.extend(self.update_standing(object, versions).map(|parent| (object, parent)));
                 self.update_parts(object, versions, if index == 0 { overrides } else { &[] });
             }
@@ -163,21 +184,35 @@ impl Simulation {
         for (object, parent) in new_parents {
             self.ask(PluginId::ENGINE, Action::SetParent(object, Some(parent)));
         }
+        self.move_to_layers(new, &movers);
         for (&object, _) in old.objects.iter().zip(is_kept).filter(|&(_, is_kept)| !is_kept) {
             self.ask(PluginId::ENGINE, Action::Destroy { object, made_dying: false, made_deaf: false });
         }
         objects
     }
 
+    /// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go back.
+    fn move_to_layers(&mut self, new: Handles<'_>, movers: &[usize]) {
+        let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).inside();
+        let lineage = |index: usize| std::iter::successors(Some(index), parent);
+        let moves = |index: usize| movers.binary_search(&index).is_ok();
+        let all = (0..new.objects.len()).take_while(|_| !movers.is_empty());
+        let mut touched: Vec<usize> = all.filter(|&index| lineage(index).any(moves)).collect();
+        touched.sort_by_cached_key(|&index| lineage(index).count());
+        for index in touched {
+            let (object, planned) = (new.objects[index], new.layers[new.template.objects[index].layer]);
+            let layer = self.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(planned);
+            self.ask(PluginId::ENGINE, Action::SetLayer(object, layer));
+        }
+    }
+
     /// Returns a new parent, which must wait until all have left their old ones, or there might be a cycle on the way.
     fn update_standing(&mut self, object: Object, versions: Versions<'_>) -> Option<Object> {
         let [(_, was), (_, is)] = versions;
-        let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
         let [old_parent, parent] = versions.map(|(handles, planned)| handles.object(&self.world, planned.parent));
         let changes = [
             (was.name != is.name).then(|| Action::SetName(object, is.name.as_str().into())),
             (old_parent != parent).then_some(Action::SetParent(object, None)),
-            (old_layer != layer).then_some(Action::SetLayer(object, layer)),
             (was.active != is.active).then_some(Action::SetActive(object, is.active)),
         ];
         changes.into_iter().flatten().for_each(|action| _ = self.ask(PluginId::ENGINE, action));
@@ -239,7 +274,7 @@ impl Simulation {
         self.ask(PluginId::ENGINE, Action::Assign(object, ty, to_bytes(&changes).into()));
     }
 
-    fn pair(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
+    pub(super) fn pair(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
         // Going by content would swap two namesakes that writing back has made alike.
         if self.instances.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
             return (0..new.objects.len()).map(Some).collect();

@@ -23,7 +23,7 @@ pub struct Collector {}
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Loot {
     /// The names of prefabs, each with its chance from 0 to 1.
-    pub drops: Vec<(String, f32)>,
+    pub drops: Vec<(kumiki::Asset, f32)>,
 }
 
 /// Keeps one pickup at the object's place.
