@@ -18,6 +18,7 @@ impl Show {
         let scene = [
             layer("side", &["background = '#000000'"]),
             layer("main", &["camera = '2d'"]),
+            object("eye", &["layer = 'main'", "Camera.height = 10"]),
             object("stagehand", &["layer = 'main'", "game.Stagehand = {}"]),
         ];
         let game = Game::new(&scene.concat(), &[&plugin("game", "effects", &[])]);
@@ -105,7 +106,7 @@ fn draws_come_out_in_the_order_started_whatever_the_number_of_threads() {
     });
     assert!(pictures[0] == pictures[1]);
 
-    // The default 2D camera shows 10 units from top to bottom, and a tile's own cell is 0.1 across.
+    // The camera shows 10 units from top to bottom, and a tile's own cell is 0.1 across.
     let picture = &pictures[0];
     let pixel = |cells: f32, size: usize| (size as f32 / 2.0 + cells * picture.height as f32 / 100.0) as usize;
     for index in (0..5000_usize).filter(|index| index % 100 != 0) {

@@ -28,8 +28,8 @@ static ENGINE_TYPES: LazyLock<Vec<Schema>> = LazyLock::new(|| {
         ($($name:ident)*) => { vec![$(Schema::of::<kumiki::$name>()),*] };
     }
     schemas!(
-        Align AmbientLight Anchor Animation Button Camera Circle Coroutine Ease Fog HanForms LayerSettings Line
-        Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
+        Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine Ease Fog HanForms LayerSettings
+        Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
     )
 });
