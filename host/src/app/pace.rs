@@ -43,11 +43,21 @@ pub struct Pace {
     step: Duration,
     /// Time that has passed but is not simulated yet. It is a step at most.
     behind: Duration,
+    /// How long the last two pictures took to draw.
+    drawings: [Duration; 2],
 }
 
 impl Pace {
     pub fn new(frame_rate: f64) -> Self {
-        Self { step: Duration::from_secs_f64(frame_rate.recip()), behind: Duration::ZERO }
+        Self {
+            step: Duration::from_secs_f64(frame_rate.recip()),
+            behind: Duration::ZERO,
+            drawings: [Duration::ZERO; 2],
+        }
+    }
+
+    pub fn note_drawing(&mut self, taken: Duration) {
+        self.drawings = [self.drawings[1], taken];
     }
 
     /// How many frames to run, now that `elapsed` more has passed.
@@ -57,7 +67,9 @@ impl Pace {
             self.behind = self.step;
             return std::mem::take(&mut pacing.steps);
         }
-        self.behind += if elapsed > STALL { elapsed.min(self.step) } else { elapsed.mul_f64(pacing.time_scale) };
+        // Where every picture is slow, as with a software driver, that is no stall, and the game must not crawl.
+        let usual = self.drawings[0].min(self.drawings[1]).min(STALL).max(self.step);
+        self.behind += if elapsed > STALL { elapsed.min(usual) } else { elapsed }.mul_f64(pacing.time_scale);
         let due = (self.behind.as_nanos() / self.step.as_nanos()) as u32;
         self.behind -= self.step * due;
         due
@@ -92,6 +104,16 @@ mod tests {
         assert_eq!(pace.frames_due(Duration::from_secs(30), &mut Pacing::default()), 1);
         assert_eq!(pace.frames_due(Duration::from_millis(5), &mut Pacing::default()), 0);
         assert_eq!(pace.amount(), 0.25);
+    }
+
+    #[test]
+    fn pictures_that_are_all_slow_are_no_stall() {
+        let mut pace = Pace::new(40.0);
+        let frames = [10, 400, 400, 400, 10, 400].map(Duration::from_millis).map(|taken| {
+            pace.note_drawing(taken);
+            pace.frames_due(taken, &mut Pacing::default())
+        });
+        assert_eq!(frames, [0, 1, 10, 10, 0, 1]);
     }
 
     #[test]

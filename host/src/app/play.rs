@@ -189,8 +189,10 @@ impl Player {
         while !self.is_over() {
             let mut due = 1;
             if self.has_window() {
+                let began = Instant::now();
                 self.show(pace.amount())?;
                 let now = Instant::now();
+                pace.note_drawing(now - began);
                 due = pace.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.pacing);
             }
             if self.game.pacing.is_paused {
