@@ -13,7 +13,9 @@ const SIDE: u16 = 10;
 const FLOOR_WIDTH: f32 = 200.0;
 /// The heap is still moving after these, so no frame is one of sleep.
 const FRAMES: usize = 300;
-const ROUNDS: u32 = 5;
+/// Short, so that a slow spell meets both.
+const FRAMES_PER_TURN: usize = 20;
+const ROUNDS: u32 = 8;
 
 pub fn collapse() -> Vec<Row> {
     // Each frame has its own work, so each counts with its own best time.
@@ -21,8 +23,10 @@ pub fn collapse() -> Vec<Row> {
     for _ in 0..ROUNDS {
         let (mut stage, mut peer) = (Stage::with_objects("physics", &scene()), bare_world());
         let [ours, theirs] = &mut best;
-        ours.iter_mut().for_each(|frame| *frame = stage.step().min(*frame));
-        theirs.iter_mut().for_each(|frame| *frame = time(|| peer.step()).min(*frame));
+        for (ours, theirs) in ours.chunks_mut(FRAMES_PER_TURN).zip(theirs.chunks_mut(FRAMES_PER_TURN)) {
+            ours.iter_mut().for_each(|frame| *frame = stage.step().min(*frame));
+            theirs.iter_mut().for_each(|frame| *frame = time(|| peer.step()).min(*frame));
+        }
 
         let height: f32 = stage.components::<Transform>("Transform").iter().map(|it| it.position.y).sum();
         let peer_height: f32 = peer.rigid_bodies().map(|(_, body)| body.translation().y).sum();
