@@ -26,6 +26,8 @@ fn go_round(session: &mut Session, draws: bool) -> (Vec<Value>, Duration) {
     session.step(2);
     count(session, "title");
     type_key(session, "Enter");
+    // This waits for the loader threads, which would otherwise share the cores with the frames being timed.
+    session.stats();
     let started = Instant::now();
     session.step(130);
     let time = started.elapsed() / 130;
