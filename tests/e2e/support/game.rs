@@ -84,6 +84,12 @@ impl Game {
 
     /// Starts `run` or `dev` with more flags, headless and driven by a script.
     pub fn start_with(&self, subcommand: &str, flags: &[&str]) -> Session {
-        Session::spawn(self.command(subcommand, flags).arg("--headless")).keeping(self.clone())
+        let mut session = Session::spawn(self.command(subcommand, flags).arg("--headless")).keeping(self.clone());
+        // Otherwise a file that the test changes next might be changed before it is first read. Under `dev` the
+        // answer to the first line can be what a test is about.
+        if subcommand == "run" {
+            session.await_start();
+        }
+        session
     }
 }

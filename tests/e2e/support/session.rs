@@ -42,6 +42,13 @@ impl Session {
         self
     }
 
+    /// Returns once the game has read its folder, or has ended.
+    pub(super) fn await_start(&mut self) {
+        if self.process.child.stdin.as_mut().is_some_and(|input| writeln!(input, "step 0").is_ok()) {
+            _ = self.answers.recv_timeout(PATIENCE);
+        }
+    }
+
     pub fn process_id(&self) -> u32 {
         self.process.child.id()
     }
