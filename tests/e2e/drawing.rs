@@ -1,6 +1,5 @@
 //! What of the world ends up in a picture.
 
-use crate::support::Image;
 use crate::support::stage::{Stage, layer, object};
 
 const RED_CUBE: &str = "Mesh = { shape = 'cube', color = '#ff0000' }";
@@ -9,9 +8,7 @@ const BLUE_CUBE: &str = "Mesh = { shape = 'cube', color = '#0000ff' }";
 /// The color that stands out at the center of a screenshot, if one does.
 #[track_caller]
 fn center(stage: &mut Stage) -> &'static str {
-    let file = stage.game.path().join("shot.png");
-    stage.ok(&format!("screenshot {}", file.display()));
-    let image = Image::from_png(&file);
+    let image = stage.screenshot();
     match image.at(image.width / 2, image.height / 2) {
         [100..=255, 0..20, 0..20] => "red",
         [0..20, 0..20, 100..=255] => "blue",

@@ -59,9 +59,7 @@ impl Show {
     }
 
     fn picture(&mut self) -> Image {
-        let path = self.game.path().join("shot.png");
-        self.session.ok(&format!("screenshot {}", path.display()));
-        Image::from_png(&path)
+        self.session.screenshot()
     }
 }
 

@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
-use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki::value::{Schema, Value};
 use kumiki::{Layer, LayerSettings, Object};
 
 use super::fields::{Step, narrow, part_mut, spell};
 use super::tree::title;
 use crate::app::Game;
 use crate::frame::{Edit, Remains, repoint};
+use crate::values::value_of;
 use crate::world::{Flag, TypeKey, World};
 
 /// What has fields. Types go by name, so that a change outlasts a reload.
@@ -126,10 +127,6 @@ impl Change {
     }
 }
 
-pub fn layer_value(settings: &LayerSettings) -> Value {
-    Reader::new(&to_bytes(settings)).read_new()
-}
-
 /// The edit that writes one part of a value as it is now, and what that part was.
 fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Edit, Value), String> {
     let replace = |mut whole: Value, schema: &Schema| {
@@ -144,7 +141,7 @@ fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Ed
             (Edit::Assign { object, ty: ty.clone(), value }, old)
         }
         Holder::Layer(layer) => {
-            let whole = layer_value(&world.layers.get(layer).ok_or("the layer is gone")?.settings);
+            let whole = value_of(&world.layers.get(layer).ok_or("the layer is gone")?.settings);
             let (settings, old) = replace(whole, &Schema::of::<LayerSettings>())?;
             (Edit::EditLayer { layer, settings }, old)
         }

@@ -11,13 +11,14 @@ use kumiki::value::{Schema, Value};
 use kumiki::{Asset, Layer, LayerSettings, Object};
 
 use super::Selection;
-use super::changes::{Change, Holder, layer_value};
+use super::changes::{Change, Holder};
 use super::fields::choices::{self, Choice};
 use super::fields::{Form, explained, line, scalars};
 use super::landmarks::Landmark;
 use super::panels::Request;
 use super::theme::RAISED;
 use crate::frame::Simulation;
+use crate::values::value_of;
 use crate::world::{Builtins, Flag, Owner, TypeKey, World};
 
 /// A value that is slow to read is read again only after this many times as long.
@@ -200,7 +201,7 @@ fn show_layer(ui: &mut Ui, simulation: &Simulation, layer: Layer, out: &mut Vec<
     let (state, schema) = (&simulation.world().layers[layer], Schema::of::<LayerSettings>());
     ui.heading(format!("Layer {}", state.name));
     let mut form = Form::new(simulation, &schema, "layer", None);
-    form.show(ui, &layer_value(&state.settings));
+    form.show(ui, &value_of(&state.settings));
     out.extend(
         form.changed.map(|(path, value)| Request::Change(Change::Set { holder: Holder::Layer(layer), path, value })),
     );

@@ -9,11 +9,16 @@ mod spelled;
 
 pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
 pub use json::{from_json, nearly_equal, to_json};
+use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
 pub use layout::{missing_field, same_plain_layout};
 pub use merge::{difference, for_each_leaf, merge, overlay};
 pub use path::descend;
 pub use spelled::{color, from_toml};
+
+pub fn value_of(field: &impl Field) -> Value {
+    Reader::new(&to_bytes(field)).read_new()
+}
 
 /// People write objects and layers by name.
 pub trait Names {

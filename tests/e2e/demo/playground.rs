@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Game, Image, Session};
+use crate::support::{Game, Session};
 
 const RED: [u8; 4] = [1, 0, 0, 1];
 const WHITE: [u8; 4] = [1, 1, 1, 1];
@@ -111,11 +111,9 @@ fn the_camera_sees_the_whole_track() {
     let game = demo();
     let mut session = game.start();
     session.set("shuttle", "Mesh.color", "#ff00ff");
-    let path = game.path().join("shot.png");
     for frames in [0, 200] {
         session.step(frames);
-        session.ok(&format!("screenshot {}", path.display()));
-        let picture = Image::from_png(&path);
+        let picture = session.screenshot();
         let shuttle = picture.find(|[red, green, blue]| red > 100 && green < 20 && blue > 100);
         assert!(shuttle.len() > 1000, "{} pixels", shuttle.len());
         assert!(shuttle.iter().all(|&(x, _)| (50..picture.width - 50).contains(&x)));
@@ -195,12 +193,11 @@ fn e_draws_a_ghost_for_nine_frames_and_changes_no_object() {
 #[test]
 fn the_ghost_jumps_to_the_left_and_comes_back() {
     let game = demo();
-    let (mut session, path) = (game.start(), game.path().join("shot.png"));
+    let mut session = game.start();
     session.ok("press E");
     let left_edges = [1, 4].map(|frames| {
         session.step(frames);
-        session.ok(&format!("screenshot {}", path.display()));
-        let picture = Image::from_png(&path);
+        let picture = session.screenshot();
         let mut ghost = picture.find(|[red, green, blue]| red > green.saturating_add(10) && blue > red);
         // The pillar is purple too, and stands to the right.
         ghost.retain(|&(x, _)| x < picture.width * 2 / 5);
@@ -229,9 +226,7 @@ fn the_fireworks_keep_a_hundred_thousand_effects_alive() {
         assert_eq!(session.stats()["effects"], 100_000);
         assert_eq!(session.dump()["layers"][0]["draws"], 100_000);
     }
-    let path = game.path().join("shot.png");
-    session.ok(&format!("screenshot {}", path.display()));
-    let sparks = Image::from_png(&path).find(|pixel| pixel.into_iter().any(|part| part > 128)).len();
+    let sparks = session.screenshot().find(|pixel| pixel.into_iter().any(|part| part > 128)).len();
     assert!(sparks > 20_000, "the camera sees only {sparks} pixels of sparks");
     session.assert_no_problems();
 }

@@ -2,19 +2,19 @@
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
-use kumiki::value::{Reader, to_bytes};
 use serde_json::{Value as Json, json};
 
 use super::fields::show;
 use crate::app::Game;
 use crate::app::play::Player;
 use crate::frame::Simulation;
+use crate::values::value_of;
 use crate::world::{Flag, World};
 
 pub fn dump(simulation: &Simulation) -> Json {
     let world = simulation.world();
     let layers = world.layers.in_order().map(|(handle, layer)| {
-        let mut shown = show(world, &Reader::new(&to_bytes(&layer.settings)).read_new());
+        let mut shown = show(world, &value_of(&layer.settings));
         shown["name"] = json!(layer.name);
         shown["draws"] = json!(simulation.effect_draws(handle).map(<[_]>::len).sum::<usize>());
         shown

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use kumiki::abi::manifest::Class;
-use kumiki::value::{Field, Reader, Schema, Value, to_bytes};
+use kumiki::value::{Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 
 use super::matching::{Identity, match_up};
@@ -15,7 +15,7 @@ use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
 use crate::problems::Code;
-use crate::values::{Conformer, NoNames, difference, overlay};
+use crate::values::{Conformer, NoNames, difference, overlay, value_of};
 use crate::world::{Builtins, TypeKey};
 
 /// One object, as the old and the new version of its file have it.
@@ -282,8 +282,4 @@ impl Simulation {
         let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
         match_up(&olds, &news, new.layers.is_empty())
     }
-}
-
-fn value_of(field: &impl Field) -> Value {
-    Reader::new(&to_bytes(field)).read_new()
 }
