@@ -1,13 +1,56 @@
-//! Lists the source of the plugin API and of the bundled plugins for embedding, so that a game builds with nothing
-//! but the executable.
+//! Prepares what the executable carries, so that a game is built and packed with nothing else: the source of the
+//! plugin API and of the bundled plugins, and the licenses of its own crates.
+
+#[path = "src/licenses/files.rs"]
+mod files;
+#[path = "src/licenses/linked.rs"]
+mod linked;
+#[path = "src/licenses/notice.rs"]
+mod notice;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 fn main() {
-    embed("api_files.rs", "plugin-api", &["Cargo.toml", "src", "macros/Cargo.toml", "macros/src"]);
+    let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
+    embed("api_files.rs", "plugin-api", &api);
     embed("physics_files.rs", "plugins/physics", &["Cargo.toml", "src"]);
+
+    // Only `pack` needs them, so the build goes on without.
+    let licenses = engine_licenses();
+    if let Err(cause) = &licenses {
+        println!("cargo::warning=this build cannot pack games, for it lacks licenses: {}", cause.replace('\n', " "));
+    }
+    fs::write(folder_from("OUT_DIR").join("engine_licenses.rs"), format!("{licenses:?}"))
+        .expect("cannot write to OUT_DIR");
+}
+
+/// Asks about a package that needs the engine and nothing else. About the real workspace, cargo would want the
+/// sources of the tests' and benchmarks' crates too, which this build has not downloaded.
+fn engine_licenses() -> Result<String, String> {
+    println!("cargo::rerun-if-changed=../Cargo.lock");
+    let (host, probe) = (folder_from("CARGO_MANIFEST_DIR"), folder_from("OUT_DIR").join("probe"));
+    let manifest = format!(
+        "[package]\nname = 'probe'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]\n\
+         [dependencies]\nkumiki-host.path = {}\n",
+        serde_json::Value::from(host.to_string_lossy())
+    );
+    fs::create_dir_all(&probe)
+        .and_then(|()| fs::write(probe.join("Cargo.toml"), manifest))
+        .and_then(|()| fs::write(probe.join("Cargo.lock"), fs::read(host.join("../Cargo.lock"))?))
+        .map_err(|error| error.to_string())?;
+    let cargo = |subcommand: &str| {
+        let mut command = Command::new(folder_from("CARGO"));
+        command.args([subcommand, "--offline", "--manifest-path"]).arg(probe.join("Cargo.toml"));
+        command
+    };
+    let target = env::var("TARGET").expect("cargo sets this variable");
+    let ask = || linked::linked_crates(cargo, &["probe"], &target);
+    // `cargo install` without `--locked` takes newer versions, and offline those are the ones that cargo finds.
+    let crates = ask().or_else(|cause| fs::remove_file(probe.join("Cargo.lock")).map_or(Err(cause), |()| ask()))?;
+    Ok(notice::notice("The licenses of the Kumiki engine, and of the crates and fonts in its executable.", &crates).0)
 }
 
 /// Writes an expression that has the name and content of each file under `entries`, in a folder of the repository.

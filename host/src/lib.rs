@@ -6,8 +6,8 @@
 //! cli -> app -> window, inspector, render, extract, audio -> frame, plugins, mods, assets -> world -> values -> kumiki
 //! ```
 //!
-//! `project` builds plugin crates, and `describe` tells what is in a built one. `activity`, `files`, `platform` and
-//! `problems` serve all the others.
+//! `project` builds plugin crates and packs games, and `describe` tells what is in a built library. `activity`,
+//! `files`, `licenses`, `log`, `platform` and `problems` serve all the others.
 
 mod activity;
 mod app;
@@ -19,6 +19,8 @@ mod extract;
 mod files;
 mod frame;
 mod inspector;
+mod licenses;
+mod log;
 mod mods;
 mod platform;
 mod plugins;

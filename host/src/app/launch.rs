@@ -24,8 +24,8 @@ const RUN_HANG_SECONDS: f64 = 10.0;
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct PlayOptions {
-    /// The game folder
-    #[arg(default_value = ".")]
+    /// The game folder, which a packed game does not take from its arguments
+    #[arg(skip)]
     pub dir: PathBuf,
     /// Start with this scene instead of the one in kumiki.toml
     #[arg(long, value_name = "NAME")]

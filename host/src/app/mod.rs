@@ -19,3 +19,4 @@ pub use game::{Game, GameOptions};
 pub use launch::{PlayOptions, launch};
 pub use pace::Pacing;
 pub use plugins::{PluginReport, PluginState};
+pub use profile::user_folder;

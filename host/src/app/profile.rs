@@ -23,10 +23,7 @@ impl ProfileFolder {
             let name = format!("kumiki-profile-{:016x}", RandomState::new().hash_one(()));
             return Ok(Self { path: std::env::temp_dir().join(name), is_temporary: true });
         }
-        let folders =
-            directories::BaseDirs::new().ok_or("cannot find the user's data folder; name one with --profile")?;
-        let game = folder_name(&Settings::read(&options.dir)?.name);
-        Ok(Self { path: folders.data_dir().join("kumiki").join(game), is_temporary: false })
+        Ok(Self { path: user_folder(&Settings::read(&options.dir)?.name)?, is_temporary: false })
     }
 
     pub fn path(&self) -> &Path {
@@ -41,6 +38,12 @@ impl Drop for ProfileFolder {
             _ = std::fs::remove_dir_all(&self.path);
         }
     }
+}
+
+/// The place in the user's data folder for the game of this name.
+pub fn user_folder(game: &str) -> Result<PathBuf, String> {
+    let folders = directories::BaseDirs::new().ok_or("cannot find the user's data folder; name one with --profile")?;
+    Ok(folders.data_dir().join("kumiki").join(folder_name(game)))
 }
 
 /// A game's name as one plain step of a path.

@@ -46,6 +46,8 @@ pub fn build(dir: &Path) -> Result<BuildReport, ProjectError> {
 pub(super) struct Builder {
     cargo: Cargo,
     pub(super) api: ApiFiles,
+    /// The folder that gets the libraries.
+    pub(super) destination: PathBuf,
     /// With the hash of the manifests that it describes.
     workspace: Option<(u128, Workspace)>,
     /// The sources of the last build, and whether that got as far as a report.
@@ -72,6 +74,7 @@ struct Crate<'a> {
 impl Builder {
     pub(super) fn new(cargo: Cargo) -> Self {
         Self {
+            destination: cargo.game.join(PLUGINS),
             cargo,
             api: EMBEDDED_API,
             workspace: None,
@@ -231,7 +234,7 @@ impl Builder {
             }
             let bytes = std::fs::read(&artifact.file).map_err(cannot("read", &artifact.file))?;
             let library = content_hash(&bytes);
-            let destination = self.game().join(PLUGINS).join(artifact.file.file_name().unwrap_or_default());
+            let destination = self.destination.join(artifact.file.file_name().unwrap_or_default());
             let present = read_bytes(&destination, u64::MAX).ok().map(|bytes| content_hash(&bytes));
             // Only an edit of the crate itself undoes what the user did to its library.
             if of_same_sources.is_some_and(|last| present != Some(last.library)) {

@@ -35,19 +35,18 @@ impl Bundled {
         let optimized = self.with_profile(&workspace)?;
         let mut manifest = parse(&plugin_manifest(self.name));
         for &(name, content) in self.files {
-            let text = String::from_utf8_lossy(content);
             if name == MANIFEST {
                 // The rest of the engine's own manifest is inherited from a workspace that the game does not have.
-                manifest["dependencies"] = parse(&text)["dependencies"].clone();
+                manifest["dependencies"] = parse(&String::from_utf8_lossy(content))["dependencies"].clone();
             } else {
-                create(&folder.join(name), &text)?;
+                create(&folder.join(name), content)?;
             }
         }
         StagedFile::write(&workspace, optimized.as_bytes())
             .and_then(StagedFile::commit)
             .map_err(cannot("write", &workspace))?;
         // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
-        create(&folder.join(MANIFEST), &manifest.to_string())
+        create(&folder.join(MANIFEST), manifest.to_string())
     }
 
     /// The workspace's manifest with this plugin's entries. Those that the game has set itself stay.

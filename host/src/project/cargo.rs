@@ -26,6 +26,8 @@ pub(super) struct Cargo {
     pub(super) target_dir: Option<PathBuf>,
     /// Only the stop signal ends it, and not the terminal's Ctrl-C, which would look like a failed build.
     pub(super) in_background: bool,
+    /// The cargo profile to build with.
+    pub(super) profile: &'static str,
 }
 
 pub(super) struct Output {
@@ -49,6 +51,7 @@ impl Cargo {
             // The user means it relative to where they are, and cargo runs in the game's folder.
             target_dir: env::var_os("CARGO_TARGET_DIR").and_then(|dir| path::absolute(dir).ok()),
             in_background: false,
+            profile: "dev",
         }
     }
 

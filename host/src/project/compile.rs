@@ -50,6 +50,7 @@ pub(super) fn compile(
     stop: &StopSignal,
 ) -> Result<Compilation, ProjectError> {
     let mut arguments = vec!["build", "--lib", "--keep-going", "--message-format=json-diagnostic-rendered-ansi"];
+    arguments.extend(["--profile", cargo.profile]);
     arguments.extend(packages.iter().flat_map(|id| ["--package", id]));
     let mut compiled: Vec<PathBuf> = Vec::new();
     let mut touched: Vec<PathBuf> = Vec::new();
@@ -69,7 +70,11 @@ pub(super) fn compile(
                 all_good = false;
                 // A newer date keeps the incremental state. Cleaning is for where dates do not help.
                 if touched.contains(&artifact.file) || !touch(&artifact.root_source) {
-                    cargo.run(&["clean", "--package", &artifact.package], progress, stop)?;
+                    cargo.run(
+                        &["clean", "--profile", cargo.profile, "--package", &artifact.package],
+                        progress,
+                        stop,
+                    )?;
                 }
                 touched.push(artifact.file.clone());
             }

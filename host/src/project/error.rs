@@ -1,4 +1,4 @@
-//! What can keep a game from being made or built.
+//! What can keep a game from being made, built or packed.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,12 @@ pub enum ProjectError {
 
     #[error("cargo cannot build from {}; fix what it reports:\n{message}", manifest.display())]
     Cargo { manifest: PathBuf, message: String },
+
+    #[error("cannot pack into {}: {cause_and_fix}", out.display())]
+    Destination { out: PathBuf, cause_and_fix: String },
+
+    #[error("the game is not packed: {0}")]
+    NotPacked(String),
 
     #[error("the build was stopped")]
     Stopped,

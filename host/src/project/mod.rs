@@ -1,4 +1,4 @@
-//! Making a game's folder and building its plugin crates.
+//! Making a game's folder, building its plugin crates, and packing it for players.
 
 mod api;
 mod auto;
@@ -9,6 +9,7 @@ mod compile;
 mod error;
 mod ledger;
 mod name;
+mod pack;
 mod progress;
 mod scaffold;
 mod sources;
@@ -19,6 +20,7 @@ mod workspace;
 pub use auto::AutoBuilder;
 pub use builder::{BuildReport, build};
 pub use error::ProjectError;
+pub use pack::{pack, packed_game};
 pub use scaffold::{add_plugin, new_game};
 
 use crate::assets::SETTINGS_FILE as SETTINGS;

@@ -40,7 +40,7 @@ pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
     Err(ProjectError::InvalidName { name: name.to_owned(), cause })
 }
 
-fn is_windows_device(key: &str) -> bool {
+pub(super) fn is_windows_device(key: &str) -> bool {
     matches!(key, "con" | "prn" | "aux" | "nul")
         || matches!(key.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9'])
 }

@@ -20,7 +20,7 @@ const GAME_SOURCE: &str = include_str!("../../templates/game.rs");
 const PLUGIN_SOURCE: &str = include_str!("../../templates/plugin.rs");
 const MAIN_SCENE: &str = include_str!("../../templates/main.toml");
 /// Starts a game on the versions that the engine was tested with. Cargo drops the rest at the first build.
-const LOCK_FILE: &str = include_str!("../../../Cargo.lock");
+pub(super) const LOCK_FILE: &str = include_str!("../../../Cargo.lock");
 
 const NAME_PLACEHOLDER: &str = "{{name}}";
 
@@ -31,7 +31,7 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     let mut settings = DocumentMut::new();
     settings["name"] = toml_edit::value(folder_name(dir));
     settings["scene"] = toml_edit::value("main");
-    create(&dir.join(SETTINGS), &settings.to_string())?;
+    create(&dir.join(SETTINGS), settings.to_string())?;
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
     create_workspace_if_absent(dir)?;
     write_api(dir, EMBEDDED_API)?;
@@ -72,22 +72,22 @@ pub(super) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError
 fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectError> {
     let folder = game.join(PLUGINS).join(name);
     // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
-    create(&folder.join("src/lib.rs"), &source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
-    create(&folder.join(MANIFEST), &plugin_manifest(name))
+    create(&folder.join("src/lib.rs"), source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
+    create(&folder.join(MANIFEST), plugin_manifest(name))
 }
 
 pub(super) fn plugin_manifest(name: &str) -> String {
     PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
 }
 
-pub(super) fn create(path: &Path, text: &str) -> Result<(), ProjectError> {
+pub(super) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<(), ProjectError> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
     }
-    File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(cannot("write", path))
+    File::create_new(path).and_then(|mut file| file.write_all(content.as_ref())).map_err(cannot("write", path))
 }
 
-fn require_vacant(dir: &Path) -> Result<(), ProjectError> {
+pub(super) fn require_vacant(dir: &Path) -> Result<(), ProjectError> {
     let occupied = match fs::read_dir(dir) {
         Ok(entries) => entries.flatten().any(|entry| entry.file_name() != ".git" && entry.file_name() != ".DS_Store"),
         Err(_) if dir.is_file() => true,

@@ -63,7 +63,11 @@ fn die(label: Label, how: &[&str]) {
     while IS_DYING.swap(true, Ordering::Relaxed) {
         std::thread::sleep(LOOK_INTERVAL);
     }
-    let say = |parts: &[&str]| parts.iter().for_each(|part| _ = (&*file).write_all(part.as_bytes()));
+    let say = |parts: &[&str]| {
+        for mut file in [file].into_iter().chain(crate::log::file()) {
+            parts.iter().for_each(|part| _ = file.write_all(part.as_bytes()));
+        }
+    };
     if *is_supervised {
         _ = (&*file).write_all(&[CRASH]);
         say(&[plugin, "\n"]);

@@ -1,0 +1,152 @@
+//! The commands, their options and their help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::app::PlayOptions;
+
+/// A game engine in which all gameplay is a plugin that you can change while the game runs.
+#[derive(Parser)]
+#[command(
+    name = "kumiki",
+    version,
+    after_help = "Examples:
+  kumiki new game               # make a game
+  kumiki dev game               # play it, and rebuild its plugins when you save
+  kumiki pack game --out dist   # make a folder for players"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a game with one plugin and one scene
+    #[command(after_help = "Examples:
+  kumiki new coin-run
+  kumiki new .   # in an empty folder")]
+    New {
+        /// The folder to make, which also names the game
+        dir: PathBuf,
+    },
+    /// Add a plugin crate to a game
+    #[command(after_help = "Examples:
+  kumiki add enemies              # a new crate, plugins/enemies
+  kumiki add physics              # the bundled physics plugin, with its source
+  kumiki add magnet mods/magnet   # a crate in a mod")]
+    Add {
+        /// The plugin's name; `physics` is the bundled one
+        name: String,
+        #[command(flatten)]
+        game: GameFolder,
+    },
+    /// Build the plugin crates, and put their libraries in plugins/
+    #[command(after_help = "Examples:
+  kumiki build               # a game that is running picks the libraries up
+  kumiki build mods/magnet   # the crates of a mod")]
+    Build(GameFolder),
+    /// Run a game, following changes to its libraries and assets
+    #[command(after_help = "Examples:
+  kumiki run --scene arena
+  kumiki run --headless --frames 60 --screenshot game.png
+  kumiki run --headless --script test.txt   # fails if an `expect` line does")]
+    Run(Play),
+    /// Run a game, and build its plugin crates whenever their source is saved
+    #[command(after_help = "Examples:
+  kumiki dev                    # F1 opens the inspector
+  kumiki dev --record bug.rec   # keep this run
+  kumiki dev --replay bug.rec   # see it again")]
+    Dev(Play),
+    /// Load every plugin, scene, prefab and asset without running the game, and report all problems
+    #[command(after_help = "Examples:
+  kumiki check   # after `kumiki build`; fails if there is a problem")]
+    Check(GameFolder),
+    /// Make a folder for players: an executable, optimized plugins, assets, licenses and a kit for modders
+    #[command(after_help = "Examples:
+  kumiki pack --out dist
+  kumiki pack games/coin-run --out releases/coin-run")]
+    Pack {
+        #[command(flatten)]
+        game: GameFolder,
+        /// A new or empty folder, or an earlier pack to replace
+        #[arg(long, value_name = "FOLDER")]
+        out: PathBuf,
+    },
+    /// Show what a built plugin offers and needs
+    #[command(after_help = "Examples:
+  kumiki info plugins/libgame.so
+  kumiki info plugins/libgame.so --json")]
+    Info {
+        /// The plugin's library file
+        library: PathBuf,
+        /// Print JSON, for tools
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print Rust views of a built plugin's components, messages, resources and services
+    #[command(after_help = "Examples:
+  kumiki bindings plugins/libphysics.so > plugins/game/src/physics.rs")]
+    Bindings {
+        /// The plugin's library file
+        library: PathBuf,
+    },
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Examples:
+  kumiki completions bash > ~/.local/share/bash-completion/completions/kumiki
+  kumiki completions fish > ~/.config/fish/completions/kumiki.fish
+  kumiki completions zsh > ~/.zfunc/_kumiki   # or another folder in $fpath")]
+    Completions {
+        /// The shell that will read it
+        shell: Shell,
+    },
+    /// Print the licenses of the engine, and of the crates and fonts in it
+    #[command(after_help = "Examples:
+  kumiki licenses > licenses.txt")]
+    Licenses,
+}
+
+#[derive(Args)]
+pub struct GameFolder {
+    /// The game folder
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Play {
+    #[command(flatten)]
+    game: GameFolder,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+impl From<Play> for PlayOptions {
+    fn from(play: Play) -> Self {
+        Self { dir: play.game.dir, ..play.options }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_of_itself_that_parse() {
+        let top = Arguments::command();
+        for command in top.get_subcommands().chain([&top]) {
+            let help = command.get_after_help().expect(command.get_name()).to_string();
+            let examples: Vec<&str> = help.strip_prefix("Examples:\n").unwrap().lines().collect();
+            assert!(!examples.is_empty());
+            for example in examples {
+                let words: Vec<&str> = example.split(['#', '>']).next().unwrap().split_whitespace().collect();
+                assert!(words[..2].contains(&command.get_name()), "{example}");
+                assert!(Arguments::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

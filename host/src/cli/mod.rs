@@ -1,0 +1,99 @@
+//! The command line.
+
+mod arguments;
+mod packed;
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
+use kumiki::abi::manifest::Manifest;
+
+use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+use crate::plugins::{Purpose, open_library};
+use crate::{app, describe, frame, licenses, log, platform, project};
+
+/// Runs the command line. The status is 0 when done, 1 when something failed, and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    platform::prepare_process();
+    log::start();
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let outcome = match (&arguments[..], project::packed_game()) {
+        // A packed game vets its libraries too, and no help or completion should offer this.
+        ([_, command, library], _) if command == VET_SUBCOMMAND => Ok(vet(library.as_ref())),
+        (_, Some(dir)) => packed::play(dir).map_err(Into::into),
+        (_, None) => run(Arguments::parse().command),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            tracing::error!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Says whether all went well. What did not has been reported, unless it is the error.
+fn run(command: Command) -> Result<bool, Box<dyn Error>> {
+    match command {
+        Command::New { dir } => {
+            project::new_game(&dir)?;
+            tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
+        }
+        Command::Add { name, game } => {
+            project::add_plugin(&name, &game.dir)?;
+            tracing::info!("added {}", game.dir.join("plugins").join(name).display());
+        }
+        Command::Build(game) => return Ok(project::build(&game.dir)?.failures.is_empty()),
+        Command::Run(play) => return Ok(app::launch(&play.into(), false)?),
+        Command::Dev(play) => return Ok(app::launch(&play.into(), true)?),
+        Command::Check(game) => return Ok(app::check(&game.dir)?),
+        Command::Pack { game, out } => {
+            let executable = project::pack(&game.dir, &out)?;
+            tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
+        }
+        Command::Info { library, json } => print_about(&library, |manifest| {
+            let facts = describe::facts(manifest);
+            if json { format!("{facts:#}\n") } else { describe::outline(&facts) }
+        })?,
+        Command::Bindings { library } => print_about(&library, describe::bindings)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "kumiki", &mut script);
+            print(io::stdout(), script)?;
+        }
+        Command::Licenses => print(io::stdout(), licenses::engine_notice()?)?,
+    }
+    Ok(true)
+}
+
+fn print_about(library: &Path, describe: impl FnOnce(&Manifest) -> String) -> Result<(), Box<dyn Error>> {
+    // What the library prints while it loads must not end up in the text.
+    let output = platform::take_standard_output()?;
+    Ok(print(output, describe(&describe::read_manifest(library)?))?)
+}
+
+fn print(mut output: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {
+    match output.write_all(text.as_ref()) {
+        // A reader that stops early, as `head` does, is no failure.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Loads a library in this short-lived process, so that a crash or a hang costs the game nothing.
+fn vet(library: &Path) -> bool {
+    let verdict =
+        open_library(Purpose::Vetting(library), frame::find_capability).and_then(|module| module.try_defaults());
+    // The plugin may have printed an unfinished line.
+    match &verdict {
+        Ok(()) => println!("\n{VET_OK}"),
+        Err(cause) => println!("\n{VET_REFUSED}{}", cause.replace('\n', " ")),
+    }
+    verdict.is_ok()
+}

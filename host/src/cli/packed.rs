@@ -1,0 +1,40 @@
+//! The command line of a packed game, which is that of `run` without a folder.
+
+use std::env::consts::ARCH;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::app::{self, PlayOptions};
+use crate::assets::Settings;
+use crate::{log, platform};
+
+#[derive(Parser)]
+#[command(name = "Kumiki", version)]
+struct Arguments {
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+/// Plays the game in `dir`, and keeps its log.
+pub fn play(dir: PathBuf) -> Result<bool, String> {
+    // Broken settings need a log most of all. Launching reports them.
+    let own_name = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
+    let name = Settings::read(&dir).map_or_else(|_| own_name().unwrap_or_default(), |settings| settings.name);
+    let usual_folder = app::user_folder(&name);
+    let mut command = Arguments::command().about(format!("Plays {name}"));
+    if let Ok(folder) = &usual_folder {
+        command = command.after_help(format!("Without --profile, the log is in {}", folder.display()));
+    }
+    let arguments = Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+
+    let heading = format!("{name}, on Kumiki {} for {} {ARCH}", env!("CARGO_PKG_VERSION"), platform::SYSTEM_NAME);
+    let keep_log = |folder: PathBuf| {
+        log::keep_in(&folder, &heading)
+            .map_err(|error| format!("cannot write in {}: {error}; name another with --profile", folder.display()))
+    };
+    if let Err(why) = arguments.options.profile.clone().map_or(usual_folder, Ok).and_then(keep_log) {
+        tracing::warn!("warning: no log is kept: {why}");
+    }
+    app::launch(&PlayOptions { dir, ..arguments.options }, false)
+}

@@ -1,0 +1,64 @@
+//! Asking cargo which crates end up in a package's library or executable.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+/// What a crate's manifest says. What it leaves out is empty.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Crate {
+    pub name: String,
+    pub version: String,
+    /// An SPDX expression.
+    pub license: String,
+    pub license_file: String,
+    pub authors: Vec<String>,
+    pub repository: String,
+    pub folder: PathBuf,
+}
+
+/// The crates that are linked into `packages` for `target`, less the local ones that declare no license.
+///
+/// `cargo` makes a command for one of cargo's subcommands in the packages' workspace.
+pub fn linked_crates(
+    cargo: impl Fn(&str) -> Command,
+    packages: &[&str],
+    target: &str,
+) -> Result<BTreeSet<Crate>, String> {
+    // Only the tree knows which features are on, and only the metadata knows where the sources are.
+    let mut tree = cargo("tree");
+    tree.args(["--edges=normal,no-proc-macro", "--prefix=none", "--color=never", "--target", target]);
+    let tree = output_of(tree.args(packages.iter().flat_map(|package| ["--package", package])))?;
+    let is_linked = |it: &Crate| {
+        let (name, version) = (it.name.as_str(), format!("v{}", it.version));
+        tree.lines().any(|line| line.split(' ').take(2).eq([name, &version]))
+    };
+    let metadata = output_of(cargo("metadata").args(["--format-version=1", "--filter-platform", target]))?;
+    let metadata: Value = serde_json::from_str(&metadata).map_err(|error| format!("cargo metadata: {error}"))?;
+    let described = metadata["packages"].as_array().into_iter().flatten();
+    let licensed = described.filter(|it| ["source", "license", "license_file"].iter().any(|key| !it[key].is_null()));
+    Ok(licensed.map(read_crate).filter(is_linked).collect())
+}
+
+fn read_crate(package: &Value) -> Crate {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    Crate {
+        name: text(&package["name"]),
+        version: text(&package["version"]),
+        license: text(&package["license"]),
+        license_file: text(&package["license_file"]),
+        authors: package["authors"].as_array().into_iter().flatten().map(text).collect(),
+        repository: text(&package["repository"]),
+        folder: Path::new(&text(&package["manifest_path"])).with_file_name(""),
+    }
+}
+
+fn output_of(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(String::from_utf8_lossy(&output.stderr).trim_end().to_owned()),
+    }
+}
