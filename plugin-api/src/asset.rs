@@ -103,6 +103,9 @@ impl Paths {
         let is_needless = |&(place, part): &(usize, &str)| part == "." || (part.is_empty() && place > 0);
         let parts = written.split(['/', '\\']).enumerate().filter(|part| !is_needless(part));
         let path = parts.map(|(_, part)| part).collect::<Vec<_>>().join("/");
+        if path.is_empty() {
+            return Asset::NONE;
+        }
         let (paths, handles) = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
         handles.get(path.as_str()).copied().unwrap_or_else(|| {
             let path: &str = path.leak();
@@ -114,5 +117,17 @@ impl Paths {
     fn path(&self, asset: Asset) -> &'static str {
         let paths = &self.0.read().unwrap_or_else(PoisonError::into_inner).0;
         (asset.0 as usize).checked_sub(1).and_then(|index| paths.get(index).copied()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Asset;
+
+    #[test]
+    fn spellings_of_one_path_give_one_handle() {
+        assert_eq!(["./a/b.png", "a\\b.png", "a//b.png"].map(Asset::new), [Asset::new("a/b.png"); 3]);
+        // A save holds only the path, so every handle without one must be the one that it loads as.
+        assert_eq!(["", ".", "./", "/"].map(Asset::new), [Asset::NONE; 4]);
     }
 }

@@ -14,19 +14,24 @@ pub struct Color {
     pub a: f32,
 }
 
-#[expect(missing_docs, reason = "the names say it")]
 impl Color {
+    /// `#ffffff`. It is the default, and tints nothing.
     pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
+    /// Halfway from black to white.
     pub const GRAY: Self = Self::rgb(0.5, 0.5, 0.5);
+    /// `#000000`.
     pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
+    /// `#ff0000`.
     pub const RED: Self = Self::rgb(1.0, 0.0, 0.0);
+    /// `#00ff00`.
     pub const GREEN: Self = Self::rgb(0.0, 1.0, 0.0);
+    /// `#0000ff`.
     pub const BLUE: Self = Self::rgb(0.0, 0.0, 1.0);
+    /// `#ffff00`.
     pub const YELLOW: Self = Self::rgb(1.0, 1.0, 0.0);
+    /// Black with no opacity.
     pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
-}
 
-impl Color {
     /// An opaque color.
     #[inline]
     pub const fn rgb(r: f32, g: f32, b: f32) -> Self {

@@ -25,20 +25,28 @@ impl Anchor {
 /// The center, the middle of an edge, or a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
-#[expect(missing_docs, reason = "the names say it")]
 pub enum Place {
+    /// The middle of the screen.
     #[default]
     Center,
+    /// The middle of the top edge.
     Top,
+    /// The middle of the bottom edge.
     Bottom,
+    /// The middle of the left edge.
     Left,
+    /// The middle of the right edge.
     Right,
+    /// The top left corner.
     #[field(name = "top_left")]
     TopLeft,
+    /// The top right corner.
     #[field(name = "top_right")]
     TopRight,
+    /// The bottom left corner.
     #[field(name = "bottom_left")]
     BottomLeft,
+    /// The bottom right corner.
     #[field(name = "bottom_right")]
     BottomRight,
 }

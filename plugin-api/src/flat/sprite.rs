@@ -97,7 +97,7 @@ pub struct SpriteAnimation {
     /// Starts over after the last cell. Otherwise it stays there.
     pub looping: bool,
     /// It does not loop, and the last cell has had its time. The engine sets this.
-    pub finished: bool,
+    pub ended: bool,
     /// How many cells it has come from `first`, with the fraction of the one that is showing.
     pub progress: f64,
 }
@@ -106,7 +106,7 @@ impl SpriteAnimation {
     /// Goes round these cells, such as `4..8`.
     pub const fn new(cells: Range<u32>, fps: f32) -> Self {
         let count = if cells.end > cells.start { cells.end - cells.start } else { 1 };
-        Self { first: cells.start, count, fps, looping: true, finished: false, progress: 0.0 }
+        Self { first: cells.start, count, fps, looping: true, ended: false, progress: 0.0 }
     }
 
     /// Goes through these cells once.
@@ -135,6 +135,6 @@ impl SpriteAnimation {
 
 impl Default for SpriteAnimation {
     fn default() -> Self {
-        Self { first: 0, count: 0, fps: 10.0, looping: true, finished: false, progress: 0.0 }
+        Self { first: 0, count: 0, fps: 10.0, looping: true, ended: false, progress: 0.0 }
     }
 }

@@ -2,19 +2,22 @@
 
 /// Declares an enum of buttons. The numbers are part of the ABI: add at the end, never reorder.
 macro_rules! buttons {
-    ($(#[$doc:meta])* $name:ident starting at $first:literal: $head:ident $($rest:ident)*) => {
+    ($(#[$doc:meta])* $name:ident prefixed $prefix:literal, starting at $first:literal: $head:ident $($rest:ident)*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u16)]
         #[non_exhaustive]
-        #[expect(missing_docs, reason = "each variant is the label on the button")]
-        pub enum $name { $head = $first, $($rest),* }
+        pub enum $name {
+            #[doc = concat!("`", $prefix, stringify!($head), "` in settings and scripts.")]
+            $head = $first,
+            $(#[doc = concat!("`", $prefix, stringify!($rest), "` in settings and scripts.")] $rest),*
+        }
 
         impl $name {
             /// Every variant, in order.
             pub const ALL: &[Self] = &[Self::$head, $(Self::$rest),*];
 
-            /// The variant's name, as scripts write it.
+            /// The variant's name.
             pub const fn name(self) -> &'static str {
                 match self { Self::$head => stringify!($head), $(Self::$rest => stringify!($rest)),* }
             }
@@ -24,7 +27,7 @@ macro_rules! buttons {
 
 buttons! {
     /// A key by its place on the keyboard, named as on a US layout: `W` is above `S` on every layout.
-    Key starting at 0:
+    Key prefixed "", starting at 0:
     A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
     Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
     F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
@@ -38,7 +41,7 @@ buttons! {
 
 buttons! {
     /// A button of the mouse. A turn of the wheel is a press and a release in one frame.
-    MouseButton starting at 256:
+    MouseButton prefixed "Mouse", starting at 256:
     Left Right Middle Back Forward WheelUp WheelDown
 }
 
@@ -47,7 +50,7 @@ buttons! {
     ///
     /// `Up` to `Right` are the d-pad, and `LeftThumb` is a click of the left stick. A trigger, or a direction of a
     /// stick, is down from half of its way.
-    PadButton starting at 320:
+    PadButton prefixed "Pad", starting at 320:
     South East West North Up Down Left Right
     LeftBumper RightBumper LeftTrigger RightTrigger LeftThumb RightThumb Select Start Home
     LeftStickUp LeftStickDown LeftStickLeft LeftStickRight

@@ -63,6 +63,7 @@ impl Default for ToneMapping {
 /// The curves of [`ToneMapping`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Field)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum ToneCurve {
     /// Colors stay true under ordinary light, and roll off toward white under more.
     #[default]

@@ -36,7 +36,8 @@ pub enum Shape {
     Plane,
 }
 
-/// What a [`Draw`](crate::Draw) shows.
+/// What a [`Draw`](crate::Draw) shows, as the engine reads it.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
     /// A built-in shape.

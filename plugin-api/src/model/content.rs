@@ -9,6 +9,7 @@ use crate::{Asset, Object, ReadContext, Result, Transform};
 
 /// A clip that a model has.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ClipInfo {
     /// What to ask [`Context::animate`](crate::Context::animate) for.
     pub name: String,

@@ -33,12 +33,12 @@ impl<'a> Clip<'a> {
     }
 
     /// 1 is the file's own speed, and a negative one plays backwards from the end.
-    pub const fn speed(self, speed: f32) -> Self {
+    pub const fn with_speed(self, speed: f32) -> Self {
         Self { speed, ..self }
     }
 
     /// Takes over from what is playing in this many seconds, rather than at once.
-    pub const fn fade(self, seconds: f32) -> Self {
+    pub const fn with_fade(self, seconds: f32) -> Self {
         Self { fade_seconds: seconds, ..self }
     }
 }

@@ -79,6 +79,7 @@ impl Draw {
     }
 
     /// What is drawn.
+    #[doc(hidden)]
     #[inline]
     pub fn figure(&self) -> Figure {
         match self.form & KIND {

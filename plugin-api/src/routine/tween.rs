@@ -77,30 +77,52 @@ tween!(|from, to, amount| (from as f64).mix(to as f64, amount).round() as Self; 
 
 /// How a tween's pace varies. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
-#[expect(missing_docs, reason = "these are the usual names")]
+#[non_exhaustive]
 pub enum Ease {
+    /// At an even pace.
     #[default]
     Linear,
+    /// Speeds up along a parabola.
     InQuad,
+    /// Slows down along a parabola.
     OutQuad,
+    /// Speeds up and slows down along a parabola.
     InOutQuad,
+    /// Speeds up along a cubic curve.
     InCubic,
+    /// Slows down along a cubic curve.
     OutCubic,
+    /// Speeds up and slows down along a cubic curve.
     InOutCubic,
+    /// Speeds up gently, along a sine wave.
     InSine,
+    /// Slows down gently, along a sine wave.
     OutSine,
+    /// Speeds up and slows down gently, along a sine wave.
     InOutSine,
+    /// Speeds up sharply, along an exponential curve.
     InExpo,
+    /// Slows down sharply, along an exponential curve.
     OutExpo,
+    /// Speeds up and slows down sharply, along an exponential curve.
     InOutExpo,
+    /// Backs away a little before it sets off.
     InBack,
+    /// Goes a little too far and comes back.
     OutBack,
+    /// Backs away first, and goes too far at the end.
     InOutBack,
+    /// Swings ever wider about the start, then leaves.
     InElastic,
+    /// Swings about the end like a spring.
     OutElastic,
+    /// Swings about the start and about the end.
     InOutElastic,
+    /// Bounces ever higher, then leaves.
     InBounce,
+    /// Lands at the end and bounces like a ball.
     OutBounce,
+    /// Bounces at the start and at the end.
     InOutBounce,
 }
 

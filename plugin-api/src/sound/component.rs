@@ -54,42 +54,42 @@ impl Sound {
 
     /// The file as a loop in the group [`SoundGroup::Music`].
     pub fn music(path: impl Into<Asset>) -> Self {
-        Self::new(path).looping().group(SoundGroup::Music)
+        Self::new(path).looping().with_group(SoundGroup::Music)
     }
 
     /// The same at this volume.
     #[must_use]
-    pub fn volume(self, volume: f32) -> Self {
+    pub fn with_volume(self, volume: f32) -> Self {
         Self { volume, ..self }
     }
 
     /// The same at this speed.
     #[must_use]
-    pub fn pitch(self, pitch: f32) -> Self {
+    pub fn with_pitch(self, pitch: f32) -> Self {
         Self { pitch, ..self }
     }
 
     /// The same from this side.
     #[must_use]
-    pub fn pan(self, pan: f32) -> Self {
+    pub fn with_pan(self, pan: f32) -> Self {
         Self { pan, ..self }
     }
 
     /// The same, rising from silence.
     #[must_use]
-    pub fn fade_in(self, seconds: f32) -> Self {
+    pub fn with_fade_in(self, seconds: f32) -> Self {
         Self { fade_in: seconds, ..self }
     }
 
     /// The same, dying away when it is stopped.
     #[must_use]
-    pub fn fade_out(self, seconds: f32) -> Self {
+    pub fn with_fade_out(self, seconds: f32) -> Self {
         Self { fade_out: seconds, ..self }
     }
 
     /// The same in this group.
     #[must_use]
-    pub fn group(self, group: SoundGroup) -> Self {
+    pub fn with_group(self, group: SoundGroup) -> Self {
         Self { group, ..self }
     }
 
@@ -109,6 +109,7 @@ impl<T: Into<Asset>> From<T> for Sound {
 /// Sounds that share a volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Field)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum SoundGroup {
     /// What happens in the game.
     #[default]

@@ -120,7 +120,7 @@ impl Ball {
             self.heading = vec2((place.x - paddle.x) / PADDLE.x * 2.5, 1.0).normalize();
         }
         if self.heading != before {
-            cx.play_sound(Sound::new("sounds/tick.wav").pitch(0.5).pan(place.x / FIELD.x * 0.7));
+            cx.play_sound(Sound::new("sounds/tick.wav").with_pitch(0.5).with_pan(place.x / FIELD.x * 0.7));
         }
         if place.y < -FIELD.y - 60.0 {
             self.lives = self.lives.saturating_sub(1);
@@ -141,7 +141,7 @@ impl Ball {
             self.heading = self.heading.reflect(normal);
             (self.score, self.speed) = (self.score + 10, self.speed + 3.0);
             (brick.hits_left, sprite.frame) = (brick.hits_left.saturating_sub(1), 1);
-            cx.play_sound(Sound::new("sounds/tick.wav").pitch(1.0 + transform.position.y / FIELD.y));
+            cx.play_sound(Sound::new("sounds/tick.wav").with_pitch(1.0 + transform.position.y / FIELD.y));
             if brick.hits_left == 0 {
                 cx.play(crumble(transform.position, sprite.color));
                 cx.destroy(object);

@@ -58,7 +58,7 @@ fn hurt(cx: &Context, me: Object, health: &mut Health, transform: &Transform, da
     health.flashing = cx.start(me, flash(health.guard_seconds));
     let knock = (transform.position - damage.from).with_y(0.0).normalize_or_zero() * health.knock;
     cx.patch(me, move |body: &mut Character| (body.velocity, body.vertical_speed) = (knock, 6.0));
-    cx.play_sound(Sound::new(health.cry).pitch(cx.random().range(0.9..1.1)));
+    cx.play_sound(Sound::new(health.cry).with_pitch(cx.random().range(0.9..1.1)));
     for _ in 0..14 {
         cx.play(spark(transform.position + Vec3::Y * 0.7, cx.random().direction() * 5.0, health.sparks));
     }

@@ -54,7 +54,7 @@ async fn hop(co: Co) -> Result {
     co.until(|cx, me| Ok(cx.get::<Character>(me).is_ok_and(|body| body.grounded))).await?;
     let rest = co.run(|cx, me| {
         cx.patch(me, |body: &mut Character| body.velocity = Vec3::ZERO);
-        cx.animate(me, Clip::looped("idle").fade(0.1))?;
+        cx.animate(me, Clip::looped("idle").with_fade(0.1))?;
         Ok(cx.get::<Slime>(me)?.rest_seconds * cx.random().range(0.7..1.3))
     })?;
     co.seconds(rest).await;

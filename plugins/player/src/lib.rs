@@ -54,9 +54,9 @@ impl Behavior for Player {
         let clip = match body.grounded {
             false => Clip::looped("jump"),
             true if heading == Vec3::ZERO => Clip::looped("idle"),
-            true => Clip::looped("run").speed(heading.length()),
+            true => Clip::looped("run").with_speed(heading.length()),
         };
-        cx.animate(me, clip.fade(0.12))
+        cx.animate(me, clip.with_fade(0.12))
     }
 }
 
@@ -124,5 +124,5 @@ fn fall_down(cx: &Context, me: Object, player: &mut Player, _: &Defeated) -> Res
     player.is_down = true;
     cx.stop(player.swing);
     cx.broadcast(RoundEnded { won: false });
-    cx.animate(me, Clip::once("fall").fade(0.1))
+    cx.animate(me, Clip::once("fall").with_fade(0.1))
 }

@@ -136,7 +136,7 @@ fn an_animation_loops_on_the_clock_of_its_layer() {
     order(&mut session, "it", "pause");
     session.step(30);
     session.expect("it", "Sprite.frame", 2);
-    session.expect("it", "SpriteAnimation.finished", false);
+    session.expect("it", "SpriteAnimation.ended", false);
 }
 
 #[test]
@@ -147,9 +147,9 @@ fn an_animation_that_does_not_loop_finishes_on_its_last_cell_also_after_a_load()
     session.ok(&format!("save {}", save.display()));
     for _ in 0..2 {
         session.step(9);
-        session.expect("it", "SpriteAnimation.finished", false);
+        session.expect("it", "SpriteAnimation.ended", false);
         session.step(1);
-        session.expect("it", "SpriteAnimation.finished", true);
+        session.expect("it", "SpriteAnimation.ended", true);
         session.step(20);
         session.expect("it", "Sprite.frame", 2);
         session.ok(&format!("load {}", save.display()));

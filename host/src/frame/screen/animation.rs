@@ -38,7 +38,7 @@ fn advance(animation: &mut SpriteAnimation, sprite: &Sprite, seconds: f64) -> u3
     let progress = animation.progress + seconds * f64::from(animation.fps.max(0.0));
     let progress = if (progress - progress.round()).abs() < ROUNDING_SLACK { progress.round() } else { progress };
     let progress = if progress.is_finite() { progress.max(0.0) } else { 0.0 };
-    animation.finished = !animation.looping && progress >= length;
+    animation.ended = !animation.looping && progress >= length;
     animation.progress = if animation.looping { progress % length } else { progress.min(length) };
     animation.frame(sprite)
 }
