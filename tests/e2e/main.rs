@@ -56,5 +56,6 @@ mod soak;
 mod sound;
 mod support;
 mod switches;
+mod toml_formats;
 mod views;
 mod window;

@@ -14,7 +14,7 @@ use crate::values::{Conformer, Names, NoNames, Step, from_toml, show_path};
 /// A larger file is refused without being read.
 pub(super) const SIZE_LIMIT: u64 = 64 << 20;
 
-/// The format of a file that does not give one.
+/// The newest format of settings, scenes, prefabs and `mod.toml`. A file that gives none is of the first.
 const FORMAT_VERSION: i64 = 1;
 
 pub struct Source {
@@ -60,13 +60,18 @@ impl Source {
     }
 
     fn in_our_format(self) -> Result<Self, String> {
-        match self.root().get("format") {
-            Some(format) if format.as_integer() != Some(FORMAT_VERSION) => Err(format!(
-                "{}: this engine reads `format = {FORMAT_VERSION}` only; update the engine",
-                self.place(offset_of(self.root(), "format"))
-            )),
-            _ => Ok(self),
-        }
+        let mistake = match self.root().get("format").map_or(Some(1), Item::as_integer) {
+            Some(1..=FORMAT_VERSION) => return Ok(self),
+            Some(found @ 1..) => {
+                format!(
+                    "it has format version {found}, and this engine reads up to {FORMAT_VERSION}; update the engine"
+                )
+            }
+            _ => {
+                format!("`format` is the version of the file's format; write `format = {FORMAT_VERSION}`, or remove it")
+            }
+        };
+        Err(format!("{}: {mistake}", self.place(offset_of(self.root(), "format"))))
     }
 
     pub fn root(&self) -> &dyn TableLike {

@@ -33,13 +33,14 @@ pub struct Sounds {
     voice_limit: usize,
 }
 
-/// What a save holds of them.
+/// What a save holds of them. Field names here are part of the save format.
 #[derive(Default, Field)]
 pub struct SoundsImage {
     playbacks: Vec<Playback>,
     attachments: Vec<(Object, Attachment)>,
     last_voice: Voice,
-    volumes: Option<Volumes>,
+    group_volumes: Vec<(SoundGroup, f32)>,
+    master_volume: Option<f32>,
 }
 
 pub enum SoundCommand {
@@ -217,17 +218,21 @@ impl Simulation {
             playbacks: self.sounds.live().copied().collect(),
             attachments,
             last_voice,
-            volumes: Some(volumes),
+            group_volumes: SoundGroup::ALL.into_iter().zip(volumes).collect(),
+            master_volume: Some(volumes[MASTER as usize]),
         }
     }
 
     pub(super) fn restore_sounds(&mut self, image: SoundsImage) {
-        let fresh = Sounds::new(self.settings());
+        let mut fresh = Sounds::new(self.settings());
+        let groups = image.group_volumes.into_iter().map(|(group, volume)| (group as usize, volume));
+        for (place, volume) in groups.chain(image.master_volume.map(|volume| (MASTER as usize, volume))) {
+            fresh.volumes[place] = volume;
+        }
         self.sounds = Sounds {
             playbacks: image.playbacks,
             attachments: image.attachments.into_iter().collect(),
             last_voice: image.last_voice,
-            volumes: image.volumes.unwrap_or(fresh.volumes),
             ..fresh
         };
     }
