@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
@@ -15,6 +16,9 @@ use super::{run, workspace};
 
 /// The crates that a fixture can name.
 const EXTERNS: [&str; 3] = ["kumiki", "serde", "abi_stable"];
+
+/// The libraries of another compiler or API are removed this long after the last run that began with them.
+const CACHE_PATIENCE: Duration = Duration::from_secs(3600);
 
 static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::prepare);
 
@@ -67,8 +71,8 @@ fn cached_library(crate_name: &str, file: &Path, source: &str, cfgs: &[&str]) ->
     flags.extend(cfgs.iter().flat_map(|cfg| ["--cfg", cfg]));
 
     let mut key = Xxh3::new();
-    (COMPILER.fingerprint, crate_name, file, source, &flags).hash(&mut key);
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fixtures/{crate_name}-{:016x}", key.finish()));
+    (crate_name, file, source, &flags).hash(&mut key);
+    let folder = COMPILER.cache.join(format!("{crate_name}-{:016x}", key.finish()));
     fs::create_dir_all(&folder).unwrap();
     // Tests that want the same library wait for one build, also across processes.
     let lock = File::create(folder.join("lock")).unwrap();
@@ -91,8 +95,8 @@ fn cached_library(crate_name: &str, file: &Path, source: &str, cfgs: &[&str]) ->
 struct Compiler {
     program: OsString,
     link_arguments: Vec<String>,
-    /// Changes whenever the compiler or the plugin API does.
-    fingerprint: u64,
+    /// The folder for its libraries, which is another whenever the compiler or the plugin API changes.
+    cache: PathBuf,
 }
 
 impl Compiler {
@@ -108,7 +112,8 @@ impl Compiler {
             }
             link_arguments.push(format!("--extern={name}={}", rlib.display()));
         }
-        Self { program, link_arguments, fingerprint: fingerprint.finish() }
+        let caches = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fixtures");
+        Self { program, link_arguments, cache: open_cache(&caches, fingerprint.finish(), CACHE_PATIENCE) }
     }
 
     fn command(&self, crate_name: &str) -> Command {
@@ -117,6 +122,32 @@ impl Compiler {
         command.args(&self.link_arguments).env("CARGO_CRATE_NAME", crate_name);
         command
     }
+}
+
+/// Gives the folder of one fingerprint, and removes the others that have not been opened within `patience`.
+fn open_cache(caches: &Path, fingerprint: u64, patience: Duration) -> PathBuf {
+    let own = caches.join(format!("{fingerprint:016x}"));
+    fs::create_dir_all(&own).unwrap();
+    // A file that comes and goes dates the folder.
+    tempfile::NamedTempFile::new_in(&own).unwrap();
+    for other in fs::read_dir(caches).unwrap().flatten().map(|entry| entry.path()).filter(|folder| *folder != own) {
+        let age = other.metadata().and_then(|it| it.modified()).ok().and_then(|opened| opened.elapsed().ok());
+        if age.is_some_and(|age| age >= patience) {
+            // Another run may be removing it too.
+            _ = fs::remove_dir_all(other);
+        }
+    }
+    own
+}
+
+#[test]
+fn the_cache_keeps_other_fingerprints_only_for_a_while() {
+    let caches = tempfile::tempdir().unwrap();
+    let old = open_cache(caches.path(), 1, CACHE_PATIENCE);
+    let new = open_cache(caches.path(), 2, CACHE_PATIENCE);
+    assert!(old.exists());
+    open_cache(caches.path(), 2, Duration::ZERO);
+    assert!(!old.exists() && new.exists());
 }
 
 /// The name and rlib of each of [`EXTERNS`].
