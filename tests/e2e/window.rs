@@ -32,15 +32,8 @@ fn game(scene: &str) -> Game {
     game
 }
 
-fn screenshot(game: &Game, session: &mut Session) -> Image {
-    let path = game.path().join("my picture.png");
-    session.ok(&format!("screenshot {}", path.display()));
-    Image::from_png(&path)
-}
-
 fn picture_of(scene: &str) -> Image {
-    let game = game(scene);
-    screenshot(&game, &mut game.start())
+    game(scene).start().screenshot()
 }
 
 fn without_adapter(command: &mut Command) -> &mut Command {
@@ -61,9 +54,9 @@ fn a_screenshot_shows_the_world_as_it_is_now_with_x_right_and_y_up() {
     let game = game(FLAT_SCENE);
     let mut session = game.start();
     session.tap("D");
-    screenshot(&game, &mut session).assert_shows(218, 100, RED);
+    session.screenshot().assert_shows(218, 100, RED);
     session.set("square", "Transform.position", [-2, 3, 0]);
-    let picture = screenshot(&game, &mut session);
+    let picture = session.screenshot();
     picture.assert_shows(110, 40, RED);
     picture.assert_shows(210, 100, NAVY);
 }
@@ -129,11 +122,11 @@ fn the_sun_casts_shadows_that_only_the_ambient_light_reaches() {
     // Linear 0.2, and 0.2 + sin 45°.
     let (shaded, lit) = ([124; 3], [244; 3]);
     let mut session = game.start();
-    let picture = screenshot(&game, &mut session);
+    let picture = session.screenshot();
     picture.assert_shows(210, 100, shaded);
     picture.assert_shows(90, 100, lit);
     session.set("light", "Sun.shadows", false);
-    screenshot(&game, &mut session).assert_shows(210, 100, lit);
+    session.screenshot().assert_shows(210, 100, lit);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{assert_frames, frame, game, seen, start};
-use crate::support::Image;
 
 #[test]
 fn a_script_moves_the_cursor_the_mouse_and_the_wheel() {
@@ -16,13 +15,10 @@ fn a_script_moves_the_cursor_the_mouse_and_the_wheel() {
 
 #[test]
 fn the_windows_size_is_logical_and_a_screenshot_has_the_displays_pixels() {
-    let game = game("");
-    let mut session = game.start();
+    let mut session = game("").start();
     assert_frames(&mut session, "window_size", &[("", [300, 200]), ("window 160 90 2", [160, 90])]);
     assert_eq!(seen(&mut session, "scale_factor"), 2.0);
-    let file = game.path().join("picture.png");
-    session.ok(&format!("screenshot {}", file.display()));
-    let picture = Image::from_png(&file);
+    let picture = session.screenshot();
     assert_eq!((picture.width, picture.height), (320, 180));
 }
 

@@ -7,10 +7,8 @@ mod ownership;
 mod reload;
 mod waits;
 
-use std::ops::{Deref, DerefMut};
-
 use crate::support::stage::{layer, object};
-use crate::support::{Game, Session, plugin};
+use crate::support::{Game, Session, acts_as_its_session, plugin};
 
 const NOTHING: [&str; 0] = [];
 
@@ -63,19 +61,7 @@ impl Troupe {
     }
 }
 
-impl Deref for Troupe {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
-impl DerefMut for Troupe {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.session
-    }
-}
+acts_as_its_session!(Troupe);
 
 /// What `game` has logged since the last call.
 #[track_caller]

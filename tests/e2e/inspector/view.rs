@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{Desk, GREEN, RED, game};
-use crate::support::Image;
 
 /// The camera looks straight down, and a unit is 40 points. The cube is at the middle, and the badge covers a corner.
 const SCENE: &str = r##"
@@ -68,12 +67,11 @@ fn on_a_dense_display_things_are_picked_topmost_first_and_follow_the_cursor() {
     desk.work("key ctrl+z key ctrl+z");
     desk.session.expect("cube", "Transform.position", json!([0, 0, 0]));
 
-    let (before, file) = (desk.session.dump(), game.path().join("picture.png"));
+    let before = desk.session.dump();
     desk.drag(2, at(-100, -150), (0, 200));
     desk.await_color(at(-20, 80), RED);
     assert_eq!(desk.session.dump(), before);
-    desk.session.ok(&format!("screenshot {}", file.display()));
-    let screenshot = Image::from_png(&file);
+    let screenshot = desk.session.screenshot();
     screenshot.assert_shows(700, 400, RED);
     screenshot.assert_shows(640, 560, screenshot.at(640, 240));
     desk.work("key F1");

@@ -7,10 +7,8 @@ mod lines;
 mod materials;
 mod shaders;
 
-use std::ops::{Deref, DerefMut};
-
 use crate::support::stage::{layer, object};
-use crate::support::{Game, Image, Rgb, Session, plugin};
+use crate::support::{Game, Image, Rgb, Session, acts_as_its_session, plugin};
 
 const BLACK: Rgb = [0; 3];
 const WHITE: Rgb = [255; 3];
@@ -86,19 +84,7 @@ impl Set {
     }
 }
 
-impl Deref for Set {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
-impl DerefMut for Set {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.session
-    }
-}
+acts_as_its_session!(Set);
 
 fn at(image: &Image, x: f32, y: f32) -> Rgb {
     image.at((80.0 + 20.0 * x) as usize, (60.0 - 20.0 * y) as usize)

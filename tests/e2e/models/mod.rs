@@ -6,13 +6,12 @@ pub mod builder;
 mod geometry;
 mod pictures;
 
-use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
 use builder::Gltf;
 use serde_json::Value;
 
-use crate::support::{Game, Session, plugin};
+use crate::support::{Game, Session, acts_as_its_session, plugin};
 
 const FILE: &str = "assets/models/it.glb";
 const ACTOR: &str = "[[object]]\nname = 'it'\nModel.path = 'models/it.glb'\nanimator.Actor = {}\n";
@@ -61,16 +60,4 @@ impl Studio {
     }
 }
 
-impl Deref for Studio {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
-impl DerefMut for Studio {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.session
-    }
-}
+acts_as_its_session!(Studio);

@@ -105,9 +105,7 @@ fn the_debug_view_outlines_colliders_while_it_is_on() {
     let mut outlines = |enabled: bool| {
         lab.set("-", "physics.DebugView.enabled", enabled);
         lab.step(1);
-        let file = game.path().join("shot.png");
-        lab.ok(&format!("screenshot {}", file.display()));
-        let image = crate::support::Image::from_png(&file);
+        let image = lab.screenshot();
         [false, true]
             .map(|is_yellow| image.find(|[red, green, blue]| green > 120 && blue < 60 && (red > 60) == is_yellow))
     };

@@ -18,7 +18,7 @@ fn an_unsound_object_is_reported_once_and_harms_no_other() {
         ("lost", "physics.Collider = { shape = \"mesh\", model = \"lost.glb\" }", "lost.glb"),
     ];
     let unsound: String = mistakes.iter().map(|(name, keys, _)| thing(name, [0.0, 0.5, 0.0], &[keys])).collect();
-    let (mut control, mut lab) = (Lab::new(&sound), Lab(game(&[sound.concat(), unsound]).start()));
+    let (mut control, mut lab) = (Lab::new(&sound), Lab { session: game(&[sound.concat(), unsound]).start() });
     control.step(60);
     lab.step(60);
     assert_eq!(lab.object("ball"), control.object("ball"));

@@ -9,13 +9,11 @@ mod mistakes;
 mod persistence;
 mod services;
 
-use std::ops::{Deref, DerefMut};
-
 use glam::Vec3;
 use serde_json::Value;
 
 use crate::support::stage::object;
-use crate::support::{Game, Session, physics, plugin};
+use crate::support::{Game, Session, acts_as_its_session, physics, plugin};
 
 const BODY: &str = "physics.RigidBody = {}";
 const BOX: &str = "physics.Collider = {}";
@@ -48,7 +46,9 @@ fn vector(value: Value) -> Vec3 {
     Vec3::from_array(serde_json::from_value(value).unwrap())
 }
 
-struct Lab(Session);
+struct Lab {
+    session: Session,
+}
 
 impl Lab {
     #[track_caller]
@@ -60,7 +60,7 @@ impl Lab {
     fn of(game: &Game) -> Self {
         let mut session = game.start();
         session.assert_no_problems();
-        Self(session)
+        Self { session }
     }
 
     #[track_caller]
@@ -96,16 +96,4 @@ impl Lab {
     }
 }
 
-impl Deref for Lab {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.0
-    }
-}
-
-impl DerefMut for Lab {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.0
-    }
-}
+acts_as_its_session!(Lab);

@@ -60,7 +60,7 @@ fn a_save_from_the_middle_of_a_collapse_falls_alike_in_a_new_process() {
     });
     let expected = outcome(&mut first);
     for file in saves {
-        assert!(outcome(&mut Lab(game.start_with("run", &["--load", &file]))) == expected, "{file}");
+        assert!(outcome(&mut Lab { session: game.start_with("run", &["--load", &file]) }) == expected, "{file}");
     }
 }
 

@@ -7,12 +7,10 @@ mod lifetime;
 mod mixing;
 mod wave;
 
-use std::ops::{Deref, DerefMut};
-
 use serde_json::{Value, json};
 use wave::{Wave, level, tone};
 
-use crate::support::{Game, Session, plugin};
+use crate::support::{Game, Session, acts_as_its_session, plugin};
 
 /// The samples in a frame.
 const FRAME: usize = 800;
@@ -93,16 +91,4 @@ impl Studio {
     }
 }
 
-impl Deref for Studio {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
-impl DerefMut for Studio {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.session
-    }
-}
+acts_as_its_session!(Studio);

@@ -14,7 +14,7 @@ impl Session {
     #[track_caller]
     pub fn screenshot(&mut self) -> Image {
         let folder = tempfile::tempdir().unwrap();
-        Image::from_png(&self.screenshot_in(folder.path(), "shot"))
+        Image::from_png(&self.screenshot_in(folder.path(), "my picture"))
     }
 
     /// Compares a screenshot with `tests/golden/NAME.png`. With `KUMIKI_BLESS=1` it replaces that file first.

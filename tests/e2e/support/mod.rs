@@ -23,6 +23,7 @@ pub use game::Game;
 pub use image::{Image, Rgb};
 pub use process::{Outcome, kumiki, run};
 pub use session::Session;
+pub(crate) use session::acts_as_its_session;
 
 /// The root of the repository.
 pub fn workspace() -> &'static Path {

@@ -18,6 +18,26 @@ pub struct Session {
     game: Option<Game>,
 }
 
+/// Gives a struct with a field `session` the methods of that.
+macro_rules! acts_as_its_session {
+    ($wrapper:ty) => {
+        impl std::ops::Deref for $wrapper {
+            type Target = $crate::support::Session;
+
+            fn deref(&self) -> &Self::Target {
+                &self.session
+            }
+        }
+
+        impl std::ops::DerefMut for $wrapper {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.session
+            }
+        }
+    };
+}
+pub(crate) use acts_as_its_session;
+
 /// An entry of `problems` in `stats`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {

@@ -1,9 +1,8 @@
 //! A running game of puppets. `tests/fixtures/puppet.rs` has the instructions that they take.
 
-use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
-use super::{Game, Session, plugin};
+use super::{Game, Session, acts_as_its_session, plugin};
 
 pub const ACTOR: &str = "alpha.Actor = {}";
 pub const COUNTER: &str = "alpha.Counter = {}";
@@ -94,19 +93,7 @@ impl Stage {
     }
 }
 
-impl Deref for Stage {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
-impl DerefMut for Stage {
-    fn deref_mut(&mut self) -> &mut Session {
-        &mut self.session
-    }
-}
+acts_as_its_session!(Stage);
 
 /// Lines of the form `[plugin] text`.
 #[derive(Debug)]
