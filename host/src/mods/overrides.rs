@@ -7,7 +7,7 @@ use toml_edit::TableLike;
 
 use super::Mod;
 use crate::assets::AssetFolders;
-use crate::assets::template::prefab_file;
+use crate::assets::template::{prefab_changes, prefab_file};
 
 /// One line for each asset and each field that a mod sets. The mods are in order.
 pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
@@ -25,10 +25,7 @@ pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
     }
     // Changes apply to whichever file has won.
     for this in mods {
-        let changes = this.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);
-        for (name, table) in
-            changes.iter().flat_map(|all| all.iter()).filter_map(|(name, it)| Some((name, it.as_table_like()?)))
-        {
+        for (name, table) in prefab_changes(&this.source) {
             let (who, file) = (format!("mod `{}`", this.name), prefab_file(name));
             for field in fields_of(table) {
                 let earlier = holders.insert(format!("{file} {field}"), who.clone());

@@ -76,6 +76,37 @@ fn prefabs_that_multiply_or_nest_without_measure_are_refused() {
 }
 
 #[test]
+fn the_prefabs_past_the_nesting_limit_are_the_same_in_any_order_of_reading() {
+    for order in [[32, 33, 34], [34, 33, 32], [33, 32, 34]] {
+        let game = workshop(&order.map(|depth| instance(&format!("of{depth}"), &format!("deep{depth}"), "")).concat());
+        game.write("assets/prefabs/deep1.toml", "Mesh.shape = 'sphere'");
+        for depth in 2..=34 {
+            game.write(format!("assets/prefabs/deep{depth}.toml"), format!("prefab = 'deep{}'", depth - 1));
+        }
+        let mut session = game.start();
+        session.expect("of32", "Mesh.shape", "Sphere");
+        let mut messages: Vec<String> = session.all_problems().into_iter().map(|problem| problem.message).collect();
+        messages.sort();
+        assert_eq!(messages.len(), 2, "{messages:?}");
+        for (message, depth) in messages.iter().zip([33, 34]) {
+            assert_mentions(message, &[&format!("deep{depth}.toml"), "more than 32 deep"]);
+            assert_is_placeholder(&mut session, &format!("of{depth}"));
+        }
+    }
+}
+
+#[test]
+fn a_prefab_is_mended_by_an_edit_to_one_within_it() {
+    let game = workshop(&instance("placed", "taxi", ""));
+    game.write("assets/prefabs/taxi.toml", "prefab = 'car'\n'/sign'.Mesh.shape = 'plane'");
+    let mut session = game.start();
+    assert_is_placeholder(&mut session, "placed");
+    game.write("assets/prefabs/car.toml", format!("{CAR}[[object]]\nname = 'sign'\n"));
+    session.rescan();
+    session.expect("placed/sign", "Mesh.shape", "Plane");
+}
+
+#[test]
 fn each_mistake_names_its_line_and_its_fix() {
     let cases = [
         ("name = 'a'\n[[layer]]", "car.toml:2", "a prefab has no layers"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::Asset;
-use toml_edit::Item;
+use toml_edit::{Item, TableLike};
 
 use super::reader::Reader;
 use super::{Outside, Template};
@@ -20,6 +20,12 @@ pub fn prefab_file(name: &str) -> Asset {
     let name = name.replace('\\', "/");
     let bare = name.strip_suffix(".toml").map_or(&*name, |path| path.strip_prefix("prefabs/").unwrap_or(path));
     Asset::new(&format!("prefabs/{bare}.toml"))
+}
+
+/// Each `[prefabs.NAME]` of a `mod.toml`, with the name as it is written.
+pub fn prefab_changes(source: &Source) -> impl Iterator<Item = (&str, &dyn TableLike)> {
+    let all = source.root().get("prefabs").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+    all.filter_map(|(name, changes)| Some((name, changes.as_table_like()?)))
 }
 
 /// The file of a scene, if there is one of this name.
@@ -59,14 +65,27 @@ struct Known {
     /// The last good version, or the placeholder.
     template: Rc<Template>,
     errors: Vec<String>,
+    /// That of the file as it was last read, whatever its mistakes.
+    depth: usize,
     is_current: bool,
+}
+
+/// A prefab that is being read.
+struct Open {
+    file: Asset,
+    /// The error for the cycle that it is part of.
+    cycle: Option<String>,
+    /// Of the deepest prefab in it so far.
+    inner_depth: usize,
 }
 
 #[derive(Default)]
 pub struct Catalog {
     known: HashMap<u32, (Asset, Known)>,
-    /// The prefabs being read, outermost first, each with the cycle that it is part of.
-    open: Vec<(Asset, Option<String>)>,
+    /// Outermost first.
+    open: Vec<Open>,
+    /// The outermost is past the nesting limit, so the others are not being read to their end.
+    is_too_deep: bool,
     /// The `mod.toml` of each active mod, in order.
     pub changes: Vec<Arc<Source>>,
     /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
@@ -87,7 +106,7 @@ impl Catalog {
     ) -> (Template, Vec<String>) {
         let reader =
             Reader { source, prefab: None, changes: &[], world: shelf.world, allows, error_limit: shelf.error_limit };
-        reader.read(&mut |file| Ok(self.prefab(file, shelf)))
+        reader.read(&mut |file| self.prefab(file, shelf))
     }
 
     /// The last good version of a prefab, or a placeholder. It waits for the file.
@@ -96,7 +115,13 @@ impl Catalog {
             return Rc::clone(&known.template);
         }
         let (read, errors) = self.read_prefab(file, shelf).unzip();
-        let mut errors = errors.unwrap_or_default();
+        let placeholder = || Rc::new(Template::placeholder(short_name(file)));
+        if self.is_too_deep {
+            // It stays unjudged, but an edit to it must be noticed.
+            let unread = Known { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
+            return Rc::clone(&self.known.entry(file.index()).or_insert((file, unread)).1.template);
+        }
+        let (mut errors, depth) = (errors.unwrap_or_default(), read.as_ref().map_or(1, |read| read.depth));
         let read = read.filter(|_| errors.is_empty());
         errors.extend(read.iter().flat_map(|read| read.flaws.clone()));
         let before = self.known.remove(&file.index()).map(|(_, known)| known);
@@ -106,9 +131,10 @@ impl Catalog {
             (Some(read), Some(before)) if read.makes_the_same_as(&before.template) => before.template,
             (Some(read), _) => Rc::new(read),
             (None, Some(before)) => before.template,
-            (None, None) => Rc::new(Template::placeholder(short_name(file))),
+            (None, None) => placeholder(),
         };
-        self.known.insert(file.index(), (file, Known { template: Rc::clone(&template), errors, is_current: true }));
+        let known = Known { template: Rc::clone(&template), errors, depth, is_current: true };
+        self.known.insert(file.index(), (file, known));
         template
     }
 
@@ -121,19 +147,23 @@ impl Catalog {
     /// A prefab as it is if its file holds `source`, and its mistakes.
     pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<String>) {
         let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
-        self.open.push((file, None));
+        self.open.push(Open { file, cycle: None, inner_depth: 0 });
         let all_changes = self.changes.clone();
         let changes = all_changes.iter().flat_map(|source| {
-            let tables =
-                source.root().get("prefabs").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
-            tables
-                .filter(|(name, _)| prefab_file(name) == file)
-                .filter_map(move |(_, it)| Some((source, it.as_table_like()?)))
+            prefab_changes(source).filter(|(name, _)| prefab_file(name) == file).map(move |(_, table)| (source, table))
         });
         let changes = &changes.collect::<Vec<_>>();
         let reader = Reader { source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
-        let (template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
-        errors.extend(self.open.pop().and_then(|(_, cycle)| cycle));
+        let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
+        let Open { cycle, inner_depth, .. } = self.open.pop().expect("it was pushed above");
+        template.depth = inner_depth + 1;
+        errors.extend(cycle);
+        if self.open.is_empty() && std::mem::take(&mut self.is_too_deep) {
+            // Any other mistake may only come of the part that was not read.
+            let file = shelf.library.folders().show(file.path());
+            errors = vec![format!("{file}: prefabs are nested more than {NESTING_LIMIT} deep in it; flatten some")];
+            template.depth = NESTING_LIMIT + 1;
+        }
         (template, errors)
     }
 
@@ -159,14 +189,17 @@ impl Catalog {
         self.known.values().any(|(_, known)| !known.errors.is_empty())
     }
 
+    /// While a wanted prefab has a mistake all stay, since an edit to one that it names may mend it.
     pub fn retain(&mut self, is_wanted: impl Fn(Asset) -> bool) {
-        self.known.retain(|_, &mut (file, _)| is_wanted(file));
+        if self.known.values().all(|(file, known)| known.errors.is_empty() || !is_wanted(*file)) {
+            self.known.retain(|_, &mut (file, _)| is_wanted(file));
+        }
     }
 
-    fn nested(&mut self, file: Asset, shelf: Shelf<'_>) -> Result<Rc<Template>, String> {
-        if let Some(start) = self.open.iter().position(|&(open, _)| open == file) {
+    fn nested(&mut self, file: Asset, shelf: Shelf<'_>) -> Rc<Template> {
+        if let Some(start) = self.open.iter().position(|open| open.file == file) {
             // The words are the same whichever of them was asked for first, so that they are said once.
-            let mut ring: Vec<Asset> = self.open[start..].iter().map(|&(file, _)| file).collect();
+            let mut ring: Vec<Asset> = self.open[start..].iter().map(|open| open.file).collect();
             let first = (0..ring.len()).min_by_key(|&index| ring[index]).unwrap_or(0);
             ring.rotate_left(first);
             let names: Vec<&str> = ring.iter().chain(&ring[..1]).map(|&file| short_name(file)).collect();
@@ -175,13 +208,19 @@ impl Catalog {
                 shelf.library.folders().show(ring[0].path()),
                 names.join(" -> ")
             );
-            self.open[start..].iter_mut().for_each(|(_, known)| _ = known.get_or_insert_with(|| cycle.clone()));
-            return Ok(Rc::new(Template::placeholder(short_name(file))));
+            self.open[start..].iter_mut().for_each(|open| _ = open.cycle.get_or_insert_with(|| cycle.clone()));
+            return Rc::new(Template::placeholder(short_name(file)));
         }
-        if self.open.len() >= NESTING_LIMIT {
-            return Err(format!("prefabs are nested more than {NESTING_LIMIT} deep here; flatten some of them"));
+        self.is_too_deep |= self.open.len() >= NESTING_LIMIT;
+        if self.is_too_deep {
+            return Rc::new(Template::placeholder(short_name(file)));
         }
-        Ok(self.prefab(file, shelf))
+        let template = self.prefab(file, shelf);
+        // Counting the depth of one that was read before makes the order of reading irrelevant.
+        let depth = self.known[&file.index()].1.depth;
+        self.is_too_deep |= self.open.len() + depth > NESTING_LIMIT;
+        self.open.last_mut().into_iter().for_each(|outer| outer.inner_depth = outer.inner_depth.max(depth));
+        template
     }
 }
 

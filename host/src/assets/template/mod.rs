@@ -11,7 +11,7 @@ pub mod writing;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use catalog::{Catalog, Shelf, prefab_file, scene_file};
+pub use catalog::{Catalog, Shelf, prefab_changes, prefab_file, scene_file};
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 pub use layers::check_time_scale;
@@ -42,6 +42,8 @@ pub struct Template {
     pub absent: Vec<(String, String)>,
     /// Mistakes in what mods write over it. It is of use without those parts.
     pub flaws: Vec<String>,
+    /// For a prefab, how many levels of prefabs it is, itself included.
+    pub depth: usize,
     pub is_placeholder: bool,
 }
 

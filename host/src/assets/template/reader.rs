@@ -46,7 +46,7 @@ struct Entry<'t> {
 
 impl Reader<'_> {
     /// The template is of use for running only if there are no errors. `nested` gives a prefab that the file names.
-    pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Result<Rc<Template>, String>) -> (Template, Vec<String>) {
+    pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Rc<Template>) -> (Template, Vec<String>) {
         let mut checker = Checker::new(self.source).with_limit(self.error_limit);
         let mut template = Template::default();
         if self.prefab.is_none() {
@@ -120,7 +120,7 @@ impl Reader<'_> {
         &self,
         checker: &mut Checker<'t>,
         template: &mut Template,
-        nested: &mut dyn FnMut(Asset) -> Result<Rc<Template>, String>,
+        nested: &mut dyn FnMut(Asset) -> Rc<Template>,
     ) -> Vec<Entry<'t>> {
         let limit = if self.prefab.is_some() { PREFAB_OBJECT_LIMIT } else { SCENE_OBJECT_LIMIT };
         let (mut entries, mut count, mut named) = (Vec::new(), 0, HashSet::default());
@@ -128,15 +128,15 @@ impl Reader<'_> {
             let others = if ordinal.is_none() { &FILE_KEYS[..] } else { &[] };
             let at = offset_of(table, "prefab");
             let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(&name));
-            let instance_of = prefab.and_then(|file| {
-                let prefab = nested(file).map_err(|why| checker.error(at, why)).ok()?;
+            let instance_of = prefab.map(|file| {
+                let prefab = nested(file);
                 if named.insert(file.index()) {
                     let source = Arc::clone(self.source);
                     template.mentions.push(Mention { asset: file, by: "prefab".to_owned(), source, offset: at });
                     template.mentions.extend_from_slice(&prefab.mentions);
                     template.absent.extend_from_slice(&prefab.absent);
                 }
-                Some(prefab)
+                prefab
             });
             let layer =
                 self.prefab.is_none().then(|| checker.get::<String>(table, "layer")).flatten().and_then(|name| {
