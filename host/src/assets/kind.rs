@@ -1,5 +1,7 @@
 //! The kinds of asset, for those who have only a path.
 
+use std::borrow::Cow;
+
 use kumiki::Asset;
 
 use super::font::FontFile;
@@ -18,10 +20,8 @@ pub struct AssetKind {
 impl AssetKind {
     /// A field of a built-in component knows what it wants. For any other the file's name decides, if it says anything.
     pub fn of(asset: Asset, field: &str) -> Option<Self> {
-        const ENDINGS: [&str; 12] =
-            ["gltf", "glb", "png", "jpg", "jpeg", "ttf", "otf", "ttc", "wav", "ogg", "wgsl", "toml"];
-        let written = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending);
-        Some(match (field, ENDINGS.into_iter().find(|it| it.eq_ignore_ascii_case(written)).unwrap_or_default()) {
+        let ending = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending);
+        Some(match (field, &*lowercase(ending)) {
             ("Model.path", _) => Self::new::<ModelFile>(),
             ("Sprite.path" | "Material.image", _) => Self::new::<Image>(),
             ("Material.shader", _) => Self::new::<Shader>(),
@@ -43,4 +43,9 @@ impl AssetKind {
             wait: |library, asset| library.wait::<T>(asset).map(drop),
         }
     }
+}
+
+/// A steady game asks every second, and must not allocate for the usual spelling.
+fn lowercase(text: &str) -> Cow<'_, str> {
+    if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
 }

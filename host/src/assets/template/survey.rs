@@ -1,4 +1,4 @@
-//! Surveyed all the scenes and prefabs of a game, with no game running.
+//! Reading all the scenes and prefabs of a game, with no game running.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -20,9 +20,10 @@ pub struct Surveyed {
 /// A scene may name what any scene has in a persistent layer. With `is_strict`, a prefab may name only what some scene
 /// or prefab has, though at run time it could be an object that code has made.
 pub fn read_everything(shelf: Shelf<'_>, changes: &[Arc<Source>], is_strict: bool) -> Vec<Surveyed> {
-    // The first reading finds out what there is, so that the second can tell which names lead nowhere.
+    // This reading finds out what there is. Only if a name leads nowhere does it take another, to find its line.
+    let first = read_all(shelf, changes, &|_| true);
     let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
-    for Surveyed { template, .. } in read_all(shelf, changes, &|_| true) {
+    for Surveyed { template, .. } in &first {
         let layers = template.layers.iter().enumerate().map(|(index, it)| (Outside::Layer(it.0.clone()), index));
         let objects = template.objects.iter().map(|it| (Outside::Object(it.name.clone()), it.layer));
         for (name, layer) in layers.chain(objects) {
@@ -30,8 +31,15 @@ pub fn read_everything(shelf: Shelf<'_>, changes: &[Arc<Source>], is_strict: boo
             anywhere.insert(name);
         }
     }
-    let shelf = Shelf { prefabs_may_name: &|name| !is_strict || is_among(name, &anywhere), ..shelf };
-    let mut all = read_all(shelf, changes, &|name| is_among(name, &persistent));
+    let prefabs_may_name: &dyn Fn(&Outside) -> bool = &|name| !is_strict || is_among(name, &anywhere);
+    let scenes_may_name: &dyn Fn(&Outside) -> bool = &|name| is_among(name, &persistent);
+    let is_sound = |Surveyed { template, .. }: &Surveyed| {
+        template.outside.iter().all(if template.layers.is_empty() { prefabs_may_name } else { scenes_may_name })
+    };
+    if first.iter().all(is_sound) {
+        return first;
+    }
+    let mut all = read_all(Shelf { prefabs_may_name, ..shelf }, changes, scenes_may_name);
     for Surveyed { file, template, errors } in all.iter_mut().filter(|it| is_strict && !it.template.layers.is_empty()) {
         for name in template.outside.iter().filter(|name| !is_among(name, &persistent)) {
             let (file, Outside::Object(name) | Outside::Layer(name)) =
