@@ -151,6 +151,32 @@ fn a_broken_mod_is_skipped_whole_with_one_message_and_starts_once_it_is_mended()
 }
 
 #[test]
+fn a_mod_with_a_plugin_that_the_game_or_an_earlier_mod_has_is_skipped_whole() {
+    let game = workshop(SCENE);
+    for (name, amount) in [("first", 20), ("second", 30)] {
+        add_mod(&game, name, &fuel(amount));
+        game.write(format!("mods/{name}/plugins/{}", library_file_name("own")), fs::read(parts(&[])).unwrap());
+    }
+    let mut session = game.start();
+    assert!(active(&mut session).is_empty());
+    session.expect("plain", "parts.Engine.fuel", 10);
+    let problems = session.all_problems();
+    assert!(problems.len() == 2 && problems.iter().all(|it| it.code == "mod-skipped"), "{problems:?}");
+    assert_mentions(&problems[0].message, &["first", "the plugin `parts` comes from", &library_file_name("parts")]);
+
+    game.remove("parts");
+    session.rescan();
+    assert_eq!(active(&mut session), ["first"]);
+    session.expect("plain", "parts.Engine.fuel", 20);
+
+    fs::remove_dir_all(game.path().join("mods/first")).unwrap();
+    session.rescan();
+    assert_eq!(active(&mut session), ["second"]);
+    session.expect("plain", "parts.Engine.fuel", 30);
+    assert_eq!(session.problems("duplicate-plugin"), []);
+}
+
+#[test]
 fn mods_that_need_each_other_a_skipped_one_or_one_name_are_skipped() {
     let game = workshop(SCENE);
     for (name, keys) in [("a", "needs = ['b']"), ("b", "after = ['a']"), ("c", "oops = 1"), ("d", "needs = ['e']")] {

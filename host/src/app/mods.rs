@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Game;
 use crate::assets::AssetFolders;
+use crate::frame::find_capability;
 use crate::mods::{Mod, ModWatch, Skipped, find_mods, put_in_order, try_files, try_libraries};
 use crate::problems::Code;
 use crate::project::AutoBuilder;
@@ -81,12 +82,36 @@ impl Game {
     fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, String)> {
         let untried: Vec<usize> = (0..order.len()).filter(|&place| !self.mods.has_passed(order[place])).collect();
         let blame = |place: usize| move |why| (order[place].folder.clone(), why);
-        untried.iter().try_for_each(|&place| try_libraries(order[place], &self.mods.vetter).map_err(blame(place)))?;
+        let mut claimed = BTreeMap::new();
+        for &place in &untried {
+            self.claim_plugins(order[place], order, &mut claimed).map_err(blame(place))?;
+        }
         if self.scout.also_follow(order.iter().map(|it| it.plugins()).collect()) {
             self.rescan_scout();
         }
         let world = self.simulation.world();
         untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))
+    }
+
+    /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `claimed` already.
+    fn claim_plugins(
+        &self,
+        tried: &Mod,
+        order: &[&Mod],
+        claimed: &mut BTreeMap<String, PathBuf>,
+    ) -> Result<(), String> {
+        let stays = |it: &Mod| order.iter().any(|other| other.folder == it.folder);
+        let gives_way = |file: &Path| self.mods.active.iter().any(|it| file.starts_with(&it.folder) && !stays(it));
+        for (name, file) in try_libraries(tried, &self.mods.vetter, find_capability)? {
+            let running = self.loader.slot(&name).map(|slot| &slot.path);
+            let running = running.filter(|holder| !holder.starts_with(&tried.folder) && !gives_way(holder));
+            if let Some(holder) = claimed.get(&name).or(running) {
+                let (file, holder) = (file.display(), holder.display());
+                return Err(format!("{file}: the plugin `{name}` comes from {holder} already; rename the mod's crate"));
+            }
+            claimed.insert(name, file);
+        }
+        Ok(())
     }
 }
 

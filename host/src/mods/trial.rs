@@ -1,18 +1,26 @@
 //! Trying a mod out before it may change the game.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use kumiki::abi::root::FindCapability;
 
 use super::Mod;
 use crate::assets::template::{Shelf, prefab_file, read_everything};
 use crate::assets::{AssetFolders, Library, offset_of};
 use crate::plugins::folder::{examine_file, list_libraries};
+use crate::plugins::{Purpose, open_library};
 use crate::world::World;
 
-/// Fails if the loader would refuse one of the mod's libraries.
-pub fn try_libraries(tried: &Mod, vetter: &Path) -> Result<(), String> {
+/// The name of the plugin in each of the mod's libraries, with that file. Fails if the loader would refuse one.
+pub fn try_libraries(tried: &Mod, vetter: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>, String> {
     let libraries =
         list_libraries(&tried.plugins()).map_err(|error| format!("{}: {error}", tried.plugins().display()))?;
-    libraries.iter().try_for_each(|file| examine_file(file, vetter.to_owned()).map(drop).map_err(|it| it.message))
+    let open = |file: PathBuf| {
+        let candidate = examine_file(&file, vetter.to_owned()).map_err(|refusal| refusal.message)?;
+        let module = open_library(Purpose::Play(candidate.into()), engine);
+        Ok((module.map_err(|cause| format!("{}: {cause}", file.display()))?.name().to_owned(), file))
+    };
+    libraries.into_iter().map(open).collect()
 }
 
 /// Fails with a mistake in the scenes and prefabs that the last of these mods brings about, in whosever file.

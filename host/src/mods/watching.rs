@@ -1,9 +1,10 @@
 //! Notices when mods come, go or change.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{MOD_FILE, mod_folders};
+use super::{MOD_FILE, find_mods, mod_folders};
 use crate::assets::{AssetFolders, within};
 use crate::files::{FileStamp, FolderWatch, Follower, Look, Survey};
 use crate::plugins::folder::list_libraries;
@@ -12,7 +13,7 @@ pub struct ModWatch(Option<FolderWatch<()>>);
 
 impl ModWatch {
     pub fn start(game: &Path) -> Self {
-        let watch = FolderWatch::start("mod watch", ModFiles(game.to_owned()));
+        let watch = FolderWatch::start("mod watch", ModFiles::new(game));
         Self(watch.inspect_err(|error| tracing::warn!("warning: changes to mods will not be noticed: {error}")).ok())
     }
 
@@ -23,7 +24,18 @@ impl ModWatch {
 }
 
 /// The files that decide whether a mod can be active.
-struct ModFiles(PathBuf);
+struct ModFiles {
+    game: PathBuf,
+    /// The folders of the mods that say `active = false`. Of these only `mod.toml` matters.
+    inactive: BTreeSet<PathBuf>,
+}
+
+impl ModFiles {
+    fn new(game: &Path) -> Self {
+        let inactive = find_mods(game).into_values().flatten().filter(|it| !it.is_active);
+        Self { game: game.to_owned(), inactive: inactive.map(|it| it.folder).collect() }
+    }
+}
 
 impl Follower for ModFiles {
     type Report = ();
@@ -32,13 +44,10 @@ impl Follower for ModFiles {
 
     fn survey(&self) -> Survey {
         let mut survey = Survey::default();
-        survey.folders.extend(Some(within(&self.0, "mods")).filter(|folder| folder.is_dir()));
-        for folder in mod_folders(&self.0) {
-            let assets = AssetFolders::new(&folder);
-            let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));
-            let files = (templates.map(|path| folder.join("assets").join(path)))
-                .chain(list_libraries(&folder.join("plugins")).unwrap_or_default())
-                .chain([folder.join(MOD_FILE)]);
+        survey.folders.extend(Some(within(&self.game, "mods")).filter(|folder| folder.is_dir()));
+        for folder in mod_folders(&self.game) {
+            let contents = if self.inactive.contains(&folder) { Vec::new() } else { tried_files(&folder) };
+            let files = contents.into_iter().chain([folder.join(MOD_FILE)]);
             survey.files.extend(files.map(|file| (file.clone(), FileStamp::of(&file))));
             survey.folders.insert(folder);
         }
@@ -50,6 +59,34 @@ impl Follower for ModFiles {
     }
 
     fn look(&mut self, _look: &Look<'_>) -> Option<()> {
+        *self = Self::new(&self.game);
         Some(())
+    }
+}
+
+/// The scenes, prefabs and libraries of a mod.
+fn tried_files(folder: &Path) -> Vec<PathBuf> {
+    let assets = AssetFolders::new(folder);
+    let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));
+    let libraries = list_libraries(&folder.join("plugins")).unwrap_or_default();
+    templates.map(|path| folder.join("assets").join(path)).chain(libraries).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_files_of_a_mod_are_surveyed_only_while_it_wants_to_be_active() {
+        let game = tempfile::tempdir().unwrap();
+        let folder = game.path().join("mods/extra");
+        fs::create_dir_all(folder.join("assets/prefabs")).unwrap();
+        fs::write(folder.join("assets/prefabs/a.toml"), "").unwrap();
+        fs::write(folder.join(MOD_FILE), "active = false").unwrap();
+        assert_eq!(ModFiles::new(game.path()).survey().files.len(), 1);
+        fs::write(folder.join(MOD_FILE), "active = true").unwrap();
+        assert_eq!(ModFiles::new(game.path()).survey().files.len(), 2);
     }
 }
