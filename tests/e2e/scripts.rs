@@ -284,3 +284,24 @@ fn wrong_usage_gives_status_2() {
 fn help_lists_the_commands() {
     assert_mentions(&run(kumiki().arg("--help")).success().stdout, &["new", "add", "build", "run", "dev"]);
 }
+
+#[test]
+fn dev_with_a_number_of_frames_fails_if_a_build_does() {
+    let game = Game::new("", &[]);
+    game.run("dev", &["--headless", "--frames", "1"]).success();
+    game.write("plugins/broken/Cargo.toml", "this is no manifest");
+    game.write("plugins/broken/src/lib.rs", "");
+    assert_mentions(&game.run("dev", &["--headless", "--frames", "1"]).exits_with(1).stderr, &["build-failed"]);
+}
+
+#[test]
+fn a_comment_may_follow_the_quoted_name_of_a_scene() {
+    let game = game();
+    game.write_scene("deep cave", "");
+    game.write_scene("cave #2", "");
+    let mut session = game.start();
+    for (line, scene) in [("scene \"deep cave\" # down", "deep cave"), ("scene \"cave #2\"", "cave #2")] {
+        session.ok(line);
+        assert_eq!(session.stats()["scene"], scene);
+    }
+}

@@ -6,7 +6,7 @@ use kumiki::abi::access::RESOURCES;
 use serde_json::{Value as Json, json};
 
 use super::fields::Found;
-use super::line::{Target, target, uncommented, unquoted, word};
+use super::line::{Target, sole_name, target, uncommented, unquoted, word};
 use crate::app::PluginReport;
 use crate::app::play::Player;
 use crate::assets::template::prefab_file;
@@ -30,7 +30,7 @@ impl<'a> Insight<'a> {
     /// An error gives the arguments that the command takes.
     pub fn parse(command: &str, rest: &'a str) -> Result<Self, &'static str> {
         let plain = uncommented(rest);
-        let object = Some(unquoted(if rest.ends_with('"') { rest } else { plain })).filter(|name| !name.is_empty());
+        let object = sole_name(rest);
         match command {
             "coroutines" => object.map(Self::Coroutines).ok_or("OBJECT"),
             "files" => object.map(Self::Files).ok_or("OBJECT"),

@@ -107,7 +107,7 @@ impl<'a> Line<'a> {
             },
             "set" => with_value().map(|(target, value)| Self::Set(target, value))?,
             "expect" => with_value().map(|(target, value)| Self::Expect(target, value))?,
-            "scene" => Self::Scene(uncommented(needs("NAME")?)),
+            "scene" => Self::Scene(sole_name(rest).ok_or_else(|| usage("NAME"))?),
             "rescan" => alone(Self::Rescan)?,
             "dump" => alone(Self::Dump)?,
             "stats" => alone(Self::Stats)?,
@@ -138,6 +138,13 @@ pub fn unquoted(text: &str) -> &str {
 pub fn uncommented(text: &str) -> &str {
     let is_comment = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with(char::is_whitespace);
     text.match_indices('#').find(is_comment).map_or(text, |(at, _)| text[..at].trim_end())
+}
+
+/// A name that is the rest of its line, but for a comment. Within quotes a `#` is part of it.
+pub fn sole_name(rest: &str) -> Option<&str> {
+    let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    let quoted = quoted.filter(|(_, after)| uncommented(after.trim_start()).is_empty()).map(|(name, _)| name);
+    Some(quoted.unwrap_or_else(|| unquoted(uncommented(rest)))).filter(|name| !name.is_empty())
 }
 
 /// The JSON value at the start of `text`, and what follows it.

@@ -22,7 +22,7 @@ use crate::files::read_text;
 use crate::frame::{Edit, Simulation};
 use crate::platform;
 
-/// A larger script file, or a longer line on standard input, is refused.
+/// A larger script file is refused, and a longer line on standard input is cut into several.
 const SIZE_LIMIT: u64 = 64 << 20;
 
 pub struct Script {
