@@ -165,7 +165,7 @@ impl Inspection<'_> {
     }
 
     fn report(&mut self, code: Code, message: String) {
-        self.problems.report_once(code, message.clone(), || message);
+        self.problems.report_distinct(code, &message);
     }
 }
 

@@ -180,7 +180,7 @@ impl Game {
         self.history.timeline.as_ref().and_then(Timeline::current).map_or_else(|| self.take_keyframe(false), Ok)
     }
 
-    pub(super) fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>, String> {
+    fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>, String> {
         let moment = self.simulation.moment().map(Rc::new);
         match (&mut self.history.timeline, &moment) {
             (Some(timeline), Ok(moment)) => timeline.keep(Rc::clone(moment), is_needed),

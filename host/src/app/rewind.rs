@@ -10,7 +10,7 @@ use crate::frame::{Deed, Edit};
 use crate::problems::hush_repeats;
 use crate::timeline::{MEMORY_BUDGET, Timeline};
 
-const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";
+pub(super) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";
 
 pub(super) struct Loop {
     stretch: RangeInclusive<u64>,

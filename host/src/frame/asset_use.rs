@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
+use kumiki::{Figure, Material};
+
 use super::Simulation;
-use crate::assets::{AssetFolders, Source};
+use crate::assets::model::ModelFile;
+use crate::assets::shader::Shader;
+use crate::assets::{AssetFolders, Image, Source};
+use crate::world::Builtins;
 
 /// An asset that nothing has used for this many seconds of game time is freed.
 const IDLE_SECONDS: u64 = 10;
@@ -65,5 +70,22 @@ impl Simulation {
         self.keep_materials();
         self.keep_sprites_and_fonts();
         self.keep_sounds();
+    }
+
+    /// Counts the materials in the world, and the assets that effects draw, as used.
+    fn keep_materials(&self) {
+        let materials = || self.world.all_builtin::<Material>(Builtins::MATERIAL);
+        self.assets.keep::<Shader>(materials().map(|material| material.shader));
+        self.assets.keep::<Image>(materials().map(|material| material.image));
+
+        let mut last = None;
+        for draw in self.world.layers.order().iter().flat_map(|&layer| self.effect_draws(layer)).flatten() {
+            match draw.figure() {
+                Figure::Shape(_) => {}
+                figure if last.replace(figure) == Some(figure) => {}
+                Figure::Model(path) => self.assets.keep::<ModelFile>([path]),
+                Figure::Sprite { image, .. } => self.assets.keep::<Image>([image]),
+            }
+        }
     }
 }

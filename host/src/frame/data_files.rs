@@ -57,9 +57,7 @@ impl Simulation {
             _ if errors.is_empty() => _ = good.insert(file.index(), Arc::clone(&source)),
             _ => {}
         }
-        for error in errors {
-            self.problems.report_once(Code::AssetError, error.clone(), || error);
-        }
+        errors.iter().for_each(|error| self.problems.report_distinct(Code::AssetError, error));
         let form: Rc<[u8]> = to_bytes(&value).into();
         forms.insert((file.index(), type_key), Fitted { source, form: Rc::clone(&form) });
         Some(form)

@@ -1,14 +1,10 @@
-//! Lines that plugins draw for one frame, and the assets that only drawing uses.
+//! Lines that plugins draw for one frame.
 
-use kumiki::{DebugLine, Figure, Layer, Material};
+use kumiki::{DebugLine, Layer};
 
 use super::Simulation;
 use super::registry::PluginId;
-use crate::assets::Image;
-use crate::assets::model::ModelFile;
-use crate::assets::shader::Shader;
 use crate::problems::Code;
-use crate::world::Builtins;
 
 /// For each layer in each frame.
 const LINE_LIMIT: usize = 1 << 18;
@@ -59,23 +55,6 @@ impl Simulation {
         for kept in &mut self.debug_lines.0 {
             if self.world.layers.get(kept.owner.0).is_none_or(|layer| layer.settings.update) {
                 kept.lines.clear();
-            }
-        }
-    }
-
-    /// Counts the materials in the world, and the assets that effects draw, as used.
-    pub(super) fn keep_materials(&self) {
-        let materials = || self.world.all_builtin::<Material>(Builtins::MATERIAL);
-        self.assets.keep::<Shader>(materials().map(|material| material.shader));
-        self.assets.keep::<Image>(materials().map(|material| material.image));
-
-        let mut last = None;
-        for draw in self.world.layers.order().iter().flat_map(|&layer| self.effect_draws(layer)).flatten() {
-            match draw.figure() {
-                Figure::Shape(_) => {}
-                figure if last.replace(figure) == Some(figure) => {}
-                Figure::Model(path) => self.assets.keep::<ModelFile>([path]),
-                Figure::Sprite { image, .. } => self.assets.keep::<Image>([image]),
             }
         }
     }

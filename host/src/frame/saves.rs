@@ -159,6 +159,6 @@ impl Simulation {
     }
 
     fn reported<T>(&mut self, code: Code, outcome: Result<T, String>) -> Result<T, String> {
-        outcome.inspect_err(|error| self.problems.report_once(code, error.clone(), || error.clone()))
+        outcome.inspect_err(|error| self.problems.report_distinct(code, error))
     }
 }

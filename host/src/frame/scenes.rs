@@ -12,9 +12,7 @@ impl Simulation {
     pub fn change_scene(&mut self, name: &str) -> Result<(), String> {
         let file = scene_file(self.assets.folders(), name).map_err(|error| vec![error]);
         let (file, template) = file.and_then(|file| Ok((file, self.read_scene(file)?))).map_err(|errors| {
-            for error in &errors {
-                self.problems.report_once(Code::SceneError, error.clone(), || error.clone());
-            }
+            errors.iter().for_each(|error| self.problems.report_distinct(Code::SceneError, error));
             errors.join("\n")
         })?;
         self.next_scene = None;

@@ -66,6 +66,11 @@ impl Problems {
         self.keep(code, message, 1);
     }
 
+    /// The same where the message is its own cause.
+    pub fn report_distinct(&mut self, code: Code, message: &str) {
+        self.report_once(code, message.to_owned(), || message.to_owned());
+    }
+
     pub fn all(&self) -> &[Problem] {
         &self.kept
     }

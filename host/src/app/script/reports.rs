@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::fields::show;
 use crate::app::Game;
 use crate::app::play::Player;
+use crate::app::rewind::NO_TIMELINE;
 use crate::frame::Simulation;
 use crate::values::value_of;
 use crate::world::{Flag, World};
@@ -82,7 +83,7 @@ pub fn stats(player: &mut Player) -> Json {
 }
 
 pub fn timeline(game: &Game) -> Result<Json, String> {
-    let range = game.timeline_range().ok_or("only `kumiki dev` keeps a timeline")?;
+    let range = game.timeline_range().ok_or(NO_TIMELINE)?;
     Ok(json!({
         "first": range.start(),
         "last": range.end(),

@@ -186,7 +186,7 @@ impl Library {
         for (message, is_news) in shelves.unreported.drain(..) {
             match is_news {
                 true => problems.report(Code::AssetError, message),
-                false => problems.report_once(Code::AssetError, message.clone(), || message),
+                false => problems.report_distinct(Code::AssetError, &message),
             }
         }
     }

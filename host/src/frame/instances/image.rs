@@ -103,7 +103,7 @@ impl Simulation {
                 .and_then(|source| self.scene_template(&source, |_, _| true).map(Rc::new)),
         };
         let errors = read.as_ref().err().cloned().unwrap_or_default();
-        errors.iter().for_each(|error| self.problems.report_once(Code::SceneError, error.clone(), || error.clone()));
+        errors.iter().for_each(|error| self.problems.report_distinct(Code::SceneError, error));
         let (template, mut objects) = saved.adapt(read.unwrap_or_else(|_| {
             let names = saved.layers.iter().map(|(name, _)| name.clone());
             let names = names.chain(saved.layers.is_empty().then(String::new));

@@ -109,7 +109,7 @@ impl Simulation {
     fn report_loose_ends(&mut self, Handles { file, template, .. }: Handles<'_>) {
         for (name, warning) in &template.absent {
             if self.world.types.find(Class::Component, name).is_none_or(|ty| self.world.types[ty].is_absent()) {
-                self.problems.report_once(Code::TypeAbsent, warning.clone(), || warning.clone());
+                self.problems.report_distinct(Code::TypeAbsent, warning);
             }
         }
         for outside in &template.outside {
