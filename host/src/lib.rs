@@ -1,13 +1,6 @@
 //! The Kumiki game engine: the `kumiki` executable, as a library for tests and embedding.
 //!
-//! Dependencies point one way:
-//!
-//! ```text
-//! cli -> app -> window, inspector, render, extract, audio -> frame, plugins, mods, assets -> world -> values -> kumiki
-//! ```
-//!
-//! `project` builds plugin crates and packs games, and `describe` tells what is in a built library. `activity`,
-//! `files`, `licenses`, `log`, `platform` and `problems` serve all the others.
+//! `docs/architecture.md` says how the modules work together, and which may use which.
 
 mod activity;
 mod app;

@@ -11,6 +11,7 @@ mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;
 mod demo;
+mod dependencies;
 mod describe;
 mod drawing;
 mod effects;
