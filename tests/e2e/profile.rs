@@ -130,6 +130,19 @@ fn a_profile_that_cannot_be_written_is_reported_and_the_game_goes_on() {
 }
 
 #[test]
+fn a_write_that_failed_is_made_good_without_another_change() {
+    let game = game();
+    let obstacle = game.write("profile", "a file in the folder's place");
+    let mut session = start(&game);
+    session.set("-", BEST, 12);
+    session.step(60);
+    session.problem("profile-error");
+    fs::remove_file(obstacle).unwrap();
+    session.finish();
+    start(&game).expect("-", BEST, 12);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn the_profile_is_in_the_users_data_folder_with_a_window_and_temporary_without() {
     let (game, display) = (game(), crate::support::Display::start());

@@ -26,6 +26,8 @@ pub struct Profile {
     written: Option<Vec<u8>>,
     /// The file could not be read, or this is a replay, so it is not written.
     is_off_limits: bool,
+    /// The last write failed, so there is another even if nothing changes.
+    is_behind: bool,
 }
 
 impl Simulation {
@@ -140,7 +142,8 @@ impl Simulation {
             .iter()
             .filter(|(_, store)| store.is_profile)
             .filter_map(|(_, store)| store.column(TableId::RESOURCES));
-        if columns.filter(|column| column.written.take()).count() == 0 || self.profile.is_off_limits {
+        let has_changed = columns.filter(|column| column.written.take()).count() > 0;
+        if !(has_changed || self.profile.is_behind) || self.profile.is_off_limits {
             return;
         }
         let file = self.options.profile.join(PROFILE_FILE);
@@ -151,6 +154,7 @@ impl Simulation {
             self.profile.written = Some(content);
             Ok(())
         });
+        self.profile.is_behind = outcome.is_err();
         let advice = "name a writable folder with --profile";
         _ = self.reported(
             Code::ProfileError,
