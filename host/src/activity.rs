@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
+use kumiki::abi::round::Round;
+
 use crate::platform;
 
 /// A plugin, and a piece of its code in words.
@@ -49,6 +51,8 @@ struct Activity {
     outer: AtomicPtr<Culprit>,
     /// A call within that, such as a service or a `Drop`, or null.
     inner: AtomicPtr<Culprit>,
+    /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
+    round: Round,
 }
 
 impl Activity {
@@ -62,17 +66,43 @@ impl Activity {
 
 thread_local! {
     static ACTIVITY: Activity = const {
-        Activity { outer: AtomicPtr::new(ptr::null_mut()), inner: AtomicPtr::new(ptr::null_mut()) }
+        Activity {
+            outer: AtomicPtr::new(ptr::null_mut()),
+            inner: AtomicPtr::new(ptr::null_mut()),
+            round: Round { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
+        }
     };
 }
 
-/// Runs a call into a plugin that is known not to be within another.
-#[inline(always)]
-pub fn outermost<R>(label: Label, call: impl FnOnce() -> R) -> R {
-    ACTIVITY.with(|activity| activity.outer.store(label.pointer(), Relaxed));
-    let result = call();
-    ACTIVITY.with(|activity| activity.outer.store(ptr::null_mut(), Relaxed));
-    result
+/// This thread's record, for a loop that would rather not look it up each time. It cannot leave the thread.
+#[derive(Clone, Copy)]
+pub struct ThisThread(*const Activity);
+
+impl ThisThread {
+    #[inline]
+    pub fn get() -> Self {
+        Self(ACTIVITY.with(ptr::from_ref))
+    }
+
+    /// Runs a call into a plugin that is known not to be within another.
+    #[inline(always)]
+    pub fn outermost<R>(self, label: Label, call: impl FnOnce() -> R) -> R {
+        self.activity().outer.store(label.pointer(), Relaxed);
+        let result = call();
+        self.activity().outer.store(ptr::null_mut(), Relaxed);
+        result
+    }
+
+    #[inline(always)]
+    pub fn round(&self) -> &Round {
+        &self.activity().round
+    }
+
+    #[inline(always)]
+    fn activity(&self) -> &Activity {
+        // SAFETY: the record has no destructor, so it lasts as long as its thread, which this is.
+        unsafe { &*self.0 }
+    }
 }
 
 /// Runs any call into a plugin.
@@ -101,22 +131,30 @@ pub fn current() -> Option<Label> {
     ACTIVITY.with(Activity::label)
 }
 
-/// Each thread that the watchdog looks at, and for how many looks it has been in the same call.
-static WATCHED: Mutex<Vec<(&Activity, u32)>> = Mutex::new(Vec::new());
+/// A thread that the watchdog looks at.
+struct Watched {
+    activity: &'static Activity,
+    /// Where its round stood at the last look.
+    progress: usize,
+    /// For how many looks it has been in the same callback.
+    looks: u32,
+}
+
+static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
 
 /// Has the watchdog look at this thread for as long as it lives.
 pub fn enroll() {
     struct Enrolment(&'static Activity);
     impl Drop for Enrolment {
         fn drop(&mut self) {
-            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|(activity, _)| !ptr::eq(*activity, self.0));
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|it| !ptr::eq(it.activity, self.0));
         }
     }
     thread_local! {
         static ENROLMENT: Enrolment = {
             // SAFETY: a thread's locals stay put until its destructors have run, and this one strikes it off.
             let activity: &'static Activity = ACTIVITY.with(|activity| unsafe { &*ptr::from_ref(activity) });
-            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push((activity, 0));
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(Watched { activity, progress: 0, looks: 0 });
             Enrolment(activity)
         };
     }
@@ -126,14 +164,15 @@ pub fn enroll() {
 /// Takes one look at the threads, and names a call that has now been running for `looks` of them.
 pub fn look_for_hang(looks: u32) -> Option<Label> {
     let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
-    for (activity, count) in watched.iter_mut() {
-        let label = activity.outer.load(Relaxed);
-        *count = if label.addr() & SEEN == 0 { 0 } else { *count + 1 };
+    for Watched { activity, progress, looks } in watched.iter_mut() {
+        let (label, place) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
+        let has_gone_on = std::mem::replace(progress, place) != place || label.addr() & SEEN == 0;
+        *looks = if has_gone_on { 0 } else { *looks + 1 };
         if !label.is_null() {
             _ = activity.outer.compare_exchange(label, label.map_addr(|address| address | SEEN), Relaxed, Relaxed);
         }
     }
-    watched.iter().find(|(_, count)| *count >= looks).and_then(|(activity, _)| activity.label())
+    watched.iter().find(|it| it.looks >= looks).and_then(|it| it.activity.label())
 }
 
 /// The hash of the build that answers for each plugin's crashes.

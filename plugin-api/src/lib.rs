@@ -85,13 +85,14 @@ pub use glam;
 pub use handle::{Layer, Object};
 pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
 pub use kumiki_macros::{
-    Field, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource, service,
+    Field, Floats, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
+    service,
 };
 pub use look::{
     AmbientLight, DebugLine, Figure, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
 };
 pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
-pub use query::{Fetch, Filter, Query, QueryIter, With, Without};
+pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
 pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundGroup, Voice};
 pub use value::Field;

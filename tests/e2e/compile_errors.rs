@@ -235,3 +235,15 @@ fn a_coroutine_must_be_async_and_take_co() {
         assert_refused(&format!("#[kumiki::coroutine]\n{signature} {{}} // here"), &["async fn idle(co: Co, ..)"]);
     }
 }
+
+#[test]
+fn only_a_struct_of_floats_in_order_and_without_gaps_can_be_seen_as_numbers() {
+    for (shape, advice) in [
+        ("struct Spot { x: f32, y: f32 }", "#[repr(C)]"),
+        ("#[repr(C)] struct Spot { size: f32, turn: Quat }", "no gaps"),
+        ("#[repr(C, packed)] struct Spot { size: f32 }", "not packed"),
+        ("struct Spot { count: u32 }", "made of `f32`s alone"),
+    ] {
+        assert_refused(&format!("#[derive(kumiki::Floats)] {shape} // here"), &[advice]);
+    }
+}

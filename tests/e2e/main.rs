@@ -53,6 +53,7 @@ mod schemas;
 mod scripts;
 mod services;
 #[cfg(target_os = "linux")]
+mod shortcuts;
 mod soak;
 mod sound;
 mod support;

@@ -3,47 +3,54 @@
 
 use std::ptr;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
 
 use kumiki::Object;
-use kumiki::abi::access::{Access, BY_SELF, Claim, Column, WRITE};
-use kumiki::abi::manifest::Moment;
 use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
 
 use super::Simulation;
-use super::meter::Work;
 use super::registry::{CallbackId, PluginId};
-use crate::activity::{self, Label};
+use crate::activity::Label;
 use crate::problems::{Code, Failure};
-use crate::world::{RosterEntry, TypeKey};
 
 /// Whose turn it is.
 #[derive(Clone, Copy)]
-pub enum Running {
-    Callback(PluginId, CallbackId),
-    Coroutine(PluginId),
+#[repr(align(8))]
+pub struct Running {
+    plugin: PluginId,
+    callback: CallbackId,
 }
 
 impl Running {
+    const COROUTINE: CallbackId = CallbackId(u32::MAX);
+
+    pub fn coroutine(plugin: PluginId) -> Self {
+        Self { plugin, callback: Self::COROUTINE }
+    }
+
     #[inline]
     pub fn plugin(self) -> PluginId {
-        let (Self::Callback(plugin, _) | Self::Coroutine(plugin)) = self;
-        plugin
+        self.plugin
+    }
+
+    /// There is none in a coroutine's turn.
+    pub fn callback(self) -> Option<CallbackId> {
+        (self.callback != Self::COROUTINE).then_some(self.callback)
     }
 }
 
-/// All that it takes to call one callback of one behavior type, fetched once for a run of calls.
+/// All that it takes to call one callback, for someone who will do so many times.
 #[derive(Clone, Copy)]
-pub struct Runner {
-    running: Running,
-    id: CallbackId,
-    label: Label,
-    code: CallbackCode,
-    size: usize,
-    columns: *const Column,
-    access: *const Access,
-    may_rest: bool,
+pub struct Callee {
+    pub code: CallbackCode,
+    pub label: Label,
+    pub running: Running,
+}
+
+impl Callee {
+    pub fn id(&self) -> CallbackId {
+        self.running.callback
+    }
 }
 
 impl Simulation {
@@ -52,17 +59,28 @@ impl Simulation {
     #[inline(always)]
     pub(super) fn take_turn(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         let mark = self.queue.mark();
+        let status = self.enter_plugin(label, enter);
+        self.end_turn(status, mark);
+        status
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_plugin(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         // SAFETY: the context outlives the call, and has an allocation of its own that only shared references reach.
-        let context = unsafe { &*Rc::as_ptr(&self.context) };
+        let (context, thread) = (unsafe { &*Rc::as_ptr(&self.context) }, self.thread);
         context.engine.set(ptr::from_mut(self).cast());
-        let status = activity::outermost(label, || enter(context));
+        thread.outermost(label, || enter(context))
+    }
+
+    /// `mark` is where the turn's commands begin.
+    #[inline(always)]
+    pub(super) fn end_turn(&mut self, status: Status, mark: usize) {
         self.end_borrows();
         if status == Status::PANICKED {
             std::hint::cold_path();
             self.discard_starts();
             self.discard_since(mark);
         }
-        status
     }
 
     /// A new turn frees every seat at once.
@@ -77,8 +95,20 @@ impl Simulation {
 
     /// Calls a processor or hook in the running layer, unless it rests.
     pub(super) fn call_function(&mut self, id: CallbackId, object: Object) {
-        // SAFETY: processors and hooks take no data.
-        unsafe { self.call_with(id, object, ptr::null_mut()) }
+        if self.registry[id].runnable {
+            // SAFETY: processors and hooks take no data.
+            unsafe { self.call_with(self.callee(id), object, ptr::null_mut()) }
+        }
+    }
+
+    #[inline]
+    pub(super) fn callee(&self, id: CallbackId) -> Callee {
+        let callback = &self.registry[id];
+        Callee {
+            code: callback.code,
+            label: callback.label,
+            running: Running { plugin: callback.plugin, callback: id },
+        }
     }
 
     /// Calls a hook in the layer of its object.
@@ -89,83 +119,17 @@ impl Simulation {
 
     /// # Safety
     /// `data` is what the callback expects, and nobody else is using it.
-    #[inline]
-    pub(super) unsafe fn call_with(&mut self, id: CallbackId, object: Object, data: *mut u8) {
-        let callback = &self.registry[id];
-        if !callback.runnable {
-            return;
-        }
-        let (code, label) = (callback.code, callback.label);
-        self.running = Running::Callback(callback.plugin, id);
+    #[inline(always)]
+    pub(super) unsafe fn call_with(&mut self, callee: Callee, object: Object, data: *mut u8) {
+        self.running = callee.running;
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
-        let status = self.take_turn(label, |context| unsafe { code(context, object, data) });
+        let status = self.take_turn(callee.label, |context| unsafe { (callee.code)(context, object, data) });
         if status != Status::OK {
-            self.report_callback(id, object, status);
-            if status == Status::PANICKED {
-                let (plugin, index) = (self.registry[id].plugin, self.registry[id].index);
-                self.registry[plugin].resting.insert(index);
-                self.registry[id].runnable = false;
-            }
+            self.function_failed(callee.id(), object, status);
         }
         if self.coroutines.has_starts() {
             self.run_starts();
         }
-    }
-
-    /// Calls one behavior of a placed object in that object's layer, unless it is absent or rests.
-    pub(super) fn call_behavior(&mut self, object: Object, ty: TypeKey, moment: Moment) {
-        let (Some(runner), Some((table, row))) = (self.runner(ty, moment), self.world.objects.place(object)) else {
-            return;
-        };
-        if self.world.types[ty].column(table).is_some() && !self.rests(object, ty) {
-            self.enter_layer(self.world.tables[table].key.layer);
-            self.running = runner.running;
-            // SAFETY: the runner was made just now, and the table has the type.
-            unsafe { self.run(runner, object, ty, &*runner.columns.add(table.index()), row) };
-        }
-    }
-
-    /// Runs `update` or `late_update` of every behavior, in update order.
-    pub(super) fn run_behaviors<const MEASURED: bool>(&mut self, moment: Moment) {
-        let mut runners = std::mem::take(&mut self.runners);
-        runners.clear();
-        for &ty in &self.registry.behaviors {
-            if let Some(runner) = self.runner(ty, moment) {
-                runners.resize(self.world.types.count(), None);
-                runners[ty.index()] = Some(runner);
-            }
-        }
-        for place in 0..if runners.is_empty() { 0 } else { self.world.layers.order().len() } {
-            let Some(layer) = self.updating_layer(place) else { continue };
-            self.enter_layer(layer);
-            // SAFETY: a roster changes only at the commit, and its entries are in an allocation of their own.
-            let roster = unsafe { &*ptr::from_ref(self.world.roster(layer)) };
-            let mut entries = roster.iter();
-            while let Some(&RosterEntry { mut object, ty, .. }) = entries.next() {
-                let Some(&Some(runner)) = runners.get(ty.index()) else { continue };
-                self.running = runner.running;
-                // Neighbors tend to be of one type, and then share the look-up.
-                loop {
-                    if object != Object::NONE {
-                        let (table, row) = self.world.objects.place_at(object.index());
-                        // SAFETY: an entry's object is placed and has the type, and columns change only at the commit.
-                        let column = unsafe { &*runner.columns.add(table.index()) };
-                        if column.running && !(runner.may_rest && self.rests(object, ty)) {
-                            // SAFETY: as above.
-                            unsafe { self.run(runner, object, ty, column, row) };
-                        }
-                    }
-                    let Some(next) = entries.as_slice().first().filter(|next| next.ty == ty) else { break };
-                    object = next.object;
-                    entries.next();
-                }
-                if MEASURED {
-                    self.meter.lap(Work::Behavior, runner.label);
-                }
-            }
-        }
-        self.runners = runners;
-        self.queue.flush();
     }
 
     /// Reports a failure that a plugin has just returned. `outlook` says what becomes of its code.
@@ -202,57 +166,20 @@ impl Simulation {
     }
 
     #[cold]
-    fn report_callback(&mut self, id: CallbackId, object: Object, status: Status) {
+    pub(super) fn report_callback(&mut self, id: CallbackId, object: Object, status: Status) {
         let (plugin, what) = (self.registry[id].plugin, format!("`{}`", self.registry[id].name));
         let outlook = if status == Status::PANICKED { "; it rests until the plugin is reloaded" } else { "" };
         self.report_failure(plugin, &what, object, status, Failure::take(), outlook);
     }
 
-    /// There is none if the callback is absent, or known to do nothing.
-    fn runner(&self, ty: TypeKey, moment: Moment) -> Option<Runner> {
-        let id = self.registry.reactions(ty).behavior[moment as usize]?;
-        let store = &self.world.types[ty];
-        let is_idle = store.definition().binding().idle_moments.load(Ordering::Relaxed) & moment.bit() != 0;
-        (!is_idle).then(|| Runner {
-            running: Running::Callback(self.registry[id].plugin, id),
-            id,
-            label: self.registry[id].label,
-            code: self.registry[id].code,
-            size: store.definition().layout().size(),
-            columns: store.columns().as_ptr(),
-            access: store.access(),
-            may_rest: self.marks.get(ty).is_some_and(|marks| !marks.resting.never_had_any()),
-        })
-    }
-
     #[cold]
-    fn rests(&self, object: Object, ty: TypeKey) -> bool {
-        self.marks.get(ty).is_some_and(|marks| marks.resting.contains(object))
-    }
-
-    /// # Safety
-    /// The runner was made since the last command was applied, and the object's behavior is in this column and row.
-    #[inline(always)]
-    unsafe fn run(&mut self, runner: Runner, object: Object, ty: TypeKey, column: &Column, row: usize) {
-        // SAFETY: as the caller promises. Taking the seat makes `self` a borrow like any other.
-        let status = self.take_turn(runner.label, |context| unsafe {
-            (*runner.access).seat_turn.set(context.turn.get());
-            (*runner.access).seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
-            (runner.code)(context, object, column.data.add(row * runner.size))
-        });
-        if status != Status::OK {
-            self.behavior_failed(runner.id, object, ty, status);
-        }
-        if self.coroutines.has_starts() {
-            self.run_starts();
-        }
-    }
-
-    #[cold]
-    fn behavior_failed(&mut self, id: CallbackId, object: Object, ty: TypeKey, status: Status) {
+    fn function_failed(&mut self, id: CallbackId, object: Object, status: Status) {
         self.report_callback(id, object, status);
         if status == Status::PANICKED {
-            self.marks.watch(ty).resting.insert(object);
+            let (plugin, index) = (self.registry[id].plugin, self.registry[id].index);
+            self.registry[plugin].resting.insert(index);
+            self.registry[id].runnable = false;
+            self.itinerary.forget();
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Applies the commands, in the order asked.
+#![expect(unsafe_code, reason = "commands are taken out of their batch where they lie")]
+
+use std::ptr;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Moment;
@@ -15,11 +18,11 @@ impl Simulation {
     /// Empties the channel, also of what is asked for meanwhile.
     pub(super) fn commit(&mut self) {
         self.queue.is_committing = true;
+        self.enter_layer(Layer::NONE);
+        self.itinerary.forget();
         while let Some(mut batch) = self.queue.next_batch() {
             self.meter.count(&batch);
-            for Command { sender, action } in batch.drain(..) {
-                self.apply(sender, action);
-            }
+            self.apply_all(&mut batch);
             self.queue.recycle(batch);
         }
         self.queue.is_committing = false;
@@ -38,28 +41,50 @@ impl Simulation {
         }
     }
 
-    /// Each arm's guard says whether the command's target is there; the last arm takes the rest.
+    /// Empties the batch. It reads only the fields of a command, since copying the whole would stall the processor.
+    #[inline(never)]
+    fn apply_all(&mut self, batch: &mut Vec<Command>) {
+        // SAFETY: the commands stay where they are, and the batch no longer owns them.
+        let commands = unsafe {
+            let len = batch.len();
+            batch.set_len(0);
+            std::slice::from_raw_parts(batch.as_ptr(), len)
+        };
+        // SAFETY: each arm takes over what its command owns, and no command is seen twice.
+        commands.iter().for_each(|command| unsafe { self.apply(command) });
+    }
+
+    /// Each arm's guard says whether the command's target is there. These are the commands that come in thousands.
+    ///
+    /// # Safety
+    /// The command is not used again, nor dropped.
     #[inline(always)]
-    fn apply(&mut self, sender: PluginId, action: Action) {
+    unsafe fn apply(&mut self, &Command { sender, ref action }: &Command) {
+        let world = &self.world;
+        let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
+        // SAFETY: as the caller promises.
+        unsafe {
+            match *action {
+                Action::Spawn(object) => self.place_object(sender, object),
+                // One that went with an ancestor has had its way.
+                Action::Destroy { object, .. } => self.destroy_tree(object),
+                Action::Add(object, ref datum) if is_placed(object) => self.add_component(object, ptr::read(datum)),
+                Action::Remove(object, ty) if world.has(object, ty) => self.remove_component(object, ty),
+                Action::Patch(object, ref patch) => self.apply_patch(sender, object, ptr::read(patch)),
+                Action::Send(object, ref message) => self.deliver(sender, object, ptr::read(message)),
+                Action::Announce(object, ty) => self.announce(object, ty),
+                _ => self.apply_other(sender, ptr::read(action)),
+            }
+        }
+    }
+
+    /// The same for all others. The last arm takes those whose target is gone.
+    #[inline(never)]
+    fn apply_other(&mut self, sender: PluginId, action: Action) {
         let world = &self.world;
         let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
         let has_place = |layer: Layer| world.layers.place(layer).is_some();
         match action {
-            Action::Spawn(object) if world.can_place(object) => {
-                self.world.place(object);
-                self.announce_all(object);
-            }
-            // One that went with an ancestor has had its way.
-            Action::Destroy { object, .. } => self.destroy_tree(object),
-            Action::Add(object, datum) if is_placed(object) => {
-                let ty = datum.ty();
-                if self.world.enabled(object, ty).is_some() {
-                    self.remove_component(object, ty);
-                }
-                self.world.attach(object, datum);
-                self.announce_later(object, ty);
-            }
-            Action::Remove(object, ty) if world.enabled(object, ty).is_some() => self.remove_component(object, ty),
             Action::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
                 if self.world.set_enabled(object, ty, enabled) && self.world.is_active(object) {
                     self.call_started(object, ty, if enabled { Moment::Enabled } else { Moment::Disabled });
@@ -74,17 +99,10 @@ impl Simulation {
                 self.move_to_layer(object, layer)
             }
             Action::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
-            Action::Patch(object, patch) => self.apply_patch(sender, object, patch),
             Action::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
                 _ = self.world.assign(object, ty, &form)
             }
-            Action::Send(object, message)
-                if is_placed(object) && !(self.queue.any_deaf && world.inherits(object, Flag::Deaf)) =>
-            {
-                self.deliver(object, message);
-            }
             Action::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
-            Action::Announce(object, ty) => self.announce(object, ty),
             Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
             Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
             Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
@@ -148,5 +166,6 @@ impl Simulation {
             settings.time_scale = state.settings.time_scale;
         }
         state.settings = settings;
+        self.enter_layer(Layer::NONE);
     }
 }

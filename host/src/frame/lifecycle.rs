@@ -7,7 +7,7 @@ use kumiki::{Layer, Object};
 use super::Simulation;
 use super::queue::Action;
 use super::registry::PluginId;
-use crate::world::{Flag, TypeKey};
+use crate::world::{Datum, Flag, TypeKey, TypeMask};
 
 /// A set of objects, by index. An object leaves every set before its index is used again.
 #[derive(Clone, Default)]
@@ -69,6 +69,8 @@ impl TypeMarks {
 #[derive(Default)]
 pub struct Marks {
     types: Vec<Option<TypeMarks>>,
+    /// The types that have had any.
+    watched: TypeMask,
     /// Lists that were needed before, kept to spare allocations.
     spare_types: Vec<TypeKey>,
     spare_objects: Vec<Object>,
@@ -84,6 +86,7 @@ impl Marks {
         if self.types.len() <= ty.index() {
             self.types.resize_with(ty.index() + 1, || None);
         }
+        self.watched.insert(ty);
         self.types[ty.index()].get_or_insert_default()
     }
 
@@ -113,11 +116,28 @@ impl Simulation {
         }
     }
 
-    #[inline]
-    pub(super) fn announce_all(&mut self, object: Object) {
-        self.for_each_watched(object, Self::announce_later);
+    /// Puts a pending object into the world.
+    #[inline(never)]
+    pub(super) fn place_object(&mut self, sender: PluginId, object: Object) {
+        match self.world.place(object) {
+            Some(types) if types.may_meet(self.marks.watched) => self.visit_watched(object, Self::announce_later),
+            Some(_) => {}
+            None => self.drop_command(sender, Action::Spawn(object)),
+        }
     }
 
+    /// Gives a component to a placed object, in place of the one that it may have.
+    #[inline(never)]
+    pub(super) fn add_component(&mut self, object: Object, datum: Datum) {
+        let ty = datum.ty();
+        if self.world.has(object, ty) {
+            self.remove_component(object, ty);
+        }
+        self.world.attach(object, datum);
+        self.announce_later(object, ty);
+    }
+
+    #[inline(never)]
     pub(super) fn announce(&mut self, object: Object, ty: TypeKey) {
         if self.is_closing || self.world.enabled(object, ty).is_none() {
             return;
@@ -145,7 +165,7 @@ impl Simulation {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn remove_component(&mut self, object: Object, ty: TypeKey) {
         if self.marks.get(ty).is_some() {
             self.see_off(object, ty);
@@ -155,11 +175,17 @@ impl Simulation {
     }
 
     /// Destroys an object and all below it, children first.
-    #[inline]
+    #[inline(never)]
     pub(super) fn destroy_tree(&mut self, root: Object) {
-        if self.world.objects.place(root).is_none() {
-            return;
-        }
+        let Some(table) = self.world.table_of(root) else { return };
+        let is_unnoticed = !table.mask().may_meet(self.marks.watched)
+            && self.world.first_child(root).is_none()
+            && !self.world.objects.has(root, Flag::InCoroutines);
+        if is_unnoticed { self.world.despawn(root) } else { self.see_tree_off(root) }
+    }
+
+    #[inline(never)]
+    fn see_tree_off(&mut self, root: Object) {
         self.world.objects.set(root, Flag::Dying, true);
         let mut next = Some(root);
         while let Some(mut object) = next {
@@ -183,6 +209,7 @@ impl Simulation {
         }
         objects.into_iter().for_each(|object| self.destroy_tree(object));
         self.end_effects_in(layers);
+        self.itinerary.forget();
         layers.iter().for_each(|&layer| self.world.remove_layer(layer));
     }
 
@@ -248,12 +275,15 @@ impl Simulation {
     }
 
     /// Visits the components of a placed object that callbacks care about: by name, then behaviors as attached.
-    #[inline]
-    fn for_each_watched(&mut self, object: Object, mut visit: impl FnMut(&mut Self, Object, TypeKey)) {
-        let Some(table) = self.world.table_of(object) else { return };
-        if !table.key.types().any(|ty| self.marks.get(ty).is_some()) {
-            return;
+    #[inline(always)]
+    fn for_each_watched(&mut self, object: Object, visit: impl FnMut(&mut Self, Object, TypeKey)) {
+        if self.world.table_of(object).is_some_and(|table| table.mask().may_meet(self.marks.watched)) {
+            self.visit_watched(object, visit);
         }
+    }
+
+    #[inline(never)]
+    fn visit_watched(&mut self, object: Object, mut visit: impl FnMut(&mut Self, Object, TypeKey)) {
         let mut types = std::mem::take(&mut self.marks.spare_types);
         self.world.list_types(object, &mut types);
         for ty in types.drain(..) {

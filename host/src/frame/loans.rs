@@ -84,7 +84,7 @@ impl Simulation {
         let is_there = object == RESOURCES || self.world.objects.is_alive(object);
         let mut value = found.ok_or(if is_there { Denial::Missing(object, ty) } else { Denial::Dead })?;
         self.check_borrow(ty, object, wanted)?;
-        self.loans.any_open = true;
+        self.open_loans();
         if let Route::Copy(plan) = &self.registry[id].route {
             let (plan, view) = (Rc::clone(plan), self.loans.memory.alloc_layout(plan.view().layout()));
             // SAFETY: the value is valid and free to be borrowed like this, and the place is new.
@@ -123,6 +123,13 @@ impl Simulation {
             *count -= 1;
             self.world.types[ty].set_open(*count == 0);
         }
+    }
+
+    /// Notes that there will be loans to end with the callback.
+    #[inline]
+    pub(super) fn open_loans(&mut self) {
+        self.loans.any_open = true;
+        self.context.ends_round.set(true);
     }
 
     /// Ends every loan that is left, forgotten ones too.

@@ -2,6 +2,7 @@
 
 pub mod animation;
 mod asset_use;
+mod behaviors;
 mod boundary;
 mod call;
 mod commit;
@@ -18,6 +19,7 @@ mod loans;
 mod messages;
 pub mod meter;
 mod order;
+mod patches;
 mod query;
 mod queue;
 mod registry;
@@ -32,6 +34,7 @@ pub mod sounds;
 mod standing;
 mod switch;
 mod switch_report;
+mod viewing;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -51,13 +54,14 @@ use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
 pub use registry::Plugin;
-use registry::{CallbackId, PluginId};
+use registry::PluginId;
 pub use revival::{Remains, repoint};
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 use semver::Version;
 pub use standing::Standing;
 pub use switch_report::Reload;
 
+use crate::activity::ThisThread;
 use crate::assets::{AssetFolders, Library, Settings};
 use crate::problems::{Problems, mark_engine_thread};
 use crate::world::{TableId, TypeKey, Viewport, World};
@@ -79,8 +83,11 @@ pub struct Simulation {
     routines: routines::Routines,
     world: World,
     context: Rc<RawContext>,
+    thread: ThisThread,
     options: SimulationOptions,
     ticks_per_frame: u64,
+    /// The seconds in one frame, as plugins get them.
+    unscaled_delta: f32,
     registry: registry::Registry,
     services: services::Services,
     marks: lifecycle::Marks,
@@ -97,10 +104,11 @@ pub struct Simulation {
     meter: meter::Meter,
     pub problems: Problems,
     /// Lists and memory that were needed before, kept so that a steady frame allocates nothing.
-    runners: Vec<Option<call::Runner>>,
+    runners: Vec<behaviors::Runner>,
+    itinerary: messages::Itinerary,
     receivers: Vec<Object>,
     matches: Vec<TableId>,
-    view_memory: Option<bumpalo::Bump>,
+    view_memory: bumpalo::Bump,
     /// The callback that is running, or that ran last.
     running: call::Running,
     /// Why the last request of the running callback was refused.
@@ -128,6 +136,8 @@ impl Simulation {
             effects: routines::Effects::default(),
             routines: routines::Routines::default(),
             ticks_per_frame: (TICKS_PER_SECOND as f64 / options.settings.frame_rate).round() as u64,
+            unscaled_delta: options.settings.frame_rate.recip() as f32,
+            thread: ThisThread::get(),
             world: World::new(Rc::clone(&context)),
             context,
             registry: registry::Registry::default(),
@@ -147,10 +157,11 @@ impl Simulation {
             options,
             problems: Problems::default(),
             runners: Vec::new(),
+            itinerary: messages::Itinerary::default(),
             receivers: Vec::new(),
             matches: Vec::new(),
-            view_memory: None,
-            running: call::Running::Callback(PluginId::ENGINE, CallbackId::default()),
+            view_memory: bumpalo::Bump::new(),
+            running: call::Running::coroutine(PluginId::ENGINE),
             denial: loans::Denial::DeadLayer,
             denial_words: String::new(),
             frame: 0,
@@ -286,6 +297,7 @@ impl Simulation {
         if self.frame.is_multiple_of(self.frames_per_second()) {
             self.write_profile();
             self.free_idle_assets();
+            self.free_idle_queue();
         }
         lap(self, "sounds, saves and assets");
         if MEASURED {
@@ -332,7 +344,15 @@ impl Simulation {
     fn enter_layer(&self, layer: Layer) {
         let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
         self.context.layer.set(layer);
-        self.context.delta.set(self.step_seconds() as f32 * scale);
+        self.context.delta.set(self.unscaled_delta * scale);
+    }
+
+    /// The same during a commit, which begins with no layer and goes back to none when it changes one.
+    #[inline(always)]
+    fn switch_layer(&self, layer: Layer) {
+        if self.context.layer.get() != layer {
+            self.enter_layer(layer);
+        }
     }
 
     fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
@@ -365,5 +385,6 @@ pub(crate) fn new_context() -> Rc<RawContext> {
         turn: Cell::new(1),
         layer: Cell::new(Layer::NONE),
         engine: Cell::new(std::ptr::null_mut()),
+        ends_round: Cell::new(false),
     })
 }

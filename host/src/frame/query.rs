@@ -5,8 +5,9 @@ use std::alloc::Layout;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
+use kumiki::abi::Slice;
 use kumiki::abi::access::{READ, WRITE};
-use kumiki::abi::data::{Chunk, EXCLUDED, REQUIRED, Term};
+use kumiki::abi::data::{Chunk, EXCLUDED, Matches, REQUIRED, Term};
 use kumiki::{Layer, Object};
 
 use super::Simulation;
@@ -15,8 +16,11 @@ use super::registry::LinkId;
 use crate::world::{Route, TableId, TypeKey};
 
 impl Simulation {
-    /// The matches in `layer`, or with no layer in all of them. They are valid until the callback ends.
-    pub(super) fn open_query(&mut self, terms: &[Term], layer: Layer) -> Result<*const [Chunk], Denial> {
+    /// The matches in `layer`, or with no layer in all of them.
+    ///
+    /// # Safety
+    /// They are not used after the callback.
+    pub(super) unsafe fn open_query(&mut self, terms: &[Term], layer: Layer) -> Result<Matches<'static>, Denial> {
         for term in terms {
             let link = &self.registry[LinkId(term.binding)];
             if matches!(link.route, Route::Unbound(_)) {
@@ -29,13 +33,18 @@ impl Simulation {
         if layer != Layer::NONE && self.world.layers.get(layer).is_none() {
             return Err(Denial::DeadLayer);
         }
-        self.loans.any_open = true;
+        self.open_loans();
         let mut tables = std::mem::take(&mut self.matches);
         self.list_matches(terms, layer, &mut tables);
         let borrowed_before = self.loans.columns.len();
         let chunks = self.borrow_columns(terms, &tables).and_then(|()| self.make_chunks(terms, &tables));
+        let places = self.loans.memory.alloc_slice_fill_copy(self.world.tables.index_limit(), u32::MAX);
+        (0..).zip(&tables).for_each(|(place, table)| places[table.index()] = place);
+        let places = ptr::from_ref(places);
         self.matches = tables;
-        chunks.inspect_err(|_| self.reopen_columns(borrowed_before))
+        let chunks = chunks.inspect_err(|_| self.reopen_columns(borrowed_before))?;
+        // SAFETY: loan memory stays put until the callback ends.
+        Ok(unsafe { Matches { chunks: Slice::new(&*chunks), places: Slice::new(&*places) } })
     }
 
     fn term_type(&self, term: &Term) -> TypeKey {
@@ -80,6 +89,9 @@ impl Simulation {
                 let object = self.world.tables[table].objects()[row];
                 return Err(Denial::Conflict { ty, object, wanted, held: (claim.mode, claim.origin) });
             }
+            if term.mode == WRITE && !tables.is_empty() {
+                self.world.types[ty].note_write(None);
+            }
             for &table in tables {
                 let Some(column) = self.world.types[ty].column(table).filter(|column| column.running) else { continue };
                 if let Some(held) = by_query(column.open.get()).filter(|&held| clash(held, wanted)) {
@@ -93,7 +105,7 @@ impl Simulation {
     }
 
     fn make_chunks(&mut self, terms: &[Term], tables: &[TableId]) -> Result<*const [Chunk], Denial> {
-        let blank = Chunk { table: 0, len: 0, objects: ptr::null(), columns: ptr::null() };
+        let blank = Chunk { len: 0, objects: ptr::null(), columns: ptr::null() };
         let chunks = ptr::from_mut(self.loans.memory.alloc_slice_fill_copy(tables.len(), blank));
         for (index, &table) in tables.iter().enumerate() {
             let columns = self.loans.memory.alloc_slice_fill_copy(terms.len(), ptr::null_mut::<u8>()).as_mut_ptr();
@@ -106,10 +118,7 @@ impl Simulation {
             }
             let objects = self.world.tables[table].objects();
             // SAFETY: there is a place for each table.
-            unsafe {
-                (*chunks)[index] =
-                    Chunk { table: table.0, len: objects.len() as u32, objects: objects.as_ptr(), columns }
-            };
+            unsafe { (*chunks)[index] = Chunk { len: objects.len() as u32, objects: objects.as_ptr(), columns } };
         }
         Ok(chunks)
     }

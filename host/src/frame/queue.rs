@@ -1,4 +1,5 @@
 //! Commands, and the channel that carries them to the commit in batches.
+#![expect(unsafe_code, reason = "commands are written in place")]
 
 use bumpalo::Bump;
 use crossbeam_channel::{Receiver, Sender, TrySendError};
@@ -6,7 +7,7 @@ use kumiki::{Layer, Object};
 
 use super::Simulation;
 use super::input::WindowCommand;
-use super::messages::Patch;
+use super::patches::Patch;
 use super::registry::PluginId;
 use super::routines::{RoutineId, Ticket};
 use super::saves::SaveRequest;
@@ -23,6 +24,11 @@ pub const DELIVERY_LIMIT: usize = 20_000_000;
 /// Batches in flight. The channel is bounded because an unbounded one allocates as it goes.
 const BATCHES: usize = 8;
 
+/// The room for a batch of this many commands or more is given back, once it has been mostly unused for some seconds.
+const BURST: usize = 16_384;
+const QUIET_SECONDS: u32 = 5;
+
+#[repr(u32)]
 pub enum Action {
     Spawn(Object),
     /// The two flags say what asking for it did at once, which a panic undoes.
@@ -102,6 +108,10 @@ pub struct Queue {
     /// The closures of patches.
     pub closures: Bump,
     asked: usize,
+    /// The longest batch that there is room for, and the longest of late.
+    longest_ever: usize,
+    longest_of_late: usize,
+    quiet_seconds: u32,
     pub deliveries: usize,
     pub is_committing: bool,
     /// Whether any object has been made deaf in this commit.
@@ -111,8 +121,20 @@ pub struct Queue {
 impl Default for Queue {
     fn default() -> Self {
         let (sender, receiver) = crossbeam_channel::bounded(BATCHES);
-        let (open, spare, closures) = (Vec::new(), Vec::new(), Bump::new());
-        Self { open, sender, receiver, spare, closures, asked: 0, deliveries: 0, is_committing: false, any_deaf: false }
+        Self {
+            open: Vec::new(),
+            sender,
+            receiver,
+            spare: Vec::new(),
+            closures: Bump::new(),
+            asked: 0,
+            longest_ever: 0,
+            longest_of_late: 0,
+            quiet_seconds: 0,
+            deliveries: 0,
+            is_committing: false,
+            any_deaf: false,
+        }
     }
 }
 
@@ -136,7 +158,7 @@ impl Queue {
 
     pub fn next_batch(&mut self) -> Option<Vec<Command>> {
         self.flush();
-        self.receiver.try_recv().ok()
+        self.receiver.try_recv().ok().inspect(|batch| self.longest_of_late = self.longest_of_late.max(batch.len()))
     }
 
     pub fn recycle(&mut self, emptied: Vec<Command>) {
@@ -146,8 +168,8 @@ impl Queue {
 
 impl Simulation {
     /// Queues a command. Past the limit it is dropped instead, and that returns false.
-    #[inline]
     pub(super) fn ask(&mut self, sender: PluginId, action: Action) -> bool {
+        self.context.ends_round.set(true);
         if sender != PluginId::ENGINE && !self.count_request(sender) {
             self.drop_command(sender, action);
             return false;
@@ -156,9 +178,29 @@ impl Simulation {
         true
     }
 
+    /// The same for a plugin's commands that come in thousands. It makes the command where it will lie, because
+    /// copying one that has just been made stalls the processor for longer than all the rest takes.
+    #[inline(always)]
+    pub(super) fn ask_in_place(&mut self, sender: PluginId, action: impl FnOnce() -> Action) -> bool {
+        let queue = &mut self.queue;
+        match queue.open.spare_capacity_mut().first_mut() {
+            Some(place) if queue.asked < COMMAND_LIMIT => {
+                place.write(Command { sender, action: action() });
+                // SAFETY: the place was the first past the end.
+                unsafe { queue.open.set_len(queue.open.len() + 1) };
+                self.count_request(sender)
+            }
+            _ => {
+                std::hint::cold_path();
+                self.ask(sender, action())
+            }
+        }
+    }
+
     /// Counts toward the limit, and says whether that still allows the request.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_request(&mut self, sender: PluginId) -> bool {
+        self.context.ends_round.set(true);
         self.registry[sender].asked += 1;
         self.queue.asked += 1;
         self.queue.asked <= COMMAND_LIMIT
@@ -203,6 +245,19 @@ impl Simulation {
         }
         self.queue.closures.reset();
         self.queue.any_deaf = false;
+    }
+
+    /// Once a second, between frames: frees the memory that a burst of commands has left behind.
+    pub(super) fn free_idle_queue(&mut self) {
+        let queue = &mut self.queue;
+        let longest = std::mem::take(&mut queue.longest_of_late);
+        queue.longest_ever = queue.longest_ever.max(longest);
+        let is_quiet = queue.longest_ever >= BURST && longest < queue.longest_ever / 4;
+        queue.quiet_seconds = if is_quiet { queue.quiet_seconds + 1 } else { 0 };
+        if queue.quiet_seconds >= QUIET_SECONDS && queue.open.is_empty() && queue.receiver.is_empty() {
+            *queue = Queue::default();
+            self.world.free_staging();
+        }
     }
 
     /// Frees what a command holds, and reverses what asking for it did at once.

@@ -25,7 +25,7 @@ impl PluginId {
 }
 
 /// Valid until the next switch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CallbackId(pub u32);
 
 /// What a plugin calls a binding. Valid until the next switch.

@@ -4,6 +4,7 @@
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod linux_threads;
+mod pages;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -23,6 +24,7 @@ use std::env::consts;
 pub use crash::{
     exit_at_once, is_being_debugged, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
 };
+pub use pages::{LARGE_PAGE, prefer_large_pages};
 pub use system::{
     ask_to_die_with_parent, change_time, create_private_folder, describe_exit, die_with_parent, file_identity,
     keep_name, kill_group, lead_own_group, open_without_blocking, own_executable, prepare_process,

@@ -153,6 +153,7 @@ impl World {
         }
         store.size = carried.definition.layout().size();
         std::mem::swap(&mut store.definition, &mut carried.definition);
+        self.refresh_lanes_of(carried.ty);
         let outcome = carried.free_columns().map_or(Ok(()), Err);
         self.note_fault(carried.ty, outcome);
         std::mem::take(&mut carried.tally)

@@ -102,7 +102,7 @@ impl Definition {
 
     /// # Safety
     /// `value` is valid, and is not used again.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn drop_value(&self, value: NonNull<u8>) -> Result<(), Failure> {
         // SAFETY: as the caller promises.
         self.code.drop.map_or(Ok(()), |drop| self.call(|| unsafe { drop(value.as_ptr()) }))
@@ -139,7 +139,7 @@ impl Definition {
         Ok(lost)
     }
 
-    #[inline]
+    #[inline(never)]
     fn call(&self, code: impl FnOnce() -> Status) -> Result<(), Failure> {
         Failure::check(match self.label {
             Some(label) => activity::during(label, code),

@@ -4,32 +4,28 @@ use std::iter::successors;
 
 use kumiki::{Layer, Object};
 
+use super::objects::Links;
 use super::tables::TableKey;
 use super::{Flag, World};
 
 impl World {
     #[inline]
     pub fn parent(&self, object: Object) -> Option<Object> {
-        self.follow(object, |info| info.parent)
+        self.follow(object, |links| links.parent)
     }
 
     #[inline]
     pub fn first_child(&self, object: Object) -> Option<Object> {
-        self.follow(object, |info| info.children.first)
+        self.follow(object, |links| links.children.first)
     }
 
     pub fn next_sibling(&self, object: Object) -> Option<Object> {
-        self.follow(object, |info| info.siblings.next)
+        self.follow(object, |links| links.siblings.next)
     }
 
     /// The object, then its parent, and so on.
     pub fn lineage(&self, object: Object) -> impl Iterator<Item = Object> {
         successors(Some(object), |&object| self.parent(object))
-    }
-
-    /// Whether the object or one of its ancestors has the flag.
-    pub fn inherits(&self, object: Object, flag: Flag) -> bool {
-        self.lineage(object).any(|object| self.objects.has(object, flag))
     }
 
     /// Whether the object is alive, and it and its ancestors are switched on.
@@ -67,10 +63,11 @@ impl World {
     /// Gives a parent to an object that has none. If the object is not placed yet, the parent is not either, and
     /// nothing may be destroyed between the placing of the one and of the other.
     pub fn link(&mut self, object: Object, parent: Object) {
-        let mut children = self.objects.info(parent.index()).children;
-        self.objects.append(&mut children, object.index(), |info| &mut info.siblings);
-        self.objects.info_mut(parent.index()).children = children;
-        self.objects.info_mut(object.index()).parent = parent.index();
+        let mut children = self.objects.links(parent.index()).children;
+        self.objects.append(&mut children, object.index(), |links| &mut links.siblings);
+        self.objects.links_mut(parent.index()).children = children;
+        self.objects.links_mut(object.index()).parent = parent.index();
+        self.objects.lineage_revision += 1;
     }
 
     /// The first object below `root` with this name, or at the end of a path of names such as `arm/hand`.
@@ -103,7 +100,7 @@ impl World {
     /// Moves one placed object to a placed layer.
     pub fn set_layer(&mut self, object: Object, layer: Layer) {
         let Some(old) = self.layer_of(object).filter(|&old| old != layer) else { return };
-        let sequence = self.objects.info(object.index()).sequence;
+        let sequence = self.objects.sequence(object);
         for ty in self.rostered(object).collect::<Vec<_>>() {
             self.layers[old].roster.remove(sequence, ty);
             self.layers[layer].roster.insert(sequence, object, ty);
@@ -113,18 +110,20 @@ impl World {
         self.cuts.push(object);
     }
 
-    #[inline]
     pub(super) fn leave_parent(&mut self, object: Object) {
-        let parent = std::mem::take(&mut self.objects.info_mut(object.index()).parent);
+        let parent = self.objects.links(object.index()).parent;
         if parent != 0 {
-            let mut children = self.objects.info(parent).children;
-            self.objects.unlink(&mut children, object.index(), |info| &mut info.siblings);
-            self.objects.info_mut(parent).children = children;
+            self.objects.links_mut(object.index()).parent = 0;
+            let mut children = self.objects.links(parent).children;
+            self.objects.unlink(&mut children, object.index(), |links| &mut links.siblings);
+            self.objects.links_mut(parent).children = children;
+            // An object without children passes nothing down.
+            self.objects.lineage_revision += u64::from(self.first_child(object).is_some());
         }
     }
 
     #[inline]
-    fn follow(&self, object: Object, link: impl Fn(&super::objects::Info) -> u32) -> Option<Object> {
-        self.objects.is_alive(object).then(|| self.objects.linked(link(self.objects.info(object.index())))).flatten()
+    fn follow(&self, object: Object, link: impl Fn(Links) -> u32) -> Option<Object> {
+        self.objects.has_links(object).then(|| self.objects.linked(link(self.objects.links(object.index())))).flatten()
     }
 }

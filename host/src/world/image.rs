@@ -174,7 +174,7 @@ impl World {
             active: table.key.active,
             parented: table.key.parented,
             objects: table.objects.clone(),
-            sequences: rows().map(|(_, object)| self.objects.info(object.index()).sequence).collect(),
+            sequences: rows().map(|(_, object)| self.objects.sequence(object)).collect(),
             names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
             inactive: rows()
                 .filter(|&(_, object)| self.objects.has(object, Flag::Inactive))

@@ -8,6 +8,7 @@ mod carry;
 mod definition;
 mod hierarchy;
 mod image;
+mod inheritance;
 mod layers;
 mod names;
 mod objects;
@@ -31,10 +32,9 @@ use kumiki::{Layer, Object};
 pub use layers::{LayerState, Layers};
 pub use objects::{Flag, Objects};
 pub use pose::Pose;
-pub use roster::RosterEntry;
-pub use storage::{Datum, copy_value};
+pub use storage::{Datum, stash};
 pub use tables::{Table, TableId, Tables};
-pub use types::{Builtins, TypeKey, TypeStore, Types};
+pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
 pub use view::{Route, ViewCopy, ViewPlan};
 
 use crate::problems::{Failure, did_you_mean};
@@ -46,6 +46,7 @@ pub struct World {
     pub types: Types,
     pub tables: Tables,
     names: names::NameIndex,
+    inheritance: inheritance::Inheritance,
     staging: storage::Staging,
     /// Objects that are not to be interpolated from the last frame.
     pub cuts: Vec<Object>,
@@ -62,6 +63,7 @@ impl World {
             types: Types::default(),
             tables: Tables::default(),
             names: names::NameIndex::default(),
+            inheritance: inheritance::Inheritance::default(),
             staging: storage::Staging::default(),
             cuts: Vec::new(),
             faults: Vec::new(),
@@ -89,6 +91,12 @@ impl World {
         self.table_of(object)?.key.enabled(ty)
     }
 
+    /// Whether a placed object has the component, enabled or not.
+    #[inline]
+    pub fn has(&self, object: Object, ty: TypeKey) -> bool {
+        self.objects.place(object).is_some_and(|(table, _)| self.types[ty].column(table).is_some())
+    }
+
     /// The tables whose objects are active and have the component enabled, in query order.
     pub fn running_tables(&self, ty: TypeKey) -> impl Iterator<Item = TableId> {
         let store = &self.types[ty];
@@ -105,7 +113,7 @@ impl World {
     /// Sorts objects by layer, and then by when they were added.
     pub fn update_rank(&self, object: Object) -> (usize, u64) {
         let place = self.layer_of(object).and_then(|layer| self.layers.place(layer));
-        (place.unwrap_or(usize::MAX), self.objects.info(object.index()).sequence)
+        (place.unwrap_or(usize::MAX), self.objects.sequence(object))
     }
 
     /// The objects of these tables, in update order.
@@ -121,7 +129,7 @@ impl World {
             let start = out.len();
             let inside = tables.iter().map(|&table| &self.tables[table]).filter(|table| table.key.layer == layer);
             inside.for_each(|table| out.extend(table.objects()));
-            out[start..].sort_unstable_by_key(|object| self.objects.info(object.index()).sequence);
+            out[start..].sort_unstable_by_key(|&object| self.objects.sequence(object));
         }
     }
 

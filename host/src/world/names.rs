@@ -73,7 +73,7 @@ impl NameIndex {
 
 impl World {
     pub fn name(&self, object: Object) -> Option<&str> {
-        let number = self.objects.is_alive(object).then(|| self.objects.info(object.index()).name)?;
+        let number = self.objects.is_alive(object).then(|| self.objects.links(object.index()).name)?;
         Some(&self.names.entries[number as usize].text)
     }
 
@@ -85,7 +85,7 @@ impl World {
         {
             return Some(first);
         }
-        let next = |object: &Object| self.objects.linked(self.objects.info(object.index()).namesakes.next);
+        let next = |object: &Object| self.objects.linked(self.objects.links(object.index()).namesakes.next);
         let all = || successors(self.objects.linked(entry.objects.first), next);
         let first = all().min_by_key(|&object| self.update_rank(object))?;
         entry.is_sorted.set(all().is_sorted_by_key(|object| self.update_rank(object)));
@@ -97,11 +97,15 @@ impl World {
     #[inline]
     pub fn set_name(&mut self, object: Object, name: &str) {
         self.clear_name(object);
-        if name.is_empty() {
-            return;
+        if !name.is_empty() {
+            self.give_name(object, name);
         }
+    }
+
+    /// Names a live object that has no name.
+    pub(super) fn give_name(&mut self, object: Object, name: &str) {
         let number = self.names.number(name);
-        self.objects.info_mut(object.index()).name = number;
+        self.objects.links_mut(object.index()).name = number;
         let entry = &self.names.entries[number as usize];
         if let Some(((revision, first), last)) = entry.first.get().zip(self.objects.linked(entry.objects.last)) {
             let rank = self.update_rank(object);
@@ -109,17 +113,17 @@ impl World {
             entry.first.set(Some((revision, if rank < self.update_rank(first) { object } else { first })));
         }
         let chain = &mut self.names.entries[number as usize].objects;
-        self.objects.append(chain, object.index(), |info| &mut info.namesakes);
+        self.objects.append(chain, object.index(), |links| &mut links.namesakes);
     }
 
-    #[inline]
     pub(super) fn clear_name(&mut self, object: Object) {
-        let number = std::mem::take(&mut self.objects.info_mut(object.index()).name);
+        let number = self.objects.links(object.index()).name;
         if number == 0 {
             return;
         }
+        self.objects.links_mut(object.index()).name = 0;
         let entry = &mut self.names.entries[number as usize];
-        self.objects.unlink(&mut entry.objects, object.index(), |info| &mut info.namesakes);
+        self.objects.unlink(&mut entry.objects, object.index(), |links| &mut links.namesakes);
         if let Some((revision, _)) = entry.first.get().filter(|&(_, first)| first == object) {
             let next = self.objects.linked(entry.objects.first).filter(|_| entry.is_sorted.get());
             entry.first.set(next.map(|next| (revision, next)));

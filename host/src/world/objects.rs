@@ -14,7 +14,7 @@ const PENDING: u32 = u32::MAX - 1;
 const FREE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-#[repr(u8)]
+#[repr(u32)]
 pub enum Flag {
     /// The object's own switch is off.
     Inactive = 1,
@@ -25,7 +25,10 @@ pub enum Flag {
     InCoroutines = 8,
 }
 
-/// A list of objects linked through their [`Info`]. Index 0 is [`RESOURCES`], so it can stand for none.
+/// Beside the flags: the object has had a name, a parent or a child.
+const HAS_LINKS: u32 = 16;
+
+/// A list of objects linked through their [`Links`]. Index 0 is [`RESOURCES`], so it can stand for none.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Chain {
     pub first: u32,
@@ -38,32 +41,42 @@ pub(super) struct Link {
     pub next: u32,
 }
 
+/// An object's name and its place in the hierarchy. All are 0 again by the time it is released.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Info {
-    /// Grows with each object added, and so gives the update order.
-    pub sequence: u64,
+pub(super) struct Links {
     pub name: u32,
     pub namesakes: Link,
     pub parent: u32,
     pub children: Chain,
     pub siblings: Link,
-    flags: u8,
 }
 
 pub struct Objects {
     slots: Vec<Slot>,
-    infos: Vec<Info>,
+    /// They grow with each object added, and so give the update order.
+    sequences: Vec<u64>,
+    /// Only as long as it has to be, so that a crowd without names or parents has none.
+    links: Vec<Links>,
     free: Vec<u32>,
     next_sequence: u64,
     count: usize,
+    /// Changes whenever what [`super::World::inherits`] says of a child may have.
+    pub(super) lineage_revision: u64,
     context: Rc<RawContext>,
 }
 
 impl Objects {
     pub(super) fn new(context: Rc<RawContext>) -> Self {
-        let slots = vec![Slot { generation: RESOURCES.generation(), table: TableId::RESOURCES.0, row: 0 }];
-        let objects =
-            Self { slots, infos: vec![Info::default()], free: Vec::new(), next_sequence: 0, count: 0, context };
+        let objects = Self {
+            slots: vec![Slot { table: TableId::RESOURCES.0, ..free_slot(RESOURCES.generation()) }],
+            sequences: vec![0],
+            links: Vec::new(),
+            free: Vec::new(),
+            next_sequence: 0,
+            count: 0,
+            lineage_revision: 0,
+            context,
+        };
         objects.publish();
         objects
     }
@@ -104,17 +117,38 @@ impl Objects {
 
     #[inline]
     pub fn has(&self, object: Object, flag: Flag) -> bool {
-        self.is_alive(object) && self.info(object.index()).flags & flag as u8 != 0
+        self.flags(object) & flag as u32 != 0
     }
 
     /// Returns whether that changed anything.
     #[inline]
     pub fn set(&mut self, object: Object, flag: Flag, on: bool) -> bool {
-        let changes = self.is_alive(object) && self.has(object, flag) != on;
+        let flags = self.flags(object);
+        let changes = self.is_alive(object) && (flags & flag as u32 != 0) != on;
         if changes {
-            self.info_mut(object.index()).flags ^= flag as u8;
+            self.slots[object.index() as usize].flags ^= flag as u32;
+            if flags & HAS_LINKS != 0 && self.links(object.index()).children.first != 0 {
+                self.lineage_revision += 1;
+            }
         }
         changes
+    }
+
+    /// One that is not alive has none.
+    #[inline]
+    pub(super) fn flags(&self, object: Object) -> u32 {
+        self.slot(object).map_or(0, |slot| slot.flags)
+    }
+
+    /// Whether the object may have a name, a parent or a child.
+    #[inline]
+    pub(super) fn has_links(&self, object: Object) -> bool {
+        self.flags(object) & HAS_LINKS != 0
+    }
+
+    #[inline]
+    pub(super) fn sequence(&self, object: Object) -> u64 {
+        self.sequences[object.index() as usize]
     }
 
     #[inline]
@@ -124,24 +158,26 @@ impl Objects {
 
     #[inline]
     pub(super) fn allocate(&mut self, pending_place: usize) -> Object {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 1, table: FREE, row: 0 });
-            self.infos.push(Info::default());
-            self.publish();
-            self.slots.len() as u32 - 1
-        });
+        let index = self.free.pop().unwrap_or_else(|| self.add_slot());
         let slot = &mut self.slots[index as usize];
         (slot.table, slot.row) = (PENDING, pending_place as u32);
-        self.infos[index as usize] = Info { sequence: self.next_sequence, ..Info::default() };
+        self.sequences[index as usize] = self.next_sequence;
         self.next_sequence += 1;
         self.count += 1;
         Object::from_parts(index, slot.generation)
     }
 
+    fn add_slot(&mut self) -> u32 {
+        self.slots.push(free_slot(1));
+        self.sequences.push(0);
+        self.publish();
+        self.slots.len() as u32 - 1
+    }
+
     #[inline]
     pub(super) fn release(&mut self, object: Object) {
         let slot = &mut self.slots[object.index() as usize];
-        slot.table = FREE;
+        (slot.table, slot.flags) = (FREE, 0);
         self.count -= 1;
         // A slot whose generations are used up is retired, or an old handle could match again.
         if let Some(next) = slot.generation.checked_add(1) {
@@ -163,35 +199,39 @@ impl Objects {
     }
 
     #[inline]
-    pub(super) fn info(&self, index: u32) -> &Info {
-        &self.infos[index as usize]
+    pub(super) fn links(&self, index: u32) -> Links {
+        self.links.get(index as usize).copied().unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn info_mut(&mut self, index: u32) -> &mut Info {
-        &mut self.infos[index as usize]
+    pub(super) fn links_mut(&mut self, index: u32) -> &mut Links {
+        if self.links.len() <= index as usize {
+            self.links.resize(index as usize + 1, Links::default());
+        }
+        self.slots[index as usize].flags |= HAS_LINKS;
+        &mut self.links[index as usize]
     }
 
     #[inline]
-    pub(super) fn append(&mut self, chain: &mut Chain, index: u32, link: impl Fn(&mut Info) -> &mut Link) {
-        *link(self.info_mut(index)) = Link { previous: chain.last, next: 0 };
+    pub(super) fn append(&mut self, chain: &mut Chain, index: u32, link: impl Fn(&mut Links) -> &mut Link) {
+        *link(self.links_mut(index)) = Link { previous: chain.last, next: 0 };
         match chain.last {
             0 => chain.first = index,
-            last => link(self.info_mut(last)).next = index,
+            last => link(self.links_mut(last)).next = index,
         }
         chain.last = index;
     }
 
     #[inline]
-    pub(super) fn unlink(&mut self, chain: &mut Chain, index: u32, link: impl Fn(&mut Info) -> &mut Link) {
-        let Link { previous, next } = std::mem::take(link(self.info_mut(index)));
+    pub(super) fn unlink(&mut self, chain: &mut Chain, index: u32, link: impl Fn(&mut Links) -> &mut Link) {
+        let Link { previous, next } = std::mem::take(link(self.links_mut(index)));
         match previous {
             0 => chain.first = next,
-            _ => link(self.info_mut(previous)).next = next,
+            _ => link(self.links_mut(previous)).next = next,
         }
         match next {
             0 => chain.last = previous,
-            _ => link(self.info_mut(next)).previous = previous,
+            _ => link(self.links_mut(next)).previous = previous,
         }
     }
 
@@ -213,9 +253,9 @@ impl Objects {
     /// Lays out the slots of an image, all still free, in place of none.
     pub(super) fn restore(&mut self, image: &SlotsImage, next_sequence: u64) -> Option<()> {
         image.check().filter(|()| !image.free.contains(&RESOURCES.index()))?;
-        self.slots.extend(image.generations.iter().skip(1).map(|&generation| Slot { generation, table: FREE, row: 1 }));
+        self.slots.extend(image.generations.iter().skip(1).map(|&generation| Slot { row: 1, ..free_slot(generation) }));
         image.free.iter().for_each(|&index| self.slots[index as usize].row = 0);
-        self.infos.resize(self.slots.len(), Info::default());
+        self.sequences.resize(self.slots.len(), 0);
         (self.free, self.next_sequence) = (image.free.clone(), next_sequence);
         self.publish();
         Some(())
@@ -225,7 +265,7 @@ impl Objects {
     pub(super) fn revive(&mut self, object: Object, sequence: u64, pending_place: usize) -> Option<()> {
         self.slot(object).filter(|slot| (slot.table, slot.row) == (FREE, 1))?;
         self.set_place(object, TableId(PENDING), pending_place);
-        self.info_mut(object.index()).sequence = sequence;
+        self.sequences[object.index() as usize] = sequence;
         self.count += 1;
         Some(())
     }
@@ -234,4 +274,8 @@ impl Objects {
         self.context.slots.set(self.slots.as_ptr());
         self.context.slot_count.set(self.slots.len() as u32);
     }
+}
+
+fn free_slot(generation: u32) -> Slot {
+    Slot { generation, table: FREE, row: 0, flags: 0 }
 }

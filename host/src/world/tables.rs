@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
 use kumiki::{Layer, Object};
 
-use super::{TypeKey, Types, World};
+use super::storage::Lanes;
+use super::{TypeKey, TypeMask, Types, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
@@ -70,6 +71,7 @@ pub struct Table {
     pub(super) capacity: usize,
     /// Set when a row comes or goes.
     pub rows_changed: Cell<bool>,
+    pub(super) lanes: Lanes,
     rank: Rank,
     /// Where an object goes when one type is set as in [`TableKey::set`].
     edges: Vec<(TypeKey, Option<bool>, TableId)>,
@@ -79,6 +81,11 @@ impl Table {
     #[inline]
     pub fn objects(&self) -> &[Object] {
         &self.objects
+    }
+
+    #[inline]
+    pub fn mask(&self) -> TypeMask {
+        self.lanes.mask
     }
 }
 
@@ -153,6 +160,7 @@ impl World {
             self.types[ty].open_column(id, enabled && key.active);
             self.tables.insert_in_order(&mut self.types[ty].tables, id);
         }
+        self.refresh_lanes(id);
         let mut sorted = std::mem::take(&mut self.tables.sorted);
         self.tables.insert_in_order(&mut sorted, id);
         self.tables.sorted = sorted;
@@ -173,9 +181,14 @@ impl World {
     /// The table like `from`, with one type set as in [`TableKey::set`].
     #[inline]
     pub(super) fn table_across(&mut self, from: TableId, ty: TypeKey, enabled: Option<bool>) -> TableId {
-        if let Some(edge) = self.tables[from].edges.iter().find(|edge| (edge.0, edge.1) == (ty, enabled)) {
-            return edge.2;
+        match self.tables[from].edges.iter().find(|edge| (edge.0, edge.1) == (ty, enabled)) {
+            Some(edge) => edge.2,
+            None => self.add_edge(from, ty, enabled),
         }
+    }
+
+    #[cold]
+    fn add_edge(&mut self, from: TableId, ty: TypeKey, enabled: Option<bool>) -> TableId {
         let to = self.table_like(from, |key| key.set(ty, enabled));
         self.tables[from].edges.push((ty, enabled, to));
         to
@@ -185,6 +198,7 @@ impl World {
     pub(super) fn free_tables(&mut self, is_done: impl Fn(&Table) -> bool) {
         let (done, kept): (Vec<_>, Vec<_>) = self.tables.sorted.iter().partition(|&&id| is_done(&self.tables[id]));
         self.tables.sorted = kept;
+        self.forget_destination();
         for id in done {
             let table = std::mem::take(&mut self.tables[id]);
             assert!(table.objects.is_empty(), "a table is emptied before it is freed");

@@ -20,6 +20,36 @@ impl TypeKey {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The reverse of [`Self::index`].
+    #[inline]
+    pub const fn at(index: u32) -> Self {
+        Self(index)
+    }
+}
+
+/// A quick test for whether two sets of types can have one in common. Many types share each bit.
+#[derive(Clone, Copy, Default)]
+pub struct TypeMask(u128);
+
+impl TypeMask {
+    #[inline]
+    pub fn insert(&mut self, ty: TypeKey) {
+        self.0 |= 1 << (ty.0 % u128::BITS);
+    }
+
+    #[inline]
+    pub fn may_meet(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl FromIterator<TypeKey> for TypeMask {
+    fn from_iter<I: IntoIterator<Item = TypeKey>>(types: I) -> Self {
+        let mut mask = Self::default();
+        types.into_iter().for_each(|ty| mask.insert(ty));
+        mask
+    }
 }
 
 /// The keys of the engine's own types.
@@ -116,6 +146,13 @@ impl TypeStore {
     #[inline]
     pub fn access(&self) -> &Access {
         &self.access
+    }
+
+    /// Notes that the values in a table may change, or with no table those of pending objects.
+    #[inline]
+    pub fn note_write(&self, table: Option<TableId>) {
+        self.access.written.set(true);
+        table.and_then(|table| self.column(table)).inspect(|column| column.written.set(true));
     }
 
     /// Lets plugins borrow values without a call, or makes them ask.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
 
 use super::Definition;
+use super::storage::copy_value;
 use crate::problems::Failure;
 use crate::values::{Conformer, NoNames, merge, missing_field, same_plain_layout};
 
@@ -26,6 +27,8 @@ pub struct ViewPlan {
     /// Plain fields: the offset in the view, the offset in the owner, and the size.
     plain: Vec<(usize, usize, usize)>,
     converted: Converted,
+    /// The plain fields are all there is to a view, so none of its plugin's code is needed to make one.
+    is_plain: bool,
 }
 
 /// What goes through the value form, because only its owner's code may touch it.
@@ -69,7 +72,9 @@ impl Route {
             }
             _ => check(&ours.node(Schema::ROOT).name, Schema::ROOT, Schema::ROOT).map(|()| Converted::Whole)?,
         };
-        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted })))
+        let is_plain =
+            matches!(converted, Converted::Nothing) && same_plain_layout((ours, Schema::ROOT), (ours, Schema::ROOT));
+        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted, is_plain })))
     }
 }
 
@@ -89,23 +94,31 @@ impl ViewPlan {
     ///
     /// # Safety
     /// `owner` is a valid value that nobody is writing. `place` has room for a view, and holds one unless this fails.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, Failure> {
         // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
         unsafe {
-            let copy = match self.converted {
-                Converted::Nothing => self.view.create(place, &[]).map(|_| None)?,
-                _ => {
-                    let whole = self.select(self.owner.to_value(owner)?, |(_, owned)| owned, |(viewed, _)| viewed);
-                    self.view.create(place, &fitted(whole.clone(), &self.view))?;
-                    let before = self.view.to_value(place).inspect_err(|_| _ = self.view.drop_value(place))?;
-                    Some(Box::new(ViewCopy { whole, before: self.select(before, |(name, _)| name, |(name, _)| name) }))
-                }
-            };
+            let copy = if self.is_plain { None } else { self.load_converted(place, owner)? };
             for &(to, from, size) in &self.plain {
-                place.add(to).copy_from_nonoverlapping(owner.add(from), size);
+                copy_value(owner.add(from), place.add(to), size);
             }
             Ok(copy)
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::load`], which this does but for the plain fields.
+    #[inline(never)]
+    unsafe fn load_converted(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, Failure> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            if matches!(self.converted, Converted::Nothing) {
+                return self.view.create(place, &[]).map(|_| None);
+            }
+            let whole = self.select(self.owner.to_value(owner)?, |(_, owned)| owned, |(viewed, _)| viewed);
+            self.view.create(place, &fitted(whole.clone(), &self.view))?;
+            let before = self.view.to_value(place).inspect_err(|_| _ = self.view.drop_value(place))?;
+            Ok(Some(Box::new(ViewCopy { whole, before: self.select(before, |(name, _)| name, |(name, _)| name) })))
         }
     }
 
@@ -113,16 +126,28 @@ impl ViewPlan {
     ///
     /// # Safety
     /// Both are valid values that nobody else is using.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn store(&self, view: NonNull<u8>, owner: NonNull<u8>, copy: Option<&ViewCopy>) -> Result<(), Failure> {
         // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
         unsafe {
             for &(from, to, size) in &self.plain {
-                owner.add(to).copy_from_nonoverlapping(view.add(from), size);
+                copy_value(view.add(from), owner.add(to), size);
             }
-            if matches!(self.converted, Converted::Nothing) {
-                return Ok(());
-            }
+            if matches!(self.converted, Converted::Nothing) { Ok(()) } else { self.store_converted(view, owner, copy) }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::store`], which this does but for the plain fields.
+    #[inline(never)]
+    unsafe fn store_converted(
+        &self,
+        view: NonNull<u8>,
+        owner: NonNull<u8>,
+        copy: Option<&ViewCopy>,
+    ) -> Result<(), Failure> {
+        // SAFETY: as the caller promises.
+        unsafe {
             let mut after = self.select(self.view.to_value(view)?, |(name, _)| name, |(name, _)| name);
             if let Some(ViewCopy { whole, before }) = copy {
                 if *before == after {
@@ -142,7 +167,7 @@ impl ViewPlan {
     ///
     /// # Safety
     /// As for [`Self::store`], and the view is not used again.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn finish(
         &self,
         view: NonNull<u8>,

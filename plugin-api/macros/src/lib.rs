@@ -4,6 +4,7 @@ mod arguments;
 mod callback;
 mod data;
 mod field;
+mod floats;
 mod options;
 mod routine;
 mod service;
@@ -30,6 +31,15 @@ fn attribute(item: TokenStream, expansion: syn::Result<proc_macro2::TokenStream>
 #[proc_macro_derive(Field, attributes(field))]
 pub fn derive_field(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(field::derive).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets `kumiki::floats` and `kumiki::floats_mut` see slices of a struct as plain numbers.
+///
+/// Each field is an `f32`, a `Vec2`, `Vec3`, `Vec4` or `Quat`, an array of these, or derives this too. A struct with
+/// several fields needs `#[repr(C)]`, which keeps them in order.
+#[proc_macro_derive(Floats)]
+pub fn derive_floats(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(floats::derive).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Declares data that objects can have. The type needs `Default`, and each field must be a `Field`.

@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::hint::cold_path;
 use std::ptr::{self, NonNull};
 
 use crate::{Layer, Object};
@@ -24,6 +23,8 @@ pub struct RawContext {
     pub layer: Cell<Layer>,
     /// The engine's own.
     pub engine: Cell<*mut c_void>,
+    /// Set by the engine during a call into it: it has work to do when this callback returns.
+    pub ends_round: Cell<bool>,
 }
 
 /// The object that holds every resource. It is not one of the game's objects.
@@ -36,6 +37,8 @@ pub struct Slot {
     pub generation: u32,
     pub table: u32,
     pub row: u32,
+    /// The engine's own.
+    pub flags: u32,
 }
 
 /// The values of one type in one table.
@@ -46,7 +49,7 @@ pub struct Column {
     pub open: Cell<u8>,
     /// Set by whoever borrows a value mutably.
     pub written: Cell<bool>,
-    /// The engine's own.
+    /// Whether the table's objects are active and have the type enabled.
     pub running: bool,
 }
 
@@ -76,6 +79,8 @@ pub struct Access {
     pub columns: Cell<*const Column>,
     /// 0 while the engine wants to be asked.
     pub column_count: Cell<u32>,
+    /// Set along with the `written` of any column.
+    pub written: Cell<bool>,
     pub seat_turn: Cell<u64>,
     pub seat: Cell<Claim>,
 }
@@ -85,6 +90,7 @@ impl Access {
         Self {
             columns: Cell::new(ptr::null()),
             column_count: Cell::new(0),
+            written: Cell::new(false),
             seat_turn: Cell::new(0),
             seat: Cell::new(Claim { object_index: 0, mode: 0, origin: 0 }),
         }
@@ -106,33 +112,26 @@ impl Access {
     #[inline(always)]
     pub unsafe fn take_seat<T>(&self, cx: &RawContext, object: Object, mode: u8, origin: u8) -> Option<NonNull<T>> {
         if object.index() >= cx.slot_count.get() {
-            cold_path();
             return None;
         }
         // SAFETY: the index is below the count.
         let slot = unsafe { *cx.slots.get().add(object.index() as usize) };
         if slot.generation != object.generation() || slot.table >= self.column_count.get() {
-            cold_path();
             return None;
         }
         // SAFETY: the table is below the count.
         let column = unsafe { &*self.columns.get().add(slot.table as usize) };
         let turn = cx.turn.get();
         if column.open.get() & mode == 0 || self.seat_turn.get() == turn {
-            cold_path();
             return None;
         }
         self.seat_turn.set(turn);
         self.seat.set(Claim { object_index: object.index(), mode, origin });
         if mode == WRITE {
             column.written.set(true);
+            self.written.set(true);
         }
         // SAFETY: an open column has a value in every row of its table.
         Some(unsafe { NonNull::new_unchecked(column.data.cast::<T>().add(slot.row as usize)) })
     }
 }
-
-#[cfg(target_pointer_width = "64")]
-const _: () = assert!(
-    size_of::<RawContext>() == 40 && size_of::<Slot>() == 12 && size_of::<Column>() == 16 && size_of::<Access>() == 32
-);

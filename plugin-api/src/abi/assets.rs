@@ -17,6 +17,7 @@ pub struct Assets {
     /// Takes over every item, and writes its fields over the root's. Returns no object if the command was dropped.
     pub spawn_prefab:
         unsafe extern "C" fn(cx: &RawContext, layer: Layer, prefab: Asset, items: Slice<'_, Item>) -> Object,
+    /// By a name or a path of names. No object if there is none.
     pub find_below: extern "C" fn(cx: &RawContext, root: Object, path: Text<'_>) -> Object,
     /// Appends the file in the value form, fitted to the schema, or nothing if it has never been readable.
     pub data: extern "C" fn(cx: &RawContext, file: Asset, schema: WriteSchema, out: Sink<'_>),

@@ -40,13 +40,17 @@ pub struct Tilt {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Controls {
+    /// `code` is an [`crate::InputButton::code`].
     pub button: extern "C" fn(cx: &RawContext, source: Source, code: u16) -> Reading,
     /// An unknown name is reported, and has no input.
     pub action: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Reading,
     /// An unknown name is reported, and has no input.
     pub axis: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt,
+    /// The left or the right stick of the source's gamepads.
     pub stick: extern "C" fn(cx: &RawContext, source: Source, is_right: bool) -> Tilt,
+    /// A command.
     pub set_cursor_grabbed: extern "C" fn(cx: &RawContext, is_grabbed: bool),
+    /// A command.
     pub set_fullscreen: extern "C" fn(cx: &RawContext, is_fullscreen: bool),
 }
 

@@ -42,12 +42,20 @@ pub struct Term {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Chunk {
-    pub table: u32,
     /// Never 0.
     pub len: u32,
     pub objects: *const Object,
     /// One per term; null for a filter, and for an optional component that is not there.
     pub columns: *const *mut u8,
+}
+
+/// The answer to a query. It is valid until the callback ends.
+#[repr(C)]
+pub struct Matches<'a> {
+    /// In query order.
+    pub chunks: Slice<'a, Chunk>,
+    /// For each [`super::access::Slot::table`], its place among the chunks. Without one, either index is out of range.
+    pub places: Slice<'a, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,24 +64,31 @@ pub struct DataAccess {
     /// Lends a value until `release`, or until the callback ends.
     pub borrow:
         extern "C" fn(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status,
+    /// Ends a loan of `borrow`, with the same arguments. A changed copy is written back.
     pub release: unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, value: *mut u8),
     /// Lends the matches in `layer`, or with no layer in all of them, until the callback ends.
     pub query: for<'a> extern "C" fn(
         cx: &'a RawContext,
         terms: Slice<'_, Term>,
         layer: Layer,
-        out: &mut Slice<'a, Chunk>,
+        out: &mut Matches<'a>,
     ) -> Status,
     /// Says in words why the last call into the engine returned an error status.
     pub explain: extern "C" fn(cx: &RawContext, out: Sink<'_>),
+    /// False while the binding is a view that is not bound.
     pub has: extern "C" fn(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool,
+    /// A command, which takes over the item.
     pub add: unsafe extern "C" fn(cx: &RawContext, object: Object, item: Item),
+    /// A command.
     pub remove: extern "C" fn(cx: &RawContext, binding: u32, object: Object),
+    /// A command.
     pub set_enabled: extern "C" fn(cx: &RawContext, binding: u32, object: Object, enabled: bool),
     /// Takes over `closure` by copying its bytes.
     pub patch:
         unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode),
+    /// A command, which takes over the message.
     pub send: unsafe extern "C" fn(cx: &RawContext, object: Object, message: Item),
+    /// A command, which takes over the message.
     pub broadcast: unsafe extern "C" fn(cx: &RawContext, message: Item),
     /// Calls `job` once for each index below `count`, on any threads, and returns when all have ended.
     pub parallel: unsafe extern "C" fn(

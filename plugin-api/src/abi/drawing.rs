@@ -10,8 +10,6 @@ pub struct Drawing {
     pub lines: extern "C" fn(cx: &RawContext, layer: Layer, lines: Slice<'_, DebugLine>),
 }
 
-const _: () = assert!(size_of::<DebugLine>() == 40);
-
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Drawing {
     const ID: &'static str = "kumiki.drawing/1";

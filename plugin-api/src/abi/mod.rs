@@ -1,7 +1,8 @@
 //! The boundary between the engine and a plugin. Plugin authors never use it.
 //!
 //! A library exports one symbol, which leads to the [`root`] table. Everything else is a [`Capability`]: a table
-//! of functions that is looked up by name and revision, and never changes once released.
+//! of functions that is looked up by name and revision, and never changes once released. The manual's `abi.md` says
+//! how to add one.
 //!
 //! Unless a function says otherwise:
 //! - **Thread.** It is called on the simulation thread. One that takes a [`RawContext`] is called only during the
@@ -18,12 +19,14 @@ pub mod data;
 pub mod drawing;
 pub mod frame;
 pub mod layers;
+mod layout;
 pub mod manifest;
 pub mod models;
 pub mod objects;
 pub mod plugin;
 pub mod report;
 pub mod root;
+pub mod round;
 pub mod routines;
 pub mod saves;
 pub mod screen;
@@ -62,6 +65,8 @@ impl Status {
     pub const FINISHED: Self = Self(8);
     /// A task has asked for another to take its place.
     pub const RESTARTED: Self = Self(9);
+    /// A [`round::Round`] has ended because the engine asked for that.
+    pub const INTERRUPTED: Self = Self(10);
 }
 
 /// A `&'a [T]` with a fixed layout.

@@ -27,6 +27,7 @@ pub struct Models {
     pub node_transform: extern "C" fn(cx: &RawContext, object: Object, node: Text<'_>, out: &mut Transform) -> Status,
     /// A list of names with seconds, in the value form.
     pub clips: extern "C" fn(cx: &RawContext, model: Asset, out: Sink<'_>) -> Status,
+    /// A number that changes when the file does.
     pub version: extern "C" fn(cx: &RawContext, model: Asset, out: &mut u64) -> Status,
     /// Three `f32` for each position and three `u32` for each triangle, in the machine's byte order.
     pub triangles: extern "C" fn(cx: &RawContext, model: Asset, positions: Sink<'_>, indices: Sink<'_>) -> Status,

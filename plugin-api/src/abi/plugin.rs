@@ -33,7 +33,8 @@ unsafe impl Capability for Plugin {
     const ID: &'static str = "kumiki.plugin/1";
 }
 
-/// `data` is `self` for a behavior, the message in the handler's own layout for a handler, and otherwise null.
+/// `data` is a [`super::round::Round`] for a behavior's `update` and `late_update`, which get no `me`. It is `self`
+/// for a behavior's other callbacks, the message in the handler's own layout for a handler, and otherwise null.
 /// The callback has it to itself until it returns.
 pub type CallbackCode = unsafe extern "C" fn(cx: &RawContext, me: Object, data: *mut u8) -> Status;
 

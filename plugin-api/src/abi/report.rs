@@ -9,6 +9,7 @@ pub const ERROR: u32 = 2;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Report {
+    /// `level` is [`INFO`], [`WARNING`] or [`ERROR`].
     pub log: extern "C" fn(plugin: Text<'_>, level: u32, message: Text<'_>),
     /// Explains the error status that the running call is about to return. The file may be empty.
     pub failed: extern "C" fn(message: Text<'_>, file: Text<'_>, line: u32),

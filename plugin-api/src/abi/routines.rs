@@ -143,7 +143,9 @@ pub const CUT_SHORT: u32 = 3;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Routines {
+    /// It runs to its first wait when the callback returns. `routine` is a [`RoutineCode::id`].
     pub start: extern "C" fn(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine,
+    /// It does not run again, and the commit drops it.
     pub stop: extern "C" fn(cx: &RawContext, coroutine: Coroutine),
     /// Stops the calling plugin's coroutines on the object.
     pub stop_all: extern "C" fn(cx: &RawContext, object: Object),
@@ -167,5 +169,5 @@ pub struct Routines {
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Routines {
-    const ID: &'static str = "kumiki.routines/2";
+    const ID: &'static str = "kumiki.routines/1";
 }

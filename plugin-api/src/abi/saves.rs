@@ -5,8 +5,11 @@ use super::{Capability, RawContext, Text};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Saves {
+    /// A command, which takes effect after the frame.
     pub save: extern "C" fn(cx: &RawContext, name: Text<'_>),
+    /// A command, which takes effect after the frame.
     pub load: extern "C" fn(cx: &RawContext, name: Text<'_>),
+    /// Whether the profile has a save of this name.
     pub exists: extern "C" fn(cx: &RawContext, name: Text<'_>) -> bool,
 }
 

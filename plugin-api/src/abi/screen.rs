@@ -6,7 +6,9 @@ use crate::Layer;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Screen {
+    /// The width and the height.
     pub size: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
+    /// From the center, with Y up.
     pub cursor: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
     /// Gives the origin and the direction.
     pub ray: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status,

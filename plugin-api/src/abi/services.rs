@@ -16,6 +16,7 @@ pub struct ServiceCode {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Services {
+    /// `service` is the [`ServiceCode::id`] of a view. The data capability's `explain` puts a failure into words.
     pub call: extern "C" fn(cx: &RawContext, service: u32, arguments: Slice<'_, u8>, answer: Sink<'_>) -> Status,
 }
 

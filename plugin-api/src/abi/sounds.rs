@@ -1,13 +1,25 @@
 //! Playing sounds.
 
 use super::{Capability, RawContext};
-use crate::{Layer, Object, Sound, SoundGroup, Voice};
+use crate::{Asset, Layer, Object, Voice};
 
-/// Stands for the master volume where a group's number would.
-pub const MASTER: u32 = SoundGroup::ALL.len() as u32;
+/// Stands for the master volume where a group's number would. The groups so far are numbered from 0 to 4.
+pub const MASTER: u32 = 5;
 
-// `play` takes the component as it is, so another layout needs another revision of the table.
-const _: () = assert!(size_of::<Sound>() == 32 && MASTER == 5);
+/// How to play a file. The fields are those of [`crate::Sound`], which can grow while this cannot.
+#[repr(C)]
+pub struct Playing {
+    pub path: Asset,
+    pub volume: f32,
+    pub pitch: f32,
+    pub pan: f32,
+    pub fade_in: f32,
+    pub fade_out: f32,
+    /// The number of a [`crate::SoundGroup`].
+    pub group: u32,
+    pub looping: bool,
+    pub paused: bool,
+}
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, u32)]
@@ -25,12 +37,16 @@ pub enum Change {
 #[repr(C)]
 pub struct Sounds {
     /// The layer may be none.
-    pub play: extern "C" fn(cx: &RawContext, layer: Layer, sound: &Sound) -> Voice,
+    pub play: extern "C" fn(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice,
+    /// A command.
     pub change: extern "C" fn(cx: &RawContext, voice: Voice, change: Change),
     /// In seconds; negative once the voice has ended.
     pub position: extern "C" fn(cx: &RawContext, voice: Voice) -> f64,
+    /// The voice of the object's `Sound`, or none.
     pub voice_of: extern "C" fn(cx: &RawContext, object: Object) -> Voice,
+    /// Of a group by its number, or of [`MASTER`].
     pub group_volume: extern "C" fn(cx: &RawContext, group: u32) -> f32,
+    /// A command.
     pub set_group_volume: extern "C" fn(cx: &RawContext, group: u32, volume: f32),
 }
 

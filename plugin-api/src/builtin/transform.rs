@@ -1,7 +1,5 @@
 //! Where an object is.
 
-use std::mem::offset_of;
-
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use crate::component;
@@ -9,6 +7,7 @@ use crate::component;
 /// An object's place relative to its parent. Space is right-handed: +X is right, +Y is up and −Z is forward.
 #[component(of = "Transform")]
 #[derive(Clone, Copy, Debug, PartialEq)]
+// The layout is part of the ABI, so that every plugin works on the engine's memory directly.
 #[repr(C, align(16))]
 pub struct Transform {
     /// Written in files and scripts as `[x, y, z]` in degrees, composed Y·X·Z.
@@ -18,11 +17,6 @@ pub struct Transform {
     /// Along the object's own axes.
     pub scale: Vec3,
 }
-
-// The layout is frozen, so that every plugin works on the engine's memory directly.
-const _: () = assert!(
-    size_of::<Transform>() == 48 && offset_of!(Transform, position) == 16 && offset_of!(Transform, scale) == 28
-);
 
 impl Transform {
     /// At the origin, unturned and unscaled. It is the default.

@@ -17,7 +17,7 @@ impl ReadContext {
     #[inline(always)]
     #[track_caller]
     pub fn get<T: Component>(&self, object: Object) -> Result<Ref<'_, T>> {
-        Ok(Ref(self.borrow(object, READ, BY_GUARD)?))
+        Ok(Ref(Loan::take(self, object, READ, BY_GUARD)?))
     }
 
     /// Whether the object has the component, enabled or not. False while `T` is a view that is not bound.
@@ -34,22 +34,13 @@ impl ReadContext {
     #[inline]
     #[track_caller]
     pub fn resource<T: Resource>(&self) -> Result<Ref<'_, T>> {
-        Ok(Ref(self.borrow(RESOURCES, READ, BY_GUARD)?))
+        Ok(Ref(Loan::take(self, RESOURCES, READ, BY_GUARD)?))
     }
 
     /// Reads the matching objects of every layer, until the callback or service ends.
     #[track_caller]
     pub fn query<Q: Fetch>(&self) -> Result<Query<'_, Q::ReadOnly>> {
         Query::open(self, Layer::NONE)
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub(crate) fn borrow<T: Data>(&self, object: Object, mode: u8, origin: u8) -> Result<Loan<'_, T>> {
-        match Loan::take(self, object, mode, origin) {
-            Ok(loan) => Ok(loan),
-            Err(status) => Err(self.refusal(status)),
-        }
     }
 }
 
@@ -58,7 +49,7 @@ impl Context {
     #[inline(always)]
     #[track_caller]
     pub fn get_mut<T: Component>(&self, object: Object) -> Result<Mut<'_, T>> {
-        Ok(Mut(self.borrow(object, WRITE, BY_GUARD)?, PhantomData))
+        Ok(Mut(Loan::take(self, object, WRITE, BY_GUARD)?, PhantomData))
     }
 
     /// Asks for one component or a tuple of them to be attached. One that is there already is removed first.
@@ -87,7 +78,7 @@ impl Context {
     #[inline]
     #[track_caller]
     pub fn resource_mut<T: Resource>(&self) -> Result<Mut<'_, T>> {
-        Ok(Mut(self.borrow(RESOURCES, WRITE, BY_GUARD)?, PhantomData))
+        Ok(Mut(Loan::take(self, RESOURCES, WRITE, BY_GUARD)?, PhantomData))
     }
 
     /// Asks for `change` to be run on a component, whoever owns it.

@@ -9,8 +9,9 @@ use std::sync::atomic::Ordering;
 
 use crate::abi::Status;
 use crate::abi::access::WRITE;
+use crate::abi::plugin::Binding;
 use crate::glue::engine;
-use crate::{Data, Object, ReadContext};
+use crate::{Data, Object, ReadContext, Result};
 
 /// A value that the engine has lent. Dropping this gives it back; forgetting it keeps it until the callback ends.
 pub(crate) struct Loan<'a, T: Data> {
@@ -23,17 +24,36 @@ pub(crate) struct Loan<'a, T: Data> {
 
 impl<'a, T: Data> Loan<'a, T> {
     #[inline(always)]
-    pub(crate) fn take(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Self, Status> {
+    #[track_caller]
+    pub(crate) fn take(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Self> {
+        match Self::take_seat(cx, object, mode, origin) {
+            Some(loan) => Ok(loan),
+            None => Ok(Self { value: ask(cx, T::binding(), object, mode, origin)?.cast(), seat: None, cx, object }),
+        }
+    }
+
+    /// The same for a value that may be missing, which then costs no error.
+    #[track_caller]
+    pub(crate) fn take_if_there(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Option<Self>> {
+        if let Some(loan) = Self::take_seat(cx, object, mode, origin) {
+            return Ok(Some(loan));
+        }
+        match borrow(cx, T::binding(), object, mode, origin) {
+            Ok(value) => Ok(Some(Self { value: value.cast(), seat: None, cx, object })),
+            Err(Status::MISSING) => Ok(None),
+            Err(status) => Err(cx.refusal(status)),
+        }
+    }
+
+    #[inline(always)]
+    fn take_seat(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Option<Self> {
         let door = if mode == WRITE { &T::binding().write } else { &T::binding().read };
         // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
         let access = unsafe { &*door.load(Ordering::Relaxed) };
         // SAFETY: a context exists only during a callback, and the engine links an open access only to a type that
         // has the owner's layout.
-        if let Some(value) = unsafe { access.take_seat(cx.raw(), object, mode, origin) } {
-            return Ok(Self { value, seat: Some(&access.seat_turn), cx, object });
-        }
-        let value = ask(cx, T::binding_id(), object, mode, origin)?;
-        Ok(Self { value: value.cast(), seat: None, cx, object })
+        let value = unsafe { access.take_seat(cx.raw(), object, mode, origin) }?;
+        Some(Self { value, seat: Some(&access.seat_turn), cx, object })
     }
 
     /// Keeps the value until the callback ends.
@@ -43,15 +63,25 @@ impl<'a, T: Data> Loan<'a, T> {
     }
 }
 
+/// All of the slow way is in here, which keeps callers small enough to be inlined.
 #[cold]
-fn ask(cx: &ReadContext, binding: u32, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
+#[inline(never)]
+#[track_caller]
+fn ask(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>> {
+    match borrow(cx, binding, object, mode, origin) {
+        Ok(value) => Ok(value),
+        Err(status) => Err(cx.refusal(status)),
+    }
+}
+
+fn borrow(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
     let mut value = ptr::null_mut();
-    let status = (engine().data.borrow)(cx.raw(), binding, object, mode, origin, &mut value);
+    let status = (engine().data.borrow)(cx.raw(), binding.id.load(Ordering::Relaxed), object, mode, origin, &mut value);
     NonNull::new(value).ok_or(status)
 }
 
 /// # Safety
-/// `value` came from [`ask`] with this binding and object, and is not used again.
+/// `value` came from [`borrow`] with this binding and object, and is not used again.
 #[cold]
 unsafe fn give_back(cx: &ReadContext, binding: u32, object: Object, value: NonNull<u8>) {
     // SAFETY: as the caller promises.
@@ -63,7 +93,7 @@ impl<T: Data> Drop for Loan<'_, T> {
     fn drop(&mut self) {
         match self.seat {
             Some(seat) => seat.set(0),
-            // SAFETY: without a seat the value came from `ask`, and references to it borrow this loan.
+            // SAFETY: without a seat the value came from `borrow`, and references to it borrow this loan.
             None => unsafe { give_back(self.cx, T::binding_id(), self.object, self.value.cast()) },
         }
     }

@@ -1,14 +1,12 @@
 //! What the attributes register, and the manifest that is made of it.
 
-use super::{Signature, run_callback};
+use super::Signature;
 use crate::abi::access::WRITE;
 use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
 use crate::abi::routines::RoutineCode;
 use crate::abi::services::ServiceCode;
-use crate::abi::{RawContext, Status};
 use crate::value::Schema;
-use crate::{Behavior, Object};
 
 /// File, line and column. Registration order is the linker's, so this is what gives the source order.
 type Place = (&'static str, u32, u32);
@@ -76,26 +74,6 @@ inventory::collect!(RoutineDeclaration);
 inventory::collect!(ServiceDeclaration);
 inventory::collect!(TypeDeclaration);
 inventory::collect!(CallbackDeclaration);
-
-pub const fn behavior_callbacks<T: Behavior>() -> [(Moment, &'static str, CallbackCode); Moment::COUNT] {
-    macro_rules! callbacks {
-        ($($moment:ident $method:ident),*) => {[$({
-            // As a method of `T` it is compiled beside `T`'s own, which can then be inlined into it.
-            trait Entry: Behavior {
-                unsafe extern "C" fn code(cx: &RawContext, me: Object, data: *mut u8) -> Status {
-                    // SAFETY: the arguments are the engine's, and a behavior's data is the behavior.
-                    unsafe { run_callback(cx, me, data, |call| Self::$method(&mut *call.data.cast(), call.cx, call.me)) }
-                }
-            }
-            impl<T: Behavior> Entry for T {}
-            (Moment::$moment, stringify!($method), <T as Entry>::code)
-        }),*]};
-    }
-    callbacks!(
-        Start start, Update update, LateUpdate late_update, Stop stop, Enabled enabled, Disabled disabled,
-        Reloaded reloaded
-    )
-}
 
 pub(super) fn plugin_name() -> &'static str {
     inventory::iter::<PluginDeclaration>().next().map_or("", |plugin| plugin.name)

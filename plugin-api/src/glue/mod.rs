@@ -1,6 +1,7 @@
 //! The plugin's side of the boundary, and what the attributes expand to. Plugin authors never use it.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
+mod behavior;
 mod containment;
 mod declaration;
 mod engine;
@@ -10,11 +11,11 @@ mod service;
 mod type_code;
 
 pub use abi_stable::library::LibHeader;
+pub use behavior::behavior_callbacks;
 pub use containment::{IntoResult, run_callback};
 pub(crate) use containment::{contain, contain_status, report};
 pub use declaration::{
     CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, TypeDeclaration,
-    behavior_callbacks,
 };
 pub use engine::log;
 pub(crate) use engine::{connected_engine, engine};

@@ -2,10 +2,10 @@
 
 use std::ptr::NonNull;
 
+use crate::abi::RawContext;
 use crate::abi::access::{BY_ARGUMENT, READ, RESOURCES, WRITE};
 use crate::abi::manifest::Class;
 use crate::abi::plugin::Binding;
-use crate::abi::{RawContext, Status};
 use crate::data::Loan;
 use crate::query::Terms;
 use crate::{Component, Context, Data, Fetch, Filter, Object, Query, Result};
@@ -38,16 +38,12 @@ impl<'a> Call<'a> {
             Class::Resource => RESOURCES,
             Class::Component => self.me,
         };
-        Ok(self.cx.borrow::<T>(holder, mode, BY_ARGUMENT)?.keep())
+        Ok(Loan::<T>::take(self.cx, holder, mode, BY_ARGUMENT)?.keep())
     }
 
     #[track_caller]
     fn optional<T: Component>(self, mode: u8) -> Result<Option<NonNull<T>>> {
-        match Loan::<T>::take(self.cx, self.me, mode, BY_ARGUMENT) {
-            Ok(loan) => Ok(Some(loan.keep())),
-            Err(Status::MISSING) => Ok(None),
-            Err(status) => Err(self.cx.refusal(status)),
-        }
+        Ok(Loan::<T>::take_if_there(self.cx, self.me, mode, BY_ARGUMENT)?.map(Loan::keep))
     }
 }
 

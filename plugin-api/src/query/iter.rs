@@ -42,6 +42,21 @@ impl<'a, Q: Fetch> Iterator for QueryIter<'a, Q> {
         Some(unsafe { Q::item(self.columns.assume_init(), row) })
     }
 
+    /// A plain loop for each table, which the compiler can unroll.
+    #[inline]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut step: F) -> B {
+        while let Some(first) = self.next() {
+            folded = step(folded, first);
+            // SAFETY: `next` has set the columns.
+            let columns = unsafe { self.columns.assume_init() };
+            for row in std::mem::replace(&mut self.row, self.len)..self.len {
+                // SAFETY: the row is in the chunk, and is yielded once.
+                folded = step(folded, unsafe { Q::item(columns, row) });
+            }
+        }
+        folded
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         let left = self.len - self.row + self.chunks.clone().map(|chunk| chunk.len as usize).sum::<usize>();
         (left, Some(left))

@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "a query walks the engine's columns by pointer")]
 
 mod fetch;
+mod floats;
 mod iter;
 mod parallel;
 
@@ -9,10 +10,11 @@ use std::marker::PhantomData;
 
 pub(crate) use fetch::Terms;
 pub use fetch::{Fetch, Filter, With, Without};
+pub use floats::{Floats, floats, floats_mut};
 pub use iter::QueryIter;
 
 use crate::abi::Slice;
-use crate::abi::data::Chunk;
+use crate::abi::data::{Chunk, Matches};
 use crate::glue::engine;
 use crate::{Layer, Object, ReadContext, Result};
 
@@ -24,6 +26,7 @@ use crate::{Layer, Object, ReadContext, Result};
 pub struct Query<'a, Q: Fetch, F: Filter = ()> {
     cx: &'a ReadContext,
     chunks: &'a [Chunk],
+    places: &'a [u32],
     terms: PhantomData<*mut (Q, F)>,
 }
 
@@ -31,9 +34,9 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
     #[track_caller]
     pub(crate) fn open(cx: &'a ReadContext, layer: Layer) -> Result<Self> {
         let terms = Terms::of::<Q, F>();
-        let mut chunks = Slice::new(&[]);
-        cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, &mut chunks))?;
-        Ok(Self { cx, chunks: chunks.get(), terms: PhantomData })
+        let mut matches = Matches { chunks: Slice::new(&[]), places: Slice::new(&[]) };
+        cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, &mut matches))?;
+        Ok(Self { cx, chunks: matches.chunks.get(), places: matches.places.get(), terms: PhantomData })
     }
 
     /// How many objects match.
@@ -60,7 +63,7 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
         unsafe { QueryIter::new(self.chunks) }
     }
 
-    /// The matches as whole slices, one tuple of equally long slices for each table.
+    /// The matches as whole slices, one tuple of equally long slices for each table. See also [`floats_mut`].
     #[inline]
     pub fn slices(&mut self) -> impl Iterator<Item = Q::Slices<'_>> {
         // SAFETY: each chunk matches `Q` and is visited once, and `&mut self` keeps everyone else away.
@@ -68,12 +71,14 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
     }
 
     /// One object's match, for reading.
+    #[inline]
     pub fn get(&self, object: Object) -> Option<<Q::ReadOnly as Fetch>::Item<'_>> {
         // SAFETY: `&self` keeps writers away.
         unsafe { self.fetch::<Q::ReadOnly>(object) }
     }
 
     /// One object's match. This is the way to a component that the query has borrowed.
+    #[inline]
     pub fn get_mut(&mut self, object: Object) -> Option<Q::Item<'_>> {
         // SAFETY: `&mut self` keeps everyone else away.
         unsafe { self.fetch::<Q>(object) }
@@ -81,12 +86,13 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
 
     /// # Safety
     /// `V` is `Q` or its read-only form, and the item aliases nothing.
+    #[inline]
     unsafe fn fetch<V: Fetch>(&self, object: Object) -> Option<V::Item<'_>> {
         let raw = self.cx.raw();
         // SAFETY: the engine keeps the pointer and the count in step.
         let slots = unsafe { std::slice::from_raw_parts(raw.slots.get(), raw.slot_count.get() as usize) };
         let slot = slots.get(object.index() as usize).filter(|slot| slot.generation == object.generation())?;
-        let chunk = self.chunks.iter().find(|chunk| chunk.table == slot.table)?;
+        let chunk = self.chunks.get(*self.places.get(slot.table as usize)? as usize)?;
         // SAFETY: the object is in this chunk's table, and no row moves during a callback.
         Some(unsafe { V::item(V::columns(chunk, &mut 0), slot.row as usize) })
     }

@@ -25,8 +25,6 @@ pub struct Draw {
     color: Color,
 }
 
-const _: () = assert!(size_of::<Draw>() == 64);
-
 impl Draw {
     /// Any of the built-in shapes.
     #[inline]

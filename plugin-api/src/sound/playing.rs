@@ -1,7 +1,7 @@
 //! Playing, changing and stopping sounds.
 
 use super::{Sound, SoundGroup};
-use crate::abi::sounds::{Change, MASTER};
+use crate::abi::sounds::{Change, MASTER, Playing};
 use crate::glue::engine;
 use crate::{Co, Context, Field, Layer, Object, ReadContext, Result};
 
@@ -49,7 +49,9 @@ impl Context {
 
     /// The same in another layer, such as a persistent one for music that outlasts the scene.
     pub fn play_sound_in(&self, layer: Layer, sound: impl Into<Sound>) -> Voice {
-        (engine().sounds.play)(self.raw(), layer, &sound.into())
+        let Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = sound.into();
+        let playing = Playing { path, volume, pitch, pan, fade_in, fade_out, group: group as u32, looping, paused };
+        (engine().sounds.play)(self.raw(), layer, &playing)
     }
 
     /// Asks for a voice to end, after its sound's `fade_out`.

@@ -28,7 +28,7 @@ impl Simulation {
             let table = store.tables()[place];
             let layer = self.world.layers.get(self.world.tables[table].key.layer).filter(|it| it.settings.update);
             if let Some(layer) = layer.filter(|_| store.column(table).is_some_and(|column| column.running)) {
-                self.advance_table(table, self.step_seconds() as f32 * layer.settings.time_scale);
+                self.advance_table(table, self.unscaled_delta * layer.settings.time_scale);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use kumiki::abi::data::{Chunk, DataAccess, Item, PatchCode, Term};
+use kumiki::abi::data::{DataAccess, Item, Matches, PatchCode, Term};
 use kumiki::abi::manifest::Class;
 use kumiki::abi::{RawContext, Sink, Slice, Status};
 use kumiki::{Layer, Object};
@@ -26,7 +26,7 @@ impl Simulation {
     ///
     /// # Safety
     /// The item is a valid value that the plugin gives up.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Datum> {
         let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
         // SAFETY: as the caller promises; a direct link has the owner's layout.
@@ -40,6 +40,7 @@ impl Simulation {
 
     /// # Safety
     /// `view` is a valid value of the link's declared type, and is not used again.
+    #[inline(never)]
     unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Datum> {
         let (link, world) = (&self.registry[id], &mut self.world);
         let mut form = Vec::new();
@@ -79,15 +80,10 @@ unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, valu
     enter(cx, |sim| unsafe { sim.take_back(LinkId(binding), object, NonNull::new_unchecked(value)) });
 }
 
-extern "C" fn query<'a>(
-    cx: &'a RawContext,
-    terms: Slice<'_, Term>,
-    layer: Layer,
-    out: &mut Slice<'a, Chunk>,
-) -> Status {
+extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer, out: &mut Matches<'a>) -> Status {
     enter(cx, |sim| {
-        // SAFETY: the chunks are valid until the callback ends, and the plugin has the context no longer than that.
-        let outcome = sim.open_query(terms.get(), layer).map(|chunks| *out = Slice::new(unsafe { &*chunks }));
+        // SAFETY: the matches are tied to the context, which the plugin has no longer than the callback.
+        let outcome = unsafe { sim.open_query(terms.get(), layer) }.map(|matches| *out = matches);
         sim.status_of(outcome)
     })
 }
@@ -111,7 +107,10 @@ unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
 }
 
 extern "C" fn remove(cx: &RawContext, binding: u32, object: Object) {
-    command(cx, Action::Remove(object, enter(cx, |sim| sim.registry[LinkId(binding)].ty)));
+    enter(cx, |sim| {
+        let ty = sim.registry[LinkId(binding)].ty;
+        sim.ask_in_place(sim.caller(), || Action::Remove(object, ty));
+    });
 }
 
 extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled: bool) {
@@ -138,9 +137,7 @@ unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
 #[inline(always)]
 unsafe fn ask_with(cx: &RawContext, item: Item, action: impl FnOnce(Datum) -> Action) {
     // SAFETY: as the caller promises.
-    if let Some(datum) = enter(cx, |sim| unsafe { sim.receive(item) }) {
-        command(cx, action(datum));
-    }
+    enter(cx, |sim| unsafe { sim.receive(item) }.map(|datum| sim.ask_in_place(sim.caller(), || action(datum))));
 }
 
 unsafe extern "C" fn parallel(

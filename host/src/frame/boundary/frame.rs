@@ -18,7 +18,7 @@ extern "C" fn time(cx: &RawContext) -> Time {
             .layers
             .get(cx.layer.get())
             .map_or(unscaled_seconds, |layer| layer.clock.ticks as f64 / TICKS_PER_SECOND as f64);
-        Time { frame: sim.frame, layer_seconds, unscaled_seconds, unscaled_delta: sim.step_seconds() as f32 }
+        Time { frame: sim.frame, layer_seconds, unscaled_seconds, unscaled_delta: sim.unscaled_delta }
     })
 }
 

@@ -35,14 +35,14 @@ unsafe extern "C" fn spawn(cx: &RawContext, layer: Layer, name: Text<'_>, items:
         for &item in items.get() {
             // SAFETY: the plugin gives the item up.
             if let Some(datum) = unsafe { sim.receive(item) } {
-                sim.world.equip(object, datum);
+                sim.world.equip_newest(datum);
             }
         }
         if sim.world.layers.get(layer).is_none() {
             sim.drop_command(plugin, Action::Spawn(object));
             return Object::NONE;
         }
-        if sim.ask(plugin, Action::Spawn(object)) { object } else { Object::NONE }
+        if sim.ask_in_place(plugin, || Action::Spawn(object)) { object } else { Object::NONE }
     })
 }
 
@@ -56,7 +56,8 @@ extern "C" fn destroy(cx: &RawContext, object: Object) -> bool {
         let made_dying = sim.world.objects.set(object, Flag::Dying, true);
         let made_deaf = sim.queue.is_committing && sim.world.objects.set(object, Flag::Deaf, true);
         sim.queue.any_deaf |= made_deaf;
-        let is_asked = (made_dying || made_deaf) && sim.ask(plugin, Action::Destroy { object, made_dying, made_deaf });
+        let is_asked =
+            (made_dying || made_deaf) && sim.ask_in_place(plugin, || Action::Destroy { object, made_dying, made_deaf });
         is_asked && made_dying
     })
 }
@@ -131,19 +132,11 @@ extern "C" fn world_transform(
     })
 }
 
-/// An object without a `Transform` is where its parent is.
 fn world_pose(sim: &Simulation, object: Object) -> Result<Pose, Denial> {
     if !sim.world.objects.is_alive(object) {
         return Err(Denial::Dead);
     }
-    let mut pose: Option<Pose> = None;
-    for object in sim.world.lineage(object) {
-        sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD))?;
-        if let Some(outer) = sim.world.builtin(object, Builtins::TRANSFORM).as_ref().map(Pose::of) {
-            pose = Some(pose.map_or(outer, |inner| outer.then(&inner)));
-        }
-    }
-    Ok(pose.unwrap_or_default())
+    sim.world.pose(object, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))
 }
 
 extern "C" fn skip_interpolation(cx: &RawContext, object: Object) {

@@ -1,8 +1,8 @@
 //! Playing sounds.
 
 use kumiki::abi::RawContext;
-use kumiki::abi::sounds::{Change, Sounds};
-use kumiki::{Layer, Object, Sound, Voice};
+use kumiki::abi::sounds::{Change, Playing, Sounds};
+use kumiki::{Layer, Object, Sound, SoundGroup, Voice};
 
 use super::{command, enter};
 use crate::frame::queue::Action;
@@ -10,8 +10,11 @@ use crate::frame::sounds::SoundCommand;
 
 pub static TABLE: Sounds = Sounds { play, change, position, voice_of, group_volume, set_group_volume };
 
-extern "C" fn play(cx: &RawContext, layer: Layer, sound: &Sound) -> Voice {
-    let voice = enter(cx, |sim| sim.sounds.stage(layer, *sound));
+extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
+    let &Playing { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = playing;
+    let group = SoundGroup::ALL.into_iter().find(|&known| known as u32 == group).unwrap_or_default();
+    let sound = Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused };
+    let voice = enter(cx, |sim| sim.sounds.stage(layer, sound));
     command(cx, Action::Sound(SoundCommand::Play(voice)));
     voice
 }

@@ -44,14 +44,14 @@ impl Simulation {
     }
 
     /// Puts a message that the handlers have seen into the inboxes on one object, or with none into all.
-    #[inline]
-    pub(in crate::frame) fn post(&mut self, object: Option<Object>, message: &Datum) {
-        if !self.coroutines.listeners.is_empty() {
-            self.post_to_listeners(object, message);
-        }
+    /// It passes through by value, so that it can stay in registers.
+    #[inline(always)]
+    pub(in crate::frame) fn post(&mut self, object: Option<Object>, message: Datum) -> Datum {
+        if self.coroutines.listeners.is_empty() { message } else { self.post_to_listeners(object, message) }
     }
 
-    fn post_to_listeners(&mut self, object: Option<Object>, message: &Datum) {
+    #[inline(never)]
+    fn post_to_listeners(&mut self, object: Option<Object>, message: Datum) -> Datum {
         let (ty, mut tickets) = (message.ty(), Vec::new());
         let listeners = &self.coroutines.listeners;
         match object {
@@ -64,10 +64,11 @@ impl Simulation {
             }
             Some(_) => {}
         }
-        if let Some(form) = (!tickets.is_empty()).then(|| self.world.datum_form(message)).flatten() {
+        if let Some(form) = (!tickets.is_empty()).then(|| self.world.datum_form(&message)).flatten() {
             let form: Rc<[u8]> = form.into();
             tickets.into_iter().for_each(|ticket| self.put_in_inbox(ticket, ty, &form));
         }
+        message
     }
 
     fn put_in_inbox(&mut self, ticket: Ticket, ty: TypeKey, form: &Rc<[u8]>) {

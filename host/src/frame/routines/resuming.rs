@@ -159,7 +159,7 @@ impl Simulation {
             restart: Restart { routine: 0, arguments: Sink::new(&mut arguments) },
         };
         self.coroutines.current = Some((ticket, chain));
-        self.running = Running::Coroutine(self.routines[routine].plugin);
+        self.running = Running::coroutine(self.routines[routine].plugin);
         let status = self.take_turn(self.routines[routine].label, |cx| task.resume(cx, &mut turn));
         self.coroutines.current = None;
         if turn.overflowed {
@@ -220,11 +220,9 @@ impl Simulation {
 
     /// The behavior that is starting a coroutine on its own object, directly or through one of its coroutines.
     fn starter_on(&self, object: Object) -> Option<TypeKey> {
-        match self.running {
-            Running::Coroutine(_) => {
-                self.coroutines.get(self.coroutines.current?.0).filter(|record| record.object == object)?.starter
-            }
-            Running::Callback(_, id) => {
+        match self.running.callback() {
+            None => self.coroutines.get(self.coroutines.current?.0).filter(|record| record.object == object)?.starter,
+            Some(id) => {
                 let Trigger::Behavior { component, .. } = self.registry[id].trigger else { return None };
                 let ty = self.registry[self.link_of(id, component)].ty;
                 self.seated(ty).is_some_and(|claim| claim.object_index == object.index()).then_some(ty)

@@ -117,7 +117,8 @@ impl<'a> Painter<'a> {
     #[inline]
     pub fn advance(&mut self, task: &mut EffectTask) -> Status {
         // SAFETY: the task is valid and borrowed mutably, and the canvas is a vector's parts.
-        activity::outermost(task.1, || unsafe { (task.code().advance)(task.0.state.as_ptr(), &mut self.canvas) })
+        activity::ThisThread::get()
+            .outermost(task.1, || unsafe { (task.code().advance)(task.0.state.as_ptr(), &mut self.canvas) })
     }
 
     pub fn restart_routine(&self) -> u32 {

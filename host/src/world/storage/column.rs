@@ -6,13 +6,15 @@ use std::ptr::{self, NonNull};
 
 use kumiki::abi::access::{Column, READ, WRITE};
 
+use crate::platform::{LARGE_PAGE, prefer_large_pages};
 use crate::problems::Failure;
 use crate::world::{Definition, TableId, TypeStore};
 
 fn column_layout(definition: &Definition, capacity: usize) -> Layout {
     let value = definition.layout();
     let size = value.size().checked_mul(capacity);
-    size.and_then(|size| Layout::from_size_align(size, value.align()).ok()).expect("a column fits in memory")
+    let align = |size: usize| value.align().max(if size >= LARGE_PAGE { LARGE_PAGE } else { 1 });
+    size.and_then(|size| Layout::from_size_align(size, align(size)).ok()).expect("a column fits in memory")
 }
 
 /// Room for `capacity` values. It is never null, even when it takes no memory.
@@ -23,7 +25,11 @@ pub(in crate::world) fn allocate(definition: &Definition, capacity: usize) -> No
         // SAFETY: the size is not zero.
         _ => unsafe { alloc::alloc(layout) },
     };
-    NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout))
+    let data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+    if layout.size() >= LARGE_PAGE {
+        prefer_large_pages(data, layout.size());
+    }
+    data
 }
 
 /// Drops `len` values and frees their room. Returns the first panic among the drops.
@@ -81,15 +87,12 @@ impl TypeStore {
     }
 
     pub(super) fn grow_column(&mut self, table: TableId, capacity: usize, new_capacity: usize) {
-        let (old, new) = (column_layout(&self.definition, capacity), column_layout(&self.definition, new_capacity));
-        let data = &mut self.columns[table.index()].data;
-        *data = match old.size() {
-            0 => allocate(&self.definition, new_capacity).as_ptr(),
-            // SAFETY: it was allocated with the old layout, and the new size is larger.
-            _ => unsafe { alloc::realloc(*data, old, new.size()) },
-        };
-        if data.is_null() {
-            alloc::handle_alloc_error(new);
+        let new = allocate(&self.definition, new_capacity).as_ptr();
+        let old = std::mem::replace(&mut self.columns[table.index()].data, new);
+        // SAFETY: the old column was allocated with this capacity, the new one is larger, and the values move to it.
+        unsafe {
+            new.copy_from_nonoverlapping(old, capacity * self.size);
+            free(&self.definition, old, 0, capacity);
         }
     }
 }

@@ -5,11 +5,16 @@
 #![expect(unsafe_code, reason = "values of types that the engine does not know live in raw memory")]
 
 mod column;
+mod copying;
+mod lanes;
+mod pending;
 mod rows;
 mod staging;
 
 pub(super) use column::{allocate, free};
-pub use rows::copy_value;
+pub(super) use copying::copy_value;
+pub use copying::stash;
+pub(super) use lanes::Lanes;
 pub use staging::Datum;
 pub(super) use staging::Staging;
 
@@ -34,10 +39,11 @@ impl World {
     /// The same, for someone who will change the value.
     #[inline]
     pub fn locate_to_write(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
-        if let Some(column) = self.objects.place(object).and_then(|(table, _)| self.types[ty].column(table)) {
-            column.written.set(true);
+        let store = &self.types[ty];
+        match self.objects.place(object) {
+            Some((table, row)) => store.value_at(table, row).inspect(|_| store.note_write(Some(table))),
+            None => self.pending_value(object, ty).inspect(|_| store.note_write(None)),
         }
-        self.locate(object, ty)
     }
 
     /// The values of a built-in type in one table. Not for use while a callback may be writing them.
@@ -54,7 +60,7 @@ impl World {
     pub fn builtin_column_mut<T: 'static>(&mut self, table: TableId, ty: TypeKey) -> Option<&mut [T]> {
         assert!(self.types[ty].definition.is::<T>());
         let column = self.types[ty].column(table)?;
-        column.written.set(true);
+        self.types[ty].note_write(Some(table));
         // SAFETY: the column holds a `T` for each row, and the borrow of the world makes this the only way to them.
         Some(unsafe { std::slice::from_raw_parts_mut(column.data.cast(), self.tables[table].objects.len()) })
     }
@@ -108,9 +114,14 @@ impl World {
     }
 
     /// Keeps a failure of a type's code for the report.
-    #[inline]
+    #[inline(always)]
     pub fn note_fault<T>(&mut self, ty: TypeKey, outcome: Result<T, Failure>) -> Option<T> {
-        outcome.map_err(|failure| self.faults.push((self.types[ty].name.clone(), failure))).ok()
+        outcome.map_err(|failure| self.add_fault(ty, failure)).ok()
+    }
+
+    #[cold]
+    fn add_fault(&mut self, ty: TypeKey, failure: Failure) {
+        self.faults.push((self.types[ty].name.clone(), failure));
     }
 
     /// # Safety

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
 
-use super::Datum;
+use super::{Datum, copy_value};
 use crate::world::tables::TableKey;
 use crate::world::{TableId, TypeKey, World};
 
@@ -14,13 +14,14 @@ impl World {
     #[inline]
     pub fn attach(&mut self, object: Object, datum: Datum) {
         let ty = datum.ty();
-        let (from, _) = self.placed(object);
+        let (from, old_row) = self.placed(object);
         assert!(self.types[ty].column(from).is_none());
         let to = self.table_across(from, ty, Some(true));
-        let row = self.move_row(object, to);
+        let row = self.move_row(object, (from, old_row), to);
         let value = self.take_datum(datum);
         // SAFETY: the datum's value is given up, and the new row lacks just this one.
         unsafe { self.put(ty, to, row, value) };
+        self.types[ty].note_write(None);
         if self.types[ty].rostered {
             self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
         }
@@ -30,47 +31,60 @@ impl World {
     #[inline]
     pub fn detach(&mut self, object: Object, ty: TypeKey) {
         let (from, row) = self.placed(object);
-        let Some(value) = self.types[ty].value_at(from, row) else { return };
-        // SAFETY: the row holds a value, and the move below leaves it behind.
-        unsafe { self.drop_value(ty, value) };
-        if self.types[ty].rostered {
-            self.edit_roster(object, |roster, sequence| roster.remove(sequence, ty));
+        if self.types[ty].column(from).is_none() {
+            return;
         }
+        if self.tables[from].lanes.needs_care {
+            // SAFETY: the move below leaves the value behind.
+            unsafe { self.end_value(object, (from, row), ty) };
+        }
+        self.types[ty].note_write(None);
         let to = self.table_across(from, ty, None);
-        self.move_row(object, to);
+        self.move_row(object, (from, row), to);
     }
 
     /// Switches a component of a placed object. Returns whether that changed anything.
     pub fn set_enabled(&mut self, object: Object, ty: TypeKey, enabled: bool) -> bool {
         let changes = self.enabled(object, ty) == Some(!enabled);
         if changes {
-            let to = self.table_across(self.placed(object).0, ty, Some(enabled));
-            self.move_row(object, to);
+            let place = self.placed(object);
+            let to = self.table_across(place.0, ty, Some(enabled));
+            self.move_row(object, place, to);
             self.cuts.push(object);
         }
         changes
     }
 
     /// Removes a placed object that has no children.
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, object: Object) {
         let (table, row) = self.placed(object);
-        for member in 0..self.tables[table].key.members.len() {
-            let ty = self.tables[table].key.members[member].0;
-            if self.types[ty].definition.needs_drop()
-                && let Some(value) = self.types[ty].value_at(table, row)
-            {
-                // SAFETY: the row holds a value, and is removed below.
-                unsafe { self.drop_value(ty, value) };
-            }
-            if self.types[ty].rostered {
-                self.edit_roster(object, |roster, sequence| roster.remove(sequence, ty));
+        if self.tables[table].lanes.needs_care {
+            for member in 0..self.tables[table].key.members.len() {
+                // SAFETY: the row is removed below.
+                unsafe { self.end_value(object, (table, row), self.tables[table].key.members[member].0) };
             }
         }
         self.close_gap(table, row);
-        self.leave_parent(object);
-        self.clear_name(object);
+        if self.objects.has_links(object) {
+            self.leave_parent(object);
+            self.clear_name(object);
+        }
         self.objects.release(object);
+    }
+
+    /// Drops one of an object's values, and takes it off the roster.
+    ///
+    /// # Safety
+    /// The object is at this place, and the value there is not used again.
+    unsafe fn end_value(&mut self, object: Object, (table, row): (TableId, usize), ty: TypeKey) {
+        if let Some(value) = self.types[ty].value_at(table, row) {
+            // SAFETY: as the caller promises.
+            unsafe { self.drop_value(ty, value) };
+        }
+        if self.types[ty].rostered {
+            self.edit_roster(object, |roster, sequence| roster.remove(sequence, ty));
+        }
     }
 
     /// Gives the world a resource that it lacks.
@@ -121,7 +135,7 @@ impl World {
                 key.set(from, None);
                 key.set(to, enabled);
             });
-            let (row, value) = (self.move_row(object, target), self.take_datum(datum));
+            let (row, value) = (self.move_row(object, (source, row), target), self.take_datum(datum));
             // SAFETY: the datum's value is given up, and the new row lacks just this one.
             unsafe { self.put(to, target, row, value) };
             self.edit_roster(object, |roster, sequence| roster.retype(sequence, from, to));
@@ -130,95 +144,73 @@ impl World {
 
     /// Moves a placed object to the table that has the same components and a changed key.
     pub(in crate::world) fn rekey(&mut self, object: Object, change: impl FnOnce(&mut TableKey)) {
-        let (from, _) = self.placed(object);
+        let (from, row) = self.placed(object);
         let to = self.table_like(from, change);
         if to != from {
-            self.move_row(object, to);
+            self.move_row(object, (from, row), to);
         }
     }
 
     /// Adds a row without values, which the caller must `put` there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_row(&mut self, id: TableId, object: Object) -> usize {
-        let table = &mut self.tables[id];
-        let row = table.objects.len();
-        if row == table.capacity {
-            let capacity = (row * 2).max(4);
-            table.key.types().for_each(|ty| self.types[ty].grow_column(id, row, capacity));
-            table.capacity = capacity;
+        let row = self.tables[id].objects.len();
+        if row == self.tables[id].capacity {
+            self.grow_table(id);
         }
+        let table = &mut self.tables[id];
         table.objects.push(object);
         table.rows_changed.set(true);
         self.objects.set_place(object, id, row);
         row
     }
 
+    #[cold]
+    fn grow_table(&mut self, id: TableId) {
+        let table = &mut self.tables[id];
+        let capacity = (table.capacity * 2).max(4);
+        table.key.types().for_each(|ty| self.types[ty].grow_column(id, table.capacity, capacity));
+        table.capacity = capacity;
+        self.refresh_lanes(id);
+    }
+
     /// # Safety
     /// `value` is a valid value of the type that is not used again, and the row has room for it and none yet.
     #[inline]
-    pub(super) unsafe fn put(&mut self, ty: TypeKey, table: TableId, row: usize, value: NonNull<u8>) {
+    unsafe fn put(&mut self, ty: TypeKey, table: TableId, row: usize, value: NonNull<u8>) {
         let store = &self.types[ty];
         let place = store.value_at(table, row).expect("the table has the type");
         // SAFETY: as the caller promises.
         unsafe { copy_value(value, place, store.size) };
     }
 
-    /// Takes along the values that both tables have. The caller has dealt with the others, or does so next.
-    #[inline]
-    fn move_row(&mut self, object: Object, to: TableId) -> usize {
-        let (from, old_row) = self.placed(object);
+    /// Takes along to another table the values that both have. The caller has dealt with the others, or does so next.
+    #[inline(always)]
+    fn move_row(&mut self, object: Object, (from, old_row): (TableId, usize), to: TableId) -> usize {
+        assert!(from != to);
         let row = self.push_row(to, object);
-        for ty in self.tables[from].key.types() {
-            let store = &self.types[ty];
-            if let Some((old, new)) = store.value_at(from, old_row).zip(store.value_at(to, row)) {
-                // SAFETY: the old row holds a value and is closed below; the new one has room.
-                unsafe { copy_value(old, new, store.size) };
-            }
-        }
+        // SAFETY: the old row holds values and is closed below; the new one has room.
+        unsafe { self.tables[from].lanes.copy_row_to(old_row, &self.tables[to].lanes, row) };
         self.close_gap(from, old_row);
         row
     }
 
     /// Fills a row whose values are gone with the last one.
-    #[inline]
+    #[inline(always)]
     fn close_gap(&mut self, id: TableId, row: usize) {
         let table = &mut self.tables[id];
-        table.objects.swap_remove(row);
+        let last = table.objects.pop().expect("the table has the row");
         table.rows_changed.set(true);
-        let Some(&moved) = table.objects.get(row) else { return };
-        for ty in table.key.types() {
-            let store = &self.types[ty];
-            if let Some((last, gap)) = store.value_at(id, table.objects.len()).zip(store.value_at(id, row)) {
-                // SAFETY: the last row holds a value and is no longer counted; the gap holds none.
-                unsafe { copy_value(last, gap, store.size) };
-            }
-        }
-        self.objects.set_place(moved, id, row);
+        let last_row = table.objects.len();
+        let Some(gap) = table.objects.get_mut(row) else { return };
+        *gap = last;
+        // SAFETY: the last row holds values and is no longer counted; the gap holds none.
+        unsafe { table.lanes.copy_row(last_row, row) };
+        self.objects.set_place(last, id, row);
     }
 
     #[inline]
     fn placed(&self, object: Object) -> (TableId, usize) {
         self.objects.place(object).filter(|_| object != RESOURCES).expect("the object is placed")
-    }
-}
-
-/// Most components are small, and for those two fixed copies that may overlap beat a call to `memcpy`.
-///
-/// # Safety
-/// Both places are `size` bytes long, and apart.
-#[inline(always)]
-pub unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
-    // SAFETY: every copy stays within `size`.
-    let ends = |width: usize| unsafe {
-        to.copy_from_nonoverlapping(from, width);
-        to.add(size - width).copy_from_nonoverlapping(from.add(size - width), width);
-    };
-    match size {
-        4..8 => ends(4),
-        8..16 => ends(8),
-        16..32 => ends(16),
-        32..=64 => ends(32),
-        // SAFETY: as the caller promises.
-        _ => unsafe { to.copy_from_nonoverlapping(from, size) },
     }
 }

@@ -1,0 +1,56 @@
+//! The sizes and offsets of what crosses the boundary, so that a change to one does not compile.
+
+use std::mem::offset_of;
+
+use super::access::{Access, Claim, Column, Slot};
+use super::controls::Reading;
+use super::data::{Chunk, Item, Term};
+use super::frame::{InputState, Time};
+use super::plugin::{Binding, TypeCode};
+use super::round::RosterEntry;
+use super::routines::{Canvas, Resume};
+use super::sounds::{Change, Playing};
+use super::{RawContext, Sink, Slice};
+use crate::{Asset, Color, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice};
+
+macro_rules! pin {
+    ($($type:ty = $size:literal $({ $($field:ident: $offset:literal),* })?;)*) => {$(
+        const _: () = assert!(size_of::<$type>() == $size $($(&& offset_of!($type, $field) == $offset)*)?);
+    )*};
+}
+
+pin! {
+    Object = 8;
+    Layer = 8;
+    Coroutine = 8;
+    Voice = 8;
+    Asset = 4;
+    Transform = 48 { rotation: 0, position: 16, scale: 28 };
+    Color = 16 { r: 0, g: 4, b: 8, a: 12 };
+    DebugLine = 40 { from: 0, to: 12, color: 24 };
+    Draw = 64;
+    Slot = 16 { generation: 0, table: 4, row: 8 };
+    Claim = 8 { object_index: 0, mode: 4, origin: 5 };
+    RosterEntry = 16 { object_index: 0, kind: 4 };
+    Term = 8 { binding: 0, mode: 4, presence: 5 };
+    Reading = 8;
+    Time = 32;
+    InputState = 240;
+    Playing = 32;
+    Change = 12;
+}
+
+#[cfg(target_pointer_width = "64")]
+pin! {
+    Slice<'_, u8> = 16;
+    Sink<'_> = 16;
+    RawContext = 48 { slots: 0, slot_count: 8, delta: 12, turn: 16, layer: 24, ends_round: 40 };
+    Column = 16 { data: 0, open: 8, written: 9, running: 10 };
+    Access = 32 { columns: 0, column_count: 8, written: 12, seat_turn: 16, seat: 24 };
+    Binding = 24 { read: 0, write: 8, id: 16, idle_moments: 20 };
+    TypeCode = 40;
+    Item = 16;
+    Chunk = 24 { len: 0, objects: 8, columns: 16 };
+    Resume<'_> = 80;
+    Canvas<'_> = 56;
+}
