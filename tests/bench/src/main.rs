@@ -1,7 +1,9 @@
 //! Measures the engine against its targets. Run it by `scripts/bench`, which builds what it loads.
 
 mod cases;
+mod chart;
 mod counting;
+mod peers;
 mod stage;
 mod table;
 mod timing;
@@ -9,6 +11,7 @@ mod timing;
 use std::process::ExitCode;
 
 use cases::CASES;
+use table::Row;
 
 fn main() -> ExitCode {
     let filter = std::env::args().nth(1).unwrap_or_default();
@@ -16,17 +19,19 @@ fn main() -> ExitCode {
     if ["vet-library", "run"].contains(&filter.as_str()) {
         return kumiki_host::main();
     }
-    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    let filters: Vec<String> = std::env::args().skip(2).chain([filter]).collect();
+    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| filters.iter().any(|filter| name.contains(filter))).collect();
     if chosen.is_empty() {
         let names: Vec<&str> = CASES.iter().map(|&(name, _)| name).collect();
-        eprintln!("usage: scripts/bench [FILTER], with a part of one of these names: {}", names.join(", "));
+        eprintln!("usage: scripts/bench [FILTER]..., each a part of one of these names: {}", names.join(", "));
         return ExitCode::from(2);
     }
     // As in the engine, this thread is one of the pool's.
     rayon::ThreadPoolBuilder::new().num_threads(2).use_current_thread().build_global().expect("the threads start");
     table::print_header();
-    for (_, measure) in chosen {
-        measure().iter().for_each(table::Row::print);
-    }
+    let rows: Vec<Row> = chosen.into_iter().flat_map(|(_, measure)| measure()).inspect(Row::print).collect();
+    let chart = stage::built("performance.svg");
+    std::fs::write(&chart, chart::draw(&rows)).expect("the chart can be written");
+    println!("The chart is {}", chart.display());
     ExitCode::SUCCESS
 }

@@ -1,4 +1,4 @@
-//! A game in a temporary folder, with one real library.
+//! A game in a temporary folder, with real libraries.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
@@ -30,9 +30,15 @@ impl Stage {
 
     /// Starts a game whose scene has these objects, in TOML.
     pub fn with_objects(plugin: &'static str, objects: &str) -> Self {
+        Self::with_plugins(plugin, &[], objects)
+    }
+
+    /// The same with further plugins. `herd_00` has copies, from `herd_01` to `herd_99`.
+    pub fn with_plugins(plugin: &'static str, others: &[&str], objects: &str) -> Self {
         let folder = game_folder(objects);
-        fs::copy(built(&library_name(plugin)), folder.path().join("plugins").join(library_name(plugin)))
-            .expect("scripts/bench has built the plugin");
+        for name in [plugin].iter().chain(others) {
+            fs::write(folder.path().join("plugins").join(library_name(name)), library(name)).unwrap();
+        }
         let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
         let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
         let mut stage = Self { game: Game::open(options).unwrap(), plugin, folder };
@@ -47,7 +53,7 @@ impl Stage {
     }
 
     pub fn step_to(&mut self, frame: u32) {
-        while self.game.simulation.frame() < frame.into() {
+        while self.game.simulation.frame() < u64::from(frame) {
             self.game.step();
         }
     }
@@ -76,6 +82,13 @@ impl Stage {
         let world = self.game.simulation.world();
         let objects = world.in_update_order(world.tables.all());
         objects.into_iter().filter_map(|object| self.value(object, Class::Component, name)).collect()
+    }
+
+    /// How many objects have a component.
+    pub fn count(&self, name: &str) -> usize {
+        let world = self.game.simulation.world();
+        let tables = world.types.find(Class::Component, name).map_or(&[][..], |ty| world.types[ty].tables());
+        tables.iter().map(|&table| world.tables[table].objects().len()).sum()
     }
 
     pub fn resource<T: Field>(&self, name: &str) -> T {
@@ -107,6 +120,19 @@ pub fn game_folder(objects: &str) -> TempDir {
     fs::write(path.join("kumiki.toml"), "name = \"Benchmark\"\nscene = \"main\"\n").unwrap();
     fs::write(path.join("assets/scenes/main.toml"), format!("[[layer]]\nname = \"world\"\n{objects}")).unwrap();
     folder
+}
+
+/// The content of a plugin's library.
+pub fn library(plugin: &str) -> Vec<u8> {
+    const HERD: &str = "herd_00";
+    let original = if plugin.starts_with("herd_") { HERD } else { plugin };
+    let mut content = fs::read(built(&library_name(original))).expect("scripts/bench has built the plugin");
+    for start in 0..if original == plugin { 0 } else { content.len() } {
+        if content[start..].starts_with(HERD.as_bytes()) {
+            content[start..][..HERD.len()].copy_from_slice(plugin.as_bytes());
+        }
+    }
+    content
 }
 
 pub fn library_name(plugin: &str) -> String {

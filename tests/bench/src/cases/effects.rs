@@ -26,14 +26,14 @@ pub fn sparks() -> Vec<Row> {
     vec![
         Row {
             what: "effects, against C++20 generators",
-            target: Target::AtMost(1.5),
+            target: Target::AtMost(1.25),
             measured: serial / peer,
             unit: "x",
             detail: format!("{serial:.2} ns an effect; C++ {peer:.2}"),
         },
         Row {
             what: "effects, speed on two threads against one",
-            target: Target::AtLeast(1.6),
+            target: Target::AtLeast(1.8),
             measured: serial / parallel,
             unit: "x",
             detail: format!("{parallel:.2} ns an effect"),

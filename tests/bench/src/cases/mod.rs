@@ -1,14 +1,19 @@
 //! What is measured. Each case ends by checking that the work was done.
 
 mod allocations;
+mod behaviors;
+mod churn;
 mod content;
 mod coroutines;
 mod crowd;
 mod drawing;
 mod effects;
+mod growth;
 mod inspector;
-mod motion;
+mod million;
 mod physics;
+mod processors;
+mod reaching;
 mod timeline;
 
 use crate::table::Row;
@@ -16,8 +21,18 @@ use crate::table::Row;
 type Measure = fn() -> Vec<Row>;
 
 pub const CASES: &[(&str, Measure)] = &[
-    ("processor", motion::processor),
-    ("behavior", motion::behavior),
+    ("processor", processors::processor),
+    ("slices", processors::slices),
+    ("parallel", processors::parallel),
+    ("behavior", behaviors::behavior),
+    ("commands", churn::commands),
+    ("get", reaching::random_get),
+    ("messages", reaching::messages),
+    ("idle", million::idle),
+    ("memory", million::memory),
+    ("growth-shapes", growth::shapes),
+    ("growth-crowds", growth::commands),
+    ("growth-plugins", growth::plugins),
     ("allocations", allocations::steady_frames),
     ("drawing", drawing::cubes),
     ("sprites", drawing::sprites),

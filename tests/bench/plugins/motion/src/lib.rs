@@ -31,22 +31,65 @@ impl Behavior for Mover {
     }
 }
 
+/// A behavior that has nothing to do in a frame.
+#[behavior]
+#[derive(Default)]
+struct Idler {
+    has_started: bool,
+}
+
+impl Behavior for Idler {
+    fn start(&mut self, _cx: &Context, _me: Object) -> Result {
+        self.has_started = true;
+        Ok(())
+    }
+}
+
+macro_rules! tags {
+    ($($tag:ident)*) => {
+        $(
+            #[component]
+            #[derive(Default)]
+            struct $tag {}
+        )*
+
+        /// Adds a tag for each bit.
+        fn tag(cx: &Context, object: Object, bits: u32) {
+            let mut bits = (0..).map(|bit| bits >> bit & 1 == 1);
+            $(if bits.next() == Some(true) {
+                cx.add(object, $tag {});
+            })*
+        }
+    };
+}
+
+tags!(A B C D E F);
+
 #[behavior]
 #[derive(Default)]
 struct Spawner {
     drifters: u32,
+    /// The drifters are spread over this many, up to 64.
+    archetypes: u32,
     movers: u32,
+    /// Every other one has a behavior.
+    idlers: u32,
     velocity: Vec3,
 }
 
 impl Behavior for Spawner {
     fn start(&mut self, cx: &Context, me: Object) -> Result {
         let (layer, velocity) = (cx.layer_of(me)?, self.velocity);
-        for _ in 0..self.drifters {
-            cx.spawn(layer, "", (Transform::IDENTITY, Velocity { linear: velocity }));
+        for index in 0..self.drifters {
+            let drifter = cx.spawn(layer, "", (Transform::IDENTITY, Velocity { linear: velocity }));
+            tag(cx, drifter, index % self.archetypes.max(1));
         }
         for _ in 0..self.movers {
             cx.spawn(layer, "", (Transform::IDENTITY, Mover { velocity }));
+        }
+        for _ in 0..self.idlers / 2 {
+            cx.spawn(layer, "", (Transform::IDENTITY, Mesh::default()));
+            cx.spawn(layer, "", (Transform::IDENTITY, Idler::default()));
         }
         Ok(())
     }
