@@ -21,6 +21,7 @@ mod flat;
 #[cfg(target_os = "linux")]
 mod folder;
 mod frame;
+mod frozen;
 mod hierarchy;
 mod input;
 mod insight;
