@@ -26,7 +26,7 @@ mod values;
 mod window;
 mod world;
 
-pub use app::{Game, GameOptions, Pacing};
+pub use app::{Canvas, Game, GameOptions, Pacing};
 pub use cli::main;
 pub use frame::{Edit, InputEvent, Simulation};
 pub use problems::{Code, Problem};

@@ -146,18 +146,21 @@ impl Game {
 
     /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
     pub(super) fn capture(&mut self) {
-        if std::mem::replace(&mut self.extracted_loads, self.simulation.loads()) != self.extracted_loads {
-            self.extractor = Extractor::default();
-        }
+        self.forget_earlier_worlds();
         self.extractor.capture(self.simulation.world(), self.simulation.frame());
     }
 
     /// What to draw at `amount` of the way from the frame before the last to the last.
     /// `eye` stands in for the camera of one layer.
-    pub(super) fn draw_list(&mut self, amount: f32, eye: Option<(Layer, View)>) -> &DrawList {
-        self.capture();
-        self.extractor.eye = eye;
-        self.extractor.compose(&self.simulation, amount)
+    pub fn draw_list(&mut self, amount: f32, eye: Option<(Layer, View)>) -> &DrawList {
+        self.forget_earlier_worlds();
+        self.extractor.compose(&self.simulation, self.simulation.frame(), amount, eye)
+    }
+
+    fn forget_earlier_worlds(&mut self) {
+        if std::mem::replace(&mut self.extracted_loads, self.simulation.loads()) != self.extracted_loads {
+            self.extractor = Extractor::default();
+        }
     }
 
     /// The last [`Self::draw_list`].

@@ -1,5 +1,6 @@
 //! A running game: the simulation, with its folder, its window and whatever drives it.
 
+mod canvas;
 mod check;
 mod game;
 mod history;
@@ -14,6 +15,7 @@ mod rewind;
 mod script;
 mod supervision;
 
+pub use canvas::Canvas;
 pub use check::check;
 pub use game::{Game, GameOptions};
 pub use launch::{PlayOptions, launch};

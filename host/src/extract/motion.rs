@@ -1,98 +1,241 @@
-//! Where drawn objects were in the last two frames.
+//! Where objects were in the last two frames.
+//!
+//! It keeps copies of whole columns of `Transform`s. Those are interpolated as they are, relative to their parents, so
+//! a child stays on a parent that turns or jumps.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+use glam::Mat4;
 use kumiki::{Object, Transform};
 
-use crate::world::{Builtins, Pose, TableId, World};
+use super::inherited::Inherited;
+use super::{flat, is_shown, matrices, was_written};
+use crate::render::Instance;
+use crate::world::{Builtins, Pose, TableId, TypeKey, World};
 
-#[derive(Clone, Copy, Default)]
-struct Motion {
-    previous: Pose,
-    current: Pose,
-    /// Whose motion it is; none after a cut.
-    object: Object,
-    /// The capture that last set `current`.
-    capture: u64,
-    /// The step that `previous` and `current` span. In any later one the object stands at `current`.
-    step: u64,
-    /// It jumped in that step, so its children do too.
-    jumped: bool,
-}
+/// The components, besides the flat ones, whose objects need their poses tracked.
+const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
 
 #[derive(Default)]
 pub struct Motions {
-    /// Indexed like the objects.
-    motions: Vec<Motion>,
+    /// Indexed like the tables.
+    tracks: Vec<Track>,
+    /// Counts the captures.
     capture: u64,
-    step: u64,
-    /// Whether the frame before this one was captured.
+    frame: Option<u64>,
+    /// Whether the frame before that one was captured.
     is_continuous: bool,
-    ancestors: Vec<Object>,
+    /// Where the objects that have left their rows began the frame.
+    displaced: HashMap<Object, Transform>,
+    poses: RefCell<Inherited<Pose>>,
+}
+
+#[derive(Default)]
+struct Track {
+    /// Empty for a table that bears on nothing drawn.
+    copy: Columns,
+    /// The tables of its objects' parents.
+    parents: Vec<TableId>,
+    /// The last capture that found other rows.
+    rows_changed: u64,
+    /// The last capture that found a change here or among the ancestors.
+    changed: u64,
+    /// It is moving, or an ancestor is.
+    sways: bool,
+}
+
+#[derive(Default)]
+struct Columns {
+    objects: Vec<Object>,
+    /// Counts only while `is_moving`.
+    previous: Vec<Transform>,
+    current: Vec<Transform>,
+    is_moving: bool,
+}
+
+/// The world at some point between the last two frames.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    world: &'a World,
+    motions: &'a Motions,
+    amount: f32,
+}
+
+/// While this stays the same, so do a table's objects and their poses.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Stamp {
+    pub rows_changed: u64,
+    changed: u64,
+    amount: f32,
 }
 
 impl Motions {
-    /// `is_same` says that the world has changed between frames, without one running.
-    pub fn begin(&mut self, world: &World, is_next: bool, is_same: bool) {
-        self.motions.resize(world.objects.index_limit(), Motion::default());
+    /// The same frame may be captured again, for what has been changed between frames.
+    pub fn capture(&mut self, world: &World, frame: u64) {
         self.capture += 1;
-        if !is_same {
-            self.step += 1;
-            self.is_continuous = is_next;
+        self.poses.get_mut().forget();
+        self.tracks.resize_with(world.tables.index_limit(), Track::default);
+        let last = self.frame.replace(frame);
+        if last != Some(frame) {
+            self.is_continuous = last.is_some_and(|last| last + 1 == frame);
+            self.tracks.iter_mut().for_each(|track| track.copy.is_moving = false);
         }
-        for cut in world.cuts.iter().filter(|&&cut| world.objects.is_alive(cut)) {
-            let motion = &mut self.motions[cut.index() as usize];
-            (motion.previous, motion.step, motion.jumped) = (motion.current, self.step, true);
-        }
-    }
+        let is_drawn = |id: TableId| PLACED.iter().chain(&flat::DRAWN).any(|&ty| is_shown(world, id, ty));
+        let holds_children = |id: TableId| world.tables[id].key.parented && !world.tables[id].objects().is_empty();
+        let draws_children = world.tables.all().iter().any(|&id| holds_children(id) && is_drawn(id));
+        let tracked = |id: TableId| {
+            let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
+            transforms.filter(|_| draws_children || is_drawn(id)).unwrap_or_default()
+        };
 
-    /// Takes note of the objects of one table.
-    pub fn track(&mut self, world: &World, id: TableId) {
-        let table = &world.tables[id];
-        match world.builtin_column::<Transform>(id, Builtins::TRANSFORM).filter(|_| !table.key.parented) {
-            Some(transforms) => {
-                for (&object, transform) in table.objects().iter().zip(transforms) {
-                    self.set(object, Pose::of(transform), false);
-                }
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
+            let is_unknown = track.rows_changed == 0 || tracked(id).len() != track.copy.objects.len();
+            if world.tables[id].rows_changed.take() || is_unknown {
+                (track.rows_changed, track.changed) = (self.capture, self.capture);
+                track.copy.note_displaced(world, id, &mut self.displaced);
             }
-            None => table.objects().iter().for_each(|&object| self.track_with_ancestors(world, object)),
+            if was_written(world, id, Builtins::TRANSFORM) {
+                track.changed = self.capture;
+            }
+        }
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.changed == self.capture) {
+            track.copy.take(tracked(id));
+            if track.rows_changed == self.capture {
+                track.copy.follow_rows(world.tables[id].objects(), &self.displaced);
+            }
+        }
+        self.displaced.clear();
+        for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
+            self.tracks[id.index()].copy.cut(row);
+        }
+        self.pass_down(world);
+    }
+
+    /// `amount` must be the same for all objects of a layer until the next capture.
+    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Moment<'a> {
+        Moment { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
+    }
+
+    /// Lets each table know of the changes among its objects' ancestors.
+    fn pass_down(&mut self, world: &World) {
+        for index in 0..self.tracks.len() {
+            let has_other_rows = |index: usize| self.tracks[index].rows_changed == self.capture;
+            let is_due =
+                has_other_rows(index) || self.tracks[index].parents.iter().any(|id| has_other_rows(id.index()));
+            let track = &mut self.tracks[index];
+            track.sways = track.copy.is_moving;
+            if is_due {
+                list_parents(world, TableId(index as u32), &mut track.parents);
+            }
+        }
+        let mut is_settled = false;
+        while !std::mem::replace(&mut is_settled, true) {
+            for index in 0..self.tracks.len() {
+                let own = (self.tracks[index].changed, self.tracks[index].sways);
+                let parents = self.tracks[index].parents.iter().map(|id| &self.tracks[id.index()]);
+                let all = parents.fold(own, |(changed, sways), it| (changed.max(it.changed), sways | it.sways));
+                (self.tracks[index].changed, self.tracks[index].sways) = all;
+                is_settled &= all == own;
+            }
+        }
+    }
+}
+
+fn list_parents(world: &World, id: TableId, tables: &mut Vec<TableId>) {
+    let children = if world.tables[id].key.parented { world.tables[id].objects() } else { &[] };
+    tables.clear();
+    for (table, _) in children.iter().filter_map(|&child| world.objects.place(world.parent(child)?)) {
+        if !tables.contains(&table) {
+            tables.push(table);
+        }
+    }
+}
+
+impl Columns {
+    fn note_displaced(&self, world: &World, id: TableId, displaced: &mut HashMap<Object, Transform>) {
+        let (now, began) = (world.tables[id].objects(), if self.is_moving { &self.previous } else { &self.current });
+        for (row, &object) in self.objects.iter().enumerate() {
+            if now.get(row) != Some(&object) && world.objects.is_alive(object) {
+                displaced.insert(object, began[row]);
+            }
         }
     }
 
-    pub fn knows(&self, object: Object) -> bool {
-        self.motions.get(object.index() as usize).is_some_and(|motion| motion.object == object)
+    fn take(&mut self, transforms: &[Transform]) {
+        if transforms.is_empty() {
+            *self = Self::default();
+            return;
+        }
+        if !std::mem::replace(&mut self.is_moving, true) {
+            std::mem::swap(&mut self.previous, &mut self.current);
+        }
+        transforms.clone_into(&mut self.current);
     }
 
+    /// Puts in each row of `previous` what belongs to the object that is there now.
+    fn follow_rows(&mut self, objects: &[Object], displaced: &HashMap<Object, Transform>) {
+        self.objects.resize(self.current.len(), Object::NONE);
+        self.previous.resize(self.current.len(), Transform::IDENTITY);
+        for (row, (known, object)) in self.objects.iter_mut().zip(objects).enumerate() {
+            if known != object {
+                (*known, self.previous[row]) = (*object, *displaced.get(object).unwrap_or(&self.current[row]));
+            }
+        }
+    }
+
+    fn cut(&mut self, row: usize) {
+        if self.is_moving {
+            self.previous[row] = self.current[row];
+        }
+    }
+}
+
+impl Moment<'_> {
     #[inline]
-    pub fn pose(&self, object: Object, amount: f32) -> Pose {
-        let motion = &self.motions[object.index() as usize];
-        if motion.step == self.step && !motion.jumped && amount < 1.0 {
-            motion.previous.lerp(&motion.current, amount)
+    pub fn pose(self, object: Object) -> Pose {
+        self.motions.poses.borrow_mut().of(self.world, object, |parent, object| {
+            let local = self.local_pose(object);
+            parent.map_or(local, |parent| parent.then(&local))
+        })
+    }
+
+    pub fn stamp(self, id: TableId) -> Stamp {
+        let Track { rows_changed, changed, sways, .. } = self.motions.tracks[id.index()];
+        Stamp { rows_changed, changed, amount: if sways { self.amount } else { 1.0 } }
+    }
+
+    /// Sets the matrices of instances that stand for a table's rows from `first` on. The table is drawn.
+    pub fn place(self, id: TableId, first: usize, instances: &mut [Instance]) {
+        let (table, copy) = (&self.world.tables[id], &self.motions.tracks[id.index()].copy);
+        if copy.current.is_empty() {
+            let [x, y, z, _] = Mat4::IDENTITY.to_cols_array_2d();
+            instances.iter_mut().for_each(|instance| instance.rows = [x, y, z]);
+        } else if copy.is_moving && self.amount < 1.0 {
+            matrices::set_between(instances, &copy.previous[first..], &copy.current[first..], self.amount);
         } else {
-            motion.current
+            matrices::set(instances, &copy.current[first..]);
         }
-    }
-
-    /// Each ancestor is worked out once for all below it, so a deep chain costs in step with its length.
-    fn track_with_ancestors(&mut self, world: &World, object: Object) {
-        let is_due = |object: &Object| self.motions[object.index() as usize].capture != self.capture;
-        let mut due = std::mem::take(&mut self.ancestors);
-        due.extend(world.lineage(object).take_while(is_due));
-        while let Some(object) = due.pop() {
-            let local = world.builtin(object, Builtins::TRANSFORM).as_ref().map_or(Pose::IDENTITY, Pose::of);
-            match world.parent(object).map(|parent| self.motions[parent.index() as usize]) {
-                Some(parent) => self.set(object, parent.current.then(&local), parent.jumped),
-                None => self.set(object, local, false),
+        if table.key.parented {
+            // Neighbors tend to share a parent.
+            let (mut last, mut matrix) = (None, Mat4::IDENTITY);
+            for (instance, &object) in instances.iter_mut().zip(&table.objects()[first..]) {
+                let parent = self.world.parent(object);
+                if std::mem::replace(&mut last, parent) != parent {
+                    matrix = parent.map_or(Mat4::IDENTITY, |parent| self.pose(parent).to_matrix().transpose());
+                }
+                matrices::carry(instance, &matrix);
             }
         }
-        self.ancestors = due;
     }
 
     #[inline]
-    fn set(&mut self, object: Object, pose: Pose, parent_jumped: bool) {
-        let motion = &mut self.motions[object.index() as usize];
-        if motion.step != self.step {
-            (motion.previous, motion.step, motion.jumped) = (motion.current, self.step, false);
-        }
-        motion.jumped |= parent_jumped || motion.object != object || !self.is_continuous;
-        (motion.current, motion.object, motion.capture) = (pose, object, self.capture);
+    fn local_pose(self, object: Object) -> Pose {
+        let now = self.world.builtin_ref(object, Builtins::TRANSFORM).map_or(Pose::IDENTITY, Pose::of);
+        let previous = self.world.objects.place(object).filter(|_| self.amount < 1.0).and_then(|(id, row)| {
+            let copy = &self.motions.tracks.get(id.index())?.copy;
+            (copy.is_moving && copy.objects.get(row) == Some(&object)).then(|| &copy.previous[row])
+        });
+        previous.map_or(now, |previous| Pose::of(previous).lerp(&now, self.amount))
     }
 }

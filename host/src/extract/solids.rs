@@ -1,28 +1,33 @@
 //! The shapes and models of a layer's objects and effects.
 
-use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Object, Shape};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
 
 use super::copies::{Gatherer, Named};
-use super::{ColorCache, instance, is_shown};
+use super::motion::{Moment, Stamp};
+use super::{ColorCache, is_shown, matrices, shown_in, was_written};
 use crate::frame::Simulation;
-use crate::render::{Instance, LayerList, Solid};
-use crate::world::{Builtins, Pose, TableId, TypeKey, World};
-
-/// The instances of one table, kept for as long as nothing in it changes.
-#[derive(Default)]
-pub struct TableCache {
-    meshes: Vec<(Solid, Instance)>,
-    models: Vec<(Named, Instance)>,
-    pub is_current: bool,
-    /// Something in it may differ between the last two frames.
-    pub is_moving: bool,
-}
+use crate::render::{Crowd, Instance, LayerList, Solid};
+use crate::world::{Builtins, TableId, World};
 
 #[derive(Default)]
 pub struct Solids {
-    /// Indexed like the tables.
-    pub tables: Vec<TableCache>,
+    shapes: HashMap<TableId, Shapes>,
     gatherer: Gatherer,
+    /// Memory to work in.
+    instances: Vec<Instance>,
+    transforms: Vec<Transform>,
+}
+
+/// The shapes of one table, kept for as long as nothing in it changes.
+#[derive(Default)]
+struct Shapes {
+    crowd: Arc<Crowd>,
+    /// What the crowd was painted from.
+    meshes: Vec<Mesh>,
+    stamp: Stamp,
 }
 
 impl Solids {
@@ -33,65 +38,115 @@ impl Solids {
         simulation: &Simulation,
         layer: Layer,
         seconds_back: f32,
-        pose: impl Fn(Object) -> Pose,
+        moment: Moment<'_>,
     ) {
-        let (world, assets) = (simulation.world(), simulation.assets());
-        list.opaque.iter_mut().for_each(Vec::clear);
-        list.transparent.clear();
+        // The last crowd is that of the effects, and only the list has it. The others are let go so that they can change.
+        let mut of_effects = list.crowds.pop().unwrap_or_default();
+        list.crowds.clear();
         self.gatherer.begin(list);
-        let tables = |ty| world.running_tables(ty).filter(|&id| world.tables[id].key.layer == layer);
-        for id in tables(Builtins::MESH) {
-            let meshes = &self.tables[id.index()].refreshed(world, id, &pose).meshes;
-            match shown::<Material>(world, id, Builtins::MATERIAL) {
-                [] => meshes.iter().for_each(|&(solid, instance)| list.push(solid, instance)),
-                materials => meshes.iter().zip(materials).for_each(|(&(solid, instance), material)| {
-                    self.gatherer.add(list, assets, (Named::Solid(solid), instance), Some(material), None);
-                }),
+        self.add_shapes(list, simulation, layer, moment);
+        self.add_models(list, simulation, layer, seconds_back, moment);
+        self.add_effects(list, simulation, layer, Arc::make_mut(&mut of_effects));
+        list.crowds.push(of_effects);
+    }
+
+    /// Called after the last layer of a picture.
+    pub fn finish(&mut self, world: &World) {
+        self.shapes.retain(|&id, _| is_shown(world, id, Builtins::MESH));
+    }
+
+    fn add_shapes(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, moment: Moment<'_>) {
+        let (world, assets) = (simulation.world(), simulation.assets());
+        for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
+            let crowd = self.shapes.entry(id).or_default().refreshed(world, id, meshes, moment);
+            let Some(materials) = materials(world, id) else {
+                list.crowds.push(Arc::clone(crowd));
+                continue;
+            };
+            for ((&solid, &instance), material) in crowd.solids().iter().zip(crowd.instances()).zip(materials) {
+                self.gatherer.add(list, assets, (Named::Solid(solid), instance), Some(material), None);
             }
         }
-        for id in tables(Builtins::MODEL) {
-            let materials = shown::<Material>(world, id, Builtins::MATERIAL);
+    }
+
+    fn add_models(
+        &mut self,
+        list: &mut LayerList,
+        simulation: &Simulation,
+        layer: Layer,
+        seconds_back: f32,
+        moment: Moment<'_>,
+    ) {
+        let (world, assets, mut colors) = (simulation.world(), simulation.assets(), ColorCache::default());
+        for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
+            self.instances.resize(models.len(), Instance::default());
+            moment.place(id, 0, &mut self.instances);
+            let materials = materials(world, id).unwrap_or_default();
             // A disabled animation holds its pose.
             let animations: &[Animation] = world.builtin_column(id, Builtins::ANIMATION).unwrap_or_default();
             let seconds_back = if is_shown(world, id, Builtins::ANIMATION) { seconds_back } else { 0.0 };
-            for (row, &model) in self.tables[id.index()].refreshed(world, id, &pose).models.iter().enumerate() {
+            for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
+                let instance = Instance { color: colors.linear(model.color), ..instance };
                 let animation = animations.get(row).map(|animation| (animation, seconds_back));
-                self.gatherer.add(list, assets, model, materials.get(row), animation);
+                self.gatherer.add(list, assets, (Named::Model(model.path), instance), materials.get(row), animation);
             }
         }
+    }
+
+    fn add_effects(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, crowd: &mut Crowd) {
         let mut colors = ColorCache::default();
+        crowd.truncate(0);
+        self.transforms.clear();
         for draw in simulation.effect_draws(layer).flatten() {
-            let mut placed = || instance(&Pose::of(&draw.transform()), colors.linear(draw.color()));
             match draw.figure() {
-                Figure::Shape(shape) => list.push(solid(shape), placed()),
-                Figure::Model(path) => self.gatherer.add(list, assets, (Named::Model(path), placed()), None, None),
+                Figure::Shape(shape) => {
+                    crowd.push(solid(shape), colors.linear(draw.color()));
+                    self.transforms.push(draw.transform());
+                }
+                Figure::Model(path) => {
+                    let mut instance = [Instance { color: colors.linear(draw.color()), ..Instance::default() }];
+                    matrices::set(&mut instance, &[draw.transform()]);
+                    self.gatherer.add(list, simulation.assets(), (Named::Model(path), instance[0]), None, None);
+                }
                 Figure::Sprite { .. } => {}
             }
         }
+        crowd.place(|first, instances| matrices::set(instances, &self.transforms[first..]));
     }
 }
 
-impl TableCache {
-    fn refreshed(&mut self, world: &World, id: TableId, pose: impl Fn(Object) -> Pose) -> &Self {
-        if !self.is_current {
-            let mut colors = ColorCache::default();
-            let mut place = |object, color| instance(&pose(object), colors.linear(color));
-            let objects = || world.tables[id].objects().iter().copied();
-            let meshes = objects().zip(shown::<Mesh>(world, id, Builtins::MESH));
-            self.meshes.clear();
-            self.meshes.extend(meshes.map(|(object, mesh)| (solid(mesh.shape), place(object, mesh.color))));
-            let models = objects().zip(shown::<Model>(world, id, Builtins::MODEL));
-            self.models.clear();
-            self.models.extend(models.map(|(object, model)| (Named::Model(model.path), place(object, model.color))));
-            self.is_current = !self.is_moving;
+impl Shapes {
+    fn refreshed(&mut self, world: &World, id: TableId, meshes: &[Mesh], moment: Moment<'_>) -> &Arc<Crowd> {
+        let last = std::mem::replace(&mut self.stamp, moment.stamp(id));
+        let may_look_different = was_written(world, id, Builtins::MESH) || last.rows_changed != self.stamp.rows_changed;
+        if (may_look_different && self.repaint(meshes)) || last != self.stamp {
+            Arc::make_mut(&mut self.crowd).place(|first, instances| moment.place(id, first, instances));
         }
-        self
+        &self.crowd
+    }
+
+    /// Returns whether any shape or color was new. Comparing them costs far less than decoding the colors.
+    fn repaint(&mut self, meshes: &[Mesh]) -> bool {
+        let (crowd, mut colors) = (Arc::make_mut(&mut self.crowd), ColorCache::default());
+        let mut differs = self.meshes.len() != meshes.len();
+        self.meshes.truncate(meshes.len());
+        crowd.truncate(meshes.len());
+        for (row, (known, mesh)) in self.meshes.iter_mut().zip(meshes).enumerate() {
+            if known != mesh {
+                (*known, differs) = (*mesh, true);
+                crowd.paint(row, solid(mesh.shape), colors.linear(mesh.color));
+            }
+        }
+        let added = &meshes[self.meshes.len()..];
+        added.iter().for_each(|mesh| crowd.push(solid(mesh.shape), colors.linear(mesh.color)));
+        self.meshes.extend(added);
+        differs
     }
 }
 
-/// Empty unless the table's objects are active and have the component enabled.
-fn shown<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> &[T] {
-    world.builtin_column(table, ty).filter(|_| is_shown(world, table, ty)).unwrap_or_default()
+/// `None` unless the table's objects have one enabled.
+fn materials(world: &World, table: TableId) -> Option<&[Material]> {
+    world.builtin_column(table, Builtins::MATERIAL).filter(|_| is_shown(world, table, Builtins::MATERIAL))
 }
 
 #[inline]

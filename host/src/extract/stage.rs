@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};
 
-use super::linear;
+use super::{linear, shown_in};
 use crate::render::{Haze, Lamp, LayerList, Sunlight};
 use crate::world::{Builtins, Pose, World};
 
@@ -33,8 +33,7 @@ pub fn set(list: &mut LayerList, world: &World, layer: Layer, screen: Vec2, pose
 
 fn set_lamps(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
     list.lamps.clear();
-    for id in world.running_tables(Builtins::POINT_LIGHT).filter(|&id| world.tables[id].key.layer == layer) {
-        let lamps: &[PointLight] = world.builtin_column(id, Builtins::POINT_LIGHT).unwrap_or_default();
+    for (id, lamps) in shown_in::<PointLight>(world, layer, Builtins::POINT_LIGHT) {
         list.lamps.extend(world.tables[id].objects().iter().zip(lamps).map(|(&object, lamp)| Lamp {
             position: pose(object).position,
             color: light(lamp.color, lamp.intensity),

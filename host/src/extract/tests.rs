@@ -1,11 +1,12 @@
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use kumiki::value::to_bytes;
-use kumiki::{Layer, LayerSettings, Object, Transform};
+use kumiki::{Color, Layer, LayerSettings, Mesh, Object, Shape, Transform};
 
 use super::Extractor;
 use crate::assets::{AssetFolders, Settings};
 use crate::frame::{Simulation, SimulationOptions};
-use crate::world::Builtins;
+use crate::render::{Instance, Solid};
+use crate::world::{Builtins, Pose, TypeKey};
 
 /// A world and its extractor, a frame at a time.
 struct Stage {
@@ -28,8 +29,12 @@ impl Stage {
     }
 
     fn cube_at(&mut self, x: f32) -> Object {
+        self.object_at(x, &[Builtins::TRANSFORM, Builtins::MESH])
+    }
+
+    fn object_at(&mut self, x: f32, types: &[TypeKey]) -> Object {
         let object = self.simulation.world_mut().spawn(self.layer, "", 0);
-        for ty in [Builtins::TRANSFORM, Builtins::MESH] {
+        for &ty in types {
             let datum = self.simulation.world_mut().stage(ty, &[]).unwrap();
             self.simulation.world_mut().equip(object, datum);
         }
@@ -42,13 +47,22 @@ impl Stage {
         self.simulation.world_mut().assign(object, Builtins::TRANSFORM, &to_bytes(&Transform::at(Vec3::X * x)));
     }
 
+    fn set_parent(&mut self, child: Object, parent: Object) {
+        self.simulation.world_mut().set_parent(child, Some(parent));
+    }
+
+    /// Those of the last picture.
+    fn solids(&self) -> Vec<(Solid, Instance)> {
+        let crowds = self.extractor.picture().layers[0].crowds.iter();
+        crowds.flat_map(|crowd| crowd.solids().iter().copied().zip(crowd.instances().iter().copied())).collect()
+    }
+
     /// Ends a frame, and says where the cubes are drawn a quarter of the way into it.
     fn drawn(&mut self) -> Vec<f32> {
         self.frame += 1;
-        self.extractor.capture(self.simulation.world(), self.frame);
+        let crowds = &self.extractor.compose(&self.simulation, self.frame, 0.25, None).layers[0].crowds;
         self.simulation.world_mut().cuts.clear();
-        let cubes = &self.extractor.compose(&self.simulation, 0.25).layers[0].opaque[0];
-        let mut places: Vec<f32> = cubes.iter().map(|cube| cube.rows[0][3]).collect();
+        let mut places: Vec<f32> = crowds.iter().flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
         places.sort_by(f32::total_cmp);
         places
     }
@@ -104,4 +118,82 @@ fn frames_that_were_never_captured_are_not_interpolated_over() {
     stage.frame += 10;
     stage.move_to(cube, 4.0);
     assert_eq!(stage.drawn(), [4.0]);
+}
+
+#[test]
+fn a_move_is_interpolated_although_its_object_changes_its_row_or_its_table() {
+    let mut stage = Stage::new();
+    let [first, second, third] = [0.0, 100.0, 200.0].map(|x| stage.cube_at(x));
+    stage.drawn();
+    stage.move_to(second, 104.0);
+    stage.move_to(third, 204.0);
+    stage.simulation.world_mut().despawn(first);
+    assert_eq!(stage.drawn(), [101.0, 201.0]);
+    stage.move_to(third, 208.0);
+    stage.simulation.world_mut().set_enabled(third, Builtins::TRANSFORM, false);
+    stage.simulation.world_mut().cuts.clear();
+    assert_eq!(stage.drawn(), [104.0, 205.0]);
+}
+
+#[test]
+fn a_child_follows_ancestors_that_are_not_drawn() {
+    let mut stage = Stage::new();
+    let [root, joint] = [0.0, 10.0].map(|x| stage.object_at(x, &[Builtins::TRANSFORM]));
+    let child = stage.cube_at(100.0);
+    stage.set_parent(joint, root);
+    stage.set_parent(child, joint);
+    assert_eq!([stage.drawn(), stage.drawn()], [[110.0], [110.0]]);
+    stage.move_to(root, 4.0);
+    assert_eq!([stage.drawn(), stage.drawn()], [[111.0], [114.0]]);
+}
+
+#[test]
+fn a_child_goes_to_another_parent_although_nothing_moves() {
+    let mut stage = Stage::new();
+    let [one, other, child] = [0.0, 10.0, 100.0].map(|x| stage.cube_at(x));
+    stage.set_parent(child, one);
+    stage.drawn();
+    stage.drawn();
+    stage.set_parent(child, other);
+    stage.simulation.world_mut().cuts.clear();
+    assert_eq!(stage.drawn(), [0.0, 10.0, 110.0]);
+}
+
+#[test]
+fn a_still_object_takes_its_new_shape_and_color() {
+    let mut stage = Stage::new();
+    let [_, cube] = [0.0, 1.0].map(|x| stage.cube_at(x));
+    stage.drawn();
+    stage.drawn();
+    let mesh = Mesh::new(Shape::Sphere, Color::BLACK);
+    stage.simulation.world_mut().assign(cube, Builtins::MESH, &to_bytes(&mesh));
+    assert_eq!(stage.drawn(), [0.0, 1.0]);
+    let looks: Vec<_> = stage.solids().iter().map(|(solid, instance)| (*solid, instance.color[0])).collect();
+    assert_eq!(looks, [(Solid::Cube, 1.0), (Solid::Sphere, 0.0)]);
+}
+
+#[test]
+fn an_instance_has_the_matrix_of_its_interpolated_pose() {
+    let transform = |seed: usize| {
+        let seed = seed as f32;
+        let rotation = Quat::from_axis_angle(Vec3::new(1.0, seed, -2.0).normalize(), seed);
+        Transform { rotation, position: Vec3::new(seed, 2.0, -seed), scale: Vec3::new(seed / 8.0, -1.0, 2.0) }
+    };
+    let mut stage = Stage::new();
+    let cubes = [(); 8].map(|()| stage.cube_at(0.0));
+    stage.set_parent(cubes[7], cubes[1]);
+    for frame in 0..2 {
+        for (index, &cube) in cubes.iter().enumerate() {
+            let value = to_bytes(&transform(index * (frame + 2) + 1));
+            stage.simulation.world_mut().assign(cube, Builtins::TRANSFORM, &value);
+        }
+        stage.drawn();
+    }
+    let local = |index: usize| Pose::of(&transform(index * 2 + 1)).lerp(&Pose::of(&transform(index * 3 + 1)), 0.25);
+    let poses = (0..7).map(local).chain([local(1).then(&local(7))]);
+    assert_eq!(stage.solids().len(), cubes.len());
+    for (pose, (_, instance)) in poses.zip(stage.solids()) {
+        let is_close = |(row, found): (usize, glam::Vec4)| found.abs_diff_eq(pose.to_matrix().row(row), 1e-4);
+        assert!(instance.vectors().into_iter().enumerate().all(is_close), "{instance:?} is not {pose:?}");
+    }
 }

@@ -1,43 +1,16 @@
 //! The buffers that are refilled for every picture. They grow as needed and are then reused.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
+use foldhash::HashSet;
 
+use super::DrawList;
 use super::device::Gpu;
 use super::pipelines::bind_group;
-use super::plan::{GpuInstance, Plan};
+use super::plan::Plan;
 use super::uniforms::Uniforms;
 
-/// 19 MiB of instances, far below any device's limit on the size of a buffer.
-pub(super) const INSTANCES_PER_PAGE: usize = 1 << 18;
-
-/// Any number of instances, spread over as many buffers as it takes.
-#[derive(Default)]
-pub(super) struct InstancePages(Vec<wgpu::Buffer>);
-
-impl InstancePages {
-    pub fn upload(&mut self, gpu: &Gpu, instances: &[GpuInstance]) {
-        for (page, instances) in instances.chunks(INSTANCES_PER_PAGE).enumerate() {
-            let bytes: &[u8] = bytemuck::cast_slice(instances);
-            let create = || roomy_buffer(&gpu.device, "instances", bytes.len(), wgpu::BufferUsages::VERTEX);
-            match self.0.get_mut(page) {
-                Some(buffer) if buffer.size() < bytes.len() as u64 => *buffer = create(),
-                Some(_) => {}
-                None => self.0.push(create()),
-            }
-            gpu.queue.write_buffer(&self.0[page], 0, bytes);
-        }
-    }
-
-    /// Splits a range of the uploaded instances into buffers and ranges within them.
-    pub fn locate(&self, instances: &Range<usize>) -> impl Iterator<Item = (&wgpu::Buffer, Range<u32>)> {
-        (instances.start / INSTANCES_PER_PAGE..instances.end.div_ceil(INSTANCES_PER_PAGE)).map(|page| {
-            let within = |index: usize| index.saturating_sub(page * INSTANCES_PER_PAGE).min(INSTANCES_PER_PAGE) as u32;
-            (&self.0[page], within(instances.start)..within(instances.end))
-        })
-    }
-}
+/// The size of one row of the plan's data.
+const ROW_BYTES: usize = size_of::<[f32; 4]>();
 
 /// One buffer that is replaced by a larger one when it has to be.
 pub(super) struct Growing {
@@ -52,45 +25,72 @@ impl Growing {
 
     /// Returns whether the buffer was replaced.
     pub fn upload(&mut self, gpu: &Gpu, items: &[impl Pod]) -> bool {
-        let grows = self.buffer.size() < size_of_val(items) as u64;
+        let grows = self.make_room(gpu, size_of_val(items));
+        self.write(gpu, 0, items);
+        grows
+    }
+
+    /// Returns whether the buffer was replaced, by an empty one.
+    fn make_room(&mut self, gpu: &Gpu, bytes: usize) -> bool {
+        let grows = self.buffer.size() < bytes as u64;
         if grows {
-            self.buffer = roomy_buffer(&gpu.device, self.label, size_of_val(items), self.buffer.usage());
-        }
-        if !items.is_empty() {
-            gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(items));
+            self.buffer = roomy_buffer(&gpu.device, self.label, bytes, self.buffer.usage());
         }
         grows
+    }
+
+    fn write(&self, gpu: &Gpu, offset: usize, items: &[impl Pod]) {
+        if !items.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, offset as u64, bytemuck::cast_slice(items));
+        }
     }
 }
 
 /// All that a plan sends to the device.
 pub(super) struct PlanBuffers {
-    pub instances: InstancePages,
+    pub instances: Growing,
     pub lines: Growing,
     uniforms: Growing,
     data: Growing,
+    /// The edition and the start of each large crowd that `data` holds.
+    crowds: HashSet<(u64, u32)>,
     group: wgpu::BindGroup,
 }
 
 impl PlanBuffers {
     pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
         let uniforms = Growing::new(device, "uniforms", wgpu::BufferUsages::UNIFORM);
-        let data = Growing::new(device, "poses and finishes", wgpu::BufferUsages::STORAGE);
+        let data = Growing::new(device, "data", wgpu::BufferUsages::STORAGE);
         Self {
-            instances: InstancePages::default(),
+            instances: Growing::new(device, "instances", wgpu::BufferUsages::VERTEX),
             lines: Growing::new(device, "lines", wgpu::BufferUsages::VERTEX),
             group: group(device, layout, &uniforms.buffer, &data.buffer),
             uniforms,
             data,
+            crowds: HashSet::default(),
         }
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, plan: &Plan) {
+    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, plan: &Plan) {
         self.instances.upload(gpu, &plan.instances);
         self.lines.upload(gpu, &plan.lines);
-        if self.uniforms.upload(gpu, &plan.uniforms) | self.data.upload(gpu, &plan.data) {
+        if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, list, plan) {
             self.group = group(&gpu.device, layout, &self.uniforms.buffer, &self.data.buffer);
         }
+    }
+
+    /// Returns whether the buffer was replaced.
+    fn upload_data(&mut self, gpu: &Gpu, list: &DrawList, Plan { data, .. }: &Plan) -> bool {
+        let grows = self.data.make_room(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
+        for seated in data.large_crowds(list) {
+            if grows || !self.crowds.contains(&(seated.crowd.edition, seated.start)) {
+                self.data.write(gpu, seated.start as usize * ROW_BYTES, &seated.crowd.instances()[..seated.count]);
+            }
+        }
+        self.crowds.clear();
+        self.crowds.extend(data.large_crowds(list).map(|seated| (seated.crowd.edition, seated.start)));
+        self.data.write(gpu, data.start as usize * ROW_BYTES, &data.rows);
+        grows
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, uniforms: usize) {

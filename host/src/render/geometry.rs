@@ -19,18 +19,9 @@ pub(super) fn primitive(solid: Solid) -> Primitive {
     let mut mesh = Mesh::default();
     mesh.add_solid(solid);
     let Mesh { vertices, indices } = mesh;
-    let bounds = Bounds { min: -half_extents(solid), max: half_extents(solid) };
+    let bounds = Bounds { min: -solid.half_size(), max: solid.half_size() };
     let (topology, morphs) = (Topology::Triangles, Vec::new());
     Primitive { topology, vertices, indices, material: 0, has_normals: true, morphs, bounds }
-}
-
-/// Half the size of the box around a solid.
-fn half_extents(solid: Solid) -> Vec3 {
-    match solid {
-        Solid::Cube | Solid::Sphere => Vec3::splat(0.5),
-        Solid::Capsule => Vec3::new(0.5, 1.0, 0.5),
-        Solid::Plane => Vec3::new(0.5, 0.0, 0.5),
-    }
 }
 
 /// Triangles that wind counterclockwise when seen from outside.

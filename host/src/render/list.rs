@@ -1,10 +1,13 @@
 //! What to draw: plain data that is all the renderer knows of the game.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3, Vec4};
 use kumiki::ToneMapping;
 
 use super::copies::{Copies, ShaderData};
+use super::crowd::Crowd;
 use super::flat::FlatList;
 use crate::world::View;
 
@@ -32,10 +35,8 @@ pub struct LayerList {
     pub tone: ToneMapping,
     /// The seconds on the layer's clock.
     pub time: f32,
-    /// Plain solids with alpha 1, indexed by `Solid as usize`.
-    pub opaque: [Vec<Instance>; Solid::ALL.len()],
-    /// Plain solids with alpha below 1, in any order.
-    pub transparent: Vec<(Solid, Instance)>,
+    /// Solids without a material.
+    pub crowds: Vec<Arc<Crowd>>,
     /// Models, and solids that have a material.
     pub copies: Vec<Copies>,
     pub data: ShaderData,
@@ -43,16 +44,6 @@ pub struct LayerList {
     pub flat: FlatList,
     /// Drawn last.
     pub lines: Vec<[LineEnd; 2]>,
-}
-
-impl LayerList {
-    #[inline]
-    pub fn push(&mut self, solid: Solid, instance: Instance) {
-        match instance.color[3] >= 1.0 {
-            true => self.opaque[solid as usize].push(instance),
-            false => self.transparent.push((solid, instance)),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,13 +95,40 @@ pub enum Solid {
 
 impl Solid {
     pub const ALL: [Self; 4] = [Self::Cube, Self::Sphere, Self::Capsule, Self::Plane];
+
+    /// Half the size of the box around it.
+    #[inline]
+    pub(super) fn half_size(self) -> Vec3 {
+        match self {
+            Self::Cube | Self::Sphere => Vec3::splat(0.5),
+            Self::Capsule => Vec3::new(0.5, 1.0, 0.5),
+            Self::Plane => Vec3::new(0.5, 0.0, 0.5),
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(16))]
 pub struct Instance {
     /// The top three rows of the model matrix. It may mirror, shear or be singular.
     pub rows: [[f32; 4]; 3],
-    /// Linear RGB and straight alpha.
+    /// Linear RGB, and straight alpha from 0 to 1.
     pub color: [f32; 4],
+}
+
+impl Instance {
+    /// What one takes of the [`ShaderData`].
+    pub(super) const ROWS: u32 = 4;
+
+    #[inline]
+    pub fn vectors(&self) -> [Vec4; 3] {
+        [Vec4::from_array(self.rows[0]), Vec4::from_array(self.rows[1]), Vec4::from_array(self.rows[2])]
+    }
+
+    /// One that is clear, or whose numbers are not all finite, is left out.
+    #[inline]
+    pub(super) fn shows(&self) -> bool {
+        let ([x, y, z], color) = (self.vectors(), Vec4::from_array(self.color));
+        x.is_finite() && y.is_finite() && z.is_finite() && color.is_finite() && color.w > 0.0
+    }
 }

@@ -9,6 +9,7 @@
 mod buffers;
 mod camera;
 mod copies;
+mod crowd;
 mod device;
 mod error;
 pub mod flat;
@@ -30,10 +31,12 @@ mod texture;
 mod uniforms;
 
 pub use copies::{Copies, Finish, Look, OneCopy, PoseAt, ShaderData, Subject};
+pub use crowd::Crowd;
 pub(crate) use device::{Gpu, new_instance};
 pub use error::RenderError;
 pub use list::{DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Solid, Sunlight};
 pub use picture::Picture;
+pub(crate) use readback::Readback;
 pub use renderer::Renderer;
 
 pub use crate::world::{Lens, View};

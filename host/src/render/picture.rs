@@ -12,7 +12,6 @@ pub struct Picture {
 
 impl Picture {
     /// The RGBA at `x` from the left and `y` from the top. Panics outside the picture.
-    #[cfg(test)]
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside a {self:?}");
         self.pixels[y as usize * self.width as usize + x as usize]

@@ -6,7 +6,7 @@ use super::{Picture, RenderError};
 
 const BYTES_PER_PIXEL: u32 = 4;
 
-pub(super) struct Readback {
+pub(crate) struct Readback {
     pub texture: wgpu::Texture,
     buffer: wgpu::Buffer,
     bytes_per_row: u32,

@@ -128,7 +128,7 @@ impl Recording<'_> {
         all_copies: &[Copies],
         variant_of: impl Fn(Features) -> Variant,
     ) {
-        let mut bound_page = None;
+        pass.set_vertex_buffer(1, self.buffers.instances.buffer.slice(..));
         for batch in &self.plan.batches[batches.clone()] {
             let kind = self.plan.kinds[batch.kind as usize];
             let (piece, shader) = match kind.source {
@@ -146,13 +146,8 @@ impl Recording<'_> {
             pass.set_pipeline(&self.pipelines.get(self.gpu, variant, shader.filter(|_| !is_bare_caster)));
             pass.set_vertex_buffer(0, piece.vertices.slice(..));
             pass.set_index_buffer(piece.indices.slice(..), wgpu::IndexFormat::Uint32);
-            for (page, instances) in self.buffers.instances.locate(&batch.instances) {
-                if bound_page.replace(page) != Some(page) {
-                    pass.set_vertex_buffer(1, page.slice(..));
-                }
-                pass.draw_indexed(0..piece.index_count, 0, instances);
-                self.draw_calls += 1;
-            }
+            pass.draw_indexed(0..piece.index_count, 0, batch.instances.clone());
+            self.draw_calls += 1;
         }
     }
 }

@@ -45,7 +45,7 @@ impl Renderer {
             pipelines,
             targets: None,
             plan: Plan::default(),
-            flat: FlatRenderer::new(&gpu, color),
+            flat: FlatRenderer::new(color),
             draw_calls: 0,
             gpu,
         };
@@ -55,7 +55,7 @@ impl Renderer {
 
     /// Draws `list` and waits for the pixels.
     pub fn picture(&mut self, list: &DrawList, width: u32, height: u32) -> Result<Picture, RenderError> {
-        let readback = Readback::new(&self.gpu, self.color.format, width, height)?;
+        let readback = self.readback(width, height)?;
         self.draw(list, &readback.texture)?;
         readback.read(&self.gpu)
     }
@@ -74,6 +74,10 @@ impl Renderer {
         &self.gpu
     }
 
+    pub(crate) fn readback(&self, width: u32, height: u32) -> Result<Readback, RenderError> {
+        Readback::new(&self.gpu, self.color.format, width, height)
+    }
+
     /// Submits the drawing of `list` into `output`, without waiting for it.
     pub(crate) fn draw(&mut self, list: &DrawList, output: &wgpu::Texture) -> Result<(), RenderError> {
         let size = (output.width(), output.height());
@@ -83,7 +87,7 @@ impl Renderer {
         self.store.take_in(&self.gpu, &self.pipelines.layouts, list);
         self.plan.rebuild(list, &self.store, viewport.size.x / viewport.size.y, viewport.size != window);
         self.flat.prepare(&self.gpu, &list.layers, viewport.size);
-        self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, &self.plan);
+        self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, list, &self.plan);
         let targets = (self.targets.take().filter(|targets| targets.size == size))
             .unwrap_or_else(|| Targets::new(&self.gpu.device, self.color, size));
 

@@ -2,6 +2,7 @@
 
 use wgpu::TextureUsages;
 
+use super::pipelines::bind_group;
 use super::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -60,14 +61,8 @@ impl ShadowAtlas {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("shadow atlas"),
-            layout,
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
-            ],
-        });
+        let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
+        let group = bind_group(device, "shadow atlas", layout, resources);
         Self { view, group }
     }
 }

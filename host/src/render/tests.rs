@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, Quat, Vec3, vec3};
 
-use super::buffers::INSTANCES_PER_PAGE;
+use super::plan::LARGE_CROWDS_LIMIT;
 use super::*;
 use crate::assets::shader::Shader;
 
@@ -53,15 +53,19 @@ fn with_alpha([r, g, b, _]: [f32; 4], alpha: f32) -> [f32; 4] {
 /// Unlit on black, seen along −Z.
 fn layer(things: impl IntoIterator<Item = (Solid, Instance)>) -> LayerList {
     let view = View { lens: Lens::Orthographic { height: 8.0 }, near: -20.0, far: 20.0, ..View::default() };
-    let mut layer = LayerList { background: BLACK, view, ambient: Vec3::ONE, ..LayerList::default() };
-    for (solid, instance) in things {
-        if instance.color[3] < 1.0 {
-            layer.transparent.push((solid, instance));
-        } else {
-            layer.opaque[solid as usize].push(instance);
-        }
-    }
-    layer
+    LayerList { background: BLACK, view, ambient: Vec3::ONE, crowds: vec![crowd(things)], ..LayerList::default() }
+}
+
+fn crowd(things: impl IntoIterator<Item = (Solid, Instance)>) -> Arc<Crowd> {
+    let (mut crowd, things) = (Crowd::default(), Vec::from_iter(things));
+    things.iter().for_each(|(solid, instance)| crowd.push(*solid, instance.color));
+    crowd.place(|first, some| some.iter_mut().zip(&things[first..]).for_each(|(it, thing)| it.rows = thing.1.rows));
+    Arc::new(crowd)
+}
+
+/// Out of every camera's sight.
+fn filler(count: usize) -> impl Iterator<Item = (Solid, Instance)> {
+    std::iter::repeat_n(cube(1000.0, 0.0, BLUE), count)
 }
 
 fn sunlit(layer: LayerList, direction: Vec3, shadows: bool) -> LayerList {
@@ -259,16 +263,55 @@ fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
 }
 
 #[test]
-fn instances_spill_into_further_buffers() {
-    let square = |x: f32, size: f32, color| {
-        let matrix = Mat4::from_scale_rotation_translation(Vec3::splat(size), Quat::from_rotation_x(1.5), Vec3::X * x);
-        (Solid::Plane, transformed(matrix, color))
+fn solids_past_the_limit_are_left_out_and_leave_room_for_small_crowds() {
+    let large = crowd(filler(LARGE_CROWDS_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
+    let list = LayerList { crowds: vec![large, crowd([cube(3.0, 0.0, GREEN)])], ..layer([]) };
+    let picture =
+        Renderer::offscreen().unwrap().picture(&DrawList { layers: vec![list], resolution: None }, SIDE, SIDE);
+    for (x, color) in [(-3.0, RED), (0.0, BLACK), (3.0, GREEN)] {
+        assert_color(picture.as_ref().unwrap(), x, 0.0, &color);
+    }
+}
+
+#[test]
+fn a_large_crowd_shows_whatever_has_become_of_it_and_of_those_before_it() {
+    let mut renderer = Renderer::offscreen().unwrap();
+    let mut expect = |crowds: &[&Arc<Crowd>], eye: f32, colors: [[f32; 4]; 2]| {
+        let view = View { position: Vec3::X * eye, ..layer([]).view };
+        let layers = vec![LayerList { crowds: crowds.iter().copied().cloned().collect(), view, ..layer([]) }];
+        let picture = renderer.picture(&DrawList { layers, resolution: None }, SIDE, SIDE).unwrap();
+        assert_color(&picture, -2.0, 0.0, &colors[0]);
+        assert_color(&picture, 2.0, 0.0, &colors[1]);
     };
-    let filler = std::iter::repeat_n(square(0.0, 0.0, BLUE), INSTANCES_PER_PAGE - 1);
-    let (picture, draw_calls) = draw_counting([layer(filler.chain([square(-2.0, 1.0, RED), square(2.0, 1.0, GREEN)]))]);
-    assert_color(&picture, -2.0, 0.0, &RED);
-    assert_color(&picture, 2.0, 0.0, &GREEN);
-    assert_eq!(draw_calls, 2);
+    let mut left = crowd(filler(2000).chain([cube(-2.0, 0.0, RED)]));
+    let right = crowd(filler(2000).chain([cube(2.0, 0.0, GREEN)]));
+    expect(&[&left], 0.0, [RED, BLACK]);
+    expect(&[&left], -4.0, [BLACK, RED]);
+    expect(&[&left, &right], 0.0, [RED, GREEN]);
+    expect(&[&right], 0.0, [BLACK, GREEN]);
+    expect(&[&left, &right], 0.0, [RED, GREEN]);
+    Arc::make_mut(&mut left).paint(2000, Solid::Sphere, WHITE);
+    Arc::make_mut(&mut left).place(|_, _| {});
+    expect(&[&left, &right], 0.0, [WHITE, GREEN]);
+}
+
+#[test]
+fn a_crowd_shows_what_its_members_show_one_by_one() {
+    let scatter = |index: u32, step: f32| (index as f32 * step).fract() - 0.5;
+    let thing = |index: u32| {
+        let place = vec3(scatter(index, 0.618_034) * 30.0, index as f32 / 20.0 - 15.0, scatter(index, 0.414_214) * 4.0);
+        let place = if index % 200 == 100 { place * 1e30 } else { place };
+        let turn = Quat::from_rotation_z(index as f32);
+        let matrix = Mat4::from_scale_rotation_translation(vec3(0.2, 1.5, 0.2), turn, place);
+        let color = with_alpha([RED, GREEN][index as usize % 2], if index % 90 == 7 { 0.5 } else { 1.0 });
+        (if index < 300 { Solid::Cube } else { Solid::ALL[index as usize % 3] }, transformed(matrix, color))
+    };
+    for view in [layer([]).view, perspective(10.0), View { far: 10.0, ..perspective(10.0) }] {
+        let lit = |crowds| draw([sunlit(LayerList { crowds, view, ..layer([]) }, vec3(1.0, 0.0, -1.0), true)]);
+        let picture = lit(vec![crowd((0..601).map(thing))]);
+        assert_eq!(picture, lit((0..601).map(|index| crowd([thing(index)])).collect()));
+        assert!(picture.pixels.iter().filter(|pixel| pixel[0] > 50).count() > 100);
+    }
 }
 
 #[test]

@@ -57,6 +57,8 @@ impl World {
             self.link(object, parent);
         }
         self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
+        // Drawing must notice a new parent even where the table stays the same.
+        self.table_of(object).inspect(|table| table.rows_changed.set(true));
         self.cuts.push(object);
     }
 

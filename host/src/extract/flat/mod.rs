@@ -9,7 +9,8 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Asset, Color, Layer, Object, Place, Space};
 
-use super::ColorCache;
+use super::inherited::Inherited;
+use super::{ColorCache, shown_in};
 use crate::assets::Image;
 use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Paint, Plane};
@@ -24,6 +25,7 @@ pub struct FlatExtractor {
     /// Kept for as long as each picture shows it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
+    anchors: Inherited<Option<Place>>,
 }
 
 impl FlatExtractor {
@@ -56,6 +58,7 @@ impl FlatExtractor {
 
     /// Called after the last layer of a picture.
     pub fn finish(&mut self) {
+        self.anchors.forget();
         if !std::mem::take(&mut self.shows_placeholder) {
             self.placeholder = None;
         }
@@ -86,11 +89,13 @@ struct Spot {
 
 impl Painter<'_> {
     fn each<T: 'static>(&mut self, ty: TypeKey, pose: impl Fn(Object) -> Pose, paint: impl Fn(&mut Self, &Spot, &T)) {
-        let (world, layer) = (self.simulation.world(), self.layer);
-        for id in world.running_tables(ty).filter(|&id| world.tables[id].key.layer == layer) {
-            let values: &[T] = world.builtin_column(id, ty).unwrap_or_default();
+        let world = self.simulation.world();
+        let has_anchors = !world.types[Builtins::ANCHOR].tables().is_empty();
+        let nearest = |above: Option<Option<Place>>, object| world.own_anchor(object).or(above.flatten());
+        for (id, values) in shown_in::<T>(world, self.layer, ty) {
             for (&object, value) in world.tables[id].objects().iter().zip(values) {
-                let (anchor, (_, sequence)) = (world.anchor_of(object), world.update_rank(object));
+                let anchor = has_anchors.then(|| self.extractor.anchors.of(world, object, nearest)).flatten();
+                let (_, sequence) = world.update_rank(object);
                 paint(self, &Spot { object, pose: pose(object), anchor, sequence }, value);
             }
         }

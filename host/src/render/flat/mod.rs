@@ -17,6 +17,7 @@ use quad::{Frame, Quad};
 use text::Typesetter;
 
 use super::LayerList;
+use super::buffers::Growing;
 use super::camera::Camera;
 use super::device::Gpu;
 use super::gpu_cache::GpuCache;
@@ -33,7 +34,7 @@ pub(super) struct FlatRenderer {
     images: GpuCache<Image, wgpu::BindGroup>,
     typesetter: Typesetter,
     quads: Vec<Quad>,
-    buffer: Option<wgpu::Buffer>,
+    buffer: Option<Growing>,
     batches: Vec<Batch>,
 }
 
@@ -44,7 +45,7 @@ struct Batch {
 }
 
 impl FlatRenderer {
-    pub fn new(_gpu: &Gpu, color: ColorFormat) -> Self {
+    pub fn new(color: ColorFormat) -> Self {
         let (images, typesetter) = Default::default();
         Self { color, pipeline: None, images, typesetter, quads: Vec::new(), buffer: None, batches: Vec::new() }
     }
@@ -64,27 +65,20 @@ impl FlatRenderer {
                 break;
             }
         }
-        let bytes: &[u8] = bytemuck::cast_slice(&self.quads);
-        if !bytes.is_empty() {
-            self.buffer.take_if(|buffer| buffer.size() < bytes.len() as u64);
-            let descriptor = wgpu::BufferDescriptor {
-                label: Some("quads"),
-                size: bytes.len().next_power_of_two() as u64,
-                usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            };
-            gpu.queue.write_buffer(self.buffer.get_or_insert_with(|| gpu.device.create_buffer(&descriptor)), 0, bytes);
+        if !self.quads.is_empty() {
+            let create = || Growing::new(&gpu.device, "quads", wgpu::BufferUsages::VERTEX);
+            self.buffer.get_or_insert_with(create).upload(gpu, &self.quads);
         }
     }
 
     /// Records one of the prepared layers at the end of its pass, and returns the number of draw calls.
     pub fn record(&self, pass: &mut wgpu::RenderPass<'_>, layer: usize) -> u32 {
-        let Some((pipeline, buffer)) = self.pipeline.as_ref().zip(self.buffer.as_ref()) else { return 0 };
+        let Some((pipeline, quads)) = self.pipeline.as_ref().zip(self.buffer.as_ref()) else { return 0 };
         let mut draw_calls = 0;
         for batch in self.batches.iter().filter(|batch| batch.layer == layer && !batch.quads.is_empty()) {
             if draw_calls == 0 {
                 pass.set_pipeline(&pipeline.pipeline);
-                pass.set_vertex_buffer(0, buffer.slice(..));
+                pass.set_vertex_buffer(0, quads.buffer.slice(..));
                 pass.set_bind_group(0, self.typesetter.glyphs().unwrap_or(&pipeline.blank), &[]);
             }
             pass.set_bind_group(1, batch.image.as_ref().map_or(&pipeline.blank, |(_, group)| group), &[]);

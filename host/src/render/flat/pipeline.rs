@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::quad::Quad;
 use crate::assets::Image;
 use crate::render::device::Gpu;
+use crate::render::pipelines::bind_group;
 use crate::render::targets::{ColorFormat, DEPTH_FORMAT};
 use crate::render::texture;
 
@@ -73,11 +74,8 @@ fn bind(
     sampler: &wgpu::Sampler,
     view: &wgpu::TextureView,
 ) -> wgpu::BindGroup {
-    let entries = &[
-        wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(view) },
-        wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(sampler) },
-    ];
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("flat"), layout, entries })
+    let resources = [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)];
+    bind_group(&gpu.device, "flat", layout, resources)
 }
 
 fn build(device: &wgpu::Device, texture: &wgpu::BindGroupLayout, color: ColorFormat) -> wgpu::RenderPipeline {

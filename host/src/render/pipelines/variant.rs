@@ -5,7 +5,6 @@ use wgpu::{CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMod
 use super::{Features, Layouts};
 use crate::assets::model::ModelVertex;
 use crate::render::LineEnd;
-use crate::render::plan::GpuInstance;
 use crate::render::targets::{ColorFormat, DEPTH_FORMAT};
 
 const fn buffer<Item>(
@@ -18,8 +17,8 @@ const fn buffer<Item>(
 const VERTEX: &[wgpu::VertexAttribute] = &vertex_attr_array![
     0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x4
 ];
-const INSTANCE: &[wgpu::VertexAttribute] =
-    &vertex_attr_array![7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32x3];
+/// Where the instance starts in the plan's data.
+const INSTANCE: &[wgpu::VertexAttribute] = &vertex_attr_array![7 => Uint32];
 const LINE_END: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x4];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,14 +56,12 @@ impl Variant {
             bind_group_layouts: &groups[..groups.iter().rposition(Option::is_some).map_or(0, |last| last + 1)],
             immediate_size: 0,
         });
-        let (vertex_attributes, instance_attributes) =
-            if is_detailed { (VERTEX, INSTANCE) } else { (&VERTEX[..2], &INSTANCE[..4]) };
         let buffers: &[_] = match self {
             Self::Background | Self::Sky => &[],
             Self::Lines | Self::HiddenLines => &[buffer::<LineEnd>(VertexStepMode::Vertex, LINE_END)],
             Self::Surface(_) | Self::Caster(_) => &[
-                buffer::<ModelVertex>(VertexStepMode::Vertex, vertex_attributes),
-                buffer::<GpuInstance>(VertexStepMode::Instance, instance_attributes),
+                buffer::<ModelVertex>(VertexStepMode::Vertex, if is_detailed { VERTEX } else { &VERTEX[..2] }),
+                buffer::<u32>(VertexStepMode::Instance, INSTANCE),
             ],
         };
         let target = [color.map(|color| wgpu::ColorTargetState {

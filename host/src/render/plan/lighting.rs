@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 use kumiki::ToneCurve;
 
-use super::placement::Sides;
+use super::extent::Sides;
 use crate::render::camera::Camera;
 use crate::render::pipelines::Features;
 use crate::render::shadow_fit::light_space;

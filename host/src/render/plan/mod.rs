@@ -1,25 +1,30 @@
 //! Decides what is drawn and in which order. Nothing here touches the device.
 
+mod culling;
+mod data;
+mod extent;
 mod lighting;
-mod placement;
 mod placing;
 
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use culling::{Seated, indices};
+use data::Data;
+#[cfg(test)]
+pub(super) use data::LARGE_CROWDS_LIMIT;
+use extent::Sides;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use lighting::Lighting;
-pub(super) use placement::GpuInstance;
-use placement::Sides;
-use placing::Placed;
 pub(super) use placing::{Kind, Source};
+use placing::{Placed, Placement};
 
 use super::camera::Camera;
 use super::pipelines::Features;
 use super::shadow_fit::ShadowFit;
 use super::store::Store;
 use super::uniforms::Uniforms;
-use super::{DrawList, Lamp, LayerList, LineEnd, ShaderData};
+use super::{DrawList, Lamp, LayerList, LineEnd, Solid};
 
 /// The linear RGB under every layer: a dark blue-grey.
 const BACKDROP: Vec3 = Vec3::new(0.0137, 0.0185, 0.0296);
@@ -33,15 +38,18 @@ pub(super) struct Plan {
     /// Never empty.
     pub layers: Vec<LayerPlan>,
     pub uniforms: Vec<Uniforms>,
+    /// The first are those of the plain solids, by `Solid as usize`.
     pub kinds: Vec<Kind>,
     pub batches: Vec<Batch>,
-    pub instances: Vec<GpuInstance>,
-    /// The [`ShaderData`] of each layer in turn.
-    pub data: Vec<[f32; 4]>,
+    /// Where each instance that is drawn starts in `data`.
+    pub instances: Vec<u32>,
+    pub data: Data,
     pub lines: Vec<[LineEnd; 2]>,
     /// Of the layer being planned.
     placed: Placed,
     lamps: Vec<Lamp>,
+    /// The opaque solids of crowds in the drawing being planned, by solid.
+    seen: [Vec<u32>; Solid::ALL.len()],
 }
 
 #[derive(Default)]
@@ -69,7 +77,7 @@ pub(super) struct Drawing {
 /// Consecutive instances of one kind.
 pub(super) struct Batch {
     pub kind: u32,
-    pub instances: Range<usize>,
+    pub instances: Range<u32>,
 }
 
 impl Plan {
@@ -79,9 +87,10 @@ impl Plan {
         self.layers.clear();
         self.uniforms.clear();
         self.kinds.clear();
+        self.kinds.extend(Solid::ALL.map(|solid| Kind { source: Source::Plain(solid), features: Features::NONE }));
         self.batches.clear();
         self.instances.clear();
-        self.data.clear();
+        self.data.begin(list);
         self.lines.clear();
 
         let camera = |layer: &LayerList| Camera::new(&layer.view, aspect);
@@ -93,7 +102,7 @@ impl Plan {
                 self.clear_color = self.clear_color * (1.0 - background.w) + background.truncate() * background.w;
             }
             let blends_background = background.w > 0.0 && !lies_on_backdrop;
-            let contents = camera(layer).and_then(|camera| self.add_contents(layer, &camera, store));
+            let contents = camera(layer).and_then(|camera| self.add_contents(index, layer, &camera, store));
             if let Some(plan) =
                 contents.or_else(|| (blends_background || !layer.flat.is_empty()).then(|| self.add_no_contents()))
             {
@@ -120,21 +129,21 @@ impl Plan {
     }
 
     /// Returns `None` if the camera sees nothing.
-    fn add_contents(&mut self, layer: &LayerList, camera: &Camera, store: &Store) -> Option<LayerPlan> {
-        self.placed.add_plain(layer, camera, store, &mut self.kinds);
-        if self.data.len() + layer.data.0.len() <= ShaderData::LIMIT {
-            self.placed.add_copies(layer, self.data.len() as u32, camera, store, &mut self.kinds);
-            self.data.extend(&layer.data.0);
-        }
+    fn add_contents(&mut self, index: usize, layer: &LayerList, camera: &Camera, store: &Store) -> Option<LayerPlan> {
+        let crowds = &self.data.add_crowds(index, &layer.crowds);
+        self.placed.begin(crowds, camera);
+        self.placed.add_copies(layer, camera, store, &mut self.kinds, &mut self.data);
         self.placed.sort(camera);
 
         let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lamps);
-        let picture = self.add_drawing(camera.clip_from_scene, uniforms);
+        let picture = self.add_drawing(crowds, camera, camera.clip_from_scene, uniforms);
         let sees_solids = !(picture.opaque.is_empty() && picture.transparent.is_empty());
         let mut cascades = Vec::new();
-        if sees_solids && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(camera, space)) {
+        if sees_solids && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(crowds, camera, space)) {
             self.uniforms[picture.uniforms].set_shadows(&fit);
-            cascades.extend(fit.cascades.iter().map(|it| self.add_drawing(fit.clip_from_scene(it), uniforms)));
+            cascades.extend(
+                fit.cascades.iter().map(|it| self.add_drawing(crowds, camera, fit.clip_from_scene(it), uniforms)),
+            );
         }
         let features = features | Features::SHADOWED.when(!cascades.is_empty());
         let (has_sky, lines) = (layer.sky.is_some(), self.add_lines(layer, camera));
@@ -157,32 +166,49 @@ impl Plan {
         first..self.lines.len()
     }
 
-    fn fit_shadows(&self, camera: &Camera, light_from_scene: Mat3) -> Option<ShadowFit> {
+    fn fit_shadows(&self, crowds: &[Seated<'_>], camera: &Camera, light_from_scene: Mat3) -> Option<ShadowFit> {
         if camera.is_perspective {
             return Some(ShadowFit::perspective(camera, light_from_scene));
         }
-        let sides = Sides::of(camera.clip_from_scene);
-        let (nearest, farthest) = (self.placed.opaque.iter().chain(&self.placed.transparent))
-            .filter(|placement| placement.touches(&sides))
-            .filter_map(|placement| placement.visible_depths(camera))
+        let sides = &Sides::of(camera.clip_from_scene);
+        let in_crowds = crowds.iter().flat_map(|&seated| {
+            let seen = move |(first, cluster)| indices(first, seated.seen_of(first, cluster, camera, sides));
+            seated.clusters().flat_map(seen).map(move |index| seated.extent(index, camera))
+        });
+        let others = self.placed.opaque.iter().chain(&self.placed.transparent).map(|placement| placement.extent);
+        let (nearest, farthest) = (in_crowds.chain(others.filter(|extent| extent.touches(sides))))
+            .filter_map(|extent| extent.visible_depths(camera))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         Some(ShadowFit::orthographic(camera, light_from_scene, nearest, farthest))
     }
 
-    fn add_drawing(&mut self, clip_from_scene: Mat4, mut uniforms: Uniforms) -> Drawing {
-        let sides = Sides::of(clip_from_scene);
-        let [opaque, transparent] = [&self.placed.opaque, &self.placed.transparent].map(|placements| {
-            let first_batch = self.batches.len();
-            for placement in placements.iter().filter(|placement| placement.touches(&sides)) {
-                let index = self.instances.len();
-                self.instances.push(placement.gpu);
+    fn add_drawing(
+        &mut self,
+        crowds: &[Seated<'_>],
+        camera: &Camera,
+        clip_from_scene: Mat4,
+        mut uniforms: Uniforms,
+    ) -> Drawing {
+        let (sides, first_batch) = (Sides::of(clip_from_scene), self.batches.len());
+        crowds.iter().for_each(|seated| seated.cull(camera, &sides, &mut self.seen));
+        for (kind, seen) in (0..).zip(&mut self.seen).filter(|(_, seen)| !seen.is_empty()) {
+            let first = self.instances.len() as u32;
+            self.instances.append(seen);
+            self.batches.push(Batch { kind, instances: first..self.instances.len() as u32 });
+        }
+        let mut add = |placements: &[Placement], first_batch: usize| {
+            for placement in placements.iter().filter(|placement| placement.extent.touches(&sides)) {
+                let index = self.instances.len() as u32;
+                self.instances.push(placement.start);
                 match self.batches[first_batch..].last_mut() {
                     Some(batch) if batch.kind == placement.kind => batch.instances.end += 1,
                     _ => self.batches.push(Batch { kind: placement.kind, instances: index..index + 1 }),
                 }
             }
             first_batch..self.batches.len()
-        });
+        };
+        let opaque = add(&self.placed.opaque, first_batch);
+        let transparent = add(&self.placed.transparent, opaque.end);
         uniforms.clip_from_scene = clip_from_scene.to_cols_array();
         self.uniforms.push(uniforms);
         Drawing { uniforms: self.uniforms.len() - 1, opaque, transparent }

@@ -1,13 +1,15 @@
-//! Lists every piece of everything in a layer, in the order of drawing.
+//! Lists what is drawn one by one in a layer, in the order of drawing: all but the opaque solids of crowds.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3A, Vec4};
 
-use super::placement::{GpuInstance, Placement, mirrors, scene_rows};
+use super::culling::{Seated, indices};
+use super::data::Data;
+use super::extent::{Extent, scene_rows};
 use crate::assets::model::{Bounds, Part};
 use crate::render::camera::Camera;
 use crate::render::pipelines::Features;
 use crate::render::store::{Piece, Placing, Store};
-use crate::render::{Copies, Instance, LayerList, Look, OneCopy, ShaderData, Solid, Subject};
+use crate::render::{Copies, LayerList, Look, OneCopy, ShaderData, Solid, Subject};
 
 /// What the instances of one draw call have in common.
 #[derive(Clone, Copy)]
@@ -24,6 +26,15 @@ pub enum Source {
         copies: usize,
         piece: usize,
     },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    /// In [`Plan::kinds`](super::Plan::kinds).
+    pub kind: u32,
+    /// Where its instance is in the [`Data`].
+    pub start: u32,
+    pub extent: Extent,
 }
 
 /// Its vectors keep their memory from one layer to the next.
@@ -48,42 +59,40 @@ struct Mount {
 }
 
 impl Placed {
-    pub fn add_plain(&mut self, layer: &LayerList, camera: &Camera, store: &Store, kinds: &mut Vec<Kind>) {
+    /// Begins a layer with the transparent solids of its crowds.
+    pub fn begin(&mut self, crowds: &[Seated<'_>], camera: &Camera) {
         self.opaque.clear();
         self.transparent.clear();
-        let first = kinds.len() as u32;
-        kinds.extend(Solid::ALL.map(|solid| Kind { source: Source::Plain(solid), features: Features::NONE }));
-        let halves = Solid::ALL.map(|solid| store.solid(solid).bounds.half_size());
-        let place = |solid: Solid, instance: &Instance| {
-            let [mut x, mut y, mut z] = scene_rows(instance, camera)?;
-            // Every solid is symmetric in X, so this restores the winding and changes nothing else.
-            if mirrors([x, y, z]) {
-                (x.x, y.x, z.x) = (-x.x, -y.x, -z.x);
-            }
-            let gpu = GpuInstance { instance: placed([x, y, z], instance), starts: [0; 3] };
-            let (center, half) = (Vec3::new(x.w, y.w, z.w), halves[solid as usize]);
-            Some(Placement { kind: first + solid as u32, gpu, center, half })
-        };
-        for (solid, instances) in Solid::ALL.into_iter().zip(&layer.opaque) {
-            self.opaque.extend(instances.iter().filter_map(|instance| place(solid, instance)));
+        for &seated in crowds {
+            let transparent = seated.clusters().flat_map(|(first, cluster)| indices(first, cluster.transparent));
+            self.transparent.extend(transparent.map(|index| Placement {
+                kind: seated.crowd.solids()[index] as u32,
+                start: seated.start_of(index),
+                extent: seated.extent(index, camera),
+            }));
         }
-        self.transparent.extend(layer.transparent.iter().filter_map(|(solid, instance)| place(*solid, instance)));
     }
 
-    /// The layer's data begins at `base` in the plan's.
-    pub fn add_copies(&mut self, layer: &LayerList, base: u32, camera: &Camera, store: &Store, kinds: &mut Vec<Kind>) {
+    pub fn add_copies(
+        &mut self,
+        layer: &LayerList,
+        camera: &Camera,
+        store: &Store,
+        kinds: &mut Vec<Kind>,
+        data: &mut Data,
+    ) {
+        let Some(base) = data.add(&layer.data.0) else { return };
         for (copies, Copies { look, all }) in layer.copies.iter().enumerate() {
             for (index, piece) in store.pieces(&look.subject).iter().enumerate() {
                 let (source, features) = (Source::Piece { copies, piece: index }, features(look, piece, store));
                 let kind = kinds.len() as u32;
                 kinds.extend([features, features | Features::MIRRORED].map(|features| Kind { source, features }));
                 let is_see_through = features.has(Features::SEE_THROUGH | Features::SHADER_ALPHA);
-                for copy in all {
-                    let Some(rows) = scene_rows(&copy.instance, camera) else { continue };
+                for copy in all.iter().filter(|copy| copy.instance.shows()) {
+                    let rows = scene_rows(&copy.instance, camera);
                     for_each_mount(look, piece, copy, &layer.data, |mount| {
-                        let (placement, is_mirrored) = mount.place(rows, copy, kind, base);
-                        match (is_see_through || copy.instance.color[3] < 1.0, is_mirrored) {
-                            _ if !placement.center.is_finite() => {}
+                        let Some(placement) = mount.place(rows, copy, kind, base, data) else { return };
+                        match (is_see_through || copy.instance.color[3] < 1.0, placement.kind != kind) {
                             (true, _) => self.transparent.push(placement),
                             (false, true) => self.mirrored.push(placement),
                             (false, false) => self.opaque.push(placement),
@@ -97,29 +106,32 @@ impl Placed {
 
     pub fn sort(&mut self, camera: &Camera) {
         // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
-        let forward = camera.forward();
-        let depth = |placement: &Placement| placement.center.dot(forward) + 0.0;
+        let forward = Vec3A::from(camera.forward());
+        let depth = |placement: &Placement| placement.extent.center.dot(forward) + 0.0;
         self.transparent.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
     }
 }
 
 impl Mount {
-    /// Also says whether the piece is mirrored, in which case it has the kind after `kind`.
-    fn place(&self, object: [Vec4; 3], copy: &OneCopy, kind: u32, base: u32) -> (Placement, bool) {
+    /// A mirrored piece has the kind after `kind`. The layer's own data begins at `base`.
+    fn place(&self, object: [Vec4; 3], copy: &OneCopy, kind: u32, base: u32, data: &mut Data) -> Option<Placement> {
         let through = |[x, y, z]: [Vec4; 3]| object.map(|row| x * row.x + y * row.y + z * row.z + Vec4::W * row.w);
-        let rows = self.node.map_or(object, through);
-        let is_mirrored = mirrors(rows) != self.joints_mirror;
-        let starts = [copy.finish, self.joints, self.weights].map(|start| base + start);
-        let (center, half) = (self.bounds.center().extend(1.0), self.bounds.half_size());
-        let placement = Placement {
-            kind: kind + u32::from(is_mirrored),
-            gpu: GpuInstance { instance: placed(rows, &copy.instance), starts },
-            center: Vec3::from_array(rows.map(|row| row.dot(center))),
-            // No morph target moves a vertex farther than across the bounds.
-            half: half + 2.0 * half.max_element() * copy.pose.overshoot,
-        };
-        (placement, is_mirrored)
+        let rows @ [x, y, z] = self.node.map_or(object, through);
+        // No morph target moves a vertex farther than across the bounds.
+        let half = self.bounds.half_size();
+        let extent = Extent::new(rows, self.bounds.center(), half + 2.0 * half.max_element() * copy.pose.overshoot);
+        if !extent.center.is_finite() {
+            return None;
+        }
+        // As `place` in `shaders/detailed.wgsl` reads them. Every start is small enough to be exact.
+        let starts = [copy.finish, self.joints, self.weights, 0].map(|start| (base + start) as f32);
+        let start = data.add(&[x.to_array(), y.to_array(), z.to_array(), copy.instance.color, starts])?;
+        Some(Placement { kind: kind + u32::from(mirrors(rows) != self.joints_mirror), start, extent })
     }
+}
+
+fn mirrors([x, y, z]: [Vec4; 3]) -> bool {
+    x.truncate().cross(y.truncate()).dot(z.truncate()) < 0.0
 }
 
 fn for_each_mount(look: &Look, piece: &Piece, copy: &OneCopy, data: &ShaderData, mut take: impl FnMut(Mount)) {
@@ -159,10 +171,4 @@ fn features(look: &Look, piece: &Piece, store: &Store) -> Features {
         | Features::MASKED.when(shows_image && is_solid && store.image(look.image.as_ref()).has_holes)
         | Features::SHADER_ALPHA.when(shader.is_some_and(|shader| shader.is_transparent))
         | Features::DISCARDS.when(shader.is_some_and(|shader| shader.discards))
-}
-
-#[inline]
-fn placed(rows: [Vec4; 3], instance: &Instance) -> Instance {
-    let [r, g, b, a] = instance.color;
-    Instance { rows: rows.map(|row| row.to_array()), color: [r, g, b, a.min(1.0)] }
 }

@@ -49,9 +49,20 @@ struct Uniforms {
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
+// Instances, poses and finishes, as `plan/data.rs` lays them out.
+@group(0) @binding(1) var<storage> data: array<vec4f>;
 
 // A matrix is kept as its top three rows, each in a column here. So `vec4f(point, 1.0) * rows` moves a point.
 alias Rows = mat3x4f;
+
+fn rows_at(start: u32) -> Rows {
+    return Rows(data[start], data[start + 1u], data[start + 2u]);
+}
+
+// −1 for a matrix that mirrors, and otherwise 1.
+fn handedness_of(rows: Rows) -> f32 {
+    return select(1.0, -1.0, dot(cross(rows[0].xyz, rows[1].xyz), rows[2].xyz) < 0.0);
+}
 
 // The cofactors turn a normal as the inverse transpose does, and exist for a flattened instance too.
 // Where the matrix mirrors, the result points inward.

@@ -21,9 +21,6 @@ struct Piece {
     morph_count: u32,
 }
 
-// As `ShaderData` in `copies.rs`.
-@group(0) @binding(1) var<storage> data: array<vec4f>;
-
 @group(2) @binding(0) var<uniform> piece: Piece;
 // Three numbers for the position and three for the normal, for each vertex of each target.
 @group(2) @binding(1) var<storage> morphs: array<array<f32, 6>>;
@@ -47,12 +44,8 @@ struct Vertex {
     @location(4) color: vec4f,
     @location(5) joints: vec4u,
     @location(6) weights: vec4f,
-    @location(7) row_x: vec4f,
-    @location(8) row_y: vec4f,
-    @location(9) row_z: vec4f,
-    @location(10) tint: vec4f,
-    // Where the finish, the joints and the morph weights begin in `data`.
-    @location(11) starts: vec3u,
+    // Where its instance starts in `data`.
+    @location(7) start: u32,
 }
 
 struct Point {
@@ -69,17 +62,20 @@ struct Point {
     @location(8) @interpolate(flat) finish: vec3f,
 }
 
-fn joint(vertex: Vertex, slot: u32) -> Rows {
-    let start = vertex.starts.y + 3u * vertex.joints[slot];
-    return Rows(data[start], data[start + 1u], data[start + 2u]) * vertex.weights[slot];
+fn joint(vertex: Vertex, joints: u32, slot: u32) -> Rows {
+    return rows_at(joints + 3u * vertex.joints[slot]) * vertex.weights[slot];
 }
 
 fn place(vertex: Vertex) -> Point {
+    var rows = rows_at(vertex.start);
+    let tint = data[vertex.start + 3u];
+    // Where its finish, its joints and its morph weights begin.
+    let starts = vec3u(data[vertex.start + 4u].xyz);
     var position = vertex.position;
     var normal = vertex.normal;
     if has(MORPHED) {
         for (var morph = 0u; morph < piece.morph_count; morph++) {
-            let weight = data[vertex.starts.z + morph].x;
+            let weight = data[starts.z + morph].x;
             if weight != 0.0 {
                 let delta = morphs[morph * piece.vertex_count + vertex.index];
                 position += vec3f(delta[0], delta[1], delta[2]) * weight;
@@ -87,15 +83,14 @@ fn place(vertex: Vertex) -> Point {
             }
         }
     }
-    var rows = Rows(vertex.row_x, vertex.row_y, vertex.row_z);
     if has(JOINTED | SKINNED) {
-        var skin = joint(vertex, 0u);
+        var skin = joint(vertex, starts.y, 0u);
         if has(SKINNED) {
-            skin += joint(vertex, 1u) + joint(vertex, 2u) + joint(vertex, 3u);
+            skin += joint(vertex, starts.y, 1u) + joint(vertex, starts.y, 2u) + joint(vertex, starts.y, 3u);
         }
         rows = mat4x4f(skin[0], skin[1], skin[2], vec4f(0.0, 0.0, 0.0, 1.0)) * rows;
     }
-    let handedness = select(1.0, -1.0, dot(cross(rows[0].xyz, rows[1].xyz), rows[2].xyz) < 0.0);
+    let handedness = handedness_of(rows);
 
     var point: Point;
     point.position = vec4f(position, 1.0) * rows;
@@ -103,15 +98,15 @@ fn place(vertex: Vertex) -> Point {
     point.normal = turned_normal(normal, rows) * handedness;
     point.tangent = vec4f(direction_of(vec4f(vertex.tangent.xyz, 0.0) * rows), vertex.tangent.w * handedness);
     point.uvs = vertex.uvs;
-    point.color = vertex.color * piece.color * vec4f(vertex.tint.rgb, 1.0);
+    point.color = vertex.color * piece.color * vec4f(tint.rgb, 1.0);
     point.local_position = position;
-    point.finish = vec3f(1.0, 0.0, vertex.tint.a);
+    point.finish = vec3f(1.0, 0.0, tint.a);
     if has(FINISH) {
-        let glow = data[vertex.starts.x + 1u];
-        let tiling = data[vertex.starts.x + 2u];
-        point.params = data[vertex.starts.x];
+        let glow = data[starts.x + 1u];
+        let tiling = data[starts.x + 2u];
+        point.params = data[starts.x];
         point.emission = glow.rgb;
-        point.finish = vec3f(glow.w, tiling.z, vertex.tint.a);
+        point.finish = vec3f(glow.w, tiling.z, tint.a);
         point.uvs *= tiling.xyxy;
     }
     return point;

@@ -3,10 +3,8 @@
 struct PlainVertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
-    @location(7) row_x: vec4f,
-    @location(8) row_y: vec4f,
-    @location(9) row_z: vec4f,
-    @location(10) color: vec4f,
+    // Where its instance starts in `data`.
+    @location(7) start: u32,
 }
 
 struct PlainPoint {
@@ -17,12 +15,25 @@ struct PlainPoint {
     @location(2) @interpolate(flat) color: vec4f,
 }
 
+// A plain instance is in world space, so that it stays as it is when the camera moves.
+fn plain_rows(start: u32) -> Rows {
+    let rows = rows_at(start);
+    let eye = uniforms.eye;
+    // Every solid is symmetric in X, so this restores the winding and changes nothing else.
+    let flip = vec3f(handedness_of(rows), 1.0, 1.0);
+    return Rows(
+        vec4f(rows[0].xyz * flip, rows[0].w - eye.x),
+        vec4f(rows[1].xyz * flip, rows[1].w - eye.y),
+        vec4f(rows[2].xyz * flip, rows[2].w - eye.z),
+    );
+}
+
 @vertex
 fn plain_vertex(vertex: PlainVertex) -> PlainPoint {
-    let rows = Rows(vertex.row_x, vertex.row_y, vertex.row_z);
+    let rows = plain_rows(vertex.start);
     let position = vec4f(vertex.position, 1.0) * rows;
     let clip_position = uniforms.clip_from_scene * vec4f(position, 1.0);
-    return PlainPoint(clip_position, position, turned_normal(vertex.normal, rows), vertex.color);
+    return PlainPoint(clip_position, position, turned_normal(vertex.normal, rows), data[vertex.start + 3u]);
 }
 
 @fragment
@@ -41,8 +52,8 @@ struct Caster {
 
 @vertex
 fn plain_caster_vertex(vertex: PlainVertex) -> Caster {
-    let position = vec4f(vertex.position, 1.0) * Rows(vertex.row_x, vertex.row_y, vertex.row_z);
-    return Caster(uniforms.clip_from_scene * vec4f(position, 1.0), vertex.color.a);
+    let position = vec4f(vertex.position, 1.0) * plain_rows(vertex.start);
+    return Caster(uniforms.clip_from_scene * vec4f(position, 1.0), data[vertex.start + 3u].a);
 }
 
 @fragment

@@ -3,9 +3,11 @@
 mod allocations;
 mod behaviors;
 mod churn;
+mod bare_wgpu;
 mod content;
 mod coroutines;
 mod crowd;
+mod cubes;
 mod drawing;
 mod effects;
 mod growth;
@@ -15,6 +17,7 @@ mod physics;
 mod processors;
 mod reaching;
 mod timeline;
+mod waits;
 
 use crate::table::Row;
 
@@ -35,6 +38,9 @@ pub const CASES: &[(&str, Measure)] = &[
     ("growth-plugins", growth::plugins),
     ("allocations", allocations::steady_frames),
     ("drawing", drawing::cubes),
+    ("moving-cubes", cubes::against_bare_wgpu),
+    ("cube-growth", cubes::growth),
+    ("still-cubes", cubes::still),
     ("sprites", drawing::sprites),
     ("models", drawing::models),
     ("scene-load", content::scene_load),
@@ -47,4 +53,6 @@ pub const CASES: &[(&str, Measure)] = &[
     ("physics", physics::collapse),
     ("inspector", inspector::closed),
     ("timeline", timeline::arena),
+    ("save-to-running", waits::save_to_running),
+    ("many-plugins", waits::many_plugins),
 ];

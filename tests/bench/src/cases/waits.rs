@@ -1,0 +1,209 @@
+//! What people wait for: saved code to run, and a game of many plugins to start.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use kumiki_host::{Game, GameOptions};
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::stage::{built, game_folder, library_name, own_executable};
+use crate::table::{Row, Target};
+use crate::timing::{FRAME_MILLISECONDS, race, time};
+
+const ROUNDS: u32 = 3;
+const EDITS_PER_TURN: u32 = 5;
+const BUILD_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub fn save_to_running() -> Vec<Row> {
+    let mut project = Project::new();
+    let (mut ours, mut bare) = (Vec::new(), Vec::new());
+    // They take turns in one folder, so `kumiki dev` must be gone while cargo runs alone.
+    for _ in 0..ROUNDS {
+        let mut dev = Dev::start(&project);
+        ours.extend((0..EDITS_PER_TURN).map(|_| dev.time_edit(&mut project)));
+        dev.end();
+        bare.extend((0..EDITS_PER_TURN).map(|_| project.time_cargo_build()));
+    }
+    let [[ours, ours_median], [bare, bare_median]] = [ours, bare].map(|mut times| {
+        times.sort();
+        [times[0], times[times.len() / 2]].map(|time| time.as_secs_f64())
+    });
+    let detail = format!("{ours:.3} s against {bare:.3}; medians {ours_median:.3} and {bare_median:.3}");
+    vec![
+        Row {
+            what: "save to running, against `cargo build`",
+            target: Target::AtMost(1.2),
+            measured: ours / bare,
+            unit: "x",
+            detail,
+        },
+        Row {
+            what: "save to running, the median",
+            target: Target::AtMost(1.0),
+            measured: ours_median,
+            unit: " s",
+            detail: "headless, at 60 frames a second".to_owned(),
+        },
+    ]
+}
+
+/// What `kumiki new` makes, and a processor that holds its spinner at a height that each edit changes.
+struct Project {
+    folder: TempDir,
+    source: String,
+    height: u32,
+}
+
+impl Project {
+    const SOURCE: &str = "plugins/game/src/lib.rs";
+
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let output = Command::new(own_executable()).arg("new").arg(folder.path()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let source = fs::read_to_string(folder.path().join(Self::SOURCE)).unwrap();
+        let mut project = Self { folder, source, height: 0 };
+        project.edit();
+        project
+    }
+
+    /// It outlives the game, so the dependencies are compiled once.
+    fn target() -> PathBuf {
+        built("new-game")
+    }
+
+    fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.folder.path()).env("CARGO_TARGET_DIR", Self::target());
+        command
+    }
+
+    fn edit(&mut self) {
+        self.height += 1;
+        let processor = format!(
+            "#[processor]\nfn hold(mut spinning: Query<(&mut Transform, &Spin)>) {{\n    \
+             for (transform, _) in &mut spinning {{ transform.position.y = {}.0; }}\n}}\n",
+            self.height
+        );
+        fs::write(self.folder.path().join(Self::SOURCE), [self.source.as_str(), &processor].concat()).unwrap();
+    }
+
+    fn time_cargo_build(&mut self) -> Duration {
+        let library = || fs::read(Self::target().join("debug").join(library_name("game"))).unwrap();
+        let before = library();
+        let taken = time(|| {
+            self.edit();
+            let output = self.command("cargo").arg("build").output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        });
+        assert!(library() != before, "cargo built nothing");
+        taken
+    }
+}
+
+/// `kumiki dev`, driven by a script at the pace of a window.
+struct Dev {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+    began: Instant,
+}
+
+impl Dev {
+    fn start(project: &Project) -> Self {
+        let mut command = project.command(own_executable());
+        command.args(["dev", "--headless", "--script", "-"]);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let answers = BufReader::new(process.stdout.take().unwrap());
+        let mut dev = Self { process, answers, began: Instant::now() };
+        assert_eq!(dev.next_height(), Some(project.height.into()), "{}", dev.ask("stats"));
+        dev
+    }
+
+    /// From the save to the end of the first frame that has run the new code.
+    fn time_edit(&mut self, project: &mut Project) -> Duration {
+        // The last reload's own file events pass first.
+        (0..10).for_each(|_| _ = self.next_height());
+        let saved = Instant::now();
+        project.edit();
+        while self.next_height() != Some(project.height.into()) {
+            assert!(saved.elapsed() < BUILD_TIME_LIMIT, "{}", self.ask("stats"));
+        }
+        saved.elapsed()
+    }
+
+    /// Runs the next frame when it is due.
+    fn next_height(&mut self) -> Option<f64> {
+        sleep(Duration::from_secs_f64(
+            (FRAME_MILLISECONDS - self.began.elapsed().as_secs_f64() * 1000.0 % FRAME_MILLISECONDS) / 1000.0,
+        ));
+        self.ask("step 1");
+        self.ask("get spinner Transform.position")["value"][1].as_f64()
+    }
+
+    fn ask(&mut self, line: &str) -> Json {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{line}").unwrap();
+        let mut answer = String::new();
+        self.answers.read_line(&mut answer).unwrap();
+        serde_json::from_str(&answer).expect("`kumiki dev` answers")
+    }
+
+    fn end(mut self) {
+        assert_eq!(self.ask("stats")["problems"], Json::Array(Vec::new()));
+        assert!(self.process.wait().unwrap().success());
+    }
+}
+
+pub fn many_plugins() -> Vec<Row> {
+    let [few, many] = [10, 100].map(game_of_plugins);
+    let start = |folder: &TempDir| {
+        let began = Instant::now();
+        let _game = open(folder);
+        began.elapsed()
+    };
+    let starts = race(8, [&mut || start(&few), &mut || start(&many)]);
+    let [mut few, mut many] = [&few, &many].map(open);
+    let frames = race(2000, [&mut || time(|| few.step()), &mut || time(|| many.step())]);
+    let rescans = race(20, [&mut || time(|| few.rescan()), &mut || time(|| many.rescan())]);
+    for (game, plugins) in [(few, 10), (many, 100)] {
+        assert_eq!((game.simulation.plugins().len(), game.simulation.problems.all()), (plugins, &[][..]));
+    }
+    let row = |what, [few, many]: [f64; 2]| {
+        let detail = format!("{:.1} µs against {:.1} µs", many / 1e3, few / 1e3);
+        Row { what, target: Target::AtMost(12.0), measured: many / few, unit: "x", detail }
+    };
+    vec![
+        row("starting with 100 plugins, against 10", starts),
+        row("a frame that follows their folder", frames),
+        row("a `rescan` that finds no change", rescans),
+    ]
+}
+
+/// Each plugin has one object.
+fn game_of_plugins(count: u32) -> TempDir {
+    let name = |number: u32| format!("p{number:03}_of_many");
+    let folder =
+        game_folder(&(0..count).map(|it| format!("[[object]]\n{}.Age = {{}}\n", name(it))).collect::<String>());
+    let mut library = fs::read(built(&library_name(&name(0)))).expect("scripts/bench has built the plugin");
+    // Only the first eight bytes, because the compiler may have cut the name into words.
+    let places: Vec<usize> = (0..library.len()).filter(|&at| library[at..].starts_with(b"p000_of_")).collect();
+    for name in (0..count).map(name) {
+        places.iter().for_each(|&at| library[at..at + 8].copy_from_slice(&name.as_bytes()[..8]));
+        fs::write(folder.path().join("plugins").join(library_name(&name)), &library).unwrap();
+    }
+    folder
+}
+
+/// Up to the end of the first frame.
+fn open(folder: &TempDir) -> Game {
+    let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
+    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+    let mut game = Game::open(options).unwrap();
+    game.simulation.change_scene("main").unwrap();
+    game.step();
+    game
+}
