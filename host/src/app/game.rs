@@ -72,7 +72,7 @@ impl Game {
         let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
             format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
         })?;
-        let builder = builds.then(|| AutoBuilder::start(&dir));
+        let builder = builds.then(|| AutoBuilder::start(&dir, scout.nudge()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {
             simulation,

@@ -70,7 +70,7 @@ impl Game {
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
         mods.builders.retain(|folder, _| folders.contains(folder));
         for folder in folders.iter().filter(|folder| self.builder.is_some() && has_crates(folder)) {
-            mods.builders.entry(folder.clone()).or_insert_with(|| AutoBuilder::start(folder));
+            mods.builders.entry(folder.clone()).or_insert_with(|| AutoBuilder::start(folder, self.scout.nudge()));
         }
         let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
         active.sort_by_key(|it| folders.iter().position(|folder| *folder == it.folder));

@@ -9,7 +9,7 @@ mod write;
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use sealed::{Seal, SealError};
 pub use text::{decode_text, read_text};
-pub use watch::{FolderWatch, Follower, Look, StopSignal, Survey};
+pub use watch::{FolderWatch, Follower, Look, Nudge, StopSignal, Survey};
 pub use write::{StagedFile, write_atomically};
 
 /// Waits for a background thread's report.

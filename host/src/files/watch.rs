@@ -87,7 +87,17 @@ enum Wake {
     Event(Vec<PathBuf>),
     /// Asks for a look. The sender is dropped when that has ended.
     Demand(Sender<()>),
+    Nudge,
     Stop,
+}
+
+/// Lets whoever has just changed some followed files say that no more are coming, which saves the wait for quiet.
+pub struct Nudge(Sender<Wake>);
+
+impl Nudge {
+    pub fn send(&self) {
+        let _ = self.0.send(Wake::Nudge);
+    }
 }
 
 /// Runs a [`Follower`] on its own thread, which ends when this is dropped.
@@ -116,6 +126,10 @@ impl<Report: Send + 'static> FolderWatch<Report> {
     /// The oldest report not yet delivered. Neither blocks nor allocates.
     pub fn poll(&self) -> Option<Report> {
         self.reports.try_recv().ok()
+    }
+
+    pub fn nudge(&self) -> Nudge {
+        Nudge(self.wakes.clone())
     }
 
     /// Looks now, waits for that, and returns all the reports not yet delivered, oldest first.
@@ -171,6 +185,11 @@ impl<F: Follower> Worker<F> {
             let demand = match self.wakes.recv_deadline(deadline) {
                 Ok(Wake::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Ok(Wake::Demand(busy)) => Some(busy),
+                Ok(Wake::Nudge) => {
+                    stir.get_or_insert_with(Stir::now);
+                    polled = None;
+                    None
+                }
                 Ok(Wake::Event(paths)) => {
                     if paths.is_empty() || paths.iter().any(|path| self.follower.concerns(path)) {
                         let stir = stir.get_or_insert_with(Stir::now);
@@ -306,6 +325,35 @@ mod tests {
             fs::write(&file, "one").unwrap();
             eventually(|| watch.poll()).1.then_some(())
         });
+    }
+
+    #[test]
+    fn a_nudge_ends_the_wait_for_quiet() {
+        struct Patient(Reader);
+
+        impl Follower for Patient {
+            type Report = (String, bool);
+            const QUIET: Duration = Duration::from_secs(3600);
+
+            fn survey(&self) -> Survey {
+                self.0.survey()
+            }
+
+            fn concerns(&self, _path: &Path) -> bool {
+                true
+            }
+
+            fn look(&mut self, look: &Look<'_>) -> Option<Self::Report> {
+                self.0.look(look)
+            }
+        }
+
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("file");
+        let watch = FolderWatch::start("test", Patient(Reader { file: file.clone(), with_events: false })).unwrap();
+        fs::write(&file, "one").unwrap();
+        watch.nudge().send();
+        assert_eq!(eventually(|| watch.poll()).0, "one");
     }
 
     #[test]

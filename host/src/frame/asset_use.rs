@@ -35,9 +35,12 @@ impl Simulation {
     pub fn rescan_assets(&mut self) {
         self.settle_assets();
         self.assets.rescan();
-        self.settle_assets();
-        // A scene or prefab that has changed may name new files.
-        self.settle_assets();
+        // Twice, because a scene or prefab that has changed may name new files.
+        for _ in 0..2 {
+            if self.assets.is_busy() || self.assets.has_changed() {
+                self.settle_assets();
+            }
+        }
     }
 
     /// Between frames: takes assets from other folders, and changes to prefabs from these files, in order.

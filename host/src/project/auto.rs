@@ -9,7 +9,7 @@ use super::cargo::Cargo;
 use super::error::cannot;
 use super::sources::{Sources, is_scratch, survey_game};
 use super::{BuildReport, MANIFEST, PLUGINS, ProjectError};
-use crate::files::{FolderWatch, Follower, Look, Survey};
+use crate::files::{FolderWatch, Follower, Look, Nudge, Survey};
 
 type Outcome = Result<BuildReport, ProjectError>;
 
@@ -21,12 +21,15 @@ pub struct AutoBuilder {
 
 impl AutoBuilder {
     /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::settle`].
-    pub fn start(dir: &Path) -> Self {
-        Self::start_with(Cargo::for_game(dir))
+    ///
+    /// `scout` is nudged whenever new libraries are in place.
+    pub fn start(dir: &Path, scout: Nudge) -> Self {
+        Self::start_with(Cargo::for_game(dir), Some(scout))
     }
 
-    pub(super) fn start_with(cargo: Cargo) -> Self {
-        Self { watch: FolderWatch::start("plugin builder", Builder::new(Cargo { in_background: true, ..cargo })) }
+    pub(super) fn start_with(cargo: Cargo, scout: Option<Nudge>) -> Self {
+        let builder = Builder::new(Cargo { in_background: true, ..cargo });
+        Self { watch: FolderWatch::start("plugin builder", SourceFollower { builder, scout }) }
     }
 
     /// The oldest build not yet delivered. Neither blocks nor allocates.
@@ -43,24 +46,35 @@ impl AutoBuilder {
     }
 }
 
-impl Follower for Builder {
+struct SourceFollower {
+    builder: Builder,
+    scout: Option<Nudge>,
+}
+
+impl Follower for SourceFollower {
     type Report = Outcome;
     /// Short, because every save waits for it, and a save that comes during the build only causes another.
-    const QUIET: Duration = Duration::from_millis(15);
+    const QUIET: Duration = Duration::from_millis(5);
 
     fn survey(&self) -> Survey {
-        survey_game(self.game())
+        survey_game(self.builder.game())
     }
 
     fn concerns(&self, path: &Path) -> bool {
         let Some(name) = path.file_name() else { return false };
         // The game's own folder also holds logs, pictures and saves.
-        if path.parent() == Some(self.game()) { name == MANIFEST || name == PLUGINS } else { !is_scratch(name) }
+        let is_at_top = path.parent() == Some(self.builder.game());
+        if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_scratch(name) }
     }
 
     fn look(&mut self, look: &Look<'_>) -> Option<Outcome> {
-        let sources = Sources::read(self.game());
-        self.forget_absent(&sources);
-        self.is_due(&sources).then(|| self.build(sources, look.stop))
+        let sources = Sources::read(self.builder.game());
+        self.builder.forget_absent(&sources);
+        let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop))?;
+        // Whoever has demanded the build looks at the libraries next anyway.
+        if !look.demanded && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
+            self.scout.iter().for_each(Nudge::send);
+        }
+        Some(outcome)
     }
 }

@@ -199,7 +199,7 @@ fn saves_and_new_crates_are_built_and_the_users_changes_to_libraries_stand() {
     let game = Game::new(root.path(), "game");
     game.plugin("deleted", "<a>");
     game.plugin("edited", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo());
+    let builder = AutoBuilder::start_with(game.cargo(), None);
     assert_eq!(builder.settle().remove(0).unwrap().published.len(), 2);
     for name in ["src/.lib.rs.swp", "src/lib.rs~", "target/debug/output"] {
         game.write(&format!("plugins/edited/{name}"), "noise");
@@ -227,7 +227,7 @@ fn a_failure_is_reported_once_and_a_shared_crate_can_mend_it() {
     game.source("user", "common::WORD");
     game.manifest("user", &format!("{CDYLIB}[dependencies]\ncommon.path = '../common'\n"));
     game.plugin("other", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo());
+    let builder = AutoBuilder::start_with(game.cargo(), None);
     assert_eq!(settle(&builder), ["user"]);
     game.source("other", "\"<b>\"");
     assert!(settle(&builder).is_empty() && game.holds("other", "<b>"));
@@ -246,7 +246,7 @@ fn a_broken_workspace_is_explained_and_built_once_it_is_mended() {
     game.plugin("game", "<a>");
     game.manifest("game", "[lib");
     fs::create_dir(game.0.join("plugins/notes")).unwrap();
-    let builder = AutoBuilder::start_with(game.cargo());
+    let builder = AutoBuilder::start_with(game.cargo(), None);
     let message = builder.settle().remove(0).unwrap_err().to_string();
     assert!(message.contains("Cargo.toml:4"), "{message}");
     game.manifest("game", CDYLIB);
@@ -266,7 +266,7 @@ fn a_save_during_a_build_causes_another_and_dropping_stops_one() {
     let game = Game::new(root.path(), "game");
     let wait_for_gate = || eventually(|| fs::remove_file(game.0.join("running")).ok());
     game.plugin("game", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo());
+    let builder = AutoBuilder::start_with(game.cargo(), None);
     game.write("plugins/game/build.rs", GATE);
     wait_for_gate();
     game.plugin("late", "<b>");

@@ -164,6 +164,11 @@ impl Library {
         self.watch.iter().flat_map(FolderWatch::look_now).for_each(|report| self.reload_changed(&report));
     }
 
+    /// Whether [`Self::update`] has loads to take in, now or later.
+    pub fn is_busy(&self) -> bool {
+        !self.shelves.borrow().busy.is_empty()
+    }
+
     /// Waits for every load that is under way.
     pub fn finish_loading(&self) {
         let shelves = self.shelves.borrow();

@@ -19,7 +19,7 @@ pub use private_copy::PrivateCopy;
 pub use single::examine_file;
 pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 
-use crate::files::FolderWatch;
+use crate::files::{FolderWatch, Nudge};
 use private_copy::CopyStore;
 use scan::{OtherFolders, Scanner};
 use vet::Vetter;
@@ -57,6 +57,11 @@ impl Scout {
     /// The oldest changes not yet delivered. Neither blocks nor allocates.
     pub fn poll(&self) -> Option<Changes> {
         self.watch.poll()
+    }
+
+    /// For a builder, which knows when all its libraries are in place.
+    pub fn nudge(&self) -> Nudge {
+        self.watch.nudge()
     }
 
     /// Reads every library now, waits for that, and returns all the changes not yet delivered, oldest first.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::inspect::{inspect, other_system};
@@ -11,7 +13,7 @@ use super::listing::{list_libraries, system_of};
 use super::private_copy::CopyStore;
 use super::vet::Vetter;
 use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES, RefusalKind};
-use crate::files::{FileStamp, Follower, Look, ReadError, Survey, content_hash, read_bytes};
+use crate::files::{FileStamp, Follower, Look, ReadError, StopSignal, Survey, content_hash, read_bytes};
 use crate::platform::SYSTEM_NAME;
 
 /// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
@@ -147,9 +149,9 @@ impl Scanner {
         None
     }
 
-    fn vet(&mut self, candidate: Candidate, look: &Look<'_>, changes: &mut Changes) {
+    fn take_verdict(&mut self, candidate: Candidate, verdict: Result<(), Fault>, changes: &mut Changes) {
         let history = self.files.entry(candidate.path.clone()).or_default();
-        match self.vetter.vet(candidate.copy.path(), &candidate.path, look.stop) {
+        match verdict {
             Ok(()) => {
                 history.arrived = Some(candidate.hash);
                 history.refused = None;
@@ -157,6 +159,27 @@ impl Scanner {
             }
             Err(fault) => history.refuse(&candidate.path, Some(candidate.hash), fault, changes),
         }
+    }
+
+    /// Runs a process on each core. Once `stop` is raised, the remaining candidates get no verdict.
+    fn vet_all(&self, candidates: &[Candidate], stop: &StopSignal) -> Vec<OnceLock<Result<(), Fault>>> {
+        let verdicts: Vec<_> = candidates.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < candidates.len() && !stop.is_raised()) {
+                let Candidate { copy, path, .. } = &candidates[index];
+                verdicts[index].get_or_init(|| self.vetter.vet(copy.path(), path, stop));
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(candidates.len()) {
+                // Without another thread, this one does it all.
+                let _ = thread::Builder::new().name("vetter".to_owned()).spawn_scoped(scope, work);
+            }
+            work();
+        });
+        verdicts
     }
 }
 
@@ -196,8 +219,9 @@ impl Follower for Scanner {
         let until_stopped = paths.iter().take_while(|_| !look.stop.is_raised());
         let candidates: Vec<Candidate> =
             until_stopped.filter_map(|path| self.examine(path, look, &mut changes)).collect();
-        for candidate in candidates.into_iter().take_while(|_| !look.stop.is_raised()) {
-            self.vet(candidate, look, &mut changes);
+        let verdicts = self.vet_all(&candidates, look.stop).into_iter().map_while(OnceLock::into_inner);
+        for (candidate, verdict) in candidates.into_iter().zip(verdicts) {
+            self.take_verdict(candidate, verdict, &mut changes);
         }
         changes.gone.sort();
         changes.refused.sort_by(|one, other| one.path.cmp(&other.path));
