@@ -16,6 +16,7 @@ use motion::Motions;
 use solids::Solids;
 
 use crate::frame::Simulation;
+use crate::render::srgb::decode;
 use crate::render::{DrawList, LayerList, LineEnd};
 use crate::world::{Pose, TableId, TypeKey, View, World};
 
@@ -106,7 +107,6 @@ fn set_lines(list: &mut LayerList, lines: &[DebugLine]) {
 }
 
 fn linear(color: Color) -> [f32; 4] {
-    let decode = |part: f32| if part <= 0.04045 { part.max(0.0) / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
     [decode(color.r), decode(color.g), decode(color.b), color.a.clamp(0.0, 1.0)]
 }
 

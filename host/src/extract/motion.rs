@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::Mat4;
 use kumiki::{Object, Transform};
 
@@ -26,6 +26,8 @@ pub struct Motions {
     frame: Option<u64>,
     /// Whether the frame before that one was captured.
     is_continuous: bool,
+    /// The tables that hold any parent.
+    parents: HashSet<TableId>,
     /// Where the objects that have left their rows began the frame.
     displaced: HashMap<Object, Transform>,
     poses: RefCell<Inherited<Pose>>,
@@ -33,11 +35,11 @@ pub struct Motions {
 
 #[derive(Default)]
 struct Track {
-    /// Empty for a table that bears on nothing drawn.
+    /// Empty unless the table is drawn or holds a parent.
     copy: Columns,
     /// The tables of its objects' parents.
     parents: Vec<TableId>,
-    /// The last capture that found other rows.
+    /// The last capture that found other rows, or 0 before the first.
     rows_changed: u64,
     /// The last capture that found a change here or among the ancestors.
     changed: u64,
@@ -81,17 +83,43 @@ impl Motions {
             self.is_continuous = last.is_some_and(|last| last + 1 == frame);
             self.tracks.iter_mut().for_each(|track| track.copy.is_moving = false);
         }
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
+            if world.tables[id].rows_changed.take() || track.rows_changed == 0 {
+                track.rows_changed = self.capture;
+            }
+        }
+        self.find_parents(world);
+        self.copy_columns(world);
+        for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
+            self.tracks[id.index()].copy.cut(row);
+        }
+        self.pass_down();
+    }
+
+    /// `amount` must be the same for all objects of a layer until the next capture.
+    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Moment<'a> {
+        Moment { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
+    }
+
+    fn find_parents(&mut self, world: &World) {
+        self.parents.clear();
+        for index in 0..self.tracks.len() {
+            let has_other_rows = |index: usize| self.tracks[index].rows_changed == self.capture;
+            if has_other_rows(index) || self.tracks[index].parents.iter().any(|id| has_other_rows(id.index())) {
+                list_parents(world, TableId(index as u32), &mut self.tracks[index].parents);
+            }
+            self.parents.extend(&self.tracks[index].parents);
+        }
+    }
+
+    fn copy_columns(&mut self, world: &World) {
         let is_drawn = |id: TableId| PLACED.iter().chain(&flat::DRAWN).any(|&ty| is_shown(world, id, ty));
-        let holds_children = |id: TableId| world.tables[id].key.parented && !world.tables[id].objects().is_empty();
-        let draws_children = world.tables.all().iter().any(|&id| holds_children(id) && is_drawn(id));
         let tracked = |id: TableId| {
             let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
-            transforms.filter(|_| draws_children || is_drawn(id)).unwrap_or_default()
+            transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()
         };
-
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
-            let is_unknown = track.rows_changed == 0 || tracked(id).len() != track.copy.objects.len();
-            if world.tables[id].rows_changed.take() || is_unknown {
+            if track.rows_changed == self.capture || tracked(id).len() != track.copy.objects.len() {
                 (track.rows_changed, track.changed) = (self.capture, self.capture);
                 track.copy.note_displaced(world, id, &mut self.displaced);
             }
@@ -106,29 +134,11 @@ impl Motions {
             }
         }
         self.displaced.clear();
-        for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
-            self.tracks[id.index()].copy.cut(row);
-        }
-        self.pass_down(world);
-    }
-
-    /// `amount` must be the same for all objects of a layer until the next capture.
-    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Moment<'a> {
-        Moment { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
     }
 
     /// Lets each table know of the changes among its objects' ancestors.
-    fn pass_down(&mut self, world: &World) {
-        for index in 0..self.tracks.len() {
-            let has_other_rows = |index: usize| self.tracks[index].rows_changed == self.capture;
-            let is_due =
-                has_other_rows(index) || self.tracks[index].parents.iter().any(|id| has_other_rows(id.index()));
-            let track = &mut self.tracks[index];
-            track.sways = track.copy.is_moving;
-            if is_due {
-                list_parents(world, TableId(index as u32), &mut track.parents);
-            }
-        }
+    fn pass_down(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.sways = track.copy.is_moving);
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
             for index in 0..self.tracks.len() {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::DrawList;
 use super::device::Gpu;
 use super::pipelines::bind_group;
-use super::plan::Plan;
+use super::plan::{Plan, Starts};
 use super::uniforms::Uniforms;
 
 /// The size of one row of the plan's data.
@@ -49,6 +49,8 @@ impl Growing {
 /// All that a plan sends to the device.
 pub(super) struct PlanBuffers {
     pub instances: Growing,
+    /// What `instances` holds, in both forms.
+    starts: (Starts, Vec<u32>),
     pub lines: Growing,
     uniforms: Growing,
     data: Growing,
@@ -63,6 +65,7 @@ impl PlanBuffers {
         let data = Growing::new(device, "data", wgpu::BufferUsages::STORAGE);
         Self {
             instances: Growing::new(device, "instances", wgpu::BufferUsages::VERTEX),
+            starts: Default::default(),
             lines: Growing::new(device, "lines", wgpu::BufferUsages::VERTEX),
             group: group(device, layout, &uniforms.buffer, &data.buffer),
             uniforms,
@@ -72,7 +75,12 @@ impl PlanBuffers {
     }
 
     pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, plan: &Plan) {
-        self.instances.upload(gpu, &plan.instances);
+        let (starts, spelled_out) = &mut self.starts;
+        if *starts != plan.instances {
+            starts.clone_from(&plan.instances);
+            starts.spell_out(spelled_out);
+            self.instances.upload(gpu, spelled_out);
+        }
         self.lines.upload(gpu, &plan.lines);
         if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, list, plan) {
             self.group = group(&gpu.device, layout, &self.uniforms.buffer, &self.data.buffer);

@@ -23,6 +23,7 @@ mod readback;
 mod recording;
 mod renderer;
 mod shadow_fit;
+pub mod srgb;
 mod store;
 mod targets;
 #[cfg(test)]

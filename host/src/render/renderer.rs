@@ -42,10 +42,10 @@ impl Renderer {
             store: Store::new(&gpu, &pipelines.layouts),
             shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
+            flat: FlatRenderer::new(color, pipelines.layouts.image.clone()),
             pipelines,
             targets: None,
             plan: Plan::default(),
-            flat: FlatRenderer::new(color),
             draw_calls: 0,
             gpu,
         };

@@ -9,7 +9,7 @@ use super::camera::Camera;
 
 /// How far shadows reach into a view: from the near plane in perspective, and from the nearest thing in sight
 /// through an orthographic lens, where a wide view reaches farther.
-pub const SHADOW_DISTANCE: f32 = 100.0;
+const SHADOW_DISTANCE: f32 = 100.0;
 pub(super) const MAX_CASCADES: usize = 3;
 pub(super) const CASCADE_TEXELS: u32 = 1024;
 /// How far toward the sun a caster may be.

@@ -29,6 +29,7 @@ const QUAD_LIMIT: usize = 1 << 20;
 
 pub(super) struct FlatRenderer {
     color: ColorFormat,
+    image_layout: wgpu::BindGroupLayout,
     /// Made when something flat is first drawn.
     pipeline: Option<Pipeline>,
     images: GpuCache<Image, wgpu::BindGroup>,
@@ -45,9 +46,18 @@ struct Batch {
 }
 
 impl FlatRenderer {
-    pub fn new(color: ColorFormat) -> Self {
+    pub fn new(color: ColorFormat, image_layout: wgpu::BindGroupLayout) -> Self {
         let (images, typesetter) = Default::default();
-        Self { color, pipeline: None, images, typesetter, quads: Vec::new(), buffer: None, batches: Vec::new() }
+        Self {
+            color,
+            image_layout,
+            pipeline: None,
+            images,
+            typesetter,
+            quads: Vec::new(),
+            buffer: None,
+            batches: Vec::new(),
+        }
     }
 
     /// Uploads what `layers` need for a viewport of `size` pixels.
@@ -96,7 +106,7 @@ impl FlatRenderer {
     }
 
     fn add_layer(&mut self, gpu: &Gpu, layer: usize, list: &FlatList, camera: &Camera, size: Vec2) {
-        let pipeline = &*self.pipeline.get_or_insert_with(|| Pipeline::new(gpu, self.color));
+        let pipeline = &*self.pipeline.get_or_insert_with(|| Pipeline::new(gpu, self.color, self.image_layout.clone()));
         let begin = |at: usize| Batch { layer, image: None, quads: at as u32..at as u32 };
         let (mut batch, quads) = (begin(self.quads.len()), &mut self.quads);
         let mut image_size = UVec2::ONE;

@@ -6,6 +6,7 @@ use super::quad::Quad;
 use crate::assets::Image;
 use crate::render::device::Gpu;
 use crate::render::pipelines::bind_group;
+use crate::render::srgb::{decode, encode};
 use crate::render::targets::{ColorFormat, DEPTH_FORMAT};
 use crate::render::texture;
 
@@ -18,22 +19,8 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn new(gpu: &Gpu, color: ColorFormat) -> Self {
-        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::FRAGMENT,
-            ty,
-            count: None,
-        };
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("flat"),
-            entries: &[entry(0, texture), entry(1, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering))],
-        });
+    /// `layout` is that of a texture and its sampler.
+    pub fn new(gpu: &Gpu, color: ColorFormat, layout: wgpu::BindGroupLayout) -> Self {
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -58,8 +45,6 @@ impl Pipeline {
 /// Filtering then never brings out the color of clear pixels as a fringe.
 pub fn premultiply(pixels: &mut [[u8; 4]]) {
     static PRODUCTS: LazyLock<Vec<[u8; 256]>> = LazyLock::new(|| {
-        let decode = |part: f32| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
-        let encode = |part: f32| if part <= 0.003_130_8 { part * 12.92 } else { 1.055 * part.powf(1.0 / 2.4) - 0.055 };
         let product = |alpha: u8, part: usize| encode(decode(part as f32 / 255.0) * f32::from(alpha) / 255.0);
         (0..=255).map(|alpha| std::array::from_fn(|part| (product(alpha, part) * 255.0).round() as u8)).collect()
     });

@@ -5,9 +5,14 @@ use std::iter::successors;
 use glam::{Vec3A, Vec4};
 
 use super::extent::{Extent, Sides};
+use super::starts::Starts;
 use crate::render::camera::Camera;
 use crate::render::crowd::{CLUSTER_SIZE, Cluster};
 use crate::render::{Crowd, Instance, Solid};
+
+/// A cluster of like solids that juts out of a view by no more than this factor is drawn whole. The device clips the
+/// surplus sooner than it could be sorted out here.
+const WIDENING: f32 = 1.5;
 
 /// A crowd, and where it is in the picture's data.
 #[derive(Clone, Copy)]
@@ -35,33 +40,40 @@ impl<'a> Seated<'a> {
     }
 
     /// Adds where each one that may reach inside `sides` starts to the list for its solid.
-    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Vec<u32>; Solid::ALL.len()]) {
+    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Starts; Solid::ALL.len()]) {
+        let wide = sides.widened(WIDENING);
         for (first, cluster) in self.clusters() {
-            match (self.seen_of(first, cluster, camera, sides), cluster.solid) {
-                (u64::MAX, Some(solid)) => {
-                    seen[solid as usize].extend((first..first + CLUSTER_SIZE).map(|index| self.start_of(index)));
-                }
+            let is_alike = cluster.opaque == u64::MAX && cluster.solid.is_some();
+            match (self.seen_of(first, cluster, camera, sides, is_alike.then_some(&wide)), cluster.solid) {
+                (u64::MAX, Some(solid)) => seen[solid as usize].add(self.start_of(first), CLUSTER_SIZE as u32),
                 (mask, _) => indices(first, mask)
-                    .for_each(|index| seen[self.crowd.solids()[index] as usize].push(self.start_of(index))),
+                    .for_each(|index| seen[self.crowd.solids()[index] as usize].add(self.start_of(index), 1)),
             }
         }
     }
 
     /// A bit for each opaque instance of a cluster that may reach inside `sides`.
-    pub(super) fn seen_of(self, first: usize, cluster: &Cluster, camera: &Camera, sides: &Sides) -> u64 {
+    /// One that touches them and has all its centers inside `wide` is taken whole.
+    pub(super) fn seen_of(
+        self,
+        first: usize,
+        cluster: &Cluster,
+        camera: &Camera,
+        sides: &Sides,
+        wide: Option<&Sides>,
+    ) -> u64 {
         let eye = Vec3A::from(camera.position);
-        let (mut slacks, mut is_inside) = ([0.0; 5], true);
-        for (plane, slack) in sides.0.iter().zip(&mut slacks) {
-            // From the corners, because the middle of a box that has one far corner is too coarse a number.
-            let normal = Vec3A::from_vec4(*plane);
+        // From the corners, because the middle of a box that has one far corner is too coarse a number.
+        let distances = |plane: Vec4| {
+            let normal = Vec3A::from_vec4(plane);
             let (low, high) = (normal * (cluster.low - eye), normal * (cluster.high - eye));
-            *slack = normal.abs().dot(cluster.reach);
-            if low.max(high).element_sum() + plane.w + *slack < 0.0 {
-                return 0;
-            }
-            is_inside &= low.min(high).element_sum() + plane.w >= 0.0;
+            (low.min(high).element_sum() + plane.w, low.max(high).element_sum() + plane.w)
+        };
+        let slacks = sides.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.reach));
+        if cluster.opaque == 0 || sides.0.iter().zip(slacks).any(|(&plane, slack)| distances(plane).1 + slack < 0.0) {
+            return 0;
         }
-        if is_inside || cluster.opaque == 0 {
+        if wide.unwrap_or(sides).0.iter().all(|&plane| distances(plane).0 >= 0.0) {
             return cluster.opaque;
         }
         let instances = &self.crowd.instances()[first..self.count.min(first + CLUSTER_SIZE)];

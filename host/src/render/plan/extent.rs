@@ -23,6 +23,13 @@ impl Sides {
         Self([w + x, w - x, w + y, w - y, far])
     }
 
+    /// Those of a view that is `factor` times as wide and as high, and has no end.
+    pub fn widened(&self, factor: f32) -> Self {
+        let [left, right, bottom, top, _] = self.0;
+        let more = (left + right) / 2.0 * (factor - 1.0);
+        Self([left + more, right + more, bottom + more, top + more, Vec4::W])
+    }
+
     pub fn touch_sphere(&self, center: Vec3, radius: f32) -> bool {
         self.0.iter().all(|plane| plane.dot(center.extend(1.0)) + radius * plane.truncate().length() >= 0.0)
     }

@@ -5,6 +5,7 @@ mod data;
 mod extent;
 mod lighting;
 mod placing;
+mod starts;
 
 use std::ops::Range;
 
@@ -18,6 +19,7 @@ use glam::{Mat3, Mat4, Vec3, Vec4};
 use lighting::Lighting;
 pub(super) use placing::{Kind, Source};
 use placing::{Placed, Placement};
+pub(super) use starts::Starts;
 
 use super::camera::Camera;
 use super::pipelines::Features;
@@ -42,14 +44,14 @@ pub(super) struct Plan {
     pub kinds: Vec<Kind>,
     pub batches: Vec<Batch>,
     /// Where each instance that is drawn starts in `data`.
-    pub instances: Vec<u32>,
+    pub instances: Starts,
     pub data: Data,
     pub lines: Vec<[LineEnd; 2]>,
     /// Of the layer being planned.
     placed: Placed,
     lamps: Vec<Lamp>,
     /// The opaque solids of crowds in the drawing being planned, by solid.
-    seen: [Vec<u32>; Solid::ALL.len()],
+    seen: [Starts; Solid::ALL.len()],
 }
 
 #[derive(Default)]
@@ -172,7 +174,7 @@ impl Plan {
         }
         let sides = &Sides::of(camera.clip_from_scene);
         let in_crowds = crowds.iter().flat_map(|&seated| {
-            let seen = move |(first, cluster)| indices(first, seated.seen_of(first, cluster, camera, sides));
+            let seen = move |(first, cluster)| indices(first, seated.seen_of(first, cluster, camera, sides, None));
             seated.clusters().flat_map(seen).map(move |index| seated.extent(index, camera))
         });
         let others = self.placed.opaque.iter().chain(&self.placed.transparent).map(|placement| placement.extent);
@@ -192,14 +194,14 @@ impl Plan {
         let (sides, first_batch) = (Sides::of(clip_from_scene), self.batches.len());
         crowds.iter().for_each(|seated| seated.cull(camera, &sides, &mut self.seen));
         for (kind, seen) in (0..).zip(&mut self.seen).filter(|(_, seen)| !seen.is_empty()) {
-            let first = self.instances.len() as u32;
+            let first = self.instances.len();
             self.instances.append(seen);
-            self.batches.push(Batch { kind, instances: first..self.instances.len() as u32 });
+            self.batches.push(Batch { kind, instances: first..self.instances.len() });
         }
         let mut add = |placements: &[Placement], first_batch: usize| {
             for placement in placements.iter().filter(|placement| placement.extent.touches(&sides)) {
-                let index = self.instances.len() as u32;
-                self.instances.push(placement.start);
+                let index = self.instances.len();
+                self.instances.add(placement.start, 1);
                 match self.batches[first_batch..].last_mut() {
                     Some(batch) if batch.kind == placement.kind => batch.instances.end += 1,
                     _ => self.batches.push(Batch { kind: placement.kind, instances: index..index + 1 }),

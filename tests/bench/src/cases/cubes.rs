@@ -78,8 +78,9 @@ impl Show {
 pub fn against_bare_wgpu() -> Vec<Row> {
     let row = |what, form| {
         let mut ours = Show::new(form, CUBES);
-        // The camera and the sun come first.
-        let transforms = ours.stage.components::<Transform>("Transform").split_off(2);
+        let mut transforms = ours.stage.components::<Transform>("Transform");
+        // The scene's own objects come first.
+        transforms.drain(..transforms.len() - CUBES as usize);
         let colors = ours.stage.components::<Mesh>("Mesh").into_iter().map(|mesh| mesh.color.to_array());
         let mut bare = Bare::new(transforms.into_iter().zip(colors), EYE, FIELD_OF_VIEW);
 

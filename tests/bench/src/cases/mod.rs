@@ -1,9 +1,9 @@
 //! What is measured. Each case ends by checking that the work was done.
 
 mod allocations;
+mod bare_wgpu;
 mod behaviors;
 mod churn;
-mod bare_wgpu;
 mod content;
 mod coroutines;
 mod crowd;

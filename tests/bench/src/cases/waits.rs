@@ -11,11 +11,11 @@ use kumiki_host::{Game, GameOptions};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::stage::{built, game_folder, library_name, own_executable};
+use crate::stage::{built, game_folder, library, library_name, own_executable};
 use crate::table::{Row, Target};
 use crate::timing::{FRAME_MILLISECONDS, race, time};
 
-const ROUNDS: u32 = 3;
+const ROUNDS: u32 = 4;
 const EDITS_PER_TURN: u32 = 5;
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -94,14 +94,14 @@ impl Project {
     }
 
     fn time_cargo_build(&mut self) -> Duration {
-        let library = || fs::read(Self::target().join("debug").join(library_name("game"))).unwrap();
-        let before = library();
+        let content = || fs::read(Self::target().join("debug").join(library_name("game"))).unwrap();
+        let before = content();
         let taken = time(|| {
             self.edit();
             let output = self.command("cargo").arg("build").output().unwrap();
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         });
-        assert!(library() != before, "cargo built nothing");
+        assert!(content() != before, "cargo built nothing");
         taken
     }
 }
@@ -173,7 +173,8 @@ pub fn many_plugins() -> Vec<Row> {
         assert_eq!((game.simulation.plugins().len(), game.simulation.problems.all()), (plugins, &[][..]));
     }
     let row = |what, [few, many]: [f64; 2]| {
-        let detail = format!("{:.1} µs against {:.1} µs", many / 1e3, few / 1e3);
+        let detail =
+            format!("{:.1?} against {:.1?}", Duration::from_nanos(many as u64), Duration::from_nanos(few as u64));
         Row { what, target: Target::AtMost(12.0), measured: many / few, unit: "x", detail }
     };
     vec![
@@ -185,15 +186,11 @@ pub fn many_plugins() -> Vec<Row> {
 
 /// Each plugin has one object.
 fn game_of_plugins(count: u32) -> TempDir {
-    let name = |number: u32| format!("p{number:03}_of_many");
-    let folder =
-        game_folder(&(0..count).map(|it| format!("[[object]]\n{}.Age = {{}}\n", name(it))).collect::<String>());
-    let mut library = fs::read(built(&library_name(&name(0)))).expect("scripts/bench has built the plugin");
-    // Only the first eight bytes, because the compiler may have cut the name into words.
-    let places: Vec<usize> = (0..library.len()).filter(|&at| library[at..].starts_with(b"p000_of_")).collect();
-    for name in (0..count).map(name) {
-        places.iter().for_each(|&at| library[at..at + 8].copy_from_slice(&name.as_bytes()[..8]));
-        fs::write(folder.path().join("plugins").join(library_name(&name)), &library).unwrap();
+    let names = (0..count).map(|number| format!("herd_{number:02}"));
+    let object = |name| format!("[[object]]\nTransform = {{}}\n{name}.Walker = {{}}\n");
+    let folder = game_folder(&names.clone().map(object).collect::<String>());
+    for name in names {
+        fs::write(folder.path().join("plugins").join(library_name(&name)), library(&name)).unwrap();
     }
     folder
 }
