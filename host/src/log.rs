@@ -14,7 +14,7 @@ use tracing_subscriber::prelude::*;
 const FILE_NAME: &str = "game.log";
 const PREVIOUS_FILE_NAME: &str = "previous.log";
 /// A plugin that logs in every frame must not fill a player's disk.
-const FILE_LIMIT_BYTES: usize = 16 << 20;
+const FILE_LIMIT_BYTES: usize = 4 << 20;
 
 static FILE: OnceLock<File> = OnceLock::new();
 

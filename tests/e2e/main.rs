@@ -39,6 +39,8 @@ mod model;
 mod models;
 mod mods;
 mod needs;
+#[cfg(unix)]
+mod pack;
 mod physics;
 mod prefabs;
 mod profile;

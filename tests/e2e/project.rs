@@ -1,48 +1,13 @@
-//! `new`, `add`, `build` and `dev`, with the real cargo.
+//! `new`, `add`, `build` and `dev`, with the real cargo, and what installing the engine takes.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::support::{Background, Image, Session, assert_mentions, kumiki, library_file_name, run, workspace};
-
-/// A game that `kumiki new` made outside the checkout.
-struct Project(TempDir);
-
-impl Project {
-    fn new() -> Self {
-        let project = Self(tempfile::tempdir().unwrap());
-        run(kumiki().args(["new", "my game"]).current_dir(&project.0)).success();
-        project
-    }
-
-    fn path(&self, file: &str) -> PathBuf {
-        self.0.path().join("my game").join(file)
-    }
-
-    fn library(&self, crate_name: &str) -> PathBuf {
-        self.path("plugins").join(library_file_name(crate_name))
-    }
-
-    /// Runs in the game's folder. All games share a target folder, so the dependencies are compiled once.
-    fn kumiki(&self, arguments: &[&str]) -> Command {
-        let mut command = kumiki();
-        command.args(arguments).current_dir(self.path(""));
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("games"));
-        command
-    }
-
-    #[track_caller]
-    fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.path(file)).unwrap();
-        assert_mentions(&text, &[old]);
-        fs::write(self.path(file), text.replacen(old, new, 1)).unwrap();
-    }
-}
+use crate::support::{Background, Image, Project, Session, assert_mentions, kumiki, run, workspace};
 
 const SOURCE: &str = "plugins/game/src/lib.rs";
 const SCENE: &str = "assets/scenes/main.toml";
@@ -213,4 +178,64 @@ fn dev_builds_and_reloads_at_a_save_without_being_asked() {
     running.wait_for_log("[game] started");
     project.edit(SOURCE, "first draft", "second draft");
     running.wait_for_log("[game] second draft");
+}
+
+#[test]
+fn a_teammates_clone_has_all_that_plain_cargo_needs_once_the_original_is_gone() {
+    let project = Project::new();
+    run(&mut project.kumiki(&["build"])).success();
+    let elsewhere = tempfile::tempdir().unwrap();
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
+        run(git.args(arguments).current_dir(project.path(""))).success().stdout
+    };
+    git(&["init"]);
+    git(&["add", "."]);
+    git(&["commit", "--message=Start"]);
+    git(&["clone", ".", elsewhere.path().to_str().unwrap()]);
+    for file in git(&["ls-files"]).lines() {
+        let text = fs::read_to_string(project.path(file)).unwrap_or_else(|_| panic!("{file} should be ignored"));
+        for place in [workspace(), project.path("").parent().unwrap()] {
+            assert!(!text.contains(place.to_str().unwrap()), "{file} names {place:?}");
+        }
+    }
+    assert_eq!(git(&["ls-files", "--others", "--", ".kumiki"]), "", "git leaves out a part of the API");
+    drop(project);
+
+    // Building with plain cargo would disturb the target folder that the other tests share.
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["tree", "--locked", "--package", "game"]).current_dir(&elsewhere);
+    assert_mentions(&run(&mut cargo).success().stdout, &["kumiki-macros", "abi_stable"]);
+}
+
+#[test]
+fn the_api_and_its_macros_can_be_packaged_with_their_readmes_and_licenses() {
+    let target = tempfile::tempdir().unwrap();
+    let package = |arguments: &[&str]| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["package", "--allow-dirty", "--no-verify", "--target-dir"]).arg(target.path());
+        run(cargo.args(arguments).current_dir(workspace())).success().stdout
+    };
+    package(&["-p", "kumiki-macros", "-p", "kumiki"]);
+    for (name, folder) in [("kumiki", "plugin-api"), ("kumiki-macros", "plugin-api/macros")] {
+        assert_mentions(&package(&["--list", "-p", name]), &["README.md", "LICENSE-MIT", "LICENSE-APACHE"]);
+        for license in ["LICENSE-MIT", "LICENSE-APACHE"] {
+            let read = |folder: &str| fs::read(workspace().join(folder).join(license)).unwrap();
+            assert!(read(folder) == read(""), "{folder}/{license} differs from the repository's");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn bash_completes_commands_and_options() {
+    let script = run(kumiki().args(["completions", "bash"])).success().stdout;
+    let complete = |line: &str| {
+        let ask = r#"COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _kumiki kumiki "${@: -1}" "${@: -2:1}""#;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, format!("{script}\n{ask}; echo \"${{COMPREPLY[@]}}\"")).unwrap();
+        run(Command::new("bash").arg(file.path()).args(line.split(' '))).success().stdout
+    };
+    assert_eq!(["kumiki pa", "kumiki pack --o", "kumiki v"].map(complete), ["pack\n", "--out\n", "\n"]);
 }

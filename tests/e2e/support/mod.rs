@@ -8,6 +8,7 @@ mod game;
 mod golden;
 mod image;
 mod process;
+mod project;
 mod session;
 pub mod stage;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,7 @@ pub use display::Display;
 pub use game::Game;
 pub use image::{Image, Rgb};
 pub use process::{Outcome, kumiki, run};
+pub use project::{Project, share_builds};
 pub use session::Session;
 pub(crate) use session::acts_as_its_session;
 
