@@ -62,5 +62,6 @@ mod sound;
 mod support;
 mod switches;
 mod toml_formats;
+mod tutorial;
 mod views;
 mod window;
