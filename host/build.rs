@@ -18,6 +18,12 @@ fn main() {
     embed("api_files.rs", "plugin-api", &api);
     embed("physics_files.rs", "plugins/physics", &["Cargo.toml", "src"]);
 
+    // Plugins run on the main thread, which on Windows has only 1 MiB of stack. Elsewhere it has 8.
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc");
+        println!("cargo::rustc-link-arg-bins={}{}", if is_msvc { "/STACK:" } else { "-Wl,--stack," }, 8 << 20);
+    }
+
     // Only `pack` needs them, so the build goes on without.
     let licenses = engine_licenses();
     if let Err(cause) = &licenses {

@@ -1,9 +1,9 @@
-//! Files in `plugins` that must be refused. The damage is done to the ELF format.
+//! Files in `plugins` that must be refused.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Game, Session, assert_mentions, plugin, plugin_from_source};
+use crate::support::{Game, Session, assert_mentions, library_file_name, plugin, plugin_from_source};
 
 const CLOCK: &str = "[[object]]\nname = \"clock\"\nticker.Ticker = {}\n";
 
@@ -29,7 +29,7 @@ fn other_abi(how: &str) -> Vec<u8> {
 
 /// Puts `content` in the place of a running library. The old build must go on, until a good one replaces it.
 #[track_caller]
-fn assert_refused(content: &[u8], code: &str, cause: &[&str]) {
+pub fn assert_refused(content: &[u8], code: &str, cause: &[&str]) {
     let game = Game::new(CLOCK, &[&ticker()]);
     let mut session = game.start();
     session.step(1);
@@ -42,7 +42,7 @@ fn assert_refused(content: &[u8], code: &str, cause: &[&str]) {
     let problems = session.all_problems();
     let [problem] = &problems[..] else { panic!("expected one problem: {problems:#?}") };
     assert_eq!((&*problem.code, problem.count), (code, 1), "{problem:?}");
-    assert_mentions(&problem.message, &["libticker.so"]);
+    assert_mentions(&problem.message, &[&library_file_name("ticker")]);
     assert_mentions(&problem.message, cause);
     assert_mentions(&session.stderr(), &[&format!("error[{code}]")]);
     assert_eq!(session.dump(), before);
@@ -91,11 +91,11 @@ fn a_library_that_is_no_plugin_is_refused() {
 
 #[test]
 fn a_library_for_another_system_is_refused() {
-    assert_refused(&[b"MZ", &[0x90; 200][..]].concat(), "library-foreign", &["Windows"]);
+    assert_refused(&[b"\xCF\xFA\xED\xFE", &[0x90; 200][..]].concat(), "library-foreign", &["macOS"]);
 }
 
 #[test]
-fn a_library_for_another_processor_is_refused() {
+fn an_elf_library_for_another_processor_is_refused() {
     const MACHINE_FIELD: usize = 18;
     const RISC_V: u16 = 243;
     let mut bytes = bytes_of(&second_ticker());
@@ -119,7 +119,7 @@ fn a_library_that_does_not_describe_its_root_table_is_refused() {
 }
 
 #[test]
-fn a_library_with_a_missing_dependency_is_refused() {
+fn an_elf_library_with_a_missing_dependency_is_refused() {
     let (needed, absent) = (b"libgcc_s.so.1", b"libabsnt.so.1");
     let mut bytes = bytes_of(&second_ticker());
     let at = bytes.windows(needed.len()).position(|window| window == needed).unwrap();
@@ -128,13 +128,13 @@ fn a_library_with_a_missing_dependency_is_refused() {
 }
 
 #[test]
-fn a_library_with_an_undefined_symbol_is_refused() {
+fn an_elf_library_with_an_undefined_symbol_is_refused() {
     assert_refused(&bad_load("undefined_symbol"), "library-rejected", &["function_that_nobody_defines"]);
 }
 
 #[test]
 fn a_library_that_crashes_while_loading_is_refused() {
-    assert_refused(&bad_load("segfault"), "library-crashed", &["crashed while loading", "SIGSEGV"]);
+    assert_refused(&bad_load("segfault"), "library-crashed", &["crashed while loading", "segfault"]);
 }
 
 #[test]
@@ -157,10 +157,10 @@ fn a_refused_library_is_not_tried_again_until_its_content_changes() {
     let game = Game::new("", &[]);
     let tries = game.write("tries", "");
     let mut content = bad_load("segfault");
-    game.write("plugins/libbad.so", &content);
+    game.write(game.library("bad"), &content);
     let mut session = Session::spawn(game.command("run", &["--headless"]).env("LOAD_TRIES", &tries));
     session.rescan();
-    game.write("plugins/libbad.so", &content);
+    game.write(game.library("bad"), &content);
     game.install(&ticker());
     session.rescan();
     assert_eq!(fs::read_to_string(&tries).unwrap(), ".");
@@ -174,9 +174,9 @@ fn a_refused_library_is_not_tried_again_until_its_content_changes() {
 #[test]
 fn bad_files_at_the_start_do_not_keep_the_good_ones_from_running() {
     let game = Game::new(CLOCK, &[&ticker()]);
-    game.write("plugins/libempty.so", "");
-    game.write("plugins/libcrash.so", bad_load("segfault"));
-    game.write("plugins/windows.dll", "MZ");
+    game.write(game.library("empty"), "");
+    game.write(game.library("crash"), bad_load("segfault"));
+    game.write("plugins/libmac.dylib", "");
     game.write("plugins/notes.txt", "This is not meant for the engine.");
     std::os::unix::fs::symlink("nowhere", game.library("link")).unwrap();
     let mut session = game.start();

@@ -65,3 +65,5 @@ mod toml_formats;
 mod tutorial;
 mod views;
 mod window;
+#[cfg(target_os = "linux")]
+mod wine;

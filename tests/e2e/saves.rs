@@ -298,3 +298,11 @@ fn a_plugins_save_or_load_that_cannot_be_done_is_reported_and_the_game_goes_on()
     assert_mentions(&session.problem("load-refused").message, &["never saved"]);
     session.expect("clock", "ticker.Ticker.ticks", 9);
 }
+
+#[test]
+fn a_save_cannot_have_a_name_that_windows_takes_for_a_device() {
+    let mut session = clock().start();
+    session.set("-", "clerk.Desk.save", "Aux");
+    session.step(2);
+    assert_mentions(&session.problem("save-failed").message, &["Aux", "Windows"]);
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::launch::PlayOptions;
 use crate::assets::Settings;
+use crate::platform::is_windows_device;
 
 /// The folder is made when something is first written to it.
 pub struct ProfileFolder {
@@ -50,7 +51,8 @@ pub fn user_folder(game: &str) -> Result<PathBuf, String> {
 fn folder_name(game: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || " -".contains(letter);
     let name: String = game.trim().chars().take(60).map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
-    if name.is_empty() { "_".to_owned() } else { name }
+    // Windows also drops a space at the end.
+    if name.is_empty() || name.ends_with(' ') || is_windows_device(&name) { name + "_" } else { name }
 }
 
 #[cfg(test)]
@@ -59,6 +61,6 @@ mod tests {
 
     #[test]
     fn a_games_name_cannot_lead_out_of_the_data_folder() {
-        assert_eq!(["../x", "C:\\y", "", "組木 2"].map(folder_name), ["___x", "C__y", "_", "組木 2"]);
+        assert_eq!(["../x", "C:\\y", "", "組木 2", "Con"].map(folder_name), ["___x", "C__y", "_", "組木 2", "Con_"]);
     }
 }

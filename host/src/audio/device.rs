@@ -8,6 +8,7 @@ use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
 
 use super::backend::{self, Manager, Tap};
+use crate::platform;
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -25,8 +26,7 @@ pub(super) fn watch(voices: u32) -> Receiver<News> {
 }
 
 fn keep_open(voices: u32, news: &Sender<News>) {
-    #[cfg(target_os = "linux")]
-    super::alsa::silence();
+    platform::silence_sound_library();
     loop {
         let Err(error) = play_until_lost(voices, news) else { return };
         if news.send(Err(error.to_string())).is_err() {

@@ -1,7 +1,5 @@
 //! Turns the simulation's sounds into samples, for a device or on demand. Nothing here reaches back into the game.
 
-#[cfg(target_os = "linux")]
-mod alsa;
 mod backend;
 mod device;
 mod listener;

@@ -28,7 +28,7 @@ pub fn play(dir: PathBuf) -> Result<bool, String> {
     }
     let arguments = Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
 
-    let heading = format!("{name}, on Kumiki {} for {} {ARCH}", env!("CARGO_PKG_VERSION"), platform::SYSTEM_NAME);
+    let heading = format!("{name}, on Kumiki {} for {} {ARCH}", env!("CARGO_PKG_VERSION"), platform::SYSTEM.name);
     let keep_log = |folder: PathBuf| {
         log::keep_in(&folder, &heading)
             .map_err(|error| format!("cannot write in {}: {error}; name another with --profile", folder.display()))

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::platform;
+
 /// Replaces the file at `path` with `bytes`. Even after a power cut it holds the old content or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let staged = StagedFile::write(path, bytes)?;
@@ -33,7 +35,10 @@ impl StagedFile {
 
     /// Gives the content its name. Does not wait for the disk, so this is for files that can be made again.
     pub fn commit(self) -> io::Result<()> {
-        self.temporary.into_temp_path().persist(&self.destination).map_err(|failure| failure.error)
+        let mut temporary = self.temporary.into_temp_path();
+        platform::replace_file(&temporary, &self.destination)?;
+        temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 

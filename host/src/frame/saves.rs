@@ -6,6 +6,7 @@ use kumiki::value::{Bytes, from_bytes, to_bytes};
 
 use super::Simulation;
 use crate::files::{Seal, SealError};
+use crate::platform::is_windows_device;
 use crate::problems::Code;
 use crate::world::{TableId, Tallies};
 
@@ -78,6 +79,9 @@ impl Simulation {
             return Err(format!(
                 "{name:?} cannot name a save; use 1 to {LONGEST_NAME} letters, digits, spaces, - and _"
             ));
+        }
+        if is_windows_device(name) {
+            return Err(format!("{name:?} cannot name a save, because on Windows it names a device; choose another"));
         }
         Ok(self.options.profile.join("saves").join(format!("{name}.save")))
     }

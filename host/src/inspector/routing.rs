@@ -127,7 +127,7 @@ impl Routing {
 
     fn shortcut(&self, key: &winit::event::KeyEvent) -> Option<Way> {
         let Some(WindowEvent::ModifiersChanged(modifiers)) = &self.modifiers else { return None };
-        let command = if cfg!(target_os = "macos") { ModifiersState::SUPER } else { ModifiersState::CONTROL };
+        let command = if crate::platform::HAS_COMMAND_KEY { ModifiersState::SUPER } else { ModifiersState::CONTROL };
         let letter =
             key.logical_key.to_text().filter(|_| key.state.is_pressed() && modifiers.state().contains(command));
         match (letter?, modifiers.state().shift_key()) {

@@ -1,74 +1,62 @@
-//! The differences between operating systems, kept in one place.
+//! The differences between operating systems, kept in one place. Each arm offers all that is exported here.
 
 #![expect(unsafe_code, reason = "calls the operating system directly")]
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod linux_threads;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod arm;
+mod libraries;
 mod pages;
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
 
-#[cfg_attr(unix, path = "unix_crash.rs")]
-#[cfg_attr(windows, path = "windows_crash.rs")]
-mod crash;
+use std::process::Command;
 
-#[cfg(unix)]
-use unix as system;
-#[cfg(windows)]
-use windows as system;
-
-use std::env::consts;
-
-pub use crash::{
-    exit_at_once, is_being_debugged, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
+pub use arm::crash::{
+    describe_exit, exit_at_once, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
 };
+pub use arm::files::{change_time, create_private_folder, file_identity, open_without_blocking, replace_file};
+pub use arm::process::{keep_name, kill_group, lead_own_group, own_executable, take_standard_output};
+pub use arm::{Aborts, die_with_parent, is_being_debugged, silence_sound_library};
+pub use libraries::{ARCHITECTURE, LIBRARY_EXTENSION, SYSTEM, SYSTEMS, System, library_file_name};
 pub use pages::{LARGE_PAGE, prefer_large_pages};
-pub use system::{
-    ask_to_die_with_parent, change_time, create_private_folder, describe_exit, die_with_parent, file_identity,
-    keep_name, kill_group, lead_own_group, open_without_blocking, own_executable, prepare_process,
-    take_standard_output,
-};
 
-/// The extension of a library here, without the dot.
-pub const LIBRARY_EXTENSION: &str = consts::DLL_EXTENSION;
+/// X11, where a cursor can only be confined, reports each raw motion twice while it is.
+pub const CONFINED_CURSOR_ECHOES: bool = cfg!(target_os = "linux");
 
-/// The library extension of each system, with that system's name.
-pub const LIBRARY_EXTENSIONS: [(&str, &str); 3] = [("so", "Linux"), ("dll", "Windows"), ("dylib", "macOS")];
+/// Whether shortcuts are typed with the Command key in place of Control.
+pub const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
 
-/// This system's name, as people write it.
-pub const SYSTEM_NAME: &str = cfg_select! {
-    windows => "Windows",
-    target_os = "macos" => "macOS",
-    _ => "Linux",
-};
+/// Whether Windows takes a file or folder of this name, whatever its extension, for a device.
+pub fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    )
+}
 
-/// The file format of a library here.
-pub const LIBRARY_FORMAT: object::BinaryFormat = cfg_select! {
-    windows => object::BinaryFormat::Pe,
-    target_os = "macos" => object::BinaryFormat::MachO,
-    _ => object::BinaryFormat::Elf,
-};
+/// Holds the id of the process that [`prepare_process`] is to tie this one to.
+const PARENT_VARIABLE: &str = "KUMIKI_DIE_WITH";
 
-/// The processor that a library must be built for.
-pub const ARCHITECTURE: object::Architecture = cfg_select! {
-    target_arch = "x86_64" => object::Architecture::X86_64,
-    target_arch = "aarch64" => object::Architecture::Aarch64,
-    target_arch = "x86" => object::Architecture::I386,
-    target_arch = "arm" => object::Architecture::Arm,
-    target_arch = "riscv64" => object::Architecture::Riscv64,
-    _ => object::Architecture::Unknown,
-};
+/// [`die_with_parent`] for a child that calls [`prepare_process`], and so can tie itself.
+///
+/// That works on macOS too. On Linux it saves a fork, after which this process would fault on every page it writes.
+pub fn ask_to_die_with_parent(command: &mut Command) {
+    command.env(PARENT_VARIABLE, std::process::id().to_string());
+}
 
-/// What the linker puts before the name of a C symbol.
-pub const SYMBOL_PREFIX: &str = if cfg!(target_os = "macos") { "_" } else { "" };
-
-/// The functions that a library imports in order to start a thread.
-pub const THREAD_STARTERS: &[&str] =
-    if cfg!(windows) { &["CreateThread", "_beginthreadex", "_beginthread"] } else { &["pthread_create"] };
-
-/// The file that cargo makes of a crate: `libmy_game.so`, `my_game.dll` or `libmy_game.dylib` for `my-game`.
-pub fn library_file_name(crate_name: &str) -> String {
-    format!("{}{}{}", consts::DLL_PREFIX, crate_name.replace('-', "_"), consts::DLL_SUFFIX)
+/// Call it first thing, while the process has one thread.
+pub fn prepare_process() {
+    let parent = std::env::var(PARENT_VARIABLE).ok().and_then(|id| id.parse().ok());
+    // SAFETY: no other thread exists that could be reading the environment.
+    unsafe {
+        // It is not meant for this process's own children.
+        std::env::remove_var(PARENT_VARIABLE);
+        // Without that folder, Mesa's device selection complains on standard error.
+        if cfg!(target_os = "linux") && ["XDG_RUNTIME_DIR", "NODEVICE_SELECT"].map(std::env::var_os) == [None, None] {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+    }
+    if parent.is_some_and(|parent| arm::tie_to_parent(parent).is_err()) {
+        std::process::exit(1);
+    }
 }

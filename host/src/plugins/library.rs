@@ -24,7 +24,7 @@ struct Library {
     handle: Option<libloading::Library>,
     stays_mapped: bool,
     /// The private copy, deleted no sooner than the library is closed.
-    _file: Option<Rc<Candidate>>,
+    file: Option<Rc<Candidate>>,
 }
 
 impl Drop for Library {
@@ -50,10 +50,14 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
     // SAFETY: under this name is an abi_stable header, whose first bytes `upgrade` checks.
     let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
     // A thread of the plugin's own may run its code at any time.
-    let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.spawns_threads);
-    let library = Rc::new(Library { handle: Some(handle), stays_mapped, _file: file });
+    let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.inspection.spawns_threads);
+    let library = Rc::new(Library { handle: Some(handle), stays_mapped, file });
     let header = header.map_err(|_| "it is not a Kumiki plugin; add `kumiki::plugin!();` to its lib.rs")?;
     let find = root(header, is_vetting)?.find();
+    if let Some(candidate) = &library.file {
+        // SAFETY: the library is a copy of the bytes that were inspected.
+        unsafe { candidate.inspection.aborts.expose(find as *const _) };
+    }
     // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
     let module = unsafe { Module::connect(find, engine, library, hash) }?;
     if stays_mapped {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
 
-use super::folder::{Candidate, Changes, RefusalKind};
+use super::folder::{Candidate, Changes};
 use super::{Module, Order, Purpose, Slot, open_library};
 use crate::platform;
 use crate::problems::{Code, Problems, did_you_mean};
@@ -38,7 +38,7 @@ impl Loader {
     /// Opens what arrived, and says what is to change. Tell [`Self::conclude`] how that went.
     pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> Switch {
         for refusal in changes.refused {
-            problems.report(code_of(refusal.code), refusal.message);
+            problems.report(refusal.code, refusal.message);
         }
         let mut vacated = changes.gone;
         self.waiting.retain(|path, _| !vacated.contains(path));
@@ -111,7 +111,8 @@ impl Loader {
         }
         let copy = slot.build.copy.duplicate(&slot.path);
         let copy = copy.map_err(|error| format!("cannot copy the build that was kept ({error}); build it again"))?;
-        slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, ..*slot.build });
+        let (hash, inspection) = (slot.build.hash, slot.build.inspection.clone());
+        slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, hash, inspection });
         open_library(Purpose::Play(Rc::clone(&slot.build)), self.engine)
     }
 
@@ -158,15 +159,4 @@ impl Loader {
 fn duplicate(name: &str, refused: &Path, holder: &Path) -> String {
     let (refused, holder) = (refused.display(), holder.display());
     format!("{refused}: the plugin `{name}` comes from {holder} already, which stays; remove one of the two files")
-}
-
-fn code_of(kind: RefusalKind) -> Code {
-    match kind {
-        RefusalKind::Unreadable => Code::LibraryUnreadable,
-        RefusalKind::Damaged => Code::LibraryDamaged,
-        RefusalKind::Foreign => Code::LibraryForeign,
-        RefusalKind::Rejected => Code::LibraryRejected,
-        RefusalKind::Crashed => Code::LibraryCrashed,
-        RefusalKind::Hung => Code::LibraryHung,
-    }
 }

@@ -1,6 +1,7 @@
 //! What a plugin may be called.
 
 use super::ProjectError;
+use crate::platform::is_windows_device;
 
 const LONGEST_NAME: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
@@ -38,9 +39,4 @@ pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         return Ok(());
     };
     Err(ProjectError::InvalidName { name: name.to_owned(), cause })
-}
-
-pub(super) fn is_windows_device(key: &str) -> bool {
-    matches!(key, "con" | "prn" | "aux" | "nul")
-        || matches!(key.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9'])
 }

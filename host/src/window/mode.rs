@@ -2,6 +2,8 @@
 
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
+use crate::platform::CONFINED_CURSOR_ECHOES;
+
 pub(super) struct Mode {
     grab: Option<CursorGrabMode>,
     is_fullscreen: bool,
@@ -26,9 +28,9 @@ impl Mode {
         window.set_cursor_visible(self.grab.is_none());
     }
 
-    /// X11, where a cursor can only be confined, reports each raw motion twice while it is.
+    /// Whether each raw motion is reported twice.
     pub fn echoes_motion(&self) -> bool {
-        cfg!(target_os = "linux") && self.grab == Some(CursorGrabMode::Confined)
+        CONFINED_CURSOR_ECHOES && self.grab == Some(CursorGrabMode::Confined)
     }
 
     pub fn set_fullscreen(&mut self, window: &Window, is_wanted: bool) {

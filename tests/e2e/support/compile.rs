@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::wine::{TRIPLE, WINE};
 use super::{run, workspace};
 
 /// The crates that a fixture can name.
@@ -25,9 +26,15 @@ static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::prepare);
 /// Builds `tests/fixtures/FIXTURE.rs` as the plugin `crate_name`, with a `--cfg` for each of `cfgs`.
 #[track_caller]
 pub fn plugin(crate_name: &str, fixture: &str, cfgs: &[&str]) -> PathBuf {
+    plugin_with_flags(crate_name, fixture, &cfgs.iter().flat_map(|cfg| ["--cfg", cfg]).collect::<Vec<_>>())
+}
+
+/// The same with any flags of the compiler.
+#[track_caller]
+pub fn plugin_with_flags(crate_name: &str, fixture: &str, flags: &[&str]) -> PathBuf {
     let file = Path::new("tests/fixtures").join(fixture).with_extension("rs");
     let source = fs::read_to_string(workspace().join(&file)).unwrap_or_else(|error| panic!("{file:?}: {error}"));
-    cached_library(crate_name, &file, &source, cfgs)
+    cached_library(crate_name, &file, &source, flags)
 }
 
 /// Builds `source` as the plugin `crate_name`. Messages call its file `CRATE_NAME.rs`.
@@ -60,15 +67,15 @@ pub fn physics() -> &'static Path {
 
 /// What this platform calls the library of a crate.
 pub fn library_file_name(crate_name: &str) -> String {
-    format!("{DLL_PREFIX}{crate_name}{DLL_SUFFIX}")
+    if WINE.is_some() { format!("{crate_name}.dll") } else { format!("{DLL_PREFIX}{crate_name}{DLL_SUFFIX}") }
 }
 
 #[track_caller]
-fn cached_library(crate_name: &str, file: &Path, source: &str, cfgs: &[&str]) -> PathBuf {
+fn cached_library(crate_name: &str, file: &Path, source: &str, own_flags: &[&str]) -> PathBuf {
     let mut flags = vec!["-Dwarnings", "-Cdebuginfo=0", "-Cstrip=debuginfo"];
     let needs_unsafe = source.contains("(unsafe_code");
     flags.push(if needs_unsafe { "-Dunsafe_code" } else { "-Funsafe_code" });
-    flags.extend(cfgs.iter().flat_map(|cfg| ["--cfg", cfg]));
+    flags.extend(own_flags);
 
     let mut key = Xxh3::new();
     (crate_name, file, source, &flags).hash(&mut key);
@@ -86,7 +93,7 @@ fn cached_library(crate_name: &str, file: &Path, source: &str, cfgs: &[&str]) ->
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::write(copy, source).unwrap();
         let outcome = run(COMPILER.command(crate_name).current_dir(&scratch).arg(file).args(flags));
-        assert!(outcome.status.success(), "{file:?} does not compile with {cfgs:?}:\n{}", outcome.stderr);
+        assert!(outcome.status.success(), "{file:?} does not compile with {own_flags:?}:\n{}", outcome.stderr);
         fs::rename(scratch.path().join(library_file_name(crate_name)), &library).unwrap();
     }
     library
@@ -105,7 +112,17 @@ impl Compiler {
         let mut fingerprint = Xxh3::new();
         (&program, run(Command::new(&program).arg("-vV")).success().stdout).hash(&mut fingerprint);
         let mut link_arguments = Vec::new();
-        for (name, rlib) in build_plugin_api() {
+        if let Some(wine) = &*WINE {
+            // The macros are built for this system, and so are in another folder.
+            let macros = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug").join("deps");
+            link_arguments.extend([format!("--target={TRIPLE}"), format!("-Ldependency={}", macros.display())]);
+            link_arguments.extend(wine.rustflags.split('\x1f').map(str::to_owned));
+        }
+        let built = cargo_build(&["-p", "kumiki", "--features", "serde"]);
+        // Build scripts name folders for the linker.
+        let folders = built.iter().filter_map(|message| message["linked_paths"].as_array()).flatten();
+        link_arguments.extend(folders.filter_map(Value::as_str).map(|folder| format!("-L{folder}")));
+        for (name, rlib) in externs(&built) {
             if name == "kumiki" {
                 fingerprint.write(&fs::read(&rlib).unwrap());
                 link_arguments.push(format!("-Ldependency={}", rlib.parent().unwrap().display()));
@@ -151,8 +168,8 @@ fn the_cache_keeps_other_fingerprints_only_for_a_while() {
 }
 
 /// The name and rlib of each of [`EXTERNS`].
-fn build_plugin_api() -> Vec<(&'static str, PathBuf)> {
-    let rlibs = cargo_build(&["-p", "kumiki", "--features", "serde"]).into_iter().filter_map(|artifact| {
+fn externs(built: &[Value]) -> Vec<(&'static str, PathBuf)> {
+    let rlibs = built.iter().filter_map(|artifact| {
         let name = EXTERNS.into_iter().find(|name| artifact["target"]["name"] == *name)?;
         // The rlib that cargo names for a workspace member is a copy that any other build replaces.
         let mut files = artifact["filenames"].as_array()?.iter().filter_map(Value::as_str);
@@ -166,7 +183,10 @@ fn cargo_build(selection: &[&str]) -> Vec<Value> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(workspace()).args(["build", "--message-format=json"]).args(selection);
     cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    if let Some(wine) = &*WINE {
+        cargo.args(["--target", TRIPLE]).env("CARGO_ENCODED_RUSTFLAGS", &wine.rustflags);
+    }
     let messages = run(&mut cargo).success().stdout;
     let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    messages.filter(|message| message["reason"] == "compiler-artifact").collect()
+    messages.filter(|message| message["reason"] != "compiler-message").collect()
 }

@@ -13,11 +13,12 @@ mod session;
 pub mod stage;
 #[cfg(target_os = "linux")]
 pub mod system;
+pub mod wine;
 
 use std::path::Path;
 
 pub use background::Background;
-pub use compile::{compile_error, library_file_name, physics, plugin, plugin_from_source};
+pub use compile::{compile_error, library_file_name, physics, plugin, plugin_from_source, plugin_with_flags};
 #[cfg(target_os = "linux")]
 pub use display::Display;
 pub use game::Game;

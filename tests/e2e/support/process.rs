@@ -8,12 +8,15 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
+use super::wine::{WINE, wine};
+
 /// Long enough for a cold build on a busy machine: it is there only to turn a hang into a failure.
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
 /// The executable under test.
 pub fn kumiki() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kumiki"));
+    let mut command =
+        WINE.as_ref().map_or_else(|| Command::new(env!("CARGO_BIN_EXE_kumiki")), |it| wine(&it.executable));
     command.env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
     command
 }

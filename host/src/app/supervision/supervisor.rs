@@ -50,7 +50,7 @@ pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool, String> 
             return match status.code() {
                 Some(code @ (0 | 1)) if !life.owes_answer => Ok(code == 0 && supervisor.all_succeeded),
                 _ if interrupt::is_raised() => Ok(false),
-                _ => Err(format!("the game ended with {}, in no plugin's code", platform::describe_exit(status))),
+                _ => Err(format!("the game ended with {}, and no plugin was named", platform::describe_exit(status))),
             };
         };
         if !supervisor.recover(last_words, &life, options.replay.is_some())? {
@@ -66,7 +66,7 @@ fn start_ward(profile: &Path) -> io::Result<Child> {
     let mut command = Command::new(platform::own_executable()?);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
     platform::keep_name(&mut command);
-    platform::die_with_parent(&mut command);
+    platform::ask_to_die_with_parent(&mut command);
     command.spawn()
 }
 

@@ -1,25 +1,22 @@
 //! What a library's bytes show without running any of them.
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
-use object::read::macho::{FatArch, MachOFatFile32};
-use object::{Architecture, BinaryFormat, File, Object, ObjectKind, ObjectSection, ObjectSegment};
+use object::macho::{LC_CODE_SIGNATURE, LinkeditDataCommand};
+use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
+use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegment};
 
-use super::{Fault, RefusalKind};
-use crate::platform::{ARCHITECTURE, LIBRARY_FORMAT, SYMBOL_PREFIX, SYSTEM_NAME, THREAD_STARTERS};
-
-/// How the files of each format begin, and the system that uses it.
-const SIGNATURES: [(&[u8], BinaryFormat, &str); 4] = [
-    (b"\x7FELF", BinaryFormat::Elf, "Linux"),
-    (b"MZ", BinaryFormat::Pe, "Windows"),
-    (b"\xCF\xFA\xED\xFE", BinaryFormat::MachO, "macOS"),
-    (b"\xCA\xFE\xBA\xBE", BinaryFormat::MachO, "macOS"),
-];
+use super::Fault;
+use crate::platform::{ARCHITECTURE, Aborts, SYSTEM, SYSTEMS, System};
+use crate::problems::Code;
 
 /// More padding than a linker leaves at the end of a file.
 const LONGEST_PADDING: usize = 4096;
 
-pub(super) struct Inspection {
-    pub(super) spawns_threads: bool,
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    /// It can start threads, which might still run its code after it is retired.
+    pub spawns_threads: bool,
+    pub aborts: Aborts,
 }
 
 /// Checks that `bytes` are a whole library for this machine, with the entry symbol of a plugin.
@@ -36,24 +33,27 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
     }
     let exports = file.exports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
     if !exports.iter().any(|export| is_symbol(export.name().name(), ROOT_MODULE_LOADER_NAME)) {
-        return Err(RefusalKind::Foreign.because(
+        return Err(Fault::new(
+            Code::LibraryForeign,
             "this is not a Kumiki plugin, for it has no entry point; \
              add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder",
         ));
     }
     let imports = file.imports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
-    let spawns_threads =
-        imports.iter().any(|import| THREAD_STARTERS.iter().any(|starter| is_symbol(import.name().name(), starter)));
-    Ok(Inspection { spawns_threads })
+    let is_imported = |name: &&str| imports.iter().any(|import| is_symbol(import.name().name(), name));
+    Ok(Inspection { spawns_threads: SYSTEM.thread_starters.iter().any(is_imported), aborts: Aborts::find(&file) })
 }
 
-pub(super) fn other_system(system: &str) -> Fault {
-    RefusalKind::Foreign
-        .because(format!("this is a library for {system}; build the plugin for {SYSTEM_NAME}, or remove the file"))
+pub(super) fn other_system(system: &System) -> Fault {
+    let (theirs, ours) = (system.name, SYSTEM.name);
+    Fault::new(
+        Code::LibraryForeign,
+        format!("this is a library for {theirs}; build the plugin for {ours}, or remove the file"),
+    )
 }
 
 fn is_symbol(found: Option<&[u8]>, name: &str) -> bool {
-    found.and_then(|found| found.strip_prefix(SYMBOL_PREFIX.as_bytes())) == Some(name.as_bytes())
+    found.and_then(|found| found.strip_prefix(SYSTEM.symbol_prefix.as_bytes())) == Some(name.as_bytes())
 }
 
 fn check_signature(bytes: &[u8]) -> Result<(), Fault> {
@@ -63,9 +63,10 @@ fn check_signature(bytes: &[u8]) -> Result<(), Fault> {
     if bytes.iter().take(64).all(|&byte| byte == 0) {
         return Err(damaged("the file is half-written: it begins with zeros"));
     }
-    match SIGNATURES.iter().find(|(signature, ..)| bytes.starts_with(signature) || signature.starts_with(bytes)) {
-        Some((_, format, _)) if *format == LIBRARY_FORMAT => Ok(()),
-        Some((_, _, system)) => Err(other_system(system)),
+    let fits = |signature: &&[u8]| bytes.starts_with(signature) || signature.starts_with(bytes);
+    match SYSTEMS.into_iter().find(|system| system.signatures.iter().any(fits)) {
+        Some(system) if system == SYSTEM => Ok(()),
+        Some(system) => Err(other_system(system)),
         None => Err(not_a_library()),
     }
 }
@@ -81,21 +82,34 @@ fn slice_for_this_processor(bytes: &[u8]) -> Result<&[u8], Fault> {
 fn check_whole(file: &File<'_>, bytes: &[u8]) -> Result<(), Fault> {
     let segments = file.segments().map(|segment| segment.file_range());
     let sections = file.sections().filter_map(|section| section.file_range());
-    let end = segments.chain(sections).map(|(start, length)| start.saturating_add(length)).max().unwrap_or(0);
+    let end = match file {
+        // Those ranges leave out the padding, which Windows insists on.
+        File::Pe64(file) => file.section_table().max_section_file_offset(),
+        _ => segments.chain(sections).map(|(start, length)| start.saturating_add(length)).max().unwrap_or(0),
+    };
     if end > bytes.len() as u64 {
         return Err(damaged(&format!("the file is truncated: it has {} of at least {end} bytes", bytes.len())));
     }
     // Some programs give a file its full length first and fill it in afterwards.
-    let unfilled = match file.format() {
+    let is_filled = match file {
         // The table of sections comes last, and each one in it has a name.
-        BinaryFormat::Elf => file.sections().any(|section| section.name_bytes().unwrap_or_default().is_empty()),
-        _ => bytes.iter().rev().take(LONGEST_PADDING).all(|&byte| byte == 0),
+        File::Elf32(_) | File::Elf64(_) => file.sections().all(|it| it.name_bytes().is_ok_and(|name| !name.is_empty())),
+        // A signature comes last, and `codesign` leaves much room after it.
+        File::MachO64(file) if has_code_signature(file) => true,
+        _ => bytes.iter().rev().take(LONGEST_PADDING).any(|&byte| byte != 0),
     };
-    if unfilled { Err(damaged("the file is half-written: its end is not filled in")) } else { Ok(()) }
+    if is_filled { Ok(()) } else { Err(damaged("the file is half-written: its end is not filled in")) }
+}
+
+fn has_code_signature(file: &MachOFile64<'_>) -> bool {
+    let mut commands = file.macho_load_commands().into_iter().flatten().map_while(Result::ok);
+    let command = commands.find(|command| command.cmd() == LC_CODE_SIGNATURE);
+    let place = command.and_then(|command| command.data::<LinkeditDataCommand<_>>().ok());
+    place.is_some_and(|place| place.code_signature(file.endian(), file.data()).is_ok())
 }
 
 fn damaged(cause: &str) -> Fault {
-    RefusalKind::Damaged.because(format!("{cause}; let the copy finish, or build or copy it again"))
+    Fault::new(Code::LibraryDamaged, format!("{cause}; let the copy finish, or build or copy it again"))
 }
 
 fn incomplete(error: object::Error) -> Fault {
@@ -103,10 +117,12 @@ fn incomplete(error: object::Error) -> Fault {
 }
 
 fn other_processor(found: &str) -> Fault {
-    RefusalKind::Foreign
-        .because(format!("this is a library for {found} processors; build the plugin for {ARCHITECTURE:?}"))
+    Fault::new(
+        Code::LibraryForeign,
+        format!("this is a library for {found} processors; build the plugin for {ARCHITECTURE:?}"),
+    )
 }
 
 fn not_a_library() -> Fault {
-    RefusalKind::Foreign.because("this is not a shared library; build the plugin as a `cdylib`, or remove the file")
+    Fault::new(Code::LibraryForeign, "this is not a shared library; build the plugin as a `cdylib`, or remove the file")
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::platform::{LIBRARY_EXTENSIONS, SYSTEM_NAME};
+use crate::platform::{SYSTEM, SYSTEMS, System};
 
 /// The system that a file is a library for, going by its name.
-pub(super) fn system_of(path: &Path) -> Option<&'static str> {
+pub(super) fn system_of(path: &Path) -> Option<&'static System> {
     if path.file_name()?.as_encoded_bytes().starts_with(b".") {
         return None;
     }
     let extension = path.extension()?;
-    LIBRARY_EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, system)| system)
+    SYSTEMS.into_iter().find(|system| extension.eq_ignore_ascii_case(system.extension))
 }
 
 /// The libraries directly in `folder`, less those for other systems that have a twin for this one.
@@ -25,7 +25,7 @@ pub fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
         .iter()
         .map(fs::DirEntry::path)
         .filter(|path| system_of(path).is_some())
-        .partition(|path| system_of(path) == Some(SYSTEM_NAME));
+        .partition(|path| system_of(path) == Some(SYSTEM));
     foreign.retain(|path| !libraries.iter().any(|native| are_twins(native, path)));
     libraries.append(&mut foreign);
     Ok(libraries)

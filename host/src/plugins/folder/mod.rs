@@ -12,23 +12,21 @@ mod vet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use listing::list_libraries;
-pub use private_copy::PrivateCopy;
 pub use single::examine_file;
 pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 
 use crate::files::{FolderWatch, Nudge};
-use private_copy::CopyStore;
+use crate::problems::Code;
+use inspect::{Inspection, inspect};
+use private_copy::{CopyStore, PrivateCopy};
 use scan::{OtherFolders, Scanner};
 use vet::Vetter;
 
 /// A larger file is refused without being read.
-pub const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
-
-/// A library that takes longer than this to load in the vetting process is taken to hang.
-pub const VET_TIME_LIMIT: Duration = Duration::from_secs(5);
+const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
 
 /// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
 pub struct Scout {
@@ -42,7 +40,7 @@ impl Scout {
     /// `vetter` is the executable that answers [`VET_SUBCOMMAND`].
     pub fn start(folder: PathBuf, vetter: PathBuf) -> io::Result<Self> {
         let copies = CopyStore::open(&std::env::temp_dir())?;
-        Self::start_with(Scanner::new(folder, copies, Vetter { executable: vetter, time_limit: VET_TIME_LIMIT }))
+        Self::start_with(Scanner::new(folder, copies, Vetter::new(vetter)))
     }
 
     fn start_with(scanner: Scanner) -> io::Result<Self> {
@@ -89,49 +87,39 @@ pub struct Candidate {
     pub path: PathBuf,
     pub copy: PrivateCopy,
     pub hash: u128,
-    /// It can start threads, which might still run its code after it is retired.
-    pub spawns_threads: bool,
+    pub inspection: Inspection,
+}
+
+impl Candidate {
+    /// Inspects and copies what was read from `path`. It is still to be vetted.
+    fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, Fault> {
+        let inspection = inspect(bytes)?;
+        let copy = copies.copy(path, bytes).map_err(|error| Fault::new(Code::LibraryUnreadable, error.to_string()))?;
+        Ok(Self { path: path.to_owned(), copy, hash, inspection })
+    }
 }
 
 /// A file that is not to be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub path: PathBuf,
-    pub code: RefusalKind,
+    pub code: Code,
     /// Names the file, the cause and the fix.
     pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RefusalKind {
-    /// It could not be read, copied or vetted, whatever it holds.
-    Unreadable,
-    /// Empty, truncated or half-written.
-    Damaged,
-    /// Not a library, one for another system or processor, or one that is no plugin.
-    Foreign,
-    /// The vetting process said no.
-    Rejected,
-    /// The vetting process ended without a verdict.
-    Crashed,
-    /// The vetting process did not end in time.
-    Hung,
 }
 
 /// A refusal without its file.
 #[derive(Debug)]
 struct Fault {
-    code: RefusalKind,
+    code: Code,
     cause_and_fix: String,
 }
 
-impl RefusalKind {
-    fn because(self, cause_and_fix: impl Into<String>) -> Fault {
-        Fault { code: self, cause_and_fix: cause_and_fix.into() }
-    }
-}
-
 impl Fault {
+    fn new(code: Code, cause_and_fix: impl Into<String>) -> Self {
+        Self { code, cause_and_fix: cause_and_fix.into() }
+    }
+
     fn of(self, path: &Path) -> Refusal {
         Refusal {
             path: path.to_owned(),

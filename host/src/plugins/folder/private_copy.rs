@@ -139,12 +139,15 @@ fn remove_abandoned_folders(parent: &Path) {
 
 /// Removes only what a store writes. The lock goes last, so a folder that resists is tried again at the next start.
 fn remove_folder(folder: &Path) -> io::Result<()> {
+    let mut outcome = Ok(());
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry.file_name().as_encoded_bytes().starts_with(COPY_PREFIX.as_bytes()) {
-            fs::remove_file(entry.path())?;
+            // Windows keeps a library that stays mapped, which is no reason to keep the others.
+            outcome = outcome.and(fs::remove_file(entry.path()));
         }
     }
+    outcome?;
     // It is missing if creating the folder failed halfway.
     let _ = fs::remove_file(folder.join(LOCK_NAME));
     fs::remove_dir(folder)

@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::inspect::{inspect, other_system};
+use super::inspect::other_system;
 use super::listing::{list_libraries, system_of};
 use super::private_copy::CopyStore;
 use super::vet::Vetter;
-use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES, RefusalKind};
+use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES};
 use crate::files::{FileStamp, Follower, Look, ReadError, StopSignal, Survey, content_hash, read_bytes};
-use crate::platform::SYSTEM_NAME;
+use crate::platform::SYSTEM;
+use crate::problems::Code;
 
 /// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
 const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);
@@ -57,7 +58,7 @@ impl History {
     /// `content` is the hash of what was read, if anything was.
     fn refuse(&mut self, path: &Path, content: Option<u128>, fault: Fault, changes: &mut Changes) {
         let grounds = match content {
-            Some(hash) if fault.code != RefusalKind::Unreadable => Grounds::Content(hash),
+            Some(hash) if fault.code != Code::LibraryUnreadable => Grounds::Content(hash),
             _ => Grounds::Circumstance(fault.cause_and_fix.clone()),
         };
         if self.refused.as_ref() != Some(&grounds) {
@@ -90,7 +91,7 @@ impl Scanner {
     /// Reads a file if it may have changed, and copies it if it is new and looks like a plugin.
     fn examine(&mut self, path: &Path, look: &Look<'_>, changes: &mut Changes) -> Option<Candidate> {
         let history = self.files.entry(path.to_owned()).or_default();
-        if let Some(system) = system_of(path).filter(|&system| system != SYSTEM_NAME) {
+        if let Some(system) = system_of(path).filter(|&system| system != SYSTEM) {
             history.refuse(path, None, other_system(system), changes);
             return None;
         }
@@ -111,7 +112,7 @@ impl Scanner {
             }
             Reading::BrokenLink => {
                 changes.gone.extend(history.arrived.take().map(|_| path.to_owned()));
-                let fault = RefusalKind::Unreadable.because("this link leads to no file; repair or remove it");
+                let fault = Fault::new(Code::LibraryUnreadable, "this link leads to no file; repair or remove it");
                 history.refuse(path, None, fault, changes);
                 return None;
             }
@@ -129,17 +130,12 @@ impl Scanner {
         if history.refused == Some(Grounds::Content(hash)) {
             return None;
         }
-        let candidate = inspect(&bytes).and_then(|inspection| {
-            let copy =
-                self.copies.copy(path, &bytes).map_err(|error| RefusalKind::Unreadable.because(error.to_string()))?;
-            Ok(Candidate { path: path.to_owned(), copy, hash, spawns_threads: inspection.spawns_threads })
-        });
-        let fault = match candidate {
+        let fault = match Candidate::new(path, &bytes, hash, &mut self.copies) {
             Ok(candidate) => return Some(candidate),
             Err(fault) => fault,
         };
         let since = damaged_since.unwrap_or_else(Instant::now);
-        if fault.code == RefusalKind::Damaged && !look.demanded && since.elapsed() < PATIENCE_WITH_DAMAGE {
+        if fault.code == Code::LibraryDamaged && !look.demanded && since.elapsed() < PATIENCE_WITH_DAMAGE {
             history.damaged = Some((hash, since));
             history.stamp = None;
             self.unsettled = true;
@@ -168,8 +164,7 @@ impl Scanner {
         let work = || {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             for index in indices.take_while(|&index| index < candidates.len() && !stop.is_raised()) {
-                let Candidate { copy, path, .. } = &candidates[index];
-                verdicts[index].get_or_init(|| self.vetter.vet(copy.path(), path, stop));
+                verdicts[index].get_or_init(|| self.vetter.vet(&candidates[index], stop));
             }
         };
         thread::scope(|scope| {
@@ -209,7 +204,7 @@ impl Follower for Scanner {
             // Nothing is known to be gone, so what runs stays.
             Err((folder, error)) => {
                 let cause = format!("cannot list the plugins: {error}; make this a folder that you may read");
-                changes.refused.push(RefusalKind::Unreadable.because(cause).of(&folder));
+                changes.refused.push(Fault::new(Code::LibraryUnreadable, cause).of(&folder));
                 return (!reported).then_some(changes);
             }
         };
@@ -263,5 +258,5 @@ pub(super) fn unreadable(error: &ReadError) -> Fault {
         ReadError::NotAFile => "rename or remove it",
         ReadError::TooLarge { .. } => "strip its debug information, or move its data into assets",
     };
-    RefusalKind::Unreadable.because(format!("cannot read the library: {error}; {fix}"))
+    Fault::new(Code::LibraryUnreadable, format!("cannot read the library: {error}; {fix}"))
 }

@@ -4,14 +4,17 @@ use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
 use tempfile::TempDir;
 
-use super::RefusalKind::{Crashed, Damaged, Foreign, Hung, Rejected, Unreadable};
 use super::*;
 use crate::files::{content_hash, eventually, write_atomically};
 use crate::platform::library_file_name;
+use crate::problems::Code::{
+    LibraryCrashed, LibraryDamaged, LibraryForeign, LibraryHung, LibraryRejected, LibraryUnreadable,
+};
 
 /// Acts on the word that [`plugin`] appends to a library, and notes each run.
 const VETTER: &str = r#"#!/bin/sh
@@ -86,7 +89,7 @@ impl Game {
     }
 
     #[track_caller]
-    fn expect_refusal(&self, path: &Path, code: RefusalKind, words: &str) {
+    fn expect_refusal(&self, path: &Path, code: Code, words: &str) {
         let Changes { arrived, refused, gone, .. } = self.rescan();
         assert!(arrived.is_empty() && gone.is_empty() && refused.len() == 1, "{arrived:?} {refused:?} {gone:?}");
         let refusal = &refused[0];
@@ -150,7 +153,7 @@ fn a_link_is_followed_to_its_target() {
     assert_eq!(eventually(|| game.scout.poll()).arrived[0].hash, content_hash(&plugin("b")));
     fs::remove_file(&target).unwrap();
     let changes = game.rescan();
-    assert_eq!((changes.gone, changes.refused[0].code), (vec![game.path("game")], Unreadable));
+    assert_eq!((changes.gone, changes.refused[0].code), (vec![game.path("game")], LibraryUnreadable));
 }
 
 #[test]
@@ -161,19 +164,19 @@ fn bad_files_are_refused_unvetted_and_change_nothing() {
     assert_eq!(game.rescan().arrived.len(), 1);
     let filled_to = |length: usize| [&good[..length], &vec![0; good.len() - length]].concat();
     let mut cases = vec![
-        (Vec::new(), Damaged, "empty"),
-        (good[..2].to_vec(), Damaged, "truncated"),
-        (good[..good.len() / 2].to_vec(), Damaged, "truncated"),
-        (good[..good.len() - 20].to_vec(), Damaged, "truncated"),
-        (filled_to(0), Damaged, "half-written"),
-        (filled_to(good.len() / 2), Damaged, "half-written"),
-        (b"<html>Not found</html>".to_vec(), Foreign, "not a shared library"),
-        (b"MZ\x90\0 and so on".to_vec(), Foreign, "for Windows"),
-        (compile("something_else", ""), Foreign, "kumiki::plugin!()"),
+        (Vec::new(), LibraryDamaged, "empty"),
+        (good[..2].to_vec(), LibraryDamaged, "truncated"),
+        (good[..good.len() / 2].to_vec(), LibraryDamaged, "truncated"),
+        (good[..good.len() - 20].to_vec(), LibraryDamaged, "truncated"),
+        (filled_to(0), LibraryDamaged, "half-written"),
+        (filled_to(good.len() / 2), LibraryDamaged, "half-written"),
+        (b"<html>Not found</html>".to_vec(), LibraryForeign, "not a shared library"),
+        (b"MZ\x90\0 and so on".to_vec(), LibraryForeign, "for Windows"),
+        (compile("something_else", ""), LibraryForeign, "kumiki::plugin!()"),
     ];
     if cfg!(target_os = "linux") {
-        cases.push((filled_to(good.len() - 80), Damaged, "half-written"));
-        cases.push(([&good[..18], &[22, 0], &good[20..]].concat(), Foreign, "S390x processors"));
+        cases.push((filled_to(good.len() - 80), LibraryDamaged, "half-written"));
+        cases.push(([&good[..18], &[22, 0], &good[20..]].concat(), LibraryForeign, "S390x processors"));
     }
     for (bytes, code, words) in cases {
         game.put("game", &bytes);
@@ -188,20 +191,20 @@ fn bad_files_are_refused_unvetted_and_change_nothing() {
 fn a_file_that_stays_damaged_is_reported_without_a_rescan() {
     let game = Game::new();
     game.put("game", &plugin("a")[..1000]);
-    assert_eq!(eventually(|| game.scout.poll()).refused[0].code, Damaged);
+    assert_eq!(eventually(|| game.scout.poll()).refused[0].code, LibraryDamaged);
 }
 
 #[test]
 fn what_is_no_ordinary_file_is_refused_unread() {
     let game = Game::new();
     assert!(Command::new("mkfifo").arg(game.path("pipe")).status().unwrap().success());
-    game.expect_refusal(&game.path("pipe"), Unreadable, "not a file");
+    game.expect_refusal(&game.path("pipe"), LibraryUnreadable, "not a file");
     fs::create_dir(game.path("folder")).unwrap();
-    game.expect_refusal(&game.path("folder"), Unreadable, "not a file");
+    game.expect_refusal(&game.path("folder"), LibraryUnreadable, "not a file");
     let sparse = game.root.path().join("sparse");
     File::create(&sparse).unwrap().set_len(LIBRARY_LIMIT_BYTES + 1).unwrap();
     fs::rename(sparse, game.path("huge")).unwrap();
-    game.expect_refusal(&game.path("huge"), Unreadable, "limit of 1024 MiB");
+    game.expect_refusal(&game.path("huge"), LibraryUnreadable, "limit of 1024 MiB");
 }
 
 #[test]
@@ -214,7 +217,7 @@ fn other_files_are_ignored_and_another_systems_library_needs_a_twin() {
     let changes = game.rescan();
     assert_eq!((changes.arrived.len(), changes.refused), (1, vec![]));
     fs::write(game.folder.join("alone.dll"), "text").unwrap();
-    game.expect_refusal(&game.folder.join("alone.dll"), Foreign, "for Windows");
+    game.expect_refusal(&game.folder.join("alone.dll"), LibraryForeign, "for Windows");
 }
 
 #[test]
@@ -222,7 +225,7 @@ fn a_library_that_can_start_threads_is_marked() {
     let game = Game::new();
     game.put("plain", &plugin("a"));
     game.put("threaded", &compile(ROOT_MODULE_LOADER_NAME, "std::thread::spawn(|| ());"));
-    let marks: Vec<bool> = game.rescan().arrived.iter().map(|candidate| candidate.spawns_threads).collect();
+    let marks: Vec<bool> = game.rescan().arrived.iter().map(|candidate| candidate.inspection.spawns_threads).collect();
     assert_eq!(marks, [false, true]);
 }
 
@@ -231,7 +234,11 @@ fn the_vetters_verdict_is_reported_under_the_users_path_and_asked_for_once() {
     let game = Game::new();
     let path = game.path("game");
     let too_old = format!("{} is too old; build it again", path.display());
-    let cases = [("reject", Rejected, too_old.as_str()), ("crash", Crashed, "go wrong"), ("quit", Crashed, "status 0")];
+    let cases = [
+        ("reject", LibraryRejected, too_old.as_str()),
+        ("crash", LibraryCrashed, "go wrong"),
+        ("quit", LibraryCrashed, "status 0"),
+    ];
     for (word, code, words) in cases {
         game.put("game", &plugin(word));
         game.expect_refusal(&path, code, words);
@@ -245,7 +252,7 @@ fn the_vetters_verdict_is_reported_under_the_users_path_and_asked_for_once() {
 fn a_library_that_hangs_is_refused() {
     let game = Game::with_time_limit(Duration::from_millis(50));
     game.put("game", &plugin("hang"));
-    game.expect_refusal(&game.path("game"), Hung, "hangs");
+    game.expect_refusal(&game.path("game"), LibraryHung, "hangs");
 }
 
 #[test]

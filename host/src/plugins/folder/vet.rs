@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 
-use super::{Fault, RefusalKind};
+use super::{Candidate, Fault};
 use crate::files::StopSignal;
 use crate::platform;
+use crate::problems::Code;
 
 /// The hidden subcommand that loads the library at the path after it and prints a verdict.
 pub const VET_SUBCOMMAND: &str = "vet-library";
@@ -19,6 +20,8 @@ pub const VET_OK: &str = "kumiki-vet: ok";
 /// What comes before the cause and the fix on the last line of standard output, with exit status 1.
 pub const VET_REFUSED: &str = "kumiki-vet: refused: ";
 
+/// A library that takes longer than this to load is taken to hang.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 const KEPT_OUTPUT_BYTES: usize = 64 * 1024;
 const SHOWN_ERROR_LINES: usize = 12;
 const SHOWN_LINE_CHARACTERS: usize = 300;
@@ -29,34 +32,48 @@ pub(super) struct Vetter {
 }
 
 impl Vetter {
-    /// Vets `copy`, and speaks of it as `original`.
-    pub(super) fn vet(&self, copy: &Path, original: &Path, stop: &StopSignal) -> Result<(), Fault> {
+    pub(super) fn new(executable: PathBuf) -> Self {
+        Self { executable, time_limit: TIME_LIMIT }
+    }
+
+    /// Loads the private copy, and speaks of it as the user's file.
+    pub(super) fn vet(&self, candidate: &Candidate, stop: &StopSignal) -> Result<(), Fault> {
+        let (copy, original) = (candidate.copy.path(), &candidate.path);
         let ending = self.run(copy, stop).map_err(|error| {
-            RefusalKind::Unreadable.because(format!(
-                "cannot run {} to try the library out: {error}; start the game again",
-                self.executable.display()
-            ))
+            Fault::new(
+                Code::LibraryUnreadable,
+                format!(
+                    "cannot run {} to try the library out: {error}; start the game again",
+                    self.executable.display()
+                ),
+            )
         })?;
         let readable = |bytes: &[u8]| {
             String::from_utf8_lossy(bytes).replace(&*copy.to_string_lossy(), &original.to_string_lossy())
         };
         let (output, last_words) = (readable(&ending.output), last_words(&readable(&ending.errors)));
         let Some(status) = ending.status else {
-            return Err(RefusalKind::Hung.because(format!(
-                "the library hangs while loading (no end after {:?}); \
+            return Err(Fault::new(
+                Code::LibraryHung,
+                format!(
+                    "the library hangs while loading (no end after {:?}); \
                  look for an endless loop or a wait in its constructors and defaults{last_words}",
-                self.time_limit
-            )));
+                    self.time_limit
+                ),
+            ));
         };
         // The library may print too, before the verdict and at exit.
         match (status.code(), output.rsplit_once(VET_REFUSED)) {
             (Some(0), _) if output.lines().any(|line| line.ends_with(VET_OK)) => Ok(()),
-            (Some(1), Some((_, cause_and_fix))) => Err(RefusalKind::Rejected.because(cause_and_fix.trim())),
-            _ => Err(RefusalKind::Crashed.because(format!(
-                "the library crashed while loading, with {}; \
+            (Some(1), Some((_, cause_and_fix))) => Err(Fault::new(Code::LibraryRejected, cause_and_fix.trim())),
+            _ => Err(Fault::new(
+                Code::LibraryCrashed,
+                format!(
+                    "the library crashed while loading, with {}; \
                  fix its constructors and defaults, or build it again{last_words}",
-                platform::describe_exit(status)
-            ))),
+                    platform::describe_exit(status)
+                ),
+            )),
         }
     }
 

@@ -9,7 +9,6 @@ use super::record::RECORD_FILE;
 use crate::platform;
 use crate::project::ProjectError;
 use crate::project::error::cannot;
-use crate::project::name::is_windows_device;
 
 const LONGEST_NAME_BYTES: usize = 100;
 
@@ -33,8 +32,7 @@ fn file_stem(game: &str, taken: &[String]) -> String {
     if name.is_empty() {
         "game".clone_into(&mut name);
     }
-    let is_device = |name: &str| is_windows_device(name.split('.').next().unwrap_or(name).trim_end());
-    while taken.contains(&name.to_lowercase()) || is_device(&name.to_lowercase()) {
+    while taken.contains(&name.to_lowercase()) || platform::is_windows_device(&name) {
         name = format!("play {name}");
     }
     name

@@ -5,15 +5,36 @@ use std::fs::File;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::sync::OnceLock;
 
-const CRASHES: [(c_int, &str); 5] = [
+const CRASHES: [(c_int, &str); 6] = [
     (libc::SIGSEGV, "SIGSEGV (a segfault or a stack overflow)"),
     (libc::SIGBUS, "SIGBUS (a bad memory access or a stack overflow)"),
     (libc::SIGABRT, "SIGABRT (an abort)"),
     (libc::SIGILL, "SIGILL (an illegal instruction)"),
     (libc::SIGFPE, "SIGFPE (an arithmetic fault)"),
+    // On ARM processors, this is what the compiler's own aborts raise.
+    (libc::SIGTRAP, "SIGTRAP (an abort or a breakpoint)"),
 ];
+
+const OTHER_ENDS: [(c_int, &str); 5] = [
+    (libc::SIGKILL, "SIGKILL (killed, perhaps for lack of memory)"),
+    (libc::SIGTERM, "SIGTERM (asked to end)"),
+    (libc::SIGINT, "SIGINT (interrupted)"),
+    (libc::SIGHUP, "SIGHUP (terminal closed)"),
+    (libc::SIGPIPE, "SIGPIPE (broken pipe)"),
+];
+
+/// How a process ended, as a noun phrase: `exit status 3`, `SIGABRT (an abort)`.
+pub fn describe_exit(status: ExitStatus) -> String {
+    let Some(signal) = status.signal() else {
+        return status.code().map_or_else(|| status.to_string(), |code| format!("exit status {code}"));
+    };
+    let known = CRASHES.iter().chain(&OTHER_ENDS).find(|end| end.0 == signal);
+    known.map_or_else(|| format!("signal {signal}"), |end| end.1.to_owned())
+}
 
 static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
 
@@ -44,6 +65,20 @@ pub fn on_crash(handler: fn(&'static str)) {
     }
 }
 
+/// The places in a library whose aborts [`on_crash`] would miss. There are none here, where an abort is a signal.
+#[derive(Clone, Debug)]
+pub struct Aborts;
+
+impl Aborts {
+    pub fn find(_library: &object::File<'_>) -> Self {
+        Self
+    }
+
+    /// # Safety
+    /// `code` is in a loaded copy of the library that these were found in.
+    pub unsafe fn expose(&self, _code: *const c_void) {}
+}
+
 /// Ends the process without running any of its code. Safe in a signal handler.
 pub fn exit_at_once(status: i32) -> ! {
     // SAFETY: takes one integer and does not return.
@@ -53,12 +88,6 @@ pub fn exit_at_once(status: i32) -> ! {
 /// Standard error, without the lock that a crashed thread may hold.
 pub fn standard_error() -> io::Result<File> {
     io::stderr().as_fd().try_clone_to_owned().map(File::from)
-}
-
-/// Only Linux is asked. Elsewhere a breakpoint still is no hang, because it stops the watchdog too.
-pub fn is_being_debugged() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().filter_map(|line| line.strip_prefix("TracerPid:")).any(|tracer| tracer.trim() != "0")
 }
 
 /// A number that all the code of one loaded library shares.
@@ -89,4 +118,18 @@ pub fn thread_keys_run_low() -> bool {
     // SAFETY: the keys were made just now, and were never used.
     taken.iter().for_each(|&key| _ = unsafe { libc::pthread_key_delete(key) });
     taken.len() < RESERVE
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn an_exit_is_described_by_status_or_signal_name() {
+        let end_of = |script: &str| describe_exit(Command::new("sh").args(["-c", script]).status().unwrap());
+        assert_eq!(end_of("exit 3"), "exit status 3");
+        assert!(end_of("kill -TERM $$").starts_with("SIGTERM"));
+    }
 }

@@ -1,0 +1,68 @@
+//! What the libraries of each system are like.
+
+use std::env::consts;
+
+#[derive(PartialEq, Eq)]
+pub struct System {
+    /// As people write it.
+    pub name: &'static str,
+    /// Of a library, without the dot.
+    pub extension: &'static str,
+    /// The ways in which a library's file can begin.
+    pub signatures: &'static [&'static [u8]],
+    /// What the linker puts before the name of a C symbol.
+    pub symbol_prefix: &'static str,
+    /// The functions that a library imports in order to have its code run on another thread.
+    pub thread_starters: &'static [&'static str],
+}
+
+const LINUX: System = System {
+    name: "Linux",
+    extension: "so",
+    signatures: &[b"\x7FELF"],
+    symbol_prefix: "",
+    thread_starters: &["pthread_create"],
+};
+
+const WINDOWS: System = System {
+    name: "Windows",
+    extension: "dll",
+    signatures: &[b"MZ"],
+    symbol_prefix: "",
+    thread_starters: &["CreateThread", "_beginthread", "_beginthreadex", "SubmitThreadpoolWork", "QueueUserWorkItem"],
+};
+
+const MACOS: System = System {
+    name: "macOS",
+    extension: "dylib",
+    signatures: &[b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"],
+    symbol_prefix: "_",
+    thread_starters: &["pthread_create", "dispatch_async", "dispatch_async_f"],
+};
+
+pub const SYSTEMS: [&System; 3] = [&LINUX, &WINDOWS, &MACOS];
+
+/// The one that this program runs on.
+pub const SYSTEM: &System = cfg_select! {
+    windows => &WINDOWS,
+    target_os = "macos" => &MACOS,
+    _ => &LINUX,
+};
+
+/// The extension of a library here, without the dot.
+pub const LIBRARY_EXTENSION: &str = SYSTEM.extension;
+
+/// The processor that a library must be built for.
+pub const ARCHITECTURE: object::Architecture = cfg_select! {
+    target_arch = "x86_64" => object::Architecture::X86_64,
+    target_arch = "aarch64" => object::Architecture::Aarch64,
+    target_arch = "x86" => object::Architecture::I386,
+    target_arch = "arm" => object::Architecture::Arm,
+    target_arch = "riscv64" => object::Architecture::Riscv64,
+    _ => object::Architecture::Unknown,
+};
+
+/// The file that cargo makes of a crate: `libmy_game.so`, `my_game.dll` or `libmy_game.dylib` for `my-game`.
+pub fn library_file_name(crate_name: &str) -> String {
+    format!("{}{}.{LIBRARY_EXTENSION}", consts::DLL_PREFIX, crate_name.replace('-', "_"))
+}

@@ -1,0 +1,35 @@
+//! Files on Linux and macOS.
+
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// Opens a file for reading without waiting for a writer, should it turn out to be a FIFO.
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+}
+
+/// Gives `new` the name `old`. Whoever has the old file open, or runs it, keeps it.
+///
+/// macOS remembers a file's code signature, and kills a process that maps one which was overwritten in place.
+pub fn replace_file(new: &Path, old: &Path) -> io::Result<()> {
+    fs::rename(new, old)
+}
+
+/// Creates a folder that only this user can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+/// When the file last changed. Unlike the modification time, this cannot be set back.
+pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
+    let since_epoch = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since_epoch)
+}
+
+/// A number that differs when another file has taken a path.
+pub fn file_identity(metadata: &Metadata) -> u64 {
+    metadata.ino()
+}

@@ -1,0 +1,39 @@
+//! What macOS does not share with Linux.
+
+use std::ffi::c_int;
+use std::os::unix::process::parent_id;
+use std::process::Command;
+use std::time::Duration;
+use std::{io, thread};
+
+use super::crash::exit_at_once;
+
+const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+
+/// macOS cannot tie a child to its parent from outside: the child of a killed process runs to its end.
+pub fn die_with_parent(_command: &mut Command) {}
+
+/// Ends this process when its parent dies, which gives it another parent.
+pub fn tie_to_parent(parent: u32) -> io::Result<()> {
+    let watch = move || {
+        while parent_id() == parent {
+            thread::sleep(PARENT_CHECK_INTERVAL);
+        }
+        exit_at_once(1);
+    };
+    thread::Builder::new().name("parent watch".to_owned()).spawn(watch).map(drop)
+}
+
+pub fn is_being_debugged() -> bool {
+    const PROC_FLAG_TRACED: u32 = 2;
+    const SIZE: c_int = size_of::<libc::proc_bsdinfo>() as c_int;
+    // SAFETY: all zeros is a valid record, and it has the size that is claimed.
+    unsafe {
+        let mut record: libc::proc_bsdinfo = std::mem::zeroed();
+        libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDTBSDINFO, 0, (&raw mut record).cast(), SIZE) == SIZE
+            && record.pbi_flags & PROC_FLAG_TRACED != 0
+    }
+}
+
+/// Core Audio prints nothing.
+pub fn silence_sound_library() {}

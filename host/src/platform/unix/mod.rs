@@ -1,0 +1,13 @@
+//! Linux and macOS.
+
+pub mod crash;
+pub mod files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc_threads;
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
+mod kernel;
+pub mod process;
+
+pub use crash::Aborts;
+pub use kernel::{die_with_parent, is_being_debugged, silence_sound_library, tie_to_parent};

@@ -1,0 +1,50 @@
+//! This process and its children, on Linux and macOS.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+/// Keeps the terminal's Ctrl-C from the child, and lets [`kill_group`] reach the processes that it starts.
+pub fn lead_own_group(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// Kills and reaps a child, along with its group if it leads one.
+pub fn kill_group(child: &mut Child) {
+    if let Ok(group) = libc::pid_t::try_from(child.id()) {
+        // SAFETY: takes two integers and touches no memory.
+        unsafe { libc::killpg(group, libc::SIGKILL) };
+    }
+    // Both fail only if the child is gone already.
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+/// A path that starts this very program, on Linux also after its file has been replaced.
+pub fn own_executable() -> io::Result<PathBuf> {
+    let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
+    let named = std::env::current_exe()?;
+    // Under a tool such as valgrind the process is that tool, and only the name leads here.
+    let is_same =
+        |running: &Path| running.metadata().ok().zip(named.metadata().ok()).is_some_and(|(a, b)| a.ino() == b.ino());
+    Ok(if is_same(&running) { running } else { named })
+}
+
+/// Has a child of [`own_executable`] listed under this program's name.
+pub fn keep_name(command: &mut Command) {
+    command.arg0(std::env::args_os().next().unwrap_or_default());
+}
+
+/// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
+pub fn take_standard_output() -> io::Result<File> {
+    let own = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors stay open; one just comes to mean the other.
+    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(own.into())
+}

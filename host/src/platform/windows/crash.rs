@@ -1,0 +1,126 @@
+//! Crashes and the limits of reloading, on Windows.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::os::windows::io::AsHandle;
+use std::process::ExitStatus;
+use std::sync::OnceLock;
+use std::{io, ptr};
+
+use windows_sys::Win32::Foundation::{self as status, NTSTATUS};
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS, IsDebuggerPresent, RtlCaptureStackBackTrace, RtlPcToFileHeader,
+    SetUnhandledExceptionFilter,
+};
+use windows_sys::Win32::System::Threading::{
+    GetCurrentProcess, TLS_OUT_OF_INDEXES, TerminateProcess, TlsAlloc, TlsFree,
+};
+
+const ABORT: &str = "an abort";
+
+/// An exception's code is also the exit status of a process that dies of it.
+const ENDS: [(NTSTATUS, &str); 10] = [
+    (status::STATUS_ACCESS_VIOLATION, "an access violation (a segfault)"),
+    (status::STATUS_IN_PAGE_ERROR, "a bad memory access"),
+    (status::STATUS_STACK_OVERFLOW, "a stack overflow"),
+    (status::STATUS_ILLEGAL_INSTRUCTION, "an illegal instruction"),
+    (status::STATUS_INTEGER_DIVIDE_BY_ZERO, "a division by zero"),
+    (status::STATUS_HEAP_CORRUPTION, "heap corruption"),
+    (status::STATUS_BREAKPOINT, "a breakpoint"),
+    // Every fast fail has this code.
+    (status::STATUS_STACK_BUFFER_OVERRUN, ABORT),
+    // What `Aborts` turns a fast fail into.
+    (status::STATUS_PRIVILEGED_INSTRUCTION, ABORT),
+    (status::STATUS_CONTROL_C_EXIT, "Ctrl-C"),
+];
+
+fn words_for(code: NTSTATUS) -> Option<&'static str> {
+    ENDS.iter().find(|end| end.0 == code).map(|end| end.1)
+}
+
+/// How a process ended, as a noun phrase: `exit status 3`, `a stack overflow`.
+pub fn describe_exit(status: ExitStatus) -> String {
+    let Some(code) = status.code() else { return status.to_string() };
+    match words_for(code) {
+        Some(words) => words.to_owned(),
+        None if code < 0 => format!("exception {code:#X}"),
+        None => format!("exit status {code}"),
+    }
+}
+
+static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
+
+/// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.
+pub fn on_crash(handler: fn(&'static str)) {
+    const SIGABRT: c_int = 22;
+    unsafe extern "C" {
+        fn signal(number: c_int, handler: extern "C" fn(c_int)) -> usize;
+    }
+    fn tell(words: &'static str) {
+        ON_CRASH.get().into_iter().for_each(|handler| handler(words));
+    }
+    // Not a vectored handler, which would also see the faults that drivers and the system handle themselves.
+    unsafe extern "system" fn filter(exception: *const EXCEPTION_POINTERS) -> i32 {
+        // SAFETY: the system passes the record of the exception.
+        let code = unsafe { (*(*exception).ExceptionRecord).ExceptionCode };
+        tell(words_for(code).unwrap_or("an exception that nothing handled"));
+        EXCEPTION_CONTINUE_SEARCH
+    }
+    // C code aborts through the C runtime, which raises this signal first.
+    extern "C" fn aborted(_signal: c_int) {
+        tell(ABORT);
+    }
+    ON_CRASH.get_or_init(|| handler);
+    // SAFETY: both handlers are code of the executable. The standard library, a plugin's too, has each of its threads
+    // keep the stack on which an overflow can be handled.
+    unsafe {
+        SetUnhandledExceptionFilter(Some(filter));
+        signal(SIGABRT, aborted);
+    }
+}
+
+/// Ends the process without running any of its code, or that of its libraries.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: takes this process's own handle, and touches no memory.
+    unsafe { TerminateProcess(GetCurrentProcess(), status.cast_unsigned()) };
+    std::process::abort()
+}
+
+/// Standard error, without the lock that a crashed thread may hold.
+pub fn standard_error() -> io::Result<File> {
+    io::stderr().as_handle().try_clone_to_owned().map(File::from)
+}
+
+pub fn is_being_debugged() -> bool {
+    // SAFETY: only reads a flag.
+    unsafe { IsDebuggerPresent() != 0 }
+}
+
+/// A number that all the code of one loaded library shares: the address of its image.
+pub fn library_of(code: *const c_void) -> Option<usize> {
+    let mut image = ptr::null_mut();
+    // SAFETY: the address is only compared, and the answer is written to a valid place.
+    unsafe { RtlPcToFileHeader(code, &mut image) };
+    (!image.is_null()).then(|| image.addr())
+}
+
+/// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
+pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
+    let mut calls = [ptr::null_mut(); 64];
+    // SAFETY: the array has the room that is claimed, and no hash is asked for.
+    let len = unsafe { RtlCaptureStackBackTrace(0, calls.len() as u32, calls.as_mut_ptr(), ptr::null_mut()) };
+    calls.iter().take(len.into()).filter_map(|&call| library_of(call)).find_map(find)
+}
+
+/// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
+///
+/// A library built with the GNU toolchain takes a key for each thread-local that it uses, and never gives it back.
+pub fn thread_keys_run_low() -> bool {
+    const RESERVE: usize = 64;
+    // SAFETY: touches no memory of ours.
+    let take = |_| Some(unsafe { TlsAlloc() }).filter(|&key| key != TLS_OUT_OF_INDEXES);
+    let taken: Vec<u32> = (0..RESERVE).map_while(take).collect();
+    // SAFETY: the keys were made just now, and were never used.
+    taken.iter().for_each(|&key| _ = unsafe { TlsFree(key) });
+    taken.len() < RESERVE
+}

@@ -1,0 +1,83 @@
+//! Files on Windows.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::os::windows::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+use std::{io, thread};
+
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
+
+/// Virus scanners, indexers and editors hold a file for a moment after it has changed.
+const PATIENCE_WITH_HOLDERS: Duration = Duration::from_secs(2);
+const RETRY_INTERVAL: Duration = Duration::from_millis(10);
+/// How many earlier versions of one program can still be running when it is replaced.
+const MOST_RETIRED: usize = 8;
+
+/// Opens a file for reading. Others can still overwrite, rename and delete it.
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// Gives `new` the name `old`. Waits a while for a program that holds either file.
+///
+/// A running program or a loaded library cannot be replaced, but can be renamed. It goes to a hidden name, which
+/// the next replacement clears.
+pub fn replace_file(new: &Path, old: &Path) -> io::Result<()> {
+    let retirement = if is_program(old) { free_retirement(old) } else { None };
+    let deadline = Instant::now() + PATIENCE_WITH_HOLDERS;
+    loop {
+        match fs::rename(new, old) {
+            Err(error) if is_held(&error) && !old.is_dir() && Instant::now() < deadline => {}
+            outcome => return outcome,
+        }
+        if let Some(retirement) = retirement.as_ref().filter(|retirement| fs::rename(old, retirement).is_ok()) {
+            if fs::rename(new, old).is_ok() {
+                // That works if it was only open, and not running.
+                let _ = fs::remove_file(retirement);
+                return Ok(());
+            }
+            fs::rename(retirement, old)?;
+        }
+        thread::sleep(RETRY_INTERVAL);
+    }
+}
+
+fn is_program(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["exe", "dll"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+fn is_held(error: &io::Error) -> bool {
+    let code = error.raw_os_error().map(i32::cast_unsigned);
+    matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
+}
+
+/// Removes the earlier versions that no longer run, and gives a name that none has.
+fn free_retirement(program: &Path) -> Option<PathBuf> {
+    let name = program.file_name()?;
+    let mut free = None;
+    for number in (0..MOST_RETIRED).rev() {
+        let hidden = OsString::from_iter([".".as_ref(), name, format!(".{number}.old").as_ref()]);
+        let path = program.with_file_name(hidden);
+        if fs::remove_file(&path).err().is_none_or(|error| error.kind() == io::ErrorKind::NotFound) {
+            free = Some(path);
+        }
+    }
+    free
+}
+
+/// Creates a folder with the rights of its parent, which in the temporary folder are this user's alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir(path)
+}
+
+/// When the file last changed, as far as the standard library can tell.
+pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
+    metadata.modified().ok().max(metadata.created().ok())
+}
+
+/// A number that usually differs when another file has taken a path.
+pub fn file_identity(metadata: &Metadata) -> u64 {
+    metadata.creation_time()
+}

@@ -1,0 +1,13 @@
+//! Windows.
+
+mod aborts;
+pub mod crash;
+pub mod files;
+pub mod process;
+
+pub use aborts::Aborts;
+pub use crash::is_being_debugged;
+pub use process::{die_with_parent, tie_to_parent};
+
+/// WASAPI prints nothing.
+pub fn silence_sound_library() {}

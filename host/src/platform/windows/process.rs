@@ -1,0 +1,100 @@
+//! This process and its children, on Windows.
+
+use std::fs::File;
+use std::os::windows::io::{AsHandle, AsRawHandle, HandleOrNull, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::sync::Once;
+use std::{io, ptr, thread};
+
+use windows_sys::Win32::System::Console::{GetConsoleProcessList, STD_OUTPUT_HANDLE, SetStdHandle};
+use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
+};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, GetCurrentProcess, INFINITE, OpenProcess, PROCESS_SYNCHRONIZE,
+    WaitForSingleObject,
+};
+
+use super::crash::exit_at_once;
+
+/// Has the child killed when this process dies, however it dies. The same goes for every child spawned from now on.
+pub fn die_with_parent(_command: &mut Command) {
+    take_children_along();
+}
+
+/// Ends this process, and its own children, when its parent dies. Fails if that has happened already.
+pub fn tie_to_parent(parent: u32) -> io::Result<()> {
+    // SAFETY: the call gives null or a handle that nobody else owns.
+    let parent = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_SYNCHRONIZE, 0, parent)) };
+    let parent = OwnedHandle::try_from(parent).map_err(io::Error::other)?;
+    take_children_along();
+    // SAFETY: takes one integer. The parent reports a crash, and would take a dialog about it for a hang.
+    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+    let (has_started, start) = crossbeam_channel::bounded(1);
+    thread::Builder::new().name("parent watch".to_owned()).spawn(move || {
+        _ = has_started.send(());
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(parent.as_raw_handle(), INFINITE) };
+        exit_at_once(1);
+    })?;
+    // No thread can start while a library loads, and one might never finish loading.
+    start.recv().map_err(io::Error::other)
+}
+
+/// Joins a job, which children inherit, and which ends them when this process is gone.
+fn take_children_along() {
+    static JOIN_JOB: Once = Once::new();
+    JOIN_JOB.call_once(|| {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+        let size = size_of_val(&limits) as u32;
+        // SAFETY: null asks for the defaults, `limits` has the type and size stated, and the job's handle is
+        // checked before use. It is never closed: the system does that at exit, which is what ends the children.
+        let joined = unsafe {
+            let job = CreateJobObjectW(ptr::null(), ptr::null());
+            !job.is_null()
+                && SetInformationJobObject(job, JobObjectExtendedLimitInformation, (&raw const limits).cast(), size)
+                    != 0
+                && AssignProcessToJobObject(job, GetCurrentProcess()) != 0
+        };
+        if !joined {
+            tracing::debug!("child processes may outlive this one: {}", io::Error::last_os_error());
+        }
+    });
+}
+
+/// Keeps the terminal's Ctrl-C from the child. Where there is no terminal, none opens for it.
+pub fn lead_own_group(command: &mut Command) {
+    // SAFETY: the list has room for the one id that is claimed.
+    let has_console = unsafe { GetConsoleProcessList(&mut 0, 1) } != 0;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | if has_console { 0 } else { CREATE_NO_WINDOW });
+}
+
+/// Kills and reaps a child. Cargo and this program keep their children in a job, so those go too.
+pub fn kill_group(child: &mut Child) {
+    // Both fail only if the child is gone already.
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+/// A path that starts this program.
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// A child is listed under its file's name anyway.
+pub fn keep_name(_command: &mut Command) {}
+
+/// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
+pub fn take_standard_output() -> io::Result<File> {
+    let own = io::stdout().as_handle().try_clone_to_owned()?;
+    // SAFETY: the handle of standard error stays open for the life of the process.
+    if unsafe { SetStdHandle(STD_OUTPUT_HANDLE, io::stderr().as_raw_handle()) } == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(own.into())
+}
