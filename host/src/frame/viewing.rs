@@ -25,26 +25,12 @@ impl Simulation {
         writes: bool,
         body: impl FnOnce(&mut Self, NonNull<u8>) -> R,
     ) -> Option<R> {
-        match &self.registry[link].route {
-            Route::Direct => Some(body(self, value)),
-            // SAFETY: as the caller promises.
-            _ => unsafe { self.through_copy(link, value, writes, body) },
-        }
-    }
-
-    /// # Safety
-    /// As for [`Self::through_view`].
-    #[inline(always)]
-    unsafe fn through_copy<R>(
-        &mut self,
-        link: LinkId,
-        value: NonNull<u8>,
-        writes: bool,
-        body: impl FnOnce(&mut Self, NonNull<u8>) -> R,
-    ) -> Option<R> {
-        let Link { ty, route: Route::Copy(plan), .. } = &self.registry[link] else { return None };
-        // SAFETY: links last until the next switch, and a plan has an allocation of its own.
-        let (ty, plan) = (*ty, unsafe { &*Rc::as_ptr(plan) });
+        let (ty, plan) = match &self.registry[link] {
+            Link { route: Route::Direct, .. } => return Some(body(self, value)),
+            // SAFETY: links last until the next switch, and a plan has an allocation of its own.
+            Link { ty, route: Route::Copy(plan), .. } => (*ty, unsafe { &*Rc::as_ptr(plan) }),
+            Link { route: Route::Unbound(_), .. } => return None,
+        };
         let (mut room, layout) = (Room::uninit(), plan.view().layout());
         let view = match layout.size() <= size_of::<Room>() && layout.align() <= align_of::<Room>() {
             true => NonNull::from(&mut room).cast(),

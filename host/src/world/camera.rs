@@ -122,12 +122,6 @@ impl World {
         let anchor = self.builtin::<Anchor>(object, Builtins::ANCHOR)?;
         self.enabled(object, Builtins::ANCHOR)?.then_some(anchor.to)
     }
-
-    /// Not for use while a callback may be writing the `Transform` of the object or of an ancestor.
-    pub fn current_pose(&self, object: Object) -> Pose {
-        let transforms = self.lineage(object).filter_map(|object| self.builtin_ref(object, Builtins::TRANSFORM));
-        transforms.map(Pose::of).reduce(|inner, outer| outer.then(&inner)).unwrap_or_default()
-    }
 }
 
 fn view(space: Space, camera: Option<(Pose, Camera)>, screen: Vec2) -> View {

@@ -71,9 +71,15 @@ impl World {
     }
 
     /// Where a live object is in the world. One without a `Transform` is where its parent is.
-    ///
-    /// `may_read` is asked about each `Transform`, but for those that nobody has borrowed mutably since it last agreed.
-    pub fn pose<E>(&self, object: Object, may_read: impl Fn(Object) -> Result<(), E>) -> Result<Pose, E> {
+    /// Not for use while a callback may be writing the `Transform` of the object or of an ancestor.
+    pub fn current_pose(&self, object: Object) -> Pose {
+        let Ok(pose) = self.checked_pose(object, |_| Ok::<_, Infallible>(()));
+        pose
+    }
+
+    /// The same at any time. `may_read` is asked about each `Transform`, but for those that it has agreed to since
+    /// any was last borrowed mutably.
+    pub fn checked_pose<E>(&self, object: Object, may_read: impl Fn(Object) -> Result<(), E>) -> Result<Pose, E> {
         let step = |outer: Option<Pose>, object: Object| {
             may_read(object)?;
             Ok(match (outer, self.builtin_ref(object, Builtins::TRANSFORM).map(Pose::of)) {

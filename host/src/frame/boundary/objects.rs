@@ -136,7 +136,7 @@ fn world_pose(sim: &Simulation, object: Object) -> Result<Pose, Denial> {
     if !sim.world.objects.is_alive(object) {
         return Err(Denial::Dead);
     }
-    sim.world.pose(object, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))
+    sim.world.checked_pose(object, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))
 }
 
 extern "C" fn skip_interpolation(cx: &RawContext, object: Object) {

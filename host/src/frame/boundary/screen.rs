@@ -46,7 +46,7 @@ fn view(sim: &Simulation, layer: Layer) -> Result<View, Denial> {
     world.layers.get(layer).ok_or(Denial::DeadLayer)?;
     if let Some(eye) = world.camera_of(layer) {
         sim.check_borrow(Builtins::CAMERA, eye, (READ, BY_GUARD))?;
-        world.lineage(eye).try_for_each(|object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
+        world.checked_pose(eye, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
     }
     Ok(world.view(layer, sim.screen(), |object| world.current_pose(object)))
 }
