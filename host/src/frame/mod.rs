@@ -36,7 +36,6 @@ mod switch;
 mod switch_report;
 mod viewing;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -64,7 +63,7 @@ pub use switch_report::Reload;
 use crate::activity::ThisThread;
 use crate::assets::{AssetFolders, Library, Settings};
 use crate::problems::{Problems, mark_engine_thread};
-use crate::world::{TableId, TypeKey, Viewport, World};
+use crate::world::{TableId, TypeKey, Viewport, World, new_context};
 
 pub struct SimulationOptions {
     pub folders: AssetFolders,
@@ -375,16 +374,4 @@ impl Simulation {
         }
         self.queue.flush();
     }
-}
-
-pub(crate) fn new_context() -> Rc<RawContext> {
-    Rc::new(RawContext {
-        slots: Cell::new(std::ptr::null()),
-        slot_count: Cell::new(0),
-        delta: Cell::new(0.0),
-        turn: Cell::new(1),
-        layer: Cell::new(Layer::NONE),
-        engine: Cell::new(std::ptr::null_mut()),
-        ends_round: Cell::new(false),
-    })
 }

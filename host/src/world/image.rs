@@ -23,6 +23,17 @@ pub struct WorldImage {
     resources: Vec<(String, Bytes)>,
 }
 
+impl WorldImage {
+    /// A roster finds an object's entries by its sequence. If two objects shared one, an entry could outlive its
+    /// object, and a plugin would follow it out of the columns.
+    fn has_distinct_sequences(&self) -> bool {
+        let tables = self.layers.iter().flat_map(|layer| &layer.tables);
+        let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().collect();
+        sequences.sort_unstable();
+        sequences.iter().chain([&self.next_sequence]).is_sorted_by(|earlier, later| earlier < later)
+    }
+}
+
 /// Which handles come next.
 #[derive(Default, Field)]
 pub(super) struct SlotsImage {
@@ -121,6 +132,9 @@ impl World {
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
     /// must put it in this one's place, because plugins now see its objects.
     pub fn restore(&self, image: WorldImage) -> Result<(Self, Tallies), String> {
+        if !image.has_distinct_sequences() {
+            return Err(INCONSISTENT.to_owned());
+        }
         let mut world = Self::new(self.objects.context());
         world.types = self.types.without_values();
         let mut tallies = Tallies::new();
@@ -301,5 +315,33 @@ impl World {
         carrier.tally.values += data.len();
         *tally = carrier.tally;
         Ok(data)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::new_context;
+
+    /// Restores a world of two objects with these sequences, and names them in update order.
+    fn restored(sequences: [u64; 2], next_sequence: u64) -> Result<String, String> {
+        let mut world = World::new(new_context());
+        let layer = world.layers.create("main", LayerSettings::default());
+        world.place_layer(layer, 0);
+        for name in ["a", "b"] {
+            let object = world.spawn(layer, name, 0);
+            world.place(object);
+        }
+        let mut image = world.image().unwrap();
+        (image.layers[0].tables[0].sequences, image.next_sequence) = (sequences.into(), next_sequence);
+        let (world, _) = world.restore(image)?;
+        Ok(world.in_update_order(world.tables.all()).into_iter().filter_map(|object| world.name(object)).collect())
+    }
+
+    #[test]
+    fn an_image_is_refused_if_two_objects_share_a_place_in_the_update_order_or_would_come_to() {
+        assert_eq!(restored([7, 3], 8), Ok("ba".to_owned()));
+        assert_eq!(restored([3, 3], 8), Err(INCONSISTENT.to_owned()));
+        assert_eq!(restored([7, 3], 7), Err(INCONSISTENT.to_owned()));
     }
 }

@@ -30,7 +30,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
 pub use layers::{LayerState, Layers};
-pub use objects::{Flag, Objects};
+pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
 pub use storage::{Datum, stash};
 pub use tables::{Table, TableId, Tables};

@@ -1,10 +1,11 @@
 //! Generational handles, and what is known of each object apart from its components.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use kumiki::Object;
 use kumiki::abi::RawContext;
 use kumiki::abi::access::{RESOURCES, Slot};
+use kumiki::{Layer, Object};
 
 use super::TableId;
 use super::image::SlotsImage;
@@ -274,6 +275,19 @@ impl Objects {
         self.context.slots.set(self.slots.as_ptr());
         self.context.slot_count.set(self.slots.len() as u32);
     }
+}
+
+/// A context without objects. The world that is given it keeps it pointing at its slots.
+pub fn new_context() -> Rc<RawContext> {
+    Rc::new(RawContext {
+        slots: Cell::new(std::ptr::null()),
+        slot_count: Cell::new(0),
+        delta: Cell::new(0.0),
+        turn: Cell::new(1),
+        layer: Cell::new(Layer::NONE),
+        engine: Cell::new(std::ptr::null_mut()),
+        ends_round: Cell::new(false),
+    })
 }
 
 fn free_slot(generation: u32) -> Slot {
