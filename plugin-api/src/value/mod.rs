@@ -12,7 +12,7 @@ mod tree;
 mod writer;
 
 pub use field::{Field, from_bytes, to_bytes};
-pub use reader::{MAX_DEPTH, Reader};
+pub use reader::Reader;
 pub use schema::{FieldInfo, Kind, Node, NodeId, Schema, SchemaBuilder, VariantInfo};
 pub use tree::{Bytes, Value};
 pub use writer::Writer;

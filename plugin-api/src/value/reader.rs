@@ -4,7 +4,7 @@ use super::{Field, Value, tag};
 use crate::{Layer, Object};
 
 /// How deeply values may nest, which keeps reading within the stack.
-pub const MAX_DEPTH: u32 = 512;
+pub(super) const MAX_DEPTH: u32 = 512;
 
 pub struct Reader<'a> {
     rest: &'a [u8],

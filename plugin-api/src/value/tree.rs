@@ -50,7 +50,7 @@ impl Value {
             tag::F64 => Self::F64(input.f64()?),
             tag::TEXT => Self::Text(input.text()?.to_owned()),
             tag::BYTES => Self::Bytes(input.bytes()?.to_vec()),
-            tag::LIST => Self::List(input.read_new()),
+            tag::LIST => Self::List((0..input.list()?).map(|_| input.read_new()).collect()),
             tag::MAP => Self::Map((0..input.map()?).map(|_| (input.read_new(), input.read_new())).collect()),
             tag::RECORD => {
                 let mut fields = Vec::new();
@@ -116,5 +116,19 @@ unsafe impl Field for Value {
         if let Some(value) = Self::decode(input) {
             *self = value;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Value;
+    use crate::value::reader::MAX_DEPTH;
+    use crate::value::{from_bytes, to_bytes};
+
+    #[test]
+    fn a_list_counts_as_one_level() {
+        let nested = |levels: u32| (1..levels).fold(Value::Int(1), |inner, _| Value::List(vec![inner]));
+        assert!(from_bytes(&to_bytes(&nested(MAX_DEPTH))) == Some(nested(MAX_DEPTH)));
+        assert!(from_bytes::<Value>(&to_bytes(&nested(MAX_DEPTH + 1))).is_none());
     }
 }
