@@ -110,7 +110,7 @@ impl Simulation {
         let route = match &owner.owner {
             Owner::Absent => Err(self.why_absent(ty)),
             _ => Route::between(declared, owner).map_err(|(field, why)| {
-                format!("its field `{field}` {why} in {}; change the view to match", describe(&owner.owner))
+                format!("its field `{field}` {why} in {}; change the view to match", owner.owner)
             }),
         };
         let viewer = &self.registry[plugin].name;
@@ -172,13 +172,5 @@ impl Simulation {
         }
         let hooks = reactions.hooks.last_mut().expect("just pushed");
         if matches!(trigger, Trigger::Added { .. }) { &mut hooks.added } else { &mut hooks.removed }.push(id);
-    }
-}
-
-pub(super) fn describe(owner: &Owner) -> String {
-    match owner {
-        Owner::Engine => "the engine".to_owned(),
-        Owner::Plugin(name) => format!("plugin `{name}`"),
-        Owner::Absent => "a plugin that is not loaded".to_owned(),
     }
 }

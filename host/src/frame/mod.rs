@@ -1,14 +1,15 @@
 //! The simulation: one fixed step after another, with no window, GPU or library file in sight.
 
-pub mod animation;
+mod animation;
 mod asset_use;
 mod behaviors;
 mod boundary;
 mod call;
 mod commit;
 mod data_files;
-pub mod debug_lines;
+mod debug_lines;
 mod deed;
+mod denial;
 mod digest;
 mod edit;
 pub mod input;
@@ -16,10 +17,12 @@ mod instances;
 mod lifecycle;
 mod linking;
 mod loans;
+mod marks;
 mod messages;
 pub mod meter;
 mod order;
 mod patches;
+mod profile;
 mod query;
 mod queue;
 mod registry;
@@ -32,6 +35,7 @@ mod services;
 mod snapshot;
 pub mod sounds;
 mod standing;
+mod stepping;
 mod switch;
 mod switch_report;
 mod viewing;
@@ -48,7 +52,6 @@ use glam::UVec2;
 pub use input::InputEvent;
 pub use instances::WriteTarget;
 use kumiki::abi::RawContext;
-use kumiki::abi::manifest::{self, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
@@ -89,7 +92,7 @@ pub struct Simulation {
     unscaled_delta: f32,
     registry: registry::Registry,
     services: services::Services,
-    marks: lifecycle::Marks,
+    marks: marks::Marks,
     queue: queue::Queue,
     loans: loans::Loans,
     input: input::Input,
@@ -111,13 +114,13 @@ pub struct Simulation {
     /// The callback that is running, or that ran last.
     running: call::Running,
     /// Why the last request of the running callback was refused.
-    denial: loans::Denial,
+    denial: denial::Denial,
     denial_words: String,
     frame: u64,
     scene: String,
     next_scene: Option<Box<str>>,
     save_requests: Vec<saves::SaveRequest>,
-    profile: saves::Profile,
+    profile: profile::Profile,
     outside: deed::Outside,
     /// How often the world has been replaced by a snapshot.
     loads: u64,
@@ -141,7 +144,7 @@ impl Simulation {
             context,
             registry: registry::Registry::default(),
             services: services::Services::default(),
-            marks: lifecycle::Marks::default(),
+            marks: marks::Marks::default(),
             queue: queue::Queue::default(),
             loans: loans::Loans::default(),
             input: input::Input::new(&options.settings),
@@ -161,13 +164,13 @@ impl Simulation {
             matches: Vec::new(),
             view_memory: bumpalo::Bump::new(),
             running: call::Running::coroutine(PluginId::ENGINE),
-            denial: loans::Denial::DeadLayer,
+            denial: denial::Denial::DeadLayer,
             denial_words: String::new(),
             frame: 0,
             scene: String::new(),
             next_scene: None,
             save_requests: Vec::new(),
-            profile: saves::Profile::default(),
+            profile: profile::Profile::default(),
             outside: deed::Outside::default(),
             loads: 0,
             wants_to_quit: false,
@@ -260,50 +263,6 @@ impl Simulation {
         self.options.parallel = parallel;
     }
 
-    /// Runs one frame, and then the saves, loads and scene change that it asked for.
-    pub fn step(&mut self) {
-        if self.meter.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
-    }
-
-    /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
-    fn run_frame<const MEASURED: bool>(&mut self) {
-        let lap = |simulation: &mut Self, what: &'static str| {
-            if MEASURED {
-                simulation.meter.lap_engine(what);
-            }
-        };
-        self.frame += 1;
-        self.world.cuts.clear();
-        self.input.begin_frame();
-        self.advance_clocks();
-        self.clear_debug_lines();
-        self.advance_animations();
-        self.advance_screen();
-        self.call_coroutines_due();
-        lap(self, "input, clocks and animation");
-        self.run_processors::<MEASURED>(false);
-        self.run_behaviors::<MEASURED>(manifest::Moment::Update);
-        self.run_coroutines::<MEASURED>();
-        self.run_processors::<MEASURED>(true);
-        self.run_behaviors::<MEASURED>(manifest::Moment::LateUpdate);
-        self.commit();
-        lap(self, "commit");
-        self.run_effects();
-        lap(self, "effects");
-        self.advance_sounds();
-        self.report_faults();
-        self.follow_requests();
-        if self.frame.is_multiple_of(self.frames_per_second()) {
-            self.write_profile();
-            self.free_idle_assets();
-            self.free_idle_queue();
-        }
-        lap(self, "sounds, saves and assets");
-        if MEASURED {
-            self.meter.end_frame();
-        }
-    }
-
     pub fn default_value(&mut self, ty: TypeKey) -> Value {
         self.world.default_value(ty)
     }
@@ -316,62 +275,5 @@ impl Simulation {
         self.commit();
         self.write_profile();
         self.problems.log_totals();
-    }
-
-    /// The seconds in one frame.
-    fn step_seconds(&self) -> f64 {
-        self.options.settings.frame_rate.recip()
-    }
-
-    fn advance_clocks(&mut self) {
-        for place in 0..self.world.layers.order().len() {
-            if let Some(layer) = self.updating_layer(place) {
-                let layer = &mut self.world.layers[layer];
-                let ticks = (self.ticks_per_frame as f64 * f64::from(layer.settings.time_scale)).round() as u64;
-                layer.clock.frames += 1;
-                layer.clock.ticks = layer.clock.ticks.wrapping_add(ticks);
-            }
-        }
-    }
-
-    fn updating_layer(&self, place: usize) -> Option<Layer> {
-        Some(self.world.layers.order()[place]).filter(|&layer| self.world.layers[layer].settings.update)
-    }
-
-    /// Makes `layer`, which may be none, the running one for the callbacks that follow.
-    #[inline]
-    fn enter_layer(&self, layer: Layer) {
-        let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
-        self.context.layer.set(layer);
-        self.context.delta.set(self.unscaled_delta * scale);
-    }
-
-    /// The same during a commit, which begins with no layer and goes back to none when it changes one.
-    #[inline(always)]
-    fn switch_layer(&self, layer: Layer) {
-        if self.context.layer.get() != layer {
-            self.enter_layer(layer);
-        }
-    }
-
-    fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
-        for turn in 0..self.registry.processors[usize::from(late)].len() {
-            let id = self.registry.processors[usize::from(late)][turn];
-            if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
-                self.enter_layer(Layer::NONE);
-                self.call_function(id, Object::NONE);
-            } else {
-                for place in 0..self.world.layers.order().len() {
-                    if let Some(layer) = self.updating_layer(place) {
-                        self.enter_layer(layer);
-                        self.call_function(id, Object::NONE);
-                    }
-                }
-            }
-            if MEASURED {
-                self.meter.lap(meter::Work::Processor, self.registry[id].label);
-            }
-        }
-        self.queue.flush();
     }
 }

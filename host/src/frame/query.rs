@@ -11,7 +11,8 @@ use kumiki::abi::data::{Chunk, EXCLUDED, Matches, REQUIRED, Term};
 use kumiki::{Layer, Object};
 
 use super::Simulation;
-use super::loans::{BY_QUERY, Denial, by_query, clash};
+use super::denial::Denial;
+use super::loans::{BY_QUERY, by_query, clash};
 use super::registry::LinkId;
 use crate::world::{Route, TableId, TypeKey};
 

@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use super::Simulation;
 use super::input::WindowCommand;
 use super::instances::InstancesImage;
-use super::lifecycle::{Marks, ObjectSet};
+use super::marks::{Marks, ObjectSet};
 use super::registry::Plugin;
 use super::routines::RoutinesImage;
 use super::screen::ScreenImage;

@@ -3,6 +3,7 @@
 
 use std::alloc::Layout;
 use std::any::Any;
+use std::fmt;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
@@ -20,6 +21,16 @@ pub enum Owner {
     Plugin(String),
     /// No loaded plugin declares the type, so its values are kept as [`Value`]s.
     Absent,
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Engine => out.write_str("the engine"),
+            Self::Plugin(name) => write!(out, "plugin `{name}`"),
+            Self::Absent => out.write_str("a plugin that is not loaded"),
+        }
+    }
 }
 
 pub struct Definition {

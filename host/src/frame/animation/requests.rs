@@ -9,7 +9,7 @@ use kumiki::{Animation, Asset, Model, Object, Transform};
 use super::playback;
 use crate::assets::model::{ModelFile, decompose};
 use crate::frame::Simulation;
-use crate::frame::loans::Denial;
+use crate::frame::denial::Denial;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
 use crate::problems::did_you_mean;

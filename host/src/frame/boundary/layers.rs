@@ -6,7 +6,7 @@ use kumiki::abi::{RawContext, Sink, Slice, Status, Text};
 use kumiki::value::{Reader, to_bytes};
 
 use super::{command, enter};
-use crate::frame::loans::Denial;
+use crate::frame::denial::Denial;
 use crate::frame::queue::Action;
 use crate::world::LayerState;
 

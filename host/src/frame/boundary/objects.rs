@@ -8,7 +8,7 @@ use kumiki::{Layer, Object, Transform};
 
 use super::{command, enter};
 use crate::frame::Simulation;
-use crate::frame::loans::Denial;
+use crate::frame::denial::Denial;
 use crate::frame::queue::Action;
 use crate::world::{Builtins, Flag, Pose};
 

@@ -8,7 +8,7 @@ use kumiki::abi::{RawContext, Status};
 
 use super::enter;
 use crate::frame::Simulation;
-use crate::frame::loans::Denial;
+use crate::frame::denial::Denial;
 use crate::world::{Builtins, View};
 
 pub static TABLE: Screen = Screen { size, cursor, ray, project };

@@ -1,0 +1,110 @@
+//! The stages of a frame, in their order.
+
+use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::{Layer, Object};
+
+use super::Simulation;
+use super::meter::Work;
+
+impl Simulation {
+    /// Runs one frame, and then the saves, loads and scene change that it asked for.
+    pub fn step(&mut self) {
+        if self.meter.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
+    }
+
+    /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
+    fn run_frame<const MEASURED: bool>(&mut self) {
+        let lap = |simulation: &mut Self, what: &'static str| {
+            if MEASURED {
+                simulation.meter.lap_engine(what);
+            }
+        };
+        self.frame += 1;
+        self.world.cuts.clear();
+        self.input.begin_frame();
+        self.advance_clocks();
+        self.clear_debug_lines();
+        self.advance_animations();
+        self.advance_screen();
+        self.call_coroutines_due();
+        lap(self, "input, clocks and animation");
+        self.run_processors::<MEASURED>(false);
+        self.run_behaviors::<MEASURED>(Moment::Update);
+        self.run_coroutines::<MEASURED>();
+        self.run_processors::<MEASURED>(true);
+        self.run_behaviors::<MEASURED>(Moment::LateUpdate);
+        self.commit();
+        lap(self, "commit");
+        self.run_effects();
+        lap(self, "effects");
+        self.advance_sounds();
+        self.report_faults();
+        self.follow_requests();
+        if self.frame.is_multiple_of(self.frames_per_second()) {
+            self.write_profile();
+            self.free_idle_assets();
+            self.free_idle_queue();
+        }
+        lap(self, "sounds, saves and assets");
+        if MEASURED {
+            self.meter.end_frame();
+        }
+    }
+
+    /// The seconds in one frame.
+    pub(super) fn step_seconds(&self) -> f64 {
+        self.options.settings.frame_rate.recip()
+    }
+
+    fn advance_clocks(&mut self) {
+        for place in 0..self.world.layers.order().len() {
+            if let Some(layer) = self.updating_layer(place) {
+                let layer = &mut self.world.layers[layer];
+                let ticks = (self.ticks_per_frame as f64 * f64::from(layer.settings.time_scale)).round() as u64;
+                layer.clock.frames += 1;
+                layer.clock.ticks = layer.clock.ticks.wrapping_add(ticks);
+            }
+        }
+    }
+
+    pub(super) fn updating_layer(&self, place: usize) -> Option<Layer> {
+        Some(self.world.layers.order()[place]).filter(|&layer| self.world.layers[layer].settings.update)
+    }
+
+    /// Makes `layer`, which may be none, the running one for the callbacks that follow.
+    #[inline]
+    pub(super) fn enter_layer(&self, layer: Layer) {
+        let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
+        self.context.layer.set(layer);
+        self.context.delta.set(self.unscaled_delta * scale);
+    }
+
+    /// The same during a commit, which begins with no layer and goes back to none when it changes one.
+    #[inline(always)]
+    pub(super) fn switch_layer(&self, layer: Layer) {
+        if self.context.layer.get() != layer {
+            self.enter_layer(layer);
+        }
+    }
+
+    fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
+        for turn in 0..self.registry.processors[usize::from(late)].len() {
+            let id = self.registry.processors[usize::from(late)][turn];
+            if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
+                self.enter_layer(Layer::NONE);
+                self.call_function(id, Object::NONE);
+            } else {
+                for place in 0..self.world.layers.order().len() {
+                    if let Some(layer) = self.updating_layer(place) {
+                        self.enter_layer(layer);
+                        self.call_function(id, Object::NONE);
+                    }
+                }
+            }
+            if MEASURED {
+                self.meter.lap(Work::Processor, self.registry[id].label);
+            }
+        }
+        self.queue.flush();
+    }
+}
