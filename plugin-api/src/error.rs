@@ -33,7 +33,7 @@ pub enum ErrorKind {
     NotOwner,
     /// The view's type is absent, or lacks one of the view's fields.
     Unbound,
-    /// The plugin made the error itself.
+    /// Any other cause, such as a file that does not load, a service that fails, or an error of the plugin's own.
     Other,
 }
 

@@ -150,8 +150,7 @@ impl Simulation {
     }
 
     fn living(&self, object: Object) -> Result<Object, String> {
-        let is_there = object != RESOURCES && self.world.objects.is_alive(object);
-        is_there.then_some(object).ok_or_else(|| "the object is gone".to_owned())
+        self.world.objects.is_alive(object).then_some(object).ok_or_else(|| "the object is gone".to_owned())
     }
 
     fn placed(&self, layer: Layer) -> Result<Layer, String> {

@@ -12,7 +12,7 @@ use crate::world::{Datum, Flag, TypeKey};
 impl Simulation {
     /// Puts the hooks and the `start` of a new component at the back of the queue.
     #[inline]
-    pub(super) fn announce_later(&mut self, object: Object, ty: TypeKey) {
+    fn announce_later(&mut self, object: Object, ty: TypeKey) {
         if self.marks.get(ty).is_some() {
             self.ask(PluginId::ENGINE, Action::Announce(object, ty));
         }

@@ -16,7 +16,7 @@ use crate::problems::Code;
 use crate::world::{Datum, Flag, TypeKey};
 
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
-pub const COMMAND_LIMIT: usize = 2_000_000;
+const COMMAND_LIMIT: usize = 2_000_000;
 
 /// How many objects the broadcasts of one commit may reach in all. One command can reach every object.
 pub const DELIVERY_LIMIT: usize = 20_000_000;

@@ -35,22 +35,22 @@ pub fn same_plain_layout(left: (&Schema, NodeId), right: (&Schema, NodeId)) -> b
 
 /// What keeps `view` from reading `owner`: the path of a field, and whether it is absent or of another kind.
 pub fn missing_field(view: (&Schema, NodeId), owner: (&Schema, NodeId)) -> Option<(Vec<String>, &'static str)> {
-    Comparison { view: view.0, owner: owner.0, open: Vec::new() }.nodes(view.1, owner.1)
+    Comparison { view: view.0, owner: owner.0, met: Vec::new() }.nodes(view.1, owner.1)
 }
 
 struct Comparison<'a> {
     view: &'a Schema,
     owner: &'a Schema,
     /// The pairs met so far, so that a type that contains itself ends.
-    open: Vec<(NodeId, NodeId)>,
+    met: Vec<(NodeId, NodeId)>,
 }
 
 impl Comparison<'_> {
     fn nodes(&mut self, view: NodeId, owner: NodeId) -> Option<(Vec<String>, &'static str)> {
-        if self.open.contains(&(view, owner)) {
+        if self.met.contains(&(view, owner)) {
             return None;
         }
-        self.open.push((view, owner));
+        self.met.push((view, owner));
         match (&self.view.unboxed(view).kind, &self.owner.unboxed(owner).kind) {
             (Kind::Int { .. } | Kind::Float, Kind::Int { .. } | Kind::Float)
             | (Kind::Text | Kind::Asset, Kind::Text | Kind::Asset) => None,

@@ -104,9 +104,7 @@ impl World {
 
     /// The object whose camera shows the layer. It reads no component.
     pub fn camera_of(&self, layer: Layer) -> Option<Object> {
-        let tables = self.running_tables(Builtins::CAMERA).map(|id| &self.tables[id]);
-        let cameras = tables.filter(|table| table.key.layer == layer).flat_map(|table| table.objects());
-        cameras.copied().min_by_key(|&object| self.update_rank(object))
+        self.first_with(layer, Builtins::CAMERA)
     }
 
     /// Where the nearest enabled anchor, on the object or above it, fixes it to the screen.

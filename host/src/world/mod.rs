@@ -103,10 +103,15 @@ impl World {
         store.tables().iter().copied().filter(|&table| store.column(table).is_some_and(|column| column.running))
     }
 
-    /// The layer's first active object in update order that has the built-in component enabled.
-    pub fn first<T: Copy + 'static>(&self, layer: Layer, ty: TypeKey) -> Option<(Object, T)> {
+    /// The layer's first active object in update order that has the component enabled. It reads no component.
+    fn first_with(&self, layer: Layer, ty: TypeKey) -> Option<Object> {
         let tables = self.running_tables(ty).map(|id| &self.tables[id]).filter(|table| table.key.layer == layer);
-        let object = tables.flat_map(Table::objects).copied().min_by_key(|&object| self.update_rank(object))?;
+        tables.flat_map(Table::objects).copied().min_by_key(|&object| self.update_rank(object))
+    }
+
+    /// The same for a built-in component, with its value.
+    pub fn first<T: Copy + 'static>(&self, layer: Layer, ty: TypeKey) -> Option<(Object, T)> {
+        let object = self.first_with(layer, ty)?;
         Some((object, self.builtin(object, ty)?))
     }
 

@@ -24,6 +24,8 @@ fn type_of(entry: &RosterEntry) -> TypeKey {
 }
 
 /// Sorted by the objects' sequence, then by attachment. Changes in the middle wait for one pass in `tidy`.
+///
+/// Plugins follow the entries unchecked, so each is a gap or names a placed object that has its type.
 #[derive(Default)]
 pub(super) struct Roster {
     entries: Vec<RosterEntry>,

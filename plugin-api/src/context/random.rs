@@ -73,7 +73,7 @@ impl<T> RandomRange<T> for RangeInclusive<T> {
     }
 }
 
-/// A number that [`Random::range`] can draw: any integer, or an `f32`.
+/// A number that [`Random::range`] can draw: an integer of up to 64 bits, or an `f32`.
 pub trait RandomNumber {
     #[doc(hidden)]
     fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self;

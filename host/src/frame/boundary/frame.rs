@@ -23,7 +23,7 @@ extern "C" fn time(cx: &RawContext) -> Time {
 }
 
 extern "C" fn input(cx: &RawContext) -> &InputState {
-    // SAFETY: the state has an allocation of its own, which changes only between frames.
+    // SAFETY: the state has an allocation of its own, which changes only between callbacks.
     unsafe { &*enter(cx, |sim| sim.input.published()) }
 }
 

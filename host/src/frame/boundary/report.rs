@@ -18,7 +18,7 @@ extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
 }
 
 extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {
-    // Only a callback fails, and those run on the engine's thread.
+    // Only code that the engine has called can fail, so this is one of the engine's threads.
     _ = Failure::new(message.get(), file.get(), line).leave();
 }
 

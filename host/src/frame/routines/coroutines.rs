@@ -72,7 +72,7 @@ pub struct Coroutines {
     watching: BTreeSet<(Ticket, Watched)>,
     pub(super) listeners: BTreeSet<(TypeKey, Ticket)>,
     /// Indexed like the layers.
-    pub(super) timetables: Vec<Timetable>,
+    timetables: Vec<Timetable>,
     /// Started, and yet to run to their first wait, each with the length of the chain of starts that led to it.
     pub(super) starting: Vec<(Ticket, u32)>,
     pub(super) due: Vec<Ticket>,

@@ -1,7 +1,8 @@
 //! The memory of components.
 //!
 //! Every column of a table has room for the table's capacity and a valid value in each of its rows, laid out as
-//! the type's current definition says. Rows move only under `&mut World` at the commit, never during a callback.
+//! the type's current definition says. Rows move only between callbacks: a plugin holds pointers into them while
+//! it calls the engine, so nothing that a capability does at once may add, move or remove a row.
 #![expect(unsafe_code, reason = "values of types that the engine does not know live in raw memory")]
 
 mod column;

@@ -101,7 +101,7 @@ impl World {
     }
 
     /// Drops a resource, if it is there.
-    pub fn remove_resource(&mut self, ty: TypeKey) {
+    fn remove_resource(&mut self, ty: TypeKey) {
         if let Some(value) = self.locate(RESOURCES, ty) {
             // SAFETY: the column holds this value, and is closed next.
             unsafe { self.drop_value(ty, value) };
