@@ -52,14 +52,14 @@ impl Extractor {
         self.list.resolution = simulation.resolution();
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
+        let moment = self.motions.at(world, amount);
+        let pose = |object| moment.pose(object);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
-            let amount = if state.settings.update { amount } else { 1.0 };
-            let moment = self.motions.at(world, amount);
-            let pose = |object| moment.pose(object);
             stage::set(list, world, layer, simulation.screen(), pose);
             list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
             self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
-            let seconds_back = f64::from((1.0 - amount) * state.settings.time_scale) / simulation.settings().frame_rate;
+            let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
+            let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
             self.solids.compose(list, simulation, layer, seconds_back as f32, moment);
             set_lines(list, simulation.debug_lines(layer));
@@ -76,8 +76,7 @@ impl Extractor {
 
     /// Where an object is at the moment of the last picture.
     pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
-        let is_updated = world.layer_of(object).is_some_and(|layer| world.layers[layer].settings.update);
-        self.motions.at(world, if is_updated { self.amount } else { 1.0 }).pose(object)
+        self.motions.at(world, self.amount).pose(object)
     }
 }
 

@@ -39,7 +39,9 @@ struct Track {
     copy: Columns,
     /// The tables of its objects' parents.
     parents: Vec<TableId>,
-    /// The last capture that found other rows, or 0 before the first.
+    /// How many rows the last capture found.
+    rows: usize,
+    /// The last capture that found other rows.
     rows_changed: u64,
     /// The last capture that found a change here or among the ancestors.
     changed: u64,
@@ -84,8 +86,10 @@ impl Motions {
             self.tracks.iter_mut().for_each(|track| track.copy.is_moving = false);
         }
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
-            if world.tables[id].rows_changed.take() || track.rows_changed == 0 {
-                track.rows_changed = self.capture;
+            // The flag alone would miss a table that has been freed, or one that an earlier extractor has seen.
+            let rows = world.tables[id].objects().len();
+            if world.tables[id].rows_changed.take() || track.rows != rows {
+                (track.rows, track.rows_changed) = (rows, self.capture);
             }
         }
         self.find_parents(world);
@@ -93,10 +97,11 @@ impl Motions {
         for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
             self.tracks[id.index()].copy.cut(row);
         }
+        self.hold_paused_layers(world);
         self.pass_down();
     }
 
-    /// `amount` must be the same for all objects of a layer until the next capture.
+    /// `amount` must stay the same until the next capture.
     pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Moment<'a> {
         Moment { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
     }
@@ -134,6 +139,13 @@ impl Motions {
             }
         }
         self.displaced.clear();
+    }
+
+    /// This goes by table and not by the layer being drawn, because a parent may be in another layer than its child.
+    fn hold_paused_layers(&mut self, world: &World) {
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.copy.is_moving) {
+            track.copy.is_moving = world.layers[world.tables[id].key.layer].settings.update;
+        }
     }
 
     /// Lets each table know of the changes among its objects' ancestors.

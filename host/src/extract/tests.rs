@@ -51,6 +51,15 @@ impl Stage {
         self.simulation.world_mut().set_parent(child, Some(parent));
     }
 
+    /// Moves an object, but not its children, to a new layer at this place in the order.
+    fn send_to_new_layer(&mut self, object: Object, place: usize, update: bool) -> Layer {
+        let world = self.simulation.world_mut();
+        let layer = world.layers.create("other", LayerSettings { update, ..LayerSettings::default() });
+        world.place_layer(layer, place);
+        world.set_layer(object, layer);
+        layer
+    }
+
     /// Those of the last picture.
     fn solids(&self) -> Vec<(Solid, Instance)> {
         let crowds = self.extractor.picture().layers[0].crowds.iter();
@@ -60,9 +69,10 @@ impl Stage {
     /// Ends a frame, and says where the cubes are drawn a quarter of the way into it.
     fn drawn(&mut self) -> Vec<f32> {
         self.frame += 1;
-        let crowds = &self.extractor.compose(&self.simulation, self.frame, 0.25, None).layers[0].crowds;
+        let layers = &self.extractor.compose(&self.simulation, self.frame, 0.25, None).layers;
         self.simulation.world_mut().cuts.clear();
-        let mut places: Vec<f32> = crowds.iter().flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
+        let crowds = layers.iter().flat_map(|layer| &layer.crowds);
+        let mut places: Vec<f32> = crowds.flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
         places.sort_by(f32::total_cmp);
         places
     }
@@ -108,6 +118,46 @@ fn a_paused_layer_is_not_interpolated() {
     stage.move_to(cube, 4.0);
     stage.simulation.world_mut().layers[stage.layer].settings.update = false;
     assert_eq!(stage.drawn(), [4.0]);
+}
+
+#[test]
+fn a_child_in_a_paused_layer_stays_on_its_running_ancestors() {
+    let mut stage = Stage::new();
+    let [root, joint, child] = [0.0, 10.0, 100.0].map(|x| stage.cube_at(x));
+    stage.set_parent(joint, root);
+    stage.set_parent(child, joint);
+    let sibling = stage.cube_at(200.0);
+    stage.set_parent(sibling, joint);
+    stage.send_to_new_layer(child, 1, false);
+    stage.drawn();
+    stage.move_to(root, 4.0);
+    assert_eq!([stage.drawn(), stage.drawn()], [[1.0, 11.0, 111.0, 211.0], [4.0, 14.0, 114.0, 214.0]]);
+}
+
+#[test]
+fn a_child_stays_on_a_parent_in_a_paused_layer() {
+    let mut stage = Stage::new();
+    let [parent, child] = [0.0, 100.0].map(|x| stage.cube_at(x));
+    stage.set_parent(child, parent);
+    stage.send_to_new_layer(parent, 1, false);
+    stage.drawn();
+    stage.move_to(parent, 4.0);
+    assert_eq!(stage.drawn(), [4.0, 104.0]);
+}
+
+#[test]
+fn a_child_follows_a_parent_that_has_left_a_layer_just_before_its_removal() {
+    let mut stage = Stage::new();
+    let [parent, child] = [0.0, 100.0].map(|x| stage.cube_at(x));
+    stage.set_parent(child, parent);
+    let doomed = stage.send_to_new_layer(parent, 1, true);
+    stage.drawn();
+    stage.simulation.world_mut().set_layer(parent, stage.layer);
+    stage.simulation.world_mut().remove_layer(doomed);
+    stage.drawn();
+    stage.drawn();
+    stage.move_to(parent, 4.0);
+    assert_eq!([stage.drawn(), stage.drawn()], [[1.0, 101.0], [4.0, 104.0]]);
 }
 
 #[test]
