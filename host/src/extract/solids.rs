@@ -10,7 +10,7 @@ use super::motion::{Moment, Stamp};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
 use crate::frame::Simulation;
 use crate::render::{Crowd, Instance, LayerList, Solid};
-use crate::world::{Builtins, TableId, World};
+use crate::world::{Builtins, TableId, TypeKey, World};
 
 #[derive(Default)]
 pub struct Solids {
@@ -59,7 +59,7 @@ impl Solids {
         let (world, assets) = (simulation.world(), simulation.assets());
         for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
             let crowd = self.shapes.entry(id).or_default().refreshed(world, id, meshes, moment);
-            let Some(materials) = materials(world, id) else {
+            let Some(materials) = enabled_column::<Material>(world, id, Builtins::MATERIAL) else {
                 list.crowds.push(Arc::clone(crowd));
                 continue;
             };
@@ -81,10 +81,8 @@ impl Solids {
         for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
             self.instances.resize(models.len(), Instance::default());
             moment.place(id, 0, &mut self.instances);
-            let materials = materials(world, id).unwrap_or_default();
-            // A disabled animation holds its pose.
-            let animations: &[Animation] = world.builtin_column(id, Builtins::ANIMATION).unwrap_or_default();
-            let seconds_back = if is_shown(world, id, Builtins::ANIMATION) { seconds_back } else { 0.0 };
+            let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
+            let animations = enabled_column::<Animation>(world, id, Builtins::ANIMATION).unwrap_or_default();
             for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
                 let instance = Instance { color: colors.linear(model.color), ..instance };
                 let animation = animations.get(row).map(|animation| (animation, seconds_back));
@@ -144,9 +142,8 @@ impl Shapes {
     }
 }
 
-/// `None` unless the table's objects have one enabled.
-fn materials(world: &World, table: TableId) -> Option<&[Material]> {
-    world.builtin_column(table, Builtins::MATERIAL).filter(|_| is_shown(world, table, Builtins::MATERIAL))
+fn enabled_column<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> Option<&[T]> {
+    world.builtin_column(table, ty).filter(|_| is_shown(world, table, ty))
 }
 
 #[inline]

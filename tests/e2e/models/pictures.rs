@@ -197,6 +197,15 @@ fn emissive_occlusion_and_metallic_roughness_maps_each_show() {
 }
 
 #[test]
+fn a_model_whose_animation_is_disabled_is_drawn_at_rest() {
+    let model = matte().with_clip("aside", (0, "translation"), "LINEAR", &[[2.0, 0.0, 0.0]; 2]);
+    for (disabled, shown) in [("[]", "....ww"), ("['Animation']", "..ww..")] {
+        let mut studio = Studio::new(&model, &format!("Animation.clip = 'aside'\ndisabled = {disabled}\n{SET}"));
+        assert_eq!(row(&studio.screenshot(), 0.0), shown);
+    }
+}
+
+#[test]
 fn points_and_each_kind_of_line_are_drawn() {
     let mut studio = studio();
     let model = Gltf::square().with_material(unlit(json!({}))).with("meshes/0/primitives/0/indices", Value::Null);

@@ -44,8 +44,9 @@ impl Solid {
             });
         }
         let path = Some(world.builtin::<Model>(object, ty)?.path).filter(|&path| path != kumiki::Asset::NONE)?;
-        match (simulation.assets().get::<ModelFile>(path), world.builtin_ref::<Animation>(object, Builtins::ANIMATION))
-        {
+        let animation = world.builtin_ref::<Animation>(object, Builtins::ANIMATION);
+        let animation = animation.filter(|_| world.enabled(object, Builtins::ANIMATION) == Some(true));
+        match (simulation.assets().get::<ModelFile>(path), animation) {
             (Loaded::Loading, _) => None,
             (Loaded::Failed, _) => Some(around(Vec3::splat(0.5), Surface::Box)),
             (Loaded::Ready(file), None) => Some(Self { bounds: file.rest.bounds, surface: Surface::Triangles(file) }),
