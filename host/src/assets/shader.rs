@@ -51,6 +51,8 @@ impl Shader {
     }
 
     fn compile(file: String, text: &str) -> Result<Self, String> {
+        let code = without_comments(text);
+        check_chains(&code)?;
         let module = check(text).map_err(|(span, cause)| match span {
             Some(span) => {
                 let place = span.location(text);
@@ -64,8 +66,8 @@ impl Shader {
             constant.name.as_deref() == Some("TRANSPARENT")
                 && matches!(value, naga::Expression::Literal(naga::Literal::Bool(true)))
         });
-        let discards = words(text).any(|(_, word)| word == "discard");
-        Ok(Self { file, source: with_own_names(text), is_transparent, discards })
+        let discards = words(&code).any(|(_, word)| word == "discard");
+        Ok(Self { file, source: with_own_names(&code), is_transparent, discards })
     }
 }
 
@@ -75,7 +77,6 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
     let own_part = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
     // An error that is not in the file itself comes from the call to its function.
     let needs_function = || (None, "it needs a complete `fn material(surface: Surface) -> Surface`".to_owned());
-    check_chains(text).map_err(|cause| (None, cause))?;
     let module =
         naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat()).map_err(|error| {
             match error.labels().map(|(span, _)| span).find(is_own) {
@@ -103,10 +104,10 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
 }
 
 /// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
-fn check_chains(text: &str) -> Result<(), String> {
-    let code: String = code_lines(text).flat_map(str::split_whitespace).collect();
-    let is_long = code.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
-    if is_long || words(text).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
+fn check_chains(code: &str) -> Result<(), String> {
+    let dense: String = code.split_whitespace().collect();
+    let is_long = dense.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
+    if is_long || words(code).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
         let limits = format!("{STATEMENT_LIMIT} characters in a statement and {ELSE_LIMIT} uses of `else`");
         return Err(format!("it is too intricate: a shader has at most {limits}; simplify it"));
     }
@@ -121,22 +122,41 @@ fn innermost_cause(error: &ValidationError) -> String {
     cause.split(' ').map(|word| if is_number(word) { "a value" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
-fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.split("//").next())
+/// Spaces take their place, and every line keeps its number. WGSL's block comments nest.
+fn without_comments(text: &str) -> String {
+    const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+    let (mut code, mut rest, mut depth) = (String::new(), text, 0_usize);
+    while let Some(letter) = rest.chars().next() {
+        let (length, kept) = match rest.get(..2) {
+            Some("//") if depth == 0 => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), ' '),
+            Some("/*") => {
+                depth += 1;
+                (2, ' ')
+            }
+            Some("*/") if depth > 0 => {
+                depth -= 1;
+                (2, ' ')
+            }
+            _ => (letter.len_utf8(), if depth == 0 || letter == '\n' { letter } else { ' ' }),
+        };
+        code.push(kept);
+        rest = &rest[length..];
+    }
+    code
 }
 
-/// The words of WGSL that are not in a line comment, with their offsets.
-fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = code_lines(text).flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-    words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+/// Each with its offset.
+fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - code.as_ptr().addr(), word))
 }
 
 /// Puts a suffix on each name that the file declares at its top level, except where it names a field or attribute.
-fn with_own_names(text: &str) -> String {
+fn with_own_names(code: &str) -> String {
     let (mut own, mut is_field) = (foldhash::HashSet::default(), Vec::new());
     let (mut depth, mut end, mut keyword, mut in_struct) = (0_usize, 0, "", false);
-    for (start, word) in words(text) {
-        let gap: String = code_lines(&text[end..start]).collect();
+    for (start, word) in words(code) {
+        let gap = &code[end..start];
         depth = (depth + gap.matches('{').count()).saturating_sub(gap.matches('}').count());
         end = start + word.len();
         if depth == 0 {
@@ -145,15 +165,43 @@ fn with_own_names(text: &str) -> String {
                 own.insert(word);
             }
         }
-        let is_declared_field = in_struct && depth > 0 && text[end..].trim_start().starts_with(':');
+        let is_declared_field = in_struct && depth > 0 && code[end..].trim_start().starts_with(':');
         is_field.push(is_declared_field || gap.trim_end().ends_with(['.', '@']));
         keyword = word;
     }
     let (mut renamed, mut copied) = (String::new(), 0);
-    for ((start, word), _) in words(text).zip(is_field).filter(|&((_, word), is_field)| !is_field && own.contains(word))
+    for ((start, word), _) in words(code).zip(is_field).filter(|&((_, word), is_field)| !is_field && own.contains(word))
     {
-        renamed.extend([&text[copied..start], word, "_own"]);
+        renamed.extend([&code[copied..start], word, "_own"]);
         copied = start + word.len();
     }
-    renamed + &text[copied..] + "\n"
+    renamed + &code[copied..] + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compile(before: &str, body: &str) -> Result<Shader, String> {
+        let text =
+            format!("{before}\nfn material(surface: Surface) -> Surface {{ var out = surface; {body} return out; }}");
+        Shader::compile("it.wgsl".to_owned(), &text)
+    }
+
+    #[test]
+    fn block_comments_neither_declare_names_nor_hide_them() {
+        let before = "/* fn mix /* discard */ { // */ fn shade() -> f32 { return mix(0.0, 1.0, 0.5); }";
+        let shader = compile(before, "out.roughness = shade();").unwrap();
+        let named = words(&shader.source).map(|(_, word)| word);
+        let named: Vec<&str> = named.filter(|word| word.starts_with("shade") || word.starts_with("mix")).collect();
+        assert_eq!(named, ["shade_own", "mix", "shade_own"]);
+        assert!(!shader.discards);
+    }
+
+    #[test]
+    fn block_comments_neither_lengthen_a_statement_nor_end_it() {
+        compile(&format!("/* {} */", "else ".repeat(STATEMENT_LIMIT)), "").unwrap();
+        let chain = format!("out.time = {}1.0;", "out.time + /* ; */ ".repeat(STATEMENT_LIMIT));
+        assert!(compile("", &chain).unwrap_err().contains("too intricate"));
+    }
 }
