@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
-use super::{Lens, View};
+use crate::world::{Lens, View};
 
 pub(super) struct Camera {
     pub position: Vec3,

@@ -39,5 +39,3 @@ pub use list::{DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Solid, Sunlig
 pub use picture::Picture;
 pub(crate) use readback::Readback;
 pub use renderer::Renderer;
-
-pub use crate::world::{Lens, View};

@@ -97,8 +97,9 @@ impl Renderer {
         self.draw_calls = recording.submit(&targets, &output.create_view(&Default::default()));
 
         if let Err(error) = self.gpu.check() {
-            // A buffer that could not be allocated would spoil every later picture too.
+            // A buffer or texture that could not be allocated would spoil every later picture too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
+            self.flat = FlatRenderer::new(self.color, self.pipelines.layouts.image.clone());
             self.store.clear();
             return Err(error);
         }

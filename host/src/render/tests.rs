@@ -7,7 +7,9 @@ use glam::{Mat4, Quat, Vec3, vec3};
 
 use super::plan::LARGE_CROWDS_LIMIT;
 use super::*;
+use crate::assets::Image;
 use crate::assets::shader::Shader;
+use crate::world::{Lens, View};
 
 /// Pictures are this many pixels square. The usual camera sees 8 units, so a unit is 8 pixels.
 const SIDE: u32 = 64;
@@ -408,4 +410,20 @@ fn device_errors_are_returned() {
     renderer.gpu().device.destroy();
     let outcome = renderer.picture(&list, SIDE, SIDE);
     assert!(matches!(outcome, Err(RenderError::DeviceLost(_))), "{outcome:?}");
+}
+
+#[test]
+fn a_sprite_whose_upload_may_have_failed_is_uploaded_anew() {
+    let (mut renderer, image) = (Renderer::offscreen().unwrap(), Arc::new(Image::placeholder()));
+    let plane = flat::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
+    let paint = flat::Paint::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };
+    let items = vec![flat::Item { plane, color: WHITE, paint, order: (0.0, 0, 0) }];
+    let flat = flat::FlatList { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
+    let list = DrawList { layers: vec![LayerList { flat, ..layer([]) }], resolution: None };
+    let _ =
+        renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
+    assert!(matches!(renderer.picture(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
+    assert_eq!(renderer.sweep(), 0);
+    assert_color(&renderer.picture(&list, SIDE, SIDE).unwrap(), -0.75, 0.75, &[1.0, 0.0, 1.0]);
+    assert_eq!(renderer.sweep(), 1);
 }

@@ -76,7 +76,7 @@ impl Frame {
 
     /// Moves the edges of a frame that is square on to those of pixels. Tiles that meet still do.
     #[must_use]
-    pub fn snapped(&self, size: Vec2) -> Self {
+    fn snapped(&self, size: Vec2) -> Self {
         let half = Vec2::new(self.x.x, self.y.y);
         let (low, high) = (snap(self.origin.xy() - half, size), snap(self.origin.xy() + half, size));
         let (center, half) = ((low + high) / 2.0, (high - low) / 2.0);
