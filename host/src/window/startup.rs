@@ -14,18 +14,13 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 use super::WindowError;
 use super::events::Events;
 use crate::assets::settings::WindowSettings;
+use crate::problems::silence_panics;
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// The most that X11 can express.
-const MAX_SIDE: u32 = i16::MAX as u32;
 
 pub(super) fn connect() -> Result<EventLoop<()>, WindowError> {
-    // winit panics when it cannot load xkbcommon. The hook is muted so that the player sees only our message.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(EventLoop::new);
-    panic::set_hook(hook);
-
+    // winit panics when it cannot load xkbcommon.
+    let outcome = silence_panics(|| panic::catch_unwind(EventLoop::new));
     let (reason, otherwise): (String, fn(String) -> WindowError) = match outcome {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         Ok(Err(EventLoopError::Os(error))) => (reason_of(&error), WindowError::NoDisplay),
@@ -51,7 +46,7 @@ pub(super) fn create_window(
         // winit panics on a NUL in the title.
         .with_title(title.replace('\0', ""))
         .with_fullscreen(fullscreen.then_some(Fullscreen::Borderless(None)))
-        .with_inner_size(LogicalSize::new(width.clamp(1, MAX_SIDE), height.clamp(1, MAX_SIDE)));
+        .with_inner_size(LogicalSize::new(width, height));
     let mut opener = Opener { attributes: Some(attributes), outcome: None, events };
     let started = Instant::now();
     while started.elapsed() < PATIENCE {
