@@ -1,4 +1,4 @@
-//! The bar at the top: time, the timeline, and what the mouse does.
+//! The controls of time in the bar at the top: pausing, stepping and the timeline.
 
 use std::ops::RangeInclusive;
 

@@ -9,7 +9,7 @@ use toml_edit::{Array, Item, Key, Value};
 use super::Spelled;
 
 /// A part of the text, and what takes its place.
-pub type Splice = (Range<usize>, String);
+type Splice = (Range<usize>, String);
 
 /// In the order of the text. There are none once all is as wanted; until then, apply them and ask again.
 type Splices = Result<Vec<Splice>, String>;
