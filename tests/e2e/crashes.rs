@@ -293,6 +293,21 @@ fn a_killed_supervisor_leaves_no_process_even_in_an_endless_loop() {
 }
 
 #[test]
+fn a_removed_executable_does_not_keep_dev_from_recovering() {
+    let game = game("segfault", "Update", FATAL_FRAME);
+    let place = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let engine = place.path().join("kumiki");
+    std::fs::hard_link(env!("CARGO_BIN_EXE_kumiki"), &engine).unwrap();
+    let mut command = Command::new(&engine);
+    command.arg("dev").arg(game.path()).arg("--headless").env("TMPDIR", game.path().join("tmp"));
+    let mut session = Session::spawn(&mut command);
+    session.step(1);
+    std::fs::remove_file(&engine).unwrap();
+    assert_mentions(&session.error("step 200"), &["`crasher`", "segfault"]);
+    assert_eq!(bomb_updates(&mut session), 0);
+}
+
+#[test]
 fn private_copies_left_by_a_crash_are_removed_at_the_next_start() {
     let game = game("segfault", "Update", 5);
     let temporary = game.path().join("tmp");

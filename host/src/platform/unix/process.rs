@@ -28,10 +28,11 @@ pub fn kill_group(child: &mut Child) {
 pub fn own_executable() -> io::Result<PathBuf> {
     let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
     let named = std::env::current_exe()?;
-    // Under a tool such as valgrind the process is that tool, and only the name leads here.
-    let is_same =
-        |running: &Path| running.metadata().ok().zip(named.metadata().ok()).is_some_and(|(a, b)| a.ino() == b.ino());
-    Ok(if is_same(&running) { running } else { named })
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| metadata.ino());
+    // The name of a replaced file leads nowhere. Under a tool such as valgrind the process is that tool, and only
+    // the name leads here.
+    let is_running = identity(&running).is_some_and(|running| identity(&named).is_none_or(|named| named == running));
+    Ok(if is_running { running } else { named })
 }
 
 /// Has a child of [`own_executable`] listed under this program's name.
