@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -178,6 +179,24 @@ fn dev_builds_and_reloads_at_a_save_without_being_asked() {
     running.wait_for_log("[game] started");
     project.edit(SOURCE, "first draft", "second draft");
     running.wait_for_log("[game] second draft");
+}
+
+#[test]
+fn dev_builds_a_crate_that_comes_to_a_mod_without_being_asked() {
+    let project = Project::new();
+    fs::create_dir_all(project.path("mods/hoist")).unwrap();
+    fs::write(project.path("mods/hoist/mod.toml"), "").unwrap();
+    let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
+    assert_eq!(session.stats()["mods"], json!(["hoist"]));
+    run(&mut project.kumiki(&["add", "hoist", "mods/hoist"])).success();
+    // The limit only turns a hang into a failure. Other tests' builds share the target folder, and take turns.
+    let deadline = Instant::now() + Duration::from_secs(600);
+    while !session.stats()["plugins"].as_array().unwrap().iter().any(|plugin| plugin["name"] == "hoist") {
+        assert!(Instant::now() < deadline, "the mod's plugin never starts");
+        std::thread::sleep(Duration::from_millis(50));
+        session.step(1);
+    }
+    session.assert_no_problems();
 }
 
 #[test]

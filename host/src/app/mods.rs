@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Game;
 use crate::assets::AssetFolders;
 use crate::frame::find_capability;
-use crate::mods::{Mod, ModWatch, Skipped, find_mods, put_in_order, try_files, try_libraries};
+use crate::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
 use crate::problems::Code;
 use crate::project::AutoBuilder;
 
@@ -69,8 +69,10 @@ impl Game {
         }
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
         mods.builders.retain(|folder, _| folders.contains(folder));
-        for folder in folders.iter().filter(|folder| self.builder.is_some() && has_crates(folder)) {
-            mods.builders.entry(folder.clone()).or_insert_with(|| AutoBuilder::start(folder, self.scout.nudge()));
+        for folder in folders.iter().filter(|folder| self.builder.is_some() && crate_manifests(folder).next().is_some())
+        {
+            let start = || AutoBuilder::start_building(folder, self.scout.nudge());
+            mods.builders.entry(folder.clone()).or_insert_with(start);
         }
         let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
         active.sort_by_key(|it| folders.iter().position(|folder| *folder == it.folder));
@@ -113,8 +115,4 @@ impl Game {
         }
         Ok(())
     }
-}
-
-fn has_crates(folder: &Path) -> bool {
-    folder.join("plugins").read_dir().into_iter().flatten().flatten().any(|it| it.path().join("Cargo.toml").exists())
 }

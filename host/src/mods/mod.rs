@@ -22,6 +22,12 @@ pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod, String>> {
     mod_folders(game).map(|folder| (folder.clone(), Mod::read(folder))).collect()
 }
 
+/// The `Cargo.toml` of each crate of the mod in `folder`.
+pub fn crate_manifests(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.join("plugins").read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path().join("Cargo.toml")).filter(|manifest| manifest.is_file())
+}
+
 fn mod_folders(game: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = within(game, "mods").read_dir().into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));

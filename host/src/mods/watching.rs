@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{MOD_FILE, find_mods, mod_folders};
+use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
 use crate::assets::{AssetFolders, within};
 use crate::files::{FileStamp, FolderWatch, Follower, Look, Survey};
 use crate::plugins::folder::list_libraries;
@@ -23,7 +23,7 @@ impl ModWatch {
     }
 }
 
-/// The files that decide whether a mod can be active.
+/// The files that decide whether a mod can be active, and whether it has anything to build.
 struct ModFiles {
     game: PathBuf,
     /// The folders of the mods that say `active = false`. Of these only `mod.toml` matters.
@@ -46,7 +46,7 @@ impl Follower for ModFiles {
         let mut survey = Survey::default();
         survey.folders.extend(Some(within(&self.game, "mods")).filter(|folder| folder.is_dir()));
         for folder in mod_folders(&self.game) {
-            let contents = if self.inactive.contains(&folder) { Vec::new() } else { tried_files(&folder) };
+            let contents = if self.inactive.contains(&folder) { Vec::new() } else { deciding_files(&folder) };
             let files = contents.into_iter().chain([folder.join(MOD_FILE)]);
             survey.files.extend(files.map(|file| (file.clone(), FileStamp::of(&file))));
             survey.folders.insert(folder);
@@ -64,12 +64,12 @@ impl Follower for ModFiles {
     }
 }
 
-/// The scenes, prefabs and libraries of a mod.
-fn tried_files(folder: &Path) -> Vec<PathBuf> {
+/// The scenes, prefabs, libraries and crates' manifests of a mod.
+fn deciding_files(folder: &Path) -> Vec<PathBuf> {
     let assets = AssetFolders::new(folder);
     let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));
     let libraries = list_libraries(&folder.join("plugins")).unwrap_or_default();
-    templates.map(|path| folder.join("assets").join(path)).chain(libraries).collect()
+    templates.map(|path| folder.join("assets").join(path)).chain(libraries).chain(crate_manifests(folder)).collect()
 }
 
 #[cfg(test)]

@@ -27,9 +27,17 @@ impl AutoBuilder {
         Self::start_with(Cargo::for_game(dir), Some(scout))
     }
 
+    /// The same with a first build that nothing has to ask for, as for a mod that comes during play.
+    pub fn start_building(dir: &Path, scout: Nudge) -> Self {
+        Self::follow(SourceFollower { owes_build: true, ..SourceFollower::new(Cargo::for_game(dir), Some(scout)) })
+    }
+
     pub(super) fn start_with(cargo: Cargo, scout: Option<Nudge>) -> Self {
-        let builder = Builder::new(Cargo { in_background: true, ..cargo });
-        Self { watch: FolderWatch::start("plugin builder", SourceFollower { builder, scout }) }
+        Self::follow(SourceFollower::new(cargo, scout))
+    }
+
+    fn follow(follower: SourceFollower) -> Self {
+        Self { watch: FolderWatch::start("plugin builder", follower) }
     }
 
     /// The oldest build not yet delivered. Neither blocks nor allocates.
@@ -49,6 +57,13 @@ impl AutoBuilder {
 struct SourceFollower {
     builder: Builder,
     scout: Option<Nudge>,
+    owes_build: bool,
+}
+
+impl SourceFollower {
+    fn new(cargo: Cargo, scout: Option<Nudge>) -> Self {
+        Self { builder: Builder::new(Cargo { in_background: true, ..cargo }), scout, owes_build: false }
+    }
 }
 
 impl Follower for SourceFollower {
@@ -68,6 +83,7 @@ impl Follower for SourceFollower {
     }
 
     fn look(&mut self, look: &Look<'_>) -> Option<Outcome> {
+        self.owes_build = false;
         let sources = Sources::read(self.builder.game());
         self.builder.forget_absent(&sources);
         let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop))?;
@@ -76,5 +92,9 @@ impl Follower for SourceFollower {
             self.scout.iter().for_each(Nudge::send);
         }
         Some(outcome)
+    }
+
+    fn is_unsettled(&self) -> bool {
+        self.owes_build
     }
 }
