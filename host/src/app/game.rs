@@ -69,9 +69,8 @@ impl Game {
             simulation.seal_profile();
         }
         let mods = Mods::new(&dir, vetter.clone());
-        let scout = Scout::start(within(&dir, "plugins"), vetter).map_err(|error| {
-            format!("cannot keep private copies of the plugins: {error}; set TMPDIR to a writable folder")
-        })?;
+        let scout = Scout::start(within(&dir, "plugins"), vetter)
+            .map_err(|error| format!("cannot follow the plugins: {error}"))?;
         let builder = builds.then(|| AutoBuilder::start(&dir, scout.nudge()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {

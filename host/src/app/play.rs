@@ -105,9 +105,9 @@ impl Player {
     fn follow_settings(&mut self, settings: Result<Settings, String>) {
         match settings {
             Ok(settings) => self.game.rebind(settings.bindings),
-            Err(errors) => errors.lines().for_each(|error| {
-                self.game.simulation.problems.report_once(Code::BadSetting, error.to_owned(), || error.to_owned());
-            }),
+            Err(errors) => {
+                errors.lines().for_each(|error| self.game.simulation.problems.report_distinct(Code::BadSetting, error))
+            }
         }
     }
 

@@ -120,6 +120,9 @@ fn arguments(catalog: &Catalog<'_>, schema: &Schema) -> Json {
 }
 
 fn fields(catalog: &Catalog<'_>, owner: Shape<'_>, fields: &[FieldInfo]) -> Json {
-    let field = |field: &FieldInfo| json!({ "name": field.name, "type": catalog.spell(owner.at(field.node)), "doc": field.doc, "was": field.was });
+    let field = |field: &FieldInfo| {
+        let spelled = catalog.spell(owner.at(field.node));
+        json!({ "name": field.name, "type": spelled, "doc": field.doc, "was": field.was })
+    };
     fields.iter().map(field).collect()
 }

@@ -12,6 +12,7 @@ use std::path::Path;
 pub use bindings::bindings;
 pub use facts::facts;
 use kumiki::abi::manifest::Manifest;
+pub use names::is_keyword;
 pub use outline::outline;
 
 use crate::frame::find_capability;

@@ -9,6 +9,10 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// Not even `r#` makes identifiers of these.
 const PATH_KEYWORDS: [&str; 4] = ["crate", "self", "Self", "super"];
 
+pub fn is_keyword(word: &str) -> bool {
+    PATH_KEYWORDS.contains(&word) || KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
 /// The identifiers that are in use in one place.
 #[derive(Default)]
 pub struct Scope(BTreeSet<String>);
@@ -25,7 +29,7 @@ impl Scope {
         let free = [wanted.clone()].into_iter().chain(numbered).find(|name| !self.0.contains(name));
         let free = free.expect("numbers do not run out");
         self.0.insert(free.clone());
-        if KEYWORDS.split(' ').any(|keyword| keyword == free) { format!("r#{free}") } else { free }
+        if is_keyword(&free) { format!("r#{free}") } else { free }
     }
 }
 

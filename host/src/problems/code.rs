@@ -63,6 +63,10 @@ codes! {
 }
 
 impl Code {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
     pub fn is_warning(self) -> bool {
         matches!(
             self,

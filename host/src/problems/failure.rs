@@ -1,8 +1,7 @@
 //! Why a call into a plugin failed. The plugin leaves a note before it returns the status.
 
 use std::cell::Cell;
-use std::sync::Once;
-use std::{fmt, panic};
+use std::fmt;
 
 use kumiki::abi::Status;
 
@@ -14,22 +13,6 @@ thread_local! {
 /// Says that this thread calls into plugins, and so collects their notes.
 pub fn mark_engine_thread() {
     IS_ENGINE_THREAD.set(true);
-}
-
-/// Keeps the panics of a library from being printed, where the caller catches them and has better words.
-pub fn silence_panics<R>(work: impl FnOnce() -> R) -> R {
-    thread_local! {
-        static IS_SILENT: Cell<bool> = const { Cell::new(false) };
-    }
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let print = panic::take_hook();
-        panic::set_hook(Box::new(move |info| _ = (!IS_SILENT.get()).then(|| print(info))));
-    });
-    let was_silent = IS_SILENT.replace(true);
-    let result = work();
-    IS_SILENT.set(was_silent);
-    result
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,12 +3,14 @@
 mod code;
 mod failure;
 mod hush;
+mod panics;
 mod suggestion;
 
 pub use code::Code;
-pub use failure::{Failure, mark_engine_thread, silence_panics};
+pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
 pub use hush::{hush_repeats, is_hushed};
+pub use panics::silence_panics;
 pub use suggestion::{did_you_mean, is_near_miss, nearest};
 
 /// Past this many, problems are still logged but no longer kept.

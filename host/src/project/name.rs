@@ -1,14 +1,12 @@
 //! What a plugin may be called.
 
 use super::ProjectError;
+use crate::describe::is_keyword;
 use crate::platform::is_windows_device;
 
 const LONGEST_NAME: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
 const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
-const RUST_KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
-    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static \
-    struct super trait true try type typeof unsafe unsized use virtual where while yield";
 
 /// Names with one key cannot live together: hyphens become underscores, and many file systems ignore case.
 pub(super) fn collision_key(name: &str) -> String {
@@ -25,7 +23,7 @@ pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         "it must begin with a letter"
     } else if name.len() > LONGEST_NAME {
         "it is longer than 64 characters"
-    } else if RUST_KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    } else if is_keyword(name) {
         "that is a Rust keyword"
     } else if RUST_CRATES.contains(&key.as_str()) {
         "that is a crate of Rust's standard library"

@@ -39,8 +39,9 @@ impl Ward {
     pub fn brief(&mut self, simulation: &mut Simulation) {
         simulation.adopt_standings(&self.start.standings);
         for (name, message, count) in self.start.problems.drain(..) {
-            let code = Code::ALL.iter().find(|code| code.name() == name);
-            code.into_iter().for_each(|&code| simulation.problems.keep(code, message.clone(), count));
+            if let Some(code) = Code::named(&name) {
+                simulation.problems.keep(code, message, count);
+            }
         }
     }
 

@@ -25,7 +25,7 @@ pub const CHECKPOINT: u8 = b'C';
 pub const ANSWER: u8 = b'A';
 /// The game is ending, so a crash from here on is not recovered from.
 pub const CLOSING: u8 = b'E';
-/// It has no length: four lines follow, with the plugin, its build's hash if known, its code, and what went wrong.
+/// It has no length: four lines follow, with the plugin, its build's hash if known, what ran, and what went wrong.
 pub const CRASH: u8 = b'X';
 
 pub fn send(mut out: impl Write, kind: u8, content: &[u8]) -> io::Result<()> {

@@ -32,7 +32,7 @@ pub(super) fn play(executable: &Path) -> Result<(), ProjectError> {
     let output = command.output().map_err(cannot("start", executable))?;
     let answers = String::from_utf8_lossy(&output.stdout);
     let stats: Value = answers.lines().last().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
-    let is_warning = |problem: &Value| Code::ALL.iter().any(|code| problem["code"] == code.name() && code.is_warning());
+    let is_warning = |problem: &Value| problem["code"].as_str().and_then(Code::named).is_some_and(Code::is_warning);
     let outcome = match stats["problems"].as_array() {
         Some(problems) if !problems.iter().all(is_warning) => "has errors".to_owned(),
         Some(_) if output.status.success() => return Ok(()),

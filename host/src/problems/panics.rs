@@ -1,0 +1,21 @@
+//! Panics that the engine expects.
+
+use std::cell::Cell;
+use std::panic;
+use std::sync::Once;
+
+/// Keeps the panics of a decoder or the like from being printed, where the caller catches them and has better words.
+pub fn silence_panics<R>(work: impl FnOnce() -> R) -> R {
+    thread_local! {
+        static IS_SILENT: Cell<bool> = const { Cell::new(false) };
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |info| _ = (!IS_SILENT.get()).then(|| print(info))));
+    });
+    let was_silent = IS_SILENT.replace(true);
+    let result = work();
+    IS_SILENT.set(was_silent);
+    result
+}
