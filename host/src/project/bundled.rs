@@ -5,8 +5,9 @@ use std::path::Path;
 
 use toml_edit::{DocumentMut, Item, Table};
 
+use super::disk::create;
 use super::error::cannot;
-use super::scaffold::{create, plugin_manifest};
+use super::scaffold::plugin_manifest;
 use super::{MANIFEST, PLUGINS, ProjectError};
 use crate::files::StagedFile;
 

@@ -10,10 +10,10 @@ use std::time::{Duration, SystemTime};
 
 use super::api::{API_FOLDER, uses_embedded_api};
 use super::compile::Artifact;
+use super::disk::real_path;
 use super::error::cannot;
 use super::progress::Progress;
 use super::sources::{hash_files, survey_crate};
-use super::workspace::real_path;
 use super::{PLUGINS, ProjectError};
 use crate::files::{FileStamp, StopSignal, content_hash};
 

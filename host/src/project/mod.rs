@@ -6,6 +6,7 @@ mod builder;
 mod bundled;
 mod cargo;
 mod compile;
+mod disk;
 mod error;
 mod ledger;
 mod name;

@@ -1,13 +1,13 @@
 //! New games and new plugin crates.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml_edit::DocumentMut;
 
 use super::api::{EMBEDDED_API, uses_embedded_api, write_api};
 use super::bundled::Bundled;
+use super::disk::{create, require_vacant};
 use super::error::cannot;
 use super::name::{check_plugin_name, collision_key};
 use super::{MANIFEST, PLUGINS, ProjectError, SETTINGS, require_game};
@@ -78,23 +78,6 @@ fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectErro
 
 pub(super) fn plugin_manifest(name: &str) -> String {
     PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
-}
-
-pub(super) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<(), ProjectError> {
-    if let Some(parent) = path.parent() {
-        fs::create_dir_all(parent).map_err(cannot("create", parent))?;
-    }
-    File::create_new(path).and_then(|mut file| file.write_all(content.as_ref())).map_err(cannot("write", path))
-}
-
-pub(super) fn require_vacant(dir: &Path) -> Result<(), ProjectError> {
-    let occupied = match fs::read_dir(dir) {
-        Ok(entries) => entries.flatten().any(|entry| entry.file_name() != ".git" && entry.file_name() != ".DS_Store"),
-        Err(_) if dir.is_file() => true,
-        Err(error) if error.kind() == io::ErrorKind::NotFound && !dir.as_os_str().is_empty() => false,
-        Err(error) => return Err(cannot("create", dir)(error)),
-    };
-    if occupied { Err(ProjectError::Occupied { path: dir.to_owned() }) } else { Ok(()) }
 }
 
 fn folder_name(dir: &Path) -> String {

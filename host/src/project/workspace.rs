@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::ProjectError;
 use super::cargo::Cargo;
+use super::disk::real_path;
 use super::progress::Progress;
 use crate::files::StopSignal;
 
@@ -55,11 +56,6 @@ impl Workspace {
         let folder = real_path(folder);
         self.members.iter().find(|member| member.real_folder == folder)
     }
-}
-
-/// A path in the one form that can be compared.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 pub(super) fn package_folder(package: &Value) -> &Path {

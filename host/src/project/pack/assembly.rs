@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::copying::{Copier, copy_file, entries};
+use super::copying::{Copier, copy_file};
 use super::destination::Destination;
 use super::{ASSETS, LICENSES, MODS};
 use crate::assets::within;
@@ -15,11 +15,11 @@ use crate::mods::{MOD_FILE, Mod};
 use crate::plugins::folder::list_libraries;
 use crate::project::builder::Builder;
 use crate::project::cargo::Cargo;
+use crate::project::disk::{create, entries, real_path};
 use crate::project::error::cannot;
 use crate::project::progress::Progress;
-use crate::project::scaffold::create;
 use crate::project::sources::Sources;
-use crate::project::workspace::{Workspace, real_path};
+use crate::project::workspace::Workspace;
 use crate::project::{PLUGINS, ProjectError, SETTINGS};
 
 pub(super) struct Assembly<'a> {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::platform;
 use crate::project::ProjectError;
+use crate::project::disk::{entries, real_path};
 use crate::project::error::cannot;
-use crate::project::workspace::real_path;
 
 /// Both lists have real paths.
 pub(super) struct Copier<'a> {
@@ -53,12 +53,4 @@ impl Copier<'_> {
 pub(super) fn copy_file(from: &Path, to: &Path) -> Result<(), ProjectError> {
     let mut source = platform::open_without_blocking(from).map_err(cannot("read", from))?;
     File::create_new(to).and_then(|mut copy| io::copy(&mut source, &mut copy)).map(drop).map_err(cannot("copy", from))
-}
-
-/// The names in a folder, sorted.
-pub(super) fn entries(folder: &Path) -> Result<Vec<OsString>, ProjectError> {
-    let names = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<OsString> = names.map_err(cannot("read", folder))?;
-    names.sort();
-    Ok(names)
 }

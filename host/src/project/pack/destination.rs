@@ -8,8 +8,8 @@ use std::path::{self, Component, Path, PathBuf};
 use super::record::{self, RECORD_FILE};
 use super::{ASSETS, LICENSES, MODS};
 use crate::mods::Mod;
+use crate::project::disk::require_vacant;
 use crate::project::error::cannot;
-use crate::project::scaffold::require_vacant;
 use crate::project::{PLUGINS, ProjectError};
 
 const NEW: &str = "new";
@@ -150,7 +150,7 @@ fn resolve(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::scaffold::create;
+    use crate::project::disk::create;
 
     #[test]
     fn one_pack_writes_at_a_time_and_the_earlier_one_comes_back_after_a_kill_during_the_swap() {

@@ -4,10 +4,10 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::Path;
 
-use super::copying::entries;
 use super::record::RECORD_FILE;
 use crate::platform;
 use crate::project::ProjectError;
+use crate::project::disk::entries;
 use crate::project::error::cannot;
 
 const LONGEST_NAME_BYTES: usize = 100;

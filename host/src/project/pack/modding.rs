@@ -6,7 +6,8 @@ use crate::describe::{bindings, read_manifest};
 use crate::platform::library_file_name;
 use crate::project::ProjectError;
 use crate::project::api::EMBEDDED_API;
-use crate::project::scaffold::{LOCK_FILE, create};
+use crate::project::disk::create;
+use crate::project::scaffold::LOCK_FILE;
 
 const GUIDE: &str = include_str!("../../../templates/mod/README.md");
 const FIRST_MOD: [(&str, &str); 4] = [

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, DocumentMut, Value};
 
-use super::copying::entries;
 use crate::project::ProjectError;
-use crate::project::scaffold::create;
+use crate::project::disk::{create, entries};
 
 pub(super) const RECORD_FILE: &str = "kumiki-pack.toml";
 const HEADING: &str = "\

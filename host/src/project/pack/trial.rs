@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::platform;
 use crate::problems::Code;
 use crate::project::ProjectError;
+use crate::project::disk::create;
 use crate::project::error::cannot;
-use crate::project::scaffold::create;
 
 const SCRIPT: &str = "step 60\nstats\n";
 
