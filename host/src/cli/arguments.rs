@@ -139,7 +139,7 @@ mod tests {
     fn every_command_has_examples_of_itself_that_parse() {
         let top = Arguments::command();
         for command in top.get_subcommands().chain([&top]) {
-            let help = command.get_after_help().expect(command.get_name()).to_string();
+            let help = command.get_after_help().unwrap_or_else(|| panic!("{command} has no examples")).to_string();
             let examples: Vec<&str> = help.strip_prefix("Examples:\n").unwrap().lines().collect();
             assert!(!examples.is_empty());
             for example in examples {
