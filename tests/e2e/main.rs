@@ -55,8 +55,8 @@ mod scenes;
 mod schemas;
 mod scripts;
 mod services;
-#[cfg(target_os = "linux")]
 mod shortcuts;
+#[cfg(target_os = "linux")]
 mod soak;
 mod sound;
 mod support;

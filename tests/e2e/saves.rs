@@ -76,7 +76,7 @@ fn a_game_loaded_in_a_new_process_goes_on_bit_for_bit_with_no_start_stop_or_repe
         assert_same_future(&future(&mut loaded, &game), &expected);
         assert_eq!(loaded.step(0), frames + 40);
         let codes: Vec<_> = loaded.all_problems().into_iter().map(|problem| problem.code).collect();
-        assert!(!codes.iter().any(|code| code.starts_with("callback-") || code.starts_with("routine-")), "{codes:?}");
+        assert!(!codes.iter().any(|code| code.starts_with("callback-") || code.starts_with("coroutine-")), "{codes:?}");
     }
 }
 

@@ -66,6 +66,7 @@ fn it_takes_the_flags_of_run_and_its_log_has_a_limit_and_tells_of_broken_setting
         help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--version").map(Into::into).collect()
     };
     let of_run = flags(game.run("run", &["--help"]).success().stdout.split("Examples").next().unwrap().to_owned());
+    assert!(of_run.iter().any(|flag| flag == "--headless"), "{of_run:?}");
     assert_eq!(flags(play(&["--help"]).success().stdout.split("Without").next().unwrap().to_owned()), of_run);
     play(&["another-game"]).exits_with(2);
 

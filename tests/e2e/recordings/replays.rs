@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::support::{Display, assert_mentions, run};
+use crate::support::assert_mentions;
 
 #[test]
 fn a_replay_needs_neither_the_settings_nor_the_saves_nor_the_profile_and_writes_none() {
@@ -80,6 +80,8 @@ fn a_replay_leads_into_the_crash() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_window_replays_what_was_recorded_without_one() {
+    use crate::support::{Display, run};
+
     let (game, display) = (game(), Display::start());
     game.write("kumiki.toml", format!("{SETTINGS}[window]\nwidth = 160\nheight = 90\n"));
     record(&game, "run", &[], "press D; step 10; window 200 100; step 10");

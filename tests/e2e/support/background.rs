@@ -4,10 +4,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::process::Process;
-
-/// Turns a change that never comes into a failure. It is too short for a first build.
-const PATIENCE: Duration = Duration::from_secs(90);
+use super::process::{PATIENCE, Process};
 
 /// The process is killed when this is dropped.
 pub struct Background(Process);

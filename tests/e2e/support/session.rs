@@ -5,6 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
+use kumiki_host::Code;
 use serde_json::Value;
 
 use super::Game;
@@ -183,6 +184,8 @@ impl Session {
 
     #[track_caller]
     pub fn problems(&mut self, code: &str) -> Vec<Problem> {
+        // A misspelled code would pass every check for its absence.
+        assert!(Code::ALL.iter().any(|known| known.name() == code), "no problem has the code `{code}`");
         self.all_problems().into_iter().filter(|problem| problem.code == code).collect()
     }
 
