@@ -36,7 +36,7 @@ fn a_broadcast_that_sets_itself_off_among_many_objects_ends_with_the_frame() {
 #[test]
 fn a_reload_does_not_hasten_a_scene_change_that_waits_for_the_next_frame() {
     let (game, mut session) = start(&[object("usher", &["awkward.Usher = {}"])]);
-    game.install(&plugin("awkward", "awkward", &["edited"]));
+    game.install_rebuilt(&plugin("awkward", "awkward", &[]), 1);
     session.rescan();
     assert_eq!(
         (session.stats()["plugins"][0]["build"].take(), session.stats()["scene"].take()),

@@ -141,8 +141,8 @@ fn one_bad_build_after_another_is_each_given_its_own_chance() {
     let game = game("abort", "Reloaded", 0);
     let mut session = dev(&game);
     session.step(1);
-    for cfgs in [&["second"][..], &["third"], &["second"], &["third"]] {
-        game.install(&crasher(cfgs));
+    for mark in [1, 2, 1, 2] {
+        game.install_rebuilt(&crasher(&[]), mark);
         assert_mentions(&session.error("rescan"), &["`crasher`", "reloaded"]);
         assert_eq!(crasher_stats(&mut session)["resting"], true);
     }

@@ -28,7 +28,7 @@ fn start() -> (Game, Session) {
 }
 
 fn reload(game: &Game, session: &mut Session) {
-    game.install(&plugin("game", "faults", &["second"]));
+    game.install_rebuilt(&plugin("game", "faults", &[]), 1);
     session.rescan();
 }
 

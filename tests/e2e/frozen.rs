@@ -47,7 +47,7 @@ fn a_library_built_on_the_first_abi_keeps_its_data_and_its_tasks_through_a_reloa
     let game = Game::new(BARRACKS, &[&veteran()]);
     let (mut session, save) = (game.start(), game.path().join("slot.save"));
     session.step(10);
-    game.write(game.library("veteran"), [fs::read(veteran()).unwrap(), vec![0]].concat());
+    game.install_rebuilt(&veteran(), 1);
     session.rescan();
     session.ok(&format!("save {}", save.display()));
     for _ in 0..2 {

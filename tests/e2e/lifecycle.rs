@@ -1,7 +1,7 @@
 //! `start` and `stop`, and the hooks on adding and removing a component.
 
 use crate::support::plugin_from_source;
-use crate::support::stage::{ACTOR, Stage, layer, object, puppet, rebuilt_alpha};
+use crate::support::stage::{ACTOR, Stage, layer, object, puppet};
 
 const BOTH: &[&str] = &["alpha", "beta"];
 const TAG: &str = "alpha.Tag.label = 'red'";
@@ -188,7 +188,7 @@ fn a_resting_hook_misses_its_turn_and_so_does_its_pair() {
 #[test]
 fn a_reload_runs_no_start_or_stop_and_repeats_no_hook() {
     let mut stage = Stage::of(BOTH, &[object("a", &[ACTOR, TAG, "Mesh = {}"])]);
-    stage.game.install(&rebuilt_alpha());
+    stage.game.install_rebuilt(&puppet("alpha"), 1);
     stage.rescan();
     assert_eq!(stage.log().0, ["[alpha] reloaded a"]);
     let log = stage.perform("destroy a");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::support::stage::{Stage, object, puppet, rebuilt_alpha};
+use crate::support::stage::{Stage, object, puppet};
 use crate::support::{Game, plugin};
 
 /// The world of two colonies whose libraries have these file names. `between` runs every ten frames.
@@ -75,7 +75,7 @@ fn a_reload_does_not_disturb_random_numbers() {
 
     let mut stage = Stage::new(&[]);
     let first = stage.ask("random");
-    stage.game.install(&rebuilt_alpha());
+    stage.game.install_rebuilt(&puppet("alpha"), 1);
     stage.rescan();
     assert_eq!(stage.stats()["plugins"][0]["build"], 2);
     assert_eq!([first, stage.ask("random")], expected);

@@ -55,7 +55,7 @@ impl Troupe {
 
     #[track_caller]
     fn reload(&mut self) -> Vec<String> {
-        self.game.install(&plugin("game", "coroutines", &["second"]));
+        self.game.install_rebuilt(&plugin("game", "coroutines", &[]), 1);
         self.rescan();
         logged(self)
     }

@@ -53,20 +53,15 @@ enum Disturbance {
 struct Run {
     game: Game,
     session: Session,
-    is_second_build: bool,
+    rebuilds: u8,
     /// Commands that earlier processes dropped. The count is a statistic of the process, which no save holds.
     dropped_earlier: u64,
 }
 
 impl Run {
     fn start(programs: &[String], seed: u64) -> Self {
-        let game = Game::new(&scene(programs), &[&build(false)]);
-        Self {
-            session: game.start_with("run", &["--seed", &seed.to_string()]),
-            game,
-            is_second_build: false,
-            dropped_earlier: 0,
-        }
+        let game = Game::new(&scene(programs), &[&library()]);
+        Self { session: game.start_with("run", &["--seed", &seed.to_string()]), game, rebuilds: 0, dropped_earlier: 0 }
     }
 
     fn suffer(&mut self, disturbance: Disturbance) {
@@ -89,8 +84,8 @@ impl Run {
     fn install_other_build(&mut self) {
         let build_number = |session: &mut Session| session.stats()["plugins"][0]["build"].as_u64();
         let before = build_number(&mut self.session);
-        self.is_second_build ^= true;
-        self.game.install(&build(self.is_second_build));
+        self.rebuilds += 1;
+        self.game.install_rebuilt(&library(), self.rebuilds);
         self.session.rescan();
         assert!(build_number(&mut self.session) > before, "nothing was reloaded");
     }
@@ -106,8 +101,8 @@ impl Run {
     }
 }
 
-fn build(second: bool) -> PathBuf {
-    plugin("game", "coroutine_programs", if second { &["second"] } else { &[] })
+fn library() -> PathBuf {
+    plugin("game", "coroutine_programs", &[])
 }
 
 fn scene(programs: &[String]) -> String {

@@ -112,7 +112,7 @@ fn a_plugin_goes_off_and_on_and_back_and_forth_and_a_new_file_wins() {
     }
 
     session.ok("plugin watched previous");
-    game.write(game.library("watched"), [std::fs::read(watched(&["second"])).unwrap(), vec![0]].concat());
+    game.install_rebuilt(&watched(&["second"]), 1);
     session.rescan();
     assert_eq!((pace(&mut session), &report(&mut session)["previous"]), (100, &json!(false)));
     session.tap("P");

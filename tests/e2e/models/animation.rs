@@ -1,7 +1,5 @@
 //! Clips over time. A frame is a tenth of a second here, and every clip lasts one second.
 
-use std::fs;
-
 use serde_json::json;
 
 use super::builder::Gltf;
@@ -132,8 +130,7 @@ fn a_coroutine_waits_for_the_end_through_a_reload_or_until_another_clip_takes_ov
     let mut studio = studio("");
     studio.order("await slide");
     studio.step(4);
-    // Bytes after a library's end make another build of it.
-    studio.game.write(studio.game.library("animator"), [fs::read(animator()).unwrap(), vec![0; 8]].concat());
+    studio.game.install_rebuilt(&animator(), 1);
     studio.rescan();
     assert_eq!(studio.take_log(), ["[animator] reloaded"]);
     studio.step(10);

@@ -40,8 +40,7 @@ fn reloading_in_the_middle_of_a_collapse_changes_nothing() {
     let mut lab = Lab::of(&game);
     for build in 2..6 {
         lab.step(25);
-        // The engine goes by content, and the system's loader ignores what follows a library.
-        game.write(game.library("physics"), [fs::read(physics()).unwrap(), vec![build]].concat());
+        game.install_rebuilt(physics(), build);
         lab.rescan();
         assert!(lab.stderr().contains(&format!("physics: build {build} reloaded")));
     }

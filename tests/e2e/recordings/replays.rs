@@ -39,7 +39,7 @@ fn rewinds_loops_reloads_and_edited_files_are_part_of_a_recording() {
     play(&mut session, "press D; step 30; rewind 12; release D; step 5; loop 10 20; step 25; loop off; step 3");
     game.write_scene("main", &HOPPER.replace("Hopper = {}", "Hopper.bonus = 3"));
     game.write("kumiki.toml", SETTINGS.replace("'D'", "'A'"));
-    game.write(game.library("hopper"), [fs::read(hopper(&[])).unwrap(), vec![0]].concat());
+    game.install_rebuilt(&hopper(&[]), 1);
     play(&mut session, "rescan; press A; step 10; rewind 2");
     session.expect("hopper", "hopper.Hopper.walked", 15 + 8 * 4);
     let world = session.dump();

@@ -50,6 +50,13 @@ impl Game {
         self.write(Path::new("plugins").join(library.file_name().unwrap()), fs::read(library).unwrap())
     }
 
+    /// Installs what the engine takes for another build of a library, with no compiling. The engine goes by content,
+    /// and the system's loader ignores what follows a library. Each `mark` gives a build of its own.
+    pub fn install_rebuilt(&self, library: &Path, mark: u8) {
+        let content = [fs::read(library).unwrap(), vec![mark]].concat();
+        self.write(Path::new("plugins").join(library.file_name().unwrap()), content);
+    }
+
     /// Installs a library under the file name that the crate `crate_name` would have.
     pub fn install_as(&self, library: &Path, crate_name: &str) -> PathBuf {
         self.write(self.library(crate_name), fs::read(library).unwrap())

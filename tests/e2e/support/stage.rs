@@ -12,11 +12,6 @@ pub fn puppet(name: &str) -> PathBuf {
     plugin(name, "puppet", if name == "alpha" { &["owner"] } else { &[] })
 }
 
-/// A build of `alpha` that does the same with other bytes.
-pub fn rebuilt_alpha() -> PathBuf {
-    plugin("alpha", "puppet", &["owner", "rebuilt"])
-}
-
 /// A `[[layer]]` of a scene file.
 pub fn layer(name: &str, keys: &[&str]) -> String {
     format!("[[layer]]\nname = '{name}'\n{}\n", keys.join("\n"))
