@@ -104,18 +104,9 @@ fn every_button_keeps_its_number() {
     assert_eq!(first.lines().count(), 131);
 }
 
-fn copy_into(game: &Game, from: &Path, to: &Path) {
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy_into(game, &entry.path(), &to.join(entry.file_name())),
-            false => _ = game.write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()),
-        }
-    }
-}
-
 fn settlers() -> Game {
     let game = Game::new("", &[&plugin_from_source("settler", &read("settler.rs"))]);
-    copy_into(&game, &frozen("game"), Path::new(""));
+    game.copy_in(&frozen("game"), Path::new(""));
     game
 }
 
@@ -151,7 +142,7 @@ fn assert_world(session: &mut Session, file: &str) {
 #[test]
 fn settings_a_scene_a_prefab_and_a_profile_of_the_first_release_open_whole() {
     let game = settlers();
-    copy_into(&game, &frozen("profile"), Path::new("profile"));
+    game.copy_in(&frozen("profile"), Path::new("profile"));
     let mut session = game.start_with("run", &["--profile", &game.path().join("profile").display().to_string()]);
     assert_world(&mut session, "start.json");
     assert_eq!(session.dump()["resources"]["settler.Record"]["huts"], 2);

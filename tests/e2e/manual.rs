@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use kumiki_host::Code;
 
-use crate::support::{Game, plugin_from_source};
+use crate::support::{Game, plugin_from_source, workspace};
 
 fn page(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)
+    workspace().join(name)
 }
 
 fn pages() -> Vec<PathBuf> {

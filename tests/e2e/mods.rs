@@ -56,7 +56,7 @@ fn changes_apply_field_by_field_in_the_stated_order_and_check_says_who_wins() {
 #[test]
 fn assets_overlay_by_path_and_a_damaged_one_gives_way_to_the_one_beneath() {
     let game = Game::new("[[layer]]\nname = 'main'\ncamera = '2d'\n[[object]]\nSprite.path = 'a.png'", &[]);
-    game.write("kumiki.toml", "hang_seconds = 600\nwindow = { width = 16, height = 16 }");
+    game.configure("window = { width = 16, height = 16 }");
     game.write("assets/a.png", png(16, [255, 0, 0, 255]));
     for (name, color) in [("one", [0, 255, 0, 255]), ("two", [0, 0, 255, 255])] {
         add_mod(&game, name, "");

@@ -28,7 +28,7 @@ const FLAT_SCENE: &str = r##"
 /// Its pictures are 300 by 200.
 fn game(scene: &str) -> Game {
     let game = Game::new(scene, &[&plugin("game", "gadget", &[])]);
-    game.write("kumiki.toml", "name = \"Red square\"\nscene = \"main\"\n[window]\nwidth = 300\nheight = 200\n");
+    game.configure("name = 'Red square'\nwindow = { width = 300, height = 200 }");
     game
 }
 

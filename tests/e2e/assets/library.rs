@@ -67,7 +67,7 @@ fn a_damaged_or_absurd_image_names_the_cause() {
 fn an_asset_that_nothing_uses_is_freed_from_memory_and_from_the_device() {
     let game = workshop(&(sprite("kept.png") + &sprite("lost.png").replace("'sprite'", "'doomed'")));
     game.write_scene("other", "");
-    game.write("kumiki.toml", "hang_seconds = 600\nwindow = { width = 32, height = 32 }");
+    game.configure("window = { width = 32, height = 32 }");
     ["kept", "lost"].into_iter().for_each(|name| _ = game.write(format!("assets/{name}.png"), png(4, WHITE)));
     let mut session = game.start();
     let counts = |session: &mut crate::support::Session| {

@@ -25,7 +25,7 @@ fn the_windows_size_is_logical_and_a_screenshot_has_the_displays_pixels() {
 #[test]
 fn a_save_holds_the_grab_but_leaves_fullscreen_to_the_player() {
     let game = game("");
-    game.write("kumiki.toml", "hang_seconds = 600\nwindow.fullscreen = true");
+    game.configure("window.fullscreen = true");
     let (mut session, save) = (game.start(), game.path().join("save"));
     let mode = |session: &mut _| {
         frame(session, "release G;release F");
@@ -41,23 +41,18 @@ fn a_save_holds_the_grab_but_leaves_fullscreen_to_the_player() {
 
 #[cfg(target_os = "linux")]
 mod x11 {
-    use std::process::Command;
-
     use serde_json::Value;
 
     use super::*;
     use crate::support::system::eventually;
-    use crate::support::{Display, Game, Session, run};
+    use crate::support::{Display, Game, Session};
 
     /// A window at the screen's corner that has the focus, and its id.
     fn open(game: &Game, display: &Display, scale: &str) -> (Session, String) {
         let mut command = game.command("run", &[]);
         let mut session = Session::spawn(display.attach(&mut command).env("WINIT_X11_SCALE_FACTOR", scale));
         session.step(1);
-        eventually("the window", || display.find_window("Pilot").is_some());
-        let window = display.find_window("Pilot").unwrap();
-        display.xdotool(&["windowmove", &window, "0", "0", "windowfocus", "--sync", &window]);
-        (session, window)
+        (session, display.take_window("Pilot"))
     }
 
     #[track_caller]
@@ -68,15 +63,11 @@ mod x11 {
         });
     }
 
-    fn ask(display: &Display, question: &[&str]) -> String {
-        run(display.attach(Command::new("xdotool").args(question))).success().stdout
-    }
-
     #[test]
     fn on_a_dense_display_the_size_and_the_cursor_are_logical() {
         let (game, display) = (game(""), Display::start());
         let (mut session, window) = open(&game, &display, "2");
-        assert!(ask(&display, &["getwindowgeometry", &window]).contains("600x400"));
+        assert!(display.xdotool(&["getwindowgeometry", &window]).contains("600x400"));
         assert_eq!(seen(&mut session, "window_size"), json!([300.0, 200.0]));
         assert_eq!(seen(&mut session, "scale_factor"), 2.0);
         display.xdotool(&["mousemove", "100", "50"]);
@@ -92,7 +83,7 @@ mod x11 {
         let await_cursor = |session: &mut Session, is_free: bool| {
             eventually(if is_free { "a free cursor" } else { "a grabbed cursor" }, || {
                 session.step(1);
-                ask(&display, &["mousemove", "900", "700", "getmouselocation"]).starts_with("x:900 y:700") == is_free
+                display.xdotool(&["mousemove", "900", "700", "getmouselocation"]).starts_with("x:900 y:700") == is_free
             });
         };
         await_cursor(&mut session, true);
@@ -106,7 +97,7 @@ mod x11 {
         session.set("-", "pilot.Watch.action", "jump");
         display.xdotool(&["mousedown", "1"]);
         await_seen(&mut session, "action", json!("held"));
-        let root = ask(&display, &["search", "--maxdepth", "0", "--name", ""]);
+        let root = display.xdotool(&["search", "--maxdepth", "0", "--name", ""]);
         display.xdotool(&["windowfocus", root.trim()]);
         await_seen(&mut session, "is_focused", json!(false));
         await_seen(&mut session, "action", json!(""));

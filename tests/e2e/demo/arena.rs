@@ -25,7 +25,7 @@ fn fight(session: &mut Session) -> bool {
     let dump = session.dump();
     let with = |component: &'static str| {
         let data = dump["objects"].as_array().unwrap().iter().map(|object| &object["data"]);
-        data.filter(move |data| data.get(component).is_some()).map(|data| vector(&data["Transform"]["position"]))
+        data.filter(move |data| data.get(component).is_some()).map(|data| vector(data["Transform"]["position"].clone()))
     };
     let Some(me) = with("player.Player").next() else { return false };
     let is_inland = |place: &Vec3| place.length() < 10.0 && place.y < 2.0;

@@ -12,9 +12,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use serde_json::Value;
 
-use crate::support::{Game, Session, physics, plugin_from_source, workspace};
+use crate::support::{Game, Session, physics, plugin_from_source, vector, workspace};
 
 /// Those of `arena`.
 const CONCERNS: [&str; 8] = ["physics", "player", "enemies", "combat", "pickups", "platforms", "hud", "flow"];
@@ -35,21 +34,10 @@ pub fn arena() -> Game {
 fn demo_with(plugins: &[&str]) -> Game {
     let game = Game::new("", &[]);
     fs::remove_file(game.path().join("assets/scenes/main.toml")).unwrap();
-    copy_folder(&game, Path::new("assets"));
-    let settings = fs::read_to_string(workspace().join("kumiki.toml")).unwrap();
-    game.write("kumiki.toml", format!("hang_seconds = 600\n{settings}"));
+    game.copy_in(&workspace().join("assets"), Path::new("assets"));
+    game.configure(&fs::read_to_string(workspace().join("kumiki.toml")).unwrap());
     plugins.iter().for_each(|name| _ = game.install(&library(&Path::new("plugins").join(name))));
     game
-}
-
-fn copy_folder(game: &Game, folder: &Path) {
-    for entry in workspace().join(folder).read_dir().unwrap().map(Result::unwrap) {
-        let path = folder.join(entry.file_name());
-        match entry.path().is_dir() {
-            true => copy_folder(game, &path),
-            false => _ = game.write(path, fs::read(entry.path()).unwrap()),
-        }
-    }
 }
 
 /// Each plugin but physics is compiled with nothing but the API, so none can depend on another.
@@ -67,13 +55,8 @@ fn library(folder: &Path) -> PathBuf {
 }
 
 #[track_caller]
-fn vector(value: &Value) -> Vec3 {
-    Vec3::from_array(serde_json::from_value(value.clone()).unwrap())
-}
-
-#[track_caller]
 fn position(session: &mut Session, object: &str) -> Vec3 {
-    vector(&session.get(object, "Transform.position"))
+    vector(session.get(object, "Transform.position"))
 }
 
 #[track_caller]

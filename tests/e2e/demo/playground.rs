@@ -9,7 +9,7 @@ const WHITE: [u8; 4] = [1, 1, 1, 1];
 
 fn demo() -> Game {
     let game = super::demo_with(&["fireworks", "flash", "playground", "shuttle"]);
-    game.write("kumiki.toml", "scene = 'playground'\nhang_seconds = 600");
+    game.configure("scene = 'playground'");
     game
 }
 

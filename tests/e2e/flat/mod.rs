@@ -34,7 +34,7 @@ fn game_in(camera: &str, objects: &[String]) -> Game {
 }
 
 fn set_window(game: &Game, keys: &str) {
-    game.write("kumiki.toml", format!("hang_seconds = 600\n[window]\n{keys}"));
+    game.configure(&format!("[window]\n{keys}"));
 }
 
 /// The picture of one object.
@@ -51,12 +51,8 @@ fn opaque([r, g, b]: Rgb) -> [u8; 4] {
 }
 
 fn png(width: usize, height: usize, pixel: impl Fn(usize, usize) -> [u8; 4]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    let pixels: Vec<u8> = (0..width * height).flat_map(|index| pixel(index % width, index / width)).collect();
-    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
-    bytes
+    let pixels: Vec<_> = (0..width * height).map(|index| pixel(index % width, index / width)).collect();
+    crate::support::png(width, &pixels)
 }
 
 /// The left, top, right and bottom edges around the pixels that pass `test`.

@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::system::eventually;
-use crate::support::{Display, Game, Rgb, Session, plugin, run};
+use crate::support::{Display, Game, Rgb, Session, plugin};
 
 const RED: Rgb = [255, 0, 0];
 const GREEN: Rgb = [0, 255, 0];
@@ -22,8 +22,7 @@ struct Desk {
 
 fn game(scene: &str, (width, height): (u32, u32)) -> Game {
     let game = Game::new(scene, &[&plugin("inspected", "inspected", &[])]);
-    let window = format!("window = {{ width = {width}, height = {height} }}");
-    game.write("kumiki.toml", format!("name = \"Test\"\nscene = \"main\"\nhang_seconds = 600\n{window}"));
+    game.configure(&format!("name = 'Test'\nwindow = {{ width = {width}, height = {height} }}"));
     game
 }
 
@@ -32,9 +31,7 @@ impl Desk {
         let display = Display::start();
         let mut session = Session::spawn(display.attach(&mut command).env("WINIT_X11_SCALE_FACTOR", scale));
         session.step(1);
-        eventually("the window", || display.find_window("Test").is_some());
-        let window = display.find_window("Test").unwrap();
-        display.xdotool(&["windowmove", &window, "0", "0", "windowfocus", "--sync", &window]);
+        display.take_window("Test");
         let mut desk = Self { session, display };
         desk.settle();
         desk
@@ -104,8 +101,6 @@ impl Desk {
     }
 
     fn is_cursor_free(&mut self) -> bool {
-        let mut command = Command::new("xdotool");
-        let place = run(self.display.attach(command.args(["mousemove", "1270", "790", "getmouselocation"]))).stdout;
-        place.starts_with("x:1270 y:790")
+        self.display.xdotool(&["mousemove", "1270", "790", "getmouselocation"]).starts_with("x:1270 y:790")
     }
 }

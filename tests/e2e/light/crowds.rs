@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::models::builder::{Gltf, png};
+use crate::models::builder::Gltf;
+use crate::support::png;
 
 const MODEL: &str = "Model.path = 'it.glb'";
 const AT_END: &str = "Animation = { clip = 'go', looping = false, time = 1 }";

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::models::builder::{Gltf, png};
+use crate::models::builder::Gltf;
+use crate::support::png;
 
 const BALL: &str = "Mesh = { shape = 'sphere', color = '#c08040' }\nTransform.scale = [3, 3, 3]";
 

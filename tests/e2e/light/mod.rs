@@ -43,7 +43,7 @@ impl Set {
         if scene.contains("painter.Painter") {
             game.install(&plugin("painter", "painter", &[]));
         }
-        game.write("kumiki.toml", "frame_rate = 10\nhang_seconds = 600\n[window]\nwidth = 160\nheight = 120\n");
+        game.configure("frame_rate = 10\n[window]\nwidth = 160\nheight = 120");
         for (path, bytes) in files {
             game.write(format!("assets/{path}"), bytes);
         }

@@ -1,8 +1,8 @@
 //! Materials in WGSL.
 
 use super::*;
-use crate::models::builder::{Gltf, png};
-use crate::support::assert_mentions;
+use crate::models::builder::Gltf;
+use crate::support::{assert_mentions, png};
 
 const FILE: &str = "it.wgsl";
 const MATERIAL: &str = "Material.shader = 'it.wgsl'";

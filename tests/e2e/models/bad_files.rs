@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::builder::{CORNERS, F32, Gltf, U8, U32};
 use super::{FILE, Studio};
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, png};
 
 /// Fails unless each file in turn gets one message with its words, while the square stays as it was.
 #[track_caller]
@@ -56,7 +56,7 @@ fn no_uri_leaves_the_assets() {
 #[test]
 fn an_index_of_any_kind_that_is_out_of_range_is_named() {
     let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
-    let model = Gltf::square().with_skin().with_morph().with_texture(&super::builder::png(1, &[[255; 4]]));
+    let model = Gltf::square().with_skin().with_morph().with_texture(&png(1, &[[255; 4]]));
     let model = model.with_material(material).with_clip("go", (2, "scale"), "LINEAR", &[[1.0; 3]; 2]);
     assert_refused(changed(
         model,

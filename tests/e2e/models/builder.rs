@@ -152,12 +152,3 @@ impl Gltf {
 pub fn data_uri(bytes: &[u8]) -> String {
     format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
 }
-
-/// Pixels in rows from the top.
-pub fn png(width: usize, pixels: &[[u8; 4]]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, (pixels.len() / width) as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
-    bytes
-}

@@ -30,7 +30,7 @@ impl Studio {
     /// `more` goes on in the scene, after the keys of `it`.
     fn new(model: &Gltf, more: &str) -> Self {
         let game = Game::new(&format!("{ACTOR}{more}"), &[&animator()]);
-        game.write("kumiki.toml", "frame_rate = 10\nhang_seconds = 600\n[window]\nwidth = 120\nheight = 120\n");
+        game.configure("frame_rate = 10\n[window]\nwidth = 120\nheight = 120");
         game.write(FILE, model.glb());
         Self { session: game.start(), game }
     }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::builder::{Gltf, U8, data_uri, png};
+use super::builder::{Gltf, U8, data_uri};
 use super::{FILE, Studio};
-use crate::support::{Image, Rgb, assert_mentions};
+use crate::support::{Image, Rgb, assert_mentions, png};
 
 const SET: &str = "
 [[layer]]

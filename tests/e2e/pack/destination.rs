@@ -42,7 +42,7 @@ fn packing_again_replaces_what_was_packed_and_keeps_what_was_added() {
     fs::create_dir_all(out.join("mods/mine/empty")).unwrap();
     fs::write(out.join("mods/mine/mod.toml"), "# Mine.").unwrap();
     fs::remove_dir_all(old.parent().unwrap()).unwrap();
-    game.write("kumiki.toml", "name = '../Test: 2'\nhang_seconds = 600");
+    game.configure("name = '../Test: 2'");
 
     // What was kept once is still not the pack's the next time.
     for _ in 0..2 {

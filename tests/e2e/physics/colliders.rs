@@ -97,10 +97,7 @@ fn the_debug_view_outlines_colliders_while_it_is_on() {
         thing("body", [-2.0, 0.0, 0.0], &[WEIGHTLESS, BOX]),
         thing("sensor", [2.0, 0.0, 0.0], &[SENSOR, SPHERE]),
     ]);
-    game.write(
-        "kumiki.toml",
-        "name = \"Test\"\nscene = \"main\"\nhang_seconds = 600\nwindow = { width = 320, height = 180 }",
-    );
+    game.configure("name = \"Test\"\nscene = \"main\"\nwindow = { width = 320, height = 180 }");
     let mut lab = Lab::of(&game);
     let mut outlines = |enabled: bool| {
         lab.set("-", "physics.DebugView.enabled", enabled);

@@ -13,7 +13,7 @@ use glam::Vec3;
 use serde_json::Value;
 
 use crate::support::stage::object;
-use crate::support::{Game, Session, acts_as_its_session, physics, plugin};
+use crate::support::{Game, Session, acts_as_its_session, physics, plugin, vector};
 
 const BODY: &str = "physics.RigidBody = {}";
 const BOX: &str = "physics.Collider = {}";
@@ -39,11 +39,6 @@ fn game(scene: &[String]) -> Game {
 #[track_caller]
 fn assert_near(value: f32, expected: f32, tolerance: f32) {
     assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
-}
-
-#[track_caller]
-fn vector(value: Value) -> Vec3 {
-    Vec3::from_array(serde_json::from_value(value).unwrap())
 }
 
 struct Lab {

@@ -11,7 +11,7 @@ use crate::support::{Display, Game, Session, run};
 const RADIO: &str = "[[object]]\nSound = { path = 'half.wav', looping = true }";
 
 fn command(game: &Game, display: &Display, alsa: &str, flags: &[&str]) -> Command {
-    game.write("kumiki.toml", "hang_seconds = 600\nwindow = { width = 64, height = 64 }");
+    game.configure("window = { width = 64, height = 64 }");
     let mut command = game.command("run", flags);
     display.attach(&mut command).env("ALSA_CONFIG_PATH", game.write("alsa.conf", alsa));
     command

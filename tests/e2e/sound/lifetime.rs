@@ -81,7 +81,7 @@ fn one_line_of_a_scene_plays_for_as_long_as_its_object_is_there_and_active() {
 #[test]
 fn an_objects_one_shot_plays_once_and_its_loop_waits_for_a_free_voice() {
     let game = game("[[object]]\nname = 'bell'\nSound.path = 'half.wav'");
-    game.write("kumiki.toml", "hang_seconds = 600\nsound.voices = 1\n");
+    game.configure("sound.voices = 1");
     let mut studio = Studio::of(game);
     assert_eq!(studio.listen(90).end(), 30 * FRAME);
     studio.set("bell", "Sound", json!({ "path": "eighth.wav", "looping": true }));

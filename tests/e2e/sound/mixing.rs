@@ -77,7 +77,7 @@ fn fades_are_even_and_a_fade_out_ends_the_sound() {
 #[test]
 fn a_groups_volume_applies_to_its_sounds_and_the_master_volume_to_all() {
     let game = game("");
-    game.write("kumiki.toml", "hang_seconds = 600\n[sound]\nmusic = 0.5\n");
+    game.configure("[sound]\nmusic = 0.5");
     let mut studio = Studio::of(game);
     studio.cue("music half.wav; loop eighth.wav").hears(0.25 + 0.125);
     studio.cue("music_volume 0").hears(0.125);
@@ -89,7 +89,7 @@ fn a_groups_volume_applies_to_its_sounds_and_the_master_volume_to_all() {
 #[test]
 fn at_the_cap_the_oldest_one_shot_goes_first_and_loops_keep_their_voices() {
     let game = game("");
-    game.write("kumiki.toml", "hang_seconds = 600\nsound.voices = 3\n");
+    game.configure("sound.voices = 3");
     let mut studio = Studio::of(game);
     studio.cue("loop eighth.wav; play half.wav; play eighth.wav").hears(0.75);
     studio.cue("play eighth.wav").hears(0.375);

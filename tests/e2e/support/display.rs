@@ -5,6 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use super::system::eventually;
 use super::{Background, Image, run};
 
 pub struct Display {
@@ -31,9 +32,19 @@ impl Display {
         command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET")
     }
 
+    /// Gives what it prints.
     #[track_caller]
-    pub fn xdotool(&self, arguments: &[&str]) {
-        run(self.attach(Command::new("xdotool").args(arguments))).success();
+    pub fn xdotool(&self, arguments: &[&str]) -> String {
+        run(self.attach(Command::new("xdotool").args(arguments))).success().stdout
+    }
+
+    /// Waits for the window with this title, puts it at the screen's corner with the focus, and gives its id.
+    #[track_caller]
+    pub fn take_window(&self, title: &str) -> String {
+        eventually("the window", || self.find_window(title).is_some());
+        let window = self.find_window(title).unwrap();
+        self.xdotool(&["windowmove", &window, "0", "0", "windowfocus", "--sync", &window]);
+        window
     }
 
     /// The id of the visible window with this title.

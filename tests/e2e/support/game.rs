@@ -19,8 +19,7 @@ impl Game {
     /// A game that has these libraries, and `main_scene` as the text of its first scene, `main`.
     pub fn new(main_scene: &str, libraries: &[&Path]) -> Self {
         let game = Self { folder: Arc::new(tempfile::tempdir().unwrap()) };
-        // A busy machine must not be taken for an endless loop.
-        game.write("kumiki.toml", "name = \"Test\"\nscene = \"main\"\nhang_seconds = 600\n");
+        game.configure("name = 'Test'\nscene = 'main'");
         game.write_scene("main", main_scene);
         fs::create_dir(game.path().join("plugins")).unwrap();
         for library in libraries {
@@ -39,6 +38,21 @@ impl Game {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
         path
+    }
+
+    /// Makes these keys all of `kumiki.toml`, with a patience that takes no busy machine for an endless loop.
+    pub fn configure(&self, keys: &str) {
+        self.write("kumiki.toml", format!("hang_seconds = 600\n{keys}\n"));
+    }
+
+    /// Copies what is in the folder `from` to the folder `to` of the game.
+    pub fn copy_in(&self, from: &Path, to: &Path) {
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            match entry.path().is_dir() {
+                true => self.copy_in(&entry.path(), &to.join(entry.file_name())),
+                false => _ = self.write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()),
+            }
+        }
     }
 
     pub fn write_scene(&self, name: &str, text: &str) {

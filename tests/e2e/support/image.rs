@@ -1,4 +1,4 @@
-//! Pixels from a screenshot or from a display.
+//! Pixels from a screenshot or from a display, and for an image file.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -44,4 +44,13 @@ impl Image {
         let found = self.pixels.iter().enumerate().filter(|&(_, &pixel)| test(pixel));
         found.map(|(index, _)| (index % self.width, index / self.width)).collect()
     }
+}
+
+/// A PNG file of these pixels, which are in rows from the top.
+pub fn png(width: usize, pixels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width as u32, (pixels.len() / width) as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
+    bytes
 }
