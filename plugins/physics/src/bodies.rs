@@ -34,7 +34,7 @@ impl World {
     /// Makes the object's body, or takes over what has been written to it since the last step.
     pub fn adopt_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
         let link = self.bodies.entry(object).or_default();
-        (link.node, link.is_character) = (Node::of(cx, object), false);
+        (link.node, link.is_character, link.footing) = (Node::of(cx, object), false, None);
         let mut place = link.node.world_place(cx);
         let is_kinematic = settings.kind == BodyKind::Kinematic;
         let drives_itself = is_kinematic && !settings.is_still();

@@ -119,7 +119,7 @@ pub enum ColliderShape {
     Sphere,
     /// It stands upright, and has a `radius` and a `height`.
     Capsule,
-    /// The triangles of a `model` at rest, or on a dynamic body their convex hull.
+    /// The triangles of a `model` at rest, or on a dynamic body or a character their convex hull.
     Mesh,
 }
 

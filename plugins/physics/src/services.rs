@@ -138,6 +138,9 @@ fn course(from: Vec3, to: Vec3) -> Result<(Vec3, f32)> {
 impl Probe {
     fn placed_at(&self, cx: &ReadContext, center: Vec3) -> Result<(rapier::SharedShape, rapier::Pose)> {
         let Self { shape, size, radius, height, rotation } = *self;
+        if shape == ColliderShape::Mesh {
+            return Err(Error::new("a probe cannot be a mesh; make its `shape` a box, a sphere or a capsule"));
+        }
         let place = Transform::at(center).with_rotation(rotation);
         check_place(&place)?;
         let collider = Collider { shape, size, radius, height, ..Collider::default() };

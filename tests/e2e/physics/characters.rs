@@ -129,6 +129,21 @@ fn platforms_carry_it_exactly() {
 }
 
 #[test]
+fn after_a_time_as_a_body_it_is_not_carried_the_way_that_its_platform_went_meanwhile() {
+    let deck = [KINEMATIC, "physics.Collider.size = [8, 1, 8]", "user.Mover.velocity = [1, 0, 0]"];
+    let body = hero([0.0, 1.5, 0.0], [0.0; 3]) + "physics.RigidBody.kind = 'fixed'\n";
+    let mut lab = Lab::new(&[thing("platform", [0.0; 3], &deck), body]);
+    lab.step(5);
+    lab.assert_stands_on("platform");
+    lab.order("walks hero false");
+    lab.step(60);
+    let left_at = lab.position("hero").x;
+    lab.order("walks hero true");
+    lab.step(1);
+    assert_near(lab.position("hero").x, left_at, 0.05);
+}
+
+#[test]
 fn it_sets_off_sensors_pushes_crates_and_is_pushed_by_walls() {
     let mut lab = Lab::new(&[
         floor(),

@@ -67,6 +67,20 @@ fn shapes_are_cast_and_overlapped() {
 }
 
 #[test]
+fn a_probe_can_be_a_box_or_a_capsule_but_not_a_mesh() {
+    let mut lab = range();
+    for (shape, height, names) in
+        [("box", 0.9, json!(["near"])), ("box", 1.4, json!([])), ("capsule", 1.4, json!(["near"]))]
+    {
+        let question = json!({"shape": shape, "from": [6, height, 0], "radius": 0.1});
+        assert_eq!(lab.ask("overlap", &question), names, "{question}");
+    }
+    lab.assert_no_problems();
+    lab.ask("overlap", &json!({"shape": "mesh"}));
+    assert_mentions(&lab.all_problems()[0].message, &["physics.overlap", "a probe cannot be a mesh"]);
+}
+
+#[test]
 fn services_see_what_the_last_step_left() {
     let mut lab = Lab::new(&[floor(), thing("runner", [0.0, 1.0, 9.0], &["physics.Character.velocity = [120, 0, 0]"])]);
     assert_eq!(lab.ask("overlap", &json!({"from": [2, 1, 9], "radius": 0.1})), json!(["runner"]));
