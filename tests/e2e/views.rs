@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::stage::object;
-use crate::support::{Game, Session, plugin};
+use crate::support::{Game, Session, assert_mentions, plugin};
 
 fn start() -> Session {
     let scene = [
@@ -109,6 +109,17 @@ fn a_query_of_copies_writes_them_back() {
     tap(&mut session, "D");
     for (name, shape) in [("chest", "Sphere"), ("stone", "Plane")] {
         assert_eq!(session.get(name, "Mesh"), json!({ "shape": shape, "color": [0.0, 0.0, 1.0, 1.0] }));
+    }
+}
+
+#[test]
+fn a_query_that_fails_halfway_through_its_copies_writes_none_back() {
+    let mut session = start();
+    session.tap("F");
+    assert_eq!(session.take_log(), ["[user] true"]);
+    assert_mentions(&session.problem("data-panic").message, &["it broke"]);
+    for name in ["chest", "stone"] {
+        session.expect(name, "Mesh.color", [0, 0, 1, 1]);
     }
 }
 

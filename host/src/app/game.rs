@@ -1,6 +1,5 @@
 //! A simulation that follows its game folder.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec2;
@@ -15,7 +14,7 @@ use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
 use crate::plugins::Loader;
 use crate::plugins::folder::{Changes, Scout};
 use crate::problems::Code;
-use crate::project::{AutoBuilder, BuildReport, ProjectError};
+use crate::project::{AutoBuilder, BuildFailure, BuildReport, ProjectError};
 use crate::recording::Playback;
 use crate::render::DrawList;
 use crate::world::{Pose, View};
@@ -42,8 +41,6 @@ pub struct Game {
     pub(super) scout: Scout,
     pub(super) mods: Mods,
     pub(super) builder: Option<AutoBuilder>,
-    /// The errors that still stand, by plugin. That of a build which failed as a whole has no name.
-    pub(crate) build_errors: BTreeMap<String, String>,
     extractor: Extractor,
     /// How many loads had been made when the extractor last looked.
     extracted_loads: u64,
@@ -82,7 +79,6 @@ impl Game {
             mods,
             builder,
             extractor,
-            build_errors: BTreeMap::new(),
             extracted_loads: 0,
         })
     }
@@ -95,7 +91,7 @@ impl Game {
 
     /// Takes in the changes that are ready.
     pub(super) fn follow_folder(&mut self) {
-        while let Some(outcome) = { self.builders().find_map(AutoBuilder::poll) } {
+        while let Some(outcome) = self.poll_builders() {
             self.note_build(outcome);
         }
         let mut reviews_mods = self.mods.watch.poll();
@@ -117,12 +113,12 @@ impl Game {
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
     pub fn rescan(&mut self) {
-        for outcome in self.builder.as_ref().map(AutoBuilder::settle).unwrap_or_default() {
+        for outcome in self.builder.as_mut().map(AutoBuilder::settle).unwrap_or_default() {
             self.note_build(outcome);
         }
         self.rescan_libraries();
         if !self.mods.builders.is_empty() {
-            let outcomes: Vec<_> = self.mods.builders.values().flat_map(AutoBuilder::settle).collect();
+            let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::settle).collect();
             outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
             self.rescan_scout();
         }
@@ -179,8 +175,13 @@ impl Game {
         self.draw_list(1.0, None)
     }
 
-    fn builders(&self) -> impl Iterator<Item = &AutoBuilder> {
-        self.builder.iter().chain(self.mods.builders.values())
+    /// Those of the game's crates and of its active mods' that still stand.
+    pub(crate) fn build_errors(&self) -> impl Iterator<Item = &BuildFailure> {
+        self.builder.iter().chain(self.mods.builders.values()).flat_map(AutoBuilder::errors)
+    }
+
+    fn poll_builders(&mut self) -> Option<Result<BuildReport, ProjectError>> {
+        self.builder.iter_mut().chain(self.mods.builders.values_mut()).find_map(AutoBuilder::poll)
     }
 
     fn apply(&mut self, changes: Changes) {
@@ -191,13 +192,6 @@ impl Game {
     }
 
     fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
-        match &outcome {
-            Ok(report) => {
-                self.build_errors.retain(|plugin, _| !plugin.is_empty() && !report.compiled.contains(plugin));
-                self.build_errors.extend(report.failures.iter().map(|it| (it.plugin.clone(), it.message.clone())));
-            }
-            Err(error) => _ = self.build_errors.insert(String::new(), error.to_string()),
-        }
         let problems = &mut self.simulation.problems;
         match outcome {
             // The builder has shown the compiler's errors already.

@@ -97,7 +97,7 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let played = match script {
         Some(script) => script.run(&mut player),
         // A run with a set end is someone's check, and it has not tried code that does not compile.
-        None => player.run_freely().map(|()| options.frames.is_none() || player.game.build_errors.is_empty()),
+        None => player.run_freely().map(|()| options.frames.is_none() || player.game.build_errors().next().is_none()),
     };
     let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
     let is_faithful = player.close();

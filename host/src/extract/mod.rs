@@ -52,8 +52,8 @@ impl Extractor {
         self.list.resolution = simulation.resolution();
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
-        let moment = self.motions.at(world, amount);
-        let pose = |object| moment.pose(object);
+        let blend = self.motions.at(world, amount);
+        let pose = |object| blend.pose(object);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
             stage::set(list, world, layer, simulation.screen(), pose);
             list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
@@ -61,7 +61,7 @@ impl Extractor {
             let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
             let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
-            self.solids.compose(list, simulation, layer, seconds_back as f32, moment);
+            self.solids.compose(list, simulation, layer, seconds_back as f32, blend);
             set_lines(list, simulation.debug_lines(layer));
         }
         self.flat.finish();
@@ -74,7 +74,7 @@ impl Extractor {
         &self.list
     }
 
-    /// Where an object is at the moment of the last picture.
+    /// Where an object is in the last picture.
     pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
         self.motions.at(world, self.amount).pose(object)
     }

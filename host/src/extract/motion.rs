@@ -60,7 +60,7 @@ struct Columns {
 
 /// The world at some point between the last two frames.
 #[derive(Clone, Copy)]
-pub struct Moment<'a> {
+pub struct Blend<'a> {
     world: &'a World,
     motions: &'a Motions,
     amount: f32,
@@ -102,8 +102,8 @@ impl Motions {
     }
 
     /// `amount` must stay the same until the next capture.
-    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Moment<'a> {
-        Moment { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
+    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Blend<'a> {
+        Blend { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
     }
 
     fn find_parents(&mut self, world: &World) {
@@ -213,7 +213,7 @@ impl Columns {
     }
 }
 
-impl Moment<'_> {
+impl Blend<'_> {
     #[inline]
     pub fn pose(self, object: Object) -> Pose {
         self.motions.poses.borrow_mut().of(self.world, object, |parent, object| {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
 
 use super::copies::{Gatherer, Named};
-use super::motion::{Moment, Stamp};
+use super::motion::{Blend, Stamp};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
 use crate::frame::Simulation;
 use crate::render::{Crowd, Instance, LayerList, Solid};
@@ -38,14 +38,14 @@ impl Solids {
         simulation: &Simulation,
         layer: Layer,
         seconds_back: f32,
-        moment: Moment<'_>,
+        blend: Blend<'_>,
     ) {
         // The last crowd is that of the effects, and only the list has it. The others are let go so that they can change.
         let mut of_effects = list.crowds.pop().unwrap_or_default();
         list.crowds.clear();
         self.gatherer.begin(list);
-        self.add_shapes(list, simulation, layer, moment);
-        self.add_models(list, simulation, layer, seconds_back, moment);
+        self.add_shapes(list, simulation, layer, blend);
+        self.add_models(list, simulation, layer, seconds_back, blend);
         self.add_effects(list, simulation, layer, Arc::make_mut(&mut of_effects));
         list.crowds.push(of_effects);
     }
@@ -55,10 +55,10 @@ impl Solids {
         self.shapes.retain(|&id, _| is_shown(world, id, Builtins::MESH));
     }
 
-    fn add_shapes(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, moment: Moment<'_>) {
+    fn add_shapes(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, blend: Blend<'_>) {
         let (world, assets) = (simulation.world(), simulation.assets());
         for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
-            let crowd = self.shapes.entry(id).or_default().refreshed(world, id, meshes, moment);
+            let crowd = self.shapes.entry(id).or_default().refreshed(world, id, meshes, blend);
             let Some(materials) = enabled_column::<Material>(world, id, Builtins::MATERIAL) else {
                 list.crowds.push(Arc::clone(crowd));
                 continue;
@@ -75,12 +75,12 @@ impl Solids {
         simulation: &Simulation,
         layer: Layer,
         seconds_back: f32,
-        moment: Moment<'_>,
+        blend: Blend<'_>,
     ) {
         let (world, assets, mut colors) = (simulation.world(), simulation.assets(), ColorCache::default());
         for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
             self.instances.resize(models.len(), Instance::default());
-            moment.place(id, 0, &mut self.instances);
+            blend.place(id, 0, &mut self.instances);
             let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
             let animations = enabled_column::<Animation>(world, id, Builtins::ANIMATION).unwrap_or_default();
             for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
@@ -114,11 +114,11 @@ impl Solids {
 }
 
 impl Shapes {
-    fn refreshed(&mut self, world: &World, id: TableId, meshes: &[Mesh], moment: Moment<'_>) -> &Arc<Crowd> {
-        let last = std::mem::replace(&mut self.stamp, moment.stamp(id));
+    fn refreshed(&mut self, world: &World, id: TableId, meshes: &[Mesh], blend: Blend<'_>) -> &Arc<Crowd> {
+        let last = std::mem::replace(&mut self.stamp, blend.stamp(id));
         let may_look_different = was_written(world, id, Builtins::MESH) || last.rows_changed != self.stamp.rows_changed;
         if (may_look_different && self.repaint(meshes)) || last != self.stamp {
-            Arc::make_mut(&mut self.crowd).place(|first, instances| moment.place(id, first, instances));
+            Arc::make_mut(&mut self.crowd).place(|first, instances| blend.place(id, first, instances));
         }
         &self.crowd
     }

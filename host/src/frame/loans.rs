@@ -32,6 +32,13 @@ pub struct Copied {
     copy: Option<Box<ViewCopy>>,
 }
 
+impl Copied {
+    /// For one that the plugin never got: writing it back would undo what is written meanwhile.
+    pub fn abandon(&mut self) {
+        self.write_to = None;
+    }
+}
+
 #[derive(Default)]
 pub struct Loans {
     /// Whether there is anything to end with the callback.

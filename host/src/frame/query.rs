@@ -12,7 +12,7 @@ use kumiki::{Layer, Object};
 
 use super::Simulation;
 use super::denial::Denial;
-use super::loans::{BY_QUERY, by_query, clash};
+use super::loans::{BY_QUERY, Copied, by_query, clash};
 use super::registry::LinkId;
 use crate::world::{Route, TableId, TypeKey};
 
@@ -37,13 +37,16 @@ impl Simulation {
         self.open_loans();
         let mut tables = std::mem::take(&mut self.matches);
         self.list_matches(terms, layer, &mut tables);
-        let borrowed_before = self.loans.columns.len();
+        let (borrowed_before, copied_before) = (self.loans.columns.len(), self.loans.query_copies.len());
         let chunks = self.borrow_columns(terms, &tables).and_then(|()| self.make_chunks(terms, &tables));
         let places = self.loans.memory.alloc_slice_fill_copy(self.world.tables.index_limit(), u32::MAX);
         (0..).zip(&tables).for_each(|(place, table)| places[table.index()] = place);
         let places = ptr::from_ref(places);
         self.matches = tables;
-        let chunks = chunks.inspect_err(|_| self.reopen_columns(borrowed_before))?;
+        let chunks = chunks.inspect_err(|_| {
+            self.loans.query_copies[copied_before..].iter_mut().for_each(Copied::abandon);
+            self.reopen_columns(borrowed_before);
+        })?;
         // SAFETY: loan memory stays put until the callback ends.
         Ok(unsafe { Matches { chunks: Slice::new(&*chunks), places: Slice::new(&*places) } })
     }

@@ -6,6 +6,7 @@ use super::landmarks::Landmark;
 use super::theme::{ACCENT, BAD, PANEL};
 use crate::app::Game;
 use crate::problems::{Code, Problem};
+use crate::project::BuildFailure;
 
 /// How many of the newest problems show at once.
 const SHOWN_LIMIT: usize = 3;
@@ -31,15 +32,15 @@ impl Notices {
         let is_shown = |&index: &usize| !matches!(problems[index].code, Code::BuildFailed | Code::NoDevice);
         self.waiting.extend((self.seen..problems.len()).filter(is_shown));
         self.seen = problems.len();
-        self.dismissed.retain(|error| game.build_errors.values().any(|standing| standing == error));
-        !self.waiting.is_empty() || game.build_errors.values().any(|error| !self.dismissed.contains(error))
+        self.dismissed.retain(|error| game.build_errors().any(|standing| standing.message == *error));
+        !self.waiting.is_empty() || game.build_errors().any(|error| !self.dismissed.contains(&error.message))
     }
 
     pub fn show(&mut self, ui: &Ui, within: Rect, game: &Game) {
         if !self.follow(game) {
             return;
         }
-        let errors: Vec<_> = game.build_errors.iter().filter(|(_, error)| !self.dismissed.contains(error)).collect();
+        let errors: Vec<_> = game.build_errors().filter(|error| !self.dismissed.contains(&error.message)).collect();
         let area = Area::new(Id::unique("notices")).pivot(Align2::CENTER_TOP).fade_in(false);
         area.fixed_pos(within.center_top() + vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
             ui.set_width((within.width() - 16.0).clamp(100.0, WIDTH));
@@ -47,14 +48,14 @@ impl Notices {
             let hidden = self.waiting.len().saturating_sub(SHOWN_LIMIT);
             let cards = errors.len().min(SHOWN_LIMIT) + self.waiting.len() - hidden;
             let height = (within.height() * 0.7 / cards as f32 - 40.0).max(30.0);
-            for &(plugin, error) in errors.iter().take(SHOWN_LIMIT) {
+            for BuildFailure { plugin, message: error } in errors.iter().take(SHOWN_LIMIT) {
                 let title = if plugin.is_empty() {
                     "The build failed".to_owned()
                 } else {
                     format!("{plugin} does not compile")
                 };
                 let text = RichText::new(cut(error)).monospace();
-                if ui.push_id(plugin, |ui| card(ui, Code::BuildFailed, &title, text, height)).inner {
+                if ui.push_id(error, |ui| card(ui, Code::BuildFailed, &title, text, height)).inner {
                     self.dismissed.push(error.clone());
                 }
             }

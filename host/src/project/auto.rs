@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use super::builder::Builder;
+use super::builder::{BuildFailure, Builder};
 use super::cargo::Cargo;
 use super::error::cannot;
 use super::sources::{Sources, is_scratch, survey_game};
@@ -17,6 +17,7 @@ type Outcome = Result<BuildReport, ProjectError>;
 pub struct AutoBuilder {
     /// An error if the system had no thread to give; [`Self::settle`] reports that.
     watch: io::Result<FolderWatch<Outcome>>,
+    errors: Vec<BuildFailure>,
 }
 
 impl AutoBuilder {
@@ -37,19 +38,36 @@ impl AutoBuilder {
     }
 
     fn follow(follower: SourceFollower) -> Self {
-        Self { watch: FolderWatch::start("plugin builder", follower) }
+        Self { watch: FolderWatch::start("plugin builder", follower), errors: Vec::new() }
     }
 
-    /// The oldest build not yet delivered. Neither blocks nor allocates.
-    pub fn poll(&self) -> Option<Result<BuildReport, ProjectError>> {
-        self.watch.as_ref().ok()?.poll()
+    /// The oldest build not yet delivered. Without one, it neither blocks nor allocates.
+    pub fn poll(&mut self) -> Option<Result<BuildReport, ProjectError>> {
+        self.watch.as_ref().ok()?.poll().inspect(|outcome| self.note(outcome))
     }
 
     /// Looks now, builds if that is due, and returns all the builds not yet delivered, oldest first.
-    pub fn settle(&self) -> Vec<Result<BuildReport, ProjectError>> {
-        match &self.watch {
+    pub fn settle(&mut self) -> Vec<Result<BuildReport, ProjectError>> {
+        let outcomes = match &self.watch {
             Ok(watch) => watch.look_now(),
             Err(error) => vec![Err(cannot("start a thread to watch", Path::new(PLUGINS))(error.kind().into()))],
+        };
+        outcomes.iter().for_each(|outcome| self.note(outcome));
+        outcomes
+    }
+
+    /// What stands after the builds that were delivered. The error of one that failed as a whole names no plugin.
+    pub fn errors(&self) -> &[BuildFailure] {
+        &self.errors
+    }
+
+    fn note(&mut self, outcome: &Outcome) {
+        match outcome {
+            Ok(report) => self.errors.clone_from(&report.standing),
+            Err(error) => {
+                self.errors.retain(|it| !it.plugin.is_empty());
+                self.errors.insert(0, BuildFailure { plugin: String::new(), message: error.to_string() });
+            }
         }
     }
 }
@@ -85,8 +103,8 @@ impl Follower for SourceFollower {
     fn look(&mut self, look: &Look<'_>) -> Option<Outcome> {
         self.owes_build = false;
         let sources = Sources::read(self.builder.game());
-        self.builder.forget_absent(&sources);
-        let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop))?;
+        let forgotten = self.builder.forget_absent(&sources).map(Ok);
+        let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop)).or(forgotten)?;
         // Whoever has demanded the build looks at the libraries next anyway.
         if !look.demanded && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
             self.scout.iter().for_each(Nudge::send);

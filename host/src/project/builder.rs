@@ -1,6 +1,6 @@
 //! Building a game's crates and putting their libraries in `plugins/`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -21,9 +21,9 @@ use crate::files::{StagedFile, StopSignal, content_hash, read_bytes};
 pub struct BuildReport {
     /// The libraries in `plugins/` that got new content.
     pub published: Vec<PathBuf>,
-    /// The plugins that compile, whether or not they have changed.
-    pub compiled: Vec<String>,
     pub failures: Vec<BuildFailure>,
+    /// Those, and the earlier ones whose crates wait for a change.
+    pub standing: Vec<BuildFailure>,
     pub elapsed: Duration,
 }
 
@@ -52,8 +52,8 @@ pub(super) struct Builder {
     workspace: Option<(u128, Workspace)>,
     /// The sources of the last build, and whether that got as far as a report.
     last: Option<(Sources, bool)>,
-    /// The folders of the crates that failed when they were last tried.
-    failing: BTreeSet<PathBuf>,
+    /// The crates that failed when they were last tried, by folder.
+    failing: BTreeMap<PathBuf, BuildFailure>,
     published: BTreeMap<PathBuf, Publication>,
 }
 
@@ -79,7 +79,7 @@ impl Builder {
             api: EMBEDDED_API,
             workspace: None,
             last: None,
-            failing: BTreeSet::new(),
+            failing: BTreeMap::new(),
             published: BTreeMap::new(),
         }
     }
@@ -115,15 +115,27 @@ impl Builder {
         };
         let result = result.map_err(|error| explain(error, &sources));
         self.last = Some((sources, result.is_ok()));
-        result
+        result.map(|report| BuildReport { standing: self.standing(), ..report })
     }
 
     /// Forgets crates that are gone, so that one that comes back is built and published like a new one.
-    pub(super) fn forget_absent(&mut self, sources: &Sources) {
+    /// Gives a report if a failure went with them.
+    pub(super) fn forget_absent(&mut self, sources: &Sources) -> Option<BuildReport> {
         self.published.retain(|folder, _| sources.crates.contains_key(folder));
         if let Some((last, true)) = &mut self.last {
             last.crates.retain(|folder, _| sources.crates.contains_key(folder));
         }
+        let gone = self.failing.extract_if(.., |folder, _| !sources.crates.contains_key(folder)).count();
+        (gone > 0).then(|| BuildReport { standing: self.standing(), ..BuildReport::default() })
+    }
+
+    fn standing(&self) -> Vec<BuildFailure> {
+        self.failing.values().cloned().collect()
+    }
+
+    fn fail(&mut self, folder: &Path, failure: BuildFailure) -> BuildFailure {
+        self.failing.insert(folder.to_owned(), failure.clone());
+        failure
     }
 
     fn prepare(
@@ -163,14 +175,13 @@ impl Builder {
             for plugin in &crates {
                 if let Some(artifact) = compilation.library_of(&plugin.member.id) {
                     self.failing.remove(plugin.folder);
-                    report.compiled.push(plugin.member.name.clone());
                     built.push((plugin, artifact));
                 } else {
-                    self.failing.insert(plugin.folder.to_owned());
                     let is_dependency =
                         |id: &str| crates.iter().all(|other| other.member.id != id || other.member.is_shared);
                     let message = compilation.errors_of(&plugin.member.id, is_dependency);
-                    report.failures.push(BuildFailure { plugin: plugin.member.name.clone(), message });
+                    let failure = BuildFailure { plugin: plugin.member.name.clone(), message };
+                    report.failures.push(self.fail(plugin.folder, failure));
                 }
             }
             report.published = self.publish(&built)?;
@@ -197,7 +208,7 @@ impl Builder {
                 self.failing.remove(folder);
                 continue;
             }
-            if self.failing.contains(folder) && !shared_changed && !self.has_changed(folder, sources) {
+            if self.failing.contains_key(folder) && !shared_changed && !self.has_changed(folder, sources) {
                 continue;
             }
             let twin = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
@@ -213,11 +224,11 @@ impl Builder {
                 }
             };
             let folder_name = || folder.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
-            failures.push(BuildFailure {
+            let failure = BuildFailure {
                 plugin: member.map_or_else(folder_name, |member| member.name.clone()),
                 message: format!("{}: {cause_and_fix}", folder.join(MANIFEST).display()),
-            });
-            self.failing.insert(folder.clone());
+            };
+            failures.push(self.fail(folder, failure));
         }
         crates
     }

@@ -19,7 +19,7 @@ mod tests;
 mod workspace;
 
 pub use auto::AutoBuilder;
-pub use builder::{BuildReport, build};
+pub use builder::{BuildFailure, BuildReport, build};
 pub use error::ProjectError;
 pub use pack::{pack, packed_game};
 pub use scaffold::{add_plugin, new_game};

@@ -89,7 +89,7 @@ fn modified(path: &Path) -> SystemTime {
 }
 
 /// The failures of all the builds that were due.
-fn settle(builder: &AutoBuilder) -> Vec<String> {
+fn settle(builder: &mut AutoBuilder) -> Vec<String> {
     builder.settle().into_iter().flat_map(|report| report.unwrap().failures).map(|failure| failure.plugin).collect()
 }
 
@@ -199,7 +199,7 @@ fn saves_and_new_crates_are_built_and_the_users_changes_to_libraries_stand() {
     let game = Game::new(root.path(), "game");
     game.plugin("deleted", "<a>");
     game.plugin("edited", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo(), None);
+    let mut builder = AutoBuilder::start_with(game.cargo(), None);
     assert_eq!(builder.settle().remove(0).unwrap().published.len(), 2);
     for name in ["src/.lib.rs.swp", "src/lib.rs~", "target/debug/output"] {
         game.write(&format!("plugins/edited/{name}"), "noise");
@@ -213,9 +213,9 @@ fn saves_and_new_crates_are_built_and_the_users_changes_to_libraries_stand() {
     game.plugin("new", "<c>");
     eventually(|| builder.poll().filter(|_| game.holds("new", "<c>"))).unwrap();
     game.write(MANIFEST, &format!("{WORKSPACE}{SMALL}opt-level = 1\n"));
-    assert!(settle(&builder).is_empty() && !game.library("deleted").exists());
+    assert!(settle(&mut builder).is_empty() && !game.library("deleted").exists());
     game.source("deleted", "\"<d>\"");
-    assert!(settle(&builder).is_empty() && game.holds("deleted", "<d>"));
+    assert!(settle(&mut builder).is_empty() && game.holds("deleted", "<d>"));
 }
 
 #[test]
@@ -227,16 +227,36 @@ fn a_failure_is_reported_once_and_a_shared_crate_can_mend_it() {
     game.source("user", "common::WORD");
     game.manifest("user", &format!("{CDYLIB}[dependencies]\ncommon.path = '../common'\n"));
     game.plugin("other", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo(), None);
-    assert_eq!(settle(&builder), ["user"]);
+    let mut builder = AutoBuilder::start_with(game.cargo(), None);
+    assert_eq!(settle(&mut builder), ["user"]);
     game.source("other", "\"<b>\"");
-    assert!(settle(&builder).is_empty() && game.holds("other", "<b>"));
+    assert!(settle(&mut builder).is_empty() && game.holds("other", "<b>"));
     game.write("plugins/common/src/lib.rs", "pub const WORD: &str = 1;");
     assert!(builder.settle().remove(0).unwrap().failures[0].message.contains("mismatched types"));
     for mark in ["<mended>", "<changed>"] {
         game.write("plugins/common/src/lib.rs", &format!("pub const WORD: &str = {mark:?};"));
-        assert!(settle(&builder).is_empty() && game.holds("user", mark));
+        assert!(settle(&mut builder).is_empty() && game.holds("user", mark));
     }
+}
+
+#[test]
+fn an_error_stands_until_its_crate_is_mended_or_removed() {
+    let root = tempfile::tempdir().unwrap();
+    let game = Game::new(root.path(), "game");
+    for name in ["mended", "removed"] {
+        game.plugin(name, "");
+        game.source(name, "missing");
+    }
+    let mut builder = AutoBuilder::start_with(game.cargo(), None);
+    let mut standing = || {
+        builder.settle();
+        builder.errors().iter().map(|failure| failure.plugin.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(standing(), ["mended", "removed"]);
+    game.plugin("mended", "<a>");
+    assert_eq!(standing(), ["removed"]);
+    fs::remove_dir_all(game.0.join("plugins/removed")).unwrap();
+    assert_eq!(standing(), [""; 0]);
 }
 
 #[test]
@@ -246,13 +266,13 @@ fn a_broken_workspace_is_explained_and_built_once_it_is_mended() {
     game.plugin("game", "<a>");
     game.manifest("game", "[lib");
     fs::create_dir(game.0.join("plugins/notes")).unwrap();
-    let builder = AutoBuilder::start_with(game.cargo(), None);
+    let mut builder = AutoBuilder::start_with(game.cargo(), None);
     let message = builder.settle().remove(0).unwrap_err().to_string();
     assert!(message.contains("Cargo.toml:4"), "{message}");
     game.manifest("game", CDYLIB);
     assert!(matches!(&builder.settle()[..], [Err(ProjectError::NotACrate { folder })] if folder.ends_with("notes")));
     fs::remove_dir(game.0.join("plugins/notes")).unwrap();
-    assert!(settle(&builder).is_empty() && game.holds("game", "<a>"));
+    assert!(settle(&mut builder).is_empty() && game.holds("game", "<a>"));
 }
 
 #[test]
@@ -266,7 +286,7 @@ fn a_save_during_a_build_causes_another_and_dropping_stops_one() {
     let game = Game::new(root.path(), "game");
     let wait_for_gate = || eventually(|| fs::remove_file(game.0.join("running")).ok());
     game.plugin("game", "<a>");
-    let builder = AutoBuilder::start_with(game.cargo(), None);
+    let mut builder = AutoBuilder::start_with(game.cargo(), None);
     game.write("plugins/game/build.rs", GATE);
     wait_for_gate();
     game.plugin("late", "<b>");

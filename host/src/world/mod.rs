@@ -17,7 +17,7 @@ mod roster;
 mod storage;
 mod tables;
 mod types;
-mod view;
+mod view_plan;
 
 use std::rc::Rc;
 
@@ -35,7 +35,7 @@ pub use pose::Pose;
 pub use storage::{Datum, stash};
 pub use tables::{Table, TableId, Tables};
 pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
-pub use view::{Route, ViewCopy, ViewPlan};
+pub use view_plan::{Route, ViewCopy, ViewPlan};
 
 use crate::problems::{Failure, did_you_mean};
 use crate::values::Names;

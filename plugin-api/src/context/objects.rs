@@ -141,7 +141,7 @@ impl Context {
         Ok(())
     }
 
-    /// Draws the object and its children where this frame leaves them, not between there and the last frame.
+    /// Draws the object where this frame leaves it, not between there and the last frame. Its children jump along.
     pub fn skip_interpolation(&self, object: Object) {
         (engine().objects.skip_interpolation)(self.raw(), object);
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::{SCENE, game, names, pack, survey};
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, kumiki, run};
 
 #[test]
 fn a_folder_that_is_no_earlier_pack_or_is_a_part_of_the_game_is_refused_untouched() {
@@ -29,6 +29,16 @@ fn a_folder_that_is_no_earlier_pack_or_is_a_part_of_the_game_is_refused_untouche
         assert_mentions(&pack(&game, &game.path().join(out)).exits_with(1).stderr, &[why]);
     }
     assert_eq!(survey(game.path()), before);
+}
+
+#[test]
+fn a_pack_is_not_packed_again() {
+    let (game, parent) = (game(), tempfile::tempdir().unwrap());
+    let (first, second) = (parent.path().join("first"), parent.path().join("second"));
+    pack(&game, &first).success();
+    let refusal = run(kumiki().arg("pack").arg(&first).arg("--out").arg(&second)).exits_with(1);
+    assert_mentions(&refusal.stderr, &["first is a packed game already"]);
+    assert!(!second.exists());
 }
 
 #[test]

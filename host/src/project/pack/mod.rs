@@ -25,6 +25,10 @@ const MODS: &str = "mods";
 
 /// Packs the game in `dir` into `out`, and gives the executable there. After an error `out` is as it was.
 pub fn pack(dir: &Path, out: &Path) -> Result<PathBuf, ProjectError> {
+    if dir.join(record::RECORD_FILE).exists() {
+        let why = format!("{} is a packed game already; pack the folder that it was made from", dir.display());
+        return Err(ProjectError::NotPacked(why));
+    }
     let settings = Settings::read(dir).map_err(ProjectError::NotPacked)?;
     let mods = active_mods(dir)?;
     let engine_notice = engine_notice().map_err(ProjectError::NotPacked)?;

@@ -27,11 +27,12 @@ macro_rules! race_queries {
             });
         }
         let (mut hecs, mut bevy, flecs) = (hecs::World::new(), bevy_ecs::world::World::new(), flecs_ecs::core::World::new());
+        let archetypes: usize = $archetypes;
         for index in 0..$objects {
             let parts = ($moved::default(), Velocity(VELOCITY));
             let (in_hecs, mut in_bevy) = (hecs.spawn(parts), bevy.spawn(parts));
             let in_flecs = flecs.entity().set(parts.0).set(parts.1);
-            let mut bits = (0..).map(|bit| (index % $archetypes) >> bit & 1 == 1);
+            let mut bits = (0..).map(|bit| (index % archetypes) >> bit & 1 == 1);
             macro_rules! tag {
                 ($tag:ident) => {
                     if bits.next() == Some(true) {
