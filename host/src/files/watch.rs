@@ -125,7 +125,8 @@ impl<Report: Send + 'static> FolderWatch<Report> {
 
     /// The oldest report not yet delivered. Neither blocks nor allocates.
     pub fn poll(&self) -> Option<Report> {
-        self.reports.try_recv().ok()
+        // Asking is cheaper than trying, which costs every frame a memory fence.
+        if self.reports.is_empty() { None } else { self.reports.try_recv().ok() }
     }
 
     pub fn nudge(&self) -> Nudge {

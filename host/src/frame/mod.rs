@@ -88,6 +88,7 @@ pub struct Simulation {
     thread: ThisThread,
     options: SimulationOptions,
     ticks_per_frame: u64,
+    frames_per_second: u64,
     /// The seconds in one frame, as plugins get them.
     unscaled_delta: f32,
     registry: registry::Registry,
@@ -138,6 +139,7 @@ impl Simulation {
             effects: routines::Effects::default(),
             routines: routines::Routines::default(),
             ticks_per_frame: (TICKS_PER_SECOND as f64 / options.settings.frame_rate).round() as u64,
+            frames_per_second: options.settings.frame_rate.ceil() as u64,
             unscaled_delta: options.settings.frame_rate.recip() as f32,
             thread: ThisThread::get(),
             world: World::new(Rc::clone(&context)),
@@ -214,7 +216,7 @@ impl Simulation {
 
     /// Rounded up.
     pub fn frames_per_second(&self) -> u64 {
-        self.options.settings.frame_rate.ceil() as u64
+        self.frames_per_second
     }
 
     /// Changes whenever a load replaces the world.

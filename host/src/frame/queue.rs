@@ -158,6 +158,10 @@ impl Queue {
 
     pub fn next_batch(&mut self) -> Option<Vec<Command>> {
         self.flush();
+        // Trying an empty channel would cost every frame a memory fence.
+        if self.receiver.is_empty() {
+            return None;
+        }
         self.receiver.try_recv().ok().inspect(|batch| self.longest_of_late = self.longest_of_late.max(batch.len()))
     }
 

@@ -70,6 +70,9 @@ impl Simulation {
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
     pub(super) fn follow_requests(&mut self) {
+        if self.save_requests.is_empty() && self.next_scene.is_none() {
+            return;
+        }
         let scene = self.next_scene.clone();
         // Every error has been reported.
         for request in std::mem::take(&mut self.save_requests) {

@@ -60,7 +60,10 @@ impl Simulation {
         for place in 0..self.world.layers.order().len() {
             if let Some(layer) = self.updating_layer(place) {
                 let layer = &mut self.world.layers[layer];
-                let ticks = (self.ticks_per_frame as f64 * f64::from(layer.settings.time_scale)).round() as u64;
+                let ticks = match layer.settings.time_scale {
+                    1.0 => self.ticks_per_frame,
+                    scale => (self.ticks_per_frame as f64 * f64::from(scale)).round() as u64,
+                };
                 layer.clock.frames += 1;
                 layer.clock.ticks = layer.clock.ticks.wrapping_add(ticks);
             }
