@@ -107,9 +107,21 @@ pub fn slices() -> Vec<Row> {
     const OBJECTS: usize = 100_000;
     const FRAMES: u32 = 4000;
     let mut ours = Stage::new("swarm", &format!("drifters = {OBJECTS}, velocity = {VELOCITY}"));
-    let (time, peers) = race_queries!(ours, OBJECTS, 1, FRAMES, Position.0);
+    let (ours_time, peers) = race_queries!(ours, OBJECTS, 1, FRAMES, Position.0);
     assert_moved(ours.components::<Ours>("swarm.Position").iter().map(|it| it.at), OBJECTS, FRAMES);
-    vec![Row::against_best("processor over slices, against a plain query", 0.5, OBJECTS, time, &peers)]
+
+    // With no engine at all, which shows what the machine's caches allow.
+    let (mut positions, velocities) = (vec![0.0; 3 * OBJECTS], VELOCITY.to_array().repeat(OBJECTS));
+    let mut drift = || {
+        let delta = black_box(DELTA);
+        positions.iter_mut().zip(&velocities).for_each(|(position, velocity)| *position += velocity * delta);
+    };
+    let [bare] = race(FRAMES, [&mut || time(&mut drift)]);
+    assert_moved(positions.chunks(3).map(Vec3::from_slice), OBJECTS, FRAMES);
+
+    let mut row = Row::against_best("processor over slices, against a plain query", 0.5, OBJECTS, ours_time, &peers);
+    row.detail += &format!("; two `Vec<f32>` {:.2}", bare / OBJECTS as f64);
+    vec![row]
 }
 
 pub fn parallel() -> Vec<Row> {
