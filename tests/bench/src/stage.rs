@@ -139,9 +139,9 @@ pub fn library_name(plugin: &str) -> String {
     format!("{DLL_PREFIX}{plugin}{DLL_SUFFIX}")
 }
 
-/// A file that `scripts/bench` has built beside this executable.
+/// A file that `scripts/bench` has built. This executable is among the examples.
 pub fn built(file: &str) -> PathBuf {
-    own_executable().with_file_name(file)
+    own_executable().ancestors().nth(2).unwrap().join(file)
 }
 
 pub fn own_executable() -> PathBuf {
