@@ -190,8 +190,8 @@ mod tests {
 
     #[test]
     fn block_comments_neither_declare_names_nor_hide_them() {
-        let before = "/* fn mix /* discard */ { // */ fn shade() -> f32 { return mix(0.0, 1.0, 0.5); }";
-        let shader = compile(before, "out.roughness = shade();").unwrap();
+        let before = "/* fn mix /* discard */ { // */ fn shade(t: f32) -> f32 { return mix(0.0, 1.0, t); }";
+        let shader = compile(before, "out.roughness = shade(0.5);").unwrap();
         let named = words(&shader.source).map(|(_, word)| word);
         let named: Vec<&str> = named.filter(|word| word.starts_with("shade") || word.starts_with("mix")).collect();
         assert_eq!(named, ["shade_own", "mix", "shade_own"]);

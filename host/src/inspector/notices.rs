@@ -6,7 +6,6 @@ use super::landmarks::Landmark;
 use super::theme::{ACCENT, BAD, PANEL};
 use crate::app::Game;
 use crate::problems::{Code, Problem};
-use crate::project::BuildFailure;
 
 /// How many of the newest problems show at once.
 const SHOWN_LIMIT: usize = 3;
@@ -48,7 +47,7 @@ impl Notices {
             let hidden = self.waiting.len().saturating_sub(SHOWN_LIMIT);
             let cards = errors.len().min(SHOWN_LIMIT) + self.waiting.len() - hidden;
             let height = (within.height() * 0.7 / cards as f32 - 40.0).max(30.0);
-            for BuildFailure { plugin, message: error } in errors.iter().take(SHOWN_LIMIT) {
+            for (plugin, error) in errors.iter().take(SHOWN_LIMIT).map(|it| (&it.plugin, &it.message)) {
                 let title = if plugin.is_empty() {
                     "The build failed".to_owned()
                 } else {
