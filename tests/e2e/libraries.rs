@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::support::wine::WINE;
 use crate::support::{Game, Session, assert_mentions, library_file_name, plugin, plugin_from_source};
 
 const CLOCK: &str = "[[object]]\nname = \"clock\"\nticker.Ticker = {}\n";
@@ -184,5 +185,7 @@ fn bad_files_at_the_start_do_not_keep_the_good_ones_from_running() {
     session.expect("clock", "ticker.Ticker.ticks", 2);
     let mut codes: Vec<_> = session.all_problems().into_iter().map(|problem| problem.code).collect();
     codes.sort();
-    assert_eq!(codes, ["library-crashed", "library-damaged", "library-foreign", "library-unreadable"]);
+    let expected = ["library-crashed", "library-damaged", "library-foreign", "library-unreadable"];
+    // Wine does not list a link that leads nowhere.
+    assert_eq!(codes, expected[..if WINE.is_some() { 3 } else { 4 }]);
 }

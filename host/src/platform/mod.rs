@@ -11,7 +11,8 @@ mod pages;
 use std::process::Command;
 
 pub use arm::crash::{
-    describe_exit, exit_at_once, library_of, library_on_stack, on_crash, standard_error, thread_keys_run_low,
+    crash_behind, describe_exit, exit_at_once, library_of, library_on_stack, on_crash, standard_error,
+    thread_keys_run_low,
 };
 pub use arm::files::{change_time, create_private_folder, file_identity, open_without_blocking, replace_file};
 pub use arm::process::{keep_name, kill_group, lead_own_group, own_executable, take_standard_output};

@@ -10,7 +10,7 @@ use kumiki::abi::root::{FindCapability, RootRef, VERSION};
 
 use super::Module;
 use super::folder::Candidate;
-use crate::activity;
+use crate::{activity, platform};
 
 /// Why a library is opened.
 pub enum Purpose<'a> {
@@ -45,6 +45,9 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
     // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
     let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
         let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        if is_vetting && let Some(status) = platform::crash_behind(&cause) {
+            platform::exit_at_once(status);
+        }
         format!("the system cannot load it ({cause}); install the libraries that it needs, or rebuild it here")
     })?;
     // SAFETY: under this name is an abi_stable header, whose first bytes `upgrade` checks.

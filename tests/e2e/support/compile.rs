@@ -184,7 +184,9 @@ fn cargo_build(selection: &[&str]) -> Vec<Value> {
     cargo.current_dir(workspace()).args(["build", "--message-format=json"]).args(selection);
     cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
     if let Some(wine) = &*WINE {
-        cargo.args(["--target", TRIPLE]).env("CARGO_ENCODED_RUSTFLAGS", &wine.rustflags);
+        // One test links its fixture with LTO.
+        let flags = format!("{}\x1f-Cembed-bitcode=yes", wine.rustflags);
+        cargo.args(["--target", TRIPLE]).env("CARGO_ENCODED_RUSTFLAGS", flags);
     }
     let messages = run(&mut cargo).success().stdout;
     let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());

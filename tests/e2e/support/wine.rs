@@ -19,7 +19,8 @@ pub struct Wine {
 
 /// Runs a Windows program.
 pub fn wine(program: impl AsRef<std::ffi::OsStr>) -> Command {
-    let mut command = Command::new("wine");
-    command.arg(program);
+    // Debian's Wine looks for its server under TMPDIR, so a test that sets one would start a second server.
+    let mut command = Command::new("env");
+    command.args(["-u", "TMPDIR", "wine"]).arg(program);
     command
 }

@@ -79,6 +79,11 @@ impl Aborts {
     pub unsafe fn expose(&self, _code: *const c_void) {}
 }
 
+/// The loader catches no crash, so none of its errors stands for one.
+pub fn crash_behind(_load_error: &str) -> Option<i32> {
+    None
+}
+
 /// Ends the process without running any of its code. Safe in a signal handler.
 pub fn exit_at_once(status: i32) -> ! {
     // SAFETY: takes one integer and does not return.

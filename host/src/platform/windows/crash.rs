@@ -48,6 +48,17 @@ pub fn describe_exit(status: ExitStatus) -> String {
     }
 }
 
+/// Windows catches a crash in a library's constructors, and fails the load. This is the exit status it stands for.
+pub fn crash_behind(load_error: &str) -> Option<i32> {
+    let caught = [
+        (status::ERROR_NOACCESS, status::STATUS_ACCESS_VIOLATION),
+        (status::ERROR_STACK_OVERFLOW, status::STATUS_STACK_OVERFLOW),
+    ];
+    // libloading keeps the number to itself.
+    let is_worded_so = |error: u32| io::Error::from_raw_os_error(error.cast_signed()).to_string() == load_error;
+    caught.into_iter().find(|&(error, _)| is_worded_so(error)).map(|(_, status)| status)
+}
+
 static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
 
 /// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.

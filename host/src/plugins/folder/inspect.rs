@@ -2,8 +2,10 @@
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
 use object::macho::{LC_CODE_SIGNATURE, LinkeditDataCommand};
+use object::pe::IMAGE_SIZEOF_SYMBOL;
 use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
-use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegment};
+use object::read::pe::PeFile64;
+use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment};
 
 use super::Fault;
 use crate::platform::{ARCHITECTURE, Aborts, SYSTEM, SYSTEMS, System};
@@ -84,7 +86,7 @@ fn check_whole(file: &File<'_>, bytes: &[u8]) -> Result<(), Fault> {
     let sections = file.sections().filter_map(|section| section.file_range());
     let end = match file {
         // Those ranges leave out the padding, which Windows insists on.
-        File::Pe64(file) => file.section_table().max_section_file_offset(),
+        File::Pe64(file) => file.section_table().max_section_file_offset().max(end_of_symbols(file)),
         _ => segments.chain(sections).map(|(start, length)| start.saturating_add(length)).max().unwrap_or(0),
     };
     if end > bytes.len() as u64 {
@@ -99,6 +101,18 @@ fn check_whole(file: &File<'_>, bytes: &[u8]) -> Result<(), Fault> {
         _ => bytes.iter().rev().take(LONGEST_PADDING).any(|&byte| byte != 0),
     };
     if is_filled { Ok(()) } else { Err(damaged("the file is half-written: its end is not filled in")) }
+}
+
+/// The GNU toolchain puts a table of symbols last, and then their names, which begin with their own length.
+fn end_of_symbols(file: &PeFile64<'_>) -> u64 {
+    let header = &file.nt_headers().file_header;
+    let start = match header.pointer_to_symbol_table.get(LittleEndian) {
+        0 => return 0,
+        start => u64::from(start),
+    };
+    let names = start + u64::from(header.number_of_symbols.get(LittleEndian)) * IMAGE_SIZEOF_SYMBOL as u64;
+    let length = file.data().get(names as usize..).and_then(<[u8]>::first_chunk);
+    names + length.map_or(4, |&length| u32::from_le_bytes(length).into())
 }
 
 fn has_code_signature(file: &MachOFile64<'_>) -> bool {
