@@ -6,8 +6,8 @@ use crate::table::{Row, Target};
 
 const LABEL_WIDTH: f64 = 370.0;
 /// The length of a bar at a ratio of 1, and the greatest ratio that has room.
-const UNIT: f64 = 240.0;
-const WIDEST: f64 = 1.6;
+const UNIT: f64 = 180.0;
+const WIDEST: f64 = 2.2;
 const ROW_HEIGHT: f64 = 22.0;
 const TOP: f64 = 52.0;
 
