@@ -93,6 +93,8 @@ fn a_library_that_is_no_plugin_is_refused() {
 #[test]
 fn a_library_for_another_system_is_refused() {
     assert_refused(&[b"\xCF\xFA\xED\xFE", &[0x90; 200][..]].concat(), "library-foreign", &["macOS"]);
+    let (signature, system) = if WINE.is_some() { (&b"\x7FELF"[..], "Linux") } else { (&b"MZ"[..], "Windows") };
+    assert_refused(&[signature, &[0x90; 200]].concat(), "library-foreign", &[system]);
 }
 
 #[test]
@@ -135,7 +137,8 @@ fn an_elf_library_with_an_undefined_symbol_is_refused() {
 
 #[test]
 fn a_library_that_crashes_while_loading_is_refused() {
-    assert_refused(&bad_load("segfault"), "library-crashed", &["crashed while loading", "segfault"]);
+    let how = if WINE.is_some() { "an access violation" } else { "SIGSEGV" };
+    assert_refused(&bad_load("segfault"), "library-crashed", &["crashed while loading", "segfault", how]);
 }
 
 #[test]
