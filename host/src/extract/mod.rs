@@ -2,7 +2,6 @@
 
 mod copies;
 mod flat;
-mod inherited;
 mod matrices;
 mod motion;
 mod solids;

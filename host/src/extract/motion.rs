@@ -9,10 +9,9 @@ use foldhash::{HashMap, HashSet};
 use glam::Mat4;
 use kumiki::{Object, Transform};
 
-use super::inherited::Inherited;
 use super::{flat, is_shown, matrices, was_written};
 use crate::render::Instance;
-use crate::world::{Builtins, Pose, TableId, TypeKey, World};
+use crate::world::{Builtins, Pose, TableId, TypeKey, Waypoints, World};
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
 const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
@@ -30,7 +29,8 @@ pub struct Motions {
     parents: HashSet<TableId>,
     /// Where the objects that have left their rows began the frame.
     displaced: HashMap<Object, Transform>,
-    poses: RefCell<Inherited<Pose>>,
+    /// A picture asks about all of a hierarchy, so every level is kept.
+    poses: RefCell<Waypoints<Option<Pose>, 1>>,
 }
 
 #[derive(Default)]
@@ -216,10 +216,11 @@ impl Columns {
 impl Blend<'_> {
     #[inline]
     pub fn pose(self, object: Object) -> Pose {
-        self.motions.poses.borrow_mut().of(self.world, object, |parent, object| {
+        let step = |parent: Option<Pose>, object: Object| {
             let local = self.local_pose(object);
-            parent.map_or(local, |parent| parent.then(&local))
-        })
+            Some(parent.map_or(local, |parent| parent.then(&local)))
+        };
+        self.motions.poses.borrow_mut().descend(self.world, object, step).unwrap_or_default()
     }
 
     pub fn stamp(self, id: TableId) -> Stamp {

@@ -16,13 +16,14 @@ const LEVELS_BETWEEN_WAYPOINTS: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Inheritance {
-    flags: RefCell<Waypoints<u32>>,
+    flags: RefCell<Waypoints<u32, LEVELS_BETWEEN_WAYPOINTS>>,
     /// There is no pose above the first `Transform`.
-    poses: RefCell<Waypoints<Option<Pose>>>,
+    poses: RefCell<Waypoints<Option<Pose>, LEVELS_BETWEEN_WAYPOINTS>>,
 }
 
+/// Keeps what every so many `LEVELS` of ancestors pass down, until the hierarchy changes.
 #[derive(Default)]
-struct Waypoints<T> {
+pub struct Waypoints<T, const LEVELS: u32> {
     /// What some ancestors pass down, as of `revision`.
     known: HashMap<Object, T>,
     revision: u64,
@@ -30,18 +31,31 @@ struct Waypoints<T> {
     path: Vec<Object>,
 }
 
-impl<T: Copy + Default> Waypoints<T> {
+impl<T: Copy + Default, const LEVELS: u32> Waypoints<T, LEVELS> {
     /// Folds `step` over the object's ancestors from the root down, and then over the object.
-    fn descend<E>(
+    /// It must mean the same until [`Self::forget`].
+    #[inline]
+    pub fn descend(&mut self, world: &World, object: Object, step: impl Fn(T, Object) -> T) -> T {
+        let Ok(value) = self.try_descend(world, object, |above, object| Ok::<_, Infallible>(step(above, object)));
+        value
+    }
+
+    pub fn forget(&mut self) {
+        if !self.known.is_empty() {
+            self.known.clear();
+        }
+    }
+
+    #[inline]
+    fn try_descend<E>(
         &mut self,
         world: &World,
         object: Object,
-        has_changed: bool,
         step: impl Fn(T, Object) -> Result<T, E>,
     ) -> Result<T, E> {
         let revision = world.objects.lineage_revision;
-        if (std::mem::replace(&mut self.revision, revision) != revision || has_changed) && !self.known.is_empty() {
-            self.known.clear();
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            self.forget();
         }
         let mut passed_down = T::default();
         self.path.clear();
@@ -54,7 +68,7 @@ impl<T: Copy + Default> Waypoints<T> {
         }
         for (levels, &ancestor) in (1..).zip(self.path.iter().rev()) {
             passed_down = step(passed_down, ancestor)?;
-            if levels % LEVELS_BETWEEN_WAYPOINTS == 0 {
+            if levels % LEVELS == 0 {
                 self.known.insert(ancestor, passed_down);
             }
         }
@@ -87,13 +101,14 @@ impl World {
                 (outer, inner) => outer.or(inner),
             })
         };
-        let has_moved = self.types[Builtins::TRANSFORM].access().written.take();
-        Ok(self.inheritance.poses.borrow_mut().descend(self, object, has_moved, step)?.unwrap_or_default())
+        let mut poses = self.inheritance.poses.borrow_mut();
+        if self.types[Builtins::TRANSFORM].access().written.take() {
+            poses.forget();
+        }
+        Ok(poses.try_descend(self, object, step)?.unwrap_or_default())
     }
 
     fn lineage_flags(&self, object: Object) -> u32 {
-        let step = |above: u32, object: Object| Ok::<_, Infallible>(above | self.objects.flags(object));
-        let Ok(flags) = self.inheritance.flags.borrow_mut().descend(self, object, false, step);
-        flags
+        self.inheritance.flags.borrow_mut().descend(self, object, |above, object| above | self.objects.flags(object))
     }
 }

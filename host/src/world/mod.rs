@@ -25,6 +25,7 @@ pub use camera::*;
 pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
 pub use image::{Tallies, WorldImage};
+pub use inheritance::Waypoints;
 use kumiki::abi::RawContext;
 use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;

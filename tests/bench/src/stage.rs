@@ -39,10 +39,7 @@ impl Stage {
         for name in [plugin].iter().chain(others) {
             fs::write(folder.path().join("plugins").join(library_name(name)), library(name)).unwrap();
         }
-        let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
-        let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
-        let mut stage = Self { game: Game::open(options).unwrap(), plugin, folder };
-        stage.game.simulation.change_scene("main").unwrap();
+        let stage = Self { game: open_game(&folder), plugin, folder };
         stage.assert_no_problems();
         stage
     }
@@ -120,6 +117,15 @@ pub fn game_folder(objects: &str) -> TempDir {
     fs::write(path.join("kumiki.toml"), "name = \"Benchmark\"\nscene = \"main\"\n").unwrap();
     fs::write(path.join("assets/scenes/main.toml"), format!("[[layer]]\nname = \"world\"\n{objects}")).unwrap();
     folder
+}
+
+/// Loads the plugins and the first scene.
+pub fn open_game(folder: &TempDir) -> Game {
+    let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
+    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+    let mut game = Game::open(options).unwrap();
+    game.simulation.change_scene("main").unwrap();
+    game
 }
 
 /// The content of a plugin's library.

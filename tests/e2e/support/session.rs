@@ -185,7 +185,7 @@ impl Session {
     #[track_caller]
     pub fn problems(&mut self, code: &str) -> Vec<Problem> {
         // A misspelled code would pass every check for its absence.
-        assert!(Code::ALL.iter().any(|known| known.name() == code), "no problem has the code `{code}`");
+        assert!(Code::named(code).is_some(), "no problem has the code `{code}`");
         self.all_problems().into_iter().filter(|problem| problem.code == code).collect()
     }
 

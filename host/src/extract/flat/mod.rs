@@ -9,12 +9,11 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Asset, Color, Layer, Object, Place, Space};
 
-use super::inherited::Inherited;
 use super::{ColorCache, shown_in};
 use crate::assets::Image;
 use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Paint, Plane};
-use crate::world::{Builtins, Pose, TypeKey, View, pixel_size};
+use crate::world::{Builtins, Pose, TypeKey, View, Waypoints, pixel_size};
 
 /// The components whose objects need their poses tracked.
 pub const DRAWN: [TypeKey; 6] =
@@ -25,7 +24,7 @@ pub struct FlatExtractor {
     /// Kept for as long as each picture shows it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
-    anchors: Inherited<Option<Place>>,
+    anchors: Waypoints<Option<Place>, 1>,
 }
 
 impl FlatExtractor {
@@ -91,10 +90,10 @@ impl Painter<'_> {
     fn each<T: 'static>(&mut self, ty: TypeKey, pose: impl Fn(Object) -> Pose, paint: impl Fn(&mut Self, &Spot, &T)) {
         let world = self.simulation.world();
         let has_anchors = !world.types[Builtins::ANCHOR].tables().is_empty();
-        let nearest = |above: Option<Option<Place>>, object| world.own_anchor(object).or(above.flatten());
+        let nearest = |above: Option<Place>, object| world.own_anchor(object).or(above);
         for (id, values) in shown_in::<T>(world, self.layer, ty) {
             for (&object, value) in world.tables[id].objects().iter().zip(values) {
-                let anchor = has_anchors.then(|| self.extractor.anchors.of(world, object, nearest)).flatten();
+                let anchor = has_anchors.then(|| self.extractor.anchors.descend(world, object, nearest)).flatten();
                 let (_, sequence) = world.update_rank(object);
                 paint(self, &Spot { object, pose: pose(object), anchor, sequence }, value);
             }

@@ -9,7 +9,7 @@ use kumiki::abi::{RawContext, Status};
 use super::enter;
 use crate::frame::Simulation;
 use crate::frame::denial::Denial;
-use crate::world::{Builtins, View};
+use crate::world::{Builtins, Pose, View};
 
 pub static TABLE: Screen = Screen { size, cursor, ray, project };
 
@@ -44,9 +44,10 @@ fn through_camera(cx: &RawContext, layer: Layer, body: impl FnOnce(View, f32)) -
 fn view(sim: &Simulation, layer: Layer) -> Result<View, Denial> {
     let world = &sim.world;
     world.layers.get(layer).ok_or(Denial::DeadLayer)?;
+    let mut pose = Pose::IDENTITY;
     if let Some(eye) = world.camera_of(layer) {
         sim.check_borrow(Builtins::CAMERA, eye, (READ, BY_GUARD))?;
-        world.checked_pose(eye, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
+        pose = world.checked_pose(eye, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
     }
-    Ok(world.view(layer, sim.screen(), |object| world.current_pose(object)))
+    Ok(world.view(layer, sim.screen(), |_| pose))
 }

@@ -7,11 +7,11 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use kumiki_host::{Game, GameOptions};
+use kumiki_host::Game;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::stage::{built, game_folder, library, library_name, own_executable};
+use crate::stage::{built, game_folder, library, library_name, open_game, own_executable};
 use crate::table::{Row, Target};
 use crate::timing::{FRAME_MILLISECONDS, race, time};
 
@@ -197,10 +197,7 @@ fn game_of_plugins(count: u32) -> TempDir {
 
 /// Up to the end of the first frame.
 fn open(folder: &TempDir) -> Game {
-    let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
-    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
-    let mut game = Game::open(options).unwrap();
-    game.simulation.change_scene("main").unwrap();
+    let mut game = open_game(folder);
     game.step();
     game
 }
