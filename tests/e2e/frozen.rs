@@ -170,3 +170,26 @@ fn a_recording_of_the_first_release_plays_as_it_was_recorded() {
     assert!(session.finish().success(), "{}", session.stderr());
     assert_mentions(&session.stderr(), &["replayed 70 frames, all as recorded"]);
 }
+
+fn rangers(option: &str, file: &str) -> Session {
+    let game = Game::new("", &[&plugin_from_source("ranger", &read("ranger/ranger.rs"))]);
+    game.copy_in(&frozen("ranger/game"), Path::new(""));
+    game.start_with("run", &[option, &frozen(file).display().to_string()])
+}
+
+#[test]
+fn coroutines_that_the_first_release_saved_in_every_kind_of_wait_go_on_as_they_did() {
+    let mut session = rangers("--load", "ranger/midway.save");
+    session.step(60);
+    assert_world(&mut session, "ranger/end.json");
+    session.assert_no_problems();
+}
+
+#[test]
+fn a_recording_of_the_first_release_with_a_save_and_a_load_in_it_plays_as_it_was_recorded() {
+    let mut session = rangers("--replay", "ranger/saving.rec");
+    assert_eq!(session.ok("step 1000")["ended"], true);
+    assert_world(&mut session, "ranger/saving.json");
+    assert!(session.finish().success(), "{}", session.stderr());
+    assert_mentions(&session.stderr(), &["replayed 37 frames, all as recorded"]);
+}
