@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
+use std::path::{Path, PathBuf};
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::sync::{Mutex, PoisonError};
 
 use kumiki::abi::round::Round;
@@ -53,6 +54,8 @@ struct Activity {
     inner: AtomicPtr<Culprit>,
     /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
     round: Round,
+    /// The engine is doing work of its own within the call.
+    is_excused: AtomicBool,
 }
 
 impl Activity {
@@ -69,6 +72,7 @@ thread_local! {
         Activity {
             outer: AtomicPtr::new(ptr::null_mut()),
             inner: AtomicPtr::new(ptr::null_mut()),
+            is_excused: AtomicBool::new(false),
             round: Round { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
         }
     };
@@ -120,9 +124,9 @@ pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
 
 /// Runs the engine's own slow work within a call into a plugin, without the watchdog timing it.
 pub fn excused<R>(work: impl FnOnce() -> R) -> R {
-    let outer = ACTIVITY.with(|activity| activity.outer.swap(ptr::null_mut(), Relaxed));
+    let was_excused = ACTIVITY.with(|activity| activity.is_excused.swap(true, Relaxed));
     let result = work();
-    ACTIVITY.with(|activity| activity.outer.store(outer.map_addr(|address| address & !SEEN), Relaxed));
+    ACTIVITY.with(|activity| activity.is_excused.store(was_excused, Relaxed));
     result
 }
 
@@ -161,31 +165,35 @@ pub fn enroll() {
     ENROLMENT.with(|_| {});
 }
 
-/// Takes one look at the threads, and names a call that has now been running for `looks` of them.
-pub fn look_for_hang(looks: u32) -> Option<Label> {
+/// Takes one look at the threads, and gives the call that has been running for the most looks, with their number.
+pub fn longest_call() -> Option<(Label, u32)> {
     let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
     for Watched { activity, progress, looks } in watched.iter_mut() {
         let (label, place) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
         let has_gone_on = std::mem::replace(progress, place) != place || label.addr() & SEEN == 0;
-        *looks = if has_gone_on { 0 } else { *looks + 1 };
+        *looks = if has_gone_on { 0 } else { *looks + u32::from(!activity.is_excused.load(Relaxed)) };
         if !label.is_null() {
             _ = activity.outer.compare_exchange(label, label.map_addr(|address| address | SEEN), Relaxed, Relaxed);
         }
     }
-    watched.iter().find(|it| it.looks >= looks).and_then(|it| it.activity.label())
+    watched.iter().max_by_key(|it| it.looks).and_then(|it| Some((it.activity.label()?, it.looks)))
 }
 
-/// The hash of the build that answers for each plugin's crashes.
-static BUILDS: Mutex<BTreeMap<String, u64>> = Mutex::new(BTreeMap::new());
+/// The hash of the build that answers for each plugin's crashes, and its file.
+static BUILDS: Mutex<BTreeMap<String, (u64, PathBuf)>> = Mutex::new(BTreeMap::new());
 
 /// Call it when the last of the plugin's earlier build has run.
-pub fn note_build(plugin: &str, hash: u64) {
-    BUILDS.lock().unwrap_or_else(PoisonError::into_inner).insert(plugin.to_owned(), hash);
+pub fn note_build(plugin: &str, hash: u64, file: &Path) {
+    BUILDS.lock().unwrap_or_else(PoisonError::into_inner).insert(plugin.to_owned(), (hash, file.to_owned()));
 }
 
 /// A signal handler may ask.
 pub fn build_of(plugin: &str) -> Option<u64> {
-    BUILDS.try_lock().ok()?.get(plugin).copied()
+    BUILDS.try_lock().ok()?.get(plugin).map(|&(hash, _)| hash)
+}
+
+pub fn file_of(plugin: &str) -> Option<PathBuf> {
+    BUILDS.try_lock().ok()?.get(plugin).map(|(_, file)| file.clone())
 }
 
 /// The libraries that start threads of their own, which carry no label. They are never unloaded.

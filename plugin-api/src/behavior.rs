@@ -31,7 +31,7 @@ pub trait Behavior: Component {
 
     /// Runs once when a started behavior goes, also at a scene change and at exit. It can still read its object.
     fn stop(&mut self, cx: &Context, me: Object) -> Result {
-        Ok(())
+        idle::<Self>(Moment::Stop)
     }
 
     /// Runs when a started behavior gets updates again: it was enabled, or its object became active.
@@ -50,7 +50,7 @@ pub trait Behavior: Component {
     }
 }
 
-/// Only a default body gets here, so the engine can stop making this call for every `T`.
+/// Only a default body gets here, so the engine learns that this call does nothing for any `T`.
 fn idle<T: Behavior>(moment: Moment) -> Result {
     T::binding().idle_moments.fetch_or(moment.bit(), Ordering::Relaxed);
     Ok(())

@@ -74,7 +74,7 @@ pub mod value;
 pub use asset::Asset;
 pub use behavior::Behavior;
 pub use builtin::{At, Camera, Color, LayerSettings, Projection, Space, Transform};
-pub use context::{Context, Random, RandomNumber, RandomRange, ReadContext};
+pub use context::{Context, Loaded, Random, RandomNumber, RandomRange, ReadContext, SaveInfo, Saved, Transient};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
 pub use flat::{
@@ -83,17 +83,18 @@ pub use flat::{
 };
 pub use glam;
 pub use handle::{Layer, Object};
+pub use indexmap::{self, IndexMap, IndexSet};
 pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
 pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
-    service,
+    service, subroutine,
 };
 pub use look::{
     AmbientLight, DebugLine, Figure, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
 };
 pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
-pub use routine::{Co, Coroutine, CoroutineCall, Draw, Ease, EffectCall, First, Fx, Tween};
+pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundGroup, Voice};
 pub use value::Field;
 
@@ -103,10 +104,11 @@ pub mod prelude {
 
     pub use crate::{
         Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Button, Camera, Circle, Clicked, Clip, Co, Color,
-        Context, Coroutine, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx, Key, Layer, LayerSettings,
-        Line, Material, Mesh, Model, MouseButton, Object, PadButton, Place, PointLight, Projection, Query, Ray,
-        ReadContext, Rectangle, Result, Shape, Sky, Sound, SoundGroup, Space, Sprite, SpriteAnimation, Sun, Text,
-        ToneCurve, ToneMapping, Transform, VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect,
-        error, handler, info, message, on_add, on_remove, processor, resource, service, warn,
+        Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx, IndexMap,
+        IndexSet, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh, Model, MouseButton, Object, PadButton,
+        Place, PointLight, Projection, Query, Ray, ReadContext, Rectangle, Result, Saved, Shape, Sky, Sound,
+        SoundGroup, Space, Sprite, SpriteAnimation, Sun, Text, ToneCurve, ToneMapping, Transform, Transient,
+        VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect, error, handler, info, message,
+        on_add, on_remove, processor, resource, service, warn,
     };
 }

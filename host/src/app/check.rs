@@ -1,7 +1,7 @@
 //! `kumiki check`: loads all that a game is made of without running any of it, and reports every problem.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
@@ -21,13 +21,14 @@ use crate::world::{Owner, World};
 const ERROR_LIMIT: usize = 500;
 
 /// Says whether the game is sound. What is not has been reported.
-pub fn check(dir: &Path) -> Result<bool, String> {
+pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool, String> {
     let profile = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     let vetter =
         platform::own_executable().map_err(|error| format!("cannot find the engine's own executable: {error}"))?;
     let (dir, profile) = (dir.to_owned(), profile.path().to_owned());
     let mut game =
         Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
+    saves.iter().for_each(|save| try_save(&mut game.simulation, save));
     let defaults = assets_in_defaults(&mut game.simulation);
     let simulation = &game.simulation;
     let mut inspection = Inspection {
@@ -61,6 +62,31 @@ pub fn check(dir: &Path) -> Result<bool, String> {
         "plugins: {plugins}, scenes: {scenes}, prefabs: {prefabs}, other assets: {files}, problems: {count}"
     );
     Ok(count == 0)
+}
+
+/// The load reports what it sets aside and holds. What waits for a plugin that is not there is no news to a player's
+/// game, but it is to an author.
+fn try_save(simulation: &mut Simulation, save: &Path) {
+    let known = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>();
+    if simulation.load(save).is_err() {
+        return;
+    }
+    let world = simulation.world();
+    let absent = world.types.iter().filter(|(_, store)| store.is_absent());
+    let counted = absent.map(|(_, store)| {
+        (store.name.clone(), store.tables().iter().map(|&it| world.tables[it].objects().len()).sum())
+    });
+    for (name, count) in counted.filter(|(_, count): &(String, usize)| *count > 0).collect::<Vec<_>>() {
+        let message = format!(
+            "{}: no plugin has `{name}`, so its data ({count}) is set aside; to rename a type, use `was`",
+            save.display()
+        );
+        simulation.problems.report(Code::TypeAbsent, message);
+    }
+    let is_whole = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>() == known;
+    let (objects, coroutines) = (simulation.world().objects.count(), simulation.coroutine_count());
+    let verdict = if is_whole { "all go on" } else { "not all go on, as said above" };
+    tracing::info!("{}: objects: {objects}, coroutines: {coroutines}; {verdict}", save.display());
 }
 
 /// The files that a type names when a scene leaves its fields out.

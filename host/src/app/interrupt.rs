@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_RAISED: AtomicBool = AtomicBool::new(false);
+static WAS_PRESSED: AtomicBool = AtomicBool::new(false);
 
 /// Has Ctrl-C raise it. A second Ctrl-C does not wait.
 pub fn listen() {
-    let mut was_pressed = false;
     // Without a handler Ctrl-C still ends the process, only less tidily.
-    _ = ctrlc::set_handler(move || {
+    _ = ctrlc::set_handler(|| {
         raise();
-        if std::mem::replace(&mut was_pressed, true) {
+        if WAS_PRESSED.swap(true, Ordering::Relaxed) {
             std::process::exit(130);
         }
     });
@@ -18,6 +18,11 @@ pub fn listen() {
 
 pub fn raise() {
     IS_RAISED.store(true, Ordering::Relaxed);
+}
+
+/// For a Ctrl-C that has had another use.
+pub fn lower() {
+    [&IS_RAISED, &WAS_PRESSED].iter().for_each(|flag| flag.store(false, Ordering::Relaxed));
 }
 
 pub fn is_raised() -> bool {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::play::Player;
 use super::profile::ProfileFolder;
 use super::script::Script;
-use super::supervision::{self, Ward};
+use super::supervision::{self, Ward, Watchdog};
 use super::{Game, GameOptions, interrupt};
 use crate::assets::settings::SettingsWatch;
 use crate::frame::Simulation;
@@ -16,11 +16,6 @@ use crate::problems::Code;
 use crate::recording::{Playback, Recorder};
 use crate::window::Window;
 use crate::{activity, platform};
-
-/// Under `dev` a false alarm costs a second, so it is raised early enough to be back within two.
-const DEV_HANG_SECONDS: f64 = 1.25;
-/// Under `run` it ends the game, perhaps on a slow machine.
-const RUN_HANG_SECONDS: f64 = 10.0;
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct PlayOptions {
@@ -122,14 +117,10 @@ fn open_game(options: &PlayOptions, seed: u64, profile: &Path, ward: Option<&mut
             .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
     };
     let mut game = Game::without_plugins(game_options, playback)?;
-    let hang_seconds = game.simulation.settings().hang_seconds.unwrap_or(if ward.is_some() {
-        DEV_HANG_SECONDS
-    } else {
-        RUN_HANG_SECONDS
-    });
     let outlet =
         ward.as_deref().map(Ward::outlet).transpose().map_err(|error| format!("cannot watch for crashes: {error}"))?;
-    supervision::arm(outlet, Duration::from_secs_f64(hang_seconds))?;
+    supervision::arm(outlet)?;
+    Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, ward.is_some())?;
     match ward.filter(|ward| ward.is_successor()) {
         // The libraries were built a moment ago, and asking cargo would only delay the game's return.
         Some(ward) => {

@@ -41,7 +41,14 @@ impl Game {
         for (folder, read) in find_mods(&self.mods.game) {
             match read {
                 Ok(read) => found.push(read),
-                Err(why) => _ = broken.insert(folder, why),
+                Err(why) => match self.mods.active.iter().find(|it| it.folder == folder) {
+                    Some(running) => {
+                        let message = format!("{why}; the mod goes on as it was");
+                        self.simulation.problems.report_distinct(Code::AssetError, &message);
+                        found.push(running.clone());
+                    }
+                    None => _ = broken.insert(folder, why),
+                },
             }
         }
         let all: Vec<&Mod> = found.iter().collect();

@@ -101,7 +101,7 @@ impl Player {
         self.game.rescan();
     }
 
-    /// Of the settings, only the bindings can change while the game runs.
+    /// Of the settings, only the bindings can change while the game runs. The watchdog follows `hang_seconds`.
     fn follow_settings(&mut self, settings: Result<Settings, String>) {
         match settings {
             Ok(settings) => self.game.rebind(settings.bindings),

@@ -37,7 +37,7 @@ pub struct PluginReport {
     pub build: u32,
     pub version: Option<String>,
     pub state: PluginState,
-    /// What it waits for, or what rests.
+    /// What it waits for, or what panics.
     pub reason: Option<String>,
     pub file: Option<PathBuf>,
     pub has_gone_back: bool,
@@ -65,14 +65,14 @@ impl Game {
     }
 
     fn plugin_report(&self, plugin: &Plugin) -> PluginReport {
-        let (slot, resting) = (self.loader.slot(&plugin.name), self.simulation.resting_callbacks(plugin));
+        let (slot, failing) = (self.loader.slot(&plugin.name), self.simulation.failing_callbacks(plugin));
         let (state, reason) = match (slot, &plugin.waits_for) {
             (None, _) => (PluginState::Absent, None),
             (Some(slot), _) if slot.is_off => (PluginState::Off, None),
             _ if plugin.has_crashed() => (PluginState::Crashed, Some("it rests until its library changes".to_owned())),
             (_, Some(lack)) => (PluginState::Waiting, Some(format!("it waits for {lack}"))),
             _ if !plugin.is_loaded() => (PluginState::Absent, None),
-            _ if !resting.is_empty() => (PluginState::Resting, Some(format!("panicked: {}", resting.join(", ")))),
+            _ if !failing.is_empty() => (PluginState::Resting, Some(format!("panicked: {}", failing.join(", ")))),
             _ => (PluginState::Running, None),
         };
         let orders = [Order::Off, Order::On, Order::Previous, Order::Latest].into_iter();

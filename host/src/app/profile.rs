@@ -24,7 +24,7 @@ impl ProfileFolder {
             let name = format!("kumiki-profile-{:016x}", RandomState::new().hash_one(()));
             return Ok(Self { path: std::env::temp_dir().join(name), is_temporary: true });
         }
-        Ok(Self { path: user_folder(&Settings::read(&options.dir)?.name)?, is_temporary: false })
+        Ok(Self { path: user_folder(&Settings::read(&options.dir)?)?, is_temporary: false })
     }
 
     pub fn path(&self) -> &Path {
@@ -41,10 +41,10 @@ impl Drop for ProfileFolder {
     }
 }
 
-/// The place in the user's data folder for the game of this name.
-pub fn user_folder(game: &str) -> Result<PathBuf, String> {
+/// The place in the user's data folder for a game.
+pub fn user_folder(Settings { id, name, .. }: &Settings) -> Result<PathBuf, String> {
     let folders = directories::BaseDirs::new().ok_or("cannot find the user's data folder; name one with --profile")?;
-    Ok(folders.data_dir().join("kumiki").join(folder_name(game)))
+    Ok(folders.data_dir().join("kumiki").join(folder_name(if id.is_empty() { name } else { id })))
 }
 
 /// A game's name as one plain step of a path.

@@ -62,8 +62,15 @@ pub enum Command {
     Dev(Play),
     /// Load every plugin, scene, prefab and asset without running the game, and report all problems
     #[command(after_help = "Examples:
-  kumiki check   # after `kumiki build`; fails if there is a problem")]
-    Check(GameFolder),
+  kumiki check                   # after `kumiki build`; fails if there is a problem
+  kumiki check --load old.save   # what would this build do to a player's save?")]
+    Check {
+        #[command(flatten)]
+        game: GameFolder,
+        /// Also load this save, and report the data that it would set aside and the coroutines that it would hold
+        #[arg(long, value_name = "SAVE")]
+        load: Vec<PathBuf>,
+    },
     /// Make a folder for players: an executable, optimized plugins, assets, licenses and a kit for modders
     #[command(after_help = "Examples:
   kumiki pack --out dist

@@ -11,8 +11,8 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
-use kumiki::abi::manifest::Manifest;
 
+use crate::plugins::Module;
 use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 use crate::plugins::{Purpose, open_library};
 use crate::{app, describe, frame, licenses, log, platform, project};
@@ -52,13 +52,13 @@ fn run(command: Command) -> Result<bool, Box<dyn Error>> {
         Command::Build(game) => return Ok(project::build(&game.dir)?.failures.is_empty()),
         Command::Run(play) => return Ok(app::launch(&play.into(), false)?),
         Command::Dev(play) => return Ok(app::launch(&play.into(), true)?),
-        Command::Check(game) => return Ok(app::check(&game.dir)?),
+        Command::Check { game, load } => return Ok(app::check(&game.dir, &load)?),
         Command::Pack { game, out } => {
             let executable = project::pack(&game.dir, &out)?;
             tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
         }
-        Command::Info { library, json } => print_about(&library, |manifest| {
-            let facts = describe::facts(manifest);
+        Command::Info { library, json } => print_about(&library, |module| {
+            let facts = describe::facts(&module.manifest);
             if json { format!("{facts:#}\n") } else { describe::outline(&facts) }
         })?,
         Command::Bindings { library } => print_about(&library, describe::bindings)?,
@@ -72,10 +72,10 @@ fn run(command: Command) -> Result<bool, Box<dyn Error>> {
     Ok(true)
 }
 
-fn print_about(library: &Path, describe: impl FnOnce(&Manifest) -> String) -> Result<(), Box<dyn Error>> {
+fn print_about(library: &Path, describe: impl FnOnce(&Module) -> String) -> Result<(), Box<dyn Error>> {
     // What the library prints while it loads must not end up in the text.
     let output = platform::take_standard_output()?;
-    Ok(print(output, describe(&describe::read_manifest(library)?))?)
+    Ok(print(output, describe(&describe::read_library(library)?))?)
 }
 
 fn print(mut output: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {

@@ -20,8 +20,9 @@ struct Arguments {
 pub fn play(dir: PathBuf) -> Result<bool, String> {
     // Broken settings need a log most of all. Launching reports them.
     let own_name = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
-    let name = Settings::read(&dir).map_or_else(|_| own_name().unwrap_or_default(), |settings| settings.name);
-    let usual_folder = app::user_folder(&name);
+    let settings = Settings::read(&dir)
+        .unwrap_or_else(|_| Settings { name: own_name().unwrap_or_default(), ..Settings::default() });
+    let (usual_folder, name) = (app::user_folder(&settings), settings.name);
     let mut command = Arguments::command().about(format!("Plays {name}"));
     if let Ok(folder) = &usual_folder {
         command = command.after_help(format!("Without --profile, the log is in {}", folder.display()));

@@ -1,20 +1,24 @@
 //! Rust views of what a library offers. They need no `use`, so they fit into any file.
 
-use kumiki::abi::manifest::{Class, Manifest, ServiceInfo};
-use kumiki::value::{FieldInfo, Kind};
+use kumiki::abi::manifest::{Class, ServiceInfo};
+use kumiki::value::{FieldInfo, Kind, Value};
 
 use super::catalog::{Catalog, Entry, Keying, keying, obstacle};
+use super::defaults::{Defaults, field};
 use super::names::{Scope, camel_case, doc_lines, printable, snake_case, unprefixed};
 use super::shape::Shape;
+use crate::plugins::Module;
 
 const INDENT: &str = "    ";
 
-pub fn bindings(manifest: &Manifest) -> String {
+pub fn bindings(module: &Module) -> String {
+    let manifest = &module.manifest;
     let catalog = Catalog::new(manifest, true);
+    let defaults = Defaults::new(module, &catalog);
     let mut items = vec![format!(
         "// Views of the plugin `{}` {}, made by `kumiki bindings`.\n\
          // Keep only the fields that you use: a view is bound while all that it names exists.\n\
-         // The defaults here are not the owner's. A field that a view lacks takes the owner's.\n",
+         // The defaults are the owner's in this version. A field that a view lacks takes the owner's too.\n",
         printable(&manifest.name),
         printable(&manifest.version)
     )];
@@ -25,26 +29,26 @@ pub fn bindings(manifest: &Manifest) -> String {
             Class::Message => "message",
         };
         let heading = format!("{}#[kumiki::{class}(of = {:?})]\n", doc_lines("/// ", &info.doc), info.name);
-        items.push(heading + &declaration(&catalog, entry, &[]));
+        items.push(heading + &declaration(&catalog, &defaults, entry, &[]));
     }
     let mut functions = Scope::default();
     let offered = manifest.services.iter().filter(|service| !service.is_view);
     items.extend(offered.map(|service| service_view(&catalog, service, &mut functions)));
-    items.extend(catalog.nested().iter().map(|entry| declaration(&catalog, entry, &["kumiki::Field"])));
+    items.extend(catalog.nested().iter().map(|entry| declaration(&catalog, &defaults, entry, &["kumiki::Field"])));
     items.join("\n")
 }
 
 /// The fields of a struct, a variant or a function, as a view can have them.
-struct Members<'a> {
+pub struct Members<'a> {
     /// Each with its identifier.
-    kept: Vec<(&'a FieldInfo, Shape<'a>, String)>,
+    pub kept: Vec<(&'a FieldInfo, Shape<'a>, String)>,
     /// A comment for each that is left out.
     omissions: Vec<String>,
-    is_tuple: bool,
+    pub is_tuple: bool,
 }
 
 impl<'a> Members<'a> {
-    fn new(owner: Shape<'a>, fields: &'a [FieldInfo], mut scope: Scope) -> Self {
+    pub fn new(owner: Shape<'a>, fields: &'a [FieldInfo], mut scope: Scope) -> Self {
         let (mut kept, mut omissions) = (Vec::new(), Vec::new());
         for field in fields {
             let shape = owner.at(field.node);
@@ -76,24 +80,13 @@ impl<'a> Members<'a> {
         lines.extend(self.omissions.iter().map(|omission| format!("{inner}{omission}")));
         if self.is_tuple { format!("(\n{lines}{indent})") } else { format!(" {{\n{lines}{indent}}}") }
     }
-
-    /// What follows the name in an expression for the default.
-    fn defaults(&self) -> String {
-        match self.is_tuple {
-            true => format!("({})", list(self.kept.iter().map(|&(_, shape, _)| default_of(shape)))),
-            false => {
-                let fields = self.kept.iter().map(|(_, shape, ident)| format!("{ident}: {}", default_of(*shape)));
-                format!(" {{ {} }}", list(fields))
-            }
-        }
-    }
 }
 
-fn declaration(catalog: &Catalog<'_>, entry: &Entry<'_>, more_derives: &[&str]) -> String {
+fn declaration(catalog: &Catalog<'_>, defaults: &Defaults<'_>, entry: &Entry<'_>, more_derives: &[&str]) -> String {
     let &Entry { shape, ref ident } = entry;
     let (item, written_default) = match shape.kind() {
-        Kind::Enum { numbers, .. } => enumeration(catalog, entry, numbers.as_deref()),
-        _ => structure(catalog, entry),
+        Kind::Enum { numbers, .. } => enumeration(catalog, defaults, entry, numbers.as_deref()),
+        _ => structure(catalog, defaults, entry),
     };
     let is_copy = matches!(shape.kind(), Kind::Enum { .. }) && shape.parts().is_empty();
     let derives = [
@@ -114,30 +107,43 @@ fn declaration(catalog: &Catalog<'_>, entry: &Entry<'_>, more_derives: &[&str]) 
 }
 
 /// The item, and an expression for its default unless that can be derived.
-fn structure(catalog: &Catalog<'_>, &Entry { shape, ref ident }: &Entry<'_>) -> (String, Option<String>) {
+fn structure(
+    catalog: &Catalog<'_>,
+    defaults: &Defaults<'_>,
+    &Entry { shape, ref ident }: &Entry<'_>,
+) -> (String, Option<String>) {
     let members = Members::new(shape, shape.fields(), Scope::default());
     let body = match members.body(catalog, "", "pub ") {
         body if body.is_empty() => " {}".to_owned(),
         body if members.is_tuple => body + ";",
         body => body,
     };
-    let derives_default = members.kept.iter().all(|(_, shape, _)| shape.has_default());
-    (format!("pub struct {ident}{body}\n"), (!derives_default).then(|| format!("Self{}", members.defaults())))
+    let default = defaults.of(shape).unwrap_or(&Value::Keep);
+    let derives_default = members.kept.iter().all(|(info, shape, _)| defaults.is_default(*shape, field(default, info)));
+    (format!("pub struct {ident}{body}\n"), (!derives_default).then(|| defaults.spell_declared("Self", shape, default)))
 }
 
 /// The item, and an expression for its default unless that can be derived.
-fn enumeration(catalog: &Catalog<'_>, entry: &Entry<'_>, numbers: Option<&[i64]>) -> (String, Option<String>) {
+fn enumeration(
+    catalog: &Catalog<'_>,
+    defaults: &Defaults<'_>,
+    entry: &Entry<'_>,
+    numbers: Option<&[i64]>,
+) -> (String, Option<String>) {
     let &Entry { shape, ref ident } = entry;
     let (mut scope, mut lines, mut written_default) = (Scope::default(), String::new(), None);
-    let default_place = shape.simplest_variant();
+    // No value can be made of a type that only a service has.
+    let simplest =
+        shape.simplest_variant().map(|place| Value::Variant(shape.variants()[place].name.clone(), Box::default()));
+    let default = defaults.of(shape).or(simplest.as_ref()).unwrap_or(&Value::Keep);
     for (place, variant) in shape.variants().iter().enumerate() {
         let name = scope.claim(&camel_case(&variant.name, "Variant"));
         let members = Members::new(shape, &variant.fields, Scope::default());
         lines += &doc_lines("    /// ", &variant.doc);
         lines.extend(renaming(&name, &variant.name).map(|renaming| format!("{INDENT}{renaming}\n")));
-        match (default_place == Some(place), variant.fields.is_empty()) {
+        match (matches!(default, Value::Variant(chosen, _) if *chosen == variant.name), variant.fields.is_empty()) {
             (true, true) => lines += "    #[default]\n",
-            (true, false) => written_default = Some(format!("Self::{name}{}", members.defaults())),
+            (true, false) => written_default = Some(defaults.spell_declared("Self", shape, default)),
             (false, _) => {}
         }
         let number = numbers.map(|numbers| format!(" = {}", numbers[place])).unwrap_or_default();
@@ -172,16 +178,6 @@ fn service_view(catalog: &Catalog<'_>, service: &ServiceInfo, functions: &mut Sc
     )
 }
 
-fn default_of(shape: Shape<'_>) -> String {
-    let parts = || shape.parts().into_iter().map(default_of);
-    match *shape.kind() {
-        _ if shape.has_default() => "Default::default()".to_owned(),
-        Kind::Array { .. } => format!("std::array::from_fn(|_| {})", list(parts())),
-        Kind::Boxed(_) => format!("Box::new({})", list(parts())),
-        _ => format!("({},)", list(parts())),
-    }
-}
-
 fn renaming(ident: &str, name: &str) -> Option<String> {
     (ident.trim_start_matches("r#") != name).then(|| format!("#[field(name = {name:?})]"))
 }
@@ -190,6 +186,6 @@ fn omission(name: &str, why: &str) -> String {
     format!("// `{}` is left out: {why}.\n", printable(name))
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
+pub fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }

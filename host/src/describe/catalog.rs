@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use kumiki::abi::manifest::Manifest;
-use kumiki::value::{Kind, Schema};
+use kumiki::value::{Kind, Schema, Value};
 
 use super::names::{Scope, camel_case, unprefixed};
 use super::shape::Shape;
+use crate::values::value_of;
 
 /// The bindings rely on these names, and so does any code around them.
 const STANDARD_NAMES: &str = "Box Clone Copy Debug Default Drop Eq Err From Hash Into Iterator None Ok Option Ord \
@@ -15,17 +16,18 @@ const STANDARD_NAMES: &str = "Box Clone Copy Debug Default Drop Eq Err From Hash
 /// A nested type of one of these names would hide the prelude's from the code that it is pasted into.
 const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
-    Coroutine DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
+    Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient \
+    DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
     Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
     ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \
     Transform UVec2 UVec3 Vec2 Vec3 Vec4 VerticalAlign Voice With Without";
 
 const GLAM_ARRAYS: &str = "IVec2 IVec3 IVec4 Mat2 Mat3 Mat4 UVec2 UVec3 UVec4 Vec2 Vec3 Vec4";
 
-/// The structs and enums that every plugin has already.
-static ENGINE_TYPES: LazyLock<Vec<Schema>> = LazyLock::new(|| {
+/// The structs and enums that every plugin has already, with their defaults.
+static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     macro_rules! schemas {
-        ($($name:ident)*) => { vec![$(Schema::of::<kumiki::$name>()),*] };
+        ($($name:ident)*) => { vec![$((Schema::of::<kumiki::$name>(), value_of(&kumiki::$name::default()))),*] };
     }
     schemas!(
         Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine Ease Fog HanForms LayerSettings
@@ -121,6 +123,9 @@ impl<'a> Catalog<'a> {
             Kind::List(_) if matches!(name, "VecDeque" | "BTreeSet" | "HashSet") && has_usable_keys(shape) => {
                 format!("{}<{}>", path("std::collections", name), parts())
             }
+            Kind::List(_) | Kind::Map { .. } if name.starts_with("Index") && has_usable_keys(shape) => {
+                format!("{}<{}>", path("kumiki", name), parts())
+            }
             Kind::List(_) => format!("Vec<{}>", parts()),
             Kind::Array { .. } if is_glam_array(shape) => path("kumiki::glam", name),
             Kind::Array { len, .. } => format!("[{}; {len}]", parts()),
@@ -155,7 +160,9 @@ pub fn keying(shape: Shape<'_>) -> Keying {
         }
         least = least.min(match shape.kind() {
             Kind::Any | Kind::Float | Kind::Rotation | Kind::Color | Kind::Opaque => Keying::Nothing,
-            Kind::List(_) | Kind::Map { .. } if shape.name().starts_with("Hash") => Keying::Nothing,
+            Kind::List(_) | Kind::Map { .. } if ["Hash", "Index"].iter().any(|it| shape.name().starts_with(it)) => {
+                Keying::Nothing
+            }
             Kind::Array { .. } if is_glam_array(shape) => Keying::Hashed,
             _ if is_engine_type(shape) && shape.name() != "Coroutine" => Keying::Nothing,
             _ => Keying::Ordered,
@@ -180,17 +187,21 @@ pub fn obstacle(shape: Shape<'_>) -> Option<&'static str> {
 fn has_usable_keys(collection: Shape<'_>) -> bool {
     let needed = match collection.name() {
         "VecDeque" => Keying::Nothing,
-        "HashMap" | "HashSet" => Keying::Hashed,
+        "HashMap" | "HashSet" | "IndexMap" | "IndexSet" => Keying::Hashed,
         _ => Keying::Ordered,
     };
     keying(collection.parts()[0]) >= needed
 }
 
 pub fn is_engine_type(shape: Shape<'_>) -> bool {
-    ENGINE_TYPES.iter().any(|schema| Shape::root(schema).is_like(shape))
+    engine_default(shape).is_some()
 }
 
-fn is_glam_array(shape: Shape<'_>) -> bool {
+pub fn engine_default(shape: Shape<'_>) -> Option<&'static Value> {
+    ENGINE_TYPES.iter().find(|(schema, _)| Shape::root(schema).is_like(shape)).map(|(_, default)| default)
+}
+
+pub fn is_glam_array(shape: Shape<'_>) -> bool {
     is_among(shape.name(), GLAM_ARRAYS)
 }
 

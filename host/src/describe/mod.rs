@@ -2,6 +2,7 @@
 
 mod bindings;
 mod catalog;
+mod defaults;
 mod facts;
 mod names;
 mod outline;
@@ -11,20 +12,19 @@ use std::path::Path;
 
 pub use bindings::bindings;
 pub use facts::facts;
-use kumiki::abi::manifest::Manifest;
 pub use names::is_keyword;
 pub use outline::outline;
 
 use crate::frame::find_capability;
 use crate::platform;
 use crate::plugins::folder::examine_file;
-use crate::plugins::{Purpose, open_library};
+use crate::plugins::{Module, Purpose, open_library};
 
 /// Refuses what a game would refuse, in the same words.
-pub fn read_manifest(library: &Path) -> Result<Manifest, String> {
+pub fn read_library(library: &Path) -> Result<Module, String> {
     let with_file = |cause: String| format!("{}: {cause}", library.display());
     let vetter = platform::own_executable()
         .map_err(|error| with_file(format!("cannot find this program, to try the library out: {error}")))?;
     let candidate = examine_file(library, vetter).map_err(|refusal| refusal.message)?;
-    Ok(open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)?.manifest.clone())
+    open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)
 }

@@ -10,7 +10,7 @@ pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use sealed::{Seal, SealError};
 pub use text::{decode_text, read_text};
 pub use watch::{FolderWatch, Follower, Look, Nudge, StopSignal, Survey};
-pub use write::{StagedFile, write_atomically};
+pub use write::{StagedFile, clear_staged_files, keep_copy, write_atomically};
 
 /// Waits for a background thread's report.
 #[cfg(test)]

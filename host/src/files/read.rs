@@ -62,6 +62,10 @@ impl FileStamp {
         fs::metadata(path).ok().as_ref().map(Self::from)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
     pub fn changed_after(&self, moment: SystemTime) -> bool {
         self.changed.is_some_and(|changed| changed > moment)
     }

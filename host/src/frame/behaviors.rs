@@ -24,14 +24,14 @@ use crate::world::{TypeKey, TypeMask};
 pub enum Runner {
     Idle,
     InRounds(Callee),
-    /// Some of its behaviors may rest, and the plugin does not know which.
+    /// Some of its behaviors may be paused, and the plugin does not know which.
     OneByOne(CallbackId),
 }
 
 impl Simulation {
-    /// Calls one behavior of a placed object in that object's layer, unless it is absent or rests. Not for updates.
+    /// Calls one behavior of a placed object in that object's layer, unless it is absent. Not for updates.
     pub(super) fn call_behavior(&mut self, object: Object, ty: TypeKey, moment: Moment) {
-        let id = self.registry.reactions(ty).behavior[moment as usize].filter(|_| !self.rests(object, ty));
+        let id = self.registry.reactions(ty).behavior[moment as usize];
         let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
         let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
         self.enter_layer(layer);
@@ -42,7 +42,7 @@ impl Simulation {
         access.seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
         // SAFETY: the registry keeps the code in memory, and the value is the behavior, which nobody has borrowed.
         let status = self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, object, value.as_ptr()) });
-        self.end_behavior(callee.id(), object, ty, status, mark);
+        self.end_behavior(callee.id(), object, status, mark);
     }
 
     /// Runs `update` or `late_update` of every behavior, in update order.
@@ -84,7 +84,7 @@ impl Simulation {
             let runner = runners.get(entry.kind as usize);
             let Some(Runner::InRounds(callee)) = runner else {
                 if let Some(&Runner::OneByOne(id)) = runner {
-                    self.run_unless_resting::<MEASURED>(self.callee(id), entry);
+                    self.run_unless_paused::<MEASURED>(self.callee(id), entry);
                     round.end.store(end.cast_mut(), Relaxed);
                     mark = self.queue.mark();
                 }
@@ -113,9 +113,9 @@ impl Simulation {
     /// A round of one.
     #[cold]
     #[inline(never)]
-    fn run_unless_resting<const MEASURED: bool>(&mut self, callee: Callee, entry: &RosterEntry) {
+    fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &RosterEntry) {
         let object = self.world.objects.at(entry.object_index);
-        if object.is_none_or(|object| self.rests(object, TypeKey::at(entry.kind))) {
+        if object.is_none_or(|object| self.backoff.is_paused(callee.id(), object.to_bits(), self.frame)) {
             return;
         }
         let (thread, mark) = (self.thread, self.queue.mark());
@@ -135,18 +135,15 @@ impl Simulation {
     fn end_round(&mut self, callee: &Callee, last: &RosterEntry, status: Status, mark: usize) {
         let object = self.world.objects.at(last.object_index).unwrap_or_default();
         let status = if status == Status::INTERRUPTED { Status::OK } else { status };
-        self.end_behavior(callee.id(), object, TypeKey::at(last.kind), status, mark);
+        self.end_behavior(callee.id(), object, status, mark);
         self.context.ends_round.set(false);
     }
 
     #[inline(always)]
-    fn end_behavior(&mut self, id: CallbackId, object: Object, ty: TypeKey, status: Status, mark: usize) {
+    fn end_behavior(&mut self, id: CallbackId, object: Object, status: Status, mark: usize) {
         self.end_turn(status, mark);
         if status != Status::OK {
             self.report_callback(id, object, status);
-            if status == Status::PANICKED {
-                self.marks.watch(ty).resting.insert(object);
-            }
         }
         if self.coroutines.has_starts() {
             self.run_starts();
@@ -156,16 +153,17 @@ impl Simulation {
     /// There is none if the callback is absent or known to do nothing, or if no behavior of the type is running.
     fn runner(&self, ty: TypeKey, moment: Moment) -> Option<Runner> {
         let id = self.registry.reactions(ty).behavior[moment as usize]?;
-        let is_idle = self.world.types[ty].definition().binding().idle_moments.load(Relaxed) & moment.bit() != 0;
-        if is_idle || self.world.running_tables(ty).all(|table| self.world.tables[table].objects().is_empty()) {
+        if self.is_idle(ty, moment)
+            || self.world.running_tables(ty).all(|table| self.world.tables[table].objects().is_empty())
+        {
             return None;
         }
-        let may_rest = self.marks.get(ty).is_some_and(|marks| !marks.resting.never_had_any());
-        Some(if may_rest { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
+        Some(if self.backoff.count(id) > 0 { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
     }
 
-    fn rests(&self, object: Object, ty: TypeKey) -> bool {
-        self.marks.get(ty).is_some_and(|marks| marks.resting.contains(object))
+    /// Whether a behavior is known to have no code for this moment.
+    pub(super) fn is_idle(&self, ty: TypeKey, moment: Moment) -> bool {
+        self.world.types[ty].definition().binding().idle_moments.load(Relaxed) & moment.bit() != 0
     }
 }
 

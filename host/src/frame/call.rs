@@ -5,6 +5,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use kumiki::Object;
+use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
 
@@ -93,7 +94,7 @@ impl Simulation {
         }
     }
 
-    /// Calls a processor or hook in the running layer, unless it rests.
+    /// Calls a processor or hook in the running layer, if it can run.
     pub(super) fn call_function(&mut self, id: CallbackId, object: Object) {
         if self.registry[id].runnable {
             // SAFETY: processors and hooks take no data.
@@ -125,7 +126,7 @@ impl Simulation {
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
         let status = self.take_turn(callee.label, |context| unsafe { (callee.code)(context, object, data) });
         if status != Status::OK {
-            self.function_failed(callee.id(), object, status);
+            self.report_callback(callee.id(), object, status);
         }
         if self.coroutines.has_starts() {
             self.run_starts();
@@ -168,18 +169,14 @@ impl Simulation {
     #[cold]
     pub(super) fn report_callback(&mut self, id: CallbackId, object: Object, status: Status) {
         let (plugin, what) = (self.registry[id].plugin, format!("`{}`", self.registry[id].name));
-        let outlook = if status == Status::PANICKED { "; it rests until the plugin is reloaded" } else { "" };
-        self.report_failure(plugin, &what, object, status, Failure::take(), outlook);
-    }
-
-    #[cold]
-    fn function_failed(&mut self, id: CallbackId, object: Object, status: Status) {
-        self.report_callback(id, object, status);
+        self.report_failure(plugin, &what, object, status, Failure::take(), "");
+        let target = match self.registry[id].trigger {
+            Trigger::Processor { .. } => self.context.layer.get().to_bits(),
+            Trigger::Behavior { moment: Moment::Update | Moment::LateUpdate, .. } => object.to_bits(),
+            _ => return,
+        };
         if status == Status::PANICKED {
-            let (plugin, index) = (self.registry[id].plugin, self.registry[id].index);
-            self.registry[plugin].resting.insert(index);
-            self.registry[id].runnable = false;
-            self.itinerary.forget();
+            self.backoff.note_panic(id, target, self.frame);
         }
     }
 }

@@ -9,6 +9,7 @@ use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 
 use super::Simulation;
+use super::denial::describe_misfit;
 use super::queue::{Action, Command, DELIVERY_LIMIT};
 use super::registry::PluginId;
 use crate::problems::Code;
@@ -33,6 +34,11 @@ impl Simulation {
     }
 
     pub(super) fn report_faults(&mut self) {
+        for (ty, why) in self.world.misfits.drain(..) {
+            // One for each field, whatever the values.
+            let (ty, field) = (&self.world.types[ty].name, why.split([':', '[']).next().unwrap_or_default());
+            self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_misfit(ty, &why));
+        }
         for (ty, failure) in self.world.faults.drain(..) {
             let cause = format!("`{ty}` {}", failure.place);
             self.problems.report_once(Code::DataPanic, cause, || {
@@ -90,6 +96,8 @@ impl Simulation {
                     self.call_started(object, ty, if enabled { Moment::Enabled } else { Moment::Disabled });
                 }
             }
+            Action::SetAside(object, None) => self.set_aside_tree(object),
+            Action::SetAside(object, Some(part)) => self.set_aside_component(object, part.0, part.1),
             Action::SetActive(object, active) if is_placed(object) => {
                 self.world.objects.set(object, Flag::Inactive, !active);
                 self.refresh_active(object);
@@ -104,6 +112,7 @@ impl Simulation {
             }
             Action::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
             Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
+            Action::RestartCoroutine(id) => self.restart_coroutine(id),
             Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
             Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
                 let asked = std::mem::take(&mut self.world.layers[layer].settings);

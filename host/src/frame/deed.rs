@@ -93,6 +93,7 @@ impl Outside {
 impl Simulation {
     /// It fails if a plugin's code panics while writing its data.
     pub(crate) fn moment(&mut self) -> Result<Moment, String> {
+        self.write_profile();
         let (snapshot, profile) = (Bytes(self.snapshot()?), self.world.resource_forms(true)?);
         Ok(Moment { snapshot, profile, input: self.input.image(), builds: self.builds() })
     }
@@ -105,8 +106,10 @@ impl Simulation {
         self.restore(&moment.snapshot.0)
     }
 
-    /// Takes a moment's input and profile, and leaves the world.
+    /// Takes a moment's input and profile, and leaves the world. The player's file keeps what has been gained since.
     pub(crate) fn take_surroundings(&mut self, moment: &Moment) -> Result<(), String> {
+        self.write_profile();
+        self.profile.synced.clone_from(&moment.profile);
         self.input.restore(&moment.input);
         for (name, form) in &moment.profile {
             let ty = self.world.types.current_key(Class::Resource, name);

@@ -24,6 +24,8 @@ pub enum Denial {
         held: Borrow,
     },
     Fault(TypeKey),
+    /// The last of the world's misfits.
+    Unfit,
     /// See [`Simulation::deny_in_words`].
     InWords,
 }
@@ -38,7 +40,7 @@ impl Simulation {
             Denial::Dead | Denial::DeadLayer => Status::DEAD,
             Denial::Missing(..) => Status::MISSING,
             Denial::NotOwner(_) => Status::NOT_OWNER,
-            Denial::Unbound(_) => Status::UNBOUND,
+            Denial::Unbound(_) | Denial::Unfit => Status::UNBOUND,
             Denial::Conflict { .. } => Status::BORROWED,
             Denial::Fault(_) | Denial::InWords => Status::FAILED,
         }
@@ -83,9 +85,16 @@ impl Simulation {
                     in_words(held)
                 )
             }
+            Denial::Unfit => {
+                self.world.misfits.last().map(|(ty, why)| describe_misfit(name(*ty), why)).unwrap_or_default()
+            }
             Denial::Fault(ty) => format!("`{}` could not be copied into its view, because its code panicked", name(ty)),
         }
     }
+}
+
+pub(super) fn describe_misfit(ty: &str, why: &str) -> String {
+    format!("a value does not pass between `{ty}` and its view {why}; change the view to match")
 }
 
 fn in_words(borrow: Borrow) -> &'static str {

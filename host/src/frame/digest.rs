@@ -1,10 +1,11 @@
 //! Hashes of the world, by which a replay finds the first frame and the part that differ.
 
-use kumiki::value::{Bytes, to_bytes};
-use kumiki::{Field, Object};
+use kumiki::value::{Bytes, Value, to_bytes};
+use kumiki::{Field, LayerSettings, Object};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Simulation;
+use crate::values::value_of;
 
 /// It says nothing of the builds, so other code that computes the same gives the same digest.
 #[derive(Clone, Default, PartialEq, Field)]
@@ -12,6 +13,17 @@ pub struct Digest {
     pub whole: u64,
     /// Two bytes for each part, which is enough to point at one.
     pub parts: Bytes,
+}
+
+const ROUTINES: &str = "the coroutines and effects";
+
+impl Digest {
+    /// Format 1 hashed the journals of coroutines as they were then, so that part of its digests cannot be compared.
+    pub fn matches(&self, recorded: &Self, format: u32, names: &[String]) -> bool {
+        let pairs = || self.parts.0.chunks(2).zip(recorded.parts.0.chunks(2)).zip(names);
+        let is_alike = || pairs().all(|((now, then), name)| now == then || name == ROUTINES);
+        self.whole == recorded.whole || format == 1 && self.parts.0.len() == recorded.parts.0.len() && is_alike()
+    }
 }
 
 impl Simulation {
@@ -22,12 +34,13 @@ impl Simulation {
         let random = random.map(|plugin| xxh3_64_with_seed(plugin.name.as_bytes(), plugin.random.state()));
         let random = random.fold(0, u64::wrapping_add);
         let layers = self.world.layers.in_order();
-        let layers: Vec<_> = layers.map(|(_, it)| (it.name.clone(), it.settings, it.clock.ticks)).collect();
+        let layers: Vec<_> =
+            layers.map(|(_, it)| (it.name.clone(), without_transient(&it.settings), it.clock.ticks)).collect();
         let others = [
             ("the objects", self.object_hash()),
             ("the scene and its layers", hash(&(self.frame, self.scene.clone(), layers, self.screen_image()))),
             ("the random numbers", random),
-            ("the coroutines and effects", hash(&self.routines_image())),
+            (ROUTINES, hash(&self.routines_outline())),
             ("the sounds", hash(&self.sounds_image())),
         ];
         parts.extend(others.map(|(name, hash)| (name.to_owned(), hash)));
@@ -70,4 +83,13 @@ impl Simulation {
 
 fn hash(value: &impl Field) -> u64 {
     xxh3_64(&to_bytes(value))
+}
+
+/// It matters to saves alone, and the digests in recordings are without it.
+fn without_transient(settings: &LayerSettings) -> Value {
+    let mut value = value_of(settings);
+    if let Value::Record(fields) = &mut value {
+        fields.retain(|(name, _)| name != "transient");
+    }
+    value
 }

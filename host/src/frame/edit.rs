@@ -76,6 +76,9 @@ pub enum Edit {
     ChangeScene {
         name: String,
     },
+    Restart {
+        coroutine: u64,
+    },
 }
 
 impl Simulation {
@@ -114,10 +117,12 @@ impl Simulation {
             Edit::EditLayer { layer, ref settings } => {
                 Action::EditLayer(self.placed(layer)?, to_bytes(settings).into())
             }
+            Edit::Restart { coroutine } => Action::RestartCoroutine(coroutine),
             Edit::ChangeScene { ref name } => return self.change_scene(name).map(|()| Object::NONE),
         };
         self.ask(PluginId::ENGINE, action);
         self.commit();
+        self.write_profile();
         Ok(Object::NONE)
     }
 

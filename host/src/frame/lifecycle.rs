@@ -170,8 +170,8 @@ impl Simulation {
                 }
             }
         }
-        let TypeMarks { started, resting, told } = self.marks.watch(ty);
-        for set in [started, resting].into_iter().chain(told.iter_mut().map(|(_, told)| told)) {
+        let TypeMarks { started, told } = self.marks.watch(ty);
+        for set in [started].into_iter().chain(told.iter_mut().map(|(_, told)| told)) {
             set.remove(object);
         }
     }

@@ -7,6 +7,7 @@ use kumiki::abi::access::Access;
 use kumiki::abi::manifest::{Trigger, TypeInfo};
 
 use super::Simulation;
+use super::backoff::Backoff;
 use super::order::{self, Stage};
 use super::registry::{Callback, CallbackId, Hooks, Link, LinkId, PluginId, Reactions};
 use crate::activity::Label;
@@ -20,6 +21,7 @@ impl Simulation {
         let modules = self.registry.modules();
         self.registry.links.clear();
         self.registry.callbacks.clear();
+        self.backoff = Backoff::default();
         for module in modules.values() {
             self.link_module(module);
         }
@@ -78,19 +80,16 @@ impl Simulation {
                 self.report_unbound(link);
             }
         }
-        for (index, (info, &code)) in module.manifest.callbacks.iter().zip(&module.callbacks).enumerate() {
+        for (info, &code) in module.manifest.callbacks.iter().zip(&module.callbacks) {
             let used = || info.uses.iter().map(|&used| LinkId(first_link + used));
             used().for_each(|link| self.report_unbound(link));
             self.registry.callbacks.push(Callback {
                 plugin,
-                index,
                 name: info.name.clone(),
                 label: Label::new(module.name(), &format!("`{}`", info.name)),
                 code,
                 trigger: info.trigger,
-                runnable: !self.registry[plugin].has_crashed()
-                    && used().all(|link| is_bound(self, link))
-                    && !self.registry[plugin].resting.contains(&index),
+                runnable: !self.registry[plugin].has_crashed() && used().all(|link| is_bound(self, link)),
                 requires: info
                     .requires
                     .iter()

@@ -15,7 +15,7 @@ use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
 use super::Simulation;
 use super::denial::Denial;
 use super::registry::LinkId;
-use crate::world::{Route, TableId, TypeKey, ViewCopy, ViewPlan};
+use crate::world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
 /// The origin of a borrow by a query, beside those of the ABI.
 pub const BY_QUERY: u8 = u8::MAX;
@@ -174,7 +174,8 @@ impl Simulation {
     ) -> Result<Option<Copied>, Denial> {
         // SAFETY: as the caller promises.
         let outcome = unsafe { plan.load(view, value) };
-        let copy = self.world.note_fault(ty, outcome).ok_or(Denial::Fault(ty))?;
+        let denial = if matches!(outcome, Err(ViewError::Unfit(_))) { Denial::Unfit } else { Denial::Fault(ty) };
+        let copy = self.world.note_view_error(ty, outcome).ok_or(denial)?;
         let write_to = writes.then_some(value);
         Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
     }
@@ -187,7 +188,7 @@ impl Simulation {
     fn finish_copy(&mut self, Copied { plan, ty, view, write_to, copy }: Copied) {
         // SAFETY: the view is valid and its loan has ended. The owner's value has not moved during the callback.
         let outcome = unsafe { plan.finish(view, write_to, copy.as_deref()) };
-        self.world.note_fault(ty, outcome);
+        self.world.note_view_error(ty, outcome);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Which components have started, which rest, and which each plugin's hooks have been told of.
+//! Which components have started, and which each plugin's hooks have been told of.
 
 use fixedbitset::FixedBitSet;
 use kumiki::Object;
@@ -32,22 +32,12 @@ impl ObjectSet {
         }
         was_there
     }
-
-    pub fn count(&self) -> usize {
-        self.0.count_ones(..)
-    }
-
-    pub fn never_had_any(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 /// What the components of one type have been through. It outlasts reloads, and the plugins' absence.
 #[derive(Default)]
 pub struct TypeMarks {
     pub started: ObjectSet,
-    /// Behaviors that panicked in this build.
-    pub resting: ObjectSet,
     /// For each plugin with hooks, the components that it knows of.
     pub told: Vec<(PluginId, ObjectSet)>,
 }
@@ -85,13 +75,6 @@ impl Marks {
         }
         self.watched.insert(ty);
         self.types[ty.index()].get_or_insert_default()
-    }
-
-    /// A new build gives resting behaviors another chance.
-    pub fn wake(&mut self, ty: TypeKey) {
-        if self.get(ty).is_some() {
-            self.watch(ty).resting = ObjectSet::default();
-        }
     }
 
     pub fn retype(&mut self, from: TypeKey, to: TypeKey) {

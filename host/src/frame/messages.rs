@@ -108,7 +108,7 @@ impl Simulation {
         self.itinerary = Itinerary { key: (message, table), layer: self.world.tables[table].key.layer, stops };
     }
 
-    /// There is none if the handler rests, or the table lacks what it requires.
+    /// There is none if the handler cannot run, or the table lacks what it requires.
     #[inline]
     fn stop(&self, id: CallbackId, table: TableId) -> Option<Stop> {
         let callback = &self.registry[id];

@@ -2,6 +2,7 @@
 
 mod animation;
 mod asset_use;
+mod backoff;
 mod behaviors;
 mod boundary;
 mod call;
@@ -28,6 +29,7 @@ mod queue;
 mod registry;
 mod revival;
 mod routines;
+mod save_files;
 mod saves;
 mod scenes;
 pub mod screen;
@@ -94,6 +96,7 @@ pub struct Simulation {
     registry: registry::Registry,
     services: services::Services,
     marks: marks::Marks,
+    backoff: backoff::Backoff,
     queue: queue::Queue,
     loans: loans::Loans,
     input: input::Input,
@@ -121,6 +124,7 @@ pub struct Simulation {
     scene: String,
     next_scene: Option<Box<str>>,
     save_requests: Vec<saves::SaveRequest>,
+    save_files: save_files::SaveFiles,
     profile: profile::Profile,
     outside: deed::Outside,
     /// How often the world has been replaced by a snapshot.
@@ -147,6 +151,7 @@ impl Simulation {
             registry: registry::Registry::default(),
             services: services::Services::default(),
             marks: marks::Marks::default(),
+            backoff: backoff::Backoff::default(),
             queue: queue::Queue::default(),
             loans: loans::Loans::default(),
             input: input::Input::new(&options.settings),
@@ -158,7 +163,6 @@ impl Simulation {
             screen: screen::Screen::default(),
             sounds: sounds::Sounds::new(&options.settings),
             meter: meter::Meter::default(),
-            options,
             problems: Problems::default(),
             runners: Vec::new(),
             itinerary: messages::Itinerary::default(),
@@ -172,11 +176,13 @@ impl Simulation {
             scene: String::new(),
             next_scene: None,
             save_requests: Vec::new(),
+            save_files: save_files::SaveFiles::new(&options),
             profile: profile::Profile::default(),
             outside: deed::Outside::default(),
             loads: 0,
             wants_to_quit: false,
             is_closing: false,
+            options,
         };
         simulation.read_profile();
         simulation

@@ -1,23 +1,33 @@
 //! The profile: the resources that a player keeps from one run to the next.
 
-use kumiki::value::{Bytes, from_bytes, to_bytes};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 
 use super::Simulation;
-use crate::files::{Seal, SealError};
+use crate::files::{Seal, SealError, keep_copy};
 use crate::problems::Code;
+use crate::values::{difference, merge, overlay};
 use crate::world::{TableId, Tallies};
 
 const PROFILE: Seal = Seal { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
 const PROFILE_FILE: &str = "profile.kumiki";
 
+/// Each in the value form, with the name of its type.
+type Resources = Vec<(String, Bytes)>;
+
 #[derive(Default)]
 pub struct Profile {
-    /// What the file holds, if there is one.
-    written: Option<Vec<u8>>,
+    /// This run's resources when it last read or wrote them. Only what has changed since is this run's to write.
+    pub(super) synced: Resources,
     /// The file could not be read, or this is a replay, so it is not written.
     is_off_limits: bool,
     /// The last write failed, so there is another even if nothing changes.
     is_behind: bool,
+    has_met_conflict: bool,
 }
 
 impl Simulation {
@@ -28,16 +38,15 @@ impl Simulation {
 
     /// Reads the profile, before any plugin is loaded. Its resources then migrate like any other absent data.
     pub(super) fn read_profile(&mut self) {
-        let file = self.options.profile.join(PROFILE_FILE);
+        let file = self.profile_file();
         if !file.exists() {
             return;
         }
-        let error = match PROFILE.read(&file).map(|content| (from_bytes::<Vec<(String, Bytes)>>(&content), content)) {
-            Ok((Some(resources), content)) => {
-                self.profile.written = Some(content);
+        let error = match read(&file) {
+            Ok(resources) => {
+                self.profile.synced.clone_from(&resources);
                 return self.world.add_resources(resources, true, &mut Tallies::new()).expect("no plugin's code runs");
             }
-            Ok((None, _)) => SealError::Damaged,
             Err(error) => error,
         };
         let aside = (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !aside.exists());
@@ -70,12 +79,13 @@ impl Simulation {
         if !(has_changed || self.profile.is_behind) || self.profile.is_off_limits {
             return;
         }
-        let file = self.options.profile.join(PROFILE_FILE);
-        let outcome = self.world.resource_forms(true).map(|resources| to_bytes(&resources)).and_then(|content| {
-            if self.profile.written.as_ref() != Some(&content) {
-                PROFILE.write(&file, &content).map_err(|error| error.to_string())?;
+        self.report_unkept();
+        let file = self.profile_file();
+        let outcome = self.world.resource_forms(true).and_then(|own| {
+            if own != self.profile.synced {
+                self.write_changes(&file, &own).map_err(|error| error.to_string())?;
             }
-            self.profile.written = Some(content);
+            self.profile.synced = own;
             Ok(())
         });
         self.profile.is_behind = outcome.is_err();
@@ -85,4 +95,53 @@ impl Simulation {
             outcome.map_err(|cause| format!("{}: cannot keep the profile: {cause}; {advice}", file.display())),
         );
     }
+
+    pub(super) fn profile_file(&self) -> PathBuf {
+        self.options.profile.join(PROFILE_FILE)
+    }
+
+    /// Another instance of the game may have written the file, and its changes stay.
+    fn write_changes(&mut self, file: &Path, own: &Resources) -> io::Result<()> {
+        std::fs::create_dir_all(&self.options.profile)?;
+        let lock = File::create(self.options.profile.join(".lock"))?;
+        // A file system without locks leaves a short moment in which two instances can cross.
+        _ = lock.lock();
+        let mut stored = match read(file) {
+            Ok(stored) if stored != self.profile.synced => stored,
+            Err(error @ SealError::TooNew { .. }) => return Err(io::Error::other(error)),
+            Err(_) if file.exists() => keep_copy(file).map(|_| Vec::new())?,
+            _ => Vec::new(),
+        };
+        let mut conflict = None;
+        for (name, form) in own {
+            let Some((_, theirs)) = stored.iter_mut().find(|(known, _)| known == name) else {
+                stored.push((name.clone(), form.clone()));
+                continue;
+            };
+            let ty = self.world.types.current_key(Class::Resource, name);
+            let (value, mut base) =
+                (|form: &Bytes| Reader::new(&form.0).read_new::<Value>(), self.world.default_value(ty));
+            self.profile
+                .synced
+                .iter()
+                .filter(|(known, _)| known == name)
+                .for_each(|(_, old)| overlay(&mut base, value(old)));
+            let (merged, yielded) =
+                (merge(&value(theirs), &base, value(form)), merge(&value(form), &base, value(theirs)));
+            conflict = conflict.or((difference(&merged, &yielded, &base) != Value::Keep).then_some(name));
+            *theirs = Bytes(to_bytes(&merged));
+        }
+        if let Some(name) = conflict.filter(|_| !std::mem::replace(&mut self.profile.has_met_conflict, true)) {
+            let copy = keep_copy(file)?;
+            tracing::info!(
+                "`{name}` was also changed outside this run; the profile as it was is kept as {}",
+                copy.display()
+            );
+        }
+        PROFILE.write(file, &to_bytes(&stored))
+    }
+}
+
+fn read(file: &Path) -> Result<Resources, SealError> {
+    from_bytes(&PROFILE.read(file)?).ok_or(SealError::Damaged)
 }

@@ -3,6 +3,7 @@
 
 use bumpalo::Bump;
 use crossbeam_channel::{Receiver, Sender, TrySendError};
+use kumiki::value::Value;
 use kumiki::{Layer, Object};
 
 use super::Simulation;
@@ -39,6 +40,8 @@ pub enum Action {
     },
     Add(Object, Datum),
     Remove(Object, TypeKey),
+    /// Removes an object, or a component of which its file said this, so that it can come back.
+    SetAside(Object, Option<Box<(TypeKey, Value)>>),
     SetEnabled(Object, TypeKey, bool),
     SetActive(Object, bool),
     SetParent(Object, Option<Object>),
@@ -52,6 +55,7 @@ pub enum Action {
     /// Runs the add hooks and the `start` that a component is still owed.
     Announce(Object, TypeKey),
     StopCoroutine(Ticket),
+    RestartCoroutine(u64),
     Play(Layer, RoutineId, Box<[u8]>),
     AddLayer(Layer),
     EditLayer(Layer, Box<[u8]>),
@@ -69,9 +73,9 @@ impl Action {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Spawn(_) => "spawn",
-            Self::Destroy { .. } => "destroy",
+            Self::Destroy { .. } | Self::SetAside(_, None) => "destroy",
             Self::Add(..) => "add",
-            Self::Remove(..) => "remove",
+            Self::Remove(..) | Self::SetAside(..) => "remove",
             Self::SetEnabled(..) => "set_enabled",
             Self::SetActive(..) => "set_active",
             Self::SetParent(..) => "set_parent",
@@ -83,6 +87,7 @@ impl Action {
             Self::Broadcast(_) => "broadcast",
             Self::Announce(..) => "announce",
             Self::StopCoroutine(_) => "stop",
+            Self::RestartCoroutine(_) => "restart",
             Self::Play(..) => "effect",
             Self::AddLayer(_) | Self::EditLayer(..) | Self::MoveLayer(..) | Self::RemoveLayer(_) => "layer",
             Self::ChangeScene(_) => "change_scene",
@@ -174,7 +179,9 @@ impl Simulation {
     /// Queues a command. Past the limit it is dropped instead, and that returns false.
     pub(super) fn ask(&mut self, sender: PluginId, action: Action) -> bool {
         self.context.ends_round.set(true);
-        if sender != PluginId::ENGINE && !self.count_request(sender) {
+        // These cannot set anything off within the commit, and a runaway must not cost the player a save.
+        let is_exempt = matches!(action, Action::Request(_) | Action::ChangeScene(_) | Action::Quit);
+        if sender != PluginId::ENGINE && !self.count_request(sender) && !is_exempt {
             self.drop_command(sender, action);
             return false;
         }

@@ -1,6 +1,6 @@
 //! The plugins, and the tables that are derived from them at each switch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -25,7 +25,7 @@ impl PluginId {
 }
 
 /// Valid until the next switch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallbackId(pub u32);
 
 /// What a plugin calls a binding. Valid until the next switch.
@@ -49,8 +49,6 @@ pub struct Plugin {
     pub(super) random: Pcg32,
     /// Commands asked for since the last commit ended.
     pub(super) asked: usize,
-    /// The manifest's callbacks, and numbered after them its services, that have panicked in this build.
-    pub(super) resting: BTreeSet<usize>,
     /// What has been said about each view that is not bound, so that it is said once.
     pub(super) unbound: BTreeMap<String, Rc<str>>,
 }
@@ -68,7 +66,6 @@ impl Plugin {
             crashes: Crashes::default(),
             random: random_stream(name, seed),
             asked: 0,
-            resting: BTreeSet::new(),
             unbound: BTreeMap::new(),
         }
     }
@@ -88,7 +85,6 @@ impl Plugin {
     /// Forgets what belongs to one world, for another to take its place.
     pub(super) fn start_over(&mut self, seed: u64) {
         self.random = random_stream(&self.name, seed);
-        self.resting.clear();
     }
 }
 
@@ -108,13 +104,11 @@ pub struct Link {
 
 pub struct Callback {
     pub plugin: PluginId,
-    /// Its place in the manifest.
-    pub index: usize,
     pub name: String,
     pub label: Label,
     pub code: CallbackCode,
     pub trigger: Trigger,
-    /// Every view in its signature is bound, and it has not panicked.
+    /// Every view in its signature is bound, and its plugin has not crashed.
     pub runnable: bool,
     pub requires: Vec<TypeKey>,
     /// The link of the manifest's first type; the others follow it.

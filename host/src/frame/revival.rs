@@ -72,6 +72,7 @@ impl Simulation {
         let spawn = |remains: &Remains| self.world.spawn(remains.layer, &remains.name, PluginId::ENGINE.0);
         let objects: Vec<Object> = tree.iter().map(spawn).collect();
         let heirs: HashMap<Object, Object> = tree.iter().map(|it| it.was).zip(objects.iter().copied()).collect();
+        self.repoint_instances(&heirs);
         let mut afterwards = Vec::new();
         for (remains, &object) in tree.iter().zip(&objects) {
             for (name, value, is_enabled) in &remains.components {

@@ -1,71 +1,46 @@
-//! Save files, and the saves and loads that plugins ask for.
+//! Saving and loading, and doing so when plugins ask.
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 
-use kumiki::value::Bytes;
+use kumiki::value::{Bytes, to_bytes};
+use kumiki::{Loaded, Saved};
 
 use super::Simulation;
-use crate::files::Seal;
-use crate::platform::is_windows_device;
+use super::queue::Action;
+use super::registry::PluginId;
+use crate::files::keep_copy;
 use crate::problems::Code;
-
-const SAVE: Seal = Seal { magic: *b"KUMIKI:S", version: 1, noun: "save" };
-const LONGEST_NAME: usize = 64;
+use crate::world::{Builtins, TypeKey};
 
 /// What a plugin has asked to be done after the frame.
 pub enum SaveRequest {
-    Save(Box<str>),
+    /// A name and a summary.
+    Save(Box<(String, String)>),
     Load(Box<str>),
+    Delete(Box<str>),
 }
 
 impl Simulation {
     pub fn save(&mut self, file: &Path) -> Result<(), String> {
-        let outcome =
-            self.snapshot().and_then(|snapshot| SAVE.write(file, &snapshot).map_err(|error| error.to_string()));
-        self.reported(
-            Code::SaveFailed,
-            outcome.map_err(|cause| format!("{}: cannot save, and the file is as it was: {cause}", file.display())),
-        )
+        self.save_with_summary(file, "")
     }
 
     /// If the file is refused, the running world is untouched.
     pub fn load(&mut self, file: &Path) -> Result<(), String> {
-        self.load_from(file, SAVE.read(file).map_err(|error| error.to_string()))
+        self.load_from(file, self.save_files.read(file))
     }
 
     pub(super) fn has_save(&mut self, name: &str) -> bool {
-        let file = self.save_file(name);
-        self.outside.answer(name, false, || file.is_ok_and(|file| file.is_file()).then(Bytes::default)).is_some()
+        let files = &mut self.save_files;
+        let look = || files.summary(&files.named(name).ok()?).map(|_| Bytes::default());
+        crate::activity::excused(|| self.outside.answer(name, false, look)).is_some()
     }
 
-    /// A repeated deed loads what it loaded before, whatever has become of the file.
-    fn load_named(&mut self, name: &str, file: &Path) -> Result<(), String> {
-        let mut cause = "it could not be loaded when this frame first ran".to_owned();
-        let read = || SAVE.read(file).map(Bytes).map_err(|error| cause = error.to_string()).ok();
-        let snapshot = self.outside.answer(name, true, read);
-        self.load_from(file, snapshot.map(|snapshot| snapshot.0).ok_or(cause))
-    }
-
-    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>, String>) -> Result<(), String> {
-        let outcome = snapshot.and_then(|snapshot| self.restore(&snapshot));
-        self.reported(
-            Code::LoadRefused,
-            outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),
-        )
-    }
-
-    /// The file of a save that a plugin names.
-    fn save_file(&self, name: &str) -> Result<PathBuf, String> {
-        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter));
-        if !is_plain || !(1..=LONGEST_NAME).contains(&name.chars().count()) {
-            return Err(format!(
-                "{name:?} cannot name a save; use 1 to {LONGEST_NAME} letters, digits, spaces, - and _"
-            ));
-        }
-        if is_windows_device(name) {
-            return Err(format!("{name:?} cannot name a save, because on Windows it names a device; choose another"));
-        }
-        Ok(self.options.profile.join("saves").join(format!("{name}.save")))
+    /// In the value form.
+    pub(super) fn list_saves(&mut self) -> Vec<u8> {
+        let look = || Some(Bytes(to_bytes(&self.save_files.list())));
+        crate::activity::excused(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
     }
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
@@ -73,25 +48,106 @@ impl Simulation {
         if self.save_requests.is_empty() && self.next_scene.is_none() {
             return;
         }
+        // A save and the profile belong together, and loading may be what crashes.
+        self.write_profile();
         let scene = self.next_scene.clone();
-        // Every error has been reported.
         for request in std::mem::take(&mut self.save_requests) {
-            _ = match request {
-                SaveRequest::Save(name) => {
-                    self.outside.turn += 1;
-                    let file = self.reported(Code::SaveFailed, self.save_file(&name));
-                    file.and_then(|file| if self.outside.is_repeat { Ok(()) } else { self.save(&file) })
+            match request {
+                SaveRequest::Save(request) => {
+                    let (name, summary) = *request;
+                    let error = self.change_save(&name, |sim, file| sim.save_with_summary(file, &summary)).err();
+                    self.tell_all(Builtins::SAVED, Saved { name, error });
                 }
-                SaveRequest::Load(name) => self
-                    .reported(Code::LoadRefused, self.save_file(&name))
-                    .and_then(|file| self.load_named(&name, &file)),
-            };
+                SaveRequest::Load(name) => {
+                    let error = self.load_named(&name).err();
+                    self.tell_all(Builtins::LOADED, Loaded { name: name.into(), error });
+                }
+                SaveRequest::Delete(name) => _ = self.change_save(&name, Self::delete_save),
+            }
         }
         self.next_scene = scene.or(self.next_scene.take());
         self.follow_scene_request();
     }
 
+    /// Says what set-aside data play has written over, and keeps the file that still has it.
+    pub(super) fn report_unkept(&mut self) {
+        self.world.settle_set_aside();
+        for (ty, path) in std::mem::take(&mut self.world.unkept) {
+            let store = &self.world.types[ty];
+            let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
+            let outlook =
+                match file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| keep_copy(&file)) {
+                    Some(Ok(copy)) => format!("; the file that has it is kept as {}", copy.display()),
+                    Some(Err(error)) => format!(", and the file that has it cannot be copied: {error}"),
+                    None => String::new(),
+                };
+            let message =
+                format!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
+            self.problems.report_distinct(Code::MigrationLoss, &message);
+        }
+    }
+
     pub(super) fn reported<T>(&mut self, code: Code, outcome: Result<T, String>) -> Result<T, String> {
         outcome.inspect_err(|error| self.problems.report_distinct(code, error))
+    }
+
+    fn save_with_summary(&mut self, file: &Path, summary: &str) -> Result<(), String> {
+        let outcome = self.snapshot_for(Some(summary)).and_then(|snapshot| self.save_files.write(file, &snapshot));
+        self.reported(
+            Code::SaveFailed,
+            outcome.map_err(|cause| format!("{}: cannot save, and the file is as it was: {cause}", file.display())),
+        )
+    }
+
+    fn delete_save(&mut self, file: &Path) -> Result<(), String> {
+        let outcome =
+            std::fs::remove_file(file).or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) });
+        self.reported(
+            Code::SaveFailed,
+            outcome.map_err(|error| format!("{}: cannot delete it: {error}", file.display())),
+        )
+    }
+
+    /// A repeated deed touches no file, and gets the outcome that it got before.
+    fn change_save(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(&mut Self, &Path) -> Result<(), String>,
+    ) -> Result<(), String> {
+        self.outside.turn += 1;
+        let file = self.reported(Code::SaveFailed, self.save_files.named(name))?;
+        let error = if self.outside.is_repeat { None } else { change(self, &file).err() };
+        let error = self.outside.answer("/error", false, || error.map(|error| Bytes(error.into_bytes())));
+        error.map_or(Ok(()), |error| Err(String::from_utf8_lossy(&error.0).into_owned()))
+    }
+
+    /// A repeated deed loads what it loaded before, whatever has become of the file.
+    fn load_named(&mut self, name: &str) -> Result<(), String> {
+        let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
+        let mut cause = "it could not be loaded when this frame first ran".to_owned();
+        let read = || self.save_files.read(&file).map(Bytes).map_err(|error| cause = error).ok();
+        let snapshot = self.outside.answer(name, true, read);
+        self.load_from(&file, snapshot.map(|snapshot| snapshot.0).ok_or(cause)).map_err(|error| {
+            // The words name the folder, which is another in a replay.
+            let said = self.outside.answer(&format!("{name}/error"), false, || Some(Bytes(error.into_bytes())));
+            String::from_utf8_lossy(&said.unwrap_or_default().0).into_owned()
+        })
+    }
+
+    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>, String>) -> Result<(), String> {
+        // The profile is carried over as it is stored.
+        self.report_unkept();
+        let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, true));
+        outcome.iter().for_each(|()| self.save_files.last = Some(file.to_owned()));
+        self.reported(
+            Code::LoadRefused,
+            outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),
+        )
+    }
+
+    fn tell_all<M: 'static>(&mut self, ty: TypeKey, message: M) {
+        let message = self.world.stage_builtin(ty, message);
+        self.ask(PluginId::ENGINE, Action::Broadcast(message));
+        self.commit();
     }
 }

@@ -79,10 +79,9 @@ impl Simulation {
     pub(super) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, String)> {
         let Bound { view, owner, plugin, label, same } =
             self.services.views[id].clone().map_err(|why| (Status::UNBOUND, why))?;
-        let (name, resting_as) = (&owner.info().name, owner.0.callbacks.len() + owner.1);
+        let name = &owner.info().name;
         let refused = |why: &str| Err((Status::FAILED, format!("service `{name}` {why}")));
-        let is_resting = self.registry[plugin].has_crashed() || self.registry[plugin].resting.contains(&resting_as);
-        let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !is_resting) else {
+        let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !self.registry[plugin].has_crashed()) else {
             return refused("rests until its plugin is reloaded");
         };
         if self.services.depth == DEPTH_LIMIT {
@@ -112,16 +111,7 @@ impl Simulation {
                 )
             }
             Status::PANICKED => {
-                let outlook = "; it rests until the plugin is reloaded";
-                self.report_failure(
-                    plugin,
-                    &format!("service `{name}`"),
-                    Object::NONE,
-                    status,
-                    Failure::take(),
-                    outlook,
-                );
-                self.registry[plugin].resting.insert(resting_as);
+                self.report_failure(plugin, &format!("service `{name}`"), Object::NONE, status, Failure::take(), "");
                 refused("panicked")
             }
             _ => match Failure::take() {

@@ -19,6 +19,9 @@ use crate::world::{TypeKey, WorldImage};
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
 struct Snapshot {
+    /// The `id` in the settings.
+    game: String,
+    summary: String,
     frame: u64,
     seed: u64,
     scene: String,
@@ -36,33 +39,37 @@ struct Snapshot {
 #[derive(Default, Field)]
 struct PluginImage {
     name: String,
-    /// What was resting goes on resting only under this same build.
-    build_hash: u64,
     random: [u64; 2],
-    resting: Vec<usize>,
 }
 
 #[derive(Default, Field)]
 struct MarksImage {
     name: String,
     started: Vec<Object>,
-    resting: Vec<Object>,
     told: Vec<(String, Vec<Object>)>,
 }
 
 impl Simulation {
     /// Everything but the profile and the input. It fails if a plugin's code panics while writing its data.
     pub fn snapshot(&mut self) -> Result<Vec<u8>, String> {
+        self.snapshot_for(None)
+    }
+
+    /// With a summary it is for a save, and leaves out what is transient.
+    pub(super) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>, String> {
+        self.report_unkept();
         let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
         plugins.sort_by(|left, right| left.name.cmp(&right.name));
         let mut marks: Vec<MarksImage> = self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
         marks.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(to_bytes(&Snapshot {
+            game: self.settings().id.clone(),
+            summary: summary.unwrap_or_default().to_owned(),
             frame: self.frame,
             seed: self.options.seed,
             scene: self.scene.clone(),
             next_scene: self.next_scene.as_deref().map(str::to_owned),
-            world: self.world.image()?,
+            world: self.world.image(summary.is_some())?,
             plugins,
             marks,
             routines: self.routines_image(),
@@ -75,25 +82,32 @@ impl Simulation {
 
     /// Replaces the world, between frames. An error says why not, and then nothing has changed.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), String> {
+        self.restore_from(snapshot, false)
+    }
+
+    /// The volumes are the player's, so a save does not bring back its own.
+    pub(super) fn restore_from(&mut self, snapshot: &[u8], is_save: bool) -> Result<(), String> {
         let snapshot: Snapshot = from_bytes(snapshot).ok_or("its content cannot be decoded")?;
-        let (world, tallies) = self.world.restore(snapshot.world)?;
+        let (world, tallies) = self.world.restore(snapshot.world, snapshot.instances.removed.sequences())?;
         self.forget_routines();
         // Plugins point into the old world until they are linked anew, but dropping its values never follows that.
         self.world = world;
         (self.frame, self.options.seed, self.scene) = (snapshot.frame, snapshot.seed, snapshot.scene);
         self.next_scene = snapshot.next_scene.map(String::into_boxed_str);
-        let unchanged = self.restore_plugins(&snapshot.plugins);
+        self.restore_plugins(&snapshot.plugins);
         self.marks = Marks::default();
-        snapshot.marks.iter().for_each(|marks| self.restore_marks(marks, &unchanged));
+        snapshot.marks.iter().for_each(|marks| self.restore_marks(marks));
         self.create_resources();
         self.link_all();
         self.restore_routines(snapshot.routines);
         self.restore_instances(snapshot.instances);
         self.restore_screen(snapshot.screen);
-        self.restore_sounds(snapshot.sounds);
+        self.restore_sounds(snapshot.sounds, is_save);
         self.apply_window(WindowCommand::GrabCursor(snapshot.is_cursor_grabbed));
-        self.hand_over_routines(Some(&unchanged));
-        Migrations::from(tallies).report_losses(&mut self.problems);
+        self.hand_over_routines(true);
+        if is_save {
+            Migrations::from(tallies).report_set_aside(&mut self.problems, |_, _, _| true);
+        }
         self.loads += 1;
         self.run_starts();
         self.welcome(&[]);
@@ -115,29 +129,18 @@ impl Simulation {
             marks.told.iter().map(|(plugin, told)| (self.registry[*plugin].name.clone(), members(told))).collect();
         told.sort();
         let name = self.world.types[ty].name.clone();
-        all().next().map(|_| MarksImage {
-            name,
-            started: members(&marks.started),
-            resting: members(&marks.resting),
-            told,
-        })
+        all().next().map(|_| MarksImage { name, started: members(&marks.started), told })
     }
 
-    /// Returns the plugins that run the very build that they ran then.
-    fn restore_plugins(&mut self, images: &[PluginImage]) -> Vec<String> {
+    fn restore_plugins(&mut self, images: &[PluginImage]) {
         self.registry.plugins.iter_mut().for_each(|plugin| plugin.start_over(self.options.seed));
-        let unchanged = images.iter().filter(|image| {
+        for image in images {
             let id = self.registry.plugin_id(&image.name, self.options.seed);
-            let plugin = &mut self.registry[id];
-            plugin.random = Pcg32::from_state(image.random[0], image.random[1]);
-            let is_unchanged = plugin.is_loaded() && plugin.build_hash() == image.build_hash;
-            plugin.resting.extend(image.resting.iter().filter(|_| is_unchanged));
-            is_unchanged
-        });
-        unchanged.map(|image| image.name.clone()).collect()
+            self.registry[id].random = Pcg32::from_state(image.random[0], image.random[1]);
+        }
     }
 
-    fn restore_marks(&mut self, image: &MarksImage, unchanged: &[String]) {
+    fn restore_marks(&mut self, image: &MarksImage) {
         let ty = self.world.types.current_key(Class::Component, &image.name);
         let (world, marks) = (&self.world, self.marks.watch(ty));
         let fill = |set: &mut ObjectSet, objects: &[Object]| {
@@ -147,9 +150,6 @@ impl Simulation {
                 .for_each(|&object| _ = set.insert(object));
         };
         fill(&mut marks.started, &image.started);
-        if unchanged.iter().any(|plugin| image.name.split('.').next() == Some(plugin)) {
-            fill(&mut marks.resting, &image.resting);
-        }
         for (plugin, objects) in &image.told {
             fill(marks.told(self.registry.plugin_id(plugin, self.options.seed)), objects);
         }
@@ -157,10 +157,5 @@ impl Simulation {
 }
 
 fn plugin_image(plugin: &Plugin) -> PluginImage {
-    PluginImage {
-        name: plugin.name.clone(),
-        build_hash: plugin.build_hash(),
-        random: [plugin.random.state(), plugin.random.stream()],
-        resting: plugin.resting.iter().copied().collect(),
-    }
+    PluginImage { name: plugin.name.clone(), random: [plugin.random.state(), plugin.random.stream()] }
 }

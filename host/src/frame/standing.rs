@@ -5,7 +5,7 @@
 
 use kumiki::Field;
 
-use super::registry::PluginId;
+use super::registry::CallbackId;
 use super::{Plugin, Simulation};
 use crate::plugins::Module;
 
@@ -57,23 +57,21 @@ impl Plugin {
 
     pub(super) fn take_build(&mut self, module: &Module) {
         self.build += 1;
-        self.resting.clear();
         self.crashes = Crashes { count: self.crashes.of(module), build_hash: Some(module.hash as u64) };
     }
 }
 
 impl Simulation {
-    /// The callbacks of a plugin that have panicked in this build, and so rest.
-    pub fn resting_callbacks(&self, plugin: &Plugin) -> Vec<String> {
-        let is_its = |id: PluginId| std::ptr::eq(&self.registry[id], plugin);
-        let functions =
-            self.registry.callbacks.iter().filter(|it| is_its(it.plugin) && plugin.resting.contains(&it.index));
-        let behaviors = self.registry.behaviors.iter().filter_map(|&ty| {
-            let id = self.registry.reactions(ty).behavior.into_iter().flatten().next()?;
-            let count = self.marks.get(ty).filter(|_| is_its(self.registry[id].plugin))?.resting.count();
-            (count > 0).then(|| format!("{} ({count})", self.world.types[ty].name))
+    /// The processors and updates of a plugin that panicked when they last ran.
+    pub fn failing_callbacks(&self, plugin: &Plugin) -> Vec<String> {
+        let all = (0..).map(CallbackId).zip(&self.registry.callbacks);
+        let own = all.filter(|(_, callback)| std::ptr::eq(&self.registry[callback.plugin], plugin));
+        let failing = own.filter_map(|(id, callback)| match self.backoff.count(id) {
+            0 => None,
+            1 => Some(callback.name.clone()),
+            count => Some(format!("{} ({count})", callback.name)),
         });
-        functions.map(|callback| callback.name.clone()).chain(behaviors).collect()
+        failing.collect()
     }
 
     pub fn standings(&self) -> Vec<Standing> {

@@ -5,6 +5,7 @@ use kumiki::{Layer, Object};
 
 use super::Simulation;
 use super::meter::Work;
+use super::registry::CallbackId;
 
 impl Simulation {
     /// Runs one frame, and then the saves, loads and scene change that it asked for.
@@ -38,6 +39,7 @@ impl Simulation {
         self.run_effects();
         lap(self, "effects");
         self.advance_sounds();
+        self.backoff.forget_recovered(self.frame);
         self.report_faults();
         self.follow_requests();
         if self.frame.is_multiple_of(self.frames_per_second()) {
@@ -90,17 +92,23 @@ impl Simulation {
         }
     }
 
+    #[inline]
+    fn run_processor(&mut self, id: CallbackId, layer: Layer) {
+        if !self.backoff.is_paused(id, layer.to_bits(), self.frame) {
+            self.enter_layer(layer);
+            self.call_function(id, Object::NONE);
+        }
+    }
+
     fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
         for turn in 0..self.registry.processors[usize::from(late)].len() {
             let id = self.registry.processors[usize::from(late)][turn];
             if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
-                self.enter_layer(Layer::NONE);
-                self.call_function(id, Object::NONE);
+                self.run_processor(id, Layer::NONE);
             } else {
                 for place in 0..self.world.layers.order().len() {
                     if let Some(layer) = self.updating_layer(place) {
-                        self.enter_layer(layer);
-                        self.call_function(id, Object::NONE);
+                        self.run_processor(id, layer);
                     }
                 }
             }

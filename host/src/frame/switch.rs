@@ -68,9 +68,15 @@ impl Simulation {
         let had_requests = self.next_scene.is_some() || !self.save_requests.is_empty();
         let migrations = self.adopt(&modules, moves);
         self.link_all();
-        self.hand_over_routines(None);
+        self.hand_over_routines(false);
         // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
-        arrived.iter().for_each(|&name| activity::note_build(name, modules[name].hash as u64));
+        for plugin in self.plugins().iter().filter(|plugin| arrived.contains(&&plugin.name)) {
+            plugin
+                .offered
+                .iter()
+                .for_each(|(module, file)| activity::note_build(&plugin.name, module.hash as u64, file));
+        }
+        self.report_unkept();
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.data_files.forget_types();
         self.run_starts();
@@ -153,7 +159,7 @@ impl Simulation {
             Err(failure) => {
                 let name = &world.types[*to].name;
                 let plugin = name.split('.').next().unwrap_or_default().to_owned();
-                Err((plugin, Code::MigrationFailed, format!("it panicked while taking over `{name}` {failure}")))
+                Err((plugin, Code::MigrationFailed, format!("it cannot take over `{name}`: {failure}")))
             }
         });
         moves.collect()
@@ -166,7 +172,6 @@ impl Simulation {
         for Move { carried, to } in moves {
             let from = carried.ty;
             let tally = self.world.adopt(carried);
-            self.marks.wake(from);
             migrations.add(&self.world.types[from].name, &self.world.types[to].name, tally);
             renamed.extend((from != to).then_some((from, to)));
         }

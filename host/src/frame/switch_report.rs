@@ -1,4 +1,4 @@
-//! The one line that each load, reload and unload prints, and the report of what was lost.
+//! The one line that each load, reload and unload prints, and the report of what was set aside.
 
 use std::time::{Duration, Instant};
 
@@ -35,32 +35,24 @@ impl Migrations {
         }
     }
 
-    pub fn report_losses(&self, problems: &mut Problems) {
+    /// Warns of the values that did not fit, and of the fields that are gone where `is_news` says so of their type,
+    /// its tally and the hint.
+    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &Tally, &str) -> bool) {
         for ((ty, _), tally) in &self.0 {
-            for (field, (count, why)) in &tally.losses {
-                let field = [ty.as_str(), field].join(".");
-                let values = count_of_values(*count);
-                let message = format!(
-                    "`{}`: {values} could not be carried over and took the default: {why}",
-                    field.trim_end_matches('.')
-                );
-                problems.report(Code::MigrationLoss, message);
-            }
-        }
-    }
-
-    /// Scene data is checked only when its type arrives. In a later build, a field that is not there and is like no
-    /// other has most likely been removed on purpose.
-    fn report_unknown_fields(&self, plugin: &str, is_first_build: bool, problems: &mut Problems) {
-        for ((ty, _), tally) in self.of(plugin).filter(|(_, tally)| tally.was_absent) {
-            for ((field, change), &count) in &tally.changes {
-                if let Change::Dropped { hint } = change
-                    && (is_first_build || is_near_miss(hint))
-                {
-                    let values = count_of_values(count);
-                    let message = format!("`{ty}.{field}`: {values} dropped, because there is no such field{hint}");
-                    problems.report(Code::MigrationLoss, message);
+            let unfit = tally.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
+            let gone = tally.changes.iter().filter_map(|((field, change), &count)| match change {
+                Change::Dropped { hint } if is_news(ty, tally, hint) => {
+                    Some((field, count, format!("there is no such field{hint}")))
                 }
+                _ => None,
+            });
+            for (field, count, why) in unfit.chain(gone) {
+                let (field, values) = ([ty.as_str(), field].join("."), count_of_values(count));
+                let field = field.trim_end_matches('.');
+                problems.report_distinct(
+                    Code::MigrationLoss,
+                    &format!("`{field}`: {values} set aside for a build that has a place: {why}"),
+                );
             }
         }
     }
@@ -77,7 +69,7 @@ impl Migrations {
                 Change::Added if !is_first_build => Some(format!("added {field}")),
                 Change::Converted if !is_first_build => Some(format!("converted {field}")),
                 Change::Renamed { from } => Some(format!("renamed {from} to {field}")),
-                Change::Dropped { .. } => Some(format!("removed {field}")),
+                Change::Dropped { .. } => Some(format!("set aside {field}")),
                 _ => None,
             });
             let losses = tally.losses.keys().map(|field| format!("reset {field}"));
@@ -122,8 +114,13 @@ impl Simulation {
             let summary: String = migrated.iter().flat_map(|line| ["; ", line]).collect();
             tracing::info!("{name}: build {build} {verb} in {} ms{summary}", took.as_millis());
             self.registry[id].last_reload = Some(Reload { at: Instant::now(), frame: self.frame, took, migrated });
-            migrations.report_unknown_fields(name, build == 1, &mut self.problems);
         }
-        migrations.report_losses(&mut self.problems);
+        // Stored data meets a type when that arrives. In a later build, a field that is not there and is like no other
+        // has most likely been removed on purpose, and the line above is enough.
+        let is_first =
+            |ty: &str| self.registry.plugins.iter().any(|it| it.build == 1 && ty.split('.').next() == Some(&it.name));
+        migrations.report_set_aside(&mut self.problems, |ty, tally, hint| {
+            tally.was_absent && (is_first(ty) || is_near_miss(hint))
+        });
     }
 }

@@ -42,9 +42,9 @@ impl Simulation {
         };
         // SAFETY: as the caller promises; `view` has the view's layout, and holds one after `load`.
         unsafe {
-            let copy = self.world.note_fault(ty, plan.load(view, value))?;
+            let copy = self.world.note_view_error(ty, plan.load(view, value))?;
             let result = body(self, view);
-            self.world.note_fault(ty, plan.finish(view, writes.then_some(value), copy.as_deref()));
+            self.world.note_view_error(ty, plan.finish(view, writes.then_some(value), copy.as_deref()));
             Some(result)
         }
     }

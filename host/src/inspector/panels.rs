@@ -14,6 +14,7 @@ use super::tree::Tree;
 use super::view::GameView;
 use super::{Selection, insight, notices};
 use crate::app::Game;
+use crate::frame::Edit;
 use crate::world::TypeKey;
 
 const SELECTING_HELP: &str =
@@ -24,6 +25,8 @@ const PLAYING_HELP: &str = "The mouse plays the game   ·   F1: close";
 pub enum Request {
     Change(Change),
     Go(Way),
+    /// A coroutine, by its id.
+    Restart(u64),
     /// Without a field, all that differ.
     WriteBack {
         object: Object,
@@ -75,7 +78,10 @@ impl Panels {
             ui.add_space(4.0);
             ScrollArea::vertical().id_salt(selection).auto_shrink(false).show(ui, |ui| {
                 ui.push_id(selection, |ui| self.details.show(ui, &game.simulation, selection, &mut self.requests));
-                selection.object().into_iter().for_each(|object| insight::coroutines(ui, &mut game.simulation, object));
+                selection
+                    .object()
+                    .into_iter()
+                    .for_each(|object| insight::coroutines(ui, &mut game.simulation, object, &mut self.requests));
             });
         });
         Panel::left("tree").default_size(220.0).size_range(120.0..=(size.x * 0.3).max(120.0)).show(ui, |ui| {
@@ -194,6 +200,10 @@ impl Panels {
             Request::Go(way) => {
                 let back = if way == Way::Undo { Way::Redo } else { Way::Undo };
                 (self.history.go(game, way), self.history.next(back))
+            }
+            Request::Restart(coroutine) => {
+                return self.status =
+                    Some(game.edit(Edit::Restart { coroutine }).map(|_| "restarted the coroutine".to_owned()));
             }
             Request::WriteBack { object, ty, field, file } => {
                 let path: Vec<&str> = field.as_deref().into_iter().collect();

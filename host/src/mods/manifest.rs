@@ -11,6 +11,7 @@ use crate::plugins::Need;
 
 pub const MOD_FILE: &str = "mod.toml";
 
+#[derive(Clone)]
 pub struct Mod {
     pub folder: PathBuf,
     pub name: String,

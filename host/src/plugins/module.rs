@@ -8,7 +8,7 @@ use std::rc::Rc;
 use kumiki::abi::manifest::{Manifest, TypeInfo};
 use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin};
 use kumiki::abi::root::{FindCapability, look_up};
-use kumiki::abi::routines::RoutineCode;
+use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
 use kumiki::abi::services::ServiceCode;
 use kumiki::abi::{Capability, Sink, Status};
 use kumiki::value::from_bytes;
@@ -31,6 +31,8 @@ pub struct Module {
     pub callbacks: Vec<CallbackCode>,
     /// One for each of the manifest's routines.
     pub routines: Vec<RoutineCode>,
+    /// Without it, a coroutine goes on only where its reads and waits come in the same kinds and order.
+    pub coroutine_tasks: Option<CoroutineTasks>,
     /// One for each of the manifest's services, views included.
     pub services: Vec<ServiceCode>,
     _library: Rc<dyn Any>,
@@ -95,6 +97,8 @@ impl Module {
             manifest,
             callbacks,
             routines,
+            // SAFETY: as the caller promises.
+            coroutine_tasks: unsafe { look_up(plugin) },
             services,
             _library: library,
         })

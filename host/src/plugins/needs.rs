@@ -8,6 +8,7 @@ use semver::{Version, VersionReq};
 
 use super::Module;
 
+#[derive(Clone)]
 pub struct Need {
     plugin: String,
     /// Without one, any version will do, also one before a release.

@@ -50,11 +50,12 @@ codes! {
     ReloadLimit "reload-limit"
     ReplayDiffers "replay-differs"
     ReplayDoubt "replay-doubt"
-    RoutineEnded "coroutine-ended"
+    RoutineHeld "coroutine-held"
     RoutineRestarted "coroutine-restarted"
     Runaway "coroutine-runaway"
     SaveFailed "save-failed"
     SceneError "scene-error"
+    SlowCall "slow-call"
     TimelineLimit "timeline-limit"
     TypeAbsent "type-absent"
     UnknownAction "unknown-action"
@@ -75,8 +76,9 @@ impl Code {
                 | Self::NoDevice
                 | Self::PluginWaiting
                 | Self::ReplayDoubt
-                | Self::RoutineEnded
+                | Self::RoutineHeld
                 | Self::RoutineRestarted
+                | Self::SlowCall
                 | Self::TimelineLimit
                 | Self::TypeAbsent
                 | Self::ViewUnbound

@@ -30,6 +30,10 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     fs::create_dir_all(dir).map_err(cannot("create", dir))?;
     let mut settings = DocumentMut::new();
     settings["name"] = toml_edit::value(folder_name(dir));
+    let number = getrandom::u64().map_err(std::io::Error::other).map_err(cannot("make an id for", dir))?;
+    let prefix: String = folder_name(dir).chars().filter(char::is_ascii_alphanumeric).take(20).collect();
+    let id = toml_edit::Value::from(format!("{prefix}-{number:016x}").trim_start_matches('-'));
+    settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves go by this, so never change it."));
     settings["scene"] = toml_edit::value("main");
     create(&dir.join(SETTINGS), settings.to_string())?;
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;

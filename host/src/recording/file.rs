@@ -5,7 +5,7 @@
 //! the value form. Numbers are little-endian.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -16,7 +16,7 @@ use super::Record;
 use crate::files::{ReadError, SealError, read_bytes};
 
 const MAGIC: &[u8; 8] = b"KUMIKI:R";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FILE_HEADER: usize = 12;
 const RECORD_HEADER: usize = 16;
 
@@ -29,10 +29,23 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Makes the folder if need be.
+    /// Makes the folder if need be. A recording that is there already is kept as `NAME.previous`, and any other file
+    /// is left alone.
     pub fn create(path: &Path) -> io::Result<Self> {
         if path.exists() && !path.is_file() {
             return Err(io::Error::other(ReadError::NotAFile));
+        }
+        let mut start = Vec::new();
+        if File::open(path)
+            .and_then(|old| old.take(MAGIC.len() as u64).read_to_end(&mut start))
+            .is_ok_and(|len| len > 0)
+        {
+            if !MAGIC.starts_with(&start) {
+                return Err(io::Error::other(
+                    "there is a file of that name, and it is not a recording; choose another name",
+                ));
+            }
+            std::fs::rename(path, path.with_added_extension("previous"))?;
         }
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let mut file = File::create(path)?;
@@ -42,7 +55,7 @@ impl Writer {
 
     /// Goes on after the last whole record.
     pub fn reopen(path: &Path) -> io::Result<Self> {
-        let (_, records) = read(path).map_err(io::Error::other)?;
+        let Contents { records, .. } = read(path).map_err(io::Error::other)?;
         let size = records.last().map_or(FILE_HEADER, |last| last.end) as u64;
         OpenOptions::new().write(true).open(path)?.set_len(size)?;
         Ok(Self { file: OpenOptions::new().append(true).open(path)?, size })
@@ -66,15 +79,22 @@ fn size_check(size: [u8; 4], place: u64) -> [u8; 4] {
     (xxh3_64_with_seed(&size, place) as u32).to_le_bytes()
 }
 
-/// The file, and where the content of each whole record is in it.
-pub fn read(path: &Path) -> Result<(Vec<u8>, Vec<Range<usize>>), SealError> {
+pub struct Contents {
+    pub version: u32,
+    pub bytes: Vec<u8>,
+    /// Where the content of each whole record is.
+    pub records: Vec<Range<usize>>,
+}
+
+pub fn read(path: &Path) -> Result<Contents, SealError> {
     let bytes = read_bytes(path, SIZE_LIMIT)?;
     if !bytes.iter().zip(MAGIC).all(|(byte, expected)| byte == expected) {
         return Err(SealError::Foreign("recording"));
     }
     let found = bytes.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).ok_or(SealError::Cut)?;
-    match u32::from_le_bytes(*found) {
-        VERSION => {}
+    let version = u32::from_le_bytes(*found);
+    match version {
+        1..=VERSION => {}
         0 => return Err(SealError::Damaged),
         found => return Err(SealError::TooNew { found, known: VERSION }),
     }
@@ -96,5 +116,5 @@ pub fn read(path: &Path) -> Result<(Vec<u8>, Vec<Range<usize>>), SealError> {
         place = range.end;
         records.push(range);
     }
-    Ok((bytes, records))
+    Ok(Contents { version, bytes, records })
 }

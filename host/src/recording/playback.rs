@@ -17,6 +17,7 @@ const NAMES_SHOWN: usize = 6;
 
 pub struct Playback {
     path: PathBuf,
+    version: u32,
     start: Box<Start>,
     bytes: Vec<u8>,
     /// Those that are still to come.
@@ -38,7 +39,7 @@ impl Playback {
     }
 
     fn read(path: &Path) -> Result<Self, SealError> {
-        let (bytes, records) = file::read(path)?;
+        let file::Contents { version, bytes, records } = file::read(path)?;
         let mut records = VecDeque::from(records);
         let decode = |range: &Range<usize>| from_bytes::<Record>(&bytes[range.clone()]).ok_or(SealError::Damaged);
         let Record::Start(start) = decode(&records.pop_front().ok_or(SealError::Cut)?)? else {
@@ -56,6 +57,7 @@ impl Playback {
         Ok(Self {
             path: path.to_owned(),
             builds: start.moment.builds.clone(),
+            version,
             start,
             bytes,
             records,
@@ -84,7 +86,10 @@ impl Playback {
         // Starting the scene also gives what a snapshot leaves out, such as skipped fields.
         let is_there = simulation.take_surroundings(moment).is_ok()
             && scene.as_ref().is_some_and(|scene| simulation.change_scene(scene).is_ok())
-            && simulation.digest().0 == *digest;
+            && {
+                let (now, parts) = simulation.digest();
+                now.matches(digest, self.version, &parts)
+            };
         let outcome = if is_there { Ok(()) } else { simulation.return_to(moment) };
         outcome.map_err(|cause| format!("{}: cannot replay, because {cause}", self.path.display()))
     }
@@ -125,7 +130,7 @@ impl Playback {
         let Some(expected) = self.expected.take().filter(|_| !self.has_differed) else { return };
         let (digest, parts) = simulation.digest();
         self.compared += 1;
-        if digest.whole != expected.whole {
+        if !digest.matches(&expected, self.version, &parts) {
             self.has_differed = true;
             let then = self.parts.iter().cloned().zip(expected.parts.0.chunks(2));
             let differing = differences(then, parts.into_iter().zip(digest.parts.0.chunks(2)));

@@ -89,6 +89,9 @@ pub struct Conformer<'a> {
     names: &'a dyn Names,
     path: Vec<Place<'a>>,
     gives_hints: bool,
+    keeps_all: bool,
+    /// Something has had no place, or has been rounded.
+    pub has_left_out: bool,
     pub notes: Vec<Note>,
     /// The files that the values have named, and where.
     pub assets: Vec<(Vec<Step>, Asset)>,
@@ -96,7 +99,16 @@ pub struct Conformer<'a> {
 
 impl<'a> Conformer<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { schema, names, path: Vec::new(), gives_hints: true, notes: Vec::new(), assets: Vec::new() }
+        Self {
+            schema,
+            names,
+            path: Vec::new(),
+            gives_hints: true,
+            keeps_all: false,
+            has_left_out: false,
+            notes: Vec::new(),
+            assets: Vec::new(),
+        }
     }
 
     /// For values that nobody typed. Looking for near misses of a dropped field would double the time.
@@ -104,12 +116,17 @@ impl<'a> Conformer<'a> {
         Self { gives_hints: false, ..self }
     }
 
+    /// What does not fit stays in the result as it was.
+    pub fn keeping_all(self) -> Self {
+        Self { keeps_all: true, ..self }
+    }
+
     /// The value as the type at `id` reads it, with [`Value::Keep`] in place of whatever does not fit.
     pub fn conform(&mut self, value: Value, id: NodeId) -> Value {
-        let node = self.schema.unboxed(id);
+        let (node, kept) = (self.schema.unboxed(id), if self.keeps_all { value.clone() } else { Value::Keep });
         self.fit(value, node).unwrap_or_else(|why| {
             self.note(None, Change::Lost { why });
-            Value::Keep
+            kept
         })
     }
 
@@ -148,16 +165,27 @@ impl<'a> Conformer<'a> {
                 if std::mem::discriminant(&fitted) != std::mem::discriminant(&value) {
                     self.note(None, Change::Converted);
                 }
-                fitted
+                let is_rounded = match (&value, &fitted) {
+                    (&Value::Int(whole), _) => {
+                        spelled::float(&fitted).is_some_and(|it| it as i128 != whole) && value != fitted
+                    }
+                    (&Value::F64(exact), &Value::F32(rounded)) => f64::from(rounded) != exact && !exact.is_nan(),
+                    _ => false,
+                };
+                self.has_left_out |= is_rounded;
+                if is_rounded && self.keeps_all { value } else { fitted }
             }
             (Kind::Rotation, Value::List(degrees)) => spelled::rotation(&degrees)?,
             (Kind::Color, value @ (Value::Text(_) | Value::List(_))) => spelled::color(&value)?,
             (&Kind::List(item), Value::List(items)) => self.list(items, item),
             (&Kind::Array { item, len }, Value::List(mut items)) => {
-                if items.len() != len {
+                // A longer array has room for all of an old one, but a person who types too few has slipped.
+                if items.len() < len && !self.gives_hints {
+                    self.note(None, Change::Converted);
+                } else if items.len() != len {
                     let why = format!("expected {len} items, found {}", items.len());
                     self.note(None, Change::Lost { why });
-                    items.truncate(len);
+                    items.truncate(if self.keeps_all { usize::MAX } else { len });
                 }
                 self.list(items, item)
             }
@@ -213,10 +241,11 @@ impl<'a> Conformer<'a> {
             }
             fitted.push((field.name.clone(), self.at(Place::Field(&field.name), std::mem::take(value), field.node)));
         }
-        for ((name, _), _) in given.iter().zip(taken).filter(|&(_, taken)| !taken) {
+        for ((name, value), _) in given.into_iter().zip(taken).filter(|&(_, taken)| !taken) {
             let known = fields.iter().map(|field| field.name.as_str());
-            let hint = if self.gives_hints { did_you_mean(name, known) } else { String::new() };
-            self.note(Some(name), Change::Dropped { hint });
+            let hint = if self.gives_hints { did_you_mean(&name, known) } else { String::new() };
+            self.note(Some(&name), Change::Dropped { hint });
+            fitted.extend(self.keeps_all.then_some((name, value)));
         }
         Ok(Value::Record(fitted))
     }
@@ -244,6 +273,7 @@ impl<'a> Conformer<'a> {
     }
 
     fn note(&mut self, field: Option<&str>, change: Change) {
+        self.has_left_out |= matches!(change, Change::Lost { .. } | Change::Dropped { .. });
         self.notes.push(Note { path: self.steps(field), change });
     }
 

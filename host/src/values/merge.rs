@@ -1,10 +1,12 @@
 //! Values that say only part of what there is: those of views, and those in files.
 
-use kumiki::value::Value;
+use foldhash::HashSet;
+use kumiki::value::{Value, to_bytes};
 
-/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it.
+/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it, or one run's
+/// pictures of a profile that another has changed.
 ///
-/// What the view does not name stays, also inside the items of lists and maps.
+/// What the pictures lack stays, also inside the items of lists and maps.
 pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
     if *before == after {
         return whole.clone();
@@ -22,14 +24,22 @@ pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
             Value::Variant(is, Box::new(merge(whole, before, *after)))
         }
         (Value::Record(whole), Value::Record(before), Value::Record(after)) => {
-            let unseen = whole.iter().filter(|(name, _)| !before.iter().any(|(seen, _)| seen == name)).cloned();
-            Value::Record(unseen.chain(merge_entries(whole, before, after)).collect())
+            let is_unseen = |name: &String| !before.iter().chain(&after).any(|(seen, _)| seen == name);
+            let unseen: Vec<_> = whole.iter().filter(|(name, _)| is_unseen(name)).cloned().collect();
+            Value::Record(unseen.into_iter().chain(merge_entries(whole, before, after)).collect())
         }
         (Value::Map(whole), Value::Map(before), Value::Map(after)) => {
-            Value::Map(merge_entries(whole, before, after).collect())
+            let keys: HashSet<Vec<u8>> = before.iter().chain(&after).map(|(key, _)| to_bytes(key)).collect();
+            let unseen = whole.iter().filter(|(key, _)| !keys.contains(&to_bytes(key))).cloned();
+            Value::Map(merge_entries(whole, before, after).chain(unseen).collect())
         }
         (Value::List(whole), Value::List(before), Value::List(after)) if whole.len() == before.len() => {
             Value::List(merge_items(whole, before, after))
+        }
+        (Value::List(whole), Value::List(before), Value::List(mut after)) => {
+            let seen: HashSet<Vec<u8>> = before.iter().chain(&after).map(to_bytes).collect();
+            after.extend(whole.iter().filter(|item| !seen.contains(&to_bytes(*item))).cloned());
+            Value::List(after)
         }
         (_, _, after) => after,
     }

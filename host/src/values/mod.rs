@@ -5,6 +5,7 @@ mod json;
 mod layout;
 mod merge;
 mod path;
+mod set_aside;
 mod spelled;
 
 pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
@@ -14,6 +15,7 @@ use kumiki::{Layer, Object};
 pub use layout::{missing_field, same_plain_layout};
 pub use merge::{difference, for_each_leaf, merge, overlay};
 pub use path::descend;
+pub use set_aside::SetAside;
 pub use spelled::{color, from_toml};
 
 pub fn value_of(field: &impl Field) -> Value {

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-use kumiki::value::{Field, Reader, Schema, Value, Writer};
+use kumiki::Object;
+use kumiki::value::{Kind, Reader, Schema, Value, to_bytes};
 
+use super::set_aside::check_depth;
 use super::storage::{allocate, free};
 use super::{Definition, Owner, TableId, TypeKey, World};
 use crate::problems::Failure;
-use crate::values::{Change, Conformer, Names, Step, same_plain_layout, show_path};
+use crate::values::{Change, Conformer, Names, SetAside, Step, same_plain_layout, show_path};
 
 /// What happened to the values of one type: how often each change met each field.
 #[derive(Default)]
@@ -19,7 +21,7 @@ pub struct Tally {
     /// The values were kept for a type that was absent, so no schema has checked those from a scene.
     pub was_absent: bool,
     pub changes: BTreeMap<(String, Change), usize>,
-    /// For each field that lost values, how many, and why the first was lost.
+    /// For each field whose values did not fit, how many, and why the first did not.
     pub losses: BTreeMap<String, (usize, String)>,
 }
 
@@ -32,27 +34,28 @@ impl Tally {
 /// Rewrites values in the value form so that another schema reads them.
 pub struct Carrier<'a> {
     conformer: Conformer<'a>,
+    keeper: Conformer<'a>,
+    /// The value that was last converted, as it was.
+    last: Vec<u8>,
     pub tally: Tally,
 }
 
 impl<'a> Carrier<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { conformer: Conformer::new(schema, names).without_hints(), tally: Tally::default() }
+        let conformer = || Conformer::new(schema, names).without_hints();
+        Self { conformer: conformer(), keeper: conformer().keeping_all(), last: Vec::new(), tally: Tally::default() }
     }
 
     /// For the values of a type that was absent, which a person may have typed in a scene.
     fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        Self { conformer: Conformer::new(schema, names), tally: Tally { was_absent: true, ..Tally::default() } }
+        let tally = Tally { was_absent: true, ..Tally::default() };
+        Self { conformer: Conformer::new(schema, names), tally, ..Self::new(schema, names) }
     }
 
     pub fn convert(&mut self, form: &mut Vec<u8>) {
-        let mut input = Reader::new(form);
-        let value: Value = input.read_new();
-        self.count_unread(input.lost());
-        form.clear();
-        let mut out = Writer::appending_to(std::mem::take(form));
-        self.conformer.conform(value, Schema::ROOT).write(&mut out);
-        *form = out.into_bytes();
+        self.conformer.has_left_out = false;
+        let fitted = self.conformer.conform(Reader::new(form).read_new(), Schema::ROOT);
+        self.last = std::mem::replace(form, to_bytes(&fitted));
         self.conformer.assets.clear();
         for mut note in self.conformer.notes.drain(..) {
             note.path.retain(|step| matches!(step, Step::Field(_)));
@@ -64,11 +67,17 @@ impl<'a> Carrier<'a> {
         }
     }
 
-    /// Counts what the reader could not take, although it fitted the schema.
-    pub fn count_unread(&mut self, lost: u32) {
-        if lost > 0 {
-            self.tally.lose(String::new(), lost as usize, "serde refused it, or it is nested too deeply".to_owned());
+    /// What a type has left out of the value that was last converted. `unread` counts the parts that fitted its schema
+    /// and that it still refused, and `made` gives what it made of the rest.
+    pub fn left_out(&mut self, unread: u32, made: impl FnOnce() -> Option<Value>) -> Option<SetAside> {
+        if unread > 0 {
+            self.tally.lose(String::new(), unread as usize, "serde refused it".to_owned());
         }
+        (self.conformer.has_left_out || unread > 0).then_some(())?;
+        let stored = self.keeper.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
+        self.keeper.notes.clear();
+        self.keeper.assets.clear();
+        SetAside::between(stored, made()?)
     }
 }
 
@@ -79,6 +88,9 @@ pub struct Carried {
     definition: Rc<Definition>,
     /// Empty when the old columns serve as they are.
     columns: Vec<NewColumn>,
+    /// For each object whose set-aside parts change.
+    set_aside: Vec<(Object, Option<SetAside>)>,
+    unkept: Vec<String>,
 }
 
 struct NewColumn {
@@ -106,33 +118,60 @@ impl Drop for Carried {
 
 impl World {
     /// Makes every value of `ty` anew under `definition`, by field name. The world stays as it is.
-    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried, Failure> {
+    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried, String> {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
-        let mut carried =
-            Carried { ty, tally: Tally::default(), definition: Rc::clone(definition), columns: Vec::new() };
+        let mut carried = Carried {
+            ty,
+            tally: Tally::default(),
+            definition: Rc::clone(definition),
+            columns: Vec::new(),
+            set_aside: Vec::new(),
+            unkept: Vec::new(),
+        };
         let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
         let mut carrier = new_carrier(&definition.schema, self);
         carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
-        let reads_as_is = old.schema == definition.schema || definition.owner == Owner::Absent;
+        let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
+        let has_opaque = definition.schema.nodes.iter().any(|node| node.kind == Kind::Opaque);
         let mut form = Vec::new();
         for &table in if keeps_columns { &[][..] } else { &store.tables } {
             let capacity = self.tables[table].capacity;
             carried.columns.push(NewColumn { table, data: allocate(definition, capacity), len: 0, capacity });
             let column = carried.columns.last_mut().expect("just pushed");
-            for row in 0..self.tables[table].objects.len() {
+            for (row, &object) in self.tables[table].objects.iter().enumerate() {
                 form.clear();
                 // SAFETY: the row holds a value, and no callback runs.
-                match unsafe { old.write(store.value_at(table, row).expect("the table has the type"), &mut form) } {
-                    Ok(()) if reads_as_is => {}
-                    Ok(()) => carrier.convert(&mut form),
+                if let Err(failure) =
+                    unsafe { old.write(store.value_at(table, row).expect("the table has the type"), &mut form) }
+                {
                     // Refusing the new build for this would keep the broken one forever.
-                    Err(failure) => carrier.tally.lose(String::new(), 1, format!("the old build panicked {failure}")),
+                    carrier.tally.lose(String::new(), 1, format!("the old build panicked {failure}"));
+                    form = to_bytes(&Value::Keep);
                 }
-                // SAFETY: the new column has room for every row of the table.
-                let lost = unsafe { definition.create(column.data.add(row * definition.layout().size()), &form) }?;
-                column.len += 1;
-                carrier.count_unread(lost);
+                if !is_absent {
+                    check_depth(&old.schema, &form)?;
+                }
+                // What serde reads can change while the schema stays.
+                let converts = !is_absent && (!is_same || has_opaque);
+                let had_parts = self.set_aside_of(object, ty).filter(|_| converts || is_absent).map(|parts| {
+                    let mut whole = parts.put_back(Reader::new(&form).read_new(), &mut carried.unkept);
+                    if !is_same && !is_absent {
+                        parts.forget_newcomers(&mut whole);
+                    }
+                    form = to_bytes(&whole);
+                });
+                if converts {
+                    carrier.convert(&mut form);
+                }
+                // SAFETY: the new column has room for every row of the table, and then holds a value in this one.
+                let parts = unsafe {
+                    let place = column.data.add(row * definition.layout().size());
+                    let unread = definition.create(place, &form).map_err(|failure| format!("it panicked {failure}"))?;
+                    column.len += 1;
+                    converts.then(|| carrier.left_out(unread, || definition.to_value(place).ok())).flatten()
+                };
+                carried.set_aside.extend((had_parts.is_some() || parts.is_some()).then_some((object, parts)));
             }
         }
         carried.tally = carrier.tally;
@@ -154,6 +193,8 @@ impl World {
         store.size = carried.definition.layout().size();
         std::mem::swap(&mut store.definition, &mut carried.definition);
         self.refresh_lanes_of(carried.ty);
+        carried.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, carried.ty, parts));
+        self.unkept.extend(carried.unkept.drain(..).map(|path| (carried.ty, path)));
         let outcome = carried.free_columns().map_or(Ok(()), Err);
         self.note_fault(carried.ty, outcome);
         std::mem::take(&mut carried.tally)

@@ -99,6 +99,20 @@ impl Definition {
         self.code.drop.is_some()
     }
 
+    /// The default with what `form` mentions, as a value.
+    pub fn make_value(&self, form: &[u8]) -> Result<Value, Failure> {
+        let memory = bumpalo::Bump::new();
+        let place = memory.alloc_layout(self.layout);
+        // SAFETY: the place has the type's layout, and holds a value from `create` until it is dropped.
+        unsafe {
+            self.create(place, form)?;
+            let value = self.to_value(place);
+            // A panic in a drop is contained and reported when it happens in play.
+            _ = self.drop_value(place);
+            value
+        }
+    }
+
     /// Makes the default value, overwrites what `form` mentions, and counts what did not fit.
     ///
     /// # Safety

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
-use kumiki::value::Bytes;
+use kumiki::value::{Bytes, Reader};
 use kumiki::{Field, Layer, LayerSettings, Object};
 
-use super::{Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
-use crate::values::NoNames;
+use super::{Builtins, Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
+use crate::values::{NoNames, SetAside};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
@@ -26,9 +27,9 @@ pub struct WorldImage {
 impl WorldImage {
     /// A roster finds an object's entries by its sequence. If two objects shared one, an entry could outlive its
     /// object, and a plugin would follow it out of the columns.
-    fn has_distinct_sequences(&self) -> bool {
+    fn has_distinct_sequences(&self, reserved: Vec<u64>) -> bool {
         let tables = self.layers.iter().flat_map(|layer| &layer.tables);
-        let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().collect();
+        let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().chain(reserved).collect();
         sequences.sort_unstable();
         sequences.iter().chain([&self.next_sequence]).is_sorted_by(|earlier, later| earlier < later)
     }
@@ -42,6 +43,14 @@ pub(super) struct SlotsImage {
 }
 
 impl SlotsImage {
+    /// Has a handle be one that is gone.
+    fn release(&mut self, index: u32) {
+        if let Some(next) = self.generations[index as usize].checked_add(1) {
+            self.generations[index as usize] = next;
+            self.free.push(index);
+        }
+    }
+
     /// Every generation is a real one, and every free slot is there once.
     pub fn check(&self) -> Option<()> {
         let mut seen = vec![false; self.generations.len()];
@@ -92,28 +101,42 @@ pub type Tallies = BTreeMap<(String, String), Tally>;
 const INCONSISTENT: &str = "its parts contradict each other";
 
 impl World {
-    /// Fails if a type's code panics. Profile resources are left out.
-    pub fn image(&self) -> Result<WorldImage, String> {
-        let layers = self.layers.in_order().map(|(handle, layer)| {
-            let tables = self
-                .tables
-                .all()
-                .iter()
-                .filter(|&&id| self.tables[id].key.layer == handle && !self.tables[id].objects.is_empty());
+    /// Fails if a type's code panics. Profile resources are left out, and for a save what is transient.
+    pub fn image(&self, is_save: bool) -> Result<WorldImage, String> {
+        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.image(), self.layers.image());
+        let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
+        let is_marked = |id: TableId| is_save && self.types[Builtins::TRANSIENT].column(id).is_some();
+        let marked = self.tables.all().iter().filter(|&&id| is_marked(id) || is_transient(self.tables[id].key.layer));
+        let trees = marked.flat_map(|&id| &self.tables[id].objects);
+        let mut left_out = HashSet::default();
+        for object in trees.flat_map(|&root| std::iter::successors(Some(root), move |&it| self.next_in_tree(root, it)))
+        {
+            if left_out.insert(object) {
+                object_slots.release(object.index());
+            }
+        }
+        self.layers
+            .order()
+            .iter()
+            .filter(|&&layer| is_transient(layer))
+            .for_each(|layer| layer_slots.release(layer.index()));
+        let layers = self.layers.in_order().filter(|&(handle, _)| !is_transient(handle)).map(|(handle, layer)| {
+            let tables = self.tables.all().iter().filter(|&&id| {
+                self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
+            });
             Ok(LayerImage {
                 handle,
                 name: layer.name.clone(),
                 settings: layer.settings,
                 frames: layer.clock.frames,
                 ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_image(id)).collect::<Result<_, String>>()?,
+                tables: tables.map(|&id| self.table_image(id, &left_out)).collect::<Result<_, String>>()?,
             })
         });
-        let (object_slots, next_sequence) = self.objects.image();
         Ok(WorldImage {
             object_slots,
             next_sequence,
-            layer_slots: self.layers.image(),
+            layer_slots,
             layers: layers.collect::<Result<_, String>>()?,
             resources: self.resource_forms(false)?,
         })
@@ -124,15 +147,16 @@ impl World {
         let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
         let forms = types.map(|ty| {
             let mut form = Vec::new();
-            self.append_form(RESOURCES, ty, &mut form).map(|()| (self.types[ty].name.clone(), Bytes(form)))
+            self.append_stored(RESOURCES, ty, &mut form).map(|()| (self.types[ty].name.clone(), Bytes(form)))
         });
         forms.collect()
     }
 
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
     /// must put it in this one's place, because plugins now see its objects.
-    pub fn restore(&self, image: WorldImage) -> Result<(Self, Tallies), String> {
-        if !image.has_distinct_sequences() {
+    /// `reserved` has the sequences of objects that may come back.
+    pub fn restore(&self, image: WorldImage, reserved: Vec<u64>) -> Result<(Self, Tallies), String> {
+        if !image.has_distinct_sequences(reserved) {
             return Err(INCONSISTENT.to_owned());
         }
         let mut world = Self::new(self.objects.context());
@@ -153,41 +177,40 @@ impl World {
             let ty = self.types.current_key(Class::Resource, &name);
             if self.locate(RESOURCES, ty).is_none() {
                 self.types[ty].is_profile |= of_profile;
-                let data = self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)?;
-                data.into_iter().for_each(|datum| self.add_resource(datum));
+                for (datum, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
+                    self.add_resource(datum);
+                    self.replace_set_aside(RESOURCES, ty, parts);
+                }
             }
         }
         self.clear_staging();
         Ok(())
     }
 
-    fn append_form(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<(), String> {
-        self.write_form(object, ty, out)
-            .unwrap_or(Ok(()))
-            .map_err(|failure| format!("`{}` panicked {failure}", self.types[ty].name))
-    }
-
-    fn table_image(&self, id: TableId) -> Result<TableImage, String> {
+    fn table_image(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableImage, String> {
         let table = &self.tables[id];
+        let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
         let mut members = table.key.members.clone();
         members.sort_by_key(|&(ty, _)| &self.types[ty].name);
         let columns = members.iter().map(|&(ty, enabled)| {
             let mut values = Vec::new();
-            let ends =
-                table.objects.iter().map(|&object| self.append_form(object, ty, &mut values).map(|()| values.len()));
+            let ends = objects.iter().map(|&object| self.append_stored(object, ty, &mut values).map(|()| values.len()));
             let ends = ends.collect::<Result<_, String>>()?;
             Ok(ColumnImage { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
         });
-        let rows = || table.objects.iter().copied().enumerate();
-        let children =
-            |parent| std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child)).collect();
+        let rows = || objects.iter().copied().enumerate();
+        let children = |parent| {
+            std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child))
+                .filter(|it| !left_out.contains(it))
+                .collect()
+        };
         let attached =
             |object| self.rostered(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect();
         let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].rostered).count() > 1;
         Ok(TableImage {
             active: table.key.active,
             parented: table.key.parented,
-            objects: table.objects.clone(),
+            objects: objects.clone(),
             sequences: rows().map(|(_, object)| self.objects.sequence(object)).collect(),
             names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
             inactive: rows()
@@ -257,7 +280,10 @@ impl World {
         }
         for (row, &object) in table.objects.iter().enumerate() {
             self.respawn(object, table.sequences[row], layer, &table.names[row]).ok_or(INCONSISTENT)?;
-            columns.iter_mut().filter_map(Iterator::next).for_each(|datum| self.equip(object, datum));
+            for (datum, parts) in columns.iter_mut().filter_map(Iterator::next) {
+                self.replace_set_aside(object, datum.ty(), parts);
+                self.equip(object, datum);
+            }
             self.place(object);
             // Passing through the table of new objects leaves the rows that are in it where they are.
             self.rekey(object, |key| {
@@ -284,13 +310,14 @@ impl World {
         Ok(())
     }
 
-    fn stage_all<'f>(
+    /// Stages stored values under their type as it is now, each with what that has no place for.
+    pub fn stage_all<'f>(
         &mut self,
         ty: TypeKey,
         saved_name: &str,
         forms: impl Iterator<Item = &'f [u8]>,
         tallies: &mut Tallies,
-    ) -> Result<Vec<Datum>, String> {
+    ) -> Result<Vec<(Datum, Option<SetAside>)>, String> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
         let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
         let mut carrier = Carrier::new(&definition.schema, &NoNames);
@@ -303,11 +330,11 @@ impl World {
             }
             match self.stage_counting(ty, &form) {
                 Ok((datum, lost)) => {
-                    carrier.count_unread(lost);
-                    data.push(datum);
+                    let parts = carrier.left_out(lost, || Some(Reader::new(&self.datum_form(&datum)?).read_new()));
+                    data.push((datum, parts));
                 }
                 Err(failure) => {
-                    data.into_iter().for_each(|datum| self.discard(datum));
+                    data.into_iter().for_each(|(datum, _)| self.discard(datum));
                     return Err(format!("`{name}` panicked while taking over its data {failure}"));
                 }
             }
@@ -332,9 +359,9 @@ mod tests {
             let object = world.spawn(layer, name, 0);
             world.place(object);
         }
-        let mut image = world.image().unwrap();
+        let mut image = world.image(false).unwrap();
         (image.layers[0].tables[0].sequences, image.next_sequence) = (sequences.into(), next_sequence);
-        let (world, _) = world.restore(image)?;
+        let (world, _) = world.restore(image, Vec::new())?;
         Ok(world.in_update_order(world.tables.all()).into_iter().filter_map(|object| world.name(object)).collect())
     }
 

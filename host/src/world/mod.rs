@@ -14,11 +14,13 @@ mod names;
 mod objects;
 mod pose;
 mod roster;
+mod set_aside;
 mod storage;
 mod tables;
 mod types;
 mod view_plan;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use camera::*;
@@ -36,7 +38,7 @@ pub use pose::Pose;
 pub use storage::{Datum, stash};
 pub use tables::{Table, TableId, Tables};
 pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
-pub use view_plan::{Route, ViewCopy, ViewPlan};
+pub use view_plan::{Route, ViewCopy, ViewError, ViewPlan};
 
 use crate::problems::{Failure, did_you_mean};
 use crate::values::Names;
@@ -49,6 +51,11 @@ pub struct World {
     names: names::NameIndex,
     inheritance: inheritance::Inheritance,
     staging: storage::Staging,
+    set_aside: set_aside::SetAsideParts,
+    /// The paths of set-aside parts that play has written over, until someone reports them.
+    pub unkept: BTreeSet<(TypeKey, String)>,
+    /// Why values did not fit views, likewise.
+    pub misfits: Vec<(TypeKey, String)>,
     /// Objects that are not to be interpolated from the last frame.
     pub cuts: Vec<Object>,
     /// Panics in the code of types, by the type's name, until someone reports them.
@@ -66,6 +73,9 @@ impl World {
             names: names::NameIndex::default(),
             inheritance: inheritance::Inheritance::default(),
             staging: storage::Staging::default(),
+            set_aside: set_aside::SetAsideParts::default(),
+            unkept: BTreeSet::new(),
+            misfits: Vec::new(),
             cuts: Vec::new(),
             faults: Vec::new(),
         }

@@ -24,6 +24,8 @@ pub enum Flag {
     Deaf = 4,
     /// It has had coroutines, or one has waited for it to go.
     InCoroutines = 8,
+    /// When it goes, its slot is kept for its return.
+    Reserved = 32,
 }
 
 /// Beside the flags: the object has had a name, a parent or a child.
@@ -178,13 +180,33 @@ impl Objects {
     #[inline]
     pub(super) fn release(&mut self, object: Object) {
         let slot = &mut self.slots[object.index() as usize];
-        (slot.table, slot.flags) = (FREE, 0);
+        let is_reserved = slot.flags & Flag::Reserved as u32 != 0;
+        (slot.table, slot.flags, slot.row) = (FREE, 0, is_reserved.into());
         self.count -= 1;
         // A slot whose generations are used up is retired, or an old handle could match again.
         if let Some(next) = slot.generation.checked_add(1) {
             slot.generation = next;
+            if !is_reserved {
+                self.free.push(object.index());
+            }
+        }
+    }
+
+    /// Has a reserved slot take its object's handle again, for [`Self::revive`].
+    pub(super) fn unreserve(&mut self, object: Object) -> Option<()> {
+        self.reserved(object).map(|slot| slot.generation = object.generation())
+    }
+
+    pub fn free_reserved(&mut self, object: Object) {
+        if let Some(slot) = self.reserved(object) {
+            slot.row = 0;
             self.free.push(object.index());
         }
+    }
+
+    fn reserved(&mut self, object: Object) -> Option<&mut Slot> {
+        let slot = self.slots.get_mut(object.index() as usize)?;
+        ((slot.table, slot.row, slot.generation.checked_sub(1)) == (FREE, 1, Some(object.generation()))).then_some(slot)
     }
 
     #[inline]

@@ -94,6 +94,10 @@ builtins! {
     BUTTON Button
     SOUND Sound
     CLICKED Clicked
+    COROUTINE_HELD CoroutineHeld
+    SAVED Saved
+    LOADED Loaded
+    TRANSIENT Transient
 }
 
 /// A type, and all its values.

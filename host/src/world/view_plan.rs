@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
 
-use super::Definition;
 use super::storage::copy_value;
+use super::{Definition, TypeKey, World};
 use crate::problems::Failure;
-use crate::values::{Conformer, NoNames, merge, missing_field, same_plain_layout};
+use crate::values::{Change, Conformer, NoNames, merge, missing_field, same_plain_layout};
 
 /// How a plugin's declaration of a type reaches the values.
 #[derive(Clone)]
@@ -43,6 +43,34 @@ enum Converted {
 pub struct ViewCopy {
     whole: Value,
     before: Value,
+}
+
+pub enum ViewError {
+    Panic(Failure),
+    /// One side has a value that the other cannot hold, such as a variant that it lacks.
+    Unfit(String),
+}
+
+impl From<Failure> for ViewError {
+    fn from(failure: Failure) -> Self {
+        Self::Panic(failure)
+    }
+}
+
+impl World {
+    /// Keeps what went wrong with a view for the report.
+    #[inline(always)]
+    pub fn note_view_error<T>(&mut self, ty: TypeKey, outcome: Result<T, ViewError>) -> Option<T> {
+        outcome.map_err(|error| self.add_view_error(ty, error)).ok()
+    }
+
+    #[cold]
+    fn add_view_error(&mut self, ty: TypeKey, error: ViewError) {
+        match error {
+            ViewError::Panic(failure) => _ = self.note_fault::<()>(ty, Err(failure)),
+            ViewError::Unfit(why) => self.misfits.push((ty, why)),
+        }
+    }
 }
 
 impl Route {
@@ -95,7 +123,7 @@ impl ViewPlan {
     /// # Safety
     /// `owner` is a valid value that nobody is writing. `place` has room for a view, and holds one unless this fails.
     #[inline(always)]
-    pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, Failure> {
+    pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, ViewError> {
         // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
         unsafe {
             let copy = if self.is_plain { None } else { self.load_converted(place, owner)? };
@@ -109,14 +137,18 @@ impl ViewPlan {
     /// # Safety
     /// As for [`Self::load`], which this does but for the plain fields.
     #[inline(never)]
-    unsafe fn load_converted(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, Failure> {
+    unsafe fn load_converted(
+        &self,
+        place: NonNull<u8>,
+        owner: NonNull<u8>,
+    ) -> Result<Option<Box<ViewCopy>>, ViewError> {
         // SAFETY: as the caller promises.
         unsafe {
             if matches!(self.converted, Converted::Nothing) {
-                return self.view.create(place, &[]).map(|_| None);
+                return Ok(self.view.create(place, &[]).map(|_| None)?);
             }
             let whole = self.select(self.owner.to_value(owner)?, |(_, owned)| owned, |(viewed, _)| viewed);
-            self.view.create(place, &fitted(whole.clone(), &self.view))?;
+            self.view.create(place, &fitted(whole.clone(), &self.view, &self.view)?)?;
             let before = self.view.to_value(place).inspect_err(|_| _ = self.view.drop_value(place))?;
             Ok(Some(Box::new(ViewCopy { whole, before: self.select(before, |(name, _)| name, |(name, _)| name) })))
         }
@@ -127,7 +159,12 @@ impl ViewPlan {
     /// # Safety
     /// Both are valid values that nobody else is using.
     #[inline(always)]
-    pub unsafe fn store(&self, view: NonNull<u8>, owner: NonNull<u8>, copy: Option<&ViewCopy>) -> Result<(), Failure> {
+    pub unsafe fn store(
+        &self,
+        view: NonNull<u8>,
+        owner: NonNull<u8>,
+        copy: Option<&ViewCopy>,
+    ) -> Result<(), ViewError> {
         // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
         unsafe {
             for &(from, to, size) in &self.plain {
@@ -145,7 +182,7 @@ impl ViewPlan {
         view: NonNull<u8>,
         owner: NonNull<u8>,
         copy: Option<&ViewCopy>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ViewError> {
         // SAFETY: as the caller promises.
         unsafe {
             let mut after = self.select(self.view.to_value(view)?, |(name, _)| name, |(name, _)| name);
@@ -159,7 +196,7 @@ impl ViewPlan {
                 }
             }
             let changed = self.select(after, |(viewed, _)| viewed, |(_, owned)| owned);
-            self.owner.read(owner, &fitted(changed, &self.owner)).map(drop)
+            Ok(self.owner.read(owner, &fitted(changed, &self.owner, &self.view)?).map(drop)?)
         }
     }
 
@@ -173,9 +210,13 @@ impl ViewPlan {
         view: NonNull<u8>,
         owner: Option<NonNull<u8>>,
         copy: Option<&ViewCopy>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ViewError> {
         // SAFETY: as the caller promises.
-        unsafe { owner.map_or(Ok(()), |owner| self.store(view, owner, copy)).and(self.view.drop_value(view)) }
+        unsafe {
+            owner
+                .map_or(Ok(()), |owner| self.store(view, owner, copy))
+                .and(self.view.drop_value(view).map_err(ViewError::Panic))
+        }
     }
 
     /// Gives the fields of one of the owner's values the names that they have in the view.
@@ -213,6 +254,17 @@ impl ViewPlan {
     }
 }
 
-fn fitted(value: Value, definition: &Definition) -> Vec<u8> {
-    to_bytes(&Conformer::new(&definition.schema, &NoNames).conform(value, Schema::ROOT))
+/// `target` is the view or its owner.
+fn fitted(value: Value, target: &Definition, view: &Definition) -> Result<Vec<u8>, ViewError> {
+    let mut conformer = Conformer::new(&target.schema, &NoNames).without_hints();
+    let value = conformer.conform(value, Schema::ROOT);
+    match conformer
+        .notes
+        .iter()
+        .find(|note| matches!(note.change, Change::Lost { .. }))
+        .and_then(|note| note.mistake(""))
+    {
+        Some(mistake) => Err(ViewError::Unfit(format!("in {}, {mistake}", view.owner))),
+        None => Ok(to_bytes(&value)),
+    }
 }

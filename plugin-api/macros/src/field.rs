@@ -42,6 +42,14 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
         ));
     }
     let name = &input.ident;
+    let fields: Vec<&Fields> = match &input.data {
+        Data::Struct(data) => vec![&data.fields],
+        Data::Enum(data) => data.variants.iter().map(|variant| &variant.fields).collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    let parts = fields.into_iter().map(parts).collect::<syn::Result<Vec<_>>>()?;
+    let types = parts.iter().flatten().filter(|part| part.carry == Carry::Field).map(|part| part.ty);
+    let order = quote!(#(<#types as ::kumiki::Field>::has_repeatable_order::<__Asker>();)*);
     if input.generics.type_params().next().is_some() {
         input.generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(::kumiki::Field)));
         input.generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::std::default::Default));
@@ -53,6 +61,10 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
         unsafe impl #generics ::kumiki::Field for #name #arguments #bounds {
             fn initial() -> Self {
                 #initial
+            }
+
+            fn has_repeatable_order<__Asker>() {
+                #order
             }
 
             #methods
@@ -184,7 +196,8 @@ fn write(parts: &[Part<'_>]) -> TokenStream {
         Carry::Serde => quote!(__out.name(#name); ::kumiki::through_serde!(__out.serde::<#ty>(#local));),
         _ => quote!(__out.field::<#ty>(#name, #local);),
     });
-    quote!(__out.record(#count); #(#fields)*)
+    let skip = (count < parts.len()).then(|| quote!(__out.skip();));
+    quote!(#skip __out.record(#count); #(#fields)*)
 }
 
 fn read(parts: &[Part<'_>]) -> TokenStream {

@@ -6,6 +6,7 @@ mod data;
 mod field;
 mod floats;
 mod options;
+mod outline;
 mod routine;
 mod service;
 
@@ -118,6 +119,13 @@ pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn coroutine(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand(routine::Role::Coroutine, options.into(), item.into()))
+}
+
+/// Marks an `async fn` that takes a `Co` and that coroutines await, so that it is treated as their own code is: it can
+/// be edited while they wait in it, and its loops keep no more than their current round.
+#[proc_macro_attribute]
+pub fn subroutine(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), routine::expand_subroutine(options.into(), item.into()))
 }
 
 /// Declares a coroutine that only draws: `async fn name(fx: Fx, ..)`. Play it with `cx.play(name(..))`.

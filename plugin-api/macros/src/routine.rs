@@ -1,13 +1,14 @@
-//! `#[coroutine]` and `#[effect]`.
+//! `#[coroutine]`, `#[subroutine]` and `#[effect]`.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{ItemFn, Visibility};
+use syn::{FnArg, ItemFn, Type, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
 use crate::options::{Options, doc, place};
+use crate::outline;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -31,6 +32,9 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         return Err(syn::Error::new(body.sig.ident.span(), advice));
     }
     let arguments = Arguments::take(&mut body.sig)?;
+    if role == Role::Coroutine {
+        outline::apply(&mut body, 0);
+    }
     let (declared, names, types) = (arguments.declare(), &arguments.names, &arguments.types);
     let ident = std::mem::replace(&mut body.sig.ident, format_ident!("__body"));
     let (attributes, visibility) =
@@ -65,4 +69,19 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
             ::kumiki::#call(::kumiki::glue::Launch::new(&__ID, &__Arguments { #(#names),* }))
         }
     })
+}
+
+pub fn expand_subroutine(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    Options::parse(options, &[])?;
+    let mut function: ItemFn = syn::parse2(item)?;
+    let is_co = |input: &FnArg| {
+        let FnArg::Typed(typed) = input else { return false };
+        matches!(&*typed.ty, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Co"))
+    };
+    let Some(co) = function.sig.inputs.iter().position(is_co).filter(|_| function.sig.asyncness.is_some()) else {
+        let advice = format!("write it as `async fn {}(co: Co, ..)`", function.sig.ident);
+        return Err(syn::Error::new(function.sig.ident.span(), advice));
+    };
+    outline::apply(&mut function, co);
+    Ok(quote!(#function))
 }

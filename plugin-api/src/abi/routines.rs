@@ -10,10 +10,10 @@ use crate::{Coroutine, Draw, Field, Layer, Object};
 /// The unit of a layer's clock. All common frame rates divide it, so timers are exact.
 pub const TICKS_PER_SECOND: u64 = 705_600_000;
 
-/// A journal with more steps, or an effect with more frames, is not caught up.
+/// A journal with more entries is reported, and an effect with more frames is not caught up.
 pub const STEP_LIMIT: u32 = 100_000;
 
-/// The same for a journal's size.
+/// A plugin without [`CoroutineTasks`] may give up a journal that is larger, or that has more steps than above.
 pub const JOURNAL_LIMIT_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
@@ -103,7 +103,7 @@ pub struct Resume<'a> {
     pub unscaled_ticks_per_frame: u64,
     /// Set by the task: resume it when either clock gets here.
     pub wake: Clock,
-    /// Set by the task, once: its journal has passed a limit.
+    /// Set by the task, once: its journal has grown long.
     pub overflowed: bool,
     pub restart: Restart<'a>,
 }
@@ -170,4 +170,39 @@ pub struct Routines {
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Routines {
     const ID: &'static str = "kumiki.routines/1";
+}
+
+/// Offered by a plugin whose coroutines can go on in edited code. `state` is that of one of its tasks.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CoroutineTasks {
+    /// Writes what the task's progress refers to of its code. Many tasks write the same, which is stored once.
+    pub save_outlines: unsafe extern "C" fn(state: *mut c_void, out: Sink<'_>) -> Status,
+    /// Takes the place of [`CoroutineCode::catch_up`]. The task is the running coroutine, and may take new steps.
+    pub catch_up: unsafe extern "C" fn(
+        state: *mut c_void,
+        cx: &RawContext,
+        turn: &Resume<'_>,
+        progress: Slice<'_, u8>,
+        outlines: Slice<'_, u8>,
+    ) -> Status,
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for CoroutineTasks {
+    const ID: &'static str = "kumiki.coroutine-tasks/1";
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Restarts {
+    /// Whether it stands still because its code has no place for it.
+    pub is_held: extern "C" fn(cx: &RawContext, coroutine: Coroutine) -> bool,
+    /// A command: it begins again from its arguments in the next frame, under the same handle.
+    pub restart: extern "C" fn(cx: &RawContext, coroutine: Coroutine),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Restarts {
+    const ID: &'static str = "kumiki.restarts/1";
 }

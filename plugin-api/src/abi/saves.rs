@@ -1,6 +1,6 @@
 //! Saving and loading the whole world, by a name within the player's profile.
 
-use super::{Capability, RawContext, Text};
+use super::{Capability, RawContext, Sink, Text};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -16,4 +16,20 @@ pub struct Saves {
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Saves {
     const ID: &'static str = "kumiki.saves/1";
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SaveFiles {
+    /// As [`Saves::save`], with a text for the listing.
+    pub save: extern "C" fn(cx: &RawContext, name: Text<'_>, summary: Text<'_>),
+    /// A command, which takes effect after the frame.
+    pub delete: extern "C" fn(cx: &RawContext, name: Text<'_>),
+    /// Writes a list of [`crate::SaveInfo`].
+    pub list: extern "C" fn(cx: &RawContext, out: Sink<'_>),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for SaveFiles {
+    const ID: &'static str = "kumiki.save-files/1";
 }

@@ -17,6 +17,8 @@ pub struct LayerSettings {
     pub persistent: bool,
     /// Painted over the layers below before this one is drawn.
     pub background: Color,
+    /// The layer and its objects are left out of saves, as suits a pause menu.
+    pub transient: bool,
 }
 
 impl Default for LayerSettings {
@@ -28,6 +30,7 @@ impl Default for LayerSettings {
             time_scale: 1.0,
             persistent: false,
             background: Color::TRANSPARENT,
+            transient: false,
         }
     }
 }

@@ -10,6 +10,7 @@ mod routines;
 mod saves;
 
 pub use random::{Random, RandomNumber, RandomRange};
+pub use saves::{Loaded, SaveInfo, Saved, Transient};
 
 use crate::abi::{RawContext, Sink, Status};
 use crate::glue::engine;

@@ -11,6 +11,11 @@ impl ReadContext {
     pub fn is_running(&self, coroutine: Coroutine) -> bool {
         (engine().routines.state)(self.raw(), coroutine) == RUNNING
     }
+
+    /// Whether the coroutine stands still because new code has no certain place for it. It still counts as running.
+    pub fn is_held(&self, coroutine: Coroutine) -> bool {
+        (engine().restarts.is_held)(self.raw(), coroutine)
+    }
 }
 
 impl Context {
@@ -20,6 +25,12 @@ impl Context {
     /// behavior starts on its own object also ends with that behavior.
     pub fn start(&self, object: Object, CoroutineCall(call): CoroutineCall) -> Coroutine {
         (engine().routines.start)(self.raw(), object, call.routine, Slice::new(&call.arguments))
+    }
+
+    /// Has a coroutine, held or not, begin again from its arguments in the next frame, under the same handle.
+    /// The steps that it has taken are then taken again.
+    pub fn restart(&self, coroutine: Coroutine) {
+        (engine().restarts.restart)(self.raw(), coroutine);
     }
 
     /// Stops a coroutine. It never runs again, and its locals are dropped at the commit.

@@ -13,8 +13,8 @@ use crate::abi::models::Models;
 use crate::abi::objects::Objects;
 use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
-use crate::abi::routines::Routines;
-use crate::abi::saves::Saves;
+use crate::abi::routines::{Restarts, Routines};
+use crate::abi::saves::{SaveFiles, Saves};
 use crate::abi::screen::Screen;
 use crate::abi::services::Services;
 use crate::abi::sounds::Sounds;
@@ -28,8 +28,10 @@ pub(crate) struct Engine {
     pub(crate) layers: Layers,
     pub(crate) frame: Frame,
     pub(crate) routines: Routines,
+    pub(crate) restarts: Restarts,
     pub(crate) services: Services,
     pub(crate) saves: Saves,
+    pub(crate) save_files: SaveFiles,
     pub(crate) assets: Assets,
     pub(crate) controls: Controls,
     pub(crate) drawing: Drawing,
@@ -59,8 +61,10 @@ pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
             layers: require(find)?,
             frame: require(find)?,
             routines: require(find)?,
+            restarts: require(find)?,
             services: require(find)?,
             saves: require(find)?,
+            save_files: require(find)?,
             assets: require(find)?,
             controls: require(find)?,
             drawing: require(find)?,

@@ -10,7 +10,9 @@ use super::containment::{contain, contain_status, install_panic_hook};
 use super::{declaration, engine};
 use crate::abi::plugin::{CodeArrays, Plugin};
 use crate::abi::root::{FindCapability, Root, RootRef};
+use crate::abi::routines::CoroutineTasks;
 use crate::abi::{Capability, Sink, Status};
+use crate::routine::COROUTINE_TASKS;
 use crate::value::to_bytes;
 
 pub const fn header() -> LibHeader {
@@ -27,7 +29,11 @@ unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
     // SAFETY: the engine lends the name for the call.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };
-    if name == Plugin::ID.as_bytes() { (&raw const PLUGIN).cast() } else { std::ptr::null() }
+    match std::str::from_utf8(name) {
+        Ok(Plugin::ID) => (&raw const PLUGIN).cast(),
+        Ok(CoroutineTasks::ID) => (&raw const COROUTINE_TASKS).cast(),
+        _ => std::ptr::null(),
+    }
 }
 
 unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {

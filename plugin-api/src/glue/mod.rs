@@ -25,7 +25,9 @@ pub use param::{Call, Needs, Param, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
 
-pub use crate::routine::{CoroutineBody, EffectBody, Launch, create_coroutine, create_effect};
+pub use crate::routine::{
+    CoroutineBody, EffectBody, Launch, Loop, Outline, Probe, Site, at, create_coroutine, create_effect, decide, enter,
+};
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.
 ///

@@ -4,10 +4,11 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use super::journal::{Cursor, Event, Happening};
-use super::task::{State, misfit, with_context, with_state};
+use super::catch_up::CatchUp;
+use super::journal::{Entry, Kind, misfit};
+use super::task::{State, with_context, with_state};
 use crate::abi::Status;
-use crate::value::{Writer, from_bytes, to_bytes};
+use crate::value::{from_bytes, require_repeatable_order, to_bytes};
 use crate::{Component, Context, CoroutineCall, Error, Field, Message, Object, Result};
 
 /// A coroutine's way to the world, and to waiting. Pass it on to the `async fn`s that the coroutine awaits.
@@ -16,11 +17,21 @@ use crate::{Component, Context, CoroutineCall, Error, Field, Message, Object, Re
 /// it returned before, until it is back at the wait that it had reached. That is why the world is reached only
 /// through closures, and why they cannot change the coroutine's locals: return what you need instead.
 #[derive(Clone, Copy)]
-pub struct Co(PhantomData<*const ()>);
+pub struct Co {
+    /// Where in the journal its steps go.
+    pub(super) scope: u32,
+    /// Where in the function's outline they come from.
+    pub(super) site: u32,
+    on_its_thread: PhantomData<*const ()>,
+}
 
 impl Co {
-    pub(super) fn new() -> Self {
-        Self(PhantomData)
+    /// What calls the coroutine's function.
+    pub(super) const ROOT: Self = Self::new(0, 1);
+
+    #[inline(always)]
+    pub(super) const fn new(scope: u32, site: u32) -> Self {
+        Self { scope, site, on_its_thread: PhantomData }
     }
 
     /// The object that the coroutine belongs to.
@@ -32,7 +43,7 @@ impl Co {
     #[inline]
     #[track_caller]
     pub fn run<T: Field>(self, step: impl Fn(&Context, Object) -> Result<T> + Sync) -> Result<T> {
-        journaled(step)
+        self.step(Kind::Run, step)
     }
 
     /// Reads a component of the coroutine's object, such as its behavior.
@@ -40,7 +51,7 @@ impl Co {
     #[track_caller]
     pub fn read<C: Component, T: Field>(self, read: impl Fn(&C) -> T + Sync) -> Result<T> {
         let place = Location::caller();
-        journaled(|cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(place))?)))
+        self.step(Kind::Read, |cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(place))?)))
     }
 
     /// Changes a component of the coroutine's object, such as its behavior.
@@ -48,13 +59,13 @@ impl Co {
     #[track_caller]
     pub fn edit<C: Component, T: Field>(self, edit: impl Fn(&mut C) -> T + Sync) -> Result<T> {
         let place = Location::caller();
-        journaled(|cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(place))?)))
+        self.step(Kind::Edit, |cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(place))?)))
     }
 
     /// Sends a message, as [`Context::send`] does.
     #[track_caller]
     pub fn send<M: Message>(self, to: Object, message: M) -> Result {
-        journaled(|cx, _| {
+        self.step(Kind::Write, |cx, _| {
             cx.send(to, message);
             Ok(())
         })
@@ -63,63 +74,51 @@ impl Co {
     /// Sends a message to everyone, as [`Context::broadcast`] does.
     #[track_caller]
     pub fn broadcast<M: Message>(self, message: M) -> Result {
-        journaled(|cx, _| {
+        self.step(Kind::Write, |cx, _| {
             cx.broadcast(message);
             Ok(())
         })
     }
 
     /// Ends this run and begins `call` in its place, in the same frame and under the same handle. It never returns.
-    ///
-    /// Catching up after a reload takes time for every step since the beginning, so an endless loop goes round this
-    /// way: `co.restart(patrol(to, from)).await`.
     pub async fn restart(self, call: CoroutineCall) -> Result {
         with_state(|state| state.restart = Some(call.0));
         std::future::pending().await
     }
-}
 
-/// Runs a step and records its outcome; or, while catching up, answers with the one recorded.
-#[inline]
-#[track_caller]
-pub(super) fn journaled<T: Field>(step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
-    let is_act = TypeId::of::<T>() == TypeId::of::<()>();
-    let place = Location::caller();
-    if is_act && with_state(State::replay_act_before_wait) {
-        return Ok(T::initial());
+    /// Runs a step and records its outcome; or, while catching up, answers with the one recorded.
+    #[inline]
+    #[track_caller]
+    pub(super) fn step<T: Field>(self, kind: Kind, step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
+        require_repeatable_order::<T>();
+        let kind = if TypeId::of::<T>() == TypeId::of::<()>() { Kind::Write } else { kind };
+        let outcome = match with_state(|state| state.catch_up.is_some().then(|| state.answer(self, kind))?) {
+            Some(answer) => {
+                let place = Location::caller();
+                answer.map_err(|error| error.at(place))
+            }
+            None => with_context(step).expect("a step cannot run inside another"),
+        };
+        let mut form = with_state(|state| std::mem::take(&mut state.scratch));
+        form.clear();
+        let entry = match &outcome {
+            Ok(_) if kind == Kind::Write => Entry::new(kind, self.site, 0),
+            Ok(value) => {
+                value.write(&mut form);
+                Entry::new(kind, self.site, 0)
+            }
+            Err(error) => {
+                form.encoded(&error_bytes(error));
+                Entry::new(Kind::Failed, self.site, kind as u64)
+            }
+        };
+        with_state(|state| {
+            state.journal.has_unseen_steps |= self.site == 0;
+            state.journal.record(self.scope, entry.with(form.as_bytes()));
+            state.scratch = form;
+        });
+        outcome
     }
-    let Some(outcome) = with_context(step) else {
-        return with_state(
-            |state| if is_act { state.replay_act().map(|()| T::initial()) } else { state.replay_read() },
-        )
-        .map_err(|error| error.at(place));
-    };
-    match &outcome {
-        Ok(_) if is_act => with_state(|state| {
-            state.acts += 1;
-            state.journal.has_branched |= !state.open.is_empty();
-        }),
-        Ok(value) => record_read(value),
-        Err(error) => record(if is_act { Happening::ActFailed } else { Happening::ReadFailed }, &error_bytes(error)),
-    }
-    outcome
-}
-
-fn record_read(value: &impl Field) {
-    let mut out = Writer::appending_to(with_state(|state| std::mem::take(&mut state.scratch)));
-    value.write(&mut out);
-    let mut form = out.into_bytes();
-    record(Happening::Read, &form);
-    form.clear();
-    with_state(|state| state.scratch = form);
-}
-
-fn record(what: Happening, payload: &[u8]) {
-    with_state(|state| {
-        let acts = std::mem::take(&mut state.acts);
-        let place = if what == Happening::ActFailed { acts } else { 0 };
-        state.journal.record(Event { what: what as u8, kind: 0, place, payload });
-    });
 }
 
 fn error_bytes(error: &Error) -> Vec<u8> {
@@ -133,39 +132,25 @@ fn recorded_error(payload: &[u8]) -> Error {
 }
 
 impl State {
-    /// Passes a step without a result if a quiet wait comes next, because then the step did not fail.
-    #[inline(always)]
-    fn replay_act_before_wait(&mut self) -> bool {
-        let passes = self.cursor.as_ref().is_some_and(Cursor::expects_quiet);
-        self.acts += u32::from(passes);
-        passes
-    }
-
-    fn replay_act(&mut self) -> Result {
-        let cursor = self.cursor.as_mut().expect("a step cannot run inside another");
-        let failure = cursor
-            .event(&self.journal)
-            .filter(|event| (event.what, event.place) == (Happening::ActFailed as u8, self.acts));
-        let Some(failure) = failure else {
-            self.acts += 1;
-            return Ok(());
+    /// What a step gives while catching up. Gives nothing for a new read, which is to be made now.
+    fn answer<T: Field>(&mut self, co: Co, kind: Kind) -> Option<Result<T>> {
+        let is_unused = kind == Kind::Write || self.journal.is_result_unused(co.scope, co.site);
+        let recorded = match self.catch_up.as_deref_mut()? {
+            CatchUp::FirstFormat(replay) => replay.step(kind != Kind::Write),
+            CatchUp::Sites(replay) => match replay.step(co, kind) {
+                Some(past) if past.kind == Kind::Failed => Err(past.payload),
+                Some(past) => Ok(past.payload),
+                None if is_unused => return Some(Ok(T::initial())),
+                None if kind == Kind::Read || (kind == Kind::Run && !replay.has_lost_writes) => return None,
+                None => {
+                    misfit("it needs the result of a new step that may change the world, and that lies in its past")
+                }
+            },
         };
-        cursor.pass_event(&self.journal);
-        self.acts = 0;
-        Err(recorded_error(failure.payload))
-    }
-
-    fn replay_read<T: Field>(&mut self) -> Result<T> {
-        let cursor = self.cursor.as_mut().expect("a step cannot run inside another");
-        let outcome = match cursor.event(&self.journal) {
-            Some(Event { what, payload, .. }) if what == Happening::Read as u8 => {
-                Ok(from_bytes(payload).unwrap_or_else(|| misfit("one of its reads gives another type than before")))
-            }
-            Some(Event { what, payload, .. }) if what == Happening::ReadFailed as u8 => Err(recorded_error(payload)),
-            _ => misfit("the new code reads where the old code did not"),
-        };
-        cursor.pass_event(&self.journal);
-        self.acts = 0;
-        outcome
+        Some(recorded.map_err(|error| recorded_error(&error)).map(|value| match from_bytes(&value) {
+            Some(value) => value,
+            None if is_unused => T::initial(),
+            None => misfit("one of its steps gives another type than before"),
+        }))
     }
 }

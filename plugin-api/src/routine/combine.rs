@@ -30,7 +30,6 @@ impl Co {
 
     /// Runs two waits or `async fn`s side by side until both have ended.
     pub async fn all<A: Future, B: Future>(self, a: A, b: B) -> (A::Output, B::Output) {
-        branch();
         let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
         poll_fn(|task| {
             let is_over = advance(a.as_mut(), &mut results.0, task) & advance(b.as_mut(), &mut results.1, task);
@@ -55,7 +54,6 @@ impl Co {
 
     /// [`Self::all`] for any number of one type. The results are in the order given.
     pub async fn all_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-        branch();
         let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
         poll_fn(|task| {
             let waiting =
@@ -82,7 +80,6 @@ struct Race;
 
 impl Race {
     fn begin() -> Self {
-        branch();
         with_state(|state| state.races += 1);
         Self
     }
@@ -92,8 +89,4 @@ impl Drop for Race {
     fn drop(&mut self) {
         try_with_state(|state| state.races = state.races.saturating_sub(1));
     }
-}
-
-fn branch() {
-    with_state(|state| state.journal.has_branched = true);
 }

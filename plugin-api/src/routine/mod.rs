@@ -1,10 +1,13 @@
 //! Code that spans frames: coroutines, which go on through a reload, and effects, which only draw.
 
+mod catch_up;
 mod co;
 mod combine;
 mod draw;
 mod effect;
+mod flow;
 mod journal;
+mod locals;
 mod task;
 mod tween;
 mod waits;
@@ -15,18 +18,32 @@ pub use co::Co;
 pub use combine::First;
 pub use draw::Draw;
 pub use effect::{EffectBody, Fx, create_effect};
+pub use flow::{Loop, at, decide, enter};
+pub use journal::{Outline, Site};
+pub use locals::Probe;
+pub(crate) use task::COROUTINE_TASKS;
 pub use task::{CoroutineBody, create_coroutine};
 pub use tween::{Ease, Tween};
 
-use crate::Field;
 use crate::abi::Status;
 use crate::abi::routines::Restart;
 use crate::value::to_bytes;
+use crate::{Field, message};
 
 /// A coroutine that was started. The handle is safe to keep, and the default refers to none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
 #[repr(transparent)]
 pub struct Coroutine(#[doc(hidden)] pub u64);
+
+/// Sent to a coroutine's object when new code has no certain place for it to go on from. It then stands still until
+/// a build that fits arrives, or until [`Context::restart`](crate::Context::restart) or `stop`.
+#[message(of = "CoroutineHeld")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct CoroutineHeld {
+    /// The one that is held.
+    pub coroutine: Coroutine,
+}
 
 /// A `#[kumiki::coroutine]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.start` or `co.restart`"]

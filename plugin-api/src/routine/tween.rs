@@ -6,8 +6,9 @@ use std::panic::Location;
 use glam::{Quat, Vec2, Vec3, Vec4};
 
 use super::Co;
+use super::journal::Kind;
 use super::task::with_context;
-use super::waits::{Check, WaitKind, ticks, wait};
+use super::waits::{Check, WaitKind, ticks};
 use crate::{Color, Component, Field, Result};
 
 impl Co {
@@ -35,8 +36,8 @@ impl Co {
         ease: Ease,
         place: &'static Location<'static>,
     ) -> Result {
-        let from = self.edit(|component| *field(component))?;
-        wait(WaitKind::Tween, ticks(seconds), |Check { wait, now, is_first }| {
+        let from = self.step(Kind::Read, |cx, me| Ok(*field(&mut *cx.get_mut(me)?)))?;
+        self.wait(WaitKind::Tween, ticks(seconds), |Check { wait, now, is_first }| {
             if is_first || now.ticks >= wait.due {
                 return (!is_first).then_some(());
             }

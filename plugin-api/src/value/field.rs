@@ -6,7 +6,7 @@ use super::{Kind, Reader, SchemaBuilder, Writer};
 /// A type that the engine can show, read from a scene, carry through a reload and save.
 ///
 /// Numbers, `bool`, `char`, `String`, glam's vectors, matrices and `Quat`, [`Color`](crate::Color), handles,
-/// `Option`, `Box`, tuples, arrays, `Vec`, `VecDeque`, maps and sets are fields. Your own structs and enums become
+/// `Option`, `Box`, tuples, arrays, `Vec`, `VecDeque`, maps and sets (`IndexMap` and `IndexSet` keep their order) are fields. Your own structs and enums become
 /// fields with `#[derive(Field, Default)]`.
 ///
 /// # Safety
@@ -31,6 +31,19 @@ pub unsafe trait Field: Sized + 'static {
     /// Overwrites what the next value mentions. Call it through [`Reader::read_into`].
     #[doc(hidden)]
     fn read(&mut self, input: &mut Reader<'_>);
+
+    /// Names the same function of each type within, and does not compile for a hashed collection. It is never run,
+    /// and is generic so that it is compiled only where it is asked for.
+    #[doc(hidden)]
+    fn has_repeatable_order<Asker>() {}
+}
+
+/// A coroutine is run again from what it was given, so that must come in the same order in every run.
+#[inline(always)]
+pub(crate) fn require_repeatable_order<T: Field>() {
+    if false {
+        T::has_repeatable_order::<()>();
+    }
 }
 
 pub fn to_bytes<T: Field>(value: &T) -> Vec<u8> {

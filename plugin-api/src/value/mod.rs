@@ -11,6 +11,7 @@ mod std_fields;
 mod tree;
 mod writer;
 
+pub(crate) use field::require_repeatable_order;
 pub use field::{Field, from_bytes, to_bytes};
 pub use reader::Reader;
 pub use schema::{FieldInfo, Kind, Node, NodeId, Schema, SchemaBuilder, VariantInfo};

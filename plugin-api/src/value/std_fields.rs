@@ -4,6 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::{Field, FieldInfo, Kind, Reader, SchemaBuilder, Writer, to_bytes};
 
 /// A type that is one value in the value form.
@@ -70,6 +72,10 @@ unsafe impl<T: Field> Field for Box<T> {
     fn read(&mut self, input: &mut Reader<'_>) {
         T::read(self, input);
     }
+
+    fn has_repeatable_order<Asker>() {
+        T::has_repeatable_order::<Asker>();
+    }
 }
 
 // SAFETY: `Kind::Option` is not plain data.
@@ -96,6 +102,10 @@ unsafe impl<T: Field> Field for Option<T> {
             None => {}
         }
     }
+
+    fn has_repeatable_order<Asker>() {
+        T::has_repeatable_order::<Asker>();
+    }
 }
 
 // SAFETY: an array is its items side by side.
@@ -121,7 +131,15 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
             }
         }
     }
+
+    fn has_repeatable_order<Asker>() {
+        T::has_repeatable_order::<Asker>();
+    }
 }
+
+const UNORDERED: &str = "a coroutine cannot be given a `HashMap` or a `HashSet` by a step, a message or an argument, \
+                         because their order differs after a load, and a loop would take items twice; use `IndexMap` \
+                         or `IndexSet` from the prelude, or have the step return only what you need";
 
 /// Writes a hashed collection in an order that is the same in every run.
 fn write_sorted(out: &mut Writer, encoded: impl Iterator<Item = Vec<u8>>) {
@@ -131,7 +149,7 @@ fn write_sorted(out: &mut Writer, encoded: impl Iterator<Item = Vec<u8>>) {
 }
 
 macro_rules! list {
-    ([$($generics:tt)*] $type:ty, |$this:ident, $out:ident| $write:expr) => {
+    ([$($generics:tt)*] $type:ty, |$this:ident, $out:ident| $write:expr $(, $unordered:expr)?) => {
         // SAFETY: `Kind::List` is not plain data.
         unsafe impl<$($generics)*> Field for $type {
             fn describe(schema: &mut SchemaBuilder) -> Kind {
@@ -153,6 +171,12 @@ macro_rules! list {
                     *self = (0..len).map(|_| input.read_new::<T>()).collect();
                 }
             }
+
+            fn has_repeatable_order<Asker>() {
+                $(const { panic!("{}", $unordered) };)?
+                #[allow(unreachable_code, reason = "it follows the panic of a hashed collection")]
+                T::has_repeatable_order::<Asker>();
+            }
         }
     };
 }
@@ -162,10 +186,13 @@ list!([T: Field] VecDeque<T>, |this, out| this.iter().for_each(|item| item.write
 list!([T: Field + Ord] BTreeSet<T>, |this, out| this.iter().for_each(|item| item.write(out)));
 list!([T: Field + Eq + Hash, S: BuildHasher + Default + 'static] HashSet<T, S>, |this, out| {
     write_sorted(out, this.iter().map(to_bytes))
+}, UNORDERED);
+list!([T: Field + Eq + Hash, S: BuildHasher + Default + 'static] IndexSet<T, S>, |this, out| {
+    this.iter().for_each(|item| item.write(out))
 });
 
 macro_rules! map {
-    ([$($generics:tt)*] $type:ty, |$this:ident, $out:ident| $write:expr) => {
+    ([$($generics:tt)*] $type:ty, |$this:ident, $out:ident| $write:expr $(, $unordered:expr)?) => {
         // SAFETY: `Kind::Map` is not plain data.
         unsafe impl<$($generics)*> Field for $type {
             fn describe(schema: &mut SchemaBuilder) -> Kind {
@@ -187,6 +214,12 @@ macro_rules! map {
                     *self = (0..len).map(|_| (input.read_new::<K>(), input.read_new::<V>())).collect();
                 }
             }
+
+            fn has_repeatable_order<Asker>() {
+                $(const { panic!("{}", $unordered) };)?
+                #[allow(unreachable_code, reason = "it follows the panic of a hashed collection")]
+                <(K, V)>::has_repeatable_order::<Asker>();
+            }
         }
     };
 }
@@ -197,6 +230,12 @@ map!([K: Field + Ord, V: Field] BTreeMap<K, V>, |this, out| for (key, value) in 
 });
 map!([K: Field + Eq + Hash, V: Field, S: BuildHasher + Default + 'static] HashMap<K, V, S>, |this, out| {
     write_sorted(out, this.iter().map(|(key, value)| [to_bytes(key), to_bytes(value)].concat()))
+}, UNORDERED);
+map!([K: Field + Eq + Hash, V: Field, S: BuildHasher + Default + 'static] IndexMap<K, V, S>, |this, out| {
+    this.iter().for_each(|(key, value)| {
+        key.write(out);
+        value.write(out);
+    })
 });
 
 macro_rules! tuple {
@@ -225,6 +264,10 @@ macro_rules! tuple {
                     $(stringify!($place) => input.read_into(&mut self.$place),)*
                     _ => input.skip(),
                 });
+            }
+
+            fn has_repeatable_order<Asker>() {
+                $($type::has_repeatable_order::<Asker>();)*
             }
         }
     };

@@ -6,16 +6,39 @@ use crate::{Layer, Object};
 #[derive(Default)]
 pub struct Writer {
     bytes: Vec<u8>,
+    has_skipped: bool,
 }
 
 impl Writer {
     /// Continues after what `bytes` holds.
     pub fn appending_to(bytes: Vec<u8>) -> Self {
-        Self { bytes }
+        Self { bytes, has_skipped: false }
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.bytes.clear();
+        self.has_skipped = false;
+    }
+
+    /// Notes that a `#[field(skip)]` is left out.
+    #[inline]
+    pub fn skip(&mut self) {
+        self.has_skipped = true;
+    }
+
+    #[inline]
+    pub(crate) fn has_skipped(&self) -> bool {
+        self.has_skipped
     }
 
     /// Appends values that are already encoded.

@@ -1,4 +1,4 @@
-//! What the inspector's panels show and do, for tools: `coroutines`, `plugins`, `plugin`, `timings`, `files`, `write`.
+//! What the inspector's panels show and do, for tools: coroutines, plugins, timings and files.
 
 use std::time::Duration;
 
@@ -10,14 +10,17 @@ use super::line::{Target, sole_name, target, uncommented, unquoted, word};
 use crate::app::PluginReport;
 use crate::app::play::Player;
 use crate::assets::template::prefab_file;
-use crate::frame::{CoroutineReport, Simulation, WaitReport, WriteTarget};
+use crate::frame::{CoroutineReport, Edit, Simulation, WaitReport, WriteTarget};
 use crate::plugins::Order;
+use crate::problems::did_you_mean;
 use crate::values::Names;
 
-pub const COMMANDS: &[&str] = &["coroutines", "plugins", "plugin", "timings", "files", "write"];
+pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
 
 pub enum Insight<'a> {
     Coroutines(&'a str),
+    /// An object, and the name of a coroutine on it.
+    Restart(Target<'a>),
     Plugins,
     Steer(&'a str, Order),
     Timings(u64),
@@ -33,6 +36,10 @@ impl<'a> Insight<'a> {
         let object = sole_name(rest);
         match command {
             "coroutines" => object.map(Self::Coroutines).ok_or("OBJECT"),
+            "restart" => {
+                let target = target(rest).filter(|(_, rest)| uncommented(rest).is_empty());
+                target.map(|(target, _)| Self::Restart(target)).ok_or("OBJECT PLUGIN.COROUTINE")
+            }
             "files" => object.map(Self::Files).ok_or("OBJECT"),
             "plugins" => plain.is_empty().then_some(Self::Plugins).ok_or(""),
             "timings" => plain.parse().ok().filter(|&frames| frames > 0).map(Self::Timings).ok_or("FRAMES"),
@@ -56,6 +63,16 @@ impl<'a> Insight<'a> {
             Self::Coroutines(name) => {
                 let object = simulation.world().object_named(name)?;
                 Ok(json!({ "coroutines": simulation.coroutines_on(object).iter().map(coroutine).collect::<Json>() }))
+            }
+            Self::Restart(Target { object, path: name }) => {
+                let reports = simulation.coroutines_on(simulation.world().object_named(&object)?);
+                let named: Vec<u64> = reports.iter().filter(|it| it.name == name).map(|it| it.id).collect();
+                if named.is_empty() {
+                    let hint = did_you_mean(name, reports.iter().map(|it| it.name.as_str()));
+                    return Err(format!("`{object}` has no coroutine `{name}`{hint}"));
+                }
+                named.into_iter().try_for_each(|coroutine| player.game.edit(Edit::Restart { coroutine }).map(drop))?;
+                Ok(Json::Null)
             }
             Self::Plugins => {
                 Ok(json!({ "plugins": player.game.plugin_reports().iter().map(plugin).collect::<Json>() }))

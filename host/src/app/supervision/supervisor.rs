@@ -9,6 +9,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
 
+use super::watchdog::INTERRUPTED;
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, Checkpoint};
 use crate::app::interrupt;
 use crate::app::launch::PlayOptions;
@@ -120,6 +121,9 @@ impl Supervisor {
     fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool, String> {
         let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
+        if rest.ends_with(INTERRUPTED) {
+            interrupt::lower();
+        }
         let goes_on = !is_replay && !life.is_closing && !interrupt::is_raised();
         let outlook = if goes_on { "; the plugin rests until its library changes" } else { "" };
         let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));

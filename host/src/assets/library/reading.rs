@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 use kumiki::Asset;
 
@@ -11,6 +12,10 @@ use super::watching::Seen;
 use crate::assets::folders::{AssetFolders, resolve_dots};
 use crate::files::{FileStamp, content_hash, decode_text, read_bytes};
 use crate::problems::silence_panics;
+
+const RETRIES: usize = 20;
+const PATIENCE: Duration = Duration::from_millis(100);
+const EMPTY_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What a kind of file holds once it is decoded.
 pub trait Content: Send + Sync + Sized + 'static {
@@ -79,6 +84,12 @@ pub(super) type Load = fn(Asset, &AssetFolders) -> Outcome;
 
 pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
     let mut outcome = load_topmost::<T>(asset, folders);
+    for _ in 0..RETRIES {
+        if outcome.content.is_ok() || !was_being_saved(&outcome.files) {
+            break;
+        }
+        outcome = load_topmost::<T>(asset, folders);
+    }
     if outcome.content.is_err()
         && let Some(mut hidden) = folders.beneath(asset.path()).map(|beneath| load::<T>(asset, &beneath))
     {
@@ -86,6 +97,27 @@ pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome 
         outcome.files.append(&mut hidden.files);
     }
     outcome
+}
+
+/// Whether one of the files changes soon after a load has failed on it. An editor empties a file or moves it away
+/// before it writes it, and a load that comes between the two has met no mistake. Old files cost no wait.
+fn was_being_saved(files: &[(PathBuf, Seen)]) -> bool {
+    let start = Instant::now();
+    loop {
+        let may_change = |(file, seen): &(PathBuf, Seen)| {
+            let patience = if seen.stamp.is_some_and(|stamp| stamp.is_empty()) { EMPTY_PATIENCE } else { PATIENCE };
+            let stamp = seen.stamp.or_else(|| FileStamp::of(file.parent()?));
+            start.elapsed() < patience && stamp.is_some_and(|stamp| stamp.changed_after(SystemTime::now() - patience))
+        };
+        let is_waiting = files.iter().any(may_change);
+        if files.iter().any(|(file, seen)| FileStamp::of(file) != seen.stamp) {
+            return true;
+        }
+        if !is_waiting {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
@@ -101,5 +133,33 @@ fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
         hidden: None,
         warnings: reading.warnings.into_iter().map(named).collect(),
         files: reading.files,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The save that it comes upon ends as it fails.
+    struct Interrupted(Vec<u8>);
+
+    impl Content for Interrupted {
+        fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+            let bytes = files.bytes(asset.path(), 100)?;
+            if bytes.len() < 5 {
+                std::fs::write(files.folders.locate(asset.path())?, &"whole"[..bytes.len() + 1]).unwrap();
+                return Err("it is cut short".to_owned());
+            }
+            Ok(Self(bytes))
+        }
+    }
+
+    #[test]
+    fn a_first_load_in_the_middle_of_a_save_is_made_again() {
+        let game = tempfile::tempdir().unwrap();
+        std::fs::create_dir(game.path().join("assets")).unwrap();
+        std::fs::write(game.path().join("assets/a.txt"), "").unwrap();
+        let outcome = load::<Interrupted>(Asset::new("a.txt"), &AssetFolders::new(game.path()));
+        assert_eq!(outcome.content.unwrap().downcast_ref::<Interrupted>().unwrap().0, b"whole");
     }
 }

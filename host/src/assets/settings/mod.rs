@@ -28,6 +28,8 @@ pub const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
 #[derive(Clone, Debug, Field)]
 pub struct Settings {
     pub name: String,
+    /// Tells its profile and its saves from those of other games. Without one, the name does.
+    pub id: String,
     /// The first scene.
     pub scene: String,
     /// Simulation steps per second.
@@ -44,6 +46,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             name: "Kumiki".to_owned(),
+            id: String::new(),
             scene: "main".to_owned(),
             frame_rate: 60.0,
             hang_seconds: None,

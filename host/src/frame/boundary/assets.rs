@@ -63,7 +63,7 @@ impl Simulation {
         {
             // SAFETY: as the caller promises; the staged value is the owner's, and nobody else has it yet.
             let outcome = unsafe { plan.finish(view, Some(value), None) };
-            self.world.note_fault(link.ty, outcome);
+            self.world.note_view_error(link.ty, outcome);
             return overridden;
         }
         // SAFETY: as the caller promises.

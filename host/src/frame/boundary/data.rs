@@ -47,10 +47,16 @@ impl Simulation {
         // SAFETY: as the caller promises; a staged value is the owner's, and nobody else has it yet.
         let (outcome, dropped) = unsafe {
             let outcome = match &link.route {
-                Route::Copy(plan) => Some(world.stage(link.ty, &[]).inspect(|datum| {
-                    let stored = plan.store(view, datum.address(), None);
-                    world.note_fault(link.ty, stored);
-                })),
+                Route::Copy(plan) => match world.stage(link.ty, &[]) {
+                    Ok(datum) => match world.note_view_error(link.ty, plan.store(view, datum.address(), None)) {
+                        Some(()) => Some(Ok(datum)),
+                        None => {
+                            world.discard(datum);
+                            None
+                        }
+                    },
+                    failed => Some(failed),
+                },
                 _ if world.types[link.ty].is_absent() && world.types[link.ty].class == Class::Component => {
                     Some(link.declared.write(view, &mut form).and_then(|()| world.stage(link.ty, &form)))
                 }

@@ -39,6 +39,8 @@ pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *c
         entry(&layers::TABLE),
         entry(&frame::TABLE),
         entry(&routines::TABLE),
+        entry(&routines::RESTARTS),
+        entry(&saves::FILES),
         entry(&services::TABLE),
         entry(&saves::TABLE),
         entry(&assets::TABLE),

@@ -9,12 +9,13 @@ pub static TABLE: Report = Report { log, failed, panicked };
 
 extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
     let (plugin, message) = (plugin.get(), message.get());
-    match level {
+    // A paused terminal holds this up.
+    crate::activity::excused(|| match level {
         _ if is_hushed() => {}
         INFO => tracing::info!("[{plugin}] {message}"),
         WARNING => tracing::warn!("[{plugin}] warning: {message}"),
         _ => tracing::error!("[{plugin}] error: {message}"),
-    }
+    });
 }
 
 extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {

@@ -1,6 +1,6 @@
 //! Coroutines and effects.
 
-use kumiki::abi::routines::Routines;
+use kumiki::abi::routines::{Restarts, Routines};
 use kumiki::abi::{RawContext, Sink, Slice};
 use kumiki::{Coroutine, Layer, Object};
 
@@ -11,6 +11,16 @@ use crate::frame::routines::{RoutineId, Watched};
 
 pub static TABLE: Routines =
     Routines { start, stop, stop_all, play, state, end_step, watch_coroutine, watch_object, listen, receive };
+
+pub static RESTARTS: Restarts = Restarts { is_held, restart };
+
+extern "C" fn is_held(cx: &RawContext, coroutine: Coroutine) -> bool {
+    enter(cx, |sim| sim.coroutines.is_held(coroutine.0))
+}
+
+extern "C" fn restart(cx: &RawContext, coroutine: Coroutine) {
+    command(cx, Action::RestartCoroutine(coroutine.0));
+}
 
 extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine {
     Coroutine(enter(cx, |sim| sim.start_coroutine(object, RoutineId(routine), arguments.get())))

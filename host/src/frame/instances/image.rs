@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kumiki::{Asset, Field, Layer, LayerSettings, Object};
 
 use super::matching::{Identity, match_up};
+use super::removed::Removed;
 use super::{Brood, Overrides, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Planned, Template};
@@ -16,6 +17,7 @@ use crate::problems::Code;
 pub struct InstancesImage {
     scenes: Vec<FileImage>,
     prefabs: Vec<FileImage>,
+    pub removed: Removed,
 }
 
 #[derive(Default, Field)]
@@ -75,7 +77,11 @@ impl Simulation {
             overrides: brood.overrides.clone(),
             ..FileImage::new(brood.file, &brood.template, brood.living(&self.world).flatten().copied().collect())
         });
-        InstancesImage { scenes: scenes.collect(), prefabs: prefabs.filter(|it| !it.objects.is_empty()).collect() }
+        InstancesImage {
+            scenes: scenes.collect(),
+            prefabs: prefabs.filter(|it| !it.objects.is_empty()).collect(),
+            removed: self.instances.removed.clone(),
+        }
     }
 
     /// The files as they are now count as those that the objects came from, so a load changes no object.
@@ -83,6 +89,7 @@ impl Simulation {
         // A save may outlive a file, such as that of a mod, and its objects need none.
         let is_present = |saved: &FileImage| self.assets.folders().locate(saved.file.path()).is_ok();
         image.prefabs.retain(is_present);
+        self.instances.removed = image.removed;
         let before = std::mem::take(&mut self.instances.scenes);
         self.instances.scenes = image.scenes.into_iter().map(|saved| self.restore_scene(saved, &before)).collect();
         let broods = image.prefabs.into_iter().map(|saved| {

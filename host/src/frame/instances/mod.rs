@@ -4,6 +4,8 @@ mod image;
 mod making;
 mod matching;
 mod origins;
+mod removed;
+mod replaced;
 mod updating;
 mod writing;
 
@@ -51,6 +53,7 @@ pub struct Instances {
     /// The running scene comes last. Before it are those whose persistent layers have outlived them.
     scenes: Vec<SceneInstance>,
     broods: Vec<Brood>,
+    removed: removed::Removed,
     /// While a file that was just written back is taken in: the component that the values came from.
     written: Option<(Object, TypeKey)>,
 }
@@ -108,6 +111,7 @@ impl Simulation {
         self.make(Handles { file, template: &template, objects: &objects, layers: &layers }, &fresh, |_| {});
         let template = Rc::new(template);
         self.instances.scenes.push(SceneInstance { file, template, objects, layers, borrowed, errors: Vec::new() });
+        self.forget_removed(true);
         self.forget_dead_instances();
         self.forget_unused_prefabs();
     }
@@ -154,10 +158,12 @@ impl Simulation {
     }
 
     pub(super) fn forget_dead_instances(&mut self) {
+        self.forget_removed(false);
         self.instances.broods.retain_mut(|brood| {
             let (size, mut kept) = (brood.template.objects.len(), 0);
             for start in (0..brood.objects.len()).step_by(size) {
-                if self.world.objects.is_alive(brood.objects[start]) {
+                if self.world.objects.is_alive(brood.objects[start]) || self.instances.removed.has(brood.objects[start])
+                {
                     brood.objects.copy_within(start..start + size, kept);
                     kept += size;
                 }
@@ -165,6 +171,14 @@ impl Simulation {
             brood.objects.truncate(kept);
             kept > 0
         });
+    }
+
+    /// Has the files go on with the objects that an undo has put in the place of theirs.
+    pub(super) fn repoint_instances(&mut self, heirs: &foldhash::HashMap<Object, Object>) {
+        let Instances { scenes, broods, .. } = &mut self.instances;
+        let lists =
+            scenes.iter_mut().map(|scene| &mut scene.objects).chain(broods.iter_mut().map(|it| &mut it.objects));
+        lists.flatten().for_each(|object| *object = heirs.get(object).copied().unwrap_or(*object));
     }
 
     fn forget_unused_prefabs(&mut self) {

@@ -1,5 +1,6 @@
 //! Bringing live objects in line with an edited file. Only what the edit changed is written.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use kumiki::value::{Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 
 use super::matching::{Identity, match_up};
+use super::replaced::FieldEdit;
 use super::{Handles, Instances, Overrides, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Part, Planned, Target, Template};
@@ -27,7 +29,6 @@ impl Simulation {
         let Instances { catalog, scenes, .. } = &self.instances;
         if changed.iter().any(|&file| scenes.iter().any(|scene| scene.file == file) || catalog.knows(file)) {
             self.update_instances(true);
-            self.commit();
         }
     }
 
@@ -35,7 +36,6 @@ impl Simulation {
         self.instances.catalog.changes = changes;
         self.assets.update(&mut self.problems);
         self.update_instances(true);
-        self.commit();
     }
 
     /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the
@@ -52,7 +52,6 @@ impl Simulation {
         let mut templates = with_prefabs.chain(instances.broods.iter().map(|brood| &brood.template));
         if has_errors || templates.any(|template| template.absent.iter().any(is_loaded)) {
             self.update_instances(false);
-            self.commit();
         }
     }
 
@@ -82,6 +81,9 @@ impl Simulation {
             }
         }
         self.instances.broods = broods;
+        self.commit();
+        self.resume_returned();
+        self.commit();
     }
 
     fn update_scene(&mut self, scene: &mut SceneInstance, is_running: bool, reports: bool) {
@@ -99,15 +101,27 @@ impl Simulation {
                     let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
                     let layers = self.update_layers(old, &template, &mut scene.borrowed, is_running);
                     let pairs = self.pair(&scene.template, &template);
-                    scene.objects =
+                    let updated =
                         self.update_objects(old, &template, &layers, &pairs, &Overrides::new(), &scene.borrowed);
                     for layer in scene.own_layers().filter(|layer| !layers.contains(layer)) {
-                        self.ask(PluginId::ENGINE, Action::RemoveLayer(layer));
+                        self.take_away_layer(layer, &scene.objects);
                     }
-                    scene.layers = layers;
+                    (scene.objects, scene.layers) = (updated, layers);
                 }
                 (scene.template, scene.errors) = (Rc::new(template), Vec::new());
             }
+        }
+    }
+
+    /// It stays if it has objects that neither are among `own` nor go with those.
+    fn take_away_layer(&mut self, layer: Layer, own: &[Object]) {
+        let (world, own): (_, foldhash::HashSet<&Object>) = (&self.world, own.iter().collect());
+        let tables = world.tables.all().iter().map(|&id| &world.tables[id]).filter(|table| table.key.layer == layer);
+        let is_own =
+            |&object: &Object| std::iter::successors(Some(object), |&it| world.parent(it)).any(|it| own.contains(&it));
+        match tables.flat_map(|table| table.objects()).all(is_own) {
+            true => _ = self.ask(PluginId::ENGINE, Action::RemoveLayer(layer)),
+            false => self.instances.removed.layers.push(layer),
         }
     }
 
@@ -130,7 +144,8 @@ impl Simulation {
                     old.layers[index]
                 }
                 None if is_running => {
-                    let kept = self.world.layers.find(name).inspect(|&layer| borrowed.push(layer));
+                    let (kept, left) = (self.world.layers.find(name), &mut self.instances.removed.layers);
+                    borrowed.extend(kept.filter(|kept| left.extract_if(.., |left| left == kept).count() == 0));
                     kept.unwrap_or_else(|| self.world.layers.create(name, *settings))
                 }
                 None => Layer::NONE,
@@ -156,19 +171,31 @@ impl Simulation {
         let is_own = |before: usize| !borrowed.contains(&old.layers[old.template.objects[before].layer]);
         let mut objects: Vec<Object> =
             pairs.iter().map(|pair| pair.map_or(Object::NONE, |it| old.objects[it])).collect();
+        let (mut returning, mut new_parents) = (BTreeMap::new(), Vec::new());
+        for (index, planned) in template.objects.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
+            let (new, layer) = (Handles { template, objects: &objects, layers, ..old }, layers[planned.layer]);
+            let has_place = self.world.layers.get(layer).is_some() && !borrowed.contains(&layer);
+            if let Some(origin) = has_place.then(|| self.instances.removed.take_origin(new, planned)).flatten() {
+                self.bring_back_tree(origin.object, layer, &mut new_parents);
+                objects[index] = origin.object;
+                returning.insert(index, origin);
+            }
+        }
+        new_parents.retain(|&(_, parent)| self.world.objects.is_alive(parent));
+        let is_known = |index: usize| pairs[index].is_some() || returning.contains_key(&index);
         let has_home = |&index: &usize| {
             let parent = |&index: &usize| Target::of_object(template.objects[index].parent).inside();
-            let elder = std::iter::successors(Some(index), parent).find(|&index| pairs[index].is_some());
+            let elder = std::iter::successors(Some(index), parent).find(|&index| is_known(index));
             elder.is_none_or(|elder| self.world.objects.is_alive(objects[elder]))
                 && self.world.layers.get(layers[template.objects[index].layer]).is_some()
                 && !borrowed.contains(&layers[template.objects[index].layer])
         };
-        let fresh: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].is_none()).filter(has_home).collect();
+        let fresh: Vec<usize> = (0..pairs.len()).filter(|&index| !is_known(index)).filter(has_home).collect();
         self.allocate(template, &fresh, &mut objects, layers, PluginId::ENGINE);
         let new = Handles { template, objects: &objects, layers, ..old };
         self.make(new, &fresh, |_| {});
         let mut is_kept: Vec<bool> = (0..old.objects.len()).map(|before| !is_own(before)).collect();
-        let (mut new_parents, mut movers) = (Vec::new(), Vec::new());
+        let mut movers = Vec::new();
         for (index, before) in pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, (*pair)?))) {
             let (object, versions) =
                 (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
@@ -181,13 +208,29 @@ impl Simulation {
                 self.update_parts(object, versions, if index == 0 { overrides } else { &[] });
             }
         }
+        for (index, origin) in returning {
+            let (object, planned) = (objects[index], &template.objects[index]);
+            if self.world.objects.is_alive(object) {
+                let parent = new.object(&self.world, planned.parent);
+                if parent != origin.parent || (parent != Object::NONE && new_parents.iter().all(|it| it.0 != object)) {
+                    new_parents.retain(|&(child, _)| child != object);
+                    new_parents.extend(self.world.objects.is_alive(parent).then_some((object, parent)));
+                }
+                movers.extend((layers[planned.layer] != origin.layer).then_some(index));
+                self.update_returned_parts(object, origin.parts, new, planned);
+            }
+        }
+        movers.sort_unstable();
         for (object, parent) in new_parents {
             self.ask(PluginId::ENGINE, Action::SetParent(object, Some(parent)));
         }
         self.move_to_layers(new, &movers);
-        for (&object, _) in old.objects.iter().zip(is_kept).filter(|&(_, is_kept)| !is_kept) {
-            self.ask(PluginId::ENGINE, Action::Destroy { object, made_dying: false, made_deaf: false });
-        }
+        // Children first, so that each is set aside for its own sake, and not as a part of its parent.
+        let mut going: Vec<usize> = (0..is_kept.len()).filter(|&index| !is_kept[index]).collect();
+        going.iter().for_each(|&index| self.note_origin(old, index));
+        let depth = |object: Object| std::iter::successors(Some(object), |&it| self.world.parent(it)).count();
+        going.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
+        going.into_iter().for_each(|index| _ = self.ask(PluginId::ENGINE, Action::SetAside(old.objects[index], None)));
         objects
     }
 
@@ -228,15 +271,15 @@ impl Simulation {
             overrides.iter().map(|(name, fields)| (key(name), &fields[..])).collect();
         let [was_off, is_off]: [Vec<TypeKey>; 2] =
             [was, is].map(|it| it.disabled.iter().map(|name| key(name)).collect());
-        for &(ty, _) in &before {
+        for &(ty, part) in &before {
             if after.iter().all(|it| it.0 != ty) && overridden.iter().all(|it| it.0 != ty) {
-                self.ask(PluginId::ENGINE, Action::Remove(object, ty));
+                self.take_away_component(object, ty, old.value(&self.world, part));
             }
         }
         for &(ty, part) in &after {
             let earlier = before.iter().find(|it| it.0 == ty).map(|it| it.1);
             if earlier.is_none() && self.world.locate(object, ty).is_none() {
-                self.stage_part(new, part).map(|datum| self.ask(PluginId::ENGINE, Action::Add(object, datum)));
+                self.add_part(object, ty, new, part);
             } else if part.form.is_none() || earlier != Some(part) {
                 let earlier = earlier.map_or(Value::Keep, |earlier| old.value(&self.world, earlier));
                 let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
@@ -252,6 +295,34 @@ impl Simulation {
         }
     }
 
+    /// `given` is what the file said of the components when the object went.
+    fn update_returned_parts(
+        &mut self,
+        object: Object,
+        given: Vec<(String, Value)>,
+        new: Handles<'_>,
+        planned: &Planned,
+    ) {
+        let mut key = |name: &str| self.world.types.current_key(Class::Component, name);
+        let mut given: BTreeMap<TypeKey, Value> = given.into_iter().map(|(name, value)| (key(&name), value)).collect();
+        for part in &planned.parts {
+            let ty = self.world.types.current_key(Class::Component, &part.type_name);
+            match (given.remove(&ty), self.world.locate(object, ty)) {
+                (None, None) => self.add_part(object, ty, new, part),
+                (Some(_), None) => {}
+                (old, _) => self.update_fields(object, ty, old.unwrap_or_default(), &new.value(&self.world, part), &[]),
+            }
+        }
+        given.into_iter().for_each(|(ty, given)| self.take_away_component(object, ty, given));
+    }
+
+    fn add_part(&mut self, object: Object, ty: TypeKey, new: Handles<'_>, part: &Part) {
+        match self.bring_back_component(object, ty) {
+            Some(given) => self.update_fields(object, ty, given, &new.value(&self.world, part), &[]),
+            None => _ = self.stage_part(new, part).map(|datum| self.ask(PluginId::ENGINE, Action::Add(object, datum))),
+        }
+    }
+
     fn update_fields(&mut self, object: Object, ty: TypeKey, old: Value, new: &Value, fixed: &[String]) {
         // The type may have changed since the old version was read.
         let schema = &self.world.types[ty].definition().schema;
@@ -263,6 +334,9 @@ impl Simulation {
         if let Value::Record(fields) = &mut changes {
             fields.retain(|(name, _)| !fixed.contains(name));
         }
+        let live = self.world.value(object, ty).and_then(Result::ok).unwrap_or_default();
+        let (path, edit) = (&mut vec![self.world.types[ty].name.clone()], FieldEdit { old: &old, new, live: &live });
+        self.instances.removed.fields.follow(object, path, &mut changes, edit);
         // An absent type's value is replaced whole.
         if self.world.types[ty].is_absent()
             && let Some(Ok(mut kept)) = self.world.value(object, ty)

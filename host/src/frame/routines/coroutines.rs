@@ -1,20 +1,18 @@
 //! The coroutines that exist: whose they are, how they end, and who waits for that.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::abi::routines::{CUT_SHORT, Clock, ENDING, FINISHED, RUNNING};
 use kumiki::{Layer, Object};
 
 use super::RoutineId;
+use super::finished::Finished;
 use super::inbox::Inbox;
-use super::tasks::CoroutineTask;
+use super::tasks::{CoroutineTask, Progress};
 use super::timetable::{Ticket, Timetable};
 use crate::frame::Simulation;
 use crate::world::{Flag, TypeKey};
-
-/// How many of those that finished are remembered, for a `join` that comes late.
-const FINISHED_LIMIT: usize = 16_384;
 
 pub const NEVER: Clock = Clock { frames: u64::MAX, ticks: u64::MAX };
 
@@ -22,10 +20,8 @@ pub enum Run {
     /// It is to begin from its arguments.
     Fresh,
     Live(CoroutineTask),
-    /// Its progress, while its plugin is absent.
-    Saved(Vec<u8>),
-    /// It panicked or failed, and begins again in the next build.
-    Resting,
+    /// Its plugin is absent, or it is held.
+    Saved(Progress),
 }
 
 /// How a coroutine's own clock follows from its layer's.
@@ -45,6 +41,8 @@ pub struct Record {
     /// The behavior on `object` that it ends with.
     pub starter: Option<TypeKey>,
     pub run: Run,
+    /// Why the loaded build has no place for it.
+    pub held: Option<Box<str>>,
     pub timing: Timing,
     /// The alarms that are set for it, on its layer's clock.
     pub alarm: Clock,
@@ -80,12 +78,10 @@ pub struct Coroutines {
     pub(super) current: Option<(Ticket, u32)>,
     /// Those that have ended since the frame began.
     pub(super) ending: HashSet<u64>,
-    pub(super) finished: VecDeque<u64>,
-    /// How many of those have finished since the frame began. Their waiters have yet to hear of it.
-    pub(super) newly_finished: usize,
-    pub(super) finished_set: HashSet<u64>,
-    /// Why each came to rest, if that was in this world.
-    pub(super) failures: HashMap<u64, String>,
+    pub(super) finished: Finished,
+    /// Brought back with a behavior whose `start` may run again. Starting one of these gives it instead,
+    /// which sets its flag.
+    pub(super) returned: Vec<(Ticket, bool)>,
 }
 
 impl Coroutines {
@@ -102,9 +98,13 @@ impl Coroutines {
         match self.ticket(id).and_then(|ticket| self.get(ticket)) {
             Some(record) if !record.is_stopped => RUNNING,
             record if record.is_some() || self.ending.contains(&id) => ENDING,
-            _ if self.finished_set.contains(&id) => FINISHED,
+            _ if self.finished.contains(id) => FINISHED,
             _ => CUT_SHORT,
         }
+    }
+
+    pub fn is_held(&self, id: u64) -> bool {
+        self.ticket(id).and_then(|ticket| self.get(ticket)).is_some_and(|record| record.held.is_some())
     }
 
     pub fn ticket(&self, id: u64) -> Option<Ticket> {
@@ -161,8 +161,6 @@ impl Coroutines {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        let excess = self.finished.len().saturating_sub(FINISHED_LIMIT.max(std::mem::take(&mut self.newly_finished)));
-        self.finished.drain(..excess).for_each(|id| _ = self.finished_set.remove(&id));
         if !self.ending.is_empty() {
             self.ending.clear();
         }
@@ -187,9 +185,6 @@ impl Coroutines {
         let record = self.records[ticket.1 as usize].take()?;
         self.free.push(ticket.1);
         self.slots.remove(&record.id);
-        if matches!(record.run, Run::Resting) && !self.failures.is_empty() {
-            self.failures.remove(&record.id);
-        }
         self.by_object.remove(&(record.object, ticket));
         record.inboxes.iter().for_each(|inbox| _ = self.listeners.remove(&(inbox.ty, ticket)));
         let first = (ticket, Watched::Object(Object::NONE));
@@ -223,9 +218,7 @@ impl Simulation {
         let Some(record) = self.coroutines.remove(ticket) else { return };
         self.coroutines.ending.insert(record.id);
         if finished {
-            self.coroutines.finished.push_back(record.id);
-            self.coroutines.newly_finished += 1;
-            self.coroutines.finished_set.insert(record.id);
+            self.coroutines.finished.insert(record.id);
         }
         self.coroutines.wake_watchers(Watched::Coroutine(record.id));
         self.drop_run(record.routine, record.run);
@@ -301,7 +294,8 @@ impl Simulation {
     pub(in crate::frame) fn retime(&mut self, ticket: Ticket) {
         let Some(record) = self.coroutines.get(ticket) else { return };
         let now = self.clock_of(record.timing);
-        let can_run = self.world.is_active(record.object) && !matches!(record.run, Run::Saved(_));
+        let can_run =
+            self.world.is_active(record.object) && !matches!(record.run, Run::Saved(_)) && record.held.is_none();
         let layer = self.world.layer_of(record.object).filter(|_| can_run);
         let behind =
             layer.and_then(|layer| Some(Timing::Behind(layer, less(self.world.layers.get(layer)?.clock, now))));

@@ -10,6 +10,7 @@ use super::timetable::Ticket;
 use crate::frame::Simulation;
 
 pub struct CoroutineReport {
+    pub id: u64,
     pub name: String,
     pub plugin: String,
     pub state: CoroutineState,
@@ -26,7 +27,7 @@ pub enum CoroutineState {
     Waiting,
     /// Its clock stands still.
     Paused,
-    Resting,
+    Held,
 }
 
 impl CoroutineState {
@@ -35,7 +36,7 @@ impl CoroutineState {
             Self::Starting => "starting",
             Self::Waiting => "waiting",
             Self::Paused => "paused",
-            Self::Resting => "resting",
+            Self::Held => "held",
         }
     }
 }
@@ -66,10 +67,7 @@ impl Simulation {
         let routine = &self.routines[record.routine];
         let paused = |why: &str| (CoroutineState::Paused, Some(why.to_owned()));
         let (state, reason) = match (&record.run, record.timing) {
-            (Run::Resting, _) => {
-                let why = self.coroutines.failures.get(&ticket.0).map_or("it panicked or failed", String::as_str);
-                (CoroutineState::Resting, Some(format!("{why}; it begins again when the plugin is reloaded")))
-            }
+            _ if record.held.is_some() => (CoroutineState::Held, record.held.as_deref().map(str::to_owned)),
             _ if routine.build.is_none() => paused("its plugin is not running"),
             (_, Timing::Stopped(_)) => paused("its object is inactive"),
             (_, Timing::Behind(layer, _)) if self.world.layers.get(layer).is_some_and(|it| !it.settings.update) => {
@@ -80,6 +78,7 @@ impl Simulation {
         };
         let now = self.clock_of(record.timing);
         Some(CoroutineReport {
+            id: record.id,
             name: routine.name.clone(),
             plugin: self.registry[routine.plugin].name.clone(),
             state,

@@ -32,7 +32,7 @@ pub enum EffectState {
     Waiting {
         age: u64,
     },
-    /// It panicked or failed, and begins again in the next build.
+    /// It panicked or failed, and begins again in the next build or after a load.
     Resting,
     Ended,
 }

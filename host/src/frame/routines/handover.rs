@@ -3,39 +3,20 @@
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
-use kumiki::value::Schema;
+use kumiki::value::{Reader, Schema, Value, to_bytes};
 
-use super::coroutines::{NEVER, Run};
+use super::RoutineId;
+use super::coroutines::Run;
 use super::effects::EffectState;
-use super::tasks::CoroutineTask;
 use super::timetable::Ticket;
-use super::{Routine, RoutineId};
 use crate::frame::Simulation;
 use crate::problems::Code;
-use crate::world::{Carrier, World};
-
-/// What becomes of the tasks of one routine.
-enum Fate {
-    Untouched,
-    /// Its plugin is absent, so they wait.
-    Absent,
-    /// Its plugin is there without it.
-    Gone,
-    /// They go on in this routine. There is a schema if their arguments may not suit it as they are.
-    /// Only a new build wakes those that rest.
-    Continued {
-        to: RoutineId,
-        schema: Option<Schema>,
-        is_new_build: bool,
-    },
-}
+use crate::values::{Change, Conformer, show_path};
+use crate::world::World;
 
 impl Simulation {
-    /// Moves every task whose build has changed over to the current one. Those that are to begin again wait for
-    /// [`Self::run_starts`]. After a load every task is new to its routine, and `unchanged` names the plugins
-    /// that run the build that they ran at the save.
-    pub(in crate::frame) fn hand_over_routines(&mut self, unchanged: Option<&[String]>) {
-        let all = unchanged.is_some();
+    /// Moves every task whose build has changed over to the current one. After a load that is all of them.
+    pub(in crate::frame) fn hand_over_routines(&mut self, is_load: bool) {
         let modules = self.registry.modules();
         let mut declared = Vec::new();
         for module in modules.values() {
@@ -48,7 +29,8 @@ impl Simulation {
                 declared.push((id, (Rc::clone(module), index)));
             }
         }
-        let fates: Vec<Fate> = (0..)
+        // For each routine, the one that its tasks go on in, unless they stay as they are.
+        let heirs: Vec<Option<RoutineId>> = (0..)
             .map(RoutineId)
             .zip(&self.routines.0)
             .map(|(id, routine)| {
@@ -57,27 +39,16 @@ impl Simulation {
                 let had_name = || {
                     infos().find(|(_, _, info)| info.is_effect == routine.is_effect && info.was.contains(&routine.name))
                 };
+                let is_running =
+                    |module| !is_load && routine.build.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, module));
                 match infos().find(|&(declared, ..)| declared == id).or_else(had_name) {
-                    Some((_, module, _))
-                        if !all && routine.build.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, module)) =>
-                    {
-                        Fate::Untouched
-                    }
-                    Some((to, _, info)) => {
-                        let suits = !all && routine.info().is_some_and(|old| old.arguments == info.arguments);
-                        let is_new_build =
-                            !unchanged.is_some_and(|plugins| plugins.contains(&self.registry[routine.plugin].name));
-                        Fate::Continued { to, schema: (!suits).then(|| info.arguments.clone()), is_new_build }
-                    }
-                    None if self.registry[routine.plugin].is_loaded()
-                        && !self.registry[routine.plugin].has_crashed() =>
-                    {
-                        Fate::Gone
-                    }
-                    None => Fate::Absent,
+                    Some((_, module, _)) if is_running(module) => None,
+                    found => Some(found.map_or(id, |(heir, ..)| heir)),
                 }
             })
             .collect();
+        let tickets = self.coroutines.tickets();
+        tickets.iter().for_each(|&ticket| self.take_from_old_build(ticket, &heirs));
         // The old builds stay loaded until their last task has been dropped.
         let old_builds: Vec<_> = self.routines.0.iter_mut().map(|routine| routine.build.take()).collect();
         for (id, build) in declared {
@@ -86,137 +57,73 @@ impl Simulation {
         self.effects.codes =
             self.routines.0.iter().map(|routine| routine.code().filter(|_| routine.is_effect)).collect();
         self.follow_renamed_messages();
-        self.coroutines.tickets().into_iter().for_each(|ticket| self.hand_over_coroutine(ticket, &fates));
-        self.hand_over_effects(&fates);
+        for ticket in tickets {
+            match self.coroutines.get(ticket) {
+                Some(record) if !matches!(record.run, Run::Live(_)) => self.go_on(ticket),
+                // One that waits for a message whose view has just been bound has something to go on for.
+                Some(record) if !record.inboxes.is_empty() => self.coroutines.wake(ticket),
+                _ => {}
+            }
+        }
+        self.hand_over_effects(&heirs);
         drop(old_builds);
     }
 
-    fn hand_over_coroutine(&mut self, ticket: Ticket, fates: &[Fate]) {
+    fn take_from_old_build(&mut self, ticket: Ticket, heirs: &[Option<RoutineId>]) {
         let Some(record) = self.coroutines.get_mut(ticket) else { return };
-        let (from, fate) = (record.routine, &fates[record.routine.0 as usize]);
-        match fate {
-            // One that waits for a message whose view has just been bound has something to go on for.
-            Fate::Untouched if record.inboxes.is_empty() => return,
-            Fate::Untouched => return self.coroutines.wake(ticket),
-            Fate::Gone => {
-                self.report_gone(from);
-                return self.end_coroutine(ticket, false);
-            }
-            Fate::Absent | Fate::Continued { .. } => {}
-        }
-        if let Run::Live(task) = &mut record.run {
-            let saved = Run::Saved(task.progress());
+        let (from, Some(to)) = (record.routine, heirs[record.routine.0 as usize]) else { return };
+        record.routine = to;
+        if let (Run::Live(task), Some(maker)) = (&mut record.run, self.routines[from].code()) {
+            let saved = Run::Saved(task.progress(maker));
             let old = std::mem::replace(&mut record.run, saved);
             self.drop_run(from, old);
         }
-        if let Fate::Continued { to, schema, is_new_build } = fate {
-            self.continue_coroutine(ticket, *to, schema.as_ref(), *is_new_build);
-        }
-        self.retime(ticket);
-        self.coroutines.wake(ticket);
     }
 
-    fn continue_coroutine(&mut self, ticket: Ticket, to: RoutineId, schema: Option<&Schema>, is_new_build: bool) {
-        let (Some(record), Some(code)) = (self.coroutines.get_mut(ticket), self.routines[to].code()) else { return };
-        (record.routine, record.alarm) = (to, NEVER);
-        let carried = carry_arguments(&mut record.arguments, schema, &self.world);
-        let caught_up = match &record.run {
-            Run::Saved(progress) => carried.and_then(|()| {
-                let mut task = CoroutineTask::new(code, &record.arguments)
-                    .map_err(|failure| format!("its arguments panicked {failure}"))?;
-                task.catch_up(record.object, progress).map(|()| task)
-            }),
-            Run::Resting if !is_new_build => return,
-            Run::Fresh => match carried {
-                Ok(()) => return,
-                Err(why) => Err(why),
-            },
-            _ => Err(FAILED_BEFORE.to_owned()),
-        };
-        match caught_up {
-            Ok(task) => record.run = Run::Live(task),
-            Err(why) => {
-                record.run = Run::Fresh;
-                // One that stands still begins when it is next resumed.
-                let layer = self.world.layer_of(record.object).filter(|_| self.world.is_active(record.object));
-                self.coroutines.failures.remove(&ticket.0);
-                if layer.is_some_and(|layer| self.world.layers[layer].settings.update) {
-                    self.coroutines.starting.push((ticket, 0));
-                }
-                self.report_restart(to, &why);
-            }
-        }
-    }
-
-    fn hand_over_effects(&mut self, fates: &[Fate]) {
-        let mut news: Vec<(RoutineId, Option<String>)> = Vec::new();
+    /// An effect whose function is not there waits for it, and one that had failed begins again.
+    fn hand_over_effects(&mut self, heirs: &[Option<RoutineId>]) {
+        let mut restarts = Vec::new();
         for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
             for index in 0..block.effects.len() {
-                let (age, effect) = (block.age_of(&block.effects[index]), &mut block.effects[index]);
-                let is_resting = effect.state == EffectState::Resting;
-                let state = match &fates[effect.routine.0 as usize] {
-                    Fate::Untouched => continue,
-                    Fate::Absent if is_resting => continue,
-                    Fate::Absent => EffectState::Waiting { age },
-                    Fate::Gone => {
-                        news.push((effect.routine, None));
-                        EffectState::Ended
-                    }
-                    Fate::Continued { to, schema, is_new_build } => {
-                        effect.routine = *to;
-                        let carried = carry_arguments(&mut effect.arguments, schema.as_ref(), &self.world);
-                        match if is_resting { Err(FAILED_BEFORE.to_owned()) } else { carried } {
-                            Ok(()) => EffectState::Waiting { age },
-                            Err(_) if is_resting && !is_new_build => continue,
-                            Err(why) => {
-                                news.push((*to, Some(why)));
-                                EffectState::Waiting { age: 0 }
-                            }
-                        }
-                    }
-                };
-                block.settle(index, state);
+                let (mut age, effect) = (block.age_of(&block.effects[index]), &mut block.effects[index]);
+                let Some(heir) = heirs[effect.routine.0 as usize] else { continue };
+                effect.routine = heir;
+                if let Some(info) = self.routines[heir].info() {
+                    let (arguments, misfit) = fitted_arguments(&effect.arguments, &info.arguments, &self.world);
+                    (effect.arguments, age) = (arguments, if misfit.is_some() { 0 } else { age });
+                    restarts.extend(misfit.map(|why| (heir, why)));
+                }
+                block.settle(index, EffectState::Waiting { age });
             }
         }
-        for (routine, why) in news {
-            match why {
-                Some(why) => self.report_restart(routine, &why),
-                None => self.report_gone(routine),
-            }
-        }
+        restarts.into_iter().for_each(|(routine, why)| self.report_restart(routine, &why));
         self.for_each_block(false, super::effects::Block::revive_all);
     }
 
-    pub(super) fn report_restart(&mut self, routine: RoutineId, why: &str) {
-        self.report_handover(Code::RoutineRestarted, routine, &format!("restarts from its arguments, because {why}"));
-    }
-
-    fn report_gone(&mut self, routine: RoutineId) {
-        self.report_handover(
-            Code::RoutineEnded,
-            routine,
-            "ends, because its function is gone; to rename one, use `was`",
-        );
-    }
-
-    fn report_handover(&mut self, code: Code, routine: RoutineId, what_happens: &str) {
-        let routine: &Routine = &self.routines[routine];
-        let message = format!("{} {what_happens}", routine.describe());
-        self.problems
-            .report_once(code, format!("{message} (build {})", self.registry[routine.plugin].build), || message);
+    pub(super) fn report_restart(&mut self, effect: RoutineId, why: &str) {
+        let effect = &self.routines[effect];
+        let message = format!("{} restarts from its arguments, because {why}", effect.describe());
+        let cause = format!("{message} (build {})", self.registry[effect.plugin].build);
+        self.problems.report_once(Code::RoutineRestarted, cause, || message);
     }
 }
 
-const FAILED_BEFORE: &str = "it had panicked or failed";
-
-/// Fits arguments to a new signature by name. Says which could not be carried, and so takes its default.
-fn carry_arguments(arguments: &mut Box<[u8]>, schema: Option<&Schema>, world: &World) -> Result<(), String> {
-    let Some(schema) = schema else { return Ok(()) };
-    let (mut carrier, mut form) = (Carrier::new(schema, world), std::mem::take(arguments).into_vec());
-    carrier.convert(&mut form);
-    *arguments = form.into();
-    let lost = carrier.tally.losses.pop_first();
-    lost.map_or(Ok(()), |(name, (_, why))| {
-        Err(format!("its argument `{name}` could not be carried over and takes its default: {why}"))
-    })
+/// Fits arguments to a signature by name, and says why if they may no longer mean the same. What the signature has no
+/// place for stays among them, for a build that has.
+pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World) -> (Box<[u8]>, Option<String>) {
+    let mut conformer = Conformer::new(schema, world).without_hints().keeping_all();
+    let fitted = conformer.conform(Reader::new(arguments).read_new::<Value>(), Schema::ROOT);
+    let find = |is_it: fn(&Change) -> bool| conformer.notes.iter().find(|note| is_it(&note.change));
+    let (gone, new) = (find(|it| matches!(it, Change::Dropped { .. })), find(|it| *it == Change::Added));
+    let misfit = match (find(|it| matches!(it, Change::Lost { .. })), gone.zip(new)) {
+        (Some(lost), _) => lost.mistake("").map(|mistake| format!("an argument does not fit: {mistake}")),
+        (_, Some((gone, new))) => {
+            let (gone, new) = (show_path("", &gone.path), show_path("", &new.path));
+            Some(format!(
+                "its argument `{gone}` is gone and `{new}` is new; if that is its new name, add `#[field(was = \"{gone}\")]`"
+            ))
+        }
+        _ => None,
+    };
+    (to_bytes(&fitted).into(), misfit)
 }

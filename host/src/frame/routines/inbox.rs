@@ -9,7 +9,7 @@ use super::timetable::Ticket;
 use crate::frame::Simulation;
 use crate::frame::registry::LinkId;
 use crate::problems::Code;
-use crate::world::{Carrier, Datum, Flag, Route, TypeKey};
+use crate::world::{Carrier, Datum, Flag, Route, TypeKey, ViewError};
 
 /// An inbox that nobody empties stops growing here.
 const INBOX_LIMIT: usize = 65_536;
@@ -39,8 +39,12 @@ impl Simulation {
         if let Route::Copy(plan) = &link.route {
             form = plan.relabel(&form);
         }
-        Carrier::new(&link.declared.schema, &self.world).convert(&mut form);
-        Some(form)
+        let (ty, mut carrier) = (link.ty, Carrier::new(&link.declared.schema, &self.world));
+        carrier.convert(&mut form);
+        let Some((field, (_, why))) = carrier.tally.losses.pop_first() else { return Some(form) };
+        self.world.note_view_error::<()>(ty, Err(ViewError::Unfit(format!("`{field}`: {why}"))));
+        self.coroutines.wake(self.coroutines.current?.0);
+        None
     }
 
     /// Puts a message that the handlers have seen into the inboxes on one object, or with none into all.

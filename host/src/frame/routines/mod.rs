@@ -3,7 +3,9 @@
 mod coroutines;
 mod describing;
 mod effects;
+mod finished;
 mod handover;
+mod holding;
 mod image;
 mod inbox;
 mod resuming;
@@ -16,7 +18,7 @@ use std::rc::Rc;
 pub use coroutines::{Coroutines, Watched};
 pub use describing::{CoroutineReport, CoroutineState, WaitReport};
 pub use effects::Effects;
-pub use image::RoutinesImage;
+pub use image::{CoroutinesImage, RoutinesImage};
 use kumiki::abi::manifest::RoutineInfo;
 use tasks::Maker;
 pub use timetable::Ticket;
@@ -44,7 +46,11 @@ pub struct Routine {
 
 impl Routine {
     fn code(&self) -> Option<Maker> {
-        self.build.as_ref().map(|(module, index)| Maker { code: module.routines[*index], label: self.label })
+        self.build.as_ref().map(|(module, index)| Maker {
+            code: module.routines[*index],
+            tasks: module.coroutine_tasks,
+            label: self.label,
+        })
     }
 
     fn info(&self) -> Option<&RoutineInfo> {

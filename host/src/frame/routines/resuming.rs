@@ -2,11 +2,11 @@
 
 use kumiki::Object;
 use kumiki::abi::manifest::Trigger;
-use kumiki::abi::routines::{Clock, JOURNAL_LIMIT_BYTES, Restart, Resume, STEP_LIMIT};
+use kumiki::abi::routines::{Clock, Restart, Resume, STEP_LIMIT};
 use kumiki::abi::{Sink, Status};
 
 use super::coroutines::{NEVER, Record, Run, Timing};
-use super::tasks::CoroutineTask;
+use super::tasks::{CoroutineTask, Maker};
 use super::timetable::Ticket;
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::frame::Simulation;
@@ -22,6 +22,12 @@ const COROUTINE_LIMIT: usize = 1_000_000;
 impl Simulation {
     /// Files a coroutine, to be run when the running callback returns. Returns its id, or 0 if it is dropped.
     pub(in crate::frame) fn start_coroutine(&mut self, object: Object, routine: RoutineId, arguments: &[u8]) -> u64 {
+        let all = &self.coroutines;
+        let is_it = |ticket: Ticket| all.get(ticket).is_some_and(|it| (it.object, it.routine) == (object, routine));
+        if let Some(place) = all.returned.iter().position(|&(ticket, is_given)| !is_given && is_it(ticket)) {
+            self.coroutines.returned[place].1 = true;
+            return self.coroutines.returned[place].0.0;
+        }
         let is_full = self.coroutines.count() >= COROUTINE_LIMIT;
         if is_full {
             self.report_runaway(routine, &format!("there are {COROUTINE_LIMIT} coroutines already"));
@@ -38,6 +44,7 @@ impl Simulation {
             arguments: arguments.into(),
             starter: self.starter_on(object),
             run: Run::Fresh,
+            held: None,
             timing: self.timing_from_now(object),
             alarm: NEVER,
             is_stopped: false,
@@ -131,19 +138,21 @@ impl Simulation {
 
     #[inline(always)]
     fn resume(&mut self, ticket: Ticket, chain: u32) {
-        let Some(record) = self.coroutines.get_mut(ticket).filter(|record| !record.is_stopped) else { return };
+        let Some(record) = self.coroutines.get_mut(ticket).filter(|it| !it.is_stopped && it.held.is_none()) else {
+            return;
+        };
         let (me, routine, timing) = (record.object, record.routine, record.timing);
-        let task = match std::mem::replace(&mut record.run, Run::Resting) {
+        let task = match std::mem::replace(&mut record.run, Run::Fresh) {
             Run::Live(task) => Ok(task),
             Run::Fresh => match self.routines[routine].code() {
                 Some(code) => CoroutineTask::new(code, &record.arguments),
-                None => return record.run = Run::Fresh,
+                None => return,
             },
             other => return record.run = other,
         };
         let mut task = match task {
             Ok(task) => task,
-            Err(failure) => return self.put_to_rest(ticket, routine, me, Status::PANICKED, failure),
+            Err(failure) => return self.end_in_failure(ticket, routine, me, Status::PANICKED, failure),
         };
         self.enter_layer(match timing {
             Timing::Behind(layer, _) => layer,
@@ -171,7 +180,7 @@ impl Simulation {
         match status {
             Status::FINISHED => self.end_coroutine(ticket, true),
             Status::RESTARTED => self.restart(ticket, RoutineId(turn.restart.routine), arguments, chain),
-            _ => self.put_to_rest(ticket, routine, me, status, Failure::take()),
+            _ => self.end_in_failure(ticket, routine, me, status, Failure::take()),
         }
         self.drop_run(routine, Run::Live(task));
     }
@@ -197,10 +206,9 @@ impl Simulation {
     }
 
     #[cold]
-    fn put_to_rest(&mut self, ticket: Ticket, routine: RoutineId, me: Object, status: Status, failure: Failure) {
-        let verb = if status == Status::PANICKED { "panicked" } else { "failed" };
-        self.coroutines.failures.insert(ticket.0, format!("it {verb} {failure}"));
+    fn end_in_failure(&mut self, ticket: Ticket, routine: RoutineId, me: Object, status: Status, failure: Failure) {
         self.report_routine(routine, me, status, failure);
+        self.end_coroutine(ticket, false);
     }
 
     fn restart(&mut self, ticket: Ticket, routine: RoutineId, arguments: Vec<u8>, chain: u32) {
@@ -233,7 +241,9 @@ impl Simulation {
     #[cold]
     pub(super) fn report_routine(&mut self, routine: RoutineId, object: Object, status: Status, failure: Failure) {
         let (plugin, what) = (self.routines[routine].plugin, self.routines[routine].describe());
-        self.report_failure(plugin, &what, object, status, failure, "; it begins again when the plugin is reloaded");
+        let outlook =
+            if self.routines[routine].is_effect { "; it begins again at a reload or a load" } else { "; it has ended" };
+        self.report_failure(plugin, &what, object, status, failure, outlook);
     }
 
     #[cold]
@@ -246,13 +256,16 @@ impl Simulation {
 
     #[cold]
     pub(super) fn report_long_journal(&mut self, routine: RoutineId) {
-        let what = self.routines[routine].describe();
-        self.problems.report_once(Code::JournalLimit, what.clone(), || {
-            format!(
-                "{what} has passed {STEP_LIMIT} steps or {} KiB of journal; it runs on, but will restart at a reload \
-                 or a load; let its loop go round by `restart`",
-                JOURNAL_LIMIT_BYTES >> 10
-            )
-        });
+        let (what, routine) = (self.routines[routine].describe(), &self.routines[routine]);
+        let outlook = match routine.code() {
+            _ if routine.is_effect => "frames, so it begins again at a reload or a load; let it go round by `restart`",
+            Some(Maker { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
+            _ => {
+                "steps that it must keep, so saves grow and loads slow down as it runs; mark the `async fn` that loops \
+                 `#[kumiki::subroutine]`, and have the loop change only locals that are fields"
+            }
+        };
+        self.problems
+            .report_once(Code::JournalLimit, what.clone(), || format!("{what} has passed {STEP_LIMIT} {outlook}"));
     }
 }

@@ -4,11 +4,14 @@
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 
-use kumiki::abi::routines::{Canvas, CoroutineCode, EffectCode, RawTask, Restart, Resume, RoutineCode, Waiting};
+use kumiki::Draw;
+use kumiki::abi::routines::{
+    Canvas, CoroutineCode, CoroutineTasks, EffectCode, RawTask, Restart, Resume, RoutineCode, Waiting,
+};
 use kumiki::abi::{RawContext, Sink, Slice, Status};
 use kumiki::value::from_bytes;
-use kumiki::{Draw, Object};
 
 use crate::activity::{self, Label};
 use crate::problems::Failure;
@@ -17,7 +20,16 @@ use crate::problems::Failure;
 #[derive(Clone, Copy)]
 pub struct Maker {
     pub code: RoutineCode,
+    pub tasks: Option<CoroutineTasks>,
     pub label: Label,
+}
+
+/// How far a coroutine has come, in its plugin's own form.
+#[derive(Clone)]
+pub struct Progress {
+    pub journal: Vec<u8>,
+    /// What the journal refers to of the code, which many coroutines share.
+    pub outlines: Rc<[u8]>,
 }
 
 macro_rules! task {
@@ -26,7 +38,7 @@ macro_rules! task {
 
         impl $name {
             /// The maker is that of a routine of this kind.
-            pub(super) fn new(Maker { code, label }: Maker, arguments: &[u8]) -> Result<Self, Failure> {
+            pub(super) fn new(Maker { code, label, .. }: Maker, arguments: &[u8]) -> Result<Self, Failure> {
                 let mut task = None;
                 Failure::check(activity::during(label, || (code.create)(Slice::new(arguments), &mut task)))?;
                 task.map(|task| Self(task, label)).ok_or_else(Failure::take)
@@ -70,11 +82,15 @@ impl CoroutineTask {
         unsafe { (self.code().resume)(self.0.state.as_ptr(), context, turn) }
     }
 
-    pub fn progress(&mut self) -> Vec<u8> {
-        let mut progress = Vec::new();
-        // SAFETY: the task is valid, and borrowed mutably. Without progress it restarts, and that is reported then.
-        _ = activity::during(self.1, || unsafe { (self.code().save)(self.0.state.as_ptr(), Sink::new(&mut progress)) });
-        progress
+    /// `maker` made the task. If the plugin fails, the progress is empty and fits no code.
+    pub fn progress(&mut self, maker: Maker) -> Progress {
+        let (mut journal, mut outlines, state) = (Vec::new(), Vec::new(), self.0.state.as_ptr());
+        // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
+        activity::during(self.1, || unsafe {
+            _ = (self.code().save)(state, Sink::new(&mut journal));
+            maker.tasks.map(|tasks| (tasks.save_outlines)(state, Sink::new(&mut outlines)))
+        });
+        Progress { journal, outlines: outlines.into() }
     }
 
     pub fn waiting(&mut self) -> Waiting {
@@ -84,15 +100,15 @@ impl CoroutineTask {
         from_bytes(&form).unwrap_or_default()
     }
 
-    /// Says why not, if the code does not fit.
-    pub fn catch_up(&mut self, me: Object, progress: &[u8]) -> Result<(), String> {
-        // SAFETY: the task is valid, and borrowed mutably.
-        match activity::during(self.1, || unsafe {
-            (self.code().catch_up)(self.0.state.as_ptr(), me, Slice::new(progress))
-        }) {
-            Status::OK => Ok(()),
-            Status::PANICKED => Err(format!("the new code panicked while catching up {}", Failure::take())),
-            _ => Err(Failure::take().message),
+    /// `maker` made the task.
+    pub fn catch_up(&mut self, maker: Maker, cx: &RawContext, turn: &Resume<'_>, progress: &Progress) -> Status {
+        let (state, journal) = (self.0.state.as_ptr(), Slice::new(&progress.journal));
+        // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
+        unsafe {
+            match maker.tasks {
+                Some(tasks) => (tasks.catch_up)(state, cx, turn, journal, Slice::new(&progress.outlines)),
+                None => (self.code().catch_up)(state, turn.me, journal),
+            }
         }
     }
 }

@@ -223,7 +223,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn restore_sounds(&mut self, image: SoundsImage) {
+    pub(super) fn restore_sounds(&mut self, image: SoundsImage, keeps_volumes: bool) {
         let mut fresh = Sounds::new(self.settings());
         let groups = image.group_volumes.into_iter().map(|(group, volume)| (group as usize, volume));
         for (place, volume) in groups.chain(image.master_volume.map(|volume| (MASTER as usize, volume))) {
@@ -233,6 +233,7 @@ impl Simulation {
             playbacks: image.playbacks,
             attachments: image.attachments.into_iter().collect(),
             last_voice: image.last_voice,
+            volumes: if keeps_volumes { self.sounds.volumes } else { fresh.volumes },
             ..fresh
         };
     }

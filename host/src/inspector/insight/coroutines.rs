@@ -4,12 +4,13 @@ use egui::Ui;
 use kumiki::Object;
 
 use crate::frame::{CoroutineReport, CoroutineState, Simulation, WaitReport};
+use crate::inspector::panels::Request;
 
 /// More would bury the components, and take long to draw.
 const SHOWN_LIMIT: usize = 50;
 
 /// Draws nothing for an object that has none.
-pub fn coroutines(ui: &mut Ui, simulation: &mut Simulation, object: Object) {
+pub fn coroutines(ui: &mut Ui, simulation: &mut Simulation, object: Object, requests: &mut Vec<Request>) {
     let reports = simulation.coroutines_on(object);
     if reports.is_empty() {
         return;
@@ -20,13 +21,17 @@ pub fn coroutines(ui: &mut Ui, simulation: &mut Simulation, object: Object) {
         ui.horizontal_wrapped(|ui| {
             ui.label(&report.name);
             match report.state {
-                CoroutineState::Resting => ui.colored_label(ui.visuals().error_fg_color, report.state.name()),
+                CoroutineState::Held => ui.colored_label(ui.visuals().error_fg_color, report.state.name()),
                 CoroutineState::Waiting if report.waits.len() > 1 && report.is_race => {
                     ui.weak("waits for the first of")
                 }
                 CoroutineState::Waiting => ui.weak("waits for"),
                 state => ui.weak(state.name()),
             };
+            if ui.small_button("Restart").on_hover_text("Begin again from its arguments; its steps run again").clicked()
+            {
+                requests.push(Request::Restart(report.id));
+            }
         });
         ui.indent(("coroutine", place), |ui| details(ui, report));
     }

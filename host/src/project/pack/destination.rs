@@ -67,6 +67,11 @@ impl Destination {
 
     pub(super) fn replace(self) -> Result<(), ProjectError> {
         if self.out.exists() {
+            if let Some(path) = record::edited_file(&self.out, &self.staged()) {
+                return Err(
+                    self.refusal(&format!("{path} has been edited in it; copy that into the game, or delete it"))
+                );
+            }
             self.keep_additions()?;
             fs::rename(&self.out, self.stage.join(OLD)).map_err(cannot("replace", &self.shown))?;
         }

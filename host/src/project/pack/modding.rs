@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::describe::{bindings, read_manifest};
+use crate::describe::{bindings, read_library};
 use crate::platform::library_file_name;
 use crate::project::ProjectError;
 use crate::project::api::EMBEDDED_API;
@@ -24,10 +24,10 @@ pub(super) fn write_kit(pack: &Path, libraries: &[PathBuf]) -> Result<(), Projec
     EMBEDDED_API.iter().try_for_each(|(name, content)| create(&kit.join("kumiki").join(name), content))?;
     FIRST_MOD.iter().try_for_each(|(name, text)| create(&kit.join("my-mod").join(name), text))?;
     for library in libraries {
-        let manifest = read_manifest(library).map_err(ProjectError::NotPacked)?;
+        let library = read_library(library).map_err(ProjectError::NotPacked)?;
         // A library can claim any name.
-        let module = manifest.name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        create(&kit.join(format!("bindings/{module}.rs")), bindings(&manifest))?;
+        let module = library.name().replace(|letter: char| !letter.is_alphanumeric(), "_");
+        create(&kit.join(format!("bindings/{module}.rs")), bindings(&library))?;
     }
     Ok(())
 }

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, DocumentMut, Value};
 
-use crate::project::ProjectError;
+use super::{ASSETS, MODS};
+use crate::files::{content_hash, read_bytes};
 use crate::project::disk::{create, entries};
+use crate::project::{ProjectError, SETTINGS};
 
 pub(super) const RECORD_FILE: &str = "kumiki-pack.toml";
 const HEADING: &str = "\
@@ -32,6 +34,10 @@ pub(super) fn write(pack: &Path) -> Result<(), ProjectError> {
     let mut record = DocumentMut::new();
     record["engine"] = toml_edit::value(env!("CARGO_PKG_VERSION"));
     record["contents"] = toml_edit::value(contents);
+    let editable =
+        walk(pack)?.into_iter().filter(|path| [ASSETS, MODS, SETTINGS].iter().any(|part| path.starts_with(part)));
+    let hashes = editable.filter_map(|path| Some((spell(&path), hash(&pack.join(path))?)));
+    record["hashes"] = toml_edit::Item::Table(hashes.collect());
     create(&pack.join(RECORD_FILE), format!("{HEADING}{record}"))
 }
 
@@ -39,6 +45,19 @@ pub(super) fn write(pack: &Path) -> Result<(), ProjectError> {
 pub(super) fn read(pack: &Path) -> Option<BTreeSet<String>> {
     let record: DocumentMut = fs::read_to_string(pack.join(RECORD_FILE)).ok()?.parse().ok()?;
     record.get("contents")?.as_array()?.iter().map(|path| path.as_str().map(str::to_owned)).collect()
+}
+
+/// A file that somebody has edited in an earlier pack, and that the `new` one would replace with something else.
+pub(super) fn edited_file(pack: &Path, new: &Path) -> Option<String> {
+    let record: DocumentMut = fs::read_to_string(pack.join(RECORD_FILE)).ok()?.parse().ok()?;
+    let is_edited = |&(path, packed): &(&str, &toml_edit::Item)| {
+        hash(&pack.join(path)).is_some_and(|now| packed.as_str() != Some(&now) && hash(&new.join(path)) != Some(now))
+    };
+    record.get("hashes")?.as_table()?.iter().find(is_edited).map(|(path, _)| path.to_owned())
+}
+
+fn hash(file: &Path) -> Option<String> {
+    read_bytes(file, u64::MAX).ok().map(|bytes| format!("{:016x}", content_hash(&bytes) as u64))
 }
 
 /// The same on every system.

@@ -60,6 +60,12 @@ impl World {
         Some(())
     }
 
+    /// The same for an object whose slot was reserved when it went.
+    pub fn respawn_reserved(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
+        self.objects.unreserve(object)?;
+        self.respawn(object, sequence, layer, name)
+    }
+
     /// Gives a component to an object that is not placed yet. One object gets all of its own before the next.
     pub fn equip(&mut self, object: Object, datum: Datum) {
         let index = self.objects.pending_place(object).expect("the object is pending");

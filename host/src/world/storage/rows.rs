@@ -39,6 +39,7 @@ impl World {
             unsafe { self.end_value(object, (from, row), ty) };
         }
         self.types[ty].note_write(None);
+        self.replace_set_aside(object, ty, None);
         let to = self.table_across(from, ty, None);
         self.move_row(object, (from, row), to);
     }
@@ -66,6 +67,9 @@ impl World {
             }
         }
         self.close_gap(table, row);
+        if !self.set_aside.is_empty() {
+            self.set_aside.remove(&object);
+        }
         if self.objects.has_links(object) {
             self.leave_parent(object);
             self.clear_name(object);
@@ -120,6 +124,8 @@ impl World {
             self.tables[TableId::RESOURCES].key.set(from, None);
             self.remove_resource(to);
             self.add_resource(datum);
+            let parts = self.replace_set_aside(RESOURCES, from, None);
+            self.replace_set_aside(RESOURCES, to, parts);
         }
         let tables = self.types[from].tables.clone();
         for object in tables.iter().flat_map(|&table| self.tables[table].objects.clone()).collect::<Vec<_>>() {
@@ -139,6 +145,8 @@ impl World {
             // SAFETY: the datum's value is given up, and the new row lacks just this one.
             unsafe { self.put(to, target, row, value) };
             self.edit_roster(object, |roster, sequence| roster.retype(sequence, from, to));
+            let parts = self.replace_set_aside(object, from, None);
+            self.replace_set_aside(object, to, parts);
         }
     }
 

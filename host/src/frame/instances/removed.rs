@@ -1,0 +1,253 @@
+//! The objects and components that an edit of a file has taken away. An edit that brings them back, as an undo does,
+//! gives them their handles, values and coroutines again.
+
+use std::collections::BTreeMap;
+
+use kumiki::abi::manifest::{Class, Moment};
+use kumiki::value::{Bytes, Value};
+use kumiki::{Field, Layer, Object};
+
+use super::Handles;
+use super::replaced::Replaced;
+use crate::assets::template::Planned;
+use crate::frame::Simulation;
+use crate::frame::queue::Action;
+use crate::frame::registry::PluginId;
+use crate::frame::routines::CoroutinesImage;
+use crate::world::{Datum, Flag, Tallies, TypeKey};
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Clone, Default, Field)]
+pub struct Removed {
+    /// By the prefab instance that they were in, if any, and by file and name.
+    origins: BTreeMap<(Object, String), Vec<Origin>>,
+    /// Their handles are reserved.
+    objects: BTreeMap<Object, RemovedObject>,
+    components: BTreeMap<Object, Vec<RemovedComponent>>,
+    pub fields: Replaced,
+    /// Layers that their file no longer has, and that stay for what play has put in them.
+    pub layers: Vec<Layer>,
+}
+
+/// What a file last said of an object. One that play had destroyed has this too, so that it stays gone.
+#[derive(Clone, Default, Field)]
+pub(super) struct Origin {
+    pub object: Object,
+    content: u64,
+    pub parent: Object,
+    pub layer: Layer,
+    pub parts: Vec<(String, Value)>,
+}
+
+#[derive(Clone, Default, Field)]
+struct RemovedObject {
+    sequence: u64,
+    name: String,
+    layer: Layer,
+    parent: Option<Object>,
+    children: Vec<Object>,
+    is_inactive: bool,
+    /// Its own file has taken it away, so it does not come back with its parent.
+    has_origin: bool,
+    components: Vec<RemovedComponent>,
+    coroutines: CoroutinesImage,
+}
+
+#[derive(Clone, Default, Field)]
+struct RemovedComponent {
+    ty: String,
+    value: Bytes,
+    /// What the file said of it, if it went without its object.
+    given: Value,
+    is_disabled: bool,
+    /// It is a behavior whose `start` no `stop` has undone.
+    has_started: bool,
+    coroutines: CoroutinesImage,
+}
+
+impl Removed {
+    pub fn sequences(&self) -> Vec<u64> {
+        self.objects.values().map(|object| object.sequence).collect()
+    }
+
+    pub(super) fn has(&self, object: Object) -> bool {
+        self.objects.contains_key(&object)
+    }
+
+    fn key(handles: Handles<'_>, planned: &Planned) -> Option<(Object, String)> {
+        let owner = planned.owner.or(handles.template.layers.is_empty().then_some(0)).map(|it| handles.objects[it]);
+        let name = if planned.name.is_empty() { planned.content().to_string() } else { planned.name.clone() };
+        (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file.path())))
+    }
+
+    /// Of several of one name, it is one that is unchanged, or else the first.
+    pub(super) fn take_origin(&mut self, handles: Handles<'_>, planned: &Planned) -> Option<Origin> {
+        let key = Self::key(handles, planned).filter(|_| !self.origins.is_empty())?;
+        let (namesakes, content) = (self.origins.get_mut(&key)?, planned.content());
+        let origin = namesakes.remove(namesakes.iter().position(|it| it.content == content).unwrap_or(0));
+        if namesakes.is_empty() {
+            self.origins.remove(&key);
+        }
+        Some(origin)
+    }
+}
+
+impl Simulation {
+    /// For an object that the new version of its file lacks.
+    pub(super) fn note_origin(&mut self, old: Handles<'_>, index: usize) {
+        let (planned, world) = (&old.template.objects[index], &self.world);
+        let origin = Origin {
+            object: old.objects[index],
+            content: planned.content(),
+            parent: old.object(world, planned.parent),
+            layer: old.layers[planned.layer],
+            parts: planned.parts.iter().map(|part| (part.type_name.clone(), old.value(world, part))).collect(),
+        };
+        let key = Removed::key(old, planned).filter(|_| origin.object != Object::NONE);
+        key.into_iter().for_each(|key| self.instances.removed.origins.entry(key).or_default().push(origin.clone()));
+    }
+
+    /// Asks for a component to go that the new version lacks, and of which the old version said `given`.
+    pub(super) fn take_away_component(&mut self, object: Object, ty: TypeKey, given: Value) {
+        self.ask(PluginId::ENGINE, Action::SetAside(object, Some(Box::new((ty, given)))));
+    }
+
+    pub(in crate::frame) fn set_aside_component(&mut self, object: Object, ty: TypeKey, given: Value) {
+        let Some(mut component) = self.world.has(object, ty).then(|| self.copy_component(object, ty)) else { return };
+        self.remove_component(object, ty);
+        (component.given, component.has_started) = (given, component.has_started && self.has_no_stop(ty));
+        let all = self.instances.removed.components.entry(object).or_default();
+        all.retain(|known| known.ty != component.ty);
+        all.push(component);
+    }
+
+    pub(in crate::frame) fn set_aside_tree(&mut self, root: Object) {
+        let tree =
+            std::iter::successors(self.world.table_of(root).map(|_| root), |&it| self.world.next_in_tree(root, it));
+        let tree: Vec<Object> = tree.filter(|&object| self.world.table_of(object).is_some()).collect();
+        let copies: Vec<_> = tree.into_iter().map(|object| (object, self.copy_object(object))).collect();
+        copies.iter().for_each(|&(object, _)| _ = self.world.objects.set(object, Flag::Reserved, true));
+        self.destroy_tree(root);
+        for (object, mut copy) in copies {
+            for component in &mut copy.components {
+                let ty = self.world.types.current_key(Class::Component, &component.ty);
+                component.has_started &= self.has_no_stop(ty);
+            }
+            self.instances.removed.objects.insert(object, copy);
+        }
+        self.instances.removed.objects.entry(root).and_modify(|copy| copy.has_origin = true);
+    }
+
+    /// Asks for an object to be back as it was, with what went along with it. `layer` stands in for one that is gone.
+    /// The parents are for the caller to ask for, once all are back.
+    pub(super) fn bring_back_tree(&mut self, root: Object, layer: Layer, parents: &mut Vec<(Object, Object)>) {
+        let mut waiting = vec![root];
+        while let Some(object) = waiting.pop() {
+            let Some(copy) = self.instances.removed.objects.remove(&object) else { continue };
+            let layer = Some(copy.layer).filter(|&it| self.world.layers.place(it).is_some()).unwrap_or(layer);
+            if self.world.respawn_reserved(object, copy.sequence, layer, &copy.name).is_none() {
+                continue;
+            }
+            let mut switches = Vec::from_iter(copy.is_inactive.then_some(Action::SetActive(object, false)));
+            for component in copy.components {
+                self.restage(object, component, &mut switches).into_iter().for_each(|it| self.world.equip(object, it));
+            }
+            self.bring_back_coroutines(copy.coroutines);
+            [Action::Spawn(object)]
+                .into_iter()
+                .chain(switches)
+                .for_each(|action| _ = self.ask(PluginId::ENGINE, action));
+            parents.extend(copy.parent.map(|parent| (object, parent)));
+            let objects = &self.instances.removed.objects;
+            waiting.extend(
+                copy.children.into_iter().rev().filter(|child| objects.get(child).is_some_and(|it| !it.has_origin)),
+            );
+        }
+    }
+
+    /// Asks for a component to be back as it was, if it was taken away, and gives what its file said of it then.
+    pub(super) fn bring_back_component(&mut self, object: Object, ty: TypeKey) -> Option<Value> {
+        let (all, types) = (self.instances.removed.components.get_mut(&object)?, &self.world.types);
+        let mut component = all.remove(all.iter().position(|it| types.find(Class::Component, &it.ty) == Some(ty))?);
+        let (given, mut switches) = (std::mem::take(&mut component.given), Vec::new());
+        let datum = self.restage(object, component, &mut switches)?;
+        [Action::Add(object, datum)]
+            .into_iter()
+            .chain(switches)
+            .for_each(|action| _ = self.ask(PluginId::ENGINE, action));
+        Some(given)
+    }
+
+    /// Lets go of what nothing can bring back any more. After a change of scene, that includes what was in its layers.
+    pub(super) fn forget_removed(&mut self, is_new_scene: bool) {
+        let (Removed { origins, objects, components, fields, layers }, world) =
+            (&mut self.instances.removed, &mut self.world);
+        origins.retain(|&(owner, _), namesakes| {
+            namesakes.retain(|origin| !is_new_scene || world.layers.get(origin.layer).is_some());
+            !namesakes.is_empty()
+                && (owner == Object::NONE || world.objects.is_alive(owner) || objects.contains_key(&owner))
+        });
+        let mut waiting: Vec<Object> = origins.values().flatten().map(|origin| origin.object).collect();
+        let mut unwanted = std::mem::take(objects);
+        while let Some(object) = waiting.pop() {
+            if let Some(copy) = unwanted.remove(&object) {
+                waiting.extend(&copy.children);
+                objects.insert(object, copy);
+            }
+        }
+        unwanted.into_keys().for_each(|object| world.objects.free_reserved(object));
+        let may_return = |object: &Object| world.objects.is_alive(*object) || objects.contains_key(object);
+        components.retain(|object, all| may_return(object) && !all.is_empty());
+        fields.retain(may_return);
+        layers.retain(|&layer| world.layers.get(layer).is_some());
+    }
+
+    fn copy_object(&mut self, object: Object) -> RemovedObject {
+        let world = &self.world;
+        RemovedObject {
+            sequence: world.update_rank(object).1,
+            name: world.name(object).unwrap_or_default().to_owned(),
+            layer: world.layer_of(object).unwrap_or_default(),
+            parent: world.parent(object),
+            children: std::iter::successors(world.first_child(object), |&child| world.next_sibling(child)).collect(),
+            is_inactive: world.objects.has(object, Flag::Inactive),
+            has_origin: false,
+            components: world.types_of(object).into_iter().map(|ty| self.copy_component(object, ty)).collect(),
+            coroutines: self.coroutines_image_on(object, None),
+        }
+    }
+
+    fn copy_component(&mut self, object: Object, ty: TypeKey) -> RemovedComponent {
+        let mut form = Vec::new();
+        if self.world.append_stored(object, ty, &mut form).is_err() {
+            form.clear();
+        }
+        RemovedComponent {
+            ty: self.world.types[ty].name.clone(),
+            value: Bytes(form),
+            given: Value::Keep,
+            is_disabled: self.world.enabled(object, ty) == Some(false),
+            has_started: self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)),
+            coroutines: self.coroutines_image_on(object, Some(ty)),
+        }
+    }
+
+    /// There is none if the type's code panics.
+    fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Action>) -> Option<Datum> {
+        let ty = self.world.types.current_key(Class::Component, &component.ty);
+        let staged = self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut Tallies::new());
+        let (datum, parts) = self.reported(crate::problems::Code::DataPanic, staged).ok()?.pop()?;
+        self.world.replace_set_aside(object, ty, parts);
+        if component.has_started {
+            self.marks.watch(ty).started.insert(object);
+        }
+        switches.extend(component.is_disabled.then_some(Action::SetEnabled(object, ty, false)));
+        self.bring_back_coroutines(component.coroutines);
+        Some(datum)
+    }
+
+    /// It is known once a behavior of the type has been stopped.
+    fn has_no_stop(&self, ty: TypeKey) -> bool {
+        self.registry.reactions(ty).behavior[Moment::Stop as usize].is_none() || self.is_idle(ty, Moment::Stop)
+    }
+}

@@ -1,0 +1,160 @@
+//! Conditions, branches and loops.
+
+use proc_macro2::{Ident, Span};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, Pat, parse_quote};
+
+use super::tokens::{self, hash, shape, words};
+use super::{Outliner, is_comparison, scope};
+
+impl Outliner {
+    /// Records each operand of `&&` and `||` by itself, so that the same operands are evaluated when catching up.
+    pub(super) fn visit_condition(&mut self, condition: &mut Expr) {
+        let text = words(condition);
+        match condition {
+            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
+                self.visit_condition(&mut binary.left);
+                return self.visit_condition(&mut binary.right);
+            }
+            Expr::Paren(inner) => return self.visit_condition(&mut inner.expr),
+            Expr::Let(test) => return self.bind(&test.pat, Some(&mut test.expr)),
+            Expr::Binary(binary) if is_comparison(binary.op) => visit_mut::visit_expr_binary_mut(self, binary),
+            _ => self.visit_expr_mut(condition),
+        }
+        if !self.around.is_computing {
+            let co = self.site("CONDITION", hash(["if"]), &text);
+            *condition = parse_quote!(::kumiki::glue::decide(#co, #condition));
+        }
+    }
+
+    pub(super) fn visit_branches(&mut self, branches: &mut Expr) {
+        match branches {
+            Expr::If(branch) => {
+                let head = shape(&words(&branch.cond));
+                self.within(
+                    |_| {},
+                    |this| {
+                        this.visit_condition(&mut branch.cond);
+                        this.nest(head, |this| this.visit_block_mut(&mut branch.then_branch));
+                    },
+                );
+                if let Some((_, otherwise)) = &mut branch.else_branch {
+                    self.nest(!head, |this| this.visit_expr_mut(otherwise));
+                }
+            }
+            Expr::Match(choice) => {
+                let patterns = choice.arms.iter().map(|arm| &arm.pat);
+                let source = self.visit_source(&quote!(#(#patterns)*), &mut choice.expr);
+                for arm in &mut choice.arms {
+                    self.nest(shape(&words(&arm.pat)), |this| {
+                        this.around.cfgs.extend(tokens::conditions(arm));
+                        this.locals.bind(&arm.pat, Some(&source));
+                        if let Pat::Guard(guarded) = &mut arm.pat {
+                            this.visit_condition(&mut guarded.guard);
+                        }
+                        this.visit_expr_mut(&mut arm.body);
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A loop with steps becomes one whose iterations are its rounds, or the recording of its locals between them.
+    /// That comes after the body in the text, where the compiler has inferred their types.
+    pub(super) fn visit_loop(&mut self, whole: &mut Expr) {
+        let mut head = whole.clone();
+        let (Expr::Loop(syn::ExprLoop { attrs, label, body, .. })
+        | Expr::While(syn::ExprWhile { attrs, label, body, .. })
+        | Expr::ForLoop(syn::ExprForLoop { attrs, label, body, .. })) = &mut head
+        else {
+            return;
+        };
+        let (attributes, label, mut body) =
+            (std::mem::take(attrs), label.take(), std::mem::replace(body, parse_quote!({})));
+        let text = words(&head);
+        let repeated = match &head {
+            Expr::While(syn::ExprWhile { cond, .. }) => quote!(#cond #body),
+            _ => quote!(#body),
+        };
+        if self.around.is_computing || tokens::count(&repeated, &self.co) + tokens::count(&repeated, "await") == 0 {
+            return self.within(|_| {}, |this| this.visit_plain_loop(whole));
+        }
+        let [this, items, locals] = ["__loop", "__items", "__locals"].map(|name| Ident::new(name, Span::mixed_site()));
+        let scope = scope();
+        let (mut source, mut opening, mut item_probe) = (None, None, None);
+        if let Expr::ForLoop(syn::ExprForLoop { pat, expr, .. }) = &mut head {
+            let before = self.sites_in_closures;
+            source = Some(self.visit_source(pat, expr));
+            // An iterator that takes steps as it goes cannot be wound forward.
+            let is_lazy = self.sites_in_closures > before;
+            opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
+            item_probe = Some(match is_lazy {
+                true => quote!(#locals.keep_rounds();),
+                false => quote!(::kumiki::glue::Probe::of_items(&#items).is_read(&mut #locals);),
+            });
+        }
+        let (co, mut round) = (self.site("LOOP", hash(["loop"]), &text), quote!());
+        self.locals.begin_loop(&repeated, &body);
+        self.nest(shape(&text), |outliner| {
+            match &mut head {
+                Expr::ForLoop(syn::ExprForLoop { pat, .. }) => outliner.locals.bind(pat, source.as_ref()),
+                Expr::While(syn::ExprWhile { cond, .. }) => outliner.visit_condition(cond),
+                _ => {}
+            }
+            outliner.visit_block_mut(&mut body);
+            round = match &head {
+                Expr::ForLoop(syn::ExprForLoop { pat, .. }) => quote! {
+                    match #this.item(#scope, &mut #items) {
+                        ::std::option::Option::Some(#pat) => #body
+                        ::std::option::Option::None => break,
+                    }
+                },
+                Expr::While(syn::ExprWhile { cond, .. }) => quote!(if #cond #body else { break }),
+                _ => quote!(#body),
+            };
+        });
+        let (changed, probes) = self.locals.end_loop(&locals);
+        let rounds = quote! {
+            let mut #this = ::kumiki::glue::Loop::begin(#co).await;
+            #label loop {
+                if let ::std::option::Option::Some(#scope) = #this.round() {
+                    #round
+                } else {
+                    #[allow(unused_mut)]
+                    let mut #locals = #this.locals(&[#(#changed),*]);
+                    #item_probe
+                    #probes
+                    #this.keep(#locals);
+                }
+            }
+        };
+        *whole = match opening {
+            Some(opening) => parse_quote!(#(#attributes)* match #opening { mut #items => { #rounds } }),
+            None => parse_quote!(#(#attributes)* { #rounds }),
+        };
+    }
+
+    fn visit_plain_loop(&mut self, whole: &mut Expr) {
+        if let Expr::ForLoop(plain) = whole {
+            self.bind(&plain.pat, Some(&mut plain.expr));
+        }
+        self.around.is_computing = true;
+        match whole {
+            Expr::While(syn::ExprWhile { cond, body, .. }) => {
+                self.visit_condition(cond);
+                self.visit_block_mut(body);
+            }
+            Expr::Loop(syn::ExprLoop { body, .. }) | Expr::ForLoop(syn::ExprForLoop { body, .. }) => {
+                self.visit_block_mut(body)
+            }
+            _ => {}
+        }
+    }
+
+    /// Visits what lies under a branch or a loop.
+    fn nest(&mut self, head: u32, visit: impl FnOnce(&mut Self)) {
+        self.within(|around| around.parent = hash([around.parent, head].map(|part| part.to_string())), visit);
+    }
+}

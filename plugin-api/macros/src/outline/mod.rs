@@ -1,0 +1,309 @@
+//! Lists the steps, waits, conditions and loops of a coroutine's function, and has each tell the journal which it is.
+
+mod flow;
+mod locals;
+mod tokens;
+
+use locals::{Locals, Use};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Block, Expr, FnArg, ItemFn, Pat, Stmt, Token, parse_quote};
+use tokens::{hash, words};
+
+/// The methods of `Co` that leave nothing in the journal themselves.
+const UNRECORDED: [&str; 7] = ["me", "listen", "restart", "first", "all", "first_of", "all_of"];
+const WAITS: [&str; 9] =
+    ["next_frame", "frames", "seconds", "unscaled_seconds", "until", "message", "gone", "join", "sound_ended"];
+
+struct Outliner {
+    /// What the function calls its `Co`.
+    co: String,
+    sites: Vec<TokenStream>,
+    sites_in_closures: usize,
+    locals: Locals,
+    around: Around,
+}
+
+/// What surrounds the code that is being visited.
+#[derive(Clone, Default)]
+struct Around {
+    cfgs: Vec<TokenStream>,
+    /// A hash of the branches and loops.
+    parent: u32,
+    /// A hash of the pattern of the `let`.
+    binding: u32,
+    /// The text of the expression whose value the statement discards.
+    unused: Option<Vec<String>>,
+    /// Conditions are not recorded in a closure, a macro or a loop without steps, where they may be countless.
+    is_computing: bool,
+    /// It is the argument of a call that is given `co`, with this name and text.
+    call: Option<(u32, Vec<String>)>,
+}
+
+/// `co` is the place of the `Co` among the parameters.
+pub fn apply(function: &mut ItemFn, co: usize) {
+    let Some(FnArg::Typed(parameter)) = function.sig.inputs.iter_mut().nth(co) else { return };
+    let name = match &*parameter.pat {
+        Pat::Ident(name) => name.ident.clone(),
+        _ => Ident::new("__unnamed", Span::mixed_site()),
+    };
+    *parameter.pat = parse_quote!(#name);
+    let sites = vec![quote!(::kumiki::glue::Site::ABSENT)];
+    let mut outliner = Outliner {
+        co: name.to_string(),
+        sites,
+        sites_in_closures: 0,
+        locals: Locals::new(&function.block),
+        around: Around::default(),
+    };
+    for (_, input) in function.sig.inputs.iter().enumerate().filter(|&(index, _)| index != co) {
+        outliner.locals.bind_parameter(input);
+    }
+    outliner.visit_block_mut(&mut function.block);
+    let (sites, scope) = (outliner.sites, scope());
+    let opening: Block = parse_quote!({
+        static __OUTLINE: ::kumiki::glue::Outline = ::kumiki::glue::Outline::new(&[#(#sites),*]);
+        let #scope = ::kumiki::glue::enter(#name, &__OUTLINE);
+        #[allow(unused_variables)]
+        let #name = #scope;
+    });
+    function.block.stmts.splice(..0, opening.stmts);
+}
+
+/// The `Co` of the function, or of the innermost round of a loop.
+fn scope() -> Ident {
+    Ident::new("__scope", Span::mixed_site())
+}
+
+impl Outliner {
+    /// Adds a site, and gives the expression for `co` there. `role` names a constant of `Site`.
+    fn site(&mut self, role: &str, call: u32, text: &[String]) -> Expr {
+        let Around { cfgs, parent, binding, unused, .. } = &self.around;
+        let (role, index, scope) = (Ident::new(role, Span::call_site()), self.sites.len() as u32, scope());
+        let unused = (unused.as_deref() == Some(text)).then(|| quote!(| ::kumiki::glue::Site::UNUSED));
+        let (shape, text) = (tokens::shape(text), hash(text));
+        let site = quote! {
+            ::kumiki::glue::Site::from_words([::kumiki::glue::Site::#role #unused, #call, #binding, #shape, #text, #parent])
+        };
+        self.sites.push(match cfgs.is_empty() {
+            true => site,
+            false => quote!(if ::std::cfg!(all(#(#cfgs),*)) { #site } else { ::kumiki::glue::Site::ABSENT }),
+        });
+        parse_quote!(::kumiki::glue::at(#scope, #index))
+    }
+
+    fn is_co(&self, expression: &Expr) -> bool {
+        matches!(expression, Expr::Path(path) if path.path.is_ident(&self.co)) && !self.locals.has(&self.co)
+    }
+
+    /// Visits with changed surroundings, and forgets the names that are bound meanwhile.
+    fn within(&mut self, change: impl FnOnce(&mut Around), visit: impl FnOnce(&mut Self)) {
+        let (around, bound) = (self.around.clone(), self.locals.count());
+        change(&mut self.around);
+        visit(self);
+        self.around = around;
+        self.locals.forget_from(bound);
+    }
+
+    fn visit_arguments<'a>(&mut self, name: u32, text: Vec<String>, arguments: impl Iterator<Item = &'a mut Expr>) {
+        let outer = self.around.call.replace((name, text));
+        arguments.for_each(|argument| self.visit_expr_mut(argument));
+        self.around.call = outer;
+    }
+
+    /// Visits a local, or a part of one, that is used in this way; or any other expression.
+    fn visit_use(&mut self, expression: &mut Expr, how: Use) {
+        match expression {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                self.visit_use(expr, how)
+            }
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => self.visit_use(&mut unary.expr, how),
+            Expr::Index(index) => {
+                self.visit_use(&mut index.expr, how);
+                self.visit_expr_mut(&mut index.index);
+            }
+            // The left side of an assignment can be a tuple or an array of places.
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })
+                if how == Use::Change =>
+            {
+                elems.iter_mut().for_each(|part| self.visit_use(part, how));
+            }
+            _ if self.locals.note(expression, how, &self.around.cfgs) => {}
+            Expr::Field(field) => self.visit_use(&mut field.base, how),
+            Expr::Path(_) if !self.is_co(expression) => {}
+            _ => self.visit_expr_mut(expression),
+        }
+    }
+}
+
+impl VisitMut for Outliner {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.within(|_| {}, |this| block.stmts.iter_mut().for_each(|statement| this.visit_stmt_mut(statement)));
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let around = self.around.clone();
+        self.around.cfgs.extend(tokens::conditions(statement));
+        match statement {
+            Stmt::Local(local) => {
+                self.around.binding = hash(locals::names(&local.pat).iter().map(|(name, _)| name.to_string()));
+                if let Some(init) = &mut local.init {
+                    self.around.unused = matches!(local.pat, Pat::Wild(_)).then(|| outermost_call(&init.expr));
+                    init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
+                }
+                self.bind(&local.pat, local.init.as_mut().map(|init| &mut *init.expr));
+            }
+            Stmt::Expr(expression, semicolon) => {
+                if semicolon.is_some() {
+                    (self.around.binding, self.around.unused) = (0, Some(outermost_call(expression)));
+                }
+                self.visit_expr_mut(expression);
+            }
+            Stmt::Macro(statement) => self.visit_macro_mut(&mut statement.mac),
+            Stmt::Item(_) => {}
+        }
+        self.around = around;
+    }
+
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        match expression {
+            _ if self.is_co(expression) => {
+                let (name, text) = self.around.call.clone().unwrap_or_default();
+                *expression = self.site("WRITE", name, &text);
+            }
+            Expr::MethodCall(call) => {
+                let (method, text) =
+                    (call.method.to_string(), words(&syn::ExprMethodCall { attrs: Vec::new(), ..call.clone() }));
+                if !self.is_co(&call.receiver) {
+                    self.visit_use(&mut call.receiver, Use::of_method(&method));
+                } else if UNRECORDED.contains(&&*method) {
+                    let scope = scope();
+                    *call.receiver = parse_quote!(#scope);
+                } else {
+                    let role = if WAITS.contains(&&*method) {
+                        "WAIT"
+                    } else if method == "read" {
+                        "READ"
+                    } else {
+                        "WRITE"
+                    };
+                    *call.receiver = self.site(role, hash([&method]), &text);
+                }
+                self.visit_arguments(hash([&method]), text, call.args.iter_mut());
+            }
+            Expr::Call(call) => {
+                let (name, text) =
+                    (hash(words(&call.func)), words(&syn::ExprCall { attrs: Vec::new(), ..call.clone() }));
+                self.visit_use(&mut call.func, Use::MayChange);
+                self.visit_arguments(name, text, call.args.iter_mut());
+            }
+            Expr::Assign(assign) => {
+                self.visit_expr_mut(&mut assign.right);
+                self.visit_use(&mut assign.left, Use::Change);
+            }
+            Expr::Binary(binary) if is_assignment(binary.op) => {
+                self.visit_use(&mut binary.left, Use::Change);
+                self.visit_expr_mut(&mut binary.right);
+            }
+            Expr::Binary(binary) if is_comparison(binary.op) && binary.attrs.is_empty() => {
+                self.visit_condition(expression)
+            }
+            Expr::Reference(reference) => {
+                self.visit_use(
+                    &mut reference.expr,
+                    if reference.mutability.is_some() { Use::Change } else { Use::Borrow },
+                );
+            }
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.visit_use(expression, Use::Read),
+            Expr::If(_) | Expr::Match(_) => self.visit_branches(expression),
+            Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.visit_loop(expression),
+            Expr::Closure(closure) => self.visit_captures(true, |this| {
+                closure.inputs.iter().for_each(|input| this.bind(input, None));
+                this.visit_expr_mut(&mut closure.body);
+            }),
+            Expr::Async(block) => {
+                self.visit_captures(tokens::count(&block.block, &self.co) == 0, |this| {
+                    this.visit_block_mut(&mut block.block)
+                });
+            }
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            Expr::Const(_) => {}
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        if self.is_co(&field.expr) {
+            field.colon_token.get_or_insert_default();
+        }
+        self.visit_expr_mut(&mut field.expr);
+    }
+
+    /// A macro may do anything to the locals that it names. If it takes expressions, its uses of `co` are sites.
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let text = words(&call.tokens);
+        self.locals.note_macro(&call.path, &text, &self.around.cfgs);
+        if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
+            self.within(
+                |around| around.is_computing = true,
+                |this| arguments.iter_mut().for_each(|it| this.visit_expr_mut(it)),
+            );
+            if text.contains(&self.co) {
+                call.tokens = arguments.into_token_stream();
+            }
+        }
+    }
+
+    // These hold constant expressions at most.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+}
+
+impl Outliner {
+    /// Visits what a pattern is matched against, and brings the pattern's names into scope.
+    fn bind(&mut self, pattern: &Pat, source: Option<&mut Expr>) {
+        let source = source.map(|source| self.visit_source(pattern, source));
+        self.locals.bind(pattern, source.as_ref());
+    }
+
+    fn visit_source(&mut self, patterns: &impl ToTokens, source: &mut Expr) -> locals::Source {
+        let (patterns, start) = (words(patterns), self.locals.begin_source(source));
+        let how = match patterns.iter().position(|word| word == "ref") {
+            Some(_) if patterns.windows(2).any(|pair| pair == ["ref", "mut"]) => Use::Change,
+            Some(_) => Use::Borrow,
+            None => Use::Read,
+        };
+        self.visit_use(source, how);
+        self.locals.end_source(start)
+    }
+
+    /// Visits a closure or an `async` block.
+    fn visit_captures(&mut self, is_computing: bool, visit: impl FnOnce(&mut Self)) {
+        let (outer, sites) = (self.locals.begin_captures(), self.sites.len());
+        self.within(|around| around.is_computing = is_computing, visit);
+        self.locals.end_captures(outer);
+        self.sites_in_closures += self.sites.len() - sites;
+    }
+}
+
+/// The text of an expression without the `.await` and `?` after it, and without its attributes.
+fn outermost_call(expression: &Expr) -> Vec<String> {
+    match expression {
+        Expr::Await(syn::ExprAwait { base: inner, .. }) | Expr::Try(syn::ExprTry { expr: inner, .. }) => {
+            outermost_call(inner)
+        }
+        Expr::MethodCall(call) => words(&syn::ExprMethodCall { attrs: Vec::new(), ..call.clone() }),
+        _ => vec![String::new()],
+    }
+}
+
+fn is_comparison(operator: BinOp) -> bool {
+    matches!(operator, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+}
+
+fn is_assignment(operator: BinOp) -> bool {
+    !is_comparison(operator) && words(&operator).last().is_some_and(|sign| sign == "=")
+}

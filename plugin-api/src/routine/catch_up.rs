@@ -1,0 +1,81 @@
+//! Running a function from its beginning, with a journal for answers, until it is back at its wait.
+
+use super::journal::{Ending, FirstReplay, Replay};
+use super::task::{State, Task};
+use super::waits::Span;
+
+const UNREACHED: &str = "the new code does not come to the wait that it had reached";
+
+/// The journal that a new run is led through.
+pub(super) enum CatchUp {
+    Sites(Replay),
+    FirstFormat(FirstReplay),
+}
+
+impl Task {
+    pub fn catch_up(&mut self, progress: &[u8], outlines: &[u8]) -> Result<(), &'static str> {
+        let old = match Replay::new(progress, outlines) {
+            Some(replay) => CatchUp::Sites(replay),
+            None => CatchUp::FirstFormat(FirstReplay::new(progress)?),
+        };
+        self.state.get_mut().catch_up = Some(Box::new(old));
+        loop {
+            if self.poll().is_ready() || self.state.get_mut().restart.is_some() {
+                return Err("the new code ends before the wait that it had reached");
+            }
+            if self.state.get_mut().has_caught_up()? {
+                self.state.get_mut().catch_up = None;
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl State {
+    #[inline(always)]
+    pub fn replay(&mut self) -> Option<&mut Replay> {
+        match self.catch_up.as_deref_mut()? {
+            CatchUp::Sites(replay) => Some(replay),
+            CatchUp::FirstFormat(_) => None,
+        }
+    }
+
+    /// Whether the old run had come to this turn by now.
+    pub fn has_come(&mut self, turn: u64) -> bool {
+        let now = self.journal.turn;
+        self.replay().is_none_or(|replay| replay.has_come(turn, now))
+    }
+
+    /// If it has not, this lets the next poll go further.
+    fn has_caught_up(&mut self) -> Result<bool, &'static str> {
+        match self.catch_up.as_deref_mut().ok_or(UNREACHED)? {
+            CatchUp::Sites(replay) => {
+                if let Some(turn) = replay.next_turn.take() {
+                    self.journal.turn = turn;
+                    return Ok(false);
+                }
+                if self.open.iter().filter(|wait| matches!(wait.ending, Ending::Open { .. })).count()
+                    == replay.open_waits
+                {
+                    self.journal.turn = replay.last_turn;
+                    return replay.check_path().map(|()| true);
+                }
+                let in_the_way = self.open.iter_mut().find(|wait| matches!(wait.ending, Ending::Unknown));
+                in_the_way.ok_or(UNREACHED)?.ending = Ending::PassedOver;
+                Ok(false)
+            }
+            CatchUp::FirstFormat(replay) => match (replay.has_moved(), replay.open_waits()) {
+                (_, Some(saved))
+                    if self.open.iter().map(|wait| wait.kind as u64).eq(saved.iter().map(|wait| wait[0])) =>
+                {
+                    for (wait, &[_, begun, due]) in self.open.iter_mut().zip(saved) {
+                        wait.span = Span { begun, due };
+                    }
+                    Ok(true)
+                }
+                (true, None) => Ok(false),
+                _ => Err("its reads and waits come in other kinds or another order than before"),
+            },
+        }
+    }
+}

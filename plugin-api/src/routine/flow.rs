@@ -1,0 +1,140 @@
+//! What `#[kumiki::coroutine]` puts around a function's calls, conditions and loops.
+#![expect(missing_docs, reason = "only the attributes use it")]
+
+use std::future::poll_fn;
+use std::task::Poll;
+
+use super::Co;
+use super::journal::{Entry, Kind, Outline, misfit};
+use super::locals::Locals;
+use super::task::{State, try_with_state, with_state};
+
+/// Large locals are recorded less often: once for each this many bytes of them, in rounds.
+const BYTES_PER_ROUND: usize = 16 << 10;
+const MOST_ROUNDS_KEPT: usize = 60;
+
+/// `co`, as one site of the function uses it.
+#[inline(always)]
+pub fn at(co: Co, site: u32) -> Co {
+    Co::new(co.scope, site)
+}
+
+/// Begins a call of an outlined function.
+pub fn enter(caller: Co, outline: &'static Outline) -> Co {
+    with_state(|state| {
+        state.journal.has_unseen_steps |= caller.site == 0;
+        let scope = state.journal.begin_call(caller.scope, caller.site, outline);
+        if let Some(replay) = state.replay() {
+            replay.begin_call(caller, scope, outline);
+        }
+        Co::new(scope, 0)
+    })
+}
+
+/// Records whether a condition holds. While catching up, it gives what the condition gave then.
+#[inline]
+pub fn decide(co: Co, holds: bool) -> bool {
+    with_state(|state| {
+        let holds = state.replay().and_then(|replay| replay.condition(co)).unwrap_or(holds);
+        state.journal.record(co.scope, Entry::new(Kind::Condition, co.site, holds.into()));
+        holds
+    })
+}
+
+/// A loop with steps in it. Between its rounds it records its locals, and the journal drops the rounds before.
+pub struct Loop {
+    /// Its scope and its site.
+    co: Co,
+    /// While catching up, the loop in the old journal.
+    old: Option<usize>,
+    /// The locals that the first round is to begin with.
+    saved: Option<Box<[u8]>>,
+    /// How many items of a `for` the dropped rounds took.
+    skipped: u64,
+    rounds: u64,
+    rounds_kept: usize,
+    rounds_to_keep: usize,
+    is_replayed_in_part: bool,
+}
+
+impl Loop {
+    pub async fn begin(co: Co) -> Self {
+        let (this, turn) = with_state(|state| Self::new(state, co));
+        // Beside other branches, it must not get ahead by the rounds that it no longer takes.
+        poll_fn(|_| if with_state(|state| state.has_come(turn)) { Poll::Ready(()) } else { Poll::Pending }).await;
+        this
+    }
+
+    fn new(state: &mut State, co: Co) -> (Self, u64) {
+        let scope = state.journal.begin_scope(co.scope, Entry::new(Kind::Loop, co.site, 0));
+        let old = state.replay().and_then(|replay| replay.begin_loop(co, scope));
+        let is_replayed_in_part = old.zip(state.replay()).is_some_and(|(old, replay)| replay.is_waiting_in(old));
+        let dropped = old.zip(state.replay()).and_then(|(old, replay)| replay.dropped_rounds(old));
+        let (saved, turn, rounds) =
+            dropped.map_or((None, 0, 0), |(past, rounds)| (Some(past.payload), past.number, rounds));
+        let co = Co::new(scope, co.site);
+        (Self { co, old, saved, skipped: rounds, rounds, rounds_kept: 0, rounds_to_keep: 1, is_replayed_in_part }, turn)
+    }
+
+    /// Begins a round, or gives nothing if [`Self::locals`] and [`Self::keep`] are to come first.
+    #[inline]
+    pub fn round(&mut self) -> Option<Co> {
+        if self.saved.is_some() || self.rounds_kept >= self.rounds_to_keep {
+            return None;
+        }
+        let round = with_state(|state| {
+            let round = state.journal.begin_scope(self.co.scope, Entry::new(Kind::Round, 0, self.rounds));
+            if let Some(replay) = state.replay() {
+                replay.begin_round(self.co.scope, self.old, round);
+            }
+            round
+        });
+        self.rounds += 1;
+        self.rounds_kept += 1;
+        Some(Co::new(round, self.co.site))
+    }
+
+    /// The item of a `for` for this round.
+    #[inline]
+    pub fn item<I: Iterator>(&mut self, round: Co, items: &mut I) -> Option<I::Item> {
+        if std::mem::take(&mut self.is_replayed_in_part) && std::any::type_name::<I>().contains("collections::hash") {
+            misfit(
+                "it loops over a `HashMap` or `HashSet`, whose order differs from run to run; use an `IndexMap` or `IndexSet`",
+            );
+        }
+        let item = items.nth(std::mem::take(&mut self.skipped) as usize);
+        let has_ended = with_state(|state| {
+            let had_ended = state.replay().is_some_and(|replay| replay.ends_loop(round, item.is_none()));
+            if had_ended || item.is_none() {
+                state.journal.record(round.scope, Entry::new(Kind::LoopEnd, round.site, 0));
+            }
+            had_ended
+        });
+        item.filter(|_| !has_ended)
+    }
+
+    /// `changed` names the locals that the loop can change.
+    #[inline]
+    pub fn locals(&mut self, changed: &'static [&'static str]) -> Locals {
+        Locals::new(changed, self.saved.as_deref(), with_state(|state| std::mem::take(&mut state.scratch)))
+    }
+
+    #[inline]
+    pub fn keep(&mut self, locals: Locals) {
+        let (form, is_whole) = locals.finish();
+        try_with_state(|state| {
+            let is_whole = is_whole && !state.journal.has_unseen_steps;
+            // Rounds that an earlier build has dropped stay dropped.
+            if self.saved.take().is_some() || is_whole {
+                state.journal.clear(self.co.scope);
+                state
+                    .journal
+                    .record(self.co.scope, Entry::new(Kind::Locals, 0, state.journal.turn).with(form.as_bytes()));
+                self.rounds_kept = 0;
+            }
+            let rounds = form.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
+            self.rounds_to_keep = if is_whole { rounds } else { usize::MAX };
+            state.scratch = form;
+        });
+    }
+}

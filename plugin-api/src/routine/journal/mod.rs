@@ -1,0 +1,229 @@
+//! What a coroutine has done, so that a new run of its function can be led to the same wait.
+//!
+//! The journal is a tree of *scopes*: one for each call of an outlined function, each loop, and each round of a loop.
+//! A scope has a log of [`Entry`]s, which name their sites in the function's [`Outline`].
+
+mod alignment;
+mod first_format;
+mod outline;
+mod replay;
+
+pub(super) use first_format::FirstReplay;
+pub use outline::{Outline, Site};
+pub(super) use replay::{Ending, Replay};
+
+use outline::SavedOutlines;
+
+use crate::Field;
+use crate::value::{Bytes, Reader, Writer, to_bytes};
+
+/// Saves hold these numbers, so they never change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A step without a result.
+    Write = 0,
+    /// For these three the payload is what the step returned.
+    Read = 1,
+    Edit = 2,
+    Run = 3,
+    /// The number is the kind of step, and the payload the error.
+    Failed = 4,
+    /// The number is 1 if it held.
+    Condition = 5,
+    /// The number is the kind of wait.
+    Wait = 6,
+    /// The site counts back to the wait among those of the scope. The number is the turn, and the payload the result.
+    WaitEnd = 7,
+    /// It has a scope. The number is the hash of the function's outline.
+    Call = 8,
+    /// It has a scope, of rounds.
+    Loop = 9,
+    /// It has a scope. The number counts the rounds before it.
+    Round = 10,
+    /// Stands for the rounds that were dropped. The number is the turn at their end, and the payload the locals.
+    Locals = 11,
+    /// A `for` had no more items.
+    LoopEnd = 12,
+}
+
+impl Kind {
+    const ALL: [Self; 13] = {
+        use Kind::*;
+        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd]
+    };
+
+    fn has_scope(self) -> bool {
+        matches!(self, Self::Call | Self::Loop | Self::Round)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub kind: Kind,
+    pub site: u32,
+    pub number: u64,
+    pub payload: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub fn new(kind: Kind, site: u32, number: u64) -> Self {
+        Self { kind, site, number, payload: &[] }
+    }
+
+    #[inline]
+    pub fn with(self, payload: &'a [u8]) -> Self {
+        Self { payload, ..self }
+    }
+
+    /// An integer of site, whether there is a payload, and kind; the number; and then the payload.
+    #[inline]
+    fn write(self, log: &mut Writer) {
+        let has_payload = !self.payload.is_empty();
+        log.int(i128::from(self.site) << 5 | i128::from(has_payload) << 4 | self.kind as i128);
+        log.int(self.number.into());
+        if has_payload {
+            log.bytes(self.payload);
+        }
+    }
+
+    fn read(log: &mut Reader<'a>) -> Option<Self> {
+        let (head, number) = (log.int()?, log.int()?.try_into().ok()?);
+        let payload = if head & 16 == 0 { &[] } else { log.bytes()? };
+        Some(Self { kind: *Kind::ALL.get(head as usize & 15)?, site: (head >> 5).try_into().ok()?, number, payload })
+    }
+}
+
+#[derive(Default)]
+struct Scope {
+    outline: Option<&'static Outline>,
+    log: Writer,
+    entries: usize,
+    waits: u32,
+    /// One for each entry that has a scope.
+    children: Vec<u32>,
+}
+
+pub(super) struct Journal {
+    /// The first holds only the call of the coroutine's function.
+    scopes: Vec<Scope>,
+    free: Vec<u32>,
+    /// Counts the times that the coroutine has gone on from a wait, which puts its branches' steps in order.
+    pub turn: u64,
+    pub entries: usize,
+    /// Some step was at site 0, so it cannot be told which round of a loop it belongs to.
+    pub has_unseen_steps: bool,
+}
+
+impl Default for Journal {
+    fn default() -> Self {
+        Self { scopes: vec![Scope::default()], free: Vec::new(), turn: 0, entries: 0, has_unseen_steps: false }
+    }
+}
+
+/// A journal as saves hold it. Field names are part of the save format.
+#[derive(Default, Field)]
+pub(super) struct Progress {
+    turn: u64,
+    /// Of the scopes, breadth first.
+    logs: Vec<Bytes>,
+    /// For each open wait its scope, its place among that scope's waits, its beginning and its end.
+    open: Vec<[u64; 4]>,
+}
+
+impl Journal {
+    #[inline]
+    pub fn record(&mut self, scope: u32, entry: Entry<'_>) {
+        let scope = &mut self.scopes[scope as usize];
+        entry.write(&mut scope.log);
+        scope.entries += 1;
+        self.entries += 1;
+    }
+
+    /// Gives the wait's place among those of the scope.
+    #[inline]
+    pub fn begin_wait(&mut self, scope: u32, site: u32, kind: u8) -> u32 {
+        self.record(scope, Entry::new(Kind::Wait, site, kind.into()));
+        let waits = &mut self.scopes[scope as usize].waits;
+        std::mem::replace(waits, *waits + 1)
+    }
+
+    #[inline]
+    pub fn end_wait(&mut self, scope: u32, place: u32, result: &[u8]) {
+        let back = self.scopes[scope as usize].waits - 1 - place;
+        self.record(scope, Entry::new(Kind::WaitEnd, back, self.turn).with(result));
+    }
+
+    pub fn begin_call(&mut self, parent: u32, site: u32, outline: &'static Outline) -> u32 {
+        let scope = self.begin_scope(parent, Entry::new(Kind::Call, site, outline.hash));
+        self.scopes[scope as usize].outline = Some(outline);
+        scope
+    }
+
+    #[inline]
+    pub fn begin_scope(&mut self, parent: u32, entry: Entry<'_>) -> u32 {
+        let scope = self.free.pop().unwrap_or_else(|| {
+            self.scopes.push(Scope::default());
+            self.scopes.len() as u32 - 1
+        });
+        self.record(parent, entry);
+        self.scopes[parent as usize].children.push(scope);
+        self.scopes[scope as usize].outline = self.scopes[parent as usize].outline;
+        scope
+    }
+
+    /// Forgets all that a scope holds.
+    pub fn clear(&mut self, scope: u32) {
+        while let Some(child) = self.scopes[scope as usize].children.pop() {
+            self.clear(child);
+            self.free.push(child);
+        }
+        let scope = &mut self.scopes[scope as usize];
+        scope.log.clear();
+        self.entries -= std::mem::take(&mut scope.entries);
+        scope.waits = 0;
+    }
+
+    pub fn is_result_unused(&self, scope: u32, site: u32) -> bool {
+        let site = self.scopes[scope as usize].outline.and_then(|outline| outline.sites.get(site as usize));
+        site.is_some_and(|site| site.role & Site::UNUSED != 0)
+    }
+
+    /// `open` is as in [`Progress`], but with the scopes' own numbers.
+    pub fn progress(&self, open: impl Iterator<Item = [u64; 4]>) -> Progress {
+        let order = self.breadth_first();
+        let mut places = vec![0; self.scopes.len()];
+        (0..).zip(&order).for_each(|(place, &scope)| places[scope as usize] = place);
+        let mut open: Vec<_> =
+            open.map(|[scope, wait, begun, due]| [places[scope as usize], wait, begun, due]).collect();
+        open.sort_unstable();
+        let logs = order.iter().map(|&scope| Bytes(self.scopes[scope as usize].log.as_bytes().to_vec())).collect();
+        Progress { turn: self.turn, logs, open }
+    }
+
+    /// The outlines that its entries refer to.
+    pub fn outlines(&self) -> Vec<u8> {
+        let mut saved = SavedOutlines::new();
+        for outline in self.breadth_first().into_iter().filter_map(|scope| self.scopes[scope as usize].outline) {
+            saved.entry(outline.hash).or_insert_with(|| outline.sites.iter().map(|site| site.words()).collect());
+        }
+        to_bytes(&saved)
+    }
+
+    fn breadth_first(&self) -> Vec<u32> {
+        let (mut order, mut next) = (vec![0], 0);
+        while let Some(&scope) = order.get(next) {
+            order.extend(&self.scopes[scope as usize].children);
+            next += 1;
+        }
+        order
+    }
+}
+
+/// What unwinds out of code that does not fit the journal, with the reason.
+pub(super) struct Misfit(pub String);
+
+#[cold]
+pub(super) fn misfit(why: impl Into<String>) -> ! {
+    std::panic::resume_unwind(Box::new(Misfit(why.into())))
+}

@@ -1,0 +1,62 @@
+//! What `#[kumiki::coroutine]` sees of a function: its steps, waits, conditions and loops, in the order written.
+#![expect(missing_docs, reason = "only the attributes use it")]
+
+/// One place in a function, as hashes of its source. Saves hold these, so their meaning never changes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Site {
+    /// One of the constants below, perhaps with [`Self::UNUSED`]. A site that a `cfg` leaves out has 0.
+    pub role: u32,
+    /// The name of the method or function that is called.
+    pub call: u32,
+    /// The pattern of the `let` that takes the result.
+    pub binding: u32,
+    /// The text without its literals and constants.
+    pub shape: u32,
+    pub text: u32,
+    /// The branches and loops around it.
+    pub parent: u32,
+}
+
+impl Site {
+    /// A step that can change the world, or a call that is given `co`.
+    pub const WRITE: u32 = 1;
+    pub const READ: u32 = 2;
+    pub const WAIT: u32 = 3;
+    pub const CONDITION: u32 = 4;
+    pub const LOOP: u32 = 5;
+    /// Nothing takes its result.
+    pub const UNUSED: u32 = 8;
+    pub const ABSENT: Self = Self::from_words([0; 6]);
+
+    pub const fn from_words([role, call, binding, shape, text, parent]: [u32; 6]) -> Self {
+        Self { role, call, binding, shape, text, parent }
+    }
+
+    pub(super) const fn words(self) -> [u32; 6] {
+        [self.role, self.call, self.binding, self.shape, self.text, self.parent]
+    }
+
+    pub(super) fn is(self, role: u32) -> bool {
+        self.role & !Self::UNUSED == role
+    }
+}
+
+/// The sites of one function. Site 0 stands for the uses of `co` that the attribute cannot see, as inside a macro.
+pub struct Outline {
+    pub(super) sites: &'static [Site],
+    pub(super) hash: u64,
+}
+
+impl Outline {
+    pub const fn new(sites: &'static [Site]) -> Self {
+        let (mut hash, mut index) = (0xcbf2_9ce4_8422_2325_u64, 0);
+        while index < sites.len() * 6 {
+            hash = (hash ^ sites[index / 6].words()[index % 6] as u64).wrapping_mul(0x0100_0000_01b3).rotate_left(23);
+            index += 1;
+        }
+        Self { sites, hash }
+    }
+}
+
+/// Outlines by their hash, as saves hold them.
+pub(super) type SavedOutlines = std::collections::BTreeMap<u64, Vec<[u32; 6]>>;
