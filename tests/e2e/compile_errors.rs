@@ -247,3 +247,20 @@ fn only_a_struct_of_floats_in_order_and_without_gaps_can_be_seen_as_numbers() {
         assert_refused(&format!("#[derive(kumiki::Floats)] {shape} // here"), &[advice]);
     }
 }
+
+#[test]
+fn a_coroutine_cannot_be_given_a_hashed_collection() {
+    let uses = [
+        "(co: Co) -> Result { co.read(|chest: &Chest| chest.loot.clone()).map(drop) }",
+        "(co: Co) -> Result { co.read(|chest: &Chest| Some(vec![chest.clone()])).map(drop) }",
+        "(_: Co, _loot: std::collections::HashSet<u8>) {}",
+    ];
+    for function in uses {
+        let source = format!(
+            "use kumiki::prelude::*; kumiki::plugin!();
+            #[component] #[derive(Clone, Default)] struct Chest {{ loot: std::collections::HashMap<u8, u8> }}
+            #[kumiki::coroutine] pub async fn open{function}"
+        );
+        crate::support::assert_mentions(&compile_error(&source, &[]), &["would take items twice", "`IndexMap`"]);
+    }
+}

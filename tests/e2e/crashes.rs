@@ -152,10 +152,51 @@ fn one_bad_build_after_another_is_each_given_its_own_chance() {
 }
 
 #[test]
-fn dev_notices_an_endless_loop_early_enough_to_be_back_within_two_seconds() {
-    let game = game("loop", "Update", 0);
+fn a_slow_call_is_named_and_left_to_finish() {
+    for subcommand in ["run", "dev"] {
+        let (game, mut session) = in_slow_call(subcommand, "gate");
+        game.write("gate", "");
+        assert_eq!(session.answer()["frame"], 1);
+        session.expect("bomb", "crasher.Bomb.updates", 1);
+        session.assert_no_problems();
+    }
+}
+
+/// Returns once the call has been named.
+fn in_slow_call(subcommand: &str, how: &str) -> (Game, Session) {
+    let game = game(how, "Update", 0);
     game.write("kumiki.toml", "name = 'Test'\nscene = 'main'\n");
-    assert_mentions(&dev(&game).error("step 1"), &["within 1.25 s", "hang_seconds"]);
+    let mut session = Session::spawn(&mut command(&game, subcommand));
+    session.send("step 1");
+    eventually("the call is named", || {
+        session.stderr().contains("warning[slow-call]: plugin `crasher`: `crasher.Bomb::update`")
+    });
+    (game, session)
+}
+
+#[test]
+fn under_dev_a_new_build_interrupts_a_slow_call_and_runs() {
+    let (game, mut session) = in_slow_call("dev", "loop");
+    game.install(&crasher(&["mended"]));
+    assert_mentions(session.answer()["error"].as_str().unwrap(), &["crasher.Bomb::update", "new build"]);
+    session.rescan();
+    session.step(2);
+    session.expect("bomb", "crasher.Bomb.updates", 2);
+}
+
+#[test]
+fn under_dev_ctrl_c_interrupts_a_slow_call_and_the_game_goes_on() {
+    let (_game, mut session) = in_slow_call("dev", "loop");
+    signal("INT", session.process_id());
+    assert_mentions(session.answer()["error"].as_str().unwrap(), &["crasher.Bomb::update", "Ctrl-C"]);
+    assert_eq!(session.step(2), 2);
+}
+
+#[test]
+fn hang_seconds_counts_as_soon_as_it_is_saved() {
+    let (game, mut session) = in_slow_call("dev", "loop");
+    allow_seconds(&game, 1);
+    assert_mentions(session.answer()["error"].as_str().unwrap(), &["within 1 s", "hang_seconds"]);
 }
 
 #[test]

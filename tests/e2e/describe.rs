@@ -144,7 +144,7 @@ fn a_second_plugin_reads_patches_sends_and_calls_through_bindings() {
         &owners_address,
         "[client] Add(Number(1.0), Number(2.0)) SoSo 4 5 true",
         r#"[client] [Item { label: "saw" }] Closed 1"#,
-        "[client] -3 11 2 false",
+        "[client] -3 11 2 true",
     ];
     assert_eq!(session.take_log(), expected);
     let data = &session.object("crate")["data"]["depot.Crate"];
@@ -185,4 +185,35 @@ fn what_a_library_prints_while_it_loads_stays_out_of_the_answer() {
     let outcome = run(kumiki().args(["info", "--json"]).arg(library)).success();
     assert_eq!(serde_json::from_str::<serde_json::Value>(&outcome.stdout).unwrap()["name"], "ticker");
     assert_mentions(&outcome.stderr, &["hello from the library"]);
+}
+
+#[test]
+fn bindings_have_the_owners_defaults() {
+    let types = r#"
+        #[derive(Field, Debug, Default)] enum Kind { Blunt, Fire(u8), #[default] Ice }
+        #[derive(Field, Debug)] struct Item { count: u32 }
+        impl Default for Item { fn default() -> Self { Self { count: 1 } } }
+        #[message] #[derive(Debug)]
+        struct Hit {
+            scale: f32, reach: f64, name: String, sign: char, kind: Option<Kind>, items: Vec<Item>, at: Transform,
+            tint: Color, sizes: [u8; 2], shape: (Shape, Vec2), sound: Asset, odds: IndexMap<u8, Box<bool>>,
+        }
+        impl Default for Hit {
+            fn default() -> Self {
+                Self {
+                    scale: 1.0, reach: f64::INFINITY, name: "a \"hit\"".into(), sign: '\'', kind: Some(Kind::Fire(2)),
+                    items: vec![Item { count: 3 }], at: Transform::at(Vec3::Y), tint: Color::RED, sizes: [1, 2],
+                    shape: (Shape::Sphere, Vec2::ONE), sound: "hit.wav".into(), odds: [(2, Box::new(true))].into(),
+                }
+            }
+        }"#;
+    let show =
+        r#"#[processor] fn show() { info!("{:?} {:?} {:?}", Hit::default(), Item::default(), Kind::default()); }"#;
+    let owner = plugin_from_source("combat", &format!("{PLUGIN}{types}{show}"));
+    let bindings = describe(&["bindings"], &owner).success().stdout;
+    let viewer = plugin_from_source("viewer", &format!("{PLUGIN}{bindings}{show}"));
+    let mut session = Game::new("", &[&owner, &viewer]).start();
+    session.step(1);
+    let log = session.take_log();
+    assert_eq!(log[0].replace("[combat]", "[viewer]"), log[1], "{bindings}");
 }

@@ -181,12 +181,11 @@ fn an_effect_that_does_not_fit_restarts_and_the_log_says_why() {
 }
 
 #[test]
-fn an_effect_whose_function_is_gone_ends() {
+fn an_effect_whose_function_is_gone_draws_nothing_and_is_kept() {
     let mut show = Show::new();
     show.cue("doomed").watch(2);
     assert_eq!(show.edit().watch(1), [0]);
-    assert_eq!(show.count(), 0);
-    assert_mentions(&show.session.problem("coroutine-ended").message, &["effect `game.doomed`"]);
+    assert_eq!(show.count(), 1);
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn an_object_that_a_panic_spared_can_still_be_destroyed() {
 }
 
 #[test]
-fn only_the_behavior_that_panicked_rests_and_only_on_that_object() {
+fn a_behavior_that_panicked_runs_again_in_the_next_frame() {
     let (_, mut session) = start();
     session.set("culprit", "game.Faulty.in_update", "Panic");
     session.step(1);
@@ -130,72 +130,76 @@ fn only_the_behavior_that_panicked_rests_and_only_on_that_object() {
     session.expect("culprit", "game.Bystander.x_seen", 1);
     session.set("culprit", "game.Faulty.in_update", "None");
     session.step(3);
-    session.expect("culprit", "game.Faulty.updates", 1);
-    session.expect("culprit", "game.Faulty.late_updates", 0);
-    session.expect("culprit", "game.Bystander.updates", 4);
-    session.expect("elder", "game.Faulty.updates", 4);
-    session.expect("-", "game.Counts.processor", 4);
-}
-
-#[test]
-fn a_resting_behavior_wakes_when_its_own_plugin_is_reloaded() {
-    let (game, mut session) = start();
-    session.set("culprit", "game.Faulty.in_update", "Panic");
-    session.step(1);
-    session.set("culprit", "game.Faulty.in_update", "None");
-    for cfgs in [&[][..], &["second"]] {
-        game.install(&plugin("ticker", "ticker", cfgs));
-        session.rescan();
-        session.step(1);
+    for (object, field) in
+        [("culprit", "Faulty.updates"), ("culprit", "Faulty.late_updates"), ("elder", "Faulty.updates")]
+    {
+        session.expect(object, &format!("game.{field}"), 4);
     }
-    session.expect("culprit", "game.Faulty.updates", 1);
-
-    reload(&game, &mut session);
-    session.step(2);
-    session.expect("culprit", "game.Faulty.updates", 3);
 }
 
 #[test]
-fn a_behavior_that_panics_in_start_gets_no_updates() {
+fn a_callback_that_keeps_panicking_backs_off_on_that_object_alone_and_no_load_or_reload_keeps_that() {
+    for is_load in [true, false] {
+        let (game, mut session) = start();
+        session.set("culprit", "game.Faulty.in_update", "Panic");
+        session.set("-", "game.Plan.processor", "Panic");
+        session.step(200);
+        // In frames 1 to 8, 10, 14, 22, 38, 70, 134 and 198.
+        session.expect("culprit", "game.Faulty.updates", 15);
+        session.expect("-", "game.Counts.processor", 15);
+        session.expect("elder", "game.Faulty.updates", 200);
+        assert_eq!(session.problems("callback-panic").iter().map(|it| it.count).collect::<Vec<_>>(), [15, 15]);
+        assert_eq!(session.stderr().matches("the wheels came off").count(), 2);
+
+        session.set("culprit", "game.Faulty.in_update", "None");
+        session.set("-", "game.Plan.processor", "None");
+        if is_load {
+            _ = ["save", "load"]
+                .map(|command| session.ok(&format!("{command} {}", game.path().join("save").display())));
+        } else {
+            reload(&game, &mut session);
+        }
+        session.step(2);
+        session.expect("culprit", "game.Faulty.updates", 17);
+        session.expect("-", "game.Counts.processor", 17);
+    }
+}
+
+#[test]
+fn a_start_that_panics_runs_again_and_until_it_passes_there_are_no_updates() {
     let scene = format!("{SCENE}\n[[object]]\nname = \"early\"\ngame.Faulty.in_start = \"Panic\"\n");
     let mut session = Game::new(&scene, &[&plugin("game", "faults", &[])]).start();
     session.step(2);
     assert_mentions(&session.problem("callback-panic").message, &["game.Faulty", "early", "start"]);
     session.expect("early", "game.Faulty.updates", 0);
     session.expect("elder", "game.Faulty.updates", 2);
+    assert_eq!(session.problem("callback-panic").count, 3);
+    session.set("early", "game.Faulty.in_start", "None");
+    session.step(2);
+    session.expect("early", "game.Faulty.updates", 2);
 }
 
 #[test]
-fn a_processor_that_panics_rests_until_a_reload() {
-    let (game, mut session) = start();
+fn a_processor_that_panics_runs_again_in_the_next_frame() {
+    let (_, mut session) = start();
     session.set("-", "game.Plan.processor", "Panic");
     session.step(1);
     session.set("-", "game.Plan.processor", "None");
     session.step(2);
-    let counts = json!({"processor": 1, "next_processor": 3, "handler": 3, "next_handler": 3, "patches": 0});
+    let counts = json!({"processor": 3, "next_processor": 3, "handler": 3, "next_handler": 3, "patches": 2});
     assert_eq!(session.get("-", "game.Counts"), counts);
     assert_mentions(&session.problem("callback-panic").message, &["game.risky_processor", &place_of("the wheels")]);
-
-    reload(&game, &mut session);
-    session.step(1);
-    session.expect("-", "game.Counts.processor", 2);
 }
 
 #[test]
-fn a_handler_that_panics_rests_until_a_reload() {
-    let (game, mut session) = start();
+fn a_handler_that_panics_misses_no_message() {
+    let (_, mut session) = start();
     session.set("-", "game.Plan.handler", "Panic");
-    session.step(1);
-    session.set("-", "game.Plan.handler", "None");
-    session.step(2);
-    let counts = json!({"processor": 3, "next_processor": 3, "handler": 1, "next_handler": 3, "patches": 3});
+    session.step(30);
+    let counts = json!({"processor": 30, "next_processor": 30, "handler": 30, "next_handler": 30, "patches": 30});
     assert_eq!(session.get("-", "game.Counts"), counts);
     assert_eq!(session.object_names(), ["elder", "culprit", "victim"]);
     assert_mentions(&session.problem("callback-panic").message, &["game.risky_handler", &place_of("the wheels")]);
-
-    reload(&game, &mut session);
-    session.step(1);
-    session.expect("-", "game.Counts.handler", 2);
 }
 
 #[test]
@@ -205,7 +209,7 @@ fn a_panic_in_a_parallel_loop_is_that_of_its_processor() {
     session.step(3);
     let problem = session.problem("callback-panic");
     assert_mentions(&problem.message, &["game.parallel_loop", "a worker fell over", &place_of("a worker")]);
-    assert_eq!(problem.count, 1);
+    assert_eq!(problem.count, 3);
     session.expect("victim", "game.Bystander.updates", 3);
 }
 

@@ -193,3 +193,11 @@ fn a_recording_of_the_first_release_with_a_save_and_a_load_in_it_plays_as_it_was
     assert!(session.finish().success(), "{}", session.stderr());
     assert_mentions(&session.stderr(), &["replayed 37 frames, all as recorded"]);
 }
+
+#[test]
+fn what_the_first_release_had_suspended_in_a_save_wakes_and_no_coroutine_begins_again() {
+    let mut session = rangers("--load", "ranger/faults.save");
+    session.step(3);
+    session.expect("cub", "ranger.Cub", serde_json::json!({"updates": 4, "processed": 4, "gifts": 11, "woke": true}));
+    assert_mentions(&session.problem("coroutine-held").message, &["ranger.hoard", "kept no journal"]);
+}

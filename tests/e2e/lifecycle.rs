@@ -156,7 +156,7 @@ fn an_absent_plugin_misses_its_turn() {
 }
 
 #[test]
-fn a_resting_hook_misses_its_turn_and_so_does_its_pair() {
+fn a_hook_that_panics_for_one_object_still_runs_for_the_next() {
     let source = r#"
         use kumiki::prelude::*;
         kumiki::plugin!();
@@ -182,7 +182,10 @@ fn a_resting_hook_misses_its_turn_and_so_does_its_pair() {
         stage.step(1);
     }
     stage.problem("callback-panic");
-    assert_eq!(stage.log().only(&["greeted", "dismissed"]), ["[porter] greeted early", "[porter] dismissed early"]);
+    assert_eq!(
+        stage.log().only(&["greeted", "dismissed"]),
+        ["greeted early", "greeted late", "dismissed late", "dismissed early"].map(|it| format!("[porter] {it}"))
+    );
 }
 
 #[test]

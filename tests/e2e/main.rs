@@ -27,6 +27,7 @@ mod input;
 mod insight;
 #[cfg(target_os = "linux")]
 mod inspector;
+mod keeping;
 mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;

@@ -466,7 +466,7 @@ fn a_view_rests_while_its_field_is_gone_and_binds_again_by_itself() {
     session.step(1);
     let counts = json!({"processor": 3, "handler": 3, "viewless_processor": 6, "get": 3, "unbound_get": 3});
     assert_eq!(session.get("-", "viewer.Counts"), counts);
-    session.expect("car", "owner.Tank.fuel", -1);
+    session.expect("car", "owner.Tank.fuel", 97);
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn the_error_of_a_service_is_the_callers_to_handle_or_pass_on() {
 }
 
 #[test]
-fn a_panic_rests_the_service_and_not_its_caller_until_its_plugin_is_reloaded() {
+fn a_panic_in_a_service_fails_that_one_call() {
     let game = game(&[]);
     let mut session = game.start();
     assert_fails(&mut session, "X", &["shop.fragile", "panicked"]);
@@ -95,11 +95,7 @@ fn a_panic_rests_the_service_and_not_its_caller_until_its_plugin_is_reloaded() {
     // The caller's command stands, and it could write what the service had borrowed.
     assert_eq!(session.object_names(), ["stall", "before"]);
     session.expect("stall", "Transform.position", json!([0, 9, 0]));
-    assert_fails(&mut session, "F", &["shop.fragile", "rests"]);
     assert_eq!(tap(&mut session, "A"), ["12"]);
-
-    game.install(&plugin("shop", "service_owner", &["own_allocator"]));
-    session.rescan();
     assert_eq!(tap(&mut session, "F"), ["1"]);
 }
 

@@ -65,7 +65,7 @@ fn a_behavior_that_fails_or_panics_affects_none_of_its_neighbors() {
     assert_mentions(&session.problem("callback-panic").message, &["on `2`", "caller 2 panics"]);
     assert_mentions(&session.problem("callback-error").message, &["on `3`"]);
     session.step(1);
-    session.expect("-", "throng.Orders.calls", json!([0, 1, 3, 4]));
+    session.expect("-", "throng.Orders.calls", json!([0, 1, 2, 3, 4]));
 }
 
 #[test]

@@ -127,3 +127,29 @@ fn a_query_that_fails_halfway_through_its_copies_writes_none_back() {
 fn two_views_of_one_type_cannot_alias() {
     assert_eq!(tap(&mut start(), "X"), ["Err(Borrowed)"]);
 }
+
+#[test]
+fn a_value_that_a_view_cannot_hold_is_an_error_and_never_a_default() {
+    let source = |of: &str, variants: &str, rest: &str| {
+        format!(
+            "use kumiki::prelude::*; kumiki::plugin!();
+            #[derive(Field, Default, Debug)] enum Kind {{ #[default] Blunt, Fire, {variants} }}
+            #[component({of})] #[derive(Default)] struct Health {{ weak: Kind }} {rest}"
+        )
+    };
+    let reader = "#[processor] fn read(cx: &Context) {
+        let seen = cx.find(\"troll\").map(|troll| cx.get::<Health>(troll).map(|it| format!(\"{:?}\", it.weak)));
+        info!(\"{:?}\", seen.map(|seen| seen.map_err(|error| error.kind())));
+    }";
+    let owner = crate::support::plugin_from_source("combat", &source("", "Ice", ""));
+    let viewer = crate::support::plugin_from_source("ai", &source("of = \"combat.Health\"", "", reader));
+    let mut session = Game::new("[[object]]\nname = 'troll'\ncombat.Health.weak = 'Fire'", &[&owner, &viewer]).start();
+    session.step(1);
+    session.set("troll", "combat.Health.weak", "Ice");
+    session.step(1);
+    assert_eq!(session.take_log(), ["[ai] Some(Ok(\"Fire\"))", "[ai] Some(Err(Unbound))"]);
+    crate::support::assert_mentions(
+        &session.problem("view-unbound").message,
+        &["combat.Health", "`ai`", "`weak`", "`Ice`"],
+    );
+}

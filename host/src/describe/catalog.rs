@@ -30,7 +30,8 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
         ($($name:ident)*) => { vec![$((Schema::of::<kumiki::$name>(), value_of(&kumiki::$name::default()))),*] };
     }
     schemas!(
-        Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine Ease Fog HanForms LayerSettings
+        Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine CoroutineHeld Loaded Saved Transient
+        Ease Fog HanForms LayerSettings
         Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
     )

@@ -188,6 +188,10 @@ fn float<F: std::fmt::Debug>(value: F, ty: &str) -> String {
 /// A value that has this path and says nothing of what is at its end.
 fn leading_to(path: &[Step<'_>]) -> Value {
     path.iter().rfold(Value::Keep, |inner, step| match *step {
+        // Emptying it first has it made anew.
+        Step::Field(name) if matches!(inner, Value::Option(_)) => {
+            Value::Record(vec![(name.to_owned(), Value::Option(None)), (name.to_owned(), inner)])
+        }
         Step::Field(name) => Value::Record(vec![(name.to_owned(), inner)]),
         Step::Variant(name) => Value::Variant(name.to_owned(), Box::new(inner)),
         Step::Some => Value::Option(Some(Box::new(inner))),

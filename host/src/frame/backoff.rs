@@ -1,4 +1,4 @@
-//! Pausing a processor or an update that panics in frame after frame, since a panic is slow.
+//! Pausing a processor, a `start` or an update that panics in frame after frame, since a panic is slow.
 //!
 //! None of this is saved, and a load or a reload forgets it. Callbacks that answer events are never paused, or those
 //! events would be lost.
@@ -37,6 +37,12 @@ impl Backoff {
     #[inline]
     pub fn count(&self, callback: CallbackId) -> usize {
         self.failing(callback).map_or(0, HashMap::len)
+    }
+
+    /// What has panicked and is to run in this frame.
+    pub fn due(&self, frame: u64) -> impl Iterator<Item = (CallbackId, u64)> {
+        let all = self.0.iter().flat_map(|(&callback, targets)| targets.iter().map(move |target| (callback, target)));
+        all.filter(move |(_, (_, failing))| failing.next <= frame).map(|(callback, (&target, _))| (callback, target))
     }
 
     /// At the end of a frame: forgets what has had its turn without a panic.

@@ -9,13 +9,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use kumiki::Object;
 use kumiki::abi::Status;
 use kumiki::abi::access::{BY_SELF, Claim, WRITE};
-use kumiki::abi::manifest::Moment;
+use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::round::{RosterEntry, Round};
 
 use super::Simulation;
 use super::call::Callee;
 use super::meter::Work;
-use super::registry::CallbackId;
+use super::queue::Action;
+use super::registry::{CallbackId, PluginId};
 use crate::world::{TypeKey, TypeMask};
 
 /// How to run the updates of one type.
@@ -42,7 +43,32 @@ impl Simulation {
         access.seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
         // SAFETY: the registry keeps the code in memory, and the value is the behavior, which nobody has borrowed.
         let status = self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, object, value.as_ptr()) });
+        if status == Status::PANICKED && moment == Moment::Start {
+            self.marks.watch(ty).started.remove(object);
+        }
         self.end_behavior(callee.id(), object, status, mark);
+    }
+
+    /// A `start` that has panicked has had its commands discarded, so it is still owed.
+    #[inline]
+    pub(super) fn retry_starts(&mut self) {
+        let due = self.backoff.due(self.frame).filter_map(|(id, target)| match self.registry[id].trigger {
+            Trigger::Behavior { component, moment: Moment::Start } => {
+                Some((Object::from_bits(target), id.0, component))
+            }
+            _ => None,
+        });
+        let mut due: Vec<_> = due.filter(|&(object, ..)| self.world.objects.is_alive(object)).collect();
+        if !due.is_empty() {
+            due.sort_unstable_by_key(|&(object, id, _)| (self.world.update_rank(object), id));
+            for (object, id, component) in due {
+                self.ask(
+                    PluginId::ENGINE,
+                    Action::Announce(object, self.registry[self.link_of(CallbackId(id), component)].ty),
+                );
+            }
+            self.commit();
+        }
     }
 
     /// Runs `update` or `late_update` of every behavior, in update order.
@@ -115,7 +141,9 @@ impl Simulation {
     #[inline(never)]
     fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &RosterEntry) {
         let object = self.world.objects.at(entry.object_index);
-        if object.is_none_or(|object| self.backoff.is_paused(callee.id(), object.to_bits(), self.frame)) {
+        let has_started =
+            |object| self.marks.get(TypeKey::at(entry.kind)).is_some_and(|it| it.started.contains(object));
+        if object.is_none_or(|it| !has_started(it) || self.backoff.is_paused(callee.id(), it.to_bits(), self.frame)) {
             return;
         }
         let (thread, mark) = (self.thread, self.queue.mark());
@@ -158,7 +186,9 @@ impl Simulation {
         {
             return None;
         }
-        Some(if self.backoff.count(id) > 0 { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
+        let start = self.registry.reactions(ty).behavior[Moment::Start as usize];
+        let is_failing = start.into_iter().chain([id]).any(|id| self.backoff.count(id) > 0);
+        Some(if is_failing { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
     }
 
     /// Whether a behavior is known to have no code for this moment.

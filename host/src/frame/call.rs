@@ -172,7 +172,7 @@ impl Simulation {
         self.report_failure(plugin, &what, object, status, Failure::take(), "");
         let target = match self.registry[id].trigger {
             Trigger::Processor { .. } => self.context.layer.get().to_bits(),
-            Trigger::Behavior { moment: Moment::Update | Moment::LateUpdate, .. } => object.to_bits(),
+            Trigger::Behavior { moment: Moment::Start | Moment::Update | Moment::LateUpdate, .. } => object.to_bits(),
             _ => return,
         };
         if status == Status::PANICKED {

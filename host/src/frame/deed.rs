@@ -164,6 +164,7 @@ impl Simulation {
         deed: &Deed,
         recorded: Option<&[Answer]>,
     ) -> (Result<Object, String>, Vec<Answer>) {
+        self.note_deed_for_profile(recorded.is_some());
         let (outside, is_repeat) = (&mut self.outside, recorded.is_some());
         (outside.is_repeat, outside.turn, outside.answers) = (is_repeat, 0, Some(Vec::new()));
         outside.recorded = recorded.unwrap_or_default().to_vec();

@@ -28,6 +28,8 @@ pub struct Profile {
     /// The last write failed, so there is another even if nothing changes.
     is_behind: bool,
     has_met_conflict: bool,
+    /// The last deed was a repeat, whose changes the file has had.
+    is_after_repeat: bool,
 }
 
 impl Simulation {
@@ -66,7 +68,7 @@ impl Simulation {
 
     /// Writes the profile if one of its resources has changed.
     pub(super) fn write_profile(&mut self) {
-        if self.outside.is_repeat {
+        if self.profile.is_after_repeat {
             return;
         }
         let columns = self
@@ -94,6 +96,15 @@ impl Simulation {
             Code::ProfileError,
             outcome.map_err(|cause| format!("{}: cannot keep the profile: {cause}; {advice}", file.display())),
         );
+    }
+
+    pub(super) fn note_deed_for_profile(&mut self, is_repeat: bool) {
+        if is_repeat {
+            self.write_profile();
+        }
+        if std::mem::replace(&mut self.profile.is_after_repeat, is_repeat) && !is_repeat {
+            self.profile.synced = self.world.resource_forms(true).unwrap_or_default();
+        }
     }
 
     pub(super) fn profile_file(&self) -> PathBuf {

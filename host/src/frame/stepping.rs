@@ -28,6 +28,7 @@ impl Simulation {
         self.advance_animations();
         self.advance_screen();
         self.call_coroutines_due();
+        self.retry_starts();
         lap(self, "input, clocks and animation");
         self.run_processors::<MEASURED>(false);
         self.run_behaviors::<MEASURED>(Moment::Update);

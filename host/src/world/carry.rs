@@ -129,7 +129,8 @@ impl World {
             unkept: Vec::new(),
         };
         let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
-        let mut carrier = new_carrier(&definition.schema, self);
+        let schema = self.with_later_names(ty, &definition.schema);
+        let mut carrier = new_carrier(&schema, self);
         carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
@@ -193,6 +194,7 @@ impl World {
         store.size = carried.definition.layout().size();
         std::mem::swap(&mut store.definition, &mut carried.definition);
         self.refresh_lanes_of(carried.ty);
+        self.note_renames(carried.ty);
         carried.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, carried.ty, parts));
         self.unkept.extend(carried.unkept.drain(..).map(|path| (carried.ty, path)));
         let outcome = carried.free_columns().map_or(Ok(()), Err);

@@ -10,6 +10,7 @@ use kumiki::abi::routines::Clock;
 use kumiki::value::{Bytes, Reader};
 use kumiki::{Field, Layer, LayerSettings, Object};
 
+use super::set_aside::Renames;
 use super::{Builtins, Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
 use crate::values::{NoNames, SetAside};
 
@@ -22,6 +23,7 @@ pub struct WorldImage {
     /// In order.
     layers: Vec<LayerImage>,
     resources: Vec<(String, Bytes)>,
+    renames: Renames,
 }
 
 impl WorldImage {
@@ -139,6 +141,7 @@ impl World {
             layer_slots,
             layers: layers.collect::<Result<_, String>>()?,
             resources: self.resource_forms(false)?,
+            renames: self.renames.clone(),
         })
     }
 
@@ -161,6 +164,11 @@ impl World {
         }
         let mut world = Self::new(self.objects.context());
         world.types = self.types.without_values();
+        world.renames = self.renames.clone();
+        image
+            .renames
+            .iter()
+            .for_each(|(ty, all)| world.renames.entry(ty.clone()).or_default().extend(all.iter().cloned()));
         let mut tallies = Tallies::new();
         let outcome = world.fill(image, self.resource_forms(true), &mut tallies);
         outcome.map(|()| (world, tallies)).inspect_err(|_| self.objects.publish())
@@ -320,7 +328,8 @@ impl World {
     ) -> Result<Vec<(Datum, Option<SetAside>)>, String> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
         let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
-        let mut carrier = Carrier::new(&definition.schema, &NoNames);
+        let schema = self.with_later_names(ty, &definition.schema);
+        let mut carrier = Carrier::new(&schema, &NoNames);
         carrier.tally = std::mem::take(tally);
         let mut data = Vec::new();
         for form in forms {

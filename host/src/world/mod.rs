@@ -52,6 +52,7 @@ pub struct World {
     inheritance: inheritance::Inheritance,
     staging: storage::Staging,
     set_aside: set_aside::SetAsideParts,
+    renames: set_aside::Renames,
     /// The paths of set-aside parts that play has written over, until someone reports them.
     pub unkept: BTreeSet<(TypeKey, String)>,
     /// Why values did not fit views, likewise.
@@ -74,6 +75,7 @@ impl World {
             inheritance: inheritance::Inheritance::default(),
             staging: storage::Staging::default(),
             set_aside: set_aside::SetAsideParts::default(),
+            renames: set_aside::Renames::new(),
             unkept: BTreeSet::new(),
             misfits: Vec::new(),
             cuts: Vec::new(),

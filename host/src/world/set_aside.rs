@@ -1,5 +1,8 @@
 //! What the loaded types have no place for. It stays with its component, and is part of it wherever that is stored.
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
 use kumiki::Object;
 use kumiki::value::{Kind, Node, NodeId, Reader, Schema, Value, from_bytes, to_bytes};
 
@@ -8,7 +11,29 @@ use crate::values::SetAside;
 
 pub(super) type SetAsideParts = foldhash::HashMap<Object, Vec<(TypeKey, SetAside)>>;
 
+/// For each type, the former and the later name of each field and variant that some build has renamed with `was`.
+pub(super) type Renames = BTreeMap<String, BTreeSet<(String, String)>>;
+
 impl World {
+    pub(super) fn note_renames(&mut self, ty: TypeKey) {
+        let (store, mut pairs) = (&self.types[ty], Vec::new());
+        let mut schema = store.definition().schema.clone();
+        for_each_name(&mut schema, |name, was| pairs.extend(was.iter().map(|was| (was.clone(), name.to_owned()))));
+        if !pairs.is_empty() {
+            self.renames.entry(store.name.clone()).or_default().extend(pairs);
+        }
+    }
+
+    /// A schema whose former names also take the data of the later ones, so that a renaming can be undone.
+    pub(super) fn with_later_names<'s>(&self, ty: TypeKey, schema: &'s Schema) -> Cow<'s, Schema> {
+        let Some(renames) = self.renames.get(&self.types[ty].name) else { return Cow::Borrowed(schema) };
+        let mut schema = schema.clone();
+        for_each_name(&mut schema, |name, was| {
+            was.extend(renames.iter().filter(|it| it.0 == name).map(|it| it.1.clone()))
+        });
+        Cow::Owned(schema)
+    }
+
     pub(super) fn set_aside_of(&self, object: Object, ty: TypeKey) -> Option<&SetAside> {
         self.set_aside.get(&object)?.iter().find(|(known, _)| *known == ty).map(|(_, parts)| parts)
     }
@@ -56,6 +81,20 @@ impl World {
         for (object, ty, parts, lost) in settled {
             self.replace_set_aside(object, ty, parts);
             self.unkept.extend(lost.into_iter().map(|path| (ty, path)));
+        }
+    }
+}
+
+/// Visits the name and the former names of each field and variant.
+fn for_each_name(schema: &mut Schema, mut visit: impl FnMut(&str, &mut Vec<String>)) {
+    for node in &mut schema.nodes {
+        match &mut node.kind {
+            Kind::Record { fields, .. } => fields.iter_mut().for_each(|field| visit(&field.name, &mut field.was)),
+            Kind::Enum { variants, .. } => variants.iter_mut().for_each(|variant| {
+                visit(&variant.name, &mut variant.was);
+                variant.fields.iter_mut().for_each(|field| visit(&field.name, &mut field.was));
+            }),
+            _ => {}
         }
     }
 }

@@ -31,6 +31,37 @@ pub fn enter(caller: Co, outline: &'static Outline) -> Co {
     })
 }
 
+/// While it lives, the steps in a closure that a local holds belong to the site that calls the closure.
+pub struct ClosureCall(Option<Co>);
+
+impl ClosureCall {
+    #[inline]
+    pub fn begin(co: Co) -> Self {
+        Self(with_state(|state| state.closure_caller.replace(co)))
+    }
+
+    #[inline]
+    pub fn end<T>(self, result: T) -> T {
+        result
+    }
+
+    /// `own` is the site within the closure, for when something else calls that.
+    #[inline]
+    pub fn site_or(own: Co) -> Co {
+        with_state(|state| {
+            state.journal.has_unseen_steps |= state.closure_caller.is_none();
+            state.closure_caller.unwrap_or(own)
+        })
+    }
+}
+
+impl Drop for ClosureCall {
+    #[inline]
+    fn drop(&mut self) {
+        try_with_state(|state| state.closure_caller = self.0);
+    }
+}
+
 /// Records whether a condition holds. While catching up, it gives what the condition gave then.
 #[inline]
 pub fn decide(co: Co, holds: bool) -> bool {

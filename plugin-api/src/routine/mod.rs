@@ -18,7 +18,7 @@ pub use co::Co;
 pub use combine::First;
 pub use draw::Draw;
 pub use effect::{EffectBody, Fx, create_effect};
-pub use flow::{Loop, at, decide, enter};
+pub use flow::{ClosureCall, Loop, at, decide, enter};
 pub use journal::{Outline, Site};
 pub use locals::Probe;
 pub(crate) use task::COROUTINE_TASKS;

@@ -50,6 +50,7 @@ pub(super) struct State {
     pub restart: Option<Launch>,
     /// Kept so that recording a value allocates nothing.
     pub scratch: Writer,
+    pub closure_caller: Option<Co>,
     has_long_journal: bool,
     /// Present while it runs.
     context: Option<NonNull<RawContext>>,

@@ -35,23 +35,15 @@ fn the_writes_of_a_faulty_coroutine_stay_and_its_commands_are_discarded_only_if_
 }
 
 #[test]
-fn a_coroutine_that_panicked_or_failed_restarts_when_its_plugin_is_reloaded() {
+fn a_coroutine_that_panicked_or_failed_has_ended_and_no_update_starts_it_again() {
     for (how, ..) in FAULTS {
         let mut troupe = Troupe::new();
-        troupe.play(&format!("start ann misbehave {how}"), 3);
-        assert_eq!(troupe.reload(), ["4 begins"], "{how}");
-        assert_mentions(&troupe.problem("coroutine-restarted").message, &["game.misbehave", "panicked or failed"]);
-        troupe.step(1);
-        troupe.expect("ann", "game.Actor.count", 2);
+        let log = troupe.play(&format!("start ann misbehave {how}; start bob wait join=0"), 3);
+        assert_eq!(log.last().unwrap(), "3 finished false", "{how}");
+        assert_eq!(troupe.reload(), NOTHING, "{how}");
+        assert_eq!((troupe.run(3).len(), coroutine_count(&mut troupe)), (0, 0));
+        troupe.expect("ann", "game.Actor.count", 1);
     }
-}
-
-#[test]
-fn a_resting_coroutine_that_is_stopped_does_not_restart() {
-    let mut troupe = Troupe::new();
-    troupe.play("start ann misbehave panic; start bob wait join=0", 3);
-    assert_eq!(troupe.play("stop 0", 1), ["6 finished false"]);
-    assert_eq!(troupe.reload(), NOTHING);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Coroutines. `tests/fixtures/coroutines.rs` has the cues that these tests give.
 
+mod edits;
 mod faults;
 mod model;
 mod order;

@@ -46,14 +46,15 @@ fn what_happens_while_a_coroutine_stands_still_is_seen_when_it_goes_on() {
 fn a_coroutine_that_is_to_restart_stands_still_too_even_through_a_load() {
     for (off, on) in SWITCHES {
         let mut troupe = Troupe::new();
-        troupe.play("start cub misbehave error", 1);
+        troupe.play("start cub tick again 9", 1);
         troupe.direct(off);
+        troupe.ok("restart cub game.tick");
         assert_eq!(troupe.reload(), NOTHING, "{off}");
         let save = troupe.game.path().join("still.save");
         for command in ["save", "load"] {
             troupe.ok(&format!("{command} {}", save.display()));
         }
-        assert_eq!(troupe.play(on, 1), ["5 begins"], "{off}");
+        assert_eq!(troupe.play(on, 30).len(), 9, "{off}");
     }
 }
 

@@ -12,7 +12,8 @@ struct Run {
 impl Run {
     /// Runs a coroutine of `tests/fixtures/coroutine_edits.rs` for some frames, and forgets what it has logged.
     fn of(routine: &str, frames: u64) -> Self {
-        let scene = object("runner", &[&format!("game.Runner = {{ routine = '{routine}', count = 1 }}")]);
+        let scene =
+            object("runner", &[&format!("game.Runner = {{ routine = '{routine}', count = 1 }}"), "Transform = {}"]);
         let game = Game::new(&scene, &[&plugin("game", "coroutine_edits", &[])]);
         let mut run = Self { session: game.start(), game };
         run.frames(frames);
@@ -37,9 +38,30 @@ impl Run {
         self.session.assert_no_problems();
     }
 
+    /// Edits, which must hold the coroutine, and then undoes that. Gives what is logged in the 20 frames after.
     #[track_caller]
-    fn assert_restarted(&mut self, routine: &str, why: &str) {
-        assert_mentions(&self.session.problem("coroutine-restarted").message, &[&format!("`game.{routine}`"), why]);
+    fn hold_and_undo(&mut self, routine: &str, why: &str) -> Vec<String> {
+        assert_eq!(self.edit().last().unwrap(), "held true", "{routine}");
+        assert_mentions(
+            &self.session.problem("coroutine-held").message,
+            &[&format!("`game.{routine}`"), "`runner`", why],
+        );
+        assert_eq!(self.frames(100), NOTHING);
+        self.save_and_load();
+        let report = self.session.ok("coroutines runner")["coroutines"][0].take();
+        assert_eq!(report["state"], "held");
+        assert_mentions(report["reason"].as_str().unwrap(), &[why]);
+        self.game.install(&plugin("game", "coroutine_edits", &[]));
+        self.session.rescan();
+        self.frames(20)
+    }
+
+    /// Loads in a new process, and gives the save's size.
+    fn save_and_load(&mut self) -> u64 {
+        let file = self.game.path().join("game.save");
+        self.session.ok(&format!("save {}", file.display()));
+        self.session = self.game.start_with("run", &["--load", &file.display().to_string()]);
+        file.metadata().unwrap().len()
     }
 }
 
@@ -85,51 +107,81 @@ fn an_error_out_of_the_journal_still_points_into_the_plugin() {
 }
 
 #[test]
-fn a_step_without_a_result_can_be_added_before_the_wait_and_is_not_run() {
-    let mut run = Run::of("add_act", 3);
-    run.edit_quietly();
-    assert_eq!(run.frames(20), ["10 ends"]);
-}
-
-#[test]
-fn a_read_added_before_the_wait_restarts_the_coroutine_from_its_arguments() {
-    let mut run = Run::of("add_read", 3);
-    assert_eq!(run.edit(), ["3 7", "3 begins"]);
-    run.assert_restarted("add_read", "reads where the old code did not");
-    assert_eq!(run.frames(20), ["13 ends"]);
-}
-
-#[test]
-fn code_that_does_not_fit_the_journal_restarts_and_the_log_says_why() {
-    let misfits = [
-        ("drop_read", "reads"),
-        ("retype_read", "another type"),
-        ("swap_waits", "another order"),
-        ("other_wait", "other kinds"),
+fn after_an_edit_above_it_a_coroutine_goes_on_at_the_same_wait_and_takes_no_step_twice() {
+    let cases: [(&str, &[&str]); 9] = [
+        ("add_write", &["10 ends"]),
+        ("add_wait", &["7 key"]),
+        ("drop_wait", &["7 key", "12 done"]),
+        ("add_read", &["10 saw 8"]),
+        ("drop_read", &["10 saw 1"]),
+        ("wrap_in_loop", &["5 ends", "10 ends"]),
+        ("unwrap_loop", &["4 ends"]),
+        ("finished_helper", &["10 after"]),
+        ("closure", &["5 added", "5 reward", "10 added", "10 reward"]),
     ];
-    for (routine, why) in misfits {
-        let mut run = Run::of(routine, 5);
-        assert_eq!(run.edit(), ["5 begins"], "{routine}");
-        run.assert_restarted(routine, why);
-        assert_mentions(&run.session.stderr(), &[routine, "restarts", why]);
+    for (routine, expected) in cases {
+        let mut run = Run::of(routine, 3);
+        run.session.set("runner", "game.Runner.count", 8);
+        run.edit_quietly();
+        run.session.set("runner", "game.Runner.count", 9);
+        run.save_and_load();
+        assert_eq!(run.frames(10), expected, "{routine}");
     }
 }
 
 #[test]
-fn a_loop_that_now_ends_before_the_round_that_was_reached_restarts() {
-    let mut run = Run::of("shorter_loop", 4);
-    run.edit();
-    run.assert_restarted("shorter_loop", "ends before");
-    assert_eq!(run.frames(9), ["5 1", "6 2"]);
+fn a_past_decision_stands_when_its_constant_changes() {
+    let mut run = Run::of("buy", 3);
+    run.edit_quietly();
+    assert_eq!(run.frames(10), ["5 leaves"]);
 }
 
 #[test]
-fn a_panic_while_catching_up_is_contained() {
-    let mut run = Run::of("add_panic", 3);
-    assert_eq!(run.edit(), ["3 begins"]);
-    run.assert_restarted("add_panic", "a bad edit");
-    assert_mentions(&run.session.problem("callback-panic").message, &["game.add_panic", "a bad edit"]);
-    assert_eq!(run.frames(20), NOTHING);
+fn a_loop_goes_on_whatever_its_locals_are() {
+    for frame in 0..10 {
+        let mut run = Run::of("tricky_locals", frame);
+        run.save_and_load();
+        assert_eq!(run.frames(20), ["10 2 2 Ann:aAnn:bxxx [10, 20] 3"], "saved in frame {frame}");
+    }
+}
+
+#[test]
+fn a_join_is_right_however_late_it_comes() {
+    let mut run = Run::of("late_join", 2);
+    run.save_and_load();
+    assert_eq!(run.frames(3), ["4 true"]);
+}
+
+#[test]
+fn code_without_a_certain_place_holds_the_coroutine_until_a_build_that_fits_returns() {
+    let cases = [
+        ("drop_current", "is gone", "110 middle"),
+        ("other_wait", "is gone", "110 ends"),
+        ("move_write", "has moved", "110 ends"),
+        ("retype_read", "another type", "110 saw 0"),
+        ("plain_helper", "`#[kumiki::subroutine]`", "110 ends"),
+        ("shorter_loop", "ends before", "104 4"),
+        ("add_panic", "a bad edit", "110 ends"),
+        ("retype", "`changed`", "110 ends"),
+        ("rename", "`gold` is gone and `glod` is new", "110 3"),
+        ("doomed", "function is gone", "104 4"),
+    ];
+    for (routine, why, next) in cases {
+        assert_eq!(Run::of(routine, 3).hold_and_undo(routine, why)[0], next, "{routine}");
+    }
+}
+
+#[test]
+fn check_tells_what_an_update_would_do_to_a_save() {
+    let mut run = Run::of("other_wait", 3);
+    run.save_and_load();
+    let check = |game: &Game| game.run("check", &["--load", &game.path().join("game.save").display().to_string()]);
+    assert_mentions(&check(&run.game).success().stderr, &["coroutines: 2; all go on"]);
+    run.edit();
+    assert_mentions(
+        &check(&run.game).exits_with(1).stderr,
+        &["`game.other_wait` on `runner` is held", "not all go on"],
+    );
 }
 
 #[test]
@@ -137,22 +189,6 @@ fn arguments_are_carried_by_name_like_fields() {
     let mut run = Run::of("widen", 2);
     run.edit_quietly();
     assert_eq!(run.frames(9), ["5 3.0 kept false"]);
-}
-
-#[test]
-fn an_argument_that_cannot_be_carried_takes_its_default_and_the_coroutine_restarts() {
-    let mut run = Run::of("retype", 2);
-    assert_eq!(run.edit(), ["2 begins", "2 3 []"]);
-    run.assert_restarted("retype", "`changed`");
-}
-
-#[test]
-fn a_coroutine_whose_function_is_gone_ends_and_whoever_waited_can_tell() {
-    let mut run = Run::of("doomed", 2);
-    assert_eq!(run.edit(), ["dropped"]);
-    assert_mentions(&run.session.problem("coroutine-ended").message, &["`game.doomed`", "function is gone"]);
-    assert_eq!(run.frames(9), ["3 cut short"]);
-    assert_eq!(coroutine_count(&mut run.session), 0);
 }
 
 #[test]
@@ -174,54 +210,42 @@ fn messages_that_were_taken_or_are_in_the_inbox_outlast_a_change_of_their_type()
 }
 
 #[test]
-fn restart_marks_where_a_coroutine_that_does_not_fit_begins_again() {
-    let mut run = Run::of("laps", 25);
-    assert_eq!(run.edit(), ["25 lap 3"]);
-    assert_eq!(run.frames(10), ["35 lap 4"]);
-}
-
-#[test]
-fn restart_empties_the_journal() {
-    let mut run = Run::of("rounds", 100_500);
-    run.edit_quietly();
-    run.frames(1000);
-    run.session.expect("runner", "game.Runner.count", 101_501);
-}
-
-#[test]
-fn steps_that_return_nothing_and_reads_that_repeat_take_no_room() {
-    for routine in ["busy", "same_reads"] {
-        let mut run = Run::of(routine, 3);
-        run.edit_quietly();
-        assert_eq!(run.frames(20), ["10 ends"], "{routine}");
+fn a_held_coroutine_begins_again_from_its_last_arguments_when_code_or_a_person_asks() {
+    for by_code in [true, false] {
+        let mut run = Run::of("laps", 25);
+        run.session.set("runner", "game.Runner.restarts", by_code);
+        assert_eq!(run.edit(), ["held true"]);
+        if !by_code {
+            assert_mentions(&run.session.error("restart runner game.lasp"), &["did you mean `game.laps`"]);
+            run.session.ok("restart runner game.laps");
+        }
+        assert_eq!(run.frames(7), ["26 lap 3", "32 lap 4"]);
     }
 }
 
 #[test]
-fn a_journal_just_within_its_limits_is_caught_up() {
-    Run::of("endless", 100_000).edit_quietly();
-    Run::of("hoard", 2).edit_quietly();
+fn a_loop_goes_on_exactly_at_any_age_and_its_save_does_not_grow() {
+    let mut run = Run::of("endless", 3600);
+    let young = run.save_and_load();
+    run.frames(200_000);
+    let expected = run.session.dump();
+    assert!(run.save_and_load() < young + 32);
+    run.edit_quietly();
+    assert_eq!(run.session.dump()["objects"], expected["objects"]);
+    assert_eq!(run.frames(2), NOTHING);
+    run.session.expect("runner", "game.Runner.count", 203_603);
 }
 
 #[test]
-fn a_journal_that_passes_its_step_count_is_reported_then_and_its_coroutine_runs_on_until_a_reload_restarts_it() {
-    let mut run = Run::of("endless", 100_001);
-    assert_mentions(&run.session.problem("journal-limit").message, &["`game.endless`", "100000 steps", "restart"]);
-    run.frames(9);
-    run.session.expect("runner", "game.Runner.count", 100_011);
-    assert_eq!(run.edit(), ["100010 begins"]);
-    run.assert_restarted("endless", "limit");
-}
-
-#[test]
-fn a_journal_that_passes_its_size_is_reported_then_and_its_coroutine_runs_on_until_a_reload_restarts_it() {
-    let mut run = Run::of("hoard", 3);
-    assert_mentions(&run.session.problem("journal-limit").message, &["`game.hoard`", "256 KiB"]);
-    assert_eq!(run.frames(20), ["14 ends"]);
-
-    let mut run = Run::of("hoard", 5);
-    assert_eq!(run.edit(), ["5 begins"]);
-    run.assert_restarted("hoard", "limit");
+fn a_loop_without_an_outline_goes_on_too_and_is_told_what_it_costs() {
+    let mut run = Run::of("plain_endless", 120_000);
+    assert_mentions(
+        &run.session.problem("journal-limit").message,
+        &["`game.plain_endless`", "`#[kumiki::subroutine]`"],
+    );
+    run.save_and_load();
+    run.frames(2);
+    run.session.expect("runner", "game.Runner.count", 120_003);
 }
 
 #[test]
@@ -233,7 +257,7 @@ fn a_coroutine_is_kept_while_its_plugin_is_absent_and_goes_on_with_the_time_it_h
     assert_eq!(coroutine_count(&mut run.session), 2);
     assert_eq!(run.edit(), NOTHING);
     assert_eq!(run.frames(200), ["1120 awake", "1126 awake"]);
-    assert_eq!(run.session.problems("coroutine-restarted"), []);
+    assert_eq!(run.session.problems("coroutine-held"), []);
 }
 
 #[test]

@@ -56,11 +56,10 @@ fn coroutines_say_what_they_wait_for_and_where_also_after_a_reload() {
             [["the message watched.Bell", line_of("race")], ["10 frames", line_of("race")]]
         ],
         ["watched.outlive", "waiting", false, [["the end of `other`", line_of("outlive")]]],
-        ["watched.trip", "resting", false, []],
         ["watched.glide", "waiting", false, [["a tween, 2.50 s", line_of("glide")]]],
     ]);
     assert_eq!(waits(&mut session), expected);
-    assert_mentions(session.ok("coroutines hero")["coroutines"][3]["reason"].as_str().unwrap(), &["failed", "a stone"]);
+    assert_mentions(&session.problem("callback-error").message, &["watched.trip", "a stone", "has ended"]);
     assert_eq!(session.ok("coroutines other")["coroutines"], json!([]));
 
     session.ok("plugin watched off");
@@ -71,7 +70,7 @@ fn coroutines_say_what_they_wait_for_and_where_also_after_a_reload() {
     expected[0][3][0][0] = json!("1.00 s");
     expected[1] =
         json!(["watched.race", "waiting", false, [["a condition", line_of("both")], ["480 frames", line_of("both")]]]);
-    expected[4][3][0][0] = json!("a tween, 2.00 s");
+    expected[3][3][0][0] = json!("a tween, 2.00 s");
     assert_eq!(waits(&mut session), expected);
 }
 

@@ -90,3 +90,15 @@ fn a_game_that_fails_its_check_or_its_first_frames_leaves_the_earlier_pack_as_it
         assert_eq!(survey(parent.path()), before);
     }
 }
+
+#[test]
+fn packing_again_does_not_discard_an_edit_to_a_packed_file() {
+    let (game, parent) = (game(), tempfile::tempdir().unwrap());
+    let out = parent.path().join("out");
+    game.write("assets/a.txt", "first");
+    pack(&game, &out).success();
+    fs::write(out.join("assets/a.txt"), "tuned").unwrap();
+    assert_mentions(&pack(&game, &out).exits_with(1).stderr, &["assets/a.txt has been edited"]);
+    game.write("assets/a.txt", fs::read(out.join("assets/a.txt")).unwrap());
+    pack(&game, &out).success();
+}

@@ -39,7 +39,7 @@ fn a_cut_tail_is_played_and_anything_else_that_is_wrong_is_refused() {
         (whole[..100].to_vec(), "cut short"),
         (Vec::new(), "cut short"),
         (b"name = 'Test'\n".to_vec(), "not a Kumiki recording"),
-        (flipped(8), "format version 65"),
+        (flipped(8), "format version 66"),
         // The size of the first record, which must not pass for a cut.
         (flipped(14), "damaged"),
         (flipped(whole.len() / 2), "damaged"),
@@ -49,4 +49,16 @@ fn a_cut_tail_is_played_and_anything_else_that_is_wrong_is_refused() {
     }
     let into_folder = game.run("run", &["--headless", "--frames", "1", "--record", &file(&game, "assets")]);
     assert_mentions(&into_folder.exits_with(1).stderr, &["cannot record", "not a file"]);
+}
+
+#[test]
+fn a_recording_never_takes_the_place_of_another_file() {
+    let game = game();
+    let record =
+        |name: &str, frames: &str| game.run("run", &["--headless", "--frames", frames, "--record", &file(&game, name)]);
+    assert_mentions(&record("kumiki.toml", "1").exits_with(1).stderr, &["cannot record", "not a recording"]);
+    record("run.rec", "7").success();
+    let first = fs::read(file(&game, "run.rec")).unwrap();
+    record("run.rec", "1").success();
+    assert_eq!(fs::read(file(&game, "run.rec.previous")).unwrap(), first);
 }

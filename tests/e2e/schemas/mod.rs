@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use self::generator::Generator;
 use self::types::{Group, Model, Type};
-use crate::support::{Game, plugin_from_source};
+use crate::support::{Game, Session, plugin_from_source};
 
 const PAIRS: usize = 24;
 const DEPTH: u32 = 3;
@@ -28,9 +28,25 @@ fn losses_in(message: &str, ty: &str) -> Option<u64> {
     Some(rest.split_once("`: ").unwrap().1.split(' ').next().unwrap().parse().unwrap())
 }
 
+fn first_difference<'a>(before: &'a Value, after: &'a Value) -> Option<(String, String)> {
+    let data = |dump: &'a Value| {
+        dump["objects"].as_array().unwrap().iter().flat_map(|it| it["data"].as_object().unwrap().values())
+    };
+    data(before).zip(data(after)).find(|(old, new)| old != new).map(|(old, new)| (old.to_string(), new.to_string()))
+}
+
+/// A game of the old schemas, with random values in it.
+struct Trial {
+    seed: u64,
+    libraries: [PathBuf; 2],
+    /// Each type's name, its old and new form, and its values.
+    cases: Vec<(String, Type, Type, Vec<Value>)>,
+    game: Game,
+    session: Session,
+}
+
 /// `PROPTEST_RNG_SEED` makes another search.
-#[test]
-fn random_pairs_of_schemas_migrate_as_a_model_says() {
+fn trial() -> Trial {
     let seed = std::env::var("PROPTEST_RNG_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut generator = Generator::new(seed);
     let old: Vec<Group> = (0..PAIRS).map(|_| generator.group("Case", DEPTH)).collect();
@@ -47,8 +63,42 @@ fn random_pairs_of_schemas_migrate_as_a_model_says() {
         values.iter().enumerate().for_each(|(place, value)| session.set(&format!("o{place}"), &name, value.clone()));
         cases.push((name, old, Type::Struct(new.clone()), values));
     }
+    Trial { seed, libraries: [build(&old), build(&new)], cases, game, session }
+}
+
+#[test]
+fn random_changes_of_schema_and_their_undoing_lose_nothing_through_reloads_saves_and_absences() {
+    let Trial { seed, libraries: [old, new], game, mut session, .. } = trial();
+    let (before, file) = (session.dump(), game.path().join("game.save").display().to_string());
+    // Each bit says whether one step goes through a save, or through the plugin's absence.
+    for ways in 0..16 {
+        for (library, way) in [(&new, ways % 4), (&old, ways / 4)] {
+            if way & 1 != 0 {
+                game.remove("game");
+                session.rescan();
+            }
+            session.ok(&format!("save {file}"));
+            game.install(library);
+            session.rescan();
+            if way & 2 != 0 {
+                session = game.start_with("run", &["--load", &file]);
+            }
+            let after = session.dump();
+            assert_eq!(
+                after == before,
+                *library == old,
+                "seed {seed}, ways {ways}: {:?}",
+                first_difference(&before, &after)
+            );
+        }
+    }
+}
+
+#[test]
+fn random_pairs_of_schemas_migrate_as_a_model_says() {
+    let Trial { seed, libraries, cases, game, mut session } = trial();
     let before = session.dump();
-    game.install(&build(&new));
+    game.install(&libraries[1]);
     session.rescan();
     let (after, problems) = (session.dump(), session.problems("migration-loss"));
     assert!(!problems.is_empty(), "seed {seed} tries no value that cannot be carried");

@@ -95,7 +95,7 @@ fn a_save_holds_the_sounds_and_they_go_on_as_if_nothing_had_happened() {
         [[object]]\nSound = { path = 'eighth.wav', pitch = 16 }";
     let mut studio = Studio::of(game(objects));
     let save = studio.game.path().join("save").display().to_string();
-    studio.cue("master 0.5; play half.wav; loop rise.wav; fade 0.5 1").step(10);
+    studio.cue("play half.wav; loop rise.wav; fade 0.5 1").step(10);
     studio.ok(&format!("save {save}"));
     let unbroken = studio.listen(60);
     assert_eq!(unbroken.end(), unbroken.len());

@@ -133,12 +133,12 @@ fn unfit_settings_and_lines_are_refused() {
 }
 
 #[test]
-fn a_save_holds_the_volumes_of_the_groups_and_the_master_volume() {
+fn a_load_leaves_the_volumes_as_the_player_has_set_them() {
     let mut studio = Studio::new();
     studio.cue("music half.wav; loop eighth.wav; music_volume 0.25; master 0.5").hears(0.0625 + 0.0625);
     let save = studio.game.path().join("quiet.save");
     studio.ok(&format!("save {}", save.display()));
     studio.cue("music_volume 1; master 1").hears(0.5 + 0.125);
     studio.ok(&format!("load {}", save.display()));
-    studio.hears(0.0625 + 0.0625);
+    studio.hears(0.5 + 0.125);
 }

@@ -85,6 +85,17 @@ impl Session {
     #[track_caller]
     pub fn line(&mut self, line: &str) -> Value {
         self.send(line);
+        self.answer_to(line)
+    }
+
+    /// The answer to the line that was sent last.
+    #[track_caller]
+    pub fn answer(&mut self) -> Value {
+        self.answer_to("the last line")
+    }
+
+    #[track_caller]
+    fn answer_to(&mut self, line: &str) -> Value {
         match self.answers.recv_timeout(PATIENCE) {
             Ok(answer) => serde_json::from_str(&answer).unwrap_or_else(|_| panic!("`{line}` gives no JSON: {answer}")),
             Err(error) => panic!("no answer to `{line}`: {error}\n{}", self.stderr()),

@@ -22,18 +22,23 @@ impl Outliner {
             Expr::Binary(binary) if is_comparison(binary.op) => visit_mut::visit_expr_binary_mut(self, binary),
             _ => self.visit_expr_mut(condition),
         }
-        if !self.around.is_computing {
+        // One of constants alone that leads to no step is itself a constant, and a change to it applies at once.
+        let is_constant =
+            !self.around.has_steps_below && !text.iter().any(|word| self.locals.has(word) || *word == self.co);
+        if !self.around.is_computing && !is_constant {
             let co = self.site("CONDITION", hash(["if"]), &text);
             *condition = parse_quote!(::kumiki::glue::decide(#co, #condition));
         }
     }
 
     pub(super) fn visit_branches(&mut self, branches: &mut Expr) {
+        let has_steps =
+            [&self.co, "await", "return", "break", "continue"].iter().any(|word| tokens::count(branches, word) > 0);
         match branches {
             Expr::If(branch) => {
                 let head = shape(&words(&branch.cond));
                 self.within(
-                    |_| {},
+                    |around| around.has_steps_below = has_steps,
                     |this| {
                         this.visit_condition(&mut branch.cond);
                         this.nest(head, |this| this.visit_block_mut(&mut branch.then_branch));
@@ -85,10 +90,9 @@ impl Outliner {
         let scope = scope();
         let (mut source, mut opening, mut item_probe) = (None, None, None);
         if let Expr::ForLoop(syn::ExprForLoop { pat, expr, .. }) = &mut head {
-            let before = self.sites_in_closures;
             source = Some(self.visit_source(pat, expr));
             // An iterator that takes steps as it goes cannot be wound forward.
-            let is_lazy = self.sites_in_closures > before;
+            let is_lazy = source.as_ref().is_some_and(|source| source.has_steps);
             opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
             item_probe = Some(match is_lazy {
                 true => quote!(#locals.keep_rounds();),
@@ -100,7 +104,10 @@ impl Outliner {
         self.nest(shape(&text), |outliner| {
             match &mut head {
                 Expr::ForLoop(syn::ExprForLoop { pat, .. }) => outliner.locals.bind(pat, source.as_ref()),
-                Expr::While(syn::ExprWhile { cond, .. }) => outliner.visit_condition(cond),
+                Expr::While(syn::ExprWhile { cond, .. }) => {
+                    outliner.around.has_steps_below = true;
+                    outliner.visit_condition(cond);
+                }
                 _ => {}
             }
             outliner.visit_block_mut(&mut body);
@@ -155,6 +162,12 @@ impl Outliner {
 
     /// Visits what lies under a branch or a loop.
     fn nest(&mut self, head: u32, visit: impl FnOnce(&mut Self)) {
-        self.within(|around| around.parent = hash([around.parent, head].map(|part| part.to_string())), visit);
+        self.within(
+            |around| {
+                around.parent =
+                    hash([around.parent, head].map(|part| part.to_string())) << 8 | around.parent.wrapping_add(1) & 0xff
+            },
+            visit,
+        );
     }
 }

@@ -47,8 +47,13 @@ struct Local {
 #[derive(Clone, Default)]
 pub struct Source {
     /// The locals that it may borrow from.
-    lenders: Vec<usize>,
-    may_hold_mut: bool,
+    pub lenders: Vec<usize>,
+    pub may_hold_mut: bool,
+    pub is_closure: bool,
+    /// It has a closure or an `async` block that uses `co`.
+    pub has_steps: bool,
+    /// It ends in `?` or `.await`, so it is what steps gave, however their closures are written.
+    pub is_result: bool,
 }
 
 /// A local, or a field of one at any depth.
@@ -104,8 +109,13 @@ impl Locals {
         self.find(name).is_some()
     }
 
+    pub fn is_closure_with_steps(&self, expression: &Expr) -> bool {
+        let local = place(expression).filter(|(path, _)| path.len() == 1).and_then(|(path, _)| self.find(&path[0]));
+        local.is_some_and(|local| self.bound[local].source.is_closure && self.bound[local].source.has_steps)
+    }
+
     pub fn bind_parameter(&mut self, parameter: &FnArg) {
-        let source = Source { lenders: Vec::new(), may_hold_mut: count(parameter, "&") * count(parameter, "mut") > 0 };
+        let source = Source { may_hold_mut: count(parameter, "&") * count(parameter, "mut") > 0, ..Source::default() };
         match parameter {
             FnArg::Typed(typed) => self.bind(&typed.pat, Some(&source)),
             FnArg::Receiver(receiver) => {
@@ -126,8 +136,8 @@ impl Locals {
 
     /// With [`Self::end_source`], it goes around the visit of what a pattern is matched against.
     pub fn begin_source(&self, source: &Expr) -> (usize, bool) {
-        // What `?` or `.await` gives here is a step's result, however its closure is written.
-        let is_result = matches!(source, Expr::Try(_) | Expr::Await(_)) && count(source, "|") > 0;
+        let is_result =
+            matches!(source, Expr::Try(_) | Expr::Await(_)) && count(source, "|") + count(source, "async") > 0;
         let is_mut = |word: &String| {
             word == "mut"
                 || word.contains("_mut")
@@ -137,7 +147,12 @@ impl Locals {
     }
 
     pub fn end_source(&self, (start, may_hold_mut): (usize, bool)) -> Source {
-        Source { lenders: self.lent.get(start..).unwrap_or_default().to_vec(), may_hold_mut }
+        Source {
+            lenders: self.lent.get(start..).unwrap_or_default().to_vec(),
+            may_hold_mut,
+            is_result: start == usize::MAX,
+            ..Source::default()
+        }
     }
 
     pub fn begin_captures(&mut self) -> usize {
@@ -222,6 +237,9 @@ impl Locals {
                     changed.push(path.join("."));
                     quote!(::kumiki::glue::Probe::of(&#expression).is_changed(&mut #locals, #place, &mut #expression);)
                 }
+                // The compiler cannot yet tell the bounds of a closure's type.
+                false if local.source.is_closure => continue,
+                false if local.source.has_steps && !local.source.is_result => keep.clone(),
                 false => quote!(::kumiki::glue::Probe::of(&#expression).is_read(&mut #locals);),
             };
             probes.extend(quote!(#[cfg(any(#(#cfgs),*))] #probe));

@@ -22,6 +22,7 @@ struct Outliner {
     co: String,
     sites: Vec<TokenStream>,
     sites_in_closures: usize,
+    span: Span,
     locals: Locals,
     around: Around,
 }
@@ -30,7 +31,7 @@ struct Outliner {
 #[derive(Clone, Default)]
 struct Around {
     cfgs: Vec<TokenStream>,
-    /// A hash of the branches and loops.
+    /// A hash of the branches and loops, with their number in the lowest byte.
     parent: u32,
     /// A hash of the pattern of the `let`.
     binding: u32,
@@ -38,6 +39,10 @@ struct Around {
     unused: Option<Vec<String>>,
     /// Conditions are not recorded in a closure, a macro or a loop without steps, where they may be countless.
     is_computing: bool,
+    /// It is the condition of a branch or a loop that has steps.
+    has_steps_below: bool,
+    /// It is in a closure that a local holds.
+    is_in_named_closure: bool,
     /// It is the argument of a call that is given `co`, with this name and text.
     call: Option<(u32, Vec<String>)>,
 }
@@ -55,6 +60,7 @@ pub fn apply(function: &mut ItemFn, co: usize) {
         co: name.to_string(),
         sites,
         sites_in_closures: 0,
+        span: name.span(),
         locals: Locals::new(&function.block),
         around: Around::default(),
     };
@@ -64,7 +70,8 @@ pub fn apply(function: &mut ItemFn, co: usize) {
     outliner.visit_block_mut(&mut function.block);
     let (sites, scope) = (outliner.sites, scope());
     let opening: Block = parse_quote!({
-        static __OUTLINE: ::kumiki::glue::Outline = ::kumiki::glue::Outline::new(&[#(#sites),*]);
+        const __SITES: &[::kumiki::glue::Site] = &[#(#sites),*];
+        static __OUTLINE: ::kumiki::glue::Outline = ::kumiki::glue::Outline::new(__SITES);
         let #scope = ::kumiki::glue::enter(#name, &__OUTLINE);
         #[allow(unused_variables)]
         let #name = #scope;
@@ -78,11 +85,17 @@ fn scope() -> Ident {
 }
 
 impl Outliner {
-    /// Adds a site, and gives the expression for `co` there. `role` names a constant of `Site`.
+    /// Adds a site, and gives the expression for `co` there. `role` names a constant of `Site`, or is `CALL`.
     fn site(&mut self, role: &str, call: u32, text: &[String]) -> Expr {
         let Around { cfgs, parent, binding, unused, .. } = &self.around;
-        let (role, index, scope) = (Ident::new(role, Span::call_site()), self.sites.len() as u32, scope());
-        let unused = (unused.as_deref() == Some(text)).then(|| quote!(| ::kumiki::glue::Site::UNUSED));
+        let flag = Ident::new(if role == "CALL" { "UNUSED_CALL" } else { "UNUSED" }, Span::call_site());
+        let role = if role == "CALL" { "WRITE" } else { role };
+        let (role, index, scope) = (
+            Ident::new(role, Span::call_site()),
+            self.sites.len() as u32,
+            Ident::new("__scope", Span::mixed_site().located_at(self.span)),
+        );
+        let unused = (unused.as_deref() == Some(text)).then(|| quote!(| ::kumiki::glue::Site::#flag));
         let (shape, text) = (tokens::shape(text), hash(text));
         let site = quote! {
             ::kumiki::glue::Site::from_words([::kumiki::glue::Site::#role #unused, #call, #binding, #shape, #text, #parent])
@@ -91,7 +104,10 @@ impl Outliner {
             true => site,
             false => quote!(if ::std::cfg!(all(#(#cfgs),*)) { #site } else { ::kumiki::glue::Site::ABSENT }),
         });
-        parse_quote!(::kumiki::glue::at(#scope, #index))
+        match self.around.is_in_named_closure && self.around.is_computing {
+            true => parse_quote!(::kumiki::glue::ClosureCall::site_or(::kumiki::glue::at(#scope, #index))),
+            false => syn::parse_quote_spanned!(self.span=> ::kumiki::glue::at(#scope, #index)),
+        }
     }
 
     fn is_co(&self, expression: &Expr) -> bool {
@@ -140,7 +156,10 @@ impl Outliner {
 
 impl VisitMut for Outliner {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        self.within(|_| {}, |this| block.stmts.iter_mut().for_each(|statement| this.visit_stmt_mut(statement)));
+        self.within(
+            |around| around.has_steps_below = false,
+            |this| block.stmts.iter_mut().for_each(|statement| this.visit_stmt_mut(statement)),
+        );
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
@@ -151,6 +170,7 @@ impl VisitMut for Outliner {
                 self.around.binding = hash(locals::names(&local.pat).iter().map(|(name, _)| name.to_string()));
                 if let Some(init) = &mut local.init {
                     self.around.unused = matches!(local.pat, Pat::Wild(_)).then(|| outermost_call(&init.expr));
+                    self.around.is_in_named_closure |= matches!(*init.expr, Expr::Closure(_));
                     init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
                 }
                 self.bind(&local.pat, local.init.as_mut().map(|init| &mut *init.expr));
@@ -168,10 +188,13 @@ impl VisitMut for Outliner {
     }
 
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        // The compiler's errors about `co` are to point at the author's.
+        let mut tokens = expression.to_token_stream().into_iter();
+        self.span = tokens.find(|token| token.to_string() == self.co).map_or(self.span, |co| co.span());
         match expression {
             _ if self.is_co(expression) => {
                 let (name, text) = self.around.call.clone().unwrap_or_default();
-                *expression = self.site("WRITE", name, &text);
+                *expression = self.site("CALL", name, &text);
             }
             Expr::MethodCall(call) => {
                 let (method, text) =
@@ -196,8 +219,13 @@ impl VisitMut for Outliner {
             Expr::Call(call) => {
                 let (name, text) =
                     (hash(words(&call.func)), words(&syn::ExprCall { attrs: Vec::new(), ..call.clone() }));
+                let co = self.locals.is_closure_with_steps(&call.func).then(|| self.site("CALL", name, &text));
                 self.visit_use(&mut call.func, Use::MayChange);
                 self.visit_arguments(name, text, call.args.iter_mut());
+                if let Some(co) = co {
+                    let attributes = std::mem::take(&mut call.attrs);
+                    *expression = parse_quote!(#(#attributes)* ::kumiki::glue::ClosureCall::begin(#co).end(#call));
+                }
             }
             Expr::Assign(assign) => {
                 self.visit_expr_mut(&mut assign.right);
@@ -276,8 +304,10 @@ impl Outliner {
             Some(_) => Use::Borrow,
             None => Use::Read,
         };
+        let before = self.sites_in_closures;
         self.visit_use(source, how);
-        self.locals.end_source(start)
+        let is_closure = matches!(source, Expr::Closure(_));
+        locals::Source { is_closure, has_steps: self.sites_in_closures > before, ..self.locals.end_source(start) }
     }
 
     /// Visits a closure or an `async` block.
@@ -296,6 +326,7 @@ fn outermost_call(expression: &Expr) -> Vec<String> {
             outermost_call(inner)
         }
         Expr::MethodCall(call) => words(&syn::ExprMethodCall { attrs: Vec::new(), ..call.clone() }),
+        Expr::Call(call) => words(&syn::ExprCall { attrs: Vec::new(), ..call.clone() }),
         _ => vec![String::new()],
     }
 }

@@ -12,11 +12,14 @@ pub(super) struct Match {
     pub site: u32,
     /// They differ in constants at most, so the new site must be reached where the old one was, and only there.
     pub is_certain: bool,
+    /// It is a call that has ended and whose result is unused, so it no longer matters which steps it takes.
+    pub is_over: bool,
 }
 
 impl Alignment {
-    pub fn identity(sites: usize) -> Self {
-        Self { old_sites: (0..sites as u32).map(|site| Some(Match { site, is_certain: true })).collect() }
+    /// For an unchanged function, though those that it calls may have changed.
+    pub fn identity(sites: &[Site], open: &[u32]) -> Self {
+        Self::of_pairs((0..sites.len()).map(Some).collect(), sites, sites, open)
     }
 
     /// `open` has the old sites at or within which the coroutine waits. Fails if their place is not certain.
@@ -72,10 +75,16 @@ impl Alignment {
                 return Err("a step has moved to the other side of the wait that it had reached");
             }
         }
+        Ok(Self::of_pairs(pairs, old, new, open))
+    }
+
+    fn of_pairs(pairs: Vec<Option<usize>>, old: &[Site], new: &[Site], open: &[u32]) -> Self {
         let matched = |(pair, new): (Option<usize>, &Site)| {
-            pair.map(|o| Match { site: o as u32, is_certain: old[o].shape == new.shape })
+            let (site, old) = pair.map(|o| (o as u32, old[o]))?;
+            let is_over = new.role & Site::UNUSED_CALL != 0 && !open.contains(&site);
+            Some(Match { site, is_certain: (old.shape, old.parent as u8) == (new.shape, new.parent as u8), is_over })
         };
-        Ok(Self { old_sites: pairs.into_iter().zip(new).map(matched).collect() })
+        Self { old_sites: pairs.into_iter().zip(new).map(matched).collect() }
     }
 
     pub fn old_site(&self, new: u32) -> Option<Match> {

@@ -163,7 +163,8 @@ impl Journal {
     #[inline]
     pub fn begin_scope(&mut self, parent: u32, entry: Entry<'_>) -> u32 {
         let scope = self.free.pop().unwrap_or_else(|| {
-            self.scopes.push(Scope::default());
+            // Room for a usual round, so that its growing numbers never make it allocate again.
+            self.scopes.push(Scope { log: Writer::appending_to(Vec::with_capacity(96)), ..Scope::default() });
             self.scopes.len() as u32 - 1
         });
         self.record(parent, entry);

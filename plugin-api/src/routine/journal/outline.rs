@@ -4,7 +4,7 @@
 /// One place in a function, as hashes of its source. Saves hold these, so their meaning never changes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Site {
-    /// One of the constants below, perhaps with [`Self::UNUSED`]. A site that a `cfg` leaves out has 0.
+    /// One of the constants below, perhaps with one of the flags. A site that a `cfg` leaves out has 0.
     pub role: u32,
     /// The name of the method or function that is called.
     pub call: u32,
@@ -13,7 +13,7 @@ pub struct Site {
     /// The text without its literals and constants.
     pub shape: u32,
     pub text: u32,
-    /// The branches and loops around it.
+    /// The branches and loops around it, with their number in the lowest byte.
     pub parent: u32,
 }
 
@@ -26,6 +26,8 @@ impl Site {
     pub const LOOP: u32 = 5;
     /// Nothing takes its result.
     pub const UNUSED: u32 = 8;
+    /// It passes `co` to a call whose result nothing takes.
+    pub const UNUSED_CALL: u32 = 16;
     pub const ABSENT: Self = Self::from_words([0; 6]);
 
     pub const fn from_words([role, call, binding, shape, text, parent]: [u32; 6]) -> Self {
@@ -37,7 +39,7 @@ impl Site {
     }
 
     pub(super) fn is(self, role: u32) -> bool {
-        self.role & !Self::UNUSED == role
+        self.role & !(Self::UNUSED | Self::UNUSED_CALL) == role
     }
 }
 

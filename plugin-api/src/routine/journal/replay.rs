@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::alignment::Alignment;
+use super::alignment::{Alignment, Match};
 use super::outline::SavedOutlines;
 use super::{Entry, Kind, Outline, Progress, Site, misfit};
 use crate::abi::routines::STEP_LIMIT;
@@ -152,10 +152,12 @@ impl Replay {
 
     pub fn begin_call(&mut self, co: Co, scope: u32, outline: &Outline) {
         let source = match self.old_site(co) {
-            Some((scope, site, _)) if self.peek(scope, site).is_some_and(|past| past.kind != Kind::Call) => {
+            Some((scope, Match { site, is_over: false, .. }))
+                if self.peek(scope, site).is_some_and(|past| past.kind != Kind::Call) =>
+            {
                 Source::InOrder { scope, site }
             }
-            _ => self.take(co, |_| true).map_or(Source::None, |past| self.align(&past, outline)),
+            _ => self.take(co, |past| past.kind == Kind::Call).map_or(Source::None, |past| self.align(&past, outline)),
         };
         self.set_source(scope, source);
     }
@@ -204,7 +206,7 @@ impl Replay {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
             for (&site, left) in &scope.entries {
                 let has_steps = left.iter().any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd));
-                if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain) {
+                if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_over) {
                     return Err(OTHER_PATH);
                 }
             }
@@ -214,7 +216,7 @@ impl Replay {
 
     fn align(&mut self, call: &Past, new: &Outline) -> Source {
         let alignment = if call.number == new.hash {
-            Alignment::identity(new.sites.len())
+            Alignment::identity(new.sites, &self.scopes[call.scope].open)
         } else {
             let old =
                 self.outlines.get(&call.number).unwrap_or_else(|| misfit("the outline of its old code is missing"));
@@ -230,6 +232,21 @@ impl Replay {
 
     fn enter(&mut self, scope: usize, alignment: usize) -> Source {
         self.scopes[scope].alignment = Some(alignment);
+        // What was in a loop that is gone is now where the loop was, as its last round left it.
+        let is_gone = |(&site, entries): (&u32, &VecDeque<Past>), alignments: &[Alignment]| {
+            entries.front().is_some_and(|it| it.kind == Kind::Loop)
+                && alignments[alignment].match_of_old(site).is_none()
+        };
+        while let Some((&site, _)) = self.scopes[scope].entries.iter().find(|&entry| is_gone(entry, &self.alignments)) {
+            let old_loop = self.scopes[scope].entries.remove(&site).and_then(|mut entries| entries.pop_back());
+            let rounds = old_loop.and_then(|past| self.scopes[past.scope].entries.get(&0));
+            if let Some(round) = rounds.and_then(VecDeque::back).filter(|it| it.kind == Kind::Round).map(|it| it.scope)
+            {
+                let mut entries = std::mem::take(&mut self.scopes[round].entries);
+                entries.remove(&site);
+                self.scopes[scope].entries.append(&mut entries);
+            }
+        }
         Source::Sites { scope, alignment }
     }
 
@@ -238,14 +255,12 @@ impl Replay {
         self.sources[scope as usize] = source;
     }
 
-    /// The old scope and site, and whether the old run must have come there too.
-    fn old_site(&self, co: Co) -> Option<(usize, u32, bool)> {
+    /// The old scope, and the site in it.
+    fn old_site(&self, co: Co) -> Option<(usize, Match)> {
         match self.sources[co.scope as usize] {
             Source::None => None,
-            Source::InOrder { scope, site } => Some((scope, site, true)),
-            Source::Sites { scope, alignment } => {
-                self.alignments[alignment].old_site(co.site).map(|found| (scope, found.site, found.is_certain))
-            }
+            Source::InOrder { scope, site } => Some((scope, Match { site, is_certain: true, is_over: false })),
+            Source::Sites { scope, alignment } => Some((scope, self.alignments[alignment].old_site(co.site)?)),
         }
     }
 
@@ -254,17 +269,24 @@ impl Replay {
     }
 
     fn take_if(&mut self, co: Co, kind: Kind) -> Option<Past> {
-        let (scope, site, _) = self.old_site(co)?;
+        let (scope, Match { site, .. }) = self.old_site(co)?;
         self.scopes[scope].entries.get_mut(&site)?.pop_front_if(|past| past.kind == kind)
     }
 
     fn take(&mut self, co: Co, fits: impl Fn(&Past) -> bool) -> Option<Past> {
-        if let Some((scope, site, is_certain)) = self.old_site(co) {
-            match self.scopes[scope].entries.get_mut(&site).map(VecDeque::pop_front) {
-                Some(Some(past)) if fits(&past) => return Some(past),
-                Some(_) => misfit(OTHER_STEPS),
-                None if is_certain => misfit(OTHER_PATH),
-                None => {}
+        if let Some((scope, Match { site, is_certain, is_over })) = self.old_site(co) {
+            let entries = self.scopes[scope].entries.get_mut(&site);
+            let has_run = entries.is_some();
+            if let Some(entries) = entries {
+                while is_over && entries.pop_front_if(|past| past.kind == Kind::Write && !fits(past)).is_some() {}
+                match entries.pop_front_if(|past| fits(past)) {
+                    Some(past) => return Some(past),
+                    None if !is_over && !entries.is_empty() => misfit(OTHER_STEPS),
+                    None => {}
+                }
+            }
+            if is_certain && !(is_over && has_run) {
+                misfit(if has_run { OTHER_STEPS } else { OTHER_PATH });
             }
         }
         self.new_steps += 1;

@@ -1,6 +1,6 @@
 // Views of the plugin `pickups` 0.1.0, made by `kumiki bindings`.
 // Keep only the fields that you use: a view is bound while all that it names exists.
-// The defaults here are not the owner's. A field that a view lacks takes the owner's.
+// The defaults are the owner's in this version. A field that a view lacks takes the owner's too.
 
 /// Goes to the first `Collector` that enters the object's sensor.
 #[kumiki::component(of = "pickups.Pickup")]
