@@ -54,14 +54,15 @@ impl State {
                     self.journal.turn = turn;
                     return Ok(false);
                 }
-                if self.open.iter().filter(|wait| matches!(wait.ending, Ending::Open { .. })).count()
-                    == replay.open_waits
-                {
+                let old = || self.open.iter().filter(|wait| matches!(wait.ending, Ending::Open { .. }));
+                let new = || (0..self.open.len()).filter(|&place| matches!(self.open[place].ending, Ending::Unknown));
+                let past = new().find(|&place| old().all(|wait| wait.new_fork != self.open[place].new_fork));
+                if past.is_none() && old().count() == replay.open_waits {
                     self.journal.turn = replay.last_turn;
                     return replay.check_path().map(|()| true);
                 }
-                let in_the_way = self.open.iter_mut().find(|wait| matches!(wait.ending, Ending::Unknown));
-                in_the_way.ok_or(UNREACHED)?.ending = Ending::PassedOver;
+                let in_the_way = past.or(new().next()).ok_or(UNREACHED)?;
+                self.open[in_the_way].ending = Ending::PassedOver;
                 Ok(false)
             }
             CatchUp::FirstFormat(replay) => match (replay.has_moved(), replay.open_waits()) {

@@ -43,6 +43,7 @@ impl Co {
     #[inline]
     #[track_caller]
     pub fn run<T: Field>(self, step: impl Fn(&Context, Object) -> Result<T> + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&step);
         self.step(Kind::Run, step)
     }
 
@@ -50,6 +51,7 @@ impl Co {
     #[inline]
     #[track_caller]
     pub fn read<C: Component, T: Field>(self, read: impl Fn(&C) -> T + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&read);
         let place = Location::caller();
         self.step(Kind::Read, |cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(place))?)))
     }
@@ -58,6 +60,7 @@ impl Co {
     #[inline]
     #[track_caller]
     pub fn edit<C: Component, T: Field>(self, edit: impl Fn(&mut C) -> T + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&edit);
         let place = Location::caller();
         self.step(Kind::Edit, |cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(place))?)))
     }
@@ -90,7 +93,6 @@ impl Co {
     #[inline]
     #[track_caller]
     pub(super) fn step<T: Field>(self, kind: Kind, step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
-        require_repeatable_order::<T>();
         let kind = if TypeId::of::<T>() == TypeId::of::<()>() { Kind::Write } else { kind };
         let outcome = match with_state(|state| state.catch_up.is_some().then(|| state.answer(self, kind))?) {
             Some(answer) => {
@@ -119,6 +121,11 @@ impl Co {
         });
         outcome
     }
+}
+
+#[inline(always)]
+fn require_repeatable_result<T: Field, Closure>(_: &Closure) {
+    require_repeatable_order::<T, Closure>();
 }
 
 fn error_bytes(error: &Error) -> Vec<u8> {

@@ -5,7 +5,9 @@ use std::pin::{Pin, pin};
 use std::task::{self, Poll};
 
 use super::Co;
+use super::journal::{Ending, Entry, Kind};
 use super::task::{try_with_state, with_state};
+use crate::value::from_bytes;
 
 /// Which of the two in [`Co::first`] ended first, and with what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,11 +21,13 @@ pub enum First<A, B> {
 impl Co {
     /// Runs two waits or `async fn`s side by side until one ends, and drops the other.
     pub async fn first<A: Future, B: Future>(self, a: A, b: B) -> First<A::Output, B::Output> {
-        let _race = Race::begin();
-        let (mut a, mut b) = (pin!(a), pin!(b));
-        poll_fn(|task| match a.as_mut().poll(task) {
-            Poll::Ready(result) => Poll::Ready(First::A(result)),
-            Poll::Pending => b.as_mut().poll(task).map(First::B),
+        let fork = Fork::begin(self, true);
+        let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
+        fork.until(|task| {
+            if advance(a.as_mut(), &mut results.0, task) && fork.is_won_by(0) {
+                return results.0.take().map(First::A);
+            }
+            (advance(b.as_mut(), &mut results.1, task) && fork.is_won_by(1)).then(|| results.1.take().map(First::B))?
         })
         .await
     }
@@ -31,23 +35,25 @@ impl Co {
     /// Runs two waits or `async fn`s side by side until both have ended.
     pub async fn all<A: Future, B: Future>(self, a: A, b: B) -> (A::Output, B::Output) {
         let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
-        poll_fn(|task| {
-            let is_over = advance(a.as_mut(), &mut results.0, task) & advance(b.as_mut(), &mut results.1, task);
-            let both = if is_over { results.0.take().zip(results.1.take()) } else { None };
-            both.map_or(Poll::Pending, Poll::Ready)
-        })
-        .await
+        Fork::begin(self, false)
+            .until(|task| {
+                let is_over = advance(a.as_mut(), &mut results.0, task) & advance(b.as_mut(), &mut results.1, task);
+                if is_over { results.0.take().zip(results.1.take()) } else { None }
+            })
+            .await
     }
 
     /// [`Self::first`] for any number of one type. It gives the winner's index and result, or `None` for none.
     pub async fn first_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Option<(usize, F::Output)> {
-        let _race = Race::begin();
-        let mut several: Vec<_> = several.into_iter().map(Box::pin).collect();
-        poll_fn(|task| {
-            let mut polls = several.iter_mut().map(|one| one.as_mut().poll(task)).enumerate();
-            let winner = polls
-                .find_map(|(index, poll)| if let Poll::Ready(result) = poll { Some((index, result)) } else { None });
-            if winner.is_some() || several.is_empty() { Poll::Ready(winner) } else { Poll::Pending }
+        let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
+        if several.is_empty() {
+            return None;
+        }
+        let fork = Fork::begin(self, true);
+        fork.until(|task| {
+            several.iter_mut().enumerate().find_map(|(index, (one, result))| {
+                (advance(one.as_mut(), result, task) && fork.is_won_by(index)).then(|| Some((index, result.take()?)))
+            })
         })
         .await
     }
@@ -55,12 +61,13 @@ impl Co {
     /// [`Self::all`] for any number of one type. The results are in the order given.
     pub async fn all_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Vec<F::Output> {
         let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
-        poll_fn(|task| {
-            let waiting =
-                several.iter_mut().map(|(one, result)| advance(one.as_mut(), result, task)).filter(|&ended| !ended);
-            if waiting.count() == 0 { Poll::Ready(()) } else { Poll::Pending }
-        })
-        .await;
+        Fork::begin(self, false)
+            .until(|task| {
+                let waiting =
+                    several.iter_mut().map(|(one, result)| advance(one.as_mut(), result, task)).filter(|&ended| !ended);
+                (waiting.count() == 0).then_some(())
+            })
+            .await;
         several.into_iter().filter_map(|(_, result)| result).collect()
     }
 }
@@ -75,18 +82,62 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
     result.is_some()
 }
 
-/// Lets the inspector tell waits that race from waits that must all end.
-struct Race;
+/// One `first` or `all`, as the journal and the inspector know it.
+struct Fork {
+    /// Its scope in the journal, and its place among that scope's waits.
+    entry: (u32, u32),
+    is_race: bool,
+    /// While catching up, a ticket if the old code lacked it.
+    new: Option<u64>,
+    /// While catching up, the branch that won and in which turn. An edit of the branches does not change that.
+    winner: Option<(usize, u64)>,
+}
 
-impl Race {
-    fn begin() -> Self {
-        with_state(|state| state.races += 1);
-        Self
+impl Fork {
+    fn begin(co: Co, is_race: bool) -> Self {
+        with_state(|state| {
+            state.races += u32::from(is_race);
+            state.next_ticket += 1;
+            state.journal.has_unseen_steps |= co.site == 0;
+            let entry = (co.scope, state.journal.begin_wait(co.scope, Entry::new(Kind::Fork, co.site, 0)));
+            let (new, winner) = match state.replay().map(|replay| replay.fork(co)) {
+                Some(Ending::Unknown) => (Some(state.next_ticket), None),
+                Some(Ending::Ended { turn, result }) => (None, from_bytes(&result).map(|index| (index, turn))),
+                _ => (None, None),
+            };
+            Self { entry, is_race, new, winner }
+        })
+    }
+
+    /// Polls the branches with `poll` until that gives a result.
+    fn until<T>(&self, mut poll: impl FnMut(&mut task::Context<'_>) -> Option<T>) -> impl Future<Output = T> {
+        poll_fn(move |task| {
+            let is_outermost =
+                self.new.is_some_and(|new| with_state(|state| *state.new_fork.get_or_insert(new) == new));
+            let result = poll(task);
+            if is_outermost {
+                with_state(|state| state.new_fork = None);
+            }
+            result.map_or(Poll::Pending, Poll::Ready)
+        })
+    }
+
+    /// For a branch that has ended. If it wins, that is recorded.
+    fn is_won_by(&self, index: usize) -> bool {
+        with_state(|state| {
+            let wins = self.winner.is_none_or(|(winner, turn)| winner == index && state.has_come(turn));
+            if wins {
+                state.scratch.clear();
+                state.scratch.int(index as i128);
+                state.journal.end_wait(self.entry.0, self.entry.1, state.scratch.as_bytes());
+            }
+            wins
+        })
     }
 }
 
-impl Drop for Race {
+impl Drop for Fork {
     fn drop(&mut self) {
-        try_with_state(|state| state.races = state.races.saturating_sub(1));
+        try_with_state(|state| state.races = state.races.saturating_sub(self.is_race.into()));
     }
 }

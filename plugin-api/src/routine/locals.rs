@@ -11,11 +11,12 @@ use super::journal::misfit;
 use crate::Field;
 use crate::value::{Reader, Value, Writer, to_bytes};
 
-/// Writes each local as its name and its value, after giving it the saved value if there is one.
+/// Writes each local as its label and its value, after giving it the saved value if there is one.
 pub struct Locals {
+    /// Each has a name or a path of fields, a space, and a hash of how the loop uses it.
     names: &'static [&'static str],
-    /// In the order of `names`. It is empty unless the loop is catching up.
-    saved: Vec<Option<Vec<u8>>>,
+    /// In the order of `names`, each whole or in parts. It is empty unless the loop is catching up.
+    saved: Vec<Vec<Value>>,
     out: Writer,
     /// The rounds so far have left nothing behind but what is written.
     is_whole: bool,
@@ -34,6 +35,15 @@ impl Locals {
         self.is_whole = false;
     }
 
+    /// For a local that the loop changes and that cannot be reached between its rounds.
+    #[inline]
+    pub fn is_out_of_reach(&mut self, index: usize) {
+        if self.saved.get(index).is_some_and(|parts| !parts.is_empty()) {
+            self.unfit(index, "can no longer be given its old value");
+        }
+        self.keep_rounds();
+    }
+
     #[inline]
     pub(super) fn finish(self) -> (Writer, bool) {
         let is_whole = self.is_whole && !self.out.has_skipped();
@@ -41,27 +51,44 @@ impl Locals {
     }
 
     #[cold]
-    fn unfit(&self, index: usize) -> ! {
-        misfit(format!("its local `{}` has another type than before", self.names[index]))
+    fn unfit(&self, index: usize, why: &str) -> ! {
+        misfit(format!("its local `{}` {why}", split(self.names[index]).0.join(".")))
     }
 }
 
-fn by_name(names: &[&str], saved: &[u8]) -> Vec<Option<Vec<u8>>> {
-    let (mut input, mut found, mut others) = (Reader::new(saved), vec![None; names.len()], Vec::new());
+/// The path and the hash in a label.
+fn split(label: &str) -> (Vec<&str>, &str) {
+    let (path, uses) = label.split_once(' ').unwrap_or((label, ""));
+    (path.split('.').collect(), uses)
+}
+
+/// A loop may have come to use a whole struct in place of some fields, or the reverse. A local of another name is the
+/// same one only if the loop uses it in the same way.
+fn by_name(names: &[&str], saved: &[u8]) -> Vec<Vec<Value>> {
+    let (mut input, mut found, mut others) = (Reader::new(saved), vec![Vec::new(); names.len()], Vec::new());
     while !input.is_finished() {
-        let (name, value) = (input.text(), to_bytes(&input.read_new::<Value>()));
-        match names.iter().position(|&known| Some(known) == name) {
-            Some(index) => found[index] = Some(value),
-            None => others.push(value),
+        let ((old, uses), value) = (split(input.text().unwrap_or_default()), input.read_new::<Value>());
+        let within = |inner, name: &&str| Value::Record(vec![((*name).to_owned(), inner)]);
+        let mut is_claimed = false;
+        for ((new, _), found) in names.iter().map(|name| split(name)).zip(&mut found) {
+            let part = match (old.strip_prefix(&new[..]), new.strip_prefix(&old[..])) {
+                (Some(path), _) => Some(path.iter().rfold(value.clone(), within)),
+                (_, Some(path)) => path.iter().try_fold(&value, |value, name| value.field(name)).cloned(),
+                _ => None,
+            };
+            is_claimed |= part.is_some();
+            found.extend(part);
         }
+        others.extend((!is_claimed).then_some((uses, value)));
     }
-    let missing: Vec<_> = found.iter_mut().filter(|value| value.is_none()).collect();
-    if !missing.is_empty() && !others.is_empty() && missing.len() != others.len() {
+    for (name, found) in names.iter().zip(&mut found).filter(|(_, found)| found.is_empty()) {
+        found.extend(others.iter().position(|it| it.0 == split(name).1).map(|place| others.remove(place).1));
+    }
+    if !others.is_empty() && found.iter().any(Vec::is_empty) {
         misfit(
             "some locals of one of its loops have gone and others have come, so it cannot be told which were renamed",
         );
     }
-    missing.into_iter().zip(others).for_each(|(renamed, value)| *renamed = Some(value));
     found
 }
 
@@ -89,11 +116,11 @@ impl<T: ?Sized> Probe<T> {
 impl<T: Field> Probe<T> {
     #[inline]
     pub fn is_changed(&self, locals: &mut Locals, index: usize, local: &mut T) {
-        if let Some(Some(saved)) = locals.saved.get(index) {
-            let mut input = Reader::new(saved);
+        for saved in locals.saved.get(index).into_iter().flatten().map(to_bytes) {
+            let mut input = Reader::new(&saved);
             input.read_into(local);
             if input.lost() > 0 {
-                locals.unfit(index);
+                locals.unfit(index, "has another type than before");
             }
         }
         locals.out.text(locals.names[index]);
@@ -111,10 +138,7 @@ impl<T: Clone + Sync> Plain<T> {
 
 impl<T: ?Sized> Other<T> {
     pub fn is_changed(&self, locals: &mut Locals, index: usize, _: &mut T) {
-        if let Some(Some(_)) = locals.saved.get(index) {
-            locals.unfit(index);
-        }
-        locals.keep_rounds();
+        locals.is_out_of_reach(index);
     }
 
     pub fn is_read(&self, locals: &mut Locals) {

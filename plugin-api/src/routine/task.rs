@@ -43,6 +43,8 @@ pub(super) struct State {
     pub next_ticket: u64,
     /// How many `first`s it is within.
     pub races: u32,
+    /// While catching up, the ticket of the outermost `first` or `all` around the running code that the old code lacked.
+    pub new_fork: Option<u64>,
     /// Whether a wait has ended in this poll.
     pub has_gone_on: bool,
     /// Whether the last poll came to one of the engine's waits.
@@ -89,7 +91,7 @@ pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Optio
 /// See [`crate::abi::routines::RoutineCode::create`].
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
     static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_blind, describe };
-    require_repeatable_order::<A>();
+    require_repeatable_order::<A, A>();
     contain(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
         let future = Box::pin(async move { arguments.run(Co::ROOT).await.into_result() });

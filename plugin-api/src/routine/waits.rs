@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{self, Poll};
 
 use super::catch_up::CatchUp;
-use super::journal::{Ending, Kind, misfit};
+use super::journal::{Ending, Entry, Kind, misfit};
 use super::task::{State, try_with_state, with_context, with_state};
 use super::{Co, Coroutine};
 use crate::abi::Sink;
@@ -35,8 +35,9 @@ pub(super) struct OpenWait {
     pub span: Span,
     /// Its scope in the journal, and its place among that scope's waits.
     pub entry: (u32, u32),
-    /// It matters only while catching up.
+    /// These two matter only while catching up.
     pub ending: Ending,
+    pub new_fork: Option<u64>,
     origin: Origin,
 }
 
@@ -159,15 +160,20 @@ impl State {
             WaitKind::UnscaledSeconds => (self.now.frames, length.div_ceil(self.unscaled_ticks_per_frame.max(1))),
             _ => (self.now.frames, length),
         };
-        let ending = self.replay().map(|replay| replay.wait(co, kind as u8)).unwrap_or_default();
+        let new_fork = self.new_fork;
+        let ending = match self.replay().map(|replay| replay.wait(co, kind as u8)) {
+            // An old branch gets here only if it had ended, or waited further on.
+            Some(Ending::Unknown) if new_fork.is_none() => Ending::PassedOver,
+            ending => ending.unwrap_or_default(),
+        };
         let span = match ending {
             Ending::Open { begun, due } => Span { begun, due },
             _ => Span { begun, due: begun.saturating_add(length) },
         };
         self.journal.has_unseen_steps |= co.site == 0;
-        let entry = (co.scope, self.journal.begin_wait(co.scope, co.site, kind as u8));
+        let entry = (co.scope, self.journal.begin_wait(co.scope, Entry::new(Kind::Wait, co.site, kind as u64)));
         self.next_ticket += 1;
-        self.open.push(OpenWait { ticket: self.next_ticket, kind, span, entry, ending, origin });
+        self.open.push(OpenWait { ticket: self.next_ticket, kind, span, entry, ending, new_fork, origin });
         self.next_ticket
     }
 
@@ -285,7 +291,7 @@ impl Co {
     /// Waits for the oldest message in the inbox, which it opens if need be. One that is there costs no frame.
     #[track_caller]
     pub fn message<M: Message>(self) -> impl Future<Output = M> {
-        require_repeatable_order::<M>();
+        require_repeatable_order::<M, M>();
         self.wait(WaitKind::Message, 0, move |_| {
             self.listen::<M>();
             let mut form = Vec::new();

@@ -38,11 +38,12 @@ pub unsafe trait Field: Sized + 'static {
     fn has_repeatable_order<Asker>() {}
 }
 
-/// A coroutine is run again from what it was given, so that must come in the same order in every run.
+/// A coroutine is run again from what it was given, so that must come in the same order in every run. The
+/// compiler's error names `Asker`, which is to be the author's closure or type.
 #[inline(always)]
-pub(crate) fn require_repeatable_order<T: Field>() {
+pub(crate) fn require_repeatable_order<T: Field, Asker>() {
     if false {
-        T::has_repeatable_order::<()>();
+        T::has_repeatable_order::<Asker>();
     }
 }
 

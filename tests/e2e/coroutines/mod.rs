@@ -2,6 +2,7 @@
 
 mod edits;
 mod faults;
+mod idioms;
 mod model;
 mod order;
 mod ownership;

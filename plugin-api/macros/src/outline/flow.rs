@@ -1,7 +1,7 @@
 //! Conditions, branches and loops.
 
 use proc_macro2::{Ident, Span};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Pat, parse_quote};
 
@@ -87,10 +87,11 @@ impl Outliner {
             return self.within(|_| {}, |this| this.visit_plain_loop(whole));
         }
         let [this, items, locals] = ["__loop", "__items", "__locals"].map(|name| Ident::new(name, Span::mixed_site()));
-        let scope = scope();
+        let (scope, outer_locals) = (scope(), self.locals.count());
         let (mut source, mut opening, mut item_probe) = (None, None, None);
         if let Expr::ForLoop(syn::ExprForLoop { pat, expr, .. }) = &mut head {
             source = Some(self.visit_source(pat, expr));
+            self.locals.bind(&parse_quote!(#items), source.as_ref());
             // An iterator that takes steps as it goes cannot be wound forward.
             let is_lazy = source.as_ref().is_some_and(|source| source.has_steps);
             opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
@@ -100,7 +101,7 @@ impl Outliner {
             });
         }
         let (co, mut round) = (self.site("LOOP", hash(["loop"]), &text), quote!());
-        self.locals.begin_loop(&repeated, &body);
+        self.locals.begin_loop(label.as_ref(), &repeated, &body);
         self.nest(shape(&text), |outliner| {
             match &mut head {
                 Expr::ForLoop(syn::ExprForLoop { pat, .. }) => outliner.locals.bind(pat, source.as_ref()),
@@ -119,10 +120,11 @@ impl Outliner {
                     }
                 },
                 Expr::While(syn::ExprWhile { cond, .. }) => quote!(if #cond #body else { break }),
-                _ => quote!(#body),
+                _ => body.stmts.iter().map(ToTokens::to_token_stream).collect(),
             };
         });
         let (changed, probes) = self.locals.end_loop(&locals);
+        self.locals.forget_from(outer_locals);
         let rounds = quote! {
             let mut #this = ::kumiki::glue::Loop::begin(#co).await;
             #label loop {

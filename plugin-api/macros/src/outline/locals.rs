@@ -4,13 +4,14 @@
 //! Where that is in doubt, the loop keeps its rounds, which is always right.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
-use super::tokens::{count, words};
+use super::tokens::{count, mentions, shape, words};
 
 /// In rising order of what it may do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +23,10 @@ pub enum Use {
 }
 
 impl Use {
-    /// Goes by what the standard library and glam mean by the name.
+    /// Goes by what the standard library means by the name, where nobody would mean anything else.
     pub fn of_method(name: &str) -> Self {
-        const READS: &str = "len is_empty clone contains contains_key is_some is_none to_string to_owned to_vec abs \
-                             min max clamp length distance normalize normalize_or_zero lerp";
-        const BORROWS: &str = "iter get first last keys values as_str as_ref as_slice chars";
+        const READS: &str = "len is_empty clone contains contains_key is_some is_none to_string to_owned to_vec abs";
+        const BORROWS: &str = "iter keys values as_str as_ref as_slice chars";
         const CHANGES: &str = "push push_back push_front push_str pop pop_back pop_front insert clear retain extend";
         let kinds = [(READS, Self::Read), (BORROWS, Self::Borrow), (CHANGES, Self::Change)];
         kinds
@@ -39,6 +39,8 @@ impl Use {
 struct Local {
     name: Ident,
     is_mut: bool,
+    /// It is a parameter of type `&mut`, which stands for what it refers to.
+    is_mut_reference: bool,
     has_value: bool,
     source: Source,
 }
@@ -54,6 +56,19 @@ pub struct Source {
     pub has_steps: bool,
     /// It ends in `?` or `.await`, so it is what steps gave, however their closures are written.
     pub is_result: bool,
+    /// It can change with no sign in the text, as a `Cell` can; or it is a closure whose steps come after it returns.
+    pub keeps_rounds: bool,
+    /// It is made empty, so its type may be inferred only further on.
+    pub is_untyped: bool,
+}
+
+/// A [`Source`] whose expression is being visited.
+pub struct OpenSource {
+    source: Source,
+    /// Where its lenders begin, unless it cannot borrow.
+    first_lent: Option<usize>,
+    changes_before: usize,
+    has_async: bool,
 }
 
 /// A local, or a field of one at any depth.
@@ -68,6 +83,7 @@ struct Place {
 struct LoopUses {
     /// The locals before this one are from outside it.
     first_own: usize,
+    label: Option<syn::Lifetime>,
     places: BTreeMap<Vec<String>, Place>,
     /// Its condition and body.
     text: TokenStream,
@@ -81,6 +97,12 @@ pub struct Locals {
     loops: Vec<LoopUses>,
     /// The locals before this one are from outside the innermost closure or `async` block.
     first_uncaptured: usize,
+    /// The same for the loops.
+    first_inner_loop: usize,
+    /// The loops that the code being visited is sure to leave. What it does never reaches their next round.
+    left: Vec<Range<usize>>,
+    /// Counts the uses that may change a local.
+    changes: usize,
     /// Each local that has been used in a way that may borrow it.
     lent: Vec<usize>,
 }
@@ -92,6 +114,9 @@ impl Locals {
             bound: Vec::new(),
             loops: Vec::new(),
             first_uncaptured: 0,
+            first_inner_loop: 0,
+            left: Vec::new(),
+            changes: 0,
             lent: Vec::new(),
         }
     }
@@ -116,12 +141,20 @@ impl Locals {
 
     pub fn bind_parameter(&mut self, parameter: &FnArg) {
         let source = Source { may_hold_mut: count(parameter, "&") * count(parameter, "mut") > 0, ..Source::default() };
-        match parameter {
-            FnArg::Typed(typed) => self.bind(&typed.pat, Some(&source)),
-            FnArg::Receiver(receiver) => {
-                let (name, is_mut) = (receiver.self_token.into(), words(receiver)[0] == "mut");
-                self.bound.push(Local { name, is_mut, has_value: true, source });
+        let (first, text) = (self.bound.len(), words(parameter));
+        let is_mut_reference = match parameter {
+            FnArg::Typed(typed) => {
+                self.bind(&typed.pat, Some(&source));
+                text[1] == ":" && matches!(&*typed.ty, syn::Type::Reference(it) if it.mutability.is_some())
             }
+            FnArg::Receiver(receiver) => {
+                let (name, is_mut) = (receiver.self_token.into(), text[0] == "mut");
+                self.bound.push(Local { name, is_mut, is_mut_reference: false, has_value: true, source });
+                text[0] == "&" && count(parameter, "mut") > 0
+            }
+        };
+        for local in self.bound[first..].iter_mut().filter(|_| is_mut_reference) {
+            (local.is_mut, local.is_mut_reference) = (true, true);
         }
     }
 
@@ -130,37 +163,78 @@ impl Locals {
         for (name, is_mut) in names(pattern) {
             let (has_value, mut source) = (source.is_some(), source.cloned().unwrap_or_default());
             source.may_hold_mut |= has_ref_mut;
-            self.bound.push(Local { name, is_mut, has_value, source });
+            self.bound.push(Local { name, is_mut, is_mut_reference: false, has_value, source });
         }
     }
 
     /// With [`Self::end_source`], it goes around the visit of what a pattern is matched against.
-    pub fn begin_source(&self, source: &Expr) -> (usize, bool) {
+    pub fn begin_source(&self, patterns: &impl ToTokens, source: &Expr) -> OpenSource {
+        const CONTAINERS: &str = "None Default vec Vec VecDeque BTreeMap BTreeSet IndexMap IndexSet HashMap HashSet";
+        const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
+        let (patterns, text) = (words(patterns), words(source));
         let is_result =
-            matches!(source, Expr::Try(_) | Expr::Await(_)) && count(source, "|") + count(source, "async") > 0;
-        let is_mut = |word: &String| {
-            word == "mut"
-                || word.contains("_mut")
-                || self.find(word).is_some_and(|it| self.bound[it].source.may_hold_mut)
+            matches!(source, Expr::Try(_) | Expr::Await(_)) && mentions(&text, "|") + mentions(&text, "async") > 0;
+        let is_scalar =
+            matches!(&patterns[..], [.., colon, ty] if colon == ":" && SCALARS.split(' ').any(|it| it == ty));
+        let is_plain = is_result || is_scalar || matches!(source, Expr::Binary(_) | Expr::Range(_));
+        let named = || text.iter().filter_map(|word| Some(&self.bound[self.find(word)?].source));
+        let is_cell = |word: &String| {
+            ["Cell", "Mutex", "RwLock"].iter().any(|it| word.ends_with(it)) || word.starts_with("Atomic")
         };
-        (if is_result { usize::MAX } else { self.lent.len() }, !is_result && words(source).iter().any(is_mut))
+        let has_mut = text.iter().any(|word| word == "mut" || word.contains("_mut"));
+        let source = Source {
+            may_hold_mut: !is_plain && (has_mut || named().any(|it| it.may_hold_mut)),
+            is_closure: matches!(source, Expr::Closure(_)),
+            is_result,
+            keeps_rounds: !is_plain && (text.iter().any(is_cell) || named().any(|it| it.keeps_rounds)),
+            is_untyped: mentions(&patterns, ":") + mentions(&text, "<") == 0
+                && text.len() <= 6
+                && CONTAINERS.split(' ').any(|it| it == text[0]),
+            ..Source::default()
+        };
+        let (first_lent, has_async) = ((!is_plain).then_some(self.lent.len()), mentions(&text, "async") > 0);
+        OpenSource { source, first_lent, changes_before: self.changes, has_async }
     }
 
-    pub fn end_source(&self, (start, may_hold_mut): (usize, bool)) -> Source {
+    pub fn end_source(&self, open: OpenSource, has_steps: bool) -> Source {
+        let OpenSource { source, first_lent, changes_before, has_async } = open;
         Source {
-            lenders: self.lent.get(start..).unwrap_or_default().to_vec(),
-            may_hold_mut,
-            is_result: start == usize::MAX,
-            ..Source::default()
+            lenders: first_lent.and_then(|first| self.lent.get(first..)).unwrap_or_default().to_vec(),
+            may_hold_mut: source.may_hold_mut || first_lent.is_some() && self.changes > changes_before,
+            has_steps,
+            keeps_rounds: source.keeps_rounds || source.is_closure && has_steps && has_async,
+            ..source
         }
     }
 
-    pub fn begin_captures(&mut self) -> usize {
-        std::mem::replace(&mut self.first_uncaptured, self.bound.len())
+    pub fn begin_captures(&mut self) -> (usize, usize) {
+        let outer = (self.first_uncaptured, self.first_inner_loop);
+        self.end_captures((self.bound.len(), self.loops.len()));
+        outer
     }
 
-    pub fn end_captures(&mut self, outer: usize) {
-        self.first_uncaptured = outer;
+    pub fn end_captures(&mut self, outer: (usize, usize)) {
+        (self.first_uncaptured, self.first_inner_loop) = outer;
+    }
+
+    /// With [`Self::end_exit`], it goes around the visit of `code`, which ends in `last`.
+    pub fn begin_exit(&mut self, last: Option<&Expr>, code: &impl ToTokens, is_in_plain_loop: bool) -> usize {
+        let (outer, all) = (self.left.len(), self.loops.len());
+        let labeled = |label: &syn::Lifetime| self.loops.iter().rposition(|it| it.label.as_ref() == Some(label));
+        let (first, own_jumps) = match last {
+            Some(Expr::Return(_)) => (Some(self.first_inner_loop), 0),
+            Some(Expr::Break(syn::ExprBreak { label: Some(label), .. })) => (labeled(label), 1),
+            Some(Expr::Break(_)) => (all.checked_sub(1).filter(|_| !is_in_plain_loop), 1),
+            Some(Expr::Continue(syn::ExprContinue { label: Some(label), .. })) => (labeled(label).map(|it| it + 1), 1),
+            _ => (None, 0),
+        };
+        let first = first.filter(|_| count(code, "break") + count(code, "continue") == own_jumps);
+        self.left.extend(first.map(|first| first..all));
+        outer
+    }
+
+    pub fn end_exit(&mut self, outer: usize) {
+        self.left.truncate(outer);
     }
 
     /// Notes a use, and says whether the expression is a local or a field of one.
@@ -171,7 +245,9 @@ impl Locals {
             self.lent.push(local);
         }
         self.lent.extend(&self.bound[local].source.lenders);
-        for uses in self.loops.iter_mut().filter(|uses| local < uses.first_own) {
+        self.changes += usize::from(how >= Use::MayChange && self.bound[local].is_mut);
+        let goes_on = |&(index, _): &(usize, _)| !self.left.iter().any(|left| left.contains(&index));
+        for (_, uses) in self.loops.iter_mut().enumerate().filter(goes_on).filter(|it| local < it.1.first_own) {
             let new = || Place { local, expression: expression.clone(), how, cfgs: Vec::new() };
             let place = uses.places.entry(path.clone()).or_insert_with(new);
             place.how = place.how.max(how);
@@ -180,12 +256,9 @@ impl Locals {
         true
     }
 
-    pub fn note_macro(&mut self, path: &syn::Path, text: &[String], cfgs: &[TokenStream]) {
-        const FUNCTION_LIKE: &str =
-            "vec format info warn error println eprintln panic assert assert_eq assert_ne matches";
-        let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        let is_function_like = FUNCTION_LIKE.split(' ').any(|known| known == name) && !text.contains(&";".to_owned());
-        for word in text.iter().filter(|_| !is_function_like) {
+    /// For text that is no expression, or that a macro may do anything with.
+    pub fn note_unseen(&mut self, text: &[String], cfgs: &[TokenStream]) {
+        for word in text {
             if let Some(Local { name, .. }) =
                 self.find(word).map(|local| &self.bound[local]).filter(|local| local.is_mut)
             {
@@ -194,19 +267,20 @@ impl Locals {
         }
     }
 
-    pub fn begin_loop(&mut self, text: &TokenStream, body: &Block) {
+    pub fn begin_loop(&mut self, label: Option<&syn::Label>, text: &TokenStream, body: &Block) {
         let (first_own, text, statements) = (self.bound.len(), text.clone(), body.stmts.clone());
-        self.loops.push(LoopUses { first_own, places: BTreeMap::new(), text, statements });
+        let label = label.map(|label| label.name.clone());
+        self.loops.push(LoopUses { first_own, label, places: BTreeMap::new(), text, statements });
     }
 
-    /// The names of what the loop can change, and the statements that show its locals to `locals`.
+    /// The labels of what the loop can change, and the statements that show its locals to `locals`.
     pub fn end_loop(&mut self, locals: &Ident) -> (Vec<String>, TokenStream) {
         let mut uses = self.loops.pop().expect("a loop has begun");
         let mut places: Vec<(Vec<String>, Place)> = Vec::new();
         for (path, place) in std::mem::take(&mut uses.places) {
             match places.last_mut().filter(|(whole, _)| path.starts_with(whole)) {
                 Some((_, whole)) => {
-                    whole.how = whole.how.max(place.how);
+                    whole.how = whole.how.max(place.how.min(Use::MayChange));
                     whole.cfgs.extend(place.cfgs);
                 }
                 None => places.push((path, place)),
@@ -218,25 +292,33 @@ impl Locals {
             (Vec::new(), if count(&self.function, "macro_rules") > 0 { keep.clone() } else { quote!() });
         for (path, Place { local: index, expression, how, cfgs }) in places {
             let (local, is_part) = (&self.bound[index], path.len() > 1);
-            let is_captured = index < self.first_uncaptured;
-            let is_lent = is_captured || self.bound.iter().any(|other| other.source.lenders.contains(&index));
+            let expression = if local.is_mut_reference && !is_part { quote!(*#expression) } else { expression };
             let is_changed =
                 how == Use::Change || how == Use::MayChange && (local.is_mut || is_part && local.source.may_hold_mut);
             let is_assigned_first = words(&uses.text)
                 .windows(3)
                 .find(|three| three[0] == path[0])
                 .is_some_and(|three| three[1] == "=" && three[2] != "=");
+            let is_out_of_reach = || {
+                !local.is_mut
+                    || how == Use::MayChange && self.may_be_lent(index, &uses)
+                    || !local.has_value && is_assigned_first
+                    || local.source.is_untyped && count(&uses.text, "into") > 0
+            };
             let probe = match is_changed {
                 true if !local.is_mut && !local.has_value && !is_part && is_assigned_first => continue,
                 true if !is_part && self.is_set_in_each_round(&path[0], &uses) => continue,
-                true if !local.is_mut || how == Use::MayChange && is_lent || !local.has_value && is_assigned_first => {
-                    keep.clone()
-                }
                 true => {
                     let place = changed.len();
-                    changed.push(path.join("."));
-                    quote!(::kumiki::glue::Probe::of(&#expression).is_changed(&mut #locals, #place, &mut #expression);)
+                    changed.push(path);
+                    match is_out_of_reach() {
+                        true => quote!(#locals.is_out_of_reach(#place);),
+                        false => quote! {
+                            ::kumiki::glue::Probe::of(&#expression).is_changed(&mut #locals, #place, &mut #expression);
+                        },
+                    }
                 }
+                false if local.source.keeps_rounds => keep.clone(),
                 // The compiler cannot yet tell the bounds of a closure's type.
                 false if local.source.is_closure => continue,
                 false if local.source.has_steps && !local.source.is_result => keep.clone(),
@@ -244,7 +326,21 @@ impl Locals {
             };
             probes.extend(quote!(#[cfg(any(#(#cfgs),*))] #probe));
         }
-        (changed, probes)
+        (changed.iter().map(|path| label(path, &changed, &uses.text)).collect(), probes)
+    }
+
+    /// Whether something else may borrow the local between the loop's rounds.
+    fn may_be_lent(&self, index: usize, uses: &LoopUses) -> bool {
+        let (function, name) = (words(&self.function), self.bound[index].name.to_string());
+        let is_shared = index < self.first_uncaptured && mentions(&function, &name) > count(&uses.text, &name) + 1;
+        // A borrow lasts until its last use, or for a guard, which by custom is named with `_`, until its scope ends.
+        let is_in_use = |(borrower, local): (usize, &Local)| {
+            let outermost = words(&self.loops.iter().find(|it| borrower < it.first_own).unwrap_or(uses).text);
+            let start = function.windows(outermost.len()).position(|text| text == outermost).unwrap_or(0);
+            let name = local.name.to_string();
+            name.starts_with('_') || mentions(&function[start..], &name) > 0
+        };
+        is_shared || self.bound.iter().enumerate().filter(|it| it.1.source.lenders.contains(&index)).any(is_in_use)
     }
 
     /// Whether each round sets the local before it uses it, and nothing else uses it. It may then have been moved.
@@ -261,6 +357,16 @@ impl Locals {
     fn find(&self, name: &str) -> Option<usize> {
         self.bound.iter().rposition(|local| local.name == name)
     }
+}
+
+/// The path, and a hash of the loop's text that stays the same when its changed locals are renamed.
+fn label(path: &[String], changed: &[Vec<String>], text: &TokenStream) -> String {
+    let mut text = words(text);
+    for word in text.iter_mut().filter(|word| changed.iter().any(|other| other[0] == **word)) {
+        *word = if *word == path[0] { "#" } else { "_" }.to_owned();
+    }
+    text.extend_from_slice(&path[1..]);
+    format!("{} {:x}", path.join("."), shape(&text) >> 8)
 }
 
 /// The names in a path of fields, and the expression without its attributes.

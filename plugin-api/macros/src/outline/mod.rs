@@ -7,13 +7,15 @@ mod tokens;
 use locals::{Locals, Use};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, FnArg, ItemFn, Pat, Stmt, Token, parse_quote};
 use tokens::{hash, words};
 
 /// The methods of `Co` that leave nothing in the journal themselves.
-const UNRECORDED: [&str; 7] = ["me", "listen", "restart", "first", "all", "first_of", "all_of"];
+const UNRECORDED: [&str; 3] = ["me", "listen", "restart"];
+const FORKS: [&str; 4] = ["first", "all", "first_of", "all_of"];
 const WAITS: [&str; 9] =
     ["next_frame", "frames", "seconds", "unscaled_seconds", "until", "message", "gone", "join", "sound_ended"];
 
@@ -156,10 +158,13 @@ impl Outliner {
 
 impl VisitMut for Outliner {
     fn visit_block_mut(&mut self, block: &mut Block) {
+        let last = if let Some(Stmt::Expr(last, _)) = block.stmts.last() { Some(last) } else { None };
+        let outer = self.locals.begin_exit(last, block, self.around.is_computing);
         self.within(
             |around| around.has_steps_below = false,
             |this| block.stmts.iter_mut().for_each(|statement| this.visit_stmt_mut(statement)),
         );
+        self.locals.end_exit(outer);
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
@@ -204,6 +209,9 @@ impl VisitMut for Outliner {
                 } else if UNRECORDED.contains(&&*method) {
                     let scope = scope();
                     *call.receiver = parse_quote!(#scope);
+                } else if FORKS.contains(&&*method) {
+                    // It stays the same one through any edit of its branches.
+                    *call.receiver = self.site("CONDITION", hash([&method]), &[]);
                 } else {
                     let role = if WAITS.contains(&&*method) {
                         "WAIT"
@@ -256,6 +264,11 @@ impl VisitMut for Outliner {
                     this.visit_block_mut(&mut block.block)
                 });
             }
+            Expr::Return(_) | Expr::Break(_) => {
+                let outer = self.locals.begin_exit(Some(expression), expression, self.around.is_computing);
+                visit_mut::visit_expr_mut(self, expression);
+                self.locals.end_exit(outer);
+            }
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => {}
             _ => visit_mut::visit_expr_mut(self, expression),
@@ -271,15 +284,26 @@ impl VisitMut for Outliner {
 
     /// A macro may do anything to the locals that it names. If it takes expressions, its uses of `co` are sites.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        const FUNCTION_LIKE: &str =
+            "vec format info warn error println eprintln panic assert assert_eq assert_ne matches";
+        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let parsed = call.parse_body_with(|input: ParseStream<'_>| match &*name {
+            "matches" => Ok((Punctuated::from_iter([input.parse::<Expr>()?]), input.parse::<TokenStream>()?)),
+            _ => Ok((Punctuated::<Expr, Token![,]>::parse_terminated(input)?, TokenStream::new())),
+        });
         let text = words(&call.tokens);
-        self.locals.note_macro(&call.path, &text, &self.around.cfgs);
-        if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
+        let unseen = match &parsed {
+            Ok((_, pattern)) if FUNCTION_LIKE.split(' ').any(|known| known == name) => words(pattern),
+            _ => text.clone(),
+        };
+        self.locals.note_unseen(&unseen, &self.around.cfgs);
+        if let Ok((mut arguments, pattern)) = parsed {
             self.within(
                 |around| around.is_computing = true,
                 |this| arguments.iter_mut().for_each(|it| this.visit_expr_mut(it)),
             );
             if text.contains(&self.co) {
-                call.tokens = arguments.into_token_stream();
+                call.tokens = quote!(#arguments #pattern);
             }
         }
     }
@@ -298,7 +322,7 @@ impl Outliner {
     }
 
     fn visit_source(&mut self, patterns: &impl ToTokens, source: &mut Expr) -> locals::Source {
-        let (patterns, start) = (words(patterns), self.locals.begin_source(source));
+        let (patterns, start) = (words(patterns), self.locals.begin_source(patterns, source));
         let how = match patterns.iter().position(|word| word == "ref") {
             Some(_) if patterns.windows(2).any(|pair| pair == ["ref", "mut"]) => Use::Change,
             Some(_) => Use::Borrow,
@@ -306,8 +330,7 @@ impl Outliner {
         };
         let before = self.sites_in_closures;
         self.visit_use(source, how);
-        let is_closure = matches!(source, Expr::Closure(_));
-        locals::Source { is_closure, has_steps: self.sites_in_closures > before, ..self.locals.end_source(start) }
+        self.locals.end_source(start, self.sites_in_closures > before)
     }
 
     /// Visits a closure or an `async` block.

@@ -28,7 +28,16 @@ pub fn words(source: &impl ToTokens) -> Vec<String> {
 }
 
 pub fn count(source: &impl ToTokens, word: &str) -> usize {
-    words(source).iter().filter(|known| *known == word).count()
+    mentions(&words(source), word)
+}
+
+/// A format string can name a local too.
+pub fn mentions(words: &[String], name: &str) -> usize {
+    let in_format = |text: &String| {
+        text.ends_with(['"', '#'])
+            && [format!("{{{name}}}"), format!("{{{name}:"), format!("{name}$")].iter().any(|it| text.contains(it))
+    };
+    words.iter().filter(|word| *word == name || in_format(word)).count()
 }
 
 /// FNV-1a. It leaves out brackets, which formatting adds around the body of a closure.
@@ -45,7 +54,22 @@ pub fn shape(words: &[String]) -> u32 {
             || word.len() > 1 && word.chars().all(|sign| sign.is_uppercase() || sign.is_numeric() || sign == '_')
             || matches!(word, "true" | "false" | "<" | ">" | "=")
     };
-    hash(words.iter().filter(|word| !is_constant(word)))
+    // A constant's sign and path are part of it.
+    let (mut kept, mut rest) = (Vec::new(), words);
+    while let [before @ .., word] = rest {
+        rest = before;
+        if !is_constant(word) {
+            kept.push(word);
+            continue;
+        }
+        while matches!(rest, [.., _, a, b] if a == ":" && b == ":") {
+            rest = &rest[..rest.len() - 3];
+        }
+        if matches!(rest, [.., operator, sign] if sign == "-" && "<>=(,*".contains(operator)) {
+            rest = &rest[..rest.len() - 1];
+        }
+    }
+    hash(kept.into_iter().rev())
 }
 
 /// The conditions of the `#[cfg]`s that a statement or an arm begins with.

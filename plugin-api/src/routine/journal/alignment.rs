@@ -2,6 +2,8 @@
 
 use super::Site;
 
+const MOVED: &str = "a step has moved to the other side of the wait that it had reached";
+
 pub(super) struct Alignment {
     /// By new site.
     old_sites: Vec<Option<Match>>,
@@ -72,8 +74,16 @@ impl Alignment {
                 pairs.iter_mut().filter(|pair| **pair == Some(o)).for_each(|pair| *pair = None);
                 pairs[n] = Some(o);
             } else if old[o].is(Site::WRITE) {
-                return Err("a step has moved to the other side of the wait that it had reached");
+                return Err(MOVED);
             }
+        }
+        let has_moved_with_other_constants = |o: usize, n: usize| {
+            (old[o].is(Site::WRITE) && pairs[n].is_none() && (new[n].call, new[n].shape) == (old[o].call, old[o].shape))
+                && waits.iter().any(|&(old_wait, new_wait)| o < old_wait && n > new_wait)
+        };
+        let mut gone = (1..old.len()).filter(|&o| !pairs.contains(&Some(o)));
+        if gone.any(|o| (1..new.len()).any(|n| has_moved_with_other_constants(o, n))) {
+            return Err(MOVED);
         }
         Ok(Self::of_pairs(pairs, old, new, open))
     }

@@ -44,12 +44,14 @@ pub(super) enum Kind {
     Locals = 11,
     /// A `for` had no more items.
     LoopEnd = 12,
+    /// A `first` or an `all`. It counts among the waits, and a race ends with the index of its winner.
+    Fork = 13,
 }
 
 impl Kind {
-    const ALL: [Self; 13] = {
+    const ALL: [Self; 14] = {
         use Kind::*;
-        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd]
+        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd, Fork]
     };
 
     fn has_scope(self) -> bool {
@@ -142,8 +144,8 @@ impl Journal {
 
     /// Gives the wait's place among those of the scope.
     #[inline]
-    pub fn begin_wait(&mut self, scope: u32, site: u32, kind: u8) -> u32 {
-        self.record(scope, Entry::new(Kind::Wait, site, kind.into()));
+    pub fn begin_wait(&mut self, scope: u32, entry: Entry<'_>) -> u32 {
+        self.record(scope, entry);
         let waits = &mut self.scopes[scope as usize].waits;
         std::mem::replace(waits, *waits + 1)
     }

@@ -15,11 +15,13 @@ const OTHER_STEPS: &str = "a function that it calls has other steps than before,
 /// How a wait went in the old run.
 #[derive(Default)]
 pub(in crate::routine) enum Ending {
-    /// The wait is new, or was dropped before it had ended.
+    /// The wait is new, and may be in a new branch beside the wait that the coroutine had reached.
     #[default]
     Unknown,
-    /// The same, and it is in the way of the wait that the coroutine had reached.
+    /// The wait is new, and lies in the past.
     PassedOver,
+    /// It lost a race.
+    Abandoned,
     Ended {
         turn: u64,
         result: Box<[u8]>,
@@ -95,8 +97,8 @@ impl Replay {
                     continue;
                 }
                 let entries = scope.entries.entry(site).or_default();
-                waits.extend((kind == Kind::Wait).then_some((site, entries.len())));
-                let ending = Ending::Unknown;
+                waits.extend(matches!(kind, Kind::Wait | Kind::Fork).then_some((site, entries.len())));
+                let ending = Ending::Abandoned;
                 entries.push_back(Past { kind, number, payload: payload.into(), scope: parents.len(), ending });
                 parents.extend(kind.has_scope().then_some(Some((index, site, kind))));
             }
@@ -135,6 +137,10 @@ impl Replay {
     pub fn wait(&mut self, co: Co, kind: u8) -> Ending {
         let past = self.take(co, |past| (past.kind, past.number) == (Kind::Wait, kind.into()));
         past.map_or(Ending::Unknown, |past| past.ending)
+    }
+
+    pub fn fork(&mut self, co: Co) -> Ending {
+        self.take_if(co, Kind::Fork).map_or(Ending::Unknown, |past| past.ending)
     }
 
     /// Whether the condition held, if the old run came to it.
@@ -205,7 +211,8 @@ impl Replay {
         for scope in &self.scopes {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
             for (&site, left) in &scope.entries {
-                let has_steps = left.iter().any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd));
+                let has_steps =
+                    left.iter().any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork));
                 if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_over) {
                     return Err(OTHER_PATH);
                 }
@@ -278,7 +285,11 @@ impl Replay {
             let entries = self.scopes[scope].entries.get_mut(&site);
             let has_run = entries.is_some();
             if let Some(entries) = entries {
-                while is_over && entries.pop_front_if(|past| past.kind == Kind::Write && !fits(past)).is_some() {}
+                while is_over
+                    && entries
+                        .pop_front_if(|past| matches!(past.kind, Kind::Write | Kind::Fork) && !fits(past))
+                        .is_some()
+                {}
                 match entries.pop_front_if(|past| fits(past)) {
                     Some(past) => return Some(past),
                     None if !is_over && !entries.is_empty() => misfit(OTHER_STEPS),
