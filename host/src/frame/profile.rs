@@ -10,7 +10,7 @@ use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 use super::Simulation;
 use crate::files::{Seal, SealError, keep_copy};
 use crate::problems::Code;
-use crate::values::{difference, merge, overlay};
+use crate::values::{difference, merge_concurrent, overlay};
 use crate::world::{TableId, Tallies};
 
 const PROFILE: Seal = Seal { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
@@ -118,17 +118,26 @@ impl Simulation {
         // A file system without locks leaves a short moment in which two instances can cross.
         _ = lock.lock();
         let mut stored = match read(file) {
-            Ok(stored) if stored != self.profile.synced => stored,
+            Ok(stored) => stored,
             Err(error @ SealError::TooNew { .. }) => return Err(io::Error::other(error)),
             Err(_) if file.exists() => keep_copy(file).map(|_| Vec::new())?,
             _ => Vec::new(),
         };
+        let has_new_name = |name: &String| {
+            let ty = self.world.types.find(Class::Resource, name);
+            ty.is_some_and(|ty| self.world.types[ty].name != *name) && own.iter().all(|(known, _)| known != name)
+        };
+        stored.retain(|(name, _)| !has_new_name(name));
         let mut conflict = None;
         for (name, form) in own {
             let Some((_, theirs)) = stored.iter_mut().find(|(known, _)| known == name) else {
                 stored.push((name.clone(), form.clone()));
                 continue;
             };
+            if self.profile.synced.iter().any(|(known, old)| known == name && old == theirs) {
+                theirs.clone_from(form);
+                continue;
+            }
             let ty = self.world.types.current_key(Class::Resource, name);
             let (value, mut base) =
                 (|form: &Bytes| Reader::new(&form.0).read_new::<Value>(), self.world.default_value(ty));
@@ -137,8 +146,10 @@ impl Simulation {
                 .iter()
                 .filter(|(known, _)| known == name)
                 .for_each(|(_, old)| overlay(&mut base, value(old)));
-            let (merged, yielded) =
-                (merge(&value(theirs), &base, value(form)), merge(&value(form), &base, value(theirs)));
+            let (merged, yielded) = (
+                merge_concurrent(&value(theirs), &base, value(form)),
+                merge_concurrent(&value(form), &base, value(theirs)),
+            );
             conflict = conflict.or((difference(&merged, &yielded, &base) != Value::Keep).then_some(name));
             *theirs = Bytes(to_bytes(&merged));
         }

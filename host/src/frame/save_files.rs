@@ -29,20 +29,22 @@ pub struct SaveFiles {
     summaries: HashMap<PathBuf, (FileStamp, Option<String>)>,
     /// The file that the world last came from or went to.
     pub last: Option<PathBuf>,
+    /// A copy that has been made since the last load or reload, which are what sets data aside.
+    pub kept: Option<PathBuf>,
 }
 
 impl SaveFiles {
     pub fn new(options: &SimulationOptions) -> Self {
         let folder = options.profile.join("saves");
         [&options.profile, &folder].into_iter().for_each(|folder| clear_staged_files(folder));
-        Self { folder, game: options.settings.id.clone(), summaries: HashMap::default(), last: None }
+        Self { folder, game: options.settings.id.clone(), summaries: HashMap::default(), last: None, kept: None }
     }
 
     /// The file of a save that a plugin names. Both ways to spell an accent name the same one.
     pub fn named(&self, name: &str) -> Result<PathBuf, String> {
         let composed: String = name.nfc().collect();
         let is_plain =
-            |sign: char| sign.is_alphanumeric() || unicode_ident::is_xid_continue(sign) || " -".contains(sign);
+            |sign: char| sign.is_alphanumeric() || unicode_ident::is_xid_continue(sign) || " \u{3000}-".contains(sign);
         if !composed.chars().all(is_plain) || !(1..=LONGEST_NAME).contains(&composed.chars().count()) {
             return Err(format!(
                 "{name:?} cannot name a save; use 1 to {LONGEST_NAME} letters, digits, spaces, - and _"

@@ -75,12 +75,18 @@ impl Simulation {
         for (ty, path) in std::mem::take(&mut self.world.unkept) {
             let store = &self.world.types[ty];
             let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
-            let outlook =
-                match file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| keep_copy(&file)) {
-                    Some(Ok(copy)) => format!("; the file that has it is kept as {}", copy.display()),
-                    Some(Err(error)) => format!(", and the file that has it cannot be copied: {error}"),
-                    None => String::new(),
-                };
+            let copy = file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| {
+                match (store.is_profile, &mut self.save_files.kept) {
+                    (true, _) => keep_copy(&file),
+                    (_, Some(copy)) => Ok(copy.clone()),
+                    (_, kept) => keep_copy(&file).inspect(|copy| *kept = Some(copy.clone())),
+                }
+            });
+            let outlook = match copy {
+                Some(Ok(copy)) => format!("; the file as it was is kept as {}", copy.display()),
+                Some(Err(error)) => format!(", and the file as it was cannot be copied: {error}"),
+                None => String::new(),
+            };
             let message =
                 format!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
             self.problems.report_distinct(Code::MigrationLoss, &message);
@@ -138,7 +144,7 @@ impl Simulation {
         // The profile is carried over as it is stored.
         self.report_unkept();
         let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, true));
-        outcome.iter().for_each(|()| self.save_files.last = Some(file.to_owned()));
+        outcome.iter().for_each(|()| (self.save_files.last, self.save_files.kept) = (Some(file.to_owned()), None));
         self.reported(
             Code::LoadRefused,
             outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),

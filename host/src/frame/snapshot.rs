@@ -100,7 +100,7 @@ impl Simulation {
         self.create_resources();
         self.link_all();
         self.restore_routines(snapshot.routines);
-        self.restore_instances(snapshot.instances);
+        let transient = self.restore_instances(snapshot.instances);
         self.restore_screen(snapshot.screen);
         self.restore_sounds(snapshot.sounds, is_save);
         self.apply_window(WindowCommand::GrabCursor(snapshot.is_cursor_grabbed));
@@ -112,6 +112,7 @@ impl Simulation {
         self.run_starts();
         self.welcome(&[]);
         self.commit();
+        self.complete_instances(transient);
         self.free_unused_assets();
         Ok(())
     }

@@ -77,6 +77,7 @@ impl Simulation {
                 .for_each(|(module, file)| activity::note_build(&plugin.name, module.hash as u64, file));
         }
         self.report_unkept();
+        self.save_files.kept = None;
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.data_files.forget_types();
         self.run_starts();
@@ -140,7 +141,8 @@ impl Simulation {
         }
         for (info, definition) in owned() {
             let to = types.key(info.class, &info.name);
-            for was in &info.was {
+            let others: Vec<String> = info.was.iter().chain(types.later_names(&info.name)).cloned().collect();
+            for was in &others {
                 next.entry(types.key(info.class, was)).or_insert_with(|| (Rc::clone(definition), to));
             }
         }
@@ -186,12 +188,16 @@ impl Simulation {
             }
         }
         for (from, to) in renamed {
-            self.world.retype(from, to);
-            self.marks.retype(from, to);
-            self.coroutines.retype_starters(from, to);
-            let emptied = self.world.carry(from, self.world.types.absent()).expect("no value is left to fail");
-            self.world.adopt(emptied);
+            // A resource that has been played under its new name keeps that, and the other stays as absent data.
+            if self.world.is_default_resource(to) {
+                self.world.retype(from, to);
+                self.marks.retype(from, to);
+                self.coroutines.retype_starters(from, to);
+            }
+            let rest = self.world.carry(from, self.world.types.absent()).expect("an absent type takes any value");
+            self.world.adopt(rest);
         }
+        self.world.types.forget_reused_names();
         self.create_resources();
         migrations
     }

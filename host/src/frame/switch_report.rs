@@ -72,7 +72,7 @@ impl Migrations {
                 Change::Dropped { .. } => Some(format!("set aside {field}")),
                 _ => None,
             });
-            let losses = tally.losses.keys().map(|field| format!("reset {field}"));
+            let losses = tally.losses.keys().map(|field| format!("set aside {field}"));
             let all: Vec<String> = renamed.into_iter().chain(changes).chain(losses).collect();
             (!all.is_empty()).then(|| format!("{to} ({}): {}", tally.values, all.join(", ")))
         });

@@ -3,11 +3,21 @@
 use foldhash::HashSet;
 use kumiki::value::{Value, to_bytes};
 
-/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it, or one run's
-/// pictures of a profile that another has changed.
+type MergeLists = fn(&[Value], &[Value], Vec<Value>) -> Vec<Value>;
+
+/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it.
 ///
 /// What the pictures lack stays, also inside the items of lists and maps.
 pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
+    merge_with(whole, before, after, merge_items)
+}
+
+/// The changes that two runs have made to `before`. Where they collide, `later` counts.
+pub fn merge_concurrent(earlier: &Value, before: &Value, later: Value) -> Value {
+    merge_with(earlier, before, later, merge_concurrent_items)
+}
+
+fn merge_with(whole: &Value, before: &Value, after: Value, lists: MergeLists) -> Value {
     if *before == after {
         return whole.clone();
     }
@@ -16,31 +26,24 @@ pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
     }
     match (whole, before, after) {
         (Value::Option(Some(whole)), Value::Option(Some(before)), Value::Option(Some(after))) => {
-            Value::Option(Some(Box::new(merge(whole, before, *after))))
+            Value::Option(Some(Box::new(merge_with(whole, before, *after, lists))))
         }
         (Value::Variant(name, whole), Value::Variant(was, before), Value::Variant(is, after))
             if *name == is && *was == is =>
         {
-            Value::Variant(is, Box::new(merge(whole, before, *after)))
+            Value::Variant(is, Box::new(merge_with(whole, before, *after, lists)))
         }
         (Value::Record(whole), Value::Record(before), Value::Record(after)) => {
             let is_unseen = |name: &String| !before.iter().chain(&after).any(|(seen, _)| seen == name);
             let unseen: Vec<_> = whole.iter().filter(|(name, _)| is_unseen(name)).cloned().collect();
-            Value::Record(unseen.into_iter().chain(merge_entries(whole, before, after)).collect())
+            Value::Record(unseen.into_iter().chain(merge_entries(whole, before, after, lists)).collect())
         }
         (Value::Map(whole), Value::Map(before), Value::Map(after)) => {
             let keys: HashSet<Vec<u8>> = before.iter().chain(&after).map(|(key, _)| to_bytes(key)).collect();
             let unseen = whole.iter().filter(|(key, _)| !keys.contains(&to_bytes(key))).cloned();
-            Value::Map(merge_entries(whole, before, after).chain(unseen).collect())
+            Value::Map(merge_entries(whole, before, after, lists).chain(unseen).collect())
         }
-        (Value::List(whole), Value::List(before), Value::List(after)) if whole.len() == before.len() => {
-            Value::List(merge_items(whole, before, after))
-        }
-        (Value::List(whole), Value::List(before), Value::List(mut after)) => {
-            let seen: HashSet<Vec<u8>> = before.iter().chain(&after).map(to_bytes).collect();
-            after.extend(whole.iter().filter(|item| !seen.contains(&to_bytes(*item))).cloned());
-            Value::List(after)
-        }
+        (Value::List(whole), Value::List(before), Value::List(after)) => Value::List(lists(whole, before, after)),
         (_, _, after) => after,
     }
 }
@@ -49,22 +52,41 @@ fn merge_entries<K: PartialEq>(
     whole: &[(K, Value)],
     before: &[(K, Value)],
     after: Vec<(K, Value)>,
+    lists: MergeLists,
 ) -> impl Iterator<Item = (K, Value)> {
     /// Entries mostly keep their places, so the search starts there.
     fn find<'a, K: PartialEq>(entries: &'a [(K, Value)], key: &K, place: usize) -> Option<&'a Value> {
         let (head, tail) = entries.split_at(place.min(entries.len()));
         tail.iter().chain(head.iter().rev()).find(|(known, _)| known == key).map(|(_, value)| value)
     }
-    after.into_iter().enumerate().map(|(place, (key, value))| {
+    after.into_iter().enumerate().map(move |(place, (key, value))| {
         match find(whole, &key, place).zip(find(before, &key, place)) {
-            Some((whole, before)) => (key, merge(whole, before, value)),
+            Some((whole, before)) => (key, merge_with(whole, before, value, lists)),
             None => (key, value),
         }
     })
 }
 
+/// Items that the earlier run has added stay, and so do those that it has changed in place if the later run has left
+/// them all alone. Mixing two lists that have been sorted or shifted would give one that neither run had.
+fn merge_concurrent_items(earlier: &[Value], before: &[Value], mut later: Vec<Value>) -> Vec<Value> {
+    if earlier.len() == before.len() {
+        let changed = || (0..before.len()).filter(|&place| earlier[place] != before[place]);
+        if changed().all(|place| later.get(place).is_some_and(|it| *it == before[place] || *it == earlier[place])) {
+            changed().for_each(|place| later[place] = earlier[place].clone());
+        }
+    } else {
+        let seen: HashSet<Vec<u8>> = before.iter().chain(&later).map(to_bytes).collect();
+        later.extend(earlier.iter().filter(|item| !seen.contains(&to_bytes(*item))).cloned());
+    }
+    later
+}
+
 /// An unchanged item is followed wherever it moved. A changed one is taken to be the next after its predecessor.
 fn merge_items(whole: &[Value], before: &[Value], after: Vec<Value>) -> Vec<Value> {
+    if whole.len() != before.len() {
+        return after;
+    }
     let mut claimed = vec![false; before.len()];
     let mut next = 0;
     let mut sources = Vec::with_capacity(after.len());

@@ -13,7 +13,7 @@ pub use json::{from_json, nearly_equal, to_json};
 use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
 pub use layout::{missing_field, same_plain_layout};
-pub use merge::{difference, for_each_leaf, merge, overlay};
+pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub use path::descend;
 pub use set_aside::SetAside;
 pub use spelled::{color, from_toml};

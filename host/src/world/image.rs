@@ -1,6 +1,6 @@
 //! The world as data. Restoring it gives the same handles, orders and values, under whatever types are loaded then.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -24,6 +24,7 @@ pub struct WorldImage {
     layers: Vec<LayerImage>,
     resources: Vec<(String, Bytes)>,
     renames: Renames,
+    type_renames: BTreeSet<(String, String)>,
 }
 
 impl WorldImage {
@@ -142,6 +143,14 @@ impl World {
             layers: layers.collect::<Result<_, String>>()?,
             resources: self.resource_forms(false)?,
             renames: self.renames.clone(),
+            type_renames: self.types.renames.clone(),
+        })
+    }
+
+    /// Whether a save leaves the object out.
+    pub fn is_transient(&self, object: Object) -> bool {
+        std::iter::successors(Some(object), |&it| self.parent(it)).any(|it| {
+            self.has(it, Builtins::TRANSIENT) || self.layer_of(it).is_some_and(|it| self.layers[it].settings.transient)
         })
     }
 
@@ -164,6 +173,8 @@ impl World {
         }
         let mut world = Self::new(self.objects.context());
         world.types = self.types.without_values();
+        world.types.renames.extend(image.type_renames.iter().cloned());
+        world.types.forget_reused_names();
         world.renames = self.renames.clone();
         image
             .renames
@@ -177,13 +188,19 @@ impl World {
     /// Gives the world the resources that it lacks among these, converted to their types as they are now.
     pub fn add_resources(
         &mut self,
-        resources: Vec<(String, Bytes)>,
+        mut resources: Vec<(String, Bytes)>,
         of_profile: bool,
         tallies: &mut Tallies,
     ) -> Result<(), String> {
+        // An older build may have stored a type's former name beside its present one, which counts unless it is blank.
+        resources.sort_by_key(|(name, _)| {
+            self.types.find(Class::Resource, name).is_some_and(|ty| self.types[ty].name != *name)
+        });
+        let known = self.types_of(RESOURCES);
         for (name, form) in resources {
             let ty = self.types.current_key(Class::Resource, &name);
-            if self.locate(RESOURCES, ty).is_none() {
+            if !known.contains(&ty) && self.is_default_resource(ty) {
+                self.remove_resource(ty);
                 self.types[ty].is_profile |= of_profile;
                 for (datum, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
                     self.add_resource(datum);

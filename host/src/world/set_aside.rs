@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use kumiki::Object;
+use kumiki::abi::access::RESOURCES;
 use kumiki::value::{Kind, Node, NodeId, Reader, Schema, Value, from_bytes, to_bytes};
 
 use super::{TypeKey, World};
@@ -16,6 +17,7 @@ pub(super) type Renames = BTreeMap<String, BTreeSet<(String, String)>>;
 
 impl World {
     pub(super) fn note_renames(&mut self, ty: TypeKey) {
+        self.types.note_former_names(ty);
         let (store, mut pairs) = (&self.types[ty], Vec::new());
         let mut schema = store.definition().schema.clone();
         for_each_name(&mut schema, |name, was| pairs.extend(was.iter().map(|was| (was.clone(), name.to_owned()))));
@@ -61,11 +63,26 @@ impl World {
             .map_err(|failure| format!("`{}` panicked {failure}", store.name))?;
         check_depth(&store.definition().schema, &out[start..]).map_err(|why| format!("`{}`: {why}", store.name))?;
         if let Some(parts) = self.set_aside_of(object, ty) {
-            let whole = parts.put_back(Reader::new(&out[start..]).read_new(), &mut Vec::new());
+            let mut whole = parts.put_back(Reader::new(&out[start..]).read_new(), &mut Vec::new());
+            parts.forget_newcomers(&mut whole);
             out.truncate(start);
             out.extend(to_bytes(&whole));
         }
         Ok(())
+    }
+
+    /// A component with what is set aside of it.
+    pub fn stored_value(&self, object: Object, ty: TypeKey) -> Option<Value> {
+        let live = self.value(object, ty)?.ok()?;
+        Some(match self.set_aside_of(object, ty) {
+            Some(parts) => parts.put_back(live, &mut Vec::new()),
+            None => live,
+        })
+    }
+
+    /// Whether nothing would be lost with the resource.
+    pub fn is_default_resource(&mut self, ty: TypeKey) -> bool {
+        self.stored_value(RESOURCES, ty).is_none_or(|value| value == self.default_value(ty))
     }
 
     /// Lets go of the parts that play has written over, and adds them to [`Self::unkept`].

@@ -1,5 +1,6 @@
 //! Every type that the world has heard of, by name.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -171,12 +172,14 @@ pub struct Types {
     stores: Vec<TypeStore>,
     keys: HashMap<(Class, String), TypeKey>,
     absent: Rc<Definition>,
+    /// The former and the later name of each type that some build has renamed with `was`.
+    pub(super) renames: BTreeSet<(String, String)>,
 }
 
 impl Default for Types {
     fn default() -> Self {
         let absent = Rc::new(Definition::native::<Value>(Owner::Absent));
-        let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent };
+        let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent, renames: BTreeSet::new() };
         types.add_builtins();
         types
     }
@@ -206,10 +209,27 @@ impl Types {
     pub fn find(&self, class: Class, name: &str) -> Option<TypeKey> {
         let exact = self.keys.get(&(class, name.to_owned())).copied();
         let had_name = |(_, store): &(TypeKey, &TypeStore)| {
-            store.class == class && store.definition.was.iter().any(|was| was == name)
+            let mut others = store.definition.was.iter().chain(self.later_names(&store.name));
+            store.class == class && !store.is_absent() && others.any(|other| other == name)
         };
         let renamed = || self.iter().filter(had_name).min_by_key(|(_, store)| &store.name).map(|(key, _)| key);
         exact.filter(|&key| !self[key].is_absent()).or_else(renamed).or(exact)
+    }
+
+    /// A type also takes the data of what it was renamed to, so that a renaming can be undone.
+    pub fn later_names(&self, name: &str) -> impl Iterator<Item = &String> {
+        self.renames.iter().filter(move |(former, _)| former == name).map(|(_, later)| later)
+    }
+
+    pub(super) fn note_former_names(&mut self, ty: TypeKey) {
+        let TypeStore { name, definition, .. } = &self.stores[ty.index()];
+        self.renames.extend(definition.was.iter().map(|was| (was.clone(), name.clone())));
+    }
+
+    /// Once a name has been given to a new type beside the renamed one, the two have nothing in common.
+    pub fn forget_reused_names(&mut self) {
+        let is_loaded = |name: &String| self.stores.iter().any(|store| store.name == *name && !store.is_absent());
+        self.renames.retain(|(former, later)| !(is_loaded(former) && is_loaded(later)));
     }
 
     /// The key for data that was stored under this name.
@@ -227,7 +247,8 @@ impl Types {
             access: Rc::new(Access::empty()),
             ..*store
         });
-        Self { stores: stores.collect(), keys: self.keys.clone(), absent: Rc::clone(&self.absent) }
+        let (keys, renames) = (self.keys.clone(), self.renames.clone());
+        Self { stores: stores.collect(), keys, absent: Rc::clone(&self.absent), renames }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeKey, &TypeStore)> {

@@ -56,6 +56,50 @@ fn what_an_edit_has_taken_away_travels_with_a_save() {
 }
 
 #[test]
+fn a_slip_is_undone_whatever_saves_and_loads_come_between() {
+    let slips = [
+        scene().replace("game.Hero.hp = 10", "game.Heor.hp = 10").replace("game.Hero.friend", "game.Heor.friend"),
+        layer("main", &[]) + &object("floor", &[]),
+    ];
+    for (slip, steps) in slips.iter().flat_map(|it| {
+        ["slip save undo load", "save slip load undo", "slip save restart load undo"].map(|steps| (it, steps))
+    }) {
+        let mut keeper = played();
+        let before = keeper.get("hero", "game.Hero");
+        for step in steps.split(' ') {
+            match step {
+                "slip" => save_scene(&mut keeper, slip),
+                "undo" => save_scene(&mut keeper, &scene()),
+                "restart" => keeper.restart(&[]),
+                _ => _ = keeper.order(&format!("{step} a")),
+            }
+        }
+        assert_eq!(keeper.get("hero", "game.Hero"), before, "{steps}\n{slip}");
+    }
+}
+
+#[test]
+fn one_undo_takes_back_several_edits_of_a_value() {
+    let mut keeper = played();
+    ["= 1", "= 15", "= 10"].iter().for_each(|value| save_scene(&mut keeper, &scene().replace("= 10", value)));
+    keeper.expect("hero", "game.Hero.hp", 7);
+}
+
+#[test]
+fn what_play_has_removed_stays_gone_through_a_slip_but_a_new_object_of_its_name_appears() {
+    let mut keeper = played();
+    _ = ["demote hero", "destroy pet"].map(|order| keeper.order(order));
+    let before = keeper.dump()["objects"].take();
+    let without_pet = scene()[..scene().rfind("[[object]]").unwrap()].to_owned();
+    save_scene(&mut keeper, &without_pet.replace("game.Hero", "game.Heor"));
+    save_scene(&mut keeper, &scene());
+    assert_eq!(keeper.dump()["objects"], before);
+    save_scene(&mut keeper, &without_pet);
+    save_scene(&mut keeper, &(without_pet + &object("pet", &["Transform.position = [9, 9, 9]"])));
+    keeper.expect("pet", "Transform.position.x", 9.0);
+}
+
+#[test]
 fn an_object_that_returns_with_another_value_takes_that_one() {
     let mut keeper = played();
     save_scene(&mut keeper, &(layer("main", &[]) + &object("floor", &[])));

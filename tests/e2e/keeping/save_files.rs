@@ -62,23 +62,26 @@ fn what_a_killed_save_has_left_is_cleared_and_what_is_being_written_is_not() {
 }
 
 #[test]
-fn transient_objects_and_layers_are_left_out() {
+fn transient_objects_and_layers_are_left_out_and_those_of_the_scene_are_made_anew() {
     let scene = [
         layer("main", &[]),
         layer("menu", &["transient = true"]),
         object("hero", &["game.Hero.friend = 'hint'"]),
-        object("hint", &["parent = 'hero'", "Transient = {}", "game.Hero = {}"]),
-        object("resume", &["layer = 'menu'", "game.Hero = {}"]),
+        object("hint", &["parent = 'hero'", "Transient = {}", "game.Hero.hp = 1"]),
+        object("read", &["Transient = {}"]),
+        object("resume", &["layer = 'menu'", "game.Hero.hp = 2"]),
     ];
     let mut keeper = Keeper::of(&scene.concat());
+    keeper.order("destroy read");
+    ["hero", "hint", "resume"].iter().for_each(|name| keeper.set(name, "game.Hero.hp", 50));
     keeper.order("save a");
-    assert_eq!(keeper.object_names().len(), 6);
     keeper.order("load a");
-    assert_eq!(keeper.object_names(), ["hero", "torch"]);
-    assert_eq!((keeper.dump()["layers"].as_array().unwrap().len(), keeper.stats()["coroutines"].take()), (1, json!(1)));
+    let mut names = keeper.object_names();
+    names.sort();
+    assert_eq!(names, ["hero", "hint", "resume", "torch", "torch", "torch"]);
+    assert_eq!(["hero", "hint", "resume"].map(|name| keeper.get(name, "game.Hero.hp")), [50, 1, 2]);
+    assert_eq!((keeper.dump()["layers"].as_array().unwrap().len(), keeper.stats()["coroutines"].take()), (2, json!(3)));
     keeper.expect("hero", "game.Hero.friend", json!(null));
-    keeper.ok("scene main");
-    assert_eq!(keeper.object_names().len(), 6);
     keeper.assert_no_problems();
 }
 

@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use kumiki::{Asset, Field, Layer, LayerSettings, Object};
 
 use super::matching::{Identity, match_up};
 use super::removed::Removed;
-use super::{Brood, Overrides, SceneInstance};
+use super::{Brood, Handles, Overrides, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Planned, Template};
 use crate::frame::Simulation;
 use crate::problems::Code;
+use crate::world::World;
 
 /// Field names here and in the type below are part of the save format.
 #[derive(Default, Field)]
@@ -32,18 +34,22 @@ struct FileImage {
     overrides: Overrides,
     layers: Vec<(String, Layer)>,
     borrowed: Vec<Layer>,
+    /// Those of the objects and layers that a save leaves out.
+    transient: Vec<Object>,
+    transient_layers: Vec<Layer>,
 }
 
 impl FileImage {
-    fn new(file: Asset, template: &Template, objects: Vec<Object>) -> Self {
+    fn new(file: Asset, template: &Template, objects: Vec<Object>, world: &World) -> Self {
         let (names, owners) = template.objects.iter().map(|it| (it.name.clone(), it.owner)).unzip();
         let contents = template.objects.iter().map(Planned::content).collect();
-        Self { file, names, owners, contents, objects, ..Self::default() }
+        let transient = objects.iter().copied().filter(|&object| world.is_transient(object)).collect();
+        Self { file, names, owners, contents, objects, transient, ..Self::default() }
     }
 
     /// The file as it is now, with the saved objects that it lacks, and the saved objects in that order. What the file
     /// has gained since the save counts as destroyed.
-    fn adapt(&self, mut template: Rc<Template>) -> (Rc<Template>, Vec<Object>) {
+    fn adapt(&self, mut template: Rc<Template>, contents: &mut HashMap<Object, u64>) -> (Rc<Template>, Vec<Object>) {
         let saved = self.names.iter().zip(&self.owners).zip(&self.contents);
         let saved: Vec<_> = saved.map(|((name, &owner), &content)| Identity { name, owner, content }).collect();
         let current: Vec<_> = template.objects.iter().map(Identity::of).collect();
@@ -60,6 +66,11 @@ impl FileImage {
             }
         }
         let instances = (0..self.objects.len().checked_div(saved.len()).unwrap_or(0)).map(|it| it * saved.len());
+        for (planned, source) in template.objects.iter().zip(&sources) {
+            if let Some(index) = source.filter(|&index| self.contents[index] != planned.content()) {
+                contents.extend(instances.clone().map(|start| (self.objects[start + index], self.contents[index])));
+            }
+        }
         let in_order =
             |start: usize| sources.iter().map(move |it| it.map_or(Object::NONE, |it| self.objects[start + it]));
         (template, instances.flat_map(in_order).collect())
@@ -68,14 +79,21 @@ impl FileImage {
 
 impl Simulation {
     pub(in crate::frame) fn instances_image(&self) -> InstancesImage {
+        let is_transient = |&layer: &Layer| self.world.layers.get(layer).is_some_and(|it| it.settings.transient);
         let scenes = self.instances.scenes.iter().map(|scene| FileImage {
             layers: scene.template.layers.iter().map(|it| it.0.clone()).zip(scene.layers.iter().copied()).collect(),
             borrowed: scene.borrowed.clone(),
-            ..FileImage::new(scene.file, &scene.template, scene.objects.clone())
+            transient_layers: scene.own_layers().filter(is_transient).collect(),
+            ..FileImage::new(scene.file, &scene.template, scene.objects.clone(), &self.world)
         });
         let prefabs = self.instances.broods.iter().map(|brood| FileImage {
             overrides: brood.overrides.clone(),
-            ..FileImage::new(brood.file, &brood.template, brood.living(&self.world).flatten().copied().collect())
+            ..FileImage::new(
+                brood.file,
+                &brood.template,
+                brood.living(&self.world).flatten().copied().collect(),
+                &self.world,
+            )
         });
         InstancesImage {
             scenes: scenes.collect(),
@@ -85,20 +103,61 @@ impl Simulation {
     }
 
     /// The files as they are now count as those that the objects came from, so a load changes no object.
-    pub(in crate::frame) fn restore_instances(&mut self, mut image: InstancesImage) {
+    /// Gives the objects that were transient.
+    pub(in crate::frame) fn restore_instances(&mut self, mut image: InstancesImage) -> HashSet<Object> {
         // A save may outlive a file, such as that of a mod, and its objects need none.
         let is_present = |saved: &FileImage| self.assets.folders().locate(saved.file.path()).is_ok();
         image.prefabs.retain(is_present);
+        let transient = image.scenes.iter().chain(&image.prefabs).flat_map(|it| &it.transient).copied().collect();
         self.instances.removed = image.removed;
+        self.instances.saved_contents.clear();
         let before = std::mem::take(&mut self.instances.scenes);
         self.instances.scenes = image.scenes.into_iter().map(|saved| self.restore_scene(saved, &before)).collect();
         let broods = image.prefabs.into_iter().map(|saved| {
             let template = Some(self.prefab(saved.file)).filter(|template| !template.is_placeholder);
-            let (template, objects) = saved.adapt(template.unwrap_or_default());
+            let (template, objects) = saved.adapt(template.unwrap_or_default(), &mut self.instances.saved_contents);
             Brood { file: saved.file, template, objects, overrides: saved.overrides }
         });
         self.instances.broods = broods.filter(|brood| !brood.objects.is_empty()).collect();
         self.forget_unused_prefabs();
+        transient
+    }
+
+    /// After a load, makes anew what the files have and a save has left out, and brings back what an edit had taken
+    /// away that has since been undone.
+    pub(in crate::frame) fn complete_instances(&mut self, mut left_out: HashSet<Object>) {
+        left_out.retain(|&object| !self.world.objects.is_alive(object));
+        if left_out.is_empty() && !self.instances.removed.may_return() {
+            return;
+        }
+        let (mut scenes, mut broods) =
+            (std::mem::take(&mut self.instances.scenes), std::mem::take(&mut self.instances.broods));
+        for SceneInstance { file, template, objects, layers, borrowed, .. } in &mut scenes {
+            *objects = self.complete(Handles { file: *file, template, objects, layers }, borrowed, &left_out);
+        }
+        for Brood { file, template, objects, .. } in &mut broods {
+            for objects in objects.chunks_mut(template.objects.len()) {
+                let Some(layer) = self.world.layer_of(objects[0]) else { continue };
+                let handles = Handles { file: *file, template, objects, layers: &[layer] };
+                let completed = self.complete(handles, &[], &left_out);
+                objects.copy_from_slice(&completed);
+            }
+        }
+        (self.instances.scenes, self.instances.broods) = (scenes, broods);
+        self.commit();
+        self.resume_returned();
+        self.commit();
+    }
+
+    fn complete(&mut self, handles: Handles<'_>, borrowed: &[Layer], left_out: &HashSet<Object>) -> Vec<Object> {
+        let Handles { template, objects, layers, .. } = handles;
+        let is_anew =
+            |index: usize| left_out.contains(&objects[index]) && template.objects[index].saved_content.is_none();
+        let pairs = (0..objects.len()).map(|it| (objects[it] != Object::NONE && !is_anew(it)).then_some(it));
+        let kept: Vec<Object> =
+            (0..objects.len()).map(|it| if is_anew(it) { Object::NONE } else { objects[it] }).collect();
+        let (old, pairs) = (Handles { objects: &kept, ..handles }, pairs.collect::<Vec<_>>());
+        self.update_objects(old, template, layers, &pairs, &Overrides::new(), borrowed, &is_anew)
     }
 
     fn restore_scene(&mut self, saved: FileImage, before: &[SceneInstance]) -> SceneInstance {
@@ -111,17 +170,25 @@ impl Simulation {
         };
         let errors = read.as_ref().err().cloned().unwrap_or_default();
         errors.iter().for_each(|error| self.problems.report_distinct(Code::SceneError, error));
-        let (template, mut objects) = saved.adapt(read.unwrap_or_else(|_| {
+        let template = read.unwrap_or_else(|_| {
             let names = saved.layers.iter().map(|(name, _)| name.clone());
             let names = names.chain(saved.layers.is_empty().then(String::new));
             Rc::new(Template {
                 layers: names.map(|name| (name, LayerSettings::default())).collect(),
                 ..Template::default()
             })
-        }));
+        });
+        let (template, mut objects) = saved.adapt(template, &mut self.instances.saved_contents);
         objects.resize(template.objects.len(), Object::NONE);
-        let layer = |name: &String| saved.layers.iter().find(|it| it.0 == *name).map_or(Layer::NONE, |it| it.1);
-        let layers = template.layers.iter().map(|(name, _)| layer(name)).collect();
+        let layers = template.layers.iter().enumerate().map(|(place, (name, settings))| {
+            let mut layer = saved.layers.iter().find(|it| it.0 == *name).map_or(Layer::NONE, |it| it.1);
+            if saved.transient_layers.contains(&layer) && self.world.layers.get(layer).is_none() {
+                layer = self.world.layers.create(name, *settings);
+                self.world.place_layer(layer, place);
+            }
+            layer
+        });
+        let layers = layers.collect();
         SceneInstance { file: saved.file, template, objects, layers, borrowed: saved.borrowed, errors }
     }
 }

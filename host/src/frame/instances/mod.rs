@@ -54,6 +54,8 @@ pub struct Instances {
     scenes: Vec<SceneInstance>,
     broods: Vec<Brood>,
     removed: removed::Removed,
+    /// What a load has found its save to say of the objects whose files now say something else.
+    saved_contents: foldhash::HashMap<Object, u64>,
     /// While a file that was just written back is taken in: the component that the values came from.
     written: Option<(Object, TypeKey)>,
 }

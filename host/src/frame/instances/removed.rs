@@ -59,6 +59,8 @@ struct RemovedComponent {
     value: Bytes,
     /// What the file said of it, if it went without its object.
     given: Value,
+    /// Play had removed it before, so it stays gone if the file says the same again.
+    is_gone: bool,
     is_disabled: bool,
     /// It is a behavior whose `start` no `stop` has undone.
     has_started: bool,
@@ -68,6 +70,10 @@ struct RemovedComponent {
 impl Removed {
     pub fn sequences(&self) -> Vec<u64> {
         self.objects.values().map(|object| object.sequence).collect()
+    }
+
+    pub(super) fn may_return(&self) -> bool {
+        !(self.origins.is_empty() && self.components.is_empty())
     }
 
     pub(super) fn has(&self, object: Object) -> bool {
@@ -80,11 +86,13 @@ impl Removed {
         (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file.path())))
     }
 
-    /// Of several of one name, it is one that is unchanged, or else the first.
+    /// Of several of one name, it is one that is unchanged, or else the first that play has not destroyed.
     pub(super) fn take_origin(&mut self, handles: Handles<'_>, planned: &Planned) -> Option<Origin> {
         let key = Self::key(handles, planned).filter(|_| !self.origins.is_empty())?;
         let (namesakes, content) = (self.origins.get_mut(&key)?, planned.content());
-        let origin = namesakes.remove(namesakes.iter().position(|it| it.content == content).unwrap_or(0));
+        let unchanged = namesakes.iter().position(|it| it.content == content);
+        let place = unchanged.or_else(|| namesakes.iter().position(|it| self.objects.contains_key(&it.object)))?;
+        let origin = namesakes.remove(place);
         if namesakes.is_empty() {
             self.origins.remove(&key);
         }
@@ -113,8 +121,11 @@ impl Simulation {
     }
 
     pub(in crate::frame) fn set_aside_component(&mut self, object: Object, ty: TypeKey, given: Value) {
-        let Some(mut component) = self.world.has(object, ty).then(|| self.copy_component(object, ty)) else { return };
-        self.remove_component(object, ty);
+        let gone = RemovedComponent { ty: self.world.types[ty].name.clone(), is_gone: true, ..Default::default() };
+        let mut component = if self.world.has(object, ty) { self.copy_component(object, ty) } else { gone };
+        if !component.is_gone {
+            self.remove_component(object, ty);
+        }
         (component.given, component.has_started) = (given, component.has_started && self.has_no_stop(ty));
         let all = self.instances.removed.components.entry(object).or_default();
         all.retain(|known| known.ty != component.ty);
@@ -166,10 +177,13 @@ impl Simulation {
     }
 
     /// Asks for a component to be back as it was, if it was taken away, and gives what its file said of it then.
-    pub(super) fn bring_back_component(&mut self, object: Object, ty: TypeKey) -> Option<Value> {
+    pub(super) fn bring_back_component(&mut self, object: Object, ty: TypeKey, now: &Value) -> Option<Value> {
         let (all, types) = (self.instances.removed.components.get_mut(&object)?, &self.world.types);
         let mut component = all.remove(all.iter().position(|it| types.find(Class::Component, &it.ty) == Some(ty))?);
         let (given, mut switches) = (std::mem::take(&mut component.given), Vec::new());
+        if component.is_gone {
+            return Some(given).filter(|given| given == now);
+        }
         let datum = self.restage(object, component, &mut switches)?;
         [Action::Add(object, datum)]
             .into_iter()
@@ -226,6 +240,7 @@ impl Simulation {
             ty: self.world.types[ty].name.clone(),
             value: Bytes(form),
             given: Value::Keep,
+            is_gone: false,
             is_disabled: self.world.enabled(object, ty) == Some(false),
             has_started: self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)),
             coroutines: self.coroutines_image_on(object, Some(ty)),

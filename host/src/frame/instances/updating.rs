@@ -75,7 +75,7 @@ impl Simulation {
                 let updated = brood.objects.chunks(brood.template.objects.len()).flat_map(|objects| {
                     let layers = &[self.world.layer_of(objects[0]).unwrap_or_default()];
                     let old = Handles { file, template: &brood.template, objects, layers };
-                    self.update_objects(old, &template, layers, &pairs, &brood.overrides, &[])
+                    self.update_objects(old, &template, layers, &pairs, &brood.overrides, &[], &|_| true)
                 });
                 (brood.objects, brood.template) = (updated.collect(), template);
             }
@@ -101,8 +101,15 @@ impl Simulation {
                     let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
                     let layers = self.update_layers(old, &template, &mut scene.borrowed, is_running);
                     let pairs = self.pair(&scene.template, &template);
-                    let updated =
-                        self.update_objects(old, &template, &layers, &pairs, &Overrides::new(), &scene.borrowed);
+                    let updated = self.update_objects(
+                        old,
+                        &template,
+                        &layers,
+                        &pairs,
+                        &Overrides::new(),
+                        &scene.borrowed,
+                        &|_| true,
+                    );
                     for layer in scene.own_layers().filter(|layer| !layers.contains(layer)) {
                         self.take_away_layer(layer, &scene.objects);
                     }
@@ -159,7 +166,8 @@ impl Simulation {
     }
 
     /// Returns the instance's objects in the order of the new template. One that play has destroyed stays gone.
-    fn update_objects(
+    #[expect(clippy::too_many_arguments, reason = "two versions of a file, and what limits the change")]
+    pub(super) fn update_objects(
         &mut self,
         old: Handles<'_>,
         template: &Template,
@@ -167,6 +175,7 @@ impl Simulation {
         pairs: &[Option<usize>],
         overrides: &Overrides,
         borrowed: &[Layer],
+        may_make: &dyn Fn(usize) -> bool,
     ) -> Vec<Object> {
         let is_own = |before: usize| !borrowed.contains(&old.layers[old.template.objects[before].layer]);
         let mut objects: Vec<Object> =
@@ -190,7 +199,8 @@ impl Simulation {
                 && self.world.layers.get(layers[template.objects[index].layer]).is_some()
                 && !borrowed.contains(&layers[template.objects[index].layer])
         };
-        let fresh: Vec<usize> = (0..pairs.len()).filter(|&index| !is_known(index)).filter(has_home).collect();
+        let fresh: Vec<usize> =
+            (0..pairs.len()).filter(|&index| !is_known(index) && may_make(index)).filter(has_home).collect();
         self.allocate(template, &fresh, &mut objects, layers, PluginId::ENGINE);
         let new = Handles { template, objects: &objects, layers, ..old };
         self.make(new, &fresh, |_| {});
@@ -200,12 +210,23 @@ impl Simulation {
             let (object, versions) =
                 (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
             is_kept[before] = true;
+            if !self.world.objects.is_alive(object) || !is_own(before) {
+                continue;
+            }
+            let [old_content, content] = versions.map(|(_, planned)| planned.content());
+            let saved = (old_content != content).then(|| self.instances.saved_contents.remove(&object)).flatten();
             // Of an object that only a save knew, there is no earlier version to compare with.
-            if self.world.objects.is_alive(object) && is_own(before) && versions[0].1.saved_content.is_none() {
+            let is_edit = versions[0].1.saved_content.is_none() && !std::ptr::eq(old.template, template);
+            if is_edit {
                 let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
                 movers.extend((old_layer != layer).then_some(index));
                 new_parents.extend(self.update_standing(object, versions).map(|parent| (object, parent)));
+            }
+            // An edit that the object has never had, as it comes from a save, needs no undoing.
+            if is_edit && saved != Some(content) {
                 self.update_parts(object, versions, if index == 0 { overrides } else { &[] });
+            } else {
+                self.bring_back_parts(object, new, versions[1].1);
             }
         }
         for (index, origin) in returning {
@@ -317,16 +338,31 @@ impl Simulation {
     }
 
     fn add_part(&mut self, object: Object, ty: TypeKey, new: Handles<'_>, part: &Part) {
-        match self.bring_back_component(object, ty) {
-            Some(given) => self.update_fields(object, ty, given, &new.value(&self.world, part), &[]),
-            None => _ = self.stage_part(new, part).map(|datum| self.ask(PluginId::ENGINE, Action::Add(object, datum))),
+        if !self.bring_back_part(object, ty, new, part) {
+            self.stage_part(new, part).map(|datum| self.ask(PluginId::ENGINE, Action::Add(object, datum)));
         }
+    }
+
+    fn bring_back_parts(&mut self, object: Object, new: Handles<'_>, planned: &Planned) {
+        for part in &planned.parts {
+            let ty = self.world.types.current_key(Class::Component, &part.type_name);
+            if self.world.locate(object, ty).is_none() {
+                self.bring_back_part(object, ty, new, part);
+            }
+        }
+    }
+
+    /// Says whether an edit had taken it away.
+    fn bring_back_part(&mut self, object: Object, ty: TypeKey, new: Handles<'_>, part: &Part) -> bool {
+        let now = new.value(&self.world, part);
+        let given = self.bring_back_component(object, ty, &now);
+        given.map(|given| self.update_fields(object, ty, given, &now, &[])).is_some()
     }
 
     fn update_fields(&mut self, object: Object, ty: TypeKey, old: Value, new: &Value, fixed: &[String]) {
         // The type may have changed since the old version was read.
         let schema = &self.world.types[ty].definition().schema;
-        let old = Conformer::new(schema, &NoNames).without_hints().conform(old, Schema::ROOT);
+        let old = Conformer::new(schema, &NoNames).without_hints().keeping_all().conform(old, Schema::ROOT);
         if old == *new || self.instances.written == Some((object, ty)) {
             return;
         }
@@ -334,7 +370,7 @@ impl Simulation {
         if let Value::Record(fields) = &mut changes {
             fields.retain(|(name, _)| !fixed.contains(name));
         }
-        let live = self.world.value(object, ty).and_then(Result::ok).unwrap_or_default();
+        let live = self.world.stored_value(object, ty).unwrap_or_default();
         let (path, edit) = (&mut vec![self.world.types[ty].name.clone()], FieldEdit { old: &old, new, live: &live });
         self.instances.removed.fields.follow(object, path, &mut changes, edit);
         // An absent type's value is replaced whole.
