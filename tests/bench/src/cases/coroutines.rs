@@ -1,10 +1,10 @@
-//! What coroutines cost while they sleep, and at a reload.
+//! What coroutines cost while they sleep, at a reload, and as they grow old.
 
 use kumiki::Field;
 
 use crate::stage::{Stage, built, library_name};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race};
+use crate::timing::{FRAME_MILLISECONDS, race, time};
 
 #[derive(Default, Field)]
 struct Progress {
@@ -62,6 +62,53 @@ fn catch_up(what: &'static str, kind: &str) -> Row {
         unit: " ms",
         detail: "the longest frame of a reload with 10,000 coroutines".to_owned(),
     }
+}
+
+pub fn age() -> Vec<Row> {
+    const COROUTINES: usize = 20;
+    const MINUTE: u32 = 3600;
+    let stage = || Stage::new("routines", &format!("patrolling = {COROUTINES}"));
+    let aged = |frames| {
+        let mut stage = stage();
+        stage.step_to(frames);
+        let save = stage.game.simulation.snapshot().unwrap();
+        (stage, save, frames)
+    };
+    let (mut young, mut old) = (aged(MINUTE), aged(600 * MINUTE));
+    let load = |(stage, save, _): &mut (Stage, Vec<u8>, u32)| time(|| stage.game.simulation.restore(save).unwrap());
+    let [young_load, old_load] = race(200, [&mut || load(&mut young), &mut || load(&mut old)]);
+    let play = |frames| {
+        let mut stage = stage();
+        time(|| stage.step_to(frames))
+    };
+    let [short, long] = race(5, [&mut || play(10 * MINUTE), &mut || play(100 * MINUTE)]);
+
+    for (stage, _, frames) in [&mut young, &mut old] {
+        let before: Vec<Progress> = stage.components("routines.Progress");
+        stage.step();
+        let after: Vec<Progress> = stage.components("routines.Progress");
+        assert!(
+            before.iter().zip(&after).all(|(before, after)| before.steps >= *frames && after.steps == before.steps + 1)
+        );
+        assert_eq!((after.len(), stage.game.simulation.problems.all()), (COROUTINES, &[][..]));
+    }
+    let row = |what, limit, (measured, base): (f64, f64), unit: &str| Row {
+        what,
+        target: Target::AtMost(limit),
+        measured: measured / base,
+        unit: "x",
+        detail: format!("{measured:.0} against {base:.0} {unit}"),
+    };
+    vec![
+        row(
+            "a save of patrols after ten hours, against one minute",
+            2.0,
+            (old.1.len() as f64, young.1.len() as f64),
+            "bytes",
+        ),
+        row("loading it", 2.0, (old_load / 1e3, young_load / 1e3), "µs"),
+        row("100 minutes of their journals, against 10", 12.0, (long / 1e6, short / 1e6), "ms"),
+    ]
 }
 
 /// A coroutine that had missed a wake, or had begun again, would not finish in exactly this frame.

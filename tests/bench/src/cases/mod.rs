@@ -48,6 +48,7 @@ pub const CASES: &[(&str, Measure)] = &[
     ("effects", effects::sparks),
     ("sleeping", coroutines::sleeping),
     ("catch-up", coroutines::catching_up),
+    ("coroutine-age", coroutines::age),
     ("reload", crowd::reload),
     ("snapshot", crowd::snapshot),
     ("physics", physics::collapse),

@@ -38,7 +38,7 @@ async fn sleep(co: Co, frames: u32) -> Result {
     finish(co)
 }
 
-/// Each step is a change and a wait, which the journal only counts.
+/// Each step is a change and a wait.
 #[kumiki::coroutine]
 async fn walk(co: Co, steps: u32, frames: u32) -> Result {
     for _ in 0..steps {
@@ -49,7 +49,7 @@ async fn walk(co: Co, steps: u32, frames: u32) -> Result {
     finish(co)
 }
 
-/// Every other step is a read with a new result, which the journal has to keep.
+/// Every other step is a read with a new result.
 #[kumiki::coroutine]
 async fn count(co: Co, steps: u32, frames: u32) -> Result {
     for _ in 0..steps / 2 {
@@ -59,6 +59,21 @@ async fn count(co: Co, steps: u32, frames: u32) -> Result {
     }
     co.frames(frames - steps / 2).await;
     finish(co)
+}
+
+/// Never ends, and reads another position in every frame.
+#[kumiki::coroutine]
+async fn patrol(co: Co) -> Result {
+    let mut speed = 0.01;
+    loop {
+        let x = co.read(|transform: &Transform| transform.position.x)?;
+        if x * speed > 0.05 {
+            speed = -speed;
+        }
+        co.edit(|transform: &mut Transform| transform.position.x = x + speed)?;
+        co.edit(|progress: &mut Progress| progress.steps += 1)?;
+        co.next_frame().await;
+    }
 }
 
 fn finish(co: Co) -> Result {
@@ -74,6 +89,7 @@ struct Spawner {
     sleeping: u32,
     walking: u32,
     counting: u32,
+    patrolling: u32,
     steps: u32,
     frames: u32,
 }
@@ -87,6 +103,8 @@ impl Behavior for Spawner {
         (0..self.sleeping).for_each(|_| _ = cx.start(object(), sleep(self.frames)));
         (0..self.walking).for_each(|_| _ = cx.start(object(), walk(self.steps, self.frames)));
         (0..self.counting).for_each(|_| _ = cx.start(object(), count(self.steps, self.frames)));
+        let guard = || cx.spawn(layer, "", (Transform::default(), Progress::default()));
+        (0..self.patrolling).for_each(|_| _ = cx.start(guard(), patrol()));
         Ok(())
     }
 }
