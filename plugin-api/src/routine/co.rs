@@ -142,11 +142,15 @@ impl State {
     /// What a step gives while catching up. Gives nothing for a new read, which is to be made now.
     fn answer<T: Field>(&mut self, co: Co, kind: Kind) -> Option<Result<T>> {
         let is_unused = kind == Kind::Write || self.journal.is_result_unused(co.scope, co.site);
+        let first_format;
         let recorded = match self.catch_up.as_deref_mut()? {
-            CatchUp::FirstFormat(replay) => replay.step(kind != Kind::Write),
+            CatchUp::FirstFormat(replay) => {
+                first_format = replay.step(kind != Kind::Write);
+                first_format.as_deref().map_err(|error| &**error)
+            }
             CatchUp::Sites(replay) => match replay.step(co, kind) {
-                Some(past) if past.kind == Kind::Failed => Err(past.payload),
-                Some(past) => Ok(past.payload),
+                Some(past) if past.kind == Kind::Failed => Err(replay.bytes(past.payload)),
+                Some(past) => Ok(replay.bytes(past.payload)),
                 None if is_unused => return Some(Ok(T::initial())),
                 None if kind == Kind::Read || (kind == Kind::Run && !replay.has_lost_writes) => return None,
                 None => {
@@ -154,7 +158,7 @@ impl State {
                 }
             },
         };
-        Some(recorded.map_err(|error| recorded_error(&error)).map(|value| match from_bytes(&value) {
+        Some(recorded.map_err(recorded_error).map(|value| match from_bytes(value) {
             Some(value) => value,
             None if is_unused => T::initial(),
             None => misfit("one of its steps gives another type than before"),

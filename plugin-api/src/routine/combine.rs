@@ -100,9 +100,11 @@ impl Fork {
             state.next_ticket += 1;
             state.journal.has_unseen_steps |= co.site == 0;
             let entry = (co.scope, state.journal.begin_wait(co.scope, Entry::new(Kind::Fork, co.site, 0)));
-            let (new, winner) = match state.replay().map(|replay| replay.fork(co)) {
-                Some(Ending::Unknown) => (Some(state.next_ticket), None),
-                Some(Ending::Ended { turn, result }) => (None, from_bytes(&result).map(|index| (index, turn))),
+            let (new, winner) = match state.replay().map(|replay| (replay.fork(co), replay)) {
+                Some((Ending::Unknown, _)) => (Some(state.next_ticket), None),
+                Some((Ending::Ended { turn, result }, replay)) => {
+                    (None, from_bytes(replay.bytes(result)).map(|index| (index, turn)))
+                }
                 _ => (None, None),
             };
             Self { entry, is_race, new, winner }

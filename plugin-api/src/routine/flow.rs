@@ -100,9 +100,11 @@ impl Loop {
         let scope = state.journal.begin_scope(co.scope, Entry::new(Kind::Loop, co.site, 0));
         let old = state.replay().and_then(|replay| replay.begin_loop(co, scope));
         let is_replayed_in_part = old.zip(state.replay()).is_some_and(|(old, replay)| replay.is_waiting_in(old));
-        let dropped = old.zip(state.replay()).and_then(|(old, replay)| replay.dropped_rounds(old));
-        let (saved, turn, rounds) =
-            dropped.map_or((None, 0, 0), |(past, rounds)| (Some(past.payload), past.number, rounds));
+        let dropped = old.zip(state.replay()).and_then(|(old, replay)| {
+            let (past, rounds) = replay.dropped_rounds(old)?;
+            Some((Some(replay.bytes(past.payload).into()), past.number, rounds))
+        });
+        let (saved, turn, rounds) = dropped.unwrap_or_default();
         let co = Co::new(scope, co.site);
         (Self { co, old, saved, skipped: rounds, rounds, rounds_kept: 0, rounds_to_keep: 1, is_replayed_in_part }, turn)
     }

@@ -127,7 +127,7 @@ unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let State { journal, open, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     let open = open.iter().map(|wait| [wait.entry.0.into(), wait.entry.1.into(), wait.span.begun, wait.span.due]);
-    contain(|| out.append(&to_bytes(&journal.progress(open))))
+    contain(|| out.append(&journal.progress(open)))
 }
 
 pub(crate) static COROUTINE_TASKS: CoroutineTasks = CoroutineTasks { save_outlines, catch_up };

@@ -197,15 +197,17 @@ impl State {
         let is_unused = size_of::<T>() == 0 || self.journal.is_result_unused(co.scope, co.site);
         let OpenWait { kind, ending, .. } = &mut self.open[place];
         let result = match (self.catch_up.as_deref_mut()?, ending) {
-            (CatchUp::FirstFormat(replay), _) => replay.end_wait(*kind as u8, place, is_first, is_quiet)?,
+            (CatchUp::FirstFormat(replay), _) => {
+                from_bytes(&replay.end_wait(*kind as u8, place, is_first, is_quiet)?)
+            }
             (CatchUp::Sites(replay), Ending::Ended { turn, result }) => {
-                replay.has_come(*turn, self.journal.turn).then(|| std::mem::take(result))?
+                replay.has_come(*turn, self.journal.turn).then(|| from_bytes(replay.bytes(*result)))?
             }
             (_, Ending::PassedOver) if is_unused => return Some(T::initial()),
             (_, Ending::PassedOver) => misfit("it needs the result of a new wait that lies in its past"),
             _ => return None,
         };
-        let result = from_bytes(&result).or_else(|| is_unused.then(T::initial));
+        let result = result.or_else(|| is_unused.then(T::initial));
         Some(result.unwrap_or_else(|| misfit("one of its waits gives another type than before")))
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Match {
 impl Alignment {
     /// For an unchanged function, though those that it calls may have changed.
     pub fn identity(sites: &[Site], open: &[u32]) -> Self {
-        Self::of_pairs((0..sites.len()).map(Some).collect(), sites, sites, open)
+        Self::of_pairs((0..sites.len()).map(Some), sites, sites, open)
     }
 
     /// `open` has the old sites at or within which the coroutine waits. Fails if their place is not certain.
@@ -88,7 +88,7 @@ impl Alignment {
         Ok(Self::of_pairs(pairs, old, new, open))
     }
 
-    fn of_pairs(pairs: Vec<Option<usize>>, old: &[Site], new: &[Site], open: &[u32]) -> Self {
+    fn of_pairs(pairs: impl IntoIterator<Item = Option<usize>>, old: &[Site], new: &[Site], open: &[u32]) -> Self {
         let matched = |(pair, new): (Option<usize>, &Site)| {
             let (site, old) = pair.map(|o| (o as u32, old[o]))?;
             let is_over = new.role & Site::UNUSED_CALL != 0 && !open.contains(&site);

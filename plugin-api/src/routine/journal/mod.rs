@@ -6,16 +6,15 @@
 mod alignment;
 mod first_format;
 mod outline;
+mod past;
 mod replay;
 
 pub(super) use first_format::FirstReplay;
 pub use outline::{Outline, Site};
-pub(super) use replay::{Ending, Replay};
+pub(super) use past::Ending;
+pub(super) use replay::Replay;
 
-use outline::SavedOutlines;
-
-use crate::Field;
-use crate::value::{Bytes, Reader, Writer, to_bytes};
+use crate::value::{Reader, Writer};
 
 /// Saves hold these numbers, so they never change.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,18 +118,11 @@ pub(super) struct Journal {
 
 impl Default for Journal {
     fn default() -> Self {
-        Self { scopes: vec![Scope::default()], free: Vec::new(), turn: 0, entries: 0, has_unseen_steps: false }
+        // Room for a function with a loop.
+        let mut scopes = Vec::with_capacity(4);
+        scopes.push(Scope::default());
+        Self { scopes, free: Vec::new(), turn: 0, entries: 0, has_unseen_steps: false }
     }
-}
-
-/// A journal as saves hold it. Field names are part of the save format.
-#[derive(Default, Field)]
-pub(super) struct Progress {
-    turn: u64,
-    /// Of the scopes, breadth first.
-    logs: Vec<Bytes>,
-    /// For each open wait its scope, its place among that scope's waits, its beginning and its end.
-    open: Vec<[u64; 4]>,
 }
 
 impl Journal {
@@ -179,6 +171,7 @@ impl Journal {
     pub fn clear(&mut self, scope: u32) {
         while let Some(child) = self.scopes[scope as usize].children.pop() {
             self.clear(child);
+            self.scopes[child as usize].outline = None;
             self.free.push(child);
         }
         let scope = &mut self.scopes[scope as usize];
@@ -192,29 +185,34 @@ impl Journal {
         site.is_some_and(|site| site.role & Site::UNUSED != 0)
     }
 
-    /// `open` is as in [`Progress`], but with the scopes' own numbers.
-    pub fn progress(&self, open: impl Iterator<Item = [u64; 4]>) -> Progress {
-        let order = self.breadth_first();
-        let mut places = vec![0; self.scopes.len()];
+    /// The journal as saves hold it: the turn, the number of open waits, those, and then the logs, breadth first.
+    ///
+    /// Each open wait is its scope, its place among that scope's waits, its beginning and its end.
+    pub fn progress(&self, open: impl Iterator<Item = [u64; 4]>) -> Vec<u8> {
+        let (order, mut places) = (self.breadth_first(), vec![0; self.scopes.len()]);
         (0..).zip(&order).for_each(|(place, &scope)| places[scope as usize] = place);
         let mut open: Vec<_> =
             open.map(|[scope, wait, begun, due]| [places[scope as usize], wait, begun, due]).collect();
         open.sort_unstable();
-        let logs = order.iter().map(|&scope| Bytes(self.scopes[scope as usize].log.as_bytes().to_vec())).collect();
-        Progress { turn: self.turn, logs, open }
+        let mut out = Writer::appending_to(Vec::with_capacity(256));
+        [self.turn, open.len() as u64].iter().chain(open.as_flattened()).for_each(|&number| out.int(number.into()));
+        order.iter().for_each(|&scope| out.bytes(self.scopes[scope as usize].log.as_bytes()));
+        out.into_bytes()
     }
 
     /// The outlines that its entries refer to.
     pub fn outlines(&self) -> Vec<u8> {
-        let mut saved = SavedOutlines::new();
-        for outline in self.breadth_first().into_iter().filter_map(|scope| self.scopes[scope as usize].outline) {
-            saved.entry(outline.hash).or_insert_with(|| outline.sites.iter().map(|site| site.words()).collect());
-        }
-        to_bytes(&saved)
+        let mut all: Vec<&Outline> = self.scopes.iter().filter_map(|scope| scope.outline).collect();
+        all.sort_unstable_by_key(|outline| outline.hash);
+        all.dedup_by_key(|outline| outline.hash);
+        let mut out = Vec::new();
+        all.iter().for_each(|outline| outline.write(&mut out));
+        out
     }
 
     fn breadth_first(&self) -> Vec<u32> {
-        let (mut order, mut next) = (vec![0], 0);
+        let (mut order, mut next) = (Vec::with_capacity(self.scopes.len()), 0);
+        order.push(0);
         while let Some(&scope) = order.get(next) {
             order.extend(&self.scopes[scope as usize].children);
             next += 1;

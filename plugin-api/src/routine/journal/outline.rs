@@ -58,7 +58,25 @@ impl Outline {
         }
         Self { sites, hash }
     }
-}
 
-/// Outlines by their hash, as saves hold them.
-pub(super) type SavedOutlines = std::collections::BTreeMap<u64, Vec<[u32; 6]>>;
+    /// Saves hold outlines one after the other, each as its hash, its number of sites and their words, little-endian.
+    pub(super) fn write(&self, out: &mut Vec<u8>) {
+        out.reserve(12 + size_of_val(self.sites));
+        out.extend(self.hash.to_le_bytes());
+        out.extend((self.sites.len() as u32).to_le_bytes());
+        self.sites.iter().for_each(|site| out.extend(site.words().map(u32::to_le_bytes).as_flattened()));
+    }
+
+    pub(super) fn find_saved(mut saved: &[u8], hash: u64) -> Option<Vec<Site>> {
+        loop {
+            let (found, rest) = saved.split_first_chunk()?;
+            let (count, rest) = rest.split_first_chunk()?;
+            let (sites, rest) = rest.split_at_checked(u32::from_le_bytes(*count) as usize * size_of::<Site>())?;
+            if u64::from_le_bytes(*found) == hash {
+                let sites = sites.as_chunks().0.as_chunks().0.iter();
+                return Some(sites.map(|words| Site::from_words(words.map(u32::from_le_bytes))).collect());
+            }
+            saved = rest;
+        }
+    }
+}

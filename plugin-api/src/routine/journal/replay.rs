@@ -1,54 +1,13 @@
 //! Answering a new run of a function from an old journal, site by site.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use super::alignment::{Alignment, Match};
-use super::outline::SavedOutlines;
-use super::{Entry, Kind, Outline, Progress, Site, misfit};
+use super::past::{Ending, Past, PastJournal, Payload};
+use super::{Kind, Outline, Site, misfit};
 use crate::abi::routines::STEP_LIMIT;
 use crate::routine::Co;
-use crate::value::{Reader, from_bytes};
 
 const OTHER_PATH: &str = "the new code takes another path than the old one took";
 const OTHER_STEPS: &str = "a function that it calls has other steps than before, and no `#[kumiki::subroutine]`";
-
-/// How a wait went in the old run.
-#[derive(Default)]
-pub(in crate::routine) enum Ending {
-    /// The wait is new, and may be in a new branch beside the wait that the coroutine had reached.
-    #[default]
-    Unknown,
-    /// The wait is new, and lies in the past.
-    PassedOver,
-    /// It lost a race.
-    Abandoned,
-    Ended {
-        turn: u64,
-        result: Box<[u8]>,
-    },
-    Open {
-        begun: u64,
-        due: u64,
-    },
-}
-
-pub(in crate::routine) struct Past {
-    pub kind: Kind,
-    pub number: u64,
-    pub payload: Box<[u8]>,
-    scope: usize,
-    ending: Ending,
-}
-
-#[derive(Default)]
-struct PastScope {
-    /// What has not been asked for yet, by site.
-    entries: BTreeMap<u32, VecDeque<Past>>,
-    /// The sites at which it waits: its own, those of its loops, and those of calls that wait.
-    open: Vec<u32>,
-    /// Present once the new run has entered it.
-    alignment: Option<usize>,
-}
 
 /// Where a scope of the new run gets its answers.
 #[derive(Clone, Copy)]
@@ -67,9 +26,8 @@ enum Source {
 }
 
 pub(in crate::routine) struct Replay {
-    /// The last is empty.
-    scopes: Vec<PastScope>,
-    outlines: SavedOutlines,
+    old: PastJournal,
+    outlines: Box<[u8]>,
     alignments: Vec<Alignment>,
     /// By scope of the new run.
     sources: Vec<Source>,
@@ -85,48 +43,23 @@ pub(in crate::routine) struct Replay {
 impl Replay {
     /// Gives nothing for progress that is malformed or in another format.
     pub fn new(progress: &[u8], outlines: &[u8]) -> Option<Self> {
-        let progress: Progress = from_bytes(progress).filter(|progress: &Progress| !progress.logs.is_empty())?;
-        let (mut scopes, mut parents) = (Vec::new(), vec![None]);
-        for (index, log) in progress.logs.iter().enumerate() {
-            let (mut scope, mut waits, mut log) = (PastScope::default(), Vec::new(), Reader::new(&log.0));
-            while !log.is_finished() {
-                let Entry { kind, site, number, payload } = Entry::read(&mut log)?;
-                if kind == Kind::WaitEnd {
-                    let wait = *waits.get(waits.len().checked_sub(site as usize + 1)?)?;
-                    scope.wait(wait)?.ending = Ending::Ended { turn: number, result: payload.into() };
-                    continue;
-                }
-                let entries = scope.entries.entry(site).or_default();
-                waits.extend(matches!(kind, Kind::Wait | Kind::Fork).then_some((site, entries.len())));
-                let ending = Ending::Abandoned;
-                entries.push_back(Past { kind, number, payload: payload.into(), scope: parents.len(), ending });
-                parents.extend(kind.has_scope().then_some(Some((index, site, kind))));
-            }
-            for &[_, place, begun, due] in progress.open.iter().filter(|wait| wait[0] == index as u64) {
-                let wait = *waits.get(place as usize)?;
-                scope.wait(wait)?.ending = Ending::Open { begun, due };
-                scope.open.push(wait.0);
-            }
-            scopes.push(scope);
-        }
-        (parents.len() == scopes.len()).then_some(())?;
-        for (index, parent) in parents.into_iter().enumerate().rev() {
-            let Some((parent, site, kind)) = parent.filter(|_| !scopes[index].open.is_empty()) else { continue };
-            let within = if kind == Kind::Call { Vec::new() } else { scopes[index].open.clone() };
-            scopes[parent].open.extend(within.into_iter().chain([site]));
-        }
-        scopes.push(PastScope::default());
+        let (old, mut sources) = (PastJournal::read(progress)?, Vec::with_capacity(4));
+        sources.push(Source::InOrder { scope: 0, site: Co::ROOT.site });
         Some(Self {
-            scopes,
-            outlines: from_bytes(outlines).unwrap_or_default(),
+            outlines: outlines.into(),
             alignments: Vec::new(),
-            sources: vec![Source::InOrder { scope: 0, site: Co::ROOT.site }],
+            sources,
             new_steps: 0,
             has_lost_writes: false,
-            open_waits: progress.open.len(),
-            last_turn: progress.turn,
+            open_waits: old.open_waits,
+            last_turn: old.turn,
             next_turn: None,
+            old,
         })
+    }
+
+    pub fn bytes(&self, payload: Payload) -> &[u8] {
+        self.old.bytes(payload)
     }
 
     /// What the step gave or how it failed. Gives nothing for a new step.
@@ -151,7 +84,7 @@ impl Replay {
     /// Whether a `for` ended in this round. If it ends now, what the old round did is left behind.
     pub fn ends_loop(&mut self, round: Co, ends_now: bool) -> bool {
         if let (true, Source::Sites { scope, .. }) = (ends_now, self.sources[round.scope as usize]) {
-            self.scopes[scope].alignment = None;
+            self.old.scopes[scope].alignment = None;
         }
         self.take_if(round, Kind::LoopEnd).is_some()
     }
@@ -179,19 +112,19 @@ impl Replay {
 
     /// The entry that stands for an old loop's dropped rounds, and how many those are.
     pub fn dropped_rounds(&mut self, old_loop: usize) -> Option<(Past, u64)> {
-        let entries = self.scopes[old_loop].entries.get_mut(&0)?;
-        Some((entries.pop_front_if(|past| past.kind == Kind::Locals)?, entries.front()?.number))
+        let locals = self.old.take_if(old_loop, 0, |past| past.kind == Kind::Locals)?;
+        Some((locals, self.peek(old_loop, 0)?.number))
     }
 
     pub fn is_waiting_in(&self, old_loop: usize) -> bool {
-        !self.scopes[old_loop].open.is_empty()
+        !self.old.scopes[old_loop].open.is_empty()
     }
 
     pub fn begin_round(&mut self, of_loop: u32, old_loop: Option<usize>, round: u32) {
         let source = match (self.sources[of_loop as usize], old_loop) {
             (Source::Sites { alignment, .. }, Some(old_loop)) => {
-                let past = self.scopes[old_loop].entries.get_mut(&0).and_then(VecDeque::pop_front);
-                self.enter(past.map_or(self.scopes.len() - 1, |past| past.scope), alignment)
+                let past = self.old.take_if(old_loop, 0, |_| true);
+                self.enter(past.map_or(self.old.scopes.len() - 1, |past| past.scope), alignment)
             }
             (source, _) => source,
         };
@@ -208,9 +141,9 @@ impl Replay {
 
     /// Fails if the new run has left out a step that the old one took and that is still there.
     pub fn check_path(&self) -> Result<(), &'static str> {
-        for scope in &self.scopes {
+        for (index, scope) in self.old.scopes.iter().enumerate() {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
-            for (&site, left) in &scope.entries {
+            for (site, left) in self.old.sites(index) {
                 let has_steps =
                     left.iter().any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork));
                 if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_over) {
@@ -223,12 +156,12 @@ impl Replay {
 
     fn align(&mut self, call: &Past, new: &Outline) -> Source {
         let alignment = if call.number == new.hash {
-            Alignment::identity(new.sites, &self.scopes[call.scope].open)
+            Alignment::identity(new.sites, &self.old.scopes[call.scope].open)
         } else {
-            let old =
-                self.outlines.get(&call.number).unwrap_or_else(|| misfit("the outline of its old code is missing"));
-            let old: Vec<Site> = old.iter().map(|&words| Site::from_words(words)).collect();
-            let found = Alignment::of(&old, new.sites, &self.scopes[call.scope].open).unwrap_or_else(|why| misfit(why));
+            let old = Outline::find_saved(&self.outlines, call.number);
+            let old = old.unwrap_or_else(|| misfit("the outline of its old code is missing"));
+            let found =
+                Alignment::of(&old, new.sites, &self.old.scopes[call.scope].open).unwrap_or_else(|why| misfit(why));
             self.has_lost_writes |=
                 (0..).zip(&old).any(|(index, site)| site.is(Site::WRITE) && found.match_of_old(index).is_none());
             found
@@ -238,21 +171,14 @@ impl Replay {
     }
 
     fn enter(&mut self, scope: usize, alignment: usize) -> Source {
-        self.scopes[scope].alignment = Some(alignment);
+        self.old.scopes[scope].alignment = Some(alignment);
         // What was in a loop that is gone is now where the loop was, as its last round left it.
-        let is_gone = |(&site, entries): (&u32, &VecDeque<Past>), alignments: &[Alignment]| {
-            entries.front().is_some_and(|it| it.kind == Kind::Loop)
-                && alignments[alignment].match_of_old(site).is_none()
+        let is_gone = |&(site, left): &(u32, &[Past])| {
+            left.first().is_some_and(|it| it.kind == Kind::Loop)
+                && self.alignments[alignment].match_of_old(site).is_none()
         };
-        while let Some((&site, _)) = self.scopes[scope].entries.iter().find(|&entry| is_gone(entry, &self.alignments)) {
-            let old_loop = self.scopes[scope].entries.remove(&site).and_then(|mut entries| entries.pop_back());
-            let rounds = old_loop.and_then(|past| self.scopes[past.scope].entries.get(&0));
-            if let Some(round) = rounds.and_then(VecDeque::back).filter(|it| it.kind == Kind::Round).map(|it| it.scope)
-            {
-                let mut entries = std::mem::take(&mut self.scopes[round].entries);
-                entries.remove(&site);
-                self.scopes[scope].entries.append(&mut entries);
-            }
+        while let Some(site) = { self.old.sites(scope).find(is_gone).map(|(site, _)| site) } {
+            self.old.unroll(scope, site);
         }
         Source::Sites { scope, alignment }
     }
@@ -272,29 +198,24 @@ impl Replay {
     }
 
     fn peek(&self, scope: usize, site: u32) -> Option<&Past> {
-        self.scopes[scope].entries.get(&site)?.front()
+        self.old.left_at(scope, site)?.first()
     }
 
     fn take_if(&mut self, co: Co, kind: Kind) -> Option<Past> {
         let (scope, Match { site, .. }) = self.old_site(co)?;
-        self.scopes[scope].entries.get_mut(&site)?.pop_front_if(|past| past.kind == kind)
+        self.old.take_if(scope, site, |past| past.kind == kind)
     }
 
     fn take(&mut self, co: Co, fits: impl Fn(&Past) -> bool) -> Option<Past> {
         if let Some((scope, Match { site, is_certain, is_over })) = self.old_site(co) {
-            let entries = self.scopes[scope].entries.get_mut(&site);
-            let has_run = entries.is_some();
-            if let Some(entries) = entries {
-                while is_over
-                    && entries
-                        .pop_front_if(|past| matches!(past.kind, Kind::Write | Kind::Fork) && !fits(past))
-                        .is_some()
-                {}
-                match entries.pop_front_if(|past| fits(past)) {
-                    Some(past) => return Some(past),
-                    None if !is_over && !entries.is_empty() => misfit(OTHER_STEPS),
-                    None => {}
-                }
+            let is_left_behind = |past: &Past| matches!(past.kind, Kind::Write | Kind::Fork) && !fits(past);
+            while is_over && self.old.take_if(scope, site, is_left_behind).is_some() {}
+            if let Some(past) = self.old.take_if(scope, site, &fits) {
+                return Some(past);
+            }
+            let has_run = self.old.left_at(scope, site).is_some();
+            if !is_over && self.peek(scope, site).is_some() {
+                misfit(OTHER_STEPS);
             }
             if is_certain && !(is_over && has_run) {
                 misfit(if has_run { OTHER_STEPS } else { OTHER_PATH });
@@ -305,11 +226,5 @@ impl Replay {
             misfit("a new loop never ends before the wait that it had reached");
         }
         None
-    }
-}
-
-impl PastScope {
-    fn wait(&mut self, (site, index): (u32, usize)) -> Option<&mut Past> {
-        self.entries.get_mut(&site)?.get_mut(index)
     }
 }
