@@ -9,7 +9,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
 
-use super::watchdog::INTERRUPTED;
+use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, Checkpoint};
 use crate::app::interrupt;
 use crate::app::launch::PlayOptions;
@@ -125,7 +125,8 @@ impl Supervisor {
             interrupt::lower();
         }
         let goes_on = !is_replay && !life.is_closing && !interrupt::is_raised();
-        let outlook = if goes_on { "; the plugin rests until its library changes" } else { "" };
+        let outlook =
+            if goes_on && !rest.ends_with(SUPERSEDED) { "; the plugin rests until its library changes" } else { "" };
         let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));
         tracing::error!("error[{}]: {message}", Code::PluginCrashed.name());
         if life.owes_answer {

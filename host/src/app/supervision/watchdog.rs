@@ -20,6 +20,7 @@ const HEADLESS_HANG_SECONDS: f64 = 60.0;
 
 /// The last words of a call that Ctrl-C has ended, which is then no request to end the game.
 pub const INTERRUPTED: &str = "was interrupted by Ctrl-C";
+pub const SUPERSEDED: &str = "had not returned when its new build arrived, and was interrupted";
 
 pub struct Watchdog {
     game: PathBuf,
@@ -65,7 +66,7 @@ impl Watchdog {
             die(label, &[INTERRUPTED]);
         }
         if self.is_supervised && self.has_new_build(plugin) {
-            die(label, &["had not returned when its new build arrived, and was interrupted"]);
+            die(label, &[SUPERSEDED]);
         }
         if self.named.insert(label.culprit()) {
             let remedy =
