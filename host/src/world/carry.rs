@@ -142,10 +142,9 @@ impl World {
             let column = carried.columns.last_mut().expect("just pushed");
             for (row, &object) in self.tables[table].objects.iter().enumerate() {
                 form.clear();
+                let value = store.value_at(table, row).expect("the table has the type");
                 // SAFETY: the row holds a value, and no callback runs.
-                if let Err(failure) =
-                    unsafe { old.write(store.value_at(table, row).expect("the table has the type"), &mut form) }
-                {
+                if let Err(failure) = unsafe { old.write(value, &mut form) } {
                     // Refusing the new build for this would keep the broken one forever.
                     carrier.tally.lose(String::new(), 1, format!("the old build panicked {failure}"));
                     form = to_bytes(&Value::Keep);
