@@ -63,11 +63,11 @@ fn a_library_built_on_the_first_abi_keeps_its_data_and_its_tasks_through_a_reloa
     session.assert_no_problems();
 }
 
-/// The source without comments, layout, and attributes other than `repr`.
+/// The source without comments, layout, and attributes other than `repr`. A field that only the crate sees is still there.
 fn essence(source: &str) -> String {
     let is_code = |line: &&str| !line.starts_with("//") && (!line.starts_with("#[") || line.starts_with("#[repr"));
     let code: String = source.lines().map(str::trim).filter(is_code).flat_map(str::split_whitespace).collect();
-    code.replace(",)", ")").replace(",}", "}")
+    code.replace("pub(crate)", "pub").replace(",)", ")").replace(",}", "}")
 }
 
 /// Up to the first `;` or `}` that is outside all brackets.

@@ -4,6 +4,7 @@ mod access;
 mod allocations;
 mod assets;
 mod awkward;
+mod boundary;
 mod commands;
 mod compile_errors;
 mod controls;

@@ -193,7 +193,7 @@ impl Simulation {
 
     /// Whether a behavior is known to have no code for this moment.
     pub(super) fn is_idle(&self, ty: TypeKey, moment: Moment) -> bool {
-        self.world.types[ty].definition().binding().idle_moments.load(Relaxed) & moment.bit() != 0
+        self.world.types[ty].definition().binding().idle_moments() & moment.bit() != 0
     }
 }
 

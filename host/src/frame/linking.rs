@@ -1,7 +1,7 @@
 //! Ties the loaded plugins to the world's types, and lays out what runs when.
+#![expect(unsafe_code, reason = "gives plugins pointers into the world")]
 
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
 
 use kumiki::abi::access::Access;
 use kumiki::abi::manifest::{Trigger, TypeInfo};
@@ -140,10 +140,8 @@ impl Simulation {
     fn publish(&self, link: &Link, id: LinkId) {
         let access = std::ptr::from_ref(self.world.types[link.ty].access()).cast_mut();
         let door = |open: bool| if open && matches!(link.route, Route::Direct) { access } else { Access::closed() };
-        let binding = link.declared.binding();
-        binding.id.store(id.0, Ordering::Relaxed);
-        binding.read.store(door(true), Ordering::Relaxed);
-        binding.write.store(door(link.may_write), Ordering::Relaxed);
+        // SAFETY: linking is between frames, only a direct route opens an access, and a new world is linked anew.
+        unsafe { link.declared.binding().link(id.0, door(true), door(link.may_write)) };
     }
 
     fn file_reaction(&mut self, id: CallbackId) {

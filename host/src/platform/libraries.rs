@@ -14,6 +14,9 @@ pub struct System {
     pub symbol_prefix: &'static str,
     /// The functions that a library imports in order to have its code run on another thread.
     pub thread_starters: &'static [&'static str],
+    /// How the names begin, in lower case, of the system libraries that any Rust library links. They start no thread
+    /// unasked.
+    pub runtime: &'static [&'static str],
 }
 
 const LINUX: System = System {
@@ -22,6 +25,7 @@ const LINUX: System = System {
     signatures: &[b"\x7FELF"],
     symbol_prefix: "",
     thread_starters: &["pthread_create"],
+    runtime: &["libc.", "libm.", "libdl.", "librt.", "libutil.", "libpthread.", "libgcc_s.", "ld-linux"],
 };
 
 const WINDOWS: System = System {
@@ -30,6 +34,19 @@ const WINDOWS: System = System {
     signatures: &[b"MZ"],
     symbol_prefix: "",
     thread_starters: &["CreateThread", "_beginthread", "_beginthreadex", "SubmitThreadpoolWork", "QueueUserWorkItem"],
+    runtime: &[
+        "api-ms-win-",
+        "kernel32.",
+        "ntdll.",
+        "bcrypt",
+        "advapi32.",
+        "userenv.",
+        "ws2_32.",
+        "dbghelp.",
+        "msvcrt.",
+        "ucrtbase.",
+        "vcruntime",
+    ],
 };
 
 const MACOS: System = System {
@@ -38,6 +55,7 @@ const MACOS: System = System {
     signatures: &[b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"],
     symbol_prefix: "_",
     thread_starters: &["pthread_create", "dispatch_async", "dispatch_async_f"],
+    runtime: &["/usr/lib/libsystem.", "/usr/lib/libiconv.", "/usr/lib/libresolv."],
 };
 
 pub const SYSTEMS: [&System; 3] = [&LINUX, &WINDOWS, &MACOS];

@@ -41,6 +41,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         (std::mem::take(&mut body.attrs), std::mem::replace(&mut body.vis, Visibility::Inherited));
     let (name, doc, place, is_effect) =
         (ident.unraw().to_string(), doc(&attributes), place(ident.span()), role == Role::Effect);
+    let make_call = if is_effect { quote!(effect_call) } else { quote!(coroutine_call) };
     Ok(quote! {
         #(#attributes)*
         #visibility fn #ident(#(#names: #types),*) -> ::kumiki::#call {
@@ -66,7 +67,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
                 code: ::kumiki::abi::routines::RoutineCode { id: &__ID, create: ::kumiki::glue::#create::<__Arguments> },
             });
 
-            ::kumiki::#call(::kumiki::glue::Launch::new(&__ID, &__Arguments { #(#names),* }))
+            ::kumiki::glue::#make_call(&__ID, &__Arguments { #(#names),* })
         }
     })
 }

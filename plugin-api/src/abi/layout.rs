@@ -8,7 +8,7 @@ use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
 use super::plugin::{Binding, TypeCode};
 use super::round::RosterEntry;
-use super::routines::{Canvas, Resume};
+use super::routines::{Canvas, RawTask, Resume};
 use super::sounds::{Change, Playing};
 use super::{RawContext, Sink, Slice};
 use crate::{Asset, Color, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice};
@@ -51,6 +51,9 @@ pin! {
     TypeCode = 40;
     Item = 16;
     Chunk = 24 { len: 0, objects: 8, columns: 16 };
+    RawTask = 16 { state: 0, code: 8 };
+    // The same size shows that `None` is a null `state`, which is the only niche.
+    Option<RawTask> = 16;
     Resume<'_> = 80;
     Canvas<'_> = 56;
 }

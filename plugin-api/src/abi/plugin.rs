@@ -1,6 +1,6 @@
 //! What every plugin offers: its manifest, and the code behind it.
 
-use std::sync::atomic::{AtomicPtr, AtomicU32};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
 use super::access::Access;
 use super::root::FindCapability;
@@ -57,13 +57,13 @@ pub struct TypeCode {
 #[repr(C)]
 pub struct Binding {
     /// Where the plugin may read the type without asking. Never null; [`Access::closed`] makes it ask.
-    pub read: AtomicPtr<Access>,
+    pub(crate) read: AtomicPtr<Access>,
     /// The same for writing.
-    pub write: AtomicPtr<Access>,
+    pub(crate) write: AtomicPtr<Access>,
     /// Names the type, as this plugin declares it, in calls to the engine.
-    pub id: AtomicU32,
+    pub(crate) id: AtomicU32,
     /// Set by the plugin: a [`super::manifest::Moment::bit`] for each behavior callback known to do nothing.
-    pub idle_moments: AtomicU32,
+    pub(crate) idle_moments: AtomicU32,
 }
 
 impl Binding {
@@ -74,5 +74,18 @@ impl Binding {
             id: AtomicU32::new(u32::MAX),
             idle_moments: AtomicU32::new(0),
         }
+    }
+
+    /// # Safety
+    /// No callback is running. The id is that of this very type, and each access is closed, or has values with this
+    /// type's layout and lives until the next call.
+    pub unsafe fn link(&self, id: u32, read: *mut Access, write: *mut Access) {
+        self.id.store(id, Ordering::Relaxed);
+        self.read.store(read, Ordering::Relaxed);
+        self.write.store(write, Ordering::Relaxed);
+    }
+
+    pub fn idle_moments(&self) -> u32 {
+        self.idle_moments.load(Ordering::Relaxed)
     }
 }

@@ -24,7 +24,7 @@ impl Context {
     /// It stands still while the object is inactive or its layer is paused, and ends with the object. One that a
     /// behavior starts on its own object also ends with that behavior.
     pub fn start(&self, object: Object, CoroutineCall(call): CoroutineCall) -> Coroutine {
-        (engine().routines.start)(self.raw(), object, call.routine, Slice::new(&call.arguments))
+        (engine().routines.start)(self.raw(), object, call.routine(), Slice::new(&call.arguments))
     }
 
     /// Has a coroutine, held or not, begin again from its arguments in the next frame, under the same handle.
@@ -50,6 +50,6 @@ impl Context {
 
     /// Asks for an effect to play in a layer. Its first draws show in this frame.
     pub fn play_in(&self, layer: Layer, EffectCall(call): EffectCall) {
-        (engine().routines.play)(self.raw(), layer, call.routine, Slice::new(&call.arguments));
+        (engine().routines.play)(self.raw(), layer, call.routine(), Slice::new(&call.arguments));
     }
 }

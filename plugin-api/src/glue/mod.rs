@@ -26,8 +26,8 @@ pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
 
 pub use crate::routine::{
-    ClosureCall, CoroutineBody, EffectBody, Launch, Loop, Outline, Probe, Site, at, create_coroutine, create_effect,
-    decide, enter,
+    ClosureCall, CoroutineBody, EffectBody, Loop, Outline, Probe, Site, at, coroutine_call, create_coroutine,
+    create_effect, decide, effect_call, enter,
 };
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.

@@ -47,26 +47,36 @@ pub struct CoroutineHeld {
 
 /// A `#[kumiki::coroutine]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.start` or `co.restart`"]
-pub struct CoroutineCall(#[doc(hidden)] pub Launch);
+pub struct CoroutineCall(pub(crate) Launch);
 
 /// An `#[effect]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.play` or `fx.restart`"]
-pub struct EffectCall(#[doc(hidden)] pub Launch);
+pub struct EffectCall(pub(crate) Launch);
+
+/// `id` is the static that the engine fills in for the function.
+pub fn coroutine_call(id: &'static AtomicU32, arguments: &impl CoroutineBody) -> CoroutineCall {
+    CoroutineCall(Launch { id, arguments: to_bytes(arguments) })
+}
+
+/// `id` is the static that the engine fills in for the function.
+pub fn effect_call(id: &'static AtomicU32, arguments: &impl EffectBody) -> EffectCall {
+    EffectCall(Launch { id, arguments: to_bytes(arguments) })
+}
 
 /// A first run and a run after a reload both start from the arguments in the value form.
-pub struct Launch {
-    pub(crate) routine: u32,
-    pub(crate) arguments: Vec<u8>,
+pub(crate) struct Launch {
+    /// It is read only at the start, because a `Default` can make a call before the engine has filled it in.
+    id: &'static AtomicU32,
+    pub arguments: Vec<u8>,
 }
 
 impl Launch {
-    /// `id` is the routine's, as the engine has filled it in.
-    pub fn new(id: &AtomicU32, arguments: &impl Field) -> Self {
-        Self { routine: id.load(Ordering::Relaxed), arguments: to_bytes(arguments) }
+    pub fn routine(&self) -> u32 {
+        self.id.load(Ordering::Relaxed)
     }
 
     fn hand_to(&self, restart: &mut Restart<'_>) -> Status {
-        restart.routine = self.routine;
+        restart.routine = self.routine();
         restart.arguments.append(&self.arguments);
         Status::RESTARTED
     }

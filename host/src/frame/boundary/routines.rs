@@ -5,14 +5,29 @@ use kumiki::abi::{RawContext, Sink, Slice};
 use kumiki::{Coroutine, Layer, Object};
 
 use super::{command, enter};
+use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::LinkId;
-use crate::frame::routines::{RoutineId, Watched};
+use crate::frame::routines::{RoutineId, UNKNOWN_ROUTINE, Watched};
+use crate::problems::Code;
 
 pub static TABLE: Routines =
     Routines { start, stop, stop_all, play, state, end_step, watch_coroutine, watch_object, listen, receive };
 
 pub static RESTARTS: Restarts = Restarts { is_held, restart };
+
+impl Simulation {
+    fn own_routine(&mut self, id: u32, is_effect: bool) -> Option<RoutineId> {
+        let routine = self.routines.checked(id, self.caller(), is_effect);
+        if routine.is_none() {
+            let (plugin, kind) =
+                (&self.registry[self.caller()].name, if is_effect { "an effect" } else { "a coroutine" });
+            let message = format!("plugin `{plugin}` cannot start {kind}: {UNKNOWN_ROUTINE}");
+            self.problems.report_distinct(Code::CallbackError, &message);
+        }
+        routine
+    }
+}
 
 extern "C" fn is_held(cx: &RawContext, coroutine: Coroutine) -> bool {
     enter(cx, |sim| sim.coroutines.is_held(coroutine.0))
@@ -23,7 +38,11 @@ extern "C" fn restart(cx: &RawContext, coroutine: Coroutine) {
 }
 
 extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine {
-    Coroutine(enter(cx, |sim| sim.start_coroutine(object, RoutineId(routine), arguments.get())))
+    let start = |sim: &mut Simulation| {
+        let routine = sim.own_routine(routine, false)?;
+        Some(sim.start_coroutine(object, routine, arguments.get()))
+    };
+    Coroutine(enter(cx, start).unwrap_or_default())
 }
 
 extern "C" fn stop(cx: &RawContext, coroutine: Coroutine) {
@@ -41,11 +60,9 @@ extern "C" fn stop_all(cx: &RawContext, object: Object) {
 }
 
 extern "C" fn play(cx: &RawContext, layer: Layer, routine: u32, arguments: Slice<'_, u8>) {
+    let Some(routine) = enter(cx, |sim| sim.own_routine(routine, true)) else { return };
     let first = || enter(cx, |sim| sim.world.layers.order().first().copied().unwrap_or_default());
-    command(
-        cx,
-        Action::Play(if layer == Layer::NONE { first() } else { layer }, RoutineId(routine), arguments.get().into()),
-    );
+    command(cx, Action::Play(if layer == Layer::NONE { first() } else { layer }, routine, arguments.get().into()));
 }
 
 extern "C" fn state(cx: &RawContext, coroutine: Coroutine) -> u32 {

@@ -206,6 +206,10 @@ impl Block {
             match status {
                 Status::OK => return,
                 Status::FINISHED => return self.settle(index, EffectState::Ended),
+                Status::RESTARTED if !matches!(codes.get(routine as usize), Some(Some(_))) => {
+                    self.restart_arguments.clear();
+                    return self.fail(index, Status::FAILED, Failure::new(super::UNKNOWN_ROUTINE, "", 0));
+                }
                 Status::RESTARTED => {
                     self.settle(index, EffectState::Waiting { age: 0 });
                     let effect = &mut self.effects[index];

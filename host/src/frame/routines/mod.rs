@@ -30,6 +30,9 @@ use crate::plugins::Module;
 /// A start that leads to this many more, with no wait between, is taken to be endless.
 const CHAIN_LIMIT: u32 = 1000;
 
+pub const UNKNOWN_ROUTINE: &str = "the call is not one of a function of this kind that the plugin declares; \
+    make it by calling the `#[kumiki::coroutine]` or `#[effect]` function";
+
 /// Stands for a routine's name for as long as the simulation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RoutineId(pub u32);
@@ -76,6 +79,12 @@ impl Routines {
                 self.0.len() - 1
             });
         RoutineId(index as u32)
+    }
+
+    /// An id from a plugin counts only if it is that of a loaded function of this plugin and this kind.
+    pub fn checked(&self, id: u32, plugin: PluginId, is_effect: bool) -> Option<RoutineId> {
+        let routine = self.0.get(id as usize).filter(|routine| routine.build.is_some())?;
+        (routine.plugin == plugin && routine.is_effect == is_effect).then_some(RoutineId(id))
     }
 }
 

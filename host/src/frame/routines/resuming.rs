@@ -179,7 +179,18 @@ impl Simulation {
         }
         match status {
             Status::FINISHED => self.end_coroutine(ticket, true),
-            Status::RESTARTED => self.restart(ticket, RoutineId(turn.restart.routine), arguments, chain),
+            Status::RESTARTED => {
+                match self.routines.checked(turn.restart.routine, self.routines[routine].plugin, false) {
+                    Some(next) => self.restart(ticket, next, arguments, chain),
+                    None => self.end_in_failure(
+                        ticket,
+                        routine,
+                        me,
+                        Status::FAILED,
+                        Failure::new(super::UNKNOWN_ROUTINE, "", 0),
+                    ),
+                }
+            }
             _ => self.end_in_failure(ticket, routine, me, status, Failure::take()),
         }
         self.drop_run(routine, Run::Live(task));

@@ -16,7 +16,7 @@ const LONGEST_PADDING: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Inspection {
-    /// It can start threads, which might still run its code after it is retired.
+    /// It or a library that it links can start threads, which might still run their code after it is retired.
     pub spawns_threads: bool,
     pub aborts: Aborts,
 }
@@ -43,7 +43,11 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
     }
     let imports = file.imports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
     let is_imported = |name: &&str| imports.iter().any(|import| is_symbol(import.name().name(), name));
-    Ok(Inspection { spawns_threads: SYSTEM.thread_starters.iter().any(is_imported), aborts: Aborts::find(&file) })
+    let linked = file.import_libraries().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
+    let is_runtime = |name: Vec<u8>| SYSTEM.runtime.iter().any(|start| name.starts_with(start.as_bytes()));
+    let spawns_threads = SYSTEM.thread_starters.iter().any(is_imported)
+        || !linked.iter().map(|library| library.name().to_ascii_lowercase()).all(is_runtime);
+    Ok(Inspection { spawns_threads, aborts: Aborts::find(&file) })
 }
 
 pub(super) fn other_system(system: &System) -> Fault {

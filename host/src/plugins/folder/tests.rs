@@ -230,6 +230,16 @@ fn a_library_that_can_start_threads_is_marked() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn so_is_one_that_links_a_library_beyond_the_runtime() {
+    let game = Game::new();
+    let body = r#"#[link(name = "libstdc++.so.6", modifiers = "+verbatim")] extern "C" { fn __cxa_pure_virtual(); }
+        unsafe { __cxa_pure_virtual() }"#;
+    game.put("linking", &compile(ROOT_MODULE_LOADER_NAME, body));
+    assert!(game.rescan().arrived[0].inspection.spawns_threads);
+}
+
+#[test]
 fn the_vetters_verdict_is_reported_under_the_users_path_and_asked_for_once() {
     let game = Game::new();
     let path = game.path("game");

@@ -1,0 +1,164 @@
+//! An old journal, sorted so that each site's entries can be taken in their order.
+//!
+//! A reload reads one for every coroutine, so it is a few flat lists and no tree.
+
+use std::ops::Range;
+
+use super::{Entry, Kind};
+use crate::value::Reader;
+
+/// Bytes of the old journal.
+#[derive(Clone, Copy, Default)]
+pub(in crate::routine) struct Payload {
+    start: usize,
+    len: usize,
+}
+
+/// How a wait went in the old run.
+#[derive(Clone, Copy, Default)]
+pub(in crate::routine) enum Ending {
+    /// The wait is new, and may be in a new branch beside the wait that the coroutine had reached.
+    #[default]
+    Unknown,
+    /// The wait is new, and lies in the past.
+    PassedOver,
+    /// It lost a race.
+    Abandoned,
+    Ended {
+        turn: u64,
+        result: Payload,
+    },
+    Open {
+        begun: u64,
+        due: u64,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::routine) struct Past {
+    pub kind: Kind,
+    pub number: u64,
+    pub payload: Payload,
+    site: u32,
+    /// The scope that it has, if its kind has one.
+    pub(super) scope: usize,
+    pub(super) ending: Ending,
+}
+
+#[derive(Default)]
+pub(super) struct PastScope {
+    /// Its part of [`PastJournal::queues`].
+    queues: Range<usize>,
+    /// Its parent, and the site and kind of its entry there.
+    parent: Option<(usize, u32, Kind)>,
+    /// The sites at which it waits: its own, those of its loops, and those of calls that wait.
+    pub open: Vec<u32>,
+    /// Present once the new run has entered it.
+    pub alignment: Option<usize>,
+}
+
+pub(super) struct PastJournal {
+    bytes: Box<[u8]>,
+    entries: Vec<Past>,
+    /// By scope and site, the entries that have not been asked for yet.
+    queues: Vec<(u32, Range<usize>)>,
+    /// The last is empty.
+    pub scopes: Vec<PastScope>,
+    pub turn: u64,
+    pub open_waits: usize,
+}
+
+impl PastJournal {
+    /// Gives nothing for progress that is malformed or in another format.
+    pub fn read(progress: &[u8]) -> Option<Self> {
+        let mut input = Reader::new(progress);
+        let mut number = || u64::try_from(input.int()?).ok();
+        let (turn, count) = (number()?, number()?);
+        let open = (0..count).map(|_| Some([number()?, number()?, number()?, number()?]));
+        let open: Vec<[u64; 4]> = open.collect::<Option<_>>()?;
+        let (mut entries, mut queues) = (Vec::<Past>::with_capacity(12), Vec::with_capacity(12));
+        let (mut scopes, mut waits, mut index) = (Vec::with_capacity(8), Vec::new(), 0);
+        scopes.push(PastScope::default());
+        while !input.is_finished() {
+            let (first, mut log) = (entries.len(), Reader::new(input.bytes()?));
+            waits.clear();
+            while !log.is_finished() {
+                let Entry { kind, site, number, payload } = Entry::read(&mut log)?;
+                let start = if payload.is_empty() { 0 } else { payload.as_ptr().addr() - progress.as_ptr().addr() };
+                let payload = Payload { start, len: payload.len() };
+                if kind == Kind::WaitEnd {
+                    let wait: usize = *waits.get(waits.len().checked_sub(site as usize + 1)?)?;
+                    entries[wait].ending = Ending::Ended { turn: number, result: payload };
+                    continue;
+                }
+                waits.extend(matches!(kind, Kind::Wait | Kind::Fork).then_some(entries.len()));
+                entries.push(Past { kind, number, payload, site, scope: scopes.len(), ending: Ending::Abandoned });
+                let scope = || PastScope { parent: Some((index, site, kind)), ..PastScope::default() };
+                scopes.extend(kind.has_scope().then(scope));
+            }
+            let scope = scopes.get_mut(index)?;
+            for &[_, place, begun, due] in open.iter().filter(|wait| wait[0] == index as u64) {
+                let wait = &mut entries[*waits.get(place as usize)?];
+                wait.ending = Ending::Open { begun, due };
+                scope.open.push(wait.site);
+            }
+            entries[first..].sort_by_key(|past| past.site);
+            let (first_queue, mut next) = (queues.len(), first);
+            for queue in entries[first..].chunk_by(|left, right| left.site == right.site) {
+                queues.push((queue[0].site, next..next + queue.len()));
+                next += queue.len();
+            }
+            scope.queues = first_queue..queues.len();
+            index += 1;
+        }
+        (index == scopes.len()).then_some(())?;
+        for index in (0..scopes.len()).rev() {
+            let PastScope { parent, open, .. } = &scopes[index];
+            let Some((parent, site, kind)) = parent.filter(|_| !open.is_empty()) else { continue };
+            let within = if kind == Kind::Call { Vec::new() } else { open.clone() };
+            scopes[parent].open.extend(within.into_iter().chain([site]));
+        }
+        scopes.push(PastScope::default());
+        Some(Self { bytes: progress.into(), entries, queues, scopes, turn, open_waits: open.len() })
+    }
+
+    pub fn bytes(&self, Payload { start, len }: Payload) -> &[u8] {
+        &self.bytes[start..start + len]
+    }
+
+    /// What is left at each site of a scope.
+    pub fn sites(&self, scope: usize) -> impl Iterator<Item = (u32, &[Past])> {
+        self.queues[self.scopes[scope].queues.clone()].iter().map(|(site, left)| (*site, &self.entries[left.clone()]))
+    }
+
+    /// Gives nothing if the old run never came to the site.
+    pub fn left_at(&self, scope: usize, site: u32) -> Option<&[Past]> {
+        Some(&self.entries[self.queues[self.queue(scope, site)?].1.clone()])
+    }
+
+    pub fn take_if(&mut self, scope: usize, site: u32, fits: impl Fn(&Past) -> bool) -> Option<Past> {
+        let queue = self.queue(scope, site)?;
+        let left = &mut self.queues[queue].1;
+        let past = *self.entries[left.clone()].first().filter(|past| fits(past))?;
+        left.start += 1;
+        Some(past)
+    }
+
+    /// Puts the entries of a loop's last round in the place of the loop at this site.
+    pub fn unroll(&mut self, scope: usize, site: u32) {
+        let old_loop = self.left_at(scope, site).and_then(<[Past]>::last);
+        let round = old_loop.and_then(|past| self.left_at(past.scope, 0)?.last()).filter(|it| it.kind == Kind::Round);
+        let moved = round.map(|it| it.scope).map_or(0..0, |round| std::mem::take(&mut self.scopes[round].queues));
+        let mut queues = [&self.queues[moved], &self.queues[self.scopes[scope].queues.clone()]].concat();
+        queues.retain(|queue| queue.0 != site);
+        queues.sort_by_key(|queue| queue.0);
+        queues.dedup_by_key(|queue| queue.0);
+        self.scopes[scope].queues = self.queues.len()..self.queues.len() + queues.len();
+        self.queues.extend(queues);
+    }
+
+    fn queue(&self, scope: usize, site: u32) -> Option<usize> {
+        let all = self.scopes[scope].queues.clone();
+        Some(all.start + self.queues[all].binary_search_by_key(&site, |queue| queue.0).ok()?)
+    }
+}
