@@ -9,7 +9,7 @@ use super::Game;
 use super::rewind::Loop;
 use crate::assets::settings::Bindings;
 use crate::frame::input::{BindingsForm, RealInput};
-use crate::frame::{Answer, Deed, Edit, InputEvent, Moment};
+use crate::frame::{Answer, Edit, InputEvent, Moment, ReplayEvent};
 use crate::problems::Code;
 use crate::recording::{Playback, Recorder};
 use crate::timeline::{Entry, MEMORY_BUDGET, Timeline};
@@ -36,7 +36,7 @@ impl Game {
             return self.tune_loop(edit);
         }
         self.clear_loop();
-        self.perform(Deed::Edit(edit), None)
+        self.perform(ReplayEvent::Edit(edit), None)
     }
 
     /// The one way in for the player's input.
@@ -44,7 +44,9 @@ impl Game {
         match (&mut self.history.real_input, event) {
             _ if self.history.playback.is_some() => {}
             (Some(real), _) => real.push(event),
-            (None, InputEvent::Resize(_) | InputEvent::Scale(_)) => _ = self.perform(Deed::Window(event.into()), None),
+            (None, InputEvent::Resize(_) | InputEvent::Scale(_)) => {
+                _ = self.perform(ReplayEvent::Window(event.into()), None)
+            }
             (None, _) => self.simulation.push_input(event),
         }
     }
@@ -56,7 +58,7 @@ impl Game {
             None if bindings == *self.simulation.bindings() => {}
             None => {
                 tracing::info!("reloaded the actions and axes");
-                _ = self.perform(Deed::Rebind(BindingsForm::from(&bindings)), None);
+                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&bindings)), None);
             }
         }
     }
@@ -69,7 +71,7 @@ impl Game {
         self.note_jump();
         if let Some(timeline) = &mut self.history.timeline {
             let moment = self.simulation.moment()?;
-            timeline.push(Entry { deed: Deed::Jump(Box::new(moment.clone())), answers: Vec::new() });
+            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(moment.clone())), answers: Vec::new() });
             timeline.keep(Rc::new(moment), false);
         }
         Ok(())
@@ -107,38 +109,42 @@ impl Game {
         }
     }
 
-    /// Does the recorded deeds up to the next frame's if one is wanted, and all that follow the last frame.
+    /// Does the recorded replay events up to the next frame's if one is wanted, and all that follow the last frame.
     pub(super) fn replay(&mut self, mut wants_frame: bool) {
         while let Some(playback) = self.history.playback.as_mut().filter(|it| wants_frame || !it.has_frames())
-            && let Some((deed, answers)) = playback.next_deed(&mut self.simulation)
+            && let Some((event, answers)) = playback.next_event(&mut self.simulation)
         {
-            wants_frame &= !matches!(deed, Deed::Frame(_));
+            wants_frame &= !matches!(event, ReplayEvent::Frame(_));
             // What fails now and did not then shows as a difference.
-            _ = self.perform(deed, Some(&answers));
+            _ = self.perform(event, Some(&answers));
             self.history.playback.iter_mut().for_each(|playback| playback.compare(&mut self.simulation));
         }
     }
 
-    /// Does a deed, and has the recording keep it.
-    pub(super) fn act(&mut self, deed: &Deed, recorded: Option<&[Answer]>) -> (Result<Object, String>, Vec<Answer>) {
-        self.history.recorder.iter_mut().for_each(|recorder| recorder.before(deed, &mut self.simulation));
-        let outcome = self.simulation.perform(deed, recorded);
-        self.history.recorder.iter_mut().for_each(|recorder| recorder.after(deed, &mut self.simulation));
+    /// Does a replay event, and has the recording keep it.
+    pub(super) fn act(
+        &mut self,
+        event: &ReplayEvent,
+        recorded: Option<&[Answer]>,
+    ) -> (Result<Object, String>, Vec<Answer>) {
+        self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
+        let outcome = self.simulation.perform(event, recorded);
+        self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
         outcome
     }
 
     /// The same for one that is new to the timeline.
-    fn perform(&mut self, deed: Deed, recorded: Option<&[Answer]>) -> Result<Object, String> {
+    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object, String> {
         self.notice_changes();
-        let (outcome, answers) = self.act(&deed, recorded);
+        let (outcome, answers) = self.act(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
-            timeline.push(Entry { deed, answers });
+            timeline.push(Entry { event, answers });
             self.tend_timeline();
         }
         outcome
     }
 
-    /// Has a keyframe follow each reload and each change of a file, since no deed leads there.
+    /// Has a keyframe follow each reload and each change of a file, since no replay event leads there.
     pub(super) fn notice_changes(&mut self) {
         let edition = self.simulation.edition();
         if std::mem::replace(&mut self.history.edition, edition) != edition {
@@ -198,7 +204,7 @@ impl Game {
     fn hand_back_input(&mut self) {
         if let Some(real) = self.history.real_input.take() {
             if real.bindings != *self.simulation.bindings() {
-                _ = self.perform(Deed::Rebind(BindingsForm::from(&real.bindings)), None);
+                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&real.bindings)), None);
             }
             real.events_from(&self.simulation.held_devices()).into_iter().for_each(|event| self.push_input(event));
         }

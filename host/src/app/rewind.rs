@@ -6,7 +6,7 @@ use kumiki::Object;
 
 use super::Game;
 use crate::frame::input::RealInput;
-use crate::frame::{Deed, Edit};
+use crate::frame::{Edit, ReplayEvent};
 use crate::problems::hush_repeats;
 use crate::timeline::{MEMORY_BUDGET, Timeline};
 
@@ -129,18 +129,18 @@ impl Game {
 
     /// Sets a value now, and at the start of the laps to come.
     pub(super) fn tune_loop(&mut self, edit: Edit) -> Result<Object, String> {
-        let object = self.act(&Deed::Edit(edit.clone()), None).0?;
+        let object = self.act(&ReplayEvent::Edit(edit.clone()), None).0?;
         self.history.looping.iter_mut().for_each(|looping| looping.tunings.push(edit.clone()));
         self.begin_era();
         Ok(object)
     }
 
-    /// Does the timeline's deeds again, up to its next frame.
+    /// Does the timeline's replay events again, up to its next frame.
     pub(super) fn repeat_frame(&mut self, is_hushed: bool) {
         self.history.timeline.iter_mut().for_each(Timeline::forget_stale_future);
         while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
             // In other code an edit may find its object gone.
-            _ = hush_repeats(is_hushed, || self.act(&entry.deed, Some(&entry.answers)));
+            _ = hush_repeats(is_hushed, || self.act(&entry.event, Some(&entry.answers)));
             self.history.timeline.iter_mut().for_each(Timeline::pass);
             if entry.is_frame() {
                 break;
@@ -155,7 +155,7 @@ impl Game {
         self.simulation.return_to(&keyframe)?;
         timeline.return_to(position);
         while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
-            _ = self.simulation.perform(&entry.deed, Some(&entry.answers));
+            _ = self.simulation.perform(&entry.event, Some(&entry.answers));
             timeline.pass();
         }
         Ok(())

@@ -9,7 +9,6 @@ mod call;
 mod commit;
 mod data_files;
 mod debug_lines;
-mod deed;
 mod denial;
 mod digest;
 mod edit;
@@ -27,6 +26,7 @@ mod profile;
 mod query;
 mod queue;
 mod registry;
+mod replay_event;
 mod revival;
 mod routines;
 mod save_files;
@@ -47,7 +47,6 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::find_capability;
-pub use deed::{Answer, Build, Deed, Moment};
 pub use digest::Digest;
 pub use edit::Edit;
 use glam::UVec2;
@@ -59,6 +58,7 @@ use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
 pub use registry::Plugin;
 use registry::PluginId;
+pub use replay_event::{Answer, Build, Moment, ReplayEvent};
 pub use revival::{Remains, repoint};
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 use semver::Version;
@@ -126,7 +126,7 @@ pub struct Simulation {
     save_requests: Vec<saves::SaveRequest>,
     save_files: save_files::SaveFiles,
     profile: profile::Profile,
-    outside: deed::Outside,
+    outside: replay_event::Outside,
     /// How often the world has been replaced by a snapshot.
     loads: u64,
     wants_to_quit: bool,
@@ -178,7 +178,7 @@ impl Simulation {
             save_requests: Vec::new(),
             save_files: save_files::SaveFiles::new(&options),
             profile: profile::Profile::default(),
-            outside: deed::Outside::default(),
+            outside: replay_event::Outside::default(),
             loads: 0,
             wants_to_quit: false,
             is_closing: false,

@@ -28,7 +28,7 @@ pub struct Profile {
     /// The last write failed, so there is another even if nothing changes.
     is_behind: bool,
     has_met_conflict: bool,
-    /// The last deed was a repeat, whose changes the file has had.
+    /// The last replay event was a repeat, whose changes the file has had.
     is_after_repeat: bool,
 }
 
@@ -98,7 +98,7 @@ impl Simulation {
         );
     }
 
-    pub(super) fn note_deed_for_profile(&mut self, is_repeat: bool) {
+    pub(super) fn note_event_for_profile(&mut self, is_repeat: bool) {
         if is_repeat {
             self.write_profile();
         }

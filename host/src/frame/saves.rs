@@ -114,7 +114,7 @@ impl Simulation {
         )
     }
 
-    /// A repeated deed touches no file, and gets the outcome that it got before.
+    /// A repeated replay event touches no file, and gets the outcome that it got before.
     fn change_save(
         &mut self,
         name: &str,
@@ -127,7 +127,7 @@ impl Simulation {
         error.map_or(Ok(()), |error| Err(String::from_utf8_lossy(&error.0).into_owned()))
     }
 
-    /// A repeated deed loads what it loaded before, whatever has become of the file.
+    /// A repeated replay event loads what it loaded before, whatever has become of the file.
     fn load_named(&mut self, name: &str) -> Result<(), String> {
         let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
         let mut cause = "it could not be loaded when this frame first ran".to_owned();

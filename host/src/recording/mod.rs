@@ -10,7 +10,7 @@ pub use recorder::Recorder;
 
 use crate::assets::Settings;
 use crate::files::{content_hash, read_bytes};
-use crate::frame::{Answer, Deed, Digest, Moment, Simulation};
+use crate::frame::{Answer, Digest, Moment, ReplayEvent, Simulation};
 
 /// The names here are part of the format.
 #[derive(Default, Field)]
@@ -20,8 +20,9 @@ enum Record {
     End,
     Start(Box<Start>),
     /// It is written before it is done, so that a replay leads into a crash.
-    Deed(Deed),
-    /// To the deed before it.
+    #[field(name = "Deed")]
+    ReplayEvent(ReplayEvent),
+    /// To the replay event before it.
     Answer(Answer),
     /// The names of the parts of the digests that follow.
     Parts(Vec<String>),

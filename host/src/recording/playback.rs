@@ -9,7 +9,7 @@ use kumiki::value::from_bytes;
 use super::{Record, Start, asset_hashes, file};
 use crate::assets::Settings;
 use crate::files::SealError;
-use crate::frame::{Answer, Build, Deed, Digest, Simulation};
+use crate::frame::{Answer, Build, Digest, ReplayEvent, Simulation};
 use crate::problems::Code;
 
 /// A longer list of names ends with a count.
@@ -48,7 +48,7 @@ impl Playback {
         let (mut frames_left, mut is_cut) = (0, true);
         for range in &records {
             let record = decode(range)?;
-            frames_left += u64::from(matches!(record, Record::Deed(Deed::Frame(_))));
+            frames_left += u64::from(matches!(record, Record::ReplayEvent(ReplayEvent::Frame(_))));
             is_cut = !matches!(record, Record::End);
         }
         if !start.settings.is_within_limits() {
@@ -98,13 +98,13 @@ impl Playback {
         self.frames_left > 0
     }
 
-    /// The next deed, with the answers that it got.
-    pub fn next_deed(&mut self, simulation: &mut Simulation) -> Option<(Deed, Vec<Answer>)> {
+    /// The next replay event, with the answers that it got.
+    pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<Answer>)> {
         let (mut found, mut answers) = (None, Vec::new());
         while let Some(record) = self.records.front().and_then(|range| from_bytes(&self.bytes[range.clone()])) {
             match record {
-                Record::Deed(_) if found.is_some() => break,
-                Record::Deed(deed) => found = Some(deed),
+                Record::ReplayEvent(_) if found.is_some() => break,
+                Record::ReplayEvent(event) => found = Some(event),
                 Record::Answer(answer) => answers.push(answer),
                 Record::Parts(parts) => self.parts = parts,
                 Record::Digest(digest) => self.expected = Some(digest),
@@ -113,8 +113,8 @@ impl Playback {
             self.records.pop_front();
         }
         match found.as_ref()? {
-            Deed::Frame(_) => self.frames_left -= 1,
-            Deed::Jump(moment) if moment.builds != self.builds => {
+            ReplayEvent::Frame(_) => self.frames_left -= 1,
+            ReplayEvent::Jump(moment) if moment.builds != self.builds => {
                 self.builds.clone_from(&moment.builds);
                 let has_crashed = |name: &str| self.builds.iter().any(|it| it.plugin == name && it.has_crashed);
                 simulation.set_resting(has_crashed);
@@ -125,7 +125,7 @@ impl Playback {
         Some((found?, answers))
     }
 
-    /// After each deed. Only the first frame that differs is reported.
+    /// After each replay event. Only the first frame that differs is reported.
     pub fn compare(&mut self, simulation: &mut Simulation) {
         let Some(expected) = self.expected.take().filter(|_| !self.has_differed) else { return };
         let (digest, parts) = simulation.digest();

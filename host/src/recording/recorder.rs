@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::file::Writer;
 use super::{Record, Start, asset_hashes};
-use crate::frame::{Answer, Deed, Simulation};
+use crate::frame::{Answer, ReplayEvent, Simulation};
 use crate::problems::Code;
 
 pub struct Recorder {
@@ -15,7 +15,8 @@ pub struct Recorder {
     /// After an error nothing more is written.
     writer: Rc<RefCell<io::Result<Writer>>>,
     parts: Vec<String>,
-    /// The world has changed by no deed. Waiting for the next one keeps a drag along the timeline out of the file.
+    /// The world has changed by no replay event. Waiting for the next one keeps a drag along the timeline out of the
+    /// file.
     has_jumped: bool,
     has_failed: bool,
 }
@@ -53,13 +54,13 @@ impl Recorder {
         self.has_jumped = true;
     }
 
-    pub fn before(&mut self, deed: &Deed, simulation: &mut Simulation) {
+    pub fn before(&mut self, event: &ReplayEvent, simulation: &mut Simulation) {
         self.write_jump(simulation);
-        write(&self.writer, &Record::Deed(deed.clone()));
+        write(&self.writer, &Record::ReplayEvent(event.clone()));
     }
 
-    pub fn after(&mut self, deed: &Deed, simulation: &mut Simulation) {
-        if matches!(deed, Deed::Frame(_)) && !self.has_failed {
+    pub fn after(&mut self, event: &ReplayEvent, simulation: &mut Simulation) {
+        if matches!(event, ReplayEvent::Frame(_)) && !self.has_failed {
             let (digest, parts) = simulation.digest();
             if parts != self.parts {
                 write(&self.writer, &Record::Parts(parts.clone()));
@@ -81,7 +82,7 @@ impl Recorder {
     fn write_jump(&mut self, simulation: &mut Simulation) {
         if std::mem::take(&mut self.has_jumped) && !self.has_failed {
             match simulation.moment() {
-                Ok(moment) => write(&self.writer, &Record::Deed(Deed::Jump(Box::new(moment)))),
+                Ok(moment) => write(&self.writer, &Record::ReplayEvent(ReplayEvent::Jump(Box::new(moment)))),
                 Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause)),
             }
         }

@@ -14,7 +14,7 @@ pub(super) struct Keyframe {
     pub place: Place,
     pub moment: Rc<Moment>,
     pub era: u64,
-    /// Doing the deeds again does not lead to it, because code or files changed here.
+    /// Doing the replay events again does not lead to it, because code or files changed here.
     pub is_needed: bool,
 }
 

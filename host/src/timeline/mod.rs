@@ -1,4 +1,4 @@
-//! The recent past of a run: every deed, and keyframes from which to do them again.
+//! The recent past of a run: every replay event, and keyframes from which to do them again.
 
 mod keyframes;
 
@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use keyframes::{Keyframe, Keyframes};
 
-use crate::frame::{Answer, Deed, Moment};
+use crate::frame::{Answer, Moment, ReplayEvent};
 
 /// How far back it reaches at least.
 const SECONDS: u64 = 30;
@@ -20,25 +20,25 @@ const BYTES_PER_FRAME: usize = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Place {
-    /// How many deeds came before.
+    /// How many replay events came before.
     index: usize,
     /// The frame that the timeline began at, and one for each frame since.
     position: u64,
 }
 
 pub struct Entry {
-    pub deed: Deed,
+    pub event: ReplayEvent,
     pub answers: Vec<Answer>,
 }
 
 impl Entry {
     pub fn is_frame(&self) -> bool {
-        matches!(self.deed, Deed::Frame(_))
+        matches!(self.event, ReplayEvent::Frame(_))
     }
 
     fn size(&self) -> usize {
-        let own = match &self.deed {
-            Deed::Frame(events) => size_of_val(&events[..]),
+        let own = match &self.event {
+            ReplayEvent::Frame(events) => size_of_val(&events[..]),
             other => kumiki::value::to_bytes(other).len(),
         };
         let answers =
@@ -94,23 +94,23 @@ impl Timeline {
         self.era
     }
 
-    /// From here on the same deeds may lead elsewhere.
+    /// From here on the same replay events may lead elsewhere.
     pub fn begin_era(&mut self) {
         self.era += 1;
     }
 
-    /// The deed that was done next from here.
+    /// The replay event that was done next from here.
     pub fn upcoming(&self) -> Option<Rc<Entry>> {
         self.log.get(self.cursor.index - self.first).cloned()
     }
 
-    /// The upcoming deed has been done again.
+    /// The upcoming replay event has been done again.
     pub fn pass(&mut self) {
         let is_frame = self.upcoming().is_some_and(|entry| entry.is_frame());
         self.cursor = Place { index: self.cursor.index + 1, position: self.cursor.position + u64::from(is_frame) };
     }
 
-    /// Before play goes on in the past: forgets the keyframes ahead unless the deeds still lead to them.
+    /// Before play goes on in the past: forgets the keyframes ahead unless the replay events still lead to them.
     pub fn forget_stale_future(&mut self) {
         let (index, era) = (self.cursor.index, self.era);
         if self.keyframes.after(index).any(|keyframe| keyframe.era != era || keyframe.is_needed) {
@@ -118,10 +118,10 @@ impl Timeline {
         }
     }
 
-    /// A deed has been done. The future is kept only if it began with that very frame.
+    /// A replay event has been done. The future is kept only if it began with that very frame.
     pub fn push(&mut self, entry: Entry) {
-        let is_same = self.upcoming().is_some_and(|old| match (&old.deed, &entry.deed) {
-            (Deed::Frame(then), Deed::Frame(now)) => {
+        let is_same = self.upcoming().is_some_and(|old| match (&old.event, &entry.event) {
+            (ReplayEvent::Frame(then), ReplayEvent::Frame(now)) => {
                 then == now && old.answers.iter().map(|it| &it.content).eq(entry.answers.iter().map(|it| &it.content))
             }
             _ => false,
@@ -152,7 +152,7 @@ impl Timeline {
         self.keyframe_due_at = self.cursor.position + self.frames_per_second;
     }
 
-    /// `is_needed` says that the deeds do not lead to it.
+    /// `is_needed` says that the replay events do not lead to it.
     pub fn keep(&mut self, moment: Rc<Moment>, is_needed: bool) {
         self.schedule(&moment);
         self.keyframes.insert(Keyframe { place: self.cursor, moment, era: self.era, is_needed });
@@ -218,7 +218,7 @@ mod tests {
             if timeline.is_keyframe_due() {
                 timeline.keep(Rc::clone(&moment), false);
             }
-            timeline.push(Entry { deed: Deed::Frame(Vec::new()), answers: Vec::new() });
+            timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), answers: Vec::new() });
             fits &= timeline.trim(u64::MAX);
             assert!(timeline.size() <= timeline.budget);
         }

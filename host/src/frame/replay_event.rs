@@ -1,4 +1,5 @@
-//! A run as data: a moment, and the deeds that lead on from it. The names here are part of the recording format.
+//! A run as data: a moment, and the replay events that lead on from it. The names here are part of the recording
+//! format.
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
@@ -33,7 +34,7 @@ impl Moment {
 }
 
 #[derive(Clone, Default, Field)]
-pub enum Deed {
+pub enum ReplayEvent {
     #[default]
     Nothing,
     Frame(Vec<EventForm>),
@@ -45,11 +46,11 @@ pub enum Deed {
     Jump(Box<Moment>),
 }
 
-/// What a plugin learned of a save during a deed.
+/// What a plugin learned of a save during a replay event.
 #[derive(Clone, Default, Field)]
 pub struct Answer {
     name: String,
-    /// How many saves the deed had made.
+    /// How many saves the replay event had made.
     turn: u32,
     is_load: bool,
     /// There is none if the file was missing or refused, and it is empty unless this is a load.
@@ -63,10 +64,10 @@ pub type AnswerListener = Box<dyn FnMut(&Answer)>;
 pub struct Outside {
     /// How often changed assets have been taken in.
     pub(super) asset_changes: u64,
-    /// Whether the deed has been done before, and so is to leave no mark on the profile folder.
+    /// Whether the replay event has been done before, and so is to leave no mark on the profile folder.
     pub(super) is_repeat: bool,
     pub(super) turn: u32,
-    /// There are none between deeds.
+    /// There are none between replay events.
     answers: Option<Vec<Answer>>,
     recorded: Vec<Answer>,
     listener: Option<AnswerListener>,
@@ -74,7 +75,7 @@ pub struct Outside {
 }
 
 impl Outside {
-    /// The answer that the deed got before, or else what `look` finds.
+    /// The answer that the replay event got before, or else what `look` finds.
     pub(super) fn answer(&mut self, name: &str, is_load: bool, look: impl FnOnce() -> Option<Bytes>) -> Option<Bytes> {
         let Some(answers) = &mut self.answers else { return look() };
         let turn = self.turn;
@@ -144,11 +145,11 @@ impl Simulation {
     }
 
     /// The frame that the waiting input leads to.
-    pub(crate) fn next_frame(&self) -> Deed {
-        Deed::Frame(self.input.due())
+    pub(crate) fn next_frame(&self) -> ReplayEvent {
+        ReplayEvent::Frame(self.input.due())
     }
 
-    /// It hears each answer at once, so that a crash later in the deed does not lose it.
+    /// It hears each answer at once, so that a crash later in the replay event does not lose it.
     pub(crate) fn listen_to_answers(&mut self, listener: AnswerListener) {
         self.outside.listener = Some(listener);
     }
@@ -158,29 +159,29 @@ impl Simulation {
         self.outside.is_held_back = is_held_back;
     }
 
-    /// With `recorded` answers the deed is a repeat: it takes no other input, writes no file and does not quit.
+    /// With `recorded` answers the replay event is a repeat: it takes no other input, writes no file and does not quit.
     pub(crate) fn perform(
         &mut self,
-        deed: &Deed,
+        event: &ReplayEvent,
         recorded: Option<&[Answer]>,
     ) -> (Result<Object, String>, Vec<Answer>) {
-        self.note_deed_for_profile(recorded.is_some());
+        self.note_event_for_profile(recorded.is_some());
         let (outside, is_repeat) = (&mut self.outside, recorded.is_some());
         (outside.is_repeat, outside.turn, outside.answers) = (is_repeat, 0, Some(Vec::new()));
         outside.recorded = recorded.unwrap_or_default().to_vec();
         let mut outcome = Ok(Object::NONE);
-        match deed {
-            Deed::Nothing => {}
-            Deed::Frame(events) => {
+        match event {
+            ReplayEvent::Nothing => {}
+            ReplayEvent::Frame(events) => {
                 if is_repeat {
                     self.input.dictate(events);
                 }
                 self.step();
             }
-            Deed::Edit(edit) => outcome = self.apply_edit(edit),
-            Deed::Window(form) => form.event().into_iter().for_each(|event| self.push_input(event)),
-            Deed::Rebind(form) => self.input.rebind(form.bindings()),
-            Deed::Jump(moment) => outcome = self.return_to(moment).map(|()| Object::NONE),
+            ReplayEvent::Edit(edit) => outcome = self.apply_edit(edit),
+            ReplayEvent::Window(form) => form.event().into_iter().for_each(|event| self.push_input(event)),
+            ReplayEvent::Rebind(form) => self.input.rebind(form.bindings()),
+            ReplayEvent::Jump(moment) => outcome = self.return_to(moment).map(|()| Object::NONE),
         }
         self.wants_to_quit &= !is_repeat;
         self.outside.is_repeat = false;
