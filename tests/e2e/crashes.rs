@@ -285,14 +285,14 @@ fn time_that_the_game_spends_stopped_in_a_callback_is_no_hang() {
     allow_seconds(&game, 3);
     let mut session = dev(&game);
     session.stats();
-    let ward = only_child(session.process_id());
+    let supervised = only_child(session.process_id());
     let (frame, ()) = std::thread::scope(|scope| {
         let debugger = scope.spawn(|| {
             eventually("the callback", || game.path().join("gate.reached").exists());
-            signal("STOP", ward);
-            eventually("the stop", || status(ward, "State").unwrap() == "T");
+            signal("STOP", supervised);
+            eventually("the stop", || status(supervised, "State").unwrap() == "T");
             std::thread::sleep(Duration::from_secs(4));
-            signal("CONT", ward);
+            signal("CONT", supervised);
             // The watchdog gets a few looks at the callback before that returns.
             std::thread::sleep(Duration::from_millis(200));
             game.write("gate", "");
@@ -303,23 +303,23 @@ fn time_that_the_game_spends_stopped_in_a_callback_is_no_hang() {
     session.assert_no_problems();
 }
 
-/// A free-running `dev` in a process group of its own, as a shell starts it, and its ward.
+/// A free-running `dev` in a process group of its own, as a shell starts it, and its child.
 fn dev_in_foreground(game: &Game) -> (Background, u32) {
     let mut supervisor = Background::spawn(command(game, "dev").process_group(0));
     supervisor.wait_for_log("[ticker] start clock");
-    let ward = only_child(supervisor.process_id());
-    (supervisor, ward)
+    let supervised = only_child(supervisor.process_id());
+    (supervisor, supervised)
 }
 
 #[test]
 fn ctrl_c_ends_the_game_in_order_and_leaves_no_process_or_file() {
     let game = game("gate", "Update", 2);
-    let (mut supervisor, ward) = dev_in_foreground(&game);
+    let (mut supervisor, supervised) = dev_in_foreground(&game);
     eventually("the callback", || game.path().join("gate.reached").exists());
     signal("INT", -i64::from(supervisor.process_id()));
     game.write("gate", "");
     supervisor.wait();
-    assert!(has_ended(ward));
+    assert!(has_ended(supervised));
     assert_mentions(&supervisor.stderr(), &["[ticker] stop clock"]);
     assert_eq!(tree(&game.path().join("tmp")), [game.path().join("tmp/.keep")]);
 }
@@ -327,10 +327,10 @@ fn ctrl_c_ends_the_game_in_order_and_leaves_no_process_or_file() {
 #[test]
 fn a_killed_supervisor_leaves_no_process_even_in_an_endless_loop() {
     let game = game("gate", "Update", 2);
-    let (supervisor, ward) = dev_in_foreground(&game);
+    let (supervisor, supervised) = dev_in_foreground(&game);
     eventually("the callback", || game.path().join("gate.reached").exists());
     signal("KILL", supervisor.process_id());
-    eventually("the game's end", || has_ended(ward));
+    eventually("the game's end", || has_ended(supervised));
 }
 
 #[test]

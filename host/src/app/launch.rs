@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::play::Player;
 use super::profile::ProfileFolder;
 use super::script::Script;
-use super::supervision::{self, Ward, Watchdog};
+use super::supervision::{self, SupervisedGame, Watchdog};
 use super::{Game, GameOptions, interrupt};
 use crate::assets::settings::SettingsWatch;
 use crate::frame::Simulation;
@@ -60,22 +60,23 @@ pub struct PlayOptions {
     pub inspector: bool,
     /// This process is the one that `dev` supervises, and has this profile
     #[arg(long, hide = true)]
-    pub ward: Option<PathBuf>,
+    pub supervised: Option<PathBuf>,
 }
 
 /// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
 pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     let profile = ProfileFolder::choose(options)?;
-    if is_dev && options.ward.is_none() {
+    if is_dev && options.supervised.is_none() {
         return supervision::supervise(options, profile.path());
     }
-    let ward = is_dev.then(Ward::connect).transpose();
-    let mut ward = ward.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
-    let script = Script::open(options.script.as_deref(), ward.is_some())?;
+    let supervised = is_dev.then(SupervisedGame::connect).transpose();
+    let mut supervised = supervised.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
+    let script = Script::open(options.script.as_deref(), supervised.is_some())?;
     let seed = options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) });
-    let mut game = open_game(options, seed, profile.path(), ward.as_mut())?;
+    let mut game = open_game(options, seed, profile.path(), supervised.as_mut())?;
     let window = (!options.headless).then(|| open_window(&mut game.simulation)).transpose()?;
-    let resumed = ward.as_mut().map(|ward| ward.resume(&mut game.simulation, script.is_some())).transpose()?;
+    let resumed =
+        supervised.as_mut().map(|supervised| supervised.resume(&mut game.simulation, script.is_some())).transpose()?;
     let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options, seed), Ok)?;
     if let Some(file) = options.record.as_ref().filter(|_| resumed.flatten().is_some()) {
         game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
@@ -85,7 +86,7 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     }
     game.replay(false);
     interrupt::listen();
-    let mut player = Player::new(game, window, ward, SettingsWatch::new(&options.dir), last_frame);
+    let mut player = Player::new(game, window, supervised, SettingsWatch::new(&options.dir), last_frame);
     if is_dev || options.inspector {
         player.offer_inspector();
     }
@@ -99,7 +100,12 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     Ok(pictured.and(played)? && is_faithful)
 }
 
-fn open_game(options: &PlayOptions, seed: u64, profile: &Path, ward: Option<&mut Ward>) -> Result<Game, String> {
+fn open_game(
+    options: &PlayOptions,
+    seed: u64,
+    profile: &Path,
+    supervised: Option<&mut SupervisedGame>,
+) -> Result<Game, String> {
     let threads = options.threads.map_or(0, |threads| threads.get().into());
     // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
@@ -112,19 +118,22 @@ fn open_game(options: &PlayOptions, seed: u64, profile: &Path, ward: Option<&mut
         profile: profile.to_owned(),
         seed,
         parallel: rayon::current_num_threads() > 1,
-        builds: ward.is_some(),
+        builds: supervised.is_some(),
         vetter: platform::own_executable()
             .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
     };
     let mut game = Game::without_plugins(game_options, playback)?;
-    let outlet =
-        ward.as_deref().map(Ward::outlet).transpose().map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    let outlet = supervised
+        .as_deref()
+        .map(SupervisedGame::outlet)
+        .transpose()
+        .map_err(|error| format!("cannot watch for crashes: {error}"))?;
     supervision::arm(outlet)?;
-    Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, ward.is_some())?;
-    match ward.filter(|ward| ward.is_successor()) {
+    Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, supervised.is_some())?;
+    match supervised.filter(|supervised| supervised.is_successor()) {
         // The libraries were built a moment ago, and asking cargo would only delay the game's return.
-        Some(ward) => {
-            ward.brief(&mut game.simulation);
+        Some(supervised) => {
+            supervised.brief(&mut game.simulation);
             game.rescan_libraries();
         }
         None => game.rescan(),

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::pace::Pace;
-use super::supervision::Ward;
+use super::supervision::SupervisedGame;
 use super::{Game, interrupt};
 use crate::assets::Settings;
 use crate::assets::settings::SettingsWatch;
@@ -18,7 +18,7 @@ use crate::window::{Event, Flow, Window};
 /// A game, and the means to show it.
 pub(super) struct Player {
     pub game: Game,
-    pub ward: Option<Ward>,
+    pub supervised: Option<SupervisedGame>,
     /// Made when a script first listens.
     pub listener: Option<Listener>,
     /// Dropped before its window.
@@ -37,14 +37,14 @@ impl Player {
     pub fn new(
         game: Game,
         window: Option<Window>,
-        ward: Option<Ward>,
+        supervised: Option<SupervisedGame>,
         settings: SettingsWatch,
         last_frame: u64,
     ) -> Self {
         let (listener, speakers) = (None, Speakers::default());
         let mut player = Self {
             game,
-            ward,
+            supervised,
             listener,
             window,
             speakers,
@@ -65,15 +65,15 @@ impl Player {
 
     /// Under `dev`, makes now the moment that a crash goes back to.
     pub fn checkpoint(&mut self) {
-        if let Some(ward) = &mut self.ward {
+        if let Some(supervised) = &mut self.supervised {
             let snapshot = self.game.keyframe().map(|moment| moment.snapshot.clone());
-            ward.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
+            supervised.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
         }
     }
 
     /// Says whether the recording is whole, and the replay was as recorded.
     pub fn close(mut self) -> bool {
-        self.ward.iter().for_each(Ward::say_closing);
+        self.supervised.iter().for_each(SupervisedGame::say_closing);
         let is_faithful = self.game.close_history();
         self.speakers.close(&mut self.game.simulation);
         self.game.simulation.close();
@@ -120,7 +120,7 @@ impl Player {
             self.game.capture();
             self.speakers.follow(&mut self.game.simulation);
         }
-        if self.ward.as_ref().is_some_and(|ward| ward.is_due(&self.game.simulation)) {
+        if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game.simulation)) {
             self.checkpoint();
         }
     }

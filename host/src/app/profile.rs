@@ -17,7 +17,7 @@ impl ProfileFolder {
     pub fn choose(options: &PlayOptions) -> Result<Self, String> {
         // A replay has the profile of its recording, and neither reads nor writes the player's.
         let is_replay = options.replay.is_some();
-        if let Some(path) = options.ward.as_ref().or(options.profile.as_ref().filter(|_| !is_replay)) {
+        if let Some(path) = options.supervised.as_ref().or(options.profile.as_ref().filter(|_| !is_replay)) {
             return Ok(Self { path: path.clone(), is_temporary: false });
         }
         if options.headless || is_replay {

@@ -53,10 +53,10 @@ fn follow_standard_input(at_end: fn()) -> Receiver<String> {
 }
 
 impl Script {
-    /// With a script, whatever else is printed goes to standard error from here on. A ward gets its lines from its
-    /// supervisor, who ends the game by closing them.
-    pub fn open(file: Option<&Path>, is_ward: bool) -> Result<Option<Self>, String> {
-        if is_ward {
+    /// With a script, whatever else is printed goes to standard error from here on. A supervised game gets its lines
+    /// from its supervisor, who ends the game by closing them.
+    pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>, String> {
+        if is_supervised {
             let lines = follow_standard_input(interrupt::raise);
             return Ok(file.map(|_| Self { lines, answers: None }));
         }
@@ -87,7 +87,7 @@ impl Script {
             }
             all_succeeded &= outcome.is_ok();
             let answer = answer(outcome);
-            player.ward.iter().for_each(|ward| ward.send_answer(&answer));
+            player.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
             let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
             written.map_err(|error| format!("cannot answer the script: {error}"))?;
         }

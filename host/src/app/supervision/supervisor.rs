@@ -23,12 +23,12 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 struct Supervisor {
     lines: Receiver<String>,
-    /// The latest, as the ward sent it.
+    /// The latest, as the supervised game sent it.
     checkpoint: Vec<u8>,
     all_succeeded: bool,
 }
 
-/// What is known of one ward's life.
+/// What is known of one supervised game's life.
 #[derive(Default)]
 struct Life {
     is_ready: bool,
@@ -37,16 +37,17 @@ struct Life {
     last_words: Option<String>,
 }
 
-/// Plays the game through wards, and says whether every line of its script succeeded.
+/// Plays the game through supervised games, and says whether every line of its script succeeded.
 pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool, String> {
     let lines = options.script.as_deref().map(script::read_lines).transpose()?.unwrap_or_else(never);
     let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&Checkpoint::default()), all_succeeded: true };
     interrupt::listen();
     loop {
-        let mut ward = start_ward(profile).map_err(|error| format!("cannot start the game's process: {error}"))?;
-        let life = supervisor.follow(&mut ward).inspect_err(|_| platform::kill_group(&mut ward));
+        let mut supervised =
+            start_supervised(profile).map_err(|error| format!("cannot start the game's process: {error}"))?;
+        let life = supervisor.follow(&mut supervised).inspect_err(|_| platform::kill_group(&mut supervised));
         let life = life.map_err(|error| format!("cannot answer the script: {error}"))?;
-        let status = ward.wait().map_err(|error| format!("lost the game's process: {error}"))?;
+        let status = supervised.wait().map_err(|error| format!("lost the game's process: {error}"))?;
         let Some(last_words) = &life.last_words else {
             return match status.code() {
                 Some(code @ (0 | 1)) if !life.owes_answer => Ok(code == 0 && supervisor.all_succeeded),
@@ -60,10 +61,10 @@ pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool, String> 
     }
 }
 
-/// The ward gets this process's own arguments, so that the two cannot drift apart.
-fn start_ward(profile: &Path) -> io::Result<Child> {
+/// The supervised game gets this process's own arguments, so that the two cannot drift apart.
+fn start_supervised(profile: &Path) -> io::Result<Child> {
     let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    arguments.splice(1..1, ["--ward".into(), std::path::absolute(profile)?.into()]);
+    arguments.splice(1..1, ["--supervised".into(), std::path::absolute(profile)?.into()]);
     let mut command = Command::new(platform::own_executable()?);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
     platform::keep_name(&mut command);
@@ -72,14 +73,15 @@ fn start_ward(profile: &Path) -> io::Result<Child> {
 }
 
 impl Supervisor {
-    /// Hands the ward one script line at a time until it ends. Closing its input asks it to.
-    fn follow(&mut self, ward: &mut Child) -> io::Result<Life> {
-        let (mut input, mut output) = (ward.stdin.take(), BufReader::new(ward.stdout.take().expect("it is piped")));
+    /// Hands the supervised game one script line at a time until it ends. Closing its input asks it to.
+    fn follow(&mut self, supervised: &mut Child) -> io::Result<Life> {
+        let (mut input, mut output) =
+            (supervised.stdin.take(), BufReader::new(supervised.stdout.take().expect("it is piped")));
         let (sender, messages) = crossbeam_channel::bounded(4);
         std::thread::spawn(
             move || while wire::receive(&mut output).is_ok_and(|message| sender.send(message).is_ok()) {},
         );
-        // A write fails only if the ward has died, and its output tells the rest.
+        // A write fails only if the supervised game has died, and its output tells the rest.
         input.take_if(|input| wire::send(input, CHECKPOINT, &self.checkpoint).is_err());
         let (mut life, no_lines) = (Life::default(), never());
         loop {
@@ -117,7 +119,7 @@ impl Supervisor {
         Ok(())
     }
 
-    /// Reports the crash, readies the next ward, and says whether there is to be one.
+    /// Reports the crash, readies the next supervised game, and says whether there is to be one.
     fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool, String> {
         let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));

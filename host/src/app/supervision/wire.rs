@@ -1,4 +1,4 @@
-//! What a supervisor and its ward tell each other. Both are the same executable, so nothing here is a format.
+//! What a supervisor and its game tell each other. Both are the same executable, so nothing here is a format.
 
 use std::io::{self, Read, Write};
 
@@ -8,7 +8,8 @@ use kumiki::value::Bytes;
 use crate::frame::Standing;
 use crate::frame::input::Devices;
 
-/// All that a new ward needs to go on. It is the first thing that a ward reads; script lines follow as text.
+/// All that a new supervised game needs to go on. It is the first thing that a supervised game reads; script lines
+/// follow as text.
 #[derive(Default, Field)]
 pub struct Checkpoint {
     /// There is none before the first scene has started.

@@ -11,14 +11,14 @@ use crate::frame::input::WindowCommand;
 use crate::platform;
 use crate::problems::Code;
 
-pub struct Ward {
+pub struct SupervisedGame {
     supervisor: File,
     start: Checkpoint,
     /// The frame of the last checkpoint, and how many loads had been made.
     last: Option<(u64, u64)>,
 }
 
-impl Ward {
+impl SupervisedGame {
     /// From here on, whatever is printed goes to standard error.
     pub fn connect() -> io::Result<Self> {
         let (_, start) = wire::receive(io::stdin())?;
@@ -30,7 +30,7 @@ impl Ward {
         self.supervisor.try_clone()
     }
 
-    /// Whether an earlier ward has crashed.
+    /// Whether an earlier supervised game has crashed.
     pub fn is_successor(&self) -> bool {
         !self.start.standings.is_empty()
     }
