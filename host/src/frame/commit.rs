@@ -9,7 +9,7 @@ use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 
 use super::Simulation;
-use super::denial::describe_misfit;
+use super::access_error::describe_misfit;
 use super::queue::{Action, Command, DELIVERY_LIMIT};
 use super::registry::PluginId;
 use crate::problems::Code;

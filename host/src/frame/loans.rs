@@ -13,7 +13,7 @@ use kumiki::Object;
 use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
 
 use super::Simulation;
-use super::denial::Denial;
+use super::access_error::AccessError;
 use super::registry::LinkId;
 use crate::world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
@@ -58,18 +58,18 @@ pub struct Loans {
 
 impl Simulation {
     /// Lends one value in the plugin's own layout.
-    pub(super) fn lend(&mut self, id: LinkId, object: Object, wanted: Borrow) -> Result<NonNull<u8>, Denial> {
+    pub(super) fn lend(&mut self, id: LinkId, object: Object, wanted: Borrow) -> Result<NonNull<u8>, AccessError> {
         let (link, writes) = (&self.registry[id], wanted.0 == WRITE);
         let ty = link.ty;
         if matches!(link.route, Route::Unbound(_)) {
-            return Err(Denial::Unbound(id));
+            return Err(AccessError::Unbound(id));
         }
         if writes && !link.may_write && self.world.spawner(object) != Some(link.plugin.0) {
-            return Err(Denial::NotOwner(ty));
+            return Err(AccessError::NotOwner(ty));
         }
         let found = if writes { self.world.locate_to_write(object, ty) } else { self.world.locate(object, ty) };
         let is_there = object == RESOURCES || self.world.objects.is_alive(object);
-        let mut value = found.ok_or(if is_there { Denial::Missing(object, ty) } else { Denial::Dead })?;
+        let mut value = found.ok_or(if is_there { AccessError::Missing(object, ty) } else { AccessError::Dead })?;
         self.check_borrow(ty, object, wanted)?;
         self.open_loans();
         if let Route::Copy(plan) = &self.registry[id].route {
@@ -141,7 +141,7 @@ impl Simulation {
     }
 
     /// Whether one value could be borrowed like this now.
-    pub(super) fn check_borrow(&self, ty: TypeKey, object: Object, wanted: Borrow) -> Result<(), Denial> {
+    pub(super) fn check_borrow(&self, ty: TypeKey, object: Object, wanted: Borrow) -> Result<(), AccessError> {
         let claimed = || self.loans.claims.get(&(ty, object.index())).map(|&(claim, _)| claim);
         let seated = self.seated(ty).filter(|claim| claim.object_index == object.index());
         let singles = [seated, if self.loans.claims.is_empty() { None } else { claimed() }];
@@ -151,7 +151,8 @@ impl Simulation {
             .flatten()
             .map(|claim| (claim.mode, claim.origin))
             .chain(column.and_then(|column| by_query(column.open.get())));
-        held.find(|&held| clash(held, wanted)).map_or(Ok(()), |held| Err(Denial::Conflict { ty, object, wanted, held }))
+        held.find(|&held| clash(held, wanted))
+            .map_or(Ok(()), |held| Err(AccessError::Conflict { ty, object, wanted, held }))
     }
 
     /// The borrows of single values of a type.
@@ -163,7 +164,8 @@ impl Simulation {
     /// Makes a view of `value` in `view`, and gives what there will be to do when its loan ends.
     ///
     /// # Safety
-    /// `value` is a valid value of `ty` that is borrowed until then, and `view` is free loan memory of the view's layout.
+    /// `value` is a valid value of `ty` that is borrowed until then, and `view` is free loan memory of the view's
+    /// layout.
     pub(super) unsafe fn copy_view(
         &mut self,
         plan: &Rc<ViewPlan>,
@@ -171,11 +173,12 @@ impl Simulation {
         view: NonNull<u8>,
         value: NonNull<u8>,
         writes: bool,
-    ) -> Result<Option<Copied>, Denial> {
+    ) -> Result<Option<Copied>, AccessError> {
         // SAFETY: as the caller promises.
         let outcome = unsafe { plan.load(view, value) };
-        let denial = if matches!(outcome, Err(ViewError::Unfit(_))) { Denial::Unfit } else { Denial::Fault(ty) };
-        let copy = self.world.note_view_error(ty, outcome).ok_or(denial)?;
+        let access_error =
+            if matches!(outcome, Err(ViewError::Unfit(_))) { AccessError::Unfit } else { AccessError::Fault(ty) };
+        let copy = self.world.note_view_error(ty, outcome).ok_or(access_error)?;
         let write_to = writes.then_some(value);
         Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
     }

@@ -1,5 +1,6 @@
 //! The simulation: one fixed step after another, with no window, GPU or library file in sight.
 
+mod access_error;
 mod animation;
 mod asset_use;
 mod backoff;
@@ -9,7 +10,6 @@ mod call;
 mod commit;
 mod data_files;
 mod debug_lines;
-mod denial;
 mod digest;
 mod edit;
 pub mod input;
@@ -118,8 +118,8 @@ pub struct Simulation {
     /// The callback that is running, or that ran last.
     running: call::Running,
     /// Why the last request of the running callback was refused.
-    denial: denial::Denial,
-    denial_words: String,
+    access_error: access_error::AccessError,
+    access_error_message: String,
     frame: u64,
     scene: String,
     next_scene: Option<Box<str>>,
@@ -170,8 +170,8 @@ impl Simulation {
             matches: Vec::new(),
             view_memory: bumpalo::Bump::new(),
             running: call::Running::coroutine(PluginId::ENGINE),
-            denial: denial::Denial::DeadLayer,
-            denial_words: String::new(),
+            access_error: access_error::AccessError::DeadLayer,
+            access_error_message: String::new(),
             frame: 0,
             scene: String::new(),
             next_scene: None,

@@ -11,7 +11,7 @@ use kumiki::abi::data::{Chunk, EXCLUDED, Matches, REQUIRED, Term};
 use kumiki::{Layer, Object};
 
 use super::Simulation;
-use super::denial::Denial;
+use super::access_error::AccessError;
 use super::loans::{BY_QUERY, Copied, by_query, clash};
 use super::registry::LinkId;
 use crate::world::{Route, TableId, TypeKey};
@@ -21,18 +21,18 @@ impl Simulation {
     ///
     /// # Safety
     /// They are not used after the callback.
-    pub(super) unsafe fn open_query(&mut self, terms: &[Term], layer: Layer) -> Result<Matches<'static>, Denial> {
+    pub(super) unsafe fn open_query(&mut self, terms: &[Term], layer: Layer) -> Result<Matches<'static>, AccessError> {
         for term in terms {
             let link = &self.registry[LinkId(term.binding)];
             if matches!(link.route, Route::Unbound(_)) {
-                return Err(Denial::Unbound(LinkId(term.binding)));
+                return Err(AccessError::Unbound(LinkId(term.binding)));
             }
             if term.mode == WRITE && !link.may_write {
-                return Err(Denial::NotOwner(link.ty));
+                return Err(AccessError::NotOwner(link.ty));
             }
         }
         if layer != Layer::NONE && self.world.layers.get(layer).is_none() {
-            return Err(Denial::DeadLayer);
+            return Err(AccessError::DeadLayer);
         }
         self.open_loans();
         let mut tables = std::mem::take(&mut self.matches);
@@ -81,7 +81,7 @@ impl Simulation {
         }
     }
 
-    fn borrow_columns(&mut self, terms: &[Term], tables: &[TableId]) -> Result<(), Denial> {
+    fn borrow_columns(&mut self, terms: &[Term], tables: &[TableId]) -> Result<(), AccessError> {
         for term in terms.iter().filter(|term| term.mode != 0) {
             let (ty, wanted) = (self.term_type(term), (term.mode, BY_QUERY));
             let clashing = self.single_borrows(ty).filter(|claim| {
@@ -91,7 +91,7 @@ impl Simulation {
             if let Some(claim) = clashing.min_by_key(|claim| claim.object_index) {
                 let (table, row) = self.world.objects.place_at(claim.object_index);
                 let object = self.world.tables[table].objects()[row];
-                return Err(Denial::Conflict { ty, object, wanted, held: (claim.mode, claim.origin) });
+                return Err(AccessError::Conflict { ty, object, wanted, held: (claim.mode, claim.origin) });
             }
             if term.mode == WRITE && !tables.is_empty() {
                 self.world.types[ty].note_write(None);
@@ -99,7 +99,7 @@ impl Simulation {
             for &table in tables {
                 let Some(column) = self.world.types[ty].column(table).filter(|column| column.running) else { continue };
                 if let Some(held) = by_query(column.open.get()).filter(|&held| clash(held, wanted)) {
-                    return Err(Denial::Conflict { ty, object: Object::NONE, wanted, held });
+                    return Err(AccessError::Conflict { ty, object: Object::NONE, wanted, held });
                 }
                 self.loans.columns.push((ty, table, column.open.replace(if term.mode == WRITE { 0 } else { READ })));
                 column.written.set(column.written.get() || term.mode == WRITE);
@@ -108,7 +108,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn make_chunks(&mut self, terms: &[Term], tables: &[TableId]) -> Result<*const [Chunk], Denial> {
+    fn make_chunks(&mut self, terms: &[Term], tables: &[TableId]) -> Result<*const [Chunk], AccessError> {
         let blank = Chunk { len: 0, objects: ptr::null(), columns: ptr::null() };
         let chunks = ptr::from_mut(self.loans.memory.alloc_slice_fill_copy(tables.len(), blank));
         for (index, &table) in tables.iter().enumerate() {
@@ -128,7 +128,7 @@ impl Simulation {
     }
 
     /// The column itself, or for a view of another layout a copy of it.
-    fn column_as_declared(&mut self, table: TableId, term: &Term) -> Result<NonNull<u8>, Denial> {
+    fn column_as_declared(&mut self, table: TableId, term: &Term) -> Result<NonNull<u8>, AccessError> {
         let link = &self.registry[LinkId(term.binding)];
         let (ty, store) = (link.ty, &self.world.types[link.ty]);
         let values = store.column(table).and_then(|column| NonNull::new(column.data)).expect("the table has the type");

@@ -9,7 +9,7 @@ use kumiki::{Animation, Asset, Model, Object, Transform};
 use super::playback;
 use crate::assets::model::{ModelFile, decompose};
 use crate::frame::Simulation;
-use crate::frame::denial::Denial;
+use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
 use crate::problems::did_you_mean;
@@ -21,7 +21,7 @@ impl Simulation {
         sender: PluginId,
         object: Object,
         play: &Play<'_>,
-    ) -> Result<(), Denial> {
+    ) -> Result<(), AccessError> {
         let Play { speed, fade_seconds, .. } = *play;
         if !speed.is_finite() || !(0.0..f32::INFINITY).contains(&fade_seconds) {
             return Err(self.refusal(format!(
@@ -42,18 +42,18 @@ impl Simulation {
         Ok(())
     }
 
-    pub(in crate::frame) fn animation_progress(&self, object: Object, clip: Option<&str>) -> Result<u32, Denial> {
+    pub(in crate::frame) fn animation_progress(&self, object: Object, clip: Option<&str>) -> Result<u32, AccessError> {
         self.check_access(object, Builtins::ANIMATION, READ)?;
         let animation = self.world.builtin_ref::<Animation>(object, Builtins::ANIMATION);
         let asked = animation.filter(|animation| clip.is_none_or(|clip| clip == animation.clip));
         Ok(asked.map_or(ABSENT, |animation| if animation.ended { ENDED } else { PLAYING }))
     }
 
-    pub(in crate::frame) fn node_transform(&mut self, object: Object, name: &str) -> Result<Transform, Denial> {
+    pub(in crate::frame) fn node_transform(&mut self, object: Object, name: &str) -> Result<Transform, AccessError> {
         self.check_access(object, Builtins::MODEL, READ)?;
         self.check_access(object, Builtins::ANIMATION, READ)?;
         let model: Model =
-            self.world.builtin(object, Builtins::MODEL).ok_or(Denial::Missing(object, Builtins::MODEL))?;
+            self.world.builtin(object, Builtins::MODEL).ok_or(AccessError::Missing(object, Builtins::MODEL))?;
         let file = self.model_file(model.path)?;
         let Some(node) = file.nodes.iter().position(|node| node.name == name) else {
             let hint = did_you_mean(name, file.nodes.iter().map(|node| node.name.as_str()).filter(|it| !it.is_empty()));
@@ -67,22 +67,22 @@ impl Simulation {
         Ok(decompose(&pose.nodes[node]))
     }
 
-    pub(in crate::frame) fn model_file(&mut self, model: Asset) -> Result<Arc<ModelFile>, Denial> {
+    pub(in crate::frame) fn model_file(&mut self, model: Asset) -> Result<Arc<ModelFile>, AccessError> {
         if model == Asset::NONE {
             return Err(self.refusal("the model's path is empty; name a .glb or .gltf file".to_owned()));
         }
         self.assets.wait(model).map_err(|error| self.refusal(error))
     }
 
-    fn check_access(&self, object: Object, ty: TypeKey, mode: u8) -> Result<(), Denial> {
+    fn check_access(&self, object: Object, ty: TypeKey, mode: u8) -> Result<(), AccessError> {
         match self.world.objects.is_alive(object) {
             true => self.check_borrow(ty, object, (mode, BY_GUARD)),
-            false => Err(Denial::Dead),
+            false => Err(AccessError::Dead),
         }
     }
 
-    fn refusal(&mut self, words: String) -> Denial {
-        self.deny_in_words(words);
-        Denial::InWords
+    fn refusal(&mut self, words: String) -> AccessError {
+        self.fail_with_message(words);
+        AccessError::Message
     }
 }

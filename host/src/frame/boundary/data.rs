@@ -95,7 +95,7 @@ extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer
 }
 
 extern "C" fn explain(cx: &RawContext, mut out: Sink<'_>) {
-    out.append(enter(cx, |sim| sim.explain_denial()).as_bytes());
+    out.append(enter(cx, |sim| sim.explain_access_error()).as_bytes());
 }
 
 extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool {

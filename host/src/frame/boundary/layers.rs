@@ -6,7 +6,7 @@ use kumiki::abi::{RawContext, Sink, Slice, Status, Text};
 use kumiki::value::{Reader, to_bytes};
 
 use super::{command, enter};
-use crate::frame::denial::Denial;
+use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
 use crate::world::LayerState;
 
@@ -56,7 +56,7 @@ extern "C" fn change_scene(cx: &RawContext, name: Text<'_>) {
 
 fn read(cx: &RawContext, layer: Layer, body: impl FnOnce(&LayerState)) -> Status {
     enter(cx, |sim| {
-        let outcome = sim.world.layers.get(layer).map(body).ok_or(Denial::DeadLayer);
+        let outcome = sim.world.layers.get(layer).map(body).ok_or(AccessError::DeadLayer);
         sim.status_of(outcome)
     })
 }

@@ -8,7 +8,7 @@ use kumiki::{Layer, Object, Transform};
 
 use super::{command, enter};
 use crate::frame::Simulation;
-use crate::frame::denial::Denial;
+use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
 use crate::world::{Builtins, Flag, Pose};
 
@@ -74,7 +74,7 @@ extern "C" fn is(cx: &RawContext, object: Object, state: u32) -> bool {
 
 extern "C" fn name(cx: &RawContext, object: Object, mut out: Sink<'_>) -> Status {
     enter(cx, |sim| {
-        let outcome = sim.world.name(object).map(|name| out.append(name.as_bytes())).ok_or(Denial::Dead);
+        let outcome = sim.world.name(object).map(|name| out.append(name.as_bytes())).ok_or(AccessError::Dead);
         sim.status_of(outcome)
     })
 }
@@ -110,7 +110,7 @@ extern "C" fn set_active(cx: &RawContext, object: Object, active: bool) {
 }
 
 extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Status {
-    enter(cx, |sim| sim.status_of(sim.world.layer_of(object).map(|layer| *out = layer).ok_or(Denial::Dead)))
+    enter(cx, |sim| sim.status_of(sim.world.layer_of(object).map(|layer| *out = layer).ok_or(AccessError::Dead)))
 }
 
 extern "C" fn set_layer(cx: &RawContext, object: Object, layer: Layer) {
@@ -132,9 +132,9 @@ extern "C" fn world_transform(
     })
 }
 
-fn world_pose(sim: &Simulation, object: Object) -> Result<Pose, Denial> {
+fn world_pose(sim: &Simulation, object: Object) -> Result<Pose, AccessError> {
     if !sim.world.objects.is_alive(object) {
-        return Err(Denial::Dead);
+        return Err(AccessError::Dead);
     }
     sim.world.checked_pose(object, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))
 }

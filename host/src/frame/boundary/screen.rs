@@ -8,7 +8,7 @@ use kumiki::abi::{RawContext, Status};
 
 use super::enter;
 use crate::frame::Simulation;
-use crate::frame::denial::Denial;
+use crate::frame::access_error::AccessError;
 use crate::world::{Builtins, Pose, View};
 
 pub static TABLE: Screen = Screen { size, cursor, ray, project };
@@ -41,9 +41,9 @@ fn through_camera(cx: &RawContext, layer: Layer, body: impl FnOnce(View, f32)) -
     })
 }
 
-fn view(sim: &Simulation, layer: Layer) -> Result<View, Denial> {
+fn view(sim: &Simulation, layer: Layer) -> Result<View, AccessError> {
     let world = &sim.world;
-    world.layers.get(layer).ok_or(Denial::DeadLayer)?;
+    world.layers.get(layer).ok_or(AccessError::DeadLayer)?;
     let mut pose = Pose::IDENTITY;
     if let Some(eye) = world.camera_of(layer) {
         sim.check_borrow(Builtins::CAMERA, eye, (READ, BY_GUARD))?;

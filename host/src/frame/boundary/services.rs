@@ -14,7 +14,7 @@ extern "C" fn call(cx: &RawContext, service: u32, arguments: Slice<'_, u8>, mut 
             Status::OK
         }
         Err((status, why)) => {
-            sim.deny_in_words(why);
+            sim.fail_with_message(why);
             status
         }
     })

@@ -11,7 +11,7 @@ use crate::world::{Route, TypeKey};
 
 /// It is put into words only if the plugin asks.
 #[derive(Clone, Copy)]
-pub enum Denial {
+pub enum AccessError {
     Dead,
     DeadLayer,
     Missing(Object, TypeKey),
@@ -26,48 +26,50 @@ pub enum Denial {
     Fault(TypeKey),
     /// The last of the world's misfits.
     Unfit,
-    /// See [`Simulation::deny_in_words`].
-    InWords,
+    /// See [`Simulation::fail_with_message`].
+    Message,
 }
 
 impl Simulation {
-    /// Keeps the reason for [`Self::explain_denial`].
+    /// Keeps the reason for [`Self::explain_access_error`].
     #[inline]
-    pub(super) fn status_of(&mut self, outcome: Result<(), Denial>) -> Status {
-        let Err(denial) = outcome else { return Status::OK };
-        self.denial = denial;
-        match denial {
-            Denial::Dead | Denial::DeadLayer => Status::DEAD,
-            Denial::Missing(..) => Status::MISSING,
-            Denial::NotOwner(_) => Status::NOT_OWNER,
-            Denial::Unbound(_) | Denial::Unfit => Status::UNBOUND,
-            Denial::Conflict { .. } => Status::BORROWED,
-            Denial::Fault(_) | Denial::InWords => Status::FAILED,
+    pub(super) fn status_of(&mut self, outcome: Result<(), AccessError>) -> Status {
+        let Err(access_error) = outcome else { return Status::OK };
+        self.access_error = access_error;
+        match access_error {
+            AccessError::Dead | AccessError::DeadLayer => Status::DEAD,
+            AccessError::Missing(..) => Status::MISSING,
+            AccessError::NotOwner(_) => Status::NOT_OWNER,
+            AccessError::Unbound(_) | AccessError::Unfit => Status::UNBOUND,
+            AccessError::Conflict { .. } => Status::BORROWED,
+            AccessError::Fault(_) | AccessError::Message => Status::FAILED,
         }
     }
 
-    pub(super) fn deny_in_words(&mut self, words: String) {
-        (self.denial, self.denial_words) = (Denial::InWords, words);
+    pub(super) fn fail_with_message(&mut self, words: String) {
+        (self.access_error, self.access_error_message) = (AccessError::Message, words);
     }
 
-    pub(super) fn explain_denial(&self) -> String {
+    pub(super) fn explain_access_error(&self) -> String {
         let name = |ty: TypeKey| &self.world.types[ty].name;
-        match self.denial {
-            Denial::Dead => "the object is gone; check `cx.is_alive` before using a handle that you kept".to_owned(),
-            Denial::InWords => self.denial_words.clone(),
-            Denial::DeadLayer => "the layer is gone".to_owned(),
-            Denial::Missing(object, ty) => {
+        match self.access_error {
+            AccessError::Dead => {
+                "the object is gone; check `cx.is_alive` before using a handle that you kept".to_owned()
+            }
+            AccessError::Message => self.access_error_message.clone(),
+            AccessError::DeadLayer => "the layer is gone".to_owned(),
+            AccessError::Missing(object, ty) => {
                 format!("{} has no `{}`; add it, or check `cx.has` first", self.world.describe(object), name(ty))
             }
-            Denial::NotOwner(ty) => {
+            AccessError::NotOwner(ty) => {
                 let owner = &self.world.types[ty].definition().owner;
                 format!("`{}` belongs to {owner}, so it cannot be written directly; use a patch or a message", name(ty))
             }
-            Denial::Unbound(link) => match &self.registry[link].route {
+            AccessError::Unbound(link) => match &self.registry[link].route {
                 Route::Unbound(why) => why.to_string(),
                 _ => String::new(),
             },
-            Denial::Conflict { ty, object, wanted, held } => {
+            AccessError::Conflict { ty, object, wanted, held } => {
                 let of = if self.world.objects.is_alive(object) {
                     format!(" of {}", self.world.describe(object))
                 } else {
@@ -85,10 +87,12 @@ impl Simulation {
                     in_words(held)
                 )
             }
-            Denial::Unfit => {
+            AccessError::Unfit => {
                 self.world.misfits.last().map(|(ty, why)| describe_misfit(name(*ty), why)).unwrap_or_default()
             }
-            Denial::Fault(ty) => format!("`{}` could not be copied into its view, because its code panicked", name(ty)),
+            AccessError::Fault(ty) => {
+                format!("`{}` could not be copied into its view, because its code panicked", name(ty))
+            }
         }
     }
 }
