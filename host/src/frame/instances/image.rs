@@ -7,7 +7,7 @@ use kumiki::{Asset, Field, Layer, LayerSettings, Object};
 
 use super::matching::{Identity, match_up};
 use super::removed::Removed;
-use super::{Brood, Handles, Overrides, SceneInstance};
+use super::{Handles, Overrides, PrefabInstances, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Planned, Template};
 use crate::frame::Simulation;
@@ -86,12 +86,12 @@ impl Simulation {
             transient_layers: scene.own_layers().filter(is_transient).collect(),
             ..FileImage::new(scene.file, &scene.template, scene.objects.clone(), &self.world)
         });
-        let prefabs = self.instances.broods.iter().map(|brood| FileImage {
-            overrides: brood.overrides.clone(),
+        let prefabs = self.instances.prefabs.iter().map(|prefab| FileImage {
+            overrides: prefab.overrides.clone(),
             ..FileImage::new(
-                brood.file,
-                &brood.template,
-                brood.living(&self.world).flatten().copied().collect(),
+                prefab.file,
+                &prefab.template,
+                prefab.living(&self.world).flatten().copied().collect(),
                 &self.world,
             )
         });
@@ -113,12 +113,12 @@ impl Simulation {
         self.instances.saved_contents.clear();
         let before = std::mem::take(&mut self.instances.scenes);
         self.instances.scenes = image.scenes.into_iter().map(|saved| self.restore_scene(saved, &before)).collect();
-        let broods = image.prefabs.into_iter().map(|saved| {
+        let prefabs = image.prefabs.into_iter().map(|saved| {
             let template = Some(self.prefab(saved.file)).filter(|template| !template.is_placeholder);
             let (template, objects) = saved.adapt(template.unwrap_or_default(), &mut self.instances.saved_contents);
-            Brood { file: saved.file, template, objects, overrides: saved.overrides }
+            PrefabInstances { file: saved.file, template, objects, overrides: saved.overrides }
         });
-        self.instances.broods = broods.filter(|brood| !brood.objects.is_empty()).collect();
+        self.instances.prefabs = prefabs.filter(|prefab| !prefab.objects.is_empty()).collect();
         self.forget_unused_prefabs();
         transient
     }
@@ -130,12 +130,12 @@ impl Simulation {
         if left_out.is_empty() && !self.instances.removed.may_return() {
             return;
         }
-        let (mut scenes, mut broods) =
-            (std::mem::take(&mut self.instances.scenes), std::mem::take(&mut self.instances.broods));
+        let (mut scenes, mut prefabs) =
+            (std::mem::take(&mut self.instances.scenes), std::mem::take(&mut self.instances.prefabs));
         for SceneInstance { file, template, objects, layers, borrowed, .. } in &mut scenes {
             *objects = self.complete(Handles { file: *file, template, objects, layers }, borrowed, &left_out);
         }
-        for Brood { file, template, objects, .. } in &mut broods {
+        for PrefabInstances { file, template, objects, .. } in &mut prefabs {
             for objects in objects.chunks_mut(template.objects.len()) {
                 let Some(layer) = self.world.layer_of(objects[0]) else { continue };
                 let handles = Handles { file: *file, template, objects, layers: &[layer] };
@@ -143,7 +143,7 @@ impl Simulation {
                 objects.copy_from_slice(&completed);
             }
         }
-        (self.instances.scenes, self.instances.broods) = (scenes, broods);
+        (self.instances.scenes, self.instances.prefabs) = (scenes, prefabs);
         self.commit();
         self.resume_returned();
         self.commit();

@@ -39,7 +39,7 @@ struct SceneInstance {
 }
 
 /// The instances that code has made of one version of a prefab, with the same overrides.
-struct Brood {
+struct PrefabInstances {
     file: Asset,
     template: Rc<Template>,
     overrides: Overrides,
@@ -52,7 +52,7 @@ pub struct Instances {
     catalog: Catalog,
     /// The running scene comes last. Before it are those whose persistent layers have outlived them.
     scenes: Vec<SceneInstance>,
-    broods: Vec<Brood>,
+    prefabs: Vec<PrefabInstances>,
     removed: removed::Removed,
     /// What a load has found its save to say of the objects whose files now say something else.
     saved_contents: foldhash::HashMap<Object, u64>,
@@ -66,7 +66,7 @@ impl SceneInstance {
     }
 }
 
-impl Brood {
+impl PrefabInstances {
     /// An instance lasts as long as its root.
     fn living<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a [Object]> {
         self.objects.chunks(self.template.objects.len()).filter(|objects| world.objects.is_alive(objects[0]))
@@ -141,10 +141,10 @@ impl Simulation {
         self.allocate(&template, &all, &mut objects, &[layer], sender);
         let handles = Handles { file, template: &template, objects: &objects, layers: &[layer] };
         self.make(handles, &all, |sim| overrides = give(sim, objects[0]));
-        let broods = &mut self.instances.broods;
-        match broods.iter_mut().find(|it| Rc::ptr_eq(&it.template, &template) && it.overrides == overrides) {
-            Some(brood) => brood.objects.extend(&objects),
-            None => broods.push(Brood { file, template, overrides, objects: objects.clone() }),
+        let prefabs = &mut self.instances.prefabs;
+        match prefabs.iter_mut().find(|it| Rc::ptr_eq(&it.template, &template) && it.overrides == overrides) {
+            Some(prefab) => prefab.objects.extend(&objects),
+            None => prefabs.push(PrefabInstances { file, template, overrides, objects: objects.clone() }),
         }
         objects[0]
     }
@@ -161,33 +161,35 @@ impl Simulation {
 
     pub(super) fn forget_dead_instances(&mut self) {
         self.forget_removed(false);
-        self.instances.broods.retain_mut(|brood| {
-            let (size, mut kept) = (brood.template.objects.len(), 0);
-            for start in (0..brood.objects.len()).step_by(size) {
-                if self.world.objects.is_alive(brood.objects[start]) || self.instances.removed.has(brood.objects[start])
+        self.instances.prefabs.retain_mut(|prefab| {
+            let (size, mut kept) = (prefab.template.objects.len(), 0);
+            for start in (0..prefab.objects.len()).step_by(size) {
+                if self.world.objects.is_alive(prefab.objects[start])
+                    || self.instances.removed.has(prefab.objects[start])
                 {
-                    brood.objects.copy_within(start..start + size, kept);
+                    prefab.objects.copy_within(start..start + size, kept);
                     kept += size;
                 }
             }
-            brood.objects.truncate(kept);
+            prefab.objects.truncate(kept);
             kept > 0
         });
     }
 
     /// Has the files go on with the objects that an undo has put in the place of theirs.
     pub(super) fn repoint_instances(&mut self, heirs: &foldhash::HashMap<Object, Object>) {
-        let Instances { scenes, broods, .. } = &mut self.instances;
+        let Instances { scenes, prefabs, .. } = &mut self.instances;
         let lists =
-            scenes.iter_mut().map(|scene| &mut scene.objects).chain(broods.iter_mut().map(|it| &mut it.objects));
+            scenes.iter_mut().map(|scene| &mut scene.objects).chain(prefabs.iter_mut().map(|it| &mut it.objects));
         lists.flatten().for_each(|object| *object = heirs.get(object).copied().unwrap_or(*object));
     }
 
     fn forget_unused_prefabs(&mut self) {
-        let Instances { catalog, scenes, broods, .. } = &mut self.instances;
-        let templates = scenes.iter().map(|scene| &scene.template).chain(broods.iter().map(|brood| &brood.template));
+        let Instances { catalog, scenes, prefabs, .. } = &mut self.instances;
+        let templates = scenes.iter().map(|scene| &scene.template).chain(prefabs.iter().map(|prefab| &prefab.template));
         let mentioned = templates.flat_map(|template| &template.mentions).map(|mention| mention.asset);
-        let used: foldhash::HashSet<u32> = mentioned.chain(broods.iter().map(|it| it.file)).map(Asset::index).collect();
+        let used: foldhash::HashSet<u32> =
+            mentioned.chain(prefabs.iter().map(|it| it.file)).map(Asset::index).collect();
         catalog.retain(|file| used.contains(&file.index()));
     }
 

@@ -75,16 +75,17 @@ impl Simulation {
             let (template, layers) = (Rc::clone(&scene.template), scene.layers.clone());
             Some(Level { file: scene.file, template, objects: &scene.objects, layers, index, overrides: None })
         });
-        let in_brood = || {
-            self.instances.broods.iter().find_map(|brood| {
-                let (place, size) = (brood.objects.iter().position(|&it| it == object)?, brood.template.objects.len());
-                let (template, index) = (Rc::clone(&brood.template), place % size);
+        let in_prefab = || {
+            self.instances.prefabs.iter().find_map(|prefab| {
+                let (place, size) =
+                    (prefab.objects.iter().position(|&it| it == object)?, prefab.template.objects.len());
+                let (template, index) = (Rc::clone(&prefab.template), place % size);
                 let (objects, overrides) =
-                    (&brood.objects[place - index..][..size], (index == 0).then_some(&brood.overrides));
-                Some(Level { file: brood.file, template, objects, layers: vec![layer], index, overrides })
+                    (&prefab.objects[place - index..][..size], (index == 0).then_some(&prefab.overrides));
+                Some(Level { file: prefab.file, template, objects, layers: vec![layer], index, overrides })
             })
         };
-        let levels = std::iter::successors(in_scene.or_else(in_brood), |outer| {
+        let levels = std::iter::successors(in_scene.or_else(in_prefab), |outer| {
             let origin = outer.template.origin_of(outer.index)?;
             let (file, index) = (origin.prefab?, outer.index - origin.index);
             let template = self.instances.catalog.last_read(file).filter(|it| index < it.objects.len())?;

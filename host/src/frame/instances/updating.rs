@@ -49,7 +49,7 @@ impl Simulation {
             |(name, _): &(String, _)| types.find(Class::Component, name).is_some_and(|it| !types[it].is_absent());
         let scene = instances.scenes.iter().map(|scene| &scene.template);
         let with_prefabs = scene.filter(|it| it.objects.iter().any(|object| object.members > 0));
-        let mut templates = with_prefabs.chain(instances.broods.iter().map(|brood| &brood.template));
+        let mut templates = with_prefabs.chain(instances.prefabs.iter().map(|prefab| &prefab.template));
         if has_errors || templates.any(|template| template.absent.iter().any(is_loaded)) {
             self.update_instances(false);
         }
@@ -67,20 +67,20 @@ impl Simulation {
         let mut files: Vec<Asset> = self.instances.catalog.files().collect();
         files.sort();
         files.into_iter().for_each(|file| _ = self.prefab(file));
-        let mut broods = std::mem::take(&mut self.instances.broods);
-        for brood in &mut broods {
-            let (file, template) = (brood.file, self.prefab(brood.file));
-            if !Rc::ptr_eq(&template, &brood.template) && !template.is_placeholder {
-                let pairs = self.pair(&brood.template, &template);
-                let updated = brood.objects.chunks(brood.template.objects.len()).flat_map(|objects| {
+        let mut prefabs = std::mem::take(&mut self.instances.prefabs);
+        for prefab in &mut prefabs {
+            let (file, template) = (prefab.file, self.prefab(prefab.file));
+            if !Rc::ptr_eq(&template, &prefab.template) && !template.is_placeholder {
+                let pairs = self.pair(&prefab.template, &template);
+                let updated = prefab.objects.chunks(prefab.template.objects.len()).flat_map(|objects| {
                     let layers = &[self.world.layer_of(objects[0]).unwrap_or_default()];
-                    let old = Handles { file, template: &brood.template, objects, layers };
-                    self.update_objects(old, &template, layers, &pairs, &brood.overrides, &[], &|_| true)
+                    let old = Handles { file, template: &prefab.template, objects, layers };
+                    self.update_objects(old, &template, layers, &pairs, &prefab.overrides, &[], &|_| true)
                 });
-                (brood.objects, brood.template) = (updated.collect(), template);
+                (prefab.objects, prefab.template) = (updated.collect(), template);
             }
         }
-        self.instances.broods = broods;
+        self.instances.prefabs = prefabs;
         self.commit();
         self.resume_returned();
         self.commit();
@@ -255,7 +255,8 @@ impl Simulation {
         objects
     }
 
-    /// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go back.
+    /// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go
+    /// back.
     fn move_to_layers(&mut self, new: Handles<'_>, movers: &[usize]) {
         let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).inside();
         let lineage = |index: usize| std::iter::successors(Some(index), parent);
