@@ -20,7 +20,7 @@ impl Simulation {
     pub(super) fn commit(&mut self) {
         self.queue.is_committing = true;
         self.enter_layer(Layer::NONE);
-        self.itinerary.forget();
+        self.dispatch_cache.forget();
         while let Some(mut batch) = self.queue.next_batch() {
             self.meter.count(&batch);
             self.apply_all(&mut batch);

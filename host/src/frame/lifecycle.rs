@@ -111,7 +111,7 @@ impl Simulation {
         }
         objects.into_iter().for_each(|object| self.destroy_tree(object));
         self.end_effects_in(layers);
-        self.itinerary.forget();
+        self.dispatch_cache.forget();
         layers.iter().for_each(|&layer| self.world.remove_layer(layer));
     }
 

@@ -22,13 +22,13 @@ struct Stop {
 }
 
 /// Where one type of message goes for the objects of one table. Messages tend to come in runs, so the last is kept.
-pub struct Itinerary {
+pub struct DispatchCache {
     key: (TypeKey, TableId),
     layer: Layer,
     stops: Vec<Stop>,
 }
 
-impl Itinerary {
+impl DispatchCache {
     /// No message is sent to the table of resources.
     const NO_KEY: (TypeKey, TableId) = (TypeKey::at(0), TableId::RESOURCES);
 
@@ -38,7 +38,7 @@ impl Itinerary {
     }
 }
 
-impl Default for Itinerary {
+impl Default for DispatchCache {
     fn default() -> Self {
         Self { key: Self::NO_KEY, layer: Layer::NONE, stops: Vec::new() }
     }
@@ -51,12 +51,12 @@ impl Simulation {
         else {
             return self.drop_command(sender, Action::Send(object, message));
         };
-        if self.itinerary.key != (message.ty(), table) {
-            self.plan_itinerary(message.ty(), table);
+        if self.dispatch_cache.key != (message.ty(), table) {
+            self.fill_dispatch_cache(message.ty(), table);
         }
-        self.switch_layer(self.itinerary.layer);
+        self.switch_layer(self.dispatch_cache.layer);
         let mut turn = 0;
-        while let Some(&stop) = self.itinerary.stops.get(turn) {
+        while let Some(&stop) = self.dispatch_cache.stops.get(turn) {
             // SAFETY: the stop is for this message's type, and nobody else has the message.
             unsafe { self.call_handler(stop, object, message.address()) };
             turn += 1;
@@ -101,11 +101,11 @@ impl Simulation {
     }
 
     #[inline(never)]
-    fn plan_itinerary(&mut self, message: TypeKey, table: TableId) {
-        let mut stops = std::mem::take(&mut self.itinerary.stops);
+    fn fill_dispatch_cache(&mut self, message: TypeKey, table: TableId) {
+        let mut stops = std::mem::take(&mut self.dispatch_cache.stops);
         stops.clear();
         stops.extend(self.registry.reactions(message).handlers.iter().filter_map(|&id| self.stop(id, table)));
-        self.itinerary = Itinerary { key: (message, table), layer: self.world.tables[table].key.layer, stops };
+        self.dispatch_cache = DispatchCache { key: (message, table), layer: self.world.tables[table].key.layer, stops };
     }
 
     /// There is none if the handler cannot run, or the table lacks what it requires.

@@ -111,7 +111,7 @@ pub struct Simulation {
     pub problems: Problems,
     /// Lists and memory that were needed before, kept so that a steady frame allocates nothing.
     runners: Vec<behaviors::Runner>,
-    itinerary: messages::Itinerary,
+    dispatch_cache: messages::DispatchCache,
     receivers: Vec<Object>,
     matches: Vec<TableId>,
     view_memory: bumpalo::Bump,
@@ -165,7 +165,7 @@ impl Simulation {
             meter: meter::Meter::default(),
             problems: Problems::default(),
             runners: Vec::new(),
-            itinerary: messages::Itinerary::default(),
+            dispatch_cache: messages::DispatchCache::default(),
             receivers: Vec::new(),
             matches: Vec::new(),
             view_memory: bumpalo::Bump::new(),
