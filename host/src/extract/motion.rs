@@ -11,7 +11,7 @@ use kumiki::{Object, Transform};
 
 use super::{flat, is_shown, matrices, was_written};
 use crate::render::Instance;
-use crate::world::{Builtins, Pose, TableId, TypeKey, Waypoints, World};
+use crate::world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
 const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
@@ -30,7 +30,7 @@ pub struct Motions {
     /// Where the objects that have left their rows began the frame.
     displaced: HashMap<Object, Transform>,
     /// A picture asks about all of a hierarchy, so every level is kept.
-    poses: RefCell<Waypoints<Option<Pose>, 1>>,
+    poses: RefCell<AncestorCache<Option<Pose>, 1>>,
 }
 
 #[derive(Default)]

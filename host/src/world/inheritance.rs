@@ -12,18 +12,18 @@ use kumiki::Object;
 use super::{Builtins, Flag, Pose, World};
 
 /// Hierarchies that are not this deep never keep anything.
-const LEVELS_BETWEEN_WAYPOINTS: u32 = 16;
+const LEVELS_BETWEEN_CACHED: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Inheritance {
-    flags: RefCell<Waypoints<u32, LEVELS_BETWEEN_WAYPOINTS>>,
+    flags: RefCell<AncestorCache<u32, LEVELS_BETWEEN_CACHED>>,
     /// There is no pose above the first `Transform`.
-    poses: RefCell<Waypoints<Option<Pose>, LEVELS_BETWEEN_WAYPOINTS>>,
+    poses: RefCell<AncestorCache<Option<Pose>, LEVELS_BETWEEN_CACHED>>,
 }
 
 /// Keeps what every so many `LEVELS` of ancestors pass down, until the hierarchy changes.
 #[derive(Default)]
-pub struct Waypoints<T, const LEVELS: u32> {
+pub struct AncestorCache<T, const LEVELS: u32> {
     /// What some ancestors pass down, as of `revision`.
     known: HashMap<Object, T>,
     revision: u64,
@@ -31,7 +31,7 @@ pub struct Waypoints<T, const LEVELS: u32> {
     path: Vec<Object>,
 }
 
-impl<T: Copy + Default, const LEVELS: u32> Waypoints<T, LEVELS> {
+impl<T: Copy + Default, const LEVELS: u32> AncestorCache<T, LEVELS> {
     /// Folds `step` over the object's ancestors from the root down, and then over the object.
     /// It must mean the same until [`Self::forget`].
     #[inline]

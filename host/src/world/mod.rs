@@ -27,7 +27,7 @@ pub use camera::*;
 pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
 pub use image::{Tallies, WorldImage};
-pub use inheritance::Waypoints;
+pub use inheritance::AncestorCache;
 use kumiki::abi::RawContext;
 use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;

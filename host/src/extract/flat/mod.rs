@@ -13,7 +13,7 @@ use super::{ColorCache, shown_in};
 use crate::assets::Image;
 use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Paint, Plane};
-use crate::world::{Builtins, Pose, TypeKey, View, Waypoints, pixel_size};
+use crate::world::{AncestorCache, Builtins, Pose, TypeKey, View, pixel_size};
 
 /// The components whose objects need their poses tracked.
 pub const DRAWN: [TypeKey; 6] =
@@ -24,7 +24,7 @@ pub struct FlatExtractor {
     /// Kept for as long as each picture shows it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
-    anchors: Waypoints<Option<Place>, 1>,
+    anchors: AncestorCache<Option<Place>, 1>,
 }
 
 impl FlatExtractor {
