@@ -12,7 +12,7 @@ use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
 use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
 use crate::plugins::Loader;
-use crate::plugins::folder::{Changes, Scout};
+use crate::plugins::folder::{Changes, PluginWatcher};
 use crate::problems::Code;
 use crate::project::{AutoBuilder, BuildFailure, BuildReport, ProjectError};
 use crate::recording::Playback;
@@ -38,7 +38,7 @@ pub struct Game {
     pub pacing: Pacing,
     pub(super) history: History,
     pub(super) loader: Loader,
-    pub(super) scout: Scout,
+    pub(super) watcher: PluginWatcher,
     pub(super) mods: Mods,
     pub(super) builder: Option<AutoBuilder>,
     extractor: Extractor,
@@ -66,16 +66,16 @@ impl Game {
             simulation.seal_profile();
         }
         let mods = Mods::new(&dir, vetter.clone());
-        let scout = Scout::start(within(&dir, "plugins"), vetter)
+        let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter)
             .map_err(|error| format!("cannot follow the plugins: {error}"))?;
-        let builder = builds.then(|| AutoBuilder::start(&dir, scout.nudge()));
+        let builder = builds.then(|| AutoBuilder::start(&dir, watcher.nudge()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {
             simulation,
             pacing: Pacing::default(),
             history: History { playback, ..History::default() },
             loader,
-            scout,
+            watcher,
             mods,
             builder,
             extractor,
@@ -95,7 +95,7 @@ impl Game {
             self.note_build(outcome);
         }
         let mut reviews_mods = self.mods.watch.poll();
-        while let Some(changes) = self.scout.poll() {
+        while let Some(changes) = self.watcher.poll() {
             self.apply(changes);
             // A plugin that has arrived may be what a mod needs.
             reviews_mods |= !self.mods.skipped.is_empty();
@@ -120,7 +120,7 @@ impl Game {
         if !self.mods.builders.is_empty() {
             let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::settle).collect();
             outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
-            self.rescan_scout();
+            self.rescan_watcher();
         }
         self.begin_lap();
         self.simulation.rescan_assets();
@@ -129,12 +129,12 @@ impl Game {
 
     /// The game's own come first, because mods may need them.
     pub(super) fn rescan_libraries(&mut self) {
-        self.rescan_scout();
+        self.rescan_watcher();
         self.review_mods();
     }
 
-    pub(super) fn rescan_scout(&mut self) {
-        for changes in self.scout.rescan() {
+    pub(super) fn rescan_watcher(&mut self) {
+        for changes in self.watcher.rescan() {
             self.apply(changes);
         }
     }

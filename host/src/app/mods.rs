@@ -78,7 +78,7 @@ impl Game {
         mods.builders.retain(|folder, _| folders.contains(folder));
         for folder in folders.iter().filter(|folder| self.builder.is_some() && crate_manifests(folder).next().is_some())
         {
-            let start = || AutoBuilder::start_building(folder, self.scout.nudge());
+            let start = || AutoBuilder::start_building(folder, self.watcher.nudge());
             mods.builders.entry(folder.clone()).or_insert_with(start);
         }
         let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
@@ -95,8 +95,8 @@ impl Game {
         for &place in &untried {
             self.claim_plugins(order[place], order, &mut claimed).map_err(blame(place))?;
         }
-        if self.scout.also_follow(order.iter().map(|it| it.plugins()).collect()) {
-            self.rescan_scout();
+        if self.watcher.also_follow(order.iter().map(|it| it.plugins()).collect()) {
+            self.rescan_watcher();
         }
         let world = self.simulation.world();
         untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))

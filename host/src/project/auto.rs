@@ -23,18 +23,18 @@ pub struct AutoBuilder {
 impl AutoBuilder {
     /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::settle`].
     ///
-    /// `scout` is nudged whenever new libraries are in place.
-    pub fn start(dir: &Path, scout: Nudge) -> Self {
-        Self::start_with(Cargo::for_game(dir), Some(scout))
+    /// `watcher` is nudged whenever new libraries are in place.
+    pub fn start(dir: &Path, watcher: Nudge) -> Self {
+        Self::start_with(Cargo::for_game(dir), Some(watcher))
     }
 
     /// The same with a first build that nothing has to ask for, as for a mod that comes during play.
-    pub fn start_building(dir: &Path, scout: Nudge) -> Self {
-        Self::follow(SourceFollower { owes_build: true, ..SourceFollower::new(Cargo::for_game(dir), Some(scout)) })
+    pub fn start_building(dir: &Path, watcher: Nudge) -> Self {
+        Self::follow(SourceFollower { owes_build: true, ..SourceFollower::new(Cargo::for_game(dir), Some(watcher)) })
     }
 
-    pub(super) fn start_with(cargo: Cargo, scout: Option<Nudge>) -> Self {
-        Self::follow(SourceFollower::new(cargo, scout))
+    pub(super) fn start_with(cargo: Cargo, watcher: Option<Nudge>) -> Self {
+        Self::follow(SourceFollower::new(cargo, watcher))
     }
 
     fn follow(follower: SourceFollower) -> Self {
@@ -74,13 +74,13 @@ impl AutoBuilder {
 
 struct SourceFollower {
     builder: Builder,
-    scout: Option<Nudge>,
+    watcher: Option<Nudge>,
     owes_build: bool,
 }
 
 impl SourceFollower {
-    fn new(cargo: Cargo, scout: Option<Nudge>) -> Self {
-        Self { builder: Builder::new(Cargo { in_background: true, ..cargo }), scout, owes_build: false }
+    fn new(cargo: Cargo, watcher: Option<Nudge>) -> Self {
+        Self { builder: Builder::new(Cargo { in_background: true, ..cargo }), watcher, owes_build: false }
     }
 }
 
@@ -107,7 +107,7 @@ impl Follower for SourceFollower {
         let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop)).or(forgotten)?;
         // Whoever has demanded the build looks at the libraries next anyway.
         if !look.demanded && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
-            self.scout.iter().for_each(Nudge::send);
+            self.watcher.iter().for_each(Nudge::send);
         }
         Some(outcome)
     }

@@ -29,12 +29,12 @@ use vet::Vetter;
 const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
 
 /// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
-pub struct Scout {
+pub struct PluginWatcher {
     watch: FolderWatch<Changes>,
     others: OtherFolders,
 }
 
-impl Scout {
+impl PluginWatcher {
     /// Starts following `folder`, which need not exist. Call [`Self::rescan`] to learn what is there already.
     ///
     /// `vetter` is the executable that answers [`VET_SUBCOMMAND`].
@@ -44,7 +44,7 @@ impl Scout {
     }
 
     fn start_with(scanner: Scanner) -> io::Result<Self> {
-        Ok(Self { others: scanner.others.clone(), watch: FolderWatch::start("plugin scout", scanner)? })
+        Ok(Self { others: scanner.others.clone(), watch: FolderWatch::start("plugin watcher", scanner)? })
     }
 
     /// Follows these folders too, in place of those of the last call. Says whether that is a change.

@@ -10,7 +10,7 @@ use super::{Candidate, Fault, LIBRARY_LIMIT_BYTES, Refusal};
 use crate::files::{ReadError, StopSignal, content_hash, read_bytes};
 use crate::problems::Code;
 
-/// Inspects, copies and vets a library. `vetter` is as for [`super::Scout::start`].
+/// Inspects, copies and vets a library. `vetter` is as for [`super::PluginWatcher::start`].
 pub fn examine_file(path: &Path, vetter: PathBuf) -> Result<Candidate, Refusal> {
     let examine = || {
         let bytes = read_bytes(path, LIBRARY_LIMIT_BYTES).map_err(|error| match error {

@@ -1,4 +1,4 @@
-//! The scout on real folders and libraries, with a shell script as the vetting process.
+//! The watcher on real folders and libraries, with a shell script as the vetting process.
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
@@ -46,7 +46,7 @@ fn plugin(word: &str) -> Vec<u8> {
 }
 
 struct Game {
-    scout: Scout,
+    watcher: PluginWatcher,
     folder: PathBuf,
     root: TempDir,
 }
@@ -65,8 +65,9 @@ impl Game {
         let install = r#"printf %s "$1" > "$0" && chmod +x "$0""#;
         assert!(Command::new("sh").args(["-c", install]).arg(&executable).arg(VETTER).status().unwrap().success());
         let copies = CopyStore::open(root.path()).unwrap();
-        let scout = Scout::start_with(Scanner::new(folder.clone(), copies, Vetter { executable, time_limit })).unwrap();
-        Self { scout, folder, root }
+        let watcher =
+            PluginWatcher::start_with(Scanner::new(folder.clone(), copies, Vetter { executable, time_limit })).unwrap();
+        Self { watcher, folder, root }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -80,7 +81,7 @@ impl Game {
     /// Everything that changed, however it fell into batches.
     fn rescan(&self) -> Changes {
         let mut all = Changes { noticed: Instant::now(), arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
-        for changes in self.scout.rescan() {
+        for changes in self.watcher.rescan() {
             all.arrived.extend(changes.arrived);
             all.refused.extend(changes.refused);
             all.gone.extend(changes.gone);
@@ -95,7 +96,7 @@ impl Game {
         let refusal = &refused[0];
         assert_eq!((refusal.path.as_path(), refusal.code), (path, code), "{refusal:?}");
         assert!(refusal.message.starts_with(path.to_str().unwrap()) && refusal.message.contains(words), "{refusal:?}");
-        assert!(self.scout.rescan().is_empty(), "a refusal is made once");
+        assert!(self.watcher.rescan().is_empty(), "a refusal is made once");
     }
 
     fn vetter_runs(&self) -> Vec<String> {
@@ -122,9 +123,9 @@ fn content_decides_and_timestamps_do_not() {
 fn a_rename_is_one_batch_and_needs_no_rescan() {
     let game = Game::new();
     game.put("old", &plugin("a"));
-    assert_eq!(eventually(|| game.scout.poll()).arrived[0].path, game.path("old"));
+    assert_eq!(eventually(|| game.watcher.poll()).arrived[0].path, game.path("old"));
     fs::rename(game.path("old"), game.path("new")).unwrap();
-    let changes = eventually(|| game.scout.poll());
+    let changes = eventually(|| game.watcher.poll());
     assert_eq!((&changes.gone, &changes.arrived[0].path), (&vec![game.path("old")], &game.path("new")));
 }
 
@@ -136,9 +137,9 @@ fn a_folder_that_goes_and_comes_back_does_so_in_sorted_batches() {
     assert_eq!(game.rescan().arrived.len(), 3);
     let away = game.root.path().join("away");
     fs::rename(&game.folder, &away).unwrap();
-    assert_eq!(eventually(|| game.scout.poll()).gone, paths);
+    assert_eq!(eventually(|| game.watcher.poll()).gone, paths);
     fs::rename(&away, &game.folder).unwrap();
-    let arrived = eventually(|| game.scout.poll()).arrived;
+    let arrived = eventually(|| game.watcher.poll()).arrived;
     assert_eq!(arrived.into_iter().map(|candidate| candidate.path).collect::<Vec<_>>(), paths);
 }
 
@@ -150,7 +151,7 @@ fn a_link_is_followed_to_its_target() {
     symlink(&target, game.path("game")).unwrap();
     assert_eq!(game.rescan().arrived.len(), 1);
     write_atomically(&target, &plugin("b")).unwrap();
-    assert_eq!(eventually(|| game.scout.poll()).arrived[0].hash, content_hash(&plugin("b")));
+    assert_eq!(eventually(|| game.watcher.poll()).arrived[0].hash, content_hash(&plugin("b")));
     fs::remove_file(&target).unwrap();
     let changes = game.rescan();
     assert_eq!((changes.gone, changes.refused[0].code), (vec![game.path("game")], LibraryUnreadable));
@@ -183,7 +184,7 @@ fn bad_files_are_refused_unvetted_and_change_nothing() {
         game.expect_refusal(&game.path("game"), code, words);
     }
     game.put("game", &good);
-    assert!(game.scout.rescan().is_empty(), "this build never stopped running");
+    assert!(game.watcher.rescan().is_empty(), "this build never stopped running");
     assert_eq!(game.vetter_runs().len(), 1);
 }
 
@@ -191,7 +192,7 @@ fn bad_files_are_refused_unvetted_and_change_nothing() {
 fn a_file_that_stays_damaged_is_reported_without_a_rescan() {
     let game = Game::new();
     game.put("game", &plugin("a")[..1000]);
-    assert_eq!(eventually(|| game.scout.poll()).refused[0].code, LibraryDamaged);
+    assert_eq!(eventually(|| game.watcher.poll()).refused[0].code, LibraryDamaged);
 }
 
 #[test]
@@ -266,11 +267,11 @@ fn a_library_that_hangs_is_refused() {
 }
 
 #[test]
-fn dropping_the_scout_ends_the_vetting_and_removes_the_copies() {
+fn dropping_the_watcher_ends_the_vetting_and_removes_the_copies() {
     let game = Game::new();
     game.put("game", &plugin("hang"));
     let process = eventually(|| game.vetter_runs().pop());
-    drop(game.scout);
+    drop(game.watcher);
     assert!(!Command::new("sh").args(["-c", "kill -0 $0", &process]).output().unwrap().status.success());
     let mut left = fs::read_dir(game.root.path()).unwrap().map(|entry| entry.unwrap().file_name());
     assert!(!left.any(|name| name.to_string_lossy().starts_with("kumiki")));
