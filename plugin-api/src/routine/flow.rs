@@ -129,21 +129,58 @@ impl Loop {
 
     /// The item of a `for` for this round.
     #[inline]
-    pub fn item<I: Iterator>(&mut self, round: Co, items: &mut I) -> Option<I::Item> {
-        if std::mem::take(&mut self.is_replayed_in_part) && std::any::type_name::<I>().contains("collections::hash") {
+    pub fn item<I: Iterator>(
+        &mut self,
+        round: Co,
+        items: &mut I,
+        fingerprint: impl Fn(&I::Item) -> Option<u32>,
+    ) -> Option<I::Item> {
+        self.is_replayed_in_part = self.is_replayed_in_part && with_state(|state| state.replay().is_some());
+        if self.is_replayed_in_part && std::any::type_name::<I>().contains("collections::hash") {
             misfit(
                 "it loops over a `HashMap` or `HashSet`, whose order differs from run to run; use an `IndexMap` or `IndexSet`",
             );
         }
-        let item = items.nth(std::mem::take(&mut self.skipped) as usize);
+        let place = std::mem::take(&mut self.skipped) as usize;
+        let old = self.old.and_then(|_| with_state(|state| state.replay()?.item(round)));
+        let item = match old.zip(exact_len(items)) {
+            Some(((old, after), len)) if self.is_replayed_in_part && len != place + 1 + after => {
+                let is_it = |item: &I::Item| fingerprint(item).is_none_or(|new| new == old);
+                Some(self.find_item(items, [place, len.checked_sub(after + 1).unwrap_or(place)], is_it))
+            }
+            _ => items.nth(place),
+        };
+        let known = item.as_ref().and_then(fingerprint).zip(exact_len(items).and_then(|it| u32::try_from(it).ok()));
         let has_ended = with_state(|state| {
             let had_ended = state.replay().is_some_and(|replay| replay.ends_loop(round, item.is_none()));
             if had_ended || item.is_none() {
                 state.journal.record(round.scope, Entry::new(Kind::LoopEnd, round.site, 0));
+            } else if let Some((item, after)) = known {
+                let number = u64::from(after) << 32 | u64::from(item);
+                state.journal.record(round.scope, Entry::new(Kind::Item, round.site, number));
             }
             had_ended
         });
         item.filter(|_| !has_ended)
+    }
+
+    /// In a list that has grown or shrunk, an item is as far from the start as it was, or as far from the end.
+    #[cold]
+    fn find_item<I: Iterator>(
+        &mut self,
+        items: &mut I,
+        places: [usize; 2],
+        is_it: impl Fn(&I::Item) -> bool,
+    ) -> I::Item {
+        let mut taken = 0;
+        for place in [places[0].min(places[1]), places[0].max(places[1])] {
+            if let Some(item) = place.checked_sub(taken).and_then(|skipped| items.nth(skipped)).filter(&is_it) {
+                self.rounds = self.rounds + place as u64 - places[0] as u64;
+                return item;
+            }
+            taken = place + 1;
+        }
+        misfit("the list of one of its loops has changed, and the item that it had reached is not found")
     }
 
     /// `changed` names the locals that the loop can change.
@@ -170,4 +207,10 @@ impl Loop {
             state.scratch = form;
         });
     }
+}
+
+#[inline]
+fn exact_len(items: &impl Iterator) -> Option<usize> {
+    let (least, most) = items.size_hint();
+    most.filter(|&most| most == least)
 }

@@ -4,6 +4,7 @@
 //! first of three that the type has the bounds for.
 #![expect(missing_docs, reason = "only the attributes use it")]
 
+use std::fmt::{self, Debug, Write};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -131,12 +132,42 @@ impl<T: Field> Probe<T> {
     pub fn is_read(&self, _: &mut Locals) {}
 }
 
+impl<T: Debug> Probe<T> {
+    /// A hash of how the value begins to print, since the items of a `for` are often text or constants, and no fields.
+    #[inline]
+    pub fn fingerprint(&self, value: &T) -> Option<u32> {
+        let mut out = Fingerprint { hash: Some(0x811c_9dc5), room: 256 };
+        _ = write!(out, "{value:?}");
+        out.hash
+    }
+}
+
+/// FNV-1a. There is none of a value with an address in it, which differs from run to run.
+struct Fingerprint {
+    hash: Option<u32>,
+    room: usize,
+}
+
+impl Write for Fingerprint {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let add = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        self.hash = self.hash.filter(|_| text != "0x").map(|hash| text.bytes().take(self.room).fold(hash, add));
+        self.room = self.room.checked_sub(text.len()).ok_or(fmt::Error)?;
+        Ok(())
+    }
+}
+
 impl<T: Clone + Sync> Plain<T> {
     #[inline(always)]
     pub fn is_read(&self, _: &mut Locals) {}
 }
 
 impl<T: ?Sized> Other<T> {
+    #[inline(always)]
+    pub fn fingerprint(&self, _: &T) -> Option<u32> {
+        None
+    }
+
     pub fn is_changed(&self, locals: &mut Locals, index: usize, _: &mut T) {
         locals.is_out_of_reach(index);
     }

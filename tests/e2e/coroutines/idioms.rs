@@ -110,6 +110,12 @@ const EDITED: &[(&str, &str)] = &[
       say(co, «kills¦misses»);",
         "",
     ),
+    ("for it in [«¦'n', 'm',» 'a', 'b', 'c', 'd'] { say(co, it); co.frames(4).await }", "a b c d end"),
+    ("for it in [«'a',¦» 'b', 'c', 'd', 'e'] { say(co, it); co.frames(4).await }", "a b c d e end"),
+    ("for it in ['a', 'b', 'c', «¦'n',» 'd'] { say(co, it); co.frames(4).await }", "a b c n d end"),
+    ("for it in ['a', 'b', «'c'¦'n'», 'd'] { say(co, it); co.frames(4).await }", "a b c d end"),
+    ("for it in ['a', 'b', «'c',¦» 'd'] { say(co, it); co.frames(4).await }", "a b c"),
+    ("for left in (0..«5¦9»).rev() { say(co, left); co.frames(4).await }", "4 3 2 1 0 end"),
     ("«say(co, 100);¦» co.frames(20).await; «¦say(co, 150);»", "100"),
     ("let has_fallen = (zero(co) as f32) < «1.0¦-1.0»; co.frames(20).await; say(co, has_fallen);", "true end"),
     ("if zero(co) >= «100¦prices::SWORD» { say(co, \"sword\") } co.frames(20).await;", "end"),
@@ -170,7 +176,11 @@ fn an_edit_changes_nothing_in_the_past_or_holds_the_coroutine() {
     session.step(10);
     game.install(&new);
     session.rescan();
-    session.step(200);
+    for frames in [4, 200] {
+        let file = game.path().join("game.save");
+        _ = ["save", "load"].map(|command| session.ok(&format!("{command} {}", file.display())));
+        session.step(frames);
+    }
     for (number, (program, expected)) in EDITED.iter().enumerate() {
         assert_eq!(log(&mut session, number), *expected, "{program}\n{}", session.stderr());
     }

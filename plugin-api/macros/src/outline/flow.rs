@@ -113,12 +113,19 @@ impl Outliner {
             }
             outliner.visit_block_mut(&mut body);
             round = match &head {
-                Expr::ForLoop(syn::ExprForLoop { pat, .. }) => quote! {
-                    match #this.item(#scope, &mut #items) {
-                        ::std::option::Option::Some(#pat) => #body
-                        ::std::option::Option::None => break,
+                Expr::ForLoop(syn::ExprForLoop { pat, .. }) => {
+                    let item = Ident::new("__item", Span::mixed_site());
+                    let fingerprint = match **pat {
+                        Pat::Wild(_) => quote!(|_| ::std::option::Option::None),
+                        _ => quote!(|#item| ::kumiki::glue::Probe::of(#item).fingerprint(#item)),
+                    };
+                    quote! {
+                        match #this.item(#scope, &mut #items, #fingerprint) {
+                            ::std::option::Option::Some(#pat) => #body
+                            ::std::option::Option::None => break,
+                        }
                     }
-                },
+                }
                 Expr::While(syn::ExprWhile { cond, .. }) => quote!(if #cond #body else { break }),
                 _ => body.stmts.iter().map(ToTokens::to_token_stream).collect(),
             };

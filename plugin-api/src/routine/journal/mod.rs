@@ -45,12 +45,14 @@ pub(super) enum Kind {
     LoopEnd = 12,
     /// A `first` or an `all`. It counts among the waits, and a race ends with the index of its winner.
     Fork = 13,
+    /// The item of a `for`. The number has how many come after it, and in its low half the item's fingerprint.
+    Item = 14,
 }
 
 impl Kind {
-    const ALL: [Self; 14] = {
+    const ALL: [Self; 15] = {
         use Kind::*;
-        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd, Fork]
+        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd, Fork, Item]
     };
 
     fn has_scope(self) -> bool {

@@ -81,6 +81,11 @@ impl Replay {
         self.take_if(co, Kind::Condition).map(|past| past.number != 0)
     }
 
+    /// The fingerprint of the item that a `for` had in this round, and how many came after it.
+    pub fn item(&mut self, round: Co) -> Option<(u32, usize)> {
+        self.take_if(round, Kind::Item).map(|past| (past.number as u32, (past.number >> 32) as usize))
+    }
+
     /// Whether a `for` ended in this round. If it ends now, what the old round did is left behind.
     pub fn ends_loop(&mut self, round: Co, ends_now: bool) -> bool {
         if let (true, Source::Sites { scope, .. }) = (ends_now, self.sources[round.scope as usize]) {
@@ -144,8 +149,9 @@ impl Replay {
         for (index, scope) in self.old.scopes.iter().enumerate() {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
             for (site, left) in self.old.sites(index) {
-                let has_steps =
-                    left.iter().any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork));
+                let has_steps = left
+                    .iter()
+                    .any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork | Kind::Item));
                 if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_over) {
                     return Err(OTHER_PATH);
                 }
