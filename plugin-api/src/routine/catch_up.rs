@@ -46,6 +46,12 @@ impl State {
         self.replay().is_none_or(|replay| replay.has_come(turn, now))
     }
 
+    /// Asks for another poll within this turn, and says whether there is to be one.
+    pub fn poll_again(&mut self) -> bool {
+        let now = self.journal.turn;
+        self.replay().map(|replay| replay.next_turn = Some(now)).is_some()
+    }
+
     /// If it has not, this lets the next poll go further.
     fn has_caught_up(&mut self) -> Result<bool, &'static str> {
         match self.catch_up.as_deref_mut().ok_or(UNREACHED)? {

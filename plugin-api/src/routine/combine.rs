@@ -1,5 +1,6 @@
 //! Waiting for the first or for all of several. Each is polled in the order given, so a tie goes to the earlier.
 
+use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{self, Poll};
@@ -7,6 +8,7 @@ use std::task::{self, Poll};
 use super::Co;
 use super::journal::{Ending, Entry, Kind};
 use super::task::{try_with_state, with_state};
+use crate::Field;
 use crate::value::from_bytes;
 
 /// Which of the two in [`Co::first`] ended first, and with what.
@@ -82,6 +84,9 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
     result.is_some()
 }
 
+/// The winner's index, and whether all branches had begun by then.
+type Victory = (usize, bool);
+
 /// One `first` or `all`, as the journal and the inspector know it.
 struct Fork {
     /// Its scope in the journal, and its place among that scope's waits.
@@ -89,8 +94,9 @@ struct Fork {
     is_race: bool,
     /// While catching up, a ticket if the old code lacked it.
     new: Option<u64>,
-    /// While catching up, the branch that won and in which turn. An edit of the branches does not change that.
-    winner: Option<(usize, u64)>,
+    /// While catching up, how the race ended and in which turn. An edit of the branches does not change that.
+    winner: Option<(Victory, u64)>,
+    has_waited: Cell<bool>,
 }
 
 impl Fork {
@@ -103,11 +109,11 @@ impl Fork {
             let (new, winner) = match state.replay().map(|replay| (replay.fork(co), replay)) {
                 Some((Ending::Unknown, _)) => (Some(state.next_ticket), None),
                 Some((Ending::Ended { turn, result }, replay)) => {
-                    (None, from_bytes(replay.bytes(result)).map(|index| (index, turn)))
+                    (None, from_bytes(replay.bytes(result)).map(|victory| (victory, turn)))
                 }
                 _ => (None, None),
             };
-            Self { entry, is_race, new, winner }
+            Self { entry, is_race, new, winner, has_waited: Cell::new(false) }
         })
     }
 
@@ -117,6 +123,7 @@ impl Fork {
             let is_outermost =
                 self.new.is_some_and(|new| with_state(|state| *state.new_fork.get_or_insert(new) == new));
             let result = poll(task);
+            self.has_waited.set(true);
             if is_outermost {
                 with_state(|state| state.new_fork = None);
             }
@@ -127,10 +134,14 @@ impl Fork {
     /// For a branch that has ended. If it wins, that is recorded.
     fn is_won_by(&self, index: usize) -> bool {
         with_state(|state| {
-            let wins = self.winner.is_none_or(|(winner, turn)| winner == index && state.has_come(turn));
+            let wins = self.winner.is_none_or(|((winner, had_waited), turn)| {
+                // Waits that were passed over have ended in the turn in which they began.
+                let is_early = had_waited && !self.has_waited.get();
+                winner == index && state.has_come(turn) && !(is_early && state.poll_again())
+            });
             if wins {
                 state.scratch.clear();
-                state.scratch.int(index as i128);
+                (index, self.has_waited.get()).write(&mut state.scratch);
                 state.journal.end_wait(self.entry.0, self.entry.1, state.scratch.as_bytes());
             }
             wins

@@ -160,7 +160,7 @@ fn code_without_a_certain_place_holds_the_coroutine_until_a_build_that_fits_retu
         ("move_write", "has moved", "110 ends"),
         ("retype_read", "another type", "110 saw 0"),
         ("plain_helper", "`#[kumiki::subroutine]`", "110 ends"),
-        ("shorter_loop", "ends before", "104 4"),
+        ("shorter_loop", "the item that it had reached is not found", "104 4"),
         ("add_panic", "a bad edit", "110 ends"),
         ("retype", "`changed`", "110 ends"),
         ("rename", "`gold` is gone and `glod` is new", "110 3"),

@@ -43,7 +43,7 @@ pub(super) enum Kind {
     Locals = 11,
     /// A `for` had no more items.
     LoopEnd = 12,
-    /// A `first` or an `all`. It counts among the waits, and a race ends with the index of its winner.
+    /// A `first` or an `all`. It counts among the waits, and a race ends with its winner.
     Fork = 13,
     /// The item of a `for`. The number has how many come after it, and in its low half the item's fingerprint.
     Item = 14,
