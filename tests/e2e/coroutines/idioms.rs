@@ -110,6 +110,7 @@ const EDITED: &[(&str, &str)] = &[
       say(co, «kills¦misses»);",
         "",
     ),
+    ("co.all(co.frames(30), async { co.frames(20).await }).await; «¦co.frames(20).await;»", "end"),
     ("for it in [«¦'n', 'm',» 'a', 'b', 'c', 'd'] { say(co, it); co.frames(4).await }", "a b c d end"),
     ("for it in [«'a',¦» 'b', 'c', 'd', 'e'] { say(co, it); co.frames(4).await }", "a b c d e end"),
     ("for it in ['a', 'b', 'c', «¦'n',» 'd'] { say(co, it); co.frames(4).await }", "a b c n d end"),

@@ -212,6 +212,15 @@ impl VisitMut for Outliner {
                 } else if FORKS.contains(&&*method) {
                     // It stays the same one through any edit of its branches.
                     *call.receiver = self.site("CONDITION", hash([&method]), &[]);
+                    // Of two like waits, one in a branch is told from one beside that branch.
+                    for (place, branch) in call.args.iter_mut().enumerate() {
+                        let parent = hash([self.around.parent.to_string(), place.to_string()]);
+                        self.within(
+                            |around| around.parent = parent << 8 | around.parent & 0xff,
+                            |this| this.visit_arguments(hash([&method]), text.clone(), std::iter::once(branch)),
+                        );
+                    }
+                    return;
                 } else {
                     let role = if WAITS.contains(&&*method) {
                         "WAIT"
