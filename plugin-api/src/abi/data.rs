@@ -1,4 +1,4 @@
-//! Components, resources and messages. A `binding` is a [`super::plugin::Binding::id`] of the calling plugin, and
+//! Components, resources and messages. A `binding` is the id in a [`super::plugin::Binding`] of the calling plugin, and
 //! values cross in that plugin's layout. Resources are components of [`super::access::RESOURCES`].
 
 use std::ffi::c_void;
