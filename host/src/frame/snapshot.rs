@@ -73,7 +73,7 @@ impl Simulation {
             plugins,
             marks,
             routines: self.routines_image(),
-            instances: self.instances_image(),
+            instances: self.instances_image(summary.is_some()),
             screen: self.screen_image(),
             sounds: self.sounds_image(),
             is_cursor_grabbed: self.input_state().is_cursor_grabbed,

@@ -108,12 +108,9 @@ impl World {
     pub fn image(&self, is_save: bool) -> Result<WorldImage, String> {
         let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.image(), self.layers.image());
         let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
-        let is_marked = |id: TableId| is_save && self.types[Builtins::TRANSIENT].column(id).is_some();
-        let marked = self.tables.all().iter().filter(|&&id| is_marked(id) || is_transient(self.tables[id].key.layer));
-        let trees = marked.flat_map(|&id| &self.tables[id].objects);
+        let transient = if is_save { self.transient_objects() } else { Vec::new() };
         let mut left_out = HashSet::default();
-        for object in trees.flat_map(|&root| std::iter::successors(Some(root), move |&it| self.next_in_tree(root, it)))
-        {
+        for object in transient {
             if left_out.insert(object) {
                 object_slots.release(object.index());
             }
@@ -147,11 +144,14 @@ impl World {
         })
     }
 
-    /// Whether a save leaves the object out.
-    pub fn is_transient(&self, object: Object) -> bool {
-        std::iter::successors(Some(object), |&it| self.parent(it)).any(|it| {
-            self.has(it, Builtins::TRANSIENT) || self.layer_of(it).is_some_and(|it| self.layers[it].settings.transient)
-        })
+    /// The objects that a save leaves out. One that is below another comes more than once.
+    pub fn transient_objects(&self) -> Vec<Object> {
+        let is_marked = |&&id: &&TableId| {
+            self.types[Builtins::TRANSIENT].column(id).is_some()
+                || self.layers[self.tables[id].key.layer].settings.transient
+        };
+        let roots = self.tables.all().iter().filter(is_marked).flat_map(|&id| &self.tables[id].objects);
+        roots.flat_map(|&root| std::iter::successors(Some(root), move |&it| self.next_in_tree(root, it))).collect()
     }
 
     /// The resources that belong to the profile, or those that do not.

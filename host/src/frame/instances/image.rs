@@ -12,7 +12,6 @@ use crate::assets::Source;
 use crate::assets::template::{Planned, Template};
 use crate::frame::Simulation;
 use crate::problems::Code;
-use crate::world::World;
 
 /// Field names here and in the type below are part of the save format.
 #[derive(Default, Field)]
@@ -40,10 +39,10 @@ struct FileImage {
 }
 
 impl FileImage {
-    fn new(file: Asset, template: &Template, objects: Vec<Object>, world: &World) -> Self {
+    fn new(file: Asset, template: &Template, objects: Vec<Object>, left_out: &HashSet<Object>) -> Self {
         let (names, owners) = template.objects.iter().map(|it| (it.name.clone(), it.owner)).unzip();
         let contents = template.objects.iter().map(Planned::content).collect();
-        let transient = objects.iter().copied().filter(|&object| world.is_transient(object)).collect();
+        let transient = objects.iter().copied().filter(|object| left_out.contains(object)).collect();
         Self { file, names, owners, contents, objects, transient, ..Self::default() }
     }
 
@@ -78,13 +77,14 @@ impl FileImage {
 }
 
 impl Simulation {
-    pub(in crate::frame) fn instances_image(&self) -> InstancesImage {
+    pub(in crate::frame) fn instances_image(&self, is_save: bool) -> InstancesImage {
+        let left_out = if is_save { HashSet::from_iter(self.world.transient_objects()) } else { HashSet::default() };
         let is_transient = |&layer: &Layer| self.world.layers.get(layer).is_some_and(|it| it.settings.transient);
         let scenes = self.instances.scenes.iter().map(|scene| FileImage {
             layers: scene.template.layers.iter().map(|it| it.0.clone()).zip(scene.layers.iter().copied()).collect(),
             borrowed: scene.borrowed.clone(),
             transient_layers: scene.own_layers().filter(is_transient).collect(),
-            ..FileImage::new(scene.file, &scene.template, scene.objects.clone(), &self.world)
+            ..FileImage::new(scene.file, &scene.template, scene.objects.clone(), &left_out)
         });
         let prefabs = self.instances.prefabs.iter().map(|prefab| FileImage {
             overrides: prefab.overrides.clone(),
@@ -92,7 +92,7 @@ impl Simulation {
                 prefab.file,
                 &prefab.template,
                 prefab.living(&self.world).flatten().copied().collect(),
-                &self.world,
+                &left_out,
             )
         });
         InstancesImage {
