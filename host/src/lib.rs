@@ -2,14 +2,12 @@
 //!
 //! `docs/architecture.md` says how the modules work together, and which may use which.
 
-mod activity;
 mod app;
 mod assets;
 mod audio;
 mod cli;
 mod describe;
 mod extract;
-mod files;
 mod frame;
 mod inspector;
 mod licenses;
@@ -17,16 +15,14 @@ mod log;
 mod mods;
 mod platform;
 mod plugins;
-mod problems;
 mod project;
 mod recording;
 mod render;
 mod timeline;
-mod values;
+mod watch;
 mod window;
-mod world;
 
 pub use app::{Canvas, Game, GameOptions, Pacing};
 pub use cli::main;
 pub use frame::{Edit, InputEvent, Simulation};
-pub use problems::{Code, Problem};
+pub use kumiki_base::{Code, Problem};

@@ -20,7 +20,7 @@ static FILE: OnceLock<File> = OnceLock::new();
 
 pub fn start() {
     let lines = tracing_subscriber::fmt::layer().with_writer(|| Outlets).without_time();
-    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+    let ours = Targets::new().with_target("kumiki", Level::INFO);
     tracing_subscriber::registry().with(lines.with_level(false).with_target(false)).with(ours).init();
 }
 

@@ -12,7 +12,6 @@ mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;
 mod demo;
-mod dependencies;
 mod describe;
 mod drawing;
 mod effects;

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
+use kumiki_base::{Code, Problems};
+use kumiki_world::values::{Conformer, NoNames};
+use kumiki_world::{Owner, World};
 
 use super::{Game, GameOptions};
 use crate::assets::model::{ModelFile, check_clip};
@@ -13,9 +16,6 @@ use crate::assets::{AssetKind, Library, SETTINGS_FILE, within};
 use crate::frame::Simulation;
 use crate::mods::{Mod, describe_overrides};
 use crate::platform;
-use crate::problems::{Code, Problems};
-use crate::values::{Conformer, NoNames};
-use crate::world::{Owner, World};
 
 /// For each file. Finding the line of each takes a pass over the file.
 const ERROR_LIMIT: usize = 500;

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 use kumiki::{Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{Pose, View};
 
 use super::Pacing;
 use super::history::History;
@@ -13,11 +15,9 @@ use crate::extract::Extractor;
 use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
 use crate::plugins::Loader;
 use crate::plugins::folder::{Changes, PluginWatcher};
-use crate::problems::Code;
 use crate::project::{AutoBuilder, BuildFailure, BuildReport, ProjectError};
 use crate::recording::Playback;
 use crate::render::DrawList;
-use crate::world::{Pose, View};
 
 pub struct GameOptions {
     pub dir: PathBuf,

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use kumiki::Object;
+use kumiki_base::Code;
 
 use super::Game;
 use super::rewind::Loop;
 use crate::assets::settings::Bindings;
 use crate::frame::input::{BindingsForm, RealInput};
 use crate::frame::{Answer, Edit, InputEvent, Moment, ReplayEvent};
-use crate::problems::Code;
 use crate::recording::{Playback, Recorder};
 use crate::timeline::{Entry, MEMORY_BUDGET, Timeline};
 

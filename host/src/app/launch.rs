@@ -5,6 +5,8 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_base::{Code, activity};
+
 use super::play::Player;
 use super::profile::ProfileFolder;
 use super::script::Script;
@@ -12,10 +14,9 @@ use super::supervision::{self, SupervisedGame, Watchdog};
 use super::{Game, GameOptions, interrupt};
 use crate::assets::settings::SettingsWatch;
 use crate::frame::Simulation;
-use crate::problems::Code;
+use crate::platform;
 use crate::recording::{Playback, Recorder};
 use crate::window::Window;
-use crate::{activity, platform};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct PlayOptions {

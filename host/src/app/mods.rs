@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use kumiki_base::Code;
+
 use super::Game;
 use crate::assets::AssetFolders;
 use crate::frame::find_capability;
 use crate::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
-use crate::problems::Code;
 use crate::project::AutoBuilder;
 
 pub(super) struct Mods {

@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use kumiki_base::Code;
+use kumiki_base::files::write_atomically;
+
 use super::pace::Pace;
 use super::supervision::SupervisedGame;
 use super::{Game, interrupt};
 use crate::assets::Settings;
 use crate::assets::settings::SettingsWatch;
 use crate::audio::{Listener, Speakers};
-use crate::files::write_atomically;
 use crate::inspector::Inspector;
-use crate::problems::Code;
 use crate::render::Renderer;
 use crate::window::{Event, Flow, Window};
 

@@ -3,9 +3,10 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
+use kumiki_base::files::is_windows_device;
+
 use super::launch::PlayOptions;
 use crate::assets::Settings;
-use crate::platform::is_windows_device;
 
 /// The folder is made when something is first written to it.
 pub struct ProfileFolder {

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use kumiki::Object;
+use kumiki_base::hush_repeats;
 
 use super::Game;
 use crate::frame::input::RealInput;
 use crate::frame::{Edit, ReplayEvent};
-use crate::problems::hush_repeats;
 use crate::timeline::{MEMORY_BUDGET, Timeline};
 
 pub(super) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";

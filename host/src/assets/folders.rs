@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::problems::did_you_mean;
+use kumiki_base::did_you_mean;
 
 /// The folders that assets are looked for in. Of several that have a file, the first counts.
 #[derive(Clone, Debug, PartialEq)]

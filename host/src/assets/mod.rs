@@ -17,5 +17,5 @@ pub use image::{Encoding, Image};
 pub use kind::AssetKind;
 pub use library::{Content, Library, Loaded, Reading};
 pub use settings::{SETTINGS_FILE, Settings};
-pub use source::{Checker, Source, offset_of};
+pub use source::{Checker, Source, from_toml, offset_of};
 pub use template::{OBJECT_KEYS, check_time_scale};

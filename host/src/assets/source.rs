@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Field, NodeId, Reader, Schema, Value, to_bytes};
+use kumiki_base::did_you_mean;
+use kumiki_base::files::read_text;
+use kumiki_world::values::{Conformer, Names, NoNames, Step, show_path};
 use toml_edit::{Document, Item, TableLike};
 
 use super::{Content, Reading};
-use crate::files::read_text;
-use crate::problems::did_you_mean;
-use crate::values::{Conformer, Names, NoNames, Step, from_toml, show_path};
 
 /// A larger file is refused without being read.
 pub(super) const SIZE_LIMIT: u64 = 64 << 20;
@@ -90,6 +90,29 @@ impl Source {
     /// `file:line`.
     pub fn place(&self, offset: usize) -> String {
         place(&self.path, self.document.raw(), offset)
+    }
+}
+
+pub fn from_toml(item: &toml_edit::Item) -> Value {
+    fn table(table: &dyn toml_edit::TableLike) -> Value {
+        Value::Record(table.iter().map(|(key, item)| (key.to_owned(), from_toml(item))).collect())
+    }
+    fn value(written: &toml_edit::Value) -> Value {
+        match written {
+            toml_edit::Value::String(text) => Value::Text(text.value().clone()),
+            toml_edit::Value::Integer(number) => Value::Int((*number.value()).into()),
+            toml_edit::Value::Float(number) => Value::F64(*number.value()),
+            toml_edit::Value::Boolean(flag) => Value::Bool(*flag.value()),
+            toml_edit::Value::Datetime(moment) => Value::Text(moment.value().to_string()),
+            toml_edit::Value::Array(items) => Value::List(items.iter().map(value).collect()),
+            toml_edit::Value::InlineTable(fields) => table(fields),
+        }
+    }
+    match item {
+        toml_edit::Item::None => Value::Keep,
+        toml_edit::Item::Value(written) => value(written),
+        toml_edit::Item::Table(fields) => table(fields),
+        toml_edit::Item::ArrayOfTables(tables) => Value::List(tables.iter().map(|fields| table(fields)).collect()),
     }
 }
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
+use kumiki_base::Code;
 
 use super::device::{self, News};
 use super::mixer::Mixer;
 use crate::frame::Simulation;
-use crate::problems::Code;
 
 /// How long the end of a game waits to hear whether there was a device.
 const PATIENCE: Duration = Duration::from_secs(1);

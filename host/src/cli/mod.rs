@@ -12,9 +12,8 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
 
-use crate::plugins::Module;
 use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
-use crate::plugins::{Purpose, open_library};
+use crate::plugins::{Module, Purpose, open_library};
 use crate::{app, describe, frame, licenses, log, platform, project};
 
 /// Runs the command line. The status is 0 when done, 1 when something failed, and 2 for wrong usage.

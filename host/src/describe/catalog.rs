@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use kumiki::abi::manifest::Manifest;
 use kumiki::value::{Kind, Schema, Value};
+use kumiki_world::values::value_of;
 
 use super::names::{Scope, camel_case, unprefixed};
 use super::shape::Shape;
-use crate::values::value_of;
 
 /// The bindings rely on these names, and so does any code around them.
 const STANDARD_NAMES: &str = "Box Clone Copy Debug Default Drop Eq Err From Hash Into Iterator None Ok Option Ord \

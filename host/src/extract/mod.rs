@@ -11,13 +11,13 @@ mod tests;
 
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Color, DebugLine, Layer, Object};
+use kumiki_world::{Pose, TableId, TypeKey, View, World};
 use motion::Motions;
 use solids::Solids;
 
 use crate::frame::Simulation;
 use crate::render::srgb::decode;
 use crate::render::{DrawList, LayerList, LineEnd};
-use crate::world::{Pose, TableId, TypeKey, View, World};
 
 #[derive(Default)]
 pub struct Extractor {

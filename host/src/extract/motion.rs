@@ -8,10 +8,10 @@ use std::cell::RefCell;
 use foldhash::{HashMap, HashSet};
 use glam::Mat4;
 use kumiki::{Object, Transform};
+use kumiki_world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
 
 use super::{flat, is_shown, matrices, was_written};
 use crate::render::Instance;
-use crate::world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
 const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
+use kumiki_world::{Builtins, TableId, TypeKey, World};
 
 use super::copies::{Gatherer, Named};
 use super::motion::{Blend, Stamp};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
 use crate::frame::Simulation;
 use crate::render::{Crowd, Instance, LayerList, Solid};
-use crate::world::{Builtins, TableId, TypeKey, World};
 
 #[derive(Default)]
 pub struct Solids {

@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3};
 use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};
+use kumiki_world::{Builtins, Pose, World};
 
 use super::{linear, shown_in};
 use crate::render::{Haze, Lamp, LayerList, Sunlight};
-use crate::world::{Builtins, Pose, World};
 
 const DEFAULT_SUNLIGHT: Vec3 = Vec3::new(-0.35, -0.85, -0.4);
 

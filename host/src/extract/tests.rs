@@ -1,12 +1,12 @@
 use glam::{Quat, Vec3};
 use kumiki::value::to_bytes;
 use kumiki::{Color, Layer, LayerSettings, Mesh, Object, Shape, Transform};
+use kumiki_world::{Builtins, Pose, TypeKey};
 
 use super::Extractor;
 use crate::assets::{AssetFolders, Settings};
 use crate::frame::{Simulation, SimulationOptions};
 use crate::render::{Instance, Solid};
-use crate::world::{Builtins, Pose, TypeKey};
 
 /// A world and its extractor, a frame at a time.
 struct Stage {

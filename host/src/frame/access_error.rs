@@ -3,11 +3,11 @@
 use kumiki::Object;
 use kumiki::abi::Status;
 use kumiki::abi::access::{BY_ARGUMENT, BY_SELF, WRITE};
+use kumiki_world::{Route, TypeKey};
 
 use super::Simulation;
 use super::loans::{BY_QUERY, Borrow};
 use super::registry::LinkId;
-use crate::world::{Route, TypeKey};
 
 /// It is put into words only if the plugin asks.
 #[derive(Clone, Copy)]

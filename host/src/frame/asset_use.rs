@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use kumiki::{Figure, Material};
+use kumiki_world::Builtins;
 
 use super::Simulation;
 use crate::assets::model::ModelFile;
 use crate::assets::shader::Shader;
 use crate::assets::{AssetFolders, Image, Source};
-use crate::world::Builtins;
 
 /// An asset that nothing has used for this many seconds of game time is freed.
 const IDLE_SECONDS: u64 = 10;

@@ -11,13 +11,13 @@ use kumiki::abi::Status;
 use kumiki::abi::access::{BY_SELF, Claim, WRITE};
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::round::{RosterEntry, Round};
+use kumiki_world::{TypeKey, TypeMask};
 
 use super::Simulation;
 use super::call::Callee;
 use super::meter::Work;
 use super::queue::Action;
 use super::registry::{CallbackId, PluginId};
-use crate::world::{TypeKey, TypeMask};
 
 /// How to run the updates of one type.
 #[derive(Clone, Copy)]

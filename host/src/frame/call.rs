@@ -8,11 +8,11 @@ use kumiki::Object;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
+use kumiki_base::activity::Label;
+use kumiki_base::{Code, Failure};
 
 use super::Simulation;
 use super::registry::{CallbackId, PluginId};
-use crate::activity::Label;
-use crate::problems::{Code, Failure};
 
 /// Whose turn it is.
 #[derive(Clone, Copy)]

@@ -7,13 +7,13 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Moment;
 use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
+use kumiki_base::Code;
+use kumiki_world::Flag;
 
 use super::Simulation;
 use super::access_error::describe_misfit;
 use super::queue::{Action, Command, DELIVERY_LIMIT};
 use super::registry::PluginId;
-use crate::problems::Code;
-use crate::world::Flag;
 
 impl Simulation {
     /// Empties the channel, also of what is asked for meanwhile.

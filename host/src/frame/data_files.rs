@@ -6,10 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use kumiki::Asset;
 use kumiki::value::{Schema, Value, to_bytes};
+use kumiki_base::Code;
 
 use super::Simulation;
 use crate::assets::{Checker, Source};
-use crate::problems::Code;
 
 #[derive(Default)]
 pub struct DataFiles {
@@ -51,7 +51,7 @@ impl Simulation {
             let mut checker = Checker::new(source);
             (checker.whole(&schema), checker.finish(()).err().unwrap_or_default())
         };
-        let (mut value, errors): (Value, Vec<String>) = crate::activity::excused(|| read(&source));
+        let (mut value, errors): (Value, Vec<String>) = kumiki_base::activity::excused(|| read(&source));
         match good.get(&file.index()) {
             Some(earlier) if !errors.is_empty() || source.is_blank() => value = read(earlier).0,
             _ if errors.is_empty() => _ = good.insert(file.index(), Arc::clone(&source)),

@@ -1,10 +1,10 @@
 //! Lines that plugins draw for one frame.
 
 use kumiki::{DebugLine, Layer};
+use kumiki_base::Code;
 
 use super::Simulation;
 use super::registry::PluginId;
-use crate::problems::Code;
 
 /// For each layer in each frame.
 const LINE_LIMIT: usize = 1 << 18;

@@ -2,10 +2,10 @@
 
 use kumiki::value::{Bytes, Value, to_bytes};
 use kumiki::{Field, LayerSettings, Object};
+use kumiki_world::values::value_of;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Simulation;
-use crate::values::value_of;
 
 /// It says nothing of the builds, so other code that computes the same gives the same digest.
 #[derive(Clone, Default, PartialEq, Field)]

@@ -4,12 +4,12 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Field, Layer, Object};
+use kumiki_base::did_you_mean;
+use kumiki_world::{Datum, TypeKey};
 
 use super::queue::Action;
 use super::registry::PluginId;
 use super::{Remains, Simulation};
-use crate::problems::did_you_mean;
-use crate::world::{Datum, TypeKey};
 
 /// Types go by their full names. A value need only mention the fields that it changes.
 /// The names here are part of the recording format.

@@ -2,12 +2,12 @@
 
 use kumiki::abi::manifest::Moment;
 use kumiki::{Layer, Object};
+use kumiki_world::{Datum, Flag, TypeKey};
 
 use super::Simulation;
 use super::marks::TypeMarks;
 use super::queue::Action;
 use super::registry::PluginId;
-use crate::world::{Datum, Flag, TypeKey};
 
 impl Simulation {
     /// Puts the hooks and the `start` of a new component at the back of the queue.

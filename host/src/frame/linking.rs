@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use kumiki::abi::access::Access;
 use kumiki::abi::manifest::{Trigger, TypeInfo};
+use kumiki_base::activity::Label;
+use kumiki_base::{Code, nearest};
+use kumiki_world::{Definition, Owner, Route, TypeKey};
 
 use super::Simulation;
 use super::backoff::Backoff;
 use super::order::{self, Stage};
 use super::registry::{Callback, CallbackId, Hooks, Link, LinkId, PluginId, Reactions};
-use crate::activity::Label;
 use crate::plugins::Module;
-use crate::problems::{Code, nearest};
-use crate::world::{Definition, Owner, Route, TypeKey};
 
 impl Simulation {
     /// Makes every derived table anew. The set of plugins has no ordering cycle.

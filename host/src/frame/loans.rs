@@ -11,11 +11,11 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use kumiki::Object;
 use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
+use kumiki_world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
 use super::Simulation;
 use super::access_error::AccessError;
 use super::registry::LinkId;
-use crate::world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
 /// The origin of a borrow by a query, beside those of the ABI.
 pub const BY_QUERY: u8 = u8::MAX;

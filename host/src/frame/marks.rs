@@ -2,9 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 use kumiki::Object;
+use kumiki_world::{TypeKey, TypeMask};
 
 use super::registry::PluginId;
-use crate::world::{TypeKey, TypeMask};
 
 /// A set of objects, by index. An object leaves every set before its index is used again.
 #[derive(Clone, Default)]

@@ -6,12 +6,12 @@ use std::ptr::NonNull;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Trigger;
 use kumiki::{Layer, Object};
+use kumiki_world::{Datum, Flag, Route, TableId, TypeKey};
 
 use super::Simulation;
 use super::call::Callee;
 use super::queue::Action;
 use super::registry::{CallbackId, LinkId, PluginId};
-use crate::world::{Datum, Flag, Route, TableId, TypeKey};
 
 /// A handler that is to get a message.
 #[derive(Clone, Copy)]

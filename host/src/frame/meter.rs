@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
+use kumiki_base::activity::Label;
 
 use super::Simulation;
 use super::queue::Command;
-use crate::activity::Label;
 
 /// How many frames' times are remembered.
 pub const HISTORY_FRAMES: usize = 240;

@@ -56,6 +56,9 @@ use kumiki::abi::RawContext;
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::value::Value;
 use kumiki::{Draw, Layer, Object};
+use kumiki_base::activity::ThisThread;
+use kumiki_base::{Problems, mark_engine_thread};
+use kumiki_world::{TableId, TypeKey, Viewport, World, new_context};
 pub use registry::Plugin;
 use registry::PluginId;
 pub use replay_event::{Answer, Build, Moment, ReplayEvent};
@@ -65,10 +68,7 @@ use semver::Version;
 pub use standing::Standing;
 pub use switch_report::Reload;
 
-use crate::activity::ThisThread;
 use crate::assets::{AssetFolders, Library, Settings};
-use crate::problems::{Problems, mark_engine_thread};
-use crate::world::{TableId, TypeKey, Viewport, World, new_context};
 
 pub struct SimulationOptions {
     pub folders: AssetFolders,

@@ -7,13 +7,12 @@ use std::ptr::NonNull;
 use kumiki::Object;
 use kumiki::abi::Status;
 use kumiki::abi::data::PatchCode;
+use kumiki_base::{Failure, activity};
+use kumiki_world::stash;
 
 use super::Simulation;
 use super::queue::Action;
 use super::registry::{LinkId, PluginId};
-use crate::activity;
-use crate::problems::Failure;
-use crate::world::stash;
 
 /// A closure that waits for the commit. It is either run or discarded.
 pub struct Patch {

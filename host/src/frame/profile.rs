@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
+use kumiki_base::Code;
+use kumiki_base::files::{Seal, SealError, keep_copy};
+use kumiki_world::values::{difference, merge_concurrent, overlay};
+use kumiki_world::{TableId, Tallies};
 
 use super::Simulation;
-use crate::files::{Seal, SealError, keep_copy};
-use crate::problems::Code;
-use crate::values::{difference, merge_concurrent, overlay};
-use crate::world::{TableId, Tallies};
 
 const PROFILE: Seal = Seal { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
 const PROFILE_FILE: &str = "profile.kumiki";

@@ -9,12 +9,12 @@ use kumiki::abi::Slice;
 use kumiki::abi::access::{READ, WRITE};
 use kumiki::abi::data::{Chunk, EXCLUDED, Matches, REQUIRED, Term};
 use kumiki::{Layer, Object};
+use kumiki_world::{Route, TableId, TypeKey};
 
 use super::Simulation;
 use super::access_error::AccessError;
 use super::loans::{BY_QUERY, Copied, by_query, clash};
 use super::registry::LinkId;
-use crate::world::{Route, TableId, TypeKey};
 
 impl Simulation {
     /// The matches in `layer`, or with no layer in all of them.

@@ -5,6 +5,8 @@ use bumpalo::Bump;
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{Datum, Flag, TypeKey};
 
 use super::Simulation;
 use super::input::WindowCommand;
@@ -13,8 +15,6 @@ use super::registry::PluginId;
 use super::routines::{RoutineId, Ticket};
 use super::saves::SaveRequest;
 use super::sounds::SoundCommand;
-use crate::problems::Code;
-use crate::world::{Datum, Flag, TypeKey};
 
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
 const COMMAND_LIMIT: usize = 2_000_000;

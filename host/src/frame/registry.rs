@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
+use kumiki_base::activity::Label;
+use kumiki_world::{Definition, Route, TypeKey};
 use rand_pcg::Pcg32;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::standing::Crashes;
 use super::switch_report::Reload;
-use crate::activity::Label;
 use crate::plugins::Module;
-use crate::world::{Definition, Route, TypeKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PluginId(pub u32);

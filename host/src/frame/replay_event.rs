@@ -5,10 +5,10 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::Bytes;
 use kumiki::{Field, Object};
+use kumiki_world::Tallies;
 
 use super::input::{BindingsForm, EventForm, InputImage};
 use super::{Edit, Simulation};
-use crate::world::Tallies;
 
 /// All that the next frames depend on, besides code, assets and settings.
 #[derive(Clone, Default, Field)]

@@ -5,12 +5,12 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Kind, Value, to_bytes};
 use kumiki::{Field, Layer, Object};
+use kumiki_world::values::for_each_leaf;
+use kumiki_world::{Flag, World};
 
 use super::Simulation;
 use super::queue::Action;
 use super::registry::PluginId;
-use crate::values::for_each_leaf;
-use crate::world::{Flag, World};
 
 /// All that is kept of an object. The names here are part of the recording format.
 #[derive(Clone, Debug, Default, Field)]

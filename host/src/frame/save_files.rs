@@ -6,11 +6,10 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
+use kumiki_base::files::{FileStamp, Seal, SealError, clear_staged_files, is_windows_device, keep_copy};
 use unicode_normalization::UnicodeNormalization;
 
 use super::SimulationOptions;
-use crate::files::{FileStamp, Seal, SealError, clear_staged_files, keep_copy};
-use crate::platform::is_windows_device;
 
 const SAVE: Seal = Seal { magic: *b"KUMIKI:S", version: 2, noun: "save" };
 const LONGEST_NAME: usize = 64;

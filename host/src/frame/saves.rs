@@ -5,13 +5,13 @@ use std::path::Path;
 
 use kumiki::value::{Bytes, to_bytes};
 use kumiki::{Loaded, Saved};
+use kumiki_base::Code;
+use kumiki_base::files::keep_copy;
+use kumiki_world::{Builtins, TypeKey};
 
 use super::Simulation;
 use super::queue::Action;
 use super::registry::PluginId;
-use crate::files::keep_copy;
-use crate::problems::Code;
-use crate::world::{Builtins, TypeKey};
 
 /// What a plugin has asked to be done after the frame.
 pub enum SaveRequest {
@@ -34,13 +34,13 @@ impl Simulation {
     pub(super) fn has_save(&mut self, name: &str) -> bool {
         let files = &mut self.save_files;
         let look = || files.summary(&files.named(name).ok()?).map(|_| Bytes::default());
-        crate::activity::excused(|| self.outside.answer(name, false, look)).is_some()
+        kumiki_base::activity::excused(|| self.outside.answer(name, false, look)).is_some()
     }
 
     /// In the value form.
     pub(super) fn list_saves(&mut self) -> Vec<u8> {
         let look = || Some(Bytes(to_bytes(&self.save_files.list())));
-        crate::activity::excused(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
+        kumiki_base::activity::excused(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
     }
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.

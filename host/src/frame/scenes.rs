@@ -1,11 +1,11 @@
 //! Changing the scene, between frames.
 
 use kumiki::Layer;
+use kumiki_base::Code;
+use kumiki_world::LayerState;
 
 use super::Simulation;
 use crate::assets::template::scene_file;
-use crate::problems::Code;
-use crate::world::LayerState;
 
 impl Simulation {
     /// Replaces the running scene. If the new one cannot be loaded, the old one goes on and the errors come back.

@@ -8,14 +8,14 @@ use kumiki::Object;
 use kumiki::abi::manifest::ServiceInfo;
 use kumiki::abi::{Sink, Slice, Status};
 use kumiki::value::Schema;
+use kumiki_base::activity::{self, Label};
+use kumiki_base::{Code, Failure, did_you_mean};
+use kumiki_world::Carrier;
+use kumiki_world::values::missing_field;
 
 use super::Simulation;
 use super::registry::PluginId;
-use crate::activity::{self, Label};
 use crate::plugins::Module;
-use crate::problems::{Code, Failure, did_you_mean};
-use crate::values::missing_field;
-use crate::world::Carrier;
 
 /// Services that call services stop here, well before the stack ends.
 const DEPTH_LIMIT: u32 = 64;

@@ -3,6 +3,7 @@
 use kumiki::abi::manifest::Class;
 use kumiki::value::{from_bytes, to_bytes};
 use kumiki::{Field, Object};
+use kumiki_world::{TypeKey, WorldImage};
 use rand_pcg::Pcg32;
 
 use super::Simulation;
@@ -14,7 +15,6 @@ use super::routines::RoutinesImage;
 use super::screen::ScreenImage;
 use super::sounds::SoundsImage;
 use super::switch_report::Migrations;
-use crate::world::{TypeKey, WorldImage};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]

@@ -7,14 +7,13 @@ use std::time::Instant;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::{Class, Trigger};
+use kumiki_base::{Code, activity};
+use kumiki_world::{Carried, Definition, Owner, TypeKey};
 
 use super::Simulation;
 use super::order::find_cycle;
 use super::switch_report::Migrations;
-use crate::activity;
 use crate::plugins::{Module, Switch, hold_back_needy};
-use crate::problems::Code;
-use crate::world::{Carried, Definition, Owner, TypeKey};
 
 type Modules = BTreeMap<String, Rc<Module>>;
 

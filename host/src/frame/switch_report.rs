@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use kumiki_base::{Code, Problems, is_near_miss};
+use kumiki_world::values::Change;
+use kumiki_world::{Tallies, Tally};
+
 use super::Simulation;
-use crate::problems::{Code, Problems, is_near_miss};
-use crate::values::Change;
-use crate::world::{Tallies, Tally};
 
 /// How a plugin's current build came to run.
 #[derive(Clone)]

@@ -5,9 +5,10 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use kumiki_world::Route;
+
 use super::Simulation;
 use super::registry::{Link, LinkId};
-use crate::world::Route;
 
 /// Room on the stack, which is enough for most views.
 type Room = MaybeUninit<[u128; 16]>;

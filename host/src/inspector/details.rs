@@ -9,6 +9,8 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Asset, Layer, LayerSettings, Object};
+use kumiki_world::values::value_of;
+use kumiki_world::{Builtins, Flag, Owner, TypeKey, World};
 
 use super::Selection;
 use super::changes::{Change, Holder};
@@ -18,8 +20,6 @@ use super::landmarks::Landmark;
 use super::panels::Request;
 use super::theme::RAISED;
 use crate::frame::Simulation;
-use crate::values::value_of;
-use crate::world::{Builtins, Flag, Owner, TypeKey, World};
 
 /// A value that is slow to read is read again only after this many times as long.
 const READING_REST: u32 = 50;

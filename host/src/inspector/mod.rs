@@ -23,6 +23,7 @@ use std::time::{Duration, Instant};
 use egui::Rect;
 use gui::Gui;
 use kumiki::{Layer, Object};
+use kumiki_world::View;
 use notices::Notices;
 use panels::Panels;
 use routing::Routing;
@@ -31,7 +32,6 @@ use serde_json::{Value as Json, json};
 use crate::app::Game;
 use crate::render::Gpu;
 use crate::window::Window;
-use crate::world::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Selection {

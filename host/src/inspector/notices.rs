@@ -1,11 +1,11 @@
 //! Problems and compiler errors, over the game.
 
 use egui::{Align2, Area, Button, Frame, Id, Label, Rect, RichText, ScrollArea, Sides, Stroke, Ui, vec2};
+use kumiki_base::{Code, Problem};
 
 use super::landmarks::Landmark;
 use super::theme::{ACCENT, BAD, PANEL};
 use crate::app::Game;
-use crate::problems::{Code, Problem};
 
 /// How many of the newest problems show at once.
 const SHOWN_LIMIT: usize = 3;

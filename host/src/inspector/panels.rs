@@ -2,6 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 use kumiki::{Asset, Key, Object};
+use kumiki_world::TypeKey;
 
 use super::changes::{Change, Holder};
 use super::details::Details;
@@ -15,7 +16,6 @@ use super::view::GameView;
 use super::{Selection, insight, notices};
 use crate::app::Game;
 use crate::frame::Edit;
-use crate::world::TypeKey;
 
 const SELECTING_HELP: &str =
     "Click: select   ·   Drag: move   ·   Right button + WASD: fly   ·   Wheel: zoom   ·   F1: close";

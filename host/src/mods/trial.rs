@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use kumiki::abi::root::FindCapability;
+use kumiki_world::World;
 
 use super::Mod;
 use crate::assets::template::{Shelf, prefab_file, read_everything};
 use crate::assets::{AssetFolders, Library, offset_of};
 use crate::plugins::folder::{examine_file, list_libraries};
 use crate::plugins::{Purpose, open_library};
-use crate::world::World;
 
 /// The name of the plugin in each of the mod's libraries, with that file. Fails if the loader would refuse one.
 pub fn try_libraries(tried: &Mod, vetter: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>, String> {

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_base::files::FileStamp;
+
 use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
 use crate::assets::{AssetFolders, within};
-use crate::files::{FileStamp, FolderWatch, Follower, Look, Survey};
 use crate::plugins::folder::list_libraries;
+use crate::watch::{FolderWatch, Follower, Look, Survey};
 
 pub struct ModWatch(Option<FolderWatch<()>>);
 

@@ -6,34 +6,21 @@
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod arm;
 mod libraries;
-mod pages;
+mod plugin_threads;
 
 use std::process::Command;
 
-pub use arm::crash::{
-    crash_behind, describe_exit, exit_at_once, library_of, library_on_stack, on_crash, standard_error,
-    thread_keys_run_low,
-};
-pub use arm::files::{change_time, create_private_folder, file_identity, open_without_blocking, replace_file};
+pub use arm::crash::{crash_behind, describe_exit, exit_at_once, on_crash, standard_error, thread_keys_run_low};
 pub use arm::process::{keep_name, kill_group, lead_own_group, own_executable, take_standard_output};
 pub use arm::{Aborts, die_with_parent, is_being_debugged, silence_sound_library};
 pub use libraries::{ARCHITECTURE, LIBRARY_EXTENSION, SYSTEM, SYSTEMS, System, library_file_name};
-pub use pages::{LARGE_PAGE, prefer_large_pages};
+pub use plugin_threads::{note_threaded_library, plugin_on_stack};
 
 /// X11, where a cursor can only be confined, reports each raw motion twice while it is.
 pub const CONFINED_CURSOR_ECHOES: bool = cfg!(target_os = "linux");
 
 /// Whether shortcuts are typed with the Command key in place of Control.
 pub const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
-
-/// Whether Windows takes a file or folder of this name, whatever its extension, for a device.
-pub fn is_windows_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
-    matches!(
-        stem.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
-    )
-}
 
 /// Holds the id of the process that [`prepare_process`] is to tie this one to.
 const PARENT_VARIABLE: &str = "KUMIKI_DIE_WITH";

@@ -10,7 +10,7 @@ use kumiki::abi::root::{FindCapability, RootRef, VERSION};
 
 use super::Module;
 use super::folder::Candidate;
-use crate::{activity, platform};
+use crate::platform;
 
 /// Why a library is opened.
 pub enum Purpose<'a> {
@@ -64,7 +64,7 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
     // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
     let module = unsafe { Module::connect(find, engine, library, hash) }?;
     if stays_mapped {
-        activity::note_threaded_library(find as *const _, module.name());
+        platform::note_threaded_library(find as *const _, module.name());
     }
     Ok(module)
 }

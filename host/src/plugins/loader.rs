@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
+use kumiki_base::{Code, Problems, did_you_mean};
 
 use super::folder::{Candidate, Changes};
 use super::{Module, Order, Purpose, Slot, open_library};
 use crate::platform;
-use crate::problems::{Code, Problems, did_you_mean};
 
 const OUT_OF_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
     a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";

@@ -12,12 +12,12 @@ use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
 use kumiki::abi::services::ServiceCode;
 use kumiki::abi::{Capability, Sink, Status};
 use kumiki::value::from_bytes;
+use kumiki_base::{Failure, mark_engine_thread};
+use kumiki_world::Definition;
 use semver::Version;
 
 use super::needs::Need;
 use crate::assets::OBJECT_KEYS;
-use crate::problems::{Failure, mark_engine_thread};
-use crate::world::Definition;
 
 pub struct Module {
     pub manifest: Manifest,

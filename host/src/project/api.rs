@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::SystemTime;
 
+use kumiki_base::files::{StagedFile, read_bytes};
 use toml_edit::DocumentMut;
 
 use super::error::cannot;
 use super::sources::is_scratch;
 use super::{MANIFEST, ProjectError};
-use crate::files::{StagedFile, read_bytes};
 
 /// Paths under the API's folder, with their content.
 pub(super) type ApiFiles = &'static [(&'static str, &'static [u8])];

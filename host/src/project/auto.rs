@@ -9,7 +9,7 @@ use super::cargo::Cargo;
 use super::error::cannot;
 use super::sources::{Sources, is_scratch, survey_game};
 use super::{BuildReport, MANIFEST, PLUGINS, ProjectError};
-use crate::files::{FolderWatch, Follower, Look, Nudge, Survey};
+use crate::watch::{FolderWatch, Follower, Look, Nudge, Survey};
 
 type Outcome = Result<BuildReport, ProjectError>;
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_base::files::{StagedFile, content_hash, read_bytes};
+
 use super::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
 use super::cargo::Cargo;
 use super::compile::{Artifact, compile};
@@ -14,7 +16,7 @@ use super::scaffold::create_workspace_if_absent;
 use super::sources::Sources;
 use super::workspace::{Member, Workspace};
 use super::{MANIFEST, PLUGINS, ProjectError, require_game};
-use crate::files::{StagedFile, StopSignal, content_hash, read_bytes};
+use crate::watch::StopSignal;
 
 /// How a build went. Its failures have been printed on standard error already.
 #[derive(Debug, Default)]

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use kumiki_base::files::StagedFile;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::disk::create;
 use super::error::cannot;
 use super::scaffold::plugin_manifest;
 use super::{MANIFEST, PLUGINS, ProjectError};
-use crate::files::StagedFile;
 
 pub(super) struct Bundled {
     name: &'static str,

@@ -12,8 +12,8 @@ use serde_json::Value;
 use super::error::cannot;
 use super::progress::Progress;
 use super::{MANIFEST, ProjectError};
-use crate::files::StopSignal;
 use crate::platform;
+use crate::watch::StopSignal;
 
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 /// A daemon that cargo started, such as a compiler cache, can hold its pipes open for ever.

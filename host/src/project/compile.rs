@@ -11,8 +11,8 @@ use super::cargo::{Cargo, Output};
 use super::ledger::Ledger;
 use super::progress::{Progress, without_escapes};
 use super::workspace::{has, list, package_folder, text};
-use crate::files::StopSignal;
 use crate::platform::LIBRARY_EXTENSION;
+use crate::watch::StopSignal;
 
 const MOST_RUNS: usize = 4;
 

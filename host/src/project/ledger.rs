@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use kumiki_base::files::{FileStamp, content_hash};
+
 use super::api::{API_FOLDER, uses_embedded_api};
 use super::compile::Artifact;
 use super::disk::real_path;
@@ -15,7 +17,7 @@ use super::error::cannot;
 use super::progress::Progress;
 use super::sources::{hash_files, survey_crate};
 use super::{PLUGINS, ProjectError};
-use crate::files::{FileStamp, StopSignal, content_hash};
+use crate::watch::StopSignal;
 
 /// Cargo marks a target folder for backup tools, and for `cargo clean`, only if it made the folder itself.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";

@@ -1,8 +1,9 @@
 //! What a plugin may be called.
 
+use kumiki_base::files::is_windows_device;
+
 use super::ProjectError;
 use crate::describe::is_keyword;
-use crate::platform::is_windows_device;
 
 const LONGEST_NAME: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];

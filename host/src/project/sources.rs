@@ -6,11 +6,11 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use kumiki_base::files::FileStamp;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{MANIFEST, PLUGINS};
-use crate::files::{FileStamp, Survey};
-use crate::platform;
+use crate::watch::Survey;
 
 /// Folders at the top of a crate that are no part of its library.
 const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
@@ -83,7 +83,7 @@ pub(super) fn hash_files<'a>(base: &Path, files: impl IntoIterator<Item = &'a Pa
 }
 
 fn hash_content(path: &Path) -> io::Result<u128> {
-    let mut file = platform::open_without_blocking(path)?;
+    let mut file = kumiki_base::files::open_without_blocking(path)?;
     let mut hasher = Xxh3::new();
     let mut buffer = [0; 16 * 1024];
     loop {

@@ -4,13 +4,15 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use kumiki_base::testing::eventually;
+
 use super::api::{API_FOLDER, ApiFiles, write_api};
 use super::builder::Builder;
 use super::cargo::Cargo;
 use super::sources::Sources;
 use super::*;
-use crate::files::{StopSignal, eventually};
 use crate::platform::library_file_name;
+use crate::watch::StopSignal;
 
 const WORKSPACE: &str = "[workspace]\nresolver = '3'\nmembers = ['plugins/*']\n";
 const WITH_API: &str = "exclude = ['.kumiki']\ndependencies.kumiki.path = '.kumiki/api'\n";
@@ -34,7 +36,7 @@ impl Game {
     fn write(&self, name: &str, text: &str) {
         let path = self.0.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        crate::files::write_atomically(&path, text.as_bytes()).unwrap();
+        kumiki_base::files::write_atomically(&path, text.as_bytes()).unwrap();
     }
 
     fn manifest(&self, name: &str, rest: &str) {

@@ -8,7 +8,7 @@ use super::ProjectError;
 use super::cargo::Cargo;
 use super::disk::real_path;
 use super::progress::Progress;
-use crate::files::StopSignal;
+use crate::watch::StopSignal;
 
 pub(super) struct Workspace {
     pub(super) target_dir: PathBuf,

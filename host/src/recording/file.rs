@@ -10,10 +10,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use kumiki::value::to_bytes;
+use kumiki_base::files::{ReadError, SealError, read_bytes};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Record;
-use crate::files::{ReadError, SealError, read_bytes};
 
 const MAGIC: &[u8; 8] = b"KUMIKI:R";
 const VERSION: u32 = 2;

@@ -5,11 +5,11 @@ mod playback;
 mod recorder;
 
 use kumiki::Field;
+use kumiki_base::files::{content_hash, read_bytes};
 pub use playback::Playback;
 pub use recorder::Recorder;
 
 use crate::assets::Settings;
-use crate::files::{content_hash, read_bytes};
 use crate::frame::{Answer, Digest, Moment, ReplayEvent, Simulation};
 
 /// The names here are part of the format.

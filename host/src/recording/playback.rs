@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use kumiki::value::from_bytes;
+use kumiki_base::Code;
+use kumiki_base::files::SealError;
 
 use super::{Record, Start, asset_hashes, file};
 use crate::assets::Settings;
-use crate::files::SealError;
 use crate::frame::{Answer, Build, Digest, ReplayEvent, Simulation};
-use crate::problems::Code;
 
 /// A longer list of names ends with a count.
 const NAMES_SHOWN: usize = 6;

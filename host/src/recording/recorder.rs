@@ -5,10 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use kumiki_base::Code;
+
 use super::file::Writer;
 use super::{Record, Start, asset_hashes};
 use crate::frame::{Answer, ReplayEvent, Simulation};
-use crate::problems::Code;
 
 pub struct Recorder {
     path: PathBuf,

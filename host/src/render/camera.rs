@@ -3,8 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
-
-use crate::world::{Lens, View};
+use kumiki_world::{Lens, View};
 
 pub(super) struct Camera {
     pub position: Vec3,

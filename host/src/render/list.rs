@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3, Vec4};
 use kumiki::ToneMapping;
+use kumiki_world::View;
 
 use super::copies::{Copies, ShaderData};
 use super::crowd::Crowd;
 use super::flat::FlatList;
-use crate::world::View;
 
 /// One picture. Layers are drawn first to last, each over the ones before it.
 #[derive(Debug, Default)]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use kumiki_world::Viewport;
+
 use super::buffers::PlanBuffers;
 use super::device::Gpu;
 use super::flat::FlatRenderer;
@@ -11,7 +13,6 @@ use super::shadow_fit::CASCADE_TEXELS;
 use super::store::Store;
 use super::targets::{ShadowAtlas, Targets};
 use super::{Copies, DrawList};
-use crate::world::Viewport;
 
 pub(super) struct Recording<'a> {
     pub gpu: &'a Gpu,

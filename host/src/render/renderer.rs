@@ -1,5 +1,7 @@
 //! Owns the device and all that is kept on it from one picture to the next.
 
+use kumiki_world::Viewport;
+
 use super::buffers::PlanBuffers;
 use super::device::{Gpu, new_instance};
 use super::flat::FlatRenderer;
@@ -10,7 +12,6 @@ use super::recording::Recording;
 use super::store::Store;
 use super::targets::{ColorFormat, ShadowAtlas, Targets};
 use super::{DrawList, Picture, RenderError};
-use crate::world::Viewport;
 
 /// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
 pub struct Renderer {

@@ -3,6 +3,7 @@
 use std::panic;
 use std::time::{Duration, Instant};
 
+use kumiki_base::silence_panics;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::error::{EventLoopError, OsError};
@@ -14,7 +15,6 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 use super::WindowError;
 use super::events::Events;
 use crate::assets::settings::WindowSettings;
-use crate::problems::silence_panics;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use kumiki::abi::access::RESOURCES;
+use kumiki_base::did_you_mean;
+use kumiki_world::values::Names;
 use serde_json::{Value as Json, json};
 
 use super::fields::Found;
@@ -12,8 +14,6 @@ use crate::app::play::Player;
 use crate::assets::template::prefab_file;
 use crate::frame::{CoroutineReport, Edit, Simulation, WaitReport, WriteTarget};
 use crate::plugins::Order;
-use crate::problems::did_you_mean;
-use crate::values::Names;
 
 pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
 

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use kumiki_base::did_you_mean;
 use serde_json::Value as Json;
 
 use super::input;
 use super::insight::{self, Insight};
-use crate::problems::did_you_mean;
 
 const COMMANDS: &[&str] = &[
     "step",

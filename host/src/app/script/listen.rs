@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use kumiki_base::files::write_atomically;
 use serde_json::{Value as Json, json};
 
 use crate::app::play::Player;
 use crate::assets::sound::encode_wav;
 use crate::audio::Listener;
-use crate::files::write_atomically;
 
 const SECONDS_LIMIT: u64 = 600;
 

@@ -13,12 +13,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
+use kumiki_base::files::read_text;
 use line::Line;
 use serde_json::{Value as Json, json};
 
 use super::play::Player;
 use super::{Game, interrupt};
-use crate::files::read_text;
 use crate::frame::{Edit, Simulation};
 use crate::platform;
 

@@ -2,6 +2,8 @@
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
+use kumiki_world::values::value_of;
+use kumiki_world::{Flag, World};
 use serde_json::{Value as Json, json};
 
 use super::fields::show;
@@ -9,8 +11,6 @@ use crate::app::Game;
 use crate::app::play::Player;
 use crate::app::rewind::NO_TIMELINE;
 use crate::frame::Simulation;
-use crate::values::value_of;
-use crate::world::{Flag, World};
 
 pub fn dump(simulation: &Simulation) -> Json {
     let world = simulation.world();

@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use kumiki_base::Code;
+use kumiki_base::activity::{self, Culprit, Label};
+
 use super::wire::CRASH;
-use crate::activity::{self, Culprit, Label};
 use crate::platform;
-use crate::problems::Code;
 
 struct Outlet {
     file: File,
@@ -26,7 +27,7 @@ pub fn arm(supervisor: Option<File>) -> Result<(), String> {
         .map_err(|error| format!("cannot watch for crashes: {error}"))?;
     OUTLET.get_or_init(|| Outlet { file, is_supervised });
     platform::on_crash(|how| {
-        if let Some(label) = activity::current().or_else(activity::by_stack) {
+        if let Some(label) = activity::current().or_else(platform::plugin_on_stack) {
             die(label, &["crashed with ", how]);
         }
     });

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io;
 
 use kumiki::value::{Bytes, from_bytes, to_bytes};
+use kumiki_base::Code;
 
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, Checkpoint};
 use crate::frame::Simulation;
 use crate::frame::input::WindowCommand;
 use crate::platform;
-use crate::problems::Code;
 
 pub struct SupervisedGame {
     supervisor: File,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
+use kumiki_base::Code;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, Checkpoint};
@@ -16,7 +17,6 @@ use crate::app::launch::PlayOptions;
 use crate::app::script::{self, gets_answer};
 use crate::frame::Standing;
 use crate::platform;
-use crate::problems::Code;
 
 /// How often to look whether Ctrl-C was pressed.
 const PATIENCE: Duration = Duration::from_millis(50);

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_base::Code;
+use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_base::files::{FileStamp, content_hash};
+
 use super::alarm::die;
-use crate::activity::{self, Culprit, Label};
 use crate::app::interrupt;
 use crate::assets::{SETTINGS_FILE, Settings};
-use crate::files::{FileStamp, content_hash};
 use crate::platform;
-use crate::problems::Code;
 
 /// Looks are counted, not seconds, so time that the whole process spends stopped or asleep is no hang.
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);

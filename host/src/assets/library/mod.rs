@@ -16,14 +16,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jobs::Job;
 use kumiki::Asset;
+use kumiki_base::{Code, Problems, activity};
 pub use reading::{Content, Reading};
 use reading::{Load, Shared};
 use watching::{Seen, Watched};
 
 use super::AssetFolders;
-use crate::activity;
-use crate::files::FolderWatch;
-use crate::problems::{Code, Problems};
+use crate::watch::FolderWatch;
 
 #[derive(Debug)]
 pub enum Loaded<T> {

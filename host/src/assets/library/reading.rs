@@ -7,11 +7,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use kumiki::Asset;
+use kumiki_base::files::{FileStamp, content_hash, decode_text, read_bytes};
+use kumiki_base::silence_panics;
 
 use super::watching::Seen;
 use crate::assets::folders::{AssetFolders, resolve_dots};
-use crate::files::{FileStamp, content_hash, decode_text, read_bytes};
-use crate::problems::silence_panics;
 
 const RETRIES: usize = 20;
 const PATIENCE: Duration = Duration::from_millis(100);

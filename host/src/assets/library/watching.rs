@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::files::{FileStamp, Follower, Look, Survey, content_hash, read_bytes};
+use kumiki_base::files::{FileStamp, content_hash, read_bytes};
+
+use crate::watch::{Follower, Look, Survey};
 
 /// No kind of asset may be larger.
 const FILE_LIMIT: u64 = 512 << 20;

@@ -1,11 +1,11 @@
 //! `[actions]` and `[axes]`.
 
 use kumiki::{Field, InputButton};
+use kumiki_base::did_you_mean;
 use toml_edit::{Item, TableLike};
 
 use super::{button_named, button_names};
 use crate::assets::source::{Checker, offset_of};
-use crate::problems::did_you_mean;
 
 const ACTION_LIMIT: usize = 256;
 pub const AXIS_LIMIT: usize = 32;

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use kumiki_base::files::FileStamp;
+
 use super::{SETTINGS_FILE, Settings};
-use crate::files::FileStamp;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::Asset;
+use kumiki_base::did_you_mean;
+use kumiki_world::World;
 use toml_edit::{Item, TableLike};
 
 use super::reader::Reader;
 use super::{Outside, Template};
 use crate::assets::{AssetFolders, Library, Source};
-use crate::problems::did_you_mean;
-use crate::world::World;
 
 const NESTING_LIMIT: usize = 32;
 

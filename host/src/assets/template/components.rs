@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::Value;
+use kumiki_base::{did_you_mean, nearest};
+use kumiki_world::values::{Names, overlay};
+use kumiki_world::{Builtins, World};
 use toml_edit::{Item, TableLike};
 
 use super::{OBJECT_KEYS, Part, Planned};
+use crate::assets::from_toml;
 use crate::assets::source::{Checker, offset_of};
-use crate::problems::{did_you_mean, nearest};
-use crate::values::{Names, from_toml, overlay};
-use crate::world::{Builtins, World};
 
 const DISABLED: &str = "disabled";
 

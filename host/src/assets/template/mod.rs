@@ -14,13 +14,13 @@ use std::sync::Arc;
 pub use catalog::{Catalog, Shelf, prefab_changes, prefab_file, scene_file};
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
+use kumiki_world::values::for_each_leaf;
 pub use layers::check_time_scale;
 pub use names::{Outside, Target};
 pub use survey::{Surveyed, read_everything};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Source;
-use crate::values::for_each_leaf;
 
 /// The keys of an `[[object]]` that no plugin may be named for.
 pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];

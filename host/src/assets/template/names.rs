@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 use kumiki::{Layer, LayerSettings, Object};
+use kumiki_base::did_you_mean;
+use kumiki_world::values::Names;
 
 use super::Planned;
-use crate::problems::did_you_mean;
-use crate::values::Names;
 
 /// What a handle in a template stands for. It is kept in a handle of generation 0, which no live one has.
 #[derive(Clone, Copy, PartialEq)]

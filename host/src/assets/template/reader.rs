@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use kumiki::{Asset, Object};
+use kumiki_base::did_you_mean;
+use kumiki_world::World;
+use kumiki_world::values::Names;
 use toml_edit::TableLike;
 
 use super::components::ComponentReader;
@@ -12,9 +15,6 @@ use super::layers::{assign_layers, read_layers};
 use super::names::{Scope, why_no_layer};
 use super::{Mention, Origin, Outside, Part, Planned, Target, Template, prefab_file};
 use crate::assets::source::{Checker, Source, offset_of};
-use crate::problems::did_you_mean;
-use crate::values::Names;
-use crate::world::World;
 
 /// Prefabs within prefabs multiply, so a few small files could ask for any number of objects.
 const SCENE_OBJECT_LIMIT: usize = 1_000_000;

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Asset, Color, Layer, Object, Place, Space};
+use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, pixel_size};
 
 use super::{ColorCache, shown_in};
 use crate::assets::Image;
 use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Paint, Plane};
-use crate::world::{AncestorCache, Builtins, Pose, TypeKey, View, pixel_size};
 
 /// The components whose objects need their poses tracked.
 pub const DRAWN: [TypeKey; 6] =

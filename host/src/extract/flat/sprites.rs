@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{BVec2, UVec2, Vec2};
 use kumiki::{Asset, Draw, Figure, Object, Space, Sprite, SpriteAnimation};
+use kumiki_world::{Builtins, Pose};
 
 use super::{Painter, Spot};
 use crate::assets::{Image, Loaded};
 use crate::render::flat::Paint;
-use crate::world::{Builtins, Pose};
 
 /// An image in the layer's list.
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use kumiki::{Align, Asset, Button, Place, Text, VerticalAlign};
+use kumiki_world::Builtins;
 
 use super::shapes::LOCKED_OPACITY;
 use super::{Painter, Spot};
@@ -11,7 +12,6 @@ use crate::assets::Loaded;
 use crate::assets::font::FontFile;
 use crate::frame::screen::TEXT_LIMIT;
 use crate::render::flat::{Label, Paint};
-use crate::world::Builtins;
 
 /// These are multiples of the font's size.
 const OUTLINE_LIMIT: f32 = 0.25;

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Animation, Asset, Model, Object};
+use kumiki_base::Code;
+use kumiki_world::{Builtins, TableId};
 
 use super::Simulation;
 use crate::assets::model::{ModelFile, Poser, check_clip};
-use crate::problems::Code;
-use crate::world::{Builtins, TableId};
 
 #[derive(Default)]
 pub struct Animations {

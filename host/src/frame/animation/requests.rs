@@ -5,6 +5,8 @@ use std::sync::Arc;
 use kumiki::abi::access::{BY_GUARD, READ, WRITE};
 use kumiki::abi::models::{ABSENT, ENDED, PLAYING, Play};
 use kumiki::{Animation, Asset, Model, Object, Transform};
+use kumiki_base::did_you_mean;
+use kumiki_world::{Builtins, TypeKey};
 
 use super::playback;
 use crate::assets::model::{ModelFile, decompose};
@@ -12,8 +14,6 @@ use crate::frame::Simulation;
 use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
-use crate::problems::did_you_mean;
-use crate::world::{Builtins, TypeKey};
 
 impl Simulation {
     pub(in crate::frame) fn animate(

@@ -7,12 +7,12 @@ use kumiki::abi::data::Item;
 use kumiki::abi::{RawContext, Sink, Slice, Text};
 use kumiki::value::{Kind, Schema, from_bytes};
 use kumiki::{Asset, Layer, Object};
+use kumiki_world::Route;
 
 use super::enter;
 use crate::assets::template::prefab_file;
 use crate::frame::Simulation;
 use crate::frame::registry::LinkId;
-use crate::world::Route;
 
 pub static TABLE: Assets = Assets { intern, path, spawn_prefab, find_below, data };
 

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use kumiki::abi::controls::{Controls, Reading, Source, Tilt};
 use kumiki::abi::{RawContext, Text};
+use kumiki_base::{Code, did_you_mean, is_near_miss};
 
 use super::{command, enter};
 use crate::assets::SETTINGS_FILE;
@@ -10,7 +11,6 @@ use crate::assets::settings::{DEAD_ZONE, Stick};
 use crate::frame::Simulation;
 use crate::frame::input::WindowCommand;
 use crate::frame::queue::Action;
-use crate::problems::{Code, did_you_mean, is_near_miss};
 
 pub static TABLE: Controls = Controls { button, action, axis, stick, set_cursor_grabbed, set_fullscreen };
 

@@ -7,15 +7,14 @@ use kumiki::abi::data::{DataAccess, Item, Matches, PatchCode, Term};
 use kumiki::abi::manifest::Class;
 use kumiki::abi::{RawContext, Sink, Slice, Status};
 use kumiki::{Layer, Object};
+use kumiki_base::{Failure, activity, mark_engine_thread};
+use kumiki_world::{Datum, Route};
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::{command, enter};
-use crate::activity;
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::LinkId;
-use crate::problems::{Failure, mark_engine_thread};
-use crate::world::{Datum, Route};
 
 pub static TABLE: DataAccess =
     DataAccess { borrow, release, query, explain, has, add, remove, set_enabled, patch, send, broadcast, parallel };

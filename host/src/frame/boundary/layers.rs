@@ -4,11 +4,11 @@ use kumiki::Layer;
 use kumiki::abi::layers::Layers;
 use kumiki::abi::{RawContext, Sink, Slice, Status, Text};
 use kumiki::value::{Reader, to_bytes};
+use kumiki_world::LayerState;
 
 use super::{command, enter};
 use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
-use crate::world::LayerState;
 
 pub static TABLE: Layers = Layers { at, find, name, settings, add, edit, remove, reorder, scene, change_scene };
 

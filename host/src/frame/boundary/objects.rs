@@ -5,12 +5,12 @@ use kumiki::abi::data::Item;
 use kumiki::abi::objects::{ACTIVE, ACTIVE_ITSELF, ALIVE, DYING, FIRST_CHILD, NEXT_SIBLING, Objects, PARENT};
 use kumiki::abi::{RawContext, Sink, Slice, Status, Text};
 use kumiki::{Layer, Object, Transform};
+use kumiki_world::{Builtins, Flag, Pose};
 
 use super::{command, enter};
 use crate::frame::Simulation;
 use crate::frame::access_error::AccessError;
 use crate::frame::queue::Action;
-use crate::world::{Builtins, Flag, Pose};
 
 pub static TABLE: Objects = Objects {
     spawn,

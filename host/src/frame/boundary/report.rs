@@ -2,15 +2,14 @@
 
 use kumiki::abi::Text;
 use kumiki::abi::report::{INFO, Report, WARNING};
-
-use crate::problems::{Failure, is_hushed};
+use kumiki_base::{Failure, is_hushed};
 
 pub static TABLE: Report = Report { log, failed, panicked };
 
 extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
     let (plugin, message) = (plugin.get(), message.get());
     // A paused terminal holds this up.
-    crate::activity::excused(|| match level {
+    kumiki_base::activity::excused(|| match level {
         _ if is_hushed() => {}
         INFO => tracing::info!("[{plugin}] {message}"),
         WARNING => tracing::warn!("[{plugin}] warning: {message}"),

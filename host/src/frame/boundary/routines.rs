@@ -3,13 +3,13 @@
 use kumiki::abi::routines::{Restarts, Routines};
 use kumiki::abi::{RawContext, Sink, Slice};
 use kumiki::{Coroutine, Layer, Object};
+use kumiki_base::Code;
 
 use super::{command, enter};
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::LinkId;
 use crate::frame::routines::{RoutineId, UNKNOWN_ROUTINE, Watched};
-use crate::problems::Code;
 
 pub static TABLE: Routines =
     Routines { start, stop, stop_all, play, state, end_step, watch_coroutine, watch_object, listen, receive };

@@ -5,11 +5,11 @@ use kumiki::Layer;
 use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::screen::Screen;
 use kumiki::abi::{RawContext, Status};
+use kumiki_world::{Builtins, Pose, View};
 
 use super::enter;
 use crate::frame::Simulation;
 use crate::frame::access_error::AccessError;
-use crate::world::{Builtins, Pose, View};
 
 pub static TABLE: Screen = Screen { size, cursor, ray, project };
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Asset, Field, Layer, LayerSettings, Object};
+use kumiki_base::Code;
 
 use super::matching::{Identity, match_up};
 use super::removed::Removed;
@@ -11,7 +12,6 @@ use super::{Handles, Overrides, PrefabInstances, SceneInstance};
 use crate::assets::Source;
 use crate::assets::template::{Planned, Template};
 use crate::frame::Simulation;
-use crate::problems::Code;
 
 /// Field names here and in the type below are part of the save format.
 #[derive(Default, Field)]

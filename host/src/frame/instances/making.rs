@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{Datum, World};
 
 use crate::assets::template::{Outside, Part, Target, Template};
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
-use crate::problems::Code;
-use crate::world::{Datum, World};
 
 /// A template, and what its objects and layers are in one instance.
 #[derive(Clone, Copy)]

@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 pub use image::InstancesImage;
 use kumiki::{Asset, Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{TypeKey, World};
 pub use making::Handles;
 pub use origins::WriteTarget;
 
@@ -20,8 +22,6 @@ use super::Simulation;
 use super::registry::PluginId;
 use crate::assets::template::{Catalog, Outside, Shelf, Template};
 use crate::assets::{AssetKind, Source};
-use crate::problems::Code;
-use crate::world::{TypeKey, World};
 
 /// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
 pub type Overrides = Vec<(String, Vec<String>)>;
@@ -195,7 +195,7 @@ impl Simulation {
 
     fn prefab(&mut self, file: Asset) -> Rc<Template> {
         let shelf = Shelf::new(&self.assets, &self.world);
-        let template = crate::activity::excused(|| self.instances.catalog.prefab(file, shelf));
+        let template = kumiki_base::activity::excused(|| self.instances.catalog.prefab(file, shelf));
         self.report_prefab_errors();
         template
     }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use kumiki::abi::manifest::{Class, Moment};
 use kumiki::value::{Bytes, Value};
 use kumiki::{Field, Layer, Object};
+use kumiki_world::{Datum, Flag, Tallies, TypeKey};
 
 use super::Handles;
 use super::replaced::Replaced;
@@ -14,7 +15,6 @@ use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
 use crate::frame::routines::CoroutinesImage;
-use crate::world::{Datum, Flag, Tallies, TypeKey};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Clone, Default, Field)]
@@ -251,7 +251,7 @@ impl Simulation {
     fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Action>) -> Option<Datum> {
         let ty = self.world.types.current_key(Class::Component, &component.ty);
         let staged = self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut Tallies::new());
-        let (datum, parts) = self.reported(crate::problems::Code::DataPanic, staged).ok()?.pop()?;
+        let (datum, parts) = self.reported(kumiki_base::Code::DataPanic, staged).ok()?.pop()?;
         self.world.replace_set_aside(object, ty, parts);
         if component.has_started {
             self.marks.watch(ty).started.insert(object);

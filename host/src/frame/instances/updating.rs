@@ -7,6 +7,9 @@ use std::sync::Arc;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::values::{Conformer, NoNames, difference, overlay, value_of};
+use kumiki_world::{Builtins, TypeKey};
 
 use super::matching::{Identity, match_up};
 use super::replaced::FieldEdit;
@@ -16,9 +19,6 @@ use crate::assets::template::{Part, Planned, Target, Template};
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
-use crate::problems::Code;
-use crate::values::{Conformer, NoNames, difference, overlay, value_of};
-use crate::world::{Builtins, TypeKey};
 
 /// One object, as the old and the new version of its file have it.
 type Versions<'a> = [(Handles<'a>, &'a Planned); 2];

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Reader, Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
+use kumiki_world::values::{descend, for_each_leaf, nearly_equal, to_json};
+use kumiki_world::{TypeKey, World};
 
 use super::Handles;
 use super::origins::Level;
@@ -14,8 +16,6 @@ use crate::assets::Source;
 use crate::assets::template::writing::{Address, Spelled, TextFile, has_named_fields, spell};
 use crate::assets::template::{Shelf, Template};
 use crate::frame::Simulation;
-use crate::values::{descend, for_each_leaf, nearly_equal, to_json};
-use crate::world::{TypeKey, World};
 
 const CANNOT_SAY: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
 

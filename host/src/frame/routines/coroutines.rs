@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use kumiki::abi::routines::{CUT_SHORT, Clock, ENDING, FINISHED, RUNNING};
 use kumiki::{Layer, Object};
+use kumiki_world::{Flag, TypeKey};
 
 use super::RoutineId;
 use super::finished::Finished;
@@ -12,7 +13,6 @@ use super::inbox::Inbox;
 use super::tasks::{CoroutineTask, Progress};
 use super::timetable::{Ticket, Timetable};
 use crate::frame::Simulation;
-use crate::world::{Flag, TypeKey};
 
 pub const NEVER: Clock = Clock { frames: u64::MAX, ticks: u64::MAX };
 

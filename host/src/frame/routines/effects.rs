@@ -3,12 +3,12 @@
 use kumiki::abi::Status;
 use kumiki::abi::routines::STEP_LIMIT;
 use kumiki::{Draw, Layer, Object};
+use kumiki_base::{Failure, mark_engine_thread};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
 use super::tasks::{EffectTask, Maker, Painter};
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::frame::Simulation;
-use crate::problems::{Failure, mark_engine_thread};
 
 /// Enough for a thread to get into its stride, and few enough to share out evenly.
 const BLOCK: usize = 1024;

@@ -4,15 +4,15 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki_base::Code;
+use kumiki_world::World;
+use kumiki_world::values::{Change, Conformer, show_path};
 
 use super::RoutineId;
 use super::coroutines::Run;
 use super::effects::EffectState;
 use super::timetable::Ticket;
 use crate::frame::Simulation;
-use crate::problems::Code;
-use crate::values::{Change, Conformer, show_path};
-use crate::world::World;
 
 impl Simulation {
     /// Moves every task whose build has changed over to the current one. After a load that is all of them.

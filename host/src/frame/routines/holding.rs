@@ -3,6 +3,8 @@
 use kumiki::abi::routines::{Restart, Resume};
 use kumiki::abi::{Sink, Status};
 use kumiki::{Coroutine, CoroutineHeld};
+use kumiki_base::{Code, Failure};
+use kumiki_world::Builtins;
 
 use super::coroutines::{NEVER, Run};
 use super::handover::fitted_arguments;
@@ -12,8 +14,6 @@ use crate::frame::Simulation;
 use crate::frame::call::Running;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
-use crate::problems::{Code, Failure};
-use crate::world::Builtins;
 
 impl Simulation {
     /// Has a coroutine without a task go on in its routine's current code, or holds it.

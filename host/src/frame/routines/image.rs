@@ -7,6 +7,7 @@ use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
 use kumiki::value::Bytes;
 use kumiki::{Field, Layer, Object};
+use kumiki_world::TypeKey;
 
 use super::coroutines::{NEVER, Record, Run, Timing};
 use super::effects::{Effect, EffectState};
@@ -15,7 +16,6 @@ use super::tasks::Progress;
 use super::timetable::Ticket;
 use super::{Coroutines, Effects, RoutineId};
 use crate::frame::Simulation;
-use crate::world::TypeKey;
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]

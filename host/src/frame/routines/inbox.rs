@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use kumiki::Object;
+use kumiki_base::Code;
+use kumiki_world::{Carrier, Datum, Flag, Route, TypeKey, ViewError};
 
 use super::timetable::Ticket;
 use crate::frame::Simulation;
 use crate::frame::registry::LinkId;
-use crate::problems::Code;
-use crate::world::{Carrier, Datum, Flag, Route, TypeKey, ViewError};
 
 /// An inbox that nobody empties stops growing here.
 const INBOX_LIMIT: usize = 65_536;

@@ -20,11 +20,11 @@ pub use describing::{CoroutineReport, CoroutineState, WaitReport};
 pub use effects::Effects;
 pub use image::{CoroutinesImage, RoutinesImage};
 use kumiki::abi::manifest::RoutineInfo;
+use kumiki_base::activity::Label;
 use tasks::Maker;
 pub use timetable::Ticket;
 
 use super::registry::PluginId;
-use crate::activity::Label;
 use crate::plugins::Module;
 
 /// A start that leads to this many more, with no wait between, is taken to be endless.

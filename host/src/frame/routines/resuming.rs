@@ -4,6 +4,8 @@ use kumiki::Object;
 use kumiki::abi::manifest::Trigger;
 use kumiki::abi::routines::{Clock, Restart, Resume, STEP_LIMIT};
 use kumiki::abi::{Sink, Status};
+use kumiki_base::{Code, Failure};
+use kumiki_world::TypeKey;
 
 use super::coroutines::{NEVER, Record, Run, Timing};
 use super::tasks::{CoroutineTask, Maker};
@@ -13,8 +15,6 @@ use crate::frame::Simulation;
 use crate::frame::call::Running;
 use crate::frame::meter::Work;
 use crate::frame::queue::Action;
-use crate::problems::{Code, Failure};
-use crate::world::TypeKey;
 
 /// Coroutines that multiply from frame to frame meet this before they meet the end of memory.
 const COROUTINE_LIMIT: usize = 1_000_000;

@@ -12,9 +12,8 @@ use kumiki::abi::routines::{
 };
 use kumiki::abi::{RawContext, Sink, Slice, Status};
 use kumiki::value::from_bytes;
-
-use crate::activity::{self, Label};
-use crate::problems::Failure;
+use kumiki_base::Failure;
+use kumiki_base::activity::{self, Label};
 
 /// What makes the tasks of one routine.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! Stepping sprites through their sheets.
 
 use kumiki::{Sprite, SpriteAnimation};
+use kumiki_world::Builtins;
 
 use crate::frame::Simulation;
-use crate::world::Builtins;
 
 /// Six sixtieths of a second must make a whole cell at 10 a second, though their sum falls just short.
 const ROUNDING_SLACK: f64 = 1e-9;

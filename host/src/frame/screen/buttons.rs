@@ -3,12 +3,12 @@
 //! This runs before any plugin code of the frame, so the press that opens a menu is over when the menu first looks.
 
 use kumiki::{Button, Clicked, InputButton, MouseButton, Object};
+use kumiki_world::Builtins;
 
 use super::targets::{Target, neighbor};
 use crate::frame::Simulation;
 use crate::frame::queue::Action;
 use crate::frame::registry::PluginId;
-use crate::world::Builtins;
 
 impl Simulation {
     pub(super) fn work_buttons(&mut self) {

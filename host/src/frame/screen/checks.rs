@@ -1,9 +1,8 @@
 //! Says what is wrong with flat things that cannot be drawn as they are.
 
 use kumiki::{Button, Circle, Line, Rectangle, Sprite, SpriteAnimation, Text};
-
-use crate::problems::{Code, Problems};
-use crate::world::{Builtins, TypeKey, World};
+use kumiki_base::{Code, Problems};
+use kumiki_world::{Builtins, TypeKey, World};
 
 /// How many bytes of a text are drawn.
 pub const TEXT_LIMIT: usize = 16_384;

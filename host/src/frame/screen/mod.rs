@@ -8,11 +8,11 @@ mod targets;
 pub use checks::TEXT_LIMIT;
 use glam::Vec2;
 use kumiki::{Field, Object, Sprite, Text};
+use kumiki_world::{Builtins, Viewport};
 
 use super::Simulation;
 use crate::assets::Image;
 use crate::assets::font::FontFile;
-use crate::world::{Builtins, Viewport};
 
 #[derive(Default)]
 pub struct Screen {

@@ -2,9 +2,9 @@
 
 use glam::{IVec2, Mat3, Vec2, Vec3};
 use kumiki::{Button, Layer, Object, Ray};
+use kumiki_world::{Builtins, Pose, pixel_size};
 
 use crate::frame::Simulation;
-use crate::world::{Builtins, Pose, pixel_size};
 
 /// In choosing the next button, a unit to the side counts as much as this many ahead.
 const SIDEWAYS_COST: f32 = 2.0;

@@ -1,11 +1,11 @@
 //! Gives each `Sound` component its voice.
 
 use kumiki::{Asset, Field, Layer, Object, Sound, Voice};
+use kumiki_base::Problems;
+use kumiki_world::{Builtins, World};
 
 use super::Sounds;
 use super::limits::fitted;
-use crate::problems::Problems;
-use crate::world::{Builtins, World};
 
 /// A component that is running. It stays after its voice has ended, so that the sound is played once.
 #[derive(Clone, Copy, Default, Field)]

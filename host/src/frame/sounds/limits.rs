@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use kumiki::Sound;
-
-use crate::problems::{Code, Problems};
+use kumiki_base::{Code, Problems};
 
 pub(super) struct Limit {
     name: &'static str,

@@ -10,6 +10,7 @@ use attached::Attachment;
 use foldhash::HashMap;
 use kumiki::abi::sounds::{Change, MASTER};
 use kumiki::{Asset, Field, Layer, Object, Sound, SoundGroup, Voice};
+use kumiki_world::Builtins;
 use limits::{FADE, Limit, PAN, PITCH, VOLUME, fitted};
 pub use playback::Playback;
 
@@ -17,7 +18,6 @@ use super::Simulation;
 use super::registry::PluginId;
 use crate::assets::Settings;
 use crate::assets::sound::{SoundFile, SoundLength};
-use crate::world::Builtins;
 
 /// Each group's, and then the master volume.
 type Volumes = [f32; MASTER as usize + 1];

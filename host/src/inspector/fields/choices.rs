@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use egui::{Button, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, vec2};
 use kumiki::{Layer, Object};
+use kumiki_world::World;
 
 use super::scalars;
 use crate::frame::Simulation;
 use crate::inspector::landmarks::Landmark;
 use crate::inspector::theme::ROW_HEIGHT;
 use crate::inspector::tree::{Search, title};
-use crate::world::World;
 
 /// How many choices a menu lists. The rest are found by typing.
 const LIMIT: usize = 200;

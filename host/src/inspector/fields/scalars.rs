@@ -145,6 +145,6 @@ pub fn color(ui: &mut Ui, name: &str, color: [f32; 4]) -> Option<Value> {
     let digits = before.iter().take(if before[3] == 255 { 3 } else { 4 }).map(|byte| format!("{byte:02x}"));
     let (response, typed) = text(ui, &format!("#{}", digits.collect::<String>()), "#rrggbb", ui.available_width());
     response.landmark(name);
-    let typed = typed.and_then(|text| crate::values::color(&Value::Text(text.trim().to_owned())).ok());
+    let typed = typed.and_then(|text| kumiki_world::values::color(&Value::Text(text.trim().to_owned())).ok());
     typed.or(is_picked.then(|| Value::Color(bytes.map(|byte| f32::from(byte) / 255.0))))
 }

@@ -7,13 +7,13 @@ use std::iter::successors;
 use egui::{Align2, Rect, ScrollArea, Sense, TextEdit, TextStyle, Ui, pos2, vec2};
 use foldhash::HashSet;
 use kumiki::{Layer, Object};
+use kumiki_world::World;
 pub use survey::Search;
 use survey::Survey;
 
 use super::Selection;
 use super::landmarks::{self, Landmark};
 use super::theme::{RAISED, ROW_HEIGHT};
-use crate::world::World;
 
 const INDENT: f32 = 14.0;
 /// Deeper rows are not indented further, or they would leave the panel.

@@ -2,8 +2,7 @@
 
 use foldhash::HashSet;
 use kumiki::Object;
-
-use crate::world::{TableId, World};
+use kumiki_world::{TableId, World};
 
 /// How many objects one picture looks at.
 const SLICE: usize = 4096;

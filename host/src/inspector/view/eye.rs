@@ -3,9 +3,9 @@
 use egui::Pos2;
 use glam::{EulerRot, Quat, Vec3};
 use kumiki::{Key, Layer};
+use kumiki_world::{Lens, View};
 
 use super::sight::Sight;
-use crate::world::{Lens, View};
 
 const RADIANS_PER_POINT: f32 = 0.005;
 const STEEPEST_PITCH: f32 = 1.55;

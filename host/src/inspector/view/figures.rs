@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
+use kumiki_world::{Builtins, Pose, TypeKey};
 
 use crate::assets::Loaded;
 use crate::assets::model::{Bounds, ModelFile, Poser};
 use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Label, Paint, Plane};
-use crate::world::{Builtins, Pose, TypeKey};
 
 /// Of an average letter, as a multiple of the font's size. Only the renderer knows the true widths.
 const LETTER_WIDTH: f32 = 0.6;

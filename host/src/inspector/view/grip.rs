@@ -3,10 +3,10 @@
 use egui::Pos2;
 use glam::{Mat3, Vec3};
 use kumiki::{Object, Transform};
+use kumiki_world::{Builtins, World};
 
 use super::figures::meet;
 use super::sight::Sight;
-use crate::world::{Builtins, World};
 
 /// A view that meets the ground at less than this sine drags things upright instead of along it.
 const SHALLOWEST: f32 = 0.15;

@@ -3,11 +3,11 @@
 use egui::{Color32, Pos2, Shape, Stroke};
 use glam::Vec3;
 use kumiki::Object;
+use kumiki_world::Builtins;
 
 use super::figures::{SOLIDS, Solid, face};
 use super::sight::{Shown, Sight};
 use crate::inspector::theme::{ACCENT, AXES, PANEL};
-use crate::world::Builtins;
 
 /// In points.
 const ARROW_LENGTH: f32 = 70.0;

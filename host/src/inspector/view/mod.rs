@@ -12,14 +12,13 @@ use eye::Eye;
 use grip::Grip;
 use kumiki::value::Value;
 use kumiki::{Key, Layer, Object, Transform};
+use kumiki_world::{Builtins, View};
 use sight::{Shown, Sight};
 
-use super::Selection;
 use super::changes::{Change, Holder};
 use super::fields::Step;
-use super::landmarks;
+use super::{Selection, landmarks};
 use crate::app::Game;
-use crate::world::{Builtins, View};
 
 /// How near the cursor must be to an arrow, in points.
 const ARROW_REACH: f32 = 8.0;

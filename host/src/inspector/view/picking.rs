@@ -3,12 +3,12 @@
 use egui::Pos2;
 use glam::Vec3;
 use kumiki::{Layer, Object};
+use kumiki_world::World;
 
 use super::figures::{SOLIDS, Solid, face, meet};
 use super::sight::{Shown, Sight};
 use crate::frame::Simulation;
 use crate::render::flat::FlatList;
-use crate::world::World;
 
 pub struct Hit {
     pub object: Object,

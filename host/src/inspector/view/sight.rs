@@ -3,10 +3,10 @@
 use egui::{Pos2, Rect, pos2, vec2};
 use glam::{Quat, Vec2, Vec3};
 use kumiki::{Layer, Object, Place, Ray, Space};
+use kumiki_world::{Lens, View, Viewport};
 
 use crate::app::Game;
 use crate::render::LayerList;
-use crate::world::{Lens, View, Viewport};
 
 /// How far before and behind the screen an anchored thing is still reached.
 const SCREEN_DEPTH: f32 = 10_000.0;

@@ -1,7 +1,6 @@
 //! Linux and macOS.
 
 pub mod crash;
-pub mod files;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod glibc_threads;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]

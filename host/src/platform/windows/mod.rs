@@ -2,7 +2,6 @@
 
 mod aborts;
 pub mod crash;
-pub mod files;
 pub mod process;
 
 pub use aborts::Aborts;

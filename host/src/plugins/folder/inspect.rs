@@ -1,6 +1,7 @@
 //! What a library's bytes show without running any of them.
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
+use kumiki_base::Code;
 use object::macho::{LC_CODE_SIGNATURE, LinkeditDataCommand};
 use object::pe::IMAGE_SIZEOF_SYMBOL;
 use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
@@ -9,7 +10,6 @@ use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection
 
 use super::Fault;
 use crate::platform::{ARCHITECTURE, Aborts, SYSTEM, SYSTEMS, System};
-use crate::problems::Code;
 
 /// More padding than a linker leaves at the end of a file.
 const LONGEST_PADDING: usize = 4096;

@@ -14,16 +14,16 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::time::Instant;
 
-pub use listing::list_libraries;
-pub use single::examine_file;
-pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
-
-use crate::files::{FolderWatch, Nudge};
-use crate::problems::Code;
 use inspect::{Inspection, inspect};
+use kumiki_base::Code;
+pub use listing::list_libraries;
 use private_copy::{CopyStore, PrivateCopy};
 use scan::{OtherFolders, Scanner};
+pub use single::examine_file;
 use vet::Vetter;
+pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+
+use crate::watch::{FolderWatch, Nudge};
 
 /// A larger file is refused without being read.
 const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;

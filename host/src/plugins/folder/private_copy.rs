@@ -100,8 +100,10 @@ struct PrivateFolder {
 impl PrivateFolder {
     fn create(parent: &Path) -> io::Result<Arc<Self>> {
         let mut builder = tempfile::Builder::new();
-        let made =
-            builder.prefix(FOLDER_PREFIX).disable_cleanup(true).make_in(parent, platform::create_private_folder)?;
+        let made = builder
+            .prefix(FOLDER_PREFIX)
+            .disable_cleanup(true)
+            .make_in(parent, kumiki_base::files::create_private_folder)?;
         let mut folder = Self { path: made.path().to_owned(), lock: None };
         // The lock gets its name only once it is held, or a process starting now would take the folder for abandoned.
         let unnamed = folder.path.join(format!("{COPY_PREFIX}{LOCK_NAME}"));
@@ -128,8 +130,10 @@ fn remove_abandoned_folders(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let ours = entry.file_name().as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes())
             && entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let unlocked =
-            || platform::open_without_blocking(&entry.path().join(LOCK_NAME)).is_ok_and(|lock| lock.try_lock().is_ok());
+        let unlocked = || {
+            kumiki_base::files::open_without_blocking(&entry.path().join(LOCK_NAME))
+                .is_ok_and(|lock| lock.try_lock().is_ok())
+        };
         if ours && unlocked() {
             // Another process may be at the same work.
             let _ = remove_folder(&entry.path());

@@ -1,21 +1,22 @@
 //! Deciding from their content which libraries arrived, went or must be refused.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use kumiki_base::Code;
+use kumiki_base::files::{FileStamp, ReadError, content_hash, read_bytes};
 
 use super::inspect::other_system;
 use super::listing::{list_libraries, system_of};
 use super::private_copy::CopyStore;
 use super::vet::Vetter;
 use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES};
-use crate::files::{FileStamp, Follower, Look, ReadError, StopSignal, Survey, content_hash, read_bytes};
 use crate::platform::SYSTEM;
-use crate::problems::Code;
+use crate::watch::{Follower, Look, StopSignal, Survey};
 
 /// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
 const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);

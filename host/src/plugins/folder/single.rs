@@ -3,12 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kumiki_base::Code;
+use kumiki_base::files::{ReadError, content_hash, read_bytes};
+
 use super::private_copy::CopyStore;
 use super::scan::unreadable;
 use super::vet::Vetter;
 use super::{Candidate, Fault, LIBRARY_LIMIT_BYTES, Refusal};
-use crate::files::{ReadError, StopSignal, content_hash, read_bytes};
-use crate::problems::Code;
+use crate::watch::StopSignal;
 
 /// Inspects, copies and vets a library. `vetter` is as for [`super::PluginWatcher::start`].
 pub fn examine_file(path: &Path, vetter: PathBuf) -> Result<Candidate, Refusal> {

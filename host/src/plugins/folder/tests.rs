@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
+use kumiki_base::Code::{
+    LibraryCrashed, LibraryDamaged, LibraryForeign, LibraryHung, LibraryRejected, LibraryUnreadable,
+};
+use kumiki_base::files::{content_hash, write_atomically};
+use kumiki_base::testing::eventually;
 use tempfile::TempDir;
 
 use super::*;
-use crate::files::{content_hash, eventually, write_atomically};
 use crate::platform::library_file_name;
-use crate::problems::Code::{
-    LibraryCrashed, LibraryDamaged, LibraryForeign, LibraryHung, LibraryRejected, LibraryUnreadable,
-};
 
 /// Acts on the word that [`plugin`] appends to a library, and notes each run.
 const VETTER: &str = r#"#!/bin/sh

@@ -7,11 +7,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
+use kumiki_base::Code;
 
 use super::{Candidate, Fault};
-use crate::files::StopSignal;
 use crate::platform;
-use crate::problems::Code;
+use crate::watch::StopSignal;
 
 /// The hidden subcommand that loads the library at the path after it and prints a verdict.
 pub const VET_SUBCOMMAND: &str = "vet-library";

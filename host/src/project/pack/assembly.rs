@@ -9,7 +9,6 @@ use super::copying::{Copier, copy_file};
 use super::destination::Destination;
 use super::{ASSETS, LICENSES, MODS};
 use crate::assets::within;
-use crate::files::StopSignal;
 use crate::licenses::{Crate, is_license_file, linked_crates, notice};
 use crate::mods::{MOD_FILE, Mod};
 use crate::plugins::folder::list_libraries;
@@ -21,6 +20,7 @@ use crate::project::progress::Progress;
 use crate::project::sources::Sources;
 use crate::project::workspace::Workspace;
 use crate::project::{PLUGINS, ProjectError, SETTINGS};
+use crate::watch::StopSignal;
 
 pub(super) struct Assembly<'a> {
     game: &'a Path,

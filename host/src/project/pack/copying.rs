@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::platform;
 use crate::project::ProjectError;
 use crate::project::disk::{entries, real_path};
 use crate::project::error::cannot;
@@ -51,6 +50,6 @@ impl Copier<'_> {
 
 /// The copy has ordinary permissions, so a file that only its author could read works for players too.
 pub(super) fn copy_file(from: &Path, to: &Path) -> Result<(), ProjectError> {
-    let mut source = platform::open_without_blocking(from).map_err(cannot("read", from))?;
+    let mut source = kumiki_base::files::open_without_blocking(from).map_err(cannot("read", from))?;
     File::create_new(to).and_then(|mut copy| io::copy(&mut source, &mut copy)).map(drop).map_err(cannot("copy", from))
 }

@@ -32,7 +32,7 @@ fn file_stem(game: &str, taken: &[String]) -> String {
     if name.is_empty() {
         "game".clone_into(&mut name);
     }
-    while taken.contains(&name.to_lowercase()) || platform::is_windows_device(&name) {
+    while taken.contains(&name.to_lowercase()) || kumiki_base::files::is_windows_device(&name) {
         name = format!("play {name}");
     }
     name

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kumiki_base::files::{content_hash, read_bytes};
 use toml_edit::{Array, DocumentMut, Value};
 
 use super::{ASSETS, MODS};
-use crate::files::{content_hash, read_bytes};
 use crate::project::disk::{create, entries};
 use crate::project::{ProjectError, SETTINGS};
 

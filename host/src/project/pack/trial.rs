@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use kumiki_base::Code;
 use serde_json::Value;
 
 use crate::platform;
-use crate::problems::Code;
 use crate::project::ProjectError;
 use crate::project::disk::create;
 use crate::project::error::cannot;

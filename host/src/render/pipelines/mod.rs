@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub(super) use features::Features;
 use foldhash::HashMap;
+use kumiki_base::Code;
 pub(super) use layouts::{Layouts, MAP_COUNT, bind_group};
 pub(super) use variant::Variant;
 
@@ -15,7 +16,6 @@ use super::device::Gpu;
 use super::gpu_cache::GpuCache;
 use super::targets::ColorFormat;
 use crate::assets::shader::{INTERFACE, Shader};
-use crate::problems::Code;
 
 const SHADERS: &str = concat!(
     include_str!("../shaders/common.wgsl"),

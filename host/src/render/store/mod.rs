@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub(super) use cutting::Placing;
 use glam::UVec2;
+use kumiki_base::Code;
 pub(super) use piece::Piece;
 use piece::{MATTE, Uploader};
 use samplers::{SMOOTH, Samplers};
@@ -19,7 +20,6 @@ use super::pipelines::{Layouts, bind_group};
 use super::{DrawList, Solid, Subject, geometry, texture};
 use crate::assets::model::ModelFile;
 use crate::assets::{Encoding, Image};
-use crate::problems::Code;
 
 pub(super) struct Store {
     solids: Vec<Piece>,

@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use gltf::Glb;
 use gltf::json::buffer::{Buffer, View};
 use gltf::json::{Index, Root};
+use kumiki_base::files::decode_text;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -15,7 +16,6 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::limits::{FILE_BYTES, Limits};
 use super::{Result, damaged, item, within};
 use crate::assets::Reading;
-use crate::files::decode_text;
 
 const EXTENSIONS: [&str; 4] =
     ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];

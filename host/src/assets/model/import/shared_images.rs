@@ -3,10 +3,10 @@
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use foldhash::HashMap;
+use kumiki_base::files::content_hash;
 
 use super::Result;
 use crate::assets::{Encoding, Image};
-use crate::files::content_hash;
 
 type Images = HashMap<(u128, Encoding), Weak<Image>>;
 

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kumiki_base::files::{decode_text, read_bytes, write_atomically};
+
 use crate::assets::source::SIZE_LIMIT;
-use crate::files::{decode_text, read_bytes, write_atomically};
 
 type Encode = fn(&str) -> Vec<u8>;
 

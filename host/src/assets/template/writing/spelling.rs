@@ -3,10 +3,10 @@
 use std::fmt;
 
 use kumiki::value::Value;
+use kumiki_world::values::to_json;
 use toml_edit::Key;
 
 use super::has_named_fields;
-use crate::values::to_json;
 
 #[derive(Clone, PartialEq)]
 pub enum Spelled {

@@ -13,13 +13,13 @@ use cosmic_text::{CacheKey, CacheKeyFlags, SubpixelBin, SwashCache};
 use foldhash::HashMap;
 use fonts::Fonts;
 use glam::{Vec2, Vec4Swizzles};
+use kumiki_base::silence_panics;
 use layout::Layout;
 use raster::Raster;
 
 use super::Label;
 use super::pipeline::Pipeline;
 use super::quad::{Fill, Frame, Quad, snap};
-use crate::problems::silence_panics;
 use crate::render::device::Gpu;
 
 /// The side of the atlas and the largest font size drawn into it, as a picture's glyphs need more and more room.

@@ -1,0 +1,194 @@
+//! Whose code each thread is in, kept where a crash handler and a watchdog can read it.
+#![expect(unsafe_code, reason = "labels are passed through atomics, and a watchdog reads other threads' state")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::sync::{Mutex, PoisonError};
+
+use kumiki::abi::round::Round;
+
+/// A plugin, and a piece of its code in words.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Culprit {
+    pub plugin: String,
+    pub what: String,
+}
+
+/// Equal labels are one and the same and live for ever, so reloads add none.
+#[derive(Clone, Copy)]
+pub struct Label(&'static Culprit);
+
+impl Label {
+    pub fn new(plugin: &str, what: &str) -> Self {
+        static ALL: Mutex<BTreeSet<&Culprit>> = Mutex::new(BTreeSet::new());
+        let culprit = Culprit { plugin: plugin.to_owned(), what: what.to_owned() };
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all.get(&culprit).copied().unwrap_or_else(|| Box::leak(Box::new(culprit)));
+        all.insert(known);
+        Self(known)
+    }
+
+    pub fn culprit(self) -> &'static Culprit {
+        self.0
+    }
+
+    #[inline(always)]
+    fn pointer(self) -> *mut Culprit {
+        ptr::from_ref(self.0).cast_mut()
+    }
+}
+
+/// Set on a label by the watchdog. If it is still there the next time, the same call is still running.
+const SEEN: usize = 1;
+
+struct Activity {
+    /// The outermost call, or null.
+    outer: AtomicPtr<Culprit>,
+    /// A call within that, such as a service or a `Drop`, or null.
+    inner: AtomicPtr<Culprit>,
+    /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
+    round: Round,
+    /// The engine is doing work of its own within the call.
+    is_excused: AtomicBool,
+}
+
+impl Activity {
+    fn label(&self) -> Option<Label> {
+        let label =
+            [&self.inner, &self.outer].into_iter().map(|label| label.load(Relaxed)).find(|label| !label.is_null())?;
+        // SAFETY: only labels are stored here, and those live for ever.
+        Some(Label(unsafe { &*label.map_addr(|address| address & !SEEN) }))
+    }
+}
+
+thread_local! {
+    static ACTIVITY: Activity = const {
+        Activity {
+            outer: AtomicPtr::new(ptr::null_mut()),
+            inner: AtomicPtr::new(ptr::null_mut()),
+            is_excused: AtomicBool::new(false),
+            round: Round { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
+        }
+    };
+}
+
+/// This thread's record, for a loop that would rather not look it up each time. It cannot leave the thread.
+#[derive(Clone, Copy)]
+pub struct ThisThread(*const Activity);
+
+impl ThisThread {
+    #[inline]
+    pub fn get() -> Self {
+        Self(ACTIVITY.with(ptr::from_ref))
+    }
+
+    /// Runs a call into a plugin that is known not to be within another.
+    #[inline(always)]
+    pub fn outermost<R>(self, label: Label, call: impl FnOnce() -> R) -> R {
+        self.activity().outer.store(label.pointer(), Relaxed);
+        let result = call();
+        self.activity().outer.store(ptr::null_mut(), Relaxed);
+        result
+    }
+
+    #[inline(always)]
+    pub fn round(&self) -> &Round {
+        &self.activity().round
+    }
+
+    #[inline(always)]
+    fn activity(&self) -> &Activity {
+        // SAFETY: the record has no destructor, so it lasts as long as its thread, which this is.
+        unsafe { &*self.0 }
+    }
+}
+
+/// Runs any call into a plugin.
+#[inline]
+pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
+    ACTIVITY.with(|activity| {
+        let slot = if activity.outer.load(Relaxed).is_null() { &activity.outer } else { &activity.inner };
+        let before = slot.load(Relaxed);
+        slot.store(label.pointer(), Relaxed);
+        let result = call();
+        slot.store(before, Relaxed);
+        result
+    })
+}
+
+/// Runs the engine's own slow work within a call into a plugin, without the watchdog timing it.
+pub fn excused<R>(work: impl FnOnce() -> R) -> R {
+    let was_excused = ACTIVITY.with(|activity| activity.is_excused.swap(true, Relaxed));
+    let result = work();
+    ACTIVITY.with(|activity| activity.is_excused.store(was_excused, Relaxed));
+    result
+}
+
+/// The plugin code that this thread is in. A signal handler may ask.
+pub fn current() -> Option<Label> {
+    ACTIVITY.with(Activity::label)
+}
+
+/// A thread that the watchdog looks at.
+struct Watched {
+    activity: &'static Activity,
+    /// Where its round stood at the last look.
+    progress: usize,
+    /// For how many looks it has been in the same callback.
+    looks: u32,
+}
+
+static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
+
+/// Has the watchdog look at this thread for as long as it lives.
+pub fn enroll() {
+    struct Enrolment(&'static Activity);
+    impl Drop for Enrolment {
+        fn drop(&mut self) {
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|it| !ptr::eq(it.activity, self.0));
+        }
+    }
+    thread_local! {
+        static ENROLMENT: Enrolment = {
+            // SAFETY: a thread's locals stay put until its destructors have run, and this one strikes it off.
+            let activity: &'static Activity = ACTIVITY.with(|activity| unsafe { &*ptr::from_ref(activity) });
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(Watched { activity, progress: 0, looks: 0 });
+            Enrolment(activity)
+        };
+    }
+    ENROLMENT.with(|_| {});
+}
+
+/// Takes one look at the threads, and gives the call that has been running for the most looks, with their number.
+pub fn longest_call() -> Option<(Label, u32)> {
+    let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
+    for Watched { activity, progress, looks } in watched.iter_mut() {
+        let (label, place) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
+        let has_gone_on = std::mem::replace(progress, place) != place || label.addr() & SEEN == 0;
+        *looks = if has_gone_on { 0 } else { *looks + u32::from(!activity.is_excused.load(Relaxed)) };
+        if !label.is_null() {
+            _ = activity.outer.compare_exchange(label, label.map_addr(|address| address | SEEN), Relaxed, Relaxed);
+        }
+    }
+    watched.iter().max_by_key(|it| it.looks).and_then(|it| Some((it.activity.label()?, it.looks)))
+}
+
+/// The hash of the build that answers for each plugin's crashes, and its file.
+static BUILDS: Mutex<BTreeMap<String, (u64, PathBuf)>> = Mutex::new(BTreeMap::new());
+
+/// Call it when the last of the plugin's earlier build has run.
+pub fn note_build(plugin: &str, hash: u64, file: &Path) {
+    BUILDS.lock().unwrap_or_else(PoisonError::into_inner).insert(plugin.to_owned(), (hash, file.to_owned()));
+}
+
+/// A signal handler may ask.
+pub fn build_of(plugin: &str) -> Option<u64> {
+    BUILDS.try_lock().ok()?.get(plugin).map(|&(hash, _)| hash)
+}
+
+pub fn file_of(plugin: &str) -> Option<PathBuf> {
+    BUILDS.try_lock().ok()?.get(plugin).map(|(_, file)| file.clone())
+}

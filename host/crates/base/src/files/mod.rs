@@ -1,0 +1,25 @@
+//! Reading and writing files that people and other programs change at any moment.
+
+#[cfg_attr(unix, path = "os/unix.rs")]
+#[cfg_attr(windows, path = "os/windows.rs")]
+#[cfg_attr(not(any(unix, windows)), path = "os/portable.rs")]
+mod os;
+mod read;
+mod sealed;
+mod text;
+mod write;
+
+pub use os::{create_private_folder, open_without_blocking};
+pub use read::{FileStamp, ReadError, content_hash, read_bytes};
+pub use sealed::{Seal, SealError};
+pub use text::{decode_text, read_text};
+pub use write::{StagedFile, clear_staged_files, keep_copy, write_atomically};
+
+/// Whether Windows takes a file or folder of this name, whatever its extension, for a device.
+pub fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    )
+}

@@ -1,0 +1,8 @@
+//! What every other crate of the engine uses: diagnostics, file access, and which plugin each thread is running.
+
+pub mod activity;
+pub mod files;
+mod problems;
+pub mod testing;
+
+pub use problems::*;

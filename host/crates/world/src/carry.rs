@@ -1,0 +1,203 @@
+//! Carrying a type's values over to another definition, in two steps so that a failure changes nothing.
+#![expect(unsafe_code, reason = "builds new columns beside the old ones")]
+
+use std::collections::BTreeMap;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use kumiki::Object;
+use kumiki::value::{Kind, Reader, Schema, Value, to_bytes};
+use kumiki_base::Failure;
+
+use crate::set_aside::check_depth;
+use crate::storage::{allocate, free};
+use crate::values::{Change, Conformer, Names, SetAside, Step, same_plain_layout, show_path};
+use crate::{Definition, Owner, TableId, TypeKey, World};
+
+/// What happened to the values of one type: how often each change met each field.
+#[derive(Default)]
+pub struct Tally {
+    pub values: usize,
+    /// The values were kept for a type that was absent, so no schema has checked those from a scene.
+    pub was_absent: bool,
+    pub changes: BTreeMap<(String, Change), usize>,
+    /// For each field whose values did not fit, how many, and why the first did not.
+    pub losses: BTreeMap<String, (usize, String)>,
+}
+
+impl Tally {
+    fn lose(&mut self, field: String, count: usize, why: String) {
+        self.losses.entry(field).or_insert((0, why)).0 += count;
+    }
+}
+
+/// Rewrites values in the value form so that another schema reads them.
+pub struct Carrier<'a> {
+    conformer: Conformer<'a>,
+    keeper: Conformer<'a>,
+    /// The value that was last converted, as it was.
+    last: Vec<u8>,
+    pub tally: Tally,
+}
+
+impl<'a> Carrier<'a> {
+    pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
+        let conformer = || Conformer::new(schema, names).without_hints();
+        Self { conformer: conformer(), keeper: conformer().keeping_all(), last: Vec::new(), tally: Tally::default() }
+    }
+
+    /// For the values of a type that was absent, which a person may have typed in a scene.
+    fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
+        let tally = Tally { was_absent: true, ..Tally::default() };
+        Self { conformer: Conformer::new(schema, names), tally, ..Self::new(schema, names) }
+    }
+
+    pub fn convert(&mut self, form: &mut Vec<u8>) {
+        self.conformer.has_left_out = false;
+        let fitted = self.conformer.conform(Reader::new(form).read_new(), Schema::ROOT);
+        self.last = std::mem::replace(form, to_bytes(&fitted));
+        self.conformer.assets.clear();
+        for mut note in self.conformer.notes.drain(..) {
+            note.path.retain(|step| matches!(step, Step::Field(_)));
+            let field = show_path("", &note.path);
+            match note.change {
+                Change::Lost { why } => self.tally.lose(field, 1, why),
+                change => *self.tally.changes.entry((field, change)).or_default() += 1,
+            }
+        }
+    }
+
+    /// What a type has left out of the value that was last converted. `unread` counts the parts that fitted its schema
+    /// and that it still refused, and `made` gives what it made of the rest.
+    pub fn left_out(&mut self, unread: u32, made: impl FnOnce() -> Option<Value>) -> Option<SetAside> {
+        if unread > 0 {
+            self.tally.lose(String::new(), unread as usize, "serde refused it".to_owned());
+        }
+        (self.conformer.has_left_out || unread > 0).then_some(())?;
+        let stored = self.keeper.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
+        self.keeper.notes.clear();
+        self.keeper.assets.clear();
+        SetAside::between(stored, made()?)
+    }
+}
+
+/// A type's values under a new definition, ready for [`World::adopt`]. Dropping this drops them.
+pub struct Carried {
+    pub ty: TypeKey,
+    pub tally: Tally,
+    definition: Rc<Definition>,
+    /// Empty when the old columns serve as they are.
+    columns: Vec<NewColumn>,
+    /// For each object whose set-aside parts change.
+    set_aside: Vec<(Object, Option<SetAside>)>,
+    unkept: Vec<String>,
+}
+
+struct NewColumn {
+    table: TableId,
+    data: NonNull<u8>,
+    len: usize,
+    capacity: usize,
+}
+
+impl Carried {
+    fn free_columns(&mut self) -> Option<Failure> {
+        let failures = self.columns.drain(..).map(|NewColumn { data, len, capacity, .. }| {
+            // SAFETY: each column is this definition's, holds `len` values, and is owned here alone.
+            unsafe { free(&self.definition, data.as_ptr(), len, capacity) }
+        });
+        failures.fold(None, Option::or)
+    }
+}
+
+impl Drop for Carried {
+    fn drop(&mut self) {
+        self.free_columns();
+    }
+}
+
+impl World {
+    /// Makes every value of `ty` anew under `definition`, by field name. The world stays as it is.
+    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried, String> {
+        let (store, old) = (&self.types[ty], &self.types[ty].definition);
+        let mut carried = Carried {
+            ty,
+            tally: Tally::default(),
+            definition: Rc::clone(definition),
+            columns: Vec::new(),
+            set_aside: Vec::new(),
+            unkept: Vec::new(),
+        };
+        let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
+        let schema = self.with_later_names(ty, &definition.schema);
+        let mut carrier = new_carrier(&schema, self);
+        carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
+        let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
+        let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
+        let has_opaque = definition.schema.nodes.iter().any(|node| node.kind == Kind::Opaque);
+        let mut form = Vec::new();
+        for &table in if keeps_columns { &[][..] } else { &store.tables } {
+            let capacity = self.tables[table].capacity;
+            carried.columns.push(NewColumn { table, data: allocate(definition, capacity), len: 0, capacity });
+            let column = carried.columns.last_mut().expect("just pushed");
+            for (row, &object) in self.tables[table].objects.iter().enumerate() {
+                form.clear();
+                let value = store.value_at(table, row).expect("the table has the type");
+                // SAFETY: the row holds a value, and no callback runs.
+                if let Err(failure) = unsafe { old.write(value, &mut form) } {
+                    // Refusing the new build for this would keep the broken one forever.
+                    carrier.tally.lose(String::new(), 1, format!("the old build panicked {failure}"));
+                    form = to_bytes(&Value::Keep);
+                }
+                if !is_absent {
+                    check_depth(&old.schema, &form)?;
+                }
+                // What serde reads can change while the schema stays.
+                let converts = !is_absent && (!is_same || has_opaque);
+                let had_parts = self.set_aside_of(object, ty).filter(|_| converts || is_absent).map(|parts| {
+                    let mut whole = parts.put_back(Reader::new(&form).read_new(), &mut carried.unkept);
+                    if !is_same && !is_absent {
+                        parts.forget_newcomers(&mut whole);
+                    }
+                    form = to_bytes(&whole);
+                });
+                if converts {
+                    carrier.convert(&mut form);
+                }
+                // SAFETY: the new column has room for every row of the table, and then holds a value in this one.
+                let parts = unsafe {
+                    let place = column.data.add(row * definition.layout().size());
+                    let unread = definition.create(place, &form).map_err(|failure| format!("it panicked {failure}"))?;
+                    column.len += 1;
+                    converts.then(|| carrier.left_out(unread, || definition.to_value(place).ok())).flatten()
+                };
+                carried.set_aside.extend((had_parts.is_some() || parts.is_some()).then_some((object, parts)));
+            }
+        }
+        carried.tally = carrier.tally;
+        Ok(carried)
+    }
+
+    /// Switches a type to its new definition and drops the old values. No row has changed since [`Self::carry`].
+    pub fn adopt(&mut self, mut carried: Carried) -> Tally {
+        self.assert_nothing_staged();
+        let store = &mut self.types[carried.ty];
+        for new in &mut carried.columns {
+            assert_eq!(
+                (new.len, new.capacity),
+                (self.tables[new.table].objects.len(), self.tables[new.table].capacity)
+            );
+            let data = &mut store.columns[new.table.index()].data;
+            new.data = NonNull::new(std::mem::replace(data, new.data.as_ptr())).expect("the table has the type");
+        }
+        store.size = carried.definition.layout().size();
+        std::mem::swap(&mut store.definition, &mut carried.definition);
+        self.refresh_lanes_of(carried.ty);
+        self.note_renames(carried.ty);
+        carried.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, carried.ty, parts));
+        self.unkept.extend(carried.unkept.drain(..).map(|path| (carried.ty, path)));
+        let outcome = carried.free_columns().map_or(Ok(()), Err);
+        self.note_fault(carried.ty, outcome);
+        std::mem::take(&mut carried.tally)
+    }
+}

@@ -1,0 +1,173 @@
+//! A type as one build declares it: its schema, and the code that handles its values.
+#![expect(unsafe_code, reason = "values are handled by pointer, through their owner's code")]
+
+use std::alloc::Layout;
+use std::any::Any;
+use std::fmt;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use kumiki::abi::manifest::TypeInfo;
+use kumiki::abi::plugin::{Binding, TypeCode};
+use kumiki::abi::{Sink, Slice, Status};
+use kumiki::value::{Field, Reader, Schema, Value};
+use kumiki_base::Failure;
+use kumiki_base::activity::{self, Label};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Engine,
+    Plugin(String),
+    /// No loaded plugin declares the type, so its values are kept as [`Value`]s.
+    Absent,
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Engine => out.write_str("the engine"),
+            Self::Plugin(name) => write!(out, "plugin `{name}`"),
+            Self::Absent => out.write_str("a plugin that is not loaded"),
+        }
+    }
+}
+
+pub struct Definition {
+    pub owner: Owner,
+    pub schema: Schema,
+    /// Earlier names of the type.
+    pub was: Vec<String>,
+    layout: Layout,
+    code: TypeCode,
+    /// None for the engine's own code.
+    label: Option<Label>,
+    native: Option<std::any::TypeId>,
+    /// Whatever keeps `code` in memory.
+    _library: Option<Rc<dyn Any>>,
+}
+
+impl Definition {
+    /// # Safety
+    /// `code` handles the type that `info` describes, and stays callable while `library` lives.
+    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>) -> Option<Self> {
+        let root = info.schema.nodes.first()?;
+        Some(Self {
+            owner: Owner::Plugin(plugin.to_owned()),
+            schema: info.schema.clone(),
+            was: info.was.clone(),
+            layout: Layout::from_size_align(root.size, root.align).ok()?,
+            code,
+            label: Some(Label::new(plugin, &format!("the `Default`, `Drop` or serde code of `{}`", info.name))),
+            native: None,
+            _library: Some(library),
+        })
+    }
+
+    /// A type that is compiled into the engine.
+    pub fn native<T: Field>(owner: Owner) -> Self {
+        static UNUSED: Binding = Binding::unlinked();
+        Self {
+            owner,
+            schema: Schema::of::<T>(),
+            was: Vec::new(),
+            layout: Layout::new::<T>(),
+            code: kumiki::glue::type_code::<T>(&UNUSED),
+            label: None,
+            native: Some(std::any::TypeId::of::<T>()),
+            _library: None,
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    #[inline]
+    pub fn binding(&self) -> &Binding {
+        self.code.binding
+    }
+
+    #[inline]
+    pub fn is<T: 'static>(&self) -> bool {
+        self.native == Some(std::any::TypeId::of::<T>())
+    }
+
+    #[inline]
+    pub fn needs_drop(&self) -> bool {
+        self.code.drop.is_some()
+    }
+
+    /// The default with what `form` mentions, as a value.
+    pub fn make_value(&self, form: &[u8]) -> Result<Value, Failure> {
+        let memory = bumpalo::Bump::new();
+        let place = memory.alloc_layout(self.layout);
+        // SAFETY: the place has the type's layout, and holds a value from `create` until it is dropped.
+        unsafe {
+            self.create(place, form)?;
+            let value = self.to_value(place);
+            // A panic in a drop is contained and reported when it happens in play.
+            _ = self.drop_value(place);
+            value
+        }
+    }
+
+    /// Makes the default value, overwrites what `form` mentions, and counts what did not fit.
+    ///
+    /// # Safety
+    /// `place` has room for a value. It holds one afterwards, unless this fails.
+    pub unsafe fn create(&self, place: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            self.call(|| (self.code.create)(place.as_ptr()))?;
+            self.read(place, form).inspect_err(|_| _ = self.drop_value(place))
+        }
+    }
+
+    /// # Safety
+    /// `value` is valid, and is not used again.
+    #[inline(always)]
+    pub unsafe fn drop_value(&self, value: NonNull<u8>) -> Result<(), Failure> {
+        // SAFETY: as the caller promises.
+        self.code.drop.map_or(Ok(()), |drop| self.call(|| unsafe { drop(value.as_ptr()) }))
+    }
+
+    /// Appends the value in the value form.
+    ///
+    /// # Safety
+    /// `value` is valid, and nobody is writing it.
+    pub unsafe fn write(&self, value: NonNull<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
+        // SAFETY: as the caller promises.
+        self.call(|| unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })
+    }
+
+    /// # Safety
+    /// As for [`Self::write`].
+    pub unsafe fn to_value(&self, value: NonNull<u8>) -> Result<Value, Failure> {
+        let mut form = Vec::new();
+        // SAFETY: as the caller promises.
+        unsafe { self.write(value, &mut form) }?;
+        Ok(Reader::new(&form).read_new())
+    }
+
+    /// Overwrites what `form` mentions, and counts what did not fit. An empty `form` mentions nothing.
+    ///
+    /// # Safety
+    /// `value` is valid, and nobody else is using it.
+    pub unsafe fn read(&self, value: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+        let mut lost = 0;
+        if !form.is_empty() {
+            // SAFETY: as the caller promises.
+            self.call(|| unsafe { (self.code.read)(value.as_ptr(), Slice::new(form), &mut lost) })?;
+        }
+        Ok(lost)
+    }
+
+    #[inline(never)]
+    fn call(&self, code: impl FnOnce() -> Status) -> Result<(), Failure> {
+        Failure::check(match self.label {
+            Some(label) => activity::during(label, code),
+            None => code(),
+        })
+    }
+}

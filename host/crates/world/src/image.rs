@@ -1,0 +1,400 @@
+//! The world as data. Restoring it gives the same handles, orders and values, under whatever types are loaded then.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::abi::routines::Clock;
+use kumiki::value::{Bytes, Reader};
+use kumiki::{Field, Layer, LayerSettings, Object};
+
+use crate::set_aside::Renames;
+use crate::values::{NoNames, SetAside};
+use crate::{Builtins, Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Default, Field)]
+pub struct WorldImage {
+    object_slots: SlotsImage,
+    next_sequence: u64,
+    layer_slots: SlotsImage,
+    /// In order.
+    layers: Vec<LayerImage>,
+    resources: Vec<(String, Bytes)>,
+    renames: Renames,
+    type_renames: BTreeSet<(String, String)>,
+}
+
+impl WorldImage {
+    /// A roster finds an object's entries by its sequence. If two objects shared one, an entry could outlive its
+    /// object, and a plugin would follow it out of the columns.
+    fn has_distinct_sequences(&self, reserved: Vec<u64>) -> bool {
+        let tables = self.layers.iter().flat_map(|layer| &layer.tables);
+        let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().chain(reserved).collect();
+        sequences.sort_unstable();
+        sequences.iter().chain([&self.next_sequence]).is_sorted_by(|earlier, later| earlier < later)
+    }
+}
+
+/// Which handles come next.
+#[derive(Default, Field)]
+pub(crate) struct SlotsImage {
+    pub generations: Vec<u32>,
+    pub free: Vec<u32>,
+}
+
+impl SlotsImage {
+    /// Has a handle be one that is gone.
+    fn release(&mut self, index: u32) {
+        if let Some(next) = self.generations[index as usize].checked_add(1) {
+            self.generations[index as usize] = next;
+            self.free.push(index);
+        }
+    }
+
+    /// Every generation is a real one, and every free slot is there once.
+    pub fn check(&self) -> Option<()> {
+        let mut seen = vec![false; self.generations.len()];
+        let is_new = |&index: &u32| seen.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        (self.free.iter().all(is_new) && !self.generations.contains(&0)).then_some(())
+    }
+}
+
+#[derive(Default, Field)]
+struct LayerImage {
+    handle: Layer,
+    name: String,
+    settings: LayerSettings,
+    frames: u64,
+    ticks: u64,
+    tables: Vec<TableImage>,
+}
+
+#[derive(Default, Field)]
+struct TableImage {
+    active: bool,
+    parented: bool,
+    objects: Vec<Object>,
+    sequences: Vec<u64>,
+    names: Vec<String>,
+    /// The rows whose own switch is off.
+    inactive: Vec<usize>,
+    /// The rows that have children, and those in order.
+    children: Vec<(usize, Vec<Object>)>,
+    /// The rows with several behaviors, and their columns in the order attached.
+    attachments: Vec<(usize, Vec<usize>)>,
+    columns: Vec<ColumnImage>,
+}
+
+#[derive(Default, Field)]
+struct ColumnImage {
+    name: String,
+    enabled: bool,
+    /// Each row's value in the value form, one after the other.
+    values: Bytes,
+    /// Where each of them ends.
+    ends: Vec<usize>,
+}
+
+/// What happened to the values, by the name of their type now and then.
+pub type Tallies = BTreeMap<(String, String), Tally>;
+
+const INCONSISTENT: &str = "its parts contradict each other";
+
+impl World {
+    /// Fails if a type's code panics. Profile resources are left out, and for a save what is transient.
+    pub fn image(&self, is_save: bool) -> Result<WorldImage, String> {
+        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.image(), self.layers.image());
+        let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
+        let transient = if is_save { self.transient_objects() } else { Vec::new() };
+        let mut left_out = HashSet::default();
+        for object in transient {
+            if left_out.insert(object) {
+                object_slots.release(object.index());
+            }
+        }
+        self.layers
+            .order()
+            .iter()
+            .filter(|&&layer| is_transient(layer))
+            .for_each(|layer| layer_slots.release(layer.index()));
+        let layers = self.layers.in_order().filter(|&(handle, _)| !is_transient(handle)).map(|(handle, layer)| {
+            let tables = self.tables.all().iter().filter(|&&id| {
+                self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
+            });
+            Ok(LayerImage {
+                handle,
+                name: layer.name.clone(),
+                settings: layer.settings,
+                frames: layer.clock.frames,
+                ticks: layer.clock.ticks,
+                tables: tables.map(|&id| self.table_image(id, &left_out)).collect::<Result<_, String>>()?,
+            })
+        });
+        Ok(WorldImage {
+            object_slots,
+            next_sequence,
+            layer_slots,
+            layers: layers.collect::<Result<_, String>>()?,
+            resources: self.resource_forms(false)?,
+            renames: self.renames.clone(),
+            type_renames: self.types.renames.clone(),
+        })
+    }
+
+    /// The objects that a save leaves out. One that is below another comes more than once.
+    pub fn transient_objects(&self) -> Vec<Object> {
+        let is_marked = |&&id: &&TableId| {
+            self.types[Builtins::TRANSIENT].column(id).is_some()
+                || self.layers[self.tables[id].key.layer].settings.transient
+        };
+        let roots = self.tables.all().iter().filter(is_marked).flat_map(|&id| &self.tables[id].objects);
+        roots.flat_map(|&root| std::iter::successors(Some(root), move |&it| self.next_in_tree(root, it))).collect()
+    }
+
+    /// The resources that belong to the profile, or those that do not.
+    pub fn resource_forms(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>, String> {
+        let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
+        let forms = types.map(|ty| {
+            let mut form = Vec::new();
+            self.append_stored(RESOURCES, ty, &mut form).map(|()| (self.types[ty].name.clone(), Bytes(form)))
+        });
+        forms.collect()
+    }
+
+    /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
+    /// must put it in this one's place, because plugins now see its objects.
+    /// `reserved` has the sequences of objects that may come back.
+    pub fn restore(&self, image: WorldImage, reserved: Vec<u64>) -> Result<(Self, Tallies), String> {
+        if !image.has_distinct_sequences(reserved) {
+            return Err(INCONSISTENT.to_owned());
+        }
+        let mut world = Self::new(self.objects.context());
+        world.types = self.types.without_values();
+        world.types.renames.extend(image.type_renames.iter().cloned());
+        world.types.forget_reused_names();
+        world.renames = self.renames.clone();
+        image
+            .renames
+            .iter()
+            .for_each(|(ty, all)| world.renames.entry(ty.clone()).or_default().extend(all.iter().cloned()));
+        let mut tallies = Tallies::new();
+        let outcome = world.fill(image, self.resource_forms(true), &mut tallies);
+        outcome.map(|()| (world, tallies)).inspect_err(|_| self.objects.publish())
+    }
+
+    /// Gives the world the resources that it lacks among these, converted to their types as they are now.
+    pub fn add_resources(
+        &mut self,
+        mut resources: Vec<(String, Bytes)>,
+        of_profile: bool,
+        tallies: &mut Tallies,
+    ) -> Result<(), String> {
+        // An older build may have stored a type's former name beside its present one, which counts unless it is blank.
+        resources.sort_by_key(|(name, _)| {
+            self.types.find(Class::Resource, name).is_some_and(|ty| self.types[ty].name != *name)
+        });
+        let known = self.types_of(RESOURCES);
+        for (name, form) in resources {
+            let ty = self.types.current_key(Class::Resource, &name);
+            if !known.contains(&ty) && self.is_default_resource(ty) {
+                self.remove_resource(ty);
+                self.types[ty].is_profile |= of_profile;
+                for (datum, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
+                    self.add_resource(datum);
+                    self.replace_set_aside(RESOURCES, ty, parts);
+                }
+            }
+        }
+        self.clear_staging();
+        Ok(())
+    }
+
+    fn table_image(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableImage, String> {
+        let table = &self.tables[id];
+        let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
+        let mut members = table.key.members.clone();
+        members.sort_by_key(|&(ty, _)| &self.types[ty].name);
+        let columns = members.iter().map(|&(ty, enabled)| {
+            let mut values = Vec::new();
+            let ends = objects.iter().map(|&object| self.append_stored(object, ty, &mut values).map(|()| values.len()));
+            let ends = ends.collect::<Result<_, String>>()?;
+            Ok(ColumnImage { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
+        });
+        let rows = || objects.iter().copied().enumerate();
+        let children = |parent| {
+            std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child))
+                .filter(|it| !left_out.contains(it))
+                .collect()
+        };
+        let attached =
+            |object| self.rostered(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect();
+        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].rostered).count() > 1;
+        Ok(TableImage {
+            active: table.key.active,
+            parented: table.key.parented,
+            objects: objects.clone(),
+            sequences: rows().map(|(_, object)| self.objects.sequence(object)).collect(),
+            names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
+            inactive: rows()
+                .filter(|&(_, object)| self.objects.has(object, Flag::Inactive))
+                .map(|(row, _)| row)
+                .collect(),
+            children: rows()
+                .filter(|&(_, object)| self.first_child(object).is_some())
+                .map(|(row, object)| (row, children(object)))
+                .collect(),
+            attachments: rows()
+                .take_while(|_| has_several_behaviors)
+                .map(|(row, object)| (row, attached(object)))
+                .collect(),
+            columns: columns.collect::<Result<_, String>>()?,
+        })
+    }
+
+    fn fill(
+        &mut self,
+        image: WorldImage,
+        profile: Result<Vec<(String, Bytes)>, String>,
+        tallies: &mut Tallies,
+    ) -> Result<(), String> {
+        self.objects.restore(&image.object_slots, image.next_sequence).ok_or(INCONSISTENT)?;
+        self.layers.restore(&image.layer_slots).ok_or(INCONSISTENT)?;
+        self.add_resources(profile?, true, &mut Tallies::new())?;
+        self.add_resources(image.resources, false, tallies)?;
+        for layer in &image.layers {
+            let clock = Clock { frames: layer.frames, ticks: layer.ticks };
+            self.layers.revive(layer.handle, &layer.name, layer.settings, clock).ok_or(INCONSISTENT)?;
+            self.place_layer(layer.handle, usize::MAX);
+            layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, tallies))?;
+        }
+        for table in image.layers.iter().flat_map(|layer| &layer.tables) {
+            for (row, children) in &table.children {
+                let parent = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+                for &child in children {
+                    if !self.objects.is_alive(child) || self.would_cycle(child, parent) {
+                        return Err(INCONSISTENT.to_owned());
+                    }
+                    self.set_parent(child, Some(parent));
+                }
+            }
+        }
+        self.tidy_rosters();
+        Ok(())
+    }
+
+    fn fill_table(&mut self, layer: Layer, table: &TableImage, tallies: &mut Tallies) -> Result<(), String> {
+        let len = table.objects.len();
+        if [table.sequences.len(), table.names.len()]
+            .into_iter()
+            .chain(table.columns.iter().map(|it| it.ends.len()))
+            .any(|other| other != len)
+        {
+            return Err(INCONSISTENT.to_owned());
+        }
+        let types: Vec<TypeKey> =
+            table.columns.iter().map(|column| self.types.current_key(Class::Component, &column.name)).collect();
+        let mut columns = Vec::new();
+        for (column, &ty) in table.columns.iter().zip(&types) {
+            let starts = [0].iter().chain(&column.ends);
+            let forms =
+                starts.zip(&column.ends).map(|(&start, &end)| column.values.0.get(start..end).unwrap_or_default());
+            columns.push(self.stage_all(ty, &column.name, forms, tallies)?.into_iter());
+        }
+        for (row, &object) in table.objects.iter().enumerate() {
+            self.respawn(object, table.sequences[row], layer, &table.names[row]).ok_or(INCONSISTENT)?;
+            for (datum, parts) in columns.iter_mut().filter_map(Iterator::next) {
+                self.replace_set_aside(object, datum.ty(), parts);
+                self.equip(object, datum);
+            }
+            self.place(object);
+            // Passing through the table of new objects leaves the rows that are in it where they are.
+            self.rekey(object, |key| {
+                (key.active, key.parented) = (table.active, table.parented);
+                types.iter().zip(&table.columns).for_each(|(&ty, column)| key.set(ty, Some(column.enabled)));
+            });
+        }
+        for &row in &table.inactive {
+            self.objects.set(*table.objects.get(row).ok_or(INCONSISTENT)?, Flag::Inactive, true);
+        }
+        for (row, order) in &table.attachments {
+            let object = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+            let newcomers = (0..types.len()).filter(|column| !order.contains(column));
+            for &ty in order.iter().copied().chain(newcomers).filter_map(|column| types.get(column)) {
+                if self.types[ty].rostered {
+                    self.edit_roster(object, |roster, sequence| {
+                        roster.remove(sequence, ty);
+                        roster.insert(sequence, object, ty);
+                    });
+                }
+            }
+        }
+        self.clear_staging();
+        Ok(())
+    }
+
+    /// Stages stored values under their type as it is now, each with what that has no place for.
+    pub fn stage_all<'f>(
+        &mut self,
+        ty: TypeKey,
+        saved_name: &str,
+        forms: impl Iterator<Item = &'f [u8]>,
+        tallies: &mut Tallies,
+    ) -> Result<Vec<(Datum, Option<SetAside>)>, String> {
+        let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
+        let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
+        let schema = self.with_later_names(ty, &definition.schema);
+        let mut carrier = Carrier::new(&schema, &NoNames);
+        carrier.tally = std::mem::take(tally);
+        let mut data = Vec::new();
+        for form in forms {
+            let mut form = form.to_vec();
+            if definition.owner != Owner::Absent {
+                carrier.convert(&mut form);
+            }
+            match self.stage_counting(ty, &form) {
+                Ok((datum, lost)) => {
+                    let parts = carrier.left_out(lost, || Some(Reader::new(&self.datum_form(&datum)?).read_new()));
+                    data.push((datum, parts));
+                }
+                Err(failure) => {
+                    data.into_iter().for_each(|(datum, _)| self.discard(datum));
+                    return Err(format!("`{name}` panicked while taking over its data {failure}"));
+                }
+            }
+        }
+        carrier.tally.values += data.len();
+        *tally = carrier.tally;
+        Ok(data)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::new_context;
+
+    /// Restores a world of two objects with these sequences, and names them in update order.
+    fn restored(sequences: [u64; 2], next_sequence: u64) -> Result<String, String> {
+        let mut world = World::new(new_context());
+        let layer = world.layers.create("main", LayerSettings::default());
+        world.place_layer(layer, 0);
+        for name in ["a", "b"] {
+            let object = world.spawn(layer, name, 0);
+            world.place(object);
+        }
+        let mut image = world.image(false).unwrap();
+        (image.layers[0].tables[0].sequences, image.next_sequence) = (sequences.into(), next_sequence);
+        let (world, _) = world.restore(image, Vec::new())?;
+        Ok(world.in_update_order(world.tables.all()).into_iter().filter_map(|object| world.name(object)).collect())
+    }
+
+    #[test]
+    fn an_image_is_refused_if_two_objects_share_a_place_in_the_update_order_or_would_come_to() {
+        assert_eq!(restored([7, 3], 8), Ok("ba".to_owned()));
+        assert_eq!(restored([3, 3], 8), Err(INCONSISTENT.to_owned()));
+        assert_eq!(restored([7, 3], 7), Err(INCONSISTENT.to_owned()));
+    }
+}

@@ -1,0 +1,172 @@
+//! The behaviors of a layer, in the order in which they run.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::round::RosterEntry;
+use kumiki::{Layer, Object};
+
+use crate::{TypeKey, TypeMask, World};
+
+/// How many entries are passed over at once when none of their types has anything to do.
+const BLOCK_LEN: usize = 512;
+
+/// The object of a removed entry. No behavior's column is running for it.
+const GAP: u32 = RESOURCES.index();
+
+fn is_live(entry: &RosterEntry) -> bool {
+    entry.object_index != GAP
+}
+
+fn type_of(entry: &RosterEntry) -> TypeKey {
+    TypeKey::at(entry.kind)
+}
+
+/// Sorted by the objects' sequence, then by attachment. Changes in the middle wait for one pass in `tidy`.
+///
+/// Plugins follow the entries unchecked, so each is a gap or names a placed object that has its type.
+#[derive(Default)]
+pub(crate) struct Roster {
+    entries: Vec<RosterEntry>,
+    /// The types in each block of entries, for as many entries as `surveyed` says.
+    blocks: Vec<TypeMask>,
+    surveyed: usize,
+    removed: usize,
+    /// Entries that belong before the end, by sequence.
+    late: BTreeMap<u64, Vec<RosterEntry>>,
+}
+
+impl Roster {
+    #[inline]
+    pub(crate) fn insert(&mut self, sequence: u64, object: Object, ty: TypeKey) {
+        let entry = RosterEntry { object_index: object.index(), kind: ty.index() as u32, sequence };
+        let is_last = |last: &RosterEntry| last.sequence < sequence || (last.sequence == sequence && is_live(last));
+        if self.entries.last().is_none_or(is_last) {
+            return self.entries.push(entry);
+        }
+        // Filling gaps keeps an object's run short, however often it loses and gains a behavior in one commit.
+        let has_late = self.late.get(&sequence).is_some_and(|late| !late.is_empty());
+        let run = self.run(sequence);
+        match self.entries[run.clone()].iter_mut().find(|gap| !is_live(gap) && !has_late) {
+            Some(gap) => {
+                *gap = entry;
+                self.removed -= 1;
+                self.survey(run);
+            }
+            None => self.late.entry(sequence).or_default().push(entry),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, sequence: u64, ty: TypeKey) {
+        let run = self.run(sequence);
+        let entries = &mut self.entries[run.clone()];
+        if let Some(place) = entries.iter().position(|entry| type_of(entry) == ty && is_live(entry)) {
+            entries[place].object_index = GAP;
+            self.removed += 1;
+            if place + 1 < entries.len() {
+                entries[place..].rotate_left(1);
+                self.survey(run);
+            }
+        } else if let Some(late) = self.late.get_mut(&sequence) {
+            late.retain(|entry| type_of(entry) != ty);
+        }
+    }
+
+    pub(crate) fn retype(&mut self, sequence: u64, from: TypeKey, to: TypeKey) {
+        let run = self.run(sequence);
+        let entries = self.entries[run.clone()].iter_mut().chain(self.late.get_mut(&sequence).into_iter().flatten());
+        entries
+            .filter(|entry| type_of(entry) == from && is_live(entry))
+            .for_each(|entry| entry.kind = to.index() as u32);
+        self.survey(run);
+    }
+
+    /// One object's sorted entries: the live ones, and then the gaps.
+    fn run(&self, sequence: u64) -> Range<usize> {
+        let start = self.start_of(sequence);
+        start..start + self.entries[start..].iter().take_while(|entry| entry.sequence == sequence).count()
+    }
+
+    fn types_of(&self, sequence: u64) -> impl Iterator<Item = TypeKey> {
+        let late = self.late.get(&sequence).into_iter().flatten();
+        self.entries[self.run(sequence)].iter().chain(late).filter(|entry| is_live(entry)).map(type_of)
+    }
+
+    /// Adds the types of these entries to their blocks.
+    fn survey(&mut self, places: Range<usize>) {
+        self.blocks.resize(self.entries.len().div_ceil(BLOCK_LEN), TypeMask::default());
+        places.for_each(|place| self.blocks[place / BLOCK_LEN].insert(type_of(&self.entries[place])));
+    }
+
+    fn start_of(&self, sequence: u64) -> usize {
+        self.entries.partition_point(|entry| entry.sequence < sequence)
+    }
+
+    fn tidy(&mut self) {
+        if !self.late.is_empty() || self.removed * 4 > self.entries.len() {
+            self.sort_and_close_gaps();
+        }
+        let surveyed = std::mem::replace(&mut self.surveyed, self.entries.len());
+        if surveyed < self.entries.len() {
+            self.survey(surveyed..self.entries.len());
+        }
+    }
+
+    fn sort_and_close_gaps(&mut self) {
+        if !self.late.is_empty() {
+            self.entries.extend(std::mem::take(&mut self.late).into_values().flatten());
+            // A stable sort of two sorted runs is one merge.
+            self.entries.sort_by_key(|entry| entry.sequence);
+        }
+        self.entries.retain(is_live);
+        self.blocks.clear();
+        (self.removed, self.surveyed) = (0, 0);
+    }
+}
+
+impl World {
+    /// The behaviors of a layer as of the last [`Self::tidy_rosters`], from `block` on to the next that has none of
+    /// the types. It moves `block` past them. Removed entries and other types are among them.
+    #[inline]
+    pub fn roster_stretch(&self, layer: Layer, types: TypeMask, block: &mut usize) -> Option<&[RosterEntry]> {
+        let Roster { entries, blocks, .. } = &self.layers[layer].roster;
+        let start = *block + blocks[*block..].iter().position(|mask| mask.may_meet(types))?;
+        *block = start + blocks[start..].iter().take_while(|mask| mask.may_meet(types)).count();
+        Some(&entries[start * BLOCK_LEN..entries.len().min(*block * BLOCK_LEN)])
+    }
+
+    pub fn tidy_rosters(&mut self) {
+        for place in 0..self.layers.order().len() {
+            let layer = self.layers.order()[place];
+            self.layers[layer].roster.tidy();
+        }
+    }
+
+    /// The behaviors of a placed object, in the order attached. A type that has never been loaded may be one.
+    pub fn rostered(&self, object: Object) -> impl Iterator<Item = TypeKey> {
+        let layer = self.layer_of(object).and_then(|layer| self.layers.get(layer));
+        layer.into_iter().flat_map(move |layer| layer.roster.types_of(self.objects.sequence(object)))
+    }
+
+    /// Says whether a type is a behavior. One that becomes so is attached last on each of its objects.
+    pub fn set_rostered(&mut self, ty: TypeKey, rostered: bool) {
+        if std::mem::replace(&mut self.types[ty].rostered, rostered) == rostered {
+            return;
+        }
+        self.refresh_lanes_of(ty);
+        for object in self.in_update_order(self.types[ty].tables()) {
+            self.edit_roster(object, |roster, sequence| match rostered {
+                true => roster.insert(sequence, object, ty),
+                false => roster.remove(sequence, ty),
+            });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn edit_roster(&mut self, object: Object, edit: impl FnOnce(&mut Roster, u64)) {
+        if let Some(layer) = self.layer_of(object) {
+            edit(&mut self.layers[layer].roster, self.objects.sequence(object));
+        }
+    }
+}

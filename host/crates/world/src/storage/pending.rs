@@ -1,0 +1,203 @@
+//! Objects that have been spawned, and wait for the commit to put them into their tables.
+
+use std::ops::Range;
+use std::ptr::NonNull;
+
+use kumiki::{Layer, Object};
+
+use super::{Datum, Staging};
+use crate::{TableId, TypeKey, TypeMask, World};
+
+pub(crate) struct Pending {
+    pub layer: Layer,
+    spawner: u32,
+    first_component: u32,
+    component_count: u32,
+}
+
+impl Pending {
+    #[inline]
+    fn components(&self) -> Range<usize> {
+        self.first_component as usize..self.first_component as usize + self.component_count as usize
+    }
+}
+
+/// A component of a pending object. It is packed, because spawning a crowd is mostly moving memory.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Part {
+    value: NonNull<u8>,
+    ty: TypeKey,
+}
+
+/// Where the objects go that are spawned in one layer with one list of types.
+#[derive(Default)]
+pub(super) struct Destination {
+    layer: Layer,
+    table: Option<TableId>,
+    /// Each type with its lane in the table.
+    types: Vec<(TypeKey, usize)>,
+}
+
+impl World {
+    /// Makes an object that can be used at once, but that no query sees before [`Self::place`].
+    #[inline(always)]
+    pub fn spawn(&mut self, layer: Layer, name: &str, spawner: u32) -> Object {
+        let object = self.objects.allocate(self.staging.pending.len());
+        let first_component = self.staging.components.len() as u32;
+        self.staging.pending.push(Pending { layer, spawner, first_component, component_count: 0 });
+        if !name.is_empty() {
+            self.give_name(object, name);
+        }
+        object
+    }
+
+    /// The same for an object of an image, which has its handle and its place in the update order already.
+    pub(crate) fn respawn(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
+        self.objects.revive(object, sequence, self.staging.pending.len())?;
+        self.staging.pending.push(Pending { layer, spawner: 0, first_component: 0, component_count: 0 });
+        self.set_name(object, name);
+        Some(())
+    }
+
+    /// The same for an object whose slot was reserved when it went.
+    pub fn respawn_reserved(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
+        self.objects.unreserve(object)?;
+        self.respawn(object, sequence, layer, name)
+    }
+
+    /// Gives a component to an object that is not placed yet. One object gets all of its own before the next.
+    pub fn equip(&mut self, object: Object, datum: Datum) {
+        let index = self.objects.pending_place(object).expect("the object is pending");
+        let (pending, end) = (&mut self.staging.pending[index], self.staging.components.len() as u32);
+        assert!(pending.component_count == 0 || pending.first_component + pending.component_count == end);
+        pending.first_component = end - pending.component_count;
+        pending.component_count += 1;
+        self.staging.components.push(Part { value: datum.value, ty: datum.ty });
+    }
+
+    /// The same for the object that was spawned last, if no other has been equipped since.
+    #[inline(always)]
+    pub fn equip_newest(&mut self, datum: Datum) {
+        let pending = self.staging.pending.last_mut().expect("an object is pending");
+        debug_assert_eq!(pending.components().end, self.staging.components.len());
+        pending.component_count += 1;
+        self.staging.components.push(Part { value: datum.value, ty: datum.ty });
+    }
+
+    /// Who spawned an object that is not placed yet.
+    pub fn spawner(&self, object: Object) -> Option<u32> {
+        self.pending(object).map(|pending| pending.spawner)
+    }
+
+    /// Moves a pending object into its table, and says what types it has. One whose layer has gone stays pending.
+    #[inline(always)]
+    pub fn place(&mut self, object: Object) -> Option<TypeMask> {
+        let pending = self.pending(object)?;
+        let (layer, mut range, has_parent) = (pending.layer, pending.components(), self.parent(object).is_some());
+        let table = match self.staging.latest.table_for(layer, &self.staging.components[range.clone()]) {
+            Some(table) => table,
+            None => {
+                let (table, kept) = self.find_destination(layer, range.clone())?;
+                range.end = range.start + kept;
+                table
+            }
+        };
+        let row = self.push_row(table, object);
+        let (staging, lanes) = (&mut self.staging, &self.tables[table].lanes);
+        staging.live -= staging.latest.types.len();
+        for (part, &(_, lane)) in staging.components[range].iter().zip(&staging.latest.types) {
+            // SAFETY: the object is no longer pending, so nothing else refers to the value. The row is new.
+            unsafe { lanes.put(lane, row, part.value) };
+        }
+        let mask = lanes.mask;
+        if lanes.needs_care || has_parent {
+            self.settle_in(object);
+        }
+        Some(mask)
+    }
+
+    /// Enrolls the behaviors of an object that has just gone to the latest destination, and moves it on if it is a child.
+    #[inline(never)]
+    fn settle_in(&mut self, object: Object) {
+        for place in 0..self.staging.latest.types.len() {
+            let (ty, _) = self.staging.latest.types[place];
+            if self.types[ty].rostered {
+                self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
+            }
+        }
+        if self.parent(object).is_some() {
+            self.rekey(object, |key| key.parented = true);
+        }
+    }
+
+    /// Ends a pending object before it was ever placed.
+    pub fn abandon(&mut self, object: Object) {
+        let Some(pending) = self.pending(object) else { return };
+        for index in pending.components() {
+            let Part { value, ty } = self.staging.components[index];
+            self.discard(Datum { value, ty });
+        }
+        self.leave_parent(object);
+        while let Some(child) = self.first_child(object) {
+            self.leave_parent(child);
+        }
+        self.clear_name(object);
+        self.objects.release(object);
+    }
+
+    #[inline]
+    pub(crate) fn pending(&self, object: Object) -> Option<&Pending> {
+        self.objects.pending_place(object).map(|index| &self.staging.pending[index])
+    }
+
+    pub(super) fn pending_value(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
+        let components = &self.staging.components[self.pending(object)?.components()];
+        components.iter().rfind(|part| part.ty == ty).map(|part| part.value)
+    }
+
+    /// Makes the table for these components the latest destination, unless the layer has no place.
+    /// It moves one of each type to the front of `range`, and says how many those are.
+    #[inline(never)]
+    fn find_destination(&mut self, layer: Layer, range: Range<usize>) -> Option<(TableId, usize)> {
+        self.layers.place(layer)?;
+        let mut kept = range.start..range.start;
+        for index in range {
+            let part = self.staging.components[index];
+            if let Some(earlier) = self.staging.components[kept.clone()].iter_mut().find(|known| known.ty == part.ty) {
+                let Part { value, ty } = std::mem::replace(earlier, part);
+                self.discard(Datum { value, ty });
+            } else {
+                self.staging.components[kept.end] = part;
+                kept.end += 1;
+            }
+        }
+        let wanted = &mut self.tables.wanted;
+        (wanted.layer, wanted.active, wanted.parented) = (layer, true, false);
+        wanted.members.clear();
+        wanted.members.extend(self.staging.components[kept.clone()].iter().map(|part| (part.ty, true)));
+        wanted.members.sort_unstable();
+        let table = self.wanted_table();
+        let Staging { components, latest, .. } = &mut self.staging;
+        let lane = |ty: TypeKey| self.tables[table].lanes.lane_of(ty).expect("the table has the type");
+        (latest.layer, latest.table) = (layer, Some(table));
+        latest.types.clear();
+        latest.types.extend(components[kept].iter().map(|part| (part.ty, lane(part.ty))));
+        Some((table, latest.types.len()))
+    }
+
+    /// For when tables go.
+    pub(crate) fn forget_destination(&mut self) {
+        self.staging.latest.table = None;
+    }
+}
+
+impl Destination {
+    #[inline(always)]
+    fn table_for(&self, layer: Layer, parts: &[Part]) -> Option<TableId> {
+        let is_same = self.layer == layer
+            && self.types.len() == parts.len()
+            && self.types.iter().zip(parts).all(|(known, given)| known.0 == given.ty);
+        self.table.filter(|_| is_same)
+    }
+}

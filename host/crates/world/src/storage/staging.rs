@@ -1,0 +1,125 @@
+//! Values that wait for the commit. They stay put, so spawning never moves borrowed data.
+
+use std::ptr::NonNull;
+
+use bumpalo::Bump;
+use kumiki::value::{Reader, Value};
+use kumiki_base::Failure;
+
+use super::pending::{Destination, Part, Pending};
+use super::stash;
+use crate::{TypeKey, World};
+
+/// A value that waits in the staging memory. Give it back to the world, which either places or drops it.
+#[must_use]
+pub struct Datum {
+    pub(super) value: NonNull<u8>,
+    pub(super) ty: TypeKey,
+}
+
+impl Datum {
+    #[inline]
+    pub fn ty(&self) -> TypeKey {
+        self.ty
+    }
+
+    #[inline]
+    pub fn address(&self) -> NonNull<u8> {
+        self.value
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Staging {
+    memory: Bump,
+    /// How many values in `memory` are neither placed nor dropped.
+    pub(super) live: usize,
+    pub(super) pending: Vec<Pending>,
+    /// Of two of one type on one object, the later counts.
+    pub(super) components: Vec<Part>,
+    /// Spawns tend to repeat themselves, so the last is remembered.
+    pub(super) latest: Destination,
+}
+
+impl World {
+    /// # Safety
+    /// `value` is a valid value of the type, and is not used again.
+    #[inline(always)]
+    pub unsafe fn stage_moved(&mut self, ty: TypeKey, value: NonNull<u8>) -> Datum {
+        // SAFETY: the value has its type's layout.
+        let place = unsafe { stash(&self.staging.memory, value, self.types[ty].definition.layout()) };
+        self.staging.live += 1;
+        Datum { value: place, ty }
+    }
+
+    /// A value of a built-in type.
+    pub fn stage_builtin<T: 'static>(&mut self, ty: TypeKey, value: T) -> Datum {
+        assert!(self.types[ty].definition.is::<T>());
+        let mut value = std::mem::ManuallyDrop::new(value);
+        // SAFETY: the value is of the type, and is not dropped here.
+        unsafe { self.stage_moved(ty, NonNull::from(&mut *value).cast()) }
+    }
+
+    /// The type's default with what `form` mentions. There is none if the type's code panics.
+    pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Datum, Failure> {
+        self.stage_counting(ty, form).map(|(datum, _)| datum)
+    }
+
+    /// The same, with how many parts of `form` did not fit.
+    pub(crate) fn stage_counting(&mut self, ty: TypeKey, form: &[u8]) -> Result<(Datum, u32), Failure> {
+        let definition = &self.types[ty].definition;
+        let place = self.staging.memory.alloc_layout(definition.layout());
+        // SAFETY: the place is new and has the value's layout.
+        let lost = unsafe { definition.create(place, form) }?;
+        self.staging.live += 1;
+        Ok((Datum { value: place, ty }, lost))
+    }
+
+    /// The type's default as a value. It says nothing if the type's code panics.
+    pub fn default_value(&mut self, ty: TypeKey) -> Value {
+        let staged = self.stage(ty, &[]);
+        let Some(datum) = self.note_fault(ty, staged) else { return Value::Keep };
+        let form = self.datum_form(&datum);
+        self.discard(datum);
+        form.map_or(Value::Keep, |form| Reader::new(&form).read_new())
+    }
+
+    /// A datum in the value form. There is none if the type's code panics.
+    pub fn datum_form(&mut self, datum: &Datum) -> Option<Vec<u8>> {
+        let mut form = Vec::new();
+        // SAFETY: a datum's value is valid, and no callback has it now.
+        let outcome = unsafe { self.types[datum.ty].definition.write(datum.value, &mut form) };
+        self.note_fault(datum.ty, outcome).map(|()| form)
+    }
+
+    #[inline]
+    pub fn discard(&mut self, datum: Datum) {
+        let (ty, value) = (datum.ty, self.take_datum(datum));
+        // SAFETY: a datum's value is valid, and this was its one owner.
+        unsafe { self.drop_value(ty, value) };
+    }
+
+    /// Reuses the staging memory, once every datum and pending object is dealt with.
+    pub fn clear_staging(&mut self) {
+        self.assert_nothing_staged();
+        self.staging.memory.reset();
+        self.staging.pending.clear();
+        self.staging.components.clear();
+    }
+
+    /// Gives back the memory in which things waited. Nothing is waiting.
+    pub fn free_staging(&mut self) {
+        self.assert_nothing_staged();
+        self.staging = Staging::default();
+    }
+
+    pub(crate) fn assert_nothing_staged(&self) {
+        assert_eq!(self.staging.live, 0, "a staged value was neither placed nor dropped");
+    }
+
+    #[inline]
+    pub(super) fn take_datum(&mut self, datum: Datum) -> NonNull<u8> {
+        self.staging.live -= 1;
+        datum.value
+    }
+}

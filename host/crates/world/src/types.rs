@@ -1,0 +1,298 @@
+//! Every type that the world has heard of, by name.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use kumiki::Data;
+use kumiki::abi::access::{Access, Column};
+use kumiki::abi::manifest::Class;
+use kumiki::value::Value;
+
+use crate::{Definition, Owner, TableId};
+
+/// Stands for a type's name for as long as the world lives. It is never saved, and no order depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TypeKey(u32);
+
+impl TypeKey {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The reverse of [`Self::index`].
+    #[inline]
+    pub const fn at(index: u32) -> Self {
+        Self(index)
+    }
+}
+
+/// A quick test for whether two sets of types can have one in common. Many types share each bit.
+#[derive(Clone, Copy, Default)]
+pub struct TypeMask(u128);
+
+impl TypeMask {
+    #[inline]
+    pub fn insert(&mut self, ty: TypeKey) {
+        self.0 |= 1 << (ty.0 % u128::BITS);
+    }
+
+    #[inline]
+    pub fn may_meet(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl FromIterator<TypeKey> for TypeMask {
+    fn from_iter<I: IntoIterator<Item = TypeKey>>(types: I) -> Self {
+        let mut mask = Self::default();
+        types.into_iter().for_each(|ty| mask.insert(ty));
+        mask
+    }
+}
+
+/// The keys of the engine's own types.
+pub struct Builtins;
+
+macro_rules! builtins {
+    ($($key:ident $type:ident)*) => {
+        enum Place { $($type),* }
+
+        impl Builtins {
+            $(pub const $key: TypeKey = TypeKey(Place::$type as u32);)*
+        }
+
+        impl Types {
+            fn add_builtins(&mut self) {
+                $(self.add_builtin::<kumiki::$type>(stringify!($type), Builtins::$key);)*
+            }
+        }
+    };
+}
+
+builtins! {
+    TRANSFORM Transform
+    MESH Mesh
+    CAMERA Camera
+    SUN Sun
+    AMBIENT_LIGHT AmbientLight
+    POINT_LIGHT PointLight
+    SKY Sky
+    FOG Fog
+    TONE_MAPPING ToneMapping
+    MATERIAL Material
+    MODEL Model
+    ANIMATION Animation
+    SPRITE Sprite
+    SPRITE_ANIMATION SpriteAnimation
+    RECTANGLE Rectangle
+    CIRCLE Circle
+    LINE Line
+    TEXT Text
+    ANCHOR Anchor
+    BUTTON Button
+    SOUND Sound
+    CLICKED Clicked
+    COROUTINE_HELD CoroutineHeld
+    SAVED Saved
+    LOADED Loaded
+    TRANSIENT Transient
+}
+
+/// A type, and all its values.
+pub struct TypeStore {
+    pub name: String,
+    pub class: Class,
+    /// A resource that is kept in the player's profile, and not in saves.
+    pub is_profile: bool,
+    pub(crate) definition: Rc<Definition>,
+    /// The size of a value, kept at hand.
+    pub(crate) size: usize,
+    /// Indexed by table. The data of a table that lacks the type is null.
+    pub(crate) columns: Vec<Column>,
+    /// The tables that have the type, in query order.
+    pub(crate) tables: Vec<TableId>,
+    pub(crate) rostered: bool,
+    access: Rc<Access>,
+}
+
+impl TypeStore {
+    #[inline]
+    pub fn definition(&self) -> &Rc<Definition> {
+        &self.definition
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.definition.owner == Owner::Absent
+    }
+
+    #[inline]
+    pub fn is_rostered(&self) -> bool {
+        self.rostered
+    }
+
+    #[inline]
+    pub fn tables(&self) -> &[TableId] {
+        &self.tables
+    }
+
+    #[inline]
+    pub fn column(&self, table: TableId) -> Option<&Column> {
+        self.columns.get(table.index()).filter(|column| !column.data.is_null())
+    }
+
+    #[inline]
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    #[inline]
+    pub fn access(&self) -> &Access {
+        &self.access
+    }
+
+    /// Notes that the values in a table may change, or with no table those of pending objects.
+    #[inline]
+    pub fn note_write(&self, table: Option<TableId>) {
+        self.access.written.set(true);
+        table.and_then(|table| self.column(table)).inspect(|column| column.written.set(true));
+    }
+
+    /// Lets plugins borrow values without a call, or makes them ask.
+    #[inline]
+    pub fn set_open(&self, open: bool) {
+        self.access.columns.set(self.columns.as_ptr());
+        self.access.column_count.set(if open { self.columns.len() as u32 } else { 0 });
+    }
+}
+
+pub struct Types {
+    stores: Vec<TypeStore>,
+    keys: HashMap<(Class, String), TypeKey>,
+    absent: Rc<Definition>,
+    /// The former and the later name of each type that some build has renamed with `was`.
+    pub(crate) renames: BTreeSet<(String, String)>,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let absent = Rc::new(Definition::native::<Value>(Owner::Absent));
+        let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent, renames: BTreeSet::new() };
+        types.add_builtins();
+        types
+    }
+}
+
+impl Types {
+    /// The key of this very name. A name not heard before becomes an absent type.
+    pub fn key(&mut self, class: Class, name: &str) -> TypeKey {
+        *self.keys.entry((class, name.to_owned())).or_insert_with(|| {
+            self.stores.push(TypeStore {
+                name: name.to_owned(),
+                class,
+                is_profile: false,
+                definition: Rc::clone(&self.absent),
+                size: size_of::<Value>(),
+                columns: Vec::new(),
+                tables: Vec::new(),
+                // It may turn out to be a behavior, and then the order of attachment matters.
+                rostered: class == Class::Component,
+                access: Rc::new(Access::empty()),
+            });
+            TypeKey(self.stores.len() as u32 - 1)
+        })
+    }
+
+    /// The type of this name, or while that is absent, a loaded one that used to have the name.
+    pub fn find(&self, class: Class, name: &str) -> Option<TypeKey> {
+        let exact = self.keys.get(&(class, name.to_owned())).copied();
+        let had_name = |(_, store): &(TypeKey, &TypeStore)| {
+            let mut others = store.definition.was.iter().chain(self.later_names(&store.name));
+            store.class == class && !store.is_absent() && others.any(|other| other == name)
+        };
+        let renamed = || self.iter().filter(had_name).min_by_key(|(_, store)| &store.name).map(|(key, _)| key);
+        exact.filter(|&key| !self[key].is_absent()).or_else(renamed).or(exact)
+    }
+
+    /// A type also takes the data of what it was renamed to, so that a renaming can be undone.
+    pub fn later_names(&self, name: &str) -> impl Iterator<Item = &String> {
+        self.renames.iter().filter(move |(former, _)| former == name).map(|(_, later)| later)
+    }
+
+    pub(crate) fn note_former_names(&mut self, ty: TypeKey) {
+        let TypeStore { name, definition, .. } = &self.stores[ty.index()];
+        self.renames.extend(definition.was.iter().map(|was| (was.clone(), name.clone())));
+    }
+
+    /// Once a name has been given to a new type beside the renamed one, the two have nothing in common.
+    pub fn forget_reused_names(&mut self) {
+        let is_loaded = |name: &String| self.stores.iter().any(|store| store.name == *name && !store.is_absent());
+        self.renames.retain(|(former, later)| !(is_loaded(former) && is_loaded(later)));
+    }
+
+    /// The key for data that was stored under this name.
+    pub fn current_key(&mut self, class: Class, name: &str) -> TypeKey {
+        self.find(class, name).unwrap_or_else(|| self.key(class, name))
+    }
+
+    /// The same types under the same keys, for a world that has no tables yet.
+    pub(crate) fn without_values(&self) -> Self {
+        let stores = self.stores.iter().map(|store| TypeStore {
+            name: store.name.clone(),
+            definition: Rc::clone(&store.definition),
+            columns: Vec::new(),
+            tables: Vec::new(),
+            access: Rc::new(Access::empty()),
+            ..*store
+        });
+        let (keys, renames) = (self.keys.clone(), self.renames.clone());
+        Self { stores: stores.collect(), keys, absent: Rc::clone(&self.absent), renames }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (TypeKey, &TypeStore)> {
+        (0..).map(TypeKey).zip(&self.stores)
+    }
+
+    pub fn count(&self) -> usize {
+        self.stores.len()
+    }
+
+    /// The names of the loaded types of a class.
+    pub fn loaded_names(&self, class: Class) -> impl Iterator<Item = &str> {
+        self.stores
+            .iter()
+            .filter(move |store| store.class == class && !store.is_absent())
+            .map(|store| store.name.as_str())
+    }
+
+    /// The definition under which absent types keep their data.
+    pub fn absent(&self) -> &Rc<Definition> {
+        &self.absent
+    }
+
+    fn add_builtin<T: Data>(&mut self, name: &str, expected: TypeKey) {
+        let key = self.key(T::CLASS, name);
+        assert_eq!(key, expected);
+        let store = &mut self[key];
+        store.definition = Rc::new(Definition::native::<T>(Owner::Engine));
+        (store.size, store.rostered) = (size_of::<T>(), false);
+    }
+}
+
+impl Index<TypeKey> for Types {
+    type Output = TypeStore;
+
+    #[inline]
+    fn index(&self, key: TypeKey) -> &TypeStore {
+        &self.stores[key.index()]
+    }
+}
+
+impl IndexMut<TypeKey> for Types {
+    #[inline]
+    fn index_mut(&mut self, key: TypeKey) -> &mut TypeStore {
+        &mut self.stores[key.index()]
+    }
+}

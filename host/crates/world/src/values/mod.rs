@@ -1,0 +1,42 @@
+//! Work on values in the engine's one form: fitting them to a schema, and showing them to people.
+
+mod conform;
+mod json;
+mod layout;
+mod merge;
+mod path;
+mod set_aside;
+mod spelled;
+
+pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
+pub use json::{from_json, nearly_equal, to_json};
+use kumiki::value::{Field, Reader, Value, to_bytes};
+use kumiki::{Layer, Object};
+pub use layout::{missing_field, same_plain_layout};
+pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
+pub use path::descend;
+pub use set_aside::SetAside;
+pub use spelled::color;
+
+pub fn value_of(field: &impl Field) -> Value {
+    Reader::new(&to_bytes(field)).read_new()
+}
+
+/// People write objects and layers by name.
+pub trait Names {
+    fn object_named(&self, name: &str) -> Result<Object, String>;
+    fn layer_named(&self, name: &str) -> Result<Layer, String>;
+}
+
+/// For values that hold handles only as handles.
+pub struct NoNames;
+
+impl Names for NoNames {
+    fn object_named(&self, name: &str) -> Result<Object, String> {
+        Err(format!("there is no object `{name}`"))
+    }
+
+    fn layer_named(&self, name: &str) -> Result<Layer, String> {
+        Err(format!("there is no layer `{name}`"))
+    }
+}

@@ -1,0 +1,270 @@
+//! Views: one plugin's declaration of some fields of another's type, bound by field name.
+#![expect(unsafe_code, reason = "copies fields between two layouts")]
+
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
+use kumiki_base::Failure;
+
+use crate::storage::copy_value;
+use crate::values::{Change, Conformer, NoNames, merge, missing_field, same_plain_layout};
+use crate::{Definition, TypeKey, World};
+
+/// How a plugin's declaration of a type reaches the values.
+#[derive(Clone)]
+pub enum Route {
+    /// The layouts are the same, so a pointer will do.
+    Direct,
+    Copy(Rc<ViewPlan>),
+    /// Says why not.
+    Unbound(Rc<str>),
+}
+
+pub struct ViewPlan {
+    view: Rc<Definition>,
+    owner: Rc<Definition>,
+    /// Plain fields: the offset in the view, the offset in the owner, and the size.
+    plain: Vec<(usize, usize, usize)>,
+    converted: Converted,
+    /// The plain fields are all there is to a view, so none of its plugin's code is needed to make one.
+    is_plain: bool,
+}
+
+/// What goes through the value form, because only its owner's code may touch it.
+enum Converted {
+    Nothing,
+    /// Each field's name in the view and in the owner.
+    Fields(Vec<(String, String)>),
+    Whole,
+}
+
+/// What a write-back compares with, to touch only what was changed.
+pub struct ViewCopy {
+    whole: Value,
+    before: Value,
+}
+
+pub enum ViewError {
+    Panic(Failure),
+    /// One side has a value that the other cannot hold, such as a variant that it lacks.
+    Unfit(String),
+}
+
+impl From<Failure> for ViewError {
+    fn from(failure: Failure) -> Self {
+        Self::Panic(failure)
+    }
+}
+
+impl World {
+    /// Keeps what went wrong with a view for the report.
+    #[inline(always)]
+    pub fn note_view_error<T>(&mut self, ty: TypeKey, outcome: Result<T, ViewError>) -> Option<T> {
+        outcome.map_err(|error| self.add_view_error(ty, error)).ok()
+    }
+
+    #[cold]
+    fn add_view_error(&mut self, ty: TypeKey, error: ViewError) {
+        match error {
+            ViewError::Panic(failure) => _ = self.note_fault::<()>(ty, Err(failure)),
+            ViewError::Unfit(why) => self.misfits.push((ty, why)),
+        }
+    }
+}
+
+impl Route {
+    /// On failure, names the field that is in the way and says what is wrong with it.
+    pub fn between(view: &Rc<Definition>, owner: &Rc<Definition>) -> Result<Self, (String, &'static str)> {
+        let (ours, theirs) = (&view.schema, &owner.schema);
+        if Rc::ptr_eq(view, owner) || same_plain_layout((ours, Schema::ROOT), (theirs, Schema::ROOT)) {
+            return Ok(Self::Direct);
+        }
+        let check = |name: &str, view_node, owner_node| match missing_field((ours, view_node), (theirs, owner_node)) {
+            Some((path, why)) => Err(([name.to_owned()].into_iter().chain(path).collect::<Vec<_>>().join("."), why)),
+            None => Ok(()),
+        };
+        let (mut plain, mut names) = (Vec::new(), Vec::new());
+        let converted = match (&ours.node(Schema::ROOT).kind, &theirs.node(Schema::ROOT).kind) {
+            (Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }) => {
+                for field in fields {
+                    let other = counterpart(field, owned).ok_or_else(|| (field.name.clone(), "is not there"))?;
+                    check(&field.name, field.node, other.node)?;
+                    if same_plain_layout((ours, field.node), (theirs, other.node)) {
+                        plain.push((field.offset, other.offset, ours.node(field.node).size));
+                    } else {
+                        names.push((field.name.clone(), other.name.clone()));
+                    }
+                }
+                if names.is_empty() { Converted::Nothing } else { Converted::Fields(names) }
+            }
+            _ => check(&ours.node(Schema::ROOT).name, Schema::ROOT, Schema::ROOT).map(|()| Converted::Whole)?,
+        };
+        let is_plain =
+            matches!(converted, Converted::Nothing) && same_plain_layout((ours, Schema::ROOT), (ours, Schema::ROOT));
+        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted, is_plain })))
+    }
+}
+
+/// Either side may have renamed the field.
+fn counterpart<'a>(field: &FieldInfo, owned: &'a [FieldInfo]) -> Option<&'a FieldInfo> {
+    let renamed = |other: &&FieldInfo| other.was.contains(&field.name) || field.was.contains(&other.name);
+    owned.iter().find(|other| other.name == field.name).or_else(|| owned.iter().find(renamed))
+}
+
+impl ViewPlan {
+    #[inline]
+    pub fn view(&self) -> &Definition {
+        &self.view
+    }
+
+    /// Makes a view of `owner` in `place`.
+    ///
+    /// # Safety
+    /// `owner` is a valid value that nobody is writing. `place` has room for a view, and holds one unless this fails.
+    #[inline(always)]
+    pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, ViewError> {
+        // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
+        unsafe {
+            let copy = if self.is_plain { None } else { self.load_converted(place, owner)? };
+            for &(to, from, size) in &self.plain {
+                copy_value(owner.add(from), place.add(to), size);
+            }
+            Ok(copy)
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::load`], which this does but for the plain fields.
+    #[inline(never)]
+    unsafe fn load_converted(
+        &self,
+        place: NonNull<u8>,
+        owner: NonNull<u8>,
+    ) -> Result<Option<Box<ViewCopy>>, ViewError> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            if matches!(self.converted, Converted::Nothing) {
+                return Ok(self.view.create(place, &[]).map(|_| None)?);
+            }
+            let whole = self.select(self.owner.to_value(owner)?, |(_, owned)| owned, |(viewed, _)| viewed);
+            self.view.create(place, &fitted(whole.clone(), &self.view, &self.view)?)?;
+            let before = self.view.to_value(place).inspect_err(|_| _ = self.view.drop_value(place))?;
+            Ok(Some(Box::new(ViewCopy { whole, before: self.select(before, |(name, _)| name, |(name, _)| name) })))
+        }
+    }
+
+    /// Writes the fields of `view` to `owner`: all of them, or with a `copy` those that have changed since.
+    ///
+    /// # Safety
+    /// Both are valid values that nobody else is using.
+    #[inline(always)]
+    pub unsafe fn store(
+        &self,
+        view: NonNull<u8>,
+        owner: NonNull<u8>,
+        copy: Option<&ViewCopy>,
+    ) -> Result<(), ViewError> {
+        // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
+        unsafe {
+            for &(from, to, size) in &self.plain {
+                copy_value(view.add(from), owner.add(to), size);
+            }
+            if matches!(self.converted, Converted::Nothing) { Ok(()) } else { self.store_converted(view, owner, copy) }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::store`], which this does but for the plain fields.
+    #[inline(never)]
+    unsafe fn store_converted(
+        &self,
+        view: NonNull<u8>,
+        owner: NonNull<u8>,
+        copy: Option<&ViewCopy>,
+    ) -> Result<(), ViewError> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let mut after = self.select(self.view.to_value(view)?, |(name, _)| name, |(name, _)| name);
+            if let Some(ViewCopy { whole, before }) = copy {
+                if *before == after {
+                    return Ok(());
+                }
+                after = merge(whole, before, after);
+                if let Value::Record(fields) = &mut after {
+                    fields.retain(|(name, value)| whole.field(name) != Some(value));
+                }
+            }
+            let changed = self.select(after, |(viewed, _)| viewed, |(_, owned)| owned);
+            Ok(self.owner.read(owner, &fitted(changed, &self.owner, &self.view)?).map(drop)?)
+        }
+    }
+
+    /// Ends a view that [`Self::load`] made, writing its changes to `owner` first if there is one.
+    ///
+    /// # Safety
+    /// As for [`Self::store`], and the view is not used again.
+    #[inline(always)]
+    pub unsafe fn finish(
+        &self,
+        view: NonNull<u8>,
+        owner: Option<NonNull<u8>>,
+        copy: Option<&ViewCopy>,
+    ) -> Result<(), ViewError> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            owner
+                .map_or(Ok(()), |owner| self.store(view, owner, copy))
+                .and(self.view.drop_value(view).map_err(ViewError::Panic))
+        }
+    }
+
+    /// Gives the fields of one of the owner's values the names that they have in the view.
+    pub fn relabel(&self, form: &[u8]) -> Vec<u8> {
+        let mut value: Value = Reader::new(form).read_new();
+        let roots = [&self.view, &self.owner].map(|definition| &definition.schema.node(Schema::ROOT).kind);
+        if let (Value::Record(given), [Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }]) =
+            (&mut value, roots)
+        {
+            for (name, _) in given {
+                let viewed =
+                    fields.iter().find(|field| counterpart(field, owned).is_some_and(|other| other.name == *name));
+                viewed.inspect(|field| name.clone_from(&field.name));
+            }
+        }
+        to_bytes(&value)
+    }
+
+    /// Keeps the converted fields of a record, found by one of their two names and labelled with one.
+    fn select(
+        &self,
+        value: Value,
+        found_as: impl Fn(&(String, String)) -> &String,
+        labelled: impl Fn(&(String, String)) -> &String,
+    ) -> Value {
+        match (&self.converted, value) {
+            (Converted::Fields(names), Value::Record(fields)) => {
+                let selected = fields.into_iter().filter_map(|(name, value)| {
+                    Some((labelled(names.iter().find(|pair| *found_as(pair) == name)?).clone(), value))
+                });
+                Value::Record(selected.collect())
+            }
+            (_, value) => value,
+        }
+    }
+}
+
+/// `target` is the view or its owner.
+fn fitted(value: Value, target: &Definition, view: &Definition) -> Result<Vec<u8>, ViewError> {
+    let mut conformer = Conformer::new(&target.schema, &NoNames).without_hints();
+    let value = conformer.conform(value, Schema::ROOT);
+    match conformer
+        .notes
+        .iter()
+        .find(|note| matches!(note.change, Change::Lost { .. }))
+        .and_then(|note| note.mistake(""))
+    {
+        Some(mistake) => Err(ViewError::Unfit(format!("in {}, {mistake}", view.owner))),
+        None => Ok(to_bytes(&value)),
+    }
+}
