@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
+use kumiki_assets::{Library, SETTINGS_FILE, within};
 use kumiki_base::{Code, Problems};
+use kumiki_importers::AssetKind;
+use kumiki_importers::model::{ModelFile, check_clip};
+use kumiki_scene::template::{Planned, Shelf, Surveyed, prefab_file, read_everything, scene_file};
+use kumiki_sim::Simulation;
 use kumiki_world::values::{Conformer, NoNames};
 use kumiki_world::{Owner, World};
 
 use super::{Game, GameOptions};
-use crate::assets::model::{ModelFile, check_clip};
-use crate::assets::template::{Planned, Shelf, Surveyed, prefab_file, read_everything, scene_file};
-use crate::assets::{AssetKind, Library, SETTINGS_FILE, within};
-use crate::frame::Simulation;
 use crate::mods::{Mod, describe_overrides};
 use crate::platform;
 
@@ -97,7 +98,7 @@ fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
     let mut found = Vec::new();
     for (ty, name, definition) in types {
         let mut conformer = Conformer::new(&definition.schema, &NoNames);
-        conformer.conform(simulation.default_value(ty), Schema::ROOT);
+        conformer.conform(simulation.world_mut().default_value(ty), Schema::ROOT);
         found.extend(conformer.assets.into_iter().map(|(_, asset)| (name.clone(), asset)));
     }
     found

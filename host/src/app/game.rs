@@ -1,23 +1,25 @@
 //! A simulation that follows its game folder.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use glam::Vec2;
 use kumiki::{Layer, Object};
+use kumiki_assets::{AssetFolders, Seen, Settings, within};
 use kumiki_base::Code;
+use kumiki_builtins::{SUBSYSTEMS, find_capability};
+use kumiki_replay::recording::Playback;
+use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Pose, View};
 
 use super::Pacing;
 use super::history::History;
 use super::mods::Mods;
-use crate::assets::{AssetFolders, Settings, within};
 use crate::extract::Extractor;
-use crate::frame::{InputEvent, Simulation, SimulationOptions, find_capability};
 use crate::plugins::Loader;
 use crate::plugins::folder::{Changes, PluginWatcher};
 use crate::project::{AutoBuilder, BuildFailure, BuildReport, ProjectError};
-use crate::recording::Playback;
 use crate::render::DrawList;
+use crate::watch::{FolderWatch, watch_assets, watch_settings};
 
 pub struct GameOptions {
     pub dir: PathBuf,
@@ -39,6 +41,8 @@ pub struct Game {
     pub(super) history: History,
     pub(super) loader: Loader,
     pub(super) watcher: PluginWatcher,
+    asset_watch: FolderWatch<BTreeMap<PathBuf, Seen>>,
+    settings_watch: FolderWatch<Result<Settings, String>>,
     pub(super) mods: Mods,
     pub(super) builder: Option<AutoBuilder>,
     extractor: Extractor,
@@ -56,18 +60,20 @@ impl Game {
 
     pub(super) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self, String> {
         let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
+        let cannot_watch = |error| format!("cannot watch the game's files: {error}");
+        let settings_watch = watch_settings(&dir).map_err(cannot_watch)?;
         let settings = Settings::read(&dir)?;
         let (settings, seed) =
             playback.as_ref().map_or((settings.clone(), seed), |it| (it.settings(settings), it.seed()));
-        let (folders, size) = (AssetFolders::new(&dir), settings.window);
-        let mut simulation = Simulation::new(SimulationOptions { folders, settings, profile, seed, parallel });
-        simulation.push_input(InputEvent::Resize(Vec2::new(size.width as f32, size.height as f32)));
+        let (subsystems, folders) = (&*SUBSYSTEMS, AssetFolders::new(&dir));
+        let mut simulation =
+            Simulation::new(SimulationOptions { subsystems, folders, settings, profile, seed, parallel });
         if playback.is_some() {
             simulation.seal_profile();
         }
         let mods = Mods::new(&dir, vetter.clone());
-        let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter)
-            .map_err(|error| format!("cannot follow the plugins: {error}"))?;
+        let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter).map_err(cannot_watch)?;
+        let asset_watch = watch_assets(simulation.assets()).map_err(cannot_watch)?;
         let builder = builds.then(|| AutoBuilder::start(&dir, watcher.nudge()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {
@@ -76,6 +82,8 @@ impl Game {
             history: History { playback, ..History::default() },
             loader,
             watcher,
+            asset_watch,
+            settings_watch,
             mods,
             builder,
             extractor,
@@ -91,6 +99,12 @@ impl Game {
 
     /// Takes in the changes that are ready.
     pub(super) fn follow_folder(&mut self) {
+        while let Some(settings) = self.settings_watch.poll() {
+            self.apply_settings(settings);
+        }
+        while let Some(report) = self.asset_watch.poll() {
+            self.simulation.assets().reload_changed(&report);
+        }
         while let Some(outcome) = self.poll_builders() {
             self.note_build(outcome);
         }
@@ -113,6 +127,7 @@ impl Game {
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
     pub fn rescan(&mut self) {
+        self.settings_watch.look_now().into_iter().for_each(|settings| self.apply_settings(settings));
         for outcome in self.builder.as_mut().map(AutoBuilder::settle).unwrap_or_default() {
             self.note_build(outcome);
         }
@@ -123,8 +138,30 @@ impl Game {
             self.rescan_watcher();
         }
         self.begin_lap();
-        self.simulation.rescan_assets();
+        self.rescan_assets();
         self.notice_changes();
+    }
+
+    fn rescan_assets(&mut self) {
+        let simulation = &mut self.simulation;
+        simulation.settle_assets();
+        self.asset_watch.look_now().iter().for_each(|report| simulation.assets().reload_changed(report));
+        // Twice, because a scene or prefab that has changed may name new files.
+        for _ in 0..2 {
+            if simulation.assets().is_busy() || simulation.assets().has_changed() {
+                simulation.settle_assets();
+            }
+        }
+    }
+
+    /// Only the bindings can change while the game runs. The watchdog reads `hang_seconds` by itself.
+    fn apply_settings(&mut self, settings: Result<Settings, String>) {
+        match settings {
+            Ok(settings) => self.rebind(settings.bindings),
+            Err(errors) => {
+                errors.lines().for_each(|error| self.simulation.problems.report_distinct(Code::BadSetting, error))
+            }
+        }
     }
 
     /// The game's own come first, because mods may need them.

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::rc::Rc;
 
 use kumiki::Object;
+use kumiki_assets::settings::Bindings;
 use kumiki_base::Code;
+use kumiki_builtins::input::{BindingsForm, Input, InputEvent, RealInput};
+use kumiki_replay::recording::{Playback, Recorder};
+use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
+use kumiki_replay::{Moment, ReplayEvent};
+use kumiki_sim::{Answer, Edit};
 
 use super::Game;
 use super::rewind::Loop;
-use crate::assets::settings::Bindings;
-use crate::frame::input::{BindingsForm, RealInput};
-use crate::frame::{Answer, Edit, InputEvent, Moment, ReplayEvent};
-use crate::recording::{Playback, Recorder};
-use crate::timeline::{Entry, MEMORY_BUDGET, Timeline};
 
 #[derive(Default)]
 pub(super) struct History {
@@ -47,7 +48,7 @@ impl Game {
             (None, InputEvent::Resize(_) | InputEvent::Scale(_)) => {
                 _ = self.perform(ReplayEvent::Window(event.into()), None)
             }
-            (None, _) => self.simulation.push_input(event),
+            (None, _) => self.simulation.split::<Input>().0.push(event),
         }
     }
 
@@ -55,7 +56,7 @@ impl Game {
         match &mut self.history.real_input {
             _ if self.history.playback.is_some() => {}
             Some(real) => real.bindings = bindings,
-            None if bindings == *self.simulation.bindings() => {}
+            None if bindings == *self.simulation.subsystem::<Input>().bindings() => {}
             None => {
                 tracing::info!("reloaded the actions and axes");
                 _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&bindings)), None);
@@ -70,7 +71,7 @@ impl Game {
         self.clear_loop();
         self.note_jump();
         if let Some(timeline) = &mut self.history.timeline {
-            let moment = self.simulation.moment()?;
+            let moment = Moment::take(&mut self.simulation)?;
             timeline.push(Entry { event: ReplayEvent::Jump(Box::new(moment.clone())), answers: Vec::new() });
             timeline.keep(Rc::new(moment), false);
         }
@@ -101,7 +102,7 @@ impl Game {
             self.advance_loop();
         } else if self.history.playback.is_none() {
             self.hand_back_input();
-            _ = self.perform(self.simulation.next_frame(), None);
+            _ = self.perform(ReplayEvent::next_frame(&self.simulation), None);
         } else if self.has_future() {
             self.repeat_frame(true);
         } else {
@@ -128,7 +129,7 @@ impl Game {
         recorded: Option<&[Answer]>,
     ) -> (Result<Object, String>, Vec<Answer>) {
         self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
-        let outcome = self.simulation.perform(event, recorded);
+        let outcome = event.perform(&mut self.simulation, recorded);
         self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
         outcome
     }
@@ -187,7 +188,7 @@ impl Game {
     }
 
     fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>, String> {
-        let moment = self.simulation.moment().map(Rc::new);
+        let moment = Moment::take(&mut self.simulation).map(Rc::new);
         match (&mut self.history.timeline, &moment) {
             (Some(timeline), Ok(moment)) => timeline.keep(Rc::clone(moment), is_needed),
             (Some(timeline), Err(_)) => timeline.put_off_keyframe(),
@@ -203,10 +204,12 @@ impl Game {
     /// After a seek, brings the simulation's devices to where the real ones are.
     fn hand_back_input(&mut self) {
         if let Some(real) = self.history.real_input.take() {
-            if real.bindings != *self.simulation.bindings() {
+            if real.bindings != *self.simulation.subsystem::<Input>().bindings() {
                 _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&real.bindings)), None);
             }
-            real.events_from(&self.simulation.held_devices()).into_iter().for_each(|event| self.push_input(event));
+            real.events_from(&self.simulation.subsystem::<Input>().held_devices())
+                .into_iter()
+                .for_each(|event| self.push_input(event));
         }
     }
 

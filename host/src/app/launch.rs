@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kumiki_base::{Code, activity};
+use kumiki_builtins::input::Input;
+use kumiki_replay::recording::{Playback, Recorder};
+use kumiki_sim::Simulation;
 
 use super::play::Player;
 use super::profile::ProfileFolder;
 use super::script::Script;
 use super::supervision::{self, SupervisedGame, Watchdog};
 use super::{Game, GameOptions, interrupt};
-use crate::assets::settings::SettingsWatch;
-use crate::frame::Simulation;
 use crate::platform;
-use crate::recording::{Playback, Recorder};
 use crate::window::Window;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -87,7 +87,7 @@ pub fn launch(options: &PlayOptions, is_dev: bool) -> Result<bool, String> {
     }
     game.replay(false);
     interrupt::listen();
-    let mut player = Player::new(game, window, supervised, SettingsWatch::new(&options.dir), last_frame);
+    let mut player = Player::new(game, window, supervised, last_frame);
     if is_dev || options.inspector {
         player.offer_inspector();
     }
@@ -150,7 +150,9 @@ fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
         simulation.problems.report(Code::NoDevice, message);
     }
     // The first scene starts with the window's true size and scale.
-    _ = window.poll(Duration::ZERO, |event| event.input.into_iter().for_each(|input| simulation.push_input(input)));
+    _ = window.poll(Duration::ZERO, |event| {
+        event.input.into_iter().for_each(|input| simulation.split::<Input>().0.push(input))
+    });
     Ok(window)
 }
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use kumiki_assets::AssetFolders;
 use kumiki_base::Code;
+use kumiki_builtins::find_capability;
 
 use super::Game;
-use crate::assets::AssetFolders;
-use crate::frame::find_capability;
 use crate::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
 use crate::project::AutoBuilder;
 
@@ -73,7 +73,7 @@ impl Game {
             let names: Vec<String> = order.iter().map(|it| format!("{} {}", it.name, it.version)).collect();
             tracing::info!("mods, in order: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
             let folders = AssetFolders::new(&mods.game).under(order.iter().map(|it| it.assets()));
-            self.simulation.overlay(folders, order.iter().map(|it| it.source.clone()).collect());
+            kumiki_scene::apply_mods(&mut self.simulation, folders, order.iter().map(|it| it.source.clone()).collect());
         }
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
         mods.builders.retain(|folder, _| folders.contains(folder));

@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use kumiki_base::Code;
 use kumiki_base::files::write_atomically;
+use kumiki_builtins::input::Input;
 
 use super::pace::Pace;
 use super::supervision::SupervisedGame;
 use super::{Game, interrupt};
-use crate::assets::Settings;
-use crate::assets::settings::SettingsWatch;
 use crate::audio::{Listener, Speakers};
 use crate::inspector::Inspector;
 use crate::render::Renderer;
@@ -29,19 +27,12 @@ pub(super) struct Player {
     speakers: Speakers,
     /// Made when a picture is first asked for without a window.
     offscreen: Option<Renderer>,
-    settings: SettingsWatch,
     last_frame: u64,
     is_closed: bool,
 }
 
 impl Player {
-    pub fn new(
-        game: Game,
-        window: Option<Window>,
-        supervised: Option<SupervisedGame>,
-        settings: SettingsWatch,
-        last_frame: u64,
-    ) -> Self {
+    pub fn new(game: Game, window: Option<Window>, supervised: Option<SupervisedGame>, last_frame: u64) -> Self {
         let (listener, speakers) = (None, Speakers::default());
         let mut player = Self {
             game,
@@ -50,7 +41,6 @@ impl Player {
             window,
             speakers,
             offscreen: None,
-            settings,
             last_frame,
             inspector: None,
             is_closed: false,
@@ -95,27 +85,7 @@ impl Player {
         self.is_closed || interrupt::is_raised()
     }
 
-    /// Takes in every file that has changed.
-    pub fn rescan(&mut self) {
-        let settings = self.settings.look_now();
-        self.follow_settings(settings);
-        self.game.rescan();
-    }
-
-    /// Of the settings, only the bindings can change while the game runs. The watchdog follows `hang_seconds`.
-    fn follow_settings(&mut self, settings: Result<Settings, String>) {
-        match settings {
-            Ok(settings) => self.game.rebind(settings.bindings),
-            Err(errors) => {
-                errors.lines().for_each(|error| self.game.simulation.problems.report_distinct(Code::BadSetting, error))
-            }
-        }
-    }
-
     pub fn step(&mut self) {
-        if let Some(settings) = self.settings.poll() {
-            self.follow_settings(settings);
-        }
         self.game.step();
         if self.window.is_some() {
             self.game.capture();
@@ -162,7 +132,7 @@ impl Player {
 
     /// Writes the last frame as a PNG.
     pub fn screenshot(&mut self, file: &Path) -> Result<(), String> {
-        let configured = self.game.simulation.window_pixels().into();
+        let configured = self.game.simulation.subsystem::<Input>().window_pixels().into();
         let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
             (Some(window), _) => {
                 let size = if window.is_visible() { window.size() } else { configured };

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use kumiki_sim::{Plugin, Reload};
+
 use super::game::Game;
-use crate::frame::{Plugin, Reload};
 use crate::plugins::Order;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

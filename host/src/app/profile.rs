@@ -3,10 +3,10 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
+use kumiki_assets::Settings;
 use kumiki_base::files::is_windows_device;
 
 use super::launch::PlayOptions;
-use crate::assets::Settings;
 
 /// The folder is made when something is first written to it.
 pub struct ProfileFolder {

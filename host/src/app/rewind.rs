@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use kumiki::Object;
 use kumiki_base::hush_repeats;
+use kumiki_builtins::input::RealInput;
+use kumiki_replay::ReplayEvent;
+use kumiki_replay::timeline::{MEMORY_BUDGET, Timeline};
+use kumiki_sim::Edit;
 
 use super::Game;
-use crate::frame::input::RealInput;
-use crate::frame::{Edit, ReplayEvent};
-use crate::timeline::{MEMORY_BUDGET, Timeline};
 
 pub(super) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";
 
@@ -58,7 +59,7 @@ impl Game {
         self.notice_changes();
         self.history.looping.take_if(|looping| !looping.stretch.contains(&position));
         self.history.looping.iter_mut().for_each(|looping| looping.is_lap_over = false);
-        self.history.real_input.get_or_insert_with(|| RealInput::of(&self.simulation)).settle();
+        self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).settle();
         // Only where it ends up belongs in a recording.
         self.simulation.hold_back_answers(true);
         let outcome = hush_repeats(true, || self.run_to(position));
@@ -152,10 +153,10 @@ impl Game {
     fn run_to(&mut self, position: u64) -> Result<(), String> {
         let timeline = self.history.timeline.as_mut().ok_or(NO_TIMELINE)?;
         let keyframe = timeline.keyframe_for(position).ok_or("no snapshot could be taken")?;
-        self.simulation.return_to(&keyframe)?;
+        keyframe.restore(&mut self.simulation)?;
         timeline.return_to(position);
         while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
-            _ = self.simulation.perform(&entry.event, Some(&entry.answers));
+            _ = entry.event.perform(&mut self.simulation, Some(&entry.answers));
             timeline.pass();
         }
         Ok(())

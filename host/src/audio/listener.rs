@@ -1,9 +1,11 @@
 //! Mixes the game's sound frame by frame, with no device and no clock but the game's.
 
+use kumiki_builtins::sounds::Sounds;
+use kumiki_importers::sound::SoundFile;
+use kumiki_sim::Simulation;
+
 use super::backend::{self, Tap};
 use super::mixer::Mixer;
-use crate::assets::sound::SoundFile;
-use crate::frame::Simulation;
 
 pub struct Listener {
     mixer: Mixer,
@@ -30,7 +32,7 @@ impl Listener {
 
     /// Appends the last frame's samples, left and right in turn, once every file in it has arrived.
     pub fn hear(&mut self, simulation: &Simulation, samples: &mut Vec<f32>) {
-        for playback in simulation.playbacks() {
+        for playback in simulation.subsystem::<Sounds>().playbacks() {
             _ = simulation.assets().wait::<SoundFile>(playback.sound.path);
         }
         self.mixer.follow(simulation);

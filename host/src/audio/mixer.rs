@@ -7,12 +7,12 @@ use kira::sound::static_sound::{StaticSoundHandle, StaticSoundSettings};
 use kira::sound::{PlaybackPosition, PlaybackState, Region};
 use kira::{Decibels, Panning, PlaybackRate, Tween};
 use kumiki::Layer;
+use kumiki_assets::Loaded;
+use kumiki_builtins::sounds::{Playback, Sounds};
+use kumiki_importers::sound::SoundFile;
+use kumiki_sim::Simulation;
 
 use super::backend::Manager;
-use crate::assets::Loaded;
-use crate::assets::sound::SoundFile;
-use crate::frame::Simulation;
-use crate::frame::sounds::Playback;
 
 /// An abrupt change takes this long, so that it does not click.
 const SMOOTHING: Duration = Duration::from_millis(5);
@@ -51,7 +51,8 @@ impl Mixer {
         }
         let (frame, step) = (simulation.frame(), Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
         // A voice that a scene or a save has brought in after the frame has no sound until the next.
-        for &playback in simulation.playbacks().iter().filter(|playback| playback.heard.is_some()) {
+        for &playback in simulation.subsystem::<Sounds>().playbacks().iter().filter(|playback| playback.heard.is_some())
+        {
             match self.channels.iter_mut().find(|channel| channel.playback.voice == playback.voice) {
                 Some(channel) => channel.change(playback, frame, step),
                 None => {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use kumiki_base::Code;
+use kumiki_builtins::sounds::Sounds;
+use kumiki_sim::Simulation;
 
 use super::device::{self, News};
 use super::mixer::Mixer;
-use crate::frame::Simulation;
 
 /// How long the end of a game waits to hear whether there was a device.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -32,7 +33,7 @@ enum State {
 impl Speakers {
     /// After each frame.
     pub fn follow(&mut self, simulation: &mut Simulation) {
-        if self.news.is_none() && !simulation.playbacks().is_empty() {
+        if self.news.is_none() && !simulation.subsystem::<Sounds>().playbacks().is_empty() {
             self.news = Some(device::watch(simulation.settings().sound.voices));
         }
         while let Some(news) = self.news.as_ref().and_then(|news| news.try_recv().ok()) {

@@ -11,10 +11,11 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
+use kumiki_sim::Module;
 
 use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
-use crate::plugins::{Module, Purpose, open_library};
-use crate::{app, describe, frame, licenses, log, platform, project};
+use crate::plugins::{Purpose, open_library};
+use crate::{app, describe, licenses, log, platform, project};
 
 /// Runs the command line. The status is 0 when done, 1 when something failed, and 2 for wrong usage.
 pub fn main() -> ExitCode {
@@ -87,8 +88,8 @@ fn print(mut output: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {
 
 /// Loads a library in this short-lived process, so that a crash or a hang costs the game nothing.
 fn vet(library: &Path) -> bool {
-    let verdict =
-        open_library(Purpose::Vetting(library), frame::find_capability).and_then(|module| module.try_defaults());
+    let verdict = open_library(Purpose::Vetting(library), kumiki_builtins::find_capability)
+        .and_then(|module| module.try_defaults());
     // The plugin may have printed an unfinished line.
     match &verdict {
         Ok(()) => println!("\n{VET_OK}"),

@@ -4,9 +4,9 @@ use std::env::consts::ARCH;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use kumiki_assets::Settings;
 
 use crate::app::{self, PlayOptions};
-use crate::assets::Settings;
 use crate::{log, platform};
 
 #[derive(Parser)]

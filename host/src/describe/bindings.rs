@@ -2,12 +2,12 @@
 
 use kumiki::abi::manifest::{Class, ServiceInfo};
 use kumiki::value::{FieldInfo, Kind, Value};
+use kumiki_sim::Module;
 
 use super::catalog::{Catalog, Entry, Keying, keying, obstacle};
 use super::defaults::{Defaults, field};
 use super::names::{Scope, camel_case, doc_lines, printable, snake_case, unprefixed};
 use super::shape::Shape;
-use crate::plugins::Module;
 
 const INDENT: &str = "    ";
 

@@ -2,13 +2,13 @@
 
 use kumiki::value::{FieldInfo, Kind, Value, to_bytes};
 use kumiki::{Color, Layer, Object};
+use kumiki_sim::Module;
 use kumiki_world::Definition;
 
 use super::bindings::{Members, list};
 use super::catalog::{Catalog, engine_default, is_glam_array};
 use super::names::{Scope, camel_case};
 use super::shape::Shape;
-use crate::plugins::Module;
 
 /// From a type to one of its parts.
 #[derive(Clone, Copy)]

@@ -12,13 +12,14 @@ use std::path::Path;
 
 pub use bindings::bindings;
 pub use facts::facts;
+use kumiki_builtins::find_capability;
+use kumiki_sim::Module;
 pub use names::is_keyword;
 pub use outline::outline;
 
-use crate::frame::find_capability;
 use crate::platform;
 use crate::plugins::folder::examine_file;
-use crate::plugins::{Module, Purpose, open_library};
+use crate::plugins::{Purpose, open_library};
 
 /// Refuses what a game would refuse, in the same words.
 pub fn read_library(library: &Path) -> Result<Module, String> {

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use foldhash::HashMap;
 use glam::{Vec3, Vec4};
 use kumiki::{Animation, Asset, Material};
+use kumiki_assets::{Content, Library, Loaded};
+use kumiki_importers::Image;
+use kumiki_importers::model::{ModelFile, Poser};
+use kumiki_importers::shader::Shader;
 
 use super::ColorCache;
-use crate::assets::model::{ModelFile, Poser};
-use crate::assets::shader::Shader;
-use crate::assets::{Content, Image, Library, Loaded};
 use crate::render::{Copies, Finish, Instance, LayerList, Look, OneCopy, PoseAt, Solid, Subject};
 
 /// The least side of the cube that stands in for a model.

@@ -11,11 +11,13 @@ mod tests;
 
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Color, DebugLine, Layer, Object};
+use kumiki_builtins::debug_lines::DebugLines;
+use kumiki_builtins::screen::Screen;
+use kumiki_sim::Simulation;
 use kumiki_world::{Pose, TableId, TypeKey, View, World};
 use motion::Motions;
 use solids::Solids;
 
-use crate::frame::Simulation;
 use crate::render::srgb::decode;
 use crate::render::{DrawList, LayerList, LineEnd};
 
@@ -48,20 +50,20 @@ impl Extractor {
         let world = simulation.world();
         self.capture(world, frame);
         self.amount = amount;
-        self.list.resolution = simulation.resolution();
+        self.list.resolution = simulation.settings().window.resolution;
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
         let blend = self.motions.at(world, amount);
         let pose = |object| blend.pose(object);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
-            stage::set(list, world, layer, simulation.screen(), pose);
+            stage::set(list, world, layer, Screen::of(simulation).size, pose);
             list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
             self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
             let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
             let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
             self.solids.compose(list, simulation, layer, seconds_back as f32, blend);
-            set_lines(list, simulation.debug_lines(layer));
+            set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
         }
         self.flat.finish();
         self.solids.finish(world);

@@ -118,7 +118,7 @@ impl Motions {
     }
 
     fn copy_columns(&mut self, world: &World) {
-        let is_drawn = |id: TableId| PLACED.iter().chain(&flat::DRAWN).any(|&ty| is_shown(world, id, ty));
+        let is_drawn = |id: TableId| PLACED.iter().chain(&flat::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
         let tracked = |id: TableId| {
             let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
             transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()

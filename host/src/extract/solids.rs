@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
+use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, TableId, TypeKey, World};
 
 use super::copies::{Gatherer, Named};
 use super::motion::{Blend, Stamp};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
-use crate::frame::Simulation;
 use crate::render::{Crowd, Instance, LayerList, Solid};
 
 #[derive(Default)]
@@ -82,7 +82,8 @@ impl Solids {
             self.instances.resize(models.len(), Instance::default());
             blend.place(id, 0, &mut self.instances);
             let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
-            let animations = enabled_column::<Animation>(world, id, Builtins::ANIMATION).unwrap_or_default();
+            let animations =
+                enabled_column::<Animation>(world, id, world.types.key_of::<Animation>()).unwrap_or_default();
             for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
                 let instance = Instance { color: colors.linear(model.color), ..instance };
                 let animation = animations.get(row).map(|animation| (animation, seconds_back));

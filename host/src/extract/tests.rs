@@ -1,11 +1,11 @@
 use glam::{Quat, Vec3};
 use kumiki::value::to_bytes;
 use kumiki::{Color, Layer, LayerSettings, Mesh, Object, Shape, Transform};
+use kumiki_assets::{AssetFolders, Settings};
+use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Builtins, Pose, TypeKey};
 
 use super::Extractor;
-use crate::assets::{AssetFolders, Settings};
-use crate::frame::{Simulation, SimulationOptions};
 use crate::render::{Instance, Solid};
 
 /// A world and its extractor, a frame at a time.
@@ -20,7 +20,14 @@ impl Stage {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (folders, settings) = (AssetFolders::new(folder.path()), Settings::default());
-        let options = SimulationOptions { folders, settings, profile: folder.path().into(), seed: 0, parallel: false };
+        let options = SimulationOptions {
+            subsystems: &kumiki_builtins::SUBSYSTEMS,
+            folders,
+            settings,
+            profile: folder.path().into(),
+            seed: 0,
+            parallel: false,
+        };
         let mut simulation = Simulation::new(options);
         let world = simulation.world_mut();
         let layer = world.layers.create("main", LayerSettings::default());

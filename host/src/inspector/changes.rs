@@ -5,13 +5,13 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Layer, LayerSettings, Object};
+use kumiki_sim::{Edit, Remains, repoint};
 use kumiki_world::values::value_of;
 use kumiki_world::{Flag, TypeKey, World};
 
 use super::fields::{Step, narrow, part_mut, spell};
 use super::tree::title;
 use crate::app::Game;
-use crate::frame::{Edit, Remains, repoint};
 
 /// What has fields. Types go by name, so that a change outlasts a reload.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,6 +9,8 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Asset, Layer, LayerSettings, Object};
+use kumiki_scene::Instances;
+use kumiki_sim::Simulation;
 use kumiki_world::values::value_of;
 use kumiki_world::{Builtins, Flag, Owner, TypeKey, World};
 
@@ -19,7 +21,6 @@ use super::fields::{Form, explained, line, scalars};
 use super::landmarks::Landmark;
 use super::panels::Request;
 use super::theme::RAISED;
-use crate::frame::Simulation;
 
 /// A value that is slow to read is read again only after this many times as long.
 const READING_REST: u32 = 50;
@@ -184,7 +185,7 @@ fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Op
     if !(button.clicked() || Popup::is_id_open(&button.ctx, Popup::default_response_id(button))) {
         return None;
     }
-    match simulation.write_targets(object) {
+    match simulation.subsystem::<Instances>().write_targets(simulation.world(), object) {
         Err(reason) => Some(Err(reason)),
         Ok(targets) if targets.len() == 1 => Some(Ok(targets[0].file)),
         Ok(targets) => Popup::menu(button)

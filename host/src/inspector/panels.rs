@@ -2,6 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 use kumiki::{Asset, Key, Object};
+use kumiki_sim::Edit;
 use kumiki_world::TypeKey;
 
 use super::changes::{Change, Holder};
@@ -15,7 +16,6 @@ use super::tree::Tree;
 use super::view::GameView;
 use super::{Selection, insight, notices};
 use crate::app::Game;
-use crate::frame::Edit;
 
 const SELECTING_HELP: &str =
     "Click: select   ·   Drag: move   ·   Right button + WASD: fly   ·   Wheel: zoom   ·   F1: close";
@@ -207,7 +207,8 @@ impl Panels {
             }
             Request::WriteBack { object, ty, field, file } => {
                 let path: Vec<&str> = field.as_deref().into_iter().collect();
-                let written = file.and_then(|file| game.simulation.write_back(object, ty, &path, file));
+                let written =
+                    file.and_then(|file| kumiki_scene::write_back(&mut game.simulation, object, ty, &path, file));
                 let key = (object, game.simulation.world().types[ty].name.clone());
                 if let Some(unsaved) = self.details.unsaved.get_mut(&key).filter(|_| written.is_ok()) {
                     unsaved.retain(|unsaved| field.as_ref().is_some_and(|field| field != unsaved));

@@ -1,6 +1,7 @@
 //! Who gets an event: the inspector or the game.
 
 use kumiki::{InputButton, Key};
+use kumiki_builtins::input::InputEvent;
 use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 
@@ -8,7 +9,6 @@ use super::history::Way;
 use super::panels::Request;
 use super::{Gui, Inspector};
 use crate::app::Game;
-use crate::frame::InputEvent;
 use crate::window::Event;
 
 #[derive(Default)]

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kumiki::Field;
+use kumiki_assets::{Checker, Source, offset_of};
+use kumiki_sim::Need;
 use semver::Version;
-
-use crate::assets::{Checker, Source, offset_of};
-use crate::plugins::Need;
 
 pub const MOD_FILE: &str = "mod.toml";
 

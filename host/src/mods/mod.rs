@@ -9,13 +9,12 @@ mod watching;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use kumiki_assets::within;
 pub use manifest::{MOD_FILE, Mod};
 pub use order::{Skipped, put_in_order};
 pub use overrides::describe_overrides;
 pub use trial::{try_files, try_libraries};
 pub use watching::ModWatch;
-
-use crate::assets::within;
 
 /// Each mod of a game by its folder, or why its `mod.toml` cannot be used.
 pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod, String>> {

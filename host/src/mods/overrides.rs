@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use kumiki_assets::AssetFolders;
+use kumiki_scene::template::{prefab_changes, prefab_file};
 use toml_edit::TableLike;
 
 use super::Mod;
-use crate::assets::AssetFolders;
-use crate::assets::template::{prefab_changes, prefab_file};
 
 /// One line for each asset and each field that a mod sets. The mods are in order.
 pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {

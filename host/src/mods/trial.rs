@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use kumiki::abi::root::FindCapability;
+use kumiki_assets::{AssetFolders, Library, offset_of};
+use kumiki_scene::template::{Shelf, prefab_file, read_everything};
 use kumiki_world::World;
 
 use super::Mod;
-use crate::assets::template::{Shelf, prefab_file, read_everything};
-use crate::assets::{AssetFolders, Library, offset_of};
 use crate::plugins::folder::{examine_file, list_libraries};
 use crate::plugins::{Purpose, open_library};
 
@@ -48,7 +48,7 @@ fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
 }
 
 fn mistakes(game: &Path, mods: &[&Mod], world: &World) -> Vec<String> {
-    let library = Library::unwatched(folders(game, mods));
+    let library = Library::new(folders(game, mods));
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
     let all = read_everything(Shelf::new(&library, world), &changes, false);
     library.take_flaws().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_assets::{AssetFolders, within};
 use kumiki_base::files::FileStamp;
 
 use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
-use crate::assets::{AssetFolders, within};
 use crate::plugins::folder::list_libraries;
 use crate::watch::{FolderWatch, Follower, Look, Survey};
 
@@ -54,10 +54,6 @@ impl Follower for ModFiles {
             survey.folders.insert(folder);
         }
         survey
-    }
-
-    fn concerns(&self, _path: &Path) -> bool {
-        true
     }
 
     fn look(&mut self, _look: &Look<'_>) -> Option<()> {

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use abi_stable::library::{AbiHeaderRef, ROOT_MODULE_LOADER_NAME, RootModule};
 use kumiki::abi::root::{FindCapability, RootRef, VERSION};
+use kumiki_sim::Module;
 
-use super::Module;
 use super::folder::Candidate;
 use crate::platform;
 

@@ -6,21 +6,14 @@ use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
 use kumiki_base::{Code, Problems, did_you_mean};
+use kumiki_sim::{Module, Switch};
 
 use super::folder::{Candidate, Changes};
-use super::{Module, Order, Purpose, Slot, open_library};
+use super::{Order, Purpose, Slot, open_library};
 use crate::platform;
 
 const OUT_OF_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
     a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";
-
-/// Plugins that change together.
-#[derive(Default)]
-pub struct Switch {
-    /// New plugins and new builds, by name, each with the file to name in messages.
-    pub arrivals: BTreeMap<String, (Rc<Module>, PathBuf)>,
-    pub departures: Vec<String>,
-}
 
 pub struct Loader {
     engine: FindCapability,

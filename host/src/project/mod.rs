@@ -21,10 +21,10 @@ mod workspace;
 pub use auto::AutoBuilder;
 pub use builder::{BuildFailure, BuildReport, build};
 pub use error::ProjectError;
+use kumiki_assets::SETTINGS_FILE as SETTINGS;
 pub use pack::{pack, packed_game};
 pub use scaffold::{add_plugin, new_game};
 
-use crate::assets::SETTINGS_FILE as SETTINGS;
 use crate::mods::MOD_FILE;
 
 const MANIFEST: &str = "Cargo.toml";

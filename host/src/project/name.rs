@@ -30,7 +30,7 @@ pub(super) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         "that is a crate of Rust's standard library"
     } else if ENGINE_CRATES.contains(&key.as_str()) {
         "that is a crate of the engine"
-    } else if crate::assets::OBJECT_KEYS.contains(&name) {
+    } else if kumiki_sim::OBJECT_KEYS.contains(&name) {
         "scene files use that word as a key"
     } else if is_windows_device(&key) {
         "Windows allows no folder of that name"

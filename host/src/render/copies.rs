@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use kumiki_importers::Image;
+use kumiki_importers::model::{Bounds, ModelFile, ModelPose};
+use kumiki_importers::shader::Shader;
 
 use super::{Instance, Solid};
-use crate::assets::Image;
-use crate::assets::model::{Bounds, ModelFile, ModelPose};
-use crate::assets::shader::Shader;
 
 /// Things that can share their draw calls.
 #[derive(Debug)]

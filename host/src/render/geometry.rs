@@ -4,9 +4,9 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bytemuck::Zeroable;
 use glam::Vec3;
+use kumiki_importers::model::{Bounds, ModelVertex, Primitive, Topology};
 
 use super::Solid;
-use crate::assets::model::{Bounds, ModelVertex, Primitive, Topology};
 
 /// A multiple of 4, which keeps round solids symmetric in X: mirrored instances rely on that.
 const MERIDIANS: u16 = 32;

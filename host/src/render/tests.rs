@@ -4,12 +4,12 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, Quat, Vec3, vec3};
+use kumiki_importers::Image;
+use kumiki_importers::shader::Shader;
 use kumiki_world::{Lens, View};
 
 use super::plan::LARGE_CROWDS_LIMIT;
 use super::*;
-use crate::assets::Image;
-use crate::assets::shader::Shader;
 
 /// Pictures are this many pixels square. The usual camera sees 8 units, so a unit is 8 pixels.
 const SIDE: u32 = 64;

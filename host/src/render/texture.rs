@@ -1,9 +1,9 @@
 //! Images on the device.
 
+use kumiki_importers::{Encoding, Image};
 use wgpu::util::DeviceExt;
 
 use super::device::Gpu;
-use crate::assets::{Encoding, Image};
 
 /// Uploads an image with all its mipmaps.
 pub(super) fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {

@@ -1,6 +1,7 @@
 //! What the window system has said: the state of the window, and the input not yet passed on.
 
 use glam::Vec2;
+use kumiki_builtins::input::InputEvent;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
@@ -8,7 +9,6 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::WindowId;
 
 use super::input::translate;
-use crate::frame::InputEvent;
 
 /// Something that has happened, as the game and as the window system would put it. Either may have no word for it.
 pub struct Event {

@@ -2,10 +2,9 @@
 
 use glam::Vec2;
 use kumiki::{InputButton, Key, MouseButton};
+use kumiki_builtins::input::InputEvent;
 use winit::event::{ElementState, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
-
-use crate::frame::InputEvent;
 
 /// Touchpads scroll by pixels, and the game counts in lines.
 const PIXELS_PER_LINE: f32 = 40.0;

@@ -11,6 +11,8 @@ mod startup;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kumiki_assets::settings::WindowSettings;
+use kumiki_builtins::input::InputEvent;
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
@@ -20,8 +22,6 @@ use self::events::Events;
 use self::mode::Mode;
 use self::pads::Pads;
 use self::screen::Screen;
-use crate::assets::settings::WindowSettings;
-use crate::frame::InputEvent;
 use crate::render::{DrawList, Gpu, Renderer};
 
 /// Assumed for a display that does not tell its rate.

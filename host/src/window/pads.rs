@@ -4,8 +4,7 @@ use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
-
-use crate::frame::InputEvent;
+use kumiki_builtins::input::InputEvent;
 
 pub(super) struct Pads {
     gilrs: Gilrs,

@@ -3,6 +3,7 @@
 use std::panic;
 use std::time::{Duration, Instant};
 
+use kumiki_assets::settings::WindowSettings;
 use kumiki_base::silence_panics;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -14,7 +15,6 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
 use super::WindowError;
 use super::events::Events;
-use crate::assets::settings::WindowSettings;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 

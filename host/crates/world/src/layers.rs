@@ -104,6 +104,10 @@ impl Layers {
     }
 }
 
+pub fn check_time_scale(scale: f32) -> Result<(), String> {
+    if scale.is_finite() && scale >= 0.0 { Ok(()) } else { Err(format!("`time_scale` must be 0 or more, not {scale}")) }
+}
+
 impl Index<Layer> for Layers {
     type Output = LayerState;
 

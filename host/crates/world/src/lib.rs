@@ -34,7 +34,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
 use kumiki_base::{Failure, did_you_mean};
-pub use layers::{LayerState, Layers};
+pub use layers::{LayerState, Layers, check_time_scale};
 pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
 pub use storage::{Datum, stash};

@@ -1,5 +1,6 @@
 //! Every type that the world has heard of, by name.
 
+use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use foldhash::HashMap;
 use kumiki::Data;
 use kumiki::abi::access::{Access, Column};
 use kumiki::abi::manifest::Class;
-use kumiki::value::Value;
+use kumiki::value::{Schema, Value};
 
 use crate::{Definition, Owner, TableId};
 
@@ -53,7 +54,7 @@ impl FromIterator<TypeKey> for TypeMask {
     }
 }
 
-/// The keys of the engine's own types.
+/// The keys of the types that every world has. Subsystems add theirs with [`Types::add_builtin`].
 pub struct Builtins;
 
 macro_rules! builtins {
@@ -66,7 +67,7 @@ macro_rules! builtins {
 
         impl Types {
             fn add_builtins(&mut self) {
-                $(self.add_builtin::<kumiki::$type>(stringify!($type), Builtins::$key);)*
+                $(assert_eq!(self.add_builtin::<kumiki::$type>(), Builtins::$key);)*
             }
         }
     };
@@ -84,17 +85,12 @@ builtins! {
     TONE_MAPPING ToneMapping
     MATERIAL Material
     MODEL Model
-    ANIMATION Animation
     SPRITE Sprite
-    SPRITE_ANIMATION SpriteAnimation
     RECTANGLE Rectangle
     CIRCLE Circle
     LINE Line
     TEXT Text
     ANCHOR Anchor
-    BUTTON Button
-    SOUND Sound
-    CLICKED Clicked
     COROUTINE_HELD CoroutineHeld
     SAVED Saved
     LOADED Loaded
@@ -171,6 +167,7 @@ impl TypeStore {
 pub struct Types {
     stores: Vec<TypeStore>,
     keys: HashMap<(Class, String), TypeKey>,
+    builtins: HashMap<TypeId, TypeKey>,
     absent: Rc<Definition>,
     /// The former and the later name of each type that some build has renamed with `was`.
     pub(crate) renames: BTreeSet<(String, String)>,
@@ -179,7 +176,8 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Self {
         let absent = Rc::new(Definition::native::<Value>(Owner::Absent));
-        let mut types = Self { stores: Vec::new(), keys: HashMap::default(), absent, renames: BTreeSet::new() };
+        let (stores, keys, builtins, renames) = Default::default();
+        let mut types = Self { stores, keys, builtins, absent, renames };
         types.add_builtins();
         types
     }
@@ -247,8 +245,8 @@ impl Types {
             access: Rc::new(Access::empty()),
             ..*store
         });
-        let (keys, renames) = (self.keys.clone(), self.renames.clone());
-        Self { stores: stores.collect(), keys, absent: Rc::clone(&self.absent), renames }
+        let (keys, builtins, renames) = (self.keys.clone(), self.builtins.clone(), self.renames.clone());
+        Self { stores: stores.collect(), keys, builtins, absent: Rc::clone(&self.absent), renames }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeKey, &TypeStore)> {
@@ -272,12 +270,20 @@ impl Types {
         &self.absent
     }
 
-    fn add_builtin<T: Data>(&mut self, name: &str, expected: TypeKey) {
-        let key = self.key(T::CLASS, name);
-        assert_eq!(key, expected);
+    /// The key of a type that [`Self::add_builtin`] has added.
+    #[inline]
+    pub fn key_of<T: 'static>(&self) -> TypeKey {
+        *self.builtins.get(&TypeId::of::<T>()).expect("a subsystem has registered the type")
+    }
+
+    /// Adds a type that is compiled into the engine, under its Rust name.
+    pub fn add_builtin<T: Data>(&mut self) -> TypeKey {
+        let definition = Rc::new(Definition::native::<T>(Owner::Engine));
+        let key = self.key(T::CLASS, &definition.schema.node(Schema::ROOT).name);
+        self.builtins.insert(TypeId::of::<T>(), key);
         let store = &mut self[key];
-        store.definition = Rc::new(Definition::native::<T>(Owner::Engine));
-        (store.size, store.rostered) = (size_of::<T>(), false);
+        (store.definition, store.size, store.rostered) = (definition, size_of::<T>(), false);
+        key
     }
 }
 

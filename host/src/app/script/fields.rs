@@ -5,12 +5,12 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{NodeId, Schema, Value};
 use kumiki_base::did_you_mean;
+use kumiki_sim::Edit;
 use kumiki_world::values::{Names, conform_strictly, descend, from_json, nearly_equal, overlay, to_json};
 use kumiki_world::{TypeKey, World};
 use serde_json::Value as Json;
 
 use super::line::Target;
-use crate::frame::Edit;
 
 /// The component or resource that a target names, and the path within it.
 pub struct Found<'a> {

@@ -5,12 +5,11 @@ use std::ops::RangeInclusive;
 use glam::Vec2;
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
+use kumiki_assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, button_names, pad_button};
 use kumiki_base::did_you_mean;
+use kumiki_builtins::input::{InputEvent, directions_of};
 
 use super::line::unquoted;
-use crate::assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, button_names, pad_button};
-use crate::frame::InputEvent;
-use crate::frame::input::directions_of;
 
 pub const COMMANDS: &[&str] =
     &["press", "release", "cursor", "mouse", "wheel", "stick", "trigger", "axis", "plug", "unplug", "window", "focus"];

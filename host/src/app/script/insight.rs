@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki_base::did_you_mean;
+use kumiki_scene::template::prefab_file;
+use kumiki_scene::{Instances, WriteTarget};
+use kumiki_sim::{CoroutineReport, Edit, Simulation, WaitReport};
 use kumiki_world::values::Names;
 use serde_json::{Value as Json, json};
 
@@ -11,8 +14,6 @@ use super::fields::Found;
 use super::line::{Target, sole_name, target, uncommented, unquoted, word};
 use crate::app::PluginReport;
 use crate::app::play::Player;
-use crate::assets::template::prefab_file;
-use crate::frame::{CoroutineReport, Edit, Simulation, WaitReport, WriteTarget};
 use crate::plugins::Order;
 
 pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
@@ -82,7 +83,9 @@ impl<'a> Insight<'a> {
             Self::Files(name) => {
                 let object = if name == "-" { RESOURCES } else { simulation.world().object_named(name)? };
                 let file = |it: &WriteTarget| json!({ "file": it.file.path(), "override": it.is_override });
-                Ok(json!({ "files": simulation.write_targets(object)?.iter().map(file).collect::<Json>() }))
+                Ok(
+                    json!({ "files": simulation.subsystem::<Instances>().write_targets(simulation.world(), object)?.iter().map(file).collect::<Json>() }),
+                )
             }
             Self::Write(target, choice) => write(simulation, &target, choice),
         }
@@ -132,7 +135,7 @@ fn timings(player: &mut Player, frames: u64) -> Result<Json, String> {
 
 fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Result<Json, String> {
     let Found { holder, ty, path, .. } = Found::new(simulation.world(), target)?;
-    let files = simulation.write_targets(holder)?;
+    let files = simulation.subsystem::<Instances>().write_targets(simulation.world(), holder)?;
     let chosen = match choice {
         "" => files.first(),
         "scene" => files.iter().find(|it| it.is_scene),
@@ -143,7 +146,7 @@ fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Resu
         let files: Vec<String> = files.iter().map(WriteTarget::to_string).collect();
         format!("`{}` cannot be written to `{choice}`, only to {}", target.object, files.join(" or "))
     })?;
-    let written = simulation.write_back(holder, ty, &path, file)?;
+    let written = kumiki_scene::write_back(simulation, holder, ty, &path, file)?;
     Ok(json!({ "file": written.file, "line": written.line, "fields": written.fields }))
 }
 

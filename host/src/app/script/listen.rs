@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use kumiki_base::files::write_atomically;
+use kumiki_importers::sound::encode_wav;
 use serde_json::{Value as Json, json};
 
 use crate::app::play::Player;
-use crate::assets::sound::encode_wav;
 use crate::audio::Listener;
 
 const SECONDS_LIMIT: u64 = 600;

@@ -14,12 +14,13 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use kumiki_base::files::read_text;
+use kumiki_builtins::input::Input;
+use kumiki_sim::{Edit, Simulation};
 use line::Line;
 use serde_json::{Value as Json, json};
 
 use super::play::Player;
 use super::{Game, interrupt};
-use crate::frame::{Edit, Simulation};
 use crate::platform;
 
 /// A larger script file is refused, and a longer line on standard input is cut into several.
@@ -130,7 +131,7 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Step(frames) => return step(player, frames, |_| {}),
         Line::Listen(frames, file) => return listen::listen(player, frames, file),
         Line::Input(command, arguments) => {
-            let events = input::events(command, arguments, simulation.bindings())?;
+            let events = input::events(command, arguments, simulation.subsystem::<Input>().bindings())?;
             events.into_iter().for_each(|event| player.game.push_input(event));
         }
         Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
@@ -146,7 +147,7 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
         Line::Loop(Some(stretch)) => return travel(player, |game| game.set_loop(stretch)),
         Line::Loop(None) => player.game.clear_loop(),
         Line::Timeline => return reports::timeline(&player.game),
-        Line::Rescan => player.rescan(),
+        Line::Rescan => player.game.rescan(),
         Line::Insight(line) => return line.perform(player),
         Line::Dump => return Ok(reports::dump(simulation)),
         Line::Stats => return Ok(reports::stats(player)),

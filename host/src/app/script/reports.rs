@@ -2,6 +2,8 @@
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
+use kumiki_builtins::sounds::Sounds;
+use kumiki_sim::Simulation;
 use kumiki_world::values::value_of;
 use kumiki_world::{Flag, World};
 use serde_json::{Value as Json, json};
@@ -10,7 +12,6 @@ use super::fields::show;
 use crate::app::Game;
 use crate::app::play::Player;
 use crate::app::rewind::NO_TIMELINE;
-use crate::frame::Simulation;
 
 pub fn dump(simulation: &Simulation) -> Json {
     let world = simulation.world();
@@ -70,7 +71,7 @@ pub fn stats(player: &mut Player) -> Json {
         "coroutines": simulation.coroutine_count(),
         "effects": simulation.effect_count(),
         "dropped_commands": simulation.plugins().iter().map(|plugin| plugin.dropped_commands).sum::<u64>(),
-        "sounds": simulation.sound_count(),
+        "sounds": simulation.subsystem::<Sounds>().count(),
         "assets": simulation.assets().count(),
         "draw_calls": draw_calls,
         "gpu_resources": gpu_resources,

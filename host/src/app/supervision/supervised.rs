@@ -5,10 +5,10 @@ use std::io;
 
 use kumiki::value::{Bytes, from_bytes, to_bytes};
 use kumiki_base::Code;
+use kumiki_builtins::input::{Input, WindowCommand};
+use kumiki_sim::Simulation;
 
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, Checkpoint};
-use crate::frame::Simulation;
-use crate::frame::input::WindowCommand;
 use crate::platform;
 
 pub struct SupervisedGame {
@@ -51,9 +51,9 @@ impl SupervisedGame {
         let Some(snapshot) = self.start.snapshot.take() else { return Ok(None) };
         simulation.restore(&snapshot.0).map_err(|cause| format!("cannot go on after the crash, because {cause}"))?;
         if is_scripted {
-            simulation.hold_devices(self.start.devices);
+            simulation.split::<Input>().0.hold_devices(self.start.devices);
         }
-        simulation.apply_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
+        simulation.split::<Input>().0.change_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
         tracing::info!("going on from frame {}", simulation.frame());
         Ok(Some(self.start.last_frame))
     }
@@ -78,7 +78,7 @@ impl SupervisedGame {
             let checkpoint = Checkpoint {
                 snapshot: snapshot.ok(),
                 last_frame,
-                devices: simulation.held_devices(),
+                devices: simulation.subsystem::<Input>().held_devices(),
                 is_fullscreen: simulation.input_state().is_fullscreen,
                 standings: simulation.standings(),
                 problems: problems.collect(),

@@ -9,13 +9,13 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
 use kumiki_base::Code;
+use kumiki_sim::Standing;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, Checkpoint};
 use crate::app::interrupt;
 use crate::app::launch::PlayOptions;
 use crate::app::script::{self, gets_answer};
-use crate::frame::Standing;
 use crate::platform;
 
 /// How often to look whether Ctrl-C was pressed.

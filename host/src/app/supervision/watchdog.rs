@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kumiki_assets::{SETTINGS_FILE, Settings};
 use kumiki_base::Code;
 use kumiki_base::activity::{self, Culprit, Label};
 use kumiki_base::files::{FileStamp, content_hash};
 
 use super::alarm::die;
 use crate::app::interrupt;
-use crate::assets::{SETTINGS_FILE, Settings};
 use crate::platform;
 
 /// Looks are counted, not seconds, so time that the whole process spends stopped or asleep is no hang.

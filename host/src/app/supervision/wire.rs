@@ -4,9 +4,8 @@ use std::io::{self, Read, Write};
 
 use kumiki::Field;
 use kumiki::value::Bytes;
-
-use crate::frame::Standing;
-use crate::frame::input::Devices;
+use kumiki_builtins::input::Devices;
+use kumiki_sim::Standing;
 
 /// All that a new supervised game needs to go on. It is the first thing that a supervised game reads; script lines
 /// follow as text.

@@ -7,17 +7,26 @@ mod text;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
-use kumiki::{Asset, Color, Layer, Object, Place, Space};
-use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, pixel_size};
+use kumiki::{Asset, Button, Color, Layer, Object, Place, Space};
+use kumiki_builtins::screen::Screen;
+use kumiki_importers::Image;
+use kumiki_sim::Simulation;
+use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, World, pixel_size};
 
 use super::{ColorCache, shown_in};
-use crate::assets::Image;
-use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Paint, Plane};
 
 /// The components whose objects need their poses tracked.
-pub const DRAWN: [TypeKey; 6] =
-    [Builtins::SPRITE, Builtins::RECTANGLE, Builtins::CIRCLE, Builtins::LINE, Builtins::TEXT, Builtins::BUTTON];
+pub fn drawn_types(world: &World) -> [TypeKey; 6] {
+    [
+        Builtins::SPRITE,
+        Builtins::RECTANGLE,
+        Builtins::CIRCLE,
+        Builtins::LINE,
+        Builtins::TEXT,
+        world.types.key_of::<Button>(),
+    ]
+}
 
 #[derive(Default)]
 pub struct FlatExtractor {
@@ -39,14 +48,14 @@ impl FlatExtractor {
     ) {
         let space = simulation.world().layers[layer].settings.camera;
         list.clear();
-        (list.screen_height, list.anchors_are_on_top) = (simulation.screen().y, space == Space::ThreeD);
+        (list.screen_height, list.anchors_are_on_top) = (Screen::of(simulation).size.y, space == Space::ThreeD);
         let (colors, last_image) = (ColorCache::default(), None);
         let mut painter = Painter { list, extractor: self, simulation, layer, space, view, colors, last_image };
         // The parts of one object are drawn in this order.
         painter.each(Builtins::RECTANGLE, &pose, Painter::rectangle);
         painter.each(Builtins::CIRCLE, &pose, Painter::circle);
         painter.each(Builtins::LINE, &pose, Painter::line);
-        painter.each(Builtins::BUTTON, &pose, Painter::button);
+        painter.each(simulation.world().types.key_of::<Button>(), &pose, Painter::button);
         painter.each(Builtins::SPRITE, &pose, Painter::animated_sprite);
         painter.each(Builtins::TEXT, &pose, Painter::text);
         simulation.effect_draws(layer).flatten().for_each(|draw| painter.effect_sprite(draw));

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use kumiki::{Button, Circle, Color, Line, Rectangle};
+use kumiki_builtins::screen::menu_layer;
 
 use super::{Painter, Spot};
 use crate::render::flat::{Paint, Plane};
@@ -35,7 +36,7 @@ impl Painter<'_> {
     }
 
     pub(super) fn button(&mut self, spot: &Spot, button: &Button) {
-        let has_focus = button.focused && !button.locked && self.simulation.menu_layer() == Some(self.layer);
+        let has_focus = button.focused && !button.locked && menu_layer(self.simulation.world()) == Some(self.layer);
         let color = if has_focus { button.focus_color } else { button.color };
         let color = match button {
             Button { locked: true, .. } => color.with_alpha(color.a * LOCKED_OPACITY),

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{BVec2, UVec2, Vec2};
 use kumiki::{Asset, Draw, Figure, Object, Space, Sprite, SpriteAnimation};
-use kumiki_world::{Builtins, Pose};
+use kumiki_assets::Loaded;
+use kumiki_importers::Image;
+use kumiki_world::Pose;
 
 use super::{Painter, Spot};
-use crate::assets::{Image, Loaded};
 use crate::render::flat::Paint;
 
 /// An image in the layer's list.
@@ -22,8 +23,9 @@ impl Painter<'_> {
     /// An animation that was added or changed in this frame shows at once.
     pub(super) fn animated_sprite(&mut self, spot: &Spot, sprite: &Sprite) {
         let world = self.simulation.world();
-        let animation = world.builtin_ref::<SpriteAnimation>(spot.object, Builtins::SPRITE_ANIMATION);
-        let animation = animation.filter(|_| world.enabled(spot.object, Builtins::SPRITE_ANIMATION) == Some(true));
+        let animation = world.builtin_ref::<SpriteAnimation>(spot.object, world.types.key_of::<SpriteAnimation>());
+        let animation =
+            animation.filter(|_| world.enabled(spot.object, world.types.key_of::<SpriteAnimation>()) == Some(true));
         self.sprite(spot, &Sprite { frame: animation.map_or(sprite.frame, |it| it.frame(sprite)), ..*sprite });
     }
 

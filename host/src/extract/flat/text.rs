@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use kumiki::{Align, Asset, Button, Place, Text, VerticalAlign};
-use kumiki_world::Builtins;
+use kumiki_assets::Loaded;
+use kumiki_builtins::drawables::TEXT_LIMIT;
+use kumiki_importers::font::FontFile;
 
 use super::shapes::LOCKED_OPACITY;
 use super::{Painter, Spot};
-use crate::assets::Loaded;
-use crate::assets::font::FontFile;
-use crate::frame::screen::TEXT_LIMIT;
 use crate::render::flat::{Label, Paint};
 
 /// These are multiples of the font's size.
@@ -28,7 +27,7 @@ impl Painter<'_> {
             return;
         }
         let world = self.simulation.world();
-        let button = world.builtin_ref::<Button>(spot.object, Builtins::BUTTON);
+        let button = world.builtin_ref::<Button>(spot.object, world.types.key_of::<Button>());
         let automatic = world.own_anchor(spot.object).filter(|_| button.is_none()).map_or(Vec2::ZERO, Place::side);
         let opacity = text.color.a * if button.is_some_and(|button| button.locked) { LOCKED_OPACITY } else { 1.0 };
         let start = self.list.characters.len();

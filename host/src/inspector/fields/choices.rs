@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{Button, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, vec2};
 use kumiki::{Layer, Object};
+use kumiki_sim::Simulation;
 use kumiki_world::World;
 
 use super::scalars;
-use crate::frame::Simulation;
 use crate::inspector::landmarks::Landmark;
 use crate::inspector::theme::ROW_HEIGHT;
 use crate::inspector::tree::{Search, title};

@@ -8,11 +8,11 @@ pub mod scalars;
 use choices::Choice;
 use egui::{Align, Button, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value};
+use kumiki_sim::Simulation;
 pub use path::{Step, narrow, part_mut, spell};
 
 use super::landmarks::Landmark;
 use super::theme::{ACCENT, ROW_HEIGHT};
-use crate::frame::Simulation;
 
 const INDENT: f32 = 10.0;
 /// The share of a row that its label has.

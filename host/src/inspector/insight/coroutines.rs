@@ -2,8 +2,8 @@
 
 use egui::Ui;
 use kumiki::Object;
+use kumiki_sim::{CoroutineReport, CoroutineState, Simulation, WaitReport};
 
-use crate::frame::{CoroutineReport, CoroutineState, Simulation, WaitReport};
 use crate::inspector::panels::Request;
 
 /// More would bury the components, and take long to draw.

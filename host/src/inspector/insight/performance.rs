@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use egui::{Color32, Grid, Label, RichText, Ui};
+use kumiki_sim::Simulation;
+use kumiki_sim::meter::{HISTORY_FRAMES, Timings};
 
 use super::plot::{Series, plot};
-use crate::frame::Simulation;
-use crate::frame::meter::{HISTORY_FRAMES, Timings};
 
 /// Each drawing has this many frames measured, so measuring stops soon after the panel is closed.
 const LEASE_FRAMES: u64 = 64;

@@ -1,9 +1,9 @@
 //! Each plugin's build and state, with buttons to switch it off or take it back.
 
 use egui::{Id, Ui};
+use kumiki_sim::Reload;
 
 use crate::app::{Game, PluginReport, PluginState};
-use crate::frame::Reload;
 use crate::plugins::Order;
 
 pub fn plugins(ui: &mut Ui, game: &mut Game) {

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
+use kumiki_assets::Loaded;
+use kumiki_importers::model::{Bounds, ModelFile, Poser};
+use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, Pose, TypeKey};
 
-use crate::assets::Loaded;
-use crate::assets::model::{Bounds, ModelFile, Poser};
-use crate::frame::Simulation;
 use crate::render::flat::{FlatList, Item, Label, Paint, Plane};
 
 /// Of an average letter, as a multiple of the font's size. Only the renderer knows the true widths.
@@ -44,8 +44,8 @@ impl Solid {
             });
         }
         let path = Some(world.builtin::<Model>(object, ty)?.path).filter(|&path| path != kumiki::Asset::NONE)?;
-        let animation = world.builtin_ref::<Animation>(object, Builtins::ANIMATION);
-        let animation = animation.filter(|_| world.enabled(object, Builtins::ANIMATION) == Some(true));
+        let animation = world.builtin_ref::<Animation>(object, world.types.key_of::<Animation>());
+        let animation = animation.filter(|_| world.enabled(object, world.types.key_of::<Animation>()) == Some(true));
         match (simulation.assets().get::<ModelFile>(path), animation) {
             (Loaded::Loading, _) => None,
             (Loaded::Failed, _) => Some(around(Vec3::splat(0.5), Surface::Box)),

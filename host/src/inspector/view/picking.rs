@@ -3,11 +3,11 @@
 use egui::Pos2;
 use glam::Vec3;
 use kumiki::{Layer, Object};
+use kumiki_sim::Simulation;
 use kumiki_world::World;
 
 use super::figures::{SOLIDS, Solid, face, meet};
 use super::sight::{Shown, Sight};
-use crate::frame::Simulation;
 use crate::render::flat::FlatList;
 
 pub struct Hit {

@@ -3,6 +3,7 @@
 use egui::{Pos2, Rect, pos2, vec2};
 use glam::{Quat, Vec2, Vec3};
 use kumiki::{Layer, Object, Place, Ray, Space};
+use kumiki_builtins::screen::Screen;
 use kumiki_world::{Lens, View, Viewport};
 
 use crate::app::Game;
@@ -39,7 +40,11 @@ impl Sight {
         let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
         let sights = drawn.zip(&picture.layers).map(|((layer, state), list)| {
             let is_flat = state.settings.camera == Space::TwoD;
-            (layer, Self { view: list.view, is_flat, rect, screen: size * simulation.screen().y / size.y }, list)
+            (
+                layer,
+                Self { view: list.view, is_flat, rect, screen: size * Screen::of(simulation).size.y / size.y },
+                list,
+            )
         });
         sights.collect()
     }

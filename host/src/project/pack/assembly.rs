@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kumiki_assets::within;
+
 use super::copying::{Copier, copy_file};
 use super::destination::Destination;
 use super::{ASSETS, LICENSES, MODS};
-use crate::assets::within;
 use crate::licenses::{Crate, is_license_file, linked_crates, notice};
 use crate::mods::{MOD_FILE, Mod};
 use crate::plugins::folder::list_libraries;

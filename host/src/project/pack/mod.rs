@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 
 use assembly::Assembly;
 use destination::Destination;
+use kumiki_assets::Settings;
 pub use record::packed_game;
 
 use super::ProjectError;
-use crate::assets::Settings;
 use crate::licenses::engine_notice;
 use crate::mods::{Mod, find_mods};
 

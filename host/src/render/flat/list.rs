@@ -5,9 +5,8 @@ use std::sync::Weak;
 
 use glam::{UVec2, Vec2, Vec3};
 use kumiki::{HanForms, Place};
-
-use crate::assets::Image;
-use crate::assets::font::FontFile;
+use kumiki_importers::Image;
+use kumiki_importers::font::FontFile;
 
 /// It holds assets weakly, so that a list that is no longer drawn keeps none of them alive.
 #[derive(Debug, Default)]

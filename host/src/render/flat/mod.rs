@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::Weak;
 
 use glam::{UVec2, Vec2};
+use kumiki_importers::Image;
 pub use list::{FlatList, Item, Label, Paint, Plane};
 use pipeline::Pipeline;
 use quad::{Frame, Quad};
@@ -22,7 +23,6 @@ use super::camera::Camera;
 use super::device::Gpu;
 use super::gpu_cache::GpuCache;
 use super::targets::ColorFormat;
-use crate::assets::Image;
 
 /// How many quads a picture has at most. Their buffer stays within every device's limit.
 const QUAD_LIMIT: usize = 1 << 20;

@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use kumiki_importers::Image;
+
 use super::quad::Quad;
-use crate::assets::Image;
 use crate::render::device::Gpu;
 use crate::render::pipelines::bind_group;
 use crate::render::srgb::{decode, encode};

@@ -9,13 +9,13 @@ use std::sync::Arc;
 pub(super) use features::Features;
 use foldhash::HashMap;
 use kumiki_base::Code;
+use kumiki_importers::shader::{INTERFACE, Shader};
 pub(super) use layouts::{Layouts, MAP_COUNT, bind_group};
 pub(super) use variant::Variant;
 
 use super::device::Gpu;
 use super::gpu_cache::GpuCache;
 use super::targets::ColorFormat;
-use crate::assets::shader::{INTERFACE, Shader};
 
 const SHADERS: &str = concat!(
     include_str!("../shaders/common.wgsl"),

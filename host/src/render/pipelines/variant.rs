@@ -1,9 +1,9 @@
 //! How one pipeline is put together.
 
+use kumiki_importers::model::ModelVertex;
 use wgpu::{CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::{Features, Layouts};
-use crate::assets::model::ModelVertex;
 use crate::render::LineEnd;
 use crate::render::targets::{ColorFormat, DEPTH_FORMAT};
 

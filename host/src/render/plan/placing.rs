@@ -1,11 +1,11 @@
 //! Lists what is drawn one by one in a layer, in the order of drawing: all but the opaque solids of crowds.
 
 use glam::{Vec3A, Vec4};
+use kumiki_importers::model::{Bounds, Part};
 
 use super::culling::{Seated, indices};
 use super::data::Data;
 use super::extent::{Extent, scene_rows};
-use crate::assets::model::{Bounds, Part};
 use crate::render::camera::Camera;
 use crate::render::pipelines::Features;
 use crate::render::store::{Piece, Placing, Store};

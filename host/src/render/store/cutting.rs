@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Mat3, Mat4, Vec3};
-
-use crate::assets::model::{AlphaMode, Bounds, ModelFile, ModelVertex, Primitive, Property, Topology};
+use kumiki_importers::model::{AlphaMode, Bounds, ModelFile, ModelVertex, Primitive, Property, Topology};
 
 /// A larger model is likely a level, whose parts are better culled one by one.
 const JOINED_VERTEX_LIMIT: usize = 1 << 16;

@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub(super) use cutting::Placing;
 use glam::UVec2;
 use kumiki_base::Code;
+use kumiki_importers::model::ModelFile;
+use kumiki_importers::{Encoding, Image};
 pub(super) use piece::Piece;
 use piece::{MATTE, Uploader};
 use samplers::{SMOOTH, Samplers};
@@ -18,8 +20,6 @@ use super::device::Gpu;
 use super::gpu_cache::GpuCache;
 use super::pipelines::{Layouts, bind_group};
 use super::{DrawList, Solid, Subject, geometry, texture};
-use crate::assets::model::ModelFile;
-use crate::assets::{Encoding, Image};
 
 pub(super) struct Store {
     solids: Vec<Piece>,

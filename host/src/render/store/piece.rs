@@ -5,12 +5,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::{Affine2, Vec3, Vec4};
+use kumiki_importers::model::{AlphaMode, Bounds, ModelMaterial, ModelTexture, MorphDelta, Primitive, Topology};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::cutting::{Placing, has_tangents};
 use super::samplers::{SMOOTH, Samplers};
-use crate::assets::model::{AlphaMode, Bounds, ModelMaterial, ModelTexture, MorphDelta, Primitive, Topology};
 use crate::render::device::Gpu;
 use crate::render::pipelines::{Features, Layouts, MAP_COUNT, bind_group};
 use crate::render::texture;

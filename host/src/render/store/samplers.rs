@@ -1,9 +1,8 @@
 //! One sampler for each way of sampling, since a device has room for few.
 
 use foldhash::HashMap;
+use kumiki_importers::model::{Sampling, Wrap};
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
-
-use crate::assets::model::{Sampling, Wrap};
 
 pub(super) const SMOOTH: Sampling =
     Sampling { wrap: [Wrap::Repeat; 2], nearest_when_magnified: false, nearest_when_minified: false, mipmaps: true };

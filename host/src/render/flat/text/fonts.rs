@@ -6,8 +6,7 @@ use cosmic_text::fontdb::{Database, FaceInfo, Language, Source};
 use cosmic_text::{Attrs, Family, FontSystem, Stretch, Style, Weight};
 use foldhash::HashMap;
 use kumiki::HanForms;
-
-use crate::assets::font::FontFile;
+use kumiki_importers::font::FontFile;
 
 /// The family name under which a set knows its first font, which no installed font can shadow.
 const OWN_FAMILY: &str = "Kumiki text";

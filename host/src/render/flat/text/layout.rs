@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use cosmic_text::{Buffer, CacheKey, FontSystem, LayoutGlyph, Metrics, Shaping};
 use glam::Vec2;
+use kumiki_importers::font::FontFile;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::fonts::{FontSet, Fonts, attributes};
-use crate::assets::font::FontFile;
 use crate::render::flat::Label;
 
 /// The font size at which cosmic-text works.

@@ -1,0 +1,51 @@
+//! The threads that load in the background.
+
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
+use std::thread;
+
+use crossbeam_channel::Sender;
+use kumiki::Asset;
+
+use super::reading::{Load, Outcome};
+use crate::AssetFolders;
+
+/// Done by whoever gets to it first: a loader thread, or a frame that cannot wait for its turn.
+pub(super) struct Job {
+    asset: Asset,
+    load: Load,
+    folders: Arc<AssetFolders>,
+    outcome: OnceLock<Outcome>,
+}
+
+impl Job {
+    pub fn new(asset: Asset, load: Load, folders: &Arc<AssetFolders>) -> Arc<Self> {
+        Arc::new(Self { asset, load, folders: Arc::clone(folders), outcome: OnceLock::new() })
+    }
+
+    /// A job that nobody wants any more by its turn is skipped.
+    pub fn in_background(self: Arc<Self>) -> Arc<Self> {
+        static QUEUE: LazyLock<Sender<Weak<Job>>> = LazyLock::new(start_threads);
+        // Without threads, the job is done when it is waited for.
+        _ = QUEUE.send(Arc::downgrade(&self));
+        self
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.outcome.get().is_some()
+    }
+
+    pub fn finish(&self) -> &Outcome {
+        self.outcome.get_or_init(|| (self.load)(self.asset, &self.folders))
+    }
+}
+
+/// They are not rayon's, whose pool includes the simulation's thread.
+fn start_threads() -> Sender<Weak<Job>> {
+    let (queue, jobs) = crossbeam_channel::unbounded::<Weak<Job>>();
+    for _ in 0..thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 4)) {
+        let jobs = jobs.clone();
+        let work = move || jobs.iter().filter_map(|job| job.upgrade()).for_each(|job| _ = job.finish());
+        _ = thread::Builder::new().name("assets".to_owned()).spawn(work);
+    }
+    queue
+}

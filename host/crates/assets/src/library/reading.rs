@@ -1,0 +1,165 @@
+//! One load of one asset, which remembers the files that it read.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use kumiki::Asset;
+use kumiki_base::files::{FileStamp, content_hash, decode_text, read_bytes};
+use kumiki_base::silence_panics;
+
+use super::watching::Seen;
+use crate::folders::{AssetFolders, resolve_dots};
+
+const RETRIES: usize = 20;
+const PATIENCE: Duration = Duration::from_millis(100);
+const EMPTY_PATIENCE: Duration = Duration::from_secs(1);
+
+/// What a kind of file holds once it is decoded.
+pub trait Content: Send + Sync + Sized + 'static {
+    /// Runs on any thread. An error gives the cause and the fix; the library puts the asset's path before it.
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String>;
+}
+
+/// A loader's only way to files. Saving any that it asked for, found or not, loads the asset again.
+pub struct Reading<'a> {
+    folders: &'a AssetFolders,
+    files: Vec<(PathBuf, Seen)>,
+    warnings: Vec<String>,
+}
+
+impl Reading<'_> {
+    /// The bytes at a path under `assets/`. An error does not name the path.
+    pub fn bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>, String> {
+        // The stamps come first, so that a change during the reading is never missed.
+        let candidates = self.folders.candidates(path)?.into_iter().map(|file| (FileStamp::of(&file), file));
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.truncate(candidates.iter().position(|(stamp, _)| stamp.is_some()).map_or(usize::MAX, |at| at + 1));
+        let read = |file: PathBuf| read_bytes(&file, limit_bytes).map_err(|error| error.to_string());
+        let bytes = self.folders.locate(path).and_then(read);
+        let hash = bytes.as_deref().ok().map(content_hash);
+        self.files.extend(candidates.into_iter().map(|(stamp, file)| (file, Seen { stamp, hash: stamp.and(hash) })));
+        bytes
+    }
+
+    /// The text at a path under `assets/`, in any encoding that editors save.
+    pub fn text(&mut self, path: &str, limit_bytes: u64) -> Result<String, String> {
+        let bytes = self.bytes(path, limit_bytes)?;
+        decode_text(self.show(path).as_ref(), &bytes).map_err(|error| error.to_string())
+    }
+
+    /// The path that `relative` means inside the file at `path`.
+    pub fn beside(path: &str, relative: &str) -> Result<String, String> {
+        match relative.starts_with(['/', '\\']) {
+            true => resolve_dots(relative),
+            false => resolve_dots(&format!("{path}/../{relative}")),
+        }
+    }
+
+    /// The file as messages name it.
+    pub fn show(&self, path: &str) -> String {
+        self.folders.show(path)
+    }
+
+    /// Reports a flaw that does not keep the asset from being used.
+    pub fn warn(&mut self, cause: String) {
+        self.warnings.push(cause);
+    }
+}
+
+pub(super) type Shared = Arc<dyn Any + Send + Sync>;
+
+/// The messages name the asset.
+pub(super) struct Outcome {
+    pub content: Result<Shared, String>,
+    /// If a mod's file fails, the one that it hides. That stands in while there is no last good version.
+    pub hidden: Option<Shared>,
+    pub warnings: Vec<String>,
+    pub files: Vec<(PathBuf, Seen)>,
+}
+
+pub(super) type Load = fn(Asset, &AssetFolders) -> Outcome;
+
+pub(super) fn load<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
+    let mut outcome = load_topmost::<T>(asset, folders);
+    for _ in 0..RETRIES {
+        if outcome.content.is_ok() || !was_being_saved(&outcome.files) {
+            break;
+        }
+        outcome = load_topmost::<T>(asset, folders);
+    }
+    if outcome.content.is_err()
+        && let Some(mut hidden) = folders.beneath(asset.path()).map(|beneath| load::<T>(asset, &beneath))
+    {
+        outcome.hidden = hidden.content.ok().or(hidden.hidden);
+        outcome.files.append(&mut hidden.files);
+    }
+    outcome
+}
+
+/// Whether one of the files changes soon after a load has failed on it. An editor empties a file or moves it away
+/// before it writes it, and a load that comes between the two has met no mistake. Old files cost no wait.
+fn was_being_saved(files: &[(PathBuf, Seen)]) -> bool {
+    let start = Instant::now();
+    loop {
+        let may_change = |(file, seen): &(PathBuf, Seen)| {
+            let patience = if seen.stamp.is_some_and(|stamp| stamp.is_empty()) { EMPTY_PATIENCE } else { PATIENCE };
+            let stamp = seen.stamp.or_else(|| FileStamp::of(file.parent()?));
+            start.elapsed() < patience && stamp.is_some_and(|stamp| stamp.changed_after(SystemTime::now() - patience))
+        };
+        let is_waiting = files.iter().any(may_change);
+        if files.iter().any(|(file, seen)| FileStamp::of(file) != seen.stamp) {
+            return true;
+        }
+        if !is_waiting {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
+    let mut reading = Reading { folders, files: Vec::new(), warnings: Vec::new() };
+    let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut reading))));
+    let loaded = loaded.unwrap_or_else(|_| Err("it is damaged, and its decoder gave up; export it again".to_owned()));
+    let named = |cause: String| {
+        let file = folders.show(asset.path());
+        if cause.starts_with(&format!("{file}:")) { cause } else { format!("{file}: {cause}") }
+    };
+    Outcome {
+        content: loaded.map(|content| Arc::new(content) as Shared).map_err(named),
+        hidden: None,
+        warnings: reading.warnings.into_iter().map(named).collect(),
+        files: reading.files,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The save that it comes upon ends as it fails.
+    struct Interrupted(Vec<u8>);
+
+    impl Content for Interrupted {
+        fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+            let bytes = files.bytes(asset.path(), 100)?;
+            if bytes.len() < 5 {
+                std::fs::write(files.folders.locate(asset.path())?, &"whole"[..bytes.len() + 1]).unwrap();
+                return Err("it is cut short".to_owned());
+            }
+            Ok(Self(bytes))
+        }
+    }
+
+    #[test]
+    fn a_first_load_in_the_middle_of_a_save_is_made_again() {
+        let game = tempfile::tempdir().unwrap();
+        std::fs::create_dir(game.path().join("assets")).unwrap();
+        std::fs::write(game.path().join("assets/a.txt"), "").unwrap();
+        let outcome = load::<Interrupted>(Asset::new("a.txt"), &AssetFolders::new(game.path()));
+        assert_eq!(outcome.content.unwrap().downcast_ref::<Interrupted>().unwrap().0, b"whole");
+    }
+}

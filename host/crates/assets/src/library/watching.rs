@@ -1,0 +1,38 @@
+//! The files that assets were read from, for a watcher to compare with what is on disk.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use kumiki_base::files::{FileStamp, content_hash, read_bytes};
+
+/// No kind of asset may be larger.
+const FILE_LIMIT: u64 = 512 << 20;
+
+/// A file as it was when it was read. One that was not there has neither part.
+#[derive(Clone, Copy, Debug)]
+pub struct Seen {
+    pub stamp: Option<FileStamp>,
+    pub hash: Option<u128>,
+}
+
+impl Seen {
+    pub fn now(file: &Path) -> Self {
+        Self { stamp: FileStamp::of(file), hash: read_bytes(file, FILE_LIMIT).ok().as_deref().map(content_hash) }
+    }
+
+    /// Content decides. Only where there is none to compare does the stamp.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        self.hash.zip(other.hash).map_or(self.stamp != other.stamp, |(ours, theirs)| ours != theirs)
+    }
+}
+
+/// The files in use, shared between the library and a watcher's thread.
+#[derive(Clone, Default)]
+pub struct Watched(Arc<Mutex<BTreeMap<PathBuf, Seen>>>);
+
+impl Watched {
+    pub fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Seen>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,259 @@
+//! A TOML file, and errors that point into it.
+
+use std::path::{Path, PathBuf};
+
+use kumiki::Asset;
+use kumiki::value::{Field, NodeId, Reader, Schema, Value, to_bytes};
+use kumiki_base::did_you_mean;
+use kumiki_base::files::read_text;
+use kumiki_world::values::{Conformer, Names, NoNames, Step, show_path};
+use toml_edit::{Document, Item, TableLike};
+
+use super::{Content, Reading};
+
+/// The newest format of settings, scenes, prefabs and `mod.toml`. A file that gives none is of the first.
+const FORMAT_VERSION: i64 = 1;
+
+pub struct Source {
+    path: PathBuf,
+    document: Document<String>,
+}
+
+impl Content for Source {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        let source = Self::parse(files.show(asset.path()).as_ref(), files.text(asset.path(), Self::SIZE_LIMIT)?)?;
+        // In a plugin's own data file, `format` means what the plugin likes.
+        let is_ours = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
+        if is_ours { source.in_our_format() } else { Ok(source) }
+    }
+}
+
+impl Source {
+    /// A larger file is refused without being read.
+    pub const SIZE_LIMIT: u64 = 64 << 20;
+    /// More errors than this would only bury the first.
+    pub const ERROR_LIMIT: usize = 20;
+
+    pub fn read(path: &Path) -> Result<Self, String> {
+        Self::parse(path, read_text(path, Self::SIZE_LIMIT).map_err(|error| error.to_string())?)?.in_our_format()
+    }
+
+    /// A scene or prefab with this text, as if it had been read from `path`.
+    pub fn of_text(path: &Path, text: String) -> Result<Self, String> {
+        Self::parse(path, text)?.in_our_format()
+    }
+
+    fn parse(path: &Path, text: String) -> Result<Self, String> {
+        let document = Document::parse(text.clone()).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
+            let written: String = written.chars().take(80).map(visible).collect();
+            let advice = if error.message().contains("escape") { "; in a path, write `/` for `\\`" } else { "" };
+            format!(
+                "{}: this is not valid TOML ({}): {written}{advice}",
+                place(path, &text, offset),
+                error.message().replace('\n', "; ")
+            )
+        })?;
+        Ok(Self { path: path.to_owned(), document })
+    }
+
+    fn in_our_format(self) -> Result<Self, String> {
+        let mistake = match self.root().get("format").map_or(Some(1), Item::as_integer) {
+            Some(1..=FORMAT_VERSION) => return Ok(self),
+            Some(found @ 1..) => {
+                format!(
+                    "it has format version {found}, and this engine reads up to {FORMAT_VERSION}; update the engine"
+                )
+            }
+            _ => {
+                format!("`format` is the version of the file's format; write `format = {FORMAT_VERSION}`, or remove it")
+            }
+        };
+        Err(format!("{}: {mistake}", self.place(offset_of(self.root(), "format"))))
+    }
+
+    pub fn root(&self) -> &dyn TableLike {
+        self.document.as_table()
+    }
+
+    pub fn text(&self) -> &str {
+        self.document.raw()
+    }
+
+    /// As a file is for a moment while it is being saved.
+    pub fn is_blank(&self) -> bool {
+        self.document.raw().trim().is_empty()
+    }
+
+    /// `file:line`.
+    pub fn place(&self, offset: usize) -> String {
+        place(&self.path, self.document.raw(), offset)
+    }
+}
+
+pub fn from_toml(item: &toml_edit::Item) -> Value {
+    fn table(table: &dyn toml_edit::TableLike) -> Value {
+        Value::Record(table.iter().map(|(key, item)| (key.to_owned(), from_toml(item))).collect())
+    }
+    fn value(written: &toml_edit::Value) -> Value {
+        match written {
+            toml_edit::Value::String(text) => Value::Text(text.value().clone()),
+            toml_edit::Value::Integer(number) => Value::Int((*number.value()).into()),
+            toml_edit::Value::Float(number) => Value::F64(*number.value()),
+            toml_edit::Value::Boolean(flag) => Value::Bool(*flag.value()),
+            toml_edit::Value::Datetime(moment) => Value::Text(moment.value().to_string()),
+            toml_edit::Value::Array(items) => Value::List(items.iter().map(value).collect()),
+            toml_edit::Value::InlineTable(fields) => table(fields),
+        }
+    }
+    match item {
+        toml_edit::Item::None => Value::Keep,
+        toml_edit::Item::Value(written) => value(written),
+        toml_edit::Item::Table(fields) => table(fields),
+        toml_edit::Item::ArrayOfTables(tables) => Value::List(tables.iter().map(|fields| table(fields)).collect()),
+    }
+}
+
+/// Where a key of the table is written.
+pub fn offset_of(table: &dyn TableLike, key: &str) -> usize {
+    table.key(key).and_then(toml_edit::Key::span).map_or(0, |span| span.start)
+}
+
+/// Spells out a character that would pass for a space or move the cursor, since it may be the mistake.
+fn visible(character: char) -> String {
+    let is_hidden = (character.is_whitespace() || character.is_control()) && !matches!(character, ' ' | '\t');
+    if is_hidden { character.escape_default().to_string() } else { character.to_string() }
+}
+
+fn line_of(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+fn place(path: &Path, text: &str, offset: usize) -> String {
+    format!("{}:{}", path.display(), line_of(text, offset))
+}
+
+/// Reads values out of a source, and collects what is wrong with them.
+pub struct Checker<'a> {
+    pub source: &'a Source,
+    errors: Vec<String>,
+    error_limit: usize,
+    /// The assets that the values have named: each with the name of its field, and where it is written.
+    pub assets: Vec<(Asset, String, usize)>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        Self { source, errors: Vec::new(), error_limit: Source::ERROR_LIMIT, assets: Vec::new() }
+    }
+
+    pub fn with_limit(self, error_limit: usize) -> Self {
+        Self { error_limit, ..self }
+    }
+
+    pub fn error(&mut self, offset: usize, message: impl std::fmt::Display) {
+        if self.errors.len() < self.error_limit {
+            self.errors.push(format!("{}: {message}", self.source.place(offset)));
+        }
+    }
+
+    /// Whether looking for more errors is wasted work.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() >= self.error_limit
+    }
+
+    pub fn finish<T>(self, value: T) -> Result<T, Vec<String>> {
+        if self.errors.is_empty() { Ok(value) } else { Err(self.errors) }
+    }
+
+    pub fn unknown_key<'k>(&mut self, table: &dyn TableLike, key: &str, known: impl IntoIterator<Item = &'k str>) {
+        self.error(offset_of(table, key), format_args!("unknown key `{key}`{}", did_you_mean(key, known)));
+    }
+
+    /// The value under `key`, fitted to `schema`. `name` is what errors call it.
+    pub fn value(&mut self, table: &dyn TableLike, key: &str, name: &str, schema: &Schema, names: &dyn Names) -> Value {
+        let Some(item) = table.get(key) else { return Value::Keep };
+        self.conform(item, offset_of(table, key), name, Conformer::new(schema, names), Schema::ROOT)
+    }
+
+    /// The whole file, fitted to `schema`.
+    pub fn whole(&mut self, schema: &Schema) -> Value {
+        let (item, name) = (self.source.document.as_item(), &schema.node(Schema::ROOT).name);
+        self.conform(item, 0, name, Conformer::new(schema, &NoNames), Schema::ROOT)
+    }
+
+    fn conform(&mut self, item: &Item, start: usize, name: &str, mut conformer: Conformer<'_>, node: NodeId) -> Value {
+        let value = conformer.conform(from_toml(item), node);
+        let offset = |path: &[Step]| offset_within(item, path).unwrap_or(start);
+        for (note, mistake) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(name)?))) {
+            self.error(offset(&note.path), mistake);
+        }
+        self.assets.extend(
+            conformer
+                .assets
+                .iter()
+                .map(|(path, asset)| (*asset, show_path(name, &path[..path.len().min(1)]), offset(path))),
+        );
+        value
+    }
+
+    /// The value under `key`, if there is one that fits.
+    pub fn get<T: Field>(&mut self, table: &dyn TableLike, key: &str) -> Option<T> {
+        table.get(key)?;
+        let value = self.value(table, key, key, &Schema::of::<T>(), &NoNames);
+        (value != Value::Keep).then(|| Reader::new(&to_bytes(&value)).read_new())
+    }
+
+    /// Reads the keys of `table` as the fields of a `T`, except those in `others`.
+    pub fn fields<T: Field>(&mut self, table: &dyn TableLike, others: &[&str]) -> T {
+        let schema = Schema::of::<T>();
+        let kumiki::value::Kind::Record { fields, .. } = &schema.node(Schema::ROOT).kind else { return T::initial() };
+        let mut given = Vec::new();
+        for (key, item) in table.iter().filter(|(key, _)| !others.contains(key)) {
+            let Some(field) = fields.iter().find(|field| field.name == key) else {
+                self.unknown_key(
+                    table,
+                    key,
+                    others.iter().copied().chain(fields.iter().map(|field| field.name.as_str())),
+                );
+                continue;
+            };
+            let conformer = Conformer::new(&schema, &NoNames);
+            given.push((key.to_owned(), self.conform(item, offset_of(table, key), key, conformer, field.node)));
+        }
+        Reader::new(&to_bytes(&Value::Record(given))).read_new()
+    }
+
+    /// The tables written as `[[key]]`, each with where it begins.
+    pub fn tables(&mut self, key: &str) -> Vec<(&'a dyn TableLike, usize)> {
+        let root = self.source.root();
+        let start = |span: Option<std::ops::Range<usize>>| span.map_or(0, |span| span.start);
+        let tables: Option<Vec<(&dyn TableLike, usize)>> = match root.get(key) {
+            None => Some(Vec::new()),
+            Some(Item::ArrayOfTables(tables)) => {
+                Some(tables.iter().map(|table| (table as _, start(table.span()))).collect())
+            }
+            Some(item) => item.as_array().and_then(|items| {
+                items.iter().map(|item| Some((item.as_inline_table()? as _, start(item.span())))).collect()
+            }),
+        };
+        tables.unwrap_or_else(|| {
+            self.error(
+                offset_of(root, key),
+                format_args!("write each {key} under a line `[[{key}]]`, with two brackets"),
+            );
+            Vec::new()
+        })
+    }
+}
+
+/// The deepest written key on the way down `path`.
+fn offset_within(item: &Item, path: &[Step]) -> Option<usize> {
+    let (step, rest) = path.split_first()?;
+    let (inner, offset) = match step {
+        Step::Field(key) => (item.get(key)?, Some(offset_of(item.as_table_like()?, key))),
+        Step::Item(index) => item.get(index).map(|inner| (inner, inner.span().map(|span| span.start)))?,
+    };
+    offset_within(inner, rest).or(offset)
+}

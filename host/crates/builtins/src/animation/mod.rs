@@ -1,0 +1,104 @@
+//! The animations of models and sprites. All their state is in components, so saves and reloads need nothing more.
+
+mod capability;
+mod playback;
+mod requests;
+mod sprites;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use kumiki::{Animation, Asset, Model, Object, SpriteAnimation};
+use kumiki_base::Code;
+use kumiki_importers::model::{ModelFile, Poser, check_clip};
+use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
+use kumiki_world::{Builtins, TableId, TypeKey};
+
+#[derive(Default)]
+pub struct Animations {
+    poser: Poser,
+    /// The wrong clip names that have been reported for each file.
+    reported: HashMap<Asset, HashSet<String>>,
+}
+
+impl Subsystem for Animations {
+    fn register(registry: &mut SubsystemRegistry) {
+        registry.add_type::<Animation>();
+        registry.add_type::<SpriteAnimation>();
+        registry.add_capability(&capability::TABLE);
+    }
+
+    fn new(_core: &mut Core<'_>) -> Self {
+        Self::default()
+    }
+
+    fn begin_frame(&mut self, core: &mut Core<'_>) {
+        sprites::advance_sprites(core);
+        let ty = core.world.types.key_of::<Animation>();
+        for place in 0..core.world.types[ty].tables().len() {
+            let store = &core.world.types[ty];
+            let table = store.tables()[place];
+            let layer = core.world.layers.get(core.world.tables[table].key.layer).filter(|it| it.settings.update);
+            if let Some(layer) = layer.filter(|_| store.column(table).is_some_and(|column| column.running)) {
+                self.advance_table(core, table, ty, core.clock.unscaled_delta * layer.settings.time_scale);
+            }
+        }
+    }
+}
+
+impl Animations {
+    fn advance_table(&mut self, core: &mut Core<'_>, table: TableId, ty: TypeKey, delta: f32) {
+        // Neighbors tend to share a file.
+        let mut last: (Asset, Option<Arc<ModelFile>>) = (Asset::NONE, None);
+        for row in 0..core.world.tables[table].objects().len() {
+            let models = core.world.builtin_column::<Model>(table, Builtins::MODEL);
+            let path = models.map_or(Asset::NONE, |models| models[row].path);
+            let Some(animations) = core.world.builtin_column_mut::<Animation>(table, ty) else {
+                return;
+            };
+            let animation = &mut animations[row];
+            if path != last.0 && !(animation.clip.is_empty() && animation.fading.is_empty()) {
+                last = (path, (path != Asset::NONE).then(|| core.assets.wait(path).ok()).flatten());
+            }
+            let file = last.1.as_deref().filter(|_| path == last.0);
+            if !animation.speed.is_finite() {
+                let speed = std::mem::take(&mut animation.speed);
+                let object = core.world.tables[table].objects()[row];
+                report_speed(core, object, speed);
+                continue;
+            }
+            let is_found = playback::advance(animation, file, delta);
+            // A file that does not load has its own message.
+            let is_mistake = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
+            if is_mistake && self.is_new_mistake(path, &animation.clip) {
+                let clip = animation.clip.clone();
+                let object = core.world.tables[table].objects()[row];
+                report_clip(core, object, path, file, &clip);
+            }
+        }
+    }
+
+    fn is_new_mistake(&mut self, path: Asset, clip: &str) -> bool {
+        let reported = self.reported.entry(path).or_default();
+        !reported.contains(clip) && reported.insert(clip.to_owned())
+    }
+}
+
+#[cold]
+fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
+    core.problems.report_once(Code::BadSetting, "`Animation.speed`".to_owned(), || {
+        format!("`Animation.speed` of {} was {speed}, and is now 0; give it a finite one", core.world.describe(object))
+    });
+}
+
+#[cold]
+fn report_clip(core: &mut Core<'_>, object: Object, path: Asset, file: Option<&ModelFile>, clip: &str) {
+    let object = core.world.describe(object);
+    let message = match file.and_then(|file| check_clip(file, clip).err()) {
+        Some(mistake) => format!("{}, played by {object}: {mistake}", core.assets.folders().show(path.path())),
+        None => {
+            format!("{object} cannot play `{clip}`, as it has no `Model.path`; animate the object that has one")
+        }
+    };
+    core.problems.report(Code::UnknownClip, message);
+}

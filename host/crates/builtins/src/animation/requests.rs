@@ -1,0 +1,77 @@
+//! What plugins ask about models during their callbacks.
+
+use std::sync::Arc;
+
+use kumiki::abi::access::{BY_GUARD, READ, WRITE};
+use kumiki::abi::models::{ABSENT, ENDED, PLAYING, Play};
+use kumiki::{Animation, Asset, Model, Object, Transform};
+use kumiki_base::did_you_mean;
+use kumiki_importers::model::{ModelFile, decompose};
+use kumiki_sim::{AccessError, Action, Simulation};
+use kumiki_world::{Builtins, TypeKey};
+
+use super::{Animations, playback};
+
+pub(super) fn animate(sim: &mut Simulation, object: Object, play: &Play<'_>) -> Result<(), AccessError> {
+    let Play { speed, fade_seconds, .. } = *play;
+    if !speed.is_finite() || !(0.0..f32::INFINITY).contains(&fade_seconds) {
+        return Err(sim.fail_with_message(format!(
+            "clip `{}` cannot play at speed {speed} with a fade of {fade_seconds} seconds; both must be finite, and \
+                 the fade 0 or more",
+            play.clip.get()
+        )));
+    }
+    let ty = sim.world().types.key_of::<Animation>();
+    check_access(sim, object, ty, WRITE)?;
+    if let Some(animation) = sim.world_mut().builtin_mut::<Animation>(object, ty) {
+        playback::play(animation, play);
+    } else {
+        let mut animation = Animation::default();
+        playback::play(&mut animation, play);
+        let datum = sim.world_mut().stage_builtin(ty, animation);
+        sim.ask(sim.caller(), Action::Add(object, datum));
+    }
+    Ok(())
+}
+
+pub(super) fn animation_progress(sim: &Simulation, object: Object, clip: Option<&str>) -> Result<u32, AccessError> {
+    let ty = sim.world().types.key_of::<Animation>();
+    check_access(sim, object, ty, READ)?;
+    let animation = sim.world().builtin_ref::<Animation>(object, ty);
+    let asked = animation.filter(|animation| clip.is_none_or(|clip| clip == animation.clip));
+    Ok(asked.map_or(ABSENT, |animation| if animation.ended { ENDED } else { PLAYING }))
+}
+
+pub(super) fn node_transform(sim: &mut Simulation, object: Object, name: &str) -> Result<Transform, AccessError> {
+    let ty = sim.world().types.key_of::<Animation>();
+    check_access(sim, object, Builtins::MODEL, READ)?;
+    check_access(sim, object, ty, READ)?;
+    let model: Model =
+        sim.world().builtin(object, Builtins::MODEL).ok_or(AccessError::Missing(object, Builtins::MODEL))?;
+    let file = model_file(sim, model.path)?;
+    let Some(node) = file.nodes.iter().position(|node| node.name == name) else {
+        let hint = did_you_mean(name, file.nodes.iter().map(|node| node.name.as_str()).filter(|it| !it.is_empty()));
+        return Err(sim.fail_with_message(format!("{} has no node `{name}`{hint}", model.path)));
+    };
+    let (animations, core) = sim.split::<Animations>();
+    let animation = core.world.builtin_ref::<Animation>(object, ty);
+    let pose = match animation.filter(|_| core.world.enabled(object, ty) != Some(false)) {
+        Some(animation) => animations.poser.pose(&file, animation, 0.0),
+        None => &file.rest,
+    };
+    Ok(decompose(&pose.nodes[node]))
+}
+
+pub(super) fn model_file(sim: &mut Simulation, model: Asset) -> Result<Arc<ModelFile>, AccessError> {
+    if model == Asset::NONE {
+        return Err(sim.fail_with_message("the model's path is empty; name a .glb or .gltf file".to_owned()));
+    }
+    sim.assets().wait(model).map_err(|error| sim.fail_with_message(error))
+}
+
+fn check_access(sim: &Simulation, object: Object, ty: TypeKey, mode: u8) -> Result<(), AccessError> {
+    match sim.world().objects.is_alive(object) {
+        true => sim.check_borrow(ty, object, (mode, BY_GUARD)),
+        false => Err(AccessError::Dead),
+    }
+}

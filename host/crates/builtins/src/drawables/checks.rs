@@ -1,0 +1,64 @@
+//! Says what is wrong with flat things that cannot be drawn as they are.
+
+use kumiki::{Button, Circle, Line, Rectangle, Sprite, SpriteAnimation, Text};
+use kumiki_base::{Code, Problems};
+use kumiki_world::{Builtins, TypeKey, World};
+
+/// How many bytes of a text are drawn.
+pub const TEXT_LIMIT: usize = 16_384;
+
+const FINITE: &str = "must be finite";
+const AMOUNT: &str = "must be finite and not negative";
+
+/// A field, whether it is as it should be, and how it should be.
+type Rule = (&'static str, bool, &'static str);
+
+pub fn report_mistakes(world: &World, problems: &mut Problems) {
+    check(world, problems, Builtins::SPRITE, |sprite: &Sprite| {
+        [
+            amounts("size", sprite.size.into()),
+            ("pivot", sprite.pivot.is_finite(), FINITE),
+            ("columns", sprite.columns > 0, "must be at least 1"),
+            ("rows", sprite.rows > 0, "must be at least 1"),
+        ]
+    });
+    check(world, problems, world.types.key_of::<SpriteAnimation>(), |animation: &SpriteAnimation| {
+        [amounts("fps", [animation.fps])]
+    });
+    check(world, problems, Builtins::RECTANGLE, |rectangle: &Rectangle| {
+        [("size", rectangle.size.is_finite(), FINITE), ("pivot", rectangle.pivot.is_finite(), FINITE)]
+    });
+    check(world, problems, Builtins::CIRCLE, |circle: &Circle| [amounts("radius", [circle.radius])]);
+    check(world, problems, Builtins::LINE, |line: &Line| {
+        [("from", line.from.is_finite(), FINITE), ("to", line.to.is_finite(), FINITE), amounts("width", [line.width])]
+    });
+    check(world, problems, world.types.key_of::<Button>(), |button: &Button| [amounts("size", button.size.into())]);
+    check(world, problems, Builtins::TEXT, |text: &Text| {
+        [
+            ("text", text.text.len() <= TEXT_LIMIT, "must be at most 16,384 bytes long, and the rest is not drawn"),
+            amounts("size", [text.size]),
+            amounts("width", [text.width]),
+            amounts("line_height", [text.line_height]),
+        ]
+    });
+}
+
+fn amounts<const N: usize>(field: &'static str, values: [f32; N]) -> Rule {
+    (field, values.iter().all(|value| (0.0..f32::INFINITY).contains(value)), AMOUNT)
+}
+
+fn check<T: 'static, const N: usize>(
+    world: &World,
+    problems: &mut Problems,
+    ty: TypeKey,
+    rules: impl Fn(&T) -> [Rule; N],
+) {
+    let rows = |id| world.tables[id].objects().iter().zip(world.builtin_column::<T>(id, ty).unwrap_or_default());
+    for (&object, value) in world.running_tables(ty).flat_map(rows) {
+        for (field, _, rule) in rules(value).into_iter().filter(|(_, holds, _)| !holds) {
+            let path = format!("`{}.{field}`", world.types[ty].name);
+            problems
+                .report_once(Code::BadSetting, path.clone(), || format!("{path} of {} {rule}", world.describe(object)));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The components that the renderer draws: keeping their assets loaded, and reporting values that cannot be drawn.
+
+mod checks;
+
+pub use checks::TEXT_LIMIT;
+use kumiki::{Figure, Material, Model, Sprite, Text};
+use kumiki_importers::Image;
+use kumiki_importers::font::FontFile;
+use kumiki_importers::model::ModelFile;
+use kumiki_importers::shader::Shader;
+use kumiki_sim::{Core, Subsystem};
+use kumiki_world::Builtins;
+
+pub struct Drawables;
+
+impl Subsystem for Drawables {
+    fn new(_core: &mut Core<'_>) -> Self {
+        Self
+    }
+
+    /// Once a second is soon enough for a message, and spares the other frames a look at every sprite.
+    fn begin_frame(&mut self, core: &mut Core<'_>) {
+        if (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
+            checks::report_mistakes(core.world, core.problems);
+        }
+    }
+
+    fn keep_assets(&mut self, core: &mut Core<'_>) {
+        let (assets, world) = (core.assets, &*core.world);
+        let materials = || world.all_builtin::<Material>(Builtins::MATERIAL);
+        assets.keep::<ModelFile>(world.all_builtin::<Model>(Builtins::MODEL).map(|model| model.path));
+        assets.keep::<Shader>(materials().map(|material| material.shader));
+        assets.keep::<Image>(materials().map(|material| material.image));
+        assets.keep::<Image>(world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
+        assets.keep::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
+        let mut last = None;
+        for draw in world.layers.order().iter().flat_map(|&layer| core.effects.draws(layer)).flatten() {
+            match draw.figure() {
+                Figure::Shape(_) => {}
+                figure if last.replace(figure) == Some(figure) => {}
+                Figure::Model(path) => assets.keep::<ModelFile>([path]),
+                Figure::Sprite { image, .. } => assets.keep::<Image>([image]),
+            }
+        }
+    }
+}

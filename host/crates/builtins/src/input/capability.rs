@@ -1,0 +1,78 @@
+//! Actions, gamepads, the cursor and the window.
+
+use glam::Vec2;
+use kumiki::abi::controls::{Controls, Reading, Source, Tilt};
+use kumiki::abi::{RawContext, Text};
+use kumiki_assets::SETTINGS_FILE;
+use kumiki_assets::settings::{DEAD_ZONE, Stick};
+use kumiki_base::{Code, did_you_mean, is_near_miss};
+use kumiki_sim::{Simulation, enter};
+
+use super::{Input, WindowCommand};
+
+pub static TABLE: Controls = Controls { button, action, axis, stick, set_cursor_grabbed, set_fullscreen };
+
+extern "C" fn button(cx: &RawContext, source: Source, code: u16) -> Reading {
+    enter(cx, |sim| sim.subsystem::<Input>().button(source, code))
+}
+
+extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> Reading {
+    enter(cx, |sim| match sim.subsystem::<Input>().bindings().action(name.get()) {
+        Some(place) => sim.subsystem::<Input>().action(source, place),
+        None => {
+            report_unknown_control(sim, name.get(), false);
+            Reading::default()
+        }
+    })
+}
+
+extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt {
+    tilt(enter(cx, |sim| match sim.subsystem::<Input>().bindings().axis(name.get()) {
+        Some(place) => sim.subsystem::<Input>().axis(source, place),
+        None => {
+            report_unknown_control(sim, name.get(), true);
+            Vec2::ZERO
+        }
+    }))
+}
+
+extern "C" fn stick(cx: &RawContext, source: Source, is_right: bool) -> Tilt {
+    tilt(enter(cx, |sim| {
+        sim.subsystem::<Input>().stick(source, if is_right { Stick::Right } else { Stick::Left }, DEAD_ZONE)
+    }))
+}
+
+extern "C" fn set_cursor_grabbed(cx: &RawContext, is_grabbed: bool) {
+    enter(cx, |sim| sim.ask_subsystem(WindowCommand::GrabCursor(is_grabbed)));
+}
+
+extern "C" fn set_fullscreen(cx: &RawContext, is_fullscreen: bool) {
+    enter(cx, |sim| sim.ask_subsystem(WindowCommand::Fullscreen(is_fullscreen)));
+}
+
+fn tilt(Vec2 { x, y }: Vec2) -> Tilt {
+    Tilt { x, y }
+}
+
+#[cold]
+fn report_unknown_control(sim: &mut Simulation, name: &str, is_axis: bool) {
+    let (plugin, (input, core)) = (sim.caller_name().to_owned(), sim.split::<Input>());
+    let bindings = input.bindings();
+    let kind = if is_axis { "axis" } else { "action" };
+    core.problems.report_once(Code::UnknownAction, format!("{kind} `{name}`"), || {
+        let (hint, example) = match is_axis {
+            true => (did_you_mean(name, bindings.axis_names()), format!("a table `[axes.{name}]`")),
+            false => (did_you_mean(name, bindings.action_names()), format!("`{name} = [..]` under `[actions]`")),
+        };
+        let fix = if is_axis && bindings.action(name).is_some() {
+            "; it is an action, so ask with `held` or `strength`".to_owned()
+        } else if !is_axis && bindings.axis(name).is_some() {
+            "; it is an axis, so ask with `axis_2d`".to_owned()
+        } else if is_near_miss(&hint) {
+            hint
+        } else {
+            format!("; add {example}{hint}")
+        };
+        format!("plugin `{plugin}` asks for the {kind} `{name}`, which is not in {SETTINGS_FILE}{fix}")
+    });
+}

@@ -1,0 +1,149 @@
+//! Input as data, for recordings and the timeline. All of it is part of the recording format.
+
+use glam::Vec2;
+use kumiki::abi::frame::{Buttons, InputState};
+use kumiki::{Field, InputButton};
+use kumiki_assets::settings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, button_with_code, pad_button};
+
+use super::edges::Edges;
+use super::{Devices, Input, InputEvent, Seen};
+
+/// An event's kind, its button or place, and its numbers.
+#[derive(Clone, Copy, Default, PartialEq, Field)]
+pub struct EventForm(u8, u16, Vec2);
+
+impl From<InputEvent> for EventForm {
+    fn from(event: InputEvent) -> Self {
+        match event {
+            InputEvent::Press(button) => Self(0, button.code(), Vec2::ZERO),
+            InputEvent::Release(button) => Self(1, button.code(), Vec2::ZERO),
+            InputEvent::CursorAt(at) => Self(2, 0, at),
+            InputEvent::MouseMotion(motion) => Self(3, 0, motion),
+            InputEvent::Scroll(lines) => Self(4, 0, lines),
+            InputEvent::Pad { pad, button, amount } => {
+                Self(5, InputButton::from(button).code(), Vec2::new(pad.into(), amount))
+            }
+            InputEvent::Plug(pad) => Self(6, pad.into(), Vec2::ZERO),
+            InputEvent::Unplug(pad) => Self(7, pad.into(), Vec2::ZERO),
+            InputEvent::Action(place, is_down) => Self(if is_down { 8 } else { 9 }, place, Vec2::ZERO),
+            InputEvent::Axis(place, tilt) => Self(10, place, tilt),
+            InputEvent::Resize(size) => Self(11, 0, size),
+            InputEvent::Scale(scale) => Self(12, 0, Vec2::splat(scale)),
+            InputEvent::FocusLost => Self(13, 0, Vec2::ZERO),
+            InputEvent::FocusGained => Self(14, 0, Vec2::ZERO),
+        }
+    }
+}
+
+impl EventForm {
+    pub fn event(self) -> Option<InputEvent> {
+        let Self(kind, number, pair) = self;
+        Some(match kind {
+            0 => InputEvent::Press(button_with_code(number)?),
+            1 => InputEvent::Release(button_with_code(number)?),
+            2 => InputEvent::CursorAt(pair),
+            3 => InputEvent::MouseMotion(pair),
+            4 => InputEvent::Scroll(pair),
+            5 => InputEvent::Pad { pad: pair.x as u8, button: pad_button(number)?, amount: pair.y },
+            6 => InputEvent::Plug(number as u8),
+            7 => InputEvent::Unplug(number as u8),
+            8 | 9 => InputEvent::Action(number, kind == 8),
+            10 => InputEvent::Axis(number, pair),
+            11 => InputEvent::Resize(pair),
+            12 => InputEvent::Scale(pair.x),
+            13 => InputEvent::FocusLost,
+            14 => InputEvent::FocusGained,
+            _ => return None,
+        })
+    }
+}
+
+/// Buttons go by their codes.
+#[derive(Clone, Default, Field)]
+pub struct BindingsForm {
+    actions: Vec<(String, Vec<u16>)>,
+    axes: Vec<(String, [Vec<u16>; 4], Analog)>,
+}
+
+impl From<&Bindings> for BindingsForm {
+    fn from(Bindings { actions, axes }: &Bindings) -> Self {
+        let codes = |buttons: &Vec<InputButton>| buttons.iter().map(|button| button.code()).collect::<Vec<u16>>();
+        Self {
+            actions: actions.iter().map(|it| (it.name.clone(), codes(&it.buttons))).collect(),
+            axes: axes.iter().map(|it| (it.name.clone(), it.directions.each_ref().map(codes), it.analog)).collect(),
+        }
+    }
+}
+
+impl BindingsForm {
+    pub fn bindings(&self) -> Bindings {
+        let buttons = |codes: &Vec<u16>| codes.iter().copied().filter_map(button_with_code).collect::<Vec<_>>();
+        let axes = self.axes.iter().take(AXIS_LIMIT).map(|(name, directions, analog)| Axis {
+            name: name.clone(),
+            directions: directions.each_ref().map(buttons),
+            analog: *analog,
+        });
+        let actions = self.actions.iter().map(|(name, codes)| Action { name: name.clone(), buttons: buttons(codes) });
+        Bindings { actions: actions.collect(), axes: axes.collect() }
+    }
+}
+
+/// What the frames so far have seen, without the events that wait.
+#[derive(Clone, Default, Field)]
+pub struct InputImage {
+    devices: Devices,
+    bindings: BindingsForm,
+    /// For each source, the buttons and the actions: held, pressed and released.
+    seen: Vec<[[Buttons; 3]; 2]>,
+    /// Of the cursor, the mouse and the wheel.
+    motions: [[f32; 2]; 3],
+    wheel: f32,
+    is_rebound: bool,
+    is_fullscreen: bool,
+}
+
+impl Input {
+    pub fn image(&self) -> InputImage {
+        let sets = |edges: Edges| [edges.held, edges.pressed, edges.released];
+        InputImage {
+            devices: self.devices,
+            bindings: BindingsForm::from(&self.bindings),
+            seen: self.seen.iter().map(|seen| [seen.buttons, seen.actions].map(sets)).collect(),
+            motions: [self.state.cursor_motion, self.state.mouse_motion, self.state.scroll],
+            wheel: self.wheel,
+            is_rebound: self.is_rebound,
+            is_fullscreen: self.state.is_fullscreen,
+        }
+    }
+
+    pub fn restore(&mut self, image: &InputImage) {
+        for (seen, sets) in self.seen.iter_mut().zip(&image.seen) {
+            let [buttons, actions] = sets.map(|[held, pressed, released]| Edges { held, pressed, released });
+            *seen = Seen { buttons, actions };
+        }
+        let ([cursor_motion, mouse_motion, scroll], is_fullscreen) = (image.motions, image.is_fullscreen);
+        self.state = InputState { cursor_motion, mouse_motion, scroll, is_fullscreen, ..self.state };
+        (self.devices, self.bindings) = (image.devices, image.bindings.bindings());
+        (self.wheel, self.is_rebound, self.had_news) = (image.wheel, image.is_rebound, true);
+        self.waiting.clear();
+        self.publish();
+    }
+
+    /// The waiting events that the next frame will take.
+    pub fn due(&self) -> Vec<EventForm> {
+        let mut left = 0;
+        if self.waiting.len() > 1 || self.is_rebound {
+            let (waiting, bindings) = (self.waiting.clone(), self.bindings.clone());
+            let mut trial = Self { waiting, bindings, published: Default::default(), ..*self };
+            trial.take_waiting();
+            left = trial.waiting.len();
+        }
+        self.waiting.iter().take(self.waiting.len() - left).map(|&event| event.into()).collect()
+    }
+
+    /// Has the next frame take these events and no others.
+    pub fn dictate(&mut self, events: &[EventForm]) {
+        self.waiting.clear();
+        events.iter().filter_map(|form| form.event()).for_each(|event| self.push(event));
+    }
+}

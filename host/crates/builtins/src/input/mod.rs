@@ -1,0 +1,309 @@
+//! Turns events, whenever they come, into what each frame sees.
+
+mod capability;
+mod devices;
+mod edges;
+mod event;
+mod forms;
+mod player;
+mod questions;
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use devices::{Devices, directions_of};
+use edges::Edges;
+pub use event::InputEvent;
+pub use forms::{BindingsForm, EventForm, InputImage};
+use glam::{UVec2, Vec2};
+use kumiki::MouseButton;
+use kumiki::abi::controls::Source;
+use kumiki::abi::frame::{Buttons, InputState};
+use kumiki_assets::Settings;
+use kumiki_assets::settings::Bindings;
+use kumiki_sim::{Core, Subsystem, SubsystemCommand, SubsystemRegistry};
+pub use player::RealInput;
+pub(crate) use questions::MenuInput;
+
+pub enum WindowCommand {
+    GrabCursor(bool),
+    Fullscreen(bool),
+}
+
+impl SubsystemCommand for WindowCommand {
+    type Target = Input;
+
+    const KIND: &'static str = "window";
+
+    fn apply(self, input: &mut Input, _core: &mut Core<'_>) -> bool {
+        input.change_window(self);
+        true
+    }
+}
+
+impl Subsystem for Input {
+    fn register(registry: &mut SubsystemRegistry) {
+        registry.add_capability(&capability::TABLE);
+        registry.add_save_part::<Self, bool>(
+            "is_cursor_grabbed",
+            |input, _, _| input.state.is_cursor_grabbed,
+            |input, is_grabbed, _, _| input.change_window(WindowCommand::GrabCursor(is_grabbed)),
+        );
+    }
+
+    fn new(core: &mut Core<'_>) -> Self {
+        Self::with_settings(core.settings, Rc::clone(core.input))
+    }
+
+    fn begin_frame(&mut self, _core: &mut Core<'_>) {
+        self.take_waiting();
+    }
+}
+
+/// What one source has done in a frame.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    buttons: Edges,
+    actions: Edges,
+}
+
+#[derive(Default)]
+pub struct Input {
+    state: InputState,
+    /// What plugins read, apart from the simulation so that they can hold on to it across calls.
+    published: Rc<Cell<InputState>>,
+    waiting: VecDeque<InputEvent>,
+    devices: Devices,
+    bindings: Bindings,
+    seen: [Seen; Source::COUNT],
+    /// Whether this frame has edges or motion that the next must forget.
+    had_news: bool,
+    /// New bindings can change an action without any event.
+    is_rebound: bool,
+    /// The part of a line that the wheel has turned since its last press.
+    wheel: f32,
+}
+
+impl Input {
+    fn with_settings(settings: &Settings, published: Rc<Cell<InputState>>) -> Self {
+        let state = InputState { is_fullscreen: settings.window.fullscreen, ..InputState::default() };
+        let mut input = Self { state, published, bindings: settings.bindings.clone(), ..Self::default() };
+        input.push(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
+        input
+    }
+
+    pub fn change_window(&mut self, command: WindowCommand) {
+        match command {
+            WindowCommand::GrabCursor(is_grabbed) => self.state.is_cursor_grabbed = is_grabbed,
+            WindowCommand::Fullscreen(is_fullscreen) => self.state.is_fullscreen = is_fullscreen,
+        }
+        self.publish();
+    }
+
+    /// The size of the window in physical pixels.
+    pub fn window_pixels(&self) -> UVec2 {
+        (self.devices.window_size * self.devices.scale_factor).round().as_uvec2().max(UVec2::ONE)
+    }
+
+    /// The devices once the waiting events have been seen.
+    pub fn held_devices(&self) -> Devices {
+        let mut devices = self.devices;
+        self.waiting.iter().for_each(|&event| devices.apply(event));
+        devices
+    }
+
+    /// Puts the devices in this state without a press being seen.
+    pub fn hold_devices(&mut self, devices: Devices) {
+        self.devices = devices;
+        for (source, seen) in (0..).map(Source).zip(&mut self.seen) {
+            let (buttons, actions) = held(&devices, &self.bindings, source);
+            *seen = Seen { buttons: Edges::steady(buttons), actions: Edges::steady(actions) };
+        }
+        self.publish();
+    }
+
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
+    }
+
+    /// Takes the waiting events up to one that would repeat a press or a release within the frame.
+    fn take_waiting(&mut self) {
+        let is_rebound = std::mem::take(&mut self.is_rebound);
+        let has_news = is_rebound || !self.waiting.is_empty();
+        if !std::mem::replace(&mut self.had_news, has_news) && !has_news {
+            return;
+        }
+        (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll) = Default::default();
+        for seen in &mut self.seen {
+            *seen = Seen { buttons: Edges::steady(seen.buttons.held), actions: Edges::steady(seen.actions.held) };
+        }
+        if is_rebound {
+            self.move_to(self.devices);
+        }
+        while self.waiting.front().copied().is_some_and(|event| self.take(event)) {
+            self.waiting.pop_front();
+        }
+        self.publish();
+    }
+
+    /// The next frame sees the event.
+    pub fn push(&mut self, event: InputEvent) {
+        match event {
+            _ if !event.is_usable() => {}
+            // Callbacks before the first frame need these too.
+            InputEvent::Resize(_) | InputEvent::Scale(_) => {
+                self.devices.apply(event);
+                self.publish();
+            }
+            _ => self.waiting.push_back(event),
+        }
+    }
+
+    fn publish(&mut self) {
+        let Edges { held, pressed, released } = self.seen[Source::ALL.0 as usize].buttons;
+        let Devices { cursor, window_size, scale_factor, is_focused, ref pads, .. } = self.devices;
+        let (cursor, window_size) = (cursor.unwrap_or_default().into(), window_size.into());
+        let pads = pads.iter().rev().fold(0, |bits, pad| bits << 1 | u8::from(pad.is_plugged));
+        self.state =
+            InputState { held, pressed, released, cursor, window_size, scale_factor, pads, is_focused, ..self.state };
+        self.published.set(self.state);
+    }
+
+    /// Says whether the event fits into this frame.
+    fn take(&mut self, event: InputEvent) -> bool {
+        let add = |sum: &mut [f32; 2], more: Vec2| *sum = (Vec2::from(*sum) + more).into();
+        match event {
+            InputEvent::CursorAt(at) => {
+                add(&mut self.state.cursor_motion, at - self.devices.cursor.unwrap_or(at));
+                self.devices.apply(event);
+            }
+            InputEvent::MouseMotion(motion) => add(&mut self.state.mouse_motion, motion),
+            InputEvent::Scroll(lines) => {
+                add(&mut self.state.scroll, lines);
+                self.turn_wheel(lines.y);
+            }
+            _ => {
+                let mut devices = self.devices;
+                devices.apply(event);
+                return self.move_to(devices);
+            }
+        }
+        true
+    }
+
+    /// A second line in one frame is no second press, or a spinning wheel would hold up all other input.
+    fn turn_wheel(&mut self, lines: f32) {
+        self.wheel += lines;
+        if self.wheel.abs() >= 1.0 {
+            let button = if self.wheel > 0.0 { MouseButton::WheelUp } else { MouseButton::WheelDown }.into();
+            self.wheel = self.wheel.fract();
+            let before = (self.devices, self.seen);
+            if !(self.take(InputEvent::Press(button)) && self.take(InputEvent::Release(button))) {
+                (self.devices, self.seen) = before;
+            }
+        }
+    }
+
+    /// Changes nothing, and says so, if a button or an action would go down or come up a second time.
+    fn move_to(&mut self, devices: Devices) -> bool {
+        let mut all = self.seen;
+        for (source, seen) in (0..).map(Source).zip(&mut all) {
+            let (buttons, actions) = held(&devices, &self.bindings, source);
+            let Some((buttons, actions)) = seen.buttons.moved_to(buttons).zip(seen.actions.moved_to(actions)) else {
+                return false;
+            };
+            *seen = Seen { buttons, actions };
+        }
+        (self.devices, self.seen) = (devices, all);
+        true
+    }
+
+    /// Whatever goes by an action's or an axis's place follows its name to the new one. The next frame sees a press
+    /// or a release of each action that this changes.
+    pub fn rebind(&mut self, new: Bindings) {
+        let old = std::mem::replace(&mut self.bindings, new);
+        let new = &self.bindings;
+        let action = |place: u16| Some(new.action(&old.actions.get(usize::from(place))?.name)? as u16);
+        let axis = |place: u16| Some(new.axis(&old.axes.get(usize::from(place))?.name)? as u16);
+        let carried = |before: Buttons| {
+            let mut after = Buttons::default();
+            let held = (0..old.actions.len() as u16).filter(|&place| before.contains(place));
+            held.filter_map(action).for_each(|place| after.set(place, true));
+            after
+        };
+        self.devices.actions = carried(self.devices.actions);
+        self.seen.iter_mut().for_each(|seen| seen.actions = Edges::steady(carried(seen.actions.held)));
+        for (place, tilt) in (0..).zip(std::mem::take(&mut self.devices.axes)) {
+            axis(place).into_iter().for_each(|place| self.devices.apply(InputEvent::Axis(place, tilt)));
+        }
+        let carried = |event: InputEvent| match event {
+            InputEvent::Action(place, is_down) => Some(InputEvent::Action(action(place)?, is_down)),
+            InputEvent::Axis(place, tilt) => Some(InputEvent::Axis(axis(place)?, tilt)),
+            other => Some(other),
+        };
+        self.waiting = self.waiting.iter().copied().filter_map(carried).collect();
+        self.is_rebound = true;
+    }
+}
+
+/// The buttons and the actions that a source holds down.
+fn held(devices: &Devices, bindings: &Bindings, source: Source) -> (Buttons, Buttons) {
+    let buttons = devices.held(source);
+    let mut actions = if devices::has_keyboard(source) { devices.actions } else { Buttons::default() };
+    for (place, action) in (0..).zip(&bindings.actions) {
+        if action.buttons.iter().any(|button| buttons.contains(button.code())) {
+            actions.set(place, true);
+        }
+    }
+    (buttons, actions)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::IVec2;
+    use kumiki::{Key, PadButton};
+
+    use super::*;
+
+    fn frame(input: &mut Input, events: &[InputEvent]) {
+        events.iter().for_each(|&event| input.push(event));
+        input.take_waiting();
+    }
+
+    #[test]
+    fn the_first_sight_of_the_cursor_is_no_motion() {
+        let mut input = Input::default();
+        frame(&mut input, &[(100.0, 50.0), (103.0, 46.0)].map(|at| InputEvent::CursorAt(at.into())));
+        assert_eq!((input.state.cursor, input.state.cursor_motion), ([103.0, 46.0], [3.0, -4.0]));
+    }
+
+    #[test]
+    fn events_with_unfit_numbers_are_ignored() {
+        let mut input = Input::with_settings(&Settings::default(), Rc::default());
+        let before = input.state;
+        let pad = |pad, amount| InputEvent::Pad { pad, button: PadButton::South, amount };
+        let size = InputEvent::Resize(Vec2::ZERO);
+        frame(
+            &mut input,
+            &[InputEvent::CursorAt(Vec2::NAN), InputEvent::Scale(0.0), size, pad(0, f32::NAN), pad(8, 1.0)],
+        );
+        assert_eq!(input.state, before);
+    }
+
+    #[test]
+    fn a_menu_takes_one_step_for_a_key_the_d_pad_or_a_push_of_the_stick() {
+        let mut input = Input::default();
+        let pad = |button, amount| InputEvent::Pad { pad: 1, button, amount };
+        for (event, step, confirms) in [
+            (InputEvent::Press(Key::Left.into()), IVec2::NEG_X, false),
+            (pad(PadButton::Up, 1.0), IVec2::Y, false),
+            (pad(PadButton::LeftStickDown, 0.6), IVec2::NEG_Y, false),
+            (pad(PadButton::LeftStickDown, 0.9), IVec2::ZERO, false),
+            (pad(PadButton::South, 1.0), IVec2::ZERO, true),
+        ] {
+            frame(&mut input, &[event]);
+            assert_eq!(MenuInput::of(&input.state), MenuInput { step, confirms }, "{event:?}");
+        }
+    }
+}

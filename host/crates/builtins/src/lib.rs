@@ -1,0 +1,36 @@
+//! The engine's subsystems. A new one is a module here, and a line in [`SUBSYSTEMS`].
+
+pub mod animation;
+pub mod debug_lines;
+pub mod drawables;
+pub mod input;
+pub mod screen;
+pub mod sounds;
+
+use std::ffi::c_void;
+use std::sync::LazyLock;
+
+use kumiki_sim::SubsystemRegistry;
+
+/// In the order in which they run.
+pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
+    SubsystemRegistry::default()
+        .with::<kumiki_scene::DataFiles>()
+        .with::<kumiki_scene::Instances>()
+        .with::<input::Input>()
+        .with::<debug_lines::DebugLines>()
+        .with::<animation::Animations>()
+        .with::<drawables::Drawables>()
+        .with::<screen::Buttons>()
+        .with::<sounds::Sounds>()
+});
+
+/// The engine's [`kumiki::abi::root::FindCapability`].
+///
+/// # Safety
+/// `name` points at `name_len` bytes.
+#[expect(unsafe_code, reason = "this is the boundary")]
+pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *const c_void {
+    // SAFETY: as the caller promises.
+    SUBSYSTEMS.capability(unsafe { std::slice::from_raw_parts(name, name_len) })
+}

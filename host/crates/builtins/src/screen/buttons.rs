@@ -1,0 +1,117 @@
+//! Focus, hover, press and click.
+//!
+//! This runs before any plugin code of the frame, so the press that opens a menu is over when the menu first looks.
+
+use kumiki::abi::frame::InputState;
+use kumiki::{Button, Clicked, Field, InputButton, MouseButton, Object};
+use kumiki_sim::{Action, Core, SCENE_DIGEST, Subsystem, SubsystemRegistry};
+
+use super::targets::{Target, list_targets, menu_layer, neighbor};
+use super::{Screen, capability};
+use crate::input::MenuInput;
+
+#[derive(Default)]
+pub struct Buttons {
+    menu: Menu,
+    /// The buttons that take input, kept so that a steady frame allocates nothing.
+    targets: Vec<Target>,
+}
+
+/// The rest of a menu's state is in its buttons. Field names here are part of the save format.
+#[derive(Clone, Copy, Default, Field)]
+struct Menu {
+    /// The button that the engine last gave the focus to.
+    focus: Object,
+    /// The button on which the mouse went down, until it comes up.
+    armed: Object,
+}
+
+impl Subsystem for Buttons {
+    fn register(registry: &mut SubsystemRegistry) {
+        registry.add_type::<Button>();
+        registry.add_type::<Clicked>();
+        registry.add_capability(&capability::TABLE);
+        registry
+            .add_save_part::<Self, Menu>("screen", |it, _, _| it.menu, |it, menu, _, _| it.menu = menu)
+            .compare_as(SCENE_DIGEST);
+    }
+
+    fn new(_core: &mut Core<'_>) -> Self {
+        Self::default()
+    }
+
+    fn begin_frame(&mut self, core: &mut Core<'_>) {
+        let ty = core.world.types.key_of::<Button>();
+        for place in 0..core.world.types[ty].tables().len() {
+            let table = core.world.types[ty].tables()[place];
+            for button in core.world.builtin_column_mut::<Button>(table, ty).unwrap_or_default() {
+                (button.hovered, button.pressed, button.clicked) = (false, false, false);
+            }
+        }
+        let Some(layer) = menu_layer(core.world) else {
+            self.menu.armed = Object::NONE;
+            return;
+        };
+        let mut targets = std::mem::take(&mut self.targets);
+        let input = core.input.get();
+        list_targets(core.world, Screen::new(core.settings, &input), layer, &mut targets);
+        let hovered = topmost_under_cursor(&targets);
+        let focus = self.move_focus(&input, &targets, hovered);
+        let confirmed = focus.filter(|_| MenuInput::of(&input).confirms);
+        let clicked = self.follow_mouse(&input, hovered).or(confirmed);
+        for Target { object, .. } in targets.drain(..) {
+            let is_held = hovered == Some(object) && self.menu.armed == object;
+            if let Some(button) = core.world.builtin_mut::<Button>(object, ty) {
+                let [focused, hovered, clicked] = [focus, hovered, clicked].map(|chosen| chosen == Some(object));
+                *button = Button { focused, hovered, clicked, pressed: is_held || clicked, ..*button };
+            }
+        }
+        self.targets = targets;
+        if let Some(object) = clicked {
+            let message = core.world.stage_builtin(core.world.types.key_of::<Clicked>(), Clicked {});
+            core.ask(Action::Send(object, message));
+        }
+    }
+}
+
+impl Buttons {
+    fn move_focus(&mut self, input: &InputState, targets: &[Target], hovered: Option<Object>) -> Option<Object> {
+        let usable = || targets.iter().filter(|target| !target.button.locked);
+        let marked = || usable().filter(|target| target.button.focused);
+        // A mark that the engine did not make is the game's wish.
+        let current = marked().find(|target| target.object != self.menu.focus).or_else(|| marked().next());
+        let current = current.or_else(|| usable().next())?;
+        // A cursor that merely rests on a button leaves the focus to the keys.
+        let pointed = hovered.filter(|_| input.cursor_motion != [0.0; 2] || input.pressed.contains(left_button()));
+        let stepped = neighbor(current.center, MenuInput::of(input).step, usable());
+        self.menu.focus = stepped.or(pointed).unwrap_or(current.object);
+        Some(self.menu.focus)
+    }
+
+    /// Returns the button on which the mouse has gone down and now comes up.
+    fn follow_mouse(&mut self, input: &InputState, hovered: Option<Object>) -> Option<Object> {
+        let armed = &mut self.menu.armed;
+        let [pressed, released, held] =
+            [&input.pressed, &input.released, &input.held].map(|it| it.contains(left_button()));
+        // With both in one frame, the press came first unless the button is down now.
+        if pressed && !held {
+            *armed = hovered.unwrap_or_default();
+        }
+        let clicked = hovered.filter(|hovered| released && hovered == armed);
+        if pressed || !held {
+            *armed = hovered.filter(|_| held).unwrap_or_default();
+        }
+        clicked
+    }
+}
+
+/// A locked button covers those under it.
+fn topmost_under_cursor(targets: &[Target]) -> Option<Object> {
+    let under = targets.iter().filter_map(|target| Some((target.height_under_cursor?, target)));
+    let (_, topmost) = under.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (!topmost.button.locked).then_some(topmost.object)
+}
+
+fn left_button() -> u16 {
+    InputButton::from(MouseButton::Left).code()
+}

@@ -1,0 +1,76 @@
+//! Gives each `Sound` component its voice.
+
+use kumiki::{Asset, Field, Layer, Object, Sound, Voice};
+use kumiki_base::Problems;
+use kumiki_world::World;
+
+use super::Sounds;
+use super::limits::fitted;
+
+/// A component that is running. It stays after its voice has ended, so that the sound is played once.
+#[derive(Clone, Copy, Default, Field)]
+pub(super) struct Attachment {
+    /// As it was last seen.
+    sound: Sound,
+    layer: Layer,
+    pub voice: Voice,
+    /// It is a loop that has not found a free voice yet.
+    is_waiting: bool,
+    #[field(skip)]
+    is_seen: bool,
+}
+
+impl Sounds {
+    pub(super) fn follow_components(&mut self, world: &World, problems: &mut Problems) {
+        let mut attachments = std::mem::take(&mut self.attachments);
+        // Those that have gone make room first.
+        for (object, _, sound) in running(world) {
+            if let Some(known) = attachments.get_mut(&object) {
+                known.is_seen = known.sound.path == sound.path;
+            }
+        }
+        attachments.retain(|_, known| {
+            if !known.is_seen
+                && let Some(playback) = self.playback(known.voice)
+            {
+                playback.stop(playback.sound.fade_out);
+            }
+            std::mem::take(&mut known.is_seen)
+        });
+        self.playbacks.retain(|playback| !playback.has_stopped());
+
+        let mut has_room = true;
+        for (object, layer, sound) in running(world) {
+            let new = Attachment { sound, layer, is_waiting: true, ..Attachment::default() };
+            let known = attachments.entry(object).or_insert(new);
+            if known.is_waiting {
+                has_room = has_room && self.make_room();
+                known.is_waiting = !has_room && sound.looping;
+                if has_room {
+                    known.voice = self.new_voice();
+                    self.start(known.voice, layer, fitted(sound, problems));
+                }
+            } else if (known.sound, known.layer) != (sound, layer)
+                && let Some(playback) = self.playback(known.voice)
+            {
+                let new = fitted(sound, problems);
+                if sound.volume != known.sound.volume {
+                    playback.fade_to(new.volume, 0.0);
+                }
+                (playback.sound, playback.layer) = (Sound { volume: playback.sound.volume, ..new }, layer);
+            }
+            (known.sound, known.layer) = (sound, layer);
+        }
+        self.attachments = attachments;
+    }
+}
+
+/// In query order.
+fn running(world: &World) -> impl Iterator<Item = (Object, Layer, Sound)> {
+    let ty = world.types.key_of::<Sound>();
+    let all = world.running_tables(ty).flat_map(move |id| {
+        let (table, sounds) = (&world.tables[id], world.builtin_column::<Sound>(id, ty));
+        table.objects().iter().zip(sounds.unwrap_or_default()).map(|(&object, &sound)| (object, table.key.layer, sound))
+    });
+    all.filter(|(.., sound)| sound.path != Asset::NONE)
+}

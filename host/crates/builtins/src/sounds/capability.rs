@@ -1,0 +1,41 @@
+//! Playing sounds.
+
+use kumiki::abi::RawContext;
+use kumiki::abi::sounds::{Change, Playing, Sounds as SoundsTable};
+use kumiki::{Layer, Object, Sound, SoundGroup, Voice};
+use kumiki_sim::enter;
+
+use super::{SoundCommand, Sounds};
+
+pub static TABLE: SoundsTable = SoundsTable { play, change, position, voice_of, group_volume, set_group_volume };
+
+extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
+    let &Playing { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = playing;
+    let group = SoundGroup::ALL.into_iter().find(|&known| known as u32 == group).unwrap_or_default();
+    let sound = Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused };
+    enter(cx, |sim| {
+        let voice = sim.split::<Sounds>().0.stage(layer, sound);
+        sim.ask_subsystem(SoundCommand::Play(voice));
+        voice
+    })
+}
+
+extern "C" fn change(cx: &RawContext, voice: Voice, change: Change) {
+    enter(cx, |sim| sim.ask_subsystem(SoundCommand::Change(voice, change)));
+}
+
+extern "C" fn position(cx: &RawContext, voice: Voice) -> f64 {
+    enter(cx, |sim| sim.subsystem::<Sounds>().position(voice).unwrap_or(-1.0))
+}
+
+extern "C" fn voice_of(cx: &RawContext, object: Object) -> Voice {
+    enter(cx, |sim| sim.subsystem::<Sounds>().voice_of(object))
+}
+
+extern "C" fn group_volume(cx: &RawContext, group: u32) -> f32 {
+    enter(cx, |sim| sim.subsystem::<Sounds>().volume(group))
+}
+
+extern "C" fn set_group_volume(cx: &RawContext, group: u32, volume: f32) {
+    enter(cx, |sim| sim.ask_subsystem(SoundCommand::GroupVolume(group, volume)));
+}

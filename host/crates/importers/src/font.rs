@@ -1,0 +1,38 @@
+//! Font files.
+
+use std::sync::Arc;
+
+use cosmic_text::fontdb::{Database, FaceInfo, Source};
+use cosmic_text::skrifa::{FontRef, Tag};
+use kumiki::Asset;
+use kumiki_assets::{Content, Reading};
+use xxhash_rust::xxh3::xxh3_64;
+
+const FILE_LIMIT: u64 = 128 << 20;
+
+/// A TrueType or OpenType font. Of a collection, the first.
+#[derive(Debug)]
+pub struct FontFile {
+    /// It holds the bytes.
+    pub face: FaceInfo,
+    pub hash: u64,
+}
+
+impl Content for FontFile {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        let bytes = files.bytes(asset.path(), FILE_LIMIT)?;
+        let font = FontRef::from_index(&bytes, 0)
+            .map_err(|_| "it is not a TrueType or OpenType font; use a .ttf, .otf or .ttc file".to_owned())?;
+        let damaged = || "the font is cut short or damaged; copy it again".to_owned();
+        // Tables are read only when a glyph needs them, so a half-written file would pass for a font.
+        let listed = font.table_directory().table_records().iter().map(|record| record.tag());
+        let needed = [b"cmap", b"head", b"hhea", b"hmtx", b"maxp"].map(Tag::new);
+        if listed.chain(needed).any(|tag| font.table_data(tag).is_none()) {
+            return Err(damaged());
+        }
+        let (hash, mut fonts) = (xxh3_64(&bytes), Database::new());
+        fonts.load_font_source(Source::Binary(Arc::new(bytes)));
+        let face = fonts.faces().next().ok_or_else(damaged)?.clone();
+        Ok(Self { face, hash })
+    }
+}

@@ -1,0 +1,114 @@
+//! PNG and JPEG images, with their mipmaps.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use glam::{UVec2, Vec4};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use kumiki::Asset;
+use kumiki_assets::{Content, Reading};
+
+/// Every graphics device can hold a texture of this size.
+const SIDE_LIMIT: u32 = 8192;
+const IMAGE_FILE_LIMIT: u64 = 256 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// sRGB with straight alpha.
+    Color,
+    /// Four linear numbers, as in a normal map.
+    Numbers,
+}
+
+pub struct Image {
+    pub size: UVec2,
+    pub encoding: Encoding,
+    /// RGBA in rows from the top: the image, and then each half-size one down to a single pixel.
+    pub levels: Vec<u8>,
+}
+
+impl Content for Image {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        Self::decode(&files.bytes(asset.path(), IMAGE_FILE_LIMIT)?, Encoding::Color)
+    }
+}
+
+impl Image {
+    /// The content says which format it is.
+    pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Self, String> {
+        let explain = |error: ImageError| match error {
+            ImageError::Unsupported(_) => "it is not a PNG or JPEG image; save it as one".to_owned(),
+            error => format!("the image is cut short or damaged ({}); save it again", error.to_string().trim()),
+        };
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+        // The JPEG decoder fills in what is missing, so a half-written file would pass for a picture.
+        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
+            return Err("the image is cut short; save it again".to_owned());
+        }
+        let mut decoder = reader.into_decoder().map_err(explain)?;
+        let (width, height) = decoder.dimensions();
+        if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
+            return Err(format!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
+        }
+        let orientation = decoder.orientation().map_err(explain)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+        image.apply_orientation(orientation);
+        Ok(Self::from_rgba(UVec2::new(image.width(), image.height()), image.into_rgba8().into_raw(), encoding))
+    }
+
+    pub fn from_rgba(size: UVec2, rgba: Vec<u8>, encoding: Encoding) -> Self {
+        let mut image = Self { size, encoding, levels: rgba };
+        let (mut start, mut size) = (0, size);
+        for _ in 1..image.level_count() {
+            let half = halve(image.levels[start..].as_chunks().0, size, encoding);
+            (start, size) = (image.levels.len(), (size / 2).max(UVec2::ONE));
+            image.levels.extend(half.as_flattened());
+        }
+        image
+    }
+
+    /// The magenta checkers that stand in for an image that cannot be loaded.
+    pub fn placeholder() -> Self {
+        let color = |index: u32| if (index / 16 + index / 1024).is_multiple_of(2) { 255 } else { 32 };
+        let pixels = (0..64 * 64).flat_map(|index| [color(index), 0, color(index), 255]);
+        Self::from_rgba(UVec2::splat(64), pixels.collect(), Encoding::Color)
+    }
+
+    pub fn level_count(&self) -> u32 {
+        self.size.max_element().ilog2() + 1
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Image({})", self.size)
+    }
+}
+
+/// Whether the marker that ends the image follows the last one that starts a scan. Neither occurs within a scan.
+fn has_jpeg_end(bytes: &[u8]) -> bool {
+    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
+    last(0xD9) > last(0xDA)
+}
+
+/// Colors are averaged as light, and by their opacity, so that edges neither darken nor take on hidden colors.
+fn halve(pixels: &[[u8; 4]], size: UVec2, encoding: Encoding) -> Vec<[u8; 4]> {
+    static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| (byte as f32 / 255.0).powf(2.2)));
+    let light = &*LIGHT;
+    let (half, last) = ((size / 2).max(UVec2::ONE), size - 1);
+    let average = |x: u32, y: u32| {
+        let at = |(dx, dy): (u32, u32)| pixels[((2 * y + dy).min(last.y) * size.x + (2 * x + dx).min(last.x)) as usize];
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(at);
+        let mean = |part: usize| ((four.iter().map(|pixel| u32::from(pixel[part])).sum::<u32>() + 2) / 4) as u8;
+        if encoding == Encoding::Numbers || four.iter().all(|pixel| *pixel == four[0]) {
+            return [0, 1, 2, 3].map(mean);
+        }
+        let weighed = |[r, g, b, a]: [u8; 4]| {
+            Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], 1.0) * (f32::from(a) + 0.01)
+        };
+        let sum: Vec4 = four.map(weighed).iter().sum();
+        let encode = |part: f32| ((part / sum.w).powf(1.0 / 2.2) * 255.0 + 0.5) as u8;
+        [encode(sum.x), encode(sum.y), encode(sum.z), mean(3)]
+    };
+    (0..half.y).flat_map(|y| (0..half.x).map(move |x| average(x, y))).collect()
+}

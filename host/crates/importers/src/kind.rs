@@ -1,0 +1,52 @@
+//! The kinds of asset, for those who have only a path.
+
+use std::borrow::Cow;
+
+use kumiki::Asset;
+use kumiki_assets::{Content, Library, Source};
+
+use super::font::FontFile;
+use super::model::ModelFile;
+use super::shader::Shader;
+use super::sound::SoundFile;
+use crate::Image;
+
+/// The library's methods for one kind of content.
+#[derive(Clone, Copy)]
+pub struct AssetKind {
+    pub keep: fn(&Library, Asset),
+    pub wait: fn(&Library, Asset) -> Result<(), String>,
+}
+
+impl AssetKind {
+    /// A field of a built-in component knows what it wants. For any other the file's name decides, if it says anything.
+    pub fn of(asset: Asset, field: &str) -> Option<Self> {
+        let ending = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending);
+        Some(match (field, &*lowercase(ending)) {
+            ("Model.path", _) => Self::new::<ModelFile>(),
+            ("Sprite.path" | "Material.image", _) => Self::new::<Image>(),
+            ("Material.shader", _) => Self::new::<Shader>(),
+            ("Text.font", _) => Self::new::<FontFile>(),
+            ("Sound.path", _) => Self::new::<SoundFile>(),
+            (_, "gltf" | "glb") => Self::new::<ModelFile>(),
+            (_, "png" | "jpg" | "jpeg") => Self::new::<Image>(),
+            (_, "ttf" | "otf" | "ttc") => Self::new::<FontFile>(),
+            (_, "wav" | "ogg") => Self::new::<SoundFile>(),
+            (_, "wgsl") => Self::new::<Shader>(),
+            (_, "toml") => Self::new::<Source>(),
+            _ => return None,
+        })
+    }
+
+    fn new<T: Content>() -> Self {
+        Self {
+            keep: |library, asset| library.keep::<T>([asset]),
+            wait: |library, asset| library.wait::<T>(asset).map(drop),
+        }
+    }
+}
+
+/// A steady game asks every second, and must not allocate for the usual spelling.
+fn lowercase(text: &str) -> Cow<'_, str> {
+    if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
+}

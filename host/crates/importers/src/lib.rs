@@ -1,0 +1,11 @@
+//! Decodes images, glTF models, fonts, sounds and shaders into checked data for the asset cache.
+
+pub mod font;
+mod image;
+mod kind;
+pub mod model;
+pub mod shader;
+pub mod sound;
+
+pub use image::{Encoding, Image};
+pub use kind::AssetKind;

@@ -1,0 +1,78 @@
+//! Animations.
+
+use foldhash::{HashMap, HashSet};
+use gltf::json::animation::{self, Animation};
+use gltf::json::validation::Checked;
+
+use super::document::Document;
+use super::nodes::Tree;
+use super::{Result, damaged, item, known, within};
+use crate::model::{Channel, Interpolation, ModelClip, ModelFile, Property};
+
+/// The model has its parts already.
+pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Result<()> {
+    let parts = model.parts.iter().enumerate().map(|(place, part)| (part.node, (place, part.weights.len())));
+    let reader = ClipReader { document, tree, morphed: parts.filter(|(_, (_, targets))| *targets > 0).collect() };
+    let mut taken = HashSet::default();
+    for (index, source) in document.root.animations.iter().enumerate() {
+        let name = match source.name.as_deref().unwrap_or_default() {
+            "" => index.to_string(),
+            name if taken.insert(name) => name.to_owned(),
+            name => format!("{name}.{index}"),
+        };
+        let channels = source.channels.iter().filter_map(|channel| reader.channel(source, channel).transpose());
+        let channels: Vec<Channel> = channels.collect::<Result<_>>().map_err(within(format_args!("clip `{name}`")))?;
+        for channel in &channels {
+            if let Property::Position { node } | Property::Rotation { node } | Property::Scale { node } =
+                channel.property
+            {
+                model.nodes[node].matrix = None;
+            }
+        }
+        let seconds =
+            channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |most, &last| last.max(most));
+        model.clips.push(ModelClip { name, seconds, channels });
+    }
+    Ok(())
+}
+
+struct ClipReader<'a> {
+    document: &'a Document<'a>,
+    tree: &'a Tree,
+    /// By node: its part, and how many morph targets that has.
+    morphed: HashMap<usize, (usize, usize)>,
+}
+
+impl ClipReader<'_> {
+    /// There is none for what the model does not show, or for an extension's own kind of target.
+    fn channel(&self, clip: &Animation, source: &animation::Channel) -> Result<Option<Channel>> {
+        let node = self.tree.place(&self.document.root, source.target.node)?;
+        let sampler = item(&clip.samplers, source.sampler, "sampler")?;
+        let Checked::Valid(path) = source.target.path else { return Ok(None) };
+        let (property, width, items_per_value) = match (path, self.morphed.get(&node)) {
+            (animation::Property::Translation, _) => (Property::Position { node }, 3, 1),
+            (animation::Property::Rotation, _) => (Property::Rotation { node }, 4, 1),
+            (animation::Property::Scale, _) => (Property::Scale { node }, 3, 1),
+            (animation::Property::MorphTargetWeights, Some(&(part, targets))) => {
+                (Property::Weights { part }, 1, targets)
+            }
+            (animation::Property::MorphTargetWeights, None) => return Ok(None),
+        };
+        let (interpolation, values_per_key) = match known(&sampler.interpolation, "interpolation")? {
+            animation::Interpolation::Step => (Interpolation::Step, 1),
+            animation::Interpolation::Linear => (Interpolation::Linear, 1),
+            animation::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
+        };
+        let times = self.document.accessor(sampler.input, &[1])?;
+        let values = self.document.accessor(sampler.output, &[width])?;
+        self.document.limits.keys.count(values.count.saturating_mul(width).saturating_add(times.count))?;
+        if times.count == 0 || values.count != times.count.saturating_mul(values_per_key * items_per_value) {
+            return Err(damaged(format_args!("{} values do not fit {} key times", values.count, times.count)));
+        }
+        let (times, values) = (times.all_numbers()?, values.all_numbers()?);
+        if !times.is_sorted() {
+            return Err(damaged("its key times do not rise"));
+        }
+        Ok(Some(Channel { property, interpolation, times, values }))
+    }
+}

@@ -1,0 +1,174 @@
+//! The JSON of a glTF file, and the bytes that it refers to.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use gltf::Glb;
+use gltf::json::buffer::{Buffer, View};
+use gltf::json::{Index, Root};
+use kumiki_assets::Reading;
+use kumiki_base::files::decode_text;
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::limits::{FILE_BYTES, Limits};
+use super::{Result, damaged, item, within};
+
+const EXTENSIONS: [&str; 4] =
+    ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+
+pub struct Document<'a> {
+    pub root: Root,
+    pub limits: Limits,
+    pub version: u64,
+    path: &'a str,
+    buffers: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn open(path: &'a str, bytes: &'a [u8], files: &mut Reading<'_>) -> Result<Self> {
+        let limits = Limits::default();
+        let (json, mut binary) = split(&files.show(path), bytes)?;
+        let root = parse(&json, &limits)?;
+        let mut document = Self { root, limits, version: xxh3_64(bytes), path, buffers: Vec::new() };
+        for (index, buffer) in document.root.buffers.iter().enumerate() {
+            let bytes =
+                document.read_buffer(buffer, &mut binary, files).map_err(within(format_args!("buffer {index}")))?;
+            if buffer.uri.is_some() {
+                document.version = xxh3_64_with_seed(&bytes, document.version);
+            }
+            document.buffers.push(bytes);
+        }
+        Ok(document)
+    }
+
+    /// The bytes of a buffer view, and its stride.
+    pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        item(&self.root.buffers, view.buffer, "buffer")?;
+        let bytes =
+            slice(&self.buffers[view.buffer.value()], view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let bytes = bytes.ok_or_else(|| damaged(format_args!("buffer view {index} reaches beyond its buffer")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    /// What is embedded in a URI, or in the file that it names. An error names that file.
+    pub fn fetch(&self, uri: &str, files: &mut Reading<'_>) -> Result<Vec<u8>> {
+        if let Some(data) = embedded(uri) {
+            return match data.split_once(',') {
+                Some((kind, text)) if kind.ends_with(";base64") => STANDARD_PAD_INDIFFERENT
+                    .decode(Cow::from(percent_decode_str(text)))
+                    .map_err(|_| damaged("its embedded data is not valid base64")),
+                Some((_, text)) => Ok(percent_decode_str(text).collect()),
+                None => Err(damaged("its data URI has no data")),
+            };
+        }
+        let bytes = self.file_of(uri).and_then(|path| files.bytes(&path, FILE_BYTES));
+        bytes.map_err(|error| self.at_uri(uri, error, files))
+    }
+
+    /// Puts the name of the file that a URI means before an error.
+    pub fn at_uri(&self, uri: &str, error: String, files: &Reading<'_>) -> String {
+        match embedded(uri) {
+            Some(_) => error,
+            None => format!("{}: {error}", self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| files.show(&path))),
+        }
+    }
+
+    fn file_of(&self, uri: &str) -> Result<String> {
+        Reading::beside(self.path, &percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))
+    }
+
+    fn read_buffer(
+        &self,
+        buffer: &Buffer,
+        binary: &mut Option<Cow<'a, [u8]>>,
+        files: &mut Reading<'_>,
+    ) -> Result<Cow<'a, [u8]>> {
+        let bytes = match &buffer.uri {
+            Some(uri) => self.fetch(uri, files)?.into(),
+            None => binary.take().ok_or_else(|| damaged("it has neither a `uri` nor a binary chunk"))?,
+        };
+        self.limits.bytes.count(bytes.len())?;
+        if (bytes.len() as u64) < buffer.byte_length.0 {
+            let error = damaged(format_args!("it is cut short, at {} of {} bytes", bytes.len(), buffer.byte_length.0));
+            return Err(if let Some(uri) = &buffer.uri { self.at_uri(uri, error, files) } else { error });
+        }
+        Ok(bytes)
+    }
+}
+
+pub fn slice(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+}
+
+fn embedded(uri: &str) -> Option<&str> {
+    uri.split_at_checked(5).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data:")).map(|(_, data)| data)
+}
+
+/// The JSON, and the binary chunk of a .glb. The content says which of the two formats it is.
+fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8]>>)> {
+    if bytes.is_empty() {
+        return Err(damaged("it is empty"));
+    }
+    if !bytes.starts_with(b"glTF") {
+        let text = decode_text(Path::new(shown), bytes).ok().filter(|text| text.trim_start().starts_with('{'));
+        return Ok((text.ok_or("it is not a glTF file; export the model as .glb or .gltf")?, None));
+    }
+    let glb = Glb::from_slice(bytes).map_err(|error| match error {
+        gltf::Error::Binary(gltf::binary::Error::Version(version)) => other_version(version),
+        error => damaged(format_args!("it is cut short or damaged ({error})")),
+    })?;
+    Ok((String::from_utf8_lossy(&glb.json).trim_end_matches('\0').to_owned(), glb.bin))
+}
+
+fn parse(json: &str, limits: &Limits) -> Result<Root> {
+    let count = |sign: u8| json.bytes().filter(|&byte| byte == sign).count();
+    limits.json_objects.count(count(b'{'))?;
+    limits.json_values.count(count(b',') + count(b'['))?;
+    let mut tree: Value =
+        serde_json::from_str(json).map_err(|error| damaged(format_args!("it is cut short or damaged ({error})")))?;
+    // These come first, because they explain whatever else looks wrong.
+    if let Some(version) = tree["asset"]["version"].as_str().filter(|version| !version.starts_with('2')) {
+        return Err(other_version(version));
+    }
+    let required = tree["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let lacking: Vec<&str> = required.filter(|name| !EXTENSIONS.contains(name)).collect();
+    if !lacking.is_empty() {
+        let lacking = lacking.join("` and `");
+        return Err(format!("it requires the glTF extension `{lacking}`, which Kumiki lacks; export it without that"));
+    }
+    accommodate(&mut tree);
+    serde_json::from_value(tree).map_err(|error| damaged(format_args!("it is not valid glTF ({error})")))
+}
+
+/// Rewrites what glTF allows and the `gltf` crate does not: empty scenes, channels without a node, and any `extras`.
+fn accommodate(tree: &mut Value) {
+    fn each<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+        value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+    }
+    for scene in each(tree, "scenes").filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    for channels in each(tree, "animations").filter_map(|clip| clip.get_mut("channels")?.as_array_mut()) {
+        channels.retain(|channel| !channel["target"]["node"].is_null());
+    }
+    let mut open = vec![tree];
+    while let Some(value) = open.pop() {
+        match value {
+            Value::Array(items) => open.extend(items),
+            Value::Object(fields) => {
+                fields.remove("extras");
+                open.extend(fields.values_mut());
+            }
+            _ => {}
+        }
+    }
+}
+
+fn other_version(version: impl std::fmt::Display) -> String {
+    format!("it is glTF {version}; export it as glTF 2.0")
+}

@@ -1,0 +1,202 @@
+//! Materials and their textures.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Affine2, Vec3, Vec4};
+use gltf::json::extensions::texture::TextureTransform;
+use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Index, Root};
+use kumiki_assets::Reading;
+use serde_json::{Map, Value};
+
+use super::document::Document;
+use super::{Result, check_finite, damaged, item, known, shared_images, within};
+use crate::model::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
+use crate::{Encoding, Image};
+
+/// The file's materials in the order of their first use. `None` is the default one.
+#[derive(Default)]
+pub struct UsedMaterials {
+    order: Vec<Option<usize>>,
+    places: HashMap<Option<usize>, usize>,
+}
+
+impl UsedMaterials {
+    pub fn place(&mut self, root: &Root, index: Option<Index<json::Material>>) -> Result<usize> {
+        index.map(|index| item(&root.materials, index, "material")).transpose()?;
+        Ok(*self.places.entry(index.map(|index| index.value())).or_insert_with_key(|&index| {
+            self.order.push(index);
+            self.order.len() - 1
+        }))
+    }
+}
+
+pub fn read(document: &Document<'_>, used: &UsedMaterials, files: &mut Reading<'_>) -> Result<Vec<ModelMaterial>> {
+    let mut reader = MaterialReader { document, files, images: HashMap::default(), placeholder: None, has_flaw: false };
+    // glTF's own default is a rough metal, which looks black without surroundings to mirror.
+    let mut plain = json::Material::default();
+    plain.pbr_metallic_roughness.metallic_factor.0 = 0.0;
+    let material = |&index: &Option<usize>| match index {
+        Some(index) => {
+            reader.material(&document.root.materials[index]).map_err(within(format_args!("material {index}")))
+        }
+        None => reader.material(&plain),
+    };
+    used.order.iter().map(material).collect()
+}
+
+/// A material's reference to a texture.
+struct Slot {
+    texture: Index<json::Texture>,
+    uv_set: u32,
+    transform: Option<TextureTransform>,
+}
+
+impl Slot {
+    fn of(info: &Info) -> Self {
+        let transform = info.extensions.as_ref().and_then(|it| it.texture_transform.clone());
+        Self { texture: info.index, uv_set: info.tex_coord, transform }
+    }
+
+    /// The `gltf` crate leaves the transforms of normal and occlusion maps unparsed.
+    fn with_extensions(texture: Index<json::Texture>, uv_set: u32, extensions: Option<&Map<String, Value>>) -> Self {
+        let transform = extensions.and_then(|it| serde_json::from_value(it.get("KHR_texture_transform")?.clone()).ok());
+        Self { texture, uv_set, transform }
+    }
+}
+
+struct MaterialReader<'a, 'b> {
+    document: &'a Document<'a>,
+    files: &'a mut Reading<'b>,
+    /// `None` for those that have failed.
+    images: HashMap<(usize, Encoding), Option<Arc<Image>>>,
+    placeholder: Option<ModelTexture>,
+    /// An image of the material being read has failed.
+    has_flaw: bool,
+}
+
+impl MaterialReader<'_, '_> {
+    fn material(&mut self, source: &json::Material) -> Result<ModelMaterial> {
+        let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
+        let (normal, occlusion) = (source.normal_texture.as_ref(), source.occlusion_texture.as_ref());
+        let strength = extensions.and_then(|it| it.emissive_strength.as_ref()).map_or(1.0, |it| it.emissive_strength.0);
+        let emissive = Vec3::from(source.emissive_factor.0) * strength;
+        let (normal_scale, occlusion_strength) =
+            (normal.map_or(1.0, |it| it.scale), occlusion.map_or(1.0, |it| it.strength.0));
+        let cutoff = source.alpha_cutoff.unwrap_or_default().0;
+        check_finite(emissive.to_array().iter().chain([&normal_scale, &cutoff]))?;
+        let normal =
+            normal.map(|it| Slot::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
+        let occlusion = occlusion
+            .map(|it| Slot::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
+        let mut material = ModelMaterial {
+            color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
+            color_map: self.texture(pbr.base_color_texture.as_ref().map(Slot::of), Encoding::Color)?,
+            metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
+            roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
+            metallic_roughness_map: self
+                .texture(pbr.metallic_roughness_texture.as_ref().map(Slot::of), Encoding::Numbers)?,
+            normal_map: self.texture(normal, Encoding::Numbers)?,
+            normal_scale,
+            occlusion_map: self.texture(occlusion, Encoding::Numbers)?,
+            occlusion_strength: occlusion_strength.clamp(0.0, 1.0),
+            emissive: emissive.max(Vec3::ZERO),
+            emissive_map: self.texture(source.emissive_texture.as_ref().map(Slot::of), Encoding::Color)?,
+            alpha: match known(&source.alpha_mode, "alphaMode")? {
+                json::material::AlphaMode::Opaque => AlphaMode::Opaque,
+                json::material::AlphaMode::Mask => AlphaMode::Mask(cutoff),
+                json::material::AlphaMode::Blend => AlphaMode::Blend,
+            },
+            double_sided: source.double_sided,
+            unlit: extensions.is_some_and(|it| it.unlit.is_some()),
+        };
+        // Checkers in any other map would be hard to notice.
+        if std::mem::take(&mut self.has_flaw) {
+            (material.color, material.color_map) = (Vec4::ONE, Some(self.placeholder()));
+            (material.metallic, material.emissive) = (0.0, Vec3::ZERO);
+        }
+        Ok(material)
+    }
+
+    fn placeholder(&mut self) -> ModelTexture {
+        let checkers = || ModelTexture {
+            image: Arc::new(Image::placeholder()),
+            sampling: sampling(&Sampler::default()),
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+        };
+        self.placeholder.get_or_insert_with(checkers).clone()
+    }
+
+    fn texture(&mut self, slot: Option<Slot>, encoding: Encoding) -> Result<Option<ModelTexture>> {
+        let (Some(slot), root) = (slot, &self.document.root) else { return Ok(None) };
+        let texture = item(&root.textures, slot.texture, "texture")?;
+        let sampler = texture.sampler.map(|it| item(&root.samplers, it, "sampler")).transpose()?;
+        let sampling = sampling(sampler.unwrap_or(&Sampler::default()));
+        let transform = slot.transform.as_ref().map_or(Affine2::IDENTITY, |it| {
+            Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into())
+        });
+        check_finite(&transform.to_cols_array())?;
+        let uv_set = slot.transform.and_then(|it| it.tex_coord).unwrap_or(slot.uv_set);
+        let flaw = match texture.source.value() {
+            // The `gltf` crate's word for no image.
+            source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
+            _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
+        };
+        flaw.inspect(|flaw| self.files.warn(format!("texture {} {flaw}", slot.texture)));
+        let image = if flaw.is_some() { None } else { self.image(texture.source, encoding)? };
+        self.has_flaw |= image.is_none();
+        Ok(image.map(|image| ModelTexture { image, sampling, uv_set, transform }))
+    }
+
+    /// A flaw in the image itself is a warning, and leaves none.
+    fn image(&mut self, index: Index<json::Image>, encoding: Encoding) -> Result<Option<Arc<Image>>> {
+        let (document, known) = (self.document, |encoding| self.images.get(&(index.value(), encoding)));
+        let has_failed = [Encoding::Color, Encoding::Numbers].map(known).iter().any(|it| matches!(it, Some(None)));
+        if has_failed || known(encoding).is_some() {
+            return Ok(known(encoding).cloned().flatten());
+        }
+        let source = item(&document.root.images, index, "image")?;
+        let bytes = match (&source.uri, source.buffer_view) {
+            (_, Some(view)) => Ok(Cow::from(document.view(view)?.0)),
+            (Some(uri), None) => document.fetch(uri, self.files).map(Cow::from),
+            (None, None) => Err(damaged("it has neither a `uri` nor a `bufferView`")),
+        };
+        if let Ok(bytes) = &bytes {
+            document.limits.bytes.count(bytes.len())?;
+            document.limits.pixels.count(pixel_count(bytes).unwrap_or(0))?;
+        }
+        let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.files));
+        let image = bytes.and_then(|bytes| shared_images::decode(&bytes, encoding).map_err(named));
+        let image = image.map_err(|error| self.files.warn(format!("image {index}: {error}"))).ok();
+        self.images.insert((index.value(), encoding), image.clone());
+        Ok(image)
+    }
+}
+
+/// From the header alone.
+fn pixel_count(bytes: &[u8]) -> Option<usize> {
+    let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
+    reader.into_dimensions().ok().map(|(width, height)| (width as usize).saturating_mul(height as usize))
+}
+
+fn sampling(sampler: &Sampler) -> Sampling {
+    use MinFilter::{Linear, Nearest, NearestMipmapLinear, NearestMipmapNearest};
+    Sampling {
+        wrap: [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+            Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+            Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        }),
+        nearest_when_magnified: sampler.mag_filter == Some(Valid(MagFilter::Nearest)),
+        nearest_when_minified: matches!(
+            sampler.min_filter,
+            Some(Valid(Nearest | NearestMipmapNearest | NearestMipmapLinear))
+        ),
+        mipmaps: !matches!(sampler.min_filter, Some(Valid(Nearest | Linear))),
+    }
+}

@@ -1,0 +1,78 @@
+//! From a .gltf or .glb file to a [`ModelFile`].
+//!
+//! The `gltf` crate parses the container and the JSON. Its validation and its readers are not used, because they panic
+//! on some damage and refuse some valid files. Instead each index and range is checked here, where it is followed.
+
+mod accessor;
+mod clips;
+mod document;
+mod limits;
+mod materials;
+mod meshes;
+mod nodes;
+mod parts;
+mod shared_images;
+mod topology;
+
+use std::fmt::Display;
+
+use document::Document;
+use gltf::json::Index;
+use gltf::json::validation::Checked;
+use kumiki_assets::Reading;
+
+use super::{ModelFile, ModelPose};
+
+type Result<T> = std::result::Result<T, String>;
+
+pub(super) fn import(path: &str, files: &mut Reading<'_>) -> Result<ModelFile> {
+    let bytes = files.bytes(path, limits::FILE_BYTES)?;
+    let document = Document::open(path, &bytes, files)?;
+    let (nodes, tree) = nodes::read(&document)?;
+    let mut model = ModelFile { nodes, version: document.version, ..ModelFile::default() };
+    let used_materials = parts::read(&document, &tree, &mut model)?;
+    clips::read(&document, &tree, &mut model)?;
+
+    let mut rest = ModelPose { weights: std::mem::take(&mut model.rest.weights), ..ModelPose::default() };
+    rest.place(&model, model.nodes.iter().map(|node| node.transform));
+    let is_finite = rest.nodes.iter().chain(&rest.joints).all(|matrix| matrix.is_finite());
+    if !is_finite || !(rest.bounds.center() + rest.bounds.half_size()).is_finite() {
+        return Err(damaged("its transforms multiply to an infinite size"));
+    }
+    model.rest = rest;
+
+    // Images take longest, so every other flaw is found first.
+    model.materials = materials::read(&document, &used_materials, files)?;
+    if model.parts.is_empty() && model.clips.is_empty() {
+        files.warn("its scene has no mesh, so nothing is drawn; export it with its meshes".to_owned());
+    }
+    Ok(model)
+}
+
+fn damaged(cause: impl Display) -> String {
+    format!("{cause}; export the model again")
+}
+
+/// Says where in the file an error is.
+fn within(place: impl Display) -> impl FnOnce(String) -> String {
+    move |error| format!("{place}: {error}")
+}
+
+fn item<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
+    let missing = || damaged(format_args!("{kind} {index} is out of range, as there are {}", list.len()));
+    list.get(index.value()).ok_or_else(missing)
+}
+
+fn known<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(damaged(format_args!("its `{name}` is not one that glTF has"))),
+    }
+}
+
+fn check_finite<'a>(numbers: impl IntoIterator<Item = &'a f32>) -> Result<()> {
+    match numbers.into_iter().all(|number| number.is_finite()) {
+        true => Ok(()),
+        false => Err(damaged("a number is NaN or infinite")),
+    }
+}

@@ -1,0 +1,99 @@
+//! The tree of nodes.
+
+use glam::{Mat4, Quat, Vec3};
+use gltf::json::{self, Index, Root};
+use kumiki::Transform;
+
+use super::document::Document;
+use super::{Result, check_finite, damaged, item, within};
+use crate::model::Node;
+use crate::model::pose::{decompose, rotation};
+
+/// How the file's nodes relate to the model's, which have parents first.
+pub struct Tree {
+    /// By the file's index.
+    places: Vec<usize>,
+    /// The file's indices of the nodes in the scene.
+    pub shown: Vec<Index<json::Node>>,
+}
+
+impl Tree {
+    pub fn place(&self, root: &Root, node: Index<json::Node>) -> Result<usize> {
+        item(&root.nodes, node, "node").map(|_| self.places[node.value()])
+    }
+}
+
+/// Nodes outside the scene are kept too, because they may be joints.
+pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, Tree)> {
+    let root = &document.root;
+    document.limits.nodes.count(root.nodes.len())?;
+    let parents = parents(root)?;
+    let order = parents_first(root, &parents)?;
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &index)| places[index] = place);
+
+    let mut is_shown = scene_roots(root)?;
+    let mut nodes = Vec::with_capacity(order.len());
+    for &index in &order {
+        is_shown[index] |= parents[index].is_some_and(|parent| is_shown[parent]);
+        let parent = parents[index].map(|parent| places[parent]);
+        nodes.push(node(&root.nodes[index], parent).map_err(within(format_args!("node {index}")))?);
+    }
+    let shown = order.into_iter().filter(|&index| is_shown[index]).map(|index| Index::new(index as u32)).collect();
+    Ok((nodes, Tree { places, shown }))
+}
+
+fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; root.nodes.len()];
+    for (index, node) in root.nodes.iter().enumerate() {
+        for &child in node.children.iter().flatten() {
+            item(&root.nodes, child, "node").map_err(within(format_args!("the children of node {index}")))?;
+            if let Some(other) = parents[child.value()].replace(index) {
+                return Err(damaged(format_args!(
+                    "node {child} is a child of node {other} and of node {index}, so it is shared or in a cycle"
+                )));
+            }
+        }
+    }
+    Ok(parents)
+}
+
+/// Breadth first, so that depth costs no stack.
+fn parents_first(root: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
+    let mut order: Vec<usize> = (0..parents.len()).filter(|&index| parents[index].is_none()).collect();
+    let mut is_reached = vec![false; parents.len()];
+    let mut next = 0;
+    while let Some(&index) = order.get(next) {
+        order.extend(root.nodes[index].children.iter().flatten().map(Index::value));
+        (is_reached[index], next) = (true, next + 1);
+    }
+    let Some(stray) = is_reached.iter().position(|&is_reached| !is_reached) else { return Ok(order) };
+    // That many steps up from a node below a cycle end within the cycle.
+    let looped = (0..parents.len()).fold(stray, |index, _| parents[index].unwrap_or(index));
+    Err(damaged(format_args!("node {looped} is its own ancestor, in a cycle")))
+}
+
+/// A file without scenes shows all that it has.
+fn scene_roots(root: &Root) -> Result<Vec<bool>> {
+    let named = root.scene.map(|scene| item(&root.scenes, scene, "scene")).transpose()?;
+    let scene = named.or(root.scenes.first());
+    let mut is_root = vec![scene.is_none(); root.nodes.len()];
+    for &node in scene.iter().flat_map(|scene| &scene.nodes) {
+        item(&root.nodes, node, "node").map_err(within("the scene"))?;
+        is_root[node.value()] = true;
+    }
+    Ok(is_root)
+}
+
+fn node(source: &json::Node, parent: Option<usize>) -> Result<Node> {
+    let turn = source.rotation.map(|turn| turn.0);
+    check_finite(source.translation.iter().chain(&source.scale).flatten())?;
+    check_finite(turn.iter().flatten().chain(source.matrix.iter().flatten()))?;
+    let matrix = source.matrix.as_ref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
+    let transform = matrix.as_ref().map(decompose).unwrap_or(Transform {
+        rotation: turn.map_or(Quat::IDENTITY, |turn| rotation(&turn)),
+        position: source.translation.map_or(Vec3::ZERO, Vec3::from),
+        scale: source.scale.map_or(Vec3::ONE, Vec3::from),
+    });
+    Ok(Node { name: source.name.clone().unwrap_or_default(), parent, transform, matrix })
+}

@@ -1,0 +1,45 @@
+//! A set of models often has one texture for all, which is decoded and kept in memory once.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
+
+use foldhash::HashMap;
+use kumiki_base::files::content_hash;
+
+use super::Result;
+use crate::{Encoding, Image};
+
+type Images = HashMap<(u128, Encoding), Weak<Image>>;
+
+/// By content, so that nothing in it can be stale. An image goes with the last model that has it.
+static IMAGES: LazyLock<Mutex<Images>> = LazyLock::new(Mutex::default);
+
+pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Arc<Image>> {
+    let (key, images) = ((content_hash(bytes), encoding), || IMAGES.lock().unwrap_or_else(PoisonError::into_inner));
+    if let Some(known) = images().get(&key).and_then(Weak::upgrade) {
+        return Ok(known);
+    }
+    let image = Arc::new(Image::decode(bytes, encoding)?);
+    let mut images = images();
+    images.retain(|_, image| image.strong_count() > 0);
+    // Another thread may have been quicker.
+    Ok(images.entry(key).or_insert_with(|| Arc::downgrade(&image)).upgrade().unwrap_or(image))
+}
+
+#[cfg(test)]
+mod tests {
+    use image::ImageEncoder;
+
+    use super::*;
+
+    #[test]
+    fn equal_bytes_share_an_image_for_as_long_as_it_is_used() {
+        let mut png = Vec::new();
+        let encoder = image::codecs::png::PngEncoder::new(&mut png);
+        encoder.write_image(&[1, 2, 3], 1, 1, image::ExtendedColorType::Rgb8).unwrap();
+        let [first, second, numbers] =
+            [Encoding::Color, Encoding::Color, Encoding::Numbers].map(|encoding| decode(&png, encoding).unwrap());
+        assert!(Arc::ptr_eq(&first, &second) && !Arc::ptr_eq(&first, &numbers));
+        drop(second);
+        assert_eq!(Arc::strong_count(&first), 1);
+    }
+}

@@ -1,0 +1,39 @@
+//! From glTF's seven primitive modes to three kinds of list.
+
+use gltf::json::mesh::Mode;
+
+use crate::model::Topology;
+
+/// At least as many as [`as_list`] makes of `count`.
+pub fn list_length(mode: Mode, count: usize) -> usize {
+    count.saturating_mul(match mode {
+        Mode::Points | Mode::Lines | Mode::Triangles => 1,
+        Mode::LineStrip | Mode::LineLoop => 2,
+        Mode::TriangleStrip | Mode::TriangleFan => 3,
+    })
+}
+
+/// Indices that are left over make no shape, and are dropped.
+pub fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
+    let whole = |mut indices: Vec<u32>, corners: usize| {
+        indices.truncate(indices.len() / corners * corners);
+        indices
+    };
+    match mode {
+        Mode::Points => (Topology::Points, indices),
+        Mode::Lines => (Topology::Lines, whole(indices, 2)),
+        Mode::LineStrip => (Topology::Lines, indices.windows(2).flatten().copied().collect()),
+        Mode::LineLoop => {
+            indices.extend(indices.first().copied());
+            as_list(Mode::LineStrip, indices)
+        }
+        Mode::Triangles => (Topology::Triangles, whole(indices, 3)),
+        Mode::TriangleStrip => {
+            let triangle = |(place, it): (usize, &[u32])| [it[0], it[1 + place % 2], it[2 - place % 2]];
+            (Topology::Triangles, indices.windows(3).enumerate().flat_map(triangle).collect())
+        }
+        Mode::TriangleFan => {
+            (Topology::Triangles, indices.windows(2).skip(1).flat_map(|it| [it[0], it[1], indices[0]]).collect())
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The surfaces of a model.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3, Vec4};
+
+use crate::Image;
+
+/// glTF's metallic-roughness material. Colors are linear, and each map multiplies its factor.
+#[derive(Clone, Debug)]
+pub struct ModelMaterial {
+    pub color: Vec4,
+    pub color_map: Option<ModelTexture>,
+    pub metallic: f32,
+    pub roughness: f32,
+    /// Roughness is in green, and metalness in blue.
+    pub metallic_roughness_map: Option<ModelTexture>,
+    /// Green points to the image's top.
+    pub normal_map: Option<ModelTexture>,
+    /// Multiplies the map's X and Y.
+    pub normal_scale: f32,
+    /// In red. It darkens ambient light by `1 + strength * (red - 1)`.
+    pub occlusion_map: Option<ModelTexture>,
+    pub occlusion_strength: f32,
+    /// With the emissive strength in it.
+    pub emissive: Vec3,
+    pub emissive_map: Option<ModelTexture>,
+    pub alpha: AlphaMode,
+    pub double_sided: bool,
+    pub unlit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Alpha is ignored.
+    Opaque,
+    /// Nothing is drawn where alpha is below this, and the rest is opaque.
+    Mask(f32),
+    Blend,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModelTexture {
+    /// Shared by the file's materials. Its encoding says whether it is sRGB.
+    pub image: Arc<Image>,
+    pub sampling: Sampling,
+    /// 0 or 1.
+    pub uv_set: u32,
+    /// From a vertex's UV to the image's.
+    pub transform: Affine2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+    pub nearest_when_magnified: bool,
+    pub nearest_when_minified: bool,
+    pub mipmaps: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}

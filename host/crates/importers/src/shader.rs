@@ -1,0 +1,206 @@
+//! Materials written in WGSL. They are checked as they load, so that a game without a device reports errors too.
+
+use std::error::Error;
+use std::sync::{Arc, LazyLock};
+
+use kumiki::Asset;
+use kumiki_assets::{Content, Reading};
+use naga::Span;
+use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
+
+const FILE_LIMIT: u64 = 256 << 10;
+/// Not counting spaces and comments.
+const STATEMENT_LIMIT: usize = 2000;
+const ELSE_LIMIT: usize = 200;
+/// What a material's file is compiled with.
+pub const INTERFACE: &str = include_str!("shader.wgsl");
+const SHARED_NAMES: [&str; 4] = ["Surface", "material", "image", "material_check"];
+/// Calls the function as the renderer will.
+const CHECK: &str = "@fragment fn material_check() -> @location(0) vec4f {
+    var surface: Surface; surface = material(surface); return surface.color; }";
+const PLACEHOLDER: &str = "fn material(surface: Surface) -> Surface {
+    var out = surface; out.color = vec4f(1.0, 0.0, 1.0, 1.0); out.emission = vec3f(0.0); return out; }";
+
+#[derive(Debug)]
+pub struct Shader {
+    /// As messages name it.
+    pub file: String,
+    /// Defines `material`. Its other names have a suffix, so that they neither meet nor hide those the engine uses.
+    pub source: String,
+    /// It says `const TRANSPARENT = true;`.
+    pub is_transparent: bool,
+    /// It may leave holes, so its shadow must run it too.
+    pub discards: bool,
+}
+
+impl Content for Shader {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        Self::compile(files.show(asset.path()), &files.text(asset.path(), FILE_LIMIT)?)
+    }
+}
+
+impl Shader {
+    /// The magenta that stands in for a shader that cannot be used. Draw it unlit.
+    pub fn placeholder() -> &'static Arc<Self> {
+        static SHADER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
+            let (file, source) = ("the placeholder".to_owned(), PLACEHOLDER.to_owned());
+            Arc::new(Shader { file, source, is_transparent: false, discards: false })
+        });
+        &SHADER
+    }
+
+    fn compile(file: String, text: &str) -> Result<Self, String> {
+        let code = without_comments(text);
+        check_chains(&code)?;
+        let module = check(text).map_err(|(span, cause)| match span {
+            Some(span) => {
+                let place = span.location(text);
+                format!("{file}:{}:{}: {cause}", place.line_number, place.line_position)
+            }
+            None => cause,
+        })?;
+        let constants = || module.constants.iter().map(|(_, constant)| constant);
+        let is_transparent = constants().any(|constant| {
+            let value = &module.global_expressions[constant.init];
+            constant.name.as_deref() == Some("TRANSPARENT")
+                && matches!(value, naga::Expression::Literal(naga::Literal::Bool(true)))
+        });
+        let discards = words(&code).any(|(_, word)| word == "discard");
+        Ok(Self { file, source: with_own_names(&code), is_transparent, discards })
+    }
+}
+
+/// An error comes with its place in `text`, if it has one.
+fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
+    let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < text.len());
+    let own_part = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
+    // An error that is not in the file itself comes from the call to its function.
+    let needs_function = || (None, "it needs a complete `fn material(surface: Surface) -> Surface`".to_owned());
+    let module =
+        naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat()).map_err(|error| {
+            match error.labels().map(|(span, _)| span).find(is_own) {
+                Some(span) => (Some(own_part(span)), error.message().to_owned()),
+                None if error.labels().any(|(span, _)| span.is_defined()) => needs_function(),
+                None => (None, [error.message()].into_iter().chain(error.notes()).collect::<Vec<_>>().join(": ")),
+            }
+        })?;
+    Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
+        match (error.spans().map(|&(span, _)| span).filter(is_own).last(), error.as_inner()) {
+            (None, ValidationError::EntryPoint { source: EntryPointError::Function(_), .. }) => needs_function(),
+            (span, cause) => (span.map(own_part), innermost_cause(cause)),
+        }
+    })?;
+
+    let variables = module.global_variables.iter().filter(|(_, it)| it.space != naga::AddressSpace::Private);
+    let bound = variables.map(|(handle, _)| module.global_variables.get_span(handle));
+    let foreign =
+        bound.chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle))).find(is_own);
+    if foreign.is_some() || module.entry_points.len() > 1 {
+        let cause = "a material has no bindings, overrides or entry points; use `surface.params` and `image(uv)`";
+        return Err((foreign, cause.to_owned()));
+    }
+    Ok(module)
+}
+
+/// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
+fn check_chains(code: &str) -> Result<(), String> {
+    let dense: String = code.split_whitespace().collect();
+    let is_long = dense.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
+    if is_long || words(code).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
+        let limits = format!("{STATEMENT_LIMIT} characters in a statement and {ELSE_LIMIT} uses of `else`");
+        return Err(format!("it is too intricate: a shader has at most {limits}; simplify it"));
+    }
+    Ok(())
+}
+
+/// The outer causes only say which of naga's numbered parts holds the next.
+fn innermost_cause(error: &ValidationError) -> String {
+    let causes = std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    let is_number = |word: &str| word.starts_with('[') && word.trim_end_matches([',', ':']).ends_with(']');
+    cause.split(' ').map(|word| if is_number(word) { "a value" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+/// Spaces take their place, and every line keeps its number. WGSL's block comments nest.
+fn without_comments(text: &str) -> String {
+    const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+    let (mut code, mut rest, mut depth) = (String::new(), text, 0_usize);
+    while let Some(letter) = rest.chars().next() {
+        let (length, kept) = match rest.get(..2) {
+            Some("//") if depth == 0 => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), ' '),
+            Some("/*") => {
+                depth += 1;
+                (2, ' ')
+            }
+            Some("*/") if depth > 0 => {
+                depth -= 1;
+                (2, ' ')
+            }
+            _ => (letter.len_utf8(), if depth == 0 || letter == '\n' { letter } else { ' ' }),
+        };
+        code.push(kept);
+        rest = &rest[length..];
+    }
+    code
+}
+
+/// Each with its offset.
+fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - code.as_ptr().addr(), word))
+}
+
+/// Puts a suffix on each name that the file declares at its top level, except where it names a field or attribute.
+fn with_own_names(code: &str) -> String {
+    let (mut own, mut is_field) = (foldhash::HashSet::default(), Vec::new());
+    let (mut depth, mut end, mut keyword, mut in_struct) = (0_usize, 0, "", false);
+    for (start, word) in words(code) {
+        let gap = &code[end..start];
+        depth = (depth + gap.matches('{').count()).saturating_sub(gap.matches('}').count());
+        end = start + word.len();
+        if depth == 0 {
+            in_struct = keyword == "struct";
+            if ["fn", "struct", "const", "alias", "private"].contains(&keyword) && !SHARED_NAMES.contains(&word) {
+                own.insert(word);
+            }
+        }
+        let is_declared_field = in_struct && depth > 0 && code[end..].trim_start().starts_with(':');
+        is_field.push(is_declared_field || gap.trim_end().ends_with(['.', '@']));
+        keyword = word;
+    }
+    let (mut renamed, mut copied) = (String::new(), 0);
+    for ((start, word), _) in words(code).zip(is_field).filter(|&((_, word), is_field)| !is_field && own.contains(word))
+    {
+        renamed.extend([&code[copied..start], word, "_own"]);
+        copied = start + word.len();
+    }
+    renamed + &code[copied..] + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compile(before: &str, body: &str) -> Result<Shader, String> {
+        let text =
+            format!("{before}\nfn material(surface: Surface) -> Surface {{ var out = surface; {body} return out; }}");
+        Shader::compile("it.wgsl".to_owned(), &text)
+    }
+
+    #[test]
+    fn block_comments_neither_declare_names_nor_hide_them() {
+        let before = "/* fn mix /* discard */ { // */ fn shade(t: f32) -> f32 { return mix(0.0, 1.0, t); }";
+        let shader = compile(before, "out.roughness = shade(0.5);").unwrap();
+        let named = words(&shader.source).map(|(_, word)| word);
+        let named: Vec<&str> = named.filter(|word| word.starts_with("shade") || word.starts_with("mix")).collect();
+        assert_eq!(named, ["shade_own", "mix", "shade_own"]);
+        assert!(!shader.discards);
+    }
+
+    #[test]
+    fn block_comments_neither_lengthen_a_statement_nor_end_it() {
+        compile(&format!("/* {} */", "else ".repeat(STATEMENT_LIMIT)), "").unwrap();
+        let chain = format!("out.time = {}1.0;", "out.time + /* ; */ ".repeat(STATEMENT_LIMIT));
+        assert!(compile("", &chain).unwrap_err().contains("too intricate"));
+    }
+}

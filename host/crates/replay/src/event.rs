@@ -1,0 +1,81 @@
+//! A run as data. The names here are part of the recording format.
+
+use kumiki::value::Bytes;
+use kumiki::{Field, Object};
+use kumiki_builtins::input::{BindingsForm, EventForm, Input, InputImage};
+use kumiki_sim::{Answer, Build, Edit, Simulation};
+
+/// All that the next frames depend on, besides code, assets and settings.
+#[derive(Clone, Default, Field)]
+pub struct Moment {
+    pub snapshot: Bytes,
+    profile: Vec<(String, Bytes)>,
+    input: InputImage,
+    pub builds: Vec<Build>,
+}
+
+impl Moment {
+    /// It fails if a plugin's code panics while writing its data.
+    pub fn take(sim: &mut Simulation) -> Result<Self, String> {
+        sim.write_profile();
+        let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().resource_forms(true)?);
+        Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().image(), builds: sim.builds() })
+    }
+
+    /// Goes back or on to it, under the code that is loaded now.
+    pub fn restore(&self, sim: &mut Simulation) -> Result<(), String> {
+        self.restore_input_and_profile(sim)?;
+        sim.restore(&self.snapshot.0)
+    }
+
+    pub(crate) fn restore_input_and_profile(&self, sim: &mut Simulation) -> Result<(), String> {
+        sim.split::<Input>().0.restore(&self.input);
+        sim.restore_profile(&self.profile)
+    }
+
+    /// The bytes that grow with the world.
+    pub fn size(&self) -> usize {
+        self.snapshot.0.len() + self.profile.iter().map(|(_, form)| form.0.len()).sum::<usize>()
+    }
+}
+
+#[derive(Clone, Default, Field)]
+pub enum ReplayEvent {
+    #[default]
+    Nothing,
+    Frame(Vec<EventForm>),
+    Edit(Edit),
+    /// An event that counts before the next frame.
+    Window(EventForm),
+    Rebind(BindingsForm),
+    /// Whatever else has changed the world, such as a load, a reload or a rewind.
+    Jump(Box<Moment>),
+}
+
+impl ReplayEvent {
+    /// The frame that the waiting input leads to.
+    pub fn next_frame(sim: &Simulation) -> Self {
+        Self::Frame(sim.subsystem::<Input>().due())
+    }
+
+    /// With `recorded` answers it is a repeat, which takes no live input, writes no file and does not quit.
+    pub fn perform(&self, sim: &mut Simulation, recorded: Option<&[Answer]>) -> (Result<Object, String>, Vec<Answer>) {
+        sim.with_answers(recorded, |sim| {
+            let (input, _) = sim.split::<Input>();
+            match self {
+                Self::Nothing => {}
+                Self::Frame(events) => {
+                    if recorded.is_some() {
+                        input.dictate(events);
+                    }
+                    sim.step();
+                }
+                Self::Edit(edit) => return sim.apply_edit(edit),
+                Self::Window(form) => form.event().into_iter().for_each(|event| input.push(event)),
+                Self::Rebind(form) => input.rebind(form.bindings()),
+                Self::Jump(moment) => moment.restore(sim)?,
+            }
+            Ok(Object::NONE)
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Recordings: a run in a file, which is written as it goes and checked as it is played again.
+
+mod file;
+mod playback;
+mod recorder;
+
+use kumiki::Field;
+use kumiki_assets::Settings;
+use kumiki_base::files::{content_hash, read_bytes};
+use kumiki_sim::{Answer, Digest, DigestFields, Simulation};
+pub use playback::Playback;
+pub use recorder::Recorder;
+
+use crate::{Moment, ReplayEvent};
+
+/// What the digests of the first release cover.
+const FORMAT_1_FIELDS: &str = include_str!("format_1_fields.txt");
+
+/// The names here are part of the format.
+#[derive(Default, Field)]
+enum Record {
+    /// The game ended in order.
+    #[default]
+    End,
+    Start(Box<Start>),
+    /// It is written before it is done, so that a replay leads into a crash.
+    #[field(name = "Deed")]
+    ReplayEvent(ReplayEvent),
+    /// To the replay event before it.
+    Answer(Answer),
+    /// The names of the parts of the digests that follow.
+    Parts(Vec<String>),
+    /// After a frame.
+    Digest(Digest),
+}
+
+#[derive(Default, Field)]
+struct Start {
+    engine: String,
+    settings: Settings,
+    seed: u64,
+    /// The scene that the run began with, unless it began from a save.
+    scene: Option<String>,
+    moment: Moment,
+    digest: Digest,
+    /// Format 1 has none, and means [`FORMAT_1_FIELDS`].
+    fields: DigestFields,
+    assets: Vec<(String, u64)>,
+}
+
+/// Each file under `assets`, of the game or a mod, with its hash.
+fn asset_hashes(simulation: &Simulation) -> Vec<(String, u64)> {
+    let folders = simulation.assets().folders();
+    let hash = |path: &str| Some(content_hash(&read_bytes(&folders.locate(path).ok()?, file::SIZE_LIMIT).ok()?) as u64);
+    folders.list("").into_iter().map(|path| (path.clone(), hash(&path).unwrap_or_default())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use kumiki_assets::AssetFolders;
+    use kumiki_builtins::SUBSYSTEMS;
+    use kumiki_sim::SimulationOptions;
+
+    use super::*;
+
+    #[test]
+    fn every_field_that_the_first_release_compared_is_still_there() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folders, settings, profile) =
+            (AssetFolders::new(folder.path()), Settings::default(), folder.path().into());
+        let options =
+            SimulationOptions { subsystems: &SUBSYSTEMS, folders, settings, profile, seed: 0, parallel: false };
+        let fields = Simulation::new(options).digest_fields();
+        assert_eq!(FORMAT_1_FIELDS.split_whitespace().find(|&field| !fields.0.contains(field)), None);
+    }
+}

@@ -1,0 +1,194 @@
+//! `--replay`.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use kumiki::value::from_bytes;
+use kumiki_assets::Settings;
+use kumiki_base::Code;
+use kumiki_base::files::SealError;
+use kumiki_sim::{Answer, Build, Digest, Simulation};
+
+use super::{FORMAT_1_FIELDS, Record, Start, asset_hashes, file};
+use crate::ReplayEvent;
+
+/// A longer list of names ends with a count.
+const NAMES_SHOWN: usize = 6;
+
+pub struct Playback {
+    path: PathBuf,
+    version: u32,
+    start: Box<Start>,
+    bytes: Vec<u8>,
+    /// Those that are still to come.
+    records: VecDeque<Range<usize>>,
+    frames_left: u64,
+    is_cut: bool,
+    parts: Vec<String>,
+    /// What the frame that is being played gave then.
+    expected: Option<Digest>,
+    builds: Vec<Build>,
+    compared: u64,
+    has_differed: bool,
+}
+
+impl Playback {
+    /// Checks the whole file before any of it is believed.
+    pub fn open(path: &Path) -> Result<Self, String> {
+        Self::read(path).map_err(|error| format!("{}: cannot replay, because {error}", path.display()))
+    }
+
+    fn read(path: &Path) -> Result<Self, SealError> {
+        let file::Contents { version, bytes, records } = file::read(path)?;
+        let mut records = VecDeque::from(records);
+        let decode = |range: &Range<usize>| from_bytes::<Record>(&bytes[range.clone()]).ok_or(SealError::Damaged);
+        let Record::Start(mut start) = decode(&records.pop_front().ok_or(SealError::Cut)?)? else {
+            return Err(SealError::Damaged);
+        };
+        let (mut frames_left, mut is_cut) = (0, true);
+        for range in &records {
+            let record = decode(range)?;
+            frames_left += u64::from(matches!(record, Record::ReplayEvent(ReplayEvent::Frame(_))));
+            is_cut = !matches!(record, Record::End);
+        }
+        if !start.settings.is_within_limits() {
+            return Err(SealError::Damaged);
+        }
+        if version == 1 {
+            start.fields.0.extend(FORMAT_1_FIELDS.split_whitespace().map(str::to_owned));
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            builds: start.moment.builds.clone(),
+            version,
+            start,
+            bytes,
+            records,
+            frames_left,
+            is_cut,
+            parts: Vec::new(),
+            expected: None,
+            compared: 0,
+            has_differed: false,
+        })
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.start.seed
+    }
+
+    /// The recording's settings, with those of this machine that no frame depends on.
+    pub fn settings(&self, own: Settings) -> Settings {
+        Settings { hang_seconds: own.hang_seconds, ..self.start.settings.clone() }
+    }
+
+    /// Puts a game without a scene where the recording begins.
+    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<(), String> {
+        self.warn_of_differences(simulation);
+        let Start { scene, moment, digest, .. } = &*self.start;
+        // Starting the scene also gives what a snapshot leaves out, such as skipped fields.
+        let is_there = moment.restore_input_and_profile(simulation).is_ok()
+            && scene.as_ref().is_some_and(|scene| simulation.change_scene(scene).is_ok())
+            && {
+                let (now, parts) = simulation.digest(&self.start.fields);
+                now.matches(digest, self.version, &parts)
+            };
+        let outcome = if is_there { Ok(()) } else { moment.restore(simulation) };
+        outcome.map_err(|cause| format!("{}: cannot replay, because {cause}", self.path.display()))
+    }
+
+    pub fn has_frames(&self) -> bool {
+        self.frames_left > 0
+    }
+
+    /// The next replay event, with the answers that it got.
+    pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<Answer>)> {
+        let (mut found, mut answers) = (None, Vec::new());
+        while let Some(record) = self.records.front().and_then(|range| from_bytes(&self.bytes[range.clone()])) {
+            match record {
+                Record::ReplayEvent(_) if found.is_some() => break,
+                Record::ReplayEvent(event) => found = Some(event),
+                Record::Answer(answer) => answers.push(answer),
+                Record::Parts(parts) => self.parts = parts,
+                Record::Digest(digest) => self.expected = Some(digest),
+                Record::Start(_) | Record::End => {}
+            }
+            self.records.pop_front();
+        }
+        match found.as_ref()? {
+            ReplayEvent::Frame(_) => self.frames_left -= 1,
+            ReplayEvent::Jump(moment) if moment.builds != self.builds => {
+                self.builds.clone_from(&moment.builds);
+                let has_crashed = |name: &str| self.builds.iter().any(|it| it.plugin == name && it.has_crashed);
+                simulation.set_resting(has_crashed);
+                self.warn_of_builds(simulation, &format!("had after frame {}", simulation.frame()));
+            }
+            _ => {}
+        }
+        Some((found?, answers))
+    }
+
+    /// After each replay event. Only the first frame that differs is reported.
+    pub fn compare(&mut self, simulation: &mut Simulation) {
+        let Some(expected) = self.expected.take().filter(|_| !self.has_differed) else { return };
+        let (digest, parts) = simulation.digest(&self.start.fields);
+        self.compared += 1;
+        if !digest.matches(&expected, self.version, &parts) {
+            self.has_differed = true;
+            let then = self.parts.iter().cloned().zip(expected.parts.0.chunks(2));
+            let differing = differences(then, parts.into_iter().zip(digest.parts.0.chunks(2)));
+            let place = differing.map(|names| format!(", in {names}")).unwrap_or_default();
+            let (file, frame) = (self.path.display(), simulation.frame());
+            let message = format!("{file}: the replay first differs at frame {frame}{place}");
+            simulation.problems.report(Code::ReplayDiffers, message);
+        }
+    }
+
+    /// Says whether every frame was as recorded.
+    pub fn close(self) -> bool {
+        if !self.has_differed {
+            tracing::info!("replayed {} frames, all as recorded", self.compared);
+        }
+        !self.has_differed
+    }
+
+    fn warn_of_differences(&self, simulation: &mut Simulation) {
+        if self.is_cut {
+            let frames = self.frames_left;
+            self.warn(simulation, &format!("it is cut short, as by a crash or a kill; its {frames} frames are played"));
+        }
+        if self.start.engine != env!("CARGO_PKG_VERSION") {
+            self.warn(simulation, &format!("it was made by version {} of the engine", self.start.engine));
+        }
+        self.warn_of_builds(simulation, "began with");
+        if let Some(names) = differences(self.start.assets.iter().cloned(), asset_hashes(simulation).into_iter()) {
+            self.warn(simulation, &format!("these assets are not the ones that it began with: {names}"));
+        }
+    }
+
+    fn warn_of_builds(&self, simulation: &mut Simulation, when: &str) {
+        let hashed = |build: &Build| (format!("`{}`", build.plugin), build.hash);
+        if let Some(names) = differences(self.builds.iter().map(hashed), simulation.builds().iter().map(hashed)) {
+            self.warn(simulation, &format!("these libraries are not the ones that it {when}: {names}"));
+        }
+    }
+
+    fn warn(&self, simulation: &mut Simulation, what: &str) {
+        simulation.problems.report(Code::ReplayDoubt, format!("{}: {what}", self.path.display()));
+    }
+}
+
+/// The names that only one side has, or whose hashes differ.
+fn differences<T: PartialEq>(
+    then: impl Iterator<Item = (String, T)>,
+    now: impl Iterator<Item = (String, T)>,
+) -> Option<String> {
+    let mut then: BTreeMap<String, T> = then.collect();
+    let mut names: Vec<String> =
+        now.filter(|(name, hash)| then.remove(name).as_ref() != Some(hash)).map(|(name, _)| name).collect();
+    names.extend(then.into_keys());
+    let more = names.split_off(names.len().min(NAMES_SHOWN)).len();
+    names.extend((more > 0).then(|| format!("and {more} more")));
+    (!names.is_empty()).then(|| names.join(", "))
+}

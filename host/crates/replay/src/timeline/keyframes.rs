@@ -1,0 +1,91 @@
+//! The keyframes of a timeline, and which of them can be spared.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::Place;
+use crate::Moment;
+
+/// About what a moment takes beside its world: the input, and the names of the builds.
+const OVERHEAD: usize = 8 << 10;
+
+#[derive(Clone)]
+pub(super) struct Keyframe {
+    pub place: Place,
+    pub moment: Rc<Moment>,
+    pub era: u64,
+    /// Doing the replay events again does not lead to it, because code or files changed here.
+    pub is_needed: bool,
+}
+
+impl Keyframe {
+    fn size(&self) -> usize {
+        self.moment.size() + OVERHEAD
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Keyframes {
+    /// In order, and one at most for each place.
+    all: VecDeque<Keyframe>,
+    size: usize,
+}
+
+impl Keyframes {
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn first(&self) -> Option<&Keyframe> {
+        self.all.front()
+    }
+
+    pub fn second(&self) -> Option<&Keyframe> {
+        self.all.get(1)
+    }
+
+    pub fn at(&self, index: usize) -> Option<&Keyframe> {
+        self.all.get(self.count_up_to(index).checked_sub(1)?).filter(|it| it.place.index == index)
+    }
+
+    pub fn after(&self, index: usize) -> impl Iterator<Item = &Keyframe> {
+        self.all.range(self.count_up_to(index)..)
+    }
+
+    pub fn latest(&self, position: u64) -> Option<&Keyframe> {
+        self.all.get(self.all.partition_point(|it| it.place.position <= position).checked_sub(1)?)
+    }
+
+    pub fn insert(&mut self, keyframe: Keyframe) {
+        let index = keyframe.place.index;
+        if self.at(index).is_some() {
+            self.remove(self.count_up_to(index) - 1);
+        }
+        self.size += keyframe.size();
+        self.all.insert(self.count_up_to(index), keyframe);
+    }
+
+    pub fn forget_first(&mut self) {
+        self.remove(0);
+    }
+
+    pub fn forget_after(&mut self, index: usize) {
+        self.size -= self.all.drain(self.count_up_to(index)..).map(|it| it.size()).sum::<usize>();
+    }
+
+    /// Drops the inner keyframe that leaves the smallest gap, but none at `held`. Says whether there was one.
+    pub fn thin_out(&mut self, held: u64) -> bool {
+        let inner = 1..self.all.len().saturating_sub(1);
+        let spare = inner.filter(|&at| !self.all[at].is_needed && self.all[at].place.position != held);
+        let closest = spare.min_by_key(|&at| self.all[at + 1].place.position - self.all[at - 1].place.position);
+        closest.map(|at| self.remove(at)).is_some()
+    }
+
+    fn remove(&mut self, at: usize) {
+        self.size -= self.all.remove(at).map_or(0, |it| it.size());
+    }
+
+    fn count_up_to(&self, index: usize) -> usize {
+        self.all.partition_point(|it| it.place.index <= index)
+    }
+}

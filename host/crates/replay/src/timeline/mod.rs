@@ -1,0 +1,238 @@
+//! The recent past of a run: every replay event, and keyframes from which to do them again.
+
+mod keyframes;
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use keyframes::{Keyframe, Keyframes};
+use kumiki_sim::Answer;
+
+use crate::{Moment, ReplayEvent};
+
+/// How far back it reaches at least.
+const SECONDS: u64 = 30;
+
+pub const MEMORY_BUDGET: usize = 256 << 20;
+
+/// Keyframes are as close together as this many bytes to a frame allow, and a second apart at most.
+const BYTES_PER_FRAME: usize = 16 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Place {
+    /// How many replay events came before.
+    index: usize,
+    /// The frame that the timeline began at, and one for each frame since.
+    position: u64,
+}
+
+pub struct Entry {
+    pub event: ReplayEvent,
+    pub answers: Vec<Answer>,
+}
+
+impl Entry {
+    pub fn is_frame(&self) -> bool {
+        matches!(self.event, ReplayEvent::Frame(_))
+    }
+
+    fn size(&self) -> usize {
+        let own = match &self.event {
+            ReplayEvent::Frame(events) => size_of_val(&events[..]),
+            other => kumiki::value::to_bytes(other).len(),
+        };
+        let answers =
+            self.answers.iter().map(|it| size_of::<Answer>() + it.content.as_ref().map_or(0, |it| it.0.len()));
+        size_of::<Self>() + own + answers.sum::<usize>()
+    }
+}
+
+pub struct Timeline {
+    log: VecDeque<Rc<Entry>>,
+    log_size: usize,
+    /// The index of the log's first entry.
+    first: usize,
+    keyframes: Keyframes,
+    cursor: Place,
+    last_position: u64,
+    keyframe_due_at: u64,
+    /// Counts the changes of code and files.
+    era: u64,
+    frames_per_second: u64,
+    budget: usize,
+}
+
+impl Timeline {
+    pub fn new(position: u64, frames_per_second: u64, budget: usize) -> Self {
+        Self {
+            log: VecDeque::new(),
+            log_size: 0,
+            first: 0,
+            keyframes: Keyframes::default(),
+            cursor: Place { index: 0, position },
+            last_position: position,
+            keyframe_due_at: position,
+            era: 0,
+            frames_per_second,
+            budget,
+        }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.cursor.position
+    }
+
+    pub fn range(&self) -> RangeInclusive<u64> {
+        self.keyframes.first().map_or(self.last_position, |first| first.place.position)..=self.last_position
+    }
+
+    pub fn size(&self) -> usize {
+        self.log_size + self.keyframes.size()
+    }
+
+    pub fn era(&self) -> u64 {
+        self.era
+    }
+
+    /// From here on the same replay events may lead elsewhere.
+    pub fn begin_era(&mut self) {
+        self.era += 1;
+    }
+
+    /// The replay event that was done next from here.
+    pub fn upcoming(&self) -> Option<Rc<Entry>> {
+        self.log.get(self.cursor.index - self.first).cloned()
+    }
+
+    /// The upcoming replay event has been done again.
+    pub fn pass(&mut self) {
+        let is_frame = self.upcoming().is_some_and(|entry| entry.is_frame());
+        self.cursor = Place { index: self.cursor.index + 1, position: self.cursor.position + u64::from(is_frame) };
+    }
+
+    /// Before play goes on in the past: forgets the keyframes ahead unless the replay events still lead to them.
+    pub fn forget_stale_future(&mut self) {
+        let (index, era) = (self.cursor.index, self.era);
+        if self.keyframes.after(index).any(|keyframe| keyframe.era != era || keyframe.is_needed) {
+            self.keyframes.forget_after(index);
+        }
+    }
+
+    /// A replay event has been done. The future is kept only if it began with that very frame.
+    pub fn push(&mut self, entry: Entry) {
+        let is_same = self.upcoming().is_some_and(|old| match (&old.event, &entry.event) {
+            (ReplayEvent::Frame(then), ReplayEvent::Frame(now)) => {
+                then == now && old.answers.iter().map(|it| &it.content).eq(entry.answers.iter().map(|it| &it.content))
+            }
+            _ => false,
+        });
+        if is_same {
+            self.forget_stale_future();
+        } else {
+            self.log_size -= self.log.drain(self.cursor.index - self.first..).map(|it| it.size()).sum::<usize>();
+            self.keyframes.forget_after(self.cursor.index);
+            self.last_position = self.cursor.position + u64::from(entry.is_frame());
+            self.log_size += entry.size();
+            self.log.push_back(Rc::new(entry));
+        }
+        self.pass();
+    }
+
+    /// The keyframe of this very place, if there is one.
+    pub fn current(&self) -> Option<Rc<Moment>> {
+        self.keyframes.at(self.cursor.index).map(|keyframe| Rc::clone(&keyframe.moment))
+    }
+
+    pub fn is_keyframe_due(&self) -> bool {
+        self.cursor.position >= self.keyframe_due_at && self.current().is_none()
+    }
+
+    /// After a snapshot has failed.
+    pub fn put_off_keyframe(&mut self) {
+        self.keyframe_due_at = self.cursor.position + self.frames_per_second;
+    }
+
+    /// `is_needed` says that the replay events do not lead to it.
+    pub fn keep(&mut self, moment: Rc<Moment>, is_needed: bool) {
+        self.schedule(&moment);
+        self.keyframes.insert(Keyframe { place: self.cursor, moment, era: self.era, is_needed });
+    }
+
+    /// Lets go of what is too old or too much, but of nothing from `held` on. Says whether the full span still fits.
+    pub fn trim(&mut self, held: u64) -> bool {
+        let oldest = held.min(self.cursor.position.saturating_sub(SECONDS * self.frames_per_second));
+        while self.keyframes.second().is_some_and(|second| second.place.position <= oldest) {
+            self.forget_oldest();
+        }
+        let mut fits = true;
+        while self.size() > self.budget {
+            let may_go = |second: &Keyframe| second.place.index <= self.cursor.index && second.place.position <= held;
+            if self.keyframes.thin_out(held) {
+                continue;
+            }
+            fits = false;
+            if !self.keyframes.second().is_some_and(may_go) {
+                break;
+            }
+            self.forget_oldest();
+        }
+        fits
+    }
+
+    /// The last keyframe that is not after a position.
+    pub fn keyframe_for(&self, position: u64) -> Option<Rc<Moment>> {
+        self.keyframes.latest(position).map(|keyframe| Rc::clone(&keyframe.moment))
+    }
+
+    /// The game has taken [`Self::keyframe_for`] that position.
+    pub fn return_to(&mut self, position: u64) {
+        if let Some(Keyframe { place, moment, .. }) = self.keyframes.latest(position).cloned() {
+            self.cursor = place;
+            self.schedule(&moment);
+        }
+    }
+
+    fn schedule(&mut self, last: &Moment) {
+        let interval = (last.size().div_ceil(BYTES_PER_FRAME) as u64).clamp(1, self.frames_per_second);
+        self.keyframe_due_at = self.cursor.position + interval;
+    }
+
+    fn forget_oldest(&mut self) {
+        self.keyframes.forget_first();
+        let first = self.keyframes.first().map_or(self.first, |keyframe| keyframe.place.index);
+        self.log_size -= self.log.drain(..first - self.first).map(|it| it.size()).sum::<usize>();
+        self.first = first;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plays 100 seconds of a world of this size, and says whether the span always fitted.
+    fn play(timeline: &mut Timeline, size: usize) -> bool {
+        let mut moment = Moment::default();
+        moment.snapshot.0 = vec![0; size];
+        let (moment, mut fits) = (Rc::new(moment), true);
+        for _ in 0..1000 {
+            if timeline.is_keyframe_due() {
+                timeline.keep(Rc::clone(&moment), false);
+            }
+            timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), answers: Vec::new() });
+            fits &= timeline.trim(u64::MAX);
+            assert!(timeline.size() <= timeline.budget);
+        }
+        fits
+    }
+
+    #[test]
+    fn a_large_world_gets_fewer_keyframes_and_then_a_shorter_past() {
+        let mut timeline = Timeline::new(0, 10, 5 << 20);
+        assert!(play(&mut timeline, 1 << 20));
+        assert!((1..=700).contains(timeline.range().start()), "{:?}", timeline.range());
+        let mut timeline = Timeline::new(0, 10, 5 << 20);
+        assert!(!play(&mut timeline, 3 << 20));
+        assert_eq!(timeline.range(), 990..=1000);
+    }
+}

@@ -1,0 +1,47 @@
+//! Asset handles, prefabs and data files.
+#![expect(unsafe_code, reason = "this is the boundary")]
+
+use kumiki::abi::assets::{Assets, WriteSchema};
+use kumiki::abi::data::Item;
+use kumiki::abi::{RawContext, Sink, Slice, Text};
+use kumiki::value::{Schema, from_bytes};
+use kumiki::{Asset, Layer, Object};
+use kumiki_sim::enter;
+
+use crate::template::prefab_file;
+use crate::{DataFiles, instances};
+
+pub static TABLE: Assets = Assets { intern, path, spawn_prefab, find_below, data };
+
+extern "C" fn intern(path: Text<'_>) -> Asset {
+    Asset::new(path.get())
+}
+
+extern "C" fn path(asset: Asset) -> Text<'static> {
+    Text::new(asset.path())
+}
+
+unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, items: Slice<'_, Item>) -> Object {
+    enter(cx, |sim| {
+        instances::spawn_prefab(sim, layer, prefab_file(prefab.path()), |sim, root| {
+            // SAFETY: the plugin gives the items up, and this is called once.
+            items.get().iter().map(|&item| unsafe { sim.receive_over(root, item) }).collect()
+        })
+    })
+}
+
+extern "C" fn find_below(cx: &RawContext, root: Object, path: Text<'_>) -> Object {
+    enter(cx, |sim| sim.world().find_below(root, path.get()).unwrap_or_default())
+}
+
+extern "C" fn data(cx: &RawContext, file: Asset, write_schema: WriteSchema, mut out: Sink<'_>) {
+    let schema = || {
+        let mut bytes = Vec::new();
+        write_schema(Sink::new(&mut bytes));
+        from_bytes(&bytes).unwrap_or_else(Schema::of::<()>)
+    };
+    enter(cx, |sim| {
+        let (files, mut core) = sim.split::<DataFiles>();
+        files.data_file(&mut core, file, write_schema as usize, schema).inspect(|form| out.append(form));
+    });
+}

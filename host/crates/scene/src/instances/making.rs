@@ -1,0 +1,128 @@
+//! From a template to objects.
+
+use std::borrow::Cow;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Value, to_bytes};
+use kumiki::{Asset, Layer, Object};
+use kumiki_base::Code;
+use kumiki_sim::{Action, Core, PluginId};
+use kumiki_world::{Datum, World};
+
+use crate::template::{Outside, Part, Target, Template};
+
+/// A template, and what its objects and layers are in one instance.
+#[derive(Clone, Copy)]
+pub struct Handles<'a> {
+    pub file: Asset,
+    pub template: &'a Template,
+    pub objects: &'a [Object],
+    /// For a prefab, the one layer that it is in.
+    pub layers: &'a [Layer],
+}
+
+impl Handles<'_> {
+    pub fn object(&self, world: &World, handle: Object) -> Object {
+        match Target::of_object(handle) {
+            Target::Nothing => Object::NONE,
+            Target::Inside(index) => self.objects[index],
+            Target::Outside(index) => world.find_by_path(self.outside_name(index)).unwrap_or_default(),
+        }
+    }
+
+    pub fn layer(&self, world: &World, handle: Layer) -> Layer {
+        match Target::of_layer(handle) {
+            Target::Nothing => Layer::NONE,
+            Target::Inside(index) => self.layers[index],
+            Target::Outside(index) => world.layers.find(self.outside_name(index)).unwrap_or_default(),
+        }
+    }
+
+    pub fn value(&self, world: &World, part: &Part) -> Value {
+        part.with_handles(|object| self.object(world, object), |layer| self.layer(world, layer))
+    }
+
+    fn outside_name(&self, index: usize) -> &str {
+        let (Outside::Object(name) | Outside::Layer(name)) = &self.template.outside[index];
+        name
+    }
+}
+
+/// Gives handles to the `fresh` objects. They all come first, because an object can refer to one after it.
+pub(super) fn allocate(
+    core: &mut Core<'_>,
+    template: &Template,
+    fresh: &[usize],
+    objects: &mut [Object],
+    layers: &[Layer],
+    spawner: PluginId,
+) {
+    for &index in fresh {
+        let planned = &template.objects[index];
+        objects[index] = core.world.spawn(layers[planned.layer], &planned.name, spawner.0);
+    }
+}
+
+/// Gives the `fresh` objects their components, and asks for them to be placed.
+pub(super) fn make(core: &mut Core<'_>, handles: Handles<'_>, fresh: &[usize]) {
+    fresh.iter().for_each(|&index| equip(core, handles, index));
+    place(core, handles, fresh);
+}
+
+pub(super) fn equip(core: &mut Core<'_>, handles: Handles<'_>, index: usize) {
+    for part in &handles.template.objects[index].parts {
+        stage_part(core, handles, part).into_iter().for_each(|datum| core.world.equip(handles.objects[index], datum));
+    }
+}
+
+pub(super) fn place(core: &mut Core<'_>, handles: Handles<'_>, fresh: &[usize]) {
+    let all = || fresh.iter().map(|&index| (&handles.template.objects[index], handles.objects[index]));
+    let is_fresh = |parent| Target::of_object(parent).inside().is_some_and(|it| fresh.binary_search(&it).is_ok());
+    report_loose_ends(core, handles);
+    for (planned, object) in all() {
+        if is_fresh(planned.parent) {
+            core.world.link(object, handles.object(core.world, planned.parent));
+        }
+        core.ask(Action::Spawn(object));
+    }
+    for (planned, object) in all() {
+        let parent = handles.object(core.world, planned.parent);
+        if parent != Object::NONE && !is_fresh(planned.parent) {
+            core.ask(Action::SetParent(object, Some(parent)));
+        }
+        if !planned.active {
+            core.ask(Action::SetActive(object, false));
+        }
+        for name in &planned.disabled {
+            let ty = core.world.types.current_key(Class::Component, name);
+            core.ask(Action::SetEnabled(object, ty, false));
+        }
+    }
+}
+
+/// There is none if the type's code panics.
+pub(super) fn stage_part(core: &mut Core<'_>, handles: Handles<'_>, part: &Part) -> Option<Datum> {
+    let ty = core.world.types.current_key(Class::Component, &part.type_name);
+    let form = part.form.as_ref().map_or_else(|| Cow::Owned(to_bytes(&handles.value(core.world, part))), Cow::from);
+    let staged = core.world.stage(ty, &form);
+    core.world.note_fault(ty, staged)
+}
+
+fn report_loose_ends(core: &mut Core<'_>, Handles { file, template, .. }: Handles<'_>) {
+    for (name, warning) in &template.absent {
+        if core.world.types.find(Class::Component, name).is_none_or(|ty| core.world.types[ty].is_absent()) {
+            core.problems.report_distinct(Code::TypeAbsent, warning);
+        }
+    }
+    for outside in &template.outside {
+        let (what, name) = match outside {
+            Outside::Object(name) if core.world.find_by_path(name).is_none() => ("object", name),
+            Outside::Layer(name) if core.world.layers.find(name).is_none() => ("layer", name),
+            _ => continue,
+        };
+        core.problems.report_once(Code::SceneError, format!("{file} {name}"), || {
+            let file = core.assets.folders().show(file.path());
+            format!("{file}: a prefab names the {what} `{name}`, which is not there; add it, or correct the name")
+        });
+    }
+}

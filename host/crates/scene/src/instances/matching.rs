@@ -1,0 +1,66 @@
+//! Which object of an edited file is which of the version before.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::template::Planned;
+
+/// What an object is known by.
+#[derive(PartialEq)]
+pub struct Identity<'a> {
+    pub name: &'a str,
+    pub owner: Option<usize>,
+    pub content: u64,
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(planned: &'a Planned) -> Self {
+        Self { name: &planned.name, owner: planned.owner, content: planned.content() }
+    }
+}
+
+/// For each new object, the old one that it continues.
+///
+/// Objects pair up within the same prefab instance: first those that are unchanged, then those of one name in the
+/// order written, and then those that were only renamed. The roots of a prefab are always a pair.
+pub fn match_up(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> Vec<Option<usize>> {
+    if old == new {
+        return (0..new.len()).map(Some).collect();
+    }
+    let (mut old_groups, mut new_groups) = (by_owner(old), by_owner(new));
+    let mut pairs = vec![None; new.len()];
+    let mut is_taken = vec![false; old.len()];
+    let mut owners = vec![(None, None)];
+    if is_prefab && !old.is_empty() && !new.is_empty() {
+        (pairs[0], is_taken[0]) = (Some(0), true);
+        owners.push((Some(0), Some(0)));
+    }
+    while let Some((old_owner, new_owner)) = owners.pop() {
+        let Some((olds, news)) = old_groups.remove(&old_owner).zip(new_groups.remove(&new_owner)) else { continue };
+        for (by_name, by_content) in [(true, true), (true, false), (false, true)] {
+            let key = |all: &[Identity<'_>], index: usize| {
+                (by_name.then(|| all[index].name.to_owned()), by_content.then_some(all[index].content))
+            };
+            let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::default();
+            for &index in olds.iter().filter(|&&index| !is_taken[index]) {
+                waiting.entry(key(old, index)).or_default().push_back(index);
+            }
+            for &index in &news {
+                if pairs[index].is_none()
+                    && let Some(partner) = waiting.get_mut(&key(new, index)).and_then(VecDeque::pop_front)
+                {
+                    (pairs[index], is_taken[partner]) = (Some(partner), true);
+                    owners.push((Some(partner), Some(index)));
+                }
+            }
+        }
+    }
+    pairs
+}
+
+fn by_owner(all: &[Identity<'_>]) -> HashMap<Option<usize>, Vec<usize>> {
+    let mut groups: HashMap<_, Vec<usize>> = HashMap::default();
+    all.iter().enumerate().for_each(|(index, identity)| groups.entry(identity.owner).or_default().push(index));
+    groups
+}

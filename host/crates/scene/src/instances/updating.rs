@@ -1,0 +1,410 @@
+//! Bringing live objects in line with an edited file. Only what the edit changed is written.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Schema, Value, to_bytes};
+use kumiki::{Asset, Layer, Object};
+use kumiki_assets::Source;
+use kumiki_base::Code;
+use kumiki_sim::{Action, Core, PluginId};
+use kumiki_world::values::{Conformer, NoNames, difference, overlay, value_of};
+use kumiki_world::{Builtins, TypeKey};
+
+use super::making::{allocate, make, stage_part};
+use super::matching::{Identity, match_up};
+use super::replaced::FieldEdit;
+use super::{Handles, Instances, Overrides, SceneInstance};
+use crate::template::{Part, Planned, Target, Template};
+
+/// One object, as the old and the new version of its file have it.
+type Versions<'a> = [(Handles<'a>, &'a Planned); 2];
+
+impl Instances {
+    /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the
+    /// names in its fields looked up in the whole world, and not in each prefab instance.
+    pub(super) fn follow_types(&mut self, core: &mut Core<'_>) {
+        self.catalog.invalidate();
+        let has_errors = self.catalog.has_errors() || self.scenes.iter().any(|it| !it.errors.is_empty());
+        let types = &core.world.types;
+        let is_loaded =
+            |(name, _): &(String, _)| types.find(Class::Component, name).is_some_and(|it| !types[it].is_absent());
+        let scene = self.scenes.iter().map(|scene| &scene.template);
+        let with_prefabs = scene.filter(|it| it.objects.iter().any(|object| object.members > 0));
+        let mut templates = with_prefabs.chain(self.prefabs.iter().map(|prefab| &prefab.template));
+        if has_errors || templates.any(|template| template.absent.iter().any(is_loaded)) {
+            self.update_instances(core, false);
+        }
+    }
+
+    pub(super) fn update_instances(&mut self, core: &mut Core<'_>, reports: bool) {
+        self.catalog.invalidate();
+        self.forget_dead_instances(core);
+        let mut scenes = std::mem::take(&mut self.scenes);
+        for (age, scene) in scenes.iter_mut().rev().enumerate() {
+            self.update_scene(core, scene, age == 0, reports);
+        }
+        self.scenes = scenes;
+        // A prefab that has no instances right now is read too, so that a mistake shows when the file is saved.
+        let mut files: Vec<Asset> = self.catalog.files().collect();
+        files.sort();
+        files.into_iter().for_each(|file| _ = self.prefab(core, file));
+        let mut prefabs = std::mem::take(&mut self.prefabs);
+        for prefab in &mut prefabs {
+            let (file, template) = (prefab.file, self.prefab(core, prefab.file));
+            if !Rc::ptr_eq(&template, &prefab.template) && !template.is_placeholder {
+                let pairs = self.pair(&prefab.template, &template);
+                let updated = prefab.objects.chunks(prefab.template.objects.len()).flat_map(|objects| {
+                    let layers = &[core.world.layer_of(objects[0]).unwrap_or_default()];
+                    let old = Handles { file, template: &prefab.template, objects, layers };
+                    self.update_objects(core, old, &template, layers, &pairs, &prefab.overrides, &[], &|_| true)
+                });
+                (prefab.objects, prefab.template) = (updated.collect(), template);
+            }
+        }
+        self.prefabs = prefabs;
+    }
+
+    fn update_scene(&mut self, core: &mut Core<'_>, scene: &mut SceneInstance, is_running: bool, reports: bool) {
+        let source = core.assets.wait::<Source>(scene.file).ok().filter(|source| !source.is_blank());
+        match source.map(|source| self.scene_template(core, &source, super::is_persistent)) {
+            None => {}
+            Some(Err(errors)) => {
+                let fresh = errors.iter().filter(|error| reports && !scene.errors.contains(error));
+                fresh.for_each(|error| core.problems.report(Code::SceneError, error.clone()));
+                scene.errors = errors;
+            }
+            Some(Ok(template)) => {
+                if !template.makes_the_same_as(&scene.template) {
+                    let (file, objects) = (scene.file, &scene.objects);
+                    let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
+                    let layers = self.update_layers(core, old, &template, &mut scene.borrowed, is_running);
+                    let pairs = self.pair(&scene.template, &template);
+                    let updated = self.update_objects(
+                        core,
+                        old,
+                        &template,
+                        &layers,
+                        &pairs,
+                        &Overrides::new(),
+                        &scene.borrowed,
+                        &|_| true,
+                    );
+                    for layer in scene.own_layers().filter(|layer| !layers.contains(layer)) {
+                        self.take_away_layer(core, layer, &scene.objects);
+                    }
+                    (scene.objects, scene.layers) = (updated, layers);
+                }
+                (scene.template, scene.errors) = (Rc::new(template), Vec::new());
+            }
+        }
+    }
+
+    /// It stays if it has objects that neither are among `own` nor go with those.
+    fn take_away_layer(&mut self, core: &mut Core<'_>, layer: Layer, own: &[Object]) {
+        let (world, own): (_, foldhash::HashSet<&Object>) = (&*core.world, own.iter().collect());
+        let tables = world.tables.all().iter().map(|&id| &world.tables[id]).filter(|table| table.key.layer == layer);
+        let is_own =
+            |&object: &Object| std::iter::successors(Some(object), |&it| world.parent(it)).any(|it| own.contains(&it));
+        match tables.flat_map(|table| table.objects()).all(is_own) {
+            true => core.ask(Action::RemoveLayer(layer)),
+            false => self.removed.layers.push(layer),
+        }
+    }
+
+    /// A scene that is no longer running adds no layer and moves none.
+    fn update_layers(
+        &mut self,
+        core: &mut Core<'_>,
+        old: Handles<'_>,
+        new: &Template,
+        borrowed: &mut Vec<Layer>,
+        is_running: bool,
+    ) -> Vec<Layer> {
+        let is_reordered = !old.template.layers.iter().map(|it| &it.0).eq(new.layers.iter().map(|it| &it.0));
+        let layers = new.layers.iter().enumerate().map(|(place, (name, settings))| {
+            let layer = match old.template.layers.iter().position(|(known, _)| known == name) {
+                Some(index) if borrowed.contains(&old.layers[index]) => old.layers[index],
+                Some(index) => {
+                    let changes =
+                        difference(&value_of(&old.template.layers[index].1), &value_of(settings), &Value::Keep);
+                    core.ask(Action::EditLayer(old.layers[index], to_bytes(&changes).into()));
+                    old.layers[index]
+                }
+                None if is_running => {
+                    let (kept, left) = (core.world.layers.find(name), &mut self.removed.layers);
+                    borrowed.extend(kept.filter(|kept| left.extract_if(.., |left| left == kept).count() == 0));
+                    kept.unwrap_or_else(|| core.world.layers.create(name, *settings))
+                }
+                None => Layer::NONE,
+            };
+            if is_running && is_reordered && core.world.layers.get(layer).is_some() {
+                core.world.place_layer(layer, place);
+            }
+            layer
+        });
+        layers.collect()
+    }
+
+    /// Returns the instance's objects in the order of the new template. One that play has destroyed stays gone.
+    #[expect(clippy::too_many_arguments, reason = "two versions of a file, and what limits the change")]
+    pub(super) fn update_objects(
+        &mut self,
+        core: &mut Core<'_>,
+        old: Handles<'_>,
+        template: &Template,
+        layers: &[Layer],
+        pairs: &[Option<usize>],
+        overrides: &Overrides,
+        borrowed: &[Layer],
+        may_make: &dyn Fn(usize) -> bool,
+    ) -> Vec<Object> {
+        let is_own = |before: usize| !borrowed.contains(&old.layers[old.template.objects[before].layer]);
+        let mut objects: Vec<Object> =
+            pairs.iter().map(|pair| pair.map_or(Object::NONE, |it| old.objects[it])).collect();
+        let (mut returning, mut new_parents) = (BTreeMap::new(), Vec::new());
+        for (index, planned) in template.objects.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
+            let (new, layer) = (Handles { template, objects: &objects, layers, ..old }, layers[planned.layer]);
+            let has_place = core.world.layers.get(layer).is_some() && !borrowed.contains(&layer);
+            if let Some(origin) = has_place.then(|| self.removed.take_origin(new, planned, core)).flatten() {
+                core.bring_back_tree(origin.object, layer, &mut new_parents);
+                objects[index] = origin.object;
+                returning.insert(index, origin);
+            }
+        }
+        new_parents.retain(|&(_, parent)| core.world.objects.is_alive(parent));
+        let is_known = |index: usize| pairs[index].is_some() || returning.contains_key(&index);
+        let has_home = |&index: &usize| {
+            let parent = |&index: &usize| Target::of_object(template.objects[index].parent).inside();
+            let elder = std::iter::successors(Some(index), parent).find(|&index| is_known(index));
+            elder.is_none_or(|elder| core.world.objects.is_alive(objects[elder]))
+                && core.world.layers.get(layers[template.objects[index].layer]).is_some()
+                && !borrowed.contains(&layers[template.objects[index].layer])
+        };
+        let fresh: Vec<usize> =
+            (0..pairs.len()).filter(|&index| !is_known(index) && may_make(index)).filter(has_home).collect();
+        allocate(core, template, &fresh, &mut objects, layers, PluginId::ENGINE);
+        let new = Handles { template, objects: &objects, layers, ..old };
+        make(core, new, &fresh);
+        let mut is_kept: Vec<bool> = (0..old.objects.len()).map(|before| !is_own(before)).collect();
+        let mut movers = Vec::new();
+        for (index, before) in pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, (*pair)?))) {
+            let (object, versions) =
+                (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
+            is_kept[before] = true;
+            if !core.world.objects.is_alive(object) || !is_own(before) {
+                continue;
+            }
+            let [old_content, content] = versions.map(|(_, planned)| planned.content());
+            let saved = (old_content != content).then(|| self.saved_contents.remove(&object)).flatten();
+            // Of an object that only a save knew, there is no earlier version to compare with.
+            let is_edit = versions[0].1.saved_content.is_none() && !std::ptr::eq(old.template, template);
+            if is_edit {
+                let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
+                movers.extend((old_layer != layer).then_some(index));
+                new_parents.extend(update_standing(core, object, versions).map(|parent| (object, parent)));
+            }
+            // An edit that the object has never had, as it comes from a save, needs no undoing.
+            if is_edit && saved != Some(content) {
+                self.update_parts(core, object, versions, if index == 0 { overrides } else { &[] });
+            } else {
+                self.bring_back_parts(core, object, new, versions[1].1);
+            }
+        }
+        for (index, origin) in returning {
+            let (object, planned) = (objects[index], &template.objects[index]);
+            if core.world.objects.is_alive(object) {
+                let parent = new.object(core.world, planned.parent);
+                if parent != origin.parent || (parent != Object::NONE && new_parents.iter().all(|it| it.0 != object)) {
+                    new_parents.retain(|&(child, _)| child != object);
+                    new_parents.extend(core.world.objects.is_alive(parent).then_some((object, parent)));
+                }
+                movers.extend((layers[planned.layer] != origin.layer).then_some(index));
+                self.update_returned_parts(core, object, origin.parts, new, planned);
+            }
+        }
+        movers.sort_unstable();
+        for (object, parent) in new_parents {
+            core.ask(Action::SetParent(object, Some(parent)));
+        }
+        move_to_layers(core, new, &movers);
+        // Children first, so that each is set aside for its own sake, and not as a part of its parent.
+        let mut going: Vec<usize> = (0..is_kept.len()).filter(|&index| !is_kept[index]).collect();
+        going.iter().for_each(|&index| self.removed.note_origin(old, index, core.world));
+        let depth = |object: Object| std::iter::successors(Some(object), |&it| core.world.parent(it)).count();
+        going.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
+        going.into_iter().for_each(|index| core.ask(Action::SetAside(old.objects[index], None)));
+        objects
+    }
+
+    fn update_parts(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        versions: Versions<'_>,
+        overrides: &[(String, Vec<String>)],
+    ) {
+        let [(old, was), (new, is)] = versions;
+        let mut key = |name: &str| core.world.types.current_key(Class::Component, name);
+        let [before, after]: [Vec<(TypeKey, &Part)>; 2] =
+            [was, is].map(|planned| planned.parts.iter().map(|part| (key(&part.type_name), &**part)).collect());
+        let overridden: Vec<(TypeKey, &[String])> =
+            overrides.iter().map(|(name, fields)| (key(name), &fields[..])).collect();
+        let [was_off, is_off]: [Vec<TypeKey>; 2] =
+            [was, is].map(|it| it.disabled.iter().map(|name| key(name)).collect());
+        for &(ty, part) in &before {
+            if after.iter().all(|it| it.0 != ty) && overridden.iter().all(|it| it.0 != ty) {
+                take_away_component(core, object, ty, old.value(core.world, part));
+            }
+        }
+        for &(ty, part) in &after {
+            let earlier = before.iter().find(|it| it.0 == ty).map(|it| it.1);
+            if earlier.is_none() && core.world.locate(object, ty).is_none() {
+                self.add_part(core, object, ty, new, part);
+            } else if part.form.is_none() || earlier != Some(part) {
+                let earlier = earlier.map_or(Value::Keep, |earlier| old.value(core.world, earlier));
+                let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
+                let was_absent = old.template.absent.iter().any(|(name, _)| *name == part.type_name);
+                // What was read under a type cannot be compared with what is read without it.
+                if was_absent || !core.world.types[ty].is_absent() {
+                    self.update_fields(core, object, ty, earlier, &new.value(core.world, part), fixed);
+                }
+            }
+            if was_off.contains(&ty) != is_off.contains(&ty) {
+                core.ask(Action::SetEnabled(object, ty, was_off.contains(&ty)));
+            }
+        }
+    }
+
+    /// `given` is what the file said of the components when the object went.
+    fn update_returned_parts(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        given: Vec<(String, Value)>,
+        new: Handles<'_>,
+        planned: &Planned,
+    ) {
+        let mut key = |name: &str| core.world.types.current_key(Class::Component, name);
+        let mut given: BTreeMap<TypeKey, Value> = given.into_iter().map(|(name, value)| (key(&name), value)).collect();
+        for part in &planned.parts {
+            let ty = core.world.types.current_key(Class::Component, &part.type_name);
+            match (given.remove(&ty), core.world.locate(object, ty)) {
+                (None, None) => self.add_part(core, object, ty, new, part),
+                (Some(_), None) => {}
+                (old, _) => {
+                    self.update_fields(core, object, ty, old.unwrap_or_default(), &new.value(core.world, part), &[])
+                }
+            }
+        }
+        given.into_iter().for_each(|(ty, given)| take_away_component(core, object, ty, given));
+    }
+
+    fn add_part(&mut self, core: &mut Core<'_>, object: Object, ty: TypeKey, new: Handles<'_>, part: &Part) {
+        if !self.bring_back_part(core, object, ty, new, part)
+            && let Some(datum) = stage_part(core, new, part)
+        {
+            core.ask(Action::Add(object, datum));
+        }
+    }
+
+    fn bring_back_parts(&mut self, core: &mut Core<'_>, object: Object, new: Handles<'_>, planned: &Planned) {
+        for part in &planned.parts {
+            let ty = core.world.types.current_key(Class::Component, &part.type_name);
+            if core.world.locate(object, ty).is_none() {
+                self.bring_back_part(core, object, ty, new, part);
+            }
+        }
+    }
+
+    /// Says whether an edit had taken it away.
+    fn bring_back_part(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        ty: TypeKey,
+        new: Handles<'_>,
+        part: &Part,
+    ) -> bool {
+        let now = new.value(core.world, part);
+        let given = core.bring_back_component(object, ty, &now);
+        given.map(|given| self.update_fields(core, object, ty, given, &now, &[])).is_some()
+    }
+
+    fn update_fields(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        ty: TypeKey,
+        old: Value,
+        new: &Value,
+        fixed: &[String],
+    ) {
+        // The type may have changed since the old version was read.
+        let schema = &core.world.types[ty].definition().schema;
+        let old = Conformer::new(schema, &NoNames).without_hints().keeping_all().conform(old, Schema::ROOT);
+        if old == *new || self.written == Some((object, ty)) {
+            return;
+        }
+        let mut changes = difference(&old, new, &core.world.default_value(ty));
+        if let Value::Record(fields) = &mut changes {
+            fields.retain(|(name, _)| !fixed.contains(name));
+        }
+        let live = core.world.stored_value(object, ty).unwrap_or_default();
+        let (path, edit) = (&mut vec![core.world.types[ty].name.clone()], FieldEdit { old: &old, new, live: &live });
+        self.removed.fields.follow(object, path, &mut changes, edit);
+        // An absent type's value is replaced whole.
+        if core.world.types[ty].is_absent()
+            && let Some(Ok(mut kept)) = core.world.value(object, ty)
+        {
+            overlay(&mut kept, changes);
+            changes = kept;
+        }
+        core.world.cuts.extend((ty == Builtins::TRANSFORM).then_some(object));
+        core.ask(Action::Assign(object, ty, to_bytes(&changes).into()));
+    }
+
+    pub(super) fn pair(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
+        // Going by content would swap two namesakes that writing back has made alike.
+        if self.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
+            return (0..new.objects.len()).map(Some).collect();
+        }
+        let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
+        match_up(&olds, &news, new.layers.is_empty())
+    }
+}
+
+/// `given` is what the old version of the file said of the component.
+fn take_away_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
+    core.ask(Action::SetAside(object, Some(Box::new((ty, given)))));
+}
+
+/// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go
+/// back.
+fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, movers: &[usize]) {
+    let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).inside();
+    let lineage = |index: usize| std::iter::successors(Some(index), parent);
+    let moves = |index: usize| movers.binary_search(&index).is_ok();
+    let all = (0..new.objects.len()).take_while(|_| !movers.is_empty());
+    let mut touched: Vec<usize> = all.filter(|&index| lineage(index).any(moves)).collect();
+    touched.sort_by_cached_key(|&index| lineage(index).count());
+    for index in touched {
+        let (object, planned) = (new.objects[index], new.layers[new.template.objects[index].layer]);
+        let layer = core.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(planned);
+        core.ask(Action::SetLayer(object, layer));
+    }
+}
+
+/// Returns a new parent, which must wait until all have left their old ones, or there might be a cycle on the way.
+fn update_standing(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
+    let [(_, was), (_, is)] = versions;
+    let [old_parent, parent] = versions.map(|(handles, planned)| handles.object(core.world, planned.parent));
+    let changes = [
+        (was.name != is.name).then(|| Action::SetName(object, is.name.as_str().into())),
+        (old_parent != parent).then_some(Action::SetParent(object, None)),
+        (was.active != is.active).then_some(Action::SetActive(object, is.active)),
+    ];
+    changes.into_iter().flatten().for_each(|action| core.ask(action));
+    (old_parent != parent && core.world.objects.is_alive(parent)).then_some(parent)
+}

@@ -1,0 +1,284 @@
+//! Writing live values back to the file that an object came from. The new text is read and checked before it is saved.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki::{Asset, Layer, Object};
+use kumiki_assets::Source;
+use kumiki_sim::{Core, Simulation};
+use kumiki_world::values::{descend, for_each_leaf, nearly_equal, to_json};
+use kumiki_world::{TypeKey, World};
+
+use super::origins::Level;
+use super::{Handles, Instances};
+use crate::template::writing::{Address, Spelled, TextFile, has_named_fields, spell};
+use crate::template::{Shelf, Template};
+
+const CANNOT_SAY: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
+
+pub struct Written {
+    pub file: String,
+    /// Of the first change.
+    pub line: Option<usize>,
+    /// Each as `Type.field`. There are none if the file had these values already.
+    pub fields: Vec<String>,
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "wrote {} to {}:{line}", self.fields.join(", "), self.file),
+            None => write!(out, "{} has these values already", self.file),
+        }
+    }
+}
+
+/// The file's view of the object, free of the simulation.
+struct Instance {
+    file: Asset,
+    template: Rc<Template>,
+    objects: Vec<Object>,
+    layers: Vec<Layer>,
+    index: usize,
+}
+
+impl Instance {
+    fn of(level: &Level<'_>) -> Self {
+        let Handles { file, objects, layers, .. } = level.handles();
+        Self {
+            file,
+            template: Rc::clone(&level.template),
+            objects: objects.to_vec(),
+            layers: layers.to_vec(),
+            index: level.index,
+        }
+    }
+
+    fn spell(&self, world: &World, value: &Value) -> Result<Option<Spelled>, String> {
+        spell(value, &|handle| {
+            let Some(name) = world.name_in(handle) else { return Ok(None) };
+            let own = self.objects.iter().position(|&object| Value::Object(object) == *handle);
+            let name = own.map_or(Some(name), |index| self.template.name_for(index)).filter(|name| !name.is_empty());
+            name.map(Some).ok_or_else(|| "it refers to an object without a name of its own; give that one".to_owned())
+        })
+    }
+}
+
+/// Between frames: writes the field at `path` to one of the [`Instances::write_targets`], or with an empty path every
+/// field that differs from what the object's files say. After an error, neither the file nor the world has changed.
+pub fn write_back(
+    sim: &mut Simulation,
+    object: Object,
+    ty: TypeKey,
+    path: &[&str],
+    file: Asset,
+) -> Result<Written, String> {
+    let (instances, mut core) = sim.split::<Instances>();
+    let written = instances.write_file(&mut core, object, ty, path, file)?;
+    if written.line.is_some() {
+        // At once, and not when the watcher notices: by then play may have moved on, and would be set back.
+        core.assets.refresh::<Source>(file);
+        instances.written = Some((object, ty));
+        sim.assets_changed(&[file]);
+        sim.split::<Instances>().0.written = None;
+    }
+    Ok(written)
+}
+
+impl Instances {
+    fn write_file(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        ty: TypeKey,
+        path: &[&str],
+        file: Asset,
+    ) -> Result<Written, String> {
+        let is_target = self.write_targets(core.world, object)?.iter().any(|target| target.file == file);
+        let instance =
+            self.levels(core.world, object).iter().find(|level| is_target && level.file == file).map(Instance::of);
+        let instance =
+            instance.ok_or_else(|| format!("{} cannot be written to {file}", core.world.describe(object)))?;
+        let disk = self.open_unchanged(core, &instance)?;
+        let given = value_given(core, &instance, &instance.template, ty)?;
+        let wanted = self.value_wanted(core, object, ty, path, given.clone())?;
+        let mut changes = differences(core, &instance, &given, &wanted);
+        let (name, shown) = (core.world.types[ty].name.clone(), disk.path.display().to_string());
+        let label = |path: &[String]| [std::slice::from_ref(&name), path].concat().join(".");
+        let refuse = |path: &[String], cause: String| format!("{shown}: cannot write `{}`: {cause}", label(path));
+        let would_be_wrong = |error| format!("nothing is written, because the file would be wrong: {error}");
+
+        let mut text = disk.text.clone();
+        for path in &changes {
+            put(core, &instance, ty, &mut text, path, at(&wanted, path)).map_err(|cause| refuse(path, cause))?;
+        }
+        let mut template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
+        // It was added in play and has its defaults, or its last key has just gone.
+        if template.objects[instance.index].part(&name).is_none() {
+            let bare = if has_named_fields(&wanted) { Value::Record(Vec::new()) } else { wanted.clone() };
+            put(core, &instance, ty, &mut text, &[], &bare).map_err(|cause| refuse(&[], cause))?;
+            template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
+            template.objects[instance.index].part(&name).ok_or_else(|| refuse(&[], "it is empty".to_owned()))?;
+            changes.extend(changes.is_empty().then(Vec::new));
+        }
+        let read_back = value_given(core, &instance, &template, ty)?;
+        let mut misread = differences(core, &instance, &read_back, &wanted).into_iter();
+        if let Some(path) = misread.find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path))) {
+            let found = to_json(at(&read_back, &path), &|handle| core.world.name_in(handle));
+            return Err(refuse(&path, format!("it would read back as {found}; {CANNOT_SAY}")));
+        }
+        let line = first_changed_line(&disk.text, &text);
+        if line.is_some() {
+            disk.replace(&text)?;
+        }
+        Ok(Written { line, fields: changes.iter().map(|path| label(path)).collect(), file: shown })
+    }
+
+    /// A file may have had its comments changed since the game read it, but not what it makes.
+    fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile, String> {
+        let (folders, path) = (core.assets.folders(), instance.file.path());
+        let shown = folders.show(path);
+        let disk = TextFile::read(&folders.locate(path).map_err(|cause| format!("{shown}: {cause}"))?)?;
+        match self.template_of(core, instance, &disk, &disk.text) {
+            Ok(template) if template.makes_the_same_as(&instance.template) => Ok(disk),
+            Ok(_) => {
+                Err(format!("{shown} has changed since the game read it; write again once the game has caught up"))
+            }
+            Err(error) => Err(format!("{error}; nothing is written until the file is mended")),
+        }
+    }
+
+    /// What the file gives, with the live values that are to be written.
+    fn value_wanted(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        ty: TypeKey,
+        path: &[&str],
+        mut wanted: Value,
+    ) -> Result<Value, String> {
+        let live = live_value(core, object, ty)?;
+        if !path.is_empty() {
+            return copy_field(core, ty, &live, &mut wanted, path).map(|()| wanted);
+        }
+        // What an outer file or the spawning code says of this one instance is no change.
+        let levels = self.levels(core.world, object);
+        let overrides = levels[0].overrides.into_iter().flatten();
+        let of_type = overrides.filter(|(name, _)| core.world.types.find(Class::Component, name) == Some(ty));
+        let set_by_code: Vec<String> = of_type.flat_map(|(_, fields)| fields.clone()).collect();
+        let outermost = Instance::of(&levels[0]);
+        let expected = value_given(core, &outermost, &outermost.template, ty)?;
+        for path in differences(core, &outermost, &expected, &live) {
+            if !path.first().is_some_and(|field| set_by_code.contains(field)) {
+                copy_field(core, ty, &live, &mut wanted, &path.iter().map(String::as_str).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(wanted)
+    }
+
+    /// What the file would make if it held `text`, or the first mistake in that.
+    fn template_of(
+        &mut self,
+        core: &mut Core<'_>,
+        instance: &Instance,
+        disk: &TextFile,
+        text: &str,
+    ) -> Result<Template, String> {
+        let source = Arc::new(Source::of_text(&disk.path, text.to_owned())?);
+        let (shelf, catalog) = (Shelf::new(core.assets, core.world), &mut self.catalog);
+        let (template, errors) = match instance.template.layers.is_empty() {
+            true => catalog.prefab_from(instance.file, &source, shelf),
+            false => catalog.scene(&source, shelf, &|name| super::is_persistent(core.world, name)),
+        };
+        errors.into_iter().next().map_or(Ok(template), Err)
+    }
+}
+
+fn at<'v>(value: &'v Value, path: &[String]) -> &'v Value {
+    path.iter().fold(value, |value, field| value.field(field).unwrap_or(&Value::Keep))
+}
+
+fn first_changed_line(old: &str, new: &str) -> Option<usize> {
+    (old != new).then(|| old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count() + 1)
+}
+
+fn put(
+    core: &Core<'_>,
+    instance: &Instance,
+    ty: TypeKey,
+    text: &mut String,
+    path: &[String],
+    value: &Value,
+) -> Result<(), String> {
+    let address = Address {
+        template: &instance.template,
+        index: instance.index,
+        type_name: &core.world.types[ty].name,
+        schema: &core.world.types[ty].definition().schema,
+        is_type: &|name| core.world.types.find(Class::Component, name) == Some(ty),
+    };
+    address.put(text, path, instance.spell(core.world, value)?.as_ref())
+}
+
+fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value, String> {
+    let name = &core.world.types[ty].name;
+    if core.world.types[ty].is_absent() {
+        return Err(format!("the plugin of `{name}` is not running; write it once that is back"));
+    }
+    let value =
+        core.world.value(object, ty).ok_or_else(|| format!("{} has no `{name}`", core.world.describe(object)))?;
+    Ok(without_dead_handles(core, value.map_err(|failure| format!("`{name}` panicked {failure}"))?))
+}
+
+/// The whole component that a template gives the object, by making one, since only its type knows the defaults.
+fn value_given(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value, String> {
+    let handles = Handles { file: instance.file, template, objects: &instance.objects, layers: &instance.layers };
+    let is_it = |name: &str| core.world.types.find(Class::Component, name) == Some(ty);
+    let part = template.objects[instance.index].parts.iter().find(|part| is_it(&part.type_name));
+    let said = part.map_or(Value::Keep, |part| handles.value(core.world, part));
+    let form = core.world.stage(ty, &to_bytes(&said)).ok().and_then(|datum| {
+        let form = core.world.datum_form(&datum);
+        core.world.discard(datum);
+        form
+    });
+    let form = form.ok_or_else(|| format!("`{}` panicked while it was made", core.world.types[ty].name))?;
+    Ok(without_dead_handles(core, Reader::new(&form).read_new()))
+}
+
+fn without_dead_handles(core: &Core<'_>, mut value: Value) -> Value {
+    for_each_leaf(&mut value, &mut |leaf| match leaf {
+        Value::Object(object) if !core.world.objects.is_alive(*object) => *object = Object::NONE,
+        Value::Layer(layer) if core.world.layers.get(*layer).is_none() => *layer = Layer::NONE,
+        _ => {}
+    });
+    value
+}
+
+/// Where `to` has no such place, as in a shorter list or another variant, all of what holds the field is copied.
+fn copy_field(core: &Core<'_>, ty: TypeKey, from: &Value, to: &mut Value, path: &[&str]) -> Result<(), String> {
+    let (name, schema): (&str, &Schema) = (&core.world.types[ty].name, &core.world.types[ty].definition().schema);
+    let field = descend(&mut from.clone(), schema, name, path, |value, _, _| Ok(std::mem::take(value)))?;
+    let copied = descend(to, schema, name, path, |value, _, _| Ok(std::mem::replace(value, field)));
+    copied.map(drop).or_else(|_| copy_field(core, ty, from, to, &path[..path.len() - 1]))
+}
+
+/// The paths of the fields that a file would spell differently.
+fn differences(core: &Core<'_>, instance: &Instance, old: &Value, new: &Value) -> Vec<Vec<String>> {
+    if let (Value::Record(fields), true) = (new, has_named_fields(new)) {
+        let within = |(name, new): &(String, Value)| {
+            let (name, paths) =
+                (name.clone(), differences(core, instance, old.field(name).unwrap_or(&Value::Keep), new));
+            paths.into_iter().map(move |path| [vec![name.clone()], path].concat())
+        };
+        return fields.iter().flat_map(within).collect();
+    }
+    let mut has_handles = false;
+    for_each_leaf(&mut new.clone(), &mut |leaf| has_handles |= matches!(leaf, Value::Object(_)));
+    // Rounding and NaN make values differ that are spelled alike. Namesakes are spelled alike, and do differ.
+    let spelled = |value| instance.spell(core.world, value).ok();
+    let is_same = old == new || (!has_handles && spelled(new).is_some_and(|new| Some(new) == spelled(old)));
+    if is_same { Vec::new() } else { vec![Vec::new()] }
+}

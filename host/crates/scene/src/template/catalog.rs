@@ -1,0 +1,229 @@
+//! The prefabs that have been read, each with its last good version.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use kumiki::Asset;
+use kumiki_assets::{AssetFolders, Library, Source};
+use kumiki_base::did_you_mean;
+use kumiki_world::World;
+use toml_edit::{Item, TableLike};
+
+use super::reader::Reader;
+use super::{Outside, Template};
+
+const NESTING_LIMIT: usize = 32;
+
+/// The file of a prefab, from its name or its path.
+pub fn prefab_file(name: &str) -> Asset {
+    let name = name.replace('\\', "/");
+    let bare = name.strip_suffix(".toml").map_or(&*name, |path| path.strip_prefix("prefabs/").unwrap_or(path));
+    Asset::new(&format!("prefabs/{bare}.toml"))
+}
+
+/// Each `[prefabs.NAME]` of a `mod.toml`, with the name as it is written.
+pub fn prefab_changes(source: &Source) -> impl Iterator<Item = (&str, &dyn TableLike)> {
+    let all = source.root().get("prefabs").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+    all.filter_map(|(name, changes)| Some((name, changes.as_table_like()?)))
+}
+
+/// The file of a scene, if there is one of this name.
+pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset, String> {
+    if name.contains(':') || name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
+        let folder = folders.show("scenes");
+        return Err(format!("`{name}` is not the name of a scene; name a file in {folder}, without `.toml`"));
+    }
+    let file = Asset::new(&format!("scenes/{name}.toml"));
+    if folders.candidates(file.path())?.iter().any(|candidate| candidate.exists()) {
+        return Ok(file);
+    }
+    let files = folders.list("scenes");
+    let scenes = files.iter().filter_map(|file| file.strip_prefix("scenes/")?.strip_suffix(".toml"));
+    let hint = did_you_mean(name.trim_end_matches(".toml"), scenes);
+    Err(format!("{}: there is no scene `{name}`{hint}", folders.show(file.path())))
+}
+
+/// What templates are read from and against.
+#[derive(Clone, Copy)]
+pub struct Shelf<'a> {
+    pub library: &'a Library,
+    pub world: &'a World,
+    /// Whether a prefab may name this without having it.
+    pub prefabs_may_name: &'a dyn Fn(&Outside) -> bool,
+    /// How many mistakes in one file are worth finding.
+    pub error_limit: usize,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn new(library: &'a Library, world: &'a World) -> Self {
+        Self { library, world, prefabs_may_name: &|_| true, error_limit: Source::ERROR_LIMIT }
+    }
+}
+
+struct Known {
+    /// The last good version, or the placeholder.
+    template: Rc<Template>,
+    errors: Vec<String>,
+    /// That of the file as it was last read, whatever its mistakes.
+    depth: usize,
+    is_current: bool,
+}
+
+/// A prefab that is being read.
+struct Open {
+    file: Asset,
+    /// The error for the cycle that it is part of.
+    cycle: Option<String>,
+    /// Of the deepest prefab in it so far.
+    inner_depth: usize,
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    known: HashMap<u32, (Asset, Known)>,
+    /// Outermost first.
+    open: Vec<Open>,
+    /// The outermost is past the nesting limit, so the others are not being read to their end.
+    is_too_deep: bool,
+    /// The `mod.toml` of each active mod, in order.
+    pub changes: Vec<Arc<Source>>,
+    /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
+    pub fresh_errors: Vec<String>,
+}
+
+impl Catalog {
+    pub fn with_changes(changes: Vec<Arc<Source>>) -> Self {
+        Self { changes, ..Self::default() }
+    }
+
+    /// A scene and its mistakes. `allows` says what it may name without having it.
+    pub fn scene(
+        &mut self,
+        source: &Arc<Source>,
+        shelf: Shelf<'_>,
+        allows: &dyn Fn(&Outside) -> bool,
+    ) -> (Template, Vec<String>) {
+        let reader =
+            Reader { source, prefab: None, changes: &[], world: shelf.world, allows, error_limit: shelf.error_limit };
+        reader.read(&mut |file| self.prefab(file, shelf))
+    }
+
+    /// The last good version of a prefab, or a placeholder. It waits for the file.
+    pub fn prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Rc<Template> {
+        if let Some((_, known)) = self.known.get(&file.index()).filter(|(_, known)| known.is_current) {
+            return Rc::clone(&known.template);
+        }
+        let (read, errors) = self.read_prefab(file, shelf).unzip();
+        let placeholder = || Rc::new(Template::placeholder(short_name(file)));
+        if self.is_too_deep {
+            // It stays unjudged, but an edit to it must be noticed.
+            let unread = Known { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
+            return Rc::clone(&self.known.entry(file.index()).or_insert((file, unread)).1.template);
+        }
+        let (mut errors, depth) = (errors.unwrap_or_default(), read.as_ref().map_or(1, |read| read.depth));
+        let read = read.filter(|_| errors.is_empty());
+        errors.extend(read.iter().flat_map(|read| read.flaws.clone()));
+        let before = self.known.remove(&file.index()).map(|(_, known)| known);
+        let is_fresh = |error: &&String| !before.as_ref().is_some_and(|known| known.errors.contains(error));
+        self.fresh_errors.extend(errors.iter().filter(is_fresh).cloned());
+        let template = match (read, before) {
+            (Some(read), Some(before)) if read.makes_the_same_as(&before.template) => before.template,
+            (Some(read), _) => Rc::new(read),
+            (None, Some(before)) => before.template,
+            (None, None) => placeholder(),
+        };
+        let known = Known { template: Rc::clone(&template), errors, depth, is_current: true };
+        self.known.insert(file.index(), (file, known));
+        template
+    }
+
+    /// A prefab as its file has it now, and its mistakes. There is none if the file cannot be read.
+    pub fn read_prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Option<(Template, Vec<String>)> {
+        let source = shelf.library.wait::<Source>(file).ok()?;
+        Some(self.prefab_from(file, &source, shelf))
+    }
+
+    /// A prefab as it is if its file holds `source`, and its mistakes.
+    pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<String>) {
+        let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
+        self.open.push(Open { file, cycle: None, inner_depth: 0 });
+        let all_changes = self.changes.clone();
+        let changes = all_changes.iter().flat_map(|source| {
+            prefab_changes(source).filter(|(name, _)| prefab_file(name) == file).map(move |(_, table)| (source, table))
+        });
+        let changes = &changes.collect::<Vec<_>>();
+        let reader = Reader { source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
+        let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
+        let Open { cycle, inner_depth, .. } = self.open.pop().expect("it was pushed above");
+        template.depth = inner_depth + 1;
+        errors.extend(cycle);
+        if self.open.is_empty() && std::mem::take(&mut self.is_too_deep) {
+            // Any other mistake may only come of the part that was not read.
+            let file = shelf.library.folders().show(file.path());
+            errors = vec![format!("{file}: prefabs are nested more than {NESTING_LIMIT} deep in it; flatten some")];
+            template.depth = NESTING_LIMIT + 1;
+        }
+        (template, errors)
+    }
+
+    /// Has every prefab read again when it is next used, because a file or a type has changed.
+    pub fn invalidate(&mut self) {
+        self.known.values_mut().for_each(|(_, known)| known.is_current = false);
+    }
+
+    pub fn knows(&self, file: Asset) -> bool {
+        self.known.contains_key(&file.index())
+    }
+
+    /// The last good version, without looking at the file.
+    pub fn last_read(&self, file: Asset) -> Option<Rc<Template>> {
+        self.known.get(&file.index()).map(|(_, known)| Rc::clone(&known.template))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = Asset> {
+        self.known.values().map(|&(file, _)| file)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.known.values().any(|(_, known)| !known.errors.is_empty())
+    }
+
+    /// While a wanted prefab has a mistake all stay, since an edit to one that it names may mend it.
+    pub fn retain(&mut self, is_wanted: impl Fn(Asset) -> bool) {
+        if self.known.values().all(|(file, known)| known.errors.is_empty() || !is_wanted(*file)) {
+            self.known.retain(|_, &mut (file, _)| is_wanted(file));
+        }
+    }
+
+    fn nested(&mut self, file: Asset, shelf: Shelf<'_>) -> Rc<Template> {
+        if let Some(start) = self.open.iter().position(|open| open.file == file) {
+            // The words are the same whichever of them was asked for first, so that they are said once.
+            let mut ring: Vec<Asset> = self.open[start..].iter().map(|open| open.file).collect();
+            let first = (0..ring.len()).min_by_key(|&index| ring[index]).unwrap_or(0);
+            ring.rotate_left(first);
+            let names: Vec<&str> = ring.iter().chain(&ring[..1]).map(|&file| short_name(file)).collect();
+            let cycle = format!(
+                "{}: the prefab contains itself ({}); remove a `prefab` key to break the cycle",
+                shelf.library.folders().show(ring[0].path()),
+                names.join(" -> ")
+            );
+            self.open[start..].iter_mut().for_each(|open| _ = open.cycle.get_or_insert_with(|| cycle.clone()));
+            return Rc::new(Template::placeholder(short_name(file)));
+        }
+        self.is_too_deep |= self.open.len() >= NESTING_LIMIT;
+        if self.is_too_deep {
+            return Rc::new(Template::placeholder(short_name(file)));
+        }
+        let template = self.prefab(file, shelf);
+        // Counting the depth of one that was read before makes the order of reading irrelevant.
+        let depth = self.known[&file.index()].1.depth;
+        self.is_too_deep |= self.open.len() + depth > NESTING_LIMIT;
+        self.open.last_mut().into_iter().for_each(|outer| outer.inner_depth = outer.inner_depth.max(depth));
+        template
+    }
+}
+
+fn short_name(file: Asset) -> &'static str {
+    file.path().rsplit('/').next().unwrap_or_default().trim_end_matches(".toml")
+}

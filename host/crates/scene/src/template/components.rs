@@ -1,0 +1,143 @@
+//! The components of one `[[object]]`.
+
+use std::collections::BTreeSet;
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::Value;
+use kumiki_assets::{Checker, from_toml, offset_of};
+use kumiki_base::{did_you_mean, nearest};
+use kumiki_sim::OBJECT_KEYS;
+use kumiki_world::values::{Names, overlay};
+use kumiki_world::{Builtins, World};
+use toml_edit::{Item, TableLike};
+
+use super::{Part, Planned};
+
+const DISABLED: &str = "disabled";
+
+pub struct ComponentReader<'a> {
+    world: &'a World,
+    names: &'a dyn Names,
+    absent_types: BTreeSet<String>,
+    /// Each absent type, and a warning about it.
+    pub absent: Vec<(String, String)>,
+}
+
+/// A component as it is written: under `key` in `table`.
+struct Written<'t> {
+    type_name: String,
+    table: &'t dyn TableLike,
+    key: &'t str,
+}
+
+impl<'a> ComponentReader<'a> {
+    pub fn new(world: &'a World, names: &'a dyn Names) -> Self {
+        Self { world, names, absent_types: BTreeSet::new(), absent: Vec::new() }
+    }
+
+    /// Writes what the table says over the object, which then has a `Transform`. The keys in `others` are not its own.
+    pub fn read(&mut self, checker: &mut Checker<'_>, table: &dyn TableLike, others: &[&str], object: &mut Planned) {
+        let mut written = self.find_components(checker, table, others);
+        written.sort_by_key(|written| offset_of(written.table, written.key));
+        for written in &written {
+            let (name, given) = self.read_one(checker, written);
+            match object.parts.iter_mut().find(|part| part.type_name == name) {
+                Some(part) => {
+                    let mut value = part.value.clone();
+                    overlay(&mut value, given);
+                    *part = Part::new(name, value);
+                }
+                None => object.parts.push(Part::new(name, given)),
+            }
+        }
+        let transform = &self.world.types[Builtins::TRANSFORM].name;
+        if object.part(transform).is_none() {
+            object.parts.insert(0, Part::new(transform.clone(), Value::Keep));
+        }
+        object.active = checker.get(table, "active").unwrap_or(object.active);
+        let is_list = table.get(DISABLED).is_some_and(|item| !item.is_table_like());
+        let Some(listed) = is_list.then(|| checker.get::<Vec<String>>(table, DISABLED)).flatten() else { return };
+        object.disabled = listed.iter().map(|name| self.current_name(name)).collect();
+        for name in object.disabled.iter().filter(|name| object.part(name).is_none()) {
+            let hint = did_you_mean(name, object.parts.iter().map(|part| part.type_name.as_str()));
+            checker.error(offset_of(table, DISABLED), format_args!("the object has no `{name}` to disable{hint}"));
+        }
+    }
+
+    fn find_components<'t>(
+        &self,
+        checker: &mut Checker<'_>,
+        object: &'t dyn TableLike,
+        others: &[&str],
+    ) -> Vec<Written<'t>> {
+        let mut found = Vec::new();
+        for (key, item) in object.iter().filter(|(key, _)| !key.starts_with('/') && !others.contains(key)) {
+            if OBJECT_KEYS.contains(&key) || (key == DISABLED && !item.is_table_like()) {
+                continue;
+            } else if key.contains('.') || self.is_loaded(key) {
+                found.push(Written { type_name: key.replace('-', "_"), table: object, key });
+            } else if let Some(types) = self.as_plugin(key, item) {
+                let plugin = key.replace('-', "_");
+                found.extend(types.iter().map(|(key, _)| Written {
+                    type_name: format!("{plugin}.{key}"),
+                    table: types,
+                    key,
+                }));
+            } else if matches!(key, "children" | "child") {
+                checker
+                    .error(offset_of(object, key), "write each child as an `[[object]]` of its own, with a `parent`");
+            } else {
+                checker.unknown_key(
+                    object,
+                    key,
+                    self.world.types.loaded_names(Class::Component).chain(OBJECT_KEYS).chain([DISABLED]),
+                );
+            }
+        }
+        found
+    }
+
+    /// The types under a key that names a plugin. For a plugin that is not loaded, it is the types' capital letters
+    /// that tell it from a misspelled built-in component.
+    fn as_plugin<'t>(&self, key: &str, item: &'t Item) -> Option<&'t dyn TableLike> {
+        let types = item.as_table_like()?;
+        let is_loaded = self
+            .world
+            .types
+            .loaded_names(Class::Component)
+            .any(|name| name.split_once('.').is_some_and(|(plugin, _)| plugin == key));
+        let has_type_names = !types.is_empty() && types.iter().all(|(name, _)| name.starts_with(char::is_uppercase));
+        (is_loaded || has_type_names).then_some(types)
+    }
+
+    fn read_one(
+        &mut self,
+        checker: &mut Checker<'_>,
+        Written { type_name, table, key }: &Written<'_>,
+    ) -> (String, Value) {
+        let name = self.current_name(type_name);
+        if let Some(ty) = self.world.types.find(Class::Component, &name).filter(|&ty| !self.world.types[ty].is_absent())
+        {
+            let value = checker.value(*table, key, &name, &self.world.types[ty].definition().schema, self.names);
+            return (name, value);
+        }
+        if self.absent_types.insert(name.clone()) {
+            let near = nearest(&name, self.world.types.loaded_names(Class::Component));
+            let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            let place = checker.source.place(offset_of(*table, key));
+            let warning =
+                format!("{place}: no loaded plugin has a component `{name}`, so its data waits for one{hint}");
+            self.absent.push((name.clone(), warning));
+        }
+        (name, table.get(key).map(from_toml).unwrap_or_default())
+    }
+
+    fn is_loaded(&self, name: &str) -> bool {
+        self.world.types.find(Class::Component, name).is_some_and(|ty| !self.world.types[ty].is_absent())
+    }
+
+    /// A scene may still use a name that the type had before.
+    fn current_name(&self, name: &str) -> String {
+        self.world.types.find(Class::Component, name).map_or(name, |ty| &self.world.types[ty].name).to_owned()
+    }
+}

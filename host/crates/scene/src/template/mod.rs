@@ -1,0 +1,157 @@
+//! Scenes and prefabs. A file is read and checked whole, with its prefabs written out, before the world changes.
+
+mod catalog;
+mod components;
+mod layers;
+mod names;
+mod reader;
+mod survey;
+pub mod writing;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use catalog::{Catalog, Shelf, prefab_changes, prefab_file, scene_file};
+use kumiki::value::{Value, to_bytes};
+use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
+use kumiki_assets::Source;
+use kumiki_world::values::for_each_leaf;
+pub use names::{Outside, Target};
+pub use survey::{Surveyed, read_everything};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// Objects to be made. Until then, its handles are [`Target`]s.
+#[derive(Clone, Default)]
+pub struct Template {
+    /// A prefab has none.
+    pub layers: Vec<(String, LayerSettings)>,
+    /// A prefab's root comes first.
+    pub objects: Vec<Planned>,
+    /// What the file itself writes, in the order of the objects.
+    pub origins: Vec<Origin>,
+    /// The objects and layers that it names but does not have.
+    pub outside: Vec<Outside>,
+    /// The first mention of each asset, prefabs included.
+    pub mentions: Vec<Mention>,
+    /// Each type that no plugin has, and a warning about it.
+    pub absent: Vec<(String, String)>,
+    /// Mistakes in what mods write over it. It is of use without those parts.
+    pub flaws: Vec<String>,
+    /// For a prefab, how many levels of prefabs it is, itself included.
+    pub depth: usize,
+    pub is_placeholder: bool,
+}
+
+/// One object of a file. Those up to the next came along with its prefab.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Origin {
+    /// Its place among the template's objects.
+    pub index: usize,
+    /// Which `[[object]]` it is. A prefab's root may be the keys at the top instead.
+    pub ordinal: Option<usize>,
+    pub prefab: Option<Asset>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Planned {
+    pub name: String,
+    /// An index into the scene's layers.
+    pub layer: usize,
+    pub parent: Object,
+    /// The root of the innermost prefab instance that brought this object along.
+    pub owner: Option<usize>,
+    /// How many objects came along with this one. They follow it directly.
+    pub members: usize,
+    pub active: bool,
+    /// In the order written.
+    pub parts: Vec<Rc<Part>>,
+    pub disabled: Vec<String>,
+    /// For an object that a save has and the file does not, all that is known of its content.
+    pub saved_content: Option<u64>,
+}
+
+/// What a file says of one component. The instances of a prefab share it.
+#[derive(PartialEq)]
+pub struct Part {
+    pub type_name: String,
+    pub value: Value,
+    /// The value in the value form, unless it has handles, which differ from instance to instance.
+    pub form: Option<Vec<u8>>,
+    /// Leaves out the handles, which change whenever an object is added before their targets.
+    pub hash: u64,
+}
+
+#[derive(Clone)]
+pub struct Mention {
+    pub asset: Asset,
+    /// The field that names it, such as `Model.path`, or `prefab`.
+    pub by: String,
+    pub source: Arc<Source>,
+    pub offset: usize,
+}
+
+impl Mention {
+    pub fn is_by_plugin(&self) -> bool {
+        self.by.starts_with(char::is_lowercase) && self.by.contains('.')
+    }
+}
+
+impl Part {
+    pub fn new(type_name: String, mut value: Value) -> Rc<Self> {
+        let mut has_handles = false;
+        for_each_leaf(&mut value, &mut |leaf| has_handles |= matches!(leaf, Value::Object(_) | Value::Layer(_)));
+        let mut part = Self { type_name, form: (!has_handles).then(|| to_bytes(&value)), value, hash: 0 };
+        let blanked = || to_bytes(&part.with_handles(|_| Object::NONE, |_| Layer::NONE));
+        let seed = xxh3_64(part.type_name.as_bytes());
+        part.hash = part
+            .form
+            .as_deref()
+            .map_or_else(|| xxh3_64_with_seed(&blanked(), seed), |form| xxh3_64_with_seed(form, seed));
+        Rc::new(part)
+    }
+
+    /// The value with other handles.
+    pub fn with_handles(&self, object: impl Fn(Object) -> Object, layer: impl Fn(Layer) -> Layer) -> Value {
+        let mut value = self.value.clone();
+        for_each_leaf(&mut value, &mut |leaf| match leaf {
+            Value::Object(handle) => *handle = object(*handle),
+            Value::Layer(handle) => *handle = layer(*handle),
+            _ => {}
+        });
+        value
+    }
+}
+
+impl Planned {
+    /// A hash of its components.
+    pub fn content(&self) -> u64 {
+        let mix = |hash: u64, part: &Rc<Part>| xxh3_64_with_seed(&part.hash.to_le_bytes(), hash);
+        self.saved_content.unwrap_or_else(|| self.parts.iter().fold(0, mix))
+    }
+
+    pub fn part(&self, type_name: &str) -> Option<&Rc<Part>> {
+        self.parts.iter().find(|part| part.type_name == type_name)
+    }
+}
+
+impl Template {
+    /// The magenta cube that stands in for a prefab that has never been readable.
+    fn placeholder(name: &str) -> Self {
+        let mesh = to_bytes(&Mesh::new(Shape::Cube, Color::hex(0xff00ff)));
+        let parts = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
+        let parts = parts.map(|(name, value)| Part::new(name.to_owned(), value)).into();
+        let root = Planned { name: name.to_owned(), active: true, parts, ..Planned::default() };
+        Self { objects: vec![root], is_placeholder: true, ..Self::default() }
+    }
+
+    pub fn makes_the_same_as(&self, other: &Self) -> bool {
+        (&self.layers, &self.objects, &self.outside, &self.origins)
+            == (&other.layers, &other.objects, &other.outside, &other.origins)
+    }
+
+    /// The file's own object that this one is, or came along with. A placeholder has none.
+    pub fn origin_of(&self, index: usize) -> Option<Origin> {
+        let origin = self.origins[..self.origins.partition_point(|origin| origin.index <= index)].last().copied();
+        origin.filter(|_| self.objects[index].saved_content.is_none())
+    }
+}

@@ -1,0 +1,260 @@
+//! From one file to a template, in two passes: first which objects there are, and then what each of them says.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use kumiki::{Asset, Object};
+use kumiki_assets::{Checker, Source, offset_of};
+use kumiki_base::did_you_mean;
+use kumiki_world::World;
+use kumiki_world::values::Names;
+use toml_edit::TableLike;
+
+use super::components::ComponentReader;
+use super::layers::{assign_layers, read_layers};
+use super::names::{Scope, why_no_layer};
+use super::{Mention, Origin, Outside, Part, Planned, Target, Template, prefab_file};
+
+/// Prefabs within prefabs multiply, so a few small files could ask for any number of objects.
+const SCENE_OBJECT_LIMIT: usize = 1_000_000;
+const PREFAB_OBJECT_LIMIT: usize = 50_000;
+
+const FILE_KEYS: [&str; 3] = ["layer", "object", "format"];
+
+pub(super) struct Reader<'a> {
+    pub source: &'a Arc<Source>,
+    /// The name of the prefab, if the file is one.
+    pub prefab: Option<&'a str>,
+    /// What mods write over the prefab, in order.
+    pub changes: &'a [(&'a Arc<Source>, &'a dyn TableLike)],
+    pub world: &'a World,
+    pub allows: &'a dyn Fn(&Outside) -> bool,
+    pub error_limit: usize,
+}
+
+/// One object as the file writes it.
+struct Entry<'t> {
+    table: &'t dyn TableLike,
+    /// The keys of the table that are not the object's.
+    others: &'static [&'static str],
+    /// Its place among the template's objects.
+    index: usize,
+    layer: Option<usize>,
+    instance_of: Option<Rc<Template>>,
+}
+
+impl Reader<'_> {
+    /// The template is of use for running only if there are no errors. `nested` gives a prefab that the file names.
+    pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Rc<Template>) -> (Template, Vec<String>) {
+        let mut checker = Checker::new(self.source).with_limit(self.error_limit);
+        let mut template = Template::default();
+        if self.prefab.is_none() {
+            template.layers = read_layers(&mut checker);
+        }
+        let entries = self.lay_out(&mut checker, &mut template, nested);
+        let subject = if self.prefab.is_some() { "the prefab" } else { "the scene" };
+        let scope = Scope::new(&template.layers, &template.objects, subject, self.allows);
+        let mut components = ComponentReader::new(self.world, &scope);
+        let mut own_layers = vec![None; template.objects.len()];
+        for entry in &entries {
+            if checker.is_full() {
+                break;
+            }
+            own_layers[entry.index] = entry.layer;
+            if let Some(prefab) = &entry.instance_of {
+                write_out(prefab, &mut template.objects[entry.index..], entry.index, &scope);
+            }
+            template.objects[entry.index].parent = self.parent_of(&mut checker, entry, &scope);
+            components.read(&mut checker, entry.table, entry.others, &mut template.objects[entry.index]);
+            if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
+                change_members(&mut checker, entry.table, entry.index, &mut template.objects, &scope, &mut components);
+            }
+        }
+        for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
+            let mut checker = Checker::new(source).with_limit(self.error_limit);
+            change(&mut checker, table, &mut template.objects[0], &mut components);
+            change_members(&mut checker, table, 0, &mut template.objects, &scope, &mut components);
+            template.mentions.extend(mentions(source, &mut checker));
+            template.flaws.extend(checker.finish(()).err().into_iter().flatten());
+        }
+        if let Err(index) = assign_layers(&mut template.objects, &own_layers) {
+            let entry = &entries[entries.partition_point(|entry| entry.index <= index) - 1];
+            let name = &template.objects[entry.index].name;
+            let message = format_args!("`{name}` would be its own ancestor; remove a `parent` to break the cycle");
+            checker.error(offset_of(entry.table, "parent"), message);
+        }
+        template.absent.append(&mut components.absent);
+        template.outside = scope.into_outside();
+        template.mentions.extend(mentions(self.source, &mut checker));
+        let (mut assets, mut types) = (HashSet::default(), HashSet::default());
+        template.mentions.retain(|mention| assets.insert((mention.asset.index(), mention.by.clone())));
+        template.absent.retain(|(name, _)| types.insert(name.clone()));
+        (template, checker.finish(()).err().unwrap_or_default())
+    }
+
+    /// The objects' tables. A prefab's root comes first: the keys at the top, or else the first object without a parent.
+    fn tables<'t>(&self, checker: &mut Checker<'t>) -> Vec<(&'t dyn TableLike, Option<usize>)> {
+        let top = checker.source.root();
+        let mut tables: Vec<_> =
+            checker.tables("object").into_iter().zip(0..).map(|((table, _), ordinal)| (table, Some(ordinal))).collect();
+        let mut strays = top.iter().map(|(key, _)| key).filter(|key| !FILE_KEYS.contains(key));
+        if self.prefab.is_none() {
+            strays.for_each(|key| checker.unknown_key(top, key, FILE_KEYS));
+        } else if strays.next().is_some() {
+            tables.insert(0, (top, None));
+        } else if let Some(root) = tables.iter().position(|(table, _)| !table.contains_key("parent")) {
+            tables[..=root].rotate_right(1);
+        } else {
+            checker.error(0, "a prefab needs an `[[object]]` without a `parent`, to be its root");
+        }
+        if self.prefab.is_some() && top.get("layer").is_some_and(|layer| !layer.is_str()) {
+            let why = "a prefab has no layers, and is in the one where it is placed; remove `layer`";
+            checker.error(offset_of(top, "layer"), why);
+        }
+        tables
+    }
+
+    /// Gives every object its place and name, those of nested prefabs too.
+    fn lay_out<'t>(
+        &self,
+        checker: &mut Checker<'t>,
+        template: &mut Template,
+        nested: &mut dyn FnMut(Asset) -> Rc<Template>,
+    ) -> Vec<Entry<'t>> {
+        let limit = if self.prefab.is_some() { PREFAB_OBJECT_LIMIT } else { SCENE_OBJECT_LIMIT };
+        let (mut entries, mut count, mut named) = (Vec::new(), 0, HashSet::default());
+        for (table, ordinal) in self.tables(checker) {
+            let others = if ordinal.is_none() { &FILE_KEYS[..] } else { &[] };
+            let at = offset_of(table, "prefab");
+            let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(&name));
+            let instance_of = prefab.map(|file| {
+                let prefab = nested(file);
+                if named.insert(file.index()) {
+                    let source = Arc::clone(self.source);
+                    template.mentions.push(Mention { asset: file, by: "prefab".to_owned(), source, offset: at });
+                    template.mentions.extend_from_slice(&prefab.mentions);
+                    template.absent.extend_from_slice(&prefab.absent);
+                }
+                prefab
+            });
+            let layer =
+                self.prefab.is_none().then(|| checker.get::<String>(table, "layer")).flatten().and_then(|name| {
+                    let place = template.layers.iter().position(|(known, _)| *known == name);
+                    let why = || why_no_layer("the scene", &name, &template.layers);
+                    place.ok_or_else(|| checker.error(offset_of(table, "layer"), why())).ok()
+                });
+            let index = count;
+            count += instance_of.as_ref().map_or(1, |prefab| prefab.objects.len());
+            if count > limit {
+                checker.error(at, format_args!("with its prefabs this has more than {limit} objects; use fewer"));
+                return Vec::new();
+            }
+            template.origins.push(Origin { index, ordinal, prefab });
+            entries.push(Entry { table, others, index, layer, instance_of });
+        }
+        for entry in &entries {
+            let layer = entry.layer.unwrap_or(0);
+            let sketch = |object: &Planned| Planned {
+                name: object.name.clone(),
+                members: object.members,
+                layer,
+                ..Planned::default()
+            };
+            match &entry.instance_of {
+                Some(prefab) => template.objects.extend(prefab.objects.iter().map(sketch)),
+                None => template.objects.push(Planned { layer, active: true, ..Planned::default() }),
+            }
+            let root = &mut template.objects[entry.index];
+            root.members = entry.instance_of.as_ref().map_or(0, |prefab| prefab.objects.len() - 1);
+            let own_name = self.prefab.filter(|_| entry.index == 0 && root.name.is_empty()).map(str::to_owned);
+            if let Some(name) = checker.get(entry.table, "name").or(own_name) {
+                root.name = name;
+            }
+        }
+        if self.prefab.is_some() && count > 0 {
+            template.objects[0].members = count - 1;
+        }
+        entries
+    }
+
+    /// In a prefab, an object without a parent hangs from the root.
+    fn parent_of(&self, checker: &mut Checker<'_>, entry: &Entry<'_>, scope: &Scope<'_>) -> Object {
+        let found = match (checker.get::<String>(entry.table, "parent"), self.prefab) {
+            (None, Some(_)) if entry.index > 0 => Ok(Target::Inside(0).object()),
+            (None, _) => Ok(Object::NONE),
+            (Some(name), None) => scope.object_named(&name),
+            (Some(name), Some(_)) => {
+                scope.find(&name).map(|index| Target::Inside(index).object()).ok_or_else(|| scope.why_no_object(&name))
+            }
+        };
+        found.map_err(|why| checker.error(offset_of(entry.table, "parent"), why)).unwrap_or_default()
+    }
+}
+
+fn mentions(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<Mention> {
+    checker
+        .assets
+        .drain(..)
+        .map(|(asset, by, offset)| Mention { asset, by, source: Arc::clone(source), offset })
+        .collect()
+}
+
+/// Fills in the objects of one instance, which begin at `start`, so that its handles lead to its own objects.
+fn write_out(prefab: &Template, objects: &mut [Planned], start: usize, scope: &Scope<'_>) {
+    let outside: Vec<Target> = prefab.outside.iter().map(|name| scope.adopt(name)).collect();
+    let moved = |target: Target| match target {
+        Target::Nothing => target,
+        Target::Inside(index) => Target::Inside(start + index),
+        Target::Outside(index) => outside[index],
+    };
+    let object = |handle| moved(Target::of_object(handle)).object();
+    let layer = |handle| moved(Target::of_layer(handle)).layer();
+    let part = |part: &Rc<Part>| match part.form {
+        Some(_) => Rc::clone(part),
+        None => Part::new(part.type_name.clone(), part.with_handles(object, layer)),
+    };
+    for (index, (planned, from)) in objects.iter_mut().zip(&prefab.objects).enumerate() {
+        (planned.parent, planned.active) = (object(from.parent), from.active);
+        planned.owner = (index > 0).then(|| start + from.owner.unwrap_or(0));
+        planned.parts = from.parts.iter().map(part).collect();
+        planned.disabled.clone_from(&from.disabled);
+    }
+}
+
+/// Writes what keys like `"/wheel"` say over the objects that came along with `root`.
+fn change_members(
+    checker: &mut Checker<'_>,
+    table: &dyn TableLike,
+    root: usize,
+    objects: &mut [Planned],
+    scope: &Scope<'_>,
+    components: &mut ComponentReader<'_>,
+) {
+    for (key, item) in table.iter() {
+        let (Some(path), at) = (key.strip_prefix('/'), offset_of(table, key)) else { continue };
+        match (scope.member(root, path), item.as_table_like()) {
+            (Some(index), Some(inner)) if !inner.iter().any(|(key, _)| key.starts_with('/')) => {
+                change(checker, inner, &mut objects[index], components);
+            }
+            (Some(_), _) => checker.error(at, format_args!("write it as `\"{key}\".Type.field = value`")),
+            (None, _) => {
+                let hint = did_you_mean(path.rsplit('/').next().unwrap_or(path), scope.member_names(root));
+                checker.error(at, format_args!("the prefab has no object `{path}`{hint}"));
+            }
+        }
+    }
+}
+
+/// Writes a table over an object that another file has laid out.
+fn change(
+    checker: &mut Checker<'_>,
+    table: &dyn TableLike,
+    object: &mut Planned,
+    components: &mut ComponentReader<'_>,
+) {
+    for key in ["name", "layer", "parent", "prefab"].into_iter().filter(|key| table.contains_key(key)) {
+        checker.error(offset_of(table, key), format_args!("`{key}` cannot be changed from outside a prefab"));
+    }
+    components.read(checker, table, &[], object);
+}

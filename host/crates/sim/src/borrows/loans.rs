@@ -1,0 +1,209 @@
+//! The borrows of the running callback that its plugin had to ask for.
+//!
+//! There are three records of a borrow: the seat of a type (taken without a call), `claims` here (any further
+//! single values), and the `open` bits of a column (queries). A new borrow is checked against all three.
+#![expect(unsafe_code, reason = "lends the world's memory to plugins")]
+
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use foldhash::HashMap;
+use kumiki::Object;
+use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
+use kumiki_world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
+
+use crate::Simulation;
+use crate::boundary::access_error::AccessError;
+use crate::plugins::registry::LinkId;
+
+/// The origin of a borrow by a query, beside those of the ABI.
+pub const BY_QUERY: u8 = u8::MAX;
+
+/// How something is borrowed: the mode and the origin.
+pub type Borrow = (u8, u8);
+
+/// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
+pub struct Copied {
+    plan: Rc<ViewPlan>,
+    ty: TypeKey,
+    view: NonNull<u8>,
+    write_to: Option<NonNull<u8>>,
+    copy: Option<Box<ViewCopy>>,
+}
+
+impl Copied {
+    /// For one that the plugin never got: writing it back would undo what is written meanwhile.
+    pub fn abandon(&mut self) {
+        self.write_to = None;
+    }
+}
+
+#[derive(Default)]
+pub struct Loans {
+    /// Whether there is anything to end with the callback.
+    pub any_open: bool,
+    /// By type and object index: the first borrow, and how many there are.
+    claims: HashMap<(TypeKey, u32), (Claim, u32)>,
+    /// How many claims each type has. While it has any, plugins must ask for it.
+    claimed_types: Vec<(TypeKey, u32)>,
+    /// The columns that queries have borrowed, each with the `open` bits that it had before.
+    pub columns: Vec<(TypeKey, TableId, u8)>,
+    /// Those of guards, which can end early, apart from those of queries.
+    copies: Vec<Copied>,
+    pub query_copies: Vec<Copied>,
+    /// Copied views, and the answers to queries.
+    pub memory: Bump,
+}
+
+impl Simulation {
+    /// Lends one value in the plugin's own layout.
+    pub(crate) fn lend(&mut self, id: LinkId, object: Object, wanted: Borrow) -> Result<NonNull<u8>, AccessError> {
+        let (link, writes) = (&self.registry[id], wanted.0 == WRITE);
+        let ty = link.ty;
+        if matches!(link.route, Route::Unbound(_)) {
+            return Err(AccessError::Unbound(id));
+        }
+        if writes && !link.may_write && self.world.spawner(object) != Some(link.plugin.0) {
+            return Err(AccessError::NotOwner(ty));
+        }
+        let found = if writes { self.world.locate_to_write(object, ty) } else { self.world.locate(object, ty) };
+        let is_there = object == RESOURCES || self.world.objects.is_alive(object);
+        let mut value = found.ok_or(if is_there { AccessError::Missing(object, ty) } else { AccessError::Dead })?;
+        self.check_borrow(ty, object, wanted)?;
+        self.open_loans();
+        if let Route::Copy(plan) = &self.registry[id].route {
+            let (plan, view) = (Rc::clone(plan), self.loans.memory.alloc_layout(plan.view().layout()));
+            // SAFETY: the value is valid and free to be borrowed like this, and the place is new.
+            let copied = unsafe { self.copy_view(&plan, ty, view, value, writes) }?;
+            self.loans.copies.extend(copied);
+            value = view;
+        }
+        let claim = Claim { object_index: object.index(), mode: wanted.0, origin: wanted.1 };
+        self.loans.claims.entry((ty, object.index())).or_insert((claim, 0)).1 += 1;
+        match self.loans.claimed_types.iter_mut().find(|(claimed, _)| *claimed == ty) {
+            Some((_, count)) => *count += 1,
+            None => self.loans.claimed_types.push((ty, 1)),
+        }
+        self.world.types[ty].set_open(false);
+        Ok(value)
+    }
+
+    /// # Safety
+    /// [`Self::lend`] gave `value` for this link and object in this callback, and it is not used again.
+    pub(crate) unsafe fn take_back(&mut self, link: LinkId, object: Object, value: NonNull<u8>) {
+        let ty = self.registry[link].ty;
+        if let Route::Copy(plan) = &self.registry[link].route
+            && let Some(index) =
+                self.loans.copies.iter().rposition(|copied| copied.view == value && Rc::ptr_eq(&copied.plan, plan))
+        {
+            let copied = self.loans.copies.swap_remove(index);
+            self.finish_copy(copied);
+        }
+        if let Some((_, count)) = self.loans.claims.get_mut(&(ty, object.index())) {
+            *count -= 1;
+            if *count == 0 {
+                self.loans.claims.remove(&(ty, object.index()));
+            }
+        }
+        if let Some((_, count)) = self.loans.claimed_types.iter_mut().find(|(claimed, _)| *claimed == ty) {
+            *count -= 1;
+            self.world.types[ty].set_open(*count == 0);
+        }
+    }
+
+    /// Notes that there will be loans to end with the callback.
+    #[inline]
+    pub(crate) fn open_loans(&mut self) {
+        self.loans.any_open = true;
+        self.context.ends_round.set(true);
+    }
+
+    /// Ends every loan that is left, forgotten ones too.
+    pub(crate) fn end_loans(&mut self) {
+        while let Some(copied) = self.loans.copies.pop().or_else(|| self.loans.query_copies.pop()) {
+            self.finish_copy(copied);
+        }
+        self.reopen_columns(0);
+        self.loans.claimed_types.drain(..).for_each(|(ty, _)| self.world.types[ty].set_open(true));
+        if !self.loans.claims.is_empty() {
+            self.loans.claims.clear();
+        }
+        self.loans.memory.reset();
+        self.loans.any_open = false;
+    }
+
+    /// Gives back the columns that queries borrowed after the first `keep`.
+    pub(crate) fn reopen_columns(&mut self, keep: usize) {
+        for (ty, table, open) in self.loans.columns.drain(keep..).rev() {
+            self.world.types[ty].columns()[table.index()].open.set(open);
+        }
+    }
+
+    /// Whether one value could be borrowed like this now.
+    pub fn check_borrow(&self, ty: TypeKey, object: Object, wanted: Borrow) -> Result<(), AccessError> {
+        let claimed = || self.loans.claims.get(&(ty, object.index())).map(|&(claim, _)| claim);
+        let seated = self.seated(ty).filter(|claim| claim.object_index == object.index());
+        let singles = [seated, if self.loans.claims.is_empty() { None } else { claimed() }];
+        let column = self.world.objects.place(object).and_then(|(table, _)| self.world.types[ty].column(table));
+        let mut held = singles
+            .into_iter()
+            .flatten()
+            .map(|claim| (claim.mode, claim.origin))
+            .chain(column.and_then(|column| by_query(column.open.get())));
+        held.find(|&held| clash(held, wanted))
+            .map_or(Ok(()), |held| Err(AccessError::Conflict { ty, object, wanted, held }))
+    }
+
+    /// The borrows of single values of a type.
+    pub(crate) fn single_borrows(&self, ty: TypeKey) -> impl Iterator<Item = Claim> {
+        let claimed = self.loans.claims.iter().filter(move |((claimed, _), _)| *claimed == ty);
+        self.seated(ty).into_iter().chain(claimed.map(|(_, &(claim, _))| claim))
+    }
+
+    /// Makes a view of `value` in `view`, and gives what there will be to do when its loan ends.
+    ///
+    /// # Safety
+    /// `value` is a valid value of `ty` that is borrowed until then, and `view` is free loan memory of the view's
+    /// layout.
+    pub(crate) unsafe fn copy_view(
+        &mut self,
+        plan: &Rc<ViewPlan>,
+        ty: TypeKey,
+        view: NonNull<u8>,
+        value: NonNull<u8>,
+        writes: bool,
+    ) -> Result<Option<Copied>, AccessError> {
+        // SAFETY: as the caller promises.
+        let outcome = unsafe { plan.load(view, value) };
+        let access_error =
+            if matches!(outcome, Err(ViewError::Unfit(_))) { AccessError::Unfit } else { AccessError::Fault(ty) };
+        let copy = self.world.note_view_error(ty, outcome).ok_or(access_error)?;
+        let write_to = writes.then_some(value);
+        Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
+    }
+
+    pub(crate) fn seated(&self, ty: TypeKey) -> Option<Claim> {
+        let access = self.world.types[ty].access();
+        (access.seat_turn.get() == self.context.turn.get()).then(|| access.seat.get())
+    }
+
+    fn finish_copy(&mut self, Copied { plan, ty, view, write_to, copy }: Copied) {
+        // SAFETY: the view is valid and its loan has ended. The owner's value has not moved during the callback.
+        let outcome = unsafe { plan.finish(view, write_to, copy.as_deref()) };
+        self.world.note_view_error(ty, outcome);
+    }
+}
+
+/// The borrow that a column's `open` bits stand for.
+pub fn by_query(open: u8) -> Option<Borrow> {
+    match open {
+        0 => Some((WRITE, BY_QUERY)),
+        READ => Some((READ, BY_QUERY)),
+        _ => None,
+    }
+}
+
+pub fn clash(held: Borrow, wanted: Borrow) -> bool {
+    held.0 == WRITE || wanted.0 == WRITE
+}

@@ -1,0 +1,123 @@
+//! Why a plugin's request was refused, as a status and in words.
+
+use kumiki::Object;
+use kumiki::abi::Status;
+use kumiki::abi::access::{BY_ARGUMENT, BY_SELF, WRITE};
+use kumiki_world::{Route, TypeKey};
+
+use crate::Simulation;
+use crate::borrows::loans::{BY_QUERY, Borrow};
+use crate::plugins::registry::LinkId;
+
+/// It is put into words only if the plugin asks.
+#[derive(Clone, Copy, Default)]
+pub enum AccessError {
+    #[default]
+    Dead,
+    DeadLayer,
+    Missing(Object, TypeKey),
+    NotOwner(TypeKey),
+    Unbound(LinkId),
+    Conflict {
+        ty: TypeKey,
+        object: Object,
+        wanted: Borrow,
+        held: Borrow,
+    },
+    Fault(TypeKey),
+    /// The last of the world's misfits.
+    Unfit,
+    /// See [`Simulation::fail_with_message`].
+    Message,
+}
+
+/// Why the last request of the running callback was refused.
+#[derive(Default)]
+pub struct LastError {
+    error: AccessError,
+    message: String,
+}
+
+impl Simulation {
+    /// Keeps the reason, in case the plugin asks for it.
+    #[inline]
+    pub fn status_of(&mut self, outcome: Result<(), AccessError>) -> Status {
+        let Err(access_error) = outcome else { return Status::OK };
+        self.last_error.error = access_error;
+        match access_error {
+            AccessError::Dead | AccessError::DeadLayer => Status::DEAD,
+            AccessError::Missing(..) => Status::MISSING,
+            AccessError::NotOwner(_) => Status::NOT_OWNER,
+            AccessError::Unbound(_) | AccessError::Unfit => Status::UNBOUND,
+            AccessError::Conflict { .. } => Status::BORROWED,
+            AccessError::Fault(_) | AccessError::Message => Status::FAILED,
+        }
+    }
+
+    pub fn fail_with_message(&mut self, message: String) -> AccessError {
+        self.last_error = LastError { error: AccessError::Message, message };
+        AccessError::Message
+    }
+
+    pub(crate) fn explain_access_error(&self) -> String {
+        let name = |ty: TypeKey| &self.world.types[ty].name;
+        match self.last_error.error {
+            AccessError::Dead => {
+                "the object is gone; check `cx.is_alive` before using a handle that you kept".to_owned()
+            }
+            AccessError::Message => self.last_error.message.clone(),
+            AccessError::DeadLayer => "the layer is gone".to_owned(),
+            AccessError::Missing(object, ty) => {
+                format!("{} has no `{}`; add it, or check `cx.has` first", self.world.describe(object), name(ty))
+            }
+            AccessError::NotOwner(ty) => {
+                let owner = &self.world.types[ty].definition().owner;
+                format!("`{}` belongs to {owner}, so it cannot be written directly; use a patch or a message", name(ty))
+            }
+            AccessError::Unbound(link) => match &self.registry[link].route {
+                Route::Unbound(why) => why.to_string(),
+                _ => String::new(),
+            },
+            AccessError::Conflict { ty, object, wanted, held } => {
+                let of = if self.world.objects.is_alive(object) {
+                    format!(" of {}", self.world.describe(object))
+                } else {
+                    String::new()
+                };
+                let advice = match held.1 {
+                    BY_QUERY => "reach it through that query, or narrow the query with `Without`",
+                    BY_SELF | BY_ARGUMENT => "use the reference that the callback was given",
+                    _ => "drop that guard first",
+                };
+                format!(
+                    "`{}`{of} is wanted by {} while it is held by {}; {advice}",
+                    name(ty),
+                    in_words(wanted),
+                    in_words(held)
+                )
+            }
+            AccessError::Unfit => {
+                self.world.misfits.last().map(|(ty, why)| describe_misfit(name(*ty), why)).unwrap_or_default()
+            }
+            AccessError::Fault(ty) => {
+                format!("`{}` could not be copied into its view, because its code panicked", name(ty))
+            }
+        }
+    }
+}
+
+pub(crate) fn describe_misfit(ty: &str, why: &str) -> String {
+    format!("a value does not pass between `{ty}` and its view {why}; change the view to match")
+}
+
+fn in_words(borrow: Borrow) -> &'static str {
+    match borrow {
+        (_, BY_SELF) => "`self`",
+        (WRITE, BY_QUERY) => "a `&mut` query",
+        (_, BY_QUERY) => "a `&` query",
+        (WRITE, BY_ARGUMENT) => "a `&mut` argument",
+        (_, BY_ARGUMENT) => "a `&` argument",
+        (WRITE, _) => "`get_mut`",
+        _ => "`get`",
+    }
+}

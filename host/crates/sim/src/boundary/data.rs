@@ -1,0 +1,195 @@
+//! Components, resources, messages and patches.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use kumiki::abi::data::{DataAccess, Item, Matches, PatchCode, Term};
+use kumiki::abi::manifest::Class;
+use kumiki::abi::{RawContext, Sink, Slice, Status};
+use kumiki::value::{Kind, Schema};
+use kumiki::{Layer, Object};
+use kumiki_base::{Failure, activity, mark_engine_thread};
+use kumiki_world::{Datum, Route};
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+
+use super::{command, enter};
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::LinkId;
+
+pub static TABLE: DataAccess =
+    DataAccess { borrow, release, query, explain, has, add, remove, set_enabled, patch, send, broadcast, parallel };
+
+impl Simulation {
+    /// Takes over a plugin's value, and stages it in the owner's layout. Without a bound view it is dropped and
+    /// counted, unless it is a component of an absent type: that is kept until the type arrives.
+    ///
+    /// # Safety
+    /// The item is a valid value that the plugin gives up.
+    #[inline(always)]
+    pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Datum> {
+        let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
+        // SAFETY: as the caller promises; a direct link has the owner's layout.
+        unsafe {
+            match self.registry[id].route {
+                Route::Direct => Some(self.world.stage_moved(self.registry[id].ty, value)),
+                _ => self.receive_view(id, value),
+            }
+        }
+    }
+
+    /// Writes the fields of an item over those of an object that is being equipped, and names its type and fields.
+    ///
+    /// # Safety
+    /// The item is a valid value that the plugin gives up.
+    pub unsafe fn receive_over(&mut self, object: Object, item: Item) -> (String, Vec<String>) {
+        let link = &self.registry[LinkId(item.binding)];
+        let fields = match &link.declared.schema.node(Schema::ROOT).kind {
+            Kind::Record { fields, .. } => fields.iter().map(|field| field.name.clone()).collect(),
+            _ => Vec::new(),
+        };
+        let overridden = (self.world.types[link.ty].name.clone(), fields);
+        if let (Route::Copy(plan), Some(view)) = (&link.route, NonNull::new(item.value))
+            && let Some(value) = self.world.locate(object, link.ty)
+        {
+            // SAFETY: as the caller promises; the staged value is the owner's, and nobody else has it yet.
+            let outcome = unsafe { plan.finish(view, Some(value), None) };
+            self.world.note_view_error(link.ty, outcome);
+            return overridden;
+        }
+        // SAFETY: as the caller promises.
+        unsafe { self.receive(item) }.into_iter().for_each(|datum| self.world.equip(object, datum));
+        overridden
+    }
+
+    /// # Safety
+    /// `view` is a valid value of the link's declared type, and is not used again.
+    #[inline(never)]
+    unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Datum> {
+        let (link, world) = (&self.registry[id], &mut self.world);
+        let mut form = Vec::new();
+        // SAFETY: as the caller promises; a staged value is the owner's, and nobody else has it yet.
+        let (outcome, dropped) = unsafe {
+            let outcome = match &link.route {
+                Route::Copy(plan) => match world.stage(link.ty, &[]) {
+                    Ok(datum) => match world.note_view_error(link.ty, plan.store(view, datum.address(), None)) {
+                        Some(()) => Some(Ok(datum)),
+                        None => {
+                            world.discard(datum);
+                            None
+                        }
+                    },
+                    failed => Some(failed),
+                },
+                _ if world.types[link.ty].is_absent() && world.types[link.ty].class == Class::Component => {
+                    Some(link.declared.write(view, &mut form).and_then(|()| world.stage(link.ty, &form)))
+                }
+                _ => None,
+            };
+            (outcome, link.declared.drop_value(view))
+        };
+        world.note_fault(link.ty, dropped);
+        let datum = outcome.and_then(|outcome| world.note_fault(link.ty, outcome));
+        if datum.is_none() {
+            self.count_dropped(self.registry[id].plugin);
+            self.report_unbound(id);
+        }
+        datum
+    }
+}
+
+extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status {
+    enter(cx, |sim| {
+        let outcome = sim.lend(LinkId(binding), object, (mode, origin)).map(|value| *out = value.as_ptr());
+        sim.status_of(outcome)
+    })
+}
+
+unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, value: *mut u8) {
+    // SAFETY: the plugin gives back what `borrow` lent it, which is never null.
+    enter(cx, |sim| unsafe { sim.take_back(LinkId(binding), object, NonNull::new_unchecked(value)) });
+}
+
+extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer, out: &mut Matches<'a>) -> Status {
+    enter(cx, |sim| {
+        // SAFETY: the matches are tied to the context, which the plugin has no longer than the callback.
+        let outcome = unsafe { sim.open_query(terms.get(), layer) }.map(|matches| *out = matches);
+        sim.status_of(outcome)
+    })
+}
+
+extern "C" fn explain(cx: &RawContext, mut out: Sink<'_>) {
+    out.append(enter(cx, |sim| sim.explain_access_error()).as_bytes());
+}
+
+extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool {
+    enter(cx, |sim| {
+        let link = &sim.registry[LinkId(binding)];
+        !matches!(link.route, Route::Unbound(_))
+            && sim.world.locate(object, link.ty).is_some()
+            && !(only_enabled && sim.world.enabled(object, link.ty) == Some(false))
+    })
+}
+
+unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
+    // SAFETY: the plugin gives the item up.
+    unsafe { ask_with(cx, item, |datum| Action::Add(object, datum)) }
+}
+
+extern "C" fn remove(cx: &RawContext, binding: u32, object: Object) {
+    enter(cx, |sim| {
+        let ty = sim.registry[LinkId(binding)].ty;
+        sim.ask_in_place(sim.caller(), || Action::Remove(object, ty));
+    });
+}
+
+extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled: bool) {
+    command(cx, Action::SetEnabled(object, enter(cx, |sim| sim.registry[LinkId(binding)].ty), enabled));
+}
+
+unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
+    // SAFETY: the plugin gives the closure up. Its library stays loaded until after the commit.
+    enter(cx, |sim| unsafe { sim.ask_patch(LinkId(binding), object, NonNull::new_unchecked(closure), code) });
+}
+
+unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
+    // SAFETY: the plugin gives the message up.
+    unsafe { ask_with(cx, message, |datum| Action::Send(object, datum)) }
+}
+
+unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
+    // SAFETY: the plugin gives the message up.
+    unsafe { ask_with(cx, message, Action::Broadcast) }
+}
+
+/// # Safety
+/// The item is a valid value that the plugin gives up.
+#[inline(always)]
+unsafe fn ask_with(cx: &RawContext, item: Item, action: impl FnOnce(Datum) -> Action) {
+    // SAFETY: as the caller promises.
+    enter(cx, |sim| unsafe { sim.receive(item) }.map(|datum| sim.ask_in_place(sim.caller(), || action(datum))));
+}
+
+unsafe extern "C" fn parallel(
+    cx: &RawContext,
+    count: usize,
+    job: unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status,
+    shared: *const c_void,
+) -> Status {
+    let (shared, label) = (shared.expose_provenance(), activity::current());
+    let run = |index: usize| {
+        mark_engine_thread();
+        // SAFETY: the plugin vouches that its job can run on any thread, once for each index.
+        Failure::check(activity::during(label?, || unsafe { job(std::ptr::with_exposed_provenance(shared), index) }))
+            .err()
+    };
+    // Every job runs even after a panic, and the first failure counts, so the number of threads changes nothing.
+    let failure = match enter(cx, |sim| sim.options.parallel) {
+        true => (0..count).into_par_iter().with_max_len(1).map(run).reduce(|| None, Option::or),
+        false => (0..count).map(run).fold(None, Option::or),
+    };
+    failure.map_or(Status::OK, |failure| {
+        _ = failure.leave();
+        Status::PANICKED
+    })
+}

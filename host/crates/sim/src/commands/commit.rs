@@ -1,0 +1,183 @@
+//! Applies the commands, in the order asked.
+#![expect(unsafe_code, reason = "commands are taken out of their batch where they lie")]
+
+use std::ptr;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Moment;
+use kumiki::value::Reader;
+use kumiki::{Layer, LayerSettings, Object};
+use kumiki_base::Code;
+use kumiki_world::Flag;
+
+use crate::Simulation;
+use crate::boundary::access_error::describe_misfit;
+use crate::commands::queue::{Action, Command, DELIVERY_LIMIT};
+use crate::plugins::registry::PluginId;
+
+impl Simulation {
+    /// Empties the channel, also of what is asked for meanwhile.
+    pub fn commit(&mut self) {
+        self.queue.is_committing = true;
+        self.enter_layer(Layer::NONE);
+        self.scratch.dispatch_cache.forget();
+        while let Some(mut batch) = self.queue.next_batch() {
+            self.meter.count(&batch);
+            self.apply_all(&mut batch);
+            self.queue.recycle(batch);
+        }
+        self.queue.is_committing = false;
+        self.close_queue();
+        self.world.clear_staging();
+        self.world.tidy_rosters();
+        self.report_faults();
+        if self.resume_returned() {
+            self.commit();
+        }
+    }
+
+    pub(crate) fn report_faults(&mut self) {
+        for (ty, why) in self.world.misfits.drain(..) {
+            // One for each field, whatever the values.
+            let (ty, field) = (&self.world.types[ty].name, why.split([':', '[']).next().unwrap_or_default());
+            self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_misfit(ty, &why));
+        }
+        for (ty, failure) in self.world.faults.drain(..) {
+            let cause = format!("`{ty}` {}", failure.place);
+            self.problems.report_once(Code::DataPanic, cause, || {
+                format!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
+            });
+        }
+    }
+
+    /// Empties the batch. It reads only the fields of a command, since copying the whole would stall the processor.
+    #[inline(never)]
+    fn apply_all(&mut self, batch: &mut Vec<Command>) {
+        // SAFETY: the commands stay where they are, and the batch no longer owns them.
+        let commands = unsafe {
+            let len = batch.len();
+            batch.set_len(0);
+            std::slice::from_raw_parts(batch.as_ptr(), len)
+        };
+        // SAFETY: each arm takes over what its command owns, and no command is seen twice.
+        commands.iter().for_each(|command| unsafe { self.apply(command) });
+    }
+
+    /// Each arm's guard says whether the command's target is there. These are the commands that come in thousands.
+    ///
+    /// # Safety
+    /// The command is not used again, nor dropped.
+    #[inline(always)]
+    unsafe fn apply(&mut self, &Command { sender, ref action }: &Command) {
+        let world = &self.world;
+        let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
+        // SAFETY: as the caller promises.
+        unsafe {
+            match *action {
+                Action::Spawn(object) => self.place_object(sender, object),
+                // One that went with an ancestor has had its way.
+                Action::Destroy { object, .. } => self.destroy_tree(object),
+                Action::Add(object, ref datum) if is_placed(object) => self.add_component(object, ptr::read(datum)),
+                Action::Remove(object, ty) if world.has(object, ty) => self.remove_component(object, ty),
+                Action::Patch(object, ref patch) => self.apply_patch(sender, object, ptr::read(patch)),
+                Action::Send(object, ref message) => self.deliver(sender, object, ptr::read(message)),
+                Action::Announce(object, ty) => self.announce(object, ty),
+                _ => self.apply_other(sender, ptr::read(action)),
+            }
+        }
+    }
+
+    /// The same for all others. The last arm takes those whose target is gone.
+    #[inline(never)]
+    fn apply_other(&mut self, sender: PluginId, action: Action) {
+        let world = &self.world;
+        let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
+        let has_place = |layer: Layer| world.layers.place(layer).is_some();
+        match action {
+            Action::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
+                if self.world.set_enabled(object, ty, enabled) && self.world.is_active(object) {
+                    self.call_started(object, ty, if enabled { Moment::Enabled } else { Moment::Disabled });
+                }
+            }
+            Action::SetAside(object, None) => self.set_aside_tree(object),
+            Action::SetAside(object, Some(part)) => self.set_aside_component(object, part.0, part.1),
+            Action::SetActive(object, active) if is_placed(object) => {
+                self.world.objects.set(object, Flag::Inactive, !active);
+                self.refresh_active(object);
+            }
+            Action::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),
+            Action::SetLayer(object, layer) if is_placed(object) && has_place(layer) => {
+                self.move_to_layer(object, layer)
+            }
+            Action::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
+            Action::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
+                _ = self.world.assign(object, ty, &form)
+            }
+            Action::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
+            Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
+            Action::RestartCoroutine(id) => self.restart_coroutine(id),
+            Action::Resume(object, started, coroutines) => self.resume_removed(object, started, *coroutines),
+            Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
+            Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
+                let asked = std::mem::take(&mut self.world.layers[layer].settings);
+                self.configure_layer(sender, layer, asked);
+                self.world.place_layer(layer, usize::MAX);
+            }
+            Action::EditLayer(layer, form) if has_place(layer) => {
+                let mut asked = world.layers[layer].settings;
+                Reader::new(&form).read_into(&mut asked);
+                self.configure_layer(sender, layer, asked);
+            }
+            Action::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
+            Action::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
+            Action::ChangeScene(name) => self.scene.next = Some(name),
+            Action::Request(request) => self.save_files.requests.push(request),
+            Action::Subsystem { queue, .. } => self.apply_subsystem_command(sender, queue),
+            Action::Quit => self.scene.wants_to_quit = true,
+            action => self.drop_command(sender, action),
+        }
+    }
+
+    fn reparent(&mut self, sender: PluginId, object: Object, parent: Option<Object>) {
+        match parent {
+            // The parent was alive when this was asked for, so it was dying, and its child dies with it.
+            Some(parent) if !self.world.objects.is_alive(parent) => self.destroy_tree(object),
+            Some(parent) if self.world.would_cycle(object, parent) => {
+                let plugin = &self.registry[sender].name;
+                self.problems.report_once(Code::ParentCycle, format!("plugin `{plugin}`"), || {
+                    let (child, parent) = (self.world.describe(object), self.world.describe(parent));
+                    format!(
+                        "plugin `{plugin}` asked for {child} to become a child of {parent}, which would make a cycle, \
+                         so nothing changed; take {parent} from under {child} first"
+                    )
+                });
+            }
+            _ => {
+                self.world.set_parent(object, parent);
+                self.refresh_active(object);
+            }
+        }
+    }
+
+    fn move_to_layer(&mut self, root: Object, layer: Layer) {
+        let mut next = Some(root);
+        while let Some(object) = next {
+            self.world.set_layer(object, layer);
+            self.for_each_coroutine_on(object, Self::retime);
+            next = self.world.next_in_tree(root, object);
+        }
+    }
+
+    fn configure_layer(&mut self, sender: PluginId, layer: Layer, mut settings: LayerSettings) {
+        let state = &mut self.world.layers[layer];
+        if let Err(why) = kumiki_world::check_time_scale(settings.time_scale) {
+            let plugin = &self.registry[sender].name;
+            self.problems.report_once(Code::BadSetting, format!("plugin `{plugin}`"), || {
+                format!("plugin `{plugin}` cannot change layer `{}`: {why}", state.name)
+            });
+            settings.time_scale = state.settings.time_scale;
+        }
+        state.settings = settings;
+        self.enter_layer(Layer::NONE);
+    }
+}

@@ -1,0 +1,181 @@
+//! Changes that a person or a script makes between frames.
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Value, to_bytes};
+use kumiki::{Field, Layer, Object};
+use kumiki_base::did_you_mean;
+use kumiki_world::{Datum, TypeKey};
+
+use crate::commands::queue::Action;
+use crate::plugins::registry::PluginId;
+use crate::{Remains, Simulation};
+
+/// Types go by their full names. A value need only mention the fields that it changes.
+/// The names here are part of the recording format.
+#[derive(Clone, Debug, Default, Field)]
+pub enum Edit {
+    #[default]
+    Nothing,
+    /// With [`RESOURCES`] as the object, it changes a resource.
+    Assign {
+        object: Object,
+        ty: String,
+        value: Value,
+    },
+    /// The type's default with what the value mentions, in place of any such component.
+    Add {
+        object: Object,
+        ty: String,
+        value: Value,
+    },
+    Remove {
+        object: Object,
+        ty: String,
+    },
+    Enable {
+        object: Object,
+        ty: String,
+        enabled: bool,
+    },
+    Spawn {
+        layer: Layer,
+        name: String,
+        parent: Option<Object>,
+        components: Vec<(String, Value)>,
+    },
+    /// Its children go too.
+    Destroy {
+        object: Object,
+    },
+    /// Spawns a destroyed tree again, parents first, and makes what referred to it refer to the new one.
+    Revive {
+        tree: Vec<Remains>,
+    },
+    Rename {
+        object: Object,
+        name: String,
+    },
+    SetParent {
+        object: Object,
+        parent: Option<Object>,
+    },
+    SetActive {
+        object: Object,
+        active: bool,
+    },
+    SetLayer {
+        object: Object,
+        layer: Layer,
+    },
+    /// Fields of `LayerSettings`.
+    EditLayer {
+        layer: Layer,
+        settings: Value,
+    },
+    ChangeScene {
+        name: String,
+    },
+    Restart {
+        coroutine: u64,
+    },
+}
+
+impl Simulation {
+    /// Makes the edit by commands and a commit of its own. Gives the object that it spawned, or else `Object::NONE`.
+    /// After an error nothing has changed.
+    pub fn apply_edit(&mut self, edit: &Edit) -> Result<Object, String> {
+        let action = match *edit {
+            Edit::Nothing => return Ok(Object::NONE),
+            Edit::Assign { object, ref ty, ref value } => {
+                let ty = self.held_type(object, ty)?;
+                self.world.cuts.push(object);
+                Action::Assign(object, ty, to_bytes(value).into())
+            }
+            Edit::Add { object, ref ty, ref value } => Action::Add(self.living(object)?, self.staged(ty, value)?),
+            Edit::Remove { object, ref ty } => Action::Remove(self.living(object)?, self.held_type(object, ty)?),
+            Edit::Enable { object, ref ty, enabled } => {
+                Action::SetEnabled(self.living(object)?, self.held_type(object, ty)?, enabled)
+            }
+            Edit::Spawn { layer, ref name, parent, ref components } => {
+                return self.spawn_by_hand(layer, name, parent, components);
+            }
+            Edit::Destroy { object } => {
+                Action::Destroy { object: self.living(object)?, made_dying: false, made_deaf: false }
+            }
+            Edit::Revive { ref tree } => return self.revive(tree),
+            Edit::Rename { object, ref name } => Action::SetName(self.living(object)?, name.as_str().into()),
+            Edit::SetParent { object, parent } => {
+                let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);
+                if parent.is_some_and(|parent| self.world.would_cycle(object, parent)) {
+                    return Err(format!("{} cannot go below itself", self.world.describe(object)));
+                }
+                Action::SetParent(object, parent)
+            }
+            Edit::SetActive { object, active } => Action::SetActive(self.living(object)?, active),
+            Edit::SetLayer { object, layer } => Action::SetLayer(self.living(object)?, self.placed(layer)?),
+            Edit::EditLayer { layer, ref settings } => {
+                Action::EditLayer(self.placed(layer)?, to_bytes(settings).into())
+            }
+            Edit::Restart { coroutine } => Action::RestartCoroutine(coroutine),
+            Edit::ChangeScene { ref name } => return self.change_scene(name).map(|()| Object::NONE),
+        };
+        self.ask(PluginId::ENGINE, action);
+        self.commit();
+        self.write_profile();
+        Ok(Object::NONE)
+    }
+
+    fn spawn_by_hand(
+        &mut self,
+        layer: Layer,
+        name: &str,
+        parent: Option<Object>,
+        components: &[(String, Value)],
+    ) -> Result<Object, String> {
+        let (layer, parent) = (self.placed(layer)?, parent.map(|it| self.living(it)).transpose()?);
+        let mut data = Vec::new();
+        for (ty, value) in components {
+            match self.staged(ty, value) {
+                Ok(datum) => data.push(datum),
+                Err(error) => {
+                    data.into_iter().for_each(|datum| self.world.discard(datum));
+                    return Err(error);
+                }
+            }
+        }
+        let object = self.world.spawn(layer, name, PluginId::ENGINE.0);
+        data.into_iter().for_each(|datum| self.world.equip(object, datum));
+        self.ask(PluginId::ENGINE, Action::Spawn(object));
+        if parent.is_some() {
+            self.ask(PluginId::ENGINE, Action::SetParent(object, parent));
+        }
+        self.commit();
+        Ok(object)
+    }
+
+    fn living(&self, object: Object) -> Result<Object, String> {
+        self.world.objects.is_alive(object).then_some(object).ok_or_else(|| "the object is gone".to_owned())
+    }
+
+    fn placed(&self, layer: Layer) -> Result<Layer, String> {
+        self.world.layers.place(layer).map(|_| layer).ok_or_else(|| "the layer is gone".to_owned())
+    }
+
+    fn held_type(&self, holder: Object, name: &str) -> Result<TypeKey, String> {
+        let class = if holder == RESOURCES { Class::Resource } else { Class::Component };
+        let held = self.world.types.find(class, name).filter(|&ty| self.world.locate(holder, ty).is_some());
+        held.ok_or_else(|| match class {
+            Class::Resource => format!("the game has no `{name}`"),
+            _ => format!("{} has no `{name}`", self.world.describe(holder)),
+        })
+    }
+
+    fn staged(&mut self, name: &str, value: &Value) -> Result<Datum, String> {
+        let types = &self.world.types;
+        let ty = types.find(Class::Component, name).ok_or_else(|| {
+            format!("there is no component `{name}`{}", did_you_mean(name, types.loaded_names(Class::Component)))
+        })?;
+        self.world.stage(ty, &to_bytes(value)).map_err(|failure| format!("`{name}` panicked {failure}"))
+    }
+}

@@ -1,0 +1,198 @@
+//! The coming and going of components: `start` and `stop`, and the add and remove hooks, always in pairs.
+
+use kumiki::abi::manifest::Moment;
+use kumiki::{Layer, Object};
+use kumiki_world::{Datum, Flag, TypeKey};
+
+use crate::Simulation;
+use crate::commands::marks::TypeMarks;
+use crate::commands::queue::Action;
+use crate::plugins::registry::PluginId;
+
+impl Simulation {
+    /// Puts the hooks and the `start` of a new component at the back of the queue.
+    #[inline]
+    fn announce_later(&mut self, object: Object, ty: TypeKey) {
+        if self.marks.get(ty).is_some() {
+            self.ask(PluginId::ENGINE, Action::Announce(object, ty));
+        }
+    }
+
+    /// Puts a pending object into the world.
+    #[inline(never)]
+    pub(crate) fn place_object(&mut self, sender: PluginId, object: Object) {
+        match self.world.place(object) {
+            Some(types) if types.may_meet(self.marks.watched) => self.visit_watched(object, Self::announce_later),
+            Some(_) => {}
+            None => self.drop_command(sender, Action::Spawn(object)),
+        }
+    }
+
+    /// Gives a component to a placed object, in place of the one that it may have.
+    #[inline(never)]
+    pub(crate) fn add_component(&mut self, object: Object, datum: Datum) {
+        let ty = datum.ty();
+        if self.world.has(object, ty) {
+            self.remove_component(object, ty);
+        }
+        self.world.attach(object, datum);
+        self.announce_later(object, ty);
+    }
+
+    #[inline(never)]
+    pub(crate) fn announce(&mut self, object: Object, ty: TypeKey) {
+        if self.scene.is_closing || self.world.enabled(object, ty).is_none() {
+            return;
+        }
+        for place in 0..self.registry.reactions(ty).hooks.len() {
+            let hooks = &self.registry.reactions(ty).hooks[place];
+            let can_pair = hooks.added.iter().all(|&id| self.registry[id].runnable);
+            if can_pair && self.marks.watch(ty).told(hooks.plugin).insert(object) {
+                for turn in 0..hooks.added.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].added[turn], object);
+                }
+            }
+        }
+        if self.registry.reactions(ty).behavior[Moment::Start as usize].is_some()
+            && self.marks.watch(ty).started.insert(object)
+        {
+            self.call_behavior(object, ty, Moment::Start);
+        }
+    }
+
+    /// Calls a behavior if it has started. Any other component is passed over.
+    pub(crate) fn call_started(&mut self, object: Object, ty: TypeKey, moment: Moment) {
+        if self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)) {
+            self.call_behavior(object, ty, moment);
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn remove_component(&mut self, object: Object, ty: TypeKey) {
+        if self.marks.get(ty).is_some() {
+            self.see_off(object, ty);
+            self.end_coroutines_on(object, Some(ty));
+        }
+        self.world.detach(object, ty);
+    }
+
+    /// Destroys an object and all below it, children first.
+    #[inline(never)]
+    pub(crate) fn destroy_tree(&mut self, root: Object) {
+        let Some(table) = self.world.table_of(root) else { return };
+        let is_unnoticed = !table.mask().may_meet(self.marks.watched)
+            && self.world.first_child(root).is_none()
+            && !self.world.objects.has(root, Flag::InCoroutines);
+        if is_unnoticed { self.world.despawn(root) } else { self.see_tree_off(root) }
+    }
+
+    #[inline(never)]
+    fn see_tree_off(&mut self, root: Object) {
+        self.world.objects.set(root, Flag::Dying, true);
+        let mut next = Some(root);
+        while let Some(mut object) = next {
+            while let Some(child) = self.world.first_child(object) {
+                object = child;
+            }
+            next = if object == root { None } else { self.world.parent(object) };
+            self.for_each_watched(object, Self::see_off);
+            self.release_coroutines(object);
+            self.world.despawn(object);
+        }
+    }
+
+    /// Removes layers with their objects, in update order, and with those objects' children wherever they are.
+    pub(crate) fn remove_layers(&mut self, layers: &[Layer]) {
+        let is_inside = |&table: &_| layers.contains(&self.world.tables[table].key.layer);
+        let tables: Vec<_> = self.world.tables.all().iter().copied().filter(is_inside).collect();
+        let objects = self.world.in_update_order(&tables);
+        for &object in &objects {
+            self.world.objects.set(object, Flag::Dying, true);
+        }
+        objects.into_iter().for_each(|object| self.destroy_tree(object));
+        self.end_effects_in(layers);
+        self.scratch.dispatch_cache.forget();
+        layers.iter().for_each(|&layer| self.world.remove_layer(layer));
+    }
+
+    /// Passes a change of switch or parent down the tree, and then tells the behaviors that it reached.
+    pub(crate) fn refresh_active(&mut self, root: Object) {
+        let mut changed = std::mem::take(&mut self.marks.spare_objects);
+        let mut next = Some(root);
+        while let Some(object) = next {
+            next = if self.world.refresh_active(object) {
+                changed.push(object);
+                self.for_each_coroutine_on(object, Self::retime);
+                self.world.next_in_tree(root, object)
+            } else {
+                self.world.next_beside(root, object)
+            };
+        }
+        for object in changed.drain(..) {
+            self.for_each_watched(object, |sim, object, ty| {
+                if sim.world.enabled(object, ty) == Some(true) {
+                    let moment = if sim.world.is_active(object) { Moment::Enabled } else { Moment::Disabled };
+                    sim.call_started(object, ty, moment);
+                }
+            });
+        }
+        self.marks.spare_objects = changed;
+    }
+
+    /// After a switch: `reloaded` for the behaviors of these plugins, then whatever hooks and starts are owed.
+    pub(crate) fn welcome(&mut self, arrived: &[&String]) {
+        let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
+        let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
+        tables.sort_by_key(|table| table.index());
+        tables.dedup();
+        let objects = self.world.in_update_order(&tables);
+        let is_new = |plugin: &crate::Plugin| arrived.contains(&&plugin.name);
+        let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
+        for &object in &objects {
+            self.for_each_watched(object, |sim, object, ty| {
+                let reloaded = sim.registry.reactions(ty).behavior[Moment::Reloaded as usize];
+                if reloaded.is_some_and(|id| is_new[sim.registry[id].plugin.0 as usize]) {
+                    sim.call_started(object, ty, Moment::Reloaded);
+                }
+                sim.announce_later(object, ty);
+            });
+        }
+    }
+
+    /// Runs the `stop` and the remove hooks that a component is owed, and forgets it.
+    fn see_off(&mut self, object: Object, ty: TypeKey) {
+        self.call_started(object, ty, Moment::Stop);
+        for place in 0..self.registry.reactions(ty).hooks.len() {
+            let hooks = &self.registry.reactions(ty).hooks[place];
+            if self.marks.watch(ty).told(hooks.plugin).contains(object) {
+                for turn in 0..hooks.removed.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].removed[turn], object);
+                }
+            }
+        }
+        let TypeMarks { started, told } = self.marks.watch(ty);
+        for set in [started].into_iter().chain(told.iter_mut().map(|(_, told)| told)) {
+            set.remove(object);
+        }
+    }
+
+    /// Visits the components of a placed object that callbacks care about: by name, then behaviors as attached.
+    #[inline(always)]
+    fn for_each_watched(&mut self, object: Object, visit: impl FnMut(&mut Self, Object, TypeKey)) {
+        if self.world.table_of(object).is_some_and(|table| table.mask().may_meet(self.marks.watched)) {
+            self.visit_watched(object, visit);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_watched(&mut self, object: Object, mut visit: impl FnMut(&mut Self, Object, TypeKey)) {
+        let mut types = std::mem::take(&mut self.marks.spare_types);
+        self.world.list_types(object, &mut types);
+        for ty in types.drain(..) {
+            if self.marks.get(ty).is_some() {
+                visit(self, object, ty);
+            }
+        }
+        self.marks.spare_types = types;
+    }
+}

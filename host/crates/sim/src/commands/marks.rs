@@ -1,0 +1,88 @@
+//! Which components have started, and which each plugin's hooks have been told of.
+
+use fixedbitset::FixedBitSet;
+use kumiki::Object;
+use kumiki_world::{TypeKey, TypeMask};
+
+use crate::plugins::registry::PluginId;
+
+/// A set of objects, by index. An object leaves every set before its index is used again.
+#[derive(Clone, Default)]
+pub struct ObjectSet(FixedBitSet);
+
+impl ObjectSet {
+    #[inline]
+    pub fn contains(&self, object: Object) -> bool {
+        self.0.contains(object.index() as usize)
+    }
+
+    /// Returns whether it is new.
+    pub fn insert(&mut self, object: Object) -> bool {
+        let is_new = !self.contains(object);
+        self.0.grow((object.index() as usize + 1).next_power_of_two());
+        self.0.insert(object.index() as usize);
+        is_new
+    }
+
+    /// Returns whether it was there.
+    pub fn remove(&mut self, object: Object) -> bool {
+        let was_there = self.contains(object);
+        if was_there {
+            self.0.remove(object.index() as usize);
+        }
+        was_there
+    }
+}
+
+/// What the components of one type have been through. It outlasts reloads, and the plugins' absence.
+#[derive(Default)]
+pub struct TypeMarks {
+    pub started: ObjectSet,
+    /// For each plugin with hooks, the components that it knows of.
+    pub told: Vec<(PluginId, ObjectSet)>,
+}
+
+impl TypeMarks {
+    pub fn told(&mut self, plugin: PluginId) -> &mut ObjectSet {
+        let index = self.told.iter().position(|&(known, _)| known == plugin).unwrap_or_else(|| {
+            self.told.push((plugin, ObjectSet::default()));
+            self.told.len() - 1
+        });
+        &mut self.told[index].1
+    }
+}
+
+/// Indexed by type. A type that has never had a callback has none, and comes and goes at no cost here.
+#[derive(Default)]
+pub struct Marks {
+    types: Vec<Option<TypeMarks>>,
+    /// The types that have had any.
+    pub watched: TypeMask,
+    /// Lists that were needed before, kept to spare allocations.
+    pub spare_types: Vec<TypeKey>,
+    pub spare_objects: Vec<Object>,
+}
+
+impl Marks {
+    #[inline]
+    pub fn get(&self, ty: TypeKey) -> Option<&TypeMarks> {
+        self.types.get(ty.index())?.as_ref()
+    }
+
+    pub fn watch(&mut self, ty: TypeKey) -> &mut TypeMarks {
+        if self.types.len() <= ty.index() {
+            self.types.resize_with(ty.index() + 1, || None);
+        }
+        self.watched.insert(ty);
+        self.types[ty.index()].get_or_insert_default()
+    }
+
+    pub fn retype(&mut self, from: TypeKey, to: TypeKey) {
+        let Some(old) = self.types.get_mut(from.index()).and_then(Option::take) else { return };
+        let new = self.watch(to);
+        new.started.0.union_with(&old.started.0);
+        for (plugin, told) in old.told {
+            new.told(plugin).0.union_with(&told.0);
+        }
+    }
+}

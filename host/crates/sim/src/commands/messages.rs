@@ -1,0 +1,137 @@
+//! Delivering messages to their handlers.
+#![expect(unsafe_code, reason = "messages cross the boundary as pointers")]
+
+use std::ptr::NonNull;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Trigger;
+use kumiki::{Layer, Object};
+use kumiki_world::{Datum, Flag, Route, TableId, TypeKey};
+
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::{CallbackId, LinkId, PluginId};
+use crate::schedule::call::Callee;
+
+/// A handler that is to get a message.
+#[derive(Clone, Copy)]
+struct Stop {
+    callee: Callee,
+    /// How it declares the message, and whether it may alter it. There is none if it has the owner's layout.
+    view: Option<(LinkId, bool)>,
+}
+
+/// Where one type of message goes for the objects of one table. Messages tend to come in runs, so the last is kept.
+pub struct DispatchCache {
+    key: (TypeKey, TableId),
+    layer: Layer,
+    stops: Vec<Stop>,
+}
+
+impl DispatchCache {
+    /// No message is sent to the table of resources.
+    const NO_KEY: (TypeKey, TableId) = (TypeKey::at(0), TableId::RESOURCES);
+
+    /// For when handlers or tables may have come or gone.
+    pub fn forget(&mut self) {
+        self.key = Self::NO_KEY;
+    }
+}
+
+impl Default for DispatchCache {
+    fn default() -> Self {
+        Self { key: Self::NO_KEY, layer: Layer::NONE, stops: Vec::new() }
+    }
+}
+
+impl Simulation {
+    #[inline(always)]
+    pub(crate) fn deliver(&mut self, sender: PluginId, object: Object, message: Datum) {
+        let Some((table, _)) = self.world.objects.place(object).filter(|_| object != RESOURCES && self.hears(object))
+        else {
+            return self.drop_command(sender, Action::Send(object, message));
+        };
+        if self.scratch.dispatch_cache.key != (message.ty(), table) {
+            self.fill_dispatch_cache(message.ty(), table);
+        }
+        self.switch_layer(self.scratch.dispatch_cache.layer);
+        let mut turn = 0;
+        while let Some(&stop) = self.scratch.dispatch_cache.stops.get(turn) {
+            // SAFETY: the stop is for this message's type, and nobody else has the message.
+            unsafe { self.call_handler(stop, object, message.address()) };
+            turn += 1;
+        }
+        let message = self.post(Some(object), message);
+        self.world.discard(message);
+    }
+
+    pub(crate) fn deliver_to_all(&mut self, message: Datum) {
+        let mut receivers = std::mem::take(&mut self.scratch.receivers);
+        for turn in 0..self.registry.reactions(message.ty()).handlers.len() {
+            let id = self.registry.reactions(message.ty()).handlers[turn];
+            let call = |sim: &mut Self, object: Object, table: TableId| {
+                if let Some(stop) = sim.stop(id, table) {
+                    sim.switch_layer(sim.world.tables[table].key.layer);
+                    // SAFETY: the handler was filed under this message's type, and nobody else has the message.
+                    unsafe { sim.call_handler(stop, object, message.address()) };
+                }
+            };
+            if matches!(self.registry[id].trigger, Trigger::Handler { per_object: false, .. }) {
+                call(self, Object::NONE, TableId::RESOURCES);
+                continue;
+            }
+            let tables =
+                self.registry[id].requires.first().map_or(self.world.tables.all(), |&ty| self.world.types[ty].tables());
+            self.world.list_in_update_order(tables, &mut receivers);
+            self.queue.deliveries += receivers.len();
+            for object in receivers.drain(..) {
+                if let Some((table, _)) = self.world.objects.place(object).filter(|_| self.hears(object)) {
+                    call(self, object, table);
+                }
+            }
+        }
+        self.scratch.receivers = receivers;
+        let message = self.post(None, message);
+        self.world.discard(message);
+    }
+
+    #[inline(always)]
+    fn hears(&self, object: Object) -> bool {
+        !(self.queue.any_deaf && self.world.inherits(object, Flag::Deaf))
+    }
+
+    #[inline(never)]
+    fn fill_dispatch_cache(&mut self, message: TypeKey, table: TableId) {
+        let mut stops = std::mem::take(&mut self.scratch.dispatch_cache.stops);
+        stops.clear();
+        stops.extend(self.registry.reactions(message).handlers.iter().filter_map(|&id| self.stop(id, table)));
+        self.scratch.dispatch_cache =
+            DispatchCache { key: (message, table), layer: self.world.tables[table].key.layer, stops };
+    }
+
+    /// There is none if the handler cannot run, or the table lacks what it requires.
+    #[inline]
+    fn stop(&self, id: CallbackId, table: TableId) -> Option<Stop> {
+        let callback = &self.registry[id];
+        let Trigger::Handler { message, alters, .. } = callback.trigger else { return None };
+        let link = self.link_of(id, message);
+        let view = (!matches!(self.registry[link].route, Route::Direct)).then_some((link, alters));
+        let fits = callback.requires.iter().all(|&ty| self.world.types[ty].column(table).is_some());
+        (callback.runnable && fits).then(|| Stop { callee: self.callee(id), view })
+    }
+
+    /// # Safety
+    /// `message` is a valid value of the handler's type of message that nobody else is using.
+    #[inline(always)]
+    unsafe fn call_handler(&mut self, Stop { callee, view }: Stop, object: Object, message: NonNull<u8>) {
+        // SAFETY: as the caller promises; the handler gets the message in its own layout.
+        unsafe {
+            match view {
+                None => self.call_with(callee, object, message.as_ptr()),
+                Some((link, alters)) => {
+                    self.through_view(link, message, alters, |sim, view| sim.call_with(callee, object, view.as_ptr()));
+                }
+            }
+        }
+    }
+}

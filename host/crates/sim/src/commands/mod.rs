@@ -1,0 +1,11 @@
+//! Changes to the world: queued during a frame, and applied in order at the commit.
+
+pub mod commit;
+pub mod edit;
+pub mod lifecycle;
+pub mod marks;
+pub mod messages;
+pub mod patches;
+pub mod queue;
+pub mod removed;
+pub mod revival;

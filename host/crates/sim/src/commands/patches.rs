@@ -1,0 +1,76 @@
+//! Patches: closures that one plugin runs on another's data at the commit.
+#![expect(unsafe_code, reason = "closures cross the boundary as pointers")]
+
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+use kumiki::Object;
+use kumiki::abi::Status;
+use kumiki::abi::data::PatchCode;
+use kumiki_base::{Failure, activity};
+use kumiki_world::stash;
+
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::{LinkId, PluginId};
+
+/// A closure that waits for the commit. It is either run or discarded.
+pub struct Patch {
+    link: LinkId,
+    closure: NonNull<u8>,
+    code: &'static PatchCode,
+}
+
+impl Simulation {
+    /// # Safety
+    /// `closure` is given up, `code` is its code, and it takes the type of `link` as the running plugin declares it.
+    #[inline(always)]
+    pub(crate) unsafe fn ask_patch(
+        &mut self,
+        link: LinkId,
+        object: Object,
+        closure: NonNull<u8>,
+        code: &'static PatchCode,
+    ) {
+        // SAFETY: the size and alignment are those of the closure's type.
+        let closure =
+            unsafe { stash(&self.queue.closures, closure, Layout::from_size_align_unchecked(code.size, code.align)) };
+        self.ask_in_place(self.running.plugin(), move || Action::Patch(object, Patch { link, closure, code }));
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply_patch(&mut self, sender: PluginId, object: Object, patch: Patch) {
+        let Patch { link, closure, code } = patch;
+        let label = self.registry[link].patch_label;
+        // SAFETY: the value is of the link's type and no callback runs. The closure is run just this once.
+        let status = self.world.locate_to_write(object, self.registry[link].ty).and_then(|value| unsafe {
+            self.through_view(link, value, true, move |sim, view| {
+                sim.thread.outermost(label, || (code.run)(closure.as_ptr(), view.as_ptr()))
+            })
+        });
+        match status {
+            Some(Status::OK) => {}
+            Some(status) => self.report_patch(link, object, status),
+            None => {
+                self.report_unbound(link);
+                self.drop_command(sender, Action::Patch(object, Patch { link, closure, code }));
+            }
+        }
+    }
+
+    pub(crate) fn discard_patch(&mut self, patch: Patch) {
+        // SAFETY: the patch owns its closure, which has not run.
+        let status = activity::during(self.registry[patch.link].patch_label, || unsafe {
+            (patch.code.drop)(patch.closure.as_ptr())
+        });
+        if status != Status::OK {
+            self.report_patch(patch.link, Object::NONE, status);
+        }
+    }
+
+    #[cold]
+    fn report_patch(&mut self, link: LinkId, object: Object, status: Status) {
+        let what = &self.registry[link].patch_label.culprit().what;
+        self.report_failure(self.registry[link].plugin, what, object, status, Failure::take(), "");
+    }
+}

@@ -1,0 +1,302 @@
+//! Commands, and the channel that carries them to the commit in batches.
+#![expect(unsafe_code, reason = "commands are written in place")]
+
+use bumpalo::Bump;
+use crossbeam_channel::{Receiver, Sender, TrySendError};
+use kumiki::value::Value;
+use kumiki::{Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{Datum, Flag, TypeKey};
+
+use crate::Simulation;
+use crate::commands::patches::Patch;
+use crate::persistence::saves::SaveRequest;
+use crate::plugins::registry::PluginId;
+use crate::routines::{CoroutinesImage, RoutineId, Ticket};
+
+/// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
+const COMMAND_LIMIT: usize = 2_000_000;
+
+/// How many objects the broadcasts of one commit may reach in all. One command can reach every object.
+pub const DELIVERY_LIMIT: usize = 20_000_000;
+
+/// Batches in flight. The channel is bounded because an unbounded one allocates as it goes.
+const BATCHES: usize = 8;
+
+/// The room for a batch of this many commands or more is given back, once it has been mostly unused for some seconds.
+const BURST: usize = 16_384;
+const QUIET_SECONDS: u32 = 5;
+
+#[repr(u32)]
+pub enum Action {
+    Spawn(Object),
+    /// The two flags say what asking for it did at once, which a panic undoes.
+    Destroy {
+        object: Object,
+        made_dying: bool,
+        made_deaf: bool,
+    },
+    Add(Object, Datum),
+    Remove(Object, TypeKey),
+    /// Removes an object, or a component of which its file said this, so that it can come back.
+    SetAside(Object, Option<Box<(TypeKey, Value)>>),
+    SetEnabled(Object, TypeKey, bool),
+    SetActive(Object, bool),
+    SetParent(Object, Option<Object>),
+    SetLayer(Object, Layer),
+    SetName(Object, Box<str>),
+    Patch(Object, Patch),
+    /// Overwrites fields from the value form.
+    Assign(Object, TypeKey, Box<[u8]>),
+    Send(Object, Datum),
+    Broadcast(Datum),
+    /// Runs the add hooks and the `start` that a component is still owed.
+    Announce(Object, TypeKey),
+    StopCoroutine(Ticket),
+    RestartCoroutine(u64),
+    /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
+    Resume(Object, Option<TypeKey>, Box<CoroutinesImage>),
+    Play(Layer, RoutineId, Box<[u8]>),
+    AddLayer(Layer),
+    EditLayer(Layer, Box<[u8]>),
+    MoveLayer(Layer, usize),
+    RemoveLayer(Layer),
+    ChangeScene(Box<str>),
+    Request(SaveRequest),
+    /// The oldest command in a queue of [`crate::SubsystemCommand`]s.
+    Subsystem {
+        queue: u32,
+        kind: &'static str,
+    },
+    Quit,
+}
+
+impl Action {
+    /// As the inspector counts it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Spawn(_) => "spawn",
+            Self::Destroy { .. } | Self::SetAside(_, None) => "destroy",
+            Self::Add(..) => "add",
+            Self::Remove(..) | Self::SetAside(..) => "remove",
+            Self::SetEnabled(..) => "set_enabled",
+            Self::SetActive(..) => "set_active",
+            Self::SetParent(..) => "set_parent",
+            Self::SetLayer(..) => "set_layer",
+            Self::SetName(..) => "set_name",
+            Self::Patch(..) => "patch",
+            Self::Assign(..) => "assign",
+            Self::Send(..) => "send",
+            Self::Broadcast(_) => "broadcast",
+            Self::Announce(..) => "announce",
+            Self::StopCoroutine(_) => "stop",
+            Self::RestartCoroutine(_) | Self::Resume(..) => "restart",
+            Self::Play(..) => "effect",
+            Self::AddLayer(_) | Self::EditLayer(..) | Self::MoveLayer(..) | Self::RemoveLayer(_) => "layer",
+            Self::ChangeScene(_) => "change_scene",
+            Self::Request(_) => "save_or_load",
+            Self::Subsystem { kind, .. } => kind,
+            Self::Quit => "quit",
+        }
+    }
+}
+
+pub struct Command {
+    pub sender: PluginId,
+    pub action: Action,
+}
+
+pub struct Queue {
+    /// The batch being filled.
+    open: Vec<Command>,
+    sender: Sender<Vec<Command>>,
+    receiver: Receiver<Vec<Command>>,
+    spare: Vec<Vec<Command>>,
+    /// The closures of patches.
+    pub closures: Bump,
+    asked: usize,
+    /// The longest batch that there is room for, and the longest of late.
+    longest_ever: usize,
+    longest_of_late: usize,
+    quiet_seconds: u32,
+    pub deliveries: usize,
+    pub is_committing: bool,
+    /// Whether any object has been made deaf in this commit.
+    pub any_deaf: bool,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        let (sender, receiver) = crossbeam_channel::bounded(BATCHES);
+        Self {
+            open: Vec::new(),
+            sender,
+            receiver,
+            spare: Vec::new(),
+            closures: Bump::new(),
+            asked: 0,
+            longest_ever: 0,
+            longest_of_late: 0,
+            quiet_seconds: 0,
+            deliveries: 0,
+            is_committing: false,
+            any_deaf: false,
+        }
+    }
+}
+
+impl Queue {
+    /// Where the commands of the callback that is about to run will begin.
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn push(&mut self, sender: PluginId, action: Action) {
+        self.open.push(Command { sender, action });
+    }
+
+    /// Sends the open batch. Never called during a callback, whose commands may yet be discarded.
+    pub fn flush(&mut self) {
+        if self.open.is_empty() {
+            return;
+        }
+        self.open = match self.sender.try_send(std::mem::take(&mut self.open)) {
+            Ok(()) => self.spare.pop().unwrap_or_default(),
+            Err(TrySendError::Full(batch) | TrySendError::Disconnected(batch)) => batch,
+        };
+    }
+
+    pub fn next_batch(&mut self) -> Option<Vec<Command>> {
+        self.flush();
+        // Trying an empty channel would cost every frame a memory fence.
+        if self.receiver.is_empty() {
+            return None;
+        }
+        self.receiver.try_recv().ok().inspect(|batch| self.longest_of_late = self.longest_of_late.max(batch.len()))
+    }
+
+    pub fn recycle(&mut self, emptied: Vec<Command>) {
+        self.spare.push(emptied);
+    }
+}
+
+impl Simulation {
+    /// Queues a command. Past the limit it is dropped instead, and that returns false.
+    pub fn ask(&mut self, sender: PluginId, action: Action) -> bool {
+        self.context.ends_round.set(true);
+        // These cannot set anything off within the commit, and a runaway must not cost the player a save.
+        let is_exempt = matches!(action, Action::Request(_) | Action::ChangeScene(_) | Action::Quit);
+        if sender != PluginId::ENGINE && !self.count_request(sender) && !is_exempt {
+            self.drop_command(sender, action);
+            return false;
+        }
+        self.queue.push(sender, action);
+        true
+    }
+
+    /// The same for a plugin's commands that come in thousands. It makes the command where it will lie, because
+    /// copying one that has just been made stalls the processor for longer than all the rest takes.
+    #[inline(always)]
+    pub(crate) fn ask_in_place(&mut self, sender: PluginId, action: impl FnOnce() -> Action) -> bool {
+        let queue = &mut self.queue;
+        match queue.open.spare_capacity_mut().first_mut() {
+            Some(place) if queue.asked < COMMAND_LIMIT => {
+                place.write(Command { sender, action: action() });
+                // SAFETY: the place was the first past the end.
+                unsafe { queue.open.set_len(queue.open.len() + 1) };
+                self.count_request(sender)
+            }
+            _ => {
+                std::hint::cold_path();
+                self.ask(sender, action())
+            }
+        }
+    }
+
+    /// Counts toward the limit, and says whether that still allows the request.
+    #[inline(always)]
+    pub fn count_request(&mut self, sender: PluginId) -> bool {
+        self.context.ends_round.set(true);
+        self.registry[sender].asked += 1;
+        self.queue.asked += 1;
+        self.queue.asked <= COMMAND_LIMIT
+    }
+
+    #[cold]
+    pub(crate) fn drop_command(&mut self, sender: PluginId, action: Action) {
+        self.count_dropped(sender);
+        self.undo(action);
+    }
+
+    pub fn count_dropped(&mut self, sender: PluginId) {
+        self.registry[sender].dropped_commands += 1;
+    }
+
+    /// Takes back every command since `mark`, as if it had never been asked for.
+    pub(crate) fn discard_since(&mut self, mark: usize) {
+        while self.queue.open.len() > mark
+            && let Some(command) = self.queue.open.pop()
+        {
+            self.undo(command.action);
+        }
+    }
+
+    /// Starts the count toward the limit again.
+    pub(crate) fn close_queue(&mut self) {
+        let too_many_deliveries = std::mem::take(&mut self.queue.deliveries) > DELIVERY_LIMIT;
+        if (self.queue.asked > COMMAND_LIMIT || too_many_deliveries)
+            && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.asked)
+        {
+            self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
+                format!(
+                    "plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
+                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped; look for a handler, hook or `start` that \
+                     sets itself off again",
+                    plugin.name, plugin.asked
+                )
+            });
+        }
+        if std::mem::take(&mut self.queue.asked) > 0 {
+            self.registry.plugins.iter_mut().for_each(|plugin| plugin.asked = 0);
+        }
+        self.queue.closures.reset();
+        self.queue.any_deaf = false;
+    }
+
+    /// Once a second, between frames: frees the memory that a burst of commands has left behind.
+    pub(crate) fn free_idle_queue(&mut self) {
+        let queue = &mut self.queue;
+        let longest = std::mem::take(&mut queue.longest_of_late);
+        queue.longest_ever = queue.longest_ever.max(longest);
+        let is_quiet = queue.longest_ever >= BURST && longest < queue.longest_ever / 4;
+        queue.quiet_seconds = if is_quiet { queue.quiet_seconds + 1 } else { 0 };
+        if queue.quiet_seconds >= QUIET_SECONDS && queue.open.is_empty() && queue.receiver.is_empty() {
+            *queue = Queue::default();
+            self.world.free_staging();
+        }
+    }
+
+    /// Frees what a command holds, and reverses what asking for it did at once.
+    fn undo(&mut self, action: Action) {
+        match action {
+            Action::Spawn(object) => {
+                self.release_coroutines(object);
+                self.world.abandon(object);
+            }
+            Action::StopCoroutine(ticket) => _ = self.set_stopped(ticket, false),
+            Action::Destroy { object, made_dying, made_deaf } => {
+                for (flag, _) in
+                    [(Flag::Dying, made_dying), (Flag::Deaf, made_deaf)].into_iter().filter(|&(_, made)| made)
+                {
+                    self.world.objects.set(object, flag, false);
+                }
+            }
+            Action::Add(_, datum) | Action::Send(_, datum) | Action::Broadcast(datum) => self.world.discard(datum),
+            Action::Patch(_, patch) => self.discard_patch(patch),
+            Action::Subsystem { queue, .. } => self.discard_subsystem_command(queue),
+            Action::AddLayer(layer) if self.world.layers.get(layer).is_some() => self.world.remove_layer(layer),
+            _ => {}
+        }
+    }
+}

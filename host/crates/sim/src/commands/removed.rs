@@ -1,0 +1,202 @@
+//! Objects and components that an edit of a file has taken away. An edit that brings them back, as an undo does,
+//! gives them their handles, values and coroutines again.
+
+use std::collections::BTreeMap;
+
+use kumiki::abi::manifest::{Class, Moment};
+use kumiki::value::{Bytes, Value};
+use kumiki::{Field, Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{Datum, Flag, Tallies, TypeKey, World};
+
+use crate::routines::CoroutinesImage;
+use crate::{Action, Core, Simulation};
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Clone, Default, Field)]
+pub struct RemovedObjects {
+    /// Their handles are reserved.
+    objects: BTreeMap<Object, RemovedObject>,
+    components: BTreeMap<Object, Vec<RemovedComponent>>,
+}
+
+#[derive(Clone, Default, Field)]
+struct RemovedObject {
+    sequence: u64,
+    name: String,
+    layer: Layer,
+    parent: Option<Object>,
+    children: Vec<Object>,
+    is_inactive: bool,
+    /// Its own file has taken it away, so it does not come back with its parent.
+    has_origin: bool,
+    components: Vec<RemovedComponent>,
+    coroutines: CoroutinesImage,
+}
+
+#[derive(Clone, Default, Field)]
+struct RemovedComponent {
+    ty: String,
+    value: Bytes,
+    /// What the file said of it, if it went without its object.
+    given: Value,
+    /// Play had removed it before, so it stays gone if the file says the same again.
+    is_gone: bool,
+    is_disabled: bool,
+    /// It is a behavior whose `start` no `stop` has undone.
+    has_started: bool,
+    coroutines: CoroutinesImage,
+}
+
+impl RemovedObjects {
+    pub(crate) fn sequences(&self) -> Vec<u64> {
+        self.objects.values().map(|object| object.sequence).collect()
+    }
+
+    pub fn contains(&self, object: Object) -> bool {
+        self.objects.contains_key(&object)
+    }
+
+    pub fn has_components(&self) -> bool {
+        !self.components.is_empty()
+    }
+
+    /// Frees all but these objects and their descendants.
+    pub fn retain(&mut self, mut wanted: Vec<Object>, world: &mut World) {
+        let mut unwanted = std::mem::take(&mut self.objects);
+        while let Some(object) = wanted.pop() {
+            if let Some(copy) = unwanted.remove(&object) {
+                wanted.extend(&copy.children);
+                self.objects.insert(object, copy);
+            }
+        }
+        unwanted.into_keys().for_each(|object| world.objects.free_reserved(object));
+        let may_return = |object: &Object| world.objects.is_alive(*object) || self.objects.contains_key(object);
+        self.components.retain(|object, all| may_return(object) && !all.is_empty());
+    }
+}
+
+impl Core<'_> {
+    /// Asks for an object to be back as it was, with what went along with it. `layer` stands in for one that is gone.
+    /// The parents are for the caller to ask for, once all are back.
+    pub fn bring_back_tree(&mut self, root: Object, layer: Layer, parents: &mut Vec<(Object, Object)>) {
+        let mut waiting = vec![root];
+        while let Some(object) = waiting.pop() {
+            let Some(copy) = self.removed.objects.remove(&object) else { continue };
+            let layer = Some(copy.layer).filter(|&it| self.world.layers.place(it).is_some()).unwrap_or(layer);
+            if self.world.respawn_reserved(object, copy.sequence, layer, &copy.name).is_none() {
+                continue;
+            }
+            let mut switches = Vec::from_iter(copy.is_inactive.then_some(Action::SetActive(object, false)));
+            for component in copy.components {
+                self.restage(object, component, &mut switches).into_iter().for_each(|it| self.world.equip(object, it));
+            }
+            self.ask(Action::Resume(object, None, Box::new(copy.coroutines)));
+            [Action::Spawn(object)].into_iter().chain(switches).for_each(|action| self.ask(action));
+            parents.extend(copy.parent.map(|parent| (object, parent)));
+            let objects = &self.removed.objects;
+            waiting.extend(
+                copy.children.into_iter().rev().filter(|child| objects.get(child).is_some_and(|it| !it.has_origin)),
+            );
+        }
+    }
+
+    /// Asks for a component to be back as it was, if it was taken away, and gives what its file said of it then.
+    pub fn bring_back_component(&mut self, object: Object, ty: TypeKey, now: &Value) -> Option<Value> {
+        let (all, types) = (self.removed.components.get_mut(&object)?, &self.world.types);
+        let mut component = all.remove(all.iter().position(|it| types.find(Class::Component, &it.ty) == Some(ty))?);
+        let (given, mut switches) = (std::mem::take(&mut component.given), Vec::new());
+        if component.is_gone {
+            return Some(given).filter(|given| given == now);
+        }
+        let datum = self.restage(object, component, &mut switches)?;
+        [Action::Add(object, datum)].into_iter().chain(switches).for_each(|action| self.ask(action));
+        Some(given)
+    }
+
+    /// There is none if the type's code panics.
+    fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Action>) -> Option<Datum> {
+        let ty = self.world.types.current_key(Class::Component, &component.ty);
+        let staged = self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut Tallies::new());
+        let (datum, parts) =
+            staged.inspect_err(|error| self.problems.report_distinct(Code::DataPanic, error)).ok()?.pop()?;
+        self.world.replace_set_aside(object, ty, parts);
+        switches.extend(component.is_disabled.then_some(Action::SetEnabled(object, ty, false)));
+        self.ask(Action::Resume(object, component.has_started.then_some(ty), Box::new(component.coroutines)));
+        Some(datum)
+    }
+}
+
+impl Simulation {
+    pub(crate) fn set_aside_component(&mut self, object: Object, ty: TypeKey, given: Value) {
+        let gone = RemovedComponent { ty: self.world.types[ty].name.clone(), is_gone: true, ..Default::default() };
+        let mut component = if self.world.has(object, ty) { self.copy_component(object, ty) } else { gone };
+        if !component.is_gone {
+            self.remove_component(object, ty);
+        }
+        (component.given, component.has_started) = (given, component.has_started && self.has_no_stop(ty));
+        let all = self.removed.components.entry(object).or_default();
+        all.retain(|known| known.ty != component.ty);
+        all.push(component);
+    }
+
+    pub(crate) fn set_aside_tree(&mut self, root: Object) {
+        let tree =
+            std::iter::successors(self.world.table_of(root).map(|_| root), |&it| self.world.next_in_tree(root, it));
+        let tree: Vec<Object> = tree.filter(|&object| self.world.table_of(object).is_some()).collect();
+        let copies: Vec<_> = tree.into_iter().map(|object| (object, self.copy_object(object))).collect();
+        copies.iter().for_each(|&(object, _)| _ = self.world.objects.set(object, Flag::Reserved, true));
+        self.destroy_tree(root);
+        for (object, mut copy) in copies {
+            for component in &mut copy.components {
+                let ty = self.world.types.current_key(Class::Component, &component.ty);
+                component.has_started &= self.has_no_stop(ty);
+            }
+            self.removed.objects.insert(object, copy);
+        }
+        self.removed.objects.entry(root).and_modify(|copy| copy.has_origin = true);
+    }
+
+    pub(crate) fn resume_removed(&mut self, object: Object, started: Option<TypeKey>, coroutines: CoroutinesImage) {
+        if let Some(ty) = started.filter(|_| self.world.objects.is_alive(object)) {
+            self.marks.watch(ty).started.insert(object);
+        }
+        self.bring_back_coroutines(coroutines);
+    }
+
+    fn copy_object(&mut self, object: Object) -> RemovedObject {
+        let world = &self.world;
+        RemovedObject {
+            sequence: world.update_rank(object).1,
+            name: world.name(object).unwrap_or_default().to_owned(),
+            layer: world.layer_of(object).unwrap_or_default(),
+            parent: world.parent(object),
+            children: std::iter::successors(world.first_child(object), |&child| world.next_sibling(child)).collect(),
+            is_inactive: world.objects.has(object, Flag::Inactive),
+            has_origin: false,
+            components: world.types_of(object).into_iter().map(|ty| self.copy_component(object, ty)).collect(),
+            coroutines: self.coroutines_image_on(object, None),
+        }
+    }
+
+    fn copy_component(&mut self, object: Object, ty: TypeKey) -> RemovedComponent {
+        let mut form = Vec::new();
+        if self.world.append_stored(object, ty, &mut form).is_err() {
+            form.clear();
+        }
+        RemovedComponent {
+            ty: self.world.types[ty].name.clone(),
+            value: Bytes(form),
+            given: Value::Keep,
+            is_gone: false,
+            is_disabled: self.world.enabled(object, ty) == Some(false),
+            has_started: self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)),
+            coroutines: self.coroutines_image_on(object, Some(ty)),
+        }
+    }
+
+    /// It is known once a behavior of the type has been stopped.
+    fn has_no_stop(&self, ty: TypeKey) -> bool {
+        self.registry.reactions(ty).behavior[Moment::Stop as usize].is_none() || self.is_idle(ty, Moment::Stop)
+    }
+}

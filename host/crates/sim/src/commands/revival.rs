@@ -1,0 +1,120 @@
+//! Bringing back objects that were destroyed, for undo.
+
+use foldhash::HashMap;
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Kind, Value, to_bytes};
+use kumiki::{Field, Layer, Object};
+use kumiki_world::values::for_each_leaf;
+use kumiki_world::{Flag, World};
+
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::PluginId;
+
+/// All that is kept of an object. The names here are part of the recording format.
+#[derive(Clone, Debug, Default, Field)]
+pub struct Remains {
+    pub was: Object,
+    pub name: String,
+    pub layer: Layer,
+    pub parent: Option<Object>,
+    pub active: bool,
+    /// Each with its type's name, and whether it is enabled.
+    pub components: Vec<(String, Value, bool)>,
+}
+
+impl Remains {
+    /// Of a live object and all below it, parents first.
+    pub fn of_tree(world: &World, root: Object) -> Vec<Self> {
+        let tree = std::iter::successors(Some(root), |&object| world.next_in_tree(root, object));
+        let remains = tree.filter_map(|object| {
+            let components = world.types_of(object).into_iter().filter_map(|ty| {
+                Some((
+                    world.types[ty].name.clone(),
+                    world.value(object, ty)?.unwrap_or_default(),
+                    world.enabled(object, ty)?,
+                ))
+            });
+            Some(Self {
+                was: object,
+                name: world.name(object)?.to_owned(),
+                layer: world.layer_of(object)?,
+                parent: world.parent(object),
+                active: !world.objects.has(object, Flag::Inactive),
+                components: components.collect(),
+            })
+        });
+        remains.collect()
+    }
+}
+
+/// Makes the handles in a value refer to the objects that have taken the place of theirs. Returns whether any did.
+pub fn repoint(value: &mut Value, heirs: &HashMap<Object, Object>) -> bool {
+    let mut has_changed = false;
+    for_each_leaf(value, &mut |leaf| {
+        if let Value::Object(object) = leaf
+            && let Some(&heir) = heirs.get(object)
+        {
+            (*object, has_changed) = (heir, true);
+        }
+    });
+    has_changed
+}
+
+impl Simulation {
+    /// One commit spawns the whole tree, so that each `start` finds the rest. Gives the new root.
+    pub(crate) fn revive(&mut self, tree: &[Remains]) -> Result<Object, String> {
+        let root = tree.first().ok_or("there is nothing to bring back")?;
+        if tree.iter().any(|remains| self.world.layers.place(remains.layer).is_none()) {
+            return Err(format!("the layer of `{}` is gone", root.name));
+        }
+        let spawn = |remains: &Remains| self.world.spawn(remains.layer, &remains.name, PluginId::ENGINE.0);
+        let objects: Vec<Object> = tree.iter().map(spawn).collect();
+        let heirs: HashMap<Object, Object> = tree.iter().map(|it| it.was).zip(objects.iter().copied()).collect();
+        self.each_subsystem(|subsystem, _| subsystem.handles_changed(&heirs));
+        let mut afterwards = Vec::new();
+        for (remains, &object) in tree.iter().zip(&objects) {
+            for (name, value, is_enabled) in &remains.components {
+                let (ty, mut value) = (self.world.types.current_key(Class::Component, name), value.clone());
+                repoint(&mut value, &heirs);
+                let staged = self.world.stage(ty, &to_bytes(&value));
+                if let Some(datum) = self.world.note_fault(ty, staged) {
+                    self.world.equip(object, datum);
+                    afterwards.extend((!is_enabled).then_some(Action::SetEnabled(object, ty, false)));
+                }
+            }
+            self.ask(PluginId::ENGINE, Action::Spawn(object));
+            let parent = remains.parent.map(|parent| heirs.get(&parent).copied().unwrap_or(parent));
+            let parent = parent.filter(|&parent| self.world.objects.is_alive(parent));
+            afterwards.extend(parent.map(|parent| Action::SetParent(object, Some(parent))));
+            afterwards.extend((!remains.active).then_some(Action::SetActive(object, false)));
+        }
+        for action in afterwards.into_iter().chain(self.repointings(&heirs)) {
+            self.ask(PluginId::ENGINE, action);
+        }
+        self.commit();
+        Ok(objects[0])
+    }
+
+    /// A camera that followed the object follows it again.
+    fn repointings(&self, heirs: &HashMap<Object, Object>) -> Vec<Action> {
+        let (world, mut actions) = (&self.world, Vec::new());
+        let holders = world.in_update_order(world.tables.all()).into_iter().chain([RESOURCES]);
+        for (holder, ty) in holders.flat_map(|holder| world.types_of(holder).into_iter().map(move |ty| (holder, ty))) {
+            let store = &world.types[ty];
+            let may_refer =
+                store.definition().schema.nodes.iter().any(|it| matches!(it.kind, Kind::Object | Kind::Any));
+            let Some(Some(Ok(mut value))) = may_refer.then(|| world.value(holder, ty)) else { continue };
+            let has_changed = match &mut value {
+                Value::Record(fields) if !store.is_absent() => {
+                    fields.retain_mut(|(_, field)| repoint(field, heirs));
+                    !fields.is_empty()
+                }
+                whole => repoint(whole, heirs),
+            };
+            actions.extend(has_changed.then(|| Action::Assign(holder, ty, to_bytes(&value).into())));
+        }
+        actions
+    }
+}

@@ -1,0 +1,191 @@
+//! The simulation: one fixed step after another, with no window, GPU, file watcher or library file.
+//!
+//! [`Simulation::step`] runs a frame, and [`Simulation::switch`] loads and reloads plugins. All that is not needed to
+//! run plugins is a [`Subsystem`].
+
+mod borrows;
+mod boundary;
+mod commands;
+mod persistence;
+mod plugins;
+mod routines;
+mod schedule;
+mod subsystem;
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use boundary::access_error::AccessError;
+pub use boundary::enter;
+pub use commands::edit::Edit;
+pub use commands::queue::Action;
+pub use commands::revival::{Remains, repoint};
+use kumiki::abi::RawContext;
+use kumiki::abi::frame::InputState;
+use kumiki::{Draw, Layer};
+use kumiki_assets::{AssetFolders, Library, Settings};
+use kumiki_base::activity::ThisThread;
+use kumiki_base::{Problems, mark_engine_thread};
+use kumiki_world::{TableId, World, new_context};
+pub use persistence::digest::{Digest, DigestFields, SCENE_DIGEST};
+pub use persistence::external::Answer;
+pub use plugins::crashes::Standing;
+pub use plugins::module::{Module, OBJECT_KEYS};
+pub use plugins::needs::Need;
+pub use plugins::registry::{Build, Plugin, PluginId};
+pub use plugins::reload::Switch;
+pub use plugins::reload_report::Reload;
+pub use routines::{CoroutineReport, CoroutineState, WaitReport};
+pub use schedule::frame::Clock;
+pub use schedule::meter;
+pub use subsystem::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
+
+pub struct SimulationOptions {
+    pub subsystems: &'static SubsystemRegistry,
+    pub folders: AssetFolders,
+    pub settings: Settings,
+    /// Where the player's settings and saves are kept.
+    pub profile: PathBuf,
+    pub seed: u64,
+    /// Whether parallel loops use the thread pool.
+    pub parallel: bool,
+}
+
+pub struct Simulation {
+    // Tasks come first, so that they are dropped while the routines still keep their code in memory.
+    coroutines: routines::Coroutines,
+    effects: routines::Effects,
+    routines: routines::Routines,
+
+    // The state of the game.
+    world: World,
+    clock: Clock,
+    scene: schedule::scenes::SceneState,
+    marks: commands::marks::Marks,
+    removed: commands::removed::RemovedObjects,
+    subsystems: subsystem::Subsystems,
+
+    // The plugins, and the call into one that is in progress.
+    registry: plugins::registry::Registry,
+    services: plugins::services::Services,
+    backoff: schedule::backoff::Backoff,
+    context: Rc<RawContext>,
+    input: Rc<Cell<InputState>>,
+    thread: ThisThread,
+    running: schedule::call::Running,
+    loans: borrows::loans::Loans,
+    last_error: boundary::access_error::LastError,
+    queue: commands::queue::Queue,
+    command_queues: subsystem::CommandQueues,
+    scratch: Scratch,
+
+    // Files and reports.
+    options: SimulationOptions,
+    assets: Library,
+    save_files: persistence::save_files::SaveFiles,
+    profile: persistence::profile::Profile,
+    outside: persistence::external::Outside,
+    meter: meter::Meter,
+    pub problems: Problems,
+}
+
+/// Lists and memory that are reused, so that a steady frame allocates nothing.
+#[derive(Default)]
+struct Scratch {
+    runners: Vec<schedule::behaviors::Runner>,
+    dispatch_cache: commands::messages::DispatchCache,
+    receivers: Vec<kumiki::Object>,
+    matches: Vec<TableId>,
+    view_memory: bumpalo::Bump,
+}
+
+impl Simulation {
+    pub fn new(options: SimulationOptions) -> Self {
+        mark_engine_thread();
+        let (context, registered) = (new_context(), options.subsystems);
+        let mut simulation = Self {
+            coroutines: Default::default(),
+            effects: Default::default(),
+            routines: Default::default(),
+            world: World::new(Rc::clone(&context)),
+            clock: Clock::new(options.settings.frame_rate),
+            scene: Default::default(),
+            marks: Default::default(),
+            removed: Default::default(),
+            subsystems: Vec::new(),
+            registry: Default::default(),
+            services: Default::default(),
+            backoff: Default::default(),
+            context,
+            input: Default::default(),
+            thread: ThisThread::get(),
+            running: schedule::call::Running::coroutine(PluginId::ENGINE),
+            loans: Default::default(),
+            last_error: Default::default(),
+            queue: Default::default(),
+            command_queues: Vec::new(),
+            scratch: Scratch::default(),
+            assets: Library::new(options.folders.clone()),
+            save_files: persistence::save_files::SaveFiles::new(&options),
+            profile: Default::default(),
+            outside: Default::default(),
+            meter: Default::default(),
+            problems: Problems::default(),
+            options,
+        };
+        let (subsystems, mut core) = simulation.split_all();
+        registered.types.iter().for_each(|add| _ = add(&mut core.world.types));
+        subsystems.extend(registered.subsystems.iter().map(|&(id, create)| (id, create(&mut core))));
+        simulation.read_profile();
+        simulation
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Changes made through this bypass hooks, behaviors and recordings. Use [`Self::apply_edit`] in a running game.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    pub fn assets(&self) -> &Library {
+        &self.assets
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.options.settings
+    }
+
+    pub fn input_state(&self) -> InputState {
+        self.input.get()
+    }
+
+    /// How many frames have run.
+    pub fn frame(&self) -> u64 {
+        self.clock.frame
+    }
+
+    /// Rounded up.
+    pub fn frames_per_second(&self) -> u64 {
+        self.clock.frames_per_second
+    }
+
+    /// What the effects of a layer drew in its last frame, in the order they were started.
+    pub fn effect_draws(&self, layer: Layer) -> impl Iterator<Item = &[Draw]> {
+        self.effects.draws(layer)
+    }
+
+    pub fn coroutine_count(&self) -> usize {
+        self.coroutines.count()
+    }
+
+    pub fn effect_count(&self) -> usize {
+        self.effects.count()
+    }
+
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.options.parallel = parallel;
+    }
+}

@@ -1,0 +1,8 @@
+//! The simulation as data: snapshots, saves, the player's profile, and the hashes that a replay compares.
+
+pub mod digest;
+pub mod external;
+pub mod profile;
+pub mod save_files;
+pub mod saves;
+pub mod snapshot;

@@ -1,0 +1,181 @@
+//! The profile: the resources that a player keeps from one run to the next.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
+use kumiki_base::Code;
+use kumiki_base::files::{Seal, SealError, keep_copy};
+use kumiki_world::values::{difference, merge_concurrent, overlay};
+use kumiki_world::{TableId, Tallies};
+
+use crate::Simulation;
+
+const PROFILE: Seal = Seal { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
+const PROFILE_FILE: &str = "profile.kumiki";
+
+/// Each in the value form, with the name of its type.
+type Resources = Vec<(String, Bytes)>;
+
+#[derive(Default)]
+pub struct Profile {
+    /// This run's resources when it last read or wrote them. Only what has changed since is this run's to write.
+    synced: Resources,
+    /// The file could not be read, or this is a replay, so it is not written.
+    is_off_limits: bool,
+    /// The last write failed, so there is another even if nothing changes.
+    is_behind: bool,
+    has_met_conflict: bool,
+    /// The last replay event was a repeat, whose changes the file has had.
+    is_after_repeat: bool,
+}
+
+impl Simulation {
+    /// From here on nothing is written to the profile.
+    pub fn seal_profile(&mut self) {
+        self.profile.is_off_limits = true;
+    }
+
+    /// Reads the profile, before any plugin is loaded. Its resources then migrate like any other absent data.
+    pub(crate) fn read_profile(&mut self) {
+        let file = self.profile_file();
+        if !file.exists() {
+            return;
+        }
+        let error = match read(&file) {
+            Ok(resources) => {
+                self.profile.synced.clone_from(&resources);
+                return self.world.add_resources(resources, true, &mut Tallies::new()).expect("no plugin's code runs");
+            }
+            Err(error) => error,
+        };
+        let aside = (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !aside.exists());
+        let is_damaged = !matches!(error, SealError::TooNew { .. } | SealError::Unreadable(_));
+        let outlook = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
+            Some(aside) => format!("It is kept as {}", aside.display()),
+            None => {
+                self.profile.is_off_limits = true;
+                "It is left as it is, so this run keeps no settings".to_owned()
+            }
+        };
+        self.problems.report(
+            Code::ProfileError,
+            format!("{}: the profile starts from its defaults, because {error}. {outlook}", file.display()),
+        );
+    }
+
+    /// Writes the profile if one of its resources has changed.
+    pub fn write_profile(&mut self) {
+        if self.profile.is_after_repeat {
+            return;
+        }
+        let columns = self
+            .world
+            .types
+            .iter()
+            .filter(|(_, store)| store.is_profile)
+            .filter_map(|(_, store)| store.column(TableId::RESOURCES));
+        let has_changed = columns.filter(|column| column.written.take()).count() > 0;
+        if !(has_changed || self.profile.is_behind) || self.profile.is_off_limits {
+            return;
+        }
+        self.report_unkept();
+        let file = self.profile_file();
+        let outcome = self.world.resource_forms(true).and_then(|own| {
+            if own != self.profile.synced {
+                self.write_changes(&file, &own).map_err(|error| error.to_string())?;
+            }
+            self.profile.synced = own;
+            Ok(())
+        });
+        self.profile.is_behind = outcome.is_err();
+        let advice = "name a writable folder with --profile";
+        _ = self.reported(
+            Code::ProfileError,
+            outcome.map_err(|cause| format!("{}: cannot keep the profile: {cause}; {advice}", file.display())),
+        );
+    }
+
+    /// Puts the profile's resources as a checkpoint has them. The player's file keeps what has been gained since.
+    pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<(), String> {
+        self.write_profile();
+        self.profile.synced = resources.to_vec();
+        for (name, form) in resources {
+            let ty = self.world.types.current_key(Class::Resource, name);
+            self.world.assign(RESOURCES, ty, &form.0);
+        }
+        self.world.add_resources(resources.to_vec(), true, &mut Tallies::new())
+    }
+
+    pub(crate) fn note_event_for_profile(&mut self, is_repeat: bool) {
+        if is_repeat {
+            self.write_profile();
+        }
+        if std::mem::replace(&mut self.profile.is_after_repeat, is_repeat) && !is_repeat {
+            self.profile.synced = self.world.resource_forms(true).unwrap_or_default();
+        }
+    }
+
+    pub(crate) fn profile_file(&self) -> PathBuf {
+        self.options.profile.join(PROFILE_FILE)
+    }
+
+    /// Another instance of the game may have written the file, and its changes stay.
+    fn write_changes(&mut self, file: &Path, own: &Resources) -> io::Result<()> {
+        std::fs::create_dir_all(&self.options.profile)?;
+        let lock = File::create(self.options.profile.join(".lock"))?;
+        // A file system without locks leaves a short moment in which two instances can cross.
+        _ = lock.lock();
+        let mut stored = match read(file) {
+            Ok(stored) => stored,
+            Err(error @ SealError::TooNew { .. }) => return Err(io::Error::other(error)),
+            Err(_) if file.exists() => keep_copy(file).map(|_| Vec::new())?,
+            _ => Vec::new(),
+        };
+        let has_new_name = |name: &String| {
+            let ty = self.world.types.find(Class::Resource, name);
+            ty.is_some_and(|ty| self.world.types[ty].name != *name) && own.iter().all(|(known, _)| known != name)
+        };
+        stored.retain(|(name, _)| !has_new_name(name));
+        let mut conflict = None;
+        for (name, form) in own {
+            let Some((_, theirs)) = stored.iter_mut().find(|(known, _)| known == name) else {
+                stored.push((name.clone(), form.clone()));
+                continue;
+            };
+            if self.profile.synced.iter().any(|(known, old)| known == name && old == theirs) {
+                theirs.clone_from(form);
+                continue;
+            }
+            let ty = self.world.types.current_key(Class::Resource, name);
+            let (value, mut base) =
+                (|form: &Bytes| Reader::new(&form.0).read_new::<Value>(), self.world.default_value(ty));
+            self.profile
+                .synced
+                .iter()
+                .filter(|(known, _)| known == name)
+                .for_each(|(_, old)| overlay(&mut base, value(old)));
+            let (merged, yielded) = (
+                merge_concurrent(&value(theirs), &base, value(form)),
+                merge_concurrent(&value(form), &base, value(theirs)),
+            );
+            conflict = conflict.or((difference(&merged, &yielded, &base) != Value::Keep).then_some(name));
+            *theirs = Bytes(to_bytes(&merged));
+        }
+        if let Some(name) = conflict.filter(|_| !std::mem::replace(&mut self.profile.has_met_conflict, true)) {
+            let copy = keep_copy(file)?;
+            tracing::info!(
+                "`{name}` was also changed outside this run; the profile as it was is kept as {}",
+                copy.display()
+            );
+        }
+        PROFILE.write(file, &to_bytes(&stored))
+    }
+}
+
+fn read(file: &Path) -> Result<Resources, SealError> {
+    from_bytes(&PROFILE.read(file)?).ok_or(SealError::Damaged)
+}

@@ -1,0 +1,120 @@
+//! The player's saves as files: their names, what can be loaded, and the copies that are kept of them.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use foldhash::HashMap;
+use kumiki::value::from_bytes;
+use kumiki::{Field, SaveInfo};
+use kumiki_base::files::{FileStamp, Seal, SealError, clear_staged_files, is_windows_device, keep_copy};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::SimulationOptions;
+use crate::persistence::saves::SaveRequest;
+
+const SAVE: Seal = Seal { magic: *b"KUMIKI:S", version: 2, noun: "save" };
+const LONGEST_NAME: usize = 64;
+
+/// The fields of a snapshot that are read without loading it.
+#[derive(Default, Field)]
+struct Heading {
+    game: String,
+    summary: String,
+}
+
+pub struct SaveFiles {
+    /// What plugins have asked for in this frame.
+    pub requests: Vec<SaveRequest>,
+    folder: PathBuf,
+    game: String,
+    /// The summary of each file, if it can be loaded. A menu may ask in every frame.
+    summaries: HashMap<PathBuf, (FileStamp, Option<String>)>,
+    /// The file that the world last came from or went to.
+    pub last: Option<PathBuf>,
+    /// A copy that has been made since the last load or reload, which are what sets data aside.
+    pub kept: Option<PathBuf>,
+}
+
+impl SaveFiles {
+    pub fn new(options: &SimulationOptions) -> Self {
+        let folder = options.profile.join("saves");
+        [&options.profile, &folder].into_iter().for_each(|folder| clear_staged_files(folder));
+        Self {
+            requests: Vec::new(),
+            folder,
+            game: options.settings.id.clone(),
+            summaries: HashMap::default(),
+            last: None,
+            kept: None,
+        }
+    }
+
+    /// The file of a save that a plugin names. Both ways to spell an accent name the same one.
+    pub fn named(&self, name: &str) -> Result<PathBuf, String> {
+        let composed: String = name.nfc().collect();
+        let is_plain =
+            |sign: char| sign.is_alphanumeric() || unicode_ident::is_xid_continue(sign) || " \u{3000}-".contains(sign);
+        if !composed.chars().all(is_plain) || !(1..=LONGEST_NAME).contains(&composed.chars().count()) {
+            return Err(format!(
+                "{name:?} cannot name a save; use 1 to {LONGEST_NAME} letters, digits, spaces, - and _"
+            ));
+        }
+        if is_windows_device(name) {
+            return Err(format!("{name:?} cannot name a save, because on Windows it names a device; choose another"));
+        }
+        let [file, as_spelled] = [&composed, name].map(|name| self.folder.join(format!("{name}.save")));
+        Ok(if composed != name && !file.exists() && as_spelled.exists() { as_spelled } else { file })
+    }
+
+    pub fn read(&self, file: &Path) -> Result<Vec<u8>, String> {
+        self.read_with_summary(file).map(|(snapshot, _)| snapshot)
+    }
+
+    /// A file that cannot be loaded looks like a free slot to the game, so a copy of it is kept.
+    pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<(), String> {
+        let is_worth_keeping =
+            file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
+        let kept = if is_worth_keeping { keep_copy(file).map(drop) } else { Ok(()) };
+        kept.and_then(|()| SAVE.write(file, snapshot)).map_err(|error| error.to_string())?;
+        self.last = Some(file.to_owned());
+        Ok(())
+    }
+
+    /// There is none unless the file can be loaded.
+    pub fn summary(&mut self, file: &Path) -> Option<String> {
+        let stamp = FileStamp::of(file)?;
+        if self.summaries.get(file).is_none_or(|(known, _)| *known != stamp) {
+            let summary = self.read_with_summary(file).ok().map(|(_, summary)| summary);
+            self.summaries.insert(file.to_owned(), (stamp, summary));
+        }
+        self.summaries.get(file)?.1.clone()
+    }
+
+    /// The newest first.
+    pub fn list(&mut self) -> Vec<SaveInfo> {
+        let files: Vec<PathBuf> =
+            self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let describe = |file: &PathBuf| {
+            let mut info = SaveInfo::default();
+            info.name =
+                file.file_name()?.to_str()?.strip_suffix(".save").filter(|it| self.named(it).is_ok())?.to_owned();
+            let time =
+                file.metadata().and_then(|it| it.modified()).ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+            (info.summary, info.time) = (self.summary(file)?, time.as_secs());
+            Some((time, info))
+        };
+        let mut saves: Vec<_> = files.iter().filter_map(describe).collect();
+        saves.sort_by(|left, right| right.0.cmp(&left.0).then_with(|| left.1.name.cmp(&right.1.name)));
+        saves.into_iter().map(|(_, info)| info).collect()
+    }
+
+    fn read_with_summary(&self, file: &Path) -> Result<(Vec<u8>, String), String> {
+        let snapshot = SAVE.read(file).map_err(|error| error.to_string())?;
+        match from_bytes(&snapshot).ok_or_else(|| SealError::Damaged.to_string())? {
+            Heading { game, .. } if game != self.game && !game.is_empty() && !self.game.is_empty() => {
+                Err(format!("it belongs to another game, whose `id` in kumiki.toml is {game:?}"))
+            }
+            Heading { summary, .. } => Ok((snapshot, summary)),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Saving and loading, and doing so when plugins ask.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use kumiki::value::{Bytes, to_bytes};
+use kumiki::{Loaded, Saved};
+use kumiki_base::Code;
+use kumiki_base::files::keep_copy;
+use kumiki_world::{Builtins, TypeKey};
+
+use crate::commands::queue::Action;
+use crate::plugins::registry::PluginId;
+use crate::{Simulation, SnapshotKind};
+
+/// What a plugin has asked to be done after the frame.
+pub enum SaveRequest {
+    /// A name and a summary.
+    Save(Box<(String, String)>),
+    Load(Box<str>),
+    Delete(Box<str>),
+}
+
+impl Simulation {
+    pub fn save(&mut self, file: &Path) -> Result<(), String> {
+        self.save_with_summary(file, "")
+    }
+
+    /// If the file is refused, the running world is untouched.
+    pub fn load(&mut self, file: &Path) -> Result<(), String> {
+        self.load_from(file, self.save_files.read(file))
+    }
+
+    pub(crate) fn has_save(&mut self, name: &str) -> bool {
+        let files = &mut self.save_files;
+        let look = || files.summary(&files.named(name).ok()?).map(|_| Bytes::default());
+        kumiki_base::activity::excused(|| self.outside.answer(name, false, look)).is_some()
+    }
+
+    /// In the value form.
+    pub(crate) fn list_saves(&mut self) -> Vec<u8> {
+        let look = || Some(Bytes(to_bytes(&self.save_files.list())));
+        kumiki_base::activity::excused(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
+    }
+
+    /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
+    pub(crate) fn follow_requests(&mut self) {
+        if self.save_files.requests.is_empty() && self.scene.next.is_none() {
+            return;
+        }
+        // A save and the profile belong together, and loading may be what crashes.
+        self.write_profile();
+        let scene = self.scene.next.clone();
+        for request in std::mem::take(&mut self.save_files.requests) {
+            match request {
+                SaveRequest::Save(request) => {
+                    let (name, summary) = *request;
+                    let error = self.change_save(&name, |sim, file| sim.save_with_summary(file, &summary)).err();
+                    self.tell_all(Builtins::SAVED, Saved { name, error });
+                }
+                SaveRequest::Load(name) => {
+                    let error = self.load_named(&name).err();
+                    self.tell_all(Builtins::LOADED, Loaded { name: name.into(), error });
+                }
+                SaveRequest::Delete(name) => _ = self.change_save(&name, Self::delete_save),
+            }
+        }
+        self.scene.next = scene.or(self.scene.next.take());
+        self.follow_scene_request();
+    }
+
+    /// Says what set-aside data play has written over, and keeps the file that still has it.
+    pub(crate) fn report_unkept(&mut self) {
+        self.world.settle_set_aside();
+        for (ty, path) in std::mem::take(&mut self.world.unkept) {
+            let store = &self.world.types[ty];
+            let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
+            let copy = file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| {
+                match (store.is_profile, &mut self.save_files.kept) {
+                    (true, _) => keep_copy(&file),
+                    (_, Some(copy)) => Ok(copy.clone()),
+                    (_, kept) => keep_copy(&file).inspect(|copy| *kept = Some(copy.clone())),
+                }
+            });
+            let outlook = match copy {
+                Some(Ok(copy)) => format!("; the file as it was is kept as {}", copy.display()),
+                Some(Err(error)) => format!(", and the file as it was cannot be copied: {error}"),
+                None => String::new(),
+            };
+            let message =
+                format!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
+            self.problems.report_distinct(Code::MigrationLoss, &message);
+        }
+    }
+
+    pub(crate) fn reported<T>(&mut self, code: Code, outcome: Result<T, String>) -> Result<T, String> {
+        outcome.inspect_err(|error| self.problems.report_distinct(code, error))
+    }
+
+    fn save_with_summary(&mut self, file: &Path, summary: &str) -> Result<(), String> {
+        let outcome = self.snapshot_for(Some(summary)).and_then(|snapshot| self.save_files.write(file, &snapshot));
+        self.reported(
+            Code::SaveFailed,
+            outcome.map_err(|cause| format!("{}: cannot save, and the file is as it was: {cause}", file.display())),
+        )
+    }
+
+    fn delete_save(&mut self, file: &Path) -> Result<(), String> {
+        let outcome =
+            std::fs::remove_file(file).or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) });
+        self.reported(
+            Code::SaveFailed,
+            outcome.map_err(|error| format!("{}: cannot delete it: {error}", file.display())),
+        )
+    }
+
+    /// A repeated replay event touches no file, and gets the outcome that it got before.
+    fn change_save(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(&mut Self, &Path) -> Result<(), String>,
+    ) -> Result<(), String> {
+        self.outside.turn += 1;
+        let file = self.reported(Code::SaveFailed, self.save_files.named(name))?;
+        let error = if self.outside.is_repeat { None } else { change(self, &file).err() };
+        let error = self.outside.answer("/error", false, || error.map(|error| Bytes(error.into_bytes())));
+        error.map_or(Ok(()), |error| Err(String::from_utf8_lossy(&error.0).into_owned()))
+    }
+
+    /// A repeated replay event loads what it loaded before, whatever has become of the file.
+    fn load_named(&mut self, name: &str) -> Result<(), String> {
+        let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
+        let mut cause = "it could not be loaded when this frame first ran".to_owned();
+        let read = || self.save_files.read(&file).map(Bytes).map_err(|error| cause = error).ok();
+        let snapshot = self.outside.answer(name, true, read);
+        self.load_from(&file, snapshot.map(|snapshot| snapshot.0).ok_or(cause)).map_err(|error| {
+            // The words name the folder, which is another in a replay.
+            let said = self.outside.answer(&format!("{name}/error"), false, || Some(Bytes(error.into_bytes())));
+            String::from_utf8_lossy(&said.unwrap_or_default().0).into_owned()
+        })
+    }
+
+    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>, String>) -> Result<(), String> {
+        // The profile is carried over as it is stored.
+        self.report_unkept();
+        let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, SnapshotKind::Save));
+        outcome.iter().for_each(|()| (self.save_files.last, self.save_files.kept) = (Some(file.to_owned()), None));
+        self.reported(
+            Code::LoadRefused,
+            outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),
+        )
+    }
+
+    fn tell_all<M: 'static>(&mut self, ty: TypeKey, message: M) {
+        let message = self.world.stage_builtin(ty, message);
+        self.ask(PluginId::ENGINE, Action::Broadcast(message));
+        self.commit();
+    }
+}

@@ -1,0 +1,194 @@
+//! The whole simulation as data. A save is a snapshot in a file, and a crash is recovered from one.
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Reader, Writer};
+use kumiki::{Field, Object};
+use kumiki_world::{TypeKey, WorldImage};
+use rand_pcg::Pcg32;
+
+use crate::commands::marks::{Marks, ObjectSet};
+use crate::commands::removed::RemovedObjects;
+use crate::plugins::registry::Plugin;
+use crate::plugins::reload_report::Migrations;
+use crate::routines::RoutinesImage;
+use crate::subsystem::Restore;
+use crate::{Simulation, SnapshotKind};
+
+/// Declares the core's fields of a snapshot, and how to read and write them beside those of the subsystems.
+macro_rules! snapshot {
+    ($($field:ident: $type:ty,)*) => {
+        #[derive(Default)]
+        struct Snapshot {
+            $($field: $type,)*
+        }
+
+        impl Snapshot {
+            fn write(&self, other_fields: usize, out: &mut Writer) {
+                out.record([$(stringify!($field)),*].len() + other_fields);
+                $(out.field(stringify!($field), &self.$field);)*
+            }
+
+            fn read_field(&mut self, name: &str, input: &mut Reader<'_>) {
+                match name {
+                    $(stringify!($field) => input.read_into(&mut self.$field),)*
+                    _ => input.skip(),
+                }
+            }
+        }
+    };
+}
+
+// Field names here and in the types below are part of the save format. `game` is the `id` in the settings.
+snapshot! {
+    game: String,
+    summary: String,
+    frame: u64,
+    seed: u64,
+    scene: String,
+    next_scene: Option<String>,
+    world: WorldImage,
+    plugins: Vec<PluginImage>,
+    marks: Vec<MarksImage>,
+    routines: RoutinesImage,
+    removed: RemovedObjects,
+}
+
+#[derive(Default, Field)]
+struct PluginImage {
+    name: String,
+    random: [u64; 2],
+}
+
+#[derive(Default, Field)]
+struct MarksImage {
+    name: String,
+    started: Vec<Object>,
+    told: Vec<(String, Vec<Object>)>,
+}
+
+impl Simulation {
+    /// Everything but the profile and the input. It fails if a plugin's code panics while writing its data.
+    pub fn snapshot(&mut self) -> Result<Vec<u8>, String> {
+        self.snapshot_for(None)
+    }
+
+    /// With a summary it is for a save, and leaves out what is transient.
+    pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>, String> {
+        self.report_unkept();
+        let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
+        plugins.sort_by(|left, right| left.name.cmp(&right.name));
+        let mut marks: Vec<MarksImage> = self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
+        marks.sort_by(|left, right| left.name.cmp(&right.name));
+        let kind = if summary.is_some() { SnapshotKind::Save } else { SnapshotKind::Checkpoint };
+        let snapshot = Snapshot {
+            game: self.settings().id.clone(),
+            summary: summary.unwrap_or_default().to_owned(),
+            frame: self.clock.frame,
+            seed: self.options.seed,
+            scene: self.scene.name.clone(),
+            next_scene: self.scene.next.as_deref().map(str::to_owned),
+            world: self.world.image(summary.is_some())?,
+            plugins,
+            marks,
+            routines: self.routines_image(),
+            removed: self.removed.clone(),
+        };
+        let (parts, mut out) = (&self.options.subsystems.save_parts, Writer::default());
+        snapshot.write(parts.len(), &mut out);
+        for part in parts {
+            out.name(part.field);
+            (part.write)(self, kind, &mut out);
+        }
+        Ok(out.into_bytes())
+    }
+
+    /// Replaces the world, between frames. An error says why not, and then nothing has changed.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), String> {
+        self.save_files.requests.clear();
+        self.scene.wants_to_quit = false;
+        self.restore_from(snapshot, SnapshotKind::Checkpoint)
+    }
+
+    pub(crate) fn restore_from(&mut self, snapshot: &[u8], kind: SnapshotKind) -> Result<(), String> {
+        let (snapshot, parts) = self.decode(snapshot).ok_or("its content cannot be decoded")?;
+        let (world, tallies) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
+        self.forget_routines();
+        // Plugins point into the old world until they are linked anew, but dropping its values never follows that.
+        self.world = world;
+        (self.clock.frame, self.options.seed, self.scene.name) = (snapshot.frame, snapshot.seed, snapshot.scene);
+        self.scene.next = snapshot.next_scene.map(String::into_boxed_str);
+        self.restore_plugins(&snapshot.plugins);
+        self.marks = Marks::default();
+        snapshot.marks.iter().for_each(|marks| self.restore_marks(marks));
+        self.create_resources();
+        self.link_all();
+        self.restore_routines(snapshot.routines);
+        self.removed = snapshot.removed;
+        parts.into_iter().for_each(|restore| restore(self, kind));
+        self.hand_over_routines(true);
+        if kind == SnapshotKind::Save {
+            Migrations::from(tallies).report_set_aside(&mut self.problems, |_, _, _| true);
+        }
+        self.scene.loads += 1;
+        self.run_starts();
+        self.welcome(&[]);
+        self.commit();
+        self.notify_subsystems(|subsystem, core| subsystem.restored(core));
+        self.free_unused_assets();
+        Ok(())
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Option<(Snapshot, Vec<Box<Restore>>)> {
+        let (parts, mut input) = (&self.options.subsystems.save_parts, Reader::new(bytes));
+        let (mut snapshot, mut restores) =
+            (Snapshot::default(), Vec::from_iter(parts.iter().map(|it| (it.read)(None))));
+        input.record(&mut |name, input| match parts.iter().position(|part| part.field == name) {
+            Some(index) => restores[index] = (parts[index].read)(Some(input)),
+            None => snapshot.read_field(name, input),
+        });
+        (input.lost() == 0 && input.is_finished()).then_some((snapshot, restores))
+    }
+
+    fn marks_image(&self, ty: TypeKey) -> Option<MarksImage> {
+        let marks = self.marks.get(ty)?;
+        let all =
+            || self.world.types[ty].tables().iter().flat_map(|&table| self.world.tables[table].objects()).copied();
+        let members = |set: &ObjectSet| {
+            let mut members: Vec<Object> = all().filter(|&object| set.contains(object)).collect();
+            members.sort_unstable();
+            members
+        };
+        let mut told: Vec<_> =
+            marks.told.iter().map(|(plugin, told)| (self.registry[*plugin].name.clone(), members(told))).collect();
+        told.sort();
+        let name = self.world.types[ty].name.clone();
+        all().next().map(|_| MarksImage { name, started: members(&marks.started), told })
+    }
+
+    fn restore_plugins(&mut self, images: &[PluginImage]) {
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.start_over(self.options.seed));
+        for image in images {
+            let id = self.registry.plugin_id(&image.name, self.options.seed);
+            self.registry[id].random = Pcg32::from_state(image.random[0], image.random[1]);
+        }
+    }
+
+    fn restore_marks(&mut self, image: &MarksImage) {
+        let ty = self.world.types.current_key(Class::Component, &image.name);
+        let (world, marks) = (&self.world, self.marks.watch(ty));
+        let fill = |set: &mut ObjectSet, objects: &[Object]| {
+            objects
+                .iter()
+                .filter(|&&object| world.enabled(object, ty).is_some())
+                .for_each(|&object| _ = set.insert(object));
+        };
+        fill(&mut marks.started, &image.started);
+        for (plugin, objects) in &image.told {
+            fill(marks.told(self.registry.plugin_id(plugin, self.options.seed)), objects);
+        }
+    }
+}
+
+fn plugin_image(plugin: &Plugin) -> PluginImage {
+    PluginImage { name: plugin.name.clone(), random: [plugin.random.state(), plugin.random.stream()] }
+}

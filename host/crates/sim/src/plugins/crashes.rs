@@ -1,0 +1,104 @@
+//! How plugins stand with the engine after crashes, which outlasts the process that crashed.
+//!
+//! After one crash a build rests: none of its callbacks runs, and other plugins can still use its data. If it crashes
+//! even so, the fault is in the code of its types, and it is left unloaded.
+
+use kumiki::Field;
+
+use crate::plugins::registry::CallbackId;
+use crate::{Module, Plugin, Simulation};
+
+#[derive(Clone, Copy, Default, Field)]
+pub struct Crashes {
+    count: u32,
+    /// The build that crashed. Until that is known, it is whichever comes first.
+    build_hash: Option<u64>,
+}
+
+impl Crashes {
+    fn of(self, module: &Module) -> u32 {
+        if self.build_hash.is_none_or(|hash| hash == module.hash as u64) { self.count } else { 0 }
+    }
+}
+
+/// What a new process is told of one plugin.
+#[derive(Clone, Default, Field)]
+pub struct Standing {
+    name: String,
+    /// How many builds came before the one in `build_hash`.
+    earlier_builds: u32,
+    dropped_commands: u64,
+    crashes: Crashes,
+}
+
+impl Standing {
+    /// Counts a crash against a build of the plugin, or else against whichever the next process finds.
+    /// Returns false when leaving the plugin unloaded has not helped either.
+    pub fn blame(all: &mut Vec<Self>, plugin: &str, build_hash: Option<u64>) -> bool {
+        if !all.iter().any(|standing| standing.name == plugin) {
+            all.push(Self { name: plugin.to_owned(), ..Self::default() });
+        }
+        for standing in all.iter_mut().filter(|standing| standing.name == plugin) {
+            // It may have arrived since the checkpoint.
+            let is_new = standing.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
+            standing.earlier_builds += u32::from(is_new);
+            standing.crashes = Crashes { count: if is_new { 1 } else { standing.crashes.count + 1 }, build_hash };
+        }
+        all.iter().all(|standing| standing.crashes.count <= 2)
+    }
+}
+
+impl Plugin {
+    /// Whether it rests until its library changes.
+    pub fn has_crashed(&self) -> bool {
+        self.crashes.count > 0
+    }
+
+    pub(crate) fn take_build(&mut self, module: &Module) {
+        self.build += 1;
+        self.crashes = Crashes { count: self.crashes.of(module), build_hash: Some(module.hash as u64) };
+    }
+}
+
+impl Simulation {
+    /// The processors and updates of a plugin that panicked when they last ran.
+    pub fn failing_callbacks(&self, plugin: &Plugin) -> Vec<String> {
+        let all = (0..).map(CallbackId).zip(&self.registry.callbacks);
+        let own = all.filter(|(_, callback)| std::ptr::eq(&self.registry[callback.plugin], plugin));
+        let failing = own.filter_map(|(id, callback)| match self.backoff.count(id) {
+            0 => None,
+            1 => Some(callback.name.clone()),
+            count => Some(format!("{} ({count})", callback.name)),
+        });
+        failing.collect()
+    }
+
+    pub fn standings(&self) -> Vec<Standing> {
+        let standing = |plugin: &Plugin| Standing {
+            name: plugin.name.clone(),
+            earlier_builds: plugin.build - u32::from(plugin.offered.is_some()),
+            dropped_commands: plugin.dropped_commands,
+            crashes: plugin.crashes,
+        };
+        self.plugins().iter().map(standing).collect()
+    }
+
+    /// Takes over from a process that crashed, before any plugin is loaded.
+    pub fn adopt_standings(&mut self, standings: &[Standing]) {
+        for standing in standings {
+            let id = self.registry.plugin_id(&standing.name, self.options.seed);
+            let plugin = &mut self.registry[id];
+            (plugin.build, plugin.dropped_commands) = (standing.earlier_builds, standing.dropped_commands);
+            plugin.crashes = standing.crashes;
+        }
+    }
+
+    /// Has the plugins that `rests` picks rest as after a crash, and no others, from the next restore on.
+    pub fn set_resting(&mut self, rests: impl Fn(&str) -> bool) {
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.crashes.count = rests(&plugin.name).into());
+    }
+
+    pub(crate) fn is_too_broken_to_load(&self, module: &Module) -> bool {
+        self.plugins().iter().any(|plugin| plugin.name == module.name() && plugin.crashes.of(module) > 1)
+    }
+}

@@ -1,0 +1,11 @@
+//! The loaded plugins: connecting a build, linking it to the world, and hot reload.
+
+pub mod crashes;
+pub mod linking;
+pub mod module;
+pub mod needs;
+pub mod order;
+pub mod registry;
+pub mod reload;
+pub mod reload_report;
+pub mod services;

@@ -1,0 +1,151 @@
+//! One build of a plugin, connected to the engine.
+#![expect(unsafe_code, reason = "calls into the plugin")]
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use kumiki::abi::manifest::{Manifest, TypeInfo};
+use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin};
+use kumiki::abi::root::{FindCapability, look_up};
+use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
+use kumiki::abi::services::ServiceCode;
+use kumiki::abi::{Capability, Sink, Status};
+use kumiki::value::from_bytes;
+use kumiki_base::{Failure, mark_engine_thread};
+use kumiki_world::Definition;
+use semver::Version;
+
+use super::needs::Need;
+
+/// The keys of an `[[object]]` in a scene file, which no plugin may be named for.
+pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
+
+pub struct Module {
+    pub manifest: Manifest,
+    pub version: Version,
+    pub needs: Vec<Need>,
+    /// Tells this build from any other.
+    pub hash: u128,
+    /// One for each of the manifest's types, views included.
+    pub definitions: Vec<Rc<Definition>>,
+    /// One for each of the manifest's callbacks.
+    pub callbacks: Vec<CallbackCode>,
+    /// One for each of the manifest's routines.
+    pub routines: Vec<RoutineCode>,
+    /// Without it, a coroutine goes on only where its reads and waits come in the same kinds and order.
+    pub coroutine_tasks: Option<CoroutineTasks>,
+    /// One for each of the manifest's services, views included.
+    pub services: Vec<ServiceCode>,
+    _library: Rc<dyn Any>,
+}
+
+impl Module {
+    /// An error gives the cause and the fix.
+    ///
+    /// # Safety
+    /// `plugin` is the lookup of a plugin not connected before, whose code stays in memory while `library` lives.
+    pub unsafe fn connect(
+        plugin: FindCapability,
+        engine: FindCapability,
+        library: Rc<dyn Any>,
+        hash: u128,
+    ) -> Result<Self, String> {
+        mark_engine_thread();
+        // SAFETY: as the caller promises.
+        let table: Plugin = unsafe { look_up(plugin) }
+            .ok_or_else(|| format!("it does not offer {}; rebuild it for this engine", Plugin::ID))?;
+        let mut answer = Vec::new();
+        // SAFETY: this is the first call, and `engine` lives for ever.
+        match unsafe { (table.connect)(engine, Sink::new(&mut answer)) } {
+            Status::OK => {}
+            Status::FAILED => return Err(format!("{}; update the engine", String::from_utf8_lossy(&answer))),
+            _ => return Err(format!("it panicked while describing itself {}", Failure::take())),
+        }
+        let manifest: Manifest =
+            from_bytes(&answer).ok_or("it declares things that this engine does not know; update the engine")?;
+        check(&manifest)?;
+        let mut types = Vec::with_capacity(manifest.types.len());
+        let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
+        let mut routines = Vec::with_capacity(manifest.routines.len());
+        let mut services = Vec::with_capacity(manifest.services.len());
+        let arrays = CodeArrays {
+            types: types.as_mut_ptr(),
+            callbacks: callbacks.as_mut_ptr(),
+            routines: routines.as_mut_ptr(),
+            services: services.as_mut_ptr(),
+        };
+        // SAFETY: the arrays have room for what the manifest lists, and are full once the call succeeds.
+        unsafe {
+            Failure::check((table.code)(&arrays))
+                .map_err(|failure| format!("it panicked while describing itself {failure}"))?;
+            types.set_len(manifest.types.len());
+            callbacks.set_len(manifest.callbacks.len());
+            routines.set_len(manifest.routines.len());
+            services.set_len(manifest.services.len());
+        }
+        let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
+            // SAFETY: the plugin gives each type's code in the manifest's order.
+            unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) }
+                .map(Rc::new)
+                .ok_or_else(|| format!("the layout of `{}` is impossible; rebuild it", info.name))
+        });
+        let version = Version::parse(&manifest.version);
+        Ok(Self {
+            definitions: definitions.collect::<Result<_, _>>()?,
+            version: version.map_err(|_| format!("its version {:?} is not one like \"1.2.0\"", manifest.version))?,
+            needs: manifest.needs.iter().map(|need| Need::parse(need)).collect::<Result<_, _>>()?,
+            hash,
+            manifest,
+            callbacks,
+            routines,
+            // SAFETY: as the caller promises.
+            coroutine_tasks: unsafe { look_up(plugin) },
+            services,
+            _library: library,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.manifest.name
+    }
+
+    /// The types that are the plugin's own.
+    pub fn owned(&self) -> impl Iterator<Item = (&TypeInfo, &Rc<Definition>)> {
+        self.manifest.types.iter().zip(&self.definitions).filter(|(info, _)| !info.is_view)
+    }
+
+    /// Makes and drops a value of each type, which is what vetting is there to survive.
+    pub fn try_defaults(&self) -> Result<(), String> {
+        let memory = bumpalo::Bump::new();
+        for (info, definition) in self.manifest.types.iter().zip(&self.definitions) {
+            let place = memory.alloc_layout(definition.layout());
+            // SAFETY: the place has the type's layout, and holds a value when it is dropped.
+            unsafe {
+                definition
+                    .create(place, &[])
+                    .map_err(|failure| format!("the `Default` of `{}` panicked {failure}", info.name))?;
+                // A panic in a drop is contained and reported when it happens in play.
+                _ = definition.drop_value(place);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check(manifest: &Manifest) -> Result<(), String> {
+    if OBJECT_KEYS.contains(&manifest.name.as_str()) {
+        return Err(format!(
+            "no plugin may be called `{}`, which is a key of scene files; rename its crate",
+            manifest.name
+        ));
+    }
+    let mut seen = HashSet::new();
+    let types = manifest.types.iter().filter(|info| !info.is_view).map(|info| &info.name);
+    let services = manifest.services.iter().filter(|info| !info.is_view).map(|info| &info.name);
+    match types.chain(services).chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name))
+    {
+        Some(twice) => Err(format!("it declares two things called `{twice}`; rename one of them")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,74 @@
+//! What a plugin needs before it can run.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use semver::{Version, VersionReq};
+
+use crate::Module;
+
+#[derive(Clone)]
+pub struct Need {
+    plugin: String,
+    /// Without one, any version will do, also one before a release.
+    versions: Option<VersionReq>,
+}
+
+impl Need {
+    /// Reads `name` or `name requirement`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let end = text.find(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).unwrap_or(text.len());
+        let (plugin, requirement) = (text[..end].replace('-', "_"), text[end..].trim());
+        match (!requirement.is_empty()).then(|| VersionReq::parse(requirement)).transpose() {
+            Ok(versions) if !plugin.is_empty() => Ok(Self { plugin, versions }),
+            _ => Err(format!(
+                "it needs {text:?}, which is not a plugin's name with perhaps a version; write \"shop\" or \"shop 1.2\""
+            )),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.plugin
+    }
+
+    pub fn accepts(&self, version: &Version) -> bool {
+        self.versions.as_ref().is_none_or(|versions| versions.matches(version))
+    }
+
+    /// Says what is lacking, if anything.
+    fn unmet(&self, present: Option<&Version>) -> Option<String> {
+        let Self { plugin, versions } = self;
+        match (versions, present) {
+            (None, None) => Some(format!("plugin `{plugin}`; add its library")),
+            (Some(versions), None) => Some(format!("plugin `{plugin}` at version {versions}; add its library")),
+            (Some(versions), Some(present)) if !versions.matches(present) => Some(format!(
+                "plugin `{plugin}` at version {versions}, and the one here is {present}; update one of the two"
+            )),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.plugin)?;
+        self.versions.iter().try_for_each(|versions| write!(formatter, " {versions}"))
+    }
+}
+
+/// Takes out the plugins that must wait, and says for what. Plugins that need each other run together.
+pub fn hold_back_needy(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
+    let mut waiting = BTreeMap::new();
+    while let Some((name, lack)) = modules.iter().find_map(|(name, module)| {
+        let lack = |need: &Need| match waiting.contains_key(&need.plugin) {
+            true => Some(format!("plugin `{}`, which is waiting too", need.plugin)),
+            false => need.unmet(modules.get(&need.plugin).map(|other| &other.version)),
+        };
+        Some((name.clone(), module.needs.iter().find_map(lack)?))
+    }) {
+        modules.remove(&name);
+        waiting.insert(name, lack);
+    }
+    waiting
+}

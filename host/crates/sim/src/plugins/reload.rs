@@ -1,0 +1,225 @@
+//! Loading, reloading and unloading plugins, as one transaction between frames.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Instant;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::{Class, Trigger};
+use kumiki_base::{Code, activity};
+use kumiki_world::{Carried, Definition, Owner, TypeKey};
+
+use crate::plugins::needs::hold_back_needy;
+use crate::plugins::order::find_cycle;
+use crate::plugins::reload_report::Migrations;
+use crate::{Module, Simulation};
+
+/// Plugins that change together.
+#[derive(Default)]
+pub struct Switch {
+    /// New plugins and new builds, by name, each with the file to name in messages.
+    pub arrivals: BTreeMap<String, (Rc<Module>, PathBuf)>,
+    pub departures: Vec<String>,
+}
+
+type Modules = BTreeMap<String, Rc<Module>>;
+
+/// Builds that are there to run, each with its file.
+type Offers = BTreeMap<String, (Rc<Module>, PathBuf)>;
+
+/// A plugin, and why it cannot run.
+type Refusal = (String, Code, String);
+
+/// A type's values, ready under their next definition, and the type that they then belong to.
+struct Move {
+    carried: Carried,
+    to: TypeKey,
+}
+
+impl Simulation {
+    /// Returns the names of the arrivals that were refused. Whatever ran under those names goes on untouched.
+    /// `noticed` is when the change was first seen, for the log.
+    pub fn switch(&mut self, switch: &Switch, noticed: Instant) -> Vec<String> {
+        let mut offers: Offers =
+            self.plugins().iter().filter_map(|it| Some((it.name.clone(), it.offered.clone()?))).collect();
+        offers.retain(|name, _| !switch.departures.contains(name));
+        let (mut arrivals, mut refused) = (switch.arrivals.clone(), Vec::new());
+        let (modules, waiting, moves) = loop {
+            let outcome = self.next_modules(&offers, &arrivals).and_then(|(modules, waiting)| {
+                let moves = self.prepare_moves(&modules)?;
+                Ok((modules, waiting, moves))
+            });
+            let (name, code, cause) = match outcome {
+                Ok(plan) => break plan,
+                Err(refusal) => refusal,
+            };
+            // One that was waiting meets its refusal only now.
+            let (_, file) = arrivals.remove(&name).or_else(|| offers.remove(&name)).expect("the culprit was on offer");
+            self.problems.report(code, format!("{}: plugin `{name}` is refused, because {cause}", file.display()));
+            refused.push(name);
+        };
+        let before = self.registry.modules();
+        let arrived: Vec<&String> = modules
+            .iter()
+            .filter(|&(name, new)| !before.get(name).is_some_and(|old| Rc::ptr_eq(old, new)))
+            .map(|(name, _)| name)
+            .collect();
+        let departed: Vec<&String> = before.keys().filter(|&name| !modules.contains_key(name)).collect();
+        offers.extend(arrivals);
+        self.take_offers(offers, &modules, waiting);
+        if arrived.is_empty() && departed.is_empty() {
+            return refused;
+        }
+        // What waited for the next frame still does, so that a reload changes nothing about the run.
+        let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
+        let migrations = self.adopt(&modules, moves);
+        self.link_all();
+        self.hand_over_routines(false);
+        // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
+        for plugin in self.plugins().iter().filter(|plugin| arrived.contains(&&plugin.name)) {
+            plugin
+                .offered
+                .iter()
+                .for_each(|(module, file)| activity::note_build(&plugin.name, module.hash as u64, file));
+        }
+        self.report_unkept();
+        self.save_files.kept = None;
+        self.report_switch(&arrived, &departed, migrations, noticed);
+        self.run_starts();
+        self.notify_subsystems(|subsystem, core| subsystem.types_changed(core));
+        self.welcome(&arrived);
+        self.commit();
+        if !had_requests {
+            self.follow_requests();
+        }
+        refused
+    }
+
+    /// The plugins that run after the switch, and what the others wait for; or the one that closes a cycle.
+    fn next_modules(&self, offers: &Offers, arrivals: &Offers) -> Result<(Modules, BTreeMap<String, String>), Refusal> {
+        let usable = offers.iter().chain(arrivals).map(|(name, (module, _))| (name.clone(), Rc::clone(module)));
+        let mut next: Modules = usable.collect();
+        next.retain(|_, module| !self.is_too_broken_to_load(module));
+        let waiting = hold_back_needy(&mut next);
+        // Builds that change together may have a cycle only with each other's old builds, which does not count.
+        if find_cycle(&next).is_some() {
+            let mut growing = self.registry.modules();
+            growing.retain(|name, _| next.contains_key(name));
+            for (name, module) in &next {
+                growing.insert(name.clone(), Rc::clone(module));
+                if let Some(cycle) = find_cycle(&growing) {
+                    let cause = format!("it closes a cycle of `before` and `after`: {cycle}; remove one of them");
+                    return Err((name.clone(), Code::OrderCycle, cause));
+                }
+            }
+        }
+        Ok((next, waiting))
+    }
+
+    /// Brings what is known of each plugin up to date.
+    fn take_offers(&mut self, mut offers: Offers, modules: &Modules, mut waiting: BTreeMap<String, String>) {
+        offers.keys().for_each(|name| _ = self.registry.plugin_id(name, self.options.seed));
+        for plugin in &mut self.registry.plugins {
+            let offered = offers.remove(&plugin.name);
+            if let Some((new, _)) = &offered
+                && !plugin.offered.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, new))
+            {
+                plugin.take_build(new);
+            }
+            (plugin.offered, plugin.module) = (offered, modules.get(&plugin.name).cloned());
+            let waits_for = waiting.remove(&plugin.name);
+            if let Some(lack) = waits_for.as_ref().filter(|_| waits_for != plugin.waits_for) {
+                self.problems.report(Code::PluginWaiting, format!("plugin `{}` waits for {lack}", plugin.name));
+            }
+            plugin.waits_for = waits_for;
+        }
+    }
+
+    /// Converts all data that changes hands, beside the old. Fails with the plugin whose new code panicked.
+    fn prepare_moves(&mut self, modules: &Modules) -> Result<Vec<Move>, Refusal> {
+        let types = &mut self.world.types;
+        let owned = || modules.values().flat_map(|module| module.owned());
+        let mut next: BTreeMap<TypeKey, (Rc<Definition>, TypeKey)> = BTreeMap::new();
+        for (info, definition) in owned() {
+            let ty = types.key(info.class, &info.name);
+            next.insert(ty, (Rc::clone(definition), ty));
+        }
+        for (info, definition) in owned() {
+            let to = types.key(info.class, &info.name);
+            let others: Vec<String> = info.was.iter().chain(types.later_names(&info.name)).cloned().collect();
+            for was in &others {
+                next.entry(types.key(info.class, was)).or_insert_with(|| (Rc::clone(definition), to));
+            }
+        }
+        for (ty, _) in types.iter().filter(|(_, store)| matches!(store.definition().owner, Owner::Plugin(_))) {
+            next.entry(ty).or_insert_with(|| (Rc::clone(types.absent()), ty));
+        }
+        let world = &self.world;
+        let has_values =
+            |ty: TypeKey| world.types[ty].tables().iter().any(|&table| !world.tables[table].objects().is_empty());
+        let is_due = |&(ty, (definition, to)): &(&TypeKey, &(Rc<Definition>, TypeKey))| match ty == to {
+            true => !Rc::ptr_eq(world.types[*ty].definition(), definition),
+            false => has_values(*ty) || !world.types[*ty].is_absent(),
+        };
+        let moves = next.iter().filter(is_due).map(|(&ty, (definition, to))| match world.carry(ty, definition) {
+            Ok(carried) => Ok(Move { carried, to: *to }),
+            Err(failure) => {
+                let name = &world.types[*to].name;
+                let plugin = name.split('.').next().unwrap_or_default().to_owned();
+                Err((plugin, Code::MigrationFailed, format!("it cannot take over `{name}`: {failure}")))
+            }
+        });
+        moves.collect()
+    }
+
+    /// The point of no return.
+    fn adopt(&mut self, modules: &Modules, moves: Vec<Move>) -> Migrations {
+        let mut migrations = Migrations::default();
+        let mut renamed = Vec::new();
+        for Move { carried, to } in moves {
+            let from = carried.ty;
+            let tally = self.world.adopt(carried);
+            migrations.add(&self.world.types[from].name, &self.world.types[to].name, tally);
+            renamed.extend((from != to).then_some((from, to)));
+        }
+        for module in modules.values() {
+            for (index, info) in (0..).zip(&module.manifest.types).filter(|(_, info)| !info.is_view) {
+                let is_its = |trigger| matches!(trigger, Trigger::Behavior { component, .. } if component == index);
+                let is_behavior = module.manifest.callbacks.iter().any(|callback| is_its(callback.trigger));
+                let ty = self.world.types.key(info.class, &info.name);
+                for ty in renamed.iter().filter(|&&(_, to)| to == ty).map(|&(from, _)| from).chain([ty]) {
+                    self.world.set_rostered(ty, is_behavior);
+                }
+            }
+        }
+        for (from, to) in renamed {
+            // A resource that has been played under its new name keeps that, and the other stays as absent data.
+            if self.world.is_default_resource(to) {
+                self.world.retype(from, to);
+                self.marks.retype(from, to);
+                self.coroutines.retype_starters(from, to);
+            }
+            let rest = self.world.carry(from, self.world.types.absent()).expect("an absent type takes any value");
+            self.world.adopt(rest);
+        }
+        self.world.types.forget_reused_names();
+        self.create_resources();
+        migrations
+    }
+
+    /// Gives each loaded resource its default, unless it has a value.
+    pub(crate) fn create_resources(&mut self) {
+        let modules = self.registry.modules();
+        for (info, _) in
+            modules.values().flat_map(|module| module.owned()).filter(|(info, _)| info.class == Class::Resource)
+        {
+            let ty = self.world.types.key(info.class, &info.name);
+            self.world.types[ty].is_profile = info.is_profile;
+            if self.world.locate(RESOURCES, ty).is_none() {
+                let outcome = self.world.stage(ty, &[]);
+                self.world.note_fault(ty, outcome).into_iter().for_each(|datum| self.world.add_resource(datum));
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The one line that each load, reload and unload prints, and the report of what was set aside.
+
+use std::time::{Duration, Instant};
+
+use kumiki_base::{Code, Problems, is_near_miss};
+use kumiki_world::values::Change;
+use kumiki_world::{Tallies, Tally};
+
+use crate::Simulation;
+
+/// How a plugin's current build came to run.
+#[derive(Clone)]
+pub struct Reload {
+    pub at: Instant,
+    pub frame: u64,
+    /// From the first sign of the change.
+    pub took: Duration,
+    /// What became of the data, a line for each type that changed.
+    pub migrated: Vec<String>,
+}
+
+/// What happened to the data, by the type that has it now.
+#[derive(Default)]
+pub struct Migrations(Tallies);
+
+impl From<Tallies> for Migrations {
+    fn from(tallies: Tallies) -> Self {
+        Self(tallies)
+    }
+}
+
+impl Migrations {
+    pub fn add(&mut self, from: &str, to: &str, tally: Tally) {
+        if tally.values > 0 {
+            self.0.insert((to.to_owned(), from.to_owned()), tally);
+        }
+    }
+
+    /// Warns of the values that did not fit, and of the fields that are gone where `is_news` says so of their type,
+    /// its tally and the hint.
+    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &Tally, &str) -> bool) {
+        for ((ty, _), tally) in &self.0 {
+            let unfit = tally.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
+            let gone = tally.changes.iter().filter_map(|((field, change), &count)| match change {
+                Change::Dropped { hint } if is_news(ty, tally, hint) => {
+                    Some((field, count, format!("there is no such field{hint}")))
+                }
+                _ => None,
+            });
+            for (field, count, why) in unfit.chain(gone) {
+                let (field, values) = ([ty.as_str(), field].join("."), count_of_values(count));
+                let field = field.trim_end_matches('.');
+                problems.report_distinct(
+                    Code::MigrationLoss,
+                    &format!("`{field}`: {values} set aside for a build that has a place: {why}"),
+                );
+            }
+        }
+    }
+
+    fn of(&self, plugin: &str) -> impl Iterator<Item = (&(String, String), &Tally)> {
+        self.0.iter().filter(move |((ty, _), _)| ty.split('.').next() == Some(plugin))
+    }
+
+    fn summary(&self, plugin: &str, is_first_build: bool) -> Vec<String> {
+        let changed = self.of(plugin).filter_map(|((to, from), tally)| {
+            let renamed = (from != to).then(|| format!("was {from}"));
+            // What a scene leaves out or spells as it may is no news when the type first arrives.
+            let changes = tally.changes.keys().filter_map(|(field, change)| match change {
+                Change::Added if !is_first_build => Some(format!("added {field}")),
+                Change::Converted if !is_first_build => Some(format!("converted {field}")),
+                Change::Renamed { from } => Some(format!("renamed {from} to {field}")),
+                Change::Dropped { .. } => Some(format!("set aside {field}")),
+                _ => None,
+            });
+            let losses = tally.losses.keys().map(|field| format!("set aside {field}"));
+            let all: Vec<String> = renamed.into_iter().chain(changes).chain(losses).collect();
+            (!all.is_empty()).then(|| format!("{to} ({}): {}", tally.values, all.join(", ")))
+        });
+        match (changed.collect::<Vec<_>>(), self.value_count(plugin)) {
+            (changed, _) if !changed.is_empty() => changed,
+            (_, 0) => Vec::new(),
+            (_, count) => vec![format!("{count} carried unchanged")],
+        }
+    }
+
+    fn value_count(&self, plugin: &str) -> usize {
+        self.of(plugin).map(|(_, tally)| tally.values).sum()
+    }
+}
+
+fn count_of_values(count: usize) -> String {
+    if count == 1 { "1 value".to_owned() } else { format!("{count} values") }
+}
+
+impl Simulation {
+    pub(crate) fn report_switch(
+        &mut self,
+        arrived: &[&String],
+        departed: &[&String],
+        migrations: Migrations,
+        noticed: Instant,
+    ) {
+        for name in departed {
+            match migrations.value_count(name) {
+                0 => tracing::info!("{name}: unloaded"),
+                count => tracing::info!("{name}: unloaded; its data is kept ({count})"),
+            }
+        }
+        for name in arrived {
+            let id = self.registry.plugin_id(name, self.options.seed);
+            let build = self.registry[id].build;
+            let verb = if build == 1 { "loaded" } else { "reloaded" };
+            let (took, migrated) = (noticed.elapsed(), migrations.summary(name, build == 1));
+            let summary: String = migrated.iter().flat_map(|line| ["; ", line]).collect();
+            tracing::info!("{name}: build {build} {verb} in {} ms{summary}", took.as_millis());
+            self.registry[id].last_reload =
+                Some(Reload { at: Instant::now(), frame: self.clock.frame, took, migrated });
+        }
+        // Stored data meets a type when that arrives. In a later build, a field that is not there and is like no other
+        // has most likely been removed on purpose, and the line above is enough.
+        let is_first =
+            |ty: &str| self.registry.plugins.iter().any(|it| it.build == 1 && ty.split('.').next() == Some(&it.name));
+        migrations.report_set_aside(&mut self.problems, |ty, tally, hint| {
+            tally.was_absent && (is_first(ty) || is_near_miss(hint))
+        });
+    }
+}

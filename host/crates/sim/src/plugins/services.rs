@@ -1,0 +1,149 @@
+//! Binding services by name, and calling one from within another plugin's callback.
+#![expect(unsafe_code, reason = "this is the boundary")]
+
+use std::rc::Rc;
+use std::sync::atomic::Ordering;
+
+use kumiki::Object;
+use kumiki::abi::manifest::ServiceInfo;
+use kumiki::abi::{Sink, Slice, Status};
+use kumiki::value::Schema;
+use kumiki_base::activity::{self, Label};
+use kumiki_base::{Code, Failure, did_you_mean};
+use kumiki_world::Carrier;
+use kumiki_world::values::missing_field;
+
+use crate::plugins::registry::PluginId;
+use crate::{Module, Simulation};
+
+/// Services that call services stop here, well before the stack ends.
+const DEPTH_LIMIT: u32 = 64;
+
+/// A service in a build, by its place in the manifest.
+#[derive(Clone)]
+struct Declared(Rc<Module>, usize);
+
+impl Declared {
+    fn info(&self) -> &ServiceInfo {
+        &self.0.manifest.services[self.1]
+    }
+}
+
+#[derive(Clone)]
+struct Bound {
+    view: Declared,
+    owner: Declared,
+    plugin: PluginId,
+    label: Label,
+    /// Whether the arguments and the answer need no converting.
+    same: (bool, bool),
+}
+
+/// One entry for each view of a service, which the view's id points at. An entry that is not bound says why.
+#[derive(Default)]
+pub struct Services {
+    views: Vec<Result<Bound, String>>,
+    depth: u32,
+}
+
+impl Simulation {
+    pub(crate) fn link_services(&mut self) {
+        let modules = self.registry.modules();
+        let all = modules
+            .values()
+            .flat_map(|module| (0..module.services.len()).map(|index| Declared(Rc::clone(module), index)));
+        let (views, owners): (Vec<Declared>, Vec<Declared>) = all.partition(|declared| declared.info().is_view);
+        self.services.views.clear();
+        for view in views {
+            view.0.services[view.1].id.store(self.services.views.len() as u32, Ordering::Relaxed);
+            let (viewer, name) = (view.0.name().to_owned(), view.info().name.clone());
+            let provider = name.split('.').next().unwrap_or_default();
+            let bound = match owners.iter().find(|owner| owner.info().name == name) {
+                Some(owner) => self.bind_service(view, owner.clone()),
+                None if modules.contains_key(provider) => {
+                    let hint = did_you_mean(&name, owners.iter().map(|owner| owner.info().name.as_str()));
+                    Err(format!("plugin `{provider}` has no such service{hint}"))
+                }
+                None => Err(format!("plugin `{provider}` is not loaded; add its library")),
+            };
+            let bound = bound.map_err(|why| format!("plugin `{viewer}` cannot call `{name}`: {why}"));
+            if let (Err(why), true) = (&bound, modules.contains_key(provider)) {
+                self.problems.report_once(Code::ViewUnbound, why.clone(), || why.clone());
+            }
+            self.services.views.push(bound);
+        }
+    }
+
+    /// The answer as the caller declares it, or the status and the words of its error.
+    pub(crate) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, String)> {
+        let Bound { view, owner, plugin, label, same } =
+            self.services.views[id].clone().map_err(|why| (Status::UNBOUND, why))?;
+        let name = &owner.info().name;
+        let refused = |why: &str| Err((Status::FAILED, format!("service `{name}` {why}")));
+        let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !self.registry[plugin].has_crashed()) else {
+            return refused("rests until its plugin is reloaded");
+        };
+        if self.services.depth == DEPTH_LIMIT {
+            return refused(&format!(
+                "is {DEPTH_LIMIT} service calls deep; look for services that call each other without end"
+            ));
+        }
+        let mut arguments = arguments.to_vec();
+        self.convert(&mut arguments, &owner.info().arguments, same.0)
+            .or_else(|why| refused(&format!("cannot take its arguments: {why}")).map(drop))?;
+        let mut answer = Vec::new();
+        let (borrowed_before, context) = (self.loans.columns.len(), Rc::clone(&self.context));
+        self.services.depth += 1;
+        let outer = context.engine.replace(std::ptr::from_mut(self).cast());
+        // SAFETY: `owner` keeps the code in memory, and the caller's turn is still running.
+        let status =
+            activity::during(label, || unsafe { serve(&context, Slice::new(&arguments), Sink::new(&mut answer)) });
+        context.engine.set(outer);
+        self.services.depth -= 1;
+        self.reopen_columns(borrowed_before);
+        match status {
+            Status::OK => {
+                let converted = self.convert(&mut answer, &view.info().answer, same.1);
+                converted.map_or_else(
+                    |why| refused(&format!("gave an answer that its view cannot hold: {why}")),
+                    |()| Ok(answer),
+                )
+            }
+            Status::PANICKED => {
+                self.report_failure(plugin, &format!("service `{name}`"), Object::NONE, status, Failure::take(), "");
+                refused("panicked")
+            }
+            _ => match Failure::take() {
+                // Of a chain of calls only the two ends are named, or the words would grow with every link.
+                failure if self.services.depth > 0 && failure.message.starts_with("service `") => {
+                    Err((status, failure.message))
+                }
+                failure => Err((status, format!("service `{name}` failed {failure}"))),
+            },
+        }
+    }
+
+    fn bind_service(&mut self, view: Declared, owner: Declared) -> Result<Bound, String> {
+        let (ours, theirs, provider) = (view.info(), owner.info(), owner.0.name());
+        for (part, ours, theirs) in
+            [("argument", &ours.arguments, &theirs.arguments), ("answer", &ours.answer, &theirs.answer)]
+        {
+            if let Some((path, why)) = missing_field((ours, Schema::ROOT), (theirs, Schema::ROOT)) {
+                let field = if path.is_empty() { String::new() } else { format!(" `{}`", path.join(".")) };
+                return Err(format!("its {part}{field} {why} in plugin `{provider}`; change the view to match"));
+            }
+        }
+        let same = (ours.arguments == theirs.arguments, ours.answer == theirs.answer);
+        let label = Label::new(provider, &format!("service `{}`", theirs.name));
+        Ok(Bound { plugin: self.registry.plugin_id(provider, self.options.seed), label, same, view, owner })
+    }
+
+    /// A caller would rather hear of a value that does not fit than get a default in its place.
+    fn convert(&self, form: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<(), String> {
+        let mut carrier = Carrier::new(schema, &self.world);
+        if !is_same {
+            carrier.convert(form);
+        }
+        carrier.tally.losses.pop_first().map_or(Ok(()), |(_, (_, why))| Err(why))
+    }
+}

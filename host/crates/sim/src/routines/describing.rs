@@ -1,0 +1,130 @@
+//! What an object's coroutines are doing, in words. The plugins are asked only when somebody wants to know.
+
+use std::iter::successors;
+
+use kumiki::Object;
+use kumiki::abi::routines::{Awaited, Clock, TICKS_PER_SECOND, WaitInfo};
+
+use super::coroutines::{Run, Timing, Watched};
+use super::timetable::Ticket;
+use crate::Simulation;
+
+pub struct CoroutineReport {
+    pub id: u64,
+    pub name: String,
+    pub plugin: String,
+    pub state: CoroutineState,
+    /// Why it is not simply waiting.
+    pub reason: Option<String>,
+    /// It may go on before all of its waits have ended.
+    pub is_race: bool,
+    pub waits: Vec<WaitReport>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CoroutineState {
+    Starting,
+    Waiting,
+    /// Its clock stands still.
+    Paused,
+    Held,
+}
+
+impl CoroutineState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Waiting => "waiting",
+            Self::Paused => "paused",
+            Self::Held => "held",
+        }
+    }
+}
+
+pub struct WaitReport {
+    /// The method of `co` that it came from.
+    pub kind: &'static str,
+    /// What is left of it.
+    pub what: String,
+    pub file: String,
+    pub line: u32,
+}
+
+impl Simulation {
+    /// In the order started.
+    pub fn coroutines_on(&mut self, object: Object) -> Vec<CoroutineReport> {
+        let next = |after| self.coroutines.next_on(object, after);
+        let tickets: Vec<Ticket> = successors(next(None), |&last| next(Some(last))).collect();
+        tickets.into_iter().filter_map(|ticket| self.describe_coroutine(ticket)).collect()
+    }
+
+    fn describe_coroutine(&mut self, ticket: Ticket) -> Option<CoroutineReport> {
+        let waiting = match &mut self.coroutines.get_mut(ticket)?.run {
+            Run::Live(task) => task.waiting(),
+            _ => Default::default(),
+        };
+        let record = self.coroutines.get(ticket)?;
+        let routine = &self.routines[record.routine];
+        let paused = |why: &str| (CoroutineState::Paused, Some(why.to_owned()));
+        let (state, reason) = match (&record.run, record.timing) {
+            _ if record.held.is_some() => (CoroutineState::Held, record.held.as_deref().map(str::to_owned)),
+            _ if routine.build.is_none() => paused("its plugin is not running"),
+            (_, Timing::Stopped(_)) => paused("its object is inactive"),
+            (_, Timing::Behind(layer, _)) if self.world.layers.get(layer).is_some_and(|it| !it.settings.update) => {
+                paused("its layer is paused")
+            }
+            (Run::Live(_), _) => (CoroutineState::Waiting, None),
+            _ => (CoroutineState::Starting, None),
+        };
+        let now = self.clock_of(record.timing);
+        Some(CoroutineReport {
+            id: record.id,
+            name: routine.name.clone(),
+            plugin: self.registry[routine.plugin].name.clone(),
+            state,
+            reason,
+            is_race: waiting.is_race,
+            waits: waiting.waits.into_iter().map(|wait| self.describe_wait(ticket, now, wait)).collect(),
+        })
+    }
+
+    fn describe_wait(&self, ticket: Ticket, now: Clock, WaitInfo { awaited, file, line }: WaitInfo) -> WaitReport {
+        let seconds = |ticks: u64| format!("{:.2} s", ticks as f64 / TICKS_PER_SECOND as f64);
+        let frames_until = |frame: u64| frame.saturating_sub(now.frames).max(1);
+        // Between the end of what it waits for and its next turn, it watches nothing.
+        let watched = |name: &dyn Fn(Watched) -> Option<String>, otherwise: &str| {
+            let names: Vec<String> = self.coroutines.watched_by(ticket).filter_map(name).collect();
+            format!("the end of {}", if names.is_empty() { otherwise.to_owned() } else { names.join(", ") })
+        };
+        let (kind, what) = match awaited {
+            Awaited::Frames { frame } if frames_until(frame) == 1 => ("frames", "the next frame".to_owned()),
+            Awaited::Frames { frame } => ("frames", format!("{} frames", frames_until(frame))),
+            Awaited::Seconds { tick } => ("seconds", seconds(tick.saturating_sub(now.ticks))),
+            Awaited::UnscaledSeconds { frame } => (
+                "unscaled_seconds",
+                seconds(frames_until(frame).saturating_mul(self.clock.ticks_per_frame)) + ", unscaled",
+            ),
+            Awaited::Tween { tick } => ("tween", format!("a tween, {}", seconds(tick.saturating_sub(now.ticks)))),
+            Awaited::Condition => ("until", "a condition".to_owned()),
+            Awaited::Message { binding } => {
+                let ty = self.registry.links.get(binding as usize).map(|link| &self.world.types[link.ty].name);
+                ("message", ty.map_or_else(|| "a message".to_owned(), |ty| format!("the message {ty}")))
+            }
+            Awaited::Gone => {
+                let name = |watched| match watched {
+                    Watched::Object(object) => Some(self.world.describe(object)),
+                    Watched::Coroutine(_) => None,
+                };
+                ("gone", watched(&name, "some objects"))
+            }
+            Awaited::Coroutine => {
+                let name = |watched| {
+                    let Watched::Coroutine(id) = watched else { return None };
+                    Some(self.routines[self.coroutines.get(self.coroutines.ticket(id)?)?.routine].describe())
+                };
+                ("join", watched(&name, "a coroutine"))
+            }
+        };
+        WaitReport { kind, what, file, line }
+    }
+}

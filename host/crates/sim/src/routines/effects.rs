@@ -1,0 +1,319 @@
+//! Effects, in blocks that advance on all cores and keep their draws in the order started.
+
+use kumiki::abi::Status;
+use kumiki::abi::routines::STEP_LIMIT;
+use kumiki::{Draw, Layer, Object};
+use kumiki_base::{Failure, mark_engine_thread};
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
+
+use super::tasks::{EffectTask, Maker, Painter};
+use super::{CHAIN_LIMIT, RoutineId};
+use crate::Simulation;
+
+/// Enough for a thread to get into its stride, and few enough to share out evenly.
+const BLOCK: usize = 1024;
+
+/// Effects that multiply meet this before they meet the end of memory.
+const EFFECT_LIMIT: usize = 4_000_000;
+
+pub struct Effect {
+    pub routine: RoutineId,
+    pub arguments: Box<[u8]>,
+    pub state: EffectState,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EffectState {
+    /// It has a task, and began when its block had made this many advances.
+    Live {
+        born: u64,
+    },
+    /// It has run this many frames, and has no task: it is new, or its plugin is absent.
+    Waiting {
+        age: u64,
+    },
+    /// It panicked or failed, and begins again in the next build or after a load.
+    Resting,
+    Ended,
+}
+
+/// What a thread has to tell.
+pub enum Incident {
+    Failed(Status, Failure),
+    Runaway,
+    TooLong,
+    DropPanicked(Failure),
+    /// It did not fit, and began again.
+    Restarted(&'static str),
+}
+
+#[derive(Default)]
+pub struct Block {
+    /// Apart from `effects`, because a frame reads nothing else.
+    pub tasks: Vec<Option<EffectTask>>,
+    pub effects: Vec<Effect>,
+    pub advances: u64,
+    draws: Vec<Draw>,
+    incidents: Vec<(RoutineId, Incident)>,
+    restart_arguments: Vec<u8>,
+    /// Some effect has no task yet, or has ended.
+    pub is_untidy: bool,
+}
+
+#[derive(Default)]
+pub struct Effects {
+    pub(super) layers: Vec<(Layer, Vec<Block>)>,
+    /// Indexed by routine, for the threads.
+    pub(super) codes: Vec<Option<Maker>>,
+    count: usize,
+}
+
+impl Effects {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// What the layer's effects drew when they last advanced, in the order they were started.
+    pub fn draws(&self, layer: Layer) -> impl Iterator<Item = &[Draw]> {
+        self.layers
+            .iter()
+            .filter(move |(known, _)| *known == layer)
+            .flat_map(|(_, blocks)| blocks)
+            .map(|block| &block.draws[..])
+    }
+
+    pub(super) fn add(&mut self, layer: Layer, effect: Effect) {
+        let index = self.layers.iter().position(|(known, _)| *known == layer).unwrap_or_else(|| {
+            self.layers.push((layer, Vec::new()));
+            self.layers.len() - 1
+        });
+        let blocks = &mut self.layers[index].1;
+        if blocks.last().is_none_or(|block| block.effects.len() >= BLOCK) {
+            blocks.push(Block::default());
+        }
+        let block = blocks.last_mut().expect("just pushed");
+        block.tasks.push(None);
+        block.effects.push(effect);
+        block.is_untidy = true;
+        self.count += 1;
+    }
+}
+
+impl Simulation {
+    pub(crate) fn play_effect(&mut self, layer: Layer, routine: RoutineId, arguments: Box<[u8]>) {
+        if self.effects.count >= EFFECT_LIMIT {
+            self.count_dropped(self.routines[routine].plugin);
+            return self.report_runaway(routine, &format!("there are {EFFECT_LIMIT} effects already"));
+        }
+        self.effects.add(layer, Effect { routine, arguments, state: EffectState::Waiting { age: 0 } });
+    }
+
+    pub(crate) fn run_effects(&mut self) {
+        self.for_each_block(true, Block::advance);
+    }
+
+    /// Ends the effects of layers that are gone.
+    pub(crate) fn end_effects_in(&mut self, layers: &[Layer]) {
+        let blocks =
+            self.effects.layers.iter_mut().filter(|(layer, _)| layers.contains(layer)).flat_map(|(_, blocks)| blocks);
+        for block in blocks {
+            (0..block.effects.len()).for_each(|index| block.settle(index, EffectState::Ended));
+            block.sweep();
+        }
+        // Only to report and count: sweeping the other blocks would make them forget their new effects.
+        self.for_each_block(false, |_, _| {});
+        self.effects.layers.retain(|(layer, _)| !layers.contains(layer));
+    }
+
+    /// Runs `work` on the blocks, perhaps only those of updating layers, and then reports in the order started.
+    pub(super) fn for_each_block(&mut self, only_updating: bool, work: impl Fn(&mut Block, &[Option<Maker>]) + Sync) {
+        let mut incidents = Vec::new();
+        let Effects { layers, codes, count } = &mut self.effects;
+        *count = 0;
+        for (layer, blocks) in layers {
+            if !only_updating || self.world.layers[*layer].settings.update {
+                let work = |block: &mut Block| {
+                    mark_engine_thread();
+                    work(block, codes);
+                };
+                match self.options.parallel {
+                    true => blocks.par_iter_mut().with_max_len(1).for_each(work),
+                    false => blocks.iter_mut().for_each(work),
+                }
+                blocks.iter_mut().for_each(|block| incidents.append(&mut block.incidents));
+                blocks.dedup_by(|later, earlier| earlier.absorb(later));
+            }
+            *count += blocks.iter().map(|block| block.effects.len()).sum::<usize>();
+        }
+        self.report_incidents(incidents);
+    }
+
+    fn report_incidents(&mut self, incidents: Vec<(RoutineId, Incident)>) {
+        for (routine, incident) in incidents {
+            match incident {
+                Incident::Failed(status, failure) => self.report_routine(routine, Object::NONE, status, failure),
+                Incident::Runaway => {
+                    self.report_runaway(routine, &format!("it restarted {CHAIN_LIMIT} times without a draw"))
+                }
+                Incident::TooLong => self.report_long_journal(routine),
+                Incident::DropPanicked(failure) => {
+                    self.world.faults.push((self.routines[routine].name.clone(), failure))
+                }
+                Incident::Restarted(why) => self.report_restart(routine, why),
+            }
+        }
+    }
+}
+
+impl Block {
+    fn advance(&mut self, codes: &[Option<Maker>]) {
+        self.draws.clear();
+        if self.is_untidy {
+            (0..self.effects.len()).for_each(|index| self.revive(index, codes, false));
+        }
+        let mut index = 0;
+        while let Some((status, routine)) = self.advance_until_news(&mut index) {
+            self.follow_up(index, status, routine, codes);
+            index += 1;
+        }
+        self.advances += 1;
+        // An effect that has lived this long is told so within a few seconds, at no cost to the other frames.
+        if self.advances.is_multiple_of(256) {
+            let is_newly_old =
+                |effect: &&Effect| (1..=256).contains(&self.age_of(effect).saturating_sub(STEP_LIMIT.into()));
+            let old: Vec<RoutineId> = self.effects.iter().filter(is_newly_old).map(|effect| effect.routine).collect();
+            self.incidents.extend(old.into_iter().map(|routine| (routine, Incident::TooLong)));
+        }
+        self.sweep();
+    }
+
+    /// The hot loop. It stops at an effect that does anything but wait, and gives what that would restart as.
+    #[inline]
+    fn advance_until_news(&mut self, index: &mut usize) -> Option<(Status, u32)> {
+        let mut painter = Painter::new(&mut self.draws, &mut self.restart_arguments);
+        for (place, task) in self.tasks.iter_mut().enumerate().skip(*index) {
+            let status = task.as_mut().map_or(Status::OK, |task| painter.advance(task));
+            if status != Status::OK {
+                *index = place;
+                return Some((status, painter.restart_routine()));
+            }
+        }
+        None
+    }
+
+    fn follow_up(&mut self, index: usize, mut status: Status, mut routine: u32, codes: &[Option<Maker>]) {
+        for _ in 0..CHAIN_LIMIT {
+            match status {
+                Status::OK => return,
+                Status::FINISHED => return self.settle(index, EffectState::Ended),
+                Status::RESTARTED if !matches!(codes.get(routine as usize), Some(Some(_))) => {
+                    self.restart_arguments.clear();
+                    return self.fail(index, Status::FAILED, Failure::new(super::UNKNOWN_ROUTINE, "", 0));
+                }
+                Status::RESTARTED => {
+                    self.settle(index, EffectState::Waiting { age: 0 });
+                    let effect = &mut self.effects[index];
+                    (effect.routine, effect.arguments) =
+                        (RoutineId(routine), std::mem::take(&mut self.restart_arguments).into());
+                    self.revive(index, codes, false);
+                    (status, routine) = self.advance_one(index);
+                }
+                _ => return self.fail(index, status, Failure::take()),
+            }
+        }
+        self.restart_arguments.clear();
+        self.incidents.push((self.effects[index].routine, Incident::Runaway));
+        self.settle(index, EffectState::Resting);
+    }
+
+    fn advance_one(&mut self, index: usize) -> (Status, u32) {
+        let mut painter = Painter::new(&mut self.draws, &mut self.restart_arguments);
+        (self.tasks[index].as_mut().map_or(Status::OK, |task| painter.advance(task)), painter.restart_routine())
+    }
+
+    /// Gives a waiting effect a task, if its code is there, and runs that for as many frames as it had run.
+    /// With `redraws`, the last of those frames is shown.
+    pub fn revive(&mut self, index: usize, codes: &[Option<Maker>], redraws: bool) {
+        let Effect { routine, ref arguments, state: EffectState::Waiting { age } } = self.effects[index] else {
+            return;
+        };
+        let Some(code) = codes[routine.0 as usize] else { return };
+        match EffectTask::new(code, arguments) {
+            Ok(task) => self.tasks[index] = Some(task),
+            Err(failure) => return self.fail(index, Status::PANICKED, failure),
+        }
+        self.effects[index].state = EffectState::Live { born: self.advances.wrapping_sub(age) };
+        let shown = self.draws.len();
+        let misfit = match age > STEP_LIMIT.into() {
+            true => Some("it had run for too many frames"),
+            false => (0..age).find_map(|_| {
+                self.draws.truncate(shown);
+                (self.advance_one(index).0 != Status::OK)
+                    .then_some("the new code ends before the frame that it had reached")
+            }),
+        };
+        if misfit.is_some() || !redraws {
+            self.draws.truncate(shown);
+        }
+        if let Some(why) = misfit {
+            self.restart_arguments.clear();
+            self.incidents.push((routine, Incident::Restarted(why)));
+            self.settle(index, EffectState::Waiting { age: 0 });
+            self.revive(index, codes, false);
+        }
+    }
+
+    /// Gives every waiting effect a task. A block that is new, as after a load, also gets its picture back.
+    pub fn revive_all(&mut self, codes: &[Option<Maker>]) {
+        let redraws = self.draws.is_empty();
+        (0..self.effects.len()).for_each(|index| self.revive(index, codes, redraws));
+        self.sweep();
+    }
+
+    pub fn age_of(&self, effect: &Effect) -> u64 {
+        match effect.state {
+            EffectState::Live { born } => self.advances.wrapping_sub(born),
+            EffectState::Waiting { age } => age,
+            EffectState::Resting | EffectState::Ended => 0,
+        }
+    }
+
+    /// Drops an effect's task, if it has one.
+    pub fn settle(&mut self, index: usize, state: EffectState) {
+        if let Some(Err(failure)) = self.tasks[index].take().map(EffectTask::end) {
+            self.incidents.push((self.effects[index].routine, Incident::DropPanicked(failure)));
+        }
+        self.effects[index].state = state;
+        self.is_untidy = true;
+    }
+
+    fn fail(&mut self, index: usize, status: Status, failure: Failure) {
+        self.incidents.push((self.effects[index].routine, Incident::Failed(status, failure)));
+        self.settle(index, EffectState::Resting);
+    }
+
+    fn sweep(&mut self) {
+        if std::mem::take(&mut self.is_untidy) {
+            let mut effects = self.effects.iter();
+            self.tasks.retain(|_| effects.next().is_some_and(|effect| effect.state != EffectState::Ended));
+            self.effects.retain(|effect| effect.state != EffectState::Ended);
+        }
+    }
+
+    /// Takes over the next block if the two have shrunk to fit in half of one, or if either is empty.
+    fn absorb(&mut self, next: &mut Self) -> bool {
+        if self.effects.len() + next.effects.len() > BLOCK / 2 && !self.effects.is_empty() && !next.effects.is_empty() {
+            return false;
+        }
+        for effect in &mut next.effects {
+            if let EffectState::Live { born } = &mut effect.state {
+                *born = born.wrapping_add(self.advances).wrapping_sub(next.advances);
+            }
+        }
+        self.tasks.append(&mut next.tasks);
+        self.effects.append(&mut next.effects);
+        self.draws.append(&mut next.draws);
+        self.is_untidy |= next.is_untidy;
+        true
+    }
+}

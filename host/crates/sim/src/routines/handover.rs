@@ -1,0 +1,129 @@
+//! Leading coroutines and effects from one build into the next.
+
+use std::rc::Rc;
+use std::sync::atomic::Ordering;
+
+use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki_base::Code;
+use kumiki_world::World;
+use kumiki_world::values::{Change, Conformer, show_path};
+
+use super::RoutineId;
+use super::coroutines::Run;
+use super::effects::EffectState;
+use super::timetable::Ticket;
+use crate::Simulation;
+
+impl Simulation {
+    /// Moves every task whose build has changed over to the current one. After a load that is all of them.
+    pub(crate) fn hand_over_routines(&mut self, is_load: bool) {
+        let modules = self.registry.modules();
+        let mut declared = Vec::new();
+        for module in modules.values() {
+            let plugin = self.registry.plugin_id(module.name(), self.options.seed);
+            for (index, info) in
+                module.manifest.routines.iter().enumerate().filter(|_| !self.registry[plugin].has_crashed())
+            {
+                let id = self.routines.id(&info.name, plugin, info.is_effect);
+                module.routines[index].id.store(id.0, Ordering::Relaxed);
+                declared.push((id, (Rc::clone(module), index)));
+            }
+        }
+        // For each routine, the one that its tasks go on in, unless they stay as they are.
+        let heirs: Vec<Option<RoutineId>> = (0..)
+            .map(RoutineId)
+            .zip(&self.routines.0)
+            .map(|(id, routine)| {
+                let infos =
+                    || declared.iter().map(|(id, (module, index))| (*id, module, &module.manifest.routines[*index]));
+                let had_name = || {
+                    infos().find(|(_, _, info)| info.is_effect == routine.is_effect && info.was.contains(&routine.name))
+                };
+                let is_running =
+                    |module| !is_load && routine.build.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, module));
+                match infos().find(|&(declared, ..)| declared == id).or_else(had_name) {
+                    Some((_, module, _)) if is_running(module) => None,
+                    found => Some(found.map_or(id, |(heir, ..)| heir)),
+                }
+            })
+            .collect();
+        let tickets = self.coroutines.tickets();
+        tickets.iter().for_each(|&ticket| self.take_from_old_build(ticket, &heirs));
+        // The old builds stay loaded until their last task has been dropped.
+        let old_builds: Vec<_> = self.routines.0.iter_mut().map(|routine| routine.build.take()).collect();
+        for (id, build) in declared {
+            self.routines.0[id.0 as usize].build = Some(build);
+        }
+        self.effects.codes =
+            self.routines.0.iter().map(|routine| routine.code().filter(|_| routine.is_effect)).collect();
+        self.follow_renamed_messages();
+        for ticket in tickets {
+            match self.coroutines.get(ticket) {
+                Some(record) if !matches!(record.run, Run::Live(_)) => self.go_on(ticket),
+                // One that waits for a message whose view has just been bound has something to go on for.
+                Some(record) if !record.inboxes.is_empty() => self.coroutines.wake(ticket),
+                _ => {}
+            }
+        }
+        self.hand_over_effects(&heirs);
+        drop(old_builds);
+    }
+
+    fn take_from_old_build(&mut self, ticket: Ticket, heirs: &[Option<RoutineId>]) {
+        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+        let (from, Some(to)) = (record.routine, heirs[record.routine.0 as usize]) else { return };
+        record.routine = to;
+        if let (Run::Live(task), Some(maker)) = (&mut record.run, self.routines[from].code()) {
+            let saved = Run::Saved(task.progress(maker));
+            let old = std::mem::replace(&mut record.run, saved);
+            self.drop_run(from, old);
+        }
+    }
+
+    /// An effect whose function is not there waits for it, and one that had failed begins again.
+    fn hand_over_effects(&mut self, heirs: &[Option<RoutineId>]) {
+        let mut restarts = Vec::new();
+        for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
+            for index in 0..block.effects.len() {
+                let (mut age, effect) = (block.age_of(&block.effects[index]), &mut block.effects[index]);
+                let Some(heir) = heirs[effect.routine.0 as usize] else { continue };
+                effect.routine = heir;
+                if let Some(info) = self.routines[heir].info() {
+                    let (arguments, misfit) = fitted_arguments(&effect.arguments, &info.arguments, &self.world);
+                    (effect.arguments, age) = (arguments, if misfit.is_some() { 0 } else { age });
+                    restarts.extend(misfit.map(|why| (heir, why)));
+                }
+                block.settle(index, EffectState::Waiting { age });
+            }
+        }
+        restarts.into_iter().for_each(|(routine, why)| self.report_restart(routine, &why));
+        self.for_each_block(false, super::effects::Block::revive_all);
+    }
+
+    pub(super) fn report_restart(&mut self, effect: RoutineId, why: &str) {
+        let effect = &self.routines[effect];
+        let message = format!("{} restarts from its arguments, because {why}", effect.describe());
+        let cause = format!("{message} (build {})", self.registry[effect.plugin].build);
+        self.problems.report_once(Code::RoutineRestarted, cause, || message);
+    }
+}
+
+/// Fits arguments to a signature by name, and says why if they may no longer mean the same. What the signature has no
+/// place for stays among them, for a build that has.
+pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World) -> (Box<[u8]>, Option<String>) {
+    let mut conformer = Conformer::new(schema, world).without_hints().keeping_all();
+    let fitted = conformer.conform(Reader::new(arguments).read_new::<Value>(), Schema::ROOT);
+    let find = |is_it: fn(&Change) -> bool| conformer.notes.iter().find(|note| is_it(&note.change));
+    let (gone, new) = (find(|it| matches!(it, Change::Dropped { .. })), find(|it| *it == Change::Added));
+    let misfit = match (find(|it| matches!(it, Change::Lost { .. })), gone.zip(new)) {
+        (Some(lost), _) => lost.mistake("").map(|mistake| format!("an argument does not fit: {mistake}")),
+        (_, Some((gone, new))) => {
+            let (gone, new) = (show_path("", &gone.path), show_path("", &new.path));
+            Some(format!(
+                "its argument `{gone}` is gone and `{new}` is new; if that is its new name, add `#[field(was = \"{gone}\")]`"
+            ))
+        }
+        _ => None,
+    };
+    (to_bytes(&fitted).into(), misfit)
+}

@@ -1,0 +1,120 @@
+//! Leading a saved coroutine back to its wait, and holding one whose code has no place for it.
+
+use kumiki::abi::routines::{Restart, Resume};
+use kumiki::abi::{Sink, Status};
+use kumiki::{Coroutine, CoroutineHeld};
+use kumiki_base::{Code, Failure};
+use kumiki_world::Builtins;
+
+use super::coroutines::{NEVER, Run};
+use super::handover::fitted_arguments;
+use super::tasks::{CoroutineTask, Maker, Progress};
+use super::timetable::Ticket;
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::PluginId;
+use crate::schedule::call::Running;
+
+impl Simulation {
+    /// Has a coroutine without a task go on in its routine's current code, or holds it.
+    pub(super) fn go_on(&mut self, ticket: Ticket) {
+        let Some(record) = self.coroutines.get(ticket) else { return };
+        let routine = &self.routines[record.routine];
+        let plugin = &self.registry[routine.plugin];
+        let outcome = match routine.code().zip(routine.info()) {
+            None if !plugin.is_loaded() || plugin.has_crashed() => Ok(()),
+            None => Err("its function is gone; to rename one, use `was`".to_owned()),
+            Some((maker, info)) => match fitted_arguments(&record.arguments, &info.arguments, &self.world) {
+                (arguments, None) => self.catch_up(ticket, maker, arguments),
+                (_, Some(why)) => Err(why),
+            },
+        };
+        self.set_held(ticket, outcome.err());
+        self.retime(ticket);
+        self.coroutines.wake(ticket);
+    }
+
+    /// It begins in the next frame. One whose function is not there stays as it is.
+    pub(crate) fn restart_coroutine(&mut self, id: u64) {
+        let Some(record) = self.coroutines.ticket(id).and_then(|ticket| self.coroutines.get_mut(ticket)) else {
+            return;
+        };
+        let Some(info) = self.routines[record.routine].info() else { return };
+        (record.arguments, record.held) = (fitted_arguments(&record.arguments, &info.arguments, &self.world).0, None);
+        let (routine, run) = (record.routine, std::mem::replace(&mut record.run, Run::Fresh));
+        self.drop_run(routine, run);
+        self.coroutines.ticket(id).into_iter().for_each(|ticket| self.go_on(ticket));
+    }
+
+    fn catch_up(&mut self, ticket: Ticket, maker: Maker, arguments: Box<[u8]>) -> Result<(), String> {
+        let Some(record) = self.coroutines.get_mut(ticket) else { return Ok(()) };
+        let (run, outcome) = match std::mem::replace(&mut record.run, Run::Fresh) {
+            Run::Saved(progress) => match self.replay(ticket, maker, &arguments, &progress) {
+                Ok(task) => (Run::Live(task), Ok(())),
+                Err(why) => (Run::Saved(progress), Err(why)),
+            },
+            other => (other, Ok(())),
+        };
+        if let Some(record) = self.coroutines.get_mut(ticket) {
+            (record.run, record.alarm) = (run, NEVER);
+            outcome.iter().for_each(|()| record.arguments.clone_from(&arguments));
+        }
+        outcome
+    }
+
+    fn replay(
+        &mut self,
+        ticket: Ticket,
+        maker: Maker,
+        arguments: &[u8],
+        progress: &Progress,
+    ) -> Result<CoroutineTask, String> {
+        let mut task =
+            CoroutineTask::new(maker, arguments).map_err(|failure| format!("its arguments panicked {failure}"))?;
+        let record = self.coroutines.get(ticket).expect("the caller has found it");
+        let (me, routine, mut unused) = (record.object, record.routine, Vec::new());
+        let turn = Resume {
+            me,
+            now: self.clock_of(record.timing),
+            unscaled_ticks_per_frame: self.clock.ticks_per_frame,
+            wake: NEVER,
+            overflowed: false,
+            restart: Restart { routine: 0, arguments: Sink::new(&mut unused) },
+        };
+        self.enter_layer(self.world.layer_of(me).unwrap_or_default());
+        self.coroutines.current = Some((ticket, 0));
+        self.running = Running::coroutine(self.routines[routine].plugin);
+        // Whatever new steps have asked for is taken back with the attempt, as after a panic.
+        let (mark, earlier_starts) = (self.queue.mark(), std::mem::take(&mut self.coroutines.starting));
+        let status = self.enter_plugin(maker.label, |cx| task.catch_up(maker, cx, &turn, progress));
+        let outcome = match status {
+            Status::OK => Ok(task),
+            Status::PANICKED => Err(format!("the new code panicked while catching up {}", Failure::take())),
+            _ => Err(Failure::take().message),
+        };
+        self.end_turn(if outcome.is_ok() { Status::OK } else { Status::PANICKED }, mark);
+        self.coroutines.current = None;
+        self.coroutines.starting.splice(..0, earlier_starts);
+        outcome
+    }
+
+    /// The object hears of it once, however many builds and loads it stays held through.
+    fn set_held(&mut self, ticket: Ticket, why: Option<String>) {
+        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+        let was_held = std::mem::replace(&mut record.held, why.as_deref().map(Box::from)).is_some();
+        let (Some(why), object, routine) = (why, record.object, &self.routines[record.routine]) else { return };
+        let (what, build) = (routine.describe(), self.registry[routine.plugin].build);
+        self.problems.report_once(Code::RoutineHeld, format!("{what} of build {build}: {why}"), || {
+            format!(
+                "{what} on {} is held, because {why}; it goes on with a build that fits, and `cx.restart` or the \
+                 inspector begins it again",
+                self.world.describe(object)
+            )
+        });
+        if !was_held {
+            let message =
+                self.world.stage_builtin(Builtins::COROUTINE_HELD, CoroutineHeld { coroutine: Coroutine(ticket.0) });
+            self.ask(PluginId::ENGINE, Action::Send(object, message));
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Coroutines and effects as data.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use kumiki::abi::manifest::Class;
+use kumiki::abi::routines::Clock;
+use kumiki::value::Bytes;
+use kumiki::{Field, Layer, Object};
+use kumiki_world::TypeKey;
+
+use super::coroutines::{NEVER, Record, Run, Timing};
+use super::effects::{Effect, EffectState};
+use super::inbox::Inbox;
+use super::tasks::Progress;
+use super::timetable::Ticket;
+use super::{Coroutines, Effects, RoutineId};
+use crate::Simulation;
+
+/// Field names here and in the types below are part of the save format.
+#[derive(Default, Field)]
+pub struct RoutinesImage {
+    last_id: u64,
+    /// Format 1 lists the ids that have finished.
+    finished: Vec<u64>,
+    finished_words: BTreeMap<u64, u64>,
+    /// In the order started.
+    coroutines: Vec<CoroutineImage>,
+    outlines: Vec<Bytes>,
+    effects: Vec<EffectsImage>,
+}
+
+/// Some coroutines, apart from the world.
+#[derive(Clone, Default, Field)]
+pub struct CoroutinesImage {
+    coroutines: Vec<CoroutineImage>,
+    outlines: Vec<Bytes>,
+}
+
+#[derive(Clone, Default, Field)]
+struct CoroutineImage {
+    id: u64,
+    object: Object,
+    routine: String,
+    arguments: Bytes,
+    starter: Option<String>,
+    /// There is none for one that is to begin from its arguments, or that had failed in format 1.
+    progress: Option<Bytes>,
+    /// A place among the outlines.
+    outlines: usize,
+    is_fresh: bool,
+    is_held: bool,
+    clock: [u64; 2],
+    inboxes: Vec<(String, Vec<Bytes>)>,
+}
+
+/// Effects of one routine and layer that were started one after the other.
+#[derive(Default, Field)]
+struct EffectsImage {
+    layer: Layer,
+    routine: String,
+    arguments: Vec<Bytes>,
+    /// How many frames each has run. One that has failed has none, and begins again.
+    ages: Vec<Option<u64>>,
+}
+
+impl Simulation {
+    pub(crate) fn routines_image(&mut self) -> RoutinesImage {
+        let CoroutinesImage { coroutines, outlines } = self.coroutines_image(&self.coroutines.tickets());
+        let (last_id, finished_words) = (self.coroutines.last_id, self.coroutines.finished.0.clone());
+        RoutinesImage {
+            last_id,
+            finished: Vec::new(),
+            finished_words,
+            coroutines,
+            outlines,
+            effects: self.effects_image(),
+        }
+    }
+
+    /// What a digest takes of them in each frame, which does not grow with their age.
+    pub(crate) fn routines_outline(&self) -> impl Field {
+        let records = self.coroutines.tickets().into_iter().filter_map(|ticket| self.coroutines.get(ticket));
+        let coroutines = records.map(|record| {
+            let (clock, unread) =
+                (self.clock_of(record.timing), record.inboxes.iter().map(|it| it.messages.len()).sum::<usize>());
+            let (name, arguments) = (self.routines[record.routine].name.clone(), Bytes(record.arguments.to_vec()));
+            (record.id, record.object, name, arguments, [clock.frames, clock.ticks], unread, record.held.is_some())
+        });
+        (self.coroutines.last_id, coroutines.collect::<Vec<_>>(), self.effects_image())
+    }
+
+    /// Those on an object that one of its behaviors started, or with no `starter` those that none did.
+    pub(crate) fn coroutines_image_on(&mut self, object: Object, starter: Option<TypeKey>) -> CoroutinesImage {
+        let mut tickets = Vec::new();
+        self.for_each_coroutine_on(object, |sim, ticket| {
+            tickets.extend(sim.coroutines.get(ticket).filter(|record| record.starter == starter).map(|_| ticket));
+        });
+        self.coroutines_image(&tickets)
+    }
+
+    /// Files coroutines that had ended with their object or behavior, for [`Self::resume_returned`] once that is back.
+    pub(crate) fn bring_back_coroutines(&mut self, image: CoroutinesImage) {
+        let tickets = self.restore_coroutines(image);
+        self.coroutines.returned.extend(tickets.into_iter().map(|ticket| (ticket, false)));
+    }
+
+    /// Returns whether there were any.
+    #[inline]
+    pub(crate) fn resume_returned(&mut self) -> bool {
+        if self.coroutines.returned.is_empty() {
+            return false;
+        }
+        std::mem::take(&mut self.coroutines.returned).into_iter().for_each(|(ticket, _)| self.go_on(ticket));
+        self.run_starts();
+        true
+    }
+
+    /// Drops every task, for a world that is being replaced.
+    pub(crate) fn forget_routines(&mut self) {
+        self.coroutines = Coroutines::default();
+        self.effects = Effects::default();
+    }
+
+    /// Files the image's coroutines and effects, without tasks as yet.
+    pub(crate) fn restore_routines(&mut self, image: RoutinesImage) {
+        self.coroutines.finished.0 = image.finished_words;
+        image.finished.into_iter().for_each(|id| self.coroutines.finished.insert(id));
+        self.coroutines.last_id = image.last_id;
+        self.restore_coroutines(CoroutinesImage { coroutines: image.coroutines, outlines: image.outlines });
+        for run in image.effects.into_iter() {
+            let routine = self.routine_named(&run.routine, true);
+            for (arguments, age) in
+                run.arguments.into_iter().zip(run.ages).filter(|_| self.world.layers.place(run.layer).is_some())
+            {
+                let state = EffectState::Waiting { age: age.unwrap_or(0) };
+                self.effects.add(run.layer, Effect { routine, arguments: arguments.0.into(), state });
+            }
+        }
+    }
+
+    fn coroutines_image(&mut self, tickets: &[Ticket]) -> CoroutinesImage {
+        let mut outlines = Vec::new();
+        let coroutines = tickets.iter().filter_map(|&ticket| self.coroutine_image(ticket, &mut outlines)).collect();
+        CoroutinesImage { coroutines, outlines }
+    }
+
+    fn coroutine_image(&mut self, ticket: Ticket, outlines: &mut Vec<Bytes>) -> Option<CoroutineImage> {
+        let record = self.coroutines.get_mut(ticket)?;
+        let progress = match &mut record.run {
+            Run::Live(task) => Some(task.progress(self.routines[record.routine].code()?)),
+            Run::Saved(progress) => Some(progress.clone()),
+            Run::Fresh => None,
+        };
+        let own = progress.as_ref().map_or(&[][..], |progress| &progress.outlines);
+        let place = outlines.iter().position(|known| known.0 == own).unwrap_or_else(|| {
+            outlines.push(Bytes(own.to_vec()));
+            outlines.len() - 1
+        });
+        let record = self.coroutines.get(ticket)?;
+        let type_name = |ty| self.world.types[ty].name.clone();
+        let messages = |inbox: &Inbox| inbox.messages.iter().map(|message| Bytes(message.to_vec())).collect();
+        let clock = self.clock_of(record.timing);
+        Some(CoroutineImage {
+            id: record.id,
+            object: record.object,
+            routine: self.routines[record.routine].name.clone(),
+            arguments: Bytes(record.arguments.to_vec()),
+            starter: record.starter.map(type_name),
+            progress: progress.map(|progress| Bytes(progress.journal)),
+            outlines: place,
+            is_held: record.held.is_some(),
+            is_fresh: matches!(record.run, Run::Fresh),
+            clock: [clock.frames, clock.ticks],
+            inboxes: record.inboxes.iter().map(|inbox| (type_name(inbox.ty), messages(inbox))).collect(),
+        })
+    }
+
+    fn effects_image(&self) -> Vec<EffectsImage> {
+        let mut runs: Vec<EffectsImage> = Vec::new();
+        // The effects' own list is in the order of first use, which a load forgets.
+        let of_layer = |layer: &Layer| self.effects.layers.iter().find(|(known, _)| known == layer);
+        for (layer, blocks) in self.world.layers.order().iter().filter_map(of_layer) {
+            for (block, effect) in
+                blocks.iter().flat_map(|block| block.effects.iter().map(move |effect| (block, effect)))
+            {
+                let routine = &self.routines[effect.routine].name;
+                if runs.last().is_none_or(|run| run.layer != *layer || run.routine != *routine) {
+                    runs.push(EffectsImage { layer: *layer, routine: routine.clone(), ..EffectsImage::default() });
+                }
+                let run = runs.last_mut().expect("just pushed");
+                run.arguments.push(Bytes(effect.arguments.to_vec()));
+                run.ages.push((effect.state != EffectState::Resting).then(|| block.age_of(effect)));
+            }
+        }
+        runs
+    }
+
+    fn restore_coroutines(&mut self, image: CoroutinesImage) -> Vec<Ticket> {
+        let outlines: Vec<Rc<[u8]>> = image.outlines.into_iter().map(|outline| outline.0.into()).collect();
+        image.coroutines.into_iter().filter_map(|coroutine| self.restore_coroutine(coroutine, &outlines)).collect()
+    }
+
+    fn restore_coroutine(&mut self, image: CoroutineImage, outlines: &[Rc<[u8]>]) -> Option<Ticket> {
+        let is_new = (1..=self.coroutines.last_id).contains(&image.id) && self.coroutines.ticket(image.id).is_none();
+        if !is_new || !self.world.objects.is_alive(image.object) || (image.progress.is_none() && !image.is_fresh) {
+            return None;
+        }
+        let outlines = outlines.get(image.outlines).cloned().unwrap_or_default();
+        let routine = self.routine_named(&image.routine, false);
+        let types = &mut self.world.types;
+        let starter = image.starter.map(|name| types.current_key(Class::Component, &name));
+        let inboxes = image.inboxes.into_iter().map(|(name, messages)| Inbox {
+            ty: types.current_key(Class::Message, &name),
+            messages: messages.into_iter().map(|message| Rc::from(message.0)).collect(),
+        });
+        let record = Record {
+            id: image.id,
+            object: image.object,
+            routine,
+            arguments: image.arguments.0.into(),
+            starter,
+            run: image.progress.map_or(Run::Fresh, |journal| Run::Saved(Progress { journal: journal.0, outlines })),
+            held: image.is_held.then(Box::default),
+            timing: Timing::Stopped(Clock { frames: image.clock[0], ticks: image.clock[1] }),
+            alarm: NEVER,
+            is_stopped: false,
+            inboxes: inboxes.collect(),
+        };
+        Some(self.add_coroutine(record))
+    }
+
+    fn routine_named(&mut self, name: &str, is_effect: bool) -> RoutineId {
+        let plugin = self.registry.plugin_id(name.split('.').next().unwrap_or_default(), self.options.seed);
+        self.routines.id(name, plugin, is_effect)
+    }
+}

@@ -1,0 +1,103 @@
+//! The messages that coroutines have yet to take. They are kept in the value form, so they outlast any build.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use kumiki::Object;
+use kumiki_base::Code;
+use kumiki_world::{Carrier, Datum, Flag, Route, TypeKey, ViewError};
+
+use super::timetable::Ticket;
+use crate::Simulation;
+use crate::plugins::registry::LinkId;
+
+/// An inbox that nobody empties stops growing here.
+const INBOX_LIMIT: usize = 65_536;
+
+pub struct Inbox {
+    pub ty: TypeKey,
+    pub messages: VecDeque<Rc<[u8]>>,
+}
+
+impl Simulation {
+    /// Opens an inbox of the running coroutine, unless it is open.
+    pub(crate) fn listen(&mut self, link: LinkId) {
+        let (ty, Some((ticket, _))) = (self.registry[link].ty, self.coroutines.current) else { return };
+        if self.coroutines.listeners.insert((ty, ticket))
+            && let Some(record) = self.coroutines.get_mut(ticket)
+        {
+            record.inboxes.push(Inbox { ty, messages: VecDeque::new() });
+        }
+    }
+
+    /// The running coroutine's oldest message, as its plugin declares the type.
+    pub(crate) fn take_message(&mut self, id: LinkId) -> Option<Vec<u8>> {
+        self.report_unbound(id);
+        let link = Some(&self.registry[id]).filter(|link| !matches!(link.route, Route::Unbound(_)))?;
+        let record = self.coroutines.get_mut(self.coroutines.current?.0)?;
+        let mut form = record.inboxes.iter_mut().find(|inbox| inbox.ty == link.ty)?.messages.pop_front()?.to_vec();
+        if let Route::Copy(plan) = &link.route {
+            form = plan.relabel(&form);
+        }
+        let (ty, mut carrier) = (link.ty, Carrier::new(&link.declared.schema, &self.world));
+        carrier.convert(&mut form);
+        let Some((field, (_, why))) = carrier.tally.losses.pop_first() else { return Some(form) };
+        self.world.note_view_error::<()>(ty, Err(ViewError::Unfit(format!("`{field}`: {why}"))));
+        self.coroutines.wake(self.coroutines.current?.0);
+        None
+    }
+
+    /// Puts a message that the handlers have seen into the inboxes on one object, or with none into all.
+    /// It passes through by value, so that it can stay in registers.
+    #[inline(always)]
+    pub(crate) fn post(&mut self, object: Option<Object>, message: Datum) -> Datum {
+        if self.coroutines.listeners.is_empty() { message } else { self.post_to_listeners(object, message) }
+    }
+
+    #[inline(never)]
+    fn post_to_listeners(&mut self, object: Option<Object>, message: Datum) -> Datum {
+        let (ty, mut tickets) = (message.ty(), Vec::new());
+        let listeners = &self.coroutines.listeners;
+        match object {
+            None => tickets.extend(listeners.range((ty, (0, 0))..=(ty, (u64::MAX, 0))).map(|&(_, ticket)| ticket)),
+            Some(object) if self.world.objects.has(object, Flag::InCoroutines) => {
+                let on_object = std::iter::successors(self.coroutines.next_on(object, None), |&last| {
+                    self.coroutines.next_on(object, Some(last))
+                });
+                tickets.extend(on_object.filter(|&ticket| listeners.contains(&(ty, ticket))));
+            }
+            Some(_) => {}
+        }
+        if let Some(form) = (!tickets.is_empty()).then(|| self.world.datum_form(&message)).flatten() {
+            let form: Rc<[u8]> = form.into();
+            tickets.into_iter().for_each(|ticket| self.put_in_inbox(ticket, ty, &form));
+        }
+        message
+    }
+
+    fn put_in_inbox(&mut self, ticket: Ticket, ty: TypeKey, form: &Rc<[u8]>) {
+        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+        let Some(inbox) = record.inboxes.iter_mut().find(|inbox| inbox.ty == ty) else { return };
+        inbox.messages.push_back(Rc::clone(form));
+        if inbox.messages.len() > INBOX_LIMIT {
+            inbox.messages.pop_front();
+            let (what, message) = (self.routines[record.routine].describe(), &self.world.types[ty].name);
+            self.problems.report_once(Code::InboxLimit, what.clone(), || {
+                format!("{what} has left {INBOX_LIMIT} `{message}` unread, so the oldest are dropped; take them with `co.message`")
+            });
+        } else if inbox.messages.len() == 1 {
+            self.coroutines.wake(ticket);
+        }
+    }
+
+    /// Lets inboxes follow a message type that has been renamed.
+    pub(super) fn follow_renamed_messages(&mut self) {
+        for (old, ticket) in std::mem::take(&mut self.coroutines.listeners) {
+            let store = &self.world.types[old];
+            let new = self.world.types.find(store.class, &store.name).unwrap_or(old);
+            self.coroutines.listeners.insert((new, ticket));
+            let inboxes = self.coroutines.get_mut(ticket).into_iter().flat_map(|record| &mut record.inboxes);
+            inboxes.filter(|inbox| inbox.ty == old).for_each(|inbox| inbox.ty = new);
+        }
+    }
+}

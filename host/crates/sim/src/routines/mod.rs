@@ -1,0 +1,98 @@
+//! Coroutines and effects: the plugins hold their futures, and the engine says when each runs.
+
+mod coroutines;
+mod describing;
+mod effects;
+mod finished;
+mod handover;
+mod holding;
+mod image;
+mod inbox;
+mod resuming;
+mod tasks;
+mod timetable;
+
+use std::ops::Index;
+use std::rc::Rc;
+
+pub use coroutines::{Coroutines, Watched};
+pub use describing::{CoroutineReport, CoroutineState, WaitReport};
+pub use effects::Effects;
+pub use image::{CoroutinesImage, RoutinesImage};
+use kumiki::abi::manifest::RoutineInfo;
+use kumiki_base::activity::Label;
+use tasks::Maker;
+pub use timetable::Ticket;
+
+use crate::Module;
+use crate::plugins::registry::PluginId;
+
+/// A start that leads to this many more, with no wait between, is taken to be endless.
+const CHAIN_LIMIT: u32 = 1000;
+
+pub const UNKNOWN_ROUTINE: &str = "the call is not one of a function of this kind that the plugin declares; \
+    make it by calling the `#[kumiki::coroutine]` or `#[effect]` function";
+
+/// Stands for a routine's name for as long as the simulation lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RoutineId(pub u32);
+
+/// A `#[coroutine]` or `#[effect]` function.
+pub struct Routine {
+    pub name: String,
+    pub plugin: PluginId,
+    pub is_effect: bool,
+    label: Label,
+    /// The build that declares it, and its place in that manifest. Its tasks are dropped before this changes.
+    build: Option<(Rc<Module>, usize)>,
+}
+
+impl Routine {
+    fn code(&self) -> Option<Maker> {
+        self.build.as_ref().map(|(module, index)| Maker {
+            code: module.routines[*index],
+            tasks: module.coroutine_tasks,
+            label: self.label,
+        })
+    }
+
+    fn info(&self) -> Option<&RoutineInfo> {
+        self.build.as_ref().map(|(module, index)| &module.manifest.routines[*index])
+    }
+
+    /// As messages show it.
+    pub fn describe(&self) -> String {
+        self.label.culprit().what.clone()
+    }
+}
+
+#[derive(Default)]
+pub struct Routines(Vec<Routine>);
+
+impl Routines {
+    pub fn id(&mut self, name: &str, plugin: PluginId, is_effect: bool) -> RoutineId {
+        let index =
+            self.0.iter().position(|known| known.name == name && known.is_effect == is_effect).unwrap_or_else(|| {
+                let what = format!("{} `{name}`", if is_effect { "effect" } else { "coroutine" });
+                let label = Label::new(name.split('.').next().unwrap_or_default(), &what);
+                self.0.push(Routine { name: name.to_owned(), plugin, is_effect, label, build: None });
+                self.0.len() - 1
+            });
+        RoutineId(index as u32)
+    }
+
+    /// An id from a plugin counts only if it is that of a loaded function of this plugin and this kind.
+    pub fn checked(&self, id: u32, plugin: PluginId, is_effect: bool) -> Option<RoutineId> {
+        let routine = self.0.get(id as usize).filter(|routine| routine.build.is_some())?;
+        (routine.plugin == plugin && routine.is_effect == is_effect).then_some(RoutineId(id))
+    }
+}
+
+impl Index<RoutineId> for Routines {
+    type Output = Routine;
+
+    #[inline]
+    fn index(&self, id: RoutineId) -> &Routine {
+        &self.0[id.0 as usize]
+    }
+}

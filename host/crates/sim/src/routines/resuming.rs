@@ -1,0 +1,282 @@
+//! Starting coroutines, and resuming those that are due.
+
+use kumiki::Object;
+use kumiki::abi::manifest::Trigger;
+use kumiki::abi::routines::{Clock, Restart, Resume, STEP_LIMIT};
+use kumiki::abi::{Sink, Status};
+use kumiki_base::{Code, Failure};
+use kumiki_world::TypeKey;
+
+use super::coroutines::{NEVER, Record, Run, Timing};
+use super::tasks::{CoroutineTask, Maker};
+use super::timetable::Ticket;
+use super::{CHAIN_LIMIT, RoutineId};
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::schedule::call::Running;
+use crate::schedule::meter::Work;
+
+/// Coroutines that multiply from frame to frame meet this before they meet the end of memory.
+const COROUTINE_LIMIT: usize = 1_000_000;
+
+impl Simulation {
+    /// Files a coroutine, to be run when the running callback returns. Returns its id, or 0 if it is dropped.
+    pub(crate) fn start_coroutine(&mut self, object: Object, routine: RoutineId, arguments: &[u8]) -> u64 {
+        let all = &self.coroutines;
+        let is_it = |ticket: Ticket| all.get(ticket).is_some_and(|it| (it.object, it.routine) == (object, routine));
+        if let Some(place) = all.returned.iter().position(|&(ticket, is_given)| !is_given && is_it(ticket)) {
+            self.coroutines.returned[place].1 = true;
+            return self.coroutines.returned[place].0.0;
+        }
+        let is_full = self.coroutines.count() >= COROUTINE_LIMIT;
+        if is_full {
+            self.report_runaway(routine, &format!("there are {COROUTINE_LIMIT} coroutines already"));
+        }
+        if is_full || !self.world.objects.is_alive(object) || !self.count_request(self.running.plugin()) {
+            self.count_dropped(self.running.plugin());
+            return 0;
+        }
+        self.coroutines.last_id += 1;
+        let ticket = self.add_coroutine(Record {
+            id: self.coroutines.last_id,
+            object,
+            routine,
+            arguments: arguments.into(),
+            starter: self.starter_on(object),
+            run: Run::Fresh,
+            held: None,
+            timing: self.timing_from_now(object),
+            alarm: NEVER,
+            is_stopped: false,
+            inboxes: Vec::new(),
+        });
+        let chain = self.coroutines.current.map_or(0, |(_, chain)| chain + 1);
+        self.coroutines.starting.push((ticket, chain));
+        ticket.0
+    }
+
+    /// Keeps a coroutine from running again, and has the commit end it.
+    pub(crate) fn stop_coroutine(&mut self, ticket: Ticket) {
+        if self.set_stopped(ticket, true) {
+            self.ask(self.running.plugin(), Action::StopCoroutine(ticket));
+        }
+    }
+
+    /// Returns whether that changed anything.
+    pub(crate) fn set_stopped(&mut self, ticket: Ticket, stopped: bool) -> bool {
+        self.coroutines
+            .get_mut(ticket)
+            .is_some_and(|record| std::mem::replace(&mut record.is_stopped, stopped) != stopped)
+    }
+
+    /// Takes back what a callback that panicked has started.
+    pub(crate) fn discard_starts(&mut self) {
+        while let Some((ticket, _)) = self.coroutines.starting.pop() {
+            self.end_coroutine(ticket, false);
+        }
+    }
+
+    /// Runs what the last callback started to its first wait, and what that starts before the next of them.
+    #[cold]
+    pub(crate) fn run_starts(&mut self) {
+        let (layer, running) = (self.context.layer.get(), self.running);
+        let mut stack = Vec::new();
+        stack.extend(self.coroutines.starting.drain(..).rev());
+        while let Some((ticket, chain)) = stack.pop() {
+            if chain < CHAIN_LIMIT {
+                self.resume(ticket, chain);
+                stack.extend(self.coroutines.starting.drain(..).rev());
+                continue;
+            }
+            if let Some(record) = self.coroutines.get(ticket) {
+                self.report_runaway(
+                    record.routine,
+                    &format!("{CHAIN_LIMIT} starts or restarts led to it with no wait between"),
+                );
+            }
+            // The rest of the chain's branches would only run into the limit too.
+            self.end_coroutine(ticket, false);
+            while let Some((ticket, _)) = stack.pop_if(|&mut (_, chain)| chain > 0) {
+                self.end_coroutine(ticket, false);
+            }
+        }
+        self.enter_layer(layer);
+        self.running = running;
+    }
+
+    /// Says who is due in this frame, before anything in it can start or wake a coroutine.
+    pub(crate) fn call_coroutines_due(&mut self) {
+        self.coroutines.begin_frame();
+        let mut due = std::mem::take(&mut self.coroutines.due);
+        for (layer, state) in self.world.layers.in_order().filter(|(_, state)| state.settings.update) {
+            self.coroutines.timetable(layer).take_due(state.clock, &mut due);
+        }
+        due.sort_unstable();
+        due.dedup();
+        self.coroutines.due = due;
+    }
+
+    pub(crate) fn run_coroutines<const MEASURED: bool>(&mut self) {
+        let mut due = std::mem::take(&mut self.coroutines.due);
+        for ticket in due.drain(..) {
+            // An old alarm may ring for one that has since moved to a paused layer, or become inactive.
+            let timing = self.coroutines.get(ticket).map(|record| record.timing);
+            if matches!(timing, Some(Timing::Behind(layer, _)) if self.world.layers[layer].settings.update) {
+                let routine = self.coroutines.get(ticket).filter(|_| MEASURED).map(|record| record.routine);
+                self.resume(ticket, 0);
+                if self.coroutines.has_starts() {
+                    self.run_starts();
+                }
+                if let Some(routine) = routine {
+                    self.meter.lap(Work::Coroutine, self.routines[routine].label);
+                }
+            }
+        }
+        self.coroutines.due = due;
+        self.queue.flush();
+    }
+
+    #[inline(always)]
+    fn resume(&mut self, ticket: Ticket, chain: u32) {
+        let Some(record) = self.coroutines.get_mut(ticket).filter(|it| !it.is_stopped && it.held.is_none()) else {
+            return;
+        };
+        let (me, routine, timing) = (record.object, record.routine, record.timing);
+        let task = match std::mem::replace(&mut record.run, Run::Fresh) {
+            Run::Live(task) => Ok(task),
+            Run::Fresh => match self.routines[routine].code() {
+                Some(code) => CoroutineTask::new(code, &record.arguments),
+                None => return,
+            },
+            other => return record.run = other,
+        };
+        let mut task = match task {
+            Ok(task) => task,
+            Err(failure) => return self.end_in_failure(ticket, routine, me, Status::PANICKED, failure),
+        };
+        self.enter_layer(match timing {
+            Timing::Behind(layer, _) => layer,
+            Timing::Stopped(_) => self.world.layer_of(me).unwrap_or_default(),
+        });
+        let mut arguments = Vec::new();
+        let mut turn = Resume {
+            me,
+            now: self.clock_of(timing),
+            unscaled_ticks_per_frame: self.clock.ticks_per_frame,
+            wake: NEVER,
+            overflowed: false,
+            restart: Restart { routine: 0, arguments: Sink::new(&mut arguments) },
+        };
+        self.coroutines.current = Some((ticket, chain));
+        self.running = Running::coroutine(self.routines[routine].plugin);
+        let status = self.take_turn(self.routines[routine].label, |cx| task.resume(cx, &mut turn));
+        self.coroutines.current = None;
+        if turn.overflowed {
+            self.report_long_journal(routine);
+        }
+        if status == Status::OK {
+            return self.put_to_sleep(ticket, task, turn.now, turn.wake);
+        }
+        match status {
+            Status::FINISHED => self.end_coroutine(ticket, true),
+            Status::RESTARTED => {
+                match self.routines.checked(turn.restart.routine, self.routines[routine].plugin, false) {
+                    Some(next) => self.restart(ticket, next, arguments, chain),
+                    None => self.end_in_failure(
+                        ticket,
+                        routine,
+                        me,
+                        Status::FAILED,
+                        Failure::new(super::UNKNOWN_ROUTINE, "", 0),
+                    ),
+                }
+            }
+            _ => self.end_in_failure(ticket, routine, me, status, Failure::take()),
+        }
+        self.drop_run(routine, Run::Live(task));
+    }
+
+    #[inline]
+    fn put_to_sleep(&mut self, ticket: Ticket, task: CoroutineTask, now: Clock, wake: Clock) {
+        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+        record.run = Run::Live(task);
+        let Timing::Behind(layer, offset) = record.timing else { return };
+        if wake.frames <= now.frames + 1 || wake.ticks <= now.ticks {
+            return self.coroutines.timetable(layer).wake_next(ticket);
+        }
+        let on_layer = |wake: u64, now: u64, offset: u64| match wake {
+            u64::MAX => wake,
+            _ => now.wrapping_add(offset).saturating_add(wake - now),
+        };
+        let due = Clock {
+            frames: on_layer(wake.frames, now.frames, offset.frames),
+            ticks: on_layer(wake.ticks, now.ticks, offset.ticks),
+        };
+        let set = std::mem::replace(&mut record.alarm, due);
+        self.coroutines.timetable(layer).set_alarms(ticket, due, set);
+    }
+
+    #[cold]
+    fn end_in_failure(&mut self, ticket: Ticket, routine: RoutineId, me: Object, status: Status, failure: Failure) {
+        self.report_routine(routine, me, status, failure);
+        self.end_coroutine(ticket, false);
+    }
+
+    fn restart(&mut self, ticket: Ticket, routine: RoutineId, arguments: Vec<u8>, chain: u32) {
+        if let Some(record) = self.coroutines.get_mut(ticket) {
+            (record.routine, record.arguments, record.run) = (routine, arguments.into(), Run::Fresh);
+            self.coroutines.starting.push((ticket, chain + 1));
+        }
+    }
+
+    /// A new coroutine's clock begins at its layer's, so the two need no offset until it stands still.
+    fn timing_from_now(&self, object: Object) -> Timing {
+        match self.world.layer_of(object).filter(|_| self.world.is_active(object)) {
+            Some(layer) => Timing::Behind(layer, Clock::default()),
+            None => Timing::Stopped(Clock::default()),
+        }
+    }
+
+    /// The behavior that is starting a coroutine on its own object, directly or through one of its coroutines.
+    fn starter_on(&self, object: Object) -> Option<TypeKey> {
+        match self.running.callback() {
+            None => self.coroutines.get(self.coroutines.current?.0).filter(|record| record.object == object)?.starter,
+            Some(id) => {
+                let Trigger::Behavior { component, .. } = self.registry[id].trigger else { return None };
+                let ty = self.registry[self.link_of(id, component)].ty;
+                self.seated(ty).is_some_and(|claim| claim.object_index == object.index()).then_some(ty)
+            }
+        }
+    }
+
+    #[cold]
+    pub(super) fn report_routine(&mut self, routine: RoutineId, object: Object, status: Status, failure: Failure) {
+        let (plugin, what) = (self.routines[routine].plugin, self.routines[routine].describe());
+        let outlook =
+            if self.routines[routine].is_effect { "; it begins again at a reload or a load" } else { "; it has ended" };
+        self.report_failure(plugin, &what, object, status, failure, outlook);
+    }
+
+    #[cold]
+    pub(super) fn report_runaway(&mut self, routine: RoutineId, why: &str) {
+        let what = self.routines[routine].describe();
+        self.problems.report_once(Code::Runaway, what.clone(), || {
+            format!("{what} was not started, because {why}; look for code that starts itself without end")
+        });
+    }
+
+    #[cold]
+    pub(super) fn report_long_journal(&mut self, routine: RoutineId) {
+        let (what, routine) = (self.routines[routine].describe(), &self.routines[routine]);
+        let outlook = match routine.code() {
+            _ if routine.is_effect => "frames, so it begins again at a reload or a load; let it go round by `restart`",
+            Some(Maker { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
+            _ => {
+                "steps that it must keep, so saves grow and loads slow down as it runs; mark the `async fn` that loops \
+                 `#[kumiki::subroutine]`, and have the loop change only locals that are fields"
+            }
+        };
+        self.problems
+            .report_once(Code::JournalLimit, what.clone(), || format!("{what} has passed {STEP_LIMIT} {outlook}"));
+    }
+}

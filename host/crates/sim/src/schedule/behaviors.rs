@@ -1,0 +1,205 @@
+//! Calling behaviors: one at a time at the commit, and in rounds for their updates.
+#![expect(unsafe_code, reason = "this is the boundary")]
+
+use std::ops::Range;
+use std::ptr;
+use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use kumiki::Object;
+use kumiki::abi::Status;
+use kumiki::abi::access::{BY_SELF, Claim, WRITE};
+use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::round::{RosterEntry, Round};
+use kumiki_world::{TypeKey, TypeMask};
+
+use crate::Simulation;
+use crate::commands::queue::Action;
+use crate::plugins::registry::{CallbackId, PluginId};
+use crate::schedule::call::Callee;
+use crate::schedule::meter::Work;
+
+/// How to run the updates of one type.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub enum Runner {
+    Idle,
+    InRounds(Callee),
+    /// Some of its behaviors may be paused, and the plugin does not know which.
+    OneByOne(CallbackId),
+}
+
+impl Simulation {
+    /// Calls one behavior of a placed object in that object's layer, unless it is absent. Not for updates.
+    pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, moment: Moment) {
+        let id = self.registry.reactions(ty).behavior[moment as usize];
+        let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
+        let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
+        self.enter_layer(layer);
+        self.running = callee.running;
+        // Taking the seat makes `self` a borrow like any other.
+        let (access, mark) = (self.world.types[ty].access(), self.queue.mark());
+        access.seat_turn.set(self.context.turn.get());
+        access.seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
+        // SAFETY: the registry keeps the code in memory, and the value is the behavior, which nobody has borrowed.
+        let status = self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, object, value.as_ptr()) });
+        if status == Status::PANICKED && moment == Moment::Start {
+            self.marks.watch(ty).started.remove(object);
+        }
+        self.end_behavior(callee.id(), object, status, mark);
+    }
+
+    /// A `start` that has panicked has had its commands discarded, so it is still owed.
+    #[inline]
+    pub(crate) fn retry_starts(&mut self) {
+        let due = self.backoff.due(self.clock.frame).filter_map(|(id, target)| match self.registry[id].trigger {
+            Trigger::Behavior { component, moment: Moment::Start } => {
+                Some((Object::from_bits(target), id.0, component))
+            }
+            _ => None,
+        });
+        let mut due: Vec<_> = due.filter(|&(object, ..)| self.world.objects.is_alive(object)).collect();
+        if !due.is_empty() {
+            due.sort_unstable_by_key(|&(object, id, _)| (self.world.update_rank(object), id));
+            for (object, id, component) in due {
+                self.ask(
+                    PluginId::ENGINE,
+                    Action::Announce(object, self.registry[self.link_of(CallbackId(id), component)].ty),
+                );
+            }
+            self.commit();
+        }
+    }
+
+    /// Runs `update` or `late_update` of every behavior, in update order.
+    pub(crate) fn run_behaviors<const MEASURED: bool>(&mut self, moment: Moment) {
+        let (mut runners, mut due) = (std::mem::take(&mut self.scratch.runners), TypeMask::default());
+        runners.clear();
+        for &ty in &self.registry.behaviors {
+            if let Some(runner) = self.runner(ty, moment) {
+                runners.resize(runners.len().max(ty.index() + 1), Runner::Idle);
+                runners[ty.index()] = runner;
+                due.insert(ty);
+            }
+        }
+        for place in 0..if runners.is_empty() { 0 } else { self.world.layers.order().len() } {
+            let Some(layer) = self.updating_layer(place) else { continue };
+            self.enter_layer(layer);
+            let mut block = 0;
+            while let Some(entries) = self.world.roster_stretch(layer, due, &mut block).map(ptr::from_ref) {
+                // SAFETY: a roster changes only at the commit, and its entries are in an allocation of their own.
+                self.run_rounds::<MEASURED>(unsafe { &*entries }, &runners);
+            }
+        }
+        self.scratch.runners = runners;
+        self.queue.flush();
+    }
+
+    /// Each call runs the neighbors of one type, until one of them fails or leaves the engine something to do.
+    #[inline(never)]
+    fn run_rounds<const MEASURED: bool>(&mut self, entries: &[RosterEntry], runners: &[Runner]) {
+        let (context, thread, mut mark) = (Rc::clone(&self.context), self.thread, self.queue.mark());
+        let (round, Range { start, end }) = (thread.round(), entries.as_ptr_range());
+        let mut next = start.cast_mut();
+        context.ends_round.set(false);
+        round.next.store(next, Relaxed);
+        round.end.store(end.cast_mut(), Relaxed);
+        while next.cast_const() != end {
+            // SAFETY: `next` is one of the entries.
+            let entry = unsafe { &*next };
+            let runner = runners.get(entry.kind as usize);
+            let Some(Runner::InRounds(callee)) = runner else {
+                if let Some(&Runner::OneByOne(id)) = runner {
+                    self.run_unless_paused::<MEASURED>(self.callee(id), entry);
+                    round.end.store(end.cast_mut(), Relaxed);
+                    mark = self.queue.mark();
+                }
+                next = next.wrapping_add(1);
+                round.next.store(next, Relaxed);
+                continue;
+            };
+            self.running = callee.running;
+            context.engine.set(ptr::from_mut(self).cast());
+            // SAFETY: the registry keeps the code in memory, and the round begins with a behavior of its type.
+            let status =
+                thread.outermost(callee.label, || unsafe { (callee.code)(&context, Object::NONE, data(round)) });
+            next = round.next.load(Relaxed);
+            if status != Status::OK {
+                // SAFETY: the plugin has moved `next` past the entry that it ran last.
+                self.end_round(callee, unsafe { &*next.sub(1) }, status, mark);
+                mark = self.queue.mark();
+            }
+            if MEASURED {
+                self.meter.lap(Work::Behavior, callee.label);
+            }
+        }
+        self.end_borrows();
+    }
+
+    /// A round of one.
+    #[cold]
+    #[inline(never)]
+    fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &RosterEntry) {
+        let object = self.world.objects.at(entry.object_index);
+        let has_started =
+            |object| self.marks.get(TypeKey::at(entry.kind)).is_some_and(|it| it.started.contains(object));
+        if object
+            .is_none_or(|it| !has_started(it) || self.backoff.is_paused(callee.id(), it.to_bits(), self.clock.frame))
+        {
+            return;
+        }
+        let (thread, mark) = (self.thread, self.queue.mark());
+        thread.round().end.store(ptr::from_ref(entry).cast_mut().wrapping_add(1), Relaxed);
+        self.running = callee.running;
+        // SAFETY: the registry keeps the code in memory, and the round is one behavior of its type.
+        let status =
+            self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, Object::NONE, data(thread.round())) });
+        self.end_round(&callee, entry, status, mark);
+        if MEASURED {
+            self.meter.lap(Work::Behavior, callee.label);
+        }
+    }
+
+    /// The behaviors before `last` asked for nothing, or the round would have ended with them.
+    #[inline(never)]
+    fn end_round(&mut self, callee: &Callee, last: &RosterEntry, status: Status, mark: usize) {
+        let object = self.world.objects.at(last.object_index).unwrap_or_default();
+        let status = if status == Status::INTERRUPTED { Status::OK } else { status };
+        self.end_behavior(callee.id(), object, status, mark);
+        self.context.ends_round.set(false);
+    }
+
+    #[inline(always)]
+    fn end_behavior(&mut self, id: CallbackId, object: Object, status: Status, mark: usize) {
+        self.end_turn(status, mark);
+        if status != Status::OK {
+            self.report_callback(id, object, status);
+        }
+        if self.coroutines.has_starts() {
+            self.run_starts();
+        }
+    }
+
+    /// There is none if the callback is absent or known to do nothing, or if no behavior of the type is running.
+    fn runner(&self, ty: TypeKey, moment: Moment) -> Option<Runner> {
+        let id = self.registry.reactions(ty).behavior[moment as usize]?;
+        if self.is_idle(ty, moment)
+            || self.world.running_tables(ty).all(|table| self.world.tables[table].objects().is_empty())
+        {
+            return None;
+        }
+        let start = self.registry.reactions(ty).behavior[Moment::Start as usize];
+        let is_failing = start.into_iter().chain([id]).any(|id| self.backoff.count(id) > 0);
+        Some(if is_failing { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
+    }
+
+    /// Whether a behavior is known to have no code for this moment.
+    pub(crate) fn is_idle(&self, ty: TypeKey, moment: Moment) -> bool {
+        self.world.types[ty].definition().binding().idle_moments() & moment.bit() != 0
+    }
+}
+
+#[inline(always)]
+fn data(round: &Round) -> *mut u8 {
+    ptr::from_ref(round).cast_mut().cast()
+}

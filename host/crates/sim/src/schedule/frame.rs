@@ -1,0 +1,140 @@
+//! The stages of a frame, in their order.
+
+use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::routines::TICKS_PER_SECOND;
+use kumiki::{Layer, Object};
+
+use crate::Simulation;
+use crate::plugins::registry::CallbackId;
+use crate::schedule::meter::Work;
+
+/// The game's time. Each layer also has a clock of its own, which its time scale applies to.
+pub struct Clock {
+    /// How many frames have run.
+    pub frame: u64,
+    /// Rounded up.
+    pub frames_per_second: u64,
+    /// The length of a frame.
+    pub step_seconds: f64,
+    /// The same as plugins get it.
+    pub unscaled_delta: f32,
+    pub(crate) ticks_per_frame: u64,
+}
+
+impl Clock {
+    pub(crate) fn new(frame_rate: f64) -> Self {
+        Self {
+            frame: 0,
+            frames_per_second: frame_rate.ceil() as u64,
+            step_seconds: frame_rate.recip(),
+            unscaled_delta: frame_rate.recip() as f32,
+            ticks_per_frame: (TICKS_PER_SECOND as f64 / frame_rate).round() as u64,
+        }
+    }
+}
+
+impl Simulation {
+    /// Runs one frame, and then the saves, loads and scene change that it asked for.
+    pub fn step(&mut self) {
+        if self.meter.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
+    }
+
+    /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
+    fn run_frame<const MEASURED: bool>(&mut self) {
+        let lap = |simulation: &mut Self, what: &'static str| {
+            if MEASURED {
+                simulation.meter.lap_engine(what);
+            }
+        };
+        self.clock.frame += 1;
+        self.world.cuts.clear();
+        self.advance_clocks();
+        self.each_subsystem(|subsystem, core| subsystem.begin_frame(core));
+        self.call_coroutines_due();
+        self.retry_starts();
+        lap(self, "input, clocks and animation");
+        self.run_processors::<MEASURED>(false);
+        self.run_behaviors::<MEASURED>(Moment::Update);
+        self.run_coroutines::<MEASURED>();
+        self.run_processors::<MEASURED>(true);
+        self.run_behaviors::<MEASURED>(Moment::LateUpdate);
+        self.commit();
+        lap(self, "commit");
+        self.run_effects();
+        lap(self, "effects");
+        self.each_subsystem(|subsystem, core| subsystem.end_frame(core));
+        self.backoff.forget_recovered(self.clock.frame);
+        self.report_faults();
+        self.follow_requests();
+        if self.clock.frame.is_multiple_of(self.frames_per_second()) {
+            self.write_profile();
+            self.free_idle_assets();
+            self.free_idle_queue();
+        }
+        lap(self, "sounds, saves and assets");
+        if MEASURED {
+            self.meter.end_frame();
+        }
+    }
+
+    fn advance_clocks(&mut self) {
+        for place in 0..self.world.layers.order().len() {
+            if let Some(layer) = self.updating_layer(place) {
+                let layer = &mut self.world.layers[layer];
+                let ticks = match layer.settings.time_scale {
+                    1.0 => self.clock.ticks_per_frame,
+                    scale => (self.clock.ticks_per_frame as f64 * f64::from(scale)).round() as u64,
+                };
+                layer.clock.frames += 1;
+                layer.clock.ticks = layer.clock.ticks.wrapping_add(ticks);
+            }
+        }
+    }
+
+    pub(crate) fn updating_layer(&self, place: usize) -> Option<Layer> {
+        Some(self.world.layers.order()[place]).filter(|&layer| self.world.layers[layer].settings.update)
+    }
+
+    /// Makes `layer`, which may be none, the running one for the callbacks that follow.
+    #[inline]
+    pub(crate) fn enter_layer(&self, layer: Layer) {
+        let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
+        self.context.layer.set(layer);
+        self.context.delta.set(self.clock.unscaled_delta * scale);
+    }
+
+    /// The same during a commit, which begins with no layer and goes back to none when it changes one.
+    #[inline(always)]
+    pub(crate) fn switch_layer(&self, layer: Layer) {
+        if self.context.layer.get() != layer {
+            self.enter_layer(layer);
+        }
+    }
+
+    #[inline]
+    fn run_processor(&mut self, id: CallbackId, layer: Layer) {
+        if !self.backoff.is_paused(id, layer.to_bits(), self.clock.frame) {
+            self.enter_layer(layer);
+            self.call_function(id, Object::NONE);
+        }
+    }
+
+    fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
+        for turn in 0..self.registry.processors[usize::from(late)].len() {
+            let id = self.registry.processors[usize::from(late)][turn];
+            if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
+                self.run_processor(id, Layer::NONE);
+            } else {
+                for place in 0..self.world.layers.order().len() {
+                    if let Some(layer) = self.updating_layer(place) {
+                        self.run_processor(id, layer);
+                    }
+                }
+            }
+            if MEASURED {
+                self.meter.lap(Work::Processor, self.registry[id].label);
+            }
+        }
+        self.queue.flush();
+    }
+}

@@ -1,0 +1,9 @@
+//! What runs in a frame, and in which order.
+
+pub mod assets;
+pub mod backoff;
+pub mod behaviors;
+pub mod call;
+pub mod frame;
+pub mod meter;
+pub mod scenes;

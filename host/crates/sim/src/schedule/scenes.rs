@@ -1,0 +1,102 @@
+//! Changing the scene, between frames, and ending the game.
+
+use kumiki::Layer;
+use kumiki_base::Code;
+use kumiki_world::LayerState;
+
+use crate::Simulation;
+
+#[derive(Default)]
+pub struct SceneState {
+    pub name: String,
+    /// The scene that a plugin has asked for.
+    pub next: Option<Box<str>>,
+    /// How often the world has been replaced by a snapshot.
+    pub loads: u64,
+    pub wants_to_quit: bool,
+    /// Nothing starts any more, because nothing would stop it.
+    pub is_closing: bool,
+}
+
+impl Simulation {
+    pub fn scene(&self) -> &str {
+        &self.scene.name
+    }
+
+    /// Changes whenever a load replaces the world.
+    pub fn loads(&self) -> u64 {
+        self.scene.loads
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.scene.wants_to_quit
+    }
+
+    /// Ends the game: every started behavior stops.
+    pub fn close(&mut self) {
+        self.settle_assets();
+        self.scene.is_closing = true;
+        self.clear_layers(|_| true);
+        self.commit();
+        self.write_profile();
+        self.problems.log_totals();
+    }
+
+    /// Replaces the running scene. If the new one cannot be loaded, the old one goes on and the errors come back.
+    pub fn change_scene(&mut self, name: &str) -> Result<(), String> {
+        let (subsystems, mut core) = self.split_all();
+        subsystems.iter_mut().try_for_each(|(_, it)| it.prepare_scene(name, &mut core)).map_err(|errors| {
+            errors.iter().for_each(|error| self.problems.report_distinct(Code::SceneError, error));
+            errors.join("\n")
+        })?;
+        self.scene.next = None;
+        self.end_scene();
+        name.clone_into(&mut self.scene.name);
+        self.each_subsystem(|subsystem, core| subsystem.begin_scene(core));
+        self.commit();
+        self.free_unused_assets();
+        self.update_assets();
+        Ok(())
+    }
+
+    /// Makes the change that was asked for last. One that the new scene asks for waits a frame.
+    pub(crate) fn follow_scene_request(&mut self) {
+        if let Some(name) = self.scene.next.take() {
+            // The errors have been reported.
+            _ = self.change_scene(&name);
+        }
+    }
+
+    /// Removes the layers that `goes` picks. Objects in the other layers are detached from parents in these.
+    pub(crate) fn clear_layers(&mut self, goes: impl Fn(&LayerState) -> bool) {
+        let world = &self.world;
+        let going: Vec<Layer> =
+            world.layers.in_order().filter(|(_, state)| goes(state)).map(|(layer, _)| layer).collect();
+        let stays_with_parent =
+            |&table: &_| world.tables[table].key.parented && !going.contains(&world.tables[table].key.layer);
+        let tables: Vec<_> = world.tables.all().iter().copied().filter(stays_with_parent).collect();
+        for object in world.in_update_order(&tables) {
+            let parent_layer = self.world.parent(object).and_then(|parent| self.world.layer_of(parent));
+            if parent_layer.is_some_and(|layer| going.contains(&layer)) {
+                self.world.set_parent(object, None);
+                self.refresh_active(object);
+            }
+        }
+        self.remove_layers(&going);
+    }
+
+    fn end_scene(&mut self) {
+        let goes = |layer: &LayerState| !layer.settings.persistent;
+        self.clear_layers(goes);
+        self.commit();
+        // Layers that a `stop` has added belong to the old scene too. With nothing starting, they come to an end.
+        while self.world.layers.in_order().any(|(_, layer)| goes(layer)) {
+            self.scene.is_closing = true;
+            self.clear_layers(goes);
+            self.commit();
+        }
+        if std::mem::take(&mut self.scene.is_closing) {
+            self.welcome(&[]);
+        }
+    }
+}

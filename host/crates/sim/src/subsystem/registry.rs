@@ -1,0 +1,106 @@
+//! What the subsystems offer. It needs no simulation, because libraries are also opened to validate or describe them.
+
+use std::any::TypeId;
+use std::ffi::c_void;
+
+use kumiki::Data;
+use kumiki::abi::Capability;
+use kumiki::value::{Field, Reader, Schema, Writer};
+use kumiki_world::{TypeKey, Types};
+
+use super::{Core, Subsystem};
+use crate::{Simulation, boundary};
+
+/// What a snapshot is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SnapshotKind {
+    /// A player's save, which leaves out what is transient and what belongs to the player's settings.
+    Save,
+    /// For rewind, replay and crash recovery, which need everything.
+    Checkpoint,
+}
+
+type Create = fn(&mut Core<'_>) -> Box<dyn Subsystem>;
+type Write = dyn Fn(&mut Simulation, SnapshotKind, &mut Writer) + Send + Sync;
+type Read = dyn Fn(Option<&mut Reader<'_>>) -> Box<Restore> + Send + Sync;
+pub(crate) type Restore = dyn FnOnce(&mut Simulation, SnapshotKind);
+
+/// One field of a snapshot.
+pub struct SavePart {
+    pub(crate) field: &'static str,
+    pub(crate) schema: fn() -> Schema,
+    pub(crate) digest_name: Option<&'static str>,
+    pub(crate) write: Box<Write>,
+    /// Decodes the field, or without a reader takes its default. Nothing changes until the result is called.
+    pub(crate) read: Box<Read>,
+}
+
+impl SavePart {
+    /// Has replays compare it, and call it by this name when it differs.
+    pub fn compare_as(&mut self, name: &'static str) {
+        self.digest_name = Some(name);
+    }
+}
+
+pub struct SubsystemRegistry {
+    pub(crate) subsystems: Vec<(TypeId, Create)>,
+    pub(crate) types: Vec<fn(&mut Types) -> TypeKey>,
+    pub(crate) save_parts: Vec<SavePart>,
+    capabilities: Vec<(&'static str, &'static (dyn Send + Sync))>,
+}
+
+impl Default for SubsystemRegistry {
+    /// It has the core's capabilities, and no subsystem.
+    fn default() -> Self {
+        let (subsystems, types, save_parts, capabilities) = Default::default();
+        let mut registry = Self { subsystems, types, save_parts, capabilities };
+        boundary::register(&mut registry);
+        registry
+    }
+}
+
+impl SubsystemRegistry {
+    #[must_use]
+    pub fn with<S: Subsystem>(mut self) -> Self {
+        self.subsystems.push((TypeId::of::<S>(), |core| Box::new(S::new(core))));
+        S::register(&mut self);
+        self
+    }
+
+    /// A component, resource or message of the engine's own. `Types::key_of` finds it.
+    pub fn add_type<T: Data>(&mut self) {
+        self.types.push(Types::add_builtin::<T>);
+    }
+
+    pub fn add_capability<C: Capability + Send + Sync>(&mut self, table: &'static C) {
+        self.capabilities.push((C::ID, table));
+    }
+
+    /// `field`, and the names of the fields of `T`, are part of the save format. An older save gives `T`'s default.
+    pub fn add_save_part<S: Subsystem, T: Field>(
+        &mut self,
+        field: &'static str,
+        save: fn(&S, SnapshotKind, &Core<'_>) -> T,
+        restore: fn(&mut S, T, SnapshotKind, &mut Core<'_>),
+    ) -> &mut SavePart {
+        let write = move |sim: &mut Simulation, kind: SnapshotKind, out: &mut Writer| {
+            let (subsystem, core) = sim.split();
+            save(subsystem, kind, &core).write(out);
+        };
+        let read = move |input: Option<&mut Reader<'_>>| -> Box<Restore> {
+            let state = input.map_or_else(T::initial, Reader::read_new);
+            Box::new(move |sim, kind| {
+                let (subsystem, mut core) = sim.split();
+                restore(subsystem, state, kind, &mut core);
+            })
+        };
+        let (write, read) = (Box::new(write), Box::new(read));
+        self.save_parts.push_mut(SavePart { field, schema: Schema::of::<T>, digest_name: None, write, read })
+    }
+
+    /// The table with this name, or null.
+    pub fn capability(&self, name: &[u8]) -> *const c_void {
+        let found = self.capabilities.iter().find(|(id, _)| id.as_bytes() == name);
+        found.map_or(std::ptr::null(), |&(_, table)| std::ptr::from_ref(table).cast())
+    }
+}
