@@ -1,25 +1,12 @@
 //! The Kumiki game engine: the `kumiki` executable, as a library for tests and embedding.
 //!
-//! `docs/architecture.md` says how the modules work together, and which may use which.
+//! This crate is the command line. `docs/architecture.md` describes the crates behind it.
 
-mod app;
-mod audio;
 mod cli;
-mod describe;
-mod extract;
-mod inspector;
 mod licenses;
-mod log;
-mod mods;
-mod platform;
-mod plugins;
-mod project;
-mod render;
-mod watch;
-mod window;
 
-pub use app::{Canvas, Game, GameOptions, Pacing};
 pub use cli::main;
 pub use kumiki_base::{Code, Problem};
 pub use kumiki_builtins::input::InputEvent;
+pub use kumiki_runtime::{Canvas, Game, GameOptions, Pacing};
 pub use kumiki_sim::{Edit, Simulation};

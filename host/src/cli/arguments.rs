@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
-
-use crate::app::PlayOptions;
+use kumiki_runtime::PlayOptions;
 
 /// A game engine in which all gameplay is a plugin that you can change while the game runs.
 #[derive(Parser)]

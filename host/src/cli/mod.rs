@@ -11,18 +11,21 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
+use kumiki_editor::Inspector;
+use kumiki_native::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+use kumiki_native::plugins::{Purpose, open_library};
+use kumiki_native::{log, platform};
+use kumiki_project::describe;
 use kumiki_sim::Module;
 
-use crate::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
-use crate::plugins::{Purpose, open_library};
-use crate::{app, describe, licenses, log, platform, project};
+use crate::licenses::engine_notice;
 
 /// Runs the command line. The status is 0 when done, 1 when something failed, and 2 for wrong usage.
 pub fn main() -> ExitCode {
     platform::prepare_process();
     log::start();
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    let outcome = match (&arguments[..], project::packed_game()) {
+    let outcome = match (&arguments[..], kumiki_project::packed_game()) {
         // A packed game vets its libraries too, and no help or completion should offer this.
         ([_, command, library], _) if command == VET_SUBCOMMAND => Ok(vet(library.as_ref())),
         (_, Some(dir)) => packed::play(dir).map_err(Into::into),
@@ -42,19 +45,19 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<bool, Box<dyn Error>> {
     match command {
         Command::New { dir } => {
-            project::new_game(&dir)?;
+            kumiki_project::new_game(&dir)?;
             tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
         }
         Command::Add { name, game } => {
-            project::add_plugin(&name, &game.dir)?;
+            kumiki_project::add_plugin(&name, &game.dir)?;
             tracing::info!("added {}", game.dir.join("plugins").join(name).display());
         }
-        Command::Build(game) => return Ok(project::build(&game.dir)?.failures.is_empty()),
-        Command::Run(play) => return Ok(app::launch(&play.into(), false)?),
-        Command::Dev(play) => return Ok(app::launch(&play.into(), true)?),
-        Command::Check { game, load } => return Ok(app::check(&game.dir, &load)?),
+        Command::Build(game) => return Ok(kumiki_project::build(&game.dir)?.failures.is_empty()),
+        Command::Run(play) => return Ok(kumiki_runtime::launch(&play.into(), false, Inspector::overlay)?),
+        Command::Dev(play) => return Ok(kumiki_runtime::launch(&play.into(), true, Inspector::overlay)?),
+        Command::Check { game, load } => return Ok(kumiki_runtime::check(&game.dir, &load)?),
         Command::Pack { game, out } => {
-            let executable = project::pack(&game.dir, &out)?;
+            let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
             tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
         }
         Command::Info { library, json } => print_about(&library, |module| {
@@ -67,7 +70,7 @@ fn run(command: Command) -> Result<bool, Box<dyn Error>> {
             clap_complete::generate(shell, &mut Arguments::command(), "kumiki", &mut script);
             print(io::stdout(), script)?;
         }
-        Command::Licenses => print(io::stdout(), licenses::engine_notice()?)?,
+        Command::Licenses => print(io::stdout(), engine_notice()?)?,
     }
     Ok(true)
 }

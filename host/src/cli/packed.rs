@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use kumiki_assets::Settings;
-
-use crate::app::{self, PlayOptions};
-use crate::{log, platform};
+use kumiki_editor::Inspector;
+use kumiki_native::{log, platform};
+use kumiki_runtime::PlayOptions;
 
 #[derive(Parser)]
 #[command(name = "Kumiki", version)]
@@ -22,7 +22,7 @@ pub fn play(dir: PathBuf) -> Result<bool, String> {
     let own_name = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
     let settings = Settings::read(&dir)
         .unwrap_or_else(|_| Settings { name: own_name().unwrap_or_default(), ..Settings::default() });
-    let (usual_folder, name) = (app::user_folder(&settings), settings.name);
+    let (usual_folder, name) = (kumiki_runtime::user_folder(&settings), settings.name);
     let mut command = Arguments::command().about(format!("Plays {name}"));
     if let Ok(folder) = &usual_folder {
         command = command.after_help(format!("Without --profile, the log is in {}", folder.display()));
@@ -37,5 +37,5 @@ pub fn play(dir: PathBuf) -> Result<bool, String> {
     if let Err(why) = arguments.options.profile.clone().map_or(usual_folder, Ok).and_then(keep_log) {
         tracing::warn!("warning: no log is kept: {why}");
     }
-    app::launch(&PlayOptions { dir, ..arguments.options }, false)
+    kumiki_runtime::launch(&PlayOptions { dir, ..arguments.options }, false, Inspector::overlay)
 }

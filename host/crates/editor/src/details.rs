@@ -1,0 +1,209 @@
+//! The panel that shows what is selected: an object, a layer or the resources.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use egui::{Button, Checkbox, Frame, Label, Popup, Response, RichText, Sense, Sides, Ui};
+use foldhash::HashMap;
+use kumiki::abi::access::RESOURCES;
+use kumiki::abi::manifest::Class;
+use kumiki::value::{Schema, Value};
+use kumiki::{Asset, Layer, LayerSettings, Object};
+use kumiki_scene::Instances;
+use kumiki_sim::Simulation;
+use kumiki_world::values::value_of;
+use kumiki_world::{Builtins, Flag, Owner, TypeKey, World};
+
+use crate::Selection;
+use crate::changes::{Change, Holder};
+use crate::fields::choices::{self, Choice};
+use crate::fields::{Form, explained, line, scalars};
+use crate::landmarks::Landmark;
+use crate::panels::Request;
+use crate::theme::RAISED;
+
+/// A value that is slow to read is read again only after this many times as long.
+const READING_REST: u32 = 50;
+
+/// A value, or why it could not be read.
+type Reading = Rc<Result<Value, String>>;
+
+#[derive(Default)]
+pub struct Details {
+    /// The values shown, each with when it is due to be read again.
+    values: HashMap<(Object, TypeKey), (Reading, Instant)>,
+    /// The fields that have been edited and not written back, by object and type.
+    pub unsaved: HashMap<(Object, String), Vec<String>>,
+    shown: Selection,
+}
+
+impl Details {
+    pub fn refresh(&mut self) {
+        self.values.clear();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, simulation: &Simulation, selection: Selection, out: &mut Vec<Request>) {
+        if std::mem::replace(&mut self.shown, selection) != selection {
+            self.refresh();
+        }
+        match selection {
+            Selection::Object(object) => self.object(ui, simulation, object, out),
+            Selection::Layer(layer) => show_layer(ui, simulation, layer, out),
+            Selection::Resources => {
+                ui.heading("Resources");
+                let types = simulation.world().types_of(RESOURCES);
+                if types.is_empty() {
+                    ui.weak("No plugin has a resource.");
+                }
+                types.into_iter().for_each(|ty| self.component(ui, simulation, RESOURCES, ty, out));
+            }
+            Selection::Nothing => {
+                ui.heading("Nothing is selected");
+                ui.weak("Click an object in the game, or a row on the left, to see and change its fields.");
+            }
+        }
+    }
+
+    fn object(&mut self, ui: &mut Ui, simulation: &Simulation, object: Object, out: &mut Vec<Request>) {
+        let world = simulation.world();
+        let mut ask = |change: Option<Change>| out.extend(change.map(Request::Change));
+        ui.horizontal(|ui| {
+            let mut is_active = !world.objects.has(object, Flag::Inactive);
+            let switch = ui.add(Checkbox::without_text(&mut is_active)).landmark("active");
+            ask(switch.on_hover_text("Active").changed().then_some(Change::Activate(object, is_active)));
+            let name = world.name(object).unwrap_or_default();
+            let (field, typed) = scalars::text(ui, name, "no name", ui.available_width() - 70.0);
+            field.landmark("name");
+            ask(typed.map(|name| Change::Rename(object, name)));
+            let button = ui.button("Remove").landmark("remove object").on_hover_text("Its children go too");
+            ask(button.clicked().then_some(Change::Destroy(object)));
+        });
+        line(ui, 0.0, "parent".into(), |ui| {
+            let parent = choices::object(ui, "parent", world, world.parent(object).unwrap_or(Object::NONE));
+            ask(parent.map(|parent| Change::Reparent(object, Some(parent).filter(|&it| it != Object::NONE))));
+        });
+        let mut types = world.types_of(object);
+        // The game's own types are what is tuned most.
+        types.sort_by_key(|&ty| (ty != Builtins::TRANSFORM, world.types[ty].definition().owner == Owner::Engine));
+        types.iter().for_each(|&ty| self.component(ui, simulation, object, ty, out));
+        ui.add_space(4.0);
+        let button = choices::opener(ui, "+ Add a component", ui.available_width()).landmark("add component");
+        let chosen = choices::menu(&button, |search| {
+            let absent = world.types.iter().filter(|(key, _)| !types.contains(key)).map(|(_, store)| store);
+            let offered = absent.filter(|it| it.class == Class::Component && !it.is_absent() && search.is_in(&it.name));
+            let mut names: Vec<&String> = offered.map(|store| &store.name).collect();
+            names.sort();
+            names
+                .into_iter()
+                .map(|name| Choice { doc: simulation.type_doc(name).to_owned(), ..Choice::new(name, name.clone()) })
+        });
+        out.extend(chosen.map(|ty| Request::Change(Change::Add { object, ty, value: Value::Keep, is_enabled: true })));
+    }
+
+    fn component(&mut self, ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out: &mut Vec<Request>) {
+        let store = &simulation.world().types[ty];
+        ui.add_space(4.0);
+        ui.push_id(&store.name, |ui| {
+            if !header(ui, simulation, object, ty, out) {
+                return;
+            }
+            if store.is_absent() {
+                ui.weak("Its plugin is not loaded. This data is kept for it.");
+            }
+            let value = self.value(simulation.world(), object, ty);
+            let unsaved = self.unsaved.get(&(object, store.name.clone())).map_or(&[][..], Vec::as_slice);
+            let mut form = Form::new(
+                simulation,
+                &store.definition().schema,
+                &store.name,
+                (object != RESOURCES).then_some(unsaved),
+            );
+            match &*value {
+                Ok(value) => form.show(ui, value),
+                Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error),
+            }
+            let holder = Holder::Data(object, store.name.clone());
+            out.extend(form.changed.map(|(path, value)| Request::Change(Change::Set { holder, path, value })));
+            if let Some((field, button)) = form.saver {
+                let file = choose_file(&button, simulation, object);
+                out.extend(file.map(|file| Request::WriteBack { object, ty, field: Some(field), file }));
+            }
+        });
+    }
+
+    fn value(&mut self, world: &World, object: Object, ty: TypeKey) -> Reading {
+        let now = Instant::now();
+        if let Some((value, _)) = self.values.get(&(object, ty)).filter(|(_, due)| now < *due) {
+            return Rc::clone(value);
+        }
+        let value = world.value(object, ty).unwrap_or(Ok(Value::Keep));
+        let value = Rc::new(value.map_err(|failure| format!("Reading it panicked {failure}")));
+        self.values.insert((object, ty), (Rc::clone(&value), now + now.elapsed() * READING_REST));
+        value
+    }
+}
+
+/// Returns whether the component is unfolded.
+fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out: &mut Vec<Request>) -> bool {
+    let (world, id) = (simulation.world(), ui.make_persistent_id("folded"));
+    let name = &world.types[ty].name;
+    let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let mut is_enabled = world.enabled(object, ty) != Some(false);
+    let title = RichText::new(format!("{} {name}", if is_folded { "▸" } else { "▾" }));
+    let title = Label::new(if is_enabled { title.strong() } else { title.weak() }).truncate().sense(Sense::CLICK);
+    let buttons = |ui: &mut Ui| {
+        if object == RESOURCES {
+            return;
+        }
+        let remove = ui.add(Button::new("✕").frame(false)).landmark(format_args!("remove {name}"));
+        if remove.on_hover_text("Remove this component").clicked() {
+            out.push(Request::Change(Change::Remove(object, name.clone())));
+        }
+        let switch = ui.add(Checkbox::without_text(&mut is_enabled)).landmark(format_args!("enable {name}"));
+        if switch.on_hover_text("Enabled").changed() {
+            out.push(Request::Change(Change::Enable(object, name.clone(), is_enabled)));
+        }
+        let save = ui.add(Button::new("Save").small()).landmark(format_args!("save {name}"));
+        let save = save.on_hover_text("Write the fields that differ to the scene or prefab file");
+        out.extend(choose_file(&save, simulation, object).map(|file| Request::WriteBack {
+            object,
+            ty,
+            field: None,
+            file,
+        }));
+    };
+    let frame = Frame::new().fill(RAISED).corner_radius(3).inner_margin(egui::Margin::symmetric(5, 1));
+    let (title, ()) = frame.show(ui, |ui| Sides::new().shrink_left().show(ui, |ui| ui.add(title), buttons)).inner;
+    if explained(title, simulation.type_doc(name)).landmark(format_args!("label {name}")).clicked() {
+        ui.data_mut(|data| data.insert_temp(id, !is_folded));
+    }
+    !is_folded
+}
+
+/// The file that a click on `button` asks to write, or why there is none. With several, a menu asks which.
+fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Option<Result<Asset, String>> {
+    if !(button.clicked() || Popup::is_id_open(&button.ctx, Popup::default_response_id(button))) {
+        return None;
+    }
+    match simulation.subsystem::<Instances>().write_targets(simulation.world(), object) {
+        Err(reason) => Some(Err(reason)),
+        Ok(targets) if targets.len() == 1 => Some(Ok(targets[0].file)),
+        Ok(targets) => Popup::menu(button)
+            .show(|ui| {
+                ui.weak("Write to");
+                let mut is_chosen = |text: String| ui.button(&text).landmark(format_args!("choice {text}")).clicked();
+                targets.iter().find(|target| is_chosen(target.to_string())).map(|target| Ok(target.file))
+            })
+            .and_then(|menu| menu.inner),
+    }
+}
+
+fn show_layer(ui: &mut Ui, simulation: &Simulation, layer: Layer, out: &mut Vec<Request>) {
+    let (state, schema) = (&simulation.world().layers[layer], Schema::of::<LayerSettings>());
+    ui.heading(format!("Layer {}", state.name));
+    let mut form = Form::new(simulation, &schema, "layer", None);
+    form.show(ui, &value_of(&state.settings));
+    out.extend(
+        form.changed.map(|(path, value)| Request::Change(Change::Set { holder: Holder::Layer(layer), path, value })),
+    );
+}

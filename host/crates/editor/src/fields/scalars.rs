@@ -1,0 +1,150 @@
+//! The widgets for numbers, text, rotations and colors. Each returns a value only when the person has changed it.
+
+use std::cell::Cell;
+
+use egui::{DragValue, Key, Response, TextEdit, Ui, vec2};
+use glam::{EulerRot, Quat};
+use kumiki::value::{Kind, Node, Value};
+
+use crate::landmarks::Landmark;
+use crate::theme::{AXES, ROW_HEIGHT};
+
+/// Longer text is cut short and cannot be edited, since all of it would be laid out for each picture.
+const TEXT_LIMIT: usize = 10_000;
+
+/// The width of each of `count` widgets that share the rest of a row.
+pub fn share(ui: &Ui, count: usize) -> f32 {
+    ((ui.available_width() + ui.spacing().item_spacing.x) / count as f32 - ui.spacing().item_spacing.x)
+        .floor()
+        .max(24.0)
+}
+
+/// Underlines a part of a vector in the color of its axis.
+pub fn mark_axis(ui: &Ui, response: &Response, axis: usize) {
+    if let Some(color) = AXES.get(axis) {
+        let rect = response.rect;
+        ui.painter().hline(rect.x_range().shrink(3.0), rect.bottom() - 0.5, (1.0, color.gamma_multiply(0.5)));
+    }
+}
+
+/// `value` is a number. A whole one stays within what its type holds.
+pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response, Option<Value>) {
+    // The game may change the value meanwhile, which would wipe out what is being typed.
+    let id = ui.next_auto_id();
+    let held = ui.memory(|memory| memory.has_focus(id)).then(|| ui.data(|data| data.get_temp::<Value>(id))).flatten();
+    let value = held.unwrap_or_else(|| value.clone());
+    ui.data_mut(|data| data.insert_temp(id, value.clone()));
+
+    let (number, shown) = match value {
+        Value::Int(whole) => (whole as f64, whole.to_string()),
+        Value::F32(float) => (float.into(), brief(float.into())),
+        Value::F64(float) => (float, brief(float)),
+        _ => (0.0, String::new()),
+    };
+    let is_whole = matches!(value, Value::Int(_));
+    let bits = if matches!(node.kind, Kind::Int { .. }) { node.size.clamp(1, 8) * 8 } else { 65 };
+    let (least, most): (i128, i128) = match node.kind {
+        Kind::Int { signed: false } => (0, (1 << bits) - 1),
+        _ => (-(1 << (bits - 1)), (1 << (bits - 1)) - 1),
+    };
+    let before = if number.is_finite() { number } else { 0.0 };
+    // What was typed is taken from here: a large whole number does not survive as a float.
+    let (mut dragged, typed) = (before, Cell::new(None));
+    let parse = |text: &str| {
+        typed.set(match text.trim() {
+            text if text == shown => None,
+            text if is_whole => text.parse().ok().map(|whole: i128| Value::Int(whole.clamp(least, most))),
+            text => text.parse().ok().filter(|float: &f64| !float.is_nan()).map(Value::F64),
+        });
+        None
+    };
+    let widget = DragValue::new(&mut dragged)
+        .speed(if is_whole { 0.2 } else { (before.abs() * 0.005).max(0.01) })
+        .custom_formatter(|_, _| shown.clone())
+        .custom_parser(parse)
+        .update_while_editing(false)
+        .min_size(vec2(width, ROW_HEIGHT))
+        .clip_text(true);
+    let mut response = ui.add(widget);
+    if let Kind::Int { .. } = node.kind {
+        response = response.on_hover_text(format!("{}: from {least} to {most}", node.name));
+    }
+    let steps = if response.has_focus() { (dragged - before).signum() as i128 } else { 0 };
+    let dragged = (dragged != before).then(|| match value {
+        Value::Int(whole) if steps != 0 => Value::Int((whole + steps).clamp(least, most)),
+        Value::Int(_) => Value::Int((dragged.round() as i128).clamp(least, most)),
+        _ => Value::F64(dragged),
+    });
+    let changed = typed.take().or(dragged).map(|changed| match (changed, &value) {
+        (Value::F64(float), Value::F32(_)) => Value::F32(float as f32),
+        (changed, _) => changed,
+    });
+    let changed = changed.filter(|changed| *changed != value);
+    changed.iter().for_each(|changed| _ = ui.data_mut(|data| data.insert_temp(id, changed.clone())));
+    (response, changed)
+}
+
+/// About five digits, so that three fit in a row.
+fn brief(number: f64) -> String {
+    if number != 0.0 && !(1e-3..1e7).contains(&number.abs()) && number.is_finite() {
+        return format!("{number:.1e}");
+    }
+    let decimals = 4_usize.saturating_sub(number.abs().max(1.0).log10() as usize).min(3);
+    let rounded: f64 = format!("{number:.decimals$}").parse().unwrap_or(number);
+    (rounded + 0.0).to_string()
+}
+
+/// The text counts when the field is left, unless that is by Escape.
+pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Response, Option<String>) {
+    if current.len() > TEXT_LIMIT {
+        let start: String = current.chars().take(20).collect();
+        return (ui.weak(format!("{start}… ({} bytes)", current.len())), None);
+    }
+    let id = ui.next_auto_id().with("text");
+    // A draft that was not in the last pass has been left behind.
+    let pass = ui.ctx().cumulative_pass_nr();
+    let draft = ui.data_mut(|data| data.remove_temp::<(u64, String, String)>(id)).filter(|draft| draft.0 + 1 >= pass);
+    let (_, start, mut draft) = draft.unwrap_or_else(|| (pass, current.to_owned(), current.to_owned()));
+    let field = if start.contains('\n') { TextEdit::multiline(&mut draft) } else { TextEdit::singleline(&mut draft) };
+    let response =
+        ui.add(field.id(id).hint_text(hint).desired_rows(1).align(egui::Align2::LEFT_CENTER).desired_width(width));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, (pass, start, draft)));
+        return (response, None);
+    }
+    let counts = draft != start && !ui.input(|input| input.key_pressed(Key::Escape));
+    (response, counts.then_some(draft))
+}
+
+/// In degrees, as files have it.
+pub fn rotation(ui: &mut Ui, name: &str, rotation: [f32; 4]) -> Option<Value> {
+    // Many angles give one rotation, so those that were entered are kept for as long as it is theirs.
+    let id = ui.make_persistent_id("angles");
+    let entered = ui.data(|data| data.get_temp::<([f32; 4], [f32; 3])>(id)).filter(|entered| entered.0 == rotation);
+    let (y, x, z) = Quat::from_array(rotation).normalize().to_euler(EulerRot::YXZ);
+    let shown = [x, y, z].map(|radians| (radians.to_degrees() * 1e3).round() / 1e3);
+    let mut degrees = entered.map_or(shown, |entered| entered.1);
+    let (width, mut has_changed) = (share(ui, 3), false);
+    for (axis, angle) in degrees.iter_mut().enumerate() {
+        let (response, changed) = number(ui, &Value::F32(*angle), &Node::default(), width);
+        mark_axis(ui, &response.landmark(format_args!("{name}.{axis}")).on_hover_text("Degrees"), axis);
+        if let Some(Value::F32(changed)) = changed.filter(|it| matches!(it, Value::F32(it) if it.is_finite())) {
+            (*angle, has_changed) = (changed, true);
+        }
+    }
+    let [x, y, z] = degrees.map(f32::to_radians);
+    let rotation = has_changed.then(|| Quat::from_euler(EulerRot::YXZ, y, x, z).to_array())?;
+    ui.data_mut(|data| data.insert_temp(id, (rotation, degrees)));
+    Some(Value::Rotation(rotation))
+}
+
+pub fn color(ui: &mut Ui, name: &str, color: [f32; 4]) -> Option<Value> {
+    let before = color.map(|part| (part * 255.0).round() as u8);
+    let mut bytes = before;
+    let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut bytes).changed() && bytes != before;
+    let digits = before.iter().take(if before[3] == 255 { 3 } else { 4 }).map(|byte| format!("{byte:02x}"));
+    let (response, typed) = text(ui, &format!("#{}", digits.collect::<String>()), "#rrggbb", ui.available_width());
+    response.landmark(name);
+    let typed = typed.and_then(|text| kumiki_world::values::color(&Value::Text(text.trim().to_owned())).ok());
+    typed.or(is_picked.then(|| Value::Color(bytes.map(|byte| f32::from(byte) / 255.0))))
+}

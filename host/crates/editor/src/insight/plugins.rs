@@ -1,0 +1,68 @@
+//! Each plugin's build and state, with buttons to switch it off or take it back.
+
+use egui::{Id, Ui};
+use kumiki_native::plugins::Order;
+use kumiki_runtime::{Game, PluginReport, PluginState};
+use kumiki_sim::Reload;
+
+pub fn plugins(ui: &mut Ui, game: &mut Game) {
+    // Kept until the next click.
+    let refusal_id = Id::unique("plugin refusal");
+    if let Some(refusal) = ui.data(|data| data.get_temp::<Option<String>>(refusal_id)).flatten() {
+        ui.colored_label(ui.visuals().error_fg_color, refusal);
+    }
+    let reports = game.plugin_reports();
+    if reports.is_empty() {
+        ui.weak("There are no plugins.");
+    }
+    for report in &reports {
+        if let Some(order) = ui.horizontal_wrapped(|ui| heading(ui, report)).inner {
+            let refusal: Option<String> = game.steer_plugin(&report.name, order).err();
+            ui.data_mut(|data| _ = data.insert_temp(refusal_id, refusal));
+        }
+        ui.indent(&report.name, |ui| details(ui, report));
+    }
+}
+
+fn heading(ui: &mut Ui, report: &PluginReport) -> Option<Order> {
+    let name = ui.strong(&report.name);
+    if let Some(file) = &report.file {
+        name.on_hover_text(file.display().to_string());
+    }
+    if let Some(version) = &report.version {
+        ui.weak(version);
+    }
+    let color = match report.state {
+        PluginState::Running => ui.visuals().text_color(),
+        PluginState::Waiting | PluginState::Off | PluginState::Absent => ui.visuals().warn_fg_color,
+        PluginState::Resting | PluginState::Crashed => ui.visuals().error_fg_color,
+    };
+    ui.colored_label(color, report.state.name());
+    let mut chosen = None;
+    for &order in &report.orders {
+        let (text, help) = match order {
+            Order::Off => ("Switch off", "Unloads the plugin. Its data is kept."),
+            Order::On => ("Switch on", "Loads the plugin again."),
+            Order::Previous => ("Previous build", "Reloads the build before this one, until a new one arrives."),
+            Order::Latest => ("Latest build", "Reloads the build that is in the plugins folder."),
+        };
+        chosen = chosen.or(ui.small_button(text).on_hover_text(help).clicked().then_some(order));
+    }
+    chosen
+}
+
+fn details(ui: &mut Ui, report: &PluginReport) {
+    if let Some(reason) = &report.reason {
+        ui.label(reason);
+    }
+    let Some(Reload { at, frame, took, migrated }) = &report.last_reload else { return };
+    let age = match at.elapsed().as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds => format!("{} min", seconds / 60),
+    };
+    let back = if report.has_gone_back { " (the previous code)" } else { "" };
+    ui.weak(format!("build {}{back}, loaded {age} ago at frame {frame} in {} ms", report.build, took.as_millis()));
+    for line in migrated {
+        ui.label(line);
+    }
+}

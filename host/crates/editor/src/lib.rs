@@ -1,0 +1,157 @@
+//! The inspector: panels drawn over the game, through which it is seen and steered.
+//!
+//! It changes the world only by [`Game::edit`]. While it is closed and no problem shows, there is no egui.
+
+mod changes;
+mod details;
+mod fields;
+mod gui;
+mod history;
+mod insight;
+mod landmarks;
+mod notices;
+mod panels;
+mod routing;
+mod theme;
+mod toolbar;
+mod tree;
+mod view;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::Rect;
+use gui::Gui;
+use kumiki::{Layer, Object};
+use kumiki_render::Gpu;
+use kumiki_runtime::window::{Event, Window};
+use kumiki_runtime::{Game, Overlay};
+use kumiki_world::View;
+use notices::Notices;
+use panels::Panels;
+use routing::Routing;
+use serde_json::{Value as Json, json};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Selection {
+    #[default]
+    Nothing,
+    Resources,
+    Layer(Layer),
+    Object(Object),
+}
+
+impl Selection {
+    fn object(self) -> Option<Object> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+}
+
+pub struct Inspector {
+    is_open: bool,
+    gui: Option<Gui>,
+    panels: Panels,
+    notices: Notices,
+    routing: Routing,
+    /// The part of the window that no panel covers.
+    free: Rect,
+    window: Arc<winit::window::Window>,
+    device_number: u32,
+    /// How many pictures the window has drawn, and how long the inspector's part in them took.
+    pictures: u64,
+    spent: Duration,
+}
+
+impl Inspector {
+    pub fn overlay(window: &Window) -> Box<dyn Overlay> {
+        let (panels, notices, routing) = Default::default();
+        let (device_number, window) = (window.device_number(), Arc::clone(window.native()));
+        let (free, pictures, spent) = (Rect::NOTHING, 0, Duration::ZERO);
+        Box::new(Self {
+            is_open: false,
+            gui: None,
+            panels,
+            notices,
+            routing,
+            free,
+            window,
+            device_number,
+            pictures,
+            spent,
+        })
+    }
+
+    fn toggle(&mut self, game: &mut Game) {
+        self.is_open = !self.is_open;
+        if self.is_open {
+            self.panels.refresh();
+            self.pass(game);
+        } else {
+            self.gui = None;
+        }
+    }
+
+    fn pass(&mut self, game: &mut Game) {
+        let Self { gui, window, routing, panels, notices, free, is_open, .. } = self;
+        let gui = gui.get_or_insert_with(|| {
+            let mut gui = Gui::new(Arc::clone(window));
+            routing.cursor.iter().chain(&routing.modifiers).for_each(|event| gui.feed(event));
+            gui
+        });
+        gui.pass(|ui| {
+            *free = if *is_open { panels.show(ui, game, &routing.keys) } else { ui.max_rect() };
+            notices.show(ui, *free, game);
+        });
+        self.release_keys(game);
+    }
+}
+
+impl Overlay for Inspector {
+    fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    fn take(&mut self, event: Event, game: &mut Game) {
+        self.route(event, game);
+    }
+
+    fn update(&mut self, game: &mut Game, window: &Window) -> Option<(Layer, View)> {
+        let started = Instant::now();
+        let has_new_device = std::mem::replace(&mut self.device_number, window.device_number()) != self.device_number;
+        let is_showing = self.notices.follow(game) || self.is_open;
+        if has_new_device || !is_showing {
+            self.gui = None;
+        }
+        if is_showing {
+            self.pass(game);
+        }
+        (self.pictures, self.spent) = (self.pictures + 1, self.spent + started.elapsed());
+        self.panels.view.free_camera().filter(|_| self.is_open)
+    }
+
+    fn paint(&mut self, game: &Game, gpu: &Gpu, target: &wgpu::Texture) {
+        if let Some(gui) = &mut self.gui {
+            let started = Instant::now();
+            let marks = if self.is_open { self.panels.view.marks(game, self.panels.selection) } else { Vec::new() };
+            let commands = gui.paint(gpu, target, marks);
+            self.spent += started.elapsed();
+            // A software driver waits here until it has drawn the game, so this is not counted.
+            gpu.queue.submit(commands);
+        }
+    }
+
+    fn report(&self, game: &Game) -> Json {
+        let widgets = self.gui.iter().flat_map(|gui| landmarks::all(&gui.context));
+        let widgets = widgets.map(|(name, rect)| (name, json!([rect.left(), rect.top(), rect.width(), rect.height()])));
+        json!({
+            "open": self.is_open,
+            "drawn": self.gui.is_some(),
+            "typing": self.has_keyboard(),
+            "selected": self.panels.selection.object().and_then(|object| game.simulation.world().name(object)),
+            "status": self.panels.status.as_ref().map(|(Ok(text) | Err(text))| text),
+            "pictures": self.pictures,
+            "seconds": self.spent.as_secs_f64(),
+            "widgets": widgets.collect::<Json>(),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Problems and compiler errors, over the game.
+
+use egui::{Align2, Area, Button, Frame, Id, Label, Rect, RichText, ScrollArea, Sides, Stroke, Ui, vec2};
+use kumiki_base::{Code, Problem};
+use kumiki_runtime::Game;
+
+use crate::landmarks::Landmark;
+use crate::theme::{ACCENT, BAD, PANEL};
+
+/// How many of the newest problems show at once.
+const SHOWN_LIMIT: usize = 3;
+/// Of one message, in characters. The log has all of it.
+const TEXT_LIMIT: usize = 4000;
+const WIDTH: f32 = 680.0;
+
+#[derive(Default)]
+pub struct Notices {
+    /// How many of the game's problems have been looked at.
+    seen: usize,
+    /// The places of those that are not dismissed.
+    waiting: Vec<usize>,
+    /// The compiler errors that are dismissed, until they change.
+    dismissed: Vec<String>,
+}
+
+impl Notices {
+    /// Returns whether there is anything to show.
+    pub fn follow(&mut self, game: &Game) -> bool {
+        let problems = game.simulation.problems.all();
+        // A build's errors show for as long as they stand, and a missing device is no news at every start.
+        let is_shown = |&index: &usize| !matches!(problems[index].code, Code::BuildFailed | Code::NoDevice);
+        self.waiting.extend((self.seen..problems.len()).filter(is_shown));
+        self.seen = problems.len();
+        self.dismissed.retain(|error| game.build_errors().any(|standing| standing.message == *error));
+        !self.waiting.is_empty() || game.build_errors().any(|error| !self.dismissed.contains(&error.message))
+    }
+
+    pub fn show(&mut self, ui: &Ui, within: Rect, game: &Game) {
+        if !self.follow(game) {
+            return;
+        }
+        let errors: Vec<_> = game.build_errors().filter(|error| !self.dismissed.contains(&error.message)).collect();
+        let area = Area::new(Id::unique("notices")).pivot(Align2::CENTER_TOP).fade_in(false);
+        area.fixed_pos(within.center_top() + vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
+            ui.set_width((within.width() - 16.0).clamp(100.0, WIDTH));
+            ui.set_max_height(within.height());
+            let hidden = self.waiting.len().saturating_sub(SHOWN_LIMIT);
+            let cards = errors.len().min(SHOWN_LIMIT) + self.waiting.len() - hidden;
+            let height = (within.height() * 0.7 / cards as f32 - 40.0).max(30.0);
+            for (plugin, error) in errors.iter().take(SHOWN_LIMIT).map(|it| (&it.plugin, &it.message)) {
+                let title = if plugin.is_empty() {
+                    "The build failed".to_owned()
+                } else {
+                    format!("{plugin} does not compile")
+                };
+                let text = RichText::new(cut(error)).monospace();
+                if ui.push_id(error, |ui| card(ui, Code::BuildFailed, &title, text, height)).inner {
+                    self.dismissed.push(error.clone());
+                }
+            }
+            for place in (hidden..self.waiting.len()).rev() {
+                let problem = &game.simulation.problems.all()[self.waiting[place]];
+                let text = RichText::new(cut(&problem.message));
+                if ui.push_id(self.waiting[place], |ui| card(ui, problem.code, &title(problem), text, height)).inner {
+                    self.waiting.remove(place);
+                }
+            }
+            if hidden > 0 && ui.button(format!("Dismiss these and {hidden} more")).landmark("dismiss all").clicked() {
+                self.waiting.clear();
+            }
+        });
+    }
+}
+
+/// Every problem so far, newest first, also those that are dismissed.
+pub fn list(ui: &mut Ui, problems: &[Problem]) {
+    /// There may be thousands, and each takes as many lines as it needs.
+    const LISTED_LIMIT: usize = 100;
+    if problems.is_empty() {
+        ui.weak("Nothing has gone wrong.");
+    }
+    for problem in problems.iter().rev().take(LISTED_LIMIT) {
+        ui.colored_label(color(problem.code), title(problem));
+        ui.label(cut(&problem.message));
+    }
+    if problems.len() > LISTED_LIMIT {
+        ui.weak(format!("The log has {} more.", problems.len() - LISTED_LIMIT));
+    }
+}
+
+/// Returns whether it is dismissed.
+fn card(ui: &mut Ui, code: Code, title: &str, text: RichText, height: f32) -> bool {
+    let frame = Frame::new().fill(PANEL).stroke(Stroke::new(1.0, color(code))).corner_radius(5).inner_margin(7);
+    let card = frame.show(ui, |ui| {
+        let title = Label::new(RichText::new(title).color(color(code))).truncate();
+        let dismiss =
+            |ui: &mut Ui| ui.add(Button::new("✕").frame(false)).landmark(format_args!("dismiss {}", code.name()));
+        let (_, dismiss) = Sides::new().shrink_left().show(ui, |ui| ui.add(title), dismiss);
+        ScrollArea::vertical()
+            .max_height(height)
+            .min_scrolled_height(height)
+            .auto_shrink([false, true])
+            .show(ui, |ui| ui.label(text));
+        dismiss.on_hover_text("Dismiss").clicked()
+    });
+    card.inner
+}
+
+fn title(Problem { code, count, .. }: &Problem) -> String {
+    if *count > 1 { format!("{} ({count} times)", code.name()) } else { code.name().to_owned() }
+}
+
+fn color(code: Code) -> egui::Color32 {
+    if code.is_warning() { ACCENT } else { BAD }
+}
+
+fn cut(text: &str) -> &str {
+    text[..text.floor_char_boundary(TEXT_LIMIT)].trim_end()
+}

@@ -1,0 +1,236 @@
+//! The open inspector: where its panels are, and what comes of working them.
+
+use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
+use kumiki::{Asset, Key, Object};
+use kumiki_runtime::Game;
+use kumiki_sim::Edit;
+use kumiki_world::TypeKey;
+
+use crate::changes::{Change, Holder};
+use crate::details::Details;
+use crate::fields::Step;
+use crate::history::{History, Way};
+use crate::landmarks::Landmark;
+use crate::theme::{BAD, GOOD};
+use crate::toolbar::{self, Scrubber};
+use crate::tree::Tree;
+use crate::view::GameView;
+use crate::{Selection, insight, notices};
+
+const SELECTING_HELP: &str =
+    "Click: select   ·   Drag: move   ·   Right button + WASD: fly   ·   Wheel: zoom   ·   F1: close";
+const PLAYING_HELP: &str = "The mouse plays the game   ·   F1: close";
+
+/// The panels only look at the game. What they ask for is done once they are all laid out.
+pub enum Request {
+    Change(Change),
+    Go(Way),
+    /// A coroutine, by its id.
+    Restart(u64),
+    /// Without a field, all that differ.
+    WriteBack {
+        object: Object,
+        ty: TypeKey,
+        field: Option<String>,
+        file: Result<Asset, String>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tab {
+    Plugins,
+    Performance,
+    Problems,
+}
+
+#[derive(Default)]
+pub struct Panels {
+    pub selection: Selection,
+    pub view: GameView,
+    pub history: History,
+    pub requests: Vec<Request>,
+    /// How the last request went, if there is something to say.
+    pub status: Option<Result<String, String>>,
+    tree: Tree,
+    details: Details,
+    scrubber: Scrubber,
+    performance: insight::Performance,
+    tab: Option<Tab>,
+    /// How often the world had been replaced at the last look.
+    loads: u64,
+}
+
+impl Panels {
+    /// Catches up with what has happened while it was closed.
+    pub fn refresh(&mut self) {
+        self.tree.refresh();
+        self.details.refresh();
+    }
+
+    /// `keys` are those held for flying. Returns the part of the window that the panels leave free.
+    pub fn show(&mut self, ui: &mut Ui, game: &mut Game, keys: &[Key]) -> Rect {
+        let size = ui.available_size();
+        Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.toolbar(ui, game)));
+        Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.status_bar(ui, game)));
+        self.follow(game);
+        let (selection, mut chosen) = (self.selection, self.selection);
+        Panel::right("details").default_size(340.0).size_range(180.0..=(size.x * 0.45).max(180.0)).show(ui, |ui| {
+            ui.add_space(4.0);
+            ScrollArea::vertical().id_salt(selection).auto_shrink(false).show(ui, |ui| {
+                ui.push_id(selection, |ui| self.details.show(ui, &game.simulation, selection, &mut self.requests));
+                selection
+                    .object()
+                    .into_iter()
+                    .for_each(|object| insight::coroutines(ui, &mut game.simulation, object, &mut self.requests));
+            });
+        });
+        Panel::left("tree").default_size(220.0).size_range(120.0..=(size.x * 0.3).max(120.0)).show(ui, |ui| {
+            ui.add_space(4.0);
+            ui.horizontal(|ui| self.tree_header(ui, game));
+            let visited = self.tree.show(ui, game.simulation.world(), &mut chosen);
+            visited.into_iter().for_each(|object| self.view.visit(game, object));
+        });
+        if let Some(tab) = self.tab {
+            let panel = Panel::bottom("tab").resizable(true).default_size(250.0);
+            panel.size_range(60.0..=(size.y * 0.7).max(60.0)).show(ui, |ui| {
+                ui.add_space(4.0);
+                ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false).show(ui, |ui| match tab {
+                    Tab::Plugins => insight::plugins(ui, game),
+                    Tab::Performance => self.performance.show(ui, &mut game.simulation),
+                    Tab::Problems => notices::list(ui, game.simulation.problems.all()),
+                });
+            });
+        }
+        let (free, mut picked) = (ui.available_rect_before_wrap(), chosen);
+        self.requests.extend(self.view.show(ui, free, game, &mut picked, keys).map(Request::Change));
+        if picked != chosen {
+            picked.object().into_iter().for_each(|object| self.tree.reveal(game.simulation.world(), object));
+        }
+        self.selection = picked;
+        std::mem::take(&mut self.requests).into_iter().for_each(|request| self.serve(game, request));
+        free
+    }
+
+    fn follow(&mut self, game: &Game) {
+        // The steps were made in a world that is no longer there.
+        if std::mem::replace(&mut self.loads, game.simulation.loads()) != self.loads {
+            self.history = History::default();
+            self.details.unsaved.clear();
+            self.refresh();
+        }
+        let world = game.simulation.world();
+        match self.selection {
+            Selection::Object(object) if !world.objects.is_alive(object) => self.selection = Selection::Nothing,
+            Selection::Layer(layer) if world.layers.get(layer).is_none() => self.selection = Selection::Nothing,
+            _ => {}
+        }
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, game: &mut Game) {
+        ui.set_height(26.0);
+        toolbar::pacing(ui, &mut game.pacing);
+        ui.separator();
+        for (way, name, text, keys) in
+            [(Way::Undo, "undo", "↶ Undo", "Ctrl+Z"), (Way::Redo, "redo", "↷ Redo", "Ctrl+Y")]
+        {
+            let next = self.history.next(way).map(|change| change.describe(game.simulation.world()));
+            let button = ui.add_enabled(next.is_some(), Button::new(text)).landmark(name);
+            if button.on_hover_text(format!("{keys}: {}", next.unwrap_or_default())).clicked() {
+                self.requests.push(Request::Go(way));
+            }
+        }
+        ui.separator();
+        let mouse = ui.add(Button::new("Mouse plays").selected(self.view.is_playing)).landmark("mouse plays");
+        self.view.is_playing ^= mouse.on_hover_text("Give the mouse to the game, in place of selecting").clicked();
+        let is_free = self.view.free_camera().is_some();
+        let camera = ui.add(Button::new("Free camera").selected(is_free)).landmark("free camera");
+        if camera.on_hover_text("Look around without moving the game's own camera").clicked() {
+            self.view.set_free_camera(game, self.selection, !is_free);
+        }
+        ui.separator();
+        match game.timeline_range().map(|range| self.scrubber.show(ui, game, range)) {
+            Some(Ok(())) => {}
+            Some(Err(error)) => self.status = Some(Err(error)),
+            None => _ = ui.weak(format!("frame {}", game.simulation.frame())),
+        }
+    }
+
+    fn status_bar(&mut self, ui: &mut Ui, game: &Game) {
+        let problems = format!("Problems ({})", game.simulation.problems.all().len());
+        let tabs = [
+            (Tab::Plugins, "plugins", "Plugins"),
+            (Tab::Performance, "performance", "Performance"),
+            (Tab::Problems, "problems", &problems),
+        ];
+        for (tab, name, text) in tabs {
+            if ui.add(Button::new(text).selected(self.tab == Some(tab))).landmark(name).clicked() {
+                self.tab = Some(tab).filter(|_| self.tab != Some(tab));
+            }
+        }
+        ui.separator();
+        let text = match &self.status {
+            Some(Ok(news)) => RichText::new(news).color(GOOD),
+            Some(Err(error)) => RichText::new(error).color(BAD),
+            None => RichText::new(if self.view.is_playing { PLAYING_HELP } else { SELECTING_HELP }),
+        };
+        ui.add(Label::new(text).truncate());
+    }
+
+    fn tree_header(&mut self, ui: &mut Ui, game: &Game) {
+        let world = game.simulation.world();
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let (layer, parent) = match self.selection {
+                Selection::Object(object) => (world.layer_of(object), Some(object)),
+                Selection::Layer(layer) => (Some(layer), None),
+                _ => (world.layers.order().first().copied(), None),
+            };
+            let button = ui.add_enabled(layer.is_some(), Button::new("+ Object")).landmark("add object");
+            if button.on_hover_text("Add an object under the selected object or layer").clicked() {
+                self.requests.extend(layer.map(|layer| Request::Change(Change::Spawn(layer, parent))));
+            }
+            let text = format!("{}: {} objects", game.simulation.scene(), world.objects.count());
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
+        });
+    }
+
+    fn serve(&mut self, game: &mut Game, request: Request) {
+        self.details.refresh();
+        let (outcome, opposite) = match request {
+            Request::Change(change) => (self.history.make(game, change), self.history.next(Way::Undo)),
+            Request::Go(way) => {
+                let back = if way == Way::Undo { Way::Redo } else { Way::Undo };
+                (self.history.go(game, way), self.history.next(back))
+            }
+            Request::Restart(coroutine) => {
+                return self.status =
+                    Some(game.edit(Edit::Restart { coroutine }).map(|_| "restarted the coroutine".to_owned()));
+            }
+            Request::WriteBack { object, ty, field, file } => {
+                let path: Vec<&str> = field.as_deref().into_iter().collect();
+                let written =
+                    file.and_then(|file| kumiki_scene::write_back(&mut game.simulation, object, ty, &path, file));
+                let key = (object, game.simulation.world().types[ty].name.clone());
+                if let Some(unsaved) = self.details.unsaved.get_mut(&key).filter(|_| written.is_ok()) {
+                    unsaved.retain(|unsaved| field.as_ref().is_some_and(|field| field != unsaved));
+                }
+                self.status = Some(written.map(|written| written.to_string()));
+                return;
+            }
+        };
+        match opposite.filter(|_| outcome.is_ok()) {
+            Some(Change::Set { holder: Holder::Data(object, ty), path, .. }) => {
+                let unsaved = self.details.unsaved.entry((*object, ty.clone())).or_default();
+                match path.first() {
+                    Some(Step::Field(field)) if !unsaved.contains(field) => unsaved.push(field.clone()),
+                    _ => {}
+                }
+            }
+            Some(&Change::Destroy(new)) => {
+                self.selection = Selection::Object(new);
+                self.tree.reveal(game.simulation.world(), new);
+            }
+            _ => self.tree.refresh(),
+        }
+        self.status = outcome.err().map(Err);
+    }
+}

@@ -1,0 +1,140 @@
+//! Who gets an event: the inspector or the game.
+
+use kumiki::{InputButton, Key};
+use kumiki_builtins::input::InputEvent;
+use kumiki_runtime::Game;
+use kumiki_runtime::window::Event;
+use winit::event::WindowEvent;
+use winit::keyboard::ModifiersState;
+
+use crate::history::Way;
+use crate::panels::Request;
+use crate::{Gui, Inspector};
+
+#[derive(Default)]
+pub struct Routing {
+    /// The keys and buttons that the game has seen go down, and not yet up.
+    held_by_game: Vec<InputButton>,
+    /// The keys that are down, whoever has seen them.
+    pub keys: Vec<Key>,
+    /// The last of each, for an egui that starts later.
+    pub cursor: Option<WindowEvent>,
+    pub modifiers: Option<WindowEvent>,
+}
+
+impl Inspector {
+    /// Passes on to the game whatever is not meant for the inspector.
+    pub(crate) fn route(&mut self, Event { input, native }: Event, game: &mut Game) {
+        self.routing.note(input, native.as_ref());
+        match input {
+            Some(InputEvent::Press(button)) if button == Key::F1.into() => return self.toggle(game),
+            Some(InputEvent::Press(_)) => self.panels.history.begin_gesture(),
+            _ => {}
+        }
+        let is_meant = self.gui.is_some() && self.offer(input, native.as_ref(), game);
+        let held = &mut self.routing.held_by_game;
+        match input {
+            Some(InputEvent::Release(button)) if !held.contains(&button) => return,
+            Some(InputEvent::Release(button)) => held.retain(|&held| held != button),
+            Some(InputEvent::FocusLost) => held.clear(),
+            _ if is_meant => return,
+            Some(InputEvent::Press(button)) if !held.contains(&button) => held.push(button),
+            _ => {}
+        }
+        input.into_iter().for_each(|input| game.push_input(input));
+    }
+
+    /// Lets go of the keys for the game, if the inspector has taken the keyboard.
+    pub(crate) fn release_keys(&mut self, game: &mut Game) {
+        if self.has_keyboard() {
+            let is_key = |button: &mut InputButton| Key::ALL.iter().any(|&key| *button == key.into());
+            self.routing.held_by_game.extract_if(.., is_key).for_each(|key| game.push_input(InputEvent::Release(key)));
+        }
+    }
+
+    /// Feeds egui, and returns whether the event is for the inspector alone.
+    ///
+    /// Many events may come between two pictures, and a click decides who gets the keys after it. So whatever can move
+    /// the focus has a pass of its own.
+    fn offer(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>, game: &mut Game) -> bool {
+        let is_grabbed = !self.is_open && game.simulation.input_state().is_cursor_grabbed;
+        match native {
+            Some(event @ WindowEvent::KeyboardInput { event: key, .. }) => {
+                let way = self.routing.shortcut(key).filter(|_| self.is_open && !self.has_keyboard());
+                self.panels.requests.extend(way.map(Request::Go));
+                let is_meant = self.has_keyboard();
+                if is_meant || !key.state.is_pressed() {
+                    self.feed(event);
+                }
+                if way.is_some() || (is_meant && key.state.is_pressed() && !self.panels.view.is_flying) {
+                    self.pass(game);
+                }
+                is_meant || way.is_some()
+            }
+            Some(WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }) if is_grabbed => false,
+            Some(event @ WindowEvent::MouseInput { .. }) => {
+                if self.gui.as_ref().is_some_and(|gui| gui.is_behind) {
+                    self.pass(game);
+                }
+                let is_meant = self.has_mouse();
+                self.feed(event);
+                // What a click opens is laid out by the second pass, and takes input from the third.
+                (0..3).for_each(|_| self.pass(game));
+                is_meant
+            }
+            _ => {
+                native.into_iter().for_each(|event| self.feed(event));
+                let is_mouse =
+                    matches!(input, Some(InputEvent::CursorAt(_) | InputEvent::MouseMotion(_) | InputEvent::Scroll(_)));
+                is_mouse && !is_grabbed && self.has_mouse()
+            }
+        }
+    }
+
+    fn feed(&mut self, event: &WindowEvent) {
+        self.gui.iter_mut().for_each(|gui| gui.feed(event));
+    }
+
+    pub(crate) fn has_keyboard(&self) -> bool {
+        let is_wanted = |gui: &Gui| gui.context.egui_wants_keyboard_input() || gui.context.any_popup_open();
+        self.is_open && (self.panels.view.is_flying || self.gui.as_ref().is_some_and(is_wanted))
+    }
+
+    fn has_mouse(&self) -> bool {
+        let Some(Gui { context, .. }) = &self.gui else { return false };
+        let Some(WindowEvent::CursorMoved { position, .. }) = self.routing.cursor else { return self.is_open };
+        let cursor = egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point();
+        let is_on_area = context.layer_id_at(cursor).is_some_and(|layer| layer.order != egui::Order::Background);
+        let is_on_panel = self.is_open && !(self.panels.view.is_playing && self.free.contains(cursor));
+        is_on_area || is_on_panel || context.egui_is_using_pointer() || context.any_popup_open()
+    }
+}
+
+impl Routing {
+    fn note(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>) {
+        match native {
+            Some(WindowEvent::CursorMoved { .. }) => self.cursor = native.cloned(),
+            Some(WindowEvent::ModifiersChanged(_)) => self.modifiers = native.cloned(),
+            _ => {}
+        }
+        match input {
+            Some(InputEvent::Press(button)) => self.keys.extend(Key::ALL.iter().find(|&&key| button == key.into())),
+            Some(InputEvent::Release(button)) => self.keys.retain(|&key| button != key.into()),
+            Some(InputEvent::FocusLost) => self.keys.clear(),
+            _ => {}
+        }
+    }
+
+    fn shortcut(&self, key: &winit::event::KeyEvent) -> Option<Way> {
+        let Some(WindowEvent::ModifiersChanged(modifiers)) = &self.modifiers else { return None };
+        let command =
+            if kumiki_native::platform::HAS_COMMAND_KEY { ModifiersState::SUPER } else { ModifiersState::CONTROL };
+        let letter =
+            key.logical_key.to_text().filter(|_| key.state.is_pressed() && modifiers.state().contains(command));
+        match (letter?, modifiers.state().shift_key()) {
+            ("z" | "Z", false) => Some(Way::Undo),
+            ("z" | "Z", true) | ("y" | "Y", _) => Some(Way::Redo),
+            _ => None,
+        }
+    }
+}

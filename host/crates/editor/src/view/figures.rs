@@ -1,0 +1,127 @@
+//! The room that a drawn thing takes, and where a ray meets it.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Vec2, Vec3};
+use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
+use kumiki_assets::Loaded;
+use kumiki_importers::model::{Bounds, ModelFile, Poser};
+use kumiki_render::flat::{FlatList, Item, Label, Paint, Plane};
+use kumiki_sim::Simulation;
+use kumiki_world::{Builtins, Pose, TypeKey};
+
+/// Of an average letter, as a multiple of the font's size. Only the renderer knows the true widths.
+const LETTER_WIDTH: f32 = 0.6;
+
+pub const SOLIDS: [TypeKey; 2] = [Builtins::MESH, Builtins::MODEL];
+
+/// A mesh or a model, in its object's space.
+pub struct Solid {
+    pub bounds: Bounds,
+    surface: Surface,
+}
+
+enum Surface {
+    Box,
+    /// Balls 1 across, at these heights.
+    Balls(&'static [f32]),
+    Triangles(Arc<ModelFile>),
+}
+
+impl Solid {
+    /// `ty` is one of [`SOLIDS`].
+    pub fn of(simulation: &Simulation, object: Object, ty: TypeKey) -> Option<Self> {
+        let world = simulation.world();
+        world.enabled(object, ty).filter(|&is_enabled| is_enabled && world.is_active(object))?;
+        let around = |half: Vec3, surface| Self { bounds: Bounds { min: -half, max: half }, surface };
+        if ty == Builtins::MESH {
+            return Some(match world.builtin::<Mesh>(object, ty)?.shape {
+                Shape::Cube => around(Vec3::splat(0.5), Surface::Box),
+                Shape::Plane => around(Vec3::new(0.5, 0.0, 0.5), Surface::Box),
+                Shape::Sphere => around(Vec3::splat(0.5), Surface::Balls(&[0.0])),
+                Shape::Capsule => around(Vec3::new(0.5, 1.0, 0.5), Surface::Balls(&[-0.5, -0.25, 0.0, 0.25, 0.5])),
+            });
+        }
+        let path = Some(world.builtin::<Model>(object, ty)?.path).filter(|&path| path != kumiki::Asset::NONE)?;
+        let animation = world.builtin_ref::<Animation>(object, world.types.key_of::<Animation>());
+        let animation = animation.filter(|_| world.enabled(object, world.types.key_of::<Animation>()) == Some(true));
+        match (simulation.assets().get::<ModelFile>(path), animation) {
+            (Loaded::Loading, _) => None,
+            (Loaded::Failed, _) => Some(around(Vec3::splat(0.5), Surface::Box)),
+            (Loaded::Ready(file), None) => Some(Self { bounds: file.rest.bounds, surface: Surface::Triangles(file) }),
+            (Loaded::Ready(file), Some(animation)) => {
+                Some(Self { bounds: Poser::default().pose(&file, animation, 0.0).bounds, surface: Surface::Box })
+            }
+        }
+    }
+
+    /// How far along the ray it is hit, if that is less than `limit`.
+    pub fn hit(&self, pose: &Pose, ray: Ray, limit: f32) -> Option<f32> {
+        let inverse = Some(pose.linear().inverse()).filter(Mat3::is_finite)?;
+        let (origin, way) = (inverse * (ray.origin - pose.position), inverse * ray.direction);
+        let (low, high) = ((self.bounds.min - origin) / way, (self.bounds.max - origin) / way);
+        let (entry, exit) = (low.min(high).max_element(), low.max(high).min_element());
+        if self.bounds.is_empty() || entry > exit || exit < 0.0 || entry > limit {
+            return None;
+        }
+        let distance = match &self.surface {
+            Surface::Box => entry,
+            Surface::Balls(heights) => nearest(heights.iter().map(|&y| hit_ball(origin - Vec3::Y * y, way))),
+            Surface::Triangles(file) => {
+                let (points, triangles) = file.triangles();
+                nearest(triangles.iter().map(|triangle| {
+                    let [a, b, c] = triangle.map(|index| Vec3::from(points[index as usize]));
+                    let Vec3 { x, y, z } = meet(a, b - a, c - a, Ray { origin, direction: way });
+                    if x >= 0.0 && y >= 0.0 && x + y <= 1.0 { z } else { f32::NAN }
+                }))
+            }
+        };
+        (0.0..limit).contains(&distance).then_some(distance)
+    }
+
+    pub fn edges(&self, pose: &Pose) -> impl Iterator<Item = [Vec3; 2]> {
+        let (Bounds { min, max }, matrix) = (self.bounds, pose.to_matrix());
+        let corner = move |bits: u8| {
+            matrix.transform_point3(Vec3::select(glam::BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), max, min))
+        };
+        let pairs = (0..8).flat_map(|bits| [1, 2, 4].map(|axis| [bits, bits | axis]));
+        pairs.filter(|[from, to]| from != to).map(move |ends| ends.map(corner))
+    }
+}
+
+fn nearest(distances: impl Iterator<Item = f32>) -> f32 {
+    distances.filter(|&distance| distance >= 0.0).fold(f32::INFINITY, f32::min)
+}
+
+/// NaN for a miss.
+fn hit_ball(origin: Vec3, way: Vec3) -> f32 {
+    let middle = -origin.dot(way) / way.length_squared();
+    middle - ((0.25 - (origin + way * middle).length_squared()) / way.length_squared()).sqrt()
+}
+
+/// Where a ray meets a plane: how far along its two axes, and how far along the ray. Not finite if it never does.
+pub fn meet(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
+    let axes = Mat3::from_cols(x, y, -ray.direction);
+    if axes.determinant() == 0.0 { Vec3::NAN } else { axes.inverse() * (ray.origin - origin) }
+}
+
+/// The plane in which a flat item reaches from −1 to 1 on both axes.
+pub fn face(item: &Item, list: &FlatList) -> Plane {
+    match item.paint {
+        Paint::Shape { half_size, .. } => item.plane.scaled(half_size),
+        Paint::Image { .. } => item.plane,
+        Paint::Label(index) => {
+            let label = &list.labels[index as usize];
+            let half = label_size(label, &list.characters[label.characters.clone()]) / 2.0;
+            item.plane.moved(-label.side * half).scaled(half)
+        }
+    }
+}
+
+fn label_size(label: &Label, text: &str) -> Vec2 {
+    text.lines().fold(Vec2::ZERO, |size, line| {
+        let length = line.chars().count().max(1) as f32 * LETTER_WIDTH;
+        let width = label.width.map_or(length, |width| width.min(length));
+        Vec2::new(size.x.max(width), size.y + (length / width).ceil() * label.line_height)
+    })
+}

@@ -1,0 +1,102 @@
+//! The way between a layer's space and the points of the window.
+
+use egui::{Pos2, Rect, pos2, vec2};
+use glam::{Quat, Vec2, Vec3};
+use kumiki::{Layer, Object, Place, Ray, Space};
+use kumiki_builtins::screen::Screen;
+use kumiki_render::LayerList;
+use kumiki_runtime::Game;
+use kumiki_world::{Lens, View, Viewport};
+
+/// How far before and behind the screen an anchored thing is still reached.
+const SCREEN_DEPTH: f32 = 10_000.0;
+
+/// A game in its window. The game's own idea of that window's size will not do: a rewind takes it back too.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub game: &'a Game,
+    /// In points.
+    pub window: egui::Vec2,
+}
+
+/// What the last picture showed of one layer.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    pub view: View,
+    /// Things lie in the XY plane: it is a 2D layer, or they are anchored.
+    pub is_flat: bool,
+    /// The part of the window that shows the game.
+    pub rect: Rect,
+    screen: Vec2,
+}
+
+impl Sight {
+    /// The drawn layers, lowest first.
+    pub fn all(Shown { game, window }: Shown<'_>) -> Vec<(Layer, Self, &LayerList)> {
+        let (simulation, picture) = (&game.simulation, game.picture());
+        let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
+        let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
+        let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
+        let sights = drawn.zip(&picture.layers).map(|((layer, state), list)| {
+            let is_flat = state.settings.camera == Space::TwoD;
+            (
+                layer,
+                Self { view: list.view, is_flat, rect, screen: size * Screen::of(simulation).size.y / size.y },
+                list,
+            )
+        });
+        sights.collect()
+    }
+
+    /// The sight in which the object's pose is meant, unless its layer is hidden.
+    pub fn of(shown: Shown<'_>, object: Object) -> Option<Self> {
+        let world = shown.game.simulation.world();
+        let own = world.layer_of(object)?;
+        let (_, sight, _) = Self::all(shown).into_iter().find(|&(layer, ..)| layer == own)?;
+        Some(sight.anchored(world.anchor_of(object)))
+    }
+
+    #[must_use]
+    pub fn anchored(self, anchor: Option<Place>) -> Self {
+        let Some(anchor) = anchor else { return self };
+        let (position, lens) =
+            ((-anchor.side() * self.screen / 2.0).extend(0.0), Lens::Orthographic { height: self.screen.y });
+        let view = View { position, rotation: Quat::IDENTITY, lens, near: -SCREEN_DEPTH, far: SCREEN_DEPTH };
+        Self { view, is_flat: true, ..self }
+    }
+
+    pub fn ray(&self, point: Pos2) -> Ray {
+        let from_center = point - self.rect.center();
+        self.view.ray(Vec2::new(from_center.x, -from_center.y), self.rect.height())
+    }
+
+    /// There is none for a place behind the camera.
+    pub fn project(&self, place: Vec3) -> Option<Pos2> {
+        let seen = self.view.project(place, self.rect.height()).filter(|seen| seen.is_finite())?;
+        Some(self.rect.center() + vec2(seen.x, -seen.y))
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.view.rotation * Vec3::NEG_Z
+    }
+
+    /// How long a line at `place` is that shows one point long.
+    pub fn units_per_point(&self, place: Vec3) -> f32 {
+        let height = match self.view.lens {
+            Lens::Orthographic { height } => height,
+            Lens::Perspective { vertical_radians } => {
+                2.0 * (vertical_radians / 2.0).tan() * (place - self.view.position).dot(self.forward())
+            }
+        };
+        height / self.rect.height()
+    }
+
+    /// Cuts off the part of a line that is behind the camera.
+    pub fn project_line(&self, mut ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
+        let depths = ends.map(|end| (end - self.view.position).dot(self.forward()) - self.view.near);
+        if depths[0] * depths[1] < 0.0 {
+            ends[usize::from(depths[1] < 0.0)] = ends[0].lerp(ends[1], depths[0] / (depths[0] - depths[1]));
+        }
+        Some([self.project(ends[0])?, self.project(ends[1])?])
+    }
+}

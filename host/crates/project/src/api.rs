@@ -1,0 +1,80 @@
+//! The source of the plugin API, which the executable carries and writes into each game.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::SystemTime;
+
+use kumiki_base::files::{StagedFile, read_bytes};
+use toml_edit::DocumentMut;
+
+use crate::error::cannot;
+use crate::sources::is_scratch;
+use crate::{MANIFEST, ProjectError};
+
+/// Paths under the API's folder, with their content.
+pub(crate) type ApiFiles = &'static [(&'static str, &'static [u8])];
+
+pub(crate) const EMBEDDED_API: ApiFiles = include!(concat!(env!("OUT_DIR"), "/api_files.rs"));
+pub(crate) const API_FOLDER: &str = ".kumiki/api";
+
+/// Whether the game's workspace takes the `kumiki` crate from [`API_FOLDER`]. The engine's own checkout does not.
+pub(crate) fn uses_embedded_api(game: &Path) -> bool {
+    let manifest = fs::read_to_string(game.join(MANIFEST)).ok().and_then(|text| text.parse::<DocumentMut>().ok());
+    manifest.is_some_and(|manifest| {
+        let keys = ["workspace", "dependencies", "kumiki", "path"];
+        let path = keys.iter().try_fold(manifest.as_item(), |item, key| item.get(key)).and_then(|item| item.as_str());
+        path.is_some_and(|path| game.join(path) == game.join(API_FOLDER))
+    })
+}
+
+/// Makes the game's copy of the API equal to `files`, touching only what differs.
+pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError> {
+    let folder = game.join(API_FOLDER);
+    // A link leads to somebody's own copy, which is not ours to overwrite.
+    if folder.is_symlink() {
+        return Ok(());
+    }
+    // A first copy is dated like the executable, so games that share a target folder compile the API once.
+    let date = if folder.exists() { None } else { executable_date() };
+    remove_stale(&folder, &folder, files)?;
+    for (name, content) in files {
+        let path = folder.join(name);
+        if read_bytes(&path, content.len() as u64).is_ok_and(|present| present == *content) {
+            continue;
+        }
+        let parent = path.parent().unwrap_or(&folder);
+        fs::create_dir_all(parent).map_err(cannot("create", parent))?;
+        StagedFile::write(&path, content).and_then(StagedFile::commit).map_err(cannot("write", &path))?;
+        if let Some(date) = date {
+            // Failing costs one needless compilation.
+            let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(date));
+        }
+    }
+    Ok(())
+}
+
+fn executable_date() -> Option<SystemTime> {
+    let date = std::env::current_exe().and_then(fs::metadata).and_then(|metadata| metadata.modified());
+    date.ok().map(|date| date.min(SystemTime::now()))
+}
+
+fn remove_stale(root: &Path, folder: &Path, files: ApiFiles) -> Result<(), ProjectError> {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        // Another build of this game may be staging a file.
+        if is_scratch(&entry.file_name()) {
+            continue;
+        }
+        let path = entry.path();
+        let relative = path.strip_prefix(root).unwrap_or(&path);
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            if !files.iter().any(|(name, _)| Path::new(name) == relative) {
+                fs::remove_file(&path).map_err(cannot("remove", &path))?;
+            }
+        } else if files.iter().any(|(name, _)| Path::new(name).parent().is_some_and(|at| at.starts_with(relative))) {
+            remove_stale(root, &path, files)?;
+        } else {
+            fs::remove_dir_all(&path).map_err(cannot("remove", &path))?;
+        }
+    }
+    Ok(())
+}

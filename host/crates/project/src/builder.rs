@@ -1,0 +1,292 @@
+//! Building a game's crates and putting their libraries in `plugins/`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kumiki_base::files::{StagedFile, content_hash, read_bytes};
+use kumiki_native::watch::StopSignal;
+
+use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
+use crate::cargo::Cargo;
+use crate::compile::{Artifact, compile};
+use crate::error::cannot;
+use crate::ledger::Ledger;
+use crate::progress::Progress;
+use crate::scaffold::create_workspace_if_absent;
+use crate::sources::Sources;
+use crate::workspace::{Member, Workspace};
+use crate::{MANIFEST, PLUGINS, ProjectError, require_game};
+
+/// How a build went. Its failures have been printed on standard error already.
+#[derive(Debug, Default)]
+pub struct BuildReport {
+    /// The libraries in `plugins/` that got new content.
+    pub published: Vec<PathBuf>,
+    pub failures: Vec<BuildFailure>,
+    /// Those, and the earlier ones whose crates wait for a change.
+    pub standing: Vec<BuildFailure>,
+    pub elapsed: Duration,
+}
+
+/// A crate that gave no library. Its last library stays where it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildFailure {
+    pub plugin: String,
+    /// The compiler's errors, without color.
+    pub message: String,
+}
+
+/// Builds every crate in the game's `plugins/`, and puts each library there.
+pub fn build(dir: &Path) -> Result<BuildReport, ProjectError> {
+    require_game(dir)?;
+    let mut builder = Builder::new(Cargo::for_game(dir));
+    builder.build(Sources::read(builder.game()), &StopSignal::default())
+}
+
+/// Builds one game again and again, and remembers enough to leave alone what did not change.
+pub(crate) struct Builder {
+    cargo: Cargo,
+    pub(crate) api: ApiFiles,
+    /// The folder that gets the libraries.
+    pub(crate) destination: PathBuf,
+    /// With the hash of the manifests that it describes.
+    workspace: Option<(u128, Workspace)>,
+    /// The sources of the last build, and whether that got as far as a report.
+    last: Option<(Sources, bool)>,
+    /// The crates that failed when they were last tried, by folder.
+    failing: BTreeMap<PathBuf, BuildFailure>,
+    published: BTreeMap<PathBuf, Publication>,
+}
+
+/// The hashes of a crate's last library, and of the sources it came from.
+#[derive(Clone, Copy)]
+struct Publication {
+    sources: u128,
+    library: u128,
+}
+
+/// A crate in `plugins/`.
+struct Crate<'a> {
+    folder: &'a Path,
+    hash: u128,
+    member: &'a Member,
+}
+
+impl Builder {
+    pub(crate) fn new(cargo: Cargo) -> Self {
+        Self {
+            destination: cargo.game.join(PLUGINS),
+            cargo,
+            api: EMBEDDED_API,
+            workspace: None,
+            last: None,
+            failing: BTreeMap::new(),
+            published: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn game(&self) -> &Path {
+        &self.cargo.game
+    }
+
+    pub(crate) fn is_due(&self, sources: &Sources) -> bool {
+        match &self.last {
+            None => true,
+            // Even removing a folder can be the fix.
+            Some((last, false)) => last != sources,
+            Some(_) => sources.crates.keys().any(|folder| self.has_changed(folder, sources)),
+        }
+    }
+
+    fn has_changed(&self, folder: &Path, sources: &Sources) -> bool {
+        let Some((last, true)) = &self.last else { return true };
+        last.workspace_manifest != sources.workspace_manifest || last.crates.get(folder) != sources.crates.get(folder)
+    }
+
+    pub(crate) fn build(&mut self, sources: Sources, stop: &StopSignal) -> Result<BuildReport, ProjectError> {
+        let mut progress = Progress::new();
+        let result = if sources.crates.is_empty() {
+            Ok(BuildReport::default())
+        } else {
+            self.prepare(&sources, &mut progress, stop).and_then(|workspace| {
+                let result = self.build_crates(&workspace, &sources, &mut progress, stop);
+                self.workspace = Some((sources.all_manifests, workspace));
+                result
+            })
+        };
+        let result = result.map_err(|error| explain(error, &sources));
+        self.last = Some((sources, result.is_ok()));
+        result.map(|report| BuildReport { standing: self.standing(), ..report })
+    }
+
+    /// Forgets crates that are gone, so that one that comes back is built and published like a new one.
+    /// Gives a report if a failure went with them.
+    pub(crate) fn forget_absent(&mut self, sources: &Sources) -> Option<BuildReport> {
+        self.published.retain(|folder, _| sources.crates.contains_key(folder));
+        if let Some((last, true)) = &mut self.last {
+            last.crates.retain(|folder, _| sources.crates.contains_key(folder));
+        }
+        let gone = self.failing.extract_if(.., |folder, _| !sources.crates.contains_key(folder)).count();
+        (gone > 0).then(|| BuildReport { standing: self.standing(), ..BuildReport::default() })
+    }
+
+    fn standing(&self) -> Vec<BuildFailure> {
+        self.failing.values().cloned().collect()
+    }
+
+    fn fail(&mut self, folder: &Path, failure: BuildFailure) -> BuildFailure {
+        self.failing.insert(folder.to_owned(), failure.clone());
+        failure
+    }
+
+    fn prepare(
+        &mut self,
+        sources: &Sources,
+        progress: &mut Progress,
+        stop: &StopSignal,
+    ) -> Result<Workspace, ProjectError> {
+        create_workspace_if_absent(self.game())?;
+        if uses_embedded_api(self.game()) {
+            write_api(self.game(), self.api)?;
+        }
+        match self.workspace.take() {
+            Some((manifests, workspace)) if manifests == sources.all_manifests => Ok(workspace),
+            _ => Workspace::describe(&self.cargo, progress, stop),
+        }
+    }
+
+    fn build_crates(
+        &mut self,
+        workspace: &Workspace,
+        sources: &Sources,
+        progress: &mut Progress,
+        stop: &StopSignal,
+    ) -> Result<BuildReport, ProjectError> {
+        let mut report = BuildReport::default();
+        let crates = self.select(workspace, sources, &mut report.failures);
+        for failure in &report.failures {
+            progress.print(&format!("error: {}", failure.message));
+        }
+        if !crates.is_empty() {
+            let ledger = Ledger::open(self.game(), &workspace.target_dir, progress, stop)?;
+            let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
+            let compilation = compile(&self.cargo, &ids, &ledger, progress, stop)?;
+            compilation.print(self.last.is_none(), progress);
+            let mut built = Vec::new();
+            for plugin in &crates {
+                if let Some(artifact) = compilation.library_of(&plugin.member.id) {
+                    self.failing.remove(plugin.folder);
+                    built.push((plugin, artifact));
+                } else {
+                    let is_dependency =
+                        |id: &str| crates.iter().all(|other| other.member.id != id || other.member.is_shared);
+                    let message = compilation.errors_of(&plugin.member.id, is_dependency);
+                    let failure = BuildFailure { plugin: plugin.member.name.clone(), message };
+                    report.failures.push(self.fail(plugin.folder, failure));
+                }
+            }
+            report.published = self.publish(&built)?;
+        }
+        report.elapsed = progress.elapsed();
+        progress.print(&summary(&report));
+        Ok(report)
+    }
+
+    /// The crates to hand to cargo. Those that are up to date are among them, since leaving one out could change
+    /// the features of a dependency that they share. One that failed waits for a change that could mend it.
+    fn select<'a>(
+        &mut self,
+        workspace: &'a Workspace,
+        sources: &'a Sources,
+        failures: &mut Vec<BuildFailure>,
+    ) -> Vec<Crate<'a>> {
+        let is_shared = |folder: &Path| workspace.member_at(folder).is_some_and(|member| member.is_shared);
+        let shared_changed = sources.crates.keys().any(|folder| self.has_changed(folder, sources) && is_shared(folder));
+        let mut crates: Vec<Crate<'a>> = Vec::new();
+        for (folder, &hash) in &sources.crates {
+            let member = workspace.member_at(folder);
+            if member.is_some_and(|member| member.is_shared && !member.is_cdylib) {
+                self.failing.remove(folder);
+                continue;
+            }
+            if self.failing.contains_key(folder) && !shared_changed && !self.has_changed(folder, sources) {
+                continue;
+            }
+            let twin = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
+            let cause_and_fix = match (member, twin) {
+                (None, _) => "this crate is not in the game's workspace; add \"plugins/*\" to its `members`".to_owned(),
+                (Some(member), _) if !member.is_cdylib => {
+                    "this crate makes no plugin library; add `crate-type = [\"cdylib\"]` under `[lib]`".to_owned()
+                }
+                (_, Some(twin)) => format!("{} makes a library of the same name; rename one", twin.folder.display()),
+                (Some(member), None) => {
+                    crates.push(Crate { folder, hash, member });
+                    continue;
+                }
+            };
+            let folder_name = || folder.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
+            let failure = BuildFailure {
+                plugin: member.map_or_else(folder_name, |member| member.name.clone()),
+                message: format!("{}: {cause_and_fix}", folder.join(MANIFEST).display()),
+            };
+            failures.push(self.fail(folder, failure));
+        }
+        crates
+    }
+
+    /// Writes all the libraries first and renames them last, so that a running game sees them change together.
+    fn publish(&mut self, built: &[(&Crate<'_>, &Artifact)]) -> Result<Vec<PathBuf>, ProjectError> {
+        let mut staged = Vec::new();
+        let mut publications = Vec::new();
+        for (plugin, artifact) in built {
+            let of_same_sources = self.published.get(plugin.folder).filter(|last| last.sources == plugin.hash);
+            // A build that ended in an error may have compiled what it never published.
+            if of_same_sources.is_some() && artifact.is_fresh && matches!(self.last, Some((_, true))) {
+                continue;
+            }
+            let bytes = std::fs::read(&artifact.file).map_err(cannot("read", &artifact.file))?;
+            let library = content_hash(&bytes);
+            let destination = self.destination.join(artifact.file.file_name().unwrap_or_default());
+            let present = read_bytes(&destination, u64::MAX).ok().map(|bytes| content_hash(&bytes));
+            // Only an edit of the crate itself undoes what the user did to its library.
+            if of_same_sources.is_some_and(|last| present != Some(last.library)) {
+                continue;
+            }
+            publications.push((plugin.folder.to_owned(), Publication { sources: plugin.hash, library }));
+            if present != Some(library) {
+                staged.push((
+                    StagedFile::write(&destination, &bytes).map_err(cannot("write", &destination))?,
+                    destination,
+                ));
+            }
+        }
+        let commit =
+            |(file, path): (StagedFile, PathBuf)| file.commit().map_err(cannot("replace", &path)).map(|()| path);
+        let published = staged.into_iter().map(commit).collect::<Result<_, _>>()?;
+        self.published.extend(publications);
+        Ok(published)
+    }
+}
+
+/// Cargo's own words for a folder without a manifest do not say what to do.
+fn explain(error: ProjectError, sources: &Sources) -> ProjectError {
+    let ProjectError::Cargo { message, .. } = &error else { return error };
+    let is_blamed = |folder: &&PathBuf| {
+        let manifest = Path::new(folder.file_name().unwrap_or_default()).join(MANIFEST);
+        message.contains(&format!("{}{}", std::path::MAIN_SEPARATOR, manifest.display()))
+    };
+    sources.strays.iter().find(is_blamed).map_or(error, |folder| ProjectError::NotACrate { folder: folder.clone() })
+}
+
+fn summary(report: &BuildReport) -> String {
+    let built: Vec<_> = report.published.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
+    let failed: Vec<&str> = report.failures.iter().map(|failure| failure.plugin.as_str()).collect();
+    let seconds = report.elapsed.as_secs_f32();
+    match (built.join(", "), failed.join(", ")) {
+        (built, failed) if built.is_empty() && failed.is_empty() => "The plugins are up to date".to_owned(),
+        (built, failed) if failed.is_empty() => format!("Built {built} in {seconds:.2} s"),
+        (built, failed) if built.is_empty() => format!("Could not build {failed}"),
+        (built, failed) => format!("Built {built} in {seconds:.2} s; could not build {failed}"),
+    }
+}

@@ -1,0 +1,155 @@
+//! Running cargo, in a way that can be stopped.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{self, Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use crossbeam_channel::{RecvTimeoutError, Sender};
+use kumiki_native::platform;
+use kumiki_native::watch::StopSignal;
+use serde_json::Value;
+
+use crate::error::cannot;
+use crate::progress::Progress;
+use crate::{MANIFEST, ProjectError};
+
+const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+/// A daemon that cargo started, such as a compiler cache, can hold its pipes open for ever.
+const LONGEST_SILENCE_AFTER_EXIT: Duration = Duration::from_secs(2);
+
+/// How cargo is run for one game.
+pub(crate) struct Cargo {
+    pub(crate) program: PathBuf,
+    pub(crate) game: PathBuf,
+    pub(crate) target_dir: Option<PathBuf>,
+    /// Only the stop signal ends it, and not the terminal's Ctrl-C, which would look like a failed build.
+    pub(crate) in_background: bool,
+    /// The cargo profile to build with.
+    pub(crate) profile: &'static str,
+}
+
+pub(crate) struct Output {
+    pub(crate) succeeded: bool,
+    /// The lines of standard output that are JSON.
+    pub(crate) messages: Vec<Value>,
+    /// Standard error without the lines that only tell of progress.
+    pub(crate) remarks: String,
+}
+
+enum Line {
+    Message(Value),
+    Remark(String),
+}
+
+impl Cargo {
+    pub(crate) fn for_game(game: &Path) -> Self {
+        Self {
+            program: "cargo".into(),
+            game: path::absolute(game).unwrap_or_else(|_| game.to_owned()),
+            // The user means it relative to where they are, and cargo runs in the game's folder.
+            target_dir: env::var_os("CARGO_TARGET_DIR").and_then(|dir| path::absolute(dir).ok()),
+            in_background: false,
+            profile: "dev",
+        }
+    }
+
+    pub(crate) fn run(
+        &self,
+        arguments: &[&str],
+        progress: &mut Progress,
+        stop: &StopSignal,
+    ) -> Result<Output, ProjectError> {
+        let mut child = self.command(arguments).spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => ProjectError::CargoMissing,
+            _ => cannot("run", &self.program)(error),
+        })?;
+        let output = self.collect(&mut child, progress, stop);
+        if output.is_err() {
+            platform::kill_group(&mut child);
+        }
+        output
+    }
+
+    /// The error for a run that failed as a whole.
+    pub(crate) fn failure(&self, message: &str) -> ProjectError {
+        ProjectError::Cargo { manifest: self.game.join(MANIFEST), message: message.trim_end().to_owned() }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        // The working folder decides which toolchain and which cargo configuration apply.
+        command.args(arguments).arg("--color=never").current_dir(&self.game);
+        // Only cargo's own progress line tells how much is left to do.
+        command.env("CARGO_TERM_PROGRESS_WHEN", "always").env("CARGO_TERM_PROGRESS_WIDTH", "120");
+        if let Some(target_dir) = &self.target_dir {
+            command.env("CARGO_TARGET_DIR", target_dir);
+        }
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        platform::die_with_parent(&mut command);
+        if self.in_background {
+            platform::lead_own_group(&mut command);
+        }
+        command
+    }
+
+    fn collect(&self, child: &mut Child, progress: &mut Progress, stop: &StopSignal) -> Result<Output, ProjectError> {
+        let failed = |error| cannot("run", &self.program)(error);
+        let (sender, lines) = crossbeam_channel::unbounded();
+        // Macros and build scripts can print anything among cargo's messages.
+        let message = |line: &[u8]| serde_json::from_slice(line).ok().map(Line::Message);
+        let remark = |line: &[u8]| Some(Line::Remark(String::from_utf8_lossy(line).into_owned()));
+        forward(child.stdout.take(), message, sender.clone()).map_err(failed)?;
+        forward(child.stderr.take(), remark, sender).map_err(failed)?;
+        let (mut messages, mut remarks) = (Vec::new(), String::new());
+        let mut last_sign_of_life = Instant::now();
+        while last_sign_of_life.elapsed() < LONGEST_SILENCE_AFTER_EXIT || !lines.is_empty() {
+            if stop.is_raised() {
+                return Err(ProjectError::Stopped);
+            }
+            match lines.recv_timeout(STOP_CHECK_INTERVAL) {
+                Ok(Line::Message(message)) => messages.push(message),
+                Ok(Line::Remark(line)) if progress.take_status(&line) => {}
+                Ok(Line::Remark(line)) => remarks.extend([line.trim_end(), "\n"]),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            progress.tick();
+            if child.try_wait().map_err(failed)?.is_none() {
+                last_sign_of_life = Instant::now();
+            }
+        }
+        let status = child.wait().map_err(failed)?;
+        if !status.success() && !remarks.contains("error") {
+            remarks.push_str(&format!("error: cargo ended with {}\n", platform::describe_exit(status)));
+        }
+        Ok(Output { succeeded: status.success(), messages, remarks })
+    }
+}
+
+/// Sends a pipe's lines from a thread. A carriage return ends a line too, as in cargo's progress line.
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    parse: fn(&[u8]) -> Option<Line>,
+    lines: Sender<Line>,
+) -> io::Result<()> {
+    let mut pipe = BufReader::new(pipe.ok_or(io::ErrorKind::BrokenPipe)?);
+    let read = move || {
+        let mut pending = Vec::new();
+        while let Ok(chunk @ [_, ..]) = pipe.fill_buf() {
+            for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+                pending.extend_from_slice(piece);
+                if matches!(piece, [.., b'\n' | b'\r']) {
+                    if parse(&pending).is_some_and(|line| lines.send(line).is_err()) {
+                        return;
+                    }
+                    pending.clear();
+                }
+            }
+            let length = chunk.len();
+            pipe.consume(length);
+        }
+    };
+    thread::Builder::new().name("cargo output".to_owned()).spawn(read).map(drop)
+}

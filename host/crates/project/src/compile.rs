@@ -1,0 +1,164 @@
+//! One `cargo build`, repeated if cargo took a stale artifact for fresh.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use kumiki_native::platform::LIBRARY_EXTENSION;
+use kumiki_native::watch::StopSignal;
+use serde_json::Value;
+
+use crate::ProjectError;
+use crate::cargo::{Cargo, Output};
+use crate::ledger::Ledger;
+use crate::progress::{Progress, without_escapes};
+use crate::workspace::{has, list, package_folder, text};
+
+const MOST_RUNS: usize = 4;
+
+/// Something that cargo made, or found made, of a crate on this machine.
+pub(crate) struct Artifact {
+    pub(crate) package: String,
+    pub(crate) package_folder: PathBuf,
+    pub(crate) root_source: PathBuf,
+    /// The shared library, if the crate makes one.
+    pub(crate) file: PathBuf,
+    pub(crate) is_build_script: bool,
+    /// Cargo did not compile it this time.
+    pub(crate) is_fresh: bool,
+}
+
+struct Diagnostic {
+    package: String,
+    is_error: bool,
+    rendered: String,
+}
+
+pub(crate) struct Compilation {
+    artifacts: Vec<Artifact>,
+    diagnostics: Vec<Diagnostic>,
+    /// What cargo itself had to say.
+    remarks: String,
+}
+
+/// Builds the libraries of the packages with these ids. Every artifact in the result is made from today's sources.
+pub(crate) fn compile(
+    cargo: &Cargo,
+    packages: &[&str],
+    ledger: &Ledger,
+    progress: &mut Progress,
+    stop: &StopSignal,
+) -> Result<Compilation, ProjectError> {
+    let mut arguments = vec!["build", "--lib", "--keep-going", "--message-format=json-diagnostic-rendered-ansi"];
+    arguments.extend(["--profile", cargo.profile]);
+    arguments.extend(packages.iter().flat_map(|id| ["--package", id]));
+    let mut compiled: Vec<PathBuf> = Vec::new();
+    let mut touched: Vec<PathBuf> = Vec::new();
+    for _ in 0..MOST_RUNS {
+        let started = SystemTime::now();
+        let output = cargo.run(&arguments, progress, stop)?;
+        if !output.succeeded && !output.messages.iter().any(|message| message["reason"] == "build-finished") {
+            return Err(cargo.failure(&output.remarks));
+        }
+        let mut compilation = Compilation::from(output);
+        let mut all_good = true;
+        for artifact in &mut compilation.artifacts {
+            if !artifact.is_fresh {
+                compiled.push(artifact.file.clone());
+            }
+            if !ledger.admit(artifact, started)? {
+                all_good = false;
+                // A newer date keeps the incremental state. Cleaning is for where dates do not help.
+                if touched.contains(&artifact.file) || !touch(&artifact.root_source) {
+                    cargo.run(
+                        &["clean", "--profile", cargo.profile, "--package", &artifact.package],
+                        progress,
+                        stop,
+                    )?;
+                }
+                touched.push(artifact.file.clone());
+            }
+            artifact.is_fresh = !compiled.contains(&artifact.file);
+        }
+        if all_good {
+            return Ok(compilation);
+        }
+    }
+    Err(cargo.failure("it keeps artifacts that do not match their sources; run `cargo clean`"))
+}
+
+fn touch(source: &Path) -> bool {
+    File::options().write(true).open(source).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+}
+
+impl From<Output> for Compilation {
+    fn from(output: Output) -> Self {
+        let of_kind = |reason: &'static str| output.messages.iter().filter(move |message| message["reason"] == reason);
+        Self {
+            artifacts: of_kind("compiler-artifact").filter_map(local_artifact).collect(),
+            diagnostics: of_kind("compiler-message").filter_map(diagnostic).collect(),
+            remarks: without_escapes(&output.remarks),
+        }
+    }
+}
+
+fn local_artifact(message: &Value) -> Option<Artifact> {
+    let package = message["package_id"].as_str().filter(|id| id.starts_with("path+"))?;
+    let mut files = list(&message["filenames"]).iter().map(|file| Path::new(text(file)));
+    let library = files.clone().find(|file| file.extension().is_some_and(|extension| extension == LIBRARY_EXTENSION));
+    Some(Artifact {
+        package: package.to_owned(),
+        package_folder: package_folder(message).to_owned(),
+        root_source: text(&message["target"]["src_path"]).into(),
+        file: library.or_else(|| files.next())?.to_owned(),
+        is_build_script: has(&message["target"]["kind"], "custom-build"),
+        is_fresh: message["fresh"] == true,
+    })
+}
+
+fn diagnostic(message: &Value) -> Option<Diagnostic> {
+    Some(Diagnostic {
+        package: text(&message["package_id"]).to_owned(),
+        is_error: text(&message["message"]["level"]).starts_with("error"),
+        rendered: message["message"]["rendered"].as_str()?.to_owned(),
+    })
+}
+
+impl Compilation {
+    pub(crate) fn library_of(&self, package: &str) -> Option<&Artifact> {
+        self.artifacts.iter().find(|artifact| {
+            artifact.package == package && artifact.file.extension().is_some_and(|found| found == LIBRARY_EXTENSION)
+        })
+    }
+
+    /// Prints errors and warnings. Cargo repeats the warnings of crates that it did not compile, which is optional.
+    pub(crate) fn print(&self, with_old_warnings: bool, progress: &mut Progress) {
+        let is_old = |package: &str| {
+            self.artifacts
+                .iter()
+                .any(|artifact| artifact.package == package && artifact.is_fresh && !artifact.is_build_script)
+        };
+        for diagnostic in self.diagnostics.iter().filter(|diagnostic| with_old_warnings || !is_old(&diagnostic.package))
+        {
+            progress.print(diagnostic.rendered.strip_suffix('\n').unwrap_or(&diagnostic.rendered));
+        }
+        if !self.remarks.is_empty() {
+            progress.print(self.remarks.trim_end());
+        }
+    }
+
+    /// Why `package` has no library: its own errors, or else those of its dependencies, or else cargo's words.
+    pub(crate) fn errors_of(&self, package: &str, is_dependency: impl Fn(&str) -> bool) -> String {
+        let errors_where = |wanted: &dyn Fn(&str) -> bool| -> String {
+            let errors =
+                self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error && wanted(&diagnostic.package));
+            errors.map(|error| without_escapes(&error.rendered)).collect()
+        };
+        let explanations =
+            [errors_where(&|other| other == package), errors_where(&is_dependency), self.remarks.clone()];
+        let explanation = explanations.iter().find(|explanation| !explanation.is_empty());
+        explanation
+            .map_or("cargo made no library for this system; unset any `build.target`", |found| found.trim_end())
+            .to_owned()
+    }
+}

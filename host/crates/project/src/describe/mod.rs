@@ -1,0 +1,30 @@
+//! What a built library says of itself: for people, for tools, and as Rust views.
+
+mod bindings;
+mod catalog;
+mod defaults;
+mod facts;
+mod names;
+mod outline;
+mod shape;
+
+use std::path::Path;
+
+pub use bindings::bindings;
+pub use facts::facts;
+use kumiki_builtins::find_capability;
+use kumiki_native::platform;
+use kumiki_native::plugins::folder::examine_file;
+use kumiki_native::plugins::{Purpose, open_library};
+use kumiki_sim::Module;
+pub use names::is_keyword;
+pub use outline::outline;
+
+/// Refuses what a game would refuse, in the same words.
+pub fn read_library(library: &Path) -> Result<Module, String> {
+    let with_file = |cause: String| format!("{}: {cause}", library.display());
+    let vetter = platform::own_executable()
+        .map_err(|error| with_file(format!("cannot find this program, to try the library out: {error}")))?;
+    let candidate = examine_file(library, vetter).map_err(|refusal| refusal.message)?;
+    open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)
+}

@@ -1,0 +1,109 @@
+//! A record, in the target folder, of the sources that each local artifact was compiled from.
+//!
+//! Cargo goes by timestamps, and knows a crate by its path within its workspace. So it takes an artifact for fresh
+//! when a source came back with an old date, or when another game with the same crate name shares the target folder.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use kumiki_base::files::{FileStamp, content_hash};
+use kumiki_native::watch::StopSignal;
+
+use crate::api::{API_FOLDER, uses_embedded_api};
+use crate::compile::Artifact;
+use crate::disk::real_path;
+use crate::error::cannot;
+use crate::progress::Progress;
+use crate::sources::{hash_files, survey_crate};
+use crate::{PLUGINS, ProjectError};
+
+/// Cargo marks a target folder for backup tools, and for `cargo clean`, only if it made the folder itself.
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
+/// While this lives, no other game builds into the same target folder.
+pub(crate) struct Ledger {
+    folder: PathBuf,
+    game: PathBuf,
+    /// Artifacts of crates below this folder are distrusted when someone else compiled them.
+    guarded: PathBuf,
+    _lock: File,
+}
+
+impl Ledger {
+    /// Waits for the target folder's lock. Cargo's own would be released before the libraries are copied out.
+    pub(crate) fn open(
+        game: &Path,
+        target_dir: &Path,
+        progress: &mut Progress,
+        stop: &StopSignal,
+    ) -> Result<Self, ProjectError> {
+        let is_new = !target_dir.exists();
+        let folder = target_dir.join("kumiki-ledger");
+        fs::create_dir_all(&folder).map_err(cannot("create", &folder))?;
+        if is_new {
+            fs::write(target_dir.join("CACHEDIR.TAG"), CACHE_TAG).map_err(cannot("write in", target_dir))?;
+        }
+        let lock_path = folder.join("lock");
+        let lock = File::create(&lock_path).map_err(cannot("write", &lock_path))?;
+        // On a file system without locks the build goes ahead, as cargo's does.
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            if stop.is_raised() {
+                return Err(ProjectError::Stopped);
+            }
+            progress.set_activity("waiting for another build in the same target folder");
+            progress.tick();
+            thread::sleep(Duration::from_millis(10));
+        }
+        let game = real_path(game);
+        // In the engine's checkout, compiling the API again would make cargo rebuild the whole engine.
+        let guarded = if uses_embedded_api(&game) { game.clone() } else { game.join(PLUGINS) };
+        Ok(Self { folder, game, guarded, _lock: lock })
+    }
+
+    /// Records an artifact of the cargo run that began at `started`, unless it is stale. Returns whether it is good.
+    pub(crate) fn admit(&self, artifact: &Artifact, started: SystemTime) -> Result<bool, ProjectError> {
+        let entry = self.folder.join(format!("{:032x}", content_hash(artifact.file.as_os_str().as_encoded_bytes())));
+        let identity = identify(&artifact.file);
+        let (origin, changed_meanwhile) = self.origin(artifact, started);
+        if artifact.is_fresh {
+            let recorded = fs::read_to_string(&entry).unwrap_or_default();
+            match recorded.split_once('\n') {
+                Some((known, recorded_origin)) if known == identity => return Ok(recorded_origin == origin),
+                _ if self.guards(&artifact.package_folder) => return Ok(false),
+                _ => {}
+            }
+        }
+        // There is no telling which side of a save the compiler read.
+        let origin = if changed_meanwhile { "unknown" } else { &origin };
+        fs::write(&entry, format!("{identity}\n{origin}")).map_err(cannot("write", &entry))?;
+        Ok(true)
+    }
+
+    fn guards(&self, package: &Path) -> bool {
+        // Through its parent, since the crate's own folder may be a link.
+        package.parent().is_some_and(|parent| real_path(parent).starts_with(&self.guarded))
+    }
+
+    /// What an artifact ought to be made from, and whether that changed after `started`.
+    fn origin(&self, artifact: &Artifact, started: SystemTime) -> (String, bool) {
+        let package = &artifact.package_folder;
+        let files = if artifact.is_build_script {
+            [(artifact.root_source.clone(), FileStamp::of(&artifact.root_source))].into()
+        } else {
+            survey_crate(package).files
+        };
+        let content = hash_files(package, files.keys());
+        let changed = files.values().flatten().any(|stamp| stamp.changed_after(started));
+        // A crate can include files from around it, so its place counts. The API does not, and games share it.
+        let real = real_path(package);
+        let place = if real.starts_with(self.game.join(API_FOLDER)) { Path::new(API_FOLDER) } else { &real };
+        (format!("{content:032x} {}", place.display()), changed)
+    }
+}
+
+/// Not a [`FileStamp`], which would change each time cargo links the file into place again.
+fn identify(artifact: &Path) -> String {
+    format!("{:?}", artifact.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
+}

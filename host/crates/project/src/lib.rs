@@ -1,0 +1,41 @@
+//! Making a game's folder, building its plugin crates, and packing it for players.
+
+mod api;
+mod auto;
+mod builder;
+mod bundled;
+mod cargo;
+mod compile;
+pub mod describe;
+mod disk;
+mod error;
+mod ledger;
+pub mod licenses;
+mod name;
+mod pack;
+mod progress;
+mod scaffold;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+pub use auto::AutoBuilder;
+pub use builder::{BuildFailure, BuildReport, build};
+pub use error::ProjectError;
+use kumiki_assets::SETTINGS_FILE as SETTINGS;
+use kumiki_native::mods::MOD_FILE;
+pub use pack::{pack, packed_game};
+pub use scaffold::{add_plugin, new_game};
+
+const MANIFEST: &str = "Cargo.toml";
+const PLUGINS: &str = "plugins";
+
+/// A mod is built as a project of its own, so its folder counts too.
+fn require_game(dir: &std::path::Path) -> Result<(), ProjectError> {
+    if [SETTINGS, MOD_FILE].iter().any(|file| dir.join(file).is_file()) {
+        Ok(())
+    } else {
+        Err(ProjectError::NotAGame { dir: dir.to_owned() })
+    }
+}

@@ -1,0 +1,41 @@
+//! What a plugin may be called.
+
+use kumiki_base::files::is_windows_device;
+
+use crate::ProjectError;
+use crate::describe::is_keyword;
+
+const LONGEST_NAME: usize = 64;
+const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
+const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
+
+/// Names with one key cannot live together: hyphens become underscores, and many file systems ignore case.
+pub(crate) fn collision_key(name: &str) -> String {
+    name.replace('-', "_").to_ascii_lowercase()
+}
+
+pub(crate) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
+    let key = collision_key(name);
+    let cause = if name.is_empty() {
+        "it is empty"
+    } else if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+        "a crate's name has only ASCII letters, digits, `-` and `_`"
+    } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        "it must begin with a letter"
+    } else if name.len() > LONGEST_NAME {
+        "it is longer than 64 characters"
+    } else if is_keyword(name) {
+        "that is a Rust keyword"
+    } else if RUST_CRATES.contains(&key.as_str()) {
+        "that is a crate of Rust's standard library"
+    } else if ENGINE_CRATES.contains(&key.as_str()) {
+        "that is a crate of the engine"
+    } else if kumiki_sim::OBJECT_KEYS.contains(&name) {
+        "scene files use that word as a key"
+    } else if is_windows_device(&key) {
+        "Windows allows no folder of that name"
+    } else {
+        return Ok(());
+    };
+    Err(ProjectError::InvalidName { name: name.to_owned(), cause })
+}

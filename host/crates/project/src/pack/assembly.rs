@@ -1,0 +1,120 @@
+//! Putting a game and its mods together in the staged folder.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use kumiki_assets::within;
+use kumiki_native::mods::{MOD_FILE, Mod};
+use kumiki_native::plugins::folder::list_libraries;
+use kumiki_native::watch::StopSignal;
+
+use super::copying::{Copier, copy_file};
+use super::destination::Destination;
+use super::{ASSETS, LICENSES, MODS};
+use crate::builder::Builder;
+use crate::cargo::Cargo;
+use crate::disk::{create, entries, real_path};
+use crate::error::cannot;
+use crate::licenses::{Crate, is_license_file, linked_crates, notice};
+use crate::progress::Progress;
+use crate::sources::Sources;
+use crate::workspace::Workspace;
+use crate::{PLUGINS, ProjectError, SETTINGS};
+
+pub(super) struct Assembly<'a> {
+    game: &'a Path,
+    destination: &'a Destination,
+    /// Those in the staged folder.
+    pub(super) libraries: Vec<PathBuf>,
+    /// The file names of the libraries that have no crate here.
+    prebuilt: Vec<String>,
+    linked: BTreeSet<Crate>,
+}
+
+impl<'a> Assembly<'a> {
+    pub(super) fn new(game: &'a Path, destination: &'a Destination) -> Self {
+        Self { game, destination, libraries: Vec::new(), prebuilt: Vec::new(), linked: BTreeSet::new() }
+    }
+
+    pub(super) fn add_game(&mut self) -> Result<(), ProjectError> {
+        let staged = self.destination.staged();
+        fs::create_dir(staged.join(MODS)).map_err(cannot("write in", &staged))?;
+        // The game's own assets may be kept elsewhere, and so may a whole mod.
+        self.add(self.game, SETTINGS, &self.game.join(ASSETS), &staged)
+    }
+
+    pub(super) fn add_mod(&mut self, it: &Mod) -> Result<(), ProjectError> {
+        let to = self.destination.staged().join(MODS).join(it.folder.file_name().unwrap_or_default());
+        self.add(&it.folder, MOD_FILE, &it.folder, &to)
+    }
+
+    pub(super) fn add_licenses(&self, engine_notice: &str) -> Result<(), ProjectError> {
+        let mut preface = "The licenses of the crates in this game's plugins and mods.".to_owned();
+        if !self.prebuilt.is_empty() {
+            preface += &format!("\nIt does not cover libraries that came ready built: {}", self.prebuilt.join(", "));
+        }
+        let (text, lacking) = notice(&preface, &self.linked);
+        for name in lacking {
+            tracing::warn!("warning: the crate `{name}` has no license text; put its terms in the game's {LICENSES}/");
+        }
+        let folder = self.destination.staged().join(LICENSES);
+        create(&folder.join("kumiki-engine.txt"), engine_notice)?;
+        create(&folder.join("kumiki-plugins.txt"), text)
+    }
+
+    /// Links can lead into the game's folder, and into `home`.
+    fn add(&mut self, from: &Path, settings: &str, home: &Path, to: &Path) -> Result<(), ProjectError> {
+        let plugins = to.join(PLUGINS);
+        fs::create_dir_all(&plugins).map_err(cannot("create", &plugins))?;
+        self.build_crates(from, &plugins)?;
+        self.copy_prebuilt(&within(from, PLUGINS), &plugins)?;
+        self.libraries.extend(list_libraries(&plugins).map_err(cannot("read", &plugins))?);
+        let copier = Copier { allowed: [self.game, home].map(real_path), forbidden: self.destination.folders() };
+        for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
+            copier.copy_folder(&within(from, folder), &to.join(folder), &mut Vec::new())?;
+        }
+        let papers = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
+        papers.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))
+    }
+
+    fn build_crates(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+        let cargo = || Cargo { profile: "release", ..Cargo::for_game(from) };
+        let (mut builder, stop) = (Builder::new(cargo()), StopSignal::default());
+        let sources = Sources::read(builder.game());
+        if sources.crates.is_empty() {
+            return Ok(());
+        }
+        to.clone_into(&mut builder.destination);
+        let report = builder.build(sources.clone(), &stop)?;
+        if let Some(failure) = report.failures.first() {
+            return Err(ProjectError::NotPacked(format!("plugin `{}` does not build; see above", failure.plugin)));
+        }
+
+        let cargo = cargo();
+        let workspace = Workspace::describe(&cargo, &mut Progress::new(), &stop)?;
+        let members = sources.crates.keys().filter_map(|folder| workspace.member_at(folder));
+        let ids: Vec<&str> = members.filter(|member| member.is_cdylib).map(|member| member.id.as_str()).collect();
+        let command = |subcommand: &str| {
+            let mut command = Command::new(&cargo.program);
+            command.arg(subcommand).current_dir(&cargo.game);
+            command
+        };
+        self.linked.extend(linked_crates(command, &ids, "host-tuple").map_err(|cause| cargo.failure(&cause))?);
+        Ok(())
+    }
+
+    /// A library that a crate has just made takes the place of its development build.
+    fn copy_prebuilt(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+        for library in list_libraries(from).map_err(cannot("read", from))? {
+            let name = library.file_name().unwrap_or_default();
+            if !to.join(name).exists() {
+                tracing::info!("{} has no crate here, and is packed as it is", library.display());
+                copy_file(&library, &to.join(name))?;
+                self.prebuilt.push(name.to_string_lossy().into_owned());
+            }
+        }
+        Ok(())
+    }
+}

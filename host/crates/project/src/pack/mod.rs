@@ -1,0 +1,61 @@
+//! `kumiki pack`: a folder for players, which needs neither Rust nor the game's source.
+
+mod assembly;
+mod copying;
+mod destination;
+mod executable;
+mod modding;
+mod record;
+mod trial;
+
+use std::path::{Path, PathBuf};
+
+use assembly::Assembly;
+use destination::Destination;
+use kumiki_assets::Settings;
+use kumiki_native::mods::{Mod, find_mods};
+pub use record::packed_game;
+
+use crate::ProjectError;
+
+const ASSETS: &str = "assets";
+const LICENSES: &str = "licenses";
+const MODS: &str = "mods";
+
+/// Packs the game in `dir` into `out`, and gives the executable there. After an error `out` is as it was.
+pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, ProjectError> {
+    if dir.join(record::RECORD_FILE).exists() {
+        let why = format!("{} is a packed game already; pack the folder that it was made from", dir.display());
+        return Err(ProjectError::NotPacked(why));
+    }
+    let settings = Settings::read(dir).map_err(ProjectError::NotPacked)?;
+    let mods = active_mods(dir)?;
+    let destination = Destination::claim(out, dir, &mods)?;
+    let staged = destination.staged();
+
+    let mut assembly = Assembly::new(dir, &destination);
+    assembly.add_game()?;
+    mods.iter().try_for_each(|it| assembly.add_mod(it))?;
+    trial::check(&staged)?;
+    assembly.add_licenses(engine_notice)?;
+    modding::write_kit(&staged, &assembly.libraries)?;
+    let executable = executable::install(&staged, &settings.name)?;
+    record::write(&staged)?;
+    trial::play(&staged.join(&executable))?;
+    destination.replace()?;
+    if cfg!(debug_assertions) {
+        tracing::warn!("warning: this kumiki is a debug build, and so is the game's executable; it will be slow");
+    }
+    Ok(out.join(executable))
+}
+
+fn active_mods(game: &Path) -> Result<Vec<Mod>, ProjectError> {
+    let mut active = Vec::new();
+    for (folder, read) in find_mods(game) {
+        match read.map_err(|why| ProjectError::NotPacked(format!("the mod {} is broken: {why}", folder.display())))? {
+            it if it.is_active => active.push(it),
+            it => tracing::info!("mod `{}` is not active, and is left out", it.name),
+        }
+    }
+    Ok(active)
+}

@@ -1,0 +1,199 @@
+//! New games and new plugin crates.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kumiki_native::platform::library_file_name;
+use toml_edit::DocumentMut;
+
+use crate::api::{EMBEDDED_API, uses_embedded_api, write_api};
+use crate::bundled::Bundled;
+use crate::disk::{create, require_vacant};
+use crate::error::cannot;
+use crate::name::{check_plugin_name, collision_key};
+use crate::{MANIFEST, PLUGINS, ProjectError, SETTINGS, require_game};
+
+const WORKSPACE_MANIFEST: &str = include_str!("../templates/workspace.toml");
+const PLUGIN_MANIFEST: &str = include_str!("../templates/plugin.toml");
+const GITIGNORE: &str = include_str!("../templates/gitignore");
+const GAME_SOURCE: &str = include_str!("../templates/game.rs");
+const PLUGIN_SOURCE: &str = include_str!("../templates/plugin.rs");
+const MAIN_SCENE: &str = include_str!("../templates/main.toml");
+/// Starts a game on the versions that the engine was tested with. Cargo drops the rest at the first build.
+pub(crate) const LOCK_FILE: &str = include_str!("../../../../Cargo.lock");
+
+const NAME_PLACEHOLDER: &str = "{{name}}";
+
+/// Makes a game named after `dir`, which must be new or empty, with one plugin crate and one scene.
+pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
+    require_vacant(dir)?;
+    fs::create_dir_all(dir).map_err(cannot("create", dir))?;
+    let mut settings = DocumentMut::new();
+    settings["name"] = toml_edit::value(folder_name(dir));
+    let number = getrandom::u64().map_err(std::io::Error::other).map_err(cannot("make an id for", dir))?;
+    let prefix: String = folder_name(dir).chars().filter(char::is_ascii_alphanumeric).take(20).collect();
+    let id = toml_edit::Value::from(format!("{prefix}-{number:016x}").trim_start_matches('-'));
+    settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves go by this, so never change it."));
+    settings["scene"] = toml_edit::value("main");
+    create(&dir.join(SETTINGS), settings.to_string())?;
+    create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
+    create_workspace_if_absent(dir)?;
+    write_api(dir, EMBEDDED_API)?;
+    create_crate(dir, "game", GAME_SOURCE)
+}
+
+/// Adds the plugin crate `plugins/NAME` to the game in `dir`, and a workspace if it has none.
+///
+/// The crate is the bundled plugin of that name, or else a new one.
+pub fn add_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
+    check_plugin_name(name)?;
+    require_game(dir)?;
+    if let Some(holder) = holder_of(name, &dir.join(PLUGINS)) {
+        return Err(ProjectError::NameTaken { name: name.to_owned(), holder });
+    }
+    create_workspace_if_absent(dir)?;
+    if uses_embedded_api(dir) {
+        write_api(dir, EMBEDDED_API)?;
+    }
+    match Bundled::named(name) {
+        Some(bundled) => bundled.add_to(dir),
+        None => create_crate(dir, name, PLUGIN_SOURCE),
+    }
+}
+
+pub(crate) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError> {
+    if game.join(MANIFEST).exists() {
+        return Ok(());
+    }
+    for (name, text) in [("Cargo.lock", LOCK_FILE), (".gitignore", GITIGNORE), (MANIFEST, WORKSPACE_MANIFEST)] {
+        if !game.join(name).exists() {
+            create(&game.join(name), text)?;
+        }
+    }
+    Ok(())
+}
+
+fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectError> {
+    let folder = game.join(PLUGINS).join(name);
+    // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
+    create(&folder.join("src/lib.rs"), source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
+    create(&folder.join(MANIFEST), plugin_manifest(name))
+}
+
+pub(crate) fn plugin_manifest(name: &str) -> String {
+    PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
+}
+
+fn folder_name(dir: &Path) -> String {
+    // `.` has no name of its own.
+    let name =
+        dir.file_name().map(ToOwned::to_owned).or_else(|| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
+    name.map_or_else(|| "game".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The folder, crate or library in `plugins` that a new plugin of this name would collide with.
+fn holder_of(name: &str, plugins: &Path) -> Option<PathBuf> {
+    let key = collision_key(name);
+    let library = library_file_name(&key);
+    let mut entries: Vec<PathBuf> = fs::read_dir(plugins).ok()?.flatten().map(|entry| entry.path()).collect();
+    // A crate explains the collision better than the library built from it.
+    entries.sort_by_key(|path| !path.is_dir());
+    entries.into_iter().find(|path| {
+        let file_name = collision_key(&path.file_name().unwrap_or_default().to_string_lossy());
+        file_name == key || file_name == library || crate_names(path).contains(&key)
+    })
+}
+
+fn crate_names(folder: &Path) -> Vec<String> {
+    let text = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+    let manifest = text.parse::<DocumentMut>().unwrap_or_default();
+    ["package", "lib"]
+        .iter()
+        .filter_map(|table| manifest.get(table)?.get("name")?.as_str())
+        .map(collision_key)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::API_FOLDER;
+
+    fn toml_at(path: &Path) -> DocumentMut {
+        fs::read_to_string(path).unwrap().parse().unwrap()
+    }
+
+    #[test]
+    fn a_game_is_named_after_its_folder_whatever_that_holds() {
+        let root = tempfile::tempdir().unwrap();
+        let name = if cfg!(windows) { "-組木's game" } else { "-組木's \"game\" \\ #1" };
+        let game = root.path().join("new parent").join(name);
+        new_game(&game).unwrap();
+        let settings = toml_at(&game.join(SETTINGS));
+        assert_eq!((settings["name"].as_str(), settings["scene"].as_str()), (Some(name), Some("main")));
+        assert!(toml_at(&game.join("assets/scenes/main.toml")).contains_key("object"));
+        assert_eq!(toml_at(&game.join("plugins/game/Cargo.toml"))["package"]["name"].as_str(), Some("game"));
+        assert!(uses_embedded_api(&game));
+        assert!(game.join(API_FOLDER).join("macros/src/lib.rs").is_file());
+    }
+
+    #[test]
+    fn a_new_game_overwrites_nothing() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir(root.path().join(".git")).unwrap();
+        new_game(root.path()).unwrap();
+        fs::write(root.path().join(SETTINGS), "mine").unwrap();
+        for taken in [root.path(), &root.path().join(SETTINGS)] {
+            assert!(matches!(new_game(taken), Err(ProjectError::Occupied { .. })));
+        }
+        assert_eq!(fs::read_to_string(root.path().join(SETTINGS)).unwrap(), "mine");
+    }
+
+    #[test]
+    fn the_profile_names_only_crates_that_are_locked() {
+        let manifest: DocumentMut = WORKSPACE_MANIFEST.parse().unwrap();
+        for (name, _) in manifest["profile"]["dev"]["package"].as_table().unwrap() {
+            assert!(name == "*" || LOCK_FILE.contains(&format!("name = \"{name}\"")), "cargo would warn of {name}");
+        }
+    }
+
+    #[test]
+    fn adding_a_plugin_gives_a_hand_made_game_its_workspace() {
+        let game = tempfile::tempdir().unwrap();
+        assert!(matches!(add_plugin("day-night", game.path()), Err(ProjectError::NotAGame { .. })));
+        fs::write(game.path().join(SETTINGS), "").unwrap();
+        fs::write(game.path().join(".gitignore"), "mine").unwrap();
+        add_plugin("day-night", game.path()).unwrap();
+        assert!(game.path().join(API_FOLDER).join(MANIFEST).is_file());
+        assert_eq!(crate_names(&game.path().join("plugins/day-night")), ["day_night"]);
+        assert_eq!(fs::read_to_string(game.path().join(".gitignore")).unwrap(), "mine");
+    }
+
+    #[test]
+    fn a_mod_gets_a_workspace_of_its_own_with_its_first_crate() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(kumiki_native::mods::MOD_FILE), "").unwrap();
+        crate::build(folder.path()).unwrap();
+        assert!(!folder.path().join(MANIFEST).exists());
+        add_plugin("magnet", folder.path()).unwrap();
+        assert!(uses_embedded_api(folder.path()));
+    }
+
+    #[test]
+    fn unusable_and_taken_names_are_refused() {
+        let game = tempfile::tempdir().unwrap();
+        let plugins = game.path().join(PLUGINS);
+        new_game(game.path()).unwrap();
+        add_plugin("day-night", game.path()).unwrap();
+        fs::rename(plugins.join("game"), plugins.join("renamed")).unwrap();
+        fs::write(plugins.join(library_file_name("dropped-in")), "").unwrap();
+        let long = "a".repeat(65);
+        for name in ["", "../up", "a b", "敵", "-x", "2d", "fn", "std", "kumiki", "layer", "COM1", &long] {
+            assert!(matches!(add_plugin(name, game.path()), Err(ProjectError::InvalidName { .. })), "{name}");
+        }
+        for name in ["day-night", "day_night", "Day-Night", "game", "renamed", "dropped-in"] {
+            assert!(matches!(add_plugin(name, game.path()), Err(ProjectError::NameTaken { .. })), "{name}");
+        }
+        assert_eq!(fs::read_dir(plugins).unwrap().count(), 3);
+    }
+}

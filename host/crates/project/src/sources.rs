@@ -1,0 +1,126 @@
+//! The files that a build depends on, and what they hold.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use kumiki_base::files::FileStamp;
+use kumiki_native::watch::Survey;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{MANIFEST, PLUGINS};
+
+/// Folders at the top of a crate that are no part of its library.
+const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
+
+/// The content of a game's crates at one moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Sources {
+    pub(crate) workspace_manifest: u128,
+    /// The workspace's manifest and every crate's.
+    pub(crate) all_manifests: u128,
+    /// The hash of each crate, by its folder.
+    pub(crate) crates: BTreeMap<PathBuf, u128>,
+    /// Folders in `plugins/` that have no manifest.
+    pub(crate) strays: Vec<PathBuf>,
+}
+
+impl Sources {
+    pub(crate) fn read(game: &Path) -> Self {
+        let (crates, strays): (Vec<PathBuf>, Vec<PathBuf>) =
+            plugin_folders(game).into_iter().partition(|folder| folder.join(MANIFEST).is_file());
+        let manifests: Vec<PathBuf> =
+            crates.iter().map(PathBuf::as_path).chain([game]).map(|folder| folder.join(MANIFEST)).collect();
+        Self {
+            workspace_manifest: hash_files(game, [&game.join(MANIFEST)]),
+            all_manifests: hash_files(game, &manifests),
+            crates: crates.iter().map(|at| (at.clone(), hash_files(at, survey_crate(at).files.keys()))).collect(),
+            strays,
+        }
+    }
+}
+
+/// The workspace's manifest and all that is in the folders under `plugins/`.
+pub(crate) fn survey_game(game: &Path) -> Survey {
+    let mut survey = Survey::default();
+    survey.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
+    survey.files.insert(game.join(MANIFEST), FileStamp::of(&game.join(MANIFEST)));
+    for folder in plugin_folders(game) {
+        if folder.join(MANIFEST).is_file() {
+            walk(&folder, &mut Vec::new(), &mut survey);
+        } else {
+            survey.folders.insert(folder);
+        }
+    }
+    survey
+}
+
+pub(crate) fn survey_crate(folder: &Path) -> Survey {
+    let mut survey = Survey::default();
+    walk(folder, &mut Vec::new(), &mut survey);
+    survey
+}
+
+/// Hidden files, and what editors write while saving.
+pub(crate) fn is_scratch(name: &OsStr) -> bool {
+    const ENDINGS: [&str; 9] = ["~", ".swp", ".swx", ".tmp", ".bak", ".bk", ".orig", "___jb_tmp___", "___jb_old___"];
+    let name = name.to_string_lossy();
+    // Vim tries out a folder by writing a file called 4913.
+    name.starts_with(['.', '#']) || name == "4913" || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// One hash over the files' content and their paths below `base`.
+pub(crate) fn hash_files<'a>(base: &Path, files: impl IntoIterator<Item = &'a PathBuf>) -> u128 {
+    let mut hasher = Xxh3::new();
+    for path in files {
+        hasher.update(path.strip_prefix(base).unwrap_or(path).as_os_str().as_encoded_bytes());
+        // The compiler reports an unreadable file if it matters.
+        hasher.update(&hash_content(path).unwrap_or(0).to_le_bytes());
+    }
+    hasher.digest128()
+}
+
+fn hash_content(path: &Path) -> io::Result<u128> {
+    let mut file = kumiki_base::files::open_without_blocking(path)?;
+    let mut hasher = Xxh3::new();
+    let mut buffer = [0; 16 * 1024];
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hasher.digest128()),
+            length => hasher.update(&buffer[..length]),
+        }
+    }
+}
+
+fn plugin_folders(game: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(game.join(PLUGINS)).into_iter().flatten().flatten();
+    let mut folders: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}
+
+/// Follows links. `ancestors` holds the real paths on the way here, so a link to one of them leads nowhere.
+fn walk(folder: &Path, ancestors: &mut Vec<PathBuf>, survey: &mut Survey) {
+    let Ok(real) = folder.canonicalize() else { return };
+    let is_cache = !ancestors.is_empty() && folder.join("CACHEDIR.TAG").exists();
+    if is_cache || ancestors.iter().any(|ancestor| ancestor.starts_with(&real)) {
+        return;
+    }
+    let at_top = ancestors.is_empty();
+    ancestors.push(real);
+    survey.folders.insert(folder.to_owned());
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        if is_scratch(&name) || (at_top && UNBUILT_FOLDERS.iter().any(|unbuilt| name == *unbuilt)) {
+            continue;
+        }
+        match fs::metadata(&path) {
+            Ok(metadata) if metadata.is_dir() => walk(&path, ancestors, survey),
+            Ok(metadata) if metadata.is_file() => _ = survey.files.insert(path, Some(FileStamp::from(&metadata))),
+            _ => {}
+        }
+    }
+    ancestors.pop();
+}

@@ -1,0 +1,127 @@
+//! The buffers that are refilled for every picture. They grow as needed and are then reused.
+
+use bytemuck::Pod;
+use foldhash::HashSet;
+
+use crate::DrawList;
+use crate::device::Gpu;
+use crate::pipelines::bind_group;
+use crate::plan::{Plan, Starts};
+use crate::uniforms::Uniforms;
+
+/// The size of one row of the plan's data.
+const ROW_BYTES: usize = size_of::<[f32; 4]>();
+
+/// One buffer that is replaced by a larger one when it has to be.
+pub(crate) struct Growing {
+    pub buffer: wgpu::Buffer,
+    label: &'static str,
+}
+
+impl Growing {
+    pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: roomy_buffer(device, label, size_of::<Uniforms>(), usage), label }
+    }
+
+    /// Returns whether the buffer was replaced.
+    pub fn upload(&mut self, gpu: &Gpu, items: &[impl Pod]) -> bool {
+        let grows = self.make_room(gpu, size_of_val(items));
+        self.write(gpu, 0, items);
+        grows
+    }
+
+    /// Returns whether the buffer was replaced, by an empty one.
+    fn make_room(&mut self, gpu: &Gpu, bytes: usize) -> bool {
+        let grows = self.buffer.size() < bytes as u64;
+        if grows {
+            self.buffer = roomy_buffer(&gpu.device, self.label, bytes, self.buffer.usage());
+        }
+        grows
+    }
+
+    fn write(&self, gpu: &Gpu, offset: usize, items: &[impl Pod]) {
+        if !items.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, offset as u64, bytemuck::cast_slice(items));
+        }
+    }
+}
+
+/// All that a plan sends to the device.
+pub(crate) struct PlanBuffers {
+    pub instances: Growing,
+    /// What `instances` holds, in both forms.
+    starts: (Starts, Vec<u32>),
+    pub lines: Growing,
+    uniforms: Growing,
+    data: Growing,
+    /// The edition and the start of each large crowd that `data` holds.
+    crowds: HashSet<(u64, u32)>,
+    group: wgpu::BindGroup,
+}
+
+impl PlanBuffers {
+    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
+        let uniforms = Growing::new(device, "uniforms", wgpu::BufferUsages::UNIFORM);
+        let data = Growing::new(device, "data", wgpu::BufferUsages::STORAGE);
+        Self {
+            instances: Growing::new(device, "instances", wgpu::BufferUsages::VERTEX),
+            starts: Default::default(),
+            lines: Growing::new(device, "lines", wgpu::BufferUsages::VERTEX),
+            group: group(device, layout, &uniforms.buffer, &data.buffer),
+            uniforms,
+            data,
+            crowds: HashSet::default(),
+        }
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, plan: &Plan) {
+        let (starts, spelled_out) = &mut self.starts;
+        if *starts != plan.instances {
+            starts.clone_from(&plan.instances);
+            starts.spell_out(spelled_out);
+            self.instances.upload(gpu, spelled_out);
+        }
+        self.lines.upload(gpu, &plan.lines);
+        if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, list, plan) {
+            self.group = group(&gpu.device, layout, &self.uniforms.buffer, &self.data.buffer);
+        }
+    }
+
+    /// Returns whether the buffer was replaced.
+    fn upload_data(&mut self, gpu: &Gpu, list: &DrawList, Plan { data, .. }: &Plan) -> bool {
+        let grows = self.data.make_room(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
+        for seated in data.large_crowds(list) {
+            if grows || !self.crowds.contains(&(seated.crowd.edition, seated.start)) {
+                self.data.write(gpu, seated.start as usize * ROW_BYTES, &seated.crowd.instances()[..seated.count]);
+            }
+        }
+        self.crowds.clear();
+        self.crowds.extend(data.large_crowds(list).map(|seated| (seated.crowd.edition, seated.start)));
+        self.data.write(gpu, data.start as usize * ROW_BYTES, &data.rows);
+        grows
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, uniforms: usize) {
+        pass.set_bind_group(0, &self.group, &[(uniforms * size_of::<Uniforms>()) as u32]);
+    }
+}
+
+fn group(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    uniforms: &wgpu::Buffer,
+    data: &wgpu::Buffer,
+) -> wgpu::BindGroup {
+    let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
+    let uniforms = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: uniforms, offset: 0, size });
+    bind_group(device, "uniforms", layout, [uniforms, data.as_entire_binding()])
+}
+
+fn roomy_buffer(device: &wgpu::Device, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: bytes.next_power_of_two() as u64,
+        usage: usage | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}

@@ -1,0 +1,111 @@
+//! The part of a draw list that holds models, and solids that have a material.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use kumiki_importers::Image;
+use kumiki_importers::model::{Bounds, ModelFile, ModelPose};
+use kumiki_importers::shader::Shader;
+
+use crate::{Instance, Solid};
+
+/// Things that can share their draw calls.
+#[derive(Debug)]
+pub struct Copies {
+    pub look: Look,
+    pub all: Vec<OneCopy>,
+}
+
+#[derive(Debug)]
+pub struct Look {
+    pub subject: Subject,
+    pub shader: Option<Arc<Shader>>,
+    pub image: Option<Arc<Image>>,
+    pub unlit: bool,
+    /// Whether each copy has a [`Finish`].
+    pub has_finish: bool,
+}
+
+#[derive(Debug)]
+pub enum Subject {
+    Solid(Solid),
+    Model(Arc<ModelFile>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OneCopy {
+    pub instance: Instance,
+    /// From [`ShaderData::add_finish`].
+    pub finish: u32,
+    /// Only a model's counts.
+    pub pose: PoseAt,
+}
+
+/// The numbers of a `Material`.
+#[derive(Clone, Copy, Debug)]
+pub struct Finish {
+    pub params: Vec4,
+    /// Linear RGB.
+    pub emission: Vec3,
+    pub roughness: f32,
+    pub metallic: f32,
+    pub tiling: Vec2,
+}
+
+/// Where the parts of a pose begin in the [`ShaderData`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PoseAt {
+    pub(crate) nodes: u32,
+    pub(crate) joints: u32,
+    pub(crate) weights: u32,
+    pub(crate) bounds: Bounds,
+    /// How far the morph weights lie outside 0 to 1, which is all that the bounds allow for.
+    pub(crate) overshoot: f32,
+}
+
+/// What differs among copies and does not fit in an [`Instance`], laid out as `shaders/detailed.wgsl` reads it.
+#[derive(Debug, Default)]
+pub struct ShaderData(pub(crate) Vec<[f32; 4]>);
+
+impl ShaderData {
+    /// 128 MiB, which every device can bind.
+    pub(crate) const LIMIT: usize = 1 << 23;
+    pub(crate) const ROWS_PER_MATRIX: u32 = 3;
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Whether further copies should make do with a pose that is there already.
+    pub fn is_crowded(&self) -> bool {
+        self.0.len() > Self::LIMIT / 2
+    }
+
+    pub fn add_finish(&mut self, finish: Finish) -> u32 {
+        let Finish { params, emission, roughness, metallic, tiling } = finish;
+        let rows = [params, emission.extend(roughness), tiling.extend(metallic).extend(0.0)];
+        self.add(rows.map(|row| Vec4::select(row.is_finite_mask(), row, Vec4::ZERO).to_array()))
+    }
+
+    pub fn add_pose(&mut self, pose: &ModelPose) -> PoseAt {
+        let rows = |matrix: &Mat4| [0, 1, 2].map(|row| matrix.row(row).to_array());
+        PoseAt {
+            nodes: self.add(pose.nodes.iter().flat_map(rows)),
+            joints: self.add(pose.joints.iter().flat_map(rows)),
+            weights: self.add(pose.weights.iter().map(|&weight| [weight; 4])),
+            bounds: pose.bounds,
+            overshoot: pose.weights.iter().map(|weight| (weight - weight.clamp(0.0, 1.0)).abs()).sum(),
+        }
+    }
+
+    /// The top three rows of the matrix that begins at `start`.
+    pub(crate) fn matrix(&self, start: u32) -> [Vec4; 3] {
+        [0, 1, 2].map(|row| Vec4::from_array(self.0[start as usize + row]))
+    }
+
+    fn add(&mut self, rows: impl IntoIterator<Item = [f32; 4]>) -> u32 {
+        let start = self.0.len() as u32;
+        self.0.extend(rows);
+        start
+    }
+}

@@ -1,0 +1,108 @@
+//! Opens a graphics device and collects its errors, which wgpu would otherwise raise as panics.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, OnceLock};
+
+use crossbeam_channel::Receiver;
+
+use crate::RenderError;
+
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    first_error: Receiver<String>,
+    loss: Arc<OnceLock<String>>,
+}
+
+pub fn new_instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // The driver's validation layers are slow, so even a debug build leaves them to `WGPU_VALIDATION=1`.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+impl Gpu {
+    /// Opens a device that can present to `surface`, if there is one.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, RenderError> {
+        let adapter = choose_adapter(instance, surface)?;
+        let info = adapter.get_info();
+        tracing::debug!("drawing with {} through {}", info.name, info.backend);
+
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| RenderError::UnusableAdapter { adapter: info.name, reason: error.to_string() })?;
+
+        // There is room for one error only, because those after it are its consequences.
+        let (report, first_error) = crossbeam_channel::bounded(1);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            report.try_send(error.to_string()).ok();
+        }));
+        let loss = Arc::new(OnceLock::new());
+        let noted_loss = Arc::clone(&loss);
+        device.set_device_lost_callback(move |reason, message| {
+            noted_loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
+        });
+        Ok(Self { adapter, device, queue, first_error, loss })
+    }
+
+    /// Fails if the device is lost, or has reported an error since the last check.
+    pub fn check(&self) -> Result<(), RenderError> {
+        let error = self.first_error.try_recv();
+        match (self.loss.get(), error) {
+            (Some(reason), _) => Err(RenderError::DeviceLost(reason.clone())),
+            (None, Ok(message)) => Err(RenderError::Failed(message)),
+            (None, Err(_)) => Ok(()),
+        }
+    }
+
+    /// Catches the errors of `work`, which would otherwise spoil the picture.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let made = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(made), |error| Err(error.to_string()))
+    }
+
+    /// Blocks until all submitted work is done.
+    pub fn finish(&self) -> Result<(), RenderError> {
+        // This is the one call that bypasses the error handler: it panics if the device is lost meanwhile.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        self.check()?;
+        match outcome {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => Err(RenderError::Failed(error.to_string())),
+            Err(_) => Err(RenderError::DeviceLost("it stopped in the middle of a picture".to_owned())),
+        }
+    }
+}
+
+fn choose_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, RenderError> {
+    // wgpu's own helper for this variable panics when nothing matches.
+    if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let available: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        return match available.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+            Some(index) => Ok(adapters.swap_remove(index)),
+            None if available.is_empty() => Err(RenderError::NoAdapter),
+            None => Err(RenderError::NoSuchAdapter { wanted, available }),
+        };
+    }
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
+        tracing::debug!("{error}");
+        RenderError::NoAdapter
+    })
+}

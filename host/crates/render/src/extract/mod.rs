@@ -1,0 +1,123 @@
+//! From the committed world to a list of things to draw, interpolated between the last two frames.
+
+mod copies;
+mod flat;
+mod matrices;
+mod motion;
+mod solids;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+use kumiki::abi::routines::TICKS_PER_SECOND;
+use kumiki::{Color, DebugLine, Layer, Object};
+use kumiki_builtins::debug_lines::DebugLines;
+use kumiki_builtins::screen::Screen;
+use kumiki_sim::Simulation;
+use kumiki_world::{Pose, TableId, TypeKey, View, World};
+use motion::Motions;
+use solids::Solids;
+
+use crate::srgb::decode;
+use crate::{DrawList, LayerList, LineEnd};
+
+#[derive(Default)]
+pub struct Extractor {
+    motions: Motions,
+    flat: flat::FlatExtractor,
+    solids: Solids,
+    list: DrawList,
+    /// Of the last picture.
+    amount: f32,
+}
+
+impl Extractor {
+    /// Takes note of where things are after `frame`. Without the frame before it, nothing is interpolated.
+    /// A table that nobody has borrowed mutably costs nothing.
+    pub fn capture(&mut self, world: &World, frame: u64) {
+        self.motions.capture(world, frame);
+    }
+
+    /// The picture at `amount` of the way from the frame before the last one to that frame.
+    /// `eye` stands in for the camera of one layer.
+    pub fn compose(
+        &mut self,
+        simulation: &Simulation,
+        frame: u64,
+        amount: f32,
+        eye: Option<(Layer, View)>,
+    ) -> &DrawList {
+        let world = simulation.world();
+        self.capture(world, frame);
+        self.amount = amount;
+        self.list.resolution = simulation.settings().window.resolution;
+        let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
+        self.list.layers.resize_with(drawn().count(), LayerList::default);
+        let blend = self.motions.at(world, amount);
+        let pose = |object| blend.pose(object);
+        for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
+            stage::set(list, world, layer, Screen::of(simulation).size, pose);
+            list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
+            self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
+            let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
+            let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
+            list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
+            self.solids.compose(list, simulation, layer, seconds_back as f32, blend);
+            set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
+        }
+        self.flat.finish();
+        self.solids.finish(world);
+        &self.list
+    }
+
+    /// The last picture.
+    pub fn picture(&self) -> &DrawList {
+        &self.list
+    }
+
+    /// Where an object is in the last picture.
+    pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
+        self.motions.at(world, self.amount).pose(object)
+    }
+}
+
+/// Whether the table's objects are active and have the component enabled.
+fn is_shown(world: &World, table: TableId, ty: TypeKey) -> bool {
+    world.types[ty].column(table).is_some_and(|column| column.running)
+}
+
+/// Whether the column may have changed since this was last asked.
+fn was_written(world: &World, table: TableId, ty: TypeKey) -> bool {
+    world.types[ty].column(table).is_some_and(|column| column.written.take())
+}
+
+/// The layer's tables that show the component, each with its values.
+fn shown_in<T: 'static>(world: &World, layer: Layer, ty: TypeKey) -> impl Iterator<Item = (TableId, &[T])> {
+    let tables = world.running_tables(ty).filter(move |&id| world.tables[id].key.layer == layer);
+    tables.filter_map(move |id| Some((id, world.builtin_column(id, ty)?)))
+}
+
+fn set_lines(list: &mut LayerList, lines: &[DebugLine]) {
+    let mut colors = ColorCache::default();
+    list.lines.clear();
+    list.lines.extend(lines.iter().map(|line| {
+        let color = colors.linear(line.color);
+        [line.from, line.to].map(|end| LineEnd { position: end.to_array(), color })
+    }));
+}
+
+fn linear(color: Color) -> [f32; 4] {
+    [decode(color.r), decode(color.g), decode(color.b), color.a.clamp(0.0, 1.0)]
+}
+
+/// Neighbors tend to share a color, and decoding one is dear.
+#[derive(Default)]
+struct ColorCache(Option<(Color, [f32; 4])>);
+
+impl ColorCache {
+    #[inline]
+    fn linear(&mut self, color: Color) -> [f32; 4] {
+        self.0.take_if(|(known, _)| *known != color);
+        self.0.get_or_insert_with(|| (color, linear(color))).1
+    }
+}

@@ -1,0 +1,264 @@
+//! Where objects were in the last two frames.
+//!
+//! It keeps copies of whole columns of `Transform`s. Those are interpolated as they are, relative to their parents, so
+//! a child stays on a parent that turns or jumps.
+
+use std::cell::RefCell;
+
+use foldhash::{HashMap, HashSet};
+use glam::Mat4;
+use kumiki::{Object, Transform};
+use kumiki_world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
+
+use super::{flat, is_shown, matrices, was_written};
+use crate::Instance;
+
+/// The components, besides the flat ones, whose objects need their poses tracked.
+const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
+
+#[derive(Default)]
+pub struct Motions {
+    /// Indexed like the tables.
+    tracks: Vec<Track>,
+    /// Counts the captures.
+    capture: u64,
+    frame: Option<u64>,
+    /// Whether the frame before that one was captured.
+    is_continuous: bool,
+    /// The tables that hold any parent.
+    parents: HashSet<TableId>,
+    /// Where the objects that have left their rows began the frame.
+    displaced: HashMap<Object, Transform>,
+    /// A picture asks about all of a hierarchy, so every level is kept.
+    poses: RefCell<AncestorCache<Option<Pose>, 1>>,
+}
+
+#[derive(Default)]
+struct Track {
+    /// Empty unless the table is drawn or holds a parent.
+    copy: Columns,
+    /// The tables of its objects' parents.
+    parents: Vec<TableId>,
+    /// How many rows the last capture found.
+    rows: usize,
+    /// The last capture that found other rows.
+    rows_changed: u64,
+    /// The last capture that found a change here or among the ancestors.
+    changed: u64,
+    /// It is moving, or an ancestor is.
+    sways: bool,
+}
+
+#[derive(Default)]
+struct Columns {
+    objects: Vec<Object>,
+    /// Counts only while `is_moving`.
+    previous: Vec<Transform>,
+    current: Vec<Transform>,
+    is_moving: bool,
+}
+
+/// The world at some point between the last two frames.
+#[derive(Clone, Copy)]
+pub struct Blend<'a> {
+    world: &'a World,
+    motions: &'a Motions,
+    amount: f32,
+}
+
+/// While this stays the same, so do a table's objects and their poses.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Stamp {
+    pub rows_changed: u64,
+    changed: u64,
+    amount: f32,
+}
+
+impl Motions {
+    /// The same frame may be captured again, for what has been changed between frames.
+    pub fn capture(&mut self, world: &World, frame: u64) {
+        self.capture += 1;
+        self.poses.get_mut().forget();
+        self.tracks.resize_with(world.tables.index_limit(), Track::default);
+        let last = self.frame.replace(frame);
+        if last != Some(frame) {
+            self.is_continuous = last.is_some_and(|last| last + 1 == frame);
+            self.tracks.iter_mut().for_each(|track| track.copy.is_moving = false);
+        }
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
+            // The flag alone would miss a table that has been freed, or one that an earlier extractor has seen.
+            let rows = world.tables[id].objects().len();
+            if world.tables[id].rows_changed.take() || track.rows != rows {
+                (track.rows, track.rows_changed) = (rows, self.capture);
+            }
+        }
+        self.find_parents(world);
+        self.copy_columns(world);
+        for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
+            self.tracks[id.index()].copy.cut(row);
+        }
+        self.hold_paused_layers(world);
+        self.pass_down();
+    }
+
+    /// `amount` must stay the same until the next capture.
+    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Blend<'a> {
+        Blend { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
+    }
+
+    fn find_parents(&mut self, world: &World) {
+        self.parents.clear();
+        for index in 0..self.tracks.len() {
+            let has_other_rows = |index: usize| self.tracks[index].rows_changed == self.capture;
+            if has_other_rows(index) || self.tracks[index].parents.iter().any(|id| has_other_rows(id.index())) {
+                list_parents(world, TableId(index as u32), &mut self.tracks[index].parents);
+            }
+            self.parents.extend(&self.tracks[index].parents);
+        }
+    }
+
+    fn copy_columns(&mut self, world: &World) {
+        let is_drawn = |id: TableId| PLACED.iter().chain(&flat::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
+        let tracked = |id: TableId| {
+            let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
+            transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()
+        };
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
+            if track.rows_changed == self.capture || tracked(id).len() != track.copy.objects.len() {
+                (track.rows_changed, track.changed) = (self.capture, self.capture);
+                track.copy.note_displaced(world, id, &mut self.displaced);
+            }
+            if was_written(world, id, Builtins::TRANSFORM) {
+                track.changed = self.capture;
+            }
+        }
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.changed == self.capture) {
+            track.copy.take(tracked(id));
+            if track.rows_changed == self.capture {
+                track.copy.follow_rows(world.tables[id].objects(), &self.displaced);
+            }
+        }
+        self.displaced.clear();
+    }
+
+    /// This goes by table and not by the layer being drawn, because a parent may be in another layer than its child.
+    fn hold_paused_layers(&mut self, world: &World) {
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.copy.is_moving) {
+            track.copy.is_moving = world.layers[world.tables[id].key.layer].settings.update;
+        }
+    }
+
+    /// Lets each table know of the changes among its objects' ancestors.
+    fn pass_down(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.sways = track.copy.is_moving);
+        let mut is_settled = false;
+        while !std::mem::replace(&mut is_settled, true) {
+            for index in 0..self.tracks.len() {
+                let own = (self.tracks[index].changed, self.tracks[index].sways);
+                let parents = self.tracks[index].parents.iter().map(|id| &self.tracks[id.index()]);
+                let all = parents.fold(own, |(changed, sways), it| (changed.max(it.changed), sways | it.sways));
+                (self.tracks[index].changed, self.tracks[index].sways) = all;
+                is_settled &= all == own;
+            }
+        }
+    }
+}
+
+fn list_parents(world: &World, id: TableId, tables: &mut Vec<TableId>) {
+    let children = if world.tables[id].key.parented { world.tables[id].objects() } else { &[] };
+    tables.clear();
+    for (table, _) in children.iter().filter_map(|&child| world.objects.place(world.parent(child)?)) {
+        if !tables.contains(&table) {
+            tables.push(table);
+        }
+    }
+}
+
+impl Columns {
+    fn note_displaced(&self, world: &World, id: TableId, displaced: &mut HashMap<Object, Transform>) {
+        let (now, began) = (world.tables[id].objects(), if self.is_moving { &self.previous } else { &self.current });
+        for (row, &object) in self.objects.iter().enumerate() {
+            if now.get(row) != Some(&object) && world.objects.is_alive(object) {
+                displaced.insert(object, began[row]);
+            }
+        }
+    }
+
+    fn take(&mut self, transforms: &[Transform]) {
+        if transforms.is_empty() {
+            *self = Self::default();
+            return;
+        }
+        if !std::mem::replace(&mut self.is_moving, true) {
+            std::mem::swap(&mut self.previous, &mut self.current);
+        }
+        transforms.clone_into(&mut self.current);
+    }
+
+    /// Puts in each row of `previous` what belongs to the object that is there now.
+    fn follow_rows(&mut self, objects: &[Object], displaced: &HashMap<Object, Transform>) {
+        self.objects.resize(self.current.len(), Object::NONE);
+        self.previous.resize(self.current.len(), Transform::IDENTITY);
+        for (row, (known, object)) in self.objects.iter_mut().zip(objects).enumerate() {
+            if known != object {
+                (*known, self.previous[row]) = (*object, *displaced.get(object).unwrap_or(&self.current[row]));
+            }
+        }
+    }
+
+    fn cut(&mut self, row: usize) {
+        if self.is_moving {
+            self.previous[row] = self.current[row];
+        }
+    }
+}
+
+impl Blend<'_> {
+    #[inline]
+    pub fn pose(self, object: Object) -> Pose {
+        let step = |parent: Option<Pose>, object: Object| {
+            let local = self.local_pose(object);
+            Some(parent.map_or(local, |parent| parent.then(&local)))
+        };
+        self.motions.poses.borrow_mut().descend(self.world, object, step).unwrap_or_default()
+    }
+
+    pub fn stamp(self, id: TableId) -> Stamp {
+        let Track { rows_changed, changed, sways, .. } = self.motions.tracks[id.index()];
+        Stamp { rows_changed, changed, amount: if sways { self.amount } else { 1.0 } }
+    }
+
+    /// Sets the matrices of instances that stand for a table's rows from `first` on. The table is drawn.
+    pub fn place(self, id: TableId, first: usize, instances: &mut [Instance]) {
+        let (table, copy) = (&self.world.tables[id], &self.motions.tracks[id.index()].copy);
+        if copy.current.is_empty() {
+            let [x, y, z, _] = Mat4::IDENTITY.to_cols_array_2d();
+            instances.iter_mut().for_each(|instance| instance.rows = [x, y, z]);
+        } else if copy.is_moving && self.amount < 1.0 {
+            matrices::set_between(instances, &copy.previous[first..], &copy.current[first..], self.amount);
+        } else {
+            matrices::set(instances, &copy.current[first..]);
+        }
+        if table.key.parented {
+            // Neighbors tend to share a parent.
+            let (mut last, mut matrix) = (None, Mat4::IDENTITY);
+            for (instance, &object) in instances.iter_mut().zip(&table.objects()[first..]) {
+                let parent = self.world.parent(object);
+                if std::mem::replace(&mut last, parent) != parent {
+                    matrix = parent.map_or(Mat4::IDENTITY, |parent| self.pose(parent).to_matrix().transpose());
+                }
+                matrices::carry(instance, &matrix);
+            }
+        }
+    }
+
+    #[inline]
+    fn local_pose(self, object: Object) -> Pose {
+        let now = self.world.builtin_ref(object, Builtins::TRANSFORM).map_or(Pose::IDENTITY, Pose::of);
+        let previous = self.world.objects.place(object).filter(|_| self.amount < 1.0).and_then(|(id, row)| {
+            let copy = &self.motions.tracks.get(id.index())?.copy;
+            (copy.is_moving && copy.objects.get(row) == Some(&object)).then(|| &copy.previous[row])
+        });
+        previous.map_or(now, |previous| Pose::of(previous).lerp(&now, self.amount))
+    }
+}

@@ -1,0 +1,132 @@
+//! The one thing that the flat pipeline draws, and the way from an item's plane to it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::{FlatList, Plane};
+use crate::camera::Camera;
+
+/// How a quad is filled. `flat.wgsl` has the same numbers.
+#[derive(Clone, Copy)]
+pub enum Fill {
+    Plain,
+    RoundedBox,
+    SmoothImage,
+    NearestImage,
+    Glyph,
+    ColorGlyph,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quad {
+    /// Its center and its two half sides, in clip space.
+    frame: [[f32; 4]; 3],
+    color: [f32; 4],
+    /// The corner and size in texels; for a box, half the size of the quad and half that of the box.
+    area: [f32; 4],
+    /// A box's corner radius and outline, an image's last mipmap, or how much to sharpen a glyph.
+    detail: [f32; 2],
+    fill: u32,
+}
+
+/// An origin and two axes in clip space.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub origin: Vec4,
+    pub x: Vec4,
+    pub y: Vec4,
+}
+
+impl Frame {
+    /// For a viewport of `size` pixels.
+    #[inline]
+    pub fn of(plane: &Plane, list: &FlatList, camera: &Camera, size: Vec2) -> Self {
+        let clip = |vector: Vec3, w: f32| camera.clip_from_scene * vector.extend(w);
+        let (origin, x, y) = (clip(plane.origin - camera.position, 1.0), clip(plane.x, 0.0), clip(plane.y, 0.0));
+        let Some(anchor) = plane.anchor else { return Self { origin, x, y } };
+        let scale = Vec2::new(size.y / size.x, 1.0) * 2.0 / list.screen_height;
+        let depth = if list.anchors_are_on_top { 1.0 } else { origin.z.clamp(0.0, 1.0) };
+        let [x, y] = [plane.x, plane.y].map(|axis| (axis.truncate() * scale).extend(0.0).extend(0.0));
+        Self { origin: (anchor.side() + plane.origin.truncate() * scale).extend(depth).extend(1.0), x, y }
+    }
+
+    /// The part around `center` that reaches `half_size` each way.
+    #[inline]
+    #[must_use]
+    pub fn part(&self, center: Vec2, half_size: Vec2) -> Self {
+        let origin = self.origin + self.x * center.x + self.y * center.y;
+        Self { origin, x: self.x * half_size.x, y: self.y * half_size.y }
+    }
+
+    /// The two axes in pixels, as they show at the origin.
+    #[inline]
+    pub fn pixel_axes(&self, size: Vec2) -> [Vec2; 2] {
+        let (center, distance) = (self.origin.xy() / self.origin.w, self.origin.w);
+        [self.x, self.y].map(|axis| (axis.xy() - center * axis.w) / distance * size / 2.0)
+    }
+
+    /// Whether its axes run along the rows and columns of pixels, with no perspective.
+    #[inline]
+    pub fn is_square_on(&self) -> bool {
+        let is_along = |along: f32, across: f32| across.abs() <= along.abs() * 1e-4;
+        let is_flat = self.origin.w == 1.0 && self.x.w == 0.0 && self.y.w == 0.0;
+        is_flat && is_along(self.x.x, self.x.y) && is_along(self.y.y, self.y.x)
+    }
+
+    /// Moves the edges of a frame that is square on to those of pixels. Tiles that meet still do.
+    #[must_use]
+    fn snapped(&self, size: Vec2) -> Self {
+        let half = Vec2::new(self.x.x, self.y.y);
+        let (low, high) = (snap(self.origin.xy() - half, size), snap(self.origin.xy() + half, size));
+        let (center, half) = ((low + high) / 2.0, (high - low) / 2.0);
+        Self { origin: self.origin.with_xy(center), x: self.x.with_x(half.x), y: self.y.with_y(half.y) }
+    }
+
+    /// False for one that is not finite, too.
+    #[inline]
+    pub fn is_in_view(&self) -> bool {
+        let inside = |point: Vec4| Vec4::splat(point.w) + point.xxyy() * Vec4::new(1.0, -1.0, 1.0, -1.0);
+        let most = inside(self.origin) + inside(self.x).abs() + inside(self.y).abs();
+        most.is_finite() && most.cmpgt(Vec4::ZERO).all()
+    }
+
+    #[inline]
+    pub fn quad(&self, fill: Fill, color: [f32; 4], area: [Vec2; 2], detail: [f32; 2]) -> Quad {
+        let frame = [self.origin.to_array(), self.x.to_array(), self.y.to_array()];
+        Quad { frame, color, area: [area[0].x, area[0].y, area[1].x, area[1].y], detail, fill: fill as u32 }
+    }
+}
+
+/// The nearest corner of a pixel, in clip space.
+pub fn snap(point: Vec2, size: Vec2) -> Vec2 {
+    // A little off one half, so that rounding errors do not decide for an edge through the middle of a pixel.
+    ((point + 1.0) / 2.0 * size + 0.51).floor() / size * 2.0 - 1.0
+}
+
+#[inline]
+pub fn shape(frame: Frame, size: Vec2, color: [f32; 4], half_size: Vec2, detail: [f32; 2]) -> Option<Quad> {
+    // Multisampling smooths a plain rectangle, and leaves no seam between two that touch.
+    let (fill, reach) = if detail == [0.0; 2] {
+        (Fill::Plain, half_size)
+    } else {
+        // The shader smooths the edge, and needs a pixel around it for that.
+        let [x, y] = frame.pixel_axes(size);
+        let pixel = Vec2::new(y.length(), x.length()) / x.perp_dot(y).abs();
+        (Fill::RoundedBox, if frame.origin.w > 0.0 { half_size + pixel } else { half_size })
+    };
+    let frame = frame.part(Vec2::ZERO, reach);
+    frame.is_in_view().then(|| frame.quad(fill, color, [reach, half_size], detail))
+}
+
+/// `cell` is a corner and a size within an image of `whole` pixels.
+#[inline]
+pub fn image(frame: Frame, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
+    // A smaller mipmap would have pixels that belong to two cells.
+    let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
+    let last_level =
+        clean_levels(cell[1].x, whole.x).min(clean_levels(cell[1].y, whole.y)).min(whole.max_element().ilog2());
+    let frame = if nearest && frame.is_square_on() { frame.snapped(size) } else { frame };
+    let fill = if nearest { Fill::NearestImage } else { Fill::SmoothImage };
+    frame.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level as f32, 0.0])
+}

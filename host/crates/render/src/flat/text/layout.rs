@@ -1,0 +1,78 @@
+//! Shaping, wrapping and aligning. Lengths are multiples of the font's size, so one layout serves at any scale.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use cosmic_text::{Buffer, CacheKey, FontSystem, LayoutGlyph, Metrics, Shaping};
+use glam::Vec2;
+use kumiki_importers::font::FontFile;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::fonts::{FontSet, Fonts, attributes};
+use crate::flat::Label;
+
+/// The font size at which cosmic-text works.
+const SIZE: f32 = 64.0;
+
+pub struct Layout {
+    pub fonts: FontSet,
+    pub glyphs: Vec<Glyph>,
+}
+
+pub struct Glyph {
+    /// Without its size and its place within a pixel.
+    pub key: CacheKey,
+    /// Where the baseline of its line starts, with Y up.
+    pub line: Vec2,
+    /// From there.
+    pub offset: Vec2,
+}
+
+impl Layout {
+    /// The same for all labels that are laid out alike.
+    pub fn identity(label: &Label, text: &str, file: Option<&Arc<FontFile>>) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        let lengths = [label.width.unwrap_or(0.0), label.line_height, label.side.x, label.side.y].map(f32::to_bits);
+        (text, file.map(|file| file.hash), label.bold, label.han_forms, lengths).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub fn new(label: &Label, text: &str, file: Option<&Arc<FontFile>>, fonts: &mut Fonts) -> Self {
+        let text = without_controls(text);
+        let mut attempt = |fallback| {
+            let set = FontSet { file: file.map(|file| file.hash), fallback };
+            let system = fonts.open(set, file);
+            Self { fonts: set, glyphs: super::unless_damaged(|| arrange(label, &text, system)).unwrap_or_default() }
+        };
+        let own = attempt(None);
+        if own.glyphs.iter().any(|glyph| glyph.key.glyph_id == 0) { attempt(Some(label.han_forms)) } else { own }
+    }
+}
+
+/// Every kind of line break becomes `\n`, and the other control characters but the tab go.
+fn without_controls(text: &str) -> String {
+    let is_break = |character: char| matches!(character, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    let mut text = text.replace("\r\n", "\n").replace(is_break, "\n");
+    text.retain(|character| !character.is_control() || matches!(character, '\n' | '\t'));
+    text
+}
+
+fn arrange(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
+    let mut buffer = Buffer::new_empty(Metrics::relative(SIZE, label.line_height));
+    buffer.set_size(label.width.map(|width| width * SIZE), None);
+    buffer.set_text(text, &attributes(label.bold), Shaping::Advanced, None);
+    buffer.shape_until_scroll(fonts, false);
+    let height = buffer.layout_runs().last().map_or(0.0, |run| run.line_top + run.line_height);
+    let mut glyphs = Vec::new();
+    for run in buffer.layout_runs() {
+        let left = run.glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
+        let corner = Vec2::new(-run.line_w * (1.0 + label.side.x), height * (1.0 - label.side.y)) / 2.0;
+        let placed = |glyph: &LayoutGlyph| Glyph {
+            key: glyph.physical((0.0, 0.0), 0.0).cache_key,
+            line: (corner - Vec2::Y * run.line_y) / SIZE,
+            offset: Vec2::new(glyph.x - left, -glyph.y) / SIZE + Vec2::new(glyph.x_offset, glyph.y_offset),
+        };
+        glyphs.extend(run.glyphs.iter().map(placed));
+    }
+    glyphs
+}

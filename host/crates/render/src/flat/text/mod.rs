@@ -1,0 +1,169 @@
+//! From labels to quads. Glyphs are drawn anew for the size that they have in the picture, so they stay sharp.
+
+mod atlas;
+mod fonts;
+mod layout;
+mod raster;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Weak;
+
+use atlas::{Atlas, GlyphKey};
+use cosmic_text::{CacheKey, CacheKeyFlags, SubpixelBin, SwashCache};
+use foldhash::HashMap;
+use fonts::Fonts;
+use glam::{Vec2, Vec4Swizzles};
+use kumiki_base::silence_panics;
+use layout::Layout;
+use raster::Raster;
+
+use super::Label;
+use super::pipeline::Pipeline;
+use super::quad::{Fill, Frame, Quad, snap};
+use crate::device::Gpu;
+
+/// The side of the atlas and the largest font size drawn into it, as a picture's glyphs need more and more room.
+/// Larger text is magnified, and its edges are sharpened again.
+const CAPACITIES: [(u32, f32); 6] =
+    [(1024, 192.0), (2048, 192.0), (4096, 192.0), (4096, 64.0), (4096, 24.0), (4096, 8.0)];
+
+/// No glyph of an ordinary font reaches farther from its pen, as a multiple of the size.
+const GLYPH_REACH: f32 = 3.0;
+
+/// Where the quads of a label go.
+pub struct Page<'a> {
+    pub gpu: &'a Gpu,
+    pub pipeline: &'a Pipeline,
+    /// Of the viewport, in pixels.
+    pub size: Vec2,
+    pub quads: &'a mut Vec<Quad>,
+}
+
+pub struct Typesetter {
+    fonts: Fonts,
+    /// Each with whether this picture has used it.
+    layouts: HashMap<u64, (Layout, bool)>,
+    scaler: SwashCache,
+    atlas: Option<Atlas>,
+    /// Indexes [`CAPACITIES`].
+    capacity: usize,
+    /// The atlas holds no glyphs of earlier pictures.
+    is_fresh: bool,
+}
+
+impl Default for Typesetter {
+    fn default() -> Self {
+        let (fonts, layouts) = Default::default();
+        Self { fonts, layouts, scaler: SwashCache::new(), atlas: None, capacity: 0, is_fresh: true }
+    }
+}
+
+impl Typesetter {
+    /// Forgets the layouts that the last picture did not show.
+    pub fn begin_picture(&mut self) {
+        self.layouts.retain(|_, (_, is_used)| std::mem::take(is_used));
+        if self.layouts.is_empty() && self.capacity > 0 {
+            (self.atlas, self.capacity) = (None, 0);
+        }
+        self.is_fresh = self.atlas.is_none();
+    }
+
+    /// If a glyph has found no room, starts a new atlas and returns true: the picture's labels must be set again.
+    pub fn make_room(&mut self) -> bool {
+        let is_at_end = self.is_fresh && self.capacity + 1 == CAPACITIES.len();
+        if self.atlas.take_if(|atlas| atlas.is_full && !is_at_end).is_none() {
+            return false;
+        }
+        self.capacity += usize::from(std::mem::replace(&mut self.is_fresh, true));
+        true
+    }
+
+    pub fn glyphs(&self) -> Option<&wgpu::BindGroup> {
+        self.atlas.as_ref().map(|atlas| &atlas.group)
+    }
+
+    pub fn sweep(&mut self) {
+        self.fonts.sweep();
+    }
+
+    pub fn set(&mut self, page: Page<'_>, label: &Label, text: &str, frame: Frame, color: [f32; 4]) {
+        let (side, largest) = CAPACITIES[self.capacity];
+        let Some(scale) = Scale::of(frame, page.size, largest) else { return };
+        let file = label.font.as_ref().and_then(Weak::upgrade);
+        let (layout, is_used) = (self.layouts.entry(Layout::identity(label, text, file.as_ref())))
+            .or_insert_with(|| (Layout::new(label, text, file.as_ref(), &mut self.fonts), true));
+        *is_used = true;
+        let side = || side.min(page.gpu.device.limits().max_texture_dimension_2d);
+        let atlas = self.atlas.get_or_insert_with(|| Atlas::new(page.gpu, page.pipeline, side()));
+        // All outlines come first, so that none covers a neighboring letter.
+        let outline = Some(((label.outline * scale.raster * 4.0).round() as u32, label.outline_color));
+        for (outline, color) in outline.filter(|&(outline, _)| outline > 0).into_iter().chain([(0, color)]) {
+            let is_near =
+                |glyph: &&layout::Glyph| frame.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
+            for glyph in layout.glyphs.iter().filter(is_near) {
+                let (pen, key) = scale.place(glyph);
+                let draw = || {
+                    let fonts = self.fonts.open(layout.fonts, file.as_ref());
+                    let image = unless_damaged(|| self.scaler.get_image_uncached(fonts, key))??;
+                    Raster::new(&image, outline as f32 / 4.0)
+                };
+                if let Some(slot) = atlas.slot(page.gpu, GlyphKey { fonts: layout.fonts, glyph: key, outline }, draw) {
+                    let fill = if slot.has_color { Fill::ColorGlyph } else { Fill::Glyph };
+                    let frame = scale.texels.part(pen + slot.center, slot.area[1] / 2.0);
+                    page.quads.push(frame.quad(fill, color, slot.area, [scale.sharpening, 0.0]));
+                }
+            }
+        }
+    }
+}
+
+/// How the glyphs of one label get from the atlas into the picture.
+struct Scale {
+    /// The font size at which they are drawn into the atlas.
+    raster: f32,
+    /// Each axis is one texel long.
+    texels: Frame,
+    /// The font size in pixels, if each texel lands on exactly one.
+    exact: Option<f32>,
+    sharpening: f32,
+}
+
+impl Scale {
+    /// There is none for a label that is too small to see, or behind the camera.
+    fn of(frame: Frame, size: Vec2, largest: f32) -> Option<Self> {
+        let [x, y] = frame.pixel_axes(size);
+        let pixels = x.length().max(y.length());
+        if !(frame.origin.w > 0.0 && pixels >= 1.0 && pixels.is_finite()) {
+            return None;
+        }
+        if frame.is_square_on() && pixels <= largest && x.x.min(y.y) > pixels * 0.99 {
+            let origin = frame.origin.with_xy(snap(frame.origin.xy(), size));
+            let texels = Frame { origin, ..frame }.part(Vec2::ZERO, Vec2::new(x.x, y.y).recip());
+            // Few sizes, so that a text that grows does not fill the atlas.
+            let step = if pixels < 32.0 { 0.25 } else { 1.0 };
+            return Some(Self { raster: (pixels / step).round() * step, texels, exact: Some(pixels), sharpening: 1.0 });
+        }
+        // A little larger than it shows, in three steps to a doubling.
+        let raster = ((pixels.log2() * 3.0 + 0.5).ceil() / 3.0).exp2().min(largest);
+        let texels = frame.part(Vec2::ZERO, Vec2::splat(raster.recip()));
+        Some(Self { raster, texels, exact: None, sharpening: (pixels / raster).max(1.0) })
+    }
+
+    /// The pen in texels, and what to draw there.
+    fn place(&self, glyph: &layout::Glyph) -> (Vec2, CacheKey) {
+        let key = CacheKey { font_size_bits: self.raster.to_bits(), ..glyph.key };
+        let Some(pixels) = self.exact else {
+            let flags = key.flags | CacheKeyFlags::DISABLE_HINTING;
+            return ((glyph.line + glyph.offset) * self.raster, CacheKey { flags, ..key });
+        };
+        // Lines start on whole pixels, so that a pixel font stays crisp however it is aligned.
+        let pen = (glyph.line * pixels + 0.01).round() + glyph.offset * pixels;
+        let (x, x_bin) = SubpixelBin::new(pen.x);
+        (Vec2::new(x as f32, pen.y.round()), CacheKey { x_bin, ..key })
+    }
+}
+
+/// Damage deep inside a font shows only when a glyph is used, and may make the font libraries panic.
+fn unless_damaged<T>(work: impl FnOnce() -> T) -> Option<T> {
+    silence_panics(|| panic::catch_unwind(AssertUnwindSafe(work))).ok()
+}

@@ -1,0 +1,31 @@
+//! What the device holds for an asset, for as long as the asset's content lives.
+
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
+
+/// A reloaded asset is a new `Arc`, so it is uploaded anew, and one that the library has freed goes at the next sweep.
+pub(crate) struct GpuCache<Content, Uploaded>(HashMap<usize, (Weak<Content>, Uploaded)>);
+
+impl<Content, Uploaded> GpuCache<Content, Uploaded> {
+    pub fn get_or_upload(&mut self, content: &Arc<Content>, upload: impl FnOnce() -> Uploaded) -> &mut Uploaded {
+        // The weak pointer keeps the address from being used again.
+        &mut self.0.entry(Arc::as_ptr(content).addr()).or_insert_with(|| (Arc::downgrade(content), upload())).1
+    }
+
+    pub fn get(&self, content: &Arc<Content>) -> Option<&Uploaded> {
+        self.0.get(&Arc::as_ptr(content).addr()).map(|(_, uploaded)| uploaded)
+    }
+
+    /// Frees what belongs to content that is gone, and counts the rest.
+    pub fn sweep(&mut self) -> usize {
+        self.0.retain(|_, (content, _)| content.strong_count() > 0);
+        self.0.len()
+    }
+}
+
+impl<Content, Uploaded> Default for GpuCache<Content, Uploaded> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}

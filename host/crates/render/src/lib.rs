@@ -1,0 +1,42 @@
+//! The renderer. [`extract`] makes a [`DrawList`] from the world, and [`Renderer`] turns that into pixels.
+//!
+//! A picture is made in three steps. `store` uploads the assets that are new, `plan` decides on the CPU what is
+//! drawn and in which order, and `recording` turns that plan into passes.
+//!
+//! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
+//! the origin. Depth is reversed: 1 is nearest and 0 is farthest.
+
+mod buffers;
+mod camera;
+mod copies;
+mod crowd;
+mod device;
+mod error;
+pub mod extract;
+pub mod flat;
+mod geometry;
+mod gpu_cache;
+mod list;
+mod picture;
+mod pipelines;
+mod plan;
+mod readback;
+mod recording;
+mod renderer;
+mod shadow_fit;
+pub mod srgb;
+mod store;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod texture;
+mod uniforms;
+
+pub use copies::{Copies, Finish, Look, OneCopy, PoseAt, ShaderData, Subject};
+pub use crowd::Crowd;
+pub use device::{Gpu, new_instance};
+pub use error::RenderError;
+pub use list::{DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Solid, Sunlight};
+pub use picture::Picture;
+pub use readback::Readback;
+pub use renderer::Renderer;

@@ -1,0 +1,57 @@
+//! What the shaders bind, by group.
+
+use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+
+use crate::uniforms::Uniforms;
+
+/// The maps of a glTF material.
+pub const MAP_COUNT: usize = 5;
+
+pub struct Layouts {
+    pub uniforms: wgpu::BindGroupLayout,
+    pub shadow: wgpu::BindGroupLayout,
+    pub piece: wgpu::BindGroupLayout,
+    pub image: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let buffer = |ty, has_dynamic_offset, size: usize| BindingType::Buffer {
+            ty,
+            has_dynamic_offset,
+            min_binding_size: wgpu::BufferSize::new(size as u64),
+        };
+        let uniform = |moves, size| (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform, moves, size));
+        let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }, false, 0));
+        let sampled = |sample_type, sampler| {
+            let view_dimension = wgpu::TextureViewDimension::D2;
+            [BindingType::Texture { sample_type, view_dimension, multisampled: false }, BindingType::Sampler(sampler)]
+                .map(|ty| (ShaderStages::FRAGMENT, ty))
+        };
+        let image = sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering);
+        let layout = |label: &str, bindings: &[(ShaderStages, BindingType)]| {
+            let entry =
+                |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+        };
+        Self {
+            uniforms: layout("uniforms", &[uniform(true, size_of::<Uniforms>()), storage]),
+            shadow: layout("shadow atlas", &sampled(TextureSampleType::Depth, SamplerBindingType::Comparison)),
+            piece: layout("piece", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
+            image: layout("image", &image),
+        }
+    }
+}
+
+/// Binds the resources in order, from 0.
+pub fn bind_group<'a>(
+    device: &wgpu::Device,
+    label: &str,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+}

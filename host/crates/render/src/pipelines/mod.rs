@@ -1,0 +1,83 @@
+//! The render pipelines, each made when a picture first needs it.
+
+mod features;
+mod layouts;
+mod variant;
+
+use std::sync::Arc;
+
+pub(super) use features::Features;
+use foldhash::HashMap;
+use kumiki_base::Code;
+use kumiki_importers::shader::{INTERFACE, Shader};
+pub(super) use layouts::{Layouts, MAP_COUNT, bind_group};
+pub(super) use variant::Variant;
+
+use crate::device::Gpu;
+use crate::gpu_cache::GpuCache;
+use crate::targets::ColorFormat;
+
+const SHADERS: &str = concat!(
+    include_str!("../shaders/common.wgsl"),
+    include_str!("../shaders/background.wgsl"),
+    include_str!("../shaders/lines.wgsl"),
+    include_str!("../shaders/shadow.wgsl"),
+    include_str!("../shaders/light.wgsl"),
+    include_str!("../shaders/plain.wgsl"),
+    include_str!("../shaders/detailed.wgsl"),
+);
+const NO_MATERIAL: &str = "fn material(surface: Surface) -> Surface { return surface; }\n";
+
+pub(super) struct Pipelines {
+    pub layouts: Layouts,
+    color: ColorFormat,
+    builtin: Family,
+    /// `None` for a shader that the device has refused.
+    materials: GpuCache<Shader, Option<Family>>,
+}
+
+/// The pipelines of one `material` function.
+#[derive(Default)]
+struct Family {
+    module: Option<wgpu::ShaderModule>,
+    pipelines: HashMap<Variant, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, color: ColorFormat) -> Self {
+        Self { layouts: Layouts::new(device), color, builtin: Family::default(), materials: GpuCache::default() }
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, variant: Variant, shader: Option<&Arc<Shader>>) -> wgpu::RenderPipeline {
+        let (device, layouts, color) = (&gpu.device, &self.layouts, self.color);
+        let make = |family: &mut Family, material: &str| {
+            let module = family.module.get_or_insert_with(|| {
+                let source = wgpu::ShaderSource::Wgsl([material, INTERFACE, Features::WGSL, SHADERS].concat().into());
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
+            });
+            family.pipelines.entry(variant).or_insert_with(|| variant.build(device, module, layouts, color)).clone()
+        };
+        let Some(shader) = shader else { return make(&mut self.builtin, NO_MATERIAL) };
+        let known = self.materials.get_or_upload(shader, || Some(Family::default()));
+        if let Some(family) = known {
+            if let Some(pipeline) = family.pipelines.get(&variant) {
+                return pipeline.clone();
+            }
+            match gpu.attempt(|| make(family, &shader.source)) {
+                Ok(pipeline) => return pipeline,
+                Err(cause) => tracing::error!(
+                    "error[{}]: {}: the graphics device refuses this shader, so it shows as magenta: {cause}",
+                    Code::AssetError.name(),
+                    shader.file
+                ),
+            }
+            *known = None;
+        }
+        self.get(gpu, variant.unlit(), Some(Shader::placeholder()).filter(|next| !Arc::ptr_eq(next, shader)))
+    }
+
+    /// Frees what belongs to shaders that are gone, and counts the rest.
+    pub fn sweep(&mut self) -> usize {
+        self.materials.sweep() - usize::from(self.materials.get(Shader::placeholder()).is_some())
+    }
+}

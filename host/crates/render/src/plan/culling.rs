@@ -1,0 +1,110 @@
+//! Finds the opaque solids of a crowd that a camera sees.
+
+use std::iter::successors;
+
+use glam::{Vec3A, Vec4};
+
+use super::extent::{Extent, Sides};
+use super::starts::Starts;
+use crate::camera::Camera;
+use crate::crowd::{CLUSTER_SIZE, Cluster};
+use crate::{Crowd, Instance, Solid};
+
+/// A cluster of like solids that juts out of a view by no more than this factor is drawn whole. The device clips the
+/// surplus sooner than it could be sorted out here.
+const WIDENING: f32 = 1.5;
+
+/// A crowd, and where it is in the picture's data.
+#[derive(Clone, Copy)]
+pub struct Seated<'a> {
+    pub crowd: &'a Crowd,
+    pub start: u32,
+    /// How many of its instances have found room: all, or some whole clusters.
+    pub count: usize,
+}
+
+impl<'a> Seated<'a> {
+    /// Each with the index of its first instance.
+    pub(super) fn clusters(self) -> impl Iterator<Item = (usize, &'a Cluster)> {
+        (0..self.count).step_by(CLUSTER_SIZE).zip(&self.crowd.clusters)
+    }
+
+    #[inline]
+    pub(super) fn start_of(self, index: usize) -> u32 {
+        self.start + index as u32 * Instance::ROWS
+    }
+
+    #[inline]
+    pub(super) fn extent(self, index: usize, camera: &Camera) -> Extent {
+        Extent::of_plain(self.crowd.solids()[index], &self.crowd.instances()[index], camera)
+    }
+
+    /// Adds where each one that may reach inside `sides` starts to the list for its solid.
+    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Starts; Solid::ALL.len()]) {
+        let wide = sides.widened(WIDENING);
+        for (first, cluster) in self.clusters() {
+            let is_alike = cluster.opaque == u64::MAX && cluster.solid.is_some();
+            match (self.seen_of(first, cluster, camera, sides, is_alike.then_some(&wide)), cluster.solid) {
+                (u64::MAX, Some(solid)) => seen[solid as usize].add(self.start_of(first), CLUSTER_SIZE as u32),
+                (mask, _) => indices(first, mask)
+                    .for_each(|index| seen[self.crowd.solids()[index] as usize].add(self.start_of(index), 1)),
+            }
+        }
+    }
+
+    /// A bit for each opaque instance of a cluster that may reach inside `sides`.
+    /// One that touches them and has all its centers inside `wide` is taken whole.
+    pub(super) fn seen_of(
+        self,
+        first: usize,
+        cluster: &Cluster,
+        camera: &Camera,
+        sides: &Sides,
+        wide: Option<&Sides>,
+    ) -> u64 {
+        let eye = Vec3A::from(camera.position);
+        // From the corners, because the middle of a box that has one far corner is too coarse a number.
+        let distances = |plane: Vec4| {
+            let normal = Vec3A::from_vec4(plane);
+            let (low, high) = (normal * (cluster.low - eye), normal * (cluster.high - eye));
+            (low.min(high).element_sum() + plane.w, low.max(high).element_sum() + plane.w)
+        };
+        let slacks = sides.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.reach));
+        if cluster.opaque == 0 || sides.0.iter().zip(slacks).any(|(&plane, slack)| distances(plane).1 + slack < 0.0) {
+            return 0;
+        }
+        if wide.unwrap_or(sides).0.iter().all(|&plane| distances(plane).0 >= 0.0) {
+            return cluster.opaque;
+        }
+        let instances = &self.crowd.instances()[first..self.count.min(first + CLUSTER_SIZE)];
+        let (inside, outside) = judge_centers(instances, eye, sides, slacks);
+        let doubtful = indices(first, cluster.opaque & !(inside | outside));
+        let touching = doubtful.filter(|&index| self.extent(index, camera).touches(sides));
+        touching.fold(cluster.opaque & inside, |mask, index| mask | 1 << (index - first))
+    }
+}
+
+/// The indices of a cluster's instances whose bits are set.
+#[inline]
+pub(super) fn indices(first: usize, mask: u64) -> impl Iterator<Item = usize> {
+    let rests = successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros() as usize)
+}
+
+/// The bits of those whose centers are inside, and of those that are beyond some side by more than its slack.
+/// It takes four at a time, and leaves the last few undecided.
+fn judge_centers(instances: &[Instance], eye: Vec3A, sides: &Sides, slacks: [f32; 5]) -> (u64, u64) {
+    let (mut inside, mut outside) = (0, 0);
+    for (group, [a, b, c, d]) in instances.as_chunks().0.iter().enumerate() {
+        let along = |axis: usize| Vec4::new(a.rows[axis][3], b.rows[axis][3], c.rows[axis][3], d.rows[axis][3]);
+        let (x, y, z) = (along(0) - eye.x, along(1) - eye.y, along(2) - eye.z);
+        let (mut least, mut least_with_slack) = (Vec4::INFINITY, Vec4::INFINITY);
+        for (plane, slack) in sides.0.iter().zip(slacks) {
+            let distance = x * plane.x + y * plane.y + z * plane.z + plane.w;
+            (least, least_with_slack) = (least.min(distance), least_with_slack.min(distance + slack));
+        }
+        inside |= u64::from(least.cmpge(Vec4::ZERO).bitmask()) << (4 * group);
+        outside |= u64::from(least_with_slack.cmplt(Vec4::ZERO).bitmask()) << (4 * group);
+    }
+    (inside, outside)
+}

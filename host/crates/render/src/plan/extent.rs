@@ -1,0 +1,91 @@
+//! The box around an instance, and the tests that tell whether and where it is seen.
+
+use glam::{Mat4, Vec3, Vec3A, Vec4};
+
+use crate::camera::Camera;
+use crate::{Instance, Solid};
+
+/// A box in scene space.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub center: Vec3A,
+    axes: [Vec3A; 3],
+    /// How many times each axis it reaches from the center.
+    half: Vec3,
+}
+
+/// The planes around a view volume, but for the near one. Multiplying a point by one gives its distance inside.
+pub(super) struct Sides(pub [Vec4; 5]);
+
+impl Sides {
+    pub fn of(clip_from_scene: Mat4) -> Self {
+        let [x, y, far, w] = [0, 1, 2, 3].map(|row| clip_from_scene.row(row));
+        Self([w + x, w - x, w + y, w - y, far])
+    }
+
+    /// Those of a view that is `factor` times as wide and as high, and has no end.
+    pub fn widened(&self, factor: f32) -> Self {
+        let [left, right, bottom, top, _] = self.0;
+        let more = (left + right) / 2.0 * (factor - 1.0);
+        Self([left + more, right + more, bottom + more, top + more, Vec4::W])
+    }
+
+    pub fn touch_sphere(&self, center: Vec3, radius: f32) -> bool {
+        self.0.iter().all(|plane| plane.dot(center.extend(1.0)) + radius * plane.truncate().length() >= 0.0)
+    }
+}
+
+/// The rows of an instance's matrix in scene space.
+#[inline]
+pub(super) fn scene_rows(instance: &Instance, camera: &Camera) -> [Vec4; 3] {
+    let ([x, y, z], eye) = (instance.vectors(), camera.position);
+    [x.with_w(x.w - eye.x), y.with_w(y.w - eye.y), z.with_w(z.w - eye.z)]
+}
+
+impl Extent {
+    /// The box that has this center and half size before a matrix with these rows.
+    #[inline]
+    pub fn new([x, y, z]: [Vec4; 3], center: Vec3, half: Vec3) -> Self {
+        let matrix = Mat4::from_cols(x, y, z, Vec4::W).transpose();
+        let axes = [Vec3A::from_vec4(matrix.x_axis), Vec3A::from_vec4(matrix.y_axis), Vec3A::from_vec4(matrix.z_axis)];
+        Self { center: Vec3A::from_vec4(matrix * center.extend(1.0)), axes, half }
+    }
+
+    #[inline]
+    pub fn of_plain(solid: Solid, instance: &Instance, camera: &Camera) -> Self {
+        Self::new(scene_rows(instance, camera), Vec3::ZERO, solid.half_size())
+    }
+
+    /// Whether it may reach inside `sides`.
+    #[inline]
+    pub fn touches(&self, Sides([left, right, bottom, top, far]): &Sides) -> bool {
+        let around = Mat4::from_cols(*left, *right, *bottom, *top).transpose();
+        let (center, axis) = (self.center.extend(1.0), |axis: usize| self.axes[axis].extend(0.0) * self.half[axis]);
+        let reach = |index: usize| (around * axis(index)).abs();
+        let depth = |index: usize| far.dot(axis(index)).abs();
+        (around * center + reach(0) + reach(1) + reach(2)).cmpge(Vec4::ZERO).all()
+            && far.dot(center) + depth(0) + depth(1) + depth(2) >= 0.0
+    }
+
+    /// Bounds the depths at which an orthographic camera sees it, if it does at all. A vast floor spans only the
+    /// depths at which it crosses the view.
+    pub fn visible_depths(&self, camera: &Camera) -> Option<(f32, f32)> {
+        let to_view = camera.rotation.conjugate();
+        let (center, axes) = (to_view * self.center, self.axes.map(|axis| to_view * axis));
+        let (mut nearest, mut farthest) = (camera.near, camera.far);
+        // Along each of these, the box must overlap the view's cross-section, which slides with depth.
+        for normal in [Vec3A::Z, axes[0].cross(axes[1]), axes[1].cross(axes[2]), axes[2].cross(axes[0])] {
+            let normal = normal.normalize_or_zero();
+            if normal.z.abs() > 1e-4 {
+                let box_reach: f32 = (0..3).map(|axis| normal.dot(axes[axis]).abs() * self.half[axis]).sum();
+                let view_reach = normal.truncate().abs().dot(camera.half_size);
+                let middle = -normal.dot(center) / normal.z;
+                let reach = (box_reach + view_reach) / normal.z.abs();
+                nearest = nearest.max(middle - reach);
+                farthest = farthest.min(middle + reach);
+            }
+        }
+        // The slack keeps rounding from hiding a flat thing that faces the camera.
+        (nearest <= farthest + 1e-3 * (1.0 + farthest.abs())).then_some((nearest, farthest))
+    }
+}

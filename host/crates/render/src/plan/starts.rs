@@ -1,0 +1,54 @@
+//! Lists of where instances start in the picture's data.
+
+use crate::Instance;
+
+/// Neighbors in a crowd take one entry together, so a long list is quick to make and to compare with the last.
+#[derive(Clone, Default, PartialEq)]
+pub struct Starts {
+    runs: Vec<Run>,
+    len: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Run {
+    start: u32,
+    count: u32,
+}
+
+impl Starts {
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn clear(&mut self) {
+        self.runs.clear();
+        self.len = 0;
+    }
+
+    /// Adds `count` instances that follow each other from `start` on.
+    #[inline]
+    pub fn add(&mut self, start: u32, count: u32) {
+        self.len += count;
+        match self.runs.last_mut() {
+            Some(last) if last.start + last.count * Instance::ROWS == start => last.count += count,
+            _ => self.runs.push(Run { start, count }),
+        }
+    }
+
+    /// Leaves `other` empty.
+    pub fn append(&mut self, other: &mut Self) {
+        self.runs.append(&mut other.runs);
+        self.len += std::mem::take(&mut other.len);
+    }
+
+    pub fn spell_out(&self, starts: &mut Vec<u32>) {
+        starts.clear();
+        for &Run { start, count } in &self.runs {
+            starts.extend((0..count).map(|index| start + index * Instance::ROWS));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Owns the device and all that is kept on it from one picture to the next.
+
+use kumiki_world::Viewport;
+
+use crate::buffers::PlanBuffers;
+use crate::device::{Gpu, new_instance};
+use crate::flat::FlatRenderer;
+use crate::pipelines::Pipelines;
+use crate::plan::Plan;
+use crate::readback::Readback;
+use crate::recording::Recording;
+use crate::store::Store;
+use crate::targets::{ColorFormat, ShadowAtlas, Targets};
+use crate::{DrawList, Picture, RenderError};
+
+/// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
+pub struct Renderer {
+    color: ColorFormat,
+    pipelines: Pipelines,
+    store: Store,
+    shadow_atlas: ShadowAtlas,
+    buffers: PlanBuffers,
+    /// Those of the last picture, unless it failed.
+    targets: Option<Targets>,
+    plan: Plan,
+    flat: FlatRenderer,
+    draw_calls: u32,
+    gpu: Gpu,
+}
+
+impl Renderer {
+    /// A renderer that needs no window or display.
+    pub fn offscreen() -> Result<Self, RenderError> {
+        Self::new(Gpu::open(&new_instance(), None)?, wgpu::TextureFormat::Rgba8UnormSrgb)
+    }
+
+    /// A renderer for outputs of `format`, which is RGBA or BGRA with 8 bits of sRGB.
+    pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
+        let color = ColorFormat::best(&gpu.adapter, format);
+        let pipelines = Pipelines::new(&gpu.device, color);
+        let renderer = Self {
+            color,
+            store: Store::new(&gpu, &pipelines.layouts),
+            shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
+            buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
+            flat: FlatRenderer::new(color, pipelines.layouts.image.clone()),
+            pipelines,
+            targets: None,
+            plan: Plan::default(),
+            draw_calls: 0,
+            gpu,
+        };
+        renderer.gpu.check()?;
+        Ok(renderer)
+    }
+
+    /// Draws `list` and waits for the pixels.
+    pub fn picture(&mut self, list: &DrawList, width: u32, height: u32) -> Result<Picture, RenderError> {
+        let readback = self.readback(width, height)?;
+        self.draw(list, &readback.texture)?;
+        readback.read(&self.gpu)
+    }
+
+    /// The number of draw calls in the last picture or window frame, over all its passes.
+    pub fn draw_calls(&self) -> u32 {
+        self.draw_calls
+    }
+
+    /// Frees what the device holds for assets that are gone, and counts the rest.
+    pub fn sweep(&mut self) -> usize {
+        self.store.sweep() + self.pipelines.sweep() + self.flat.sweep()
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub fn readback(&self, width: u32, height: u32) -> Result<Readback, RenderError> {
+        Readback::new(&self.gpu, self.color.format, width, height)
+    }
+
+    /// Submits the drawing of `list` into `output`, without waiting for it.
+    pub fn draw(&mut self, list: &DrawList, output: &wgpu::Texture) -> Result<(), RenderError> {
+        let size = (output.width(), output.height());
+        let window = glam::UVec2::from(size).as_vec2();
+        let viewport = Viewport::within(window, list.resolution);
+        self.sweep();
+        self.store.take_in(&self.gpu, &self.pipelines.layouts, list);
+        self.plan.rebuild(list, &self.store, viewport.size.x / viewport.size.y, viewport.size != window);
+        self.flat.prepare(&self.gpu, &list.layers, viewport.size);
+        self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, list, &self.plan);
+        let targets = (self.targets.take().filter(|targets| targets.size == size))
+            .unwrap_or_else(|| Targets::new(&self.gpu.device, self.color, size));
+
+        let Self { gpu, plan, store, buffers, shadow_atlas, flat, pipelines, .. } = self;
+        let recording =
+            Recording { gpu, list, plan, store, buffers, shadow_atlas, flat, pipelines, viewport, draw_calls: 0 };
+        self.draw_calls = recording.submit(&targets, &output.create_view(&Default::default()));
+
+        if let Err(error) = self.gpu.check() {
+            // A buffer or texture that could not be allocated would spoil every later picture too.
+            self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
+            self.flat = FlatRenderer::new(self.color, self.pipelines.layouts.image.clone());
+            self.store.clear();
+            return Err(error);
+        }
+        self.targets = Some(targets);
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! The textures that passes draw into.
+
+use wgpu::TextureUsages;
+
+use crate::pipelines::bind_group;
+use crate::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
+
+pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// The form of a renderer's color target.
+#[derive(Clone, Copy)]
+pub(crate) struct ColorFormat {
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+}
+
+impl ColorFormat {
+    /// With 4 samples per pixel where the adapter can do that.
+    pub fn best(adapter: &wgpu::Adapter, format: wgpu::TextureFormat) -> Self {
+        use wgpu::TextureFormatFeatureFlags as Flags;
+        let supports = |format, flags| adapter.get_texture_format_features(format).flags.contains(flags);
+        let multisampled = supports(format, Flags::MULTISAMPLE_X4 | Flags::MULTISAMPLE_RESOLVE)
+            && supports(DEPTH_FORMAT, Flags::MULTISAMPLE_X4);
+        Self { format, samples: if multisampled { 4 } else { 1 } }
+    }
+}
+
+/// The attachments that go with an output of one size.
+pub(crate) struct Targets {
+    pub size: (u32, u32),
+    /// Resolved into the output. Without multisampling, passes draw into the output itself.
+    pub multisampled: Option<wgpu::TextureView>,
+    pub depth: wgpu::TextureView,
+}
+
+impl Targets {
+    pub fn new(device: &wgpu::Device, color: ColorFormat, size: (u32, u32)) -> Self {
+        let view = |label, format| {
+            attachment(device, label, size, format, color.samples, TextureUsages::empty())
+                .create_view(&Default::default())
+        };
+        let multisampled = (color.samples > 1).then(|| view("multisampled color", color.format));
+        Self { size, multisampled, depth: view("depth", DEPTH_FORMAT) }
+    }
+}
+
+/// The cascades side by side in one texture, so that one pass draws them all. Layers take turns with it.
+pub(crate) struct ShadowAtlas {
+    pub view: wgpu::TextureView,
+    pub group: wgpu::BindGroup,
+}
+
+impl ShadowAtlas {
+    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
+        let size = (CASCADE_TEXELS * MAX_CASCADES as u32, CASCADE_TEXELS);
+        let view = attachment(device, "shadow atlas", size, DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING)
+            .create_view(&Default::default());
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
+        let group = bind_group(device, "shadow atlas", layout, resources);
+        Self { view, group }
+    }
+}
+
+pub(crate) fn attachment(
+    device: &wgpu::Device,
+    label: &str,
+    (width, height): (u32, u32),
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+    other_usage: TextureUsages,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::RENDER_ATTACHMENT | other_usage,
+        view_formats: &[],
+    })
+}

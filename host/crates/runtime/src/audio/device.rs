@@ -1,0 +1,76 @@
+//! A thread that keeps the default sound device open. kira's own panics when a device is slow to come back.
+
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
+use kumiki_native::platform;
+
+use super::backend::{self, Manager, Tap};
+
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+
+/// What to play through from now on, or why there is nothing.
+pub(super) type News = Result<Manager, String>;
+
+/// The thread never runs plugin code, and ends once nobody takes its news.
+pub(super) fn watch(voices: u32) -> Receiver<News> {
+    let (sender, news) = crossbeam_channel::unbounded();
+    let own = sender.clone();
+    if let Err(error) = thread::Builder::new().name("sound device".to_owned()).spawn(move || keep_open(voices, &own)) {
+        _ = sender.send(Err(error.to_string()));
+    }
+    news
+}
+
+fn keep_open(voices: u32, news: &Sender<News>) {
+    platform::silence_sound_library();
+    loop {
+        let Err(error) = play_until_lost(voices, news) else { return };
+        if news.send(Err(error.to_string())).is_err() {
+            return;
+        }
+        thread::sleep(RETRY_INTERVAL);
+    }
+}
+
+fn play_until_lost(voices: u32, news: &Sender<News>) -> Result<(), cpal::Error> {
+    let device = cpal::default_host().default_output_device().ok_or(ErrorKind::DeviceNotAvailable)?;
+    let supported = device.default_output_config()?;
+    let config = supported.config();
+    let (manager, tap) = backend::open(config.sample_rate, voices);
+    let (losses, loss) = crossbeam_channel::bounded(1);
+    let stream = match supported.sample_format() {
+        SampleFormat::I16 => stream::<i16>(&device, config, tap, losses),
+        SampleFormat::I32 => stream::<i32>(&device, config, tap, losses),
+        _ => stream::<f32>(&device, config, tap, losses),
+    }?;
+    stream.play()?;
+    if news.send(Ok(manager)).is_err() {
+        return Ok(());
+    }
+    Err(loss.recv().unwrap_or_else(|_| ErrorKind::StreamInvalidated.into()))
+}
+
+fn stream<T: SizedSample + FromSample<f32>>(
+    device: &cpal::Device,
+    config: StreamConfig,
+    mut tap: Tap,
+    losses: Sender<cpal::Error>,
+) -> Result<Stream, cpal::Error> {
+    let mut mixed = vec![0.0; 1024 * usize::from(config.channels)];
+    let fill = move |samples: &mut [T], _: &_| {
+        for samples in samples.chunks_mut(mixed.len()) {
+            tap.fill(&mut mixed[..samples.len()], config.channels);
+            samples.iter_mut().zip(&mixed).for_each(|(sample, &mixed)| *sample = T::from_sample(mixed));
+        }
+    };
+    let note = move |error: cpal::Error| {
+        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
+            _ = losses.try_send(error);
+        }
+    };
+    device.build_output_stream(config, fill, note, None)
+}

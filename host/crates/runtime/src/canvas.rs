@@ -1,0 +1,34 @@
+//! Drawing without a window, for programs that embed a game.
+
+use kumiki_render::{Picture, Readback, RenderError, Renderer};
+
+use crate::Game;
+
+/// A texture that a game is drawn into as it would be into a window.
+pub struct Canvas {
+    target: Readback,
+    renderer: Renderer,
+}
+
+impl Canvas {
+    pub fn new(width: u32, height: u32) -> Result<Self, RenderError> {
+        let renderer = Renderer::offscreen()?;
+        Ok(Self { target: renderer.readback(width, height)?, renderer })
+    }
+
+    /// Submits the picture at `amount` of the way from the game's last frame but one to its last, without waiting.
+    /// Nothing is interpolated unless that earlier frame was drawn too.
+    pub fn draw(&mut self, game: &mut Game, amount: f32) -> Result<(), RenderError> {
+        self.renderer.draw(game.draw_list(amount, None), &self.target.texture)
+    }
+
+    /// Waits for what has been drawn.
+    pub fn read(&self) -> Result<Picture, RenderError> {
+        self.target.read(self.renderer.gpu())
+    }
+
+    /// Those of the last picture.
+    pub fn draw_calls(&self) -> u32 {
+        self.renderer.draw_calls()
+    }
+}

@@ -1,0 +1,204 @@
+//! `kumiki check`: loads all that a game is made of without running any of it, and reports every problem.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use kumiki::Asset;
+use kumiki::value::{Schema, Value};
+use kumiki_assets::{Library, SETTINGS_FILE, within};
+use kumiki_base::{Code, Problems};
+use kumiki_importers::AssetKind;
+use kumiki_importers::model::{ModelFile, check_clip};
+use kumiki_native::mods::{Mod, describe_overrides};
+use kumiki_native::platform;
+use kumiki_scene::template::{Planned, Shelf, Surveyed, prefab_file, read_everything, scene_file};
+use kumiki_sim::Simulation;
+use kumiki_world::values::{Conformer, NoNames};
+use kumiki_world::{Owner, World};
+
+use crate::{Game, GameOptions};
+
+/// For each file. Finding the line of each takes a pass over the file.
+const ERROR_LIMIT: usize = 500;
+
+/// Says whether the game is sound. What is not has been reported.
+pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool, String> {
+    let profile = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    let vetter =
+        platform::own_executable().map_err(|error| format!("cannot find the engine's own executable: {error}"))?;
+    let (dir, profile) = (dir.to_owned(), profile.path().to_owned());
+    let mut game =
+        Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
+    saves.iter().for_each(|save| try_save(&mut game.simulation, save));
+    let defaults = assets_in_defaults(&mut game.simulation);
+    let simulation = &game.simulation;
+    let mut inspection = Inspection {
+        library: simulation.assets(),
+        problems: Problems::default(),
+        named: HashSet::new(),
+        said: HashSet::new(),
+    };
+    if let Err(error) = scene_file(inspection.library.folders(), &simulation.settings().scene) {
+        let settings = within(&dir, SETTINGS_FILE);
+        inspection.report(Code::SceneError, format!("{error} (the first scene in {})", settings.display()));
+    }
+    let (scenes, prefabs) = inspection.templates(simulation.world(), &game.mods.active);
+    for (type_name, asset) in defaults {
+        inspection.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
+    }
+    inspection.letter_case();
+    inspection.library.take_flaws().into_iter().for_each(|flaw| inspection.report_flaw(flaw));
+    inspection.unnamed_files();
+    game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
+    describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
+    let count = simulation.problems.all().len() + inspection.problems.all().len();
+    let plugins = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).count();
+    if inspection.problems.all().iter().any(|problem| problem.code == Code::TypeAbsent)
+        && dir.join("Cargo.toml").exists()
+    {
+        tracing::info!("if a plugin has not been built since it gained a type, run `kumiki build` first");
+    }
+    let files = inspection.named.len();
+    tracing::info!(
+        "plugins: {plugins}, scenes: {scenes}, prefabs: {prefabs}, other assets: {files}, problems: {count}"
+    );
+    Ok(count == 0)
+}
+
+/// The load reports what it sets aside and holds. What waits for a plugin that is not there is no news to a player's
+/// game, but it is to an author.
+fn try_save(simulation: &mut Simulation, save: &Path) {
+    let known = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>();
+    if simulation.load(save).is_err() {
+        return;
+    }
+    let world = simulation.world();
+    let absent = world.types.iter().filter(|(_, store)| store.is_absent());
+    let counted = absent.map(|(_, store)| {
+        (store.name.clone(), store.tables().iter().map(|&it| world.tables[it].objects().len()).sum())
+    });
+    for (name, count) in counted.filter(|(_, count): &(String, usize)| *count > 0).collect::<Vec<_>>() {
+        let message = format!(
+            "{}: no plugin has `{name}`, so its data ({count}) is set aside; to rename a type, use `was`",
+            save.display()
+        );
+        simulation.problems.report(Code::TypeAbsent, message);
+    }
+    let is_whole = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>() == known;
+    let (objects, coroutines) = (simulation.world().objects.count(), simulation.coroutine_count());
+    let verdict = if is_whole { "all go on" } else { "not all go on, as said above" };
+    tracing::info!("{}: objects: {objects}, coroutines: {coroutines}; {verdict}", save.display());
+}
+
+/// The files that a type names when a scene leaves its fields out.
+fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
+    let types =
+        simulation.world().types.iter().filter(|(_, store)| matches!(store.definition().owner, Owner::Plugin(_)));
+    let types: Vec<_> = types.map(|(ty, store)| (ty, store.name.clone(), store.definition().clone())).collect();
+    let mut found = Vec::new();
+    for (ty, name, definition) in types {
+        let mut conformer = Conformer::new(&definition.schema, &NoNames);
+        conformer.conform(simulation.world_mut().default_value(ty), Schema::ROOT);
+        found.extend(conformer.assets.into_iter().map(|(_, asset)| (name.clone(), asset)));
+    }
+    found
+}
+
+struct Inspection<'a> {
+    library: &'a Library,
+    problems: Problems,
+    /// The assets that something names, other than scenes and prefabs.
+    named: HashSet<Asset>,
+    /// Failures of the library that have been reported.
+    said: HashSet<String>,
+}
+
+impl Inspection<'_> {
+    /// Returns how many scenes and prefabs there are.
+    fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
+        let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
+        let all = read_everything(shelf, &mods.iter().map(|it| it.source.clone()).collect::<Vec<_>>(), true);
+        all.iter().for_each(|surveyed| self.template(surveyed));
+        let scenes = all.iter().filter(|it| !it.template.layers.is_empty()).count();
+        (scenes, all.len() - scenes)
+    }
+
+    fn template(&mut self, Surveyed { file, template, errors }: &Surveyed) {
+        errors.iter().for_each(|error| self.report(Code::SceneError, error.clone()));
+        template.absent.iter().for_each(|(_, warning)| self.report(Code::TypeAbsent, warning.clone()));
+        for mention in &template.mentions {
+            self.asset(mention.asset, &mention.by, mention.is_by_plugin(), || mention.source.place(mention.offset));
+        }
+        // What came along with a prefab is looked at with that prefab.
+        for object in template.objects.iter().filter(|object| object.owner.is_none()) {
+            if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
+                && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
+                && let Err(why) = check_clip(&model, clip)
+            {
+                let (file, name) = (self.library.folders().show(file.path()), &object.name);
+                self.report(Code::UnknownClip, format!("{file}: `{name}` cannot play its clip: {path}: {why}"));
+            }
+        }
+    }
+
+    fn asset(&mut self, asset: Asset, by: &str, is_by_plugin: bool, place: impl FnOnce() -> String) {
+        if by != "prefab" {
+            self.named.insert(asset);
+        }
+        let folders = self.library.folders();
+        let outcome = match AssetKind::of(asset, by) {
+            Some(kind) => (kind.wait)(self.library, asset),
+            None => {
+                folders.locate(asset.path()).map(drop).map_err(|why| format!("{}: {why}", folders.show(asset.path())))
+            }
+        };
+        // A field of a plugin's may hold a prefab by its name.
+        let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
+        if let Some(error) = outcome.err().filter(|_| !(is_by_plugin && is_prefab())) {
+            self.report(Code::AssetError, format!("{error} (named by {})", place()));
+            self.said.insert(error);
+        }
+    }
+
+    /// What the library has found by itself, unless it has been said along with who names the file.
+    fn report_flaw(&mut self, flaw: String) {
+        if !self.said.contains(&flaw) {
+            self.report(Code::AssetError, flaw);
+        }
+    }
+
+    fn letter_case(&mut self) {
+        let mut seen: BTreeMap<String, String> = BTreeMap::new();
+        for path in self.library.folders().list("") {
+            if let Some(other) = seen.insert(path.to_lowercase(), path.clone()) {
+                let why = "differ only in letter case, so some systems cannot hold both; rename one";
+                self.report(Code::AssetError, format!("{} and `{path}` {why}", self.library.folders().show(&other)));
+            }
+        }
+    }
+
+    /// Only code can name these, and perhaps none does, so a flaw in one does not fail the check.
+    fn unnamed_files(&self) {
+        let files = self.library.folders().list("");
+        let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));
+        for asset in others.map(Asset::from).filter(|asset| !self.named.contains(asset)) {
+            self.library.begin_sweep();
+            self.library.free_unused(0);
+            AssetKind::of(asset, "").map(|kind| (kind.wait)(self.library, asset));
+            for flaw in self.library.take_flaws() {
+                tracing::warn!("warning[{}]: {flaw} (no scene or prefab names this file)", Code::AssetError.name());
+            }
+        }
+    }
+
+    fn report(&mut self, code: Code, message: String) {
+        self.problems.report_distinct(code, &message);
+    }
+}
+
+fn text_in<'a>(object: &'a Planned, component: &str, field: &str) -> Option<&'a str> {
+    match object.part(component)?.value.field(field)? {
+        Value::Text(text) if !text.is_empty() => Some(text),
+        _ => None,
+    }
+}

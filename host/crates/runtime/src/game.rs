@@ -1,0 +1,247 @@
+//! A simulation that follows its game folder.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use kumiki::{Layer, Object};
+use kumiki_assets::{AssetFolders, Seen, Settings, within};
+use kumiki_base::Code;
+use kumiki_builtins::{SUBSYSTEMS, find_capability};
+use kumiki_native::plugins::Loader;
+use kumiki_native::plugins::folder::{Changes, PluginWatcher};
+use kumiki_native::watch::{FolderWatch, watch_assets, watch_settings};
+use kumiki_project::{AutoBuilder, BuildFailure, BuildReport, ProjectError};
+use kumiki_render::DrawList;
+use kumiki_render::extract::Extractor;
+use kumiki_replay::recording::Playback;
+use kumiki_sim::{Simulation, SimulationOptions};
+use kumiki_world::{Pose, View};
+
+use crate::Pacing;
+use crate::history::History;
+use crate::mods::Mods;
+
+pub struct GameOptions {
+    pub dir: PathBuf,
+    /// Where the player's settings and saves are kept. It is made when something is first written.
+    pub profile: PathBuf,
+    pub seed: u64,
+    /// Whether parallel loops use rayon's global thread pool.
+    pub parallel: bool,
+    /// Whether to build the plugin crates when their source changes.
+    pub builds: bool,
+    /// An executable that vets libraries: `kumiki`, or any program that hands its arguments to `kumiki_host::main`.
+    pub vetter: PathBuf,
+}
+
+/// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
+pub struct Game {
+    pub simulation: Simulation,
+    pub pacing: Pacing,
+    pub(crate) history: History,
+    pub(crate) loader: Loader,
+    pub(crate) watcher: PluginWatcher,
+    asset_watch: FolderWatch<BTreeMap<PathBuf, Seen>>,
+    settings_watch: FolderWatch<Result<Settings, String>>,
+    pub(crate) mods: Mods,
+    pub(crate) builder: Option<AutoBuilder>,
+    extractor: Extractor,
+    /// How many loads had been made when the extractor last looked.
+    extracted_loads: u64,
+}
+
+impl Game {
+    /// Reads the settings and loads the plugins. There is no scene until [`Simulation::change_scene`].
+    pub fn open(options: GameOptions) -> Result<Self, String> {
+        let mut game = Self::without_plugins(options, None)?;
+        game.rescan();
+        Ok(game)
+    }
+
+    pub(crate) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self, String> {
+        let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
+        let cannot_watch = |error| format!("cannot watch the game's files: {error}");
+        let settings_watch = watch_settings(&dir).map_err(cannot_watch)?;
+        let settings = Settings::read(&dir)?;
+        let (settings, seed) =
+            playback.as_ref().map_or((settings.clone(), seed), |it| (it.settings(settings), it.seed()));
+        let (subsystems, folders) = (&*SUBSYSTEMS, AssetFolders::new(&dir));
+        let mut simulation =
+            Simulation::new(SimulationOptions { subsystems, folders, settings, profile, seed, parallel });
+        if playback.is_some() {
+            simulation.seal_profile();
+        }
+        let mods = Mods::new(&dir, vetter.clone());
+        let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter).map_err(cannot_watch)?;
+        let asset_watch = watch_assets(simulation.assets()).map_err(cannot_watch)?;
+        let builder = builds.then(|| AutoBuilder::start(&dir, watcher.nudge()));
+        let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
+        Ok(Self {
+            simulation,
+            pacing: Pacing::default(),
+            history: History { playback, ..History::default() },
+            loader,
+            watcher,
+            asset_watch,
+            settings_watch,
+            mods,
+            builder,
+            extractor,
+            extracted_loads: 0,
+        })
+    }
+
+    /// Takes in the changes that are ready, and runs one frame.
+    pub fn step(&mut self) {
+        self.follow_folder();
+        self.advance();
+    }
+
+    /// Takes in the changes that are ready.
+    pub(crate) fn follow_folder(&mut self) {
+        while let Some(settings) = self.settings_watch.poll() {
+            self.apply_settings(settings);
+        }
+        while let Some(report) = self.asset_watch.poll() {
+            self.simulation.assets().reload_changed(&report);
+        }
+        while let Some(outcome) = self.poll_builders() {
+            self.note_build(outcome);
+        }
+        let mut reviews_mods = self.mods.watch.poll();
+        while let Some(changes) = self.watcher.poll() {
+            self.apply(changes);
+            // A plugin that has arrived may be what a mod needs.
+            reviews_mods |= !self.mods.skipped.is_empty();
+        }
+        if reviews_mods {
+            self.review_mods();
+        }
+        // An edited scene or prefab must meet the world at the loop's start, or the next lap would undo it.
+        if self.history.looping.is_some() && self.simulation.has_changed_assets() {
+            self.begin_lap();
+        }
+        self.simulation.update_assets();
+        self.notice_changes();
+    }
+
+    /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
+    pub fn rescan(&mut self) {
+        self.settings_watch.look_now().into_iter().for_each(|settings| self.apply_settings(settings));
+        for outcome in self.builder.as_mut().map(AutoBuilder::settle).unwrap_or_default() {
+            self.note_build(outcome);
+        }
+        self.rescan_libraries();
+        if !self.mods.builders.is_empty() {
+            let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::settle).collect();
+            outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
+            self.rescan_watcher();
+        }
+        self.begin_lap();
+        self.rescan_assets();
+        self.notice_changes();
+    }
+
+    fn rescan_assets(&mut self) {
+        let simulation = &mut self.simulation;
+        simulation.settle_assets();
+        self.asset_watch.look_now().iter().for_each(|report| simulation.assets().reload_changed(report));
+        // Twice, because a scene or prefab that has changed may name new files.
+        for _ in 0..2 {
+            if simulation.assets().is_busy() || simulation.assets().has_changed() {
+                simulation.settle_assets();
+            }
+        }
+    }
+
+    /// Only the bindings can change while the game runs. The watchdog reads `hang_seconds` by itself.
+    fn apply_settings(&mut self, settings: Result<Settings, String>) {
+        match settings {
+            Ok(settings) => self.rebind(settings.bindings),
+            Err(errors) => {
+                errors.lines().for_each(|error| self.simulation.problems.report_distinct(Code::BadSetting, error))
+            }
+        }
+    }
+
+    /// The game's own come first, because mods may need them.
+    pub(crate) fn rescan_libraries(&mut self) {
+        self.rescan_watcher();
+        self.review_mods();
+    }
+
+    pub(crate) fn rescan_watcher(&mut self) {
+        for changes in self.watcher.rescan() {
+            self.apply(changes);
+        }
+    }
+
+    /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
+    pub(crate) fn capture(&mut self) {
+        self.forget_earlier_worlds();
+        self.extractor.capture(self.simulation.world(), self.simulation.frame());
+    }
+
+    /// What to draw at `amount` of the way from the frame before the last to the last.
+    /// `eye` stands in for the camera of one layer.
+    pub fn draw_list(&mut self, amount: f32, eye: Option<(Layer, View)>) -> &DrawList {
+        self.forget_earlier_worlds();
+        self.extractor.compose(&self.simulation, self.simulation.frame(), amount, eye)
+    }
+
+    fn forget_earlier_worlds(&mut self) {
+        if std::mem::replace(&mut self.extracted_loads, self.simulation.loads()) != self.extracted_loads {
+            self.extractor = Extractor::default();
+        }
+    }
+
+    /// The last [`Self::draw_list`].
+    pub fn picture(&self) -> &DrawList {
+        self.extractor.picture()
+    }
+
+    pub fn drawn_pose(&self, object: Object) -> Pose {
+        self.extractor.drawn_pose(self.simulation.world(), object)
+    }
+
+    /// The last frame, once every asset in it has arrived.
+    pub(crate) fn complete_draw_list(&mut self) -> &DrawList {
+        // Drawing asks for what only effects name.
+        self.draw_list(1.0, None);
+        self.simulation.settle_assets();
+        self.draw_list(1.0, None)
+    }
+
+    /// Those of the game's crates and of its active mods' that still stand.
+    pub fn build_errors(&self) -> impl Iterator<Item = &BuildFailure> {
+        self.builder.iter().chain(self.mods.builders.values()).flat_map(AutoBuilder::errors)
+    }
+
+    fn poll_builders(&mut self) -> Option<Result<BuildReport, ProjectError>> {
+        self.builder.iter_mut().chain(self.mods.builders.values_mut()).find_map(AutoBuilder::poll)
+    }
+
+    fn apply(&mut self, changes: Changes) {
+        let noticed = changes.noticed;
+        let switch = self.loader.plan(changes, &mut self.simulation.problems);
+        let refused = self.simulation.switch(&switch, noticed);
+        self.loader.conclude(switch, &refused);
+    }
+
+    fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
+        let problems = &mut self.simulation.problems;
+        match outcome {
+            // The builder has shown the compiler's errors already.
+            Ok(report) => report.failures.into_iter().for_each(|failure| {
+                let (code, plugin) = (Code::BuildFailed.name(), &failure.plugin);
+                tracing::error!("error[{code}]: plugin `{plugin}` does not compile; the game goes on as it was");
+                problems.keep(
+                    Code::BuildFailed,
+                    format!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),
+                    1,
+                );
+            }),
+            Err(error) => problems.report(Code::BuildFailed, error.to_string()),
+        }
+    }
+}

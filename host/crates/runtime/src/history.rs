@@ -1,0 +1,219 @@
+//! Everything that is done to a game passes through here, so that a recording and the timeline miss nothing.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use kumiki::Object;
+use kumiki_assets::settings::Bindings;
+use kumiki_base::Code;
+use kumiki_builtins::input::{BindingsForm, Input, InputEvent, RealInput};
+use kumiki_replay::recording::{Playback, Recorder};
+use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
+use kumiki_replay::{Moment, ReplayEvent};
+use kumiki_sim::{Answer, Edit};
+
+use crate::Game;
+use crate::rewind::Loop;
+
+#[derive(Default)]
+pub(crate) struct History {
+    pub timeline: Option<Timeline>,
+    pub recorder: Option<Recorder>,
+    pub playback: Option<Playback>,
+    pub looping: Option<Loop>,
+    /// There is some from a seek until the player has a frame again.
+    pub real_input: Option<RealInput>,
+    /// The simulation's, when it was last looked at.
+    pub edition: u64,
+    pub has_outgrown_budget: bool,
+}
+
+impl Game {
+    /// The one way to change the world between frames. Gives the object that it spawned, or else `Object::NONE`.
+    pub fn edit(&mut self, edit: Edit) -> Result<Object, String> {
+        self.refuse_in_replay()?;
+        self.notice_changes();
+        if self.history.looping.is_some() && matches!(edit, Edit::Assign { .. } | Edit::EditLayer { .. }) {
+            return self.tune_loop(edit);
+        }
+        self.clear_loop();
+        self.perform(ReplayEvent::Edit(edit), None)
+    }
+
+    /// The one way in for the player's input.
+    pub fn push_input(&mut self, event: InputEvent) {
+        match (&mut self.history.real_input, event) {
+            _ if self.history.playback.is_some() => {}
+            (Some(real), _) => real.push(event),
+            (None, InputEvent::Resize(_) | InputEvent::Scale(_)) => {
+                _ = self.perform(ReplayEvent::Window(event.into()), None)
+            }
+            (None, _) => self.simulation.split::<Input>().0.push(event),
+        }
+    }
+
+    pub(crate) fn rebind(&mut self, bindings: Bindings) {
+        match &mut self.history.real_input {
+            _ if self.history.playback.is_some() => {}
+            Some(real) => real.bindings = bindings,
+            None if bindings == *self.simulation.subsystem::<Input>().bindings() => {}
+            None => {
+                tracing::info!("reloaded the actions and axes");
+                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&bindings)), None);
+            }
+        }
+    }
+
+    pub(crate) fn load(&mut self, file: &Path) -> Result<(), String> {
+        self.refuse_in_replay()?;
+        self.notice_changes();
+        self.simulation.load(file)?;
+        self.clear_loop();
+        self.note_jump();
+        if let Some(timeline) = &mut self.history.timeline {
+            let moment = Moment::take(&mut self.simulation)?;
+            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(moment.clone())), answers: Vec::new() });
+            timeline.keep(Rc::new(moment), false);
+        }
+        Ok(())
+    }
+
+    /// Whether a replay has no frame left.
+    pub(crate) fn has_replay_ended(&self) -> bool {
+        let History { playback, looping, .. } = &self.history;
+        playback.as_ref().is_some_and(|playback| !playback.has_frames()) && looping.is_none() && !self.has_future()
+    }
+
+    /// Says whether the recording is whole, and the replay was as recorded.
+    pub(crate) fn close_history(&mut self) -> bool {
+        self.notice_changes();
+        let is_whole = self.history.recorder.take().is_none_or(|recorder| recorder.close(&mut self.simulation));
+        self.history.playback.take().is_none_or(Playback::close) && is_whole
+    }
+
+    /// Runs one frame: of the loop, of the replay, or with the player's input.
+    pub(crate) fn advance(&mut self) {
+        let History { timeline, recorder, playback, .. } = &self.history;
+        if timeline.is_none() && recorder.is_none() && playback.is_none() {
+            return self.simulation.step();
+        }
+        self.notice_changes();
+        if self.history.looping.is_some() {
+            self.advance_loop();
+        } else if self.history.playback.is_none() {
+            self.hand_back_input();
+            _ = self.perform(ReplayEvent::next_frame(&self.simulation), None);
+        } else if self.has_future() {
+            self.repeat_frame(true);
+        } else {
+            self.replay(true);
+        }
+    }
+
+    /// Does the recorded replay events up to the next frame's if one is wanted, and all that follow the last frame.
+    pub(crate) fn replay(&mut self, mut wants_frame: bool) {
+        while let Some(playback) = self.history.playback.as_mut().filter(|it| wants_frame || !it.has_frames())
+            && let Some((event, answers)) = playback.next_event(&mut self.simulation)
+        {
+            wants_frame &= !matches!(event, ReplayEvent::Frame(_));
+            // What fails now and did not then shows as a difference.
+            _ = self.perform(event, Some(&answers));
+            self.history.playback.iter_mut().for_each(|playback| playback.compare(&mut self.simulation));
+        }
+    }
+
+    /// Does a replay event, and has the recording keep it.
+    pub(crate) fn act(
+        &mut self,
+        event: &ReplayEvent,
+        recorded: Option<&[Answer]>,
+    ) -> (Result<Object, String>, Vec<Answer>) {
+        self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
+        let outcome = event.perform(&mut self.simulation, recorded);
+        self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
+        outcome
+    }
+
+    /// The same for one that is new to the timeline.
+    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object, String> {
+        self.notice_changes();
+        let (outcome, answers) = self.act(&event, recorded);
+        if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
+            timeline.push(Entry { event, answers });
+            self.tend_timeline();
+        }
+        outcome
+    }
+
+    /// Has a keyframe follow each reload and each change of a file, since no replay event leads there.
+    pub(crate) fn notice_changes(&mut self) {
+        let edition = self.simulation.edition();
+        if std::mem::replace(&mut self.history.edition, edition) != edition {
+            self.note_jump();
+            self.begin_era();
+            self.history.looping.iter_mut().for_each(Loop::start_over);
+        }
+    }
+
+    pub(crate) fn note_jump(&mut self) {
+        self.history.recorder.iter_mut().for_each(Recorder::note_jump);
+    }
+
+    pub(crate) fn begin_era(&mut self) {
+        if let Some(timeline) = &mut self.history.timeline {
+            timeline.begin_era();
+            _ = self.take_keyframe(true);
+        }
+    }
+
+    pub(crate) fn tend_timeline(&mut self) {
+        if self.history.timeline.as_ref().is_some_and(Timeline::is_keyframe_due) {
+            // The next checkpoint reports a snapshot that fails.
+            _ = self.take_keyframe(false);
+        }
+        let held = self.loop_range().map_or(u64::MAX, |stretch| *stretch.start());
+        let fits = self.history.timeline.as_mut().is_none_or(|timeline| timeline.trim(held));
+        if !fits && !std::mem::replace(&mut self.history.has_outgrown_budget, true) {
+            let budget = MEMORY_BUDGET >> 20;
+            let message =
+                format!("the world is too large for the timeline's {budget} MiB, so it reaches less far back");
+            self.simulation.problems.report(Code::TimelineLimit, message);
+        }
+    }
+
+    /// The game as it is. The timeline and crash recovery share it.
+    pub(crate) fn keyframe(&mut self) -> Result<Rc<Moment>, String> {
+        self.notice_changes();
+        self.history.timeline.as_ref().and_then(Timeline::current).map_or_else(|| self.take_keyframe(false), Ok)
+    }
+
+    fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>, String> {
+        let moment = Moment::take(&mut self.simulation).map(Rc::new);
+        match (&mut self.history.timeline, &moment) {
+            (Some(timeline), Ok(moment)) => timeline.keep(Rc::clone(moment), is_needed),
+            (Some(timeline), Err(_)) => timeline.put_off_keyframe(),
+            (None, _) => {}
+        }
+        moment
+    }
+
+    fn has_future(&self) -> bool {
+        self.history.timeline.as_ref().is_some_and(|timeline| timeline.upcoming().is_some())
+    }
+
+    /// After a seek, brings the simulation's devices to where the real ones are.
+    fn hand_back_input(&mut self) {
+        if let Some(real) = self.history.real_input.take() {
+            if real.bindings != *self.simulation.subsystem::<Input>().bindings() {
+                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&real.bindings)), None);
+            }
+            real.events_from(&self.simulation.subsystem::<Input>().held_devices())
+                .into_iter()
+                .for_each(|event| self.push_input(event));
+        }
+    }
+
+    fn refuse_in_replay(&self) -> Result<(), String> {
+        self.history.playback.as_ref().map_or(Ok(()), |_| Err("a replay cannot be changed".to_owned()))
+    }
+}

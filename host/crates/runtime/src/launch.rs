@@ -1,0 +1,174 @@
+//! `run` and `dev`: from the options to a game that plays.
+
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kumiki_base::{Code, activity};
+use kumiki_builtins::input::Input;
+use kumiki_native::platform;
+use kumiki_replay::recording::{Playback, Recorder};
+use kumiki_sim::Simulation;
+
+use crate::play::Player;
+use crate::profile::ProfileFolder;
+use crate::script::Script;
+use crate::supervision::{self, SupervisedGame, Watchdog};
+use crate::window::Window;
+use crate::{Game, GameOptions, interrupt};
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct PlayOptions {
+    /// The game folder, which a packed game does not take from its arguments
+    #[arg(skip)]
+    pub dir: PathBuf,
+    /// Start with this scene instead of the one in kumiki.toml
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    /// The seed of the random numbers [default: 0 when headless, otherwise a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many threads do parallel work [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Open no window, and run frames as fast as they go
+    #[arg(long)]
+    pub headless: bool,
+    /// End after this many frames
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Write the last frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Drive the game by the lines of a file, or with - of standard input
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Start from this save instead of a scene
+    #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
+    pub load: Option<PathBuf>,
+    /// Keep the run in a file that --replay plays again
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Play a recording, and name the first frame that differs from it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "load"])]
+    pub replay: Option<PathBuf>,
+    /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
+    #[arg(long, value_name = "DIR")]
+    pub profile: Option<PathBuf>,
+    /// Offer the inspector under `run` too; F1 opens it
+    #[arg(long)]
+    pub inspector: bool,
+    /// This process is the one that `dev` supervises, and has this profile
+    #[arg(long, hide = true)]
+    pub supervised: Option<PathBuf>,
+}
+
+/// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
+pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool, String> {
+    let profile = ProfileFolder::choose(options)?;
+    if is_dev && options.supervised.is_none() {
+        return supervision::supervise(options, profile.path());
+    }
+    let supervised = is_dev.then(SupervisedGame::connect).transpose();
+    let mut supervised = supervised.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
+    let script = Script::open(options.script.as_deref(), supervised.is_some())?;
+    let seed = options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) });
+    let mut game = open_game(options, seed, profile.path(), supervised.as_mut())?;
+    let window = (!options.headless).then(|| open_window(&mut game.simulation)).transpose()?;
+    let resumed =
+        supervised.as_mut().map(|supervised| supervised.resume(&mut game.simulation, script.is_some())).transpose()?;
+    let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options, seed), Ok)?;
+    if let Some(file) = options.record.as_ref().filter(|_| resumed.flatten().is_some()) {
+        game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
+    }
+    if is_dev {
+        game.keep_timeline();
+    }
+    game.replay(false);
+    interrupt::listen();
+    let mut player = Player::new(game, window, supervised, last_frame);
+    if is_dev || options.inspector {
+        player.offer_inspector(inspector);
+    }
+    let played = match script {
+        Some(script) => script.run(&mut player),
+        // A run with a set end is someone's check, and it has not tried code that does not compile.
+        None => player.run_freely().map(|()| options.frames.is_none() || player.game.build_errors().next().is_none()),
+    };
+    let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
+    let is_faithful = player.close();
+    Ok(pictured.and(played)? && is_faithful)
+}
+
+fn open_game(
+    options: &PlayOptions,
+    seed: u64,
+    profile: &Path,
+    supervised: Option<&mut SupervisedGame>,
+) -> Result<Game, String> {
+    let threads = options.threads.map_or(0, |threads| threads.get().into());
+    // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
+    (pool.use_current_thread().build_global())
+        .map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
+    activity::enroll();
+    let playback = options.replay.as_deref().map(Playback::open).transpose()?;
+    let game_options = GameOptions {
+        dir: options.dir.clone(),
+        profile: profile.to_owned(),
+        seed,
+        parallel: rayon::current_num_threads() > 1,
+        builds: supervised.is_some(),
+        vetter: platform::own_executable()
+            .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
+    };
+    let mut game = Game::without_plugins(game_options, playback)?;
+    let outlet = supervised
+        .as_deref()
+        .map(SupervisedGame::outlet)
+        .transpose()
+        .map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    supervision::arm(outlet)?;
+    Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, supervised.is_some())?;
+    match supervised.filter(|supervised| supervised.is_successor()) {
+        // The libraries were built a moment ago, and asking cargo would only delay the game's return.
+        Some(supervised) => {
+            supervised.brief(&mut game.simulation);
+            game.rescan_libraries();
+        }
+        None => game.rescan(),
+    }
+    Ok(game)
+}
+
+fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
+    let settings = simulation.settings();
+    let mut window = Window::open(&settings.name, settings.window).map_err(|error| error.to_string())?;
+    if let Err(cause) = window.open_pads() {
+        let message = format!("gamepads cannot be used ({cause}); the keyboard and the mouse still work");
+        simulation.problems.report(Code::NoDevice, message);
+    }
+    // The first scene starts with the window's true size and scale.
+    _ = window.poll(Duration::ZERO, |event| {
+        event.input.into_iter().for_each(|input| simulation.split::<Input>().0.push(input))
+    });
+    Ok(window)
+}
+
+/// Loads the recording, the save or the first scene, and gives the frame to end at.
+fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64, String> {
+    let scene = options.scene.clone().unwrap_or_else(|| game.simulation.settings().scene.clone());
+    match (&mut game.history.playback, &options.load) {
+        (Some(playback), _) => playback.begin(&mut game.simulation)?,
+        (None, Some(file)) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
+        (None, None) => {
+            game.simulation.change_scene(&scene).map_err(|_| format!("the first scene, `{scene}`, cannot be loaded"))?
+        }
+    }
+    game.notice_changes();
+    let scene = options.load.is_none().then_some(scene);
+    let start = |file: &Path| Recorder::start(file, &mut game.simulation, seed, scene);
+    game.history.recorder = options.record.as_deref().map(start).transpose()?;
+    Ok(game.simulation.frame().saturating_add(options.frames.unwrap_or(u64::MAX)))
+}

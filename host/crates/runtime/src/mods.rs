@@ -1,0 +1,126 @@
+//! Keeps a running game in line with its `mods` folder.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use kumiki_assets::AssetFolders;
+use kumiki_base::Code;
+use kumiki_builtins::find_capability;
+use kumiki_native::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
+use kumiki_project::AutoBuilder;
+
+use crate::Game;
+
+pub(crate) struct Mods {
+    game: PathBuf,
+    vetter: PathBuf,
+    pub watch: ModWatch,
+    /// In order.
+    pub active: Vec<Mod>,
+    pub inactive: Vec<Mod>,
+    pub skipped: Skipped,
+    /// Under `dev`, one for each active mod that has crates.
+    pub builders: BTreeMap<PathBuf, AutoBuilder>,
+}
+
+impl Mods {
+    pub fn new(game: &Path, vetter: PathBuf) -> Self {
+        let (active, inactive, skipped, builders) = Default::default();
+        Self { game: game.to_owned(), vetter, watch: ModWatch::start(game), active, inactive, skipped, builders }
+    }
+
+    /// An active mod is not tried again until its `mod.toml` changes. Its other files reload as the game's do.
+    fn has_passed(&self, tried: &Mod) -> bool {
+        self.active.iter().any(|it| it.folder == tried.folder && it.source.text() == tried.source.text())
+    }
+}
+
+impl Game {
+    /// Reads every `mod.toml`, and switches on and off what has to be.
+    pub(crate) fn review_mods(&mut self) {
+        let (mut found, mut broken) = (Vec::new(), Skipped::new());
+        for (folder, read) in find_mods(&self.mods.game) {
+            match read {
+                Ok(read) => found.push(read),
+                Err(why) => match self.mods.active.iter().find(|it| it.folder == folder) {
+                    Some(running) => {
+                        let message = format!("{why}; the mod goes on as it was");
+                        self.simulation.problems.report_distinct(Code::AssetError, &message);
+                        found.push(running.clone());
+                    }
+                    None => _ = broken.insert(folder, why),
+                },
+            }
+        }
+        let all: Vec<&Mod> = found.iter().collect();
+        let (order, skipped) = loop {
+            let mut skipped = broken.clone();
+            let order = put_in_order(&all, &self.simulation.plugin_versions(), &mut skipped);
+            match self.try_mods(&order) {
+                Ok(()) => break (order, skipped),
+                Err((folder, why)) => _ = broken.insert(folder, why),
+            }
+        };
+        for (folder, why) in skipped.iter().filter(|&(folder, why)| self.mods.skipped.get(folder) != Some(why)) {
+            self.simulation
+                .problems
+                .report(Code::ModSkipped, format!("the mod {} is skipped: {why}", folder.display()));
+        }
+        let mods = &mut self.mods;
+        let is_same = order.len() == mods.active.len()
+            && order.iter().zip(&mods.active).all(|(new, old)| new.folder == old.folder && mods.has_passed(new));
+        if !is_same {
+            let names: Vec<String> = order.iter().map(|it| format!("{} {}", it.name, it.version)).collect();
+            tracing::info!("mods, in order: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
+            let folders = AssetFolders::new(&mods.game).under(order.iter().map(|it| it.assets()));
+            kumiki_scene::apply_mods(&mut self.simulation, folders, order.iter().map(|it| it.source.clone()).collect());
+        }
+        let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
+        mods.builders.retain(|folder, _| folders.contains(folder));
+        for folder in folders.iter().filter(|folder| self.builder.is_some() && crate_manifests(folder).next().is_some())
+        {
+            let start = || AutoBuilder::start_building(folder, self.watcher.nudge());
+            mods.builders.entry(folder.clone()).or_insert_with(start);
+        }
+        let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
+        active.sort_by_key(|it| folders.iter().position(|folder| *folder == it.folder));
+        (mods.active, mods.skipped) = (active, skipped);
+        mods.inactive = others.into_iter().filter(|it| !it.is_active).collect();
+    }
+
+    /// Loads the libraries of these mods and of no others, and fails with the first mod that is broken.
+    fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, String)> {
+        let untried: Vec<usize> = (0..order.len()).filter(|&place| !self.mods.has_passed(order[place])).collect();
+        let blame = |place: usize| move |why| (order[place].folder.clone(), why);
+        let mut claimed = BTreeMap::new();
+        for &place in &untried {
+            self.claim_plugins(order[place], order, &mut claimed).map_err(blame(place))?;
+        }
+        if self.watcher.also_follow(order.iter().map(|it| it.plugins()).collect()) {
+            self.rescan_watcher();
+        }
+        let world = self.simulation.world();
+        untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))
+    }
+
+    /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `claimed` already.
+    fn claim_plugins(
+        &self,
+        tried: &Mod,
+        order: &[&Mod],
+        claimed: &mut BTreeMap<String, PathBuf>,
+    ) -> Result<(), String> {
+        let stays = |it: &Mod| order.iter().any(|other| other.folder == it.folder);
+        let gives_way = |file: &Path| self.mods.active.iter().any(|it| file.starts_with(&it.folder) && !stays(it));
+        for (name, file) in try_libraries(tried, &self.mods.vetter, find_capability)? {
+            let running = self.loader.slot(&name).map(|slot| &slot.path);
+            let running = running.filter(|holder| !holder.starts_with(&tried.folder) && !gives_way(holder));
+            if let Some(holder) = claimed.get(&name).or(running) {
+                let (file, holder) = (file.display(), holder.display());
+                return Err(format!("{file}: the plugin `{name}` comes from {holder} already; rename the mod's crate"));
+            }
+            claimed.insert(name, file);
+        }
+        Ok(())
+    }
+}

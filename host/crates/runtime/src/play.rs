@@ -1,0 +1,178 @@
+//! The main loop, with a window or without.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use kumiki_base::files::write_atomically;
+use kumiki_builtins::input::Input;
+use kumiki_render::Renderer;
+
+use crate::audio::{Listener, Speakers};
+use crate::pace::Pace;
+use crate::supervision::SupervisedGame;
+use crate::window::{Event, Flow, Window};
+use crate::{Game, MakeOverlay, Overlay, interrupt};
+
+/// A game, and the means to show it.
+pub(crate) struct Player {
+    pub game: Game,
+    pub supervised: Option<SupervisedGame>,
+    /// Made when a script first listens.
+    pub listener: Option<Listener>,
+    /// Dropped before its window.
+    pub inspector: Option<Box<dyn Overlay>>,
+    window: Option<Window>,
+    /// Used only with a window.
+    speakers: Speakers,
+    /// Made when a picture is first asked for without a window.
+    offscreen: Option<Renderer>,
+    last_frame: u64,
+    is_closed: bool,
+}
+
+impl Player {
+    pub fn new(game: Game, window: Option<Window>, supervised: Option<SupervisedGame>, last_frame: u64) -> Self {
+        let (listener, speakers) = (None, Speakers::default());
+        let mut player = Self {
+            game,
+            supervised,
+            listener,
+            window,
+            speakers,
+            offscreen: None,
+            last_frame,
+            inspector: None,
+            is_closed: false,
+        };
+        player.checkpoint();
+        player
+    }
+
+    /// From here on, F1 opens the inspector, if there is a window.
+    pub fn offer_inspector(&mut self, make: MakeOverlay) {
+        self.inspector = self.window.as_ref().map(make);
+    }
+
+    /// Under `dev`, makes now the moment that a crash goes back to.
+    pub fn checkpoint(&mut self) {
+        if let Some(supervised) = &mut self.supervised {
+            let snapshot = self.game.keyframe().map(|moment| moment.snapshot.clone());
+            supervised.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
+        }
+    }
+
+    /// Says whether the recording is whole, and the replay was as recorded.
+    pub fn close(mut self) -> bool {
+        self.supervised.iter().for_each(SupervisedGame::say_closing);
+        let is_faithful = self.game.close_history();
+        self.speakers.close(&mut self.game.simulation);
+        self.game.simulation.close();
+        is_faithful
+    }
+
+    /// Whether no further frame is to run.
+    pub fn is_over(&self) -> bool {
+        let simulation = &self.game.simulation;
+        self.is_cut_short()
+            || simulation.wants_to_quit()
+            || simulation.frame() >= self.last_frame
+            || self.game.has_replay_ended()
+    }
+
+    /// Whether the person at the machine has had enough.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_closed || interrupt::is_raised()
+    }
+
+    pub fn step(&mut self) {
+        self.game.step();
+        if self.window.is_some() {
+            self.game.capture();
+            self.speakers.follow(&mut self.game.simulation);
+        }
+        if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game.simulation)) {
+            self.checkpoint();
+        }
+    }
+
+    /// Draws the window if there is one, and takes its events until the display is ready for another picture.
+    pub fn show(&mut self, amount: f32) -> Result<(), String> {
+        let Some(window) = &mut self.window else { return Ok(()) };
+        // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
+        let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
+        let input = self.game.simulation.input_state();
+        let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
+        window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
+        if window.is_visible() {
+            let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
+            let eye = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
+            game.draw_list(amount, eye);
+            let drawn = window.draw(game.picture(), |gpu, target| {
+                inspector.into_iter().for_each(|inspector| inspector.paint(game, gpu, target));
+            });
+            drawn.map_err(|error| error.to_string())?;
+        }
+        loop {
+            let wait = next.saturating_duration_since(Instant::now());
+            let take = |event: Event| match &mut self.inspector {
+                Some(inspector) => inspector.take(event, &mut self.game),
+                None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
+            };
+            self.is_closed |= matches!(window.poll(wait, take), Flow::Closed);
+            if self.is_closed || wait == Duration::ZERO {
+                return Ok(());
+            }
+        }
+    }
+
+    pub fn has_window(&self) -> bool {
+        self.window.is_some()
+    }
+
+    /// Writes the last frame as a PNG.
+    pub fn screenshot(&mut self, file: &Path) -> Result<(), String> {
+        let configured = self.game.simulation.subsystem::<Input>().window_pixels().into();
+        let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
+            (Some(window), _) => {
+                let size = if window.is_visible() { window.size() } else { configured };
+                (window.renderer(), size)
+            }
+            (None, Some(renderer)) => (renderer, configured),
+            (None, none) => (none.insert(Renderer::offscreen().map_err(|error| error.to_string())?), configured),
+        };
+        let picture = renderer.picture(self.game.complete_draw_list(), width, height).map_err(|error| {
+            // The next picture starts with a new device.
+            self.offscreen = None;
+            error.to_string()
+        })?;
+        write_atomically(file, &picture.to_png()).map_err(|error| format!("cannot write {}: {error}", file.display()))
+    }
+
+    /// There is none until something has been drawn.
+    pub fn renderer(&mut self) -> Option<&mut Renderer> {
+        self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
+    }
+
+    pub fn run_freely(&mut self) -> Result<(), String> {
+        let mut pace = Pace::new(self.game.simulation.settings().frame_rate);
+        let mut last = Instant::now();
+        while !self.is_over() {
+            let mut due = 1;
+            if self.has_window() {
+                let began = Instant::now();
+                self.show(pace.amount())?;
+                let now = Instant::now();
+                pace.note_drawing(now - began);
+                due = pace.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.pacing);
+            }
+            if self.game.pacing.is_paused {
+                self.game.follow_folder();
+            }
+            while due > 0 && !self.is_over() {
+                self.step();
+                due -= 1;
+            }
+        }
+        Ok(())
+    }
+}

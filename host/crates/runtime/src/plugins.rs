@@ -1,0 +1,92 @@
+//! How each plugin stands, and switching one off, on, or back to its previous build.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use kumiki_native::plugins::Order;
+use kumiki_sim::{Plugin, Reload};
+
+use crate::game::Game;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PluginState {
+    Running,
+    Waiting,
+    /// Some of its callbacks have panicked, and the rest go on.
+    Resting,
+    Crashed,
+    Off,
+    /// Its file was removed.
+    Absent,
+}
+
+impl PluginState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Resting => "resting",
+            Self::Crashed => "crashed",
+            Self::Off => "off",
+            Self::Absent => "absent",
+        }
+    }
+}
+
+pub struct PluginReport {
+    pub name: String,
+    pub build: u32,
+    pub version: Option<String>,
+    pub state: PluginState,
+    /// What it waits for, or what panics.
+    pub reason: Option<String>,
+    pub file: Option<PathBuf>,
+    pub has_gone_back: bool,
+    pub last_reload: Option<Reload>,
+    /// The orders that it can take now.
+    pub orders: Vec<Order>,
+}
+
+impl Game {
+    /// By name.
+    pub fn plugin_reports(&self) -> Vec<PluginReport> {
+        let known = self.simulation.plugins().iter().filter(|plugin| plugin.build > 0);
+        let mut reports: Vec<PluginReport> = known.map(|plugin| self.plugin_report(plugin)).collect();
+        reports.sort_by(|one, other| one.name.cmp(&other.name));
+        reports
+    }
+
+    /// Between frames. It is a reload like any other, and after an error the plugin goes on as it was.
+    pub fn steer_plugin(&mut self, name: &str, order: Order) -> Result<(), String> {
+        let (simulation, begun) = (&mut self.simulation, Instant::now());
+        self.loader.steer(name, order, |switch| match simulation.switch(switch, begun).iter().any(|it| it == name) {
+            true => Err(format!("that build of plugin `{name}` is refused; the problems say why")),
+            false => Ok(()),
+        })
+    }
+
+    fn plugin_report(&self, plugin: &Plugin) -> PluginReport {
+        let (slot, failing) = (self.loader.slot(&plugin.name), self.simulation.failing_callbacks(plugin));
+        let (state, reason) = match (slot, &plugin.waits_for) {
+            (None, _) => (PluginState::Absent, None),
+            (Some(slot), _) if slot.is_off => (PluginState::Off, None),
+            _ if plugin.has_crashed() => (PluginState::Crashed, Some("it rests until its library changes".to_owned())),
+            (_, Some(lack)) => (PluginState::Waiting, Some(format!("it waits for {lack}"))),
+            _ if !plugin.is_loaded() => (PluginState::Absent, None),
+            _ if !failing.is_empty() => (PluginState::Resting, Some(format!("panicked: {}", failing.join(", ")))),
+            _ => (PluginState::Running, None),
+        };
+        let orders = [Order::Off, Order::On, Order::Previous, Order::Latest].into_iter();
+        PluginReport {
+            name: plugin.name.clone(),
+            build: plugin.build,
+            version: plugin.version().map(str::to_owned),
+            state,
+            reason,
+            file: slot.map(|slot| slot.path.clone()),
+            has_gone_back: slot.is_some_and(|slot| slot.has_gone_back),
+            last_reload: plugin.last_reload.clone(),
+            orders: orders.filter(|&order| slot.is_some_and(|slot| slot.allows(order))).collect(),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Moving along the timeline, and loops.
+
+use std::ops::RangeInclusive;
+
+use kumiki::Object;
+use kumiki_base::hush_repeats;
+use kumiki_builtins::input::RealInput;
+use kumiki_replay::ReplayEvent;
+use kumiki_replay::timeline::{MEMORY_BUDGET, Timeline};
+use kumiki_sim::Edit;
+
+use crate::Game;
+
+pub(crate) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";
+
+pub(crate) struct Loop {
+    stretch: RangeInclusive<u64>,
+    /// What has been set by hand in this lap, to be set at the start of the next.
+    tunings: Vec<Edit>,
+    is_lap_over: bool,
+    /// The timeline's era in the lap before. Only the first lap of an era has anything new to log.
+    heard_era: u64,
+    is_news: bool,
+}
+
+impl Loop {
+    pub fn start_over(&mut self) {
+        self.is_lap_over = true;
+    }
+}
+
+impl Game {
+    /// Keeps a timeline from here on.
+    pub fn keep_timeline(&mut self) {
+        let simulation = &self.simulation;
+        self.history.edition = simulation.edition();
+        self.history.timeline = Some(Timeline::new(simulation.frame(), simulation.frames_per_second(), MEMORY_BUDGET));
+        self.tend_timeline();
+    }
+
+    /// The frames that [`Self::seek`] can reach. There are none without a timeline.
+    pub fn timeline_range(&self) -> Option<RangeInclusive<u64>> {
+        self.history.timeline.as_ref().map(Timeline::range)
+    }
+
+    /// Where the game is on the timeline. It counts the frames played, so a load does not make it jump.
+    pub fn timeline_position(&self) -> u64 {
+        self.history.timeline.as_ref().map_or(self.simulation.frame(), Timeline::position)
+    }
+
+    /// The memory that the timeline takes.
+    pub fn timeline_bytes(&self) -> usize {
+        self.history.timeline.as_ref().map_or(0, Timeline::size)
+    }
+
+    /// Puts the world as it was at a place on the timeline. Leaving a loop's stretch ends the loop.
+    pub fn seek(&mut self, position: u64) -> Result<(), String> {
+        self.check_reach(position)?;
+        self.notice_changes();
+        self.history.looping.take_if(|looping| !looping.stretch.contains(&position));
+        self.history.looping.iter_mut().for_each(|looping| looping.is_lap_over = false);
+        self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).settle();
+        // Only where it ends up belongs in a recording.
+        self.simulation.hold_back_answers(true);
+        let outcome = hush_repeats(true, || self.run_to(position));
+        self.simulation.hold_back_answers(false);
+        self.note_jump();
+        outcome.map_err(|cause| format!("cannot go to frame {position}, because {cause}"))
+    }
+
+    /// The position that is `frames` before the present one.
+    pub(crate) fn position_before(&self, frames: u64) -> Result<u64, String> {
+        let (range, position) = (self.timeline_range().ok_or(NO_TIMELINE)?, self.timeline_position());
+        let reach = position.saturating_sub(*range.start());
+        let refusal = || format!("cannot go back {frames} frames: the timeline reaches back {reach}");
+        (frames <= reach).then(|| position - frames).ok_or_else(refusal)
+    }
+
+    pub fn loop_range(&self) -> Option<RangeInclusive<u64>> {
+        self.history.looping.as_ref().map(|looping| looping.stretch.clone())
+    }
+
+    /// Goes to the start of the stretch, and from then on plays it over and over with the recorded input.
+    pub fn set_loop(&mut self, stretch: RangeInclusive<u64>) -> Result<(), String> {
+        self.check_reach(*stretch.end())?;
+        if stretch.start() >= stretch.end() {
+            return Err("a loop must end after it starts".to_owned());
+        }
+        self.seek(*stretch.start())?;
+        self.keyframe()?;
+        let heard_era = self.history.timeline.as_ref().map_or(0, Timeline::era);
+        self.history.looping =
+            Some(Loop { stretch, tunings: Vec::new(), is_lap_over: false, heard_era, is_news: false });
+        Ok(())
+    }
+
+    /// The player takes over where the loop is now.
+    pub fn clear_loop(&mut self) {
+        if self.history.looping.take().is_some() {
+            self.history.real_input.iter_mut().for_each(RealInput::settle);
+        }
+    }
+
+    pub(crate) fn advance_loop(&mut self) {
+        let position = self.timeline_position();
+        if self.history.looping.as_ref().is_some_and(|it| it.is_lap_over || position >= *it.stretch.end()) {
+            self.begin_lap();
+        }
+        self.history.real_input.iter_mut().for_each(RealInput::settle);
+        self.repeat_frame(self.history.looping.as_ref().is_some_and(|looping| !looping.is_news));
+    }
+
+    /// Goes to the start of the loop, if there is one. What changes now lasts for every lap.
+    pub(crate) fn begin_lap(&mut self) {
+        let Some(looping) = &mut self.history.looping else { return };
+        let (start, tunings) = (*looping.stretch.start(), std::mem::take(&mut looping.tunings));
+        if let Err(error) = self.seek(start) {
+            tracing::error!("error: the loop ends: {error}");
+            return self.clear_loop();
+        }
+        if !tunings.is_empty() {
+            // What the stretch itself spawns is not there yet.
+            tunings.iter().for_each(|edit| _ = self.simulation.apply_edit(edit));
+            self.begin_era();
+        }
+        if let (Some(looping), Some(timeline)) = (&mut self.history.looping, &self.history.timeline) {
+            looping.is_news = std::mem::replace(&mut looping.heard_era, timeline.era()) != timeline.era();
+        }
+    }
+
+    /// Sets a value now, and at the start of the laps to come.
+    pub(crate) fn tune_loop(&mut self, edit: Edit) -> Result<Object, String> {
+        let object = self.act(&ReplayEvent::Edit(edit.clone()), None).0?;
+        self.history.looping.iter_mut().for_each(|looping| looping.tunings.push(edit.clone()));
+        self.begin_era();
+        Ok(object)
+    }
+
+    /// Does the timeline's replay events again, up to its next frame.
+    pub(crate) fn repeat_frame(&mut self, is_hushed: bool) {
+        self.history.timeline.iter_mut().for_each(Timeline::forget_stale_future);
+        while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
+            // In other code an edit may find its object gone.
+            _ = hush_repeats(is_hushed, || self.act(&entry.event, Some(&entry.answers)));
+            self.history.timeline.iter_mut().for_each(Timeline::pass);
+            if entry.is_frame() {
+                break;
+            }
+        }
+        self.tend_timeline();
+    }
+
+    fn run_to(&mut self, position: u64) -> Result<(), String> {
+        let timeline = self.history.timeline.as_mut().ok_or(NO_TIMELINE)?;
+        let keyframe = timeline.keyframe_for(position).ok_or("no snapshot could be taken")?;
+        keyframe.restore(&mut self.simulation)?;
+        timeline.return_to(position);
+        while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
+            _ = entry.event.perform(&mut self.simulation, Some(&entry.answers));
+            timeline.pass();
+        }
+        Ok(())
+    }
+
+    fn check_reach(&self, position: u64) -> Result<(), String> {
+        let range = self.timeline_range().ok_or(NO_TIMELINE)?;
+        let refusal = || format!("the timeline has frames {} to {}, and not {position}", range.start(), range.end());
+        range.contains(&position).then_some(()).ok_or_else(refusal)
+    }
+}

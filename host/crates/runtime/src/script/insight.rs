@@ -1,0 +1,155 @@
+//! What the inspector's panels show and do, for tools: coroutines, plugins, timings and files.
+
+use std::time::Duration;
+
+use kumiki::abi::access::RESOURCES;
+use kumiki_base::did_you_mean;
+use kumiki_native::plugins::Order;
+use kumiki_scene::template::prefab_file;
+use kumiki_scene::{Instances, WriteTarget};
+use kumiki_sim::{CoroutineReport, Edit, Simulation, WaitReport};
+use kumiki_world::values::Names;
+use serde_json::{Value as Json, json};
+
+use super::fields::Found;
+use super::line::{Target, sole_name, target, uncommented, unquoted, word};
+use crate::PluginReport;
+use crate::play::Player;
+
+pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
+
+pub enum Insight<'a> {
+    Coroutines(&'a str),
+    /// An object, and the name of a coroutine on it.
+    Restart(Target<'a>),
+    Plugins,
+    Steer(&'a str, Order),
+    Timings(u64),
+    Files(&'a str),
+    /// `scene`, `prefab`, the name of a prefab, or nothing.
+    Write(Target<'a>, &'a str),
+}
+
+impl<'a> Insight<'a> {
+    /// An error gives the arguments that the command takes.
+    pub fn parse(command: &str, rest: &'a str) -> Result<Self, &'static str> {
+        let plain = uncommented(rest);
+        let object = sole_name(rest);
+        match command {
+            "coroutines" => object.map(Self::Coroutines).ok_or("OBJECT"),
+            "restart" => {
+                let target = target(rest).filter(|(_, rest)| uncommented(rest).is_empty());
+                target.map(|(target, _)| Self::Restart(target)).ok_or("OBJECT PLUGIN.COROUTINE")
+            }
+            "files" => object.map(Self::Files).ok_or("OBJECT"),
+            "plugins" => plain.is_empty().then_some(Self::Plugins).ok_or(""),
+            "timings" => plain.parse().ok().filter(|&frames| frames > 0).map(Self::Timings).ok_or("FRAMES"),
+            "plugin" => match word(plain) {
+                (name, "off") => Ok(Self::Steer(name, Order::Off)),
+                (name, "on") => Ok(Self::Steer(name, Order::On)),
+                (name, "previous") => Ok(Self::Steer(name, Order::Previous)),
+                (name, "latest") => Ok(Self::Steer(name, Order::Latest)),
+                _ => Err("NAME off|on|previous|latest"),
+            },
+            _ => {
+                let (target, file) = target(rest).ok_or("OBJECT TYPE[.FIELD] [scene|prefab|PREFAB]")?;
+                Ok(Self::Write(target, unquoted(uncommented(file))))
+            }
+        }
+    }
+
+    pub(super) fn perform(self, player: &mut Player) -> Result<Json, String> {
+        let simulation = &mut player.game.simulation;
+        match self {
+            Self::Coroutines(name) => {
+                let object = simulation.world().object_named(name)?;
+                Ok(json!({ "coroutines": simulation.coroutines_on(object).iter().map(coroutine).collect::<Json>() }))
+            }
+            Self::Restart(Target { object, path: name }) => {
+                let reports = simulation.coroutines_on(simulation.world().object_named(&object)?);
+                let named: Vec<u64> = reports.iter().filter(|it| it.name == name).map(|it| it.id).collect();
+                if named.is_empty() {
+                    let hint = did_you_mean(name, reports.iter().map(|it| it.name.as_str()));
+                    return Err(format!("`{object}` has no coroutine `{name}`{hint}"));
+                }
+                named.into_iter().try_for_each(|coroutine| player.game.edit(Edit::Restart { coroutine }).map(drop))?;
+                Ok(Json::Null)
+            }
+            Self::Plugins => {
+                Ok(json!({ "plugins": player.game.plugin_reports().iter().map(plugin).collect::<Json>() }))
+            }
+            Self::Steer(name, order) => player.game.steer_plugin(name, order).map(|()| Json::Null),
+            Self::Timings(frames) => timings(player, frames),
+            Self::Files(name) => {
+                let object = if name == "-" { RESOURCES } else { simulation.world().object_named(name)? };
+                let file = |it: &WriteTarget| json!({ "file": it.file.path(), "override": it.is_override });
+                Ok(
+                    json!({ "files": simulation.subsystem::<Instances>().write_targets(simulation.world(), object)?.iter().map(file).collect::<Json>() }),
+                )
+            }
+            Self::Write(target, choice) => write(simulation, &target, choice),
+        }
+    }
+}
+
+fn coroutine(report: &CoroutineReport) -> Json {
+    let wait = |it: &WaitReport| json!({ "kind": it.kind, "for": it.what, "file": it.file, "line": it.line });
+    json!({
+        "name": report.name,
+        "plugin": report.plugin,
+        "state": report.state.name(),
+        "reason": report.reason,
+        "race": report.is_race,
+        "waits": report.waits.iter().map(wait).collect::<Json>(),
+    })
+}
+
+fn plugin(report: &PluginReport) -> Json {
+    let reload = report.last_reload.as_ref();
+    json!({
+        "name": report.name,
+        "build": report.build,
+        "version": report.version,
+        "state": report.state.name(),
+        "reason": report.reason,
+        "file": report.file.as_ref().map(|file| file.display().to_string()),
+        "previous": report.has_gone_back,
+        "reload": reload.map(|it| json!({ "frame": it.frame, "ms": milliseconds(it.took), "migrated": it.migrated })),
+    })
+}
+
+/// Runs the frames, as `step` does.
+fn timings(player: &mut Player, frames: u64) -> Result<Json, String> {
+    player.game.simulation.take_timings();
+    player.game.simulation.measure(frames);
+    let mut answer = super::step(player, frames, |_| {})?;
+    let timings = player.game.simulation.take_timings();
+    let parts = (timings.parts.iter())
+        .map(|it| json!({ "plugin": it.plugin, "kind": it.work.name(), "name": it.name, "ms": milliseconds(it.time) }));
+    answer["ms"] = json!(milliseconds(timings.total()));
+    answer["plugins"] = timings.plugins().into_iter().map(|(name, time)| (name, milliseconds(time))).collect();
+    answer["parts"] = parts.collect();
+    answer["commands"] = json!(player.game.simulation.last_commands());
+    Ok(answer)
+}
+
+fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Result<Json, String> {
+    let Found { holder, ty, path, .. } = Found::new(simulation.world(), target)?;
+    let files = simulation.subsystem::<Instances>().write_targets(simulation.world(), holder)?;
+    let chosen = match choice {
+        "" => files.first(),
+        "scene" => files.iter().find(|it| it.is_scene),
+        "prefab" => files.iter().find(|it| !it.is_scene),
+        name => files.iter().find(|it| it.file == prefab_file(name)),
+    };
+    let file = chosen.map(|it| it.file).ok_or_else(|| {
+        let files: Vec<String> = files.iter().map(WriteTarget::to_string).collect();
+        format!("`{}` cannot be written to `{choice}`, only to {}", target.object, files.join(" or "))
+    })?;
+    let written = kumiki_scene::write_back(simulation, holder, ty, &path, file)?;
+    Ok(json!({ "file": written.file, "line": written.line, "fields": written.fields }))
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}

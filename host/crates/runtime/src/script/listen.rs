@@ -1,0 +1,30 @@
+//! `listen N FILE`.
+
+use std::path::Path;
+
+use kumiki_base::files::write_atomically;
+use kumiki_importers::sound::encode_wav;
+use serde_json::{Value as Json, json};
+
+use crate::audio::Listener;
+use crate::play::Player;
+
+const SECONDS_LIMIT: u64 = 600;
+
+/// Runs frames as `step` does, and writes what is mixed over them.
+pub fn listen(player: &mut Player, frames: u64, file: &Path) -> Result<Json, String> {
+    let simulation = &player.game.simulation;
+    let limit = SECONDS_LIMIT * simulation.frames_per_second();
+    if frames > limit {
+        return Err(format!("one line can listen to at most {limit} frames"));
+    }
+    let listener = player.listener.take().filter(|listener| listener.is_current(simulation));
+    let mut listener = listener.unwrap_or_else(|| Listener::new(simulation));
+    let mut samples = Vec::new();
+    let mut answer = super::step(player, frames, |simulation| listener.hear(simulation, &mut samples))?;
+    player.listener = Some(listener);
+    let written = write_atomically(file, &encode_wav(&samples, Listener::RATE));
+    written.map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+    answer["peak"] = json!(samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
+    Ok(answer)
+}

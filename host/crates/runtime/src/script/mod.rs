@@ -1,0 +1,176 @@
+//! `--script`: one command a line, and one line of JSON in answer to each.
+
+mod fields;
+mod input;
+mod insight;
+mod line;
+mod listen;
+mod reports;
+
+use std::fs::File;
+use std::io::{BufRead, Read, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use kumiki_base::files::read_text;
+use kumiki_builtins::input::Input;
+use kumiki_native::platform;
+use kumiki_sim::{Edit, Simulation};
+use line::Line;
+use serde_json::{Value as Json, json};
+
+use crate::play::Player;
+use crate::{Game, interrupt};
+
+/// A larger script file is refused, and a longer line on standard input is cut into several.
+const SIZE_LIMIT: u64 = 64 << 20;
+
+pub struct Script {
+    lines: Receiver<String>,
+    /// Standard output, unless the answers go to a supervisor.
+    answers: Option<File>,
+}
+
+/// The lines of a file, or with `-` those of standard input as they come.
+pub fn read_lines(file: &Path) -> Result<Receiver<String>, String> {
+    if file == Path::new("-") {
+        return Ok(follow_standard_input(|| {}));
+    }
+    let (sender, lines) = crossbeam_channel::unbounded();
+    let text = read_text(file, SIZE_LIMIT).map_err(|error| error.to_string())?;
+    text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
+    Ok(lines)
+}
+
+fn follow_standard_input(at_end: fn()) -> Receiver<String> {
+    let (sender, lines) = crossbeam_channel::unbounded();
+    std::thread::spawn(move || {
+        // Without a script nobody takes the lines, but the end still counts.
+        read_standard_input(|line| _ = sender.send(line));
+        at_end();
+    });
+    lines
+}
+
+impl Script {
+    /// With a script, whatever else is printed goes to standard error from here on. A supervised game gets its lines
+    /// from its supervisor, who ends the game by closing them.
+    pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>, String> {
+        if is_supervised {
+            let lines = follow_standard_input(interrupt::raise);
+            return Ok(file.map(|_| Self { lines, answers: None }));
+        }
+        let Some(lines) = file.map(read_lines).transpose()? else { return Ok(None) };
+        let answers = platform::take_standard_output().map_err(|error| format!("cannot answer the script: {error}"))?;
+        Ok(Some(Self { lines, answers: Some(answers) }))
+    }
+
+    /// Says whether every line succeeded.
+    pub(super) fn run(mut self, player: &mut Player) -> Result<bool, String> {
+        let mut all_succeeded = true;
+        while !player.is_cut_short() {
+            let wait = if player.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
+            let text = match self.lines.recv_timeout(wait) {
+                Ok(text) => text,
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {
+                    player.show(1.0)?;
+                    continue;
+                }
+            };
+            let Some(line) = Line::parse(&text).transpose() else { continue };
+            let is_edit = line.as_ref().is_ok_and(Line::is_edit);
+            let outcome = line.and_then(|line| perform(player, line));
+            // A line that has been answered must not be lost to a later crash. Frames may be.
+            if is_edit {
+                player.checkpoint();
+            }
+            all_succeeded &= outcome.is_ok();
+            let answer = answer(outcome);
+            player.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
+            let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
+            written.map_err(|error| format!("cannot answer the script: {error}"))?;
+        }
+        Ok(all_succeeded)
+    }
+}
+
+fn read_standard_input(mut take: impl FnMut(String)) {
+    let mut input = std::io::stdin().lock();
+    let mut line = Vec::new();
+    while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
+        String::from_utf8_lossy(&line)
+            .trim_start_matches('\u{feff}')
+            .split('\r')
+            .for_each(|part| take(part.to_owned()));
+        line.clear();
+    }
+}
+
+pub fn answer(outcome: Result<Json, String>) -> String {
+    let answer: Json = match outcome {
+        Ok(Json::Object(fields)) => [("ok".to_owned(), json!(true))].into_iter().chain(fields).collect(),
+        Ok(_) => json!({ "ok": true }),
+        Err(error) => json!({ "ok": false, "error": error }),
+    };
+    answer.to_string()
+}
+
+pub fn is_success(answer: &str) -> bool {
+    answer.starts_with(r#"{"ok":true"#)
+}
+
+pub fn gets_answer(line: &str) -> bool {
+    !matches!(Line::parse(line), Ok(None))
+}
+
+fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
+    let simulation = &mut player.game.simulation;
+    match line {
+        Line::Step(frames) => return step(player, frames, |_| {}),
+        Line::Listen(frames, file) => return listen::listen(player, frames, file),
+        Line::Input(command, arguments) => {
+            let events = input::events(command, arguments, simulation.subsystem::<Input>().bindings())?;
+            events.into_iter().for_each(|event| player.game.push_input(event));
+        }
+        Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
+        Line::Set(target, value) => {
+            _ = player.game.edit(fields::set(player.game.simulation.world(), &target, &value)?)?
+        }
+        Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
+        Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
+        Line::Save(file) => simulation.save(file)?,
+        Line::Load(file) => player.game.load(file)?,
+        Line::Rewind(frames) => return travel(player, |game| game.seek(game.position_before(frames)?)),
+        Line::Seek(position) => return travel(player, |game| game.seek(position)),
+        Line::Loop(Some(stretch)) => return travel(player, |game| game.set_loop(stretch)),
+        Line::Loop(None) => player.game.clear_loop(),
+        Line::Timeline => return reports::timeline(&player.game),
+        Line::Rescan => player.game.rescan(),
+        Line::Insight(line) => return line.perform(player),
+        Line::Dump => return Ok(reports::dump(simulation)),
+        Line::Stats => return Ok(reports::stats(player)),
+        Line::Screenshot(file) => player.screenshot(file)?,
+    }
+    Ok(Json::Null)
+}
+
+fn travel(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<(), String>) -> Result<Json, String> {
+    go(&mut player.game)?;
+    Ok(json!({ "frame": player.game.simulation.frame() }))
+}
+
+/// Stops early once the game has ended. The answer then has `"ended"`.
+fn step(player: &mut Player, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json, String> {
+    for _ in 0..frames {
+        if player.is_over() {
+            break;
+        }
+        player.step();
+        after_each(&player.game.simulation);
+        player.show(1.0)?;
+    }
+    let frame = player.game.simulation.frame();
+    Ok(if player.is_over() { json!({ "frame": frame, "ended": true }) } else { json!({ "frame": frame }) })
+}

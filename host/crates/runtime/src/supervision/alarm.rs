@@ -1,0 +1,64 @@
+//! Ends the process when a plugin crashes or is interrupted, with that plugin's name as its last words.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use kumiki_base::Code;
+use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_native::platform;
+
+use super::wire::CRASH;
+
+struct Outlet {
+    file: File,
+    is_supervised: bool,
+}
+
+static OUTLET: OnceLock<Outlet> = OnceLock::new();
+
+/// Watches for crashes for the rest of the process. Without a `supervisor` it tells standard error.
+pub fn arm(supervisor: Option<File>) -> Result<(), String> {
+    let is_supervised = supervisor.is_some();
+    let file = supervisor
+        .map_or_else(platform::standard_error, Ok)
+        .map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    OUTLET.get_or_init(|| Outlet { file, is_supervised });
+    platform::on_crash(|how| {
+        if let Some(label) = activity::current().or_else(platform::plugin_on_stack) {
+            die(label, &["crashed with ", how]);
+        }
+    });
+    Ok(())
+}
+
+/// A signal handler calls this, so it neither allocates nor locks.
+pub(super) fn die(label: Label, how: &[&str]) {
+    static IS_DYING: AtomicBool = AtomicBool::new(false);
+    let (Some(Outlet { file, is_supervised }), Culprit { plugin, what }) = (OUTLET.get(), label.culprit()) else {
+        return;
+    };
+    // Several threads can crash in one parallel loop. The first speaks for all.
+    while IS_DYING.swap(true, Ordering::Relaxed) {
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    let say = |parts: &[&str]| {
+        for mut file in [file].into_iter().chain(kumiki_native::log::file()) {
+            parts.iter().for_each(|part| _ = file.write_all(part.as_bytes()));
+        }
+    };
+    if *is_supervised {
+        _ = (&*file).write_all(&[CRASH]);
+        say(&[plugin, "\n"]);
+        activity::build_of(plugin).into_iter().for_each(|hash| _ = write!(&*file, "{hash}"));
+        say(&["\n", what, "\n"]);
+        say(how);
+    } else {
+        say(&["error[", Code::PluginCrashed.name(), "]: plugin `", plugin, "`: ", what, " "]);
+        say(how);
+        say(&["; fix or remove the plugin, or play on without it under `kumiki dev`\n"]);
+    }
+    platform::exit_at_once(1);
+}

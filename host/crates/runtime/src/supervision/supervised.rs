@@ -1,0 +1,102 @@
+//! The game's side of supervision.
+
+use std::fs::File;
+use std::io;
+
+use kumiki::value::{Bytes, from_bytes, to_bytes};
+use kumiki_base::Code;
+use kumiki_builtins::input::{Input, WindowCommand};
+use kumiki_native::platform;
+use kumiki_sim::Simulation;
+
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, Checkpoint};
+
+pub struct SupervisedGame {
+    supervisor: File,
+    start: Checkpoint,
+    /// The frame of the last checkpoint, and how many loads had been made.
+    last: Option<(u64, u64)>,
+}
+
+impl SupervisedGame {
+    /// From here on, whatever is printed goes to standard error.
+    pub fn connect() -> io::Result<Self> {
+        let (_, start) = wire::receive(io::stdin())?;
+        let start = from_bytes(&start).ok_or(io::ErrorKind::InvalidData)?;
+        Ok(Self { supervisor: platform::take_standard_output()?, start, last: None })
+    }
+
+    pub fn outlet(&self) -> io::Result<File> {
+        self.supervisor.try_clone()
+    }
+
+    /// Whether an earlier supervised game has crashed.
+    pub fn is_successor(&self) -> bool {
+        !self.start.standings.is_empty()
+    }
+
+    /// Tells a simulation without plugins what its predecessor knew.
+    pub fn brief(&mut self, simulation: &mut Simulation) {
+        simulation.adopt_standings(&self.start.standings);
+        for (name, message, count) in self.start.problems.drain(..) {
+            if let Some(code) = Code::named(&name) {
+                simulation.problems.keep(code, message, count);
+            }
+        }
+    }
+
+    /// Goes on from the checkpoint, if there is one, and gives the frame to end at. A real keyboard speaks for
+    /// itself, so buttons stay held only for a script.
+    pub fn resume(&mut self, simulation: &mut Simulation, is_scripted: bool) -> Result<Option<u64>, String> {
+        let Some(snapshot) = self.start.snapshot.take() else { return Ok(None) };
+        simulation.restore(&snapshot.0).map_err(|cause| format!("cannot go on after the crash, because {cause}"))?;
+        if is_scripted {
+            simulation.split::<Input>().0.hold_devices(self.start.devices);
+        }
+        simulation.split::<Input>().0.change_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
+        tracing::info!("going on from frame {}", simulation.frame());
+        Ok(Some(self.start.last_frame))
+    }
+
+    /// Whether a second of game time has passed since the last checkpoint, or a load has replaced the world.
+    pub fn is_due(&self, simulation: &Simulation) -> bool {
+        self.last.is_none_or(|(frame, loads)| {
+            loads != simulation.loads() || simulation.frame() >= frame + simulation.frames_per_second()
+        })
+    }
+
+    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, snapshot: Result<Bytes, String>, last_frame: u64) {
+        let is_first = self.last.replace((simulation.frame(), simulation.loads())).is_none();
+        let snapshot = snapshot.map_err(|cause| {
+            let message = format!("cannot take the snapshot that a crash would be recovered from: {cause}");
+            simulation.problems.report_once(Code::SaveFailed, cause, || message);
+        });
+        // An older snapshot is better than none, but the first checkpoint also says that the game is ready.
+        if snapshot.is_ok() || is_first {
+            let problems =
+                simulation.problems.all().iter().map(|it| (it.code.name().to_owned(), it.message.clone(), it.count));
+            let checkpoint = Checkpoint {
+                snapshot: snapshot.ok(),
+                last_frame,
+                devices: simulation.subsystem::<Input>().held_devices(),
+                is_fullscreen: simulation.input_state().is_fullscreen,
+                standings: simulation.standings(),
+                problems: problems.collect(),
+            };
+            self.send(CHECKPOINT, &to_bytes(&checkpoint));
+        }
+    }
+
+    pub fn send_answer(&self, answer: &str) {
+        self.send(ANSWER, answer.as_bytes());
+    }
+
+    pub fn say_closing(&self) {
+        self.send(CLOSING, &[]);
+    }
+
+    /// If the supervisor is gone, standard input ends too, and that ends the game.
+    fn send(&self, kind: u8, content: &[u8]) {
+        _ = wire::send(&self.supervisor, kind, content);
+    }
+}

@@ -1,0 +1,99 @@
+//! Names a call into a plugin that takes long, and ends it when there is a reason to.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kumiki_assets::{SETTINGS_FILE, Settings};
+use kumiki_base::Code;
+use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_base::files::{FileStamp, content_hash};
+use kumiki_native::platform;
+
+use super::alarm::die;
+use crate::interrupt;
+
+/// Looks are counted, not seconds, so time that the whole process spends stopped or asleep is no hang.
+const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const SLOW_SECONDS: f64 = 2.0;
+/// Nobody is there to see a headless game stand still.
+const HEADLESS_HANG_SECONDS: f64 = 60.0;
+
+/// The last words of a call that Ctrl-C has ended, which is then no request to end the game.
+pub const INTERRUPTED: &str = "was interrupted by Ctrl-C";
+pub const SUPERSEDED: &str = "had not returned when its new build arrived, and was interrupted";
+
+pub struct Watchdog {
+    game: PathBuf,
+    is_headless: bool,
+    is_supervised: bool,
+    hang_seconds: Option<f64>,
+    settings_stamp: Option<FileStamp>,
+    library_stamp: Option<FileStamp>,
+    named: BTreeSet<&'static Culprit>,
+}
+
+impl Watchdog {
+    /// Watches over the enrolled threads for the rest of the process.
+    pub fn start(game: &Path, hang_seconds: Option<f64>, is_headless: bool, is_supervised: bool) -> Result<(), String> {
+        let (game, settings_stamp, library_stamp, named) = (game.to_owned(), None, None, BTreeSet::new());
+        let mut watchdog =
+            Self { game, is_headless, is_supervised, hang_seconds, settings_stamp, library_stamp, named };
+        let watch = move || {
+            loop {
+                std::thread::sleep(LOOK_INTERVAL);
+                if let Some((label, looks @ 1..)) = activity::longest_call().filter(|_| !platform::is_being_debugged())
+                {
+                    watchdog.judge(label, (LOOK_INTERVAL * looks).as_secs_f64());
+                }
+            }
+        };
+        let thread = std::thread::Builder::new().name("watchdog".to_owned()).spawn(watch);
+        thread.map(drop).map_err(|error| format!("cannot watch for hangs: {error}"))
+    }
+
+    fn judge(&mut self, label: Label, seconds: f64) {
+        if let Some(limit) = self.limit().filter(|&limit| seconds >= limit) {
+            die(
+                label,
+                &[&format!("did not return within {limit} s, which counts as an endless loop (see `hang_seconds`)")],
+            );
+        }
+        if seconds < SLOW_SECONDS {
+            return;
+        }
+        let Culprit { plugin, what } = label.culprit();
+        if self.is_supervised && interrupt::is_raised() {
+            die(label, &[INTERRUPTED]);
+        }
+        if self.is_supervised && self.has_new_build(plugin) {
+            die(label, &[SUPERSEDED]);
+        }
+        if self.named.insert(label.culprit()) {
+            let remedy =
+                if self.is_supervised { "; to interrupt it, save a new build of it, or press Ctrl-C here" } else { "" };
+            let code = Code::SlowCall.name();
+            let message = format!(
+                "warning[{code}]: plugin `{plugin}`: {what} has run for {SLOW_SECONDS} s, and the game waits for it{remedy}"
+            );
+            // A paused terminal must not stop the watch.
+            _ = std::thread::Builder::new().spawn(move || tracing::warn!("{message}"));
+        }
+    }
+
+    /// It reads the settings itself, because the thread that follows them is the one that stands still.
+    fn limit(&mut self) -> Option<f64> {
+        let stamp = FileStamp::of(&self.game.join(SETTINGS_FILE));
+        if std::mem::replace(&mut self.settings_stamp, stamp) != stamp {
+            self.hang_seconds = Settings::read(&self.game).map_or(self.hang_seconds, |settings| settings.hang_seconds);
+        }
+        self.hang_seconds.or(self.is_headless.then_some(HEADLESS_HANG_SECONDS))
+    }
+
+    fn has_new_build(&mut self, plugin: &str) -> bool {
+        let Some((file, hash)) = activity::file_of(plugin).zip(activity::build_of(plugin)) else { return false };
+        let stamp = FileStamp::of(&file);
+        std::mem::replace(&mut self.library_stamp, stamp) != stamp
+            && std::fs::read(file).is_ok_and(|library| content_hash(&library) as u64 != hash)
+    }
+}

@@ -1,0 +1,40 @@
+//! The cursor's grab and fullscreen, as they have been set on the native window.
+
+use kumiki_native::platform::CONFINED_CURSOR_ECHOES;
+use winit::window::{CursorGrabMode, Fullscreen, Window};
+
+pub(super) struct Mode {
+    grab: Option<CursorGrabMode>,
+    is_fullscreen: bool,
+}
+
+impl Mode {
+    pub fn new(is_fullscreen: bool) -> Self {
+        Self { grab: None, is_fullscreen }
+    }
+
+    /// A grab is refused while the window manager holds the cursor, so the next call tries again.
+    pub fn set_grab(&mut self, window: &Window, is_wanted: bool) {
+        if is_wanted == self.grab.is_some() {
+            return;
+        }
+        // Each system has one of the two ways, or both.
+        let mut ways = [CursorGrabMode::Locked, CursorGrabMode::Confined].into_iter().filter(|_| is_wanted);
+        self.grab = ways.find(|&way| window.set_cursor_grab(way).is_ok());
+        if !is_wanted {
+            _ = window.set_cursor_grab(CursorGrabMode::None);
+        }
+        window.set_cursor_visible(self.grab.is_none());
+    }
+
+    /// Whether each raw motion is reported twice.
+    pub fn echoes_motion(&self) -> bool {
+        CONFINED_CURSOR_ECHOES && self.grab == Some(CursorGrabMode::Confined)
+    }
+
+    pub fn set_fullscreen(&mut self, window: &Window, is_wanted: bool) {
+        if std::mem::replace(&mut self.is_fullscreen, is_wanted) != is_wanted {
+            window.set_fullscreen(is_wanted.then_some(Fullscreen::Borderless(None)));
+        }
+    }
+}
