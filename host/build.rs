@@ -9,7 +9,7 @@ mod notice;
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
 fn main() {
     // Plugins run on the main thread, which on Windows has only 1 MiB of stack. Elsewhere it has 8.
@@ -19,7 +19,7 @@ fn main() {
     }
 
     // Only `pack` needs them, so the build goes on without.
-    let licenses = engine_licenses();
+    let licenses = engine_licenses().map_err(|error| error.to_string());
     if let Err(cause) = &licenses {
         println!("cargo::warning=this build cannot pack games, for it lacks licenses: {}", cause.replace('\n', " "));
     }
@@ -29,7 +29,7 @@ fn main() {
 
 /// Asks about a package that needs the engine and nothing else. About the real workspace, cargo would want the
 /// sources of the tests' and benchmarks' crates too, which this build has not downloaded.
-fn engine_licenses() -> Result<String, String> {
+fn engine_licenses() -> io::Result<String> {
     println!("cargo::rerun-if-changed=../Cargo.lock");
     let (host, probe) = (folder_from("CARGO_MANIFEST_DIR"), folder_from("OUT_DIR").join("probe"));
     let manifest = format!(
@@ -39,8 +39,7 @@ fn engine_licenses() -> Result<String, String> {
     );
     fs::create_dir_all(&probe)
         .and_then(|()| fs::write(probe.join("Cargo.toml"), manifest))
-        .and_then(|()| fs::write(probe.join("Cargo.lock"), fs::read(host.join("../Cargo.lock"))?))
-        .map_err(|error| error.to_string())?;
+        .and_then(|()| fs::write(probe.join("Cargo.lock"), fs::read(host.join("../Cargo.lock"))?))?;
     let cargo = |subcommand: &str| {
         let mut command = Command::new(folder_from("CARGO"));
         command.args([subcommand, "--offline", "--manifest-path"]).arg(probe.join("Cargo.toml"));

@@ -1,12 +1,14 @@
 //! The licenses of the crates in this executable, which the build script gathers.
 
+use kumiki_base::{Result, diagnostic};
 /// The notice for this executable, or why the build could not gather it.
 const ENGINE: Result<&str, &str> = include!(concat!(env!("OUT_DIR"), "/engine_licenses.rs"));
 
 /// The licenses of all that is in this executable.
-pub fn engine_notice() -> Result<&'static str, String> {
+pub fn engine_notice() -> Result<&'static str> {
     ENGINE.map_err(|cause| {
-        format!("this kumiki lacks the license texts of its crates; mend the cause, and build it again: {cause}")
+        diagnostic!("this kumiki lacks the license texts of its crates")
+            .help(format!("mend the cause, and build it again: {cause}"))
     })
 }
 

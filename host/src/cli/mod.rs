@@ -3,7 +3,6 @@
 mod arguments;
 mod packed;
 
-use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,6 +10,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
+use kumiki_base::Result;
 use kumiki_editor::Inspector;
 use kumiki_native::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 use kumiki_native::plugins::{Purpose, open_library};
@@ -28,7 +28,7 @@ pub fn main() -> ExitCode {
     let outcome = match (&arguments[..], kumiki_project::packed_game()) {
         // A packed game vets its libraries too, and no help or completion should offer this.
         ([_, command, library], _) if command == VET_SUBCOMMAND => Ok(vet(library.as_ref())),
-        (_, Some(dir)) => packed::play(dir).map_err(Into::into),
+        (_, Some(dir)) => packed::play(dir),
         (_, None) => run(Arguments::parse().command),
     };
     match outcome {
@@ -42,7 +42,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Says whether all went well. What did not has been reported, unless it is the error.
-fn run(command: Command) -> Result<bool, Box<dyn Error>> {
+fn run(command: Command) -> Result<bool> {
     match command {
         Command::New { dir } => {
             kumiki_project::new_game(&dir)?;
@@ -53,9 +53,9 @@ fn run(command: Command) -> Result<bool, Box<dyn Error>> {
             tracing::info!("added {}", game.dir.join("plugins").join(name).display());
         }
         Command::Build(game) => return Ok(kumiki_project::build(&game.dir)?.failures.is_empty()),
-        Command::Run(play) => return Ok(kumiki_runtime::launch(&play.into(), false, Inspector::overlay)?),
-        Command::Dev(play) => return Ok(kumiki_runtime::launch(&play.into(), true, Inspector::overlay)?),
-        Command::Check { game, load } => return Ok(kumiki_runtime::check(&game.dir, &load)?),
+        Command::Run(play) => return kumiki_runtime::launch(&play.into(), false, Inspector::overlay),
+        Command::Dev(play) => return kumiki_runtime::launch(&play.into(), true, Inspector::overlay),
+        Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
         Command::Pack { game, out } => {
             let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
             tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
@@ -75,7 +75,7 @@ fn run(command: Command) -> Result<bool, Box<dyn Error>> {
     Ok(true)
 }
 
-fn print_about(library: &Path, describe: impl FnOnce(&Module) -> String) -> Result<(), Box<dyn Error>> {
+fn print_about(library: &Path, describe: impl FnOnce(&Module) -> String) -> Result<()> {
     // What the library prints while it loads must not end up in the text.
     let output = platform::take_standard_output()?;
     Ok(print(output, describe(&describe::read_library(library)?))?)
@@ -96,7 +96,7 @@ fn vet(library: &Path) -> bool {
     // The plugin may have printed an unfinished line.
     match &verdict {
         Ok(()) => println!("\n{VET_OK}"),
-        Err(cause) => println!("\n{VET_REFUSED}{}", cause.replace('\n', " ")),
+        Err(cause) => println!("\n{VET_REFUSED}{}", cause.to_string().replace('\n', " ")),
     }
     verdict.is_ok()
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use kumiki_assets::Settings;
+use kumiki_base::{Result, diagnostic};
 use kumiki_editor::Inspector;
 use kumiki_native::{log, platform};
 use kumiki_runtime::PlayOptions;
@@ -17,7 +18,7 @@ struct Arguments {
 }
 
 /// Plays the game in `dir`, and keeps its log.
-pub fn play(dir: PathBuf) -> Result<bool, String> {
+pub fn play(dir: PathBuf) -> Result<bool> {
     // Broken settings need a log most of all. Launching reports them.
     let own_name = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
     let settings = Settings::read(&dir)
@@ -31,8 +32,9 @@ pub fn play(dir: PathBuf) -> Result<bool, String> {
 
     let heading = format!("{name}, on Kumiki {} for {} {ARCH}", env!("CARGO_PKG_VERSION"), platform::SYSTEM.name);
     let keep_log = |folder: PathBuf| {
-        log::keep_in(&folder, &heading)
-            .map_err(|error| format!("cannot write in {}: {error}; name another with --profile", folder.display()))
+        log::keep_in(&folder, &heading).map_err(|error| {
+            diagnostic!("cannot write in {}: {error}", folder.display()).help("name another with --profile")
+        })
     };
     if let Err(why) = arguments.options.profile.clone().map_or(usual_folder, Ok).and_then(keep_log) {
         tracing::warn!("warning: no log is kept: {why}");

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kumiki_base::did_you_mean;
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 
 /// The folders that assets are looked for in. Of several that have a file, the first counts.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,7 @@ impl AssetFolders {
     }
 
     /// Every file that the path could mean, in order.
-    pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>, String> {
+    pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>> {
         let path = resolve_dots(path)?;
         Ok(self.roots.iter().map(|root| root.join(&path)).collect())
     }
@@ -49,18 +49,18 @@ impl AssetFolders {
     }
 
     /// The file that the path means. An error gives the cause, and the caller names the path.
-    pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
+    pub fn locate(&self, path: &str) -> Result<PathBuf> {
         let path = resolve_dots(path)?;
         let Some(root) = self.roots.iter().find(|root| root.join(&path).exists()) else {
             return Err(self.why_missing(&path));
         };
         let file = root.join(&path);
-        let real = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
+        let real = |path: &Path| path.canonicalize();
         let (real_file, real_root) = (real(&file)?, real(root)?);
         // The game's own assets may be kept elsewhere, and so may a whole mod.
         let home = if Some(root) == self.roots.last() { root } else { root.parent().unwrap_or(root) };
         if !real_file.starts_with(real(home)?) && !real_file.starts_with(real(&self.game)?) {
-            return Err("it is a link that leads out of the game folder; copy the file in".to_owned());
+            return Err(diagnostic!("it is a link that leads out of the game folder").help("copy the file in"));
         }
         // Where the file system ignores letter case, the game would work here and fail elsewhere.
         match (real_file != real_root.join(&path)).then(|| spelling_on_disk(root, &path)).flatten() {
@@ -92,26 +92,27 @@ impl AssetFolders {
         found
     }
 
-    fn why_missing(&self, path: &str) -> String {
+    fn why_missing(&self, path: &str) -> Diagnostic {
         /// In a larger folder, looking for a near miss costs more than it is worth.
         const HINT_LIMIT: usize = 200;
         if path.contains(char::is_control) {
-            return "the path has a control character, as `\\t` and `\\n` are within double quotes; write `/` for `\\`"
-                .into();
+            return diagnostic!("the path has a control character, as `\\t` and `\\n` are within double quotes")
+                .help("write `/` for `\\`");
         }
         let on_disk = |path: &str| self.roots.iter().find_map(|root| spelling_on_disk(root, path));
         if let Some(spelled) = on_disk(path).filter(|spelled| spelled != path) {
             return case_mismatch(&spelled);
         }
         if let Some(spelled) = path.strip_prefix("assets/").and_then(on_disk) {
-            return format!("there is no such file; paths begin inside assets/, so write `{spelled}`");
+            return diagnostic!("there is no such file")
+                .help(format!("paths begin inside assets/, so write `{spelled}`"));
         }
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let mut others: Vec<String> = self.roots.iter().flat_map(|root| names_in(&root.join(folder))).collect();
         others.truncate(if others.len() > HINT_LIMIT { 0 } else { HINT_LIMIT });
         others.sort();
         others.dedup();
-        format!("there is no such file{}", did_you_mean(name, others.iter().map(String::as_str)))
+        diagnostic!("there is no such file").help(did_you_mean(name, others.iter().map(String::as_str)))
     }
 }
 
@@ -121,24 +122,25 @@ pub fn within(dir: &Path, name: &str) -> PathBuf {
 }
 
 /// The path without `.` and `..`, unless it leads out of `assets/`.
-pub fn resolve_dots(path: &str) -> Result<String, String> {
-    const OUTSIDE: &str = "the path leads out of assets/; put the file there, and name it from there";
+pub fn resolve_dots(path: &str) -> Result<String> {
+    let outside = || diagnostic!("the path leads out of assets/").help("put the file there, and name it from there");
     if path.starts_with(['/', '\\']) || path.contains(':') {
-        return Err(OUTSIDE.to_owned());
+        return Err(outside());
     }
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." => _ = parts.pop().ok_or(OUTSIDE)?,
+            ".." => _ = parts.pop().ok_or_else(outside)?,
             part => parts.push(part),
         }
     }
-    if parts.is_empty() { Err("the path names no file".to_owned()) } else { Ok(parts.join("/")) }
+    if parts.is_empty() { Err(diagnostic!("the path names no file")) } else { Ok(parts.join("/")) }
 }
 
-fn case_mismatch(spelled: &str) -> String {
-    format!("its letter case differs from the file's, which fails on some systems; write `{spelled}`")
+fn case_mismatch(spelled: &str) -> Diagnostic {
+    diagnostic!("its letter case differs from the file's, which fails on some systems")
+        .help(format!("write `{spelled}`"))
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {

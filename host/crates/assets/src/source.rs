@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Field, NodeId, Reader, Schema, Value, to_bytes};
-use kumiki_base::did_you_mean;
 use kumiki_base::files::read_text;
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::values::{Conformer, Names, NoNames, Step, show_path};
 use toml_edit::{Document, Item, TableLike};
 
@@ -20,7 +20,7 @@ pub struct Source {
 }
 
 impl Content for Source {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         let source = Self::parse(files.show(asset.path()).as_ref(), files.text(asset.path(), Self::SIZE_LIMIT)?)?;
         // In a plugin's own data file, `format` means what the plugin likes.
         let is_ours = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
@@ -34,43 +34,38 @@ impl Source {
     /// More errors than this would only bury the first.
     pub const ERROR_LIMIT: usize = 20;
 
-    pub fn read(path: &Path) -> Result<Self, String> {
-        Self::parse(path, read_text(path, Self::SIZE_LIMIT).map_err(|error| error.to_string())?)?.in_our_format()
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, read_text(path, Self::SIZE_LIMIT)?)?.in_our_format()
     }
 
     /// A scene or prefab with this text, as if it had been read from `path`.
-    pub fn of_text(path: &Path, text: String) -> Result<Self, String> {
+    pub fn of_text(path: &Path, text: String) -> Result<Self> {
         Self::parse(path, text)?.in_our_format()
     }
 
-    fn parse(path: &Path, text: String) -> Result<Self, String> {
+    fn parse(path: &Path, text: String) -> Result<Self> {
         let document = Document::parse(text.clone()).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
             let written: String = written.chars().take(80).map(visible).collect();
-            let advice = if error.message().contains("escape") { "; in a path, write `/` for `\\`" } else { "" };
-            format!(
-                "{}: this is not valid TOML ({}): {written}{advice}",
-                place(path, &text, offset),
-                error.message().replace('\n', "; ")
-            )
+            let help = if error.message().contains("escape") { "in a path, write `/` for `\\`" } else { "" };
+            let cause = error.message().replace('\n', "; ");
+            diagnostic!("this is not valid TOML ({cause}): {written}").help(help).at(path, line_of(&text, offset))
         })?;
         Ok(Self { path: path.to_owned(), document })
     }
 
-    fn in_our_format(self) -> Result<Self, String> {
+    fn in_our_format(self) -> Result<Self> {
         let mistake = match self.root().get("format").map_or(Some(1), Item::as_integer) {
             Some(1..=FORMAT_VERSION) => return Ok(self),
             Some(found @ 1..) => {
-                format!(
-                    "it has format version {found}, and this engine reads up to {FORMAT_VERSION}; update the engine"
-                )
+                diagnostic!("it has format version {found}, and this engine reads up to {FORMAT_VERSION}")
+                    .help("update the engine")
             }
-            _ => {
-                format!("`format` is the version of the file's format; write `format = {FORMAT_VERSION}`, or remove it")
-            }
+            _ => diagnostic!("`format` is the version of the file's format")
+                .help(format!("write `format = {FORMAT_VERSION}`, or remove it")),
         };
-        Err(format!("{}: {mistake}", self.place(offset_of(self.root(), "format"))))
+        Err(self.locate(offset_of(self.root(), "format"), mistake))
     }
 
     pub fn root(&self) -> &dyn TableLike {
@@ -88,7 +83,12 @@ impl Source {
 
     /// `file:line`.
     pub fn place(&self, offset: usize) -> String {
-        place(&self.path, self.document.raw(), offset)
+        format!("{}:{}", self.path.display(), line_of(self.text(), offset))
+    }
+
+    /// Gives an error this file and the line that `offset` is in.
+    pub fn locate(&self, offset: usize, error: Diagnostic) -> Diagnostic {
+        error.at(&self.path, line_of(self.text(), offset))
     }
 }
 
@@ -130,14 +130,10 @@ fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
-fn place(path: &Path, text: &str, offset: usize) -> String {
-    format!("{}:{}", path.display(), line_of(text, offset))
-}
-
 /// Reads values out of a source, and collects what is wrong with them.
 pub struct Checker<'a> {
     pub source: &'a Source,
-    errors: Vec<String>,
+    errors: Vec<Diagnostic>,
     error_limit: usize,
     /// The assets that the values have named: each with the name of its field, and where it is written.
     pub assets: Vec<(Asset, String, usize)>,
@@ -152,9 +148,9 @@ impl<'a> Checker<'a> {
         Self { error_limit, ..self }
     }
 
-    pub fn error(&mut self, offset: usize, message: impl std::fmt::Display) {
+    pub fn error(&mut self, offset: usize, error: Diagnostic) {
         if self.errors.len() < self.error_limit {
-            self.errors.push(format!("{}: {message}", self.source.place(offset)));
+            self.errors.push(self.source.locate(offset, error));
         }
     }
 
@@ -163,12 +159,12 @@ impl<'a> Checker<'a> {
         self.errors.len() >= self.error_limit
     }
 
-    pub fn finish<T>(self, value: T) -> Result<T, Vec<String>> {
+    pub fn finish<T>(self, value: T) -> Result<T, Vec<Diagnostic>> {
         if self.errors.is_empty() { Ok(value) } else { Err(self.errors) }
     }
 
     pub fn unknown_key<'k>(&mut self, table: &dyn TableLike, key: &str, known: impl IntoIterator<Item = &'k str>) {
-        self.error(offset_of(table, key), format_args!("unknown key `{key}`{}", did_you_mean(key, known)));
+        self.error(offset_of(table, key), diagnostic!("unknown key `{key}`").help(did_you_mean(key, known)));
     }
 
     /// The value under `key`, fitted to `schema`. `name` is what errors call it.
@@ -241,7 +237,7 @@ impl<'a> Checker<'a> {
         tables.unwrap_or_else(|| {
             self.error(
                 offset_of(root, key),
-                format_args!("write each {key} under a line `[[{key}]]`, with two brackets"),
+                diagnostic!("write each {key} under a line `[[{key}]]`, with two brackets"),
             );
             Vec::new()
         })

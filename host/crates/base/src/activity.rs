@@ -15,6 +15,8 @@ use kumiki::abi::round::Round;
 pub struct Culprit {
     pub plugin: String,
     pub what: String,
+    /// The name of the callback or type, without what `what` says of its role.
+    pub name: String,
 }
 
 /// Equal labels are one and the same and live for ever, so reloads add none.
@@ -22,9 +24,11 @@ pub struct Culprit {
 pub struct Label(&'static Culprit);
 
 impl Label {
-    pub fn new(plugin: &str, what: &str) -> Self {
+    /// `role` is the words before the name, such as `"a patch of "`.
+    pub fn new(plugin: &str, role: &str, name: &str) -> Self {
         static ALL: Mutex<BTreeSet<&Culprit>> = Mutex::new(BTreeSet::new());
-        let culprit = Culprit { plugin: plugin.to_owned(), what: what.to_owned() };
+        let what = if name.is_empty() { role.to_owned() } else { format!("{role}`{name}`") };
+        let culprit = Culprit { plugin: plugin.to_owned(), what, name: name.to_owned() };
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
         let known = all.get(&culprit).copied().unwrap_or_else(|| Box::leak(Box::new(culprit)));
         all.insert(known);

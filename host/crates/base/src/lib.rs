@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod files;
+pub mod graph;
 mod problems;
 pub mod testing;
 

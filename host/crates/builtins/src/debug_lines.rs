@@ -3,7 +3,7 @@
 use kumiki::abi::drawing::Drawing;
 use kumiki::abi::{RawContext, Slice};
 use kumiki::{DebugLine, Layer};
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry, enter};
 
 /// For each layer in each frame.
@@ -74,7 +74,7 @@ extern "C" fn lines(cx: &RawContext, layer: Layer, lines: Slice<'_, DebugLine>) 
         let (all, core) = sim.split::<DebugLines>();
         if !all.add(&core, layer, lines.get()) {
             let cause = format!("plugin `{}` draws too many debug lines", sim.caller_name());
-            let message = format!("{cause}: a layer takes {LINE_LIMIT} in a frame, and the rest are dropped");
+            let message = diagnostic!("{cause}: a layer takes {LINE_LIMIT} in a frame, and the rest are dropped");
             sim.problems.report_once(Code::CommandLimit, cause, || message);
         }
     });

@@ -5,6 +5,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Layer, LayerSettings, Object};
+use kumiki_base::{Context, Result, diagnostic};
 use kumiki_runtime::Game;
 use kumiki_sim::{Edit, Remains, repoint};
 use kumiki_world::values::value_of;
@@ -40,7 +41,7 @@ pub type Heirs = HashMap<Object, Object>;
 
 impl Change {
     /// Returns the opposite change.
-    pub fn make(self, game: &mut Game, heirs: &mut Heirs) -> Result<Self, String> {
+    pub fn make(self, game: &mut Game, heirs: &mut Heirs) -> Result<Self> {
         let world = game.simulation.world();
         let (edit, opposite) = match self {
             Self::Set { holder, path, value } => {
@@ -128,11 +129,11 @@ impl Change {
 }
 
 /// The edit that writes one part of a value as it is now, and what that part was.
-fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Edit, Value), String> {
+fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Edit, Value)> {
     let replace = |mut whole: Value, schema: &Schema| {
         let old = part_mut(&mut whole, path).map(|old| std::mem::replace(old, part));
         narrow(&mut whole, schema, Schema::ROOT, path);
-        old.map(|old| (whole, old)).ok_or("that part of the value is gone")
+        old.map(|old| (whole, old)).ok_or_else(|| diagnostic!("that part of the value is gone"))
     };
     Ok(match *holder {
         Holder::Data(object, ref ty) => {
@@ -141,18 +142,18 @@ fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Ed
             (Edit::Assign { object, ty: ty.clone(), value }, old)
         }
         Holder::Layer(layer) => {
-            let whole = value_of(&world.layers.get(layer).ok_or("the layer is gone")?.settings);
+            let whole = value_of(&world.layers.get(layer).context("the layer is gone")?.settings);
             let (settings, old) = replace(whole, &Schema::of::<LayerSettings>())?;
             (Edit::EditLayer { layer, settings }, old)
         }
     })
 }
 
-fn read(world: &World, holder: Object, ty: &str) -> Result<(TypeKey, Value), String> {
+fn read(world: &World, holder: Object, ty: &str) -> Result<(TypeKey, Value)> {
     let key = world.types.find(if holder == RESOURCES { Class::Resource } else { Class::Component }, ty);
     let (key, value) =
-        key.and_then(|key| Some((key, world.value(holder, key)?))).ok_or(format!("that `{ty}` is gone"))?;
-    Ok((key, value.map_err(|failure| format!("`{ty}` panicked {failure}"))?))
+        key.and_then(|key| Some((key, world.value(holder, key)?))).ok_or_else(|| diagnostic!("that `{ty}` is gone"))?;
+    Ok((key, value.map_err(|failure| diagnostic!("`{ty}` panicked {failure}"))?))
 }
 
 /// `family` has each destroyed object and its parent, parents first. Children come back in their order.

@@ -9,6 +9,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Asset, Layer, LayerSettings, Object};
+use kumiki_base::{Result, diagnostic};
 use kumiki_scene::Instances;
 use kumiki_sim::Simulation;
 use kumiki_world::values::value_of;
@@ -26,7 +27,7 @@ use crate::theme::RAISED;
 const READING_REST: u32 = 50;
 
 /// A value, or why it could not be read.
-type Reading = Rc<Result<Value, String>>;
+type Reading = Rc<Result<Value>>;
 
 #[derive(Default)]
 pub struct Details {
@@ -120,7 +121,7 @@ impl Details {
             );
             match &*value {
                 Ok(value) => form.show(ui, value),
-                Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error),
+                Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
             }
             let holder = Holder::Data(object, store.name.clone());
             out.extend(form.changed.map(|(path, value)| Request::Change(Change::Set { holder, path, value })));
@@ -137,7 +138,7 @@ impl Details {
             return Rc::clone(value);
         }
         let value = world.value(object, ty).unwrap_or(Ok(Value::Keep));
-        let value = Rc::new(value.map_err(|failure| format!("Reading it panicked {failure}")));
+        let value = Rc::new(value.map_err(|failure| diagnostic!("Reading it panicked {failure}")));
         self.values.insert((object, ty), (Rc::clone(&value), now + now.elapsed() * READING_REST));
         value
     }
@@ -181,7 +182,7 @@ fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out
 }
 
 /// The file that a click on `button` asks to write, or why there is none. With several, a menu asks which.
-fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Option<Result<Asset, String>> {
+fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Option<Result<Asset>> {
     if !(button.clicked() || Popup::is_id_open(&button.ctx, Popup::default_response_id(button))) {
         return None;
     }

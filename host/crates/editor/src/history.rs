@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use kumiki_base::Result;
 use kumiki_runtime::Game;
 
 use crate::changes::{Change, Heirs};
@@ -32,7 +33,7 @@ impl History {
         self.stacks[way as usize].back()
     }
 
-    pub fn make(&mut self, game: &mut Game, change: Change) -> Result<(), String> {
+    pub fn make(&mut self, game: &mut Game, change: Change) -> Result<()> {
         let opposite = change.make(game, &mut Heirs::default())?;
         let goes_on = match (&opposite, self.next(Way::Undo)) {
             (Change::Set { holder, path, .. }, Some(Change::Set { holder: last, path: last_path, .. })) => {
@@ -51,7 +52,7 @@ impl History {
     }
 
     /// A step that can no longer be made is dropped.
-    pub fn go(&mut self, game: &mut Game, way: Way) -> Result<(), String> {
+    pub fn go(&mut self, game: &mut Game, way: Way) -> Result<()> {
         let Some(change) = self.stacks[way as usize].pop_back() else { return Ok(()) };
         let mut heirs = Heirs::default();
         self.stacks[1 - way as usize].push_back(change.make(game, &mut heirs)?);

@@ -148,7 +148,7 @@ impl Overlay for Inspector {
             "drawn": self.gui.is_some(),
             "typing": self.has_keyboard(),
             "selected": self.panels.selection.object().and_then(|object| game.simulation.world().name(object)),
-            "status": self.panels.status.as_ref().map(|(Ok(text) | Err(text))| text),
+            "status": self.panels.status.clone().map(|status| status.unwrap_or_else(|error| error.to_string())),
             "pictures": self.pictures,
             "seconds": self.spent.as_secs_f64(),
             "widgets": widgets.collect::<Json>(),

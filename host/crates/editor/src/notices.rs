@@ -60,7 +60,7 @@ impl Notices {
             }
             for place in (hidden..self.waiting.len()).rev() {
                 let problem = &game.simulation.problems.all()[self.waiting[place]];
-                let text = RichText::new(cut(&problem.message));
+                let text = RichText::new(cut(&problem.diagnostic.to_string()));
                 if ui.push_id(self.waiting[place], |ui| card(ui, problem.code, &title(problem), text, height)).inner {
                     self.waiting.remove(place);
                 }
@@ -81,7 +81,7 @@ pub fn list(ui: &mut Ui, problems: &[Problem]) {
     }
     for problem in problems.iter().rev().take(LISTED_LIMIT) {
         ui.colored_label(color(problem.code), title(problem));
-        ui.label(cut(&problem.message));
+        ui.label(cut(&problem.diagnostic.to_string()));
     }
     if problems.len() > LISTED_LIMIT {
         ui.weak(format!("The log has {} more.", problems.len() - LISTED_LIMIT));

@@ -2,6 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 use kumiki::{Asset, Key, Object};
+use kumiki_base::Result;
 use kumiki_runtime::Game;
 use kumiki_sim::Edit;
 use kumiki_world::TypeKey;
@@ -32,7 +33,7 @@ pub enum Request {
         object: Object,
         ty: TypeKey,
         field: Option<String>,
-        file: Result<Asset, String>,
+        file: Result<Asset>,
     },
 }
 
@@ -50,7 +51,7 @@ pub struct Panels {
     pub history: History,
     pub requests: Vec<Request>,
     /// How the last request went, if there is something to say.
-    pub status: Option<Result<String, String>>,
+    pub status: Option<Result<String>>,
     tree: Tree,
     details: Details,
     scrubber: Scrubber,
@@ -170,7 +171,7 @@ impl Panels {
         ui.separator();
         let text = match &self.status {
             Some(Ok(news)) => RichText::new(news).color(GOOD),
-            Some(Err(error)) => RichText::new(error).color(BAD),
+            Some(Err(error)) => RichText::new(error.to_string()).color(BAD),
             None => RichText::new(if self.view.is_playing { PLAYING_HELP } else { SELECTING_HELP }),
         };
         ui.add(Label::new(text).truncate());

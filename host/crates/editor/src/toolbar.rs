@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Button, Color32, DragValue, Rect, Sense, TextStyle, Ui, vec2};
+use kumiki_base::Result;
 use kumiki_runtime::{Game, Pacing};
 
 use crate::landmarks::Landmark;
@@ -34,7 +35,7 @@ pub struct Scrubber {
 
 impl Scrubber {
     /// Takes the rest of its row.
-    pub fn show(&mut self, ui: &mut Ui, game: &mut Game, range: RangeInclusive<u64>) -> Result<(), String> {
+    pub fn show(&mut self, ui: &mut Ui, game: &mut Game, range: RangeInclusive<u64>) -> Result<()> {
         self.loop_start.take_if(|start| !range.contains(start));
         let looped = self.loop_button(ui, game);
         let (rect, response) =
@@ -76,7 +77,7 @@ impl Scrubber {
     }
 
     /// One button marks the start, marks the end, and lets the loop go.
-    fn loop_button(&mut self, ui: &mut Ui, game: &mut Game) -> Result<(), String> {
+    fn loop_button(&mut self, ui: &mut Ui, game: &mut Game) -> Result<()> {
         let (is_looping, here) = (game.loop_range().is_some(), game.timeline_position());
         let (text, help) = match self.loop_start {
             _ if is_looping => ("Leave the loop", "Take over where the loop is now"),

@@ -6,6 +6,7 @@ use cosmic_text::fontdb::{Database, FaceInfo, Source};
 use cosmic_text::skrifa::{FontRef, Tag};
 use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
+use kumiki_base::{Result, diagnostic};
 use xxhash_rust::xxh3::xxh3_64;
 
 const FILE_LIMIT: u64 = 128 << 20;
@@ -19,11 +20,11 @@ pub struct FontFile {
 }
 
 impl Content for FontFile {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         let bytes = files.bytes(asset.path(), FILE_LIMIT)?;
         let font = FontRef::from_index(&bytes, 0)
-            .map_err(|_| "it is not a TrueType or OpenType font; use a .ttf, .otf or .ttc file".to_owned())?;
-        let damaged = || "the font is cut short or damaged; copy it again".to_owned();
+            .map_err(|_| diagnostic!("it is not a TrueType or OpenType font").help("use a .ttf, .otf or .ttc file"))?;
+        let damaged = || diagnostic!("the font is cut short or damaged").help("copy it again");
         // Tables are read only when a glyph needs them, so a half-written file would pass for a font.
         let listed = font.table_directory().table_records().iter().map(|record| record.tag());
         let needed = [b"cmap", b"head", b"hhea", b"hmtx", b"maxp"].map(Tag::new);

@@ -7,6 +7,7 @@ use glam::{UVec2, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
+use kumiki_base::{Result, diagnostic};
 
 /// Every graphics device can hold a texture of this size.
 const SIDE_LIMIT: u32 = 8192;
@@ -28,27 +29,29 @@ pub struct Image {
 }
 
 impl Content for Image {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         Self::decode(&files.bytes(asset.path(), IMAGE_FILE_LIMIT)?, Encoding::Color)
     }
 }
 
 impl Image {
     /// The content says which format it is.
-    pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Self, String> {
+    pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Self> {
         let explain = |error: ImageError| match error {
-            ImageError::Unsupported(_) => "it is not a PNG or JPEG image; save it as one".to_owned(),
-            error => format!("the image is cut short or damaged ({}); save it again", error.to_string().trim()),
+            ImageError::Unsupported(_) => diagnostic!("it is not a PNG or JPEG image").help("save it as one"),
+            error => {
+                diagnostic!("the image is cut short or damaged ({})", error.to_string().trim()).help("save it again")
+            }
         };
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
         // The JPEG decoder fills in what is missing, so a half-written file would pass for a picture.
         if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
-            return Err("the image is cut short; save it again".to_owned());
+            return Err(diagnostic!("the image is cut short").help("save it again"));
         }
         let mut decoder = reader.into_decoder().map_err(explain)?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
-            return Err(format!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
+            return Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
         }
         let orientation = decoder.orientation().map_err(explain)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use kumiki::Asset;
 use kumiki_assets::{Content, Library, Source};
+use kumiki_base::Result;
 
 use super::font::FontFile;
 use super::model::ModelFile;
@@ -15,7 +16,7 @@ use crate::Image;
 #[derive(Clone, Copy)]
 pub struct AssetKind {
     pub keep: fn(&Library, Asset),
-    pub wait: fn(&Library, Asset) -> Result<(), String>,
+    pub wait: fn(&Library, Asset) -> Result<()>,
 }
 
 impl AssetKind {

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use naga::Span;
 use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
 
@@ -34,7 +35,7 @@ pub struct Shader {
 }
 
 impl Content for Shader {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         Self::compile(files.show(asset.path()), &files.text(asset.path(), FILE_LIMIT)?)
     }
 }
@@ -49,15 +50,15 @@ impl Shader {
         &SHADER
     }
 
-    fn compile(file: String, text: &str) -> Result<Self, String> {
+    fn compile(file: String, text: &str) -> Result<Self> {
         let code = without_comments(text);
         check_chains(&code)?;
         let module = check(text).map_err(|(span, cause)| match span {
             Some(span) => {
                 let place = span.location(text);
-                format!("{file}:{}:{}: {cause}", place.line_number, place.line_position)
+                Diagnostic::new(cause).at(&file, place.line_number as usize).column(place.line_position as usize)
             }
-            None => cause,
+            None => Diagnostic::new(cause),
         })?;
         let constants = || module.constants.iter().map(|(_, constant)| constant);
         let is_transparent = constants().any(|constant| {
@@ -103,12 +104,12 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
 }
 
 /// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
-fn check_chains(code: &str) -> Result<(), String> {
+fn check_chains(code: &str) -> Result<()> {
     let dense: String = code.split_whitespace().collect();
     let is_long = dense.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
     if is_long || words(code).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
         let limits = format!("{STATEMENT_LIMIT} characters in a statement and {ELSE_LIMIT} uses of `else`");
-        return Err(format!("it is too intricate: a shader has at most {limits}; simplify it"));
+        return Err(diagnostic!("it is too intricate: a shader has at most {limits}").help("simplify it"));
     }
     Ok(())
 }
@@ -181,7 +182,7 @@ fn with_own_names(code: &str) -> String {
 mod tests {
     use super::*;
 
-    fn compile(before: &str, body: &str) -> Result<Shader, String> {
+    fn compile(before: &str, body: &str) -> Result<Shader> {
         let text =
             format!("{before}\nfn material(surface: Surface) -> Surface {{ var out = surface; {body} return out; }}");
         Shader::compile("it.wgsl".to_owned(), &text)
@@ -201,6 +202,6 @@ mod tests {
     fn block_comments_neither_lengthen_a_statement_nor_end_it() {
         compile(&format!("/* {} */", "else ".repeat(STATEMENT_LIMIT)), "").unwrap();
         let chain = format!("out.time = {}1.0;", "out.time + /* ; */ ".repeat(STATEMENT_LIMIT));
-        assert!(compile("", &chain).unwrap_err().contains("too intricate"));
+        assert!(compile("", &chain).unwrap_err().to_string().contains("too intricate"));
     }
 }

@@ -28,7 +28,7 @@ pub(crate) struct Artifact {
     pub(crate) is_fresh: bool,
 }
 
-struct Diagnostic {
+struct CompilerMessage {
     package: String,
     is_error: bool,
     rendered: String,
@@ -36,7 +36,7 @@ struct Diagnostic {
 
 pub(crate) struct Compilation {
     artifacts: Vec<Artifact>,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<CompilerMessage>,
     /// What cargo itself had to say.
     remarks: String,
 }
@@ -116,8 +116,8 @@ fn local_artifact(message: &Value) -> Option<Artifact> {
     })
 }
 
-fn diagnostic(message: &Value) -> Option<Diagnostic> {
-    Some(Diagnostic {
+fn diagnostic(message: &Value) -> Option<CompilerMessage> {
+    Some(CompilerMessage {
         package: text(&message["package_id"]).to_owned(),
         is_error: text(&message["message"]["level"]).starts_with("error"),
         rendered: message["message"]["rendered"].as_str()?.to_owned(),

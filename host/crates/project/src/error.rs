@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kumiki_base::Diagnostic;
+
 /// The text names the file, the cause and the fix. A crate that does not compile is a [`super::BuildFailure`] instead.
 #[derive(Debug, thiserror::Error)]
 pub enum ProjectError {
@@ -40,7 +42,7 @@ pub enum ProjectError {
     Destination { out: PathBuf, cause_and_fix: String },
 
     #[error("the game is not packed: {0}")]
-    NotPacked(String),
+    NotPacked(Diagnostic),
 
     #[error("the build was stopped")]
     Stopped,

@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use crossbeam_channel::Receiver;
+use kumiki_base::{Diagnostic, Result};
 
 use crate::RenderError;
 
@@ -60,12 +61,12 @@ impl Gpu {
     }
 
     /// Catches the errors of `work`, which would otherwise spoil the picture.
-    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let made = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(made), |error| Err(error.to_string()))
+        errors.first().map_or(Ok(made), |error| Err(Diagnostic::new(error)))
     }
 
     /// Blocks until all submitted work is done.

@@ -2,6 +2,7 @@
 
 use kumiki::value::Bytes;
 use kumiki::{Field, Object};
+use kumiki_base::Result;
 use kumiki_builtins::input::{BindingsForm, EventForm, Input, InputImage};
 use kumiki_sim::{Answer, Build, Edit, Simulation};
 
@@ -16,19 +17,19 @@ pub struct Moment {
 
 impl Moment {
     /// It fails if a plugin's code panics while writing its data.
-    pub fn take(sim: &mut Simulation) -> Result<Self, String> {
+    pub fn take(sim: &mut Simulation) -> Result<Self> {
         sim.write_profile();
         let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().resource_forms(true)?);
         Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().image(), builds: sim.builds() })
     }
 
     /// Goes back or on to it, under the code that is loaded now.
-    pub fn restore(&self, sim: &mut Simulation) -> Result<(), String> {
+    pub fn restore(&self, sim: &mut Simulation) -> Result<()> {
         self.restore_input_and_profile(sim)?;
         sim.restore(&self.snapshot.0)
     }
 
-    pub(crate) fn restore_input_and_profile(&self, sim: &mut Simulation) -> Result<(), String> {
+    pub(crate) fn restore_input_and_profile(&self, sim: &mut Simulation) -> Result<()> {
         sim.split::<Input>().0.restore(&self.input);
         sim.restore_profile(&self.profile)
     }
@@ -59,7 +60,7 @@ impl ReplayEvent {
     }
 
     /// With `recorded` answers it is a repeat, which takes no live input, writes no file and does not quit.
-    pub fn perform(&self, sim: &mut Simulation, recorded: Option<&[Answer]>) -> (Result<Object, String>, Vec<Answer>) {
+    pub fn perform(&self, sim: &mut Simulation, recorded: Option<&[Answer]>) -> (Result<Object>, Vec<Answer>) {
         sim.with_answers(recorded, |sim| {
             let (input, _) = sim.split::<Input>();
             match self {

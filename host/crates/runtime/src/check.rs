@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
 use kumiki_assets::{Library, SETTINGS_FILE, within};
-use kumiki_base::{Code, Problems};
+use kumiki_base::{Code, Context, Diagnostic, Problems, Result, diagnostic};
 use kumiki_importers::AssetKind;
 use kumiki_importers::model::{ModelFile, check_clip};
 use kumiki_native::mods::{Mod, describe_overrides};
@@ -22,10 +22,9 @@ use crate::{Game, GameOptions};
 const ERROR_LIMIT: usize = 500;
 
 /// Says whether the game is sound. What is not has been reported.
-pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool, String> {
-    let profile = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-    let vetter =
-        platform::own_executable().map_err(|error| format!("cannot find the engine's own executable: {error}"))?;
+pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
+    let profile = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let vetter = platform::own_executable().context("cannot find the engine's own executable")?;
     let (dir, profile) = (dir.to_owned(), profile.path().to_owned());
     let mut game =
         Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
@@ -40,7 +39,7 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool, String> {
     };
     if let Err(error) = scene_file(inspection.library.folders(), &simulation.settings().scene) {
         let settings = within(&dir, SETTINGS_FILE);
-        inspection.report(Code::SceneError, format!("{error} (the first scene in {})", settings.display()));
+        inspection.report(Code::SceneError, diagnostic!("{error} (the first scene in {})", settings.display()));
     }
     let (scenes, prefabs) = inspection.templates(simulation.world(), &game.mods.active);
     for (type_name, asset) in defaults {
@@ -78,10 +77,8 @@ fn try_save(simulation: &mut Simulation, save: &Path) {
         (store.name.clone(), store.tables().iter().map(|&it| world.tables[it].objects().len()).sum())
     });
     for (name, count) in counted.filter(|(_, count): &(String, usize)| *count > 0).collect::<Vec<_>>() {
-        let message = format!(
-            "{}: no plugin has `{name}`, so its data ({count}) is set aside; to rename a type, use `was`",
-            save.display()
-        );
+        let message = diagnostic!("{}: no plugin has `{name}`, so its data ({count}) is set aside", save.display())
+            .help("to rename a type, use `was`");
         simulation.problems.report(Code::TypeAbsent, message);
     }
     let is_whole = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>() == known;
@@ -110,7 +107,7 @@ struct Inspection<'a> {
     /// The assets that something names, other than scenes and prefabs.
     named: HashSet<Asset>,
     /// Failures of the library that have been reported.
-    said: HashSet<String>,
+    said: HashSet<Diagnostic>,
 }
 
 impl Inspection<'_> {
@@ -136,7 +133,10 @@ impl Inspection<'_> {
                 && let Err(why) = check_clip(&model, clip)
             {
                 let (file, name) = (self.library.folders().show(file.path()), &object.name);
-                self.report(Code::UnknownClip, format!("{file}: `{name}` cannot play its clip: {path}: {why}"));
+                self.report(
+                    Code::UnknownClip,
+                    why.context(format_args!("`{name}` cannot play its clip: {path}")).in_file(file),
+                );
             }
         }
     }
@@ -148,20 +148,18 @@ impl Inspection<'_> {
         let folders = self.library.folders();
         let outcome = match AssetKind::of(asset, by) {
             Some(kind) => (kind.wait)(self.library, asset),
-            None => {
-                folders.locate(asset.path()).map(drop).map_err(|why| format!("{}: {why}", folders.show(asset.path())))
-            }
+            None => folders.locate(asset.path()).map(drop).map_err(|error| error.in_file(folders.show(asset.path()))),
         };
         // A field of a plugin's may hold a prefab by its name.
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
         if let Some(error) = outcome.err().filter(|_| !(is_by_plugin && is_prefab())) {
-            self.report(Code::AssetError, format!("{error} (named by {})", place()));
+            self.report(Code::AssetError, diagnostic!("{error} (named by {})", place()));
             self.said.insert(error);
         }
     }
 
     /// What the library has found by itself, unless it has been said along with who names the file.
-    fn report_flaw(&mut self, flaw: String) {
+    fn report_flaw(&mut self, flaw: Diagnostic) {
         if !self.said.contains(&flaw) {
             self.report(Code::AssetError, flaw);
         }
@@ -172,7 +170,10 @@ impl Inspection<'_> {
         for path in self.library.folders().list("") {
             if let Some(other) = seen.insert(path.to_lowercase(), path.clone()) {
                 let why = "differ only in letter case, so some systems cannot hold both; rename one";
-                self.report(Code::AssetError, format!("{} and `{path}` {why}", self.library.folders().show(&other)));
+                self.report(
+                    Code::AssetError,
+                    diagnostic!("{} and `{path}` {why}", self.library.folders().show(&other)),
+                );
             }
         }
     }
@@ -191,8 +192,8 @@ impl Inspection<'_> {
         }
     }
 
-    fn report(&mut self, code: Code, message: String) {
-        self.problems.report_distinct(code, &message);
+    fn report(&mut self, code: Code, diagnostic: Diagnostic) {
+        self.problems.report_distinct(code, &diagnostic);
     }
 }
 

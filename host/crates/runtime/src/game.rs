@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use kumiki::{Layer, Object};
 use kumiki_assets::{AssetFolders, Seen, Settings, within};
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::{SUBSYSTEMS, find_capability};
 use kumiki_native::plugins::Loader;
 use kumiki_native::plugins::folder::{Changes, PluginWatcher};
@@ -42,7 +42,7 @@ pub struct Game {
     pub(crate) loader: Loader,
     pub(crate) watcher: PluginWatcher,
     asset_watch: FolderWatch<BTreeMap<PathBuf, Seen>>,
-    settings_watch: FolderWatch<Result<Settings, String>>,
+    settings_watch: FolderWatch<Result<Settings, Vec<Diagnostic>>>,
     pub(crate) mods: Mods,
     pub(crate) builder: Option<AutoBuilder>,
     extractor: Extractor,
@@ -52,17 +52,17 @@ pub struct Game {
 
 impl Game {
     /// Reads the settings and loads the plugins. There is no scene until [`Simulation::change_scene`].
-    pub fn open(options: GameOptions) -> Result<Self, String> {
+    pub fn open(options: GameOptions) -> Result<Self> {
         let mut game = Self::without_plugins(options, None)?;
         game.rescan();
         Ok(game)
     }
 
-    pub(crate) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self, String> {
+    pub(crate) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self> {
         let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
-        let cannot_watch = |error| format!("cannot watch the game's files: {error}");
+        let cannot_watch = |error| diagnostic!("cannot watch the game's files: {error}");
         let settings_watch = watch_settings(&dir).map_err(cannot_watch)?;
-        let settings = Settings::read(&dir)?;
+        let settings = Settings::read(&dir).map_err(Diagnostic::join)?;
         let (settings, seed) =
             playback.as_ref().map_or((settings.clone(), seed), |it| (it.settings(settings), it.seed()));
         let (subsystems, folders) = (&*SUBSYSTEMS, AssetFolders::new(&dir));
@@ -155,11 +155,11 @@ impl Game {
     }
 
     /// Only the bindings can change while the game runs. The watchdog reads `hang_seconds` by itself.
-    fn apply_settings(&mut self, settings: Result<Settings, String>) {
+    fn apply_settings(&mut self, settings: Result<Settings, Vec<Diagnostic>>) {
         match settings {
             Ok(settings) => self.rebind(settings.bindings),
             Err(errors) => {
-                errors.lines().for_each(|error| self.simulation.problems.report_distinct(Code::BadSetting, error))
+                errors.iter().for_each(|error| self.simulation.problems.report_distinct(Code::BadSetting, error))
             }
         }
     }
@@ -237,11 +237,11 @@ impl Game {
                 tracing::error!("error[{code}]: plugin `{plugin}` does not compile; the game goes on as it was");
                 problems.keep(
                     Code::BuildFailed,
-                    format!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),
+                    diagnostic!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),
                     1,
                 );
             }),
-            Err(error) => problems.report(Code::BuildFailed, error.to_string()),
+            Err(error) => problems.report(Code::BuildFailed, error.into()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kumiki::Object;
 use kumiki_assets::settings::Bindings;
-use kumiki_base::Code;
+use kumiki_base::{Code, Result, diagnostic};
 use kumiki_builtins::input::{BindingsForm, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
@@ -30,7 +30,7 @@ pub(crate) struct History {
 
 impl Game {
     /// The one way to change the world between frames. Gives the object that it spawned, or else `Object::NONE`.
-    pub fn edit(&mut self, edit: Edit) -> Result<Object, String> {
+    pub fn edit(&mut self, edit: Edit) -> Result<Object> {
         self.refuse_in_replay()?;
         self.notice_changes();
         if self.history.looping.is_some() && matches!(edit, Edit::Assign { .. } | Edit::EditLayer { .. }) {
@@ -64,7 +64,7 @@ impl Game {
         }
     }
 
-    pub(crate) fn load(&mut self, file: &Path) -> Result<(), String> {
+    pub(crate) fn load(&mut self, file: &Path) -> Result<()> {
         self.refuse_in_replay()?;
         self.notice_changes();
         self.simulation.load(file)?;
@@ -123,11 +123,7 @@ impl Game {
     }
 
     /// Does a replay event, and has the recording keep it.
-    pub(crate) fn act(
-        &mut self,
-        event: &ReplayEvent,
-        recorded: Option<&[Answer]>,
-    ) -> (Result<Object, String>, Vec<Answer>) {
+    pub(crate) fn act(&mut self, event: &ReplayEvent, recorded: Option<&[Answer]>) -> (Result<Object>, Vec<Answer>) {
         self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
         let outcome = event.perform(&mut self.simulation, recorded);
         self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
@@ -135,7 +131,7 @@ impl Game {
     }
 
     /// The same for one that is new to the timeline.
-    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object, String> {
+    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object> {
         self.notice_changes();
         let (outcome, answers) = self.act(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
@@ -176,18 +172,18 @@ impl Game {
         if !fits && !std::mem::replace(&mut self.history.has_outgrown_budget, true) {
             let budget = MEMORY_BUDGET >> 20;
             let message =
-                format!("the world is too large for the timeline's {budget} MiB, so it reaches less far back");
+                diagnostic!("the world is too large for the timeline's {budget} MiB, so it reaches less far back");
             self.simulation.problems.report(Code::TimelineLimit, message);
         }
     }
 
     /// The game as it is. The timeline and crash recovery share it.
-    pub(crate) fn keyframe(&mut self) -> Result<Rc<Moment>, String> {
+    pub(crate) fn keyframe(&mut self) -> Result<Rc<Moment>> {
         self.notice_changes();
         self.history.timeline.as_ref().and_then(Timeline::current).map_or_else(|| self.take_keyframe(false), Ok)
     }
 
-    fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>, String> {
+    fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>> {
         let moment = Moment::take(&mut self.simulation).map(Rc::new);
         match (&mut self.history.timeline, &moment) {
             (Some(timeline), Ok(moment)) => timeline.keep(Rc::clone(moment), is_needed),
@@ -213,7 +209,7 @@ impl Game {
         }
     }
 
-    fn refuse_in_replay(&self) -> Result<(), String> {
-        self.history.playback.as_ref().map_or(Ok(()), |_| Err("a replay cannot be changed".to_owned()))
+    fn refuse_in_replay(&self) -> Result<()> {
+        self.history.playback.as_ref().map_or(Ok(()), |_| Err(diagnostic!("a replay cannot be changed")))
     }
 }

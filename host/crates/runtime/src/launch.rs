@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kumiki_base::{Code, activity};
+use kumiki_base::{Code, Context, Result, activity, diagnostic};
 use kumiki_builtins::input::Input;
 use kumiki_native::platform;
 use kumiki_replay::recording::{Playback, Recorder};
@@ -65,13 +65,13 @@ pub struct PlayOptions {
 }
 
 /// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
-pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool, String> {
+pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool> {
     let profile = ProfileFolder::choose(options)?;
     if is_dev && options.supervised.is_none() {
         return supervision::supervise(options, profile.path());
     }
     let supervised = is_dev.then(SupervisedGame::connect).transpose();
-    let mut supervised = supervised.map_err(|error| format!("cannot reach the supervising process: {error}"))?;
+    let mut supervised = supervised.context("cannot reach the supervising process")?;
     let script = Script::open(options.script.as_deref(), supervised.is_some())?;
     let seed = options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) });
     let mut game = open_game(options, seed, profile.path(), supervised.as_mut())?;
@@ -106,12 +106,12 @@ fn open_game(
     seed: u64,
     profile: &Path,
     supervised: Option<&mut SupervisedGame>,
-) -> Result<Game, String> {
+) -> Result<Game> {
     let threads = options.threads.map_or(0, |threads| threads.get().into());
     // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
     (pool.use_current_thread().build_global())
-        .map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
+        .map_err(|error| diagnostic!("cannot start the threads: {error}").help("ask for fewer with --threads"))?;
     activity::enroll();
     let playback = options.replay.as_deref().map(Playback::open).transpose()?;
     let game_options = GameOptions {
@@ -120,15 +120,10 @@ fn open_game(
         seed,
         parallel: rayon::current_num_threads() > 1,
         builds: supervised.is_some(),
-        vetter: platform::own_executable()
-            .map_err(|error| format!("cannot find the engine's own executable: {error}"))?,
+        vetter: platform::own_executable().context("cannot find the engine's own executable")?,
     };
     let mut game = Game::without_plugins(game_options, playback)?;
-    let outlet = supervised
-        .as_deref()
-        .map(SupervisedGame::outlet)
-        .transpose()
-        .map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    let outlet = supervised.as_deref().map(SupervisedGame::outlet).transpose().context("cannot watch for crashes")?;
     supervision::arm(outlet)?;
     Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, supervised.is_some())?;
     match supervised.filter(|supervised| supervised.is_successor()) {
@@ -142,11 +137,11 @@ fn open_game(
     Ok(game)
 }
 
-fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
+fn open_window(simulation: &mut Simulation) -> Result<Window> {
     let settings = simulation.settings();
-    let mut window = Window::open(&settings.name, settings.window).map_err(|error| error.to_string())?;
+    let mut window = Window::open(&settings.name, settings.window)?;
     if let Err(cause) = window.open_pads() {
-        let message = format!("gamepads cannot be used ({cause}); the keyboard and the mouse still work");
+        let message = diagnostic!("gamepads cannot be used ({cause})").help("the keyboard and the mouse still work");
         simulation.problems.report(Code::NoDevice, message);
     }
     // The first scene starts with the window's true size and scale.
@@ -157,14 +152,15 @@ fn open_window(simulation: &mut Simulation) -> Result<Window, String> {
 }
 
 /// Loads the recording, the save or the first scene, and gives the frame to end at.
-fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64, String> {
+fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64> {
     let scene = options.scene.clone().unwrap_or_else(|| game.simulation.settings().scene.clone());
     match (&mut game.history.playback, &options.load) {
         (Some(playback), _) => playback.begin(&mut game.simulation)?,
-        (None, Some(file)) => game.simulation.load(file).map_err(|_| "the save cannot be loaded".to_owned())?,
-        (None, None) => {
-            game.simulation.change_scene(&scene).map_err(|_| format!("the first scene, `{scene}`, cannot be loaded"))?
-        }
+        (None, Some(file)) => game.simulation.load(file).map_err(|_| diagnostic!("the save cannot be loaded"))?,
+        (None, None) => game
+            .simulation
+            .change_scene(&scene)
+            .map_err(|_| diagnostic!("the first scene, `{scene}`, cannot be loaded"))?,
     }
     game.notice_changes();
     let scene = options.load.is_none().then_some(scene);

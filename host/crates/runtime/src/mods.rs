@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use kumiki_assets::AssetFolders;
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
 use kumiki_project::AutoBuilder;
@@ -44,7 +44,7 @@ impl Game {
                 Ok(read) => found.push(read),
                 Err(why) => match self.mods.active.iter().find(|it| it.folder == folder) {
                     Some(running) => {
-                        let message = format!("{why}; the mod goes on as it was");
+                        let message = diagnostic!("{why}").help("the mod goes on as it was");
                         self.simulation.problems.report_distinct(Code::AssetError, &message);
                         found.push(running.clone());
                     }
@@ -64,7 +64,7 @@ impl Game {
         for (folder, why) in skipped.iter().filter(|&(folder, why)| self.mods.skipped.get(folder) != Some(why)) {
             self.simulation
                 .problems
-                .report(Code::ModSkipped, format!("the mod {} is skipped: {why}", folder.display()));
+                .report(Code::ModSkipped, diagnostic!("the mod {} is skipped: {why}", folder.display()));
         }
         let mods = &mut self.mods;
         let is_same = order.len() == mods.active.len()
@@ -89,7 +89,7 @@ impl Game {
     }
 
     /// Loads the libraries of these mods and of no others, and fails with the first mod that is broken.
-    fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, String)> {
+    fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, Diagnostic)> {
         let untried: Vec<usize> = (0..order.len()).filter(|&place| !self.mods.has_passed(order[place])).collect();
         let blame = |place: usize| move |why| (order[place].folder.clone(), why);
         let mut claimed = BTreeMap::new();
@@ -104,12 +104,7 @@ impl Game {
     }
 
     /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `claimed` already.
-    fn claim_plugins(
-        &self,
-        tried: &Mod,
-        order: &[&Mod],
-        claimed: &mut BTreeMap<String, PathBuf>,
-    ) -> Result<(), String> {
+    fn claim_plugins(&self, tried: &Mod, order: &[&Mod], claimed: &mut BTreeMap<String, PathBuf>) -> Result<()> {
         let stays = |it: &Mod| order.iter().any(|other| other.folder == it.folder);
         let gives_way = |file: &Path| self.mods.active.iter().any(|it| file.starts_with(&it.folder) && !stays(it));
         for (name, file) in try_libraries(tried, &self.mods.vetter, find_capability)? {
@@ -117,7 +112,8 @@ impl Game {
             let running = running.filter(|holder| !holder.starts_with(&tried.folder) && !gives_way(holder));
             if let Some(holder) = claimed.get(&name).or(running) {
                 let (file, holder) = (file.display(), holder.display());
-                return Err(format!("{file}: the plugin `{name}` comes from {holder} already; rename the mod's crate"));
+                return Err(diagnostic!("{file}: the plugin `{name}` comes from {holder} already")
+                    .help("rename the mod's crate"));
             }
             claimed.insert(name, file);
         }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use kumiki_base::files::write_atomically;
+use kumiki_base::{Context, Diagnostic, Result};
 use kumiki_builtins::input::Input;
 use kumiki_render::Renderer;
 
@@ -96,7 +97,7 @@ impl Player {
     }
 
     /// Draws the window if there is one, and takes its events until the display is ready for another picture.
-    pub fn show(&mut self, amount: f32) -> Result<(), String> {
+    pub fn show(&mut self, amount: f32) -> Result<()> {
         let Some(window) = &mut self.window else { return Ok(()) };
         // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
@@ -110,7 +111,7 @@ impl Player {
             let drawn = window.draw(game.picture(), |gpu, target| {
                 inspector.into_iter().for_each(|inspector| inspector.paint(game, gpu, target));
             });
-            drawn.map_err(|error| error.to_string())?;
+            drawn?;
         }
         loop {
             let wait = next.saturating_duration_since(Instant::now());
@@ -130,7 +131,7 @@ impl Player {
     }
 
     /// Writes the last frame as a PNG.
-    pub fn screenshot(&mut self, file: &Path) -> Result<(), String> {
+    pub fn screenshot(&mut self, file: &Path) -> Result<()> {
         let configured = self.game.simulation.subsystem::<Input>().window_pixels().into();
         let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
             (Some(window), _) => {
@@ -138,14 +139,14 @@ impl Player {
                 (window.renderer(), size)
             }
             (None, Some(renderer)) => (renderer, configured),
-            (None, none) => (none.insert(Renderer::offscreen().map_err(|error| error.to_string())?), configured),
+            (None, none) => (none.insert(Renderer::offscreen()?), configured),
         };
         let picture = renderer.picture(self.game.complete_draw_list(), width, height).map_err(|error| {
             // The next picture starts with a new device.
             self.offscreen = None;
-            error.to_string()
+            Diagnostic::from(error)
         })?;
-        write_atomically(file, &picture.to_png()).map_err(|error| format!("cannot write {}: {error}", file.display()))
+        write_atomically(file, &picture.to_png()).context(format_args!("cannot write {}", file.display()))
     }
 
     /// There is none until something has been drawn.
@@ -153,7 +154,7 @@ impl Player {
         self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
     }
 
-    pub fn run_freely(&mut self) -> Result<(), String> {
+    pub fn run_freely(&mut self) -> Result<()> {
         let mut pace = Pace::new(self.game.simulation.settings().frame_rate);
         let mut last = Instant::now();
         while !self.is_over() {

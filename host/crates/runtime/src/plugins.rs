@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use kumiki_base::{Result, diagnostic};
 use kumiki_native::plugins::Order;
 use kumiki_sim::{Plugin, Reload};
 
@@ -57,10 +58,10 @@ impl Game {
     }
 
     /// Between frames. It is a reload like any other, and after an error the plugin goes on as it was.
-    pub fn steer_plugin(&mut self, name: &str, order: Order) -> Result<(), String> {
+    pub fn steer_plugin(&mut self, name: &str, order: Order) -> Result<()> {
         let (simulation, begun) = (&mut self.simulation, Instant::now());
         self.loader.steer(name, order, |switch| match simulation.switch(switch, begun).iter().any(|it| it == name) {
-            true => Err(format!("that build of plugin `{name}` is refused; the problems say why")),
+            true => Err(diagnostic!("that build of plugin `{name}` is refused").help("the problems say why")),
             false => Ok(()),
         })
     }

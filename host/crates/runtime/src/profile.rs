@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kumiki_assets::Settings;
 use kumiki_base::files::is_windows_device;
+use kumiki_base::{Diagnostic, Result, diagnostic};
 
 use crate::launch::PlayOptions;
 
@@ -15,7 +16,7 @@ pub struct ProfileFolder {
 }
 
 impl ProfileFolder {
-    pub fn choose(options: &PlayOptions) -> Result<Self, String> {
+    pub fn choose(options: &PlayOptions) -> Result<Self> {
         // A replay has the profile of its recording, and neither reads nor writes the player's.
         let is_replay = options.replay.is_some();
         if let Some(path) = options.supervised.as_ref().or(options.profile.as_ref().filter(|_| !is_replay)) {
@@ -25,7 +26,7 @@ impl ProfileFolder {
             let name = format!("kumiki-profile-{:016x}", RandomState::new().hash_one(()));
             return Ok(Self { path: std::env::temp_dir().join(name), is_temporary: true });
         }
-        Ok(Self { path: user_folder(&Settings::read(&options.dir)?)?, is_temporary: false })
+        Ok(Self { path: user_folder(&Settings::read(&options.dir).map_err(Diagnostic::join)?)?, is_temporary: false })
     }
 
     pub fn path(&self) -> &Path {
@@ -43,8 +44,9 @@ impl Drop for ProfileFolder {
 }
 
 /// The place in the user's data folder for a game.
-pub fn user_folder(Settings { id, name, .. }: &Settings) -> Result<PathBuf, String> {
-    let folders = directories::BaseDirs::new().ok_or("cannot find the user's data folder; name one with --profile")?;
+pub fn user_folder(Settings { id, name, .. }: &Settings) -> Result<PathBuf> {
+    let folders = directories::BaseDirs::new()
+        .ok_or_else(|| diagnostic!("cannot find the user's data folder").help("name one with --profile"))?;
     Ok(folders.data_dir().join("kumiki").join(folder_name(if id.is_empty() { name } else { id })))
 }
 

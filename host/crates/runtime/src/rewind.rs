@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use kumiki::Object;
-use kumiki_base::hush_repeats;
+use kumiki_base::{Context, Result, diagnostic, hush_repeats};
 use kumiki_builtins::input::RealInput;
 use kumiki_replay::ReplayEvent;
 use kumiki_replay::timeline::{MEMORY_BUDGET, Timeline};
@@ -54,7 +54,7 @@ impl Game {
     }
 
     /// Puts the world as it was at a place on the timeline. Leaving a loop's stretch ends the loop.
-    pub fn seek(&mut self, position: u64) -> Result<(), String> {
+    pub fn seek(&mut self, position: u64) -> Result<()> {
         self.check_reach(position)?;
         self.notice_changes();
         self.history.looping.take_if(|looping| !looping.stretch.contains(&position));
@@ -65,14 +65,14 @@ impl Game {
         let outcome = hush_repeats(true, || self.run_to(position));
         self.simulation.hold_back_answers(false);
         self.note_jump();
-        outcome.map_err(|cause| format!("cannot go to frame {position}, because {cause}"))
+        outcome.map_err(|cause| diagnostic!("cannot go to frame {position}, because {cause}"))
     }
 
     /// The position that is `frames` before the present one.
-    pub(crate) fn position_before(&self, frames: u64) -> Result<u64, String> {
-        let (range, position) = (self.timeline_range().ok_or(NO_TIMELINE)?, self.timeline_position());
+    pub(crate) fn position_before(&self, frames: u64) -> Result<u64> {
+        let (range, position) = (self.timeline_range().context(NO_TIMELINE)?, self.timeline_position());
         let reach = position.saturating_sub(*range.start());
-        let refusal = || format!("cannot go back {frames} frames: the timeline reaches back {reach}");
+        let refusal = || diagnostic!("cannot go back {frames} frames: the timeline reaches back {reach}");
         (frames <= reach).then(|| position - frames).ok_or_else(refusal)
     }
 
@@ -81,10 +81,10 @@ impl Game {
     }
 
     /// Goes to the start of the stretch, and from then on plays it over and over with the recorded input.
-    pub fn set_loop(&mut self, stretch: RangeInclusive<u64>) -> Result<(), String> {
+    pub fn set_loop(&mut self, stretch: RangeInclusive<u64>) -> Result<()> {
         self.check_reach(*stretch.end())?;
         if stretch.start() >= stretch.end() {
-            return Err("a loop must end after it starts".to_owned());
+            return Err(diagnostic!("a loop must end after it starts"));
         }
         self.seek(*stretch.start())?;
         self.keyframe()?;
@@ -129,7 +129,7 @@ impl Game {
     }
 
     /// Sets a value now, and at the start of the laps to come.
-    pub(crate) fn tune_loop(&mut self, edit: Edit) -> Result<Object, String> {
+    pub(crate) fn tune_loop(&mut self, edit: Edit) -> Result<Object> {
         let object = self.act(&ReplayEvent::Edit(edit.clone()), None).0?;
         self.history.looping.iter_mut().for_each(|looping| looping.tunings.push(edit.clone()));
         self.begin_era();
@@ -150,9 +150,9 @@ impl Game {
         self.tend_timeline();
     }
 
-    fn run_to(&mut self, position: u64) -> Result<(), String> {
-        let timeline = self.history.timeline.as_mut().ok_or(NO_TIMELINE)?;
-        let keyframe = timeline.keyframe_for(position).ok_or("no snapshot could be taken")?;
+    fn run_to(&mut self, position: u64) -> Result<()> {
+        let timeline = self.history.timeline.as_mut().context(NO_TIMELINE)?;
+        let keyframe = timeline.keyframe_for(position).context("no snapshot could be taken")?;
         keyframe.restore(&mut self.simulation)?;
         timeline.return_to(position);
         while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
@@ -162,9 +162,10 @@ impl Game {
         Ok(())
     }
 
-    fn check_reach(&self, position: u64) -> Result<(), String> {
-        let range = self.timeline_range().ok_or(NO_TIMELINE)?;
-        let refusal = || format!("the timeline has frames {} to {}, and not {position}", range.start(), range.end());
+    fn check_reach(&self, position: u64) -> Result<()> {
+        let range = self.timeline_range().context(NO_TIMELINE)?;
+        let refusal =
+            || diagnostic!("the timeline has frames {} to {}, and not {position}", range.start(), range.end());
         range.contains(&position).then_some(()).ok_or_else(refusal)
     }
 }

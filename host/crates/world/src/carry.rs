@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use kumiki::Object;
 use kumiki::value::{Kind, Reader, Schema, Value, to_bytes};
-use kumiki_base::Failure;
+use kumiki_base::{Diagnostic, Failure, Result, diagnostic};
 
 use crate::set_aside::check_depth;
 use crate::storage::{allocate, free};
@@ -22,11 +22,11 @@ pub struct Tally {
     pub was_absent: bool,
     pub changes: BTreeMap<(String, Change), usize>,
     /// For each field whose values did not fit, how many, and why the first did not.
-    pub losses: BTreeMap<String, (usize, String)>,
+    pub losses: BTreeMap<String, (usize, Diagnostic)>,
 }
 
 impl Tally {
-    fn lose(&mut self, field: String, count: usize, why: String) {
+    fn lose(&mut self, field: String, count: usize, why: Diagnostic) {
         self.losses.entry(field).or_insert((0, why)).0 += count;
     }
 }
@@ -71,7 +71,7 @@ impl<'a> Carrier<'a> {
     /// and that it still refused, and `made` gives what it made of the rest.
     pub fn left_out(&mut self, unread: u32, made: impl FnOnce() -> Option<Value>) -> Option<SetAside> {
         if unread > 0 {
-            self.tally.lose(String::new(), unread as usize, "serde refused it".to_owned());
+            self.tally.lose(String::new(), unread as usize, diagnostic!("serde refused it"));
         }
         (self.conformer.has_left_out || unread > 0).then_some(())?;
         let stored = self.keeper.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
@@ -118,7 +118,7 @@ impl Drop for Carried {
 
 impl World {
     /// Makes every value of `ty` anew under `definition`, by field name. The world stays as it is.
-    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried, String> {
+    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried> {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
         let mut carried = Carried {
             ty,
@@ -146,7 +146,7 @@ impl World {
                 // SAFETY: the row holds a value, and no callback runs.
                 if let Err(failure) = unsafe { old.write(value, &mut form) } {
                     // Refusing the new build for this would keep the broken one forever.
-                    carrier.tally.lose(String::new(), 1, format!("the old build panicked {failure}"));
+                    carrier.tally.lose(String::new(), 1, diagnostic!("the old build panicked {failure}"));
                     form = to_bytes(&Value::Keep);
                 }
                 if !is_absent {
@@ -167,7 +167,8 @@ impl World {
                 // SAFETY: the new column has room for every row of the table, and then holds a value in this one.
                 let parts = unsafe {
                     let place = column.data.add(row * definition.layout().size());
-                    let unread = definition.create(place, &form).map_err(|failure| format!("it panicked {failure}"))?;
+                    let unread =
+                        definition.create(place, &form).map_err(|failure| diagnostic!("it panicked {failure}"))?;
                     column.len += 1;
                     converts.then(|| carrier.left_out(unread, || definition.to_value(place).ok())).flatten()
                 };

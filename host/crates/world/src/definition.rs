@@ -57,7 +57,7 @@ impl Definition {
             was: info.was.clone(),
             layout: Layout::from_size_align(root.size, root.align).ok()?,
             code,
-            label: Some(Label::new(plugin, &format!("the `Default`, `Drop` or serde code of `{}`", info.name))),
+            label: Some(Label::new(plugin, "the `Default`, `Drop` or serde code of ", &info.name)),
             native: None,
             _library: Some(library),
         })

@@ -9,6 +9,7 @@ use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
 use kumiki::value::{Bytes, Reader};
 use kumiki::{Field, Layer, LayerSettings, Object};
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 use crate::set_aside::Renames;
 use crate::values::{NoNames, SetAside};
@@ -105,7 +106,7 @@ const INCONSISTENT: &str = "its parts contradict each other";
 
 impl World {
     /// Fails if a type's code panics. Profile resources are left out, and for a save what is transient.
-    pub fn image(&self, is_save: bool) -> Result<WorldImage, String> {
+    pub fn image(&self, is_save: bool) -> Result<WorldImage> {
         let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.image(), self.layers.image());
         let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
         let transient = if is_save { self.transient_objects() } else { Vec::new() };
@@ -130,14 +131,14 @@ impl World {
                 settings: layer.settings,
                 frames: layer.clock.frames,
                 ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_image(id, &left_out)).collect::<Result<_, String>>()?,
+                tables: tables.map(|&id| self.table_image(id, &left_out)).collect::<Result<_>>()?,
             })
         });
         Ok(WorldImage {
             object_slots,
             next_sequence,
             layer_slots,
-            layers: layers.collect::<Result<_, String>>()?,
+            layers: layers.collect::<Result<_>>()?,
             resources: self.resource_forms(false)?,
             renames: self.renames.clone(),
             type_renames: self.types.renames.clone(),
@@ -155,7 +156,7 @@ impl World {
     }
 
     /// The resources that belong to the profile, or those that do not.
-    pub fn resource_forms(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>, String> {
+    pub fn resource_forms(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>> {
         let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
         let forms = types.map(|ty| {
             let mut form = Vec::new();
@@ -167,9 +168,9 @@ impl World {
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
     /// must put it in this one's place, because plugins now see its objects.
     /// `reserved` has the sequences of objects that may come back.
-    pub fn restore(&self, image: WorldImage, reserved: Vec<u64>) -> Result<(Self, Tallies), String> {
+    pub fn restore(&self, image: WorldImage, reserved: Vec<u64>) -> Result<(Self, Tallies)> {
         if !image.has_distinct_sequences(reserved) {
-            return Err(INCONSISTENT.to_owned());
+            return Err(Diagnostic::new(INCONSISTENT));
         }
         let mut world = Self::new(self.objects.context());
         world.types = self.types.without_values();
@@ -191,7 +192,7 @@ impl World {
         mut resources: Vec<(String, Bytes)>,
         of_profile: bool,
         tallies: &mut Tallies,
-    ) -> Result<(), String> {
+    ) -> Result<()> {
         // An older build may have stored a type's former name beside its present one, which counts unless it is blank.
         resources.sort_by_key(|(name, _)| {
             self.types.find(Class::Resource, name).is_some_and(|ty| self.types[ty].name != *name)
@@ -212,7 +213,7 @@ impl World {
         Ok(())
     }
 
-    fn table_image(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableImage, String> {
+    fn table_image(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableImage> {
         let table = &self.tables[id];
         let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
         let mut members = table.key.members.clone();
@@ -220,7 +221,7 @@ impl World {
         let columns = members.iter().map(|&(ty, enabled)| {
             let mut values = Vec::new();
             let ends = objects.iter().map(|&object| self.append_stored(object, ty, &mut values).map(|()| values.len()));
-            let ends = ends.collect::<Result<_, String>>()?;
+            let ends = ends.collect::<Result<_>>()?;
             Ok(ColumnImage { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
         });
         let rows = || objects.iter().copied().enumerate();
@@ -250,32 +251,27 @@ impl World {
                 .take_while(|_| has_several_behaviors)
                 .map(|(row, object)| (row, attached(object)))
                 .collect(),
-            columns: columns.collect::<Result<_, String>>()?,
+            columns: columns.collect::<Result<_>>()?,
         })
     }
 
-    fn fill(
-        &mut self,
-        image: WorldImage,
-        profile: Result<Vec<(String, Bytes)>, String>,
-        tallies: &mut Tallies,
-    ) -> Result<(), String> {
-        self.objects.restore(&image.object_slots, image.next_sequence).ok_or(INCONSISTENT)?;
-        self.layers.restore(&image.layer_slots).ok_or(INCONSISTENT)?;
+    fn fill(&mut self, image: WorldImage, profile: Result<Vec<(String, Bytes)>>, tallies: &mut Tallies) -> Result<()> {
+        self.objects.restore(&image.object_slots, image.next_sequence).context(INCONSISTENT)?;
+        self.layers.restore(&image.layer_slots).context(INCONSISTENT)?;
         self.add_resources(profile?, true, &mut Tallies::new())?;
         self.add_resources(image.resources, false, tallies)?;
         for layer in &image.layers {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
-            self.layers.revive(layer.handle, &layer.name, layer.settings, clock).ok_or(INCONSISTENT)?;
+            self.layers.revive(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
             self.place_layer(layer.handle, usize::MAX);
             layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, tallies))?;
         }
         for table in image.layers.iter().flat_map(|layer| &layer.tables) {
             for (row, children) in &table.children {
-                let parent = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+                let parent = *table.objects.get(*row).context(INCONSISTENT)?;
                 for &child in children {
                     if !self.objects.is_alive(child) || self.would_cycle(child, parent) {
-                        return Err(INCONSISTENT.to_owned());
+                        return Err(Diagnostic::new(INCONSISTENT));
                     }
                     self.set_parent(child, Some(parent));
                 }
@@ -285,14 +281,14 @@ impl World {
         Ok(())
     }
 
-    fn fill_table(&mut self, layer: Layer, table: &TableImage, tallies: &mut Tallies) -> Result<(), String> {
+    fn fill_table(&mut self, layer: Layer, table: &TableImage, tallies: &mut Tallies) -> Result<()> {
         let len = table.objects.len();
         if [table.sequences.len(), table.names.len()]
             .into_iter()
             .chain(table.columns.iter().map(|it| it.ends.len()))
             .any(|other| other != len)
         {
-            return Err(INCONSISTENT.to_owned());
+            return Err(Diagnostic::new(INCONSISTENT));
         }
         let types: Vec<TypeKey> =
             table.columns.iter().map(|column| self.types.current_key(Class::Component, &column.name)).collect();
@@ -304,7 +300,7 @@ impl World {
             columns.push(self.stage_all(ty, &column.name, forms, tallies)?.into_iter());
         }
         for (row, &object) in table.objects.iter().enumerate() {
-            self.respawn(object, table.sequences[row], layer, &table.names[row]).ok_or(INCONSISTENT)?;
+            self.respawn(object, table.sequences[row], layer, &table.names[row]).context(INCONSISTENT)?;
             for (datum, parts) in columns.iter_mut().filter_map(Iterator::next) {
                 self.replace_set_aside(object, datum.ty(), parts);
                 self.equip(object, datum);
@@ -317,10 +313,10 @@ impl World {
             });
         }
         for &row in &table.inactive {
-            self.objects.set(*table.objects.get(row).ok_or(INCONSISTENT)?, Flag::Inactive, true);
+            self.objects.set(*table.objects.get(row).context(INCONSISTENT)?, Flag::Inactive, true);
         }
         for (row, order) in &table.attachments {
-            let object = *table.objects.get(*row).ok_or(INCONSISTENT)?;
+            let object = *table.objects.get(*row).context(INCONSISTENT)?;
             let newcomers = (0..types.len()).filter(|column| !order.contains(column));
             for &ty in order.iter().copied().chain(newcomers).filter_map(|column| types.get(column)) {
                 if self.types[ty].rostered {
@@ -342,7 +338,7 @@ impl World {
         saved_name: &str,
         forms: impl Iterator<Item = &'f [u8]>,
         tallies: &mut Tallies,
-    ) -> Result<Vec<(Datum, Option<SetAside>)>, String> {
+    ) -> Result<Vec<(Datum, Option<SetAside>)>> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
         let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
         let schema = self.with_later_names(ty, &definition.schema);
@@ -361,7 +357,7 @@ impl World {
                 }
                 Err(failure) => {
                     data.into_iter().for_each(|(datum, _)| self.discard(datum));
-                    return Err(format!("`{name}` panicked while taking over its data {failure}"));
+                    return Err(diagnostic!("`{name}` panicked while taking over its data {failure}"));
                 }
             }
         }
@@ -377,7 +373,7 @@ mod tests {
     use crate::new_context;
 
     /// Restores a world of two objects with these sequences, and names them in update order.
-    fn restored(sequences: [u64; 2], next_sequence: u64) -> Result<String, String> {
+    fn restored(sequences: [u64; 2], next_sequence: u64) -> Result<String> {
         let mut world = World::new(new_context());
         let layer = world.layers.create("main", LayerSettings::default());
         world.place_layer(layer, 0);
@@ -394,7 +390,7 @@ mod tests {
     #[test]
     fn an_image_is_refused_if_two_objects_share_a_place_in_the_update_order_or_would_come_to() {
         assert_eq!(restored([7, 3], 8), Ok("ba".to_owned()));
-        assert_eq!(restored([3, 3], 8), Err(INCONSISTENT.to_owned()));
-        assert_eq!(restored([7, 3], 7), Err(INCONSISTENT.to_owned()));
+        assert_eq!(restored([3, 3], 8), Err(Diagnostic::new(INCONSISTENT)));
+        assert_eq!(restored([7, 3], 7), Err(Diagnostic::new(INCONSISTENT)));
     }
 }

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use kumiki::abi::routines::Clock;
 use kumiki::{Layer, LayerSettings};
+use kumiki_base::{Result, diagnostic};
 
 use crate::World;
 use crate::image::SlotsImage;
@@ -104,8 +105,12 @@ impl Layers {
     }
 }
 
-pub fn check_time_scale(scale: f32) -> Result<(), String> {
-    if scale.is_finite() && scale >= 0.0 { Ok(()) } else { Err(format!("`time_scale` must be 0 or more, not {scale}")) }
+pub fn check_time_scale(scale: f32) -> Result<()> {
+    if scale.is_finite() && scale >= 0.0 {
+        Ok(())
+    } else {
+        Err(diagnostic!("`time_scale` must be 0 or more, not {scale}"))
+    }
 }
 
 impl Index<Layer> for Layers {

@@ -33,14 +33,14 @@ use kumiki::abi::RawContext;
 use kumiki::abi::access::RESOURCES;
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
-use kumiki_base::{Failure, did_you_mean};
+use kumiki_base::{Failure, Result, diagnostic, did_you_mean};
 pub use layers::{LayerState, Layers, check_time_scale};
 pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
 pub use storage::{Datum, stash};
 pub use tables::{Table, TableId, Tables};
 pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
-pub use view_plan::{Route, ViewCopy, ViewError, ViewPlan};
+pub use view_plan::{Misfit, Route, ViewCopy, ViewError, ViewPlan};
 
 use crate::values::Names;
 
@@ -57,7 +57,7 @@ pub struct World {
     /// The paths of set-aside parts that play has written over, until someone reports them.
     pub unkept: BTreeSet<(TypeKey, String)>,
     /// Why values did not fit views, likewise.
-    pub misfits: Vec<(TypeKey, String)>,
+    pub misfits: Vec<(TypeKey, Misfit)>,
     /// Objects that are not to be interpolated from the last frame.
     pub cuts: Vec<Object>,
     /// Panics in the code of types, by the type's name, until someone reports them.
@@ -187,13 +187,13 @@ impl World {
 }
 
 impl Names for World {
-    fn object_named(&self, name: &str) -> Result<Object, String> {
+    fn object_named(&self, name: &str) -> Result<Object> {
         self.find_by_path(name)
-            .ok_or_else(|| format!("there is no object `{name}`{}", did_you_mean(name, self.names.all())))
+            .ok_or_else(|| diagnostic!("there is no object `{name}`").help(did_you_mean(name, self.names.all())))
     }
 
-    fn layer_named(&self, name: &str) -> Result<Layer, String> {
+    fn layer_named(&self, name: &str) -> Result<Layer> {
         let names = self.layers.in_order().map(|(_, layer)| layer.name.as_str());
-        self.layers.find(name).ok_or_else(|| format!("there is no layer `{name}`{}", did_you_mean(name, names)))
+        self.layers.find(name).ok_or_else(|| diagnostic!("there is no layer `{name}`").help(did_you_mean(name, names)))
     }
 }

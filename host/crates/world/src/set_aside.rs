@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
 use kumiki::value::{Kind, Node, NodeId, Reader, Schema, Value, from_bytes, to_bytes};
+use kumiki_base::{Context, Result, diagnostic};
 
 use crate::values::SetAside;
 use crate::{TypeKey, World};
@@ -56,12 +57,12 @@ impl World {
     }
 
     /// Appends a component in the value form, with what is set aside of it. Fails if it could not be read back.
-    pub fn append_stored(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<(), String> {
+    pub fn append_stored(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<()> {
         let (start, store) = (out.len(), &self.types[ty]);
         self.write_form(object, ty, out)
             .unwrap_or(Ok(()))
-            .map_err(|failure| format!("`{}` panicked {failure}", store.name))?;
-        check_depth(&store.definition().schema, &out[start..]).map_err(|why| format!("`{}`: {why}", store.name))?;
+            .map_err(|failure| diagnostic!("`{}` panicked {failure}", store.name))?;
+        check_depth(&store.definition().schema, &out[start..]).context(format_args!("`{}`", store.name))?;
         if let Some(parts) = self.set_aside_of(object, ty) {
             let mut whole = parts.put_back(Reader::new(&out[start..]).read_new(), &mut Vec::new());
             parts.forget_newcomers(&mut whole);
@@ -117,7 +118,7 @@ fn for_each_name(schema: &mut Schema, mut visit: impl FnMut(&str, &mut Vec<Strin
 }
 
 /// Fails for a value that a [`Reader`] would cut short, which only a type that contains itself can be.
-pub(crate) fn check_depth(schema: &Schema, form: &[u8]) -> Result<(), &'static str> {
+pub(crate) fn check_depth(schema: &Schema, form: &[u8]) -> Result<()> {
     const DEPTH_LIMIT: usize = 512;
     // A type's parts come after it in a schema, unless they have been met before.
     let leads_back = |(id, node): (NodeId, &Node)| {
@@ -125,7 +126,7 @@ pub(crate) fn check_depth(schema: &Schema, form: &[u8]) -> Result<(), &'static s
         inner <= id && matches!(schema.node(inner).kind, Kind::Record { .. } | Kind::Enum { .. } | Kind::Option(_))
     };
     match form.len() > DEPTH_LIMIT && (0..).zip(&schema.nodes).any(leads_back) && from_bytes::<Value>(form).is_none() {
-        true => Err("a value is nested more than 512 levels deep; keep such data in a flat `Vec`"),
+        true => Err(diagnostic!("a value is nested more than 512 levels deep").help("keep such data in a flat `Vec`")),
         false => Ok(()),
     }
 }

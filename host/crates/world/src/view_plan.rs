@@ -5,10 +5,10 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
-use kumiki_base::Failure;
+use kumiki_base::{Diagnostic, Failure, diagnostic};
 
 use crate::storage::copy_value;
-use crate::values::{Change, Conformer, NoNames, merge, missing_field, same_plain_layout};
+use crate::values::{Change, Conformer, NoNames, Step, merge, missing_field, same_plain_layout, show_path};
 use crate::{Definition, TypeKey, World};
 
 /// How a plugin's declaration of a type reaches the values.
@@ -18,7 +18,7 @@ pub enum Route {
     Direct,
     Copy(Rc<ViewPlan>),
     /// Says why not.
-    Unbound(Rc<str>),
+    Unbound(Rc<Diagnostic>),
 }
 
 pub struct ViewPlan {
@@ -45,10 +45,16 @@ pub struct ViewCopy {
     before: Value,
 }
 
+/// A value that does not pass between a type and its view.
+pub struct Misfit {
+    pub field: String,
+    pub why: Diagnostic,
+}
+
 pub enum ViewError {
     Panic(Failure),
     /// One side has a value that the other cannot hold, such as a variant that it lacks.
-    Unfit(String),
+    Unfit(Misfit),
 }
 
 impl From<Failure> for ViewError {
@@ -258,13 +264,11 @@ impl ViewPlan {
 fn fitted(value: Value, target: &Definition, view: &Definition) -> Result<Vec<u8>, ViewError> {
     let mut conformer = Conformer::new(&target.schema, &NoNames).without_hints();
     let value = conformer.conform(value, Schema::ROOT);
-    match conformer
-        .notes
-        .iter()
-        .find(|note| matches!(note.change, Change::Lost { .. }))
-        .and_then(|note| note.mistake(""))
-    {
-        Some(mistake) => Err(ViewError::Unfit(format!("in {}, {mistake}", view.owner))),
-        None => Ok(to_bytes(&value)),
-    }
+    let lost = conformer.notes.iter().find(|note| matches!(note.change, Change::Lost { .. }));
+    let Some((note, mistake)) = lost.and_then(|note| Some((note, note.mistake("")?))) else {
+        return Ok(to_bytes(&value));
+    };
+    let fields = note.path.iter().take_while(|step| matches!(step, Step::Field(_))).count();
+    let field = format!("in {}, `{}`", view.owner, show_path("", &note.path[..fields]));
+    Err(ViewError::Unfit(Misfit { field, why: diagnostic!("in {}, {mistake}", view.owner) }))
 }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jobs::Job;
 use kumiki::Asset;
-use kumiki_base::{Code, Problems, activity};
+use kumiki_base::{Code, Diagnostic, Problems, Result, activity};
 pub use reading::{Content, Reading};
 use reading::{Load, Shared};
 pub use watching::{Seen, Watched};
@@ -40,7 +40,7 @@ struct Entry {
     load: Load,
     content: Option<Shared>,
     /// Why the last load failed.
-    error: Option<String>,
+    error: Option<Diagnostic>,
     /// The first load, or a reload.
     job: Option<Arc<Job>>,
     files: Vec<(PathBuf, Seen)>,
@@ -65,7 +65,7 @@ struct Shelves {
     busy: Vec<Key>,
     sweep: u64,
     /// Each message, and whether it is worth saying even if it has been said before.
-    unreported: Vec<(String, bool)>,
+    unreported: Vec<(Diagnostic, bool)>,
     changed: Vec<Asset>,
     watched: Watched,
 }
@@ -116,7 +116,7 @@ impl Library {
     }
 
     /// The last good version, once the first load has ended. A failure is reported, and is also the error.
-    pub fn wait<T: Content>(&self, asset: Asset) -> Result<Arc<T>, String> {
+    pub fn wait<T: Content>(&self, asset: Asset) -> Result<Arc<T>> {
         let shelves = &mut *self.shelves.borrow_mut();
         let entry = shelves.entry::<T>(asset, &self.folders, true);
         entry.content().ok_or_else(|| entry.error.clone().unwrap_or_default())
@@ -133,7 +133,7 @@ impl Library {
     }
 
     /// Between frames: what the file holds now, with no last good version. A failure is for the caller to report.
-    pub fn read_now<T: Content>(&self, asset: Asset) -> Result<Arc<T>, String> {
+    pub fn read_now<T: Content>(&self, asset: Asset) -> Result<Arc<T>> {
         let reported = self.shelves.borrow().unreported.len();
         self.refresh::<T>(asset);
         let shelves = &mut *self.shelves.borrow_mut();
@@ -183,7 +183,7 @@ impl Library {
     }
 
     /// The failures and flaws since the last update, for someone who reports them in other words.
-    pub fn take_flaws(&self) -> Vec<String> {
+    pub fn take_flaws(&self) -> Vec<Diagnostic> {
         self.shelves.borrow_mut().unreported.drain(..).map(|(message, _)| message).collect()
     }
 

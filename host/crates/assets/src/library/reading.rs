@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use kumiki::Asset;
 use kumiki_base::files::{FileStamp, content_hash, decode_text, read_bytes};
-use kumiki_base::silence_panics;
+use kumiki_base::{Diagnostic, Result, diagnostic, silence_panics};
 
 use super::watching::Seen;
 use crate::folders::{AssetFolders, resolve_dots};
@@ -20,24 +20,24 @@ const EMPTY_PATIENCE: Duration = Duration::from_secs(1);
 /// What a kind of file holds once it is decoded.
 pub trait Content: Send + Sync + Sized + 'static {
     /// Runs on any thread. An error gives the cause and the fix; the library puts the asset's path before it.
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String>;
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self>;
 }
 
 /// A loader's only way to files. Saving any that it asked for, found or not, loads the asset again.
 pub struct Reading<'a> {
     folders: &'a AssetFolders,
     files: Vec<(PathBuf, Seen)>,
-    warnings: Vec<String>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Reading<'_> {
     /// The bytes at a path under `assets/`. An error does not name the path.
-    pub fn bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>, String> {
+    pub fn bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>> {
         // The stamps come first, so that a change during the reading is never missed.
         let candidates = self.folders.candidates(path)?.into_iter().map(|file| (FileStamp::of(&file), file));
         let mut candidates: Vec<_> = candidates.collect();
         candidates.truncate(candidates.iter().position(|(stamp, _)| stamp.is_some()).map_or(usize::MAX, |at| at + 1));
-        let read = |file: PathBuf| read_bytes(&file, limit_bytes).map_err(|error| error.to_string());
+        let read = |file: PathBuf| read_bytes(&file, limit_bytes).map_err(Diagnostic::from);
         let bytes = self.folders.locate(path).and_then(read);
         let hash = bytes.as_deref().ok().map(content_hash);
         self.files.extend(candidates.into_iter().map(|(stamp, file)| (file, Seen { stamp, hash: stamp.and(hash) })));
@@ -45,13 +45,13 @@ impl Reading<'_> {
     }
 
     /// The text at a path under `assets/`, in any encoding that editors save.
-    pub fn text(&mut self, path: &str, limit_bytes: u64) -> Result<String, String> {
+    pub fn text(&mut self, path: &str, limit_bytes: u64) -> Result<String> {
         let bytes = self.bytes(path, limit_bytes)?;
-        decode_text(self.show(path).as_ref(), &bytes).map_err(|error| error.to_string())
+        decode_text(self.show(path).as_ref(), &bytes).map_err(Diagnostic::from)
     }
 
     /// The path that `relative` means inside the file at `path`.
-    pub fn beside(path: &str, relative: &str) -> Result<String, String> {
+    pub fn beside(path: &str, relative: &str) -> Result<String> {
         match relative.starts_with(['/', '\\']) {
             true => resolve_dots(relative),
             false => resolve_dots(&format!("{path}/../{relative}")),
@@ -64,7 +64,7 @@ impl Reading<'_> {
     }
 
     /// Reports a flaw that does not keep the asset from being used.
-    pub fn warn(&mut self, cause: String) {
+    pub fn warn(&mut self, cause: Diagnostic) {
         self.warnings.push(cause);
     }
 }
@@ -73,10 +73,10 @@ pub(super) type Shared = Arc<dyn Any + Send + Sync>;
 
 /// The messages name the asset.
 pub(super) struct Outcome {
-    pub content: Result<Shared, String>,
+    pub content: Result<Shared>,
     /// If a mod's file fails, the one that it hides. That stands in while there is no last good version.
     pub hidden: Option<Shared>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
     pub files: Vec<(PathBuf, Seen)>,
 }
 
@@ -123,11 +123,9 @@ fn was_being_saved(files: &[(PathBuf, Seen)]) -> bool {
 fn load_topmost<T: Content>(asset: Asset, folders: &AssetFolders) -> Outcome {
     let mut reading = Reading { folders, files: Vec::new(), warnings: Vec::new() };
     let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut reading))));
-    let loaded = loaded.unwrap_or_else(|_| Err("it is damaged, and its decoder gave up; export it again".to_owned()));
-    let named = |cause: String| {
-        let file = folders.show(asset.path());
-        if cause.starts_with(&format!("{file}:")) { cause } else { format!("{file}: {cause}") }
-    };
+    let loaded =
+        loaded.unwrap_or_else(|_| Err(diagnostic!("it is damaged, and its decoder gave up").help("export it again")));
+    let named = |cause: Diagnostic| cause.in_file(folders.show(asset.path()));
     Outcome {
         content: loaded.map(|content| Arc::new(content) as Shared).map_err(named),
         hidden: None,
@@ -144,11 +142,11 @@ mod tests {
     struct Interrupted(Vec<u8>);
 
     impl Content for Interrupted {
-        fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+        fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
             let bytes = files.bytes(asset.path(), 100)?;
             if bytes.len() < 5 {
                 std::fs::write(files.folders.locate(asset.path())?, &"whole"[..bytes.len() + 1]).unwrap();
-                return Err("it is cut short".to_owned());
+                return Err(diagnostic!("it is cut short"));
             }
             Ok(Self(bytes))
         }

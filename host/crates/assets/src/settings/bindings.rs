@@ -1,7 +1,7 @@
 //! `[actions]` and `[axes]`.
 
 use kumiki::{Field, InputButton};
-use kumiki_base::did_you_mean;
+use kumiki_base::{diagnostic, did_you_mean};
 use toml_edit::{Item, TableLike};
 
 use super::{button_named, button_names};
@@ -91,8 +91,8 @@ fn section<'a>(checker: &mut Checker<'a>, key: &str, limit: usize, example: &str
     let root = checker.source.root();
     let mistake = match root.get(key)?.as_table_like() {
         Some(table) if table.len() <= limit => return Some(table),
-        Some(table) => format!("there are {} {key}, and the limit is {limit}", table.len()),
-        None => format!("`{key}` must be a table, such as {example}"),
+        Some(table) => diagnostic!("there are {} {key}, and the limit is {limit}", table.len()),
+        None => diagnostic!("`{key}` must be a table, such as {example}"),
     };
     checker.error(offset_of(root, key), mistake);
     None
@@ -101,15 +101,15 @@ fn section<'a>(checker: &mut Checker<'a>, key: &str, limit: usize, example: &str
 fn axis(checker: &mut Checker<'_>, axes: &dyn TableLike, name: &str) -> Option<Axis> {
     let Some(table) = axes.get(name).and_then(Item::as_table_like) else {
         let fix = format!("write `up`, `down`, `left`, `right` or `stick` under a line `[axes.{name}]`");
-        checker.error(offset_of(axes, name), format_args!("axis `{name}` must be a table; {fix}"));
+        checker.error(offset_of(axes, name), diagnostic!("axis `{name}` must be a table").help(fix));
         return None;
     };
     let analog: Analog = checker.fields(table, &DIRECTIONS);
     if !(0.0..=0.9).contains(&analog.dead_zone) {
-        checker.error(offset_of(table, "dead_zone"), "`dead_zone` must be from 0 to 0.9");
+        checker.error(offset_of(table, "dead_zone"), diagnostic!("`dead_zone` must be from 0 to 0.9"));
     }
     if !(0.0..=1.0).contains(&analog.mouse) {
-        checker.error(offset_of(table, "mouse"), "`mouse` must be from 0 to 1; try 0.02");
+        checker.error(offset_of(table, "mouse"), diagnostic!("`mouse` must be from 0 to 1").help("try 0.02"));
     }
     Some(Axis { name: name.to_owned(), directions: DIRECTIONS.map(|key| buttons(checker, table, key)), analog })
 }
@@ -130,12 +130,12 @@ fn buttons(checker: &mut Checker<'_>, table: &dyn TableLike, key: &str) -> Vec<I
             Some((_, Some(button))) => buttons.push(button),
             Some((name, None)) => {
                 let hint = Some(did_you_mean(name, button_names())).filter(|hint| !hint.is_empty());
-                let hint = hint.as_deref().unwrap_or("; names are like `W`, `Space`, `MouseLeft` and `PadSouth`");
-                checker.error(offset, format_args!("unknown key or button `{name}`{hint}"));
+                let hint = hint.as_deref().unwrap_or("names are like `W`, `Space`, `MouseLeft` and `PadSouth`");
+                checker.error(offset, diagnostic!("unknown key or button `{name}`").help(hint));
             }
             None => {
                 let example = format!("`{key} = [\"Space\", \"PadSouth\"]`");
-                checker.error(offset, format_args!("`{key}` must be names of keys and buttons, such as {example}"));
+                checker.error(offset, diagnostic!("`{key}` must be names of keys and buttons, such as {example}"));
             }
         }
     }

@@ -11,6 +11,7 @@ pub use bindings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, DEAD_ZONE, Stick}
 pub use buttons::{button_named, button_names, button_with_code, pad_button};
 use glam::UVec2;
 use kumiki::Field;
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use sound::SoundSettings;
 
 use crate::source::{Checker, Source, offset_of};
@@ -81,22 +82,21 @@ impl Settings {
             && VOICES.contains(&self.sound.voices.into())
     }
 
-    /// Reads the settings of a game folder. An error has one line for each mistake.
-    pub fn read(game: &Path) -> Result<Self, String> {
+    /// Reads the settings of a game folder.
+    pub fn read(game: &Path) -> Result<Self, Vec<Diagnostic>> {
         let path = game.join(SETTINGS_FILE);
         if !path.exists() {
             let game = game.display();
-            return Err(format!(
-                "{game} is not a game folder: it has no {SETTINGS_FILE}; make a game with `kumiki new DIR`"
-            ));
+            let error = diagnostic!("{game} is not a game folder: it has no {SETTINGS_FILE}");
+            return Err(vec![error.help("make a game with `kumiki new DIR`")]);
         }
-        let source = Source::read(&path)?;
+        let source = Source::read(&path).map_err(|error| vec![error])?;
         let mut checker = Checker::new(&source);
         let mut settings: Self = checker.fields(source.root(), &["format", "actions", "axes"]);
         settings.bindings = Bindings::read(&mut checker);
         let mut limit = |key: &str, name: &str, value: Option<f64>, range: RangeInclusive<f64>| {
             if value.is_some_and(|value| !range.contains(&value)) {
-                let message = format_args!("`{name}` must be from {} to {}", range.start(), range.end());
+                let message = diagnostic!("`{name}` must be from {} to {}", range.start(), range.end());
                 let table = source.root().get(key).and_then(toml_edit::Item::as_table_like);
                 let inner = table.zip(name.split_once('.')).map(|(table, (_, key))| offset_of(table, key));
                 checker.error(inner.unwrap_or_else(|| offset_of(source.root(), key)), message);
@@ -113,6 +113,6 @@ impl Settings {
         for (key, volume) in SoundSettings::VOLUME_KEYS.into_iter().zip(settings.sound.volumes()) {
             limit("sound", &format!("sound.{key}"), Some(volume.into()), VOLUMES);
         }
-        checker.finish(settings).map_err(|errors| errors.join("\n"))
+        checker.finish(settings)
     }
 }

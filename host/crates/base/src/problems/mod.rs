@@ -1,17 +1,19 @@
 //! Everything that goes wrong while the game goes on.
 
 mod code;
+mod diagnostic;
 mod failure;
 mod hush;
 mod panics;
 mod suggestion;
 
 pub use code::Code;
+pub use diagnostic::{Context, Diagnostic, Result};
 pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
 pub use hush::{hush_repeats, is_hushed};
 pub use panics::silence_panics;
-pub use suggestion::{did_you_mean, is_near_miss, nearest};
+pub use suggestion::{did_you_mean, nearest};
 
 /// Past this many, problems are still logged but no longer kept.
 const KEPT_LIMIT: usize = 10_000;
@@ -19,7 +21,7 @@ const KEPT_LIMIT: usize = 10_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub code: Code,
-    pub message: String,
+    pub diagnostic: Diagnostic,
     /// How often its cause has struck.
     pub count: u64,
 }
@@ -31,23 +33,23 @@ pub struct Problems {
 }
 
 impl Problems {
-    pub fn report(&mut self, code: Code, message: String) {
-        if is_hushed() && self.kept.iter().any(|known| known.code == code && known.message == message) {
+    pub fn report(&mut self, code: Code, diagnostic: Diagnostic) {
+        if is_hushed() && self.kept.iter().any(|known| known.code == code && known.diagnostic == diagnostic) {
             return;
         }
-        log(code, &message);
-        self.keep(code, message, 1);
+        log(code, &diagnostic);
+        self.keep(code, diagnostic, 1);
     }
 
     /// Records a problem that has been shown some other way.
-    pub fn keep(&mut self, code: Code, message: String, count: u64) {
+    pub fn keep(&mut self, code: Code, diagnostic: Diagnostic, count: u64) {
         if self.kept.len() < KEPT_LIMIT {
-            self.kept.push(Problem { code, message, count });
+            self.kept.push(Problem { code, diagnostic, count });
         }
     }
 
     /// Reports the first time that `cause` strikes. After that it counts, and logs the count at each power of ten.
-    pub fn report_once(&mut self, code: Code, cause: String, message: impl FnOnce() -> String) {
+    pub fn report_once(&mut self, code: Code, cause: String, diagnostic: impl FnOnce() -> Diagnostic) {
         let cause = (code, cause);
         if let Some(&index) = self.by_cause.get(&cause) {
             if is_hushed() {
@@ -63,14 +65,14 @@ impl Problems {
         if self.kept.len() < KEPT_LIMIT {
             self.by_cause.insert(cause, self.kept.len());
         }
-        let message = message();
-        log(code, &message);
-        self.keep(code, message, 1);
+        let diagnostic = diagnostic();
+        log(code, &diagnostic);
+        self.keep(code, diagnostic, 1);
     }
 
     /// The same where the message is its own cause.
-    pub fn report_distinct(&mut self, code: Code, message: &str) {
-        self.report_once(code, message.to_owned(), || message.to_owned());
+    pub fn report_distinct(&mut self, code: Code, diagnostic: &Diagnostic) {
+        self.report_once(code, diagnostic.to_string(), || diagnostic.clone());
     }
 
     pub fn all(&self) -> &[Problem] {
@@ -87,10 +89,10 @@ impl Problems {
     }
 }
 
-fn log(code: Code, message: &str) {
+fn log(code: Code, diagnostic: &Diagnostic) {
     if code.is_warning() {
-        tracing::warn!("warning[{}]: {message}", code.name());
+        tracing::warn!("warning[{}]: {diagnostic}", code.name());
     } else {
-        tracing::error!("error[{}]: {message}", code.name());
+        tracing::error!("error[{}]: {diagnostic}", code.name());
     }
 }

@@ -1,6 +1,4 @@
-//! Near misses.
-
-const NEAR_MISS: &str = "; did you mean";
+//! Suggestions for a misspelled name.
 
 /// The candidate that `word` most likely stands for, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -18,18 +16,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     best.filter(|&(distance, _)| distance <= allowed).map(|(_, candidate)| candidate)
 }
 
-/// The end of a message about an unknown `word`: a near miss, or else what there is to choose from.
+/// The help for an unknown `word`: a near miss, or else the choices if they are few, or else nothing.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 12;
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(word, candidates.iter().copied()) {
-        Some(near) => format!("{NEAR_MISS} `{near}`?"),
+        Some(near) => format!("did you mean `{near}`?"),
         None if candidates.is_empty() || candidates.len() > LISTED => String::new(),
-        None => format!("; the choices are `{}`", candidates.join("`, `")),
+        None => format!("the choices are `{}`", candidates.join("`, `")),
     }
-}
-
-/// Whether a hint from [`did_you_mean`] names one likely word.
-pub fn is_near_miss(hint: &str) -> bool {
-    hint.starts_with(NEAR_MISS)
 }

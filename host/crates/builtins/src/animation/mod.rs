@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Animation, Asset, Model, Object, SpriteAnimation};
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_importers::model::{ModelFile, Poser, check_clip};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
 use kumiki_world::{Builtins, TableId, TypeKey};
@@ -87,7 +87,8 @@ impl Animations {
 #[cold]
 fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
     core.problems.report_once(Code::BadSetting, "`Animation.speed`".to_owned(), || {
-        format!("`Animation.speed` of {} was {speed}, and is now 0; give it a finite one", core.world.describe(object))
+        diagnostic!("`Animation.speed` of {} was {speed}, and is now 0", core.world.describe(object))
+            .help("give it a finite one")
     });
 }
 
@@ -95,10 +96,11 @@ fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
 fn report_clip(core: &mut Core<'_>, object: Object, path: Asset, file: Option<&ModelFile>, clip: &str) {
     let object = core.world.describe(object);
     let message = match file.and_then(|file| check_clip(file, clip).err()) {
-        Some(mistake) => format!("{}, played by {object}: {mistake}", core.assets.folders().show(path.path())),
-        None => {
-            format!("{object} cannot play `{clip}`, as it has no `Model.path`; animate the object that has one")
+        Some(mistake) => {
+            mistake.context(format_args!("{}, played by {object}", core.assets.folders().show(path.path())))
         }
+        None => diagnostic!("{object} cannot play `{clip}`, as it has no `Model.path`")
+            .help("animate the object that has one"),
     };
     core.problems.report(Code::UnknownClip, message);
 }

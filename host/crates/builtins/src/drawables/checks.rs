@@ -1,7 +1,7 @@
 //! Says what is wrong with flat things that cannot be drawn as they are.
 
 use kumiki::{Button, Circle, Line, Rectangle, Sprite, SpriteAnimation, Text};
-use kumiki_base::{Code, Problems};
+use kumiki_base::{Code, Problems, diagnostic};
 use kumiki_world::{Builtins, TypeKey, World};
 
 /// How many bytes of a text are drawn.
@@ -57,8 +57,9 @@ fn check<T: 'static, const N: usize>(
     for (&object, value) in world.running_tables(ty).flat_map(rows) {
         for (field, _, rule) in rules(value).into_iter().filter(|(_, holds, _)| !holds) {
             let path = format!("`{}.{field}`", world.types[ty].name);
-            problems
-                .report_once(Code::BadSetting, path.clone(), || format!("{path} of {} {rule}", world.describe(object)));
+            problems.report_once(Code::BadSetting, path.clone(), || {
+                diagnostic!("{path} of {} {rule}", world.describe(object))
+            });
         }
     }
 }

@@ -5,7 +5,7 @@ use kumiki::abi::controls::{Controls, Reading, Source, Tilt};
 use kumiki::abi::{RawContext, Text};
 use kumiki_assets::SETTINGS_FILE;
 use kumiki_assets::settings::{DEAD_ZONE, Stick};
-use kumiki_base::{Code, did_you_mean, is_near_miss};
+use kumiki_base::{Code, diagnostic, did_you_mean, nearest};
 use kumiki_sim::{Simulation, enter};
 
 use super::{Input, WindowCommand};
@@ -60,19 +60,19 @@ fn report_unknown_control(sim: &mut Simulation, name: &str, is_axis: bool) {
     let bindings = input.bindings();
     let kind = if is_axis { "axis" } else { "action" };
     core.problems.report_once(Code::UnknownAction, format!("{kind} `{name}`"), || {
-        let (hint, example) = match is_axis {
-            true => (did_you_mean(name, bindings.axis_names()), format!("a table `[axes.{name}]`")),
-            false => (did_you_mean(name, bindings.action_names()), format!("`{name} = [..]` under `[actions]`")),
+        let (known, example): (Vec<&str>, String) = match is_axis {
+            true => (bindings.axis_names().collect(), format!("a table `[axes.{name}]`")),
+            false => (bindings.action_names().collect(), format!("`{name} = [..]` under `[actions]`")),
         };
-        let fix = if is_axis && bindings.action(name).is_some() {
-            "; it is an action, so ask with `held` or `strength`".to_owned()
+        let error = diagnostic!("plugin `{plugin}` asks for the {kind} `{name}`, which is not in {SETTINGS_FILE}");
+        if is_axis && bindings.action(name).is_some() {
+            error.help("it is an action, so ask with `held` or `strength`")
         } else if !is_axis && bindings.axis(name).is_some() {
-            "; it is an axis, so ask with `axis_2d`".to_owned()
-        } else if is_near_miss(&hint) {
-            hint
+            error.help("it is an axis, so ask with `axis_2d`")
+        } else if nearest(name, known.iter().copied()).is_some() {
+            error.help(did_you_mean(name, known))
         } else {
-            format!("; add {example}{hint}")
-        };
-        format!("plugin `{plugin}` asks for the {kind} `{name}`, which is not in {SETTINGS_FILE}{fix}")
+            error.help(format!("add {example}")).help(did_you_mean(name, known))
+        }
     });
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use kumiki::Sound;
-use kumiki_base::{Code, Problems};
+use kumiki_base::{Code, Problems, diagnostic};
 
 pub(super) struct Limit {
     name: &'static str,
@@ -26,7 +26,8 @@ impl Limit {
         let (name, least, most, subject) = (self.name, *self.range.start(), *self.range.end(), subject());
         let fitted = if value.is_nan() { self.usual } else { value.clamp(least, most) };
         problems.report_once(Code::BadSetting, format!("the {name} of {subject}"), || {
-            format!("the {name} of {subject} is {value}, but must be from {least} to {most}; {fitted} is used")
+            diagnostic!("the {name} of {subject} is {value}, but must be from {least} to {most}")
+                .help(format!("{fitted} is used"))
         });
         fitted
     }

@@ -17,7 +17,7 @@ pub fn plugins(ui: &mut Ui, game: &mut Game) {
     }
     for report in &reports {
         if let Some(order) = ui.horizontal_wrapped(|ui| heading(ui, report)).inner {
-            let refusal: Option<String> = game.steer_plugin(&report.name, order).err();
+            let refusal: Option<String> = game.steer_plugin(&report.name, order).err().map(|error| error.to_string());
             ui.data_mut(|data| _ = data.insert_temp(refusal_id, refusal));
         }
         ui.indent(&report.name, |ui| details(ui, report));

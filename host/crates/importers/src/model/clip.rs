@@ -1,6 +1,7 @@
 //! Animation clips, and their values between keys.
 
 use kumiki::Animation;
+use kumiki_base::{Result, diagnostic};
 
 use super::ModelFile;
 use super::pose::rotation;
@@ -45,14 +46,14 @@ impl ModelFile {
 }
 
 /// The error lists the clips that there are, and does not name the file. No name at all is the rest pose.
-pub fn check_clip(file: &ModelFile, clip: &str) -> Result<(), String> {
+pub fn check_clip(file: &ModelFile, clip: &str) -> Result<()> {
     if clip.is_empty() || file.clip(clip).is_some() {
         return Ok(());
     }
     let names: Vec<&str> = file.clips.iter().map(|clip| clip.name.as_str()).collect();
     Err(match names.is_empty() {
-        true => format!("there is no clip `{clip}`, nor any other; export the model with its animations"),
-        false => format!("there is no clip `{clip}`; the clips are `{}`", names.join("`, `")),
+        true => diagnostic!("there is no clip `{clip}`, nor any other").help("export the model with its animations"),
+        false => diagnostic!("there is no clip `{clip}`").help(format!("the clips are `{}`", names.join("`, `"))),
     })
 }
 

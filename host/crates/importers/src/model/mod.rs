@@ -15,6 +15,7 @@ pub use clip::{Channel, Interpolation, ModelClip, Property, check_clip};
 use glam::Mat4;
 use kumiki::{Asset, Transform};
 use kumiki_assets::{Content, Reading};
+use kumiki_base::Result;
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
 pub use pose::{ModelPose, Poser, decompose};
@@ -75,7 +76,7 @@ pub struct Joint {
 }
 
 impl Content for ModelFile {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         import::import(asset.path(), files)
     }
 }

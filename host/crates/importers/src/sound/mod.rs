@@ -8,6 +8,7 @@ use std::io::Cursor;
 use kira::sound::static_sound::StaticSoundData;
 use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 pub use wav::encode_wav;
 
 const SIZE_LIMIT: u64 = 256 << 20;
@@ -37,44 +38,45 @@ struct Header {
 }
 
 impl Content for SoundLength {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         let (header, _) = read(asset, files)?;
         Ok(Self { seconds: header.samples as f64 / f64::from(header.rate) })
     }
 }
 
 impl Content for SoundFile {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self, String> {
+    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         let (header, bytes) = read(asset, files)?;
         let data = StaticSoundData::from_cursor(Cursor::new(bytes));
-        let data = data.map_err(|error| format!("it cannot be decoded ({error}); export it again"))?;
+        let data = data.map_err(|error| diagnostic!("it cannot be decoded ({error})").help("export it again"))?;
         // The decoder skips a damaged page in silence. Encoders disagree about a block at either end.
         if data.frames.is_empty() || data.frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
-            return Err(DAMAGED.to_owned());
+            return Err(Diagnostic::new(DAMAGED));
         }
         if data.frames.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
-            return Err("some of its samples are not numbers; export it again".to_owned());
+            return Err(diagnostic!("some of its samples are not numbers").help("export it again"));
         }
         let slice = Some((0, data.frames.len().min(header.samples as usize)));
         Ok(Self { data: StaticSoundData { slice, ..data } })
     }
 }
 
-fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>), String> {
+fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>)> {
     let mut bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
     let header = match bytes.as_slice() {
-        [] => Err("the file is empty; export it again".to_owned()),
+        [] => Err(diagnostic!("the file is empty").help("export it again")),
         [b'R', b'I', b'F', b'F', ..] => wav::inspect(&mut bytes),
         [b'O', b'g', b'g', b'S', ..] => ogg::inspect(&bytes),
-        _ => Err("it is neither WAV nor Ogg Vorbis; convert it to one of them".to_owned()),
+        _ => Err(diagnostic!("it is neither WAV nor Ogg Vorbis").help("convert it to one of them")),
     }?;
     let Header { channels, rate, samples } = header;
     if !(1..=2).contains(&channels) {
-        Err(format!("it has {channels} channels; export it as mono or stereo"))
+        Err(diagnostic!("it has {channels} channels").help("export it as mono or stereo"))
     } else if !(1..=RATE_LIMIT).contains(&rate) {
-        Err(format!("its sample rate is {rate} Hz, and must be from 1 to {RATE_LIMIT}; export it at 48000 Hz"))
+        Err(diagnostic!("its sample rate is {rate} Hz, and must be from 1 to {RATE_LIMIT}")
+            .help("export it at 48000 Hz"))
     } else if samples == 0 {
-        Err("it has no samples; export it again".to_owned())
+        Err(diagnostic!("it has no samples").help("export it again"))
     } else if samples > SAMPLE_LIMIT {
         Err(too_long())
     } else {
@@ -82,11 +84,12 @@ fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>), Stri
     }
 }
 
-fn too_long() -> String {
-    format!("it has more than {SAMPLE_LIMIT} samples a channel (10 minutes at 48000 Hz); split it or lower its rate")
+fn too_long() -> Diagnostic {
+    diagnostic!("it has more than {SAMPLE_LIMIT} samples a channel (10 minutes at 48000 Hz)")
+        .help("split it or lower its rate")
 }
 
 /// The bytes of a number at `offset`.
-fn field<const N: usize>(bytes: &[u8], offset: usize) -> Result<[u8; N], String> {
-    bytes.get(offset..).and_then(<[u8]>::first_chunk).copied().ok_or_else(|| CUT_SHORT.to_owned())
+fn field<const N: usize>(bytes: &[u8], offset: usize) -> Result<[u8; N]> {
+    bytes.get(offset..).and_then(<[u8]>::first_chunk).copied().context(CUT_SHORT)
 }

@@ -1,5 +1,7 @@
 //! The header of a WAV file.
 
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
+
 use super::{CUT_SHORT, DAMAGED, Header, field};
 
 const PCM: u16 = 1;
@@ -10,9 +12,9 @@ const ENCODINGS: [u16; 5] = [PCM, 3, 6, 7, 0xfffe];
 const UNKNOWN_SIZE: usize = 0x7fff_0000;
 
 /// Also cuts off what follows the samples and corrects the sizes, since the decoder believes them.
-pub(super) fn inspect(bytes: &mut Vec<u8>) -> Result<Header, String> {
+pub(super) fn inspect(bytes: &mut Vec<u8>) -> Result<Header> {
     if field(bytes, 8)? != *b"WAVE" {
-        return Err("it is a RIFF file, but not WAV; convert it to WAV or Ogg Vorbis".to_owned());
+        return Err(diagnostic!("it is a RIFF file, but not WAV").help("convert it to WAV or Ogg Vorbis"));
     }
     let (mut chunk, mut format) = (12, None);
     let (start, size) = loop {
@@ -24,17 +26,17 @@ pub(super) fn inspect(bytes: &mut Vec<u8>) -> Result<Header, String> {
         }
         chunk = start + size.min(bytes.len()).next_multiple_of(2);
     };
-    let format = format.ok_or(DAMAGED)?;
+    let format = format.context(DAMAGED)?;
     let short = |offset: usize| field(bytes, format + offset).map(u16::from_le_bytes);
     let (encoding, channels, block) = (short(0)?, short(2)?, usize::from(short(12)?));
     let rate = u32::from_le_bytes(field(bytes, format + 4)?);
     if !ENCODINGS.contains(&encoding) {
-        return Err(format!("its samples are compressed (WAV format {encoding}); export it as 16-bit PCM"));
+        return Err(diagnostic!("its samples are compressed (WAV format {encoding})").help("export it as 16-bit PCM"));
     }
     if size > bytes.len() - start {
-        return Err(CUT_SHORT.to_owned());
+        return Err(Diagnostic::new(CUT_SHORT));
     }
-    let samples = size.checked_div(block).ok_or(DAMAGED)?;
+    let samples = size.checked_div(block).context(DAMAGED)?;
     let end = start + samples * block;
     bytes.truncate(end);
     bytes.resize(end.next_multiple_of(2), 0);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use kumiki::Field;
 use kumiki_assets::{Checker, Source, offset_of};
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_sim::Need;
 use semver::Version;
 
@@ -37,17 +38,18 @@ struct Written {
 const OTHER_KEYS: [&str; 7] = ["format", "prefabs", "description", "author", "authors", "license", "homepage"];
 
 impl Mod {
-    pub(super) fn read(folder: PathBuf) -> Result<Self, String> {
+    pub(super) fn read(folder: PathBuf) -> Result<Self> {
         let file = folder.join(MOD_FILE);
         if !file.exists() {
-            return Err(format!("it has no {MOD_FILE}; add one that gives its `name` and `version`"));
+            return Err(diagnostic!("it has no {MOD_FILE}").help("add one that gives its `name` and `version`"));
         }
         let source = Arc::new(Source::read(&file)?);
         let (mut checker, top) = (Checker::new(&source), source.root());
         let written: Written = checker.fields(top, &OTHER_KEYS);
         let version = written.version.as_deref().map_or(Some(Version::new(0, 0, 0)), parse_version);
         if version.is_none() {
-            checker.error(offset_of(top, "version"), "write the version as three numbers, such as \"1.0.0\"");
+            checker
+                .error(offset_of(top, "version"), diagnostic!("write the version as three numbers, such as \"1.0.0\""));
         }
         let needs = written.needs.iter().map(|need| Need::parse(need));
         let needs =
@@ -56,9 +58,12 @@ impl Mod {
             item.as_table_like().is_some_and(|all| all.iter().all(|(_, it)| it.is_table_like()))
         };
         if !top.get("prefabs").is_none_or(is_tables) {
-            checker.error(offset_of(top, "prefabs"), "write the changes to each prefab under a line `[prefabs.NAME]`");
+            checker.error(
+                offset_of(top, "prefabs"),
+                diagnostic!("write the changes to each prefab under a line `[prefabs.NAME]`"),
+            );
         }
-        checker.finish(()).map_err(|errors| errors.join("; "))?;
+        checker.finish(()).map_err(Diagnostic::join)?;
         let name =
             written.name.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
         let (version, is_active) = (version.unwrap_or(Version::new(0, 0, 0)), written.active.unwrap_or(true));

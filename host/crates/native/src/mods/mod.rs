@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use kumiki_assets::within;
+use kumiki_base::Result;
 pub use manifest::{MOD_FILE, Mod};
 pub use order::{Skipped, put_in_order};
 pub use overrides::describe_overrides;
@@ -17,7 +18,7 @@ pub use trial::{try_files, try_libraries};
 pub use watching::ModWatch;
 
 /// Each mod of a game by its folder, or why its `mod.toml` cannot be used.
-pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod, String>> {
+pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod>> {
     mod_folders(game).map(|folder| (folder.clone(), Mod::read(folder))).collect()
 }
 

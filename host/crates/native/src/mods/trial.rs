@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use kumiki::abi::root::FindCapability;
 use kumiki_assets::{AssetFolders, Library, offset_of};
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_scene::template::{Shelf, prefab_file, read_everything};
 use kumiki_world::World;
 
@@ -12,19 +13,19 @@ use crate::plugins::folder::{examine_file, list_libraries};
 use crate::plugins::{Purpose, open_library};
 
 /// The name of the plugin in each of the mod's libraries, with that file. Fails if the loader would refuse one.
-pub fn try_libraries(tried: &Mod, vetter: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>, String> {
+pub fn try_libraries(tried: &Mod, vetter: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>> {
     let libraries =
-        list_libraries(&tried.plugins()).map_err(|error| format!("{}: {error}", tried.plugins().display()))?;
+        list_libraries(&tried.plugins()).map_err(|error| Diagnostic::from(error).in_file(&tried.plugins()))?;
     let open = |file: PathBuf| {
-        let candidate = examine_file(&file, vetter.to_owned()).map_err(|refusal| refusal.message)?;
+        let candidate = examine_file(&file, vetter.to_owned()).map_err(|refusal| refusal.diagnostic)?;
         let module = open_library(Purpose::Play(candidate.into()), engine);
-        Ok((module.map_err(|cause| format!("{}: {cause}", file.display()))?.name().to_owned(), file))
+        Ok((module.map_err(|error| Diagnostic::from(error).in_file(&file))?.name().to_owned(), file))
     };
     libraries.into_iter().map(open).collect()
 }
 
 /// Fails with a mistake in the scenes and prefabs that the last of these mods brings about, in whosever file.
-pub fn try_files(game: &Path, mods: &[&Mod], world: &World) -> Result<(), String> {
+pub fn try_files(game: &Path, mods: &[&Mod], world: &World) -> Result<()> {
     let Some((tried, earlier)) = mods.split_last() else { return Ok(()) };
     let changes = tried.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);
     if changes.is_none() && ["scenes", "prefabs"].iter().all(|folder| !tried.assets().join(folder).exists()) {
@@ -32,10 +33,9 @@ pub fn try_files(game: &Path, mods: &[&Mod], world: &World) -> Result<(), String
     }
     for (changes, name) in changes.iter().flat_map(|&all| all.iter().map(move |(name, _)| (all, name))) {
         if let Err(why) = folders(game, mods).locate(prefab_file(name).path()) {
-            return Err(format!(
-                "{}: it changes the prefab `{name}`, but {why}",
-                tried.source.place(offset_of(changes, name))
-            ));
+            return Err(tried
+                .source
+                .locate(offset_of(changes, name), diagnostic!("it changes the prefab `{name}`, but {why}")));
         }
     }
     let with = mistakes(game, mods, world);
@@ -47,7 +47,7 @@ fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
     AssetFolders::new(game).under(mods.iter().map(|it| it.assets()))
 }
 
-fn mistakes(game: &Path, mods: &[&Mod], world: &World) -> Vec<String> {
+fn mistakes(game: &Path, mods: &[&Mod], world: &World) -> Vec<Diagnostic> {
     let library = Library::new(folders(game, mods));
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
     let all = read_everything(Shelf::new(&library, world), &changes, false);

@@ -12,7 +12,7 @@ static THREADED: Mutex<Vec<(usize, Label)>> = Mutex::new(Vec::new());
 
 /// Says that `code` is in the library of a plugin that starts threads.
 pub fn note_threaded_library(code: *const c_void, plugin: &str) {
-    let label = Label::new(plugin, "a thread of its own");
+    let label = Label::new(plugin, "a thread of its own", "");
     THREADED.lock().unwrap_or_else(PoisonError::into_inner).extend(library_of(code).map(|library| (library, label)));
 }
 

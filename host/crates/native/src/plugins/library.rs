@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use abi_stable::library::{AbiHeaderRef, ROOT_MODULE_LOADER_NAME, RootModule};
 use kumiki::abi::root::{FindCapability, RootRef, VERSION};
+use kumiki_base::{Result, diagnostic};
 use kumiki_sim::Module;
 
 use super::folder::Candidate;
@@ -36,7 +37,7 @@ impl Drop for Library {
 }
 
 /// An error gives the cause and the fix, but not the file.
-pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Module, String> {
+pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Module> {
     let (path, file) = match purpose {
         Purpose::Vetting(path) => (path.to_owned(), None),
         Purpose::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
@@ -48,14 +49,16 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
         if is_vetting && let Some(status) = platform::crash_behind(&cause) {
             platform::exit_at_once(status);
         }
-        format!("the system cannot load it ({cause}); install the libraries that it needs, or rebuild it here")
+        diagnostic!("the system cannot load it ({cause})")
+            .help("install the libraries that it needs, or rebuild it here")
     })?;
     // SAFETY: under this name is an abi_stable header, whose first bytes `upgrade` checks.
     let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
     // A thread of the plugin's own may run its code at any time.
     let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.inspection.spawns_threads);
     let library = Rc::new(Library { handle: Some(handle), stays_mapped, file });
-    let header = header.map_err(|_| "it is not a Kumiki plugin; add `kumiki::plugin!();` to its lib.rs")?;
+    let header =
+        header.map_err(|_| diagnostic!("it is not a Kumiki plugin").help("add `kumiki::plugin!();` to its lib.rs"))?;
     let find = root(header, is_vetting)?.find();
     if let Some(candidate) = &library.file {
         // SAFETY: the library is a copy of the bytes that were inspected.
@@ -70,23 +73,25 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
 }
 
 /// Goes through the header, because `RootModule::load_from` would give every plugin the first one's table.
-fn root(header: AbiHeaderRef, check_layout: bool) -> Result<RootRef, String> {
+fn root(header: AbiHeaderRef, check_layout: bool) -> Result<RootRef> {
     const REBUILD: &str = "rebuild it with the `kumiki` crate of this engine";
-    let header = header.upgrade().map_err(|_| format!("it was built with another version of abi_stable; {REBUILD}"))?;
+    let header =
+        header.upgrade().map_err(|_| diagnostic!("it was built with another version of abi_stable").help(REBUILD))?;
     let name = header.root_mod_consts().name();
     if name != RootRef::NAME {
-        return Err(format!("it is a library for `{name}`, not a Kumiki plugin; take it out of the folder"));
+        return Err(diagnostic!("it is a library for `{name}`, not a Kumiki plugin").help("take it out of the folder"));
     }
     let version = header.version_strings().version;
     if version.as_str().split('.').next() != VERSION.split('.').next() {
-        return Err(format!("it was built for ABI version {version}, and this engine has {VERSION}; {REBUILD}"));
+        return Err(diagnostic!("it was built for ABI version {version}, and this engine has {VERSION}").help(REBUILD));
     }
     if header.layout().is_none() {
-        return Err(format!("its header has no layout to check; {REBUILD}"));
+        return Err(diagnostic!("its header has no layout to check").help(REBUILD));
     }
     if check_layout && header.ensure_layout::<RootRef>().is_err() {
-        return Err(format!("its root table has another layout than this engine's; {REBUILD}"));
+        return Err(diagnostic!("its root table has another layout than this engine's").help(REBUILD));
     }
     // SAFETY: the layout was checked just now, or in the vetting process.
-    unsafe { header.unchecked_layout::<RootRef>() }.map_err(|error| format!("it failed to start ({error}); {REBUILD}"))
+    unsafe { header.unchecked_layout::<RootRef>() }
+        .map_err(|error| diagnostic!("it failed to start ({error})").help(REBUILD))
 }

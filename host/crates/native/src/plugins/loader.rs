@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
-use kumiki_base::{Code, Problems, did_you_mean};
+use kumiki_base::{Code, Diagnostic, Problems, Result, diagnostic, did_you_mean};
 use kumiki_sim::{Module, Switch};
 
 use super::folder::{Candidate, Changes};
@@ -31,7 +31,7 @@ impl Loader {
     /// Opens what arrived, and says what is to change. Tell [`Self::conclude`] how that went.
     pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> Switch {
         for refusal in changes.refused {
-            problems.report(refusal.code, refusal.message);
+            problems.report(refusal.code, refusal.diagnostic);
         }
         let mut vacated = changes.gone;
         self.waiting.retain(|path, _| !vacated.contains(path));
@@ -39,7 +39,7 @@ impl Loader {
         for candidate in changes.arrived {
             let path = candidate.path.clone();
             if platform::thread_keys_run_low() {
-                problems.report(Code::ReloadLimit, format!("{}: {OUT_OF_KEYS}", path.display()));
+                problems.report(Code::ReloadLimit, diagnostic!("{}: {OUT_OF_KEYS}", path.display()));
                 continue;
             }
             let candidate = Rc::new(candidate);
@@ -49,7 +49,7 @@ impl Loader {
                     vacated.push(path.clone());
                     arrived.push(path);
                 }
-                Err(cause) => problems.report(Code::LibraryRejected, format!("{}: {cause}", path.display())),
+                Err(cause) => problems.report(Code::LibraryRejected, diagnostic!("{}: {cause}", path.display())),
             }
         }
         let mut switch = self.choose(&vacated);
@@ -73,24 +73,17 @@ impl Loader {
     }
 
     /// Carries out an order. `switch` makes the change in the simulation, and says why if it did not.
-    pub fn steer(
-        &mut self,
-        name: &str,
-        order: Order,
-        switch: impl FnOnce(&Switch) -> Result<(), String>,
-    ) -> Result<(), String> {
+    pub fn steer(&mut self, name: &str, order: Order, switch: impl FnOnce(&Switch) -> Result<()>) -> Result<()> {
         let Some(slot) = self.running.get(name) else {
-            return Err(format!(
-                "there is no plugin `{name}`{}",
-                did_you_mean(name, self.running.keys().map(String::as_str))
-            ));
+            return Err(diagnostic!("there is no plugin `{name}`")
+                .help(did_you_mean(name, self.running.keys().map(String::as_str))));
         };
-        let mut next = slot.after(order).map_err(|why| format!("plugin `{name}` {why}"))?;
+        let mut next = slot.after(order).map_err(|why| diagnostic!("plugin `{name}` {why}"))?;
         let mut change = Switch::default();
         if next.is_off {
             change.departures.push(name.to_owned());
         } else {
-            let module = self.reopen(&mut next).map_err(|cause| format!("{}: {cause}", next.path.display()))?;
+            let module = self.reopen(&mut next).map_err(|error| Diagnostic::from(error).in_file(&next.path))?;
             change.arrivals.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
         }
         switch(&change)?;
@@ -98,12 +91,13 @@ impl Loader {
         Ok(())
     }
 
-    fn reopen(&self, slot: &mut Slot) -> Result<Module, String> {
+    fn reopen(&self, slot: &mut Slot) -> Result<Module> {
         if platform::thread_keys_run_low() {
-            return Err(OUT_OF_KEYS.to_owned());
+            return Err(Diagnostic::new(OUT_OF_KEYS));
         }
         let copy = slot.build.copy.duplicate(&slot.path);
-        let copy = copy.map_err(|error| format!("cannot copy the build that was kept ({error}); build it again"))?;
+        let copy =
+            copy.map_err(|error| diagnostic!("cannot copy the build that was kept ({error})").help("build it again"))?;
         let (hash, inspection) = (slot.build.hash, slot.build.inspection.clone());
         slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, hash, inspection });
         open_library(Purpose::Play(Rc::clone(&slot.build)), self.engine)
@@ -149,7 +143,8 @@ impl Loader {
     }
 }
 
-fn duplicate(name: &str, refused: &Path, holder: &Path) -> String {
+fn duplicate(name: &str, refused: &Path, holder: &Path) -> Diagnostic {
     let (refused, holder) = (refused.display(), holder.display());
-    format!("{refused}: the plugin `{name}` comes from {holder} already, which stays; remove one of the two files")
+    diagnostic!("{refused}: the plugin `{name}` comes from {holder} already, which stays")
+        .help("remove one of the two files")
 }

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use kumiki_assets::{SETTINGS_FILE, Settings};
 use kumiki_base::files::FileStamp;
+use kumiki_base::{Diagnostic, Result};
 
 use super::{FolderWatch, Follower, Look, Survey};
 
 /// Reports the settings, or their errors, each time the file is saved.
-pub fn watch_settings(game: &Path) -> io::Result<FolderWatch<Result<Settings, String>>> {
+pub fn watch_settings(game: &Path) -> io::Result<FolderWatch<Result<Settings, Vec<Diagnostic>>>> {
     FolderWatch::start("settings watch", SettingsFile { game: game.to_owned() })
 }
 
@@ -19,7 +20,7 @@ struct SettingsFile {
 }
 
 impl Follower for SettingsFile {
-    type Report = Result<Settings, String>;
+    type Report = Result<Settings, Vec<Diagnostic>>;
 
     const QUIET: Duration = Duration::from_millis(100);
 

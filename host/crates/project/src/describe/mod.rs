@@ -12,6 +12,7 @@ use std::path::Path;
 
 pub use bindings::bindings;
 pub use facts::facts;
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::platform;
 use kumiki_native::plugins::folder::examine_file;
@@ -21,10 +22,10 @@ pub use names::is_keyword;
 pub use outline::outline;
 
 /// Refuses what a game would refuse, in the same words.
-pub fn read_library(library: &Path) -> Result<Module, String> {
-    let with_file = |cause: String| format!("{}: {cause}", library.display());
+pub fn read_library(library: &Path) -> Result<Module> {
+    let with_file = |error: Diagnostic| error.in_file(library);
     let vetter = platform::own_executable()
-        .map_err(|error| with_file(format!("cannot find this program, to try the library out: {error}")))?;
-    let candidate = examine_file(library, vetter).map_err(|refusal| refusal.message)?;
+        .map_err(|error| with_file(diagnostic!("cannot find this program, to try the library out: {error}")))?;
+    let candidate = examine_file(library, vetter).map_err(|refusal| refusal.diagnostic)?;
     open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)
 }

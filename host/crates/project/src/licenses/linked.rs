@@ -1,6 +1,7 @@
 //! Asking cargo which crates end up in a package's library or executable.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,11 +23,7 @@ pub struct Crate {
 /// The crates that are linked into `packages` for `target`, less the local ones that declare no license.
 ///
 /// `cargo` makes a command for one of cargo's subcommands in the packages' workspace.
-pub fn linked_crates(
-    cargo: impl Fn(&str) -> Command,
-    packages: &[&str],
-    target: &str,
-) -> Result<BTreeSet<Crate>, String> {
+pub fn linked_crates(cargo: impl Fn(&str) -> Command, packages: &[&str], target: &str) -> io::Result<BTreeSet<Crate>> {
     // Only the tree knows which features are on, and only the metadata knows where the sources are.
     let mut tree = cargo("tree");
     tree.args(["--edges=normal,no-proc-macro", "--prefix=none", "--color=never", "--target", target]);
@@ -36,7 +33,7 @@ pub fn linked_crates(
         tree.lines().any(|line| line.split(' ').take(2).eq([name, &version]))
     };
     let metadata = output_of(cargo("metadata").args(["--format-version=1", "--filter-platform", target]))?;
-    let metadata: Value = serde_json::from_str(&metadata).map_err(|error| format!("cargo metadata: {error}"))?;
+    let metadata: Value = serde_json::from_str(&metadata)?;
     let described = metadata["packages"].as_array().into_iter().flatten();
     let licensed = described.filter(|it| ["source", "license", "license_file"].iter().any(|key| !it[key].is_null()));
     Ok(licensed.map(read_crate).filter(is_linked).collect())
@@ -55,10 +52,10 @@ fn read_crate(package: &Value) -> Crate {
     }
 }
 
-fn output_of(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
+fn output_of(command: &mut Command) -> io::Result<String> {
+    let output = command.output().map_err(|error| io::Error::other(format!("cannot run cargo: {error}")))?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(String::from_utf8_lossy(&output.stderr).trim_end().to_owned()),
+        false => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim_end())),
     }
 }

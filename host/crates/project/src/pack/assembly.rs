@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use kumiki_assets::within;
+use kumiki_base::diagnostic;
 use kumiki_native::mods::{MOD_FILE, Mod};
 use kumiki_native::plugins::folder::list_libraries;
 use kumiki_native::watch::StopSignal;
@@ -89,7 +90,9 @@ impl<'a> Assembly<'a> {
         to.clone_into(&mut builder.destination);
         let report = builder.build(sources.clone(), &stop)?;
         if let Some(failure) = report.failures.first() {
-            return Err(ProjectError::NotPacked(format!("plugin `{}` does not build; see above", failure.plugin)));
+            return Err(ProjectError::NotPacked(
+                diagnostic!("plugin `{}` does not build", failure.plugin).help("see above"),
+            ));
         }
 
         let cargo = cargo();
@@ -101,7 +104,8 @@ impl<'a> Assembly<'a> {
             command.arg(subcommand).current_dir(&cargo.game);
             command
         };
-        self.linked.extend(linked_crates(command, &ids, "host-tuple").map_err(|cause| cargo.failure(&cause))?);
+        self.linked
+            .extend(linked_crates(command, &ids, "host-tuple").map_err(|cause| cargo.failure(&cause.to_string()))?);
         Ok(())
     }
 

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use assembly::Assembly;
 use destination::Destination;
 use kumiki_assets::Settings;
+use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_native::mods::{Mod, find_mods};
 pub use record::packed_game;
 
@@ -25,10 +26,11 @@ const MODS: &str = "mods";
 /// Packs the game in `dir` into `out`, and gives the executable there. After an error `out` is as it was.
 pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, ProjectError> {
     if dir.join(record::RECORD_FILE).exists() {
-        let why = format!("{} is a packed game already; pack the folder that it was made from", dir.display());
+        let why =
+            diagnostic!("{} is a packed game already", dir.display()).help("pack the folder that it was made from");
         return Err(ProjectError::NotPacked(why));
     }
-    let settings = Settings::read(dir).map_err(ProjectError::NotPacked)?;
+    let settings = Settings::read(dir).map_err(Diagnostic::join).map_err(ProjectError::NotPacked)?;
     let mods = active_mods(dir)?;
     let destination = Destination::claim(out, dir, &mods)?;
     let staged = destination.staged();
@@ -52,7 +54,9 @@ pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, Proj
 fn active_mods(game: &Path) -> Result<Vec<Mod>, ProjectError> {
     let mut active = Vec::new();
     for (folder, read) in find_mods(game) {
-        match read.map_err(|why| ProjectError::NotPacked(format!("the mod {} is broken: {why}", folder.display())))? {
+        match read
+            .map_err(|why| ProjectError::NotPacked(diagnostic!("the mod {} is broken: {why}", folder.display())))?
+        {
             it if it.is_active => active.push(it),
             it => tracing::info!("mod `{}` is not active, and is left out", it.name),
         }

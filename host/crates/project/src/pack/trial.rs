@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_native::platform;
 use serde_json::Value;
 
@@ -18,7 +18,9 @@ pub(super) fn check(pack: &Path) -> Result<(), ProjectError> {
     let run = |engine| Command::new(engine).arg("check").current_dir(pack).stdin(Stdio::null()).status();
     match platform::own_executable().and_then(run).map_err(cannot("check", pack))?.success() {
         true => Ok(()),
-        false => Err(ProjectError::NotPacked("the packed copy does not pass `kumiki check`; see above".to_owned())),
+        false => {
+            Err(ProjectError::NotPacked(diagnostic!("the packed copy does not pass `kumiki check`").help("see above")))
+        }
     }
 }
 
@@ -39,5 +41,5 @@ pub(super) fn play(executable: &Path) -> Result<(), ProjectError> {
         _ => format!("ends with {}", platform::describe_exit(output.status)),
     };
     let log = String::from_utf8_lossy(&output.stderr);
-    Err(ProjectError::NotPacked(format!("played headless, it {outcome} in its first frames:\n{}", log.trim_end())))
+    Err(ProjectError::NotPacked(diagnostic!("played headless, it {outcome} in its first frames:\n{}", log.trim_end())))
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use kumiki::value::from_bytes;
 use kumiki_assets::Settings;
-use kumiki_base::Code;
 use kumiki_base::files::SealError;
+use kumiki_base::{Code, Result, diagnostic};
 use kumiki_sim::{Answer, Build, Digest, Simulation};
 
 use super::{FORMAT_1_FIELDS, Record, Start, asset_hashes, file};
@@ -35,8 +35,8 @@ pub struct Playback {
 
 impl Playback {
     /// Checks the whole file before any of it is believed.
-    pub fn open(path: &Path) -> Result<Self, String> {
-        Self::read(path).map_err(|error| format!("{}: cannot replay, because {error}", path.display()))
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::read(path).map_err(|error| diagnostic!("{}: cannot replay, because {error}", path.display()))
     }
 
     fn read(path: &Path) -> Result<Self, SealError> {
@@ -84,7 +84,7 @@ impl Playback {
     }
 
     /// Puts a game without a scene where the recording begins.
-    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<(), String> {
+    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.warn_of_differences(simulation);
         let Start { scene, moment, digest, .. } = &*self.start;
         // Starting the scene also gives what a snapshot leaves out, such as skipped fields.
@@ -95,7 +95,7 @@ impl Playback {
                 now.matches(digest, self.version, &parts)
             };
         let outcome = if is_there { Ok(()) } else { moment.restore(simulation) };
-        outcome.map_err(|cause| format!("{}: cannot replay, because {cause}", self.path.display()))
+        outcome.map_err(|cause| diagnostic!("{}: cannot replay, because {cause}", self.path.display()))
     }
 
     pub fn has_frames(&self) -> bool {
@@ -140,7 +140,7 @@ impl Playback {
             let differing = differences(then, parts.into_iter().zip(digest.parts.0.chunks(2)));
             let place = differing.map(|names| format!(", in {names}")).unwrap_or_default();
             let (file, frame) = (self.path.display(), simulation.frame());
-            let message = format!("{file}: the replay first differs at frame {frame}{place}");
+            let message = diagnostic!("{file}: the replay first differs at frame {frame}{place}");
             simulation.problems.report(Code::ReplayDiffers, message);
         }
     }
@@ -175,7 +175,7 @@ impl Playback {
     }
 
     fn warn(&self, simulation: &mut Simulation, what: &str) {
-        simulation.problems.report(Code::ReplayDoubt, format!("{}: {what}", self.path.display()));
+        simulation.problems.report(Code::ReplayDoubt, diagnostic!("{}: {what}", self.path.display()));
     }
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_sim::{Answer, DigestFields, Simulation};
 
 use super::file::Writer;
@@ -26,7 +26,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// Begins with the game as it is. `scene` is the one that it has just started.
-    pub fn start(path: &Path, simulation: &mut Simulation, seed: u64, scene: Option<String>) -> Result<Self, String> {
+    pub fn start(path: &Path, simulation: &mut Simulation, seed: u64, scene: Option<String>) -> Result<Self> {
         let fields = simulation.digest_fields();
         let start = Start {
             engine: env!("CARGO_PKG_VERSION").to_owned(),
@@ -95,7 +95,7 @@ impl Recorder {
         if std::mem::take(&mut self.has_jumped) && !self.has_failed {
             match Moment::take(simulation) {
                 Ok(moment) => write(&self.writer, &Record::ReplayEvent(ReplayEvent::Jump(Box::new(moment)))),
-                Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause)),
+                Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause.to_string())),
             }
         }
     }
@@ -105,7 +105,7 @@ impl Recorder {
             && !std::mem::replace(&mut self.has_failed, true)
         {
             let (file, frame) = (self.path.display(), simulation.frame());
-            let message = format!("{file}: the recording ends at frame {frame}, and the game goes on: {error}");
+            let message = diagnostic!("{file}: the recording ends at frame {frame}, and the game goes on: {error}");
             simulation.problems.report(Code::RecordingFailed, message);
         }
     }
@@ -118,6 +118,6 @@ fn write(shared: &RefCell<io::Result<Writer>>, record: &Record) {
     }
 }
 
-fn refusal(path: &Path, cause: impl std::fmt::Display) -> String {
-    format!("{}: cannot record: {cause}", path.display())
+fn refusal(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    diagnostic!("{}: cannot record: {cause}", path.display())
 }

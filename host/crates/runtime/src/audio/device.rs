@@ -6,6 +6,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender};
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
+use kumiki_base::{Diagnostic, Result};
 use kumiki_native::platform;
 
 use super::backend::{self, Manager, Tap};
@@ -13,14 +14,14 @@ use super::backend::{self, Manager, Tap};
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 /// What to play through from now on, or why there is nothing.
-pub(super) type News = Result<Manager, String>;
+pub(super) type News = Result<Manager>;
 
 /// The thread never runs plugin code, and ends once nobody takes its news.
 pub(super) fn watch(voices: u32) -> Receiver<News> {
     let (sender, news) = crossbeam_channel::unbounded();
     let own = sender.clone();
     if let Err(error) = thread::Builder::new().name("sound device".to_owned()).spawn(move || keep_open(voices, &own)) {
-        _ = sender.send(Err(error.to_string()));
+        _ = sender.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.'))));
     }
     news
 }
@@ -29,7 +30,7 @@ fn keep_open(voices: u32, news: &Sender<News>) {
     platform::silence_sound_library();
     loop {
         let Err(error) = play_until_lost(voices, news) else { return };
-        if news.send(Err(error.to_string())).is_err() {
+        if news.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.')))).is_err() {
             return;
         }
         thread::sleep(RETRY_INTERVAL);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::Simulation;
 
@@ -61,8 +61,8 @@ impl Speakers {
             Err(cause) => {
                 if !std::mem::replace(&mut self.has_warned, true) {
                     let what = if self.state == State::Playing { "was lost" } else { "cannot be opened" };
-                    let cause = cause.trim_end_matches('.');
-                    let message = format!("the sound device {what} ({cause}); the game is silent until there is one");
+                    let message =
+                        diagnostic!("the sound device {what} ({cause})").help("the game is silent until there is one");
                     simulation.problems.report(Code::NoDevice, message);
                 }
                 (self.mixer, self.state) = (Mixer::default(), State::Silent);

@@ -4,7 +4,7 @@ use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{NodeId, Schema, Value};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_sim::Edit;
 use kumiki_world::values::{Names, conform_strictly, descend, from_json, nearly_equal, overlay, to_json};
 use kumiki_world::{TypeKey, World};
@@ -22,7 +22,7 @@ pub struct Found<'a> {
 
 impl<'a> Found<'a> {
     /// `-` in place of an object means the resources.
-    pub fn new(world: &World, target: &Target<'a>) -> Result<Self, String> {
+    pub fn new(world: &World, target: &Target<'a>) -> Result<Self> {
         let (holder, class) = match target.object.as_str() {
             "-" => (RESOURCES, Class::Resource),
             name => (world.object_named(name)?, Class::Component),
@@ -37,17 +37,13 @@ impl<'a> Found<'a> {
             let name = steps[..steps.len().min(if is_builtin { 1 } else { 2 })].join(".");
             let hint = did_you_mean(&name, world.types_of(holder).into_iter().map(|ty| world.types[ty].name.as_str()));
             let holder = if holder == RESOURCES { "the game".to_owned() } else { world.describe(holder) };
-            return Err(format!("{holder} has no `{name}`{hint}"));
+            return Err(diagnostic!("{holder} has no `{name}`").help(hint));
         };
-        let value = value.map_err(|failure| format!("`{}` panicked {failure}", world.types[ty].name))?;
+        let value = value.map_err(|failure| diagnostic!("`{}` panicked {failure}", world.types[ty].name))?;
         Ok(Self { holder, ty, value, path })
     }
 
-    fn visit<R>(
-        &mut self,
-        world: &World,
-        visit: impl FnOnce(&mut Value, &Schema, NodeId) -> Result<R, String>,
-    ) -> Result<R, String> {
+    fn visit<R>(&mut self, world: &World, visit: impl FnOnce(&mut Value, &Schema, NodeId) -> Result<R>) -> Result<R> {
         let store = &world.types[self.ty];
         descend(&mut self.value, &store.definition().schema, &store.name, &self.path, visit)
     }
@@ -57,11 +53,11 @@ pub fn show(world: &World, value: &Value) -> Json {
     to_json(value, &|handle| world.name_in(handle))
 }
 
-pub fn get(world: &World, target: &Target<'_>) -> Result<Json, String> {
+pub fn get(world: &World, target: &Target<'_>) -> Result<Json> {
     Found::new(world, target)?.visit(world, |value, _, _| Ok(show(world, value)))
 }
 
-pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit, String> {
+pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit> {
     let mut found = Found::new(world, target)?;
     found.visit(world, |value, schema, node| {
         overlay(value, conform_strictly(from_json(json), schema, node, world, target.path)?);
@@ -76,18 +72,18 @@ pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit, Stri
     Ok(Edit::Assign { object: found.holder, ty: world.types[found.ty].name.clone(), value: found.value })
 }
 
-pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<(), String> {
+pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<()> {
     Found::new(world, target)?.visit(world, |value, schema, node| {
         let (shown, written) = (show(world, value), from_json(json));
         // What `get` shows always passes. Fitting it to the type also lets a rotation or a color be spelled otherwise.
         if nearly_equal(&from_json(&shown), &written) {
             return Ok(());
         }
-        let mismatch = format!("{} of `{}` is {shown}, not {json}", target.path, target.object);
+        let mismatch = diagnostic!("{} of `{}` is {shown}, not {json}", target.path, target.object);
         match conform_strictly(written, schema, node, world, target.path) {
             Ok(expected) if nearly_equal(value, &expected) => Ok(()),
             Ok(_) => Err(mismatch),
-            Err(mistake) => Err(format!("{mismatch}: {mistake}")),
+            Err(mistake) => Err(diagnostic!("{mismatch}: {mistake}")),
         }
     })
 }

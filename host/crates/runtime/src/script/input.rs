@@ -6,7 +6,7 @@ use glam::Vec2;
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
 use kumiki_assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, button_names, pad_button};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_builtins::input::{InputEvent, directions_of};
 
 use super::line::unquoted;
@@ -19,13 +19,13 @@ const TILTS: RangeInclusive<f64> = -1.0..=1.0;
 const SCALES: RangeInclusive<f64> = 0.25..=8.0;
 
 /// The events that a line stands for.
-pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec<InputEvent>, String> {
+pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec<InputEvent>> {
     let words: Vec<&str> = arguments.split_whitespace().map(unquoted).collect();
     let is_down = command == "press";
     Ok(vec![match (command, words.as_slice()) {
         ("press" | "release", ["action", _, ..]) => {
             let name = unquoted(arguments.split_once(char::is_whitespace).unwrap_or_default().1.trim_start());
-            let unknown = || format!("unknown action `{name}`{}", did_you_mean(name, bindings.action_names()));
+            let unknown = || diagnostic!("unknown action `{name}`").help(did_you_mean(name, bindings.action_names()));
             InputEvent::Action(bindings.action(name).ok_or_else(unknown)? as u16, is_down)
         }
         ("press" | "release", [name, rest @ ..]) => switch(name, rest, is_down, bindings)?,
@@ -45,7 +45,7 @@ pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec
         ("axis", [name @ .., x, y]) if !name.is_empty() => {
             let name = name.join(" ");
             let name = unquoted(&name);
-            let unknown = || format!("unknown axis `{name}`{}", did_you_mean(name, bindings.axis_names()));
+            let unknown = || diagnostic!("unknown axis `{name}`").help(did_you_mean(name, bindings.axis_names()));
             InputEvent::Axis(bindings.axis(name).ok_or_else(unknown)? as u16, pair(x, y, TILTS)?)
         }
         ("plug", rest) => InputEvent::Plug(pad(rest)?),
@@ -54,7 +54,7 @@ pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec
         ("window", [width, height, scale]) => return window(width, height, scale),
         ("focus", ["on"]) => InputEvent::FocusGained,
         ("focus", ["off"]) => InputEvent::FocusLost,
-        _ => return Err(format!("write it as `{command} {}`", usage(command))),
+        _ => return Err(diagnostic!("write it as `{command} {}`", usage(command))),
     }])
 }
 
@@ -71,7 +71,7 @@ fn usage(command: &str) -> &'static str {
 }
 
 /// A key's name comes before an action's.
-fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent, String> {
+fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent> {
     let button = button_named(name);
     if let Some(button) = button.and_then(|button| pad_button(button.code())) {
         return Ok(InputEvent::Pad { pad: pad(rest)?, button, amount: f32::from(is_down) });
@@ -82,40 +82,44 @@ fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Resu
         (None, Some(place)) => InputEvent::Action(place as u16, is_down),
         (None, None) => {
             let hint = did_you_mean(name, bindings.action_names().chain(button_names()));
-            return Err(format!("unknown key or action `{name}`{hint}"));
+            return Err(diagnostic!("unknown key or action `{name}`").help(hint));
         }
     };
-    if rest.is_empty() { Ok(event) } else { Err(format!("nothing may follow `{name}`; write a line for each key")) }
+    if rest.is_empty() {
+        Ok(event)
+    } else {
+        Err(diagnostic!("nothing may follow `{name}`").help("write a line for each key"))
+    }
 }
 
-fn window(width: &str, height: &str, scale: &str) -> Result<Vec<InputEvent>, String> {
+fn window(width: &str, height: &str, scale: &str) -> Result<Vec<InputEvent>> {
     let (size, scale) = (pair(width, height, WINDOW_SIDES)?, number(scale, SCALES)?);
     if f64::from(size.max_element() * scale) > *WINDOW_SIDES.end() {
-        return Err(format!("a side times the scale must be at most {}", WINDOW_SIDES.end()));
+        return Err(diagnostic!("a side times the scale must be at most {}", WINDOW_SIDES.end()));
     }
     Ok(vec![InputEvent::Scale(scale), InputEvent::Resize(size)])
 }
 
-fn side<T>(word: &str, left: T, right: T) -> Result<T, String> {
+fn side<T>(word: &str, left: T, right: T) -> Result<T> {
     match word.to_lowercase().as_str() {
         "left" => Ok(left),
         "right" => Ok(right),
-        _ => Err(format!("`{word}` must be `left` or `right`")),
+        _ => Err(diagnostic!("`{word}` must be `left` or `right`")),
     }
 }
 
 /// The number at the end of a line, or else the first pad's.
-fn pad(rest: &[&str]) -> Result<u8, String> {
+fn pad(rest: &[&str]) -> Result<u8> {
     let written = if rest.is_empty() { "0".to_owned() } else { rest.join(" ") };
     let number = written.parse().ok().filter(|&number| usize::from(number) < PAD_LIMIT);
-    number.ok_or_else(|| format!("`{written}` must be the number of a gamepad, from 0 to {}", PAD_LIMIT - 1))
+    number.ok_or_else(|| diagnostic!("`{written}` must be the number of a gamepad, from 0 to {}", PAD_LIMIT - 1))
 }
 
-fn pair(x: &str, y: &str, range: RangeInclusive<f64>) -> Result<Vec2, String> {
+fn pair(x: &str, y: &str, range: RangeInclusive<f64>) -> Result<Vec2> {
     Ok(Vec2::new(number(x, range.clone())?, number(y, range)?))
 }
 
-fn number(word: &str, range: RangeInclusive<f64>) -> Result<f32, String> {
+fn number(word: &str, range: RangeInclusive<f64>) -> Result<f32> {
     let number = word.parse().ok().filter(|number| range.contains(number)).map(|number: f64| number as f32);
-    number.ok_or_else(|| format!("`{word}` must be a number from {} to {}", range.start(), range.end()))
+    number.ok_or_else(|| diagnostic!("`{word}` must be a number from {} to {}", range.start(), range.end()))
 }

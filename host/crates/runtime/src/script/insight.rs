@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kumiki::abi::access::RESOURCES;
-use kumiki_base::did_you_mean;
+use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_native::plugins::Order;
 use kumiki_scene::template::prefab_file;
 use kumiki_scene::{Instances, WriteTarget};
@@ -58,7 +58,7 @@ impl<'a> Insight<'a> {
         }
     }
 
-    pub(super) fn perform(self, player: &mut Player) -> Result<Json, String> {
+    pub(super) fn perform(self, player: &mut Player) -> Result<Json> {
         let simulation = &mut player.game.simulation;
         match self {
             Self::Coroutines(name) => {
@@ -70,7 +70,7 @@ impl<'a> Insight<'a> {
                 let named: Vec<u64> = reports.iter().filter(|it| it.name == name).map(|it| it.id).collect();
                 if named.is_empty() {
                     let hint = did_you_mean(name, reports.iter().map(|it| it.name.as_str()));
-                    return Err(format!("`{object}` has no coroutine `{name}`{hint}"));
+                    return Err(diagnostic!("`{object}` has no coroutine `{name}`").help(hint));
                 }
                 named.into_iter().try_for_each(|coroutine| player.game.edit(Edit::Restart { coroutine }).map(drop))?;
                 Ok(Json::Null)
@@ -119,7 +119,7 @@ fn plugin(report: &PluginReport) -> Json {
 }
 
 /// Runs the frames, as `step` does.
-fn timings(player: &mut Player, frames: u64) -> Result<Json, String> {
+fn timings(player: &mut Player, frames: u64) -> Result<Json> {
     player.game.simulation.take_timings();
     player.game.simulation.measure(frames);
     let mut answer = super::step(player, frames, |_| {})?;
@@ -133,7 +133,7 @@ fn timings(player: &mut Player, frames: u64) -> Result<Json, String> {
     Ok(answer)
 }
 
-fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Result<Json, String> {
+fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Result<Json> {
     let Found { holder, ty, path, .. } = Found::new(simulation.world(), target)?;
     let files = simulation.subsystem::<Instances>().write_targets(simulation.world(), holder)?;
     let chosen = match choice {
@@ -144,7 +144,7 @@ fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Resu
     };
     let file = chosen.map(|it| it.file).ok_or_else(|| {
         let files: Vec<String> = files.iter().map(WriteTarget::to_string).collect();
-        format!("`{}` cannot be written to `{choice}`, only to {}", target.object, files.join(" or "))
+        diagnostic!("`{}` cannot be written to `{choice}`, only to {}", target.object, files.join(" or "))
     })?;
     let written = kumiki_scene::write_back(simulation, holder, ty, &path, file)?;
     Ok(json!({ "file": written.file, "line": written.line, "fields": written.fields }))

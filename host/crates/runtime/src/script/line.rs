@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use kumiki_base::did_you_mean;
+use kumiki_base::{Context, Diagnostic, Result, diagnostic, did_you_mean};
 use serde_json::Value as Json;
 
 use super::input;
@@ -75,16 +75,18 @@ impl<'a> Line<'a> {
     }
 
     /// There is none in an empty line or a comment.
-    pub fn parse(text: &'a str) -> Result<Option<Self>, String> {
+    pub fn parse(text: &'a str) -> Result<Option<Self>> {
         let (command, rest) = word(text.trim());
-        let usage = |arguments: &str| format!("write it as `{}`", [command, arguments].join(" ").trim_end());
+        let usage = |arguments: &str| diagnostic!("write it as `{}`", [command, arguments].join(" ").trim_end());
         let needs = |arguments: &str| if rest.is_empty() { Err(usage(arguments)) } else { Ok(unquoted(rest)) };
         let alone = |line: Self| if uncommented(rest).is_empty() { Ok(line) } else { Err(usage("")) };
-        let frames = || uncommented(rest).parse::<u64>().map_err(|_| usage("N") + ", with a whole number of frames");
+        let frames = || {
+            uncommented(rest).parse::<u64>().map_err(|_| diagnostic!("{}, with a whole number of frames", usage("N")))
+        };
         let with_value = || {
             let (target, value) =
                 target(rest).filter(|(_, value)| !value.is_empty()).ok_or_else(|| usage("OBJECT TYPE.FIELD JSON"))?;
-            Ok::<_, String>((target, json(value)?))
+            Ok::<_, Diagnostic>((target, json(value)?))
         };
         Ok(Some(match command {
             _ if command.is_empty() || command.starts_with('#') => return Ok(None),
@@ -95,7 +97,7 @@ impl<'a> Line<'a> {
                 ("off", "") => Self::Loop(None),
                 (from, to) => match (from.parse(), to.parse()) {
                     (Ok(from), Ok(to)) => Self::Loop(Some(from..=to)),
-                    _ => return Err(usage("FROM TO") + ", with two frames, or as `loop off`"),
+                    _ => return Err(diagnostic!("{}, with two frames, or as `loop off`", usage("FROM TO"))),
                 },
             },
             "timeline" => alone(Self::Timeline)?,
@@ -113,14 +115,14 @@ impl<'a> Line<'a> {
             "stats" => alone(Self::Stats)?,
             "listen" => match (word(rest).0.parse(), word(rest).1) {
                 (Ok(frames), file) if !file.is_empty() => Self::Listen(frames, Path::new(unquoted(file))),
-                _ => return Err(usage("N FILE") + ", with a whole number of frames"),
+                _ => return Err(diagnostic!("{}, with a whole number of frames", usage("N FILE"))),
             },
             "save" => Self::Save(Path::new(needs("FILE")?)),
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
             _ => {
                 let known = COMMANDS.iter().chain(input::COMMANDS).chain(insight::COMMANDS).copied();
-                return Err(format!("unknown command `{command}`{}", did_you_mean(command, known)));
+                return Err(diagnostic!("unknown command `{command}`").help(did_you_mean(command, known)));
             }
         }))
     }
@@ -148,18 +150,18 @@ pub fn sole_name(rest: &str) -> Option<&str> {
 }
 
 /// The JSON value at the start of `text`, and what follows it.
-fn leading_json<T: for<'de> serde::Deserialize<'de>>(text: &str) -> Result<(T, &str), String> {
+fn leading_json<T: for<'de> serde::Deserialize<'de>>(text: &str) -> Result<(T, &str)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter();
-    let value = values.next().ok_or("there is no value")?.map_err(|error| error.to_string())?;
+    let value = values.next().context("there is no value")??;
     Ok((value, text[values.byte_offset()..].trim_start()))
 }
 
-fn json(text: &str) -> Result<Json, String> {
+fn json(text: &str) -> Result<Json> {
     let parsed = leading_json(text).and_then(|(value, rest)| match uncommented(rest) {
         "" => Ok(value),
-        _ => Err("more follows the value".to_owned()),
+        _ => Err(diagnostic!("more follows the value")),
     });
-    parsed.map_err(|cause| format!("the value is not JSON ({cause}); text goes in double quotes"))
+    parsed.map_err(|cause| diagnostic!("the value is not JSON ({cause})").help("text goes in double quotes"))
 }
 
 pub fn target(text: &str) -> Option<(Target<'_>, &str)> {

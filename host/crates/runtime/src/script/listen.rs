@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kumiki_base::files::write_atomically;
+use kumiki_base::{Context, Result, diagnostic};
 use kumiki_importers::sound::encode_wav;
 use serde_json::{Value as Json, json};
 
@@ -12,11 +13,11 @@ use crate::play::Player;
 const SECONDS_LIMIT: u64 = 600;
 
 /// Runs frames as `step` does, and writes what is mixed over them.
-pub fn listen(player: &mut Player, frames: u64, file: &Path) -> Result<Json, String> {
+pub fn listen(player: &mut Player, frames: u64, file: &Path) -> Result<Json> {
     let simulation = &player.game.simulation;
     let limit = SECONDS_LIMIT * simulation.frames_per_second();
     if frames > limit {
-        return Err(format!("one line can listen to at most {limit} frames"));
+        return Err(diagnostic!("one line can listen to at most {limit} frames"));
     }
     let listener = player.listener.take().filter(|listener| listener.is_current(simulation));
     let mut listener = listener.unwrap_or_else(|| Listener::new(simulation));
@@ -24,7 +25,7 @@ pub fn listen(player: &mut Player, frames: u64, file: &Path) -> Result<Json, Str
     let mut answer = super::step(player, frames, |simulation| listener.hear(simulation, &mut samples))?;
     player.listener = Some(listener);
     let written = write_atomically(file, &encode_wav(&samples, Listener::RATE));
-    written.map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+    written.context(format_args!("cannot write {}", file.display()))?;
     answer["peak"] = json!(samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
     Ok(answer)
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use kumiki_base::files::read_text;
+use kumiki_base::{Context, Result};
 use kumiki_builtins::input::Input;
 use kumiki_native::platform;
 use kumiki_sim::{Edit, Simulation};
@@ -33,12 +34,12 @@ pub struct Script {
 }
 
 /// The lines of a file, or with `-` those of standard input as they come.
-pub fn read_lines(file: &Path) -> Result<Receiver<String>, String> {
+pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
     if file == Path::new("-") {
         return Ok(follow_standard_input(|| {}));
     }
     let (sender, lines) = crossbeam_channel::unbounded();
-    let text = read_text(file, SIZE_LIMIT).map_err(|error| error.to_string())?;
+    let text = read_text(file, SIZE_LIMIT)?;
     text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
     Ok(lines)
 }
@@ -56,18 +57,18 @@ fn follow_standard_input(at_end: fn()) -> Receiver<String> {
 impl Script {
     /// With a script, whatever else is printed goes to standard error from here on. A supervised game gets its lines
     /// from its supervisor, who ends the game by closing them.
-    pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>, String> {
+    pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>> {
         if is_supervised {
             let lines = follow_standard_input(interrupt::raise);
             return Ok(file.map(|_| Self { lines, answers: None }));
         }
         let Some(lines) = file.map(read_lines).transpose()? else { return Ok(None) };
-        let answers = platform::take_standard_output().map_err(|error| format!("cannot answer the script: {error}"))?;
+        let answers = platform::take_standard_output().context("cannot answer the script")?;
         Ok(Some(Self { lines, answers: Some(answers) }))
     }
 
     /// Says whether every line succeeded.
-    pub(super) fn run(mut self, player: &mut Player) -> Result<bool, String> {
+    pub(super) fn run(mut self, player: &mut Player) -> Result<bool> {
         let mut all_succeeded = true;
         while !player.is_cut_short() {
             let wait = if player.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
@@ -90,7 +91,7 @@ impl Script {
             let answer = answer(outcome);
             player.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
             let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
-            written.map_err(|error| format!("cannot answer the script: {error}"))?;
+            written.context("cannot answer the script")?;
         }
         Ok(all_succeeded)
     }
@@ -108,11 +109,11 @@ fn read_standard_input(mut take: impl FnMut(String)) {
     }
 }
 
-pub fn answer(outcome: Result<Json, String>) -> String {
+pub fn answer(outcome: Result<Json>) -> String {
     let answer: Json = match outcome {
         Ok(Json::Object(fields)) => [("ok".to_owned(), json!(true))].into_iter().chain(fields).collect(),
         Ok(_) => json!({ "ok": true }),
-        Err(error) => json!({ "ok": false, "error": error }),
+        Err(error) => json!({ "ok": false, "error": error.to_string() }),
     };
     answer.to_string()
 }
@@ -125,7 +126,7 @@ pub fn gets_answer(line: &str) -> bool {
     !matches!(Line::parse(line), Ok(None))
 }
 
-fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
+fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
     let simulation = &mut player.game.simulation;
     match line {
         Line::Step(frames) => return step(player, frames, |_| {}),
@@ -156,13 +157,13 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json, String> {
     Ok(Json::Null)
 }
 
-fn travel(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<(), String>) -> Result<Json, String> {
+fn travel(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<()>) -> Result<Json> {
     go(&mut player.game)?;
     Ok(json!({ "frame": player.game.simulation.frame() }))
 }
 
 /// Stops early once the game has ended. The answer then has `"ended"`.
-fn step(player: &mut Player, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json, String> {
+fn step(player: &mut Player, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json> {
     for _ in 0..frames {
         if player.is_over() {
             break;

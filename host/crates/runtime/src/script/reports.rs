@@ -2,6 +2,7 @@
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
+use kumiki_base::{Context, Result};
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::Simulation;
 use kumiki_world::values::value_of;
@@ -63,7 +64,7 @@ pub fn stats(player: &mut Player) -> Json {
     let waiting =
         known.iter().filter_map(|plugin| Some(json!({ "name": plugin.name, "for": plugin.waits_for.as_ref()? })));
     let problems = (simulation.problems.all().iter())
-        .map(|problem| json!({ "code": problem.code.name(), "message": problem.message, "count": problem.count }));
+        .map(|problem| json!({ "code": problem.code.name(), "message": problem.diagnostic.to_string(), "count": problem.count }));
     json!({
         "frame": simulation.frame(),
         "scene": simulation.scene(),
@@ -83,8 +84,8 @@ pub fn stats(player: &mut Player) -> Json {
     })
 }
 
-pub fn timeline(game: &Game) -> Result<Json, String> {
-    let range = game.timeline_range().ok_or(NO_TIMELINE)?;
+pub fn timeline(game: &Game) -> Result<Json> {
+    let range = game.timeline_range().context(NO_TIMELINE)?;
     Ok(json!({
         "first": range.start(),
         "last": range.end(),

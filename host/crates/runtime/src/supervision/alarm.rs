@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use kumiki_base::Code;
 use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_base::{Code, Context, Result};
 use kumiki_native::platform;
 
 use super::wire::CRASH;
@@ -20,11 +20,9 @@ struct Outlet {
 static OUTLET: OnceLock<Outlet> = OnceLock::new();
 
 /// Watches for crashes for the rest of the process. Without a `supervisor` it tells standard error.
-pub fn arm(supervisor: Option<File>) -> Result<(), String> {
+pub fn arm(supervisor: Option<File>) -> Result<()> {
     let is_supervised = supervisor.is_some();
-    let file = supervisor
-        .map_or_else(platform::standard_error, Ok)
-        .map_err(|error| format!("cannot watch for crashes: {error}"))?;
+    let file = supervisor.map_or_else(platform::standard_error, Ok).context("cannot watch for crashes")?;
     OUTLET.get_or_init(|| Outlet { file, is_supervised });
     platform::on_crash(|how| {
         if let Some(label) = activity::current().or_else(platform::plugin_on_stack) {
@@ -37,7 +35,7 @@ pub fn arm(supervisor: Option<File>) -> Result<(), String> {
 /// A signal handler calls this, so it neither allocates nor locks.
 pub(super) fn die(label: Label, how: &[&str]) {
     static IS_DYING: AtomicBool = AtomicBool::new(false);
-    let (Some(Outlet { file, is_supervised }), Culprit { plugin, what }) = (OUTLET.get(), label.culprit()) else {
+    let (Some(Outlet { file, is_supervised }), Culprit { plugin, what, .. }) = (OUTLET.get(), label.culprit()) else {
         return;
     };
     // Several threads can crash in one parallel loop. The first speaks for all.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 use kumiki::value::{Bytes, from_bytes, to_bytes};
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::input::{Input, WindowCommand};
 use kumiki_native::platform;
 use kumiki_sim::Simulation;
@@ -40,16 +40,18 @@ impl SupervisedGame {
         simulation.adopt_standings(&self.start.standings);
         for (name, message, count) in self.start.problems.drain(..) {
             if let Some(code) = Code::named(&name) {
-                simulation.problems.keep(code, message, count);
+                simulation.problems.keep(code, Diagnostic::new(message), count);
             }
         }
     }
 
     /// Goes on from the checkpoint, if there is one, and gives the frame to end at. A real keyboard speaks for
     /// itself, so buttons stay held only for a script.
-    pub fn resume(&mut self, simulation: &mut Simulation, is_scripted: bool) -> Result<Option<u64>, String> {
+    pub fn resume(&mut self, simulation: &mut Simulation, is_scripted: bool) -> Result<Option<u64>> {
         let Some(snapshot) = self.start.snapshot.take() else { return Ok(None) };
-        simulation.restore(&snapshot.0).map_err(|cause| format!("cannot go on after the crash, because {cause}"))?;
+        simulation
+            .restore(&snapshot.0)
+            .map_err(|cause| diagnostic!("cannot go on after the crash, because {cause}"))?;
         if is_scripted {
             simulation.split::<Input>().0.hold_devices(self.start.devices);
         }
@@ -65,16 +67,19 @@ impl SupervisedGame {
         })
     }
 
-    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, snapshot: Result<Bytes, String>, last_frame: u64) {
+    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, snapshot: Result<Bytes>, last_frame: u64) {
         let is_first = self.last.replace((simulation.frame(), simulation.loads())).is_none();
         let snapshot = snapshot.map_err(|cause| {
-            let message = format!("cannot take the snapshot that a crash would be recovered from: {cause}");
-            simulation.problems.report_once(Code::SaveFailed, cause, || message);
+            let message = diagnostic!("cannot take the snapshot that a crash would be recovered from: {cause}");
+            simulation.problems.report_once(Code::SaveFailed, cause.to_string(), || message);
         });
         // An older snapshot is better than none, but the first checkpoint also says that the game is ready.
         if snapshot.is_ok() || is_first {
-            let problems =
-                simulation.problems.all().iter().map(|it| (it.code.name().to_owned(), it.message.clone(), it.count));
+            let problems = simulation
+                .problems
+                .all()
+                .iter()
+                .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count));
             let checkpoint = Checkpoint {
                 snapshot: snapshot.ok(),
                 last_frame,

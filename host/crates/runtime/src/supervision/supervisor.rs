@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
-use kumiki_base::Code;
+use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_native::platform;
 use kumiki_sim::Standing;
 
@@ -38,21 +38,22 @@ struct Life {
 }
 
 /// Plays the game through supervised games, and says whether every line of its script succeeded.
-pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool, String> {
+pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
     let lines = options.script.as_deref().map(script::read_lines).transpose()?.unwrap_or_else(never);
     let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&Checkpoint::default()), all_succeeded: true };
     interrupt::listen();
     loop {
-        let mut supervised =
-            start_supervised(profile).map_err(|error| format!("cannot start the game's process: {error}"))?;
+        let mut supervised = start_supervised(profile).context("cannot start the game's process")?;
         let life = supervisor.follow(&mut supervised).inspect_err(|_| platform::kill_group(&mut supervised));
-        let life = life.map_err(|error| format!("cannot answer the script: {error}"))?;
-        let status = supervised.wait().map_err(|error| format!("lost the game's process: {error}"))?;
+        let life = life.context("cannot answer the script")?;
+        let status = supervised.wait().context("lost the game's process")?;
         let Some(last_words) = &life.last_words else {
             return match status.code() {
                 Some(code @ (0 | 1)) if !life.owes_answer => Ok(code == 0 && supervisor.all_succeeded),
                 _ if interrupt::is_raised() => Ok(false),
-                _ => Err(format!("the game ended with {}, and no plugin was named", platform::describe_exit(status))),
+                _ => {
+                    Err(diagnostic!("the game ended with {}, and no plugin was named", platform::describe_exit(status)))
+                }
             };
         };
         if !supervisor.recover(last_words, &life, options.replay.is_some())? {
@@ -120,7 +121,7 @@ impl Supervisor {
     }
 
     /// Reports the crash, readies the next supervised game, and says whether there is to be one.
-    fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool, String> {
+    fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool> {
         let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
         if rest.ends_with(INTERRUPTED) {
@@ -132,14 +133,12 @@ impl Supervisor {
         let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));
         tracing::error!("error[{}]: {message}", Code::PluginCrashed.name());
         if life.owes_answer {
-            self.answer(&script::answer(Err(message.clone())))
-                .map_err(|error| format!("cannot answer the script: {error}"))?;
+            self.answer(&script::answer(Err(Diagnostic::new(&message)))).context("cannot answer the script")?;
         }
-        let mut checkpoint: Checkpoint = from_bytes(&self.checkpoint).ok_or("the last checkpoint is damaged")?;
+        let mut checkpoint: Checkpoint = from_bytes(&self.checkpoint).context("the last checkpoint is damaged")?;
         if !Standing::blame(&mut checkpoint.standings, plugin, build_hash.parse().ok()) {
-            return Err(format!(
-                "plugin `{plugin}` crashes although it is not loaded; take its library out of the folder"
-            ));
+            return Err(diagnostic!("plugin `{plugin}` crashes although it is not loaded")
+                .help("take its library out of the folder"));
         }
         checkpoint.problems.push((Code::PluginCrashed.name().to_owned(), message, 1));
         self.checkpoint = to_bytes(&checkpoint);

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kumiki_assets::{SETTINGS_FILE, Settings};
-use kumiki_base::Code;
 use kumiki_base::activity::{self, Culprit, Label};
 use kumiki_base::files::{FileStamp, content_hash};
+use kumiki_base::{Code, Context, Result};
 use kumiki_native::platform;
 
 use super::alarm::die;
@@ -35,7 +35,7 @@ pub struct Watchdog {
 
 impl Watchdog {
     /// Watches over the enrolled threads for the rest of the process.
-    pub fn start(game: &Path, hang_seconds: Option<f64>, is_headless: bool, is_supervised: bool) -> Result<(), String> {
+    pub fn start(game: &Path, hang_seconds: Option<f64>, is_headless: bool, is_supervised: bool) -> Result<()> {
         let (game, settings_stamp, library_stamp, named) = (game.to_owned(), None, None, BTreeSet::new());
         let mut watchdog =
             Self { game, is_headless, is_supervised, hang_seconds, settings_stamp, library_stamp, named };
@@ -49,7 +49,7 @@ impl Watchdog {
             }
         };
         let thread = std::thread::Builder::new().name("watchdog".to_owned()).spawn(watch);
-        thread.map(drop).map_err(|error| format!("cannot watch for hangs: {error}"))
+        thread.map(drop).context("cannot watch for hangs")
     }
 
     fn judge(&mut self, label: Label, seconds: f64) {
@@ -62,7 +62,7 @@ impl Watchdog {
         if seconds < SLOW_SECONDS {
             return;
         }
-        let Culprit { plugin, what } = label.culprit();
+        let Culprit { plugin, what, .. } = label.culprit();
         if self.is_supervised && interrupt::is_raised() {
             die(label, &[INTERRUPTED]);
         }

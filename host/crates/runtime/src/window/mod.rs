@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kumiki_assets::settings::WindowSettings;
+use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
 use kumiki_render::{DrawList, Gpu, Renderer};
 use winit::event_loop::EventLoop;
@@ -61,7 +62,7 @@ impl Window {
     }
 
     /// From here on, [`Self::poll`] passes on the input of gamepads too.
-    pub fn open_pads(&mut self) -> Result<(), String> {
+    pub fn open_pads(&mut self) -> Result<()> {
         self.pads = Some(Pads::open(&mut self.pad_input)?);
         Ok(())
     }

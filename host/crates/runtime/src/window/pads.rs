@@ -4,6 +4,7 @@ use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
+use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
 
 pub(super) struct Pads {
@@ -13,10 +14,10 @@ pub(super) struct Pads {
 
 impl Pads {
     /// Tells `out` of the pads that are plugged in already.
-    pub fn open(out: &mut Vec<InputEvent>) -> Result<Self, String> {
+    pub fn open(out: &mut Vec<InputEvent>) -> Result<Self> {
         // The default filters have a dead zone, which would come on top of the game's own.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
-        let gilrs = builder.with_force_feedback(false).build().map_err(|error| error.to_string())?;
+        let gilrs = builder.with_force_feedback(false).build()?;
         let mut seats = Seats::default();
         gilrs.gamepads().for_each(|(id, _)| seats.translate(id.into(), EventType::Connected, true, out));
         Ok(Self { gilrs, seats })

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_sim::{Action, Core, PluginId};
 use kumiki_world::{Datum, World};
 
@@ -122,7 +122,8 @@ fn report_loose_ends(core: &mut Core<'_>, Handles { file, template, .. }: Handle
         };
         core.problems.report_once(Code::SceneError, format!("{file} {name}"), || {
             let file = core.assets.folders().show(file.path());
-            format!("{file}: a prefab names the {what} `{name}`, which is not there; add it, or correct the name")
+            diagnostic!("{file}: a prefab names the {what} `{name}`, which is not there")
+                .help("add it, or correct the name")
         });
     }
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use kumiki::{Asset, Layer, Object};
 use kumiki_assets::{AssetFolders, Source};
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic};
 use kumiki_importers::AssetKind;
 use kumiki_sim::{Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
 use kumiki_world::{TypeKey, World};
@@ -37,7 +37,7 @@ struct SceneInstance {
     /// Persistent layers that another scene has made. This one can refer to what is in them, but does not edit it.
     borrowed: Vec<Layer>,
     /// What is wrong with the file as it is now.
-    errors: Vec<String>,
+    errors: Vec<Diagnostic>,
 }
 
 /// The instances that code has made of one version of a prefab, with the same overrides.
@@ -108,7 +108,7 @@ impl Subsystem for Instances {
         objects.for_each(|object| *object = handles.get(object).copied().unwrap_or(*object));
     }
 
-    fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<String>> {
+    fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<Diagnostic>> {
         let file = scene_file(core.assets.folders(), name).map_err(|error| vec![error])?;
         self.prepared = Some((file, self.read_scene(core, file)?));
         Ok(())
@@ -140,7 +140,7 @@ impl PrefabInstances {
 
 impl Instances {
     /// Reads a scene file as it is now, and the prefabs in it.
-    fn read_scene(&mut self, core: &mut Core<'_>, file: Asset) -> Result<Template, Vec<String>> {
+    fn read_scene(&mut self, core: &mut Core<'_>, file: Asset) -> Result<Template, Vec<Diagnostic>> {
         self.catalog.files().for_each(|prefab| core.assets.refresh::<Source>(prefab));
         self.catalog.invalidate();
         let source = core.assets.read_now::<Source>(file).map_err(|error| vec![error])?;
@@ -226,7 +226,7 @@ impl Instances {
         core: &mut Core<'_>,
         source: &Arc<Source>,
         allows: fn(&World, &Outside) -> bool,
-    ) -> Result<Template, Vec<String>> {
+    ) -> Result<Template, Vec<Diagnostic>> {
         let shelf = Shelf::new(core.assets, core.world);
         let (template, errors) = self.catalog.scene(source, shelf, &|name| allows(core.world, name));
         self.report_prefab_errors(core);

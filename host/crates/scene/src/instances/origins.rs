@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::{Asset, Layer, Object};
+use kumiki_base::{Result, diagnostic};
 use kumiki_world::World;
 
 use super::{Handles, Instances, Overrides};
@@ -53,15 +54,15 @@ impl Level<'_> {
 
 impl Instances {
     /// The files that [`crate::write_back`] can take, outermost first, or why there are none. It reads no file.
-    pub fn write_targets(&self, world: &World, object: Object) -> Result<Vec<WriteTarget>, String> {
+    pub fn write_targets(&self, world: &World, object: Object) -> Result<Vec<WriteTarget>> {
         let targets: Vec<WriteTarget> = self.levels(world, object).iter().filter_map(Level::target).collect();
         match targets.is_empty() {
             false => Ok(targets),
-            true if object == RESOURCES => Err("a resource comes from no file; change its `Default`".to_owned()),
-            true => Err(format!(
-                "{} came from no scene or prefab file; change the code that makes it",
-                world.describe(object)
-            )),
+            true if object == RESOURCES => {
+                Err(diagnostic!("a resource comes from no file").help("change its `Default`"))
+            }
+            true => Err(diagnostic!("{} came from no scene or prefab file", world.describe(object))
+                .help("change the code that makes it")),
         }
     }
 

@@ -8,6 +8,7 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Reader, Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 use kumiki_assets::Source;
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 use kumiki_sim::{Core, Simulation};
 use kumiki_world::values::{descend, for_each_leaf, nearly_equal, to_json};
 use kumiki_world::{TypeKey, World};
@@ -57,25 +58,20 @@ impl Instance {
         }
     }
 
-    fn spell(&self, world: &World, value: &Value) -> Result<Option<Spelled>, String> {
+    fn spell(&self, world: &World, value: &Value) -> Result<Option<Spelled>> {
         spell(value, &|handle| {
             let Some(name) = world.name_in(handle) else { return Ok(None) };
             let own = self.objects.iter().position(|&object| Value::Object(object) == *handle);
             let name = own.map_or(Some(name), |index| self.template.name_for(index)).filter(|name| !name.is_empty());
-            name.map(Some).ok_or_else(|| "it refers to an object without a name of its own; give that one".to_owned())
+            name.map(Some)
+                .ok_or_else(|| diagnostic!("it refers to an object without a name of its own").help("give that one"))
         })
     }
 }
 
 /// Between frames: writes the field at `path` to one of the [`Instances::write_targets`], or with an empty path every
 /// field that differs from what the object's files say. After an error, neither the file nor the world has changed.
-pub fn write_back(
-    sim: &mut Simulation,
-    object: Object,
-    ty: TypeKey,
-    path: &[&str],
-    file: Asset,
-) -> Result<Written, String> {
+pub fn write_back(sim: &mut Simulation, object: Object, ty: TypeKey, path: &[&str], file: Asset) -> Result<Written> {
     let (instances, mut core) = sim.split::<Instances>();
     let written = instances.write_file(&mut core, object, ty, path, file)?;
     if written.line.is_some() {
@@ -96,20 +92,22 @@ impl Instances {
         ty: TypeKey,
         path: &[&str],
         file: Asset,
-    ) -> Result<Written, String> {
+    ) -> Result<Written> {
         let is_target = self.write_targets(core.world, object)?.iter().any(|target| target.file == file);
         let instance =
             self.levels(core.world, object).iter().find(|level| is_target && level.file == file).map(Instance::of);
         let instance =
-            instance.ok_or_else(|| format!("{} cannot be written to {file}", core.world.describe(object)))?;
+            instance.ok_or_else(|| diagnostic!("{} cannot be written to {file}", core.world.describe(object)))?;
         let disk = self.open_unchanged(core, &instance)?;
         let given = value_given(core, &instance, &instance.template, ty)?;
         let wanted = self.value_wanted(core, object, ty, path, given.clone())?;
         let mut changes = differences(core, &instance, &given, &wanted);
         let (name, shown) = (core.world.types[ty].name.clone(), disk.path.display().to_string());
         let label = |path: &[String]| [std::slice::from_ref(&name), path].concat().join(".");
-        let refuse = |path: &[String], cause: String| format!("{shown}: cannot write `{}`: {cause}", label(path));
-        let would_be_wrong = |error| format!("nothing is written, because the file would be wrong: {error}");
+        let refuse = |path: &[String], cause: Diagnostic| {
+            cause.context(format_args!("cannot write `{}`", label(path))).in_file(&shown)
+        };
+        let would_be_wrong = |error: Diagnostic| error.context("nothing is written, because the file would be wrong");
 
         let mut text = disk.text.clone();
         for path in &changes {
@@ -121,14 +119,14 @@ impl Instances {
             let bare = if has_named_fields(&wanted) { Value::Record(Vec::new()) } else { wanted.clone() };
             put(core, &instance, ty, &mut text, &[], &bare).map_err(|cause| refuse(&[], cause))?;
             template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
-            template.objects[instance.index].part(&name).ok_or_else(|| refuse(&[], "it is empty".to_owned()))?;
+            template.objects[instance.index].part(&name).ok_or_else(|| refuse(&[], diagnostic!("it is empty")))?;
             changes.extend(changes.is_empty().then(Vec::new));
         }
         let read_back = value_given(core, &instance, &template, ty)?;
         let mut misread = differences(core, &instance, &read_back, &wanted).into_iter();
         if let Some(path) = misread.find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path))) {
             let found = to_json(at(&read_back, &path), &|handle| core.world.name_in(handle));
-            return Err(refuse(&path, format!("it would read back as {found}; {CANNOT_SAY}")));
+            return Err(refuse(&path, diagnostic!("it would read back as {found}").help(CANNOT_SAY)));
         }
         let line = first_changed_line(&disk.text, &text);
         if line.is_some() {
@@ -138,16 +136,15 @@ impl Instances {
     }
 
     /// A file may have had its comments changed since the game read it, but not what it makes.
-    fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile, String> {
+    fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile> {
         let (folders, path) = (core.assets.folders(), instance.file.path());
         let shown = folders.show(path);
-        let disk = TextFile::read(&folders.locate(path).map_err(|cause| format!("{shown}: {cause}"))?)?;
+        let disk = TextFile::read(&folders.locate(path).context(format_args!("{shown}"))?)?;
         match self.template_of(core, instance, &disk, &disk.text) {
             Ok(template) if template.makes_the_same_as(&instance.template) => Ok(disk),
-            Ok(_) => {
-                Err(format!("{shown} has changed since the game read it; write again once the game has caught up"))
-            }
-            Err(error) => Err(format!("{error}; nothing is written until the file is mended")),
+            Ok(_) => Err(diagnostic!("{shown} has changed since the game read it")
+                .help("write again once the game has caught up")),
+            Err(error) => Err(diagnostic!("{error}").help("nothing is written until the file is mended")),
         }
     }
 
@@ -159,7 +156,7 @@ impl Instances {
         ty: TypeKey,
         path: &[&str],
         mut wanted: Value,
-    ) -> Result<Value, String> {
+    ) -> Result<Value> {
         let live = live_value(core, object, ty)?;
         if !path.is_empty() {
             return copy_field(core, ty, &live, &mut wanted, path).map(|()| wanted);
@@ -186,7 +183,7 @@ impl Instances {
         instance: &Instance,
         disk: &TextFile,
         text: &str,
-    ) -> Result<Template, String> {
+    ) -> Result<Template> {
         let source = Arc::new(Source::of_text(&disk.path, text.to_owned())?);
         let (shelf, catalog) = (Shelf::new(core.assets, core.world), &mut self.catalog);
         let (template, errors) = match instance.template.layers.is_empty() {
@@ -212,7 +209,7 @@ fn put(
     text: &mut String,
     path: &[String],
     value: &Value,
-) -> Result<(), String> {
+) -> Result<()> {
     let address = Address {
         template: &instance.template,
         index: instance.index,
@@ -223,18 +220,18 @@ fn put(
     address.put(text, path, instance.spell(core.world, value)?.as_ref())
 }
 
-fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value, String> {
+fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value> {
     let name = &core.world.types[ty].name;
     if core.world.types[ty].is_absent() {
-        return Err(format!("the plugin of `{name}` is not running; write it once that is back"));
+        return Err(diagnostic!("the plugin of `{name}` is not running").help("write it once that is back"));
     }
     let value =
-        core.world.value(object, ty).ok_or_else(|| format!("{} has no `{name}`", core.world.describe(object)))?;
-    Ok(without_dead_handles(core, value.map_err(|failure| format!("`{name}` panicked {failure}"))?))
+        core.world.value(object, ty).ok_or_else(|| diagnostic!("{} has no `{name}`", core.world.describe(object)))?;
+    Ok(without_dead_handles(core, value.map_err(|failure| diagnostic!("`{name}` panicked {failure}"))?))
 }
 
 /// The whole component that a template gives the object, by making one, since only its type knows the defaults.
-fn value_given(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value, String> {
+fn value_given(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value> {
     let handles = Handles { file: instance.file, template, objects: &instance.objects, layers: &instance.layers };
     let is_it = |name: &str| core.world.types.find(Class::Component, name) == Some(ty);
     let part = template.objects[instance.index].parts.iter().find(|part| is_it(&part.type_name));
@@ -244,7 +241,7 @@ fn value_given(core: &mut Core<'_>, instance: &Instance, template: &Template, ty
         core.world.discard(datum);
         form
     });
-    let form = form.ok_or_else(|| format!("`{}` panicked while it was made", core.world.types[ty].name))?;
+    let form = form.ok_or_else(|| diagnostic!("`{}` panicked while it was made", core.world.types[ty].name))?;
     Ok(without_dead_handles(core, Reader::new(&form).read_new()))
 }
 
@@ -258,7 +255,7 @@ fn without_dead_handles(core: &Core<'_>, mut value: Value) -> Value {
 }
 
 /// Where `to` has no such place, as in a shorter list or another variant, all of what holds the field is copied.
-fn copy_field(core: &Core<'_>, ty: TypeKey, from: &Value, to: &mut Value, path: &[&str]) -> Result<(), String> {
+fn copy_field(core: &Core<'_>, ty: TypeKey, from: &Value, to: &mut Value, path: &[&str]) -> Result<()> {
     let (name, schema): (&str, &Schema) = (&core.world.types[ty].name, &core.world.types[ty].definition().schema);
     let field = descend(&mut from.clone(), schema, name, path, |value, _, _| Ok(std::mem::take(value)))?;
     let copied = descend(to, schema, name, path, |value, _, _| Ok(std::mem::replace(value, field)));

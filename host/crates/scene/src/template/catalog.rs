@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use kumiki::Asset;
 use kumiki_assets::{AssetFolders, Library, Source};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::World;
 use toml_edit::{Item, TableLike};
 
@@ -29,10 +29,11 @@ pub fn prefab_changes(source: &Source) -> impl Iterator<Item = (&str, &dyn Table
 }
 
 /// The file of a scene, if there is one of this name.
-pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset, String> {
+pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
     if name.contains(':') || name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
         let folder = folders.show("scenes");
-        return Err(format!("`{name}` is not the name of a scene; name a file in {folder}, without `.toml`"));
+        return Err(diagnostic!("`{name}` is not the name of a scene")
+            .help(format!("name a file in {folder}, without `.toml`")));
     }
     let file = Asset::new(&format!("scenes/{name}.toml"));
     if folders.candidates(file.path())?.iter().any(|candidate| candidate.exists()) {
@@ -41,7 +42,7 @@ pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset, String> {
     let files = folders.list("scenes");
     let scenes = files.iter().filter_map(|file| file.strip_prefix("scenes/")?.strip_suffix(".toml"));
     let hint = did_you_mean(name.trim_end_matches(".toml"), scenes);
-    Err(format!("{}: there is no scene `{name}`{hint}", folders.show(file.path())))
+    Err(diagnostic!("there is no scene `{name}`").help(hint).in_file(folders.show(file.path())))
 }
 
 /// What templates are read from and against.
@@ -64,7 +65,7 @@ impl<'a> Shelf<'a> {
 struct Known {
     /// The last good version, or the placeholder.
     template: Rc<Template>,
-    errors: Vec<String>,
+    errors: Vec<Diagnostic>,
     /// That of the file as it was last read, whatever its mistakes.
     depth: usize,
     is_current: bool,
@@ -74,7 +75,7 @@ struct Known {
 struct Open {
     file: Asset,
     /// The error for the cycle that it is part of.
-    cycle: Option<String>,
+    cycle: Option<Diagnostic>,
     /// Of the deepest prefab in it so far.
     inner_depth: usize,
 }
@@ -89,7 +90,7 @@ pub struct Catalog {
     /// The `mod.toml` of each active mod, in order.
     pub changes: Vec<Arc<Source>>,
     /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
-    pub fresh_errors: Vec<String>,
+    pub fresh_errors: Vec<Diagnostic>,
 }
 
 impl Catalog {
@@ -103,7 +104,7 @@ impl Catalog {
         source: &Arc<Source>,
         shelf: Shelf<'_>,
         allows: &dyn Fn(&Outside) -> bool,
-    ) -> (Template, Vec<String>) {
+    ) -> (Template, Vec<Diagnostic>) {
         let reader =
             Reader { source, prefab: None, changes: &[], world: shelf.world, allows, error_limit: shelf.error_limit };
         reader.read(&mut |file| self.prefab(file, shelf))
@@ -125,7 +126,7 @@ impl Catalog {
         let read = read.filter(|_| errors.is_empty());
         errors.extend(read.iter().flat_map(|read| read.flaws.clone()));
         let before = self.known.remove(&file.index()).map(|(_, known)| known);
-        let is_fresh = |error: &&String| !before.as_ref().is_some_and(|known| known.errors.contains(error));
+        let is_fresh = |error: &&Diagnostic| !before.as_ref().is_some_and(|known| known.errors.contains(error));
         self.fresh_errors.extend(errors.iter().filter(is_fresh).cloned());
         let template = match (read, before) {
             (Some(read), Some(before)) if read.makes_the_same_as(&before.template) => before.template,
@@ -139,13 +140,13 @@ impl Catalog {
     }
 
     /// A prefab as its file has it now, and its mistakes. There is none if the file cannot be read.
-    pub fn read_prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Option<(Template, Vec<String>)> {
+    pub fn read_prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Option<(Template, Vec<Diagnostic>)> {
         let source = shelf.library.wait::<Source>(file).ok()?;
         Some(self.prefab_from(file, &source, shelf))
     }
 
     /// A prefab as it is if its file holds `source`, and its mistakes.
-    pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<String>) {
+    pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<Diagnostic>) {
         let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
         self.open.push(Open { file, cycle: None, inner_depth: 0 });
         let all_changes = self.changes.clone();
@@ -161,7 +162,11 @@ impl Catalog {
         if self.open.is_empty() && std::mem::take(&mut self.is_too_deep) {
             // Any other mistake may only come of the part that was not read.
             let file = shelf.library.folders().show(file.path());
-            errors = vec![format!("{file}: prefabs are nested more than {NESTING_LIMIT} deep in it; flatten some")];
+            errors = vec![
+                diagnostic!("prefabs are nested more than {NESTING_LIMIT} deep in it")
+                    .help("flatten some")
+                    .in_file(file),
+            ];
             template.depth = NESTING_LIMIT + 1;
         }
         (template, errors)
@@ -203,11 +208,9 @@ impl Catalog {
             let first = (0..ring.len()).min_by_key(|&index| ring[index]).unwrap_or(0);
             ring.rotate_left(first);
             let names: Vec<&str> = ring.iter().chain(&ring[..1]).map(|&file| short_name(file)).collect();
-            let cycle = format!(
-                "{}: the prefab contains itself ({}); remove a `prefab` key to break the cycle",
-                shelf.library.folders().show(ring[0].path()),
-                names.join(" -> ")
-            );
+            let cycle = diagnostic!("the prefab contains itself ({})", names.join(" -> "))
+                .help("remove a `prefab` key to break the cycle")
+                .in_file(shelf.library.folders().show(ring[0].path()));
             self.open[start..].iter_mut().for_each(|open| _ = open.cycle.get_or_insert_with(|| cycle.clone()));
             return Rc::new(Template::placeholder(short_name(file)));
         }

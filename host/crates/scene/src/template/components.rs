@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kumiki::abi::manifest::Class;
 use kumiki::value::Value;
 use kumiki_assets::{Checker, from_toml, offset_of};
-use kumiki_base::{did_you_mean, nearest};
+use kumiki_base::{Diagnostic, diagnostic, did_you_mean, nearest};
 use kumiki_sim::OBJECT_KEYS;
 use kumiki_world::values::{Names, overlay};
 use kumiki_world::{Builtins, World};
@@ -20,7 +20,7 @@ pub struct ComponentReader<'a> {
     names: &'a dyn Names,
     absent_types: BTreeSet<String>,
     /// Each absent type, and a warning about it.
-    pub absent: Vec<(String, String)>,
+    pub absent: Vec<(String, Diagnostic)>,
 }
 
 /// A component as it is written: under `key` in `table`.
@@ -60,7 +60,7 @@ impl<'a> ComponentReader<'a> {
         object.disabled = listed.iter().map(|name| self.current_name(name)).collect();
         for name in object.disabled.iter().filter(|name| object.part(name).is_none()) {
             let hint = did_you_mean(name, object.parts.iter().map(|part| part.type_name.as_str()));
-            checker.error(offset_of(table, DISABLED), format_args!("the object has no `{name}` to disable{hint}"));
+            checker.error(offset_of(table, DISABLED), diagnostic!("the object has no `{name}` to disable").help(hint));
         }
     }
 
@@ -84,8 +84,10 @@ impl<'a> ComponentReader<'a> {
                     key,
                 }));
             } else if matches!(key, "children" | "child") {
-                checker
-                    .error(offset_of(object, key), "write each child as an `[[object]]` of its own, with a `parent`");
+                checker.error(
+                    offset_of(object, key),
+                    diagnostic!("write each child as an `[[object]]` of its own, with a `parent`"),
+                );
             } else {
                 checker.unknown_key(
                     object,
@@ -123,11 +125,10 @@ impl<'a> ComponentReader<'a> {
         }
         if self.absent_types.insert(name.clone()) {
             let near = nearest(&name, self.world.types.loaded_names(Class::Component));
-            let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-            let place = checker.source.place(offset_of(*table, key));
+            let hint = near.map(|near| format!("did you mean `{near}`?")).unwrap_or_default();
             let warning =
-                format!("{place}: no loaded plugin has a component `{name}`, so its data waits for one{hint}");
-            self.absent.push((name.clone(), warning));
+                diagnostic!("no loaded plugin has a component `{name}`, so its data waits for one").help(hint);
+            self.absent.push((name.clone(), checker.source.locate(offset_of(*table, key), warning)));
         }
         (name, table.get(key).map(from_toml).unwrap_or_default())
     }

@@ -2,6 +2,7 @@
 
 use kumiki::LayerSettings;
 use kumiki_assets::{Checker, offset_of};
+use kumiki_base::diagnostic;
 use kumiki_world::check_time_scale;
 
 use super::{Planned, Target};
@@ -15,10 +16,11 @@ pub(super) fn read_layers(checker: &mut Checker<'_>) -> Vec<(String, LayerSettin
         }
         match checker.get::<String>(table, "name") {
             Some(name) if layers.iter().any(|(known, _)| *known == name) => {
-                checker.error(offset_of(table, "name"), format_args!("there are two layers `{name}`; rename one"));
+                checker
+                    .error(offset_of(table, "name"), diagnostic!("there are two layers `{name}`").help("rename one"));
             }
             Some(name) => layers.push((name, settings)),
-            None => checker.error(start, "a layer needs a `name`"),
+            None => checker.error(start, diagnostic!("a layer needs a `name`")),
         }
     }
     if layers.is_empty() {

@@ -15,6 +15,7 @@ pub use catalog::{Catalog, Shelf, prefab_changes, prefab_file, scene_file};
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 use kumiki_assets::Source;
+use kumiki_base::Diagnostic;
 use kumiki_world::values::for_each_leaf;
 pub use names::{Outside, Target};
 pub use survey::{Surveyed, read_everything};
@@ -34,9 +35,9 @@ pub struct Template {
     /// The first mention of each asset, prefabs included.
     pub mentions: Vec<Mention>,
     /// Each type that no plugin has, and a warning about it.
-    pub absent: Vec<(String, String)>,
+    pub absent: Vec<(String, Diagnostic)>,
     /// Mistakes in what mods write over it. It is of use without those parts.
-    pub flaws: Vec<String>,
+    pub flaws: Vec<Diagnostic>,
     /// For a prefab, how many levels of prefabs it is, itself included.
     pub depth: usize,
     pub is_placeholder: bool,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 use kumiki::{Layer, LayerSettings, Object};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::values::Names;
 
 use super::Planned;
@@ -112,10 +112,10 @@ impl<'a> Scope<'a> {
         self.inside(name).map_or_else(|| self.leave_open(name.clone()), Target::Inside)
     }
 
-    pub fn why_no_object(&self, name: &str) -> String {
+    pub fn why_no_object(&self, name: &str) -> Diagnostic {
         let mut names: Vec<&str> = self.first.keys().map(String::as_str).collect();
         names.sort_unstable();
-        format!("{} has no object `{name}`{}", self.subject, did_you_mean(name, names))
+        diagnostic!("{} has no object `{name}`", self.subject).help(did_you_mean(name, names))
     }
 
     pub fn into_outside(self) -> Vec<Outside> {
@@ -147,16 +147,17 @@ impl<'a> Scope<'a> {
 }
 
 impl Names for Scope<'_> {
-    fn object_named(&self, name: &str) -> Result<Object, String> {
+    fn object_named(&self, name: &str) -> Result<Object> {
         self.resolve(Outside::Object(name.to_owned())).map(Target::object).ok_or_else(|| self.why_no_object(name))
     }
 
-    fn layer_named(&self, name: &str) -> Result<Layer, String> {
+    fn layer_named(&self, name: &str) -> Result<Layer> {
         let found = self.resolve(Outside::Layer(name.to_owned())).map(Target::layer);
         found.ok_or_else(|| why_no_layer(self.subject, name, self.layers))
     }
 }
 
-pub(super) fn why_no_layer(subject: &str, name: &str, layers: &[(String, LayerSettings)]) -> String {
-    format!("{subject} has no layer `{name}`{}", did_you_mean(name, layers.iter().map(|(name, _)| name.as_str())))
+pub(super) fn why_no_layer(subject: &str, name: &str, layers: &[(String, LayerSettings)]) -> Diagnostic {
+    diagnostic!("{subject} has no layer `{name}`")
+        .help(did_you_mean(name, layers.iter().map(|(name, _)| name.as_str())))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use kumiki::{Asset, Object};
 use kumiki_assets::{Checker, Source, offset_of};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Diagnostic, diagnostic, did_you_mean};
 use kumiki_world::World;
 use kumiki_world::values::Names;
 use toml_edit::TableLike;
@@ -46,7 +46,7 @@ struct Entry<'t> {
 
 impl Reader<'_> {
     /// The template is of use for running only if there are no errors. `nested` gives a prefab that the file names.
-    pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Rc<Template>) -> (Template, Vec<String>) {
+    pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Rc<Template>) -> (Template, Vec<Diagnostic>) {
         let mut checker = Checker::new(self.source).with_limit(self.error_limit);
         let mut template = Template::default();
         if self.prefab.is_none() {
@@ -81,7 +81,8 @@ impl Reader<'_> {
         if let Err(index) = assign_layers(&mut template.objects, &own_layers) {
             let entry = &entries[entries.partition_point(|entry| entry.index <= index) - 1];
             let name = &template.objects[entry.index].name;
-            let message = format_args!("`{name}` would be its own ancestor; remove a `parent` to break the cycle");
+            let message =
+                diagnostic!("`{name}` would be its own ancestor").help("remove a `parent` to break the cycle");
             checker.error(offset_of(entry.table, "parent"), message);
         }
         template.absent.append(&mut components.absent);
@@ -106,10 +107,11 @@ impl Reader<'_> {
         } else if let Some(root) = tables.iter().position(|(table, _)| !table.contains_key("parent")) {
             tables[..=root].rotate_right(1);
         } else {
-            checker.error(0, "a prefab needs an `[[object]]` without a `parent`, to be its root");
+            checker.error(0, diagnostic!("a prefab needs an `[[object]]` without a `parent`, to be its root"));
         }
         if self.prefab.is_some() && top.get("layer").is_some_and(|layer| !layer.is_str()) {
-            let why = "a prefab has no layers, and is in the one where it is placed; remove `layer`";
+            let why =
+                diagnostic!("a prefab has no layers, and is in the one where it is placed").help("remove `layer`");
             checker.error(offset_of(top, "layer"), why);
         }
         tables
@@ -147,7 +149,7 @@ impl Reader<'_> {
             let index = count;
             count += instance_of.as_ref().map_or(1, |prefab| prefab.objects.len());
             if count > limit {
-                checker.error(at, format_args!("with its prefabs this has more than {limit} objects; use fewer"));
+                checker.error(at, diagnostic!("with its prefabs this has more than {limit} objects").help("use fewer"));
                 return Vec::new();
             }
             template.origins.push(Origin { index, ordinal, prefab });
@@ -237,10 +239,10 @@ fn change_members(
             (Some(index), Some(inner)) if !inner.iter().any(|(key, _)| key.starts_with('/')) => {
                 change(checker, inner, &mut objects[index], components);
             }
-            (Some(_), _) => checker.error(at, format_args!("write it as `\"{key}\".Type.field = value`")),
+            (Some(_), _) => checker.error(at, diagnostic!("write it as `\"{key}\".Type.field = value`")),
             (None, _) => {
                 let hint = did_you_mean(path.rsplit('/').next().unwrap_or(path), scope.member_names(root));
-                checker.error(at, format_args!("the prefab has no object `{path}`{hint}"));
+                checker.error(at, diagnostic!("the prefab has no object `{path}`").help(hint));
             }
         }
     }
@@ -254,7 +256,7 @@ fn change(
     components: &mut ComponentReader<'_>,
 ) {
     for key in ["name", "layer", "parent", "prefab"].into_iter().filter(|key| table.contains_key(key)) {
-        checker.error(offset_of(table, key), format_args!("`{key}` cannot be changed from outside a prefab"));
+        checker.error(offset_of(table, key), diagnostic!("`{key}` cannot be changed from outside a prefab"));
     }
     components.read(checker, table, &[], object);
 }

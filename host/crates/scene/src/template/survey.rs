@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use kumiki::Asset;
 use kumiki_assets::Source;
+use kumiki_base::{Diagnostic, diagnostic};
 
 use super::{Catalog, Outside, Shelf, Template};
 
@@ -12,7 +13,7 @@ use super::{Catalog, Outside, Shelf, Template};
 pub struct Surveyed {
     pub file: Asset,
     pub template: Template,
-    pub errors: Vec<String>,
+    pub errors: Vec<Diagnostic>,
 }
 
 /// The scenes, and then the prefabs, under these changes of mods.
@@ -44,7 +45,9 @@ pub fn read_everything(shelf: Shelf<'_>, changes: &[Arc<Source>], is_strict: boo
         for name in template.outside.iter().filter(|name| !is_among(name, &persistent)) {
             let (file, Outside::Object(name) | Outside::Layer(name)) =
                 (shelf.library.folders().show(file.path()), name);
-            errors.push(format!("{file}: a prefab in it names `{name}`, which the scene does not have; add it"));
+            errors.push(
+                diagnostic!("{file}: a prefab in it names `{name}`, which the scene does not have").help("add it"),
+            );
         }
     }
     all

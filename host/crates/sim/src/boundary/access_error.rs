@@ -1,8 +1,11 @@
 //! Why a plugin's request was refused, as a status and in words.
 
+use std::fmt::Display;
+
 use kumiki::Object;
 use kumiki::abi::Status;
 use kumiki::abi::access::{BY_ARGUMENT, BY_SELF, WRITE};
+use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_world::{Route, TypeKey};
 
 use crate::Simulation;
@@ -54,8 +57,8 @@ impl Simulation {
         }
     }
 
-    pub fn fail_with_message(&mut self, message: String) -> AccessError {
-        self.last_error = LastError { error: AccessError::Message, message };
+    pub fn fail_with_message(&mut self, message: impl Display) -> AccessError {
+        self.last_error = LastError { error: AccessError::Message, message: message.to_string() };
         AccessError::Message
     }
 
@@ -96,9 +99,12 @@ impl Simulation {
                     in_words(held)
                 )
             }
-            AccessError::Unfit => {
-                self.world.misfits.last().map(|(ty, why)| describe_misfit(name(*ty), why)).unwrap_or_default()
-            }
+            AccessError::Unfit => self
+                .world
+                .misfits
+                .last()
+                .map(|(ty, misfit)| describe_misfit(name(*ty), &misfit.why).to_string())
+                .unwrap_or_default(),
             AccessError::Fault(ty) => {
                 format!("`{}` could not be copied into its view, because its code panicked", name(ty))
             }
@@ -106,8 +112,8 @@ impl Simulation {
     }
 }
 
-pub(crate) fn describe_misfit(ty: &str, why: &str) -> String {
-    format!("a value does not pass between `{ty}` and its view {why}; change the view to match")
+pub(crate) fn describe_misfit(ty: &str, why: &Diagnostic) -> Diagnostic {
+    diagnostic!("a value does not pass between `{ty}` and its view {why}").help("change the view to match")
 }
 
 fn in_words(borrow: Borrow) -> &'static str {

@@ -3,7 +3,7 @@
 use kumiki::abi::routines::{Restarts, Routines};
 use kumiki::abi::{RawContext, Sink, Slice};
 use kumiki::{Coroutine, Layer, Object};
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 
 use super::{command, enter};
 use crate::Simulation;
@@ -22,7 +22,7 @@ impl Simulation {
         if routine.is_none() {
             let (plugin, kind) =
                 (&self.registry[self.caller()].name, if is_effect { "an effect" } else { "a coroutine" });
-            let message = format!("plugin `{plugin}` cannot start {kind}: {UNKNOWN_ROUTINE}");
+            let message = diagnostic!("plugin `{plugin}` cannot start {kind}: {UNKNOWN_ROUTINE}");
             self.problems.report_distinct(Code::CallbackError, &message);
         }
         routine

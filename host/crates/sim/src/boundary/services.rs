@@ -14,6 +14,7 @@ extern "C" fn call(cx: &RawContext, service: u32, arguments: Slice<'_, u8>, mut 
             Status::OK
         }
         Err((status, why)) => {
+            sim.services.last_error = why.to_string();
             sim.fail_with_message(why);
             status
         }

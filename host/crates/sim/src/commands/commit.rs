@@ -7,8 +7,8 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Moment;
 use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
-use kumiki_base::Code;
-use kumiki_world::Flag;
+use kumiki_base::{Code, diagnostic};
+use kumiki_world::{Flag, Misfit};
 
 use crate::Simulation;
 use crate::boundary::access_error::describe_misfit;
@@ -37,15 +37,15 @@ impl Simulation {
     }
 
     pub(crate) fn report_faults(&mut self) {
-        for (ty, why) in self.world.misfits.drain(..) {
+        for (ty, Misfit { field, why }) in self.world.misfits.drain(..) {
             // One for each field, whatever the values.
-            let (ty, field) = (&self.world.types[ty].name, why.split([':', '[']).next().unwrap_or_default());
+            let ty = &self.world.types[ty].name;
             self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_misfit(ty, &why));
         }
         for (ty, failure) in self.world.faults.drain(..) {
             let cause = format!("`{ty}` {}", failure.place);
             self.problems.report_once(Code::DataPanic, cause, || {
-                format!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
+                diagnostic!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
             });
         }
     }
@@ -146,10 +146,11 @@ impl Simulation {
                 let plugin = &self.registry[sender].name;
                 self.problems.report_once(Code::ParentCycle, format!("plugin `{plugin}`"), || {
                     let (child, parent) = (self.world.describe(object), self.world.describe(parent));
-                    format!(
+                    diagnostic!(
                         "plugin `{plugin}` asked for {child} to become a child of {parent}, which would make a cycle, \
-                         so nothing changed; take {parent} from under {child} first"
+                         so nothing changed"
                     )
+                    .help(format!("take {parent} from under {child} first"))
                 });
             }
             _ => {
@@ -173,7 +174,7 @@ impl Simulation {
         if let Err(why) = kumiki_world::check_time_scale(settings.time_scale) {
             let plugin = &self.registry[sender].name;
             self.problems.report_once(Code::BadSetting, format!("plugin `{plugin}`"), || {
-                format!("plugin `{plugin}` cannot change layer `{}`: {why}", state.name)
+                diagnostic!("plugin `{plugin}` cannot change layer `{}`: {why}", state.name)
             });
             settings.time_scale = state.settings.time_scale;
         }

@@ -4,7 +4,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Field, Layer, Object};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_world::{Datum, TypeKey};
 
 use crate::commands::queue::Action;
@@ -84,7 +84,7 @@ pub enum Edit {
 impl Simulation {
     /// Makes the edit by commands and a commit of its own. Gives the object that it spawned, or else `Object::NONE`.
     /// After an error nothing has changed.
-    pub fn apply_edit(&mut self, edit: &Edit) -> Result<Object, String> {
+    pub fn apply_edit(&mut self, edit: &Edit) -> Result<Object> {
         let action = match *edit {
             Edit::Nothing => return Ok(Object::NONE),
             Edit::Assign { object, ref ty, ref value } => {
@@ -108,7 +108,7 @@ impl Simulation {
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);
                 if parent.is_some_and(|parent| self.world.would_cycle(object, parent)) {
-                    return Err(format!("{} cannot go below itself", self.world.describe(object)));
+                    return Err(diagnostic!("{} cannot go below itself", self.world.describe(object)));
                 }
                 Action::SetParent(object, parent)
             }
@@ -132,7 +132,7 @@ impl Simulation {
         name: &str,
         parent: Option<Object>,
         components: &[(String, Value)],
-    ) -> Result<Object, String> {
+    ) -> Result<Object> {
         let (layer, parent) = (self.placed(layer)?, parent.map(|it| self.living(it)).transpose()?);
         let mut data = Vec::new();
         for (ty, value) in components {
@@ -154,28 +154,28 @@ impl Simulation {
         Ok(object)
     }
 
-    fn living(&self, object: Object) -> Result<Object, String> {
-        self.world.objects.is_alive(object).then_some(object).ok_or_else(|| "the object is gone".to_owned())
+    fn living(&self, object: Object) -> Result<Object> {
+        self.world.objects.is_alive(object).then_some(object).ok_or_else(|| diagnostic!("the object is gone"))
     }
 
-    fn placed(&self, layer: Layer) -> Result<Layer, String> {
-        self.world.layers.place(layer).map(|_| layer).ok_or_else(|| "the layer is gone".to_owned())
+    fn placed(&self, layer: Layer) -> Result<Layer> {
+        self.world.layers.place(layer).map(|_| layer).ok_or_else(|| diagnostic!("the layer is gone"))
     }
 
-    fn held_type(&self, holder: Object, name: &str) -> Result<TypeKey, String> {
+    fn held_type(&self, holder: Object, name: &str) -> Result<TypeKey> {
         let class = if holder == RESOURCES { Class::Resource } else { Class::Component };
         let held = self.world.types.find(class, name).filter(|&ty| self.world.locate(holder, ty).is_some());
         held.ok_or_else(|| match class {
-            Class::Resource => format!("the game has no `{name}`"),
-            _ => format!("{} has no `{name}`", self.world.describe(holder)),
+            Class::Resource => diagnostic!("the game has no `{name}`"),
+            _ => diagnostic!("{} has no `{name}`", self.world.describe(holder)),
         })
     }
 
-    fn staged(&mut self, name: &str, value: &Value) -> Result<Datum, String> {
+    fn staged(&mut self, name: &str, value: &Value) -> Result<Datum> {
         let types = &self.world.types;
         let ty = types.find(Class::Component, name).ok_or_else(|| {
-            format!("there is no component `{name}`{}", did_you_mean(name, types.loaded_names(Class::Component)))
+            diagnostic!("there is no component `{name}`").help(did_you_mean(name, types.loaded_names(Class::Component)))
         })?;
-        self.world.stage(ty, &to_bytes(value)).map_err(|failure| format!("`{name}` panicked {failure}"))
+        self.world.stage(ty, &to_bytes(value)).map_err(|failure| diagnostic!("`{name}` panicked {failure}"))
     }
 }

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use kumiki_world::{Datum, Flag, TypeKey};
 
 use crate::Simulation;
@@ -249,12 +249,9 @@ impl Simulation {
             && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.asked)
         {
             self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
-                format!(
-                    "plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
-                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped; look for a handler, hook or `start` that \
-                     sets itself off again",
-                    plugin.name, plugin.asked
-                )
+                diagnostic!("plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
+                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped", plugin.name, plugin.asked).help("look for a handler, hook or `start` that \
+                     sets itself off again")
             });
         }
         if std::mem::take(&mut self.queue.asked) > 0 {

@@ -5,6 +5,7 @@ use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Kind, Value, to_bytes};
 use kumiki::{Field, Layer, Object};
+use kumiki_base::{Context, Result, diagnostic};
 use kumiki_world::values::for_each_leaf;
 use kumiki_world::{Flag, World};
 
@@ -64,10 +65,10 @@ pub fn repoint(value: &mut Value, heirs: &HashMap<Object, Object>) -> bool {
 
 impl Simulation {
     /// One commit spawns the whole tree, so that each `start` finds the rest. Gives the new root.
-    pub(crate) fn revive(&mut self, tree: &[Remains]) -> Result<Object, String> {
-        let root = tree.first().ok_or("there is nothing to bring back")?;
+    pub(crate) fn revive(&mut self, tree: &[Remains]) -> Result<Object> {
+        let root = tree.first().context("there is nothing to bring back")?;
         if tree.iter().any(|remains| self.world.layers.place(remains.layer).is_none()) {
-            return Err(format!("the layer of `{}` is gone", root.name));
+            return Err(diagnostic!("the layer of `{}` is gone", root.name));
         }
         let spawn = |remains: &Remains| self.world.spawn(remains.layer, &remains.name, PluginId::ENGINE.0);
         let objects: Vec<Object> = tree.iter().map(spawn).collect();

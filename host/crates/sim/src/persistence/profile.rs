@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
-use kumiki_base::Code;
 use kumiki_base::files::{Seal, SealError, keep_copy};
+use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
 use kumiki_world::{TableId, Tallies};
 
@@ -63,7 +63,7 @@ impl Simulation {
         };
         self.problems.report(
             Code::ProfileError,
-            format!("{}: the profile starts from its defaults, because {error}. {outlook}", file.display()),
+            diagnostic!("{}: the profile starts from its defaults, because {error}. {outlook}", file.display()),
         );
     }
 
@@ -86,7 +86,7 @@ impl Simulation {
         let file = self.profile_file();
         let outcome = self.world.resource_forms(true).and_then(|own| {
             if own != self.profile.synced {
-                self.write_changes(&file, &own).map_err(|error| error.to_string())?;
+                self.write_changes(&file, &own)?;
             }
             self.profile.synced = own;
             Ok(())
@@ -95,12 +95,12 @@ impl Simulation {
         let advice = "name a writable folder with --profile";
         _ = self.reported(
             Code::ProfileError,
-            outcome.map_err(|cause| format!("{}: cannot keep the profile: {cause}; {advice}", file.display())),
+            outcome.map_err(|cause| diagnostic!("{}: cannot keep the profile: {cause}", file.display()).help(advice)),
         );
     }
 
     /// Puts the profile's resources as a checkpoint has them. The player's file keeps what has been gained since.
-    pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<(), String> {
+    pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<()> {
         self.write_profile();
         self.profile.synced = resources.to_vec();
         for (name, form) in resources {

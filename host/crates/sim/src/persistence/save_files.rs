@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
 use kumiki_base::files::{FileStamp, Seal, SealError, clear_staged_files, is_windows_device, keep_copy};
+use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::SimulationOptions;
@@ -50,32 +51,33 @@ impl SaveFiles {
     }
 
     /// The file of a save that a plugin names. Both ways to spell an accent name the same one.
-    pub fn named(&self, name: &str) -> Result<PathBuf, String> {
+    pub fn named(&self, name: &str) -> Result<PathBuf> {
         let composed: String = name.nfc().collect();
         let is_plain =
             |sign: char| sign.is_alphanumeric() || unicode_ident::is_xid_continue(sign) || " \u{3000}-".contains(sign);
         if !composed.chars().all(is_plain) || !(1..=LONGEST_NAME).contains(&composed.chars().count()) {
-            return Err(format!(
-                "{name:?} cannot name a save; use 1 to {LONGEST_NAME} letters, digits, spaces, - and _"
-            ));
+            return Err(diagnostic!("{name:?} cannot name a save")
+                .help(format!("use 1 to {LONGEST_NAME} letters, digits, spaces, - and _")));
         }
         if is_windows_device(name) {
-            return Err(format!("{name:?} cannot name a save, because on Windows it names a device; choose another"));
+            return Err(
+                diagnostic!("{name:?} cannot name a save, because on Windows it names a device").help("choose another")
+            );
         }
         let [file, as_spelled] = [&composed, name].map(|name| self.folder.join(format!("{name}.save")));
         Ok(if composed != name && !file.exists() && as_spelled.exists() { as_spelled } else { file })
     }
 
-    pub fn read(&self, file: &Path) -> Result<Vec<u8>, String> {
+    pub fn read(&self, file: &Path) -> Result<Vec<u8>> {
         self.read_with_summary(file).map(|(snapshot, _)| snapshot)
     }
 
     /// A file that cannot be loaded looks like a free slot to the game, so a copy of it is kept.
-    pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<(), String> {
+    pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<()> {
         let is_worth_keeping =
             file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
         let kept = if is_worth_keeping { keep_copy(file).map(drop) } else { Ok(()) };
-        kept.and_then(|()| SAVE.write(file, snapshot)).map_err(|error| error.to_string())?;
+        kept.and_then(|()| SAVE.write(file, snapshot))?;
         self.last = Some(file.to_owned());
         Ok(())
     }
@@ -108,11 +110,11 @@ impl SaveFiles {
         saves.into_iter().map(|(_, info)| info).collect()
     }
 
-    fn read_with_summary(&self, file: &Path) -> Result<(Vec<u8>, String), String> {
-        let snapshot = SAVE.read(file).map_err(|error| error.to_string())?;
-        match from_bytes(&snapshot).ok_or_else(|| SealError::Damaged.to_string())? {
+    fn read_with_summary(&self, file: &Path) -> Result<(Vec<u8>, String)> {
+        let snapshot = SAVE.read(file)?;
+        match from_bytes(&snapshot).ok_or(SealError::Damaged)? {
             Heading { game, .. } if game != self.game && !game.is_empty() && !self.game.is_empty() => {
-                Err(format!("it belongs to another game, whose `id` in kumiki.toml is {game:?}"))
+                Err(diagnostic!("it belongs to another game, whose `id` in kumiki.toml is {game:?}"))
             }
             Heading { summary, .. } => Ok((snapshot, summary)),
         }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use kumiki::value::{Bytes, to_bytes};
 use kumiki::{Loaded, Saved};
-use kumiki_base::Code;
 use kumiki_base::files::keep_copy;
+use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_world::{Builtins, TypeKey};
 
 use crate::commands::queue::Action;
@@ -22,12 +22,12 @@ pub enum SaveRequest {
 }
 
 impl Simulation {
-    pub fn save(&mut self, file: &Path) -> Result<(), String> {
+    pub fn save(&mut self, file: &Path) -> Result<()> {
         self.save_with_summary(file, "")
     }
 
     /// If the file is refused, the running world is untouched.
-    pub fn load(&mut self, file: &Path) -> Result<(), String> {
+    pub fn load(&mut self, file: &Path) -> Result<()> {
         self.load_from(file, self.save_files.read(file))
     }
 
@@ -56,10 +56,11 @@ impl Simulation {
                 SaveRequest::Save(request) => {
                     let (name, summary) = *request;
                     let error = self.change_save(&name, |sim, file| sim.save_with_summary(file, &summary)).err();
+                    let error = error.map(|error| error.to_string());
                     self.tell_all(Builtins::SAVED, Saved { name, error });
                 }
                 SaveRequest::Load(name) => {
-                    let error = self.load_named(&name).err();
+                    let error = self.load_named(&name).err().map(|error| error.to_string());
                     self.tell_all(Builtins::LOADED, Loaded { name: name.into(), error });
                 }
                 SaveRequest::Delete(name) => _ = self.change_save(&name, Self::delete_save),
@@ -88,66 +89,60 @@ impl Simulation {
                 None => String::new(),
             };
             let message =
-                format!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
+                diagnostic!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
             self.problems.report_distinct(Code::MigrationLoss, &message);
         }
     }
 
-    pub(crate) fn reported<T>(&mut self, code: Code, outcome: Result<T, String>) -> Result<T, String> {
+    pub(crate) fn reported<T>(&mut self, code: Code, outcome: Result<T>) -> Result<T> {
         outcome.inspect_err(|error| self.problems.report_distinct(code, error))
     }
 
-    fn save_with_summary(&mut self, file: &Path, summary: &str) -> Result<(), String> {
+    fn save_with_summary(&mut self, file: &Path, summary: &str) -> Result<()> {
         let outcome = self.snapshot_for(Some(summary)).and_then(|snapshot| self.save_files.write(file, &snapshot));
         self.reported(
             Code::SaveFailed,
-            outcome.map_err(|cause| format!("{}: cannot save, and the file is as it was: {cause}", file.display())),
+            outcome.context("cannot save, and the file is as it was").map_err(|error| error.in_file(file)),
         )
     }
 
-    fn delete_save(&mut self, file: &Path) -> Result<(), String> {
+    fn delete_save(&mut self, file: &Path) -> Result<()> {
         let outcome =
             std::fs::remove_file(file).or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) });
-        self.reported(
-            Code::SaveFailed,
-            outcome.map_err(|error| format!("{}: cannot delete it: {error}", file.display())),
-        )
+        self.reported(Code::SaveFailed, outcome.context("cannot delete it").map_err(|error| error.in_file(file)))
     }
 
     /// A repeated replay event touches no file, and gets the outcome that it got before.
-    fn change_save(
-        &mut self,
-        name: &str,
-        change: impl FnOnce(&mut Self, &Path) -> Result<(), String>,
-    ) -> Result<(), String> {
+    fn change_save(&mut self, name: &str, change: impl FnOnce(&mut Self, &Path) -> Result<()>) -> Result<()> {
         self.outside.turn += 1;
         let file = self.reported(Code::SaveFailed, self.save_files.named(name))?;
         let error = if self.outside.is_repeat { None } else { change(self, &file).err() };
-        let error = self.outside.answer("/error", false, || error.map(|error| Bytes(error.into_bytes())));
-        error.map_or(Ok(()), |error| Err(String::from_utf8_lossy(&error.0).into_owned()))
+        let error = self.outside.answer("/error", false, || error.map(|error| Bytes(error.to_string().into_bytes())));
+        error.map_or(Ok(()), |error| Err(Diagnostic::new(String::from_utf8_lossy(&error.0))))
     }
 
     /// A repeated replay event loads what it loaded before, whatever has become of the file.
-    fn load_named(&mut self, name: &str) -> Result<(), String> {
+    fn load_named(&mut self, name: &str) -> Result<()> {
         let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
-        let mut cause = "it could not be loaded when this frame first ran".to_owned();
+        let mut cause = diagnostic!("it could not be loaded when this frame first ran");
         let read = || self.save_files.read(&file).map(Bytes).map_err(|error| cause = error).ok();
         let snapshot = self.outside.answer(name, true, read);
         self.load_from(&file, snapshot.map(|snapshot| snapshot.0).ok_or(cause)).map_err(|error| {
             // The words name the folder, which is another in a replay.
-            let said = self.outside.answer(&format!("{name}/error"), false, || Some(Bytes(error.into_bytes())));
-            String::from_utf8_lossy(&said.unwrap_or_default().0).into_owned()
+            let said =
+                self.outside.answer(&format!("{name}/error"), false, || Some(Bytes(error.to_string().into_bytes())));
+            Diagnostic::new(String::from_utf8_lossy(&said.unwrap_or_default().0))
         })
     }
 
-    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>, String>) -> Result<(), String> {
+    fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>>) -> Result<()> {
         // The profile is carried over as it is stored.
         self.report_unkept();
         let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, SnapshotKind::Save));
         outcome.iter().for_each(|()| (self.save_files.last, self.save_files.kept) = (Some(file.to_owned()), None));
         self.reported(
             Code::LoadRefused,
-            outcome.map_err(|cause| format!("{}: cannot load, because {cause}", file.display())),
+            outcome.map_err(|cause| diagnostic!("cannot load, because {cause}").in_file(file)),
         )
     }
 

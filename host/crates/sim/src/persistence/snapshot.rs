@@ -3,6 +3,7 @@
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Reader, Writer};
 use kumiki::{Field, Object};
+use kumiki_base::{Context, Result};
 use kumiki_world::{TypeKey, WorldImage};
 use rand_pcg::Pcg32;
 
@@ -68,12 +69,12 @@ struct MarksImage {
 
 impl Simulation {
     /// Everything but the profile and the input. It fails if a plugin's code panics while writing its data.
-    pub fn snapshot(&mut self) -> Result<Vec<u8>, String> {
+    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.snapshot_for(None)
     }
 
     /// With a summary it is for a save, and leaves out what is transient.
-    pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>, String> {
+    pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>> {
         self.report_unkept();
         let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
         plugins.sort_by(|left, right| left.name.cmp(&right.name));
@@ -103,14 +104,14 @@ impl Simulation {
     }
 
     /// Replaces the world, between frames. An error says why not, and then nothing has changed.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), String> {
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
         self.save_files.requests.clear();
         self.scene.wants_to_quit = false;
         self.restore_from(snapshot, SnapshotKind::Checkpoint)
     }
 
-    pub(crate) fn restore_from(&mut self, snapshot: &[u8], kind: SnapshotKind) -> Result<(), String> {
-        let (snapshot, parts) = self.decode(snapshot).ok_or("its content cannot be decoded")?;
+    pub(crate) fn restore_from(&mut self, snapshot: &[u8], kind: SnapshotKind) -> Result<()> {
+        let (snapshot, parts) = self.decode(snapshot).context("its content cannot be decoded")?;
         let (world, tallies) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
         self.forget_routines();
         // Plugins point into the old world until they are linked anew, but dropping its values never follows that.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kumiki::abi::access::Access;
 use kumiki::abi::manifest::{Trigger, TypeInfo};
 use kumiki_base::activity::Label;
-use kumiki_base::{Code, nearest};
+use kumiki_base::{Code, Diagnostic, diagnostic, nearest};
 use kumiki_world::{Definition, Owner, Route, TypeKey};
 
 use crate::plugins::order::{self, Stage};
@@ -54,7 +54,7 @@ impl Simulation {
         let Link { plugin, ty, route: Route::Unbound(why), .. } = &self.registry[link] else { return };
         let (plugin, name, why) = (*plugin, self.world.types[*ty].name.clone(), Rc::clone(why));
         if self.registry[plugin].unbound.insert(name, Rc::clone(&why)).is_none_or(|said| said != why) {
-            self.problems.report(Code::ViewUnbound, why.to_string());
+            self.problems.report(Code::ViewUnbound, Diagnostic::clone(&why));
         }
     }
 
@@ -85,7 +85,7 @@ impl Simulation {
             self.registry.callbacks.push(Callback {
                 plugin,
                 name: info.name.clone(),
-                label: Label::new(module.name(), &format!("`{}`", info.name)),
+                label: Label::new(module.name(), "", &info.name),
                 code,
                 trigger: info.trigger,
                 runnable: !self.registry[plugin].has_crashed() && used().all(|link| is_bound(self, link)),
@@ -108,13 +108,15 @@ impl Simulation {
         let route = match &owner.owner {
             Owner::Absent => Err(self.why_absent(ty)),
             _ => Route::between(declared, owner).map_err(|(field, why)| {
-                format!("its field `{field}` {why} in {}; change the view to match", owner.owner)
+                diagnostic!("its field `{field}` {why} in {}", owner.owner).help("change the view to match")
             }),
         };
         let viewer = &self.registry[plugin].name;
-        let unbound = |why| Route::Unbound(format!("plugin `{viewer}` cannot use `{}`: {why}", info.name).into());
+        let unbound = |why: Diagnostic| {
+            Route::Unbound(why.context(format_args!("plugin `{viewer}` cannot use `{}`", info.name)).into())
+        };
         let may_write = owner.owner == Owner::Engine || owner.owner == declared.owner;
-        let patch_label = Label::new(viewer, &format!("a patch of `{}`", info.name));
+        let patch_label = Label::new(viewer, "a patch of ", &info.name);
         Link { patch_label, plugin, ty, declared: Rc::clone(declared), route: route.unwrap_or_else(unbound), may_write }
     }
 
@@ -123,15 +125,17 @@ impl Simulation {
         owner.is_some_and(|owner| !self.plugins().iter().any(|plugin| plugin.name == owner && plugin.is_loaded()))
     }
 
-    fn why_absent(&self, ty: TypeKey) -> String {
+    fn why_absent(&self, ty: TypeKey) -> Diagnostic {
         let store = &self.world.types[ty];
         let class = format!("{:?}", store.class).to_lowercase();
         let near = nearest(&store.name, self.world.types.loaded_names(store.class));
-        let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        let hint = near.map(|near| format!("did you mean `{near}`?")).unwrap_or_default();
         match store.name.split_once('.') {
-            Some((owner, _)) if self.is_owner_absent(ty) => format!("plugin `{owner}` is not loaded; add its library"),
-            Some((owner, _)) => format!("plugin `{owner}` has no such {class}{hint}"),
-            None => format!("the engine has no such {class}{hint}"),
+            Some((owner, _)) if self.is_owner_absent(ty) => {
+                diagnostic!("plugin `{owner}` is not loaded").help("add its library")
+            }
+            Some((owner, _)) => diagnostic!("plugin `{owner}` has no such {class}").help(hint),
+            None => diagnostic!("the engine has no such {class}").help(hint),
         }
     }
 

@@ -12,7 +12,7 @@ use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
 use kumiki::abi::services::ServiceCode;
 use kumiki::abi::{Capability, Sink, Status};
 use kumiki::value::from_bytes;
-use kumiki_base::{Failure, mark_engine_thread};
+use kumiki_base::{Failure, Result, diagnostic, mark_engine_thread};
 use kumiki_world::Definition;
 use semver::Version;
 
@@ -50,20 +50,21 @@ impl Module {
         engine: FindCapability,
         library: Rc<dyn Any>,
         hash: u128,
-    ) -> Result<Self, String> {
+    ) -> Result<Self> {
         mark_engine_thread();
         // SAFETY: as the caller promises.
         let table: Plugin = unsafe { look_up(plugin) }
-            .ok_or_else(|| format!("it does not offer {}; rebuild it for this engine", Plugin::ID))?;
+            .ok_or_else(|| diagnostic!("it does not offer {}", Plugin::ID).help("rebuild it for this engine"))?;
         let mut answer = Vec::new();
         // SAFETY: this is the first call, and `engine` lives for ever.
         match unsafe { (table.connect)(engine, Sink::new(&mut answer)) } {
             Status::OK => {}
-            Status::FAILED => return Err(format!("{}; update the engine", String::from_utf8_lossy(&answer))),
-            _ => return Err(format!("it panicked while describing itself {}", Failure::take())),
+            Status::FAILED => return Err(diagnostic!("{}", String::from_utf8_lossy(&answer)).help("update the engine")),
+            _ => return Err(diagnostic!("it panicked while describing itself {}", Failure::take())),
         }
-        let manifest: Manifest =
-            from_bytes(&answer).ok_or("it declares things that this engine does not know; update the engine")?;
+        let manifest: Manifest = from_bytes(&answer).ok_or_else(|| {
+            diagnostic!("it declares things that this engine does not know").help("update the engine")
+        })?;
         check(&manifest)?;
         let mut types = Vec::with_capacity(manifest.types.len());
         let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
@@ -78,7 +79,7 @@ impl Module {
         // SAFETY: the arrays have room for what the manifest lists, and are full once the call succeeds.
         unsafe {
             Failure::check((table.code)(&arrays))
-                .map_err(|failure| format!("it panicked while describing itself {failure}"))?;
+                .map_err(|failure| diagnostic!("it panicked while describing itself {failure}"))?;
             types.set_len(manifest.types.len());
             callbacks.set_len(manifest.callbacks.len());
             routines.set_len(manifest.routines.len());
@@ -88,12 +89,13 @@ impl Module {
             // SAFETY: the plugin gives each type's code in the manifest's order.
             unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) }
                 .map(Rc::new)
-                .ok_or_else(|| format!("the layout of `{}` is impossible; rebuild it", info.name))
+                .ok_or_else(|| diagnostic!("the layout of `{}` is impossible", info.name).help("rebuild it"))
         });
         let version = Version::parse(&manifest.version);
         Ok(Self {
             definitions: definitions.collect::<Result<_, _>>()?,
-            version: version.map_err(|_| format!("its version {:?} is not one like \"1.2.0\"", manifest.version))?,
+            version: version
+                .map_err(|_| diagnostic!("its version {:?} is not one like \"1.2.0\"", manifest.version))?,
             needs: manifest.needs.iter().map(|need| Need::parse(need)).collect::<Result<_, _>>()?,
             hash,
             manifest,
@@ -116,7 +118,7 @@ impl Module {
     }
 
     /// Makes and drops a value of each type, which is what vetting is there to survive.
-    pub fn try_defaults(&self) -> Result<(), String> {
+    pub fn try_defaults(&self) -> Result<()> {
         let memory = bumpalo::Bump::new();
         for (info, definition) in self.manifest.types.iter().zip(&self.definitions) {
             let place = memory.alloc_layout(definition.layout());
@@ -124,7 +126,7 @@ impl Module {
             unsafe {
                 definition
                     .create(place, &[])
-                    .map_err(|failure| format!("the `Default` of `{}` panicked {failure}", info.name))?;
+                    .map_err(|failure| diagnostic!("the `Default` of `{}` panicked {failure}", info.name))?;
                 // A panic in a drop is contained and reported when it happens in play.
                 _ = definition.drop_value(place);
             }
@@ -133,19 +135,17 @@ impl Module {
     }
 }
 
-fn check(manifest: &Manifest) -> Result<(), String> {
+fn check(manifest: &Manifest) -> Result<()> {
     if OBJECT_KEYS.contains(&manifest.name.as_str()) {
-        return Err(format!(
-            "no plugin may be called `{}`, which is a key of scene files; rename its crate",
-            manifest.name
-        ));
+        return Err(diagnostic!("no plugin may be called `{}`, which is a key of scene files", manifest.name)
+            .help("rename its crate"));
     }
     let mut seen = HashSet::new();
     let types = manifest.types.iter().filter(|info| !info.is_view).map(|info| &info.name);
     let services = manifest.services.iter().filter(|info| !info.is_view).map(|info| &info.name);
     match types.chain(services).chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name))
     {
-        Some(twice) => Err(format!("it declares two things called `{twice}`; rename one of them")),
+        Some(twice) => Err(diagnostic!("it declares two things called `{twice}`").help("rename one of them")),
         None => Ok(()),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
+use kumiki_base::{Result, diagnostic};
 use semver::{Version, VersionReq};
 
 use crate::Module;
@@ -17,14 +18,13 @@ pub struct Need {
 
 impl Need {
     /// Reads `name` or `name requirement`.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self> {
         let end = text.find(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).unwrap_or(text.len());
         let (plugin, requirement) = (text[..end].replace('-', "_"), text[end..].trim());
         match (!requirement.is_empty()).then(|| VersionReq::parse(requirement)).transpose() {
             Ok(versions) if !plugin.is_empty() => Ok(Self { plugin, versions }),
-            _ => Err(format!(
-                "it needs {text:?}, which is not a plugin's name with perhaps a version; write \"shop\" or \"shop 1.2\""
-            )),
+            _ => Err(diagnostic!("it needs {text:?}, which is not a plugin's name with perhaps a version")
+                .help("write \"shop\" or \"shop 1.2\"")),
         }
     }
 

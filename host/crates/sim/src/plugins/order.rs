@@ -1,10 +1,11 @@
 //! The order of processors and of handlers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use kumiki::abi::manifest::{CallbackInfo, Trigger};
+use kumiki_base::graph::{Cycle, topological_sort};
 
 use crate::Module;
 
@@ -27,8 +28,8 @@ impl Stage {
     }
 }
 
-/// The callbacks of a stage in running order, as places among all the modules' callbacks; or a cycle, in words.
-pub fn sort(modules: &BTreeMap<String, Rc<Module>>, stage: Stage) -> Result<Vec<usize>, String> {
+/// The callbacks of a stage in running order, as places among all the modules' callbacks; or the names in a cycle.
+pub fn sort(modules: &BTreeMap<String, Rc<Module>>, stage: Stage) -> Result<Vec<usize>, Vec<&str>> {
     let all = modules.values().flat_map(|module| &module.manifest.callbacks).enumerate();
     // This order is the tie-break: by plugin name, then by source.
     let nodes: Vec<(usize, &CallbackInfo)> = all.filter(|(_, info)| Stage::of(info.trigger) == Some(stage)).collect();
@@ -39,44 +40,16 @@ pub fn sort(modules: &BTreeMap<String, Rc<Module>>, stage: Stage) -> Result<Vec<
     let named = |names: &[String]| -> Vec<usize> {
         names.iter().filter_map(|name| by_name.get(name.as_str())).flatten().copied().collect()
     };
-    let mut waits_for = vec![BTreeSet::new(); nodes.len()];
-    let mut followers = vec![Vec::new(); nodes.len()];
-    for (node, (_, info)) in nodes.iter().enumerate() {
-        let before = named(&info.before).into_iter().map(|later| (node, later));
-        for (earlier, later) in before.chain(named(&info.after).into_iter().map(|earlier| (earlier, node))) {
-            waits_for[later].insert(earlier);
-            followers[earlier].push(later);
-        }
-    }
-    let mut ready: BTreeSet<usize> = (0..nodes.len()).filter(|&node| waits_for[node].is_empty()).collect();
-    let mut sorted = Vec::with_capacity(nodes.len());
-    while let Some(node) = ready.pop_first() {
-        sorted.push(nodes[node].0);
-        for &later in &followers[node] {
-            if waits_for[later].remove(&node) && waits_for[later].is_empty() {
-                ready.insert(later);
-            }
-        }
-    }
-    match waits_for.iter().position(|earlier| !earlier.is_empty()) {
-        None => Ok(sorted),
-        Some(stuck) => {
-            Err(cycle(stuck, &waits_for).map(|node| nodes[node].1.name.as_str()).collect::<Vec<_>>().join(" -> "))
-        }
+    let edges = nodes.iter().enumerate().flat_map(|(node, (_, info))| {
+        let before = named(&info.before).into_iter().map(move |later| (node, later));
+        before.chain(named(&info.after).into_iter().map(move |earlier| (earlier, node)))
+    });
+    match topological_sort(nodes.len(), edges) {
+        Ok(sorted) => Ok(sorted.into_iter().map(|node| nodes[node].0).collect()),
+        Err(Cycle(cycle)) => Err(cycle.into_iter().map(|node| nodes[node].1.name.as_str()).collect()),
     }
 }
 
-pub fn find_cycle(modules: &BTreeMap<String, Rc<Module>>) -> Option<String> {
+pub fn find_cycle(modules: &BTreeMap<String, Rc<Module>>) -> Option<Vec<&str>> {
     Stage::ALL.into_iter().find_map(|stage| sort(modules, stage).err())
-}
-
-/// Whatever is stuck waits for something else that is, so walking back must come round.
-fn cycle(mut node: usize, waits_for: &[BTreeSet<usize>]) -> impl Iterator<Item = usize> {
-    let mut walked = Vec::new();
-    while !walked.contains(&node) {
-        walked.push(node);
-        node = waits_for[node].first().copied().unwrap_or(node);
-    }
-    walked.push(node);
-    walked.into_iter().skip_while(move |&earlier| earlier != node).collect::<Vec<_>>().into_iter().rev()
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use kumiki::Field;
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
+use kumiki_base::Diagnostic;
 use kumiki_base::activity::Label;
 use kumiki_world::{Definition, Route, TypeKey};
 use rand_pcg::Pcg32;
@@ -60,7 +61,7 @@ pub struct Plugin {
     /// Commands asked for since the last commit ended.
     pub(crate) asked: usize,
     /// What has been said about each view that is not bound, so that it is said once.
-    pub(crate) unbound: BTreeMap<String, Rc<str>>,
+    pub(crate) unbound: BTreeMap<String, Rc<Diagnostic>>,
 }
 
 impl Plugin {

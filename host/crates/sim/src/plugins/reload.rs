@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::{Class, Trigger};
-use kumiki_base::{Code, activity};
+use kumiki_base::{Code, Diagnostic, activity, diagnostic};
 use kumiki_world::{Carried, Definition, Owner, TypeKey};
 
 use crate::plugins::needs::hold_back_needy;
@@ -29,7 +29,7 @@ type Modules = BTreeMap<String, Rc<Module>>;
 type Offers = BTreeMap<String, (Rc<Module>, PathBuf)>;
 
 /// A plugin, and why it cannot run.
-type Refusal = (String, Code, String);
+type Refusal = (String, Code, Diagnostic);
 
 /// A type's values, ready under their next definition, and the type that they then belong to.
 struct Move {
@@ -56,7 +56,7 @@ impl Simulation {
             };
             // One that was waiting meets its refusal only now.
             let (_, file) = arrivals.remove(&name).or_else(|| offers.remove(&name)).expect("the culprit was on offer");
-            self.problems.report(code, format!("{}: plugin `{name}` is refused, because {cause}", file.display()));
+            self.problems.report(code, diagnostic!("plugin `{name}` is refused, because {cause}").in_file(file));
             refused.push(name);
         };
         let before = self.registry.modules();
@@ -109,7 +109,8 @@ impl Simulation {
             for (name, module) in &next {
                 growing.insert(name.clone(), Rc::clone(module));
                 if let Some(cycle) = find_cycle(&growing) {
-                    let cause = format!("it closes a cycle of `before` and `after`: {cycle}; remove one of them");
+                    let cause = diagnostic!("it closes a cycle of `before` and `after`: {}", cycle.join(" -> "))
+                        .help("remove one of them");
                     return Err((name.clone(), Code::OrderCycle, cause));
                 }
             }
@@ -130,7 +131,7 @@ impl Simulation {
             (plugin.offered, plugin.module) = (offered, modules.get(&plugin.name).cloned());
             let waits_for = waiting.remove(&plugin.name);
             if let Some(lack) = waits_for.as_ref().filter(|_| waits_for != plugin.waits_for) {
-                self.problems.report(Code::PluginWaiting, format!("plugin `{}` waits for {lack}", plugin.name));
+                self.problems.report(Code::PluginWaiting, diagnostic!("plugin `{}` waits for {lack}", plugin.name));
             }
             plugin.waits_for = waits_for;
         }
@@ -167,7 +168,7 @@ impl Simulation {
             Err(failure) => {
                 let name = &world.types[*to].name;
                 let plugin = name.split('.').next().unwrap_or_default().to_owned();
-                Err((plugin, Code::MigrationFailed, format!("it cannot take over `{name}`: {failure}")))
+                Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot take over `{name}`"))))
             }
         });
         moves.collect()

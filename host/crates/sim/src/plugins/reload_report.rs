@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use kumiki_base::{Code, Problems, is_near_miss};
+use kumiki_base::{Code, Problems, diagnostic};
 use kumiki_world::values::Change;
 use kumiki_world::{Tallies, Tally};
 
@@ -37,13 +37,13 @@ impl Migrations {
     }
 
     /// Warns of the values that did not fit, and of the fields that are gone where `is_news` says so of their type,
-    /// its tally and the hint.
-    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &Tally, &str) -> bool) {
+    /// its tally and whether a field has a similar name.
+    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &Tally, bool) -> bool) {
         for ((ty, _), tally) in &self.0 {
             let unfit = tally.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
             let gone = tally.changes.iter().filter_map(|((field, change), &count)| match change {
-                Change::Dropped { hint } if is_news(ty, tally, hint) => {
-                    Some((field, count, format!("there is no such field{hint}")))
+                Change::Dropped { hint, is_near_miss } if is_news(ty, tally, *is_near_miss) => {
+                    Some((field, count, diagnostic!("there is no such field").help(hint)))
                 }
                 _ => None,
             });
@@ -52,7 +52,7 @@ impl Migrations {
                 let field = field.trim_end_matches('.');
                 problems.report_distinct(
                     Code::MigrationLoss,
-                    &format!("`{field}`: {values} set aside for a build that has a place: {why}"),
+                    &why.context(format_args!("`{field}`: {values} set aside for a build that has a place")),
                 );
             }
         }
@@ -121,8 +121,8 @@ impl Simulation {
         // has most likely been removed on purpose, and the line above is enough.
         let is_first =
             |ty: &str| self.registry.plugins.iter().any(|it| it.build == 1 && ty.split('.').next() == Some(&it.name));
-        migrations.report_set_aside(&mut self.problems, |ty, tally, hint| {
-            tally.was_absent && (is_first(ty) || is_near_miss(hint))
+        migrations.report_set_aside(&mut self.problems, |ty, tally, is_near_miss| {
+            tally.was_absent && (is_first(ty) || is_near_miss)
         });
     }
 }

@@ -9,7 +9,7 @@ use kumiki::abi::manifest::ServiceInfo;
 use kumiki::abi::{Sink, Slice, Status};
 use kumiki::value::Schema;
 use kumiki_base::activity::{self, Label};
-use kumiki_base::{Code, Failure, did_you_mean};
+use kumiki_base::{Code, Context, Diagnostic, Failure, Result, diagnostic, did_you_mean};
 use kumiki_world::Carrier;
 use kumiki_world::values::missing_field;
 
@@ -42,8 +42,10 @@ struct Bound {
 /// One entry for each view of a service, which the view's id points at. An entry that is not bound says why.
 #[derive(Default)]
 pub struct Services {
-    views: Vec<Result<Bound, String>>,
+    views: Vec<Result<Bound>>,
     depth: u32,
+    /// The error of the last call that failed.
+    pub last_error: String,
 }
 
 impl Simulation {
@@ -62,24 +64,24 @@ impl Simulation {
                 Some(owner) => self.bind_service(view, owner.clone()),
                 None if modules.contains_key(provider) => {
                     let hint = did_you_mean(&name, owners.iter().map(|owner| owner.info().name.as_str()));
-                    Err(format!("plugin `{provider}` has no such service{hint}"))
+                    Err(diagnostic!("plugin `{provider}` has no such service").help(hint))
                 }
-                None => Err(format!("plugin `{provider}` is not loaded; add its library")),
+                None => Err(diagnostic!("plugin `{provider}` is not loaded").help("add its library")),
             };
-            let bound = bound.map_err(|why| format!("plugin `{viewer}` cannot call `{name}`: {why}"));
+            let bound = bound.context(format_args!("plugin `{viewer}` cannot call `{name}`"));
             if let (Err(why), true) = (&bound, modules.contains_key(provider)) {
-                self.problems.report_once(Code::ViewUnbound, why.clone(), || why.clone());
+                self.problems.report_distinct(Code::ViewUnbound, why);
             }
             self.services.views.push(bound);
         }
     }
 
     /// The answer as the caller declares it, or the status and the words of its error.
-    pub(crate) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, String)> {
+    pub(crate) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, Diagnostic)> {
         let Bound { view, owner, plugin, label, same } =
             self.services.views[id].clone().map_err(|why| (Status::UNBOUND, why))?;
         let name = &owner.info().name;
-        let refused = |why: &str| Err((Status::FAILED, format!("service `{name}` {why}")));
+        let refused = |why: &str| Err((Status::FAILED, diagnostic!("service `{name}` {why}")));
         let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !self.registry[plugin].has_crashed()) else {
             return refused("rests until its plugin is reloaded");
         };
@@ -115,31 +117,33 @@ impl Simulation {
             }
             _ => match Failure::take() {
                 // Of a chain of calls only the two ends are named, or the words would grow with every link.
-                failure if self.services.depth > 0 && failure.message.starts_with("service `") => {
-                    Err((status, failure.message))
+                failure if self.services.depth > 0 && failure.message == self.services.last_error => {
+                    Err((status, Diagnostic::new(failure.message)))
                 }
-                failure => Err((status, format!("service `{name}` failed {failure}"))),
+                failure => Err((status, diagnostic!("service `{name}` failed {failure}"))),
             },
         }
     }
 
-    fn bind_service(&mut self, view: Declared, owner: Declared) -> Result<Bound, String> {
+    fn bind_service(&mut self, view: Declared, owner: Declared) -> Result<Bound> {
         let (ours, theirs, provider) = (view.info(), owner.info(), owner.0.name());
         for (part, ours, theirs) in
             [("argument", &ours.arguments, &theirs.arguments), ("answer", &ours.answer, &theirs.answer)]
         {
             if let Some((path, why)) = missing_field((ours, Schema::ROOT), (theirs, Schema::ROOT)) {
                 let field = if path.is_empty() { String::new() } else { format!(" `{}`", path.join(".")) };
-                return Err(format!("its {part}{field} {why} in plugin `{provider}`; change the view to match"));
+                return Err(
+                    diagnostic!("its {part}{field} {why} in plugin `{provider}`").help("change the view to match")
+                );
             }
         }
         let same = (ours.arguments == theirs.arguments, ours.answer == theirs.answer);
-        let label = Label::new(provider, &format!("service `{}`", theirs.name));
+        let label = Label::new(provider, "service ", &theirs.name);
         Ok(Bound { plugin: self.registry.plugin_id(provider, self.options.seed), label, same, view, owner })
     }
 
     /// A caller would rather hear of a value that does not fit than get a default in its place.
-    fn convert(&self, form: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<(), String> {
+    fn convert(&self, form: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<()> {
         let mut carrier = Carrier::new(schema, &self.world);
         if !is_same {
             carrier.convert(form);

@@ -3,7 +3,7 @@
 use kumiki::abi::Status;
 use kumiki::abi::routines::STEP_LIMIT;
 use kumiki::{Draw, Layer, Object};
-use kumiki_base::{Failure, mark_engine_thread};
+use kumiki_base::{Diagnostic, Failure, mark_engine_thread};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
 use super::tasks::{EffectTask, Maker, Painter};
@@ -159,7 +159,7 @@ impl Simulation {
                 Incident::DropPanicked(failure) => {
                     self.world.faults.push((self.routines[routine].name.clone(), failure))
                 }
-                Incident::Restarted(why) => self.report_restart(routine, why),
+                Incident::Restarted(why) => self.report_restart(routine, &Diagnostic::new(why)),
             }
         }
     }

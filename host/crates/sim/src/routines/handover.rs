@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use kumiki::value::{Reader, Schema, Value, to_bytes};
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, diagnostic};
 use kumiki_world::World;
 use kumiki_world::values::{Change, Conformer, show_path};
 
@@ -100,9 +100,9 @@ impl Simulation {
         self.for_each_block(false, super::effects::Block::revive_all);
     }
 
-    pub(super) fn report_restart(&mut self, effect: RoutineId, why: &str) {
+    pub(super) fn report_restart(&mut self, effect: RoutineId, why: &Diagnostic) {
         let effect = &self.routines[effect];
-        let message = format!("{} restarts from its arguments, because {why}", effect.describe());
+        let message = diagnostic!("{} restarts from its arguments, because {why}", effect.describe());
         let cause = format!("{message} (build {})", self.registry[effect.plugin].build);
         self.problems.report_once(Code::RoutineRestarted, cause, || message);
     }
@@ -110,18 +110,17 @@ impl Simulation {
 
 /// Fits arguments to a signature by name, and says why if they may no longer mean the same. What the signature has no
 /// place for stays among them, for a build that has.
-pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World) -> (Box<[u8]>, Option<String>) {
+pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World) -> (Box<[u8]>, Option<Diagnostic>) {
     let mut conformer = Conformer::new(schema, world).without_hints().keeping_all();
     let fitted = conformer.conform(Reader::new(arguments).read_new::<Value>(), Schema::ROOT);
     let find = |is_it: fn(&Change) -> bool| conformer.notes.iter().find(|note| is_it(&note.change));
     let (gone, new) = (find(|it| matches!(it, Change::Dropped { .. })), find(|it| *it == Change::Added));
     let misfit = match (find(|it| matches!(it, Change::Lost { .. })), gone.zip(new)) {
-        (Some(lost), _) => lost.mistake("").map(|mistake| format!("an argument does not fit: {mistake}")),
+        (Some(lost), _) => lost.mistake("").map(|mistake| mistake.context("an argument does not fit")),
         (_, Some((gone, new))) => {
             let (gone, new) = (show_path("", &gone.path), show_path("", &new.path));
-            Some(format!(
-                "its argument `{gone}` is gone and `{new}` is new; if that is its new name, add `#[field(was = \"{gone}\")]`"
-            ))
+            let help = format!("if that is its new name, add `#[field(was = \"{gone}\")]`");
+            Some(diagnostic!("its argument `{gone}` is gone and `{new}` is new").help(help))
         }
         _ => None,
     };

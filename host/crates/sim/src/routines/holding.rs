@@ -3,7 +3,7 @@
 use kumiki::abi::routines::{Restart, Resume};
 use kumiki::abi::{Sink, Status};
 use kumiki::{Coroutine, CoroutineHeld};
-use kumiki_base::{Code, Failure};
+use kumiki_base::{Code, Diagnostic, Failure, Result, diagnostic};
 use kumiki_world::Builtins;
 
 use super::coroutines::{NEVER, Run};
@@ -23,7 +23,7 @@ impl Simulation {
         let plugin = &self.registry[routine.plugin];
         let outcome = match routine.code().zip(routine.info()) {
             None if !plugin.is_loaded() || plugin.has_crashed() => Ok(()),
-            None => Err("its function is gone; to rename one, use `was`".to_owned()),
+            None => Err(diagnostic!("its function is gone").help("to rename one, use `was`")),
             Some((maker, info)) => match fitted_arguments(&record.arguments, &info.arguments, &self.world) {
                 (arguments, None) => self.catch_up(ticket, maker, arguments),
                 (_, Some(why)) => Err(why),
@@ -46,7 +46,7 @@ impl Simulation {
         self.coroutines.ticket(id).into_iter().for_each(|ticket| self.go_on(ticket));
     }
 
-    fn catch_up(&mut self, ticket: Ticket, maker: Maker, arguments: Box<[u8]>) -> Result<(), String> {
+    fn catch_up(&mut self, ticket: Ticket, maker: Maker, arguments: Box<[u8]>) -> Result<()> {
         let Some(record) = self.coroutines.get_mut(ticket) else { return Ok(()) };
         let (run, outcome) = match std::mem::replace(&mut record.run, Run::Fresh) {
             Run::Saved(progress) => match self.replay(ticket, maker, &arguments, &progress) {
@@ -62,15 +62,9 @@ impl Simulation {
         outcome
     }
 
-    fn replay(
-        &mut self,
-        ticket: Ticket,
-        maker: Maker,
-        arguments: &[u8],
-        progress: &Progress,
-    ) -> Result<CoroutineTask, String> {
+    fn replay(&mut self, ticket: Ticket, maker: Maker, arguments: &[u8], progress: &Progress) -> Result<CoroutineTask> {
         let mut task =
-            CoroutineTask::new(maker, arguments).map_err(|failure| format!("its arguments panicked {failure}"))?;
+            CoroutineTask::new(maker, arguments).map_err(|failure| diagnostic!("its arguments panicked {failure}"))?;
         let record = self.coroutines.get(ticket).expect("the caller has found it");
         let (me, routine, mut unused) = (record.object, record.routine, Vec::new());
         let turn = Resume {
@@ -89,8 +83,8 @@ impl Simulation {
         let status = self.enter_plugin(maker.label, |cx| task.catch_up(maker, cx, &turn, progress));
         let outcome = match status {
             Status::OK => Ok(task),
-            Status::PANICKED => Err(format!("the new code panicked while catching up {}", Failure::take())),
-            _ => Err(Failure::take().message),
+            Status::PANICKED => Err(diagnostic!("the new code panicked while catching up {}", Failure::take())),
+            _ => Err(Diagnostic::new(Failure::take().message)),
         };
         self.end_turn(if outcome.is_ok() { Status::OK } else { Status::PANICKED }, mark);
         self.coroutines.current = None;
@@ -99,16 +93,15 @@ impl Simulation {
     }
 
     /// The object hears of it once, however many builds and loads it stays held through.
-    fn set_held(&mut self, ticket: Ticket, why: Option<String>) {
+    fn set_held(&mut self, ticket: Ticket, why: Option<Diagnostic>) {
         let Some(record) = self.coroutines.get_mut(ticket) else { return };
-        let was_held = std::mem::replace(&mut record.held, why.as_deref().map(Box::from)).is_some();
+        let was_held = std::mem::replace(&mut record.held, why.as_ref().map(|why| why.to_string().into())).is_some();
         let (Some(why), object, routine) = (why, record.object, &self.routines[record.routine]) else { return };
         let (what, build) = (routine.describe(), self.registry[routine.plugin].build);
         self.problems.report_once(Code::RoutineHeld, format!("{what} of build {build}: {why}"), || {
-            format!(
-                "{what} on {} is held, because {why}; it goes on with a build that fits, and `cx.restart` or the \
+            diagnostic!("{what} on {} is held, because {why}", self.world.describe(object)).help(
+                "it goes on with a build that fits, and `cx.restart` or the \
                  inspector begins it again",
-                self.world.describe(object)
             )
         });
         if !was_held {

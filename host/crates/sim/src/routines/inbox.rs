@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use kumiki::Object;
-use kumiki_base::Code;
-use kumiki_world::{Carrier, Datum, Flag, Route, TypeKey, ViewError};
+use kumiki_base::{Code, diagnostic};
+use kumiki_world::{Carrier, Datum, Flag, Misfit, Route, TypeKey, ViewError};
 
 use super::timetable::Ticket;
 use crate::Simulation;
@@ -42,7 +42,10 @@ impl Simulation {
         let (ty, mut carrier) = (link.ty, Carrier::new(&link.declared.schema, &self.world));
         carrier.convert(&mut form);
         let Some((field, (_, why))) = carrier.tally.losses.pop_first() else { return Some(form) };
-        self.world.note_view_error::<()>(ty, Err(ViewError::Unfit(format!("`{field}`: {why}"))));
+        self.world.note_view_error::<()>(
+            ty,
+            Err(ViewError::Unfit(Misfit { why: why.context(format_args!("`{field}`")), field })),
+        );
         self.coroutines.wake(self.coroutines.current?.0);
         None
     }
@@ -83,7 +86,8 @@ impl Simulation {
             inbox.messages.pop_front();
             let (what, message) = (self.routines[record.routine].describe(), &self.world.types[ty].name);
             self.problems.report_once(Code::InboxLimit, what.clone(), || {
-                format!("{what} has left {INBOX_LIMIT} `{message}` unread, so the oldest are dropped; take them with `co.message`")
+                diagnostic!("{what} has left {INBOX_LIMIT} `{message}` unread, so the oldest are dropped")
+                    .help("take them with `co.message`")
             });
         } else if inbox.messages.len() == 1 {
             self.coroutines.wake(ticket);

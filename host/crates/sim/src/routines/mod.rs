@@ -73,8 +73,8 @@ impl Routines {
     pub fn id(&mut self, name: &str, plugin: PluginId, is_effect: bool) -> RoutineId {
         let index =
             self.0.iter().position(|known| known.name == name && known.is_effect == is_effect).unwrap_or_else(|| {
-                let what = format!("{} `{name}`", if is_effect { "effect" } else { "coroutine" });
-                let label = Label::new(name.split('.').next().unwrap_or_default(), &what);
+                let role = if is_effect { "effect " } else { "coroutine " };
+                let label = Label::new(name.split('.').next().unwrap_or_default(), role, name);
                 self.0.push(Routine { name: name.to_owned(), plugin, is_effect, label, build: None });
                 self.0.len() - 1
             });

@@ -4,7 +4,7 @@ use kumiki::Object;
 use kumiki::abi::manifest::Trigger;
 use kumiki::abi::routines::{Clock, Restart, Resume, STEP_LIMIT};
 use kumiki::abi::{Sink, Status};
-use kumiki_base::{Code, Failure};
+use kumiki_base::{Code, Failure, diagnostic};
 use kumiki_world::TypeKey;
 
 use super::coroutines::{NEVER, Record, Run, Timing};
@@ -261,7 +261,7 @@ impl Simulation {
     pub(super) fn report_runaway(&mut self, routine: RoutineId, why: &str) {
         let what = self.routines[routine].describe();
         self.problems.report_once(Code::Runaway, what.clone(), || {
-            format!("{what} was not started, because {why}; look for code that starts itself without end")
+            diagnostic!("{what} was not started, because {why}").help("look for code that starts itself without end")
         });
     }
 
@@ -277,6 +277,6 @@ impl Simulation {
             }
         };
         self.problems
-            .report_once(Code::JournalLimit, what.clone(), || format!("{what} has passed {STEP_LIMIT} {outlook}"));
+            .report_once(Code::JournalLimit, what.clone(), || diagnostic!("{what} has passed {STEP_LIMIT} {outlook}"));
     }
 }

@@ -9,7 +9,7 @@ use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
 use kumiki_base::activity::Label;
-use kumiki_base::{Code, Failure};
+use kumiki_base::{Code, Failure, diagnostic};
 
 use crate::Simulation;
 use crate::plugins::registry::{CallbackId, PluginId};
@@ -162,7 +162,7 @@ impl Simulation {
                 String::new()
             };
             let verb = if status == Status::PANICKED { "panicked" } else { "failed" };
-            format!("plugin `{}`: {what}{on} {verb} {failure}{outlook}", plugin.name)
+            diagnostic!("plugin `{}`: {what}{on} {verb} {failure}{outlook}", plugin.name)
         });
     }
 

@@ -105,7 +105,7 @@ impl Meter {
     /// Puts the time since the last lap down to this code.
     pub fn lap(&mut self, work: Work, label: Label) {
         let culprit = label.culprit();
-        self.add(work, &culprit.plugin, &culprit.what);
+        self.add(work, &culprit.plugin, &culprit.name);
     }
 
     pub fn lap_engine(&mut self, stage: &'static str) {
@@ -119,11 +119,11 @@ impl Meter {
         }
     }
 
-    fn add(&mut self, work: Work, plugin: &'static str, what: &'static str) {
+    fn add(&mut self, work: Work, plugin: &'static str, name: &'static str) {
         let Some((_, last)) = &mut self.clock else { return };
         let now = Instant::now();
-        let new = || Part { plugin, name: what.split('`').nth(1).unwrap_or(what), work, time: Duration::ZERO };
-        self.parts.entry(what.as_ptr().addr()).or_insert_with(new).time += now - std::mem::replace(last, now);
+        let new = || Part { plugin, name, work, time: Duration::ZERO };
+        self.parts.entry(name.as_ptr().addr()).or_insert_with(new).time += now - std::mem::replace(last, now);
     }
 }
 

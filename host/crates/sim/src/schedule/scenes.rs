@@ -1,7 +1,7 @@
 //! Changing the scene, between frames, and ending the game.
 
 use kumiki::Layer;
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, Result};
 use kumiki_world::LayerState;
 
 use crate::Simulation;
@@ -43,11 +43,11 @@ impl Simulation {
     }
 
     /// Replaces the running scene. If the new one cannot be loaded, the old one goes on and the errors come back.
-    pub fn change_scene(&mut self, name: &str) -> Result<(), String> {
+    pub fn change_scene(&mut self, name: &str) -> Result<()> {
         let (subsystems, mut core) = self.split_all();
         subsystems.iter_mut().try_for_each(|(_, it)| it.prepare_scene(name, &mut core)).map_err(|errors| {
             errors.iter().for_each(|error| self.problems.report_distinct(Code::SceneError, error));
-            errors.join("\n")
+            Diagnostic::join(errors)
         })?;
         self.scene.next = None;
         self.end_scene();

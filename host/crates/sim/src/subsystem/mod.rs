@@ -13,6 +13,7 @@ pub(crate) use commands::CommandQueues;
 pub use commands::SubsystemCommand;
 use foldhash::HashMap;
 use kumiki::{Asset, Object};
+use kumiki_base::Diagnostic;
 pub(crate) use registry::Restore;
 pub use registry::{SnapshotKind, SubsystemRegistry};
 
@@ -52,7 +53,7 @@ pub trait Subsystem: Any {
     fn handles_changed(&mut self, handles: &HashMap<Object, Object>) {}
 
     /// Before the old scene ends. With an error, the old scene goes on.
-    fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<String>> {
+    fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<Diagnostic>> {
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value, VariantInfo, to_bytes};
 use kumiki::{Asset, Layer, Object};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean, nearest};
 
 use super::Names;
 use super::spelled::{self, describe};
@@ -27,10 +27,11 @@ pub enum Change {
     /// The schema has no such field.
     Dropped {
         hint: String,
+        is_near_miss: bool,
     },
     /// The value does not fit, and the target keeps what it has.
     Lost {
-        why: String,
+        why: Diagnostic,
     },
 }
 
@@ -42,12 +43,12 @@ pub struct Note {
 
 impl Note {
     /// What is wrong, if a person wrote the value as a `root`.
-    pub fn mistake(&self, root: &str) -> Option<String> {
+    pub fn mistake(&self, root: &str) -> Option<Diagnostic> {
         match (&self.change, self.path.split_last()) {
-            (Change::Dropped { hint }, Some((Step::Field(field), owner))) => {
-                Some(format!("`{}` has no field `{field}`{hint}", show_path(root, owner)))
+            (Change::Dropped { hint, .. }, Some((Step::Field(field), owner))) => {
+                Some(diagnostic!("`{}` has no field `{field}`", show_path(root, owner)).help(hint))
             }
-            (Change::Lost { why }, _) => Some(format!("`{}`: {why}", show_path(root, &self.path))),
+            (Change::Lost { why }, _) => Some(why.clone().context(format_args!("`{}`", show_path(root, &self.path)))),
             _ => None,
         }
     }
@@ -66,13 +67,7 @@ pub fn show_path(root: &str, path: &[Step]) -> String {
 }
 
 /// Fits a value that a person wrote for `root`, or says what is wrong with it first.
-pub fn conform_strictly(
-    value: Value,
-    schema: &Schema,
-    node: NodeId,
-    names: &dyn Names,
-    root: &str,
-) -> Result<Value, String> {
+pub fn conform_strictly(value: Value, schema: &Schema, node: NodeId, names: &dyn Names, root: &str) -> Result<Value> {
     let mut conformer = Conformer::new(schema, names);
     let value = conformer.conform(value, node);
     conformer.notes.iter().find_map(|note| note.mistake(root)).map_or(Ok(value), Err)
@@ -130,7 +125,7 @@ impl<'a> Conformer<'a> {
         })
     }
 
-    fn fit(&mut self, value: Value, node: &'a Node) -> Result<Value, String> {
+    fn fit(&mut self, value: Value, node: &'a Node) -> Result<Value> {
         Ok(match (&node.kind, value) {
             (_, Value::Keep) => Value::Keep,
             (Kind::Any, value)
@@ -183,7 +178,7 @@ impl<'a> Conformer<'a> {
                 if items.len() < len && !self.gives_hints {
                     self.note(None, Change::Converted);
                 } else if items.len() != len {
-                    let why = format!("expected {len} items, found {}", items.len());
+                    let why = diagnostic!("expected {len} items, found {}", items.len());
                     self.note(None, Change::Lost { why });
                     items.truncate(if self.keeps_all { usize::MAX } else { len });
                 }
@@ -202,7 +197,7 @@ impl<'a> Conformer<'a> {
                 let (name, fields) = only.remove(0);
                 self.variant(&name, fields, variants)?
             }
-            (_, value) => return Err(format!("expected {}, found {}", spelled::expected(node), describe(&value))),
+            (_, value) => return Err(diagnostic!("expected {}, found {}", spelled::expected(node), describe(&value))),
         })
     }
 
@@ -217,7 +212,7 @@ impl<'a> Conformer<'a> {
         let entries = entries.into_iter().enumerate().filter_map(|(index, (key, value))| {
             let key = self.at(Place::Item(index), key, key_node);
             if key != Value::Keep && !keys.insert(to_bytes(&key)) {
-                self.note(None, Change::Lost { why: "two of its entries have the same key".to_owned() });
+                self.note(None, Change::Lost { why: diagnostic!("two of its entries have the same key") });
             }
             // An entry whose key is lost would overwrite the entry of the default key.
             (key != Value::Keep).then(|| (key, self.at(Place::Item(index), value, value_node)))
@@ -225,7 +220,7 @@ impl<'a> Conformer<'a> {
         Value::Map(entries.collect())
     }
 
-    fn record(&mut self, value: Value, fields: &'a [FieldInfo]) -> Result<Value, String> {
+    fn record(&mut self, value: Value, fields: &'a [FieldInfo]) -> Result<Value> {
         let mut given = spelled::fields(value, fields)?;
         let mut taken = vec![false; given.len()];
         let mut fitted = Vec::with_capacity(fields.len());
@@ -243,21 +238,22 @@ impl<'a> Conformer<'a> {
         }
         for ((name, value), _) in given.into_iter().zip(taken).filter(|&(_, taken)| !taken) {
             let known = fields.iter().map(|field| field.name.as_str());
-            let hint = if self.gives_hints { did_you_mean(&name, known) } else { String::new() };
-            self.note(Some(&name), Change::Dropped { hint });
+            let hint = if self.gives_hints { did_you_mean(&name, known.clone()) } else { String::new() };
+            let is_near_miss = self.gives_hints && nearest(&name, known).is_some();
+            self.note(Some(&name), Change::Dropped { hint, is_near_miss });
             fitted.extend(self.keeps_all.then_some((name, value)));
         }
         Ok(Value::Record(fitted))
     }
 
-    fn variant(&mut self, name: &str, fields: Value, variants: &'a [VariantInfo]) -> Result<Value, String> {
+    fn variant(&mut self, name: &str, fields: Value, variants: &'a [VariantInfo]) -> Result<Value> {
         let loosely = |name: &str| name.replace(['_', '-'], "").to_lowercase();
         let found = (variants.iter().find(|variant| variant.name == name))
             .or_else(|| variants.iter().find(|variant| variant.was.iter().any(|was| was == name)))
             .or_else(|| variants.iter().find(|variant| loosely(&variant.name) == loosely(name)));
         let Some(variant) = found else {
             let hint = did_you_mean(name, variants.iter().map(|variant| variant.name.as_str()));
-            return Err(format!("`{name}` is not one of its values{hint}"));
+            return Err(diagnostic!("`{name}` is not one of its values").help(hint));
         };
         self.path.push(Place::Field(&variant.name));
         let fields = self.record(fields, &variant.fields);
@@ -294,8 +290,8 @@ fn source_of(field: &FieldInfo, fields: &[FieldInfo], given: &[(String, Value)],
     find(&field.name).or_else(|| field.was.iter().filter(is_free).find_map(find))
 }
 
-fn number(value: &Value, node: &Node) -> Result<Value, String> {
-    let unfit = || format!("{} does not fit in {}", describe(value), node.name);
+fn number(value: &Value, node: &Node) -> Result<Value> {
+    let unfit = || diagnostic!("{} does not fit in {}", describe(value), node.name);
     let float = spelled::float(value).ok_or_else(unfit)?;
     match (&node.kind, value) {
         (Kind::Float, Value::F32(_)) if node.size == 4 => Ok(value.clone()),

@@ -12,6 +12,7 @@ pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
 pub use json::{from_json, nearly_equal, to_json};
 use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
+use kumiki_base::{Result, diagnostic};
 pub use layout::{missing_field, same_plain_layout};
 pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub use path::descend;
@@ -24,19 +25,19 @@ pub fn value_of(field: &impl Field) -> Value {
 
 /// People write objects and layers by name.
 pub trait Names {
-    fn object_named(&self, name: &str) -> Result<Object, String>;
-    fn layer_named(&self, name: &str) -> Result<Layer, String>;
+    fn object_named(&self, name: &str) -> Result<Object>;
+    fn layer_named(&self, name: &str) -> Result<Layer>;
 }
 
 /// For values that hold handles only as handles.
 pub struct NoNames;
 
 impl Names for NoNames {
-    fn object_named(&self, name: &str) -> Result<Object, String> {
-        Err(format!("there is no object `{name}`"))
+    fn object_named(&self, name: &str) -> Result<Object> {
+        Err(diagnostic!("there is no object `{name}`"))
     }
 
-    fn layer_named(&self, name: &str) -> Result<Layer, String> {
-        Err(format!("there is no layer `{name}`"))
+    fn layer_named(&self, name: &str) -> Result<Layer> {
+        Err(diagnostic!("there is no layer `{name}`"))
     }
 }

@@ -1,7 +1,7 @@
 //! Finding a part of a value by a dotted path.
 
 use kumiki::value::{FieldInfo, Kind, NodeId, Schema, Value};
-use kumiki_base::did_you_mean;
+use kumiki_base::{Result, diagnostic, did_you_mean};
 
 use super::spelled::describe;
 use super::{Step, show_path};
@@ -14,8 +14,8 @@ pub fn descend<R>(
     schema: &Schema,
     root: &str,
     path: &[&str],
-    visit: impl FnOnce(&mut Value, &Schema, NodeId) -> Result<R, String>,
-) -> Result<R, String> {
+    visit: impl FnOnce(&mut Value, &Schema, NodeId) -> Result<R>,
+) -> Result<R> {
     let (mut value, mut node) = (value, Schema::ROOT);
     for (depth, &step) in path.iter().enumerate() {
         while let Value::Option(Some(inner)) = value {
@@ -37,11 +37,12 @@ pub fn descend<R>(
             return answer;
         }
         node = node_at(value, schema, node, step);
-        value = child(value, step).map_err(|hint| format!("`{}` has no field `{step}`{hint}", owner()))?;
+        value = child(value, step).map_err(|hint| diagnostic!("`{}` has no field `{step}`", owner()).help(hint))?;
     }
     visit(value, schema, node)
 }
 
+/// The error is the help for a step that leads nowhere.
 fn child<'v>(value: &'v mut Value, step: &str) -> Result<&'v mut Value, String> {
     match value {
         Value::Record(fields) => match fields.iter().position(|(name, _)| name == step) {
@@ -50,7 +51,7 @@ fn child<'v>(value: &'v mut Value, step: &str) -> Result<&'v mut Value, String> 
         },
         Value::Variant(_, fields) => child(fields, step),
         Value::List(items) => {
-            let hint = format!("; it is a list of {}", items.len());
+            let hint = format!("it is a list of {}", items.len());
             index_of(step).and_then(|index| items.get_mut(index)).ok_or(hint)
         }
         Value::Map(entries) => {
@@ -61,7 +62,7 @@ fn child<'v>(value: &'v mut Value, step: &str) -> Result<&'v mut Value, String> 
             };
             entries.iter_mut().find(|(key, _)| is_step(key)).map(|(_, value)| value).ok_or_else(String::new)
         }
-        other => Err(format!("; it is {}", describe(other))),
+        other => Err(format!("it is {}", describe(other))),
     }
 }
 

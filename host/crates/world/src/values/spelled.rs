@@ -2,6 +2,7 @@
 
 use glam::{EulerRot, Quat};
 use kumiki::value::{FieldInfo, Kind, Node, Value};
+use kumiki_base::{Result, diagnostic};
 
 pub(super) fn float(value: &Value) -> Option<f64> {
     match *value {
@@ -16,14 +17,14 @@ fn floats(items: &[Value]) -> Option<Vec<f32>> {
     items.iter().map(|item| float(item).map(|float| float as f32).filter(|float| float.is_finite())).collect()
 }
 
-pub(super) fn rotation(degrees: &[Value]) -> Result<Value, String> {
+pub(super) fn rotation(degrees: &[Value]) -> Result<Value> {
     let Some(&[x, y, z]) = floats(degrees).as_deref() else {
-        return Err("a rotation is three numbers, [x, y, z] in degrees".to_owned());
+        return Err(diagnostic!("a rotation is three numbers, [x, y, z] in degrees"));
     };
     Ok(Value::Rotation(Quat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()).to_array()))
 }
 
-pub fn color(value: &Value) -> Result<Value, String> {
+pub fn color(value: &Value) -> Result<Value> {
     let parts = match value {
         Value::Text(text) => text.strip_prefix('#').and_then(hex_parts),
         Value::List(items) => floats(items).filter(|parts| parts.iter().all(|part| (0.0..=1.0).contains(part))),
@@ -32,7 +33,7 @@ pub fn color(value: &Value) -> Result<Value, String> {
     match parts.as_deref() {
         Some(&[r, g, b]) => Ok(Value::Color([r, g, b, 1.0])),
         Some(&[r, g, b, a]) => Ok(Value::Color([r, g, b, a])),
-        _ => Err(format!("expected {COLOR}, found {}", describe(value))),
+        _ => Err(diagnostic!("expected {COLOR}, found {}", describe(value))),
     }
 }
 
@@ -48,7 +49,7 @@ fn hex_parts(digits: &str) -> Option<Vec<f32>> {
 }
 
 /// A map is written as a table, whose keys are always text, or as a list of pairs.
-pub(super) fn entries(value: Value, key_kind: &Kind) -> Result<Vec<(Value, Value)>, String> {
+pub(super) fn entries(value: Value, key_kind: &Kind) -> Result<Vec<(Value, Value)>> {
     let key = |text: String| match key_kind {
         Kind::Int { .. } => text.parse().map_or(Value::Text(text), Value::Int),
         Kind::Bool => text.parse().map_or(Value::Text(text), Value::Bool),
@@ -65,11 +66,11 @@ pub(super) fn entries(value: Value, key_kind: &Kind) -> Result<Vec<(Value, Value
         Value::List(items) => items.into_iter().map(pair).collect(),
         _ => None,
     };
-    entries.ok_or_else(|| "expected a table, or a list of [key, value] pairs".to_owned())
+    entries.ok_or_else(|| diagnostic!("expected a table, or a list of [key, value] pairs"))
 }
 
 /// A tuple is written as a list, and one with a single field as that field.
-pub(super) fn fields(value: Value, fields: &[FieldInfo]) -> Result<Vec<(String, Value)>, String> {
+pub(super) fn fields(value: Value, fields: &[FieldInfo]) -> Result<Vec<(String, Value)>> {
     let is_tuple = fields.first().is_some_and(|first| first.name == "0");
     let is_by_place = |given: &[(String, Value)]| given.iter().all(|(name, _)| name.parse::<usize>().is_ok());
     match value {
@@ -78,7 +79,7 @@ pub(super) fn fields(value: Value, fields: &[FieldInfo]) -> Result<Vec<(String, 
         Value::List(items) if is_tuple => {
             Ok(items.into_iter().enumerate().map(|(place, item)| (place.to_string(), item)).collect())
         }
-        value => Err(format!("expected a table of fields, found {}", describe(&value))),
+        value => Err(diagnostic!("expected a table of fields, found {}", describe(&value))),
     }
 }
 

@@ -3,9 +3,10 @@
 use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{self, ComponentType};
 use gltf::json::{self, Index};
+use kumiki_base::Context;
 
 use super::document::{Document, slice};
-use super::{Result, check_finite, damaged, item, known, within};
+use super::{Result, check_finite, damaged, item, known};
 
 /// Its ranges are checked. Items are read one by one, so its count alone costs nothing.
 pub struct Accessor<'a> {
@@ -25,7 +26,7 @@ impl Document<'_> {
     /// `widths` are the numbers of components that the use allows.
     pub fn accessor(&self, index: Index<json::Accessor>, widths: &[usize]) -> Result<Accessor<'_>> {
         let source = item(&self.root.accessors, index, "accessor")?;
-        Accessor::new(self, source, widths).map_err(within(format_args!("accessor {index}")))
+        Accessor::new(self, source, widths).context(format_args!("accessor {index}"))
     }
 }
 

@@ -3,10 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use gltf::json::animation::{self, Animation};
 use gltf::json::validation::Checked;
+use kumiki_base::Context;
 
 use super::document::Document;
 use super::nodes::Tree;
-use super::{Result, damaged, item, known, within};
+use super::{Result, damaged, item, known};
 use crate::model::{Channel, Interpolation, ModelClip, ModelFile, Property};
 
 /// The model has its parts already.
@@ -21,7 +22,7 @@ pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Resu
             name => format!("{name}.{index}"),
         };
         let channels = source.channels.iter().filter_map(|channel| reader.channel(source, channel).transpose());
-        let channels: Vec<Channel> = channels.collect::<Result<_>>().map_err(within(format_args!("clip `{name}`")))?;
+        let channels: Vec<Channel> = channels.collect::<Result<_>>().context(format_args!("clip `{name}`"))?;
         for channel in &channels {
             if let Property::Position { node } | Property::Rotation { node } | Property::Scale { node } =
                 channel.property

@@ -10,12 +10,13 @@ use gltf::json::buffer::{Buffer, View};
 use gltf::json::{Index, Root};
 use kumiki_assets::Reading;
 use kumiki_base::files::decode_text;
+use kumiki_base::{Context, Diagnostic, diagnostic};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::limits::{FILE_BYTES, Limits};
-use super::{Result, damaged, item, within};
+use super::{Result, damaged, item};
 
 const EXTENSIONS: [&str; 4] =
     ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
@@ -35,8 +36,7 @@ impl<'a> Document<'a> {
         let root = parse(&json, &limits)?;
         let mut document = Self { root, limits, version: xxh3_64(bytes), path, buffers: Vec::new() };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            let bytes =
-                document.read_buffer(buffer, &mut binary, files).map_err(within(format_args!("buffer {index}")))?;
+            let bytes = document.read_buffer(buffer, &mut binary, files).context(format_args!("buffer {index}"))?;
             if buffer.uri.is_some() {
                 document.version = xxh3_64_with_seed(&bytes, document.version);
             }
@@ -71,10 +71,10 @@ impl<'a> Document<'a> {
     }
 
     /// Puts the name of the file that a URI means before an error.
-    pub fn at_uri(&self, uri: &str, error: String, files: &Reading<'_>) -> String {
+    pub fn at_uri(&self, uri: &str, error: Diagnostic, files: &Reading<'_>) -> Diagnostic {
         match embedded(uri) {
             Some(_) => error,
-            None => format!("{}: {error}", self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| files.show(&path))),
+            None => error.in_file(self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| files.show(&path))),
         }
     }
 
@@ -116,7 +116,10 @@ fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8
     }
     if !bytes.starts_with(b"glTF") {
         let text = decode_text(Path::new(shown), bytes).ok().filter(|text| text.trim_start().starts_with('{'));
-        return Ok((text.ok_or("it is not a glTF file; export the model as .glb or .gltf")?, None));
+        return Ok((
+            text.ok_or_else(|| diagnostic!("it is not a glTF file").help("export the model as .glb or .gltf"))?,
+            None,
+        ));
     }
     let glb = Glb::from_slice(bytes).map_err(|error| match error {
         gltf::Error::Binary(gltf::binary::Error::Version(version)) => other_version(version),
@@ -139,7 +142,8 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
     let lacking: Vec<&str> = required.filter(|name| !EXTENSIONS.contains(name)).collect();
     if !lacking.is_empty() {
         let lacking = lacking.join("` and `");
-        return Err(format!("it requires the glTF extension `{lacking}`, which Kumiki lacks; export it without that"));
+        return Err(diagnostic!("it requires the glTF extension `{lacking}`, which Kumiki lacks")
+            .help("export it without that"));
     }
     accommodate(&mut tree);
     serde_json::from_value(tree).map_err(|error| damaged(format_args!("it is not valid glTF ({error})")))
@@ -169,6 +173,6 @@ fn accommodate(tree: &mut Value) {
     }
 }
 
-fn other_version(version: impl std::fmt::Display) -> String {
-    format!("it is glTF {version}; export it as glTF 2.0")
+fn other_version(version: impl std::fmt::Display) -> Diagnostic {
+    diagnostic!("it is glTF {version}").help("export it as glTF 2.0")
 }

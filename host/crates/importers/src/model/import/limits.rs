@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use kumiki_base::diagnostic;
+
 use super::Result;
 
 /// Of the model's file, and of each that it names.
@@ -20,7 +22,10 @@ impl Limit {
         self.used.set(self.used.get().saturating_add(amount as u64));
         match self.used.get() <= self.most {
             true => Ok(()),
-            false => Err(format!("the model is over the limit of {} {}; simplify it or split it", self.most, self.of)),
+            false => {
+                Err(diagnostic!("the model is over the limit of {} {}", self.most, self.of)
+                    .help("simplify it or split it"))
+            }
         }
     }
 }

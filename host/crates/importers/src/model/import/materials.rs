@@ -11,10 +11,11 @@ use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Root};
 use kumiki_assets::Reading;
+use kumiki_base::{Context, diagnostic};
 use serde_json::{Map, Value};
 
 use super::document::Document;
-use super::{Result, check_finite, damaged, item, known, shared_images, within};
+use super::{Result, check_finite, damaged, item, known, shared_images};
 use crate::model::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 use crate::{Encoding, Image};
 
@@ -41,9 +42,7 @@ pub fn read(document: &Document<'_>, used: &UsedMaterials, files: &mut Reading<'
     let mut plain = json::Material::default();
     plain.pbr_metallic_roughness.metallic_factor.0 = 0.0;
     let material = |&index: &Option<usize>| match index {
-        Some(index) => {
-            reader.material(&document.root.materials[index]).map_err(within(format_args!("material {index}")))
-        }
+        Some(index) => reader.material(&document.root.materials[index]).context(format_args!("material {index}")),
         None => reader.material(&plain),
     };
     used.order.iter().map(material).collect()
@@ -147,7 +146,7 @@ impl MaterialReader<'_, '_> {
             source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
-        flaw.inspect(|flaw| self.files.warn(format!("texture {} {flaw}", slot.texture)));
+        flaw.inspect(|flaw| self.files.warn(diagnostic!("texture {} {flaw}", slot.texture)));
         let image = if flaw.is_some() { None } else { self.image(texture.source, encoding)? };
         self.has_flaw |= image.is_none();
         Ok(image.map(|image| ModelTexture { image, sampling, uv_set, transform }))
@@ -172,7 +171,7 @@ impl MaterialReader<'_, '_> {
         }
         let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.files));
         let image = bytes.and_then(|bytes| shared_images::decode(&bytes, encoding).map_err(named));
-        let image = image.map_err(|error| self.files.warn(format!("image {index}: {error}"))).ok();
+        let image = image.map_err(|error| self.files.warn(error.context(format_args!("image {index}")))).ok();
         self.images.insert((index.value(), encoding), image.clone());
         Ok(image)
     }

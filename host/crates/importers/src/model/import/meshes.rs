@@ -7,13 +7,14 @@ use glam::Vec3;
 use gltf::json::mesh::Semantic;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
+use kumiki_base::{Context, diagnostic};
 
 use super::accessor::Accessor;
 use super::document::Document;
 use super::limits::MORPH_TARGETS;
 use super::materials::UsedMaterials;
 use super::topology::{as_list, list_length};
-use super::{Result, damaged, known, within};
+use super::{Result, damaged, known};
 use crate::model::{Bounds, ModelMesh, ModelVertex, MorphDelta, Primitive};
 
 /// What a part needs to know of its mesh.
@@ -30,12 +31,12 @@ pub fn read(
 ) -> Result<(ModelMesh, MeshFacts)> {
     let targets = source.primitives.iter().filter_map(|it| it.targets.as_ref()).map(Vec::len).max().unwrap_or(0);
     if targets > MORPH_TARGETS {
-        return Err(format!("it is over the limit of {MORPH_TARGETS} morph targets; export it with fewer"));
+        return Err(diagnostic!("it is over the limit of {MORPH_TARGETS} morph targets").help("export it with fewer"));
     }
     let (mut mesh, mut facts) = (ModelMesh::default(), MeshFacts { targets, joint_bounds: Vec::new() });
     let has_joints = source.primitives.iter().any(|primitive| attribute(primitive, Semantic::Joints(0)).is_some());
     for (index, source) in source.primitives.iter().enumerate() {
-        let read = primitive(document, source, targets, materials).map_err(within(format_args!("primitive {index}")));
+        let read = primitive(document, source, targets, materials).context(format_args!("primitive {index}"));
         let Some(mut primitive) = read? else { continue };
         for (index, vertex) in primitive.vertices.iter().enumerate() {
             let reach = reach(&primitive, index);
@@ -76,12 +77,12 @@ fn primitive(
     materials: &mut UsedMaterials,
 ) -> Result<Option<Primitive>> {
     let Some(positions) = attribute(source, Semantic::Positions) else { return Ok(None) };
-    let count = document.accessor(positions, &[3]).map_err(within("POSITION"))?.count;
+    let count = document.accessor(positions, &[3]).context("POSITION")?.count;
     let mode = known(&source.mode, "mode")?;
-    let listed = source.indices.map(|it| document.accessor(it, &[1])).transpose().map_err(within("indices"))?;
+    let listed = source.indices.map(|it| document.accessor(it, &[1])).transpose().context("indices")?;
     document.limits.indices.count(list_length(mode, listed.as_ref().map_or(count, |listed| listed.count)))?;
     let indices = listed.map_or_else(|| Ok((0..count as u32).collect()), |listed| listed.all_indices());
-    let (topology, mut indices) = as_list(mode, indices.map_err(within("indices"))?);
+    let (topology, mut indices) = as_list(mode, indices.context("indices")?);
     let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else { return Ok(None) };
     if last as usize >= count {
         return Err(damaged(format_args!("index {last} is out of range, as there are {count} vertices")));
@@ -124,10 +125,9 @@ impl Stream<'_> {
         let mut vertices = vec![plain; self.used.len()];
         for (semantic, widths, field) in fields {
             let name = semantic.to_string();
-            self.fill(attribute(self.source, semantic), widths, vertices.iter_mut().map(field))
-                .map_err(within(name))?;
+            self.fill(attribute(self.source, semantic), widths, vertices.iter_mut().map(field)).context(name)?;
         }
-        self.read_influences(&mut vertices).map_err(within("JOINTS and WEIGHTS"))?;
+        self.read_influences(&mut vertices).context("JOINTS and WEIGHTS")?;
         Ok(vertices)
     }
 
@@ -167,7 +167,7 @@ impl Stream<'_> {
             let normals = source.normals.filter(|_| has_normals);
             self.fill(source.positions, &[3], deltas.iter_mut().map(|delta| &mut delta.position[..]))
                 .and_then(|()| self.fill(normals, &[3], deltas.iter_mut().map(|delta| &mut delta.normal[..])))
-                .map_err(within(format_args!("morph target {index}")))?;
+                .context(format_args!("morph target {index}"))?;
         }
         Ok(morphs)
     }

@@ -20,10 +20,9 @@ use document::Document;
 use gltf::json::Index;
 use gltf::json::validation::Checked;
 use kumiki_assets::Reading;
+use kumiki_base::{Diagnostic, Result, diagnostic};
 
 use super::{ModelFile, ModelPose};
-
-type Result<T> = std::result::Result<T, String>;
 
 pub(super) fn import(path: &str, files: &mut Reading<'_>) -> Result<ModelFile> {
     let bytes = files.bytes(path, limits::FILE_BYTES)?;
@@ -44,18 +43,13 @@ pub(super) fn import(path: &str, files: &mut Reading<'_>) -> Result<ModelFile> {
     // Images take longest, so every other flaw is found first.
     model.materials = materials::read(&document, &used_materials, files)?;
     if model.parts.is_empty() && model.clips.is_empty() {
-        files.warn("its scene has no mesh, so nothing is drawn; export it with its meshes".to_owned());
+        files.warn(diagnostic!("its scene has no mesh, so nothing is drawn").help("export it with its meshes"));
     }
     Ok(model)
 }
 
-fn damaged(cause: impl Display) -> String {
-    format!("{cause}; export the model again")
-}
-
-/// Says where in the file an error is.
-fn within(place: impl Display) -> impl FnOnce(String) -> String {
-    move |error| format!("{place}: {error}")
+fn damaged(cause: impl Display) -> Diagnostic {
+    Diagnostic::new(cause).help("export the model again")
 }
 
 fn item<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {

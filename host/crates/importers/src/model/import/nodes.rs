@@ -3,9 +3,10 @@
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index, Root};
 use kumiki::Transform;
+use kumiki_base::Context;
 
 use super::document::Document;
-use super::{Result, check_finite, damaged, item, within};
+use super::{Result, check_finite, damaged, item};
 use crate::model::Node;
 use crate::model::pose::{decompose, rotation};
 
@@ -37,7 +38,7 @@ pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, Tree)> {
     for &index in &order {
         is_shown[index] |= parents[index].is_some_and(|parent| is_shown[parent]);
         let parent = parents[index].map(|parent| places[parent]);
-        nodes.push(node(&root.nodes[index], parent).map_err(within(format_args!("node {index}")))?);
+        nodes.push(node(&root.nodes[index], parent).context(format_args!("node {index}"))?);
     }
     let shown = order.into_iter().filter(|&index| is_shown[index]).map(|index| Index::new(index as u32)).collect();
     Ok((nodes, Tree { places, shown }))
@@ -47,7 +48,7 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
         for &child in node.children.iter().flatten() {
-            item(&root.nodes, child, "node").map_err(within(format_args!("the children of node {index}")))?;
+            item(&root.nodes, child, "node").context(format_args!("the children of node {index}"))?;
             if let Some(other) = parents[child.value()].replace(index) {
                 return Err(damaged(format_args!(
                     "node {child} is a child of node {other} and of node {index}, so it is shared or in a cycle"
@@ -79,7 +80,7 @@ fn scene_roots(root: &Root) -> Result<Vec<bool>> {
     let scene = named.or(root.scenes.first());
     let mut is_root = vec![scene.is_none(); root.nodes.len()];
     for &node in scene.iter().flat_map(|scene| &scene.nodes) {
-        item(&root.nodes, node, "node").map_err(within("the scene"))?;
+        item(&root.nodes, node, "node").context("the scene")?;
         is_root[node.value()] = true;
     }
     Ok(is_root)

@@ -3,19 +3,20 @@
 use foldhash::HashMap;
 use glam::Mat4;
 use gltf::json::{self, Index};
+use kumiki_base::Context;
 
 use super::document::Document;
 use super::materials::UsedMaterials;
 use super::meshes::{self, MeshFacts};
 use super::nodes::Tree;
-use super::{Result, check_finite, damaged, item, within};
+use super::{Result, check_finite, damaged, item};
 use crate::model::{Bounds, Joint, ModelFile, Part, Skin};
 
 /// Fills in the parts, meshes and skins, and the weights at rest.
 pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Result<UsedMaterials> {
     let (meshes, skins, materials) = Default::default();
     let mut reader = PartReader { document, tree, model, meshes, facts: Vec::new(), skins, materials };
-    tree.shown.iter().try_for_each(|&node| reader.add(node).map_err(within(format_args!("node {node}"))))?;
+    tree.shown.iter().try_for_each(|&node| reader.add(node).context(format_args!("node {node}")))?;
     Ok(reader.materials)
 }
 
@@ -65,7 +66,7 @@ impl PartReader<'_> {
         }
         let source = item(&self.document.root.meshes, index, "mesh")?;
         let (mesh, facts) =
-            meshes::read(self.document, source, &mut self.materials).map_err(within(format_args!("mesh {index}")))?;
+            meshes::read(self.document, source, &mut self.materials).context(format_args!("mesh {index}"))?;
         self.meshes.insert(index.value(), self.facts.len());
         self.model.meshes.push(mesh);
         self.facts.push(facts);
@@ -88,7 +89,7 @@ impl PartReader<'_> {
         self.document.limits.joints.count(count)?;
         let place = *self.skins.entry(index.value()).or_insert(self.model.skins.len());
         if place == self.model.skins.len() {
-            let joints = self.joints(source).map_err(within(format_args!("skin {index}")))?;
+            let joints = self.joints(source).context(format_args!("skin {index}"))?;
             let first_joint = self.model.skins.last().map_or(0, |last| last.first_joint + last.joints.len());
             self.model.skins.push(Skin { joints, first_joint });
         }

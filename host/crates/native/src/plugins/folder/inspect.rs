@@ -1,7 +1,7 @@
 //! What a library's bytes show without running any of them.
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
-use kumiki_base::Code;
+use kumiki_base::{Code, diagnostic};
 use object::macho::{LC_CODE_SIGNATURE, LinkeditDataCommand};
 use object::pe::IMAGE_SIZEOF_SYMBOL;
 use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
@@ -37,8 +37,8 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
     if !exports.iter().any(|export| is_symbol(export.name().name(), ROOT_MODULE_LOADER_NAME)) {
         return Err(Fault::new(
             Code::LibraryForeign,
-            "this is not a Kumiki plugin, for it has no entry point; \
-             add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder",
+            diagnostic!("this is not a Kumiki plugin, for it has no entry point")
+                .help("add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder"),
         ));
     }
     let imports = file.imports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
@@ -54,7 +54,7 @@ pub(super) fn other_system(system: &System) -> Fault {
     let (theirs, ours) = (system.name, SYSTEM.name);
     Fault::new(
         Code::LibraryForeign,
-        format!("this is a library for {theirs}; build the plugin for {ours}, or remove the file"),
+        diagnostic!("this is a library for {theirs}").help(format!("build the plugin for {ours}, or remove the file")),
     )
 }
 
@@ -127,7 +127,7 @@ fn has_code_signature(file: &MachOFile64<'_>) -> bool {
 }
 
 fn damaged(cause: &str) -> Fault {
-    Fault::new(Code::LibraryDamaged, format!("{cause}; let the copy finish, or build or copy it again"))
+    Fault::new(Code::LibraryDamaged, diagnostic!("{cause}").help("let the copy finish, or build or copy it again"))
 }
 
 fn incomplete(error: object::Error) -> Fault {
@@ -137,10 +137,13 @@ fn incomplete(error: object::Error) -> Fault {
 fn other_processor(found: &str) -> Fault {
     Fault::new(
         Code::LibraryForeign,
-        format!("this is a library for {found} processors; build the plugin for {ARCHITECTURE:?}"),
+        diagnostic!("this is a library for {found} processors").help(format!("build the plugin for {ARCHITECTURE:?}")),
     )
 }
 
 fn not_a_library() -> Fault {
-    Fault::new(Code::LibraryForeign, "this is not a shared library; build the plugin as a `cdylib`, or remove the file")
+    Fault::new(
+        Code::LibraryForeign,
+        diagnostic!("this is not a shared library").help("build the plugin as a `cdylib`, or remove the file"),
+    )
 }

@@ -15,7 +15,7 @@ use std::sync::PoisonError;
 use std::time::Instant;
 
 use inspect::{Inspection, inspect};
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic};
 pub use listing::list_libraries;
 use private_copy::{CopyStore, PrivateCopy};
 use scan::{OtherFolders, Scanner};
@@ -94,7 +94,7 @@ impl Candidate {
     /// Inspects and copies what was read from `path`. It is still to be vetted.
     fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, Fault> {
         let inspection = inspect(bytes)?;
-        let copy = copies.copy(path, bytes).map_err(|error| Fault::new(Code::LibraryUnreadable, error.to_string()))?;
+        let copy = copies.copy(path, bytes).map_err(|error| Fault::new(Code::LibraryUnreadable, error.into()))?;
         Ok(Self { path: path.to_owned(), copy, hash, inspection })
     }
 }
@@ -105,26 +105,22 @@ pub struct Refusal {
     pub path: PathBuf,
     pub code: Code,
     /// Names the file, the cause and the fix.
-    pub message: String,
+    pub diagnostic: Diagnostic,
 }
 
 /// A refusal without its file.
 #[derive(Debug)]
 struct Fault {
     code: Code,
-    cause_and_fix: String,
+    diagnostic: Diagnostic,
 }
 
 impl Fault {
-    fn new(code: Code, cause_and_fix: impl Into<String>) -> Self {
-        Self { code, cause_and_fix: cause_and_fix.into() }
+    fn new(code: Code, diagnostic: Diagnostic) -> Self {
+        Self { code, diagnostic }
     }
 
     fn of(self, path: &Path) -> Refusal {
-        Refusal {
-            path: path.to_owned(),
-            code: self.code,
-            message: format!("{}: {}", path.display(), self.cause_and_fix),
-        }
+        Refusal { path: path.to_owned(), code: self.code, diagnostic: self.diagnostic.in_file(path) }
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use kumiki_base::Code;
 use kumiki_base::files::{FileStamp, ReadError, content_hash, read_bytes};
+use kumiki_base::{Code, diagnostic};
 
 use super::inspect::other_system;
 use super::listing::{list_libraries, system_of};
@@ -60,7 +60,7 @@ impl History {
     fn refuse(&mut self, path: &Path, content: Option<u128>, fault: Fault, changes: &mut Changes) {
         let grounds = match content {
             Some(hash) if fault.code != Code::LibraryUnreadable => Grounds::Content(hash),
-            _ => Grounds::Circumstance(fault.cause_and_fix.clone()),
+            _ => Grounds::Circumstance(fault.diagnostic.to_string()),
         };
         if self.refused.as_ref() != Some(&grounds) {
             self.refused = Some(grounds);
@@ -113,7 +113,10 @@ impl Scanner {
             }
             Reading::BrokenLink => {
                 changes.gone.extend(history.arrived.take().map(|_| path.to_owned()));
-                let fault = Fault::new(Code::LibraryUnreadable, "this link leads to no file; repair or remove it");
+                let fault = Fault::new(
+                    Code::LibraryUnreadable,
+                    diagnostic!("this link leads to no file").help("repair or remove it"),
+                );
                 history.refuse(path, None, fault, changes);
                 return None;
             }
@@ -204,7 +207,8 @@ impl Follower for Scanner {
             Ok(paths) => paths,
             // Nothing is known to be gone, so what runs stays.
             Err((folder, error)) => {
-                let cause = format!("cannot list the plugins: {error}; make this a folder that you may read");
+                let cause =
+                    diagnostic!("cannot list the plugins: {error}").help("make this a folder that you may read");
                 changes.refused.push(Fault::new(Code::LibraryUnreadable, cause).of(&folder));
                 return (!reported).then_some(changes);
             }
@@ -259,5 +263,5 @@ pub(super) fn unreadable(error: &ReadError) -> Fault {
         ReadError::NotAFile => "rename or remove it",
         ReadError::TooLarge { .. } => "strip its debug information, or move its data into assets",
     };
-    Fault::new(Code::LibraryUnreadable, format!("cannot read the library: {error}; {fix}"))
+    Fault::new(Code::LibraryUnreadable, diagnostic!("cannot read the library: {error}").help(fix))
 }

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use kumiki_base::Code;
 use kumiki_base::files::{ReadError, content_hash, read_bytes};
+use kumiki_base::{Code, diagnostic};
 
 use super::private_copy::CopyStore;
 use super::scan::unreadable;
@@ -17,13 +17,15 @@ pub fn examine_file(path: &Path, vetter: PathBuf) -> Result<Candidate, Refusal> 
     let examine = || {
         let bytes = read_bytes(path, LIBRARY_LIMIT_BYTES).map_err(|error| match error {
             ReadError::Io(error) if error.kind() == io::ErrorKind::NotFound => {
-                Fault::new(Code::LibraryUnreadable, "there is no such file; name a built library")
+                Fault::new(Code::LibraryUnreadable, diagnostic!("there is no such file").help("name a built library"))
             }
-            ReadError::NotAFile => Fault::new(Code::LibraryUnreadable, "this is not a file; name a built library"),
+            ReadError::NotAFile => {
+                Fault::new(Code::LibraryUnreadable, diagnostic!("this is not a file").help("name a built library"))
+            }
             error => unreadable(&error),
         })?;
         let copies = CopyStore::open(&std::env::temp_dir());
-        let mut copies = copies.map_err(|error| Fault::new(Code::LibraryUnreadable, error.to_string()))?;
+        let mut copies = copies.map_err(|error| Fault::new(Code::LibraryUnreadable, error.into()))?;
         let candidate = Candidate::new(path, &bytes, content_hash(&bytes), &mut copies)?;
         Vetter::new(vetter).vet(&candidate, &StopSignal::default())?;
         Ok(candidate)

@@ -96,7 +96,11 @@ impl Game {
         assert!(arrived.is_empty() && gone.is_empty() && refused.len() == 1, "{arrived:?} {refused:?} {gone:?}");
         let refusal = &refused[0];
         assert_eq!((refusal.path.as_path(), refusal.code), (path, code), "{refusal:?}");
-        assert!(refusal.message.starts_with(path.to_str().unwrap()) && refusal.message.contains(words), "{refusal:?}");
+        assert!(
+            refusal.diagnostic.to_string().starts_with(path.to_str().unwrap())
+                && refusal.diagnostic.to_string().contains(words),
+            "{refusal:?}"
+        );
         assert!(self.watcher.rescan().is_empty(), "a refusal is made once");
     }
 

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use kumiki_base::Code;
+use kumiki_base::{Code, Diagnostic, diagnostic};
 
 use super::{Candidate, Fault};
 use crate::platform;
@@ -42,10 +42,8 @@ impl Vetter {
         let ending = self.run(copy, stop).map_err(|error| {
             Fault::new(
                 Code::LibraryUnreadable,
-                format!(
-                    "cannot run {} to try the library out: {error}; start the game again",
-                    self.executable.display()
-                ),
+                diagnostic!("cannot run {} to try the library out: {error}", self.executable.display())
+                    .help("start the game again"),
             )
         })?;
         let readable = |bytes: &[u8]| {
@@ -55,24 +53,20 @@ impl Vetter {
         let Some(status) = ending.status else {
             return Err(Fault::new(
                 Code::LibraryHung,
-                format!(
-                    "the library hangs while loading (no end after {:?}); \
-                 look for an endless loop or a wait in its constructors and defaults{last_words}",
-                    self.time_limit
-                ),
+                diagnostic!("the library hangs while loading (no end after {:?})", self.time_limit)
+                    .help(format!("look for an endless loop or a wait in its constructors and defaults{last_words}")),
             ));
         };
         // The library may print too, before the verdict and at exit.
         match (status.code(), output.rsplit_once(VET_REFUSED)) {
             (Some(0), _) if output.lines().any(|line| line.ends_with(VET_OK)) => Ok(()),
-            (Some(1), Some((_, cause_and_fix))) => Err(Fault::new(Code::LibraryRejected, cause_and_fix.trim())),
+            (Some(1), Some((_, cause_and_fix))) => {
+                Err(Fault::new(Code::LibraryRejected, Diagnostic::new(cause_and_fix.trim())))
+            }
             _ => Err(Fault::new(
                 Code::LibraryCrashed,
-                format!(
-                    "the library crashed while loading, with {}; \
-                 fix its constructors and defaults, or build it again{last_words}",
-                    platform::describe_exit(status)
-                ),
+                diagnostic!("the library crashed while loading, with {}", platform::describe_exit(status))
+                    .help(format!("fix its constructors and defaults, or build it again{last_words}")),
             )),
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kumiki_assets::Source;
 use kumiki_base::files::{decode_text, read_bytes, write_atomically};
+use kumiki_base::{Context, Result, diagnostic};
 
 type Encode = fn(&str) -> Vec<u8>;
 
@@ -21,28 +22,30 @@ pub struct TextFile {
 }
 
 impl TextFile {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let bytes =
-            read_bytes(path, Source::SIZE_LIMIT).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-        let text = decode_text(path, &bytes).map_err(|error| error.to_string())?;
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = read_bytes(path, Source::SIZE_LIMIT).context(format_args!("cannot read {}", path.display()))?;
+        let text = decode_text(path, &bytes)?;
         Ok(Self { path: path.to_owned(), text, bytes })
     }
 
     /// A link stays a link, and the permissions stay too.
-    pub fn replace(&self, text: &str) -> Result<(), String> {
-        let refuse = |cause: &dyn std::fmt::Display| format!("cannot write {}: {cause}", self.path.display());
+    pub fn replace(&self, text: &str) -> Result<()> {
+        self.write(text).context(format_args!("cannot write {}", self.path.display()))
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
         let mut forms = ENCODINGS.into_iter().flat_map(|encode| [(encode, ""), (encode, "\u{feff}")]);
         let form = forms.find(|(encode, mark)| encode(&format!("{mark}{}", self.text)) == self.bytes);
-        let (encode, mark) = form.ok_or_else(|| refuse(&"its encoding cannot be kept; save it as UTF-8"))?;
-        let real = self.path.canonicalize().map_err(|error| refuse(&error))?;
-        let permissions = fs::metadata(&real).map_err(|error| refuse(&error))?.permissions();
+        let (encode, mark) = form.ok_or_else(|| diagnostic!("its encoding cannot be kept").help("save it as UTF-8"))?;
+        let real = self.path.canonicalize()?;
+        let permissions = fs::metadata(&real)?.permissions();
         if permissions.readonly() {
-            return Err(refuse(&"it is read-only; make it writable"));
+            return Err(diagnostic!("it is read-only").help("make it writable"));
         }
         if read_bytes(&real, Source::SIZE_LIMIT).ok().as_ref() != Some(&self.bytes) {
-            return Err(refuse(&"another program is changing it; try again"));
+            return Err(diagnostic!("another program is changing it").help("try again"));
         }
-        write_atomically(&real, &encode(&format!("{mark}{text}"))).map_err(|error| refuse(&error))?;
+        write_atomically(&real, &encode(&format!("{mark}{text}")))?;
         // Some file systems have none.
         _ = fs::set_permissions(&real, permissions);
         Ok(())

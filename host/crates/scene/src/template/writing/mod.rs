@@ -6,6 +6,7 @@ mod splicing;
 
 pub use file::TextFile;
 use kumiki::value::{Kind, NodeId, Schema, Value};
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 pub use spelling::{Spelled, spell};
 use splicing::Spot;
 use toml_edit::{Document, Item};
@@ -25,13 +26,13 @@ pub struct Address<'a> {
 
 impl Address<'_> {
     /// Makes the text say `value` for the field at `path`, or with none say nothing.
-    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<(), String> {
+    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<()> {
         // A round adds or removes one key. Parsing again is slower than tracking offsets, and cannot go wrong.
         loop {
-            let document = Document::parse(text.as_str()).map_err(|error| error.message().to_owned())?;
+            let document = Document::parse(text.as_str()).map_err(|error| Diagnostic::new(error.message()))?;
             let ordinal = self.template.origin_of(self.index).and_then(|origin| origin.ordinal);
             let entry = ordinal.map_or(Some(document.as_item()), |ordinal| document.get("object")?.get(ordinal));
-            let entry = entry.ok_or("the object is not there")?;
+            let entry = entry.context("the object is not there")?;
             let splices = Spot::new(text, entry).put(&self.keys(entry, path)?, value)?;
             if splices.is_empty() {
                 return Ok(());
@@ -41,7 +42,7 @@ impl Address<'_> {
     }
 
     /// The keys from the object's table down to the field, spelled as the file has them so far.
-    fn keys(&self, entry: &Item, path: &[String]) -> Result<Vec<String>, String> {
+    fn keys(&self, entry: &Item, path: &[String]) -> Result<Vec<String>> {
         let mut keys = Vec::from_iter(self.member_key(entry)?);
         let at = |keys: &[String]| keys.iter().try_fold(entry, |item, key| item.get(key));
         let written = keys_of(at(&keys)).find_map(|key| {
@@ -56,7 +57,7 @@ impl Address<'_> {
                 keys.push(step.clone());
                 continue;
             };
-            let field = fields.iter().find(|field| field.name == *step).ok_or("the type has no such field")?;
+            let field = fields.iter().find(|field| field.name == *step).context("the type has no such field")?;
             let former = field.was.iter().filter(|&was| fields.iter().all(|other| other.name != *was));
             let written =
                 [step].into_iter().chain(former).find(|&key| at(&keys).is_some_and(|it| it.get(key).is_some()));
@@ -67,7 +68,7 @@ impl Address<'_> {
     }
 
     /// `"/wheel"`, for an object that came along with a prefab.
-    fn member_key(&self, entry: &Item) -> Result<Option<String>, String> {
+    fn member_key(&self, entry: &Item) -> Result<Option<String>> {
         let (template, index) = (self.template, self.index);
         let Some(root) = template.origin_of(index).map(|it| it.index).filter(|&root| root != index) else {
             return Ok(None);
@@ -76,7 +77,7 @@ impl Address<'_> {
             |key: &&str| key.strip_prefix('/').and_then(|path| template.member(root, path)) == Some(index);
         let written = keys_of(Some(entry)).filter(leads_there).last().map(str::to_owned);
         let key = written.or_else(|| Some(format!("/{}", template.member_path(root, index)?)));
-        key.map(Some).ok_or_else(|| "the object has no name of its own in its prefab; give it one".to_owned())
+        key.map(Some).ok_or_else(|| diagnostic!("the object has no name of its own in its prefab").help("give it one"))
     }
 }
 

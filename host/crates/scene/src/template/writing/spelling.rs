@@ -3,6 +3,7 @@
 use std::fmt;
 
 use kumiki::value::Value;
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_world::values::to_json;
 use toml_edit::Key;
 
@@ -18,20 +19,20 @@ pub enum Spelled {
 }
 
 /// Names an object or a layer. There is no name for none.
-type NameOf<'a> = &'a dyn Fn(&Value) -> Result<Option<String>, String>;
+type NameOf<'a> = &'a dyn Fn(&Value) -> Result<Option<String>>;
 
 /// TOML has no way to say "nothing" but to leave the key out, which is what `None` means.
-pub fn spell(value: &Value, name_of: NameOf<'_>) -> Result<Option<Spelled>, String> {
+pub fn spell(value: &Value, name_of: NameOf<'_>) -> Result<Option<Spelled>> {
     let item =
-        |value: &Value| spell(value, name_of)?.ok_or_else(|| "a list in a file cannot have an empty item".to_owned());
+        |value: &Value| spell(value, name_of)?.ok_or_else(|| diagnostic!("a list in a file cannot have an empty item"));
     Ok(Some(match value {
         Value::Keep | Value::Option(None) => return Ok(None),
         Value::Option(Some(value)) => return spell(value, name_of),
         Value::Object(_) | Value::Layer(_) => return Ok(name_of(value)?.map(Spelled::Text)),
-        Value::Bytes(_) => return Err("only its plugin can make such data".to_owned()),
+        Value::Bytes(_) => return Err(diagnostic!("only its plugin can make such data")),
         Value::Bool(flag) => Spelled::Bare(flag.to_string()),
         &Value::Int(whole) => {
-            Spelled::Bare(i64::try_from(whole).map_err(|_| format!("{whole} is too large for TOML"))?.to_string())
+            Spelled::Bare(i64::try_from(whole).map_err(|_| diagnostic!("{whole} is too large for TOML"))?.to_string())
         }
         Value::F32(number) => float(number),
         Value::F64(number) => float(number),
@@ -51,7 +52,7 @@ pub fn spell(value: &Value, name_of: NameOf<'_>) -> Result<Option<Spelled>, Stri
             Spelled::Table(vec![(snake_case(name), spell(fields, name_of)?.unwrap_or(Spelled::Table(Vec::new())))])
         }
         Value::Map(entries) => {
-            let pair = |(key, value): &(Value, Value)| Ok::<_, String>((item(key)?, item(value)?));
+            let pair = |(key, value): &(Value, Value)| Ok::<_, Diagnostic>((item(key)?, item(value)?));
             let pairs: Vec<_> = entries.iter().map(pair).collect::<Result<_, _>>()?;
             let keyed = pairs.iter().zip(entries).map(|((key, value), entry)| match (key, &entry.0) {
                 (Spelled::Text(key), _) | (Spelled::Bare(key), Value::Int(_) | Value::Bool(_)) => {
@@ -74,13 +75,13 @@ fn float(number: &impl fmt::Debug) -> Spelled {
 }
 
 /// Each from -180 to 180.
-fn degrees(rotation: &Value) -> Result<Spelled, String> {
+fn degrees(rotation: &Value) -> Result<Spelled> {
     let angle = |angle: &serde_json::Value| {
         let angle = angle.as_f64()?;
         Some(float(&(((if angle > 180.0 { angle - 360.0 } else { angle }) * 1e4).round() / 1e4)))
     };
     let angles = to_json(rotation, &|_| None).as_array().and_then(|angles| angles.iter().map(angle).collect());
-    angles.map(Spelled::List).ok_or_else(|| "it is not a rotation".to_owned())
+    angles.map(Spelled::List).ok_or_else(|| diagnostic!("it is not a rotation"))
 }
 
 /// `"#rrggbb"`, unless that would change it.

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use kumiki_base::{Diagnostic, Result, diagnostic};
 use toml_edit::{Array, Item, Key, Value};
 
 use super::Spelled;
@@ -12,7 +13,7 @@ use super::Spelled;
 type Splice = (Range<usize>, String);
 
 /// In the order of the text. There are none once all is as wanted; until then, apply them and ask again.
-type Splices = Result<Vec<Splice>, String>;
+type Splices = Result<Vec<Splice>>;
 
 const UNDER_A_HEADER: &str = "a table under a `[header]` of its own would have to go; change that by hand";
 
@@ -36,7 +37,7 @@ impl<'a> Spot<'a> {
         let Some((key, rest)) = keys.split_first() else { return value.map_or(Ok(Vec::new()), |it| self.make(it)) };
         match (self.child(key), value) {
             (None, None) => Ok(Vec::new()),
-            (None, Some(_)) if !self.item.is_table_like() => Err("the file has no table of fields there".to_owned()),
+            (None, Some(_)) if !self.item.is_table_like() => Err(diagnostic!("the file has no table of fields there")),
             (None, Some(value)) => Ok(vec![self.insert(keys, value)]),
             (Some(_), None) if rest.is_empty() => self.remove(key),
             // `shape.ball.radius = 1` has no one value that "cube" could replace.
@@ -80,7 +81,7 @@ impl<'a> Spot<'a> {
             (Item::Value(old), value) => {
                 Ok(Vec::from_iter(respell(self.text, old, value).map(|new| (span(old.span()), new))))
             }
-            _ => Err(UNDER_A_HEADER.to_owned()),
+            _ => Err(Diagnostic::new(UNDER_A_HEADER)),
         }
     }
 
@@ -134,7 +135,7 @@ impl<'a> Spot<'a> {
                 super::keys_of(Some(item)).next().map_or(Ok(Vec::new()), |key| child.remove(key))
             }
             (Item::Value(value), Some(key)) => Ok(vec![self.cut(self.pair(key, value))]),
-            _ => Err(UNDER_A_HEADER.to_owned()),
+            _ => Err(Diagnostic::new(UNDER_A_HEADER)),
         }
     }
 
