@@ -1,8 +1,10 @@
 //! Embeds the source of the plugin API and of the bundled plugins, so that an installed engine can build games.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
+
+use walkdir::{DirEntry, WalkDir};
 
 fn main() {
     let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
@@ -16,7 +18,14 @@ fn embed(output: &str, folder: &str, entries: &[&str]) {
     let mut names = Vec::new();
     for name in entries {
         println!("cargo::rerun-if-changed=../../../{folder}/{name}");
-        collect(&root, name, &mut names);
+        // Editors leave swap and backup files.
+        let is_source =
+            |entry: &DirEntry| !matches!(entry.file_name().as_encoded_bytes(), [b'.' | b'#', ..] | [.., b'~']);
+        for entry in WalkDir::new(root.join(name)).follow_links(true).into_iter().filter_entry(is_source) {
+            let path = entry.expect("cannot list the source to embed").into_path();
+            let name = path.strip_prefix(&root).expect("it is below the root").to_string_lossy().replace('\\', "/");
+            names.extend(path.is_file().then_some(name));
+        }
     }
     names.sort();
     let mut list = String::from("&[\n");
@@ -30,20 +39,4 @@ fn embed(output: &str, folder: &str, entries: &[&str]) {
 
 fn folder_from(variable: &str) -> PathBuf {
     env::var_os(variable).expect("cargo sets this variable").into()
-}
-
-fn collect(root: &Path, name: &str, names: &mut Vec<String>) {
-    let path = root.join(name);
-    if !path.is_dir() {
-        names.push(name.to_owned());
-        return;
-    }
-    for entry in fs::read_dir(path).expect("cannot list the source to embed") {
-        let child = entry.expect("cannot list the source to embed").file_name();
-        let child = child.to_string_lossy();
-        // Editors' swap and backup files.
-        if !child.starts_with(['.', '#']) && !child.ends_with('~') {
-            collect(root, &format!("{name}/{child}"), names);
-        }
-    }
 }

@@ -50,18 +50,6 @@ fn names_work_in_every_script_and_however_an_accent_is_spelled() {
 }
 
 #[test]
-fn what_a_killed_save_has_left_is_cleared_and_what_is_being_written_is_not() {
-    let mut keeper = Keeper::new();
-    keeper.order("save a");
-    let [left, busy] =
-        ["left", "busy"].map(|name| keeper.game.write(format!("profile/saves/.kumiki-{name}.tmp"), "half"));
-    let writer = fs::File::open(&busy).unwrap();
-    writer.lock().unwrap();
-    keeper.restart(&[]);
-    assert_eq!([left.exists(), busy.exists()], [false, true]);
-}
-
-#[test]
 fn transient_objects_and_layers_are_left_out_and_those_of_the_scene_are_made_anew() {
     let scene = [
         layer("main", &[]),

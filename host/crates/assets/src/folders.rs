@@ -1,10 +1,10 @@
 //! From an asset's path to a file, without leaving the game folder.
 
-use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
+use walkdir::WalkDir;
 
 /// The folders that assets are looked for in. Of several that have a file, the first counts.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,19 +73,18 @@ impl AssetFolders {
     pub fn list(&self, folder: &str) -> Vec<String> {
         let mut found = Vec::new();
         for root in &self.roots {
-            let mut open = vec![folder.to_owned()];
-            // Links can make a folder contain itself.
-            let mut visited = HashSet::new();
-            while let Some(folder) = open.pop() {
-                if !root.join(&folder).canonicalize().is_ok_and(|real| visited.insert(real)) {
-                    continue;
-                }
-                for name in names_in(&root.join(&folder)).filter(|name| !name.starts_with('.') && !name.ends_with('~'))
-                {
-                    let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
-                    if root.join(&path).is_dir() { &mut open } else { &mut found }.push(path);
-                }
-            }
+            let walk = WalkDir::new(root.join(folder)).follow_links(true).min_depth(1).into_iter();
+            let files = walk.filter_entry(|entry| !is_hidden(entry.path())).filter_map(|entry| match entry {
+                Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
+                // A broken link is listed, so that loading it reports it.
+                Err(error) => error
+                    .path()
+                    .filter(|path| !is_hidden(path) && path.is_symlink() && !path.exists())
+                    .map(Path::to_owned),
+            });
+            found.extend(
+                files.filter_map(|file| Some(file.strip_prefix(root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))),
+            );
         }
         found.sort();
         found.dedup();
@@ -114,6 +113,11 @@ impl AssetFolders {
         others.dedup();
         diagnostic!("there is no such file").help(did_you_mean(name, others.iter().map(String::as_str)))
     }
+}
+
+/// Hidden files and editors' backups are no assets.
+pub fn is_hidden(path: &Path) -> bool {
+    matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.', ..] | [.., b'~'])
 }
 
 /// Keeps `./` out of the paths in messages.

@@ -5,7 +5,7 @@ mod library;
 pub mod settings;
 mod source;
 
-pub use folders::{AssetFolders, within};
+pub use folders::{AssetFolders, is_hidden, within};
 pub use library::{Content, Library, Loaded, Reading, Seen, Watched};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use source::{Checker, Source, from_toml, offset_of};

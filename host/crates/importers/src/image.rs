@@ -9,6 +9,8 @@ use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
 use kumiki_base::{Result, diagnostic};
 
+use crate::srgb;
+
 /// Every graphics device can hold a texture of this size.
 const SIDE_LIMIT: u32 = 8192;
 const IMAGE_FILE_LIMIT: u64 = 256 << 20;
@@ -96,7 +98,8 @@ fn has_jpeg_end(bytes: &[u8]) -> bool {
 
 /// Colors are averaged as light, and by their opacity, so that edges neither darken nor take on hidden colors.
 fn halve(pixels: &[[u8; 4]], size: UVec2, encoding: Encoding) -> Vec<[u8; 4]> {
-    static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| (byte as f32 / 255.0).powf(2.2)));
+    static LIGHT: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| srgb::decode(byte as f32 / 255.0)));
     let light = &*LIGHT;
     let (half, last) = ((size / 2).max(UVec2::ONE), size - 1);
     let average = |x: u32, y: u32| {
@@ -110,7 +113,7 @@ fn halve(pixels: &[[u8; 4]], size: UVec2, encoding: Encoding) -> Vec<[u8; 4]> {
             Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], 1.0) * (f32::from(a) + 0.01)
         };
         let sum: Vec4 = four.map(weighed).iter().sum();
-        let encode = |part: f32| ((part / sum.w).powf(1.0 / 2.2) * 255.0 + 0.5) as u8;
+        let encode = |part: f32| (srgb::encode(part / sum.w) * 255.0 + 0.5) as u8;
         [encode(sum.x), encode(sum.y), encode(sum.z), mean(3)]
     };
     (0..half.y).flat_map(|y| (0..half.x).map(move |x| average(x, y))).collect()

@@ -6,6 +6,7 @@ mod kind;
 pub mod model;
 pub mod shader;
 pub mod sound;
+pub mod srgb;
 
 pub use image::{Encoding, Image};
 pub use kind::AssetKind;

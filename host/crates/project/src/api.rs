@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::SystemTime;
 
-use kumiki_base::files::{StagedFile, read_bytes};
+use kumiki_base::files::{read_bytes, write_atomically};
 use toml_edit::DocumentMut;
+use walkdir::WalkDir;
 
 use crate::error::cannot;
 use crate::sources::is_scratch;
@@ -36,7 +37,7 @@ pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError
     }
     // A first copy is dated like the executable, so games that share a target folder compile the API once.
     let date = if folder.exists() { None } else { executable_date() };
-    remove_stale(&folder, &folder, files)?;
+    remove_stale(&folder, files)?;
     for (name, content) in files {
         let path = folder.join(name);
         if read_bytes(&path, content.len() as u64).is_ok_and(|present| present == *content) {
@@ -44,7 +45,7 @@ pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError
         }
         let parent = path.parent().unwrap_or(&folder);
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
-        StagedFile::write(&path, content).and_then(StagedFile::commit).map_err(cannot("write", &path))?;
+        write_atomically(&path, content).map_err(cannot("write", &path))?;
         if let Some(date) = date {
             // Failing costs one needless compilation.
             let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(date));
@@ -58,22 +59,18 @@ fn executable_date() -> Option<SystemTime> {
     date.ok().map(|date| date.min(SystemTime::now()))
 }
 
-fn remove_stale(root: &Path, folder: &Path, files: ApiFiles) -> Result<(), ProjectError> {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        // Another build of this game may be staging a file.
-        if is_scratch(&entry.file_name()) {
-            continue;
-        }
-        let path = entry.path();
-        let relative = path.strip_prefix(root).unwrap_or(&path);
-        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            if !files.iter().any(|(name, _)| Path::new(name) == relative) {
-                fs::remove_file(&path).map_err(cannot("remove", &path))?;
+fn remove_stale(root: &Path, files: ApiFiles) -> Result<(), ProjectError> {
+    // Another build of this game may be writing a hidden file.
+    let mut walk = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_scratch(entry.file_name()));
+    while let Some(Ok(entry)) = walk.next() {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        let is_wanted =
+            |(name, _): &(&str, _)| root.join(name).starts_with(path) && (root.join(name) != path) == is_folder;
+        if !files.iter().any(is_wanted) {
+            if is_folder {
+                walk.skip_current_dir();
             }
-        } else if files.iter().any(|(name, _)| Path::new(name).parent().is_some_and(|at| at.starts_with(relative))) {
-            remove_stale(root, &path, files)?;
-        } else {
-            fs::remove_dir_all(&path).map_err(cannot("remove", &path))?;
+            if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) }.map_err(cannot("remove", path))?;
         }
     }
     Ok(())

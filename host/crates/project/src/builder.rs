@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kumiki_base::files::{StagedFile, content_hash, read_bytes};
+use kumiki_base::files::{content_hash, read_bytes, write_atomically};
 use kumiki_native::watch::StopSignal;
 
 use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
@@ -255,14 +255,12 @@ impl Builder {
             }
             publications.push((plugin.folder.to_owned(), Publication { sources: plugin.hash, library }));
             if present != Some(library) {
-                staged.push((
-                    StagedFile::write(&destination, &bytes).map_err(cannot("write", &destination))?,
-                    destination,
-                ));
+                staged.push((destination, bytes));
             }
         }
-        let commit =
-            |(file, path): (StagedFile, PathBuf)| file.commit().map_err(cannot("replace", &path)).map(|()| path);
+        let commit = |(path, bytes): (PathBuf, Vec<u8>)| {
+            write_atomically(&path, &bytes).map_err(cannot("write", &path)).map(|()| path)
+        };
         let published = staged.into_iter().map(commit).collect::<Result<_, _>>()?;
         self.published.extend(publications);
         Ok(published)

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use kumiki_base::files::StagedFile;
+use kumiki_base::files::write_atomically;
 use toml_edit::{DocumentMut, Item, Table};
 
 use crate::disk::create;
@@ -43,9 +43,7 @@ impl Bundled {
                 create(&folder.join(name), content)?;
             }
         }
-        StagedFile::write(&workspace, optimized.as_bytes())
-            .and_then(StagedFile::commit)
-            .map_err(cannot("write", &workspace))?;
+        write_atomically(&workspace, optimized.as_bytes()).map_err(cannot("write", &workspace))?;
         // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
         create(&folder.join(MANIFEST), manifest.to_string())
     }

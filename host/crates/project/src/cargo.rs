@@ -9,7 +9,6 @@ use std::{env, thread};
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use kumiki_native::platform;
 use kumiki_native::watch::StopSignal;
-use serde_json::Value;
 
 use crate::error::cannot;
 use crate::progress::Progress;
@@ -32,14 +31,13 @@ pub(crate) struct Cargo {
 
 pub(crate) struct Output {
     pub(crate) succeeded: bool,
-    /// The lines of standard output that are JSON.
-    pub(crate) messages: Vec<Value>,
+    pub(crate) stdout: String,
     /// Standard error without the lines that only tell of progress.
     pub(crate) remarks: String,
 }
 
 enum Line {
-    Message(Value),
+    Message(String),
     Remark(String),
 }
 
@@ -97,19 +95,16 @@ impl Cargo {
     fn collect(&self, child: &mut Child, progress: &mut Progress, stop: &StopSignal) -> Result<Output, ProjectError> {
         let failed = |error| cannot("run", &self.program)(error);
         let (sender, lines) = crossbeam_channel::unbounded();
-        // Macros and build scripts can print anything among cargo's messages.
-        let message = |line: &[u8]| serde_json::from_slice(line).ok().map(Line::Message);
-        let remark = |line: &[u8]| Some(Line::Remark(String::from_utf8_lossy(line).into_owned()));
-        forward(child.stdout.take(), message, sender.clone()).map_err(failed)?;
-        forward(child.stderr.take(), remark, sender).map_err(failed)?;
-        let (mut messages, mut remarks) = (Vec::new(), String::new());
+        forward(child.stdout.take(), Line::Message, sender.clone()).map_err(failed)?;
+        forward(child.stderr.take(), Line::Remark, sender).map_err(failed)?;
+        let (mut stdout, mut remarks) = (String::new(), String::new());
         let mut last_sign_of_life = Instant::now();
         while last_sign_of_life.elapsed() < LONGEST_SILENCE_AFTER_EXIT || !lines.is_empty() {
             if stop.is_raised() {
                 return Err(ProjectError::Stopped);
             }
             match lines.recv_timeout(STOP_CHECK_INTERVAL) {
-                Ok(Line::Message(message)) => messages.push(message),
+                Ok(Line::Message(message)) => stdout.push_str(&message),
                 Ok(Line::Remark(line)) if progress.take_status(&line) => {}
                 Ok(Line::Remark(line)) => remarks.extend([line.trim_end(), "\n"]),
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -124,16 +119,12 @@ impl Cargo {
         if !status.success() && !remarks.contains("error") {
             remarks.push_str(&format!("error: cargo ended with {}\n", platform::describe_exit(status)));
         }
-        Ok(Output { succeeded: status.success(), messages, remarks })
+        Ok(Output { succeeded: status.success(), stdout, remarks })
     }
 }
 
 /// Sends a pipe's lines from a thread. A carriage return ends a line too, as in cargo's progress line.
-fn forward(
-    pipe: Option<impl Read + Send + 'static>,
-    parse: fn(&[u8]) -> Option<Line>,
-    lines: Sender<Line>,
-) -> io::Result<()> {
+fn forward(pipe: Option<impl Read + Send + 'static>, wrap: fn(String) -> Line, lines: Sender<Line>) -> io::Result<()> {
     let mut pipe = BufReader::new(pipe.ok_or(io::ErrorKind::BrokenPipe)?);
     let read = move || {
         let mut pending = Vec::new();
@@ -141,7 +132,7 @@ fn forward(
             for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
                 pending.extend_from_slice(piece);
                 if matches!(piece, [.., b'\n' | b'\r']) {
-                    if parse(&pending).is_some_and(|line| lines.send(line).is_err()) {
+                    if lines.send(wrap(String::from_utf8_lossy(&pending).into_owned())).is_err() {
                         return;
                     }
                     pending.clear();

@@ -4,15 +4,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use cargo_metadata::Message;
+use cargo_metadata::diagnostic::DiagnosticLevel;
 use kumiki_native::platform::LIBRARY_EXTENSION;
 use kumiki_native::watch::StopSignal;
-use serde_json::Value;
 
 use crate::ProjectError;
 use crate::cargo::{Cargo, Output};
 use crate::ledger::Ledger;
 use crate::progress::{Progress, without_escapes};
-use crate::workspace::{has, list, package_folder, text};
 
 const MOST_RUNS: usize = 4;
 
@@ -57,10 +57,7 @@ pub(crate) fn compile(
     for _ in 0..MOST_RUNS {
         let started = SystemTime::now();
         let output = cargo.run(&arguments, progress, stop)?;
-        if !output.succeeded && !output.messages.iter().any(|message| message["reason"] == "build-finished") {
-            return Err(cargo.failure(&output.remarks));
-        }
-        let mut compilation = Compilation::from(output);
+        let mut compilation = Compilation::read(&output).ok_or_else(|| cargo.failure(&output.remarks))?;
         let mut all_good = true;
         for artifact in &mut compilation.artifacts {
             if !artifact.is_fresh {
@@ -91,40 +88,36 @@ fn touch(source: &Path) -> bool {
     File::options().write(true).open(source).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
 
-impl From<Output> for Compilation {
-    fn from(output: Output) -> Self {
-        let of_kind = |reason: &'static str| output.messages.iter().filter(move |message| message["reason"] == reason);
-        Self {
-            artifacts: of_kind("compiler-artifact").filter_map(local_artifact).collect(),
-            diagnostics: of_kind("compiler-message").filter_map(diagnostic).collect(),
-            remarks: without_escapes(&output.remarks),
-        }
-    }
-}
-
-fn local_artifact(message: &Value) -> Option<Artifact> {
-    let package = message["package_id"].as_str().filter(|id| id.starts_with("path+"))?;
-    let mut files = list(&message["filenames"]).iter().map(|file| Path::new(text(file)));
-    let library = files.clone().find(|file| file.extension().is_some_and(|extension| extension == LIBRARY_EXTENSION));
+fn local_artifact(artifact: cargo_metadata::Artifact) -> Option<Artifact> {
+    let library = artifact.filenames.iter().find(|file| file.extension() == Some(LIBRARY_EXTENSION));
     Some(Artifact {
-        package: package.to_owned(),
-        package_folder: package_folder(message).to_owned(),
-        root_source: text(&message["target"]["src_path"]).into(),
-        file: library.or_else(|| files.next())?.to_owned(),
-        is_build_script: has(&message["target"]["kind"], "custom-build"),
-        is_fresh: message["fresh"] == true,
-    })
-}
-
-fn diagnostic(message: &Value) -> Option<CompilerMessage> {
-    Some(CompilerMessage {
-        package: text(&message["package_id"]).to_owned(),
-        is_error: text(&message["message"]["level"]).starts_with("error"),
-        rendered: message["message"]["rendered"].as_str()?.to_owned(),
+        package: Some(artifact.package_id.repr).filter(|id| id.starts_with("path+"))?,
+        package_folder: artifact.manifest_path.parent()?.into(),
+        file: library.or(artifact.filenames.first())?.into(),
+        is_build_script: artifact.target.is_custom_build(),
+        root_source: artifact.target.src_path.into(),
+        is_fresh: artifact.fresh,
     })
 }
 
 impl Compilation {
+    /// There is none if cargo failed before it got to compiling.
+    fn read(output: &Output) -> Option<Self> {
+        let (mut artifacts, mut diagnostics, mut has_finished) = (Vec::new(), Vec::new(), output.succeeded);
+        for message in Message::parse_stream(output.stdout.as_bytes()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) => artifacts.extend(local_artifact(artifact)),
+                Message::CompilerMessage(it) => diagnostics.extend(it.message.rendered.map(|rendered| {
+                    let is_error = matches!(it.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice);
+                    CompilerMessage { package: it.package_id.repr, is_error, rendered }
+                })),
+                Message::BuildFinished(_) => has_finished = true,
+                _ => {}
+            }
+        }
+        has_finished.then(|| Self { artifacts, diagnostics, remarks: without_escapes(&output.remarks) })
+    }
+
     pub(crate) fn library_of(&self, package: &str) -> Option<&Artifact> {
         self.artifacts.iter().find(|artifact| {
             artifact.package == package && artifact.file.extension().is_some_and(|found| found == LIBRARY_EXTENSION)

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use kumiki_base::files::FileStamp;
 use kumiki_native::watch::Survey;
+use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::disk::real_path;
 use crate::{MANIFEST, PLUGINS};
 
 /// Folders at the top of a crate that are no part of its library.
@@ -49,7 +51,7 @@ pub(crate) fn survey_game(game: &Path) -> Survey {
     survey.files.insert(game.join(MANIFEST), FileStamp::of(&game.join(MANIFEST)));
     for folder in plugin_folders(game) {
         if folder.join(MANIFEST).is_file() {
-            walk(&folder, &mut Vec::new(), &mut survey);
+            walk(&folder, &mut survey);
         } else {
             survey.folders.insert(folder);
         }
@@ -59,7 +61,7 @@ pub(crate) fn survey_game(game: &Path) -> Survey {
 
 pub(crate) fn survey_crate(folder: &Path) -> Survey {
     let mut survey = Survey::default();
-    walk(folder, &mut Vec::new(), &mut survey);
+    walk(folder, &mut survey);
     survey
 }
 
@@ -101,26 +103,20 @@ fn plugin_folders(game: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// Follows links. `ancestors` holds the real paths on the way here, so a link to one of them leads nowhere.
-fn walk(folder: &Path, ancestors: &mut Vec<PathBuf>, survey: &mut Survey) {
-    let Ok(real) = folder.canonicalize() else { return };
-    let is_cache = !ancestors.is_empty() && folder.join("CACHEDIR.TAG").exists();
-    if is_cache || ancestors.iter().any(|ancestor| ancestor.starts_with(&real)) {
-        return;
-    }
-    let at_top = ancestors.is_empty();
-    ancestors.push(real);
-    survey.folders.insert(folder.to_owned());
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (name, path) = (entry.file_name(), entry.path());
-        if is_scratch(&name) || (at_top && UNBUILT_FOLDERS.iter().any(|unbuilt| name == *unbuilt)) {
-            continue;
-        }
-        match fs::metadata(&path) {
-            Ok(metadata) if metadata.is_dir() => walk(&path, ancestors, survey),
-            Ok(metadata) if metadata.is_file() => _ = survey.files.insert(path, Some(FileStamp::from(&metadata))),
+/// Follows links, except to a folder that has the crate in it.
+fn walk(folder: &Path, survey: &mut Survey) {
+    let real = real_path(folder);
+    let is_source = |entry: &DirEntry| {
+        let is_unbuilt = entry.depth() == 1 && UNBUILT_FOLDERS.iter().any(|unbuilt| entry.file_name() == *unbuilt);
+        let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let leads_up = entry.path_is_symlink() && real.starts_with(real_path(entry.path()));
+        entry.depth() == 0 || !(is_scratch(entry.file_name()) || is_unbuilt || is_cache || leads_up)
+    };
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_source).flatten() {
+        match entry.metadata() {
+            Ok(metadata) if metadata.is_dir() => _ = survey.folders.insert(entry.into_path()),
+            Ok(metadata) if metadata.is_file() => _ = survey.files.insert(entry.into_path(), Some((&metadata).into())),
             _ => {}
         }
     }
-    ancestors.pop();
 }

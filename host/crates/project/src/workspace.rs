@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::{CrateType, MetadataCommand};
 use kumiki_native::watch::StopSignal;
-use serde_json::Value;
 
 use crate::ProjectError;
 use crate::cargo::Cargo;
@@ -29,47 +29,30 @@ pub(crate) struct Member {
 impl Workspace {
     pub(crate) fn describe(cargo: &Cargo, progress: &mut Progress, stop: &StopSignal) -> Result<Self, ProjectError> {
         let output = cargo.run(&["metadata", "--no-deps", "--format-version=1"], progress, stop)?;
-        let Some(metadata) = output.messages.last().filter(|_| output.succeeded) else {
+        if !output.succeeded {
             return Err(cargo.failure(&output.remarks));
-        };
-        let packages = list(&metadata["packages"]);
-        let dependencies = packages.iter().flat_map(|package| list(&package["dependencies"]));
-        let shared: Vec<&Path> =
-            dependencies.filter_map(|dependency| dependency["path"].as_str()).map(Path::new).collect();
-        let members = packages.iter().map(|package| {
-            let folder = package_folder(package);
-            let cdylib = list(&package["targets"])
-                .iter()
-                .find(|target| has(&target["crate_types"], "cdylib") && !has(&target["kind"], "example"));
+        }
+        let json = output.stdout.lines().last().unwrap_or_default();
+        let metadata = MetadataCommand::parse(json).map_err(|error| cargo.failure(&error.to_string()))?;
+        let dependencies = metadata.packages.iter().flat_map(|package| &package.dependencies);
+        let shared: Vec<_> = dependencies.filter_map(|dependency| dependency.path.as_deref()).collect();
+        let members = metadata.packages.iter().map(|package| {
+            let folder = package.manifest_path.parent().unwrap_or(&package.manifest_path);
+            let cdylib =
+                package.targets.iter().find(|it| it.crate_types.contains(&CrateType::CDyLib) && !it.is_example());
             Member {
-                id: text(&package["id"]).to_owned(),
-                name: text(&cdylib.unwrap_or(package)["name"]).replace('-', "_"),
+                id: package.id.repr.clone(),
+                name: cdylib.map_or(package.name.as_str(), |target| &target.name).replace('-', "_"),
                 is_cdylib: cdylib.is_some(),
                 is_shared: shared.contains(&folder),
-                real_folder: real_path(folder),
+                real_folder: real_path(folder.as_ref()),
             }
         });
-        Ok(Self { target_dir: text(&metadata["target_directory"]).into(), members: members.collect() })
+        Ok(Self { members: members.collect(), target_dir: metadata.target_directory.into() })
     }
 
     pub(crate) fn member_at(&self, folder: &Path) -> Option<&Member> {
         let folder = real_path(folder);
         self.members.iter().find(|member| member.real_folder == folder)
     }
-}
-
-pub(crate) fn package_folder(package: &Value) -> &Path {
-    Path::new(text(&package["manifest_path"])).parent().unwrap_or(Path::new(""))
-}
-
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(crate) fn has(words: &Value, word: &str) -> bool {
-    list(words).iter().any(|item| item == word)
 }

@@ -24,8 +24,7 @@ mod readback;
 mod recording;
 mod renderer;
 mod shadow_fit;
-pub mod srgb;
-mod store;
+pub mod store;
 mod targets;
 #[cfg(test)]
 mod tests;

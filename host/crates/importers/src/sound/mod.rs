@@ -1,15 +1,13 @@
 //! WAV and OGG sounds. The simulation waits only for a file's length, which is known without decoding it.
 
+mod decoding;
 mod ogg;
-mod wav;
 
-use std::io::Cursor;
-
+use decoding::Decoding;
 use kira::sound::static_sound::StaticSoundData;
 use kumiki::Asset;
 use kumiki_assets::{Content, Reading};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
-pub use wav::encode_wav;
 
 const SIZE_LIMIT: u64 = 256 << 20;
 /// Per channel: over ten minutes at 48 kHz, and 240 MB once decoded.
@@ -31,7 +29,7 @@ pub struct SoundFile {
 
 /// What a file says of itself.
 struct Header {
-    channels: u16,
+    channels: usize,
     rate: u32,
     /// Per channel.
     samples: u64,
@@ -47,25 +45,25 @@ impl Content for SoundLength {
 impl Content for SoundFile {
     fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
         let (header, bytes) = read(asset, files)?;
-        let data = StaticSoundData::from_cursor(Cursor::new(bytes));
-        let data = data.map_err(|error| diagnostic!("it cannot be decoded ({error})").help("export it again"))?;
+        let mut frames = Decoding::open(&bytes)?.decode()?;
         // The decoder skips a damaged page in silence. Encoders disagree about a block at either end.
-        if data.frames.is_empty() || data.frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
+        if frames.is_empty() || frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
             return Err(Diagnostic::new(DAMAGED));
         }
-        if data.frames.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
+        if frames.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
             return Err(diagnostic!("some of its samples are not numbers").help("export it again"));
         }
-        let slice = Some((0, data.frames.len().min(header.samples as usize)));
-        Ok(Self { data: StaticSoundData { slice, ..data } })
+        frames.truncate(header.samples as usize);
+        let (sample_rate, settings) = (header.rate, Default::default());
+        Ok(Self { data: StaticSoundData { sample_rate, frames: frames.into(), settings, slice: None } })
     }
 }
 
 fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>)> {
-    let mut bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
+    let bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
     let header = match bytes.as_slice() {
         [] => Err(diagnostic!("the file is empty").help("export it again")),
-        [b'R', b'I', b'F', b'F', ..] => wav::inspect(&mut bytes),
+        [b'R', b'I', b'F', b'F', ..] => Decoding::open(&bytes)?.measure(),
         [b'O', b'g', b'g', b'S', ..] => ogg::inspect(&bytes),
         _ => Err(diagnostic!("it is neither WAV nor Ogg Vorbis").help("convert it to one of them")),
     }?;

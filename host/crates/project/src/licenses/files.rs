@@ -1,7 +1,8 @@
 //! Finding the license files in a crate's source.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::linked::Crate;
 
@@ -30,19 +31,18 @@ pub fn own_files(it: &Crate) -> Vec<PathBuf> {
 
 /// The terms of what a crate carries below `folder`, such as fonts and other people's code.
 pub fn carried_files(folder: &Path) -> Vec<PathBuf> {
-    let is_built = |path: &PathBuf| !UNBUILT_FOLDERS.iter().any(|unbuilt| path.ends_with(unbuilt));
-    let below = entries(folder).into_iter().filter(|path| path.is_dir() && !path.is_symlink() && is_built(path));
-    below.flat_map(|folder| [files_in(&folder), carried_files(&folder)].concat()).collect()
+    license_files(folder, usize::MAX).filter(|file| file.parent() != Some(folder)).collect()
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    entries(folder).into_iter().filter(|path| is_license_file(path)).collect()
+    license_files(folder, 1).collect()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let all = fs::read_dir(folder).into_iter().flatten().flatten();
-    let visible = all.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+fn license_files(folder: &Path, max_depth: usize) -> impl Iterator<Item = PathBuf> {
+    let is_built = |entry: &DirEntry| {
+        let name = entry.file_name();
+        !name.as_encoded_bytes().starts_with(b".") && !UNBUILT_FOLDERS.iter().any(|unbuilt| name == *unbuilt)
+    };
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(max_depth).sort_by_file_name().into_iter();
+    walk.filter_entry(is_built).flatten().map(DirEntry::into_path).filter(|path| is_license_file(path))
 }

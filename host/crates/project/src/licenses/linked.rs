@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::Value;
+use cargo_metadata::{MetadataCommand, Package};
 
 /// What a crate's manifest says. What it leaves out is empty.
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,22 +33,20 @@ pub fn linked_crates(cargo: impl Fn(&str) -> Command, packages: &[&str], target:
         tree.lines().any(|line| line.split(' ').take(2).eq([name, &version]))
     };
     let metadata = output_of(cargo("metadata").args(["--format-version=1", "--filter-platform", target]))?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let described = metadata["packages"].as_array().into_iter().flatten();
-    let licensed = described.filter(|it| ["source", "license", "license_file"].iter().any(|key| !it[key].is_null()));
+    let described = MetadataCommand::parse(metadata).map_err(io::Error::other)?.packages.into_iter();
+    let licensed = described.filter(|it| it.source.is_some() || it.license.is_some() || it.license_file.is_some());
     Ok(licensed.map(read_crate).filter(is_linked).collect())
 }
 
-fn read_crate(package: &Value) -> Crate {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+fn read_crate(package: Package) -> Crate {
     Crate {
-        name: text(&package["name"]),
-        version: text(&package["version"]),
-        license: text(&package["license"]),
-        license_file: text(&package["license_file"]),
-        authors: package["authors"].as_array().into_iter().flatten().map(text).collect(),
-        repository: text(&package["repository"]),
-        folder: Path::new(&text(&package["manifest_path"])).with_file_name(""),
+        name: package.name.into_inner(),
+        version: package.version.to_string(),
+        license: package.license.unwrap_or_default(),
+        license_file: package.license_file.unwrap_or_default().into(),
+        authors: package.authors,
+        repository: package.repository.unwrap_or_default(),
+        folder: package.manifest_path.with_file_name("").into(),
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Assembly<'a> {
         self.libraries.extend(list_libraries(&plugins).map_err(cannot("read", &plugins))?);
         let copier = Copier { allowed: [self.game, home].map(real_path), forbidden: self.destination.folders() };
         for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
-            copier.copy_folder(&within(from, folder), &to.join(folder), &mut Vec::new())?;
+            copier.copy_folder(&within(from, folder), &to.join(folder))?;
         }
         let papers = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
         papers.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))

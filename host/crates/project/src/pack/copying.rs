@@ -1,13 +1,17 @@
 //! Copying assets so that the copy stands alone: links become what they lead to.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kumiki_assets::is_hidden;
+use walkdir::WalkDir;
+
 use crate::ProjectError;
-use crate::disk::{entries, real_path};
+use crate::disk::real_path;
 use crate::error::cannot;
+
+const LOOPS: &str = "it is a link to a folder that it is in";
 
 /// Both lists have real paths.
 pub(super) struct Copier<'a> {
@@ -17,31 +21,45 @@ pub(super) struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// Leaves out hidden files and editors' backups. `ancestors` holds the real paths on the way here.
-    pub(super) fn copy_folder(&self, from: &Path, to: &Path, ancestors: &mut Vec<PathBuf>) -> Result<(), ProjectError> {
-        fs::create_dir_all(to).map_err(cannot("create", to))?;
-        ancestors.push(real_path(from));
-        let is_hidden = |name: &OsString| matches!(name.as_encoded_bytes(), [b'.', ..] | [.., b'~']);
-        for name in entries(from)?.into_iter().filter(|name| !is_hidden(name)) {
-            let path = from.join(&name);
-            match self.obstacle(&path, ancestors) {
-                Some(why) => tracing::warn!("warning: {} is left out: {why}", path.display()),
-                None if path.is_dir() => self.copy_folder(&path, &to.join(name), ancestors)?,
-                None => copy_file(&path, &to.join(name))?,
+    /// Leaves out hidden files and editors' backups.
+    pub(super) fn copy_folder(&self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+        let is_copied = |path: &Path| {
+            let warn = |why: &&str| tracing::warn!("warning: {} is left out: {why}", path.display());
+            path == from || !is_hidden(path) && self.obstacle(path).inspect(warn).is_none()
+        };
+        for entry in WalkDir::new(from)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|it| is_copied(it.path()))
+        {
+            let entry = match entry {
+                Ok(entry) => entry,
+                // A link that is broken or that loops never reaches the filter.
+                Err(error) if error.loop_ancestor().is_some() => {
+                    tracing::warn!("warning: {} is left out: {LOOPS}", error.path().unwrap_or(from).display());
+                    continue;
+                }
+                Err(error) if !is_copied(error.path().unwrap_or(from)) => continue,
+                Err(error) => return Err(cannot("read", from)(error.into())),
+            };
+            let copy = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
+            match entry.file_type().is_dir() {
+                true => fs::create_dir_all(&copy).map_err(cannot("create", &copy))?,
+                false => copy_file(entry.path(), &copy)?,
             }
         }
-        ancestors.pop();
         Ok(())
     }
 
-    fn obstacle(&self, path: &Path, ancestors: &[PathBuf]) -> Option<&'static str> {
+    fn obstacle(&self, path: &Path) -> Option<&'static str> {
         let Ok(real) = path.canonicalize() else { return Some("it is a link that leads nowhere") };
         if !self.allowed.iter().any(|folder| real.starts_with(folder)) {
             Some("it leads out of the game folder; copy it in")
         } else if self.forbidden.iter().any(|folder| real.starts_with(folder)) {
             Some("it leads into the packed folder")
-        } else if ancestors.iter().any(|ancestor| ancestor.starts_with(&real)) {
-            Some("it is a link to a folder that it is in")
+        } else if path.parent().is_some_and(|parent| real_path(parent).starts_with(&real)) {
+            Some(LOOPS)
         } else {
             (!real.is_dir() && !real.is_file()).then_some("it is neither a file nor a folder")
         }

@@ -13,12 +13,12 @@ use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Color, DebugLine, Layer, Object};
 use kumiki_builtins::debug_lines::DebugLines;
 use kumiki_builtins::screen::Screen;
+use kumiki_importers::srgb::decode;
 use kumiki_sim::Simulation;
 use kumiki_world::{Pose, TableId, TypeKey, View, World};
 use motion::Motions;
 use solids::Solids;
 
-use crate::srgb::decode;
 use crate::{DrawList, LayerList, LineEnd};
 
 #[derive(Default)]

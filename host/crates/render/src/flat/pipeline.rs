@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use kumiki_importers::Image;
+use kumiki_importers::srgb::{decode, encode};
 
 use super::quad::Quad;
 use crate::device::Gpu;
 use crate::pipelines::bind_group;
-use crate::srgb::{decode, encode};
 use crate::targets::{ColorFormat, DEPTH_FORMAT};
 use crate::texture;
 

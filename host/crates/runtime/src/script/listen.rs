@@ -1,10 +1,11 @@
 //! `listen N FILE`.
 
+use std::io::Cursor;
 use std::path::Path;
 
+use hound::{SampleFormat, WavSpec, WavWriter};
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Result, diagnostic};
-use kumiki_importers::sound::encode_wav;
 use serde_json::{Value as Json, json};
 
 use crate::audio::Listener;
@@ -24,8 +25,18 @@ pub fn listen(player: &mut Player, frames: u64, file: &Path) -> Result<Json> {
     let mut samples = Vec::new();
     let mut answer = super::step(player, frames, |simulation| listener.hear(simulation, &mut samples))?;
     player.listener = Some(listener);
-    let written = write_atomically(file, &encode_wav(&samples, Listener::RATE));
+    let written = write_atomically(file, &encode_wav(&samples)?);
     written.context(format_args!("cannot write {}", file.display()))?;
     answer["peak"] = json!(samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
     Ok(answer)
+}
+
+/// The samples are from −1 to 1, left and right in turn.
+fn encode_wav(samples: &[f32]) -> hound::Result<Vec<u8>> {
+    let spec =
+        WavSpec { channels: 2, sample_rate: Listener::RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    let mut bytes = Vec::new();
+    let mut writer = WavWriter::new(Cursor::new(&mut bytes), spec)?;
+    samples.iter().try_for_each(|sample| writer.write_sample((sample * 32768.0).round() as i16))?;
+    writer.finalize().map(|()| bytes)
 }

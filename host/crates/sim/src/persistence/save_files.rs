@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
-use kumiki_base::files::{FileStamp, Seal, SealError, clear_staged_files, is_windows_device, keep_copy};
+use kumiki_base::files::{FileStamp, Seal, SealError, is_windows_device, keep_copy};
 use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
@@ -39,7 +39,6 @@ pub struct SaveFiles {
 impl SaveFiles {
     pub fn new(options: &SimulationOptions) -> Self {
         let folder = options.profile.join("saves");
-        [&options.profile, &folder].into_iter().for_each(|folder| clear_staged_files(folder));
         Self {
             requests: Vec::new(),
             folder,

@@ -1,6 +1,6 @@
 //! Files on Linux and macOS.
 
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{DirBuilder, File, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
@@ -11,11 +11,11 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
-/// Gives `new` the name `old`. Whoever has the old file open, or runs it, keeps it.
+/// Runs `replace`, which renames a new file to this path. Whoever has the old file open, or runs it, keeps it.
 ///
 /// macOS remembers a file's code signature, and kills a process that maps one which was overwritten in place.
-pub fn replace_file(new: &Path, old: &Path) -> io::Result<()> {
-    fs::rename(new, old)
+pub fn replace_file(_path: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    replace()
 }
 
 /// Creates a folder that only this user can enter.

@@ -20,20 +20,20 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-/// Gives `new` the name `old`. Waits a while for a program that holds either file.
+/// Runs `replace`, which renames a new file to `old`, and retries while another program holds that.
 ///
 /// A running program or a loaded library cannot be replaced, but can be renamed. It goes to a hidden name, which
 /// the next replacement clears.
-pub fn replace_file(new: &Path, old: &Path) -> io::Result<()> {
+pub fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let retirement = if is_program(old) { free_retirement(old) } else { None };
     let deadline = Instant::now() + PATIENCE_WITH_HOLDERS;
     loop {
-        match fs::rename(new, old) {
+        match replace() {
             Err(error) if is_held(&error) && !old.is_dir() && Instant::now() < deadline => {}
             outcome => return outcome,
         }
         if let Some(retirement) = retirement.as_ref().filter(|retirement| fs::rename(old, retirement).is_ok()) {
-            if fs::rename(new, old).is_ok() {
+            if replace().is_ok() {
                 // That works if it was only open, and not running.
                 let _ = fs::remove_file(retirement);
                 return Ok(());

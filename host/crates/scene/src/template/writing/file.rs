@@ -3,17 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use kumiki_assets::Source;
 use kumiki_base::files::{decode_text, read_bytes, write_atomically};
 use kumiki_base::{Context, Result, diagnostic};
-
-type Encode = fn(&str) -> Vec<u8>;
-
-const ENCODINGS: [Encode; 3] = [
-    |text| text.as_bytes().to_vec(),
-    |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-];
 
 pub struct TextFile {
     pub path: PathBuf,
@@ -34,20 +27,20 @@ impl TextFile {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        let mut forms = ENCODINGS.into_iter().flat_map(|encode| [(encode, ""), (encode, "\u{feff}")]);
-        let form = forms.find(|(encode, mark)| encode(&format!("{mark}{}", self.text)) == self.bytes);
-        let (encode, mark) = form.ok_or_else(|| diagnostic!("its encoding cannot be kept").help("save it as UTF-8"))?;
+        let marked = format!("\u{feff}{text}");
+        let bytes: Vec<u8> = match Encoding::for_bom(&self.bytes) {
+            Some((encoding, _)) if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some((encoding, _)) if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => marked.into(),
+            None => text.into(),
+        };
         let real = self.path.canonicalize()?;
-        let permissions = fs::metadata(&real)?.permissions();
-        if permissions.readonly() {
+        if fs::metadata(&real)?.permissions().readonly() {
             return Err(diagnostic!("it is read-only").help("make it writable"));
         }
         if read_bytes(&real, Source::SIZE_LIMIT).ok().as_ref() != Some(&self.bytes) {
             return Err(diagnostic!("another program is changing it").help("try again"));
         }
-        write_atomically(&real, &encode(&format!("{mark}{text}")))?;
-        // Some file systems have none.
-        _ = fs::set_permissions(&real, permissions);
-        Ok(())
+        Ok(write_atomically(&real, &bytes)?)
     }
 }
