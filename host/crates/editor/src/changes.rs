@@ -1,4 +1,4 @@
-//! What the person asks of the world. Making a change gives the change that takes it back.
+//! Undoable edits. Applying one gives its inverse.
 
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
@@ -24,108 +24,96 @@ pub enum Holder {
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    Set { holder: Holder, path: Vec<Step>, value: Value },
-    Add { object: Object, ty: String, value: Value, is_enabled: bool },
-    Remove(Object, String),
-    Enable(Object, String, bool),
-    Activate(Object, bool),
-    Rename(Object, String),
-    Reparent(Object, Option<Object>),
-    Spawn(Layer, Option<Object>),
-    Destroy(Object),
-    Revive(Vec<Remains>),
+    /// Becomes an [`Edit`] only when it is applied, so that undo leaves the rest of the value as play has made it.
+    Set {
+        holder: Holder,
+        path: Vec<Step>,
+        value: Value,
+    },
+    Edit(Edit),
 }
 
 /// The objects that have taken the place of destroyed ones.
 pub type Heirs = HashMap<Object, Object>;
 
 impl Change {
-    /// Returns the opposite change.
+    /// Returns the inverse change.
     pub fn make(self, game: &mut Game, heirs: &mut Heirs) -> Result<Self> {
         let world = game.simulation.world();
-        let (edit, opposite) = match self {
+        let (edit, inverse) = match self {
             Self::Set { holder, path, value } => {
                 let (edit, value) = set(world, &holder, &path, value)?;
-                (edit, Self::Set { holder, path, value })
+                (edit, Some(Self::Set { holder, path, value }))
             }
-            Self::Add { object, ty, value, is_enabled } => {
-                game.edit(Edit::Add { object, ty: ty.clone(), value })?;
-                if !is_enabled {
-                    game.edit(Edit::Enable { object, ty: ty.clone(), enabled: false })?;
-                }
-                return Ok(Self::Remove(object, ty));
-            }
-            Self::Remove(object, ty) => {
-                let (key, value) = read(world, object, &ty)?;
-                let is_enabled = world.enabled(object, key) == Some(true);
-                (Edit::Remove { object, ty: ty.clone() }, Self::Add { object, ty, value, is_enabled })
-            }
-            Self::Enable(object, ty, enabled) => {
-                (Edit::Enable { object, ty: ty.clone(), enabled }, Self::Enable(object, ty, !enabled))
-            }
-            Self::Activate(object, active) => {
-                (Edit::SetActive { object, active }, Self::Activate(object, !world.objects.has(object, Flag::Inactive)))
-            }
-            Self::Rename(object, name) => {
-                (Edit::Rename { object, name }, Self::Rename(object, world.name(object).unwrap_or_default().to_owned()))
-            }
-            Self::Reparent(object, parent) => {
-                (Edit::SetParent { object, parent }, Self::Reparent(object, world.parent(object)))
-            }
-            Self::Destroy(object) => (Edit::Destroy { object }, Self::Revive(Remains::of_tree(world, object))),
-            Self::Spawn(layer, parent) => {
-                let (name, components) = ("new object".to_owned(), vec![("Transform".to_owned(), Value::Keep)]);
-                return game.edit(Edit::Spawn { layer, name, parent, components }).map(Self::Destroy);
-            }
-            Self::Revive(tree) => {
-                let family: Vec<_> = tree.iter().map(|remains| (remains.was, remains.parent)).collect();
-                let root = game.edit(Edit::Revive { tree })?;
-                find_heirs(game.simulation.world(), &family, root, heirs);
-                return Ok(Self::Destroy(root));
-            }
+            Self::Edit(edit) => inverse(world, &edit).map(|inverse| (edit, inverse.map(Self::Edit)))?,
         };
-        game.edit(edit).map(|_| opposite)
+        let tree = if let Edit::Revive { tree } = &edit { &tree[..] } else { &[] };
+        let family: Vec<_> = tree.iter().map(|remains| (remains.was, remains.parent)).collect();
+        let object = game.edit(edit)?;
+        find_heirs(game.simulation.world(), &family, object, heirs);
+        Ok(inverse.unwrap_or(Self::Edit(Edit::Destroy { object })))
     }
 
     pub fn repoint(&mut self, heirs: &Heirs) {
         let follow = |object: &mut Object| *object = heirs.get(object).copied().unwrap_or(*object);
         match self {
-            Self::Set { holder: Holder::Layer(_), .. } => {}
-            Self::Set { holder: Holder::Data(object, _), value, .. } | Self::Add { object, value, .. } => {
+            Self::Set { holder: Holder::Data(object, _), value, .. } | Self::Edit(Edit::Add { object, value, .. }) => {
                 follow(object);
                 repoint(value, heirs);
             }
-            Self::Remove(object, _)
-            | Self::Enable(object, ..)
-            | Self::Activate(object, _)
-            | Self::Rename(object, _)
-            | Self::Destroy(object) => follow(object),
-            Self::Reparent(object, parent) => parent.iter_mut().chain([object]).for_each(follow),
-            Self::Spawn(_, parent) => parent.iter_mut().for_each(follow),
-            Self::Revive(tree) => tree.iter_mut().for_each(|remains| {
+            Self::Edit(
+                Edit::Remove { object, .. }
+                | Edit::Enable { object, .. }
+                | Edit::SetActive { object, .. }
+                | Edit::Rename { object, .. }
+                | Edit::Destroy { object },
+            ) => follow(object),
+            Self::Edit(Edit::SetParent { object, parent }) => parent.iter_mut().chain([object]).for_each(follow),
+            Self::Edit(Edit::Revive { tree }) => tree.iter_mut().for_each(|remains| {
                 remains.parent.iter_mut().for_each(follow);
                 remains.components.iter_mut().for_each(|(_, value, _)| _ = repoint(value, heirs));
             }),
+            _ => {}
         }
     }
 
-    /// What making it does, as an order.
+    /// For the undo button's tooltip.
     pub fn describe(&self, world: &World) -> String {
         let name = |object: &Object| title(world, *object);
         match self {
             Self::Set { holder: Holder::Data(_, ty), path, .. } => format!("set {}", spell(ty, path)),
             Self::Set { path, .. } => format!("set {}", spell("layer", path)),
-            Self::Add { ty, .. } => format!("add {ty}"),
-            Self::Remove(_, ty) => format!("remove {ty}"),
-            Self::Enable(_, ty, _) => format!("switch {ty}"),
-            Self::Activate(object, _) => format!("switch {}", name(object)),
-            Self::Rename(object, _) => format!("rename {}", name(object)),
-            Self::Reparent(object, _) => format!("change the parent of {}", name(object)),
-            Self::Spawn(..) => "add an object".to_owned(),
-            Self::Destroy(object) => format!("remove {}", name(object)),
-            Self::Revive(tree) => format!("bring back {}", tree.first().map_or("", |root| &root.name)),
+            Self::Edit(Edit::Add { ty, .. }) => format!("add {ty}"),
+            Self::Edit(Edit::Remove { ty, .. }) => format!("remove {ty}"),
+            Self::Edit(Edit::Enable { ty, .. }) => format!("switch {ty}"),
+            Self::Edit(Edit::SetActive { object, .. }) => format!("switch {}", name(object)),
+            Self::Edit(Edit::Rename { object, .. }) => format!("rename {}", name(object)),
+            Self::Edit(Edit::SetParent { object, .. }) => format!("change the parent of {}", name(object)),
+            Self::Edit(Edit::Destroy { object }) => format!("remove {}", name(object)),
+            Self::Edit(Edit::Revive { tree }) => format!("bring back {}", tree.first().map_or("", |root| &root.name)),
+            Self::Edit(_) => "add an object".to_owned(),
         }
     }
+}
+
+/// An edit that spawns has none yet: its inverse destroys the object that it returns.
+fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
+    Ok(Some(match *edit {
+        Edit::Add { object, ref ty, .. } => Edit::Remove { object, ty: ty.clone() },
+        Edit::Remove { object, ref ty } => {
+            let (key, value) = read(world, object, ty)?;
+            Edit::Add { object, ty: ty.clone(), value, disabled: world.enabled(object, key) != Some(true) }
+        }
+        Edit::Enable { object, ref ty, enabled } => Edit::Enable { object, ty: ty.clone(), enabled: !enabled },
+        Edit::SetActive { object, .. } => {
+            Edit::SetActive { object, active: !world.objects.has(object, Flag::Inactive) }
+        }
+        Edit::Rename { object, .. } => Edit::Rename { object, name: world.name(object).unwrap_or_default().to_owned() },
+        Edit::SetParent { object, .. } => Edit::SetParent { object, parent: world.parent(object) },
+        Edit::Destroy { object } => Edit::Revive { tree: Remains::of_tree(world, object) },
+        Edit::Spawn { .. } | Edit::Revive { .. } => return Ok(None),
+        _ => return Err(diagnostic!("that edit cannot be undone")),
+    }))
 }
 
 /// The edit that writes one part of a value as it is now, and what that part was.

@@ -11,7 +11,7 @@ use kumiki::value::{Schema, Value};
 use kumiki::{Asset, Layer, LayerSettings, Object};
 use kumiki_base::{Result, diagnostic};
 use kumiki_scene::Instances;
-use kumiki_sim::Simulation;
+use kumiki_sim::{Edit, Simulation};
 use kumiki_world::values::value_of;
 use kumiki_world::{Builtins, Flag, Owner, TypeKey, World};
 
@@ -67,21 +67,21 @@ impl Details {
 
     fn object(&mut self, ui: &mut Ui, simulation: &Simulation, object: Object, out: &mut Vec<Request>) {
         let world = simulation.world();
-        let mut ask = |change: Option<Change>| out.extend(change.map(Request::Change));
+        let mut ask = |edit: Option<Edit>| out.extend(edit.map(Change::Edit).map(Request::Change));
         ui.horizontal(|ui| {
             let mut is_active = !world.objects.has(object, Flag::Inactive);
             let switch = ui.add(Checkbox::without_text(&mut is_active)).landmark("active");
-            ask(switch.on_hover_text("Active").changed().then_some(Change::Activate(object, is_active)));
+            ask(switch.on_hover_text("Active").changed().then_some(Edit::SetActive { object, active: is_active }));
             let name = world.name(object).unwrap_or_default();
             let (field, typed) = scalars::text(ui, name, "no name", ui.available_width() - 70.0);
             field.landmark("name");
-            ask(typed.map(|name| Change::Rename(object, name)));
+            ask(typed.map(|name| Edit::Rename { object, name }));
             let button = ui.button("Remove").landmark("remove object").on_hover_text("Its children go too");
-            ask(button.clicked().then_some(Change::Destroy(object)));
+            ask(button.clicked().then_some(Edit::Destroy { object }));
         });
         line(ui, 0.0, "parent".into(), |ui| {
             let parent = choices::object(ui, "parent", world, world.parent(object).unwrap_or(Object::NONE));
-            ask(parent.map(|parent| Change::Reparent(object, Some(parent).filter(|&it| it != Object::NONE))));
+            ask(parent.map(|parent| Edit::SetParent { object, parent: Some(parent).filter(|&it| it != Object::NONE) }));
         });
         let mut types = world.types_of(object);
         // The game's own types are what is tuned most.
@@ -98,7 +98,10 @@ impl Details {
                 .into_iter()
                 .map(|name| Choice { doc: simulation.type_doc(name).to_owned(), ..Choice::new(name, name.clone()) })
         });
-        out.extend(chosen.map(|ty| Request::Change(Change::Add { object, ty, value: Value::Keep, is_enabled: true })));
+        out.extend(
+            chosen
+                .map(|ty| Request::Change(Change::Edit(Edit::Add { object, ty, value: Value::Keep, disabled: false }))),
+        );
     }
 
     fn component(&mut self, ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out: &mut Vec<Request>) {
@@ -158,11 +161,11 @@ fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out
         }
         let remove = ui.add(Button::new("✕").frame(false)).landmark(format_args!("remove {name}"));
         if remove.on_hover_text("Remove this component").clicked() {
-            out.push(Request::Change(Change::Remove(object, name.clone())));
+            out.push(Request::Change(Change::Edit(Edit::Remove { object, ty: name.clone() })));
         }
         let switch = ui.add(Checkbox::without_text(&mut is_enabled)).landmark(format_args!("enable {name}"));
         if switch.on_hover_text("Enabled").changed() {
-            out.push(Request::Change(Change::Enable(object, name.clone(), is_enabled)));
+            out.push(Request::Change(Change::Edit(Edit::Enable { object, ty: name.clone(), enabled: is_enabled })));
         }
         let save = ui.add(Button::new("Save").small()).landmark(format_args!("save {name}"));
         let save = save.on_hover_text("Write the fields that differ to the scene or prefab file");

@@ -1,6 +1,7 @@
 //! The open inspector: where its panels are, and what comes of working them.
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
+use kumiki::value::Value;
 use kumiki::{Asset, Key, Object};
 use kumiki_base::Result;
 use kumiki_runtime::Game;
@@ -187,7 +188,9 @@ impl Panels {
             };
             let button = ui.add_enabled(layer.is_some(), Button::new("+ Object")).landmark("add object");
             if button.on_hover_text("Add an object under the selected object or layer").clicked() {
-                self.requests.extend(layer.map(|layer| Request::Change(Change::Spawn(layer, parent))));
+                let (name, components) = ("new object".to_owned(), vec![("Transform".to_owned(), Value::Keep)]);
+                let spawn = layer.map(|layer| Edit::Spawn { layer, name, parent, components });
+                self.requests.extend(spawn.map(|edit| Request::Change(Change::Edit(edit))));
             }
             let text = format!("{}: {} objects", game.simulation.scene(), world.objects.count());
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
@@ -226,7 +229,7 @@ impl Panels {
                     _ => {}
                 }
             }
-            Some(&Change::Destroy(new)) => {
+            Some(&Change::Edit(Edit::Destroy { object: new })) => {
                 self.selection = Selection::Object(new);
                 self.tree.reveal(game.simulation.world(), new);
             }

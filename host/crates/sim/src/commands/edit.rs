@@ -28,6 +28,7 @@ pub enum Edit {
         object: Object,
         ty: String,
         value: Value,
+        disabled: bool,
     },
     Remove {
         object: Object,
@@ -92,7 +93,12 @@ impl Simulation {
                 self.world.cuts.push(object);
                 Action::Assign(object, ty, to_bytes(value).into())
             }
-            Edit::Add { object, ref ty, ref value } => Action::Add(self.living(object)?, self.staged(ty, value)?),
+            Edit::Add { object, ref ty, ref value, disabled } => {
+                let (object, datum) = (self.living(object)?, self.staged(ty, value)?);
+                let ty = datum.ty();
+                self.ask(PluginId::ENGINE, Action::Add(object, datum));
+                Action::SetEnabled(object, ty, !disabled)
+            }
             Edit::Remove { object, ref ty } => Action::Remove(self.living(object)?, self.held_type(object, ty)?),
             Edit::Enable { object, ref ty, enabled } => {
                 Action::SetEnabled(self.living(object)?, self.held_type(object, ty)?, enabled)
