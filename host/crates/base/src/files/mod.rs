@@ -1,17 +1,17 @@
 //! Reading and writing files that people and other programs change at any moment.
 
+mod envelope;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 #[cfg_attr(not(any(unix, windows)), path = "os/portable.rs")]
 mod os;
 mod read;
-mod sealed;
 mod text;
 mod write;
 
+pub use envelope::{Envelope, EnvelopeError};
 pub use os::{create_private_folder, open_without_blocking};
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
-pub use sealed::{Seal, SealError};
 pub use text::{decode_text, read_text};
 pub use write::{keep_copy, write_atomically};
 

@@ -1,6 +1,6 @@
-//! The envelope of a recording, which tells a file that was cut short from a damaged one.
+//! A recording as an append-only log, which tells a file that was cut short from a damaged one.
 //!
-//! A file is 8 bytes that name its kind, its version (u32), and records. A record is the size of its content (u32),
+//! Records follow the header of an [`Envelope`]. A record is the size of its content (u32),
 //! a check of that size and of the record's place in the file (u32), the XXH3-64 of the content, and the content in
 //! the value form. Numbers are little-endian.
 
@@ -10,13 +10,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use kumiki::value::to_bytes;
-use kumiki_base::files::{ReadError, SealError, read_bytes};
+use kumiki_base::files::{Envelope, EnvelopeError, ReadError, read_bytes};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Record;
 
-const MAGIC: &[u8; 8] = b"KUMIKI:R";
-const VERSION: u32 = 2;
+const RECORDING: Envelope = Envelope { magic: *b"KUMIKI:R", version: 2, noun: "recording" };
 const FILE_HEADER: usize = 12;
 const RECORD_HEADER: usize = 16;
 
@@ -37,10 +36,10 @@ impl Writer {
         }
         let mut start = Vec::new();
         if File::open(path)
-            .and_then(|old| old.take(MAGIC.len() as u64).read_to_end(&mut start))
+            .and_then(|old| old.take(RECORDING.magic.len() as u64).read_to_end(&mut start))
             .is_ok_and(|len| len > 0)
         {
-            if !MAGIC.starts_with(&start) {
+            if !RECORDING.magic.starts_with(&start) {
                 return Err(io::Error::other(
                     "there is a file of that name, and it is not a recording; choose another name",
                 ));
@@ -49,7 +48,7 @@ impl Writer {
         }
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let mut file = File::create(path)?;
-        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        file.write_all(&RECORDING.header())?;
         Ok(Self { file, size: FILE_HEADER as u64 })
     }
 
@@ -86,18 +85,9 @@ pub struct Contents {
     pub records: Vec<Range<usize>>,
 }
 
-pub fn read(path: &Path) -> Result<Contents, SealError> {
+pub fn read(path: &Path) -> Result<Contents, EnvelopeError> {
     let bytes = read_bytes(path, SIZE_LIMIT)?;
-    if !bytes.iter().zip(MAGIC).all(|(byte, expected)| byte == expected) {
-        return Err(SealError::Foreign("recording"));
-    }
-    let found = bytes.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).ok_or(SealError::Cut)?;
-    let version = u32::from_le_bytes(*found);
-    match version {
-        1..=VERSION => {}
-        0 => return Err(SealError::Damaged),
-        found => return Err(SealError::TooNew { found, known: VERSION }),
-    }
+    let (version, _) = RECORDING.open(&bytes)?;
     let (mut records, mut place) = (Vec::new(), FILE_HEADER);
     while let Some(header) = bytes.get(place..place + RECORD_HEADER) {
         let size = *header.first_chunk().expect("a header is longer");
@@ -106,12 +96,12 @@ pub fn read(path: &Path) -> Result<Contents, SealError> {
             if bytes[place..].iter().all(|&byte| byte == 0) {
                 break;
             }
-            return Err(SealError::Damaged);
+            return Err(EnvelopeError::Damaged);
         }
         let range = place + RECORD_HEADER..place + RECORD_HEADER + u32::from_le_bytes(size) as usize;
         let Some(content) = bytes.get(range.clone()) else { break };
         if header[8..] != xxh3_64(content).to_le_bytes() {
-            return Err(SealError::Damaged);
+            return Err(EnvelopeError::Damaged);
         }
         place = range.end;
         records.push(range);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use kumiki::value::from_bytes;
 use kumiki_assets::Settings;
-use kumiki_base::files::SealError;
+use kumiki_base::files::EnvelopeError;
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_sim::{Answer, Build, Digest, Simulation};
 
@@ -39,12 +39,12 @@ impl Playback {
         Self::read(path).map_err(|error| diagnostic!("{}: cannot replay, because {error}", path.display()))
     }
 
-    fn read(path: &Path) -> Result<Self, SealError> {
+    fn read(path: &Path) -> Result<Self, EnvelopeError> {
         let file::Contents { version, bytes, records } = file::read(path)?;
         let mut records = VecDeque::from(records);
-        let decode = |range: &Range<usize>| from_bytes::<Record>(&bytes[range.clone()]).ok_or(SealError::Damaged);
-        let Record::Start(mut start) = decode(&records.pop_front().ok_or(SealError::Cut)?)? else {
-            return Err(SealError::Damaged);
+        let decode = |range: &Range<usize>| from_bytes::<Record>(&bytes[range.clone()]).ok_or(EnvelopeError::Damaged);
+        let Record::Start(mut start) = decode(&records.pop_front().ok_or(EnvelopeError::Cut)?)? else {
+            return Err(EnvelopeError::Damaged);
         };
         let (mut frames_left, mut is_cut) = (0, true);
         for range in &records {
@@ -53,7 +53,7 @@ impl Playback {
             is_cut = !matches!(record, Record::End);
         }
         if !start.settings.is_within_limits() {
-            return Err(SealError::Damaged);
+            return Err(EnvelopeError::Damaged);
         }
         if version == 1 {
             start.fields.0.extend(FORMAT_1_FIELDS.split_whitespace().map(str::to_owned));

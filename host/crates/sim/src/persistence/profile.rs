@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
-use kumiki_base::files::{Seal, SealError, keep_copy};
+use kumiki_base::files::{Envelope, EnvelopeError, keep_copy};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
 use kumiki_world::{TableId, Tallies};
 
 use crate::Simulation;
 
-const PROFILE: Seal = Seal { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
+const PROFILE: Envelope = Envelope { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
 const PROFILE_FILE: &str = "profile.kumiki";
 
 /// Each in the value form, with the name of its type.
@@ -53,7 +53,7 @@ impl Simulation {
             Err(error) => error,
         };
         let aside = (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !aside.exists());
-        let is_damaged = !matches!(error, SealError::TooNew { .. } | SealError::Unreadable(_));
+        let is_damaged = !matches!(error, EnvelopeError::TooNew { .. } | EnvelopeError::Unreadable(_));
         let outlook = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
             Some(aside) => format!("It is kept as {}", aside.display()),
             None => {
@@ -131,7 +131,7 @@ impl Simulation {
         _ = lock.lock();
         let mut stored = match read(file) {
             Ok(stored) => stored,
-            Err(error @ SealError::TooNew { .. }) => return Err(io::Error::other(error)),
+            Err(error @ EnvelopeError::TooNew { .. }) => return Err(io::Error::other(error)),
             Err(_) if file.exists() => keep_copy(file).map(|_| Vec::new())?,
             _ => Vec::new(),
         };
@@ -176,6 +176,6 @@ impl Simulation {
     }
 }
 
-fn read(file: &Path) -> Result<Resources, SealError> {
-    from_bytes(&PROFILE.read(file)?).ok_or(SealError::Damaged)
+fn read(file: &Path) -> Result<Resources, EnvelopeError> {
+    from_bytes(&PROFILE.read(file)?).ok_or(EnvelopeError::Damaged)
 }

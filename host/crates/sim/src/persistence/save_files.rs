@@ -6,14 +6,14 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
-use kumiki_base::files::{FileStamp, Seal, SealError, is_windows_device, keep_copy};
+use kumiki_base::files::{Envelope, EnvelopeError, FileStamp, is_windows_device, keep_copy};
 use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::SimulationOptions;
 use crate::persistence::saves::SaveRequest;
 
-const SAVE: Seal = Seal { magic: *b"KUMIKI:S", version: 2, noun: "save" };
+const SAVE: Envelope = Envelope { magic: *b"KUMIKI:S", version: 2, noun: "save" };
 const LONGEST_NAME: usize = 64;
 
 /// The fields of a snapshot that are read without loading it.
@@ -111,7 +111,7 @@ impl SaveFiles {
 
     fn read_with_summary(&self, file: &Path) -> Result<(Vec<u8>, String)> {
         let snapshot = SAVE.read(file)?;
-        match from_bytes(&snapshot).ok_or(SealError::Damaged)? {
+        match from_bytes(&snapshot).ok_or(EnvelopeError::Damaged)? {
             Heading { game, .. } if game != self.game && !game.is_empty() && !self.game.is_empty() => {
                 Err(diagnostic!("it belongs to another game, whose `id` in kumiki.toml is {game:?}"))
             }

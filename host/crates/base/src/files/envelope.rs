@@ -1,0 +1,84 @@
+//! The envelope of the files that the engine writes for itself: versioned, and checked before anything is believed.
+//!
+//! Every such file begins with 8 bytes that name its kind, and its version (u32). In one that is written whole, the
+//! size of its content (u64), the XXH3-128 of the content and the content follow. Numbers are little-endian.
+
+use std::io;
+use std::path::Path;
+
+use super::{ReadError, content_hash, read_bytes, write_atomically};
+
+const HEADER: usize = 36;
+
+/// A larger file is neither written nor read.
+const SIZE_LIMIT: u64 = 2 << 30;
+
+pub struct Envelope {
+    pub magic: [u8; 8],
+    /// The version that is written, and the newest that can be read.
+    pub version: u32,
+    /// What people call such a file.
+    pub noun: &'static str,
+}
+
+/// The text gives the cause and the fix; the caller names the file.
+#[derive(Debug, thiserror::Error)]
+pub enum EnvelopeError {
+    #[error("it cannot be read: {0}")]
+    Unreadable(#[from] ReadError),
+    #[error("it is not a Kumiki {0}")]
+    Foreign(&'static str),
+    #[error("it has format version {found}, and this engine reads up to {known}; update the engine")]
+    TooNew { found: u32, known: u32 },
+    #[error("it is cut short; use another copy of it")]
+    Cut,
+    #[error("it is damaged (its checksum does not match); use another copy of it")]
+    Damaged,
+}
+
+impl Envelope {
+    pub fn header(&self) -> Vec<u8> {
+        [&self.magic[..], &self.version.to_le_bytes()].concat()
+    }
+
+    /// The version of a file, and what follows its header.
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), EnvelopeError> {
+        if !bytes.iter().zip(self.magic).all(|(&byte, expected)| byte == expected) {
+            return Err(EnvelopeError::Foreign(self.noun));
+        }
+        let (version, rest) = bytes.get(8..).and_then(<[u8]>::split_first_chunk).ok_or(EnvelopeError::Cut)?;
+        match u32::from_le_bytes(*version) {
+            0 => Err(EnvelopeError::Damaged),
+            found if found > self.version => Err(EnvelopeError::TooNew { found, known: self.version }),
+            found => Ok((found, rest)),
+        }
+    }
+
+    /// Makes the folder if need be.
+    pub fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        if (HEADER + content.len()) as u64 > SIZE_LIMIT {
+            return Err(io::Error::other(ReadError::TooLarge { limit_bytes: SIZE_LIMIT }));
+        }
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder)?;
+        }
+        let (size, hash) = ((content.len() as u64).to_le_bytes(), content_hash(content).to_le_bytes());
+        write_atomically(path, &[&self.header()[..], &size, &hash, content].concat())
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, EnvelopeError> {
+        let mut bytes = read_bytes(path, SIZE_LIMIT)?;
+        let (_, rest) = self.open(&bytes)?;
+        let (size, rest) = rest.split_first_chunk().ok_or(EnvelopeError::Cut)?;
+        let (hash, content) = rest.split_first_chunk().ok_or(EnvelopeError::Cut)?;
+        let size = u64::from_le_bytes(*size);
+        if (content.len() as u64) < size {
+            return Err(EnvelopeError::Cut);
+        }
+        if content.len() as u64 != size || content_hash(content) != u128::from_le_bytes(*hash) {
+            return Err(EnvelopeError::Damaged);
+        }
+        bytes.drain(..HEADER);
+        Ok(bytes)
+    }
+}
