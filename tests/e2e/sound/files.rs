@@ -38,6 +38,8 @@ fn wav_files_of_every_depth_and_rate_sound_alike() {
         at(44_100).encode(FLOAT, 32),
         at(12_345).encode(FLOAT, 64),
         Wave { rate: 44_100, channels: vec![tone(44_100, 400.0).collect(); 2] }.pcm16(),
+        // The size of a block follows from the rest of the header.
+        patched(usual.clone(), 32, &[0; 2]),
         // As it is written to a pipe.
         patched(patched(usual.clone(), 4, &[0xff; 4]), 40, &[0xff; 4]),
         [&usual[..36], b"junk\x03\0\0\0odd\0", &usual[36..], b"a tag at the end"].concat(),
@@ -64,9 +66,8 @@ fn a_bad_file_gives_one_message_with_its_path_and_the_cause_and_the_game_goes_on
         (good[..1000].to_vec(), "cut short"),
         (Wave::mono(48_000, []).pcm16(), "no samples"),
         (Wave { rate: 48_000, channels: vec![vec![0.5; 100]; 6] }.pcm16(), "6 channels"),
-        (patched(good.clone(), 20, &[2]), "compressed"),
+        (patched(good.clone(), 20, &[0x55]), "compressed"),
         (patched(good.clone(), 24, &[0; 4]), "0 Hz"),
-        (patched(good.clone(), 32, &[0; 2]), "damaged"),
         (patched(good.clone(), 34, &[77]), "cannot be decoded"),
         (Wave::mono(48_000, [0.5, f32::NAN]).encode(FLOAT, 32), "not numbers"),
         ([header, vec![0x80; 30_000_001]].concat(), "30000000 samples"),

@@ -1,19 +1,13 @@
 //! Replacing a file so that no reader ever sees a part of it.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 
 use super::os;
 
 /// Replaces the file at `path` with `bytes`. Even after a power cut it holds the old content or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    os::replace_file(path, || {
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
-        file.commit()
-    })
+    os::write_atomically(path, bytes)
 }
 
 /// Copies a file to `NAME.kept-1` or the next free number, unless one of those is a copy already.

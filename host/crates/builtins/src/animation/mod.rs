@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Animation, Asset, Model, Object, SpriteAnimation};
-use kumiki_base::{Code, Context, diagnostic};
+use kumiki_base::{Code, diagnostic};
 use kumiki_importers::model::{ModelFile, Poser, check_clip};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
 use kumiki_world::{Builtins, TableId, TypeKey};

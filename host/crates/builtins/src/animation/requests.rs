@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kumiki::abi::access::{BY_GUARD, READ, WRITE};
 use kumiki::abi::models::{ABSENT, ENDED, PLAYING, Play};
 use kumiki::{Animation, Asset, Model, Object, Transform};
-use kumiki_base::did_you_mean;
+use kumiki_base::{diagnostic, did_you_mean};
 use kumiki_importers::model::{ModelFile, decompose};
 use kumiki_sim::{AccessError, Action, Simulation};
 use kumiki_world::{Builtins, TypeKey};
@@ -51,7 +51,7 @@ pub(super) fn node_transform(sim: &mut Simulation, object: Object, name: &str) -
     let file = model_file(sim, model.path)?;
     let Some(node) = file.nodes.iter().position(|node| node.name == name) else {
         let hint = did_you_mean(name, file.nodes.iter().map(|node| node.name.as_str()).filter(|it| !it.is_empty()));
-        return Err(sim.fail_with_message(format!("{} has no node `{name}`{hint}", model.path)));
+        return Err(sim.fail_with_message(diagnostic!("{} has no node `{name}`", model.path).help(hint)));
     };
     let (animations, core) = sim.split::<Animations>();
     let animation = core.world.builtin_ref::<Animation>(object, ty);

@@ -60,10 +60,14 @@ impl Content for SoundFile {
 }
 
 fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>)> {
-    let bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
-    let header = match bytes.as_slice() {
+    let mut bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
+    let header = match bytes.as_mut_slice() {
         [] => Err(diagnostic!("the file is empty").help("export it again")),
-        [b'R', b'I', b'F', b'F', ..] => Decoding::open(&bytes)?.measure(),
+        [b'R', b'I', b'F', b'F', rest @ ..] => {
+            // Programs that add tags often leave the total size as it was. This value says that it is unknown.
+            rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
+            Decoding::open(&bytes)?.measure()
+        }
         [b'O', b'g', b'g', b'S', ..] => ogg::inspect(&bytes),
         _ => Err(diagnostic!("it is neither WAV nor Ogg Vorbis").help("convert it to one of them")),
     }?;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kumiki::abi::access::Access;
 use kumiki::abi::manifest::{Trigger, TypeInfo};
 use kumiki_base::activity::Label;
-use kumiki_base::{Code, Context, Diagnostic, diagnostic, nearest};
+use kumiki_base::{Code, Diagnostic, diagnostic, nearest};
 use kumiki_world::{Definition, Owner, Route, TypeKey};
 
 use crate::plugins::order::{self, Stage};

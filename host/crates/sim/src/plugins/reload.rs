@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::{Class, Trigger};
-use kumiki_base::{Code, Context, Diagnostic, activity, diagnostic};
+use kumiki_base::{Code, Diagnostic, activity, diagnostic};
 use kumiki_world::{Carried, Definition, Owner, TypeKey};
 
 use crate::plugins::needs::hold_back_needy;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use kumiki_base::{Code, Context, Problems, diagnostic};
+use kumiki_base::{Code, Problems, diagnostic};
 use kumiki_world::values::Change;
 use kumiki_world::{Tallies, Tally};
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use kumiki::value::{Reader, Schema, Value, to_bytes};
-use kumiki_base::{Code, Context, Diagnostic, diagnostic};
+use kumiki_base::{Code, Diagnostic, diagnostic};
 use kumiki_world::World;
 use kumiki_world::values::{Change, Conformer, show_path};
 

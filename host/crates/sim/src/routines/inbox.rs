@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use kumiki::Object;
-use kumiki_base::{Code, Context, diagnostic};
+use kumiki_base::{Code, diagnostic};
 use kumiki_world::{Carrier, Datum, Flag, Misfit, Route, TypeKey, ViewError};
 
 use super::timetable::Ticket;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value, VariantInfo, to_bytes};
 use kumiki::{Asset, Layer, Object};
-use kumiki_base::{Context, Diagnostic, Result, diagnostic, did_you_mean, nearest};
+use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean, nearest};
 
 use super::Names;
 use super::spelled::{self, describe};

@@ -9,8 +9,8 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-pub fn replace_file(_path: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
-    replace()
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::write(path, bytes)
 }
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -1,21 +1,29 @@
 //! Files on Linux and macOS.
 
 use std::fs::{DirBuilder, File, Metadata};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use atomic_write_file::AtomicWriteFile;
 
 /// Opens a file for reading without waiting for a writer, should it turn out to be a FIFO.
 pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
-/// Runs `replace`, which renames a new file to this path. Whoever has the old file open, or runs it, keeps it.
+/// Whoever has the old file open, or runs it, keeps it. On Linux the new file has no name until it is complete.
 ///
 /// macOS remembers a file's code signature, and kills a process that maps one which was overwritten in place.
-pub fn replace_file(_path: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
-    replace()
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // The rename would fail, and leave the new file behind.
+    if path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(bytes)?;
+    file.commit()
 }
 
 /// Creates a folder that only this user can enter.

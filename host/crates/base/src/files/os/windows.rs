@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
+use std::io::Write;
 use std::os::windows::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -20,11 +21,21 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let create = |new: &Path| File::create_new(new);
+    let mut new = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
+    new.write_all(bytes)?;
+    new.as_file().sync_all()?;
+    // Dropping this removes the new file, unless it has been renamed.
+    let new = new.into_temp_path();
+    replace_file(path, || fs::rename(&new, path))
+}
+
 /// Runs `replace`, which renames a new file to `old`, and retries while another program holds that.
 ///
 /// A running program or a loaded library cannot be replaced, but can be renamed. It goes to a hidden name, which
 /// the next replacement clears.
-pub fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
+fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let retirement = if is_program(old) { free_retirement(old) } else { None };
     let deadline = Instant::now() + PATIENCE_WITH_HOLDERS;
     loop {
