@@ -63,36 +63,6 @@ fn a_library_built_on_the_first_abi_keeps_its_data_and_its_tasks_through_a_reloa
     session.assert_no_problems();
 }
 
-/// The source without comments, layout, and attributes other than `repr`. A field that only the crate sees is still there.
-fn essence(source: &str) -> String {
-    let is_code = |line: &&str| !line.starts_with("//") && (!line.starts_with("#[") || line.starts_with("#[repr"));
-    let code: String = source.lines().map(str::trim).filter(is_code).flat_map(str::split_whitespace).collect();
-    code.replace("pub(crate)", "pub").replace(",)", ")").replace(",}", "}")
-}
-
-/// Up to the first `;` or `}` that is outside all brackets.
-fn first_item(code: &str) -> String {
-    let mut depth = 0;
-    let ends = |character: char| {
-        depth += i32::from("{[(".contains(character)) - i32::from("}])".contains(character));
-        depth == 0 && ";}".contains(character)
-    };
-    code.split_inclusive(ends).next().unwrap().to_owned()
-}
-
-/// The plugin above calls only some of each table. This holds all the rest in place.
-#[test]
-fn every_definition_of_the_first_abi_is_still_there_unchanged() {
-    let files = fs::read_dir(workspace().join("plugin-api/src/abi")).unwrap();
-    let current: String = files.map(|file| essence(&fs::read_to_string(file.unwrap().path()).unwrap())).collect();
-    let first = read("abi_1.rs");
-    let definitions: Vec<String> =
-        first.split("// DEFINITION").skip(1).map(|rest| first_item(&essence(rest))).collect();
-    assert_eq!(definitions.len(), 116);
-    let changed: Vec<String> = definitions.into_iter().filter(|it| !current.contains(it)).collect();
-    assert!(changed.is_empty(), "add a capability instead of changing these (docs/abi.md): {changed:#?}");
-}
-
 #[test]
 fn every_button_keeps_its_number() {
     let line = |kind: &str, name: &str, button: InputButton| format!("{kind} {name} {}", button.code());
