@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
 use crate::abi::Text;
-use crate::glue::connected_engine;
+use crate::glue::{engine, is_in_library};
 
 /// A file by its path under `assets/`, such as `"models/hat.glb"`. Scenes and saves hold it as that text.
 ///
@@ -22,18 +22,12 @@ impl Asset {
 
     /// The handle for a path. Backslashes count as slashes.
     pub fn new(path: &str) -> Self {
-        match connected_engine() {
-            Some(engine) => (engine.assets.intern)(Text::new(path)),
-            None => PATHS.intern(path),
-        }
+        if is_in_library() { (engine().assets.intern)(Text::new(path)) } else { PATHS.intern(path) }
     }
 
     /// The path, with slashes.
     pub fn path(self) -> &'static str {
-        match connected_engine() {
-            Some(engine) => (engine.assets.path)(self).get(),
-            None => PATHS.path(self),
-        }
+        if is_in_library() { (engine().assets.path)(self).get() } else { PATHS.path(self) }
     }
 
     /// A small number that stands for the path until the process ends.

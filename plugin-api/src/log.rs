@@ -3,17 +3,17 @@
 /// Logs a line under the plugin's name. It takes what `format!` takes.
 #[macro_export]
 macro_rules! info {
-    ($($format:tt)+) => { $crate::glue::log($crate::abi::report::INFO, ::std::format_args!($($format)+)) };
+    ($($format:tt)+) => { $crate::glue::log(::std::module_path!(), $crate::abi::report::INFO, ::std::format_args!($($format)+)) };
 }
 
 /// Logs a warning under the plugin's name. It takes what `format!` takes.
 #[macro_export]
 macro_rules! warn {
-    ($($format:tt)+) => { $crate::glue::log($crate::abi::report::WARNING, ::std::format_args!($($format)+)) };
+    ($($format:tt)+) => { $crate::glue::log(::std::module_path!(), $crate::abi::report::WARNING, ::std::format_args!($($format)+)) };
 }
 
 /// Logs an error under the plugin's name, and goes on. It takes what `format!` takes.
 #[macro_export]
 macro_rules! error {
-    ($($format:tt)+) => { $crate::glue::log($crate::abi::report::ERROR, ::std::format_args!($($format)+)) };
+    ($($format:tt)+) => { $crate::glue::log(::std::module_path!(), $crate::abi::report::ERROR, ::std::format_args!($($format)+)) };
 }

@@ -49,10 +49,8 @@ fn the_id_of_no_routine_or_of_the_other_kind_is_reported() {
     let (_game, mut session) = start(update, forged);
     session.step(3);
     session.expect("hero", "game.Hero.steps", 3);
-    assert_mentions(
-        &format!("{:?}", session.problems("callback-error")),
-        &["`game` cannot start a coroutine", "`game` cannot start an effect", "game.again", "game.anew"],
-    );
+    assert_mentions(&session.problem("invalid-argument").message, &["`game.Hero::update`", "not one of a function"]);
+    assert_mentions(&format!("{:?}", session.problems("callback-error")), &["game.again", "game.anew"]);
 }
 
 #[test]
@@ -63,4 +61,17 @@ fn the_parts_of_a_call_and_of_a_binding_are_private() {
     ] {
         assert_mentions(&compile_error(&source(update, ""), &[]), &["private"]);
     }
+}
+
+#[test]
+fn safe_code_cannot_register_a_declaration_of_its_own_making() {
+    let declaration = "kumiki::glue::ServiceDeclaration {
+        name: \"forged\", doc: \"\", place: (\"\", 0, 0, \"\"),
+        arguments: kumiki::value::Schema::of::<u8>, answer: kumiki::value::Schema::of::<u8>,
+        code: kumiki::abi::services::ServiceCode { id: &ID, serve: None },
+    }";
+    let id = "static ID: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);";
+    let error = |item: &str| compile_error(&source("", &format!("{id} kumiki::glue::submit!({item});")), &[]);
+    assert_mentions(&error(declaration), &["Collect"]);
+    assert_mentions(&error(&format!("kumiki::glue::Trusted::new({declaration})")), &["unsafe"]);
 }

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{FnArg, ItemFn, Signature, Type};
 
-use crate::options::{Options, doc, place};
+use crate::options::{Options, doc, place, submit};
 
 #[derive(Clone, Copy)]
 pub enum Role {
@@ -44,6 +44,16 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     });
     let (name, doc, place) = (ident.unraw().to_string(), doc(&function.attrs), place(ident.span()));
     let (before, after) = (options.all("before"), options.all("after"));
+    let declaration = submit(quote!(CallbackDeclaration {
+        name: #name,
+        kind: ::kumiki::glue::CallbackKind::#kind,
+        before: &[#(#before),*],
+        after: &[#(#after),*],
+        doc: #doc,
+        place: #place,
+        describe: |__signature| { #(<#types as ::kumiki::glue::Param>::describe(__signature);)* },
+        code: __code,
+    }));
     Ok(quote! {
         #item
 
@@ -63,16 +73,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
                 unsafe { ::kumiki::glue::run_callback(__cx, __me, __data, __body) }
             }
 
-            ::kumiki::glue::submit!(::kumiki::glue::CallbackDeclaration {
-                name: #name,
-                kind: ::kumiki::glue::CallbackKind::#kind,
-                before: &[#(#before),*],
-                after: &[#(#after),*],
-                doc: #doc,
-                place: #place,
-                describe: |__signature| { #(<#types as ::kumiki::glue::Param>::describe(__signature);)* },
-                code: __code,
-            });
+            #declaration
         };
     })
 }

@@ -6,7 +6,7 @@ use syn::DeriveInput;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use crate::options::{Options, doc, place};
+use crate::options::{Options, doc, place, submit};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -41,6 +41,18 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     let (is_view, is_profile) = (options.one("of").is_some(), options.has("profile"));
     let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
     let (was, doc, place) = (options.all("was"), doc(&input.attrs), place(ident.span()));
+    let declaration = submit(quote!(TypeDeclaration {
+        name: #name,
+        class: ::kumiki::abi::manifest::Class::#class,
+        is_view: #is_view,
+        is_profile: #is_profile,
+        was: &[#(#was),*],
+        doc: #doc,
+        place: #place,
+        schema: ::kumiki::value::Schema::of::<#ident>,
+        code: ::kumiki::glue::type_code::<#ident>(&__BINDING),
+        behavior: const { #behavior },
+    }));
     Ok(quote! {
         #[derive(::kumiki::Field)]
         #item
@@ -59,18 +71,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
 
             unsafe impl ::kumiki::#class for #ident {}
 
-            ::kumiki::glue::submit!(::kumiki::glue::TypeDeclaration {
-                name: #name,
-                class: ::kumiki::abi::manifest::Class::#class,
-                is_view: #is_view,
-                is_profile: #is_profile,
-                was: &[#(#was),*],
-                doc: #doc,
-                place: #place,
-                schema: ::kumiki::value::Schema::of::<#ident>,
-                code: ::kumiki::glue::type_code::<#ident>(&__BINDING),
-                behavior: const { #behavior },
-            });
+            #declaration
         };
     })
 }

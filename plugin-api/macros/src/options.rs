@@ -1,7 +1,7 @@
 //! What stands between an attribute's parentheses.
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -82,7 +82,15 @@ pub fn doc(attributes: &[Attribute]) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// The file, line and column of `span`, as an expression.
+/// The file, line, column and module of `span`, as an expression.
 pub fn place(span: Span) -> TokenStream {
-    quote_spanned!(span=> (::std::file!(), ::std::line!(), ::std::column!()))
+    quote_spanned!(span=> (::std::file!(), ::std::line!(), ::std::column!(), ::std::module_path!()))
+}
+
+/// Registers one of the declarations of `kumiki::glue`.
+pub fn submit(declaration: TokenStream) -> TokenStream {
+    quote!(::kumiki::glue::submit!({
+        let __declaration = ::kumiki::glue::#declaration;
+        unsafe { ::kumiki::glue::Trusted::new(__declaration) }
+    });)
 }

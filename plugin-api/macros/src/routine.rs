@@ -7,7 +7,7 @@ use syn::{FnArg, ItemFn, Type, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
-use crate::options::{Options, doc, place};
+use crate::options::{Options, doc, place, submit};
 use crate::outline;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +42,15 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     let (name, doc, place, is_effect) =
         (ident.unraw().to_string(), doc(&attributes), place(ident.span()), role == Role::Effect);
     let make_call = if is_effect { quote!(effect_call) } else { quote!(coroutine_call) };
+    let declaration = submit(quote!(RoutineDeclaration {
+        name: #name,
+        is_effect: #is_effect,
+        was: &[#(#was),*],
+        doc: #doc,
+        place: #place,
+        schema: ::kumiki::value::Schema::of::<__Arguments>,
+        code: ::kumiki::abi::routines::RoutineCode { id: &__ID, create: ::kumiki::glue::#create::<__Arguments> },
+    }));
     Ok(quote! {
         #(#attributes)*
         #visibility fn #ident(#(#names: #types),*) -> ::kumiki::#call {
@@ -57,15 +66,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
 
             static __ID: ::std::sync::atomic::AtomicU32 = ::std::sync::atomic::AtomicU32::new(u32::MAX);
 
-            ::kumiki::glue::submit!(::kumiki::glue::RoutineDeclaration {
-                name: #name,
-                is_effect: #is_effect,
-                was: &[#(#was),*],
-                doc: #doc,
-                place: #place,
-                schema: ::kumiki::value::Schema::of::<__Arguments>,
-                code: ::kumiki::abi::routines::RoutineCode { id: &__ID, create: ::kumiki::glue::#create::<__Arguments> },
-            });
+            #declaration
 
             ::kumiki::glue::#make_call(&__ID, &__Arguments { #(#names),* })
         }

@@ -8,7 +8,7 @@ use syn::{Attribute, ReturnType, Signature, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
-use crate::options::{Options, doc, place};
+use crate::options::{Options, doc, place, submit};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let of = Options::parse(options, &["of"])?.one("of");
@@ -33,19 +33,20 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     let name = of.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
     let (doc, place) = (doc(&attributes), place(ident.span()));
     let registered = |serve: TokenStream| {
+        let declaration = submit(quote!(ServiceDeclaration {
+            name: #name,
+            doc: #doc,
+            place: #place,
+            arguments: ::kumiki::value::Schema::of::<__Arguments>,
+            answer: ::kumiki::value::Schema::of::<<#result as ::kumiki::glue::ServiceResult>::Answer>,
+            code: ::kumiki::abi::services::ServiceCode { id: &__ID, serve: #serve },
+        }));
         quote! {
             #declared
 
             static __ID: ::std::sync::atomic::AtomicU32 = ::std::sync::atomic::AtomicU32::new(u32::MAX);
 
-            ::kumiki::glue::submit!(::kumiki::glue::ServiceDeclaration {
-                name: #name,
-                doc: #doc,
-                place: #place,
-                arguments: ::kumiki::value::Schema::of::<__Arguments>,
-                answer: ::kumiki::value::Schema::of::<<#result as ::kumiki::glue::ServiceResult>::Answer>,
-                code: ::kumiki::abi::services::ServiceCode { id: &__ID, serve: #serve },
-            });
+            #declaration
         }
     };
     if of.is_some() {

@@ -30,7 +30,7 @@ pub struct Reading {
     pub released: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Tilt {
     pub x: f32,

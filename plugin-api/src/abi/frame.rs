@@ -3,7 +3,7 @@
 use super::{Capability, RawContext};
 use crate::Field;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Time {
     pub frame: u64,

@@ -42,8 +42,8 @@ pin! {
 
 #[cfg(target_pointer_width = "64")]
 pin! {
-    Slice<'_, u8> = 16;
-    Sink<'_> = 16;
+    Slice<'_, u8> = 16 { start: 0, len: 8 };
+    Sink<'_> = 16 { buffer: 0, append: 8 };
     RawContext = 48 { slots: 0, slot_count: 8, delta: 12, turn: 16, layer: 24, ends_round: 40 };
     Column = 16 { data: 0, open: 8, written: 9, running: 10 };
     Access = 32 { columns: 0, column_count: 8, written: 12, seat_turn: 16, seat: 24 };

@@ -9,7 +9,8 @@
 //!   callback that was given the context.
 //! - **Pointers.** They are lent for the call. Whichever side allocated memory frees it.
 //! - **Panics.** None crosses. A plugin catches its own, tells [`report::Report::panicked`], and returns
-//!   [`Status::PANICKED`].
+//!   [`Status::PANICKED`]. So does the engine, which then returns the default of the function's result.
+//! - **Validation.** The engine checks each id, kind, [`Slice`] and [`Text`]. See [`InvalidArgument`].
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 pub mod access;
@@ -33,6 +34,7 @@ pub mod screen;
 pub mod services;
 pub mod sounds;
 
+use std::alloc::Layout;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
@@ -69,7 +71,25 @@ impl Status {
     pub const INTERRUPTED: Self = Self(10);
 }
 
-/// A `&'a [T]` with a fixed layout.
+/// The result of a call that the engine had to abandon.
+impl Default for Status {
+    fn default() -> Self {
+        Self::FAILED
+    }
+}
+
+/// Says what is wrong with an argument that breaks the contract. The engine reports it, and the call does nothing.
+pub struct InvalidArgument(pub &'static str);
+
+impl InvalidArgument {
+    /// Unwinds to the start of the call. Unlike a panic it prints nothing, because it may recur in every frame.
+    #[cold]
+    pub fn raise(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+}
+
+/// A `&'a [T]` with a fixed layout. An empty one may have any pointer.
 #[repr(C)]
 pub struct Slice<'a, T> {
     start: *const T,
@@ -83,16 +103,33 @@ impl<'a, T> Slice<'a, T> {
         Self { start: items.as_ptr(), len: items.len(), lent: PhantomData }
     }
 
+    /// # Safety
+    /// If the pointer and the length pass the checks of [`Self::get`], they are those of a `&'a [T]`.
+    pub const unsafe fn from_raw_parts(start: *const T, len: usize) -> Self {
+        Self { start, len, lent: PhantomData }
+    }
+
+    /// Raises an [`InvalidArgument`] if no slice can have this pointer and length.
     #[inline]
     pub fn get(&self) -> &'a [T] {
-        // SAFETY: the parts came from a `&'a [T]` in `new`.
-        unsafe { std::slice::from_raw_parts(self.start, self.len) }
+        self.checked()
+            .unwrap_or_else(|| InvalidArgument("a pointer is null or misaligned, or its length is impossible").raise())
+    }
+
+    #[inline]
+    fn checked(&self) -> Option<&'a [T]> {
+        if self.len == 0 {
+            return Some(&[]);
+        }
+        let is_possible = !self.start.is_null() && self.start.is_aligned() && Layout::array::<T>(self.len).is_ok();
+        // SAFETY: the parts came from a `&'a [T]`, or the other side lends such memory.
+        is_possible.then(|| unsafe { std::slice::from_raw_parts(self.start, self.len) })
     }
 }
 
 /// A `&'a str` with a fixed layout.
 #[repr(transparent)]
-pub struct Text<'a>(Slice<'a, u8>);
+pub struct Text<'a>(pub Slice<'a, u8>);
 
 impl<'a> Text<'a> {
     #[inline]
@@ -100,10 +137,13 @@ impl<'a> Text<'a> {
         Self(Slice::new(text.as_bytes()))
     }
 
+    /// Raises an [`InvalidArgument`] unless it is a valid slice of UTF-8.
     #[inline]
     pub fn get(&self) -> &'a str {
-        // SAFETY: the bytes came from a `&'a str` in `new`.
-        unsafe { std::str::from_utf8_unchecked(self.0.get()) }
+        match self.0.get() {
+            [] => "",
+            bytes => str::from_utf8(bytes).unwrap_or_else(|_| InvalidArgument("a text is not UTF-8").raise()),
+        }
     }
 }
 
@@ -119,7 +159,7 @@ impl<'a> Sink<'a> {
     pub fn new(buffer: &'a mut Vec<u8>) -> Self {
         unsafe extern "C" fn append(buffer: *mut c_void, bytes: Slice<'_, u8>) {
             // SAFETY: `new` pairs this function with a vector that is borrowed for as long as the sink lives.
-            unsafe { &mut *buffer.cast::<Vec<u8>>() }.extend_from_slice(bytes.get());
+            unsafe { &mut *buffer.cast::<Vec<u8>>() }.extend_from_slice(bytes.checked().unwrap_or_default());
         }
         Self { buffer: std::ptr::from_mut(buffer).cast(), append, lent: PhantomData }
     }

@@ -1,6 +1,8 @@
 //! Playing sounds.
 
-use super::{Capability, RawContext};
+use std::mem::MaybeUninit;
+
+use super::{Capability, InvalidArgument, RawContext};
 use crate::{Asset, Layer, Object, Voice};
 
 /// Stands for the master volume where a group's number would. The groups so far are numbered from 0 to 4.
@@ -33,13 +35,29 @@ pub enum Change {
     Paused(bool),
 }
 
+impl Change {
+    /// Raises an [`InvalidArgument`] if the tag is that of no variant.
+    ///
+    /// # Safety
+    /// The tag is initialized, and so are the fields of the variant that it names.
+    pub unsafe fn checked(raw: MaybeUninit<Self>) -> Self {
+        // SAFETY: `repr(C, u32)` puts the tag first, and the caller vouches for the rest.
+        unsafe {
+            if raw.as_ptr().cast::<u32>().read() > 5 {
+                InvalidArgument("a change to a sound is of no known kind").raise();
+            }
+            raw.assume_init()
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Sounds {
     /// The layer may be none.
     pub play: extern "C" fn(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice,
     /// A command.
-    pub change: extern "C" fn(cx: &RawContext, voice: Voice, change: Change),
+    pub change: unsafe extern "C" fn(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>),
     /// In seconds; negative once the voice has ended.
     pub position: extern "C" fn(cx: &RawContext, voice: Voice) -> f64,
     /// The voice of the object's `Sound`, or none.

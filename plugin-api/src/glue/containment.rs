@@ -1,19 +1,30 @@
 //! Keeps panics inside the plugin, and tells the engine about them and about errors.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::sync::Once;
 
+use super::declaration::{is_linked, plugin_of};
 use super::{Call, engine};
 use crate::abi::{RawContext, Status, Text};
 use crate::{Error, Object, Result};
 
-/// Each library has its own copy of the standard library, so this hook sees this plugin's panics alone.
+/// Each library has its own copy of the standard library, so this hook sees this plugin's panics alone. Linked plugins
+/// share it with their executable, whose panics must still be printed.
 pub(super) fn install_panic_hook() {
-    panic::set_hook(Box::new(|panic| {
-        let engine = engine();
-        let message = panic.payload_as_str().unwrap_or("(no message)");
-        let (file, line) = panic.location().map_or(("", 0), |place| (place.file(), place.line()));
-        (engine.report.panicked)(Text::new(engine.plugin), Text::new(message), Text::new(file), line);
-    }));
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let print = is_linked().then(panic::take_hook);
+        let hook = move |panic: &PanicHookInfo<'_>| {
+            let message = panic.payload_as_str().unwrap_or("(no message)");
+            let (file, line) = panic.location().map_or(("", 0), |place| (place.file(), place.line()));
+            (engine().report.panicked)(Text::new(plugin_of("")), Text::new(message), Text::new(file), line);
+        };
+        // A hook that captures nothing takes no memory, which a library would leak when it closes.
+        match print {
+            Some(print) => panic::set_hook(Box::new(move |panic| (hook(panic), print(panic)).1)),
+            None => panic::set_hook(Box::new(hook)),
+        }
+    });
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! What the attributes register, and the manifest that is made of it.
 
+use std::sync::{PoisonError, RwLock};
+
 use super::Signature;
 use crate::abi::access::WRITE;
 use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
@@ -8,11 +10,24 @@ use crate::abi::routines::RoutineCode;
 use crate::abi::services::ServiceCode;
 use crate::value::Schema;
 
-/// File, line and column. Registration order is the linker's, so this is what gives the source order.
-type Place = (&'static str, u32, u32);
+/// File, line, column and module. Registration order is the linker's, so this is what gives the source order.
+type Place = (&'static str, u32, u32, &'static str);
+
+/// A declaration that an attribute has made. Safe code cannot make one, because the engine calls the functions in it
+/// on memory that it lays out by the rest.
+pub struct Trusted<T>(T);
+
+impl<T> Trusted<T> {
+    /// # Safety
+    /// All its parts describe the same type or function.
+    pub const unsafe fn new(declaration: T) -> Self {
+        Self(declaration)
+    }
+}
 
 pub struct PluginDeclaration {
-    pub name: &'static str,
+    pub crate_name: &'static str,
+    pub module: &'static str,
     /// The last that is given counts.
     pub versions: &'static [Option<&'static str>],
     pub needs: &'static [&'static str],
@@ -70,17 +85,54 @@ pub struct RoutineDeclaration {
 }
 
 inventory::collect!(PluginDeclaration);
-inventory::collect!(RoutineDeclaration);
-inventory::collect!(ServiceDeclaration);
-inventory::collect!(TypeDeclaration);
-inventory::collect!(CallbackDeclaration);
+inventory::collect!(Trusted<RoutineDeclaration>);
+inventory::collect!(Trusted<ServiceDeclaration>);
+inventory::collect!(Trusted<TypeDeclaration>);
+inventory::collect!(Trusted<CallbackDeclaration>);
 
-pub(super) fn plugin_name() -> &'static str {
-    inventory::iter::<PluginDeclaration>().next().map_or("", |plugin| plugin.name)
+/// Among the plugins that are linked into an executable, the one that is being connected. A library has none.
+static SELECTED: RwLock<Option<&PluginDeclaration>> = RwLock::new(None);
+
+fn selected() -> Option<&'static PluginDeclaration> {
+    *SELECTED.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn in_source_order<T: inventory::Collect>(key: fn(&T) -> (Place, &'static str)) -> Vec<&'static T> {
-    let mut all: Vec<&T> = inventory::iter::<T>().collect();
+/// Returns whether there is a plugin in this module.
+pub(super) fn select(module: &str) -> bool {
+    let found = inventory::iter::<PluginDeclaration>().find(|plugin| plugin.module == module);
+    found.inspect(|&plugin| *SELECTED.write().unwrap_or_else(PoisonError::into_inner) = Some(plugin)).is_some()
+}
+
+pub(super) fn is_linked() -> bool {
+    selected().is_some()
+}
+
+fn is_within(module: &str, outer: &str) -> bool {
+    module.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+}
+
+/// The name of the plugin that a module belongs to. A library has one, named after its crate, and each linked plugin is
+/// named after its module.
+pub(super) fn plugin_of(module: &str) -> &'static str {
+    let mut plugins = inventory::iter::<PluginDeclaration>();
+    let name = match is_linked() {
+        true => plugins.find(|it| is_within(module, it.module)).and_then(|it| it.module.rsplit("::").next()),
+        false => plugins.next().map(|plugin| plugin.crate_name),
+    };
+    name.unwrap_or_default()
+}
+
+fn plugin_name() -> &'static str {
+    plugin_of(selected().map_or("", |plugin| plugin.module))
+}
+
+fn in_source_order<T>(key: fn(&T) -> (Place, &'static str)) -> Vec<&'static T>
+where
+    Trusted<T>: inventory::Collect,
+{
+    // Every plugin has this crate's views of the built-in types.
+    let is_own = |module: &str| selected().is_none_or(|it| is_within(module, it.module) || is_within(module, "kumiki"));
+    let mut all: Vec<&T> = inventory::iter::<Trusted<T>>().map(|it| &it.0).filter(|it| is_own(key(it).0.3)).collect();
     all.sort_by_key(|&declared| key(declared));
     all
 }
@@ -123,8 +175,10 @@ pub(super) fn manifest() -> Manifest {
         arguments: (declared.arguments)(),
         answer: (declared.answer)(),
     });
-    let (versions, needs) =
-        inventory::iter::<PluginDeclaration>().next().map(|it| (it.versions, it.needs)).unwrap_or_default();
+    let (versions, needs) = selected()
+        .or(inventory::iter::<PluginDeclaration>().next())
+        .map(|it| (it.versions, it.needs))
+        .unwrap_or_default();
     Manifest {
         name: plugin.to_owned(),
         version: versions.iter().flatten().next_back().map_or("0.0.0", |version| version).to_owned(),

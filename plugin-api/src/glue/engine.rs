@@ -1,8 +1,11 @@
-//! The engine's capabilities, as this plugin found them.
+//! The engine's capabilities, each looked up when it is first used. So a plugin runs in an older engine, as long as
+//! it uses nothing that is newer.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
+use super::declaration::plugin_of;
 use crate::abi::assets::Assets;
 use crate::abi::controls::Controls;
 use crate::abi::data::DataAccess;
@@ -20,77 +23,77 @@ use crate::abi::services::Services;
 use crate::abi::sounds::Sounds;
 use crate::abi::{Capability, Text};
 
-pub(crate) struct Engine {
-    pub(crate) plugin: &'static str,
-    pub(crate) report: Report,
-    pub(crate) objects: Objects,
-    pub(crate) data: DataAccess,
-    pub(crate) layers: Layers,
-    pub(crate) frame: Frame,
-    pub(crate) routines: Routines,
-    pub(crate) restarts: Restarts,
-    pub(crate) services: Services,
-    pub(crate) saves: Saves,
-    pub(crate) save_files: SaveFiles,
-    pub(crate) assets: Assets,
-    pub(crate) controls: Controls,
-    pub(crate) drawing: Drawing,
-    pub(crate) models: Models,
-    pub(crate) screen: Screen,
-    pub(crate) sounds: Sounds,
+static FIND: OnceLock<FindCapability> = OnceLock::new();
+
+pub(crate) struct Lazy<C>(OnceLock<C>);
+
+impl<C: Capability> Deref for Lazy<C> {
+    type Target = C;
+
+    #[inline]
+    fn deref(&self) -> &C {
+        self.0.get_or_init(|| {
+            let find = *FIND.get().expect("the engine connects a plugin before it calls it");
+            // SAFETY: `connect` was given the engine's lookup.
+            let table = unsafe { look_up(find) };
+            table.unwrap_or_else(|| {
+                panic!("this needs the capability {}, which the engine lacks; update the engine", C::ID)
+            })
+        })
+    }
 }
 
-static ENGINE: OnceLock<Engine> = OnceLock::new();
+macro_rules! engine {
+    ($($field:ident: $table:ident,)*) => {
+        pub(crate) struct Engine {
+            $(pub(crate) $field: Lazy<$table>,)*
+        }
 
-/// Fails with the name of a capability that the engine lacks.
-///
+        static ENGINE: Engine = Engine { $($field: Lazy(OnceLock::new()),)* };
+    };
+}
+
+engine! {
+    assets: Assets,
+    controls: Controls,
+    data: DataAccess,
+    drawing: Drawing,
+    frame: Frame,
+    layers: Layers,
+    models: Models,
+    objects: Objects,
+    report: Report,
+    restarts: Restarts,
+    routines: Routines,
+    save_files: SaveFiles,
+    saves: Saves,
+    screen: Screen,
+    services: Services,
+    sounds: Sounds,
+}
+
 /// # Safety
 /// `find` is the engine's.
-pub(super) unsafe fn connect(find: FindCapability) -> Result<(), &'static str> {
-    unsafe fn require<C: Capability>(find: FindCapability) -> Result<C, &'static str> {
-        // SAFETY: passed on from `connect`.
-        unsafe { look_up(find) }.ok_or(C::ID)
-    }
-    // SAFETY: as the caller promises.
-    let engine = unsafe {
-        Engine {
-            plugin: super::declaration::plugin_name(),
-            report: require(find)?,
-            objects: require(find)?,
-            data: require(find)?,
-            layers: require(find)?,
-            frame: require(find)?,
-            routines: require(find)?,
-            restarts: require(find)?,
-            services: require(find)?,
-            saves: require(find)?,
-            save_files: require(find)?,
-            assets: require(find)?,
-            controls: require(find)?,
-            drawing: require(find)?,
-            models: require(find)?,
-            screen: require(find)?,
-            sounds: require(find)?,
-        }
-    };
-    ENGINE.get_or_init(|| engine);
-    Ok(())
+pub(super) unsafe fn connect(find: FindCapability) {
+    FIND.get_or_init(|| find);
 }
 
 #[inline]
 pub(crate) fn engine() -> &'static Engine {
-    ENGINE.get().expect("the engine connects a plugin before it calls it")
+    &ENGINE
 }
 
-/// There is none in the engine's own copy of this crate, or in a plugin's unit tests.
+/// Whether this copy of the crate is in a plugin's library. The engine's own copy is not, even with plugins linked
+/// into it, and neither is that of a plugin's unit tests.
 #[inline]
-pub(crate) fn connected_engine() -> Option<&'static Engine> {
-    ENGINE.get()
+pub(crate) fn is_in_library() -> bool {
+    FIND.get().is_some() && !super::declaration::is_linked()
 }
 
-pub fn log(level: u32, message: fmt::Arguments<'_>) {
-    match connected_engine() {
-        Some(engine) => (engine.report.log)(Text::new(engine.plugin), level, Text::new(&message.to_string())),
+/// `module` is the path of the module that logs.
+pub fn log(module: &str, level: u32, message: fmt::Arguments<'_>) {
+    match FIND.get() {
+        Some(_) => (ENGINE.report.log)(Text::new(plugin_of(module)), level, Text::new(&message.to_string())),
         None => eprintln!("{message}"),
     }
 }

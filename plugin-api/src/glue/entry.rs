@@ -25,6 +25,12 @@ pub const fn header() -> LibHeader {
     unsafe { LibHeader::from_constructor::<RootRef>(root, CheckTypeLayout::Yes) }
 }
 
+/// The lookup of a plugin that is linked into the engine's own executable, as in tests. `module` is the path of the
+/// module that calls [`plugin!`](crate::plugin). The lookup answers for that plugin until the next call.
+pub fn linked_plugin(module: &str) -> Option<FindCapability> {
+    declaration::select(module).then_some(find)
+}
+
 unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
     // SAFETY: the engine lends the name for the call.
@@ -39,10 +45,7 @@ unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
 unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {
     contain_status(|| {
         // SAFETY: the engine passes its own lookup.
-        if let Err(missing) = unsafe { engine::connect(find) } {
-            out.append(format!("it needs the capability {missing}, which this engine lacks").as_bytes());
-            return Status::FAILED;
-        }
+        unsafe { engine::connect(find) };
         install_panic_hook();
         out.append(&to_bytes(&declaration::manifest()));
         Status::OK

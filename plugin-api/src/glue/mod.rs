@@ -15,11 +15,12 @@ pub use behavior::behavior_callbacks;
 pub use containment::{IntoResult, run_callback};
 pub(crate) use containment::{contain, contain_status, report};
 pub use declaration::{
-    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, TypeDeclaration,
+    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, Trusted,
+    TypeDeclaration,
 };
 pub use engine::log;
-pub(crate) use engine::{connected_engine, engine};
-pub use entry::header;
+pub(crate) use engine::{engine, is_in_library};
+pub use entry::{header, linked_plugin};
 pub use inventory::submit;
 pub use param::{Call, Needs, Param, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};
@@ -46,11 +47,14 @@ macro_rules! plugin {
 
         const _: () = {
             $crate::glue::submit!($crate::glue::PluginDeclaration {
-                name: ::std::env!("CARGO_CRATE_NAME"),
+                crate_name: ::std::env!("CARGO_CRATE_NAME"),
+                module: ::std::module_path!(),
                 versions: &[::std::option_env!("CARGO_PKG_VERSION") $(, ::std::option::Option::Some($version))?],
                 needs: &[$($($need),*)?],
             });
 
+            // A test executable exports nothing, so it can have several plugins in it.
+            #[cfg(not(test))]
             #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
             static HEADER: $crate::glue::LibHeader = $crate::glue::header();
         };

@@ -99,8 +99,10 @@ impl Context {
         (engine().sounds.set_group_volume)(self.raw(), MASTER, volume);
     }
 
+    #[expect(unsafe_code, reason = "the engine checks the tag itself")]
     fn change_sound(&self, voice: Voice, change: Change) {
-        (engine().sounds.change)(self.raw(), voice, change);
+        // SAFETY: the change is initialized.
+        unsafe { (engine().sounds.change)(self.raw(), voice, std::mem::MaybeUninit::new(change)) }
     }
 }
 

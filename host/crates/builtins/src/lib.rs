@@ -10,6 +10,7 @@ pub mod sounds;
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
+use kumiki::abi::Slice;
 use kumiki_sim::SubsystemRegistry;
 
 /// In the order in which they run.
@@ -32,5 +33,5 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
 #[expect(unsafe_code, reason = "this is the boundary")]
 pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *const c_void {
     // SAFETY: as the caller promises.
-    SUBSYSTEMS.capability(unsafe { std::slice::from_raw_parts(name, name_len) })
+    SUBSYSTEMS.capability(unsafe { Slice::from_raw_parts(name, name_len) })
 }

@@ -3,10 +3,11 @@
 
 use kumiki::abi::assets::{Assets, WriteSchema};
 use kumiki::abi::data::Item;
-use kumiki::abi::{RawContext, Sink, Slice, Text};
-use kumiki::value::{Schema, from_bytes};
+use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Text};
+use kumiki::value::from_bytes;
 use kumiki::{Asset, Layer, Object};
-use kumiki_sim::enter;
+use kumiki_sim::{contain, enter};
+use kumiki_world::values::is_valid_schema;
 
 use crate::template::prefab_file;
 use crate::{DataFiles, instances};
@@ -14,7 +15,7 @@ use crate::{DataFiles, instances};
 pub static TABLE: Assets = Assets { intern, path, spawn_prefab, find_below, data };
 
 extern "C" fn intern(path: Text<'_>) -> Asset {
-    Asset::new(path.get())
+    contain(|| Asset::new(path.get()))
 }
 
 extern "C" fn path(asset: Asset) -> Text<'static> {
@@ -23,9 +24,10 @@ extern "C" fn path(asset: Asset) -> Text<'static> {
 
 unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, items: Slice<'_, Item>) -> Object {
     enter(cx, |sim| {
+        let items = sim.checked_components(&items);
         instances::spawn_prefab(sim, layer, prefab_file(prefab.path()), |sim, root| {
             // SAFETY: the plugin gives the items up, and this is called once.
-            items.get().iter().map(|&item| unsafe { sim.receive_over(root, item) }).collect()
+            items.iter().map(|&item| unsafe { sim.receive_over(root, item) }).collect()
         })
     })
 }
@@ -38,7 +40,8 @@ extern "C" fn data(cx: &RawContext, file: Asset, write_schema: WriteSchema, mut 
     let schema = || {
         let mut bytes = Vec::new();
         write_schema(Sink::new(&mut bytes));
-        from_bytes(&bytes).unwrap_or_else(Schema::of::<()>)
+        let schema = from_bytes(&bytes).filter(is_valid_schema);
+        schema.unwrap_or_else(|| InvalidArgument("the schema of a data file's type is impossible").raise())
     };
     enter(cx, |sim| {
         let (files, mut core) = sim.split::<DataFiles>();

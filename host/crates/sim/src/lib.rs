@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::access_error::AccessError;
-pub use boundary::enter;
+pub use boundary::{contain, enter};
 pub use commands::edit::Edit;
 pub use commands::queue::Action;
 pub use commands::revival::{Remains, repoint};
@@ -31,7 +31,8 @@ use kumiki_world::{TableId, World, new_context};
 pub use persistence::digest::{Digest, DigestFields, SCENE_DIGEST};
 pub use persistence::external::Answer;
 pub use plugins::crashes::Standing;
-pub use plugins::module::{Module, OBJECT_KEYS};
+pub use plugins::manifest::OBJECT_KEYS;
+pub use plugins::module::Module;
 pub use plugins::needs::Need;
 pub use plugins::registry::{Build, Plugin, PluginId};
 pub use plugins::reload::Switch;

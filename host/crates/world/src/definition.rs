@@ -49,18 +49,18 @@ pub struct Definition {
 impl Definition {
     /// # Safety
     /// `code` handles the type that `info` describes, and stays callable while `library` lives.
-    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>) -> Option<Self> {
-        let root = info.schema.nodes.first()?;
-        Some(Self {
+    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>) -> Self {
+        let root = info.schema.node(Schema::ROOT);
+        Self {
             owner: Owner::Plugin(plugin.to_owned()),
             schema: info.schema.clone(),
             was: info.was.clone(),
-            layout: Layout::from_size_align(root.size, root.align).ok()?,
+            layout: Layout::from_size_align(root.size, root.align).expect("the schema has been validated"),
             code,
             label: Some(Label::new(plugin, "the `Default`, `Drop` or serde code of ", &info.name)),
             native: None,
             _library: Some(library),
-        })
+        }
     }
 
     /// A type that is compiled into the engine.

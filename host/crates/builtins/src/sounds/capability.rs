@@ -1,5 +1,7 @@
 //! Playing sounds.
 
+use std::mem::MaybeUninit;
+
 use kumiki::abi::RawContext;
 use kumiki::abi::sounds::{Change, Playing, Sounds as SoundsTable};
 use kumiki::{Layer, Object, Sound, SoundGroup, Voice};
@@ -20,8 +22,10 @@ extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
     })
 }
 
-extern "C" fn change(cx: &RawContext, voice: Voice, change: Change) {
-    enter(cx, |sim| sim.ask_subsystem(SoundCommand::Change(voice, change)));
+#[expect(unsafe_code, reason = "this is the boundary")]
+unsafe extern "C" fn change(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>) {
+    // SAFETY: the plugin has written a tag, and the fields that go with it.
+    enter(cx, |sim| sim.ask_subsystem(SoundCommand::Change(voice, unsafe { Change::checked(change) })));
 }
 
 extern "C" fn position(cx: &RawContext, voice: Voice) -> f64 {

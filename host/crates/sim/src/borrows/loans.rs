@@ -10,6 +10,7 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use foldhash::HashMap;
 use kumiki::Object;
+use kumiki::abi::InvalidArgument;
 use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
 use kumiki_world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
@@ -100,11 +101,12 @@ impl Simulation {
             let copied = self.loans.copies.swap_remove(index);
             self.finish_copy(copied);
         }
-        if let Some((_, count)) = self.loans.claims.get_mut(&(ty, object.index())) {
-            *count -= 1;
-            if *count == 0 {
-                self.loans.claims.remove(&(ty, object.index()));
-            }
+        let Some((_, count)) = self.loans.claims.get_mut(&(ty, object.index())) else {
+            InvalidArgument("it releases a value that it has not borrowed").raise()
+        };
+        *count -= 1;
+        if *count == 0 {
+            self.loans.claims.remove(&(ty, object.index()));
         }
         if let Some((_, count)) = self.loans.claimed_types.iter_mut().find(|(claimed, _)| *claimed == ty) {
             *count -= 1;

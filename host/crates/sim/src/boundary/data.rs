@@ -3,16 +3,17 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use kumiki::abi::data::{DataAccess, Item, Matches, PatchCode, Term};
+use kumiki::abi::access::{BY_ARGUMENT, BY_GUARD, BY_SELF, READ, WRITE};
+use kumiki::abi::data::{DataAccess, EXCLUDED, Item, Matches, OPTIONAL, PatchCode, REQUIRED, Term};
 use kumiki::abi::manifest::Class;
-use kumiki::abi::{RawContext, Sink, Slice, Status};
+use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Status};
 use kumiki::value::{Kind, Schema};
 use kumiki::{Layer, Object};
 use kumiki_base::{Failure, activity, mark_engine_thread};
 use kumiki_world::{Datum, Route};
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
-use super::{command, enter};
+use super::{command, contain, enter};
 use crate::Simulation;
 use crate::commands::queue::Action;
 use crate::plugins::registry::LinkId;
@@ -21,11 +22,25 @@ pub static TABLE: DataAccess =
     DataAccess { borrow, release, query, explain, has, add, remove, set_enabled, patch, send, broadcast, parallel };
 
 impl Simulation {
+    /// The items of a spawn, all checked before any is taken over.
+    #[inline(always)]
+    pub fn checked_components<'a>(&self, items: &Slice<'a, Item>) -> &'a [Item] {
+        let items = items.get();
+        items.iter().for_each(|&item| self.check_item(item, Class::Component));
+        items
+    }
+
+    #[inline(always)]
+    fn check_item(&self, item: Item, class: Class) {
+        self.checked_link(item.binding, Some(class));
+        non_null(item.value);
+    }
+
     /// Takes over a plugin's value, and stages it in the owner's layout. Without a bound view it is dropped and
     /// counted, unless it is a component of an absent type: that is kept until the type arrives.
     ///
     /// # Safety
-    /// The item is a valid value that the plugin gives up.
+    /// The item has been checked, and is a valid value that the plugin gives up.
     #[inline(always)]
     pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Datum> {
         let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
@@ -100,18 +115,28 @@ impl Simulation {
 
 extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status {
     enter(cx, |sim| {
-        let outcome = sim.lend(LinkId(binding), object, (mode, origin)).map(|value| *out = value.as_ptr());
+        if !matches!(mode, READ | WRITE) || !matches!(origin, BY_GUARD | BY_ARGUMENT | BY_SELF) {
+            InvalidArgument("a borrow is of no known kind").raise();
+        }
+        let outcome =
+            sim.lend(sim.checked_link(binding, None), object, (mode, origin)).map(|value| *out = value.as_ptr());
         sim.status_of(outcome)
     })
 }
 
 unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, value: *mut u8) {
-    // SAFETY: the plugin gives back what `borrow` lent it, which is never null.
-    enter(cx, |sim| unsafe { sim.take_back(LinkId(binding), object, NonNull::new_unchecked(value)) });
+    // SAFETY: the plugin gives back what `borrow` lent it.
+    enter(cx, |sim| unsafe { sim.take_back(sim.checked_link(binding, None), object, non_null(value)) });
 }
 
 extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer, out: &mut Matches<'a>) -> Status {
     enter(cx, |sim| {
+        for term in terms.get() {
+            sim.checked_link(term.binding, Some(Class::Component));
+            if !matches!(term.mode, 0 | READ | WRITE) || !matches!(term.presence, REQUIRED | OPTIONAL | EXCLUDED) {
+                InvalidArgument("a term of a query is of no known kind").raise();
+            }
+        }
         // SAFETY: the matches are tied to the context, which the plugin has no longer than the callback.
         let outcome = unsafe { sim.open_query(terms.get(), layer) }.map(|matches| *out = matches);
         sim.status_of(outcome)
@@ -124,7 +149,7 @@ extern "C" fn explain(cx: &RawContext, mut out: Sink<'_>) {
 
 extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool {
     enter(cx, |sim| {
-        let link = &sim.registry[LinkId(binding)];
+        let link = &sim.registry[sim.checked_link(binding, None)];
         !matches!(link.route, Route::Unbound(_))
             && sim.world.locate(object, link.ty).is_some()
             && !(only_enabled && sim.world.enabled(object, link.ty) == Some(false))
@@ -133,41 +158,51 @@ extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: b
 
 unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
     // SAFETY: the plugin gives the item up.
-    unsafe { ask_with(cx, item, |datum| Action::Add(object, datum)) }
+    unsafe { ask_with(cx, item, Class::Component, |datum| Action::Add(object, datum)) }
 }
 
 extern "C" fn remove(cx: &RawContext, binding: u32, object: Object) {
     enter(cx, |sim| {
-        let ty = sim.registry[LinkId(binding)].ty;
+        let ty = sim.registry[sim.checked_link(binding, Some(Class::Component))].ty;
         sim.ask_in_place(sim.caller(), || Action::Remove(object, ty));
     });
 }
 
 extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled: bool) {
-    command(cx, Action::SetEnabled(object, enter(cx, |sim| sim.registry[LinkId(binding)].ty), enabled));
+    command(cx, |sim| {
+        Action::SetEnabled(object, sim.registry[sim.checked_link(binding, Some(Class::Component))].ty, enabled)
+    });
 }
 
 unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
     // SAFETY: the plugin gives the closure up. Its library stays loaded until after the commit.
-    enter(cx, |sim| unsafe { sim.ask_patch(LinkId(binding), object, NonNull::new_unchecked(closure), code) });
+    enter(cx, |sim| unsafe { sim.ask_patch(sim.checked_link(binding, None), object, non_null(closure), code) });
 }
 
 unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
     // SAFETY: the plugin gives the message up.
-    unsafe { ask_with(cx, message, |datum| Action::Send(object, datum)) }
+    unsafe { ask_with(cx, message, Class::Message, |datum| Action::Send(object, datum)) }
 }
 
 unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
     // SAFETY: the plugin gives the message up.
-    unsafe { ask_with(cx, message, Action::Broadcast) }
+    unsafe { ask_with(cx, message, Class::Message, Action::Broadcast) }
 }
 
 /// # Safety
 /// The item is a valid value that the plugin gives up.
 #[inline(always)]
-unsafe fn ask_with(cx: &RawContext, item: Item, action: impl FnOnce(Datum) -> Action) {
-    // SAFETY: as the caller promises.
-    enter(cx, |sim| unsafe { sim.receive(item) }.map(|datum| sim.ask_in_place(sim.caller(), || action(datum))));
+unsafe fn ask_with(cx: &RawContext, item: Item, class: Class, action: impl FnOnce(Datum) -> Action) {
+    enter(cx, |sim| {
+        sim.check_item(item, class);
+        // SAFETY: as the caller promises.
+        unsafe { sim.receive(item) }.map(|datum| sim.ask_in_place(sim.caller(), || action(datum)))
+    });
+}
+
+#[inline(always)]
+fn non_null(value: *mut u8) -> NonNull<u8> {
+    NonNull::new(value).unwrap_or_else(|| InvalidArgument("a value is a null pointer").raise())
 }
 
 unsafe extern "C" fn parallel(
@@ -184,12 +219,15 @@ unsafe extern "C" fn parallel(
             .err()
     };
     // Every job runs even after a panic, and the first failure counts, so the number of threads changes nothing.
-    let failure = match enter(cx, |sim| sim.options.parallel) {
-        true => (0..count).into_par_iter().with_max_len(1).map(run).reduce(|| None, Option::or),
-        false => (0..count).map(run).fold(None, Option::or),
-    };
-    failure.map_or(Status::OK, |failure| {
-        _ = failure.leave();
-        Status::PANICKED
+    let is_parallel = enter(cx, |sim| sim.options.parallel);
+    contain(|| {
+        let failure = match is_parallel {
+            true => (0..count).into_par_iter().with_max_len(1).map(run).reduce(|| None, Option::or),
+            false => (0..count).map(run).fold(None, Option::or),
+        };
+        failure.map_or(Status::OK, |failure| {
+            _ = failure.leave();
+            Status::PANICKED
+        })
     })
 }

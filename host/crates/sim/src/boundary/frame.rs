@@ -23,7 +23,7 @@ extern "C" fn time(cx: &RawContext) -> Time {
 }
 
 extern "C" fn input(cx: &RawContext) -> &InputState {
-    // SAFETY: the state has an allocation of its own, which changes only between callbacks.
+    // SAFETY: the closure cannot fail, and the state has an allocation of its own that changes only between callbacks.
     unsafe { &*enter(cx, |sim| sim.input.as_ptr()) }
 }
 
@@ -35,5 +35,5 @@ extern "C" fn random(cx: &RawContext) -> u64 {
 }
 
 extern "C" fn quit(cx: &RawContext) {
-    command(cx, Action::Quit);
+    command(cx, |_| Action::Quit);
 }

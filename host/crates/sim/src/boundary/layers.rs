@@ -29,21 +29,23 @@ extern "C" fn settings(cx: &RawContext, layer: Layer, mut out: Sink<'_>) -> Stat
 }
 
 extern "C" fn add(cx: &RawContext, name: Text<'_>, settings: Slice<'_, u8>) -> Layer {
-    let layer = enter(cx, |sim| sim.world.layers.create(name.get(), Reader::new(settings.get()).read_new()));
-    command(cx, Action::AddLayer(layer));
-    layer
+    enter(cx, |sim| {
+        let layer = sim.world.layers.create(name.get(), Reader::new(settings.get()).read_new());
+        sim.ask(sim.caller(), Action::AddLayer(layer));
+        layer
+    })
 }
 
 extern "C" fn edit(cx: &RawContext, layer: Layer, settings: Slice<'_, u8>) {
-    command(cx, Action::EditLayer(layer, settings.get().into()));
+    command(cx, |_| Action::EditLayer(layer, settings.get().into()));
 }
 
 extern "C" fn remove(cx: &RawContext, layer: Layer) {
-    command(cx, Action::RemoveLayer(layer));
+    command(cx, |_| Action::RemoveLayer(layer));
 }
 
 extern "C" fn reorder(cx: &RawContext, layer: Layer, place: u32) {
-    command(cx, Action::MoveLayer(layer, place as usize));
+    command(cx, |_| Action::MoveLayer(layer, place as usize));
 }
 
 extern "C" fn scene(cx: &RawContext, mut out: Sink<'_>) {
@@ -51,7 +53,7 @@ extern "C" fn scene(cx: &RawContext, mut out: Sink<'_>) {
 }
 
 extern "C" fn change_scene(cx: &RawContext, name: Text<'_>) {
-    command(cx, Action::ChangeScene(name.get().into()));
+    command(cx, |_| Action::ChangeScene(name.get().into()));
 }
 
 fn read(cx: &RawContext, layer: Layer, body: impl FnOnce(&LayerState)) -> Status {

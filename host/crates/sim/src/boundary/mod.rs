@@ -3,6 +3,7 @@
 
 pub mod access_error;
 mod data;
+mod entry;
 mod frame;
 mod layers;
 mod objects;
@@ -11,10 +12,13 @@ mod routines;
 mod saves;
 mod services;
 
-use kumiki::abi::RawContext;
+pub use entry::{contain, enter};
+use kumiki::abi::manifest::Class;
+use kumiki::abi::{InvalidArgument, RawContext};
+use kumiki_world::Owner;
 
 use crate::commands::queue::Action;
-use crate::plugins::registry::PluginId;
+use crate::plugins::registry::{Link, LinkId, PluginId};
 use crate::{Simulation, SubsystemRegistry};
 
 pub fn register(registry: &mut SubsystemRegistry) {
@@ -30,18 +34,13 @@ pub fn register(registry: &mut SubsystemRegistry) {
     registry.add_capability(&services::TABLE);
 }
 
-/// Runs `body` on the simulation whose callback was given `cx`.
-#[inline(always)]
-pub fn enter<R>(cx: &RawContext, body: impl FnOnce(&mut Simulation) -> R) -> R {
-    // SAFETY: plugins have a context only during a turn, on its thread. The turn stored this pointer from its own
-    // `&mut`, which it does not use until the callback returns.
-    body(unsafe { &mut *cx.engine.get().cast::<Simulation>() })
-}
-
 /// Queues a command of the running plugin.
 #[inline]
-fn command(cx: &RawContext, action: Action) -> bool {
-    enter(cx, |sim| sim.ask(sim.caller(), action))
+fn command(cx: &RawContext, action: impl FnOnce(&mut Simulation) -> Action) {
+    enter(cx, |sim| {
+        let action = action(sim);
+        sim.ask(sim.caller(), action)
+    });
 }
 
 impl Simulation {
@@ -49,6 +48,21 @@ impl Simulation {
     #[inline]
     pub fn caller(&self) -> PluginId {
         self.running.plugin()
+    }
+
+    /// The link behind a binding's id from the running plugin. It raises an [`InvalidArgument`] for any other id, and
+    /// for a type that is not of `class`.
+    #[inline(always)]
+    fn checked_link(&self, binding: u32, class: Option<Class>) -> LinkId {
+        // Plugins that are linked into one executable share the bindings of the built-in types.
+        let is_own = |link: &&Link| {
+            link.plugin == self.caller() || self.world.types[link.ty].definition().owner == Owner::Engine
+        };
+        match self.registry.links.get(binding as usize).filter(is_own) {
+            Some(link) if class.is_none_or(|class| class == link.class) => LinkId(binding),
+            Some(_) => InvalidArgument("it mixes up components, resources and messages").raise(),
+            None => InvalidArgument("a binding's id is not one of this plugin's").raise(),
+        }
     }
 
     pub fn caller_name(&self) -> &str {

@@ -3,7 +3,7 @@
 use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::data::Item;
 use kumiki::abi::objects::{ACTIVE, ACTIVE_ITSELF, ALIVE, DYING, FIRST_CHILD, NEXT_SIBLING, Objects, PARENT};
-use kumiki::abi::{RawContext, Sink, Slice, Status, Text};
+use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Status, Text};
 use kumiki::{Layer, Object, Transform};
 use kumiki_world::{Builtins, Flag, Pose};
 
@@ -30,9 +30,9 @@ pub static TABLE: Objects = Objects {
 
 unsafe extern "C" fn spawn(cx: &RawContext, layer: Layer, name: Text<'_>, items: Slice<'_, Item>) -> Object {
     enter(cx, |sim| {
-        let plugin = sim.caller();
+        let (plugin, items) = (sim.caller(), sim.checked_components(&items));
         let object = sim.world.spawn(layer, name.get(), plugin.0);
-        for &item in items.get() {
+        for &item in items {
             // SAFETY: the plugin gives the item up.
             if let Some(datum) = unsafe { sim.receive(item) } {
                 sim.world.equip_newest(datum);
@@ -68,7 +68,7 @@ extern "C" fn is(cx: &RawContext, object: Object, state: u32) -> bool {
         DYING => world.inherits(object, Flag::Dying),
         ACTIVE => world.is_active(object),
         ACTIVE_ITSELF => world.objects.is_alive(object) && !world.objects.has(object, Flag::Inactive),
-        _ => false,
+        _ => InvalidArgument("it asks about an unknown state of an object").raise(),
     })
 }
 
@@ -80,7 +80,7 @@ extern "C" fn name(cx: &RawContext, object: Object, mut out: Sink<'_>) -> Status
 }
 
 extern "C" fn set_name(cx: &RawContext, object: Object, name: Text<'_>) {
-    command(cx, Action::SetName(object, name.get().into()));
+    command(cx, |_| Action::SetName(object, name.get().into()));
 }
 
 extern "C" fn find(cx: &RawContext, name: Text<'_>) -> Object {
@@ -92,7 +92,7 @@ extern "C" fn relative(cx: &RawContext, object: Object, relation: u32) -> Object
         PARENT => world.parent(object),
         FIRST_CHILD => world.first_child(object),
         NEXT_SIBLING => world.next_sibling(object),
-        _ => None,
+        _ => InvalidArgument("it asks for an unknown relative of an object").raise(),
     });
     found.unwrap_or_default()
 }
@@ -106,7 +106,7 @@ extern "C" fn set_parent(cx: &RawContext, object: Object, parent: Object) {
 }
 
 extern "C" fn set_active(cx: &RawContext, object: Object, active: bool) {
-    command(cx, Action::SetActive(object, active));
+    command(cx, |_| Action::SetActive(object, active));
 }
 
 extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Status {
@@ -114,7 +114,7 @@ extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Stat
 }
 
 extern "C" fn set_layer(cx: &RawContext, object: Object, layer: Layer) {
-    command(cx, Action::SetLayer(object, layer));
+    command(cx, |_| Action::SetLayer(object, layer));
 }
 
 extern "C" fn world_transform(

@@ -4,26 +4,32 @@ use kumiki::abi::Text;
 use kumiki::abi::report::{INFO, Report, WARNING};
 use kumiki_base::{Failure, is_hushed};
 
+use super::contain;
+
 pub static TABLE: Report = Report { log, failed, panicked };
 
 extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
-    let (plugin, message) = (plugin.get(), message.get());
+    let Some((plugin, message)) = contain(|| Some((plugin.get(), message.get()))) else { return };
     // A paused terminal holds this up.
-    kumiki_base::activity::excused(|| match level {
-        _ if is_hushed() => {}
-        INFO => tracing::info!("[{plugin}] {message}"),
-        WARNING => tracing::warn!("[{plugin}] warning: {message}"),
-        _ => tracing::error!("[{plugin}] error: {message}"),
+    contain(|| {
+        kumiki_base::activity::excused(|| match level {
+            _ if is_hushed() => {}
+            INFO => tracing::info!("[{plugin}] {message}"),
+            WARNING => tracing::warn!("[{plugin}] warning: {message}"),
+            _ => tracing::error!("[{plugin}] error: {message}"),
+        })
     });
 }
 
 extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {
     // Only code that the engine has called can fail, so this is one of the engine's threads.
-    _ = Failure::new(message.get(), file.get(), line).leave();
+    contain(|| _ = Failure::new(message.get(), file.get(), line).leave());
 }
 
 extern "C" fn panicked(plugin: Text<'_>, message: Text<'_>, file: Text<'_>, line: u32) {
-    if let Err(failure) = Failure::new(message.get(), file.get(), line).leave() {
-        tracing::error!("[{}] error: a thread of its own panicked {failure}", plugin.get());
-    }
+    contain(|| {
+        if let Err(failure) = Failure::new(message.get(), file.get(), line).leave() {
+            tracing::error!("[{}] error: a thread of its own panicked {failure}", plugin.get());
+        }
+    });
 }

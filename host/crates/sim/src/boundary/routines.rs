@@ -1,14 +1,13 @@
 //! Coroutines and effects.
 
+use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::{Restarts, Routines};
-use kumiki::abi::{RawContext, Sink, Slice};
+use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice};
 use kumiki::{Coroutine, Layer, Object};
-use kumiki_base::{Code, diagnostic};
 
 use super::{command, enter};
 use crate::Simulation;
 use crate::commands::queue::Action;
-use crate::plugins::registry::LinkId;
 use crate::routines::{RoutineId, UNKNOWN_ROUTINE, Watched};
 
 pub static TABLE: Routines =
@@ -17,15 +16,8 @@ pub static TABLE: Routines =
 pub static RESTARTS: Restarts = Restarts { is_held, restart };
 
 impl Simulation {
-    fn own_routine(&mut self, id: u32, is_effect: bool) -> Option<RoutineId> {
-        let routine = self.routines.checked(id, self.caller(), is_effect);
-        if routine.is_none() {
-            let (plugin, kind) =
-                (&self.registry[self.caller()].name, if is_effect { "an effect" } else { "a coroutine" });
-            let message = diagnostic!("plugin `{plugin}` cannot start {kind}: {UNKNOWN_ROUTINE}");
-            self.problems.report_distinct(Code::CallbackError, &message);
-        }
-        routine
+    fn checked_routine(&self, id: u32, is_effect: bool) -> RoutineId {
+        self.routines.checked(id, self.caller(), is_effect).unwrap_or_else(|| InvalidArgument(UNKNOWN_ROUTINE).raise())
     }
 }
 
@@ -34,15 +26,11 @@ extern "C" fn is_held(cx: &RawContext, coroutine: Coroutine) -> bool {
 }
 
 extern "C" fn restart(cx: &RawContext, coroutine: Coroutine) {
-    command(cx, Action::RestartCoroutine(coroutine.0));
+    command(cx, |_| Action::RestartCoroutine(coroutine.0));
 }
 
 extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine {
-    let start = |sim: &mut Simulation| {
-        let routine = sim.own_routine(routine, false)?;
-        Some(sim.start_coroutine(object, routine, arguments.get()))
-    };
-    Coroutine(enter(cx, start).unwrap_or_default())
+    Coroutine(enter(cx, |sim| sim.start_coroutine(object, sim.checked_routine(routine, false), arguments.get())))
 }
 
 extern "C" fn stop(cx: &RawContext, coroutine: Coroutine) {
@@ -60,9 +48,11 @@ extern "C" fn stop_all(cx: &RawContext, object: Object) {
 }
 
 extern "C" fn play(cx: &RawContext, layer: Layer, routine: u32, arguments: Slice<'_, u8>) {
-    let Some(routine) = enter(cx, |sim| sim.own_routine(routine, true)) else { return };
-    let first = || enter(cx, |sim| sim.world.layers.order().first().copied().unwrap_or_default());
-    command(cx, Action::Play(if layer == Layer::NONE { first() } else { layer }, routine, arguments.get().into()));
+    command(cx, |sim| {
+        let first = || sim.world.layers.order().first().copied().unwrap_or_default();
+        let layer = if layer == Layer::NONE { first() } else { layer };
+        Action::Play(layer, sim.checked_routine(routine, true), arguments.get().into())
+    });
 }
 
 extern "C" fn state(cx: &RawContext, coroutine: Coroutine) -> u32 {
@@ -82,9 +72,9 @@ extern "C" fn watch_object(cx: &RawContext, object: Object) {
 }
 
 extern "C" fn listen(cx: &RawContext, binding: u32) {
-    enter(cx, |sim| sim.listen(LinkId(binding)));
+    enter(cx, |sim| sim.listen(sim.checked_link(binding, Some(Class::Message))));
 }
 
 extern "C" fn receive(cx: &RawContext, binding: u32, mut out: Sink<'_>) {
-    out.append(&enter(cx, |sim| sim.take_message(LinkId(binding))).unwrap_or_default());
+    out.append(&enter(cx, |sim| sim.take_message(sim.checked_link(binding, Some(Class::Message)))).unwrap_or_default());
 }

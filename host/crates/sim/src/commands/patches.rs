@@ -5,8 +5,8 @@ use std::alloc::Layout;
 use std::ptr::NonNull;
 
 use kumiki::Object;
-use kumiki::abi::Status;
 use kumiki::abi::data::PatchCode;
+use kumiki::abi::{InvalidArgument, Status};
 use kumiki_base::{Failure, activity};
 use kumiki_world::stash;
 
@@ -32,9 +32,10 @@ impl Simulation {
         closure: NonNull<u8>,
         code: &'static PatchCode,
     ) {
-        // SAFETY: the size and alignment are those of the closure's type.
-        let closure =
-            unsafe { stash(&self.queue.closures, closure, Layout::from_size_align_unchecked(code.size, code.align)) };
+        let layout = Layout::from_size_align(code.size, code.align)
+            .unwrap_or_else(|_| InvalidArgument("the layout of a patch's closure is impossible").raise());
+        // SAFETY: that is the layout of the closure's type.
+        let closure = unsafe { stash(&self.queue.closures, closure, layout) };
         self.ask_in_place(self.running.plugin(), move || Action::Patch(object, Patch { link, closure, code }));
     }
 

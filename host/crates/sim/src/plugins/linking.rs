@@ -117,7 +117,15 @@ impl Simulation {
         };
         let may_write = owner.owner == Owner::Engine || owner.owner == declared.owner;
         let patch_label = Label::new(viewer, "a patch of ", &info.name);
-        Link { patch_label, plugin, ty, declared: Rc::clone(declared), route: route.unwrap_or_else(unbound), may_write }
+        Link {
+            patch_label,
+            plugin,
+            ty,
+            class: info.class,
+            declared: Rc::clone(declared),
+            route: route.unwrap_or_else(unbound),
+            may_write,
+        }
     }
 
     fn is_owner_absent(&self, ty: TypeKey) -> bool {

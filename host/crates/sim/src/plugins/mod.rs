@@ -2,6 +2,7 @@
 
 pub mod crashes;
 pub mod linking;
+pub mod manifest;
 pub mod module;
 pub mod needs;
 pub mod order;

@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "calls into the plugin")]
 
 use std::any::Any;
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use kumiki::abi::manifest::{Manifest, TypeInfo};
@@ -16,10 +15,8 @@ use kumiki_base::{Failure, Result, diagnostic, mark_engine_thread};
 use kumiki_world::Definition;
 use semver::Version;
 
+use super::manifest::validate;
 use super::needs::Need;
-
-/// The keys of an `[[object]]` in a scene file, which no plugin may be named for.
-pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
 
 pub struct Module {
     pub manifest: Manifest,
@@ -65,7 +62,7 @@ impl Module {
         let manifest: Manifest = from_bytes(&answer).ok_or_else(|| {
             diagnostic!("it declares things that this engine does not know").help("update the engine")
         })?;
-        check(&manifest)?;
+        validate(&manifest)?;
         let mut types = Vec::with_capacity(manifest.types.len());
         let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
         let mut routines = Vec::with_capacity(manifest.routines.len());
@@ -87,13 +84,11 @@ impl Module {
         }
         let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
             // SAFETY: the plugin gives each type's code in the manifest's order.
-            unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) }
-                .map(Rc::new)
-                .ok_or_else(|| diagnostic!("the layout of `{}` is impossible", info.name).help("rebuild it"))
+            Rc::new(unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) })
         });
         let version = Version::parse(&manifest.version);
         Ok(Self {
-            definitions: definitions.collect::<Result<_, _>>()?,
+            definitions: definitions.collect(),
             version: version
                 .map_err(|_| diagnostic!("its version {:?} is not one like \"1.2.0\"", manifest.version))?,
             needs: manifest.needs.iter().map(|need| Need::parse(need)).collect::<Result<_, _>>()?,
@@ -132,20 +127,5 @@ impl Module {
             }
         }
         Ok(())
-    }
-}
-
-fn check(manifest: &Manifest) -> Result<()> {
-    if OBJECT_KEYS.contains(&manifest.name.as_str()) {
-        return Err(diagnostic!("no plugin may be called `{}`, which is a key of scene files", manifest.name)
-            .help("rename its crate"));
-    }
-    let mut seen = HashSet::new();
-    let types = manifest.types.iter().filter(|info| !info.is_view).map(|info| &info.name);
-    let services = manifest.services.iter().filter(|info| !info.is_view).map(|info| &info.name);
-    match types.chain(services).chain(manifest.routines.iter().map(|info| &info.name)).find(|&name| !seen.insert(name))
-    {
-        Some(twice) => Err(diagnostic!("it declares two things called `{twice}`").help("rename one of them")),
-        None => Ok(()),
     }
 }

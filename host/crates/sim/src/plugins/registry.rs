@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use kumiki::Field;
-use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::manifest::{Class, Moment, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki_base::Diagnostic;
 use kumiki_base::activity::Label;
@@ -107,6 +107,7 @@ fn random_stream(plugin: &str, seed: u64) -> Pcg32 {
 pub struct Link {
     pub plugin: PluginId,
     pub ty: TypeKey,
+    pub class: Class,
     pub declared: Rc<Definition>,
     pub route: Route,
     pub may_write: bool,

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use kumiki::Object;
 use kumiki::abi::manifest::ServiceInfo;
-use kumiki::abi::{Sink, Slice, Status};
+use kumiki::abi::{InvalidArgument, Sink, Slice, Status};
 use kumiki::value::Schema;
 use kumiki_base::activity::{self, Label};
 use kumiki_base::{Code, Context, Diagnostic, Failure, Result, diagnostic, did_you_mean};
@@ -14,6 +14,7 @@ use kumiki_world::Carrier;
 use kumiki_world::values::missing_field;
 
 use crate::plugins::registry::PluginId;
+use crate::schedule::call::Running;
 use crate::{Module, Simulation};
 
 /// Services that call services stop here, well before the stack ends.
@@ -39,10 +40,10 @@ struct Bound {
     same: (bool, bool),
 }
 
-/// One entry for each view of a service, which the view's id points at. An entry that is not bound says why.
+/// One entry for each view of a service, which the view's id points at. It has the plugin that declares the view, and says why if that is not bound.
 #[derive(Default)]
 pub struct Services {
-    views: Vec<Result<Bound>>,
+    views: Vec<(PluginId, Result<Bound>)>,
     depth: u32,
     /// The error of the last call that failed.
     pub last_error: String,
@@ -72,14 +73,16 @@ impl Simulation {
             if let (Err(why), true) = (&bound, modules.contains_key(provider)) {
                 self.problems.report_distinct(Code::ViewUnbound, why);
             }
-            self.services.views.push(bound);
+            self.services.views.push((self.registry.plugin_id(&viewer, self.options.seed), bound));
         }
     }
 
     /// The answer as the caller declares it, or the status and the words of its error.
     pub(crate) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, Diagnostic)> {
-        let Bound { view, owner, plugin, label, same } =
-            self.services.views[id].clone().map_err(|why| (Status::UNBOUND, why))?;
+        let Some((_, bound)) = self.services.views.get(id).filter(|(viewer, _)| *viewer == self.caller()) else {
+            InvalidArgument("a service's id is not one of this plugin's").raise()
+        };
+        let Bound { view, owner, plugin, label, same } = bound.clone().map_err(|why| (Status::UNBOUND, why))?;
         let name = &owner.info().name;
         let refused = |why: &str| Err((Status::FAILED, diagnostic!("service `{name}` {why}")));
         let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !self.registry[plugin].has_crashed()) else {
@@ -96,11 +99,13 @@ impl Simulation {
         let mut answer = Vec::new();
         let (borrowed_before, context) = (self.loans.columns.len(), Rc::clone(&self.context));
         self.services.depth += 1;
+        let caller = std::mem::replace(&mut self.running, Running::coroutine(plugin));
         let outer = context.engine.replace(std::ptr::from_mut(self).cast());
         // SAFETY: `owner` keeps the code in memory, and the caller's turn is still running.
         let status =
             activity::during(label, || unsafe { serve(&context, Slice::new(&arguments), Sink::new(&mut answer)) });
         context.engine.set(outer);
+        self.running = caller;
         self.services.depth -= 1;
         self.reopen_columns(borrowed_before);
         match status {

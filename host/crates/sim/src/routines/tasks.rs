@@ -143,8 +143,9 @@ impl<'a> Painter<'a> {
 
 impl Drop for Painter<'_> {
     fn drop(&mut self) {
+        let Canvas { draws, len, capacity, .. } = self.canvas;
         // SAFETY: the parts are a vector's, and effects count only the draws that they have written.
-        *self.draws = unsafe { Vec::from_raw_parts(self.canvas.draws, self.canvas.len, self.canvas.capacity) };
+        *self.draws = unsafe { Vec::from_raw_parts(draws, len.min(capacity), capacity) };
     }
 }
 

@@ -123,9 +123,9 @@ impl Simulation {
             // SAFETY: the registry keeps the code in memory, and the round begins with a behavior of its type.
             let status =
                 thread.outermost(callee.label, || unsafe { (callee.code)(&context, Object::NONE, data(round)) });
-            next = round.next.load(Relaxed);
+            next = round.next.load(Relaxed).clamp(next.wrapping_add(1), end.cast_mut());
             if status != Status::OK {
-                // SAFETY: the plugin has moved `next` past the entry that it ran last.
+                // SAFETY: `next` is past one of the entries, which is the last that the plugin ran.
                 self.end_round(callee, unsafe { &*next.sub(1) }, status, mark);
                 mark = self.queue.mark();
             }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::ffi::c_void;
 
 use kumiki::Data;
-use kumiki::abi::Capability;
+use kumiki::abi::{Capability, Slice};
 use kumiki::value::{Field, Reader, Schema, Writer};
 use kumiki_world::{TypeKey, Types};
 
@@ -99,7 +99,8 @@ impl SubsystemRegistry {
     }
 
     /// The table with this name, or null.
-    pub fn capability(&self, name: &[u8]) -> *const c_void {
+    pub fn capability(&self, name: Slice<'_, u8>) -> *const c_void {
+        let name = boundary::contain(|| name.get());
         let found = self.capabilities.iter().find(|(id, _)| id.as_bytes() == name);
         found.map_or(std::ptr::null(), |&(_, table)| std::ptr::from_ref(table).cast())
     }

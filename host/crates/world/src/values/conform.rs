@@ -221,6 +221,13 @@ impl<'a> Conformer<'a> {
     }
 
     fn record(&mut self, value: Value, fields: &'a [FieldInfo]) -> Result<Value> {
+        // A struct with one unnamed field may be written as that field, which for a recursive one would never end.
+        let wrappers = self.path.iter().rev().take_while(|place| matches!(place, Place::Field("0")));
+        if !matches!(&value, Value::Record(given) if given.iter().all(|(name, _)| name == "0"))
+            && wrappers.count() > self.schema.nodes.len()
+        {
+            return Err(diagnostic!("expected a table of fields, found {}", describe(&value)));
+        }
         let mut given = spelled::fields(value, fields)?;
         let mut taken = vec![false; given.len()];
         let mut fitted = Vec::with_capacity(fields.len());

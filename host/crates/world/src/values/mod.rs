@@ -7,6 +7,7 @@ mod merge;
 mod path;
 mod set_aside;
 mod spelled;
+mod validation;
 
 pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
 pub use json::{from_json, nearly_equal, to_json};
@@ -18,6 +19,7 @@ pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub use path::descend;
 pub use set_aside::SetAside;
 pub use spelled::color;
+pub use validation::is_valid_schema;
 
 pub fn value_of(field: &impl Field) -> Value {
     Reader::new(&to_bytes(field)).read_new()
