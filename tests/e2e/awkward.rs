@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Session, assert_mentions, plugin};
+use crate::support::{Game, Session, assert_mentions, layer, object, plugin};
 
 fn start(scene: &[String]) -> (Game, Session) {
     let game = Game::new(&scene.concat(), &[&plugin("awkward", "awkward", &[])]);

@@ -1,7 +1,6 @@
 //! What a plugin without `unsafe` hands to the engine cannot crash it.
 
-use crate::support::stage::object;
-use crate::support::{Game, Session, assert_mentions, compile_error, plugin_from_source};
+use crate::support::{Game, Session, assert_mentions, compile_error, object, plugin_from_source};
 
 fn source(update: &str, items: &str) -> String {
     format!(

@@ -1,4 +1,4 @@
-//! Rule 33: segfaults, aborts, stack overflows and endless loops.
+//! Segfaults, aborts, stack overflows and endless loops.
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -356,4 +356,14 @@ fn private_copies_left_by_a_crash_are_removed_at_the_next_start() {
     assert_eq!(private_copies(&temporary).len(), 2);
     run(command(&game, "run").args(["--frames", "1"])).success();
     assert_eq!(tree(&temporary), [temporary.join(".keep")]);
+}
+
+#[test]
+fn many_slow_behaviors_are_not_taken_for_one_endless_loop() {
+    let slow = "[[object]]\nlarge.Caller.milliseconds = 10\n";
+    let game = Game::new(&slow.repeat(250), &[&plugin("large", "large_worlds", &[])]);
+    game.write("kumiki.toml", "name = 'Test'\nscene = 'main'\nhang_seconds = 1\n");
+    let mut session = game.start();
+    session.step(1);
+    session.expect("-", "large.Orders.calls", serde_json::json!(vec![0; 250]));
 }

@@ -1,11 +1,10 @@
 //! End-to-end tests: the real executable with real libraries.
 
-mod access;
 mod allocations;
 mod assets;
 mod awkward;
 mod boundary;
-mod commands;
+mod callback_order;
 mod compile_errors;
 mod controls;
 mod coroutines;
@@ -16,27 +15,20 @@ mod describe;
 mod drawing;
 mod effects;
 mod example;
-mod faults;
 mod flat;
 #[cfg(target_os = "linux")]
 mod folder;
-mod frame;
 mod frozen;
-mod hierarchy;
 mod input;
 mod insight;
 #[cfg(target_os = "linux")]
 mod inspector;
 mod keeping;
-mod layers;
 #[cfg(target_os = "linux")]
 mod libraries;
-mod lifecycle;
 mod light;
 mod manual;
-mod messages;
 mod migration;
-mod model;
 mod models;
 mod mods;
 mod needs;
@@ -46,25 +38,23 @@ mod physics;
 mod prefabs;
 mod profile;
 mod project;
-mod queries;
 mod recordings;
 mod reload;
+mod reload_callbacks;
 mod repeatability;
 mod rewind;
 mod saves;
+mod scene_changes;
 mod scenes;
 mod schemas;
 mod scripts;
 mod services;
-mod shortcuts;
 #[cfg(target_os = "linux")]
 mod soak;
 mod sound;
 mod support;
-mod switches;
 mod toml_formats;
 mod tutorial;
-mod views;
 mod window;
 #[cfg(target_os = "linux")]
 mod wine;

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::support::stage::{Stage, object, puppet};
-use crate::support::{Game, plugin};
+use crate::support::{Game, ScriptedGame, object, plugin, scripted_plugin};
 
 /// The world of two colonies whose libraries have these file names. `between` runs every ten frames.
 fn colonies(files: [&str; 2], flags: &[&str], between: impl Fn(&Game) -> String) -> Value {
@@ -50,43 +49,44 @@ fn the_seed_decides_the_world_and_is_zero_when_headless() {
 
 #[test]
 fn time_is_counted_in_frames() {
-    let mut stage = Stage::new(&[]);
-    stage.step(119);
-    assert_eq!(stage.perform("ask frame; ask delta; ask unscaled_time").answers(), ["120", "1", "120"]);
+    let mut run = ScriptedGame::new(&[]);
+    run.step(119);
+    assert_eq!(run.perform("ask frame; ask delta; ask unscaled_time").answers(), ["120", "1", "120"]);
 }
 
 #[test]
 fn each_plugin_has_its_own_random_numbers() {
-    let mut alone = Stage::new(&[]);
+    let mut alone = ScriptedGame::new(&[]);
     let expected = [alone.ask("random"), alone.ask("random")];
     assert_ne!(expected[0], expected[1]);
 
-    let mut stage = Stage::of(&["alpha", "beta"], &[]);
-    stage.cue("beta", "ask random");
-    let of_beta = stage.frame().answers().concat();
+    let mut run = ScriptedGame::of(&["alpha", "beta"], &[]);
+    run.queue("beta", "ask random");
+    let of_beta = run.frame().answers().concat();
     assert_ne!(of_beta, expected[0]);
-    assert_eq!([stage.ask("random"), stage.ask("random")], expected);
+    assert_eq!([run.ask("random"), run.ask("random")], expected);
 }
 
 #[test]
 fn a_reload_does_not_disturb_random_numbers() {
-    let mut steady = Stage::new(&[]);
+    let mut steady = ScriptedGame::new(&[]);
     let expected = [steady.ask("random"), steady.ask("random")];
 
-    let mut stage = Stage::new(&[]);
-    let first = stage.ask("random");
-    stage.game.install_rebuilt(&puppet("alpha"), 1);
-    stage.rescan();
-    assert_eq!(stage.stats()["plugins"][0]["build"], 2);
-    assert_eq!([first, stage.ask("random")], expected);
+    let mut run = ScriptedGame::new(&[]);
+    let first = run.ask("random");
+    run.game.install_rebuilt(&scripted_plugin("alpha"), 1);
+    run.rescan();
+    assert_eq!(run.stats()["plugins"][0]["build"], 2);
+    assert_eq!([first, run.ask("random")], expected);
 }
 
 #[test]
 fn random_numbers_cover_their_range_and_stay_in_it() {
-    let mut stage = Stage::start(Game::new("", &[&puppet("alpha")]), &["--seed", "3"]);
-    let dice = stage.perform("repeat 200 ask die");
+    let game = Game::new("", &[&scripted_plugin("alpha")]);
+    let mut run = ScriptedGame::running(game.start_with("run", &["--seed", "3"]), game);
+    let dice = run.perform("repeat 200 ask die");
     assert_eq!(BTreeSet::from_iter(dice.answers()), BTreeSet::from(["1", "2", "3", "4", "5", "6"]));
-    let fractions = stage.perform("repeat 200 ask fraction");
+    let fractions = run.perform("repeat 200 ask fraction");
     let tenths = fractions.answers().into_iter().map(|answer| (answer.parse::<f64>().unwrap() * 10.0).floor() as i32);
     assert_eq!(BTreeSet::from_iter(tenths), BTreeSet::from_iter(0..10));
 }

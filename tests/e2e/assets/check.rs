@@ -2,8 +2,7 @@
 
 use super::{png, sprite};
 use crate::prefabs::{parts, workshop};
-use crate::support::assert_mentions;
-use crate::support::stage::{layer, object};
+use crate::support::{assert_mentions, layer, object};
 
 #[test]
 fn a_sound_game_passes_without_anything_being_run() {

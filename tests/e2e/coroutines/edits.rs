@@ -9,9 +9,8 @@ use std::path::PathBuf;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use super::coroutine_count;
-use crate::support::stage::object;
-use crate::support::{Game, Session, plugin_from_source};
+use crate::support::coroutine_count;
+use crate::support::{Game, Session, object, plugin_from_source};
 
 const PROGRAMS: usize = 96;
 const GAMES: usize = 8;

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::stage::object;
-use crate::support::{Game, Session, plugin_from_source};
+use crate::support::{Game, Session, object, plugin_from_source};
 
 const PRELUDE: &str = r#"#![allow(clippy::all, dead_code)]
 use kumiki::prelude::*;

@@ -1,77 +1,7 @@
-//! Coroutines. `tests/fixtures/coroutines.rs` has the cues that these tests give.
+//! Coroutines through reloads, saves and edits of their code.
 
 mod edits;
-mod faults;
 mod idioms;
+mod lifetime;
 mod model;
-mod order;
-mod ownership;
 mod reload;
-mod waits;
-
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Session, acts_as_its_session, plugin};
-
-const NOTHING: [&str; 0] = [];
-
-/// `director` is in the layer `front`. `ann`, `bob` and `bob`'s child `cub` are in `back`.
-struct Troupe {
-    game: Game,
-    session: Session,
-}
-
-impl Troupe {
-    fn new() -> Self {
-        let actor = ["layer = 'back'", "game.Actor = {}", "game.Dials = { single = 2, byte = 200 }", "Mesh = {}"];
-        let scene = [
-            layer("front", &[]),
-            layer("back", &[]),
-            object("director", &["game.Actor = {}"]),
-            object("ann", &actor),
-            object("bob", &actor),
-            object("cub", &["layer = 'back'", "parent = 'bob'"]),
-        ];
-        let game = Game::new(&scene.concat(), &[&plugin("game", "coroutines", &[])]);
-        Self { session: game.start(), game }
-    }
-
-    /// Runs a frame in which the director performs the cue, and gives what is logged.
-    #[track_caller]
-    fn direct(&mut self, cue: &str) -> Vec<String> {
-        self.set("director", "game.Actor.cue", cue);
-        self.run(1)
-    }
-
-    /// Performs the cue in the next frame, and gives what is logged in it and in `frames` more.
-    #[track_caller]
-    fn play(&mut self, cue: &str, frames: u64) -> Vec<String> {
-        self.set("director", "game.Actor.cue", cue);
-        self.run(1 + frames)
-    }
-
-    #[track_caller]
-    fn run(&mut self, frames: u64) -> Vec<String> {
-        self.step(frames);
-        logged(self)
-    }
-
-    #[track_caller]
-    fn reload(&mut self) -> Vec<String> {
-        self.game.install_rebuilt(&plugin("game", "coroutines", &[]), 1);
-        self.rescan();
-        logged(self)
-    }
-}
-
-acts_as_its_session!(Troupe);
-
-/// What `game` has logged since the last call.
-#[track_caller]
-fn logged(session: &mut Session) -> Vec<String> {
-    session.take_log().iter().map(|line| line.trim_start_matches("[game] ").to_owned()).collect()
-}
-
-#[track_caller]
-fn coroutine_count(session: &mut Session) -> u64 {
-    session.stats()["coroutines"].as_u64().unwrap()
-}

@@ -13,8 +13,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Session, plugin};
+use crate::support::{Game, Session, layer, object, plugin};
 
 const FRAMES: usize = 50;
 

@@ -1,8 +1,6 @@
 //! Coroutines whose code is edited while they wait. Each begins in frame 0.
 
-use super::{NOTHING, Troupe, coroutine_count, logged};
-use crate::support::stage::object;
-use crate::support::{Game, Session, assert_mentions, plugin};
+use crate::support::{CoroutineGame, Game, NOTHING, Session, assert_mentions, coroutine_count, logged, object, plugin};
 
 struct Run {
     game: Game,
@@ -274,9 +272,9 @@ fn a_coroutine_whose_plugin_is_absent_still_goes_with_its_scene() {
 
 #[test]
 fn a_refused_library_leaves_coroutines_untouched() {
-    let mut troupe = Troupe::new();
-    troupe.direct("start ann hold local 3");
-    troupe.game.write(troupe.game.library("game"), "not a library");
-    troupe.rescan();
-    assert_eq!(troupe.run(9), ["4 local", "dropped local"]);
+    let mut run = CoroutineGame::new();
+    run.direct("start ann hold local 3");
+    run.game.write(run.game.library("game"), "not a library");
+    run.rescan();
+    assert_eq!(run.run(9), ["4 local", "dropped local"]);
 }

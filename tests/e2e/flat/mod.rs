@@ -7,8 +7,7 @@ mod shapes;
 mod sprites;
 mod text;
 
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Image, Rgb, Session, plugin};
+use crate::support::{Game, Image, Rgb, Session, layer, object, plugin};
 
 const BLACK: Rgb = [0, 0, 0];
 const WHITE: Rgb = [255, 255, 255];

@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Keeper;
-use crate::support::assert_mentions;
-use crate::support::stage::object;
+use crate::support::{assert_mentions, object};
 
 fn veteran() -> (Keeper, Value) {
     let mut keeper = Keeper::new();

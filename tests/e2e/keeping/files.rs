@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::{Keeper, library};
-use crate::support::Game;
-use crate::support::stage::{layer, object};
+use crate::support::{Game, layer, object};
 
 fn scene() -> String {
     let hero =

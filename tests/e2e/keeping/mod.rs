@@ -6,8 +6,7 @@ mod save_files;
 
 use std::path::PathBuf;
 
-use crate::support::stage::object;
-use crate::support::{Game, Session, acts_as_its_session, plugin};
+use crate::support::{Game, Session, acts_as_its_session, object, plugin};
 
 struct Keeper {
     game: Game,

@@ -5,8 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::Keeper;
-use crate::support::stage::{layer, object};
-use crate::support::{assert_mentions, kumiki, run};
+use crate::support::{assert_mentions, kumiki, layer, object, run};
 
 #[test]
 fn a_plugin_hears_how_a_save_and_a_load_went() {

@@ -113,11 +113,11 @@ fn shadows_follow_skins_morphs_masks_and_alpha_from_outside_the_view() {
 #[test]
 fn an_effect_draws_models_in_one_call_and_a_missing_one_is_reported() {
     let mut set = Set::new(EVEN_LIGHT, &[painter()], &[("it.glb", &matte().glb())]);
-    set.cue("models it.glb 2").expect_colors(&[(-2.0, RED), (0.0, BLACK), (2.0, RED)]);
-    assert_eq!(set.cue("models it.glb 1000").count("draw_calls"), 1);
+    set.queue("models it.glb 2").expect_colors(&[(-2.0, RED), (0.0, BLACK), (2.0, RED)]);
+    assert_eq!(set.queue("models it.glb 1000").count("draw_calls"), 1);
     set.step(2);
     set.expect_colors(&[(-2.0, BLACK)]);
-    assert!(set.cue("models none.glb 2").problem("asset-error").message.contains("none.glb"));
+    assert!(set.queue("models none.glb 2").problem("asset-error").message.contains("none.glb"));
     assert!(!set.screenshot().find(|color| color == MAGENTA).is_empty());
 }
 

@@ -7,8 +7,7 @@ mod lines;
 mod materials;
 mod shaders;
 
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Image, Rgb, Session, acts_as_its_session, plugin};
+use crate::support::{Game, Image, Rgb, Session, acts_as_its_session, layer, object, plugin};
 
 const BLACK: Rgb = [0; 3];
 const WHITE: Rgb = [255; 3];
@@ -58,7 +57,7 @@ impl Set {
 
     /// Runs a frame in which the object `painter` performs `cue`.
     #[track_caller]
-    fn cue(&mut self, cue: &str) -> &mut Self {
+    fn queue(&mut self, cue: &str) -> &mut Self {
         self.set("painter", "painter.Painter.cue", cue);
         self.step(1);
         self

@@ -1,7 +1,7 @@
 //! Each contact that begins ends once.
 
 use super::*;
-use crate::support::stage::layer;
+use crate::support::layer;
 
 const BEGAN: [&str; 4] = ["floor began crate", "crate began floor", "crate entered zone", "zone entered crate"];
 const ENDED: [&str; 4] = ["floor ended crate", "crate ended floor", "crate exited zone", "zone exited crate"];

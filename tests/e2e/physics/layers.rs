@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::stage::layer;
+use crate::support::layer;
 
 #[test]
 fn layers_do_not_meet_and_each_keeps_its_own_time() {

@@ -12,8 +12,7 @@ mod services;
 use glam::Vec3;
 use serde_json::Value;
 
-use crate::support::stage::object;
-use crate::support::{Game, Session, acts_as_its_session, physics, plugin, vector};
+use crate::support::{Game, Session, acts_as_its_session, object, physics, plugin, vector};
 
 const BODY: &str = "physics.RigidBody = {}";
 const BOX: &str = "physics.Collider = {}";

@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::assert_mentions;
-use crate::support::stage::layer;
+use crate::support::{assert_mentions, layer};
 
 /// Along +X there are a sensor, a box in group 2 and a box. Another layer has a box before them.
 fn range() -> Lab {

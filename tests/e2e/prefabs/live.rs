@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::{CAR, drives_own_wheel, instance, parts, workshop};
-use crate::support::stage::{layer, object};
-use crate::support::{Game, Session, assert_mentions};
+use crate::support::{Game, Session, assert_mentions, layer, object};
 
 #[track_caller]
 fn edit_scene(game: &Game, session: &mut Session, scene: &[String]) {

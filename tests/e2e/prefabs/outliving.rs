@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CAR, instance, workshop};
-use crate::support::Session;
-use crate::support::stage::{layer, object};
+use crate::support::{Session, layer, object};
 
 fn hud() -> String {
     layer("hud", &["persistent = true"])

@@ -18,7 +18,7 @@ fn patched(mut bytes: Vec<u8>, at: usize, new: &[u8]) -> Vec<u8> {
 fn an_ogg_file_has_its_two_sides_and_its_length() {
     let mut studio = Studio::new();
     studio.game.write("assets/音.ogg", OGG);
-    let heard = studio.cue("play 音.ogg").listen(29);
+    let heard = studio.queue("play 音.ogg").listen(29);
     heard.assert_tone(0, 440.0, 0.5);
     heard.assert_tone(1, 880.0, 0.5);
     assert_eq!(studio.count(), 1);
@@ -47,7 +47,7 @@ fn wav_files_of_every_depth_and_rate_sound_alike() {
     let mut studio = Studio::new();
     for (number, file) in files.into_iter().enumerate() {
         studio.game.write(format!("assets/{number}.wav"), file);
-        let heard = studio.cue(&format!("play {number}.wav")).listen(32);
+        let heard = studio.queue(&format!("play {number}.wav")).listen(32);
         studio.assert_no_problems();
         (0..2).for_each(|side| heard.assert_tone(side, 400.0, 0.5));
         assert!(heard.end().abs_diff(24_000) <= 12, "file {number} ends at {}", heard.end());
@@ -81,19 +81,19 @@ fn a_bad_file_gives_one_message_with_its_path_and_the_cause_and_the_game_goes_on
     let mut studio = Studio::new();
     for (number, (file, cause)) in files.into_iter().enumerate() {
         studio.game.write(format!("assets/bad{number}"), file);
-        assert_eq!(studio.cue(&format!("play bad{number}; play bad{number}")).listen(31).end(), 0, "{cause}");
+        assert_eq!(studio.queue(&format!("play bad{number}; play bad{number}")).listen(31).end(), 0, "{cause}");
         let problems = studio.all_problems();
         assert_eq!(problems.len(), number + 1, "{problems:#?}");
         assert_mentions(&problems[number].message, &[&format!("bad{number}"), cause]);
         assert_eq!((problems[number].code.as_str(), studio.count()), ("asset-error", 0));
     }
-    studio.cue("play half.wav").hears(0.5);
+    studio.queue("play half.wav").hears(0.5);
 }
 
 #[test]
 fn a_loop_waits_for_a_missing_file_switches_when_it_is_saved_and_keeps_the_last_good_one() {
     let mut studio = Studio::new();
-    studio.cue("loop hum.wav").hears(0.0);
+    studio.queue("loop hum.wav").hears(0.0);
     assert_mentions(&studio.problem("asset-error").message, &["hum.wav"]);
     for (file, heard) in [(level(0.5), 0.5), (level(0.25), 0.25), (level(0.75)[..999].to_vec(), 0.25)] {
         studio.game.write("assets/hum.wav", file);
@@ -107,7 +107,7 @@ fn a_loop_waits_for_a_missing_file_switches_when_it_is_saved_and_keeps_the_last_
 fn a_file_that_no_longer_plays_is_freed() {
     let mut studio = Studio::new();
     let before = studio.stats()["assets"].as_u64();
-    studio.cue("play half.wav").step(1);
+    studio.queue("play half.wav").step(1);
     assert!(studio.stats()["assets"].as_u64() > before);
     studio.step(15 * 60);
     assert_eq!(studio.stats()["assets"].as_u64(), before);

@@ -44,7 +44,7 @@ impl Studio {
 
     /// For the next frame, in the layer `world`.
     #[track_caller]
-    fn cue(&mut self, cue: &str) -> &mut Self {
+    fn queue(&mut self, cue: &str) -> &mut Self {
         self.set("performer", "jukebox.Performer.cue", cue);
         self
     }
@@ -64,7 +64,7 @@ impl Studio {
         });
         self.set("-", "jukebox.Desk.sound", usual);
         self.set("-", "jukebox.Desk.sound", fields);
-        self.cue("play")
+        self.queue("play")
     }
 
     #[track_caller]

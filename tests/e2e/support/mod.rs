@@ -10,12 +10,13 @@ mod image;
 mod process;
 mod project;
 mod session;
-pub mod stage;
+#[path = "../../support/mod.rs"]
+mod shared;
 #[cfg(target_os = "linux")]
 pub mod system;
 pub mod wine;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use serde_json::Value;
@@ -29,7 +30,7 @@ pub use image::{Image, Rgb, png};
 pub use process::{Outcome, kumiki, run};
 pub use project::{Project, share_builds};
 pub use session::Session;
-pub(crate) use session::acts_as_its_session;
+pub(crate) use shared::*;
 
 /// The root of the repository.
 pub fn workspace() -> &'static Path {
@@ -41,10 +42,11 @@ pub fn vector(value: Value) -> Vec3 {
     Vec3::from_array(serde_json::from_value(value).unwrap())
 }
 
-/// Fails unless `text` has each of `parts` in it.
-#[track_caller]
-pub fn assert_mentions(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
-    }
+/// The library of the scripted plugin of this name. `alpha` owns the types that they share.
+pub fn scripted_plugin(name: &str) -> PathBuf {
+    plugin(name, "scripted", if name == "alpha" { &["owner"] } else { &[] })
+}
+
+pub fn coroutines_plugin() -> PathBuf {
+    plugin("game", "coroutines", &[])
 }

@@ -6,6 +6,7 @@
 mod borrows;
 mod boundary;
 mod commands;
+pub mod inspect;
 mod persistence;
 mod plugins;
 mod routines;

@@ -7,12 +7,12 @@ use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_native::plugins::Order;
 use kumiki_scene::template::prefab_file;
 use kumiki_scene::{Instances, WriteTarget};
+use kumiki_sim::inspect::{Found, Target};
 use kumiki_sim::{CoroutineReport, Edit, Simulation, WaitReport};
 use kumiki_world::values::Names;
 use serde_json::{Value as Json, json};
 
-use super::fields::Found;
-use super::line::{Target, sole_name, target, uncommented, unquoted, word};
+use super::line::{sole_name, target, uncommented, unquoted, word};
 use crate::PluginReport;
 use crate::play::Player;
 

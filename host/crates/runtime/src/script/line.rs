@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use kumiki_base::{Context, Diagnostic, Result, diagnostic, did_you_mean};
+use kumiki_sim::inspect::Target;
 use serde_json::Value as Json;
 
 use super::input;
@@ -49,12 +50,6 @@ pub enum Line<'a> {
     /// There is no stretch in `loop off`.
     Loop(Option<RangeInclusive<u64>>),
     Timeline,
-}
-
-/// `OBJECT TYPE.FIELD`.
-pub struct Target<'a> {
-    pub object: String,
-    pub path: &'a str,
 }
 
 impl<'a> Line<'a> {

@@ -1,6 +1,5 @@
 //! `--script`: one command a line, and one line of JSON in answer to each.
 
-mod fields;
 mod input;
 mod insight;
 mod line;
@@ -17,7 +16,7 @@ use kumiki_base::files::read_text;
 use kumiki_base::{Context, Result};
 use kumiki_builtins::input::Input;
 use kumiki_native::platform;
-use kumiki_sim::{Edit, Simulation};
+use kumiki_sim::{Edit, Simulation, inspect};
 use line::Line;
 use serde_json::{Value as Json, json};
 
@@ -135,11 +134,11 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
             let events = input::events(command, arguments, simulation.subsystem::<Input>().bindings())?;
             events.into_iter().for_each(|event| player.game.push_input(event));
         }
-        Line::Get(target) => return Ok(json!({ "value": fields::get(simulation.world(), &target)? })),
+        Line::Get(target) => return Ok(json!({ "value": inspect::get(simulation.world(), &target)? })),
         Line::Set(target, value) => {
-            _ = player.game.edit(fields::set(player.game.simulation.world(), &target, &value)?)?
+            _ = player.game.edit(inspect::set(player.game.simulation.world(), &target, &value)?)?
         }
-        Line::Expect(target, value) => fields::expect(simulation.world(), &target, &value)?,
+        Line::Expect(target, value) => inspect::expect(simulation.world(), &target, &value)?,
         Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => player.game.load(file)?,
@@ -150,7 +149,7 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
         Line::Timeline => return reports::timeline(&player.game),
         Line::Rescan => player.game.rescan(),
         Line::Insight(line) => return line.perform(player),
-        Line::Dump => return Ok(reports::dump(simulation)),
+        Line::Dump => return Ok(inspect::dump(simulation)),
         Line::Stats => return Ok(reports::stats(player)),
         Line::Screenshot(file) => player.screenshot(file)?,
     }

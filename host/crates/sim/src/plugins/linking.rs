@@ -74,8 +74,10 @@ impl Simulation {
             .collect();
         self.registry[plugin].unbound.retain(|name, _| unbound.contains(&name));
         for link in links() {
-            // A view of a plugin that is not there is worth a word only once it holds something back.
-            if !self.is_owner_absent(self.registry[link].ty) {
+            // A view of an absent plugin's type, or of one that only a newer engine has, is reported when it is used.
+            let ty = self.registry[link].ty;
+            let is_newer_builtin = self.world.types[ty].is_absent() && !self.world.types[ty].name.contains('.');
+            if !self.is_owner_absent(ty) && !is_newer_builtin {
                 self.report_unbound(link);
             }
         }

@@ -1,0 +1,6 @@
+//! Coroutines.
+
+mod failures;
+mod order;
+mod ownership;
+mod waits;
