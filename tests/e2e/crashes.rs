@@ -17,7 +17,7 @@ const HOWS: [(&str, &str); 4] =
 const FATAL_FRAME: u64 = 150;
 
 fn crasher(cfgs: &[&str]) -> PathBuf {
-    plugin("crasher", "crasher", cfgs)
+    plugin("crasher", "crashes", cfgs)
 }
 
 /// A clock, which shows that the game goes on, and a bomb.
@@ -27,7 +27,7 @@ fn game(how: &str, place: &str, frame: u64) -> Game {
         [[object]]\nname = 'bomb'\ncrasher.Bomb = {{ how = '{how}', place = '{place}', frame = {frame} }}\n"
     );
     let library = crasher(if place == "Thread" { &["threaded"] } else { &[] });
-    let game = Game::new(&scene, &[&plugin("ticker", "ticker", &[]), &library]);
+    let game = Game::new(&scene, &[&plugin("ticker", "counts_frames", &[]), &library]);
     allow_seconds(&game, if how == "loop" { 1 } else { 600 });
     game.write("tmp/.keep", "");
     game

@@ -1,7 +1,7 @@
 //! Shapes, surfaces and their outlines.
 
 use super::*;
-use crate::models::builder::Gltf;
+use crate::rendering::models::builder::Gltf;
 
 #[test]
 fn shapes_are_as_large_as_the_meshes_and_scale_with_their_objects() {

@@ -20,7 +20,7 @@ const SCENE: &str = "[[layer]]\nname = 'world'\n[[layer]]\nname = 'kept'\npersis
 
 /// Each file lasts 30 frames. A steady level shows a volume at a glance, and a rising one a position.
 fn game(objects: &str) -> Game {
-    let game = Game::new(&format!("{SCENE}{objects}"), &[&plugin("jukebox", "jukebox", &[])]);
+    let game = Game::new(&format!("{SCENE}{objects}"), &[&plugin("jukebox", "plays_sounds", &[])]);
     game.write("assets/half.wav", level(0.5));
     game.write("assets/eighth.wav", level(0.125));
     game.write("assets/rise.wav", Wave::mono(48_000, (0..24_000).map(|at| at as f32 / 24_000.0)).pcm16());

@@ -1,0 +1,5 @@
+//! The inspector.
+
+mod panels;
+#[cfg(target_os = "linux")]
+mod window;

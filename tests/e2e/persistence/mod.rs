@@ -1,0 +1,8 @@
+//! Saves, the profile, and files of earlier releases.
+
+mod data_loss;
+mod frozen;
+mod pending_requests;
+mod profile;
+mod saves;
+mod toml_formats;

@@ -1,0 +1,7 @@
+//! What is drawn, on a real device.
+
+mod lighting;
+pub mod models;
+mod two_d;
+mod visibility;
+mod window;

@@ -1,0 +1,5 @@
+//! Determinism, recordings and rewind.
+
+mod determinism;
+mod recordings;
+mod rewind;

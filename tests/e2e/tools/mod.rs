@@ -1,0 +1,9 @@
+//! The command line, scripts and the manual.
+
+mod describe;
+mod manual;
+#[cfg(unix)]
+mod pack;
+mod project;
+mod scripts;
+mod tutorial;
