@@ -17,6 +17,14 @@ require_rust() {
     fi
 }
 
+# require_rust_target TRIPLE
+require_rust_target() {
+    [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1" || {
+        say "This needs Rust's standard library for $1. Add it with: rustup target add $1"
+        exit 1
+    }
+}
+
 # want_program PROGRAM PACKAGE
 want_program() {
     command -v "$1" >/dev/null || missing_packages+=("$2")

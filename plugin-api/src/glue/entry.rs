@@ -2,28 +2,14 @@
 
 use std::ffi::c_void;
 
-use abi_stable::library::{CheckTypeLayout, LibHeader, RootModuleResult};
-use abi_stable::prefix_type::WithMetadata;
-use abi_stable::std_types::ROk;
-
 use super::containment::{contain, contain_status, install_panic_hook};
 use super::{declaration, engine};
 use crate::abi::plugin::{CodeArrays, Plugin};
-use crate::abi::root::{FindCapability, Root, RootRef};
+use crate::abi::root::FindCapability;
 use crate::abi::routines::CoroutineTasks;
 use crate::abi::{Capability, Sink, Status};
 use crate::routine::COROUTINE_TASKS;
 use crate::value::to_bytes;
-
-pub const fn header() -> LibHeader {
-    extern "C" fn root() -> RootModuleResult {
-        const ROOT: &WithMetadata<Root> = &WithMetadata::new(Root { find });
-        // SAFETY: `header` tells the loader which type to cast this back to.
-        ROk(unsafe { ROOT.static_as_prefix().cast() })
-    }
-    // SAFETY: the constructor returns the erased form of a `RootRef`.
-    unsafe { LibHeader::from_constructor::<RootRef>(root, CheckTypeLayout::Yes) }
-}
 
 /// The lookup of a plugin that is linked into the engine's own executable, as in tests. `module` is the path of the
 /// module that calls [`plugin!`](crate::plugin). The lookup answers for that plugin until the next call.
@@ -31,7 +17,7 @@ pub fn linked_plugin(module: &str) -> Option<FindCapability> {
     declaration::select(module).then_some(find)
 }
 
-unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
+pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
     // SAFETY: the engine lends the name for the call.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };

@@ -6,10 +6,13 @@ mod containment;
 mod declaration;
 mod engine;
 mod entry;
+#[cfg(not(target_family = "wasm"))]
+mod header;
 mod param;
 mod service;
 mod type_code;
 
+#[cfg(not(target_family = "wasm"))]
 pub use abi_stable::library::LibHeader;
 pub use behavior::behavior_callbacks;
 pub use containment::{IntoResult, run_callback};
@@ -20,7 +23,9 @@ pub use declaration::{
 };
 pub use engine::log;
 pub(crate) use engine::{engine, is_in_library};
-pub use entry::{header, linked_plugin};
+pub use entry::linked_plugin;
+#[cfg(not(target_family = "wasm"))]
+pub use header::header;
 pub use inventory::submit;
 pub use param::{Call, Needs, Param, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};

@@ -8,11 +8,7 @@ use abi_stable::StableAbi;
 use abi_stable::library::RootModule;
 use abi_stable::sabi_types::VersionStrings;
 
-/// The library's version in the eyes of the loader. Only a new major number makes it refuse a plugin.
-pub const VERSION: &str = "1.0.0";
-
-/// Returns the capability with this UTF-8 name, or null. The table lives as long as its side is loaded. Any thread.
-pub type FindCapability = unsafe extern "C" fn(name: *const u8, name_len: usize) -> *const c_void;
+use super::VERSION;
 
 // The derive below puts the crate's name and version into the layout, and the check would then refuse every plugin
 // once the crate went from 0.1 to 0.2. This stands in for the standard macro, so that it gets these for ever.
@@ -39,13 +35,4 @@ impl RootModule for RootRef {
     const BASE_NAME: &'static str = "kumiki";
     const NAME: &'static str = "kumiki";
     const VERSION_STRINGS: VersionStrings = VersionStrings::new(VERSION);
-}
-
-/// Asks the other side for a capability.
-///
-/// # Safety
-/// `find` keeps the contract of [`FindCapability`].
-pub unsafe fn look_up<C: super::Capability>(find: FindCapability) -> Option<C> {
-    // SAFETY: the name is valid for the call, and a table under `C::ID` has the layout of `C`.
-    unsafe { find(C::ID.as_ptr(), C::ID.len()).cast::<C>().as_ref().copied() }
 }
