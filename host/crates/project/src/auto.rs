@@ -4,56 +4,59 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use kumiki_native::watch::{FolderWatch, Follower, Look, Nudge, Survey};
+use kumiki_native::watch::{FileListing, FlushHandle, FolderWatch, ScanRequest, WatchHandler};
 
 use crate::builder::{BuildFailure, Builder};
 use crate::cargo::Cargo;
 use crate::error::cannot;
-use crate::sources::{Sources, is_scratch, survey_game};
+use crate::sources::{Sources, is_scratch, list_game_files};
 use crate::{BuildReport, MANIFEST, PLUGINS, ProjectError};
 
 type Outcome = Result<BuildReport, ProjectError>;
 
 /// Builds a game's crates on a background thread when their content changes. Dropping it stops a running build.
 pub struct AutoBuilder {
-    /// An error if the system had no thread to give; [`Self::settle`] reports that.
+    /// An error if the system had no thread to give; [`Self::build_now`] reports that.
     watch: io::Result<FolderWatch<Outcome>>,
     errors: Vec<BuildFailure>,
 }
 
 impl AutoBuilder {
-    /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::settle`].
+    /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::build_now`].
     ///
     /// `watcher` is nudged whenever new libraries are in place.
-    pub fn start(dir: &Path, watcher: Nudge) -> Self {
+    pub fn start(dir: &Path, watcher: FlushHandle) -> Self {
         Self::start_with(Cargo::for_game(dir), Some(watcher))
     }
 
     /// The same with a first build that nothing has to ask for, as for a mod that comes during play.
-    pub fn start_building(dir: &Path, watcher: Nudge) -> Self {
-        Self::follow(SourceFollower { owes_build: true, ..SourceFollower::new(Cargo::for_game(dir), Some(watcher)) })
+    pub fn start_building(dir: &Path, watcher: FlushHandle) -> Self {
+        Self::start_watch(SourceHandler {
+            is_build_pending: true,
+            ..SourceHandler::new(Cargo::for_game(dir), Some(watcher))
+        })
     }
 
-    pub(crate) fn start_with(cargo: Cargo, watcher: Option<Nudge>) -> Self {
-        Self::follow(SourceFollower::new(cargo, watcher))
+    pub(crate) fn start_with(cargo: Cargo, watcher: Option<FlushHandle>) -> Self {
+        Self::start_watch(SourceHandler::new(cargo, watcher))
     }
 
-    fn follow(follower: SourceFollower) -> Self {
-        Self { watch: FolderWatch::start("plugin builder", follower), errors: Vec::new() }
+    fn start_watch(handler: SourceHandler) -> Self {
+        Self { watch: FolderWatch::start("plugin builder", handler), errors: Vec::new() }
     }
 
     /// The oldest build not yet delivered. Without one, it neither blocks nor allocates.
     pub fn poll(&mut self) -> Option<Result<BuildReport, ProjectError>> {
-        self.watch.as_ref().ok()?.poll().inspect(|outcome| self.note(outcome))
+        self.watch.as_ref().ok()?.poll().inspect(|outcome| self.update_errors(outcome))
     }
 
     /// Looks now, builds if that is due, and returns all the builds not yet delivered, oldest first.
-    pub fn settle(&mut self) -> Vec<Result<BuildReport, ProjectError>> {
+    pub fn build_now(&mut self) -> Vec<Result<BuildReport, ProjectError>> {
         let outcomes = match &self.watch {
-            Ok(watch) => watch.look_now(),
+            Ok(watch) => watch.scan_now(),
             Err(error) => vec![Err(cannot("start a thread to watch", Path::new(PLUGINS))(error.kind().into()))],
         };
-        outcomes.iter().for_each(|outcome| self.note(outcome));
+        outcomes.iter().for_each(|outcome| self.update_errors(outcome));
         outcomes
     }
 
@@ -62,7 +65,7 @@ impl AutoBuilder {
         &self.errors
     }
 
-    fn note(&mut self, outcome: &Outcome) {
+    fn update_errors(&mut self, outcome: &Outcome) {
         match outcome {
             Ok(report) => self.errors.clone_from(&report.standing),
             Err(error) => {
@@ -73,47 +76,47 @@ impl AutoBuilder {
     }
 }
 
-struct SourceFollower {
+struct SourceHandler {
     builder: Builder,
-    watcher: Option<Nudge>,
-    owes_build: bool,
+    watcher: Option<FlushHandle>,
+    is_build_pending: bool,
 }
 
-impl SourceFollower {
-    fn new(cargo: Cargo, watcher: Option<Nudge>) -> Self {
-        Self { builder: Builder::new(Cargo { in_background: true, ..cargo }), watcher, owes_build: false }
+impl SourceHandler {
+    fn new(cargo: Cargo, watcher: Option<FlushHandle>) -> Self {
+        Self { builder: Builder::new(Cargo { in_background: true, ..cargo }), watcher, is_build_pending: false }
     }
 }
 
-impl Follower for SourceFollower {
+impl WatchHandler for SourceHandler {
     type Report = Outcome;
     /// Short, because every save waits for it, and a save that comes during the build only causes another.
-    const QUIET: Duration = Duration::from_millis(5);
+    const DEBOUNCE: Duration = Duration::from_millis(5);
 
-    fn survey(&self) -> Survey {
-        survey_game(self.builder.game())
+    fn listing(&self) -> FileListing {
+        list_game_files(self.builder.game())
     }
 
-    fn concerns(&self, path: &Path) -> bool {
+    fn is_relevant(&self, path: &Path) -> bool {
         let Some(name) = path.file_name() else { return false };
         // The game's own folder also holds logs, pictures and saves.
         let is_at_top = path.parent() == Some(self.builder.game());
         if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_scratch(name) }
     }
 
-    fn look(&mut self, look: &Look<'_>) -> Option<Outcome> {
-        self.owes_build = false;
+    fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Outcome> {
+        self.is_build_pending = false;
         let sources = Sources::read(self.builder.game());
         let forgotten = self.builder.forget_absent(&sources).map(Ok);
-        let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, look.stop)).or(forgotten)?;
+        let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, request.stop)).or(forgotten)?;
         // Whoever has demanded the build looks at the libraries next anyway.
-        if !look.demanded && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
-            self.watcher.iter().for_each(Nudge::send);
+        if !request.is_forced && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
+            self.watcher.iter().for_each(FlushHandle::flush);
         }
         Some(outcome)
     }
 
-    fn is_unsettled(&self) -> bool {
-        self.owes_build
+    fn needs_rescan(&self) -> bool {
+        self.is_build_pending
     }
 }

@@ -16,7 +16,7 @@ use crate::compile::Artifact;
 use crate::disk::real_path;
 use crate::error::cannot;
 use crate::progress::Progress;
-use crate::sources::{hash_files, survey_crate};
+use crate::sources::{hash_files, list_crate_files};
 use crate::{PLUGINS, ProjectError};
 
 /// Cargo marks a target folder for backup tools, and for `cargo clean`, only if it made the folder itself.
@@ -92,7 +92,7 @@ impl Ledger {
         let files = if artifact.is_build_script {
             [(artifact.root_source.clone(), FileStamp::of(&artifact.root_source))].into()
         } else {
-            survey_crate(package).files
+            list_crate_files(package).files
         };
         let content = hash_files(package, files.keys());
         let changed = files.values().flatten().any(|stamp| stamp.changed_after(started));

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use kumiki_base::files::FileStamp;
-use kumiki_native::watch::Survey;
+use kumiki_native::watch::FileListing;
 use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -38,31 +38,31 @@ impl Sources {
         Self {
             workspace_manifest: hash_files(game, [&game.join(MANIFEST)]),
             all_manifests: hash_files(game, &manifests),
-            crates: crates.iter().map(|at| (at.clone(), hash_files(at, survey_crate(at).files.keys()))).collect(),
+            crates: crates.iter().map(|at| (at.clone(), hash_files(at, list_crate_files(at).files.keys()))).collect(),
             strays,
         }
     }
 }
 
 /// The workspace's manifest and all that is in the folders under `plugins/`.
-pub(crate) fn survey_game(game: &Path) -> Survey {
-    let mut survey = Survey::default();
-    survey.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
-    survey.files.insert(game.join(MANIFEST), FileStamp::of(&game.join(MANIFEST)));
+pub(crate) fn list_game_files(game: &Path) -> FileListing {
+    let mut listing = FileListing::default();
+    listing.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
+    listing.files.insert(game.join(MANIFEST), FileStamp::of(&game.join(MANIFEST)));
     for folder in plugin_folders(game) {
         if folder.join(MANIFEST).is_file() {
-            walk(&folder, &mut survey);
+            walk(&folder, &mut listing);
         } else {
-            survey.folders.insert(folder);
+            listing.folders.insert(folder);
         }
     }
-    survey
+    listing
 }
 
-pub(crate) fn survey_crate(folder: &Path) -> Survey {
-    let mut survey = Survey::default();
-    walk(folder, &mut survey);
-    survey
+pub(crate) fn list_crate_files(folder: &Path) -> FileListing {
+    let mut listing = FileListing::default();
+    walk(folder, &mut listing);
+    listing
 }
 
 /// Hidden files, and what editors write while saving.
@@ -104,7 +104,7 @@ fn plugin_folders(game: &Path) -> Vec<PathBuf> {
 }
 
 /// Follows links, except to a folder that has the crate in it.
-fn walk(folder: &Path, survey: &mut Survey) {
+fn walk(folder: &Path, listing: &mut FileListing) {
     let real = real_path(folder);
     let is_source = |entry: &DirEntry| {
         let is_unbuilt = entry.depth() == 1 && UNBUILT_FOLDERS.iter().any(|unbuilt| entry.file_name() == *unbuilt);
@@ -114,8 +114,8 @@ fn walk(folder: &Path, survey: &mut Survey) {
     };
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_source).flatten() {
         match entry.metadata() {
-            Ok(metadata) if metadata.is_dir() => _ = survey.folders.insert(entry.into_path()),
-            Ok(metadata) if metadata.is_file() => _ = survey.files.insert(entry.into_path(), Some((&metadata).into())),
+            Ok(metadata) if metadata.is_dir() => _ = listing.folders.insert(entry.into_path()),
+            Ok(metadata) if metadata.is_file() => _ = listing.files.insert(entry.into_path(), Some((&metadata).into())),
             _ => {}
         }
     }

@@ -91,8 +91,8 @@ fn modified(path: &Path) -> SystemTime {
 }
 
 /// The failures of all the builds that were due.
-fn settle(builder: &mut AutoBuilder) -> Vec<String> {
-    builder.settle().into_iter().flat_map(|report| report.unwrap().failures).map(|failure| failure.plugin).collect()
+fn build_now(builder: &mut AutoBuilder) -> Vec<String> {
+    builder.build_now().into_iter().flat_map(|report| report.unwrap().failures).map(|failure| failure.plugin).collect()
 }
 
 #[test]
@@ -202,22 +202,22 @@ fn saves_and_new_crates_are_built_and_the_users_changes_to_libraries_stand() {
     game.plugin("deleted", "<a>");
     game.plugin("edited", "<a>");
     let mut builder = AutoBuilder::start_with(game.cargo(), None);
-    assert_eq!(builder.settle().remove(0).unwrap().published.len(), 2);
+    assert_eq!(builder.build_now().remove(0).unwrap().published.len(), 2);
     for name in ["src/.lib.rs.swp", "src/lib.rs~", "target/debug/output"] {
         game.write(&format!("plugins/edited/{name}"), "noise");
     }
     game.source("edited", "\"<a>\"");
     fs::remove_file(game.library("deleted")).unwrap();
-    assert!(builder.settle().is_empty());
+    assert!(builder.build_now().is_empty());
 
     game.source("edited", "\"<b>\"");
     assert_eq!(eventually(|| builder.poll()).unwrap().published, [game.library("edited")]);
     game.plugin("new", "<c>");
     eventually(|| builder.poll().filter(|_| game.holds("new", "<c>"))).unwrap();
     game.write(MANIFEST, &format!("{WORKSPACE}{SMALL}opt-level = 1\n"));
-    assert!(settle(&mut builder).is_empty() && !game.library("deleted").exists());
+    assert!(build_now(&mut builder).is_empty() && !game.library("deleted").exists());
     game.source("deleted", "\"<d>\"");
-    assert!(settle(&mut builder).is_empty() && game.holds("deleted", "<d>"));
+    assert!(build_now(&mut builder).is_empty() && game.holds("deleted", "<d>"));
 }
 
 #[test]
@@ -230,14 +230,14 @@ fn a_failure_is_reported_once_and_a_shared_crate_can_mend_it() {
     game.manifest("user", &format!("{CDYLIB}[dependencies]\ncommon.path = '../common'\n"));
     game.plugin("other", "<a>");
     let mut builder = AutoBuilder::start_with(game.cargo(), None);
-    assert_eq!(settle(&mut builder), ["user"]);
+    assert_eq!(build_now(&mut builder), ["user"]);
     game.source("other", "\"<b>\"");
-    assert!(settle(&mut builder).is_empty() && game.holds("other", "<b>"));
+    assert!(build_now(&mut builder).is_empty() && game.holds("other", "<b>"));
     game.write("plugins/common/src/lib.rs", "pub const WORD: &str = 1;");
-    assert!(builder.settle().remove(0).unwrap().failures[0].message.contains("mismatched types"));
+    assert!(builder.build_now().remove(0).unwrap().failures[0].message.contains("mismatched types"));
     for mark in ["<mended>", "<changed>"] {
         game.write("plugins/common/src/lib.rs", &format!("pub const WORD: &str = {mark:?};"));
-        assert!(settle(&mut builder).is_empty() && game.holds("user", mark));
+        assert!(build_now(&mut builder).is_empty() && game.holds("user", mark));
     }
 }
 
@@ -251,7 +251,7 @@ fn an_error_stands_until_its_crate_is_mended_or_removed() {
     }
     let mut builder = AutoBuilder::start_with(game.cargo(), None);
     let mut standing = || {
-        builder.settle();
+        builder.build_now();
         builder.errors().iter().map(|failure| failure.plugin.clone()).collect::<Vec<_>>()
     };
     assert_eq!(standing(), ["mended", "removed"]);
@@ -269,12 +269,12 @@ fn a_broken_workspace_is_explained_and_built_once_it_is_mended() {
     game.manifest("game", "[lib");
     fs::create_dir(game.0.join("plugins/notes")).unwrap();
     let mut builder = AutoBuilder::start_with(game.cargo(), None);
-    let message = builder.settle().remove(0).unwrap_err().to_string();
+    let message = builder.build_now().remove(0).unwrap_err().to_string();
     assert!(message.contains("Cargo.toml:4"), "{message}");
     game.manifest("game", CDYLIB);
-    assert!(matches!(&builder.settle()[..], [Err(ProjectError::NotACrate { folder })] if folder.ends_with("notes")));
+    assert!(matches!(&builder.build_now()[..], [Err(ProjectError::NotACrate { folder })] if folder.ends_with("notes")));
     fs::remove_dir(game.0.join("plugins/notes")).unwrap();
-    assert!(settle(&mut builder).is_empty() && game.holds("game", "<a>"));
+    assert!(build_now(&mut builder).is_empty() && game.holds("game", "<a>"));
 }
 
 #[test]
@@ -295,7 +295,7 @@ fn a_save_during_a_build_causes_another_and_dropping_stops_one() {
     game.write("go", "");
     eventually(|| builder.poll().filter(|_| game.holds("late", "<b>"))).unwrap();
 
-    builder.settle();
+    builder.build_now();
     fs::remove_file(game.0.join("go")).unwrap();
     let _ = fs::remove_file(game.0.join("running"));
     game.source("game", "\"<c>\"");

@@ -74,7 +74,7 @@ impl Game {
         let mods = Mods::new(&dir, vetter.clone());
         let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter).map_err(cannot_watch)?;
         let asset_watch = watch_assets(simulation.assets()).map_err(cannot_watch)?;
-        let builder = builds.then(|| AutoBuilder::start(&dir, watcher.nudge()));
+        let builder = builds.then(|| AutoBuilder::start(&dir, watcher.flush_handle()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {
             simulation,
@@ -93,12 +93,12 @@ impl Game {
 
     /// Takes in the changes that are ready, and runs one frame.
     pub fn step(&mut self) {
-        self.follow_folder();
+        self.poll_changes();
         self.advance();
     }
 
     /// Takes in the changes that are ready.
-    pub(crate) fn follow_folder(&mut self) {
+    pub(crate) fn poll_changes(&mut self) {
         while let Some(settings) = self.settings_watch.poll() {
             self.apply_settings(settings);
         }
@@ -127,13 +127,13 @@ impl Game {
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
     pub fn rescan(&mut self) {
-        self.settings_watch.look_now().into_iter().for_each(|settings| self.apply_settings(settings));
-        for outcome in self.builder.as_mut().map(AutoBuilder::settle).unwrap_or_default() {
+        self.settings_watch.scan_now().into_iter().for_each(|settings| self.apply_settings(settings));
+        for outcome in self.builder.as_mut().map(AutoBuilder::build_now).unwrap_or_default() {
             self.note_build(outcome);
         }
         self.rescan_libraries();
         if !self.mods.builders.is_empty() {
-            let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::settle).collect();
+            let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::build_now).collect();
             outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
             self.rescan_watcher();
         }
@@ -145,7 +145,7 @@ impl Game {
     fn rescan_assets(&mut self) {
         let simulation = &mut self.simulation;
         simulation.settle_assets();
-        self.asset_watch.look_now().iter().for_each(|report| simulation.assets().reload_changed(report));
+        self.asset_watch.scan_now().iter().for_each(|report| simulation.assets().reload_changed(report));
         // Twice, because a scene or prefab that has changed may name new files.
         for _ in 0..2 {
             if simulation.assets().is_busy() || simulation.assets().has_changed() {

@@ -79,7 +79,7 @@ impl Game {
         mods.builders.retain(|folder, _| folders.contains(folder));
         for folder in folders.iter().filter(|folder| self.builder.is_some() && crate_manifests(folder).next().is_some())
         {
-            let start = || AutoBuilder::start_building(folder, self.watcher.nudge());
+            let start = || AutoBuilder::start_building(folder, self.watcher.flush_handle());
             mods.builders.entry(folder.clone()).or_insert_with(start);
         }
         let (mut active, others): (Vec<Mod>, Vec<Mod>) = found.into_iter().partition(|it| folders.contains(&it.folder));
@@ -96,7 +96,7 @@ impl Game {
         for &place in &untried {
             self.claim_plugins(order[place], order, &mut claimed).map_err(blame(place))?;
         }
-        if self.watcher.also_follow(order.iter().map(|it| it.plugins()).collect()) {
+        if self.watcher.set_extra_folders(order.iter().map(|it| it.plugins()).collect()) {
             self.rescan_watcher();
         }
         let world = self.simulation.world();

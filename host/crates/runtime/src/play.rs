@@ -167,7 +167,7 @@ impl Player {
                 due = pace.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.pacing);
             }
             if self.game.pacing.is_paused {
-                self.game.follow_folder();
+                self.game.poll_changes();
             }
             while due > 0 && !self.is_over() {
                 self.step();

@@ -9,7 +9,7 @@ use kumiki_base::files::FileStamp;
 
 use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
 use crate::plugins::folder::list_libraries;
-use crate::watch::{FolderWatch, Follower, Look, Survey};
+use crate::watch::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
 pub struct ModWatch(Option<FolderWatch<()>>);
 
@@ -39,31 +39,31 @@ impl ModFiles {
     }
 }
 
-impl Follower for ModFiles {
+impl WatchHandler for ModFiles {
     type Report = ();
     /// Long enough for most of a mod to have been copied in.
-    const QUIET: Duration = Duration::from_millis(150);
+    const DEBOUNCE: Duration = Duration::from_millis(150);
 
-    fn survey(&self) -> Survey {
-        let mut survey = Survey::default();
-        survey.folders.extend(Some(within(&self.game, "mods")).filter(|folder| folder.is_dir()));
+    fn listing(&self) -> FileListing {
+        let mut listing = FileListing::default();
+        listing.folders.extend(Some(within(&self.game, "mods")).filter(|folder| folder.is_dir()));
         for folder in mod_folders(&self.game) {
-            let contents = if self.inactive.contains(&folder) { Vec::new() } else { deciding_files(&folder) };
+            let contents = if self.inactive.contains(&folder) { Vec::new() } else { relevant_files(&folder) };
             let files = contents.into_iter().chain([folder.join(MOD_FILE)]);
-            survey.files.extend(files.map(|file| (file.clone(), FileStamp::of(&file))));
-            survey.folders.insert(folder);
+            listing.files.extend(files.map(|file| (file.clone(), FileStamp::of(&file))));
+            listing.folders.insert(folder);
         }
-        survey
+        listing
     }
 
-    fn look(&mut self, _look: &Look<'_>) -> Option<()> {
+    fn scan(&mut self, _request: &ScanRequest<'_>) -> Option<()> {
         *self = Self::new(&self.game);
         Some(())
     }
 }
 
 /// The scenes, prefabs, libraries and crates' manifests of a mod.
-fn deciding_files(folder: &Path) -> Vec<PathBuf> {
+fn relevant_files(folder: &Path) -> Vec<PathBuf> {
     let assets = AssetFolders::new(folder);
     let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));
     let libraries = list_libraries(&folder.join("plugins")).unwrap_or_default();
@@ -77,14 +77,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_files_of_a_mod_are_surveyed_only_while_it_wants_to_be_active() {
+    fn the_files_of_a_mod_are_watched_only_while_it_is_enabled() {
         let game = tempfile::tempdir().unwrap();
         let folder = game.path().join("mods/extra");
         fs::create_dir_all(folder.join("assets/prefabs")).unwrap();
         fs::write(folder.join("assets/prefabs/a.toml"), "").unwrap();
         fs::write(folder.join(MOD_FILE), "active = false").unwrap();
-        assert_eq!(ModFiles::new(game.path()).survey().files.len(), 1);
+        assert_eq!(ModFiles::new(game.path()).listing().files.len(), 1);
         fs::write(folder.join(MOD_FILE), "active = true").unwrap();
-        assert_eq!(ModFiles::new(game.path()).survey().files.len(), 2);
+        assert_eq!(ModFiles::new(game.path()).listing().files.len(), 2);
     }
 }

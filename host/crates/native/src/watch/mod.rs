@@ -22,55 +22,55 @@ pub use settings::watch_settings;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A file that never comes to rest holds back the others for no longer than this.
-const LONGEST_WAIT_FOR_QUIET: Duration = Duration::from_secs(2);
+const MAX_DEBOUNCE: Duration = Duration::from_secs(2);
 
 /// The work that a [`FolderWatch`] does on its thread.
-pub trait Follower: Send + 'static {
+pub trait WatchHandler: Send + 'static {
     type Report: Send + 'static;
 
     /// How long the files must be left alone before a look, so that those that change together are seen together.
-    const QUIET: Duration;
+    const DEBOUNCE: Duration;
 
     /// Lists what is followed, without reading any content.
-    fn survey(&self) -> Survey;
+    fn listing(&self) -> FileListing;
 
     /// Whether an event about this path could matter.
-    fn concerns(&self, _path: &Path) -> bool {
+    fn is_relevant(&self, _path: &Path) -> bool {
         true
     }
 
     /// Reads the files and decides from their content whether there is anything to report.
-    fn look(&mut self, look: &Look<'_>) -> Option<Self::Report>;
+    fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report>;
 
     /// Whether to look again at the next poll even if nothing changes.
-    fn is_unsettled(&self) -> bool {
+    fn needs_rescan(&self) -> bool {
         false
     }
 }
 
 /// The files that are followed, and the folders (each without its subfolders) whose events announce their changes.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub struct FileListing {
     pub folders: BTreeSet<PathBuf>,
     /// `None` stands for a link that leads nowhere.
     pub files: BTreeMap<PathBuf, Option<FileStamp>>,
 }
 
 /// The occasion of one look.
-pub struct Look<'a> {
+pub struct ScanRequest<'a> {
     /// When the first sign of the change came.
     pub noticed: Instant,
     /// Someone waits for the answer, and metadata must not be trusted.
-    pub demanded: bool,
+    pub is_forced: bool,
     /// Long work checks this and gives up.
     pub stop: &'a StopSignal,
-    named: BTreeSet<PathBuf>,
+    event_paths: BTreeSet<PathBuf>,
 }
 
-impl Look<'_> {
+impl ScanRequest<'_> {
     /// Whether an event named this file. It may then have changed within one tick of the file system's clock.
-    pub fn names(&self, file: &Path) -> bool {
-        path::absolute(file).is_ok_and(|file| self.named.contains(&file))
+    pub fn has_event_for(&self, file: &Path) -> bool {
+        path::absolute(file).is_ok_and(|file| self.event_paths.contains(&file))
     }
 }
 
@@ -88,45 +88,45 @@ impl StopSignal {
     }
 }
 
-enum Wake {
+enum Message {
     /// Paths that an event named; none if events were lost.
     Event(Vec<PathBuf>),
     /// Asks for a look. The sender is dropped when that has ended.
-    Demand(Sender<()>),
-    Nudge,
+    ScanNow(Sender<()>),
+    Flush,
     Stop,
 }
 
 /// Lets whoever has just changed some followed files say that no more are coming, which saves the wait for quiet.
-pub struct Nudge(Sender<Wake>);
+pub struct FlushHandle(Sender<Message>);
 
-impl Nudge {
-    pub fn send(&self) {
-        let _ = self.0.send(Wake::Nudge);
+impl FlushHandle {
+    pub fn flush(&self) {
+        let _ = self.0.send(Message::Flush);
     }
 }
 
-/// Runs a [`Follower`] on its own thread, which ends when this is dropped.
+/// Runs a [`WatchHandler`] on its own thread, which ends when this is dropped.
 pub struct FolderWatch<Report> {
-    wakes: Sender<Wake>,
+    messages: Sender<Message>,
     reports: Receiver<Report>,
     stop: StopSignal,
     thread: Option<JoinHandle<()>>,
 }
 
 impl<Report: Send + 'static> FolderWatch<Report> {
-    /// Starts watching. The first look comes with the first change, or with [`Self::look_now`].
-    pub fn start(thread_name: &str, follower: impl Follower<Report = Report>) -> io::Result<Self> {
-        let (wakes, wake_receiver) = crossbeam_channel::unbounded();
+    /// Starts watching. The first look comes with the first change, or with [`Self::scan_now`].
+    pub fn start(thread_name: &str, handler: impl WatchHandler<Report = Report>) -> io::Result<Self> {
+        let (messages, message_receiver) = crossbeam_channel::unbounded();
         let (report_sender, reports) = crossbeam_channel::unbounded();
         let stop = StopSignal::default();
-        let survey = follower.survey();
-        let mut events = Events::new(wakes.clone());
-        events.follow(&survey.folders);
+        let listing = handler.listing();
+        let mut events = Events::new(messages.clone());
+        events.set_folders(&listing.folders);
         let worker =
-            Worker { follower, survey, events, wakes: wake_receiver, reports: report_sender, stop: stop.clone() };
+            Worker { handler, listing, events, messages: message_receiver, reports: report_sender, stop: stop.clone() };
         let thread = thread::Builder::new().name(thread_name.to_owned()).spawn(move || worker.run())?;
-        Ok(Self { wakes, reports, stop, thread: Some(thread) })
+        Ok(Self { messages, reports, stop, thread: Some(thread) })
     }
 
     /// The oldest report not yet delivered. Neither blocks nor allocates.
@@ -135,14 +135,14 @@ impl<Report: Send + 'static> FolderWatch<Report> {
         if self.reports.is_empty() { None } else { self.reports.try_recv().ok() }
     }
 
-    pub fn nudge(&self) -> Nudge {
-        Nudge(self.wakes.clone())
+    pub fn flush_handle(&self) -> FlushHandle {
+        FlushHandle(self.messages.clone())
     }
 
     /// Looks now, waits for that, and returns all the reports not yet delivered, oldest first.
-    pub fn look_now(&self) -> Vec<Report> {
+    pub fn scan_now(&self) -> Vec<Report> {
         let (busy, done) = crossbeam_channel::bounded(0);
-        if self.wakes.send(Wake::Demand(busy)).is_ok() {
+        if self.messages.send(Message::ScanNow(busy)).is_ok() {
             let _ = done.recv();
         }
         self.reports.try_iter().collect()
@@ -152,7 +152,7 @@ impl<Report: Send + 'static> FolderWatch<Report> {
 impl<Report> Drop for FolderWatch<Report> {
     fn drop(&mut self) {
         self.stop.raise();
-        let _ = self.wakes.send(Wake::Stop);
+        let _ = self.messages.send(Message::Stop);
         if let Some(thread) = self.thread.take() {
             // A panic over there has been printed already.
             let _ = thread.join();
@@ -161,82 +161,83 @@ impl<Report> Drop for FolderWatch<Report> {
 }
 
 /// A change that has been noticed and not yet looked at.
-struct Stir {
+struct PendingChange {
     noticed: Instant,
-    named: BTreeSet<PathBuf>,
+    event_paths: BTreeSet<PathBuf>,
 }
 
-impl Stir {
+impl PendingChange {
     fn now() -> Self {
-        Self { noticed: Instant::now(), named: BTreeSet::new() }
+        Self { noticed: Instant::now(), event_paths: BTreeSet::new() }
     }
 }
 
-struct Worker<F: Follower> {
-    follower: F,
+struct Worker<F: WatchHandler> {
+    handler: F,
     /// The files as they were just before the last look.
-    survey: Survey,
+    listing: FileListing,
     events: Events,
-    wakes: Receiver<Wake>,
+    messages: Receiver<Message>,
     reports: Sender<F::Report>,
     stop: StopSignal,
 }
 
-impl<F: Follower> Worker<F> {
+impl<F: WatchHandler> Worker<F> {
     fn run(mut self) {
-        let mut stir: Option<Stir> = None;
+        let mut pending: Option<PendingChange> = None;
         // What the poll found, to be compared again after a pause.
-        let mut polled: Option<Survey> = None;
+        let mut polled: Option<FileListing> = None;
         let mut deadline = Instant::now() + POLL_INTERVAL;
         while !self.stop.is_raised() {
-            let demand = match self.wakes.recv_deadline(deadline) {
-                Ok(Wake::Stop) | Err(RecvTimeoutError::Disconnected) => return,
-                Ok(Wake::Demand(busy)) => Some(busy),
-                Ok(Wake::Nudge) => {
-                    stir.get_or_insert_with(Stir::now);
+            let waiter = match self.messages.recv_deadline(deadline) {
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                Ok(Message::ScanNow(busy)) => Some(busy),
+                Ok(Message::Flush) => {
+                    pending.get_or_insert_with(PendingChange::now);
                     polled = None;
                     None
                 }
-                Ok(Wake::Event(paths)) => {
-                    if paths.is_empty() || paths.iter().any(|path| self.follower.concerns(path)) {
-                        let stir = stir.get_or_insert_with(Stir::now);
-                        stir.named.extend(paths);
-                        deadline = (Instant::now() + F::QUIET).min(stir.noticed + LONGEST_WAIT_FOR_QUIET);
+                Ok(Message::Event(paths)) => {
+                    if paths.is_empty() || paths.iter().any(|path| self.handler.is_relevant(path)) {
+                        let pending = pending.get_or_insert_with(PendingChange::now);
+                        pending.event_paths.extend(paths);
+                        deadline = (Instant::now() + F::DEBOUNCE).min(pending.noticed + MAX_DEBOUNCE);
                     }
                     continue;
                 }
                 Err(RecvTimeoutError::Timeout) => None,
             };
-            let survey = self.follower.survey();
-            let moving = match (&stir, polled.take()) {
-                (None, _) => survey != self.survey,
-                (Some(stir), Some(polled)) => survey != polled && stir.noticed.elapsed() < LONGEST_WAIT_FOR_QUIET,
+            let listing = self.handler.listing();
+            let is_changing = match (&pending, polled.take()) {
+                (None, _) => listing != self.listing,
+                (Some(pending), Some(polled)) => listing != polled && pending.noticed.elapsed() < MAX_DEBOUNCE,
                 (Some(_), None) => false,
             };
-            if moving && stir.is_none() {
+            if is_changing && pending.is_none() {
                 // No event announced this, perhaps because a folder was replaced and took its watch with it.
-                self.events.follow(&BTreeSet::new());
+                self.events.set_folders(&BTreeSet::new());
             }
-            self.events.follow(&survey.folders);
-            if moving && demand.is_none() {
-                stir.get_or_insert_with(Stir::now);
-                polled = Some(survey);
-                deadline = Instant::now() + F::QUIET;
+            self.events.set_folders(&listing.folders);
+            if is_changing && waiter.is_none() {
+                pending.get_or_insert_with(PendingChange::now);
+                polled = Some(listing);
+                deadline = Instant::now() + F::DEBOUNCE;
             } else {
-                self.look(survey, stir.take().unwrap_or_else(Stir::now), demand.is_some());
+                self.scan(listing, pending.take().unwrap_or_else(PendingChange::now), waiter.is_some());
                 deadline = Instant::now() + POLL_INTERVAL;
             }
         }
     }
 
-    fn look(&mut self, survey: Survey, stir: Stir, demanded: bool) {
-        let look = Look { noticed: stir.noticed, demanded, stop: &self.stop, named: stir.named };
-        let due = demanded
-            || survey != self.survey
-            || self.follower.is_unsettled()
-            || (!look.named.is_empty() && survey.files.keys().any(|file| look.names(file)));
-        self.survey = survey;
-        if due && let Some(report) = self.follower.look(&look) {
+    fn scan(&mut self, listing: FileListing, pending: PendingChange, is_forced: bool) {
+        let request =
+            ScanRequest { noticed: pending.noticed, is_forced, stop: &self.stop, event_paths: pending.event_paths };
+        let due = is_forced
+            || listing != self.listing
+            || self.handler.needs_rescan()
+            || (!request.event_paths.is_empty() && listing.files.keys().any(|file| request.has_event_for(file)));
+        self.listing = listing;
+        if due && let Some(report) = self.handler.scan(&request) {
             let _ = self.reports.send(report);
         }
     }
@@ -249,9 +250,9 @@ struct Events {
 }
 
 impl Events {
-    fn new(wakes: Sender<Wake>) -> Self {
+    fn new(messages: Sender<Message>) -> Self {
         let forward = move |event: notify::Result<notify::Event>| {
-            let _ = wakes.send(Wake::Event(event.map(|event| event.paths).unwrap_or_default()));
+            let _ = messages.send(Message::Event(event.map(|event| event.paths).unwrap_or_default()));
         };
         // Without access events, reading a file does not look like changing it.
         let watcher = RecommendedWatcher::new(forward, notify::Config::default().with_event_kinds(EventKindMask::CORE))
@@ -259,7 +260,7 @@ impl Events {
         Self { watcher: watcher.ok(), folders: BTreeSet::new() }
     }
 
-    fn follow(&mut self, folders: &BTreeSet<PathBuf>) {
+    fn set_folders(&mut self, folders: &BTreeSet<PathBuf>) {
         let Some(watcher) = &mut self.watcher else { return };
         if *folders == self.folders {
             return;
@@ -291,19 +292,19 @@ mod tests {
         with_events: bool,
     }
 
-    impl Follower for Reader {
+    impl WatchHandler for Reader {
         type Report = (String, bool);
-        const QUIET: Duration = Duration::from_millis(5);
+        const DEBOUNCE: Duration = Duration::from_millis(5);
 
-        fn survey(&self) -> Survey {
-            Survey {
+        fn listing(&self) -> FileListing {
+            FileListing {
                 folders: self.file.parent().filter(|_| self.with_events).map(Path::to_owned).into_iter().collect(),
                 files: [(self.file.clone(), FileStamp::of(&self.file))].into(),
             }
         }
 
-        fn look(&mut self, look: &Look<'_>) -> Option<Self::Report> {
-            Some((fs::read_to_string(&self.file).unwrap_or_default(), look.names(&self.file)))
+        fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report> {
+            Some((fs::read_to_string(&self.file).unwrap_or_default(), request.has_event_for(&self.file)))
         }
     }
 
@@ -332,39 +333,39 @@ mod tests {
     }
 
     #[test]
-    fn a_nudge_ends_the_wait_for_quiet() {
-        struct Patient(Reader);
+    fn a_flush_ends_the_debounce() {
+        struct SlowReader(Reader);
 
-        impl Follower for Patient {
+        impl WatchHandler for SlowReader {
             type Report = (String, bool);
-            const QUIET: Duration = Duration::from_secs(3600);
+            const DEBOUNCE: Duration = Duration::from_secs(3600);
 
-            fn survey(&self) -> Survey {
-                self.0.survey()
+            fn listing(&self) -> FileListing {
+                self.0.listing()
             }
 
-            fn look(&mut self, look: &Look<'_>) -> Option<Self::Report> {
-                self.0.look(look)
+            fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report> {
+                self.0.scan(request)
             }
         }
 
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("file");
-        let watch = FolderWatch::start("test", Patient(Reader { file: file.clone(), with_events: false })).unwrap();
+        let watch = FolderWatch::start("test", SlowReader(Reader { file: file.clone(), with_events: false })).unwrap();
         fs::write(&file, "one").unwrap();
-        watch.nudge().send();
+        watch.flush_handle().flush();
         assert_eq!(eventually(|| watch.poll()).0, "one");
     }
 
     #[test]
-    fn reading_a_file_causes_no_look() {
+    fn reading_a_file_causes_no_scan() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("file");
         fs::write(&file, "one").unwrap();
         let watch = FolderWatch::start("test", Reader { file, with_events: true }).unwrap();
         for _ in 0..3 {
-            assert_eq!(watch.look_now().len(), 1);
-            thread::sleep(Reader::QUIET * 4);
+            assert_eq!(watch.scan_now().len(), 1);
+            thread::sleep(Reader::DEBOUNCE * 4);
         }
     }
 }

@@ -8,7 +8,7 @@ use kumiki_assets::{SETTINGS_FILE, Settings};
 use kumiki_base::files::FileStamp;
 use kumiki_base::{Diagnostic, Result};
 
-use super::{FolderWatch, Follower, Look, Survey};
+use super::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
 /// Reports the settings, or their errors, each time the file is saved.
 pub fn watch_settings(game: &Path) -> io::Result<FolderWatch<Result<Settings, Vec<Diagnostic>>>> {
@@ -19,22 +19,22 @@ struct SettingsFile {
     game: PathBuf,
 }
 
-impl Follower for SettingsFile {
+impl WatchHandler for SettingsFile {
     type Report = Result<Settings, Vec<Diagnostic>>;
 
-    const QUIET: Duration = Duration::from_millis(100);
+    const DEBOUNCE: Duration = Duration::from_millis(100);
 
-    fn survey(&self) -> Survey {
+    fn listing(&self) -> FileListing {
         let file = self.game.join(SETTINGS_FILE);
-        Survey { folders: [self.game.clone()].into(), files: [(file.clone(), FileStamp::of(&file))].into() }
+        FileListing { folders: [self.game.clone()].into(), files: [(file.clone(), FileStamp::of(&file))].into() }
     }
 
-    fn concerns(&self, path: &Path) -> bool {
+    fn is_relevant(&self, path: &Path) -> bool {
         path.ends_with(SETTINGS_FILE)
     }
 
-    fn look(&mut self, look: &Look<'_>) -> Option<Self::Report> {
+    fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report> {
         // Some editors remove a file before they write it again.
-        (look.demanded || self.game.join(SETTINGS_FILE).exists()).then(|| Settings::read(&self.game))
+        (request.is_forced || self.game.join(SETTINGS_FILE).exists()).then(|| Settings::read(&self.game))
     }
 }

@@ -18,12 +18,12 @@ use inspect::{Inspection, inspect};
 use kumiki_base::{Code, Diagnostic};
 pub use listing::list_libraries;
 use private_copy::{CopyStore, PrivateCopy};
-use scan::{OtherFolders, Scanner};
+use scan::{ExtraFolders, Scanner};
 pub use single::examine_file;
 use vet::Vetter;
 pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
 
-use crate::watch::{FolderWatch, Nudge};
+use crate::watch::{FlushHandle, FolderWatch};
 
 /// A larger file is refused without being read.
 const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
@@ -31,7 +31,7 @@ const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
 /// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
 pub struct PluginWatcher {
     watch: FolderWatch<Changes>,
-    others: OtherFolders,
+    extra_folders: ExtraFolders,
 }
 
 impl PluginWatcher {
@@ -44,12 +44,13 @@ impl PluginWatcher {
     }
 
     fn start_with(scanner: Scanner) -> io::Result<Self> {
-        Ok(Self { others: scanner.others.clone(), watch: FolderWatch::start("plugin watcher", scanner)? })
+        Ok(Self { extra_folders: scanner.extra_folders.clone(), watch: FolderWatch::start("plugin watcher", scanner)? })
     }
 
     /// Follows these folders too, in place of those of the last call. Says whether that is a change.
-    pub fn also_follow(&self, folders: Vec<PathBuf>) -> bool {
-        std::mem::replace(&mut *self.others.lock().unwrap_or_else(PoisonError::into_inner), folders.clone()) != folders
+    pub fn set_extra_folders(&self, folders: Vec<PathBuf>) -> bool {
+        std::mem::replace(&mut *self.extra_folders.lock().unwrap_or_else(PoisonError::into_inner), folders.clone())
+            != folders
     }
 
     /// The oldest changes not yet delivered. Neither blocks nor allocates.
@@ -58,13 +59,13 @@ impl PluginWatcher {
     }
 
     /// For a builder, which knows when all its libraries are in place.
-    pub fn nudge(&self) -> Nudge {
-        self.watch.nudge()
+    pub fn flush_handle(&self) -> FlushHandle {
+        self.watch.flush_handle()
     }
 
     /// Reads every library now, waits for that, and returns all the changes not yet delivered, oldest first.
     pub fn rescan(&self) -> Vec<Changes> {
-        self.watch.look_now()
+        self.watch.scan_now()
     }
 }
 

@@ -16,23 +16,23 @@ use super::private_copy::CopyStore;
 use super::vet::Vetter;
 use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES};
 use crate::platform::SYSTEM;
-use crate::watch::{Follower, Look, StopSignal, Survey};
+use crate::watch::{FileListing, ScanRequest, StopSignal, WatchHandler};
 
 /// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
 const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);
 /// How often a file that changes while it is read is read again before it is left for the next look.
 const READ_ATTEMPTS: usize = 3;
 
-pub(super) type OtherFolders = Arc<Mutex<Vec<PathBuf>>>;
+pub(super) type ExtraFolders = Arc<Mutex<Vec<PathBuf>>>;
 
 pub(super) struct Scanner {
     folder: PathBuf,
-    pub(super) others: OtherFolders,
+    pub(super) extra_folders: ExtraFolders,
     copies: CopyStore,
     vetter: Vetter,
     files: BTreeMap<PathBuf, History>,
     folder_is_unreadable: bool,
-    unsettled: bool,
+    needs_rescan: bool,
 }
 
 /// What is known of one path.
@@ -71,13 +71,13 @@ impl History {
 
 impl Scanner {
     pub(super) fn new(folder: PathBuf, copies: CopyStore, vetter: Vetter) -> Self {
-        let (others, files) = Default::default();
-        Self { folder, others, copies, vetter, files, folder_is_unreadable: false, unsettled: false }
+        let (extra_folders, files) = Default::default();
+        Self { folder, extra_folders, copies, vetter, files, folder_is_unreadable: false, needs_rescan: false }
     }
 
     fn folders(&self) -> Vec<PathBuf> {
-        let others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
-        others.iter().chain([&self.folder]).cloned().collect()
+        let extra_folders = self.extra_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        extra_folders.iter().chain([&self.folder]).cloned().collect()
     }
 
     /// Fails with a folder that cannot be listed.
@@ -90,13 +90,17 @@ impl Scanner {
     }
 
     /// Reads a file if it may have changed, and copies it if it is new and looks like a plugin.
-    fn examine(&mut self, path: &Path, look: &Look<'_>, changes: &mut Changes) -> Option<Candidate> {
+    fn examine(&mut self, path: &Path, request: &ScanRequest<'_>, changes: &mut Changes) -> Option<Candidate> {
         let history = self.files.entry(path.to_owned()).or_default();
         if let Some(system) = system_of(path).filter(|&system| system != SYSTEM) {
             history.refuse(path, None, other_system(system), changes);
             return None;
         }
-        if history.stamp.is_some() && history.stamp == FileStamp::of(path) && !look.demanded && !look.names(path) {
+        if history.stamp.is_some()
+            && history.stamp == FileStamp::of(path)
+            && !request.is_forced
+            && !request.has_event_for(path)
+        {
             return None;
         }
         history.stamp = None;
@@ -107,7 +111,7 @@ impl Scanner {
             }
             Reading::Failed(error) => {
                 // On Windows a writer can keep readers out, and no event comes when it lets go.
-                self.unsettled |= matches!(error, ReadError::Io(_));
+                self.needs_rescan |= matches!(error, ReadError::Io(_));
                 history.refuse(path, None, unreadable(&error), changes);
                 return None;
             }
@@ -121,7 +125,7 @@ impl Scanner {
                 return None;
             }
             Reading::Moving => {
-                self.unsettled = true;
+                self.needs_rescan = true;
                 return None;
             }
         };
@@ -139,10 +143,10 @@ impl Scanner {
             Err(fault) => fault,
         };
         let since = damaged_since.unwrap_or_else(Instant::now);
-        if fault.code == Code::LibraryDamaged && !look.demanded && since.elapsed() < PATIENCE_WITH_DAMAGE {
+        if fault.code == Code::LibraryDamaged && !request.is_forced && since.elapsed() < PATIENCE_WITH_DAMAGE {
             history.damaged = Some((hash, since));
             history.stamp = None;
-            self.unsettled = true;
+            self.needs_rescan = true;
         } else {
             history.refuse(path, Some(hash), fault, changes);
         }
@@ -182,27 +186,28 @@ impl Scanner {
     }
 }
 
-impl Follower for Scanner {
+impl WatchHandler for Scanner {
     type Report = Changes;
-    const QUIET: Duration = Duration::from_millis(30);
+    const DEBOUNCE: Duration = Duration::from_millis(30);
 
-    fn survey(&self) -> Survey {
+    fn listing(&self) -> FileListing {
         let libraries = self.libraries().unwrap_or_default();
-        Survey {
+        FileListing {
             folders: self.folders().into_iter().filter(|folder| folder.is_dir()).collect(),
             files: libraries.into_iter().map(|path| (path.clone(), FileStamp::of(&path))).collect(),
         }
     }
 
-    fn concerns(&self, path: &Path) -> bool {
+    fn is_relevant(&self, path: &Path) -> bool {
         system_of(path).is_some()
     }
 
-    fn look(&mut self, look: &Look<'_>) -> Option<Changes> {
-        let mut changes = Changes { noticed: look.noticed, arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
+    fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Changes> {
+        let mut changes =
+            Changes { noticed: request.noticed, arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
         let listing = self.libraries();
         let reported = std::mem::replace(&mut self.folder_is_unreadable, listing.is_err());
-        self.unsettled = listing.is_err();
+        self.needs_rescan = listing.is_err();
         let paths = match listing {
             Ok(paths) => paths,
             // Nothing is known to be gone, so what runs stays.
@@ -216,10 +221,10 @@ impl Follower for Scanner {
         let absent = self.files.extract_if(.., |path, _| !paths.contains(path));
         changes.gone.extend(absent.filter_map(|(path, history)| history.arrived.map(|_| path)));
         // Copying all before vetting any makes the batch a picture of one moment.
-        let until_stopped = paths.iter().take_while(|_| !look.stop.is_raised());
+        let until_stopped = paths.iter().take_while(|_| !request.stop.is_raised());
         let candidates: Vec<Candidate> =
-            until_stopped.filter_map(|path| self.examine(path, look, &mut changes)).collect();
-        let verdicts = self.vet_all(&candidates, look.stop).into_iter().map_while(OnceLock::into_inner);
+            until_stopped.filter_map(|path| self.examine(path, request, &mut changes)).collect();
+        let verdicts = self.vet_all(&candidates, request.stop).into_iter().map_while(OnceLock::into_inner);
         for (candidate, verdict) in candidates.into_iter().zip(verdicts) {
             self.take_verdict(candidate, verdict, &mut changes);
         }
@@ -228,8 +233,8 @@ impl Follower for Scanner {
         (changes.arrived.len() + changes.refused.len() + changes.gone.len() > 0).then_some(changes)
     }
 
-    fn is_unsettled(&self) -> bool {
-        self.unsettled
+    fn needs_rescan(&self) -> bool {
+        self.needs_rescan
     }
 }
 
