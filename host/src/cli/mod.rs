@@ -12,8 +12,8 @@ use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
 use kumiki_base::Result;
 use kumiki_editor::Inspector;
-use kumiki_native::plugins::folder::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
-use kumiki_native::plugins::{Purpose, open_library};
+use kumiki_native::plugins::folder::{VALIDATE_OK, VALIDATE_REFUSED, VALIDATE_SUBCOMMAND};
+use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_native::{log, platform};
 use kumiki_project::describe;
 use kumiki_sim::Module;
@@ -27,7 +27,7 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let outcome = match (&arguments[..], kumiki_project::packed_game()) {
         // A packed game vets its libraries too, and no help or completion should offer this.
-        ([_, command, library], _) if command == VET_SUBCOMMAND => Ok(vet(library.as_ref())),
+        ([_, command, library], _) if command == VALIDATE_SUBCOMMAND => Ok(validate(library.as_ref())),
         (_, Some(dir)) => packed::play(dir),
         (_, None) => run(Arguments::parse().command),
     };
@@ -90,13 +90,13 @@ fn print(mut output: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {
 }
 
 /// Loads a library in this short-lived process, so that a crash or a hang costs the game nothing.
-fn vet(library: &Path) -> bool {
-    let verdict = open_library(Purpose::Vetting(library), kumiki_builtins::find_capability)
+fn validate(library: &Path) -> bool {
+    let verdict = open_library(OpenMode::Validate(library), kumiki_builtins::find_capability)
         .and_then(|module| module.try_defaults());
     // The plugin may have printed an unfinished line.
     match &verdict {
-        Ok(()) => println!("\n{VET_OK}"),
-        Err(cause) => println!("\n{VET_REFUSED}{}", cause.to_string().replace('\n', " ")),
+        Ok(()) => println!("\n{VALIDATE_OK}"),
+        Err(cause) => println!("\n{VALIDATE_REFUSED}{}", cause.to_string().replace('\n', " ")),
     }
     verdict.is_ok()
 }

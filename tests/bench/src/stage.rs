@@ -122,7 +122,7 @@ pub fn game_folder(objects: &str) -> TempDir {
 /// Loads the plugins and the first scene.
 pub fn open_game(folder: &TempDir) -> Game {
     let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
-    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, validator: own_executable() };
     let mut game = Game::open(options).unwrap();
     game.simulation.change_scene("main").unwrap();
     game

@@ -43,8 +43,8 @@ fn a_steady_frame_allocates_nothing() {
 /// What the engine allocated after the warm-up, and the plugin's tally.
 fn play(folder: Game) -> (u64, Value) {
     let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
-    let vetter = env!("CARGO_BIN_EXE_kumiki").into();
-    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter };
+    let validator = env!("CARGO_BIN_EXE_kumiki").into();
+    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, validator };
     counting::count_this_thread(true);
     let mut game = kumiki_host::Game::open(options).unwrap();
     game.simulation.change_scene("main").unwrap();

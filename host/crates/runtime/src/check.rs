@@ -24,10 +24,10 @@ const ERROR_LIMIT: usize = 500;
 /// Says whether the game is sound. What is not has been reported.
 pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     let profile = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let vetter = platform::own_executable().context("cannot find the engine's own executable")?;
+    let validator = platform::own_executable().context("cannot find the engine's own executable")?;
     let (dir, profile) = (dir.to_owned(), profile.path().to_owned());
     let mut game =
-        Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, vetter })?;
+        Game::open(GameOptions { dir: dir.clone(), profile, seed: 0, parallel: false, builds: false, validator })?;
     saves.iter().for_each(|save| try_save(&mut game.simulation, save));
     let defaults = assets_in_defaults(&mut game.simulation);
     let simulation = &game.simulation;

@@ -31,7 +31,7 @@ pub struct GameOptions {
     /// Whether to build the plugin crates when their source changes.
     pub builds: bool,
     /// An executable that vets libraries: `kumiki`, or any program that hands its arguments to `kumiki_host::main`.
-    pub vetter: PathBuf,
+    pub validator: PathBuf,
 }
 
 /// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
@@ -59,7 +59,7 @@ impl Game {
     }
 
     pub(crate) fn without_plugins(options: GameOptions, playback: Option<Playback>) -> Result<Self> {
-        let GameOptions { dir, profile, seed, parallel, builds, vetter } = options;
+        let GameOptions { dir, profile, seed, parallel, builds, validator } = options;
         let cannot_watch = |error| diagnostic!("cannot watch the game's files: {error}");
         let settings_watch = watch_settings(&dir).map_err(cannot_watch)?;
         let settings = Settings::read(&dir).map_err(Diagnostic::join)?;
@@ -71,8 +71,8 @@ impl Game {
         if playback.is_some() {
             simulation.seal_profile();
         }
-        let mods = Mods::new(&dir, vetter.clone());
-        let watcher = PluginWatcher::start(within(&dir, "plugins"), vetter).map_err(cannot_watch)?;
+        let mods = Mods::new(&dir, validator.clone());
+        let watcher = PluginWatcher::start(within(&dir, "plugins"), validator).map_err(cannot_watch)?;
         let asset_watch = watch_assets(simulation.assets()).map_err(cannot_watch)?;
         let builder = builds.then(|| AutoBuilder::start(&dir, watcher.flush_handle()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
@@ -108,14 +108,14 @@ impl Game {
         while let Some(outcome) = self.poll_builders() {
             self.note_build(outcome);
         }
-        let mut reviews_mods = self.mods.watch.poll();
+        let mut needs_mod_sync = self.mods.watch.poll();
         while let Some(changes) = self.watcher.poll() {
             self.apply(changes);
             // A plugin that has arrived may be what a mod needs.
-            reviews_mods |= !self.mods.skipped.is_empty();
+            needs_mod_sync |= !self.mods.skipped.is_empty();
         }
-        if reviews_mods {
-            self.review_mods();
+        if needs_mod_sync {
+            self.sync_mods();
         }
         // An edited scene or prefab must meet the world at the loop's start, or the next lap would undo it.
         if self.history.looping.is_some() && self.simulation.has_changed_assets() {
@@ -167,7 +167,7 @@ impl Game {
     /// The game's own come first, because mods may need them.
     pub(crate) fn rescan_libraries(&mut self) {
         self.rescan_watcher();
-        self.review_mods();
+        self.sync_mods();
     }
 
     pub(crate) fn rescan_watcher(&mut self) {
@@ -225,7 +225,7 @@ impl Game {
         let noticed = changes.noticed;
         let switch = self.loader.plan(changes, &mut self.simulation.problems);
         let refused = self.simulation.switch(&switch, noticed);
-        self.loader.conclude(switch, &refused);
+        self.loader.commit(switch, &refused);
     }
 
     fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {

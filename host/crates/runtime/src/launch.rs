@@ -120,7 +120,7 @@ fn open_game(
         seed,
         parallel: rayon::current_num_threads() > 1,
         builds: supervised.is_some(),
-        vetter: platform::own_executable().context("cannot find the engine's own executable")?,
+        validator: platform::own_executable().context("cannot find the engine's own executable")?,
     };
     let mut game = Game::without_plugins(game_options, playback)?;
     let outlet = supervised.as_deref().map(SupervisedGame::outlet).transpose().context("cannot watch for crashes")?;

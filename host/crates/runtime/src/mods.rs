@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use kumiki_assets::AssetFolders;
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
-use kumiki_native::mods::{Mod, ModWatch, Skipped, crate_manifests, find_mods, put_in_order, try_files, try_libraries};
+use kumiki_native::mods::{
+    Mod, ModWatch, Skipped, crate_manifests, find_mods, sort_mods, validate_libraries, validate_templates,
+};
 use kumiki_project::AutoBuilder;
 
 use crate::Game;
 
 pub(crate) struct Mods {
     game: PathBuf,
-    vetter: PathBuf,
+    validator: PathBuf,
     pub watch: ModWatch,
     /// In order.
     pub active: Vec<Mod>,
@@ -24,20 +26,20 @@ pub(crate) struct Mods {
 }
 
 impl Mods {
-    pub fn new(game: &Path, vetter: PathBuf) -> Self {
+    pub fn new(game: &Path, validator: PathBuf) -> Self {
         let (active, inactive, skipped, builders) = Default::default();
-        Self { game: game.to_owned(), vetter, watch: ModWatch::start(game), active, inactive, skipped, builders }
+        Self { game: game.to_owned(), validator, watch: ModWatch::start(game), active, inactive, skipped, builders }
     }
 
     /// An active mod is not tried again until its `mod.toml` changes. Its other files reload as the game's do.
-    fn has_passed(&self, tried: &Mod) -> bool {
-        self.active.iter().any(|it| it.folder == tried.folder && it.source.text() == tried.source.text())
+    fn is_validated(&self, this_mod: &Mod) -> bool {
+        self.active.iter().any(|it| it.folder == this_mod.folder && it.source.text() == this_mod.source.text())
     }
 }
 
 impl Game {
     /// Reads every `mod.toml`, and switches on and off what has to be.
-    pub(crate) fn review_mods(&mut self) {
+    pub(crate) fn sync_mods(&mut self) {
         let (mut found, mut broken) = (Vec::new(), Skipped::new());
         for (folder, read) in find_mods(&self.mods.game) {
             match read {
@@ -55,8 +57,8 @@ impl Game {
         let all: Vec<&Mod> = found.iter().collect();
         let (order, skipped) = loop {
             let mut skipped = broken.clone();
-            let order = put_in_order(&all, &self.simulation.plugin_versions(), &mut skipped);
-            match self.try_mods(&order) {
+            let order = sort_mods(&all, &self.simulation.plugin_versions(), &mut skipped);
+            match self.validate_mods(&order) {
                 Ok(()) => break (order, skipped),
                 Err((folder, why)) => _ = broken.insert(folder, why),
             }
@@ -68,7 +70,7 @@ impl Game {
         }
         let mods = &mut self.mods;
         let is_same = order.len() == mods.active.len()
-            && order.iter().zip(&mods.active).all(|(new, old)| new.folder == old.folder && mods.has_passed(new));
+            && order.iter().zip(&mods.active).all(|(new, old)| new.folder == old.folder && mods.is_validated(new));
         if !is_same {
             let names: Vec<String> = order.iter().map(|it| format!("{} {}", it.name, it.version)).collect();
             tracing::info!("mods, in order: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
@@ -89,33 +91,41 @@ impl Game {
     }
 
     /// Loads the libraries of these mods and of no others, and fails with the first mod that is broken.
-    fn try_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, Diagnostic)> {
-        let untried: Vec<usize> = (0..order.len()).filter(|&place| !self.mods.has_passed(order[place])).collect();
-        let blame = |place: usize| move |why| (order[place].folder.clone(), why);
-        let mut claimed = BTreeMap::new();
-        for &place in &untried {
-            self.claim_plugins(order[place], order, &mut claimed).map_err(blame(place))?;
+    fn validate_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, Diagnostic)> {
+        let unvalidated: Vec<usize> = (0..order.len()).filter(|&index| !self.mods.is_validated(order[index])).collect();
+        let blame = |index: usize| move |why| (order[index].folder.clone(), why);
+        let mut reserved = BTreeMap::new();
+        for &index in &unvalidated {
+            self.reserve_plugin_names(order[index], order, &mut reserved).map_err(blame(index))?;
         }
         if self.watcher.set_extra_folders(order.iter().map(|it| it.plugins()).collect()) {
             self.rescan_watcher();
         }
         let world = self.simulation.world();
-        untried.iter().try_for_each(|&place| try_files(&self.mods.game, &order[..=place], world).map_err(blame(place)))
+        unvalidated
+            .iter()
+            .try_for_each(|&index| validate_templates(&self.mods.game, &order[..=index], world).map_err(blame(index)))
     }
 
-    /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `claimed` already.
-    fn claim_plugins(&self, tried: &Mod, order: &[&Mod], claimed: &mut BTreeMap<String, PathBuf>) -> Result<()> {
+    /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `reserved` already.
+    fn reserve_plugin_names(
+        &self,
+        this_mod: &Mod,
+        order: &[&Mod],
+        reserved: &mut BTreeMap<String, PathBuf>,
+    ) -> Result<()> {
         let stays = |it: &Mod| order.iter().any(|other| other.folder == it.folder);
-        let gives_way = |file: &Path| self.mods.active.iter().any(|it| file.starts_with(&it.folder) && !stays(it));
-        for (name, file) in try_libraries(tried, &self.mods.vetter, find_capability)? {
+        let is_being_removed =
+            |file: &Path| self.mods.active.iter().any(|it| file.starts_with(&it.folder) && !stays(it));
+        for (name, file) in validate_libraries(this_mod, &self.mods.validator, find_capability)? {
             let running = self.loader.slot(&name).map(|slot| &slot.path);
-            let running = running.filter(|holder| !holder.starts_with(&tried.folder) && !gives_way(holder));
-            if let Some(holder) = claimed.get(&name).or(running) {
+            let running = running.filter(|holder| !holder.starts_with(&this_mod.folder) && !is_being_removed(holder));
+            if let Some(holder) = reserved.get(&name).or(running) {
                 let (file, holder) = (file.display(), holder.display());
                 return Err(diagnostic!("{file}: the plugin `{name}` comes from {holder} already")
                     .help("rename the mod's crate"));
             }
-            claimed.insert(name, file);
+            reserved.insert(name, file);
         }
         Ok(())
     }

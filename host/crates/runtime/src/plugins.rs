@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use kumiki_base::{Result, diagnostic};
-use kumiki_native::plugins::Order;
+use kumiki_native::plugins::PluginAction;
 use kumiki_sim::{Plugin, Reload};
 
 use crate::game::Game;
@@ -42,10 +42,10 @@ pub struct PluginReport {
     /// What it waits for, or what panics.
     pub reason: Option<String>,
     pub file: Option<PathBuf>,
-    pub has_gone_back: bool,
+    pub is_rolled_back: bool,
     pub last_reload: Option<Reload>,
     /// The orders that it can take now.
-    pub orders: Vec<Order>,
+    pub actions: Vec<PluginAction>,
 }
 
 impl Game {
@@ -58,11 +58,13 @@ impl Game {
     }
 
     /// Between frames. It is a reload like any other, and after an error the plugin goes on as it was.
-    pub fn steer_plugin(&mut self, name: &str, order: Order) -> Result<()> {
+    pub fn apply_plugin_action(&mut self, name: &str, action: PluginAction) -> Result<()> {
         let (simulation, begun) = (&mut self.simulation, Instant::now());
-        self.loader.steer(name, order, |switch| match simulation.switch(switch, begun).iter().any(|it| it == name) {
-            true => Err(diagnostic!("that build of plugin `{name}` is refused").help("the problems say why")),
-            false => Ok(()),
+        self.loader.apply_action(name, action, |switch| {
+            match simulation.switch(switch, begun).iter().any(|it| it == name) {
+                true => Err(diagnostic!("that build of plugin `{name}` is refused").help("the problems say why")),
+                false => Ok(()),
+            }
         })
     }
 
@@ -77,7 +79,7 @@ impl Game {
             _ if !failing.is_empty() => (PluginState::Resting, Some(format!("panicked: {}", failing.join(", ")))),
             _ => (PluginState::Running, None),
         };
-        let orders = [Order::Off, Order::On, Order::Previous, Order::Latest].into_iter();
+        let actions = [PluginAction::Off, PluginAction::On, PluginAction::Previous, PluginAction::Latest].into_iter();
         PluginReport {
             name: plugin.name.clone(),
             build: plugin.build,
@@ -85,9 +87,9 @@ impl Game {
             state,
             reason,
             file: slot.map(|slot| slot.path.clone()),
-            has_gone_back: slot.is_some_and(|slot| slot.has_gone_back),
+            is_rolled_back: slot.is_some_and(|slot| slot.is_rolled_back),
             last_reload: plugin.last_reload.clone(),
-            orders: orders.filter(|&order| slot.is_some_and(|slot| slot.allows(order))).collect(),
+            actions: actions.filter(|&action| slot.is_some_and(|slot| slot.allows(action))).collect(),
         }
     }
 }

@@ -83,7 +83,8 @@ pub fn freeing() -> Vec<Row> {
 
 fn open(dir: &Path) -> Game {
     let (dir, profile) = (dir.to_owned(), dir.join("profile"));
-    Game::open(GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() }).unwrap()
+    Game::open(GameOptions { dir, profile, seed: 0, parallel: false, builds: false, validator: own_executable() })
+        .unwrap()
 }
 
 fn load(game: &mut Game, scene: &str) {

@@ -49,7 +49,7 @@ pub fn arena() -> Vec<Row> {
 /// The time of the frames, and the timeline's memory.
 fn play(dir: &Path, keeps_timeline: bool) -> (Duration, usize) {
     let (dir, profile) = (dir.to_owned(), dir.join("profile"));
-    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, vetter: own_executable() };
+    let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, validator: own_executable() };
     let mut game = Game::open(options).unwrap();
     game.simulation.change_scene("arena").unwrap();
     if keeps_timeline {

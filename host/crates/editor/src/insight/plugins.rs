@@ -1,7 +1,7 @@
 //! Each plugin's build and state, with buttons to switch it off or take it back.
 
 use egui::{Id, Ui};
-use kumiki_native::plugins::Order;
+use kumiki_native::plugins::PluginAction;
 use kumiki_runtime::{Game, PluginReport, PluginState};
 use kumiki_sim::Reload;
 
@@ -16,15 +16,16 @@ pub fn plugins(ui: &mut Ui, game: &mut Game) {
         ui.weak("There are no plugins.");
     }
     for report in &reports {
-        if let Some(order) = ui.horizontal_wrapped(|ui| heading(ui, report)).inner {
-            let refusal: Option<String> = game.steer_plugin(&report.name, order).err().map(|error| error.to_string());
+        if let Some(action) = ui.horizontal_wrapped(|ui| heading(ui, report)).inner {
+            let refusal: Option<String> =
+                game.apply_plugin_action(&report.name, action).err().map(|error| error.to_string());
             ui.data_mut(|data| _ = data.insert_temp(refusal_id, refusal));
         }
         ui.indent(&report.name, |ui| details(ui, report));
     }
 }
 
-fn heading(ui: &mut Ui, report: &PluginReport) -> Option<Order> {
+fn heading(ui: &mut Ui, report: &PluginReport) -> Option<PluginAction> {
     let name = ui.strong(&report.name);
     if let Some(file) = &report.file {
         name.on_hover_text(file.display().to_string());
@@ -39,14 +40,14 @@ fn heading(ui: &mut Ui, report: &PluginReport) -> Option<Order> {
     };
     ui.colored_label(color, report.state.name());
     let mut chosen = None;
-    for &order in &report.orders {
-        let (text, help) = match order {
-            Order::Off => ("Switch off", "Unloads the plugin. Its data is kept."),
-            Order::On => ("Switch on", "Loads the plugin again."),
-            Order::Previous => ("Previous build", "Reloads the build before this one, until a new one arrives."),
-            Order::Latest => ("Latest build", "Reloads the build that is in the plugins folder."),
+    for &action in &report.actions {
+        let (text, help) = match action {
+            PluginAction::Off => ("Switch off", "Unloads the plugin. Its data is kept."),
+            PluginAction::On => ("Switch on", "Loads the plugin again."),
+            PluginAction::Previous => ("Previous build", "Reloads the build before this one, until a new one arrives."),
+            PluginAction::Latest => ("Latest build", "Reloads the build that is in the plugins folder."),
         };
-        chosen = chosen.or(ui.small_button(text).on_hover_text(help).clicked().then_some(order));
+        chosen = chosen.or(ui.small_button(text).on_hover_text(help).clicked().then_some(action));
     }
     chosen
 }
@@ -60,7 +61,7 @@ fn details(ui: &mut Ui, report: &PluginReport) {
         seconds @ ..120 => format!("{seconds} s"),
         seconds => format!("{} min", seconds / 60),
     };
-    let back = if report.has_gone_back { " (the previous code)" } else { "" };
+    let back = if report.is_rolled_back { " (the previous code)" } else { "" };
     ui.weak(format!("build {}{back}, loaded {age} ago at frame {frame} in {} ms", report.build, took.as_millis()));
     for line in migrated {
         ui.label(line);

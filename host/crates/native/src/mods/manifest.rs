@@ -26,7 +26,7 @@ pub struct Mod {
 }
 
 #[derive(Default, Field)]
-struct Written {
+struct RawManifest {
     name: Option<String>,
     version: Option<String>,
     active: Option<bool>,
@@ -45,13 +45,13 @@ impl Mod {
         }
         let source = Arc::new(Source::read(&file)?);
         let (mut checker, top) = (Checker::new(&source), source.root());
-        let written: Written = checker.fields(top, &OTHER_KEYS);
-        let version = written.version.as_deref().map_or(Some(Version::new(0, 0, 0)), parse_version);
+        let raw: RawManifest = checker.fields(top, &OTHER_KEYS);
+        let version = raw.version.as_deref().map_or(Some(Version::new(0, 0, 0)), parse_version);
         if version.is_none() {
             checker
                 .error(offset_of(top, "version"), diagnostic!("write the version as three numbers, such as \"1.0.0\""));
         }
-        let needs = written.needs.iter().map(|need| Need::parse(need));
+        let needs = raw.needs.iter().map(|need| Need::parse(need));
         let needs =
             needs.filter_map(|need| need.map_err(|why| checker.error(offset_of(top, "needs"), why)).ok()).collect();
         let is_tables = |item: &toml_edit::Item| {
@@ -64,14 +64,13 @@ impl Mod {
             );
         }
         checker.finish(()).map_err(Diagnostic::join)?;
-        let name =
-            written.name.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        let (version, is_active) = (version.unwrap_or(Version::new(0, 0, 0)), written.active.unwrap_or(true));
-        Ok(Self { folder, name, version, is_active, needs, after: written.after, source })
+        let name = raw.name.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let (version, is_active) = (version.unwrap_or(Version::new(0, 0, 0)), raw.active.unwrap_or(true));
+        Ok(Self { folder, name, version, is_active, needs, after: raw.after, source })
     }
 
     /// Whether `name` is this mod's or its folder's. Hyphens count as underscores, as in the names of plugins.
-    pub fn is_called(&self, name: &str) -> bool {
+    pub fn is_named(&self, name: &str) -> bool {
         let folder = self.folder.file_name().unwrap_or_default().to_string_lossy();
         [self.name.as_str(), &folder].iter().any(|own| own.replace('-', "_") == name.replace('-', "_"))
     }

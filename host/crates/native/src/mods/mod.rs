@@ -3,7 +3,7 @@
 mod manifest;
 mod order;
 mod overrides;
-mod trial;
+mod validate;
 mod watching;
 
 use std::collections::BTreeMap;
@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 use kumiki_assets::within;
 use kumiki_base::Result;
 pub use manifest::{MOD_FILE, Mod};
-pub use order::{Skipped, put_in_order};
+pub use order::{Skipped, sort_mods};
 pub use overrides::describe_overrides;
-pub use trial::{try_files, try_libraries};
+pub use validate::{validate_libraries, validate_templates};
 pub use watching::ModWatch;
 
 /// Each mod of a game by its folder, or why its `mod.toml` cannot be used.

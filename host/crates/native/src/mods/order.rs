@@ -14,36 +14,38 @@ pub type Skipped = BTreeMap<PathBuf, Diagnostic>;
 
 /// The active mods from first to last: each after those that it needs or names in `after`, and otherwise by name.
 /// Those in `skipped` are left out, and those that cannot be placed are added to it.
-pub fn put_in_order<'m>(all: &[&'m Mod], plugins: &BTreeMap<String, Version>, skipped: &mut Skipped) -> Vec<&'m Mod> {
-    let mut open: Vec<&Mod> =
+pub fn sort_mods<'m>(all: &[&'m Mod], plugins: &BTreeMap<String, Version>, skipped: &mut Skipped) -> Vec<&'m Mod> {
+    let mut candidates: Vec<&Mod> =
         all.iter().copied().filter(|it| it.is_active && !skipped.contains_key(&it.folder)).collect();
-    open.sort_by_key(|it| (&it.name, &it.folder));
-    open.dedup_by(|later, first| {
+    candidates.sort_by_key(|it| (&it.name, &it.folder));
+    candidates.dedup_by(|later, first| {
         let why =
             || diagnostic!("{} has its name already", first.folder.display()).help("rename or remove one of the two");
         later.name == first.name && skipped.insert(later.folder.clone(), why()).is_none()
     });
     let sorted = loop {
-        let edges = open.iter().enumerate().flat_map(|(later, this)| {
+        let edges = candidates.iter().enumerate().flat_map(|(later, this)| {
             let names = this.needs.iter().map(|need| need.name()).chain(this.after.iter().map(String::as_str));
             // A mod that extends one of the game's plugins may have that plugin's name.
-            let find = |name| open.iter().position(|it| it.is_called(name) && it.folder != this.folder);
+            let find = |name| candidates.iter().position(|it| it.is_named(name) && it.folder != this.folder);
             names.filter_map(find).map(move |earlier| (earlier, later))
         });
-        let Cycle(cycle) = match topological_sort(open.len(), edges) {
+        let Cycle(cycle) = match topological_sort(candidates.len(), edges) {
             Ok(sorted) => break sorted,
             Err(cycle) => cycle,
         };
         for &[earlier, later] in cycle.array_windows() {
-            let why =
-                diagnostic!("it comes after `{}`, and `needs` and `after` lead round in a cycle", open[earlier].name);
-            skipped.insert(open[later].folder.clone(), why);
+            let why = diagnostic!(
+                "it comes after `{}`, and `needs` and `after` lead round in a cycle",
+                candidates[earlier].name
+            );
+            skipped.insert(candidates[later].folder.clone(), why);
         }
-        open.retain(|it| !skipped.contains_key(&it.folder));
+        candidates.retain(|it| !skipped.contains_key(&it.folder));
     };
     let mut order: Vec<&Mod> = Vec::new();
-    for next in sorted.into_iter().map(|place| open[place]) {
-        match lack(next, all, &order, plugins) {
+    for next in sorted.into_iter().map(|index| candidates[index]) {
+        match unmet_need(next, all, &order, plugins) {
             Some(why) => _ = skipped.insert(next.folder.clone(), why),
             None => order.push(next),
         }
@@ -51,10 +53,10 @@ pub fn put_in_order<'m>(all: &[&'m Mod], plugins: &BTreeMap<String, Version>, sk
     order
 }
 
-fn lack(this: &Mod, all: &[&Mod], active: &[&Mod], plugins: &BTreeMap<String, Version>) -> Option<Diagnostic> {
+fn unmet_need(this: &Mod, all: &[&Mod], active: &[&Mod], plugins: &BTreeMap<String, Version>) -> Option<Diagnostic> {
     this.needs.iter().find_map(|need| {
         let name = need.name();
-        let is_another = |it: &&&Mod| it.is_called(name) && it.folder != this.folder;
+        let is_another = |it: &&&Mod| it.is_named(name) && it.folder != this.folder;
         match active.iter().find(is_another).map(|it| &it.version).or(plugins.get(name)) {
             Some(version) if need.accepts(version) => None,
             Some(version) => {

@@ -14,10 +14,10 @@ use super::folder::Candidate;
 use crate::platform;
 
 /// Why a library is opened.
-pub enum Purpose<'a> {
+pub enum OpenMode<'a> {
     /// In a child process, which also checks the root table's layout. That check keeps pointers into the library
     /// for the rest of the process, so the library stays mapped.
-    Vetting(&'a Path),
+    Validate(&'a Path),
     Play(Rc<Candidate>),
 }
 
@@ -37,16 +37,16 @@ impl Drop for Library {
 }
 
 /// An error gives the cause and the fix, but not the file.
-pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Module> {
-    let (path, file) = match purpose {
-        Purpose::Vetting(path) => (path.to_owned(), None),
-        Purpose::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
+pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module> {
+    let (path, file) = match mode {
+        OpenMode::Validate(path) => (path.to_owned(), None),
+        OpenMode::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
     };
-    let (is_vetting, hash) = (file.is_none(), file.as_ref().map_or(0, |candidate| candidate.hash));
+    let (is_validating, hash) = (file.is_none(), file.as_ref().map_or(0, |candidate| candidate.hash));
     // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
     let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
         let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        if is_vetting && let Some(status) = platform::crash_behind(&cause) {
+        if is_validating && let Some(status) = platform::crash_behind(&cause) {
             platform::exit_at_once(status);
         }
         diagnostic!("the system cannot load it ({cause})")
@@ -59,7 +59,7 @@ pub fn open_library(purpose: Purpose<'_>, engine: FindCapability) -> Result<Modu
     let library = Rc::new(Library { handle: Some(handle), stays_mapped, file });
     let header =
         header.map_err(|_| diagnostic!("it is not a Kumiki plugin").help("add `kumiki::plugin!();` to its lib.rs"))?;
-    let find = root(header, is_vetting)?.find();
+    let find = root(header, is_validating)?.find();
     if let Some(candidate) = &library.file {
         // SAFETY: the library is a copy of the bytes that were inspected.
         unsafe { candidate.inspection.aborts.expose(find as *const _) };

@@ -9,10 +9,10 @@ use kumiki_base::{Code, Diagnostic, Problems, Result, diagnostic, did_you_mean};
 use kumiki_sim::{Module, Switch};
 
 use super::folder::{Candidate, Changes};
-use super::{Order, Purpose, Slot, open_library};
+use super::{OpenMode, PluginAction, Slot, open_library};
 use crate::platform;
 
-const OUT_OF_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
+const OUT_OF_TLS_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
     a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";
 
 pub struct Loader {
@@ -28,43 +28,43 @@ impl Loader {
         Self { engine, running: BTreeMap::new(), waiting: BTreeMap::new() }
     }
 
-    /// Opens what arrived, and says what is to change. Tell [`Self::conclude`] how that went.
+    /// Opens what arrived, and says what is to change. Tell [`Self::commit`] how that went.
     pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> Switch {
         for refusal in changes.refused {
             problems.report(refusal.code, refusal.diagnostic);
         }
-        let mut vacated = changes.gone;
-        self.waiting.retain(|path, _| !vacated.contains(path));
-        let mut arrived = Vec::new();
-        for candidate in changes.arrived {
+        let mut stale_paths = changes.removed;
+        self.waiting.retain(|path, _| !stale_paths.contains(path));
+        let mut accepted = Vec::new();
+        for candidate in changes.accepted {
             let path = candidate.path.clone();
             if platform::thread_keys_run_low() {
-                problems.report(Code::ReloadLimit, diagnostic!("{}: {OUT_OF_KEYS}", path.display()));
+                problems.report(Code::ReloadLimit, diagnostic!("{}: {OUT_OF_TLS_KEYS}", path.display()));
                 continue;
             }
             let candidate = Rc::new(candidate);
-            match open_library(Purpose::Play(Rc::clone(&candidate)), self.engine) {
+            match open_library(OpenMode::Play(Rc::clone(&candidate)), self.engine) {
                 Ok(module) => {
                     self.waiting.insert(path.clone(), (Rc::new(module), candidate));
-                    vacated.push(path.clone());
-                    arrived.push(path);
+                    stale_paths.push(path.clone());
+                    accepted.push(path);
                 }
                 Err(cause) => problems.report(Code::LibraryRejected, diagnostic!("{}: {cause}", path.display())),
             }
         }
-        let mut switch = self.choose(&vacated);
-        for path in arrived {
+        let mut switch = self.choose(&stale_paths);
+        for path in accepted {
             let Some(name) = self.waiting.get(&path).map(|(module, _)| module.name()) else { continue };
-            let holder =
+            let owner =
                 switch.arrivals.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
-            if let Some(holder) = holder.filter(|&holder| *holder != path) {
-                problems.report(Code::DuplicatePlugin, duplicate(name, &path, holder));
+            if let Some(owner) = owner.filter(|&owner| *owner != path) {
+                problems.report(Code::DuplicatePlugin, duplicate(name, &path, owner));
             }
         }
         // A plugin that is switched off stays so, and its new build is the one to be switched on.
         let is_off = |name: &String, _: &mut _| self.running.get(name).is_some_and(|slot| slot.is_off);
         let arrivals = switch.arrivals.extract_if(.., is_off).collect();
-        self.conclude(Switch { arrivals, departures: Vec::new() }, &[]);
+        self.commit(Switch { arrivals, departures: Vec::new() }, &[]);
         switch
     }
 
@@ -73,12 +73,17 @@ impl Loader {
     }
 
     /// Carries out an order. `switch` makes the change in the simulation, and says why if it did not.
-    pub fn steer(&mut self, name: &str, order: Order, switch: impl FnOnce(&Switch) -> Result<()>) -> Result<()> {
+    pub fn apply_action(
+        &mut self,
+        name: &str,
+        action: PluginAction,
+        switch: impl FnOnce(&Switch) -> Result<()>,
+    ) -> Result<()> {
         let Some(slot) = self.running.get(name) else {
             return Err(diagnostic!("there is no plugin `{name}`")
                 .help(did_you_mean(name, self.running.keys().map(String::as_str))));
         };
-        let mut next = slot.after(order).map_err(|why| diagnostic!("plugin `{name}` {why}"))?;
+        let mut next = slot.after(action).map_err(|why| diagnostic!("plugin `{name}` {why}"))?;
         let mut change = Switch::default();
         if next.is_off {
             change.departures.push(name.to_owned());
@@ -93,18 +98,18 @@ impl Loader {
 
     fn reopen(&self, slot: &mut Slot) -> Result<Module> {
         if platform::thread_keys_run_low() {
-            return Err(Diagnostic::new(OUT_OF_KEYS));
+            return Err(Diagnostic::new(OUT_OF_TLS_KEYS));
         }
         let copy = slot.build.copy.duplicate(&slot.path);
         let copy =
             copy.map_err(|error| diagnostic!("cannot copy the build that was kept ({error})").help("build it again"))?;
         let (hash, inspection) = (slot.build.hash, slot.build.inspection.clone());
         slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, hash, inspection });
-        open_library(Purpose::Play(Rc::clone(&slot.build)), self.engine)
+        open_library(OpenMode::Play(Rc::clone(&slot.build)), self.engine)
     }
 
     /// `refused` names the arrivals that the simulation did not take.
-    pub fn conclude(&mut self, switch: Switch, refused: &[String]) {
+    pub fn commit(&mut self, switch: Switch, refused: &[String]) {
         for name in &switch.departures {
             self.running.remove(name);
         }
@@ -116,23 +121,23 @@ impl Loader {
         }
     }
 
-    /// `vacated` are the paths that no longer hold what they held.
-    fn choose(&mut self, vacated: &[PathBuf]) -> Switch {
+    /// `stale_paths` are the paths that no longer hold what they held.
+    fn choose(&mut self, stale_paths: &[PathBuf]) -> Switch {
         let mut switch = Switch::default();
         for (path, (module, _)) in &self.waiting {
             let name = module.name();
-            let holder = self.running.get(name).map(|slot| &slot.path);
-            let is_free = holder.is_none_or(|holder| vacated.contains(holder));
-            if is_free && (holder == Some(path) || !switch.arrivals.contains_key(name)) {
+            let owner = self.running.get(name).map(|slot| &slot.path);
+            let is_free = owner.is_none_or(|owner| stale_paths.contains(owner));
+            if is_free && (owner == Some(path) || !switch.arrivals.contains_key(name)) {
                 switch.arrivals.insert(name.to_owned(), (Rc::clone(module), path.clone()));
             }
         }
-        for (name, slot) in self.running.iter_mut().filter(|(_, slot)| vacated.contains(&slot.path)) {
+        for (name, slot) in self.running.iter_mut().filter(|(_, slot)| stale_paths.contains(&slot.path)) {
             match switch.arrivals.get(name) {
                 None => switch.departures.push(name.clone()),
                 // The build that is running was only renamed or put back.
                 Some((_, new_path)) if self.waiting[new_path].0.hash == slot.build.hash => {
-                    (slot.path, slot.has_gone_back) = (new_path.clone(), false);
+                    (slot.path, slot.is_rolled_back) = (new_path.clone(), false);
                     self.waiting.remove(&slot.path);
                     switch.arrivals.remove(name);
                 }
@@ -143,8 +148,8 @@ impl Loader {
     }
 }
 
-fn duplicate(name: &str, refused: &Path, holder: &Path) -> Diagnostic {
-    let (refused, holder) = (refused.display(), holder.display());
-    diagnostic!("{refused}: the plugin `{name}` comes from {holder} already, which stays")
+fn duplicate(name: &str, refused: &Path, owner: &Path) -> Diagnostic {
+    let (refused, owner) = (refused.display(), owner.display());
+    diagnostic!("{refused}: the plugin `{name}` comes from {owner} already, which stays")
         .help("remove one of the two files")
 }

@@ -5,6 +5,6 @@ mod library;
 mod loader;
 mod slot;
 
-pub use library::{Purpose, open_library};
+pub use library::{OpenMode, open_library};
 pub use loader::Loader;
-pub use slot::{Order, Slot};
+pub use slot::{PluginAction, Slot};

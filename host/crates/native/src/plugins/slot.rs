@@ -7,7 +7,7 @@ use super::folder::Candidate;
 
 /// What the inspector or a script can do to a plugin.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
+pub enum PluginAction {
     Off,
     On,
     Previous,
@@ -22,7 +22,7 @@ pub struct Slot {
     pub path: PathBuf,
     pub is_off: bool,
     /// The build in use is the previous one, and the other is that of the user's file.
-    pub has_gone_back: bool,
+    pub is_rolled_back: bool,
     pub(super) build: Rc<Candidate>,
     other: Option<Rc<Candidate>>,
 }
@@ -31,26 +31,26 @@ impl Slot {
     /// A new file wins over a build that was gone back to, which then is the previous one again.
     pub(super) fn new(path: PathBuf, build: Rc<Candidate>, before: Option<Self>) -> Self {
         let is_off = before.as_ref().is_some_and(|slot| slot.is_off);
-        Self { path, is_off, has_gone_back: false, build, other: before.map(|slot| slot.build) }
+        Self { path, is_off, is_rolled_back: false, build, other: before.map(|slot| slot.build) }
     }
 
-    pub fn allows(&self, order: Order) -> bool {
-        self.after(order).is_ok()
+    pub fn allows(&self, action: PluginAction) -> bool {
+        self.after(action).is_ok()
     }
 
     /// An error follows the plugin's name.
-    pub(super) fn after(&self, order: Order) -> Result<Self, &'static str> {
-        match (order, &self.other) {
-            (Order::Off, _) if self.is_off => Err("is switched off already"),
-            (Order::On, _) if !self.is_off => Err("is switched on already"),
-            (Order::Off | Order::On, _) => Ok(Self { is_off: !self.is_off, ..self.clone() }),
-            (Order::Previous, _) if self.has_gone_back => {
+    pub(super) fn after(&self, action: PluginAction) -> Result<Self, &'static str> {
+        match (action, &self.other) {
+            (PluginAction::Off, _) if self.is_off => Err("is switched off already"),
+            (PluginAction::On, _) if !self.is_off => Err("is switched on already"),
+            (PluginAction::Off | PluginAction::On, _) => Ok(Self { is_off: !self.is_off, ..self.clone() }),
+            (PluginAction::Previous, _) if self.is_rolled_back => {
                 Err("is at its previous build already, and no earlier one is kept")
             }
-            (Order::Latest, _) if !self.has_gone_back => Err("is at its latest build already"),
+            (PluginAction::Latest, _) if !self.is_rolled_back => Err("is at its latest build already"),
             (_, None) => Err("has had no other build since the game started"),
             (_, Some(other)) => Ok(Self {
-                has_gone_back: !self.has_gone_back,
+                is_rolled_back: !self.is_rolled_back,
                 build: Rc::clone(other),
                 other: Some(Rc::clone(&self.build)),
                 ..self.clone()

@@ -15,8 +15,8 @@ pub use facts::facts;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::platform;
-use kumiki_native::plugins::folder::examine_file;
-use kumiki_native::plugins::{Purpose, open_library};
+use kumiki_native::plugins::folder::validate_file;
+use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_sim::Module;
 pub use names::is_keyword;
 pub use outline::outline;
@@ -24,8 +24,8 @@ pub use outline::outline;
 /// Refuses what a game would refuse, in the same words.
 pub fn read_library(library: &Path) -> Result<Module> {
     let with_file = |error: Diagnostic| error.in_file(library);
-    let vetter = platform::own_executable()
+    let validator = platform::own_executable()
         .map_err(|error| with_file(diagnostic!("cannot find this program, to try the library out: {error}")))?;
-    let candidate = examine_file(library, vetter).map_err(|refusal| refusal.diagnostic)?;
-    open_library(Purpose::Play(candidate.into()), find_capability).map_err(with_file)
+    let candidate = validate_file(library, validator).map_err(|refusal| refusal.diagnostic)?;
+    open_library(OpenMode::Play(candidate.into()), find_capability).map_err(with_file)
 }

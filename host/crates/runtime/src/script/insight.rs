@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki_base::{Result, diagnostic, did_you_mean};
-use kumiki_native::plugins::Order;
+use kumiki_native::plugins::PluginAction;
 use kumiki_scene::template::prefab_file;
 use kumiki_scene::{Instances, WriteTarget};
 use kumiki_sim::inspect::{Found, Target};
@@ -23,7 +23,7 @@ pub enum Insight<'a> {
     /// An object, and the name of a coroutine on it.
     Restart(Target<'a>),
     Plugins,
-    Steer(&'a str, Order),
+    Plugin(&'a str, PluginAction),
     Timings(u64),
     Files(&'a str),
     /// `scene`, `prefab`, the name of a prefab, or nothing.
@@ -45,10 +45,10 @@ impl<'a> Insight<'a> {
             "plugins" => plain.is_empty().then_some(Self::Plugins).ok_or(""),
             "timings" => plain.parse().ok().filter(|&frames| frames > 0).map(Self::Timings).ok_or("FRAMES"),
             "plugin" => match word(plain) {
-                (name, "off") => Ok(Self::Steer(name, Order::Off)),
-                (name, "on") => Ok(Self::Steer(name, Order::On)),
-                (name, "previous") => Ok(Self::Steer(name, Order::Previous)),
-                (name, "latest") => Ok(Self::Steer(name, Order::Latest)),
+                (name, "off") => Ok(Self::Plugin(name, PluginAction::Off)),
+                (name, "on") => Ok(Self::Plugin(name, PluginAction::On)),
+                (name, "previous") => Ok(Self::Plugin(name, PluginAction::Previous)),
+                (name, "latest") => Ok(Self::Plugin(name, PluginAction::Latest)),
                 _ => Err("NAME off|on|previous|latest"),
             },
             _ => {
@@ -78,7 +78,7 @@ impl<'a> Insight<'a> {
             Self::Plugins => {
                 Ok(json!({ "plugins": player.game.plugin_reports().iter().map(plugin).collect::<Json>() }))
             }
-            Self::Steer(name, order) => player.game.steer_plugin(name, order).map(|()| Json::Null),
+            Self::Plugin(name, action) => player.game.apply_plugin_action(name, action).map(|()| Json::Null),
             Self::Timings(frames) => timings(player, frames),
             Self::Files(name) => {
                 let object = if name == "-" { RESOURCES } else { simulation.world().object_named(name)? };
@@ -113,7 +113,7 @@ fn plugin(report: &PluginReport) -> Json {
         "state": report.state.name(),
         "reason": report.reason,
         "file": report.file.as_ref().map(|file| file.display().to_string()),
-        "previous": report.has_gone_back,
+        "previous": report.is_rolled_back,
         "reload": reload.map(|it| json!({ "frame": it.frame, "ms": milliseconds(it.took), "migrated": it.migrated })),
     })
 }

@@ -61,7 +61,7 @@ impl<'a> Line<'a> {
                 | Self::Set(..)
                 | Self::Scene(_)
                 | Self::Rescan
-                | Self::Insight(Insight::Write(..) | Insight::Steer(..) | Insight::Restart(_))
+                | Self::Insight(Insight::Write(..) | Insight::Plugin(..) | Insight::Restart(_))
                 | Self::Load(_)
                 | Self::Rewind(_)
                 | Self::Seek(_)

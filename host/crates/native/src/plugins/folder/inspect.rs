@@ -8,11 +8,11 @@ use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
 use object::read::pe::PeFile64;
 use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment};
 
-use super::Fault;
+use super::RefusalCause;
 use crate::platform::{ARCHITECTURE, Aborts, SYSTEM, SYSTEMS, System};
 
 /// More padding than a linker leaves at the end of a file.
-const LONGEST_PADDING: usize = 4096;
+const MAX_PADDING: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Inspection {
@@ -22,11 +22,11 @@ pub struct Inspection {
 }
 
 /// Checks that `bytes` are a whole library for this machine, with the entry symbol of a plugin.
-pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
+pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, RefusalCause> {
     check_signature(bytes)?;
     let bytes = slice_for_this_processor(bytes)?;
     let file = File::parse(bytes).map_err(incomplete)?;
-    check_whole(&file, bytes)?;
+    check_complete(&file, bytes)?;
     if ARCHITECTURE != Architecture::Unknown && file.architecture() != ARCHITECTURE {
         return Err(other_processor(&format!("{:?}", file.architecture())));
     }
@@ -35,7 +35,7 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
     }
     let exports = file.exports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
     if !exports.iter().any(|export| is_symbol(export.name().name(), ROOT_MODULE_LOADER_NAME)) {
-        return Err(Fault::new(
+        return Err(RefusalCause::new(
             Code::LibraryForeign,
             diagnostic!("this is not a Kumiki plugin, for it has no entry point")
                 .help("add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder"),
@@ -50,9 +50,9 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, Fault> {
     Ok(Inspection { spawns_threads, aborts: Aborts::find(&file) })
 }
 
-pub(super) fn other_system(system: &System) -> Fault {
+pub(super) fn other_system(system: &System) -> RefusalCause {
     let (theirs, ours) = (system.name, SYSTEM.name);
-    Fault::new(
+    RefusalCause::new(
         Code::LibraryForeign,
         diagnostic!("this is a library for {theirs}").help(format!("build the plugin for {ours}, or remove the file")),
     )
@@ -62,7 +62,7 @@ fn is_symbol(found: Option<&[u8]>, name: &str) -> bool {
     found.and_then(|found| found.strip_prefix(SYSTEM.symbol_prefix.as_bytes())) == Some(name.as_bytes())
 }
 
-fn check_signature(bytes: &[u8]) -> Result<(), Fault> {
+fn check_signature(bytes: &[u8]) -> Result<(), RefusalCause> {
     if bytes.is_empty() {
         return Err(damaged("the file is empty"));
     }
@@ -78,14 +78,14 @@ fn check_signature(bytes: &[u8]) -> Result<(), Fault> {
 }
 
 /// A universal macOS library holds one library for each processor.
-fn slice_for_this_processor(bytes: &[u8]) -> Result<&[u8], Fault> {
+fn slice_for_this_processor(bytes: &[u8]) -> Result<&[u8], RefusalCause> {
     let Ok(universal) = MachOFatFile32::parse(bytes) else { return Ok(bytes) };
     let slice = universal.arches().iter().find(|slice| slice.architecture() == ARCHITECTURE);
     slice.ok_or_else(|| other_processor("other"))?.data(bytes).map_err(incomplete)
 }
 
 /// The system's loader trusts the headers, and faults on what they promise and the file lacks.
-fn check_whole(file: &File<'_>, bytes: &[u8]) -> Result<(), Fault> {
+fn check_complete(file: &File<'_>, bytes: &[u8]) -> Result<(), RefusalCause> {
     let segments = file.segments().map(|segment| segment.file_range());
     let sections = file.sections().filter_map(|section| section.file_range());
     let end = match file {
@@ -102,7 +102,7 @@ fn check_whole(file: &File<'_>, bytes: &[u8]) -> Result<(), Fault> {
         File::Elf32(_) | File::Elf64(_) => file.sections().all(|it| it.name_bytes().is_ok_and(|name| !name.is_empty())),
         // A signature comes last, and `codesign` leaves much room after it.
         File::MachO64(file) if has_code_signature(file) => true,
-        _ => bytes.iter().rev().take(LONGEST_PADDING).any(|&byte| byte != 0),
+        _ => bytes.iter().rev().take(MAX_PADDING).any(|&byte| byte != 0),
     };
     if is_filled { Ok(()) } else { Err(damaged("the file is half-written: its end is not filled in")) }
 }
@@ -126,23 +126,26 @@ fn has_code_signature(file: &MachOFile64<'_>) -> bool {
     place.is_some_and(|place| place.code_signature(file.endian(), file.data()).is_ok())
 }
 
-fn damaged(cause: &str) -> Fault {
-    Fault::new(Code::LibraryDamaged, diagnostic!("{cause}").help("let the copy finish, or build or copy it again"))
+fn damaged(cause: &str) -> RefusalCause {
+    RefusalCause::new(
+        Code::LibraryDamaged,
+        diagnostic!("{cause}").help("let the copy finish, or build or copy it again"),
+    )
 }
 
-fn incomplete(error: object::Error) -> Fault {
+fn incomplete(error: object::Error) -> RefusalCause {
     damaged(&format!("the file is truncated, half-written or damaged ({error})"))
 }
 
-fn other_processor(found: &str) -> Fault {
-    Fault::new(
+fn other_processor(found: &str) -> RefusalCause {
+    RefusalCause::new(
         Code::LibraryForeign,
         diagnostic!("this is a library for {found} processors").help(format!("build the plugin for {ARCHITECTURE:?}")),
     )
 }
 
-fn not_a_library() -> Fault {
-    Fault::new(
+fn not_a_library() -> RefusalCause {
+    RefusalCause::new(
         Code::LibraryForeign,
         diagnostic!("this is not a shared library").help("build the plugin as a `cdylib`, or remove the file"),
     )

@@ -26,13 +26,13 @@ pub fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
         .map(fs::DirEntry::path)
         .filter(|path| system_of(path).is_some())
         .partition(|path| system_of(path) == Some(SYSTEM));
-    foreign.retain(|path| !libraries.iter().any(|native| are_twins(native, path)));
+    foreign.retain(|path| !libraries.iter().any(|native| are_same_plugin(native, path)));
     libraries.append(&mut foreign);
     Ok(libraries)
 }
 
 /// `libgame.so`, `game.dll` and `libgame.dylib` are builds of one plugin.
-fn are_twins(one: &Path, other: &Path) -> bool {
+fn are_same_plugin(one: &Path, other: &Path) -> bool {
     let [one, other] = [one, other].map(|path| path.file_stem().unwrap_or_default().as_encoded_bytes());
     one == other || one.strip_prefix(b"lib") == Some(other) || other.strip_prefix(b"lib") == Some(one)
 }

@@ -7,7 +7,7 @@ mod scan;
 mod single;
 #[cfg(all(test, unix))]
 mod tests;
-mod vet;
+mod validate;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,9 +19,9 @@ use kumiki_base::{Code, Diagnostic};
 pub use listing::list_libraries;
 use private_copy::{CopyStore, PrivateCopy};
 use scan::{ExtraFolders, Scanner};
-pub use single::examine_file;
-use vet::Vetter;
-pub use vet::{VET_OK, VET_REFUSED, VET_SUBCOMMAND};
+pub use single::validate_file;
+use validate::Validator;
+pub use validate::{VALIDATE_OK, VALIDATE_REFUSED, VALIDATE_SUBCOMMAND};
 
 use crate::watch::{FlushHandle, FolderWatch};
 
@@ -37,10 +37,10 @@ pub struct PluginWatcher {
 impl PluginWatcher {
     /// Starts following `folder`, which need not exist. Call [`Self::rescan`] to learn what is there already.
     ///
-    /// `vetter` is the executable that answers [`VET_SUBCOMMAND`].
-    pub fn start(folder: PathBuf, vetter: PathBuf) -> io::Result<Self> {
+    /// `validator` is the executable that answers [`VALIDATE_SUBCOMMAND`].
+    pub fn start(folder: PathBuf, validator: PathBuf) -> io::Result<Self> {
         let copies = CopyStore::open(&std::env::temp_dir())?;
-        Self::start_with(Scanner::new(folder, copies, Vetter::new(vetter)))
+        Self::start_with(Scanner::new(folder, copies, Validator::new(validator)))
     }
 
     fn start_with(scanner: Scanner) -> io::Result<Self> {
@@ -75,10 +75,10 @@ pub struct Changes {
     /// When the first sign of the change came.
     pub noticed: Instant,
     /// Libraries whose content differs from what last arrived under their path.
-    pub arrived: Vec<Candidate>,
+    pub accepted: Vec<Candidate>,
     pub refused: Vec<Refusal>,
     /// Paths that had arrived and are no longer there.
-    pub gone: Vec<PathBuf>,
+    pub removed: Vec<PathBuf>,
 }
 
 /// A library that loaded in the vetting process.
@@ -93,9 +93,10 @@ pub struct Candidate {
 
 impl Candidate {
     /// Inspects and copies what was read from `path`. It is still to be vetted.
-    fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, Fault> {
+    fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, RefusalCause> {
         let inspection = inspect(bytes)?;
-        let copy = copies.copy(path, bytes).map_err(|error| Fault::new(Code::LibraryUnreadable, error.into()))?;
+        let copy =
+            copies.copy(path, bytes).map_err(|error| RefusalCause::new(Code::LibraryUnreadable, error.into()))?;
         Ok(Self { path: path.to_owned(), copy, hash, inspection })
     }
 }
@@ -111,12 +112,12 @@ pub struct Refusal {
 
 /// A refusal without its file.
 #[derive(Debug)]
-struct Fault {
+struct RefusalCause {
     code: Code,
     diagnostic: Diagnostic,
 }
 
-impl Fault {
+impl RefusalCause {
     fn new(code: Code, diagnostic: Diagnostic) -> Self {
         Self { code, diagnostic }
     }

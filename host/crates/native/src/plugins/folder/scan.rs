@@ -13,13 +13,13 @@ use kumiki_base::{Code, diagnostic};
 use super::inspect::other_system;
 use super::listing::{list_libraries, system_of};
 use super::private_copy::CopyStore;
-use super::vet::Vetter;
-use super::{Candidate, Changes, Fault, LIBRARY_LIMIT_BYTES};
+use super::validate::Validator;
+use super::{Candidate, Changes, LIBRARY_LIMIT_BYTES, RefusalCause};
 use crate::platform::SYSTEM;
 use crate::watch::{FileListing, ScanRequest, StopSignal, WatchHandler};
 
 /// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
-const PATIENCE_WITH_DAMAGE: Duration = Duration::from_millis(450);
+const DAMAGE_GRACE_PERIOD: Duration = Duration::from_millis(450);
 /// How often a file that changes while it is read is read again before it is left for the next look.
 const READ_ATTEMPTS: usize = 3;
 
@@ -29,50 +29,50 @@ pub(super) struct Scanner {
     folder: PathBuf,
     pub(super) extra_folders: ExtraFolders,
     copies: CopyStore,
-    vetter: Vetter,
-    files: BTreeMap<PathBuf, History>,
+    validator: Validator,
+    files: BTreeMap<PathBuf, FileState>,
     folder_is_unreadable: bool,
     needs_rescan: bool,
 }
 
 /// What is known of one path.
 #[derive(Default)]
-struct History {
+struct FileState {
     /// The metadata at the last reading, unless that must be repeated.
     stamp: Option<FileStamp>,
     /// The content that last arrived.
-    arrived: Option<u128>,
+    accepted: Option<u128>,
     /// The last refusal, while it stands.
-    refused: Option<Grounds>,
+    refused: Option<RefusalKey>,
     /// Damaged content that has not been reported yet, and when it was first seen.
     damaged: Option<(u128, Instant)>,
 }
 
 /// What must change for a refusal to be made again.
 #[derive(PartialEq)]
-enum Grounds {
+enum RefusalKey {
     Content(u128),
-    Circumstance(String),
+    Message(String),
 }
 
-impl History {
+impl FileState {
     /// `content` is the hash of what was read, if anything was.
-    fn refuse(&mut self, path: &Path, content: Option<u128>, fault: Fault, changes: &mut Changes) {
-        let grounds = match content {
-            Some(hash) if fault.code != Code::LibraryUnreadable => Grounds::Content(hash),
-            _ => Grounds::Circumstance(fault.diagnostic.to_string()),
+    fn refuse(&mut self, path: &Path, content: Option<u128>, cause: RefusalCause, changes: &mut Changes) {
+        let key = match content {
+            Some(hash) if cause.code != Code::LibraryUnreadable => RefusalKey::Content(hash),
+            _ => RefusalKey::Message(cause.diagnostic.to_string()),
         };
-        if self.refused.as_ref() != Some(&grounds) {
-            self.refused = Some(grounds);
-            changes.refused.push(fault.of(path));
+        if self.refused.as_ref() != Some(&key) {
+            self.refused = Some(key);
+            changes.refused.push(cause.of(path));
         }
     }
 }
 
 impl Scanner {
-    pub(super) fn new(folder: PathBuf, copies: CopyStore, vetter: Vetter) -> Self {
+    pub(super) fn new(folder: PathBuf, copies: CopyStore, validator: Validator) -> Self {
         let (extra_folders, files) = Default::default();
-        Self { folder, extra_folders, copies, vetter, files, folder_is_unreadable: false, needs_rescan: false }
+        Self { folder, extra_folders, copies, validator, files, folder_is_unreadable: false, needs_rescan: false }
     }
 
     fn folders(&self) -> Vec<PathBuf> {
@@ -91,88 +91,88 @@ impl Scanner {
 
     /// Reads a file if it may have changed, and copies it if it is new and looks like a plugin.
     fn examine(&mut self, path: &Path, request: &ScanRequest<'_>, changes: &mut Changes) -> Option<Candidate> {
-        let history = self.files.entry(path.to_owned()).or_default();
+        let state = self.files.entry(path.to_owned()).or_default();
         if let Some(system) = system_of(path).filter(|&system| system != SYSTEM) {
-            history.refuse(path, None, other_system(system), changes);
+            state.refuse(path, None, other_system(system), changes);
             return None;
         }
-        if history.stamp.is_some()
-            && history.stamp == FileStamp::of(path)
+        if state.stamp.is_some()
+            && state.stamp == FileStamp::of(path)
             && !request.is_forced
             && !request.has_event_for(path)
         {
             return None;
         }
-        history.stamp = None;
-        let bytes = match read_at_rest(path) {
-            Reading::Done(stamp, bytes) => {
-                history.stamp = Some(stamp);
+        state.stamp = None;
+        let bytes = match read_stable(path) {
+            ReadOutcome::Done(stamp, bytes) => {
+                state.stamp = Some(stamp);
                 bytes
             }
-            Reading::Failed(error) => {
+            ReadOutcome::Failed(error) => {
                 // On Windows a writer can keep readers out, and no event comes when it lets go.
                 self.needs_rescan |= matches!(error, ReadError::Io(_));
-                history.refuse(path, None, unreadable(&error), changes);
+                state.refuse(path, None, unreadable(&error), changes);
                 return None;
             }
-            Reading::BrokenLink => {
-                changes.gone.extend(history.arrived.take().map(|_| path.to_owned()));
-                let fault = Fault::new(
+            ReadOutcome::BrokenLink => {
+                changes.removed.extend(state.accepted.take().map(|_| path.to_owned()));
+                let cause = RefusalCause::new(
                     Code::LibraryUnreadable,
                     diagnostic!("this link leads to no file").help("repair or remove it"),
                 );
-                history.refuse(path, None, fault, changes);
+                state.refuse(path, None, cause, changes);
                 return None;
             }
-            Reading::Moving => {
+            ReadOutcome::Changing => {
                 self.needs_rescan = true;
                 return None;
             }
         };
         let hash = content_hash(&bytes);
-        let damaged_since = history.damaged.take().filter(|&(damaged, _)| damaged == hash).map(|(_, since)| since);
-        if history.arrived == Some(hash) {
-            history.refused = None;
+        let damaged_since = state.damaged.take().filter(|&(damaged, _)| damaged == hash).map(|(_, since)| since);
+        if state.accepted == Some(hash) {
+            state.refused = None;
             return None;
         }
-        if history.refused == Some(Grounds::Content(hash)) {
+        if state.refused == Some(RefusalKey::Content(hash)) {
             return None;
         }
-        let fault = match Candidate::new(path, &bytes, hash, &mut self.copies) {
+        let cause = match Candidate::new(path, &bytes, hash, &mut self.copies) {
             Ok(candidate) => return Some(candidate),
-            Err(fault) => fault,
+            Err(cause) => cause,
         };
         let since = damaged_since.unwrap_or_else(Instant::now);
-        if fault.code == Code::LibraryDamaged && !request.is_forced && since.elapsed() < PATIENCE_WITH_DAMAGE {
-            history.damaged = Some((hash, since));
-            history.stamp = None;
+        if cause.code == Code::LibraryDamaged && !request.is_forced && since.elapsed() < DAMAGE_GRACE_PERIOD {
+            state.damaged = Some((hash, since));
+            state.stamp = None;
             self.needs_rescan = true;
         } else {
-            history.refuse(path, Some(hash), fault, changes);
+            state.refuse(path, Some(hash), cause, changes);
         }
         None
     }
 
-    fn take_verdict(&mut self, candidate: Candidate, verdict: Result<(), Fault>, changes: &mut Changes) {
-        let history = self.files.entry(candidate.path.clone()).or_default();
+    fn apply_verdict(&mut self, candidate: Candidate, verdict: Result<(), RefusalCause>, changes: &mut Changes) {
+        let state = self.files.entry(candidate.path.clone()).or_default();
         match verdict {
             Ok(()) => {
-                history.arrived = Some(candidate.hash);
-                history.refused = None;
-                changes.arrived.push(candidate);
+                state.accepted = Some(candidate.hash);
+                state.refused = None;
+                changes.accepted.push(candidate);
             }
-            Err(fault) => history.refuse(&candidate.path, Some(candidate.hash), fault, changes),
+            Err(cause) => state.refuse(&candidate.path, Some(candidate.hash), cause, changes),
         }
     }
 
     /// Runs a process on each core. Once `stop` is raised, the remaining candidates get no verdict.
-    fn vet_all(&self, candidates: &[Candidate], stop: &StopSignal) -> Vec<OnceLock<Result<(), Fault>>> {
+    fn validate_all(&self, candidates: &[Candidate], stop: &StopSignal) -> Vec<OnceLock<Result<(), RefusalCause>>> {
         let verdicts: Vec<_> = candidates.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             for index in indices.take_while(|&index| index < candidates.len() && !stop.is_raised()) {
-                verdicts[index].get_or_init(|| self.vetter.vet(&candidates[index], stop));
+                verdicts[index].get_or_init(|| self.validator.validate(&candidates[index], stop));
             }
         };
         thread::scope(|scope| {
@@ -204,7 +204,7 @@ impl WatchHandler for Scanner {
 
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Changes> {
         let mut changes =
-            Changes { noticed: request.noticed, arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
+            Changes { noticed: request.noticed, accepted: Vec::new(), refused: Vec::new(), removed: Vec::new() };
         let listing = self.libraries();
         let reported = std::mem::replace(&mut self.folder_is_unreadable, listing.is_err());
         self.needs_rescan = listing.is_err();
@@ -214,23 +214,23 @@ impl WatchHandler for Scanner {
             Err((folder, error)) => {
                 let cause =
                     diagnostic!("cannot list the plugins: {error}").help("make this a folder that you may read");
-                changes.refused.push(Fault::new(Code::LibraryUnreadable, cause).of(&folder));
+                changes.refused.push(RefusalCause::new(Code::LibraryUnreadable, cause).of(&folder));
                 return (!reported).then_some(changes);
             }
         };
         let absent = self.files.extract_if(.., |path, _| !paths.contains(path));
-        changes.gone.extend(absent.filter_map(|(path, history)| history.arrived.map(|_| path)));
+        changes.removed.extend(absent.filter_map(|(path, state)| state.accepted.map(|_| path)));
         // Copying all before vetting any makes the batch a picture of one moment.
         let until_stopped = paths.iter().take_while(|_| !request.stop.is_raised());
         let candidates: Vec<Candidate> =
             until_stopped.filter_map(|path| self.examine(path, request, &mut changes)).collect();
-        let verdicts = self.vet_all(&candidates, request.stop).into_iter().map_while(OnceLock::into_inner);
+        let verdicts = self.validate_all(&candidates, request.stop).into_iter().map_while(OnceLock::into_inner);
         for (candidate, verdict) in candidates.into_iter().zip(verdicts) {
-            self.take_verdict(candidate, verdict, &mut changes);
+            self.apply_verdict(candidate, verdict, &mut changes);
         }
-        changes.gone.sort();
+        changes.removed.sort();
         changes.refused.sort_by(|one, other| one.path.cmp(&other.path));
-        (changes.arrived.len() + changes.refused.len() + changes.gone.len() > 0).then_some(changes)
+        (changes.accepted.len() + changes.refused.len() + changes.removed.len() > 0).then_some(changes)
     }
 
     fn needs_rescan(&self) -> bool {
@@ -238,35 +238,35 @@ impl WatchHandler for Scanner {
     }
 }
 
-enum Reading {
+enum ReadOutcome {
     Done(FileStamp, Vec<u8>),
     Failed(ReadError),
     BrokenLink,
     /// The file changed or went while it was read.
-    Moving,
+    Changing,
 }
 
-fn read_at_rest(path: &Path) -> Reading {
+fn read_stable(path: &Path) -> ReadOutcome {
     for _ in 0..READ_ATTEMPTS {
         let stamp = match path.metadata() {
             Ok(metadata) => FileStamp::from(&metadata),
-            Err(_) if path.is_symlink() => return Reading::BrokenLink,
+            Err(_) if path.is_symlink() => return ReadOutcome::BrokenLink,
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            Err(error) => return Reading::Failed(error.into()),
+            Err(error) => return ReadOutcome::Failed(error.into()),
         };
         let bytes = read_bytes(path, LIBRARY_LIMIT_BYTES);
         if FileStamp::of(path) == Some(stamp) {
-            return bytes.map_or_else(Reading::Failed, |bytes| Reading::Done(stamp, bytes));
+            return bytes.map_or_else(ReadOutcome::Failed, |bytes| ReadOutcome::Done(stamp, bytes));
         }
     }
-    Reading::Moving
+    ReadOutcome::Changing
 }
 
-pub(super) fn unreadable(error: &ReadError) -> Fault {
+pub(super) fn unreadable(error: &ReadError) -> RefusalCause {
     let fix = match error {
         ReadError::Io(_) => "check its permissions, and that no other program holds it",
         ReadError::NotAFile => "rename or remove it",
         ReadError::TooLarge { .. } => "strip its debug information, or move its data into assets",
     };
-    Fault::new(Code::LibraryUnreadable, diagnostic!("cannot read the library: {error}").help(fix))
+    RefusalCause::new(Code::LibraryUnreadable, diagnostic!("cannot read the library: {error}").help(fix))
 }

@@ -18,7 +18,7 @@ use super::*;
 use crate::platform::library_file_name;
 
 /// Acts on the word that [`plugin`] appends to a library, and notes each run.
-const VETTER: &str = r#"#!/bin/sh
+const VALIDATOR: &str = r#"#!/bin/sh
 [ "$1" = vet-library ] || exit 2
 echo $$ >> "$0.runs"
 case "$(tail -c 8 "$2" | tr -d ' ')" in
@@ -64,10 +64,11 @@ impl Game {
         // Written by a child: were it open here while another test forks, it would be too busy to run.
         let executable = root.path().join("vetter");
         let install = r#"printf %s "$1" > "$0" && chmod +x "$0""#;
-        assert!(Command::new("sh").args(["-c", install]).arg(&executable).arg(VETTER).status().unwrap().success());
+        assert!(Command::new("sh").args(["-c", install]).arg(&executable).arg(VALIDATOR).status().unwrap().success());
         let copies = CopyStore::open(root.path()).unwrap();
         let watcher =
-            PluginWatcher::start_with(Scanner::new(folder.clone(), copies, Vetter { executable, time_limit })).unwrap();
+            PluginWatcher::start_with(Scanner::new(folder.clone(), copies, Validator { executable, time_limit }))
+                .unwrap();
         Self { watcher, folder, root }
     }
 
@@ -81,19 +82,23 @@ impl Game {
 
     /// Everything that changed, however it fell into batches.
     fn rescan(&self) -> Changes {
-        let mut all = Changes { noticed: Instant::now(), arrived: Vec::new(), refused: Vec::new(), gone: Vec::new() };
+        let mut all =
+            Changes { noticed: Instant::now(), accepted: Vec::new(), refused: Vec::new(), removed: Vec::new() };
         for changes in self.watcher.rescan() {
-            all.arrived.extend(changes.arrived);
+            all.accepted.extend(changes.accepted);
             all.refused.extend(changes.refused);
-            all.gone.extend(changes.gone);
+            all.removed.extend(changes.removed);
         }
         all
     }
 
     #[track_caller]
     fn expect_refusal(&self, path: &Path, code: Code, words: &str) {
-        let Changes { arrived, refused, gone, .. } = self.rescan();
-        assert!(arrived.is_empty() && gone.is_empty() && refused.len() == 1, "{arrived:?} {refused:?} {gone:?}");
+        let Changes { accepted, refused, removed, .. } = self.rescan();
+        assert!(
+            accepted.is_empty() && removed.is_empty() && refused.len() == 1,
+            "{accepted:?} {refused:?} {removed:?}"
+        );
         let refusal = &refused[0];
         assert_eq!((refusal.path.as_path(), refusal.code), (path, code), "{refusal:?}");
         assert!(
@@ -104,7 +109,7 @@ impl Game {
         assert!(self.watcher.rescan().is_empty(), "a refusal is made once");
     }
 
-    fn vetter_runs(&self) -> Vec<String> {
+    fn validator_runs(&self) -> Vec<String> {
         let runs = fs::read_to_string(self.root.path().join("vetter.runs")).unwrap_or_default();
         runs.lines().map(str::to_owned).collect()
     }
@@ -117,9 +122,9 @@ fn content_decides_and_timestamps_do_not() {
         for expected in [vec![content_hash(&plugin(word))], vec![]] {
             fs::write(game.path("game"), plugin(word)).unwrap();
             File::open(game.path("game")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-            let arrived = game.rescan().arrived;
-            assert_eq!(arrived.iter().map(|candidate| candidate.hash).collect::<Vec<_>>(), expected);
-            assert!(arrived.iter().all(|candidate| fs::read(candidate.copy.path()).unwrap() == plugin(word)));
+            let accepted = game.rescan().accepted;
+            assert_eq!(accepted.iter().map(|candidate| candidate.hash).collect::<Vec<_>>(), expected);
+            assert!(accepted.iter().all(|candidate| fs::read(candidate.copy.path()).unwrap() == plugin(word)));
         }
     }
 }
@@ -128,10 +133,10 @@ fn content_decides_and_timestamps_do_not() {
 fn a_rename_is_one_batch_and_needs_no_rescan() {
     let game = Game::new();
     game.put("old", &plugin("a"));
-    assert_eq!(eventually(|| game.watcher.poll()).arrived[0].path, game.path("old"));
+    assert_eq!(eventually(|| game.watcher.poll()).accepted[0].path, game.path("old"));
     fs::rename(game.path("old"), game.path("new")).unwrap();
     let changes = eventually(|| game.watcher.poll());
-    assert_eq!((&changes.gone, &changes.arrived[0].path), (&vec![game.path("old")], &game.path("new")));
+    assert_eq!((&changes.removed, &changes.accepted[0].path), (&vec![game.path("old")], &game.path("new")));
 }
 
 #[test]
@@ -139,13 +144,13 @@ fn a_folder_that_goes_and_comes_back_does_so_in_sorted_batches() {
     let game = Game::new();
     let paths = ["a", "b", "c"].map(|name| game.path(name));
     ["c", "a", "b"].iter().for_each(|name| game.put(name, &plugin(name)));
-    assert_eq!(game.rescan().arrived.len(), 3);
+    assert_eq!(game.rescan().accepted.len(), 3);
     let away = game.root.path().join("away");
     fs::rename(&game.folder, &away).unwrap();
-    assert_eq!(eventually(|| game.watcher.poll()).gone, paths);
+    assert_eq!(eventually(|| game.watcher.poll()).removed, paths);
     fs::rename(&away, &game.folder).unwrap();
-    let arrived = eventually(|| game.watcher.poll()).arrived;
-    assert_eq!(arrived.into_iter().map(|candidate| candidate.path).collect::<Vec<_>>(), paths);
+    let accepted = eventually(|| game.watcher.poll()).accepted;
+    assert_eq!(accepted.into_iter().map(|candidate| candidate.path).collect::<Vec<_>>(), paths);
 }
 
 #[test]
@@ -154,20 +159,20 @@ fn a_link_is_followed_to_its_target() {
     let target = game.root.path().join("elsewhere");
     fs::write(&target, plugin("a")).unwrap();
     symlink(&target, game.path("game")).unwrap();
-    assert_eq!(game.rescan().arrived.len(), 1);
+    assert_eq!(game.rescan().accepted.len(), 1);
     write_atomically(&target, &plugin("b")).unwrap();
-    assert_eq!(eventually(|| game.watcher.poll()).arrived[0].hash, content_hash(&plugin("b")));
+    assert_eq!(eventually(|| game.watcher.poll()).accepted[0].hash, content_hash(&plugin("b")));
     fs::remove_file(&target).unwrap();
     let changes = game.rescan();
-    assert_eq!((changes.gone, changes.refused[0].code), (vec![game.path("game")], LibraryUnreadable));
+    assert_eq!((changes.removed, changes.refused[0].code), (vec![game.path("game")], LibraryUnreadable));
 }
 
 #[test]
-fn bad_files_are_refused_unvetted_and_change_nothing() {
+fn bad_files_are_refused_before_validation_and_change_nothing() {
     let game = Game::new();
     let good = plugin("a");
     game.put("game", &good);
-    assert_eq!(game.rescan().arrived.len(), 1);
+    assert_eq!(game.rescan().accepted.len(), 1);
     let filled_to = |length: usize| [&good[..length], &vec![0; good.len() - length]].concat();
     let mut cases = vec![
         (Vec::new(), LibraryDamaged, "empty"),
@@ -190,7 +195,7 @@ fn bad_files_are_refused_unvetted_and_change_nothing() {
     }
     game.put("game", &good);
     assert!(game.watcher.rescan().is_empty(), "this build never stopped running");
-    assert_eq!(game.vetter_runs().len(), 1);
+    assert_eq!(game.validator_runs().len(), 1);
 }
 
 #[test]
@@ -214,14 +219,14 @@ fn what_is_no_ordinary_file_is_refused_unread() {
 }
 
 #[test]
-fn other_files_are_ignored_and_another_systems_library_needs_a_twin() {
+fn other_files_are_ignored_and_another_systems_library_needs_a_native_build() {
     let game = Game::new();
     game.put("game", &plugin("a"));
     for name in ["game.dll", "notes.txt", ".hidden.so", "libgame.so.bak"] {
         fs::write(game.folder.join(name), "text").unwrap();
     }
     let changes = game.rescan();
-    assert_eq!((changes.arrived.len(), changes.refused), (1, vec![]));
+    assert_eq!((changes.accepted.len(), changes.refused), (1, vec![]));
     fs::write(game.folder.join("alone.dll"), "text").unwrap();
     game.expect_refusal(&game.folder.join("alone.dll"), LibraryForeign, "for Windows");
 }
@@ -231,7 +236,7 @@ fn a_library_that_can_start_threads_is_marked() {
     let game = Game::new();
     game.put("plain", &plugin("a"));
     game.put("threaded", &compile(ROOT_MODULE_LOADER_NAME, "std::thread::spawn(|| ());"));
-    let marks: Vec<bool> = game.rescan().arrived.iter().map(|candidate| candidate.inspection.spawns_threads).collect();
+    let marks: Vec<bool> = game.rescan().accepted.iter().map(|candidate| candidate.inspection.spawns_threads).collect();
     assert_eq!(marks, [false, true]);
 }
 
@@ -242,11 +247,11 @@ fn so_is_one_that_links_a_library_beyond_the_runtime() {
     let body = r#"#[link(name = "libstdc++.so.6", modifiers = "+verbatim")] extern "C" { fn __cxa_pure_virtual(); }
         unsafe { __cxa_pure_virtual() }"#;
     game.put("linking", &compile(ROOT_MODULE_LOADER_NAME, body));
-    assert!(game.rescan().arrived[0].inspection.spawns_threads);
+    assert!(game.rescan().accepted[0].inspection.spawns_threads);
 }
 
 #[test]
-fn the_vetters_verdict_is_reported_under_the_users_path_and_asked_for_once() {
+fn the_validators_verdict_is_reported_under_the_users_path_and_asked_for_once() {
     let game = Game::new();
     let path = game.path("game");
     let too_old = format!("{} is too old; build it again", path.display());
@@ -259,9 +264,9 @@ fn the_vetters_verdict_is_reported_under_the_users_path_and_asked_for_once() {
         game.put("game", &plugin(word));
         game.expect_refusal(&path, code, words);
     }
-    assert_eq!(game.vetter_runs().len(), 3);
+    assert_eq!(game.validator_runs().len(), 3);
     game.put("game", &plugin("chatter"));
-    assert_eq!(game.rescan().arrived.len(), 1);
+    assert_eq!(game.rescan().accepted.len(), 1);
 }
 
 #[test]
@@ -272,10 +277,10 @@ fn a_library_that_hangs_is_refused() {
 }
 
 #[test]
-fn dropping_the_watcher_ends_the_vetting_and_removes_the_copies() {
+fn dropping_the_watcher_ends_validation_and_removes_the_copies() {
     let game = Game::new();
     game.put("game", &plugin("hang"));
-    let process = eventually(|| game.vetter_runs().pop());
+    let process = eventually(|| game.validator_runs().pop());
     drop(game.watcher);
     assert!(!Command::new("sh").args(["-c", "kill -0 $0", &process]).output().unwrap().status.success());
     let mut left = fs::read_dir(game.root.path()).unwrap().map(|entry| entry.unwrap().file_name());

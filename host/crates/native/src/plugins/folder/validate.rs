@@ -9,16 +9,16 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 use kumiki_base::{Code, Diagnostic, diagnostic};
 
-use super::{Candidate, Fault};
+use super::{Candidate, RefusalCause};
 use crate::platform;
 use crate::watch::StopSignal;
 
 /// The hidden subcommand that loads the library at the path after it and prints a verdict.
-pub const VET_SUBCOMMAND: &str = "vet-library";
+pub const VALIDATE_SUBCOMMAND: &str = "vet-library";
 /// The last line of standard output for a good library, with exit status 0.
-pub const VET_OK: &str = "kumiki-vet: ok";
+pub const VALIDATE_OK: &str = "kumiki-vet: ok";
 /// What comes before the cause and the fix on the last line of standard output, with exit status 1.
-pub const VET_REFUSED: &str = "kumiki-vet: refused: ";
+pub const VALIDATE_REFUSED: &str = "kumiki-vet: refused: ";
 
 /// A library that takes longer than this to load is taken to hang.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -26,21 +26,21 @@ const KEPT_OUTPUT_BYTES: usize = 64 * 1024;
 const SHOWN_ERROR_LINES: usize = 12;
 const SHOWN_LINE_CHARACTERS: usize = 300;
 
-pub(super) struct Vetter {
+pub(super) struct Validator {
     pub(super) executable: PathBuf,
     pub(super) time_limit: Duration,
 }
 
-impl Vetter {
+impl Validator {
     pub(super) fn new(executable: PathBuf) -> Self {
         Self { executable, time_limit: TIME_LIMIT }
     }
 
     /// Loads the private copy, and speaks of it as the user's file.
-    pub(super) fn vet(&self, candidate: &Candidate, stop: &StopSignal) -> Result<(), Fault> {
+    pub(super) fn validate(&self, candidate: &Candidate, stop: &StopSignal) -> Result<(), RefusalCause> {
         let (copy, original) = (candidate.copy.path(), &candidate.path);
-        let ending = self.run(copy, stop).map_err(|error| {
-            Fault::new(
+        let finished = self.run(copy, stop).map_err(|error| {
+            RefusalCause::new(
                 Code::LibraryUnreadable,
                 diagnostic!("cannot run {} to try the library out: {error}", self.executable.display())
                     .help("start the game again"),
@@ -49,34 +49,34 @@ impl Vetter {
         let readable = |bytes: &[u8]| {
             String::from_utf8_lossy(bytes).replace(&*copy.to_string_lossy(), &original.to_string_lossy())
         };
-        let (output, last_words) = (readable(&ending.output), last_words(&readable(&ending.errors)));
-        let Some(status) = ending.status else {
-            return Err(Fault::new(
+        let (output, stderr_tail) = (readable(&finished.output), stderr_tail(&readable(&finished.errors)));
+        let Some(status) = finished.status else {
+            return Err(RefusalCause::new(
                 Code::LibraryHung,
                 diagnostic!("the library hangs while loading (no end after {:?})", self.time_limit)
-                    .help(format!("look for an endless loop or a wait in its constructors and defaults{last_words}")),
+                    .help(format!("look for an endless loop or a wait in its constructors and defaults{stderr_tail}")),
             ));
         };
         // The library may print too, before the verdict and at exit.
-        match (status.code(), output.rsplit_once(VET_REFUSED)) {
-            (Some(0), _) if output.lines().any(|line| line.ends_with(VET_OK)) => Ok(()),
+        match (status.code(), output.rsplit_once(VALIDATE_REFUSED)) {
+            (Some(0), _) if output.lines().any(|line| line.ends_with(VALIDATE_OK)) => Ok(()),
             (Some(1), Some((_, cause_and_fix))) => {
-                Err(Fault::new(Code::LibraryRejected, Diagnostic::new(cause_and_fix.trim())))
+                Err(RefusalCause::new(Code::LibraryRejected, Diagnostic::new(cause_and_fix.trim())))
             }
-            _ => Err(Fault::new(
+            _ => Err(RefusalCause::new(
                 Code::LibraryCrashed,
                 diagnostic!("the library crashed while loading, with {}", platform::describe_exit(status))
-                    .help(format!("fix its constructors and defaults, or build it again{last_words}")),
+                    .help(format!("fix its constructors and defaults, or build it again{stderr_tail}")),
             )),
         }
     }
 
-    fn run(&self, copy: &Path, stop: &StopSignal) -> io::Result<Ending> {
+    fn run(&self, copy: &Path, stop: &StopSignal) -> io::Result<ProcessOutput> {
         let (output, output_writer) = io::pipe()?;
         let (errors, errors_writer) = io::pipe()?;
         let (output, errors) = (keep_tail(output)?, keep_tail(errors)?);
         let mut command = Command::new(&self.executable);
-        command.arg(VET_SUBCOMMAND).arg(copy).stdin(Stdio::null()).stdout(output_writer).stderr(errors_writer);
+        command.arg(VALIDATE_SUBCOMMAND).arg(copy).stdin(Stdio::null()).stdout(output_writer).stderr(errors_writer);
         platform::ask_to_die_with_parent(&mut command);
         platform::lead_own_group(&mut command);
         let mut child = command.spawn()?;
@@ -86,7 +86,7 @@ impl Vetter {
         // Even after a good end: whatever the library started would hold the pipes open.
         platform::kill_group(&mut child);
         let collect = |tail: Receiver<Vec<u8>>| tail.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
-        Ok(Ending { status: status?, output: collect(output), errors: collect(errors) })
+        Ok(ProcessOutput { status: status?, output: collect(output), errors: collect(errors) })
     }
 
     fn wait(&self, child: &mut Child, stop: &StopSignal) -> io::Result<Option<ExitStatus>> {
@@ -101,7 +101,7 @@ impl Vetter {
     }
 }
 
-struct Ending {
+struct ProcessOutput {
     /// `None` if the process had to be killed.
     status: Option<ExitStatus>,
     output: Vec<u8>,
@@ -121,7 +121,7 @@ fn keep_tail(mut pipe: io::PipeReader) -> io::Result<Receiver<Vec<u8>>> {
     Ok(receiver)
 }
 
-fn last_words(errors: &str) -> String {
+fn stderr_tail(errors: &str) -> String {
     let lines: Vec<&str> = errors.lines().filter(|line| !line.trim().is_empty()).collect();
     let mut text = String::from(if lines.is_empty() { "" } else { ". Its last output:" });
     for line in &lines[lines.len().saturating_sub(SHOWN_ERROR_LINES)..] {
