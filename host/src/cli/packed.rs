@@ -32,7 +32,7 @@ pub fn play(dir: PathBuf) -> Result<bool> {
 
     let heading = format!("{name}, on Kumiki {} for {} {ARCH}", env!("CARGO_PKG_VERSION"), platform::SYSTEM.name);
     let keep_log = |folder: PathBuf| {
-        log::keep_in(&folder, &heading).map_err(|error| {
+        log::start_file(&folder, &heading).map_err(|error| {
             diagnostic!("cannot write in {}: {error}", folder.display()).help("name another with --profile")
         })
     };

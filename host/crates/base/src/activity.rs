@@ -12,7 +12,7 @@ use kumiki::abi::round::Round;
 
 /// A plugin, and a piece of its code in words.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Culprit {
+pub struct CallSite {
     pub plugin: String,
     pub what: String,
     /// The name of the callback or type, without what `what` says of its role.
@@ -21,26 +21,26 @@ pub struct Culprit {
 
 /// Equal labels are one and the same and live for ever, so reloads add none.
 #[derive(Clone, Copy)]
-pub struct Label(&'static Culprit);
+pub struct Label(&'static CallSite);
 
 impl Label {
     /// `role` is the words before the name, such as `"a patch of "`.
     pub fn new(plugin: &str, role: &str, name: &str) -> Self {
-        static ALL: Mutex<BTreeSet<&Culprit>> = Mutex::new(BTreeSet::new());
+        static ALL: Mutex<BTreeSet<&CallSite>> = Mutex::new(BTreeSet::new());
         let what = if name.is_empty() { role.to_owned() } else { format!("{role}`{name}`") };
-        let culprit = Culprit { plugin: plugin.to_owned(), what, name: name.to_owned() };
+        let call_site = CallSite { plugin: plugin.to_owned(), what, name: name.to_owned() };
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = all.get(&culprit).copied().unwrap_or_else(|| Box::leak(Box::new(culprit)));
+        let known = all.get(&call_site).copied().unwrap_or_else(|| Box::leak(Box::new(call_site)));
         all.insert(known);
         Self(known)
     }
 
-    pub fn culprit(self) -> &'static Culprit {
+    pub fn call_site(self) -> &'static CallSite {
         self.0
     }
 
     #[inline(always)]
-    fn pointer(self) -> *mut Culprit {
+    fn pointer(self) -> *mut CallSite {
         ptr::from_ref(self.0).cast_mut()
     }
 }
@@ -50,13 +50,13 @@ const SEEN: usize = 1;
 
 struct Activity {
     /// The outermost call, or null.
-    outer: AtomicPtr<Culprit>,
+    outer: AtomicPtr<CallSite>,
     /// A call within that, such as a service or a `Drop`, or null.
-    inner: AtomicPtr<Culprit>,
+    inner: AtomicPtr<CallSite>,
     /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
     round: Round,
     /// The engine is doing work of its own within the call.
-    is_excused: AtomicBool,
+    is_untimed: AtomicBool,
 }
 
 impl Activity {
@@ -73,7 +73,7 @@ thread_local! {
         Activity {
             outer: AtomicPtr::new(ptr::null_mut()),
             inner: AtomicPtr::new(ptr::null_mut()),
-            is_excused: AtomicBool::new(false),
+            is_untimed: AtomicBool::new(false),
             round: Round { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
         }
     };
@@ -124,10 +124,10 @@ pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
 }
 
 /// Runs the engine's own slow work within a call into a plugin, without the watchdog timing it.
-pub fn excused<R>(work: impl FnOnce() -> R) -> R {
-    let was_excused = ACTIVITY.with(|activity| activity.is_excused.swap(true, Relaxed));
+pub fn untimed<R>(work: impl FnOnce() -> R) -> R {
+    let was_untimed = ACTIVITY.with(|activity| activity.is_untimed.swap(true, Relaxed));
     let result = work();
-    ACTIVITY.with(|activity| activity.is_excused.store(was_excused, Relaxed));
+    ACTIVITY.with(|activity| activity.is_untimed.store(was_untimed, Relaxed));
     result
 }
 
@@ -137,47 +137,47 @@ pub fn current() -> Option<Label> {
 }
 
 /// A thread that the watchdog looks at.
-struct Watched {
+struct WatchedThread {
     activity: &'static Activity,
     /// Where its round stood at the last look.
     progress: usize,
     /// For how many looks it has been in the same callback.
-    looks: u32,
+    ticks: u32,
 }
 
-static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
+static WATCHED: Mutex<Vec<WatchedThread>> = Mutex::new(Vec::new());
 
 /// Has the watchdog look at this thread for as long as it lives.
-pub fn enroll() {
-    struct Enrolment(&'static Activity);
-    impl Drop for Enrolment {
+pub fn register_thread() {
+    struct Registration(&'static Activity);
+    impl Drop for Registration {
         fn drop(&mut self) {
             WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|it| !ptr::eq(it.activity, self.0));
         }
     }
     thread_local! {
-        static ENROLMENT: Enrolment = {
+        static REGISTRATION: Registration = {
             // SAFETY: a thread's locals stay put until its destructors have run, and this one strikes it off.
             let activity: &'static Activity = ACTIVITY.with(|activity| unsafe { &*ptr::from_ref(activity) });
-            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(Watched { activity, progress: 0, looks: 0 });
-            Enrolment(activity)
+            WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(WatchedThread { activity, progress: 0, ticks: 0 });
+            Registration(activity)
         };
     }
-    ENROLMENT.with(|_| {});
+    REGISTRATION.with(|_| {});
 }
 
 /// Takes one look at the threads, and gives the call that has been running for the most looks, with their number.
 pub fn longest_call() -> Option<(Label, u32)> {
     let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
-    for Watched { activity, progress, looks } in watched.iter_mut() {
-        let (label, place) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
-        let has_gone_on = std::mem::replace(progress, place) != place || label.addr() & SEEN == 0;
-        *looks = if has_gone_on { 0 } else { *looks + u32::from(!activity.is_excused.load(Relaxed)) };
+    for WatchedThread { activity, progress, ticks } in watched.iter_mut() {
+        let (label, position) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
+        let has_progressed = std::mem::replace(progress, position) != position || label.addr() & SEEN == 0;
+        *ticks = if has_progressed { 0 } else { *ticks + u32::from(!activity.is_untimed.load(Relaxed)) };
         if !label.is_null() {
             _ = activity.outer.compare_exchange(label, label.map_addr(|address| address | SEEN), Relaxed, Relaxed);
         }
     }
-    watched.iter().max_by_key(|it| it.looks).and_then(|it| Some((it.activity.label()?, it.looks)))
+    watched.iter().max_by_key(|it| it.ticks).and_then(|it| Some((it.activity.label()?, it.ticks)))
 }
 
 /// The hash of the build that answers for each plugin's crashes, and its file.

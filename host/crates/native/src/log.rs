@@ -19,13 +19,13 @@ const FILE_LIMIT_BYTES: usize = 4 << 20;
 static FILE: OnceLock<File> = OnceLock::new();
 
 pub fn start() {
-    let lines = tracing_subscriber::fmt::layer().with_writer(|| Outlets).without_time();
+    let lines = tracing_subscriber::fmt::layer().with_writer(|| LogWriter).without_time();
     let ours = Targets::new().with_target("kumiki", Level::INFO);
     tracing_subscriber::registry().with(lines.with_level(false).with_target(false)).with(ours).init();
 }
 
 /// From now on, messages and the engine's own panics also go to a file in `folder`. The last run's file is kept.
-pub fn keep_in(folder: &Path, heading: &str) -> io::Result<()> {
+pub fn start_file(folder: &Path, heading: &str) -> io::Result<()> {
     let path = folder.join(FILE_NAME);
     fs::create_dir_all(folder)?;
     // A first run has none.
@@ -47,9 +47,9 @@ pub fn file() -> Option<&'static File> {
 }
 
 /// Gets one whole message at each write.
-struct Outlets;
+struct LogWriter;
 
-impl Write for Outlets {
+impl Write for LogWriter {
     fn write(&mut self, message: &[u8]) -> io::Result<usize> {
         static WRITTEN: AtomicUsize = AtomicUsize::new(0);
         // Either may be closed or full, which is no reason to keep the message from the other.

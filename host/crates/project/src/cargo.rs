@@ -87,7 +87,7 @@ impl Cargo {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         platform::die_with_parent(&mut command);
         if self.in_background {
-            platform::lead_own_group(&mut command);
+            platform::set_new_process_group(&mut command);
         }
         command
     }

@@ -21,7 +21,7 @@ pub fn raise() {
 }
 
 /// For a Ctrl-C that has had another use.
-pub fn lower() {
+pub fn clear() {
     [&IS_RAISED, &WAS_PRESSED].iter().for_each(|flag| flag.store(false, Ordering::Relaxed));
 }
 

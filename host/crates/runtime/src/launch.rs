@@ -109,10 +109,10 @@ fn open_game(
 ) -> Result<Game> {
     let threads = options.threads.map_or(0, |threads| threads.get().into());
     // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::enroll());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::register_thread());
     (pool.use_current_thread().build_global())
         .map_err(|error| diagnostic!("cannot start the threads: {error}").help("ask for fewer with --threads"))?;
-    activity::enroll();
+    activity::register_thread();
     let playback = options.replay.as_deref().map(Playback::open).transpose()?;
     let game_options = GameOptions {
         dir: options.dir.clone(),
@@ -123,13 +123,14 @@ fn open_game(
         validator: platform::own_executable().context("cannot find the engine's own executable")?,
     };
     let mut game = Game::without_plugins(game_options, playback)?;
-    let outlet = supervised.as_deref().map(SupervisedGame::outlet).transpose().context("cannot watch for crashes")?;
-    supervision::arm(outlet)?;
+    let crash_output =
+        supervised.as_deref().map(SupervisedGame::crash_output).transpose().context("cannot watch for crashes")?;
+    supervision::install_crash_handler(crash_output)?;
     Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, supervised.is_some())?;
-    match supervised.filter(|supervised| supervised.is_successor()) {
+    match supervised.filter(|supervised| supervised.is_restart()) {
         // The libraries were built a moment ago, and asking cargo would only delay the game's return.
         Some(supervised) => {
-            supervised.brief(&mut game.simulation);
+            supervised.restore_crash_state(&mut game.simulation);
             game.rescan_libraries();
         }
         None => game.rescan(),

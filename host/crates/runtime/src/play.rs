@@ -64,7 +64,7 @@ impl Player {
 
     /// Says whether the recording is whole, and the replay was as recorded.
     pub fn close(mut self) -> bool {
-        self.supervised.iter().for_each(SupervisedGame::say_closing);
+        self.supervised.iter().for_each(SupervisedGame::send_closing);
         let is_faithful = self.game.close_history();
         self.speakers.close(&mut self.game.simulation);
         self.game.simulation.close();

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use kumiki::Object;
-use kumiki_base::{Context, Result, diagnostic, hush_repeats};
+use kumiki_base::{Context, Result, diagnostic, suppress_repeats};
 use kumiki_builtins::input::RealInput;
 use kumiki_replay::ReplayEvent;
 use kumiki_replay::timeline::{MEMORY_BUDGET, Timeline};
@@ -62,7 +62,7 @@ impl Game {
         self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).settle();
         // Only where it ends up belongs in a recording.
         self.simulation.hold_back_answers(true);
-        let outcome = hush_repeats(true, || self.run_to(position));
+        let outcome = suppress_repeats(true, || self.run_to(position));
         self.simulation.hold_back_answers(false);
         self.note_jump();
         outcome.map_err(|cause| diagnostic!("cannot go to frame {position}, because {cause}"))
@@ -137,11 +137,11 @@ impl Game {
     }
 
     /// Does the timeline's replay events again, up to its next frame.
-    pub(crate) fn repeat_frame(&mut self, is_hushed: bool) {
+    pub(crate) fn repeat_frame(&mut self, is_suppressed: bool) {
         self.history.timeline.iter_mut().for_each(Timeline::forget_stale_future);
         while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
             // In other code an edit may find its object gone.
-            _ = hush_repeats(is_hushed, || self.act(&entry.event, Some(&entry.answers)));
+            _ = suppress_repeats(is_suppressed, || self.act(&entry.event, Some(&entry.answers)));
             self.history.timeline.iter_mut().for_each(Timeline::pass);
             if entry.is_frame() {
                 break;

@@ -55,7 +55,7 @@ impl DataFiles {
             let mut checker = Checker::new(source);
             (checker.whole(&schema), checker.finish(()).err().unwrap_or_default())
         };
-        let (mut value, errors): (Value, Vec<Diagnostic>) = kumiki_base::activity::excused(|| read(&source));
+        let (mut value, errors): (Value, Vec<Diagnostic>) = kumiki_base::activity::untimed(|| read(&source));
         match good.get(&file.index()) {
             Some(earlier) if !errors.is_empty() || source.is_blank() => value = read(earlier).0,
             _ if errors.is_empty() => _ = good.insert(file.index(), Arc::clone(&source)),

@@ -252,7 +252,7 @@ impl Shelves {
         let Some(entry) = self.entries.get_mut(&key) else { return };
         let Some(job) = entry.job.take() else { return };
         // A slow disk is not the endless loop of the plugin that is waiting.
-        let outcome = activity::excused(|| job.finish());
+        let outcome = activity::untimed(|| job.finish());
         if !entry.is_new() {
             self.changed.push(entry.asset);
         }

@@ -31,7 +31,7 @@ pub enum EnvelopeError {
     #[error("it has format version {found}, and this engine reads up to {known}; update the engine")]
     TooNew { found: u32, known: u32 },
     #[error("it is cut short; use another copy of it")]
-    Cut,
+    Truncated,
     #[error("it is damaged (its checksum does not match); use another copy of it")]
     Damaged,
 }
@@ -46,7 +46,7 @@ impl Envelope {
         if !bytes.iter().zip(self.magic).all(|(&byte, expected)| byte == expected) {
             return Err(EnvelopeError::Foreign(self.noun));
         }
-        let (version, rest) = bytes.get(8..).and_then(<[u8]>::split_first_chunk).ok_or(EnvelopeError::Cut)?;
+        let (version, rest) = bytes.get(8..).and_then(<[u8]>::split_first_chunk).ok_or(EnvelopeError::Truncated)?;
         match u32::from_le_bytes(*version) {
             0 => Err(EnvelopeError::Damaged),
             found if found > self.version => Err(EnvelopeError::TooNew { found, known: self.version }),
@@ -69,11 +69,11 @@ impl Envelope {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, EnvelopeError> {
         let mut bytes = read_bytes(path, SIZE_LIMIT)?;
         let (_, rest) = self.open(&bytes)?;
-        let (size, rest) = rest.split_first_chunk().ok_or(EnvelopeError::Cut)?;
-        let (hash, content) = rest.split_first_chunk().ok_or(EnvelopeError::Cut)?;
+        let (size, rest) = rest.split_first_chunk().ok_or(EnvelopeError::Truncated)?;
+        let (hash, content) = rest.split_first_chunk().ok_or(EnvelopeError::Truncated)?;
         let size = u64::from_le_bytes(*size);
         if (content.len() as u64) < size {
-            return Err(EnvelopeError::Cut);
+            return Err(EnvelopeError::Truncated);
         }
         if content.len() as u64 != size || content_hash(content) != u128::from_le_bytes(*hash) {
             return Err(EnvelopeError::Damaged);

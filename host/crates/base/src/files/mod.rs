@@ -13,7 +13,7 @@ pub use envelope::{Envelope, EnvelopeError};
 pub use os::{create_private_folder, open_without_blocking};
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use text::{decode_text, read_text};
-pub use write::{keep_copy, write_atomically};
+pub use write::{back_up, write_atomically};
 
 /// Whether Windows takes a file or folder of this name, whatever its extension, for a device.
 pub fn is_windows_device(name: &str) -> bool {

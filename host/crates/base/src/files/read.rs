@@ -66,8 +66,8 @@ impl FileStamp {
         self.length == 0
     }
 
-    pub fn changed_after(&self, moment: SystemTime) -> bool {
-        self.changed.is_some_and(|changed| changed > moment)
+    pub fn changed_after(&self, time: SystemTime) -> bool {
+        self.changed.is_some_and(|changed| changed > time)
     }
 }
 

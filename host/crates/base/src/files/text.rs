@@ -13,17 +13,17 @@ pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String> {
 /// The same for bytes that have been read from `path`.
 pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let (place, error) = match (text.find('\0'), text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed)) {
+    let (offset, error) = match (text.find('\0'), text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed)) {
         (None, None) => return Ok(text.into_owned()),
-        (Some(place), _) => (
-            place,
+        (Some(offset), _) => (
+            offset,
             diagnostic!("there is a NUL character, as in binary files, UTF-32, and UTF-16 with no byte order mark"),
         ),
-        (_, Some(place)) => {
-            (place, diagnostic!("this is not {} (the file may be in Shift JIS or Windows-1252)", encoding.name()))
+        (_, Some(offset)) => {
+            (offset, diagnostic!("this is not {} (the file may be in Shift JIS or Windows-1252)", encoding.name()))
         }
     };
-    Err(error.help("save the file as UTF-8").at(path, text[..place].matches('\n').count() + 1))
+    Err(error.help("save the file as UTF-8").at(path, text[..offset].matches('\n').count() + 1))
 }
 
 #[cfg(test)]

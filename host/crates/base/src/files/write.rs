@@ -11,7 +11,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Copies a file to `NAME.kept-1` or the next free number, unless one of those is a copy already.
-pub fn keep_copy(path: &Path) -> io::Result<PathBuf> {
+pub fn back_up(path: &Path) -> io::Result<PathBuf> {
     let content = std::fs::read(path)?;
     let mut copies = (1..).map(|number| path.with_added_extension(format!("kept-{number}")));
     let copy = copies.find(|copy| !copy.exists() || std::fs::read(copy).is_ok_and(|old| old == content));

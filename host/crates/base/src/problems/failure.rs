@@ -6,7 +6,7 @@ use std::fmt;
 use kumiki::abi::Status;
 
 thread_local! {
-    static NOTE: Cell<Option<Failure>> = const { Cell::new(None) };
+    static LAST_ERROR: Cell<Option<Failure>> = const { Cell::new(None) };
     static IS_ENGINE_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -19,29 +19,29 @@ pub fn mark_engine_thread() {
 pub struct Failure {
     pub message: String,
     /// `at file:line`, or empty.
-    pub place: String,
+    pub location: String,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>, file: &str, line: u32) -> Self {
         Self {
             message: message.into(),
-            place: if file.is_empty() { String::new() } else { format!("at {file}:{line}") },
+            location: if file.is_empty() { String::new() } else { format!("at {file}:{line}") },
         }
     }
 
     /// Leaves the note for the caller of the running plugin code, or gives it back on a plugin's own thread.
-    pub fn leave(self) -> Result<(), Self> {
+    pub fn set_last_error(self) -> Result<(), Self> {
         if !IS_ENGINE_THREAD.get() {
             return Err(self);
         }
-        NOTE.set(Some(self));
+        LAST_ERROR.set(Some(self));
         Ok(())
     }
 
     #[cold]
     pub fn take() -> Self {
-        NOTE.take().unwrap_or_else(|| Self { message: "(no message)".to_owned(), place: String::new() })
+        LAST_ERROR.take().unwrap_or_else(|| Self { message: "(no message)".to_owned(), location: String::new() })
     }
 
     #[inline]
@@ -52,7 +52,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = if self.place.is_empty() { "as follows" } else { &self.place };
-        write!(formatter, "{place}: {}", self.message)
+        let location = if self.location.is_empty() { "as follows" } else { &self.location };
+        write!(formatter, "{location}: {}", self.message)
     }
 }

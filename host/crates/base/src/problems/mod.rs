@@ -3,17 +3,17 @@
 mod code;
 mod diagnostic;
 mod failure;
-mod hush;
 mod panics;
 mod suggestion;
+mod suppress;
 
 pub use code::Code;
 pub use diagnostic::{Context, Diagnostic, Result};
 pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
-pub use hush::{hush_repeats, is_hushed};
 pub use panics::silence_panics;
 pub use suggestion::{did_you_mean, nearest};
+pub use suppress::{is_suppressed, suppress_repeats};
 
 /// Past this many, problems are still logged but no longer kept.
 const KEPT_LIMIT: usize = 10_000;
@@ -34,7 +34,7 @@ pub struct Problems {
 
 impl Problems {
     pub fn report(&mut self, code: Code, diagnostic: Diagnostic) {
-        if is_hushed() && self.kept.iter().any(|known| known.code == code && known.diagnostic == diagnostic) {
+        if is_suppressed() && self.kept.iter().any(|known| known.code == code && known.diagnostic == diagnostic) {
             return;
         }
         log(code, &diagnostic);
@@ -52,7 +52,7 @@ impl Problems {
     pub fn report_once(&mut self, code: Code, cause: String, diagnostic: impl FnOnce() -> Diagnostic) {
         let cause = (code, cause);
         if let Some(&index) = self.by_cause.get(&cause) {
-            if is_hushed() {
+            if is_suppressed() {
                 return;
             }
             let problem = &mut self.kept[index];

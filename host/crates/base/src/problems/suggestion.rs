@@ -7,9 +7,9 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         let unprefixed = candidate.rsplit('.').next().unwrap_or_default();
-        let is_cut_short = word.len() >= 3 && candidate.starts_with(&word);
+        let is_prefix = word.len() >= 3 && candidate.starts_with(&word);
         let typos = strsim::osa_distance(&word, &candidate).min(strsim::osa_distance(&word, unprefixed));
-        if is_cut_short { typos.min(allowed) } else { typos }
+        if is_prefix { typos.min(allowed) } else { typos }
     };
     let scored = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(word.len()) < 64);
     let best = scored.map(|candidate| (distance(candidate), candidate)).min_by_key(|&(distance, _)| distance);

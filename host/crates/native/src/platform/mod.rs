@@ -2,22 +2,24 @@
 
 #![expect(unsafe_code, reason = "calls the operating system directly")]
 
-#[cfg_attr(unix, path = "unix/mod.rs")]
-#[cfg_attr(windows, path = "windows/mod.rs")]
-mod arm;
 mod libraries;
 mod plugin_threads;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod sys;
 
 use std::process::Command;
 
-pub use arm::crash::{crash_behind, describe_exit, exit_at_once, on_crash, standard_error, thread_keys_run_low};
-pub use arm::process::{keep_name, kill_group, lead_own_group, own_executable, take_standard_output};
-pub use arm::{Aborts, die_with_parent, is_being_debugged, silence_sound_library};
 pub use libraries::{ARCHITECTURE, LIBRARY_EXTENSION, SYSTEM, SYSTEMS, System, library_file_name};
-pub use plugin_threads::{note_threaded_library, plugin_on_stack};
+pub use plugin_threads::{plugin_on_stack, register_threaded_library};
+pub use sys::crash::{
+    describe_exit, exit_immediately, load_error_exit_status, on_crash, standard_error, tls_keys_run_low,
+};
+pub use sys::process::{inherit_argv0, kill_group, own_executable, set_new_process_group, take_standard_output};
+pub use sys::{AbortSites, die_with_parent, is_being_debugged, silence_sound_library};
 
 /// X11, where a cursor can only be confined, reports each raw motion twice while it is.
-pub const CONFINED_CURSOR_ECHOES: bool = cfg!(target_os = "linux");
+pub const CONFINED_CURSOR_DUPLICATES_MOTION: bool = cfg!(target_os = "linux");
 
 /// Whether shortcuts are typed with the Command key in place of Control.
 pub const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
@@ -44,7 +46,7 @@ pub fn prepare_process() {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
     }
-    if parent.is_some_and(|parent| arm::tie_to_parent(parent).is_err()) {
+    if parent.is_some_and(|parent| sys::tie_to_parent(parent).is_err()) {
         std::process::exit(1);
     }
 }

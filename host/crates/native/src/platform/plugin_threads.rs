@@ -5,13 +5,13 @@ use std::sync::{Mutex, PoisonError};
 
 use kumiki_base::activity::Label;
 
-use super::arm::crash::{library_of, library_on_stack};
+use super::sys::crash::{library_of, library_on_stack};
 
 /// The libraries that start threads of their own, which carry no label. They are never unloaded.
 static THREADED: Mutex<Vec<(usize, Label)>> = Mutex::new(Vec::new());
 
 /// Says that `code` is in the library of a plugin that starts threads.
-pub fn note_threaded_library(code: *const c_void, plugin: &str) {
+pub fn register_threaded_library(code: *const c_void, plugin: &str) {
     let label = Label::new(plugin, "a thread of its own", "");
     THREADED.lock().unwrap_or_else(PoisonError::into_inner).extend(library_of(code).map(|library| (library, label)));
 }

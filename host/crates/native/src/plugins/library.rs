@@ -46,8 +46,8 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
     // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
     let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
         let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        if is_validating && let Some(status) = platform::crash_behind(&cause) {
-            platform::exit_at_once(status);
+        if is_validating && let Some(status) = platform::load_error_exit_status(&cause) {
+            platform::exit_immediately(status);
         }
         diagnostic!("the system cannot load it ({cause})")
             .help("install the libraries that it needs, or rebuild it here")
@@ -62,12 +62,12 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
     let find = root(header, is_validating)?.find();
     if let Some(candidate) = &library.file {
         // SAFETY: the library is a copy of the bytes that were inspected.
-        unsafe { candidate.inspection.aborts.expose(find as *const _) };
+        unsafe { candidate.inspection.aborts.patch(find as *const _) };
     }
     // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
     let module = unsafe { Module::connect(find, engine, library, hash) }?;
     if stays_mapped {
-        platform::note_threaded_library(find as *const _, module.name());
+        platform::register_threaded_library(find as *const _, module.name());
     }
     Ok(module)
 }

@@ -38,7 +38,7 @@ impl Loader {
         let mut accepted = Vec::new();
         for candidate in changes.accepted {
             let path = candidate.path.clone();
-            if platform::thread_keys_run_low() {
+            if platform::tls_keys_run_low() {
                 problems.report(Code::ReloadLimit, diagnostic!("{}: {OUT_OF_TLS_KEYS}", path.display()));
                 continue;
             }
@@ -97,7 +97,7 @@ impl Loader {
     }
 
     fn reopen(&self, slot: &mut Slot) -> Result<Module> {
-        if platform::thread_keys_run_low() {
+        if platform::tls_keys_run_low() {
             return Err(Diagnostic::new(OUT_OF_TLS_KEYS));
         }
         let copy = slot.build.copy.duplicate(&slot.path);

@@ -24,7 +24,7 @@ pub struct Playback {
     /// Those that are still to come.
     records: VecDeque<Range<usize>>,
     frames_left: u64,
-    is_cut: bool,
+    is_truncated: bool,
     parts: Vec<String>,
     /// What the frame that is being played gave then.
     expected: Option<Digest>,
@@ -43,14 +43,14 @@ impl Playback {
         let file::Contents { version, bytes, records } = file::read(path)?;
         let mut records = VecDeque::from(records);
         let decode = |range: &Range<usize>| from_bytes::<Record>(&bytes[range.clone()]).ok_or(EnvelopeError::Damaged);
-        let Record::Start(mut start) = decode(&records.pop_front().ok_or(EnvelopeError::Cut)?)? else {
+        let Record::Start(mut start) = decode(&records.pop_front().ok_or(EnvelopeError::Truncated)?)? else {
             return Err(EnvelopeError::Damaged);
         };
-        let (mut frames_left, mut is_cut) = (0, true);
+        let (mut frames_left, mut is_truncated) = (0, true);
         for range in &records {
             let record = decode(range)?;
             frames_left += u64::from(matches!(record, Record::ReplayEvent(ReplayEvent::Frame(_))));
-            is_cut = !matches!(record, Record::End);
+            is_truncated = !matches!(record, Record::End);
         }
         if !start.settings.is_within_limits() {
             return Err(EnvelopeError::Damaged);
@@ -66,7 +66,7 @@ impl Playback {
             bytes,
             records,
             frames_left,
-            is_cut,
+            is_truncated,
             parts: Vec::new(),
             expected: None,
             compared: 0,
@@ -154,7 +154,7 @@ impl Playback {
     }
 
     fn warn_of_differences(&self, simulation: &mut Simulation) {
-        if self.is_cut {
+        if self.is_truncated {
             let frames = self.frames_left;
             self.warn(simulation, &format!("it is cut short, as by a crash or a kill; its {frames} frames are played"));
         }

@@ -5,13 +5,13 @@
 //! starts a new one from the checkpoint. Both talk over the game's standard input and output, so nothing is left on
 //! disk.
 
-mod alarm;
+mod crash_handler;
 mod supervised;
 mod supervisor;
 mod watchdog;
 mod wire;
 
-pub use alarm::arm;
+pub use crash_handler::install_crash_handler;
 pub use supervised::SupervisedGame;
 pub use supervisor::supervise;
 pub use watchdog::Watchdog;

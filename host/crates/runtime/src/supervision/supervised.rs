@@ -9,11 +9,11 @@ use kumiki_builtins::input::{Input, WindowCommand};
 use kumiki_native::platform;
 use kumiki_sim::Simulation;
 
-use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, Checkpoint};
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CheckpointMessage};
 
 pub struct SupervisedGame {
     supervisor: File,
-    start: Checkpoint,
+    start: CheckpointMessage,
     /// The frame of the last checkpoint, and how many loads had been made.
     last: Option<(u64, u64)>,
 }
@@ -26,17 +26,17 @@ impl SupervisedGame {
         Ok(Self { supervisor: platform::take_standard_output()?, start, last: None })
     }
 
-    pub fn outlet(&self) -> io::Result<File> {
+    pub fn crash_output(&self) -> io::Result<File> {
         self.supervisor.try_clone()
     }
 
     /// Whether an earlier supervised game has crashed.
-    pub fn is_successor(&self) -> bool {
+    pub fn is_restart(&self) -> bool {
         !self.start.standings.is_empty()
     }
 
     /// Tells a simulation without plugins what its predecessor knew.
-    pub fn brief(&mut self, simulation: &mut Simulation) {
+    pub fn restore_crash_state(&mut self, simulation: &mut Simulation) {
         simulation.adopt_standings(&self.start.standings);
         for (name, message, count) in self.start.problems.drain(..) {
             if let Some(code) = Code::named(&name) {
@@ -80,7 +80,7 @@ impl SupervisedGame {
                 .all()
                 .iter()
                 .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count));
-            let checkpoint = Checkpoint {
+            let checkpoint = CheckpointMessage {
                 snapshot: snapshot.ok(),
                 last_frame,
                 devices: simulation.subsystem::<Input>().held_devices(),
@@ -96,7 +96,7 @@ impl SupervisedGame {
         self.send(ANSWER, answer.as_bytes());
     }
 
-    pub fn say_closing(&self) {
+    pub fn send_closing(&self) {
         self.send(CLOSING, &[]);
     }
 

@@ -13,13 +13,13 @@ use kumiki_native::platform;
 use kumiki_sim::Standing;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
-use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, Checkpoint};
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage};
 use crate::interrupt;
 use crate::launch::PlayOptions;
 use crate::script::{self, gets_answer};
 
 /// How often to look whether Ctrl-C was pressed.
-const PATIENCE: Duration = Duration::from_millis(50);
+const INTERRUPT_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 struct Supervisor {
     lines: Receiver<String>,
@@ -30,33 +30,33 @@ struct Supervisor {
 
 /// What is known of one supervised game's life.
 #[derive(Default)]
-struct Life {
+struct ChildState {
     is_ready: bool,
-    owes_answer: bool,
+    is_answer_pending: bool,
     is_closing: bool,
-    last_words: Option<String>,
+    crash_report: Option<String>,
 }
 
 /// Plays the game through supervised games, and says whether every line of its script succeeded.
 pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
     let lines = options.script.as_deref().map(script::read_lines).transpose()?.unwrap_or_else(never);
-    let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&Checkpoint::default()), all_succeeded: true };
+    let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&CheckpointMessage::default()), all_succeeded: true };
     interrupt::listen();
     loop {
         let mut supervised = start_supervised(profile).context("cannot start the game's process")?;
-        let life = supervisor.follow(&mut supervised).inspect_err(|_| platform::kill_group(&mut supervised));
-        let life = life.context("cannot answer the script")?;
+        let state = supervisor.serve(&mut supervised).inspect_err(|_| platform::kill_group(&mut supervised));
+        let state = state.context("cannot answer the script")?;
         let status = supervised.wait().context("lost the game's process")?;
-        let Some(last_words) = &life.last_words else {
+        let Some(crash_report) = &state.crash_report else {
             return match status.code() {
-                Some(code @ (0 | 1)) if !life.owes_answer => Ok(code == 0 && supervisor.all_succeeded),
+                Some(code @ (0 | 1)) if !state.is_answer_pending => Ok(code == 0 && supervisor.all_succeeded),
                 _ if interrupt::is_raised() => Ok(false),
                 _ => {
                     Err(diagnostic!("the game ended with {}, and no plugin was named", platform::describe_exit(status)))
                 }
             };
         };
-        if !supervisor.recover(last_words, &life, options.replay.is_some())? {
+        if !supervisor.recover(crash_report, &state, options.replay.is_some())? {
             return Ok(false);
         }
     }
@@ -68,14 +68,14 @@ fn start_supervised(profile: &Path) -> io::Result<Child> {
     arguments.splice(1..1, ["--supervised".into(), std::path::absolute(profile)?.into()]);
     let mut command = Command::new(platform::own_executable()?);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-    platform::keep_name(&mut command);
+    platform::inherit_argv0(&mut command);
     platform::ask_to_die_with_parent(&mut command);
     command.spawn()
 }
 
 impl Supervisor {
     /// Hands the supervised game one script line at a time until it ends. Closing its input asks it to.
-    fn follow(&mut self, supervised: &mut Child) -> io::Result<Life> {
+    fn serve(&mut self, supervised: &mut Child) -> io::Result<ChildState> {
         let (mut input, mut output) =
             (supervised.stdin.take(), BufReader::new(supervised.stdout.take().expect("it is piped")));
         let (sender, messages) = crossbeam_channel::bounded(4);
@@ -84,65 +84,66 @@ impl Supervisor {
         );
         // A write fails only if the supervised game has died, and its output tells the rest.
         input.take_if(|input| wire::send(input, CHECKPOINT, &self.checkpoint).is_err());
-        let (mut life, no_lines) = (Life::default(), never());
+        let (mut state, no_lines) = (ChildState::default(), never());
         loop {
             input.take_if(|_| interrupt::is_raised());
-            let wants_line = life.is_ready && !life.owes_answer && input.is_some();
+            let wants_line = state.is_ready && !state.is_answer_pending && input.is_some();
             select! {
                 recv(messages) -> message => match message {
-                    Ok((kind, content)) => self.take(kind, content, &mut life)?,
-                    Err(_) => return Ok(life),
+                    Ok((kind, content)) => self.handle_message(kind, content, &mut state)?,
+                    Err(_) => return Ok(state),
                 },
                 recv(if wants_line { &self.lines } else { &no_lines }) -> line => match line {
                     Ok(line) if gets_answer(&line) => {
-                        life.owes_answer = true;
+                        state.is_answer_pending = true;
                         input.take_if(|input| writeln!(input, "{}", line.trim()).is_err());
                     }
                     Ok(_) => {}
                     Err(_) => input = None,
                 },
-                default(PATIENCE) => {}
+                default(INTERRUPT_POLL_INTERVAL) => {}
             }
         }
     }
 
-    fn take(&mut self, kind: u8, content: Vec<u8>, life: &mut Life) -> io::Result<()> {
+    fn handle_message(&mut self, kind: u8, content: Vec<u8>, state: &mut ChildState) -> io::Result<()> {
         match kind {
-            CHECKPOINT => (self.checkpoint, life.is_ready) = (content, true),
+            CHECKPOINT => (self.checkpoint, state.is_ready) = (content, true),
             ANSWER => {
-                life.owes_answer = false;
+                state.is_answer_pending = false;
                 return self.answer(&String::from_utf8_lossy(&content));
             }
-            CLOSING => life.is_closing = true,
-            CRASH => life.last_words = Some(String::from_utf8_lossy(&content).into_owned()),
+            CLOSING => state.is_closing = true,
+            CRASH => state.crash_report = Some(String::from_utf8_lossy(&content).into_owned()),
             _ => {}
         }
         Ok(())
     }
 
     /// Reports the crash, readies the next supervised game, and says whether there is to be one.
-    fn recover(&mut self, last_words: &str, life: &Life, is_replay: bool) -> Result<bool> {
-        let (plugin, rest) = last_words.split_once('\n').unwrap_or((last_words, ""));
+    fn recover(&mut self, crash_report: &str, state: &ChildState, is_replay: bool) -> Result<bool> {
+        let (plugin, rest) = crash_report.split_once('\n').unwrap_or((crash_report, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
         if rest.ends_with(INTERRUPTED) {
-            interrupt::lower();
+            interrupt::clear();
         }
-        let goes_on = !is_replay && !life.is_closing && !interrupt::is_raised();
-        let outlook =
-            if goes_on && !rest.ends_with(SUPERSEDED) { "; the plugin rests until its library changes" } else { "" };
-        let message = format!("plugin `{plugin}`: {}{outlook}", rest.replace('\n', " "));
+        let restarts = !is_replay && !state.is_closing && !interrupt::is_raised();
+        let suffix =
+            if restarts && !rest.ends_with(SUPERSEDED) { "; the plugin rests until its library changes" } else { "" };
+        let message = format!("plugin `{plugin}`: {}{suffix}", rest.replace('\n', " "));
         tracing::error!("error[{}]: {message}", Code::PluginCrashed.name());
-        if life.owes_answer {
+        if state.is_answer_pending {
             self.answer(&script::answer(Err(Diagnostic::new(&message)))).context("cannot answer the script")?;
         }
-        let mut checkpoint: Checkpoint = from_bytes(&self.checkpoint).context("the last checkpoint is damaged")?;
+        let mut checkpoint: CheckpointMessage =
+            from_bytes(&self.checkpoint).context("the last checkpoint is damaged")?;
         if !Standing::blame(&mut checkpoint.standings, plugin, build_hash.parse().ok()) {
             return Err(diagnostic!("plugin `{plugin}` crashes although it is not loaded")
                 .help("take its library out of the folder"));
         }
         checkpoint.problems.push((Code::PluginCrashed.name().to_owned(), message, 1));
         self.checkpoint = to_bytes(&checkpoint);
-        Ok(goes_on)
+        Ok(restarts)
     }
 
     fn answer(&mut self, answer: &str) -> io::Result<()> {

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kumiki_assets::{SETTINGS_FILE, Settings};
-use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_base::activity::{self, CallSite, Label};
 use kumiki_base::files::{FileStamp, content_hash};
 use kumiki_base::{Code, Context, Result};
 use kumiki_native::platform;
 
-use super::alarm::die;
+use super::crash_handler::report_and_exit;
 use crate::interrupt;
 
 /// Looks are counted, not seconds, so time that the whole process spends stopped or asleep is no hang.
-const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const TICK_INTERVAL: Duration = Duration::from_millis(50);
 const SLOW_SECONDS: f64 = 2.0;
 /// Nobody is there to see a headless game stand still.
 const HEADLESS_HANG_SECONDS: f64 = 60.0;
@@ -30,21 +30,21 @@ pub struct Watchdog {
     hang_seconds: Option<f64>,
     settings_stamp: Option<FileStamp>,
     library_stamp: Option<FileStamp>,
-    named: BTreeSet<&'static Culprit>,
+    warned: BTreeSet<&'static CallSite>,
 }
 
 impl Watchdog {
     /// Watches over the enrolled threads for the rest of the process.
     pub fn start(game: &Path, hang_seconds: Option<f64>, is_headless: bool, is_supervised: bool) -> Result<()> {
-        let (game, settings_stamp, library_stamp, named) = (game.to_owned(), None, None, BTreeSet::new());
+        let (game, settings_stamp, library_stamp, warned) = (game.to_owned(), None, None, BTreeSet::new());
         let mut watchdog =
-            Self { game, is_headless, is_supervised, hang_seconds, settings_stamp, library_stamp, named };
+            Self { game, is_headless, is_supervised, hang_seconds, settings_stamp, library_stamp, warned };
         let watch = move || {
             loop {
-                std::thread::sleep(LOOK_INTERVAL);
-                if let Some((label, looks @ 1..)) = activity::longest_call().filter(|_| !platform::is_being_debugged())
+                std::thread::sleep(TICK_INTERVAL);
+                if let Some((label, ticks @ 1..)) = activity::longest_call().filter(|_| !platform::is_being_debugged())
                 {
-                    watchdog.judge(label, (LOOK_INTERVAL * looks).as_secs_f64());
+                    watchdog.check_call(label, (TICK_INTERVAL * ticks).as_secs_f64());
                 }
             }
         };
@@ -52,9 +52,9 @@ impl Watchdog {
         thread.map(drop).context("cannot watch for hangs")
     }
 
-    fn judge(&mut self, label: Label, seconds: f64) {
+    fn check_call(&mut self, label: Label, seconds: f64) {
         if let Some(limit) = self.limit().filter(|&limit| seconds >= limit) {
-            die(
+            report_and_exit(
                 label,
                 &[&format!("did not return within {limit} s, which counts as an endless loop (see `hang_seconds`)")],
             );
@@ -62,14 +62,14 @@ impl Watchdog {
         if seconds < SLOW_SECONDS {
             return;
         }
-        let Culprit { plugin, what, .. } = label.culprit();
+        let CallSite { plugin, what, .. } = label.call_site();
         if self.is_supervised && interrupt::is_raised() {
-            die(label, &[INTERRUPTED]);
+            report_and_exit(label, &[INTERRUPTED]);
         }
         if self.is_supervised && self.has_new_build(plugin) {
-            die(label, &[SUPERSEDED]);
+            report_and_exit(label, &[SUPERSEDED]);
         }
-        if self.named.insert(label.culprit()) {
+        if self.warned.insert(label.call_site()) {
             let remedy =
                 if self.is_supervised { "; to interrupt it, save a new build of it, or press Ctrl-C here" } else { "" };
             let code = Code::SlowCall.name();

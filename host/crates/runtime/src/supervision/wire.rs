@@ -10,7 +10,7 @@ use kumiki_sim::Standing;
 /// All that a new supervised game needs to go on. It is the first thing that a supervised game reads; script lines
 /// follow as text.
 #[derive(Default, Field)]
-pub struct Checkpoint {
+pub struct CheckpointMessage {
     /// There is none before the first scene has started.
     pub snapshot: Option<Bytes>,
     pub last_frame: u64,

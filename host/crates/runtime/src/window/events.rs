@@ -29,9 +29,9 @@ pub(super) struct Events {
     /// There is none until the window exists.
     scale_factor: Option<f64>,
     pub is_focused: bool,
-    pub echoes_motion: bool,
+    pub duplicates_motion: bool,
     /// The last raw motion, until its echo has come.
-    awaited_echo: Option<Vec2>,
+    expected_duplicate: Option<Vec2>,
     pub is_occluded: bool,
     pub is_closed: bool,
     pub may_have_changed_monitor: bool,
@@ -83,8 +83,8 @@ impl ApplicationHandler for Events {
             && self.is_focused
         {
             let motion = Vec2::new(x as f32, y as f32);
-            if self.awaited_echo.take() != Some(motion) {
-                self.awaited_echo = self.echoes_motion.then_some(motion);
+            if self.expected_duplicate.take() != Some(motion) {
+                self.expected_duplicate = self.duplicates_motion.then_some(motion);
                 self.queue.push(InputEvent::MouseMotion(motion).into());
             }
         }

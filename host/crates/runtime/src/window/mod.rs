@@ -70,7 +70,7 @@ impl Window {
     /// Call it for every picture: the cursor is held only while the window has the focus.
     pub fn set_mode(&mut self, grabs_cursor: bool, is_fullscreen: bool) {
         self.mode.set_grab(&self.native, grabs_cursor && self.events.is_focused);
-        self.events.echoes_motion = self.mode.echoes_motion();
+        self.events.duplicates_motion = self.mode.duplicates_motion();
         self.mode.set_fullscreen(&self.native, is_fullscreen);
     }
 

@@ -1,6 +1,6 @@
 //! The cursor's grab and fullscreen, as they have been set on the native window.
 
-use kumiki_native::platform::CONFINED_CURSOR_ECHOES;
+use kumiki_native::platform::CONFINED_CURSOR_DUPLICATES_MOTION;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 pub(super) struct Mode {
@@ -28,8 +28,8 @@ impl Mode {
     }
 
     /// Whether each raw motion is reported twice.
-    pub fn echoes_motion(&self) -> bool {
-        CONFINED_CURSOR_ECHOES && self.grab == Some(CursorGrabMode::Confined)
+    pub fn duplicates_motion(&self) -> bool {
+        CONFINED_CURSOR_DUPLICATES_MOTION && self.grab == Some(CursorGrabMode::Confined)
     }
 
     pub fn set_fullscreen(&mut self, window: &Window, is_wanted: bool) {

@@ -216,7 +216,7 @@ impl Instances {
 
     fn prefab(&mut self, core: &mut Core<'_>, file: Asset) -> Rc<Template> {
         let shelf = Shelf::new(core.assets, core.world);
-        let template = kumiki_base::activity::excused(|| self.catalog.prefab(file, shelf));
+        let template = kumiki_base::activity::untimed(|| self.catalog.prefab(file, shelf));
         self.report_prefab_errors(core);
         template
     }

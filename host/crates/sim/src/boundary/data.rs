@@ -226,7 +226,7 @@ unsafe extern "C" fn parallel(
             false => (0..count).map(run).fold(None, Option::or),
         };
         failure.map_or(Status::OK, |failure| {
-            _ = failure.leave();
+            _ = failure.set_last_error();
             Status::PANICKED
         })
     })

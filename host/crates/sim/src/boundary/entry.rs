@@ -41,7 +41,7 @@ impl Simulation {
 }
 
 fn describe(payload: &(dyn Any + Send)) -> (Code, Diagnostic) {
-    let caller = activity::current().map(|label| label.culprit());
+    let caller = activity::current().map(|label| label.call_site());
     let caller = caller.map_or("a plugin".to_owned(), |it| format!("{} of plugin `{}`", it.what, it.plugin));
     if let Some(InvalidArgument(cause)) = payload.downcast_ref() {
         return (Code::InvalidArgument, diagnostic!("a call from {caller} is ignored, because {cause}"));

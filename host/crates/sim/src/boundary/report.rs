@@ -2,7 +2,7 @@
 
 use kumiki::abi::Text;
 use kumiki::abi::report::{INFO, Report, WARNING};
-use kumiki_base::{Failure, is_hushed};
+use kumiki_base::{Failure, is_suppressed};
 
 use super::contain;
 
@@ -12,8 +12,8 @@ extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
     let Some((plugin, message)) = contain(|| Some((plugin.get(), message.get()))) else { return };
     // A paused terminal holds this up.
     contain(|| {
-        kumiki_base::activity::excused(|| match level {
-            _ if is_hushed() => {}
+        kumiki_base::activity::untimed(|| match level {
+            _ if is_suppressed() => {}
             INFO => tracing::info!("[{plugin}] {message}"),
             WARNING => tracing::warn!("[{plugin}] warning: {message}"),
             _ => tracing::error!("[{plugin}] error: {message}"),
@@ -23,12 +23,12 @@ extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
 
 extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {
     // Only code that the engine has called can fail, so this is one of the engine's threads.
-    contain(|| _ = Failure::new(message.get(), file.get(), line).leave());
+    contain(|| _ = Failure::new(message.get(), file.get(), line).set_last_error());
 }
 
 extern "C" fn panicked(plugin: Text<'_>, message: Text<'_>, file: Text<'_>, line: u32) {
     contain(|| {
-        if let Err(failure) = Failure::new(message.get(), file.get(), line).leave() {
+        if let Err(failure) = Failure::new(message.get(), file.get(), line).set_last_error() {
             tracing::error!("[{}] error: a thread of its own panicked {failure}", plugin.get());
         }
     });

@@ -43,7 +43,7 @@ impl Simulation {
             self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_misfit(ty, &why));
         }
         for (ty, failure) in self.world.faults.drain(..) {
-            let cause = format!("`{ty}` {}", failure.place);
+            let cause = format!("`{ty}` {}", failure.location);
             self.problems.report_once(Code::DataPanic, cause, || {
                 diagnostic!("the `Default`, `Drop` or serde code of `{ty}` panicked {failure}")
             });

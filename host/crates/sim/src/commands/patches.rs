@@ -71,7 +71,7 @@ impl Simulation {
 
     #[cold]
     fn report_patch(&mut self, link: LinkId, object: Object, status: Status) {
-        let what = &self.registry[link].patch_label.culprit().what;
+        let what = &self.registry[link].patch_label.call_site().what;
         self.report_failure(self.registry[link].plugin, what, object, status, Failure::take(), "");
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
-use kumiki_base::files::{Envelope, EnvelopeError, keep_copy};
+use kumiki_base::files::{Envelope, EnvelopeError, back_up};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
 use kumiki_world::{TableId, Tallies};
@@ -132,7 +132,7 @@ impl Simulation {
         let mut stored = match read(file) {
             Ok(stored) => stored,
             Err(error @ EnvelopeError::TooNew { .. }) => return Err(io::Error::other(error)),
-            Err(_) if file.exists() => keep_copy(file).map(|_| Vec::new())?,
+            Err(_) if file.exists() => back_up(file).map(|_| Vec::new())?,
             _ => Vec::new(),
         };
         let has_new_name = |name: &String| {
@@ -166,7 +166,7 @@ impl Simulation {
             *theirs = Bytes(to_bytes(&merged));
         }
         if let Some(name) = conflict.filter(|_| !std::mem::replace(&mut self.profile.has_met_conflict, true)) {
-            let copy = keep_copy(file)?;
+            let copy = back_up(file)?;
             tracing::info!(
                 "`{name}` was also changed outside this run; the profile as it was is kept as {}",
                 copy.display()

@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
-use kumiki_base::files::{Envelope, EnvelopeError, FileStamp, is_windows_device, keep_copy};
+use kumiki_base::files::{Envelope, EnvelopeError, FileStamp, back_up, is_windows_device};
 use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
@@ -75,7 +75,7 @@ impl SaveFiles {
     pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<()> {
         let is_worth_keeping =
             file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
-        let kept = if is_worth_keeping { keep_copy(file).map(drop) } else { Ok(()) };
+        let kept = if is_worth_keeping { back_up(file).map(drop) } else { Ok(()) };
         kept.and_then(|()| SAVE.write(file, snapshot))?;
         self.last = Some(file.to_owned());
         Ok(())

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use kumiki::value::{Bytes, to_bytes};
 use kumiki::{Loaded, Saved};
-use kumiki_base::files::keep_copy;
+use kumiki_base::files::back_up;
 use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_world::{Builtins, TypeKey};
 
@@ -34,13 +34,13 @@ impl Simulation {
     pub(crate) fn has_save(&mut self, name: &str) -> bool {
         let files = &mut self.save_files;
         let look = || files.summary(&files.named(name).ok()?).map(|_| Bytes::default());
-        kumiki_base::activity::excused(|| self.outside.answer(name, false, look)).is_some()
+        kumiki_base::activity::untimed(|| self.outside.answer(name, false, look)).is_some()
     }
 
     /// In the value form.
     pub(crate) fn list_saves(&mut self) -> Vec<u8> {
         let look = || Some(Bytes(to_bytes(&self.save_files.list())));
-        kumiki_base::activity::excused(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
+        kumiki_base::activity::untimed(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
     }
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
@@ -78,9 +78,9 @@ impl Simulation {
             let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
             let copy = file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| {
                 match (store.is_profile, &mut self.save_files.kept) {
-                    (true, _) => keep_copy(&file),
+                    (true, _) => back_up(&file),
                     (_, Some(copy)) => Ok(copy.clone()),
-                    (_, kept) => keep_copy(&file).inspect(|copy| *kept = Some(copy.clone())),
+                    (_, kept) => back_up(&file).inspect(|copy| *kept = Some(copy.clone())),
                 }
             });
             let outlook = match copy {

@@ -62,7 +62,7 @@ impl Routine {
 
     /// As messages show it.
     pub fn describe(&self) -> String {
-        self.label.culprit().what.clone()
+        self.label.call_site().what.clone()
     }
 }
 

@@ -154,7 +154,7 @@ impl Simulation {
             _ => Code::CallbackError,
         };
         let plugin = &self.registry[plugin];
-        let cause = format!("{what} of build {} {}", plugin.build, failure.place);
+        let cause = format!("{what} of build {} {}", plugin.build, failure.location);
         self.problems.report_once(code, cause, || {
             let on = if self.world.objects.is_alive(object) {
                 format!(" on {}", self.world.describe(object))

@@ -104,8 +104,8 @@ impl Meter {
 
     /// Puts the time since the last lap down to this code.
     pub fn lap(&mut self, work: Work, label: Label) {
-        let culprit = label.culprit();
-        self.add(work, &culprit.plugin, &culprit.name);
+        let call_site = label.call_site();
+        self.add(work, &call_site.plugin, &call_site.name);
     }
 
     pub fn lap_engine(&mut self, stage: &'static str) {

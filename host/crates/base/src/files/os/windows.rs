@@ -11,10 +11,10 @@ use std::{io, thread};
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 
 /// Virus scanners, indexers and editors hold a file for a moment after it has changed.
-const PATIENCE_WITH_HOLDERS: Duration = Duration::from_secs(2);
+const LOCK_RETRY_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 /// How many earlier versions of one program can still be running when it is replaced.
-const MOST_RETIRED: usize = 8;
+const MAX_OLD_VERSIONS: usize = 8;
 
 /// Opens a file for reading. Others can still overwrite, rename and delete it.
 pub fn open_without_blocking(path: &Path) -> io::Result<File> {
@@ -36,20 +36,20 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// A running program or a loaded library cannot be replaced, but can be renamed. It goes to a hidden name, which
 /// the next replacement clears.
 fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
-    let retirement = if is_program(old) { free_retirement(old) } else { None };
-    let deadline = Instant::now() + PATIENCE_WITH_HOLDERS;
+    let backup = if is_program(old) { free_backup_path(old) } else { None };
+    let deadline = Instant::now() + LOCK_RETRY_TIMEOUT;
     loop {
         match replace() {
-            Err(error) if is_held(&error) && !old.is_dir() && Instant::now() < deadline => {}
+            Err(error) if is_locked(&error) && !old.is_dir() && Instant::now() < deadline => {}
             outcome => return outcome,
         }
-        if let Some(retirement) = retirement.as_ref().filter(|retirement| fs::rename(old, retirement).is_ok()) {
+        if let Some(backup) = backup.as_ref().filter(|backup| fs::rename(old, backup).is_ok()) {
             if replace().is_ok() {
                 // That works if it was only open, and not running.
-                let _ = fs::remove_file(retirement);
+                let _ = fs::remove_file(backup);
                 return Ok(());
             }
-            fs::rename(retirement, old)?;
+            fs::rename(backup, old)?;
         }
         thread::sleep(RETRY_INTERVAL);
     }
@@ -59,16 +59,16 @@ fn is_program(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["exe", "dll"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
-fn is_held(error: &io::Error) -> bool {
+fn is_locked(error: &io::Error) -> bool {
     let code = error.raw_os_error().map(i32::cast_unsigned);
     matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
 }
 
 /// Removes the earlier versions that no longer run, and gives a name that none has.
-fn free_retirement(program: &Path) -> Option<PathBuf> {
+fn free_backup_path(program: &Path) -> Option<PathBuf> {
     let name = program.file_name()?;
     let mut free = None;
-    for number in (0..MOST_RETIRED).rev() {
+    for number in (0..MAX_OLD_VERSIONS).rev() {
         let hidden = OsString::from_iter([".".as_ref(), name, format!(".{number}.old").as_ref()]);
         let path = program.with_file_name(hidden);
         if fs::remove_file(&path).err().is_none_or(|error| error.kind() == io::ErrorKind::NotFound) {

@@ -19,7 +19,7 @@ const CRASHES: [(c_int, &str); 6] = [
     (libc::SIGTRAP, "SIGTRAP (an abort or a breakpoint)"),
 ];
 
-const OTHER_ENDS: [(c_int, &str); 5] = [
+const OTHER_SIGNALS: [(c_int, &str); 5] = [
     (libc::SIGKILL, "SIGKILL (killed, perhaps for lack of memory)"),
     (libc::SIGTERM, "SIGTERM (asked to end)"),
     (libc::SIGINT, "SIGINT (interrupted)"),
@@ -32,7 +32,7 @@ pub fn describe_exit(status: ExitStatus) -> String {
     let Some(signal) = status.signal() else {
         return status.code().map_or_else(|| status.to_string(), |code| format!("exit status {code}"));
     };
-    let known = CRASHES.iter().chain(&OTHER_ENDS).find(|end| end.0 == signal);
+    let known = CRASHES.iter().chain(&OTHER_SIGNALS).find(|end| end.0 == signal);
     known.map_or_else(|| format!("signal {signal}"), |end| end.1.to_owned())
 }
 
@@ -41,8 +41,8 @@ static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
 /// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.
 pub fn on_crash(handler: fn(&'static str)) {
     extern "C" fn handle(signal: c_int) {
-        if let Some((handler, &(_, words))) = ON_CRASH.get().zip(CRASHES.iter().find(|crash| crash.0 == signal)) {
-            handler(words);
+        if let Some((handler, &(_, description))) = ON_CRASH.get().zip(CRASHES.iter().find(|crash| crash.0 == signal)) {
+            handler(description);
         }
         // SAFETY: both are safe in a signal handler. The signal is delivered again when this returns.
         unsafe {
@@ -67,25 +67,25 @@ pub fn on_crash(handler: fn(&'static str)) {
 
 /// The places in a library whose aborts [`on_crash`] would miss. There are none here, where an abort is a signal.
 #[derive(Clone, Debug)]
-pub struct Aborts;
+pub struct AbortSites;
 
-impl Aborts {
+impl AbortSites {
     pub fn find(_library: &object::File<'_>) -> Self {
         Self
     }
 
     /// # Safety
     /// `code` is in a loaded copy of the library that these were found in.
-    pub unsafe fn expose(&self, _code: *const c_void) {}
+    pub unsafe fn patch(&self, _code: *const c_void) {}
 }
 
 /// The loader catches no crash, so none of its errors stands for one.
-pub fn crash_behind(_load_error: &str) -> Option<i32> {
+pub fn load_error_exit_status(_load_error: &str) -> Option<i32> {
     None
 }
 
 /// Ends the process without running any of its code. Safe in a signal handler.
-pub fn exit_at_once(status: i32) -> ! {
+pub fn exit_immediately(status: i32) -> ! {
     // SAFETY: takes one integer and does not return.
     unsafe { libc::_exit(status) }
 }
@@ -104,14 +104,14 @@ pub fn library_of(code: *const c_void) -> Option<usize> {
 
 /// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
 pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
-    let mut calls = [std::ptr::null_mut(); 64];
+    let mut frames = [std::ptr::null_mut(); 64];
     // SAFETY: the array has the room that is claimed.
-    let len = unsafe { libc::backtrace(calls.as_mut_ptr(), calls.len() as c_int) };
-    calls.iter().take(len as usize).filter_map(|&call| library_of(call)).find_map(find)
+    let len = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as c_int) };
+    frames.iter().take(len as usize).filter_map(|&call| library_of(call)).find_map(find)
 }
 
 /// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
-pub fn thread_keys_run_low() -> bool {
+pub fn tls_keys_run_low() -> bool {
     const RESERVE: usize = 64;
     let taken: Vec<libc::pthread_key_t> = (0..RESERVE)
         .map_while(|_| {

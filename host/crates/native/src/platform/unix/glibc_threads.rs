@@ -7,7 +7,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 
-const SPARE_STACK_BYTES: usize = 64 << 10;
+const ALT_STACK_BYTES: usize = 64 << 10;
 
 /// It unwinds when the thread calls `pthread_exit`.
 type Routine = unsafe extern "C-unwind" fn(*mut c_void) -> *mut c_void;
@@ -29,9 +29,9 @@ unsafe extern "C" fn pthread_create(
     };
     let Some(create) = CREATE.get_or_init(find) else { return libc::ENOSYS };
     let work = Box::into_raw(Box::new((routine, argument)));
-    // SAFETY: the caller vouches for the rest. `begin` takes the box over, unless no thread was started.
+    // SAFETY: the caller vouches for the rest. `thread_start` takes the box over, unless no thread was started.
     unsafe {
-        let error = create(thread, attributes, begin, work.cast());
+        let error = create(thread, attributes, thread_start, work.cast());
         if error != 0 {
             drop(Box::from_raw(work));
         }
@@ -39,9 +39,9 @@ unsafe extern "C" fn pthread_create(
     }
 }
 
-unsafe extern "C-unwind" fn begin(work: *mut c_void) -> *mut c_void {
-    thread_local!(static SPARE: SpareStack = SpareStack::install());
-    SPARE.with(|_| {});
+unsafe extern "C-unwind" fn thread_start(work: *mut c_void) -> *mut c_void {
+    thread_local!(static ALT_STACK: AltStack = AltStack::install());
+    ALT_STACK.with(|_| {});
     // SAFETY: `pthread_create` gave up this box, and its caller vouches for what is in it.
     unsafe {
         let (routine, argument) = *Box::from_raw(work.cast::<(Routine, *mut c_void)>());
@@ -49,23 +49,23 @@ unsafe extern "C-unwind" fn begin(work: *mut c_void) -> *mut c_void {
     }
 }
 
-struct SpareStack {
+struct AltStack {
     _memory: Vec<u8>,
 }
 
-impl SpareStack {
+impl AltStack {
     fn install() -> Self {
-        let mut memory = Vec::<u8>::with_capacity(SPARE_STACK_BYTES);
-        let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: SPARE_STACK_BYTES };
+        let mut memory = Vec::<u8>::with_capacity(ALT_STACK_BYTES);
+        let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: ALT_STACK_BYTES };
         // SAFETY: the memory stays until `drop` has taken it back.
         unsafe { libc::sigaltstack(&stack, ptr::null_mut()) };
         Self { _memory: memory }
     }
 }
 
-impl Drop for SpareStack {
+impl Drop for AltStack {
     fn drop(&mut self) {
-        let none = libc::stack_t { ss_sp: ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: SPARE_STACK_BYTES };
+        let none = libc::stack_t { ss_sp: ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: ALT_STACK_BYTES };
         // SAFETY: only reads the description.
         unsafe { libc::sigaltstack(&none, ptr::null_mut()) };
     }

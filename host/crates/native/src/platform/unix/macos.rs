@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{io, thread};
 
-use super::crash::exit_at_once;
+use super::crash::exit_immediately;
 
 const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -19,7 +19,7 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
         while parent_id() == parent {
             thread::sleep(PARENT_CHECK_INTERVAL);
         }
-        exit_at_once(1);
+        exit_immediately(1);
     };
     thread::Builder::new().name("parent watch".to_owned()).spawn(watch).map(drop)
 }

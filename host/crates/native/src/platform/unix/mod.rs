@@ -8,5 +8,5 @@ mod glibc_threads;
 mod kernel;
 pub mod process;
 
-pub use crash::Aborts;
+pub use crash::AbortSites;
 pub use kernel::{die_with_parent, is_being_debugged, silence_sound_library, tie_to_parent};

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 /// Keeps the terminal's Ctrl-C from the child, and lets [`kill_group`] reach the processes that it starts.
-pub fn lead_own_group(command: &mut Command) {
+pub fn set_new_process_group(command: &mut Command) {
     command.process_group(0);
 }
 
@@ -36,7 +36,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// Has a child of [`own_executable`] listed under this program's name.
-pub fn keep_name(command: &mut Command) {
+pub fn inherit_argv0(command: &mut Command) {
     command.arg0(std::env::args_os().next().unwrap_or_default());
 }
 

@@ -21,35 +21,35 @@ const HLT: u8 = 0xF4;
 
 /// The places in a library whose aborts `on_crash` would miss, counted from the start of its image.
 #[derive(Clone, Debug)]
-pub struct Aborts(Vec<usize>);
+pub struct AbortSites(Vec<usize>);
 
-impl Aborts {
+impl AbortSites {
     pub fn find(library: &object::File<'_>) -> Self {
         let is_x86 = matches!(library.architecture(), Architecture::X86_64 | Architecture::I386);
-        let mut places = Vec::new();
+        let mut offsets = Vec::new();
         for section in library.sections().filter(|section| is_x86 && section.kind() == SectionKind::Text) {
             let start = section.address().wrapping_sub(library.relative_address_base()) as usize;
             let code = section.data().unwrap_or_default().array_windows().enumerate();
-            places.extend(code.filter(|&(_, bytes)| *bytes == FAST_FAIL).map(|(at, _)| start + at + INTERRUPT_AT));
+            offsets.extend(code.filter(|&(_, bytes)| *bytes == FAST_FAIL).map(|(at, _)| start + at + INTERRUPT_AT));
         }
-        Self(places)
+        Self(offsets)
     }
 
     /// # Safety
     /// `code` is in a loaded copy of the library that these were found in.
-    pub unsafe fn expose(&self, code: *const c_void) {
+    pub unsafe fn patch(&self, code: *const c_void) {
         let Some(image) = library_of(code) else { return };
         for offset in &self.0 {
-            let (place, mut protection) = (code.cast_mut().with_addr(image + offset), 0);
+            let (address, mut protection) = (code.cast_mut().with_addr(image + offset), 0);
             // SAFETY: the place is in the library's code, and is written only once that is allowed. With either byte
             // there, the instruction never returns.
             unsafe {
-                if VirtualProtect(place, 1, PAGE_EXECUTE_READWRITE, &mut protection) == 0 {
+                if VirtualProtect(address, 1, PAGE_EXECUTE_READWRITE, &mut protection) == 0 {
                     return tracing::debug!("an abort will not name its plugin: {}", io::Error::last_os_error());
                 }
-                place.cast::<u8>().write_volatile(HLT);
-                VirtualProtect(place, 1, protection, &mut protection);
-                FlushInstructionCache(GetCurrentProcess(), place, 1);
+                address.cast::<u8>().write_volatile(HLT);
+                VirtualProtect(address, 1, protection, &mut protection);
+                FlushInstructionCache(GetCurrentProcess(), address, 1);
             }
         }
     }

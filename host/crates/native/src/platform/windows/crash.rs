@@ -19,7 +19,7 @@ use windows_sys::Win32::System::Threading::{
 const ABORT: &str = "an abort";
 
 /// An exception's code is also the exit status of a process that dies of it.
-const ENDS: [(NTSTATUS, &str); 10] = [
+const EXIT_CODES: [(NTSTATUS, &str); 10] = [
     (status::STATUS_ACCESS_VIOLATION, "an access violation (a segfault)"),
     (status::STATUS_IN_PAGE_ERROR, "a bad memory access"),
     (status::STATUS_STACK_OVERFLOW, "a stack overflow"),
@@ -29,34 +29,34 @@ const ENDS: [(NTSTATUS, &str); 10] = [
     (status::STATUS_BREAKPOINT, "a breakpoint"),
     // Every fast fail has this code.
     (status::STATUS_STACK_BUFFER_OVERRUN, ABORT),
-    // What `Aborts` turns a fast fail into.
+    // What `AbortSites` turns a fast fail into.
     (status::STATUS_PRIVILEGED_INSTRUCTION, ABORT),
     (status::STATUS_CONTROL_C_EXIT, "Ctrl-C"),
 ];
 
-fn words_for(code: NTSTATUS) -> Option<&'static str> {
-    ENDS.iter().find(|end| end.0 == code).map(|end| end.1)
+fn describe_code(code: NTSTATUS) -> Option<&'static str> {
+    EXIT_CODES.iter().find(|end| end.0 == code).map(|end| end.1)
 }
 
 /// How a process ended, as a noun phrase: `exit status 3`, `a stack overflow`.
 pub fn describe_exit(status: ExitStatus) -> String {
     let Some(code) = status.code() else { return status.to_string() };
-    match words_for(code) {
-        Some(words) => words.to_owned(),
+    match describe_code(code) {
+        Some(description) => description.to_owned(),
         None if code < 0 => format!("exception {code:#X}"),
         None => format!("exit status {code}"),
     }
 }
 
 /// Windows catches a crash in a library's constructors, and fails the load. This is the exit status it stands for.
-pub fn crash_behind(load_error: &str) -> Option<i32> {
+pub fn load_error_exit_status(load_error: &str) -> Option<i32> {
     let caught = [
         (status::ERROR_NOACCESS, status::STATUS_ACCESS_VIOLATION),
         (status::ERROR_STACK_OVERFLOW, status::STATUS_STACK_OVERFLOW),
     ];
     // libloading keeps the number to itself.
-    let is_worded_so = |error: u32| io::Error::from_raw_os_error(error.cast_signed()).to_string() == load_error;
-    caught.into_iter().find(|&(error, _)| is_worded_so(error)).map(|(_, status)| status)
+    let has_same_message = |error: u32| io::Error::from_raw_os_error(error.cast_signed()).to_string() == load_error;
+    caught.into_iter().find(|&(error, _)| has_same_message(error)).map(|(_, status)| status)
 }
 
 static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
@@ -67,19 +67,19 @@ pub fn on_crash(handler: fn(&'static str)) {
     unsafe extern "C" {
         fn signal(number: c_int, handler: extern "C" fn(c_int)) -> usize;
     }
-    fn tell(words: &'static str) {
-        ON_CRASH.get().into_iter().for_each(|handler| handler(words));
+    fn notify(description: &'static str) {
+        ON_CRASH.get().into_iter().for_each(|handler| handler(description));
     }
     // Not a vectored handler, which would also see the faults that drivers and the system handle themselves.
     unsafe extern "system" fn filter(exception: *const EXCEPTION_POINTERS) -> i32 {
         // SAFETY: the system passes the record of the exception.
         let code = unsafe { (*(*exception).ExceptionRecord).ExceptionCode };
-        tell(words_for(code).unwrap_or("an exception that nothing handled"));
+        notify(describe_code(code).unwrap_or("an exception that nothing handled"));
         EXCEPTION_CONTINUE_SEARCH
     }
     // C code aborts through the C runtime, which raises this signal first.
     extern "C" fn aborted(_signal: c_int) {
-        tell(ABORT);
+        notify(ABORT);
     }
     ON_CRASH.get_or_init(|| handler);
     // SAFETY: both handlers are code of the executable. The standard library, a plugin's too, has each of its threads
@@ -91,7 +91,7 @@ pub fn on_crash(handler: fn(&'static str)) {
 }
 
 /// Ends the process without running any of its code, or that of its libraries.
-pub fn exit_at_once(status: i32) -> ! {
+pub fn exit_immediately(status: i32) -> ! {
     // SAFETY: takes this process's own handle, and touches no memory.
     unsafe { TerminateProcess(GetCurrentProcess(), status.cast_unsigned()) };
     std::process::abort()
@@ -117,16 +117,16 @@ pub fn library_of(code: *const c_void) -> Option<usize> {
 
 /// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
 pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
-    let mut calls = [ptr::null_mut(); 64];
+    let mut frames = [ptr::null_mut(); 64];
     // SAFETY: the array has the room that is claimed, and no hash is asked for.
-    let len = unsafe { RtlCaptureStackBackTrace(0, calls.len() as u32, calls.as_mut_ptr(), ptr::null_mut()) };
-    calls.iter().take(len.into()).filter_map(|&call| library_of(call)).find_map(find)
+    let len = unsafe { RtlCaptureStackBackTrace(0, frames.len() as u32, frames.as_mut_ptr(), ptr::null_mut()) };
+    frames.iter().take(len.into()).filter_map(|&call| library_of(call)).find_map(find)
 }
 
 /// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
 ///
 /// A library built with the GNU toolchain takes a key for each thread-local that it uses, and never gives it back.
-pub fn thread_keys_run_low() -> bool {
+pub fn tls_keys_run_low() -> bool {
     const RESERVE: usize = 64;
     // SAFETY: touches no memory of ours.
     let take = |_| Some(unsafe { TlsAlloc() }).filter(|&key| key != TLS_OUT_OF_INDEXES);

@@ -4,7 +4,7 @@ mod aborts;
 pub mod crash;
 pub mod process;
 
-pub use aborts::Aborts;
+pub use aborts::AbortSites;
 pub use crash::is_being_debugged;
 pub use process::{die_with_parent, tie_to_parent};
 

@@ -19,11 +19,11 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::crash::exit_at_once;
+use super::crash::exit_immediately;
 
 /// Has the child killed when this process dies, however it dies. The same goes for every child spawned from now on.
 pub fn die_with_parent(_command: &mut Command) {
-    take_children_along();
+    join_kill_on_close_job();
 }
 
 /// Ends this process, and its own children, when its parent dies. Fails if that has happened already.
@@ -31,7 +31,7 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
     // SAFETY: the call gives null or a handle that nobody else owns.
     let parent = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_SYNCHRONIZE, 0, parent)) };
     let parent = OwnedHandle::try_from(parent).map_err(io::Error::other)?;
-    take_children_along();
+    join_kill_on_close_job();
     // SAFETY: takes one integer. The parent reports a crash, and would take a dialog about it for a hang.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
     let (has_started, start) = crossbeam_channel::bounded(1);
@@ -39,14 +39,14 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
         _ = has_started.send(());
         // SAFETY: the handle is open.
         unsafe { WaitForSingleObject(parent.as_raw_handle(), INFINITE) };
-        exit_at_once(1);
+        exit_immediately(1);
     })?;
     // No thread can start while a library loads, and one might never finish loading.
     start.recv().map_err(io::Error::other)
 }
 
 /// Joins a job, which children inherit, and which ends them when this process is gone.
-fn take_children_along() {
+fn join_kill_on_close_job() {
     static JOIN_JOB: Once = Once::new();
     JOIN_JOB.call_once(|| {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
@@ -68,7 +68,7 @@ fn take_children_along() {
 }
 
 /// Keeps the terminal's Ctrl-C from the child. Where there is no terminal, none opens for it.
-pub fn lead_own_group(command: &mut Command) {
+pub fn set_new_process_group(command: &mut Command) {
     // SAFETY: the list has room for the one id that is claimed.
     let has_console = unsafe { GetConsoleProcessList(&mut 0, 1) } != 0;
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | if has_console { 0 } else { CREATE_NO_WINDOW });
@@ -87,7 +87,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// A child is listed under its file's name anyway.
-pub fn keep_name(_command: &mut Command) {}
+pub fn inherit_argv0(_command: &mut Command) {}
 
 /// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
 pub fn take_standard_output() -> io::Result<File> {

@@ -9,7 +9,7 @@ use object::read::pe::PeFile64;
 use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment};
 
 use super::RefusalCause;
-use crate::platform::{ARCHITECTURE, Aborts, SYSTEM, SYSTEMS, System};
+use crate::platform::{ARCHITECTURE, AbortSites, SYSTEM, SYSTEMS, System};
 
 /// More padding than a linker leaves at the end of a file.
 const MAX_PADDING: usize = 4096;
@@ -18,7 +18,7 @@ const MAX_PADDING: usize = 4096;
 pub struct Inspection {
     /// It or a library that it links can start threads, which might still run their code after it is retired.
     pub spawns_threads: bool,
-    pub aborts: Aborts,
+    pub aborts: AbortSites,
 }
 
 /// Checks that `bytes` are a whole library for this machine, with the entry symbol of a plugin.
@@ -47,7 +47,7 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, RefusalCause> {
     let is_runtime = |name: Vec<u8>| SYSTEM.runtime.iter().any(|start| name.starts_with(start.as_bytes()));
     let spawns_threads = SYSTEM.thread_starters.iter().any(is_imported)
         || !linked.iter().map(|library| library.name().to_ascii_lowercase()).all(is_runtime);
-    Ok(Inspection { spawns_threads, aborts: Aborts::find(&file) })
+    Ok(Inspection { spawns_threads, aborts: AbortSites::find(&file) })
 }
 
 pub(super) fn other_system(system: &System) -> RefusalCause {

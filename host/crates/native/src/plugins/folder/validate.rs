@@ -78,7 +78,7 @@ impl Validator {
         let mut command = Command::new(&self.executable);
         command.arg(VALIDATE_SUBCOMMAND).arg(copy).stdin(Stdio::null()).stdout(output_writer).stderr(errors_writer);
         platform::ask_to_die_with_parent(&mut command);
-        platform::lead_own_group(&mut command);
+        platform::set_new_process_group(&mut command);
         let mut child = command.spawn()?;
         // It holds our ends of the pipes open.
         drop(command);

@@ -6,40 +6,42 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use kumiki_base::activity::{self, Culprit, Label};
+use kumiki_base::activity::{self, CallSite, Label};
 use kumiki_base::{Code, Context, Result};
 use kumiki_native::platform;
 
 use super::wire::CRASH;
 
-struct Outlet {
+struct CrashOutput {
     file: File,
     is_supervised: bool,
 }
 
-static OUTLET: OnceLock<Outlet> = OnceLock::new();
+static CRASH_OUTPUT: OnceLock<CrashOutput> = OnceLock::new();
 
 /// Watches for crashes for the rest of the process. Without a `supervisor` it tells standard error.
-pub fn arm(supervisor: Option<File>) -> Result<()> {
+pub fn install_crash_handler(supervisor: Option<File>) -> Result<()> {
     let is_supervised = supervisor.is_some();
     let file = supervisor.map_or_else(platform::standard_error, Ok).context("cannot watch for crashes")?;
-    OUTLET.get_or_init(|| Outlet { file, is_supervised });
+    CRASH_OUTPUT.get_or_init(|| CrashOutput { file, is_supervised });
     platform::on_crash(|how| {
         if let Some(label) = activity::current().or_else(platform::plugin_on_stack) {
-            die(label, &["crashed with ", how]);
+            report_and_exit(label, &["crashed with ", how]);
         }
     });
     Ok(())
 }
 
 /// A signal handler calls this, so it neither allocates nor locks.
-pub(super) fn die(label: Label, how: &[&str]) {
-    static IS_DYING: AtomicBool = AtomicBool::new(false);
-    let (Some(Outlet { file, is_supervised }), Culprit { plugin, what, .. }) = (OUTLET.get(), label.culprit()) else {
+pub(super) fn report_and_exit(label: Label, how: &[&str]) {
+    static IS_EXITING: AtomicBool = AtomicBool::new(false);
+    let (Some(CrashOutput { file, is_supervised }), CallSite { plugin, what, .. }) =
+        (CRASH_OUTPUT.get(), label.call_site())
+    else {
         return;
     };
     // Several threads can crash in one parallel loop. The first speaks for all.
-    while IS_DYING.swap(true, Ordering::Relaxed) {
+    while IS_EXITING.swap(true, Ordering::Relaxed) {
         std::thread::sleep(Duration::from_secs(1));
     }
     let say = |parts: &[&str]| {
@@ -58,5 +60,5 @@ pub(super) fn die(label: Label, how: &[&str]) {
         say(how);
         say(&["; fix or remove the plugin, or play on without it under `kumiki dev`\n"]);
     }
-    platform::exit_at_once(1);
+    platform::exit_immediately(1);
 }
