@@ -8,14 +8,14 @@ use kumiki_sim::{Answer, Build, Edit, Simulation};
 
 /// All that the next frames depend on, besides code, assets and settings.
 #[derive(Clone, Default, Field)]
-pub struct Moment {
+pub struct Checkpoint {
     pub snapshot: Bytes,
     profile: Vec<(String, Bytes)>,
     input: InputImage,
     pub builds: Vec<Build>,
 }
 
-impl Moment {
+impl Checkpoint {
     /// It fails if a plugin's code panics while writing its data.
     pub fn take(sim: &mut Simulation) -> Result<Self> {
         sim.write_profile();
@@ -50,7 +50,7 @@ pub enum ReplayEvent {
     Window(EventForm),
     Rebind(BindingsForm),
     /// Whatever else has changed the world, such as a load, a reload or a rewind.
-    Jump(Box<Moment>),
+    Jump(Box<Checkpoint>),
 }
 
 impl ReplayEvent {
@@ -74,7 +74,7 @@ impl ReplayEvent {
                 Self::Edit(edit) => return sim.apply_edit(edit),
                 Self::Window(form) => form.event().into_iter().for_each(|event| input.push(event)),
                 Self::Rebind(form) => input.rebind(form.bindings()),
-                Self::Jump(moment) => moment.restore(sim)?,
+                Self::Jump(checkpoint) => checkpoint.restore(sim)?,
             }
             Ok(Object::NONE)
         })

@@ -1,9 +1,9 @@
 //! Playing a run again: recordings in files, and the timeline that `kumiki dev` rewinds along.
 //!
-//! The simulation is deterministic, so a run is a [`Moment`] and the [`ReplayEvent`]s that follow it.
+//! The simulation is deterministic, so a run is a [`Checkpoint`] and the [`ReplayEvent`]s that follow it.
 
 mod event;
 pub mod recording;
 pub mod timeline;
 
-pub use event::{Moment, ReplayEvent};
+pub use event::{Checkpoint, ReplayEvent};

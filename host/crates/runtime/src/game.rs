@@ -119,10 +119,10 @@ impl Game {
         }
         // An edited scene or prefab must meet the world at the loop's start, or the next lap would undo it.
         if self.history.looping.is_some() && self.simulation.has_changed_assets() {
-            self.begin_lap();
+            self.restart_loop();
         }
         self.simulation.update_assets();
-        self.notice_changes();
+        self.track_reloads();
     }
 
     /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
@@ -137,9 +137,9 @@ impl Game {
             outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
             self.rescan_watcher();
         }
-        self.begin_lap();
+        self.restart_loop();
         self.rescan_assets();
-        self.notice_changes();
+        self.track_reloads();
     }
 
     fn rescan_assets(&mut self) {

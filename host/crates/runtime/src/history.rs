@@ -9,7 +9,7 @@ use kumiki_base::{Code, Result, diagnostic};
 use kumiki_builtins::input::{BindingsForm, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
-use kumiki_replay::{Moment, ReplayEvent};
+use kumiki_replay::{Checkpoint, ReplayEvent};
 use kumiki_sim::{Answer, Edit};
 
 use crate::Game;
@@ -32,9 +32,9 @@ impl Game {
     /// The one way to change the world between frames. Gives the object that it spawned, or else `Object::NONE`.
     pub fn edit(&mut self, edit: Edit) -> Result<Object> {
         self.refuse_in_replay()?;
-        self.notice_changes();
+        self.track_reloads();
         if self.history.looping.is_some() && matches!(edit, Edit::Assign { .. } | Edit::EditLayer { .. }) {
-            return self.tune_loop(edit);
+            return self.edit_in_loop(edit);
         }
         self.clear_loop();
         self.perform(ReplayEvent::Edit(edit), None)
@@ -66,14 +66,14 @@ impl Game {
 
     pub(crate) fn load(&mut self, file: &Path) -> Result<()> {
         self.refuse_in_replay()?;
-        self.notice_changes();
+        self.track_reloads();
         self.simulation.load(file)?;
         self.clear_loop();
-        self.note_jump();
+        self.mark_jump();
         if let Some(timeline) = &mut self.history.timeline {
-            let moment = Moment::take(&mut self.simulation)?;
-            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(moment.clone())), answers: Vec::new() });
-            timeline.keep(Rc::new(moment), false);
+            let checkpoint = Checkpoint::take(&mut self.simulation)?;
+            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(checkpoint.clone())), answers: Vec::new() });
+            timeline.add_keyframe(Rc::new(checkpoint), false);
         }
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Game {
 
     /// Says whether the recording is whole, and the replay was as recorded.
     pub(crate) fn close_history(&mut self) -> bool {
-        self.notice_changes();
+        self.track_reloads();
         let is_whole = self.history.recorder.take().is_none_or(|recorder| recorder.close(&mut self.simulation));
         self.history.playback.take().is_none_or(Playback::close) && is_whole
     }
@@ -97,11 +97,11 @@ impl Game {
         if timeline.is_none() && recorder.is_none() && playback.is_none() {
             return self.simulation.step();
         }
-        self.notice_changes();
+        self.track_reloads();
         if self.history.looping.is_some() {
             self.advance_loop();
         } else if self.history.playback.is_none() {
-            self.hand_back_input();
+            self.resync_input();
             _ = self.perform(ReplayEvent::next_frame(&self.simulation), None);
         } else if self.has_future() {
             self.repeat_frame(true);
@@ -123,7 +123,11 @@ impl Game {
     }
 
     /// Does a replay event, and has the recording keep it.
-    pub(crate) fn act(&mut self, event: &ReplayEvent, recorded: Option<&[Answer]>) -> (Result<Object>, Vec<Answer>) {
+    pub(crate) fn apply_event(
+        &mut self,
+        event: &ReplayEvent,
+        recorded: Option<&[Answer]>,
+    ) -> (Result<Object>, Vec<Answer>) {
         self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
         let outcome = event.perform(&mut self.simulation, recorded);
         self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
@@ -132,43 +136,43 @@ impl Game {
 
     /// The same for one that is new to the timeline.
     fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object> {
-        self.notice_changes();
-        let (outcome, answers) = self.act(&event, recorded);
+        self.track_reloads();
+        let (outcome, answers) = self.apply_event(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
             timeline.push(Entry { event, answers });
-            self.tend_timeline();
+            self.update_timeline();
         }
         outcome
     }
 
     /// Has a keyframe follow each reload and each change of a file, since no replay event leads there.
-    pub(crate) fn notice_changes(&mut self) {
+    pub(crate) fn track_reloads(&mut self) {
         let edition = self.simulation.edition();
         if std::mem::replace(&mut self.history.edition, edition) != edition {
-            self.note_jump();
-            self.begin_era();
-            self.history.looping.iter_mut().for_each(Loop::start_over);
+            self.mark_jump();
+            self.begin_epoch();
+            self.history.looping.iter_mut().for_each(Loop::request_restart);
         }
     }
 
-    pub(crate) fn note_jump(&mut self) {
-        self.history.recorder.iter_mut().for_each(Recorder::note_jump);
+    pub(crate) fn mark_jump(&mut self) {
+        self.history.recorder.iter_mut().for_each(Recorder::mark_jump);
     }
 
-    pub(crate) fn begin_era(&mut self) {
+    pub(crate) fn begin_epoch(&mut self) {
         if let Some(timeline) = &mut self.history.timeline {
-            timeline.begin_era();
+            timeline.begin_epoch();
             _ = self.take_keyframe(true);
         }
     }
 
-    pub(crate) fn tend_timeline(&mut self) {
+    pub(crate) fn update_timeline(&mut self) {
         if self.history.timeline.as_ref().is_some_and(Timeline::is_keyframe_due) {
             // The next checkpoint reports a snapshot that fails.
             _ = self.take_keyframe(false);
         }
-        let held = self.loop_range().map_or(u64::MAX, |stretch| *stretch.start());
-        let fits = self.history.timeline.as_mut().is_none_or(|timeline| timeline.trim(held));
+        let pinned = self.loop_range().map_or(u64::MAX, |range| *range.start());
+        let fits = self.history.timeline.as_mut().is_none_or(|timeline| timeline.trim(pinned));
         if !fits && !std::mem::replace(&mut self.history.has_outgrown_budget, true) {
             let budget = MEMORY_BUDGET >> 20;
             let message =
@@ -178,19 +182,19 @@ impl Game {
     }
 
     /// The game as it is. The timeline and crash recovery share it.
-    pub(crate) fn keyframe(&mut self) -> Result<Rc<Moment>> {
-        self.notice_changes();
+    pub(crate) fn keyframe(&mut self) -> Result<Rc<Checkpoint>> {
+        self.track_reloads();
         self.history.timeline.as_ref().and_then(Timeline::current).map_or_else(|| self.take_keyframe(false), Ok)
     }
 
-    fn take_keyframe(&mut self, is_needed: bool) -> Result<Rc<Moment>> {
-        let moment = Moment::take(&mut self.simulation).map(Rc::new);
-        match (&mut self.history.timeline, &moment) {
-            (Some(timeline), Ok(moment)) => timeline.keep(Rc::clone(moment), is_needed),
-            (Some(timeline), Err(_)) => timeline.put_off_keyframe(),
+    fn take_keyframe(&mut self, is_required: bool) -> Result<Rc<Checkpoint>> {
+        let checkpoint = Checkpoint::take(&mut self.simulation).map(Rc::new);
+        match (&mut self.history.timeline, &checkpoint) {
+            (Some(timeline), Ok(checkpoint)) => timeline.add_keyframe(Rc::clone(checkpoint), is_required),
+            (Some(timeline), Err(_)) => timeline.postpone_keyframe(),
             (None, _) => {}
         }
-        moment
+        checkpoint
     }
 
     fn has_future(&self) -> bool {
@@ -198,7 +202,7 @@ impl Game {
     }
 
     /// After a seek, brings the simulation's devices to where the real ones are.
-    fn hand_back_input(&mut self) {
+    fn resync_input(&mut self) {
         if let Some(real) = self.history.real_input.take() {
             if real.bindings != *self.simulation.subsystem::<Input>().bindings() {
                 _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&real.bindings)), None);

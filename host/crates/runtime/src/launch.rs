@@ -83,7 +83,7 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
         game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
     }
     if is_dev {
-        game.keep_timeline();
+        game.enable_timeline();
     }
     game.replay(false);
     interrupt::listen();
@@ -97,8 +97,8 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
         None => player.run_freely().map(|()| options.frames.is_none() || player.game.build_errors().next().is_none()),
     };
     let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
-    let is_faithful = player.close();
-    Ok(pictured.and(played)? && is_faithful)
+    let is_history_ok = player.close();
+    Ok(pictured.and(played)? && is_history_ok)
 }
 
 fn open_game(
@@ -163,7 +163,7 @@ fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64> {
             .change_scene(&scene)
             .map_err(|_| diagnostic!("the first scene, `{scene}`, cannot be loaded"))?,
     }
-    game.notice_changes();
+    game.track_reloads();
     let scene = options.load.is_none().then_some(scene);
     let start = |file: &Path| Recorder::start(file, &mut game.simulation, seed, scene);
     game.history.recorder = options.record.as_deref().map(start).transpose()?;

@@ -57,7 +57,7 @@ impl Player {
     /// Under `dev`, makes now the moment that a crash goes back to.
     pub fn checkpoint(&mut self) {
         if let Some(supervised) = &mut self.supervised {
-            let snapshot = self.game.keyframe().map(|moment| moment.snapshot.clone());
+            let snapshot = self.game.keyframe().map(|checkpoint| checkpoint.snapshot.clone());
             supervised.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
         }
     }
@@ -65,10 +65,10 @@ impl Player {
     /// Says whether the recording is whole, and the replay was as recorded.
     pub fn close(mut self) -> bool {
         self.supervised.iter().for_each(SupervisedGame::send_closing);
-        let is_faithful = self.game.close_history();
+        let is_history_ok = self.game.close_history();
         self.speakers.close(&mut self.game.simulation);
         self.game.simulation.close();
-        is_faithful
+        is_history_ok
     }
 
     /// Whether no further frame is to run.

@@ -14,28 +14,28 @@ use crate::Game;
 pub(crate) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `run` cannot go back";
 
 pub(crate) struct Loop {
-    stretch: RangeInclusive<u64>,
+    range: RangeInclusive<u64>,
     /// What has been set by hand in this lap, to be set at the start of the next.
-    tunings: Vec<Edit>,
-    is_lap_over: bool,
+    edits: Vec<Edit>,
+    needs_restart: bool,
     /// The timeline's era in the lap before. Only the first lap of an era has anything new to log.
-    heard_era: u64,
-    is_news: bool,
+    logged_epoch: u64,
+    should_log: bool,
 }
 
 impl Loop {
-    pub fn start_over(&mut self) {
-        self.is_lap_over = true;
+    pub fn request_restart(&mut self) {
+        self.needs_restart = true;
     }
 }
 
 impl Game {
     /// Keeps a timeline from here on.
-    pub fn keep_timeline(&mut self) {
+    pub fn enable_timeline(&mut self) {
         let simulation = &self.simulation;
         self.history.edition = simulation.edition();
         self.history.timeline = Some(Timeline::new(simulation.frame(), simulation.frames_per_second(), MEMORY_BUDGET));
-        self.tend_timeline();
+        self.update_timeline();
     }
 
     /// The frames that [`Self::seek`] can reach. There are none without a timeline.
@@ -55,16 +55,16 @@ impl Game {
 
     /// Puts the world as it was at a place on the timeline. Leaving a loop's stretch ends the loop.
     pub fn seek(&mut self, position: u64) -> Result<()> {
-        self.check_reach(position)?;
-        self.notice_changes();
-        self.history.looping.take_if(|looping| !looping.stretch.contains(&position));
-        self.history.looping.iter_mut().for_each(|looping| looping.is_lap_over = false);
+        self.check_in_range(position)?;
+        self.track_reloads();
+        self.history.looping.take_if(|looping| !looping.range.contains(&position));
+        self.history.looping.iter_mut().for_each(|looping| looping.needs_restart = false);
         self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).settle();
         // Only where it ends up belongs in a recording.
         self.simulation.hold_back_answers(true);
         let outcome = suppress_repeats(true, || self.run_to(position));
         self.simulation.hold_back_answers(false);
-        self.note_jump();
+        self.mark_jump();
         outcome.map_err(|cause| diagnostic!("cannot go to frame {position}, because {cause}"))
     }
 
@@ -77,20 +77,20 @@ impl Game {
     }
 
     pub fn loop_range(&self) -> Option<RangeInclusive<u64>> {
-        self.history.looping.as_ref().map(|looping| looping.stretch.clone())
+        self.history.looping.as_ref().map(|looping| looping.range.clone())
     }
 
     /// Goes to the start of the stretch, and from then on plays it over and over with the recorded input.
-    pub fn set_loop(&mut self, stretch: RangeInclusive<u64>) -> Result<()> {
-        self.check_reach(*stretch.end())?;
-        if stretch.start() >= stretch.end() {
+    pub fn set_loop(&mut self, range: RangeInclusive<u64>) -> Result<()> {
+        self.check_in_range(*range.end())?;
+        if range.start() >= range.end() {
             return Err(diagnostic!("a loop must end after it starts"));
         }
-        self.seek(*stretch.start())?;
+        self.seek(*range.start())?;
         self.keyframe()?;
-        let heard_era = self.history.timeline.as_ref().map_or(0, Timeline::era);
+        let logged_epoch = self.history.timeline.as_ref().map_or(0, Timeline::epoch);
         self.history.looping =
-            Some(Loop { stretch, tunings: Vec::new(), is_lap_over: false, heard_era, is_news: false });
+            Some(Loop { range, edits: Vec::new(), needs_restart: false, logged_epoch, should_log: false });
         Ok(())
     }
 
@@ -103,51 +103,51 @@ impl Game {
 
     pub(crate) fn advance_loop(&mut self) {
         let position = self.timeline_position();
-        if self.history.looping.as_ref().is_some_and(|it| it.is_lap_over || position >= *it.stretch.end()) {
-            self.begin_lap();
+        if self.history.looping.as_ref().is_some_and(|it| it.needs_restart || position >= *it.range.end()) {
+            self.restart_loop();
         }
         self.history.real_input.iter_mut().for_each(RealInput::settle);
-        self.repeat_frame(self.history.looping.as_ref().is_some_and(|looping| !looping.is_news));
+        self.repeat_frame(self.history.looping.as_ref().is_some_and(|looping| !looping.should_log));
     }
 
     /// Goes to the start of the loop, if there is one. What changes now lasts for every lap.
-    pub(crate) fn begin_lap(&mut self) {
+    pub(crate) fn restart_loop(&mut self) {
         let Some(looping) = &mut self.history.looping else { return };
-        let (start, tunings) = (*looping.stretch.start(), std::mem::take(&mut looping.tunings));
+        let (start, edits) = (*looping.range.start(), std::mem::take(&mut looping.edits));
         if let Err(error) = self.seek(start) {
             tracing::error!("error: the loop ends: {error}");
             return self.clear_loop();
         }
-        if !tunings.is_empty() {
+        if !edits.is_empty() {
             // What the stretch itself spawns is not there yet.
-            tunings.iter().for_each(|edit| _ = self.simulation.apply_edit(edit));
-            self.begin_era();
+            edits.iter().for_each(|edit| _ = self.simulation.apply_edit(edit));
+            self.begin_epoch();
         }
         if let (Some(looping), Some(timeline)) = (&mut self.history.looping, &self.history.timeline) {
-            looping.is_news = std::mem::replace(&mut looping.heard_era, timeline.era()) != timeline.era();
+            looping.should_log = std::mem::replace(&mut looping.logged_epoch, timeline.epoch()) != timeline.epoch();
         }
     }
 
     /// Sets a value now, and at the start of the laps to come.
-    pub(crate) fn tune_loop(&mut self, edit: Edit) -> Result<Object> {
-        let object = self.act(&ReplayEvent::Edit(edit.clone()), None).0?;
-        self.history.looping.iter_mut().for_each(|looping| looping.tunings.push(edit.clone()));
-        self.begin_era();
+    pub(crate) fn edit_in_loop(&mut self, edit: Edit) -> Result<Object> {
+        let object = self.apply_event(&ReplayEvent::Edit(edit.clone()), None).0?;
+        self.history.looping.iter_mut().for_each(|looping| looping.edits.push(edit.clone()));
+        self.begin_epoch();
         Ok(object)
     }
 
     /// Does the timeline's replay events again, up to its next frame.
     pub(crate) fn repeat_frame(&mut self, is_suppressed: bool) {
-        self.history.timeline.iter_mut().for_each(Timeline::forget_stale_future);
+        self.history.timeline.iter_mut().for_each(Timeline::discard_stale_future);
         while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
             // In other code an edit may find its object gone.
-            _ = suppress_repeats(is_suppressed, || self.act(&entry.event, Some(&entry.answers)));
-            self.history.timeline.iter_mut().for_each(Timeline::pass);
+            _ = suppress_repeats(is_suppressed, || self.apply_event(&entry.event, Some(&entry.answers)));
+            self.history.timeline.iter_mut().for_each(Timeline::advance);
             if entry.is_frame() {
                 break;
             }
         }
-        self.tend_timeline();
+        self.update_timeline();
     }
 
     fn run_to(&mut self, position: u64) -> Result<()> {
@@ -157,12 +157,12 @@ impl Game {
         timeline.return_to(position);
         while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
             _ = entry.event.perform(&mut self.simulation, Some(&entry.answers));
-            timeline.pass();
+            timeline.advance();
         }
         Ok(())
     }
 
-    fn check_reach(&self, position: u64) -> Result<()> {
+    fn check_in_range(&self, position: u64) -> Result<()> {
         let range = self.timeline_range().context(NO_TIMELINE)?;
         let refusal =
             || diagnostic!("the timeline has frames {} to {}, and not {position}", range.start(), range.end());

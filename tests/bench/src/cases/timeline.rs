@@ -53,7 +53,7 @@ fn play(dir: &Path, keeps_timeline: bool) -> (Duration, usize) {
     let mut game = Game::open(options).unwrap();
     game.simulation.change_scene("arena").unwrap();
     if keeps_timeline {
-        game.keep_timeline();
+        game.enable_timeline();
     }
     let duration = time(|| (0..FRAMES).for_each(|_| game.step()));
     assert_eq!(game.simulation.problems.all(), []);

@@ -74,8 +74,8 @@ impl Writer {
     }
 }
 
-fn size_check(size: [u8; 4], place: u64) -> [u8; 4] {
-    (xxh3_64_with_seed(&size, place) as u32).to_le_bytes()
+fn size_check(size: [u8; 4], offset: u64) -> [u8; 4] {
+    (xxh3_64_with_seed(&size, offset) as u32).to_le_bytes()
 }
 
 pub struct Contents {
@@ -88,22 +88,22 @@ pub struct Contents {
 pub fn read(path: &Path) -> Result<Contents, EnvelopeError> {
     let bytes = read_bytes(path, SIZE_LIMIT)?;
     let (version, _) = RECORDING.open(&bytes)?;
-    let (mut records, mut place) = (Vec::new(), FILE_HEADER);
-    while let Some(header) = bytes.get(place..place + RECORD_HEADER) {
+    let (mut records, mut offset) = (Vec::new(), FILE_HEADER);
+    while let Some(header) = bytes.get(offset..offset + RECORD_HEADER) {
         let size = *header.first_chunk().expect("a header is longer");
-        if header[4..8] != size_check(size, place as u64) {
+        if header[4..8] != size_check(size, offset as u64) {
             // A power cut can leave zeros where the last writes were to go.
-            if bytes[place..].iter().all(|&byte| byte == 0) {
+            if bytes[offset..].iter().all(|&byte| byte == 0) {
                 break;
             }
             return Err(EnvelopeError::Damaged);
         }
-        let range = place + RECORD_HEADER..place + RECORD_HEADER + u32::from_le_bytes(size) as usize;
+        let range = offset + RECORD_HEADER..offset + RECORD_HEADER + u32::from_le_bytes(size) as usize;
         let Some(content) = bytes.get(range.clone()) else { break };
         if header[8..] != xxh3_64(content).to_le_bytes() {
             return Err(EnvelopeError::Damaged);
         }
-        place = range.end;
+        offset = range.end;
         records.push(range);
     }
     Ok(Contents { version, bytes, records })

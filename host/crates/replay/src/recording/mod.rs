@@ -11,7 +11,7 @@ use kumiki_sim::{Answer, Digest, DigestFields, Simulation};
 pub use playback::Playback;
 pub use recorder::Recorder;
 
-use crate::{Moment, ReplayEvent};
+use crate::{Checkpoint, ReplayEvent};
 
 /// What the digests of the first release cover.
 const FORMAT_1_FIELDS: &str = include_str!("format_1_fields.txt");
@@ -41,7 +41,8 @@ struct Start {
     seed: u64,
     /// The scene that the run began with, unless it began from a save.
     scene: Option<String>,
-    moment: Moment,
+    #[field(name = "moment")]
+    checkpoint: Checkpoint,
     digest: Digest,
     /// Format 1 has none, and means [`FORMAT_1_FIELDS`].
     fields: DigestFields,

@@ -60,7 +60,7 @@ impl Playback {
         }
         Ok(Self {
             path: path.to_owned(),
-            builds: start.moment.builds.clone(),
+            builds: start.checkpoint.builds.clone(),
             version,
             start,
             bytes,
@@ -86,15 +86,15 @@ impl Playback {
     /// Puts a game without a scene where the recording begins.
     pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.warn_of_differences(simulation);
-        let Start { scene, moment, digest, .. } = &*self.start;
+        let Start { scene, checkpoint, digest, .. } = &*self.start;
         // Starting the scene also gives what a snapshot leaves out, such as skipped fields.
-        let is_there = moment.restore_input_and_profile(simulation).is_ok()
+        let matches_start = checkpoint.restore_input_and_profile(simulation).is_ok()
             && scene.as_ref().is_some_and(|scene| simulation.change_scene(scene).is_ok())
             && {
                 let (now, parts) = simulation.digest(&self.start.fields);
                 now.matches(digest, self.version, &parts)
             };
-        let outcome = if is_there { Ok(()) } else { moment.restore(simulation) };
+        let outcome = if matches_start { Ok(()) } else { checkpoint.restore(simulation) };
         outcome.map_err(|cause| diagnostic!("{}: cannot replay, because {cause}", self.path.display()))
     }
 
@@ -118,8 +118,8 @@ impl Playback {
         }
         match found.as_ref()? {
             ReplayEvent::Frame(_) => self.frames_left -= 1,
-            ReplayEvent::Jump(moment) if moment.builds != self.builds => {
-                self.builds.clone_from(&moment.builds);
+            ReplayEvent::Jump(checkpoint) if checkpoint.builds != self.builds => {
+                self.builds.clone_from(&checkpoint.builds);
                 let has_crashed = |name: &str| self.builds.iter().any(|it| it.plugin == name && it.has_crashed);
                 simulation.set_resting(has_crashed);
                 self.warn_of_builds(simulation, &format!("had after frame {}", simulation.frame()));
@@ -138,9 +138,9 @@ impl Playback {
             self.has_differed = true;
             let then = self.parts.iter().cloned().zip(expected.parts.0.chunks(2));
             let differing = differences(then, parts.into_iter().zip(digest.parts.0.chunks(2)));
-            let place = differing.map(|names| format!(", in {names}")).unwrap_or_default();
+            let suffix = differing.map(|names| format!(", in {names}")).unwrap_or_default();
             let (file, frame) = (self.path.display(), simulation.frame());
-            let message = diagnostic!("{file}: the replay first differs at frame {frame}{place}");
+            let message = diagnostic!("{file}: the replay first differs at frame {frame}{suffix}");
             simulation.problems.report(Code::ReplayDiffers, message);
         }
     }

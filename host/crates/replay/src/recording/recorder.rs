@@ -10,7 +10,7 @@ use kumiki_sim::{Answer, DigestFields, Simulation};
 
 use super::file::Writer;
 use super::{Record, Start, asset_hashes};
-use crate::{Moment, ReplayEvent};
+use crate::{Checkpoint, ReplayEvent};
 
 pub struct Recorder {
     path: PathBuf,
@@ -33,7 +33,7 @@ impl Recorder {
             settings: simulation.settings().clone(),
             seed,
             scene,
-            moment: Moment::take(simulation).map_err(|cause| refusal(path, cause))?,
+            checkpoint: Checkpoint::take(simulation).map_err(|cause| refusal(path, cause))?,
             digest: simulation.digest(&fields).0,
             fields,
             assets: asset_hashes(simulation),
@@ -62,7 +62,7 @@ impl Recorder {
         }
     }
 
-    pub fn note_jump(&mut self) {
+    pub fn mark_jump(&mut self) {
         self.has_jumped = true;
     }
 
@@ -93,8 +93,8 @@ impl Recorder {
 
     fn write_jump(&mut self, simulation: &mut Simulation) {
         if std::mem::take(&mut self.has_jumped) && !self.has_failed {
-            match Moment::take(simulation) {
-                Ok(moment) => write(&self.writer, &Record::ReplayEvent(ReplayEvent::Jump(Box::new(moment)))),
+            match Checkpoint::take(simulation) {
+                Ok(checkpoint) => write(&self.writer, &Record::ReplayEvent(ReplayEvent::Jump(Box::new(checkpoint)))),
                 Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause.to_string())),
             }
         }

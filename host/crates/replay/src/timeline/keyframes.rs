@@ -3,24 +3,24 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::Place;
-use crate::Moment;
+use super::TimelinePoint;
+use crate::Checkpoint;
 
 /// About what a moment takes beside its world: the input, and the names of the builds.
 const OVERHEAD: usize = 8 << 10;
 
 #[derive(Clone)]
 pub(super) struct Keyframe {
-    pub place: Place,
-    pub moment: Rc<Moment>,
-    pub era: u64,
+    pub point: TimelinePoint,
+    pub checkpoint: Rc<Checkpoint>,
+    pub epoch: u64,
     /// Doing the replay events again does not lead to it, because code or files changed here.
-    pub is_needed: bool,
+    pub is_required: bool,
 }
 
 impl Keyframe {
     fn size(&self) -> usize {
-        self.moment.size() + OVERHEAD
+        self.checkpoint.size() + OVERHEAD
     }
 }
 
@@ -45,7 +45,7 @@ impl Keyframes {
     }
 
     pub fn at(&self, index: usize) -> Option<&Keyframe> {
-        self.all.get(self.count_up_to(index).checked_sub(1)?).filter(|it| it.place.index == index)
+        self.all.get(self.count_up_to(index).checked_sub(1)?).filter(|it| it.point.index == index)
     }
 
     pub fn after(&self, index: usize) -> impl Iterator<Item = &Keyframe> {
@@ -53,11 +53,11 @@ impl Keyframes {
     }
 
     pub fn latest(&self, position: u64) -> Option<&Keyframe> {
-        self.all.get(self.all.partition_point(|it| it.place.position <= position).checked_sub(1)?)
+        self.all.get(self.all.partition_point(|it| it.point.position <= position).checked_sub(1)?)
     }
 
     pub fn insert(&mut self, keyframe: Keyframe) {
-        let index = keyframe.place.index;
+        let index = keyframe.point.index;
         if self.at(index).is_some() {
             self.remove(self.count_up_to(index) - 1);
         }
@@ -65,19 +65,19 @@ impl Keyframes {
         self.all.insert(self.count_up_to(index), keyframe);
     }
 
-    pub fn forget_first(&mut self) {
+    pub fn drop_first(&mut self) {
         self.remove(0);
     }
 
-    pub fn forget_after(&mut self, index: usize) {
+    pub fn drop_after(&mut self, index: usize) {
         self.size -= self.all.drain(self.count_up_to(index)..).map(|it| it.size()).sum::<usize>();
     }
 
-    /// Drops the inner keyframe that leaves the smallest gap, but none at `held`. Says whether there was one.
-    pub fn thin_out(&mut self, held: u64) -> bool {
+    /// Drops the inner keyframe that leaves the smallest gap, but none at `pinned`. Says whether there was one.
+    pub fn drop_densest(&mut self, pinned: u64) -> bool {
         let inner = 1..self.all.len().saturating_sub(1);
-        let spare = inner.filter(|&at| !self.all[at].is_needed && self.all[at].place.position != held);
-        let closest = spare.min_by_key(|&at| self.all[at + 1].place.position - self.all[at - 1].place.position);
+        let removable = inner.filter(|&at| !self.all[at].is_required && self.all[at].point.position != pinned);
+        let closest = removable.min_by_key(|&at| self.all[at + 1].point.position - self.all[at - 1].point.position);
         closest.map(|at| self.remove(at)).is_some()
     }
 
@@ -86,6 +86,6 @@ impl Keyframes {
     }
 
     fn count_up_to(&self, index: usize) -> usize {
-        self.all.partition_point(|it| it.place.index <= index)
+        self.all.partition_point(|it| it.point.index <= index)
     }
 }

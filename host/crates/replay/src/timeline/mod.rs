@@ -9,7 +9,7 @@ use std::rc::Rc;
 use keyframes::{Keyframe, Keyframes};
 use kumiki_sim::Answer;
 
-use crate::{Moment, ReplayEvent};
+use crate::{Checkpoint, ReplayEvent};
 
 /// How far back it reaches at least.
 const SECONDS: u64 = 30;
@@ -20,7 +20,7 @@ pub const MEMORY_BUDGET: usize = 256 << 20;
 const BYTES_PER_FRAME: usize = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Place {
+struct TimelinePoint {
     /// How many replay events came before.
     index: usize,
     /// The frame that the timeline began at, and one for each frame since.
@@ -54,11 +54,11 @@ pub struct Timeline {
     /// The index of the log's first entry.
     first: usize,
     keyframes: Keyframes,
-    cursor: Place,
+    cursor: TimelinePoint,
     last_position: u64,
     keyframe_due_at: u64,
     /// Counts the changes of code and files.
-    era: u64,
+    epoch: u64,
     frames_per_second: u64,
     budget: usize,
 }
@@ -70,10 +70,10 @@ impl Timeline {
             log_size: 0,
             first: 0,
             keyframes: Keyframes::default(),
-            cursor: Place { index: 0, position },
+            cursor: TimelinePoint { index: 0, position },
             last_position: position,
             keyframe_due_at: position,
-            era: 0,
+            epoch: 0,
             frames_per_second,
             budget,
         }
@@ -84,20 +84,20 @@ impl Timeline {
     }
 
     pub fn range(&self) -> RangeInclusive<u64> {
-        self.keyframes.first().map_or(self.last_position, |first| first.place.position)..=self.last_position
+        self.keyframes.first().map_or(self.last_position, |first| first.point.position)..=self.last_position
     }
 
     pub fn size(&self) -> usize {
         self.log_size + self.keyframes.size()
     }
 
-    pub fn era(&self) -> u64 {
-        self.era
+    pub fn epoch(&self) -> u64 {
+        self.epoch
     }
 
     /// From here on the same replay events may lead elsewhere.
-    pub fn begin_era(&mut self) {
-        self.era += 1;
+    pub fn begin_epoch(&mut self) {
+        self.epoch += 1;
     }
 
     /// The replay event that was done next from here.
@@ -106,16 +106,17 @@ impl Timeline {
     }
 
     /// The upcoming replay event has been done again.
-    pub fn pass(&mut self) {
+    pub fn advance(&mut self) {
         let is_frame = self.upcoming().is_some_and(|entry| entry.is_frame());
-        self.cursor = Place { index: self.cursor.index + 1, position: self.cursor.position + u64::from(is_frame) };
+        self.cursor =
+            TimelinePoint { index: self.cursor.index + 1, position: self.cursor.position + u64::from(is_frame) };
     }
 
     /// Before play goes on in the past: forgets the keyframes ahead unless the replay events still lead to them.
-    pub fn forget_stale_future(&mut self) {
-        let (index, era) = (self.cursor.index, self.era);
-        if self.keyframes.after(index).any(|keyframe| keyframe.era != era || keyframe.is_needed) {
-            self.keyframes.forget_after(index);
+    pub fn discard_stale_future(&mut self) {
+        let (index, epoch) = (self.cursor.index, self.epoch);
+        if self.keyframes.after(index).any(|keyframe| keyframe.epoch != epoch || keyframe.is_required) {
+            self.keyframes.drop_after(index);
         }
     }
 
@@ -128,20 +129,20 @@ impl Timeline {
             _ => false,
         });
         if is_same {
-            self.forget_stale_future();
+            self.discard_stale_future();
         } else {
             self.log_size -= self.log.drain(self.cursor.index - self.first..).map(|it| it.size()).sum::<usize>();
-            self.keyframes.forget_after(self.cursor.index);
+            self.keyframes.drop_after(self.cursor.index);
             self.last_position = self.cursor.position + u64::from(entry.is_frame());
             self.log_size += entry.size();
             self.log.push_back(Rc::new(entry));
         }
-        self.pass();
+        self.advance();
     }
 
     /// The keyframe of this very place, if there is one.
-    pub fn current(&self) -> Option<Rc<Moment>> {
-        self.keyframes.at(self.cursor.index).map(|keyframe| Rc::clone(&keyframe.moment))
+    pub fn current(&self) -> Option<Rc<Checkpoint>> {
+        self.keyframes.at(self.cursor.index).map(|keyframe| Rc::clone(&keyframe.checkpoint))
     }
 
     pub fn is_keyframe_due(&self) -> bool {
@@ -149,58 +150,59 @@ impl Timeline {
     }
 
     /// After a snapshot has failed.
-    pub fn put_off_keyframe(&mut self) {
+    pub fn postpone_keyframe(&mut self) {
         self.keyframe_due_at = self.cursor.position + self.frames_per_second;
     }
 
-    /// `is_needed` says that the replay events do not lead to it.
-    pub fn keep(&mut self, moment: Rc<Moment>, is_needed: bool) {
-        self.schedule(&moment);
-        self.keyframes.insert(Keyframe { place: self.cursor, moment, era: self.era, is_needed });
+    /// `is_required` says that the replay events do not lead to it.
+    pub fn add_keyframe(&mut self, checkpoint: Rc<Checkpoint>, is_required: bool) {
+        self.schedule(&checkpoint);
+        self.keyframes.insert(Keyframe { point: self.cursor, checkpoint, epoch: self.epoch, is_required });
     }
 
-    /// Lets go of what is too old or too much, but of nothing from `held` on. Says whether the full span still fits.
-    pub fn trim(&mut self, held: u64) -> bool {
-        let oldest = held.min(self.cursor.position.saturating_sub(SECONDS * self.frames_per_second));
-        while self.keyframes.second().is_some_and(|second| second.place.position <= oldest) {
-            self.forget_oldest();
+    /// Lets go of what is too old or too much, but of nothing from `pinned` on. Says whether the full span still fits.
+    pub fn trim(&mut self, pinned: u64) -> bool {
+        let oldest = pinned.min(self.cursor.position.saturating_sub(SECONDS * self.frames_per_second));
+        while self.keyframes.second().is_some_and(|second| second.point.position <= oldest) {
+            self.drop_oldest();
         }
         let mut fits = true;
         while self.size() > self.budget {
-            let may_go = |second: &Keyframe| second.place.index <= self.cursor.index && second.place.position <= held;
-            if self.keyframes.thin_out(held) {
+            let can_drop =
+                |second: &Keyframe| second.point.index <= self.cursor.index && second.point.position <= pinned;
+            if self.keyframes.drop_densest(pinned) {
                 continue;
             }
             fits = false;
-            if !self.keyframes.second().is_some_and(may_go) {
+            if !self.keyframes.second().is_some_and(can_drop) {
                 break;
             }
-            self.forget_oldest();
+            self.drop_oldest();
         }
         fits
     }
 
     /// The last keyframe that is not after a position.
-    pub fn keyframe_for(&self, position: u64) -> Option<Rc<Moment>> {
-        self.keyframes.latest(position).map(|keyframe| Rc::clone(&keyframe.moment))
+    pub fn keyframe_for(&self, position: u64) -> Option<Rc<Checkpoint>> {
+        self.keyframes.latest(position).map(|keyframe| Rc::clone(&keyframe.checkpoint))
     }
 
     /// The game has taken [`Self::keyframe_for`] that position.
     pub fn return_to(&mut self, position: u64) {
-        if let Some(Keyframe { place, moment, .. }) = self.keyframes.latest(position).cloned() {
-            self.cursor = place;
-            self.schedule(&moment);
+        if let Some(Keyframe { point, checkpoint, .. }) = self.keyframes.latest(position).cloned() {
+            self.cursor = point;
+            self.schedule(&checkpoint);
         }
     }
 
-    fn schedule(&mut self, last: &Moment) {
+    fn schedule(&mut self, last: &Checkpoint) {
         let interval = (last.size().div_ceil(BYTES_PER_FRAME) as u64).clamp(1, self.frames_per_second);
         self.keyframe_due_at = self.cursor.position + interval;
     }
 
-    fn forget_oldest(&mut self) {
-        self.keyframes.forget_first();
-        let first = self.keyframes.first().map_or(self.first, |keyframe| keyframe.place.index);
+    fn drop_oldest(&mut self) {
+        self.keyframes.drop_first();
+        let first = self.keyframes.first().map_or(self.first, |keyframe| keyframe.point.index);
         self.log_size -= self.log.drain(..first - self.first).map(|it| it.size()).sum::<usize>();
         self.first = first;
     }
@@ -212,12 +214,12 @@ mod tests {
 
     /// Plays 100 seconds of a world of this size, and says whether the span always fitted.
     fn play(timeline: &mut Timeline, size: usize) -> bool {
-        let mut moment = Moment::default();
-        moment.snapshot.0 = vec![0; size];
-        let (moment, mut fits) = (Rc::new(moment), true);
+        let mut checkpoint = Checkpoint::default();
+        checkpoint.snapshot.0 = vec![0; size];
+        let (checkpoint, mut fits) = (Rc::new(checkpoint), true);
         for _ in 0..1000 {
             if timeline.is_keyframe_due() {
-                timeline.keep(Rc::clone(&moment), false);
+                timeline.add_keyframe(Rc::clone(&checkpoint), false);
             }
             timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), answers: Vec::new() });
             fits &= timeline.trim(u64::MAX);

@@ -142,9 +142,9 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
         Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => player.game.load(file)?,
-        Line::Rewind(frames) => return travel(player, |game| game.seek(game.position_before(frames)?)),
-        Line::Seek(position) => return travel(player, |game| game.seek(position)),
-        Line::Loop(Some(stretch)) => return travel(player, |game| game.set_loop(stretch)),
+        Line::Rewind(frames) => return seek_with(player, |game| game.seek(game.position_before(frames)?)),
+        Line::Seek(position) => return seek_with(player, |game| game.seek(position)),
+        Line::Loop(Some(range)) => return seek_with(player, |game| game.set_loop(range)),
         Line::Loop(None) => player.game.clear_loop(),
         Line::Timeline => return reports::timeline(&player.game),
         Line::Rescan => player.game.rescan(),
@@ -156,7 +156,7 @@ fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
     Ok(Json::Null)
 }
 
-fn travel(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<()>) -> Result<Json> {
+fn seek_with(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<()>) -> Result<Json> {
     go(&mut player.game)?;
     Ok(json!({ "frame": player.game.simulation.frame() }))
 }

@@ -28,7 +28,7 @@ pub fn timeline(game: &Game) -> Result<Json> {
         "first": range.start(),
         "last": range.end(),
         "position": game.timeline_position(),
-        "loop": game.loop_range().map(|stretch| [*stretch.start(), *stretch.end()]),
+        "loop": game.loop_range().map(|range| [*range.start(), *range.end()]),
         "bytes": game.timeline_bytes(),
     }))
 }
