@@ -56,7 +56,7 @@ pub struct Inspector {
     /// The part of the window that no panel covers.
     free: Rect,
     window: Arc<winit::window::Window>,
-    device_number: u32,
+    device_generation: u32,
     /// How many pictures the window has drawn, and how long the inspector's part in them took.
     pictures: u64,
     spent: Duration,
@@ -65,7 +65,7 @@ pub struct Inspector {
 impl Inspector {
     pub fn overlay(window: &Window) -> Box<dyn Overlay> {
         let (panels, notices, routing) = Default::default();
-        let (device_number, window) = (window.device_number(), Arc::clone(window.native()));
+        let (device_generation, window) = (window.device_generation(), Arc::clone(window.native()));
         let (free, pictures, spent) = (Rect::NOTHING, 0, Duration::ZERO);
         Box::new(Self {
             is_open: false,
@@ -75,7 +75,7 @@ impl Inspector {
             routing,
             free,
             window,
-            device_number,
+            device_generation,
             pictures,
             spent,
         })
@@ -111,13 +111,14 @@ impl Overlay for Inspector {
         self.is_open
     }
 
-    fn take(&mut self, event: Event, game: &mut Game) {
+    fn handle_event(&mut self, event: Event, game: &mut Game) {
         self.route(event, game);
     }
 
     fn update(&mut self, game: &mut Game, window: &Window) -> Option<(Layer, View)> {
         let started = Instant::now();
-        let has_new_device = std::mem::replace(&mut self.device_number, window.device_number()) != self.device_number;
+        let has_new_device =
+            std::mem::replace(&mut self.device_generation, window.device_generation()) != self.device_generation;
         let is_showing = self.notices.follow(game) || self.is_open;
         if has_new_device || !is_showing {
             self.gui = None;

@@ -130,7 +130,7 @@ impl Panels {
 
     fn toolbar(&mut self, ui: &mut Ui, game: &mut Game) {
         ui.set_height(26.0);
-        toolbar::pacing(ui, &mut game.pacing);
+        toolbar::time_control(ui, &mut game.time_control);
         ui.separator();
         for (way, name, text, keys) in
             [(Way::Undo, "undo", "↶ Undo", "Ctrl+Z"), (Way::Redo, "redo", "↷ Redo", "Ctrl+Y")]

@@ -4,26 +4,27 @@ use std::ops::RangeInclusive;
 
 use egui::{Align2, Button, Color32, DragValue, Rect, Sense, TextStyle, Ui, vec2};
 use kumiki_base::Result;
-use kumiki_runtime::{Game, Pacing};
+use kumiki_runtime::{Game, TimeControl};
 
 use crate::landmarks::Landmark;
 use crate::theme::{ACCENT, ROW_HEIGHT};
 
-pub fn pacing(ui: &mut Ui, pacing: &mut Pacing) {
-    let button = Button::new(if pacing.is_paused { "▶ Play" } else { "❚❚ Pause" }).selected(pacing.is_paused);
-    pacing.is_paused ^= ui.add(button.min_size(vec2(72.0, 0.0))).landmark("pause").clicked();
+pub fn time_control(ui: &mut Ui, time_control: &mut TimeControl) {
+    let button =
+        Button::new(if time_control.is_paused { "▶ Play" } else { "❚❚ Pause" }).selected(time_control.is_paused);
+    time_control.is_paused ^= ui.add(button.min_size(vec2(72.0, 0.0))).landmark("pause").clicked();
     if ui.button("Step").landmark("step").on_hover_text("Pause, and run one frame").clicked() {
-        pacing.step_once();
+        time_control.step_once();
     }
-    let mut scale = pacing.time_scale();
-    let field = DragValue::new(&mut scale).range(Pacing::TIME_SCALES).speed(0.01).fixed_decimals(2).suffix("×");
+    let mut scale = time_control.time_scale();
+    let field = DragValue::new(&mut scale).range(TimeControl::TIME_SCALES).speed(0.01).fixed_decimals(2).suffix("×");
     if ui
         .add(field.update_while_editing(false))
         .landmark("time scale")
         .on_hover_text("How fast the game runs")
         .changed()
     {
-        pacing.set_time_scale(scale);
+        time_control.set_time_scale(scale);
     }
 }
 
@@ -46,7 +47,7 @@ impl Scrubber {
         let mut sought = Ok(());
         if let Some(cursor) = response.interact_pointer_pos() {
             let position = first + (((cursor.x - track.min) / track.span()).max(0.0) * span).round() as u64;
-            game.pacing.is_paused = true;
+            game.time_control.is_paused = true;
             if position.min(last) != game.timeline_position() {
                 sought = game.seek(position.min(last));
             }
@@ -93,7 +94,7 @@ impl Scrubber {
             Some(start) if start == here => {}
             Some(start) => {
                 game.set_loop(start.min(here)..=start.max(here))?;
-                game.pacing.is_paused = false;
+                game.time_control.is_paused = false;
             }
             None => self.loop_start = Some(here),
         }

@@ -16,10 +16,10 @@ impl Canvas {
         Ok(Self { target: renderer.readback(width, height)?, renderer })
     }
 
-    /// Submits the picture at `amount` of the way from the game's last frame but one to its last, without waiting.
+    /// Submits the picture at `alpha` of the way from the game's last frame but one to its last, without waiting.
     /// Nothing is interpolated unless that earlier frame was drawn too.
-    pub fn draw(&mut self, game: &mut Game, amount: f32) -> Result<(), RenderError> {
-        self.renderer.draw(game.draw_list(amount, None), &self.target.texture)
+    pub fn draw(&mut self, game: &mut Game, alpha: f32) -> Result<(), RenderError> {
+        self.renderer.draw(game.draw_list(alpha, None), &self.target.texture)
     }
 
     /// Waits for what has been drawn.

@@ -31,33 +31,32 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     saves.iter().for_each(|save| try_save(&mut game.simulation, save));
     let defaults = assets_in_defaults(&mut game.simulation);
     let simulation = &game.simulation;
-    let mut inspection = Inspection {
+    let mut checker = Checker {
         library: simulation.assets(),
         problems: Problems::default(),
-        named: HashSet::new(),
-        said: HashSet::new(),
+        referenced: HashSet::new(),
+        reported: HashSet::new(),
     };
-    if let Err(error) = scene_file(inspection.library.folders(), &simulation.settings().scene) {
+    if let Err(error) = scene_file(checker.library.folders(), &simulation.settings().scene) {
         let settings = within(&dir, SETTINGS_FILE);
-        inspection.report(Code::SceneError, diagnostic!("{error} (the first scene in {})", settings.display()));
+        checker.report(Code::SceneError, diagnostic!("{error} (the first scene in {})", settings.display()));
     }
-    let (scenes, prefabs) = inspection.templates(simulation.world(), &game.mods.active);
+    let (scenes, prefabs) = checker.templates(simulation.world(), &game.mods.active);
     for (type_name, asset) in defaults {
-        inspection.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
+        checker.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
     }
-    inspection.letter_case();
-    inspection.library.take_flaws().into_iter().for_each(|flaw| inspection.report_flaw(flaw));
-    inspection.unnamed_files();
+    checker.letter_case();
+    checker.library.take_flaws().into_iter().for_each(|error| checker.report_asset_error(error));
+    checker.unreferenced_files();
     game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
     describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
-    let count = simulation.problems.all().len() + inspection.problems.all().len();
+    let count = simulation.problems.all().len() + checker.problems.all().len();
     let plugins = simulation.plugins().iter().filter(|plugin| plugin.is_loaded()).count();
-    if inspection.problems.all().iter().any(|problem| problem.code == Code::TypeAbsent)
-        && dir.join("Cargo.toml").exists()
+    if checker.problems.all().iter().any(|problem| problem.code == Code::TypeAbsent) && dir.join("Cargo.toml").exists()
     {
         tracing::info!("if a plugin has not been built since it gained a type, run `kumiki build` first");
     }
-    let files = inspection.named.len();
+    let files = checker.referenced.len();
     tracing::info!(
         "plugins: {plugins}, scenes: {scenes}, prefabs: {prefabs}, other assets: {files}, problems: {count}"
     );
@@ -101,16 +100,16 @@ fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
     found
 }
 
-struct Inspection<'a> {
+struct Checker<'a> {
     library: &'a Library,
     problems: Problems,
     /// The assets that something names, other than scenes and prefabs.
-    named: HashSet<Asset>,
+    referenced: HashSet<Asset>,
     /// Failures of the library that have been reported.
-    said: HashSet<Diagnostic>,
+    reported: HashSet<Diagnostic>,
 }
 
-impl Inspection<'_> {
+impl Checker<'_> {
     /// Returns how many scenes and prefabs there are.
     fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
         let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
@@ -143,7 +142,7 @@ impl Inspection<'_> {
 
     fn asset(&mut self, asset: Asset, by: &str, is_by_plugin: bool, place: impl FnOnce() -> String) {
         if by != "prefab" {
-            self.named.insert(asset);
+            self.referenced.insert(asset);
         }
         let folders = self.library.folders();
         let outcome = match AssetKind::of(asset, by) {
@@ -154,14 +153,14 @@ impl Inspection<'_> {
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
         if let Some(error) = outcome.err().filter(|_| !(is_by_plugin && is_prefab())) {
             self.report(Code::AssetError, diagnostic!("{error} (named by {})", place()));
-            self.said.insert(error);
+            self.reported.insert(error);
         }
     }
 
     /// What the library has found by itself, unless it has been said along with who names the file.
-    fn report_flaw(&mut self, flaw: Diagnostic) {
-        if !self.said.contains(&flaw) {
-            self.report(Code::AssetError, flaw);
+    fn report_asset_error(&mut self, error: Diagnostic) {
+        if !self.reported.contains(&error) {
+            self.report(Code::AssetError, error);
         }
     }
 
@@ -179,15 +178,15 @@ impl Inspection<'_> {
     }
 
     /// Only code can name these, and perhaps none does, so a flaw in one does not fail the check.
-    fn unnamed_files(&self) {
+    fn unreferenced_files(&self) {
         let files = self.library.folders().list("");
         let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));
-        for asset in others.map(Asset::from).filter(|asset| !self.named.contains(asset)) {
+        for asset in others.map(Asset::from).filter(|asset| !self.referenced.contains(asset)) {
             self.library.begin_sweep();
             self.library.free_unused(0);
             AssetKind::of(asset, "").map(|kind| (kind.wait)(self.library, asset));
-            for flaw in self.library.take_flaws() {
-                tracing::warn!("warning[{}]: {flaw} (no scene or prefab names this file)", Code::AssetError.name());
+            for error in self.library.take_flaws() {
+                tracing::warn!("warning[{}]: {error} (no scene or prefab names this file)", Code::AssetError.name());
             }
         }
     }

@@ -17,7 +17,7 @@ use kumiki_replay::recording::Playback;
 use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Pose, View};
 
-use crate::Pacing;
+use crate::TimeControl;
 use crate::history::History;
 use crate::mods::Mods;
 
@@ -37,7 +37,7 @@ pub struct GameOptions {
 /// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
 pub struct Game {
     pub simulation: Simulation,
-    pub pacing: Pacing,
+    pub time_control: TimeControl,
     pub(crate) history: History,
     pub(crate) loader: Loader,
     pub(crate) watcher: PluginWatcher,
@@ -78,7 +78,7 @@ impl Game {
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());
         Ok(Self {
             simulation,
-            pacing: Pacing::default(),
+            time_control: TimeControl::default(),
             history: History { playback, ..History::default() },
             loader,
             watcher,
@@ -106,7 +106,7 @@ impl Game {
             self.simulation.assets().reload_changed(&report);
         }
         while let Some(outcome) = self.poll_builders() {
-            self.note_build(outcome);
+            self.report_build(outcome);
         }
         let mut needs_mod_sync = self.mods.watch.poll();
         while let Some(changes) = self.watcher.poll() {
@@ -129,12 +129,12 @@ impl Game {
     pub fn rescan(&mut self) {
         self.settings_watch.scan_now().into_iter().for_each(|settings| self.apply_settings(settings));
         for outcome in self.builder.as_mut().map(AutoBuilder::build_now).unwrap_or_default() {
-            self.note_build(outcome);
+            self.report_build(outcome);
         }
         self.rescan_libraries();
         if !self.mods.builders.is_empty() {
             let outcomes: Vec<_> = self.mods.builders.values_mut().flat_map(AutoBuilder::build_now).collect();
-            outcomes.into_iter().for_each(|outcome| self.note_build(outcome));
+            outcomes.into_iter().for_each(|outcome| self.report_build(outcome));
             self.rescan_watcher();
         }
         self.restart_loop();
@@ -178,25 +178,25 @@ impl Game {
 
     /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
     pub(crate) fn capture(&mut self) {
-        self.forget_earlier_worlds();
+        self.reset_extractor_after_load();
         self.extractor.capture(self.simulation.world(), self.simulation.frame());
     }
 
-    /// What to draw at `amount` of the way from the frame before the last to the last.
-    /// `eye` stands in for the camera of one layer.
-    pub fn draw_list(&mut self, amount: f32, eye: Option<(Layer, View)>) -> &DrawList {
-        self.forget_earlier_worlds();
-        self.extractor.compose(&self.simulation, self.simulation.frame(), amount, eye)
+    /// What to draw at `alpha` of the way from the frame before the last to the last.
+    /// `camera_override` stands in for the camera of one layer.
+    pub fn draw_list(&mut self, alpha: f32, camera_override: Option<(Layer, View)>) -> &DrawList {
+        self.reset_extractor_after_load();
+        self.extractor.compose(&self.simulation, self.simulation.frame(), alpha, camera_override)
     }
 
-    fn forget_earlier_worlds(&mut self) {
+    fn reset_extractor_after_load(&mut self) {
         if std::mem::replace(&mut self.extracted_loads, self.simulation.loads()) != self.extracted_loads {
             self.extractor = Extractor::default();
         }
     }
 
     /// The last [`Self::draw_list`].
-    pub fn picture(&self) -> &DrawList {
+    pub fn last_draw_list(&self) -> &DrawList {
         self.extractor.picture()
     }
 
@@ -228,7 +228,7 @@ impl Game {
         self.loader.commit(switch, &refused);
     }
 
-    fn note_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
+    fn report_build(&mut self, outcome: Result<BuildReport, ProjectError>) {
         let problems = &mut self.simulation.problems;
         match outcome {
             // The builder has shown the compiler's errors already.

@@ -11,7 +11,7 @@ use kumiki_native::platform;
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_sim::Simulation;
 
-use crate::play::Player;
+use crate::play::App;
 use crate::profile::ProfileFolder;
 use crate::script::Script;
 use crate::supervision::{self, SupervisedGame, Watchdog};
@@ -87,18 +87,18 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
     }
     game.replay(false);
     interrupt::listen();
-    let mut player = Player::new(game, window, supervised, last_frame);
+    let mut app = App::new(game, window, supervised, last_frame);
     if is_dev || options.inspector {
-        player.offer_inspector(inspector);
+        app.enable_inspector(inspector);
     }
     let played = match script {
-        Some(script) => script.run(&mut player),
+        Some(script) => script.run(&mut app),
         // A run with a set end is someone's check, and it has not tried code that does not compile.
-        None => player.run_freely().map(|()| options.frames.is_none() || player.game.build_errors().next().is_none()),
+        None => app.run().map(|()| options.frames.is_none() || app.game.build_errors().next().is_none()),
     };
-    let pictured = options.screenshot.as_deref().map_or(Ok(()), |file| player.screenshot(file));
-    let is_history_ok = player.close();
-    Ok(pictured.and(played)? && is_history_ok)
+    let captured = options.screenshot.as_deref().map_or(Ok(()), |file| app.screenshot(file));
+    let is_history_ok = app.close();
+    Ok(captured.and(played)? && is_history_ok)
 }
 
 fn open_game(

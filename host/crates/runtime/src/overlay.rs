@@ -14,7 +14,7 @@ pub trait Overlay {
     fn is_open(&self) -> bool;
 
     /// Gets each event of the window, and passes on those that are the game's.
-    fn take(&mut self, event: Event, game: &mut Game);
+    fn handle_event(&mut self, event: Event, game: &mut Game);
 
     /// Runs before the game is drawn. Returns a camera to use in place of one layer's own.
     fn update(&mut self, game: &mut Game, window: &Window) -> Option<(Layer, View)>;

@@ -8,49 +8,49 @@ use kumiki_base::{Context, Diagnostic, Result};
 use kumiki_builtins::input::Input;
 use kumiki_render::Renderer;
 
-use crate::audio::{Listener, Speakers};
-use crate::pace::Pace;
+use crate::audio::{AudioOutput, OfflineMixer};
 use crate::supervision::SupervisedGame;
-use crate::window::{Event, Flow, Window};
+use crate::timestep::FixedTimestep;
+use crate::window::{Event, Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, interrupt};
 
 /// A game, and the means to show it.
-pub(crate) struct Player {
+pub(crate) struct App {
     pub game: Game,
     pub supervised: Option<SupervisedGame>,
     /// Made when a script first listens.
-    pub listener: Option<Listener>,
+    pub offline_mixer: Option<OfflineMixer>,
     /// Dropped before its window.
     pub inspector: Option<Box<dyn Overlay>>,
     window: Option<Window>,
     /// Used only with a window.
-    speakers: Speakers,
+    audio_output: AudioOutput,
     /// Made when a picture is first asked for without a window.
     offscreen: Option<Renderer>,
     last_frame: u64,
     is_closed: bool,
 }
 
-impl Player {
+impl App {
     pub fn new(game: Game, window: Option<Window>, supervised: Option<SupervisedGame>, last_frame: u64) -> Self {
-        let (listener, speakers) = (None, Speakers::default());
-        let mut player = Self {
+        let (offline_mixer, audio_output) = (None, AudioOutput::default());
+        let mut app = Self {
             game,
             supervised,
-            listener,
+            offline_mixer,
             window,
-            speakers,
+            audio_output,
             offscreen: None,
             last_frame,
             inspector: None,
             is_closed: false,
         };
-        player.checkpoint();
-        player
+        app.checkpoint();
+        app
     }
 
     /// From here on, F1 opens the inspector, if there is a window.
-    pub fn offer_inspector(&mut self, make: MakeOverlay) {
+    pub fn enable_inspector(&mut self, make: MakeOverlay) {
         self.inspector = self.window.as_ref().map(make);
     }
 
@@ -66,7 +66,7 @@ impl Player {
     pub fn close(mut self) -> bool {
         self.supervised.iter().for_each(SupervisedGame::send_closing);
         let is_history_ok = self.game.close_history();
-        self.speakers.close(&mut self.game.simulation);
+        self.audio_output.close(&mut self.game.simulation);
         self.game.simulation.close();
         is_history_ok
     }
@@ -74,14 +74,14 @@ impl Player {
     /// Whether no further frame is to run.
     pub fn is_over(&self) -> bool {
         let simulation = &self.game.simulation;
-        self.is_cut_short()
+        self.is_interrupted()
             || simulation.wants_to_quit()
             || simulation.frame() >= self.last_frame
             || self.game.has_replay_ended()
     }
 
     /// Whether the person at the machine has had enough.
-    pub fn is_cut_short(&self) -> bool {
+    pub fn is_interrupted(&self) -> bool {
         self.is_closed || interrupt::is_raised()
     }
 
@@ -89,7 +89,7 @@ impl Player {
         self.game.step();
         if self.window.is_some() {
             self.game.capture();
-            self.speakers.follow(&mut self.game.simulation);
+            self.audio_output.update(&mut self.game.simulation);
         }
         if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game.simulation)) {
             self.checkpoint();
@@ -97,7 +97,7 @@ impl Player {
     }
 
     /// Draws the window if there is one, and takes its events until the display is ready for another picture.
-    pub fn show(&mut self, amount: f32) -> Result<()> {
+    pub fn show(&mut self, alpha: f32) -> Result<()> {
         let Some(window) = &mut self.window else { return Ok(()) };
         // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
@@ -106,9 +106,9 @@ impl Player {
         window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
         if window.is_visible() {
             let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
-            let eye = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
-            game.draw_list(amount, eye);
-            let drawn = window.draw(game.picture(), |gpu, target| {
+            let camera_override = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
+            game.draw_list(alpha, camera_override);
+            let drawn = window.draw(game.last_draw_list(), |gpu, target| {
                 inspector.into_iter().for_each(|inspector| inspector.paint(game, gpu, target));
             });
             drawn?;
@@ -116,10 +116,10 @@ impl Player {
         loop {
             let wait = next.saturating_duration_since(Instant::now());
             let take = |event: Event| match &mut self.inspector {
-                Some(inspector) => inspector.take(event, &mut self.game),
+                Some(inspector) => inspector.handle_event(event, &mut self.game),
                 None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
             };
-            self.is_closed |= matches!(window.poll(wait, take), Flow::Closed);
+            self.is_closed |= matches!(window.poll(wait, take), WindowStatus::Closed);
             if self.is_closed || wait == Duration::ZERO {
                 return Ok(());
             }
@@ -154,19 +154,19 @@ impl Player {
         self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
     }
 
-    pub fn run_freely(&mut self) -> Result<()> {
-        let mut pace = Pace::new(self.game.simulation.settings().frame_rate);
+    pub fn run(&mut self) -> Result<()> {
+        let mut timestep = FixedTimestep::new(self.game.simulation.settings().frame_rate);
         let mut last = Instant::now();
         while !self.is_over() {
             let mut due = 1;
             if self.has_window() {
                 let began = Instant::now();
-                self.show(pace.amount())?;
+                self.show(timestep.alpha())?;
                 let now = Instant::now();
-                pace.note_drawing(now - began);
-                due = pace.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.pacing);
+                timestep.record_draw_time(now - began);
+                due = timestep.frames_due(now - std::mem::replace(&mut last, now), &mut self.game.time_control);
             }
-            if self.game.pacing.is_paused {
+            if self.game.time_control.is_paused {
                 self.game.poll_changes();
             }
             while due > 0 && !self.is_over() {

@@ -14,7 +14,7 @@ pub enum PluginState {
     Running,
     Waiting,
     /// Some of its callbacks have panicked, and the rest go on.
-    Resting,
+    Suspended,
     Crashed,
     Off,
     /// Its file was removed.
@@ -26,7 +26,7 @@ impl PluginState {
         match self {
             Self::Running => "running",
             Self::Waiting => "waiting",
-            Self::Resting => "resting",
+            Self::Suspended => "resting",
             Self::Crashed => "crashed",
             Self::Off => "off",
             Self::Absent => "absent",
@@ -74,9 +74,9 @@ impl Game {
             (None, _) => (PluginState::Absent, None),
             (Some(slot), _) if slot.is_off => (PluginState::Off, None),
             _ if plugin.has_crashed() => (PluginState::Crashed, Some("it rests until its library changes".to_owned())),
-            (_, Some(lack)) => (PluginState::Waiting, Some(format!("it waits for {lack}"))),
+            (_, Some(missing)) => (PluginState::Waiting, Some(format!("it waits for {missing}"))),
             _ if !plugin.is_loaded() => (PluginState::Absent, None),
-            _ if !failing.is_empty() => (PluginState::Resting, Some(format!("panicked: {}", failing.join(", ")))),
+            _ if !failing.is_empty() => (PluginState::Suspended, Some(format!("panicked: {}", failing.join(", ")))),
             _ => (PluginState::Running, None),
         };
         let actions = [PluginAction::Off, PluginAction::On, PluginAction::Previous, PluginAction::Latest].into_iter();

@@ -36,7 +36,7 @@ fn heading(ui: &mut Ui, report: &PluginReport) -> Option<PluginAction> {
     let color = match report.state {
         PluginState::Running => ui.visuals().text_color(),
         PluginState::Waiting | PluginState::Off | PluginState::Absent => ui.visuals().warn_fg_color,
-        PluginState::Resting | PluginState::Crashed => ui.visuals().error_fg_color,
+        PluginState::Suspended | PluginState::Crashed => ui.visuals().error_fg_color,
     };
     ui.colored_label(color, report.state.name());
     let mut chosen = None;

@@ -33,7 +33,7 @@ pub struct Sight {
 impl Sight {
     /// The drawn layers, lowest first.
     pub fn all(Shown { game, window }: Shown<'_>) -> Vec<(Layer, Self, &LayerList)> {
-        let (simulation, picture) = (&game.simulation, game.picture());
+        let (simulation, picture) = (&game.simulation, game.last_draw_list());
         let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
         let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
         let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);

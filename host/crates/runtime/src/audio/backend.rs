@@ -7,13 +7,13 @@ use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 
 /// Voices that have been cut off or have run out sound for a moment longer, so kira needs this many for each.
-const ROOM_PER_VOICE: usize = 4;
+const CAPACITY_PER_VOICE: usize = 4;
 
-pub(super) type Manager = AudioManager<Handover>;
+pub(super) type Manager = AudioManager<ManualBackend>;
 
-pub(super) struct Handover(Option<Renderer>);
+pub(super) struct ManualBackend(Option<Renderer>);
 
-impl Backend for Handover {
+impl Backend for ManualBackend {
     /// The sample rate.
     type Settings = u32;
     type Error = Infallible;
@@ -29,22 +29,22 @@ impl Backend for Handover {
 }
 
 /// Where the mixed samples come out.
-pub(super) struct Tap(Renderer);
+pub(super) struct SampleSource(Renderer);
 
-impl Tap {
+impl SampleSource {
     pub fn fill(&mut self, samples: &mut [f32], channels: u16) {
         self.0.on_start_processing();
         self.0.process(samples, channels);
     }
 }
 
-pub(super) fn open(rate: u32, voices: u32) -> (Manager, Tap) {
+pub(super) fn open(rate: u32, voices: u32) -> (Manager, SampleSource) {
     let Ok(mut manager) = Manager::new(AudioManagerSettings {
-        main_track_builder: MainTrackBuilder::new().sound_capacity(voices as usize * ROOM_PER_VOICE + 16),
+        main_track_builder: MainTrackBuilder::new().sound_capacity(voices as usize * CAPACITY_PER_VOICE + 16),
         backend_settings: rate,
         capacities: kira::Capacities::default(),
         internal_buffer_size: 128,
     });
     let renderer = manager.backend_mut().0.take().expect("a manager starts its backend");
-    (manager, Tap(renderer))
+    (manager, SampleSource(renderer))
 }

@@ -9,69 +9,69 @@ use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, Sized
 use kumiki_base::{Diagnostic, Result};
 use kumiki_native::platform;
 
-use super::backend::{self, Manager, Tap};
+use super::backend::{self, Manager, SampleSource};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 /// What to play through from now on, or why there is nothing.
-pub(super) type News = Result<Manager>;
+pub(super) type DeviceStatus = Result<Manager>;
 
 /// The thread never runs plugin code, and ends once nobody takes its news.
-pub(super) fn watch(voices: u32) -> Receiver<News> {
-    let (sender, news) = crossbeam_channel::unbounded();
+pub(super) fn watch(voices: u32) -> Receiver<DeviceStatus> {
+    let (sender, status) = crossbeam_channel::unbounded();
     let own = sender.clone();
     if let Err(error) = thread::Builder::new().name("sound device".to_owned()).spawn(move || keep_open(voices, &own)) {
         _ = sender.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.'))));
     }
-    news
+    status
 }
 
-fn keep_open(voices: u32, news: &Sender<News>) {
+fn keep_open(voices: u32, status: &Sender<DeviceStatus>) {
     platform::silence_sound_library();
     loop {
-        let Err(error) = play_until_lost(voices, news) else { return };
-        if news.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.')))).is_err() {
+        let Err(error) = play_until_lost(voices, status) else { return };
+        if status.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.')))).is_err() {
             return;
         }
         thread::sleep(RETRY_INTERVAL);
     }
 }
 
-fn play_until_lost(voices: u32, news: &Sender<News>) -> Result<(), cpal::Error> {
+fn play_until_lost(voices: u32, status: &Sender<DeviceStatus>) -> Result<(), cpal::Error> {
     let device = cpal::default_host().default_output_device().ok_or(ErrorKind::DeviceNotAvailable)?;
     let supported = device.default_output_config()?;
     let config = supported.config();
-    let (manager, tap) = backend::open(config.sample_rate, voices);
-    let (losses, loss) = crossbeam_channel::bounded(1);
+    let (manager, source) = backend::open(config.sample_rate, voices);
+    let (error_sender, error_receiver) = crossbeam_channel::bounded(1);
     let stream = match supported.sample_format() {
-        SampleFormat::I16 => stream::<i16>(&device, config, tap, losses),
-        SampleFormat::I32 => stream::<i32>(&device, config, tap, losses),
-        _ => stream::<f32>(&device, config, tap, losses),
+        SampleFormat::I16 => stream::<i16>(&device, config, source, error_sender),
+        SampleFormat::I32 => stream::<i32>(&device, config, source, error_sender),
+        _ => stream::<f32>(&device, config, source, error_sender),
     }?;
     stream.play()?;
-    if news.send(Ok(manager)).is_err() {
+    if status.send(Ok(manager)).is_err() {
         return Ok(());
     }
-    Err(loss.recv().unwrap_or_else(|_| ErrorKind::StreamInvalidated.into()))
+    Err(error_receiver.recv().unwrap_or_else(|_| ErrorKind::StreamInvalidated.into()))
 }
 
 fn stream<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
-    mut tap: Tap,
-    losses: Sender<cpal::Error>,
+    mut source: SampleSource,
+    error_sender: Sender<cpal::Error>,
 ) -> Result<Stream, cpal::Error> {
     let mut mixed = vec![0.0; 1024 * usize::from(config.channels)];
     let fill = move |samples: &mut [T], _: &_| {
         for samples in samples.chunks_mut(mixed.len()) {
-            tap.fill(&mut mixed[..samples.len()], config.channels);
+            source.fill(&mut mixed[..samples.len()], config.channels);
             samples.iter_mut().zip(&mixed).for_each(|(sample, &mixed)| *sample = T::from_sample(mixed));
         }
     };
-    let note = move |error: cpal::Error| {
+    let on_error = move |error: cpal::Error| {
         if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-            _ = losses.try_send(error);
+            _ = error_sender.try_send(error);
         }
     };
-    device.build_output_stream(config, fill, note, None)
+    device.build_output_stream(config, fill, on_error, None)
 }

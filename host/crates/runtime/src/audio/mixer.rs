@@ -18,7 +18,7 @@ use super::backend::Manager;
 const SMOOTHING: Duration = Duration::from_millis(5);
 
 /// How many seconds after its end a sound that is still waiting for its file or the device is given up.
-const PATIENCE_SECONDS: u64 = 2;
+const LOAD_TIMEOUT_SECONDS: u64 = 2;
 
 #[derive(Default)]
 pub(super) struct Mixer {
@@ -45,7 +45,7 @@ impl Mixer {
     }
 
     /// After each frame.
-    pub fn follow(&mut self, simulation: &Simulation) {
+    pub fn update(&mut self, simulation: &Simulation) {
         if std::mem::replace(&mut self.loads, simulation.loads()) != self.loads {
             self.channels.clear();
         }
@@ -65,7 +65,7 @@ impl Mixer {
         let Some(manager) = &mut self.manager else { return };
         for channel in &mut self.channels {
             if let Loaded::Ready(file) = simulation.assets().get::<SoundFile>(channel.playback.sound.path) {
-                channel.offer(file, manager, step);
+                channel.start_or_swap(file, manager, step);
             }
         }
     }
@@ -75,16 +75,16 @@ impl Channel {
     /// A sound that has run out on the game's clock may have begun late, and is heard to its end.
     fn has_tail(&self, simulation: &Simulation) -> bool {
         let Playback { layer, heard, .. } = self.playback;
-        let is_unheard = match &self.playing {
+        let is_unfinished = match &self.playing {
             Some((handle, _)) => handle.state() != PlaybackState::Stopped,
-            None => simulation.frame() <= self.frame + PATIENCE_SECONDS * simulation.frames_per_second(),
+            None => simulation.frame() <= self.frame + LOAD_TIMEOUT_SECONDS * simulation.frames_per_second(),
         };
         let has_layer = layer == Layer::NONE || simulation.world().layers.get(layer).is_some();
-        heard.is_some_and(|heard| heard.ran_out && !heard.is_paused) && is_unheard && has_layer
+        heard.is_some_and(|heard| heard.ran_out && !heard.is_paused) && is_unfinished && has_layer
     }
 
     /// Starts the sound, or switches a loop over to a new version of its file.
-    fn offer(&mut self, file: Arc<SoundFile>, manager: &mut Manager, step: Duration) {
+    fn start_or_swap(&mut self, file: Arc<SoundFile>, manager: &mut Manager, step: Duration) {
         let (sound, heard) = (self.playback.sound, self.playback.heard.unwrap_or_default());
         let start = match &self.playing {
             _ if heard.is_paused => return,

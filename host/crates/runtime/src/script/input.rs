@@ -28,7 +28,7 @@ pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec
             let unknown = || diagnostic!("unknown action `{name}`").help(did_you_mean(name, bindings.action_names()));
             InputEvent::Action(bindings.action(name).ok_or_else(unknown)? as u16, is_down)
         }
-        ("press" | "release", [name, rest @ ..]) => switch(name, rest, is_down, bindings)?,
+        ("press" | "release", [name, rest @ ..]) => button_event(name, rest, is_down, bindings)?,
         ("cursor", [x, y]) => InputEvent::CursorAt(pair(x, y, DISTANCES)?),
         ("mouse", [x, y]) => InputEvent::MouseMotion(pair(x, y, DISTANCES)?),
         ("wheel", [y]) => InputEvent::Scroll(pair("0", y, DISTANCES)?),
@@ -71,7 +71,7 @@ fn usage(command: &str) -> &'static str {
 }
 
 /// A key's name comes before an action's.
-fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent> {
+fn button_event(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent> {
     let button = button_named(name);
     if let Some(button) = button.and_then(|button| pad_button(button.code())) {
         return Ok(InputEvent::Pad { pad: pad(rest)?, button, amount: f32::from(is_down) });
@@ -79,7 +79,7 @@ fn switch(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Resu
     let event = match (button, bindings.action(name)) {
         (Some(button), _) if is_down => InputEvent::Press(button),
         (Some(button), _) => InputEvent::Release(button),
-        (None, Some(place)) => InputEvent::Action(place as u16, is_down),
+        (None, Some(index)) => InputEvent::Action(index as u16, is_down),
         (None, None) => {
             let hint = did_you_mean(name, bindings.action_names().chain(button_names()));
             return Err(diagnostic!("unknown key or action `{name}`").help(hint));

@@ -8,7 +8,7 @@ use kumiki_sim::inspect::Target;
 use serde_json::Value as Json;
 
 use super::input;
-use super::insight::{self, Insight};
+use super::panels::{self, PanelCommand};
 
 const COMMANDS: &[&str] = &[
     "step",
@@ -33,7 +33,7 @@ pub enum Line<'a> {
     Step(u64),
     /// One of [`input::COMMANDS`] and its arguments, whose meaning depends on the game's actions.
     Input(&'a str, &'a str),
-    Insight(Insight<'a>),
+    PanelCommand(PanelCommand<'a>),
     Get(Target<'a>),
     Set(Target<'a>, Json),
     Expect(Target<'a>, Json),
@@ -61,7 +61,7 @@ impl<'a> Line<'a> {
                 | Self::Set(..)
                 | Self::Scene(_)
                 | Self::Rescan
-                | Self::Insight(Insight::Write(..) | Insight::Plugin(..) | Insight::Restart(_))
+                | Self::PanelCommand(PanelCommand::Write(..) | PanelCommand::Plugin(..) | PanelCommand::Restart(_))
                 | Self::Load(_)
                 | Self::Rewind(_)
                 | Self::Seek(_)
@@ -97,7 +97,9 @@ impl<'a> Line<'a> {
             },
             "timeline" => alone(Self::Timeline)?,
             _ if input::COMMANDS.contains(&command) => Self::Input(command, uncommented(rest)),
-            _ if insight::COMMANDS.contains(&command) => Self::Insight(Insight::parse(command, rest).map_err(usage)?),
+            _ if panels::COMMANDS.contains(&command) => {
+                Self::PanelCommand(PanelCommand::parse(command, rest).map_err(usage)?)
+            }
             "get" => match target(rest) {
                 Some((target, rest)) if uncommented(rest).is_empty() => Self::Get(target),
                 _ => return Err(usage("OBJECT TYPE.FIELD")),
@@ -116,7 +118,7 @@ impl<'a> Line<'a> {
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
             _ => {
-                let known = COMMANDS.iter().chain(input::COMMANDS).chain(insight::COMMANDS).copied();
+                let known = COMMANDS.iter().chain(input::COMMANDS).chain(panels::COMMANDS).copied();
                 return Err(diagnostic!("unknown command `{command}`").help(did_you_mean(command, known)));
             }
         }))

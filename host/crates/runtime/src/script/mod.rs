@@ -1,9 +1,9 @@
 //! `--script`: one command a line, and one line of JSON in answer to each.
 
 mod input;
-mod insight;
 mod line;
 mod listen;
+mod panels;
 mod reports;
 
 use std::fs::File;
@@ -20,7 +20,7 @@ use kumiki_sim::{Edit, Simulation, inspect};
 use line::Line;
 use serde_json::{Value as Json, json};
 
-use crate::play::Player;
+use crate::play::App;
 use crate::{Game, interrupt};
 
 /// A larger script file is refused, and a longer line on standard input is cut into several.
@@ -35,7 +35,7 @@ pub struct Script {
 /// The lines of a file, or with `-` those of standard input as they come.
 pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
     if file == Path::new("-") {
-        return Ok(follow_standard_input(|| {}));
+        return Ok(spawn_stdin_reader(|| {}));
     }
     let (sender, lines) = crossbeam_channel::unbounded();
     let text = read_text(file, SIZE_LIMIT)?;
@@ -43,7 +43,7 @@ pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
     Ok(lines)
 }
 
-fn follow_standard_input(at_end: fn()) -> Receiver<String> {
+fn spawn_stdin_reader(at_end: fn()) -> Receiver<String> {
     let (sender, lines) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
         // Without a script nobody takes the lines, but the end still counts.
@@ -58,7 +58,7 @@ impl Script {
     /// from its supervisor, who ends the game by closing them.
     pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>> {
         if is_supervised {
-            let lines = follow_standard_input(interrupt::raise);
+            let lines = spawn_stdin_reader(interrupt::raise);
             return Ok(file.map(|_| Self { lines, answers: None }));
         }
         let Some(lines) = file.map(read_lines).transpose()? else { return Ok(None) };
@@ -67,28 +67,28 @@ impl Script {
     }
 
     /// Says whether every line succeeded.
-    pub(super) fn run(mut self, player: &mut Player) -> Result<bool> {
+    pub(super) fn run(mut self, app: &mut App) -> Result<bool> {
         let mut all_succeeded = true;
-        while !player.is_cut_short() {
-            let wait = if player.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
+        while !app.is_interrupted() {
+            let wait = if app.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
             let text = match self.lines.recv_timeout(wait) {
                 Ok(text) => text,
                 Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) => {
-                    player.show(1.0)?;
+                    app.show(1.0)?;
                     continue;
                 }
             };
             let Some(line) = Line::parse(&text).transpose() else { continue };
             let is_edit = line.as_ref().is_ok_and(Line::is_edit);
-            let outcome = line.and_then(|line| perform(player, line));
+            let outcome = line.and_then(|line| perform(app, line));
             // A line that has been answered must not be lost to a later crash. Frames may be.
             if is_edit {
-                player.checkpoint();
+                app.checkpoint();
             }
             all_succeeded &= outcome.is_ok();
             let answer = answer(outcome);
-            player.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
+            app.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
             let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
             written.context("cannot answer the script")?;
         }
@@ -125,52 +125,50 @@ pub fn gets_answer(line: &str) -> bool {
     !matches!(Line::parse(line), Ok(None))
 }
 
-fn perform(player: &mut Player, line: Line<'_>) -> Result<Json> {
-    let simulation = &mut player.game.simulation;
+fn perform(app: &mut App, line: Line<'_>) -> Result<Json> {
+    let simulation = &mut app.game.simulation;
     match line {
-        Line::Step(frames) => return step(player, frames, |_| {}),
-        Line::Listen(frames, file) => return listen::listen(player, frames, file),
+        Line::Step(frames) => return step(app, frames, |_| {}),
+        Line::Listen(frames, file) => return listen::listen(app, frames, file),
         Line::Input(command, arguments) => {
             let events = input::events(command, arguments, simulation.subsystem::<Input>().bindings())?;
-            events.into_iter().for_each(|event| player.game.push_input(event));
+            events.into_iter().for_each(|event| app.game.push_input(event));
         }
         Line::Get(target) => return Ok(json!({ "value": inspect::get(simulation.world(), &target)? })),
-        Line::Set(target, value) => {
-            _ = player.game.edit(inspect::set(player.game.simulation.world(), &target, &value)?)?
-        }
+        Line::Set(target, value) => _ = app.game.edit(inspect::set(app.game.simulation.world(), &target, &value)?)?,
         Line::Expect(target, value) => inspect::expect(simulation.world(), &target, &value)?,
-        Line::Scene(name) => _ = player.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
+        Line::Scene(name) => _ = app.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
-        Line::Load(file) => player.game.load(file)?,
-        Line::Rewind(frames) => return seek_with(player, |game| game.seek(game.position_before(frames)?)),
-        Line::Seek(position) => return seek_with(player, |game| game.seek(position)),
-        Line::Loop(Some(range)) => return seek_with(player, |game| game.set_loop(range)),
-        Line::Loop(None) => player.game.clear_loop(),
-        Line::Timeline => return reports::timeline(&player.game),
-        Line::Rescan => player.game.rescan(),
-        Line::Insight(line) => return line.perform(player),
+        Line::Load(file) => app.game.load(file)?,
+        Line::Rewind(frames) => return seek_with(app, |game| game.seek(game.position_before(frames)?)),
+        Line::Seek(position) => return seek_with(app, |game| game.seek(position)),
+        Line::Loop(Some(range)) => return seek_with(app, |game| game.set_loop(range)),
+        Line::Loop(None) => app.game.clear_loop(),
+        Line::Timeline => return reports::timeline(&app.game),
+        Line::Rescan => app.game.rescan(),
+        Line::PanelCommand(line) => return line.perform(app),
         Line::Dump => return Ok(inspect::dump(simulation)),
-        Line::Stats => return Ok(reports::stats(player)),
-        Line::Screenshot(file) => player.screenshot(file)?,
+        Line::Stats => return Ok(reports::stats(app)),
+        Line::Screenshot(file) => app.screenshot(file)?,
     }
     Ok(Json::Null)
 }
 
-fn seek_with(player: &mut Player, go: impl FnOnce(&mut Game) -> Result<()>) -> Result<Json> {
-    go(&mut player.game)?;
-    Ok(json!({ "frame": player.game.simulation.frame() }))
+fn seek_with(app: &mut App, go: impl FnOnce(&mut Game) -> Result<()>) -> Result<Json> {
+    go(&mut app.game)?;
+    Ok(json!({ "frame": app.game.simulation.frame() }))
 }
 
 /// Stops early once the game has ended. The answer then has `"ended"`.
-fn step(player: &mut Player, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json> {
+fn step(app: &mut App, frames: u64, mut after_each: impl FnMut(&Simulation)) -> Result<Json> {
     for _ in 0..frames {
-        if player.is_over() {
+        if app.is_over() {
             break;
         }
-        player.step();
-        after_each(&player.game.simulation);
-        player.show(1.0)?;
+        app.step();
+        after_each(&app.game.simulation);
+        app.show(1.0)?;
     }
-    let frame = player.game.simulation.frame();
-    Ok(if player.is_over() { json!({ "frame": frame, "ended": true }) } else { json!({ "frame": frame }) })
+    let frame = app.game.simulation.frame();
+    Ok(if app.is_over() { json!({ "frame": frame, "ended": true }) } else { json!({ "frame": frame }) })
 }

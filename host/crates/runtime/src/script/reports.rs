@@ -6,19 +6,19 @@ use kumiki_sim::inspect;
 use serde_json::{Value as Json, json};
 
 use crate::Game;
-use crate::play::Player;
+use crate::play::App;
 use crate::rewind::NO_TIMELINE;
 
-pub fn stats(player: &mut Player) -> Json {
-    player.game.simulation.settle_assets();
-    let (draw_calls, gpu_resources) = player.renderer().map_or((0, 0), |it| (it.draw_calls(), it.sweep()));
-    let simulation = &player.game.simulation;
+pub fn stats(app: &mut App) -> Json {
+    app.game.simulation.settle_assets();
+    let (draw_calls, gpu_resources) = app.renderer().map_or((0, 0), |it| (it.draw_calls(), it.sweep()));
+    let simulation = &app.game.simulation;
     let mut stats = inspect::stats(simulation);
     stats["sounds"] = json!(simulation.subsystem::<Sounds>().count());
     stats["draw_calls"] = json!(draw_calls);
     stats["gpu_resources"] = json!(gpu_resources);
-    stats["inspector"] = json!(player.inspector.as_ref().map(|inspector| inspector.report(&player.game)));
-    stats["mods"] = player.game.mods.active.iter().map(|it| it.name.as_str()).collect();
+    stats["inspector"] = json!(app.inspector.as_ref().map(|inspector| inspector.report(&app.game)));
+    stats["mods"] = app.game.mods.active.iter().map(|it| it.name.as_str()).collect();
     stats
 }
 

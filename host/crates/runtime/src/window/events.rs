@@ -38,7 +38,7 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub fn note(&mut self, event: WindowEvent) {
+    pub fn handle_event(&mut self, event: WindowEvent) {
         if let WindowEvent::Focused(is_focused) = event {
             self.is_focused = is_focused;
         }
@@ -75,7 +75,7 @@ impl ApplicationHandler for Events {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.note(event);
+        self.handle_event(event);
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {

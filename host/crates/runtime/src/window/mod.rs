@@ -26,11 +26,11 @@ use self::pads::Pads;
 use self::screen::Screen;
 
 /// Assumed for a display that does not tell its rate.
-const USUAL_MILLIHERTZ: u32 = 60_000;
+const DEFAULT_MILLIHERTZ: u32 = 60_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub enum Flow {
+pub enum WindowStatus {
     Open,
     Closed,
 }
@@ -76,7 +76,7 @@ impl Window {
 
     /// Passes on the events since the last call. If nothing has happened, waits for up to `wait`; any event of the
     /// window system ends the wait.
-    pub fn poll(&mut self, wait: Duration, on_event: impl FnMut(Event)) -> Flow {
+    pub fn poll(&mut self, wait: Duration, on_event: impl FnMut(Event)) -> WindowStatus {
         if !self.events.is_closed {
             let wait = if self.events.queue.is_empty() && self.pad_input.is_empty() { wait } else { Duration::ZERO };
             let status = self.event_loop.pump_app_events(Some(wait), &mut self.events);
@@ -87,12 +87,12 @@ impl Window {
         }
         self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from)).for_each(on_event);
         if self.events.is_closed {
-            return Flow::Closed;
+            return WindowStatus::Closed;
         }
         if std::mem::take(&mut self.events.may_have_changed_monitor) {
             self.refresh_interval = refresh_interval_of(&self.native);
         }
-        Flow::Open
+        WindowStatus::Open
     }
 
     /// Shows `list` at the display's next refresh, if the window is visible. `overlay` may draw over it first.
@@ -122,8 +122,8 @@ impl Window {
     }
 
     /// Changes when the graphics device is replaced, and all that was made on it is void.
-    pub fn device_number(&self) -> u32 {
-        self.screen.device_number
+    pub fn device_generation(&self) -> u32 {
+        self.screen.device_generation
     }
 
     pub fn renderer(&mut self) -> &mut Renderer {
@@ -134,5 +134,5 @@ impl Window {
 fn refresh_interval_of(window: &winit::window::Window) -> Duration {
     let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
     // Virtual displays report rates such as zero.
-    Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 10_000).unwrap_or(USUAL_MILLIHERTZ)
+    Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 10_000).unwrap_or(DEFAULT_MILLIHERTZ)
 }

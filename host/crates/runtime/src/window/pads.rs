@@ -9,7 +9,7 @@ use kumiki_builtins::input::InputEvent;
 
 pub(super) struct Pads {
     gilrs: Gilrs,
-    seats: Seats,
+    slots: PadSlots,
 }
 
 impl Pads {
@@ -18,37 +18,37 @@ impl Pads {
         // The default filters have a dead zone, which would come on top of the game's own.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
         let gilrs = builder.with_force_feedback(false).build()?;
-        let mut seats = Seats::default();
-        gilrs.gamepads().for_each(|(id, _)| seats.translate(id.into(), EventType::Connected, true, out));
-        Ok(Self { gilrs, seats })
+        let mut slots = PadSlots::default();
+        gilrs.gamepads().for_each(|(id, _)| slots.translate(id.into(), EventType::Connected, true, out));
+        Ok(Self { gilrs, slots })
     }
 
     pub fn poll(&mut self, is_focused: bool, out: &mut Vec<InputEvent>) {
         while let Some(event) = self.gilrs.next_event().filter_ev(&axis_dpad_to_button, &mut self.gilrs) {
             self.gilrs.update(&event);
-            self.seats.translate(event.id.into(), event.event, is_focused, out);
+            self.slots.translate(event.id.into(), event.event, is_focused, out);
         }
     }
 }
 
 /// gilrs's id of the pad that has each number.
 #[derive(Default)]
-struct Seats([Option<usize>; PAD_LIMIT]);
+struct PadSlots([Option<usize>; PAD_LIMIT]);
 
-impl Seats {
+impl PadSlots {
     /// Pads go on reporting while another program has the focus, and then only plugging counts.
     fn translate(&mut self, id: usize, event: EventType, is_focused: bool, out: &mut Vec<InputEvent>) {
-        let seat_of = |id: Option<usize>| self.0.iter().position(|&seated| seated == id);
-        let free = || seat_of(None).filter(|_| event == EventType::Connected);
-        let Some(seat) = seat_of(Some(id)).or_else(free) else { return };
-        let pad = seat as u8;
+        let slot_of = |id: Option<usize>| self.0.iter().position(|&occupant| occupant == id);
+        let free = || slot_of(None).filter(|_| event == EventType::Connected);
+        let Some(slot) = slot_of(Some(id)).or_else(free) else { return };
+        let pad = slot as u8;
         match event {
             EventType::Connected => {
-                self.0[seat] = Some(id);
+                self.0[slot] = Some(id);
                 out.push(InputEvent::Plug(pad));
             }
             EventType::Disconnected => {
-                self.0[seat] = None;
+                self.0[slot] = None;
                 out.push(InputEvent::Unplug(pad));
             }
             // Every press and release comes as a change too.
@@ -104,8 +104,8 @@ mod tests {
     use super::*;
 
     fn translated(is_focused: bool, events: &[(usize, EventType)]) -> Vec<InputEvent> {
-        let (mut seats, mut out) = (Seats::default(), Vec::new());
-        events.iter().for_each(|&(id, event)| seats.translate(id, event, is_focused, &mut out));
+        let (mut slots, mut out) = (PadSlots::default(), Vec::new());
+        events.iter().for_each(|&(id, event)| slots.translate(id, event, is_focused, &mut out));
         out
     }
 
@@ -115,8 +115,8 @@ mod tests {
         use InputEvent::{Plug, Unplug};
         let events = [(7, Connected), (3, Connected), (7, Disconnected), (9, Connected), (3, Disconnected)];
         assert_eq!(translated(true, &events), [Plug(0), Plug(1), Unplug(0), Plug(0), Unplug(1)]);
-        let crowd: Vec<_> = (0..20).map(|id| (id, Connected)).collect();
-        assert_eq!(translated(true, &crowd).len(), PAD_LIMIT);
+        let many: Vec<_> = (0..20).map(|id| (id, Connected)).collect();
+        assert_eq!(translated(true, &many).len(), PAD_LIMIT);
     }
 
     #[test]

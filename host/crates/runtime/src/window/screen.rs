@@ -19,7 +19,7 @@ pub(super) struct Screen {
     configured: Option<(u32, u32)>,
     format: TextureFormat,
     pub renderer: Renderer,
-    pub device_number: u32,
+    pub device_generation: u32,
     is_device_lost: bool,
     failing_since: Option<Instant>,
     instance: wgpu::Instance,
@@ -39,7 +39,7 @@ impl Screen {
             configured: None,
             format,
             renderer: Renderer::new(gpu, format)?,
-            device_number: 0,
+            device_generation: 0,
             is_device_lost: false,
             failing_since: None,
             instance,
@@ -78,7 +78,7 @@ impl Screen {
         // What the overlay has prepared belongs to the old device.
         let overlay = (!self.is_device_lost).then_some(overlay);
         if self.is_device_lost {
-            *self = Self { device_number: self.device_number + 1, ..Self::new(Arc::clone(&self.window))? };
+            *self = Self { device_generation: self.device_generation + 1, ..Self::new(Arc::clone(&self.window))? };
             tracing::warn!("the graphics device was lost, and has been opened again");
         }
         let surface = match &self.surface {

@@ -16,7 +16,7 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 use super::WindowError;
 use super::events::Events;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const CREATE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn connect() -> Result<EventLoop<()>, WindowError> {
     // winit panics when it cannot load xkbcommon.
@@ -49,7 +49,7 @@ pub(super) fn create_window(
         .with_inner_size(LogicalSize::new(width, height));
     let mut opener = Opener { attributes: Some(attributes), outcome: None, events };
     let started = Instant::now();
-    while started.elapsed() < PATIENCE {
+    while started.elapsed() < CREATE_TIMEOUT {
         event_loop.pump_app_events(Some(Duration::from_millis(5)), &mut opener);
         if let Some(outcome) = opener.outcome {
             return outcome.map_err(|error| WindowError::Refused(reason_of(&error)));
@@ -79,6 +79,6 @@ impl ApplicationHandler for Opener<'_> {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.events.note(event);
+        self.events.handle_event(event);
     }
 }

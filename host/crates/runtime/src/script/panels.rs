@@ -14,11 +14,11 @@ use serde_json::{Value as Json, json};
 
 use super::line::{sole_name, target, uncommented, unquoted, word};
 use crate::PluginReport;
-use crate::play::Player;
+use crate::play::App;
 
 pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
 
-pub enum Insight<'a> {
+pub enum PanelCommand<'a> {
     Coroutines(&'a str),
     /// An object, and the name of a coroutine on it.
     Restart(Target<'a>),
@@ -30,7 +30,7 @@ pub enum Insight<'a> {
     Write(Target<'a>, &'a str),
 }
 
-impl<'a> Insight<'a> {
+impl<'a> PanelCommand<'a> {
     /// An error gives the arguments that the command takes.
     pub fn parse(command: &str, rest: &'a str) -> Result<Self, &'static str> {
         let plain = uncommented(rest);
@@ -58,8 +58,8 @@ impl<'a> Insight<'a> {
         }
     }
 
-    pub(super) fn perform(self, player: &mut Player) -> Result<Json> {
-        let simulation = &mut player.game.simulation;
+    pub(super) fn perform(self, app: &mut App) -> Result<Json> {
+        let simulation = &mut app.game.simulation;
         match self {
             Self::Coroutines(name) => {
                 let object = simulation.world().object_named(name)?;
@@ -72,14 +72,12 @@ impl<'a> Insight<'a> {
                     let hint = did_you_mean(name, reports.iter().map(|it| it.name.as_str()));
                     return Err(diagnostic!("`{object}` has no coroutine `{name}`").help(hint));
                 }
-                named.into_iter().try_for_each(|coroutine| player.game.edit(Edit::Restart { coroutine }).map(drop))?;
+                named.into_iter().try_for_each(|coroutine| app.game.edit(Edit::Restart { coroutine }).map(drop))?;
                 Ok(Json::Null)
             }
-            Self::Plugins => {
-                Ok(json!({ "plugins": player.game.plugin_reports().iter().map(plugin).collect::<Json>() }))
-            }
-            Self::Plugin(name, action) => player.game.apply_plugin_action(name, action).map(|()| Json::Null),
-            Self::Timings(frames) => timings(player, frames),
+            Self::Plugins => Ok(json!({ "plugins": app.game.plugin_reports().iter().map(plugin).collect::<Json>() })),
+            Self::Plugin(name, action) => app.game.apply_plugin_action(name, action).map(|()| Json::Null),
+            Self::Timings(frames) => timings(app, frames),
             Self::Files(name) => {
                 let object = if name == "-" { RESOURCES } else { simulation.world().object_named(name)? };
                 let file = |it: &WriteTarget| json!({ "file": it.file.path(), "override": it.is_override });
@@ -119,17 +117,17 @@ fn plugin(report: &PluginReport) -> Json {
 }
 
 /// Runs the frames, as `step` does.
-fn timings(player: &mut Player, frames: u64) -> Result<Json> {
-    player.game.simulation.take_timings();
-    player.game.simulation.measure(frames);
-    let mut answer = super::step(player, frames, |_| {})?;
-    let timings = player.game.simulation.take_timings();
+fn timings(app: &mut App, frames: u64) -> Result<Json> {
+    app.game.simulation.take_timings();
+    app.game.simulation.measure(frames);
+    let mut answer = super::step(app, frames, |_| {})?;
+    let timings = app.game.simulation.take_timings();
     let parts = (timings.parts.iter())
         .map(|it| json!({ "plugin": it.plugin, "kind": it.work.name(), "name": it.name, "ms": milliseconds(it.time) }));
     answer["ms"] = json!(milliseconds(timings.total()));
     answer["plugins"] = timings.plugins().into_iter().map(|(name, time)| (name, milliseconds(time))).collect();
     answer["parts"] = parts.collect();
-    answer["commands"] = json!(player.game.simulation.last_commands());
+    answer["commands"] = json!(app.game.simulation.last_commands());
     Ok(answer)
 }
 

@@ -4,25 +4,25 @@ use kumiki_builtins::sounds::Sounds;
 use kumiki_importers::sound::SoundFile;
 use kumiki_sim::Simulation;
 
-use super::backend::{self, Tap};
+use super::backend::{self, SampleSource};
 use super::mixer::Mixer;
 
-pub struct Listener {
+pub struct OfflineMixer {
     mixer: Mixer,
-    tap: Tap,
+    source: SampleSource,
     /// The last frame that was mixed.
     frame: u64,
 }
 
-impl Listener {
+impl OfflineMixer {
     pub const RATE: u32 = 48_000;
 
     /// It hears the frames after this one. Sounds that are playing go on from where they are.
     pub fn new(simulation: &Simulation) -> Self {
-        let (manager, tap) = backend::open(Self::RATE, simulation.settings().sound.voices);
+        let (manager, source) = backend::open(Self::RATE, simulation.settings().sound.voices);
         let mut mixer = Mixer::default();
         mixer.connect(manager);
-        Self { mixer, tap, frame: simulation.frame() }
+        Self { mixer, source, frame: simulation.frame() }
     }
 
     /// Whether it has heard every frame so far.
@@ -31,15 +31,15 @@ impl Listener {
     }
 
     /// Appends the last frame's samples, left and right in turn, once every file in it has arrived.
-    pub fn hear(&mut self, simulation: &Simulation, samples: &mut Vec<f32>) {
+    pub fn mix_frame(&mut self, simulation: &Simulation, samples: &mut Vec<f32>) {
         for playback in simulation.subsystem::<Sounds>().playbacks() {
             _ = simulation.assets().wait::<SoundFile>(playback.sound.path);
         }
-        self.mixer.follow(simulation);
+        self.mixer.update(simulation);
         self.frame = simulation.frame();
         let until = |frame: u64| (frame as f64 * f64::from(Self::RATE) / simulation.settings().frame_rate).round();
         let (start, count) = (samples.len(), until(self.frame) - until(self.frame.saturating_sub(1)));
         samples.resize(start + 2 * count as usize, 0.0);
-        self.tap.fill(&mut samples[start..], 2);
+        self.source.fill(&mut samples[start..], 2);
     }
 }

@@ -7,15 +7,15 @@ use kumiki_base::{Code, diagnostic};
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::Simulation;
 
-use super::device::{self, News};
+use super::device::{self, DeviceStatus};
 use super::mixer::Mixer;
 
 /// How long the end of a game waits to hear whether there was a device.
-const PATIENCE: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Speakers {
-    news: Option<Receiver<News>>,
+pub struct AudioOutput {
+    status: Option<Receiver<DeviceStatus>>,
     mixer: Mixer,
     state: State,
     has_warned: bool,
@@ -30,30 +30,30 @@ enum State {
     Silent,
 }
 
-impl Speakers {
+impl AudioOutput {
     /// After each frame.
-    pub fn follow(&mut self, simulation: &mut Simulation) {
-        if self.news.is_none() && !simulation.subsystem::<Sounds>().playbacks().is_empty() {
-            self.news = Some(device::watch(simulation.settings().sound.voices));
+    pub fn update(&mut self, simulation: &mut Simulation) {
+        if self.status.is_none() && !simulation.subsystem::<Sounds>().playbacks().is_empty() {
+            self.status = Some(device::watch(simulation.settings().sound.voices));
         }
-        while let Some(news) = self.news.as_ref().and_then(|news| news.try_recv().ok()) {
-            self.take(news, simulation);
+        while let Some(status) = self.status.as_ref().and_then(|status| status.try_recv().ok()) {
+            self.handle_status(status, simulation);
         }
         if self.state != State::Silent {
-            self.mixer.follow(simulation);
+            self.mixer.update(simulation);
         }
     }
 
     /// Even the shortest game says that it had no device.
     pub fn close(mut self, simulation: &mut Simulation) {
-        let awaited = self.news.take().filter(|_| self.state == State::Opening);
-        if let Some(news) = awaited.and_then(|news| news.recv_timeout(PATIENCE).ok()) {
-            self.take(news, simulation);
+        let awaited = self.status.take().filter(|_| self.state == State::Opening);
+        if let Some(status) = awaited.and_then(|status| status.recv_timeout(CLOSE_TIMEOUT).ok()) {
+            self.handle_status(status, simulation);
         }
     }
 
-    fn take(&mut self, news: News, simulation: &mut Simulation) {
-        match news {
+    fn handle_status(&mut self, status: DeviceStatus, simulation: &mut Simulation) {
+        match status {
             Ok(manager) => {
                 self.mixer.connect(manager);
                 self.state = State::Playing;
