@@ -26,6 +26,6 @@ mod tests {
             assert!(text.contains(words), "{words}");
         }
         assert_eq!(text.contains("Cantarell"), has_crate("sctk-adwaita"));
-        assert!(!text.contains(kumiki_project::licenses::LACKING));
+        assert!(!text.contains(kumiki_project::licenses::MISSING_TEXT));
     }
 }

@@ -61,8 +61,8 @@ fn run(command: Command) -> Result<bool> {
             tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
         }
         Command::Info { library, json } => print_about(&library, |module| {
-            let facts = describe::facts(&module.manifest);
-            if json { format!("{facts:#}\n") } else { describe::outline(&facts) }
+            let summary = describe::summary(&module.manifest);
+            if json { format!("{summary:#}\n") } else { describe::outline(&summary) }
         })?,
         Command::Bindings { library } => print_about(&library, describe::bindings)?,
         Command::Completions { shell } => {

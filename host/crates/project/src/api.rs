@@ -9,7 +9,7 @@ use toml_edit::DocumentMut;
 use walkdir::WalkDir;
 
 use crate::error::cannot;
-use crate::sources::is_scratch;
+use crate::sources::is_temp_file;
 use crate::{MANIFEST, ProjectError};
 
 /// Paths under the API's folder, with their content.
@@ -61,7 +61,7 @@ fn executable_date() -> Option<SystemTime> {
 
 fn remove_stale(root: &Path, files: ApiFiles) -> Result<(), ProjectError> {
     // Another build of this game may be writing a hidden file.
-    let mut walk = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_scratch(entry.file_name()));
+    let mut walk = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_temp_file(entry.file_name()));
     while let Some(Ok(entry)) = walk.next() {
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let is_wanted =

@@ -9,7 +9,7 @@ use kumiki_native::watch::{FileListing, FlushHandle, FolderWatch, ScanRequest, W
 use crate::builder::{BuildFailure, Builder};
 use crate::cargo::Cargo;
 use crate::error::cannot;
-use crate::sources::{Sources, is_scratch, list_game_files};
+use crate::sources::{Sources, is_temp_file, list_game_files};
 use crate::{BuildReport, MANIFEST, PLUGINS, ProjectError};
 
 type Outcome = Result<BuildReport, ProjectError>;
@@ -67,7 +67,7 @@ impl AutoBuilder {
 
     fn update_errors(&mut self, outcome: &Outcome) {
         match outcome {
-            Ok(report) => self.errors.clone_from(&report.standing),
+            Ok(report) => self.errors.clone_from(&report.unresolved),
             Err(error) => {
                 self.errors.retain(|it| !it.plugin.is_empty());
                 self.errors.insert(0, BuildFailure { plugin: String::new(), message: error.to_string() });
@@ -101,7 +101,7 @@ impl WatchHandler for SourceHandler {
         let Some(name) = path.file_name() else { return false };
         // The game's own folder also holds logs, pictures and saves.
         let is_at_top = path.parent() == Some(self.builder.game());
-        if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_scratch(name) }
+        if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_temp_file(name) }
     }
 
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Outcome> {

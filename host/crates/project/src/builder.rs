@@ -11,7 +11,7 @@ use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
 use crate::cargo::Cargo;
 use crate::compile::{Artifact, compile};
 use crate::error::cannot;
-use crate::ledger::Ledger;
+use crate::fingerprints::Fingerprints;
 use crate::progress::Progress;
 use crate::scaffold::create_workspace_if_absent;
 use crate::sources::Sources;
@@ -25,7 +25,7 @@ pub struct BuildReport {
     pub published: Vec<PathBuf>,
     pub failures: Vec<BuildFailure>,
     /// Those, and the earlier ones whose crates wait for a change.
-    pub standing: Vec<BuildFailure>,
+    pub unresolved: Vec<BuildFailure>,
     pub elapsed: Duration,
 }
 
@@ -117,7 +117,7 @@ impl Builder {
         };
         let result = result.map_err(|error| explain(error, &sources));
         self.last = Some((sources, result.is_ok()));
-        result.map(|report| BuildReport { standing: self.standing(), ..report })
+        result.map(|report| BuildReport { unresolved: self.unresolved(), ..report })
     }
 
     /// Forgets crates that are gone, so that one that comes back is built and published like a new one.
@@ -128,10 +128,10 @@ impl Builder {
             last.crates.retain(|folder, _| sources.crates.contains_key(folder));
         }
         let gone = self.failing.extract_if(.., |folder, _| !sources.crates.contains_key(folder)).count();
-        (gone > 0).then(|| BuildReport { standing: self.standing(), ..BuildReport::default() })
+        (gone > 0).then(|| BuildReport { unresolved: self.unresolved(), ..BuildReport::default() })
     }
 
-    fn standing(&self) -> Vec<BuildFailure> {
+    fn unresolved(&self) -> Vec<BuildFailure> {
         self.failing.values().cloned().collect()
     }
 
@@ -169,9 +169,9 @@ impl Builder {
             progress.print(&format!("error: {}", failure.message));
         }
         if !crates.is_empty() {
-            let ledger = Ledger::open(self.game(), &workspace.target_dir, progress, stop)?;
+            let fingerprints = Fingerprints::open(self.game(), &workspace.target_dir, progress, stop)?;
             let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
-            let compilation = compile(&self.cargo, &ids, &ledger, progress, stop)?;
+            let compilation = compile(&self.cargo, &ids, &fingerprints, progress, stop)?;
             compilation.print(self.last.is_none(), progress);
             let mut built = Vec::new();
             for plugin in &crates {
@@ -213,13 +213,15 @@ impl Builder {
             if self.failing.contains_key(folder) && !shared_changed && !self.has_changed(folder, sources) {
                 continue;
             }
-            let twin = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
-            let cause_and_fix = match (member, twin) {
+            let duplicate = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
+            let cause_and_fix = match (member, duplicate) {
                 (None, _) => "this crate is not in the game's workspace; add \"plugins/*\" to its `members`".to_owned(),
                 (Some(member), _) if !member.is_cdylib => {
                     "this crate makes no plugin library; add `crate-type = [\"cdylib\"]` under `[lib]`".to_owned()
                 }
-                (_, Some(twin)) => format!("{} makes a library of the same name; rename one", twin.folder.display()),
+                (_, Some(duplicate)) => {
+                    format!("{} makes a library of the same name; rename one", duplicate.folder.display())
+                }
                 (Some(member), None) => {
                     crates.push(Crate { folder, hash, member });
                     continue;
@@ -274,7 +276,11 @@ fn explain(error: ProjectError, sources: &Sources) -> ProjectError {
         let manifest = Path::new(folder.file_name().unwrap_or_default()).join(MANIFEST);
         message.contains(&format!("{}{}", std::path::MAIN_SEPARATOR, manifest.display()))
     };
-    sources.strays.iter().find(is_blamed).map_or(error, |folder| ProjectError::NotACrate { folder: folder.clone() })
+    sources
+        .non_crate_folders
+        .iter()
+        .find(is_blamed)
+        .map_or(error, |folder| ProjectError::NotACrate { folder: folder.clone() })
 }
 
 fn summary(report: &BuildReport) -> String {

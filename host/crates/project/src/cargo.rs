@@ -16,7 +16,7 @@ use crate::{MANIFEST, ProjectError};
 
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 /// A daemon that cargo started, such as a compiler cache, can hold its pipes open for ever.
-const LONGEST_SILENCE_AFTER_EXIT: Duration = Duration::from_secs(2);
+const PIPE_TIMEOUT_AFTER_EXIT: Duration = Duration::from_secs(2);
 
 /// How cargo is run for one game.
 pub(crate) struct Cargo {
@@ -33,12 +33,12 @@ pub(crate) struct Output {
     pub(crate) succeeded: bool,
     pub(crate) stdout: String,
     /// Standard error without the lines that only tell of progress.
-    pub(crate) remarks: String,
+    pub(crate) stderr: String,
 }
 
 enum Line {
-    Message(String),
-    Remark(String),
+    Stdout(String),
+    Stderr(String),
 }
 
 impl Cargo {
@@ -95,31 +95,31 @@ impl Cargo {
     fn collect(&self, child: &mut Child, progress: &mut Progress, stop: &StopSignal) -> Result<Output, ProjectError> {
         let failed = |error| cannot("run", &self.program)(error);
         let (sender, lines) = crossbeam_channel::unbounded();
-        forward(child.stdout.take(), Line::Message, sender.clone()).map_err(failed)?;
-        forward(child.stderr.take(), Line::Remark, sender).map_err(failed)?;
-        let (mut stdout, mut remarks) = (String::new(), String::new());
-        let mut last_sign_of_life = Instant::now();
-        while last_sign_of_life.elapsed() < LONGEST_SILENCE_AFTER_EXIT || !lines.is_empty() {
+        forward(child.stdout.take(), Line::Stdout, sender.clone()).map_err(failed)?;
+        forward(child.stderr.take(), Line::Stderr, sender).map_err(failed)?;
+        let (mut stdout, mut stderr) = (String::new(), String::new());
+        let mut last_alive = Instant::now();
+        while last_alive.elapsed() < PIPE_TIMEOUT_AFTER_EXIT || !lines.is_empty() {
             if stop.is_raised() {
                 return Err(ProjectError::Stopped);
             }
             match lines.recv_timeout(STOP_CHECK_INTERVAL) {
-                Ok(Line::Message(message)) => stdout.push_str(&message),
-                Ok(Line::Remark(line)) if progress.take_status(&line) => {}
-                Ok(Line::Remark(line)) => remarks.extend([line.trim_end(), "\n"]),
+                Ok(Line::Stdout(message)) => stdout.push_str(&message),
+                Ok(Line::Stderr(line)) if progress.take_status(&line) => {}
+                Ok(Line::Stderr(line)) => stderr.extend([line.trim_end(), "\n"]),
                 Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) => {}
             }
             progress.tick();
             if child.try_wait().map_err(failed)?.is_none() {
-                last_sign_of_life = Instant::now();
+                last_alive = Instant::now();
             }
         }
         let status = child.wait().map_err(failed)?;
-        if !status.success() && !remarks.contains("error") {
-            remarks.push_str(&format!("error: cargo ended with {}\n", platform::describe_exit(status)));
+        if !status.success() && !stderr.contains("error") {
+            stderr.push_str(&format!("error: cargo ended with {}\n", platform::describe_exit(status)));
         }
-        Ok(Output { succeeded: status.success(), stdout, remarks })
+        Ok(Output { succeeded: status.success(), stdout, stderr })
     }
 }
 

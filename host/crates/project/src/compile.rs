@@ -11,10 +11,10 @@ use kumiki_native::watch::StopSignal;
 
 use crate::ProjectError;
 use crate::cargo::{Cargo, Output};
-use crate::ledger::Ledger;
+use crate::fingerprints::Fingerprints;
 use crate::progress::{Progress, without_escapes};
 
-const MOST_RUNS: usize = 4;
+const MAX_RUNS: usize = 4;
 
 /// Something that cargo made, or found made, of a crate on this machine.
 pub(crate) struct Artifact {
@@ -38,14 +38,14 @@ pub(crate) struct Compilation {
     artifacts: Vec<Artifact>,
     diagnostics: Vec<CompilerMessage>,
     /// What cargo itself had to say.
-    remarks: String,
+    stderr: String,
 }
 
 /// Builds the libraries of the packages with these ids. Every artifact in the result is made from today's sources.
 pub(crate) fn compile(
     cargo: &Cargo,
     packages: &[&str],
-    ledger: &Ledger,
+    fingerprints: &Fingerprints,
     progress: &mut Progress,
     stop: &StopSignal,
 ) -> Result<Compilation, ProjectError> {
@@ -54,16 +54,16 @@ pub(crate) fn compile(
     arguments.extend(packages.iter().flat_map(|id| ["--package", id]));
     let mut compiled: Vec<PathBuf> = Vec::new();
     let mut touched: Vec<PathBuf> = Vec::new();
-    for _ in 0..MOST_RUNS {
+    for _ in 0..MAX_RUNS {
         let started = SystemTime::now();
         let output = cargo.run(&arguments, progress, stop)?;
-        let mut compilation = Compilation::read(&output).ok_or_else(|| cargo.failure(&output.remarks))?;
+        let mut compilation = Compilation::read(&output).ok_or_else(|| cargo.failure(&output.stderr))?;
         let mut all_good = true;
         for artifact in &mut compilation.artifacts {
             if !artifact.is_fresh {
                 compiled.push(artifact.file.clone());
             }
-            if !ledger.admit(artifact, started)? {
+            if !fingerprints.verify_and_record(artifact, started)? {
                 all_good = false;
                 // A newer date keeps the incremental state. Cleaning is for where dates do not help.
                 if touched.contains(&artifact.file) || !touch(&artifact.root_source) {
@@ -115,7 +115,7 @@ impl Compilation {
                 _ => {}
             }
         }
-        has_finished.then(|| Self { artifacts, diagnostics, remarks: without_escapes(&output.remarks) })
+        has_finished.then(|| Self { artifacts, diagnostics, stderr: without_escapes(&output.stderr) })
     }
 
     pub(crate) fn library_of(&self, package: &str) -> Option<&Artifact> {
@@ -135,8 +135,8 @@ impl Compilation {
         {
             progress.print(diagnostic.rendered.strip_suffix('\n').unwrap_or(&diagnostic.rendered));
         }
-        if !self.remarks.is_empty() {
-            progress.print(self.remarks.trim_end());
+        if !self.stderr.is_empty() {
+            progress.print(self.stderr.trim_end());
         }
     }
 
@@ -147,8 +147,7 @@ impl Compilation {
                 self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error && wanted(&diagnostic.package));
             errors.map(|error| without_escapes(&error.rendered)).collect()
         };
-        let explanations =
-            [errors_where(&|other| other == package), errors_where(&is_dependency), self.remarks.clone()];
+        let explanations = [errors_where(&|other| other == package), errors_where(&is_dependency), self.stderr.clone()];
         let explanation = explanations.iter().find(|explanation| !explanation.is_empty());
         explanation
             .map_or("cargo made no library for this system; unset any `build.target`", |found| found.trim_end())

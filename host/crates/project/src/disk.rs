@@ -17,7 +17,7 @@ pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Proje
 }
 
 /// Fails unless `dir` is absent, or empty but for what git and macOS put there.
-pub(crate) fn require_vacant(dir: &Path) -> Result<(), ProjectError> {
+pub(crate) fn require_empty(dir: &Path) -> Result<(), ProjectError> {
     let occupied = match fs::read_dir(dir) {
         Ok(entries) => entries.flatten().any(|entry| entry.file_name() != ".git" && entry.file_name() != ".DS_Store"),
         Err(_) if dir.is_file() => true,

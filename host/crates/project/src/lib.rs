@@ -9,7 +9,7 @@ mod compile;
 pub mod describe;
 mod disk;
 mod error;
-mod ledger;
+mod fingerprints;
 pub mod licenses;
 mod name;
 mod pack;

@@ -5,7 +5,7 @@ use kumiki_base::files::is_windows_device;
 use crate::ProjectError;
 use crate::describe::is_keyword;
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
 const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
 
@@ -22,7 +22,7 @@ pub(crate) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         "a crate's name has only ASCII letters, digits, `-` and `_`"
     } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
         "it must begin with a letter"
-    } else if name.len() > LONGEST_NAME {
+    } else if name.len() > MAX_NAME_LENGTH {
         "it is longer than 64 characters"
     } else if is_keyword(name) {
         "that is a Rust keyword"

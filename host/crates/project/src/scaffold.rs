@@ -8,7 +8,7 @@ use toml_edit::DocumentMut;
 
 use crate::api::{EMBEDDED_API, uses_embedded_api, write_api};
 use crate::bundled::Bundled;
-use crate::disk::{create, require_vacant};
+use crate::disk::{create, require_empty};
 use crate::error::cannot;
 use crate::name::{check_plugin_name, collision_key};
 use crate::{MANIFEST, PLUGINS, ProjectError, SETTINGS, require_game};
@@ -26,7 +26,7 @@ const NAME_PLACEHOLDER: &str = "{{name}}";
 
 /// Makes a game named after `dir`, which must be new or empty, with one plugin crate and one scene.
 pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
-    require_vacant(dir)?;
+    require_empty(dir)?;
     fs::create_dir_all(dir).map_err(cannot("create", dir))?;
     let mut settings = DocumentMut::new();
     settings["name"] = toml_edit::value(folder_name(dir));

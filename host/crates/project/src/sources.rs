@@ -26,12 +26,12 @@ pub(crate) struct Sources {
     /// The hash of each crate, by its folder.
     pub(crate) crates: BTreeMap<PathBuf, u128>,
     /// Folders in `plugins/` that have no manifest.
-    pub(crate) strays: Vec<PathBuf>,
+    pub(crate) non_crate_folders: Vec<PathBuf>,
 }
 
 impl Sources {
     pub(crate) fn read(game: &Path) -> Self {
-        let (crates, strays): (Vec<PathBuf>, Vec<PathBuf>) =
+        let (crates, non_crate_folders): (Vec<PathBuf>, Vec<PathBuf>) =
             plugin_folders(game).into_iter().partition(|folder| folder.join(MANIFEST).is_file());
         let manifests: Vec<PathBuf> =
             crates.iter().map(PathBuf::as_path).chain([game]).map(|folder| folder.join(MANIFEST)).collect();
@@ -39,7 +39,7 @@ impl Sources {
             workspace_manifest: hash_files(game, [&game.join(MANIFEST)]),
             all_manifests: hash_files(game, &manifests),
             crates: crates.iter().map(|at| (at.clone(), hash_files(at, list_crate_files(at).files.keys()))).collect(),
-            strays,
+            non_crate_folders,
         }
     }
 }
@@ -66,7 +66,7 @@ pub(crate) fn list_crate_files(folder: &Path) -> FileListing {
 }
 
 /// Hidden files, and what editors write while saving.
-pub(crate) fn is_scratch(name: &OsStr) -> bool {
+pub(crate) fn is_temp_file(name: &OsStr) -> bool {
     const ENDINGS: [&str; 9] = ["~", ".swp", ".swx", ".tmp", ".bak", ".bk", ".orig", "___jb_tmp___", "___jb_old___"];
     let name = name.to_string_lossy();
     // Vim tries out a folder by writing a file called 4913.
@@ -110,7 +110,7 @@ fn walk(folder: &Path, listing: &mut FileListing) {
         let is_unbuilt = entry.depth() == 1 && UNBUILT_FOLDERS.iter().any(|unbuilt| entry.file_name() == *unbuilt);
         let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         let leads_up = entry.path_is_symlink() && real.starts_with(real_path(entry.path()));
-        entry.depth() == 0 || !(is_scratch(entry.file_name()) || is_unbuilt || is_cache || leads_up)
+        entry.depth() == 0 || !(is_temp_file(entry.file_name()) || is_unbuilt || is_cache || leads_up)
     };
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_source).flatten() {
         match entry.metadata() {

@@ -221,7 +221,7 @@ fn saves_and_new_crates_are_built_and_the_users_changes_to_libraries_stand() {
 }
 
 #[test]
-fn a_failure_is_reported_once_and_a_shared_crate_can_mend_it() {
+fn a_failure_is_reported_once_and_a_shared_crate_can_fix_it() {
     let root = tempfile::tempdir().unwrap();
     let game = Game::new(root.path(), "game");
     game.write("plugins/common/src/lib.rs", "");
@@ -242,7 +242,7 @@ fn a_failure_is_reported_once_and_a_shared_crate_can_mend_it() {
 }
 
 #[test]
-fn an_error_stands_until_its_crate_is_mended_or_removed() {
+fn an_error_remains_until_its_crate_is_fixed_or_removed() {
     let root = tempfile::tempdir().unwrap();
     let game = Game::new(root.path(), "game");
     for name in ["mended", "removed"] {
@@ -250,19 +250,19 @@ fn an_error_stands_until_its_crate_is_mended_or_removed() {
         game.source(name, "missing");
     }
     let mut builder = AutoBuilder::start_with(game.cargo(), None);
-    let mut standing = || {
+    let mut unresolved = || {
         builder.build_now();
         builder.errors().iter().map(|failure| failure.plugin.clone()).collect::<Vec<_>>()
     };
-    assert_eq!(standing(), ["mended", "removed"]);
+    assert_eq!(unresolved(), ["mended", "removed"]);
     game.plugin("mended", "<a>");
-    assert_eq!(standing(), ["removed"]);
+    assert_eq!(unresolved(), ["removed"]);
     fs::remove_dir_all(game.0.join("plugins/removed")).unwrap();
-    assert_eq!(standing(), [""; 0]);
+    assert_eq!(unresolved(), [""; 0]);
 }
 
 #[test]
-fn a_broken_workspace_is_explained_and_built_once_it_is_mended() {
+fn a_broken_workspace_is_explained_and_built_once_it_is_fixed() {
     let root = tempfile::tempdir().unwrap();
     let game = Game::new(root.path(), "game");
     game.plugin("game", "<a>");

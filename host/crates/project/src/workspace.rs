@@ -30,7 +30,7 @@ impl Workspace {
     pub(crate) fn describe(cargo: &Cargo, progress: &mut Progress, stop: &StopSignal) -> Result<Self, ProjectError> {
         let output = cargo.run(&["metadata", "--no-deps", "--format-version=1"], progress, stop)?;
         if !output.succeeded {
-            return Err(cargo.failure(&output.remarks));
+            return Err(cargo.failure(&output.stderr));
         }
         let json = output.stdout.lines().last().unwrap_or_default();
         let metadata = MetadataCommand::parse(json).map_err(|error| cargo.failure(&error.to_string()))?;

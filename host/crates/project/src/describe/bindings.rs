@@ -4,7 +4,7 @@ use kumiki::abi::manifest::{Class, ServiceInfo};
 use kumiki::value::{FieldInfo, Kind, Value};
 use kumiki_sim::Module;
 
-use super::catalog::{Catalog, Entry, Keying, keying, obstacle};
+use super::catalog::{Catalog, Entry, KeySupport, key_support, unsupported_reason};
 use super::defaults::{Defaults, field};
 use super::names::{Scope, camel_case, doc_lines, printable, snake_case, unprefixed};
 use super::shape::Shape;
@@ -52,20 +52,20 @@ impl<'a> Members<'a> {
         let (mut kept, mut omissions) = (Vec::new(), Vec::new());
         for field in fields {
             let shape = owner.at(field.node);
-            match obstacle(shape) {
+            match unsupported_reason(shape) {
                 Some(why) => omissions.push(omission(&field.name, why)),
-                None => kept.push((field, shape, scope.claim(&snake_case(&field.name, "field")))),
+                None => kept.push((field, shape, scope.unique(&snake_case(&field.name, "field")))),
             }
         }
-        let is_by_place = fields.iter().enumerate().all(|(place, field)| field.name == place.to_string());
-        Self { is_tuple: is_by_place && omissions.is_empty(), kept, omissions }
+        let is_positional = fields.iter().enumerate().all(|(index, field)| field.name == index.to_string());
+        Self { is_tuple: is_positional && omissions.is_empty(), kept, omissions }
     }
 
     /// What follows the name of a struct or a variant.
     fn body(&self, catalog: &Catalog<'_>, indent: &str, visibility: &str) -> String {
         let inner = format!("{indent}{INDENT}");
         if self.is_tuple && self.kept.iter().all(|(field, ..)| field.doc.is_empty()) {
-            let types = self.kept.iter().map(|&(_, shape, _)| format!("{visibility}{}", catalog.spell(shape)));
+            let types = self.kept.iter().map(|&(_, shape, _)| format!("{visibility}{}", catalog.to_rust(shape)));
             return if self.kept.is_empty() { String::new() } else { format!("({})", list(types)) };
         }
         let mut lines = String::new();
@@ -75,7 +75,7 @@ impl<'a> Members<'a> {
             if let Some(renaming) = renaming(ident, &field.name).filter(|_| !self.is_tuple) {
                 lines += &format!("{inner}{renaming}\n");
             }
-            lines += &format!("{inner}{visibility}{label}{},\n", catalog.spell(*shape));
+            lines += &format!("{inner}{visibility}{label}{},\n", catalog.to_rust(*shape));
         }
         lines.extend(self.omissions.iter().map(|omission| format!("{inner}{omission}")));
         if self.is_tuple { format!("(\n{lines}{indent})") } else { format!(" {{\n{lines}{indent}}}") }
@@ -95,8 +95,8 @@ fn declaration(catalog: &Catalog<'_>, defaults: &Defaults<'_>, entry: &Entry<'_>
         ("Debug", true),
         ("Default", written_default.is_none()),
         ("PartialEq", true),
-        ("Eq, Hash", keying(shape) >= Keying::Hashed),
-        ("PartialOrd, Ord", keying(shape) == Keying::Ordered),
+        ("Eq, Hash", key_support(shape) >= KeySupport::Hashed),
+        ("PartialOrd, Ord", key_support(shape) == KeySupport::Ordered),
     ];
     let derives = derives.into_iter().filter_map(|(name, applies)| applies.then_some(name));
     let derives = derives.chain(more_derives.iter().copied()).collect::<Vec<_>>().join(", ");
@@ -120,7 +120,10 @@ fn structure(
     };
     let default = defaults.of(shape).unwrap_or(&Value::Keep);
     let derives_default = members.kept.iter().all(|(info, shape, _)| defaults.is_default(*shape, field(default, info)));
-    (format!("pub struct {ident}{body}\n"), (!derives_default).then(|| defaults.spell_declared("Self", shape, default)))
+    (
+        format!("pub struct {ident}{body}\n"),
+        (!derives_default).then(|| defaults.declared_to_rust("Self", shape, default)),
+    )
 }
 
 /// The item, and an expression for its default unless that can be derived.
@@ -134,19 +137,19 @@ fn enumeration(
     let (mut scope, mut lines, mut written_default) = (Scope::default(), String::new(), None);
     // No value can be made of a type that only a service has.
     let simplest =
-        shape.simplest_variant().map(|place| Value::Variant(shape.variants()[place].name.clone(), Box::default()));
+        shape.simplest_variant().map(|index| Value::Variant(shape.variants()[index].name.clone(), Box::default()));
     let default = defaults.of(shape).or(simplest.as_ref()).unwrap_or(&Value::Keep);
-    for (place, variant) in shape.variants().iter().enumerate() {
-        let name = scope.claim(&camel_case(&variant.name, "Variant"));
+    for (index, variant) in shape.variants().iter().enumerate() {
+        let name = scope.unique(&camel_case(&variant.name, "Variant"));
         let members = Members::new(shape, &variant.fields, Scope::default());
         lines += &doc_lines("    /// ", &variant.doc);
         lines.extend(renaming(&name, &variant.name).map(|renaming| format!("{INDENT}{renaming}\n")));
         match (matches!(default, Value::Variant(chosen, _) if *chosen == variant.name), variant.fields.is_empty()) {
             (true, true) => lines += "    #[default]\n",
-            (true, false) => written_default = Some(defaults.spell_declared("Self", shape, default)),
+            (true, false) => written_default = Some(defaults.declared_to_rust("Self", shape, default)),
             (false, _) => {}
         }
-        let number = numbers.map(|numbers| format!(" = {}", numbers[place])).unwrap_or_default();
+        let number = numbers.map(|numbers| format!(" = {}", numbers[index])).unwrap_or_default();
         lines += &format!("{INDENT}{name}{}{number},\n", members.body(catalog, INDENT, ""));
     }
     let repr = numbers.map(|numbers| {
@@ -158,13 +161,13 @@ fn enumeration(
 
 fn service_view(catalog: &Catalog<'_>, service: &ServiceInfo, functions: &mut Scope) -> String {
     let (arguments, answer) = (Shape::root(&service.arguments), Shape::root(&service.answer));
-    if let Some(why) = obstacle(answer) {
+    if let Some(why) = unsupported_reason(answer) {
         return omission(&service.name, why);
     }
     let members = Members::new(arguments, arguments.fields(), Scope::without(["cx"]));
     let parameters = members.kept.iter().map(|(field, shape, ident)| {
         let renaming = renaming(ident, &field.name).map(|renaming| renaming + " ").unwrap_or_default();
-        format!(", {renaming}{ident}: {}", catalog.spell(*shape))
+        format!(", {renaming}{ident}: {}", catalog.to_rust(*shape))
     });
     format!(
         "{}{}#[kumiki::service(of = {:?})]\n#[allow(dead_code)]\n\
@@ -172,9 +175,9 @@ fn service_view(catalog: &Catalog<'_>, service: &ServiceInfo, functions: &mut Sc
         members.omissions.concat(),
         doc_lines("/// ", &service.doc),
         service.name,
-        functions.claim(&snake_case(unprefixed(&service.name), "service")),
+        functions.unique(&snake_case(unprefixed(&service.name), "service")),
         parameters.collect::<String>(),
-        catalog.spell(answer),
+        catalog.to_rust(answer),
     )
 }
 

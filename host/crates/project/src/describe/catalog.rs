@@ -39,7 +39,7 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
 
 /// What a type can be the key of. Each level includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Keying {
+pub enum KeySupport {
     Nothing,
     Hashed,
     Ordered,
@@ -101,9 +101,9 @@ impl<'a> Catalog<'a> {
     }
 
     /// The type as Rust writes it.
-    pub fn spell(&self, shape: Shape<'_>) -> String {
+    pub fn to_rust(&self, shape: Shape<'_>) -> String {
         let path = |module: &str, name: &str| if self.with_paths { format!("{module}::{name}") } else { name.into() };
-        let parts = || shape.parts().into_iter().map(|part| self.spell(part)).collect::<Vec<_>>().join(", ");
+        let parts = || shape.parts().into_iter().map(|part| self.to_rust(part)).collect::<Vec<_>>().join(", ");
         let (name, bits) = (shape.name(), shape.node().size * 8);
         match *shape.kind() {
             Kind::Any => path("kumiki::value", "Value"),
@@ -142,31 +142,31 @@ impl<'a> Catalog<'a> {
     }
 
     fn find(&self, shape: Shape<'_>) -> Option<&Entry<'a>> {
-        self.entries.iter().find(|entry| entry.shape.is_like(shape))
+        self.entries.iter().find(|entry| entry.shape.is_equivalent(shape))
     }
 
     fn enter(&mut self, shape: Shape<'a>, name: &str, avoided: &[&str]) {
         let wanted = camel_case(name, "Type");
         let prefix = if avoided.iter().any(|list| is_among(&wanted, list)) { self.plugin.as_str() } else { "" };
-        self.entries.push(Entry { shape, ident: self.scope.claim(&format!("{prefix}{wanted}")) });
+        self.entries.push(Entry { shape, ident: self.scope.unique(&format!("{prefix}{wanted}")) });
     }
 }
 
 /// What deriving can give the type. The owner may have written more by hand.
-pub fn keying(shape: Shape<'_>) -> Keying {
-    let (mut seen, mut pending, mut least) = (Vec::new(), vec![shape], Keying::Ordered);
+pub fn key_support(shape: Shape<'_>) -> KeySupport {
+    let (mut seen, mut pending, mut least) = (Vec::new(), vec![shape], KeySupport::Ordered);
     while let Some(shape) = pending.pop() {
         if seen.contains(&shape.id) {
             continue;
         }
         least = least.min(match shape.kind() {
-            Kind::Any | Kind::Float | Kind::Rotation | Kind::Color | Kind::Opaque => Keying::Nothing,
+            Kind::Any | Kind::Float | Kind::Rotation | Kind::Color | Kind::Opaque => KeySupport::Nothing,
             Kind::List(_) | Kind::Map { .. } if ["Hash", "Index"].iter().any(|it| shape.name().starts_with(it)) => {
-                Keying::Nothing
+                KeySupport::Nothing
             }
-            Kind::Array { .. } if is_glam_array(shape) => Keying::Hashed,
-            _ if is_engine_type(shape) && shape.name() != "Coroutine" => Keying::Nothing,
-            _ => Keying::Ordered,
+            Kind::Array { .. } if is_glam_array(shape) => KeySupport::Hashed,
+            _ if is_engine_type(shape) && shape.name() != "Coroutine" => KeySupport::Nothing,
+            _ => KeySupport::Ordered,
         });
         seen.push(shape.id);
         pending.extend(shape.parts());
@@ -175,23 +175,23 @@ pub fn keying(shape: Shape<'_>) -> Keying {
 }
 
 /// Why no other plugin can declare a value of this type, if that is so.
-pub fn obstacle(shape: Shape<'_>) -> Option<&'static str> {
+pub fn unsupported_reason(shape: Shape<'_>) -> Option<&'static str> {
     match shape.kind() {
         Kind::Opaque => Some("it is carried through serde, so only its owner can read it"),
         Kind::Map { .. } if !has_usable_keys(shape) => Some("only its owner can compare the keys of its map"),
         // It leaves out the fields that are in the way.
         _ if shape.is_declared() => None,
-        _ => shape.parts().into_iter().find_map(obstacle),
+        _ => shape.parts().into_iter().find_map(unsupported_reason),
     }
 }
 
 fn has_usable_keys(collection: Shape<'_>) -> bool {
     let needed = match collection.name() {
-        "VecDeque" => Keying::Nothing,
-        "HashMap" | "HashSet" | "IndexMap" | "IndexSet" => Keying::Hashed,
-        _ => Keying::Ordered,
+        "VecDeque" => KeySupport::Nothing,
+        "HashMap" | "HashSet" | "IndexMap" | "IndexSet" => KeySupport::Hashed,
+        _ => KeySupport::Ordered,
     };
-    keying(collection.parts()[0]) >= needed
+    key_support(collection.parts()[0]) >= needed
 }
 
 pub fn is_engine_type(shape: Shape<'_>) -> bool {
@@ -199,7 +199,7 @@ pub fn is_engine_type(shape: Shape<'_>) -> bool {
 }
 
 pub fn engine_default(shape: Shape<'_>) -> Option<&'static Value> {
-    ENGINE_TYPES.iter().find(|(schema, _)| Shape::root(schema).is_like(shape)).map(|(_, default)| default)
+    ENGINE_TYPES.iter().find(|(schema, _)| Shape::root(schema).is_equivalent(shape)).map(|(_, default)| default)
 }
 
 pub fn is_glam_array(shape: Shape<'_>) -> bool {

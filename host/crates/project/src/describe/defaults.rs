@@ -36,7 +36,7 @@ impl<'a> Defaults<'a> {
     }
 
     pub fn of(&self, shape: Shape<'_>) -> Option<&Value> {
-        self.known.iter().find(|(known, _)| known.is_like(shape)).map(|(_, value)| value)
+        self.known.iter().find(|(known, _)| known.is_equivalent(shape)).map(|(_, value)| value)
     }
 
     /// A library makes values only of its own types, so one that is inside those is asked for in its place there.
@@ -57,7 +57,7 @@ impl<'a> Defaults<'a> {
         for (part, path) in parts.into_iter().map(|(node, steps)| (shape.at(node), [path, &steps].concat())) {
             if part.is_declared() {
                 let made =
-                    self.of(part).is_none().then(|| root.make_value(&to_bytes(&leading_to(&path))).ok()).flatten();
+                    self.of(part).is_none().then(|| root.make_value(&to_bytes(&value_with_path(&path))).ok()).flatten();
                 let Some(value) = made.as_ref().and_then(|made| path.iter().try_fold(made, part_at)) else { continue };
                 self.known.push((part, value.clone()));
             }
@@ -77,7 +77,7 @@ impl<'a> Defaults<'a> {
                 (_, Value::Record(_)) => {
                     shape.fields().iter().all(|it| self.is_default(shape.at(it.node), field(value, it)))
                 }
-                (Kind::Char, Value::Text(sign)) => sign == "\0",
+                (Kind::Char, Value::Text(character)) => character == "\0",
                 (_, Value::Color(parts)) => *parts == [Color::WHITE.r; 4],
                 _ => [
                     Value::Bool(false),
@@ -97,9 +97,9 @@ impl<'a> Defaults<'a> {
     }
 
     /// An expression for a value. [`Value::Keep`] stands for the default.
-    pub fn spell(&self, shape: Shape<'_>, value: &Value) -> String {
-        let (name, parts) = (self.catalog.spell(shape), shape.parts());
-        let items = |items: &[Value]| list(items.iter().map(|item| self.spell(parts[0], item)));
+    pub fn to_rust(&self, shape: Shape<'_>, value: &Value) -> String {
+        let (name, parts) = (self.catalog.to_rust(shape), shape.parts());
+        let items = |items: &[Value]| list(items.iter().map(|item| self.to_rust(parts[0], item)));
         let floats = |parts: &[f32; 4]| parts.map(|part| float(part, "f32"));
         match (shape.kind(), value) {
             (_, Value::Bool(value)) if parts.is_empty() => value.to_string(),
@@ -107,8 +107,8 @@ impl<'a> Defaults<'a> {
             (_, &Value::F32(value)) if parts.is_empty() => float(value, "f32"),
             (_, &Value::F64(value)) if parts.is_empty() => float(value, "f64"),
             _ if self.is_default(shape, value) => "Default::default()".to_owned(),
-            (Kind::Boxed(_), _) => format!("Box::new({})", self.spell(parts[0], value)),
-            (Kind::Char, Value::Text(sign)) => format!("{:?}", sign.chars().next().unwrap_or_default()),
+            (Kind::Boxed(_), _) => format!("Box::new({})", self.to_rust(parts[0], value)),
+            (Kind::Char, Value::Text(character)) => format!("{:?}", character.chars().next().unwrap_or_default()),
             (_, Value::Text(text)) => format!("{name}::from({text:?})"),
             (_, Value::Rotation(parts)) => format!("{name}::from_xyzw({})", floats(parts).join(", ")),
             (_, Value::Color(parts)) => {
@@ -117,7 +117,7 @@ impl<'a> Defaults<'a> {
                     list("rgba".chars().zip(floats(parts)).map(|(name, part)| format!("{name}: {part}")))
                 )
             }
-            (Kind::Option(_), Value::Option(Some(inner))) => format!("Some({})", self.spell(parts[0], inner)),
+            (Kind::Option(_), Value::Option(Some(inner))) => format!("Some({})", self.to_rust(parts[0], inner)),
             (Kind::Array { .. }, Value::List(all)) if is_glam_array(shape) => match shape.name().starts_with("Mat") {
                 true => format!("{name}::from_cols_array(&[{}])", items(all)),
                 false => format!("{name}::new({})", items(all)),
@@ -127,18 +127,18 @@ impl<'a> Defaults<'a> {
             }
             (Kind::Array { .. }, _) => {
                 let item = if let Value::List(all) = value { all.first() } else { None };
-                format!("std::array::from_fn(|_| {})", self.spell(parts[0], item.unwrap_or(&Value::Keep)))
+                format!("std::array::from_fn(|_| {})", self.to_rust(parts[0], item.unwrap_or(&Value::Keep)))
             }
             (Kind::List(_), Value::List(all)) => format!("[{}].into()", items(all)),
             (Kind::Map { .. }, Value::Map(all)) => {
                 let entry = |(key, value): &(Value, Value)| {
-                    format!("({}, {})", self.spell(parts[0], key), self.spell(parts[1], value))
+                    format!("({}, {})", self.to_rust(parts[0], key), self.to_rust(parts[1], value))
                 };
                 format!("[{}].into()", list(all.iter().map(entry)))
             }
-            _ if shape.is_declared() => self.spell_declared(&name, shape, value),
+            _ if shape.is_declared() => self.declared_to_rust(&name, shape, value),
             (Kind::Record { fields, .. }, _) => {
-                format!("({},)", list(fields.iter().map(|it| self.spell(shape.at(it.node), field(value, it)))))
+                format!("({},)", list(fields.iter().map(|it| self.to_rust(shape.at(it.node), field(value, it)))))
             }
             // A handle means nothing outside its game.
             _ => "Default::default()".to_owned(),
@@ -146,12 +146,12 @@ impl<'a> Defaults<'a> {
     }
 
     /// The same for a struct or an enum that goes by `name`, and never as `Default::default()`.
-    pub fn spell_declared(&self, name: &str, shape: Shape<'_>, value: &Value) -> String {
+    pub fn declared_to_rust(&self, name: &str, shape: Shape<'_>, value: &Value) -> String {
         let (mut path, mut fields, mut given) = (name.to_owned(), shape.fields(), value);
         if let Value::Variant(chosen, inner) = value {
             let mut scope = Scope::default();
             for variant in shape.variants() {
-                let ident = scope.claim(&camel_case(&variant.name, "Variant"));
+                let ident = scope.unique(&camel_case(&variant.name, "Variant"));
                 if variant.name == *chosen {
                     let ident = match (engine_default(shape), chosen.as_str()) {
                         (Some(_), "2d") => "TwoD",
@@ -163,7 +163,7 @@ impl<'a> Defaults<'a> {
             }
         }
         let members = Members::new(shape, fields, Scope::default());
-        let values = members.kept.iter().map(|(info, shape, ident)| (ident, self.spell(*shape, field(given, info))));
+        let values = members.kept.iter().map(|(info, shape, ident)| (ident, self.to_rust(*shape, field(given, info))));
         match (members.is_tuple || name == "kumiki::At", fields.is_empty()) {
             (_, true) if matches!(value, Value::Variant(..)) => path,
             (true, false) => format!("{path}({})", list(values.map(|(_, value)| value))),
@@ -186,7 +186,7 @@ fn float<F: std::fmt::Debug>(value: F, ty: &str) -> String {
 }
 
 /// A value that has this path and says nothing of what is at its end.
-fn leading_to(path: &[Step<'_>]) -> Value {
+fn value_with_path(path: &[Step<'_>]) -> Value {
     path.iter().rfold(Value::Keep, |inner, step| match *step {
         // Emptying it first has it made anew.
         Step::Field(name) if matches!(inner, Value::Option(_)) => {

@@ -3,15 +3,14 @@
 mod bindings;
 mod catalog;
 mod defaults;
-mod facts;
 mod names;
 mod outline;
 mod shape;
+mod summary;
 
 use std::path::Path;
 
 pub use bindings::bindings;
-pub use facts::facts;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::platform;
@@ -20,6 +19,7 @@ use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_sim::Module;
 pub use names::is_keyword;
 pub use outline::outline;
+pub use summary::summary;
 
 /// Refuses what a game would refuse, in the same words.
 pub fn read_library(library: &Path) -> Result<Module> {

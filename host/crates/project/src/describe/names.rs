@@ -23,7 +23,7 @@ impl Scope {
     }
 
     /// `wanted`, with a number after it if it is taken.
-    pub fn claim(&mut self, wanted: &str) -> String {
+    pub fn unique(&mut self, wanted: &str) -> String {
         let wanted = if PATH_KEYWORDS.contains(&wanted) { format!("{wanted}_") } else { wanted.to_owned() };
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
         let free = [wanted.clone()].into_iter().chain(numbered).find(|name| !self.0.contains(name));

@@ -7,9 +7,9 @@ use super::names::{doc_lines, printable};
 /// What an entry shows in its heading or below it. All else is a remark.
 const LAID_OUT: [&str; 7] = ["name", "type", "doc", "fields", "variants", "arguments", "answer"];
 
-pub fn outline(facts: &Json) -> String {
-    let mut shown = format!("{} {}\n", text(&facts["name"]), text(&facts["version"]));
-    for (section, entries) in facts.as_object().into_iter().flatten().filter(|(_, list)| !items(list).is_empty()) {
+pub fn outline(summary: &Json) -> String {
+    let mut shown = format!("{} {}\n", text(&summary["name"]), text(&summary["version"]));
+    for (section, entries) in summary.as_object().into_iter().flatten().filter(|(_, list)| !items(list).is_empty()) {
         if section == "needs" {
             shown += &format!("needs {}\n", text(entries));
         } else {
@@ -20,17 +20,17 @@ pub fn outline(facts: &Json) -> String {
     shown
 }
 
-fn entry(facts: &Json, indent: &str) -> String {
-    let mut shown = doc_lines(&format!("{indent}/// "), facts["doc"].as_str().unwrap_or_default());
-    shown += &format!("{indent}{}", typed(facts));
-    if let Some(arguments) = facts.get("arguments") {
+fn entry(summary: &Json, indent: &str) -> String {
+    let mut shown = doc_lines(&format!("{indent}/// "), summary["doc"].as_str().unwrap_or_default());
+    shown += &format!("{indent}{}", typed(summary));
+    if let Some(arguments) = summary.get("arguments") {
         shown += &format!("({})", items(arguments).iter().map(typed).collect::<Vec<_>>().join(", "));
     }
-    shown.extend(facts.get("answer").map(|answer| format!(" -> {}", text(answer))));
-    let others = facts.as_object().into_iter().flatten().filter(|(key, _)| !LAID_OUT.contains(&key.as_str()));
+    shown.extend(summary.get("answer").map(|answer| format!(" -> {}", text(answer))));
+    let others = summary.as_object().into_iter().flatten().filter(|(key, _)| !LAID_OUT.contains(&key.as_str()));
     let remarks: Vec<String> = others.filter_map(|(key, value)| remark(key, value)).collect();
     shown += &if remarks.is_empty() { "\n".to_owned() } else { format!("  ({})\n", remarks.join("; ")) };
-    let members = items(&facts["fields"]).iter().chain(items(&facts["variants"]));
+    let members = items(&summary["fields"]).iter().chain(items(&summary["variants"]));
     shown.extend(members.map(|member| entry(member, &format!("{indent}    "))));
     shown
 }
@@ -45,8 +45,8 @@ fn remark(key: &str, value: &Json) -> Option<String> {
 }
 
 /// The name, and the type if there is one.
-fn typed(facts: &Json) -> String {
-    text(&facts["name"]) + &facts.get("type").map(|ty| format!(": {}", text(ty))).unwrap_or_default()
+fn typed(summary: &Json) -> String {
+    text(&summary["name"]) + &summary.get("type").map(|ty| format!(": {}", text(ty))).unwrap_or_default()
 }
 
 fn text(value: &Json) -> String {

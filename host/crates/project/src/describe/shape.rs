@@ -58,11 +58,11 @@ impl<'a> Shape<'a> {
     }
 
     /// Whether one declaration serves for both.
-    pub fn is_like(self, other: Shape<'_>) -> bool {
+    pub fn is_equivalent(self, other: Shape<'_>) -> bool {
         let (mut seen, mut pending) = (Vec::new(), vec![(self, other)]);
         while let Some((ours, theirs)) = pending.pop() {
             if !seen.contains(&(ours.id, theirs.id)) {
-                if !ours.is_outwardly_like(theirs) {
+                if !ours.is_shallowly_equal(theirs) {
                     return false;
                 }
                 seen.push((ours.id, theirs.id));
@@ -86,7 +86,7 @@ impl<'a> Shape<'a> {
     /// The place of the variant that nests least. As the default, it cannot contain itself.
     pub fn simplest_variant(self) -> Option<usize> {
         let depth = |variant: &VariantInfo| self.depth_of(&variant.fields, &[self.id]);
-        self.variants().iter().enumerate().min_by_key(|(_, variant)| depth(variant)).map(|(place, _)| place)
+        self.variants().iter().enumerate().min_by_key(|(_, variant)| depth(variant)).map(|(index, _)| index)
     }
 
     /// How deeply its simplest value nests. One that would contain any of `outer` has no end.
@@ -114,7 +114,7 @@ impl<'a> Shape<'a> {
         self.fields().iter().chain(self.variants().iter().flat_map(|variant| &variant.fields))
     }
 
-    fn is_outwardly_like(self, other: Shape<'_>) -> bool {
+    fn is_shallowly_equal(self, other: Shape<'_>) -> bool {
         let same_kind = match (self.kind(), other.kind()) {
             (Kind::Array { len, .. }, Kind::Array { len: other_len, .. }) => len == other_len,
             (Kind::Enum { variants, numbers }, Kind::Enum { variants: others, numbers: other_numbers }) => {

@@ -30,7 +30,7 @@ pub fn own_files(it: &Crate) -> Vec<PathBuf> {
 }
 
 /// The terms of what a crate carries below `folder`, such as fonts and other people's code.
-pub fn carried_files(folder: &Path) -> Vec<PathBuf> {
+pub fn bundled_files(folder: &Path) -> Vec<PathBuf> {
     license_files(folder, usize::MAX).filter(|file| file.parent() != Some(folder)).collect()
 }
 

@@ -8,7 +8,7 @@ mod notice;
 
 pub use files::is_license_file;
 pub use linked::{Crate, linked_crates};
-pub use notice::{LACKING, notice};
+pub use notice::{MISSING_TEXT, notice};
 
 #[cfg(test)]
 mod tests {
@@ -37,8 +37,8 @@ mod tests {
             crate_in(root.path(), "bare", "Zlib/Other", &[]),
             crate_in(root.path(), "odd", "MIT-0", &[]),
         ];
-        let (text, lacking) = notice("Preface", &crates.into());
-        assert_eq!(lacking, ["odd"]);
+        let (text, missing) = notice("Preface", &crates.into());
+        assert_eq!(missing, ["odd"]);
         assert_eq!(text.matches("shared").count(), 1);
         assert!(text.contains("font terms") && text.contains("Altered source versions must be plainly marked"));
         assert!(!text.contains("test terms") && !text.contains("fn code"));

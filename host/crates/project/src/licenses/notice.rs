@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::files::{carried_files, own_files};
+use super::files::{bundled_files, own_files};
 use super::linked::Crate;
 
 const APACHE: &str = include_str!("../../../../../LICENSE-APACHE");
@@ -16,11 +16,11 @@ const FONTS: [(&str, &str); 1] = [("sctk-adwaita", include_str!("texts/Cantarell
 const GUIDE: &str = "\
 Each crate below has its license and the numbers of its texts, which follow the list. The source of a published crate,
 including those under the Mozilla Public License, is in the crates.io registry under that name and version.";
-pub const LACKING: &str = "its source has no license text";
+pub const MISSING_TEXT: &str = "its source has no license text";
 
 /// The notice, and the names of the crates for which it has no text.
 pub fn notice(preface: &str, crates: &BTreeSet<Crate>) -> (String, Vec<String>) {
-    let (mut texts, mut lacking) = (Texts::default(), Vec::new());
+    let (mut texts, mut missing) = (Texts::default(), Vec::new());
     let rust = texts.numbers(standard_terms("MIT OR Apache-2.0"));
     let mut list = format!(
         "The Rust standard library\n    MIT OR Apache-2.0; texts {rust}\n    Copyright The Rust Project Developers\n"
@@ -34,16 +34,16 @@ pub fn notice(preface: &str, crates: &BTreeSet<Crate>) -> (String, Vec<String>) 
             remark = format!("Copyright {holders}; it has no license file, so the standard terms are given");
         }
         if terms.is_empty() {
-            lacking.push(it.name.clone());
-            LACKING.clone_into(&mut remark);
+            missing.push(it.name.clone());
+            MISSING_TEXT.clone_into(&mut remark);
         }
-        terms.extend(read_all(carried_files(&it.folder)));
-        terms.extend(FONTS.iter().filter(|(carrier, _)| *carrier == it.name).map(|(_, text)| (*text).to_owned()));
+        terms.extend(read_all(bundled_files(&it.folder)));
+        terms.extend(FONTS.iter().filter(|(name, _)| *name == it.name).map(|(_, text)| (*text).to_owned()));
         list += &format!("{} {}\n    {}; texts {}\n", it.name, it.version, it.license, texts.numbers(terms));
         list.extend([&remark, &it.repository].iter().filter(|it| !it.is_empty()).map(|it| format!("    {it}\n")));
     }
     let texts = texts.0.iter().zip(1..).map(|((_, text), number)| format!("\n==== Text {number} ====\n\n{text}\n"));
-    (format!("{preface}\n\n{GUIDE}\n\n{list}{}", texts.collect::<String>()), lacking)
+    (format!("{preface}\n\n{GUIDE}\n\n{list}{}", texts.collect::<String>()), missing)
 }
 
 /// Each text once, after its words alone, which is what is compared.
@@ -53,11 +53,11 @@ struct Texts(Vec<(String, String)>);
 impl Texts {
     /// Adds those that are new, and lists the numbers of all.
     fn numbers(&mut self, texts: Vec<String>) -> String {
-        let places: BTreeSet<usize> = texts.iter().map(|text| self.place(text)).collect();
-        places.iter().map(|place| (place + 1).to_string()).collect::<Vec<_>>().join(", ")
+        let indices: BTreeSet<usize> = texts.iter().map(|text| self.intern(text)).collect();
+        indices.iter().map(|index| (index + 1).to_string()).collect::<Vec<_>>().join(", ")
     }
 
-    fn place(&mut self, text: &str) -> usize {
+    fn intern(&mut self, text: &str) -> usize {
         let words: String = text.split_whitespace().collect();
         self.0.iter().position(|(known, _)| *known == words).unwrap_or_else(|| {
             self.0.push((words, text.replace("\r\n", "\n").trim_end().to_owned()));

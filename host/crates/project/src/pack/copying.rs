@@ -25,7 +25,7 @@ impl Copier<'_> {
     pub(super) fn copy_folder(&self, from: &Path, to: &Path) -> Result<(), ProjectError> {
         let is_copied = |path: &Path| {
             let warn = |why: &&str| tracing::warn!("warning: {} is left out: {why}", path.display());
-            path == from || !is_hidden(path) && self.obstacle(path).inspect(warn).is_none()
+            path == from || !is_hidden(path) && self.skip_reason(path).inspect(warn).is_none()
         };
         for entry in WalkDir::new(from)
             .follow_links(true)
@@ -52,7 +52,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    fn obstacle(&self, path: &Path) -> Option<&'static str> {
+    fn skip_reason(&self, path: &Path) -> Option<&'static str> {
         let Ok(real) = path.canonicalize() else { return Some("it is a link that leads nowhere") };
         if !self.allowed.iter().any(|folder| real.starts_with(folder)) {
             Some("it leads out of the game folder; copy it in")

@@ -9,7 +9,7 @@ use kumiki_native::mods::Mod;
 
 use super::record::{self, RECORD_FILE};
 use super::{ASSETS, LICENSES, MODS};
-use crate::disk::require_vacant;
+use crate::disk::require_empty;
 use crate::error::cannot;
 use crate::{PLUGINS, ProjectError};
 
@@ -29,7 +29,7 @@ pub(super) struct Destination {
 
 impl Destination {
     /// Refuses a folder that is not ours to replace, and clears up after a pack that was killed.
-    pub(super) fn claim(shown: &Path, game: &Path, mods: &[Mod]) -> Result<Self, ProjectError> {
+    pub(super) fn acquire(shown: &Path, game: &Path, mods: &[Mod]) -> Result<Self, ProjectError> {
         let out = resolve(&path::absolute(shown).map_err(cannot("create", shown))?);
         let mut name = OsString::from(".");
         name.extend([out.file_name().unwrap_or_default(), ".kumiki-staging".as_ref()]);
@@ -81,7 +81,7 @@ impl Destination {
 
     /// What an earlier pack put there, which is nothing for a new or empty folder.
     fn earlier_contents(&self) -> Result<BTreeSet<String>, ProjectError> {
-        match (record::read(&self.out), require_vacant(&self.out)) {
+        match (record::read(&self.out), require_empty(&self.out)) {
             (Some(contents), _) => Ok(contents),
             (None, Ok(())) if !self.out.is_symlink() => Ok(BTreeSet::new()),
             (None, Ok(()) | Err(ProjectError::Occupied { .. })) => Err(self.refusal(&format!(
@@ -95,7 +95,7 @@ impl Destination {
     fn keep_additions(&self) -> Result<(), ProjectError> {
         let packed = self.earlier_contents()?;
         let mut kept: Vec<PathBuf> = Vec::new();
-        for path in record::walk(&self.out)?.into_iter().filter(|path| !packed.contains(&record::spell(path))) {
+        for path in record::walk(&self.out)?.into_iter().filter(|path| !packed.contains(&record::portable_path(path))) {
             let (from, to) = (self.out.join(&path), self.staged().join(&path));
             let is_folder = from.is_dir() && !from.is_symlink();
             if to.exists() && !(is_folder && to.is_dir()) {
@@ -165,10 +165,10 @@ mod tests {
         create(&stage.join(OLD).join("earlier"), "").unwrap();
         create(&stage.join(NEW).join("half"), "").unwrap();
         record::write(&stage.join(OLD)).unwrap();
-        let first = Destination::claim(&out, game, &[]).unwrap();
+        let first = Destination::acquire(&out, game, &[]).unwrap();
         assert!(out.join("earlier").exists() && !first.staged().join("half").exists());
 
-        let refusal = Destination::claim(&out, game, &[]).err().unwrap().to_string();
+        let refusal = Destination::acquire(&out, game, &[]).err().unwrap().to_string();
         assert!(refusal.contains("another `kumiki pack`") && first.staged().exists(), "{refusal}");
         drop(first);
         assert!(out.join("earlier").exists() && !stage.exists());

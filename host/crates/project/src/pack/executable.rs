@@ -11,7 +11,7 @@ use crate::ProjectError;
 use crate::disk::entries;
 use crate::error::cannot;
 
-const LONGEST_NAME_BYTES: usize = 100;
+const MAX_NAME_BYTES: usize = 100;
 
 /// Copies this program into `pack`, and gives its name there.
 pub(super) fn install(pack: &Path, game: &str) -> Result<String, ProjectError> {
@@ -29,7 +29,7 @@ fn file_stem(game: &str, taken: &[String]) -> String {
     let words = game.replace(is_forbidden, " ").split_whitespace().collect::<Vec<_>>().join(" ");
     // A leading dot would hide it, and a leading hyphen would make it an option.
     let words = words.trim_start_matches(['.', '-', ' ']);
-    let mut name = words[..words.floor_char_boundary(LONGEST_NAME_BYTES)].trim_end_matches(['.', ' ']).to_owned();
+    let mut name = words[..words.floor_char_boundary(MAX_NAME_BYTES)].trim_end_matches(['.', ' ']).to_owned();
     if name.is_empty() {
         "game".clone_into(&mut name);
     }

@@ -1,20 +1,20 @@
 //! `kumiki pack`: a folder for players, which needs neither Rust nor the game's source.
 
-mod assembly;
 mod copying;
 mod destination;
 mod executable;
 mod modding;
+mod packer;
 mod record;
-mod trial;
+mod smoke_test;
 
 use std::path::{Path, PathBuf};
 
-use assembly::Assembly;
 use destination::Destination;
 use kumiki_assets::Settings;
 use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_native::mods::{Mod, find_mods};
+use packer::Packer;
 pub use record::packed_game;
 
 use crate::ProjectError;
@@ -32,18 +32,18 @@ pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, Proj
     }
     let settings = Settings::read(dir).map_err(Diagnostic::join).map_err(ProjectError::NotPacked)?;
     let mods = active_mods(dir)?;
-    let destination = Destination::claim(out, dir, &mods)?;
+    let destination = Destination::acquire(out, dir, &mods)?;
     let staged = destination.staged();
 
-    let mut assembly = Assembly::new(dir, &destination);
-    assembly.add_game()?;
-    mods.iter().try_for_each(|it| assembly.add_mod(it))?;
-    trial::check(&staged)?;
-    assembly.add_licenses(engine_notice)?;
-    modding::write_kit(&staged, &assembly.libraries)?;
+    let mut packer = Packer::new(dir, &destination);
+    packer.add_game()?;
+    mods.iter().try_for_each(|it| packer.add_mod(it))?;
+    smoke_test::check(&staged)?;
+    packer.add_licenses(engine_notice)?;
+    modding::write_kit(&staged, &packer.libraries)?;
     let executable = executable::install(&staged, &settings.name)?;
     record::write(&staged)?;
-    trial::play(&staged.join(&executable))?;
+    smoke_test::play(&staged.join(&executable))?;
     destination.replace()?;
     if cfg!(debug_assertions) {
         tracing::warn!("warning: this kumiki is a debug build, and so is the game's executable; it will be slow");

@@ -29,19 +29,19 @@ pub fn packed_game() -> Option<PathBuf> {
 pub(super) fn write(pack: &Path) -> Result<(), ProjectError> {
     let paths = walk(pack)?.into_iter().chain([RECORD_FILE.into()]);
     let mut contents = Array::new();
-    paths.for_each(|path| contents.push_formatted(Value::from(spell(&path)).decorated("\n    ", "")));
+    paths.for_each(|path| contents.push_formatted(Value::from(portable_path(&path)).decorated("\n    ", "")));
     contents.set_trailing("\n");
     let mut record = DocumentMut::new();
     record["engine"] = toml_edit::value(env!("CARGO_PKG_VERSION"));
     record["contents"] = toml_edit::value(contents);
     let editable =
         walk(pack)?.into_iter().filter(|path| [ASSETS, MODS, SETTINGS].iter().any(|part| path.starts_with(part)));
-    let hashes = editable.filter_map(|path| Some((spell(&path), hash(&pack.join(path))?)));
+    let hashes = editable.filter_map(|path| Some((portable_path(&path), hash(&pack.join(path))?)));
     record["hashes"] = toml_edit::Item::Table(hashes.collect());
     create(&pack.join(RECORD_FILE), format!("{HEADING}{record}"))
 }
 
-/// What the record of an earlier pack lists, each as [`spell`] has it.
+/// What the record of an earlier pack lists, each as [`portable_path`] has it.
 pub(super) fn read(pack: &Path) -> Option<BTreeSet<String>> {
     let record: DocumentMut = fs::read_to_string(pack.join(RECORD_FILE)).ok()?.parse().ok()?;
     record.get("contents")?.as_array()?.iter().map(|path| path.as_str().map(str::to_owned)).collect()
@@ -61,7 +61,7 @@ fn hash(file: &Path) -> Option<String> {
 }
 
 /// The same on every system.
-pub(super) fn spell(path: &Path) -> String {
+pub(super) fn portable_path(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 

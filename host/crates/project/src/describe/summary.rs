@@ -23,7 +23,7 @@ const SECTIONS: [&str; 12] = [
 ];
 
 /// After `name`, `version` and `needs` come lists of named things. `types` has the structs and enums inside the rest.
-pub fn facts(manifest: &Manifest) -> Json {
+pub fn summary(manifest: &Manifest) -> Json {
     let catalog = full_catalog(manifest);
     // Every library has views of the engine's components, whether it uses them or not.
     let is_built_in = |info: &TypeInfo| !info.name.contains('.') && is_engine_type(Shape::root(&info.schema));
@@ -39,12 +39,12 @@ pub fn facts(manifest: &Manifest) -> Json {
     let nested =
         catalog.nested().iter().map(|it| ("types", with_members(&catalog, it.shape, json!({"name": it.ident}))));
 
-    let mut facts = json!({ "name": manifest.name, "version": manifest.version, "needs": manifest.needs });
-    SECTIONS.into_iter().for_each(|section| facts[section] = json!([]));
+    let mut summary = json!({ "name": manifest.name, "version": manifest.version, "needs": manifest.needs });
+    SECTIONS.into_iter().for_each(|section| summary[section] = json!([]));
     for (section, entry) in types.chain(services).chain(callbacks).chain(routines).chain(nested) {
-        facts[section].as_array_mut().expect("every section is listed").push(entry);
+        summary[section].as_array_mut().expect("every section is listed").push(entry);
     }
-    facts
+    summary
 }
 
 /// What the library offers comes first, so those types have the names that they have in its bindings.
@@ -77,7 +77,7 @@ fn data_type(catalog: &Catalog<'_>, manifest: &Manifest, index: u32, info: &Type
 }
 
 fn service(catalog: &Catalog<'_>, info: &ServiceInfo) -> (&'static str, Json) {
-    let (arguments, answer) = (arguments(catalog, &info.arguments), catalog.spell(Shape::root(&info.answer)));
+    let (arguments, answer) = (arguments(catalog, &info.arguments), catalog.to_rust(Shape::root(&info.answer)));
     let mut entry = json!({ "name": info.name, "doc": info.doc, "arguments": arguments, "answer": answer });
     if info.is_view {
         entry["kind"] = json!("service");
@@ -121,8 +121,8 @@ fn arguments(catalog: &Catalog<'_>, schema: &Schema) -> Json {
 
 fn fields(catalog: &Catalog<'_>, owner: Shape<'_>, fields: &[FieldInfo]) -> Json {
     let field = |field: &FieldInfo| {
-        let spelled = catalog.spell(owner.at(field.node));
-        json!({ "name": field.name, "type": spelled, "doc": field.doc, "was": field.was })
+        let type_name = catalog.to_rust(owner.at(field.node));
+        json!({ "name": field.name, "type": type_name, "doc": field.doc, "was": field.was })
     };
     fields.iter().map(field).collect()
 }

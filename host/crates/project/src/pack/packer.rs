@@ -24,7 +24,7 @@ use crate::sources::Sources;
 use crate::workspace::Workspace;
 use crate::{PLUGINS, ProjectError, SETTINGS};
 
-pub(super) struct Assembly<'a> {
+pub(super) struct Packer<'a> {
     game: &'a Path,
     destination: &'a Destination,
     /// Those in the staged folder.
@@ -34,7 +34,7 @@ pub(super) struct Assembly<'a> {
     linked: BTreeSet<Crate>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> Packer<'a> {
     pub(super) fn new(game: &'a Path, destination: &'a Destination) -> Self {
         Self { game, destination, libraries: Vec::new(), prebuilt: Vec::new(), linked: BTreeSet::new() }
     }
@@ -56,8 +56,8 @@ impl<'a> Assembly<'a> {
         if !self.prebuilt.is_empty() {
             preface += &format!("\nIt does not cover libraries that came ready built: {}", self.prebuilt.join(", "));
         }
-        let (text, lacking) = notice(&preface, &self.linked);
-        for name in lacking {
+        let (text, missing) = notice(&preface, &self.linked);
+        for name in missing {
             tracing::warn!("warning: the crate `{name}` has no license text; put its terms in the game's {LICENSES}/");
         }
         let folder = self.destination.staged().join(LICENSES);
@@ -76,8 +76,8 @@ impl<'a> Assembly<'a> {
         for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
             copier.copy_folder(&within(from, folder), &to.join(folder))?;
         }
-        let papers = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
-        papers.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))
+        let license_files = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
+        license_files.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))
     }
 
     fn build_crates(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {

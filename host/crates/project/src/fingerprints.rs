@@ -23,7 +23,7 @@ use crate::{PLUGINS, ProjectError};
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 /// While this lives, no other game builds into the same target folder.
-pub(crate) struct Ledger {
+pub(crate) struct Fingerprints {
     folder: PathBuf,
     game: PathBuf,
     /// Artifacts of crates below this folder are distrusted when someone else compiled them.
@@ -31,7 +31,7 @@ pub(crate) struct Ledger {
     _lock: File,
 }
 
-impl Ledger {
+impl Fingerprints {
     /// Waits for the target folder's lock. Cargo's own would be released before the libraries are copied out.
     pub(crate) fn open(
         game: &Path,
@@ -63,21 +63,23 @@ impl Ledger {
     }
 
     /// Records an artifact of the cargo run that began at `started`, unless it is stale. Returns whether it is good.
-    pub(crate) fn admit(&self, artifact: &Artifact, started: SystemTime) -> Result<bool, ProjectError> {
+    pub(crate) fn verify_and_record(&self, artifact: &Artifact, started: SystemTime) -> Result<bool, ProjectError> {
         let entry = self.folder.join(format!("{:032x}", content_hash(artifact.file.as_os_str().as_encoded_bytes())));
         let identity = identify(&artifact.file);
-        let (origin, changed_meanwhile) = self.origin(artifact, started);
+        let (fingerprint, changed_meanwhile) = self.fingerprint(artifact, started);
         if artifact.is_fresh {
             let recorded = fs::read_to_string(&entry).unwrap_or_default();
             match recorded.split_once('\n') {
-                Some((known, recorded_origin)) if known == identity => return Ok(recorded_origin == origin),
+                Some((known, recorded_fingerprint)) if known == identity => {
+                    return Ok(recorded_fingerprint == fingerprint);
+                }
                 _ if self.guards(&artifact.package_folder) => return Ok(false),
                 _ => {}
             }
         }
         // There is no telling which side of a save the compiler read.
-        let origin = if changed_meanwhile { "unknown" } else { &origin };
-        fs::write(&entry, format!("{identity}\n{origin}")).map_err(cannot("write", &entry))?;
+        let fingerprint = if changed_meanwhile { "unknown" } else { &fingerprint };
+        fs::write(&entry, format!("{identity}\n{fingerprint}")).map_err(cannot("write", &entry))?;
         Ok(true)
     }
 
@@ -87,7 +89,7 @@ impl Ledger {
     }
 
     /// What an artifact ought to be made from, and whether that changed after `started`.
-    fn origin(&self, artifact: &Artifact, started: SystemTime) -> (String, bool) {
+    fn fingerprint(&self, artifact: &Artifact, started: SystemTime) -> (String, bool) {
         let package = &artifact.package_folder;
         let files = if artifact.is_build_script {
             [(artifact.root_source.clone(), FileStamp::of(&artifact.root_source))].into()
@@ -98,8 +100,8 @@ impl Ledger {
         let changed = files.values().flatten().any(|stamp| stamp.changed_after(started));
         // A crate can include files from around it, so its place counts. The API does not, and games share it.
         let real = real_path(package);
-        let place = if real.starts_with(self.game.join(API_FOLDER)) { Path::new(API_FOLDER) } else { &real };
-        (format!("{content:032x} {}", place.display()), changed)
+        let location = if real.starts_with(self.game.join(API_FOLDER)) { Path::new(API_FOLDER) } else { &real };
+        (format!("{content:032x} {}", location.display()), changed)
     }
 }
 
