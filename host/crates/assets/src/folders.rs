@@ -16,17 +16,17 @@ pub struct AssetFolders {
 
 impl AssetFolders {
     pub fn new(game: &Path) -> Self {
-        Self { game: game.to_owned(), roots: vec![within(game, "assets")] }
+        Self { game: game.to_owned(), roots: vec![join_path(game, "assets")] }
     }
 
     /// The same under the assets of mods, of which a later one hides an earlier one.
-    pub fn under(mut self, overlays: impl IntoIterator<Item = PathBuf>) -> Self {
+    pub fn with_overlays(mut self, overlays: impl IntoIterator<Item = PathBuf>) -> Self {
         overlays.into_iter().for_each(|overlay| self.roots.insert(0, overlay));
         self
     }
 
     /// The folders beneath the one that has this file, if it hides another there.
-    pub fn beneath(&self, path: &str) -> Option<Self> {
+    pub fn without_override(&self, path: &str) -> Option<Self> {
         let candidates = self.candidates(path).ok()?;
         let mut holders = (0..candidates.len()).filter(|&place| candidates[place].exists());
         let (top, _) = holders.next().zip(holders.next())?;
@@ -42,7 +42,7 @@ impl AssetFolders {
     }
 
     /// The file as messages name it.
-    pub fn show(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &str) -> String {
         let candidates = self.candidates(path).unwrap_or_default();
         let file = candidates.iter().find(|file| file.exists()).or(candidates.last());
         file.map_or_else(|| path.to_owned(), |file| file.display().to_string())
@@ -121,7 +121,7 @@ pub fn is_hidden(path: &Path) -> bool {
 }
 
 /// Keeps `./` out of the paths in messages.
-pub fn within(dir: &Path, name: &str) -> PathBuf {
+pub fn join_path(dir: &Path, name: &str) -> PathBuf {
     if dir == Path::new(".") { name.into() } else { dir.join(name) }
 }
 

@@ -9,7 +9,7 @@ use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::values::{Conformer, Names, NoNames, Step, show_path};
 use toml_edit::{Document, Item, TableLike};
 
-use super::{Content, Reading};
+use super::{AssetData, LoadContext};
 
 /// The newest format of settings, scenes, prefabs and `mod.toml`. A file that gives none is of the first.
 const FORMAT_VERSION: i64 = 1;
@@ -19,12 +19,13 @@ pub struct Source {
     document: Document<String>,
 }
 
-impl Content for Source {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        let source = Self::parse(files.show(asset.path()).as_ref(), files.text(asset.path(), Self::SIZE_LIMIT)?)?;
+impl AssetData for Source {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        let source =
+            Self::parse(cx.display_path(asset.path()).as_ref(), cx.read_text(asset.path(), Self::SIZE_LIMIT)?)?;
         // In a plugin's own data file, `format` means what the plugin likes.
-        let is_ours = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
-        if is_ours { source.in_our_format() } else { Ok(source) }
+        let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
+        if is_engine_file { source.check_format_version() } else { Ok(source) }
     }
 }
 
@@ -35,19 +36,19 @@ impl Source {
     pub const ERROR_LIMIT: usize = 20;
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, read_text(path, Self::SIZE_LIMIT)?)?.in_our_format()
+        Self::parse(path, read_text(path, Self::SIZE_LIMIT)?)?.check_format_version()
     }
 
     /// A scene or prefab with this text, as if it had been read from `path`.
-    pub fn of_text(path: &Path, text: String) -> Result<Self> {
-        Self::parse(path, text)?.in_our_format()
+    pub fn from_text(path: &Path, text: String) -> Result<Self> {
+        Self::parse(path, text)?.check_format_version()
     }
 
     fn parse(path: &Path, text: String) -> Result<Self> {
         let document = Document::parse(text.clone()).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
-            let written: String = written.chars().take(80).map(visible).collect();
+            let written: String = written.chars().take(80).map(escape_invisible).collect();
             let help = if error.message().contains("escape") { "in a path, write `/` for `\\`" } else { "" };
             let cause = error.message().replace('\n', "; ");
             diagnostic!("this is not valid TOML ({cause}): {written}").help(help).at(path, line_of(&text, offset))
@@ -55,8 +56,8 @@ impl Source {
         Ok(Self { path: path.to_owned(), document })
     }
 
-    fn in_our_format(self) -> Result<Self> {
-        let mistake = match self.root().get("format").map_or(Some(1), Item::as_integer) {
+    fn check_format_version(self) -> Result<Self> {
+        let error = match self.root().get("format").map_or(Some(1), Item::as_integer) {
             Some(1..=FORMAT_VERSION) => return Ok(self),
             Some(found @ 1..) => {
                 diagnostic!("it has format version {found}, and this engine reads up to {FORMAT_VERSION}")
@@ -65,7 +66,7 @@ impl Source {
             _ => diagnostic!("`format` is the version of the file's format")
                 .help(format!("write `format = {FORMAT_VERSION}`, or remove it")),
         };
-        Err(self.locate(offset_of(self.root(), "format"), mistake))
+        Err(self.locate(offset_of(self.root(), "format"), error))
     }
 
     pub fn root(&self) -> &dyn TableLike {
@@ -82,7 +83,7 @@ impl Source {
     }
 
     /// `file:line`.
-    pub fn place(&self, offset: usize) -> String {
+    pub fn location(&self, offset: usize) -> String {
         format!("{}:{}", self.path.display(), line_of(self.text(), offset))
     }
 
@@ -121,7 +122,7 @@ pub fn offset_of(table: &dyn TableLike, key: &str) -> usize {
 }
 
 /// Spells out a character that would pass for a space or move the cursor, since it may be the mistake.
-fn visible(character: char) -> String {
+fn escape_invisible(character: char) -> String {
     let is_hidden = (character.is_whitespace() || character.is_control()) && !matches!(character, ' ' | '\t');
     if is_hidden { character.escape_default().to_string() } else { character.to_string() }
 }
@@ -174,7 +175,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The whole file, fitted to `schema`.
-    pub fn whole(&mut self, schema: &Schema) -> Value {
+    pub fn root_value(&mut self, schema: &Schema) -> Value {
         let (item, name) = (self.source.document.as_item(), &schema.node(Schema::ROOT).name);
         self.conform(item, 0, name, Conformer::new(schema, &NoNames), Schema::ROOT)
     }
@@ -182,8 +183,8 @@ impl<'a> Checker<'a> {
     fn conform(&mut self, item: &Item, start: usize, name: &str, mut conformer: Conformer<'_>, node: NodeId) -> Value {
         let value = conformer.conform(from_toml(item), node);
         let offset = |path: &[Step]| offset_within(item, path).unwrap_or(start);
-        for (note, mistake) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(name)?))) {
-            self.error(offset(&note.path), mistake);
+        for (note, error) in conformer.notes.iter().filter_map(|note| Some((note, note.mistake(name)?))) {
+            self.error(offset(&note.path), error);
         }
         self.assets.extend(
             conformer

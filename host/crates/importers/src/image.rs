@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 use kumiki::Asset;
-use kumiki_assets::{Content, Reading};
+use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Result, diagnostic};
 
 use crate::srgb;
@@ -30,9 +30,9 @@ pub struct Image {
     pub levels: Vec<u8>,
 }
 
-impl Content for Image {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        Self::decode(&files.bytes(asset.path(), IMAGE_FILE_LIMIT)?, Encoding::Color)
+impl AssetData for Image {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        Self::decode(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?, Encoding::Color)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use kumiki::Asset;
-use kumiki_assets::{Content, Library, Source};
+use kumiki_assets::{AssetCache, AssetData, Source};
 use kumiki_base::Result;
 
 use super::font::FontFile;
@@ -15,8 +15,8 @@ use crate::Image;
 /// The library's methods for one kind of content.
 #[derive(Clone, Copy)]
 pub struct AssetKind {
-    pub keep: fn(&Library, Asset),
-    pub wait: fn(&Library, Asset) -> Result<()>,
+    pub mark_used: fn(&AssetCache, Asset),
+    pub wait: fn(&AssetCache, Asset) -> Result<()>,
 }
 
 impl AssetKind {
@@ -39,10 +39,10 @@ impl AssetKind {
         })
     }
 
-    fn new<T: Content>() -> Self {
+    fn new<T: AssetData>() -> Self {
         Self {
-            keep: |library, asset| library.keep::<T>([asset]),
-            wait: |library, asset| library.wait::<T>(asset).map(drop),
+            mark_used: |cache, asset| cache.mark_used::<T>([asset]),
+            wait: |cache, asset| cache.wait::<T>(asset).map(drop),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::{Arc, LazyLock};
 
 use kumiki::Asset;
-use kumiki_assets::{Content, Reading};
+use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use naga::Span;
 use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
@@ -34,9 +34,9 @@ pub struct Shader {
     pub discards: bool,
 }
 
-impl Content for Shader {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        Self::compile(files.show(asset.path()), &files.text(asset.path(), FILE_LIMIT)?)
+impl AssetData for Shader {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        Self::compile(cx.display_path(asset.path()), &cx.read_text(asset.path(), FILE_LIMIT)?)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
-use kumiki_assets::{Library, SETTINGS_FILE, within};
+use kumiki_assets::{AssetCache, SETTINGS_FILE, join_path};
 use kumiki_base::{Code, Context, Diagnostic, Problems, Result, diagnostic};
 use kumiki_importers::AssetKind;
 use kumiki_importers::model::{ModelFile, check_clip};
@@ -38,7 +38,7 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
         reported: HashSet::new(),
     };
     if let Err(error) = scene_file(checker.library.folders(), &simulation.settings().scene) {
-        let settings = within(&dir, SETTINGS_FILE);
+        let settings = join_path(&dir, SETTINGS_FILE);
         checker.report(Code::SceneError, diagnostic!("{error} (the first scene in {})", settings.display()));
     }
     let (scenes, prefabs) = checker.templates(simulation.world(), &game.mods.active);
@@ -46,7 +46,7 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
         checker.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
     }
     checker.letter_case();
-    checker.library.take_flaws().into_iter().for_each(|error| checker.report_asset_error(error));
+    checker.library.take_diagnostics().into_iter().for_each(|error| checker.report_asset_error(error));
     checker.unreferenced_files();
     game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
     describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
@@ -101,7 +101,7 @@ fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
 }
 
 struct Checker<'a> {
-    library: &'a Library,
+    library: &'a AssetCache,
     problems: Problems,
     /// The assets that something names, other than scenes and prefabs.
     referenced: HashSet<Asset>,
@@ -123,7 +123,7 @@ impl Checker<'_> {
         errors.iter().for_each(|error| self.report(Code::SceneError, error.clone()));
         template.absent.iter().for_each(|(_, warning)| self.report(Code::TypeAbsent, warning.clone()));
         for mention in &template.mentions {
-            self.asset(mention.asset, &mention.by, mention.is_by_plugin(), || mention.source.place(mention.offset));
+            self.asset(mention.asset, &mention.by, mention.is_by_plugin(), || mention.source.location(mention.offset));
         }
         // What came along with a prefab is looked at with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
@@ -131,7 +131,7 @@ impl Checker<'_> {
                 && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
                 && let Err(why) = check_clip(&model, clip)
             {
-                let (file, name) = (self.library.folders().show(file.path()), &object.name);
+                let (file, name) = (self.library.folders().display_path(file.path()), &object.name);
                 self.report(
                     Code::UnknownClip,
                     why.context(format_args!("`{name}` cannot play its clip: {path}")).in_file(file),
@@ -147,7 +147,10 @@ impl Checker<'_> {
         let folders = self.library.folders();
         let outcome = match AssetKind::of(asset, by) {
             Some(kind) => (kind.wait)(self.library, asset),
-            None => folders.locate(asset.path()).map(drop).map_err(|error| error.in_file(folders.show(asset.path()))),
+            None => folders
+                .locate(asset.path())
+                .map(drop)
+                .map_err(|error| error.in_file(folders.display_path(asset.path()))),
         };
         // A field of a plugin's may hold a prefab by its name.
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
@@ -171,7 +174,7 @@ impl Checker<'_> {
                 let why = "differ only in letter case, so some systems cannot hold both; rename one";
                 self.report(
                     Code::AssetError,
-                    diagnostic!("{} and `{path}` {why}", self.library.folders().show(&other)),
+                    diagnostic!("{} and `{path}` {why}", self.library.folders().display_path(&other)),
                 );
             }
         }
@@ -182,10 +185,10 @@ impl Checker<'_> {
         let files = self.library.folders().list("");
         let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));
         for asset in others.map(Asset::from).filter(|asset| !self.referenced.contains(asset)) {
-            self.library.begin_sweep();
+            self.library.begin_epoch();
             self.library.free_unused(0);
             AssetKind::of(asset, "").map(|kind| (kind.wait)(self.library, asset));
-            for error in self.library.take_flaws() {
+            for error in self.library.take_diagnostics() {
                 tracing::warn!("warning[{}]: {error} (no scene or prefab names this file)", Code::AssetError.name());
             }
         }

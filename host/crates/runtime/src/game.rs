@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use kumiki::{Layer, Object};
-use kumiki_assets::{AssetFolders, Seen, Settings, within};
+use kumiki_assets::{AssetFolders, FileVersion, Settings, join_path};
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::{SUBSYSTEMS, find_capability};
 use kumiki_native::plugins::Loader;
@@ -41,7 +41,7 @@ pub struct Game {
     pub(crate) history: History,
     pub(crate) loader: Loader,
     pub(crate) watcher: PluginWatcher,
-    asset_watch: FolderWatch<BTreeMap<PathBuf, Seen>>,
+    asset_watch: FolderWatch<BTreeMap<PathBuf, FileVersion>>,
     settings_watch: FolderWatch<Result<Settings, Vec<Diagnostic>>>,
     pub(crate) mods: Mods,
     pub(crate) builder: Option<AutoBuilder>,
@@ -72,7 +72,7 @@ impl Game {
             simulation.seal_profile();
         }
         let mods = Mods::new(&dir, validator.clone());
-        let watcher = PluginWatcher::start(within(&dir, "plugins"), validator).map_err(cannot_watch)?;
+        let watcher = PluginWatcher::start(join_path(&dir, "plugins"), validator).map_err(cannot_watch)?;
         let asset_watch = watch_assets(simulation.assets()).map_err(cannot_watch)?;
         let builder = builds.then(|| AutoBuilder::start(&dir, watcher.flush_handle()));
         let (loader, extractor) = (Loader::new(find_capability), Extractor::default());

@@ -74,7 +74,7 @@ impl Game {
         if !is_same {
             let names: Vec<String> = order.iter().map(|it| format!("{} {}", it.name, it.version)).collect();
             tracing::info!("mods, in order: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
-            let folders = AssetFolders::new(&mods.game).under(order.iter().map(|it| it.assets()));
+            let folders = AssetFolders::new(&mods.game).with_overlays(order.iter().map(|it| it.assets()));
             kumiki_scene::apply_mods(&mut self.simulation, folders, order.iter().map(|it| it.source.clone()).collect());
         }
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();

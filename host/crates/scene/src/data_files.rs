@@ -53,7 +53,7 @@ impl DataFiles {
         let schema = schema();
         let read = |source: &Source| {
             let mut checker = Checker::new(source);
-            (checker.whole(&schema), checker.finish(()).err().unwrap_or_default())
+            (checker.root_value(&schema), checker.finish(()).err().unwrap_or_default())
         };
         let (mut value, errors): (Value, Vec<Diagnostic>) = kumiki_base::activity::untimed(|| read(&source));
         match good.get(&file.index()) {

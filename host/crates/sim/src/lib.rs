@@ -25,7 +25,7 @@ pub use commands::revival::{Remains, repoint};
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::InputState;
 use kumiki::{Draw, Layer};
-use kumiki_assets::{AssetFolders, Library, Settings};
+use kumiki_assets::{AssetCache, AssetFolders, Settings};
 use kumiki_base::activity::ThisThread;
 use kumiki_base::{Problems, mark_engine_thread};
 use kumiki_world::{TableId, World, new_context};
@@ -84,7 +84,7 @@ pub struct Simulation {
 
     // Files and reports.
     options: SimulationOptions,
-    assets: Library,
+    assets: AssetCache,
     save_files: persistence::save_files::SaveFiles,
     profile: persistence::profile::Profile,
     outside: persistence::external::Outside,
@@ -128,7 +128,7 @@ impl Simulation {
             queue: Default::default(),
             command_queues: Vec::new(),
             scratch: Scratch::default(),
-            assets: Library::new(options.folders.clone()),
+            assets: AssetCache::new(options.folders.clone()),
             save_files: persistence::save_files::SaveFiles::new(&options),
             profile: Default::default(),
             outside: Default::default(),
@@ -152,7 +152,7 @@ impl Simulation {
         &mut self.world
     }
 
-    pub fn assets(&self) -> &Library {
+    pub fn assets(&self) -> &AssetCache {
         &self.assets
     }
 

@@ -89,12 +89,12 @@ impl Bindings {
 
 fn section<'a>(checker: &mut Checker<'a>, key: &str, limit: usize, example: &str) -> Option<&'a dyn TableLike> {
     let root = checker.source.root();
-    let mistake = match root.get(key)?.as_table_like() {
+    let error = match root.get(key)?.as_table_like() {
         Some(table) if table.len() <= limit => return Some(table),
         Some(table) => diagnostic!("there are {} {key}, and the limit is {limit}", table.len()),
         None => diagnostic!("`{key}` must be a table, such as {example}"),
     };
-    checker.error(offset_of(root, key), mistake);
+    checker.error(offset_of(root, key), error);
     None
 }
 

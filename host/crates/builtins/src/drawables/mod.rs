@@ -28,18 +28,18 @@ impl Subsystem for Drawables {
     fn keep_assets(&mut self, core: &mut Core<'_>) {
         let (assets, world) = (core.assets, &*core.world);
         let materials = || world.all_builtin::<Material>(Builtins::MATERIAL);
-        assets.keep::<ModelFile>(world.all_builtin::<Model>(Builtins::MODEL).map(|model| model.path));
-        assets.keep::<Shader>(materials().map(|material| material.shader));
-        assets.keep::<Image>(materials().map(|material| material.image));
-        assets.keep::<Image>(world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
-        assets.keep::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
+        assets.mark_used::<ModelFile>(world.all_builtin::<Model>(Builtins::MODEL).map(|model| model.path));
+        assets.mark_used::<Shader>(materials().map(|material| material.shader));
+        assets.mark_used::<Image>(materials().map(|material| material.image));
+        assets.mark_used::<Image>(world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
+        assets.mark_used::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
         let mut last = None;
         for draw in world.layers.order().iter().flat_map(|&layer| core.effects.draws(layer)).flatten() {
             match draw.figure() {
                 Figure::Shape(_) => {}
                 figure if last.replace(figure) == Some(figure) => {}
-                Figure::Model(path) => assets.keep::<ModelFile>([path]),
-                Figure::Sprite { image, .. } => assets.keep::<Image>([image]),
+                Figure::Model(path) => assets.mark_used::<ModelFile>([path]),
+                Figure::Sprite { image, .. } => assets.mark_used::<Image>([image]),
             }
         }
     }

@@ -140,7 +140,7 @@ impl Subsystem for Sounds {
         playbacks.retain(|playback| playback.layer == Layer::NONE || layers.get(playback.layer).is_some());
         for playback in playbacks {
             let Sound { path, group, .. } = playback.sound;
-            core.assets.keep::<SoundFile>([path]);
+            core.assets.mark_used::<SoundFile>([path]);
             let length = core.assets.wait::<SoundLength>(path).ok().map(|length| length.seconds);
             let is_layer_paused = layers.get(playback.layer).is_some_and(|layer| !layer.settings.update);
             playback.advance(seconds, length, is_layer_paused, volumes[group as usize] * volumes[MASTER as usize]);
@@ -151,8 +151,8 @@ impl Subsystem for Sounds {
         let playing = || self.playbacks.iter().map(|playback| &playback.sound);
         let attached = || core.world.all_builtin::<Sound>(core.world.types.key_of::<Sound>());
         let paths = || playing().chain(attached()).map(|sound| sound.path);
-        core.assets.keep::<SoundLength>(paths());
-        core.assets.keep::<SoundFile>(paths());
+        core.assets.mark_used::<SoundLength>(paths());
+        core.assets.mark_used::<SoundFile>(paths());
     }
 
     fn begin_scene(&mut self, core: &mut Core<'_>) {

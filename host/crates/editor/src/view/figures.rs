@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
-use kumiki_assets::Loaded;
+use kumiki_assets::LoadState;
 use kumiki_importers::model::{Bounds, ModelFile, Poser};
 use kumiki_render::flat::{FlatList, Item, Label, Paint, Plane};
 use kumiki_sim::Simulation;
@@ -46,10 +46,12 @@ impl Solid {
         let animation = world.builtin_ref::<Animation>(object, world.types.key_of::<Animation>());
         let animation = animation.filter(|_| world.enabled(object, world.types.key_of::<Animation>()) == Some(true));
         match (simulation.assets().get::<ModelFile>(path), animation) {
-            (Loaded::Loading, _) => None,
-            (Loaded::Failed, _) => Some(around(Vec3::splat(0.5), Surface::Box)),
-            (Loaded::Ready(file), None) => Some(Self { bounds: file.rest.bounds, surface: Surface::Triangles(file) }),
-            (Loaded::Ready(file), Some(animation)) => {
+            (LoadState::Loading, _) => None,
+            (LoadState::Failed, _) => Some(around(Vec3::splat(0.5), Surface::Box)),
+            (LoadState::Ready(file), None) => {
+                Some(Self { bounds: file.rest.bounds, surface: Surface::Triangles(file) })
+            }
+            (LoadState::Ready(file), Some(animation)) => {
                 Some(Self { bounds: Poser::default().pose(&file, animation, 0.0).bounds, surface: Surface::Box })
             }
         }

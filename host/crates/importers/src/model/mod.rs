@@ -14,7 +14,7 @@ pub use bounds::Bounds;
 pub use clip::{Channel, Interpolation, ModelClip, Property, check_clip};
 use glam::Mat4;
 use kumiki::{Asset, Transform};
-use kumiki_assets::{Content, Reading};
+use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::Result;
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
@@ -75,8 +75,8 @@ pub struct Joint {
     pub bounds: Bounds,
 }
 
-impl Content for ModelFile {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        import::import(asset.path(), files)
+impl AssetData for ModelFile {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        import::import(asset.path(), cx)
     }
 }

@@ -6,7 +6,7 @@ mod ogg;
 use decoding::Decoding;
 use kira::sound::static_sound::StaticSoundData;
 use kumiki::Asset;
-use kumiki_assets::{Content, Reading};
+use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 const SIZE_LIMIT: u64 = 256 << 20;
@@ -35,16 +35,16 @@ struct Header {
     samples: u64,
 }
 
-impl Content for SoundLength {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        let (header, _) = read(asset, files)?;
+impl AssetData for SoundLength {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        let (header, _) = read(asset, cx)?;
         Ok(Self { seconds: header.samples as f64 / f64::from(header.rate) })
     }
 }
 
-impl Content for SoundFile {
-    fn load(asset: Asset, files: &mut Reading<'_>) -> Result<Self> {
-        let (header, bytes) = read(asset, files)?;
+impl AssetData for SoundFile {
+    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
+        let (header, bytes) = read(asset, cx)?;
         let mut frames = Decoding::open(&bytes)?.decode()?;
         // The decoder skips a damaged page in silence. Encoders disagree about a block at either end.
         if frames.is_empty() || frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
@@ -59,8 +59,8 @@ impl Content for SoundFile {
     }
 }
 
-fn read(asset: Asset, files: &mut Reading<'_>) -> Result<(Header, Vec<u8>)> {
-    let mut bytes = files.bytes(asset.path(), SIZE_LIMIT)?;
+fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
+    let mut bytes = cx.read_bytes(asset.path(), SIZE_LIMIT)?;
     let header = match bytes.as_mut_slice() {
         [] => Err(diagnostic!("the file is empty").help("export it again")),
         [b'R', b'I', b'F', b'F', rest @ ..] => {

@@ -9,7 +9,7 @@ mod watching;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kumiki_assets::within;
+use kumiki_assets::join_path;
 use kumiki_base::Result;
 pub use manifest::{MOD_FILE, Mod};
 pub use order::{Skipped, sort_mods};
@@ -29,7 +29,7 @@ pub fn crate_manifests(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn mod_folders(game: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = within(game, "mods").read_dir().into_iter().flatten().flatten();
+    let entries = join_path(game, "mods").read_dir().into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     visible.map(|entry| entry.path()).filter(|path| path.is_dir())
 }

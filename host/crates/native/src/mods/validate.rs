@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use kumiki::abi::root::FindCapability;
-use kumiki_assets::{AssetFolders, Library, offset_of};
+use kumiki_assets::{AssetCache, AssetFolders, offset_of};
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_scene::template::{Shelf, prefab_file, read_everything};
 use kumiki_world::World;
@@ -44,12 +44,12 @@ pub fn validate_templates(game: &Path, mods: &[&Mod], world: &World) -> Result<(
 }
 
 fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
-    AssetFolders::new(game).under(mods.iter().map(|it| it.assets()))
+    AssetFolders::new(game).with_overlays(mods.iter().map(|it| it.assets()))
 }
 
 fn template_errors(game: &Path, mods: &[&Mod], world: &World) -> Vec<Diagnostic> {
-    let library = Library::new(folders(game, mods));
+    let library = AssetCache::new(folders(game, mods));
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
     let all = read_everything(Shelf::new(&library, world), &changes, false);
-    library.take_flaws().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
+    library.take_diagnostics().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
 }

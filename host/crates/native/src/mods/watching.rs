@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kumiki_assets::{AssetFolders, within};
+use kumiki_assets::{AssetFolders, join_path};
 use kumiki_base::files::FileStamp;
 
 use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
@@ -46,7 +46,7 @@ impl WatchHandler for ModFiles {
 
     fn listing(&self) -> FileListing {
         let mut listing = FileListing::default();
-        listing.folders.extend(Some(within(&self.game, "mods")).filter(|folder| folder.is_dir()));
+        listing.folders.extend(Some(join_path(&self.game, "mods")).filter(|folder| folder.is_dir()));
         for folder in mod_folders(&self.game) {
             let contents = if self.inactive.contains(&folder) { Vec::new() } else { relevant_files(&folder) };
             let files = contents.into_iter().chain([folder.join(MOD_FILE)]);

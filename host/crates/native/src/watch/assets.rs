@@ -5,19 +5,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kumiki_assets::{Library, Seen, Watched};
+use kumiki_assets::{AssetCache, FileVersion, WatchedFiles};
 use kumiki_base::files::FileStamp;
 
 use super::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
-/// Each report is for [`Library::reload_changed`].
-pub fn watch_assets(library: &Library) -> io::Result<FolderWatch<BTreeMap<PathBuf, Seen>>> {
+/// Each report is for [`AssetCache::reload_changed`].
+pub fn watch_assets(library: &AssetCache) -> io::Result<FolderWatch<BTreeMap<PathBuf, FileVersion>>> {
     FolderWatch::start("asset watch", library.watched())
 }
 
-impl WatchHandler for Watched {
+impl WatchHandler for WatchedFiles {
     /// Files that may have changed, as they are now.
-    type Report = BTreeMap<PathBuf, Seen>;
+    type Report = BTreeMap<PathBuf, FileVersion>;
 
     const DEBOUNCE: Duration = Duration::from_millis(40);
 
@@ -29,13 +29,13 @@ impl WatchHandler for Watched {
     }
 
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report> {
-        let may_have_changed = |(file, seen): &(PathBuf, Seen)| {
+        let may_have_changed = |(file, seen): &(PathBuf, FileVersion)| {
             !request.stop.is_raised()
                 && (request.is_forced || request.has_event_for(file) || FileStamp::of(file) != seen.stamp)
         };
         let known = self.files().clone();
         let candidates = known.into_iter().filter(may_have_changed);
-        let report: Self::Report = candidates.map(|(file, _)| (file.clone(), Seen::now(&file))).collect();
+        let report: Self::Report = candidates.map(|(file, _)| (file.clone(), FileVersion::now(&file))).collect();
         let mut files = self.files();
         for (file, now) in &report {
             files.entry(file.clone()).and_modify(|seen| *seen = *now);

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use kumiki_assets::within;
+use kumiki_assets::join_path;
 use kumiki_base::diagnostic;
 use kumiki_native::mods::{MOD_FILE, Mod};
 use kumiki_native::plugins::folder::list_libraries;
@@ -70,11 +70,11 @@ impl<'a> Packer<'a> {
         let plugins = to.join(PLUGINS);
         fs::create_dir_all(&plugins).map_err(cannot("create", &plugins))?;
         self.build_crates(from, &plugins)?;
-        self.copy_prebuilt(&within(from, PLUGINS), &plugins)?;
+        self.copy_prebuilt(&join_path(from, PLUGINS), &plugins)?;
         self.libraries.extend(list_libraries(&plugins).map_err(cannot("read", &plugins))?);
         let copier = Copier { allowed: [self.game, home].map(real_path), forbidden: self.destination.folders() };
         for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
-            copier.copy_folder(&within(from, folder), &to.join(folder))?;
+            copier.copy_folder(&join_path(from, folder), &to.join(folder))?;
         }
         let license_files = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
         license_files.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use foldhash::HashMap;
 use glam::{Vec3, Vec4};
 use kumiki::{Animation, Asset, Material};
-use kumiki_assets::{Content, Library, Loaded};
+use kumiki_assets::{AssetCache, AssetData, LoadState};
 use kumiki_importers::Image;
 use kumiki_importers::model::{ModelFile, Poser};
 use kumiki_importers::shader::Shader;
@@ -55,7 +55,7 @@ impl Gatherer {
     pub fn add(
         &mut self,
         list: &mut LayerList,
-        assets: &Library,
+        assets: &AssetCache,
         (named, instance): (Named, Instance),
         material: Option<&Material>,
         animation: Option<(&Animation, f32)>,
@@ -81,7 +81,7 @@ impl Gatherer {
         all.push(OneCopy { instance: if has_failed { placeholder(instance) } else { instance }, finish, pose });
     }
 
-    fn slot(&mut self, list: &mut LayerList, assets: &Library, named: Named, material: Option<&Material>) -> Slot {
+    fn slot(&mut self, list: &mut LayerList, assets: &AssetCache, named: Named, material: Option<&Material>) -> Slot {
         let key = LookKey {
             subject: match named {
                 Named::Solid(solid) => Ok(solid),
@@ -117,7 +117,7 @@ fn placeholder(Instance { rows, color }: Instance) -> Instance {
 }
 
 /// Returns `None` while there is nothing to show yet.
-fn look(assets: &Library, named: Named, material: Option<&Material>) -> Option<Look> {
+fn look(assets: &AssetCache, named: Named, material: Option<&Material>) -> Option<Look> {
     let has_finish = material.is_some();
     let material = material.copied().unwrap_or_default();
     // All are asked for before any is missed, so that they load together.
@@ -127,9 +127,9 @@ fn look(assets: &Library, named: Named, material: Option<&Material>) -> Option<L
         Named::Solid(solid) => Subject::Solid(solid),
         Named::Model(Asset::NONE) => return None,
         Named::Model(path) => match assets.get::<ModelFile>(path) {
-            Loaded::Loading => return None,
-            Loaded::Ready(file) => Subject::Model(file),
-            Loaded::Failed => {
+            LoadState::Loading => return None,
+            LoadState::Ready(file) => Subject::Model(file),
+            LoadState::Failed => {
                 let (subject, image) = (Subject::Solid(Solid::Cube), Some(Arc::clone(&CHECKERS)));
                 return Some(Look { subject, shader: None, image, unlit: true, has_finish: false });
             }
@@ -141,13 +141,13 @@ fn look(assets: &Library, named: Named, material: Option<&Material>) -> Option<L
 }
 
 /// Returns `None` while it is loading, and `Some(None)` if no asset is named.
-fn fetch<T: Content>(assets: &Library, asset: Asset, stand_in: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
+fn fetch<T: AssetData>(assets: &AssetCache, asset: Asset, stand_in: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
     if asset == Asset::NONE {
         return Some(None);
     }
     match assets.get(asset) {
-        Loaded::Loading => None,
-        Loaded::Failed => Some(Some(Arc::clone(stand_in()))),
-        Loaded::Ready(content) => Some(Some(content)),
+        LoadState::Loading => None,
+        LoadState::Failed => Some(Some(Arc::clone(stand_in()))),
+        LoadState::Ready(content) => Some(Some(content)),
     }
 }

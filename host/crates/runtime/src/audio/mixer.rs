@@ -7,7 +7,7 @@ use kira::sound::static_sound::{StaticSoundHandle, StaticSoundSettings};
 use kira::sound::{PlaybackPosition, PlaybackState, Region};
 use kira::{Decibels, Panning, PlaybackRate, Tween};
 use kumiki::Layer;
-use kumiki_assets::Loaded;
+use kumiki_assets::LoadState;
 use kumiki_builtins::sounds::{Playback, Sounds};
 use kumiki_importers::sound::SoundFile;
 use kumiki_sim::Simulation;
@@ -64,7 +64,7 @@ impl Mixer {
         self.channels.retain(|channel| channel.frame == frame || channel.has_tail(simulation));
         let Some(manager) = &mut self.manager else { return };
         for channel in &mut self.channels {
-            if let Loaded::Ready(file) = simulation.assets().get::<SoundFile>(channel.playback.sound.path) {
+            if let LoadState::Ready(file) = simulation.assets().get::<SoundFile>(channel.playback.sound.path) {
                 channel.start_or_swap(file, manager, step);
             }
         }

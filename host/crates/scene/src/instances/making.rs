@@ -121,7 +121,7 @@ fn report_loose_ends(core: &mut Core<'_>, Handles { file, template, .. }: Handle
             _ => continue,
         };
         core.problems.report_once(Code::SceneError, format!("{file} {name}"), || {
-            let file = core.assets.folders().show(file.path());
+            let file = core.assets.folders().display_path(file.path());
             diagnostic!("{file}: a prefab names the {what} `{name}`, which is not there")
                 .help("add it, or correct the name")
         });

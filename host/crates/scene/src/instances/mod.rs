@@ -86,9 +86,9 @@ impl Subsystem for Instances {
     /// nothing else knows of it.
     fn keep_assets(&mut self, core: &mut Core<'_>) {
         let Self { catalog, scenes, .. } = self;
-        core.assets.keep::<Source>(catalog.files().chain(scenes.iter().map(|scene| scene.file)));
+        core.assets.mark_used::<Source>(catalog.files().chain(scenes.iter().map(|scene| scene.file)));
         for mention in scenes.last().iter().flat_map(|scene| &scene.template.mentions).filter(|it| it.is_by_plugin()) {
-            AssetKind::of(mention.asset, &mention.by).inspect(|kind| (kind.keep)(core.assets, mention.asset));
+            AssetKind::of(mention.asset, &mention.by).inspect(|kind| (kind.mark_used)(core.assets, mention.asset));
         }
     }
 

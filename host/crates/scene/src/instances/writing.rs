@@ -138,7 +138,7 @@ impl Instances {
     /// A file may have had its comments changed since the game read it, but not what it makes.
     fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile> {
         let (folders, path) = (core.assets.folders(), instance.file.path());
-        let shown = folders.show(path);
+        let shown = folders.display_path(path);
         let disk = TextFile::read(&folders.locate(path).context(format_args!("{shown}"))?)?;
         match self.template_of(core, instance, &disk, &disk.text) {
             Ok(template) if template.makes_the_same_as(&instance.template) => Ok(disk),
@@ -184,7 +184,7 @@ impl Instances {
         disk: &TextFile,
         text: &str,
     ) -> Result<Template> {
-        let source = Arc::new(Source::of_text(&disk.path, text.to_owned())?);
+        let source = Arc::new(Source::from_text(&disk.path, text.to_owned())?);
         let (shelf, catalog) = (Shelf::new(core.assets, core.world), &mut self.catalog);
         let (template, errors) = match instance.template.layers.is_empty() {
             true => catalog.prefab_from(instance.file, &source, shelf),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::Asset;
-use kumiki_assets::{AssetFolders, Library, Source};
+use kumiki_assets::{AssetCache, AssetFolders, Source};
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::World;
 use toml_edit::{Item, TableLike};
@@ -31,7 +31,7 @@ pub fn prefab_changes(source: &Source) -> impl Iterator<Item = (&str, &dyn Table
 /// The file of a scene, if there is one of this name.
 pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
     if name.contains(':') || name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
-        let folder = folders.show("scenes");
+        let folder = folders.display_path("scenes");
         return Err(diagnostic!("`{name}` is not the name of a scene")
             .help(format!("name a file in {folder}, without `.toml`")));
     }
@@ -42,13 +42,13 @@ pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
     let files = folders.list("scenes");
     let scenes = files.iter().filter_map(|file| file.strip_prefix("scenes/")?.strip_suffix(".toml"));
     let hint = did_you_mean(name.trim_end_matches(".toml"), scenes);
-    Err(diagnostic!("there is no scene `{name}`").help(hint).in_file(folders.show(file.path())))
+    Err(diagnostic!("there is no scene `{name}`").help(hint).in_file(folders.display_path(file.path())))
 }
 
 /// What templates are read from and against.
 #[derive(Clone, Copy)]
 pub struct Shelf<'a> {
-    pub library: &'a Library,
+    pub library: &'a AssetCache,
     pub world: &'a World,
     /// Whether a prefab may name this without having it.
     pub prefabs_may_name: &'a dyn Fn(&Outside) -> bool,
@@ -57,7 +57,7 @@ pub struct Shelf<'a> {
 }
 
 impl<'a> Shelf<'a> {
-    pub fn new(library: &'a Library, world: &'a World) -> Self {
+    pub fn new(library: &'a AssetCache, world: &'a World) -> Self {
         Self { library, world, prefabs_may_name: &|_| true, error_limit: Source::ERROR_LIMIT }
     }
 }
@@ -161,7 +161,7 @@ impl Catalog {
         errors.extend(cycle);
         if self.open.is_empty() && std::mem::take(&mut self.is_too_deep) {
             // Any other mistake may only come of the part that was not read.
-            let file = shelf.library.folders().show(file.path());
+            let file = shelf.library.folders().display_path(file.path());
             errors = vec![
                 diagnostic!("prefabs are nested more than {NESTING_LIMIT} deep in it")
                     .help("flatten some")
@@ -210,7 +210,7 @@ impl Catalog {
             let names: Vec<&str> = ring.iter().chain(&ring[..1]).map(|&file| short_name(file)).collect();
             let cycle = diagnostic!("the prefab contains itself ({})", names.join(" -> "))
                 .help("remove a `prefab` key to break the cycle")
-                .in_file(shelf.library.folders().show(ring[0].path()));
+                .in_file(shelf.library.folders().display_path(ring[0].path()));
             self.open[start..].iter_mut().for_each(|open| _ = open.cycle.get_or_insert_with(|| cycle.clone()));
             return Rc::new(Template::placeholder(short_name(file)));
         }

@@ -44,7 +44,7 @@ pub fn read_everything(shelf: Shelf<'_>, changes: &[Arc<Source>], is_strict: boo
     for Surveyed { file, template, errors } in all.iter_mut().filter(|it| is_strict && !it.template.layers.is_empty()) {
         for name in template.outside.iter().filter(|name| !is_among(name, &persistent)) {
             let (file, Outside::Object(name) | Outside::Layer(name)) =
-                (shelf.library.folders().show(file.path()), name);
+                (shelf.library.folders().display_path(file.path()), name);
             errors.push(
                 diagnostic!("{file}: a prefab in it names `{name}`, which the scene does not have").help("add it"),
             );

@@ -48,14 +48,14 @@ impl Simulation {
 
     /// Once a second.
     pub(crate) fn free_idle_assets(&mut self) {
-        self.assets.begin_sweep();
+        self.assets.begin_epoch();
         self.keep_assets();
         self.assets.free_unused(IDLE_SECONDS);
     }
 
     /// Frees at once what the world no longer names.
     pub(crate) fn free_unused_assets(&mut self) {
-        self.assets.begin_sweep();
+        self.assets.begin_epoch();
         self.keep_assets();
         self.assets.free_unused(0);
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::InputState;
-use kumiki_assets::{Library, Settings};
+use kumiki_assets::{AssetCache, Settings};
 use kumiki_base::Problems;
 use kumiki_world::World;
 
@@ -18,7 +18,7 @@ use crate::{Clock, PluginId, Simulation};
 /// Nothing here runs a plugin's callback, so a subsystem is never entered while it is running.
 pub struct Core<'a> {
     pub world: &'a mut World,
-    pub assets: &'a Library,
+    pub assets: &'a AssetCache,
     pub problems: &'a mut Problems,
     pub settings: &'a Settings,
     pub clock: &'a Clock,

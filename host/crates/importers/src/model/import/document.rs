@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use gltf::Glb;
 use gltf::json::buffer::{Buffer, View};
 use gltf::json::{Index, Root};
-use kumiki_assets::Reading;
+use kumiki_assets::LoadContext;
 use kumiki_base::files::decode_text;
 use kumiki_base::{Context, Diagnostic, diagnostic};
 use percent_encoding::percent_decode_str;
@@ -30,13 +30,13 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn open(path: &'a str, bytes: &'a [u8], files: &mut Reading<'_>) -> Result<Self> {
+    pub fn open(path: &'a str, bytes: &'a [u8], cx: &mut LoadContext<'_>) -> Result<Self> {
         let limits = Limits::default();
-        let (json, mut binary) = split(&files.show(path), bytes)?;
+        let (json, mut binary) = split(&cx.display_path(path), bytes)?;
         let root = parse(&json, &limits)?;
         let mut document = Self { root, limits, version: xxh3_64(bytes), path, buffers: Vec::new() };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            let bytes = document.read_buffer(buffer, &mut binary, files).context(format_args!("buffer {index}"))?;
+            let bytes = document.read_buffer(buffer, &mut binary, cx).context(format_args!("buffer {index}"))?;
             if buffer.uri.is_some() {
                 document.version = xxh3_64_with_seed(&bytes, document.version);
             }
@@ -56,7 +56,7 @@ impl<'a> Document<'a> {
     }
 
     /// What is embedded in a URI, or in the file that it names. An error names that file.
-    pub fn fetch(&self, uri: &str, files: &mut Reading<'_>) -> Result<Vec<u8>> {
+    pub fn fetch(&self, uri: &str, cx: &mut LoadContext<'_>) -> Result<Vec<u8>> {
         if let Some(data) = embedded(uri) {
             return match data.split_once(',') {
                 Some((kind, text)) if kind.ends_with(";base64") => STANDARD_PAD_INDIFFERENT
@@ -66,36 +66,36 @@ impl<'a> Document<'a> {
                 None => Err(damaged("its data URI has no data")),
             };
         }
-        let bytes = self.file_of(uri).and_then(|path| files.bytes(&path, FILE_BYTES));
-        bytes.map_err(|error| self.at_uri(uri, error, files))
+        let bytes = self.file_of(uri).and_then(|path| cx.read_bytes(&path, FILE_BYTES));
+        bytes.map_err(|error| self.at_uri(uri, error, cx))
     }
 
     /// Puts the name of the file that a URI means before an error.
-    pub fn at_uri(&self, uri: &str, error: Diagnostic, files: &Reading<'_>) -> Diagnostic {
+    pub fn at_uri(&self, uri: &str, error: Diagnostic, cx: &LoadContext<'_>) -> Diagnostic {
         match embedded(uri) {
             Some(_) => error,
-            None => error.in_file(self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| files.show(&path))),
+            None => error.in_file(self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| cx.display_path(&path))),
         }
     }
 
     fn file_of(&self, uri: &str) -> Result<String> {
-        Reading::beside(self.path, &percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))
+        LoadContext::resolve_relative(self.path, &percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))
     }
 
     fn read_buffer(
         &self,
         buffer: &Buffer,
         binary: &mut Option<Cow<'a, [u8]>>,
-        files: &mut Reading<'_>,
+        cx: &mut LoadContext<'_>,
     ) -> Result<Cow<'a, [u8]>> {
         let bytes = match &buffer.uri {
-            Some(uri) => self.fetch(uri, files)?.into(),
+            Some(uri) => self.fetch(uri, cx)?.into(),
             None => binary.take().ok_or_else(|| damaged("it has neither a `uri` nor a binary chunk"))?,
         };
         self.limits.bytes.count(bytes.len())?;
         if (bytes.len() as u64) < buffer.byte_length.0 {
             let error = damaged(format_args!("it is cut short, at {} of {} bytes", bytes.len(), buffer.byte_length.0));
-            return Err(if let Some(uri) = &buffer.uri { self.at_uri(uri, error, files) } else { error });
+            return Err(if let Some(uri) = &buffer.uri { self.at_uri(uri, error, cx) } else { error });
         }
         Ok(bytes)
     }

@@ -10,7 +10,7 @@ use gltf::json::extensions::texture::TextureTransform;
 use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Root};
-use kumiki_assets::Reading;
+use kumiki_assets::LoadContext;
 use kumiki_base::{Context, diagnostic};
 use serde_json::{Map, Value};
 
@@ -36,8 +36,8 @@ impl UsedMaterials {
     }
 }
 
-pub fn read(document: &Document<'_>, used: &UsedMaterials, files: &mut Reading<'_>) -> Result<Vec<ModelMaterial>> {
-    let mut reader = MaterialReader { document, files, images: HashMap::default(), placeholder: None, has_flaw: false };
+pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext<'_>) -> Result<Vec<ModelMaterial>> {
+    let mut reader = MaterialReader { document, cx, images: HashMap::default(), placeholder: None, has_flaw: false };
     // glTF's own default is a rough metal, which looks black without surroundings to mirror.
     let mut plain = json::Material::default();
     plain.pbr_metallic_roughness.metallic_factor.0 = 0.0;
@@ -70,7 +70,7 @@ impl Slot {
 
 struct MaterialReader<'a, 'b> {
     document: &'a Document<'a>,
-    files: &'a mut Reading<'b>,
+    cx: &'a mut LoadContext<'b>,
     /// `None` for those that have failed.
     images: HashMap<(usize, Encoding), Option<Arc<Image>>>,
     placeholder: Option<ModelTexture>,
@@ -146,7 +146,7 @@ impl MaterialReader<'_, '_> {
             source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
-        flaw.inspect(|flaw| self.files.warn(diagnostic!("texture {} {flaw}", slot.texture)));
+        flaw.inspect(|flaw| self.cx.warn(diagnostic!("texture {} {flaw}", slot.texture)));
         let image = if flaw.is_some() { None } else { self.image(texture.source, encoding)? };
         self.has_flaw |= image.is_none();
         Ok(image.map(|image| ModelTexture { image, sampling, uv_set, transform }))
@@ -162,16 +162,16 @@ impl MaterialReader<'_, '_> {
         let source = item(&document.root.images, index, "image")?;
         let bytes = match (&source.uri, source.buffer_view) {
             (_, Some(view)) => Ok(Cow::from(document.view(view)?.0)),
-            (Some(uri), None) => document.fetch(uri, self.files).map(Cow::from),
+            (Some(uri), None) => document.fetch(uri, self.cx).map(Cow::from),
             (None, None) => Err(damaged("it has neither a `uri` nor a `bufferView`")),
         };
         if let Ok(bytes) = &bytes {
             document.limits.bytes.count(bytes.len())?;
             document.limits.pixels.count(pixel_count(bytes).unwrap_or(0))?;
         }
-        let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.files));
+        let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.cx));
         let image = bytes.and_then(|bytes| shared_images::decode(&bytes, encoding).map_err(named));
-        let image = image.map_err(|error| self.files.warn(error.context(format_args!("image {index}")))).ok();
+        let image = image.map_err(|error| self.cx.warn(error.context(format_args!("image {index}")))).ok();
         self.images.insert((index.value(), encoding), image.clone());
         Ok(image)
     }

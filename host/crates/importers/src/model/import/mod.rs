@@ -19,14 +19,14 @@ use std::fmt::Display;
 use document::Document;
 use gltf::json::Index;
 use gltf::json::validation::Checked;
-use kumiki_assets::Reading;
+use kumiki_assets::LoadContext;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 
 use super::{ModelFile, ModelPose};
 
-pub(super) fn import(path: &str, files: &mut Reading<'_>) -> Result<ModelFile> {
-    let bytes = files.bytes(path, limits::FILE_BYTES)?;
-    let document = Document::open(path, &bytes, files)?;
+pub(super) fn import(path: &str, cx: &mut LoadContext<'_>) -> Result<ModelFile> {
+    let bytes = cx.read_bytes(path, limits::FILE_BYTES)?;
+    let document = Document::open(path, &bytes, cx)?;
     let (nodes, tree) = nodes::read(&document)?;
     let mut model = ModelFile { nodes, version: document.version, ..ModelFile::default() };
     let used_materials = parts::read(&document, &tree, &mut model)?;
@@ -41,9 +41,9 @@ pub(super) fn import(path: &str, files: &mut Reading<'_>) -> Result<ModelFile> {
     model.rest = rest;
 
     // Images take longest, so every other flaw is found first.
-    model.materials = materials::read(&document, &used_materials, files)?;
+    model.materials = materials::read(&document, &used_materials, cx)?;
     if model.parts.is_empty() && model.clips.is_empty() {
-        files.warn(diagnostic!("its scene has no mesh, so nothing is drawn").help("export it with its meshes"));
+        cx.warn(diagnostic!("its scene has no mesh, so nothing is drawn").help("export it with its meshes"));
     }
     Ok(model)
 }

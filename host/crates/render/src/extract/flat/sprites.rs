@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{BVec2, UVec2, Vec2};
 use kumiki::{Asset, Draw, Figure, Object, Space, Sprite, SpriteAnimation};
-use kumiki_assets::Loaded;
+use kumiki_assets::LoadState;
 use kumiki_importers::Image;
 use kumiki_world::Pose;
 
@@ -72,9 +72,9 @@ impl Painter<'_> {
 
     fn add_image(&mut self, asset: Asset) -> Option<Listed> {
         let (image, is_placeholder) = match self.simulation.assets().get::<Image>(asset) {
-            Loaded::Loading => return None,
-            Loaded::Ready(image) => (image, false),
-            Loaded::Failed => {
+            LoadState::Loading => return None,
+            LoadState::Ready(image) => (image, false),
+            LoadState::Failed => {
                 self.extractor.shows_placeholder = true;
                 (Arc::clone(self.extractor.placeholder.get_or_insert_with(|| Image::placeholder().into())), true)
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use kumiki::{Align, Asset, Button, Place, Text, VerticalAlign};
-use kumiki_assets::Loaded;
+use kumiki_assets::LoadState;
 use kumiki_builtins::drawables::TEXT_LIMIT;
 use kumiki_importers::font::FontFile;
 
@@ -19,9 +19,9 @@ const LINE_HEIGHTS: (f32, f32) = (0.1, 100.0);
 impl Painter<'_> {
     pub(super) fn text(&mut self, spot: &Spot, text: &Text) {
         let font = match (text.font != Asset::NONE).then(|| self.simulation.assets().get::<FontFile>(text.font)) {
-            Some(Loaded::Loading) => return,
-            Some(Loaded::Ready(font)) => Some(Arc::downgrade(&font)),
-            Some(Loaded::Failed) | None => None,
+            Some(LoadState::Loading) => return,
+            Some(LoadState::Ready(font)) => Some(Arc::downgrade(&font)),
+            Some(LoadState::Failed) | None => None,
         };
         if text.text.is_empty() || !text.size.is_normal() || text.size < 0.0 {
             return;

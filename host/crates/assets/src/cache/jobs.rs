@@ -6,20 +6,20 @@ use std::thread;
 use crossbeam_channel::Sender;
 use kumiki::Asset;
 
-use super::reading::{Load, Outcome};
+use super::loading::{LoadFn, LoadResult};
 use crate::AssetFolders;
 
 /// Done by whoever gets to it first: a loader thread, or a frame that cannot wait for its turn.
 pub(super) struct Job {
     asset: Asset,
-    load: Load,
+    load: LoadFn,
     folders: Arc<AssetFolders>,
-    outcome: OnceLock<Outcome>,
+    result: OnceLock<LoadResult>,
 }
 
 impl Job {
-    pub fn new(asset: Asset, load: Load, folders: &Arc<AssetFolders>) -> Arc<Self> {
-        Arc::new(Self { asset, load, folders: Arc::clone(folders), outcome: OnceLock::new() })
+    pub fn new(asset: Asset, load: LoadFn, folders: &Arc<AssetFolders>) -> Arc<Self> {
+        Arc::new(Self { asset, load, folders: Arc::clone(folders), result: OnceLock::new() })
     }
 
     /// A job that nobody wants any more by its turn is skipped.
@@ -31,11 +31,11 @@ impl Job {
     }
 
     pub fn is_done(&self) -> bool {
-        self.outcome.get().is_some()
+        self.result.get().is_some()
     }
 
-    pub fn finish(&self) -> &Outcome {
-        self.outcome.get_or_init(|| (self.load)(self.asset, &self.folders))
+    pub fn finish(&self) -> &LoadResult {
+        self.result.get_or_init(|| (self.load)(self.asset, &self.folders))
     }
 }
 

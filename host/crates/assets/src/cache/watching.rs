@@ -11,12 +11,12 @@ const FILE_LIMIT: u64 = 512 << 20;
 
 /// A file as it was when it was read. One that was not there has neither part.
 #[derive(Clone, Copy, Debug)]
-pub struct Seen {
+pub struct FileVersion {
     pub stamp: Option<FileStamp>,
     pub hash: Option<u128>,
 }
 
-impl Seen {
+impl FileVersion {
     pub fn now(file: &Path) -> Self {
         Self { stamp: FileStamp::of(file), hash: read_bytes(file, FILE_LIMIT).ok().as_deref().map(content_hash) }
     }
@@ -29,10 +29,10 @@ impl Seen {
 
 /// The files in use, shared between the library and a watcher's thread.
 #[derive(Clone, Default)]
-pub struct Watched(Arc<Mutex<BTreeMap<PathBuf, Seen>>>);
+pub struct WatchedFiles(Arc<Mutex<BTreeMap<PathBuf, FileVersion>>>);
 
-impl Watched {
-    pub fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Seen>> {
+impl WatchedFiles {
+    pub fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, FileVersion>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
