@@ -16,30 +16,30 @@ const SIDE_LIMIT: u32 = 8192;
 const IMAGE_FILE_LIMIT: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
+pub enum ColorSpace {
     /// sRGB with straight alpha.
-    Color,
+    Srgb,
     /// Four linear numbers, as in a normal map.
-    Numbers,
+    Linear,
 }
 
 pub struct Image {
     pub size: UVec2,
-    pub encoding: Encoding,
+    pub color_space: ColorSpace,
     /// RGBA in rows from the top: the image, and then each half-size one down to a single pixel.
     pub levels: Vec<u8>,
 }
 
 impl AssetData for Image {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        Self::decode(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?, Encoding::Color)
+        Self::decode(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?, ColorSpace::Srgb)
     }
 }
 
 impl Image {
     /// The content says which format it is.
-    pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Self> {
-        let explain = |error: ImageError| match error {
+    pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Self> {
+        let to_diagnostic = |error: ImageError| match error {
             ImageError::Unsupported(_) => diagnostic!("it is not a PNG or JPEG image").help("save it as one"),
             error => {
                 diagnostic!("the image is cut short or damaged ({})", error.to_string().trim()).help("save it again")
@@ -50,22 +50,22 @@ impl Image {
         if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
             return Err(diagnostic!("the image is cut short").help("save it again"));
         }
-        let mut decoder = reader.into_decoder().map_err(explain)?;
+        let mut decoder = reader.into_decoder().map_err(to_diagnostic)?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
             return Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
         }
-        let orientation = decoder.orientation().map_err(explain)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+        let orientation = decoder.orientation().map_err(to_diagnostic)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(to_diagnostic)?;
         image.apply_orientation(orientation);
-        Ok(Self::from_rgba(UVec2::new(image.width(), image.height()), image.into_rgba8().into_raw(), encoding))
+        Ok(Self::from_rgba(UVec2::new(image.width(), image.height()), image.into_rgba8().into_raw(), color_space))
     }
 
-    pub fn from_rgba(size: UVec2, rgba: Vec<u8>, encoding: Encoding) -> Self {
-        let mut image = Self { size, encoding, levels: rgba };
+    pub fn from_rgba(size: UVec2, rgba: Vec<u8>, color_space: ColorSpace) -> Self {
+        let mut image = Self { size, color_space, levels: rgba };
         let (mut start, mut size) = (0, size);
         for _ in 1..image.level_count() {
-            let half = halve(image.levels[start..].as_chunks().0, size, encoding);
+            let half = downsample(image.levels[start..].as_chunks().0, size, color_space);
             (start, size) = (image.levels.len(), (size / 2).max(UVec2::ONE));
             image.levels.extend(half.as_flattened());
         }
@@ -76,7 +76,7 @@ impl Image {
     pub fn placeholder() -> Self {
         let color = |index: u32| if (index / 16 + index / 1024).is_multiple_of(2) { 255 } else { 32 };
         let pixels = (0..64 * 64).flat_map(|index| [color(index), 0, color(index), 255]);
-        Self::from_rgba(UVec2::splat(64), pixels.collect(), Encoding::Color)
+        Self::from_rgba(UVec2::splat(64), pixels.collect(), ColorSpace::Srgb)
     }
 
     pub fn level_count(&self) -> u32 {
@@ -97,23 +97,24 @@ fn has_jpeg_end(bytes: &[u8]) -> bool {
 }
 
 /// Colors are averaged as light, and by their opacity, so that edges neither darken nor take on hidden colors.
-fn halve(pixels: &[[u8; 4]], size: UVec2, encoding: Encoding) -> Vec<[u8; 4]> {
-    static LIGHT: LazyLock<[f32; 256]> =
+fn downsample(pixels: &[[u8; 4]], size: UVec2, color_space: ColorSpace) -> Vec<[u8; 4]> {
+    static TO_LINEAR: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| srgb::decode(byte as f32 / 255.0)));
-    let light = &*LIGHT;
+    let to_linear = &*TO_LINEAR;
     let (half, last) = ((size / 2).max(UVec2::ONE), size - 1);
     let average = |x: u32, y: u32| {
         let at = |(dx, dy): (u32, u32)| pixels[((2 * y + dy).min(last.y) * size.x + (2 * x + dx).min(last.x)) as usize];
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(at);
-        let mean = |part: usize| ((four.iter().map(|pixel| u32::from(pixel[part])).sum::<u32>() + 2) / 4) as u8;
-        if encoding == Encoding::Numbers || four.iter().all(|pixel| *pixel == four[0]) {
+        let mean = |channel: usize| ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8;
+        if color_space == ColorSpace::Linear || four.iter().all(|pixel| *pixel == four[0]) {
             return [0, 1, 2, 3].map(mean);
         }
-        let weighed = |[r, g, b, a]: [u8; 4]| {
-            Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], 1.0) * (f32::from(a) + 0.01)
+        let weighted = |[r, g, b, a]: [u8; 4]| {
+            Vec4::new(to_linear[usize::from(r)], to_linear[usize::from(g)], to_linear[usize::from(b)], 1.0)
+                * (f32::from(a) + 0.01)
         };
-        let sum: Vec4 = four.map(weighed).iter().sum();
-        let encode = |part: f32| (srgb::encode(part / sum.w) * 255.0 + 0.5) as u8;
+        let sum: Vec4 = four.map(weighted).iter().sum();
+        let encode = |channel: f32| (srgb::encode(channel / sum.w) * 255.0 + 0.5) as u8;
         [encode(sum.x), encode(sum.y), encode(sum.z), mean(3)]
     };
     (0..half.y).flat_map(|y| (0..half.x).map(move |x| average(x, y))).collect()

@@ -22,8 +22,8 @@ pub struct AssetKind {
 impl AssetKind {
     /// A field of a built-in component knows what it wants. For any other the file's name decides, if it says anything.
     pub fn of(asset: Asset, field: &str) -> Option<Self> {
-        let ending = asset.path().rsplit_once('.').map_or("", |(_, ending)| ending);
-        Some(match (field, &*lowercase(ending)) {
+        let extension = asset.path().rsplit_once('.').map_or("", |(_, extension)| extension);
+        Some(match (field, &*lowercase(extension)) {
             ("Model.path", _) => Self::new::<ModelFile>(),
             ("Sprite.path" | "Material.image", _) => Self::new::<Image>(),
             ("Material.shader", _) => Self::new::<Shader>(),

@@ -8,5 +8,5 @@ pub mod shader;
 pub mod sound;
 pub mod srgb;
 
-pub use image::{Encoding, Image};
+pub use image::{ColorSpace, Image};
 pub use kind::AssetKind;

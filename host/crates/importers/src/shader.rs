@@ -15,7 +15,7 @@ const STATEMENT_LIMIT: usize = 2000;
 const ELSE_LIMIT: usize = 200;
 /// What a material's file is compiled with.
 pub const INTERFACE: &str = include_str!("shader.wgsl");
-const SHARED_NAMES: [&str; 4] = ["Surface", "material", "image", "material_check"];
+const UNMANGLED_NAMES: [&str; 4] = ["Surface", "material", "image", "material_check"];
 /// Calls the function as the renderer will.
 const CHECK: &str = "@fragment fn material_check() -> @location(0) vec4f {
     var surface: Surface; surface = material(surface); return surface.color; }";
@@ -52,7 +52,7 @@ impl Shader {
 
     fn compile(file: String, text: &str) -> Result<Self> {
         let code = without_comments(text);
-        check_chains(&code)?;
+        check_complexity(&code)?;
         let module = check(text).map_err(|(span, cause)| match span {
             Some(span) => {
                 let place = span.location(text);
@@ -67,35 +67,35 @@ impl Shader {
                 && matches!(value, naga::Expression::Literal(naga::Literal::Bool(true)))
         });
         let discards = words(&code).any(|(_, word)| word == "discard");
-        Ok(Self { file, source: with_own_names(&code), is_transparent, discards })
+        Ok(Self { file, source: mangle_names(&code), is_transparent, discards })
     }
 }
 
 /// An error comes with its place in `text`, if it has one.
 fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
-    let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < text.len());
-    let own_part = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
+    let is_in_file = |span: &Span| span.to_range().is_some_and(|range| range.start < text.len());
+    let clamp_to_file = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
     // An error that is not in the file itself comes from the call to its function.
     let needs_function = || (None, "it needs a complete `fn material(surface: Surface) -> Surface`".to_owned());
     let module =
         naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat()).map_err(|error| {
-            match error.labels().map(|(span, _)| span).find(is_own) {
-                Some(span) => (Some(own_part(span)), error.message().to_owned()),
+            match error.labels().map(|(span, _)| span).find(is_in_file) {
+                Some(span) => (Some(clamp_to_file(span)), error.message().to_owned()),
                 None if error.labels().any(|(span, _)| span.is_defined()) => needs_function(),
                 None => (None, [error.message()].into_iter().chain(error.notes()).collect::<Vec<_>>().join(": ")),
             }
         })?;
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
-        match (error.spans().map(|&(span, _)| span).filter(is_own).last(), error.as_inner()) {
+        match (error.spans().map(|&(span, _)| span).filter(is_in_file).last(), error.as_inner()) {
             (None, ValidationError::EntryPoint { source: EntryPointError::Function(_), .. }) => needs_function(),
-            (span, cause) => (span.map(own_part), innermost_cause(cause)),
+            (span, cause) => (span.map(clamp_to_file), innermost_cause(cause)),
         }
     })?;
 
     let variables = module.global_variables.iter().filter(|(_, it)| it.space != naga::AddressSpace::Private);
     let bound = variables.map(|(handle, _)| module.global_variables.get_span(handle));
     let foreign =
-        bound.chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle))).find(is_own);
+        bound.chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle))).find(is_in_file);
     if foreign.is_some() || module.entry_points.len() > 1 {
         let cause = "a material has no bindings, overrides or entry points; use `surface.params` and `image(uv)`";
         return Err((foreign, cause.to_owned()));
@@ -104,7 +104,7 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
 }
 
 /// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
-fn check_chains(code: &str) -> Result<()> {
+fn check_complexity(code: &str) -> Result<()> {
     let dense: String = code.split_whitespace().collect();
     let is_long = dense.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
     if is_long || words(code).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
@@ -126,7 +126,7 @@ fn innermost_cause(error: &ValidationError) -> String {
 fn without_comments(text: &str) -> String {
     const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     let (mut code, mut rest, mut depth) = (String::new(), text, 0_usize);
-    while let Some(letter) = rest.chars().next() {
+    while let Some(character) = rest.chars().next() {
         let (length, kept) = match rest.get(..2) {
             Some("//") if depth == 0 => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), ' '),
             Some("/*") => {
@@ -137,7 +137,7 @@ fn without_comments(text: &str) -> String {
                 depth -= 1;
                 (2, ' ')
             }
-            _ => (letter.len_utf8(), if depth == 0 || letter == '\n' { letter } else { ' ' }),
+            _ => (character.len_utf8(), if depth == 0 || character == '\n' { character } else { ' ' }),
         };
         code.push(kept);
         rest = &rest[length..];
@@ -147,13 +147,13 @@ fn without_comments(text: &str) -> String {
 
 /// Each with its offset.
 fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let words = code.split(|character: char| !character.is_alphanumeric() && character != '_');
     words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - code.as_ptr().addr(), word))
 }
 
 /// Puts a suffix on each name that the file declares at its top level, except where it names a field or attribute.
-fn with_own_names(code: &str) -> String {
-    let (mut own, mut is_field) = (foldhash::HashSet::default(), Vec::new());
+fn mangle_names(code: &str) -> String {
+    let (mut declared, mut is_field) = (foldhash::HashSet::default(), Vec::new());
     let (mut depth, mut end, mut keyword, mut in_struct) = (0_usize, 0, "", false);
     for (start, word) in words(code) {
         let gap = &code[end..start];
@@ -161,8 +161,8 @@ fn with_own_names(code: &str) -> String {
         end = start + word.len();
         if depth == 0 {
             in_struct = keyword == "struct";
-            if ["fn", "struct", "const", "alias", "private"].contains(&keyword) && !SHARED_NAMES.contains(&word) {
-                own.insert(word);
+            if ["fn", "struct", "const", "alias", "private"].contains(&keyword) && !UNMANGLED_NAMES.contains(&word) {
+                declared.insert(word);
             }
         }
         let is_declared_field = in_struct && depth > 0 && code[end..].trim_start().starts_with(':');
@@ -170,7 +170,8 @@ fn with_own_names(code: &str) -> String {
         keyword = word;
     }
     let (mut renamed, mut copied) = (String::new(), 0);
-    for ((start, word), _) in words(code).zip(is_field).filter(|&((_, word), is_field)| !is_field && own.contains(word))
+    for ((start, word), _) in
+        words(code).zip(is_field).filter(|&((_, word), is_field)| !is_field && declared.contains(word))
     {
         renamed.extend([&code[copied..start], word, "_own"]);
         copied = start + word.len();

@@ -1,6 +1,6 @@
 //! Images on the device.
 
-use kumiki_importers::{Encoding, Image};
+use kumiki_importers::{ColorSpace, Image};
 use wgpu::util::DeviceExt;
 
 use crate::device::Gpu;
@@ -13,9 +13,9 @@ pub(crate) fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
         mip_level_count: image.level_count(),
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: match image.encoding {
-            Encoding::Color => wgpu::TextureFormat::Rgba8UnormSrgb,
-            Encoding::Numbers => wgpu::TextureFormat::Rgba8Unorm,
+        format: match image.color_space {
+            ColorSpace::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+            ColorSpace::Linear => wgpu::TextureFormat::Rgba8Unorm,
         },
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],

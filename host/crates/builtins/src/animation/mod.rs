@@ -10,13 +10,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use kumiki::{Animation, Asset, Model, Object, SpriteAnimation};
 use kumiki_base::{Code, diagnostic};
-use kumiki_importers::model::{ModelFile, Poser, check_clip};
+use kumiki_importers::model::{ModelFile, PoseEvaluator, check_clip};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
 use kumiki_world::{Builtins, TableId, TypeKey};
 
 #[derive(Default)]
 pub struct Animations {
-    poser: Poser,
+    pose_evaluator: PoseEvaluator,
     /// The wrong clip names that have been reported for each file.
     reported: HashMap<Asset, HashSet<String>>,
 }

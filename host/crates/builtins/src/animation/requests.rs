@@ -56,7 +56,7 @@ pub(super) fn node_transform(sim: &mut Simulation, object: Object, name: &str) -
     let (animations, core) = sim.split::<Animations>();
     let animation = core.world.builtin_ref::<Animation>(object, ty);
     let pose = match animation.filter(|_| core.world.enabled(object, ty) != Some(false)) {
-        Some(animation) => animations.poser.pose(&file, animation, 0.0),
+        Some(animation) => animations.pose_evaluator.pose(&file, animation, 0.0),
         None => &file.rest,
     };
     Ok(decompose(&pose.nodes[node]))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
 use kumiki_assets::LoadState;
-use kumiki_importers::model::{Bounds, ModelFile, Poser};
+use kumiki_importers::model::{Bounds, ModelFile, PoseEvaluator};
 use kumiki_render::flat::{FlatList, Item, Label, Paint, Plane};
 use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, Pose, TypeKey};
@@ -51,9 +51,10 @@ impl Solid {
             (LoadState::Ready(file), None) => {
                 Some(Self { bounds: file.rest.bounds, surface: Surface::Triangles(file) })
             }
-            (LoadState::Ready(file), Some(animation)) => {
-                Some(Self { bounds: Poser::default().pose(&file, animation, 0.0).bounds, surface: Surface::Box })
-            }
+            (LoadState::Ready(file), Some(animation)) => Some(Self {
+                bounds: PoseEvaluator::default().pose(&file, animation, 0.0).bounds,
+                surface: Surface::Box,
+            }),
         }
     }
 

@@ -94,10 +94,10 @@ impl Channel {
         let (t, from, to) = ((time - self.times[last]) / span, value(last), value(next));
         match (self.interpolation, self.property) {
             (Interpolation::Cubic, _) => {
-                let (leaving, arriving, rest) = (item(3 * last + 2), item(3 * next), 1.0 - t);
+                let (out_tangent, in_tangent, rest) = (item(3 * last + 2), item(3 * next), 1.0 - t);
                 for (index, out) in out.iter_mut().enumerate() {
-                    *out = rest * rest * ((1.0 + 2.0 * t) * from[index] + t * span * leaving[index])
-                        + t * t * ((3.0 - 2.0 * t) * to[index] - rest * span * arriving[index]);
+                    *out = rest * rest * ((1.0 + 2.0 * t) * from[index] + t * span * out_tangent[index])
+                        + t * t * ((3.0 - 2.0 * t) * to[index] - rest * span * in_tangent[index]);
                 }
             }
             (_, Property::Rotation { .. }) => {

@@ -18,7 +18,7 @@ use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::Result;
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
-pub use pose::{ModelPose, Poser, decompose};
+pub use pose::{ModelPose, PoseEvaluator, decompose};
 
 /// The default scene of a glTF file.
 #[derive(Debug, Default)]

@@ -20,48 +20,49 @@ pub struct ModelPose {
 
 /// Memory for posing one model after another without allocating.
 #[derive(Default)]
-pub struct Poser {
+pub struct PoseEvaluator {
     pose: ModelPose,
-    mixed: Locals,
-    single: Locals,
+    mixed: LocalPose,
+    single: LocalPose,
 }
 
-impl Poser {
+impl PoseEvaluator {
     /// The pose as it was `seconds_back` of the layer's clock ago, which is less than a frame's delta, and zero while
     /// the layer is paused. When nothing plays, it is the file's own [`ModelFile::rest`], at no cost.
     pub fn pose<'a>(&'a mut self, file: &'a ModelFile, animation: &Animation, seconds_back: f32) -> &'a ModelPose {
         if animation.fading.is_empty() && file.clip(&animation.clip).is_none() {
             return &file.rest;
         }
-        let faded = animation.faded_share(seconds_back);
-        let fading = animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * faded));
+        let fade_weight = animation.faded_share(seconds_back);
+        let fading =
+            animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * fade_weight));
         let time = file.clip(&animation.clip).map_or(0.0, |clip| clip.time_of(animation));
-        let playing = (&animation.clip, time, animation.speed, animation.looping, 1.0 - faded);
+        let playing = (&animation.clip, time, animation.speed, animation.looping, 1.0 - fade_weight);
         let mut total = 0.0;
         self.mixed.rest(file);
         for (name, time, speed, looping, weight) in fading.chain([playing]).filter(|layer| layer.4 > 0.0) {
             let is_first = total == 0.0;
             total += weight;
-            let locals = if is_first { &mut self.mixed } else { self.single.rest(file) };
+            let local_pose = if is_first { &mut self.mixed } else { self.single.rest(file) };
             if let Some(clip) = file.clip(name) {
                 // A clip that has stopped at one of its ends was there a moment ago, too.
                 let is_moving = looping || (time > 0.0 && time < clip.seconds);
                 let time = clip.advanced(time, if is_moving { -seconds_back * speed } else { 0.0 }, looping);
-                locals.play(file, clip, time);
+                local_pose.play(file, clip, time);
             }
             if !is_first {
                 self.mixed.mix(&self.single, weight / total);
             }
         }
         self.pose.weights.clone_from(&self.mixed.weights);
-        self.pose.place(file, self.mixed.nodes.iter().copied());
+        self.pose.update_matrices(file, self.mixed.nodes.iter().copied());
         &self.pose
     }
 }
 
 impl ModelPose {
     /// Works out the matrices and the bounds from each node's transform.
-    pub(super) fn place(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
+    pub(super) fn update_matrices(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
         self.nodes.clear();
         for (node, transform) in file.nodes.iter().zip(transforms) {
             let local = node.matrix.unwrap_or_else(|| transform.to_matrix());
@@ -82,12 +83,12 @@ impl ModelPose {
 
 /// What clips move.
 #[derive(Default)]
-struct Locals {
+struct LocalPose {
     nodes: Vec<Transform>,
     weights: Vec<f32>,
 }
 
-impl Locals {
+impl LocalPose {
     fn rest(&mut self, file: &ModelFile) -> &mut Self {
         self.nodes.clear();
         self.nodes.extend(file.nodes.iter().map(|node| node.transform));
@@ -128,6 +129,6 @@ pub(super) fn rotation(parts: &[f32]) -> Quat {
 
 /// Leaves out any shear. A matrix that flattens things has no rotation.
 pub fn decompose(matrix: &Mat4) -> Transform {
-    let (scale, turn, position) = matrix.to_scale_rotation_translation();
-    Transform { rotation: rotation(&turn.to_array()), position, scale }
+    let (scale, quat, position) = matrix.to_scale_rotation_translation();
+    Transform { rotation: rotation(&quat.to_array()), position, scale }
 }

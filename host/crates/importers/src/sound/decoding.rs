@@ -12,23 +12,23 @@ use symphonia::core::packet::Packet;
 
 use super::{CUT_SHORT, DAMAGED, Header, SAMPLE_LIMIT};
 
-pub(super) struct Decoding<'a> {
+pub(super) struct SoundDecoder<'a> {
     reader: Box<dyn FormatReader + 'a>,
     decoder: Box<dyn AudioDecoder>,
     /// As the file states it.
     length: Option<u64>,
 }
 
-impl<'a> Decoding<'a> {
+impl<'a> SoundDecoder<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
         let reader =
             symphonia::default::get_probe().probe(&Default::default(), source, Default::default(), Default::default());
-        let reader = reader.map_err(explain)?;
+        let reader = reader.map_err(to_diagnostic)?;
         let track = reader.default_track(TrackType::Audio).ok_or_else(|| Diagnostic::new(DAMAGED))?;
         let codec = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(|| Diagnostic::new(DAMAGED))?;
         let decoder =
-            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(explain)?;
+            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(to_diagnostic)?;
         Ok(Self { length: track.num_frames, reader, decoder })
     }
 
@@ -39,7 +39,7 @@ impl<'a> Decoding<'a> {
             samples += last.replace(packet).map_or(0, |whole: Packet| whole.dur.get());
         }
         if let Some(packet) = last {
-            samples += self.decoder.decode(&packet).map_err(explain)?.frames() as u64;
+            samples += self.decoder.decode(&packet).map_err(to_diagnostic)?.frames() as u64;
         }
         // A program that writes to a pipe cannot know the length, and states a huge one or none.
         if self.length.is_some_and(|stated| samples < stated && stated <= SAMPLE_LIMIT) {
@@ -54,7 +54,7 @@ impl<'a> Decoding<'a> {
     pub fn decode(mut self) -> Result<Vec<Frame>> {
         let (mut frames, mut samples) = (Vec::new(), Vec::<f32>::new());
         while let Some(packet) = self.next_packet()? {
-            let decoded = self.decoder.decode(&packet).map_err(explain)?;
+            let decoded = self.decoder.decode(&packet).map_err(to_diagnostic)?;
             decoded.copy_to_vec_interleaved(&mut samples);
             frames.extend(samples.chunks(decoded.num_planes()).map(|it| Frame::new(it[0], it[it.len() - 1])));
         }
@@ -64,12 +64,12 @@ impl<'a> Decoding<'a> {
     fn next_packet(&mut self) -> Result<Option<Packet>> {
         match self.reader.next_packet() {
             Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => Ok(None),
-            outcome => outcome.map_err(explain),
+            outcome => outcome.map_err(to_diagnostic),
         }
     }
 }
 
-fn explain(error: Error) -> Diagnostic {
+fn to_diagnostic(error: Error) -> Diagnostic {
     match error {
         Error::IoError(_) => Diagnostic::new(CUT_SHORT),
         Error::Unsupported(what) => diagnostic!("it is compressed or of a kind that cannot be decoded ({what})")

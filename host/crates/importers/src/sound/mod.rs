@@ -3,7 +3,7 @@
 mod decoding;
 mod ogg;
 
-use decoding::Decoding;
+use decoding::SoundDecoder;
 use kira::sound::static_sound::StaticSoundData;
 use kumiki::Asset;
 use kumiki_assets::{AssetData, LoadContext};
@@ -45,7 +45,7 @@ impl AssetData for SoundLength {
 impl AssetData for SoundFile {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
         let (header, bytes) = read(asset, cx)?;
-        let mut frames = Decoding::open(&bytes)?.decode()?;
+        let mut frames = SoundDecoder::open(&bytes)?.decode()?;
         // The decoder skips a damaged page in silence. Encoders disagree about a block at either end.
         if frames.is_empty() || frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
             return Err(Diagnostic::new(DAMAGED));
@@ -66,7 +66,7 @@ fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
         [b'R', b'I', b'F', b'F', rest @ ..] => {
             // Programs that add tags often leave the total size as it was. This value says that it is unknown.
             rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
-            Decoding::open(&bytes)?.measure()
+            SoundDecoder::open(&bytes)?.measure()
         }
         [b'O', b'g', b'g', b'S', ..] => ogg::inspect(&bytes),
         _ => Err(diagnostic!("it is neither WAV nor Ogg Vorbis").help("convert it to one of them")),

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use kumiki::{Animation, Asset, Material};
 use kumiki_assets::{AssetCache, AssetData, LoadState};
 use kumiki_importers::Image;
-use kumiki_importers::model::{ModelFile, Poser};
+use kumiki_importers::model::{ModelFile, PoseEvaluator};
 use kumiki_importers::shader::Shader;
 
 use super::ColorCache;
@@ -39,7 +39,7 @@ pub struct Gatherer {
     /// Neighbors tend to look alike.
     last: Option<(LookKey, Slot)>,
     spare: Vec<Vec<OneCopy>>,
-    poser: Poser,
+    pose_evaluator: PoseEvaluator,
     emissions: ColorCache,
 }
 
@@ -63,7 +63,7 @@ impl Gatherer {
         let Some((slot, mut pose)) = self.slot(list, assets, named, material) else { return };
         let Copies { look, all } = &mut list.copies[slot];
         if let (Subject::Model(file), Some((animation, seconds_back))) = (&look.subject, animation) {
-            let posed = self.poser.pose(file, animation, seconds_back);
+            let posed = self.pose_evaluator.pose(file, animation, seconds_back);
             if !std::ptr::eq(posed, &file.rest) && !list.data.is_crowded() {
                 pose = list.data.add_pose(posed);
             }

@@ -10,7 +10,7 @@ pub(super) use cutting::Placing;
 use glam::UVec2;
 use kumiki_base::Code;
 use kumiki_importers::model::ModelFile;
-use kumiki_importers::{Encoding, Image};
+use kumiki_importers::{ColorSpace, Image};
 pub(super) use piece::Piece;
 use piece::{MATTE, Uploader};
 use samplers::{SMOOTH, Samplers};
@@ -38,7 +38,7 @@ pub(super) struct StoredImage {
 
 impl Store {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], Encoding::Color));
+        let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], ColorSpace::Srgb));
         let mut samplers = Samplers::default();
         let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, views: Default::default() };
         let upload = |solid| uploader.upload(&geometry::primitive(solid), &MATTE, Placing::Fixed);

@@ -6,7 +6,7 @@ use gltf::json::{self, Index};
 use kumiki_base::Context;
 
 use super::document::{Document, slice};
-use super::{Result, check_finite, damaged, item, known};
+use super::{Result, check_finite, invalid, item, valid_enum};
 
 /// Its ranges are checked. Items are read one by one, so its count alone costs nothing.
 pub struct Accessor<'a> {
@@ -18,8 +18,8 @@ pub struct Accessor<'a> {
     /// The bytes and their stride. Without them, the items are zero.
     dense: Option<(&'a [u8], usize)>,
     /// Which items are replaced, in rising order.
-    replaced: Vec<u32>,
-    replacements: &'a [u8],
+    sparse_indices: Vec<u32>,
+    sparse_values: &'a [u8],
 }
 
 impl Document<'_> {
@@ -32,22 +32,24 @@ impl Document<'_> {
 
 impl<'a> Accessor<'a> {
     fn new(document: &'a Document<'_>, source: &json::Accessor, widths: &[usize]) -> Result<Self> {
-        let (component, shape) = (known(&source.component_type, "componentType")?.0, known(&source.type_, "type")?);
+        let (component, shape) =
+            (valid_enum(&source.component_type, "componentType")?.0, valid_enum(&source.type_, "type")?);
         let (count, width) = (usize::try_from(source.count.0).unwrap_or(usize::MAX), shape.multiplicity());
         if !widths.contains(&width) || shape == accessor::Type::Mat2 {
-            return Err(damaged(format_args!("its items are {shape:?}, which does not fit this use")));
+            return Err(invalid(format_args!("its items are {shape:?}, which does not fit this use")));
         }
         let size = width * component.size();
         let dense = source.buffer_view.map(|view| {
             let (bytes, stride) = document.view(view)?;
             let stride = stride.unwrap_or(size);
             if stride < size {
-                return Err(damaged(format_args!("its items of {size} bytes are only {stride} apart")));
+                return Err(invalid(format_args!("its items of {size} bytes are only {stride} apart")));
             }
             Ok((span(bytes, source.byte_offset.unwrap_or_default().0, source.count.0, stride, size)?, stride))
         });
         let (dense, is_normalized) = (dense.transpose()?, source.normalized);
-        let mut accessor = Self { count, width, component, is_normalized, dense, replaced: vec![], replacements: &[] };
+        let mut accessor =
+            Self { count, width, component, is_normalized, dense, sparse_indices: vec![], sparse_values: &[] };
         if let Some(sparse) = &source.sparse {
             accessor.read_sparse(document, sparse)?;
         }
@@ -56,17 +58,17 @@ impl<'a> Accessor<'a> {
 
     fn read_sparse(&mut self, document: &'a Document<'_>, sparse: &Sparse) -> Result<()> {
         let packed = |view, offset, size| span(document.view(view)?.0, offset, sparse.count.0, size, size);
-        let kind = known(&sparse.indices.component_type, "componentType")?.0;
-        let places = packed(sparse.indices.buffer_view, sparse.indices.byte_offset.0, kind.size())?;
-        self.replacements = packed(sparse.values.buffer_view, sparse.values.byte_offset.0, self.item_size())?;
-        document.limits.sparse.count(places.len() / kind.size())?;
-        self.replaced = places.chunks(kind.size()).map(unsigned).collect();
-        if self.replaced.iter().any(|&place| place as usize >= self.count) {
-            return Err(damaged(format_args!("a sparse index is out of range, as there are {} items", self.count)));
+        let kind = valid_enum(&sparse.indices.component_type, "componentType")?.0;
+        let index_bytes = packed(sparse.indices.buffer_view, sparse.indices.byte_offset.0, kind.size())?;
+        self.sparse_values = packed(sparse.values.buffer_view, sparse.values.byte_offset.0, self.item_size())?;
+        document.limits.sparse.count(index_bytes.len() / kind.size())?;
+        self.sparse_indices = index_bytes.chunks(kind.size()).map(unsigned).collect();
+        if self.sparse_indices.iter().any(|&at| at as usize >= self.count) {
+            return Err(invalid(format_args!("a sparse index is out of range, as there are {} items", self.count)));
         }
-        match self.replaced.is_sorted() {
+        match self.sparse_indices.is_sorted() {
             true => Ok(()),
-            false => Err(damaged("its sparse indices do not rise")),
+            false => Err(invalid("its sparse indices do not rise")),
         }
     }
 
@@ -89,7 +91,7 @@ impl<'a> Accessor<'a> {
 
     pub fn all_indices(&self) -> Result<Vec<u32>> {
         if !matches!(self.component, ComponentType::U8 | ComponentType::U16 | ComponentType::U32) {
-            return Err(damaged("they are not unsigned whole numbers"));
+            return Err(invalid("they are not unsigned whole numbers"));
         }
         Ok((0..self.count).map(|index| self.bytes(index).map_or(0, unsigned)).collect())
     }
@@ -100,15 +102,15 @@ impl<'a> Accessor<'a> {
 
     fn bytes(&self, index: usize) -> Option<&'a [u8]> {
         let size = self.item_size();
-        match self.replaced.binary_search_by_key(&index, |&place| place as usize) {
-            Ok(place) => Some(&self.replacements[place * size..][..size]),
+        match self.sparse_indices.binary_search_by_key(&index, |&at| at as usize) {
+            Ok(at) => Some(&self.sparse_values[at * size..][..size]),
             Err(_) => self.dense.map(|(bytes, stride)| &bytes[index * stride..][..size]),
         }
     }
 
     fn number(&self, bytes: &[u8]) -> f32 {
         let bits = unsigned(bytes);
-        let (value, most) = match self.component {
+        let (value, max) = match self.component {
             ComponentType::F32 => return f32::from_bits(bits),
             ComponentType::I8 => (f32::from(bits as i8), 127.0),
             ComponentType::U8 => (bits as f32, 255.0),
@@ -116,7 +118,7 @@ impl<'a> Accessor<'a> {
             ComponentType::U16 => (bits as f32, 65_535.0),
             ComponentType::U32 => (bits as f32, u32::MAX as f32),
         };
-        if self.is_normalized { (value / most).max(-1.0) } else { value }
+        if self.is_normalized { (value / max).max(-1.0) } else { value }
     }
 }
 
@@ -124,7 +126,7 @@ impl<'a> Accessor<'a> {
 fn span(bytes: &[u8], offset: u64, count: u64, stride: usize, size: usize) -> Result<&[u8]> {
     let length = count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride as u64).saturating_add(size as u64));
     slice(bytes, offset, length)
-        .ok_or_else(|| damaged(format_args!("its {count} items reach beyond their buffer view")))
+        .ok_or_else(|| invalid(format_args!("its {count} items reach beyond their buffer view")))
 }
 
 fn unsigned(little_endian: &[u8]) -> u32 {

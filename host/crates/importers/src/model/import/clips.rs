@@ -6,14 +6,14 @@ use gltf::json::validation::Checked;
 use kumiki_base::Context;
 
 use super::document::Document;
-use super::nodes::Tree;
-use super::{Result, damaged, item, known};
+use super::nodes::NodeMap;
+use super::{Result, invalid, item, valid_enum};
 use crate::model::{Channel, Interpolation, ModelClip, ModelFile, Property};
 
 /// The model has its parts already.
-pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Result<()> {
-    let parts = model.parts.iter().enumerate().map(|(place, part)| (part.node, (place, part.weights.len())));
-    let reader = ClipReader { document, tree, morphed: parts.filter(|(_, (_, targets))| *targets > 0).collect() };
+pub fn read(document: &Document<'_>, node_map: &NodeMap, model: &mut ModelFile) -> Result<()> {
+    let parts = model.parts.iter().enumerate().map(|(part_index, part)| (part.node, (part_index, part.weights.len())));
+    let reader = ClipReader { document, node_map, morphed: parts.filter(|(_, (_, targets))| *targets > 0).collect() };
     let mut taken = HashSet::default();
     for (index, source) in document.root.animations.iter().enumerate() {
         let name = match source.name.as_deref().unwrap_or_default() {
@@ -30,8 +30,7 @@ pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Resu
                 model.nodes[node].matrix = None;
             }
         }
-        let seconds =
-            channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |most, &last| last.max(most));
+        let seconds = channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |max, &last| last.max(max));
         model.clips.push(ModelClip { name, seconds, channels });
     }
     Ok(())
@@ -39,7 +38,7 @@ pub fn read(document: &Document<'_>, tree: &Tree, model: &mut ModelFile) -> Resu
 
 struct ClipReader<'a> {
     document: &'a Document<'a>,
-    tree: &'a Tree,
+    node_map: &'a NodeMap,
     /// By node: its part, and how many morph targets that has.
     morphed: HashMap<usize, (usize, usize)>,
 }
@@ -47,7 +46,7 @@ struct ClipReader<'a> {
 impl ClipReader<'_> {
     /// There is none for what the model does not show, or for an extension's own kind of target.
     fn channel(&self, clip: &Animation, source: &animation::Channel) -> Result<Option<Channel>> {
-        let node = self.tree.place(&self.document.root, source.target.node)?;
+        let node = self.node_map.index_of(&self.document.root, source.target.node)?;
         let sampler = item(&clip.samplers, source.sampler, "sampler")?;
         let Checked::Valid(path) = source.target.path else { return Ok(None) };
         let (property, width, items_per_value) = match (path, self.morphed.get(&node)) {
@@ -59,7 +58,7 @@ impl ClipReader<'_> {
             }
             (animation::Property::MorphTargetWeights, None) => return Ok(None),
         };
-        let (interpolation, values_per_key) = match known(&sampler.interpolation, "interpolation")? {
+        let (interpolation, values_per_key) = match valid_enum(&sampler.interpolation, "interpolation")? {
             animation::Interpolation::Step => (Interpolation::Step, 1),
             animation::Interpolation::Linear => (Interpolation::Linear, 1),
             animation::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
@@ -68,11 +67,11 @@ impl ClipReader<'_> {
         let values = self.document.accessor(sampler.output, &[width])?;
         self.document.limits.keys.count(values.count.saturating_mul(width).saturating_add(times.count))?;
         if times.count == 0 || values.count != times.count.saturating_mul(values_per_key * items_per_value) {
-            return Err(damaged(format_args!("{} values do not fit {} key times", values.count, times.count)));
+            return Err(invalid(format_args!("{} values do not fit {} key times", values.count, times.count)));
         }
         let (times, values) = (times.all_numbers()?, values.all_numbers()?);
         if !times.is_sorted() {
-            return Err(damaged("its key times do not rise"));
+            return Err(invalid("its key times do not rise"));
         }
         Ok(Some(Channel { property, interpolation, times, values }))
     }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::limits::{FILE_BYTES, Limits};
-use super::{Result, damaged, item};
+use super::{Result, invalid, item};
 
 const EXTENSIONS: [&str; 4] =
     ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
@@ -51,7 +51,7 @@ impl<'a> Document<'a> {
         item(&self.root.buffers, view.buffer, "buffer")?;
         let bytes =
             slice(&self.buffers[view.buffer.value()], view.byte_offset.unwrap_or_default().0, view.byte_length.0);
-        let bytes = bytes.ok_or_else(|| damaged(format_args!("buffer view {index} reaches beyond its buffer")))?;
+        let bytes = bytes.ok_or_else(|| invalid(format_args!("buffer view {index} reaches beyond its buffer")))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 
@@ -61,9 +61,9 @@ impl<'a> Document<'a> {
             return match data.split_once(',') {
                 Some((kind, text)) if kind.ends_with(";base64") => STANDARD_PAD_INDIFFERENT
                     .decode(Cow::from(percent_decode_str(text)))
-                    .map_err(|_| damaged("its embedded data is not valid base64")),
+                    .map_err(|_| invalid("its embedded data is not valid base64")),
                 Some((_, text)) => Ok(percent_decode_str(text).collect()),
-                None => Err(damaged("its data URI has no data")),
+                None => Err(invalid("its data URI has no data")),
             };
         }
         let bytes = self.file_of(uri).and_then(|path| cx.read_bytes(&path, FILE_BYTES));
@@ -90,11 +90,11 @@ impl<'a> Document<'a> {
     ) -> Result<Cow<'a, [u8]>> {
         let bytes = match &buffer.uri {
             Some(uri) => self.fetch(uri, cx)?.into(),
-            None => binary.take().ok_or_else(|| damaged("it has neither a `uri` nor a binary chunk"))?,
+            None => binary.take().ok_or_else(|| invalid("it has neither a `uri` nor a binary chunk"))?,
         };
         self.limits.bytes.count(bytes.len())?;
         if (bytes.len() as u64) < buffer.byte_length.0 {
-            let error = damaged(format_args!("it is cut short, at {} of {} bytes", bytes.len(), buffer.byte_length.0));
+            let error = invalid(format_args!("it is cut short, at {} of {} bytes", bytes.len(), buffer.byte_length.0));
             return Err(if let Some(uri) = &buffer.uri { self.at_uri(uri, error, cx) } else { error });
         }
         Ok(bytes)
@@ -112,7 +112,7 @@ fn embedded(uri: &str) -> Option<&str> {
 /// The JSON, and the binary chunk of a .glb. The content says which of the two formats it is.
 fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8]>>)> {
     if bytes.is_empty() {
-        return Err(damaged("it is empty"));
+        return Err(invalid("it is empty"));
     }
     if !bytes.starts_with(b"glTF") {
         let text = decode_text(Path::new(shown), bytes).ok().filter(|text| text.trim_start().starts_with('{'));
@@ -123,7 +123,7 @@ fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8
     }
     let glb = Glb::from_slice(bytes).map_err(|error| match error {
         gltf::Error::Binary(gltf::binary::Error::Version(version)) => other_version(version),
-        error => damaged(format_args!("it is cut short or damaged ({error})")),
+        error => invalid(format_args!("it is cut short or damaged ({error})")),
     })?;
     Ok((String::from_utf8_lossy(&glb.json).trim_end_matches('\0').to_owned(), glb.bin))
 }
@@ -133,7 +133,7 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
     limits.json_objects.count(count(b'{'))?;
     limits.json_values.count(count(b',') + count(b'['))?;
     let mut tree: Value =
-        serde_json::from_str(json).map_err(|error| damaged(format_args!("it is cut short or damaged ({error})")))?;
+        serde_json::from_str(json).map_err(|error| invalid(format_args!("it is cut short or damaged ({error})")))?;
     // These come first, because they explain whatever else looks wrong.
     if let Some(version) = tree["asset"]["version"].as_str().filter(|version| !version.starts_with('2')) {
         return Err(other_version(version));
@@ -145,12 +145,12 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
         return Err(diagnostic!("it requires the glTF extension `{lacking}`, which Kumiki lacks")
             .help("export it without that"));
     }
-    accommodate(&mut tree);
-    serde_json::from_value(tree).map_err(|error| damaged(format_args!("it is not valid glTF ({error})")))
+    normalize_json(&mut tree);
+    serde_json::from_value(tree).map_err(|error| invalid(format_args!("it is not valid glTF ({error})")))
 }
 
 /// Rewrites what glTF allows and the `gltf` crate does not: empty scenes, channels without a node, and any `extras`.
-fn accommodate(tree: &mut Value) {
+fn normalize_json(tree: &mut Value) {
     fn each<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
         value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
     }

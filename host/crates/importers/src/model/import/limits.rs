@@ -13,17 +13,17 @@ pub const MORPH_TARGETS: usize = 256;
 
 pub struct Limit {
     of: &'static str,
-    most: u64,
+    max: u64,
     used: Cell<u64>,
 }
 
 impl Limit {
     pub fn count(&self, amount: usize) -> Result<()> {
         self.used.set(self.used.get().saturating_add(amount as u64));
-        match self.used.get() <= self.most {
+        match self.used.get() <= self.max {
             true => Ok(()),
             false => {
-                Err(diagnostic!("the model is over the limit of {} {}", self.most, self.of)
+                Err(diagnostic!("the model is over the limit of {} {}", self.max, self.of)
                     .help("simplify it or split it"))
             }
         }
@@ -48,7 +48,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let limit = |most, of| Limit { of, most, used: Cell::new(0) };
+        let limit = |max, of| Limit { of, max, used: Cell::new(0) };
         Self {
             json_objects: limit(500_000, "JSON objects"),
             json_values: limit(4_000_000, "JSON values"),

@@ -15,21 +15,21 @@ use kumiki_base::{Context, diagnostic};
 use serde_json::{Map, Value};
 
 use super::document::Document;
-use super::{Result, check_finite, damaged, item, known, shared_images};
+use super::{Result, check_finite, invalid, item, shared_images, valid_enum};
 use crate::model::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
-use crate::{Encoding, Image};
+use crate::{ColorSpace, Image};
 
 /// The file's materials in the order of their first use. `None` is the default one.
 #[derive(Default)]
 pub struct UsedMaterials {
     order: Vec<Option<usize>>,
-    places: HashMap<Option<usize>, usize>,
+    remap: HashMap<Option<usize>, usize>,
 }
 
 impl UsedMaterials {
-    pub fn place(&mut self, root: &Root, index: Option<Index<json::Material>>) -> Result<usize> {
+    pub fn index_of(&mut self, root: &Root, index: Option<Index<json::Material>>) -> Result<usize> {
         index.map(|index| item(&root.materials, index, "material")).transpose()?;
-        Ok(*self.places.entry(index.map(|index| index.value())).or_insert_with_key(|&index| {
+        Ok(*self.remap.entry(index.map(|index| index.value())).or_insert_with_key(|&index| {
             self.order.push(index);
             self.order.len() - 1
         }))
@@ -37,7 +37,8 @@ impl UsedMaterials {
 }
 
 pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext<'_>) -> Result<Vec<ModelMaterial>> {
-    let mut reader = MaterialReader { document, cx, images: HashMap::default(), placeholder: None, has_flaw: false };
+    let mut reader =
+        MaterialReader { document, cx, images: HashMap::default(), placeholder: None, has_failed_image: false };
     // glTF's own default is a rough metal, which looks black without surroundings to mirror.
     let mut plain = json::Material::default();
     plain.pbr_metallic_roughness.metallic_factor.0 = 0.0;
@@ -49,13 +50,13 @@ pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext<
 }
 
 /// A material's reference to a texture.
-struct Slot {
+struct TextureRef {
     texture: Index<json::Texture>,
     uv_set: u32,
     transform: Option<TextureTransform>,
 }
 
-impl Slot {
+impl TextureRef {
     fn of(info: &Info) -> Self {
         let transform = info.extensions.as_ref().and_then(|it| it.texture_transform.clone());
         Self { texture: info.index, uv_set: info.tex_coord, transform }
@@ -72,10 +73,10 @@ struct MaterialReader<'a, 'b> {
     document: &'a Document<'a>,
     cx: &'a mut LoadContext<'b>,
     /// `None` for those that have failed.
-    images: HashMap<(usize, Encoding), Option<Arc<Image>>>,
+    images: HashMap<(usize, ColorSpace), Option<Arc<Image>>>,
     placeholder: Option<ModelTexture>,
     /// An image of the material being read has failed.
-    has_flaw: bool,
+    has_failed_image: bool,
 }
 
 impl MaterialReader<'_, '_> {
@@ -88,24 +89,24 @@ impl MaterialReader<'_, '_> {
             (normal.map_or(1.0, |it| it.scale), occlusion.map_or(1.0, |it| it.strength.0));
         let cutoff = source.alpha_cutoff.unwrap_or_default().0;
         check_finite(emissive.to_array().iter().chain([&normal_scale, &cutoff]))?;
-        let normal =
-            normal.map(|it| Slot::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
+        let normal = normal
+            .map(|it| TextureRef::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
         let occlusion = occlusion
-            .map(|it| Slot::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
+            .map(|it| TextureRef::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
         let mut material = ModelMaterial {
             color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
-            color_map: self.texture(pbr.base_color_texture.as_ref().map(Slot::of), Encoding::Color)?,
+            color_map: self.texture(pbr.base_color_texture.as_ref().map(TextureRef::of), ColorSpace::Srgb)?,
             metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
             roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
             metallic_roughness_map: self
-                .texture(pbr.metallic_roughness_texture.as_ref().map(Slot::of), Encoding::Numbers)?,
-            normal_map: self.texture(normal, Encoding::Numbers)?,
+                .texture(pbr.metallic_roughness_texture.as_ref().map(TextureRef::of), ColorSpace::Linear)?,
+            normal_map: self.texture(normal, ColorSpace::Linear)?,
             normal_scale,
-            occlusion_map: self.texture(occlusion, Encoding::Numbers)?,
+            occlusion_map: self.texture(occlusion, ColorSpace::Linear)?,
             occlusion_strength: occlusion_strength.clamp(0.0, 1.0),
             emissive: emissive.max(Vec3::ZERO),
-            emissive_map: self.texture(source.emissive_texture.as_ref().map(Slot::of), Encoding::Color)?,
-            alpha: match known(&source.alpha_mode, "alphaMode")? {
+            emissive_map: self.texture(source.emissive_texture.as_ref().map(TextureRef::of), ColorSpace::Srgb)?,
+            alpha: match valid_enum(&source.alpha_mode, "alphaMode")? {
                 json::material::AlphaMode::Opaque => AlphaMode::Opaque,
                 json::material::AlphaMode::Mask => AlphaMode::Mask(cutoff),
                 json::material::AlphaMode::Blend => AlphaMode::Blend,
@@ -114,7 +115,7 @@ impl MaterialReader<'_, '_> {
             unlit: extensions.is_some_and(|it| it.unlit.is_some()),
         };
         // Checkers in any other map would be hard to notice.
-        if std::mem::take(&mut self.has_flaw) {
+        if std::mem::take(&mut self.has_failed_image) {
             (material.color, material.color_map) = (Vec4::ONE, Some(self.placeholder()));
             (material.metallic, material.emissive) = (0.0, Vec3::ZERO);
         }
@@ -131,48 +132,48 @@ impl MaterialReader<'_, '_> {
         self.placeholder.get_or_insert_with(checkers).clone()
     }
 
-    fn texture(&mut self, slot: Option<Slot>, encoding: Encoding) -> Result<Option<ModelTexture>> {
-        let (Some(slot), root) = (slot, &self.document.root) else { return Ok(None) };
-        let texture = item(&root.textures, slot.texture, "texture")?;
+    fn texture(&mut self, texture_ref: Option<TextureRef>, color_space: ColorSpace) -> Result<Option<ModelTexture>> {
+        let (Some(texture_ref), root) = (texture_ref, &self.document.root) else { return Ok(None) };
+        let texture = item(&root.textures, texture_ref.texture, "texture")?;
         let sampler = texture.sampler.map(|it| item(&root.samplers, it, "sampler")).transpose()?;
         let sampling = sampling(sampler.unwrap_or(&Sampler::default()));
-        let transform = slot.transform.as_ref().map_or(Affine2::IDENTITY, |it| {
+        let transform = texture_ref.transform.as_ref().map_or(Affine2::IDENTITY, |it| {
             Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into())
         });
         check_finite(&transform.to_cols_array())?;
-        let uv_set = slot.transform.and_then(|it| it.tex_coord).unwrap_or(slot.uv_set);
-        let flaw = match texture.source.value() {
+        let uv_set = texture_ref.transform.and_then(|it| it.tex_coord).unwrap_or(texture_ref.uv_set);
+        let problem = match texture.source.value() {
             // The `gltf` crate's word for no image.
             source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
-        flaw.inspect(|flaw| self.cx.warn(diagnostic!("texture {} {flaw}", slot.texture)));
-        let image = if flaw.is_some() { None } else { self.image(texture.source, encoding)? };
-        self.has_flaw |= image.is_none();
+        problem.inspect(|problem| self.cx.warn(diagnostic!("texture {} {problem}", texture_ref.texture)));
+        let image = if problem.is_some() { None } else { self.image(texture.source, color_space)? };
+        self.has_failed_image |= image.is_none();
         Ok(image.map(|image| ModelTexture { image, sampling, uv_set, transform }))
     }
 
     /// A flaw in the image itself is a warning, and leaves none.
-    fn image(&mut self, index: Index<json::Image>, encoding: Encoding) -> Result<Option<Arc<Image>>> {
-        let (document, known) = (self.document, |encoding| self.images.get(&(index.value(), encoding)));
-        let has_failed = [Encoding::Color, Encoding::Numbers].map(known).iter().any(|it| matches!(it, Some(None)));
-        if has_failed || known(encoding).is_some() {
-            return Ok(known(encoding).cloned().flatten());
+    fn image(&mut self, index: Index<json::Image>, color_space: ColorSpace) -> Result<Option<Arc<Image>>> {
+        let (document, known) = (self.document, |color_space| self.images.get(&(index.value(), color_space)));
+        let has_failed = [ColorSpace::Srgb, ColorSpace::Linear].map(known).iter().any(|it| matches!(it, Some(None)));
+        if has_failed || known(color_space).is_some() {
+            return Ok(known(color_space).cloned().flatten());
         }
         let source = item(&document.root.images, index, "image")?;
         let bytes = match (&source.uri, source.buffer_view) {
             (_, Some(view)) => Ok(Cow::from(document.view(view)?.0)),
             (Some(uri), None) => document.fetch(uri, self.cx).map(Cow::from),
-            (None, None) => Err(damaged("it has neither a `uri` nor a `bufferView`")),
+            (None, None) => Err(invalid("it has neither a `uri` nor a `bufferView`")),
         };
         if let Ok(bytes) = &bytes {
             document.limits.bytes.count(bytes.len())?;
             document.limits.pixels.count(pixel_count(bytes).unwrap_or(0))?;
         }
         let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.cx));
-        let image = bytes.and_then(|bytes| shared_images::decode(&bytes, encoding).map_err(named));
+        let image = bytes.and_then(|bytes| shared_images::decode(&bytes, color_space).map_err(named));
         let image = image.map_err(|error| self.cx.warn(error.context(format_args!("image {index}")))).ok();
-        self.images.insert((index.value(), encoding), image.clone());
+        self.images.insert((index.value(), color_space), image.clone());
         Ok(image)
     }
 }

@@ -14,11 +14,11 @@ use super::document::Document;
 use super::limits::MORPH_TARGETS;
 use super::materials::UsedMaterials;
 use super::topology::{as_list, list_length};
-use super::{Result, damaged, known};
+use super::{Result, invalid, valid_enum};
 use crate::model::{Bounds, ModelMesh, ModelVertex, MorphDelta, Primitive};
 
 /// What a part needs to know of its mesh.
-pub struct MeshFacts {
+pub struct MeshInfo {
     pub targets: usize,
     /// Around the vertices that each joint moves. There are none if the mesh has no joints.
     pub joint_bounds: Vec<Bounds>,
@@ -28,35 +28,35 @@ pub fn read(
     document: &Document<'_>,
     source: &json::Mesh,
     materials: &mut UsedMaterials,
-) -> Result<(ModelMesh, MeshFacts)> {
+) -> Result<(ModelMesh, MeshInfo)> {
     let targets = source.primitives.iter().filter_map(|it| it.targets.as_ref()).map(Vec::len).max().unwrap_or(0);
     if targets > MORPH_TARGETS {
         return Err(diagnostic!("it is over the limit of {MORPH_TARGETS} morph targets").help("export it with fewer"));
     }
-    let (mut mesh, mut facts) = (ModelMesh::default(), MeshFacts { targets, joint_bounds: Vec::new() });
+    let (mut mesh, mut info) = (ModelMesh::default(), MeshInfo { targets, joint_bounds: Vec::new() });
     let has_joints = source.primitives.iter().any(|primitive| attribute(primitive, Semantic::Joints(0)).is_some());
     for (index, source) in source.primitives.iter().enumerate() {
         let read = primitive(document, source, targets, materials).context(format_args!("primitive {index}"));
         let Some(mut primitive) = read? else { continue };
         for (index, vertex) in primitive.vertices.iter().enumerate() {
-            let reach = reach(&primitive, index);
-            primitive.bounds = primitive.bounds.union(reach);
+            let extent = morph_bounds(&primitive, index);
+            primitive.bounds = primitive.bounds.union(extent);
             for (&joint, _) in
                 vertex.joints.iter().zip(vertex.weights).filter(|&(_, weight)| has_joints && weight > 0.0)
             {
-                let (joint, bounds) = (usize::from(joint), &mut facts.joint_bounds);
+                let (joint, bounds) = (usize::from(joint), &mut info.joint_bounds);
                 bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
-                bounds[joint] = bounds[joint].union(reach);
+                bounds[joint] = bounds[joint].union(extent);
             }
         }
         mesh.bounds = mesh.bounds.union(primitive.bounds);
         mesh.primitives.push(primitive);
     }
-    Ok((mesh, facts))
+    Ok((mesh, info))
 }
 
 /// Where morph targets can take a vertex.
-fn reach(primitive: &Primitive, vertex: usize) -> Bounds {
+fn morph_bounds(primitive: &Primitive, vertex: usize) -> Bounds {
     let position = Vec3::from(primitive.vertices[vertex].position);
     let moves = primitive.morphs.chunks(primitive.vertices.len()).map(|target| Vec3::from(target[vertex].position));
     moves.fold(Bounds { min: position, max: position }, |bounds, by| Bounds {
@@ -78,38 +78,38 @@ fn primitive(
 ) -> Result<Option<Primitive>> {
     let Some(positions) = attribute(source, Semantic::Positions) else { return Ok(None) };
     let count = document.accessor(positions, &[3]).context("POSITION")?.count;
-    let mode = known(&source.mode, "mode")?;
-    let listed = source.indices.map(|it| document.accessor(it, &[1])).transpose().context("indices")?;
-    document.limits.indices.count(list_length(mode, listed.as_ref().map_or(count, |listed| listed.count)))?;
-    let indices = listed.map_or_else(|| Ok((0..count as u32).collect()), |listed| listed.all_indices());
+    let mode = valid_enum(&source.mode, "mode")?;
+    let index_accessor = source.indices.map(|it| document.accessor(it, &[1])).transpose().context("indices")?;
+    document.limits.indices.count(list_length(mode, index_accessor.as_ref().map_or(count, |it| it.count)))?;
+    let indices = index_accessor.map_or_else(|| Ok((0..count as u32).collect()), |it| it.all_indices());
     let (topology, mut indices) = as_list(mode, indices.context("indices")?);
     let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else { return Ok(None) };
     if last as usize >= count {
-        return Err(damaged(format_args!("index {last} is out of range, as there are {count} vertices")));
+        return Err(invalid(format_args!("index {last} is out of range, as there are {count} vertices")));
     }
     // Some exporters give every primitive all the vertices of the file.
     indices.iter_mut().for_each(|index| *index -= first);
-    let stream = Stream { document, source, count, used: first as usize..last as usize + 1 };
+    let attributes = AttributeReader { document, source, count, used: first as usize..last as usize + 1 };
     Ok(Some(Primitive {
         topology,
-        vertices: stream.vertices()?,
+        vertices: attributes.vertices()?,
         indices,
-        material: materials.place(&document.root, source.material)?,
+        material: materials.index_of(&document.root, source.material)?,
         has_normals: attribute(source, Semantic::Normals).is_some(),
-        morphs: stream.morphs(targets)?,
+        morphs: attributes.morphs(targets)?,
         bounds: Bounds::EMPTY,
     }))
 }
 
 /// The attributes of a primitive.
-struct Stream<'a> {
+struct AttributeReader<'a> {
     document: &'a Document<'a>,
     source: &'a json::mesh::Primitive,
     count: usize,
     used: Range<usize>,
 }
 
-impl Stream<'_> {
+impl AttributeReader<'_> {
     fn vertices(&self) -> Result<Vec<ModelVertex>> {
         type Field = fn(&mut ModelVertex) -> &mut [f32];
         let fields: [(Semantic, &[usize], Field); 6] = [
@@ -138,20 +138,20 @@ impl Stream<'_> {
             match [Semantic::Joints(set), Semantic::Weights(set)].map(|semantic| attribute(self.source, semantic)) {
                 [Some(joints), Some(weights)] => sets.push((self.open(joints, &[4])?, self.open(weights, &[4])?)),
                 [None, None] => {}
-                _ => return Err(damaged("one is there without the other")),
+                _ => return Err(invalid("one is there without the other")),
             }
         }
         for (index, vertex) in self.used.clone().zip(vertices).take_while(|_| !sets.is_empty()) {
             let (mut joints, mut weights) = ([0.0; 8], [0.0; 8]);
-            for (place, set) in sets.iter().enumerate() {
-                set.0.read(index, &mut joints[4 * place..][..4])?;
-                set.1.read(index, &mut weights[4 * place..][..4])?;
+            for (slot, set) in sets.iter().enumerate() {
+                set.0.read(index, &mut joints[4 * slot..][..4])?;
+                set.1.read(index, &mut weights[4 * slot..][..4])?;
             }
-            let mut influences: [(f32, f32); 8] = std::array::from_fn(|place| (weights[place], joints[place]));
+            let mut influences: [(f32, f32); 8] = std::array::from_fn(|slot| (weights[slot], joints[slot]));
             influences.sort_by(|one, other| other.0.total_cmp(&one.0));
             let total: f64 = influences[..4].iter().map(|&(weight, _)| f64::from(weight.max(0.0))).sum();
-            for (place, &(weight, joint)) in influences[..4].iter().enumerate().filter(|(_, it)| it.0 > 0.0) {
-                (vertex.joints[place], vertex.weights[place]) = (joint as u16, (f64::from(weight) / total) as f32);
+            for (slot, &(weight, joint)) in influences[..4].iter().enumerate().filter(|(_, it)| it.0 > 0.0) {
+                (vertex.joints[slot], vertex.weights[slot]) = (joint as u16, (f64::from(weight) / total) as f32);
             }
         }
         Ok(())
@@ -185,7 +185,7 @@ impl Stream<'_> {
     fn open(&self, index: Index<json::Accessor>, widths: &[usize]) -> Result<Accessor<'_>> {
         let accessor = self.document.accessor(index, widths)?;
         if accessor.count < self.count {
-            return Err(damaged(format_args!(
+            return Err(invalid(format_args!(
                 "accessor {index} has {} items for {} vertices",
                 accessor.count, self.count
             )));

@@ -27,16 +27,16 @@ use super::{ModelFile, ModelPose};
 pub(super) fn import(path: &str, cx: &mut LoadContext<'_>) -> Result<ModelFile> {
     let bytes = cx.read_bytes(path, limits::FILE_BYTES)?;
     let document = Document::open(path, &bytes, cx)?;
-    let (nodes, tree) = nodes::read(&document)?;
+    let (nodes, node_map) = nodes::read(&document)?;
     let mut model = ModelFile { nodes, version: document.version, ..ModelFile::default() };
-    let used_materials = parts::read(&document, &tree, &mut model)?;
-    clips::read(&document, &tree, &mut model)?;
+    let used_materials = parts::read(&document, &node_map, &mut model)?;
+    clips::read(&document, &node_map, &mut model)?;
 
     let mut rest = ModelPose { weights: std::mem::take(&mut model.rest.weights), ..ModelPose::default() };
-    rest.place(&model, model.nodes.iter().map(|node| node.transform));
+    rest.update_matrices(&model, model.nodes.iter().map(|node| node.transform));
     let is_finite = rest.nodes.iter().chain(&rest.joints).all(|matrix| matrix.is_finite());
     if !is_finite || !(rest.bounds.center() + rest.bounds.half_size()).is_finite() {
-        return Err(damaged("its transforms multiply to an infinite size"));
+        return Err(invalid("its transforms multiply to an infinite size"));
     }
     model.rest = rest;
 
@@ -48,25 +48,25 @@ pub(super) fn import(path: &str, cx: &mut LoadContext<'_>) -> Result<ModelFile> 
     Ok(model)
 }
 
-fn damaged(cause: impl Display) -> Diagnostic {
+fn invalid(cause: impl Display) -> Diagnostic {
     Diagnostic::new(cause).help("export the model again")
 }
 
 fn item<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
-    let missing = || damaged(format_args!("{kind} {index} is out of range, as there are {}", list.len()));
+    let missing = || invalid(format_args!("{kind} {index} is out of range, as there are {}", list.len()));
     list.get(index.value()).ok_or_else(missing)
 }
 
-fn known<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
+fn valid_enum<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(*value),
-        Checked::Invalid => Err(damaged(format_args!("its `{name}` is not one that glTF has"))),
+        Checked::Invalid => Err(invalid(format_args!("its `{name}` is not one that glTF has"))),
     }
 }
 
 fn check_finite<'a>(numbers: impl IntoIterator<Item = &'a f32>) -> Result<()> {
     match numbers.into_iter().all(|number| number.is_finite()) {
         true => Ok(()),
-        false => Err(damaged("a number is NaN or infinite")),
+        false => Err(invalid("a number is NaN or infinite")),
     }
 }

@@ -6,42 +6,43 @@ use kumiki::Transform;
 use kumiki_base::Context;
 
 use super::document::Document;
-use super::{Result, check_finite, damaged, item};
+use super::{Result, check_finite, invalid, item};
 use crate::model::Node;
 use crate::model::pose::{decompose, rotation};
 
 /// How the file's nodes relate to the model's, which have parents first.
-pub struct Tree {
+pub struct NodeMap {
     /// By the file's index.
-    places: Vec<usize>,
+    remap: Vec<usize>,
     /// The file's indices of the nodes in the scene.
-    pub shown: Vec<Index<json::Node>>,
+    pub in_scene: Vec<Index<json::Node>>,
 }
 
-impl Tree {
-    pub fn place(&self, root: &Root, node: Index<json::Node>) -> Result<usize> {
-        item(&root.nodes, node, "node").map(|_| self.places[node.value()])
+impl NodeMap {
+    pub fn index_of(&self, root: &Root, node: Index<json::Node>) -> Result<usize> {
+        item(&root.nodes, node, "node").map(|_| self.remap[node.value()])
     }
 }
 
 /// Nodes outside the scene are kept too, because they may be joints.
-pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, Tree)> {
+pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, NodeMap)> {
     let root = &document.root;
     document.limits.nodes.count(root.nodes.len())?;
     let parents = parents(root)?;
     let order = parents_first(root, &parents)?;
-    let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(place, &index)| places[index] = place);
+    let mut remap = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(new_index, &index)| remap[index] = new_index);
 
-    let mut is_shown = scene_roots(root)?;
+    let mut is_in_scene = scene_roots(root)?;
     let mut nodes = Vec::with_capacity(order.len());
     for &index in &order {
-        is_shown[index] |= parents[index].is_some_and(|parent| is_shown[parent]);
-        let parent = parents[index].map(|parent| places[parent]);
+        is_in_scene[index] |= parents[index].is_some_and(|parent| is_in_scene[parent]);
+        let parent = parents[index].map(|parent| remap[parent]);
         nodes.push(node(&root.nodes[index], parent).context(format_args!("node {index}"))?);
     }
-    let shown = order.into_iter().filter(|&index| is_shown[index]).map(|index| Index::new(index as u32)).collect();
-    Ok((nodes, Tree { places, shown }))
+    let in_scene =
+        order.into_iter().filter(|&index| is_in_scene[index]).map(|index| Index::new(index as u32)).collect();
+    Ok((nodes, NodeMap { remap, in_scene }))
 }
 
 fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
@@ -50,7 +51,7 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
         for &child in node.children.iter().flatten() {
             item(&root.nodes, child, "node").context(format_args!("the children of node {index}"))?;
             if let Some(other) = parents[child.value()].replace(index) {
-                return Err(damaged(format_args!(
+                return Err(invalid(format_args!(
                     "node {child} is a child of node {other} and of node {index}, so it is shared or in a cycle"
                 )));
             }
@@ -68,10 +69,10 @@ fn parents_first(root: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
         order.extend(root.nodes[index].children.iter().flatten().map(Index::value));
         (is_reached[index], next) = (true, next + 1);
     }
-    let Some(stray) = is_reached.iter().position(|&is_reached| !is_reached) else { return Ok(order) };
+    let Some(unreached) = is_reached.iter().position(|&is_reached| !is_reached) else { return Ok(order) };
     // That many steps up from a node below a cycle end within the cycle.
-    let looped = (0..parents.len()).fold(stray, |index, _| parents[index].unwrap_or(index));
-    Err(damaged(format_args!("node {looped} is its own ancestor, in a cycle")))
+    let in_cycle = (0..parents.len()).fold(unreached, |index, _| parents[index].unwrap_or(index));
+    Err(invalid(format_args!("node {in_cycle} is its own ancestor, in a cycle")))
 }
 
 /// A file without scenes shows all that it has.
@@ -87,12 +88,12 @@ fn scene_roots(root: &Root) -> Result<Vec<bool>> {
 }
 
 fn node(source: &json::Node, parent: Option<usize>) -> Result<Node> {
-    let turn = source.rotation.map(|turn| turn.0);
+    let quat = source.rotation.map(|quat| quat.0);
     check_finite(source.translation.iter().chain(&source.scale).flatten())?;
-    check_finite(turn.iter().flatten().chain(source.matrix.iter().flatten()))?;
+    check_finite(quat.iter().flatten().chain(source.matrix.iter().flatten()))?;
     let matrix = source.matrix.as_ref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
     let transform = matrix.as_ref().map(decompose).unwrap_or(Transform {
-        rotation: turn.map_or(Quat::IDENTITY, |turn| rotation(&turn)),
+        rotation: quat.map_or(Quat::IDENTITY, |quat| rotation(&quat)),
         position: source.translation.map_or(Vec3::ZERO, Vec3::from),
         scale: source.scale.map_or(Vec3::ONE, Vec3::from),
     });

@@ -6,19 +6,19 @@ use foldhash::HashMap;
 use kumiki_base::files::content_hash;
 
 use super::Result;
-use crate::{Encoding, Image};
+use crate::{ColorSpace, Image};
 
-type Images = HashMap<(u128, Encoding), Weak<Image>>;
+type Images = HashMap<(u128, ColorSpace), Weak<Image>>;
 
 /// By content, so that nothing in it can be stale. An image goes with the last model that has it.
 static IMAGES: LazyLock<Mutex<Images>> = LazyLock::new(Mutex::default);
 
-pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Arc<Image>> {
-    let (key, images) = ((content_hash(bytes), encoding), || IMAGES.lock().unwrap_or_else(PoisonError::into_inner));
+pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Arc<Image>> {
+    let (key, images) = ((content_hash(bytes), color_space), || IMAGES.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some(known) = images().get(&key).and_then(Weak::upgrade) {
         return Ok(known);
     }
-    let image = Arc::new(Image::decode(bytes, encoding)?);
+    let image = Arc::new(Image::decode(bytes, color_space)?);
     let mut images = images();
     images.retain(|_, image| image.strong_count() > 0);
     // Another thread may have been quicker.
@@ -36,8 +36,8 @@ mod tests {
         let mut png = Vec::new();
         let encoder = image::codecs::png::PngEncoder::new(&mut png);
         encoder.write_image(&[1, 2, 3], 1, 1, image::ExtendedColorType::Rgb8).unwrap();
-        let [first, second, numbers] =
-            [Encoding::Color, Encoding::Color, Encoding::Numbers].map(|encoding| decode(&png, encoding).unwrap());
+        let [first, second, numbers] = [ColorSpace::Srgb, ColorSpace::Srgb, ColorSpace::Linear]
+            .map(|color_space| decode(&png, color_space).unwrap());
         assert!(Arc::ptr_eq(&first, &second) && !Arc::ptr_eq(&first, &numbers));
         drop(second);
         assert_eq!(Arc::strong_count(&first), 1);

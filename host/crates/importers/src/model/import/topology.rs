@@ -29,7 +29,7 @@ pub fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
         }
         Mode::Triangles => (Topology::Triangles, whole(indices, 3)),
         Mode::TriangleStrip => {
-            let triangle = |(place, it): (usize, &[u32])| [it[0], it[1 + place % 2], it[2 - place % 2]];
+            let triangle = |(index, it): (usize, &[u32])| [it[0], it[1 + index % 2], it[2 - index % 2]];
             (Topology::Triangles, indices.windows(3).enumerate().flat_map(triangle).collect())
         }
         Mode::TriangleFan => {
