@@ -55,7 +55,7 @@ pub(crate) struct PlanBuffers {
     uniforms: Growing,
     data: Growing,
     /// The edition and the start of each large crowd that `data` holds.
-    crowds: HashSet<(u64, u32)>,
+    shape_batches: HashSet<(u64, u32)>,
     group: wgpu::BindGroup,
 }
 
@@ -70,7 +70,7 @@ impl PlanBuffers {
             group: group(device, layout, &uniforms.buffer, &data.buffer),
             uniforms,
             data,
-            crowds: HashSet::default(),
+            shape_batches: HashSet::default(),
         }
     }
 
@@ -90,13 +90,13 @@ impl PlanBuffers {
     /// Returns whether the buffer was replaced.
     fn upload_data(&mut self, gpu: &Gpu, list: &DrawList, Plan { data, .. }: &Plan) -> bool {
         let grows = self.data.make_room(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
-        for seated in data.large_crowds(list) {
-            if grows || !self.crowds.contains(&(seated.crowd.edition, seated.start)) {
-                self.data.write(gpu, seated.start as usize * ROW_BYTES, &seated.crowd.instances()[..seated.count]);
+        for seated in data.large_batches(list) {
+            if grows || !self.shape_batches.contains(&(seated.batch.version, seated.start)) {
+                self.data.write(gpu, seated.start as usize * ROW_BYTES, &seated.batch.instances()[..seated.count]);
             }
         }
-        self.crowds.clear();
-        self.crowds.extend(data.large_crowds(list).map(|seated| (seated.crowd.edition, seated.start)));
+        self.shape_batches.clear();
+        self.shape_batches.extend(data.large_batches(list).map(|seated| (seated.batch.version, seated.start)));
         self.data.write(gpu, data.start as usize * ROW_BYTES, &data.rows);
         grows
     }

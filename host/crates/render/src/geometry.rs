@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use kumiki_importers::model::{Bounds, ModelVertex, Primitive, Topology};
 
-use crate::Solid;
+use crate::BuiltinShape;
 
 /// A multiple of 4, which keeps round solids symmetric in X: mirrored instances rely on that.
 const MERIDIANS: u16 = 32;
@@ -15,11 +15,11 @@ const BANDS_PER_HEMISPHERE: u16 = 8;
 const RING: u32 = MERIDIANS as u32 + 1;
 
 /// An image covers each flat face upright, and wraps around a round solid with its middle toward +Z.
-pub(crate) fn primitive(solid: Solid) -> Primitive {
+pub(crate) fn primitive(shape: BuiltinShape) -> Primitive {
     let mut mesh = Mesh::default();
-    mesh.add_solid(solid);
+    mesh.add_shape(shape);
     let Mesh { vertices, indices } = mesh;
-    let bounds = Bounds { min: -solid.half_size(), max: solid.half_size() };
+    let bounds = Bounds { min: -shape.half_size(), max: shape.half_size() };
     let (topology, morphs) = (Topology::Triangles, Vec::new());
     Primitive { topology, vertices, indices, material: 0, has_normals: true, morphs, bounds }
 }
@@ -32,17 +32,17 @@ struct Mesh {
 }
 
 impl Mesh {
-    fn add_solid(&mut self, solid: Solid) {
-        match solid {
-            Solid::Cube => {
+    fn add_shape(&mut self, shape: BuiltinShape) {
+        match shape {
+            BuiltinShape::Cube => {
                 for axis in Vec3::AXES {
                     self.add_square(axis, 0.5);
                     self.add_square(-axis, 0.5);
                 }
             }
-            Solid::Sphere => self.add_round(0.0),
-            Solid::Capsule => self.add_round(0.5),
-            Solid::Plane => {
+            BuiltinShape::Sphere => self.add_round(0.0),
+            BuiltinShape::Capsule => self.add_round(0.5),
+            BuiltinShape::Plane => {
                 self.add_square(Vec3::Y, 0.0);
                 self.add_square(Vec3::NEG_Y, 0.0);
             }

@@ -8,8 +8,6 @@
 
 mod buffers;
 mod camera;
-mod copies;
-mod crowd;
 mod device;
 mod error;
 pub mod extract;
@@ -17,6 +15,7 @@ pub mod flat;
 mod geometry;
 mod gpu_cache;
 mod list;
+mod mesh_batch;
 mod picture;
 mod pipelines;
 mod plan;
@@ -24,6 +23,7 @@ mod readback;
 mod recording;
 mod renderer;
 mod shadow_fit;
+mod shape_batch;
 pub mod store;
 mod targets;
 #[cfg(test)]
@@ -31,11 +31,11 @@ mod tests;
 mod texture;
 mod uniforms;
 
-pub use copies::{Copies, Finish, Look, OneCopy, PoseAt, ShaderData, Subject};
-pub use crowd::Crowd;
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
-pub use list::{DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Solid, Sunlight};
+pub use list::{BuiltinShape, DrawList, Haze, Instance, Lamp, LayerList, LineEnd, Sunlight};
+pub use mesh_batch::{BatchItem, BatchKey, BatchMesh, MaterialParams, MeshBatch, PoseOffsets, ShaderData};
 pub use picture::Picture;
 pub use readback::Readback;
 pub use renderer::Renderer;
+pub use shape_batch::ShapeBatch;

@@ -7,9 +7,9 @@ use glam::{UVec2, Vec3, Vec4};
 use kumiki::ToneMapping;
 use kumiki_world::View;
 
-use crate::copies::{Copies, ShaderData};
-use crate::crowd::Crowd;
 use crate::flat::FlatList;
+use crate::mesh_batch::{MeshBatch, ShaderData};
+use crate::shape_batch::ShapeBatch;
 
 /// One picture. Layers are drawn first to last, each over the ones before it.
 #[derive(Debug, Default)]
@@ -36,9 +36,9 @@ pub struct LayerList {
     /// The seconds on the layer's clock.
     pub time: f32,
     /// Solids without a material.
-    pub crowds: Vec<Arc<Crowd>>,
+    pub shape_batches: Vec<Arc<ShapeBatch>>,
     /// Models, and solids that have a material.
-    pub copies: Vec<Copies>,
+    pub mesh_batches: Vec<MeshBatch>,
     pub data: ShaderData,
     /// Drawn after the solids and models.
     pub flat: FlatList,
@@ -82,7 +82,7 @@ pub struct LineEnd {
 
 /// The built-in meshes, all centered on the origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Solid {
+pub enum BuiltinShape {
     /// Side 1.
     Cube,
     /// Diameter 1.
@@ -93,7 +93,7 @@ pub enum Solid {
     Plane,
 }
 
-impl Solid {
+impl BuiltinShape {
     pub const ALL: [Self; 4] = [Self::Cube, Self::Sphere, Self::Capsule, Self::Plane];
 
     /// Half the size of the box around it.
@@ -127,7 +127,7 @@ impl Instance {
 
     /// One that is clear, or whose numbers are not all finite, is left out.
     #[inline]
-    pub(crate) fn shows(&self) -> bool {
+    pub(crate) fn is_visible(&self) -> bool {
         let ([x, y, z], color) = (self.vectors(), Vec4::from_array(self.color));
         x.is_finite() && y.is_finite() && z.is_finite() && color.is_finite() && color.w > 0.0
     }

@@ -12,7 +12,7 @@ use crate::plan::{LayerPlan, Plan, Source};
 use crate::shadow_fit::CASCADE_TEXELS;
 use crate::store::Store;
 use crate::targets::{ShadowAtlas, Targets};
-use crate::{Copies, DrawList};
+use crate::{DrawList, MeshBatch};
 
 pub(crate) struct Recording<'a> {
     pub gpu: &'a Gpu,
@@ -32,9 +32,9 @@ impl Recording<'_> {
     pub fn submit(mut self, targets: &Targets, output: &wgpu::TextureView) -> u32 {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for (place, layer) in self.plan.layers.iter().enumerate() {
-            let copies = layer.index.map_or(&[][..], |index| &self.list.layers[index].copies);
+            let batches = layer.index.map_or(&[][..], |index| &self.list.layers[index].mesh_batches);
             if !layer.cascades.is_empty() {
-                self.shadows(&mut encoder, layer, copies);
+                self.shadows(&mut encoder, layer, batches);
             }
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("layer"),
@@ -42,7 +42,7 @@ impl Recording<'_> {
                 depth_stencil_attachment: Some(cleared_depth(&targets.depth, wgpu::StoreOp::Discard)),
                 ..Default::default()
             });
-            self.layer(&mut pass, layer, copies);
+            self.layer(&mut pass, layer, batches);
         }
         self.gpu.queue.submit([encoder.finish()]);
         self.draw_calls
@@ -69,7 +69,7 @@ impl Recording<'_> {
         }
     }
 
-    fn shadows(&mut self, encoder: &mut wgpu::CommandEncoder, layer: &LayerPlan, copies: &[Copies]) {
+    fn shadows(&mut self, encoder: &mut wgpu::CommandEncoder, layer: &LayerPlan, batches: &[MeshBatch]) {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(cleared_depth(&self.shadow_atlas.view, wgpu::StoreOp::Store)),
@@ -79,25 +79,25 @@ impl Recording<'_> {
         for (column, cascade) in layer.cascades.iter().enumerate() {
             pass.set_viewport(column as f32 * side, 0.0, side, side, 0.0, 1.0);
             self.buffers.bind(&mut pass, cascade.uniforms);
-            for (batches, blending) in [(&cascade.opaque, Features::NONE), (&cascade.transparent, Features::BLENDED)] {
-                self.batches(&mut pass, batches, copies, |own| Variant::Caster((own | blending).of_caster()));
+            for (draws, blending) in [(&cascade.opaque, Features::NONE), (&cascade.transparent, Features::BLENDED)] {
+                self.record_draws(&mut pass, draws, batches, |own| Variant::Caster((own | blending).of_caster()));
             }
         }
     }
 
-    fn layer(&mut self, pass: &mut wgpu::RenderPass<'_>, layer: &LayerPlan, copies: &[Copies]) {
+    fn layer(&mut self, pass: &mut wgpu::RenderPass<'_>, layer: &LayerPlan, batches: &[MeshBatch]) {
         self.begin(pass, layer);
         pass.set_bind_group(1, &self.shadow_atlas.group, &[]);
         if layer.blends_background {
             self.draw(pass, Variant::Background, 0..3);
         }
-        self.batches(pass, &layer.picture.opaque, copies, |own| Variant::Surface(own | layer.features));
+        self.record_draws(pass, &layer.picture.opaque, batches, |own| Variant::Surface(own | layer.features));
         // Drawn this late, it costs nothing where it is hidden.
         if layer.has_sky {
             self.draw(pass, Variant::Sky, 0..3);
         }
         let blended = layer.features | Features::BLENDED;
-        self.batches(pass, &layer.picture.transparent, copies, |own| Variant::Surface(own | blended));
+        self.record_draws(pass, &layer.picture.transparent, batches, |own| Variant::Surface(own | blended));
         self.draw_calls += layer.index.map_or(0, |index| self.flat.record(pass, index));
         if !layer.lines.is_empty() {
             self.begin(pass, layer);
@@ -122,24 +122,24 @@ impl Recording<'_> {
         self.draw_calls += 1;
     }
 
-    fn batches(
+    fn record_draws(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
-        batches: &Range<usize>,
-        all_copies: &[Copies],
+        draws: &Range<usize>,
+        batches: &[MeshBatch],
         variant_of: impl Fn(Features) -> Variant,
     ) {
         pass.set_vertex_buffer(1, self.buffers.instances.buffer.slice(..));
-        for batch in &self.plan.batches[batches.clone()] {
-            let kind = self.plan.kinds[batch.kind as usize];
+        for draw in &self.plan.draws[draws.clone()] {
+            let kind = self.plan.kinds[draw.kind as usize];
             let (piece, shader) = match kind.source {
-                Source::Plain(solid) => (self.store.solid(solid), None),
-                Source::Piece { copies, piece } => {
-                    let look = &all_copies[copies].look;
-                    let piece = &self.store.pieces(&look.subject)[piece];
+                Source::Plain(shape) => (self.store.shape(shape), None),
+                Source::Piece { batch, piece } => {
+                    let key = &batches[batch].key;
+                    let piece = &self.store.pieces(&key.mesh)[piece];
                     pass.set_bind_group(2, &piece.group, &[]);
-                    pass.set_bind_group(3, &self.store.image(look.image.as_ref()).group, &[]);
-                    (piece, look.shader.as_ref())
+                    pass.set_bind_group(3, &self.store.image(key.image.as_ref()).group, &[]);
+                    (piece, key.shader.as_ref())
                 }
             };
             let variant = variant_of(kind.features);
@@ -147,7 +147,7 @@ impl Recording<'_> {
             pass.set_pipeline(&self.pipelines.get(self.gpu, variant, shader.filter(|_| !is_bare_caster)));
             pass.set_vertex_buffer(0, piece.vertices.slice(..));
             pass.set_index_buffer(piece.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..piece.index_count, 0, batch.instances.clone());
+            pass.draw_indexed(0..piece.index_count, 0, draw.instances.clone());
             self.draw_calls += 1;
         }
     }

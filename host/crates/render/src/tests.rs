@@ -8,7 +8,7 @@ use kumiki_importers::Image;
 use kumiki_importers::shader::Shader;
 use kumiki_world::{Lens, View};
 
-use crate::plan::LARGE_CROWDS_LIMIT;
+use crate::plan::LARGE_BATCHES_LIMIT;
 use crate::*;
 
 /// Pictures are this many pixels square. The usual camera sees 8 units, so a unit is 8 pixels.
@@ -44,8 +44,8 @@ fn sized(position: Vec3, scale: Vec3, color: [f32; 4]) -> Instance {
     transformed(Mat4::from_translation(position) * Mat4::from_scale(scale), color)
 }
 
-fn cube(x: f32, z: f32, color: [f32; 4]) -> (Solid, Instance) {
-    (Solid::Cube, sized(vec3(x, 0.0, z), Vec3::splat(2.0), color))
+fn cube(x: f32, z: f32, color: [f32; 4]) -> (BuiltinShape, Instance) {
+    (BuiltinShape::Cube, sized(vec3(x, 0.0, z), Vec3::splat(2.0), color))
 }
 
 fn with_alpha([r, g, b, _]: [f32; 4], alpha: f32) -> [f32; 4] {
@@ -53,20 +53,28 @@ fn with_alpha([r, g, b, _]: [f32; 4], alpha: f32) -> [f32; 4] {
 }
 
 /// Unlit on black, seen along −Z.
-fn layer(things: impl IntoIterator<Item = (Solid, Instance)>) -> LayerList {
+fn layer(things: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> LayerList {
     let view = View { lens: Lens::Orthographic { height: 8.0 }, near: -20.0, far: 20.0, ..View::default() };
-    LayerList { background: BLACK, view, ambient: Vec3::ONE, crowds: vec![crowd(things)], ..LayerList::default() }
+    LayerList {
+        background: BLACK,
+        view,
+        ambient: Vec3::ONE,
+        shape_batches: vec![batch(things)],
+        ..LayerList::default()
+    }
 }
 
-fn crowd(things: impl IntoIterator<Item = (Solid, Instance)>) -> Arc<Crowd> {
-    let (mut crowd, things) = (Crowd::default(), Vec::from_iter(things));
-    things.iter().for_each(|(solid, instance)| crowd.push(*solid, instance.color));
-    crowd.place(|first, some| some.iter_mut().zip(&things[first..]).for_each(|(it, thing)| it.rows = thing.1.rows));
-    Arc::new(crowd)
+fn batch(things: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> Arc<ShapeBatch> {
+    let (mut batch, things) = (ShapeBatch::default(), Vec::from_iter(things));
+    things.iter().for_each(|(shape, instance)| batch.push(*shape, instance.color));
+    batch.update_transforms(|first, some| {
+        some.iter_mut().zip(&things[first..]).for_each(|(it, thing)| it.rows = thing.1.rows)
+    });
+    Arc::new(batch)
 }
 
 /// Out of every camera's sight.
-fn filler(count: usize) -> impl Iterator<Item = (Solid, Instance)> {
+fn filler(count: usize) -> impl Iterator<Item = (BuiltinShape, Instance)> {
     std::iter::repeat_n(cube(1000.0, 0.0, BLUE), count)
 }
 
@@ -81,9 +89,9 @@ fn perspective(distance: f32) -> View {
 }
 
 /// A white wall at Z = 0, on which the sun comes from the left at 45 degrees.
-fn wall_behind(casters: impl IntoIterator<Item = (Solid, Instance)>) -> LayerList {
+fn wall_behind(casters: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> LayerList {
     let wall = transformed(Mat4::from_rotation_x(FRAC_PI_2) * Mat4::from_scale(Vec3::splat(500.0)), WHITE);
-    sunlit(layer(casters.into_iter().chain([(Solid::Plane, wall)])), vec3(1.0, 0.0, -1.0), true)
+    sunlit(layer(casters.into_iter().chain([(BuiltinShape::Plane, wall)])), vec3(1.0, 0.0, -1.0), true)
 }
 const LIT_WALL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
@@ -118,21 +126,23 @@ fn unlit_surfaces_and_backgrounds_show_exactly_their_srgb_color() {
 }
 
 #[test]
-fn solids_have_their_stated_shapes() {
-    for (solid, area) in [(Solid::Cube, 1.0), (Solid::Sphere, FRAC_PI_4), (Solid::Capsule, 1.0 + FRAC_PI_4)] {
-        let picture = draw([layer([(solid, sized(Vec3::ZERO, Vec3::splat(3.0), RED))])]);
+fn builtin_shapes_have_their_stated_sizes() {
+    for (shape, area) in
+        [(BuiltinShape::Cube, 1.0), (BuiltinShape::Sphere, FRAC_PI_4), (BuiltinShape::Capsule, 1.0 + FRAC_PI_4)]
+    {
+        let picture = draw([layer([(shape, sized(Vec3::ZERO, Vec3::splat(3.0), RED))])]);
         let covered: f32 = picture.pixels.iter().map(|pixel| linear(pixel[0])).sum();
-        assert!((covered / (24.0 * 24.0) - area).abs() < 0.02, "{solid:?} covers {covered} pixels");
+        assert!((covered / (24.0 * 24.0) - area).abs() < 0.02, "{shape:?} covers {covered} pixels");
     }
     for turn in [FRAC_PI_2, -FRAC_PI_2] {
-        let plane = layer([(Solid::Plane, transformed(Mat4::from_rotation_x(turn), RED))]);
+        let plane = layer([(BuiltinShape::Plane, transformed(Mat4::from_rotation_x(turn), RED))]);
         assert_color(&draw([sunlit(plane, Vec3::NEG_Z, true)]), 0.0, 0.0, &RED);
     }
 }
 
 #[test]
 fn only_perspective_shrinks_what_is_far() {
-    let far_cube = || layer([(Solid::Cube, sized(vec3(2.0, 2.0, -10.0), vec3(2.0, 2.0, 0.1), RED))]);
+    let far_cube = || layer([(BuiltinShape::Cube, sized(vec3(2.0, 2.0, -10.0), vec3(2.0, 2.0, 0.1), RED))]);
     let flat = draw([far_cube()]);
     assert_color(&flat, 2.5, 2.5, &RED);
     assert_color(&flat, 0.75, 0.75, &BLACK);
@@ -154,12 +164,12 @@ fn the_nearer_wins_and_at_equal_depth_the_later() {
 }
 
 #[test]
-fn transparent_things_blend_back_to_front_across_solids() {
+fn transparent_things_blend_back_to_front_across_shapes() {
     let (picture, draw_calls) = draw_counting([layer([
         cube(0.0, 6.0, with_alpha(RED, 0.5)),
         cube(0.0, -6.0, with_alpha(RED, 0.5)),
         cube(0.0, 0.0, with_alpha(BLUE, 0.5)),
-        (Solid::Sphere, cube(0.0, 3.0, with_alpha(GREEN, 0.5)).1),
+        (BuiltinShape::Sphere, cube(0.0, 3.0, with_alpha(GREEN, 0.5)).1),
         cube(0.0, -1.0, with_alpha(BLACK, 0.5)),
         cube(0.0, -4.0, BLACK),
     ])]);
@@ -169,7 +179,7 @@ fn transparent_things_blend_back_to_front_across_solids() {
 
 #[test]
 fn transparent_things_at_one_depth_keep_their_order_and_hide_nothing() {
-    let inner = (Solid::Sphere, sized(Vec3::ZERO, Vec3::ONE, with_alpha(GREEN, 0.5)));
+    let inner = (BuiltinShape::Sphere, sized(Vec3::ZERO, Vec3::ONE, with_alpha(GREEN, 0.5)));
     assert_color(&draw([layer([cube(0.0, 0.0, with_alpha(RED, 0.5)), inner])]), 0.0, 0.0, &[0.25, 0.5, 0.0]);
 }
 
@@ -185,15 +195,15 @@ fn layers_have_their_own_depth_and_blend_their_background() {
 
 #[test]
 fn mirrored_instances_show_their_outside() {
-    let turned = |solid, scale| {
+    let turned = |shape, scale| {
         let instance = transformed(Mat4::from_rotation_y(0.5) * Mat4::from_scale(scale * 3.0), WHITE);
-        draw([sunlit(layer([(solid, instance)]), vec3(1.0, -1.0, -2.0), false)])
+        draw([sunlit(layer([(shape, instance)]), vec3(1.0, -1.0, -2.0), false)])
     };
-    for solid in [Solid::Cube, Solid::Capsule] {
-        let plain = turned(solid, Vec3::ONE);
+    for shape in [BuiltinShape::Cube, BuiltinShape::Capsule] {
+        let plain = turned(shape, Vec3::ONE);
         for mirror in [vec3(-1.0, 1.0, 1.0), vec3(1.0, -1.0, 1.0), Vec3::NEG_ONE] {
             for x in [-1.2, 0.0, 1.0] {
-                assert_color(&turned(solid, mirror), x, 0.0, &pixel_at(&plain, x, 0.0).map(linear));
+                assert_color(&turned(shape, mirror), x, 0.0, &pixel_at(&plain, x, 0.0).map(linear));
             }
         }
     }
@@ -203,7 +213,7 @@ fn mirrored_instances_show_their_outside() {
 fn normals_follow_a_stretched_surface() {
     // Stretching gives the faces of this diamond the slope 1 in 3.
     let diamond = transformed(Mat4::from_scale(vec3(3.0, 2.0, 1.0)) * Mat4::from_rotation_y(FRAC_PI_4), WHITE);
-    let picture = draw([sunlit(layer([(Solid::Cube, diamond)]), Vec3::NEG_Z, false)]);
+    let picture = draw([sunlit(layer([(BuiltinShape::Cube, diamond)]), Vec3::NEG_Z, false)]);
     assert_color(&picture, 1.0, 0.0, &[3.0 / 10.0_f32.sqrt(); 3]);
 }
 
@@ -241,7 +251,7 @@ fn casters_far_outside_the_view_cast_as_much_as_they_are_opaque() {
 #[test]
 fn shadows_hold_still_while_the_camera_slides() {
     let slid_by = |pixels: u32| {
-        let caster = (Solid::Sphere, sized(vec3(-30.0, 0.0, 30.0), Vec3::splat(3.0), WHITE));
+        let caster = (BuiltinShape::Sphere, sized(vec3(-30.0, 0.0, 30.0), Vec3::splat(3.0), WHITE));
         let view = View { position: vec3(pixels as f32 / 8.0, 0.0, 8.0), ..perspective(8.0) };
         let picture = draw([LayerList { view, ..wall_behind([caster]) }]);
         (0..SIDE * 50).map(|index| picture.pixel(10 + index % 50 - pixels, index / 50)[0]).collect::<Vec<u8>>()
@@ -256,7 +266,7 @@ fn shadows_hold_still_while_the_camera_slides() {
 #[test]
 fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
     let place = |i: u32| vec3((i % 100) as f32 - 49.5, (i / 100) as f32 - 49.5, 0.0) * 0.08;
-    let cubes = layer((0..10_000).map(|i| (Solid::Cube, sized(place(i), Vec3::splat(0.09), RED))));
+    let cubes = layer((0..10_000).map(|i| (BuiltinShape::Cube, sized(place(i), Vec3::splat(0.09), RED))));
     let (picture, draw_calls) =
         draw_counting([LayerList { view: perspective(10.0), ..sunlit(cubes, Vec3::NEG_Z, true) }]);
     assert!((2..=4).contains(&draw_calls), "{draw_calls} draw calls");
@@ -265,9 +275,9 @@ fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
 }
 
 #[test]
-fn solids_past_the_limit_are_left_out_and_leave_room_for_small_crowds() {
-    let large = crowd(filler(LARGE_CROWDS_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
-    let list = LayerList { crowds: vec![large, crowd([cube(3.0, 0.0, GREEN)])], ..layer([]) };
+fn shapes_past_the_limit_are_left_out_and_leave_room_for_small_batches() {
+    let large = batch(filler(LARGE_BATCHES_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
+    let list = LayerList { shape_batches: vec![large, batch([cube(3.0, 0.0, GREEN)])], ..layer([]) };
     let picture =
         Renderer::offscreen().unwrap().picture(&DrawList { layers: vec![list], resolution: None }, SIDE, SIDE);
     for (x, color) in [(-3.0, RED), (0.0, BLACK), (3.0, GREEN)] {
@@ -276,29 +286,30 @@ fn solids_past_the_limit_are_left_out_and_leave_room_for_small_crowds() {
 }
 
 #[test]
-fn a_large_crowd_shows_whatever_has_become_of_it_and_of_those_before_it() {
+fn a_large_batch_is_uploaded_again_when_it_changes_or_moves() {
     let mut renderer = Renderer::offscreen().unwrap();
-    let mut expect = |crowds: &[&Arc<Crowd>], eye: f32, colors: [[f32; 4]; 2]| {
+    let mut expect = |shape_batches: &[&Arc<ShapeBatch>], eye: f32, colors: [[f32; 4]; 2]| {
         let view = View { position: Vec3::X * eye, ..layer([]).view };
-        let layers = vec![LayerList { crowds: crowds.iter().copied().cloned().collect(), view, ..layer([]) }];
+        let layers =
+            vec![LayerList { shape_batches: shape_batches.iter().copied().cloned().collect(), view, ..layer([]) }];
         let picture = renderer.picture(&DrawList { layers, resolution: None }, SIDE, SIDE).unwrap();
         assert_color(&picture, -2.0, 0.0, &colors[0]);
         assert_color(&picture, 2.0, 0.0, &colors[1]);
     };
-    let mut left = crowd(filler(2000).chain([cube(-2.0, 0.0, RED)]));
-    let right = crowd(filler(2000).chain([cube(2.0, 0.0, GREEN)]));
+    let mut left = batch(filler(2000).chain([cube(-2.0, 0.0, RED)]));
+    let right = batch(filler(2000).chain([cube(2.0, 0.0, GREEN)]));
     expect(&[&left], 0.0, [RED, BLACK]);
     expect(&[&left], -4.0, [BLACK, RED]);
     expect(&[&left, &right], 0.0, [RED, GREEN]);
     expect(&[&right], 0.0, [BLACK, GREEN]);
     expect(&[&left, &right], 0.0, [RED, GREEN]);
-    Arc::make_mut(&mut left).paint(2000, Solid::Sphere, WHITE);
-    Arc::make_mut(&mut left).place(|_, _| {});
+    Arc::make_mut(&mut left).set(2000, BuiltinShape::Sphere, WHITE);
+    Arc::make_mut(&mut left).update_transforms(|_, _| {});
     expect(&[&left, &right], 0.0, [WHITE, GREEN]);
 }
 
 #[test]
-fn a_crowd_shows_what_its_members_show_one_by_one() {
+fn a_batch_shows_what_its_instances_show_one_by_one() {
     let scatter = |index: u32, step: f32| (index as f32 * step).fract() - 0.5;
     let thing = |index: u32| {
         let place = vec3(scatter(index, 0.618_034) * 30.0, index as f32 / 20.0 - 15.0, scatter(index, 0.414_214) * 4.0);
@@ -306,12 +317,16 @@ fn a_crowd_shows_what_its_members_show_one_by_one() {
         let turn = Quat::from_rotation_z(index as f32);
         let matrix = Mat4::from_scale_rotation_translation(vec3(0.2, 1.5, 0.2), turn, place);
         let color = with_alpha([RED, GREEN][index as usize % 2], if index % 90 == 7 { 0.5 } else { 1.0 });
-        (if index < 300 { Solid::Cube } else { Solid::ALL[index as usize % 3] }, transformed(matrix, color))
+        (
+            if index < 300 { BuiltinShape::Cube } else { BuiltinShape::ALL[index as usize % 3] },
+            transformed(matrix, color),
+        )
     };
     for view in [layer([]).view, perspective(10.0), View { far: 10.0, ..perspective(10.0) }] {
-        let lit = |crowds| draw([sunlit(LayerList { crowds, view, ..layer([]) }, vec3(1.0, 0.0, -1.0), true)]);
-        let picture = lit(vec![crowd((0..601).map(thing))]);
-        assert_eq!(picture, lit((0..601).map(|index| crowd([thing(index)])).collect()));
+        let lit =
+            |shape_batches| draw([sunlit(LayerList { shape_batches, view, ..layer([]) }, vec3(1.0, 0.0, -1.0), true)]);
+        let picture = lit(vec![batch((0..601).map(thing))]);
+        assert_eq!(picture, lit((0..601).map(|index| batch([thing(index)])).collect()));
         assert!(picture.pixels.iter().filter(|pixel| pixel[0] > 50).count() > 100);
     }
 }
@@ -324,13 +339,13 @@ fn broken_instances_harm_nothing_else() {
         cube(0.0, f32::NAN, with_alpha(RED, 0.5)),
         cube(0.0, 3.0, [f32::NAN; 4]),
         cube(0.0, 3.0, with_alpha(RED, 0.0)),
-        (Solid::Sphere, sized(Vec3::Z, Vec3::ZERO, RED)),
-        (Solid::Cube, sized(Vec3::Z, Vec3::X, RED)),
+        (BuiltinShape::Sphere, sized(Vec3::Z, Vec3::ZERO, RED)),
+        (BuiltinShape::Cube, sized(Vec3::Z, Vec3::X, RED)),
     ];
     let sound = cube(-1.0, 1.0, GREEN);
     assert_eq!(draw([wall_behind(broken.into_iter().chain([sound]))]), draw([wall_behind([sound])]));
 
-    let flattened = layer([(Solid::Sphere, sized(Vec3::ZERO, vec3(2.0, 2.0, 0.0), RED))]);
+    let flattened = layer([(BuiltinShape::Sphere, sized(Vec3::ZERO, vec3(2.0, 2.0, 0.0), RED))]);
     assert_color(&draw([sunlit(flattened, Vec3::NEG_Z, true)]), 0.3, 0.3, &RED);
 }
 
@@ -375,10 +390,11 @@ fn a_shader_that_the_device_refuses_shows_magenta_and_spoils_nothing_else() {
     let source = "fn material(surface: Surface) -> Surface { workgroupBarrier(); return surface; }\n".to_owned();
     let shader = Some(Arc::new(Shader { file: "bad.wgsl".to_owned(), source, is_transparent: false, discards: true }));
     for _ in 0..2 {
-        let subject = Subject::Solid(Solid::Cube);
-        let look = Look { subject, shader: shader.clone(), image: None, unlit: false, has_finish: false };
-        let all = vec![OneCopy { instance: cube(2.0, 1.0, GREEN).1, finish: 0, pose: PoseAt::default() }];
-        let picture = draw([LayerList { copies: vec![Copies { look, all }], ..wall_behind([]) }]);
+        let mesh = BatchMesh::Shape(BuiltinShape::Cube);
+        let key = BatchKey { mesh, shader: shader.clone(), image: None, unlit: false, has_material: false };
+        let items =
+            vec![BatchItem { instance: cube(2.0, 1.0, GREEN).1, material_offset: 0, pose: PoseOffsets::default() }];
+        let picture = draw([LayerList { mesh_batches: vec![MeshBatch { key, items }], ..wall_behind([]) }]);
         assert_color(&picture, 2.0, 0.0, &[1.0, 0.0, 1.0]);
         assert_color(&picture, -2.0, 0.0, &[LIT_WALL; 3]);
     }
@@ -388,7 +404,7 @@ fn a_shader_that_the_device_refuses_shows_magenta_and_spoils_nothing_else() {
 fn the_bars_around_a_virtual_resolution_are_black() {
     let tinted = || LayerList { background: with_alpha(BLUE, 0.5), ..layer([]) };
     let sky = LayerList { sky: Some([Vec3::Y; 3]), ..layer([]) };
-    let wall = layer([(Solid::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
+    let wall = layer([(BuiltinShape::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
     for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
         let mut list = DrawList { layers, resolution: None };
         let inside = renderer().picture(&list, SIDE, SIDE).unwrap().pixel(5, 5);

@@ -52,7 +52,7 @@ impl Show {
 
     /// The matrices of the last picture.
     fn rows(&mut self) -> Vec<[[f32; 4]; 3]> {
-        let crowds = &self.stage.game.draw_list(0.5, None).layers[0].crowds;
+        let crowds = &self.stage.game.draw_list(0.5, None).layers[0].shape_batches;
         crowds.iter().flat_map(|crowd| crowd.instances()).map(|instance| instance.rows).collect()
     }
 

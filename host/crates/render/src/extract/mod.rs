@@ -1,10 +1,10 @@
 //! From the committed world to a list of things to draw, interpolated between the last two frames.
 
-mod copies;
+mod batcher;
 mod flat;
 mod matrices;
+mod meshes;
 mod motion;
-mod solids;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -16,8 +16,8 @@ use kumiki_builtins::screen::Screen;
 use kumiki_importers::srgb::decode;
 use kumiki_sim::Simulation;
 use kumiki_world::{Pose, TableId, TypeKey, View, World};
+use meshes::MeshExtractor;
 use motion::Motions;
-use solids::Solids;
 
 use crate::{DrawList, LayerList, LineEnd};
 
@@ -25,7 +25,7 @@ use crate::{DrawList, LayerList, LineEnd};
 pub struct Extractor {
     motions: Motions,
     flat: flat::FlatExtractor,
-    solids: Solids,
+    meshes: MeshExtractor,
     list: DrawList,
     /// Of the last picture.
     amount: f32,
@@ -62,11 +62,11 @@ impl Extractor {
             let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
             let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
-            self.solids.compose(list, simulation, layer, seconds_back as f32, blend);
+            self.meshes.compose(list, simulation, layer, seconds_back as f32, blend);
             set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
         }
         self.flat.finish();
-        self.solids.finish(world);
+        self.meshes.finish(world);
         &self.list
     }
 

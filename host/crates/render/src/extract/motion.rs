@@ -229,7 +229,7 @@ impl Blend<'_> {
     }
 
     /// Sets the matrices of instances that stand for a table's rows from `first` on. The table is drawn.
-    pub fn place(self, id: TableId, first: usize, instances: &mut [Instance]) {
+    pub fn write_transforms(self, id: TableId, first: usize, instances: &mut [Instance]) {
         let (table, copy) = (&self.world.tables[id], &self.motions.tracks[id.index()].copy);
         if copy.current.is_empty() {
             let [x, y, z, _] = Mat4::IDENTITY.to_cols_array_2d();

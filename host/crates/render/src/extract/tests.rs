@@ -6,7 +6,7 @@ use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Builtins, Pose, TypeKey};
 
 use super::Extractor;
-use crate::{Instance, Solid};
+use crate::{BuiltinShape, Instance};
 
 /// A world and its extractor, a frame at a time.
 struct Stage {
@@ -68,9 +68,9 @@ impl Stage {
     }
 
     /// Those of the last picture.
-    fn solids(&self) -> Vec<(Solid, Instance)> {
-        let crowds = self.extractor.picture().layers[0].crowds.iter();
-        crowds.flat_map(|crowd| crowd.solids().iter().copied().zip(crowd.instances().iter().copied())).collect()
+    fn shapes(&self) -> Vec<(BuiltinShape, Instance)> {
+        let shape_batches = self.extractor.picture().layers[0].shape_batches.iter();
+        shape_batches.flat_map(|batch| batch.shapes().iter().copied().zip(batch.instances().iter().copied())).collect()
     }
 
     /// Ends a frame, and says where the cubes are drawn a quarter of the way into it.
@@ -78,8 +78,8 @@ impl Stage {
         self.frame += 1;
         let layers = &self.extractor.compose(&self.simulation, self.frame, 0.25, None).layers;
         self.simulation.world_mut().cuts.clear();
-        let crowds = layers.iter().flat_map(|layer| &layer.crowds);
-        let mut places: Vec<f32> = crowds.flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
+        let shape_batches = layers.iter().flat_map(|layer| &layer.shape_batches);
+        let mut places: Vec<f32> = shape_batches.flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
         places.sort_by(f32::total_cmp);
         places
     }
@@ -225,8 +225,8 @@ fn a_still_object_takes_its_new_shape_and_color() {
     let mesh = Mesh::new(Shape::Sphere, Color::BLACK);
     stage.simulation.world_mut().assign(cube, Builtins::MESH, &to_bytes(&mesh));
     assert_eq!(stage.drawn(), [0.0, 1.0]);
-    let looks: Vec<_> = stage.solids().iter().map(|(solid, instance)| (*solid, instance.color[0])).collect();
-    assert_eq!(looks, [(Solid::Cube, 1.0), (Solid::Sphere, 0.0)]);
+    let looks: Vec<_> = stage.shapes().iter().map(|(shape, instance)| (*shape, instance.color[0])).collect();
+    assert_eq!(looks, [(BuiltinShape::Cube, 1.0), (BuiltinShape::Sphere, 0.0)]);
 }
 
 #[test]
@@ -248,8 +248,8 @@ fn an_instance_has_the_matrix_of_its_interpolated_pose() {
     }
     let local = |index: usize| Pose::of(&transform(index * 2 + 1)).lerp(&Pose::of(&transform(index * 3 + 1)), 0.25);
     let poses = (0..7).map(local).chain([local(1).then(&local(7))]);
-    assert_eq!(stage.solids().len(), cubes.len());
-    for (pose, (_, instance)) in poses.zip(stage.solids()) {
+    assert_eq!(stage.shapes().len(), cubes.len());
+    for (pose, (_, instance)) in poses.zip(stage.shapes()) {
         let is_close = |(row, found): (usize, glam::Vec4)| found.abs_diff_eq(pose.to_matrix().row(row), 1e-4);
         assert!(instance.vectors().into_iter().enumerate().all(is_close), "{instance:?} is not {pose:?}");
     }

@@ -24,7 +24,7 @@ features! {
     TONE_CLIP = 4,
     /// Anything but a plain solid.
     DETAILED = 5,
-    FINISH = 6,
+    MATERIAL = 6,
     /// Each vertex follows one matrix of the pose.
     JOINTED = 7,
     /// Each vertex follows up to four.

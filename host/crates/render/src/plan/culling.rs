@@ -7,8 +7,8 @@ use glam::{Vec3A, Vec4};
 use super::extent::{Extent, Sides};
 use super::starts::Starts;
 use crate::camera::Camera;
-use crate::crowd::{CLUSTER_SIZE, Cluster};
-use crate::{Crowd, Instance, Solid};
+use crate::shape_batch::{CLUSTER_SIZE, Cluster};
+use crate::{BuiltinShape, Instance, ShapeBatch};
 
 /// A cluster of like solids that juts out of a view by no more than this factor is drawn whole. The device clips the
 /// surplus sooner than it could be sorted out here.
@@ -17,7 +17,7 @@ const WIDENING: f32 = 1.5;
 /// A crowd, and where it is in the picture's data.
 #[derive(Clone, Copy)]
 pub struct Seated<'a> {
-    pub crowd: &'a Crowd,
+    pub batch: &'a ShapeBatch,
     pub start: u32,
     /// How many of its instances have found room: all, or some whole clusters.
     pub count: usize,
@@ -26,7 +26,7 @@ pub struct Seated<'a> {
 impl<'a> Seated<'a> {
     /// Each with the index of its first instance.
     pub(super) fn clusters(self) -> impl Iterator<Item = (usize, &'a Cluster)> {
-        (0..self.count).step_by(CLUSTER_SIZE).zip(&self.crowd.clusters)
+        (0..self.count).step_by(CLUSTER_SIZE).zip(&self.batch.clusters)
     }
 
     #[inline]
@@ -36,18 +36,18 @@ impl<'a> Seated<'a> {
 
     #[inline]
     pub(super) fn extent(self, index: usize, camera: &Camera) -> Extent {
-        Extent::of_plain(self.crowd.solids()[index], &self.crowd.instances()[index], camera)
+        Extent::of_plain(self.batch.shapes()[index], &self.batch.instances()[index], camera)
     }
 
     /// Adds where each one that may reach inside `sides` starts to the list for its solid.
-    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Starts; Solid::ALL.len()]) {
+    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Starts; BuiltinShape::ALL.len()]) {
         let wide = sides.widened(WIDENING);
         for (first, cluster) in self.clusters() {
-            let is_alike = cluster.opaque == u64::MAX && cluster.solid.is_some();
-            match (self.seen_of(first, cluster, camera, sides, is_alike.then_some(&wide)), cluster.solid) {
-                (u64::MAX, Some(solid)) => seen[solid as usize].add(self.start_of(first), CLUSTER_SIZE as u32),
+            let is_alike = cluster.opaque == u64::MAX && cluster.shape.is_some();
+            match (self.seen_of(first, cluster, camera, sides, is_alike.then_some(&wide)), cluster.shape) {
+                (u64::MAX, Some(shape)) => seen[shape as usize].add(self.start_of(first), CLUSTER_SIZE as u32),
                 (mask, _) => indices(first, mask)
-                    .for_each(|index| seen[self.crowd.solids()[index] as usize].add(self.start_of(index), 1)),
+                    .for_each(|index| seen[self.batch.shapes()[index] as usize].add(self.start_of(index), 1)),
             }
         }
     }
@@ -69,14 +69,14 @@ impl<'a> Seated<'a> {
             let (low, high) = (normal * (cluster.low - eye), normal * (cluster.high - eye));
             (low.min(high).element_sum() + plane.w, low.max(high).element_sum() + plane.w)
         };
-        let slacks = sides.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.reach));
+        let slacks = sides.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.half_extent));
         if cluster.opaque == 0 || sides.0.iter().zip(slacks).any(|(&plane, slack)| distances(plane).1 + slack < 0.0) {
             return 0;
         }
         if wide.unwrap_or(sides).0.iter().all(|&plane| distances(plane).0 >= 0.0) {
             return cluster.opaque;
         }
-        let instances = &self.crowd.instances()[first..self.count.min(first + CLUSTER_SIZE)];
+        let instances = &self.batch.instances()[first..self.count.min(first + CLUSTER_SIZE)];
         let (inside, outside) = judge_centers(instances, eye, sides, slacks);
         let doubtful = indices(first, cluster.opaque & !(inside | outside));
         let touching = doubtful.filter(|&index| self.extent(index, camera).touches(sides));

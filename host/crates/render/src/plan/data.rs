@@ -5,13 +5,13 @@
 use std::sync::Arc;
 
 use super::culling::Seated;
-use crate::{Crowd, DrawList, Instance, ShaderData};
+use crate::{DrawList, Instance, ShaderData, ShapeBatch};
 
 /// Copying a smaller crowd into every picture costs less than an upload of its own. The room of a larger one grows in
 /// steps of this, so that it seldom shifts those after it.
-const LARGE_CROWD: usize = 1024;
+const LARGE_BATCH: usize = 1024;
 /// How many instances all large crowds have at most, which leaves a quarter of the buffer to the rest.
-pub const LARGE_CROWDS_LIMIT: usize = ShaderData::LIMIT / 4 * 3 / Instance::ROWS as usize;
+pub const LARGE_BATCHES_LIMIT: usize = ShaderData::LIMIT / 4 * 3 / Instance::ROWS as usize;
 
 #[derive(Default)]
 pub struct Data {
@@ -29,10 +29,11 @@ impl Data {
         self.seats.resize_with(list.layers.len(), Vec::new);
         for (seats, layer) in self.seats.iter_mut().zip(&list.layers) {
             seats.clear();
-            seats.extend(layer.crowds.iter().map(|crowd| {
-                (crowd.instances().len() >= LARGE_CROWD).then(|| {
-                    let seat = (taken as u32 * Instance::ROWS, crowd.instances().len().min(LARGE_CROWDS_LIMIT - taken));
-                    taken += seat.1.next_multiple_of(LARGE_CROWD);
+            seats.extend(layer.shape_batches.iter().map(|batch| {
+                (batch.instances().len() >= LARGE_BATCH).then(|| {
+                    let seat =
+                        (taken as u32 * Instance::ROWS, batch.instances().len().min(LARGE_BATCHES_LIMIT - taken));
+                    taken += seat.1.next_multiple_of(LARGE_BATCH);
                     seat
                 })
             }));
@@ -52,20 +53,20 @@ impl Data {
     }
 
     /// Adds the small crowds of the list's layer at `index`, and says where all of them are.
-    pub(super) fn add_crowds<'a>(&mut self, index: usize, crowds: &'a [Arc<Crowd>]) -> Vec<Seated<'a>> {
-        let seat = |(place, crowd): (usize, &'a Arc<Crowd>)| {
-            let instances = crowd.instances();
+    pub(super) fn add_batches<'a>(&mut self, index: usize, shape_batches: &'a [Arc<ShapeBatch>]) -> Vec<Seated<'a>> {
+        let seat = |(place, batch): (usize, &'a Arc<ShapeBatch>)| {
+            let instances = batch.instances();
             let (start, count) = match self.seats[index][place] {
                 Some(seat) => seat,
                 None => (self.add(bytemuck::cast_slice(instances))?, instances.len()),
             };
-            Some(Seated { crowd, start, count })
+            Some(Seated { batch, start, count })
         };
-        crowds.iter().enumerate().filter_map(seat).collect()
+        shape_batches.iter().enumerate().filter_map(seat).collect()
     }
 
-    pub fn large_crowds<'a>(&'a self, list: &'a DrawList) -> impl Iterator<Item = Seated<'a>> {
-        let all = list.layers.iter().zip(&self.seats).flat_map(|(layer, seats)| layer.crowds.iter().zip(seats));
-        all.filter_map(|(crowd, seat)| seat.map(|(start, count)| Seated { crowd, start, count }))
+    pub fn large_batches<'a>(&'a self, list: &'a DrawList) -> impl Iterator<Item = Seated<'a>> {
+        let all = list.layers.iter().zip(&self.seats).flat_map(|(layer, seats)| layer.shape_batches.iter().zip(seats));
+        all.filter_map(|(batch, seat)| seat.map(|(start, count)| Seated { batch, start, count }))
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
 use crate::camera::Camera;
-use crate::{Instance, Solid};
+use crate::{BuiltinShape, Instance};
 
 /// A box in scene space.
 #[derive(Clone, Copy)]
@@ -52,8 +52,8 @@ impl Extent {
     }
 
     #[inline]
-    pub fn of_plain(solid: Solid, instance: &Instance, camera: &Camera) -> Self {
-        Self::new(scene_rows(instance, camera), Vec3::ZERO, solid.half_size())
+    pub fn of_plain(shape: BuiltinShape, instance: &Instance, camera: &Camera) -> Self {
+        Self::new(scene_rows(instance, camera), Vec3::ZERO, shape.half_size())
     }
 
     /// Whether it may reach inside `sides`.

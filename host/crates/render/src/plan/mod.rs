@@ -13,7 +13,7 @@ use bytemuck::Zeroable;
 use culling::{Seated, indices};
 use data::Data;
 #[cfg(test)]
-pub(super) use data::LARGE_CROWDS_LIMIT;
+pub(super) use data::LARGE_BATCHES_LIMIT;
 use extent::Sides;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use lighting::Lighting;
@@ -26,7 +26,7 @@ use crate::pipelines::Features;
 use crate::shadow_fit::ShadowFit;
 use crate::store::Store;
 use crate::uniforms::Uniforms;
-use crate::{DrawList, Lamp, LayerList, LineEnd, Solid};
+use crate::{BuiltinShape, DrawList, Lamp, LayerList, LineEnd};
 
 /// The linear RGB under every layer: a dark blue-grey.
 const BACKDROP: Vec3 = Vec3::new(0.0137, 0.0185, 0.0296);
@@ -40,9 +40,9 @@ pub(super) struct Plan {
     /// Never empty.
     pub layers: Vec<LayerPlan>,
     pub uniforms: Vec<Uniforms>,
-    /// The first are those of the plain solids, by `Solid as usize`.
+    /// The first are those of the plain solids, by `BuiltinShape as usize`.
     pub kinds: Vec<Kind>,
-    pub batches: Vec<Batch>,
+    pub draws: Vec<DrawCall>,
     /// Where each instance that is drawn starts in `data`.
     pub instances: Starts,
     pub data: Data,
@@ -51,7 +51,7 @@ pub(super) struct Plan {
     placed: Placed,
     lamps: Vec<Lamp>,
     /// The opaque solids of crowds in the drawing being planned, by solid.
-    seen: [Starts; Solid::ALL.len()],
+    seen: [Starts; BuiltinShape::ALL.len()],
 }
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ pub(super) struct LayerPlan {
     pub lines: Range<usize>,
 }
 
-/// What one camera sees, as indices into [`Plan::uniforms`] and [`Plan::batches`].
+/// What one camera sees, as indices into [`Plan::uniforms`] and [`Plan::draws`].
 #[derive(Default)]
 pub(super) struct Drawing {
     pub uniforms: usize,
@@ -77,7 +77,7 @@ pub(super) struct Drawing {
 }
 
 /// Consecutive instances of one kind.
-pub(super) struct Batch {
+pub(super) struct DrawCall {
     pub kind: u32,
     pub instances: Range<u32>,
 }
@@ -89,8 +89,9 @@ impl Plan {
         self.layers.clear();
         self.uniforms.clear();
         self.kinds.clear();
-        self.kinds.extend(Solid::ALL.map(|solid| Kind { source: Source::Plain(solid), features: Features::NONE }));
-        self.batches.clear();
+        self.kinds
+            .extend(BuiltinShape::ALL.map(|shape| Kind { source: Source::Plain(shape), features: Features::NONE }));
+        self.draws.clear();
         self.instances.clear();
         self.data.begin(list);
         self.lines.clear();
@@ -132,24 +133,27 @@ impl Plan {
 
     /// Returns `None` if the camera sees nothing.
     fn add_contents(&mut self, index: usize, layer: &LayerList, camera: &Camera, store: &Store) -> Option<LayerPlan> {
-        let crowds = &self.data.add_crowds(index, &layer.crowds);
-        self.placed.begin(crowds, camera);
-        self.placed.add_copies(layer, camera, store, &mut self.kinds, &mut self.data);
+        let shape_batches = &self.data.add_batches(index, &layer.shape_batches);
+        self.placed.begin(shape_batches, camera);
+        self.placed.add_mesh_batches(layer, camera, store, &mut self.kinds, &mut self.data);
         self.placed.sort(camera);
 
         let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lamps);
-        let picture = self.add_drawing(crowds, camera, camera.clip_from_scene, uniforms);
-        let sees_solids = !(picture.opaque.is_empty() && picture.transparent.is_empty());
+        let picture = self.add_drawing(shape_batches, camera, camera.clip_from_scene, uniforms);
+        let sees_meshes = !(picture.opaque.is_empty() && picture.transparent.is_empty());
         let mut cascades = Vec::new();
-        if sees_solids && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(crowds, camera, space)) {
+        if sees_meshes && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space))
+        {
             self.uniforms[picture.uniforms].set_shadows(&fit);
             cascades.extend(
-                fit.cascades.iter().map(|it| self.add_drawing(crowds, camera, fit.clip_from_scene(it), uniforms)),
+                fit.cascades
+                    .iter()
+                    .map(|it| self.add_drawing(shape_batches, camera, fit.clip_from_scene(it), uniforms)),
             );
         }
         let features = features | Features::SHADOWED.when(!cascades.is_empty());
         let (has_sky, lines) = (layer.sky.is_some(), self.add_lines(layer, camera));
-        (sees_solids || has_sky || !lines.is_empty()).then(|| LayerPlan {
+        (sees_meshes || has_sky || !lines.is_empty()).then(|| LayerPlan {
             has_sky,
             features,
             cascades,
@@ -168,17 +172,17 @@ impl Plan {
         first..self.lines.len()
     }
 
-    fn fit_shadows(&self, crowds: &[Seated<'_>], camera: &Camera, light_from_scene: Mat3) -> Option<ShadowFit> {
+    fn fit_shadows(&self, shape_batches: &[Seated<'_>], camera: &Camera, light_from_scene: Mat3) -> Option<ShadowFit> {
         if camera.is_perspective {
             return Some(ShadowFit::perspective(camera, light_from_scene));
         }
         let sides = &Sides::of(camera.clip_from_scene);
-        let in_crowds = crowds.iter().flat_map(|&seated| {
+        let in_batches = shape_batches.iter().flat_map(|&seated| {
             let seen = move |(first, cluster)| indices(first, seated.seen_of(first, cluster, camera, sides, None));
             seated.clusters().flat_map(seen).map(move |index| seated.extent(index, camera))
         });
         let others = self.placed.opaque.iter().chain(&self.placed.transparent).map(|placement| placement.extent);
-        let (nearest, farthest) = (in_crowds.chain(others.filter(|extent| extent.touches(sides))))
+        let (nearest, farthest) = (in_batches.chain(others.filter(|extent| extent.touches(sides))))
             .filter_map(|extent| extent.visible_depths(camera))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         Some(ShadowFit::orthographic(camera, light_from_scene, nearest, farthest))
@@ -186,30 +190,30 @@ impl Plan {
 
     fn add_drawing(
         &mut self,
-        crowds: &[Seated<'_>],
+        shape_batches: &[Seated<'_>],
         camera: &Camera,
         clip_from_scene: Mat4,
         mut uniforms: Uniforms,
     ) -> Drawing {
-        let (sides, first_batch) = (Sides::of(clip_from_scene), self.batches.len());
-        crowds.iter().for_each(|seated| seated.cull(camera, &sides, &mut self.seen));
+        let (sides, first_draw) = (Sides::of(clip_from_scene), self.draws.len());
+        shape_batches.iter().for_each(|seated| seated.cull(camera, &sides, &mut self.seen));
         for (kind, seen) in (0..).zip(&mut self.seen).filter(|(_, seen)| !seen.is_empty()) {
             let first = self.instances.len();
             self.instances.append(seen);
-            self.batches.push(Batch { kind, instances: first..self.instances.len() });
+            self.draws.push(DrawCall { kind, instances: first..self.instances.len() });
         }
-        let mut add = |placements: &[Placement], first_batch: usize| {
+        let mut add = |placements: &[Placement], first_draw: usize| {
             for placement in placements.iter().filter(|placement| placement.extent.touches(&sides)) {
                 let index = self.instances.len();
                 self.instances.add(placement.start, 1);
-                match self.batches[first_batch..].last_mut() {
-                    Some(batch) if batch.kind == placement.kind => batch.instances.end += 1,
-                    _ => self.batches.push(Batch { kind: placement.kind, instances: index..index + 1 }),
+                match self.draws[first_draw..].last_mut() {
+                    Some(draw) if draw.kind == placement.kind => draw.instances.end += 1,
+                    _ => self.draws.push(DrawCall { kind: placement.kind, instances: index..index + 1 }),
                 }
             }
-            first_batch..self.batches.len()
+            first_draw..self.draws.len()
         };
-        let opaque = add(&self.placed.opaque, first_batch);
+        let opaque = add(&self.placed.opaque, first_draw);
         let transparent = add(&self.placed.transparent, opaque.end);
         uniforms.clip_from_scene = clip_from_scene.to_cols_array();
         self.uniforms.push(uniforms);

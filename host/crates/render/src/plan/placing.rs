@@ -9,7 +9,7 @@ use super::extent::{Extent, scene_rows};
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::store::{Piece, Placing, Store};
-use crate::{Copies, LayerList, Look, OneCopy, ShaderData, Solid, Subject};
+use crate::{BatchItem, BatchKey, BatchMesh, BuiltinShape, LayerList, MeshBatch, ShaderData};
 
 /// What the instances of one draw call have in common.
 #[derive(Clone, Copy)]
@@ -20,10 +20,10 @@ pub struct Kind {
 
 #[derive(Clone, Copy)]
 pub enum Source {
-    Plain(Solid),
+    Plain(BuiltinShape),
     /// Indices into the layer's copies, and into the pieces of their subject.
     Piece {
-        copies: usize,
+        batch: usize,
         piece: usize,
     },
 }
@@ -60,20 +60,20 @@ struct Mount {
 
 impl Placed {
     /// Begins a layer with the transparent solids of its crowds.
-    pub fn begin(&mut self, crowds: &[Seated<'_>], camera: &Camera) {
+    pub fn begin(&mut self, shape_batches: &[Seated<'_>], camera: &Camera) {
         self.opaque.clear();
         self.transparent.clear();
-        for &seated in crowds {
+        for &seated in shape_batches {
             let transparent = seated.clusters().flat_map(|(first, cluster)| indices(first, cluster.transparent));
             self.transparent.extend(transparent.map(|index| Placement {
-                kind: seated.crowd.solids()[index] as u32,
+                kind: seated.batch.shapes()[index] as u32,
                 start: seated.start_of(index),
                 extent: seated.extent(index, camera),
             }));
         }
     }
 
-    pub fn add_copies(
+    pub fn add_mesh_batches(
         &mut self,
         layer: &LayerList,
         camera: &Camera,
@@ -82,17 +82,17 @@ impl Placed {
         data: &mut Data,
     ) {
         let Some(base) = data.add(&layer.data.0) else { return };
-        for (copies, Copies { look, all }) in layer.copies.iter().enumerate() {
-            for (index, piece) in store.pieces(&look.subject).iter().enumerate() {
-                let (source, features) = (Source::Piece { copies, piece: index }, features(look, piece, store));
+        for (batch, MeshBatch { key, items }) in layer.mesh_batches.iter().enumerate() {
+            for (index, piece) in store.pieces(&key.mesh).iter().enumerate() {
+                let (source, features) = (Source::Piece { batch, piece: index }, features(key, piece, store));
                 let kind = kinds.len() as u32;
                 kinds.extend([features, features | Features::MIRRORED].map(|features| Kind { source, features }));
                 let is_see_through = features.has(Features::SEE_THROUGH | Features::SHADER_ALPHA);
-                for copy in all.iter().filter(|copy| copy.instance.shows()) {
-                    let rows = scene_rows(&copy.instance, camera);
-                    for_each_mount(look, piece, copy, &layer.data, |mount| {
-                        let Some(placement) = mount.place(rows, copy, kind, base, data) else { return };
-                        match (is_see_through || copy.instance.color[3] < 1.0, placement.kind != kind) {
+                for item in items.iter().filter(|item| item.instance.is_visible()) {
+                    let rows = scene_rows(&item.instance, camera);
+                    for_each_mount(key, piece, item, &layer.data, |mount| {
+                        let Some(placement) = mount.place(rows, item, kind, base, data) else { return };
+                        match (is_see_through || item.instance.color[3] < 1.0, placement.kind != kind) {
                             (true, _) => self.transparent.push(placement),
                             (false, true) => self.mirrored.push(placement),
                             (false, false) => self.opaque.push(placement),
@@ -114,18 +114,18 @@ impl Placed {
 
 impl Mount {
     /// A mirrored piece has the kind after `kind`. The layer's own data begins at `base`.
-    fn place(&self, object: [Vec4; 3], copy: &OneCopy, kind: u32, base: u32, data: &mut Data) -> Option<Placement> {
+    fn place(&self, object: [Vec4; 3], item: &BatchItem, kind: u32, base: u32, data: &mut Data) -> Option<Placement> {
         let through = |[x, y, z]: [Vec4; 3]| object.map(|row| x * row.x + y * row.y + z * row.z + Vec4::W * row.w);
         let rows @ [x, y, z] = self.node.map_or(object, through);
         // No morph target moves a vertex farther than across the bounds.
         let half = self.bounds.half_size();
-        let extent = Extent::new(rows, self.bounds.center(), half + 2.0 * half.max_element() * copy.pose.overshoot);
+        let extent = Extent::new(rows, self.bounds.center(), half + 2.0 * half.max_element() * item.pose.overshoot);
         if !extent.center.is_finite() {
             return None;
         }
         // As `place` in `shaders/detailed.wgsl` reads them. Every start is small enough to be exact.
-        let starts = [copy.finish, self.joints, self.weights, 0].map(|start| (base + start) as f32);
-        let start = data.add(&[x.to_array(), y.to_array(), z.to_array(), copy.instance.color, starts])?;
+        let starts = [item.material_offset, self.joints, self.weights, 0].map(|start| (base + start) as f32);
+        let start = data.add(&[x.to_array(), y.to_array(), z.to_array(), item.instance.color, starts])?;
         Some(Placement { kind: kind + u32::from(mirrors(rows) != self.joints_mirror), start, extent })
     }
 }
@@ -134,13 +134,13 @@ fn mirrors([x, y, z]: [Vec4; 3]) -> bool {
     x.truncate().cross(y.truncate()).dot(z.truncate()) < 0.0
 }
 
-fn for_each_mount(look: &Look, piece: &Piece, copy: &OneCopy, data: &ShaderData, mut take: impl FnMut(Mount)) {
-    let (pose, rows) = (&copy.pose, ShaderData::ROWS_PER_MATRIX);
+fn for_each_mount(key: &BatchKey, piece: &Piece, item: &BatchItem, data: &ShaderData, mut take: impl FnMut(Mount)) {
+    let (pose, rows) = (&item.pose, ShaderData::ROWS_PER_MATRIX);
     let fixed = Mount { node: None, joints: 0, weights: 0, joints_mirror: false, bounds: piece.bounds };
-    match (&piece.placing, &look.subject) {
-        (Placing::Fixed, _) | (_, Subject::Solid(_)) => take(fixed),
+    match (&piece.placing, &key.mesh) {
+        (Placing::Fixed, _) | (_, BatchMesh::Shape(_)) => take(fixed),
         (Placing::Jointed, _) => take(Mount { joints: pose.nodes, bounds: pose.bounds, ..fixed }),
-        (Placing::Parts(parts), Subject::Model(file)) => {
+        (Placing::Parts(parts), BatchMesh::Model(file)) => {
             for Part { node, skin, weights, .. } in parts.iter().map(|&part| &file.parts[part]) {
                 let weights = pose.weights + weights.start as u32;
                 take(match skin.map(|skin| pose.joints + rows * file.skins[skin].first_joint as u32) {
@@ -155,20 +155,20 @@ fn for_each_mount(look: &Look, piece: &Piece, copy: &OneCopy, data: &ShaderData,
     }
 }
 
-fn features(look: &Look, piece: &Piece, store: &Store) -> Features {
-    let is_skinned = matches!((&piece.placing, &look.subject), (Placing::Parts(parts), Subject::Model(file))
+fn features(key: &BatchKey, piece: &Piece, store: &Store) -> Features {
+    let is_skinned = matches!((&piece.placing, &key.mesh), (Placing::Parts(parts), BatchMesh::Model(file))
         if file.parts[parts[0]].skin.is_some());
-    let shader = look.shader.as_deref();
-    let shows_image = look.image.is_some() && shader.is_none();
-    let is_solid = matches!(look.subject, Subject::Solid(_));
+    let shader = key.shader.as_deref();
+    let shows_image = key.image.is_some() && shader.is_none();
+    let is_shape = matches!(key.mesh, BatchMesh::Shape(_));
     piece.features.without(Features::COLOR_MAP.when(shows_image))
         | Features::DETAILED
         | Features::JOINTED.when(matches!(piece.placing, Placing::Jointed))
         | Features::SKINNED.when(is_skinned)
-        | (Features::FINISH | Features::SHINY).when(look.has_finish)
-        | Features::UNLIT.when(look.unlit)
+        | (Features::MATERIAL | Features::SHINY).when(key.has_material)
+        | Features::UNLIT.when(key.unlit)
         | Features::IMAGE.when(shows_image)
-        | Features::MASKED.when(shows_image && is_solid && store.image(look.image.as_ref()).has_holes)
+        | Features::MASKED.when(shows_image && is_shape && store.image(key.image.as_ref()).has_holes)
         | Features::SHADER_ALPHA.when(shader.is_some_and(|shader| shader.is_transparent))
         | Features::DISCARDS.when(shader.is_some_and(|shader| shader.discards))
 }

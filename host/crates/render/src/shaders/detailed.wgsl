@@ -59,7 +59,7 @@ struct Point {
     @location(6) @interpolate(flat) params: vec4f,
     @location(7) @interpolate(flat) emission: vec3f,
     // Roughness, metalness and the object's own alpha.
-    @location(8) @interpolate(flat) finish: vec3f,
+    @location(8) @interpolate(flat) factors: vec3f,
 }
 
 fn joint(vertex: Vertex, joints: u32, slot: u32) -> Rows {
@@ -100,13 +100,13 @@ fn place(vertex: Vertex) -> Point {
     point.uvs = vertex.uvs;
     point.color = vertex.color * piece.color * vec4f(tint.rgb, 1.0);
     point.local_position = position;
-    point.finish = vec3f(1.0, 0.0, tint.a);
-    if has(FINISH) {
+    point.factors = vec3f(1.0, 0.0, tint.a);
+    if has(MATERIAL) {
         let glow = data[starts.x + 1u];
         let tiling = data[starts.x + 2u];
         point.params = data[starts.x];
         point.emission = glow.rgb;
-        point.finish = vec3f(glow.w, tiling.z, tint.a);
+        point.factors = vec3f(glow.w, tiling.z, tint.a);
         point.uvs *= tiling.xyxy;
     }
     return point;
@@ -159,7 +159,7 @@ fn bumped(point: Point, facing: vec3f, is_front: bool) -> vec3f {
 // Alpha is negative where the surface has a hole.
 fn surface_at(point: Point, facing: vec3f, is_front: bool) -> Surface {
     var surface = Surface(
-        point.color, piece.emission, piece.roughness * point.finish.x, piece.metallic, 1.0, facing,
+        point.color, piece.emission, piece.roughness * point.factors.x, piece.metallic, 1.0, facing,
         point.position + uniforms.eye, point.local_position, toward_eye(point.position), point.uvs.xy,
         uniforms.time, point.params,
     );
@@ -184,9 +184,9 @@ fn surface_at(point: Point, facing: vec3f, is_front: bool) -> Surface {
         surface.emission *= textureSample(emission_map, emission_sampler, mapped(point, 4u)).rgb;
     }
     surface.emission += point.emission;
-    surface.metallic = max(surface.metallic, point.finish.y);
+    surface.metallic = max(surface.metallic, point.factors.y);
     let is_hole = has(MASKED) && surface.color.a < piece.cutoff;
-    surface.color.a = select(1.0, surface.color.a, has(SEE_THROUGH)) * point.finish.z;
+    surface.color.a = select(1.0, surface.color.a, has(SEE_THROUGH)) * point.factors.z;
 
     let painted = material(surface);
     let alpha = select(surface.color.a, saturate(painted.color.a), has(SHADER_ALPHA));

@@ -19,10 +19,10 @@ use wgpu::BindingResource;
 use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
 use crate::pipelines::{Layouts, bind_group};
-use crate::{DrawList, Solid, Subject, geometry, texture};
+use crate::{BatchMesh, BuiltinShape, DrawList, geometry, texture};
 
 pub(super) struct Store {
-    solids: Vec<Piece>,
+    shapes: Vec<Piece>,
     models: GpuCache<ModelFile, Vec<Piece>>,
     images: GpuCache<Image, StoredImage>,
     samplers: Samplers,
@@ -41,9 +41,9 @@ impl Store {
         let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], ColorSpace::Srgb));
         let mut samplers = Samplers::default();
         let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, views: Default::default() };
-        let upload = |solid| uploader.upload(&geometry::primitive(solid), &MATTE, Placing::Fixed);
+        let upload = |shape| uploader.upload(&geometry::primitive(shape), &MATTE, Placing::Fixed);
         Self {
-            solids: Solid::ALL.into_iter().filter_map(upload).collect(),
+            shapes: BuiltinShape::ALL.into_iter().filter_map(upload).collect(),
             models: GpuCache::default(),
             images: GpuCache::default(),
             no_image: StoredImage { group: image_group(gpu, layouts, &mut samplers, &white), has_holes: false },
@@ -55,13 +55,13 @@ impl Store {
     /// Uploads whatever in `list` is new.
     pub fn take_in(&mut self, gpu: &Gpu, layouts: &Layouts, list: &DrawList) {
         let Self { models, images, samplers, white, .. } = self;
-        for look in list.layers.iter().flat_map(|layer| &layer.copies).map(|copies| &copies.look) {
-            if let Subject::Model(file) = &look.subject {
+        for key in list.layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
+            if let BatchMesh::Model(file) = &key.mesh {
                 models.get_or_upload(file, || {
                     upload_model(file, Uploader { gpu, layouts, samplers, white, views: Default::default() })
                 });
             }
-            if let Some(image) = &look.image {
+            if let Some(image) = &key.image {
                 images.get_or_upload(image, || StoredImage {
                     group: image_group(gpu, layouts, samplers, &texture::upload(gpu, image)),
                     has_holes: image.levels.as_chunks().0.iter().any(|&[.., alpha]: &[u8; 4]| alpha < 128),
@@ -70,15 +70,15 @@ impl Store {
         }
     }
 
-    pub fn pieces(&self, subject: &Subject) -> &[Piece] {
-        match subject {
-            Subject::Solid(solid) => std::slice::from_ref(self.solid(*solid)),
-            Subject::Model(file) => self.models.get(file).map_or(&[], Vec::as_slice),
+    pub fn pieces(&self, mesh: &BatchMesh) -> &[Piece] {
+        match mesh {
+            BatchMesh::Shape(shape) => std::slice::from_ref(self.shape(*shape)),
+            BatchMesh::Model(file) => self.models.get(file).map_or(&[], Vec::as_slice),
         }
     }
 
-    pub fn solid(&self, solid: Solid) -> &Piece {
-        &self.solids[solid as usize]
+    pub fn shape(&self, shape: BuiltinShape) -> &Piece {
+        &self.shapes[shape as usize]
     }
 
     pub fn image(&self, image: Option<&Arc<Image>>) -> &StoredImage {

@@ -11,44 +11,46 @@ use kumiki_importers::model::{ModelFile, PoseEvaluator};
 use kumiki_importers::shader::Shader;
 
 use super::ColorCache;
-use crate::{Copies, Finish, Instance, LayerList, Look, OneCopy, PoseAt, Solid, Subject};
+use crate::{
+    BatchItem, BatchKey, BatchMesh, BuiltinShape, Instance, LayerList, MaterialParams, MeshBatch, PoseOffsets,
+};
 
 /// The least side of the cube that stands in for a model.
 const PLACEHOLDER_SIZE: f32 = 0.5;
 static CHECKERS: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
 
 #[derive(Clone, Copy)]
-pub enum Named {
-    Solid(Solid),
+pub enum MeshRef {
+    Shape(BuiltinShape),
     Model(Asset),
 }
 
-/// A [`Look`] by the numbers of its assets, which are quicker to hash than their paths.
+/// A [`BatchKey`] by the numbers of its assets, which are quicker to hash than their paths.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct LookKey {
-    subject: Result<Solid, u32>,
+struct BatchId {
+    mesh: Result<BuiltinShape, u32>,
     material: Option<(u32, u32, bool)>,
 }
 
 /// A place in the list's copies, and the rest pose that they share. None while an asset is loading.
-type Slot = Option<(usize, PoseAt)>;
+type Slot = Option<(usize, PoseOffsets)>;
 
 #[derive(Default)]
-pub struct Gatherer {
-    slots: HashMap<LookKey, Slot>,
+pub struct MeshBatcher {
+    slots: HashMap<BatchId, Slot>,
     /// Neighbors tend to look alike.
-    last: Option<(LookKey, Slot)>,
-    spare: Vec<Vec<OneCopy>>,
+    last: Option<(BatchId, Slot)>,
+    spare: Vec<Vec<BatchItem>>,
     pose_evaluator: PoseEvaluator,
     emissions: ColorCache,
 }
 
-impl Gatherer {
+impl MeshBatcher {
     pub fn begin(&mut self, list: &mut LayerList) {
         self.slots.clear();
         self.last = None;
         list.data.clear();
-        self.spare.extend(list.copies.drain(..).rev().map(|copies| copies.all));
+        self.spare.extend(list.mesh_batches.drain(..).rev().map(|batch| batch.items));
     }
 
     /// An animation comes with how many seconds of it are yet to be shown.
@@ -56,20 +58,20 @@ impl Gatherer {
         &mut self,
         list: &mut LayerList,
         assets: &AssetCache,
-        (named, instance): (Named, Instance),
+        (mesh_ref, instance): (MeshRef, Instance),
         material: Option<&Material>,
         animation: Option<(&Animation, f32)>,
     ) {
-        let Some((slot, mut pose)) = self.slot(list, assets, named, material) else { return };
-        let Copies { look, all } = &mut list.copies[slot];
-        if let (Subject::Model(file), Some((animation, seconds_back))) = (&look.subject, animation) {
+        let Some((slot, mut pose)) = self.slot(list, assets, mesh_ref, material) else { return };
+        let MeshBatch { key, items } = &mut list.mesh_batches[slot];
+        if let (BatchMesh::Model(file), Some((animation, seconds_back))) = (&key.mesh, animation) {
             let posed = self.pose_evaluator.pose(file, animation, seconds_back);
-            if !std::ptr::eq(posed, &file.rest) && !list.data.is_crowded() {
+            if !std::ptr::eq(posed, &file.rest) && !list.data.is_half_full() {
                 pose = list.data.add_pose(posed);
             }
         }
-        let finish = material.map_or(0, |material| {
-            list.data.add_finish(Finish {
+        let material_offset = material.map_or(0, |material| {
+            list.data.add_material(MaterialParams {
                 params: Vec4::from_array(material.params),
                 emission: Vec3::from_slice(&self.emissions.linear(material.emission)) * material.emission_intensity,
                 roughness: material.roughness,
@@ -77,33 +79,43 @@ impl Gatherer {
                 tiling: material.tiling,
             })
         });
-        let has_failed = matches!((named, &look.subject), (Named::Model(_), Subject::Solid(_)));
-        all.push(OneCopy { instance: if has_failed { placeholder(instance) } else { instance }, finish, pose });
+        let has_failed = matches!((mesh_ref, &key.mesh), (MeshRef::Model(_), BatchMesh::Shape(_)));
+        items.push(BatchItem {
+            instance: if has_failed { placeholder(instance) } else { instance },
+            material_offset,
+            pose,
+        });
     }
 
-    fn slot(&mut self, list: &mut LayerList, assets: &AssetCache, named: Named, material: Option<&Material>) -> Slot {
-        let key = LookKey {
-            subject: match named {
-                Named::Solid(solid) => Ok(solid),
-                Named::Model(path) => Err(path.index()),
+    fn slot(
+        &mut self,
+        list: &mut LayerList,
+        assets: &AssetCache,
+        mesh_ref: MeshRef,
+        material: Option<&Material>,
+    ) -> Slot {
+        let id = BatchId {
+            mesh: match mesh_ref {
+                MeshRef::Shape(shape) => Ok(shape),
+                MeshRef::Model(path) => Err(path.index()),
             },
             material: material.map(|material| (material.shader.index(), material.image.index(), material.unlit)),
         };
-        if let Some((_, slot)) = self.last.filter(|&(last, _)| last == key) {
+        if let Some((_, slot)) = self.last.filter(|&(last, _)| last == id) {
             return slot;
         }
-        let slot = *self.slots.entry(key).or_insert_with(|| {
-            let look = look(assets, named, material)?;
-            let rest = match &look.subject {
-                Subject::Model(file) => list.data.add_pose(&file.rest),
-                Subject::Solid(_) => PoseAt::default(),
+        let slot = *self.slots.entry(id).or_insert_with(|| {
+            let key = batch_key(assets, mesh_ref, material)?;
+            let rest = match &key.mesh {
+                BatchMesh::Model(file) => list.data.add_pose(&file.rest),
+                BatchMesh::Shape(_) => PoseOffsets::default(),
             };
-            let mut all = self.spare.pop().unwrap_or_default();
-            all.clear();
-            list.copies.push(Copies { look, all });
-            Some((list.copies.len() - 1, rest))
+            let mut items = self.spare.pop().unwrap_or_default();
+            items.clear();
+            list.mesh_batches.push(MeshBatch { key, items });
+            Some((list.mesh_batches.len() - 1, rest))
         });
-        self.last = Some((key, slot));
+        self.last = Some((id, slot));
         slot
     }
 }
@@ -117,37 +129,37 @@ fn placeholder(Instance { rows, color }: Instance) -> Instance {
 }
 
 /// Returns `None` while there is nothing to show yet.
-fn look(assets: &AssetCache, named: Named, material: Option<&Material>) -> Option<Look> {
-    let has_finish = material.is_some();
+fn batch_key(assets: &AssetCache, mesh_ref: MeshRef, material: Option<&Material>) -> Option<BatchKey> {
+    let has_material = material.is_some();
     let material = material.copied().unwrap_or_default();
     // All are asked for before any is missed, so that they load together.
     let shader = fetch(assets, material.shader, Shader::placeholder);
     let image = fetch(assets, material.image, || &CHECKERS);
-    let subject = match named {
-        Named::Solid(solid) => Subject::Solid(solid),
-        Named::Model(Asset::NONE) => return None,
-        Named::Model(path) => match assets.get::<ModelFile>(path) {
+    let mesh = match mesh_ref {
+        MeshRef::Shape(shape) => BatchMesh::Shape(shape),
+        MeshRef::Model(Asset::NONE) => return None,
+        MeshRef::Model(path) => match assets.get::<ModelFile>(path) {
             LoadState::Loading => return None,
-            LoadState::Ready(file) => Subject::Model(file),
+            LoadState::Ready(file) => BatchMesh::Model(file),
             LoadState::Failed => {
-                let (subject, image) = (Subject::Solid(Solid::Cube), Some(Arc::clone(&CHECKERS)));
-                return Some(Look { subject, shader: None, image, unlit: true, has_finish: false });
+                let (mesh, image) = (BatchMesh::Shape(BuiltinShape::Cube), Some(Arc::clone(&CHECKERS)));
+                return Some(BatchKey { mesh, shader: None, image, unlit: true, has_material: false });
             }
         },
     };
     let (shader, image) = (shader?, image?);
     let unlit = material.unlit || shader.as_ref().is_some_and(|shader| Arc::ptr_eq(shader, Shader::placeholder()));
-    Some(Look { subject, shader, image, unlit, has_finish })
+    Some(BatchKey { mesh, shader, image, unlit, has_material })
 }
 
 /// Returns `None` while it is loading, and `Some(None)` if no asset is named.
-fn fetch<T: AssetData>(assets: &AssetCache, asset: Asset, stand_in: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
+fn fetch<T: AssetData>(assets: &AssetCache, asset: Asset, fallback: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
     if asset == Asset::NONE {
         return Some(None);
     }
     match assets.get(asset) {
         LoadState::Loading => None,
-        LoadState::Failed => Some(Some(Arc::clone(stand_in()))),
+        LoadState::Failed => Some(Some(Arc::clone(fallback()))),
         LoadState::Ready(content) => Some(Some(content)),
     }
 }

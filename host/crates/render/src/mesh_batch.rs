@@ -7,43 +7,43 @@ use kumiki_importers::Image;
 use kumiki_importers::model::{Bounds, ModelFile, ModelPose};
 use kumiki_importers::shader::Shader;
 
-use crate::{Instance, Solid};
+use crate::{BuiltinShape, Instance};
 
 /// Things that can share their draw calls.
 #[derive(Debug)]
-pub struct Copies {
-    pub look: Look,
-    pub all: Vec<OneCopy>,
+pub struct MeshBatch {
+    pub key: BatchKey,
+    pub items: Vec<BatchItem>,
 }
 
 #[derive(Debug)]
-pub struct Look {
-    pub subject: Subject,
+pub struct BatchKey {
+    pub mesh: BatchMesh,
     pub shader: Option<Arc<Shader>>,
     pub image: Option<Arc<Image>>,
     pub unlit: bool,
-    /// Whether each copy has a [`Finish`].
-    pub has_finish: bool,
+    /// Whether each copy has a [`MaterialParams`].
+    pub has_material: bool,
 }
 
 #[derive(Debug)]
-pub enum Subject {
-    Solid(Solid),
+pub enum BatchMesh {
+    Shape(BuiltinShape),
     Model(Arc<ModelFile>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct OneCopy {
+pub struct BatchItem {
     pub instance: Instance,
-    /// From [`ShaderData::add_finish`].
-    pub finish: u32,
+    /// From [`ShaderData::add_material`].
+    pub material_offset: u32,
     /// Only a model's counts.
-    pub pose: PoseAt,
+    pub pose: PoseOffsets,
 }
 
 /// The numbers of a `Material`.
 #[derive(Clone, Copy, Debug)]
-pub struct Finish {
+pub struct MaterialParams {
     pub params: Vec4,
     /// Linear RGB.
     pub emission: Vec3,
@@ -54,7 +54,7 @@ pub struct Finish {
 
 /// Where the parts of a pose begin in the [`ShaderData`].
 #[derive(Clone, Copy, Debug, Default)]
-pub struct PoseAt {
+pub struct PoseOffsets {
     pub(crate) nodes: u32,
     pub(crate) joints: u32,
     pub(crate) weights: u32,
@@ -77,19 +77,19 @@ impl ShaderData {
     }
 
     /// Whether further copies should make do with a pose that is there already.
-    pub fn is_crowded(&self) -> bool {
+    pub fn is_half_full(&self) -> bool {
         self.0.len() > Self::LIMIT / 2
     }
 
-    pub fn add_finish(&mut self, finish: Finish) -> u32 {
-        let Finish { params, emission, roughness, metallic, tiling } = finish;
+    pub fn add_material(&mut self, material: MaterialParams) -> u32 {
+        let MaterialParams { params, emission, roughness, metallic, tiling } = material;
         let rows = [params, emission.extend(roughness), tiling.extend(metallic).extend(0.0)];
         self.add(rows.map(|row| Vec4::select(row.is_finite_mask(), row, Vec4::ZERO).to_array()))
     }
 
-    pub fn add_pose(&mut self, pose: &ModelPose) -> PoseAt {
+    pub fn add_pose(&mut self, pose: &ModelPose) -> PoseOffsets {
         let rows = |matrix: &Mat4| [0, 1, 2].map(|row| matrix.row(row).to_array());
-        PoseAt {
+        PoseOffsets {
             nodes: self.add(pose.nodes.iter().flat_map(rows)),
             joints: self.add(pose.joints.iter().flat_map(rows)),
             weights: self.add(pose.weights.iter().map(|&weight| [weight; 4])),

@@ -7,15 +7,15 @@ use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
 use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, TableId, TypeKey, World};
 
-use super::copies::{Gatherer, Named};
+use super::batcher::{MeshBatcher, MeshRef};
 use super::motion::{Blend, Stamp};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
-use crate::{Crowd, Instance, LayerList, Solid};
+use crate::{BuiltinShape, Instance, LayerList, ShapeBatch};
 
 #[derive(Default)]
-pub struct Solids {
-    shapes: HashMap<TableId, Shapes>,
-    gatherer: Gatherer,
+pub struct MeshExtractor {
+    shapes: HashMap<TableId, TableBatch>,
+    batcher: MeshBatcher,
     /// Memory to work in.
     instances: Vec<Instance>,
     transforms: Vec<Transform>,
@@ -23,14 +23,14 @@ pub struct Solids {
 
 /// The shapes of one table, kept for as long as nothing in it changes.
 #[derive(Default)]
-struct Shapes {
-    crowd: Arc<Crowd>,
+struct TableBatch {
+    batch: Arc<ShapeBatch>,
     /// What the crowd was painted from.
     meshes: Vec<Mesh>,
     stamp: Stamp,
 }
 
-impl Solids {
+impl MeshExtractor {
     /// The picture shows the layer as it was `seconds_back` before its last frame.
     pub fn compose(
         &mut self,
@@ -41,13 +41,13 @@ impl Solids {
         blend: Blend<'_>,
     ) {
         // The last crowd is that of the effects, and only the list has it. The others are let go so that they can change.
-        let mut of_effects = list.crowds.pop().unwrap_or_default();
-        list.crowds.clear();
-        self.gatherer.begin(list);
+        let mut effects_batch = list.shape_batches.pop().unwrap_or_default();
+        list.shape_batches.clear();
+        self.batcher.begin(list);
         self.add_shapes(list, simulation, layer, blend);
         self.add_models(list, simulation, layer, seconds_back, blend);
-        self.add_effects(list, simulation, layer, Arc::make_mut(&mut of_effects));
-        list.crowds.push(of_effects);
+        self.add_effects(list, simulation, layer, Arc::make_mut(&mut effects_batch));
+        list.shape_batches.push(effects_batch);
     }
 
     /// Called after the last layer of a picture.
@@ -58,13 +58,13 @@ impl Solids {
     fn add_shapes(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, blend: Blend<'_>) {
         let (world, assets) = (simulation.world(), simulation.assets());
         for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
-            let crowd = self.shapes.entry(id).or_default().refreshed(world, id, meshes, blend);
+            let batch = self.shapes.entry(id).or_default().update(world, id, meshes, blend);
             let Some(materials) = enabled_column::<Material>(world, id, Builtins::MATERIAL) else {
-                list.crowds.push(Arc::clone(crowd));
+                list.shape_batches.push(Arc::clone(batch));
                 continue;
             };
-            for ((&solid, &instance), material) in crowd.solids().iter().zip(crowd.instances()).zip(materials) {
-                self.gatherer.add(list, assets, (Named::Solid(solid), instance), Some(material), None);
+            for ((&shape, &instance), material) in batch.shapes().iter().zip(batch.instances()).zip(materials) {
+                self.batcher.add(list, assets, (MeshRef::Shape(shape), instance), Some(material), None);
             }
         }
     }
@@ -80,64 +80,65 @@ impl Solids {
         let (world, assets, mut colors) = (simulation.world(), simulation.assets(), ColorCache::default());
         for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
             self.instances.resize(models.len(), Instance::default());
-            blend.place(id, 0, &mut self.instances);
+            blend.write_transforms(id, 0, &mut self.instances);
             let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
             let animations =
                 enabled_column::<Animation>(world, id, world.types.key_of::<Animation>()).unwrap_or_default();
             for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
                 let instance = Instance { color: colors.linear(model.color), ..instance };
                 let animation = animations.get(row).map(|animation| (animation, seconds_back));
-                self.gatherer.add(list, assets, (Named::Model(model.path), instance), materials.get(row), animation);
+                self.batcher.add(list, assets, (MeshRef::Model(model.path), instance), materials.get(row), animation);
             }
         }
     }
 
-    fn add_effects(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, crowd: &mut Crowd) {
+    fn add_effects(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, batch: &mut ShapeBatch) {
         let mut colors = ColorCache::default();
-        crowd.truncate(0);
+        batch.truncate(0);
         self.transforms.clear();
         for draw in simulation.effect_draws(layer).flatten() {
             match draw.figure() {
                 Figure::Shape(shape) => {
-                    crowd.push(solid(shape), colors.linear(draw.color()));
+                    batch.push(builtin_shape(shape), colors.linear(draw.color()));
                     self.transforms.push(draw.transform());
                 }
                 Figure::Model(path) => {
                     let mut instance = [Instance { color: colors.linear(draw.color()), ..Instance::default() }];
                     matrices::set(&mut instance, &[draw.transform()]);
-                    self.gatherer.add(list, simulation.assets(), (Named::Model(path), instance[0]), None, None);
+                    self.batcher.add(list, simulation.assets(), (MeshRef::Model(path), instance[0]), None, None);
                 }
                 Figure::Sprite { .. } => {}
             }
         }
-        crowd.place(|first, instances| matrices::set(instances, &self.transforms[first..]));
+        batch.update_transforms(|first, instances| matrices::set(instances, &self.transforms[first..]));
     }
 }
 
-impl Shapes {
-    fn refreshed(&mut self, world: &World, id: TableId, meshes: &[Mesh], blend: Blend<'_>) -> &Arc<Crowd> {
+impl TableBatch {
+    fn update(&mut self, world: &World, id: TableId, meshes: &[Mesh], blend: Blend<'_>) -> &Arc<ShapeBatch> {
         let last = std::mem::replace(&mut self.stamp, blend.stamp(id));
-        let may_look_different = was_written(world, id, Builtins::MESH) || last.rows_changed != self.stamp.rows_changed;
-        if (may_look_different && self.repaint(meshes)) || last != self.stamp {
-            Arc::make_mut(&mut self.crowd).place(|first, instances| blend.place(id, first, instances));
+        let may_have_changed = was_written(world, id, Builtins::MESH) || last.rows_changed != self.stamp.rows_changed;
+        if (may_have_changed && self.sync_meshes(meshes)) || last != self.stamp {
+            Arc::make_mut(&mut self.batch)
+                .update_transforms(|first, instances| blend.write_transforms(id, first, instances));
         }
-        &self.crowd
+        &self.batch
     }
 
     /// Returns whether any shape or color was new. Comparing them costs far less than decoding the colors.
-    fn repaint(&mut self, meshes: &[Mesh]) -> bool {
-        let (crowd, mut colors) = (Arc::make_mut(&mut self.crowd), ColorCache::default());
+    fn sync_meshes(&mut self, meshes: &[Mesh]) -> bool {
+        let (batch, mut colors) = (Arc::make_mut(&mut self.batch), ColorCache::default());
         let mut differs = self.meshes.len() != meshes.len();
         self.meshes.truncate(meshes.len());
-        crowd.truncate(meshes.len());
+        batch.truncate(meshes.len());
         for (row, (known, mesh)) in self.meshes.iter_mut().zip(meshes).enumerate() {
             if known != mesh {
                 (*known, differs) = (*mesh, true);
-                crowd.paint(row, solid(mesh.shape), colors.linear(mesh.color));
+                batch.set(row, builtin_shape(mesh.shape), colors.linear(mesh.color));
             }
         }
         let added = &meshes[self.meshes.len()..];
-        added.iter().for_each(|mesh| crowd.push(solid(mesh.shape), colors.linear(mesh.color)));
+        added.iter().for_each(|mesh| batch.push(builtin_shape(mesh.shape), colors.linear(mesh.color)));
         self.meshes.extend(added);
         differs
     }
@@ -148,11 +149,11 @@ fn enabled_column<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> Opt
 }
 
 #[inline]
-fn solid(shape: Shape) -> Solid {
+fn builtin_shape(shape: Shape) -> BuiltinShape {
     match shape {
-        Shape::Cube => Solid::Cube,
-        Shape::Sphere => Solid::Sphere,
-        Shape::Capsule => Solid::Capsule,
-        Shape::Plane => Solid::Plane,
+        Shape::Cube => BuiltinShape::Cube,
+        Shape::Sphere => BuiltinShape::Sphere,
+        Shape::Capsule => BuiltinShape::Capsule,
+        Shape::Plane => BuiltinShape::Plane,
     }
 }
