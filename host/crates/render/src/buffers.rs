@@ -6,35 +6,35 @@ use foldhash::HashSet;
 use crate::DrawList;
 use crate::device::Gpu;
 use crate::pipelines::bind_group;
-use crate::plan::{Plan, Starts};
+use crate::plan::{InstanceOffsets, Plan};
 use crate::uniforms::Uniforms;
 
 /// The size of one row of the plan's data.
 const ROW_BYTES: usize = size_of::<[f32; 4]>();
 
 /// One buffer that is replaced by a larger one when it has to be.
-pub(crate) struct Growing {
+pub(crate) struct GrowableBuffer {
     pub buffer: wgpu::Buffer,
     label: &'static str,
 }
 
-impl Growing {
+impl GrowableBuffer {
     pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        Self { buffer: roomy_buffer(device, label, size_of::<Uniforms>(), usage), label }
+        Self { buffer: allocate_buffer(device, label, size_of::<Uniforms>(), usage), label }
     }
 
     /// Returns whether the buffer was replaced.
     pub fn upload(&mut self, gpu: &Gpu, items: &[impl Pod]) -> bool {
-        let grows = self.make_room(gpu, size_of_val(items));
+        let grows = self.reserve(gpu, size_of_val(items));
         self.write(gpu, 0, items);
         grows
     }
 
     /// Returns whether the buffer was replaced, by an empty one.
-    fn make_room(&mut self, gpu: &Gpu, bytes: usize) -> bool {
+    fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> bool {
         let grows = self.buffer.size() < bytes as u64;
         if grows {
-            self.buffer = roomy_buffer(&gpu.device, self.label, bytes, self.buffer.usage());
+            self.buffer = allocate_buffer(&gpu.device, self.label, bytes, self.buffer.usage());
         }
         grows
     }
@@ -48,12 +48,12 @@ impl Growing {
 
 /// All that a plan sends to the device.
 pub(crate) struct PlanBuffers {
-    pub instances: Growing,
+    pub instances: GrowableBuffer,
     /// What `instances` holds, in both forms.
-    starts: (Starts, Vec<u32>),
-    pub lines: Growing,
-    uniforms: Growing,
-    data: Growing,
+    offsets: (InstanceOffsets, Vec<u32>),
+    pub lines: GrowableBuffer,
+    uniforms: GrowableBuffer,
+    data: GrowableBuffer,
     /// The edition and the start of each large crowd that `data` holds.
     shape_batches: HashSet<(u64, u32)>,
     group: wgpu::BindGroup,
@@ -61,12 +61,12 @@ pub(crate) struct PlanBuffers {
 
 impl PlanBuffers {
     pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
-        let uniforms = Growing::new(device, "uniforms", wgpu::BufferUsages::UNIFORM);
-        let data = Growing::new(device, "data", wgpu::BufferUsages::STORAGE);
+        let uniforms = GrowableBuffer::new(device, "uniforms", wgpu::BufferUsages::UNIFORM);
+        let data = GrowableBuffer::new(device, "data", wgpu::BufferUsages::STORAGE);
         Self {
-            instances: Growing::new(device, "instances", wgpu::BufferUsages::VERTEX),
-            starts: Default::default(),
-            lines: Growing::new(device, "lines", wgpu::BufferUsages::VERTEX),
+            instances: GrowableBuffer::new(device, "instances", wgpu::BufferUsages::VERTEX),
+            offsets: Default::default(),
+            lines: GrowableBuffer::new(device, "lines", wgpu::BufferUsages::VERTEX),
             group: group(device, layout, &uniforms.buffer, &data.buffer),
             uniforms,
             data,
@@ -75,11 +75,11 @@ impl PlanBuffers {
     }
 
     pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, plan: &Plan) {
-        let (starts, spelled_out) = &mut self.starts;
-        if *starts != plan.instances {
-            starts.clone_from(&plan.instances);
-            starts.spell_out(spelled_out);
-            self.instances.upload(gpu, spelled_out);
+        let (offsets, expanded) = &mut self.offsets;
+        if *offsets != plan.instances {
+            offsets.clone_from(&plan.instances);
+            offsets.expand(expanded);
+            self.instances.upload(gpu, expanded);
         }
         self.lines.upload(gpu, &plan.lines);
         if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, list, plan) {
@@ -89,14 +89,19 @@ impl PlanBuffers {
 
     /// Returns whether the buffer was replaced.
     fn upload_data(&mut self, gpu: &Gpu, list: &DrawList, Plan { data, .. }: &Plan) -> bool {
-        let grows = self.data.make_room(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
-        for seated in data.large_batches(list) {
-            if grows || !self.shape_batches.contains(&(seated.batch.version, seated.start)) {
-                self.data.write(gpu, seated.start as usize * ROW_BYTES, &seated.batch.instances()[..seated.count]);
+        let grows = self.data.reserve(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
+        for allocation in data.large_batches(list) {
+            if grows || !self.shape_batches.contains(&(allocation.batch.version, allocation.start)) {
+                self.data.write(
+                    gpu,
+                    allocation.start as usize * ROW_BYTES,
+                    &allocation.batch.instances()[..allocation.count],
+                );
             }
         }
         self.shape_batches.clear();
-        self.shape_batches.extend(data.large_batches(list).map(|seated| (seated.batch.version, seated.start)));
+        self.shape_batches
+            .extend(data.large_batches(list).map(|allocation| (allocation.batch.version, allocation.start)));
         self.data.write(gpu, data.start as usize * ROW_BYTES, &data.rows);
         grows
     }
@@ -117,7 +122,7 @@ fn group(
     bind_group(device, "uniforms", layout, [uniforms, data.as_entire_binding()])
 }
 
-fn roomy_buffer(device: &wgpu::Device, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+fn allocate_buffer(device: &wgpu::Device, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size: bytes.next_power_of_two() as u64,

@@ -61,7 +61,7 @@ impl Gpu {
     }
 
     /// Catches the errors of `work`, which would otherwise spoil the picture.
-    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+    pub fn with_error_scope<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let made = work();

@@ -18,7 +18,7 @@ impl<Content, Uploaded> GpuCache<Content, Uploaded> {
     }
 
     /// Frees what belongs to content that is gone, and counts the rest.
-    pub fn sweep(&mut self) -> usize {
+    pub fn evict_unused(&mut self) -> usize {
         self.0.retain(|_, (content, _)| content.strong_count() > 0);
         self.0.len()
     }

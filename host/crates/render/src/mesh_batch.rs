@@ -63,7 +63,7 @@ pub struct PoseOffsets {
     pub(crate) overshoot: f32,
 }
 
-/// What differs among copies and does not fit in an [`Instance`], laid out as `shaders/detailed.wgsl` reads it.
+/// What differs among copies and does not fit in an [`Instance`], laid out as `shaders/mesh.wgsl` reads it.
 #[derive(Debug, Default)]
 pub struct ShaderData(pub(crate) Vec<[f32; 4]>);
 

@@ -8,8 +8,8 @@ use crate::flat::FlatRenderer;
 use crate::pipelines::Pipelines;
 use crate::plan::Plan;
 use crate::readback::Readback;
-use crate::recording::Recording;
-use crate::store::Store;
+use crate::recorder::PassRecorder;
+use crate::store::GpuStore;
 use crate::targets::{ColorFormat, ShadowAtlas, Targets};
 use crate::{DrawList, Picture, RenderError};
 
@@ -17,7 +17,7 @@ use crate::{DrawList, Picture, RenderError};
 pub struct Renderer {
     color: ColorFormat,
     pipelines: Pipelines,
-    store: Store,
+    store: GpuStore,
     shadow_atlas: ShadowAtlas,
     buffers: PlanBuffers,
     /// Those of the last picture, unless it failed.
@@ -40,7 +40,7 @@ impl Renderer {
         let pipelines = Pipelines::new(&gpu.device, color);
         let renderer = Self {
             color,
-            store: Store::new(&gpu, &pipelines.layouts),
+            store: GpuStore::new(&gpu, &pipelines.layouts),
             shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
             flat: FlatRenderer::new(color, pipelines.layouts.image.clone()),
@@ -67,8 +67,8 @@ impl Renderer {
     }
 
     /// Frees what the device holds for assets that are gone, and counts the rest.
-    pub fn sweep(&mut self) -> usize {
-        self.store.sweep() + self.pipelines.sweep() + self.flat.sweep()
+    pub fn evict_unused(&mut self) -> usize {
+        self.store.evict_unused() + self.pipelines.evict_unused() + self.flat.evict_unused()
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -84,8 +84,8 @@ impl Renderer {
         let size = (output.width(), output.height());
         let window = glam::UVec2::from(size).as_vec2();
         let viewport = Viewport::within(window, list.resolution);
-        self.sweep();
-        self.store.take_in(&self.gpu, &self.pipelines.layouts, list);
+        self.evict_unused();
+        self.store.upload_new(&self.gpu, &self.pipelines.layouts, list);
         self.plan.rebuild(list, &self.store, viewport.size.x / viewport.size.y, viewport.size != window);
         self.flat.prepare(&self.gpu, &list.layers, viewport.size);
         self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, list, &self.plan);
@@ -93,9 +93,9 @@ impl Renderer {
             .unwrap_or_else(|| Targets::new(&self.gpu.device, self.color, size));
 
         let Self { gpu, plan, store, buffers, shadow_atlas, flat, pipelines, .. } = self;
-        let recording =
-            Recording { gpu, list, plan, store, buffers, shadow_atlas, flat, pipelines, viewport, draw_calls: 0 };
-        self.draw_calls = recording.submit(&targets, &output.create_view(&Default::default()));
+        let recorder =
+            PassRecorder { gpu, list, plan, store, buffers, shadow_atlas, flat, pipelines, viewport, draw_calls: 0 };
+        self.draw_calls = recorder.submit(&targets, &output.create_view(&Default::default()));
 
         if let Err(error) = self.gpu.check() {
             // A buffer or texture that could not be allocated would spoil every later picture too.

@@ -439,7 +439,7 @@ fn a_sprite_whose_upload_may_have_failed_is_uploaded_anew() {
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.picture(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
-    assert_eq!(renderer.sweep(), 0);
+    assert_eq!(renderer.evict_unused(), 0);
     assert_color(&renderer.picture(&list, SIDE, SIDE).unwrap(), -0.75, 0.75, &[1.0, 0.0, 1.0]);
-    assert_eq!(renderer.sweep(), 1);
+    assert_eq!(renderer.evict_unused(), 1);
 }

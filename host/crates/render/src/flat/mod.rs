@@ -18,7 +18,7 @@ use quad::{Frame, Quad};
 use text::Typesetter;
 
 use crate::LayerList;
-use crate::buffers::Growing;
+use crate::buffers::GrowableBuffer;
 use crate::camera::Camera;
 use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
@@ -35,7 +35,7 @@ pub(super) struct FlatRenderer {
     images: GpuCache<Image, wgpu::BindGroup>,
     typesetter: Typesetter,
     quads: Vec<Quad>,
-    buffer: Option<Growing>,
+    buffer: Option<GrowableBuffer>,
     batches: Vec<Batch>,
 }
 
@@ -76,7 +76,7 @@ impl FlatRenderer {
             }
         }
         if !self.quads.is_empty() {
-            let create = || Growing::new(&gpu.device, "quads", wgpu::BufferUsages::VERTEX);
+            let create = || GrowableBuffer::new(&gpu.device, "quads", wgpu::BufferUsages::VERTEX);
             self.buffer.get_or_insert_with(create).upload(gpu, &self.quads);
         }
     }
@@ -99,10 +99,10 @@ impl FlatRenderer {
     }
 
     /// Frees what belongs to assets that are gone, and counts the rest.
-    pub fn sweep(&mut self) -> usize {
+    pub fn evict_unused(&mut self) -> usize {
         self.batches.retain(|batch| batch.image.as_ref().is_none_or(|(image, _)| image.strong_count() > 0));
-        self.typesetter.sweep();
-        self.images.sweep()
+        self.typesetter.evict_unused();
+        self.images.evict_unused()
     }
 
     fn add_layer(&mut self, gpu: &Gpu, layer: usize, list: &FlatList, camera: &Camera, size: Vec2) {

@@ -23,18 +23,18 @@ features! {
     TONE_FILMIC = 3,
     TONE_CLIP = 4,
     /// Anything but a plain solid.
-    DETAILED = 5,
+    MESH = 5,
     MATERIAL = 6,
     /// Each vertex follows one matrix of the pose.
-    JOINTED = 7,
+    RIGID_SKIN = 7,
     /// Each vertex follows up to four.
     SKINNED = 8,
     MORPHED = 9,
     /// There are no normals.
-    FACETED = 10,
+    FLAT_SHADED = 10,
     TANGENTS = 11,
     UNLIT = 12,
-    SHINY = 13,
+    SPECULAR = 13,
     COLOR_MAP = 14,
     METAL_MAP = 15,
     NORMAL_MAP = 16,
@@ -44,7 +44,7 @@ features! {
     IMAGE = 19,
     MASKED = 20,
     /// The alpha of the model's own material counts.
-    SEE_THROUGH = 21,
+    MATERIAL_ALPHA = 21,
     /// The alpha that a material's shader returns counts.
     SHADER_ALPHA = 22,
     /// A material's shader may discard.
@@ -76,17 +76,17 @@ impl Features {
     }
 
     /// Whether the shadow needs a look at each pixel of the surface.
-    pub fn has_holes(self) -> bool {
+    pub fn has_cutouts(self) -> bool {
         self.has(Self::BLENDED | Self::MASKED | Self::DISCARDS)
     }
 
     /// What matters to a shadow, so that casters share their pipelines.
     #[must_use]
-    pub fn of_caster(self) -> Self {
-        let shape = Self::DETAILED | Self::JOINTED | Self::SKINNED | Self::MORPHED | Self::LINES | Self::POINTS;
-        let kept = if self.has_holes() { self } else { Self(self.0 & shape.0) };
+    pub fn for_caster(self) -> Self {
+        let shape = Self::MESH | Self::RIGID_SKIN | Self::SKINNED | Self::MORPHED | Self::LINES | Self::POINTS;
+        let kept = if self.has_cutouts() { self } else { Self(self.0 & shape.0) };
         // A wall that has only a front still blocks the sun from behind.
-        kept | Self::DOUBLE_SIDED.when(self.has(Self::DETAILED))
+        kept | Self::DOUBLE_SIDED.when(self.has(Self::MESH))
     }
 }
 

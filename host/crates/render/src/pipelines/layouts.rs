@@ -10,7 +10,7 @@ pub const MAP_COUNT: usize = 5;
 pub struct Layouts {
     pub uniforms: wgpu::BindGroupLayout,
     pub shadow: wgpu::BindGroupLayout,
-    pub piece: wgpu::BindGroupLayout,
+    pub submesh: wgpu::BindGroupLayout,
     pub image: wgpu::BindGroupLayout,
 }
 
@@ -21,7 +21,8 @@ impl Layouts {
             has_dynamic_offset,
             min_binding_size: wgpu::BufferSize::new(size as u64),
         };
-        let uniform = |moves, size| (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform, moves, size));
+        let uniform =
+            |is_dynamic, size| (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform, is_dynamic, size));
         let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }, false, 0));
         let sampled = |sample_type, sampler| {
             let view_dimension = wgpu::TextureViewDimension::D2;
@@ -38,7 +39,7 @@ impl Layouts {
         Self {
             uniforms: layout("uniforms", &[uniform(true, size_of::<Uniforms>()), storage]),
             shadow: layout("shadow atlas", &sampled(TextureSampleType::Depth, SamplerBindingType::Comparison)),
-            piece: layout("piece", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
+            submesh: layout("piece", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
             image: layout("image", &image),
         }
     }

@@ -23,47 +23,52 @@ const SHADERS: &str = concat!(
     include_str!("../shaders/lines.wgsl"),
     include_str!("../shaders/shadow.wgsl"),
     include_str!("../shaders/light.wgsl"),
-    include_str!("../shaders/plain.wgsl"),
-    include_str!("../shaders/detailed.wgsl"),
+    include_str!("../shaders/shape.wgsl"),
+    include_str!("../shaders/mesh.wgsl"),
 );
 const NO_MATERIAL: &str = "fn material(surface: Surface) -> Surface { return surface; }\n";
 
 pub(super) struct Pipelines {
     pub layouts: Layouts,
     color: ColorFormat,
-    builtin: Family,
+    builtin: ShaderVariants,
     /// `None` for a shader that the device has refused.
-    materials: GpuCache<Shader, Option<Family>>,
+    materials: GpuCache<Shader, Option<ShaderVariants>>,
 }
 
 /// The pipelines of one `material` function.
 #[derive(Default)]
-struct Family {
+struct ShaderVariants {
     module: Option<wgpu::ShaderModule>,
     pipelines: HashMap<Variant, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, color: ColorFormat) -> Self {
-        Self { layouts: Layouts::new(device), color, builtin: Family::default(), materials: GpuCache::default() }
+        Self {
+            layouts: Layouts::new(device),
+            color,
+            builtin: ShaderVariants::default(),
+            materials: GpuCache::default(),
+        }
     }
 
     pub fn get(&mut self, gpu: &Gpu, variant: Variant, shader: Option<&Arc<Shader>>) -> wgpu::RenderPipeline {
         let (device, layouts, color) = (&gpu.device, &self.layouts, self.color);
-        let make = |family: &mut Family, material: &str| {
-            let module = family.module.get_or_insert_with(|| {
+        let make = |variants: &mut ShaderVariants, material: &str| {
+            let module = variants.module.get_or_insert_with(|| {
                 let source = wgpu::ShaderSource::Wgsl([material, INTERFACE, Features::WGSL, SHADERS].concat().into());
                 device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
             });
-            family.pipelines.entry(variant).or_insert_with(|| variant.build(device, module, layouts, color)).clone()
+            variants.pipelines.entry(variant).or_insert_with(|| variant.build(device, module, layouts, color)).clone()
         };
         let Some(shader) = shader else { return make(&mut self.builtin, NO_MATERIAL) };
-        let known = self.materials.get_or_upload(shader, || Some(Family::default()));
-        if let Some(family) = known {
-            if let Some(pipeline) = family.pipelines.get(&variant) {
+        let known = self.materials.get_or_upload(shader, || Some(ShaderVariants::default()));
+        if let Some(variants) = known {
+            if let Some(pipeline) = variants.pipelines.get(&variant) {
                 return pipeline.clone();
             }
-            match gpu.attempt(|| make(family, &shader.source)) {
+            match gpu.with_error_scope(|| make(variants, &shader.source)) {
                 Ok(pipeline) => return pipeline,
                 Err(cause) => tracing::error!(
                     "error[{}]: {}: the graphics device refuses this shader, so it shows as magenta: {cause}",
@@ -77,7 +82,7 @@ impl Pipelines {
     }
 
     /// Frees what belongs to shaders that are gone, and counts the rest.
-    pub fn sweep(&mut self) -> usize {
-        self.materials.sweep() - usize::from(self.materials.get(Shader::placeholder()).is_some())
+    pub fn evict_unused(&mut self) -> usize {
+        self.materials.evict_unused() - usize::from(self.materials.get(Shader::placeholder()).is_some())
     }
 }

@@ -44,12 +44,12 @@ impl Variant {
         let label = Some(fragment.unwrap_or(vertex));
         let color = (!matches!(self, Self::Caster(_))).then_some(color);
         let blends = color.is_some() && features.has(Features::BLENDED);
-        let is_detailed = features.has(Features::DETAILED);
+        let is_mesh = features.has(Features::MESH);
         let groups = [
             Some(&layouts.uniforms),
             matches!(self, Self::Surface(_)).then_some(&layouts.shadow),
-            is_detailed.then_some(&layouts.piece),
-            is_detailed.then_some(&layouts.image),
+            is_mesh.then_some(&layouts.submesh),
+            is_mesh.then_some(&layouts.image),
         ];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
@@ -60,7 +60,7 @@ impl Variant {
             Self::Background | Self::Sky => &[],
             Self::Lines | Self::HiddenLines => &[buffer::<LineEnd>(VertexStepMode::Vertex, LINE_END)],
             Self::Surface(_) | Self::Caster(_) => &[
-                buffer::<ModelVertex>(VertexStepMode::Vertex, if is_detailed { VERTEX } else { &VERTEX[..2] }),
+                buffer::<ModelVertex>(VertexStepMode::Vertex, if is_mesh { VERTEX } else { &VERTEX[..2] }),
                 buffer::<u32>(VertexStepMode::Instance, INSTANCE),
             ],
         };
@@ -113,18 +113,18 @@ impl Variant {
 
     fn entry_points(self) -> (&'static str, Option<&'static str>) {
         let features = self.features();
-        match (self, features.has(Features::DETAILED)) {
-            (Self::Background, _) => ("cover_vertex", Some("background_fragment")),
-            (Self::Sky, _) => ("cover_vertex", Some("sky_fragment")),
+        match (self, features.has(Features::MESH)) {
+            (Self::Background, _) => ("fullscreen_vertex", Some("background_fragment")),
+            (Self::Sky, _) => ("fullscreen_vertex", Some("sky_fragment")),
             (Self::Lines, _) => ("line_vertex", Some("line_fragment")),
             (Self::HiddenLines, _) => ("line_vertex", Some("hidden_line_fragment")),
-            (Self::Surface(_), false) => ("plain_vertex", Some("plain_fragment")),
-            (Self::Surface(_), true) => ("detailed_vertex", Some("detailed_fragment")),
+            (Self::Surface(_), false) => ("shape_vertex", Some("shape_fragment")),
+            (Self::Surface(_), true) => ("mesh_vertex", Some("mesh_fragment")),
             (Self::Caster(_), false) => {
-                ("plain_caster_vertex", features.has_holes().then_some("plain_caster_fragment"))
+                ("shape_caster_vertex", features.has_cutouts().then_some("shape_caster_fragment"))
             }
-            (Self::Caster(_), true) if features.has_holes() => ("detailed_vertex", Some("detailed_caster_fragment")),
-            (Self::Caster(_), true) => ("detailed_caster_vertex", None),
+            (Self::Caster(_), true) if features.has_cutouts() => ("mesh_vertex", Some("mesh_caster_fragment")),
+            (Self::Caster(_), true) => ("mesh_caster_vertex", None),
         }
     }
 }

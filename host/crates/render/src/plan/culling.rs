@@ -4,8 +4,8 @@ use std::iter::successors;
 
 use glam::{Vec3A, Vec4};
 
-use super::extent::{Extent, Sides};
-use super::starts::Starts;
+use super::bounds::{Frustum, OrientedBox};
+use super::offsets::InstanceOffsets;
 use crate::camera::Camera;
 use crate::shape_batch::{CLUSTER_SIZE, Cluster};
 use crate::{BuiltinShape, Instance, ShapeBatch};
@@ -16,51 +16,56 @@ const WIDENING: f32 = 1.5;
 
 /// A crowd, and where it is in the picture's data.
 #[derive(Clone, Copy)]
-pub struct Seated<'a> {
+pub struct BatchAllocation<'a> {
     pub batch: &'a ShapeBatch,
     pub start: u32,
     /// How many of its instances have found room: all, or some whole clusters.
     pub count: usize,
 }
 
-impl<'a> Seated<'a> {
+impl<'a> BatchAllocation<'a> {
     /// Each with the index of its first instance.
     pub(super) fn clusters(self) -> impl Iterator<Item = (usize, &'a Cluster)> {
         (0..self.count).step_by(CLUSTER_SIZE).zip(&self.batch.clusters)
     }
 
     #[inline]
-    pub(super) fn start_of(self, index: usize) -> u32 {
+    pub(super) fn offset_of(self, index: usize) -> u32 {
         self.start + index as u32 * Instance::ROWS
     }
 
     #[inline]
-    pub(super) fn extent(self, index: usize, camera: &Camera) -> Extent {
-        Extent::of_plain(self.batch.shapes()[index], &self.batch.instances()[index], camera)
+    pub(super) fn obb(self, index: usize, camera: &Camera) -> OrientedBox {
+        OrientedBox::of_shape(self.batch.shapes()[index], &self.batch.instances()[index], camera)
     }
 
-    /// Adds where each one that may reach inside `sides` starts to the list for its solid.
-    pub(super) fn cull(self, camera: &Camera, sides: &Sides, seen: &mut [Starts; BuiltinShape::ALL.len()]) {
-        let wide = sides.widened(WIDENING);
+    /// Adds where each one that may reach inside `frustum` starts to the list for its solid.
+    pub(super) fn cull(
+        self,
+        camera: &Camera,
+        frustum: &Frustum,
+        visible: &mut [InstanceOffsets; BuiltinShape::ALL.len()],
+    ) {
+        let wide = frustum.widened(WIDENING);
         for (first, cluster) in self.clusters() {
-            let is_alike = cluster.opaque == u64::MAX && cluster.shape.is_some();
-            match (self.seen_of(first, cluster, camera, sides, is_alike.then_some(&wide)), cluster.shape) {
-                (u64::MAX, Some(shape)) => seen[shape as usize].add(self.start_of(first), CLUSTER_SIZE as u32),
+            let is_uniform = cluster.opaque == u64::MAX && cluster.shape.is_some();
+            match (self.visible_mask(first, cluster, camera, frustum, is_uniform.then_some(&wide)), cluster.shape) {
+                (u64::MAX, Some(shape)) => visible[shape as usize].add(self.offset_of(first), CLUSTER_SIZE as u32),
                 (mask, _) => indices(first, mask)
-                    .for_each(|index| seen[self.batch.shapes()[index] as usize].add(self.start_of(index), 1)),
+                    .for_each(|index| visible[self.batch.shapes()[index] as usize].add(self.offset_of(index), 1)),
             }
         }
     }
 
-    /// A bit for each opaque instance of a cluster that may reach inside `sides`.
+    /// A bit for each opaque instance of a cluster that may reach inside `frustum`.
     /// One that touches them and has all its centers inside `wide` is taken whole.
-    pub(super) fn seen_of(
+    pub(super) fn visible_mask(
         self,
         first: usize,
         cluster: &Cluster,
         camera: &Camera,
-        sides: &Sides,
-        wide: Option<&Sides>,
+        frustum: &Frustum,
+        wide: Option<&Frustum>,
     ) -> u64 {
         let eye = Vec3A::from(camera.position);
         // From the corners, because the middle of a box that has one far corner is too coarse a number.
@@ -69,18 +74,20 @@ impl<'a> Seated<'a> {
             let (low, high) = (normal * (cluster.low - eye), normal * (cluster.high - eye));
             (low.min(high).element_sum() + plane.w, low.max(high).element_sum() + plane.w)
         };
-        let slacks = sides.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.half_extent));
-        if cluster.opaque == 0 || sides.0.iter().zip(slacks).any(|(&plane, slack)| distances(plane).1 + slack < 0.0) {
+        let margins = frustum.0.map(|plane| Vec3A::from_vec4(plane).abs().dot(cluster.half_extent));
+        if cluster.opaque == 0
+            || frustum.0.iter().zip(margins).any(|(&plane, margin)| distances(plane).1 + margin < 0.0)
+        {
             return 0;
         }
-        if wide.unwrap_or(sides).0.iter().all(|&plane| distances(plane).0 >= 0.0) {
+        if wide.unwrap_or(frustum).0.iter().all(|&plane| distances(plane).0 >= 0.0) {
             return cluster.opaque;
         }
         let instances = &self.batch.instances()[first..self.count.min(first + CLUSTER_SIZE)];
-        let (inside, outside) = judge_centers(instances, eye, sides, slacks);
-        let doubtful = indices(first, cluster.opaque & !(inside | outside));
-        let touching = doubtful.filter(|&index| self.extent(index, camera).touches(sides));
-        touching.fold(cluster.opaque & inside, |mask, index| mask | 1 << (index - first))
+        let (inside, outside) = classify_centers(instances, eye, frustum, margins);
+        let undecided = indices(first, cluster.opaque & !(inside | outside));
+        let intersecting = undecided.filter(|&index| self.obb(index, camera).intersects(frustum));
+        intersecting.fold(cluster.opaque & inside, |mask, index| mask | 1 << (index - first))
     }
 }
 
@@ -93,18 +100,18 @@ pub(super) fn indices(first: usize, mask: u64) -> impl Iterator<Item = usize> {
 
 /// The bits of those whose centers are inside, and of those that are beyond some side by more than its slack.
 /// It takes four at a time, and leaves the last few undecided.
-fn judge_centers(instances: &[Instance], eye: Vec3A, sides: &Sides, slacks: [f32; 5]) -> (u64, u64) {
+fn classify_centers(instances: &[Instance], eye: Vec3A, frustum: &Frustum, margins: [f32; 5]) -> (u64, u64) {
     let (mut inside, mut outside) = (0, 0);
     for (group, [a, b, c, d]) in instances.as_chunks().0.iter().enumerate() {
         let along = |axis: usize| Vec4::new(a.rows[axis][3], b.rows[axis][3], c.rows[axis][3], d.rows[axis][3]);
         let (x, y, z) = (along(0) - eye.x, along(1) - eye.y, along(2) - eye.z);
-        let (mut least, mut least_with_slack) = (Vec4::INFINITY, Vec4::INFINITY);
-        for (plane, slack) in sides.0.iter().zip(slacks) {
+        let (mut least, mut least_with_margin) = (Vec4::INFINITY, Vec4::INFINITY);
+        for (plane, margin) in frustum.0.iter().zip(margins) {
             let distance = x * plane.x + y * plane.y + z * plane.z + plane.w;
-            (least, least_with_slack) = (least.min(distance), least_with_slack.min(distance + slack));
+            (least, least_with_margin) = (least.min(distance), least_with_margin.min(distance + margin));
         }
         inside |= u64::from(least.cmpge(Vec4::ZERO).bitmask()) << (4 * group);
-        outside |= u64::from(least_with_slack.cmplt(Vec4::ZERO).bitmask()) << (4 * group);
+        outside |= u64::from(least_with_margin.cmplt(Vec4::ZERO).bitmask()) << (4 * group);
     }
     (inside, outside)
 }

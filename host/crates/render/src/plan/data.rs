@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::culling::Seated;
+use super::culling::BatchAllocation;
 use crate::{DrawList, Instance, ShaderData, ShapeBatch};
 
 /// Copying a smaller crowd into every picture costs less than an upload of its own. The room of a larger one grows in
@@ -14,27 +14,27 @@ const LARGE_BATCH: usize = 1024;
 pub const LARGE_BATCHES_LIMIT: usize = ShaderData::LIMIT / 4 * 3 / Instance::ROWS as usize;
 
 #[derive(Default)]
-pub struct Data {
+pub struct FrameData {
     /// For each crowd in each layer of the list: where it starts, and how many instances fit. `None` for a small one.
-    seats: Vec<Vec<Option<(u32, usize)>>>,
+    slots: Vec<Vec<Option<(u32, usize)>>>,
     /// Where `rows` begins.
     pub start: u32,
     /// All that is uploaded for each picture.
     pub rows: Vec<[f32; 4]>,
 }
 
-impl Data {
+impl FrameData {
     pub(super) fn begin(&mut self, list: &DrawList) {
         let mut taken = 0;
-        self.seats.resize_with(list.layers.len(), Vec::new);
-        for (seats, layer) in self.seats.iter_mut().zip(&list.layers) {
-            seats.clear();
-            seats.extend(layer.shape_batches.iter().map(|batch| {
+        self.slots.resize_with(list.layers.len(), Vec::new);
+        for (slots, layer) in self.slots.iter_mut().zip(&list.layers) {
+            slots.clear();
+            slots.extend(layer.shape_batches.iter().map(|batch| {
                 (batch.instances().len() >= LARGE_BATCH).then(|| {
-                    let seat =
+                    let slot =
                         (taken as u32 * Instance::ROWS, batch.instances().len().min(LARGE_BATCHES_LIMIT - taken));
-                    taken += seat.1.next_multiple_of(LARGE_BATCH);
-                    seat
+                    taken += slot.1.next_multiple_of(LARGE_BATCH);
+                    slot
                 })
             }));
         }
@@ -53,20 +53,24 @@ impl Data {
     }
 
     /// Adds the small crowds of the list's layer at `index`, and says where all of them are.
-    pub(super) fn add_batches<'a>(&mut self, index: usize, shape_batches: &'a [Arc<ShapeBatch>]) -> Vec<Seated<'a>> {
-        let seat = |(place, batch): (usize, &'a Arc<ShapeBatch>)| {
+    pub(super) fn add_batches<'a>(
+        &mut self,
+        index: usize,
+        shape_batches: &'a [Arc<ShapeBatch>],
+    ) -> Vec<BatchAllocation<'a>> {
+        let slot = |(batch_index, batch): (usize, &'a Arc<ShapeBatch>)| {
             let instances = batch.instances();
-            let (start, count) = match self.seats[index][place] {
-                Some(seat) => seat,
+            let (start, count) = match self.slots[index][batch_index] {
+                Some(slot) => slot,
                 None => (self.add(bytemuck::cast_slice(instances))?, instances.len()),
             };
-            Some(Seated { batch, start, count })
+            Some(BatchAllocation { batch, start, count })
         };
-        shape_batches.iter().enumerate().filter_map(seat).collect()
+        shape_batches.iter().enumerate().filter_map(slot).collect()
     }
 
-    pub fn large_batches<'a>(&'a self, list: &'a DrawList) -> impl Iterator<Item = Seated<'a>> {
-        let all = list.layers.iter().zip(&self.seats).flat_map(|(layer, seats)| layer.shape_batches.iter().zip(seats));
-        all.filter_map(|(batch, seat)| seat.map(|(start, count)| Seated { batch, start, count }))
+    pub fn large_batches<'a>(&'a self, list: &'a DrawList) -> impl Iterator<Item = BatchAllocation<'a>> {
+        let all = list.layers.iter().zip(&self.slots).flat_map(|(layer, slots)| layer.shape_batches.iter().zip(slots));
+        all.filter_map(|(batch, slot)| slot.map(|(start, count)| BatchAllocation { batch, start, count }))
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 use kumiki::ToneCurve;
 
-use super::extent::Sides;
+use super::bounds::Frustum;
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::shadow_fit::light_space;
@@ -23,7 +23,12 @@ impl Lighting {
         let mut uniforms = Uniforms::new(camera);
         let sun = layer.sun.and_then(|sun| Some((light_space(sun.direction.try_normalize()?), sun)));
         let (light_from_scene, sun_color) = sun.map_or((Mat3::IDENTITY, Vec3::ZERO), |(space, sun)| (space, sun.color));
-        uniforms.set_light(light_from_scene, sane(sun_color), sane(layer.ambient), layer.sky.map(|sky| sky.map(sane)));
+        uniforms.set_light(
+            light_from_scene,
+            sanitize(sun_color),
+            sanitize(layer.ambient),
+            layer.sky.map(|sky| sky.map(sanitize)),
+        );
         uniforms.time = layer.time;
         uniforms.exposure = if layer.tone.exposure.is_finite() { layer.tone.exposure.max(0.0) } else { 1.0 };
 
@@ -42,15 +47,15 @@ impl Lighting {
 
 /// Those that reach into the view, in scene space. Of too many, the bright ones that look large are kept.
 fn choose_lamps(all: &[Lamp], camera: &Camera, chosen: &mut Vec<Lamp>) {
-    let sides = Sides::of(camera.clip_from_scene);
+    let frustum = Frustum::of(camera.clip_from_scene);
     let in_scene = |lamp: &Lamp| Lamp {
         position: lamp.position - camera.position,
-        color: sane(lamp.color),
+        color: sanitize(lamp.color),
         range: lamp.range.clamp(0.0, 1e9),
     };
     let shines = |lamp: &Lamp| lamp.position.is_finite() && lamp.range > 1e-6 && lamp.color != Vec3::ZERO;
     chosen.clear();
-    chosen.extend(all.iter().map(in_scene).filter(|it| shines(it) && sides.touch_sphere(it.position, it.range)));
+    chosen.extend(all.iter().map(in_scene).filter(|it| shines(it) && frustum.intersects_sphere(it.position, it.range)));
     if chosen.len() > MAX_LAMPS {
         let weight =
             |lamp: &Lamp| lamp.color.element_sum() / (1.0 + lamp.position.length_squared() / lamp.range.powi(2));
@@ -59,6 +64,6 @@ fn choose_lamps(all: &[Lamp], camera: &Camera, chosen: &mut Vec<Lamp>) {
     }
 }
 
-fn sane(color: Vec3) -> Vec3 {
+fn sanitize(color: Vec3) -> Vec3 {
     if color.is_finite() { color.clamp(Vec3::ZERO, Vec3::splat(1e6)) } else { Vec3::ZERO }
 }

@@ -1,30 +1,30 @@
 //! Decides what is drawn and in which order. Nothing here touches the device.
 
+mod bounds;
 mod culling;
 mod data;
-mod extent;
 mod lighting;
-mod placing;
-mod starts;
+mod offsets;
+mod queue;
 
 use std::ops::Range;
 
+use bounds::Frustum;
 use bytemuck::Zeroable;
-use culling::{Seated, indices};
-use data::Data;
+use culling::{BatchAllocation, indices};
+use data::FrameData;
 #[cfg(test)]
 pub(super) use data::LARGE_BATCHES_LIMIT;
-use extent::Sides;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use lighting::Lighting;
-pub(super) use placing::{Kind, Source};
-use placing::{Placed, Placement};
-pub(super) use starts::Starts;
+pub(super) use offsets::InstanceOffsets;
+pub(super) use queue::{DrawKind, DrawSource};
+use queue::{DrawQueue, QueueEntry};
 
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::shadow_fit::ShadowFit;
-use crate::store::Store;
+use crate::store::GpuStore;
 use crate::uniforms::Uniforms;
 use crate::{BuiltinShape, DrawList, Lamp, LayerList, LineEnd};
 
@@ -41,17 +41,17 @@ pub(super) struct Plan {
     pub layers: Vec<LayerPlan>,
     pub uniforms: Vec<Uniforms>,
     /// The first are those of the plain solids, by `BuiltinShape as usize`.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<DrawKind>,
     pub draws: Vec<DrawCall>,
     /// Where each instance that is drawn starts in `data`.
-    pub instances: Starts,
-    pub data: Data,
+    pub instances: InstanceOffsets,
+    pub data: FrameData,
     pub lines: Vec<[LineEnd; 2]>,
     /// Of the layer being planned.
-    placed: Placed,
+    queue: DrawQueue,
     lamps: Vec<Lamp>,
     /// The opaque solids of crowds in the drawing being planned, by solid.
-    seen: [Starts; BuiltinShape::ALL.len()],
+    visible: [InstanceOffsets; BuiltinShape::ALL.len()],
 }
 
 #[derive(Default)]
@@ -63,14 +63,14 @@ pub(super) struct LayerPlan {
     /// Those of its light and air.
     pub features: Features,
     /// What the sun sees, by cascade. Empty for a layer without shadows.
-    pub cascades: Vec<Drawing>,
-    pub picture: Drawing,
+    pub cascades: Vec<ViewPlan>,
+    pub main_view: ViewPlan,
     pub lines: Range<usize>,
 }
 
 /// What one camera sees, as indices into [`Plan::uniforms`] and [`Plan::draws`].
 #[derive(Default)]
-pub(super) struct Drawing {
+pub(super) struct ViewPlan {
     pub uniforms: usize,
     pub opaque: Range<usize>,
     pub transparent: Range<usize>,
@@ -83,14 +83,15 @@ pub(super) struct DrawCall {
 }
 
 impl Plan {
-    /// `has_bars` says that the viewport leaves a part of the output free, which must be black.
-    pub fn rebuild(&mut self, list: &DrawList, store: &Store, aspect: f32, has_bars: bool) {
+    /// `is_letterboxed` says that the viewport leaves a part of the output free, which must be black.
+    pub fn rebuild(&mut self, list: &DrawList, store: &GpuStore, aspect: f32, is_letterboxed: bool) {
         self.clear_color = BACKDROP;
         self.layers.clear();
         self.uniforms.clear();
         self.kinds.clear();
-        self.kinds
-            .extend(BuiltinShape::ALL.map(|shape| Kind { source: Source::Plain(shape), features: Features::NONE }));
+        self.kinds.extend(
+            BuiltinShape::ALL.map(|shape| DrawKind { source: DrawSource::Shape(shape), features: Features::NONE }),
+        );
         self.draws.clear();
         self.instances.clear();
         self.data.begin(list);
@@ -109,7 +110,7 @@ impl Plan {
             if let Some(plan) =
                 contents.or_else(|| (blends_background || !layer.flat.is_empty()).then(|| self.add_no_contents()))
             {
-                self.uniforms[plan.picture.uniforms].background = background.to_array();
+                self.uniforms[plan.main_view.uniforms].background = background.to_array();
                 self.layers.push(LayerPlan { index: Some(index), blends_background, ..plan });
             }
         }
@@ -117,38 +118,42 @@ impl Plan {
             let only_clears = self.add_no_contents();
             self.layers.push(only_clears);
         }
-        if has_bars {
+        if is_letterboxed {
             let first = &mut self.layers[0];
             first.blends_background = !first.has_sky;
-            self.uniforms[first.picture.uniforms].background = self.clear_color.extend(1.0).to_array();
+            self.uniforms[first.main_view.uniforms].background = self.clear_color.extend(1.0).to_array();
             self.clear_color = Vec3::ZERO;
         }
     }
 
     fn add_no_contents(&mut self) -> LayerPlan {
-        let picture = Drawing { uniforms: self.uniforms.len(), ..Drawing::default() };
+        let main_view = ViewPlan { uniforms: self.uniforms.len(), ..ViewPlan::default() };
         self.uniforms.push(Uniforms::zeroed());
-        LayerPlan { picture, ..LayerPlan::default() }
+        LayerPlan { main_view, ..LayerPlan::default() }
     }
 
     /// Returns `None` if the camera sees nothing.
-    fn add_contents(&mut self, index: usize, layer: &LayerList, camera: &Camera, store: &Store) -> Option<LayerPlan> {
+    fn add_contents(
+        &mut self,
+        index: usize,
+        layer: &LayerList,
+        camera: &Camera,
+        store: &GpuStore,
+    ) -> Option<LayerPlan> {
         let shape_batches = &self.data.add_batches(index, &layer.shape_batches);
-        self.placed.begin(shape_batches, camera);
-        self.placed.add_mesh_batches(layer, camera, store, &mut self.kinds, &mut self.data);
-        self.placed.sort(camera);
+        self.queue.begin(shape_batches, camera);
+        self.queue.add_mesh_batches(layer, camera, store, &mut self.kinds, &mut self.data);
+        self.queue.sort(camera);
 
         let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lamps);
-        let picture = self.add_drawing(shape_batches, camera, camera.clip_from_scene, uniforms);
-        let sees_meshes = !(picture.opaque.is_empty() && picture.transparent.is_empty());
+        let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms);
+        let sees_meshes = !(main_view.opaque.is_empty() && main_view.transparent.is_empty());
         let mut cascades = Vec::new();
         if sees_meshes && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space))
         {
-            self.uniforms[picture.uniforms].set_shadows(&fit);
+            self.uniforms[main_view.uniforms].set_shadows(&fit);
             cascades.extend(
-                fit.cascades
-                    .iter()
-                    .map(|it| self.add_drawing(shape_batches, camera, fit.clip_from_scene(it), uniforms)),
+                fit.cascades.iter().map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms)),
             );
         }
         let features = features | Features::SHADOWED.when(!cascades.is_empty());
@@ -157,7 +162,7 @@ impl Plan {
             has_sky,
             features,
             cascades,
-            picture,
+            main_view,
             lines,
             ..LayerPlan::default()
         })
@@ -172,52 +177,58 @@ impl Plan {
         first..self.lines.len()
     }
 
-    fn fit_shadows(&self, shape_batches: &[Seated<'_>], camera: &Camera, light_from_scene: Mat3) -> Option<ShadowFit> {
+    fn fit_shadows(
+        &self,
+        shape_batches: &[BatchAllocation<'_>],
+        camera: &Camera,
+        light_from_scene: Mat3,
+    ) -> Option<ShadowFit> {
         if camera.is_perspective {
             return Some(ShadowFit::perspective(camera, light_from_scene));
         }
-        let sides = &Sides::of(camera.clip_from_scene);
-        let in_batches = shape_batches.iter().flat_map(|&seated| {
-            let seen = move |(first, cluster)| indices(first, seated.seen_of(first, cluster, camera, sides, None));
-            seated.clusters().flat_map(seen).map(move |index| seated.extent(index, camera))
+        let frustum = &Frustum::of(camera.clip_from_scene);
+        let in_batches = shape_batches.iter().flat_map(|&allocation| {
+            let visible =
+                move |(first, cluster)| indices(first, allocation.visible_mask(first, cluster, camera, frustum, None));
+            allocation.clusters().flat_map(visible).map(move |index| allocation.obb(index, camera))
         });
-        let others = self.placed.opaque.iter().chain(&self.placed.transparent).map(|placement| placement.extent);
-        let (nearest, farthest) = (in_batches.chain(others.filter(|extent| extent.touches(sides))))
-            .filter_map(|extent| extent.visible_depths(camera))
+        let others = self.queue.opaque.iter().chain(&self.queue.transparent).map(|entry| entry.obb);
+        let (nearest, farthest) = (in_batches.chain(others.filter(|obb| obb.intersects(frustum))))
+            .filter_map(|obb| obb.visible_depths(camera))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         Some(ShadowFit::orthographic(camera, light_from_scene, nearest, farthest))
     }
 
-    fn add_drawing(
+    fn add_view(
         &mut self,
-        shape_batches: &[Seated<'_>],
+        shape_batches: &[BatchAllocation<'_>],
         camera: &Camera,
         clip_from_scene: Mat4,
         mut uniforms: Uniforms,
-    ) -> Drawing {
-        let (sides, first_draw) = (Sides::of(clip_from_scene), self.draws.len());
-        shape_batches.iter().for_each(|seated| seated.cull(camera, &sides, &mut self.seen));
-        for (kind, seen) in (0..).zip(&mut self.seen).filter(|(_, seen)| !seen.is_empty()) {
+    ) -> ViewPlan {
+        let (frustum, first_draw) = (Frustum::of(clip_from_scene), self.draws.len());
+        shape_batches.iter().for_each(|allocation| allocation.cull(camera, &frustum, &mut self.visible));
+        for (kind, visible) in (0..).zip(&mut self.visible).filter(|(_, visible)| !visible.is_empty()) {
             let first = self.instances.len();
-            self.instances.append(seen);
+            self.instances.append(visible);
             self.draws.push(DrawCall { kind, instances: first..self.instances.len() });
         }
-        let mut add = |placements: &[Placement], first_draw: usize| {
-            for placement in placements.iter().filter(|placement| placement.extent.touches(&sides)) {
+        let mut add = |entries: &[QueueEntry], first_draw: usize| {
+            for entry in entries.iter().filter(|entry| entry.obb.intersects(&frustum)) {
                 let index = self.instances.len();
-                self.instances.add(placement.start, 1);
+                self.instances.add(entry.start, 1);
                 match self.draws[first_draw..].last_mut() {
-                    Some(draw) if draw.kind == placement.kind => draw.instances.end += 1,
-                    _ => self.draws.push(DrawCall { kind: placement.kind, instances: index..index + 1 }),
+                    Some(draw) if draw.kind == entry.kind => draw.instances.end += 1,
+                    _ => self.draws.push(DrawCall { kind: entry.kind, instances: index..index + 1 }),
                 }
             }
             first_draw..self.draws.len()
         };
-        let opaque = add(&self.placed.opaque, first_draw);
-        let transparent = add(&self.placed.transparent, opaque.end);
+        let opaque = add(&self.queue.opaque, first_draw);
+        let transparent = add(&self.queue.transparent, opaque.end);
         uniforms.clip_from_scene = clip_from_scene.to_cols_array();
         self.uniforms.push(uniforms);
-        Drawing { uniforms: self.uniforms.len() - 1, opaque, transparent }
+        ViewPlan { uniforms: self.uniforms.len() - 1, opaque, transparent }
     }
 }
 

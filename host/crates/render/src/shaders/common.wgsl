@@ -66,20 +66,20 @@ fn handedness_of(rows: Rows) -> f32 {
 
 // The cofactors turn a normal as the inverse transpose does, and exist for a flattened instance too.
 // Where the matrix mirrors, the result points inward.
-fn turned_normal(normal: vec3f, rows: Rows) -> vec3f {
+fn transform_normal(normal: vec3f, rows: Rows) -> vec3f {
     let x = rows[0].xyz;
     let y = rows[1].xyz;
     let z = rows[2].xyz;
-    return direction_of(normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)));
+    return safe_normalize(normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)));
 }
 
 // Unlike `normalize`, gives no NaN for zero.
-fn direction_of(vector: vec3f) -> vec3f {
+fn safe_normalize(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
 }
 
-fn toward_eye(position: vec3f) -> vec3f {
-    return -direction_of(mix(uniforms.forward, position, uniforms.perspective));
+fn view_direction(position: vec3f) -> vec3f {
+    return -safe_normalize(mix(uniforms.forward, position, uniforms.perspective));
 }
 
 fn sky_color(height: f32) -> vec3f {

@@ -1,33 +1,33 @@
 // From a surface to a pixel: light, tone mapping and fog.
 
-// `position` is in scene space. `facing` is the normal of the geometry itself, which shadows go by.
-fn shade(surface: Surface, position: vec3f, facing: vec3f) -> vec4f {
+// `position` is in scene space. `face_normal` is the normal of the geometry itself, which shadows go by.
+fn shade(surface: Surface, position: vec3f, face_normal: vec3f) -> vec4f {
     var color = surface.color.rgb + surface.emission;
     if !has(UNLIT) {
-        color = tone_mapped((reflected(surface, position, facing) + surface.emission) * uniforms.exposure, surface);
+        color = tone_mapped((lighting(surface, position, face_normal) + surface.emission) * uniforms.exposure, surface);
     }
     if has(FOG) {
-        let far = mix(dot(position, uniforms.forward), length(position), uniforms.perspective);
-        let thickness = smoothstep(0.0, 1.0, (far - uniforms.fog_start) * uniforms.fog_rate);
-        color = mix(saturate(color), uniforms.fog.rgb, thickness * uniforms.fog.a);
+        let fog_distance = mix(dot(position, uniforms.forward), length(position), uniforms.perspective);
+        let fog_amount = smoothstep(0.0, 1.0, (fog_distance - uniforms.fog_start) * uniforms.fog_rate);
+        color = mix(saturate(color), uniforms.fog.rgb, fog_amount * uniforms.fog.a);
     }
     return vec4f(color, surface.color.a);
 }
 
-fn reflected(surface: Surface, position: vec3f, facing: vec3f) -> vec3f {
+fn lighting(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {
     var sun = uniforms.sun;
     if has(SHADOWED) {
-        let turn = uniforms.light_from_scene;
-        sun *= sun_visibility(turn * position, turn * facing, dot(uniforms.forward, position));
+        let to_light_space = uniforms.light_from_scene;
+        sun *= sun_visibility(to_light_space * position, to_light_space * face_normal, dot(uniforms.forward, position));
     }
-    var light = from_surroundings(surface) * surface.occlusion + sun * response(surface, uniforms.to_sun);
+    var light = ambient_light(surface) * surface.occlusion + sun * direct_light(surface, uniforms.to_sun);
     if has(LAMPS) {
         for (var index = 0u; index < uniforms.lamp_count; index++) {
             let offset = uniforms.lamps[index].position - position;
-            let reach = dot(offset, offset) * uniforms.lamps[index].per_range_squared;
-            if reach < 1.0 {
-                let share = (1.0 - reach) * (1.0 - reach) / (1.0 + 4.0 * reach);
-                light += uniforms.lamps[index].color * share * response(surface, direction_of(offset));
+            let distance_squared = dot(offset, offset) * uniforms.lamps[index].per_range_squared;
+            if distance_squared < 1.0 {
+                let weight = (1.0 - distance_squared) * (1.0 - distance_squared) / (1.0 + 4.0 * distance_squared);
+                light += uniforms.lamps[index].color * weight * direct_light(surface, safe_normalize(offset));
             }
         }
     }
@@ -35,39 +35,39 @@ fn reflected(surface: Surface, position: vec3f, facing: vec3f) -> vec3f {
 }
 
 // How much of a light from one direction reaches the eye: Lambert's law, and GGX with Schlick's Fresnel term.
-fn response(surface: Surface, to_light: vec3f) -> vec3f {
-    let lit = saturate(dot(surface.normal, to_light));
-    if !has(SHINY) {
-        return surface.color.rgb * lit;
+fn direct_light(surface: Surface, to_light: vec3f) -> vec3f {
+    let n_dot_l = saturate(dot(surface.normal, to_light));
+    if !has(SPECULAR) {
+        return surface.color.rgb * n_dot_l;
     }
-    let halfway = direction_of(to_light + surface.to_eye);
-    let seen = max(dot(surface.normal, surface.to_eye), 1e-3);
-    let aligned = saturate(dot(surface.normal, halfway));
-    let width = max(surface.roughness * surface.roughness, 0.004);
-    let spread = width / (aligned * aligned * (width * width - 1.0) + 1.0);
-    let unmasked = 0.5 / mix(2.0 * lit * seen + 1e-4, lit + seen, width);
-    let glint = spread * spread * unmasked * reflectance(surface, dot(halfway, to_light), 1.0);
-    return (surface.color.rgb * (1.0 - surface.metallic) + glint) * lit;
+    let halfway = safe_normalize(to_light + surface.to_eye);
+    let n_dot_v = max(dot(surface.normal, surface.to_eye), 1e-3);
+    let n_dot_h = saturate(dot(surface.normal, halfway));
+    let alpha = max(surface.roughness * surface.roughness, 0.004);
+    let ggx = alpha / (n_dot_h * n_dot_h * (alpha * alpha - 1.0) + 1.0);
+    let visibility = 0.5 / mix(2.0 * n_dot_l * n_dot_v + 1e-4, n_dot_l + n_dot_v, alpha);
+    let specular = ggx * ggx * visibility * fresnel(surface, dot(halfway, to_light), 1.0);
+    return (surface.color.rgb * (1.0 - surface.metallic) + specular) * n_dot_l;
 }
 
-fn from_surroundings(surface: Surface) -> vec3f {
-    let scattered = surface.color.rgb * uniforms.ambient;
-    if !has(SHINY) {
-        return scattered;
+fn ambient_light(surface: Surface) -> vec3f {
+    let diffuse = surface.color.rgb * uniforms.ambient;
+    if !has(SPECULAR) {
+        return diffuse;
     }
     let height = reflect(-surface.to_eye, surface.normal).y;
     let poles = mix(uniforms.sky_bottom, uniforms.sky_top, 0.5 + 0.5 * height);
-    let mirrored = mix(sky_color(height), mix(poles, uniforms.sky_horizon, 0.3), surface.roughness);
-    let share = reflectance(surface, dot(surface.normal, surface.to_eye), 1.0 - surface.roughness);
-    return scattered * (1.0 - surface.metallic) + mirrored * share;
+    let reflection = mix(sky_color(height), mix(poles, uniforms.sky_horizon, 0.3), surface.roughness);
+    let weight = fresnel(surface, dot(surface.normal, surface.to_eye), 1.0 - surface.roughness);
+    return diffuse * (1.0 - surface.metallic) + reflection * weight;
 }
 
 // What is not metal loses its sheen at roughness 1, so that a matte surface shows exactly its own color.
-fn reflectance(surface: Surface, cosine: f32, at_edge: f32) -> vec3f {
-    let slant = 1.0 - saturate(cosine);
-    let edge = slant * slant * slant * slant * slant * at_edge;
-    let sheen = mix(0.04, 1.0, edge) * (1.0 - surface.roughness * surface.roughness);
-    return mix(vec3f(sheen), mix(surface.color.rgb, vec3f(1.0), edge), surface.metallic);
+fn fresnel(surface: Surface, cosine: f32, at_edge: f32) -> vec3f {
+    let grazing = 1.0 - saturate(cosine);
+    let edge = grazing * grazing * grazing * grazing * grazing * at_edge;
+    let dielectric = mix(0.04, 1.0, edge) * (1.0 - surface.roughness * surface.roughness);
+    return mix(vec3f(dielectric), mix(surface.color.rgb, vec3f(1.0), edge), surface.metallic);
 }
 
 fn tone_mapped(color: vec3f, surface: Surface) -> vec3f {

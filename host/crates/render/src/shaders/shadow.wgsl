@@ -22,8 +22,8 @@ fn sun_visibility(position: vec3f, normal: vec3f, view_depth: f32) -> f32 {
 
     // Lifts the point just enough that no texel under the filter belongs to the surface itself. Unlike a bias in
     // depth, this does not part a shadow from its caster.
-    let lift = cascade.w * (0.15 + 2.0 * length(normal.xy));
-    let offset = position + normal * lift - cascade.xyz;
+    let normal_bias = cascade.w * (0.15 + 2.0 * length(normal.xy));
+    let offset = position + normal * normal_bias - cascade.xyz;
     let texel = vec2f(offset.x, -offset.y) / cascade.w + vec2f(column + 0.5, 0.5) * CASCADE_TEXELS;
     let lit = filtered_visibility(texel, offset.z * uniforms.depth_per_unit);
     return mix(1.0, lit, saturate((uniforms.fade_end - view_depth) * uniforms.fade_rate));

@@ -1,19 +1,19 @@
 //! The solids, models and images that the device holds, each for as long as its asset lives.
 
-mod cutting;
-mod piece;
 mod samplers;
+mod split;
+mod submesh;
 
 use std::sync::Arc;
 
-pub(super) use cutting::Placing;
 use glam::UVec2;
 use kumiki_base::Code;
 use kumiki_importers::model::ModelFile;
 use kumiki_importers::{ColorSpace, Image};
-pub(super) use piece::Piece;
-use piece::{MATTE, Uploader};
-use samplers::{SMOOTH, Samplers};
+use samplers::{Samplers, TRILINEAR};
+pub(super) use split::TransformMode;
+pub(super) use submesh::Submesh;
+use submesh::{DEFAULT_MATERIAL, Uploader};
 use wgpu::BindingResource;
 
 use crate::device::Gpu;
@@ -21,39 +21,39 @@ use crate::gpu_cache::GpuCache;
 use crate::pipelines::{Layouts, bind_group};
 use crate::{BatchMesh, BuiltinShape, DrawList, geometry, texture};
 
-pub(super) struct Store {
-    shapes: Vec<Piece>,
-    models: GpuCache<ModelFile, Vec<Piece>>,
-    images: GpuCache<Image, StoredImage>,
+pub(super) struct GpuStore {
+    shapes: Vec<Submesh>,
+    models: GpuCache<ModelFile, Vec<Submesh>>,
+    images: GpuCache<Image, GpuImage>,
     samplers: Samplers,
     /// Bound where there is no image.
     white: wgpu::TextureView,
-    no_image: StoredImage,
+    no_image: GpuImage,
 }
 
-pub(super) struct StoredImage {
+pub(super) struct GpuImage {
     pub group: wgpu::BindGroup,
-    pub has_holes: bool,
+    pub has_cutouts: bool,
 }
 
-impl Store {
+impl GpuStore {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], ColorSpace::Srgb));
         let mut samplers = Samplers::default();
         let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, views: Default::default() };
-        let upload = |shape| uploader.upload(&geometry::primitive(shape), &MATTE, Placing::Fixed);
+        let upload = |shape| uploader.upload(&geometry::primitive(shape), &DEFAULT_MATERIAL, TransformMode::Baked);
         Self {
             shapes: BuiltinShape::ALL.into_iter().filter_map(upload).collect(),
             models: GpuCache::default(),
             images: GpuCache::default(),
-            no_image: StoredImage { group: image_group(gpu, layouts, &mut samplers, &white), has_holes: false },
+            no_image: GpuImage { group: image_group(gpu, layouts, &mut samplers, &white), has_cutouts: false },
             samplers,
             white,
         }
     }
 
     /// Uploads whatever in `list` is new.
-    pub fn take_in(&mut self, gpu: &Gpu, layouts: &Layouts, list: &DrawList) {
+    pub fn upload_new(&mut self, gpu: &Gpu, layouts: &Layouts, list: &DrawList) {
         let Self { models, images, samplers, white, .. } = self;
         for key in list.layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
             if let BatchMesh::Model(file) = &key.mesh {
@@ -62,26 +62,26 @@ impl Store {
                 });
             }
             if let Some(image) = &key.image {
-                images.get_or_upload(image, || StoredImage {
+                images.get_or_upload(image, || GpuImage {
                     group: image_group(gpu, layouts, samplers, &texture::upload(gpu, image)),
-                    has_holes: image.levels.as_chunks().0.iter().any(|&[.., alpha]: &[u8; 4]| alpha < 128),
+                    has_cutouts: image.levels.as_chunks().0.iter().any(|&[.., alpha]: &[u8; 4]| alpha < 128),
                 });
             }
         }
     }
 
-    pub fn pieces(&self, mesh: &BatchMesh) -> &[Piece] {
+    pub fn submeshes(&self, mesh: &BatchMesh) -> &[Submesh] {
         match mesh {
             BatchMesh::Shape(shape) => std::slice::from_ref(self.shape(*shape)),
             BatchMesh::Model(file) => self.models.get(file).map_or(&[], Vec::as_slice),
         }
     }
 
-    pub fn shape(&self, shape: BuiltinShape) -> &Piece {
+    pub fn shape(&self, shape: BuiltinShape) -> &Submesh {
         &self.shapes[shape as usize]
     }
 
-    pub fn image(&self, image: Option<&Arc<Image>>) -> &StoredImage {
+    pub fn image(&self, image: Option<&Arc<Image>>) -> &GpuImage {
         image.and_then(|image| self.images.get(image)).unwrap_or(&self.no_image)
     }
 
@@ -91,16 +91,16 @@ impl Store {
     }
 
     /// Frees what belongs to assets that are gone, and counts the rest.
-    pub fn sweep(&mut self) -> usize {
-        self.models.sweep() + self.images.sweep()
+    pub fn evict_unused(&mut self) -> usize {
+        self.models.evict_unused() + self.images.evict_unused()
     }
 }
 
-fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    cutting::cut(file, |primitive, placing| {
-        match uploader.upload(primitive, &file.materials[primitive.material], placing) {
-            Some(piece) => pieces.push(piece),
+fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>) -> Vec<Submesh> {
+    let mut submeshes = Vec::new();
+    split::split_model(file, |primitive, transform_mode| {
+        match uploader.upload(primitive, &file.materials[primitive.material], transform_mode) {
+            Some(submesh) => submeshes.push(submesh),
             None => tracing::error!(
                 "error[{}]: a mesh with {} vertices is too large for the graphics device, and is left out; split it up",
                 Code::AssetError.name(),
@@ -108,11 +108,11 @@ fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>) -> Vec<Piece> {
             ),
         }
     });
-    pieces
+    submeshes
 }
 
 fn image_group(gpu: &Gpu, layouts: &Layouts, samplers: &mut Samplers, view: &wgpu::TextureView) -> wgpu::BindGroup {
-    let sampler = samplers.get(&gpu.device, SMOOTH);
+    let sampler = samplers.get(&gpu.device, TRILINEAR);
     let resources = [BindingResource::TextureView(view), BindingResource::Sampler(&sampler)];
     bind_group(&gpu.device, "image", &layouts.image, resources)
 }

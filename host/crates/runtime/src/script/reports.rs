@@ -11,7 +11,7 @@ use crate::rewind::NO_TIMELINE;
 
 pub fn stats(app: &mut App) -> Json {
     app.game.simulation.settle_assets();
-    let (draw_calls, gpu_resources) = app.renderer().map_or((0, 0), |it| (it.draw_calls(), it.sweep()));
+    let (draw_calls, gpu_resources) = app.renderer().map_or((0, 0), |it| (it.draw_calls(), it.evict_unused()));
     let simulation = &app.game.simulation;
     let mut stats = inspect::stats(simulation);
     stats["sounds"] = json!(simulation.subsystem::<Sounds>().count());

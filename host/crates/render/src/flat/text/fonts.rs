@@ -46,7 +46,7 @@ impl Fonts {
     }
 
     /// Frees the sets of files that are gone.
-    pub fn sweep(&mut self) {
+    pub fn evict_unused(&mut self) {
         self.sets.retain(|_, (file, _)| file.as_ref().is_none_or(|file| file.strong_count() > 0));
     }
 }

@@ -82,8 +82,8 @@ impl Typesetter {
         self.atlas.as_ref().map(|atlas| &atlas.group)
     }
 
-    pub fn sweep(&mut self) {
-        self.fonts.sweep();
+    pub fn evict_unused(&mut self) {
+        self.fonts.evict_unused();
     }
 
     pub fn set(&mut self, page: Page<'_>, label: &Label, text: &str, frame: Frame, color: [f32; 4]) {

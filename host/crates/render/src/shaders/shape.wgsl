@@ -1,13 +1,13 @@
 // Solids in one matte color. There may be very many, so little passes from a vertex to its pixels.
 
-struct PlainVertex {
+struct ShapeVertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     // Where its instance starts in `data`.
     @location(7) start: u32,
 }
 
-struct PlainPoint {
+struct ShapeVaryings {
     // Invariant, so that the opaque and the transparent pipeline agree on equal depths.
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) position: vec3f,
@@ -16,7 +16,7 @@ struct PlainPoint {
 }
 
 // A plain instance is in world space, so that it stays as it is when the camera moves.
-fn plain_rows(start: u32) -> Rows {
+fn shape_rows(start: u32) -> Rows {
     let rows = rows_at(start);
     let eye = uniforms.eye;
     // Every solid is symmetric in X, so this restores the winding and changes nothing else.
@@ -29,36 +29,36 @@ fn plain_rows(start: u32) -> Rows {
 }
 
 @vertex
-fn plain_vertex(vertex: PlainVertex) -> PlainPoint {
-    let rows = plain_rows(vertex.start);
+fn shape_vertex(vertex: ShapeVertex) -> ShapeVaryings {
+    let rows = shape_rows(vertex.start);
     let position = vec4f(vertex.position, 1.0) * rows;
     let clip_position = uniforms.clip_from_scene * vec4f(position, 1.0);
-    return PlainPoint(clip_position, position, turned_normal(vertex.normal, rows), data[vertex.start + 3u]);
+    return ShapeVaryings(clip_position, position, transform_normal(vertex.normal, rows), data[vertex.start + 3u]);
 }
 
 @fragment
-fn plain_fragment(point: PlainPoint) -> @location(0) vec4f {
+fn shape_fragment(in: ShapeVaryings) -> @location(0) vec4f {
     var surface: Surface;
-    surface.color = point.color;
+    surface.color = in.color;
     surface.occlusion = 1.0;
-    surface.normal = direction_of(point.normal);
-    return shade(surface, point.position, surface.normal);
+    surface.normal = safe_normalize(in.normal);
+    return shade(surface, in.position, surface.normal);
 }
 
-struct Caster {
+struct CasterVaryings {
     @builtin(position) clip_position: vec4f,
     @location(0) @interpolate(flat) alpha: f32,
 }
 
 @vertex
-fn plain_caster_vertex(vertex: PlainVertex) -> Caster {
-    let position = vec4f(vertex.position, 1.0) * plain_rows(vertex.start);
-    return Caster(uniforms.clip_from_scene * vec4f(position, 1.0), data[vertex.start + 3u].a);
+fn shape_caster_vertex(vertex: ShapeVertex) -> CasterVaryings {
+    let position = vec4f(vertex.position, 1.0) * shape_rows(vertex.start);
+    return CasterVaryings(uniforms.clip_from_scene * vec4f(position, 1.0), data[vertex.start + 3u].a);
 }
 
 @fragment
-fn plain_caster_fragment(caster: Caster) {
-    if !casts_shadow(caster.clip_position, caster.alpha) {
+fn shape_caster_fragment(in: CasterVaryings) {
+    if !casts_shadow(in.clip_position, in.alpha) {
         discard;
     }
 }

@@ -8,17 +8,17 @@ use crate::buffers::PlanBuffers;
 use crate::device::Gpu;
 use crate::flat::FlatRenderer;
 use crate::pipelines::{Features, Pipelines, Variant};
-use crate::plan::{LayerPlan, Plan, Source};
+use crate::plan::{DrawSource, LayerPlan, Plan};
 use crate::shadow_fit::CASCADE_TEXELS;
-use crate::store::Store;
+use crate::store::GpuStore;
 use crate::targets::{ShadowAtlas, Targets};
 use crate::{DrawList, MeshBatch};
 
-pub(crate) struct Recording<'a> {
+pub(crate) struct PassRecorder<'a> {
     pub gpu: &'a Gpu,
     pub list: &'a DrawList,
     pub plan: &'a Plan,
-    pub store: &'a Store,
+    pub store: &'a GpuStore,
     pub buffers: &'a PlanBuffers,
     pub shadow_atlas: &'a ShadowAtlas,
     pub flat: &'a FlatRenderer,
@@ -27,18 +27,18 @@ pub(crate) struct Recording<'a> {
     pub draw_calls: u32,
 }
 
-impl Recording<'_> {
+impl PassRecorder<'_> {
     /// Submits every pass, and returns the number of draw calls.
     pub fn submit(mut self, targets: &Targets, output: &wgpu::TextureView) -> u32 {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        for (place, layer) in self.plan.layers.iter().enumerate() {
+        for (layer_index, layer) in self.plan.layers.iter().enumerate() {
             let batches = layer.index.map_or(&[][..], |index| &self.list.layers[index].mesh_batches);
             if !layer.cascades.is_empty() {
                 self.shadows(&mut encoder, layer, batches);
             }
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("layer"),
-                color_attachments: &[Some(self.color_attachment(place, targets, output))],
+                color_attachments: &[Some(self.color_attachment(layer_index, targets, output))],
                 depth_stencil_attachment: Some(cleared_depth(&targets.depth, wgpu::StoreOp::Discard)),
                 ..Default::default()
             });
@@ -80,7 +80,7 @@ impl Recording<'_> {
             pass.set_viewport(column as f32 * side, 0.0, side, side, 0.0, 1.0);
             self.buffers.bind(&mut pass, cascade.uniforms);
             for (draws, blending) in [(&cascade.opaque, Features::NONE), (&cascade.transparent, Features::BLENDED)] {
-                self.record_draws(&mut pass, draws, batches, |own| Variant::Caster((own | blending).of_caster()));
+                self.record_draws(&mut pass, draws, batches, |own| Variant::Caster((own | blending).for_caster()));
             }
         }
     }
@@ -91,13 +91,13 @@ impl Recording<'_> {
         if layer.blends_background {
             self.draw(pass, Variant::Background, 0..3);
         }
-        self.record_draws(pass, &layer.picture.opaque, batches, |own| Variant::Surface(own | layer.features));
+        self.record_draws(pass, &layer.main_view.opaque, batches, |own| Variant::Surface(own | layer.features));
         // Drawn this late, it costs nothing where it is hidden.
         if layer.has_sky {
             self.draw(pass, Variant::Sky, 0..3);
         }
         let blended = layer.features | Features::BLENDED;
-        self.record_draws(pass, &layer.picture.transparent, batches, |own| Variant::Surface(own | blended));
+        self.record_draws(pass, &layer.main_view.transparent, batches, |own| Variant::Surface(own | blended));
         self.draw_calls += layer.index.map_or(0, |index| self.flat.record(pass, index));
         if !layer.lines.is_empty() {
             self.begin(pass, layer);
@@ -113,7 +113,7 @@ impl Recording<'_> {
         pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
         // The viewport alone lets the width of a line spill onto the bars.
         pass.set_scissor_rect(corner.x as u32, corner.y as u32, size.x as u32, size.y as u32);
-        self.buffers.bind(pass, layer.picture.uniforms);
+        self.buffers.bind(pass, layer.main_view.uniforms);
     }
 
     fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, variant: Variant, vertices: Range<u32>) {
@@ -132,22 +132,22 @@ impl Recording<'_> {
         pass.set_vertex_buffer(1, self.buffers.instances.buffer.slice(..));
         for draw in &self.plan.draws[draws.clone()] {
             let kind = self.plan.kinds[draw.kind as usize];
-            let (piece, shader) = match kind.source {
-                Source::Plain(shape) => (self.store.shape(shape), None),
-                Source::Piece { batch, piece } => {
+            let (submesh, shader) = match kind.source {
+                DrawSource::Shape(shape) => (self.store.shape(shape), None),
+                DrawSource::Submesh { batch, submesh } => {
                     let key = &batches[batch].key;
-                    let piece = &self.store.pieces(&key.mesh)[piece];
-                    pass.set_bind_group(2, &piece.group, &[]);
+                    let submesh = &self.store.submeshes(&key.mesh)[submesh];
+                    pass.set_bind_group(2, &submesh.group, &[]);
                     pass.set_bind_group(3, &self.store.image(key.image.as_ref()).group, &[]);
-                    (piece, key.shader.as_ref())
+                    (submesh, key.shader.as_ref())
                 }
             };
             let variant = variant_of(kind.features);
-            let is_bare_caster = matches!(variant, Variant::Caster(features) if !features.has_holes());
-            pass.set_pipeline(&self.pipelines.get(self.gpu, variant, shader.filter(|_| !is_bare_caster)));
-            pass.set_vertex_buffer(0, piece.vertices.slice(..));
-            pass.set_index_buffer(piece.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..piece.index_count, 0, draw.instances.clone());
+            let is_depth_only = matches!(variant, Variant::Caster(features) if !features.has_cutouts());
+            pass.set_pipeline(&self.pipelines.get(self.gpu, variant, shader.filter(|_| !is_depth_only)));
+            pass.set_vertex_buffer(0, submesh.vertices.slice(..));
+            pass.set_index_buffer(submesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..submesh.index_count, 0, draw.instances.clone());
             self.draw_calls += 1;
         }
     }

@@ -8,42 +8,45 @@ use glam::{Mat3, Mat4, Vec3};
 use kumiki_importers::model::{AlphaMode, Bounds, ModelFile, ModelVertex, Primitive, Property, Topology};
 
 /// A larger model is likely a level, whose parts are better culled one by one.
-const JOINED_VERTEX_LIMIT: usize = 1 << 16;
+const MERGED_VERTEX_LIMIT: usize = 1 << 16;
 
 /// What takes a piece's vertices to the model's space.
 #[derive(Clone, Debug)]
-pub enum Placing {
+pub enum TransformMode {
     /// They are there already.
-    Fixed,
+    Baked,
     /// Each vertex names the node that it follows.
-    Jointed,
+    RigidSkin,
     /// It is drawn once for each of these, which are all skinned or all not.
     Parts(Vec<usize>),
 }
 
-pub(super) fn cut(file: &ModelFile, mut take: impl FnMut(&Primitive, Placing)) {
+pub(super) fn split_model(file: &ModelFile, mut visit: impl FnMut(&Primitive, TransformMode)) {
     let mut parts_of: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
     for (index, part) in file.parts.iter().enumerate() {
         parts_of.entry((part.mesh, part.skin.is_some())).or_default().push(index);
     }
-    let may_join = may_join(file);
-    let mut joinable: BTreeMap<_, Vec<(&Primitive, &[usize])>> = BTreeMap::new();
+    let may_merge = may_merge(file);
+    let mut mergeable: BTreeMap<_, Vec<(&Primitive, &[usize])>> = BTreeMap::new();
     for (&(mesh, is_skinned), parts) in &parts_of {
         for primitive in &file.meshes[mesh].primitives {
             let is_rigid = !is_skinned && primitive.morphs.is_empty();
             // Transparent parts are sorted one by one.
-            if may_join && is_rigid && file.materials[primitive.material].alpha != AlphaMode::Blend {
+            if may_merge && is_rigid && file.materials[primitive.material].alpha != AlphaMode::Blend {
                 let kind = (primitive.material, primitive.topology, primitive.has_normals, has_tangents(primitive));
-                joinable.entry(kind).or_default().push((primitive, parts));
+                mergeable.entry(kind).or_default().push((primitive, parts));
             } else {
-                take(primitive, Placing::Parts(parts.clone()));
+                visit(primitive, TransformMode::Parts(parts.clone()));
             }
         }
     }
-    for alike in joinable.values() {
+    for alike in mergeable.values() {
         match alike[..] {
-            [(primitive, parts)] => take(primitive, Placing::Parts(parts.to_vec())),
-            _ => take(&join(file, alike), if file.clips.is_empty() { Placing::Fixed } else { Placing::Jointed }),
+            [(primitive, parts)] => visit(primitive, TransformMode::Parts(parts.to_vec())),
+            _ => visit(
+                &merge(file, alike),
+                if file.clips.is_empty() { TransformMode::Baked } else { TransformMode::RigidSkin },
+            ),
         }
     }
 }
@@ -53,7 +56,7 @@ pub(super) fn has_tangents(primitive: &Primitive) -> bool {
 }
 
 /// Joining fixes which side of a triangle is its front, so no clip may mirror a node or undo a mirror.
-fn may_join(file: &ModelFile) -> bool {
+fn may_merge(file: &ModelFile) -> bool {
     let primitives = file.parts.iter().flat_map(|part| &file.meshes[part.mesh].primitives);
     let size: usize = primitives.map(|primitive| primitive.vertices.len().max(primitive.indices.len() / 6)).sum();
     let mirrors = file.clips.iter().flat_map(|clip| &clip.channels).any(|channel| match channel.property {
@@ -62,30 +65,30 @@ fn may_join(file: &ModelFile) -> bool {
         }
         _ => false,
     });
-    size <= JOINED_VERTEX_LIMIT && file.nodes.len() <= usize::from(u16::MAX) && !mirrors
+    size <= MERGED_VERTEX_LIMIT && file.nodes.len() <= usize::from(u16::MAX) && !mirrors
 }
 
-fn join(file: &ModelFile, alike: &[(&Primitive, &[usize])]) -> Primitive {
+fn merge(file: &ModelFile, alike: &[(&Primitive, &[usize])]) -> Primitive {
     let (vertices, indices, morphs) = (Vec::new(), Vec::new(), Vec::new());
-    let mut joined = Primitive { vertices, indices, morphs, bounds: Bounds::EMPTY, ..*alike[0].0 };
+    let mut merged = Primitive { vertices, indices, morphs, bounds: Bounds::EMPTY, ..*alike[0].0 };
     for &(primitive, parts) in alike {
         for node in parts.iter().map(|&part| file.parts[part].node) {
-            let (matrix, first, start) = (&file.rest.nodes[node], joined.vertices.len() as u32, joined.indices.len());
-            joined.vertices.extend(primitive.vertices.iter().map(|vertex| match file.clips.is_empty() {
-                true => moved(vertex, matrix),
+            let (matrix, first, start) = (&file.rest.nodes[node], merged.vertices.len() as u32, merged.indices.len());
+            merged.vertices.extend(primitive.vertices.iter().map(|vertex| match file.clips.is_empty() {
+                true => transformed(vertex, matrix),
                 false => ModelVertex { joints: [node as u16; 4], weights: [1.0, 0.0, 0.0, 0.0], ..*vertex },
             }));
-            joined.indices.extend(primitive.indices.iter().map(|index| first + index));
+            merged.indices.extend(primitive.indices.iter().map(|index| first + index));
             if primitive.topology == Topology::Triangles && Mat3::from_mat4(*matrix).determinant() < 0.0 {
-                joined.indices[start..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+                merged.indices[start..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
             }
-            joined.bounds = joined.bounds.union(primitive.bounds.transformed(matrix));
+            merged.bounds = merged.bounds.union(primitive.bounds.transformed(matrix));
         }
     }
-    joined
+    merged
 }
 
-fn moved(vertex: &ModelVertex, matrix: &Mat4) -> ModelVertex {
+fn transformed(vertex: &ModelVertex, matrix: &Mat4) -> ModelVertex {
     let linear @ Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(*matrix);
     let handedness = if linear.determinant() < 0.0 { -1.0 } else { 1.0 };
     let normal = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3::from(vertex.normal) * handedness;

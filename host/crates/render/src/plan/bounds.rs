@@ -7,7 +7,7 @@ use crate::{BuiltinShape, Instance};
 
 /// A box in scene space.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct OrientedBox {
     pub center: Vec3A,
     axes: [Vec3A; 3],
     /// How many times each axis it reaches from the center.
@@ -15,9 +15,9 @@ pub(super) struct Extent {
 }
 
 /// The planes around a view volume, but for the near one. Multiplying a point by one gives its distance inside.
-pub(super) struct Sides(pub [Vec4; 5]);
+pub(super) struct Frustum(pub [Vec4; 5]);
 
-impl Sides {
+impl Frustum {
     pub fn of(clip_from_scene: Mat4) -> Self {
         let [x, y, far, w] = [0, 1, 2, 3].map(|row| clip_from_scene.row(row));
         Self([w + x, w - x, w + y, w - y, far])
@@ -30,7 +30,7 @@ impl Sides {
         Self([left + more, right + more, bottom + more, top + more, Vec4::W])
     }
 
-    pub fn touch_sphere(&self, center: Vec3, radius: f32) -> bool {
+    pub fn intersects_sphere(&self, center: Vec3, radius: f32) -> bool {
         self.0.iter().all(|plane| plane.dot(center.extend(1.0)) + radius * plane.truncate().length() >= 0.0)
     }
 }
@@ -42,7 +42,7 @@ pub(super) fn scene_rows(instance: &Instance, camera: &Camera) -> [Vec4; 3] {
     [x.with_w(x.w - eye.x), y.with_w(y.w - eye.y), z.with_w(z.w - eye.z)]
 }
 
-impl Extent {
+impl OrientedBox {
     /// The box that has this center and half size before a matrix with these rows.
     #[inline]
     pub fn new([x, y, z]: [Vec4; 3], center: Vec3, half: Vec3) -> Self {
@@ -52,13 +52,13 @@ impl Extent {
     }
 
     #[inline]
-    pub fn of_plain(shape: BuiltinShape, instance: &Instance, camera: &Camera) -> Self {
+    pub fn of_shape(shape: BuiltinShape, instance: &Instance, camera: &Camera) -> Self {
         Self::new(scene_rows(instance, camera), Vec3::ZERO, shape.half_size())
     }
 
-    /// Whether it may reach inside `sides`.
+    /// Whether it may reach inside `frustum`.
     #[inline]
-    pub fn touches(&self, Sides([left, right, bottom, top, far]): &Sides) -> bool {
+    pub fn intersects(&self, Frustum([left, right, bottom, top, far]): &Frustum) -> bool {
         let around = Mat4::from_cols(*left, *right, *bottom, *top).transpose();
         let (center, axis) = (self.center.extend(1.0), |axis: usize| self.axes[axis].extend(0.0) * self.half[axis]);
         let reach = |index: usize| (around * axis(index)).abs();

@@ -9,14 +9,14 @@ use kumiki_importers::model::{AlphaMode, Bounds, ModelMaterial, ModelTexture, Mo
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::cutting::{Placing, has_tangents};
-use super::samplers::{SMOOTH, Samplers};
+use super::samplers::{Samplers, TRILINEAR};
+use super::split::{TransformMode, has_tangents};
 use crate::device::Gpu;
 use crate::pipelines::{Features, Layouts, MAP_COUNT, bind_group};
 use crate::texture;
 
 /// What a built-in solid is made of.
-pub(super) const MATTE: ModelMaterial = ModelMaterial {
+pub(super) const DEFAULT_MATERIAL: ModelMaterial = ModelMaterial {
     color: Vec4::ONE,
     color_map: None,
     metallic: 0.0,
@@ -33,7 +33,7 @@ pub(super) const MATTE: ModelMaterial = ModelMaterial {
     unlit: false,
 };
 
-pub struct Piece {
+pub struct Submesh {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub index_count: u32,
@@ -41,18 +41,18 @@ pub struct Piece {
     /// Those of its geometry and its material.
     pub features: Features,
     pub bounds: Bounds,
-    pub placing: Placing,
+    pub transform_mode: TransformMode,
 }
 
-/// As `Piece` in `shaders/detailed.wgsl`.
+/// As `SubmeshUniforms` in `shaders/mesh.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Constants {
+struct SubmeshUniforms {
     color: [f32; 4],
     emission: [f32; 3],
     cutoff: f32,
     factors: [f32; 4],
-    mappings: [[[f32; 4]; 3]; MAP_COUNT],
+    uv_transforms: [[[f32; 4]; 3]; MAP_COUNT],
     counts: [u32; 4],
 }
 
@@ -67,7 +67,12 @@ pub(super) struct Uploader<'a> {
 
 impl Uploader<'_> {
     /// Returns `None` for a primitive that is too large for the device.
-    pub fn upload(&mut self, primitive: &Primitive, material: &ModelMaterial, placing: Placing) -> Option<Piece> {
+    pub fn upload(
+        &mut self,
+        primitive: &Primitive,
+        material: &ModelMaterial,
+        transform_mode: TransformMode,
+    ) -> Option<Submesh> {
         let (device, Primitive { vertices, indices, morphs, .. }) = (&self.gpu.device, primitive);
         let limits = device.limits();
         if size_of_val(&vertices[..]).max(size_of_val(&indices[..])) as u64 > limits.max_buffer_size
@@ -79,15 +84,15 @@ impl Uploader<'_> {
             device.create_buffer_init(&BufferInitDescriptor { label: Some("piece"), contents, usage })
         };
         let maps = maps(material).map(|(map, _)| map);
-        let constants = Constants {
+        let uniforms = SubmeshUniforms {
             color: material.color.to_array(),
             emission: material.emissive.to_array(),
             cutoff: if let AlphaMode::Mask(cutoff) = material.alpha { cutoff } else { 0.5 },
             factors: [material.roughness, material.metallic, material.normal_scale, material.occlusion_strength],
-            mappings: maps.map(mapping),
+            uv_transforms: maps.map(uv_transform),
             counts: [vertices.len() as u32, (morphs.len() / vertices.len()) as u32, 0, 0],
         };
-        let constants = buffer(bytemuck::bytes_of(&constants), BufferUsages::UNIFORM);
+        let uniforms = buffer(bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
         let unused = [MorphDelta::default()];
         let morphs =
             buffer(bytemuck::cast_slice(if morphs.is_empty() { &unused } else { morphs }), BufferUsages::STORAGE);
@@ -95,20 +100,20 @@ impl Uploader<'_> {
             let view = map.map_or(self.white, |ModelTexture { image, .. }| {
                 self.views.entry(Arc::as_ptr(image).addr()).or_insert_with(|| texture::upload(self.gpu, image))
             });
-            (view.clone(), self.samplers.get(device, map.map_or(SMOOTH, |map| map.sampling)))
+            (view.clone(), self.samplers.get(device, map.map_or(TRILINEAR, |map| map.sampling)))
         });
         let sampled = sampled
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
-        let resources = [constants.as_entire_binding(), morphs.as_entire_binding()].into_iter().chain(sampled);
-        Some(Piece {
+        let resources = [uniforms.as_entire_binding(), morphs.as_entire_binding()].into_iter().chain(sampled);
+        Some(Submesh {
             vertices: buffer(bytemuck::cast_slice(vertices), BufferUsages::VERTEX),
             indices: buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX),
             index_count: indices.len() as u32,
-            group: bind_group(device, "piece", &self.layouts.piece, resources),
+            group: bind_group(device, "piece", &self.layouts.submesh, resources),
             features: features(primitive, material),
             bounds: primitive.bounds,
-            placing,
+            transform_mode,
         })
     }
 }
@@ -124,7 +129,7 @@ fn maps(material: &ModelMaterial) -> [(Option<&ModelTexture>, Features); MAP_COU
     ]
 }
 
-fn mapping(map: Option<&ModelTexture>) -> [[f32; 4]; 3] {
+fn uv_transform(map: Option<&ModelTexture>) -> [[f32; 4]; 3] {
     let (set, transform) = map.map_or((0, Affine2::IDENTITY), |map| (map.uv_set, map.transform));
     let row = |row: usize| {
         let [u, v] = transform.matrix2.row(row).to_array();
@@ -141,11 +146,11 @@ fn features(primitive: &Primitive, material: &ModelMaterial) -> Features {
         | Features::LINES.when(primitive.topology == Topology::Lines)
         | Features::POINTS.when(primitive.topology == Topology::Points)
         | Features::MORPHED.when(!primitive.morphs.is_empty())
-        | Features::FACETED.when(is_triangles && !primitive.has_normals)
+        | Features::FLAT_SHADED.when(is_triangles && !primitive.has_normals)
         | Features::TANGENTS.when(material.normal_map.is_some() && has_tangents(primitive))
         | Features::UNLIT.when(material.unlit || !(is_triangles || primitive.has_normals))
-        | Features::SHINY.when(!is_matte)
+        | Features::SPECULAR.when(!is_matte)
         | Features::MASKED.when(matches!(material.alpha, AlphaMode::Mask(_)))
-        | Features::SEE_THROUGH.when(material.alpha == AlphaMode::Blend)
+        | Features::MATERIAL_ALPHA.when(material.alpha == AlphaMode::Blend)
         | Features::DOUBLE_SIDED.when(material.double_sided)
 }

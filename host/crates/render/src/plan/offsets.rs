@@ -4,7 +4,7 @@ use crate::Instance;
 
 /// Neighbors in a crowd take one entry together, so a long list is quick to make and to compare with the last.
 #[derive(Clone, Default, PartialEq)]
-pub struct Starts {
+pub struct InstanceOffsets {
     runs: Vec<Run>,
     len: u32,
 }
@@ -15,7 +15,7 @@ struct Run {
     count: u32,
 }
 
-impl Starts {
+impl InstanceOffsets {
     pub fn len(&self) -> u32 {
         self.len
     }
@@ -45,10 +45,10 @@ impl Starts {
         self.len += std::mem::take(&mut other.len);
     }
 
-    pub fn spell_out(&self, starts: &mut Vec<u32>) {
-        starts.clear();
+    pub fn expand(&self, offsets: &mut Vec<u32>) {
+        offsets.clear();
         for &Run { start, count } in &self.runs {
-            starts.extend((0..count).map(|index| start + index * Instance::ROWS));
+            offsets.extend((0..count).map(|index| start + index * Instance::ROWS));
         }
     }
 }
