@@ -25,13 +25,13 @@ pub struct LayerList {
     /// Linear RGBA, blended over the layers below before anything is drawn.
     pub background: [f32; 4],
     pub view: View,
-    pub sun: Option<Sunlight>,
+    pub sun: Option<ExtractedSun>,
     /// Linear RGB that reaches every surface.
     pub ambient: Vec3,
-    pub lamps: Vec<Lamp>,
+    pub point_lights: Vec<ExtractedPointLight>,
     /// Linear RGB straight up, at the horizon and straight down.
     pub sky: Option<[Vec3; 3]>,
-    pub fog: Option<Haze>,
+    pub fog: Option<ExtractedFog>,
     pub tone: ToneMapping,
     /// The seconds on the layer's clock.
     pub time: f32,
@@ -47,7 +47,7 @@ pub struct LayerList {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sunlight {
+pub struct ExtractedSun {
     /// The way the light travels, of length 1.
     pub direction: Vec3,
     /// Linear RGB. A white surface that faces the sun shows this color plus the ambient light.
@@ -57,7 +57,7 @@ pub struct Sunlight {
 
 /// A point light.
 #[derive(Clone, Copy, Debug)]
-pub struct Lamp {
+pub struct ExtractedPointLight {
     pub position: Vec3,
     /// Linear RGB.
     pub color: Vec3,
@@ -65,7 +65,7 @@ pub struct Lamp {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Haze {
+pub struct ExtractedFog {
     /// Linear RGB, and how much it hides at most.
     pub color: Vec4,
     pub start: f32,

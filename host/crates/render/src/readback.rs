@@ -2,7 +2,7 @@
 
 use crate::device::Gpu;
 use crate::targets::attachment;
-use crate::{Picture, RenderError};
+use crate::{RenderError, RenderedFrame};
 
 const BYTES_PER_PIXEL: u32 = 4;
 
@@ -34,7 +34,7 @@ impl Readback {
     }
 
     /// Waits for what has been drawn into the texture.
-    pub fn read(&self, gpu: &Gpu) -> Result<Picture, RenderError> {
+    pub fn read(&self, gpu: &Gpu) -> Result<RenderedFrame, RenderError> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.bytes_per_row), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
@@ -56,6 +56,6 @@ impl Readback {
         if is_bgra {
             pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
         }
-        Ok(Picture { width, height, pixels })
+        Ok(RenderedFrame { width, height, pixels })
     }
 }

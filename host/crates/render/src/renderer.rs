@@ -11,7 +11,7 @@ use crate::readback::Readback;
 use crate::recorder::PassRecorder;
 use crate::store::GpuStore;
 use crate::targets::{ColorFormat, ShadowAtlas, Targets};
-use crate::{DrawList, Picture, RenderError};
+use crate::{DrawList, RenderError, RenderedFrame};
 
 /// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
 pub struct Renderer {
@@ -55,7 +55,7 @@ impl Renderer {
     }
 
     /// Draws `list` and waits for the pixels.
-    pub fn picture(&mut self, list: &DrawList, width: u32, height: u32) -> Result<Picture, RenderError> {
+    pub fn render(&mut self, list: &DrawList, width: u32, height: u32) -> Result<RenderedFrame, RenderError> {
         let readback = self.readback(width, height)?;
         self.draw(list, &readback.texture)?;
         readback.read(&self.gpu)

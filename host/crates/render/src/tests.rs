@@ -24,15 +24,12 @@ fn renderer() -> MutexGuard<'static, Renderer> {
     SHARED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn draw_counting(layers: impl Into<Vec<LayerList>>) -> (Picture, u32) {
+fn draw_counting(layers: impl Into<Vec<LayerList>>) -> (RenderedFrame, u32) {
     let mut renderer = renderer();
-    (
-        renderer.picture(&DrawList { layers: layers.into(), resolution: None }, SIDE, SIDE).unwrap(),
-        renderer.draw_calls(),
-    )
+    (renderer.render(&DrawList { layers: layers.into(), resolution: None }, SIDE, SIDE).unwrap(), renderer.draw_calls())
 }
 
-fn draw(layers: impl Into<Vec<LayerList>>) -> Picture {
+fn draw(layers: impl Into<Vec<LayerList>>) -> RenderedFrame {
     draw_counting(layers).0
 }
 
@@ -79,7 +76,7 @@ fn filler(count: usize) -> impl Iterator<Item = (BuiltinShape, Instance)> {
 }
 
 fn sunlit(layer: LayerList, direction: Vec3, shadows: bool) -> LayerList {
-    let sun = Some(Sunlight { direction: direction.normalize(), color: Vec3::ONE, shadows });
+    let sun = Some(ExtractedSun { direction: direction.normalize(), color: Vec3::ONE, shadows });
     LayerList { sun, ambient: Vec3::ZERO, ..layer }
 }
 
@@ -95,8 +92,8 @@ fn wall_behind(casters: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> L
 }
 const LIT_WALL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
-fn pixel_at(picture: &Picture, x: f32, y: f32) -> [u8; 4] {
-    picture.pixel((32.0 + x * 8.0) as u32, (32.0 - y * 8.0) as u32)
+fn pixel_at(frame: &RenderedFrame, x: f32, y: f32) -> [u8; 4] {
+    frame.pixel((32.0 + x * 8.0) as u32, (32.0 - y * 8.0) as u32)
 }
 
 fn linear(byte: u8) -> f32 {
@@ -105,8 +102,8 @@ fn linear(byte: u8) -> f32 {
 }
 
 #[track_caller]
-fn assert_color(picture: &Picture, x: f32, y: f32, expected: &[f32]) {
-    let pixel = pixel_at(picture, x, y);
+fn assert_color(frame: &RenderedFrame, x: f32, y: f32, expected: &[f32]) {
+    let pixel = pixel_at(frame, x, y);
     let found = pixel.map(linear);
     assert!((0..3).all(|i| (found[i] - expected[i]).abs() < 0.02), "({x}, {y}) is {found:?}, not {expected:?}");
     assert_eq!(pixel[3], 255);
@@ -117,11 +114,11 @@ fn unlit_surfaces_and_backgrounds_show_exactly_their_srgb_color() {
     let bytes = [[0, 1, 2], [10, 64, 128], [200, 254, 255], [231, 76, 60]];
     let color = |[r, g, b]: [u8; 3]| [linear(r), linear(g), linear(b), 1.0];
     let cubes = bytes.iter().enumerate().map(|(i, &bytes)| cube(i as f32 * 2.0 - 3.0, 0.0, color(bytes)));
-    let picture = draw([LayerList { background: color([17, 99, 180]), ..layer(cubes) }]);
+    let frame = draw([LayerList { background: color([17, 99, 180]), ..layer(cubes) }]);
     for (i, [r, g, b]) in bytes.into_iter().enumerate() {
-        assert_eq!(pixel_at(&picture, i as f32 * 2.0 - 3.0, 0.0), [r, g, b, 255]);
+        assert_eq!(pixel_at(&frame, i as f32 * 2.0 - 3.0, 0.0), [r, g, b, 255]);
     }
-    assert_eq!(picture.pixel(0, 0), [17, 99, 180, 255]);
+    assert_eq!(frame.pixel(0, 0), [17, 99, 180, 255]);
     assert_eq!(draw([]).pixel(5, 5), [31, 37, 48, 255]);
 }
 
@@ -130,8 +127,8 @@ fn builtin_shapes_have_their_stated_sizes() {
     for (shape, area) in
         [(BuiltinShape::Cube, 1.0), (BuiltinShape::Sphere, FRAC_PI_4), (BuiltinShape::Capsule, 1.0 + FRAC_PI_4)]
     {
-        let picture = draw([layer([(shape, sized(Vec3::ZERO, Vec3::splat(3.0), RED))])]);
-        let covered: f32 = picture.pixels.iter().map(|pixel| linear(pixel[0])).sum();
+        let frame = draw([layer([(shape, sized(Vec3::ZERO, Vec3::splat(3.0), RED))])]);
+        let covered: f32 = frame.pixels.iter().map(|pixel| linear(pixel[0])).sum();
         assert!((covered / (24.0 * 24.0) - area).abs() < 0.02, "{shape:?} covers {covered} pixels");
     }
     for turn in [FRAC_PI_2, -FRAC_PI_2] {
@@ -157,15 +154,14 @@ fn only_perspective_shrinks_what_is_far() {
 
 #[test]
 fn the_nearer_wins_and_at_equal_depth_the_later() {
-    let picture =
-        draw([layer([cube(-2.0, 1.0, RED), cube(-2.0, 0.0, BLUE), cube(2.0, 0.0, RED), cube(2.0, 0.0, BLUE)])]);
-    assert_color(&picture, -2.0, 0.0, &RED);
-    assert_color(&picture, 2.0, 0.0, &BLUE);
+    let frame = draw([layer([cube(-2.0, 1.0, RED), cube(-2.0, 0.0, BLUE), cube(2.0, 0.0, RED), cube(2.0, 0.0, BLUE)])]);
+    assert_color(&frame, -2.0, 0.0, &RED);
+    assert_color(&frame, 2.0, 0.0, &BLUE);
 }
 
 #[test]
 fn transparent_things_blend_back_to_front_across_shapes() {
-    let (picture, draw_calls) = draw_counting([layer([
+    let (frame, draw_calls) = draw_counting([layer([
         cube(0.0, 6.0, with_alpha(RED, 0.5)),
         cube(0.0, -6.0, with_alpha(RED, 0.5)),
         cube(0.0, 0.0, with_alpha(BLUE, 0.5)),
@@ -173,7 +169,7 @@ fn transparent_things_blend_back_to_front_across_shapes() {
         cube(0.0, -1.0, with_alpha(BLACK, 0.5)),
         cube(0.0, -4.0, BLACK),
     ])]);
-    assert_color(&picture, 0.0, 0.0, &[0.5, 0.25, 0.125]);
+    assert_color(&frame, 0.0, 0.0, &[0.5, 0.25, 0.125]);
     assert_eq!(draw_calls, 4);
 }
 
@@ -187,9 +183,9 @@ fn transparent_things_at_one_depth_keep_their_order_and_hide_nothing() {
 fn layers_have_their_own_depth_and_blend_their_background() {
     let world = layer([cube(-2.0, 10.0, RED), cube(2.0, 10.0, RED)]);
     let menu = LayerList { background: with_alpha(BLUE, 0.5), ..layer([cube(2.0, -10.0, GREEN)]) };
-    let picture = draw([world, menu]);
-    assert_color(&picture, -2.0, 0.0, &[0.5, 0.0, 0.5]);
-    assert_color(&picture, 2.0, 0.0, &GREEN);
+    let frame = draw([world, menu]);
+    assert_color(&frame, -2.0, 0.0, &[0.5, 0.0, 0.5]);
+    assert_color(&frame, 2.0, 0.0, &GREEN);
     assert_color(&draw([layer([cube(0.0, 0.0, RED)]), layer([])]), 0.0, 0.0, &BLACK);
 }
 
@@ -213,8 +209,8 @@ fn mirrored_instances_show_their_outside() {
 fn normals_follow_a_stretched_surface() {
     // Stretching gives the faces of this diamond the slope 1 in 3.
     let diamond = transformed(Mat4::from_scale(vec3(3.0, 2.0, 1.0)) * Mat4::from_rotation_y(FRAC_PI_4), WHITE);
-    let picture = draw([sunlit(layer([(BuiltinShape::Cube, diamond)]), Vec3::NEG_Z, false)]);
-    assert_color(&picture, 1.0, 0.0, &[3.0 / 10.0_f32.sqrt(); 3]);
+    let frame = draw([sunlit(layer([(BuiltinShape::Cube, diamond)]), Vec3::NEG_Z, false)]);
+    assert_color(&frame, 1.0, 0.0, &[3.0 / 10.0_f32.sqrt(); 3]);
 }
 
 #[test]
@@ -226,14 +222,14 @@ fn edges_are_multisampled() {
 fn shadows_touch_their_casters_and_leave_the_rest_clean() {
     let distant = View { position: Vec3::Z * 500.0, near: -1000.0, far: 1000.0, ..layer([]).view };
     for view in [layer([]).view, distant, perspective(8.0), perspective(25.0), perspective(60.0)] {
-        let picture = draw([LayerList { view, ..wall_behind([cube(-1.0, 1.0, WHITE)]) }]);
+        let frame = draw([LayerList { view, ..wall_behind([cube(-1.0, 1.0, WHITE)]) }]);
         for x in [0.1, 1.0, 1.5] {
-            assert_color(&picture, x, 0.0, &BLACK);
+            assert_color(&frame, x, 0.0, &BLACK);
         }
         for step in 0..SIDE {
-            assert_color(&picture, step as f32 / 8.0 - 4.0, 2.0, &[LIT_WALL; 3]);
+            assert_color(&frame, step as f32 / 8.0 - 4.0, 2.0, &[LIT_WALL; 3]);
         }
-        assert_color(&picture, 2.5, 0.0, &[LIT_WALL; 3]);
+        assert_color(&frame, 2.5, 0.0, &[LIT_WALL; 3]);
     }
     let shadowless = sunlit(wall_behind([cube(-1.0, 1.0, WHITE)]), vec3(1.0, 0.0, -1.0), false);
     assert_color(&draw([shadowless]), 1.0, 0.0, &[LIT_WALL; 3]);
@@ -243,8 +239,8 @@ fn shadows_touch_their_casters_and_leave_the_rest_clean() {
 fn casters_far_outside_the_view_cast_as_much_as_they_are_opaque() {
     for alpha in [1.0, 0.5, 0.0] {
         let caster = cube(-300.0, 300.0, with_alpha(WHITE, alpha));
-        let picture = draw([LayerList { view: perspective(10.0), ..wall_behind([caster]) }]);
-        assert_color(&picture, 0.0, 0.0, &[LIT_WALL * (1.0 - alpha); 3]);
+        let frame = draw([LayerList { view: perspective(10.0), ..wall_behind([caster]) }]);
+        assert_color(&frame, 0.0, 0.0, &[LIT_WALL * (1.0 - alpha); 3]);
     }
 }
 
@@ -253,8 +249,8 @@ fn shadows_hold_still_while_the_camera_slides() {
     let slid_by = |pixels: u32| {
         let caster = (BuiltinShape::Sphere, sized(vec3(-30.0, 0.0, 30.0), Vec3::splat(3.0), WHITE));
         let view = View { position: vec3(pixels as f32 / 8.0, 0.0, 8.0), ..perspective(8.0) };
-        let picture = draw([LayerList { view, ..wall_behind([caster]) }]);
-        (0..SIDE * 50).map(|index| picture.pixel(10 + index % 50 - pixels, index / 50)[0]).collect::<Vec<u8>>()
+        let frame = draw([LayerList { view, ..wall_behind([caster]) }]);
+        (0..SIDE * 50).map(|index| frame.pixel(10 + index % 50 - pixels, index / 50)[0]).collect::<Vec<u8>>()
     };
     let still = slid_by(0);
     assert!(still.iter().any(|value| (40..180).contains(value)), "the shadow has a soft edge");
@@ -267,21 +263,20 @@ fn shadows_hold_still_while_the_camera_slides() {
 fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
     let place = |i: u32| vec3((i % 100) as f32 - 49.5, (i / 100) as f32 - 49.5, 0.0) * 0.08;
     let cubes = layer((0..10_000).map(|i| (BuiltinShape::Cube, sized(place(i), Vec3::splat(0.09), RED))));
-    let (picture, draw_calls) =
+    let (frame, draw_calls) =
         draw_counting([LayerList { view: perspective(10.0), ..sunlit(cubes, Vec3::NEG_Z, true) }]);
     assert!((2..=4).contains(&draw_calls), "{draw_calls} draw calls");
-    assert_color(&picture, -3.8, -3.8, &RED);
-    assert_color(&picture, 3.8, 3.8, &RED);
+    assert_color(&frame, -3.8, -3.8, &RED);
+    assert_color(&frame, 3.8, 3.8, &RED);
 }
 
 #[test]
 fn shapes_past_the_limit_are_left_out_and_leave_room_for_small_batches() {
     let large = batch(filler(LARGE_BATCHES_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
     let list = LayerList { shape_batches: vec![large, batch([cube(3.0, 0.0, GREEN)])], ..layer([]) };
-    let picture =
-        Renderer::offscreen().unwrap().picture(&DrawList { layers: vec![list], resolution: None }, SIDE, SIDE);
+    let frame = Renderer::offscreen().unwrap().render(&DrawList { layers: vec![list], resolution: None }, SIDE, SIDE);
     for (x, color) in [(-3.0, RED), (0.0, BLACK), (3.0, GREEN)] {
-        assert_color(picture.as_ref().unwrap(), x, 0.0, &color);
+        assert_color(frame.as_ref().unwrap(), x, 0.0, &color);
     }
 }
 
@@ -292,9 +287,9 @@ fn a_large_batch_is_uploaded_again_when_it_changes_or_moves() {
         let view = View { position: Vec3::X * eye, ..layer([]).view };
         let layers =
             vec![LayerList { shape_batches: shape_batches.iter().copied().cloned().collect(), view, ..layer([]) }];
-        let picture = renderer.picture(&DrawList { layers, resolution: None }, SIDE, SIDE).unwrap();
-        assert_color(&picture, -2.0, 0.0, &colors[0]);
-        assert_color(&picture, 2.0, 0.0, &colors[1]);
+        let frame = renderer.render(&DrawList { layers, resolution: None }, SIDE, SIDE).unwrap();
+        assert_color(&frame, -2.0, 0.0, &colors[0]);
+        assert_color(&frame, 2.0, 0.0, &colors[1]);
     };
     let mut left = batch(filler(2000).chain([cube(-2.0, 0.0, RED)]));
     let right = batch(filler(2000).chain([cube(2.0, 0.0, GREEN)]));
@@ -325,9 +320,9 @@ fn a_batch_shows_what_its_instances_show_one_by_one() {
     for view in [layer([]).view, perspective(10.0), View { far: 10.0, ..perspective(10.0) }] {
         let lit =
             |shape_batches| draw([sunlit(LayerList { shape_batches, view, ..layer([]) }, vec3(1.0, 0.0, -1.0), true)]);
-        let picture = lit(vec![batch((0..601).map(thing))]);
-        assert_eq!(picture, lit((0..601).map(|index| batch([thing(index)])).collect()));
-        assert!(picture.pixels.iter().filter(|pixel| pixel[0] > 50).count() > 100);
+        let frame = lit(vec![batch((0..601).map(thing))]);
+        assert_eq!(frame, lit((0..601).map(|index| batch([thing(index)])).collect()));
+        assert!(frame.pixels.iter().filter(|pixel| pixel[0] > 50).count() > 100);
     }
 }
 
@@ -369,20 +364,20 @@ fn a_broken_camera_shows_only_its_background() {
 #[test]
 fn impossible_sizes_are_refused() {
     for (width, height) in [(0, 1), (1, 0), (1, 1 << 20), (u32::MAX, u32::MAX), (16_000, 16_000)] {
-        let outcome = renderer().picture(&DrawList::default(), width, height);
+        let outcome = renderer().render(&DrawList::default(), width, height);
         assert!(matches!(outcome, Err(RenderError::BadSize { .. })), "{width}x{height} gave {outcome:?}");
     }
 }
 
 #[test]
-fn a_png_holds_the_pixels_of_a_picture_of_odd_size() {
-    let picture =
-        renderer().picture(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None }, 37, 11).unwrap();
-    assert_eq!(picture.pixel(18, 5), [255, 0, 0, 255]);
-    let mut reader = png::Decoder::new(std::io::Cursor::new(picture.to_png())).read_info().unwrap();
+fn a_png_holds_the_pixels_of_a_frame_of_odd_size() {
+    let frame =
+        renderer().render(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None }, 37, 11).unwrap();
+    assert_eq!(frame.pixel(18, 5), [255, 0, 0, 255]);
+    let mut reader = png::Decoder::new(std::io::Cursor::new(frame.to_png())).read_info().unwrap();
     let mut bytes = vec![0; 37 * 11 * 4];
     assert_eq!(reader.next_frame(&mut bytes).unwrap().width, 37);
-    assert_eq!(bytes, picture.pixels.as_flattened());
+    assert_eq!(bytes, frame.pixels.as_flattened());
 }
 
 #[test]
@@ -394,9 +389,9 @@ fn a_shader_that_the_device_refuses_shows_magenta_and_spoils_nothing_else() {
         let key = BatchKey { mesh, shader: shader.clone(), image: None, unlit: false, has_material: false };
         let items =
             vec![BatchItem { instance: cube(2.0, 1.0, GREEN).1, material_offset: 0, pose: PoseOffsets::default() }];
-        let picture = draw([LayerList { mesh_batches: vec![MeshBatch { key, items }], ..wall_behind([]) }]);
-        assert_color(&picture, 2.0, 0.0, &[1.0, 0.0, 1.0]);
-        assert_color(&picture, -2.0, 0.0, &[LIT_WALL; 3]);
+        let frame = draw([LayerList { mesh_batches: vec![MeshBatch { key, items }], ..wall_behind([]) }]);
+        assert_color(&frame, 2.0, 0.0, &[1.0, 0.0, 1.0]);
+        assert_color(&frame, -2.0, 0.0, &[LIT_WALL; 3]);
     }
 }
 
@@ -407,10 +402,10 @@ fn the_bars_around_a_virtual_resolution_are_black() {
     let wall = layer([(BuiltinShape::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
     for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
         let mut list = DrawList { layers, resolution: None };
-        let inside = renderer().picture(&list, SIDE, SIDE).unwrap().pixel(5, 5);
+        let inside = renderer().render(&list, SIDE, SIDE).unwrap().pixel(5, 5);
         list.resolution = Some(glam::uvec2(2, 1));
-        let picture = renderer().picture(&list, SIDE, SIDE).unwrap();
-        assert_eq!([15, 16, 47, 48].map(|y| picture.pixel(5, y)), [[0, 0, 0, 255], inside, inside, [0, 0, 0, 255]]);
+        let frame = renderer().render(&list, SIDE, SIDE).unwrap();
+        assert_eq!([15, 16, 47, 48].map(|y| frame.pixel(5, y)), [[0, 0, 0, 255], inside, inside, [0, 0, 0, 255]]);
     }
 }
 
@@ -420,11 +415,11 @@ fn device_errors_are_returned() {
     let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
-    assert!(matches!(renderer.picture(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
-    assert_color(&renderer.picture(&list, SIDE, SIDE).unwrap(), 0.0, 0.0, &RED);
+    assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
+    assert_color(&renderer.render(&list, SIDE, SIDE).unwrap(), 0.0, 0.0, &RED);
 
     renderer.gpu().device.destroy();
-    let outcome = renderer.picture(&list, SIDE, SIDE);
+    let outcome = renderer.render(&list, SIDE, SIDE);
     assert!(matches!(outcome, Err(RenderError::DeviceLost(_))), "{outcome:?}");
 }
 
@@ -438,8 +433,8 @@ fn a_sprite_whose_upload_may_have_failed_is_uploaded_anew() {
     let list = DrawList { layers: vec![LayerList { flat, ..layer([]) }], resolution: None };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
-    assert!(matches!(renderer.picture(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
+    assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
     assert_eq!(renderer.evict_unused(), 0);
-    assert_color(&renderer.picture(&list, SIDE, SIDE).unwrap(), -0.75, 0.75, &[1.0, 0.0, 1.0]);
+    assert_color(&renderer.render(&list, SIDE, SIDE).unwrap(), -0.75, 0.75, &[1.0, 0.0, 1.0]);
     assert_eq!(renderer.evict_unused(), 1);
 }

@@ -5,9 +5,9 @@ use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use crate::camera::Camera;
 use crate::shadow_fit::{MAX_CASCADES, ShadowFit};
-use crate::{Haze, Lamp};
+use crate::{ExtractedFog, ExtractedPointLight};
 
-pub(crate) const MAX_LAMPS: usize = 32;
+pub(crate) const MAX_POINT_LIGHTS: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -32,11 +32,11 @@ pub(crate) struct Uniforms {
     fade_end: f32,
     fade_rate: f32,
     depth_per_unit: f32,
-    lamp_count: u32,
+    point_light_count: u32,
     fog_start: f32,
     fog_rate: f32,
     gap: [f32; 2],
-    lamps: [[[f32; 4]; 2]; MAX_LAMPS],
+    point_lights: [[[f32; 4]; 2]; MAX_POINT_LIGHTS],
     padding: [[f32; 4]; 7],
 }
 
@@ -67,14 +67,14 @@ impl Uniforms {
         self.sky = sky.unwrap_or([0.55, 0.25, 0.0].map(|share| ambient + sun * share)).map(padded);
     }
 
-    /// Takes a lamp in scene space, of which there is room for [`MAX_LAMPS`].
-    pub fn add_lamp(&mut self, lamp: &Lamp) {
-        let place = lamp.position.extend(lamp.range.powi(-2));
-        self.lamps[self.lamp_count as usize] = [place.to_array(), padded(lamp.color)];
-        self.lamp_count += 1;
+    /// Takes a lamp in scene space, of which there is room for [`MAX_POINT_LIGHTS`].
+    pub fn add_point_light(&mut self, light: &ExtractedPointLight) {
+        let place = light.position.extend(light.range.powi(-2));
+        self.point_lights[self.point_light_count as usize] = [place.to_array(), padded(light.color)];
+        self.point_light_count += 1;
     }
 
-    pub fn set_fog(&mut self, fog: Haze) {
+    pub fn set_fog(&mut self, fog: ExtractedFog) {
         self.fog = fog.color.clamp(Vec4::ZERO, Vec4::ONE).to_array();
         self.fog_start = fog.start;
         self.fog_rate = (fog.end - fog.start).max(1e-3).recip();

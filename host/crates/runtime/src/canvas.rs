@@ -1,6 +1,6 @@
 //! Drawing without a window, for programs that embed a game.
 
-use kumiki_render::{Picture, Readback, RenderError, Renderer};
+use kumiki_render::{Readback, RenderError, RenderedFrame, Renderer};
 
 use crate::Game;
 
@@ -23,7 +23,7 @@ impl Canvas {
     }
 
     /// Waits for what has been drawn.
-    pub fn read(&self) -> Result<Picture, RenderError> {
+    pub fn read(&self) -> Result<RenderedFrame, RenderError> {
         self.target.read(self.renderer.gpu())
     }
 

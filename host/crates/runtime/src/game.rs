@@ -186,7 +186,7 @@ impl Game {
     /// `camera_override` stands in for the camera of one layer.
     pub fn draw_list(&mut self, alpha: f32, camera_override: Option<(Layer, View)>) -> &DrawList {
         self.reset_extractor_after_load();
-        self.extractor.compose(&self.simulation, self.simulation.frame(), alpha, camera_override)
+        self.extractor.extract(&self.simulation, self.simulation.frame(), alpha, camera_override)
     }
 
     fn reset_extractor_after_load(&mut self) {
@@ -197,7 +197,7 @@ impl Game {
 
     /// The last [`Self::draw_list`].
     pub fn last_draw_list(&self) -> &DrawList {
-        self.extractor.picture()
+        self.extractor.draw_list()
     }
 
     pub fn drawn_pose(&self, object: Object) -> Pose {

@@ -141,7 +141,7 @@ impl App {
             (None, Some(renderer)) => (renderer, configured),
             (None, none) => (none.insert(Renderer::offscreen()?), configured),
         };
-        let picture = renderer.picture(self.game.complete_draw_list(), width, height).map_err(|error| {
+        let picture = renderer.render(self.game.complete_draw_list(), width, height).map_err(|error| {
             // The next picture starts with a new device.
             self.offscreen = None;
             Diagnostic::from(error)

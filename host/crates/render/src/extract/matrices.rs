@@ -9,7 +9,7 @@ use crate::Instance;
 
 /// Sets the rows of each instance from its transform.
 pub fn set(instances: &mut [Instance], transforms: &[Transform]) {
-    in_fours(instances, transforms, transforms, |_, now| Four {
+    for_each_x4(instances, transforms, transforms, |_, now| TransformX4 {
         rotation: gather(now, rotation),
         position: gather(now, position),
         scale: gather(now, scale),
@@ -17,30 +17,30 @@ pub fn set(instances: &mut [Instance], transforms: &[Transform]) {
 }
 
 /// The same, at `amount` of the way from one transform to another.
-pub fn set_between(instances: &mut [Instance], from: &[Transform], to: &[Transform], amount: f32) {
-    in_fours(instances, from, to, |from, to| {
+pub fn set_lerped(instances: &mut [Instance], from: &[Transform], to: &[Transform], amount: f32) {
+    for_each_x4(instances, from, to, |from, to| {
         let (a, b) = (gather(from, rotation), gather(to, rotation));
         // The sign picks the shorter way round.
         let toward = Vec4::splat(amount).copysign(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]);
         let turned = |part: usize| a[part] * (1.0 - amount) + b[part] * toward;
-        Four {
+        TransformX4 {
             rotation: [turned(0), turned(1), turned(2), turned(3)],
-            position: gather_between(from, to, amount, position),
-            scale: gather_between(from, to, amount, scale),
+            position: gather_lerped(from, to, amount, position),
+            scale: gather_lerped(from, to, amount, scale),
         }
     });
 }
 
 /// Carries an instance along with a parent that has this matrix, transposed.
 #[inline]
-pub fn carry(instance: &mut Instance, parent: &Mat4) {
+pub fn apply_parent(instance: &mut Instance, parent: &Mat4) {
     let [x, y, z] = instance.vectors();
     let own = Mat4::from_cols(x, y, z, Vec4::W);
     instance.rows =
         [(own * parent.x_axis).to_array(), (own * parent.y_axis).to_array(), (own * parent.z_axis).to_array()];
 }
 
-struct Four {
+struct TransformX4 {
     /// Of any length.
     rotation: [Vec4; 4],
     /// As [`position`] and [`scale`] give them.
@@ -49,11 +49,11 @@ struct Four {
 }
 
 #[inline(always)]
-fn in_fours(
+fn for_each_x4(
     instances: &mut [Instance],
     from: &[Transform],
     to: &[Transform],
-    four: impl Fn(&[Transform; 4], &[Transform; 4]) -> Four,
+    four: impl Fn(&[Transform; 4], &[Transform; 4]) -> TransformX4,
 ) {
     let (from, to) = (from[..instances.len()].as_chunks(), to[..instances.len()].as_chunks());
     let set = |instances: &mut [[Instance; 4]], from: &[[Transform; 4]], to: &[[Transform; 4]]| {
@@ -71,7 +71,7 @@ fn in_fours(
     }
 }
 
-impl Four {
+impl TransformX4 {
     #[inline(always)]
     fn write(self, instances: &mut [Instance; 4]) {
         let Self { rotation: [x, y, z, w], position: [left, up, back, wide], scale: [high, deep, ..] } = self;
@@ -115,7 +115,7 @@ fn gather([a, b, c, d]: &[Transform; 4], part: impl Fn(&Transform) -> Vec4) -> [
 }
 
 #[inline(always)]
-fn gather_between(
+fn gather_lerped(
     from: &[Transform; 4],
     to: &[Transform; 4],
     amount: f32,

@@ -8,7 +8,7 @@ use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, TableId, TypeKey, World};
 
 use super::batcher::{MeshBatcher, MeshRef};
-use super::motion::{Blend, Stamp};
+use super::interpolation::{ChangeStamp, Interpolator};
 use super::{ColorCache, is_shown, matrices, shown_in, was_written};
 use crate::{BuiltinShape, Instance, LayerList, ShapeBatch};
 
@@ -27,25 +27,25 @@ struct TableBatch {
     batch: Arc<ShapeBatch>,
     /// What the crowd was painted from.
     meshes: Vec<Mesh>,
-    stamp: Stamp,
+    stamp: ChangeStamp,
 }
 
 impl MeshExtractor {
     /// The picture shows the layer as it was `seconds_back` before its last frame.
-    pub fn compose(
+    pub fn extract(
         &mut self,
         list: &mut LayerList,
         simulation: &Simulation,
         layer: Layer,
         seconds_back: f32,
-        blend: Blend<'_>,
+        interpolator: Interpolator<'_>,
     ) {
         // The last crowd is that of the effects, and only the list has it. The others are let go so that they can change.
         let mut effects_batch = list.shape_batches.pop().unwrap_or_default();
         list.shape_batches.clear();
         self.batcher.begin(list);
-        self.add_shapes(list, simulation, layer, blend);
-        self.add_models(list, simulation, layer, seconds_back, blend);
+        self.add_shapes(list, simulation, layer, interpolator);
+        self.add_models(list, simulation, layer, seconds_back, interpolator);
         self.add_effects(list, simulation, layer, Arc::make_mut(&mut effects_batch));
         list.shape_batches.push(effects_batch);
     }
@@ -55,10 +55,16 @@ impl MeshExtractor {
         self.shapes.retain(|&id, _| is_shown(world, id, Builtins::MESH));
     }
 
-    fn add_shapes(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, blend: Blend<'_>) {
+    fn add_shapes(
+        &mut self,
+        list: &mut LayerList,
+        simulation: &Simulation,
+        layer: Layer,
+        interpolator: Interpolator<'_>,
+    ) {
         let (world, assets) = (simulation.world(), simulation.assets());
         for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
-            let batch = self.shapes.entry(id).or_default().update(world, id, meshes, blend);
+            let batch = self.shapes.entry(id).or_default().update(world, id, meshes, interpolator);
             let Some(materials) = enabled_column::<Material>(world, id, Builtins::MATERIAL) else {
                 list.shape_batches.push(Arc::clone(batch));
                 continue;
@@ -75,12 +81,12 @@ impl MeshExtractor {
         simulation: &Simulation,
         layer: Layer,
         seconds_back: f32,
-        blend: Blend<'_>,
+        interpolator: Interpolator<'_>,
     ) {
         let (world, assets, mut colors) = (simulation.world(), simulation.assets(), ColorCache::default());
         for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
             self.instances.resize(models.len(), Instance::default());
-            blend.write_transforms(id, 0, &mut self.instances);
+            interpolator.write_transforms(id, 0, &mut self.instances);
             let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
             let animations =
                 enabled_column::<Animation>(world, id, world.types.key_of::<Animation>()).unwrap_or_default();
@@ -115,12 +121,18 @@ impl MeshExtractor {
 }
 
 impl TableBatch {
-    fn update(&mut self, world: &World, id: TableId, meshes: &[Mesh], blend: Blend<'_>) -> &Arc<ShapeBatch> {
-        let last = std::mem::replace(&mut self.stamp, blend.stamp(id));
+    fn update(
+        &mut self,
+        world: &World,
+        id: TableId,
+        meshes: &[Mesh],
+        interpolator: Interpolator<'_>,
+    ) -> &Arc<ShapeBatch> {
+        let last = std::mem::replace(&mut self.stamp, interpolator.stamp(id));
         let may_have_changed = was_written(world, id, Builtins::MESH) || last.rows_changed != self.stamp.rows_changed;
         if (may_have_changed && self.sync_meshes(meshes)) || last != self.stamp {
             Arc::make_mut(&mut self.batch)
-                .update_transforms(|first, instances| blend.write_transforms(id, first, instances));
+                .update_transforms(|first, instances| interpolator.write_transforms(id, first, instances));
         }
         &self.batch
     }

@@ -1,14 +1,15 @@
 //! From the committed world to a list of things to draw, interpolated between the last two frames.
 
 mod batcher;
+mod environment;
 mod flat;
+mod interpolation;
 mod matrices;
 mod meshes;
-mod motion;
-mod stage;
 #[cfg(test)]
 mod tests;
 
+use interpolation::TransformHistory;
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Color, DebugLine, Layer, Object};
 use kumiki_builtins::debug_lines::DebugLines;
@@ -17,13 +18,12 @@ use kumiki_importers::srgb::decode;
 use kumiki_sim::Simulation;
 use kumiki_world::{Pose, TableId, TypeKey, View, World};
 use meshes::MeshExtractor;
-use motion::Motions;
 
 use crate::{DrawList, LayerList, LineEnd};
 
 #[derive(Default)]
 pub struct Extractor {
-    motions: Motions,
+    history: TransformHistory,
     flat: flat::FlatExtractor,
     meshes: MeshExtractor,
     list: DrawList,
@@ -35,17 +35,17 @@ impl Extractor {
     /// Takes note of where things are after `frame`. Without the frame before it, nothing is interpolated.
     /// A table that nobody has borrowed mutably costs nothing.
     pub fn capture(&mut self, world: &World, frame: u64) {
-        self.motions.capture(world, frame);
+        self.history.capture(world, frame);
     }
 
     /// The picture at `amount` of the way from the frame before the last one to that frame.
-    /// `eye` stands in for the camera of one layer.
-    pub fn compose(
+    /// `camera_override` stands in for the camera of one layer.
+    pub fn extract(
         &mut self,
         simulation: &Simulation,
         frame: u64,
         amount: f32,
-        eye: Option<(Layer, View)>,
+        camera_override: Option<(Layer, View)>,
     ) -> &DrawList {
         let world = simulation.world();
         self.capture(world, frame);
@@ -53,16 +53,16 @@ impl Extractor {
         self.list.resolution = simulation.settings().window.resolution;
         let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
         self.list.layers.resize_with(drawn().count(), LayerList::default);
-        let blend = self.motions.at(world, amount);
-        let pose = |object| blend.pose(object);
+        let interpolator = self.history.at(world, amount);
+        let pose = |object| interpolator.pose(object);
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
-            stage::set(list, world, layer, Screen::of(simulation).size, pose);
-            list.view = eye.filter(|eye| eye.0 == layer).map_or(list.view, |eye| eye.1);
-            self.flat.compose(&mut list.flat, simulation, layer, &list.view, pose);
+            environment::set(list, world, layer, Screen::of(simulation).size, pose);
+            list.view = camera_override.filter(|it| it.0 == layer).map_or(list.view, |it| it.1);
+            self.flat.extract(&mut list.flat, simulation, layer, &list.view, pose);
             let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
             let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
-            self.meshes.compose(list, simulation, layer, seconds_back as f32, blend);
+            self.meshes.extract(list, simulation, layer, seconds_back as f32, interpolator);
             set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
         }
         self.flat.finish();
@@ -71,13 +71,13 @@ impl Extractor {
     }
 
     /// The last picture.
-    pub fn picture(&self) -> &DrawList {
+    pub fn draw_list(&self) -> &DrawList {
         &self.list
     }
 
     /// Where an object is in the last picture.
     pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
-        self.motions.at(world, self.amount).pose(object)
+        self.history.at(world, self.amount).pose(object)
     }
 }
 

@@ -9,14 +9,14 @@ use super::Extractor;
 use crate::{BuiltinShape, Instance};
 
 /// A world and its extractor, a frame at a time.
-struct Stage {
+struct Fixture {
     simulation: Simulation,
     layer: Layer,
     extractor: Extractor,
     frame: u64,
 }
 
-impl Stage {
+impl Fixture {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (folders, settings) = (AssetFolders::new(folder.path()), Settings::default());
@@ -69,14 +69,14 @@ impl Stage {
 
     /// Those of the last picture.
     fn shapes(&self) -> Vec<(BuiltinShape, Instance)> {
-        let shape_batches = self.extractor.picture().layers[0].shape_batches.iter();
+        let shape_batches = self.extractor.draw_list().layers[0].shape_batches.iter();
         shape_batches.flat_map(|batch| batch.shapes().iter().copied().zip(batch.instances().iter().copied())).collect()
     }
 
     /// Ends a frame, and says where the cubes are drawn a quarter of the way into it.
     fn drawn(&mut self) -> Vec<f32> {
         self.frame += 1;
-        let layers = &self.extractor.compose(&self.simulation, self.frame, 0.25, None).layers;
+        let layers = &self.extractor.extract(&self.simulation, self.frame, 0.25, None).layers;
         self.simulation.world_mut().cuts.clear();
         let shape_batches = layers.iter().flat_map(|layer| &layer.shape_batches);
         let mut places: Vec<f32> = shape_batches.flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
@@ -87,145 +87,145 @@ impl Stage {
 
 #[test]
 fn a_move_is_interpolated_and_then_comes_to_rest() {
-    let mut stage = Stage::new();
-    let cube = stage.cube_at(0.0);
-    stage.drawn();
-    stage.move_to(cube, 4.0);
-    assert_eq!([stage.drawn(), stage.drawn(), stage.drawn()], [[1.0], [4.0], [4.0]]);
+    let mut fixture = Fixture::new();
+    let cube = fixture.cube_at(0.0);
+    fixture.drawn();
+    fixture.move_to(cube, 4.0);
+    assert_eq!([fixture.drawn(), fixture.drawn(), fixture.drawn()], [[1.0], [4.0], [4.0]]);
 }
 
 #[test]
 fn a_spawn_is_not_interpolated_even_in_a_reused_slot() {
-    let mut stage = Stage::new();
-    let first = stage.cube_at(-8.0);
-    stage.drawn();
-    stage.simulation.world_mut().despawn(first);
-    assert_eq!(stage.cube_at(8.0).index(), first.index());
-    assert_eq!(stage.drawn(), [8.0]);
+    let mut fixture = Fixture::new();
+    let first = fixture.cube_at(-8.0);
+    fixture.drawn();
+    fixture.simulation.world_mut().despawn(first);
+    assert_eq!(fixture.cube_at(8.0).index(), first.index());
+    assert_eq!(fixture.drawn(), [8.0]);
 }
 
 #[test]
 fn a_child_follows_its_parents_move_and_its_teleport() {
-    let mut stage = Stage::new();
-    let (parent, child) = (stage.cube_at(0.0), stage.cube_at(100.0));
-    stage.simulation.world_mut().set_parent(child, Some(parent));
-    stage.drawn();
-    stage.move_to(parent, 4.0);
-    assert_eq!(stage.drawn(), [1.0, 101.0]);
-    stage.move_to(parent, 40.0);
-    stage.simulation.world_mut().cuts.push(parent);
-    assert_eq!(stage.drawn(), [40.0, 140.0]);
+    let mut fixture = Fixture::new();
+    let (parent, child) = (fixture.cube_at(0.0), fixture.cube_at(100.0));
+    fixture.simulation.world_mut().set_parent(child, Some(parent));
+    fixture.drawn();
+    fixture.move_to(parent, 4.0);
+    assert_eq!(fixture.drawn(), [1.0, 101.0]);
+    fixture.move_to(parent, 40.0);
+    fixture.simulation.world_mut().cuts.push(parent);
+    assert_eq!(fixture.drawn(), [40.0, 140.0]);
 }
 
 #[test]
 fn a_paused_layer_is_not_interpolated() {
-    let mut stage = Stage::new();
-    let cube = stage.cube_at(0.0);
-    stage.drawn();
-    stage.move_to(cube, 4.0);
-    stage.simulation.world_mut().layers[stage.layer].settings.update = false;
-    assert_eq!(stage.drawn(), [4.0]);
+    let mut fixture = Fixture::new();
+    let cube = fixture.cube_at(0.0);
+    fixture.drawn();
+    fixture.move_to(cube, 4.0);
+    fixture.simulation.world_mut().layers[fixture.layer].settings.update = false;
+    assert_eq!(fixture.drawn(), [4.0]);
 }
 
 #[test]
 fn a_child_in_a_paused_layer_stays_on_its_running_ancestors() {
-    let mut stage = Stage::new();
-    let [root, joint, child] = [0.0, 10.0, 100.0].map(|x| stage.cube_at(x));
-    stage.set_parent(joint, root);
-    stage.set_parent(child, joint);
-    let sibling = stage.cube_at(200.0);
-    stage.set_parent(sibling, joint);
-    stage.send_to_new_layer(child, 1, false);
-    stage.drawn();
-    stage.move_to(root, 4.0);
-    assert_eq!([stage.drawn(), stage.drawn()], [[1.0, 11.0, 111.0, 211.0], [4.0, 14.0, 114.0, 214.0]]);
+    let mut fixture = Fixture::new();
+    let [root, joint, child] = [0.0, 10.0, 100.0].map(|x| fixture.cube_at(x));
+    fixture.set_parent(joint, root);
+    fixture.set_parent(child, joint);
+    let sibling = fixture.cube_at(200.0);
+    fixture.set_parent(sibling, joint);
+    fixture.send_to_new_layer(child, 1, false);
+    fixture.drawn();
+    fixture.move_to(root, 4.0);
+    assert_eq!([fixture.drawn(), fixture.drawn()], [[1.0, 11.0, 111.0, 211.0], [4.0, 14.0, 114.0, 214.0]]);
 }
 
 #[test]
 fn a_child_stays_on_a_parent_in_a_paused_layer() {
-    let mut stage = Stage::new();
-    let [parent, child] = [0.0, 100.0].map(|x| stage.cube_at(x));
-    stage.set_parent(child, parent);
-    stage.send_to_new_layer(parent, 1, false);
-    stage.drawn();
-    stage.move_to(parent, 4.0);
-    assert_eq!(stage.drawn(), [4.0, 104.0]);
+    let mut fixture = Fixture::new();
+    let [parent, child] = [0.0, 100.0].map(|x| fixture.cube_at(x));
+    fixture.set_parent(child, parent);
+    fixture.send_to_new_layer(parent, 1, false);
+    fixture.drawn();
+    fixture.move_to(parent, 4.0);
+    assert_eq!(fixture.drawn(), [4.0, 104.0]);
 }
 
 #[test]
 fn a_child_follows_a_parent_that_has_left_a_layer_just_before_its_removal() {
-    let mut stage = Stage::new();
-    let [parent, child] = [0.0, 100.0].map(|x| stage.cube_at(x));
-    stage.set_parent(child, parent);
-    let doomed = stage.send_to_new_layer(parent, 1, true);
-    stage.drawn();
-    stage.simulation.world_mut().set_layer(parent, stage.layer);
-    stage.simulation.world_mut().remove_layer(doomed);
-    stage.drawn();
-    stage.drawn();
-    stage.move_to(parent, 4.0);
-    assert_eq!([stage.drawn(), stage.drawn()], [[1.0, 101.0], [4.0, 104.0]]);
+    let mut fixture = Fixture::new();
+    let [parent, child] = [0.0, 100.0].map(|x| fixture.cube_at(x));
+    fixture.set_parent(child, parent);
+    let doomed = fixture.send_to_new_layer(parent, 1, true);
+    fixture.drawn();
+    fixture.simulation.world_mut().set_layer(parent, fixture.layer);
+    fixture.simulation.world_mut().remove_layer(doomed);
+    fixture.drawn();
+    fixture.drawn();
+    fixture.move_to(parent, 4.0);
+    assert_eq!([fixture.drawn(), fixture.drawn()], [[1.0, 101.0], [4.0, 104.0]]);
 }
 
 #[test]
 fn frames_that_were_never_captured_are_not_interpolated_over() {
-    let mut stage = Stage::new();
-    let cube = stage.cube_at(0.0);
-    stage.drawn();
-    stage.frame += 10;
-    stage.move_to(cube, 4.0);
-    assert_eq!(stage.drawn(), [4.0]);
+    let mut fixture = Fixture::new();
+    let cube = fixture.cube_at(0.0);
+    fixture.drawn();
+    fixture.frame += 10;
+    fixture.move_to(cube, 4.0);
+    assert_eq!(fixture.drawn(), [4.0]);
 }
 
 #[test]
 fn a_move_is_interpolated_although_its_object_changes_its_row_or_its_table() {
-    let mut stage = Stage::new();
-    let [first, second, third] = [0.0, 100.0, 200.0].map(|x| stage.cube_at(x));
-    stage.drawn();
-    stage.move_to(second, 104.0);
-    stage.move_to(third, 204.0);
-    stage.simulation.world_mut().despawn(first);
-    assert_eq!(stage.drawn(), [101.0, 201.0]);
-    stage.move_to(third, 208.0);
-    stage.simulation.world_mut().set_enabled(third, Builtins::TRANSFORM, false);
-    stage.simulation.world_mut().cuts.clear();
-    assert_eq!(stage.drawn(), [104.0, 205.0]);
+    let mut fixture = Fixture::new();
+    let [first, second, third] = [0.0, 100.0, 200.0].map(|x| fixture.cube_at(x));
+    fixture.drawn();
+    fixture.move_to(second, 104.0);
+    fixture.move_to(third, 204.0);
+    fixture.simulation.world_mut().despawn(first);
+    assert_eq!(fixture.drawn(), [101.0, 201.0]);
+    fixture.move_to(third, 208.0);
+    fixture.simulation.world_mut().set_enabled(third, Builtins::TRANSFORM, false);
+    fixture.simulation.world_mut().cuts.clear();
+    assert_eq!(fixture.drawn(), [104.0, 205.0]);
 }
 
 #[test]
 fn a_child_follows_ancestors_that_are_not_drawn() {
-    let mut stage = Stage::new();
-    let [root, joint] = [0.0, 10.0].map(|x| stage.object_at(x, &[Builtins::TRANSFORM]));
-    let child = stage.cube_at(100.0);
-    stage.set_parent(joint, root);
-    stage.set_parent(child, joint);
-    assert_eq!([stage.drawn(), stage.drawn()], [[110.0], [110.0]]);
-    stage.move_to(root, 4.0);
-    assert_eq!([stage.drawn(), stage.drawn()], [[111.0], [114.0]]);
+    let mut fixture = Fixture::new();
+    let [root, joint] = [0.0, 10.0].map(|x| fixture.object_at(x, &[Builtins::TRANSFORM]));
+    let child = fixture.cube_at(100.0);
+    fixture.set_parent(joint, root);
+    fixture.set_parent(child, joint);
+    assert_eq!([fixture.drawn(), fixture.drawn()], [[110.0], [110.0]]);
+    fixture.move_to(root, 4.0);
+    assert_eq!([fixture.drawn(), fixture.drawn()], [[111.0], [114.0]]);
 }
 
 #[test]
 fn a_child_goes_to_another_parent_although_nothing_moves() {
-    let mut stage = Stage::new();
-    let [one, other, child] = [0.0, 10.0, 100.0].map(|x| stage.cube_at(x));
-    stage.set_parent(child, one);
-    stage.drawn();
-    stage.drawn();
-    stage.set_parent(child, other);
-    stage.simulation.world_mut().cuts.clear();
-    assert_eq!(stage.drawn(), [0.0, 10.0, 110.0]);
+    let mut fixture = Fixture::new();
+    let [one, other, child] = [0.0, 10.0, 100.0].map(|x| fixture.cube_at(x));
+    fixture.set_parent(child, one);
+    fixture.drawn();
+    fixture.drawn();
+    fixture.set_parent(child, other);
+    fixture.simulation.world_mut().cuts.clear();
+    assert_eq!(fixture.drawn(), [0.0, 10.0, 110.0]);
 }
 
 #[test]
 fn a_still_object_takes_its_new_shape_and_color() {
-    let mut stage = Stage::new();
-    let [_, cube] = [0.0, 1.0].map(|x| stage.cube_at(x));
-    stage.drawn();
-    stage.drawn();
+    let mut fixture = Fixture::new();
+    let [_, cube] = [0.0, 1.0].map(|x| fixture.cube_at(x));
+    fixture.drawn();
+    fixture.drawn();
     let mesh = Mesh::new(Shape::Sphere, Color::BLACK);
-    stage.simulation.world_mut().assign(cube, Builtins::MESH, &to_bytes(&mesh));
-    assert_eq!(stage.drawn(), [0.0, 1.0]);
-    let looks: Vec<_> = stage.shapes().iter().map(|(shape, instance)| (*shape, instance.color[0])).collect();
+    fixture.simulation.world_mut().assign(cube, Builtins::MESH, &to_bytes(&mesh));
+    assert_eq!(fixture.drawn(), [0.0, 1.0]);
+    let looks: Vec<_> = fixture.shapes().iter().map(|(shape, instance)| (*shape, instance.color[0])).collect();
     assert_eq!(looks, [(BuiltinShape::Cube, 1.0), (BuiltinShape::Sphere, 0.0)]);
 }
 
@@ -236,20 +236,20 @@ fn an_instance_has_the_matrix_of_its_interpolated_pose() {
         let rotation = Quat::from_axis_angle(Vec3::new(1.0, seed, -2.0).normalize(), seed);
         Transform { rotation, position: Vec3::new(seed, 2.0, -seed), scale: Vec3::new(seed / 8.0, -1.0, 2.0) }
     };
-    let mut stage = Stage::new();
-    let cubes = [(); 8].map(|()| stage.cube_at(0.0));
-    stage.set_parent(cubes[7], cubes[1]);
+    let mut fixture = Fixture::new();
+    let cubes = [(); 8].map(|()| fixture.cube_at(0.0));
+    fixture.set_parent(cubes[7], cubes[1]);
     for frame in 0..2 {
         for (index, &cube) in cubes.iter().enumerate() {
             let value = to_bytes(&transform(index * (frame + 2) + 1));
-            stage.simulation.world_mut().assign(cube, Builtins::TRANSFORM, &value);
+            fixture.simulation.world_mut().assign(cube, Builtins::TRANSFORM, &value);
         }
-        stage.drawn();
+        fixture.drawn();
     }
     let local = |index: usize| Pose::of(&transform(index * 2 + 1)).lerp(&Pose::of(&transform(index * 3 + 1)), 0.25);
     let poses = (0..7).map(local).chain([local(1).then(&local(7))]);
-    assert_eq!(stage.shapes().len(), cubes.len());
-    for (pose, (_, instance)) in poses.zip(stage.shapes()) {
+    assert_eq!(fixture.shapes().len(), cubes.len());
+    for (pose, (_, instance)) in poses.zip(fixture.shapes()) {
         let is_close = |(row, found): (usize, glam::Vec4)| found.abs_diff_eq(pose.to_matrix().row(row), 1e-4);
         assert!(instance.vectors().into_iter().enumerate().all(is_close), "{instance:?} is not {pose:?}");
     }

@@ -62,7 +62,7 @@ impl FlatRenderer {
 
     /// Uploads what `layers` need for a viewport of `size` pixels.
     pub fn prepare(&mut self, gpu: &Gpu, layers: &[LayerList], size: Vec2) {
-        self.typesetter.begin_picture();
+        self.typesetter.begin_frame();
         loop {
             self.quads.clear();
             self.batches.clear();

@@ -18,7 +18,7 @@ macro_rules! features {
 
 features! {
     SHADOWED = 0,
-    LAMPS = 1,
+    POINT_LIGHTS = 1,
     FOG = 2,
     TONE_FILMIC = 3,
     TONE_CLIP = 4,

@@ -7,8 +7,8 @@ use super::bounds::Frustum;
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::shadow_fit::light_space;
-use crate::uniforms::{MAX_LAMPS, Uniforms};
-use crate::{Lamp, LayerList};
+use crate::uniforms::{MAX_POINT_LIGHTS, Uniforms};
+use crate::{ExtractedPointLight, LayerList};
 
 pub(super) struct Lighting {
     pub uniforms: Uniforms,
@@ -18,8 +18,8 @@ pub(super) struct Lighting {
 }
 
 impl Lighting {
-    /// `lamps` is memory to work in.
-    pub fn new(layer: &LayerList, camera: &Camera, lamps: &mut Vec<Lamp>) -> Self {
+    /// `point_lights` is memory to work in.
+    pub fn new(layer: &LayerList, camera: &Camera, point_lights: &mut Vec<ExtractedPointLight>) -> Self {
         let mut uniforms = Uniforms::new(camera);
         let sun = layer.sun.and_then(|sun| Some((light_space(sun.direction.try_normalize()?), sun)));
         let (light_from_scene, sun_color) = sun.map_or((Mat3::IDENTITY, Vec3::ZERO), |(space, sun)| (space, sun.color));
@@ -32,12 +32,12 @@ impl Lighting {
         uniforms.time = layer.time;
         uniforms.exposure = if layer.tone.exposure.is_finite() { layer.tone.exposure.max(0.0) } else { 1.0 };
 
-        choose_lamps(&layer.lamps, camera, lamps);
-        lamps.iter().for_each(|lamp| uniforms.add_lamp(lamp));
+        choose_point_lights(&layer.point_lights, camera, point_lights);
+        point_lights.iter().for_each(|light| uniforms.add_point_light(light));
         let fog = layer.fog.filter(|fog| fog.color.is_finite() && fog.start.is_finite() && !fog.end.is_nan());
         fog.inspect(|&fog| uniforms.set_fog(fog));
 
-        let features = Features::LAMPS.when(!lamps.is_empty())
+        let features = Features::POINT_LIGHTS.when(!point_lights.is_empty())
             | Features::FOG.when(fog.is_some())
             | Features::TONE_FILMIC.when(layer.tone.curve == ToneCurve::Filmic)
             | Features::TONE_CLIP.when(layer.tone.curve == ToneCurve::Clip);
@@ -46,21 +46,25 @@ impl Lighting {
 }
 
 /// Those that reach into the view, in scene space. Of too many, the bright ones that look large are kept.
-fn choose_lamps(all: &[Lamp], camera: &Camera, chosen: &mut Vec<Lamp>) {
+fn choose_point_lights(all: &[ExtractedPointLight], camera: &Camera, chosen: &mut Vec<ExtractedPointLight>) {
     let frustum = Frustum::of(camera.clip_from_scene);
-    let in_scene = |lamp: &Lamp| Lamp {
-        position: lamp.position - camera.position,
-        color: sanitize(lamp.color),
-        range: lamp.range.clamp(0.0, 1e9),
+    let in_scene = |light: &ExtractedPointLight| ExtractedPointLight {
+        position: light.position - camera.position,
+        color: sanitize(light.color),
+        range: light.range.clamp(0.0, 1e9),
     };
-    let shines = |lamp: &Lamp| lamp.position.is_finite() && lamp.range > 1e-6 && lamp.color != Vec3::ZERO;
+    let emits_light =
+        |light: &ExtractedPointLight| light.position.is_finite() && light.range > 1e-6 && light.color != Vec3::ZERO;
     chosen.clear();
-    chosen.extend(all.iter().map(in_scene).filter(|it| shines(it) && frustum.intersects_sphere(it.position, it.range)));
-    if chosen.len() > MAX_LAMPS {
-        let weight =
-            |lamp: &Lamp| lamp.color.element_sum() / (1.0 + lamp.position.length_squared() / lamp.range.powi(2));
-        chosen.select_nth_unstable_by(MAX_LAMPS, |a, b| weight(b).total_cmp(&weight(a)));
-        chosen.truncate(MAX_LAMPS);
+    chosen.extend(
+        all.iter().map(in_scene).filter(|it| emits_light(it) && frustum.intersects_sphere(it.position, it.range)),
+    );
+    if chosen.len() > MAX_POINT_LIGHTS {
+        let weight = |light: &ExtractedPointLight| {
+            light.color.element_sum() / (1.0 + light.position.length_squared() / light.range.powi(2))
+        };
+        chosen.select_nth_unstable_by(MAX_POINT_LIGHTS, |a, b| weight(b).total_cmp(&weight(a)));
+        chosen.truncate(MAX_POINT_LIGHTS);
     }
 }
 

@@ -26,7 +26,7 @@ use crate::pipelines::Features;
 use crate::shadow_fit::ShadowFit;
 use crate::store::GpuStore;
 use crate::uniforms::Uniforms;
-use crate::{BuiltinShape, DrawList, Lamp, LayerList, LineEnd};
+use crate::{BuiltinShape, DrawList, ExtractedPointLight, LayerList, LineEnd};
 
 /// The linear RGB under every layer: a dark blue-grey.
 const BACKDROP: Vec3 = Vec3::new(0.0137, 0.0185, 0.0296);
@@ -49,7 +49,7 @@ pub(super) struct Plan {
     pub lines: Vec<[LineEnd; 2]>,
     /// Of the layer being planned.
     queue: DrawQueue,
-    lamps: Vec<Lamp>,
+    point_lights: Vec<ExtractedPointLight>,
     /// The opaque solids of crowds in the drawing being planned, by solid.
     visible: [InstanceOffsets; BuiltinShape::ALL.len()],
 }
@@ -145,7 +145,7 @@ impl Plan {
         self.queue.add_mesh_batches(layer, camera, store, &mut self.kinds, &mut self.data);
         self.queue.sort(camera);
 
-        let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lamps);
+        let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.point_lights);
         let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms);
         let sees_meshes = !(main_view.opaque.is_empty() && main_view.transparent.is_empty());
         let mut cascades = Vec::new();

@@ -8,7 +8,7 @@ fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;
 }
 
-struct Lamp {
+struct PointLight {
     position: vec3f,
     per_range_squared: f32,
     color: vec3f,
@@ -42,10 +42,10 @@ struct Uniforms {
     fade_end: f32,
     fade_rate: f32,
     depth_per_unit: f32,
-    lamp_count: u32,
+    point_light_count: u32,
     fog_start: f32,
     fog_rate: f32,
-    lamps: array<Lamp, 32>,
+    point_lights: array<PointLight, 32>,
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;

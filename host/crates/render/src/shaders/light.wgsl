@@ -21,13 +21,13 @@ fn lighting(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {
         sun *= sun_visibility(to_light_space * position, to_light_space * face_normal, dot(uniforms.forward, position));
     }
     var light = ambient_light(surface) * surface.occlusion + sun * direct_light(surface, uniforms.to_sun);
-    if has(LAMPS) {
-        for (var index = 0u; index < uniforms.lamp_count; index++) {
-            let offset = uniforms.lamps[index].position - position;
-            let distance_squared = dot(offset, offset) * uniforms.lamps[index].per_range_squared;
+    if has(POINT_LIGHTS) {
+        for (var index = 0u; index < uniforms.point_light_count; index++) {
+            let offset = uniforms.point_lights[index].position - position;
+            let distance_squared = dot(offset, offset) * uniforms.point_lights[index].per_range_squared;
             if distance_squared < 1.0 {
                 let weight = (1.0 - distance_squared) * (1.0 - distance_squared) / (1.0 + 4.0 * distance_squared);
-                light += uniforms.lamps[index].color * weight * direct_light(surface, safe_normalize(offset));
+                light += uniforms.point_lights[index].color * weight * direct_light(surface, safe_normalize(offset));
             }
         }
     }

@@ -38,7 +38,7 @@ pub struct FlatExtractor {
 
 impl FlatExtractor {
     /// Fills `list` with the layer's objects, and with those draws of its effects that are sprites.
-    pub fn compose(
+    pub fn extract(
         &mut self,
         list: &mut FlatList,
         simulation: &Simulation,

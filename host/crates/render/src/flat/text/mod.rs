@@ -60,7 +60,7 @@ impl Default for Typesetter {
 
 impl Typesetter {
     /// Forgets the layouts that the last picture did not show.
-    pub fn begin_picture(&mut self) {
+    pub fn begin_frame(&mut self) {
         self.layouts.retain(|_, (_, is_used)| std::mem::take(is_used));
         if self.layouts.is_empty() && self.capacity > 0 {
             (self.atlas, self.capacity) = (None, 0);

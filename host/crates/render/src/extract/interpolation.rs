@@ -14,12 +14,13 @@ use super::{flat, is_shown, matrices, was_written};
 use crate::Instance;
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
-const PLACED: [TypeKey; 5] = [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
+const POSED_TYPES: [TypeKey; 5] =
+    [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
 
 #[derive(Default)]
-pub struct Motions {
+pub struct TransformHistory {
     /// Indexed like the tables.
-    tracks: Vec<Track>,
+    tracks: Vec<TableHistory>,
     /// Counts the captures.
     capture: u64,
     frame: Option<u64>,
@@ -34,9 +35,9 @@ pub struct Motions {
 }
 
 #[derive(Default)]
-struct Track {
+struct TableHistory {
     /// Empty unless the table is drawn or holds a parent.
-    copy: Columns,
+    columns: TransformColumns,
     /// The tables of its objects' parents.
     parents: Vec<TableId>,
     /// How many rows the last capture found.
@@ -46,11 +47,11 @@ struct Track {
     /// The last capture that found a change here or among the ancestors.
     changed: u64,
     /// It is moving, or an ancestor is.
-    sways: bool,
+    moves_in_world: bool,
 }
 
 #[derive(Default)]
-struct Columns {
+struct TransformColumns {
     objects: Vec<Object>,
     /// Counts only while `is_moving`.
     previous: Vec<Transform>,
@@ -60,30 +61,30 @@ struct Columns {
 
 /// The world at some point between the last two frames.
 #[derive(Clone, Copy)]
-pub struct Blend<'a> {
+pub struct Interpolator<'a> {
     world: &'a World,
-    motions: &'a Motions,
+    history: &'a TransformHistory,
     amount: f32,
 }
 
 /// While this stays the same, so do a table's objects and their poses.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Stamp {
+pub struct ChangeStamp {
     pub rows_changed: u64,
     changed: u64,
     amount: f32,
 }
 
-impl Motions {
+impl TransformHistory {
     /// The same frame may be captured again, for what has been changed between frames.
     pub fn capture(&mut self, world: &World, frame: u64) {
         self.capture += 1;
         self.poses.get_mut().forget();
-        self.tracks.resize_with(world.tables.index_limit(), Track::default);
+        self.tracks.resize_with(world.tables.index_limit(), TableHistory::default);
         let last = self.frame.replace(frame);
         if last != Some(frame) {
             self.is_continuous = last.is_some_and(|last| last + 1 == frame);
-            self.tracks.iter_mut().for_each(|track| track.copy.is_moving = false);
+            self.tracks.iter_mut().for_each(|track| track.columns.is_moving = false);
         }
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
             // The flag alone would miss a table that has been freed, or one that an earlier extractor has seen.
@@ -95,15 +96,15 @@ impl Motions {
         self.find_parents(world);
         self.copy_columns(world);
         for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
-            self.tracks[id.index()].copy.cut(row);
+            self.tracks[id.index()].columns.teleport(row);
         }
-        self.hold_paused_layers(world);
-        self.pass_down();
+        self.freeze_paused_layers(world);
+        self.propagate_changes();
     }
 
     /// `amount` must stay the same until the next capture.
-    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Blend<'a> {
-        Blend { world, motions: self, amount: if self.is_continuous { amount } else { 1.0 } }
+    pub fn at<'a>(&'a self, world: &'a World, amount: f32) -> Interpolator<'a> {
+        Interpolator { world, history: self, amount: if self.is_continuous { amount } else { 1.0 } }
     }
 
     fn find_parents(&mut self, world: &World) {
@@ -118,46 +119,49 @@ impl Motions {
     }
 
     fn copy_columns(&mut self, world: &World) {
-        let is_drawn = |id: TableId| PLACED.iter().chain(&flat::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
+        let is_drawn =
+            |id: TableId| POSED_TYPES.iter().chain(&flat::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
         let tracked = |id: TableId| {
             let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
             transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()
         };
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
-            if track.rows_changed == self.capture || tracked(id).len() != track.copy.objects.len() {
+            if track.rows_changed == self.capture || tracked(id).len() != track.columns.objects.len() {
                 (track.rows_changed, track.changed) = (self.capture, self.capture);
-                track.copy.note_displaced(world, id, &mut self.displaced);
+                track.columns.record_displaced(world, id, &mut self.displaced);
             }
             if was_written(world, id, Builtins::TRANSFORM) {
                 track.changed = self.capture;
             }
         }
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.changed == self.capture) {
-            track.copy.take(tracked(id));
+            track.columns.record(tracked(id));
             if track.rows_changed == self.capture {
-                track.copy.follow_rows(world.tables[id].objects(), &self.displaced);
+                track.columns.remap_rows(world.tables[id].objects(), &self.displaced);
             }
         }
         self.displaced.clear();
     }
 
     /// This goes by table and not by the layer being drawn, because a parent may be in another layer than its child.
-    fn hold_paused_layers(&mut self, world: &World) {
-        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.copy.is_moving) {
-            track.copy.is_moving = world.layers[world.tables[id].key.layer].settings.update;
+    fn freeze_paused_layers(&mut self, world: &World) {
+        for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.columns.is_moving) {
+            track.columns.is_moving = world.layers[world.tables[id].key.layer].settings.update;
         }
     }
 
     /// Lets each table know of the changes among its objects' ancestors.
-    fn pass_down(&mut self) {
-        self.tracks.iter_mut().for_each(|track| track.sways = track.copy.is_moving);
+    fn propagate_changes(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.moves_in_world = track.columns.is_moving);
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
             for index in 0..self.tracks.len() {
-                let own = (self.tracks[index].changed, self.tracks[index].sways);
+                let own = (self.tracks[index].changed, self.tracks[index].moves_in_world);
                 let parents = self.tracks[index].parents.iter().map(|id| &self.tracks[id.index()]);
-                let all = parents.fold(own, |(changed, sways), it| (changed.max(it.changed), sways | it.sways));
-                (self.tracks[index].changed, self.tracks[index].sways) = all;
+                let all = parents.fold(own, |(changed, moves_in_world), it| {
+                    (changed.max(it.changed), moves_in_world | it.moves_in_world)
+                });
+                (self.tracks[index].changed, self.tracks[index].moves_in_world) = all;
                 is_settled &= all == own;
             }
         }
@@ -174,8 +178,8 @@ fn list_parents(world: &World, id: TableId, tables: &mut Vec<TableId>) {
     }
 }
 
-impl Columns {
-    fn note_displaced(&self, world: &World, id: TableId, displaced: &mut HashMap<Object, Transform>) {
+impl TransformColumns {
+    fn record_displaced(&self, world: &World, id: TableId, displaced: &mut HashMap<Object, Transform>) {
         let (now, began) = (world.tables[id].objects(), if self.is_moving { &self.previous } else { &self.current });
         for (row, &object) in self.objects.iter().enumerate() {
             if now.get(row) != Some(&object) && world.objects.is_alive(object) {
@@ -184,7 +188,7 @@ impl Columns {
         }
     }
 
-    fn take(&mut self, transforms: &[Transform]) {
+    fn record(&mut self, transforms: &[Transform]) {
         if transforms.is_empty() {
             *self = Self::default();
             return;
@@ -196,7 +200,7 @@ impl Columns {
     }
 
     /// Puts in each row of `previous` what belongs to the object that is there now.
-    fn follow_rows(&mut self, objects: &[Object], displaced: &HashMap<Object, Transform>) {
+    fn remap_rows(&mut self, objects: &[Object], displaced: &HashMap<Object, Transform>) {
         self.objects.resize(self.current.len(), Object::NONE);
         self.previous.resize(self.current.len(), Transform::IDENTITY);
         for (row, (known, object)) in self.objects.iter_mut().zip(objects).enumerate() {
@@ -206,38 +210,38 @@ impl Columns {
         }
     }
 
-    fn cut(&mut self, row: usize) {
+    fn teleport(&mut self, row: usize) {
         if self.is_moving {
             self.previous[row] = self.current[row];
         }
     }
 }
 
-impl Blend<'_> {
+impl Interpolator<'_> {
     #[inline]
     pub fn pose(self, object: Object) -> Pose {
         let step = |parent: Option<Pose>, object: Object| {
             let local = self.local_pose(object);
             Some(parent.map_or(local, |parent| parent.then(&local)))
         };
-        self.motions.poses.borrow_mut().descend(self.world, object, step).unwrap_or_default()
+        self.history.poses.borrow_mut().descend(self.world, object, step).unwrap_or_default()
     }
 
-    pub fn stamp(self, id: TableId) -> Stamp {
-        let Track { rows_changed, changed, sways, .. } = self.motions.tracks[id.index()];
-        Stamp { rows_changed, changed, amount: if sways { self.amount } else { 1.0 } }
+    pub fn stamp(self, id: TableId) -> ChangeStamp {
+        let TableHistory { rows_changed, changed, moves_in_world, .. } = self.history.tracks[id.index()];
+        ChangeStamp { rows_changed, changed, amount: if moves_in_world { self.amount } else { 1.0 } }
     }
 
     /// Sets the matrices of instances that stand for a table's rows from `first` on. The table is drawn.
     pub fn write_transforms(self, id: TableId, first: usize, instances: &mut [Instance]) {
-        let (table, copy) = (&self.world.tables[id], &self.motions.tracks[id.index()].copy);
-        if copy.current.is_empty() {
+        let (table, columns) = (&self.world.tables[id], &self.history.tracks[id.index()].columns);
+        if columns.current.is_empty() {
             let [x, y, z, _] = Mat4::IDENTITY.to_cols_array_2d();
             instances.iter_mut().for_each(|instance| instance.rows = [x, y, z]);
-        } else if copy.is_moving && self.amount < 1.0 {
-            matrices::set_between(instances, &copy.previous[first..], &copy.current[first..], self.amount);
+        } else if columns.is_moving && self.amount < 1.0 {
+            matrices::set_lerped(instances, &columns.previous[first..], &columns.current[first..], self.amount);
         } else {
-            matrices::set(instances, &copy.current[first..]);
+            matrices::set(instances, &columns.current[first..]);
         }
         if table.key.parented {
             // Neighbors tend to share a parent.
@@ -247,7 +251,7 @@ impl Blend<'_> {
                 if std::mem::replace(&mut last, parent) != parent {
                     matrix = parent.map_or(Mat4::IDENTITY, |parent| self.pose(parent).to_matrix().transpose());
                 }
-                matrices::carry(instance, &matrix);
+                matrices::apply_parent(instance, &matrix);
             }
         }
     }
@@ -256,8 +260,8 @@ impl Blend<'_> {
     fn local_pose(self, object: Object) -> Pose {
         let now = self.world.builtin_ref(object, Builtins::TRANSFORM).map_or(Pose::IDENTITY, Pose::of);
         let previous = self.world.objects.place(object).filter(|_| self.amount < 1.0).and_then(|(id, row)| {
-            let copy = &self.motions.tracks.get(id.index())?.copy;
-            (copy.is_moving && copy.objects.get(row) == Some(&object)).then(|| &copy.previous[row])
+            let columns = &self.history.tracks.get(id.index())?.columns;
+            (columns.is_moving && columns.objects.get(row) == Some(&object)).then(|| &columns.previous[row])
         });
         previous.map_or(now, |previous| Pose::of(previous).lerp(&now, self.amount))
     }

@@ -4,13 +4,13 @@ use std::fmt;
 
 /// Opaque sRGB pixels, at least one, in rows from the top.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Picture {
+pub struct RenderedFrame {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) pixels: Vec<[u8; 4]>,
 }
 
-impl Picture {
+impl RenderedFrame {
     /// The RGBA at `x` from the left and `y` from the top. Panics outside the picture.
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside a {self:?}");
@@ -34,7 +34,7 @@ impl Picture {
     }
 }
 
-impl fmt::Debug for Picture {
+impl fmt::Debug for RenderedFrame {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}x{} picture", self.width, self.height)
     }
