@@ -9,9 +9,9 @@
 mod buffers;
 mod camera;
 mod device;
+pub mod draw2d;
 mod error;
 pub mod extract;
-pub mod flat;
 mod geometry;
 mod gpu_cache;
 mod list;

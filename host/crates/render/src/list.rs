@@ -7,7 +7,7 @@ use glam::{UVec2, Vec3, Vec4};
 use kumiki::ToneMapping;
 use kumiki_world::View;
 
-use crate::flat::FlatList;
+use crate::draw2d::DrawList2d;
 use crate::mesh_batch::{MeshBatch, ShaderData};
 use crate::shape_batch::ShapeBatch;
 
@@ -41,7 +41,7 @@ pub struct LayerList {
     pub mesh_batches: Vec<MeshBatch>,
     pub data: ShaderData,
     /// Drawn after the solids and models.
-    pub flat: FlatList,
+    pub draw2d: DrawList2d,
     /// Drawn last.
     pub lines: Vec<[LineEnd; 2]>,
 }

@@ -6,7 +6,7 @@ use kumiki_world::Viewport;
 
 use crate::buffers::PlanBuffers;
 use crate::device::Gpu;
-use crate::flat::FlatRenderer;
+use crate::draw2d::Renderer2d;
 use crate::pipelines::{Features, Pipelines, Variant};
 use crate::plan::{DrawSource, LayerPlan, Plan};
 use crate::shadow_fit::CASCADE_TEXELS;
@@ -21,7 +21,7 @@ pub(crate) struct PassRecorder<'a> {
     pub store: &'a GpuStore,
     pub buffers: &'a PlanBuffers,
     pub shadow_atlas: &'a ShadowAtlas,
-    pub flat: &'a FlatRenderer,
+    pub draw2d: &'a Renderer2d,
     pub pipelines: &'a mut Pipelines,
     pub viewport: Viewport,
     pub draw_calls: u32,
@@ -98,7 +98,7 @@ impl PassRecorder<'_> {
         }
         let blended = layer.features | Features::BLENDED;
         self.record_draws(pass, &layer.main_view.transparent, batches, |own| Variant::Surface(own | blended));
-        self.draw_calls += layer.index.map_or(0, |index| self.flat.record(pass, index));
+        self.draw_calls += layer.index.map_or(0, |index| self.draw2d.record(pass, index));
         if !layer.lines.is_empty() {
             self.begin(pass, layer);
             pass.set_vertex_buffer(0, self.buffers.lines.buffer.slice(..));

@@ -4,7 +4,7 @@ use kumiki_world::Viewport;
 
 use crate::buffers::PlanBuffers;
 use crate::device::{Gpu, new_instance};
-use crate::flat::FlatRenderer;
+use crate::draw2d::Renderer2d;
 use crate::pipelines::Pipelines;
 use crate::plan::Plan;
 use crate::readback::Readback;
@@ -23,7 +23,7 @@ pub struct Renderer {
     /// Those of the last picture, unless it failed.
     targets: Option<Targets>,
     plan: Plan,
-    flat: FlatRenderer,
+    draw2d: Renderer2d,
     draw_calls: u32,
     gpu: Gpu,
 }
@@ -43,7 +43,7 @@ impl Renderer {
             store: GpuStore::new(&gpu, &pipelines.layouts),
             shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
-            flat: FlatRenderer::new(color, pipelines.layouts.image.clone()),
+            draw2d: Renderer2d::new(color, pipelines.layouts.image.clone()),
             pipelines,
             targets: None,
             plan: Plan::default(),
@@ -68,7 +68,7 @@ impl Renderer {
 
     /// Frees what the device holds for assets that are gone, and counts the rest.
     pub fn evict_unused(&mut self) -> usize {
-        self.store.evict_unused() + self.pipelines.evict_unused() + self.flat.evict_unused()
+        self.store.evict_unused() + self.pipelines.evict_unused() + self.draw2d.evict_unused()
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -87,20 +87,20 @@ impl Renderer {
         self.evict_unused();
         self.store.upload_new(&self.gpu, &self.pipelines.layouts, list);
         self.plan.rebuild(list, &self.store, viewport.size.x / viewport.size.y, viewport.size != window);
-        self.flat.prepare(&self.gpu, &list.layers, viewport.size);
+        self.draw2d.prepare(&self.gpu, &list.layers, viewport.size);
         self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, list, &self.plan);
         let targets = (self.targets.take().filter(|targets| targets.size == size))
             .unwrap_or_else(|| Targets::new(&self.gpu.device, self.color, size));
 
-        let Self { gpu, plan, store, buffers, shadow_atlas, flat, pipelines, .. } = self;
+        let Self { gpu, plan, store, buffers, shadow_atlas, draw2d, pipelines, .. } = self;
         let recorder =
-            PassRecorder { gpu, list, plan, store, buffers, shadow_atlas, flat, pipelines, viewport, draw_calls: 0 };
+            PassRecorder { gpu, list, plan, store, buffers, shadow_atlas, draw2d, pipelines, viewport, draw_calls: 0 };
         self.draw_calls = recorder.submit(&targets, &output.create_view(&Default::default()));
 
         if let Err(error) = self.gpu.check() {
             // A buffer or texture that could not be allocated would spoil every later picture too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
-            self.flat = FlatRenderer::new(self.color, self.pipelines.layouts.image.clone());
+            self.draw2d = Renderer2d::new(self.color, self.pipelines.layouts.image.clone());
             self.store.clear();
             return Err(error);
         }

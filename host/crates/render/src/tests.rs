@@ -140,9 +140,9 @@ fn builtin_shapes_have_their_stated_sizes() {
 #[test]
 fn only_perspective_shrinks_what_is_far() {
     let far_cube = || layer([(BuiltinShape::Cube, sized(vec3(2.0, 2.0, -10.0), vec3(2.0, 2.0, 0.1), RED))]);
-    let flat = draw([far_cube()]);
-    assert_color(&flat, 2.5, 2.5, &RED);
-    assert_color(&flat, 0.75, 0.75, &BLACK);
+    let orthographic = draw([far_cube()]);
+    assert_color(&orthographic, 2.5, 2.5, &RED);
+    assert_color(&orthographic, 0.75, 0.75, &BLACK);
     for far in [1000.0, f32::INFINITY] {
         let deep = draw([LayerList { view: View { far, ..perspective(10.0) }, ..far_cube() }]);
         assert_color(&deep, 2.5, 2.5, &BLACK);
@@ -426,11 +426,11 @@ fn device_errors_are_returned() {
 #[test]
 fn a_sprite_whose_upload_may_have_failed_is_uploaded_anew() {
     let (mut renderer, image) = (Renderer::offscreen().unwrap(), Arc::new(Image::placeholder()));
-    let plane = flat::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
-    let paint = flat::Paint::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };
-    let items = vec![flat::Item { plane, color: WHITE, paint, order: (0.0, 0, 0) }];
-    let flat = flat::FlatList { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
-    let list = DrawList { layers: vec![LayerList { flat, ..layer([]) }], resolution: None };
+    let plane = draw2d::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
+    let kind = draw2d::ItemKind::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };
+    let items = vec![draw2d::Item { plane, color: WHITE, kind, order: (0.0, 0, 0) }];
+    let draw2d = draw2d::DrawList2d { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
+    let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], resolution: None };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));

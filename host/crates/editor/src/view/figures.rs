@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
 use kumiki_assets::LoadState;
 use kumiki_importers::model::{Bounds, ModelFile, PoseEvaluator};
-use kumiki_render::flat::{FlatList, Item, Label, Paint, Plane};
+use kumiki_render::draw2d::{DrawList2d, Item, ItemKind, Label, Plane};
 use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, Pose, TypeKey};
 
@@ -109,14 +109,14 @@ pub fn meet(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
 }
 
 /// The plane in which a flat item reaches from −1 to 1 on both axes.
-pub fn face(item: &Item, list: &FlatList) -> Plane {
-    match item.paint {
-        Paint::Shape { half_size, .. } => item.plane.scaled(half_size),
-        Paint::Image { .. } => item.plane,
-        Paint::Label(index) => {
+pub fn face(item: &Item, list: &DrawList2d) -> Plane {
+    match item.kind {
+        ItemKind::Shape { half_size, .. } => item.plane.scaled(half_size),
+        ItemKind::Image { .. } => item.plane,
+        ItemKind::Label(index) => {
             let label = &list.labels[index as usize];
             let half = label_size(label, &list.characters[label.characters.clone()]) / 2.0;
-            item.plane.moved(-label.side * half).scaled(half)
+            item.plane.moved(-label.alignment * half).scaled(half)
         }
     }
 }

@@ -41,8 +41,8 @@ pub fn marks(shown @ Shown { game, .. }: Shown<'_>, selected: Object, lit_axis: 
     let mut sequences: Vec<u64> = family.iter().map(|&object| world.update_rank(object).1).collect();
     sequences.sort_unstable();
     for (_, sight, list) in Sight::all(shown) {
-        for item in list.flat.items.iter().filter(|item| sequences.binary_search(&item.order.1).is_ok()) {
-            let (plane, sight) = (face(item, &list.flat), sight.anchored(item.plane.anchor));
+        for item in list.draw2d.items.iter().filter(|item| sequences.binary_search(&item.order.1).is_ok()) {
+            let (plane, sight) = (face(item, &list.draw2d), sight.anchored(item.plane.anchor));
             let corners = [plane.x + plane.y, plane.x - plane.y, -plane.x - plane.y, plane.y - plane.x];
             (0..4).for_each(|at| outline(&sight, [at, (at + 1) % 4].map(|at| plane.origin + corners[at])));
         }

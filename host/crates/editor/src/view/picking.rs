@@ -3,7 +3,7 @@
 use egui::Pos2;
 use glam::Vec3;
 use kumiki::{Layer, Object};
-use kumiki_render::flat::FlatList;
+use kumiki_render::draw2d::DrawList2d;
 use kumiki_sim::Simulation;
 use kumiki_world::World;
 
@@ -21,7 +21,7 @@ pub struct Hit {
 pub fn pick(shown: Shown<'_>, point: Pos2) -> Option<Hit> {
     let simulation = &shown.game.simulation;
     for (layer, sight, list) in Sight::all(shown).into_iter().rev() {
-        let flat = pick_flat(simulation.world(), &list.flat, &sight, point);
+        let flat = pick_flat(simulation.world(), &list.draw2d, &sight, point);
         let limit = flat.as_ref().map_or(sight.view.far - sight.view.near.min(0.0), |hit| hit.distance);
         let hit = pick_solid(simulation, layer, &sight, point, limit).or(flat);
         if hit.is_some() || list.background[3] >= 1.0 || list.sky.is_some() {
@@ -31,7 +31,7 @@ pub fn pick(shown: Shown<'_>, point: Pos2) -> Option<Hit> {
     None
 }
 
-fn pick_flat(world: &World, list: &FlatList, sight: &Sight, point: Pos2) -> Option<Hit> {
+fn pick_flat(world: &World, list: &DrawList2d, sight: &Sight, point: Pos2) -> Option<Hit> {
     // The draws of effects come last in the update order, and are no objects.
     let mut items = list.items.iter().rev().filter(|item| item.color[3] > 0.0 && item.order.1 != u64::MAX);
     items.find_map(|item| {

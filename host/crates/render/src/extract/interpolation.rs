@@ -10,7 +10,7 @@ use glam::Mat4;
 use kumiki::{Object, Transform};
 use kumiki_world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
 
-use super::{flat, is_shown, matrices, was_written};
+use super::{draw2d, is_shown, matrices, was_written};
 use crate::Instance;
 
 /// The components, besides the flat ones, whose objects need their poses tracked.
@@ -120,7 +120,7 @@ impl TransformHistory {
 
     fn copy_columns(&mut self, world: &World) {
         let is_drawn =
-            |id: TableId| POSED_TYPES.iter().chain(&flat::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
+            |id: TableId| POSED_TYPES.iter().chain(&draw2d::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
         let tracked = |id: TableId| {
             let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
             transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()

@@ -1,8 +1,8 @@
 //! From the committed world to a list of things to draw, interpolated between the last two frames.
 
 mod batcher;
+mod draw2d;
 mod environment;
-mod flat;
 mod interpolation;
 mod matrices;
 mod meshes;
@@ -24,7 +24,7 @@ use crate::{DrawList, LayerList, LineEnd};
 #[derive(Default)]
 pub struct Extractor {
     history: TransformHistory,
-    flat: flat::FlatExtractor,
+    draw2d: draw2d::Extractor2d,
     meshes: MeshExtractor,
     list: DrawList,
     /// Of the last picture.
@@ -58,14 +58,14 @@ impl Extractor {
         for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
             environment::set(list, world, layer, Screen::of(simulation).size, pose);
             list.view = camera_override.filter(|it| it.0 == layer).map_or(list.view, |it| it.1);
-            self.flat.extract(&mut list.flat, simulation, layer, &list.view, pose);
+            self.draw2d.extract(&mut list.draw2d, simulation, layer, &list.view, pose);
             let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
             let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
             list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
             self.meshes.extract(list, simulation, layer, seconds_back as f32, interpolator);
             set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
         }
-        self.flat.finish();
+        self.draw2d.finish();
         self.meshes.finish(world);
         &self.list
     }

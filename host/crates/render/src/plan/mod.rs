@@ -108,7 +108,7 @@ impl Plan {
             let blends_background = background.w > 0.0 && !lies_on_backdrop;
             let contents = camera(layer).and_then(|camera| self.add_contents(index, layer, &camera, store));
             if let Some(plan) =
-                contents.or_else(|| (blends_background || !layer.flat.is_empty()).then(|| self.add_no_contents()))
+                contents.or_else(|| (blends_background || !layer.draw2d.is_empty()).then(|| self.add_no_contents()))
             {
                 self.uniforms[plan.main_view.uniforms].background = background.to_array();
                 self.layers.push(LayerPlan { index: Some(index), blends_background, ..plan });

@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::{FlatList, Plane};
+use super::{DrawList2d, Plane};
 use crate::camera::Camera;
 
-/// How a quad is filled. `flat.wgsl` has the same numbers.
+/// How a quad is filled. `quad.wgsl` has the same numbers.
 #[derive(Clone, Copy)]
 pub enum Fill {
     Plain,
@@ -21,27 +21,27 @@ pub enum Fill {
 #[repr(C)]
 pub struct Quad {
     /// Its center and its two half sides, in clip space.
-    frame: [[f32; 4]; 3],
+    basis: [[f32; 4]; 3],
     color: [f32; 4],
     /// The corner and size in texels; for a box, half the size of the quad and half that of the box.
     area: [f32; 4],
     /// A box's corner radius and outline, an image's last mipmap, or how much to sharpen a glyph.
-    detail: [f32; 2],
+    params: [f32; 2],
     fill: u32,
 }
 
 /// An origin and two axes in clip space.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct ClipBasis {
     pub origin: Vec4,
     pub x: Vec4,
     pub y: Vec4,
 }
 
-impl Frame {
+impl ClipBasis {
     /// For a viewport of `size` pixels.
     #[inline]
-    pub fn of(plane: &Plane, list: &FlatList, camera: &Camera, size: Vec2) -> Self {
+    pub fn of(plane: &Plane, list: &DrawList2d, camera: &Camera, size: Vec2) -> Self {
         let clip = |vector: Vec3, w: f32| camera.clip_from_scene * vector.extend(w);
         let (origin, x, y) = (clip(plane.origin - camera.position, 1.0), clip(plane.x, 0.0), clip(plane.y, 0.0));
         let Some(anchor) = plane.anchor else { return Self { origin, x, y } };
@@ -68,10 +68,10 @@ impl Frame {
 
     /// Whether its axes run along the rows and columns of pixels, with no perspective.
     #[inline]
-    pub fn is_square_on(&self) -> bool {
+    pub fn is_axis_aligned(&self) -> bool {
         let is_along = |along: f32, across: f32| across.abs() <= along.abs() * 1e-4;
-        let is_flat = self.origin.w == 1.0 && self.x.w == 0.0 && self.y.w == 0.0;
-        is_flat && is_along(self.x.x, self.x.y) && is_along(self.y.y, self.y.x)
+        let is_affine = self.origin.w == 1.0 && self.x.w == 0.0 && self.y.w == 0.0;
+        is_affine && is_along(self.x.x, self.x.y) && is_along(self.y.y, self.y.x)
     }
 
     /// Moves the edges of a frame that is square on to those of pixels. Tiles that meet still do.
@@ -92,9 +92,9 @@ impl Frame {
     }
 
     #[inline]
-    pub fn quad(&self, fill: Fill, color: [f32; 4], area: [Vec2; 2], detail: [f32; 2]) -> Quad {
-        let frame = [self.origin.to_array(), self.x.to_array(), self.y.to_array()];
-        Quad { frame, color, area: [area[0].x, area[0].y, area[1].x, area[1].y], detail, fill: fill as u32 }
+    pub fn quad(&self, fill: Fill, color: [f32; 4], area: [Vec2; 2], params: [f32; 2]) -> Quad {
+        let basis = [self.origin.to_array(), self.x.to_array(), self.y.to_array()];
+        Quad { basis, color, area: [area[0].x, area[0].y, area[1].x, area[1].y], params, fill: fill as u32 }
     }
 }
 
@@ -105,28 +105,28 @@ pub fn snap(point: Vec2, size: Vec2) -> Vec2 {
 }
 
 #[inline]
-pub fn shape(frame: Frame, size: Vec2, color: [f32; 4], half_size: Vec2, detail: [f32; 2]) -> Option<Quad> {
+pub fn shape(basis: ClipBasis, size: Vec2, color: [f32; 4], half_size: Vec2, params: [f32; 2]) -> Option<Quad> {
     // Multisampling smooths a plain rectangle, and leaves no seam between two that touch.
-    let (fill, reach) = if detail == [0.0; 2] {
+    let (fill, reach) = if params == [0.0; 2] {
         (Fill::Plain, half_size)
     } else {
         // The shader smooths the edge, and needs a pixel around it for that.
-        let [x, y] = frame.pixel_axes(size);
+        let [x, y] = basis.pixel_axes(size);
         let pixel = Vec2::new(y.length(), x.length()) / x.perp_dot(y).abs();
-        (Fill::RoundedBox, if frame.origin.w > 0.0 { half_size + pixel } else { half_size })
+        (Fill::RoundedBox, if basis.origin.w > 0.0 { half_size + pixel } else { half_size })
     };
-    let frame = frame.part(Vec2::ZERO, reach);
-    frame.is_in_view().then(|| frame.quad(fill, color, [reach, half_size], detail))
+    let basis = basis.part(Vec2::ZERO, reach);
+    basis.is_in_view().then(|| basis.quad(fill, color, [reach, half_size], params))
 }
 
 /// `cell` is a corner and a size within an image of `whole` pixels.
 #[inline]
-pub fn image(frame: Frame, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
+pub fn image(basis: ClipBasis, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
     // A smaller mipmap would have pixels that belong to two cells.
     let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
     let last_level =
         clean_levels(cell[1].x, whole.x).min(clean_levels(cell[1].y, whole.y)).min(whole.max_element().ilog2());
-    let frame = if nearest && frame.is_square_on() { frame.snapped(size) } else { frame };
+    let basis = if nearest && basis.is_axis_aligned() { basis.snapped(size) } else { basis };
     let fill = if nearest { Fill::NearestImage } else { Fill::SmoothImage };
-    frame.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level as f32, 0.0])
+    basis.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level as f32, 0.0])
 }

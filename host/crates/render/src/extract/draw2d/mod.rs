@@ -14,7 +14,7 @@ use kumiki_sim::Simulation;
 use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, World, pixel_size};
 
 use super::{ColorCache, shown_in};
-use crate::flat::{FlatList, Item, Paint, Plane};
+use crate::draw2d::{DrawList2d, Item, ItemKind, Plane};
 
 /// The components whose objects need their poses tracked.
 pub fn drawn_types(world: &World) -> [TypeKey; 6] {
@@ -29,18 +29,18 @@ pub fn drawn_types(world: &World) -> [TypeKey; 6] {
 }
 
 #[derive(Default)]
-pub struct FlatExtractor {
+pub struct Extractor2d {
     /// Kept for as long as each picture shows it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
     anchors: AncestorCache<Option<Place>, 1>,
 }
 
-impl FlatExtractor {
+impl Extractor2d {
     /// Fills `list` with the layer's objects, and with those draws of its effects that are sprites.
     pub fn extract(
         &mut self,
-        list: &mut FlatList,
+        list: &mut DrawList2d,
         simulation: &Simulation,
         layer: Layer,
         view: &View,
@@ -50,15 +50,15 @@ impl FlatExtractor {
         list.clear();
         (list.screen_height, list.anchors_are_on_top) = (Screen::of(simulation).size.y, space == Space::ThreeD);
         let (colors, last_image) = (ColorCache::default(), None);
-        let mut painter = Painter { list, extractor: self, simulation, layer, space, view, colors, last_image };
+        let mut builder = ListBuilder { list, extractor: self, simulation, layer, space, view, colors, last_image };
         // The parts of one object are drawn in this order.
-        painter.each(Builtins::RECTANGLE, &pose, Painter::rectangle);
-        painter.each(Builtins::CIRCLE, &pose, Painter::circle);
-        painter.each(Builtins::LINE, &pose, Painter::line);
-        painter.each(simulation.world().types.key_of::<Button>(), &pose, Painter::button);
-        painter.each(Builtins::SPRITE, &pose, Painter::animated_sprite);
-        painter.each(Builtins::TEXT, &pose, Painter::text);
-        simulation.effect_draws(layer).flatten().for_each(|draw| painter.effect_sprite(draw));
+        builder.each(Builtins::RECTANGLE, &pose, ListBuilder::rectangle);
+        builder.each(Builtins::CIRCLE, &pose, ListBuilder::circle);
+        builder.each(Builtins::LINE, &pose, ListBuilder::line);
+        builder.each(simulation.world().types.key_of::<Button>(), &pose, ListBuilder::button);
+        builder.each(Builtins::SPRITE, &pose, ListBuilder::animated_sprite);
+        builder.each(Builtins::TEXT, &pose, ListBuilder::text);
+        simulation.effect_draws(layer).flatten().for_each(|draw| builder.effect_sprite(draw));
         list.items.sort_unstable_by(|Item { order: a, .. }, Item { order: b, .. }| {
             a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2)))
         });
@@ -74,20 +74,20 @@ impl FlatExtractor {
 }
 
 /// Adds the items of one layer to its list.
-struct Painter<'a> {
-    list: &'a mut FlatList,
-    extractor: &'a mut FlatExtractor,
+struct ListBuilder<'a> {
+    list: &'a mut DrawList2d,
+    extractor: &'a mut Extractor2d,
     simulation: &'a Simulation,
     layer: Layer,
     space: Space,
     view: &'a View,
     colors: ColorCache,
     /// Neighbors tend to share an image.
-    last_image: Option<(Asset, Option<sprites::Listed>)>,
+    last_image: Option<(Asset, Option<sprites::ImageRef>)>,
 }
 
 /// Where an object, or a draw of an effect, is.
-struct Spot {
+struct Placement {
     object: Object,
     pose: Pose,
     anchor: Option<Place>,
@@ -95,8 +95,13 @@ struct Spot {
     sequence: u64,
 }
 
-impl Painter<'_> {
-    fn each<T: 'static>(&mut self, ty: TypeKey, pose: impl Fn(Object) -> Pose, paint: impl Fn(&mut Self, &Spot, &T)) {
+impl ListBuilder<'_> {
+    fn each<T: 'static>(
+        &mut self,
+        ty: TypeKey,
+        pose: impl Fn(Object) -> Pose,
+        add: impl Fn(&mut Self, &Placement, &T),
+    ) {
         let world = self.simulation.world();
         let has_anchors = !world.types[Builtins::ANCHOR].tables().is_empty();
         let nearest = |above: Option<Place>, object| world.own_anchor(object).or(above);
@@ -104,32 +109,32 @@ impl Painter<'_> {
             for (&object, value) in world.tables[id].objects().iter().zip(values) {
                 let anchor = has_anchors.then(|| self.extractor.anchors.descend(world, object, nearest)).flatten();
                 let (_, sequence) = world.update_rank(object);
-                paint(self, &Spot { object, pose: pose(object), anchor, sequence }, value);
+                add(self, &Placement { object, pose: pose(object), anchor, sequence }, value);
             }
         }
     }
 
     /// A billboard keeps its scale, and its turn about Z.
     #[inline]
-    fn plane(&self, spot: &Spot, is_billboard: bool) -> Plane {
-        let mut axes = spot.pose.linear();
-        if is_billboard && spot.anchor.is_none() {
-            let turn = Vec2::new(spot.pose.rotation.w, spot.pose.rotation.z).normalize_or(Vec2::X);
+    fn plane(&self, placement: &Placement, is_billboard: bool) -> Plane {
+        let mut axes = placement.pose.linear();
+        if is_billboard && placement.anchor.is_none() {
+            let turn = Vec2::new(placement.pose.rotation.w, placement.pose.rotation.z).normalize_or(Vec2::X);
             let roll = turn.rotate(turn);
             let rolled = Mat3::from_cols(roll.extend(0.0), roll.perp().extend(0.0), Vec3::Z);
-            axes = Mat3::from_quat(self.view.rotation) * rolled * spot.pose.stretch;
+            axes = Mat3::from_quat(self.view.rotation) * rolled * placement.pose.stretch;
         }
-        Plane { origin: spot.pose.position, x: axes.x_axis, y: axes.y_axis, anchor: spot.anchor }
+        Plane { origin: placement.pose.position, x: axes.x_axis, y: axes.y_axis, anchor: placement.anchor }
     }
 
-    fn pixel_size(&self, spot: &Spot) -> f32 {
-        pixel_size(self.space, spot.anchor)
+    fn pixel_size(&self, placement: &Placement) -> f32 {
+        pixel_size(self.space, placement.anchor)
     }
 
     #[inline]
-    fn push(&mut self, spot: &Spot, plane: Plane, color: Color, paint: Paint) {
-        let height = self.view.height_of(spot.pose.position, self.space, spot.anchor);
-        let order = (height, spot.sequence, self.list.items.len() as u32);
-        self.list.items.push(Item { plane, color: self.colors.linear(color), paint, order });
+    fn push(&mut self, placement: &Placement, plane: Plane, color: Color, kind: ItemKind) {
+        let height = self.view.height_of(placement.pose.position, self.space, placement.anchor);
+        let order = (height, placement.sequence, self.list.items.len() as u32);
+        self.list.items.push(Item { plane, color: self.colors.linear(color), kind, order });
     }
 }

@@ -9,15 +9,15 @@ use kumiki_builtins::drawables::TEXT_LIMIT;
 use kumiki_importers::font::FontFile;
 
 use super::shapes::LOCKED_OPACITY;
-use super::{Painter, Spot};
-use crate::flat::{Label, Paint};
+use super::{ListBuilder, Placement};
+use crate::draw2d::{ItemKind, Label};
 
 /// These are multiples of the font's size.
 const OUTLINE_LIMIT: f32 = 0.25;
 const LINE_HEIGHTS: (f32, f32) = (0.1, 100.0);
 
-impl Painter<'_> {
-    pub(super) fn text(&mut self, spot: &Spot, text: &Text) {
+impl ListBuilder<'_> {
+    pub(super) fn text(&mut self, placement: &Placement, text: &Text) {
         let font = match (text.font != Asset::NONE).then(|| self.simulation.assets().get::<FontFile>(text.font)) {
             Some(LoadState::Loading) => return,
             Some(LoadState::Ready(font)) => Some(Arc::downgrade(&font)),
@@ -27,8 +27,8 @@ impl Painter<'_> {
             return;
         }
         let world = self.simulation.world();
-        let button = world.builtin_ref::<Button>(spot.object, world.types.key_of::<Button>());
-        let automatic = world.own_anchor(spot.object).filter(|_| button.is_none()).map_or(Vec2::ZERO, Place::side);
+        let button = world.builtin_ref::<Button>(placement.object, world.types.key_of::<Button>());
+        let automatic = world.own_anchor(placement.object).filter(|_| button.is_none()).map_or(Vec2::ZERO, Place::side);
         let opacity = text.color.a * if button.is_some_and(|button| button.locked) { LOCKED_OPACITY } else { 1.0 };
         let start = self.list.characters.len();
         self.list.characters.extend(text.text.char_indices().take_while(|&(at, _)| at < TEXT_LIMIT).map(|(_, it)| it));
@@ -40,17 +40,17 @@ impl Painter<'_> {
             han_forms: text.han_forms,
             width: Some(text.width / text.size).filter(|&width| width > 0.0 && width.is_finite()),
             line_height: at_least(LINE_HEIGHTS.0, text.line_height).min(LINE_HEIGHTS.1),
-            side: side(text, automatic),
+            alignment: alignment(text, automatic),
             outline: at_least(0.0, text.outline / text.size).min(OUTLINE_LIMIT),
             // Fading a text fades its outline.
             outline_color: self.colors.linear(text.outline_color.with_alpha(text.outline_color.a * opacity)),
         });
-        let plane = self.plane(spot, text.billboard).scaled(Vec2::splat(text.size * self.pixel_size(spot)));
-        self.push(spot, plane, text.color.with_alpha(opacity), Paint::Label(self.list.labels.len() as u32 - 1));
+        let plane = self.plane(placement, text.billboard).scaled(Vec2::splat(text.size * self.pixel_size(placement)));
+        self.push(placement, plane, text.color.with_alpha(opacity), ItemKind::Label(self.list.labels.len() as u32 - 1));
     }
 }
 
-fn side(text: &Text, automatic: Vec2) -> Vec2 {
+fn alignment(text: &Text, automatic: Vec2) -> Vec2 {
     let x = match text.align {
         Align::Auto => automatic.x,
         Align::Left => -1.0,

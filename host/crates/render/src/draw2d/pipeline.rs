@@ -65,7 +65,7 @@ fn bind(
 }
 
 fn build(device: &wgpu::Device, texture: &wgpu::BindGroupLayout, color: ColorFormat) -> wgpu::RenderPipeline {
-    let module = &device.create_shader_module(wgpu::include_wgsl!("flat.wgsl"));
+    let module = &device.create_shader_module(wgpu::include_wgsl!("quad.wgsl"));
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: Some("flat"),
         bind_group_layouts: &[Some(texture), Some(texture)],

@@ -3,13 +3,13 @@
 use cosmic_text::{SwashContent, SwashImage};
 use glam::{IVec2, Vec2};
 
-use crate::flat::pipeline::premultiply;
+use crate::draw2d::pipeline::premultiply;
 
 /// A glyph has at most this many pixels each way. Only a damaged font has larger ones.
 const SIDE_LIMIT: u32 = 900;
 
 /// It has a clear border, so that filtering fades its edges out.
-pub struct Raster {
+pub struct GlyphBitmap {
     pub size: IVec2,
     /// From the pen to the top left corner, with Y up.
     pub corner: IVec2,
@@ -17,7 +17,7 @@ pub struct Raster {
     pub pixels: Vec<[u8; 4]>,
 }
 
-impl Raster {
+impl GlyphBitmap {
     /// With an `outline`, it is the glyph's shape grown by that many pixels. A blank glyph has none.
     pub fn new(image: &SwashImage, outline: f32) -> Option<Self> {
         let (place, border) = (image.placement, outline.ceil() as i32 + 1);
@@ -36,25 +36,25 @@ impl Raster {
         }
         let corner = IVec2::new(place.left.saturating_sub(border), place.top.saturating_add(border));
         let raster = Self { size, corner, has_color, pixels };
-        Some(if outline > 0.0 { raster.grown(outline) } else { raster })
+        Some(if outline > 0.0 { raster.dilated(outline) } else { raster })
     }
 
     /// The border has room for it.
-    fn grown(self, radius: f32) -> Self {
+    fn dilated(self, radius: f32) -> Self {
         let (mut pixels, reach) = (self.pixels.clone(), radius.ceil() as i32);
         let alpha = |index: i32| self.pixels[index as usize][3];
         let is_edge = |&index: &i32| {
             alpha(index) > 0 && [-1, 1, -self.size.x, self.size.x].iter().any(|step| alpha(index + step) < u8::MAX)
         };
         let around = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| (x, y)));
-        let brush: Vec<(i32, f32)> = around
+        let kernel: Vec<(i32, f32)> = around
             .map(|(x, y)| (y * self.size.x + x, (radius - Vec2::new(x as f32, y as f32).length()) * 255.0))
             .filter(|&(_, margin)| margin > -255.0)
             .collect();
         for index in (0..self.size.element_product()).filter(is_edge) {
-            for &(step, margin) in &brush {
-                let grown = &mut pixels[(index + step) as usize][3];
-                *grown = (*grown).max((margin + f32::from(alpha(index))) as u8);
+            for &(step, margin) in &kernel {
+                let dilated = &mut pixels[(index + step) as usize][3];
+                *dilated = (*dilated).max((margin + f32::from(alpha(index))) as u8);
             }
         }
         Self { pixels, has_color: false, ..self }

@@ -10,7 +10,7 @@ use kumiki_importers::font::FontFile;
 
 /// It holds assets weakly, so that a list that is no longer drawn keeps none of them alive.
 #[derive(Debug, Default)]
-pub struct FlatList {
+pub struct DrawList2d {
     /// Drawn first to last.
     pub items: Vec<Item>,
     pub images: Vec<Weak<Image>>,
@@ -23,7 +23,7 @@ pub struct FlatList {
     pub anchors_are_on_top: bool,
 }
 
-impl FlatList {
+impl DrawList2d {
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
@@ -41,7 +41,7 @@ pub struct Item {
     pub plane: Plane,
     /// Linear RGB and straight alpha.
     pub color: [f32; 4],
-    pub paint: Paint,
+    pub kind: ItemKind,
     /// What it is sorted by: the height, the place in the update order, and the place in the list before sorting.
     pub order: (f32, u64, u32),
 }
@@ -70,7 +70,7 @@ impl Plane {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Paint {
+pub enum ItemKind {
     /// A box around the origin. Circles and lines are boxes too, with corners as round as can be.
     Shape { half_size: Vec2, corner_radius: f32, outline: f32 },
     /// A cell, in pixels of one of the list's images, that reaches from −1 to 1 on both axes.
@@ -89,7 +89,7 @@ pub struct Label {
     pub width: Option<f32>,
     pub line_height: f32,
     /// The side of the text that is at the origin: each part is −1, 0 or 1, and Y is up.
-    pub side: Vec2,
+    pub alignment: Vec2,
     pub outline: f32,
     pub outline_color: [f32; 4],
 }

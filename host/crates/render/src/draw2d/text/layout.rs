@@ -9,7 +9,7 @@ use kumiki_importers::font::FontFile;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::fonts::{FontSet, Fonts, attributes};
-use crate::flat::Label;
+use crate::draw2d::Label;
 
 /// The font size at which cosmic-text works.
 const SIZE: f32 = 64.0;
@@ -30,9 +30,10 @@ pub struct Glyph {
 
 impl Layout {
     /// The same for all labels that are laid out alike.
-    pub fn identity(label: &Label, text: &str, file: Option<&Arc<FontFile>>) -> u64 {
+    pub fn cache_key(label: &Label, text: &str, file: Option<&Arc<FontFile>>) -> u64 {
         let mut hasher = Xxh3Default::new();
-        let lengths = [label.width.unwrap_or(0.0), label.line_height, label.side.x, label.side.y].map(f32::to_bits);
+        let lengths =
+            [label.width.unwrap_or(0.0), label.line_height, label.alignment.x, label.alignment.y].map(f32::to_bits);
         (text, file.map(|file| file.hash), label.bold, label.han_forms, lengths).hash(&mut hasher);
         hasher.finish()
     }
@@ -42,7 +43,10 @@ impl Layout {
         let mut attempt = |fallback| {
             let set = FontSet { file: file.map(|file| file.hash), fallback };
             let system = fonts.open(set, file);
-            Self { fonts: set, glyphs: super::unless_damaged(|| arrange(label, &text, system)).unwrap_or_default() }
+            Self {
+                fonts: set,
+                glyphs: super::catch_font_panic(|| shape_text(label, &text, system)).unwrap_or_default(),
+            }
         };
         let own = attempt(None);
         if own.glyphs.iter().any(|glyph| glyph.key.glyph_id == 0) { attempt(Some(label.han_forms)) } else { own }
@@ -57,7 +61,7 @@ fn without_controls(text: &str) -> String {
     text
 }
 
-fn arrange(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
+fn shape_text(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
     let mut buffer = Buffer::new_empty(Metrics::relative(SIZE, label.line_height));
     buffer.set_size(label.width.map(|width| width * SIZE), None);
     buffer.set_text(text, &attributes(label.bold), Shaping::Advanced, None);
@@ -66,7 +70,7 @@ fn arrange(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
     let mut glyphs = Vec::new();
     for run in buffer.layout_runs() {
         let left = run.glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
-        let corner = Vec2::new(-run.line_w * (1.0 + label.side.x), height * (1.0 - label.side.y)) / 2.0;
+        let corner = Vec2::new(-run.line_w * (1.0 + label.alignment.x), height * (1.0 - label.alignment.y)) / 2.0;
         let placed = |glyph: &LayoutGlyph| Glyph {
             key: glyph.physical((0.0, 0.0), 0.0).cache_key,
             line: (corner - Vec2::Y * run.line_y) / SIZE,

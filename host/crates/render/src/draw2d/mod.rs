@@ -12,10 +12,10 @@ use std::sync::Weak;
 
 use glam::{UVec2, Vec2};
 use kumiki_importers::Image;
-pub use list::{FlatList, Item, Label, Paint, Plane};
+pub use list::{DrawList2d, Item, ItemKind, Label, Plane};
 use pipeline::Pipeline;
-use quad::{Frame, Quad};
-use text::Typesetter;
+use quad::{ClipBasis, Quad};
+use text::TextRenderer;
 
 use crate::LayerList;
 use crate::buffers::GrowableBuffer;
@@ -27,13 +27,13 @@ use crate::targets::ColorFormat;
 /// How many quads a picture has at most. Their buffer stays within every device's limit.
 const QUAD_LIMIT: usize = 1 << 20;
 
-pub(super) struct FlatRenderer {
+pub(super) struct Renderer2d {
     color: ColorFormat,
     image_layout: wgpu::BindGroupLayout,
     /// Made when something flat is first drawn.
     pipeline: Option<Pipeline>,
     images: GpuCache<Image, wgpu::BindGroup>,
-    typesetter: Typesetter,
+    text_renderer: TextRenderer,
     quads: Vec<Quad>,
     buffer: Option<GrowableBuffer>,
     batches: Vec<Batch>,
@@ -45,15 +45,15 @@ struct Batch {
     quads: Range<u32>,
 }
 
-impl FlatRenderer {
+impl Renderer2d {
     pub fn new(color: ColorFormat, image_layout: wgpu::BindGroupLayout) -> Self {
-        let (images, typesetter) = Default::default();
+        let (images, text_renderer) = Default::default();
         Self {
             color,
             image_layout,
             pipeline: None,
             images,
-            typesetter,
+            text_renderer,
             quads: Vec::new(),
             buffer: None,
             batches: Vec::new(),
@@ -62,16 +62,16 @@ impl FlatRenderer {
 
     /// Uploads what `layers` need for a viewport of `size` pixels.
     pub fn prepare(&mut self, gpu: &Gpu, layers: &[LayerList], size: Vec2) {
-        self.typesetter.begin_frame();
+        self.text_renderer.begin_frame();
         loop {
             self.quads.clear();
             self.batches.clear();
-            for (index, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.flat.is_empty()) {
+            for (index, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.draw2d.is_empty()) {
                 if let Some(camera) = Camera::new(&layer.view, size.x / size.y) {
-                    self.add_layer(gpu, index, &layer.flat, &camera, size);
+                    self.add_layer(gpu, index, &layer.draw2d, &camera, size);
                 }
             }
-            if !self.typesetter.make_room() {
+            if !self.text_renderer.grow_atlas() {
                 break;
             }
         }
@@ -89,7 +89,7 @@ impl FlatRenderer {
             if draw_calls == 0 {
                 pass.set_pipeline(&pipeline.pipeline);
                 pass.set_vertex_buffer(0, quads.buffer.slice(..));
-                pass.set_bind_group(0, self.typesetter.glyphs().unwrap_or(&pipeline.blank), &[]);
+                pass.set_bind_group(0, self.text_renderer.glyphs().unwrap_or(&pipeline.blank), &[]);
             }
             pass.set_bind_group(1, batch.image.as_ref().map_or(&pipeline.blank, |(_, group)| group), &[]);
             pass.draw(0..4, batch.quads.clone());
@@ -101,30 +101,36 @@ impl FlatRenderer {
     /// Frees what belongs to assets that are gone, and counts the rest.
     pub fn evict_unused(&mut self) -> usize {
         self.batches.retain(|batch| batch.image.as_ref().is_none_or(|(image, _)| image.strong_count() > 0));
-        self.typesetter.evict_unused();
+        self.text_renderer.evict_unused();
         self.images.evict_unused()
     }
 
-    fn add_layer(&mut self, gpu: &Gpu, layer: usize, list: &FlatList, camera: &Camera, size: Vec2) {
+    fn add_layer(&mut self, gpu: &Gpu, layer: usize, list: &DrawList2d, camera: &Camera, size: Vec2) {
         let pipeline = &*self.pipeline.get_or_insert_with(|| Pipeline::new(gpu, self.color, self.image_layout.clone()));
         let begin = |at: usize| Batch { layer, image: None, quads: at as u32..at as u32 };
         let (mut batch, quads) = (begin(self.quads.len()), &mut self.quads);
         let mut image_size = UVec2::ONE;
-        for &Item { ref plane, color, paint, .. } in list.items.iter().filter(|item| item.color[3] > 0.0) {
+        for &Item { ref plane, color, kind, .. } in list.items.iter().filter(|item| item.color[3] > 0.0) {
             if quads.len() >= QUAD_LIMIT {
                 break;
             }
-            let frame = Frame::of(plane, list, camera, size);
-            match paint {
-                Paint::Shape { half_size, corner_radius, outline } => {
-                    quads.extend(quad::shape(frame, size, color, half_size, [corner_radius, outline]));
+            let basis = ClipBasis::of(plane, list, camera, size);
+            match kind {
+                ItemKind::Shape { half_size, corner_radius, outline } => {
+                    quads.extend(quad::shape(basis, size, color, half_size, [corner_radius, outline]));
                 }
-                Paint::Label(index) => {
+                ItemKind::Label(index) => {
                     let label = &list.labels[index as usize];
-                    let page = text::Page { gpu, pipeline, size, quads };
-                    self.typesetter.set(page, label, &list.characters[label.characters.clone()], frame, color);
+                    let target = text::TextTarget { gpu, pipeline, size, quads };
+                    self.text_renderer.add_label(
+                        target,
+                        label,
+                        &list.characters[label.characters.clone()],
+                        basis,
+                        color,
+                    );
                 }
-                Paint::Image { image, corner, size: cell, nearest } if frame.is_in_view() => {
+                ItemKind::Image { image, corner, size: cell, nearest } if basis.is_in_view() => {
                     let wanted = &list.images[image as usize];
                     if batch.image.as_ref().is_none_or(|(bound, _)| !bound.ptr_eq(wanted)) {
                         let Some(image) = wanted.upgrade() else { continue };
@@ -135,9 +141,9 @@ impl FlatRenderer {
                         let group = self.images.get_or_upload(&image, || pipeline.upload(gpu, &image));
                         (batch.image, image_size) = (Some((wanted.clone(), group.clone())), image.size);
                     }
-                    quads.push(quad::image(frame, size, color, [corner, cell], image_size, nearest));
+                    quads.push(quad::image(basis, size, color, [corner, cell], image_size, nearest));
                 }
-                Paint::Image { .. } => {}
+                ItemKind::Image { .. } => {}
             }
         }
         batch.quads.end = quads.len() as u32;

@@ -4,19 +4,19 @@ use glam::Vec2;
 use kumiki::{Button, Circle, Color, Line, Rectangle};
 use kumiki_builtins::screen::menu_layer;
 
-use super::{Painter, Spot};
-use crate::flat::{Paint, Plane};
+use super::{ListBuilder, Placement};
+use crate::draw2d::{ItemKind, Plane};
 
 /// The focus shows as a border too, for those who cannot tell the two colors apart. This is its share of the height.
 const FOCUS_BORDER: f32 = 0.04;
 /// What is left of the opacity of a locked button and its label.
 pub const LOCKED_OPACITY: f32 = 0.35;
 
-impl Painter<'_> {
-    pub(super) fn rectangle(&mut self, spot: &Spot, rectangle: &Rectangle) {
-        let plane = self.plane(spot, false).moved((0.5 - rectangle.pivot) * rectangle.size);
+impl ListBuilder<'_> {
+    pub(super) fn rectangle(&mut self, placement: &Placement, rectangle: &Rectangle) {
+        let plane = self.plane(placement, false).moved((0.5 - rectangle.pivot) * rectangle.size);
         self.shape(
-            spot,
+            placement,
             plane,
             rectangle.color,
             rectangle.size.abs() / 2.0,
@@ -25,17 +25,22 @@ impl Painter<'_> {
         );
     }
 
-    pub(super) fn circle(&mut self, spot: &Spot, &Circle { radius, color, outline }: &Circle) {
-        self.shape(spot, self.plane(spot, false), color, Vec2::splat(radius), radius, outline);
+    pub(super) fn circle(&mut self, placement: &Placement, &Circle { radius, color, outline }: &Circle) {
+        self.shape(placement, self.plane(placement, false), color, Vec2::splat(radius), radius, outline);
     }
 
-    pub(super) fn line(&mut self, spot: &Spot, &Line { from, to, width, color }: &Line) {
-        let (plane, way) = (self.plane(spot, false).moved(from.midpoint(to)), (to - from).normalize_or(Vec2::X));
-        let plane = Plane { x: plane.x * way.x + plane.y * way.y, y: plane.y * way.x - plane.x * way.y, ..plane };
-        self.shape(spot, plane, color, Vec2::new(from.distance(to) + width, width) / 2.0, width / 2.0, 0.0);
+    pub(super) fn line(&mut self, placement: &Placement, &Line { from, to, width, color }: &Line) {
+        let (plane, direction) =
+            (self.plane(placement, false).moved(from.midpoint(to)), (to - from).normalize_or(Vec2::X));
+        let plane = Plane {
+            x: plane.x * direction.x + plane.y * direction.y,
+            y: plane.y * direction.x - plane.x * direction.y,
+            ..plane
+        };
+        self.shape(placement, plane, color, Vec2::new(from.distance(to) + width, width) / 2.0, width / 2.0, 0.0);
     }
 
-    pub(super) fn button(&mut self, spot: &Spot, button: &Button) {
+    pub(super) fn button(&mut self, placement: &Placement, button: &Button) {
         let has_focus = button.focused && !button.locked && menu_layer(self.simulation.world()) == Some(self.layer);
         let color = if has_focus { button.focus_color } else { button.color };
         let color = match button {
@@ -45,19 +50,19 @@ impl Painter<'_> {
             _ => color,
         };
         let (plane, half_size) =
-            (self.plane(spot, false).scaled(Vec2::splat(self.pixel_size(spot))), button.size / 2.0);
-        self.shape(spot, plane, color, half_size, button.corner_radius, 0.0);
+            (self.plane(placement, false).scaled(Vec2::splat(self.pixel_size(placement))), button.size / 2.0);
+        self.shape(placement, plane, color, half_size, button.corner_radius, 0.0);
         if has_focus {
             let color = button.focus_color.lerp(Color::WHITE.with_alpha(color.a), 0.7);
             let border = (button.size.y * FOCUS_BORDER).round().max(1.0);
-            self.shape(spot, plane, color, half_size, button.corner_radius, border);
+            self.shape(placement, plane, color, half_size, button.corner_radius, border);
         }
     }
 
     #[inline]
     pub(super) fn shape(
         &mut self,
-        spot: &Spot,
+        placement: &Placement,
         plane: Plane,
         color: Color,
         half_size: Vec2,
@@ -68,7 +73,7 @@ impl Painter<'_> {
             let [corner_radius, outline] = [radius, outline].map(|length| length.max(0.0));
             let corner_radius = corner_radius.min(half_size.min_element());
             let outline = if outline < half_size.min_element() { outline } else { 0.0 };
-            self.push(spot, plane, color, Paint::Shape { half_size, corner_radius, outline });
+            self.push(placement, plane, color, ItemKind::Shape { half_size, corner_radius, outline });
         }
     }
 }

@@ -15,11 +15,11 @@ use fonts::Fonts;
 use glam::{Vec2, Vec4Swizzles};
 use kumiki_base::silence_panics;
 use layout::Layout;
-use raster::Raster;
+use raster::GlyphBitmap;
 
 use super::Label;
 use super::pipeline::Pipeline;
-use super::quad::{Fill, Frame, Quad, snap};
+use super::quad::{ClipBasis, Fill, Quad, snap};
 use crate::device::Gpu;
 
 /// The side of the atlas and the largest font size drawn into it, as a picture's glyphs need more and more room.
@@ -31,7 +31,7 @@ const CAPACITIES: [(u32, f32); 6] =
 const GLYPH_REACH: f32 = 3.0;
 
 /// Where the quads of a label go.
-pub struct Page<'a> {
+pub struct TextTarget<'a> {
     pub gpu: &'a Gpu,
     pub pipeline: &'a Pipeline,
     /// Of the viewport, in pixels.
@@ -39,7 +39,7 @@ pub struct Page<'a> {
     pub quads: &'a mut Vec<Quad>,
 }
 
-pub struct Typesetter {
+pub struct TextRenderer {
     fonts: Fonts,
     /// Each with whether this picture has used it.
     layouts: HashMap<u64, (Layout, bool)>,
@@ -51,14 +51,14 @@ pub struct Typesetter {
     is_fresh: bool,
 }
 
-impl Default for Typesetter {
+impl Default for TextRenderer {
     fn default() -> Self {
         let (fonts, layouts) = Default::default();
         Self { fonts, layouts, scaler: SwashCache::new(), atlas: None, capacity: 0, is_fresh: true }
     }
 }
 
-impl Typesetter {
+impl TextRenderer {
     /// Forgets the layouts that the last picture did not show.
     pub fn begin_frame(&mut self) {
         self.layouts.retain(|_, (_, is_used)| std::mem::take(is_used));
@@ -69,7 +69,7 @@ impl Typesetter {
     }
 
     /// If a glyph has found no room, starts a new atlas and returns true: the picture's labels must be set again.
-    pub fn make_room(&mut self) -> bool {
+    pub fn grow_atlas(&mut self) -> bool {
         let is_at_end = self.is_fresh && self.capacity + 1 == CAPACITIES.len();
         if self.atlas.take_if(|atlas| atlas.is_full && !is_at_end).is_none() {
             return false;
@@ -86,31 +86,32 @@ impl Typesetter {
         self.fonts.evict_unused();
     }
 
-    pub fn set(&mut self, page: Page<'_>, label: &Label, text: &str, frame: Frame, color: [f32; 4]) {
+    pub fn add_label(&mut self, target: TextTarget<'_>, label: &Label, text: &str, basis: ClipBasis, color: [f32; 4]) {
         let (side, largest) = CAPACITIES[self.capacity];
-        let Some(scale) = Scale::of(frame, page.size, largest) else { return };
+        let Some(scale) = GlyphScale::of(basis, target.size, largest) else { return };
         let file = label.font.as_ref().and_then(Weak::upgrade);
-        let (layout, is_used) = (self.layouts.entry(Layout::identity(label, text, file.as_ref())))
+        let (layout, is_used) = (self.layouts.entry(Layout::cache_key(label, text, file.as_ref())))
             .or_insert_with(|| (Layout::new(label, text, file.as_ref(), &mut self.fonts), true));
         *is_used = true;
-        let side = || side.min(page.gpu.device.limits().max_texture_dimension_2d);
-        let atlas = self.atlas.get_or_insert_with(|| Atlas::new(page.gpu, page.pipeline, side()));
+        let side = || side.min(target.gpu.device.limits().max_texture_dimension_2d);
+        let atlas = self.atlas.get_or_insert_with(|| Atlas::new(target.gpu, target.pipeline, side()));
         // All outlines come first, so that none covers a neighboring letter.
         let outline = Some(((label.outline * scale.raster * 4.0).round() as u32, label.outline_color));
         for (outline, color) in outline.filter(|&(outline, _)| outline > 0).into_iter().chain([(0, color)]) {
             let is_near =
-                |glyph: &&layout::Glyph| frame.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
+                |glyph: &&layout::Glyph| basis.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
             for glyph in layout.glyphs.iter().filter(is_near) {
                 let (pen, key) = scale.place(glyph);
                 let draw = || {
                     let fonts = self.fonts.open(layout.fonts, file.as_ref());
-                    let image = unless_damaged(|| self.scaler.get_image_uncached(fonts, key))??;
-                    Raster::new(&image, outline as f32 / 4.0)
+                    let image = catch_font_panic(|| self.scaler.get_image_uncached(fonts, key))??;
+                    GlyphBitmap::new(&image, outline as f32 / 4.0)
                 };
-                if let Some(slot) = atlas.slot(page.gpu, GlyphKey { fonts: layout.fonts, glyph: key, outline }, draw) {
+                if let Some(slot) = atlas.slot(target.gpu, GlyphKey { fonts: layout.fonts, glyph: key, outline }, draw)
+                {
                     let fill = if slot.has_color { Fill::ColorGlyph } else { Fill::Glyph };
-                    let frame = scale.texels.part(pen + slot.center, slot.area[1] / 2.0);
-                    page.quads.push(frame.quad(fill, color, slot.area, [scale.sharpening, 0.0]));
+                    let basis = scale.texels.part(pen + slot.center, slot.area[1] / 2.0);
+                    target.quads.push(basis.quad(fill, color, slot.area, [scale.sharpening, 0.0]));
                 }
             }
         }
@@ -118,34 +119,34 @@ impl Typesetter {
 }
 
 /// How the glyphs of one label get from the atlas into the picture.
-struct Scale {
+struct GlyphScale {
     /// The font size at which they are drawn into the atlas.
     raster: f32,
     /// Each axis is one texel long.
-    texels: Frame,
+    texels: ClipBasis,
     /// The font size in pixels, if each texel lands on exactly one.
     exact: Option<f32>,
     sharpening: f32,
 }
 
-impl Scale {
+impl GlyphScale {
     /// There is none for a label that is too small to see, or behind the camera.
-    fn of(frame: Frame, size: Vec2, largest: f32) -> Option<Self> {
-        let [x, y] = frame.pixel_axes(size);
+    fn of(basis: ClipBasis, size: Vec2, largest: f32) -> Option<Self> {
+        let [x, y] = basis.pixel_axes(size);
         let pixels = x.length().max(y.length());
-        if !(frame.origin.w > 0.0 && pixels >= 1.0 && pixels.is_finite()) {
+        if !(basis.origin.w > 0.0 && pixels >= 1.0 && pixels.is_finite()) {
             return None;
         }
-        if frame.is_square_on() && pixels <= largest && x.x.min(y.y) > pixels * 0.99 {
-            let origin = frame.origin.with_xy(snap(frame.origin.xy(), size));
-            let texels = Frame { origin, ..frame }.part(Vec2::ZERO, Vec2::new(x.x, y.y).recip());
+        if basis.is_axis_aligned() && pixels <= largest && x.x.min(y.y) > pixels * 0.99 {
+            let origin = basis.origin.with_xy(snap(basis.origin.xy(), size));
+            let texels = ClipBasis { origin, ..basis }.part(Vec2::ZERO, Vec2::new(x.x, y.y).recip());
             // Few sizes, so that a text that grows does not fill the atlas.
             let step = if pixels < 32.0 { 0.25 } else { 1.0 };
             return Some(Self { raster: (pixels / step).round() * step, texels, exact: Some(pixels), sharpening: 1.0 });
         }
         // A little larger than it shows, in three steps to a doubling.
         let raster = ((pixels.log2() * 3.0 + 0.5).ceil() / 3.0).exp2().min(largest);
-        let texels = frame.part(Vec2::ZERO, Vec2::splat(raster.recip()));
+        let texels = basis.part(Vec2::ZERO, Vec2::splat(raster.recip()));
         Some(Self { raster, texels, exact: None, sharpening: (pixels / raster).max(1.0) })
     }
 
@@ -164,6 +165,6 @@ impl Scale {
 }
 
 /// Damage deep inside a font shows only when a glyph is used, and may make the font libraries panic.
-fn unless_damaged<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn catch_font_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     silence_panics(|| panic::catch_unwind(AssertUnwindSafe(work))).ok()
 }

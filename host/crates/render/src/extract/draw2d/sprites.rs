@@ -8,69 +8,69 @@ use kumiki_assets::LoadState;
 use kumiki_importers::Image;
 use kumiki_world::Pose;
 
-use super::{Painter, Spot};
-use crate::flat::Paint;
+use super::{ListBuilder, Placement};
+use crate::draw2d::ItemKind;
 
 /// An image in the layer's list.
 #[derive(Clone, Copy)]
-pub struct Listed {
+pub struct ImageRef {
     index: u32,
     size: UVec2,
     is_placeholder: bool,
 }
 
-impl Painter<'_> {
+impl ListBuilder<'_> {
     /// An animation that was added or changed in this frame shows at once.
-    pub(super) fn animated_sprite(&mut self, spot: &Spot, sprite: &Sprite) {
+    pub(super) fn animated_sprite(&mut self, placement: &Placement, sprite: &Sprite) {
         let world = self.simulation.world();
-        let animation = world.builtin_ref::<SpriteAnimation>(spot.object, world.types.key_of::<SpriteAnimation>());
-        let animation =
-            animation.filter(|_| world.enabled(spot.object, world.types.key_of::<SpriteAnimation>()) == Some(true));
-        self.sprite(spot, &Sprite { frame: animation.map_or(sprite.frame, |it| it.frame(sprite)), ..*sprite });
+        let animation = world.builtin_ref::<SpriteAnimation>(placement.object, world.types.key_of::<SpriteAnimation>());
+        let animation = animation
+            .filter(|_| world.enabled(placement.object, world.types.key_of::<SpriteAnimation>()) == Some(true));
+        self.sprite(placement, &Sprite { frame: animation.map_or(sprite.frame, |it| it.frame(sprite)), ..*sprite });
     }
 
     /// It comes after the objects of its height.
     #[inline]
     pub(super) fn effect_sprite(&mut self, draw: &Draw) {
         if let Figure::Sprite { image, columns, rows, cell, nearest } = draw.figure() {
-            let spot =
-                Spot { object: Object::NONE, pose: Pose::of(&draw.transform()), anchor: None, sequence: u64::MAX };
+            let placement =
+                Placement { object: Object::NONE, pose: Pose::of(&draw.transform()), anchor: None, sequence: u64::MAX };
             let (color, billboard) = (draw.color(), self.space == Space::ThreeD);
             self.sprite(
-                &spot,
+                &placement,
                 &Sprite { frame: cell, color, nearest, billboard, ..Sprite::sheet(image, columns, rows) },
             );
         }
     }
 
-    fn sprite(&mut self, spot: &Spot, sprite: &Sprite) {
+    fn sprite(&mut self, placement: &Placement, sprite: &Sprite) {
         let flip = Vec2::select(BVec2::new(sprite.flip_x, sprite.flip_y), Vec2::NEG_ONE, Vec2::ONE);
-        let plane = self.plane(spot, sprite.billboard).scaled(flip);
+        let plane = self.plane(placement, sprite.billboard).scaled(flip);
         let centered = |size: Vec2| plane.moved((0.5 - sprite.pivot) * size);
         if sprite.path == Asset::NONE {
-            let size = fitted(sprite.size, Vec2::ONE);
-            return self.shape(spot, centered(size), sprite.color, size / 2.0, 0.0, 0.0);
+            let size = resolve_size(sprite.size, Vec2::ONE);
+            return self.shape(placement, centered(size), sprite.color, size / 2.0, 0.0, 0.0);
         }
-        let Some(image) = self.listed(sprite.path) else { return };
+        let Some(image) = self.image_ref(sprite.path) else { return };
         let grid = UVec2::new(sprite.columns, sprite.rows).clamp(UVec2::ONE, image.size);
         let grid = if image.is_placeholder { UVec2::ONE } else { grid };
         let (cell, frame) = (image.size / grid, sprite.frame % grid.element_product());
         let corner = UVec2::new(frame % grid.x, frame / grid.x) * cell;
-        let size = fitted(sprite.size, cell.as_vec2() * self.pixel_size(spot));
-        let paint = Paint::Image { image: image.index, corner, size: cell, nearest: sprite.nearest };
-        self.push(spot, centered(size).scaled(size / 2.0), sprite.color, paint);
+        let size = resolve_size(sprite.size, cell.as_vec2() * self.pixel_size(placement));
+        let kind = ItemKind::Image { image: image.index, corner, size: cell, nearest: sprite.nearest };
+        self.push(placement, centered(size).scaled(size / 2.0), sprite.color, kind);
     }
 
     /// There is none while it loads.
     #[inline]
-    fn listed(&mut self, asset: Asset) -> Option<Listed> {
+    fn image_ref(&mut self, asset: Asset) -> Option<ImageRef> {
         if self.last_image.is_none_or(|(known, _)| known != asset) {
             self.last_image = Some((asset, self.add_image(asset)));
         }
         self.last_image?.1
     }
 
-    fn add_image(&mut self, asset: Asset) -> Option<Listed> {
+    fn add_image(&mut self, asset: Asset) -> Option<ImageRef> {
         let (image, is_placeholder) = match self.simulation.assets().get::<Image>(asset) {
             LoadState::Loading => return None,
             LoadState::Ready(image) => (image, false),
@@ -80,13 +80,13 @@ impl Painter<'_> {
             }
         };
         self.list.images.push(Arc::downgrade(&image));
-        Some(Listed { index: self.list.images.len() as u32 - 1, size: image.size, is_placeholder })
+        Some(ImageRef { index: self.list.images.len() as u32 - 1, size: image.size, is_placeholder })
     }
 }
 
 /// Fills in the sides that are 0.
 #[inline]
-fn fitted(size: Vec2, natural: Vec2) -> Vec2 {
+fn resolve_size(size: Vec2, natural: Vec2) -> Vec2 {
     match (size.x == 0.0, size.y == 0.0) {
         (true, true) => natural,
         (true, false) => natural * size.y / natural.y,

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use glam::{IVec2, Vec2};
 
 use super::fonts::FontSet;
-use super::raster::Raster;
+use super::raster::GlyphBitmap;
 use crate::device::Gpu;
-use crate::flat::pipeline::Pipeline;
+use crate::draw2d::pipeline::Pipeline;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct GlyphKey {
@@ -19,7 +19,7 @@ pub struct GlyphKey {
 }
 
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct AtlasSlot {
     /// The corner and the size, in texels.
     pub area: [Vec2; 2],
     /// From the pen to the center, with Y up.
@@ -34,7 +34,7 @@ pub struct Atlas {
     texture: wgpu::Texture,
     allocator: AtlasAllocator,
     /// A blank glyph has no slot.
-    slots: HashMap<GlyphKey, Option<Slot>>,
+    slots: HashMap<GlyphKey, Option<AtlasSlot>>,
 }
 
 impl Atlas {
@@ -54,7 +54,7 @@ impl Atlas {
         Self { group, is_full: false, texture, allocator, slots: HashMap::default() }
     }
 
-    pub fn slot(&mut self, gpu: &Gpu, key: GlyphKey, draw: impl FnOnce() -> Option<Raster>) -> Option<Slot> {
+    pub fn slot(&mut self, gpu: &Gpu, key: GlyphKey, draw: impl FnOnce() -> Option<GlyphBitmap>) -> Option<AtlasSlot> {
         match self.slots.get(&key) {
             Some(&slot) => slot,
             None if self.is_full => None,
@@ -66,7 +66,7 @@ impl Atlas {
         }
     }
 
-    fn add(&mut self, gpu: &Gpu, raster: &Raster) -> Option<Slot> {
+    fn add(&mut self, gpu: &Gpu, raster: &GlyphBitmap) -> Option<AtlasSlot> {
         let room = self.allocator.allocate(size2(raster.size.x, raster.size.y));
         self.is_full |= room.is_none();
         let (corner, size) = (IVec2::from(room?.rectangle.min.to_array()).as_uvec2(), raster.size.as_uvec2());
@@ -80,6 +80,6 @@ impl Atlas {
             wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         );
         let center = raster.corner.as_vec2() + size.as_vec2() * Vec2::new(0.5, -0.5);
-        Some(Slot { area: [corner.as_vec2(), size.as_vec2()], center, has_color: raster.has_color })
+        Some(AtlasSlot { area: [corner.as_vec2(), size.as_vec2()], center, has_color: raster.has_color })
     }
 }
