@@ -11,12 +11,12 @@ use kumiki_sim::{Edit, Remains, repoint};
 use kumiki_world::values::value_of;
 use kumiki_world::{Flag, TypeKey, World};
 
-use crate::fields::{Step, narrow, part_mut, spell};
+use crate::fields::{Step, format_path, prune, value_at_mut};
 use crate::tree::title;
 
 /// What has fields. Types go by name, so that a change outlasts a reload.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Holder {
+pub enum EditTarget {
     /// A component, or with [`RESOURCES`] a resource.
     Data(Object, String),
     Layer(Layer),
@@ -26,7 +26,7 @@ pub enum Holder {
 pub enum Change {
     /// Becomes an [`Edit`] only when it is applied, so that undo leaves the rest of the value as play has made it.
     Set {
-        holder: Holder,
+        target: EditTarget,
         path: Vec<Step>,
         value: Value,
     },
@@ -34,32 +34,33 @@ pub enum Change {
 }
 
 /// The objects that have taken the place of destroyed ones.
-pub type Heirs = HashMap<Object, Object>;
+pub type HandleMap = HashMap<Object, Object>;
 
 impl Change {
     /// Returns the inverse change.
-    pub fn make(self, game: &mut Game, heirs: &mut Heirs) -> Result<Self> {
+    pub fn apply(self, game: &mut Game, new_handles: &mut HandleMap) -> Result<Self> {
         let world = game.simulation.world();
         let (edit, inverse) = match self {
-            Self::Set { holder, path, value } => {
-                let (edit, value) = set(world, &holder, &path, value)?;
-                (edit, Some(Self::Set { holder, path, value }))
+            Self::Set { target, path, value } => {
+                let (edit, value) = set(world, &target, &path, value)?;
+                (edit, Some(Self::Set { target, path, value }))
             }
             Self::Edit(edit) => inverse(world, &edit).map(|inverse| (edit, inverse.map(Self::Edit)))?,
         };
         let tree = if let Edit::Revive { tree } = &edit { &tree[..] } else { &[] };
-        let family: Vec<_> = tree.iter().map(|remains| (remains.was, remains.parent)).collect();
+        let hierarchy: Vec<_> = tree.iter().map(|snapshot| (snapshot.was, snapshot.parent)).collect();
         let object = game.edit(edit)?;
-        find_heirs(game.simulation.world(), &family, object, heirs);
+        map_restored_handles(game.simulation.world(), &hierarchy, object, new_handles);
         Ok(inverse.unwrap_or(Self::Edit(Edit::Destroy { object })))
     }
 
-    pub fn repoint(&mut self, heirs: &Heirs) {
-        let follow = |object: &mut Object| *object = heirs.get(object).copied().unwrap_or(*object);
+    pub fn repoint(&mut self, new_handles: &HandleMap) {
+        let remap = |object: &mut Object| *object = new_handles.get(object).copied().unwrap_or(*object);
         match self {
-            Self::Set { holder: Holder::Data(object, _), value, .. } | Self::Edit(Edit::Add { object, value, .. }) => {
-                follow(object);
-                repoint(value, heirs);
+            Self::Set { target: EditTarget::Data(object, _), value, .. }
+            | Self::Edit(Edit::Add { object, value, .. }) => {
+                remap(object);
+                repoint(value, new_handles);
             }
             Self::Edit(
                 Edit::Remove { object, .. }
@@ -67,11 +68,11 @@ impl Change {
                 | Edit::SetActive { object, .. }
                 | Edit::Rename { object, .. }
                 | Edit::Destroy { object },
-            ) => follow(object),
-            Self::Edit(Edit::SetParent { object, parent }) => parent.iter_mut().chain([object]).for_each(follow),
-            Self::Edit(Edit::Revive { tree }) => tree.iter_mut().for_each(|remains| {
-                remains.parent.iter_mut().for_each(follow);
-                remains.components.iter_mut().for_each(|(_, value, _)| _ = repoint(value, heirs));
+            ) => remap(object),
+            Self::Edit(Edit::SetParent { object, parent }) => parent.iter_mut().chain([object]).for_each(remap),
+            Self::Edit(Edit::Revive { tree }) => tree.iter_mut().for_each(|snapshot| {
+                snapshot.parent.iter_mut().for_each(remap);
+                snapshot.components.iter_mut().for_each(|(_, value, _)| _ = repoint(value, new_handles));
             }),
             _ => {}
         }
@@ -81,8 +82,8 @@ impl Change {
     pub fn describe(&self, world: &World) -> String {
         let name = |object: &Object| title(world, *object);
         match self {
-            Self::Set { holder: Holder::Data(_, ty), path, .. } => format!("set {}", spell(ty, path)),
-            Self::Set { path, .. } => format!("set {}", spell("layer", path)),
+            Self::Set { target: EditTarget::Data(_, ty), path, .. } => format!("set {}", format_path(ty, path)),
+            Self::Set { path, .. } => format!("set {}", format_path("layer", path)),
             Self::Edit(Edit::Add { ty, .. }) => format!("add {ty}"),
             Self::Edit(Edit::Remove { ty, .. }) => format!("remove {ty}"),
             Self::Edit(Edit::Enable { ty, .. }) => format!("switch {ty}"),
@@ -117,19 +118,19 @@ fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
 }
 
 /// The edit that writes one part of a value as it is now, and what that part was.
-fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Edit, Value)> {
+fn set(world: &World, target: &EditTarget, path: &[Step], part: Value) -> Result<(Edit, Value)> {
     let replace = |mut whole: Value, schema: &Schema| {
-        let old = part_mut(&mut whole, path).map(|old| std::mem::replace(old, part));
-        narrow(&mut whole, schema, Schema::ROOT, path);
+        let old = value_at_mut(&mut whole, path).map(|old| std::mem::replace(old, part));
+        prune(&mut whole, schema, Schema::ROOT, path);
         old.map(|old| (whole, old)).ok_or_else(|| diagnostic!("that part of the value is gone"))
     };
-    Ok(match *holder {
-        Holder::Data(object, ref ty) => {
+    Ok(match *target {
+        EditTarget::Data(object, ref ty) => {
             let (key, whole) = read(world, object, ty)?;
             let (value, old) = replace(whole, &world.types[key].definition().schema)?;
             (Edit::Assign { object, ty: ty.clone(), value }, old)
         }
-        Holder::Layer(layer) => {
+        EditTarget::Layer(layer) => {
             let whole = value_of(&world.layers.get(layer).context("the layer is gone")?.settings);
             let (settings, old) = replace(whole, &Schema::of::<LayerSettings>())?;
             (Edit::EditLayer { layer, settings }, old)
@@ -137,21 +138,27 @@ fn set(world: &World, holder: &Holder, path: &[Step], part: Value) -> Result<(Ed
     })
 }
 
-fn read(world: &World, holder: Object, ty: &str) -> Result<(TypeKey, Value)> {
-    let key = world.types.find(if holder == RESOURCES { Class::Resource } else { Class::Component }, ty);
+fn read(world: &World, target: Object, ty: &str) -> Result<(TypeKey, Value)> {
+    let key = world.types.find(if target == RESOURCES { Class::Resource } else { Class::Component }, ty);
     let (key, value) =
-        key.and_then(|key| Some((key, world.value(holder, key)?))).ok_or_else(|| diagnostic!("that `{ty}` is gone"))?;
+        key.and_then(|key| Some((key, world.value(target, key)?))).ok_or_else(|| diagnostic!("that `{ty}` is gone"))?;
     Ok((key, value.map_err(|failure| diagnostic!("`{ty}` panicked {failure}"))?))
 }
 
-/// `family` has each destroyed object and its parent, parents first. Children come back in their order.
-fn find_heirs(world: &World, family: &[(Object, Option<Object>)], root: Object, heirs: &mut Heirs) {
-    let mut youngest = Heirs::default();
-    heirs.extend(family.first().map(|&(was, _)| (was, root)));
-    for &(was, parent) in family.iter().skip(1) {
-        let Some(parent) = parent.and_then(|parent| heirs.get(&parent).copied()) else { continue };
-        let heir = youngest.get(&parent).map_or_else(|| world.first_child(parent), |&elder| world.next_sibling(elder));
-        youngest.extend(heir.map(|heir| (parent, heir)));
-        heirs.extend(heir.map(|heir| (was, heir)));
+/// `hierarchy` has each destroyed object and its parent, parents first. Children come back in their order.
+fn map_restored_handles(
+    world: &World,
+    hierarchy: &[(Object, Option<Object>)],
+    root: Object,
+    new_handles: &mut HandleMap,
+) {
+    let mut last_child = HandleMap::default();
+    new_handles.extend(hierarchy.first().map(|&(was, _)| (was, root)));
+    for &(was, parent) in hierarchy.iter().skip(1) {
+        let Some(parent) = parent.and_then(|parent| new_handles.get(&parent).copied()) else { continue };
+        let new_handle =
+            last_child.get(&parent).map_or_else(|| world.first_child(parent), |&previous| world.next_sibling(previous));
+        last_child.extend(new_handle.map(|new_handle| (parent, new_handle)));
+        new_handles.extend(new_handle.map(|new_handle| (was, new_handle)));
     }
 }

@@ -16,23 +16,23 @@ use kumiki_world::values::value_of;
 use kumiki_world::{Builtins, Flag, Owner, TypeKey, World};
 
 use crate::Selection;
-use crate::changes::{Change, Holder};
+use crate::changes::{Change, EditTarget};
 use crate::fields::choices::{self, Choice};
-use crate::fields::{Form, explained, line, scalars};
-use crate::landmarks::Landmark;
+use crate::fields::{Form, labeled_row, scalars, with_tooltip};
 use crate::panels::Request;
+use crate::test_ids::TestId;
 use crate::theme::RAISED;
 
 /// A value that is slow to read is read again only after this many times as long.
-const READING_REST: u32 = 50;
+const READ_INTERVAL_FACTOR: u32 = 50;
 
 /// A value, or why it could not be read.
-type Reading = Rc<Result<Value>>;
+type ReadResult = Rc<Result<Value>>;
 
 #[derive(Default)]
 pub struct Details {
     /// The values shown, each with when it is due to be read again.
-    values: HashMap<(Object, TypeKey), (Reading, Instant)>,
+    values: HashMap<(Object, TypeKey), (ReadResult, Instant)>,
     /// The fields that have been edited and not written back, by object and type.
     pub unsaved: HashMap<(Object, String), Vec<String>>,
     shown: Selection,
@@ -67,31 +67,34 @@ impl Details {
 
     fn object(&mut self, ui: &mut Ui, simulation: &Simulation, object: Object, out: &mut Vec<Request>) {
         let world = simulation.world();
-        let mut ask = |edit: Option<Edit>| out.extend(edit.map(Change::Edit).map(Request::Change));
+        let mut request = |edit: Option<Edit>| out.extend(edit.map(Change::Edit).map(Request::Change));
         ui.horizontal(|ui| {
             let mut is_active = !world.objects.has(object, Flag::Inactive);
-            let switch = ui.add(Checkbox::without_text(&mut is_active)).landmark("active");
-            ask(switch.on_hover_text("Active").changed().then_some(Edit::SetActive { object, active: is_active }));
+            let switch = ui.add(Checkbox::without_text(&mut is_active)).test_id("active");
+            request(switch.on_hover_text("Active").changed().then_some(Edit::SetActive { object, active: is_active }));
             let name = world.name(object).unwrap_or_default();
             let (field, typed) = scalars::text(ui, name, "no name", ui.available_width() - 70.0);
-            field.landmark("name");
-            ask(typed.map(|name| Edit::Rename { object, name }));
-            let button = ui.button("Remove").landmark("remove object").on_hover_text("Its children go too");
-            ask(button.clicked().then_some(Edit::Destroy { object }));
+            field.test_id("name");
+            request(typed.map(|name| Edit::Rename { object, name }));
+            let button = ui.button("Remove").test_id("remove object").on_hover_text("Its children go too");
+            request(button.clicked().then_some(Edit::Destroy { object }));
         });
-        line(ui, 0.0, "parent".into(), |ui| {
+        labeled_row(ui, 0.0, "parent".into(), |ui| {
             let parent = choices::object(ui, "parent", world, world.parent(object).unwrap_or(Object::NONE));
-            ask(parent.map(|parent| Edit::SetParent { object, parent: Some(parent).filter(|&it| it != Object::NONE) }));
+            request(
+                parent.map(|parent| Edit::SetParent { object, parent: Some(parent).filter(|&it| it != Object::NONE) }),
+            );
         });
         let mut types = world.types_of(object);
         // The game's own types are what is tuned most.
         types.sort_by_key(|&ty| (ty != Builtins::TRANSFORM, world.types[ty].definition().owner == Owner::Engine));
         types.iter().for_each(|&ty| self.component(ui, simulation, object, ty, out));
         ui.add_space(4.0);
-        let button = choices::opener(ui, "+ Add a component", ui.available_width()).landmark("add component");
+        let button = choices::dropdown(ui, "+ Add a component", ui.available_width()).test_id("add component");
         let chosen = choices::menu(&button, |search| {
             let absent = world.types.iter().filter(|(key, _)| !types.contains(key)).map(|(_, store)| store);
-            let offered = absent.filter(|it| it.class == Class::Component && !it.is_absent() && search.is_in(&it.name));
+            let offered =
+                absent.filter(|it| it.class == Class::Component && !it.is_absent() && search.matches(&it.name));
             let mut names: Vec<&String> = offered.map(|store| &store.name).collect();
             names.sort();
             names
@@ -126,23 +129,23 @@ impl Details {
                 Ok(value) => form.show(ui, value),
                 Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
             }
-            let holder = Holder::Data(object, store.name.clone());
-            out.extend(form.changed.map(|(path, value)| Request::Change(Change::Set { holder, path, value })));
-            if let Some((field, button)) = form.saver {
+            let target = EditTarget::Data(object, store.name.clone());
+            out.extend(form.changed.map(|(path, value)| Request::Change(Change::Set { target, path, value })));
+            if let Some((field, button)) = form.save_button {
                 let file = choose_file(&button, simulation, object);
                 out.extend(file.map(|file| Request::WriteBack { object, ty, field: Some(field), file }));
             }
         });
     }
 
-    fn value(&mut self, world: &World, object: Object, ty: TypeKey) -> Reading {
+    fn value(&mut self, world: &World, object: Object, ty: TypeKey) -> ReadResult {
         let now = Instant::now();
         if let Some((value, _)) = self.values.get(&(object, ty)).filter(|(_, due)| now < *due) {
             return Rc::clone(value);
         }
         let value = world.value(object, ty).unwrap_or(Ok(Value::Keep));
         let value = Rc::new(value.map_err(|failure| diagnostic!("Reading it panicked {failure}")));
-        self.values.insert((object, ty), (Rc::clone(&value), now + now.elapsed() * READING_REST));
+        self.values.insert((object, ty), (Rc::clone(&value), now + now.elapsed() * READ_INTERVAL_FACTOR));
         value
     }
 }
@@ -159,15 +162,15 @@ fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out
         if object == RESOURCES {
             return;
         }
-        let remove = ui.add(Button::new("✕").frame(false)).landmark(format_args!("remove {name}"));
+        let remove = ui.add(Button::new("✕").frame(false)).test_id(format_args!("remove {name}"));
         if remove.on_hover_text("Remove this component").clicked() {
             out.push(Request::Change(Change::Edit(Edit::Remove { object, ty: name.clone() })));
         }
-        let switch = ui.add(Checkbox::without_text(&mut is_enabled)).landmark(format_args!("enable {name}"));
+        let switch = ui.add(Checkbox::without_text(&mut is_enabled)).test_id(format_args!("enable {name}"));
         if switch.on_hover_text("Enabled").changed() {
             out.push(Request::Change(Change::Edit(Edit::Enable { object, ty: name.clone(), enabled: is_enabled })));
         }
-        let save = ui.add(Button::new("Save").small()).landmark(format_args!("save {name}"));
+        let save = ui.add(Button::new("Save").small()).test_id(format_args!("save {name}"));
         let save = save.on_hover_text("Write the fields that differ to the scene or prefab file");
         out.extend(choose_file(&save, simulation, object).map(|file| Request::WriteBack {
             object,
@@ -178,7 +181,7 @@ fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out
     };
     let frame = Frame::new().fill(RAISED).corner_radius(3).inner_margin(egui::Margin::symmetric(5, 1));
     let (title, ()) = frame.show(ui, |ui| Sides::new().shrink_left().show(ui, |ui| ui.add(title), buttons)).inner;
-    if explained(title, simulation.type_doc(name)).landmark(format_args!("label {name}")).clicked() {
+    if with_tooltip(title, simulation.type_doc(name)).test_id(format_args!("label {name}")).clicked() {
         ui.data_mut(|data| data.insert_temp(id, !is_folded));
     }
     !is_folded
@@ -195,7 +198,7 @@ fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Op
         Ok(targets) => Popup::menu(button)
             .show(|ui| {
                 ui.weak("Write to");
-                let mut is_chosen = |text: String| ui.button(&text).landmark(format_args!("choice {text}")).clicked();
+                let mut is_chosen = |text: String| ui.button(&text).test_id(format_args!("choice {text}")).clicked();
                 targets.iter().find(|target| is_chosen(target.to_string())).map(|target| Ok(target.file))
             })
             .and_then(|menu| menu.inner),
@@ -208,6 +211,7 @@ fn show_layer(ui: &mut Ui, simulation: &Simulation, layer: Layer, out: &mut Vec<
     let mut form = Form::new(simulation, &schema, "layer", None);
     form.show(ui, &value_of(&state.settings));
     out.extend(
-        form.changed.map(|(path, value)| Request::Change(Change::Set { holder: Holder::Layer(layer), path, value })),
+        form.changed
+            .map(|(path, value)| Request::Change(Change::Set { target: EditTarget::Layer(layer), path, value })),
     );
 }

@@ -9,7 +9,7 @@ use kumiki_render::Gpu;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::{landmarks, theme};
+use crate::{test_ids, theme};
 
 /// Every device has textures this large.
 const TEXTURE_SIDE: usize = 2048;
@@ -17,7 +17,7 @@ const TEXTURE_SIDE: usize = 2048;
 pub struct Gui {
     pub context: Context,
     /// It has been fed events that no pass has seen.
-    pub is_behind: bool,
+    pub has_pending_input: bool,
     input: egui_winit::State,
     window: Arc<Window>,
     /// Of the last pass.
@@ -38,27 +38,27 @@ impl Gui {
             egui_winit::State::new(context.clone(), ViewportId::ROOT, &window, scale, None, Some(TEXTURE_SIDE));
         input.egui_input_mut().focused = window.has_focus();
         let (shapes, textures, retired) = Default::default();
-        Self { context, is_behind: true, input, window, shapes, textures, retired, renderer: None }
+        Self { context, has_pending_input: true, input, window, shapes, textures, retired, renderer: None }
     }
 
     pub fn feed(&mut self, event: &WindowEvent) {
         _ = self.input.on_window_event(&self.window, event);
-        self.is_behind = true;
+        self.has_pending_input = true;
     }
 
     /// Lays everything out once, and lets it answer to the events fed so far.
     pub fn pass(&mut self, mut show: impl FnMut(&mut Ui)) {
         let output = self.context.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            landmarks::clear(ui.ctx());
+            test_ids::clear(ui.ctx());
             show(ui);
         });
         self.input.handle_platform_output(&self.window, output.platform_output);
         self.textures.append(output.textures_delta);
-        (self.shapes, self.is_behind) = (output.shapes, false);
+        (self.shapes, self.has_pending_input) = (output.shapes, false);
     }
 
-    /// The commands that draw `marks`, and over them the last pass.
-    pub fn paint(&mut self, gpu: &Gpu, target: &wgpu::Texture, marks: Vec<Shape>) -> Vec<wgpu::CommandBuffer> {
+    /// The commands that draw `gizmos`, and over them the last pass.
+    pub fn paint(&mut self, gpu: &Gpu, target: &wgpu::Texture, gizmos: Vec<Shape>) -> Vec<wgpu::CommandBuffer> {
         let Gpu { device, queue, .. } = gpu;
         let renderer =
             self.renderer.get_or_insert_with(|| Renderer::new(device, target.format(), RendererOptions::default()));
@@ -69,8 +69,8 @@ impl Gui {
         }
         let pixels_per_point = self.context.pixels_per_point();
         let screen = ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
-        let marks = marks.into_iter().map(|shape| ClippedShape::new(Rect::EVERYTHING, shape));
-        let primitives = self.context.tessellate(marks.chain(self.shapes.drain(..)).collect(), pixels_per_point);
+        let gizmos = gizmos.into_iter().map(|shape| ClippedShape::new(Rect::EVERYTHING, shape));
+        let primitives = self.context.tessellate(gizmos.chain(self.shapes.drain(..)).collect(), pixels_per_point);
 
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = renderer.update_buffers(device, queue, &mut encoder, &primitives, &screen);

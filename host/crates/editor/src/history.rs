@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use kumiki_base::Result;
 use kumiki_runtime::Game;
 
-use crate::changes::{Change, Heirs};
+use crate::changes::{Change, HandleMap};
 
 const STEP_LIMIT: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
     Undo,
     Redo,
 }
@@ -29,21 +29,21 @@ impl History {
     }
 
     /// What going this way would do.
-    pub fn next(&self, way: Way) -> Option<&Change> {
-        self.stacks[way as usize].back()
+    pub fn next(&self, direction: Direction) -> Option<&Change> {
+        self.stacks[direction as usize].back()
     }
 
-    pub fn make(&mut self, game: &mut Game, change: Change) -> Result<()> {
-        let opposite = change.make(game, &mut Heirs::default())?;
-        let goes_on = match (&opposite, self.next(Way::Undo)) {
-            (Change::Set { holder, path, .. }, Some(Change::Set { holder: last, path: last_path, .. })) => {
-                self.is_same_gesture && (holder, path) == (last, last_path)
+    pub fn apply(&mut self, game: &mut Game, change: Change) -> Result<()> {
+        let inverse = change.apply(game, &mut HandleMap::default())?;
+        let merges = match (&inverse, self.next(Direction::Undo)) {
+            (Change::Set { target, path, .. }, Some(Change::Set { target: last, path: last_path, .. })) => {
+                self.is_same_gesture && (target, path) == (last, last_path)
             }
             _ => false,
         };
         let [undo, redo] = &mut self.stacks;
-        if !goes_on {
-            undo.push_back(opposite);
+        if !merges {
+            undo.push_back(inverse);
             undo.drain(..undo.len().saturating_sub(STEP_LIMIT));
         }
         redo.clear();
@@ -52,12 +52,12 @@ impl History {
     }
 
     /// A step that can no longer be made is dropped.
-    pub fn go(&mut self, game: &mut Game, way: Way) -> Result<()> {
-        let Some(change) = self.stacks[way as usize].pop_back() else { return Ok(()) };
-        let mut heirs = Heirs::default();
-        self.stacks[1 - way as usize].push_back(change.make(game, &mut heirs)?);
-        if !heirs.is_empty() {
-            self.stacks.iter_mut().flatten().for_each(|change| change.repoint(&heirs));
+    pub fn step(&mut self, game: &mut Game, direction: Direction) -> Result<()> {
+        let Some(change) = self.stacks[direction as usize].pop_back() else { return Ok(()) };
+        let mut new_handles = HandleMap::default();
+        self.stacks[1 - direction as usize].push_back(change.apply(game, &mut new_handles)?);
+        if !new_handles.is_empty() {
+            self.stacks.iter_mut().flatten().for_each(|change| change.repoint(&new_handles));
         }
         self.is_same_gesture = false;
         Ok(())

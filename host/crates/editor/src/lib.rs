@@ -7,11 +7,10 @@ mod details;
 mod fields;
 mod gui;
 mod history;
-mod insight;
-mod landmarks;
-mod notices;
+mod notifications;
 mod panels;
 mod routing;
+mod test_ids;
 mod theme;
 mod toolbar;
 mod tree;
@@ -27,7 +26,7 @@ use kumiki_render::Gpu;
 use kumiki_runtime::window::{Event, Window};
 use kumiki_runtime::{Game, Overlay};
 use kumiki_world::View;
-use notices::Notices;
+use notifications::Notifications;
 use panels::Panels;
 use routing::Routing;
 use serde_json::{Value as Json, json};
@@ -51,32 +50,32 @@ pub struct Inspector {
     is_open: bool,
     gui: Option<Gui>,
     panels: Panels,
-    notices: Notices,
+    notifications: Notifications,
     routing: Routing,
     /// The part of the window that no panel covers.
-    free: Rect,
+    free_rect: Rect,
     window: Arc<winit::window::Window>,
     device_generation: u32,
     /// How many pictures the window has drawn, and how long the inspector's part in them took.
-    pictures: u64,
+    frames_drawn: u64,
     spent: Duration,
 }
 
 impl Inspector {
     pub fn overlay(window: &Window) -> Box<dyn Overlay> {
-        let (panels, notices, routing) = Default::default();
+        let (panels, notifications, routing) = Default::default();
         let (device_generation, window) = (window.device_generation(), Arc::clone(window.native()));
-        let (free, pictures, spent) = (Rect::NOTHING, 0, Duration::ZERO);
+        let (free_rect, frames_drawn, spent) = (Rect::NOTHING, 0, Duration::ZERO);
         Box::new(Self {
             is_open: false,
             gui: None,
             panels,
-            notices,
+            notifications,
             routing,
-            free,
+            free_rect,
             window,
             device_generation,
-            pictures,
+            frames_drawn,
             spent,
         })
     }
@@ -92,15 +91,15 @@ impl Inspector {
     }
 
     fn pass(&mut self, game: &mut Game) {
-        let Self { gui, window, routing, panels, notices, free, is_open, .. } = self;
+        let Self { gui, window, routing, panels, notifications, free_rect, is_open, .. } = self;
         let gui = gui.get_or_insert_with(|| {
             let mut gui = Gui::new(Arc::clone(window));
             routing.cursor.iter().chain(&routing.modifiers).for_each(|event| gui.feed(event));
             gui
         });
         gui.pass(|ui| {
-            *free = if *is_open { panels.show(ui, game, &routing.keys) } else { ui.max_rect() };
-            notices.show(ui, *free, game);
+            *free_rect = if *is_open { panels.show(ui, game, &routing.keys) } else { ui.max_rect() };
+            notifications.show(ui, *free_rect, game);
         });
         self.release_keys(game);
     }
@@ -119,22 +118,22 @@ impl Overlay for Inspector {
         let started = Instant::now();
         let has_new_device =
             std::mem::replace(&mut self.device_generation, window.device_generation()) != self.device_generation;
-        let is_showing = self.notices.follow(game) || self.is_open;
+        let is_showing = self.notifications.update(game) || self.is_open;
         if has_new_device || !is_showing {
             self.gui = None;
         }
         if is_showing {
             self.pass(game);
         }
-        (self.pictures, self.spent) = (self.pictures + 1, self.spent + started.elapsed());
+        (self.frames_drawn, self.spent) = (self.frames_drawn + 1, self.spent + started.elapsed());
         self.panels.view.free_camera().filter(|_| self.is_open)
     }
 
     fn paint(&mut self, game: &Game, gpu: &Gpu, target: &wgpu::Texture) {
         if let Some(gui) = &mut self.gui {
             let started = Instant::now();
-            let marks = if self.is_open { self.panels.view.marks(game, self.panels.selection) } else { Vec::new() };
-            let commands = gui.paint(gpu, target, marks);
+            let gizmos = if self.is_open { self.panels.view.gizmos(game, self.panels.selection) } else { Vec::new() };
+            let commands = gui.paint(gpu, target, gizmos);
             self.spent += started.elapsed();
             // A software driver waits here until it has drawn the game, so this is not counted.
             gpu.queue.submit(commands);
@@ -142,7 +141,7 @@ impl Overlay for Inspector {
     }
 
     fn report(&self, game: &Game) -> Json {
-        let widgets = self.gui.iter().flat_map(|gui| landmarks::all(&gui.context));
+        let widgets = self.gui.iter().flat_map(|gui| test_ids::all(&gui.context));
         let widgets = widgets.map(|(name, rect)| (name, json!([rect.left(), rect.top(), rect.width(), rect.height()])));
         json!({
             "open": self.is_open,
@@ -150,7 +149,7 @@ impl Overlay for Inspector {
             "typing": self.has_keyboard(),
             "selected": self.panels.selection.object().and_then(|object| game.simulation.world().name(object)),
             "status": self.panels.status.clone().map(|status| status.unwrap_or_else(|error| error.to_string())),
-            "pictures": self.pictures,
+            "pictures": self.frames_drawn,
             "seconds": self.spent.as_secs_f64(),
             "widgets": widgets.collect::<Json>(),
         })

@@ -7,7 +7,7 @@ use kumiki_runtime::window::Event;
 use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 
-use crate::history::Way;
+use crate::history::Direction;
 use crate::panels::Request;
 use crate::{Gui, Inspector};
 
@@ -25,19 +25,19 @@ pub struct Routing {
 impl Inspector {
     /// Passes on to the game whatever is not meant for the inspector.
     pub(crate) fn route(&mut self, Event { input, native }: Event, game: &mut Game) {
-        self.routing.note(input, native.as_ref());
+        self.routing.track(input, native.as_ref());
         match input {
             Some(InputEvent::Press(button)) if button == Key::F1.into() => return self.toggle(game),
             Some(InputEvent::Press(_)) => self.panels.history.begin_gesture(),
             _ => {}
         }
-        let is_meant = self.gui.is_some() && self.offer(input, native.as_ref(), game);
+        let is_consumed = self.gui.is_some() && self.offer_to_gui(input, native.as_ref(), game);
         let held = &mut self.routing.held_by_game;
         match input {
             Some(InputEvent::Release(button)) if !held.contains(&button) => return,
             Some(InputEvent::Release(button)) => held.retain(|&held| held != button),
             Some(InputEvent::FocusLost) => held.clear(),
-            _ if is_meant => return,
+            _ if is_consumed => return,
             Some(InputEvent::Press(button)) if !held.contains(&button) => held.push(button),
             _ => {}
         }
@@ -56,31 +56,31 @@ impl Inspector {
     ///
     /// Many events may come between two pictures, and a click decides who gets the keys after it. So whatever can move
     /// the focus has a pass of its own.
-    fn offer(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>, game: &mut Game) -> bool {
+    fn offer_to_gui(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>, game: &mut Game) -> bool {
         let is_grabbed = !self.is_open && game.simulation.input_state().is_cursor_grabbed;
         match native {
             Some(event @ WindowEvent::KeyboardInput { event: key, .. }) => {
-                let way = self.routing.shortcut(key).filter(|_| self.is_open && !self.has_keyboard());
-                self.panels.requests.extend(way.map(Request::Go));
-                let is_meant = self.has_keyboard();
-                if is_meant || !key.state.is_pressed() {
+                let direction = self.routing.shortcut(key).filter(|_| self.is_open && !self.has_keyboard());
+                self.panels.requests.extend(direction.map(Request::UndoRedo));
+                let is_consumed = self.has_keyboard();
+                if is_consumed || !key.state.is_pressed() {
                     self.feed(event);
                 }
-                if way.is_some() || (is_meant && key.state.is_pressed() && !self.panels.view.is_flying) {
+                if direction.is_some() || (is_consumed && key.state.is_pressed() && !self.panels.view.is_flying) {
                     self.pass(game);
                 }
-                is_meant || way.is_some()
+                is_consumed || direction.is_some()
             }
             Some(WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }) if is_grabbed => false,
             Some(event @ WindowEvent::MouseInput { .. }) => {
-                if self.gui.as_ref().is_some_and(|gui| gui.is_behind) {
+                if self.gui.as_ref().is_some_and(|gui| gui.has_pending_input) {
                     self.pass(game);
                 }
-                let is_meant = self.has_mouse();
+                let is_consumed = self.has_mouse();
                 self.feed(event);
                 // What a click opens is laid out by the second pass, and takes input from the third.
                 (0..3).for_each(|_| self.pass(game));
-                is_meant
+                is_consumed
             }
             _ => {
                 native.into_iter().for_each(|event| self.feed(event));
@@ -105,13 +105,13 @@ impl Inspector {
         let Some(WindowEvent::CursorMoved { position, .. }) = self.routing.cursor else { return self.is_open };
         let cursor = egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point();
         let is_on_area = context.layer_id_at(cursor).is_some_and(|layer| layer.order != egui::Order::Background);
-        let is_on_panel = self.is_open && !(self.panels.view.is_playing && self.free.contains(cursor));
+        let is_on_panel = self.is_open && !(self.panels.view.is_playing && self.free_rect.contains(cursor));
         is_on_area || is_on_panel || context.egui_is_using_pointer() || context.any_popup_open()
     }
 }
 
 impl Routing {
-    fn note(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>) {
+    fn track(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>) {
         match native {
             Some(WindowEvent::CursorMoved { .. }) => self.cursor = native.cloned(),
             Some(WindowEvent::ModifiersChanged(_)) => self.modifiers = native.cloned(),
@@ -125,15 +125,15 @@ impl Routing {
         }
     }
 
-    fn shortcut(&self, key: &winit::event::KeyEvent) -> Option<Way> {
+    fn shortcut(&self, key: &winit::event::KeyEvent) -> Option<Direction> {
         let Some(WindowEvent::ModifiersChanged(modifiers)) = &self.modifiers else { return None };
         let command =
             if kumiki_native::platform::HAS_COMMAND_KEY { ModifiersState::SUPER } else { ModifiersState::CONTROL };
         let letter =
             key.logical_key.to_text().filter(|_| key.state.is_pressed() && modifiers.state().contains(command));
         match (letter?, modifiers.state().shift_key()) {
-            ("z" | "Z", false) => Some(Way::Undo),
-            ("z" | "Z", true) | ("y" | "Y", _) => Some(Way::Redo),
+            ("z" | "Z", false) => Some(Direction::Undo),
+            ("z" | "Z", true) | ("y" | "Y", _) => Some(Direction::Redo),
             _ => None,
         }
     }

@@ -3,8 +3,8 @@
 use egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, vec2};
 
 pub const ACCENT: Color32 = Color32::from_rgb(255, 184, 64);
-pub const GOOD: Color32 = Color32::from_rgb(130, 210, 140);
-pub const BAD: Color32 = Color32::from_rgb(255, 125, 115);
+pub const SUCCESS: Color32 = Color32::from_rgb(130, 210, 140);
+pub const ERROR: Color32 = Color32::from_rgb(255, 125, 115);
 pub const PANEL: Color32 = Color32::from_rgb(28, 30, 36);
 pub const RAISED: Color32 = Color32::from_rgb(42, 45, 54);
 /// X, Y and Z.
@@ -46,7 +46,7 @@ pub fn apply(context: &Context) {
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
         (visuals.extreme_bg_color, visuals.faint_bg_color) = (Color32::from_rgb(17, 18, 22), RAISED);
-        (visuals.warn_fg_color, visuals.error_fg_color) = (ACCENT, BAD);
+        (visuals.warn_fg_color, visuals.error_fg_color) = (ACCENT, ERROR);
         visuals.selection.bg_fill = Color32::from_rgb(52, 92, 156);
         visuals.selection.stroke.color = Color32::WHITE;
         let widgets = &mut visuals.widgets;

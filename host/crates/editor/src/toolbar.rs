@@ -6,23 +6,19 @@ use egui::{Align2, Button, Color32, DragValue, Rect, Sense, TextStyle, Ui, vec2}
 use kumiki_base::Result;
 use kumiki_runtime::{Game, TimeControl};
 
-use crate::landmarks::Landmark;
+use crate::test_ids::TestId;
 use crate::theme::{ACCENT, ROW_HEIGHT};
 
 pub fn time_control(ui: &mut Ui, time_control: &mut TimeControl) {
     let button =
         Button::new(if time_control.is_paused { "▶ Play" } else { "❚❚ Pause" }).selected(time_control.is_paused);
-    time_control.is_paused ^= ui.add(button.min_size(vec2(72.0, 0.0))).landmark("pause").clicked();
-    if ui.button("Step").landmark("step").on_hover_text("Pause, and run one frame").clicked() {
+    time_control.is_paused ^= ui.add(button.min_size(vec2(72.0, 0.0))).test_id("pause").clicked();
+    if ui.button("Step").test_id("step").on_hover_text("Pause, and run one frame").clicked() {
         time_control.step_once();
     }
     let mut scale = time_control.time_scale();
     let field = DragValue::new(&mut scale).range(TimeControl::TIME_SCALES).speed(0.01).fixed_decimals(2).suffix("×");
-    if ui
-        .add(field.update_while_editing(false))
-        .landmark("time scale")
-        .on_hover_text("How fast the game runs")
-        .changed()
+    if ui.add(field.update_while_editing(false)).test_id("time scale").on_hover_text("How fast the game runs").changed()
     {
         time_control.set_time_scale(scale);
     }
@@ -41,40 +37,40 @@ impl Scrubber {
         let looped = self.loop_button(ui, game);
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
-        let response = response.landmark("timeline").on_hover_text("Drag to go back in time");
+        let response = response.test_id("timeline").on_hover_text("Drag to go back in time");
         let (first, last, track) = (*range.start(), *range.end(), rect.x_range().shrink(3.0));
         let span = (last - first).max(1) as f32;
-        let mut sought = Ok(());
+        let mut seek_result = Ok(());
         if let Some(cursor) = response.interact_pointer_pos() {
             let position = first + (((cursor.x - track.min) / track.span()).max(0.0) * span).round() as u64;
             game.time_control.is_paused = true;
             if position.min(last) != game.timeline_position() {
-                sought = game.seek(position.min(last));
+                seek_result = game.seek(position.min(last));
             }
         }
 
         let position = game.timeline_position();
         let x = |frame: u64| track.min + track.span() * (frame.saturating_sub(first) as f32 / span).min(1.0);
-        let stretch = |from: u64, to: u64| Rect::from_x_y_ranges(x(from.min(to))..=x(from.max(to)), rect.y_range());
+        let range_rect = |from: u64, to: u64| Rect::from_x_y_ranges(x(from.min(to))..=x(from.max(to)), rect.y_range());
         let (painter, visuals) = (ui.painter(), ui.visuals());
         painter.rect_filled(rect, 3.0, visuals.extreme_bg_color);
         painter.rect_filled(
-            stretch(first, position).shrink2(vec2(0.0, 2.0)),
+            range_rect(first, position).shrink2(vec2(0.0, 2.0)),
             2.0,
             visuals.selection.bg_fill.gamma_multiply(0.7),
         );
         let marked =
             game.loop_range().map(RangeInclusive::into_inner).or(self.loop_start.map(|start| (start, position)));
         if let Some((from, to)) = marked {
-            painter.rect_filled(stretch(from, to), 0.0, ACCENT.gamma_multiply(0.3));
+            painter.rect_filled(range_rect(from, to), 0.0, ACCENT.gamma_multiply(0.3));
             [from, to].into_iter().for_each(|mark| _ = painter.vline(x(mark), rect.y_range(), (2.0, ACCENT)));
         }
         let seconds_ago = last.saturating_sub(position) as f64 / game.simulation.settings().frame_rate;
         let when = if position >= last { "now".to_owned() } else { format!("{seconds_ago:.2} s ago") };
         let (text, font) = (format!("frame {position}, {when}"), TextStyle::Body.resolve(ui.style()));
         painter.text(rect.center(), Align2::CENTER_CENTER, text, font, visuals.strong_text_color());
-        painter.rect_filled(stretch(position, position).expand2(vec2(2.0, 1.0)), 2.0, Color32::WHITE);
-        looped.and(sought)
+        painter.rect_filled(range_rect(position, position).expand2(vec2(2.0, 1.0)), 2.0, Color32::WHITE);
+        looped.and(seek_result)
     }
 
     /// One button marks the start, marks the end, and lets the loop go.
@@ -86,7 +82,7 @@ impl Scrubber {
             None => ("Loop from here", "Mark one end of a stretch to play over and over"),
         };
         let button = Button::new(text).selected(is_looping || self.loop_start.is_some()).min_size(vec2(104.0, 0.0));
-        if !ui.add(button).landmark("loop").on_hover_text(help).clicked() {
+        if !ui.add(button).test_id("loop").on_hover_text(help).clicked() {
             return Ok(());
         }
         match self.loop_start.take() {

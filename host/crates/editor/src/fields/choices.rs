@@ -8,7 +8,7 @@ use kumiki_sim::Simulation;
 use kumiki_world::World;
 
 use super::scalars;
-use crate::landmarks::Landmark;
+use crate::test_ids::TestId;
 use crate::theme::ROW_HEIGHT;
 use crate::tree::{Search, title};
 
@@ -28,7 +28,7 @@ impl<T> Choice<T> {
 }
 
 /// A button that shows the present choice, and takes the rest of its row.
-pub fn opener(ui: &mut Ui, text: &str, width: f32) -> Response {
+pub fn dropdown(ui: &mut Ui, text: &str, width: f32) -> Response {
     let button = Button::new(text).right_text("▾").truncate();
     ui.add_sized(vec2(width, ROW_HEIGHT), button)
 }
@@ -52,8 +52,8 @@ where
         let choices = known.unwrap_or_else(|| list(Search::new(&typed)).into_iter().take(LIMIT).collect());
         ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
             for (index, Choice { text, doc, value }) in choices.iter().enumerate() {
-                let row = ui.add(Button::new(text).truncate()).landmark(format_args!("choice {text}"));
-                if super::explained(row, doc).clicked() || (is_entered && index == 0) {
+                let row = ui.add(Button::new(text).truncate()).test_id(format_args!("choice {text}"));
+                if super::with_tooltip(row, doc).clicked() || (is_entered && index == 0) {
                     chosen = Some(value.clone());
                     ui.close();
                 }
@@ -70,13 +70,13 @@ where
 }
 
 pub fn object(ui: &mut Ui, name: &str, world: &World, current: Object) -> Option<Object> {
-    let button = opener(ui, &title(world, current), ui.available_width()).landmark(name);
+    let button = dropdown(ui, &title(world, current), ui.available_width()).test_id(name);
     menu(&button, |search| {
-        let none = search.is_in("none").then(|| Choice::new("none", Object::NONE));
+        let none = search.matches("none").then(|| Choice::new("none", Object::NONE));
         let all = (0..world.objects.index_limit() as u32).filter_map(|index| world.objects.at(index));
         let found = all.filter(move |&object| match world.name(object) {
-            Some("") => search.is_in(&title(world, object)),
-            name => name.is_some_and(|name| search.is_in(name)),
+            Some("") => search.matches(&title(world, object)),
+            name => name.is_some_and(|name| search.matches(name)),
         });
         none.into_iter().chain(found.map(|object| Choice::new(title(world, object), object)))
     })
@@ -85,9 +85,9 @@ pub fn object(ui: &mut Ui, name: &str, world: &World, current: Object) -> Option
 pub fn layer(ui: &mut Ui, name: &str, world: &World, current: Layer) -> Option<Layer> {
     let absent = if current == Layer::NONE { "none" } else { "gone" };
     let shown = world.layers.get(current).map_or(absent, |layer| &layer.name);
-    menu(&opener(ui, shown, ui.available_width()).landmark(name), |search| {
+    menu(&dropdown(ui, shown, ui.available_width()).test_id(name), |search| {
         let all = world.layers.in_order().map(|(layer, state)| Choice::new(&state.name, layer));
-        all.chain([Choice::new("none", Layer::NONE)]).filter(move |choice| search.is_in(&choice.text))
+        all.chain([Choice::new("none", Layer::NONE)]).filter(move |choice| search.matches(&choice.text))
     })
 }
 
@@ -95,12 +95,12 @@ pub fn layer(ui: &mut Ui, name: &str, world: &World, current: Layer) -> Option<L
 pub fn asset(ui: &mut Ui, name: &str, simulation: &Simulation, current: &str) -> Option<String> {
     let width = ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x;
     let (response, typed) = scalars::text(ui, current, "no file", width);
-    response.landmark(name);
+    response.test_id(name);
     let button = ui.add_sized(vec2(ROW_HEIGHT, ROW_HEIGHT), Button::new("▾")).on_hover_text("Choose a file");
     let chosen = menu(&button, |search| {
         let folder = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
         let mut paths = simulation.assets().folders().list("");
-        paths.retain(|path| search.is_in(path));
+        paths.retain(|path| search.matches(path));
         paths.sort_by_cached_key(|path| folder(path) != folder(current));
         paths.into_iter().map(|path| Choice::new(&path, path.clone()))
     });

@@ -5,9 +5,9 @@ use std::ops::Range;
 use egui::{Button, DragValue, Ui};
 use kumiki::value::{Kind, NodeId, Value};
 
-use super::path::part_mut;
+use super::path::value_at_mut;
 use super::{Form, Label, Step};
-use crate::landmarks::Landmark;
+use crate::test_ids::TestId;
 
 const PAGE: usize = 20;
 
@@ -25,14 +25,14 @@ impl Form<'_> {
                 form.within(ui, Step::Item(index), |form, ui| form.row(ui, label, &items[index], item))
             };
             // A set sorts itself, so a place in it means nothing afterwards.
-            let (is_removed, changed) = if is_set { self.apart(ui, show) } else { (show(self, ui), None) };
+            let (is_removed, changed) = if is_set { self.capture_change(ui, show) } else { (show(self, ui), None) };
             if is_removed {
                 self.change(Value::List([&items[..index], &items[index + 1..]].concat()));
             } else if let Some(list) = changed.and_then(|changed| with(Value::List(items.to_vec()), changed)) {
                 self.change(list);
             }
         }
-        if !is_fixed && self.adder(ui) {
+        if !is_fixed && self.add_button(ui) {
             let new = if is_set { self.unused(item, items.iter()) } else { Some(self.blank(item, items.last())) };
             new.into_iter().for_each(|new| self.change(Value::List(items.iter().cloned().chain([new]).collect())));
         }
@@ -46,7 +46,7 @@ impl Form<'_> {
         for index in self.page(ui, entries.len()) {
             let (key, value) = &entries[index];
             let label = Label { text: "key", doc: "", is_removable: true };
-            let (is_removed, changed) = self.apart(ui, |form, ui| {
+            let (is_removed, changed) = self.capture_change(ui, |form, ui| {
                 form.within(ui, Step::Item(index), |form, ui| form.row(ui, label, key, key_node))
             });
             let renamed = changed.and_then(|(path, part)| with(key.clone(), (path[1..].to_vec(), part)));
@@ -60,7 +60,7 @@ impl Form<'_> {
             let label = Label { text: "↳ value", doc: "", is_removable: false };
             self.within(ui, Step::Entry(key.clone()), |form, ui| form.row(ui, label, value, value_node));
         }
-        if self.adder(ui)
+        if self.add_button(ui)
             && let Some(key) = self.unused(key_node, entries.iter().map(|(key, _)| key))
         {
             let new = (key, self.blank(value_node, entries.last().map(|(_, value)| value)));
@@ -69,11 +69,15 @@ impl Form<'_> {
     }
 
     /// Shows rows, and hands back their change, by its path from here, in place of making it.
-    fn apart<R>(&mut self, ui: &mut Ui, show: impl FnOnce(&mut Self, &mut Ui) -> R) -> (R, Option<(Vec<Step>, Value)>) {
+    fn capture_change<R>(
+        &mut self,
+        ui: &mut Ui,
+        show: impl FnOnce(&mut Self, &mut Ui) -> R,
+    ) -> (R, Option<(Vec<Step>, Value)>) {
         let earlier = self.changed.take();
-        let answer = show(self, ui);
+        let result = show(self, ui);
         let changed = std::mem::replace(&mut self.changed, earlier);
-        (answer, changed.map(|(path, value)| (path[self.path.len()..].to_vec(), value)))
+        (result, changed.map(|(path, value)| (path[self.path.len()..].to_vec(), value)))
     }
 
     fn page(&mut self, ui: &mut Ui, len: usize) -> Range<usize> {
@@ -89,7 +93,7 @@ impl Form<'_> {
                 ui.add(DragValue::new(&mut first).range(0..=len - 1).prefix("from "));
                 if ui
                     .add_enabled(first < last, Button::new("▸"))
-                    .landmark(format_args!("next {}", self.name()))
+                    .test_id(format_args!("next {}", self.name()))
                     .clicked()
                 {
                     first = (first + PAGE).min(len - 1);
@@ -102,10 +106,10 @@ impl Form<'_> {
         first..len.min(first + PAGE)
     }
 
-    fn adder(&self, ui: &mut Ui) -> bool {
+    fn add_button(&self, ui: &mut Ui) -> bool {
         let row = ui.horizontal(|ui| {
             ui.add_space(self.indent());
-            ui.button("+ Add").landmark(format_args!("add {}", self.name())).clicked()
+            ui.button("+ Add").test_id(format_args!("add {}", self.name())).clicked()
         });
         row.inner
     }
@@ -136,6 +140,6 @@ impl Form<'_> {
 }
 
 fn with(mut whole: Value, (path, part): (Vec<Step>, Value)) -> Option<Value> {
-    *part_mut(&mut whole, &path)? = part;
+    *value_at_mut(&mut whole, &path)? = part;
     Some(whole)
 }

@@ -9,14 +9,14 @@ use choices::Choice;
 use egui::{Align, Button, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value};
 use kumiki_sim::Simulation;
-pub use path::{Step, narrow, part_mut, spell};
+pub use path::{Step, format_path, prune, value_at_mut};
 
-use crate::landmarks::Landmark;
+use crate::test_ids::TestId;
 use crate::theme::{ACCENT, ROW_HEIGHT};
 
 const INDENT: f32 = 10.0;
 /// The share of a row that its label has.
-const LABEL_SHARE: f32 = 0.36;
+const LABEL_FRACTION: f32 = 0.36;
 /// The room for the small button at the end of a row.
 const END_WIDTH: f32 = 20.0;
 
@@ -32,7 +32,7 @@ pub struct Form<'a> {
     /// The part that the person has changed, and its new value.
     pub changed: Option<(Vec<Step>, Value)>,
     /// The button for writing a field back, if one was clicked or has its menu open.
-    pub saver: Option<(String, Response)>,
+    pub save_button: Option<(String, Response)>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ struct Label<'a> {
 
 impl<'a> Form<'a> {
     pub fn new(simulation: &'a Simulation, schema: &'a Schema, root: &'a str, unsaved: Option<&'a [String]>) -> Self {
-        Self { simulation, schema, root, unsaved, path: Vec::new(), depth: 0, changed: None, saver: None }
+        Self { simulation, schema, root, unsaved, path: Vec::new(), depth: 0, changed: None, save_button: None }
     }
 
     pub fn show(&mut self, ui: &mut Ui, value: &Value) {
@@ -70,8 +70,8 @@ impl<'a> Form<'a> {
         };
         let is_unsaved = field.as_ref().is_some_and(|field| field.1);
         let text = if is_unsaved { text.color(ACCENT) } else { text };
-        let (caption, end) = line(ui, self.indent(), text, |ui| self.widget(ui, &name, value, node));
-        let caption = caption.landmark(format_args!("label {name}")).on_hover_ui(|ui| {
+        let (caption, end) = labeled_row(ui, self.indent(), text, |ui| self.widget(ui, &name, value, node));
+        let caption = caption.test_id(format_args!("label {name}")).on_hover_ui(|ui| {
             ui.monospace(format!("{}: {}", label.text, self.node(node).name).trim_end_matches([':', ' ']));
             if !label.doc.is_empty() {
                 ui.label(label.doc);
@@ -84,11 +84,11 @@ impl<'a> Form<'a> {
         let is_removed = label.is_removable && {
             let button =
                 ui.new_child(UiBuilder::new().max_rect(end)).add_sized(end.size(), Button::new("✕").frame(false));
-            button.landmark(format_args!("remove {name}")).on_hover_text("Remove").clicked()
+            button.test_id(format_args!("remove {name}")).on_hover_text("Remove").clicked()
         };
         if let Some((field, _)) = field {
             let id = ui.make_persistent_id("save");
-            let button = ui.interact(end, id, Sense::CLICK).landmark(format_args!("save {name}"));
+            let button = ui.interact(end, id, Sense::CLICK).test_id(format_args!("save {name}"));
             let has_menu = egui::Popup::is_id_open(ui.ctx(), egui::Popup::default_response_id(&button));
             if is_unsaved || is_pointed_at || has_menu {
                 let color = if button.hovered() { egui::Color32::WHITE } else { ACCENT };
@@ -100,8 +100,8 @@ impl<'a> Form<'a> {
                     color,
                 );
             }
-            if button.clicked() || (has_menu && self.saver.is_none()) {
-                self.saver = Some((field, button.clone()));
+            if button.clicked() || (has_menu && self.save_button.is_none()) {
+                self.save_button = Some((field, button.clone()));
             }
             button.on_hover_text("Write this value to its scene or prefab file");
         }
@@ -134,7 +134,7 @@ impl<'a> Form<'a> {
         let (info, world, width) = (self.node(node), self.simulation.world(), ui.available_width());
         let changed = match value {
             &Value::Bool(mut is_on) => {
-                ui.checkbox(&mut is_on, "").landmark(name).changed().then_some(Value::Bool(is_on))
+                ui.checkbox(&mut is_on, "").test_id(name).changed().then_some(Value::Bool(is_on))
             }
             Value::Int(_) | Value::F32(_) | Value::F64(_) => named(name, scalars::number(ui, value, info, width)),
             Value::Text(path) if info.kind == Kind::Asset => {
@@ -151,20 +151,20 @@ impl<'a> Form<'a> {
             Value::List(items) if self.is_vector(items, node) => return self.vector(ui, name, items, node),
             Value::Option(inner) => return self.option(ui, name, inner.as_deref(), node),
             Value::Variant(current, _) => variants(ui, name, current, &info.kind),
-            Value::List(items) => note(ui, format!("{} items", items.len())),
-            Value::Map(entries) => note(ui, format!("{} entries", entries.len())),
-            Value::Record(_) => note(ui, info.name.clone()),
-            Value::Bytes(bytes) => note(ui, format!("{} bytes that only the plugin can read", bytes.len())),
-            Value::Keep => note(ui, "its default".to_owned()),
+            Value::List(items) => weak_label(ui, format!("{} items", items.len())),
+            Value::Map(entries) => weak_label(ui, format!("{} entries", entries.len())),
+            Value::Record(_) => weak_label(ui, info.name.clone()),
+            Value::Bytes(bytes) => weak_label(ui, format!("{} bytes that only the plugin can read", bytes.len())),
+            Value::Keep => weak_label(ui, "its default".to_owned()),
         };
         changed.into_iter().for_each(|changed| self.change(changed));
     }
 
     fn vector(&mut self, ui: &mut Ui, name: &str, items: &[Value], node: NodeId) {
-        let (width, info) = (scalars::share(ui, items.len()), self.node(self.inner(node)));
+        let (width, info) = (scalars::split_width(ui, items.len()), self.node(self.inner(node)));
         for (index, item) in items.iter().enumerate() {
             let (response, changed) = scalars::number(ui, item, info, width);
-            let response = response.landmark(format_args!("{name}.{index}"));
+            let response = response.test_id(format_args!("{name}.{index}"));
             if self.node(node).name.contains("Vec") {
                 scalars::mark_axis(ui, &response, index);
             }
@@ -179,7 +179,7 @@ impl<'a> Form<'a> {
         // Without a schema there is no telling what it would hold.
         let can_switch = is_some || self.node(node).kind != Kind::Any;
         let switch = egui::Checkbox::new(&mut is_some, if inner.is_some() { "" } else { "none" });
-        if ui.add_enabled(can_switch, switch).landmark(format_args!("some {name}")).changed() {
+        if ui.add_enabled(can_switch, switch).test_id(format_args!("some {name}")).changed() {
             self.change(Value::Option(is_some.then(Box::default)));
         }
         if let Some(inner) = inner {
@@ -221,9 +221,9 @@ impl<'a> Form<'a> {
     fn within<R>(&mut self, ui: &mut Ui, step: Step, show: impl FnOnce(&mut Self, &mut Ui) -> R) -> R {
         let salt = format!("{step:?}");
         self.path.push(step);
-        let answer = ui.push_id(salt, |ui| show(self, ui)).inner;
+        let result = ui.push_id(salt, |ui| show(self, ui)).inner;
         self.path.pop();
-        answer
+        result
     }
 
     fn change(&mut self, value: Value) {
@@ -242,7 +242,7 @@ impl<'a> Form<'a> {
     }
 
     fn name(&self) -> String {
-        spell(self.root, &self.path)
+        format_path(self.root, &self.path)
     }
 
     fn indent(&self) -> f32 {
@@ -251,9 +251,9 @@ impl<'a> Form<'a> {
 }
 
 /// A label, and widgets beside it. Returns the label, and the room that is left at the end of the line.
-pub fn line(ui: &mut Ui, indent: f32, label: RichText, widgets: impl FnOnce(&mut Ui)) -> (Response, Rect) {
+pub fn labeled_row(ui: &mut Ui, indent: f32, label: RichText, widgets: impl FnOnce(&mut Ui)) -> (Response, Rect) {
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT));
-    let (left, rest) = whole.split_left_right_at_fraction(LABEL_SHARE);
+    let (left, rest) = whole.split_left_right_at_fraction(LABEL_FRACTION);
     let (middle, end) = rest.split_left_right_at_x(whole.right() - END_WIDTH);
     let child = |ui: &mut Ui, salt: &str, rect: Rect| {
         let mut child =
@@ -273,16 +273,16 @@ pub fn line(ui: &mut Ui, indent: f32, label: RichText, widgets: impl FnOnce(&mut
 }
 
 /// Shows a doc comment, if there is one, while the cursor rests on the widget.
-pub fn explained(response: Response, doc: &str) -> Response {
+pub fn with_tooltip(response: Response, doc: &str) -> Response {
     if doc.is_empty() { response } else { response.on_hover_text(doc) }
 }
 
 fn named<T>(name: &str, (response, changed): (Response, Option<T>)) -> Option<T> {
-    response.landmark(name);
+    response.test_id(name);
     changed
 }
 
-fn note(ui: &mut Ui, text: String) -> Option<Value> {
+fn weak_label(ui: &mut Ui, text: String) -> Option<Value> {
     ui.add(egui::Label::new(RichText::new(text).weak()).truncate());
     None
 }
@@ -293,9 +293,9 @@ fn variant(name: &str) -> Value {
 }
 
 fn variants(ui: &mut Ui, name: &str, current: &str, kind: &Kind) -> Option<Value> {
-    let Kind::Enum { variants, .. } = kind else { return note(ui, current.to_owned()) };
-    let chosen = choices::menu(&choices::opener(ui, current, ui.available_width()).landmark(name), |search| {
-        let found = variants.iter().filter(move |variant| search.is_in(&variant.name));
+    let Kind::Enum { variants, .. } = kind else { return weak_label(ui, current.to_owned()) };
+    let chosen = choices::menu(&choices::dropdown(ui, current, ui.available_width()).test_id(name), |search| {
+        let found = variants.iter().filter(move |variant| search.matches(&variant.name));
         found.map(|variant| Choice { doc: variant.doc.clone(), ..Choice::new(&variant.name, variant.name.clone()) })
     });
     chosen.filter(|chosen| chosen != current).map(|chosen| variant(&chosen))

@@ -14,7 +14,7 @@ pub enum Step {
     Variant(String),
 }
 
-pub fn part_mut<'v>(value: &'v mut Value, path: &[Step]) -> Option<&'v mut Value> {
+pub fn value_at_mut<'v>(value: &'v mut Value, path: &[Step]) -> Option<&'v mut Value> {
     path.iter().try_fold(value, |value, step| match (value, step) {
         (Value::Record(fields), Step::Field(name)) => fields.iter_mut().find(|it| it.0 == *name).map(|it| &mut it.1),
         (Value::List(items), &Step::Item(index)) => items.get_mut(index),
@@ -26,28 +26,28 @@ pub fn part_mut<'v>(value: &'v mut Value, path: &[Step]) -> Option<&'v mut Value
 }
 
 /// Leaves out all that need not be written for the part at `path` to be. Lists and maps are only written whole.
-pub fn narrow(value: &mut Value, schema: &Schema, node: NodeId, path: &[Step]) {
+pub fn prune(value: &mut Value, schema: &Schema, node: NodeId, path: &[Step]) {
     match (value, &schema.unboxed(node).kind, path) {
         (Value::Record(given), Kind::Record { fields, .. }, [Step::Field(name), rest @ ..]) => {
             given.retain(|(given, _)| given == name);
             if let Some(((_, value), field)) = given.first_mut().zip(fields.iter().find(|field| field.name == *name)) {
-                narrow(value, schema, field.node, rest);
+                prune(value, schema, field.node, rest);
             }
         }
         (Value::List(items), &Kind::Array { item, .. }, [Step::Item(wanted), rest @ ..]) => {
             for (index, value) in items.iter_mut().enumerate() {
-                if index == *wanted { narrow(value, schema, item, rest) } else { *value = Value::Keep }
+                if index == *wanted { prune(value, schema, item, rest) } else { *value = Value::Keep }
             }
         }
         (Value::Option(Some(value)), &Kind::Option(inner), [Step::Some, rest @ ..]) => {
-            narrow(value, schema, inner, rest)
+            prune(value, schema, inner, rest)
         }
         _ => {}
     }
 }
 
 /// As scripts write it, after the type's name.
-pub fn spell(root: &str, path: &[Step]) -> String {
+pub fn format_path(root: &str, path: &[Step]) -> String {
     let steps = path.iter().filter_map(|step| match step {
         Step::Field(name) | Step::Entry(Value::Text(name) | Value::Variant(name, _)) => Some(name.clone()),
         Step::Item(index) => Some(index.to_string()),

@@ -6,14 +6,14 @@ use egui::{DragValue, Key, Response, TextEdit, Ui, vec2};
 use glam::{EulerRot, Quat};
 use kumiki::value::{Kind, Node, Value};
 
-use crate::landmarks::Landmark;
+use crate::test_ids::TestId;
 use crate::theme::{AXES, ROW_HEIGHT};
 
 /// Longer text is cut short and cannot be edited, since all of it would be laid out for each picture.
 const TEXT_LIMIT: usize = 10_000;
 
 /// The width of each of `count` widgets that share the rest of a row.
-pub fn share(ui: &Ui, count: usize) -> f32 {
+pub fn split_width(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() + ui.spacing().item_spacing.x) / count as f32 - ui.spacing().item_spacing.x)
         .floor()
         .max(24.0)
@@ -36,14 +36,14 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
     ui.data_mut(|data| data.insert_temp(id, value.clone()));
 
     let (number, shown) = match value {
-        Value::Int(whole) => (whole as f64, whole.to_string()),
-        Value::F32(float) => (float.into(), brief(float.into())),
-        Value::F64(float) => (float, brief(float)),
+        Value::Int(integer) => (integer as f64, integer.to_string()),
+        Value::F32(float) => (float.into(), format_number(float.into())),
+        Value::F64(float) => (float, format_number(float)),
         _ => (0.0, String::new()),
     };
-    let is_whole = matches!(value, Value::Int(_));
+    let is_integer = matches!(value, Value::Int(_));
     let bits = if matches!(node.kind, Kind::Int { .. }) { node.size.clamp(1, 8) * 8 } else { 65 };
-    let (least, most): (i128, i128) = match node.kind {
+    let (min, max): (i128, i128) = match node.kind {
         Kind::Int { signed: false } => (0, (1 << bits) - 1),
         _ => (-(1 << (bits - 1)), (1 << (bits - 1)) - 1),
     };
@@ -53,13 +53,13 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
     let parse = |text: &str| {
         typed.set(match text.trim() {
             text if text == shown => None,
-            text if is_whole => text.parse().ok().map(|whole: i128| Value::Int(whole.clamp(least, most))),
+            text if is_integer => text.parse().ok().map(|integer: i128| Value::Int(integer.clamp(min, max))),
             text => text.parse().ok().filter(|float: &f64| !float.is_nan()).map(Value::F64),
         });
         None
     };
     let widget = DragValue::new(&mut dragged)
-        .speed(if is_whole { 0.2 } else { (before.abs() * 0.005).max(0.01) })
+        .speed(if is_integer { 0.2 } else { (before.abs() * 0.005).max(0.01) })
         .custom_formatter(|_, _| shown.clone())
         .custom_parser(parse)
         .update_while_editing(false)
@@ -67,12 +67,12 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
         .clip_text(true);
     let mut response = ui.add(widget);
     if let Kind::Int { .. } = node.kind {
-        response = response.on_hover_text(format!("{}: from {least} to {most}", node.name));
+        response = response.on_hover_text(format!("{}: from {min} to {max}", node.name));
     }
     let steps = if response.has_focus() { (dragged - before).signum() as i128 } else { 0 };
     let dragged = (dragged != before).then(|| match value {
-        Value::Int(whole) if steps != 0 => Value::Int((whole + steps).clamp(least, most)),
-        Value::Int(_) => Value::Int((dragged.round() as i128).clamp(least, most)),
+        Value::Int(integer) if steps != 0 => Value::Int((integer + steps).clamp(min, max)),
+        Value::Int(_) => Value::Int((dragged.round() as i128).clamp(min, max)),
         _ => Value::F64(dragged),
     });
     let changed = typed.take().or(dragged).map(|changed| match (changed, &value) {
@@ -85,7 +85,7 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
 }
 
 /// About five digits, so that three fit in a row.
-fn brief(number: f64) -> String {
+fn format_number(number: f64) -> String {
     if number != 0.0 && !(1e-3..1e7).contains(&number.abs()) && number.is_finite() {
         return format!("{number:.1e}");
     }
@@ -124,10 +124,10 @@ pub fn rotation(ui: &mut Ui, name: &str, rotation: [f32; 4]) -> Option<Value> {
     let (y, x, z) = Quat::from_array(rotation).normalize().to_euler(EulerRot::YXZ);
     let shown = [x, y, z].map(|radians| (radians.to_degrees() * 1e3).round() / 1e3);
     let mut degrees = entered.map_or(shown, |entered| entered.1);
-    let (width, mut has_changed) = (share(ui, 3), false);
+    let (width, mut has_changed) = (split_width(ui, 3), false);
     for (axis, angle) in degrees.iter_mut().enumerate() {
         let (response, changed) = number(ui, &Value::F32(*angle), &Node::default(), width);
-        mark_axis(ui, &response.landmark(format_args!("{name}.{axis}")).on_hover_text("Degrees"), axis);
+        mark_axis(ui, &response.test_id(format_args!("{name}.{axis}")).on_hover_text("Degrees"), axis);
         if let Some(Value::F32(changed)) = changed.filter(|it| matches!(it, Value::F32(it) if it.is_finite())) {
             (*angle, has_changed) = (changed, true);
         }
@@ -144,7 +144,7 @@ pub fn color(ui: &mut Ui, name: &str, color: [f32; 4]) -> Option<Value> {
     let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut bytes).changed() && bytes != before;
     let digits = before.iter().take(if before[3] == 255 { 3 } else { 4 }).map(|byte| format!("{byte:02x}"));
     let (response, typed) = text(ui, &format!("#{}", digits.collect::<String>()), "#rrggbb", ui.available_width());
-    response.landmark(name);
+    response.test_id(name);
     let typed = typed.and_then(|text| kumiki_world::values::color(&Value::Text(text.trim().to_owned())).ok());
     typed.or(is_picked.then(|| Value::Color(bytes.map(|byte| f32::from(byte) / 255.0))))
 }

@@ -13,10 +13,10 @@ use kumiki_world::{Builtins, Pose, TypeKey};
 /// Of an average letter, as a multiple of the font's size. Only the renderer knows the true widths.
 const LETTER_WIDTH: f32 = 0.6;
 
-pub const SOLIDS: [TypeKey; 2] = [Builtins::MESH, Builtins::MODEL];
+pub const MESH_TYPES: [TypeKey; 2] = [Builtins::MESH, Builtins::MODEL];
 
 /// A mesh or a model, in its object's space.
-pub struct Solid {
+pub struct PickShape {
     pub bounds: Bounds,
     surface: Surface,
 }
@@ -24,12 +24,12 @@ pub struct Solid {
 enum Surface {
     Box,
     /// Balls 1 across, at these heights.
-    Balls(&'static [f32]),
+    Spheres(&'static [f32]),
     Triangles(Arc<ModelFile>),
 }
 
-impl Solid {
-    /// `ty` is one of [`SOLIDS`].
+impl PickShape {
+    /// `ty` is one of [`MESH_TYPES`].
     pub fn of(simulation: &Simulation, object: Object, ty: TypeKey) -> Option<Self> {
         let world = simulation.world();
         world.enabled(object, ty).filter(|&is_enabled| is_enabled && world.is_active(object))?;
@@ -38,8 +38,8 @@ impl Solid {
             return Some(match world.builtin::<Mesh>(object, ty)?.shape {
                 Shape::Cube => around(Vec3::splat(0.5), Surface::Box),
                 Shape::Plane => around(Vec3::new(0.5, 0.0, 0.5), Surface::Box),
-                Shape::Sphere => around(Vec3::splat(0.5), Surface::Balls(&[0.0])),
-                Shape::Capsule => around(Vec3::new(0.5, 1.0, 0.5), Surface::Balls(&[-0.5, -0.25, 0.0, 0.25, 0.5])),
+                Shape::Sphere => around(Vec3::splat(0.5), Surface::Spheres(&[0.0])),
+                Shape::Capsule => around(Vec3::new(0.5, 1.0, 0.5), Surface::Spheres(&[-0.5, -0.25, 0.0, 0.25, 0.5])),
             });
         }
         let path = Some(world.builtin::<Model>(object, ty)?.path).filter(|&path| path != kumiki::Asset::NONE)?;
@@ -61,20 +61,20 @@ impl Solid {
     /// How far along the ray it is hit, if that is less than `limit`.
     pub fn hit(&self, pose: &Pose, ray: Ray, limit: f32) -> Option<f32> {
         let inverse = Some(pose.linear().inverse()).filter(Mat3::is_finite)?;
-        let (origin, way) = (inverse * (ray.origin - pose.position), inverse * ray.direction);
-        let (low, high) = ((self.bounds.min - origin) / way, (self.bounds.max - origin) / way);
+        let (origin, dir) = (inverse * (ray.origin - pose.position), inverse * ray.direction);
+        let (low, high) = ((self.bounds.min - origin) / dir, (self.bounds.max - origin) / dir);
         let (entry, exit) = (low.min(high).max_element(), low.max(high).min_element());
         if self.bounds.is_empty() || entry > exit || exit < 0.0 || entry > limit {
             return None;
         }
         let distance = match &self.surface {
             Surface::Box => entry,
-            Surface::Balls(heights) => nearest(heights.iter().map(|&y| hit_ball(origin - Vec3::Y * y, way))),
+            Surface::Spheres(heights) => nearest(heights.iter().map(|&y| hit_sphere(origin - Vec3::Y * y, dir))),
             Surface::Triangles(file) => {
                 let (points, triangles) = file.triangles();
                 nearest(triangles.iter().map(|triangle| {
                     let [a, b, c] = triangle.map(|index| Vec3::from(points[index as usize]));
-                    let Vec3 { x, y, z } = meet(a, b - a, c - a, Ray { origin, direction: way });
+                    let Vec3 { x, y, z } = intersect_plane(a, b - a, c - a, Ray { origin, direction: dir });
                     if x >= 0.0 && y >= 0.0 && x + y <= 1.0 { z } else { f32::NAN }
                 }))
             }
@@ -97,19 +97,19 @@ fn nearest(distances: impl Iterator<Item = f32>) -> f32 {
 }
 
 /// NaN for a miss.
-fn hit_ball(origin: Vec3, way: Vec3) -> f32 {
-    let middle = -origin.dot(way) / way.length_squared();
-    middle - ((0.25 - (origin + way * middle).length_squared()) / way.length_squared()).sqrt()
+fn hit_sphere(origin: Vec3, dir: Vec3) -> f32 {
+    let middle = -origin.dot(dir) / dir.length_squared();
+    middle - ((0.25 - (origin + dir * middle).length_squared()) / dir.length_squared()).sqrt()
 }
 
 /// Where a ray meets a plane: how far along its two axes, and how far along the ray. Not finite if it never does.
-pub fn meet(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
+pub fn intersect_plane(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
     let axes = Mat3::from_cols(x, y, -ray.direction);
     if axes.determinant() == 0.0 { Vec3::NAN } else { axes.inverse() * (ray.origin - origin) }
 }
 
 /// The plane in which a flat item reaches from −1 to 1 on both axes.
-pub fn face(item: &Item, list: &DrawList2d) -> Plane {
+pub fn item_quad(item: &Item, list: &DrawList2d) -> Plane {
     match item.kind {
         ItemKind::Shape { half_size, .. } => item.plane.scaled(half_size),
         ItemKind::Image { .. } => item.plane,

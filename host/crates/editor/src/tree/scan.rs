@@ -5,7 +5,7 @@ use kumiki::Object;
 use kumiki_world::{TableId, World};
 
 /// How many objects one picture looks at.
-const SLICE: usize = 4096;
+const BATCH_SIZE: usize = 4096;
 
 /// An object that the tree lists. These sort as the tree does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,49 +14,49 @@ pub struct Found {
     pub rank: (usize, u64),
     pub object: Object,
     /// The open row under which it is listed, if any.
-    pub under: Option<Object>,
+    pub parent: Option<Object>,
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Scan {
     /// What the last whole round found, sorted.
     pub found: Vec<Found>,
     next: usize,
     /// The finds of this round and of the last, in the order of their slots.
-    rounds: [Vec<Found>; 2],
+    passes: [Vec<Found>; 2],
 }
 
-impl Survey {
+impl Scan {
     pub fn restart(&mut self) {
         self.next = 0;
-        self.rounds[0].clear();
+        self.passes[0].clear();
     }
 
-    /// Looks at the next slice, or with `hurries` at the whole world. Returns whether [`Self::found`] has changed.
-    pub fn advance(&mut self, world: &World, search: &Search, open: &HashSet<Object>, hurries: bool) -> bool {
-        if hurries {
+    /// Looks at the next slice, or with `needs_full_scan` at the whole world. Returns whether [`Self::found`] has changed.
+    pub fn advance(&mut self, world: &World, search: &Search, open: &HashSet<Object>, needs_full_scan: bool) -> bool {
+        if needs_full_scan {
             self.restart();
         }
         let limit = world.objects.index_limit();
-        let end = if hurries { limit } else { limit.min(self.next + SLICE) };
+        let end = if needs_full_scan { limit } else { limit.min(self.next + BATCH_SIZE) };
         let mut matcher = Matcher::new(world, search);
         for object in (self.next..end).filter_map(|index| world.objects.at(index as u32)) {
-            let under = world.parent(object).filter(|_| search.is_empty());
-            if under.map_or_else(|| matcher.matches(object), |parent| open.contains(&parent)) {
-                self.rounds[0].push(Found { rank: world.update_rank(object), object, under });
+            let parent = world.parent(object).filter(|_| search.is_empty());
+            if parent.map_or_else(|| matcher.matches(object), |parent| open.contains(&parent)) {
+                self.passes[0].push(Found { rank: world.update_rank(object), object, parent });
             }
         }
         self.next = end;
         if end < limit {
             return false;
         }
-        let has_changed = self.rounds[0] != self.rounds[1];
+        let has_changed = self.passes[0] != self.passes[1];
         if has_changed {
-            self.found.clone_from(&self.rounds[0]);
+            self.found.clone_from(&self.passes[0]);
             // Slots are mostly in order already, which a stable sort makes use of.
             self.found.sort_by_key(|found| found.rank);
         }
-        self.rounds.swap(0, 1);
+        self.passes.swap(0, 1);
         self.restart();
         has_changed
     }
@@ -75,7 +75,7 @@ impl Search {
         self.0.is_empty()
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         let part = self.0.as_bytes();
         match text.is_ascii() && !part.is_empty() {
             true => text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part)),
@@ -99,12 +99,12 @@ impl<'a> Matcher<'a> {
 
     fn matches(&mut self, object: Object) -> bool {
         let Self { world, search, .. } = *self;
-        if search.is_empty() || world.name(object).is_some_and(|name| search.is_in(name)) {
+        if search.is_empty() || world.name(object).is_some_and(|name| search.matches(name)) {
             return true;
         }
         let Some((table, _)) = world.objects.place(object) else { return false };
         self.last.take_if(|(known, _)| *known != table);
-        let has_type = || world.tables[table].key.types().any(|ty| search.is_in(&world.types[ty].name));
+        let has_type = || world.tables[table].key.types().any(|ty| search.matches(&world.types[ty].name));
         self.last.get_or_insert_with(|| (table, has_type())).1
     }
 }

@@ -5,11 +5,11 @@ use kumiki_native::plugins::PluginAction;
 use kumiki_runtime::{Game, PluginReport, PluginState};
 use kumiki_sim::Reload;
 
-pub fn plugins(ui: &mut Ui, game: &mut Game) {
+pub fn show(ui: &mut Ui, game: &mut Game) {
     // Kept until the next click.
-    let refusal_id = Id::unique("plugin refusal");
-    if let Some(refusal) = ui.data(|data| data.get_temp::<Option<String>>(refusal_id)).flatten() {
-        ui.colored_label(ui.visuals().error_fg_color, refusal);
+    let error_id = Id::unique("plugin refusal");
+    if let Some(error) = ui.data(|data| data.get_temp::<Option<String>>(error_id)).flatten() {
+        ui.colored_label(ui.visuals().error_fg_color, error);
     }
     let reports = game.plugin_reports();
     if reports.is_empty() {
@@ -17,9 +17,9 @@ pub fn plugins(ui: &mut Ui, game: &mut Game) {
     }
     for report in &reports {
         if let Some(action) = ui.horizontal_wrapped(|ui| heading(ui, report)).inner {
-            let refusal: Option<String> =
+            let error: Option<String> =
                 game.apply_plugin_action(&report.name, action).err().map(|error| error.to_string());
-            ui.data_mut(|data| _ = data.insert_temp(refusal_id, refusal));
+            ui.data_mut(|data| _ = data.insert_temp(error_id, error));
         }
         ui.indent(&report.name, |ui| details(ui, report));
     }

@@ -3,15 +3,15 @@
 use egui::{Context, Id, Rect, Response};
 
 #[derive(Clone, Default)]
-struct Landmarks(Vec<(String, Rect)>);
+struct TestIds(Vec<(String, Rect)>);
 
-pub trait Landmark {
+pub trait TestId {
     /// Lists the part of the widget that is in view.
-    fn landmark(self, name: impl ToString) -> Self;
+    fn test_id(self, name: impl ToString) -> Self;
 }
 
-impl Landmark for Response {
-    fn landmark(self, name: impl ToString) -> Self {
+impl TestId for Response {
+    fn test_id(self, name: impl ToString) -> Self {
         if self.enabled() && self.interact_rect.is_positive() {
             add(&self.ctx, name.to_string(), self.interact_rect);
         }
@@ -34,5 +34,5 @@ pub fn all(context: &Context) -> Vec<(String, Rect)> {
 }
 
 fn with<R>(context: &Context, work: impl FnOnce(&mut Vec<(String, Rect)>) -> R) -> R {
-    context.data_mut(|data| work(&mut data.get_temp_mut_or_default::<Landmarks>(Id::NULL).0))
+    context.data_mut(|data| work(&mut data.get_temp_mut_or_default::<TestIds>(Id::NULL).0))
 }

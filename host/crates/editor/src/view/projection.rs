@@ -13,7 +13,7 @@ const SCREEN_DEPTH: f32 = 10_000.0;
 
 /// A game in its window. The game's own idea of that window's size will not do: a rewind takes it back too.
 #[derive(Clone, Copy)]
-pub struct Shown<'a> {
+pub struct ViewContext<'a> {
     pub game: &'a Game,
     /// In points.
     pub window: egui::Vec2,
@@ -21,39 +21,35 @@ pub struct Shown<'a> {
 
 /// What the last picture showed of one layer.
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct Projection {
     pub view: View,
     /// Things lie in the XY plane: it is a 2D layer, or they are anchored.
-    pub is_flat: bool,
+    pub is_2d: bool,
     /// The part of the window that shows the game.
     pub rect: Rect,
     screen: Vec2,
 }
 
-impl Sight {
+impl Projection {
     /// The drawn layers, lowest first.
-    pub fn all(Shown { game, window }: Shown<'_>) -> Vec<(Layer, Self, &LayerList)> {
+    pub fn all(ViewContext { game, window }: ViewContext<'_>) -> Vec<(Layer, Self, &LayerList)> {
         let (simulation, picture) = (&game.simulation, game.last_draw_list());
         let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
         let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
         let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
-        let sights = drawn.zip(&picture.layers).map(|((layer, state), list)| {
-            let is_flat = state.settings.camera == Space::TwoD;
-            (
-                layer,
-                Self { view: list.view, is_flat, rect, screen: size * Screen::of(simulation).size.y / size.y },
-                list,
-            )
+        let projections = drawn.zip(&picture.layers).map(|((layer, state), list)| {
+            let is_2d = state.settings.camera == Space::TwoD;
+            (layer, Self { view: list.view, is_2d, rect, screen: size * Screen::of(simulation).size.y / size.y }, list)
         });
-        sights.collect()
+        projections.collect()
     }
 
     /// The sight in which the object's pose is meant, unless its layer is hidden.
-    pub fn of(shown: Shown<'_>, object: Object) -> Option<Self> {
-        let world = shown.game.simulation.world();
+    pub fn of(cx: ViewContext<'_>, object: Object) -> Option<Self> {
+        let world = cx.game.simulation.world();
         let own = world.layer_of(object)?;
-        let (_, sight, _) = Self::all(shown).into_iter().find(|&(layer, ..)| layer == own)?;
-        Some(sight.anchored(world.anchor_of(object)))
+        let (_, projection, _) = Self::all(cx).into_iter().find(|&(layer, ..)| layer == own)?;
+        Some(projection.anchored(world.anchor_of(object)))
     }
 
     #[must_use]
@@ -62,7 +58,7 @@ impl Sight {
         let (position, lens) =
             ((-anchor.side() * self.screen / 2.0).extend(0.0), Lens::Orthographic { height: self.screen.y });
         let view = View { position, rotation: Quat::IDENTITY, lens, near: -SCREEN_DEPTH, far: SCREEN_DEPTH };
-        Self { view, is_flat: true, ..self }
+        Self { view, is_2d: true, ..self }
     }
 
     pub fn ray(&self, point: Pos2) -> Ray {
@@ -71,8 +67,8 @@ impl Sight {
     }
 
     /// There is none for a place behind the camera.
-    pub fn project(&self, place: Vec3) -> Option<Pos2> {
-        let seen = self.view.project(place, self.rect.height()).filter(|seen| seen.is_finite())?;
+    pub fn project(&self, position: Vec3) -> Option<Pos2> {
+        let seen = self.view.project(position, self.rect.height()).filter(|seen| seen.is_finite())?;
         Some(self.rect.center() + vec2(seen.x, -seen.y))
     }
 
@@ -80,12 +76,12 @@ impl Sight {
         self.view.rotation * Vec3::NEG_Z
     }
 
-    /// How long a line at `place` is that shows one point long.
-    pub fn units_per_point(&self, place: Vec3) -> f32 {
+    /// How long a line at `position` is that shows one point long.
+    pub fn units_per_point(&self, position: Vec3) -> f32 {
         let height = match self.view.lens {
             Lens::Orthographic { height } => height,
             Lens::Perspective { vertical_radians } => {
-                2.0 * (vertical_radians / 2.0).tan() * (place - self.view.position).dot(self.forward())
+                2.0 * (vertical_radians / 2.0).tan() * (position - self.view.position).dot(self.forward())
             }
         };
         height / self.rect.height()

@@ -1,5 +1,10 @@
 //! The open inspector: where its panels are, and what comes of working them.
 
+mod coroutines;
+mod performance;
+mod plot;
+mod plugins;
+
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 use kumiki::value::Value;
 use kumiki::{Asset, Key, Object};
@@ -8,16 +13,16 @@ use kumiki_runtime::Game;
 use kumiki_sim::Edit;
 use kumiki_world::TypeKey;
 
-use crate::changes::{Change, Holder};
+use crate::changes::{Change, EditTarget};
 use crate::details::Details;
 use crate::fields::Step;
-use crate::history::{History, Way};
-use crate::landmarks::Landmark;
-use crate::theme::{BAD, GOOD};
+use crate::history::{Direction, History};
+use crate::test_ids::TestId;
+use crate::theme::{ERROR, SUCCESS};
 use crate::toolbar::{self, Scrubber};
 use crate::tree::Tree;
 use crate::view::GameView;
-use crate::{Selection, insight, notices};
+use crate::{Selection, notifications};
 
 const SELECTING_HELP: &str =
     "Click: select   ·   Drag: move   ·   Right button + WASD: fly   ·   Wheel: zoom   ·   F1: close";
@@ -26,7 +31,7 @@ const PLAYING_HELP: &str = "The mouse plays the game   ·   F1: close";
 /// The panels only look at the game. What they ask for is done once they are all laid out.
 pub enum Request {
     Change(Change),
-    Go(Way),
+    UndoRedo(Direction),
     /// A coroutine, by its id.
     Restart(u64),
     /// Without a field, all that differ.
@@ -56,7 +61,7 @@ pub struct Panels {
     tree: Tree,
     details: Details,
     scrubber: Scrubber,
-    performance: insight::Performance,
+    performance: performance::Performance,
     tab: Option<Tab>,
     /// How often the world had been replaced at the last look.
     loads: u64,
@@ -74,7 +79,7 @@ impl Panels {
         let size = ui.available_size();
         Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.toolbar(ui, game)));
         Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.status_bar(ui, game)));
-        self.follow(game);
+        self.sync(game);
         let (selection, mut chosen) = (self.selection, self.selection);
         Panel::right("details").default_size(340.0).size_range(180.0..=(size.x * 0.45).max(180.0)).show(ui, |ui| {
             ui.add_space(4.0);
@@ -83,37 +88,37 @@ impl Panels {
                 selection
                     .object()
                     .into_iter()
-                    .for_each(|object| insight::coroutines(ui, &mut game.simulation, object, &mut self.requests));
+                    .for_each(|object| coroutines::show(ui, &mut game.simulation, object, &mut self.requests));
             });
         });
         Panel::left("tree").default_size(220.0).size_range(120.0..=(size.x * 0.3).max(120.0)).show(ui, |ui| {
             ui.add_space(4.0);
             ui.horizontal(|ui| self.tree_header(ui, game));
-            let visited = self.tree.show(ui, game.simulation.world(), &mut chosen);
-            visited.into_iter().for_each(|object| self.view.visit(game, object));
+            let double_clicked = self.tree.show(ui, game.simulation.world(), &mut chosen);
+            double_clicked.into_iter().for_each(|object| self.view.focus_on(game, object));
         });
         if let Some(tab) = self.tab {
             let panel = Panel::bottom("tab").resizable(true).default_size(250.0);
             panel.size_range(60.0..=(size.y * 0.7).max(60.0)).show(ui, |ui| {
                 ui.add_space(4.0);
                 ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false).show(ui, |ui| match tab {
-                    Tab::Plugins => insight::plugins(ui, game),
+                    Tab::Plugins => plugins::show(ui, game),
                     Tab::Performance => self.performance.show(ui, &mut game.simulation),
-                    Tab::Problems => notices::list(ui, game.simulation.problems.all()),
+                    Tab::Problems => notifications::list(ui, game.simulation.problems.all()),
                 });
             });
         }
-        let (free, mut picked) = (ui.available_rect_before_wrap(), chosen);
-        self.requests.extend(self.view.show(ui, free, game, &mut picked, keys).map(Request::Change));
+        let (free_rect, mut picked) = (ui.available_rect_before_wrap(), chosen);
+        self.requests.extend(self.view.show(ui, free_rect, game, &mut picked, keys).map(Request::Change));
         if picked != chosen {
             picked.object().into_iter().for_each(|object| self.tree.reveal(game.simulation.world(), object));
         }
         self.selection = picked;
-        std::mem::take(&mut self.requests).into_iter().for_each(|request| self.serve(game, request));
-        free
+        std::mem::take(&mut self.requests).into_iter().for_each(|request| self.handle_request(game, request));
+        free_rect
     }
 
-    fn follow(&mut self, game: &Game) {
+    fn sync(&mut self, game: &Game) {
         // The steps were made in a world that is no longer there.
         if std::mem::replace(&mut self.loads, game.simulation.loads()) != self.loads {
             self.history = History::default();
@@ -132,20 +137,20 @@ impl Panels {
         ui.set_height(26.0);
         toolbar::time_control(ui, &mut game.time_control);
         ui.separator();
-        for (way, name, text, keys) in
-            [(Way::Undo, "undo", "↶ Undo", "Ctrl+Z"), (Way::Redo, "redo", "↷ Redo", "Ctrl+Y")]
+        for (direction, name, text, keys) in
+            [(Direction::Undo, "undo", "↶ Undo", "Ctrl+Z"), (Direction::Redo, "redo", "↷ Redo", "Ctrl+Y")]
         {
-            let next = self.history.next(way).map(|change| change.describe(game.simulation.world()));
-            let button = ui.add_enabled(next.is_some(), Button::new(text)).landmark(name);
+            let next = self.history.next(direction).map(|change| change.describe(game.simulation.world()));
+            let button = ui.add_enabled(next.is_some(), Button::new(text)).test_id(name);
             if button.on_hover_text(format!("{keys}: {}", next.unwrap_or_default())).clicked() {
-                self.requests.push(Request::Go(way));
+                self.requests.push(Request::UndoRedo(direction));
             }
         }
         ui.separator();
-        let mouse = ui.add(Button::new("Mouse plays").selected(self.view.is_playing)).landmark("mouse plays");
+        let mouse = ui.add(Button::new("Mouse plays").selected(self.view.is_playing)).test_id("mouse plays");
         self.view.is_playing ^= mouse.on_hover_text("Give the mouse to the game, in place of selecting").clicked();
         let is_free = self.view.free_camera().is_some();
-        let camera = ui.add(Button::new("Free camera").selected(is_free)).landmark("free camera");
+        let camera = ui.add(Button::new("Free camera").selected(is_free)).test_id("free camera");
         if camera.on_hover_text("Look around without moving the game's own camera").clicked() {
             self.view.set_free_camera(game, self.selection, !is_free);
         }
@@ -165,14 +170,14 @@ impl Panels {
             (Tab::Problems, "problems", &problems),
         ];
         for (tab, name, text) in tabs {
-            if ui.add(Button::new(text).selected(self.tab == Some(tab))).landmark(name).clicked() {
+            if ui.add(Button::new(text).selected(self.tab == Some(tab))).test_id(name).clicked() {
                 self.tab = Some(tab).filter(|_| self.tab != Some(tab));
             }
         }
         ui.separator();
         let text = match &self.status {
-            Some(Ok(news)) => RichText::new(news).color(GOOD),
-            Some(Err(error)) => RichText::new(error.to_string()).color(BAD),
+            Some(Ok(message)) => RichText::new(message).color(SUCCESS),
+            Some(Err(error)) => RichText::new(error.to_string()).color(ERROR),
             None => RichText::new(if self.view.is_playing { PLAYING_HELP } else { SELECTING_HELP }),
         };
         ui.add(Label::new(text).truncate());
@@ -186,7 +191,7 @@ impl Panels {
                 Selection::Layer(layer) => (Some(layer), None),
                 _ => (world.layers.order().first().copied(), None),
             };
-            let button = ui.add_enabled(layer.is_some(), Button::new("+ Object")).landmark("add object");
+            let button = ui.add_enabled(layer.is_some(), Button::new("+ Object")).test_id("add object");
             if button.on_hover_text("Add an object under the selected object or layer").clicked() {
                 let (name, components) = ("new object".to_owned(), vec![("Transform".to_owned(), Value::Keep)]);
                 let spawn = layer.map(|layer| Edit::Spawn { layer, name, parent, components });
@@ -197,13 +202,13 @@ impl Panels {
         });
     }
 
-    fn serve(&mut self, game: &mut Game, request: Request) {
+    fn handle_request(&mut self, game: &mut Game, request: Request) {
         self.details.refresh();
-        let (outcome, opposite) = match request {
-            Request::Change(change) => (self.history.make(game, change), self.history.next(Way::Undo)),
-            Request::Go(way) => {
-                let back = if way == Way::Undo { Way::Redo } else { Way::Undo };
-                (self.history.go(game, way), self.history.next(back))
+        let (outcome, inverse) = match request {
+            Request::Change(change) => (self.history.apply(game, change), self.history.next(Direction::Undo)),
+            Request::UndoRedo(direction) => {
+                let back = if direction == Direction::Undo { Direction::Redo } else { Direction::Undo };
+                (self.history.step(game, direction), self.history.next(back))
             }
             Request::Restart(coroutine) => {
                 return self.status =
@@ -221,8 +226,8 @@ impl Panels {
                 return;
             }
         };
-        match opposite.filter(|_| outcome.is_ok()) {
-            Some(Change::Set { holder: Holder::Data(object, ty), path, .. }) => {
+        match inverse.filter(|_| outcome.is_ok()) {
+            Some(Change::Set { target: EditTarget::Data(object, ty), path, .. }) => {
                 let unsaved = self.details.unsaved.entry((*object, ty.clone())).or_default();
                 match path.first() {
                     Some(Step::Field(field)) if !unsaved.contains(field) => unsaved.push(field.clone()),

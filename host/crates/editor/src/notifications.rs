@@ -4,8 +4,8 @@ use egui::{Align2, Area, Button, Frame, Id, Label, Rect, RichText, ScrollArea, S
 use kumiki_base::{Code, Problem};
 use kumiki_runtime::Game;
 
-use crate::landmarks::Landmark;
-use crate::theme::{ACCENT, BAD, PANEL};
+use crate::test_ids::TestId;
+use crate::theme::{ACCENT, ERROR, PANEL};
 
 /// How many of the newest problems show at once.
 const SHOWN_LIMIT: usize = 3;
@@ -14,29 +14,29 @@ const TEXT_LIMIT: usize = 4000;
 const WIDTH: f32 = 680.0;
 
 #[derive(Default)]
-pub struct Notices {
+pub struct Notifications {
     /// How many of the game's problems have been looked at.
     seen: usize,
     /// The places of those that are not dismissed.
-    waiting: Vec<usize>,
+    active: Vec<usize>,
     /// The compiler errors that are dismissed, until they change.
     dismissed: Vec<String>,
 }
 
-impl Notices {
+impl Notifications {
     /// Returns whether there is anything to show.
-    pub fn follow(&mut self, game: &Game) -> bool {
+    pub fn update(&mut self, game: &Game) -> bool {
         let problems = game.simulation.problems.all();
         // A build's errors show for as long as they stand, and a missing device is no news at every start.
         let is_shown = |&index: &usize| !matches!(problems[index].code, Code::BuildFailed | Code::NoDevice);
-        self.waiting.extend((self.seen..problems.len()).filter(is_shown));
+        self.active.extend((self.seen..problems.len()).filter(is_shown));
         self.seen = problems.len();
-        self.dismissed.retain(|error| game.build_errors().any(|standing| standing.message == *error));
-        !self.waiting.is_empty() || game.build_errors().any(|error| !self.dismissed.contains(&error.message))
+        self.dismissed.retain(|error| game.build_errors().any(|current| current.message == *error));
+        !self.active.is_empty() || game.build_errors().any(|error| !self.dismissed.contains(&error.message))
     }
 
     pub fn show(&mut self, ui: &Ui, within: Rect, game: &Game) {
-        if !self.follow(game) {
+        if !self.update(game) {
             return;
         }
         let errors: Vec<_> = game.build_errors().filter(|error| !self.dismissed.contains(&error.message)).collect();
@@ -44,8 +44,8 @@ impl Notices {
         area.fixed_pos(within.center_top() + vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
             ui.set_width((within.width() - 16.0).clamp(100.0, WIDTH));
             ui.set_max_height(within.height());
-            let hidden = self.waiting.len().saturating_sub(SHOWN_LIMIT);
-            let cards = errors.len().min(SHOWN_LIMIT) + self.waiting.len() - hidden;
+            let hidden = self.active.len().saturating_sub(SHOWN_LIMIT);
+            let cards = errors.len().min(SHOWN_LIMIT) + self.active.len() - hidden;
             let height = (within.height() * 0.7 / cards as f32 - 40.0).max(30.0);
             for (plugin, error) in errors.iter().take(SHOWN_LIMIT).map(|it| (&it.plugin, &it.message)) {
                 let title = if plugin.is_empty() {
@@ -58,15 +58,15 @@ impl Notices {
                     self.dismissed.push(error.clone());
                 }
             }
-            for place in (hidden..self.waiting.len()).rev() {
-                let problem = &game.simulation.problems.all()[self.waiting[place]];
+            for index in (hidden..self.active.len()).rev() {
+                let problem = &game.simulation.problems.all()[self.active[index]];
                 let text = RichText::new(cut(&problem.diagnostic.to_string()));
-                if ui.push_id(self.waiting[place], |ui| card(ui, problem.code, &title(problem), text, height)).inner {
-                    self.waiting.remove(place);
+                if ui.push_id(self.active[index], |ui| card(ui, problem.code, &title(problem), text, height)).inner {
+                    self.active.remove(index);
                 }
             }
-            if hidden > 0 && ui.button(format!("Dismiss these and {hidden} more")).landmark("dismiss all").clicked() {
-                self.waiting.clear();
+            if hidden > 0 && ui.button(format!("Dismiss these and {hidden} more")).test_id("dismiss all").clicked() {
+                self.active.clear();
             }
         });
     }
@@ -94,7 +94,7 @@ fn card(ui: &mut Ui, code: Code, title: &str, text: RichText, height: f32) -> bo
     let card = frame.show(ui, |ui| {
         let title = Label::new(RichText::new(title).color(color(code))).truncate();
         let dismiss =
-            |ui: &mut Ui| ui.add(Button::new("✕").frame(false)).landmark(format_args!("dismiss {}", code.name()));
+            |ui: &mut Ui| ui.add(Button::new("✕").frame(false)).test_id(format_args!("dismiss {}", code.name()));
         let (_, dismiss) = Sides::new().shrink_left().show(ui, |ui| ui.add(title), dismiss);
         ScrollArea::vertical()
             .max_height(height)
@@ -111,7 +111,7 @@ fn title(Problem { code, count, .. }: &Problem) -> String {
 }
 
 fn color(code: Code) -> egui::Color32 {
-    if code.is_warning() { ACCENT } else { BAD }
+    if code.is_warning() { ACCENT } else { ERROR }
 }
 
 fn cut(text: &str) -> &str {

@@ -10,14 +10,14 @@ use crate::panels::Request;
 const SHOWN_LIMIT: usize = 50;
 
 /// Draws nothing for an object that has none.
-pub fn coroutines(ui: &mut Ui, simulation: &mut Simulation, object: Object, requests: &mut Vec<Request>) {
+pub fn show(ui: &mut Ui, simulation: &mut Simulation, object: Object, requests: &mut Vec<Request>) {
     let reports = simulation.coroutines_on(object);
     if reports.is_empty() {
         return;
     }
     ui.separator();
     ui.strong("Coroutines");
-    for (place, report) in reports.iter().enumerate().take(SHOWN_LIMIT) {
+    for (index, report) in reports.iter().enumerate().take(SHOWN_LIMIT) {
         ui.horizontal_wrapped(|ui| {
             ui.label(&report.name);
             match report.state {
@@ -33,7 +33,7 @@ pub fn coroutines(ui: &mut Ui, simulation: &mut Simulation, object: Object, requ
                 requests.push(Request::Restart(report.id));
             }
         });
-        ui.indent(("coroutine", place), |ui| details(ui, report));
+        ui.indent(("coroutine", index), |ui| details(ui, report));
     }
     if reports.len() > SHOWN_LIMIT {
         ui.weak(format!("and {} more", reports.len() - SHOWN_LIMIT));

@@ -5,45 +5,50 @@ use glam::{EulerRot, Quat, Vec3};
 use kumiki::{Key, Layer};
 use kumiki_world::{Lens, View};
 
-use super::sight::Sight;
+use super::projection::Projection;
 
 const RADIANS_PER_POINT: f32 = 0.005;
-const STEEPEST_PITCH: f32 = 1.55;
+const MAX_PITCH: f32 = 1.55;
 const UNITS_PER_SECOND: f32 = 8.0;
-const HASTE: f32 = 5.0;
+const SPRINT_FACTOR: f32 = 5.0;
 /// How far ahead things are taken to be, for sliding and for the wheel.
-const REACH: f32 = 12.0;
+const FOCUS_DISTANCE: f32 = 12.0;
 const ZOOM_PER_POINT: f32 = 0.003;
 
 #[derive(Clone, Copy)]
-pub struct Eye {
+pub struct EditorCamera {
     pub layer: Layer,
-    pub sight: Sight,
+    pub projection: Projection,
 }
 
-impl Eye {
+impl EditorCamera {
     /// An orthographic camera slides instead, since there is nothing to be seen by turning it.
-    pub fn turn(&mut self, by: egui::Vec2) {
-        let View { rotation, lens: Lens::Perspective { .. }, .. } = &mut self.sight.view else { return self.slide(by) };
+    pub fn rotate(&mut self, by: egui::Vec2) {
+        let View { rotation, lens: Lens::Perspective { .. }, .. } = &mut self.projection.view else {
+            return self.pan(by);
+        };
         let (yaw, pitch, _) = rotation.to_euler(EulerRot::YXZ);
-        let pitch = (pitch - by.y * RADIANS_PER_POINT).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
+        let pitch = (pitch - by.y * RADIANS_PER_POINT).clamp(-MAX_PITCH, MAX_PITCH);
         *rotation = Quat::from_euler(EulerRot::YXZ, yaw - by.x * RADIANS_PER_POINT, pitch, 0.0);
     }
 
     /// What is seen follows the cursor.
-    pub fn slide(&mut self, by: egui::Vec2) {
-        let scale = self.sight.units_per_point(self.sight.view.position + self.sight.forward() * REACH);
-        self.sight.view.position += self.sight.view.rotation * Vec3::new(-by.x, by.y, 0.0) * scale;
+    pub fn pan(&mut self, by: egui::Vec2) {
+        let scale =
+            self.projection.units_per_point(self.projection.view.position + self.projection.forward() * FOCUS_DISTANCE);
+        self.projection.view.position += self.projection.view.rotation * Vec3::new(-by.x, by.y, 0.0) * scale;
     }
 
     /// Toward what is under the cursor.
     pub fn zoom(&mut self, points: f32, cursor: Pos2) {
-        let before = self.sight.ray(cursor);
-        match &mut self.sight.view.lens {
-            Lens::Perspective { .. } => self.sight.view.position += before.direction * points * ZOOM_PER_POINT * REACH,
+        let before = self.projection.ray(cursor);
+        match &mut self.projection.view.lens {
+            Lens::Perspective { .. } => {
+                self.projection.view.position += before.direction * points * ZOOM_PER_POINT * FOCUS_DISTANCE
+            }
             Lens::Orthographic { height } => {
                 *height = (*height * (-points * ZOOM_PER_POINT).exp()).clamp(1e-3, 1e7);
-                self.sight.view.position += before.origin - self.sight.ray(cursor).origin;
+                self.projection.view.position += before.origin - self.projection.ray(cursor).origin;
             }
         }
     }
@@ -51,15 +56,16 @@ impl Eye {
     pub fn fly(&mut self, keys: &[Key], seconds: f32) {
         let axis = |less, more| f32::from(keys.contains(&more)) - f32::from(keys.contains(&less));
         let (right, ahead, up) = (axis(Key::A, Key::D), axis(Key::S, Key::W), axis(Key::Q, Key::E));
-        let seconds = seconds * if keys.contains(&Key::LeftShift) { HASTE } else { 1.0 };
-        let view = &mut self.sight.view;
+        let seconds = seconds * if keys.contains(&Key::LeftShift) { SPRINT_FACTOR } else { 1.0 };
+        let view = &mut self.projection.view;
         view.position += match view.lens {
             Lens::Orthographic { height } => view.rotation * Vec3::new(right, ahead, 0.0) * height * seconds,
             _ => (view.rotation * Vec3::new(right, 0.0, -ahead) + Vec3::Y * up) * UNITS_PER_SECOND * seconds,
         };
     }
 
-    pub fn visit(&mut self, place: Vec3) {
-        self.sight.view.position = place - self.sight.forward() * if self.sight.is_flat { 0.0 } else { REACH / 2.0 };
+    pub fn focus_on(&mut self, position: Vec3) {
+        self.projection.view.position =
+            position - self.projection.forward() * if self.projection.is_2d { 0.0 } else { FOCUS_DISTANCE / 2.0 };
     }
 }

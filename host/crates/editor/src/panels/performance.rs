@@ -10,7 +10,7 @@ use kumiki_sim::meter::{HISTORY_FRAMES, Timings};
 use super::plot::{Series, plot};
 
 /// Each drawing has this many frames measured, so measuring stops soon after the panel is closed.
-const LEASE_FRAMES: u64 = 64;
+const PROFILE_FRAMES: u64 = 64;
 
 /// The figures are means over this long, which keeps them readable.
 const PERIOD: Duration = Duration::from_millis(500);
@@ -20,14 +20,14 @@ pub struct Performance {
     timings: Timings,
     taken: Option<Instant>,
     /// The time from each picture to the next.
-    pictures: VecDeque<Duration>,
+    render_times: VecDeque<Duration>,
 }
 
 impl Performance {
     pub fn show(&mut self, ui: &mut Ui, simulation: &mut Simulation) {
         self.update(simulation, Duration::try_from_secs_f32(ui.input(|input| input.unstable_dt)).unwrap_or_default());
         let series = [
-            Series { name: "picture", times: &self.pictures, color: Color32::from_rgb(0x6c, 0xb6, 0xff) },
+            Series { name: "picture", times: &self.render_times, color: Color32::from_rgb(0x6c, 0xb6, 0xff) },
             Series { name: "simulation", times: simulation.frame_times(), color: Color32::from_rgb(0xff, 0xb4, 0x54) },
         ];
         plot(ui, &series, Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
@@ -43,12 +43,12 @@ impl Performance {
         });
     }
 
-    fn update(&mut self, simulation: &mut Simulation, since_last_picture: Duration) {
-        simulation.measure(LEASE_FRAMES);
-        if self.pictures.len() == HISTORY_FRAMES {
-            self.pictures.pop_front();
+    fn update(&mut self, simulation: &mut Simulation, render_time: Duration) {
+        simulation.measure(PROFILE_FRAMES);
+        if self.render_times.len() == HISTORY_FRAMES {
+            self.render_times.pop_front();
         }
-        self.pictures.push_back(since_last_picture);
+        self.render_times.push_back(render_time);
         if self.taken.is_none_or(|taken| taken.elapsed() >= PERIOD) {
             let timings = simulation.take_timings();
             // A paused game keeps its last figures.
