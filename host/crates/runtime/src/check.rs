@@ -11,7 +11,7 @@ use kumiki_importers::AssetKind;
 use kumiki_importers::model::{ModelFile, check_clip};
 use kumiki_native::mods::{Mod, describe_overrides};
 use kumiki_native::platform;
-use kumiki_scene::template::{Planned, Shelf, Surveyed, prefab_file, read_everything, scene_file};
+use kumiki_scene::template::{ObjectSpec, ScannedFile, TemplateContext, prefab_file, scan_all, scene_file};
 use kumiki_sim::Simulation;
 use kumiki_world::values::{Conformer, NoNames};
 use kumiki_world::{Owner, World};
@@ -112,18 +112,20 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// Returns how many scenes and prefabs there are.
     fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
-        let shelf = Shelf { error_limit: ERROR_LIMIT, ..Shelf::new(self.library, world) };
-        let all = read_everything(shelf, &mods.iter().map(|it| it.source.clone()).collect::<Vec<_>>(), true);
-        all.iter().for_each(|surveyed| self.template(surveyed));
+        let cx = TemplateContext { error_limit: ERROR_LIMIT, ..TemplateContext::new(self.library, world) };
+        let all = scan_all(cx, &mods.iter().map(|it| it.source.clone()).collect::<Vec<_>>(), true);
+        all.iter().for_each(|scanned| self.template(scanned));
         let scenes = all.iter().filter(|it| !it.template.layers.is_empty()).count();
         (scenes, all.len() - scenes)
     }
 
-    fn template(&mut self, Surveyed { file, template, errors }: &Surveyed) {
+    fn template(&mut self, ScannedFile { file, template, errors }: &ScannedFile) {
         errors.iter().for_each(|error| self.report(Code::SceneError, error.clone()));
         template.absent.iter().for_each(|(_, warning)| self.report(Code::TypeAbsent, warning.clone()));
-        for mention in &template.mentions {
-            self.asset(mention.asset, &mention.by, mention.is_by_plugin(), || mention.source.location(mention.offset));
+        for asset_ref in &template.asset_refs {
+            self.asset(asset_ref.asset, &asset_ref.field, asset_ref.is_plugin_field(), || {
+                asset_ref.source.location(asset_ref.offset)
+            });
         }
         // What came along with a prefab is looked at with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
@@ -140,7 +142,7 @@ impl Checker<'_> {
         }
     }
 
-    fn asset(&mut self, asset: Asset, by: &str, is_by_plugin: bool, place: impl FnOnce() -> String) {
+    fn asset(&mut self, asset: Asset, by: &str, is_plugin_field: bool, place: impl FnOnce() -> String) {
         if by != "prefab" {
             self.referenced.insert(asset);
         }
@@ -154,7 +156,7 @@ impl Checker<'_> {
         };
         // A field of a plugin's may hold a prefab by its name.
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
-        if let Some(error) = outcome.err().filter(|_| !(is_by_plugin && is_prefab())) {
+        if let Some(error) = outcome.err().filter(|_| !(is_plugin_field && is_prefab())) {
             self.report(Code::AssetError, diagnostic!("{error} (named by {})", place()));
             self.reported.insert(error);
         }
@@ -199,8 +201,8 @@ impl Checker<'_> {
     }
 }
 
-fn text_in<'a>(object: &'a Planned, component: &str, field: &str) -> Option<&'a str> {
-    match object.part(component)?.value.field(field)? {
+fn text_in<'a>(object: &'a ObjectSpec, component: &str, field: &str) -> Option<&'a str> {
+    match object.component(component)?.value.field(field)? {
         Value::Text(text) if !text.is_empty() => Some(text),
         _ => None,
     }

@@ -45,6 +45,6 @@ extern "C" fn data(cx: &RawContext, file: Asset, write_schema: WriteSchema, mut 
     };
     enter(cx, |sim| {
         let (files, mut core) = sim.split::<DataFiles>();
-        files.data_file(&mut core, file, write_schema as usize, schema).inspect(|form| out.append(form));
+        files.data_file(&mut core, file, write_schema as usize, schema).inspect(|encoded| out.append(encoded));
     });
 }

@@ -13,15 +13,15 @@ use kumiki_sim::{Core, Subsystem};
 #[derive(Default)]
 pub struct DataFiles {
     /// By the file, and by a number that stands for the type while its build is loaded.
-    forms: HashMap<(u32, usize), Fitted>,
+    encodings: HashMap<(u32, usize), CachedValue>,
     /// The last version of each file that had no mistakes.
-    good: HashMap<u32, Arc<Source>>,
+    last_good: HashMap<u32, Arc<Source>>,
 }
 
 /// One version of a file, as one type reads it.
-struct Fitted {
+struct CachedValue {
     source: Arc<Source>,
-    form: Rc<[u8]>,
+    encoded: Rc<[u8]>,
 }
 
 impl Subsystem for DataFiles {
@@ -30,7 +30,7 @@ impl Subsystem for DataFiles {
     }
 
     fn types_changed(&mut self, _core: &mut Core<'_>) {
-        self.forms.clear();
+        self.encodings.clear();
     }
 }
 
@@ -43,12 +43,12 @@ impl DataFiles {
         type_key: usize,
         schema: impl FnOnce() -> Schema,
     ) -> Option<Rc<[u8]>> {
-        let DataFiles { forms, good } = self;
+        let DataFiles { encodings, last_good } = self;
         // The library forgets its last good version when it frees a file.
-        let source = core.assets.wait::<Source>(file).ok().or_else(|| good.get(&file.index()).cloned())?;
-        let known = forms.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
-        if let Some(Fitted { form, .. }) = known {
-            return Some(Rc::clone(form));
+        let source = core.assets.wait::<Source>(file).ok().or_else(|| last_good.get(&file.index()).cloned())?;
+        let known = encodings.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
+        if let Some(CachedValue { encoded, .. }) = known {
+            return Some(Rc::clone(encoded));
         }
         let schema = schema();
         let read = |source: &Source| {
@@ -56,14 +56,14 @@ impl DataFiles {
             (checker.root_value(&schema), checker.finish(()).err().unwrap_or_default())
         };
         let (mut value, errors): (Value, Vec<Diagnostic>) = kumiki_base::activity::untimed(|| read(&source));
-        match good.get(&file.index()) {
+        match last_good.get(&file.index()) {
             Some(earlier) if !errors.is_empty() || source.is_blank() => value = read(earlier).0,
-            _ if errors.is_empty() => _ = good.insert(file.index(), Arc::clone(&source)),
+            _ if errors.is_empty() => _ = last_good.insert(file.index(), Arc::clone(&source)),
             _ => {}
         }
         errors.iter().for_each(|error| core.problems.report_distinct(Code::AssetError, error));
-        let form: Rc<[u8]> = to_bytes(&value).into();
-        forms.insert((file.index(), type_key), Fitted { source, form: Rc::clone(&form) });
-        Some(form)
+        let encoded: Rc<[u8]> = to_bytes(&value).into();
+        encodings.insert((file.index(), type_key), CachedValue { source, encoded: Rc::clone(&encoded) });
+        Some(encoded)
     }
 }

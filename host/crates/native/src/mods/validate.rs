@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use kumiki::abi::root::FindCapability;
 use kumiki_assets::{AssetCache, AssetFolders, offset_of};
 use kumiki_base::{Diagnostic, Result, diagnostic};
-use kumiki_scene::template::{Shelf, prefab_file, read_everything};
+use kumiki_scene::template::{TemplateContext, prefab_file, scan_all};
 use kumiki_world::World;
 
 use super::Mod;
@@ -50,6 +50,6 @@ fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
 fn template_errors(game: &Path, mods: &[&Mod], world: &World) -> Vec<Diagnostic> {
     let library = AssetCache::new(folders(game, mods));
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
-    let all = read_everything(Shelf::new(&library, world), &changes, false);
+    let all = scan_all(TemplateContext::new(&library, world), &changes, false);
     library.take_diagnostics().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
 }

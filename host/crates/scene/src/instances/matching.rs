@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::template::Planned;
+use crate::template::ObjectSpec;
 
 /// What an object is known by.
 #[derive(PartialEq)]
@@ -15,8 +15,8 @@ pub struct Identity<'a> {
 }
 
 impl<'a> Identity<'a> {
-    pub fn of(planned: &'a Planned) -> Self {
-        Self { name: &planned.name, owner: planned.owner, content: planned.content() }
+    pub fn of(spec: &'a ObjectSpec) -> Self {
+        Self { name: &spec.name, owner: spec.owner, content: spec.content() }
     }
 }
 
@@ -24,7 +24,7 @@ impl<'a> Identity<'a> {
 ///
 /// Objects pair up within the same prefab instance: first those that are unchanged, then those of one name in the
 /// order written, and then those that were only renamed. The roots of a prefab are always a pair.
-pub fn match_up(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> Vec<Option<usize>> {
+pub fn match_objects(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> Vec<Option<usize>> {
     if old == new {
         return (0..new.len()).map(Some).collect();
     }

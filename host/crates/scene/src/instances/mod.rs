@@ -1,11 +1,11 @@
 //! The objects that came from scene and prefab files, and keeping them in step with those files.
 
-mod image;
-mod making;
 mod matching;
 mod origins;
 mod removed;
 mod replaced;
+mod snapshot;
+mod spawning;
 mod updating;
 mod writing;
 
@@ -19,11 +19,11 @@ use kumiki_base::{Code, Diagnostic};
 use kumiki_importers::AssetKind;
 use kumiki_sim::{Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
 use kumiki_world::{TypeKey, World};
-use making::{Handles, allocate, equip, make, place};
 pub use origins::WriteTarget;
+use spawning::{Handles, add_components, allocate, enqueue_spawns, instantiate};
 pub use writing::write_back;
 
-use crate::template::{Catalog, Outside, Shelf, Template, scene_file};
+use crate::template::{External, PrefabCache, Template, TemplateContext, scene_file};
 
 /// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
 pub type Overrides = Vec<(String, Vec<String>)>;
@@ -51,7 +51,7 @@ struct PrefabInstances {
 
 #[derive(Default)]
 pub struct Instances {
-    catalog: Catalog,
+    prefab_cache: PrefabCache,
     /// The running scene comes last. Before it are those whose persistent layers have outlived them.
     scenes: Vec<SceneInstance>,
     prefabs: Vec<PrefabInstances>,
@@ -78,28 +78,34 @@ impl Subsystem for Instances {
 
     fn end_frame(&mut self, core: &mut Core<'_>) {
         if core.clock.frame.is_multiple_of(core.clock.frames_per_second) {
-            self.forget_dead_instances(core);
+            self.prune_dead_instances(core);
         }
     }
 
     /// Keeping the scene and prefab files has them watched. What a scene names in plugins' fields is kept too, since
     /// nothing else knows of it.
     fn keep_assets(&mut self, core: &mut Core<'_>) {
-        let Self { catalog, scenes, .. } = self;
-        core.assets.mark_used::<Source>(catalog.files().chain(scenes.iter().map(|scene| scene.file)));
-        for mention in scenes.last().iter().flat_map(|scene| &scene.template.mentions).filter(|it| it.is_by_plugin()) {
-            AssetKind::of(mention.asset, &mention.by).inspect(|kind| (kind.mark_used)(core.assets, mention.asset));
+        let Self { prefab_cache, scenes, .. } = self;
+        core.assets.mark_used::<Source>(prefab_cache.files().chain(scenes.iter().map(|scene| scene.file)));
+        for asset_ref in
+            scenes.last().iter().flat_map(|scene| &scene.template.asset_refs).filter(|it| it.is_plugin_field())
+        {
+            AssetKind::of(asset_ref.asset, &asset_ref.field)
+                .inspect(|kind| (kind.mark_used)(core.assets, asset_ref.asset));
         }
     }
 
     fn assets_changed(&mut self, assets: &[Asset], core: &mut Core<'_>) {
-        if assets.iter().any(|&file| self.scenes.iter().any(|scene| scene.file == file) || self.catalog.knows(file)) {
+        if assets
+            .iter()
+            .any(|&file| self.scenes.iter().any(|scene| scene.file == file) || self.prefab_cache.contains(file))
+        {
             self.update_instances(core, true);
         }
     }
 
     fn types_changed(&mut self, core: &mut Core<'_>) {
-        self.follow_types(core);
+        self.update_for_types(core);
     }
 
     fn handles_changed(&mut self, handles: &HashMap<Object, Object>) {
@@ -133,7 +139,7 @@ impl SceneInstance {
 
 impl PrefabInstances {
     /// An instance lasts as long as its root.
-    fn living<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a [Object]> {
+    fn alive<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a [Object]> {
         self.objects.chunks(self.template.objects.len()).filter(|objects| world.objects.is_alive(objects[0]))
     }
 }
@@ -141,8 +147,8 @@ impl PrefabInstances {
 impl Instances {
     /// Reads a scene file as it is now, and the prefabs in it.
     fn read_scene(&mut self, core: &mut Core<'_>, file: Asset) -> Result<Template, Vec<Diagnostic>> {
-        self.catalog.files().for_each(|prefab| core.assets.refresh::<Source>(prefab));
-        self.catalog.invalidate();
+        self.prefab_cache.files().for_each(|prefab| core.assets.refresh::<Source>(prefab));
+        self.prefab_cache.invalidate();
         let source = core.assets.read_now::<Source>(file).map_err(|error| vec![error])?;
         self.scene_template(core, &source, is_persistent)
     }
@@ -163,24 +169,25 @@ impl Instances {
         let was_own = |layer: Layer| earlier.iter().flat_map(SceneInstance::own_layers).any(|own| own == layer);
         let borrowed = layers.iter().zip(&is_new).filter(|&(&layer, &is_new)| !is_new && !was_own(layer));
         let borrowed: Vec<Layer> = borrowed.map(|(&layer, _)| layer).collect();
-        let pairs = earlier.as_ref().map(|earlier| self.pair(&earlier.template, &template)).unwrap_or_default();
+        let pairs =
+            earlier.as_ref().map(|earlier| self.match_templates(&earlier.template, &template)).unwrap_or_default();
         let mut objects = vec![Object::NONE; template.objects.len()];
-        for (index, planned) in template.objects.iter().enumerate().filter(|(_, planned)| !is_new[planned.layer]) {
-            let stand_in = match (&earlier, planned.owner) {
-                (Some(earlier), _) if was_own(layers[planned.layer]) => pairs[index].map(|it| earlier.objects[it]),
-                (_, Some(owner)) => core.world.find_below(objects[owner], &planned.name),
-                (_, None) => core.world.find(&planned.name),
+        for (index, spec) in template.objects.iter().enumerate().filter(|(_, spec)| !is_new[spec.layer]) {
+            let existing = match (&earlier, spec.owner) {
+                (Some(earlier), _) if was_own(layers[spec.layer]) => pairs[index].map(|it| earlier.objects[it]),
+                (_, Some(owner)) => core.world.find_below(objects[owner], &spec.name),
+                (_, None) => core.world.find(&spec.name),
             };
-            objects[index] = stand_in.unwrap_or_default();
+            objects[index] = existing.unwrap_or_default();
         }
         let fresh: Vec<usize> = (0..objects.len()).filter(|&index| is_new[template.objects[index].layer]).collect();
         allocate(core, &template, &fresh, &mut objects, &layers, PluginId::ENGINE);
-        make(core, Handles { file, template: &template, objects: &objects, layers: &layers }, &fresh);
+        instantiate(core, Handles { file, template: &template, objects: &objects, layers: &layers }, &fresh);
         let template = Rc::new(template);
         self.scenes.push(SceneInstance { file, template, objects, layers, borrowed, errors: Vec::new() });
-        self.removed.forget_unreachable(true, core);
-        self.forget_dead_instances(core);
-        self.forget_unused_prefabs();
+        self.removed.prune_unreachable(true, core);
+        self.prune_dead_instances(core);
+        self.prune_unused_prefabs();
     }
 
     /// Notes an instance that code has spawned, so that edits of the prefab reach it.
@@ -191,8 +198,8 @@ impl Instances {
         }
     }
 
-    fn forget_dead_instances(&mut self, core: &mut Core<'_>) {
-        self.removed.forget_unreachable(false, core);
+    fn prune_dead_instances(&mut self, core: &mut Core<'_>) {
+        self.removed.prune_unreachable(false, core);
         self.prefabs.retain_mut(|prefab| {
             let (size, mut kept) = (prefab.template.objects.len(), 0);
             for start in (0..prefab.objects.len()).step_by(size) {
@@ -206,17 +213,17 @@ impl Instances {
         });
     }
 
-    fn forget_unused_prefabs(&mut self) {
-        let Instances { catalog, scenes, prefabs, .. } = self;
+    fn prune_unused_prefabs(&mut self) {
+        let Instances { prefab_cache, scenes, prefabs, .. } = self;
         let templates = scenes.iter().map(|scene| &scene.template).chain(prefabs.iter().map(|prefab| &prefab.template));
-        let mentioned = templates.flat_map(|template| &template.mentions).map(|mention| mention.asset);
-        let used: HashSet<u32> = mentioned.chain(prefabs.iter().map(|it| it.file)).map(Asset::index).collect();
-        catalog.retain(|file| used.contains(&file.index()));
+        let referenced = templates.flat_map(|template| &template.asset_refs).map(|asset_ref| asset_ref.asset);
+        let used: HashSet<u32> = referenced.chain(prefabs.iter().map(|it| it.file)).map(Asset::index).collect();
+        prefab_cache.retain(|file| used.contains(&file.index()));
     }
 
     fn prefab(&mut self, core: &mut Core<'_>, file: Asset) -> Rc<Template> {
-        let shelf = Shelf::new(core.assets, core.world);
-        let template = kumiki_base::activity::untimed(|| self.catalog.prefab(file, shelf));
+        let cx = TemplateContext::new(core.assets, core.world);
+        let template = kumiki_base::activity::untimed(|| self.prefab_cache.prefab(file, cx));
         self.report_prefab_errors(core);
         template
     }
@@ -225,29 +232,29 @@ impl Instances {
         &mut self,
         core: &mut Core<'_>,
         source: &Arc<Source>,
-        allows: fn(&World, &Outside) -> bool,
+        allows: fn(&World, &External) -> bool,
     ) -> Result<Template, Vec<Diagnostic>> {
-        let shelf = Shelf::new(core.assets, core.world);
-        let (template, errors) = self.catalog.scene(source, shelf, &|name| allows(core.world, name));
+        let cx = TemplateContext::new(core.assets, core.world);
+        let (template, errors) = self.prefab_cache.scene(source, cx, &|name| allows(core.world, name));
         self.report_prefab_errors(core);
         if errors.is_empty() { Ok(template) } else { Err(errors) }
     }
 
     fn report_prefab_errors(&mut self, core: &mut Core<'_>) {
-        let errors = &mut self.catalog.fresh_errors;
+        let errors = &mut self.prefab_cache.new_errors;
         // Each prefab in a cycle has the same error.
         errors.dedup();
         errors.drain(..).for_each(|error| core.problems.report(Code::AssetError, error));
     }
 }
 
-/// Spawns a prefab for the running plugin. `give` puts that plugin's components on the root, and says which fields
+/// Spawns a prefab for the running plugin. `add_overrides` puts that plugin's components on the root, and says which fields
 /// they set.
 pub fn spawn_prefab(
     sim: &mut Simulation,
     layer: Layer,
     file: Asset,
-    give: impl FnOnce(&mut Simulation, Object) -> Overrides,
+    add_overrides: impl FnOnce(&mut Simulation, Object) -> Overrides,
 ) -> Object {
     let (sender, (instances, mut core)) = (sim.caller(), sim.split::<Instances>());
     let template = instances.prefab(&mut core, file);
@@ -255,7 +262,7 @@ pub fn spawn_prefab(
     if !is_allowed || sim.world().layers.get(layer).is_none() {
         // What the plugin has given up must still be dropped.
         let root = sim.world_mut().spawn(layer, "", sender.0);
-        give(sim, root);
+        add_overrides(sim, root);
         sim.world_mut().abandon(root);
         sim.count_dropped(sender);
         return Object::NONE;
@@ -264,11 +271,11 @@ pub fn spawn_prefab(
     let (mut objects, core) = (vec![Object::NONE; all.len()], &mut sim.split::<Instances>().1);
     allocate(core, &template, &all, &mut objects, &[layer], sender);
     let (root, handles) = (objects[0], Handles { file, template: &template, objects: &objects, layers: &[layer] });
-    equip(core, handles, 0);
-    let overrides = give(sim, root);
+    add_components(core, handles, 0);
+    let overrides = add_overrides(sim, root);
     let (instances, mut core) = sim.split::<Instances>();
-    all[1..].iter().for_each(|&index| equip(&mut core, handles, index));
-    place(&mut core, handles, &all);
+    all[1..].iter().for_each(|&index| add_components(&mut core, handles, index));
+    enqueue_spawns(&mut core, handles, &all);
     instances.add_instance(file, template, overrides, objects);
     root
 }
@@ -277,17 +284,17 @@ pub fn spawn_prefab(
 pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<Source>>) {
     sim.set_asset_folders(folders);
     let (instances, mut core) = sim.split::<Instances>();
-    instances.catalog.changes = changes;
+    instances.prefab_cache.changes = changes;
     instances.update_instances(&mut core, true);
     sim.commit();
     sim.update_assets();
 }
 
 /// A scene may name what outlives the scene before it.
-fn is_persistent(world: &World, name: &Outside) -> bool {
+fn is_persistent(world: &World, name: &External) -> bool {
     let layer = match name {
-        Outside::Object(name) => world.find_by_path(name).and_then(|object| world.layer_of(object)),
-        Outside::Layer(name) => world.layers.find(name),
+        External::Object(name) => world.find_by_path(name).and_then(|object| world.layer_of(object)),
+        External::Layer(name) => world.layers.find(name),
     };
     layer.is_some_and(|layer| world.layers[layer].settings.persistent)
 }

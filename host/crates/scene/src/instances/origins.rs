@@ -89,7 +89,7 @@ impl Instances {
         let levels = std::iter::successors(in_scene.or_else(in_prefab), |outer| {
             let origin = outer.template.origin_of(outer.index)?;
             let (file, index) = (origin.prefab?, outer.index - origin.index);
-            let template = self.catalog.last_read(file).filter(|it| index < it.objects.len())?;
+            let template = self.prefab_cache.last_read(file).filter(|it| index < it.objects.len())?;
             // While the outer file is broken, its last good version may be of an older prefab.
             (index == 0 || template.objects[index].name == outer.template.objects[outer.index].name).then_some(())?;
             let objects = outer.objects[origin.index..].get(..template.objects.len())?;

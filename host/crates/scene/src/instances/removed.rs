@@ -9,7 +9,7 @@ use kumiki_world::World;
 
 use super::Handles;
 use super::replaced::Replaced;
-use crate::template::Planned;
+use crate::template::ObjectSpec;
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Clone, Default, Field)]
@@ -32,53 +32,57 @@ pub(super) struct Origin {
 }
 
 impl Removed {
-    pub(super) fn may_return(&self, core: &Core<'_>) -> bool {
+    pub(super) fn can_restore(&self, core: &Core<'_>) -> bool {
         !self.origins.is_empty() || core.removed.has_components()
     }
 
-    fn key(handles: Handles<'_>, planned: &Planned) -> Option<(Object, String)> {
-        let owner = planned.owner.or(handles.template.layers.is_empty().then_some(0)).map(|it| handles.objects[it]);
-        let name = if planned.name.is_empty() { planned.content().to_string() } else { planned.name.clone() };
+    fn key(handles: Handles<'_>, spec: &ObjectSpec) -> Option<(Object, String)> {
+        let owner = spec.owner.or(handles.template.layers.is_empty().then_some(0)).map(|it| handles.objects[it]);
+        let name = if spec.name.is_empty() { spec.content().to_string() } else { spec.name.clone() };
         (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file.path())))
     }
 
     /// Of several of one name, it is one that is unchanged, or else the first that play has not destroyed.
-    pub(super) fn take_origin(&mut self, handles: Handles<'_>, planned: &Planned, core: &Core<'_>) -> Option<Origin> {
-        let key = Self::key(handles, planned).filter(|_| !self.origins.is_empty())?;
-        let (namesakes, content) = (self.origins.get_mut(&key)?, planned.content());
-        let unchanged = namesakes.iter().position(|it| it.content == content);
-        let place = unchanged.or_else(|| namesakes.iter().position(|it| core.removed.contains(it.object)))?;
-        let origin = namesakes.remove(place);
-        if namesakes.is_empty() {
+    pub(super) fn take_origin(&mut self, handles: Handles<'_>, spec: &ObjectSpec, core: &Core<'_>) -> Option<Origin> {
+        let key = Self::key(handles, spec).filter(|_| !self.origins.is_empty())?;
+        let (same_name, content) = (self.origins.get_mut(&key)?, spec.content());
+        let unchanged = same_name.iter().position(|it| it.content == content);
+        let place = unchanged.or_else(|| same_name.iter().position(|it| core.removed.contains(it.object)))?;
+        let origin = same_name.remove(place);
+        if same_name.is_empty() {
             self.origins.remove(&key);
         }
         Some(origin)
     }
 
     /// For an object that the new version of its file lacks.
-    pub(super) fn note_origin(&mut self, old: Handles<'_>, index: usize, world: &World) {
-        let planned = &old.template.objects[index];
+    pub(super) fn record_origin(&mut self, old: Handles<'_>, index: usize, world: &World) {
+        let spec = &old.template.objects[index];
         let origin = Origin {
             object: old.objects[index],
-            content: planned.content(),
-            parent: old.object(world, planned.parent),
-            layer: old.layers[planned.layer],
-            parts: planned.parts.iter().map(|part| (part.type_name.clone(), old.value(world, part))).collect(),
+            content: spec.content(),
+            parent: old.object(world, spec.parent),
+            layer: old.layers[spec.layer],
+            parts: spec
+                .components
+                .iter()
+                .map(|component| (component.type_name.clone(), old.value(world, component)))
+                .collect(),
         };
-        let key = Self::key(old, planned).filter(|_| origin.object != Object::NONE);
+        let key = Self::key(old, spec).filter(|_| origin.object != Object::NONE);
         key.into_iter().for_each(|key| self.origins.entry(key).or_default().push(origin.clone()));
     }
 
     /// Lets go of what nothing can bring back any more. After a change of scene, that includes what was in its layers.
-    pub(super) fn forget_unreachable(&mut self, is_new_scene: bool, core: &mut Core<'_>) {
-        let may_return =
+    pub(super) fn prune_unreachable(&mut self, is_new_scene: bool, core: &mut Core<'_>) {
+        let can_restore =
             |object: Object, core: &Core<'_>| core.world.objects.is_alive(object) || core.removed.contains(object);
-        self.origins.retain(|&(owner, _), namesakes| {
-            namesakes.retain(|origin| !is_new_scene || core.world.layers.get(origin.layer).is_some());
-            !namesakes.is_empty() && (owner == Object::NONE || may_return(owner, core))
+        self.origins.retain(|&(owner, _), same_name| {
+            same_name.retain(|origin| !is_new_scene || core.world.layers.get(origin.layer).is_some());
+            !same_name.is_empty() && (owner == Object::NONE || can_restore(owner, core))
         });
         core.removed.retain(self.origins.values().flatten().map(|origin| origin.object).collect(), core.world);
-        self.fields.retain(|&object| may_return(object, core));
+        self.fields.retain(|&object| can_restore(object, core));
         self.layers.retain(|&layer| core.world.layers.get(layer).is_some());
     }
 }

@@ -30,7 +30,7 @@ pub struct FieldEdit<'a> {
 
 impl Replaced {
     /// Notes what `changes` will write over, and makes them give the live value back where they undo an earlier edit.
-    pub fn follow(&mut self, object: Object, path: &mut Vec<String>, changes: &mut Value, edit: FieldEdit<'_>) {
+    pub fn record_edit(&mut self, object: Object, path: &mut Vec<String>, changes: &mut Value, edit: FieldEdit<'_>) {
         if let (Value::Record(old), Value::Keep) = (edit.old, &*changes) {
             *changes = Value::Record(Vec::with_capacity(old.len()));
         }
@@ -45,7 +45,7 @@ impl Replaced {
             for (name, changes) in fields {
                 let [old, new, live] = [edit.old, edit.new, edit.live].map(|it| it.field(name).unwrap_or(&Value::Keep));
                 path.push(name.clone());
-                self.follow(object, path, changes, FieldEdit { old, new, live });
+                self.record_edit(object, path, changes, FieldEdit { old, new, live });
                 path.pop();
             }
             return;

@@ -12,21 +12,21 @@ use kumiki_sim::{Action, Core, PluginId};
 use kumiki_world::values::{Conformer, NoNames, difference, overlay, value_of};
 use kumiki_world::{Builtins, TypeKey};
 
-use super::making::{allocate, make, stage_part};
-use super::matching::{Identity, match_up};
+use super::matching::{Identity, match_objects};
 use super::replaced::FieldEdit;
+use super::spawning::{allocate, instantiate, stage_component};
 use super::{Handles, Instances, Overrides, SceneInstance};
-use crate::template::{Part, Planned, Target, Template};
+use crate::template::{ComponentSpec, ObjectSpec, Target, Template};
 
 /// One object, as the old and the new version of its file have it.
-type Versions<'a> = [(Handles<'a>, &'a Planned); 2];
+type Versions<'a> = [(Handles<'a>, &'a ObjectSpec); 2];
 
 impl Instances {
     /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the
     /// names in its fields looked up in the whole world, and not in each prefab instance.
-    pub(super) fn follow_types(&mut self, core: &mut Core<'_>) {
-        self.catalog.invalidate();
-        let has_errors = self.catalog.has_errors() || self.scenes.iter().any(|it| !it.errors.is_empty());
+    pub(super) fn update_for_types(&mut self, core: &mut Core<'_>) {
+        self.prefab_cache.invalidate();
+        let has_errors = self.prefab_cache.has_errors() || self.scenes.iter().any(|it| !it.errors.is_empty());
         let types = &core.world.types;
         let is_loaded =
             |(name, _): &(String, _)| types.find(Class::Component, name).is_some_and(|it| !types[it].is_absent());
@@ -39,22 +39,22 @@ impl Instances {
     }
 
     pub(super) fn update_instances(&mut self, core: &mut Core<'_>, reports: bool) {
-        self.catalog.invalidate();
-        self.forget_dead_instances(core);
+        self.prefab_cache.invalidate();
+        self.prune_dead_instances(core);
         let mut scenes = std::mem::take(&mut self.scenes);
         for (age, scene) in scenes.iter_mut().rev().enumerate() {
             self.update_scene(core, scene, age == 0, reports);
         }
         self.scenes = scenes;
         // A prefab that has no instances right now is read too, so that a mistake shows when the file is saved.
-        let mut files: Vec<Asset> = self.catalog.files().collect();
+        let mut files: Vec<Asset> = self.prefab_cache.files().collect();
         files.sort();
         files.into_iter().for_each(|file| _ = self.prefab(core, file));
         let mut prefabs = std::mem::take(&mut self.prefabs);
         for prefab in &mut prefabs {
             let (file, template) = (prefab.file, self.prefab(core, prefab.file));
             if !Rc::ptr_eq(&template, &prefab.template) && !template.is_placeholder {
-                let pairs = self.pair(&prefab.template, &template);
+                let pairs = self.match_templates(&prefab.template, &template);
                 let updated = prefab.objects.chunks(prefab.template.objects.len()).flat_map(|objects| {
                     let layers = &[core.world.layer_of(objects[0]).unwrap_or_default()];
                     let old = Handles { file, template: &prefab.template, objects, layers };
@@ -76,11 +76,11 @@ impl Instances {
                 scene.errors = errors;
             }
             Some(Ok(template)) => {
-                if !template.makes_the_same_as(&scene.template) {
+                if !template.is_equivalent(&scene.template) {
                     let (file, objects) = (scene.file, &scene.objects);
                     let old = Handles { file, template: &scene.template, objects, layers: &scene.layers };
                     let layers = self.update_layers(core, old, &template, &mut scene.borrowed, is_running);
-                    let pairs = self.pair(&scene.template, &template);
+                    let pairs = self.match_templates(&scene.template, &template);
                     let updated = self.update_objects(
                         core,
                         old,
@@ -92,7 +92,7 @@ impl Instances {
                         &|_| true,
                     );
                     for layer in scene.own_layers().filter(|layer| !layers.contains(layer)) {
-                        self.take_away_layer(core, layer, &scene.objects);
+                        self.remove_layer(core, layer, &scene.objects);
                     }
                     (scene.objects, scene.layers) = (updated, layers);
                 }
@@ -102,7 +102,7 @@ impl Instances {
     }
 
     /// It stays if it has objects that neither are among `own` nor go with those.
-    fn take_away_layer(&mut self, core: &mut Core<'_>, layer: Layer, own: &[Object]) {
+    fn remove_layer(&mut self, core: &mut Core<'_>, layer: Layer, own: &[Object]) {
         let (world, own): (_, foldhash::HashSet<&Object>) = (&*core.world, own.iter().collect());
         let tables = world.tables.all().iter().map(|&id| &world.tables[id]).filter(|table| table.key.layer == layer);
         let is_own =
@@ -158,37 +158,37 @@ impl Instances {
         pairs: &[Option<usize>],
         overrides: &Overrides,
         borrowed: &[Layer],
-        may_make: &dyn Fn(usize) -> bool,
+        may_spawn: &dyn Fn(usize) -> bool,
     ) -> Vec<Object> {
         let is_own = |before: usize| !borrowed.contains(&old.layers[old.template.objects[before].layer]);
         let mut objects: Vec<Object> =
             pairs.iter().map(|pair| pair.map_or(Object::NONE, |it| old.objects[it])).collect();
-        let (mut returning, mut new_parents) = (BTreeMap::new(), Vec::new());
-        for (index, planned) in template.objects.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
-            let (new, layer) = (Handles { template, objects: &objects, layers, ..old }, layers[planned.layer]);
-            let has_place = core.world.layers.get(layer).is_some() && !borrowed.contains(&layer);
-            if let Some(origin) = has_place.then(|| self.removed.take_origin(new, planned, core)).flatten() {
+        let (mut restored, mut new_parents) = (BTreeMap::new(), Vec::new());
+        for (index, spec) in template.objects.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
+            let (new, layer) = (Handles { template, objects: &objects, layers, ..old }, layers[spec.layer]);
+            let has_layer = core.world.layers.get(layer).is_some() && !borrowed.contains(&layer);
+            if let Some(origin) = has_layer.then(|| self.removed.take_origin(new, spec, core)).flatten() {
                 core.bring_back_tree(origin.object, layer, &mut new_parents);
                 objects[index] = origin.object;
-                returning.insert(index, origin);
+                restored.insert(index, origin);
             }
         }
         new_parents.retain(|&(_, parent)| core.world.objects.is_alive(parent));
-        let is_known = |index: usize| pairs[index].is_some() || returning.contains_key(&index);
-        let has_home = |&index: &usize| {
-            let parent = |&index: &usize| Target::of_object(template.objects[index].parent).inside();
-            let elder = std::iter::successors(Some(index), parent).find(|&index| is_known(index));
-            elder.is_none_or(|elder| core.world.objects.is_alive(objects[elder]))
+        let is_known = |index: usize| pairs[index].is_some() || restored.contains_key(&index);
+        let can_spawn = |&index: &usize| {
+            let parent = |&index: &usize| Target::of_object(template.objects[index].parent).internal();
+            let ancestor = std::iter::successors(Some(index), parent).find(|&index| is_known(index));
+            ancestor.is_none_or(|ancestor| core.world.objects.is_alive(objects[ancestor]))
                 && core.world.layers.get(layers[template.objects[index].layer]).is_some()
                 && !borrowed.contains(&layers[template.objects[index].layer])
         };
         let fresh: Vec<usize> =
-            (0..pairs.len()).filter(|&index| !is_known(index) && may_make(index)).filter(has_home).collect();
+            (0..pairs.len()).filter(|&index| !is_known(index) && may_spawn(index)).filter(can_spawn).collect();
         allocate(core, template, &fresh, &mut objects, layers, PluginId::ENGINE);
         let new = Handles { template, objects: &objects, layers, ..old };
-        make(core, new, &fresh);
+        instantiate(core, new, &fresh);
         let mut is_kept: Vec<bool> = (0..old.objects.len()).map(|before| !is_own(before)).collect();
-        let mut movers = Vec::new();
+        let mut layer_changed = Vec::new();
         for (index, before) in pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, (*pair)?))) {
             let (object, versions) =
                 (objects[index], [(old, &old.template.objects[before]), (new, &template.objects[index])]);
@@ -196,49 +196,49 @@ impl Instances {
             if !core.world.objects.is_alive(object) || !is_own(before) {
                 continue;
             }
-            let [old_content, content] = versions.map(|(_, planned)| planned.content());
+            let [old_content, content] = versions.map(|(_, spec)| spec.content());
             let saved = (old_content != content).then(|| self.saved_contents.remove(&object)).flatten();
             // Of an object that only a save knew, there is no earlier version to compare with.
             let is_edit = versions[0].1.saved_content.is_none() && !std::ptr::eq(old.template, template);
             if is_edit {
-                let [old_layer, layer] = versions.map(|(handles, planned)| handles.layers[planned.layer]);
-                movers.extend((old_layer != layer).then_some(index));
-                new_parents.extend(update_standing(core, object, versions).map(|parent| (object, parent)));
+                let [old_layer, layer] = versions.map(|(handles, spec)| handles.layers[spec.layer]);
+                layer_changed.extend((old_layer != layer).then_some(index));
+                new_parents.extend(update_object_settings(core, object, versions).map(|parent| (object, parent)));
             }
             // An edit that the object has never had, as it comes from a save, needs no undoing.
             if is_edit && saved != Some(content) {
-                self.update_parts(core, object, versions, if index == 0 { overrides } else { &[] });
+                self.update_components(core, object, versions, if index == 0 { overrides } else { &[] });
             } else {
-                self.bring_back_parts(core, object, new, versions[1].1);
+                self.restore_components(core, object, new, versions[1].1);
             }
         }
-        for (index, origin) in returning {
-            let (object, planned) = (objects[index], &template.objects[index]);
+        for (index, origin) in restored {
+            let (object, spec) = (objects[index], &template.objects[index]);
             if core.world.objects.is_alive(object) {
-                let parent = new.object(core.world, planned.parent);
+                let parent = new.object(core.world, spec.parent);
                 if parent != origin.parent || (parent != Object::NONE && new_parents.iter().all(|it| it.0 != object)) {
                     new_parents.retain(|&(child, _)| child != object);
                     new_parents.extend(core.world.objects.is_alive(parent).then_some((object, parent)));
                 }
-                movers.extend((layers[planned.layer] != origin.layer).then_some(index));
-                self.update_returned_parts(core, object, origin.parts, new, planned);
+                layer_changed.extend((layers[spec.layer] != origin.layer).then_some(index));
+                self.update_restored_components(core, object, origin.parts, new, spec);
             }
         }
-        movers.sort_unstable();
+        layer_changed.sort_unstable();
         for (object, parent) in new_parents {
             core.ask(Action::SetParent(object, Some(parent)));
         }
-        move_to_layers(core, new, &movers);
+        move_to_layers(core, new, &layer_changed);
         // Children first, so that each is set aside for its own sake, and not as a part of its parent.
-        let mut going: Vec<usize> = (0..is_kept.len()).filter(|&index| !is_kept[index]).collect();
-        going.iter().for_each(|&index| self.removed.note_origin(old, index, core.world));
+        let mut to_remove: Vec<usize> = (0..is_kept.len()).filter(|&index| !is_kept[index]).collect();
+        to_remove.iter().for_each(|&index| self.removed.record_origin(old, index, core.world));
         let depth = |object: Object| std::iter::successors(Some(object), |&it| core.world.parent(it)).count();
-        going.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
-        going.into_iter().for_each(|index| core.ask(Action::SetAside(old.objects[index], None)));
+        to_remove.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
+        to_remove.into_iter().for_each(|index| core.ask(Action::SetAside(old.objects[index], None)));
         objects
     }
 
-    fn update_parts(
+    fn update_components(
         &mut self,
         core: &mut Core<'_>,
         object: Object,
@@ -247,28 +247,28 @@ impl Instances {
     ) {
         let [(old, was), (new, is)] = versions;
         let mut key = |name: &str| core.world.types.current_key(Class::Component, name);
-        let [before, after]: [Vec<(TypeKey, &Part)>; 2] =
-            [was, is].map(|planned| planned.parts.iter().map(|part| (key(&part.type_name), &**part)).collect());
+        let [before, after]: [Vec<(TypeKey, &ComponentSpec)>; 2] = [was, is]
+            .map(|spec| spec.components.iter().map(|component| (key(&component.type_name), &**component)).collect());
         let overridden: Vec<(TypeKey, &[String])> =
             overrides.iter().map(|(name, fields)| (key(name), &fields[..])).collect();
         let [was_off, is_off]: [Vec<TypeKey>; 2] =
             [was, is].map(|it| it.disabled.iter().map(|name| key(name)).collect());
-        for &(ty, part) in &before {
+        for &(ty, component) in &before {
             if after.iter().all(|it| it.0 != ty) && overridden.iter().all(|it| it.0 != ty) {
-                take_away_component(core, object, ty, old.value(core.world, part));
+                remove_component(core, object, ty, old.value(core.world, component));
             }
         }
-        for &(ty, part) in &after {
+        for &(ty, component) in &after {
             let earlier = before.iter().find(|it| it.0 == ty).map(|it| it.1);
             if earlier.is_none() && core.world.locate(object, ty).is_none() {
-                self.add_part(core, object, ty, new, part);
-            } else if part.form.is_none() || earlier != Some(part) {
+                self.add_component(core, object, ty, new, component);
+            } else if component.encoded.is_none() || earlier != Some(component) {
                 let earlier = earlier.map_or(Value::Keep, |earlier| old.value(core.world, earlier));
                 let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
-                let was_absent = old.template.absent.iter().any(|(name, _)| *name == part.type_name);
+                let was_absent = old.template.absent.iter().any(|(name, _)| *name == component.type_name);
                 // What was read under a type cannot be compared with what is read without it.
                 if was_absent || !core.world.types[ty].is_absent() {
-                    self.update_fields(core, object, ty, earlier, &new.value(core.world, part), fixed);
+                    self.update_fields(core, object, ty, earlier, &new.value(core.world, component), fixed);
                 }
             }
             if was_off.contains(&ty) != is_off.contains(&ty) {
@@ -278,56 +278,68 @@ impl Instances {
     }
 
     /// `given` is what the file said of the components when the object went.
-    fn update_returned_parts(
+    fn update_restored_components(
         &mut self,
         core: &mut Core<'_>,
         object: Object,
         given: Vec<(String, Value)>,
         new: Handles<'_>,
-        planned: &Planned,
+        spec: &ObjectSpec,
     ) {
         let mut key = |name: &str| core.world.types.current_key(Class::Component, name);
         let mut given: BTreeMap<TypeKey, Value> = given.into_iter().map(|(name, value)| (key(&name), value)).collect();
-        for part in &planned.parts {
-            let ty = core.world.types.current_key(Class::Component, &part.type_name);
+        for component in &spec.components {
+            let ty = core.world.types.current_key(Class::Component, &component.type_name);
             match (given.remove(&ty), core.world.locate(object, ty)) {
-                (None, None) => self.add_part(core, object, ty, new, part),
+                (None, None) => self.add_component(core, object, ty, new, component),
                 (Some(_), None) => {}
-                (old, _) => {
-                    self.update_fields(core, object, ty, old.unwrap_or_default(), &new.value(core.world, part), &[])
-                }
+                (old, _) => self.update_fields(
+                    core,
+                    object,
+                    ty,
+                    old.unwrap_or_default(),
+                    &new.value(core.world, component),
+                    &[],
+                ),
             }
         }
-        given.into_iter().for_each(|(ty, given)| take_away_component(core, object, ty, given));
+        given.into_iter().for_each(|(ty, given)| remove_component(core, object, ty, given));
     }
 
-    fn add_part(&mut self, core: &mut Core<'_>, object: Object, ty: TypeKey, new: Handles<'_>, part: &Part) {
-        if !self.bring_back_part(core, object, ty, new, part)
-            && let Some(datum) = stage_part(core, new, part)
-        {
-            core.ask(Action::Add(object, datum));
-        }
-    }
-
-    fn bring_back_parts(&mut self, core: &mut Core<'_>, object: Object, new: Handles<'_>, planned: &Planned) {
-        for part in &planned.parts {
-            let ty = core.world.types.current_key(Class::Component, &part.type_name);
-            if core.world.locate(object, ty).is_none() {
-                self.bring_back_part(core, object, ty, new, part);
-            }
-        }
-    }
-
-    /// Says whether an edit had taken it away.
-    fn bring_back_part(
+    fn add_component(
         &mut self,
         core: &mut Core<'_>,
         object: Object,
         ty: TypeKey,
         new: Handles<'_>,
-        part: &Part,
+        component: &ComponentSpec,
+    ) {
+        if !self.restore_component(core, object, ty, new, component)
+            && let Some(datum) = stage_component(core, new, component)
+        {
+            core.ask(Action::Add(object, datum));
+        }
+    }
+
+    fn restore_components(&mut self, core: &mut Core<'_>, object: Object, new: Handles<'_>, spec: &ObjectSpec) {
+        for component in &spec.components {
+            let ty = core.world.types.current_key(Class::Component, &component.type_name);
+            if core.world.locate(object, ty).is_none() {
+                self.restore_component(core, object, ty, new, component);
+            }
+        }
+    }
+
+    /// Says whether an edit had taken it away.
+    fn restore_component(
+        &mut self,
+        core: &mut Core<'_>,
+        object: Object,
+        ty: TypeKey,
+        new: Handles<'_>,
+        component: &ComponentSpec,
     ) -> bool {
-        let now = new.value(core.world, part);
+        let now = new.value(core.world, component);
         let given = core.bring_back_component(object, ty, &now);
         given.map(|given| self.update_fields(core, object, ty, given, &now, &[])).is_some()
     }
@@ -353,7 +365,7 @@ impl Instances {
         }
         let live = core.world.stored_value(object, ty).unwrap_or_default();
         let (path, edit) = (&mut vec![core.world.types[ty].name.clone()], FieldEdit { old: &old, new, live: &live });
-        self.removed.fields.follow(object, path, &mut changes, edit);
+        self.removed.fields.record_edit(object, path, &mut changes, edit);
         // An absent type's value is replaced whole.
         if core.world.types[ty].is_absent()
             && let Some(Ok(mut kept)) = core.world.value(object, ty)
@@ -365,41 +377,41 @@ impl Instances {
         core.ask(Action::Assign(object, ty, to_bytes(&changes).into()));
     }
 
-    pub(super) fn pair(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
+    pub(super) fn match_templates(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
         // Going by content would swap two namesakes that writing back has made alike.
         if self.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
             return (0..new.objects.len()).map(Some).collect();
         }
         let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
-        match_up(&olds, &news, new.layers.is_empty())
+        match_objects(&olds, &news, new.layers.is_empty())
     }
 }
 
 /// `given` is what the old version of the file said of the component.
-fn take_away_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
+fn remove_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
     core.ask(Action::SetAside(object, Some(Box::new((ty, given)))));
 }
 
 /// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go
 /// back.
-fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, movers: &[usize]) {
-    let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).inside();
+fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]) {
+    let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).internal();
     let lineage = |index: usize| std::iter::successors(Some(index), parent);
-    let moves = |index: usize| movers.binary_search(&index).is_ok();
-    let all = (0..new.objects.len()).take_while(|_| !movers.is_empty());
+    let moves = |index: usize| layer_changed.binary_search(&index).is_ok();
+    let all = (0..new.objects.len()).take_while(|_| !layer_changed.is_empty());
     let mut touched: Vec<usize> = all.filter(|&index| lineage(index).any(moves)).collect();
     touched.sort_by_cached_key(|&index| lineage(index).count());
     for index in touched {
-        let (object, planned) = (new.objects[index], new.layers[new.template.objects[index].layer]);
-        let layer = core.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(planned);
+        let (object, spec_layer) = (new.objects[index], new.layers[new.template.objects[index].layer]);
+        let layer = core.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(spec_layer);
         core.ask(Action::SetLayer(object, layer));
     }
 }
 
 /// Returns a new parent, which must wait until all have left their old ones, or there might be a cycle on the way.
-fn update_standing(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
+fn update_object_settings(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
     let [(_, was), (_, is)] = versions;
-    let [old_parent, parent] = versions.map(|(handles, planned)| handles.object(core.world, planned.parent));
+    let [old_parent, parent] = versions.map(|(handles, spec)| handles.object(core.world, spec.parent));
     let changes = [
         (was.name != is.name).then(|| Action::SetName(object, is.name.as_str().into())),
         (old_parent != parent).then_some(Action::SetParent(object, None)),

@@ -15,10 +15,10 @@ use kumiki_world::{TypeKey, World};
 
 use super::origins::Level;
 use super::{Handles, Instances};
-use crate::template::writing::{Address, Spelled, TextFile, has_named_fields, spell};
-use crate::template::{Shelf, Template};
+use crate::template::writing::{ComponentPath, TextFile, TomlValue, has_named_fields, to_toml};
+use crate::template::{Template, TemplateContext};
 
-const CANNOT_SAY: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
+const ROUND_TRIP_HELP: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
 
 pub struct Written {
     pub file: String,
@@ -58,8 +58,8 @@ impl Instance {
         }
     }
 
-    fn spell(&self, world: &World, value: &Value) -> Result<Option<Spelled>> {
-        spell(value, &|handle| {
+    fn to_toml(&self, world: &World, value: &Value) -> Result<Option<TomlValue>> {
+        to_toml(value, &|handle| {
             let Some(name) = world.name_in(handle) else { return Ok(None) };
             let own = self.objects.iter().position(|&object| Value::Object(object) == *handle);
             let name = own.map_or(Some(name), |index| self.template.name_for(index)).filter(|name| !name.is_empty());
@@ -99,8 +99,8 @@ impl Instances {
         let instance =
             instance.ok_or_else(|| diagnostic!("{} cannot be written to {file}", core.world.describe(object)))?;
         let disk = self.open_unchanged(core, &instance)?;
-        let given = value_given(core, &instance, &instance.template, ty)?;
-        let wanted = self.value_wanted(core, object, ty, path, given.clone())?;
+        let given = file_value(core, &instance, &instance.template, ty)?;
+        let wanted = self.value_to_write(core, object, ty, path, given.clone())?;
         let mut changes = differences(core, &instance, &given, &wanted);
         let (name, shown) = (core.world.types[ty].name.clone(), disk.path.display().to_string());
         let label = |path: &[String]| [std::slice::from_ref(&name), path].concat().join(".");
@@ -115,18 +115,18 @@ impl Instances {
         }
         let mut template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
         // It was added in play and has its defaults, or its last key has just gone.
-        if template.objects[instance.index].part(&name).is_none() {
+        if template.objects[instance.index].component(&name).is_none() {
             let bare = if has_named_fields(&wanted) { Value::Record(Vec::new()) } else { wanted.clone() };
             put(core, &instance, ty, &mut text, &[], &bare).map_err(|cause| refuse(&[], cause))?;
             template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
-            template.objects[instance.index].part(&name).ok_or_else(|| refuse(&[], diagnostic!("it is empty")))?;
+            template.objects[instance.index].component(&name).ok_or_else(|| refuse(&[], diagnostic!("it is empty")))?;
             changes.extend(changes.is_empty().then(Vec::new));
         }
-        let read_back = value_given(core, &instance, &template, ty)?;
+        let read_back = file_value(core, &instance, &template, ty)?;
         let mut misread = differences(core, &instance, &read_back, &wanted).into_iter();
         if let Some(path) = misread.find(|path| !nearly_equal(at(&read_back, path), at(&wanted, path))) {
             let found = to_json(at(&read_back, &path), &|handle| core.world.name_in(handle));
-            return Err(refuse(&path, diagnostic!("it would read back as {found}").help(CANNOT_SAY)));
+            return Err(refuse(&path, diagnostic!("it would read back as {found}").help(ROUND_TRIP_HELP)));
         }
         let line = first_changed_line(&disk.text, &text);
         if line.is_some() {
@@ -141,7 +141,7 @@ impl Instances {
         let shown = folders.display_path(path);
         let disk = TextFile::read(&folders.locate(path).context(format_args!("{shown}"))?)?;
         match self.template_of(core, instance, &disk, &disk.text) {
-            Ok(template) if template.makes_the_same_as(&instance.template) => Ok(disk),
+            Ok(template) if template.is_equivalent(&instance.template) => Ok(disk),
             Ok(_) => Err(diagnostic!("{shown} has changed since the game read it")
                 .help("write again once the game has caught up")),
             Err(error) => Err(diagnostic!("{error}").help("nothing is written until the file is mended")),
@@ -149,7 +149,7 @@ impl Instances {
     }
 
     /// What the file gives, with the live values that are to be written.
-    fn value_wanted(
+    fn value_to_write(
         &mut self,
         core: &mut Core<'_>,
         object: Object,
@@ -167,7 +167,7 @@ impl Instances {
         let of_type = overrides.filter(|(name, _)| core.world.types.find(Class::Component, name) == Some(ty));
         let set_by_code: Vec<String> = of_type.flat_map(|(_, fields)| fields.clone()).collect();
         let outermost = Instance::of(&levels[0]);
-        let expected = value_given(core, &outermost, &outermost.template, ty)?;
+        let expected = file_value(core, &outermost, &outermost.template, ty)?;
         for path in differences(core, &outermost, &expected, &live) {
             if !path.first().is_some_and(|field| set_by_code.contains(field)) {
                 copy_field(core, ty, &live, &mut wanted, &path.iter().map(String::as_str).collect::<Vec<_>>())?;
@@ -185,10 +185,10 @@ impl Instances {
         text: &str,
     ) -> Result<Template> {
         let source = Arc::new(Source::from_text(&disk.path, text.to_owned())?);
-        let (shelf, catalog) = (Shelf::new(core.assets, core.world), &mut self.catalog);
+        let (cx, prefab_cache) = (TemplateContext::new(core.assets, core.world), &mut self.prefab_cache);
         let (template, errors) = match instance.template.layers.is_empty() {
-            true => catalog.prefab_from(instance.file, &source, shelf),
-            false => catalog.scene(&source, shelf, &|name| super::is_persistent(core.world, name)),
+            true => prefab_cache.prefab_from(instance.file, &source, cx),
+            false => prefab_cache.scene(&source, cx, &|name| super::is_persistent(core.world, name)),
         };
         errors.into_iter().next().map_or(Ok(template), Err)
     }
@@ -210,14 +210,14 @@ fn put(
     path: &[String],
     value: &Value,
 ) -> Result<()> {
-    let address = Address {
+    let address = ComponentPath {
         template: &instance.template,
         index: instance.index,
         type_name: &core.world.types[ty].name,
         schema: &core.world.types[ty].definition().schema,
         is_type: &|name| core.world.types.find(Class::Component, name) == Some(ty),
     };
-    address.put(text, path, instance.spell(core.world, value)?.as_ref())
+    address.put(text, path, instance.to_toml(core.world, value)?.as_ref())
 }
 
 fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value> {
@@ -231,18 +231,18 @@ fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value> {
 }
 
 /// The whole component that a template gives the object, by making one, since only its type knows the defaults.
-fn value_given(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value> {
+fn file_value(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value> {
     let handles = Handles { file: instance.file, template, objects: &instance.objects, layers: &instance.layers };
     let is_it = |name: &str| core.world.types.find(Class::Component, name) == Some(ty);
-    let part = template.objects[instance.index].parts.iter().find(|part| is_it(&part.type_name));
-    let said = part.map_or(Value::Keep, |part| handles.value(core.world, part));
-    let form = core.world.stage(ty, &to_bytes(&said)).ok().and_then(|datum| {
-        let form = core.world.datum_form(&datum);
+    let component = template.objects[instance.index].components.iter().find(|component| is_it(&component.type_name));
+    let said = component.map_or(Value::Keep, |component| handles.value(core.world, component));
+    let encoded = core.world.stage(ty, &to_bytes(&said)).ok().and_then(|datum| {
+        let encoded = core.world.datum_form(&datum);
         core.world.discard(datum);
-        form
+        encoded
     });
-    let form = form.ok_or_else(|| diagnostic!("`{}` panicked while it was made", core.world.types[ty].name))?;
-    Ok(without_dead_handles(core, Reader::new(&form).read_new()))
+    let encoded = encoded.ok_or_else(|| diagnostic!("`{}` panicked while it was made", core.world.types[ty].name))?;
+    Ok(without_dead_handles(core, Reader::new(&encoded).read_new()))
 }
 
 fn without_dead_handles(core: &Core<'_>, mut value: Value) -> Value {
@@ -275,7 +275,7 @@ fn differences(core: &Core<'_>, instance: &Instance, old: &Value, new: &Value) -
     let mut has_handles = false;
     for_each_leaf(&mut new.clone(), &mut |leaf| has_handles |= matches!(leaf, Value::Object(_)));
     // Rounding and NaN make values differ that are spelled alike. Namesakes are spelled alike, and do differ.
-    let spelled = |value| instance.spell(core.world, value).ok();
-    let is_same = old == new || (!has_handles && spelled(new).is_some_and(|new| Some(new) == spelled(old)));
+    let as_toml = |value| instance.to_toml(core.world, value).ok();
+    let is_same = old == new || (!has_handles && as_toml(new).is_some_and(|new| Some(new) == as_toml(old)));
     if is_same { Vec::new() } else { vec![Vec::new()] }
 }

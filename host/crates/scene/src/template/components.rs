@@ -11,7 +11,7 @@ use kumiki_world::values::{Names, overlay};
 use kumiki_world::{Builtins, World};
 use toml_edit::{Item, TableLike};
 
-use super::{Part, Planned};
+use super::{ComponentSpec, ObjectSpec};
 
 const DISABLED: &str = "disabled";
 
@@ -36,30 +36,30 @@ impl<'a> ComponentReader<'a> {
     }
 
     /// Writes what the table says over the object, which then has a `Transform`. The keys in `others` are not its own.
-    pub fn read(&mut self, checker: &mut Checker<'_>, table: &dyn TableLike, others: &[&str], object: &mut Planned) {
+    pub fn read(&mut self, checker: &mut Checker<'_>, table: &dyn TableLike, others: &[&str], object: &mut ObjectSpec) {
         let mut written = self.find_components(checker, table, others);
         written.sort_by_key(|written| offset_of(written.table, written.key));
         for written in &written {
             let (name, given) = self.read_one(checker, written);
-            match object.parts.iter_mut().find(|part| part.type_name == name) {
-                Some(part) => {
-                    let mut value = part.value.clone();
+            match object.components.iter_mut().find(|component| component.type_name == name) {
+                Some(component) => {
+                    let mut value = component.value.clone();
                     overlay(&mut value, given);
-                    *part = Part::new(name, value);
+                    *component = ComponentSpec::new(name, value);
                 }
-                None => object.parts.push(Part::new(name, given)),
+                None => object.components.push(ComponentSpec::new(name, given)),
             }
         }
         let transform = &self.world.types[Builtins::TRANSFORM].name;
-        if object.part(transform).is_none() {
-            object.parts.insert(0, Part::new(transform.clone(), Value::Keep));
+        if object.component(transform).is_none() {
+            object.components.insert(0, ComponentSpec::new(transform.clone(), Value::Keep));
         }
         object.active = checker.get(table, "active").unwrap_or(object.active);
         let is_list = table.get(DISABLED).is_some_and(|item| !item.is_table_like());
         let Some(listed) = is_list.then(|| checker.get::<Vec<String>>(table, DISABLED)).flatten() else { return };
         object.disabled = listed.iter().map(|name| self.current_name(name)).collect();
-        for name in object.disabled.iter().filter(|name| object.part(name).is_none()) {
-            let hint = did_you_mean(name, object.parts.iter().map(|part| part.type_name.as_str()));
+        for name in object.disabled.iter().filter(|name| object.component(name).is_none()) {
+            let hint = did_you_mean(name, object.components.iter().map(|component| component.type_name.as_str()));
             checker.error(offset_of(table, DISABLED), diagnostic!("the object has no `{name}` to disable").help(hint));
         }
     }

@@ -5,7 +5,7 @@ use kumiki_assets::{Checker, offset_of};
 use kumiki_base::diagnostic;
 use kumiki_world::check_time_scale;
 
-use super::{Planned, Target};
+use super::{ObjectSpec, Target};
 
 pub(super) fn read_layers(checker: &mut Checker<'_>) -> Vec<(String, LayerSettings)> {
     let mut layers: Vec<(String, LayerSettings)> = Vec::new();
@@ -30,7 +30,7 @@ pub(super) fn read_layers(checker: &mut Checker<'_>) -> Vec<(String, LayerSettin
 }
 
 /// An object without a layer of its own is in its parent's, or else in the first. Fails with an object in a cycle.
-pub(super) fn assign_layers(objects: &mut [Planned], own_layers: &[Option<usize>]) -> Result<(), usize> {
+pub(super) fn assign_layers(objects: &mut [ObjectSpec], own_layers: &[Option<usize>]) -> Result<(), usize> {
     let mut done = vec![false; objects.len()];
     let mut chain = Vec::new();
     for start in 0..objects.len() {
@@ -40,7 +40,7 @@ pub(super) fn assign_layers(objects: &mut [Planned], own_layers: &[Option<usize>
                 return Err(index);
             }
             chain.push(index);
-            next = Target::of_object(objects[index].parent).inside();
+            next = Target::of_object(objects[index].parent).internal();
         }
         let mut layer = next.map_or(0, |index| objects[index].layer);
         for index in chain.drain(..).rev() {

@@ -1,24 +1,24 @@
 //! Scenes and prefabs. A file is read and checked whole, with its prefabs written out, before the world changes.
 
-mod catalog;
 mod components;
 mod layers;
 mod names;
+mod prefab_cache;
 mod reader;
-mod survey;
+mod scan;
 pub mod writing;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use catalog::{Catalog, Shelf, prefab_changes, prefab_file, scene_file};
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 use kumiki_assets::Source;
 use kumiki_base::Diagnostic;
 use kumiki_world::values::for_each_leaf;
-pub use names::{Outside, Target};
-pub use survey::{Surveyed, read_everything};
+pub use names::{External, Target};
+pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes, prefab_file, scene_file};
+pub use scan::{ScannedFile, scan_all};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Objects to be made. Until then, its handles are [`Target`]s.
@@ -27,17 +27,17 @@ pub struct Template {
     /// A prefab has none.
     pub layers: Vec<(String, LayerSettings)>,
     /// A prefab's root comes first.
-    pub objects: Vec<Planned>,
+    pub objects: Vec<ObjectSpec>,
     /// What the file itself writes, in the order of the objects.
     pub origins: Vec<Origin>,
     /// The objects and layers that it names but does not have.
-    pub outside: Vec<Outside>,
+    pub external: Vec<External>,
     /// The first mention of each asset, prefabs included.
-    pub mentions: Vec<Mention>,
+    pub asset_refs: Vec<AssetRef>,
     /// Each type that no plugin has, and a warning about it.
     pub absent: Vec<(String, Diagnostic)>,
     /// Mistakes in what mods write over it. It is of use without those parts.
-    pub flaws: Vec<Diagnostic>,
+    pub mod_errors: Vec<Diagnostic>,
     /// For a prefab, how many levels of prefabs it is, itself included.
     pub depth: usize,
     pub is_placeholder: bool,
@@ -54,7 +54,7 @@ pub struct Origin {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Planned {
+pub struct ObjectSpec {
     pub name: String,
     /// An index into the scene's layers.
     pub layer: usize,
@@ -65,7 +65,7 @@ pub struct Planned {
     pub members: usize,
     pub active: bool,
     /// In the order written.
-    pub parts: Vec<Rc<Part>>,
+    pub components: Vec<Rc<ComponentSpec>>,
     pub disabled: Vec<String>,
     /// For an object that a save has and the file does not, all that is known of its content.
     pub saved_content: Option<u64>,
@@ -73,42 +73,42 @@ pub struct Planned {
 
 /// What a file says of one component. The instances of a prefab share it.
 #[derive(PartialEq)]
-pub struct Part {
+pub struct ComponentSpec {
     pub type_name: String,
     pub value: Value,
     /// The value in the value form, unless it has handles, which differ from instance to instance.
-    pub form: Option<Vec<u8>>,
+    pub encoded: Option<Vec<u8>>,
     /// Leaves out the handles, which change whenever an object is added before their targets.
     pub hash: u64,
 }
 
 #[derive(Clone)]
-pub struct Mention {
+pub struct AssetRef {
     pub asset: Asset,
     /// The field that names it, such as `Model.path`, or `prefab`.
-    pub by: String,
+    pub field: String,
     pub source: Arc<Source>,
     pub offset: usize,
 }
 
-impl Mention {
-    pub fn is_by_plugin(&self) -> bool {
-        self.by.starts_with(char::is_lowercase) && self.by.contains('.')
+impl AssetRef {
+    pub fn is_plugin_field(&self) -> bool {
+        self.field.starts_with(char::is_lowercase) && self.field.contains('.')
     }
 }
 
-impl Part {
+impl ComponentSpec {
     pub fn new(type_name: String, mut value: Value) -> Rc<Self> {
         let mut has_handles = false;
         for_each_leaf(&mut value, &mut |leaf| has_handles |= matches!(leaf, Value::Object(_) | Value::Layer(_)));
-        let mut part = Self { type_name, form: (!has_handles).then(|| to_bytes(&value)), value, hash: 0 };
-        let blanked = || to_bytes(&part.with_handles(|_| Object::NONE, |_| Layer::NONE));
-        let seed = xxh3_64(part.type_name.as_bytes());
-        part.hash = part
-            .form
+        let mut component = Self { type_name, encoded: (!has_handles).then(|| to_bytes(&value)), value, hash: 0 };
+        let blanked = || to_bytes(&component.with_handles(|_| Object::NONE, |_| Layer::NONE));
+        let seed = xxh3_64(component.type_name.as_bytes());
+        component.hash = component
+            .encoded
             .as_deref()
-            .map_or_else(|| xxh3_64_with_seed(&blanked(), seed), |form| xxh3_64_with_seed(form, seed));
-        Rc::new(part)
+            .map_or_else(|| xxh3_64_with_seed(&blanked(), seed), |encoded| xxh3_64_with_seed(encoded, seed));
+        Rc::new(component)
     }
 
     /// The value with other handles.
@@ -123,15 +123,15 @@ impl Part {
     }
 }
 
-impl Planned {
+impl ObjectSpec {
     /// A hash of its components.
     pub fn content(&self) -> u64 {
-        let mix = |hash: u64, part: &Rc<Part>| xxh3_64_with_seed(&part.hash.to_le_bytes(), hash);
-        self.saved_content.unwrap_or_else(|| self.parts.iter().fold(0, mix))
+        let mix = |hash: u64, component: &Rc<ComponentSpec>| xxh3_64_with_seed(&component.hash.to_le_bytes(), hash);
+        self.saved_content.unwrap_or_else(|| self.components.iter().fold(0, mix))
     }
 
-    pub fn part(&self, type_name: &str) -> Option<&Rc<Part>> {
-        self.parts.iter().find(|part| part.type_name == type_name)
+    pub fn component(&self, type_name: &str) -> Option<&Rc<ComponentSpec>> {
+        self.components.iter().find(|component| component.type_name == type_name)
     }
 }
 
@@ -139,15 +139,15 @@ impl Template {
     /// The magenta cube that stands in for a prefab that has never been readable.
     fn placeholder(name: &str) -> Self {
         let mesh = to_bytes(&Mesh::new(Shape::Cube, Color::hex(0xff00ff)));
-        let parts = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
-        let parts = parts.map(|(name, value)| Part::new(name.to_owned(), value)).into();
-        let root = Planned { name: name.to_owned(), active: true, parts, ..Planned::default() };
+        let components = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
+        let components = components.map(|(name, value)| ComponentSpec::new(name.to_owned(), value)).into();
+        let root = ObjectSpec { name: name.to_owned(), active: true, components, ..ObjectSpec::default() };
         Self { objects: vec![root], is_placeholder: true, ..Self::default() }
     }
 
-    pub fn makes_the_same_as(&self, other: &Self) -> bool {
-        (&self.layers, &self.objects, &self.outside, &self.origins)
-            == (&other.layers, &other.objects, &other.outside, &other.origins)
+    pub fn is_equivalent(&self, other: &Self) -> bool {
+        (&self.layers, &self.objects, &self.external, &self.origins)
+            == (&other.layers, &other.objects, &other.external, &other.origins)
     }
 
     /// The file's own object that this one is, or came along with. A placeholder has none.

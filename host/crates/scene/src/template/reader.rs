@@ -13,8 +13,8 @@ use toml_edit::TableLike;
 
 use super::components::ComponentReader;
 use super::layers::{assign_layers, read_layers};
-use super::names::{Scope, why_no_layer};
-use super::{Mention, Origin, Outside, Part, Planned, Target, Template, prefab_file};
+use super::names::{Scope, unknown_layer_error};
+use super::{AssetRef, ComponentSpec, External, ObjectSpec, Origin, Target, Template, prefab_file};
 
 /// Prefabs within prefabs multiply, so a few small files could ask for any number of objects.
 const SCENE_OBJECT_LIMIT: usize = 1_000_000;
@@ -29,7 +29,7 @@ pub(super) struct Reader<'a> {
     /// What mods write over the prefab, in order.
     pub changes: &'a [(&'a Arc<Source>, &'a dyn TableLike)],
     pub world: &'a World,
-    pub allows: &'a dyn Fn(&Outside) -> bool,
+    pub allows: &'a dyn Fn(&External) -> bool,
     pub error_limit: usize,
 }
 
@@ -52,7 +52,7 @@ impl Reader<'_> {
         if self.prefab.is_none() {
             template.layers = read_layers(&mut checker);
         }
-        let entries = self.lay_out(&mut checker, &mut template, nested);
+        let entries = self.list_objects(&mut checker, &mut template, nested);
         let subject = if self.prefab.is_some() { "the prefab" } else { "the scene" };
         let scope = Scope::new(&template.layers, &template.objects, subject, self.allows);
         let mut components = ComponentReader::new(self.world, &scope);
@@ -63,20 +63,27 @@ impl Reader<'_> {
             }
             own_layers[entry.index] = entry.layer;
             if let Some(prefab) = &entry.instance_of {
-                write_out(prefab, &mut template.objects[entry.index..], entry.index, &scope);
+                expand_prefab(prefab, &mut template.objects[entry.index..], entry.index, &scope);
             }
             template.objects[entry.index].parent = self.parent_of(&mut checker, entry, &scope);
             components.read(&mut checker, entry.table, entry.others, &mut template.objects[entry.index]);
             if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
-                change_members(&mut checker, entry.table, entry.index, &mut template.objects, &scope, &mut components);
+                apply_member_overrides(
+                    &mut checker,
+                    entry.table,
+                    entry.index,
+                    &mut template.objects,
+                    &scope,
+                    &mut components,
+                );
             }
         }
         for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
             let mut checker = Checker::new(source).with_limit(self.error_limit);
-            change(&mut checker, table, &mut template.objects[0], &mut components);
-            change_members(&mut checker, table, 0, &mut template.objects, &scope, &mut components);
-            template.mentions.extend(mentions(source, &mut checker));
-            template.flaws.extend(checker.finish(()).err().into_iter().flatten());
+            apply_overrides(&mut checker, table, &mut template.objects[0], &mut components);
+            apply_member_overrides(&mut checker, table, 0, &mut template.objects, &scope, &mut components);
+            template.asset_refs.extend(asset_refs(source, &mut checker));
+            template.mod_errors.extend(checker.finish(()).err().into_iter().flatten());
         }
         if let Err(index) = assign_layers(&mut template.objects, &own_layers) {
             let entry = &entries[entries.partition_point(|entry| entry.index <= index) - 1];
@@ -86,10 +93,10 @@ impl Reader<'_> {
             checker.error(offset_of(entry.table, "parent"), message);
         }
         template.absent.append(&mut components.absent);
-        template.outside = scope.into_outside();
-        template.mentions.extend(mentions(self.source, &mut checker));
+        template.external = scope.into_external();
+        template.asset_refs.extend(asset_refs(self.source, &mut checker));
         let (mut assets, mut types) = (HashSet::default(), HashSet::default());
-        template.mentions.retain(|mention| assets.insert((mention.asset.index(), mention.by.clone())));
+        template.asset_refs.retain(|asset_ref| assets.insert((asset_ref.asset.index(), asset_ref.field.clone())));
         template.absent.retain(|(name, _)| types.insert(name.clone()));
         (template, checker.finish(()).err().unwrap_or_default())
     }
@@ -99,10 +106,10 @@ impl Reader<'_> {
         let top = checker.source.root();
         let mut tables: Vec<_> =
             checker.tables("object").into_iter().zip(0..).map(|((table, _), ordinal)| (table, Some(ordinal))).collect();
-        let mut strays = top.iter().map(|(key, _)| key).filter(|key| !FILE_KEYS.contains(key));
+        let mut unknown_keys = top.iter().map(|(key, _)| key).filter(|key| !FILE_KEYS.contains(key));
         if self.prefab.is_none() {
-            strays.for_each(|key| checker.unknown_key(top, key, FILE_KEYS));
-        } else if strays.next().is_some() {
+            unknown_keys.for_each(|key| checker.unknown_key(top, key, FILE_KEYS));
+        } else if unknown_keys.next().is_some() {
             tables.insert(0, (top, None));
         } else if let Some(root) = tables.iter().position(|(table, _)| !table.contains_key("parent")) {
             tables[..=root].rotate_right(1);
@@ -118,7 +125,7 @@ impl Reader<'_> {
     }
 
     /// Gives every object its place and name, those of nested prefabs too.
-    fn lay_out<'t>(
+    fn list_objects<'t>(
         &self,
         checker: &mut Checker<'t>,
         template: &mut Template,
@@ -134,8 +141,8 @@ impl Reader<'_> {
                 let prefab = nested(file);
                 if named.insert(file.index()) {
                     let source = Arc::clone(self.source);
-                    template.mentions.push(Mention { asset: file, by: "prefab".to_owned(), source, offset: at });
-                    template.mentions.extend_from_slice(&prefab.mentions);
+                    template.asset_refs.push(AssetRef { asset: file, field: "prefab".to_owned(), source, offset: at });
+                    template.asset_refs.extend_from_slice(&prefab.asset_refs);
                     template.absent.extend_from_slice(&prefab.absent);
                 }
                 prefab
@@ -143,7 +150,7 @@ impl Reader<'_> {
             let layer =
                 self.prefab.is_none().then(|| checker.get::<String>(table, "layer")).flatten().and_then(|name| {
                     let place = template.layers.iter().position(|(known, _)| *known == name);
-                    let why = || why_no_layer("the scene", &name, &template.layers);
+                    let why = || unknown_layer_error("the scene", &name, &template.layers);
                     place.ok_or_else(|| checker.error(offset_of(table, "layer"), why())).ok()
                 });
             let index = count;
@@ -157,15 +164,15 @@ impl Reader<'_> {
         }
         for entry in &entries {
             let layer = entry.layer.unwrap_or(0);
-            let sketch = |object: &Planned| Planned {
+            let stub = |object: &ObjectSpec| ObjectSpec {
                 name: object.name.clone(),
                 members: object.members,
                 layer,
-                ..Planned::default()
+                ..ObjectSpec::default()
             };
             match &entry.instance_of {
-                Some(prefab) => template.objects.extend(prefab.objects.iter().map(sketch)),
-                None => template.objects.push(Planned { layer, active: true, ..Planned::default() }),
+                Some(prefab) => template.objects.extend(prefab.objects.iter().map(stub)),
+                None => template.objects.push(ObjectSpec { layer, active: true, ..ObjectSpec::default() }),
             }
             let root = &mut template.objects[entry.index];
             root.members = entry.instance_of.as_ref().map_or(0, |prefab| prefab.objects.len() - 1);
@@ -183,53 +190,54 @@ impl Reader<'_> {
     /// In a prefab, an object without a parent hangs from the root.
     fn parent_of(&self, checker: &mut Checker<'_>, entry: &Entry<'_>, scope: &Scope<'_>) -> Object {
         let found = match (checker.get::<String>(entry.table, "parent"), self.prefab) {
-            (None, Some(_)) if entry.index > 0 => Ok(Target::Inside(0).object()),
+            (None, Some(_)) if entry.index > 0 => Ok(Target::Internal(0).object()),
             (None, _) => Ok(Object::NONE),
             (Some(name), None) => scope.object_named(&name),
-            (Some(name), Some(_)) => {
-                scope.find(&name).map(|index| Target::Inside(index).object()).ok_or_else(|| scope.why_no_object(&name))
-            }
+            (Some(name), Some(_)) => scope
+                .find(&name)
+                .map(|index| Target::Internal(index).object())
+                .ok_or_else(|| scope.unknown_object_error(&name)),
         };
         found.map_err(|why| checker.error(offset_of(entry.table, "parent"), why)).unwrap_or_default()
     }
 }
 
-fn mentions(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<Mention> {
+fn asset_refs(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<AssetRef> {
     checker
         .assets
         .drain(..)
-        .map(|(asset, by, offset)| Mention { asset, by, source: Arc::clone(source), offset })
+        .map(|(asset, field, offset)| AssetRef { asset, field, source: Arc::clone(source), offset })
         .collect()
 }
 
 /// Fills in the objects of one instance, which begin at `start`, so that its handles lead to its own objects.
-fn write_out(prefab: &Template, objects: &mut [Planned], start: usize, scope: &Scope<'_>) {
-    let outside: Vec<Target> = prefab.outside.iter().map(|name| scope.adopt(name)).collect();
+fn expand_prefab(prefab: &Template, objects: &mut [ObjectSpec], start: usize, scope: &Scope<'_>) {
+    let external: Vec<Target> = prefab.external.iter().map(|name| scope.resolve_nested(name)).collect();
     let moved = |target: Target| match target {
         Target::Nothing => target,
-        Target::Inside(index) => Target::Inside(start + index),
-        Target::Outside(index) => outside[index],
+        Target::Internal(index) => Target::Internal(start + index),
+        Target::External(index) => external[index],
     };
     let object = |handle| moved(Target::of_object(handle)).object();
     let layer = |handle| moved(Target::of_layer(handle)).layer();
-    let part = |part: &Rc<Part>| match part.form {
-        Some(_) => Rc::clone(part),
-        None => Part::new(part.type_name.clone(), part.with_handles(object, layer)),
+    let component = |component: &Rc<ComponentSpec>| match component.encoded {
+        Some(_) => Rc::clone(component),
+        None => ComponentSpec::new(component.type_name.clone(), component.with_handles(object, layer)),
     };
-    for (index, (planned, from)) in objects.iter_mut().zip(&prefab.objects).enumerate() {
-        (planned.parent, planned.active) = (object(from.parent), from.active);
-        planned.owner = (index > 0).then(|| start + from.owner.unwrap_or(0));
-        planned.parts = from.parts.iter().map(part).collect();
-        planned.disabled.clone_from(&from.disabled);
+    for (index, (spec, from)) in objects.iter_mut().zip(&prefab.objects).enumerate() {
+        (spec.parent, spec.active) = (object(from.parent), from.active);
+        spec.owner = (index > 0).then(|| start + from.owner.unwrap_or(0));
+        spec.components = from.components.iter().map(component).collect();
+        spec.disabled.clone_from(&from.disabled);
     }
 }
 
 /// Writes what keys like `"/wheel"` say over the objects that came along with `root`.
-fn change_members(
+fn apply_member_overrides(
     checker: &mut Checker<'_>,
     table: &dyn TableLike,
     root: usize,
-    objects: &mut [Planned],
+    objects: &mut [ObjectSpec],
     scope: &Scope<'_>,
     components: &mut ComponentReader<'_>,
 ) {
@@ -237,7 +245,7 @@ fn change_members(
         let (Some(path), at) = (key.strip_prefix('/'), offset_of(table, key)) else { continue };
         match (scope.member(root, path), item.as_table_like()) {
             (Some(index), Some(inner)) if !inner.iter().any(|(key, _)| key.starts_with('/')) => {
-                change(checker, inner, &mut objects[index], components);
+                apply_overrides(checker, inner, &mut objects[index], components);
             }
             (Some(_), _) => checker.error(at, diagnostic!("write it as `\"{key}\".Type.field = value`")),
             (None, _) => {
@@ -249,10 +257,10 @@ fn change_members(
 }
 
 /// Writes a table over an object that another file has laid out.
-fn change(
+fn apply_overrides(
     checker: &mut Checker<'_>,
     table: &dyn TableLike,
-    object: &mut Planned,
+    object: &mut ObjectSpec,
     components: &mut ComponentReader<'_>,
 ) {
     for key in ["name", "layer", "parent", "prefab"].into_iter().filter(|key| table.contains_key(key)) {

@@ -1,20 +1,20 @@
 //! Putting values into a scene or prefab file, and leaving every other byte of it as it is.
 
 mod file;
-mod spelling;
 mod splicing;
+mod toml_value;
 
 pub use file::TextFile;
 use kumiki::value::{Kind, NodeId, Schema, Value};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
-pub use spelling::{Spelled, spell};
-use splicing::Spot;
+use splicing::Cursor;
 use toml_edit::{Document, Item};
+pub use toml_value::{TomlValue, to_toml};
 
 use super::Template;
 
 /// One component of one object, as a file addresses it.
-pub struct Address<'a> {
+pub struct ComponentPath<'a> {
     pub template: &'a Template,
     /// The object's place in the template.
     pub index: usize,
@@ -24,16 +24,16 @@ pub struct Address<'a> {
     pub is_type: &'a dyn Fn(&str) -> bool,
 }
 
-impl Address<'_> {
+impl ComponentPath<'_> {
     /// Makes the text say `value` for the field at `path`, or with none say nothing.
-    pub fn put(&self, text: &mut String, path: &[String], value: Option<&Spelled>) -> Result<()> {
+    pub fn put(&self, text: &mut String, path: &[String], value: Option<&TomlValue>) -> Result<()> {
         // A round adds or removes one key. Parsing again is slower than tracking offsets, and cannot go wrong.
         loop {
             let document = Document::parse(text.as_str()).map_err(|error| Diagnostic::new(error.message()))?;
             let ordinal = self.template.origin_of(self.index).and_then(|origin| origin.ordinal);
             let entry = ordinal.map_or(Some(document.as_item()), |ordinal| document.get("object")?.get(ordinal));
             let entry = entry.context("the object is not there")?;
-            let splices = Spot::new(text, entry).put(&self.keys(entry, path)?, value)?;
+            let splices = Cursor::new(text, entry).put(&self.keys(entry, path)?, value)?;
             if splices.is_empty() {
                 return Ok(());
             }
@@ -99,8 +99,8 @@ impl Template {
     /// What the file calls one of its objects: its name, or a path where a namesake comes first.
     pub fn name_for(&self, index: usize) -> Option<String> {
         let name = &self.objects[index].name;
-        let namesakes = (0..self.objects.len()).filter(|&other| self.objects[other].name == *name);
-        if namesakes.min_by_key(|&other| self.objects[other].layer) == Some(index) {
+        let same_name = (0..self.objects.len()).filter(|&other| self.objects[other].name == *name);
+        if same_name.min_by_key(|&other| self.objects[other].layer) == Some(index) {
             return Some(name.clone()).filter(|name| !name.is_empty());
         }
         let root = self.origin_of(index).map(|origin| origin.index).filter(|&root| root != index)?;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use toml_edit::{Array, Item, Key, Value};
 
-use super::Spelled;
+use super::TomlValue;
 
 /// A part of the text, and what takes its place.
 type Splice = (Range<usize>, String);
@@ -15,26 +15,26 @@ type Splice = (Range<usize>, String);
 /// In the order of the text. There are none once all is as wanted; until then, apply them and ask again.
 type Splices = Result<Vec<Splice>>;
 
-const UNDER_A_HEADER: &str = "a table under a `[header]` of its own would have to go; change that by hand";
+const HEADER_TABLE_ERROR: &str = "a table under a `[header]` of its own would have to go; change that by hand";
 
 /// An item of a parsed text.
 #[derive(Clone)]
-pub struct Spot<'a> {
+pub struct Cursor<'a> {
     text: &'a str,
     item: &'a Item,
     /// The nearest table that has a header or braces, and so holds the lines or pairs of the item.
-    holder: &'a Item,
+    container: &'a Item,
     /// The keys from there to the item.
     keys: Vec<&'a str>,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, item: &'a Item) -> Self {
-        Self { text, item, holder: item, keys: Vec::new() }
+        Self { text, item, container: item, keys: Vec::new() }
     }
 
-    pub fn put(&self, keys: &[String], value: Option<&Spelled>) -> Splices {
-        let Some((key, rest)) = keys.split_first() else { return value.map_or(Ok(Vec::new()), |it| self.make(it)) };
+    pub fn put(&self, keys: &[String], value: Option<&TomlValue>) -> Splices {
+        let Some((key, rest)) = keys.split_first() else { return value.map_or(Ok(Vec::new()), |it| self.assign(it)) };
         match (self.child(key), value) {
             (None, None) => Ok(Vec::new()),
             (None, Some(_)) if !self.item.is_table_like() => Err(diagnostic!("the file has no table of fields there")),
@@ -43,8 +43,8 @@ impl<'a> Spot<'a> {
             // `shape.ball.radius = 1` has no one value that "cube" could replace.
             (Some(child), Some(value))
                 if rest.is_empty()
-                    && is_open(child.item)
-                    && !matches!(value, Spelled::Table(fields) if !fields.is_empty()) =>
+                    && is_implicit_table(child.item)
+                    && !matches!(value, TomlValue::Table(fields) if !fields.is_empty()) =>
             {
                 self.remove(key)
             }
@@ -55,12 +55,12 @@ impl<'a> Spot<'a> {
     fn child(&self, key: &str) -> Option<Self> {
         let (key, item) = self.item.as_table_like()?.get_key_value(key)?;
         let keys = [&self.keys[..], &[key.get()]].concat();
-        Some(if is_open(item) { Self { item, keys, ..*self } } else { Self::new(self.text, item) })
+        Some(if is_implicit_table(item) { Self { item, keys, ..*self } } else { Self::new(self.text, item) })
     }
 
-    fn make(&self, value: &Spelled) -> Splices {
+    fn assign(&self, value: &TomlValue) -> Splices {
         match (self.item, value) {
-            (item, Spelled::Table(fields)) if item.is_table_like() => {
+            (item, TomlValue::Table(fields)) if item.is_table_like() => {
                 let wanted = fields.iter().map(|(key, value)| (key.as_str(), Some(value)));
                 let unwanted = super::keys_of(Some(item)).filter(|&key| fields.iter().all(|field| field.0 != key));
                 for (key, value) in wanted.chain(unwanted.map(|key| (key, None))) {
@@ -71,53 +71,53 @@ impl<'a> Spot<'a> {
                 }
                 Ok(Vec::new())
             }
-            (Item::Value(Value::Array(array)), Spelled::List(items)) if !array.is_empty() => {
-                let splices = self.make_items(items)?;
+            (Item::Value(Value::Array(array)), TomlValue::List(items)) if !array.is_empty() => {
+                let splices = self.assign_items(items)?;
                 Ok(if splices.is_empty() { self.resize(array, items) } else { splices })
             }
-            (Item::ArrayOfTables(tables), Spelled::List(items)) if tables.len() == items.len() => {
-                self.make_items(items)
+            (Item::ArrayOfTables(tables), TomlValue::List(items)) if tables.len() == items.len() => {
+                self.assign_items(items)
             }
             (Item::Value(old), value) => {
-                Ok(Vec::from_iter(respell(self.text, old, value).map(|new| (span(old.span()), new))))
+                Ok(Vec::from_iter(reformat(self.text, old, value).map(|new| (span(old.span()), new))))
             }
-            _ => Err(Diagnostic::new(UNDER_A_HEADER)),
+            _ => Err(Diagnostic::new(HEADER_TABLE_ERROR)),
         }
     }
 
-    fn make_items(&self, items: &[Spelled]) -> Splices {
+    fn assign_items(&self, items: &[TomlValue]) -> Splices {
         let pairs = items.iter().enumerate().filter_map(|(index, item)| Some((self.item.get(index)?, item)));
-        let splices: Result<Vec<_>, _> = pairs.map(|(old, item)| Self::new(self.text, old).make(item)).collect();
+        let splices: Result<Vec<_>, _> = pairs.map(|(old, item)| Self::new(self.text, old).assign(item)).collect();
         Ok(splices?.concat())
     }
 
-    fn resize(&self, array: &Array, items: &[Spelled]) -> Vec<Splice> {
+    fn resize(&self, array: &Array, items: &[TomlValue]) -> Vec<Splice> {
         let spans: Vec<Range<usize>> = array.iter().map(|item| span(item.span())).collect();
         if let Some(surplus) = spans.get(items.len()) {
             return vec![self.cut(surplus.clone())];
         }
         let last = &spans[spans.len() - 1];
-        items[spans.len()..].iter().map(|item| self.follow(last.clone(), &item.to_string())).collect()
+        items[spans.len()..].iter().map(|item| self.append_after(last.clone(), &item.to_string())).collect()
     }
 
     /// After the last of its kin, in their style.
-    fn insert(&self, keys: &[String], value: &Spelled) -> Splice {
+    fn insert(&self, keys: &[String], value: &TomlValue) -> Splice {
         let keys = self.keys.iter().copied().chain(keys.iter().map(String::as_str));
         let pair = format!("{} = {value}", keys.map(|key| Key::new(key).to_string()).collect::<Vec<_>>().join("."));
-        let last = self.last_pair(self.item).or_else(|| self.last_pair(self.holder));
-        match (self.holder.is_inline_table(), last) {
-            (true, Some(last)) => self.follow(last, &pair),
+        let last = self.last_pair(self.item).or_else(|| self.last_pair(self.container));
+        match (self.container.is_inline_table(), last) {
+            (true, Some(last)) => self.append_after(last, &pair),
             (true, None) => {
-                let after_brace = span(self.holder.span()).start + 1;
+                let after_brace = span(self.container.span()).start + 1;
                 let padding = if self.text[after_brace..].starts_with('}') { " " } else { "" };
                 (after_brace..after_brace, format!(" {pair}{padding}"))
             }
             (false, Some(last)) => self.line_after(last, &pair),
-            (false, None) => match span(self.holder.span()).start {
+            (false, None) => match span(self.container.span()).start {
                 header
                     if self.text[header..].starts_with('[')
                         && self
-                            .holder
+                            .container
                             .as_table()
                             .is_some_and(|it| it.position().is_some_and(|position| position > 0)) =>
                 {
@@ -131,18 +131,18 @@ impl<'a> Spot<'a> {
     fn remove(&self, key: &str) -> Splices {
         let Some(child) = self.child(key) else { return Ok(Vec::new()) };
         match (child.item, self.item.as_table_like().and_then(|table| table.key(key))) {
-            (item, _) if is_open(item) => {
+            (item, _) if is_implicit_table(item) => {
                 super::keys_of(Some(item)).next().map_or(Ok(Vec::new()), |key| child.remove(key))
             }
             (Item::Value(value), Some(key)) => Ok(vec![self.cut(self.pair(key, value))]),
-            _ => Err(Diagnostic::new(UNDER_A_HEADER)),
+            _ => Err(Diagnostic::new(HEADER_TABLE_ERROR)),
         }
     }
 
     /// The last `key = value` that is written for a table itself, and not under a later header.
     fn last_pair(&self, table: &Item) -> Option<Range<usize>> {
         let table = table.as_table_like()?;
-        let pairs = table.iter().filter_map(|(key, item)| match is_open(item) {
+        let pairs = table.iter().filter_map(|(key, item)| match is_implicit_table(item) {
             true => self.last_pair(item),
             false => Some(self.pair(table.key(key)?, item.as_value()?)),
         });
@@ -152,7 +152,7 @@ impl<'a> Spot<'a> {
     /// A pair, from the first of its dotted keys. The parser knows only where each key is first written.
     fn pair(&self, key: &Key, value: &Value) -> Range<usize> {
         let mut start = span(key.span()).start;
-        while let Some(before) = blanks_off(&self.text[..start]).strip_suffix('.').map(blanks_off) {
+        while let Some(before) = trim_end_blanks(&self.text[..start]).strip_suffix('.').map(trim_end_blanks) {
             start = match before.chars().next_back() {
                 Some(quote @ ('"' | '\'')) => before[..before.len() - 1].rfind(quote).unwrap_or(0),
                 _ => before.trim_end_matches(|it: char| it.is_alphanumeric() || "_-".contains(it)).len(),
@@ -162,7 +162,7 @@ impl<'a> Spot<'a> {
     }
 
     /// One more item or pair between brackets or braces, on a line of its own if the last has one.
-    fn follow(&self, last: Range<usize>, new: &str) -> Splice {
+    fn append_after(&self, last: Range<usize>, new: &str) -> Splice {
         let rest = self.text[last.end..self.line_end(last.end)].trim_start().strip_prefix(',').map(str::trim_start);
         let ends_line = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
         if ends_line { self.line_after(last, &format!("{new},")) } else { (last.end..last.end, format!(", {new}")) }
@@ -176,7 +176,7 @@ impl<'a> Spot<'a> {
 
     /// Takes out an item or pair with its comma, and its line unless something else is there, such as a comment.
     fn cut(&self, Range { mut start, mut end }: Range<usize>) -> Splice {
-        let (before, after) = (blanks_off(&self.text[..start]), self.text[end..].trim_start_matches(BLANKS));
+        let (before, after) = (trim_end_blanks(&self.text[..start]), self.text[end..].trim_start_matches(BLANKS));
         match (before.strip_suffix(','), after.strip_prefix(',')) {
             (_, Some(rest)) => end = self.text.len() - rest.trim_start_matches(BLANKS).len(),
             (Some(rest), None) => start = rest.len(),
@@ -204,12 +204,12 @@ impl<'a> Spot<'a> {
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
-fn blanks_off(text: &str) -> &str {
+fn trim_end_blanks(text: &str) -> &str {
     text.trim_end_matches(BLANKS)
 }
 
 /// Whether it is a table with no header or braces of its own.
-fn is_open(item: &Item) -> bool {
+fn is_implicit_table(item: &Item) -> bool {
     item.as_table_like().is_some_and(|table| table.is_dotted())
         || item.as_table().is_some_and(|table| table.is_implicit())
 }
@@ -219,26 +219,26 @@ fn span(span: Option<Range<usize>>) -> Range<usize> {
 }
 
 /// The new text in the style of the old, or none if that says the same.
-fn respell(text: &str, old: &Value, new: &Spelled) -> Option<String> {
+fn reformat(text: &str, old: &Value, new: &TomlValue) -> Option<String> {
     let written = &text[span(old.span())];
-    let respelled = match (old, new) {
-        (Value::String(old), Spelled::Text(new)) if old.value() == new => return None,
-        (Value::Integer(old), Spelled::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
-        (Value::Float(old), Spelled::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
-        (Value::Array(old), Spelled::List(new)) if old.is_empty() && new.is_empty() => return None,
+    let reformatted = match (old, new) {
+        (Value::String(old), TomlValue::Text(new)) if old.value() == new => return None,
+        (Value::Integer(old), TomlValue::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
+        (Value::Float(old), TomlValue::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
+        (Value::Array(old), TomlValue::List(new)) if old.is_empty() && new.is_empty() => return None,
         // Whatever stands between the brackets is a comment.
-        (Value::Array(old), Spelled::List(_)) if old.is_empty() && written.contains('#') => {
+        (Value::Array(old), TomlValue::List(_)) if old.is_empty() && written.contains('#') => {
             new.to_string().strip_suffix(']')?.to_owned() + &written[1..]
         }
-        (Value::Float(_), Spelled::Bare(new)) if written.ends_with(".0") && new.parse::<i64>().is_ok() => {
+        (Value::Float(_), TomlValue::Bare(new)) if written.ends_with(".0") && new.parse::<i64>().is_ok() => {
             format!("{new}.0")
         }
-        (_, Spelled::Text(new))
+        (_, TomlValue::Text(new))
             if written.starts_with('\'') && !new.contains(|it: char| it == '\'' || it.is_control()) =>
         {
             format!("'{new}'")
         }
         _ => new.to_string(),
     };
-    (respelled != written).then_some(respelled)
+    (reformatted != written).then_some(reformatted)
 }

@@ -10,88 +10,95 @@ use toml_edit::Key;
 use super::has_named_fields;
 
 #[derive(Clone, PartialEq)]
-pub enum Spelled {
+pub enum TomlValue {
     /// A number or a truth value, as it is written.
     Bare(String),
     Text(String),
-    List(Vec<Spelled>),
-    Table(Vec<(String, Spelled)>),
+    List(Vec<TomlValue>),
+    Table(Vec<(String, TomlValue)>),
 }
 
 /// Names an object or a layer. There is no name for none.
 type NameOf<'a> = &'a dyn Fn(&Value) -> Result<Option<String>>;
 
 /// TOML has no way to say "nothing" but to leave the key out, which is what `None` means.
-pub fn spell(value: &Value, name_of: NameOf<'_>) -> Result<Option<Spelled>> {
-    let item =
-        |value: &Value| spell(value, name_of)?.ok_or_else(|| diagnostic!("a list in a file cannot have an empty item"));
+pub fn to_toml(value: &Value, name_of: NameOf<'_>) -> Result<Option<TomlValue>> {
+    let item = |value: &Value| {
+        to_toml(value, name_of)?.ok_or_else(|| diagnostic!("a list in a file cannot have an empty item"))
+    };
     Ok(Some(match value {
         Value::Keep | Value::Option(None) => return Ok(None),
-        Value::Option(Some(value)) => return spell(value, name_of),
-        Value::Object(_) | Value::Layer(_) => return Ok(name_of(value)?.map(Spelled::Text)),
+        Value::Option(Some(value)) => return to_toml(value, name_of),
+        Value::Object(_) | Value::Layer(_) => return Ok(name_of(value)?.map(TomlValue::Text)),
         Value::Bytes(_) => return Err(diagnostic!("only its plugin can make such data")),
-        Value::Bool(flag) => Spelled::Bare(flag.to_string()),
+        Value::Bool(flag) => TomlValue::Bare(flag.to_string()),
         &Value::Int(whole) => {
-            Spelled::Bare(i64::try_from(whole).map_err(|_| diagnostic!("{whole} is too large for TOML"))?.to_string())
+            TomlValue::Bare(i64::try_from(whole).map_err(|_| diagnostic!("{whole} is too large for TOML"))?.to_string())
         }
         Value::F32(number) => float(number),
         Value::F64(number) => float(number),
-        Value::Text(text) => Spelled::Text(text.clone()),
+        Value::Text(text) => TomlValue::Text(text.clone()),
         Value::Rotation(_) => degrees(value)?,
         Value::Color(parts) => color(parts),
-        Value::List(items) => Spelled::List(items.iter().map(item).collect::<Result<_, _>>()?),
+        Value::List(items) => TomlValue::List(items.iter().map(item).collect::<Result<_, _>>()?),
         Value::Record(fields) if has_named_fields(value) => {
-            let field =
-                |(name, value): &(String, Value)| spell(value, name_of).map(|it| Some((name.clone(), it?))).transpose();
-            Spelled::Table(fields.iter().filter_map(field).collect::<Result<_, _>>()?)
+            let field = |(name, value): &(String, Value)| {
+                to_toml(value, name_of).map(|it| Some((name.clone(), it?))).transpose()
+            };
+            TomlValue::Table(fields.iter().filter_map(field).collect::<Result<_, _>>()?)
         }
-        Value::Record(fields) if fields.len() == 1 => return spell(&fields[0].1, name_of),
-        Value::Record(fields) => Spelled::List(fields.iter().map(|(_, value)| item(value)).collect::<Result<_, _>>()?),
-        Value::Variant(name, fields) if **fields == Value::Record(Vec::new()) => Spelled::Text(snake_case(name)),
-        Value::Variant(name, fields) => {
-            Spelled::Table(vec![(snake_case(name), spell(fields, name_of)?.unwrap_or(Spelled::Table(Vec::new())))])
+        Value::Record(fields) if fields.len() == 1 => return to_toml(&fields[0].1, name_of),
+        Value::Record(fields) => {
+            TomlValue::List(fields.iter().map(|(_, value)| item(value)).collect::<Result<_, _>>()?)
         }
+        Value::Variant(name, fields) if **fields == Value::Record(Vec::new()) => TomlValue::Text(snake_case(name)),
+        Value::Variant(name, fields) => TomlValue::Table(vec![(
+            snake_case(name),
+            to_toml(fields, name_of)?.unwrap_or(TomlValue::Table(Vec::new())),
+        )]),
         Value::Map(entries) => {
             let pair = |(key, value): &(Value, Value)| Ok::<_, Diagnostic>((item(key)?, item(value)?));
             let pairs: Vec<_> = entries.iter().map(pair).collect::<Result<_, _>>()?;
             let keyed = pairs.iter().zip(entries).map(|((key, value), entry)| match (key, &entry.0) {
-                (Spelled::Text(key), _) | (Spelled::Bare(key), Value::Int(_) | Value::Bool(_)) => {
+                (TomlValue::Text(key), _) | (TomlValue::Bare(key), Value::Int(_) | Value::Bool(_)) => {
                     Some((key.clone(), value.clone()))
                 }
                 _ => None,
             });
             match keyed.collect() {
-                Some(keyed) => Spelled::Table(keyed),
-                None => Spelled::List(pairs.into_iter().map(|(key, value)| Spelled::List(vec![key, value])).collect()),
+                Some(keyed) => TomlValue::Table(keyed),
+                None => {
+                    TomlValue::List(pairs.into_iter().map(|(key, value)| TomlValue::List(vec![key, value])).collect())
+                }
             }
         }
     }))
 }
 
 /// The shortest digits that read back the same: `0.1`, `2`, `1e30`.
-fn float(number: &impl fmt::Debug) -> Spelled {
+fn float(number: &impl fmt::Debug) -> TomlValue {
     let text = format!("{number:?}").to_lowercase();
-    Spelled::Bare(if text == "-0.0" { "0" } else { text.strip_suffix(".0").unwrap_or(&text) }.to_owned())
+    TomlValue::Bare(if text == "-0.0" { "0" } else { text.strip_suffix(".0").unwrap_or(&text) }.to_owned())
 }
 
 /// Each from -180 to 180.
-fn degrees(rotation: &Value) -> Result<Spelled> {
+fn degrees(rotation: &Value) -> Result<TomlValue> {
     let angle = |angle: &serde_json::Value| {
         let angle = angle.as_f64()?;
         Some(float(&(((if angle > 180.0 { angle - 360.0 } else { angle }) * 1e4).round() / 1e4)))
     };
     let angles = to_json(rotation, &|_| None).as_array().and_then(|angles| angles.iter().map(angle).collect());
-    angles.map(Spelled::List).ok_or_else(|| diagnostic!("it is not a rotation"))
+    angles.map(TomlValue::List).ok_or_else(|| diagnostic!("it is not a rotation"))
 }
 
 /// `"#rrggbb"`, unless that would change it.
-fn color(parts: &[f32; 4]) -> Spelled {
+fn color(parts: &[f32; 4]) -> TomlValue {
     let parts = &parts[..if parts[3] == 1.0 { 3 } else { 4 }];
     let byte = |part: f32| (part * 255.0).round() as u8;
     if parts.iter().all(|&part| (f32::from(byte(part)) / 255.0 - part).abs() < 1e-6) {
-        Spelled::Text(parts.iter().fold("#".to_owned(), |text, &part| format!("{text}{:02x}", byte(part))))
+        TomlValue::Text(parts.iter().fold("#".to_owned(), |text, &part| format!("{text}{:02x}", byte(part))))
     } else {
-        Spelled::List(parts.iter().map(float).collect())
+        TomlValue::List(parts.iter().map(float).collect())
     }
 }
 
@@ -107,7 +114,7 @@ fn snake_case(name: &str) -> String {
 }
 
 /// Always on one line.
-impl fmt::Display for Spelled {
+impl fmt::Display for TomlValue {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bare(text) => out.write_str(text),

@@ -11,7 +11,7 @@ use kumiki_world::World;
 use toml_edit::{Item, TableLike};
 
 use super::reader::Reader;
-use super::{Outside, Template};
+use super::{External, Template};
 
 const NESTING_LIMIT: usize = 32;
 
@@ -47,22 +47,22 @@ pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
 
 /// What templates are read from and against.
 #[derive(Clone, Copy)]
-pub struct Shelf<'a> {
-    pub library: &'a AssetCache,
+pub struct TemplateContext<'a> {
+    pub assets: &'a AssetCache,
     pub world: &'a World,
     /// Whether a prefab may name this without having it.
-    pub prefabs_may_name: &'a dyn Fn(&Outside) -> bool,
+    pub prefabs_may_name: &'a dyn Fn(&External) -> bool,
     /// How many mistakes in one file are worth finding.
     pub error_limit: usize,
 }
 
-impl<'a> Shelf<'a> {
-    pub fn new(library: &'a AssetCache, world: &'a World) -> Self {
-        Self { library, world, prefabs_may_name: &|_| true, error_limit: Source::ERROR_LIMIT }
+impl<'a> TemplateContext<'a> {
+    pub fn new(assets: &'a AssetCache, world: &'a World) -> Self {
+        Self { assets, world, prefabs_may_name: &|_| true, error_limit: Source::ERROR_LIMIT }
     }
 }
 
-struct Known {
+struct CachedPrefab {
     /// The last good version, or the placeholder.
     template: Rc<Template>,
     errors: Vec<Diagnostic>,
@@ -72,7 +72,7 @@ struct Known {
 }
 
 /// A prefab that is being read.
-struct Open {
+struct Loading {
     file: Asset,
     /// The error for the cycle that it is part of.
     cycle: Option<Diagnostic>,
@@ -81,19 +81,19 @@ struct Open {
 }
 
 #[derive(Default)]
-pub struct Catalog {
-    known: HashMap<u32, (Asset, Known)>,
+pub struct PrefabCache {
+    cached: HashMap<u32, (Asset, CachedPrefab)>,
     /// Outermost first.
-    open: Vec<Open>,
+    loading: Vec<Loading>,
     /// The outermost is past the nesting limit, so the others are not being read to their end.
     is_too_deep: bool,
     /// The `mod.toml` of each active mod, in order.
     pub changes: Vec<Arc<Source>>,
     /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
-    pub fresh_errors: Vec<Diagnostic>,
+    pub new_errors: Vec<Diagnostic>,
 }
 
-impl Catalog {
+impl PrefabCache {
     pub fn with_changes(changes: Vec<Arc<Source>>) -> Self {
         Self { changes, ..Self::default() }
     }
@@ -102,66 +102,71 @@ impl Catalog {
     pub fn scene(
         &mut self,
         source: &Arc<Source>,
-        shelf: Shelf<'_>,
-        allows: &dyn Fn(&Outside) -> bool,
+        cx: TemplateContext<'_>,
+        allows: &dyn Fn(&External) -> bool,
     ) -> (Template, Vec<Diagnostic>) {
         let reader =
-            Reader { source, prefab: None, changes: &[], world: shelf.world, allows, error_limit: shelf.error_limit };
-        reader.read(&mut |file| self.prefab(file, shelf))
+            Reader { source, prefab: None, changes: &[], world: cx.world, allows, error_limit: cx.error_limit };
+        reader.read(&mut |file| self.prefab(file, cx))
     }
 
     /// The last good version of a prefab, or a placeholder. It waits for the file.
-    pub fn prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Rc<Template> {
-        if let Some((_, known)) = self.known.get(&file.index()).filter(|(_, known)| known.is_current) {
-            return Rc::clone(&known.template);
+    pub fn prefab(&mut self, file: Asset, cx: TemplateContext<'_>) -> Rc<Template> {
+        if let Some((_, cached)) = self.cached.get(&file.index()).filter(|(_, cached)| cached.is_current) {
+            return Rc::clone(&cached.template);
         }
-        let (read, errors) = self.read_prefab(file, shelf).unzip();
+        let (read, errors) = self.read_prefab(file, cx).unzip();
         let placeholder = || Rc::new(Template::placeholder(short_name(file)));
         if self.is_too_deep {
             // It stays unjudged, but an edit to it must be noticed.
-            let unread = Known { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
-            return Rc::clone(&self.known.entry(file.index()).or_insert((file, unread)).1.template);
+            let unread = CachedPrefab { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
+            return Rc::clone(&self.cached.entry(file.index()).or_insert((file, unread)).1.template);
         }
         let (mut errors, depth) = (errors.unwrap_or_default(), read.as_ref().map_or(1, |read| read.depth));
         let read = read.filter(|_| errors.is_empty());
-        errors.extend(read.iter().flat_map(|read| read.flaws.clone()));
-        let before = self.known.remove(&file.index()).map(|(_, known)| known);
-        let is_fresh = |error: &&Diagnostic| !before.as_ref().is_some_and(|known| known.errors.contains(error));
-        self.fresh_errors.extend(errors.iter().filter(is_fresh).cloned());
+        errors.extend(read.iter().flat_map(|read| read.mod_errors.clone()));
+        let before = self.cached.remove(&file.index()).map(|(_, cached)| cached);
+        let is_fresh = |error: &&Diagnostic| !before.as_ref().is_some_and(|cached| cached.errors.contains(error));
+        self.new_errors.extend(errors.iter().filter(is_fresh).cloned());
         let template = match (read, before) {
-            (Some(read), Some(before)) if read.makes_the_same_as(&before.template) => before.template,
+            (Some(read), Some(before)) if read.is_equivalent(&before.template) => before.template,
             (Some(read), _) => Rc::new(read),
             (None, Some(before)) => before.template,
             (None, None) => placeholder(),
         };
-        let known = Known { template: Rc::clone(&template), errors, depth, is_current: true };
-        self.known.insert(file.index(), (file, known));
+        let cached = CachedPrefab { template: Rc::clone(&template), errors, depth, is_current: true };
+        self.cached.insert(file.index(), (file, cached));
         template
     }
 
     /// A prefab as its file has it now, and its mistakes. There is none if the file cannot be read.
-    pub fn read_prefab(&mut self, file: Asset, shelf: Shelf<'_>) -> Option<(Template, Vec<Diagnostic>)> {
-        let source = shelf.library.wait::<Source>(file).ok()?;
-        Some(self.prefab_from(file, &source, shelf))
+    pub fn read_prefab(&mut self, file: Asset, cx: TemplateContext<'_>) -> Option<(Template, Vec<Diagnostic>)> {
+        let source = cx.assets.wait::<Source>(file).ok()?;
+        Some(self.prefab_from(file, &source, cx))
     }
 
     /// A prefab as it is if its file holds `source`, and its mistakes.
-    pub fn prefab_from(&mut self, file: Asset, source: &Arc<Source>, shelf: Shelf<'_>) -> (Template, Vec<Diagnostic>) {
-        let Shelf { world, prefabs_may_name: allows, error_limit, .. } = shelf;
-        self.open.push(Open { file, cycle: None, inner_depth: 0 });
+    pub fn prefab_from(
+        &mut self,
+        file: Asset,
+        source: &Arc<Source>,
+        cx: TemplateContext<'_>,
+    ) -> (Template, Vec<Diagnostic>) {
+        let TemplateContext { world, prefabs_may_name: allows, error_limit, .. } = cx;
+        self.loading.push(Loading { file, cycle: None, inner_depth: 0 });
         let all_changes = self.changes.clone();
         let changes = all_changes.iter().flat_map(|source| {
             prefab_changes(source).filter(|(name, _)| prefab_file(name) == file).map(move |(_, table)| (source, table))
         });
         let changes = &changes.collect::<Vec<_>>();
         let reader = Reader { source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
-        let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, shelf));
-        let Open { cycle, inner_depth, .. } = self.open.pop().expect("it was pushed above");
+        let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, cx));
+        let Loading { cycle, inner_depth, .. } = self.loading.pop().expect("it was pushed above");
         template.depth = inner_depth + 1;
         errors.extend(cycle);
-        if self.open.is_empty() && std::mem::take(&mut self.is_too_deep) {
+        if self.loading.is_empty() && std::mem::take(&mut self.is_too_deep) {
             // Any other mistake may only come of the part that was not read.
-            let file = shelf.library.folders().display_path(file.path());
+            let file = cx.assets.folders().display_path(file.path());
             errors = vec![
                 diagnostic!("prefabs are nested more than {NESTING_LIMIT} deep in it")
                     .help("flatten some")
@@ -174,55 +179,55 @@ impl Catalog {
 
     /// Has every prefab read again when it is next used, because a file or a type has changed.
     pub fn invalidate(&mut self) {
-        self.known.values_mut().for_each(|(_, known)| known.is_current = false);
+        self.cached.values_mut().for_each(|(_, cached)| cached.is_current = false);
     }
 
-    pub fn knows(&self, file: Asset) -> bool {
-        self.known.contains_key(&file.index())
+    pub fn contains(&self, file: Asset) -> bool {
+        self.cached.contains_key(&file.index())
     }
 
     /// The last good version, without looking at the file.
     pub fn last_read(&self, file: Asset) -> Option<Rc<Template>> {
-        self.known.get(&file.index()).map(|(_, known)| Rc::clone(&known.template))
+        self.cached.get(&file.index()).map(|(_, cached)| Rc::clone(&cached.template))
     }
 
     pub fn files(&self) -> impl Iterator<Item = Asset> {
-        self.known.values().map(|&(file, _)| file)
+        self.cached.values().map(|&(file, _)| file)
     }
 
     pub fn has_errors(&self) -> bool {
-        self.known.values().any(|(_, known)| !known.errors.is_empty())
+        self.cached.values().any(|(_, cached)| !cached.errors.is_empty())
     }
 
     /// While a wanted prefab has a mistake all stay, since an edit to one that it names may mend it.
     pub fn retain(&mut self, is_wanted: impl Fn(Asset) -> bool) {
-        if self.known.values().all(|(file, known)| known.errors.is_empty() || !is_wanted(*file)) {
-            self.known.retain(|_, &mut (file, _)| is_wanted(file));
+        if self.cached.values().all(|(file, cached)| cached.errors.is_empty() || !is_wanted(*file)) {
+            self.cached.retain(|_, &mut (file, _)| is_wanted(file));
         }
     }
 
-    fn nested(&mut self, file: Asset, shelf: Shelf<'_>) -> Rc<Template> {
-        if let Some(start) = self.open.iter().position(|open| open.file == file) {
+    fn nested(&mut self, file: Asset, cx: TemplateContext<'_>) -> Rc<Template> {
+        if let Some(start) = self.loading.iter().position(|loading| loading.file == file) {
             // The words are the same whichever of them was asked for first, so that they are said once.
-            let mut ring: Vec<Asset> = self.open[start..].iter().map(|open| open.file).collect();
-            let first = (0..ring.len()).min_by_key(|&index| ring[index]).unwrap_or(0);
-            ring.rotate_left(first);
-            let names: Vec<&str> = ring.iter().chain(&ring[..1]).map(|&file| short_name(file)).collect();
+            let mut members: Vec<Asset> = self.loading[start..].iter().map(|loading| loading.file).collect();
+            let first = (0..members.len()).min_by_key(|&index| members[index]).unwrap_or(0);
+            members.rotate_left(first);
+            let names: Vec<&str> = members.iter().chain(&members[..1]).map(|&file| short_name(file)).collect();
             let cycle = diagnostic!("the prefab contains itself ({})", names.join(" -> "))
                 .help("remove a `prefab` key to break the cycle")
-                .in_file(shelf.library.folders().display_path(ring[0].path()));
-            self.open[start..].iter_mut().for_each(|open| _ = open.cycle.get_or_insert_with(|| cycle.clone()));
+                .in_file(cx.assets.folders().display_path(members[0].path()));
+            self.loading[start..].iter_mut().for_each(|loading| _ = loading.cycle.get_or_insert_with(|| cycle.clone()));
             return Rc::new(Template::placeholder(short_name(file)));
         }
-        self.is_too_deep |= self.open.len() >= NESTING_LIMIT;
+        self.is_too_deep |= self.loading.len() >= NESTING_LIMIT;
         if self.is_too_deep {
             return Rc::new(Template::placeholder(short_name(file)));
         }
-        let template = self.prefab(file, shelf);
+        let template = self.prefab(file, cx);
         // Counting the depth of one that was read before makes the order of reading irrelevant.
-        let depth = self.known[&file.index()].1.depth;
-        self.is_too_deep |= self.open.len() + depth > NESTING_LIMIT;
-        self.open.last_mut().into_iter().for_each(|outer| outer.inner_depth = outer.inner_depth.max(depth));
+        let depth = self.cached[&file.index()].1.depth;
+        self.is_too_deep |= self.loading.len() + depth > NESTING_LIMIT;
+        self.loading.last_mut().into_iter().for_each(|outer| outer.inner_depth = outer.inner_depth.max(depth));
         template
     }
 }

@@ -8,21 +8,21 @@ use kumiki_assets::Source;
 use kumiki_base::Code;
 use kumiki_sim::{Core, SnapshotKind};
 
-use super::matching::{Identity, match_up};
+use super::matching::{Identity, match_objects};
 use super::removed::Removed;
 use super::{Handles, Instances, Overrides, PrefabInstances, SceneInstance};
-use crate::template::{Planned, Template};
+use crate::template::{ObjectSpec, Template};
 
 /// Field names here and in the type below are part of the save format.
 #[derive(Default, Field)]
-pub struct InstancesImage {
-    scenes: Vec<FileImage>,
-    prefabs: Vec<FileImage>,
+pub struct InstancesSnapshot {
+    scenes: Vec<FileSnapshot>,
+    prefabs: Vec<FileSnapshot>,
     removed: Removed,
 }
 
 #[derive(Default, Field)]
-struct FileImage {
+struct FileSnapshot {
     file: Asset,
     /// For each of the file's objects.
     names: Vec<String>,
@@ -38,11 +38,11 @@ struct FileImage {
     transient_layers: Vec<Layer>,
 }
 
-impl FileImage {
-    fn new(file: Asset, template: &Template, objects: Vec<Object>, left_out: &HashSet<Object>) -> Self {
+impl FileSnapshot {
+    fn new(file: Asset, template: &Template, objects: Vec<Object>, omitted: &HashSet<Object>) -> Self {
         let (names, owners) = template.objects.iter().map(|it| (it.name.clone(), it.owner)).unzip();
-        let contents = template.objects.iter().map(Planned::content).collect();
-        let transient = objects.iter().copied().filter(|object| left_out.contains(object)).collect();
+        let contents = template.objects.iter().map(ObjectSpec::content).collect();
+        let transient = objects.iter().copied().filter(|object| omitted.contains(object)).collect();
         Self { file, names, owners, contents, objects, transient, ..Self::default() }
     }
 
@@ -52,7 +52,7 @@ impl FileImage {
         let saved = self.names.iter().zip(&self.owners).zip(&self.contents);
         let saved: Vec<_> = saved.map(|((name, &owner), &content)| Identity { name, owner, content }).collect();
         let current: Vec<_> = template.objects.iter().map(Identity::of).collect();
-        let mut sources = match_up(&saved, &current, template.layers.is_empty());
+        let mut sources = match_objects(&saved, &current, template.layers.is_empty());
         let mut places = vec![None; saved.len()];
         (0..).zip(&sources).for_each(|(place, source)| source.iter().for_each(|&it| places[it] = Some(place)));
         for (index, identity) in saved.iter().enumerate() {
@@ -61,12 +61,17 @@ impl FileImage {
                 sources.push(Some(index));
                 let (name, saved_content) = (identity.name.to_owned(), Some(identity.content));
                 let owner = identity.owner.and_then(|owner| *places.get(owner)?);
-                Rc::make_mut(&mut template).objects.push(Planned { name, owner, saved_content, ..Planned::default() });
+                Rc::make_mut(&mut template).objects.push(ObjectSpec {
+                    name,
+                    owner,
+                    saved_content,
+                    ..ObjectSpec::default()
+                });
             }
         }
         let instances = (0..self.objects.len().checked_div(saved.len()).unwrap_or(0)).map(|it| it * saved.len());
-        for (planned, source) in template.objects.iter().zip(&sources) {
-            if let Some(index) = source.filter(|&index| self.contents[index] != planned.content()) {
+        for (spec, source) in template.objects.iter().zip(&sources) {
+            if let Some(index) = source.filter(|&index| self.contents[index] != spec.content()) {
                 contents.extend(instances.clone().map(|start| (self.objects[start + index], self.contents[index])));
             }
         }
@@ -77,26 +82,26 @@ impl FileImage {
 }
 
 impl Instances {
-    pub(super) fn save(&self, kind: SnapshotKind, core: &Core<'_>) -> InstancesImage {
+    pub(super) fn save(&self, kind: SnapshotKind, core: &Core<'_>) -> InstancesSnapshot {
         let is_save = kind == SnapshotKind::Save;
-        let left_out = if is_save { HashSet::from_iter(core.world.transient_objects()) } else { HashSet::default() };
+        let omitted = if is_save { HashSet::from_iter(core.world.transient_objects()) } else { HashSet::default() };
         let is_transient = |&layer: &Layer| core.world.layers.get(layer).is_some_and(|it| it.settings.transient);
-        let scenes = self.scenes.iter().map(|scene| FileImage {
+        let scenes = self.scenes.iter().map(|scene| FileSnapshot {
             layers: scene.template.layers.iter().map(|it| it.0.clone()).zip(scene.layers.iter().copied()).collect(),
             borrowed: scene.borrowed.clone(),
             transient_layers: scene.own_layers().filter(is_transient).collect(),
-            ..FileImage::new(scene.file, &scene.template, scene.objects.clone(), &left_out)
+            ..FileSnapshot::new(scene.file, &scene.template, scene.objects.clone(), &omitted)
         });
-        let prefabs = self.prefabs.iter().map(|prefab| FileImage {
+        let prefabs = self.prefabs.iter().map(|prefab| FileSnapshot {
             overrides: prefab.overrides.clone(),
-            ..FileImage::new(
+            ..FileSnapshot::new(
                 prefab.file,
                 &prefab.template,
-                prefab.living(core.world).flatten().copied().collect(),
-                &left_out,
+                prefab.alive(core.world).flatten().copied().collect(),
+                &omitted,
             )
         });
-        InstancesImage {
+        InstancesSnapshot {
             scenes: scenes.collect(),
             prefabs: prefabs.filter(|it| !it.objects.is_empty()).collect(),
             removed: self.removed.clone(),
@@ -104,41 +109,42 @@ impl Instances {
     }
 
     /// The files as they are now count as those that the objects came from, so a load changes no object.
-    pub(super) fn restore(&mut self, mut image: InstancesImage, _kind: SnapshotKind, core: &mut Core<'_>) {
+    pub(super) fn restore(&mut self, mut snapshot: InstancesSnapshot, _kind: SnapshotKind, core: &mut Core<'_>) {
         // A save may outlive a file, such as that of a mod, and its objects need none.
-        let is_present = |saved: &FileImage| core.assets.folders().locate(saved.file.path()).is_ok();
-        image.prefabs.retain(is_present);
-        self.transient = image.scenes.iter().chain(&image.prefabs).flat_map(|it| &it.transient).copied().collect();
-        self.removed = image.removed;
+        let is_present = |saved: &FileSnapshot| core.assets.folders().locate(saved.file.path()).is_ok();
+        snapshot.prefabs.retain(is_present);
+        self.transient =
+            snapshot.scenes.iter().chain(&snapshot.prefabs).flat_map(|it| &it.transient).copied().collect();
+        self.removed = snapshot.removed;
         self.saved_contents.clear();
         let before = std::mem::take(&mut self.scenes);
-        self.scenes = image.scenes.into_iter().map(|saved| self.restore_scene(core, saved, &before)).collect();
-        let prefabs = image.prefabs.into_iter().map(|saved| {
+        self.scenes = snapshot.scenes.into_iter().map(|saved| self.restore_scene(core, saved, &before)).collect();
+        let prefabs = snapshot.prefabs.into_iter().map(|saved| {
             let template = Some(self.prefab(core, saved.file)).filter(|template| !template.is_placeholder);
             let (template, objects) = saved.adapt(template.unwrap_or_default(), &mut self.saved_contents);
             PrefabInstances { file: saved.file, template, objects, overrides: saved.overrides }
         });
         self.prefabs = prefabs.filter(|prefab| !prefab.objects.is_empty()).collect();
-        self.forget_unused_prefabs();
+        self.prune_unused_prefabs();
     }
 
     /// After a load, makes anew what the files have and a save has left out, and brings back what an edit had taken
     /// away that has since been undone.
     pub(super) fn complete_instances(&mut self, core: &mut Core<'_>) {
-        let mut left_out = std::mem::take(&mut self.transient);
-        left_out.retain(|&object| !core.world.objects.is_alive(object));
-        if left_out.is_empty() && !self.removed.may_return(core) {
+        let mut omitted = std::mem::take(&mut self.transient);
+        omitted.retain(|&object| !core.world.objects.is_alive(object));
+        if omitted.is_empty() && !self.removed.can_restore(core) {
             return;
         }
         let (mut scenes, mut prefabs) = (std::mem::take(&mut self.scenes), std::mem::take(&mut self.prefabs));
         for SceneInstance { file, template, objects, layers, borrowed, .. } in &mut scenes {
-            *objects = self.complete(core, Handles { file: *file, template, objects, layers }, borrowed, &left_out);
+            *objects = self.complete(core, Handles { file: *file, template, objects, layers }, borrowed, &omitted);
         }
         for PrefabInstances { file, template, objects, .. } in &mut prefabs {
             for objects in objects.chunks_mut(template.objects.len()) {
                 let Some(layer) = core.world.layer_of(objects[0]) else { continue };
                 let handles = Handles { file: *file, template, objects, layers: &[layer] };
-                let completed = self.complete(core, handles, &[], &left_out);
+                let completed = self.complete(core, handles, &[], &omitted);
                 objects.copy_from_slice(&completed);
             }
         }
@@ -150,21 +156,21 @@ impl Instances {
         core: &mut Core<'_>,
         handles: Handles<'_>,
         borrowed: &[Layer],
-        left_out: &HashSet<Object>,
+        omitted: &HashSet<Object>,
     ) -> Vec<Object> {
         let Handles { template, objects, layers, .. } = handles;
-        let is_anew =
-            |index: usize| left_out.contains(&objects[index]) && template.objects[index].saved_content.is_none();
-        let pairs = (0..objects.len()).map(|it| (objects[it] != Object::NONE && !is_anew(it)).then_some(it));
+        let is_respawned =
+            |index: usize| omitted.contains(&objects[index]) && template.objects[index].saved_content.is_none();
+        let pairs = (0..objects.len()).map(|it| (objects[it] != Object::NONE && !is_respawned(it)).then_some(it));
         let kept: Vec<Object> =
-            (0..objects.len()).map(|it| if is_anew(it) { Object::NONE } else { objects[it] }).collect();
+            (0..objects.len()).map(|it| if is_respawned(it) { Object::NONE } else { objects[it] }).collect();
         let (old, pairs) = (Handles { objects: &kept, ..handles }, pairs.collect::<Vec<_>>());
-        self.update_objects(core, old, template, layers, &pairs, &Overrides::new(), borrowed, &is_anew)
+        self.update_objects(core, old, template, layers, &pairs, &Overrides::new(), borrowed, &is_respawned)
     }
 
-    fn restore_scene(&mut self, core: &mut Core<'_>, saved: FileImage, before: &[SceneInstance]) -> SceneInstance {
-        let is_whole = |scene: &&SceneInstance| scene.template.objects.iter().all(|it| it.saved_content.is_none());
-        let read = match before.iter().filter(is_whole).find(|scene| scene.file == saved.file) {
+    fn restore_scene(&mut self, core: &mut Core<'_>, saved: FileSnapshot, before: &[SceneInstance]) -> SceneInstance {
+        let is_complete = |scene: &&SceneInstance| scene.template.objects.iter().all(|it| it.saved_content.is_none());
+        let read = match before.iter().filter(is_complete).find(|scene| scene.file == saved.file) {
             Some(scene) => Ok(Rc::clone(&scene.template)),
             None if core.assets.folders().locate(saved.file.path()).is_err() => Err(Vec::new()),
             None => (core.assets.read_now::<Source>(saved.file).map_err(|error| vec![error]))

@@ -1,0 +1,85 @@
+//! Reading all the scenes and prefabs of a game, with no game running.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use kumiki::Asset;
+use kumiki_assets::Source;
+use kumiki_base::{Diagnostic, diagnostic};
+
+use super::{External, PrefabCache, Template, TemplateContext};
+
+/// A file that is valid TOML. The library reports the others.
+pub struct ScannedFile {
+    pub file: Asset,
+    pub template: Template,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// The scenes, and then the prefabs, under these changes of mods.
+///
+/// A scene may name what any scene has in a persistent layer. With `is_strict`, a prefab may name only what some scene
+/// or prefab has, though at run time it could be an object that code has made.
+pub fn scan_all(cx: TemplateContext<'_>, changes: &[Arc<Source>], is_strict: bool) -> Vec<ScannedFile> {
+    // This reading finds out what there is. Only if a name leads nowhere does it take another, to find its line.
+    let first = read_all(cx, changes, &|_| true);
+    let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
+    for ScannedFile { template, .. } in &first {
+        let layers = template.layers.iter().enumerate().map(|(index, it)| (External::Layer(it.0.clone()), index));
+        let objects = template.objects.iter().map(|it| (External::Object(it.name.clone()), it.layer));
+        for (name, layer) in layers.chain(objects) {
+            persistent.extend(template.layers.get(layer).filter(|(_, it)| it.persistent).map(|_| name.clone()));
+            anywhere.insert(name);
+        }
+    }
+    let prefabs_may_name: &dyn Fn(&External) -> bool = &|name| !is_strict || is_among(name, &anywhere);
+    let scenes_may_name: &dyn Fn(&External) -> bool = &|name| is_among(name, &persistent);
+    let is_resolved = |ScannedFile { template, .. }: &ScannedFile| {
+        template.external.iter().all(if template.layers.is_empty() { prefabs_may_name } else { scenes_may_name })
+    };
+    if first.iter().all(is_resolved) {
+        return first;
+    }
+    let mut all = read_all(TemplateContext { prefabs_may_name, ..cx }, changes, scenes_may_name);
+    for ScannedFile { file, template, errors } in
+        all.iter_mut().filter(|it| is_strict && !it.template.layers.is_empty())
+    {
+        for name in template.external.iter().filter(|name| !is_among(name, &persistent)) {
+            let (file, External::Object(name) | External::Layer(name)) =
+                (cx.assets.folders().display_path(file.path()), name);
+            errors.push(
+                diagnostic!("{file}: a prefab in it names `{name}`, which the scene does not have").help("add it"),
+            );
+        }
+    }
+    all
+}
+
+fn read_all(
+    cx: TemplateContext<'_>,
+    changes: &[Arc<Source>],
+    scenes_may_name: &dyn Fn(&External) -> bool,
+) -> Vec<ScannedFile> {
+    let files = |folder: &str| {
+        cx.assets.folders().list(folder).into_iter().filter(|it| it.ends_with(".toml")).map(|it| Asset::new(&it))
+    };
+    let (mut prefab_cache, mut all) = (PrefabCache::with_changes(changes.to_vec()), Vec::new());
+    for file in files("scenes") {
+        let read = cx.assets.wait::<Source>(file).ok().map(|source| prefab_cache.scene(&source, cx, scenes_may_name));
+        all.extend(read.map(|(template, errors)| ScannedFile { file, template, errors }));
+    }
+    for file in files("prefabs") {
+        if let Some((template, mut errors)) = prefab_cache.read_prefab(file, cx) {
+            errors.extend_from_slice(&template.mod_errors);
+            all.push(ScannedFile { file, template, errors });
+        }
+    }
+    // A cycle is noticed only while the catalog has yet to learn of it.
+    all.last_mut().into_iter().for_each(|last| last.errors.append(&mut prefab_cache.new_errors));
+    all
+}
+
+fn is_among(name: &External, names: &HashSet<External>) -> bool {
+    let has_parts = |path: &str| path.split('/').all(|part| names.contains(&External::Object(part.to_owned())));
+    names.contains(name) || matches!(name, External::Object(path) if has_parts(path))
+}
