@@ -3,7 +3,7 @@
 use kumiki::value::Bytes;
 use kumiki::{Field, Object};
 use kumiki_base::Result;
-use kumiki_builtins::input::{BindingsForm, EventForm, Input, InputImage};
+use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
 use kumiki_sim::{Answer, Build, Edit, Simulation};
 
 /// All that the next frames depend on, besides code, assets and settings.
@@ -11,7 +11,7 @@ use kumiki_sim::{Answer, Build, Edit, Simulation};
 pub struct Checkpoint {
     pub snapshot: Bytes,
     profile: Vec<(String, Bytes)>,
-    input: InputImage,
+    input: InputSnapshot,
     pub builds: Vec<Build>,
 }
 
@@ -20,7 +20,7 @@ impl Checkpoint {
     pub fn take(sim: &mut Simulation) -> Result<Self> {
         sim.write_profile();
         let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().resource_forms(true)?);
-        Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().image(), builds: sim.builds() })
+        Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().snapshot(), builds: sim.builds() })
     }
 
     /// Goes back or on to it, under the code that is loaded now.
@@ -44,11 +44,11 @@ impl Checkpoint {
 pub enum ReplayEvent {
     #[default]
     Nothing,
-    Frame(Vec<EventForm>),
+    Frame(Vec<EventRecord>),
     Edit(Edit),
     /// An event that counts before the next frame.
-    Window(EventForm),
-    Rebind(BindingsForm),
+    Window(EventRecord),
+    Rebind(BindingsRecord),
     /// Whatever else has changed the world, such as a load, a reload or a rewind.
     Jump(Box<Checkpoint>),
 }
@@ -56,7 +56,7 @@ pub enum ReplayEvent {
 impl ReplayEvent {
     /// The frame that the waiting input leads to.
     pub fn next_frame(sim: &Simulation) -> Self {
-        Self::Frame(sim.subsystem::<Input>().due())
+        Self::Frame(sim.subsystem::<Input>().next_events())
     }
 
     /// With `recorded` answers it is a repeat, which takes no live input, writes no file and does not quit.
@@ -67,7 +67,7 @@ impl ReplayEvent {
                 Self::Nothing => {}
                 Self::Frame(events) => {
                     if recorded.is_some() {
-                        input.dictate(events);
+                        input.set_pending(events);
                     }
                     sim.step();
                 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kumiki::Object;
 use kumiki_assets::settings::Bindings;
 use kumiki_base::{Code, Result, diagnostic};
-use kumiki_builtins::input::{BindingsForm, Input, InputEvent, RealInput};
+use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
 use kumiki_replay::{Checkpoint, ReplayEvent};
@@ -59,7 +59,7 @@ impl Game {
             None if bindings == *self.simulation.subsystem::<Input>().bindings() => {}
             None => {
                 tracing::info!("reloaded the actions and axes");
-                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&bindings)), None);
+                _ = self.perform(ReplayEvent::Rebind(BindingsRecord::from(&bindings)), None);
             }
         }
     }
@@ -205,9 +205,9 @@ impl Game {
     fn resync_input(&mut self) {
         if let Some(real) = self.history.real_input.take() {
             if real.bindings != *self.simulation.subsystem::<Input>().bindings() {
-                _ = self.perform(ReplayEvent::Rebind(BindingsForm::from(&real.bindings)), None);
+                _ = self.perform(ReplayEvent::Rebind(BindingsRecord::from(&real.bindings)), None);
             }
-            real.events_from(&self.simulation.subsystem::<Input>().held_devices())
+            real.events_from(&self.simulation.subsystem::<Input>().latest_devices())
                 .into_iter()
                 .for_each(|event| self.push_input(event));
         }

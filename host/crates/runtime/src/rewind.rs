@@ -59,7 +59,7 @@ impl Game {
         self.track_reloads();
         self.history.looping.take_if(|looping| !looping.range.contains(&position));
         self.history.looping.iter_mut().for_each(|looping| looping.needs_restart = false);
-        self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).settle();
+        self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).flush();
         // Only where it ends up belongs in a recording.
         self.simulation.hold_back_answers(true);
         let outcome = suppress_repeats(true, || self.run_to(position));
@@ -97,7 +97,7 @@ impl Game {
     /// The player takes over where the loop is now.
     pub fn clear_loop(&mut self) {
         if self.history.looping.take().is_some() {
-            self.history.real_input.iter_mut().for_each(RealInput::settle);
+            self.history.real_input.iter_mut().for_each(RealInput::flush);
         }
     }
 
@@ -106,7 +106,7 @@ impl Game {
         if self.history.looping.as_ref().is_some_and(|it| it.needs_restart || position >= *it.range.end()) {
             self.restart_loop();
         }
-        self.history.real_input.iter_mut().for_each(RealInput::settle);
+        self.history.real_input.iter_mut().for_each(RealInput::flush);
         self.repeat_frame(self.history.looping.as_ref().is_some_and(|looping| !looping.should_log));
     }
 

@@ -35,9 +35,9 @@ impl Subsystem for Animations {
     fn begin_frame(&mut self, core: &mut Core<'_>) {
         sprites::advance_sprites(core);
         let ty = core.world.types.key_of::<Animation>();
-        for place in 0..core.world.types[ty].tables().len() {
+        for index in 0..core.world.types[ty].tables().len() {
             let store = &core.world.types[ty];
-            let table = store.tables()[place];
+            let table = store.tables()[index];
             let layer = core.world.layers.get(core.world.tables[table].key.layer).filter(|it| it.settings.update);
             if let Some(layer) = layer.filter(|_| store.column(table).is_some_and(|column| column.running)) {
                 self.advance_table(core, table, ty, core.clock.unscaled_delta * layer.settings.time_scale);
@@ -69,8 +69,8 @@ impl Animations {
             }
             let is_found = playback::advance(animation, file, delta);
             // A file that does not load has its own message.
-            let is_mistake = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
-            if is_mistake && self.is_new_mistake(path, &animation.clip) {
+            let is_error = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
+            if is_error && self.is_new_error(path, &animation.clip) {
                 let clip = animation.clip.clone();
                 let object = core.world.tables[table].objects()[row];
                 report_clip(core, object, path, file, &clip);
@@ -78,7 +78,7 @@ impl Animations {
         }
     }
 
-    fn is_new_mistake(&mut self, path: Asset, clip: &str) -> bool {
+    fn is_new_error(&mut self, path: Asset, clip: &str) -> bool {
         let reported = self.reported.entry(path).or_default();
         !reported.contains(clip) && reported.insert(clip.to_owned())
     }
@@ -96,8 +96,8 @@ fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
 fn report_clip(core: &mut Core<'_>, object: Object, path: Asset, file: Option<&ModelFile>, clip: &str) {
     let object = core.world.describe(object);
     let message = match file.and_then(|file| check_clip(file, clip).err()) {
-        Some(mistake) => {
-            mistake.context(format_args!("{}, played by {object}", core.assets.folders().display_path(path.path())))
+        Some(error) => {
+            error.context(format_args!("{}, played by {object}", core.assets.folders().display_path(path.path())))
         }
         None => diagnostic!("{object} cannot play `{clip}`, as it has no `Model.path`")
             .help("animate the object that has one"),

@@ -21,8 +21,8 @@ fn advance(animation: &mut SpriteAnimation, sprite: &Sprite, seconds: f64) -> u3
 pub(super) fn advance_sprites(core: &mut Core<'_>) {
     let (step_seconds, world) = (core.clock.step_seconds, &mut *core.world);
     let ty = world.types.key_of::<SpriteAnimation>();
-    for place in 0..world.types[ty].tables().len() {
-        let id = world.types[ty].tables()[place];
+    for index in 0..world.types[ty].tables().len() {
+        let id = world.types[ty].tables()[index];
         let key = &world.tables[id].key;
         let settings = world.layers[key.layer].settings;
         if !(settings.update && key.active && key.enabled(ty) == Some(true)) {

@@ -8,43 +8,49 @@ use kumiki_world::{Builtins, TypeKey, World};
 pub const TEXT_LIMIT: usize = 16_384;
 
 const FINITE: &str = "must be finite";
-const AMOUNT: &str = "must be finite and not negative";
+const NON_NEGATIVE: &str = "must be finite and not negative";
 
 /// A field, whether it is as it should be, and how it should be.
 type Rule = (&'static str, bool, &'static str);
 
-pub fn report_mistakes(world: &World, problems: &mut Problems) {
+pub fn report_invalid_values(world: &World, problems: &mut Problems) {
     check(world, problems, Builtins::SPRITE, |sprite: &Sprite| {
         [
-            amounts("size", sprite.size.into()),
+            non_negative("size", sprite.size.into()),
             ("pivot", sprite.pivot.is_finite(), FINITE),
             ("columns", sprite.columns > 0, "must be at least 1"),
             ("rows", sprite.rows > 0, "must be at least 1"),
         ]
     });
     check(world, problems, world.types.key_of::<SpriteAnimation>(), |animation: &SpriteAnimation| {
-        [amounts("fps", [animation.fps])]
+        [non_negative("fps", [animation.fps])]
     });
     check(world, problems, Builtins::RECTANGLE, |rectangle: &Rectangle| {
         [("size", rectangle.size.is_finite(), FINITE), ("pivot", rectangle.pivot.is_finite(), FINITE)]
     });
-    check(world, problems, Builtins::CIRCLE, |circle: &Circle| [amounts("radius", [circle.radius])]);
+    check(world, problems, Builtins::CIRCLE, |circle: &Circle| [non_negative("radius", [circle.radius])]);
     check(world, problems, Builtins::LINE, |line: &Line| {
-        [("from", line.from.is_finite(), FINITE), ("to", line.to.is_finite(), FINITE), amounts("width", [line.width])]
+        [
+            ("from", line.from.is_finite(), FINITE),
+            ("to", line.to.is_finite(), FINITE),
+            non_negative("width", [line.width]),
+        ]
     });
-    check(world, problems, world.types.key_of::<Button>(), |button: &Button| [amounts("size", button.size.into())]);
+    check(world, problems, world.types.key_of::<Button>(), |button: &Button| {
+        [non_negative("size", button.size.into())]
+    });
     check(world, problems, Builtins::TEXT, |text: &Text| {
         [
             ("text", text.text.len() <= TEXT_LIMIT, "must be at most 16,384 bytes long, and the rest is not drawn"),
-            amounts("size", [text.size]),
-            amounts("width", [text.width]),
-            amounts("line_height", [text.line_height]),
+            non_negative("size", [text.size]),
+            non_negative("width", [text.width]),
+            non_negative("line_height", [text.line_height]),
         ]
     });
 }
 
-fn amounts<const N: usize>(field: &'static str, values: [f32; N]) -> Rule {
-    (field, values.iter().all(|value| (0.0..f32::INFINITY).contains(value)), AMOUNT)
+fn non_negative<const N: usize>(field: &'static str, values: [f32; N]) -> Rule {
+    (field, values.iter().all(|value| (0.0..f32::INFINITY).contains(value)), NON_NEGATIVE)
 }
 
 fn check<T: 'static, const N: usize>(

@@ -21,7 +21,7 @@ impl Subsystem for Drawables {
     /// Once a second is soon enough for a message, and spares the other frames a look at every sprite.
     fn begin_frame(&mut self, core: &mut Core<'_>) {
         if (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
-            checks::report_mistakes(core.world, core.problems);
+            checks::report_invalid_values(core.world, core.problems);
         }
     }
 

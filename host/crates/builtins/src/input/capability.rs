@@ -18,7 +18,7 @@ extern "C" fn button(cx: &RawContext, source: Source, code: u16) -> Reading {
 
 extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> Reading {
     enter(cx, |sim| match sim.subsystem::<Input>().bindings().action(name.get()) {
-        Some(place) => sim.subsystem::<Input>().action(source, place),
+        Some(index) => sim.subsystem::<Input>().action(source, index),
         None => {
             report_unknown_control(sim, name.get(), false);
             Reading::default()
@@ -28,7 +28,7 @@ extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> Reading
 
 extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt {
     tilt(enter(cx, |sim| match sim.subsystem::<Input>().bindings().axis(name.get()) {
-        Some(place) => sim.subsystem::<Input>().axis(source, place),
+        Some(index) => sim.subsystem::<Input>().axis(source, index),
         None => {
             report_unknown_control(sim, name.get(), true);
             Vec2::ZERO

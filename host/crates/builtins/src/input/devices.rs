@@ -9,8 +9,8 @@ use kumiki_assets::settings::{AXIS_LIMIT, Stick};
 use super::InputEvent;
 
 /// A trigger or a stick goes down at the first and comes up below the second, so that trembling is one press.
-const DOWN_AT: f32 = 0.5;
-const UP_BELOW: f32 = 0.4;
+const PRESS_THRESHOLD: f32 = 0.5;
+const RELEASE_THRESHOLD: f32 = 0.4;
 
 const PAD_BUTTONS: usize = PadButton::ALL.len();
 
@@ -98,7 +98,7 @@ pub(super) fn has_keyboard(source: Source) -> bool {
 
 impl Pad {
     pub fn amount(&self, button: PadButton) -> f32 {
-        self.amounts[place_of(button)]
+        self.amounts[index_of(button)]
     }
 
     /// Without a dead zone.
@@ -110,12 +110,12 @@ impl Pad {
     fn push(&mut self, button: PadButton, amount: f32) {
         let code = InputButton::from(button).code();
         self.is_plugged = true;
-        self.amounts[place_of(button)] = amount.clamp(0.0, 1.0);
-        self.held.set(code, amount >= if self.held.contains(code) { UP_BELOW } else { DOWN_AT });
+        self.amounts[index_of(button)] = amount.clamp(0.0, 1.0);
+        self.held.set(code, amount >= if self.held.contains(code) { RELEASE_THRESHOLD } else { PRESS_THRESHOLD });
     }
 }
 
-fn place_of(button: PadButton) -> usize {
+fn index_of(button: PadButton) -> usize {
     button as usize - PadButton::South as usize
 }
 

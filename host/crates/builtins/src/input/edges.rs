@@ -19,7 +19,7 @@ impl Edges {
     }
 
     /// The edges once `held` is what is down. There are none if that would be a second press or release of something.
-    pub fn moved_to(&self, held: Buttons) -> Option<Self> {
+    pub fn advanced_to(&self, held: Buttons) -> Option<Self> {
         let add = |edges: Buttons, from: Buttons, to: Buttons| {
             let new: [u64; 8] = from_fn(|word| to.0[word] & !from.0[word]);
             let is_repeat = edges.0.iter().zip(new).any(|(old, new)| old & new != 0);
@@ -32,7 +32,7 @@ impl Edges {
         })
     }
 
-    pub fn reading(&self, bit: u16, strength: f32) -> Reading {
+    pub fn button_state(&self, bit: u16, strength: f32) -> Reading {
         let [held, pressed, released] = [&self.held, &self.pressed, &self.released].map(|set| set.contains(bit));
         Reading { strength, held, pressed, released }
     }

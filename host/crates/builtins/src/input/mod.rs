@@ -4,9 +4,9 @@ mod capability;
 mod devices;
 mod edges;
 mod event;
-mod forms;
-mod player;
-mod questions;
+mod queries;
+mod real_input;
+mod records;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -15,7 +15,6 @@ use std::rc::Rc;
 pub use devices::{Devices, directions_of};
 use edges::Edges;
 pub use event::InputEvent;
-pub use forms::{BindingsForm, EventForm, InputImage};
 use glam::{UVec2, Vec2};
 use kumiki::MouseButton;
 use kumiki::abi::controls::Source;
@@ -23,8 +22,9 @@ use kumiki::abi::frame::{Buttons, InputState};
 use kumiki_assets::Settings;
 use kumiki_assets::settings::Bindings;
 use kumiki_sim::{Core, Subsystem, SubsystemCommand, SubsystemRegistry};
-pub use player::RealInput;
-pub(crate) use questions::MenuInput;
+pub(crate) use queries::MenuInput;
+pub use real_input::RealInput;
+pub use records::{BindingsRecord, EventRecord, InputSnapshot};
 
 pub enum WindowCommand {
     GrabCursor(bool),
@@ -57,13 +57,13 @@ impl Subsystem for Input {
     }
 
     fn begin_frame(&mut self, _core: &mut Core<'_>) {
-        self.take_waiting();
+        self.process_pending();
     }
 }
 
 /// What one source has done in a frame.
 #[derive(Clone, Copy, Default)]
-struct Seen {
+struct SourceState {
     buttons: Edges,
     actions: Edges,
 }
@@ -73,12 +73,12 @@ pub struct Input {
     state: InputState,
     /// What plugins read, apart from the simulation so that they can hold on to it across calls.
     published: Rc<Cell<InputState>>,
-    waiting: VecDeque<InputEvent>,
+    pending: VecDeque<InputEvent>,
     devices: Devices,
     bindings: Bindings,
-    seen: [Seen; Source::COUNT],
+    seen: [SourceState; Source::COUNT],
     /// Whether this frame has edges or motion that the next must forget.
-    had_news: bool,
+    had_changes: bool,
     /// New bindings can change an action without any event.
     is_rebound: bool,
     /// The part of a line that the wheel has turned since its last press.
@@ -107,18 +107,18 @@ impl Input {
     }
 
     /// The devices once the waiting events have been seen.
-    pub fn held_devices(&self) -> Devices {
+    pub fn latest_devices(&self) -> Devices {
         let mut devices = self.devices;
-        self.waiting.iter().for_each(|&event| devices.apply(event));
+        self.pending.iter().for_each(|&event| devices.apply(event));
         devices
     }
 
     /// Puts the devices in this state without a press being seen.
-    pub fn hold_devices(&mut self, devices: Devices) {
+    pub fn set_devices(&mut self, devices: Devices) {
         self.devices = devices;
         for (source, seen) in (0..).map(Source).zip(&mut self.seen) {
             let (buttons, actions) = held(&devices, &self.bindings, source);
-            *seen = Seen { buttons: Edges::steady(buttons), actions: Edges::steady(actions) };
+            *seen = SourceState { buttons: Edges::steady(buttons), actions: Edges::steady(actions) };
         }
         self.publish();
     }
@@ -128,21 +128,22 @@ impl Input {
     }
 
     /// Takes the waiting events up to one that would repeat a press or a release within the frame.
-    fn take_waiting(&mut self) {
+    fn process_pending(&mut self) {
         let is_rebound = std::mem::take(&mut self.is_rebound);
-        let has_news = is_rebound || !self.waiting.is_empty();
-        if !std::mem::replace(&mut self.had_news, has_news) && !has_news {
+        let has_changes = is_rebound || !self.pending.is_empty();
+        if !std::mem::replace(&mut self.had_changes, has_changes) && !has_changes {
             return;
         }
         (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll) = Default::default();
         for seen in &mut self.seen {
-            *seen = Seen { buttons: Edges::steady(seen.buttons.held), actions: Edges::steady(seen.actions.held) };
+            *seen =
+                SourceState { buttons: Edges::steady(seen.buttons.held), actions: Edges::steady(seen.actions.held) };
         }
         if is_rebound {
-            self.move_to(self.devices);
+            self.try_advance_to(self.devices);
         }
-        while self.waiting.front().copied().is_some_and(|event| self.take(event)) {
-            self.waiting.pop_front();
+        while self.pending.front().copied().is_some_and(|event| self.try_apply(event)) {
+            self.pending.pop_front();
         }
         self.publish();
     }
@@ -156,7 +157,7 @@ impl Input {
                 self.devices.apply(event);
                 self.publish();
             }
-            _ => self.waiting.push_back(event),
+            _ => self.pending.push_back(event),
         }
     }
 
@@ -171,7 +172,7 @@ impl Input {
     }
 
     /// Says whether the event fits into this frame.
-    fn take(&mut self, event: InputEvent) -> bool {
+    fn try_apply(&mut self, event: InputEvent) -> bool {
         let add = |sum: &mut [f32; 2], more: Vec2| *sum = (Vec2::from(*sum) + more).into();
         match event {
             InputEvent::CursorAt(at) => {
@@ -186,7 +187,7 @@ impl Input {
             _ => {
                 let mut devices = self.devices;
                 devices.apply(event);
-                return self.move_to(devices);
+                return self.try_advance_to(devices);
             }
         }
         true
@@ -199,21 +200,22 @@ impl Input {
             let button = if self.wheel > 0.0 { MouseButton::WheelUp } else { MouseButton::WheelDown }.into();
             self.wheel = self.wheel.fract();
             let before = (self.devices, self.seen);
-            if !(self.take(InputEvent::Press(button)) && self.take(InputEvent::Release(button))) {
+            if !(self.try_apply(InputEvent::Press(button)) && self.try_apply(InputEvent::Release(button))) {
                 (self.devices, self.seen) = before;
             }
         }
     }
 
     /// Changes nothing, and says so, if a button or an action would go down or come up a second time.
-    fn move_to(&mut self, devices: Devices) -> bool {
+    fn try_advance_to(&mut self, devices: Devices) -> bool {
         let mut all = self.seen;
         for (source, seen) in (0..).map(Source).zip(&mut all) {
             let (buttons, actions) = held(&devices, &self.bindings, source);
-            let Some((buttons, actions)) = seen.buttons.moved_to(buttons).zip(seen.actions.moved_to(actions)) else {
+            let Some((buttons, actions)) = seen.buttons.advanced_to(buttons).zip(seen.actions.advanced_to(actions))
+            else {
                 return false;
             };
-            *seen = Seen { buttons, actions };
+            *seen = SourceState { buttons, actions };
         }
         (self.devices, self.seen) = (devices, all);
         true
@@ -224,25 +226,25 @@ impl Input {
     pub fn rebind(&mut self, new: Bindings) {
         let old = std::mem::replace(&mut self.bindings, new);
         let new = &self.bindings;
-        let action = |place: u16| Some(new.action(&old.actions.get(usize::from(place))?.name)? as u16);
-        let axis = |place: u16| Some(new.axis(&old.axes.get(usize::from(place))?.name)? as u16);
-        let carried = |before: Buttons| {
+        let action = |index: u16| Some(new.action(&old.actions.get(usize::from(index))?.name)? as u16);
+        let axis = |index: u16| Some(new.axis(&old.axes.get(usize::from(index))?.name)? as u16);
+        let remap = |before: Buttons| {
             let mut after = Buttons::default();
-            let held = (0..old.actions.len() as u16).filter(|&place| before.contains(place));
-            held.filter_map(action).for_each(|place| after.set(place, true));
+            let held = (0..old.actions.len() as u16).filter(|&index| before.contains(index));
+            held.filter_map(action).for_each(|index| after.set(index, true));
             after
         };
-        self.devices.actions = carried(self.devices.actions);
-        self.seen.iter_mut().for_each(|seen| seen.actions = Edges::steady(carried(seen.actions.held)));
-        for (place, tilt) in (0..).zip(std::mem::take(&mut self.devices.axes)) {
-            axis(place).into_iter().for_each(|place| self.devices.apply(InputEvent::Axis(place, tilt)));
+        self.devices.actions = remap(self.devices.actions);
+        self.seen.iter_mut().for_each(|seen| seen.actions = Edges::steady(remap(seen.actions.held)));
+        for (index, tilt) in (0..).zip(std::mem::take(&mut self.devices.axes)) {
+            axis(index).into_iter().for_each(|index| self.devices.apply(InputEvent::Axis(index, tilt)));
         }
-        let carried = |event: InputEvent| match event {
-            InputEvent::Action(place, is_down) => Some(InputEvent::Action(action(place)?, is_down)),
-            InputEvent::Axis(place, tilt) => Some(InputEvent::Axis(axis(place)?, tilt)),
+        let remap = |event: InputEvent| match event {
+            InputEvent::Action(index, is_down) => Some(InputEvent::Action(action(index)?, is_down)),
+            InputEvent::Axis(index, tilt) => Some(InputEvent::Axis(axis(index)?, tilt)),
             other => Some(other),
         };
-        self.waiting = self.waiting.iter().copied().filter_map(carried).collect();
+        self.pending = self.pending.iter().copied().filter_map(remap).collect();
         self.is_rebound = true;
     }
 }
@@ -251,9 +253,9 @@ impl Input {
 fn held(devices: &Devices, bindings: &Bindings, source: Source) -> (Buttons, Buttons) {
     let buttons = devices.held(source);
     let mut actions = if devices::has_keyboard(source) { devices.actions } else { Buttons::default() };
-    for (place, action) in (0..).zip(&bindings.actions) {
+    for (index, action) in (0..).zip(&bindings.actions) {
         if action.buttons.iter().any(|button| buttons.contains(button.code())) {
-            actions.set(place, true);
+            actions.set(index, true);
         }
     }
     (buttons, actions)
@@ -268,7 +270,7 @@ mod tests {
 
     fn frame(input: &mut Input, events: &[InputEvent]) {
         events.iter().for_each(|&event| input.push(event));
-        input.take_waiting();
+        input.process_pending();
     }
 
     #[test]

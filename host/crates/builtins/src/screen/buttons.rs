@@ -42,8 +42,8 @@ impl Subsystem for Buttons {
 
     fn begin_frame(&mut self, core: &mut Core<'_>) {
         let ty = core.world.types.key_of::<Button>();
-        for place in 0..core.world.types[ty].tables().len() {
-            let table = core.world.types[ty].tables()[place];
+        for index in 0..core.world.types[ty].tables().len() {
+            let table = core.world.types[ty].tables()[index];
             for button in core.world.builtin_column_mut::<Button>(table, ty).unwrap_or_default() {
                 (button.hovered, button.pressed, button.clicked) = (false, false, false);
             }
@@ -58,7 +58,7 @@ impl Subsystem for Buttons {
         let hovered = topmost_under_cursor(&targets);
         let focus = self.move_focus(&input, &targets, hovered);
         let confirmed = focus.filter(|_| MenuInput::of(&input).confirms);
-        let clicked = self.follow_mouse(&input, hovered).or(confirmed);
+        let clicked = self.update_click(&input, hovered).or(confirmed);
         for Target { object, .. } in targets.drain(..) {
             let is_held = hovered == Some(object) && self.menu.armed == object;
             if let Some(button) = core.world.builtin_mut::<Button>(object, ty) {
@@ -89,7 +89,7 @@ impl Buttons {
     }
 
     /// Returns the button on which the mouse has gone down and now comes up.
-    fn follow_mouse(&mut self, input: &InputState, hovered: Option<Object>) -> Option<Object> {
+    fn update_click(&mut self, input: &InputState, hovered: Option<Object>) -> Option<Object> {
         let armed = &mut self.menu.armed;
         let [pressed, released, held] =
             [&input.pressed, &input.released, &input.held].map(|it| it.contains(left_button()));

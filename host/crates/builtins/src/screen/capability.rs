@@ -44,9 +44,9 @@ fn view(sim: &Simulation, layer: Layer) -> Result<View, AccessError> {
     let world = sim.world();
     world.layers.get(layer).ok_or(AccessError::DeadLayer)?;
     let mut pose = Pose::IDENTITY;
-    if let Some(eye) = world.camera_of(layer) {
-        sim.check_borrow(Builtins::CAMERA, eye, (READ, BY_GUARD))?;
-        pose = world.checked_pose(eye, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
+    if let Some(camera) = world.camera_of(layer) {
+        sim.check_borrow(Builtins::CAMERA, camera, (READ, BY_GUARD))?;
+        pose = world.checked_pose(camera, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
     }
     Ok(world.view(layer, Screen::of(sim).size, |_| pose))
 }

@@ -22,16 +22,16 @@ pub struct Target {
 }
 
 /// Where the line of a ray meets the XY plane of a pose, in that pose's units.
-fn meet(pose: &Pose, ray: Ray) -> Vec2 {
+fn intersect_plane(pose: &Pose, ray: Ray) -> Vec2 {
     let axes = Mat3 { z_axis: ray.direction, ..pose.linear() };
     (axes.inverse() * (ray.origin - pose.position)).truncate()
 }
 
 /// The button that a step leads to: the nearest that way, or else the farthest the other way.
 pub fn neighbor<'a>(from: Vec2, step: IVec2, targets: impl Iterator<Item = &'a Target>) -> Option<Object> {
-    let way = step.as_vec2().try_normalize()?;
+    let direction = step.as_vec2().try_normalize()?;
     let scored = targets.filter_map(|target| {
-        let (ahead, aside) = (way.dot(target.center - from), way.perp_dot(target.center - from).abs());
+        let (ahead, aside) = (direction.dot(target.center - from), direction.perp_dot(target.center - from).abs());
         (ahead.abs() * SIDEWAYS_LIMIT > aside).then_some((ahead < 0.0, ahead + aside * SIDEWAYS_COST, target.object))
     });
     scored.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., object)| object)
@@ -69,7 +69,7 @@ pub(super) fn list_targets(
             };
             let space = world.layers[layer].settings.camera;
             let half_size = button.size.abs() / 2.0 * pixel_size(space, anchor);
-            let is_hit = is_on_screen && center.is_some() && meet(&pose, ray).abs().cmple(half_size).all();
+            let is_hit = is_on_screen && center.is_some() && intersect_plane(&pose, ray).abs().cmple(half_size).all();
             let height_under_cursor = is_hit.then(|| view.height_of(pose.position, space, anchor));
             out.push(Target { object, button, center: center.unwrap_or(Vec2::NAN), height_under_cursor });
         }

@@ -5,7 +5,7 @@ use kumiki_base::Problems;
 use kumiki_world::World;
 
 use super::Sounds;
-use super::limits::fitted;
+use super::limits::clamped;
 
 /// A component that is running. It stays after its voice has ended, so that the sound is played once.
 #[derive(Clone, Copy, Default, Field)]
@@ -21,7 +21,7 @@ pub(super) struct Attachment {
 }
 
 impl Sounds {
-    pub(super) fn follow_components(&mut self, world: &World, problems: &mut Problems) {
+    pub(super) fn sync_components(&mut self, world: &World, problems: &mut Problems) {
         let mut attachments = std::mem::take(&mut self.attachments);
         // Those that have gone make room first.
         for (object, _, sound) in running(world) {
@@ -39,21 +39,21 @@ impl Sounds {
         });
         self.playbacks.retain(|playback| !playback.has_stopped());
 
-        let mut has_room = true;
+        let mut has_voice = true;
         for (object, layer, sound) in running(world) {
             let new = Attachment { sound, layer, is_waiting: true, ..Attachment::default() };
             let known = attachments.entry(object).or_insert(new);
             if known.is_waiting {
-                has_room = has_room && self.make_room();
-                known.is_waiting = !has_room && sound.looping;
-                if has_room {
+                has_voice = has_voice && self.reserve_voice();
+                known.is_waiting = !has_voice && sound.looping;
+                if has_voice {
                     known.voice = self.new_voice();
-                    self.start(known.voice, layer, fitted(sound, problems));
+                    self.start(known.voice, layer, clamped(sound, problems));
                 }
             } else if (known.sound, known.layer) != (sound, layer)
                 && let Some(playback) = self.playback(known.voice)
             {
-                let new = fitted(sound, problems);
+                let new = clamped(sound, problems);
                 if sound.volume != known.sound.volume {
                     playback.fade_to(new.volume, 0.0);
                 }

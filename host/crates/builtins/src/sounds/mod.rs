@@ -15,7 +15,7 @@ use kumiki_assets::Settings;
 use kumiki_base::Problems;
 use kumiki_importers::sound::{SoundFile, SoundLength};
 use kumiki_sim::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
-use limits::{FADE, Limit, PAN, PITCH, VOLUME, fitted};
+use limits::{FADE, Limit, PAN, PITCH, VOLUME, clamped};
 pub use playback::Playback;
 
 /// Each group's, and then the master volume.
@@ -34,7 +34,7 @@ pub struct Sounds {
 
 /// What a save holds of them. Field names here are part of the save format.
 #[derive(Default, Field)]
-struct SoundsImage {
+struct SoundsSnapshot {
     playbacks: Vec<Playback>,
     attachments: Vec<(Object, Attachment)>,
     last_voice: Voice,
@@ -70,7 +70,7 @@ impl Sounds {
 
     fn position(&self, voice: Voice) -> Option<f64> {
         let playing = self.live().find(|playback| playback.voice == voice).map(|playback| playback.position);
-        playing.or_else(|| self.staged_place(voice).map(|_| 0.0))
+        playing.or_else(|| self.staged_index(voice).map(|_| 0.0))
     }
 
     fn voice_of(&self, object: Object) -> Voice {
@@ -86,12 +86,12 @@ impl Sounds {
         self.last_voice
     }
 
-    fn staged_place(&self, voice: Voice) -> Option<usize> {
+    fn staged_index(&self, voice: Voice) -> Option<usize> {
         self.staged.binary_search_by_key(&voice, |&(voice, ..)| voice).ok()
     }
 
     fn unstage(&mut self, voice: Voice) -> Option<(Voice, Layer, Sound)> {
-        self.staged.remove(self.staged_place(voice)?)
+        self.staged.remove(self.staged_index(voice)?)
     }
 
     fn live(&self) -> impl Iterator<Item = &Playback> {
@@ -103,12 +103,12 @@ impl Sounds {
     }
 
     /// Frees a voice if all are taken, and says whether one is free. A loop that has not been stopped keeps its own.
-    fn make_room(&mut self) -> bool {
+    fn reserve_voice(&mut self) -> bool {
         if self.live().count() < self.voice_limit {
             return true;
         }
-        let may_go = self.live().filter(|playback| !playback.sound.looping || playback.is_stopping());
-        let Some(oldest) = may_go.min_by_key(|playback| playback.sound.group == SoundGroup::Music) else {
+        let stealable = self.live().filter(|playback| !playback.sound.looping || playback.is_stopping());
+        let Some(oldest) = stealable.min_by_key(|playback| playback.sound.group == SoundGroup::Music) else {
             return false;
         };
         let oldest = oldest.voice;
@@ -135,7 +135,7 @@ impl Subsystem for Sounds {
     fn end_frame(&mut self, core: &mut Core<'_>) {
         let (seconds, layers) = (core.clock.step_seconds, &core.world.layers);
         self.playbacks.retain(|playback| !playback.is_over);
-        self.follow_components(core.world, core.problems);
+        self.sync_components(core.world, core.problems);
         let Self { playbacks, volumes, .. } = self;
         playbacks.retain(|playback| playback.layer == Layer::NONE || layers.get(playback.layer).is_some());
         for playback in playbacks {
@@ -169,11 +169,11 @@ impl SubsystemCommand for SoundCommand {
         match self {
             Self::Play(voice) => {
                 let Some((_, layer, sound)) = sounds.unstage(voice) else { return true };
-                let sound = fitted(sound, core.problems);
+                let sound = clamped(sound, core.problems);
                 if layer != Layer::NONE && core.world.layers.get(layer).is_none() {
                     return false;
                 }
-                if sound.path != Asset::NONE && sounds.make_room() {
+                if sound.path != Asset::NONE && sounds.reserve_voice() {
                     sounds.start(voice, layer, sound);
                 }
             }
@@ -184,7 +184,7 @@ impl SubsystemCommand for SoundCommand {
                     None => "all sound".to_owned(),
                 };
                 if let Some(known) = sounds.volumes.get_mut(group as usize) {
-                    *known = VOLUME.fit(volume, core.problems, subject);
+                    *known = VOLUME.clamp(volume, core.problems, subject);
                 }
             }
         }
@@ -212,13 +212,13 @@ impl Sounds {
     fn change(&mut self, voice: Voice, change: Change, problems: &mut Problems) {
         let Some(playback) = self.playback(voice) else { return };
         let path = playback.sound.path;
-        let mut fit = |limit: Limit, value: f32| limit.fit(value, problems, || format!("sound `{path}`"));
+        let mut clamp = |limit: Limit, value: f32| limit.clamp(value, problems, || format!("sound `{path}`"));
         match change {
             Change::Stop => playback.stop(playback.sound.fade_out),
-            Change::FadeOut(seconds) => playback.stop(fit(FADE, seconds)),
-            Change::Volume(volume, seconds) => playback.fade_to(fit(VOLUME, volume), fit(FADE, seconds)),
-            Change::Pitch(pitch) => playback.sound.pitch = fit(PITCH, pitch),
-            Change::Pan(pan) => playback.sound.pan = fit(PAN, pan),
+            Change::FadeOut(seconds) => playback.stop(clamp(FADE, seconds)),
+            Change::Volume(volume, seconds) => playback.fade_to(clamp(VOLUME, volume), clamp(FADE, seconds)),
+            Change::Pitch(pitch) => playback.sound.pitch = clamp(PITCH, pitch),
+            Change::Pan(pan) => playback.sound.pan = clamp(PAN, pan),
             Change::Paused(paused) => playback.sound.paused = paused,
         }
         if playback.has_stopped() {
@@ -226,11 +226,11 @@ impl Sounds {
         }
     }
 
-    fn save(&self, _kind: SnapshotKind, _core: &Core<'_>) -> SoundsImage {
+    fn save(&self, _kind: SnapshotKind, _core: &Core<'_>) -> SoundsSnapshot {
         let Self { ref attachments, last_voice, volumes, .. } = *self;
         let mut attachments: Vec<_> = attachments.iter().map(|(&object, &attachment)| (object, attachment)).collect();
         attachments.sort_by_key(|&(object, _)| object);
-        SoundsImage {
+        SoundsSnapshot {
             playbacks: self.live().copied().collect(),
             attachments,
             last_voice,
@@ -240,16 +240,16 @@ impl Sounds {
     }
 
     /// The volumes are the player's, so a save does not bring back its own.
-    fn restore(&mut self, image: SoundsImage, kind: SnapshotKind, core: &mut Core<'_>) {
+    fn restore(&mut self, snapshot: SoundsSnapshot, kind: SnapshotKind, core: &mut Core<'_>) {
         let mut fresh = Self::with_settings(core.settings);
-        let groups = image.group_volumes.into_iter().map(|(group, volume)| (group as usize, volume));
-        for (place, volume) in groups.chain(image.master_volume.map(|volume| (MASTER as usize, volume))) {
-            fresh.volumes[place] = volume;
+        let groups = snapshot.group_volumes.into_iter().map(|(group, volume)| (group as usize, volume));
+        for (index, volume) in groups.chain(snapshot.master_volume.map(|volume| (MASTER as usize, volume))) {
+            fresh.volumes[index] = volume;
         }
         *self = Self {
-            playbacks: image.playbacks,
-            attachments: image.attachments.into_iter().collect(),
-            last_voice: image.last_voice,
+            playbacks: snapshot.playbacks,
+            attachments: snapshot.attachments.into_iter().collect(),
+            last_voice: snapshot.last_voice,
             volumes: if kind == SnapshotKind::Save { self.volumes } else { fresh.volumes },
             ..fresh
         };

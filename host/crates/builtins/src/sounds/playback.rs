@@ -22,19 +22,19 @@ pub struct Playback {
     pub(super) is_over: bool,
     /// There is none until it has had a frame.
     #[field(skip)]
-    pub heard: Option<Heard>,
+    pub output: Option<VoiceOutput>,
 }
 
 /// What there is to hear of a voice in the last frame.
 #[derive(Clone, Copy, Default)]
-pub struct Heard {
+pub struct VoiceOutput {
     /// Seconds into the file at the frame's start.
     pub position: f64,
     /// At the frame's start and end, with the group's and the master volume.
     pub gains: [f32; 2],
     pub is_paused: bool,
     /// It has come to the end of its file, rather than being stopped.
-    pub ran_out: bool,
+    pub reached_end: bool,
 }
 
 #[derive(Clone, Copy, Default, Field)]
@@ -88,8 +88,8 @@ impl Playback {
     }
 
     /// `length` is none while the file cannot be read. A loop then waits in silence for it to be mended.
-    pub(super) fn advance(&mut self, seconds: f64, length: Option<f64>, is_layer_paused: bool, loudness: f32) {
-        let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * loudness;
+    pub(super) fn advance(&mut self, seconds: f64, length: Option<f64>, is_layer_paused: bool, group_gain: f32) {
+        let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * group_gain;
         let (position, gain_before, is_paused) = (self.position, gain(self), is_layer_paused || self.sound.paused);
         if !is_paused {
             self.volume.advance(seconds);
@@ -99,9 +99,9 @@ impl Playback {
         if self.sound.looping {
             self.position = length.map_or(0.0, |length| self.position % length);
         }
-        let ran_out = !self.sound.looping && length.is_none_or(|length| self.position + ROUNDING >= length);
+        let reached_end = !self.sound.looping && length.is_none_or(|length| self.position + ROUNDING >= length);
         // A fade that stands still would never end.
-        self.is_over = ran_out || self.has_stopped() || (is_paused && self.is_stopping());
-        self.heard = Some(Heard { position, gains: [gain_before, gain(self)], is_paused, ran_out });
+        self.is_over = reached_end || self.has_stopped() || (is_paused && self.is_stopping());
+        self.output = Some(VoiceOutput { position, gains: [gain_before, gain(self)], is_paused, reached_end });
     }
 }

@@ -51,12 +51,13 @@ impl Mixer {
         }
         let (frame, step) = (simulation.frame(), Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
         // A voice that a scene or a save has brought in after the frame has no sound until the next.
-        for &playback in simulation.subsystem::<Sounds>().playbacks().iter().filter(|playback| playback.heard.is_some())
+        for &playback in
+            simulation.subsystem::<Sounds>().playbacks().iter().filter(|playback| playback.output.is_some())
         {
             match self.channels.iter_mut().find(|channel| channel.playback.voice == playback.voice) {
                 Some(channel) => channel.change(playback, frame, step),
                 None => {
-                    let start = playback.heard.unwrap_or_default().position;
+                    let start = playback.output.unwrap_or_default().position;
                     self.channels.push(Channel { playback, start, frame, playing: None });
                 }
             }
@@ -74,22 +75,22 @@ impl Mixer {
 impl Channel {
     /// A sound that has run out on the game's clock may have begun late, and is heard to its end.
     fn has_tail(&self, simulation: &Simulation) -> bool {
-        let Playback { layer, heard, .. } = self.playback;
+        let Playback { layer, output, .. } = self.playback;
         let is_unfinished = match &self.playing {
             Some((handle, _)) => handle.state() != PlaybackState::Stopped,
             None => simulation.frame() <= self.frame + LOAD_TIMEOUT_SECONDS * simulation.frames_per_second(),
         };
         let has_layer = layer == Layer::NONE || simulation.world().layers.get(layer).is_some();
-        heard.is_some_and(|heard| heard.ran_out && !heard.is_paused) && is_unfinished && has_layer
+        output.is_some_and(|output| output.reached_end && !output.is_paused) && is_unfinished && has_layer
     }
 
     /// Starts the sound, or switches a loop over to a new version of its file.
     fn start_or_swap(&mut self, file: Arc<SoundFile>, manager: &mut Manager, step: Duration) {
-        let (sound, heard) = (self.playback.sound, self.playback.heard.unwrap_or_default());
+        let (sound, output) = (self.playback.sound, self.playback.output.unwrap_or_default());
         let start = match &self.playing {
-            _ if heard.is_paused => return,
+            _ if output.is_paused => return,
             None => self.start,
-            Some((_, old)) if sound.looping && !Arc::ptr_eq(old, &file) => heard.position,
+            Some((_, old)) if sound.looping && !Arc::ptr_eq(old, &file) => output.position,
             Some(_) => return,
         };
         let (start, length) = ((start * f64::from(file.data.sample_rate)).round() as usize, file.data.num_frames());
@@ -100,14 +101,14 @@ impl Channel {
                 start.min(length - 1)
             }),
             loop_region: region(sound.looping),
-            volume: decibels(heard.gains[0]).into(),
+            volume: decibels(output.gains[0]).into(),
             playback_rate: PlaybackRate(sound.pitch.into()).into(),
             panning: Panning(sound.pan).into(),
             ..StaticSoundSettings::default()
         };
         // If kira has no room, the next frame tries again.
         if let Ok(mut handle) = manager.play(file.data.with_settings(settings)) {
-            handle.set_volume(decibels(heard.gains[1]), over(step));
+            handle.set_volume(decibels(output.gains[1]), over(step));
             self.stop();
             self.playing = Some((handle, file));
         }
@@ -116,10 +117,10 @@ impl Channel {
     fn change(&mut self, playback: Playback, frame: u64, step: Duration) {
         let before = std::mem::replace(&mut self.playback, playback);
         self.frame = frame;
-        let (Some((handle, _)), Some(was), Some(heard)) = (&mut self.playing, before.heard, playback.heard) else {
+        let (Some((handle, _)), Some(was), Some(output)) = (&mut self.playing, before.output, playback.output) else {
             return;
         };
-        let (old, new, [gain_before, gain]) = (before.sound, playback.sound, heard.gains);
+        let (old, new, [gain_before, gain]) = (before.sound, playback.sound, output.gains);
         if gain != was.gains[1] {
             handle.set_volume(decibels(gain), over(if gain == gain_before { SMOOTHING } else { step }));
         }
@@ -133,9 +134,9 @@ impl Channel {
             handle.set_loop_region(region(new.looping));
         }
         // kira loses the order of a resume and a pause within one buffer, so a pause is a stop and a new start.
-        if heard.is_paused {
+        if output.is_paused {
             self.stop();
-            self.start = heard.position;
+            self.start = output.position;
         }
     }
 

@@ -53,7 +53,7 @@ impl SupervisedGame {
             .restore(&snapshot.0)
             .map_err(|cause| diagnostic!("cannot go on after the crash, because {cause}"))?;
         if is_scripted {
-            simulation.split::<Input>().0.hold_devices(self.start.devices);
+            simulation.split::<Input>().0.set_devices(self.start.devices);
         }
         simulation.split::<Input>().0.change_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
         tracing::info!("going on from frame {}", simulation.frame());
@@ -83,7 +83,7 @@ impl SupervisedGame {
             let checkpoint = CheckpointMessage {
                 snapshot: snapshot.ok(),
                 last_frame,
-                devices: simulation.subsystem::<Input>().held_devices(),
+                devices: simulation.subsystem::<Input>().latest_devices(),
                 is_fullscreen: simulation.input_state().is_fullscreen,
                 standings: simulation.standings(),
                 problems: problems.collect(),

@@ -9,31 +9,31 @@ pub struct RealInput {
     pub bindings: Bindings,
     devices: Devices,
     /// What has happened since, for the first frame that the player has again.
-    later: Vec<InputEvent>,
+    pending: Vec<InputEvent>,
 }
 
 impl RealInput {
     pub fn of(input: &Input) -> Self {
-        Self { bindings: input.bindings().clone(), devices: input.held_devices(), later: Vec::new() }
+        Self { bindings: input.bindings().clone(), devices: input.latest_devices(), pending: Vec::new() }
     }
 
     pub fn push(&mut self, event: InputEvent) {
         // Letting go of what the past never held must not show as a tap.
-        let lets_go = match event {
+        let is_release = match event {
             InputEvent::Release(_) | InputEvent::Action(_, false) => true,
             InputEvent::Pad { amount, .. } => amount == 0.0,
             _ => false,
         };
         match event {
             _ if !event.is_usable() => {}
-            _ if lets_go && self.later.is_empty() => self.devices.apply(event),
-            _ => self.later.push(event),
+            _ if is_release && self.pending.is_empty() => self.devices.apply(event),
+            _ => self.pending.push(event),
         }
     }
 
     /// Forgets the taps and the motion so far, and keeps what is held.
-    pub fn settle(&mut self) {
-        self.later.drain(..).for_each(|event| self.devices.apply(event));
+    pub fn flush(&mut self) {
+        self.pending.drain(..).for_each(|event| self.devices.apply(event));
     }
 
     /// The events that lead from the devices of the past to the real ones.
@@ -59,8 +59,8 @@ impl RealInput {
                 note(true, if is_down { InputEvent::Press(button) } else { InputEvent::Release(button) });
             }
         }
-        for (place, (then, &now)) in (0..).zip(past.axes.iter().zip(&real.axes)) {
-            note(*then != now, InputEvent::Axis(place, now));
+        for (index, (then, &now)) in (0..).zip(past.axes.iter().zip(&real.axes)) {
+            note(*then != now, InputEvent::Axis(index, now));
         }
         for (pad, (then, now)) in (0..).zip(past.pads.iter().zip(&real.pads)) {
             let plug = if now.is_plugged { InputEvent::Plug(pad) } else { InputEvent::Unplug(pad) };
@@ -70,7 +70,7 @@ impl RealInput {
                 note(then.amount(button) != amount, InputEvent::Pad { pad, button, amount });
             }
         }
-        events.extend(&self.later);
+        events.extend(&self.pending);
         events
     }
 }

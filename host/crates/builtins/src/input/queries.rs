@@ -40,36 +40,36 @@ impl MenuInput {
 impl Input {
     pub fn button(&self, source: Source, code: u16) -> Reading {
         let Some(seen) = self.seen.get(source.0 as usize) else { return Reading::default() };
-        seen.buttons.reading(code, self.strength(source, code))
+        seen.buttons.button_state(code, self.strength(source, code))
     }
 
     /// The action at this place in the bindings.
-    pub fn action(&self, source: Source, place: usize) -> Reading {
+    pub fn action(&self, source: Source, index: usize) -> Reading {
         let Some(seen) = self.seen.get(source.0 as usize) else { return Reading::default() };
-        let by_name = f32::from(has_keyboard(source) && self.devices.actions.contains(place as u16));
-        let strengths = self.bindings.actions[place].buttons.iter().map(|button| self.strength(source, button.code()));
-        seen.actions.reading(place as u16, strengths.fold(by_name, f32::max))
+        let by_name = f32::from(has_keyboard(source) && self.devices.actions.contains(index as u16));
+        let strengths = self.bindings.actions[index].buttons.iter().map(|button| self.strength(source, button.code()));
+        seen.actions.button_state(index as u16, strengths.fold(by_name, f32::max))
     }
 
     /// The axis at this place in the bindings.
-    pub fn axis(&self, source: Source, place: usize) -> Vec2 {
-        let Axis { directions, analog, .. } = &self.bindings.axes[place];
+    pub fn axis(&self, source: Source, index: usize) -> Vec2 {
+        let Axis { directions, analog, .. } = &self.bindings.axes[index];
         let furthest = |buttons: &Vec<InputButton>| {
             buttons.iter().map(|button| self.amount(source, button.code())).fold(0.0, f32::max)
         };
         let [up, down, left, right] = directions.each_ref().map(furthest);
-        let mut sum = past_dead_zone(Vec2::new(right - left, up - down), analog.dead_zone);
+        let mut sum = apply_dead_zone(Vec2::new(right - left, up - down), analog.dead_zone);
         if let Some(stick) = analog.stick {
             sum += self.stick(source, stick, analog.dead_zone);
         }
         if has_keyboard(source) {
-            sum += self.devices.axes[place] + Vec2::from(self.state.mouse_motion) * Vec2::new(1.0, -1.0) * analog.mouse;
+            sum += self.devices.axes[index] + Vec2::from(self.state.mouse_motion) * Vec2::new(1.0, -1.0) * analog.mouse;
         }
-        at_most_one(sum)
+        clamp_to_unit(sum)
     }
 
     pub fn stick(&self, source: Source, stick: Stick, dead_zone: f32) -> Vec2 {
-        at_most_one(self.devices.pads_of(source).map(|pad| past_dead_zone(pad.stick(stick), dead_zone)).sum())
+        clamp_to_unit(self.devices.pads_of(source).map(|pad| apply_dead_zone(pad.stick(stick), dead_zone)).sum())
     }
 
     fn amount(&self, source: Source, code: u16) -> f32 {
@@ -91,11 +91,11 @@ fn rescaled(amount: f32, dead_zone: f32) -> f32 {
 }
 
 /// The zone is round, so the direction stays as it is.
-fn past_dead_zone(tilt: Vec2, dead_zone: f32) -> Vec2 {
+fn apply_dead_zone(tilt: Vec2, dead_zone: f32) -> Vec2 {
     tilt.normalize_or_zero() * rescaled(tilt.length(), dead_zone)
 }
 
-fn at_most_one(tilt: Vec2) -> Vec2 {
+fn clamp_to_unit(tilt: Vec2) -> Vec2 {
     let tilt = tilt.clamp_length_max(1.0);
     // Rounding can leave it a hair too long.
     if tilt.length() > 1.0 { tilt * (1.0 - 2.0 * f32::EPSILON) } else { tilt }

@@ -6,13 +6,13 @@ use kumiki::{Field, InputButton};
 use kumiki_assets::settings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, button_with_code, pad_button};
 
 use super::edges::Edges;
-use super::{Devices, Input, InputEvent, Seen};
+use super::{Devices, Input, InputEvent, SourceState};
 
 /// An event's kind, its button or place, and its numbers.
 #[derive(Clone, Copy, Default, PartialEq, Field)]
-pub struct EventForm(u8, u16, Vec2);
+pub struct EventRecord(u8, u16, Vec2);
 
-impl From<InputEvent> for EventForm {
+impl From<InputEvent> for EventRecord {
     fn from(event: InputEvent) -> Self {
         match event {
             InputEvent::Press(button) => Self(0, button.code(), Vec2::ZERO),
@@ -25,8 +25,8 @@ impl From<InputEvent> for EventForm {
             }
             InputEvent::Plug(pad) => Self(6, pad.into(), Vec2::ZERO),
             InputEvent::Unplug(pad) => Self(7, pad.into(), Vec2::ZERO),
-            InputEvent::Action(place, is_down) => Self(if is_down { 8 } else { 9 }, place, Vec2::ZERO),
-            InputEvent::Axis(place, tilt) => Self(10, place, tilt),
+            InputEvent::Action(index, is_down) => Self(if is_down { 8 } else { 9 }, index, Vec2::ZERO),
+            InputEvent::Axis(index, tilt) => Self(10, index, tilt),
             InputEvent::Resize(size) => Self(11, 0, size),
             InputEvent::Scale(scale) => Self(12, 0, Vec2::splat(scale)),
             InputEvent::FocusLost => Self(13, 0, Vec2::ZERO),
@@ -35,7 +35,7 @@ impl From<InputEvent> for EventForm {
     }
 }
 
-impl EventForm {
+impl EventRecord {
     pub fn event(self) -> Option<InputEvent> {
         let Self(kind, number, pair) = self;
         Some(match kind {
@@ -60,12 +60,12 @@ impl EventForm {
 
 /// Buttons go by their codes.
 #[derive(Clone, Default, Field)]
-pub struct BindingsForm {
+pub struct BindingsRecord {
     actions: Vec<(String, Vec<u16>)>,
     axes: Vec<(String, [Vec<u16>; 4], Analog)>,
 }
 
-impl From<&Bindings> for BindingsForm {
+impl From<&Bindings> for BindingsRecord {
     fn from(Bindings { actions, axes }: &Bindings) -> Self {
         let codes = |buttons: &Vec<InputButton>| buttons.iter().map(|button| button.code()).collect::<Vec<u16>>();
         Self {
@@ -75,7 +75,7 @@ impl From<&Bindings> for BindingsForm {
     }
 }
 
-impl BindingsForm {
+impl BindingsRecord {
     pub fn bindings(&self) -> Bindings {
         let buttons = |codes: &Vec<u16>| codes.iter().copied().filter_map(button_with_code).collect::<Vec<_>>();
         let axes = self.axes.iter().take(AXIS_LIMIT).map(|(name, directions, analog)| Axis {
@@ -90,9 +90,9 @@ impl BindingsForm {
 
 /// What the frames so far have seen, without the events that wait.
 #[derive(Clone, Default, Field)]
-pub struct InputImage {
+pub struct InputSnapshot {
     devices: Devices,
-    bindings: BindingsForm,
+    bindings: BindingsRecord,
     /// For each source, the buttons and the actions: held, pressed and released.
     seen: Vec<[[Buttons; 3]; 2]>,
     /// Of the cursor, the mouse and the wheel.
@@ -103,11 +103,11 @@ pub struct InputImage {
 }
 
 impl Input {
-    pub fn image(&self) -> InputImage {
+    pub fn snapshot(&self) -> InputSnapshot {
         let sets = |edges: Edges| [edges.held, edges.pressed, edges.released];
-        InputImage {
+        InputSnapshot {
             devices: self.devices,
-            bindings: BindingsForm::from(&self.bindings),
+            bindings: BindingsRecord::from(&self.bindings),
             seen: self.seen.iter().map(|seen| [seen.buttons, seen.actions].map(sets)).collect(),
             motions: [self.state.cursor_motion, self.state.mouse_motion, self.state.scroll],
             wheel: self.wheel,
@@ -116,34 +116,34 @@ impl Input {
         }
     }
 
-    pub fn restore(&mut self, image: &InputImage) {
-        for (seen, sets) in self.seen.iter_mut().zip(&image.seen) {
+    pub fn restore(&mut self, snapshot: &InputSnapshot) {
+        for (seen, sets) in self.seen.iter_mut().zip(&snapshot.seen) {
             let [buttons, actions] = sets.map(|[held, pressed, released]| Edges { held, pressed, released });
-            *seen = Seen { buttons, actions };
+            *seen = SourceState { buttons, actions };
         }
-        let ([cursor_motion, mouse_motion, scroll], is_fullscreen) = (image.motions, image.is_fullscreen);
+        let ([cursor_motion, mouse_motion, scroll], is_fullscreen) = (snapshot.motions, snapshot.is_fullscreen);
         self.state = InputState { cursor_motion, mouse_motion, scroll, is_fullscreen, ..self.state };
-        (self.devices, self.bindings) = (image.devices, image.bindings.bindings());
-        (self.wheel, self.is_rebound, self.had_news) = (image.wheel, image.is_rebound, true);
-        self.waiting.clear();
+        (self.devices, self.bindings) = (snapshot.devices, snapshot.bindings.bindings());
+        (self.wheel, self.is_rebound, self.had_changes) = (snapshot.wheel, snapshot.is_rebound, true);
+        self.pending.clear();
         self.publish();
     }
 
     /// The waiting events that the next frame will take.
-    pub fn due(&self) -> Vec<EventForm> {
+    pub fn next_events(&self) -> Vec<EventRecord> {
         let mut left = 0;
-        if self.waiting.len() > 1 || self.is_rebound {
-            let (waiting, bindings) = (self.waiting.clone(), self.bindings.clone());
-            let mut trial = Self { waiting, bindings, published: Default::default(), ..*self };
-            trial.take_waiting();
-            left = trial.waiting.len();
+        if self.pending.len() > 1 || self.is_rebound {
+            let (pending, bindings) = (self.pending.clone(), self.bindings.clone());
+            let mut trial = Self { pending, bindings, published: Default::default(), ..*self };
+            trial.process_pending();
+            left = trial.pending.len();
         }
-        self.waiting.iter().take(self.waiting.len() - left).map(|&event| event.into()).collect()
+        self.pending.iter().take(self.pending.len() - left).map(|&event| event.into()).collect()
     }
 
     /// Has the next frame take these events and no others.
-    pub fn dictate(&mut self, events: &[EventForm]) {
-        self.waiting.clear();
-        events.iter().filter_map(|form| form.event()).for_each(|event| self.push(event));
+    pub fn set_pending(&mut self, events: &[EventRecord]) {
+        self.pending.clear();
+        events.iter().filter_map(|record| record.event()).for_each(|event| self.push(event));
     }
 }
