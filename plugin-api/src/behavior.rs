@@ -21,17 +21,17 @@ pub trait Behavior: Component {
 
     /// Runs every frame, after the processors.
     fn update(&mut self, cx: &Context, me: Object) -> Result {
-        idle::<Self>(Moment::Update)
+        mark_empty::<Self>(Moment::Update)
     }
 
     /// Runs every frame, just before the commit.
     fn late_update(&mut self, cx: &Context, me: Object) -> Result {
-        idle::<Self>(Moment::LateUpdate)
+        mark_empty::<Self>(Moment::LateUpdate)
     }
 
     /// Runs once when a started behavior goes, also at a scene change and at exit. It can still read its object.
     fn stop(&mut self, cx: &Context, me: Object) -> Result {
-        idle::<Self>(Moment::Stop)
+        mark_empty::<Self>(Moment::Stop)
     }
 
     /// Runs when a started behavior gets updates again: it was enabled, or its object became active.
@@ -51,7 +51,7 @@ pub trait Behavior: Component {
 }
 
 /// Only a default body gets here, so the engine learns that this call does nothing for any `T`.
-fn idle<T: Behavior>(moment: Moment) -> Result {
+fn mark_empty<T: Behavior>(moment: Moment) -> Result {
     T::binding().idle_moments.fetch_or(moment.bit(), Ordering::Relaxed);
     Ok(())
 }

@@ -16,7 +16,7 @@ pub struct Error(Box<Details>);
 struct Details {
     status: Status,
     message: String,
-    place: Option<&'static Location<'static>>,
+    location: Option<&'static Location<'static>>,
 }
 
 /// Why the engine refused a request.
@@ -46,16 +46,16 @@ impl Error {
 
     #[track_caller]
     pub(crate) fn with_status(status: Status, message: String) -> Self {
-        Self(Box::new(Details { status, message, place: Some(Location::caller()) }))
+        Self(Box::new(Details { status, message, location: Some(Location::caller()) }))
     }
 
     /// For a fault that no one line of the plugin is to blame for.
-    pub(crate) fn placeless(message: &str) -> Self {
-        Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), place: None }))
+    pub(crate) fn without_location(message: &str) -> Self {
+        Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), location: None }))
     }
 
-    pub(crate) fn at(mut self, place: &'static Location<'static>) -> Self {
-        self.0.place = Some(place);
+    pub(crate) fn at(mut self, location: &'static Location<'static>) -> Self {
+        self.0.location = Some(location);
         self
     }
 
@@ -72,7 +72,7 @@ impl Error {
     }
 
     pub(crate) fn parts(&self) -> (Status, &str, Option<&'static Location<'static>>) {
-        (self.0.status, &self.0.message, self.0.place)
+        (self.0.status, &self.0.message, self.0.location)
     }
 }
 
@@ -93,6 +93,6 @@ impl fmt::Display for Error {
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0.message)?;
-        self.0.place.map_or(Ok(()), |place| write!(formatter, " (at {place})"))
+        self.0.location.map_or(Ok(()), |location| write!(formatter, " (at {location})"))
     }
 }

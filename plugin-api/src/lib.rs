@@ -57,17 +57,17 @@ mod builtin;
 mod context;
 mod data;
 mod error;
-mod flat;
 #[doc(hidden)]
 pub mod glue;
 mod handle;
 mod input;
 mod log;
-mod look;
 mod model;
 mod query;
+mod rendering;
 mod routine;
 mod sound;
+mod two_d;
 #[doc(hidden)]
 pub mod value;
 
@@ -77,10 +77,6 @@ pub use builtin::{At, Camera, Color, LayerSettings, Projection, Space, Transform
 pub use context::{Context, Loaded, Random, RandomNumber, RandomRange, ReadContext, SaveInfo, Saved, Transient};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
-pub use flat::{
-    Align, Anchor, Button, Circle, Clicked, HanForms, Line, Place, Ray, Rectangle, Sprite, SpriteAnimation, Text,
-    VerticalAlign,
-};
 pub use glam;
 pub use handle::{Layer, Object};
 pub use indexmap::{self, IndexMap, IndexSet};
@@ -89,13 +85,17 @@ pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
     service, subroutine,
 };
-pub use look::{
-    AmbientLight, DebugLine, Figure, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
-};
 pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
+pub use rendering::{
+    AmbientLight, DebugLine, Drawable, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
+};
 pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundGroup, Voice};
+pub use two_d::{
+    Align, Anchor, Button, Circle, Clicked, HanForms, Line, Place, Ray, Rectangle, Sprite, SpriteAnimation, Text,
+    VerticalAlign,
+};
 pub use value::Field;
 
 /// What nearly every plugin uses: `use kumiki::prelude::*;`.

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{FnArg, ItemFn, Signature, Type};
 
-use crate::options::{Options, doc, place, submit};
+use crate::options::{Options, doc, location, submit};
 
 #[derive(Clone, Copy)]
 pub enum Role {
@@ -42,7 +42,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         let fetch = quote_spanned!(Span::call_site().located_at(ty.span())=> ::kumiki::glue::Param::fetch(__call));
         quote!(unsafe { #fetch }?)
     });
-    let (name, doc, place) = (ident.unraw().to_string(), doc(&function.attrs), place(ident.span()));
+    let (name, doc, location) = (ident.unraw().to_string(), doc(&function.attrs), location(ident.span()));
     let (before, after) = (options.all("before"), options.all("after"));
     let declaration = submit(quote!(CallbackDeclaration {
         name: #name,
@@ -50,7 +50,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         before: &[#(#before),*],
         after: &[#(#after),*],
         doc: #doc,
-        place: #place,
+        location: #location,
         describe: |__signature| { #(<#types as ::kumiki::glue::Param>::describe(__signature);)* },
         code: __code,
     }));
@@ -58,7 +58,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         #item
 
         const _: () = {
-            let __needs: &[::kumiki::glue::Needs] = &[#(<#types as ::kumiki::glue::Param>::NEEDS),*];
+            let __param_kinds: &[::kumiki::glue::ParamKind] = &[#(<#types as ::kumiki::glue::Param>::KIND),*];
             #check
 
             unsafe extern "C" fn __code(
@@ -94,7 +94,7 @@ pub fn parameter_types(signature: &Signature) -> syn::Result<Vec<&Type>> {
 
 /// Asserts at compile time that the parameters suit the role.
 fn check(role: Role, span: Span) -> TokenStream {
-    let count = |needs: TokenStream| quote!(::kumiki::glue::Needs::#needs.count(__needs));
+    let count = |param_kind: TokenStream| quote!(::kumiki::glue::ParamKind::#param_kind.count(__param_kinds));
     let (objects, components, messages) = (count(quote!(Object)), count(quote!(Component)), count(quote!(Message)));
     let (condition, advice) = match role {
         Role::Processor => (

@@ -6,7 +6,7 @@ use syn::DeriveInput;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use crate::options::{Options, doc, place, submit};
+use crate::options::{Options, doc, location, submit};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -40,7 +40,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     };
     let (is_view, is_profile) = (options.one("of").is_some(), options.has("profile"));
     let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
-    let (was, doc, place) = (options.all("was"), doc(&input.attrs), place(ident.span()));
+    let (was, doc, location) = (options.all("was"), doc(&input.attrs), location(ident.span()));
     let declaration = submit(quote!(TypeDeclaration {
         name: #name,
         class: ::kumiki::abi::manifest::Class::#class,
@@ -48,7 +48,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         is_profile: #is_profile,
         was: &[#(#was),*],
         doc: #doc,
-        place: #place,
+        location: #location,
         schema: ::kumiki::value::Schema::of::<#ident>,
         code: ::kumiki::glue::type_code::<#ident>(&__BINDING),
         behavior: const { #behavior },

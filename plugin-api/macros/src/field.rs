@@ -9,7 +9,7 @@ use syn::{Data, DataEnum, DeriveInput, Fields, LitStr, Member, Type};
 use crate::options::{Options, doc};
 
 /// One field of a struct or variant.
-struct Part<'a> {
+struct FieldSpec<'a> {
     member: Member,
     /// What the field is bound to in a pattern.
     local: Ident,
@@ -17,11 +17,11 @@ struct Part<'a> {
     was: Vec<LitStr>,
     doc: String,
     ty: &'a Type,
-    carry: Carry,
+    encoding: Encoding,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Carry {
+enum Encoding {
     Field,
     Serde,
     Skip,
@@ -29,7 +29,7 @@ enum Carry {
 
 pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let methods = match &input.data {
-        Data::Struct(data) => struct_methods(&parts(&data.fields)?),
+        Data::Struct(data) => struct_methods(&specs(&data.fields)?),
         Data::Enum(data) => enum_methods(&input, data)?,
         Data::Union(data) => {
             return Err(syn::Error::new(data.union_token.span, "a union cannot be a field; use an enum"));
@@ -47,8 +47,8 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
         Data::Enum(data) => data.variants.iter().map(|variant| &variant.fields).collect(),
         Data::Union(_) => Vec::new(),
     };
-    let parts = fields.into_iter().map(parts).collect::<syn::Result<Vec<_>>>()?;
-    let types = parts.iter().flatten().filter(|part| part.carry == Carry::Field).map(|part| part.ty);
+    let specs = fields.into_iter().map(specs).collect::<syn::Result<Vec<_>>>()?;
+    let types = specs.iter().flatten().filter(|spec| spec.encoding == Encoding::Field).map(|spec| spec.ty);
     let order = quote!(#(<#types as ::kumiki::Field>::has_repeatable_order::<__Asker>();)*);
     if input.generics.type_params().next().is_some() {
         input.generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(::kumiki::Field)));
@@ -72,32 +72,32 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
     })
 }
 
-fn parts(fields: &Fields) -> syn::Result<Vec<Part<'_>>> {
-    let part = |(index, (field, member)): (usize, (_, Member))| {
+fn specs(fields: &Fields) -> syn::Result<Vec<FieldSpec<'_>>> {
+    let spec = |(index, (field, member)): (usize, (_, Member))| {
         let field: &syn::Field = field;
         let options = Options::of_field(&field.attrs, &["was", "name", "skip", "serde"])?;
         let rust_name = field.ident.as_ref().map_or_else(|| index.to_string(), |ident| ident.unraw().to_string());
-        Ok(Part {
+        Ok(FieldSpec {
             member,
             local: format_ident!("__field{index}"),
             name: options.one("name").map_or(rust_name, |name| name.value()),
             was: options.all("was"),
             doc: doc(&field.attrs),
             ty: &field.ty,
-            carry: match (options.has("skip"), options.has("serde")) {
-                (true, _) => Carry::Skip,
-                (false, true) => Carry::Serde,
-                (false, false) => Carry::Field,
+            encoding: match (options.has("skip"), options.has("serde")) {
+                (true, _) => Encoding::Skip,
+                (false, true) => Encoding::Serde,
+                (false, false) => Encoding::Field,
             },
         })
     };
-    fields.iter().zip(fields.members()).enumerate().map(part).collect()
+    fields.iter().zip(fields.members()).enumerate().map(spec).collect()
 }
 
-fn struct_methods(parts: &[Part<'_>]) -> TokenStream {
-    let fields = describe(parts, |member| quote!(::std::mem::offset_of!(Self, #member)));
-    let has_skipped = parts.iter().any(|part| part.carry == Carry::Skip);
-    let (pattern, write, read) = (pattern(parts), write(parts), read(parts));
+fn struct_methods(specs: &[FieldSpec<'_>]) -> TokenStream {
+    let fields = describe(specs, |member| quote!(::std::mem::offset_of!(Self, #member)));
+    let has_skipped = specs.iter().any(|spec| spec.encoding == Encoding::Skip);
+    let (pattern, write, read) = (pattern(specs), write(specs), read(specs));
     quote! {
         fn describe(__schema: &mut ::kumiki::value::SchemaBuilder) -> ::kumiki::value::Kind {
             ::kumiki::value::Kind::Record { fields: #fields, has_skipped: #has_skipped }
@@ -121,11 +121,11 @@ fn enum_methods(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream
         let options = Options::of_field(&variant.attrs, &["was", "name"])?;
         let (ident, was, doc) = (&variant.ident, options.all("was"), doc(&variant.attrs));
         let name = options.one("name").map_or_else(|| ident.unraw().to_string(), |name| name.value());
-        let parts = parts(&variant.fields)?;
+        let specs = specs(&variant.fields)?;
         let (fields, pattern, write, read) =
-            (describe(&parts, |_| quote!(0)), pattern(&parts), write(&parts), read(&parts));
-        let initial = parts.iter().map(|Part { member, ty, carry, .. }| match carry {
-            Carry::Field => quote_spanned!(ty.span()=> #member: <#ty as ::kumiki::Field>::initial()),
+            (describe(&specs, |_| quote!(0)), pattern(&specs), write(&specs), read(&specs));
+        let initial = specs.iter().map(|FieldSpec { member, ty, encoding, .. }| match encoding {
+            Encoding::Field => quote_spanned!(ty.span()=> #member: <#ty as ::kumiki::Field>::initial()),
             _ => quote_spanned!(ty.span()=> #member: ::std::default::Default::default()),
         });
         described.push(quote!(::kumiki::value::VariantInfo::new(#name, &[#(#was),*], #doc, #fields)));
@@ -172,37 +172,38 @@ fn is_plain(input: &DeriveInput, data: &DataEnum) -> bool {
         && input.attrs.iter().any(|attr| attr.path().is_ident("repr") && attr.parse_args().is_ok_and(is_integer))
 }
 
-fn carried<'p, 'a>(parts: &'p [Part<'a>]) -> impl Iterator<Item = &'p Part<'a>> {
-    parts.iter().filter(|part| part.carry != Carry::Skip)
+fn stored<'p, 'a>(specs: &'p [FieldSpec<'a>]) -> impl Iterator<Item = &'p FieldSpec<'a>> {
+    specs.iter().filter(|spec| spec.encoding != Encoding::Skip)
 }
 
-fn pattern(parts: &[Part<'_>]) -> TokenStream {
-    let bindings = carried(parts).map(|Part { member, local, .. }| quote!(#member: #local));
+fn pattern(specs: &[FieldSpec<'_>]) -> TokenStream {
+    let bindings = stored(specs).map(|FieldSpec { member, local, .. }| quote!(#member: #local));
     quote!({ #(#bindings,)* .. })
 }
 
-fn describe(parts: &[Part<'_>], offset: impl Fn(&Member) -> TokenStream) -> TokenStream {
-    let fields = carried(parts).map(|Part { member, name, was, doc, ty, carry, .. }| {
-        let node = if *carry == Carry::Serde { quote!(__schema.add_opaque()) } else { quote!(__schema.add::<#ty>()) };
+fn describe(specs: &[FieldSpec<'_>], offset: impl Fn(&Member) -> TokenStream) -> TokenStream {
+    let fields = stored(specs).map(|FieldSpec { member, name, was, doc, ty, encoding, .. }| {
+        let node =
+            if *encoding == Encoding::Serde { quote!(__schema.add_opaque()) } else { quote!(__schema.add::<#ty>()) };
         let offset = offset(member);
         quote!(::kumiki::value::FieldInfo::new(#name, &[#(#was),*], #doc, #offset, #node))
     });
     quote!(::std::vec![#(#fields),*])
 }
 
-fn write(parts: &[Part<'_>]) -> TokenStream {
-    let count = carried(parts).count();
-    let fields = carried(parts).map(|Part { local, name, ty, carry, .. }| match carry {
-        Carry::Serde => quote!(__out.name(#name); ::kumiki::through_serde!(__out.serde::<#ty>(#local));),
+fn write(specs: &[FieldSpec<'_>]) -> TokenStream {
+    let count = stored(specs).count();
+    let fields = stored(specs).map(|FieldSpec { local, name, ty, encoding, .. }| match encoding {
+        Encoding::Serde => quote!(__out.name(#name); ::kumiki::through_serde!(__out.serde::<#ty>(#local));),
         _ => quote!(__out.field::<#ty>(#name, #local);),
     });
-    let skip = (count < parts.len()).then(|| quote!(__out.skip();));
+    let skip = (count < specs.len()).then(|| quote!(__out.skip();));
     quote!(#skip __out.record(#count); #(#fields)*)
 }
 
-fn read(parts: &[Part<'_>]) -> TokenStream {
-    let arms = carried(parts).map(|Part { local, name, ty, carry, .. }| match carry {
-        Carry::Serde => quote!(#name => ::kumiki::through_serde!(__input.serde::<#ty>(#local)),),
+fn read(specs: &[FieldSpec<'_>]) -> TokenStream {
+    let arms = stored(specs).map(|FieldSpec { local, name, ty, encoding, .. }| match encoding {
+        Encoding::Serde => quote!(#name => ::kumiki::through_serde!(__input.serde::<#ty>(#local)),),
         _ => quote!(#name => __input.read_into::<#ty>(#local),),
     });
     quote!(__input.record(&mut |__name, __input| match __name { #(#arms)* _ => __input.skip() });)

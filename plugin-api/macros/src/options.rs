@@ -83,7 +83,7 @@ pub fn doc(attributes: &[Attribute]) -> String {
 }
 
 /// The file, line, column and module of `span`, as an expression.
-pub fn place(span: Span) -> TokenStream {
+pub fn location(span: Span) -> TokenStream {
     quote_spanned!(span=> (::std::file!(), ::std::line!(), ::std::column!(), ::std::module_path!()))
 }
 

@@ -7,7 +7,7 @@ use syn::{FnArg, ItemFn, Type, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
-use crate::options::{Options, doc, place, submit};
+use crate::options::{Options, doc, location, submit};
 use crate::outline;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,15 +39,15 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     let ident = std::mem::replace(&mut body.sig.ident, format_ident!("__body"));
     let (attributes, visibility) =
         (std::mem::take(&mut body.attrs), std::mem::replace(&mut body.vis, Visibility::Inherited));
-    let (name, doc, place, is_effect) =
-        (ident.unraw().to_string(), doc(&attributes), place(ident.span()), role == Role::Effect);
+    let (name, doc, location, is_effect) =
+        (ident.unraw().to_string(), doc(&attributes), location(ident.span()), role == Role::Effect);
     let make_call = if is_effect { quote!(effect_call) } else { quote!(coroutine_call) };
     let declaration = submit(quote!(RoutineDeclaration {
         name: #name,
         is_effect: #is_effect,
         was: &[#(#was),*],
         doc: #doc,
-        place: #place,
+        location: #location,
         schema: ::kumiki::value::Schema::of::<__Arguments>,
         code: ::kumiki::abi::routines::RoutineCode { id: &__ID, create: ::kumiki::glue::#create::<__Arguments> },
     }));

@@ -8,7 +8,7 @@ use syn::{Attribute, ReturnType, Signature, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
-use crate::options::{Options, doc, place, submit};
+use crate::options::{Options, doc, location, submit};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let of = Options::parse(options, &["of"])?.one("of");
@@ -31,12 +31,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     let arguments = Arguments::take(&mut signature)?;
     let (declared, names, types) = (arguments.declare(), &arguments.names, &arguments.types);
     let name = of.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
-    let (doc, place) = (doc(&attributes), place(ident.span()));
+    let (doc, location) = (doc(&attributes), location(ident.span()));
     let registered = |serve: TokenStream| {
         let declaration = submit(quote!(ServiceDeclaration {
             name: #name,
             doc: #doc,
-            place: #place,
+            location: #location,
             arguments: ::kumiki::value::Schema::of::<__Arguments>,
             answer: ::kumiki::value::Schema::of::<<#result as ::kumiki::glue::ServiceResult>::Answer>,
             code: ::kumiki::abi::services::ServiceCode { id: &__ID, serve: #serve },

@@ -2,7 +2,7 @@
 
 use super::{Context, ReadContext};
 use crate::abi::{Sink, Slice, Text};
-use crate::glue::{contain, engine};
+use crate::glue::{catch_panic, engine};
 use crate::value::{Reader, Schema, to_bytes};
 use crate::{Asset, Bundle, Field, Layer, Object};
 
@@ -17,11 +17,11 @@ impl ReadContext {
     /// A mistake in the file is reported, and gives its last good version, or else the default.
     pub fn data<T: Field>(&self, file: impl Into<Asset>) -> T {
         extern "C" fn write_schema<T: Field>(mut out: Sink<'_>) {
-            _ = contain(|| out.append(&to_bytes(&Schema::of::<T>())));
+            _ = catch_panic(|| out.append(&to_bytes(&Schema::of::<T>())));
         }
-        let mut form = Vec::new();
-        (engine().assets.data)(self.raw(), file.into(), write_schema::<T>, Sink::new(&mut form));
-        Reader::new(&form).read_new()
+        let mut encoded = Vec::new();
+        (engine().assets.data)(self.raw(), file.into(), write_schema::<T>, Sink::new(&mut encoded));
+        Reader::new(&encoded).read_new()
     }
 }
 
@@ -36,6 +36,6 @@ impl Context {
         let prefab = name.into();
         // SAFETY: a bundle's items are valid, and it gives them up.
         overrides
-            .hand_over(|items| unsafe { (engine().assets.spawn_prefab)(self.raw(), layer, prefab, Slice::new(items)) })
+            .with_items(|items| unsafe { (engine().assets.spawn_prefab)(self.raw(), layer, prefab, Slice::new(items)) })
     }
 }

@@ -9,7 +9,7 @@ use crate::abi::Status;
 use crate::abi::access::{BY_GUARD, READ, RESOURCES, WRITE};
 use crate::abi::data::{Item, PatchCode};
 use crate::data::Loan;
-use crate::glue::{contain, engine};
+use crate::glue::{catch_panic, engine};
 use crate::{Bundle, Component, Data, Fetch, Layer, Message, Mut, Object, Query, Ref, Resource, Result};
 
 impl ReadContext {
@@ -55,7 +55,7 @@ impl Context {
     /// Asks for one component or a tuple of them to be attached. One that is there already is removed first.
     #[inline]
     pub fn add(&self, object: Object, components: impl Bundle) {
-        components.hand_over(|items| {
+        components.with_items(|items| {
             for &item in items {
                 // SAFETY: a bundle's items are valid, and it gives them up.
                 unsafe { (engine().data.add)(self.raw(), object, item) }
@@ -128,11 +128,11 @@ impl Context {
     fn send_patch<T: Data, F: FnOnce(&mut T) + 'static>(&self, object: Object, change: F) {
         unsafe extern "C" fn run<T, F: FnOnce(&mut T)>(closure: *mut u8, target: *mut u8) -> Status {
             // SAFETY: the engine gives up the closure, and lends a value laid out as `T`.
-            contain(|| unsafe { closure.cast::<F>().read()(&mut *target.cast()) })
+            catch_panic(|| unsafe { closure.cast::<F>().read()(&mut *target.cast()) })
         }
         unsafe extern "C" fn drop<F>(closure: *mut u8) -> Status {
             // SAFETY: the engine gives up the closure.
-            contain(|| unsafe { closure.cast::<F>().drop_in_place() })
+            catch_panic(|| unsafe { closure.cast::<F>().drop_in_place() })
         }
         let code =
             &const { PatchCode { size: size_of::<F>(), align: align_of::<F>(), run: run::<T, F>, drop: drop::<F> } };

@@ -25,13 +25,13 @@ impl ReadContext {
     /// The layer's name.
     #[track_caller]
     pub fn layer_name(&self, layer: Layer) -> Result<String> {
-        self.ask(|out| (engine().layers.name)(self.raw(), layer, out)).map(text)
+        self.read_bytes(|out| (engine().layers.name)(self.raw(), layer, out)).map(text)
     }
 
     /// The layer's switches as they are now.
     #[track_caller]
     pub fn layer_settings(&self, layer: Layer) -> Result<LayerSettings> {
-        Ok(Reader::new(&self.ask(|out| (engine().layers.settings)(self.raw(), layer, out))?).read_new())
+        Ok(Reader::new(&self.read_bytes(|out| (engine().layers.settings)(self.raw(), layer, out))?).read_new())
     }
 
     /// The name of the running scene.

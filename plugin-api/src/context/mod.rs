@@ -46,7 +46,7 @@ impl ReadContext {
     /// The error for a status that the engine has just returned.
     #[cold]
     #[track_caller]
-    pub(crate) fn refusal(&self, status: Status) -> Error {
+    pub(crate) fn error_for(&self, status: Status) -> Error {
         let mut message = Vec::new();
         (engine().data.explain)(self.raw(), Sink::new(&mut message));
         Error::with_status(status, text(message))
@@ -55,14 +55,14 @@ impl ReadContext {
     #[inline]
     #[track_caller]
     pub(crate) fn check(&self, status: Status) -> Result {
-        if status == Status::OK { Ok(()) } else { Err(self.refusal(status)) }
+        if status == Status::OK { Ok(()) } else { Err(self.error_for(status)) }
     }
 
     /// The bytes that the engine answers with.
     #[track_caller]
-    pub(crate) fn ask(&self, question: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
+    pub(crate) fn read_bytes(&self, call: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
         let mut answer = Vec::new();
-        self.check(question(Sink::new(&mut answer)))?;
+        self.check(call(Sink::new(&mut answer)))?;
         Ok(answer)
     }
 }

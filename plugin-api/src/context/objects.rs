@@ -24,7 +24,7 @@ impl ReadContext {
     /// The object's name. Names need not be unique.
     #[track_caller]
     pub fn name(&self, object: Object) -> Result<String> {
-        self.ask(|out| (engine().objects.name)(self.raw(), object, out)).map(text)
+        self.read_bytes(|out| (engine().objects.name)(self.raw(), object, out)).map(text)
     }
 
     /// The first object in update order that has this name.
@@ -66,17 +66,17 @@ impl ReadContext {
     /// an unevenly scaled parent the scale is approximate; [`Self::world_matrix`] is exact.
     #[track_caller]
     pub fn world_transform(&self, object: Object) -> Result<Transform> {
-        Ok(self.world_place(object)?.0)
+        Ok(self.world_transform_and_matrix(object)?.0)
     }
 
     /// The matrix from the object's space to the world's. It borrows as [`Self::world_transform`] does.
     #[track_caller]
     pub fn world_matrix(&self, object: Object) -> Result<Mat4> {
-        Ok(self.world_place(object)?.1)
+        Ok(self.world_transform_and_matrix(object)?.1)
     }
 
     #[track_caller]
-    fn world_place(&self, object: Object) -> Result<(Transform, Mat4)> {
+    fn world_transform_and_matrix(&self, object: Object) -> Result<(Transform, Mat4)> {
         let (mut transform, mut matrix) = (Transform::IDENTITY, [0.0; 16]);
         self.check((engine().objects.world_transform)(self.raw(), object, &mut transform, &mut matrix))?;
         Ok((transform, Mat4::from_cols_array(&matrix)))
@@ -96,7 +96,7 @@ impl Context {
     #[expect(unsafe_code, reason = "the components cross the boundary as pointers")]
     pub fn spawn(&self, layer: Layer, name: &str, components: impl Bundle) -> Object {
         // SAFETY: a bundle's items are valid, and it gives them up.
-        components.hand_over(|items| unsafe {
+        components.with_items(|items| unsafe {
             (engine().objects.spawn)(self.raw(), layer, Text::new(name), Slice::new(items))
         })
     }

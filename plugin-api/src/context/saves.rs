@@ -53,9 +53,9 @@ impl ReadContext {
 
     /// The player's saves that can be loaded, the newest first.
     pub fn saves(&self) -> Vec<SaveInfo> {
-        let mut form = Vec::new();
-        (engine().save_files.list)(self.raw(), Sink::new(&mut form));
-        from_bytes(&form).unwrap_or_default()
+        let mut encoded = Vec::new();
+        (engine().save_files.list)(self.raw(), Sink::new(&mut encoded));
+        from_bytes(&encoded).unwrap_or_default()
     }
 }
 

@@ -15,14 +15,14 @@ use crate::abi::data::Item;
 )]
 pub unsafe trait Bundle {
     #[doc(hidden)]
-    fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R;
+    fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R;
 }
 
 // SAFETY: the tuple's implementation does the work.
 unsafe impl<T: Component> Bundle for T {
     #[inline]
-    fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
-        (self,).hand_over(take)
+    fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
+        (self,).with_items(take)
     }
 }
 
@@ -32,7 +32,7 @@ macro_rules! tuple {
         #[allow(non_snake_case, reason = "the values are named for their types")]
         unsafe impl<$($type: Component),*> Bundle for ($($type,)*) {
             #[inline]
-            fn hand_over<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
+            fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
                 let mut values = ManuallyDrop::new(self);
                 let ($($type,)*) = &mut *values;
                 take(&[$(Item { binding: $type::binding_id(), value: std::ptr::from_mut($type).cast() }),*])

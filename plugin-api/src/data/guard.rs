@@ -28,28 +28,30 @@ impl<'a, T: Data> Loan<'a, T> {
     pub(crate) fn take(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Self> {
         match Self::take_seat(cx, object, mode, origin) {
             Some(loan) => Ok(loan),
-            None => Ok(Self { value: ask(cx, T::binding(), object, mode, origin)?.cast(), seat: None, cx, object }),
+            None => {
+                Ok(Self { value: borrow_slow(cx, T::binding(), object, mode, origin)?.cast(), seat: None, cx, object })
+            }
         }
     }
 
     /// The same for a value that may be missing, which then costs no error.
     #[track_caller]
-    pub(crate) fn take_if_there(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Option<Self>> {
+    pub(crate) fn take_optional(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Option<Self>> {
         if let Some(loan) = Self::take_seat(cx, object, mode, origin) {
             return Ok(Some(loan));
         }
         match borrow(cx, T::binding(), object, mode, origin) {
             Ok(value) => Ok(Some(Self { value: value.cast(), seat: None, cx, object })),
             Err(Status::MISSING) => Ok(None),
-            Err(status) => Err(cx.refusal(status)),
+            Err(status) => Err(cx.error_for(status)),
         }
     }
 
     #[inline(always)]
     fn take_seat(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Option<Self> {
-        let door = if mode == WRITE { &T::binding().write } else { &T::binding().read };
+        let access_ptr = if mode == WRITE { &T::binding().write } else { &T::binding().read };
         // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
-        let access = unsafe { &*door.load(Ordering::Relaxed) };
+        let access = unsafe { &*access_ptr.load(Ordering::Relaxed) };
         // SAFETY: a context exists only during a callback, and the engine links an open access only to a type that
         // has the owner's layout.
         let value = unsafe { access.take_seat(cx.raw(), object, mode, origin) }?;
@@ -67,10 +69,10 @@ impl<'a, T: Data> Loan<'a, T> {
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn ask(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>> {
+fn borrow_slow(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>> {
     match borrow(cx, binding, object, mode, origin) {
         Ok(value) => Ok(value),
-        Err(status) => Err(cx.refusal(status)),
+        Err(status) => Err(cx.error_for(status)),
     }
 }
 
@@ -83,7 +85,7 @@ fn borrow(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin:
 /// # Safety
 /// `value` came from [`borrow`] with this binding and object, and is not used again.
 #[cold]
-unsafe fn give_back(cx: &ReadContext, binding: u32, object: Object, value: NonNull<u8>) {
+unsafe fn release(cx: &ReadContext, binding: u32, object: Object, value: NonNull<u8>) {
     // SAFETY: as the caller promises.
     unsafe { (engine().data.release)(cx.raw(), binding, object, value.as_ptr()) }
 }
@@ -94,7 +96,7 @@ impl<T: Data> Drop for Loan<'_, T> {
         match self.seat {
             Some(seat) => seat.set(0),
             // SAFETY: without a seat the value came from `borrow`, and references to it borrow this loan.
-            None => unsafe { give_back(self.cx, T::binding_id(), self.object, self.value.cast()) },
+            None => unsafe { release(self.cx, T::binding_id(), self.object, self.value.cast()) },
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::cold_path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Call, contain_status, report, run_callback};
+use super::{Call, catch_panic_status, report, run_callback};
 use crate::abi::access::{BY_SELF, Claim, WRITE};
 use crate::abi::manifest::Moment;
 use crate::abi::plugin::CallbackCode;
@@ -55,7 +55,7 @@ unsafe fn run_round<T: Behavior>(
 ) -> Status {
     // SAFETY: as the caller promises. A plugin's own types are always linked to their columns, which stay put
     // until the commit, and an entry's slot names a row of them. Taking the seat makes `self` a borrow like any other.
-    contain_status(|| unsafe {
+    catch_panic_status(|| unsafe {
         let (round, access) = (&*round.cast::<Round>(), &*T::binding().write.load(Relaxed));
         let mut next = round.next.load(Relaxed);
         let kind = (*next).kind;

@@ -11,7 +11,7 @@ use crate::abi::services::ServiceCode;
 use crate::value::Schema;
 
 /// File, line, column and module. Registration order is the linker's, so this is what gives the source order.
-type Place = (&'static str, u32, u32, &'static str);
+type SourceLocation = (&'static str, u32, u32, &'static str);
 
 /// A declaration that an attribute has made. Safe code cannot make one, because the engine calls the functions in it
 /// on memory that it lays out by the rest.
@@ -36,7 +36,7 @@ pub struct PluginDeclaration {
 pub struct ServiceDeclaration {
     pub name: &'static str,
     pub doc: &'static str,
-    pub place: Place,
+    pub location: SourceLocation,
     pub arguments: fn() -> Schema,
     pub answer: fn() -> Schema,
     pub code: ServiceCode,
@@ -49,7 +49,7 @@ pub struct TypeDeclaration {
     pub is_profile: bool,
     pub was: &'static [&'static str],
     pub doc: &'static str,
-    pub place: Place,
+    pub location: SourceLocation,
     pub schema: fn() -> Schema,
     pub code: TypeCode,
     pub behavior: &'static [(Moment, &'static str, CallbackCode)],
@@ -69,7 +69,7 @@ pub struct CallbackDeclaration {
     pub before: &'static [&'static str],
     pub after: &'static [&'static str],
     pub doc: &'static str,
-    pub place: Place,
+    pub location: SourceLocation,
     pub describe: fn(&mut Signature),
     pub code: CallbackCode,
 }
@@ -79,7 +79,7 @@ pub struct RoutineDeclaration {
     pub is_effect: bool,
     pub was: &'static [&'static str],
     pub doc: &'static str,
-    pub place: Place,
+    pub location: SourceLocation,
     pub schema: fn() -> Schema,
     pub code: RoutineCode,
 }
@@ -126,7 +126,7 @@ fn plugin_name() -> &'static str {
     plugin_of(selected().map_or("", |plugin| plugin.module))
 }
 
-fn in_source_order<T>(key: fn(&T) -> (Place, &'static str)) -> Vec<&'static T>
+fn in_source_order<T>(key: fn(&T) -> (SourceLocation, &'static str)) -> Vec<&'static T>
 where
     Trusted<T>: inventory::Collect,
 {
@@ -138,15 +138,15 @@ where
 }
 
 pub(super) fn types() -> Vec<&'static TypeDeclaration> {
-    in_source_order(|declared| (declared.place, declared.name))
+    in_source_order(|declared| (declared.location, declared.name))
 }
 
 pub(super) fn routines() -> Vec<&'static RoutineDeclaration> {
-    in_source_order(|declared| (declared.place, declared.name))
+    in_source_order(|declared| (declared.location, declared.name))
 }
 
 pub(super) fn services() -> Vec<&'static ServiceDeclaration> {
-    in_source_order(|declared| (declared.place, declared.name))
+    in_source_order(|declared| (declared.location, declared.name))
 }
 
 pub(super) fn manifest() -> Manifest {
@@ -192,7 +192,7 @@ pub(super) fn manifest() -> Manifest {
 
 pub(super) fn callbacks() -> Vec<(CallbackInfo, CallbackCode)> {
     let (plugin, types) = (plugin_name(), types());
-    let functions = in_source_order(|declared: &CallbackDeclaration| (declared.place, declared.name));
+    let functions = in_source_order(|declared: &CallbackDeclaration| (declared.location, declared.name));
     let mut callbacks: Vec<_> =
         functions.into_iter().map(|declared| (describe(plugin, declared, &types), declared.code)).collect();
     for (component, declared) in (0..).zip(&types) {

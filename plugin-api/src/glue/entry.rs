@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::containment::{contain, contain_status, install_panic_hook};
+use super::panics::{catch_panic, catch_panic_status, install_panic_hook};
 use super::{declaration, engine};
 use crate::abi::plugin::{CodeArrays, Plugin};
 use crate::abi::root::FindCapability;
@@ -29,7 +29,7 @@ pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const
 }
 
 unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {
-    contain_status(|| {
+    catch_panic_status(|| {
         // SAFETY: the engine passes its own lookup.
         unsafe { engine::connect(find) };
         install_panic_hook();
@@ -46,7 +46,7 @@ unsafe extern "C" fn code(out: &CodeArrays) -> Status {
         items.enumerate().for_each(|(index, item)| unsafe { array.add(index).write(item) });
     }
     // SAFETY: the engine gives room for what the manifest lists, which is these.
-    contain(|| unsafe {
+    catch_panic(|| unsafe {
         fill(out.types, declaration::types().iter().map(|declared| declared.code));
         fill(out.callbacks, declaration::callbacks().iter().map(|&(_, code)| code));
         fill(out.routines, declaration::routines().iter().map(|declared| declared.code));

@@ -2,12 +2,12 @@
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 mod behavior;
-mod containment;
 mod declaration;
 mod engine;
 mod entry;
 #[cfg(not(target_family = "wasm"))]
 mod header;
+mod panics;
 mod param;
 mod service;
 mod type_code;
@@ -15,8 +15,6 @@ mod type_code;
 #[cfg(not(target_family = "wasm"))]
 pub use abi_stable::library::LibHeader;
 pub use behavior::behavior_callbacks;
-pub use containment::{IntoResult, run_callback};
-pub(crate) use containment::{contain, contain_status, report};
 pub use declaration::{
     CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, Trusted,
     TypeDeclaration,
@@ -27,7 +25,9 @@ pub use entry::linked_plugin;
 #[cfg(not(target_family = "wasm"))]
 pub use header::header;
 pub use inventory::submit;
-pub use param::{Call, Needs, Param, Signature};
+pub use panics::{IntoResult, run_callback};
+pub(crate) use panics::{catch_panic, catch_panic_status, report};
+pub use param::{Call, Param, ParamKind, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
 

@@ -43,20 +43,20 @@ impl<'a> Call<'a> {
 
     #[track_caller]
     fn optional<T: Component>(self, mode: u8) -> Result<Option<NonNull<T>>> {
-        Ok(Loan::<T>::take_if_there(self.cx, self.me, mode, BY_ARGUMENT)?.map(Loan::keep))
+        Ok(Loan::<T>::take_optional(self.cx, self.me, mode, BY_ARGUMENT)?.map(Loan::keep))
     }
 }
 
 /// What a parameter takes from the call, which the attributes check at compile time.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
+pub enum ParamKind {
     Nothing,
     Object,
     Component,
     Message,
 }
 
-impl Needs {
+impl ParamKind {
     const fn of(class: Class) -> Self {
         match class {
             Class::Component => Self::Component,
@@ -105,7 +105,7 @@ impl Signature {
             and `Option<&T>` and `Option<&mut T>` of a component"
 )]
 pub unsafe trait Param<'a>: Sized {
-    const NEEDS: Needs;
+    const KIND: ParamKind;
 
     fn describe(_signature: &mut Signature) {}
 
@@ -116,7 +116,7 @@ pub unsafe trait Param<'a>: Sized {
 
 // SAFETY: it takes no data.
 unsafe impl<'a> Param<'a> for &'a Context {
-    const NEEDS: Needs = Needs::Nothing;
+    const KIND: ParamKind = ParamKind::Nothing;
 
     #[inline(always)]
     unsafe fn fetch(call: Call<'a>) -> Result<Self> {
@@ -126,7 +126,7 @@ unsafe impl<'a> Param<'a> for &'a Context {
 
 // SAFETY: it takes no data.
 unsafe impl<'a> Param<'a> for Object {
-    const NEEDS: Needs = Needs::Object;
+    const KIND: ParamKind = ParamKind::Object;
 
     fn describe(signature: &mut Signature) {
         signature.has_object = true;
@@ -140,7 +140,7 @@ unsafe impl<'a> Param<'a> for Object {
 
 // SAFETY: the engine checks a query's borrows when it is opened.
 unsafe impl<'a, Q: Fetch, F: Filter> Param<'a> for Query<'a, Q, F> {
-    const NEEDS: Needs = Needs::Nothing;
+    const KIND: ParamKind = ParamKind::Nothing;
 
     fn describe(signature: &mut Signature) {
         signature.has_query = true;
@@ -157,7 +157,7 @@ macro_rules! reference {
     ($reference:ty, $mode:ident, $convert:ident) => {
         // SAFETY: the description names `T` in the mode in which it is taken.
         unsafe impl<'a, T: Data> Param<'a> for $reference {
-            const NEEDS: Needs = Needs::of(T::CLASS);
+            const KIND: ParamKind = ParamKind::of(T::CLASS);
 
             fn describe(signature: &mut Signature) {
                 signature.reference::<T>($mode);
@@ -173,7 +173,7 @@ macro_rules! reference {
 
         // SAFETY: the engine checks the borrow when it is taken.
         unsafe impl<'a, T: Component> Param<'a> for Option<$reference> {
-            const NEEDS: Needs = Needs::Object;
+            const KIND: ParamKind = ParamKind::Object;
 
             fn describe(signature: &mut Signature) {
                 signature.uses.push(T::binding());

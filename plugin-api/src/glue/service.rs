@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Call, contain_status, engine, report};
+use super::{Call, catch_panic_status, engine, report};
 use crate::abi::{RawContext, Sink, Slice, Status};
 use crate::value::{Reader, to_bytes};
 use crate::{Field, Object, ReadContext, Result};
@@ -28,7 +28,7 @@ impl<T: Field> ServiceResult for Result<T> {
 pub unsafe extern "C" fn serve<A: ServiceBody>(cx: &RawContext, arguments: Slice<'_, u8>, mut out: Sink<'_>) -> Status {
     // SAFETY: as the caller promises.
     let cx = unsafe { Call::new(cx, Object::NONE, std::ptr::null_mut()) }.cx;
-    contain_status(|| {
+    catch_panic_status(|| {
         let answer = Reader::new(arguments.get()).read_new::<A>().run(cx);
         answer.map_or_else(report, |answer| {
             out.append(&to_bytes(&answer));
@@ -40,5 +40,6 @@ pub unsafe extern "C" fn serve<A: ServiceBody>(cx: &RawContext, arguments: Slice
 #[track_caller]
 pub fn call_service<T: Field>(cx: &ReadContext, id: &AtomicU32, arguments: &impl Field) -> Result<T> {
     let (id, arguments) = (id.load(Ordering::Relaxed), to_bytes(arguments));
-    Ok(Reader::new(&cx.ask(|out| (engine().services.call)(cx.raw(), id, Slice::new(&arguments), out))?).read_new())
+    Ok(Reader::new(&cx.read_bytes(|out| (engine().services.call)(cx.raw(), id, Slice::new(&arguments), out))?)
+        .read_new())
 }

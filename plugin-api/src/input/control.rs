@@ -8,20 +8,20 @@ use crate::glue::engine;
 /// A [`Key`], a [`MouseButton`], a [`PadButton`], or the name of an action in `kumiki.toml`.
 pub trait Control {
     #[doc(hidden)]
-    fn reading(self, input: &Input<'_>) -> Reading;
+    fn button_state(self, input: &Input<'_>) -> Reading;
 }
 
 impl Control for &str {
     #[inline]
-    fn reading(self, input: &Input<'_>) -> Reading {
+    fn button_state(self, input: &Input<'_>) -> Reading {
         (engine().controls.action)(input.cx, input.source, Text::new(self))
     }
 }
 
 impl Control for &String {
     #[inline]
-    fn reading(self, input: &Input<'_>) -> Reading {
-        self.as_str().reading(input)
+    fn button_state(self, input: &Input<'_>) -> Reading {
+        self.as_str().button_state(input)
     }
 }
 
@@ -29,7 +29,7 @@ macro_rules! buttons {
     ($($type:ty),*) => {$(
         impl Control for $type {
             #[inline]
-            fn reading(self, input: &Input<'_>) -> Reading {
+            fn button_state(self, input: &Input<'_>) -> Reading {
                 (engine().controls.button)(input.cx, input.source, InputButton::from(self).code())
             }
         }

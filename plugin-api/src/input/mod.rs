@@ -30,25 +30,25 @@ impl<'a> Input<'a> {
     /// Whether the key, button or action is down. An action is down while any of its bindings is.
     #[inline]
     pub fn held(&self, control: impl Control) -> bool {
-        control.reading(self).held
+        control.button_state(self).held
     }
 
     /// Whether it went down since the last frame. Each press is seen in exactly one frame, however short it was.
     #[inline]
     pub fn pressed(&self, control: impl Control) -> bool {
-        control.reading(self).pressed
+        control.button_state(self).pressed
     }
 
     /// Whether it came up since the last frame.
     #[inline]
     pub fn released(&self, control: impl Control) -> bool {
-        control.reading(self).released
+        control.button_state(self).released
     }
 
     /// How far it is down, from 0 to 1. Only triggers and the directions of sticks are ever in between.
     #[inline]
     pub fn strength(&self, control: impl Control) -> f32 {
-        control.reading(self).strength
+        control.button_state(self).strength
     }
 
     /// −1 while only `negative` is down, 1 while only `positive` is, and 0 for both or neither.

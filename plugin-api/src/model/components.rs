@@ -52,7 +52,7 @@ pub struct Animation {
 impl Animation {
     /// How much of the pose came from the fading clips, that many seconds ago.
     #[doc(hidden)]
-    pub fn faded_share(&self, seconds_back: f32) -> f32 {
+    pub fn fading_weight(&self, seconds_back: f32) -> f32 {
         let share = (self.fade_left + seconds_back) / self.fade_seconds;
         if self.fading.is_empty() || !share.is_finite() { 0.0 } else { share.clamp(0.0, 1.0) }
     }

@@ -30,8 +30,8 @@ impl ReadContext {
     /// The clips of a model, in the file's order. It waits for the file.
     #[track_caller]
     pub fn model_clips(&self, model: impl Into<Asset>) -> Result<Vec<ClipInfo>> {
-        let form = self.ask(|out| (engine().models.clips)(self.raw(), model.into(), out))?;
-        let clips: Vec<(String, f32)> = from_bytes(&form).unwrap_or_default();
+        let encoded = self.read_bytes(|out| (engine().models.clips)(self.raw(), model.into(), out))?;
+        let clips: Vec<(String, f32)> = from_bytes(&encoded).unwrap_or_default();
         Ok(clips.into_iter().map(|(name, seconds)| ClipInfo { name, seconds }).collect())
     }
 

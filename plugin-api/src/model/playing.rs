@@ -101,12 +101,12 @@ impl Co {
     /// The same as [`Self::animate`] on any object. The wait also ends when that object is gone.
     #[track_caller]
     pub fn animate_object<'a>(self, object: Object, clip: impl Into<Clip<'a>>) -> impl Future<Output = Result> {
-        let (clip, place): (Clip<'a>, _) = (clip.into(), Location::caller());
+        let (clip, location): (Clip<'a>, _) = (clip.into(), Location::caller());
         let clip = Clip { looping: clip.looping.or(Some(false)), ..clip };
         async move {
-            self.run(|cx, _| cx.animate(object, clip)).map_err(|error| error.at(place))?;
+            self.run(|cx, _| cx.animate(object, clip)).map_err(|error| error.at(location))?;
             let is_over = |cx: &Context, _| Ok(!cx.is_alive(object) || !cx.is_animating(object, clip.name)?);
-            self.until(is_over).await.map_err(|error| error.at(place))
+            self.until(is_over).await.map_err(|error| error.at(location))
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::{Fetch, Filter, Query};
 use crate::abi::Status;
 use crate::abi::data::Chunk;
-use crate::glue::{contain, engine};
+use crate::glue::{catch_panic, engine};
 
 /// Enough jobs to even out uneven work, few enough that handing them out costs nothing.
 const JOBS: usize = 64;
@@ -39,7 +39,7 @@ unsafe extern "C" fn job<Q: Fetch, B: Fn(Q::Item<'_>)>(work: *const c_void, inde
     // SAFETY: as the caller promises.
     let work = unsafe { &*work.cast::<Work<'_, B>>() };
     let (mut start, mut end) = (index * work.rows_per_job, (index + 1) * work.rows_per_job);
-    contain(|| {
+    catch_panic(|| {
         for chunk in work.chunks {
             let len = chunk.len as usize;
             // SAFETY: the chunk answers `Q`.

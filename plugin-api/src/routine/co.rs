@@ -52,8 +52,8 @@ impl Co {
     #[track_caller]
     pub fn read<C: Component, T: Field>(self, read: impl Fn(&C) -> T + Sync) -> Result<T> {
         require_repeatable_result::<T, _>(&read);
-        let place = Location::caller();
-        self.step(Kind::Read, |cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(place))?)))
+        let location = Location::caller();
+        self.step(Kind::Read, |cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(location))?)))
     }
 
     /// Changes a component of the coroutine's object, such as its behavior.
@@ -61,8 +61,8 @@ impl Co {
     #[track_caller]
     pub fn edit<C: Component, T: Field>(self, edit: impl Fn(&mut C) -> T + Sync) -> Result<T> {
         require_repeatable_result::<T, _>(&edit);
-        let place = Location::caller();
-        self.step(Kind::Edit, |cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(place))?)))
+        let location = Location::caller();
+        self.step(Kind::Edit, |cx, me| Ok(edit(&mut *cx.get_mut::<C>(me).map_err(|error| error.at(location))?)))
     }
 
     /// Sends a message, as [`Context::send`] does.
@@ -96,28 +96,28 @@ impl Co {
         let kind = if TypeId::of::<T>() == TypeId::of::<()>() { Kind::Write } else { kind };
         let outcome = match with_state(|state| state.catch_up.is_some().then(|| state.answer(self, kind))?) {
             Some(answer) => {
-                let place = Location::caller();
-                answer.map_err(|error| error.at(place))
+                let location = Location::caller();
+                answer.map_err(|error| error.at(location))
             }
             None => with_context(step).expect("a step cannot run inside another"),
         };
-        let mut form = with_state(|state| std::mem::take(&mut state.scratch));
-        form.clear();
+        let mut writer = with_state(|state| std::mem::take(&mut state.scratch));
+        writer.clear();
         let entry = match &outcome {
             Ok(_) if kind == Kind::Write => Entry::new(kind, self.site, 0),
             Ok(value) => {
-                value.write(&mut form);
+                value.write(&mut writer);
                 Entry::new(kind, self.site, 0)
             }
             Err(error) => {
-                form.encoded(&error_bytes(error));
+                writer.encoded(&error_bytes(error));
                 Entry::new(Kind::Failed, self.site, kind as u64)
             }
         };
         with_state(|state| {
             state.journal.has_unseen_steps |= self.site == 0;
-            state.journal.record(self.scope, entry.with(form.as_bytes()));
-            state.scratch = form;
+            state.journal.record(self.scope, entry.with(writer.as_bytes()));
+            state.scratch = writer;
         });
         outcome
     }

@@ -2,9 +2,9 @@
 
 use std::iter::{Once, once};
 
-use crate::{Asset, Color, Figure, Shape, Transform};
+use crate::{Asset, Color, Drawable, Shape, Transform};
 
-/// The low three bits of [`Draw::form`]. The built-in shapes come before these.
+/// The low three bits of [`Draw::packed`]. The built-in shapes come before these.
 const MODEL: u32 = 4;
 const SPRITE: u32 = 5;
 const KIND: u32 = 0b111;
@@ -19,7 +19,7 @@ pub struct Draw {
     rotation: [f32; 4],
     position: [f32; 3],
     /// From the low end: 3 bits of kind, 1 of filter, 7 each for the last column and row, and 14 for the cell.
-    form: u32,
+    packed: u32,
     scale: [f32; 3],
     asset: Asset,
     color: Color,
@@ -66,33 +66,33 @@ impl Draw {
     pub fn with_cell(self, cell: u32, columns: u32, rows: u32) -> Self {
         let (columns, rows) = (columns.clamp(1, SHEET_SIDE), rows.clamp(1, SHEET_SIDE));
         let sheet = ((columns - 1) << 4) | ((rows - 1) << 11) | ((cell % (columns * rows)) << 18);
-        Self { form: (self.form & (KIND | NEAREST)) | sheet, ..self }
+        Self { packed: (self.packed & (KIND | NEAREST)) | sheet, ..self }
     }
 
     /// Shows a sprite's pixels as sharp squares.
     #[inline]
     #[must_use]
     pub fn with_nearest_filter(self) -> Self {
-        Self { form: self.form | NEAREST, ..self }
+        Self { packed: self.packed | NEAREST, ..self }
     }
 
     /// What is drawn.
     #[doc(hidden)]
     #[inline]
-    pub fn figure(&self) -> Figure {
-        match self.form & KIND {
-            1 => Figure::Shape(Shape::Sphere),
-            2 => Figure::Shape(Shape::Capsule),
-            3 => Figure::Shape(Shape::Plane),
-            MODEL => Figure::Model(self.asset),
-            SPRITE => Figure::Sprite {
+    pub fn drawable(&self) -> Drawable {
+        match self.packed & KIND {
+            1 => Drawable::Shape(Shape::Sphere),
+            2 => Drawable::Shape(Shape::Capsule),
+            3 => Drawable::Shape(Shape::Plane),
+            MODEL => Drawable::Model(self.asset),
+            SPRITE => Drawable::Sprite {
                 image: self.asset,
-                columns: (self.form >> 4) % SHEET_SIDE + 1,
-                rows: (self.form >> 11) % SHEET_SIDE + 1,
-                cell: self.form >> 18,
-                nearest: self.form & NEAREST != 0,
+                columns: (self.packed >> 4) % SHEET_SIDE + 1,
+                rows: (self.packed >> 11) % SHEET_SIDE + 1,
+                cell: self.packed >> 18,
+                nearest: self.packed & NEAREST != 0,
             },
-            _ => Figure::Shape(Shape::Cube),
+            _ => Drawable::Shape(Shape::Cube),
         }
     }
 
@@ -113,8 +113,8 @@ impl Draw {
     }
 
     #[inline]
-    fn of(form: u32, asset: Asset, Transform { rotation, position, scale }: Transform, color: Color) -> Self {
-        Self { rotation: rotation.to_array(), position: position.into(), form, scale: scale.into(), asset, color }
+    fn of(packed: u32, asset: Asset, Transform { rotation, position, scale }: Transform, color: Color) -> Self {
+        Self { rotation: rotation.to_array(), position: position.into(), packed, scale: scale.into(), asset, color }
     }
 }
 

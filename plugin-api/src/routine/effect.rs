@@ -11,7 +11,7 @@ use std::task::{self, Poll, Waker};
 use super::{Draw, EffectCall, FOREIGN_FUTURE};
 use crate::abi::routines::{Canvas, EffectCode, RawTask};
 use crate::abi::{Slice, Status};
-use crate::glue::{IntoResult, contain, contain_status, report};
+use crate::glue::{IntoResult, catch_panic, catch_panic_status, report};
 use crate::value::Reader;
 use crate::{Error, Field};
 
@@ -108,18 +108,18 @@ pub extern "C" fn create_effect<A: EffectBody>(arguments: Slice<'_, u8>, out: &m
         let code: &'static EffectCode = &const { EffectCode { drop: drop::<F>, advance: advance::<F> } };
         RawTask { state: NonNull::from(Box::leak(Box::new(future))).cast(), code: ptr::from_ref(code).cast() }
     }
-    contain(|| *out = Some(erase(Reader::new(arguments.get()).read_new::<A>().run(Fx(())))))
+    catch_panic(|| *out = Some(erase(Reader::new(arguments.get()).read_new::<A>().run(Fx(())))))
 }
 
 unsafe extern "C" fn drop<F>(future: *mut c_void) -> Status {
     // SAFETY: the engine gives up a task that was made of a boxed `F`.
-    contain(|| std::mem::drop(unsafe { Box::from_raw(future.cast::<F>()) }))
+    catch_panic(|| std::mem::drop(unsafe { Box::from_raw(future.cast::<F>()) }))
 }
 
 unsafe extern "C" fn advance<F: Future<Output: IntoResult>>(future: *mut c_void, canvas: &mut Canvas<'_>) -> Status {
     let mut frame = Frame { canvas, status: None };
     FRAME.set((&raw mut frame).cast());
-    let status = contain_status(|| {
+    let status = catch_panic_status(|| {
         // SAFETY: the future is a boxed `F`, which never moves.
         let future = unsafe { Pin::new_unchecked(&mut *future.cast::<F>()) };
         match future.poll(&mut task::Context::from_waker(Waker::noop())) {
@@ -133,5 +133,5 @@ unsafe extern "C" fn advance<F: Future<Output: IntoResult>>(future: *mut c_void,
 
 #[cold]
 fn foreign_future() -> Status {
-    contain_status(|| report(Error::placeless(FOREIGN_FUTURE)))
+    catch_panic_status(|| report(Error::without_location(FOREIGN_FUTURE)))
 }

@@ -191,7 +191,7 @@ impl Loop {
 
     #[inline]
     pub fn keep(&mut self, locals: Locals) {
-        let (form, is_whole) = locals.finish();
+        let (writer, is_whole) = locals.finish();
         try_with_state(|state| {
             let is_whole = is_whole && !state.journal.has_unseen_steps;
             // Rounds that an earlier build has dropped stay dropped.
@@ -199,12 +199,12 @@ impl Loop {
                 state.journal.clear(self.co.scope);
                 state
                     .journal
-                    .record(self.co.scope, Entry::new(Kind::Locals, 0, state.journal.turn).with(form.as_bytes()));
+                    .record(self.co.scope, Entry::new(Kind::Locals, 0, state.journal.turn).with(writer.as_bytes()));
                 self.rounds_kept = 0;
             }
-            let rounds = form.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
+            let rounds = writer.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
             self.rounds_to_keep = if is_whole { rounds } else { usize::MAX };
-            state.scratch = form;
+            state.scratch = writer;
         });
     }
 }

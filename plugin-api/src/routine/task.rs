@@ -15,7 +15,7 @@ use super::waits::{OpenWait, WaitKind};
 use super::{Co, FOREIGN_FUTURE, Launch};
 use crate::abi::routines::{Clock, CoroutineCode, CoroutineTasks, RawTask, Resume, STEP_LIMIT, Waiting};
 use crate::abi::{RawContext, Sink, Slice, Status};
-use crate::glue::{Call, IntoResult, contain, contain_status, engine, report};
+use crate::glue::{Call, IntoResult, catch_panic, catch_panic_status, engine, report};
 use crate::value::{Reader, Writer, require_repeatable_order, to_bytes};
 use crate::{Context, Error, Field, Object, Result};
 
@@ -92,7 +92,7 @@ pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Optio
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
     static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_blind, describe };
     require_repeatable_order::<A, A>();
-    contain(|| {
+    catch_panic(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
         let future = Box::pin(async move { arguments.run(Co::ROOT).await.into_result() });
         let task = Box::new(Task { future, state: RefCell::default() });
@@ -102,17 +102,17 @@ pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, o
 
 unsafe extern "C" fn drop(task: *mut c_void) -> Status {
     // SAFETY: the engine gives up a task that `create_coroutine` made.
-    contain(|| std::mem::drop(unsafe { Box::from_raw(task.cast::<Task>()) }))
+    catch_panic(|| std::mem::drop(unsafe { Box::from_raw(task.cast::<Task>()) }))
 }
 
 unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, turn: &mut Resume<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().begin_turn(cx, turn);
-    let status = contain_status(|| match (task.poll(), task.state.get_mut()) {
+    let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
         (Poll::Ready(result), _) => result.map_or_else(report, |()| Status::FINISHED),
         (_, State { restart: Some(launch), .. }) => launch.hand_to(&mut turn.restart),
-        (_, State { has_waited: false, .. }) => report(Error::placeless(FOREIGN_FUTURE)),
+        (_, State { has_waited: false, .. }) => report(Error::without_location(FOREIGN_FUTURE)),
         _ => Status::OK,
     });
     let state = task.state.get_mut();
@@ -127,7 +127,7 @@ unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let State { journal, open, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     let open = open.iter().map(|wait| [wait.entry.0.into(), wait.entry.1.into(), wait.span.begun, wait.span.due]);
-    contain(|| out.append(&journal.progress(open)))
+    catch_panic(|| out.append(&journal.progress(open)))
 }
 
 pub(crate) static COROUTINE_TASKS: CoroutineTasks = CoroutineTasks { save_outlines, catch_up };
@@ -135,7 +135,7 @@ pub(crate) static COROUTINE_TASKS: CoroutineTasks = CoroutineTasks { save_outlin
 unsafe extern "C" fn save_outlines(task: *mut c_void, mut out: Sink<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let State { journal, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
-    contain(|| out.append(&journal.outlines()))
+    catch_panic(|| out.append(&journal.outlines()))
 }
 
 unsafe extern "C" fn catch_up(
@@ -164,7 +164,7 @@ unsafe extern "C" fn catch_up_blind(task: *mut c_void, me: Object, progress: Sli
 unsafe extern "C" fn describe(task: *mut c_void, mut out: Sink<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let State { open, races, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
-    contain(|| {
+    catch_panic(|| {
         out.append(&to_bytes(&Waiting { waits: open.iter().map(OpenWait::info).collect(), is_race: *races > 0 }))
     })
 }
@@ -187,11 +187,11 @@ impl Task {
     }
 
     fn try_catch_up(&mut self, progress: &[u8], outlines: &[u8]) -> Status {
-        contain_status(|| match panic::catch_unwind(AssertUnwindSafe(|| self.catch_up(progress, outlines))) {
+        catch_panic_status(|| match panic::catch_unwind(AssertUnwindSafe(|| self.catch_up(progress, outlines))) {
             Ok(Ok(())) => Status::OK,
-            Ok(Err(why)) => report(Error::placeless(why)),
+            Ok(Err(why)) => report(Error::without_location(why)),
             Err(payload) => match payload.downcast::<Misfit>() {
-                Ok(misfit) => report(Error::placeless(&misfit.0)),
+                Ok(misfit) => report(Error::without_location(&misfit.0)),
                 Err(payload) => panic::resume_unwind(payload),
             },
         })

@@ -131,8 +131,8 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
             with_state(|state| state.has_waited = true);
             return Poll::Pending;
         };
-        let form = if is_quiet { Vec::new() } else { to_bytes(&result) };
-        with_state(|state| state.end_wait(place, is_first, &form));
+        let encoded = if is_quiet { Vec::new() } else { to_bytes(&result) };
+        with_state(|state| state.end_wait(place, is_first, &encoded));
         this.ticket = None;
         Poll::Ready(result)
     }
@@ -296,9 +296,9 @@ impl Co {
         require_repeatable_order::<M, M>();
         self.wait(WaitKind::Message, 0, move |_| {
             self.listen::<M>();
-            let mut form = Vec::new();
-            with_context(|cx, _| (engine().routines.receive)(cx.raw(), M::binding_id(), Sink::new(&mut form)));
-            (!form.is_empty()).then(|| crate::value::Reader::new(&form).read_new())
+            let mut encoded = Vec::new();
+            with_context(|cx, _| (engine().routines.receive)(cx.raw(), M::binding_id(), Sink::new(&mut encoded)));
+            (!encoded.is_empty()).then(|| crate::value::Reader::new(&encoded).read_new())
         })
         .for_message::<M>()
     }

@@ -65,7 +65,7 @@ fn the_parts_of_a_call_and_of_a_binding_are_private() {
 #[test]
 fn safe_code_cannot_register_a_declaration_of_its_own_making() {
     let declaration = "kumiki::glue::ServiceDeclaration {
-        name: \"forged\", doc: \"\", place: (\"\", 0, 0, \"\"),
+        name: \"forged\", doc: \"\", location: (\"\", 0, 0, \"\"),
         arguments: kumiki::value::Schema::of::<u8>, answer: kumiki::value::Schema::of::<u8>,
         code: kumiki::abi::services::ServiceCode { id: &ID, serve: None },
     }";

@@ -23,7 +23,7 @@ pub fn play(animation: &mut Animation, play: &Play<'_>) {
 
 /// The mix as it stands fades out as a whole, so that interrupting a fade does not jump.
 fn begin_fade(animation: &mut Animation) {
-    let faded = animation.faded_share(0.0);
+    let faded = animation.fading_weight(0.0);
     let Animation { clip, speed, looping, time, fading, .. } = animation;
     fading.iter_mut().for_each(|it| it.weight *= faded);
     fading.push(FadingClip { clip: clip.clone(), speed: *speed, looping: *looping, time: *time, weight: 1.0 - faded });

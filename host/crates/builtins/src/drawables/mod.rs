@@ -3,7 +3,7 @@
 mod checks;
 
 pub use checks::TEXT_LIMIT;
-use kumiki::{Figure, Material, Model, Sprite, Text};
+use kumiki::{Drawable, Material, Model, Sprite, Text};
 use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 use kumiki_importers::model::ModelFile;
@@ -35,11 +35,11 @@ impl Subsystem for Drawables {
         assets.mark_used::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
         let mut last = None;
         for draw in world.layers.order().iter().flat_map(|&layer| core.effects.draws(layer)).flatten() {
-            match draw.figure() {
-                Figure::Shape(_) => {}
-                figure if last.replace(figure) == Some(figure) => {}
-                Figure::Model(path) => assets.mark_used::<ModelFile>([path]),
-                Figure::Sprite { image, .. } => assets.mark_used::<Image>([image]),
+            match draw.drawable() {
+                Drawable::Shape(_) => {}
+                drawable if last.replace(drawable) == Some(drawable) => {}
+                Drawable::Model(path) => assets.mark_used::<ModelFile>([path]),
+                Drawable::Sprite { image, .. } => assets.mark_used::<Image>([image]),
             }
         }
     }

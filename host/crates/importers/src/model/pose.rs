@@ -33,7 +33,7 @@ impl PoseEvaluator {
         if animation.fading.is_empty() && file.clip(&animation.clip).is_none() {
             return &file.rest;
         }
-        let fade_weight = animation.faded_share(seconds_back);
+        let fade_weight = animation.fading_weight(seconds_back);
         let fading =
             animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * fade_weight));
         let time = file.clip(&animation.clip).map_or(0.0, |clip| clip.time_of(animation));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use kumiki::{Animation, Figure, Layer, Material, Mesh, Model, Shape, Transform};
+use kumiki::{Animation, Drawable, Layer, Material, Mesh, Model, Shape, Transform};
 use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, TableId, TypeKey, World};
 
@@ -103,17 +103,17 @@ impl MeshExtractor {
         batch.truncate(0);
         self.transforms.clear();
         for draw in simulation.effect_draws(layer).flatten() {
-            match draw.figure() {
-                Figure::Shape(shape) => {
+            match draw.drawable() {
+                Drawable::Shape(shape) => {
                     batch.push(builtin_shape(shape), colors.linear(draw.color()));
                     self.transforms.push(draw.transform());
                 }
-                Figure::Model(path) => {
+                Drawable::Model(path) => {
                     let mut instance = [Instance { color: colors.linear(draw.color()), ..Instance::default() }];
                     matrices::set(&mut instance, &[draw.transform()]);
                     self.batcher.add(list, simulation.assets(), (MeshRef::Model(path), instance[0]), None, None);
                 }
-                Figure::Sprite { .. } => {}
+                Drawable::Sprite { .. } => {}
             }
         }
         batch.update_transforms(|first, instances| matrices::set(instances, &self.transforms[first..]));

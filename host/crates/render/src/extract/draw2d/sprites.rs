@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{BVec2, UVec2, Vec2};
-use kumiki::{Asset, Draw, Figure, Object, Space, Sprite, SpriteAnimation};
+use kumiki::{Asset, Draw, Drawable, Object, Space, Sprite, SpriteAnimation};
 use kumiki_assets::LoadState;
 use kumiki_importers::Image;
 use kumiki_world::Pose;
@@ -32,7 +32,7 @@ impl ListBuilder<'_> {
     /// It comes after the objects of its height.
     #[inline]
     pub(super) fn effect_sprite(&mut self, draw: &Draw) {
-        if let Figure::Sprite { image, columns, rows, cell, nearest } = draw.figure() {
+        if let Drawable::Sprite { image, columns, rows, cell, nearest } = draw.drawable() {
             let placement =
                 Placement { object: Object::NONE, pose: Pose::of(&draw.transform()), anchor: None, sequence: u64::MAX };
             let (color, billboard) = (draw.color(), self.space == Space::ThreeD);

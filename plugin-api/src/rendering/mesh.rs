@@ -39,7 +39,7 @@ pub enum Shape {
 /// What a [`Draw`](crate::Draw) shows, as the engine reads it.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Figure {
+pub enum Drawable {
     /// A built-in shape.
     Shape(Shape),
     /// A glTF model.

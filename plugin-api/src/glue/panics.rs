@@ -16,7 +16,7 @@ pub(super) fn install_panic_hook() {
         let print = is_linked().then(panic::take_hook);
         let hook = move |panic: &PanicHookInfo<'_>| {
             let message = panic.payload_as_str().unwrap_or("(no message)");
-            let (file, line) = panic.location().map_or(("", 0), |place| (place.file(), place.line()));
+            let (file, line) = panic.location().map_or(("", 0), |location| (location.file(), location.line()));
             (engine().report.panicked)(Text::new(plugin_of("")), Text::new(message), Text::new(file), line);
         };
         // A hook that captures nothing takes no memory, which a library would leak when it closes.
@@ -28,15 +28,15 @@ pub(super) fn install_panic_hook() {
 }
 
 #[inline(always)]
-pub(crate) fn contain(body: impl FnOnce()) -> Status {
-    contain_status(|| {
+pub(crate) fn catch_panic(body: impl FnOnce()) -> Status {
+    catch_panic_status(|| {
         body();
         Status::OK
     })
 }
 
 #[inline(always)]
-pub(crate) fn contain_status(body: impl FnOnce() -> Status) -> Status {
+pub(crate) fn catch_panic_status(body: impl FnOnce() -> Status) -> Status {
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(discard_payload)
 }
 
@@ -51,8 +51,8 @@ fn discard_payload(payload: Box<dyn std::any::Any + Send>) -> Status {
 
 #[cold]
 pub(crate) fn report(error: Error) -> Status {
-    let (status, message, place) = error.parts();
-    let (file, line) = place.map_or(("", 0), |place| (place.file(), place.line()));
+    let (status, message, location) = error.parts();
+    let (file, line) = location.map_or(("", 0), |location| (location.file(), location.line()));
     (engine().report.failed)(Text::new(message), Text::new(file), line);
     status
 }
@@ -68,7 +68,7 @@ pub unsafe fn run_callback(
 ) -> Status {
     // SAFETY: as the caller promises.
     let call = unsafe { Call::new(cx, me, data) };
-    contain_status(|| body(call).map_or_else(report, |()| Status::OK))
+    catch_panic_status(|| body(call).map_or_else(report, |()| Status::OK))
 }
 
 #[diagnostic::on_unimplemented(message = "a callback returns `Result` or nothing, not `{Self}`")]

@@ -1,13 +1,13 @@
 //! Shapes, light, materials and debug lines.
 
-mod air;
 mod debug_line;
 mod light;
 mod material;
 mod mesh;
+mod sky;
 
-pub use air::{Fog, Sky, ToneCurve, ToneMapping};
 pub use debug_line::DebugLine;
 pub use light::{AmbientLight, PointLight, Sun};
 pub use material::Material;
-pub use mesh::{Figure, Mesh, Shape};
+pub use mesh::{Drawable, Mesh, Shape};
+pub use sky::{Fog, Sky, ToneCurve, ToneMapping};
