@@ -33,7 +33,7 @@ pub use type_code::type_code;
 
 pub use crate::routine::{
     ClosureCall, CoroutineBody, EffectBody, Loop, Outline, Probe, Site, at, coroutine_call, create_coroutine,
-    create_effect, decide, effect_call, enter,
+    create_effect, effect_call, enter, record_condition,
 };
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.

@@ -1,6 +1,6 @@
 //! Running a function from its beginning, with a journal for answers, until it is back at its wait.
 
-use super::journal::{Ending, FirstReplay, Replay};
+use super::journal::{LegacyReplay, Replay, WaitOutcome};
 use super::task::{State, Task};
 use super::waits::Span;
 
@@ -9,14 +9,14 @@ const UNREACHED: &str = "the new code does not come to the wait that it had reac
 /// The journal that a new run is led through.
 pub(super) enum CatchUp {
     Sites(Replay),
-    FirstFormat(FirstReplay),
+    Legacy(LegacyReplay),
 }
 
 impl Task {
     pub fn catch_up(&mut self, progress: &[u8], outlines: &[u8]) -> Result<(), &'static str> {
         let old = match Replay::new(progress, outlines) {
             Some(replay) => CatchUp::Sites(replay),
-            None => CatchUp::FirstFormat(FirstReplay::new(progress)?),
+            None => CatchUp::Legacy(LegacyReplay::new(progress)?),
         };
         self.state.get_mut().catch_up = Some(Box::new(old));
         loop {
@@ -36,14 +36,14 @@ impl State {
     pub fn replay(&mut self) -> Option<&mut Replay> {
         match self.catch_up.as_deref_mut()? {
             CatchUp::Sites(replay) => Some(replay),
-            CatchUp::FirstFormat(_) => None,
+            CatchUp::Legacy(_) => None,
         }
     }
 
     /// Whether the old run had come to this turn by now.
-    pub fn has_come(&mut self, turn: u64) -> bool {
+    pub fn has_reached(&mut self, turn: u64) -> bool {
         let now = self.journal.turn;
-        self.replay().is_none_or(|replay| replay.has_come(turn, now))
+        self.replay().is_none_or(|replay| replay.has_reached(turn, now))
     }
 
     /// Asks for another poll within this turn, and says whether there is to be one.
@@ -60,18 +60,19 @@ impl State {
                     self.journal.turn = turn;
                     return Ok(false);
                 }
-                let old = || self.open.iter().filter(|wait| matches!(wait.ending, Ending::Open { .. }));
-                let new = || (0..self.open.len()).filter(|&place| matches!(self.open[place].ending, Ending::Unknown));
-                let past = new().find(|&place| old().all(|wait| wait.new_fork != self.open[place].new_fork));
-                if past.is_none() && old().count() == replay.open_waits {
+                let old = || self.open.iter().filter(|wait| matches!(wait.outcome, WaitOutcome::Open { .. }));
+                let new =
+                    || (0..self.open.len()).filter(|&index| matches!(self.open[index].outcome, WaitOutcome::Unknown));
+                let first_skippable = new().find(|&index| old().all(|wait| wait.new_fork != self.open[index].new_fork));
+                if first_skippable.is_none() && old().count() == replay.open_waits {
                     self.journal.turn = replay.last_turn;
                     return replay.check_path().map(|()| true);
                 }
-                let in_the_way = past.or(new().next()).ok_or(UNREACHED)?;
-                self.open[in_the_way].ending = Ending::PassedOver;
+                let to_skip = first_skippable.or(new().next()).ok_or(UNREACHED)?;
+                self.open[to_skip].outcome = WaitOutcome::Skipped;
                 Ok(false)
             }
-            CatchUp::FirstFormat(replay) => match (replay.has_moved(), replay.open_waits()) {
+            CatchUp::Legacy(replay) => match (replay.has_moved(), replay.open_waits()) {
                 (_, Some(saved))
                     if self.open.iter().map(|wait| wait.kind as u64).eq(saved.iter().map(|wait| wait[0])) =>
                 {

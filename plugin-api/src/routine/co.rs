@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::catch_up::CatchUp;
-use super::journal::{Entry, Kind, misfit};
+use super::journal::{Entry, Kind, mismatch};
 use super::task::{State, with_context, with_state};
 use crate::abi::Status;
 use crate::value::{from_bytes, require_repeatable_order, to_bytes};
@@ -94,10 +94,10 @@ impl Co {
     #[track_caller]
     pub(super) fn step<T: Field>(self, kind: Kind, step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
         let kind = if TypeId::of::<T>() == TypeId::of::<()>() { Kind::Write } else { kind };
-        let outcome = match with_state(|state| state.catch_up.is_some().then(|| state.answer(self, kind))?) {
-            Some(answer) => {
+        let outcome = match with_state(|state| state.catch_up.is_some().then(|| state.replay_step(self, kind))?) {
+            Some(replayed) => {
                 let location = Location::caller();
-                answer.map_err(|error| error.at(location))
+                replayed.map_err(|error| error.at(location))
             }
             None => with_context(step).expect("a step cannot run inside another"),
         };
@@ -115,7 +115,7 @@ impl Co {
             }
         };
         with_state(|state| {
-            state.journal.has_unseen_steps |= self.site == 0;
+            state.journal.has_untracked_steps |= self.site == 0;
             state.journal.record(self.scope, entry.with(writer.as_bytes()));
             state.scratch = writer;
         });
@@ -140,28 +140,28 @@ fn recorded_error(payload: &[u8]) -> Error {
 
 impl State {
     /// What a step gives while catching up. Gives nothing for a new read, which is to be made now.
-    fn answer<T: Field>(&mut self, co: Co, kind: Kind) -> Option<Result<T>> {
+    fn replay_step<T: Field>(&mut self, co: Co, kind: Kind) -> Option<Result<T>> {
         let is_unused = kind == Kind::Write || self.journal.is_result_unused(co.scope, co.site);
-        let first_format;
+        let legacy;
         let recorded = match self.catch_up.as_deref_mut()? {
-            CatchUp::FirstFormat(replay) => {
-                first_format = replay.step(kind != Kind::Write);
-                first_format.as_deref().map_err(|error| &**error)
+            CatchUp::Legacy(replay) => {
+                legacy = replay.step(kind != Kind::Write);
+                legacy.as_deref().map_err(|error| &**error)
             }
             CatchUp::Sites(replay) => match replay.step(co, kind) {
-                Some(past) if past.kind == Kind::Failed => Err(replay.bytes(past.payload)),
-                Some(past) => Ok(replay.bytes(past.payload)),
+                Some(recorded) if recorded.kind == Kind::Failed => Err(replay.bytes(recorded.payload)),
+                Some(recorded) => Ok(replay.bytes(recorded.payload)),
                 None if is_unused => return Some(Ok(T::initial())),
                 None if kind == Kind::Read || (kind == Kind::Run && !replay.has_lost_writes) => return None,
                 None => {
-                    misfit("it needs the result of a new step that may change the world, and that lies in its past")
+                    mismatch("it needs the result of a new step that may change the world, and that lies in its past")
                 }
             },
         };
         Some(recorded.map_err(recorded_error).map(|value| match from_bytes(value) {
             Some(value) => value,
             None if is_unused => T::initial(),
-            None => misfit("one of its steps gives another type than before"),
+            None => mismatch("one of its steps gives another type than before"),
         }))
     }
 }

@@ -6,7 +6,7 @@ use std::pin::{Pin, pin};
 use std::task::{self, Poll};
 
 use super::Co;
-use super::journal::{Ending, Entry, Kind};
+use super::journal::{Entry, Kind, WaitOutcome};
 use super::task::{try_with_state, with_state};
 use crate::Field;
 use crate::value::from_bytes;
@@ -85,7 +85,7 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
 }
 
 /// The winner's index, and whether all branches had begun by then.
-type Victory = (usize, bool);
+type RaceResult = (usize, bool);
 
 /// One `first` or `all`, as the journal and the inspector know it.
 struct Fork {
@@ -95,7 +95,7 @@ struct Fork {
     /// While catching up, a ticket if the old code lacked it.
     new: Option<u64>,
     /// While catching up, how the race ended and in which turn. An edit of the branches does not change that.
-    winner: Option<(Victory, u64)>,
+    winner: Option<(RaceResult, u64)>,
     has_waited: Cell<bool>,
 }
 
@@ -103,13 +103,13 @@ impl Fork {
     fn begin(co: Co, is_race: bool) -> Self {
         with_state(|state| {
             state.races += u32::from(is_race);
-            state.next_ticket += 1;
-            state.journal.has_unseen_steps |= co.site == 0;
+            state.next_wait_id += 1;
+            state.journal.has_untracked_steps |= co.site == 0;
             let entry = (co.scope, state.journal.begin_wait(co.scope, Entry::new(Kind::Fork, co.site, 0)));
             let (new, winner) = match state.replay().map(|replay| (replay.fork(co), replay)) {
-                Some((Ending::Unknown, _)) => (Some(state.next_ticket), None),
-                Some((Ending::Ended { turn, result }, replay)) => {
-                    (None, from_bytes(replay.bytes(result)).map(|victory| (victory, turn)))
+                Some((WaitOutcome::Unknown, _)) => (Some(state.next_wait_id), None),
+                Some((WaitOutcome::Ended { turn, result }, replay)) => {
+                    (None, from_bytes(replay.bytes(result)).map(|race_result| (race_result, turn)))
                 }
                 _ => (None, None),
             };
@@ -137,7 +137,7 @@ impl Fork {
             let wins = self.winner.is_none_or(|((winner, had_waited), turn)| {
                 // Waits that were passed over have ended in the turn in which they began.
                 let is_early = had_waited && !self.has_waited.get();
-                winner == index && state.has_come(turn) && !(is_early && state.poll_again())
+                winner == index && state.has_reached(turn) && !(is_early && state.poll_again())
             });
             if wins {
                 state.scratch.clear();

@@ -57,7 +57,7 @@ impl Fx {
         poll_fn(|_| {
             with_frame(|frame| {
                 if frame.status != Some(Status::RESTARTED) {
-                    frame.status = Some(call.0.hand_to(&mut frame.canvas.restart));
+                    frame.status = Some(call.0.write_restart(&mut frame.canvas.restart));
                 }
             });
             Poll::Pending

@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::Poll;
 
 use super::Co;
-use super::journal::{Entry, Kind, Outline, misfit};
+use super::journal::{Entry, Kind, Outline, mismatch};
 use super::locals::Locals;
 use super::task::{State, try_with_state, with_state};
 
@@ -22,7 +22,7 @@ pub fn at(co: Co, site: u32) -> Co {
 /// Begins a call of an outlined function.
 pub fn enter(caller: Co, outline: &'static Outline) -> Co {
     with_state(|state| {
-        state.journal.has_unseen_steps |= caller.site == 0;
+        state.journal.has_untracked_steps |= caller.site == 0;
         let scope = state.journal.begin_call(caller.scope, caller.site, outline);
         if let Some(replay) = state.replay() {
             replay.begin_call(caller, scope, outline);
@@ -49,7 +49,7 @@ impl ClosureCall {
     #[inline]
     pub fn site_or(own: Co) -> Co {
         with_state(|state| {
-            state.journal.has_unseen_steps |= state.closure_caller.is_none();
+            state.journal.has_untracked_steps |= state.closure_caller.is_none();
             state.closure_caller.unwrap_or(own)
         })
     }
@@ -64,7 +64,7 @@ impl Drop for ClosureCall {
 
 /// Records whether a condition holds. While catching up, it gives what the condition gave then.
 #[inline]
-pub fn decide(co: Co, holds: bool) -> bool {
+pub fn record_condition(co: Co, holds: bool) -> bool {
     with_state(|state| {
         let holds = state.replay().and_then(|replay| replay.condition(co)).unwrap_or(holds);
         state.journal.record(co.scope, Entry::new(Kind::Condition, co.site, holds.into()));
@@ -92,7 +92,7 @@ impl Loop {
     pub async fn begin(co: Co) -> Self {
         let (this, turn) = with_state(|state| Self::new(state, co));
         // Beside other branches, it must not get ahead by the rounds that it no longer takes.
-        poll_fn(|_| if with_state(|state| state.has_come(turn)) { Poll::Ready(()) } else { Poll::Pending }).await;
+        poll_fn(|_| if with_state(|state| state.has_reached(turn)) { Poll::Ready(()) } else { Poll::Pending }).await;
         this
     }
 
@@ -101,8 +101,8 @@ impl Loop {
         let old = state.replay().and_then(|replay| replay.begin_loop(co, scope));
         let is_replayed_in_part = old.zip(state.replay()).is_some_and(|(old, replay)| replay.is_waiting_in(old));
         let dropped = old.zip(state.replay()).and_then(|(old, replay)| {
-            let (past, rounds) = replay.dropped_rounds(old)?;
-            Some((Some(replay.bytes(past.payload).into()), past.number, rounds))
+            let (recorded, rounds) = replay.dropped_rounds(old)?;
+            Some((Some(replay.bytes(recorded.payload).into()), recorded.number, rounds))
         });
         let (saved, turn, rounds) = dropped.unwrap_or_default();
         let co = Co::new(scope, co.site);
@@ -137,18 +137,18 @@ impl Loop {
     ) -> Option<I::Item> {
         self.is_replayed_in_part = self.is_replayed_in_part && with_state(|state| state.replay().is_some());
         if self.is_replayed_in_part && std::any::type_name::<I>().contains("collections::hash") {
-            misfit(
+            mismatch(
                 "it loops over a `HashMap` or `HashSet`, whose order differs from run to run; use an `IndexMap` or `IndexSet`",
             );
         }
-        let place = std::mem::take(&mut self.skipped) as usize;
+        let index = std::mem::take(&mut self.skipped) as usize;
         let old = self.old.and_then(|_| with_state(|state| state.replay()?.item(round)));
         let item = match old.zip(exact_len(items)) {
-            Some(((old, after), len)) if self.is_replayed_in_part && len != place + 1 + after => {
+            Some(((old, after), len)) if self.is_replayed_in_part && len != index + 1 + after => {
                 let is_it = |item: &I::Item| fingerprint(item).is_none_or(|new| new == old);
-                Some(self.find_item(items, [place, len.checked_sub(after + 1).unwrap_or(place)], is_it))
+                Some(self.find_item(items, [index, len.checked_sub(after + 1).unwrap_or(index)], is_it))
             }
-            _ => items.nth(place),
+            _ => items.nth(index),
         };
         let known = item.as_ref().and_then(fingerprint).zip(exact_len(items).and_then(|it| u32::try_from(it).ok()));
         let has_ended = with_state(|state| {
@@ -169,18 +169,18 @@ impl Loop {
     fn find_item<I: Iterator>(
         &mut self,
         items: &mut I,
-        places: [usize; 2],
+        indices: [usize; 2],
         is_it: impl Fn(&I::Item) -> bool,
     ) -> I::Item {
         let mut taken = 0;
-        for place in [places[0].min(places[1]), places[0].max(places[1])] {
-            if let Some(item) = place.checked_sub(taken).and_then(|skipped| items.nth(skipped)).filter(&is_it) {
-                self.rounds = self.rounds + place as u64 - places[0] as u64;
+        for index in [indices[0].min(indices[1]), indices[0].max(indices[1])] {
+            if let Some(item) = index.checked_sub(taken).and_then(|skipped| items.nth(skipped)).filter(&is_it) {
+                self.rounds = self.rounds + index as u64 - indices[0] as u64;
                 return item;
             }
-            taken = place + 1;
+            taken = index + 1;
         }
-        misfit("the list of one of its loops has changed, and the item that it had reached is not found")
+        mismatch("the list of one of its loops has changed, and the item that it had reached is not found")
     }
 
     /// `changed` names the locals that the loop can change.
@@ -191,11 +191,11 @@ impl Loop {
 
     #[inline]
     pub fn keep(&mut self, locals: Locals) {
-        let (writer, is_whole) = locals.finish();
+        let (writer, is_complete) = locals.finish();
         try_with_state(|state| {
-            let is_whole = is_whole && !state.journal.has_unseen_steps;
+            let is_complete = is_complete && !state.journal.has_untracked_steps;
             // Rounds that an earlier build has dropped stay dropped.
-            if self.saved.take().is_some() || is_whole {
+            if self.saved.take().is_some() || is_complete {
                 state.journal.clear(self.co.scope);
                 state
                     .journal
@@ -203,7 +203,7 @@ impl Loop {
                 self.rounds_kept = 0;
             }
             let rounds = writer.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
-            self.rounds_to_keep = if is_whole { rounds } else { usize::MAX };
+            self.rounds_to_keep = if is_complete { rounds } else { usize::MAX };
             state.scratch = writer;
         });
     }

@@ -8,7 +8,7 @@ use std::fmt::{self, Debug, Write};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::journal::misfit;
+use super::journal::mismatch;
 use crate::Field;
 use crate::value::{Reader, Value, Writer, to_bytes};
 
@@ -20,40 +20,40 @@ pub struct Locals {
     saved: Vec<Vec<Value>>,
     out: Writer,
     /// The rounds so far have left nothing behind but what is written.
-    is_whole: bool,
+    is_complete: bool,
 }
 
 impl Locals {
     #[inline]
     pub(super) fn new(names: &'static [&'static str], saved: Option<&[u8]>, mut out: Writer) -> Self {
         out.clear();
-        Self { names, saved: saved.map(|saved| by_name(names, saved)).unwrap_or_default(), out, is_whole: true }
+        Self { names, saved: saved.map(|saved| by_name(names, saved)).unwrap_or_default(), out, is_complete: true }
     }
 
     /// For a loop that changes something which cannot be recorded.
     #[inline]
     pub fn keep_rounds(&mut self) {
-        self.is_whole = false;
+        self.is_complete = false;
     }
 
     /// For a local that the loop changes and that cannot be reached between its rounds.
     #[inline]
-    pub fn is_out_of_reach(&mut self, index: usize) {
+    pub fn mark_unreachable(&mut self, index: usize) {
         if self.saved.get(index).is_some_and(|parts| !parts.is_empty()) {
-            self.unfit(index, "can no longer be given its old value");
+            self.fail(index, "can no longer be given its old value");
         }
         self.keep_rounds();
     }
 
     #[inline]
     pub(super) fn finish(self) -> (Writer, bool) {
-        let is_whole = self.is_whole && !self.out.has_skipped();
-        (self.out, is_whole)
+        let is_complete = self.is_complete && !self.out.has_skipped();
+        (self.out, is_complete)
     }
 
     #[cold]
-    fn unfit(&self, index: usize, why: &str) -> ! {
-        misfit(format!("its local `{}` {why}", split(self.names[index]).0.join(".")))
+    fn fail(&self, index: usize, why: &str) -> ! {
+        mismatch(format!("its local `{}` {why}", split(self.names[index]).0.join(".")))
     }
 }
 
@@ -83,10 +83,10 @@ fn by_name(names: &[&str], saved: &[u8]) -> Vec<Vec<Value>> {
         others.extend((!is_claimed).then_some((uses, value)));
     }
     for (name, found) in names.iter().zip(&mut found).filter(|(_, found)| found.is_empty()) {
-        found.extend(others.iter().position(|it| it.0 == split(name).1).map(|place| others.remove(place).1));
+        found.extend(others.iter().position(|it| it.0 == split(name).1).map(|index| others.remove(index).1));
     }
     if !others.is_empty() && found.iter().any(Vec::is_empty) {
-        misfit(
+        mismatch(
             "some locals of one of its loops have gone and others have come, so it cannot be told which were renamed",
         );
     }
@@ -116,12 +116,12 @@ impl<T: ?Sized> Probe<T> {
 
 impl<T: Field> Probe<T> {
     #[inline]
-    pub fn is_changed(&self, locals: &mut Locals, index: usize, local: &mut T) {
+    pub fn on_write(&self, locals: &mut Locals, index: usize, local: &mut T) {
         for saved in locals.saved.get(index).into_iter().flatten().map(to_bytes) {
             let mut input = Reader::new(&saved);
             input.read_into(local);
             if input.lost() > 0 {
-                locals.unfit(index, "has another type than before");
+                locals.fail(index, "has another type than before");
             }
         }
         locals.out.text(locals.names[index]);
@@ -129,7 +129,7 @@ impl<T: Field> Probe<T> {
     }
 
     #[inline(always)]
-    pub fn is_read(&self, _: &mut Locals) {}
+    pub fn on_read(&self, _: &mut Locals) {}
 }
 
 impl<T: Debug> Probe<T> {
@@ -159,7 +159,7 @@ impl Write for Fingerprint {
 
 impl<T: Clone + Sync> Plain<T> {
     #[inline(always)]
-    pub fn is_read(&self, _: &mut Locals) {}
+    pub fn on_read(&self, _: &mut Locals) {}
 }
 
 impl<T: ?Sized> Other<T> {
@@ -168,11 +168,11 @@ impl<T: ?Sized> Other<T> {
         None
     }
 
-    pub fn is_changed(&self, locals: &mut Locals, index: usize, _: &mut T) {
-        locals.is_out_of_reach(index);
+    pub fn on_write(&self, locals: &mut Locals, index: usize, _: &mut T) {
+        locals.mark_unreachable(index);
     }
 
-    pub fn is_read(&self, locals: &mut Locals) {
+    pub fn on_read(&self, locals: &mut Locals) {
         locals.keep_rounds();
     }
 }

@@ -18,7 +18,7 @@ pub use co::Co;
 pub use combine::First;
 pub use draw::Draw;
 pub use effect::{EffectBody, Fx, create_effect};
-pub use flow::{ClosureCall, Loop, at, decide, enter};
+pub use flow::{ClosureCall, Loop, at, enter, record_condition};
 pub use journal::{Outline, Site};
 pub use locals::Probe;
 pub(crate) use task::COROUTINE_TASKS;
@@ -47,35 +47,35 @@ pub struct CoroutineHeld {
 
 /// A `#[kumiki::coroutine]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.start` or `co.restart`"]
-pub struct CoroutineCall(pub(crate) Launch);
+pub struct CoroutineCall(pub(crate) RoutineCall);
 
 /// An `#[effect]` function with its arguments.
 #[must_use = "nothing happens until it is given to `cx.play` or `fx.restart`"]
-pub struct EffectCall(pub(crate) Launch);
+pub struct EffectCall(pub(crate) RoutineCall);
 
 /// `id` is the static that the engine fills in for the function.
 pub fn coroutine_call(id: &'static AtomicU32, arguments: &impl CoroutineBody) -> CoroutineCall {
-    CoroutineCall(Launch { id, arguments: to_bytes(arguments) })
+    CoroutineCall(RoutineCall { id, arguments: to_bytes(arguments) })
 }
 
 /// `id` is the static that the engine fills in for the function.
 pub fn effect_call(id: &'static AtomicU32, arguments: &impl EffectBody) -> EffectCall {
-    EffectCall(Launch { id, arguments: to_bytes(arguments) })
+    EffectCall(RoutineCall { id, arguments: to_bytes(arguments) })
 }
 
 /// A first run and a run after a reload both start from the arguments in the value form.
-pub(crate) struct Launch {
+pub(crate) struct RoutineCall {
     /// It is read only at the start, because a `Default` can make a call before the engine has filled it in.
     id: &'static AtomicU32,
     pub arguments: Vec<u8>,
 }
 
-impl Launch {
+impl RoutineCall {
     pub fn routine(&self) -> u32 {
         self.id.load(Ordering::Relaxed)
     }
 
-    fn hand_to(&self, restart: &mut Restart<'_>) -> Status {
+    fn write_restart(&self, restart: &mut Restart<'_>) -> Status {
         restart.routine = self.routine();
         restart.arguments.append(&self.arguments);
         Status::RESTARTED

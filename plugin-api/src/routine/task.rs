@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::task::{self, Poll, Waker};
 
 use super::catch_up::CatchUp;
-use super::journal::{Journal, Misfit};
+use super::journal::{Journal, Mismatch};
 use super::waits::{OpenWait, WaitKind};
-use super::{Co, FOREIGN_FUTURE, Launch};
+use super::{Co, FOREIGN_FUTURE, RoutineCall};
 use crate::abi::routines::{Clock, CoroutineCode, CoroutineTasks, RawTask, Resume, STEP_LIMIT, Waiting};
 use crate::abi::{RawContext, Sink, Slice, Status};
 use crate::glue::{Call, IntoResult, catch_panic, catch_panic_status, engine, report};
@@ -40,16 +40,16 @@ pub(super) struct State {
     pub catch_up: Option<Box<CatchUp>>,
     /// Oldest first.
     pub open: Vec<OpenWait>,
-    pub next_ticket: u64,
+    pub next_wait_id: u64,
     /// How many `first`s it is within.
     pub races: u32,
     /// While catching up, the ticket of the outermost `first` or `all` around the running code that the old code lacked.
     pub new_fork: Option<u64>,
     /// Whether a wait has ended in this poll.
-    pub has_gone_on: bool,
+    pub has_advanced: bool,
     /// Whether the last poll came to one of the engine's waits.
     pub has_waited: bool,
-    pub restart: Option<Launch>,
+    pub restart: Option<RoutineCall>,
     /// Kept so that recording a value allocates nothing.
     pub scratch: Writer,
     pub closure_caller: Option<Co>,
@@ -90,7 +90,7 @@ pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Optio
 
 /// See [`crate::abi::routines::RoutineCode::create`].
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
-    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_blind, describe };
+    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_without_outlines, describe };
     require_repeatable_order::<A, A>();
     catch_panic(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
@@ -111,7 +111,7 @@ unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, turn: &mut Resum
     task.state.get_mut().begin_turn(cx, turn);
     let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
         (Poll::Ready(result), _) => result.map_or_else(report, |()| Status::FINISHED),
-        (_, State { restart: Some(launch), .. }) => launch.hand_to(&mut turn.restart),
+        (_, State { restart: Some(call), .. }) => call.write_restart(&mut turn.restart),
         (_, State { has_waited: false, .. }) => report(Error::without_location(FOREIGN_FUTURE)),
         _ => Status::OK,
     });
@@ -154,7 +154,7 @@ unsafe extern "C" fn catch_up(
 }
 
 /// Without outlines and the world, it fits only code that is unchanged.
-unsafe extern "C" fn catch_up_blind(task: *mut c_void, me: Object, progress: Slice<'_, u8>) -> Status {
+unsafe extern "C" fn catch_up_without_outlines(task: *mut c_void, me: Object, progress: Slice<'_, u8>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().me = me;
@@ -180,7 +180,7 @@ impl Task {
             }
         }
         let state = self.state.get_mut();
-        (state.has_waited, state.has_gone_on) = (false, false);
+        (state.has_waited, state.has_advanced) = (false, false);
         CURRENT.store((&raw const self.state).cast_mut(), Ordering::Relaxed);
         let _running = Running;
         self.future.as_mut().poll(&mut task::Context::from_waker(Waker::noop()))
@@ -190,8 +190,8 @@ impl Task {
         catch_panic_status(|| match panic::catch_unwind(AssertUnwindSafe(|| self.catch_up(progress, outlines))) {
             Ok(Ok(())) => Status::OK,
             Ok(Err(why)) => report(Error::without_location(why)),
-            Err(payload) => match payload.downcast::<Misfit>() {
-                Ok(misfit) => report(Error::without_location(&misfit.0)),
+            Err(payload) => match payload.downcast::<Mismatch>() {
+                Ok(mismatch) => report(Error::without_location(&mismatch.0)),
                 Err(payload) => panic::resume_unwind(payload),
             },
         })

@@ -24,17 +24,17 @@ impl Co {
         ease: Ease,
     ) -> impl Future<Output = Result> {
         // An `async fn` cannot track its caller.
-        let place = Location::caller();
-        async move { self.glide(field, to, seconds, ease, place).await.map_err(|error| error.at(place)) }
+        let location = Location::caller();
+        async move { self.run_tween(field, to, seconds, ease, location).await.map_err(|error| error.at(location)) }
     }
 
-    async fn glide<C: Component, T: Tween>(
+    async fn run_tween<C: Component, T: Tween>(
         self,
         field: impl Fn(&mut C) -> &mut T + Sync,
         to: T,
         seconds: f32,
         ease: Ease,
-        place: &'static Location<'static>,
+        location: &'static Location<'static>,
     ) -> Result {
         let from = self.step(Kind::Read, |cx, me| Ok(*field(&mut *cx.get_mut(me)?)))?;
         self.wait(WaitKind::Tween, ticks(seconds), |Check { wait, now, is_first }| {
@@ -46,7 +46,7 @@ impl Co {
             with_context(|cx, me| cx.get_mut(me).map(|mut component| *field(&mut component) = value).is_err())?
                 .then_some(())
         })
-        .at(place)
+        .at(location)
         .await;
         self.edit(|component| *field(component) = to)
     }
@@ -143,9 +143,9 @@ impl Ease {
             |t| 1.0 - bounce(1.0 - t),
         ];
         // After `Linear`, the variants come in threes, in the order of the curves above.
-        let Some(place) = (self as usize).checked_sub(1) else { return time };
-        let start = STARTS[place / 3];
-        match place % 3 {
+        let Some(index) = (self as usize).checked_sub(1) else { return time };
+        let start = STARTS[index / 3];
+        match index % 3 {
             0 => start(time),
             1 => 1.0 - start(1.0 - time),
             _ if time < 0.5 => start(time * 2.0) / 2.0,

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{self, Poll};
 
 use super::catch_up::CatchUp;
-use super::journal::{Ending, Entry, Kind, misfit};
+use super::journal::{Entry, Kind, WaitOutcome, mismatch};
 use super::task::{State, try_with_state, with_context, with_state};
 use super::{Co, Coroutine};
 use crate::abi::Sink;
@@ -30,13 +30,13 @@ pub(super) enum WaitKind {
 }
 
 pub(super) struct OpenWait {
-    ticket: u64,
+    wait_id: u64,
     pub kind: WaitKind,
     pub span: Span,
     /// Its scope in the journal, and its place among that scope's waits.
     pub entry: (u32, u32),
     /// These two matter only while catching up.
-    pub ending: Ending,
+    pub outcome: WaitOutcome,
     pub new_fork: Option<u64>,
     origin: Origin,
 }
@@ -51,14 +51,14 @@ pub(super) struct Span {
 /// What only the inspector wants to know of a wait.
 #[derive(Clone, Copy)]
 struct Origin {
-    place: &'static Location<'static>,
+    location: &'static Location<'static>,
     /// A function, because a binding's id changes whenever any plugin is loaded.
     message: Option<fn() -> u32>,
 }
 
 impl OpenWait {
     pub fn info(&self) -> WaitInfo {
-        let (Origin { place, message }, due) = (self.origin, self.span.due);
+        let (Origin { location, message }, due) = (self.origin, self.span.due);
         let awaited = match self.kind {
             WaitKind::Frames => Awaited::Frames { frame: due },
             WaitKind::Seconds => Awaited::Seconds { tick: due },
@@ -69,7 +69,7 @@ impl OpenWait {
             WaitKind::Gone => Awaited::Gone,
             WaitKind::Coroutine => Awaited::Coroutine,
         };
-        WaitInfo { awaited, file: place.file().to_owned(), line: place.line() }
+        WaitInfo { awaited, file: location.file().to_owned(), line: location.line() }
     }
 }
 
@@ -86,7 +86,7 @@ pub(super) struct Check {
 pub(super) struct Wait<T, F> {
     kind: WaitKind,
     length: u64,
-    ticket: Option<u64>,
+    wait_id: Option<u64>,
     co: Co,
     origin: Origin,
     check: F,
@@ -96,8 +96,8 @@ pub(super) struct Wait<T, F> {
 impl<T, F> Wait<T, F> {
     /// For a wait that is made in an `async` block, which cannot track its caller.
     #[inline]
-    pub fn at(mut self, place: &'static Location<'static>) -> Self {
-        self.origin.place = place;
+    pub fn at(mut self, location: &'static Location<'static>) -> Self {
+        self.origin.location = location;
         self
     }
 
@@ -116,24 +116,24 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<T> {
         let this = self.get_mut();
-        let (is_first, is_quiet) = (this.ticket.is_none(), size_of::<T>() == 0 && this.kind != WaitKind::Message);
-        let (place, live) = with_state(|state| {
-            let ticket =
-                *this.ticket.get_or_insert_with(|| state.open_wait(this.co, this.kind, this.length, this.origin));
-            let place = state.place_of(ticket).expect("a wait is awaited by the coroutine that made it");
-            (place, state.catch_up.is_none().then(|| Check { wait: state.open[place].span, now: state.now, is_first }))
+        let (is_first, is_quiet) = (this.wait_id.is_none(), size_of::<T>() == 0 && this.kind != WaitKind::Message);
+        let (index, live) = with_state(|state| {
+            let wait_id =
+                *this.wait_id.get_or_insert_with(|| state.open_wait(this.co, this.kind, this.length, this.origin));
+            let index = state.index_of(wait_id).expect("a wait is awaited by the coroutine that made it");
+            (index, state.catch_up.is_none().then(|| Check { wait: state.open[index].span, now: state.now, is_first }))
         });
         let result = match live {
             Some(check) => (this.check)(check),
-            None => with_state(|state| state.replay_wait(this.co, place, is_first, is_quiet)),
+            None => with_state(|state| state.replay_wait(this.co, index, is_first, is_quiet)),
         };
         let Some(result) = result else {
             with_state(|state| state.has_waited = true);
             return Poll::Pending;
         };
         let encoded = if is_quiet { Vec::new() } else { to_bytes(&result) };
-        with_state(|state| state.end_wait(place, is_first, &encoded));
-        this.ticket = None;
+        with_state(|state| state.end_wait(index, is_first, &encoded));
+        this.wait_id = None;
         Poll::Ready(result)
     }
 }
@@ -141,15 +141,15 @@ impl<T: Field, F: FnMut(Check) -> Option<T>> Future for Wait<T, F> {
 impl<T, F> Drop for Wait<T, F> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(ticket) = self.ticket {
-            abandon(ticket);
+        if let Some(wait_id) = self.wait_id {
+            cancel(wait_id);
         }
     }
 }
 
 #[cold]
-fn abandon(ticket: u64) {
-    try_with_state(|state| state.place_of(ticket).map(|place| state.open.remove(place)));
+fn cancel(wait_id: u64) {
+    try_with_state(|state| state.index_of(wait_id).map(|index| state.open.remove(index)));
 }
 
 impl State {
@@ -161,54 +161,52 @@ impl State {
             _ => (self.now.frames, length),
         };
         let new_fork = self.new_fork;
-        let ending = match self.replay().map(|replay| replay.wait(co, kind as u8)) {
+        let outcome = match self.replay().map(|replay| replay.wait(co, kind as u8)) {
             // An old branch gets here only if it had ended, or waited further on.
-            Some(Ending::Unknown) if new_fork.is_none() => Ending::PassedOver,
-            ending => ending.unwrap_or_default(),
+            Some(WaitOutcome::Unknown) if new_fork.is_none() => WaitOutcome::Skipped,
+            outcome => outcome.unwrap_or_default(),
         };
-        let span = match ending {
-            Ending::Open { begun, due } => Span { begun, due },
+        let span = match outcome {
+            WaitOutcome::Open { begun, due } => Span { begun, due },
             _ => Span { begun, due: begun.saturating_add(length) },
         };
-        self.journal.has_unseen_steps |= co.site == 0;
+        self.journal.has_untracked_steps |= co.site == 0;
         let entry = (co.scope, self.journal.begin_wait(co.scope, Entry::new(Kind::Wait, co.site, kind as u64)));
-        self.next_ticket += 1;
-        self.open.push(OpenWait { ticket: self.next_ticket, kind, span, entry, ending, new_fork, origin });
-        self.next_ticket
+        self.next_wait_id += 1;
+        self.open.push(OpenWait { wait_id: self.next_wait_id, kind, span, entry, outcome, new_fork, origin });
+        self.next_wait_id
     }
 
     #[inline]
-    fn place_of(&self, ticket: u64) -> Option<usize> {
-        self.open.binary_search_by_key(&ticket, |wait| wait.ticket).ok()
+    fn index_of(&self, wait_id: u64) -> Option<usize> {
+        self.open.binary_search_by_key(&wait_id, |wait| wait.wait_id).ok()
     }
 
     #[inline]
-    fn end_wait(&mut self, place: usize, is_first: bool, result: &[u8]) {
+    fn end_wait(&mut self, index: usize, is_first: bool, result: &[u8]) {
         // A resumption in which no wait ends leaves no trace, so a load changes nothing in what is recorded.
-        if !is_first && self.replay().is_none() && !std::mem::replace(&mut self.has_gone_on, true) {
+        if !is_first && self.replay().is_none() && !std::mem::replace(&mut self.has_advanced, true) {
             self.journal.turn += 1;
         }
-        let (scope, entry) = self.open.remove(place).entry;
+        let (scope, entry) = self.open.remove(index).entry;
         self.journal.end_wait(scope, entry, result);
     }
 
     /// The wait's result, if the old run had it by now.
-    fn replay_wait<T: Field>(&mut self, co: Co, place: usize, is_first: bool, is_quiet: bool) -> Option<T> {
+    fn replay_wait<T: Field>(&mut self, co: Co, index: usize, is_first: bool, is_quiet: bool) -> Option<T> {
         let is_unused = size_of::<T>() == 0 || self.journal.is_result_unused(co.scope, co.site);
-        let OpenWait { kind, ending, .. } = &mut self.open[place];
-        let result = match (self.catch_up.as_deref_mut()?, ending) {
-            (CatchUp::FirstFormat(replay), _) => {
-                from_bytes(&replay.end_wait(*kind as u8, place, is_first, is_quiet)?)
+        let OpenWait { kind, outcome, .. } = &mut self.open[index];
+        let result = match (self.catch_up.as_deref_mut()?, outcome) {
+            (CatchUp::Legacy(replay), _) => from_bytes(&replay.end_wait(*kind as u8, index, is_first, is_quiet)?),
+            (CatchUp::Sites(replay), WaitOutcome::Ended { turn, result }) => {
+                replay.has_reached(*turn, self.journal.turn).then(|| from_bytes(replay.bytes(*result)))?
             }
-            (CatchUp::Sites(replay), Ending::Ended { turn, result }) => {
-                replay.has_come(*turn, self.journal.turn).then(|| from_bytes(replay.bytes(*result)))?
-            }
-            (_, Ending::PassedOver) if is_unused => return Some(T::initial()),
-            (_, Ending::PassedOver) => misfit("it needs the result of a new wait that lies in its past"),
+            (_, WaitOutcome::Skipped) if is_unused => return Some(T::initial()),
+            (_, WaitOutcome::Skipped) => mismatch("it needs the result of a new wait that lies in its past"),
             _ => return None,
         };
         let result = result.or_else(|| is_unused.then(T::initial));
-        Some(result.unwrap_or_else(|| misfit("one of its waits gives another type than before")))
+        Some(result.unwrap_or_else(|| mismatch("one of its waits gives another type than before")))
     }
 }
 
@@ -231,8 +229,8 @@ impl Co {
         length: u64,
         check: F,
     ) -> Wait<T, F> {
-        let origin = Origin { place: Location::caller(), message: None };
-        Wait { kind, length, ticket: None, co: self, origin, check, result: PhantomData }
+        let origin = Origin { location: Location::caller(), message: None };
+        Wait { kind, length, wait_id: None, co: self, origin, check, result: PhantomData }
     }
 
     /// Waits for the next frame.
@@ -267,19 +265,19 @@ impl Co {
     /// Waits until `condition` holds. It is asked once a frame, from the next one on.
     #[track_caller]
     pub fn until(self, condition: impl Fn(&Context, Object) -> Result<bool> + Sync) -> impl Future<Output = Result> {
-        let place = Location::caller();
+        let location = Location::caller();
         async move {
             let mut failure = None;
             self.wait(WaitKind::Until, 0, |check| {
                 let holds = if check.is_first { Ok(false) } else { with_context(&condition)? };
                 holds.map_err(|error| failure = Some(error)).unwrap_or(true).then_some(())
             })
-            .at(place)
+            .at(location)
             .await;
             // An error out of the journal has no place of its own.
             let is_live = failure.is_some();
             self.step(Kind::Write, |_, _| failure.map_or(Ok(()), Err))
-                .map_err(|error| if is_live { error } else { error.at(place) })
+                .map_err(|error| if is_live { error } else { error.at(location) })
         }
     }
 

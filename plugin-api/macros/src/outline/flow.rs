@@ -24,10 +24,10 @@ impl Outliner {
         }
         // One of constants alone that leads to no step is itself a constant, and a change to it applies at once.
         let is_constant =
-            !self.around.has_steps_below && !text.iter().any(|word| self.locals.has(word) || *word == self.co);
-        if !self.around.is_computing && !is_constant {
+            !self.context.guards_steps && !text.iter().any(|word| self.locals.has(word) || *word == self.co);
+        if !self.context.is_untracked && !is_constant {
             let co = self.site("CONDITION", hash(["if"]), &text);
-            *condition = parse_quote!(::kumiki::glue::decide(#co, #condition));
+            *condition = parse_quote!(::kumiki::glue::record_condition(#co, #condition));
         }
     }
 
@@ -38,7 +38,7 @@ impl Outliner {
             Expr::If(branch) => {
                 let head = shape(&words(&branch.cond));
                 self.within(
-                    |around| around.has_steps_below = has_steps,
+                    |context| context.guards_steps = has_steps,
                     |this| {
                         this.visit_condition(&mut branch.cond);
                         this.nest(head, |this| this.visit_block_mut(&mut branch.then_branch));
@@ -53,7 +53,7 @@ impl Outliner {
                 let source = self.visit_source(&quote!(#(#patterns)*), &mut choice.expr);
                 for arm in &mut choice.arms {
                     self.nest(shape(&words(&arm.pat)), |this| {
-                        this.around.cfgs.extend(tokens::conditions(arm));
+                        this.context.cfgs.extend(tokens::conditions(arm));
                         this.locals.bind(&arm.pat, Some(&source));
                         if let Pat::Guard(guarded) = &mut arm.pat {
                             this.visit_condition(&mut guarded.guard);
@@ -83,7 +83,7 @@ impl Outliner {
             Expr::While(syn::ExprWhile { cond, .. }) => quote!(#cond #body),
             _ => quote!(#body),
         };
-        if self.around.is_computing || tokens::count(&repeated, &self.co) + tokens::count(&repeated, "await") == 0 {
+        if self.context.is_untracked || tokens::count(&repeated, &self.co) + tokens::count(&repeated, "await") == 0 {
             return self.within(|_| {}, |this| this.visit_plain_loop(whole));
         }
         let [this, items, locals] = ["__loop", "__items", "__locals"].map(|name| Ident::new(name, Span::mixed_site()));
@@ -97,7 +97,7 @@ impl Outliner {
             opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
             item_probe = Some(match is_lazy {
                 true => quote!(#locals.keep_rounds();),
-                false => quote!(::kumiki::glue::Probe::of_items(&#items).is_read(&mut #locals);),
+                false => quote!(::kumiki::glue::Probe::of_items(&#items).on_read(&mut #locals);),
             });
         }
         let (co, mut round) = (self.site("LOOP", hash(["loop"]), &text), quote!());
@@ -106,7 +106,7 @@ impl Outliner {
             match &mut head {
                 Expr::ForLoop(syn::ExprForLoop { pat, .. }) => outliner.locals.bind(pat, source.as_ref()),
                 Expr::While(syn::ExprWhile { cond, .. }) => {
-                    outliner.around.has_steps_below = true;
+                    outliner.context.guards_steps = true;
                     outliner.visit_condition(cond);
                 }
                 _ => {}
@@ -156,7 +156,7 @@ impl Outliner {
         if let Expr::ForLoop(plain) = whole {
             self.bind(&plain.pat, Some(&mut plain.expr));
         }
-        self.around.is_computing = true;
+        self.context.is_untracked = true;
         match whole {
             Expr::While(syn::ExprWhile { cond, body, .. }) => {
                 self.visit_condition(cond);
@@ -172,9 +172,9 @@ impl Outliner {
     /// Visits what lies under a branch or a loop.
     fn nest(&mut self, head: u32, visit: impl FnOnce(&mut Self)) {
         self.within(
-            |around| {
-                around.parent =
-                    hash([around.parent, head].map(|part| part.to_string())) << 8 | around.parent.wrapping_add(1) & 0xff
+            |context| {
+                context.parent = hash([context.parent, head].map(|part| part.to_string())) << 8
+                    | context.parent.wrapping_add(1) & 0xff
             },
             visit,
         );

@@ -11,7 +11,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
-use super::tokens::{count, mentions, shape, words};
+use super::tokens::{count, count_uses, shape, words};
 
 /// In rising order of what it may do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +49,7 @@ struct Local {
 #[derive(Clone, Default)]
 pub struct Source {
     /// The locals that it may borrow from.
-    pub lenders: Vec<usize>,
+    pub borrows_from: Vec<usize>,
     pub may_hold_mut: bool,
     pub is_closure: bool,
     /// It has a closure or an `async` block that uses `co`.
@@ -66,7 +66,7 @@ pub struct Source {
 pub struct OpenSource {
     source: Source,
     /// Where its lenders begin, unless it cannot borrow.
-    first_lent: Option<usize>,
+    first_borrowed: Option<usize>,
     changes_before: usize,
     has_async: bool,
 }
@@ -75,7 +75,7 @@ pub struct OpenSource {
 struct Place {
     local: usize,
     expression: TokenStream,
-    how: Use,
+    usage: Use,
     /// The `cfg` conditions of each use.
     cfgs: Vec<TokenStream>,
 }
@@ -104,7 +104,7 @@ pub struct Locals {
     /// Counts the uses that may change a local.
     changes: usize,
     /// Each local that has been used in a way that may borrow it.
-    lent: Vec<usize>,
+    borrowed: Vec<usize>,
 }
 
 impl Locals {
@@ -117,7 +117,7 @@ impl Locals {
             first_inner_loop: 0,
             left: Vec::new(),
             changes: 0,
-            lent: Vec::new(),
+            borrowed: Vec::new(),
         }
     }
 
@@ -127,7 +127,7 @@ impl Locals {
 
     pub fn forget_from(&mut self, count: usize) {
         self.bound.truncate(count);
-        self.lent.retain(|&local| local < count);
+        self.borrowed.retain(|&local| local < count);
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -173,7 +173,7 @@ impl Locals {
         const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
         let (patterns, text) = (words(patterns), words(source));
         let is_result =
-            matches!(source, Expr::Try(_) | Expr::Await(_)) && mentions(&text, "|") + mentions(&text, "async") > 0;
+            matches!(source, Expr::Try(_) | Expr::Await(_)) && count_uses(&text, "|") + count_uses(&text, "async") > 0;
         let is_scalar =
             matches!(&patterns[..], [.., colon, ty] if colon == ":" && SCALARS.split(' ').any(|it| it == ty));
         let is_plain = is_result || is_scalar || matches!(source, Expr::Binary(_) | Expr::Range(_));
@@ -187,20 +187,20 @@ impl Locals {
             is_closure: matches!(source, Expr::Closure(_)),
             is_result,
             keeps_rounds: !is_plain && (text.iter().any(is_cell) || named().any(|it| it.keeps_rounds)),
-            is_untyped: mentions(&patterns, ":") + mentions(&text, "<") == 0
+            is_untyped: count_uses(&patterns, ":") + count_uses(&text, "<") == 0
                 && text.len() <= 6
                 && CONTAINERS.split(' ').any(|it| it == text[0]),
             ..Source::default()
         };
-        let (first_lent, has_async) = ((!is_plain).then_some(self.lent.len()), mentions(&text, "async") > 0);
-        OpenSource { source, first_lent, changes_before: self.changes, has_async }
+        let (first_borrowed, has_async) = ((!is_plain).then_some(self.borrowed.len()), count_uses(&text, "async") > 0);
+        OpenSource { source, first_borrowed, changes_before: self.changes, has_async }
     }
 
     pub fn end_source(&self, open: OpenSource, has_steps: bool) -> Source {
-        let OpenSource { source, first_lent, changes_before, has_async } = open;
+        let OpenSource { source, first_borrowed, changes_before, has_async } = open;
         Source {
-            lenders: first_lent.and_then(|first| self.lent.get(first..)).unwrap_or_default().to_vec(),
-            may_hold_mut: source.may_hold_mut || first_lent.is_some() && self.changes > changes_before,
+            borrows_from: first_borrowed.and_then(|first| self.borrowed.get(first..)).unwrap_or_default().to_vec(),
+            may_hold_mut: source.may_hold_mut || first_borrowed.is_some() && self.changes > changes_before,
             has_steps,
             keeps_rounds: source.keeps_rounds || source.is_closure && has_steps && has_async,
             ..source
@@ -238,31 +238,31 @@ impl Locals {
     }
 
     /// Notes a use, and says whether the expression is a local or a field of one.
-    pub fn note(&mut self, expression: &Expr, how: Use, cfgs: &[TokenStream]) -> bool {
+    pub fn record_use(&mut self, expression: &Expr, usage: Use, cfgs: &[TokenStream]) -> bool {
         let Some((path, expression)) = place(expression) else { return false };
         let Some(local) = self.find(&path[0]) else { return false };
-        if how > Use::Read || local < self.first_uncaptured {
-            self.lent.push(local);
+        if usage > Use::Read || local < self.first_uncaptured {
+            self.borrowed.push(local);
         }
-        self.lent.extend(&self.bound[local].source.lenders);
-        self.changes += usize::from(how >= Use::MayChange && self.bound[local].is_mut);
+        self.borrowed.extend(&self.bound[local].source.borrows_from);
+        self.changes += usize::from(usage >= Use::MayChange && self.bound[local].is_mut);
         let goes_on = |&(index, _): &(usize, _)| !self.left.iter().any(|left| left.contains(&index));
         for (_, uses) in self.loops.iter_mut().enumerate().filter(goes_on).filter(|it| local < it.1.first_own) {
-            let new = || Place { local, expression: expression.clone(), how, cfgs: Vec::new() };
+            let new = || Place { local, expression: expression.clone(), usage, cfgs: Vec::new() };
             let place = uses.places.entry(path.clone()).or_insert_with(new);
-            place.how = place.how.max(how);
+            place.usage = place.usage.max(usage);
             place.cfgs.push(quote!(all(#(#cfgs),*)));
         }
         true
     }
 
     /// For text that is no expression, or that a macro may do anything with.
-    pub fn note_unseen(&mut self, text: &[String], cfgs: &[TokenStream]) {
+    pub fn record_opaque_uses(&mut self, text: &[String], cfgs: &[TokenStream]) {
         for word in text {
             if let Some(Local { name, .. }) =
                 self.find(word).map(|local| &self.bound[local]).filter(|local| local.is_mut)
             {
-                self.note(&syn::parse_quote!(#name), Use::MayChange, cfgs);
+                self.record_use(&syn::parse_quote!(#name), Use::MayChange, cfgs);
             }
         }
     }
@@ -280,7 +280,7 @@ impl Locals {
         for (path, place) in std::mem::take(&mut uses.places) {
             match places.last_mut().filter(|(whole, _)| path.starts_with(whole)) {
                 Some((_, whole)) => {
-                    whole.how = whole.how.max(place.how.min(Use::MayChange));
+                    whole.usage = whole.usage.max(place.usage.min(Use::MayChange));
                     whole.cfgs.extend(place.cfgs);
                 }
                 None => places.push((path, place)),
@@ -290,18 +290,18 @@ impl Locals {
         // A macro that the function defines can name its locals unseen.
         let (mut changed, mut probes) =
             (Vec::new(), if count(&self.function, "macro_rules") > 0 { keep.clone() } else { quote!() });
-        for (path, Place { local: index, expression, how, cfgs }) in places {
+        for (path, Place { local: index, expression, usage, cfgs }) in places {
             let (local, is_part) = (&self.bound[index], path.len() > 1);
             let expression = if local.is_mut_reference && !is_part { quote!(*#expression) } else { expression };
-            let is_changed =
-                how == Use::Change || how == Use::MayChange && (local.is_mut || is_part && local.source.may_hold_mut);
+            let is_changed = usage == Use::Change
+                || usage == Use::MayChange && (local.is_mut || is_part && local.source.may_hold_mut);
             let is_assigned_first = words(&uses.text)
                 .windows(3)
                 .find(|three| three[0] == path[0])
                 .is_some_and(|three| three[1] == "=" && three[2] != "=");
-            let is_out_of_reach = || {
+            let is_unreachable = || {
                 !local.is_mut
-                    || how == Use::MayChange && self.may_be_lent(index, &uses)
+                    || usage == Use::MayChange && self.may_be_borrowed(index, &uses)
                     || !local.has_value && is_assigned_first
                     || local.source.is_untyped && count(&uses.text, "into") > 0
             };
@@ -311,10 +311,10 @@ impl Locals {
                 true => {
                     let place = changed.len();
                     changed.push(path);
-                    match is_out_of_reach() {
-                        true => quote!(#locals.is_out_of_reach(#place);),
+                    match is_unreachable() {
+                        true => quote!(#locals.mark_unreachable(#place);),
                         false => quote! {
-                            ::kumiki::glue::Probe::of(&#expression).is_changed(&mut #locals, #place, &mut #expression);
+                            ::kumiki::glue::Probe::of(&#expression).on_write(&mut #locals, #place, &mut #expression);
                         },
                     }
                 }
@@ -322,7 +322,7 @@ impl Locals {
                 // The compiler cannot yet tell the bounds of a closure's type.
                 false if local.source.is_closure => continue,
                 false if local.source.has_steps && !local.source.is_result => keep.clone(),
-                false => quote!(::kumiki::glue::Probe::of(&#expression).is_read(&mut #locals);),
+                false => quote!(::kumiki::glue::Probe::of(&#expression).on_read(&mut #locals);),
             };
             probes.extend(quote!(#[cfg(any(#(#cfgs),*))] #probe));
         }
@@ -330,17 +330,17 @@ impl Locals {
     }
 
     /// Whether something else may borrow the local between the loop's rounds.
-    fn may_be_lent(&self, index: usize, uses: &LoopUses) -> bool {
+    fn may_be_borrowed(&self, index: usize, uses: &LoopUses) -> bool {
         let (function, name) = (words(&self.function), self.bound[index].name.to_string());
-        let is_shared = index < self.first_uncaptured && mentions(&function, &name) > count(&uses.text, &name) + 1;
+        let is_shared = index < self.first_uncaptured && count_uses(&function, &name) > count(&uses.text, &name) + 1;
         // A borrow lasts until its last use, or for a guard, which by custom is named with `_`, until its scope ends.
         let is_in_use = |(borrower, local): (usize, &Local)| {
             let outermost = words(&self.loops.iter().find(|it| borrower < it.first_own).unwrap_or(uses).text);
             let start = function.windows(outermost.len()).position(|text| text == outermost).unwrap_or(0);
             let name = local.name.to_string();
-            name.starts_with('_') || mentions(&function[start..], &name) > 0
+            name.starts_with('_') || count_uses(&function[start..], &name) > 0
         };
-        is_shared || self.bound.iter().enumerate().filter(|it| it.1.source.lenders.contains(&index)).any(is_in_use)
+        is_shared || self.bound.iter().enumerate().filter(|it| it.1.source.borrows_from.contains(&index)).any(is_in_use)
     }
 
     /// Whether each round sets the local before it uses it, and nothing else uses it. It may then have been moved.

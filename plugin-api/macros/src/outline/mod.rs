@@ -26,12 +26,12 @@ struct Outliner {
     sites_in_closures: usize,
     span: Span,
     locals: Locals,
-    around: Around,
+    context: VisitContext,
 }
 
 /// What surrounds the code that is being visited.
 #[derive(Clone, Default)]
-struct Around {
+struct VisitContext {
     cfgs: Vec<TokenStream>,
     /// A hash of the branches and loops, with their number in the lowest byte.
     parent: u32,
@@ -40,9 +40,9 @@ struct Around {
     /// The text of the expression whose value the statement discards.
     unused: Option<Vec<String>>,
     /// Conditions are not recorded in a closure, a macro or a loop without steps, where they may be countless.
-    is_computing: bool,
+    is_untracked: bool,
     /// It is the condition of a branch or a loop that has steps.
-    has_steps_below: bool,
+    guards_steps: bool,
     /// It is in a closure that a local holds.
     is_in_named_closure: bool,
     /// It is the argument of a call that is given `co`, with this name and text.
@@ -64,7 +64,7 @@ pub fn apply(function: &mut ItemFn, co: usize) {
         sites_in_closures: 0,
         span: name.span(),
         locals: Locals::new(&function.block),
-        around: Around::default(),
+        context: VisitContext::default(),
     };
     for (_, input) in function.sig.inputs.iter().enumerate().filter(|&(index, _)| index != co) {
         outliner.locals.bind_parameter(input);
@@ -89,7 +89,7 @@ fn scope() -> Ident {
 impl Outliner {
     /// Adds a site, and gives the expression for `co` there. `role` names a constant of `Site`, or is `CALL`.
     fn site(&mut self, role: &str, call: u32, text: &[String]) -> Expr {
-        let Around { cfgs, parent, binding, unused, .. } = &self.around;
+        let VisitContext { cfgs, parent, binding, unused, .. } = &self.context;
         let flag = Ident::new(if role == "CALL" { "UNUSED_CALL" } else { "UNUSED" }, Span::call_site());
         let role = if role == "CALL" { "WRITE" } else { role };
         let (role, index, scope) = (
@@ -106,7 +106,7 @@ impl Outliner {
             true => site,
             false => quote!(if ::std::cfg!(all(#(#cfgs),*)) { #site } else { ::kumiki::glue::Site::ABSENT }),
         });
-        match self.around.is_in_named_closure && self.around.is_computing {
+        match self.context.is_in_named_closure && self.context.is_untracked {
             true => parse_quote!(::kumiki::glue::ClosureCall::site_or(::kumiki::glue::at(#scope, #index))),
             false => syn::parse_quote_spanned!(self.span=> ::kumiki::glue::at(#scope, #index)),
         }
@@ -117,39 +117,39 @@ impl Outliner {
     }
 
     /// Visits with changed surroundings, and forgets the names that are bound meanwhile.
-    fn within(&mut self, change: impl FnOnce(&mut Around), visit: impl FnOnce(&mut Self)) {
-        let (around, bound) = (self.around.clone(), self.locals.count());
-        change(&mut self.around);
+    fn within(&mut self, change: impl FnOnce(&mut VisitContext), visit: impl FnOnce(&mut Self)) {
+        let (context, bound) = (self.context.clone(), self.locals.count());
+        change(&mut self.context);
         visit(self);
-        self.around = around;
+        self.context = context;
         self.locals.forget_from(bound);
     }
 
     fn visit_arguments<'a>(&mut self, name: u32, text: Vec<String>, arguments: impl Iterator<Item = &'a mut Expr>) {
-        let outer = self.around.call.replace((name, text));
+        let outer = self.context.call.replace((name, text));
         arguments.for_each(|argument| self.visit_expr_mut(argument));
-        self.around.call = outer;
+        self.context.call = outer;
     }
 
     /// Visits a local, or a part of one, that is used in this way; or any other expression.
-    fn visit_use(&mut self, expression: &mut Expr, how: Use) {
+    fn visit_use(&mut self, expression: &mut Expr, usage: Use) {
         match expression {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-                self.visit_use(expr, how)
+                self.visit_use(expr, usage)
             }
-            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => self.visit_use(&mut unary.expr, how),
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => self.visit_use(&mut unary.expr, usage),
             Expr::Index(index) => {
-                self.visit_use(&mut index.expr, how);
+                self.visit_use(&mut index.expr, usage);
                 self.visit_expr_mut(&mut index.index);
             }
             // The left side of an assignment can be a tuple or an array of places.
             Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })
-                if how == Use::Change =>
+                if usage == Use::Change =>
             {
-                elems.iter_mut().for_each(|part| self.visit_use(part, how));
+                elems.iter_mut().for_each(|part| self.visit_use(part, usage));
             }
-            _ if self.locals.note(expression, how, &self.around.cfgs) => {}
-            Expr::Field(field) => self.visit_use(&mut field.base, how),
+            _ if self.locals.record_use(expression, usage, &self.context.cfgs) => {}
+            Expr::Field(field) => self.visit_use(&mut field.base, usage),
             Expr::Path(_) if !self.is_co(expression) => {}
             _ => self.visit_expr_mut(expression),
         }
@@ -159,37 +159,37 @@ impl Outliner {
 impl VisitMut for Outliner {
     fn visit_block_mut(&mut self, block: &mut Block) {
         let last = if let Some(Stmt::Expr(last, _)) = block.stmts.last() { Some(last) } else { None };
-        let outer = self.locals.begin_exit(last, block, self.around.is_computing);
+        let outer = self.locals.begin_exit(last, block, self.context.is_untracked);
         self.within(
-            |around| around.has_steps_below = false,
+            |context| context.guards_steps = false,
             |this| block.stmts.iter_mut().for_each(|statement| this.visit_stmt_mut(statement)),
         );
         self.locals.end_exit(outer);
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        let around = self.around.clone();
-        self.around.cfgs.extend(tokens::conditions(statement));
+        let context = self.context.clone();
+        self.context.cfgs.extend(tokens::conditions(statement));
         match statement {
             Stmt::Local(local) => {
-                self.around.binding = hash(locals::names(&local.pat).iter().map(|(name, _)| name.to_string()));
+                self.context.binding = hash(locals::names(&local.pat).iter().map(|(name, _)| name.to_string()));
                 if let Some(init) = &mut local.init {
-                    self.around.unused = matches!(local.pat, Pat::Wild(_)).then(|| outermost_call(&init.expr));
-                    self.around.is_in_named_closure |= matches!(*init.expr, Expr::Closure(_));
+                    self.context.unused = matches!(local.pat, Pat::Wild(_)).then(|| outermost_call(&init.expr));
+                    self.context.is_in_named_closure |= matches!(*init.expr, Expr::Closure(_));
                     init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
                 }
                 self.bind(&local.pat, local.init.as_mut().map(|init| &mut *init.expr));
             }
             Stmt::Expr(expression, semicolon) => {
                 if semicolon.is_some() {
-                    (self.around.binding, self.around.unused) = (0, Some(outermost_call(expression)));
+                    (self.context.binding, self.context.unused) = (0, Some(outermost_call(expression)));
                 }
                 self.visit_expr_mut(expression);
             }
             Stmt::Macro(statement) => self.visit_macro_mut(&mut statement.mac),
             Stmt::Item(_) => {}
         }
-        self.around = around;
+        self.context = context;
     }
 
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
@@ -198,7 +198,7 @@ impl VisitMut for Outliner {
         self.span = tokens.find(|token| token.to_string() == self.co).map_or(self.span, |co| co.span());
         match expression {
             _ if self.is_co(expression) => {
-                let (name, text) = self.around.call.clone().unwrap_or_default();
+                let (name, text) = self.context.call.clone().unwrap_or_default();
                 *expression = self.site("CALL", name, &text);
             }
             Expr::MethodCall(call) => {
@@ -214,9 +214,9 @@ impl VisitMut for Outliner {
                     *call.receiver = self.site("CONDITION", hash([&method]), &[]);
                     // Of two like waits, one in a branch is told from one beside that branch.
                     for (place, branch) in call.args.iter_mut().enumerate() {
-                        let parent = hash([self.around.parent.to_string(), place.to_string()]);
+                        let parent = hash([self.context.parent.to_string(), place.to_string()]);
                         self.within(
-                            |around| around.parent = parent << 8 | around.parent & 0xff,
+                            |context| context.parent = parent << 8 | context.parent & 0xff,
                             |this| this.visit_arguments(hash([&method]), text.clone(), std::iter::once(branch)),
                         );
                     }
@@ -274,7 +274,7 @@ impl VisitMut for Outliner {
                 });
             }
             Expr::Return(_) | Expr::Break(_) => {
-                let outer = self.locals.begin_exit(Some(expression), expression, self.around.is_computing);
+                let outer = self.locals.begin_exit(Some(expression), expression, self.context.is_untracked);
                 visit_mut::visit_expr_mut(self, expression);
                 self.locals.end_exit(outer);
             }
@@ -301,14 +301,14 @@ impl VisitMut for Outliner {
             _ => Ok((Punctuated::<Expr, Token![,]>::parse_terminated(input)?, TokenStream::new())),
         });
         let text = words(&call.tokens);
-        let unseen = match &parsed {
+        let opaque = match &parsed {
             Ok((_, pattern)) if FUNCTION_LIKE.split(' ').any(|known| known == name) => words(pattern),
             _ => text.clone(),
         };
-        self.locals.note_unseen(&unseen, &self.around.cfgs);
+        self.locals.record_opaque_uses(&opaque, &self.context.cfgs);
         if let Ok((mut arguments, pattern)) = parsed {
             self.within(
-                |around| around.is_computing = true,
+                |context| context.is_untracked = true,
                 |this| arguments.iter_mut().for_each(|it| this.visit_expr_mut(it)),
             );
             if text.contains(&self.co) {
@@ -332,20 +332,20 @@ impl Outliner {
 
     fn visit_source(&mut self, patterns: &impl ToTokens, source: &mut Expr) -> locals::Source {
         let (patterns, start) = (words(patterns), self.locals.begin_source(patterns, source));
-        let how = match patterns.iter().position(|word| word == "ref") {
+        let usage = match patterns.iter().position(|word| word == "ref") {
             Some(_) if patterns.windows(2).any(|pair| pair == ["ref", "mut"]) => Use::Change,
             Some(_) => Use::Borrow,
             None => Use::Read,
         };
         let before = self.sites_in_closures;
-        self.visit_use(source, how);
+        self.visit_use(source, usage);
         self.locals.end_source(start, self.sites_in_closures > before)
     }
 
     /// Visits a closure or an `async` block.
-    fn visit_captures(&mut self, is_computing: bool, visit: impl FnOnce(&mut Self)) {
+    fn visit_captures(&mut self, is_untracked: bool, visit: impl FnOnce(&mut Self)) {
         let (outer, sites) = (self.locals.begin_captures(), self.sites.len());
-        self.within(|around| around.is_computing = is_computing, visit);
+        self.within(|context| context.is_untracked = is_untracked, visit);
         self.locals.end_captures(outer);
         self.sites_in_closures += self.sites.len() - sites;
     }

@@ -28,11 +28,11 @@ pub fn words(source: &impl ToTokens) -> Vec<String> {
 }
 
 pub fn count(source: &impl ToTokens, word: &str) -> usize {
-    mentions(&words(source), word)
+    count_uses(&words(source), word)
 }
 
 /// A format string can name a local too.
-pub fn mentions(words: &[String], name: &str) -> usize {
+pub fn count_uses(words: &[String], name: &str) -> usize {
     let in_format = |text: &String| {
         text.ends_with(['"', '#'])
             && [format!("{{{name}}}"), format!("{{{name}:"), format!("{name}$")].iter().any(|it| text.contains(it))

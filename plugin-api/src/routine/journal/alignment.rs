@@ -15,7 +15,7 @@ pub(super) struct Match {
     /// They differ in constants at most, so the new site must be reached where the old one was, and only there.
     pub is_certain: bool,
     /// It is a call that has ended and whose result is unused, so it no longer matters which steps it takes.
-    pub is_over: bool,
+    pub is_finished: bool,
 }
 
 impl Alignment {
@@ -27,7 +27,8 @@ impl Alignment {
     /// `open` has the old sites at or within which the coroutine waits. Fails if their place is not certain.
     pub fn of(old: &[Site], new: &[Site], open: &[u32]) -> Result<Self, &'static str> {
         // Other things being equal, it is another wait that has gone.
-        let score = |o: usize, n: usize| likeness(old[o], new[n]).map(|it| it + u32::from(open.contains(&(o as u32))));
+        let score =
+            |o: usize, n: usize| similarity(old[o], new[n]).map(|it| it + u32::from(open.contains(&(o as u32))));
         let before = best_scores(old.len(), new.len(), score);
         let mut pairs = vec![None; new.len()];
         let (mut o, mut n) = (old.len(), new.len());
@@ -91,8 +92,12 @@ impl Alignment {
     fn of_pairs(pairs: impl IntoIterator<Item = Option<usize>>, old: &[Site], new: &[Site], open: &[u32]) -> Self {
         let matched = |(pair, new): (Option<usize>, &Site)| {
             let (site, old) = pair.map(|o| (o as u32, old[o]))?;
-            let is_over = new.role & Site::UNUSED_CALL != 0 && !open.contains(&site);
-            Some(Match { site, is_certain: (old.shape, old.parent as u8) == (new.shape, new.parent as u8), is_over })
+            let is_finished = new.role & Site::UNUSED_CALL != 0 && !open.contains(&site);
+            Some(Match {
+                site,
+                is_certain: (old.shape, old.parent as u8) == (new.shape, new.parent as u8),
+                is_finished,
+            })
         };
         Self { old_sites: pairs.into_iter().zip(new).map(matched).collect() }
     }
@@ -106,7 +111,7 @@ impl Alignment {
     }
 }
 
-fn likeness(old: Site, new: Site) -> Option<u32> {
+fn similarity(old: Site, new: Site) -> Option<u32> {
     let score = match (old.text == new.text, old.shape == new.shape, old.binding == new.binding) {
         _ if old.role == 0 || new.role == 0 || old.call != new.call => return None,
         (true, _, true) => 40,

@@ -4,14 +4,14 @@
 //! A scope has a log of [`Entry`]s, which name their sites in the function's [`Outline`].
 
 mod alignment;
-mod first_format;
+mod legacy;
 mod outline;
-mod past;
+mod recorded;
 mod replay;
 
-pub(super) use first_format::FirstReplay;
+pub(super) use legacy::LegacyReplay;
 pub use outline::{Outline, Site};
-pub(super) use past::Ending;
+pub(super) use recorded::WaitOutcome;
 pub(super) use replay::Replay;
 
 use crate::value::{Reader, Writer};
@@ -115,7 +115,7 @@ pub(super) struct Journal {
     pub turn: u64,
     pub entries: usize,
     /// Some step was at site 0, so it cannot be told which round of a loop it belongs to.
-    pub has_unseen_steps: bool,
+    pub has_untracked_steps: bool,
 }
 
 impl Default for Journal {
@@ -123,7 +123,7 @@ impl Default for Journal {
         // Room for a function with a loop.
         let mut scopes = Vec::with_capacity(4);
         scopes.push(Scope::default());
-        Self { scopes, free: Vec::new(), turn: 0, entries: 0, has_unseen_steps: false }
+        Self { scopes, free: Vec::new(), turn: 0, entries: 0, has_untracked_steps: false }
     }
 }
 
@@ -145,8 +145,8 @@ impl Journal {
     }
 
     #[inline]
-    pub fn end_wait(&mut self, scope: u32, place: u32, result: &[u8]) {
-        let back = self.scopes[scope as usize].waits - 1 - place;
+    pub fn end_wait(&mut self, scope: u32, index: u32, result: &[u8]) {
+        let back = self.scopes[scope as usize].waits - 1 - index;
         self.record(scope, Entry::new(Kind::WaitEnd, back, self.turn).with(result));
     }
 
@@ -191,10 +191,10 @@ impl Journal {
     ///
     /// Each open wait is its scope, its place among that scope's waits, its beginning and its end.
     pub fn progress(&self, open: impl Iterator<Item = [u64; 4]>) -> Vec<u8> {
-        let (order, mut places) = (self.breadth_first(), vec![0; self.scopes.len()]);
-        (0..).zip(&order).for_each(|(place, &scope)| places[scope as usize] = place);
+        let (order, mut indices) = (self.breadth_first(), vec![0; self.scopes.len()]);
+        (0..).zip(&order).for_each(|(index, &scope)| indices[scope as usize] = index);
         let mut open: Vec<_> =
-            open.map(|[scope, wait, begun, due]| [places[scope as usize], wait, begun, due]).collect();
+            open.map(|[scope, wait, begun, due]| [indices[scope as usize], wait, begun, due]).collect();
         open.sort_unstable();
         let mut out = Writer::appending_to(Vec::with_capacity(256));
         [self.turn, open.len() as u64].iter().chain(open.as_flattened()).for_each(|&number| out.int(number.into()));
@@ -224,9 +224,9 @@ impl Journal {
 }
 
 /// What unwinds out of code that does not fit the journal, with the reason.
-pub(super) struct Misfit(pub String);
+pub(super) struct Mismatch(pub String);
 
 #[cold]
-pub(super) fn misfit(why: impl Into<String>) -> ! {
-    std::panic::resume_unwind(Box::new(Misfit(why.into())))
+pub(super) fn mismatch(why: impl Into<String>) -> ! {
+    std::panic::resume_unwind(Box::new(Mismatch(why.into())))
 }

@@ -1,8 +1,8 @@
 //! Answering a new run of a function from an old journal, site by site.
 
 use super::alignment::{Alignment, Match};
-use super::past::{Ending, Past, PastJournal, Payload};
-use super::{Kind, Outline, Site, misfit};
+use super::recorded::{Payload, RecordedEntry, RecordedJournal, WaitOutcome};
+use super::{Kind, Outline, Site, mismatch};
 use crate::abi::routines::STEP_LIMIT;
 use crate::routine::Co;
 
@@ -26,7 +26,7 @@ enum Source {
 }
 
 pub(in crate::routine) struct Replay {
-    old: PastJournal,
+    old: RecordedJournal,
     outlines: Box<[u8]>,
     alignments: Vec<Alignment>,
     /// By scope of the new run.
@@ -43,7 +43,7 @@ pub(in crate::routine) struct Replay {
 impl Replay {
     /// Gives nothing for progress that is malformed or in another format.
     pub fn new(progress: &[u8], outlines: &[u8]) -> Option<Self> {
-        let (old, mut sources) = (PastJournal::read(progress)?, Vec::with_capacity(4));
+        let (old, mut sources) = (RecordedJournal::read(progress)?, Vec::with_capacity(4));
         sources.push(Source::InOrder { scope: 0, site: Co::ROOT.site });
         Some(Self {
             outlines: outlines.into(),
@@ -63,27 +63,29 @@ impl Replay {
     }
 
     /// What the step gave or how it failed. Gives nothing for a new step.
-    pub fn step(&mut self, co: Co, kind: Kind) -> Option<Past> {
-        self.take(co, |past| past.kind == kind || (past.kind, past.number) == (Kind::Failed, kind as u64))
+    pub fn step(&mut self, co: Co, kind: Kind) -> Option<RecordedEntry> {
+        self.take(co, |recorded| {
+            recorded.kind == kind || (recorded.kind, recorded.number) == (Kind::Failed, kind as u64)
+        })
     }
 
-    pub fn wait(&mut self, co: Co, kind: u8) -> Ending {
-        let past = self.take(co, |past| (past.kind, past.number) == (Kind::Wait, kind.into()));
-        past.map_or(Ending::Unknown, |past| past.ending)
+    pub fn wait(&mut self, co: Co, kind: u8) -> WaitOutcome {
+        let recorded = self.take(co, |recorded| (recorded.kind, recorded.number) == (Kind::Wait, kind.into()));
+        recorded.map_or(WaitOutcome::Unknown, |recorded| recorded.outcome)
     }
 
-    pub fn fork(&mut self, co: Co) -> Ending {
-        self.take_if(co, Kind::Fork).map_or(Ending::Unknown, |past| past.ending)
+    pub fn fork(&mut self, co: Co) -> WaitOutcome {
+        self.take_if(co, Kind::Fork).map_or(WaitOutcome::Unknown, |recorded| recorded.outcome)
     }
 
     /// Whether the condition held, if the old run came to it.
     pub fn condition(&mut self, co: Co) -> Option<bool> {
-        self.take_if(co, Kind::Condition).map(|past| past.number != 0)
+        self.take_if(co, Kind::Condition).map(|recorded| recorded.number != 0)
     }
 
     /// The fingerprint of the item that a `for` had in this round, and how many came after it.
     pub fn item(&mut self, round: Co) -> Option<(u32, usize)> {
-        self.take_if(round, Kind::Item).map(|past| (past.number as u32, (past.number >> 32) as usize))
+        self.take_if(round, Kind::Item).map(|recorded| (recorded.number as u32, (recorded.number >> 32) as usize))
     }
 
     /// Whether a `for` ended in this round. If it ends now, what the old round did is left behind.
@@ -96,12 +98,14 @@ impl Replay {
 
     pub fn begin_call(&mut self, co: Co, scope: u32, outline: &Outline) {
         let source = match self.old_site(co) {
-            Some((scope, Match { site, is_over: false, .. }))
-                if self.peek(scope, site).is_some_and(|past| past.kind != Kind::Call) =>
+            Some((scope, Match { site, is_finished: false, .. }))
+                if self.peek(scope, site).is_some_and(|recorded| recorded.kind != Kind::Call) =>
             {
                 Source::InOrder { scope, site }
             }
-            _ => self.take(co, |past| past.kind == Kind::Call).map_or(Source::None, |past| self.align(&past, outline)),
+            _ => self
+                .take(co, |recorded| recorded.kind == Kind::Call)
+                .map_or(Source::None, |recorded| self.align(&recorded, outline)),
         };
         self.set_source(scope, source);
     }
@@ -111,13 +115,13 @@ impl Replay {
         let source = self.sources[co.scope as usize];
         self.set_source(scope, source);
         matches!(source, Source::Sites { .. })
-            .then(|| self.take(co, |past| past.kind == Kind::Loop))?
+            .then(|| self.take(co, |recorded| recorded.kind == Kind::Loop))?
             .map(|it| it.scope)
     }
 
     /// The entry that stands for an old loop's dropped rounds, and how many those are.
-    pub fn dropped_rounds(&mut self, old_loop: usize) -> Option<(Past, u64)> {
-        let locals = self.old.take_if(old_loop, 0, |past| past.kind == Kind::Locals)?;
+    pub fn dropped_rounds(&mut self, old_loop: usize) -> Option<(RecordedEntry, u64)> {
+        let locals = self.old.take_if(old_loop, 0, |recorded| recorded.kind == Kind::Locals)?;
         Some((locals, self.peek(old_loop, 0)?.number))
     }
 
@@ -128,8 +132,8 @@ impl Replay {
     pub fn begin_round(&mut self, of_loop: u32, old_loop: Option<usize>, round: u32) {
         let source = match (self.sources[of_loop as usize], old_loop) {
             (Source::Sites { alignment, .. }, Some(old_loop)) => {
-                let past = self.old.take_if(old_loop, 0, |_| true);
-                self.enter(past.map_or(self.old.scopes.len() - 1, |past| past.scope), alignment)
+                let recorded = self.old.take_if(old_loop, 0, |_| true);
+                self.enter(recorded.map_or(self.old.scopes.len() - 1, |recorded| recorded.scope), alignment)
             }
             (source, _) => source,
         };
@@ -137,7 +141,7 @@ impl Replay {
     }
 
     /// Says whether the old run had come to this turn by now. If not, the turn is noted as one to go on to.
-    pub fn has_come(&mut self, turn: u64, now: u64) -> bool {
+    pub fn has_reached(&mut self, turn: u64, now: u64) -> bool {
         if turn > now {
             self.next_turn = Some(self.next_turn.map_or(turn, |next| next.min(turn)));
         }
@@ -149,10 +153,11 @@ impl Replay {
         for (index, scope) in self.old.scopes.iter().enumerate() {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
             for (site, left) in self.old.sites(index) {
-                let has_steps = left
-                    .iter()
-                    .any(|past| !matches!(past.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork | Kind::Item));
-                if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_over) {
+                let has_steps = left.iter().any(|recorded| {
+                    !matches!(recorded.kind, Kind::Condition | Kind::LoopEnd | Kind::Fork | Kind::Item)
+                });
+                if has_steps && alignment.match_of_old(site).is_some_and(|found| found.is_certain && !found.is_finished)
+                {
                     return Err(OTHER_PATH);
                 }
             }
@@ -160,14 +165,14 @@ impl Replay {
         Ok(())
     }
 
-    fn align(&mut self, call: &Past, new: &Outline) -> Source {
+    fn align(&mut self, call: &RecordedEntry, new: &Outline) -> Source {
         let alignment = if call.number == new.hash {
             Alignment::identity(new.sites, &self.old.scopes[call.scope].open)
         } else {
             let old = Outline::find_saved(&self.outlines, call.number);
-            let old = old.unwrap_or_else(|| misfit("the outline of its old code is missing"));
+            let old = old.unwrap_or_else(|| mismatch("the outline of its old code is missing"));
             let found =
-                Alignment::of(&old, new.sites, &self.old.scopes[call.scope].open).unwrap_or_else(|why| misfit(why));
+                Alignment::of(&old, new.sites, &self.old.scopes[call.scope].open).unwrap_or_else(|why| mismatch(why));
             self.has_lost_writes |=
                 (0..).zip(&old).any(|(index, site)| site.is(Site::WRITE) && found.match_of_old(index).is_none());
             found
@@ -179,7 +184,7 @@ impl Replay {
     fn enter(&mut self, scope: usize, alignment: usize) -> Source {
         self.old.scopes[scope].alignment = Some(alignment);
         // What was in a loop that is gone is now where the loop was, as its last round left it.
-        let is_gone = |&(site, left): &(u32, &[Past])| {
+        let is_gone = |&(site, left): &(u32, &[RecordedEntry])| {
             left.first().is_some_and(|it| it.kind == Kind::Loop)
                 && self.alignments[alignment].match_of_old(site).is_none()
         };
@@ -198,38 +203,39 @@ impl Replay {
     fn old_site(&self, co: Co) -> Option<(usize, Match)> {
         match self.sources[co.scope as usize] {
             Source::None => None,
-            Source::InOrder { scope, site } => Some((scope, Match { site, is_certain: true, is_over: false })),
+            Source::InOrder { scope, site } => Some((scope, Match { site, is_certain: true, is_finished: false })),
             Source::Sites { scope, alignment } => Some((scope, self.alignments[alignment].old_site(co.site)?)),
         }
     }
 
-    fn peek(&self, scope: usize, site: u32) -> Option<&Past> {
+    fn peek(&self, scope: usize, site: u32) -> Option<&RecordedEntry> {
         self.old.left_at(scope, site)?.first()
     }
 
-    fn take_if(&mut self, co: Co, kind: Kind) -> Option<Past> {
+    fn take_if(&mut self, co: Co, kind: Kind) -> Option<RecordedEntry> {
         let (scope, Match { site, .. }) = self.old_site(co)?;
-        self.old.take_if(scope, site, |past| past.kind == kind)
+        self.old.take_if(scope, site, |recorded| recorded.kind == kind)
     }
 
-    fn take(&mut self, co: Co, fits: impl Fn(&Past) -> bool) -> Option<Past> {
-        if let Some((scope, Match { site, is_certain, is_over })) = self.old_site(co) {
-            let is_left_behind = |past: &Past| matches!(past.kind, Kind::Write | Kind::Fork) && !fits(past);
-            while is_over && self.old.take_if(scope, site, is_left_behind).is_some() {}
-            if let Some(past) = self.old.take_if(scope, site, &fits) {
-                return Some(past);
+    fn take(&mut self, co: Co, fits: impl Fn(&RecordedEntry) -> bool) -> Option<RecordedEntry> {
+        if let Some((scope, Match { site, is_certain, is_finished })) = self.old_site(co) {
+            let is_left_behind =
+                |recorded: &RecordedEntry| matches!(recorded.kind, Kind::Write | Kind::Fork) && !fits(recorded);
+            while is_finished && self.old.take_if(scope, site, is_left_behind).is_some() {}
+            if let Some(recorded) = self.old.take_if(scope, site, &fits) {
+                return Some(recorded);
             }
             let has_run = self.old.left_at(scope, site).is_some();
-            if !is_over && self.peek(scope, site).is_some() {
-                misfit(OTHER_STEPS);
+            if !is_finished && self.peek(scope, site).is_some() {
+                mismatch(OTHER_STEPS);
             }
-            if is_certain && !(is_over && has_run) {
-                misfit(if has_run { OTHER_STEPS } else { OTHER_PATH });
+            if is_certain && !(is_finished && has_run) {
+                mismatch(if has_run { OTHER_STEPS } else { OTHER_PATH });
             }
         }
         self.new_steps += 1;
         if self.new_steps > STEP_LIMIT {
-            misfit("a new loop never ends before the wait that it had reached");
+            mismatch("a new loop never ends before the wait that it had reached");
         }
         None
     }

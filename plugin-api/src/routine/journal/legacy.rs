@@ -4,7 +4,7 @@
 //! A step without a result has no entry unless it failed. A wait that ended with nothing to tell is *quiet*: it only
 //! added to a count and to a hash of kinds. Each entry has the quiet waits before it, and a count of repeats.
 
-use super::misfit;
+use super::mismatch;
 use crate::Field;
 use crate::value::{Bytes, from_bytes};
 
@@ -37,14 +37,14 @@ struct Quiet {
 struct Entry<'a> {
     repeats: u32,
     quiet: Quiet,
-    place: u32,
+    index: u32,
     what: u8,
     kind: u8,
     payload: &'a [u8],
 }
 
 #[derive(Default)]
-pub(in crate::routine) struct FirstReplay {
+pub(in crate::routine) struct LegacyReplay {
     saved: Saved,
     start: usize,
     repeat: u32,
@@ -53,7 +53,7 @@ pub(in crate::routine) struct FirstReplay {
     is_stuck: bool,
 }
 
-impl FirstReplay {
+impl LegacyReplay {
     pub fn new(progress: &[u8]) -> Result<Self, &'static str> {
         let saved = from_bytes(progress).filter(|saved: &Saved| !saved.waits.is_empty());
         match saved.ok_or("its journal cannot be read")? {
@@ -69,8 +69,8 @@ impl FirstReplay {
         let outcome = match self.next_entry() {
             Some(Entry { what: READ, payload, .. }) if has_result => Ok(payload.into()),
             Some(Entry { what: READ_FAILED, payload, .. }) if has_result => Err(payload.into()),
-            _ if has_result => misfit("the new code reads where the old code did not"),
-            Some(Entry { what: WRITE_FAILED, place, payload, .. }) if place == self.writes => Err(payload.into()),
+            _ if has_result => mismatch("the new code reads where the old code did not"),
+            Some(Entry { what: WRITE_FAILED, index, payload, .. }) if index == self.writes => Err(payload.into()),
             _ => {
                 self.writes += 1;
                 return Ok(Box::default());
@@ -80,16 +80,16 @@ impl FirstReplay {
         outcome
     }
 
-    /// Ends the wait, with its result, if that is what the journal has next. `place` is among the open waits.
-    pub fn end_wait(&mut self, kind: u8, place: usize, is_first: bool, is_quiet: bool) -> Option<Box<[u8]>> {
+    /// Ends the wait, with its result, if that is what the journal has next. `index` is among the open waits.
+    pub fn end_wait(&mut self, kind: u8, index: usize, is_first: bool, is_quiet: bool) -> Option<Box<[u8]>> {
         if self.seen.count < self.expected().count {
-            (is_quiet && place == 0 && !is_first).then_some(())?;
+            (is_quiet && index == 0 && !is_first).then_some(())?;
             let kinds = (self.seen.kinds ^ u32::from(kind)).wrapping_mul(0x0100_0193);
             (self.seen, self.writes, self.is_stuck) = (Quiet { count: self.seen.count + 1, kinds }, 0, false);
             return Some(Box::default());
         }
-        let wanted = (if is_first { ENDED_AT_ONCE } else { ENDED }, kind, place);
-        let entry = self.next_entry().filter(|entry| (entry.what, entry.kind, entry.place as usize) == wanted)?;
+        let wanted = (if is_first { ENDED_AT_ONCE } else { ENDED }, kind, index);
+        let entry = self.next_entry().filter(|entry| (entry.what, entry.kind, entry.index as usize) == wanted)?;
         let result = entry.payload.into();
         self.pass_entry();
         Some(result)
@@ -107,10 +107,10 @@ impl FirstReplay {
 
     fn entry(&self) -> Option<Entry<'_>> {
         let (header, rest) = self.saved.journal.0.get(self.start..)?.split_first_chunk::<HEADER>()?;
-        let [repeats, count, kinds, place, size] =
+        let [repeats, count, kinds, index, size] =
             std::array::from_fn(|at| u32::from_le_bytes(header.as_chunks().0[at]));
         let (quiet, payload) = (Quiet { count, kinds }, rest.get(..size as usize)?);
-        Some(Entry { repeats, quiet, place, what: header[20], kind: header[21], payload })
+        Some(Entry { repeats, quiet, index, what: header[20], kind: header[21], payload })
     }
 
     /// The quiet waits before the next entry, or before the end.

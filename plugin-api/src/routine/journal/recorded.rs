@@ -16,14 +16,14 @@ pub(in crate::routine) struct Payload {
 
 /// How a wait went in the old run.
 #[derive(Clone, Copy, Default)]
-pub(in crate::routine) enum Ending {
+pub(in crate::routine) enum WaitOutcome {
     /// The wait is new, and may be in a new branch beside the wait that the coroutine had reached.
     #[default]
     Unknown,
     /// The wait is new, and lies in the past.
-    PassedOver,
+    Skipped,
     /// It lost a race.
-    Abandoned,
+    Cancelled,
     Ended {
         turn: u64,
         result: Payload,
@@ -35,19 +35,19 @@ pub(in crate::routine) enum Ending {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::routine) struct Past {
+pub(in crate::routine) struct RecordedEntry {
     pub kind: Kind,
     pub number: u64,
     pub payload: Payload,
     site: u32,
     /// The scope that it has, if its kind has one.
     pub(super) scope: usize,
-    pub(super) ending: Ending,
+    pub(super) outcome: WaitOutcome,
 }
 
 #[derive(Default)]
-pub(super) struct PastScope {
-    /// Its part of [`PastJournal::queues`].
+pub(super) struct RecordedScope {
+    /// Its part of [`RecordedJournal::queues`].
     queues: Range<usize>,
     /// Its parent, and the site and kind of its entry there.
     parent: Option<(usize, u32, Kind)>,
@@ -57,18 +57,18 @@ pub(super) struct PastScope {
     pub alignment: Option<usize>,
 }
 
-pub(super) struct PastJournal {
+pub(super) struct RecordedJournal {
     bytes: Box<[u8]>,
-    entries: Vec<Past>,
+    entries: Vec<RecordedEntry>,
     /// By scope and site, the entries that have not been asked for yet.
     queues: Vec<(u32, Range<usize>)>,
     /// The last is empty.
-    pub scopes: Vec<PastScope>,
+    pub scopes: Vec<RecordedScope>,
     pub turn: u64,
     pub open_waits: usize,
 }
 
-impl PastJournal {
+impl RecordedJournal {
     /// Gives nothing for progress that is malformed or in another format.
     pub fn read(progress: &[u8]) -> Option<Self> {
         let mut input = Reader::new(progress);
@@ -76,9 +76,9 @@ impl PastJournal {
         let (turn, count) = (number()?, number()?);
         let open = (0..count).map(|_| Some([number()?, number()?, number()?, number()?]));
         let open: Vec<[u64; 4]> = open.collect::<Option<_>>()?;
-        let (mut entries, mut queues) = (Vec::<Past>::with_capacity(12), Vec::with_capacity(12));
+        let (mut entries, mut queues) = (Vec::<RecordedEntry>::with_capacity(12), Vec::with_capacity(12));
         let (mut scopes, mut waits, mut index) = (Vec::with_capacity(8), Vec::new(), 0);
-        scopes.push(PastScope::default());
+        scopes.push(RecordedScope::default());
         while !input.is_finished() {
             let (first, mut log) = (entries.len(), Reader::new(input.bytes()?));
             waits.clear();
@@ -88,21 +88,28 @@ impl PastJournal {
                 let payload = Payload { start, len: payload.len() };
                 if kind == Kind::WaitEnd {
                     let wait: usize = *waits.get(waits.len().checked_sub(site as usize + 1)?)?;
-                    entries[wait].ending = Ending::Ended { turn: number, result: payload };
+                    entries[wait].outcome = WaitOutcome::Ended { turn: number, result: payload };
                     continue;
                 }
                 waits.extend(matches!(kind, Kind::Wait | Kind::Fork).then_some(entries.len()));
-                entries.push(Past { kind, number, payload, site, scope: scopes.len(), ending: Ending::Abandoned });
-                let scope = || PastScope { parent: Some((index, site, kind)), ..PastScope::default() };
+                entries.push(RecordedEntry {
+                    kind,
+                    number,
+                    payload,
+                    site,
+                    scope: scopes.len(),
+                    outcome: WaitOutcome::Cancelled,
+                });
+                let scope = || RecordedScope { parent: Some((index, site, kind)), ..RecordedScope::default() };
                 scopes.extend(kind.has_scope().then(scope));
             }
             let scope = scopes.get_mut(index)?;
-            for &[_, place, begun, due] in open.iter().filter(|wait| wait[0] == index as u64) {
-                let wait = &mut entries[*waits.get(place as usize)?];
-                wait.ending = Ending::Open { begun, due };
+            for &[_, wait_index, begun, due] in open.iter().filter(|wait| wait[0] == index as u64) {
+                let wait = &mut entries[*waits.get(wait_index as usize)?];
+                wait.outcome = WaitOutcome::Open { begun, due };
                 scope.open.push(wait.site);
             }
-            entries[first..].sort_by_key(|past| past.site);
+            entries[first..].sort_by_key(|recorded| recorded.site);
             let (first_queue, mut next) = (queues.len(), first);
             for queue in entries[first..].chunk_by(|left, right| left.site == right.site) {
                 queues.push((queue[0].site, next..next + queue.len()));
@@ -113,12 +120,12 @@ impl PastJournal {
         }
         (index == scopes.len()).then_some(())?;
         for index in (0..scopes.len()).rev() {
-            let PastScope { parent, open, .. } = &scopes[index];
+            let RecordedScope { parent, open, .. } = &scopes[index];
             let Some((parent, site, kind)) = parent.filter(|_| !open.is_empty()) else { continue };
             let within = if kind == Kind::Call { Vec::new() } else { open.clone() };
             scopes[parent].open.extend(within.into_iter().chain([site]));
         }
-        scopes.push(PastScope::default());
+        scopes.push(RecordedScope::default());
         Some(Self { bytes: progress.into(), entries, queues, scopes, turn, open_waits: open.len() })
     }
 
@@ -127,27 +134,28 @@ impl PastJournal {
     }
 
     /// What is left at each site of a scope.
-    pub fn sites(&self, scope: usize) -> impl Iterator<Item = (u32, &[Past])> {
+    pub fn sites(&self, scope: usize) -> impl Iterator<Item = (u32, &[RecordedEntry])> {
         self.queues[self.scopes[scope].queues.clone()].iter().map(|(site, left)| (*site, &self.entries[left.clone()]))
     }
 
     /// Gives nothing if the old run never came to the site.
-    pub fn left_at(&self, scope: usize, site: u32) -> Option<&[Past]> {
+    pub fn left_at(&self, scope: usize, site: u32) -> Option<&[RecordedEntry]> {
         Some(&self.entries[self.queues[self.queue(scope, site)?].1.clone()])
     }
 
-    pub fn take_if(&mut self, scope: usize, site: u32, fits: impl Fn(&Past) -> bool) -> Option<Past> {
+    pub fn take_if(&mut self, scope: usize, site: u32, fits: impl Fn(&RecordedEntry) -> bool) -> Option<RecordedEntry> {
         let queue = self.queue(scope, site)?;
         let left = &mut self.queues[queue].1;
-        let past = *self.entries[left.clone()].first().filter(|past| fits(past))?;
+        let recorded = *self.entries[left.clone()].first().filter(|recorded| fits(recorded))?;
         left.start += 1;
-        Some(past)
+        Some(recorded)
     }
 
     /// Puts the entries of a loop's last round in the place of the loop at this site.
     pub fn unroll(&mut self, scope: usize, site: u32) {
-        let old_loop = self.left_at(scope, site).and_then(<[Past]>::last);
-        let round = old_loop.and_then(|past| self.left_at(past.scope, 0)?.last()).filter(|it| it.kind == Kind::Round);
+        let old_loop = self.left_at(scope, site).and_then(<[RecordedEntry]>::last);
+        let round =
+            old_loop.and_then(|recorded| self.left_at(recorded.scope, 0)?.last()).filter(|it| it.kind == Kind::Round);
         let moved = round.map(|it| it.scope).map_or(0..0, |round| std::mem::take(&mut self.scopes[round].queues));
         let mut queues = [&self.queues[moved], &self.queues[self.scopes[scope].queues.clone()]].concat();
         queues.retain(|queue| queue.0 != site);
