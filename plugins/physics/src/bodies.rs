@@ -4,10 +4,10 @@ use kumiki::glam::BVec3;
 use kumiki::prelude::*;
 use rapier3d::prelude::{self as rapier, LockedAxes, MassProperties, RigidBodyHandle, RigidBodyType};
 
-use crate::checks::{Complaint, check_body, check_place};
+use crate::checks::{ErrorLatch, check_body, check_transform};
 use crate::components::{BodyKind, Character, RigidBody};
 use crate::convert::{ToKumiki, ToRapier};
-use crate::ground::Footing;
+use crate::ground::GroundContact;
 use crate::hierarchy::Node;
 use crate::snapshot::Rapier;
 use crate::world::World;
@@ -24,30 +24,30 @@ pub struct BodyLink {
     /// Likewise the object's place in the world.
     pub place: Transform,
     /// Where a character stands.
-    pub footing: Option<Footing>,
+    pub footing: Option<GroundContact>,
     pub is_character: bool,
     pub needs_weighing: bool,
-    complaint: Complaint,
+    complaint: ErrorLatch,
 }
 
 impl World {
     /// Makes the object's body, or takes over what has been written to it since the last step.
-    pub fn adopt_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
+    pub fn sync_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
         let link = self.bodies.entry(object).or_default();
         (link.node, link.is_character, link.footing) = (Node::of(cx, object), false, None);
-        let mut place = link.node.world_place(cx);
+        let mut place = link.node.world_transform(cx);
         let is_kinematic = settings.kind == BodyKind::Kinematic;
-        let drives_itself = is_kinematic && !settings.is_still();
-        if link.handle.is_some() && link.settings == *settings && link.place == place && !drives_itself {
+        let has_velocity = is_kinematic && !settings.is_still();
+        if link.handle.is_some() && link.settings == *settings && link.place == place && !has_velocity {
             return;
         }
-        let verdict = check_body(settings).and(check_place(&place));
-        if drives_itself && verdict.is_ok() {
+        let validity = check_body(settings).and(check_transform(&place));
+        if has_velocity && validity.is_ok() {
             place.position += settings.velocity * cx.delta();
             place.rotate(Quat::from_scaled_axis(settings.angular_velocity.map(f32::to_radians) * cx.delta()));
-            place = link.node.set_world_place(cx, place);
+            place = link.node.set_world_transform(cx, place);
         }
-        let Some(body) = link.body_if_sound(cx, object, &mut self.rapier, &place, verdict) else { return };
+        let Some(body) = link.body_if_valid(cx, object, &mut self.rapier, &place, validity) else { return };
         configure(body, settings);
         if is_kinematic && cx.delta() > 0.0 {
             // It travels there during the step, and so pushes what is in its way and drags what lies on it.
@@ -59,14 +59,14 @@ impl World {
         (link.settings, link.place) = (*settings, place);
     }
 
-    pub fn retain_bodies(&mut self, stays: impl Fn(Object) -> bool) {
-        for (_, mut link) in self.bodies.extract_if(.., |&object, _| !stays(object)) {
+    pub fn retain_bodies(&mut self, keep: impl Fn(Object) -> bool) {
+        for (_, mut link) in self.bodies.extract_if(.., |&object, _| !keep(object)) {
             link.remove_body(&mut self.rapier);
         }
     }
 
     /// Spreads the mass of each body that has changed over its colliders.
-    pub fn weigh_bodies(&mut self) {
+    pub fn update_masses(&mut self) {
         for link in self.bodies.values_mut().filter(|link| link.needs_weighing) {
             link.needs_weighing = false;
             let Some(handle) = link.handle.filter(|_| link.settings.kind == BodyKind::Dynamic) else { continue };
@@ -84,7 +84,7 @@ impl World {
     }
 
     /// Writes what the step did to the dynamic bodies into their components.
-    pub fn publish_bodies(
+    pub fn write_back_bodies(
         &mut self,
         cx: &Context,
         components: &mut Query<(Object, &mut RigidBody), Without<Character>>,
@@ -103,28 +103,28 @@ impl World {
             if link.node.parent.is_some() {
                 children.push((link.node.ancestors(cx).count(), link, body));
             } else {
-                link.place = link.node.set_world_place(cx, body.position().to_kumiki());
+                link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
             }
         }
         // A child's `Transform` depends on where its parent has come to be.
         children.sort_by_key(|&(depth, ..)| depth);
         for (_, link, body) in children {
-            link.place = link.node.set_world_place(cx, body.position().to_kumiki());
+            link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
         }
     }
 }
 
 impl BodyLink {
     /// The body, which is made at `place` if there is none. A bad verdict is reported, and takes the body out.
-    pub fn body_if_sound<'r>(
+    pub fn body_if_valid<'r>(
         &mut self,
         cx: &Context,
         object: Object,
         rapier: &'r mut Rapier,
         place: &Transform,
-        verdict: Result,
+        validity: Result,
     ) -> Option<&'r mut rapier::RigidBody> {
-        if self.complaint.unless_ok(cx, object, "body", verdict).is_none() {
+        if self.complaint.report_once(cx, object, "body", validity).is_none() {
             self.remove_body(rapier);
             return None;
         }

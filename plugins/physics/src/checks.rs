@@ -12,12 +12,12 @@ const POSITIVE: RangeInclusive<f32> = 1e-4..=1e6;
 
 /// Says once why an object is left out, and again only if it has been sound in between.
 #[derive(Default, Field)]
-pub struct Complaint {
+pub struct ErrorLatch {
     was_made: bool,
 }
 
-impl Complaint {
-    pub fn unless_ok<T>(&mut self, cx: &Context, object: Object, what: &str, outcome: Result<T>) -> Option<T> {
+impl ErrorLatch {
+    pub fn report_once<T>(&mut self, cx: &Context, object: Object, what: &str, outcome: Result<T>) -> Option<T> {
         if let Err(cause) = &outcome
             && !self.was_made
         {
@@ -52,10 +52,10 @@ pub fn check_surface(collider: &Collider) -> Result {
     check("`bounce`", collider.bounce, 0.0..=1.0)
 }
 
-pub fn check_place(place: &Transform) -> Result {
-    check("the length of the rotation's quaternion", place.rotation.length(), POSITIVE)?;
-    check_each("the scale", place.scale.abs(), POSITIVE)?;
-    check_position("the position", place.position)
+pub fn check_transform(transform: &Transform) -> Result {
+    check("the length of the rotation's quaternion", transform.rotation.length(), POSITIVE)?;
+    check_each("the scale", transform.scale.abs(), POSITIVE)?;
+    check_position("the position", transform.position)
 }
 
 pub fn check_position(what: &str, position: Vec3) -> Result {

@@ -6,11 +6,11 @@ use kumiki::prelude::*;
 use rapier3d::prelude::ColliderHandle;
 
 use crate::bodies::BodyLink;
-use crate::checks::{Complaint, check_place};
+use crate::checks::{ErrorLatch, check_transform};
+use crate::collider_desc::ColliderDesc;
 use crate::components::Collider;
 use crate::convert::ToRapier;
 use crate::hierarchy::{Node, compose};
-use crate::recipe::Recipe;
 use crate::snapshot::Rapier;
 use crate::world::World;
 
@@ -22,17 +22,17 @@ pub struct ColliderLink {
     pub handle: Option<ColliderHandle>,
     /// The object whose body it is part of.
     owner: Option<Object>,
-    recipe: Recipe,
+    recipe: ColliderDesc,
     /// On its body, or without one in the world.
     place: Transform,
-    complaint: Complaint,
+    complaint: ErrorLatch,
 }
 
 impl World {
     /// Makes the object's collider, or takes over what has been written to it since the last step.
-    pub fn adopt_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
-        let (owner, place) = find_mount(cx, object, &self.bodies);
-        let recipe = Recipe::new(cx, object, settings, place.scale, owner);
+    pub fn sync_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
+        let (owner, place) = find_parent_body(cx, object, &self.bodies);
+        let recipe = ColliderDesc::new(cx, object, settings, place.scale, owner);
         let owner = owner.map(|body| body.node.object);
 
         let link = self.colliders.entry(object).or_default();
@@ -41,34 +41,34 @@ impl World {
             return;
         }
         let pose = || compose(&place, &Transform::at(settings.offset)).to_rapier();
-        match kept.filter(|_| check_place(&place).is_ok()) {
+        match kept.filter(|_| check_transform(&place).is_ok()) {
             Some(handle) if owner.is_some() => self.rapier.colliders[handle].set_position_wrt_parent(pose()),
             Some(handle) => self.rapier.colliders[handle].set_position(pose()),
             None => {
                 link.remove_collider(&mut self.rapier, &mut self.bodies);
-                self.contacts.review(object);
+                self.contacts.recheck(object);
                 // A body that is left out has been reported, and its colliders wait for it.
                 if owner.is_none() || recipe.body.is_some() {
-                    let built = check_place(&place).and_then(|()| recipe.build(cx, object));
-                    let built = link.complaint.unless_ok(cx, object, "collider", built);
+                    let built = check_transform(&place).and_then(|()| recipe.build(cx, object));
+                    let built = link.complaint.report_once(cx, object, "collider", built);
                     link.handle = built.map(|built| self.rapier.insert_collider(built.position(pose()), recipe.body));
                 }
             }
         }
         (link.recipe, link.place, link.owner) = (recipe, place, owner);
         if link.handle.is_some() {
-            link.reweigh_owner(&mut self.bodies);
+            link.mark_mass_dirty(&mut self.bodies);
         }
     }
 
     /// Removes the other colliders, and ends their contacts.
-    pub fn retain_colliders(&mut self, cx: &Context, stays: impl Fn(Object) -> bool) {
+    pub fn retain_colliders(&mut self, cx: &Context, keep: impl Fn(Object) -> bool) {
         let count = self.colliders.len();
-        for (_, mut link) in self.colliders.extract_if(.., |&object, _| !stays(object)) {
+        for (_, mut link) in self.colliders.extract_if(.., |&object, _| !keep(object)) {
             link.remove_collider(&mut self.rapier, &mut self.bodies);
         }
         if self.colliders.len() < count {
-            self.contacts.end_where(cx, |pair| !pair.objects.iter().all(|&object| stays(object)));
+            self.contacts.end_where(cx, |pair| !pair.objects.iter().all(|&object| keep(object)));
         }
     }
 }
@@ -77,11 +77,11 @@ impl ColliderLink {
     fn remove_collider(&mut self, rapier: &mut Rapier, bodies: &mut BTreeMap<Object, BodyLink>) {
         if let Some(handle) = self.handle.take() {
             rapier.remove_collider(handle);
-            self.reweigh_owner(bodies);
+            self.mark_mass_dirty(bodies);
         }
     }
 
-    fn reweigh_owner(&self, bodies: &mut BTreeMap<Object, BodyLink>) {
+    fn mark_mass_dirty(&self, bodies: &mut BTreeMap<Object, BodyLink>) {
         if let Some(body) = self.owner.and_then(|owner| bodies.get_mut(&owner)) {
             body.needs_weighing = true;
         }
@@ -89,7 +89,7 @@ impl ColliderLink {
 }
 
 /// The nearest body on or above the object, and the object's place on it. With none, the place is in the world.
-fn find_mount<'b>(
+fn find_parent_body<'b>(
     cx: &Context,
     object: Object,
     bodies: &'b BTreeMap<Object, BodyLink>,
@@ -101,7 +101,7 @@ fn find_mount<'b>(
     }
     let node = Node::of(cx, object);
     match node.ancestors(cx).find_map(|ancestor| bodies.get(&ancestor)) {
-        Some(body) => (Some(body), compose(&scale_of(body), &node.place_within(cx, body.node.object))),
-        None => (None, node.world_place(cx)),
+        Some(body) => (Some(body), compose(&scale_of(body), &node.transform_within(cx, body.node.object))),
+        None => (None, node.world_transform(cx)),
     }
 }

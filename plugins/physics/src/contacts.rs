@@ -8,7 +8,7 @@ use std::mem::take;
 use kumiki::prelude::*;
 use rapier3d::prelude::ContactPair;
 
-use crate::events::{Event, Impact, Pair, Recorder};
+use crate::events::{Event, EventCollector, Impact, Pair};
 use crate::messages::{ContactBegan, ContactEnded, SensorEntered, SensorExited};
 use crate::world::World;
 
@@ -20,7 +20,7 @@ pub struct Contacts {
     #[field(skip)]
     rebuilt: BTreeSet<Object>,
     #[field(skip)]
-    pub recorder: Recorder,
+    pub collector: EventCollector,
 }
 
 impl Contacts {
@@ -29,7 +29,7 @@ impl Contacts {
     }
 
     /// Has the object's contacts looked at after the step. Those that still hold go on without a message.
-    pub fn review(&mut self, object: Object) {
+    pub fn recheck(&mut self, object: Object) {
         self.rebuilt.insert(object);
     }
 
@@ -41,11 +41,12 @@ impl Contacts {
 impl World {
     /// Sends the beginnings of the last step and then its endings, each in the order of the objects' handles.
     pub fn send_messages(&mut self, cx: &Context) {
-        let mut events = take(&mut *self.contacts.recorder.events());
+        let mut events = take(&mut *self.contacts.collector.events());
         if !self.contacts.rebuilt.is_empty() {
             let rebuilt = take(&mut self.contacts.rebuilt);
-            let doubtful = self.contacts.open.iter().filter(|pair| pair.objects.iter().any(|it| rebuilt.contains(it)));
-            events.extend(doubtful.map(|&pair| Event { pair, beginning: None }));
+            let to_recheck =
+                self.contacts.open.iter().filter(|pair| pair.objects.iter().any(|it| rebuilt.contains(it)));
+            events.extend(to_recheck.map(|&pair| Event { pair, beginning: None }));
         }
         events.sort_by_key(|event| (event.beginning.is_none(), event.pair));
         for Event { pair, beginning } in events.drain(..) {
@@ -56,7 +57,7 @@ impl World {
             }
         }
         // The next step uses the same memory.
-        *self.contacts.recorder.events() = events;
+        *self.contacts.collector.events() = events;
     }
 
     fn is_touching(&self, pair: Pair) -> bool {

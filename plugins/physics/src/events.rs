@@ -33,15 +33,15 @@ pub struct Impact {
 
 /// Rapier wants a handler that threads could share, though it runs on one here.
 #[derive(Default)]
-pub struct Recorder(Mutex<Vec<Event>>);
+pub struct EventCollector(Mutex<Vec<Event>>);
 
-impl Recorder {
+impl EventCollector {
     pub fn events(&self) -> MutexGuard<'_, Vec<Event>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl EventHandler for Recorder {
+impl EventHandler for EventCollector {
     fn handle_collision_event(
         &self,
         bodies: &RigidBodySet,
@@ -53,7 +53,7 @@ impl EventHandler for Recorder {
         let (Some(a), Some(b)) = (colliders.get(event.collider1()), colliders.get(event.collider2())) else { return };
         let mut objects = [a, b].map(object_of);
         objects.sort_unstable();
-        let impact = || contact.and_then(|contact| measure(bodies, colliders, contact)).unwrap_or_default();
+        let impact = || contact.and_then(|contact| measure_impact(bodies, colliders, contact)).unwrap_or_default();
         let pair = Pair { objects, has_sensor: event.sensor() };
         self.events().push(Event { pair, beginning: event.started().then(impact) });
     }
@@ -64,7 +64,7 @@ impl EventHandler for Recorder {
 }
 
 /// The event comes before the solver has run, so the bodies still have the speed that they met with.
-fn measure(bodies: &RigidBodySet, colliders: &ColliderSet, contact: &ContactPair) -> Option<Impact> {
+fn measure_impact(bodies: &RigidBodySet, colliders: &ColliderSet, contact: &ContactPair) -> Option<Impact> {
     let (manifold, deepest) = contact.find_deepest_contact()?;
     let [a, b] = [contact.collider1, contact.collider2].map(|handle| &colliders[handle]);
     let (point, normal) = (a.position() * deepest.local_p1, a.position().rotation * manifold.local_n1);

@@ -4,23 +4,23 @@ use kumiki::prelude::*;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{self as rapier, ColliderHandle, ContactManifold, Ray, Vector};
 
-use crate::characters::Walker;
+use crate::characters::Mover;
 use crate::components::Character;
 use crate::convert::{ToKumiki, ToRapier, object_of};
 use crate::world::World;
 
 /// A character this close above a surface stands on it.
-pub const GROUND_REACH: f32 = 0.05;
+pub const GROUND_DISTANCE: f32 = 0.05;
 
 /// A spot that is fixed to the ground and moves with it.
 #[derive(Default, Field)]
-pub struct Footing {
+pub struct GroundContact {
     pub ground: Object,
     on_ground: Vec3,
     in_world: Vec3,
 }
 
-impl Footing {
+impl GroundContact {
     fn new(ground: &rapier::Collider, spot: Vector) -> Self {
         let on_ground = ground.position().inverse_transform_point(spot);
         // Converting back gives the very bits that `shift` will get from a ground that stays still.
@@ -37,25 +37,27 @@ impl Footing {
 }
 
 /// The flattest ground under the walker that is not too steep for it.
-pub fn find_footing(world: &World, walker: &Walker, character: &Character) -> Option<Footing> {
-    let obstacles = world.rapier.query_pipeline_with_filter(walker.obstacles);
+pub fn find_ground(world: &World, mover: &Mover, character: &Character) -> Option<GroundContact> {
+    let obstacles = world.rapier.query_pipeline_with_filter(mover.obstacles);
     let dispatcher = world.rapier.narrow_phase.query_dispatcher();
-    let bounds = walker.shape.compute_aabb(&walker.pose);
+    let bounds = mover.shape.compute_aabb(&mover.pose);
     let (mut best, mut flattest) = (None, character.max_slope.to_radians().cos() - 1e-4);
-    for (_, ground) in obstacles.intersect_aabb_conservative(bounds.loosened(GROUND_REACH)) {
-        let (mut manifolds, relative): (Vec<ContactManifold>, _) = (Vec::new(), walker.pose.inv_mul(ground.position()));
+    for (_, ground) in obstacles.intersect_aabb_conservative(bounds.loosened(GROUND_DISTANCE)) {
+        let (mut manifolds, relative): (Vec<ContactManifold>, _) = (Vec::new(), mover.pose.inv_mul(ground.position()));
         // A pair of shapes that rapier cannot compare has no manifolds.
         _ = dispatcher.contact_manifolds(
             &relative,
-            &*walker.shape,
+            &*mover.shape,
             ground.shape(),
-            GROUND_REACH,
+            GROUND_DISTANCE,
             &mut manifolds,
             &mut None,
         );
         for manifold in &manifolds {
-            let Some(contact) = manifold.find_deepest_contact().filter(|it| it.dist <= GROUND_REACH) else { continue };
-            let (point, normal) = (ground.position() * contact.local_p2, -(walker.pose.rotation * manifold.local_n1));
+            let Some(contact) = manifold.find_deepest_contact().filter(|it| it.dist <= GROUND_DISTANCE) else {
+                continue;
+            };
+            let (point, normal) = (ground.position() * contact.local_p2, -(mover.pose.rotation * manifold.local_n1));
             let is_step = normal.y > 0.0 && point.y - bounds.mins.y <= character.step_height;
             let flatness = if is_step { normal.y.max(flatness_behind(ground, point, normal)) } else { normal.y };
             if flatness > flattest {
@@ -63,13 +65,13 @@ pub fn find_footing(world: &World, walker: &Walker, character: &Character) -> Op
             }
         }
     }
-    best.map(|ground| Footing::new(ground, walker.pose.translation.with_y(bounds.mins.y)))
+    best.map(|ground| GroundContact::new(ground, mover.pose.translation.with_y(bounds.mins.y)))
 }
 
 /// A round foot meets the edge of a step at a slant, so the surface just behind the edge is what counts.
 fn flatness_behind(ground: &rapier::Collider, edge: Vector, normal: Vector) -> f32 {
-    let above = edge + (Vector::Y - normal.with_y(0.0) / 4.0) * GROUND_REACH;
+    let above = edge + (Vector::Y - normal.with_y(0.0) / 4.0) * GROUND_DISTANCE;
     let ray = Ray::new(above, Vector::NEG_Y);
-    let hit = ground.shape().cast_ray_and_get_normal(ground.position(), &ray, 2.0 * GROUND_REACH, true);
+    let hit = ground.shape().cast_ray_and_get_normal(ground.position(), &ray, 2.0 * GROUND_DISTANCE, true);
     hit.map_or(0.0, |hit| hit.normal.y)
 }

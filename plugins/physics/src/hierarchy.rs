@@ -23,19 +23,19 @@ impl Node {
 
     /// Unlike that of `cx.world_transform`, its scale keeps every bit while the object turns under evenly scaled
     /// parents. Each change of scale would build a shape anew.
-    pub fn world_place(self, cx: &Context) -> Transform {
-        self.place_through(cx, self.ancestors(cx))
+    pub fn world_transform(self, cx: &Context) -> Transform {
+        self.transform_through(cx, self.ancestors(cx))
     }
 
     /// Where the object is in the space of one of its ancestors.
-    pub fn place_within(self, cx: &Context, ancestor: Object) -> Transform {
-        self.place_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
+    pub fn transform_within(self, cx: &Context, ancestor: Object) -> Transform {
+        self.transform_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
     }
 
     /// Puts the object at a position and rotation in the world, and gives the place that it then has there.
-    pub fn set_world_place(self, cx: &Context, mut place: Transform) -> Transform {
+    pub fn set_world_transform(self, cx: &Context, mut place: Transform) -> Transform {
         if let Some(parent) = self.parent {
-            let outer = Self::of(cx, parent).world_place(cx);
+            let outer = Self::of(cx, parent).world_transform(cx);
             let turn_back = outer.rotation.inverse();
             place.position = turn_back * (place.position - outer.position) / outer.scale;
             place.rotation = turn_back * place.rotation;
@@ -47,11 +47,11 @@ impl Node {
             }
             Err(_) => cx.add(self.object, place),
         }
-        if self.parent.is_some() { self.world_place(cx) } else { place }
+        if self.parent.is_some() { self.world_transform(cx) } else { place }
     }
 
-    fn place_through(self, cx: &Context, parents: impl Iterator<Item = Object>) -> Transform {
-        parents.fold(local_place(cx, self.object), |inner, parent| compose(&local_place(cx, parent), &inner))
+    fn transform_through(self, cx: &Context, parents: impl Iterator<Item = Object>) -> Transform {
+        parents.fold(local_transform(cx, self.object), |inner, parent| compose(&local_transform(cx, parent), &inner))
     }
 }
 
@@ -69,6 +69,6 @@ pub fn compose(outer: &Transform, inner: &Transform) -> Transform {
     }
 }
 
-fn local_place(cx: &Context, object: Object) -> Transform {
+fn local_transform(cx: &Context, object: Object) -> Transform {
     cx.get::<Transform>(object).map_or(Transform::IDENTITY, |transform| *transform)
 }

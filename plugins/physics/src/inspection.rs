@@ -49,18 +49,18 @@ fn outline(cx: &Context, worlds: &Worlds, view: &DebugView) {
     }
     let mut pipeline = DebugRenderPipeline::new(DebugRenderStyle::default(), DebugRenderMode::COLLIDER_SHAPES);
     for (&layer, world) in &worlds.layers {
-        let mut pen = Pen { bodies: &world.rapier.bodies, lines: Vec::new() };
-        world.rapier.debug_render(&mut pipeline, &mut pen);
-        cx.draw_lines_in(layer, pen.lines);
+        let mut collector = LineCollector { bodies: &world.rapier.bodies, lines: Vec::new() };
+        world.rapier.debug_render(&mut pipeline, &mut collector);
+        cx.draw_lines_in(layer, collector.lines);
     }
 }
 
-struct Pen<'a> {
+struct LineCollector<'a> {
     bodies: &'a RigidBodySet,
     lines: Vec<DebugLine>,
 }
 
-impl DebugRenderBackend for Pen<'_> {
+impl DebugRenderBackend for LineCollector<'_> {
     fn draw_line(&mut self, object: DebugRenderObject, from: Vector, to: Vector, _: DebugColor) {
         let DebugRenderObject::Collider(_, collider) = object else { return };
         let color = match collider.parent().and_then(|body| self.bodies.get(body)).filter(|body| !body.is_fixed()) {

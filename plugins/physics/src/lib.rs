@@ -6,6 +6,7 @@
 mod bodies;
 mod characters;
 mod checks;
+mod collider_desc;
 mod colliders;
 mod components;
 mod contacts;
@@ -15,7 +16,6 @@ mod ground;
 mod hierarchy;
 mod inspection;
 mod messages;
-mod recipe;
 mod services;
 mod shapes;
 mod snapshot;

@@ -4,7 +4,7 @@ use kumiki::prelude::*;
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude as rapier;
 
-use crate::checks::{check_place, check_position};
+use crate::checks::{check_position, check_transform};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::{ToKumiki, ToRapier, object_of};
 use crate::shapes::build_shape;
@@ -67,9 +67,9 @@ pub struct Hit {
 /// The first collider on the line between two points.
 #[service]
 fn cast_ray(cx: &ReadContext, from: Vec3, to: Vec3, filter: Filter) -> Result<Option<Hit>> {
-    let (direction, length) = course(from, to)?;
+    let (direction, length) = direction_and_length(from, to)?;
     let ray = rapier::Ray::new(from.to_rapier(), direction.to_rapier());
-    ask(cx, &filter, |colliders| {
+    with_query_pipeline(cx, &filter, |colliders| {
         let (handle, hit) = colliders.cast_ray_and_get_normal(&ray, length, true)?;
         Some(Hit {
             object: object_of(&colliders.colliders[handle]),
@@ -83,9 +83,9 @@ fn cast_ray(cx: &ReadContext, from: Vec3, to: Vec3, filter: Filter) -> Result<Op
 /// The first collider that a shape meets as its center moves between two points.
 #[service]
 fn cast_shape(cx: &ReadContext, probe: Probe, from: Vec3, to: Vec3, filter: Filter) -> Result<Option<Hit>> {
-    let (direction, length) = course(from, to)?;
+    let (direction, length) = direction_and_length(from, to)?;
     let (shape, pose) = probe.placed_at(cx, from)?;
-    ask(cx, &filter, |colliders| {
+    with_query_pipeline(cx, &filter, |colliders| {
         let options = ShapeCastOptions::with_max_time_of_impact(length);
         let (handle, hit) = colliders.cast_shape(&pose, direction.to_rapier(), &*shape, options)?;
         Some(Hit {
@@ -101,7 +101,7 @@ fn cast_shape(cx: &ReadContext, probe: Probe, from: Vec3, to: Vec3, filter: Filt
 #[service]
 fn overlap(cx: &ReadContext, probe: Probe, at: Vec3, filter: Filter) -> Result<Vec<Object>> {
     let (shape, pose) = probe.placed_at(cx, at)?;
-    ask(cx, &filter, |colliders| {
+    with_query_pipeline(cx, &filter, |colliders| {
         let mut found: Vec<Object> = colliders.intersect_shape(pose, &*shape).map(|(_, it)| object_of(it)).collect();
         found.sort_unstable();
         found
@@ -109,7 +109,11 @@ fn overlap(cx: &ReadContext, probe: Probe, at: Vec3, filter: Filter) -> Result<V
 }
 
 /// Puts a question to the colliders that pass the filter. A layer without physics gives the empty answer.
-fn ask<T: Default>(cx: &ReadContext, filter: &Filter, question: impl FnOnce(rapier::QueryPipeline) -> T) -> Result<T> {
+fn with_query_pipeline<T: Default>(
+    cx: &ReadContext,
+    filter: &Filter,
+    run: impl FnOnce(rapier::QueryPipeline) -> T,
+) -> Result<T> {
     let worlds = cx.resource::<Worlds>()?;
     let world = match Some(filter.layer).filter(|&layer| layer != Layer::NONE).or(cx.layer()) {
         Some(layer) => worlds.layers.get(&layer),
@@ -125,11 +129,11 @@ fn ask<T: Default>(cx: &ReadContext, filter: &Filter, question: impl FnOnce(rapi
     };
     let exclude_rigid_body = world.bodies.get(&filter.ignore).and_then(|body| body.handle);
     let filter = rapier::QueryFilter { exclude_rigid_body, predicate: Some(&counts), ..Default::default() };
-    Ok(question(world.rapier.query_pipeline_with_filter(filter)))
+    Ok(run(world.rapier.query_pipeline_with_filter(filter)))
 }
 
 /// The direction and the length of the way between two points.
-fn course(from: Vec3, to: Vec3) -> Result<(Vec3, f32)> {
+fn direction_and_length(from: Vec3, to: Vec3) -> Result<(Vec3, f32)> {
     check_position("`from`", from)?;
     check_position("`to`", to)?;
     Ok((to - from).normalize_and_length())
@@ -141,9 +145,9 @@ impl Probe {
         if shape == ColliderShape::Mesh {
             return Err(Error::new("a probe cannot be a mesh; make its `shape` a box, a sphere or a capsule"));
         }
-        let place = Transform::at(center).with_rotation(rotation);
-        check_place(&place)?;
+        let transform = Transform::at(center).with_rotation(rotation);
+        check_transform(&transform)?;
         let collider = Collider { shape, size, radius, height, ..Collider::default() };
-        Ok((build_shape(cx, &collider, Vec3::ONE, true)?, place.to_rapier()))
+        Ok((build_shape(cx, &collider, Vec3::ONE, true)?, transform.to_rapier()))
     }
 }

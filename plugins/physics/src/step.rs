@@ -40,20 +40,20 @@ fn step(
 
     // Bodies come first, because colliders attach to them.
     for (object, body) in &bodies {
-        world.adopt_body(cx, object, body);
+        world.sync_body(cx, object, body);
     }
     for (object, character, collider) in &characters {
-        world.adopt_character(cx, object, character, collider);
+        world.sync_character(cx, object, character, collider);
     }
     for (object, collider) in &colliders {
-        world.adopt_collider(cx, object, collider);
+        world.sync_collider(cx, object, collider);
     }
-    world.weigh_bodies();
+    world.update_masses();
 
     world.rapier.integration_parameters.dt = cx.delta();
-    world.rapier.step_with_events(&(), &world.contacts.recorder);
+    world.rapier.step_with_events(&(), &world.contacts.collector);
     world.send_messages(cx);
-    world.publish_bodies(cx, &mut bodies);
+    world.write_back_bodies(cx, &mut bodies);
 
     // Characters go last, and so find their platforms where this frame leaves them.
     for (object, character, _) in &mut characters {

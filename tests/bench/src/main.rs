@@ -3,8 +3,8 @@
 mod cases;
 mod chart;
 mod counting;
+mod harness;
 mod peers;
-mod stage;
 mod table;
 mod timing;
 
@@ -30,7 +30,7 @@ fn main() -> ExitCode {
     rayon::ThreadPoolBuilder::new().num_threads(2).use_current_thread().build_global().expect("the threads start");
     table::print_header();
     let rows: Vec<Row> = chosen.into_iter().flat_map(|(_, measure)| measure()).inspect(Row::print).collect();
-    let chart = stage::built("performance.svg");
+    let chart = harness::artifact("performance.svg");
     std::fs::write(&chart, chart::draw(&rows)).expect("the chart can be written");
     println!("The chart is {}", chart.display());
     ExitCode::SUCCESS

@@ -14,7 +14,7 @@ macro_rules! components {
 }
 
 components! {
-    Placement(pub Transform)
+    PeerTransform(pub Transform)
     Position(pub Vec3)
     Velocity(pub Vec3)
     Health(#[expect(dead_code, reason = "it is only spawned")] pub i32)

@@ -8,7 +8,7 @@ const RUNS_PER_TURN: u32 = 4;
 pub const FRAME_MILLISECONDS: f64 = 1000.0 / 60.0;
 
 /// The best time of each contender, in nanoseconds. They take turns, so a slow spell meets them all.
-pub fn race<const N: usize>(runs: u32, mut contenders: [&mut dyn FnMut() -> Duration; N]) -> [f64; N] {
+pub fn best_times<const N: usize>(runs: u32, mut contenders: [&mut dyn FnMut() -> Duration; N]) -> [f64; N] {
     let mut best = [Duration::MAX; N];
     for done in (0..runs).step_by(RUNS_PER_TURN as usize) {
         for (contender, best) in contenders.iter_mut().zip(&mut best) {

@@ -3,7 +3,7 @@
 use kumiki::Field;
 
 use crate::counting;
-use crate::stage::Stage;
+use crate::harness::Harness;
 use crate::table::{Row, Target};
 
 /// Enough for several blocks of effects, so that both threads take part.
@@ -23,20 +23,20 @@ struct Tally {
 }
 
 pub fn steady_frames() -> Vec<Row> {
-    let mut stage = Stage::new("steady", &format!("workers = {WORKERS}, warm_up_frames = {WARM_UP_FRAMES}"));
-    stage.game.simulation.set_parallel(true);
+    let mut harness = Harness::new("steady", &format!("workers = {WORKERS}, warm_up_frames = {WARM_UP_FRAMES}"));
+    harness.game.simulation.set_parallel(true);
     rayon::broadcast(|_| counting::count_this_thread(true));
-    stage.step_to(WARM_UP_FRAMES);
+    harness.step_to(WARM_UP_FRAMES);
 
     let before = counting::allocations();
-    stage.step_to(WARM_UP_FRAMES + FRAMES);
+    harness.step_to(WARM_UP_FRAMES + FRAMES);
     let in_engine = counting::allocations() - before;
 
     rayon::broadcast(|_| counting::count_this_thread(false));
     assert!(before > 0, "nothing is being counted");
-    let Tally { allocations, updates, rows, messages, broadcasts, patches, wakes } = stage.resource("steady.Tally");
+    let Tally { allocations, updates, rows, messages, broadcasts, patches, wakes } = harness.resource("steady.Tally");
     assert_eq!([updates, rows, messages, broadcasts, patches, wakes], [WORKERS * u64::from(FRAMES); 6]);
-    assert_eq!(stage.game.simulation.effect_count() as u64, WORKERS);
+    assert_eq!(harness.game.simulation.effect_count() as u64, WORKERS);
     vec![Row {
         what: "allocations in 600 steady frames",
         target: Target::AtMost(0.0),

@@ -69,7 +69,11 @@ pub struct Bare {
 
 impl Bare {
     /// The camera looks at the origin.
-    pub fn new(cubes: impl Iterator<Item = (Transform, [f32; 4])>, eye: Vec3, degrees_of_view: f32) -> Self {
+    pub fn new(
+        cubes: impl Iterator<Item = (Transform, [f32; 4])>,
+        camera_position: Vec3,
+        degrees_of_view: f32,
+    ) -> Self {
         let cubes: Vec<Cube> = cubes.map(|(transform, color)| Cube { transform, color }).collect();
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
@@ -85,7 +89,7 @@ impl Bare {
             let usage = usage | BufferUsages::COPY_DST;
             device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
         };
-        let (instances, cameras) = (vec![Instance::zeroed(); cubes.len()], cameras(eye, degrees_of_view));
+        let (instances, cameras) = (vec![Instance::zeroed(); cubes.len()], cameras(camera_position, degrees_of_view));
         let camera_buffer = buffer(bytemuck::cast_slice(&cameras), BufferUsages::UNIFORM);
         let (layout, group) = bind_cameras(&device, &camera_buffer);
         Self {
@@ -188,17 +192,18 @@ impl Bare {
     }
 }
 
-fn cameras(eye: Vec3, degrees_of_view: f32) -> Vec<Camera> {
-    let mut view = Transform::at(eye);
+fn cameras(camera_position: Vec3, degrees_of_view: f32) -> Vec<Camera> {
+    let mut view = Transform::at(camera_position);
     view.look_at(Vec3::ZERO);
     let zoom = (degrees_of_view.to_radians() / 2.0).tan().recip();
     let lens = [[zoom, 0.0, 0.0, 0.0], [0.0, zoom, 0.0, 0.0], [0.0, 0.0, 0.0, -1.0], [0.0, 0.0, 0.1, 0.0]];
-    let picture = Mat4::from_cols_array_2d(&lens) * Mat4::from_rotation_translation(view.rotation, eye).inverse();
+    let image =
+        Mat4::from_cols_array_2d(&lens) * Mat4::from_rotation_translation(view.rotation, camera_position).inverse();
     let cascade = |reach: f32| {
         let fit = Mat4::from_translation(Vec3::Z / 2.0) * Mat4::from_scale(Vec3::new(reach, reach, 1000.0).recip());
         fit * Mat4::from_quat(Quat::from_rotation_x(1.0))
     };
-    [picture, cascade(10.0), cascade(30.0), cascade(90.0)].map(|matrix| [matrix.to_cols_array(); 4]).into()
+    [image, cascade(10.0), cascade(30.0), cascade(90.0)].map(|matrix| [matrix.to_cols_array(); 4]).into()
 }
 
 fn bind_cameras(device: &wgpu::Device, buffer: &wgpu::Buffer) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {

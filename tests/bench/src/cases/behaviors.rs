@@ -6,10 +6,10 @@ use std::hint::black_box;
 use kumiki::Transform;
 use kumiki::glam::Vec3;
 
-use crate::peers::{DELTA, Placement, VELOCITY, assert_moved};
-use crate::stage::Stage;
+use crate::harness::Harness;
+use crate::peers::{DELTA, PeerTransform, VELOCITY, assert_moved};
 use crate::table::Row;
-use crate::timing::{race, time};
+use crate::timing::{best_times, time};
 
 const OBJECTS: usize = 100_000;
 const FRAMES: u32 = 500;
@@ -26,9 +26,9 @@ impl<const IS_CHECKED: bool, const KIND: usize> Script for Mover<IS_CHECKED, KIN
     fn update(&mut self, world: &mut hecs::World, me: hecs::Entity, delta: f32) {
         let missing = || -> ! { panic!("a mover of kind {KIND} has no placement") };
         if IS_CHECKED {
-            world.get::<&mut Placement>(me).unwrap_or_else(|_| missing()).0.position += self.0 * delta;
+            world.get::<&mut PeerTransform>(me).unwrap_or_else(|_| missing()).0.position += self.0 * delta;
         } else {
-            world.query_one_mut::<&mut Placement>(me).unwrap_or_else(|_| missing()).0.position += self.0 * delta;
+            world.query_one_mut::<&mut PeerTransform>(me).unwrap_or_else(|_| missing()).0.position += self.0 * delta;
         }
     }
 }
@@ -47,7 +47,7 @@ impl Scripted {
         let makers: [fn() -> Box<dyn Script>; 8] = makers!(0 1 2 3 4 5 6 7);
         let mut world = hecs::World::new();
         let scripts =
-            (0..OBJECTS).map(|index| (world.spawn((Placement::default(),)), makers[index % kinds]())).collect();
+            (0..OBJECTS).map(|index| (world.spawn((PeerTransform::default(),)), makers[index % kinds]())).collect();
         Self { world, scripts }
     }
 
@@ -60,28 +60,29 @@ impl Scripted {
 }
 
 pub fn behavior() -> Vec<Row> {
-    let alike = Stage::new("motion", &format!("movers = {OBJECTS}, velocity = {VELOCITY}"));
+    let alike = Harness::new("motion", &format!("movers = {OBJECTS}, velocity = {VELOCITY}"));
     let mut scene = String::new();
     for index in 0..OBJECTS {
         let (kind, velocity) = if index / 4 % 2 == 0 { ("Walker", VELOCITY) } else { ("Backer", -VELOCITY) };
         let plugin = index % 4;
         writeln!(scene, "[[object]]\nTransform = {{}}\nherd_0{plugin}.{kind}.velocity = {velocity}").unwrap();
     }
-    let mixed = Stage::with_plugins("herd_00", &["herd_01", "herd_02", "herd_03"], &scene);
+    let mixed = Harness::with_plugins("herd_00", &["herd_01", "herd_02", "herd_03"], &scene);
     vec![
         measure("behavior, against a trait object with hecs", alike, 1),
         measure("behavior, 8 types from 4 plugins interleaved", mixed, 8),
     ]
 }
 
-fn measure(what: &'static str, mut ours: Stage, kinds: usize) -> Row {
+fn measure(what: &'static str, mut ours: Harness, kinds: usize) -> Row {
     let (mut checked, mut exclusive) = (Scripted::new::<true>(kinds), Scripted::new::<false>(kinds));
 
-    let times = race(FRAMES, [&mut || ours.step(), &mut || time(|| exclusive.step()), &mut || time(|| checked.step())]);
+    let times =
+        best_times(FRAMES, [&mut || ours.step(), &mut || time(|| exclusive.step()), &mut || time(|| checked.step())]);
 
     assert_moved(ours.components::<Transform>("Transform").iter().map(|it| it.position), OBJECTS, FRAMES);
     for mut peer in [checked, exclusive] {
-        assert_moved(peer.world.query_mut::<&Placement>().into_iter().map(|it| it.0.position), OBJECTS, FRAMES);
+        assert_moved(peer.world.query_mut::<&PeerTransform>().into_iter().map(|it| it.0.position), OBJECTS, FRAMES);
     }
     Row::against_best(what, 0.7, OBJECTS, times[0], &[("`query_one_mut`", times[1]), ("`get`", times[2])])
 }

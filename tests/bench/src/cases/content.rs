@@ -5,9 +5,9 @@ use std::path::Path;
 
 use kumiki_host::{Game, GameOptions};
 
-use crate::stage::{game_folder, own_executable};
+use crate::harness::{game_folder, own_executable};
 use crate::table::{Row, Target};
-use crate::timing::{race, time};
+use crate::timing::{best_times, time};
 
 const CART: &str = "
 Model.path = \"slime.glb\"
@@ -45,7 +45,7 @@ pub fn scene_load() -> Vec<Row> {
             taken
         }
     });
-    let [small, large] = race(8, [&mut small, &mut large]);
+    let [small, large] = best_times(8, [&mut small, &mut large]);
     vec![Row {
         what: "loading a scene ten times larger",
         target: Target::AtMost(12.0),

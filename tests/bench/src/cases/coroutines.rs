@@ -2,9 +2,9 @@
 
 use kumiki::Field;
 
-use crate::stage::{Stage, built, library_name};
+use crate::harness::{Harness, artifact, library_name};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race, time};
+use crate::timing::{FRAME_MILLISECONDS, best_times, time};
 
 #[derive(Default, Field)]
 struct Progress {
@@ -15,12 +15,12 @@ struct Progress {
 pub fn sleeping() -> Vec<Row> {
     const COROUTINES: usize = 100_000;
     const FRAMES: u32 = 400;
-    let stage = |kind: &str, count| Stage::new("routines", &format!("{kind} = {count}, frames = {}", FRAMES + 1));
+    let harness = |kind: &str, count| Harness::new("routines", &format!("{kind} = {count}, frames = {}", FRAMES + 1));
     let (mut empty, mut sleeping, mut waking) =
-        (stage("sleeping", 0), stage("sleeping", COROUTINES), stage("waking", COROUTINES));
+        (harness("sleeping", 0), harness("sleeping", COROUTINES), harness("waking", COROUTINES));
 
     let [empty_time, sleeping_time, waking_time] =
-        race(FRAMES, [&mut || empty.step(), &mut || sleeping.step(), &mut || waking.step()]);
+        best_times(FRAMES, [&mut || empty.step(), &mut || sleeping.step(), &mut || waking.step()]);
 
     assert_finish_at(&mut sleeping, FRAMES + 1, COROUTINES, 0);
     assert_finish_at(&mut waking, FRAMES + 1, COROUTINES, 0);
@@ -48,13 +48,14 @@ fn catch_up(what: &'static str, kind: &str) -> Row {
     const STEPS: u32 = 100;
     // Later than the reloads can last.
     const LAST_FRAME: u32 = 1_000_000;
-    let mut stage = Stage::new("routines", &format!("{kind} = {COROUTINES}, steps = {STEPS}, frames = {LAST_FRAME}"));
-    stage.step_to(STEPS);
-    let library = built(&library_name("routines"));
+    let mut harness =
+        Harness::new("routines", &format!("{kind} = {COROUTINES}, steps = {STEPS}, frames = {LAST_FRAME}"));
+    harness.step_to(STEPS);
+    let library = artifact(&library_name("routines"));
 
-    let [time] = race(30, [&mut || stage.reload(&library)]);
+    let [time] = best_times(30, [&mut || harness.reload(&library)]);
 
-    assert_finish_at(&mut stage, LAST_FRAME, COROUTINES, STEPS);
+    assert_finish_at(&mut harness, LAST_FRAME, COROUTINES, STEPS);
     Row {
         what,
         target: Target::Under(FRAME_MILLISECONDS),
@@ -67,30 +68,31 @@ fn catch_up(what: &'static str, kind: &str) -> Row {
 pub fn age() -> Vec<Row> {
     const COROUTINES: usize = 20;
     const MINUTE: u32 = 3600;
-    let stage = || Stage::new("routines", &format!("patrolling = {COROUTINES}"));
+    let harness = || Harness::new("routines", &format!("patrolling = {COROUTINES}"));
     let aged = |frames| {
-        let mut stage = stage();
-        stage.step_to(frames);
-        let save = stage.game.simulation.snapshot().unwrap();
-        (stage, save, frames)
+        let mut harness = harness();
+        harness.step_to(frames);
+        let save = harness.game.simulation.snapshot().unwrap();
+        (harness, save, frames)
     };
     let (mut young, mut old) = (aged(MINUTE), aged(600 * MINUTE));
-    let load = |(stage, save, _): &mut (Stage, Vec<u8>, u32)| time(|| stage.game.simulation.restore(save).unwrap());
-    let [young_load, old_load] = race(200, [&mut || load(&mut young), &mut || load(&mut old)]);
+    let load =
+        |(harness, save, _): &mut (Harness, Vec<u8>, u32)| time(|| harness.game.simulation.restore(save).unwrap());
+    let [young_load, old_load] = best_times(200, [&mut || load(&mut young), &mut || load(&mut old)]);
     let play = |frames| {
-        let mut stage = stage();
-        time(|| stage.step_to(frames))
+        let mut harness = harness();
+        time(|| harness.step_to(frames))
     };
-    let [short, long] = race(5, [&mut || play(10 * MINUTE), &mut || play(100 * MINUTE)]);
+    let [short, long] = best_times(5, [&mut || play(10 * MINUTE), &mut || play(100 * MINUTE)]);
 
-    for (stage, _, frames) in [&mut young, &mut old] {
-        let before: Vec<Progress> = stage.components("routines.Progress");
-        stage.step();
-        let after: Vec<Progress> = stage.components("routines.Progress");
+    for (harness, _, frames) in [&mut young, &mut old] {
+        let before: Vec<Progress> = harness.components("routines.Progress");
+        harness.step();
+        let after: Vec<Progress> = harness.components("routines.Progress");
         assert!(
             before.iter().zip(&after).all(|(before, after)| before.steps >= *frames && after.steps == before.steps + 1)
         );
-        assert_eq!((after.len(), stage.game.simulation.problems.all()), (COROUTINES, &[][..]));
+        assert_eq!((after.len(), harness.game.simulation.problems.all()), (COROUTINES, &[][..]));
     }
     let row = |what, limit, (measured, base): (f64, f64), unit: &str| Row {
         what,
@@ -113,10 +115,10 @@ pub fn age() -> Vec<Row> {
 
 /// A coroutine that had missed a wake, or had begun again, would not finish in exactly this frame.
 #[track_caller]
-fn assert_finish_at(stage: &mut Stage, frame: u32, count: usize, steps: u32) {
-    stage.step_to(frame - 1);
-    assert_eq!(stage.game.simulation.coroutine_count(), count);
-    stage.step();
-    let all: Vec<Progress> = stage.components("routines.Progress");
+fn assert_finish_at(harness: &mut Harness, frame: u32, count: usize, steps: u32) {
+    harness.step_to(frame - 1);
+    assert_eq!(harness.game.simulation.coroutine_count(), count);
+    harness.step();
+    let all: Vec<Progress> = harness.components("routines.Progress");
     assert_eq!(all.iter().filter(|progress| progress.is_done && progress.steps == steps).count(), count);
 }

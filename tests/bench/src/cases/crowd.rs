@@ -5,9 +5,9 @@ use std::time::Duration;
 use kumiki::Field;
 use kumiki::value::Value;
 
-use crate::stage::{Stage, built, library_name};
+use crate::harness::{Harness, artifact, library_name};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race, time};
+use crate::timing::{FRAME_MILLISECONDS, best_times, time};
 
 const PEOPLE: u32 = 10_000;
 
@@ -18,38 +18,38 @@ struct Inventory {
 }
 
 struct Crowd {
-    stage: Stage,
+    harness: Harness,
     people: u32,
     runs_next_build: bool,
 }
 
 impl Crowd {
     fn new(people: u32) -> Self {
-        Self { stage: Stage::new("crowd", &format!("people = {people}")), people, runs_next_build: false }
+        Self { harness: Harness::new("crowd", &format!("people = {people}")), people, runs_next_build: false }
     }
 
     /// Each way, `Health` gains a field and loses one.
     fn switch_build(&mut self) -> Duration {
         self.runs_next_build ^= true;
         let folder = if self.runs_next_build { "examples/" } else { "" };
-        self.stage.reload(&built(&[folder, &library_name("crowd")].concat()))
+        self.harness.reload(&artifact(&[folder, &library_name("crowd")].concat()))
     }
 
     fn assert_intact(&self) {
-        let healths: Vec<Value> = self.stage.components("crowd.Health");
+        let healths: Vec<Value> = self.harness.components("crowd.Health");
         let points = (0..self.people).map(|index| Some(Value::Int(index.into())));
         assert!(healths.iter().map(|health| health.field("points").cloned()).eq(points));
         assert!(healths.iter().all(|health| health.field("armor").is_some() == self.runs_next_build));
         let inventories =
             (0..self.people).map(|index| Inventory { owner: format!("person {index}"), items: vec![index; 4] });
-        assert!(self.stage.components::<Inventory>("crowd.Inventory").into_iter().eq(inventories));
+        assert!(self.harness.components::<Inventory>("crowd.Inventory").into_iter().eq(inventories));
     }
 }
 
 pub fn reload() -> Vec<Row> {
     let (mut small, mut large) = (Crowd::new(PEOPLE), Crowd::new(PEOPLE * 10));
 
-    let [small_time, large_time] = race(21, [&mut || small.switch_build(), &mut || large.switch_build()]);
+    let [small_time, large_time] = best_times(21, [&mut || small.switch_build(), &mut || large.switch_build()]);
 
     small.assert_intact();
     large.assert_intact();
@@ -76,16 +76,16 @@ pub fn snapshot() -> Vec<Row> {
     let mut crowd = Crowd::new(PEOPLE);
     let mut snapshot = Vec::new();
 
-    let [best] = race(
+    let [best] = best_times(
         200,
         [&mut || {
-            crowd.stage.step();
-            time(|| snapshot = crowd.stage.game.simulation.snapshot().unwrap())
+            crowd.harness.step();
+            time(|| snapshot = crowd.harness.game.simulation.snapshot().unwrap())
         }],
     );
 
     let mut restored = Crowd { people: PEOPLE, ..Crowd::new(0) };
-    restored.stage.game.simulation.restore(&snapshot).unwrap();
+    restored.harness.game.simulation.restore(&snapshot).unwrap();
     restored.assert_intact();
     vec![Row {
         what: "a snapshot a second, 10,000 objects",

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value as Json;
 
 use super::content::add_demo_art;
-use crate::stage::{game_folder, own_executable};
+use crate::harness::{game_folder, own_executable};
 use crate::table::{Row, Target};
 
 const SIDE: i32 = 100;
@@ -42,15 +42,15 @@ pub fn models() -> Vec<Row> {
     vec![row("draw calls for 1,000 copies of a model", 5.0, "each in a pose of its own, with shadows", 1000, model)]
 }
 
-fn row(what: &'static str, limit: f64, detail: &str, count: i32, look: impl Fn(i32) -> String) -> Row {
+fn row(what: &'static str, limit: f64, detail: &str, count: i32, components: impl Fn(i32) -> String) -> Row {
     let object = |index: i32| {
         let (x, z) = (index % SIDE - SIDE / 2, SIDE / 2 - index / SIDE);
-        format!("[[object]]\nTransform.position = [{x}, 0, {z}]\n{}\n", look(index))
+        format!("[[object]]\nTransform.position = [{x}, 0, {z}]\n{}\n", components(index))
     };
-    let (stats, picture) = draw(&(0..count).map(object).collect::<String>());
-    let (_, picture_of_one) = draw(&object(SIDE / 2));
+    let (stats, image) = draw(&(0..count).map(object).collect::<String>());
+    let (_, image_of_one) = draw(&object(SIDE / 2));
     assert_eq!((&stats["objects"], &stats["problems"]), (&Json::from(count + 2), &Json::Array(Vec::new())));
-    assert!(picture.len() > picture_of_one.len() * 2, "the picture does not show them");
+    assert!(image.len() > image_of_one.len() * 2, "the picture does not show them");
     let measured = stats["draw_calls"].as_f64().unwrap();
     Row { what, target: Target::AtMost(limit), measured, unit: "", detail: detail.to_owned() }
 }

@@ -4,23 +4,23 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use crate::stage::{Stage, built};
+use crate::harness::{Harness, artifact};
 use crate::table::{Row, Target};
-use crate::timing::race;
+use crate::timing::best_times;
 
 const SPARKS: usize = 100_000;
 const FRAMES: u32 = 2000;
 
 pub fn sparks() -> Vec<Row> {
-    let [mut serial, mut parallel] = [(); 2].map(|()| Stage::new("routines", &format!("sparks = {SPARKS}")));
+    let [mut serial, mut parallel] = [(); 2].map(|()| Harness::new("routines", &format!("sparks = {SPARKS}")));
     parallel.game.simulation.set_parallel(true);
     let mut peer = Generators::start();
 
-    let times = race(FRAMES, [&mut || serial.step(), &mut || parallel.step(), &mut || peer.step()]);
+    let times = best_times(FRAMES, [&mut || serial.step(), &mut || parallel.step(), &mut || peer.step()]);
 
     let expected = peer.ask("sum");
-    for stage in [&serial, &parallel] {
-        assert!((sum_of_draws(stage) / expected - 1.0).abs() < 1e-6, "the draws differ from the peer's");
+    for harness in [&serial, &parallel] {
+        assert!((sum_of_draws(harness) / expected - 1.0).abs() < 1e-6, "the draws differ from the peer's");
     }
     let [serial, parallel, peer] = times.map(|time| time / SPARKS as f64);
     vec![
@@ -41,9 +41,9 @@ pub fn sparks() -> Vec<Row> {
     ]
 }
 
-fn sum_of_draws(stage: &Stage) -> f64 {
-    stage.assert_no_problems();
-    let simulation = &stage.game.simulation;
+fn sum_of_draws(harness: &Harness) -> f64 {
+    harness.assert_no_problems();
+    let simulation = &harness.game.simulation;
     let draws = simulation.effect_draws(simulation.world().layers.order()[0]).flatten();
     draws.map(|draw| f64::from(draw.transform().position.element_sum() + draw.color().a)).sum()
 }
@@ -56,7 +56,7 @@ struct Generators {
 
 impl Generators {
     fn start() -> Self {
-        let mut command = Command::new(built("sparks"));
+        let mut command = Command::new(artifact("sparks"));
         command.arg(SPARKS.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().expect("scripts/bench has built the C++ peer");
         Self { answers: BufReader::new(process.stdout.take().unwrap()), process }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use kumiki::Field;
 
-use crate::stage::Stage;
+use crate::harness::Harness;
 use crate::table::{Row, Target};
-use crate::timing::race;
+use crate::timing::best_times;
 
 /// Ten times the data leaves a level of the cache. A cost that grows with the square would be 100.
 const LIMIT: f64 = 15.0;
@@ -19,9 +19,9 @@ struct Tally {
 }
 
 /// Races two games, of which one has ten times the work, over cycles of so many frames.
-fn compare(what: &'static str, frames: u32, [small, large]: &mut [Stage; 2]) -> Row {
-    let cycle = |stage: &mut Stage| (0..frames).map(|_| stage.step()).sum::<Duration>();
-    let [small, large] = race(CYCLES, [&mut || cycle(small), &mut || cycle(large)]);
+fn compare(what: &'static str, frames: u32, [small, large]: &mut [Harness; 2]) -> Row {
+    let cycle = |harness: &mut Harness| (0..frames).map(|_| harness.step()).sum::<Duration>();
+    let [small, large] = best_times(CYCLES, [&mut || cycle(small), &mut || cycle(large)]);
     let detail = format!("{:.2} ms; a tenth of it {:.3}", large / 1e6, small / 1e6);
     Row { what, target: Target::AtMost(LIMIT), measured: large / small, unit: "x", detail }
 }
@@ -29,12 +29,12 @@ fn compare(what: &'static str, frames: u32, [small, large]: &mut [Stage; 2]) -> 
 pub fn shapes() -> Vec<Row> {
     let measure = |what: &'static str, shape: &str, count: u64, height: fn(u64) -> u64| {
         let counts = [count / 10, count];
-        let mut stages = counts.map(|count| Stage::new("family", &format!("count = {count}, shape = {shape:?}")));
-        let row = compare(what, 5, &mut stages);
-        for (stage, count) in stages.iter().zip(counts) {
-            let Tally { height: measured, dying } = stage.resource("family.Tally");
+        let mut harnesses = counts.map(|count| Harness::new("family", &format!("count = {count}, shape = {shape:?}")));
+        let row = compare(what, 5, &mut harnesses);
+        for (harness, count) in harnesses.iter().zip(counts) {
+            let Tally { height: measured, dying } = harness.resource("family.Tally");
             assert_eq!((measured as u64, dying), (height(count) * u64::from(CYCLES), count * u64::from(CYCLES)));
-            assert_eq!(stage.count("family.Member"), 0);
+            assert_eq!(harness.count("family.Member"), 0);
         }
         row
     };
@@ -47,19 +47,19 @@ pub fn shapes() -> Vec<Row> {
 
 pub fn commands() -> Vec<Row> {
     let counts = [100_000, 1_000_000];
-    let mut churning = counts.map(|count| Stage::new("churn", &format!("count = {count}")));
+    let mut churning = counts.map(|count| Harness::new("churn", &format!("count = {count}")));
     let churn = compare("growth to 1,000,000 spawn, add, remove, destroy", 4, &mut churning);
-    for (mut stage, count) in churning.into_iter().zip(counts) {
-        assert_eq!(stage.count("churn.Health"), 0);
-        stage.step();
-        assert_eq!(stage.count("churn.Health"), count);
+    for (mut harness, count) in churning.into_iter().zip(counts) {
+        assert_eq!(harness.count("churn.Health"), 0);
+        harness.step();
+        assert_eq!(harness.count("churn.Health"), count);
     }
     let archer = |count: usize| format!("[[object]]\narcher.Spawner = {{ count = {count}, stride = 1 }}\n");
-    let mut sending = counts.map(|count| Stage::with_plugins("archer", &["quarry"], &archer(count)));
+    let mut sending = counts.map(|count| Harness::with_plugins("archer", &["quarry"], &archer(count)));
     let messages = compare("growth to 1,000,000 messages", 1, &mut sending);
-    for stage in sending {
-        assert!(stage.game.simulation.plugins().iter().all(|plugin| plugin.dropped_commands == 0));
-        stage.assert_no_problems();
+    for harness in sending {
+        assert!(harness.game.simulation.plugins().iter().all(|plugin| plugin.dropped_commands == 0));
+        harness.assert_no_problems();
     }
     vec![churn, messages]
 }
@@ -70,12 +70,12 @@ pub fn plugins() -> Vec<Row> {
         let herd =
             |name: &String| format!("[[object]]\nTransform = {{}}\n{name}.Walker.velocity = [1, 0, 0]\n").repeat(10);
         let others: Vec<&str> = names[1..].iter().map(String::as_str).collect();
-        Stage::with_plugins("herd_00", &others, &names.iter().map(herd).collect::<String>())
+        Harness::with_plugins("herd_00", &others, &names.iter().map(herd).collect::<String>())
     };
-    let mut stages = [10, 100].map(herds);
-    let row = compare("growth to 100 plugins, in 600 frames", 600, &mut stages);
-    for (stage, count) in stages.iter().zip([100, 1000]) {
-        let transforms = stage.components::<kumiki::Transform>("Transform");
+    let mut harnesses = [10, 100].map(herds);
+    let row = compare("growth to 100 plugins, in 600 frames", 600, &mut harnesses);
+    for (harness, count) in harnesses.iter().zip([100, 1000]) {
+        let transforms = harness.components::<kumiki::Transform>("Transform");
         assert_eq!(transforms.iter().filter(|it| it.position.x > 100.0).count(), count);
     }
     vec![row]

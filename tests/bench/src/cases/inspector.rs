@@ -6,15 +6,15 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value as Json;
 
-use crate::stage::{game_folder, own_executable};
+use crate::harness::{game_folder, own_executable};
 use crate::table::{Row, Target};
 
-const PICTURES: u32 = 300;
+const FRAMES: u32 = 300;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 pub fn closed() -> Vec<Row> {
     let folder = game_folder(&(0..10_000).map(|index| format!("[[object]]\nname = \"{index}\"\n")).collect::<String>());
-    fs::write(folder.path().join("script"), format!("step {PICTURES}\nstats\n")).unwrap();
+    fs::write(folder.path().join("script"), format!("step {FRAMES}\nstats\n")).unwrap();
     let mut command = Command::new(own_executable());
     command.args(["run", "--inspector", "--script", "script"]).current_dir(folder.path());
     let server = start_display_if_absent(&mut command);
@@ -25,14 +25,14 @@ pub fn closed() -> Vec<Row> {
     let answers = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{answers}{}", String::from_utf8_lossy(&output.stderr));
     let stats: Json = serde_json::from_str(answers.lines().last().unwrap()).unwrap();
-    let [seconds, pictures] = ["seconds", "pictures"].map(|key| stats["inspector"][key].as_f64().unwrap());
-    assert!(pictures > 0.0 && stats["inspector"]["drawn"] == false, "{stats}");
+    let [seconds, frames] = ["seconds", "pictures"].map(|key| stats["inspector"][key].as_f64().unwrap());
+    assert!(frames > 0.0 && stats["inspector"]["drawn"] == false, "{stats}");
     vec![Row {
         what: "a closed inspector, of a frame",
         target: Target::Under(1.0),
-        measured: seconds / pictures / FRAME_SECONDS * 100.0,
+        measured: seconds / frames / FRAME_SECONDS * 100.0,
         unit: "%",
-        detail: format!("{:.2} µs in each of {pictures} pictures", seconds / pictures * 1e6),
+        detail: format!("{:.2} µs in each of {frames} pictures", seconds / frames * 1e6),
     }]
 }
 

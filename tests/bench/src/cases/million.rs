@@ -5,32 +5,32 @@ use std::time::Duration;
 use kumiki::Transform;
 
 use crate::counting::{bytes_held, count_this_thread};
-use crate::peers::{Placement, VELOCITY, Velocity, assert_moved};
-use crate::stage::Stage;
+use crate::harness::Harness;
+use crate::peers::{PeerTransform, VELOCITY, Velocity, assert_moved};
 use crate::table::{Row, Target};
-use crate::timing::race;
+use crate::timing::best_times;
 
 const OBJECTS: usize = 1_000_000;
 
 /// Some of the engine's work comes once a second, so the mean of whole seconds counts.
-fn mean_frame(stage: &mut Stage) -> Duration {
-    (0..60).map(|_| stage.step()).sum::<Duration>() / 60
+fn mean_frame(harness: &mut Harness) -> Duration {
+    (0..60).map(|_| harness.step()).sum::<Duration>() / 60
 }
 
 pub fn idle() -> Vec<Row> {
     const SECONDS: u32 = 12;
     // One behavior has work to do, so the engine cannot leave out the updates as a whole.
-    let stage = |crowd: &str| Stage::new("motion", &format!("movers = 1, velocity = {VELOCITY}, {crowd}"));
-    let mut stages =
-        [stage("idlers = 0"), stage(&format!("idlers = {OBJECTS}")), stage(&format!("drifters = {OBJECTS}"))];
+    let harness = |crowd: &str| Harness::new("motion", &format!("movers = 1, velocity = {VELOCITY}, {crowd}"));
+    let mut harnesses =
+        [harness("idlers = 0"), harness(&format!("idlers = {OBJECTS}")), harness(&format!("drifters = {OBJECTS}"))];
 
-    let [empty, idle, moving] = &mut stages;
+    let [empty, idle, moving] = &mut harnesses;
     let [empty, idle, moving] =
-        race(SECONDS, [&mut || mean_frame(empty), &mut || mean_frame(idle), &mut || mean_frame(moving)]);
+        best_times(SECONDS, [&mut || mean_frame(empty), &mut || mean_frame(idle), &mut || mean_frame(moving)]);
 
-    assert_eq!(stages[1].count("Mesh") + stages[1].count("motion.Idler"), OBJECTS);
+    assert_eq!(harnesses[1].count("Mesh") + harnesses[1].count("motion.Idler"), OBJECTS);
     assert_moved(
-        stages[2].components::<Transform>("Transform").iter().map(|it| it.position),
+        harnesses[2].components::<Transform>("Transform").iter().map(|it| it.position),
         OBJECTS + 1,
         SECONDS * 60,
     );
@@ -50,21 +50,21 @@ pub fn idle() -> Vec<Row> {
 
 pub fn memory() -> Vec<Row> {
     /// The heap that whatever `make` gives holds, for each object.
-    fn weigh<T>(make: impl FnOnce() -> T) -> (f64, T) {
+    fn heap_per_object<T>(make: impl FnOnce() -> T) -> (f64, T) {
         count_this_thread(true);
         let (before, made) = (bytes_held(), make());
         count_this_thread(false);
         ((bytes_held() - before) as f64 / OBJECTS as f64, made)
     }
-    let (at_once, mut stage) = weigh(|| Stage::new("motion", &format!("drifters = {OBJECTS}")));
+    let (at_once, mut harness) = heap_per_object(|| Harness::new("motion", &format!("drifters = {OBJECTS}")));
     // By then the engine has given back the room in which the spawns waited.
-    let ours = at_once + weigh(|| stage.step_to(600)).0;
-    let (peer, mut bevy) = weigh(|| {
+    let ours = at_once + heap_per_object(|| harness.step_to(600)).0;
+    let (peer, mut bevy) = heap_per_object(|| {
         let mut world = bevy_ecs::world::World::new();
-        world.spawn_batch((0..OBJECTS).map(|_| (Placement::default(), Velocity::default()))).for_each(drop);
+        world.spawn_batch((0..OBJECTS).map(|_| (PeerTransform::default(), Velocity::default()))).for_each(drop);
         world
     });
-    assert_eq!([stage.count("motion.Velocity"), bevy.query::<&Velocity>().iter(&bevy).len()], [OBJECTS; 2]);
+    assert_eq!([harness.count("motion.Velocity"), bevy.query::<&Velocity>().iter(&bevy).len()], [OBJECTS; 2]);
     vec![Row {
         what: "memory at 1,000,000 objects",
         target: Target::AtMost(1.5),

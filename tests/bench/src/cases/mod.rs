@@ -1,5 +1,6 @@
 //! What is measured. Each case ends by checking that the work was done.
 
+mod access;
 mod allocations;
 mod bare_wgpu;
 mod behaviors;
@@ -12,12 +13,11 @@ mod drawing;
 mod effects;
 mod growth;
 mod inspector;
+mod latency;
 mod million;
 mod physics;
 mod processors;
-mod reaching;
 mod timeline;
-mod waits;
 
 use crate::table::Row;
 
@@ -29,8 +29,8 @@ pub const CASES: &[(&str, Measure)] = &[
     ("parallel", processors::parallel),
     ("behavior", behaviors::behavior),
     ("commands", churn::commands),
-    ("get", reaching::random_get),
-    ("messages", reaching::messages),
+    ("get", access::random_get),
+    ("messages", access::messages),
     ("idle", million::idle),
     ("memory", million::memory),
     ("growth-shapes", growth::shapes),
@@ -54,6 +54,6 @@ pub const CASES: &[(&str, Measure)] = &[
     ("physics", physics::collapse),
     ("inspector", inspector::closed),
     ("timeline", timeline::arena),
-    ("save-to-running", waits::save_to_running),
-    ("many-plugins", waits::many_plugins),
+    ("save-to-running", latency::save_to_running),
+    ("many-plugins", latency::many_plugins),
 ];

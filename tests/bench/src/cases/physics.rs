@@ -5,7 +5,7 @@ use std::time::Duration;
 use kumiki::Transform;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
 
-use crate::stage::Stage;
+use crate::harness::Harness;
 use crate::table::{Row, Target};
 use crate::timing::time;
 
@@ -21,14 +21,14 @@ pub fn collapse() -> Vec<Row> {
     // Each frame has its own work, so each counts with its own best time.
     let mut best = [[Duration::MAX; FRAMES]; 2];
     for _ in 0..ROUNDS {
-        let (mut stage, mut peer) = (Stage::with_objects("physics", &scene()), bare_world());
+        let (mut harness, mut peer) = (Harness::with_objects("physics", &scene()), bare_world());
         let [ours, theirs] = &mut best;
         for (ours, theirs) in ours.chunks_mut(FRAMES_PER_TURN).zip(theirs.chunks_mut(FRAMES_PER_TURN)) {
-            ours.iter_mut().for_each(|frame| *frame = stage.step().min(*frame));
+            ours.iter_mut().for_each(|frame| *frame = harness.step().min(*frame));
             theirs.iter_mut().for_each(|frame| *frame = time(|| peer.step()).min(*frame));
         }
 
-        let height: f32 = stage.components::<Transform>("Transform").iter().map(|it| it.position.y).sum();
+        let height: f32 = harness.components::<Transform>("Transform").iter().map(|it| it.position.y).sum();
         let peer_height: f32 = peer.rigid_bodies().map(|(_, body)| body.translation().y).sum();
         assert!(height < starts().map(|start| start.y).sum::<f32>() * 0.7, "the heap has not come down");
         assert!((height / peer_height - 1.0).abs() < 0.1, "the heaps differ: {height} and {peer_height}");

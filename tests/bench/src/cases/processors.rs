@@ -7,17 +7,19 @@ use flecs_ecs::core::{Builder, ComponentId, QueryAPI, QueryBuilderImpl};
 use kumiki::glam::Vec3;
 use kumiki::{Field, Transform};
 
-use crate::peers::{DELTA, Placement, Position, TagA, TagB, TagC, TagD, TagE, TagF, VELOCITY, Velocity, assert_moved};
-use crate::stage::Stage;
+use crate::harness::Harness;
+use crate::peers::{
+    DELTA, PeerTransform, Position, TagA, TagB, TagC, TagD, TagE, TagF, VELOCITY, Velocity, assert_moved,
+};
 use crate::table::{Row, Target};
-use crate::timing::{race, time};
+use crate::timing::{best_times, time};
 
 #[derive(Resource)]
 struct Delta(f32);
 
 /// Races `$ours` against each peer's query over `$objects` that have a `$moved` and a `Velocity`, spread over
 /// `$archetypes`. `$position` is the way from a `$moved` to its `Vec3`. It gives our time, and the peers'.
-macro_rules! race_queries {
+macro_rules! time_queries {
     ($ours:expr, $objects:expr, $archetypes:expr, $frames:expr, $moved:ident $(.$position:tt)+) => {{
         /// Bevy at its fastest: `for_each`, and no change ticks.
         fn drift(delta: Res<Delta>, mut moving: Query<(&mut $moved, &Velocity)>) {
@@ -64,7 +66,7 @@ macro_rules! race_queries {
             let delta = black_box(DELTA);
             query.each(move |(moved, velocity)| moved$(.$position)+ += velocity.0 * delta);
         };
-        let [ours, hecs_time, bevy_time, flecs_time] = race(
+        let [ours, hecs_time, bevy_time, flecs_time] = best_times(
             $frames,
             [&mut || $ours.step(), &mut || time(&mut in_hecs), &mut || time(|| schedule.run(&mut bevy)), &mut || time(in_flecs)],
         );
@@ -84,8 +86,8 @@ pub fn processor() -> Vec<Row> {
         let mut best = (f64::INFINITY, [("", f64::INFINITY); 3]);
         // Where its pages happen to lie in the cache changes a world's speed by a tenth or more, so each gets several.
         for _ in 0..worlds {
-            let mut ours = Stage::new("motion", &spawner);
-            let (time, peers) = race_queries!(ours, objects, archetypes, frames, Placement.0.position);
+            let mut ours = Harness::new("motion", &spawner);
+            let (time, peers) = time_queries!(ours, objects, archetypes, frames, PeerTransform.0.position);
             assert_moved(ours.components::<Transform>("Transform").iter().map(|it| it.position), objects, frames);
             best = (best.0.min(time), std::array::from_fn(|peer| (peers[peer].0, peers[peer].1.min(best.1[peer].1))));
         }
@@ -106,8 +108,8 @@ pub fn slices() -> Vec<Row> {
     }
     const OBJECTS: usize = 100_000;
     const FRAMES: u32 = 4000;
-    let mut ours = Stage::new("swarm", &format!("drifters = {OBJECTS}, velocity = {VELOCITY}"));
-    let (ours_time, peers) = race_queries!(ours, OBJECTS, 1, FRAMES, Position.0);
+    let mut ours = Harness::new("swarm", &format!("drifters = {OBJECTS}, velocity = {VELOCITY}"));
+    let (ours_time, peers) = time_queries!(ours, OBJECTS, 1, FRAMES, Position.0);
     assert_moved(ours.components::<Ours>("swarm.Position").iter().map(|it| it.at), OBJECTS, FRAMES);
 
     // With no engine at all, which shows what the machine's caches allow.
@@ -116,7 +118,7 @@ pub fn slices() -> Vec<Row> {
         let delta = black_box(DELTA);
         positions.iter_mut().zip(&velocities).for_each(|(position, velocity)| *position += velocity * delta);
     };
-    let [bare] = race(FRAMES, [&mut || time(&mut drift)]);
+    let [bare] = best_times(FRAMES, [&mut || time(&mut drift)]);
     assert_moved(positions.chunks(3).map(Vec3::from_slice), OBJECTS, FRAMES);
 
     let mut row = Row::against_best("processor over slices, against a plain query", 0.5, OBJECTS, ours_time, &peers);
@@ -130,12 +132,12 @@ pub fn parallel() -> Vec<Row> {
         angle: f32,
     }
     const OBJECTS: usize = 100_000;
-    let [mut serial, mut parallel] = [(); 2].map(|()| Stage::new("swarm", &format!("pendulums = {OBJECTS}")));
+    let [mut serial, mut parallel] = [(); 2].map(|()| Harness::new("swarm", &format!("pendulums = {OBJECTS}")));
     parallel.game.simulation.set_parallel(true);
 
-    let times = race(120, [&mut || serial.step(), &mut || parallel.step()]);
+    let times = best_times(120, [&mut || serial.step(), &mut || parallel.step()]);
 
-    let [serial, parallel] = [serial, parallel].map(|stage| stage.components::<Pendulum>("swarm.Pendulum"));
+    let [serial, parallel] = [serial, parallel].map(|harness| harness.components::<Pendulum>("swarm.Pendulum"));
     assert!(serial == parallel && serial.iter().filter(|it| it.angle < 0.0).count() == OBJECTS);
     let [serial, parallel] = times.map(|time| time / OBJECTS as f64);
     vec![Row {

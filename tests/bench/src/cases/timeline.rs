@@ -8,9 +8,9 @@ use std::time::Duration;
 use kumiki_host::{Game, GameOptions};
 use tempfile::TempDir;
 
-use crate::stage::{built, library_name, own_executable};
+use crate::harness::{artifact, library_name, own_executable};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race, time};
+use crate::timing::{FRAME_MILLISECONDS, best_times, time};
 
 /// Long enough for the timeline to be full.
 const FRAMES: u32 = 2400;
@@ -18,7 +18,7 @@ const FRAMES: u32 = 2400;
 pub fn arena() -> Vec<Row> {
     let folder = demo();
     let mut size = 0;
-    let [bare, kept] = race(
+    let [bare, kept] = best_times(
         3,
         [&mut || play(folder.path(), false).0, &mut || {
             let (duration, bytes) = play(folder.path(), true);
@@ -27,7 +27,7 @@ pub fn arena() -> Vec<Row> {
         }],
     );
     let [unrecorded, recorded] =
-        race(3, [&mut || run(folder.path(), &[]), &mut || run(folder.path(), &["--record", "run.rec"])]);
+        best_times(3, [&mut || run(folder.path(), &[]), &mut || run(folder.path(), &["--record", "run.rec"])]);
     run(folder.path(), &["--replay", "run.rec"]);
     let file = fs::metadata(folder.path().join("run.rec")).unwrap().len();
     let row = |what, without: f64, with: f64, bytes: f64| {
@@ -81,7 +81,7 @@ fn demo() -> TempDir {
     fs::create_dir(folder.path().join("plugins")).unwrap();
     for entry in fs::read_dir(root.join("plugins")).unwrap().flatten().filter(|it| it.path().is_dir()) {
         let library = library_name(&entry.file_name().to_string_lossy());
-        fs::copy(built(&library), folder.path().join("plugins").join(library)).expect("scripts/bench has built it");
+        fs::copy(artifact(&library), folder.path().join("plugins").join(library)).expect("scripts/bench has built it");
     }
     folder
 }

@@ -16,13 +16,13 @@ use crate::timing::time;
 
 const RELOAD_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-pub struct Stage {
+pub struct Harness {
     pub game: Game,
     plugin: &'static str,
     folder: TempDir,
 }
 
-impl Stage {
+impl Harness {
     /// Starts a game whose scene is one `PLUGIN.Spawner` with these fields, in TOML.
     pub fn new(plugin: &'static str, spawner: &str) -> Self {
         Self::with_objects(plugin, &format!("[[object]]\nname = \"spawner\"\n{plugin}.Spawner = {{ {spawner} }}\n"))
@@ -39,9 +39,9 @@ impl Stage {
         for name in [plugin].iter().chain(others) {
             fs::write(folder.path().join("plugins").join(library_name(name)), library(name)).unwrap();
         }
-        let stage = Self { game: open_game(&folder), plugin, folder };
-        stage.assert_no_problems();
-        stage
+        let harness = Self { game: open_game(&folder), plugin, folder };
+        harness.assert_no_problems();
+        harness
     }
 
     /// Runs one whole frame.
@@ -132,7 +132,7 @@ pub fn open_game(folder: &TempDir) -> Game {
 pub fn library(plugin: &str) -> Vec<u8> {
     const HERD: &str = "herd_00";
     let original = if plugin.starts_with("herd_") { HERD } else { plugin };
-    let mut content = fs::read(built(&library_name(original))).expect("scripts/bench has built the plugin");
+    let mut content = fs::read(artifact(&library_name(original))).expect("scripts/bench has built the plugin");
     for start in 0..if original == plugin { 0 } else { content.len() } {
         if content[start..].starts_with(HERD.as_bytes()) {
             content[start..][..HERD.len()].copy_from_slice(plugin.as_bytes());
@@ -146,7 +146,7 @@ pub fn library_name(plugin: &str) -> String {
 }
 
 /// A file that `scripts/bench` has built. This executable is among the examples.
-pub fn built(file: &str) -> PathBuf {
+pub fn artifact(file: &str) -> PathBuf {
     own_executable().ancestors().nth(2).unwrap().join(file)
 }
 

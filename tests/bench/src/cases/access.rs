@@ -7,10 +7,10 @@ use bevy_ecs::world::CommandQueue;
 use flecs_ecs::core::EntityViewGet;
 use kumiki::Field;
 
-use crate::peers::{Defense, Placement};
-use crate::stage::Stage;
+use crate::harness::Harness;
+use crate::peers::{Defense, PeerTransform};
 use crate::table::Row;
-use crate::timing::{race, time};
+use crate::timing::{best_times, time};
 
 const OBJECTS: usize = 100_000;
 
@@ -27,13 +27,13 @@ struct Tally {
     armor: i64,
 }
 
-fn archer(way: &str, stride: usize) -> Stage {
+fn archer(way: &str, stride: usize) -> Harness {
     let spawner = format!("[[object]]\narcher.Spawner = {{ count = {OBJECTS}, way = {way:?}, stride = {stride} }}\n");
-    Stage::with_plugins("archer", &["quarry"], &spawner)
+    Harness::with_plugins("archer", &["quarry"], &spawner)
 }
 
-fn parts() -> (Placement, Defense) {
-    (Placement::default(), Defense(0, 1))
+fn parts() -> (PeerTransform, Defense) {
+    (PeerTransform::default(), Defense(0, 1))
 }
 
 /// Spawns the objects, and lists them in the order of the visits.
@@ -52,7 +52,7 @@ pub fn random_get() -> Vec<Row> {
     let mut query = bevy.query::<&Defense>();
     let sum = |armor: &mut dyn FnMut() -> i32| time(|| assert_eq!(black_box(armor()), OBJECTS as i32));
 
-    let [get, hecs_get, bevy_get, flecs_get, query_get, hecs_view, bevy_query] = race(
+    let [get, hecs_get, bevy_get, flecs_get, query_get, hecs_view, bevy_query] = best_times(
         FRAMES,
         [
             &mut || ours.step(),
@@ -71,8 +71,8 @@ pub fn random_get() -> Vec<Row> {
         ],
     );
 
-    for stage in [ours, by_query] {
-        assert_eq!(stage.resource::<Tally>("archer.Tally").armor, OBJECTS as i64 * i64::from(FRAMES));
+    for harness in [ours, by_query] {
+        assert_eq!(harness.resource::<Tally>("archer.Tally").armor, OBJECTS as i64 * i64::from(FRAMES));
     }
     let gets = [("hecs", hecs_get), ("bevy_ecs", bevy_get), ("flecs", flecs_get)];
     let queries = [("hecs `View`", hecs_view), ("bevy_ecs `Query`", bevy_query)];
@@ -84,7 +84,7 @@ pub fn random_get() -> Vec<Row> {
 
 pub fn messages() -> Vec<Row> {
     const FRAMES: u32 = 200;
-    let mut stages = ["message", "patch", "PatchOfPart"].map(|way| archer(way, 1));
+    let mut harnesses = ["message", "patch", "PatchOfPart"].map(|way| archer(way, 1));
     let (mut bevy, mut queue) = (World::new(), CommandQueue::default());
     let targets: Vec<Entity> = (0..OBJECTS).map(|_| bevy.spawn(parts()).id()).collect();
     let mut in_bevy = || {
@@ -99,13 +99,18 @@ pub fn messages() -> Vec<Row> {
         queue.apply(&mut bevy);
     };
 
-    let [message, patch, part] = &mut stages;
-    let [message, patch, part, command] =
-        race(FRAMES, [&mut || message.step(), &mut || patch.step(), &mut || part.step(), &mut || time(&mut in_bevy)]);
+    let [message, patch, part] = &mut harnesses;
+    let [message, patch, part, command] = best_times(
+        FRAMES,
+        [&mut || message.step(), &mut || patch.step(), &mut || part.step(), &mut || time(&mut in_bevy)],
+    );
 
     let left = -(FRAMES as i32);
-    for stage in stages {
-        assert_eq!(stage.components::<Health>("quarry.Health").iter().filter(|it| it.points == left).count(), OBJECTS);
+    for harness in harnesses {
+        assert_eq!(
+            harness.components::<Health>("quarry.Health").iter().filter(|it| it.points == left).count(),
+            OBJECTS
+        );
     }
     assert_eq!(bevy.query::<&Defense>().iter(&bevy).filter(|it| it.0 == left).count(), OBJECTS);
     let row = |what: &'static str, ours: f64| Row::against_best(what, 1.0, OBJECTS, ours, &[("bevy_ecs", command)]);

@@ -11,9 +11,9 @@ use kumiki_host::Game;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::stage::{built, game_folder, library, library_name, open_game, own_executable};
+use crate::harness::{artifact, game_folder, library, library_name, open_game, own_executable};
 use crate::table::{Row, Target};
-use crate::timing::{FRAME_MILLISECONDS, race, time};
+use crate::timing::{FRAME_MILLISECONDS, best_times, time};
 
 const ROUNDS: u32 = 4;
 const EDITS_PER_TURN: u32 = 5;
@@ -74,7 +74,7 @@ impl Project {
 
     /// It outlives the game, so the dependencies are compiled once.
     fn target() -> PathBuf {
-        built("new-game")
+        artifact("new-game")
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
@@ -165,10 +165,10 @@ pub fn many_plugins() -> Vec<Row> {
         let _game = open(folder);
         began.elapsed()
     };
-    let starts = race(8, [&mut || start(&few), &mut || start(&many)]);
+    let starts = best_times(8, [&mut || start(&few), &mut || start(&many)]);
     let [mut few, mut many] = [&few, &many].map(open);
-    let frames = race(2000, [&mut || time(|| few.step()), &mut || time(|| many.step())]);
-    let rescans = race(20, [&mut || time(|| few.rescan()), &mut || time(|| many.rescan())]);
+    let frames = best_times(2000, [&mut || time(|| few.step()), &mut || time(|| many.step())]);
+    let rescans = best_times(20, [&mut || time(|| few.rescan()), &mut || time(|| many.rescan())]);
     for (game, plugins) in [(few, 10), (many, 100)] {
         assert_eq!((game.simulation.plugins().len(), game.simulation.problems.all()), (plugins, &[][..]));
     }

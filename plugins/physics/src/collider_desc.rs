@@ -13,7 +13,7 @@ use crate::shapes::build_shape;
 
 /// A collider is made anew when any of this changes.
 #[derive(Default, PartialEq, Field)]
-pub struct Recipe {
+pub struct ColliderDesc {
     #[field(serde)]
     pub body: Option<RigidBodyHandle>,
     settings: Collider,
@@ -23,7 +23,7 @@ pub struct Recipe {
     is_character: bool,
 }
 
-impl Recipe {
+impl ColliderDesc {
     pub fn new(cx: &Context, object: Object, settings: &Collider, scale: Vec3, body: Option<&BodyLink>) -> Self {
         let (mut settings, is_mesh) = (*settings, settings.shape == ColliderShape::Mesh);
         if is_mesh && settings.model == Asset::NONE {
