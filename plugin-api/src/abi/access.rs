@@ -64,7 +64,7 @@ pub const BY_SELF: u8 = 2;
 /// One borrow of one value.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Claim {
+pub struct Borrow {
     pub object_index: u32,
     /// [`READ`] or [`WRITE`].
     pub mode: u8,
@@ -72,7 +72,7 @@ pub struct Claim {
 }
 
 /// All values of one type, and a seat for the one borrow of them that needs no call. The seat is taken while
-/// `seat_turn` is the context's turn, so a forgotten guard frees it when the callback ends.
+/// `fast_borrow_call_id` is the context's turn, so a forgotten guard frees it when the callback ends.
 #[repr(C)]
 pub struct Access {
     /// Indexed by [`Slot::table`].
@@ -81,8 +81,8 @@ pub struct Access {
     pub column_count: Cell<u32>,
     /// Set along with the `written` of any column.
     pub written: Cell<bool>,
-    pub seat_turn: Cell<u64>,
-    pub seat: Cell<Claim>,
+    pub fast_borrow_call_id: Cell<u64>,
+    pub fast_borrow: Cell<Borrow>,
 }
 
 impl Access {
@@ -91,26 +91,32 @@ impl Access {
             columns: Cell::new(ptr::null()),
             column_count: Cell::new(0),
             written: Cell::new(false),
-            seat_turn: Cell::new(0),
-            seat: Cell::new(Claim { object_index: 0, mode: 0, origin: 0 }),
+            fast_borrow_call_id: Cell::new(0),
+            fast_borrow: Cell::new(Borrow { object_index: 0, mode: 0, origin: 0 }),
         }
     }
 
     /// An access that stays empty, and so is never written to.
     pub const fn closed() -> *mut Self {
         struct Closed(Access);
-        // SAFETY: `take_seat` stops at the column count of 0, before it writes anything.
+        // SAFETY: `try_fast_borrow` stops at the column count of 0, before it writes anything.
         unsafe impl Sync for Closed {}
         static CLOSED: Closed = Closed(Access::empty());
         (&raw const CLOSED.0).cast_mut()
     }
 
-    /// Borrows the value of `object` if that needs no call. Setting `seat_turn` to 0 ends the borrow.
+    /// Borrows the value of `object` if that needs no call. Setting `fast_borrow_call_id` to 0 ends the borrow.
     ///
     /// # Safety
     /// `cx` and `self` are the engine's, during a callback, and the values are laid out as `T`.
     #[inline(always)]
-    pub unsafe fn take_seat<T>(&self, cx: &RawContext, object: Object, mode: u8, origin: u8) -> Option<NonNull<T>> {
+    pub unsafe fn try_fast_borrow<T>(
+        &self,
+        cx: &RawContext,
+        object: Object,
+        mode: u8,
+        origin: u8,
+    ) -> Option<NonNull<T>> {
         if object.index() >= cx.slot_count.get() {
             return None;
         }
@@ -122,11 +128,11 @@ impl Access {
         // SAFETY: the table is below the count.
         let column = unsafe { &*self.columns.get().add(slot.table as usize) };
         let turn = cx.turn.get();
-        if column.open.get() & mode == 0 || self.seat_turn.get() == turn {
+        if column.open.get() & mode == 0 || self.fast_borrow_call_id.get() == turn {
             return None;
         }
-        self.seat_turn.set(turn);
-        self.seat.set(Claim { object_index: object.index(), mode, origin });
+        self.fast_borrow_call_id.set(turn);
+        self.fast_borrow.set(Borrow { object_index: object.index(), mode, origin });
         if mode == WRITE {
             column.written.set(true);
             self.written.set(true);

@@ -3,7 +3,7 @@
 
 use std::mem::offset_of;
 
-use super::access::{Access, Claim, Column, Slot};
+use super::access::{Access, Borrow, Column, Slot};
 use super::controls::Reading;
 use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
@@ -31,7 +31,7 @@ pin! {
     DebugLine = 40 { from: 0, to: 12, color: 24 };
     Draw = 64;
     Slot = 16 { generation: 0, table: 4, row: 8 };
-    Claim = 8 { object_index: 0, mode: 4, origin: 5 };
+    Borrow = 8 { object_index: 0, mode: 4, origin: 5 };
     RosterEntry = 16 { object_index: 0, kind: 4 };
     Term = 8 { binding: 0, mode: 4, presence: 5 };
     Reading = 8;
@@ -47,7 +47,7 @@ pin! {
     Sink<'_> = 16 { buffer: 0, append: 8 };
     RawContext = 48 { slots: 0, slot_count: 8, delta: 12, turn: 16, layer: 24, ends_round: 40 };
     Column = 16 { data: 0, open: 8, written: 9, running: 10 };
-    Access = 32 { columns: 0, column_count: 8, written: 12, seat_turn: 16, seat: 24 };
+    Access = 32 { columns: 0, column_count: 8, written: 12, fast_borrow_call_id: 16, fast_borrow: 24 };
     Binding = 24 { read: 0, write: 8, id: 16, idle_moments: 20 };
     TypeCode = 40;
     Item = 16;

@@ -8,7 +8,7 @@ use super::{Context, ReadContext};
 use crate::abi::Status;
 use crate::abi::access::{BY_GUARD, READ, RESOURCES, WRITE};
 use crate::abi::data::{Item, PatchCode};
-use crate::data::Loan;
+use crate::data::BorrowGuard;
 use crate::glue::{catch_panic, engine};
 use crate::{Bundle, Component, Data, Fetch, Layer, Message, Mut, Object, Query, Ref, Resource, Result};
 
@@ -17,7 +17,7 @@ impl ReadContext {
     #[inline(always)]
     #[track_caller]
     pub fn get<T: Component>(&self, object: Object) -> Result<Ref<'_, T>> {
-        Ok(Ref(Loan::take(self, object, READ, BY_GUARD)?))
+        Ok(Ref(BorrowGuard::take(self, object, READ, BY_GUARD)?))
     }
 
     /// Whether the object has the component, enabled or not. False while `T` is a view that is not bound.
@@ -34,7 +34,7 @@ impl ReadContext {
     #[inline]
     #[track_caller]
     pub fn resource<T: Resource>(&self) -> Result<Ref<'_, T>> {
-        Ok(Ref(Loan::take(self, RESOURCES, READ, BY_GUARD)?))
+        Ok(Ref(BorrowGuard::take(self, RESOURCES, READ, BY_GUARD)?))
     }
 
     /// Reads the matching objects of every layer, until the callback or service ends.
@@ -49,7 +49,7 @@ impl Context {
     #[inline(always)]
     #[track_caller]
     pub fn get_mut<T: Component>(&self, object: Object) -> Result<Mut<'_, T>> {
-        Ok(Mut(Loan::take(self, object, WRITE, BY_GUARD)?, PhantomData))
+        Ok(Mut(BorrowGuard::take(self, object, WRITE, BY_GUARD)?, PhantomData))
     }
 
     /// Asks for one component or a tuple of them to be attached. One that is there already is removed first.
@@ -78,7 +78,7 @@ impl Context {
     #[inline]
     #[track_caller]
     pub fn resource_mut<T: Resource>(&self) -> Result<Mut<'_, T>> {
-        Ok(Mut(Loan::take(self, RESOURCES, WRITE, BY_GUARD)?, PhantomData))
+        Ok(Mut(BorrowGuard::take(self, RESOURCES, WRITE, BY_GUARD)?, PhantomData))
     }
 
     /// Asks for `change` to be run on a component, whoever owns it.

@@ -14,48 +14,51 @@ use crate::glue::engine;
 use crate::{Data, Object, ReadContext, Result};
 
 /// A value that the engine has lent. Dropping this gives it back; forgetting it keeps it until the callback ends.
-pub(crate) struct Loan<'a, T: Data> {
+pub(crate) struct BorrowGuard<'a, T: Data> {
     value: NonNull<T>,
     /// The seat to free, unless the loan came by a call.
-    seat: Option<&'a Cell<u64>>,
+    fast_borrow: Option<&'a Cell<u64>>,
     cx: &'a ReadContext,
     object: Object,
 }
 
-impl<'a, T: Data> Loan<'a, T> {
+impl<'a, T: Data> BorrowGuard<'a, T> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn take(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Self> {
-        match Self::take_seat(cx, object, mode, origin) {
-            Some(loan) => Ok(loan),
-            None => {
-                Ok(Self { value: borrow_slow(cx, T::binding(), object, mode, origin)?.cast(), seat: None, cx, object })
-            }
+        match Self::try_fast_borrow(cx, object, mode, origin) {
+            Some(guard) => Ok(guard),
+            None => Ok(Self {
+                value: borrow_slow(cx, T::binding(), object, mode, origin)?.cast(),
+                fast_borrow: None,
+                cx,
+                object,
+            }),
         }
     }
 
     /// The same for a value that may be missing, which then costs no error.
     #[track_caller]
     pub(crate) fn take_optional(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Option<Self>> {
-        if let Some(loan) = Self::take_seat(cx, object, mode, origin) {
-            return Ok(Some(loan));
+        if let Some(guard) = Self::try_fast_borrow(cx, object, mode, origin) {
+            return Ok(Some(guard));
         }
         match borrow(cx, T::binding(), object, mode, origin) {
-            Ok(value) => Ok(Some(Self { value: value.cast(), seat: None, cx, object })),
+            Ok(value) => Ok(Some(Self { value: value.cast(), fast_borrow: None, cx, object })),
             Err(Status::MISSING) => Ok(None),
             Err(status) => Err(cx.error_for(status)),
         }
     }
 
     #[inline(always)]
-    fn take_seat(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Option<Self> {
+    fn try_fast_borrow(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Option<Self> {
         let access_ptr = if mode == WRITE { &T::binding().write } else { &T::binding().read };
         // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
         let access = unsafe { &*access_ptr.load(Ordering::Relaxed) };
         // SAFETY: a context exists only during a callback, and the engine links an open access only to a type that
         // has the owner's layout.
-        let value = unsafe { access.take_seat(cx.raw(), object, mode, origin) }?;
-        Some(Self { value, seat: Some(&access.seat_turn), cx, object })
+        let value = unsafe { access.try_fast_borrow(cx.raw(), object, mode, origin) }?;
+        Some(Self { value, fast_borrow: Some(&access.fast_borrow_call_id), cx, object })
     }
 
     /// Keeps the value until the callback ends.
@@ -90,11 +93,11 @@ unsafe fn release(cx: &ReadContext, binding: u32, object: Object, value: NonNull
     unsafe { (engine().data.release)(cx.raw(), binding, object, value.as_ptr()) }
 }
 
-impl<T: Data> Drop for Loan<'_, T> {
+impl<T: Data> Drop for BorrowGuard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        match self.seat {
-            Some(seat) => seat.set(0),
+        match self.fast_borrow {
+            Some(fast_borrow) => fast_borrow.set(0),
             // SAFETY: without a seat the value came from `borrow`, and references to it borrow this loan.
             None => unsafe { release(self.cx, T::binding_id(), self.object, self.value.cast()) },
         }
@@ -102,10 +105,10 @@ impl<T: Data> Drop for Loan<'_, T> {
 }
 
 /// Read access to a component or resource, until it is dropped or the callback ends.
-pub struct Ref<'a, T: Data>(pub(crate) Loan<'a, T>);
+pub struct Ref<'a, T: Data>(pub(crate) BorrowGuard<'a, T>);
 
 /// Sole access to a component or resource, until it is dropped or the callback ends.
-pub struct Mut<'a, T: Data>(pub(crate) Loan<'a, T>, pub(crate) PhantomData<&'a mut T>);
+pub struct Mut<'a, T: Data>(pub(crate) BorrowGuard<'a, T>, pub(crate) PhantomData<&'a mut T>);
 
 macro_rules! readable {
     ($guard:ident) => {

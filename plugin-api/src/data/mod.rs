@@ -7,7 +7,7 @@ mod guard;
 use std::sync::atomic::Ordering;
 
 pub use bundle::Bundle;
-pub(crate) use guard::Loan;
+pub(crate) use guard::BorrowGuard;
 pub use guard::{Mut, Ref};
 
 use crate::Field;

@@ -4,7 +4,7 @@ use std::hint::cold_path;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Call, catch_panic_status, report, run_callback};
-use crate::abi::access::{BY_SELF, Claim, WRITE};
+use crate::abi::access::{BY_SELF, Borrow, WRITE};
 use crate::abi::manifest::Moment;
 use crate::abi::plugin::CallbackCode;
 use crate::abi::round::Round;
@@ -68,8 +68,8 @@ unsafe fn run_round<T: Behavior>(
             if column.running {
                 let turn = cx.turn.get() + 1;
                 cx.turn.set(turn);
-                access.seat_turn.set(turn);
-                access.seat.set(Claim { object_index, mode: WRITE, origin: BY_SELF });
+                access.fast_borrow_call_id.set(turn);
+                access.fast_borrow.set(Borrow { object_index, mode: WRITE, origin: BY_SELF });
                 let behavior = column.data.cast::<T>().add(slot.row as usize);
                 let call = Call::new(cx, Object::from_parts(object_index, slot.generation), behavior.cast());
                 if let Err(error) = method(&mut *behavior, call.cx, call.me) {

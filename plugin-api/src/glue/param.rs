@@ -6,7 +6,7 @@ use crate::abi::RawContext;
 use crate::abi::access::{BY_ARGUMENT, READ, RESOURCES, WRITE};
 use crate::abi::manifest::Class;
 use crate::abi::plugin::Binding;
-use crate::data::Loan;
+use crate::data::BorrowGuard;
 use crate::query::Terms;
 use crate::{Component, Context, Data, Fetch, Filter, Object, Query, Result};
 
@@ -38,12 +38,12 @@ impl<'a> Call<'a> {
             Class::Resource => RESOURCES,
             Class::Component => self.me,
         };
-        Ok(Loan::<T>::take(self.cx, holder, mode, BY_ARGUMENT)?.keep())
+        Ok(BorrowGuard::<T>::take(self.cx, holder, mode, BY_ARGUMENT)?.keep())
     }
 
     #[track_caller]
     fn optional<T: Component>(self, mode: u8) -> Result<Option<NonNull<T>>> {
-        Ok(Loan::<T>::take_optional(self.cx, self.me, mode, BY_ARGUMENT)?.map(Loan::keep))
+        Ok(BorrowGuard::<T>::take_optional(self.cx, self.me, mode, BY_ARGUMENT)?.map(BorrowGuard::keep))
     }
 }
 

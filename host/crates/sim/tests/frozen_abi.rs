@@ -10,7 +10,7 @@ use frozen::{Asset, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice,
 use kumiki::abi as new;
 
 /// The types that have been renamed since, each with its name in ABI 1.
-const RENAMED: [(&str, &str); 0] = [];
+const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim")];
 
 /// A type as the other side sees it: without paths, lifetimes and `unsafe`, and under its name in ABI 1.
 fn signature<T>() -> String {
@@ -82,8 +82,8 @@ fn structs() -> usize {
         access::RawContext { slots, slot_count, delta, turn, layer, engine, ends_round }
         access::Slot { generation, table, row, flags }
         access::Column { data, open, written, running }
-        access::Claim { object_index, mode, origin }
-        access::Access { columns, column_count, written, seat_turn, seat }
+        access::Claim => access::Borrow { object_index, mode, origin }
+        access::Access { columns, column_count, written, seat_turn => fast_borrow_call_id, seat => fast_borrow }
         assets::Assets { intern, path, spawn_prefab, find_below, data }
         controls::Source { 0 }
         controls::Reading { strength, held, pressed, released }

@@ -12,7 +12,7 @@ use kumiki::{Layer, Object};
 use kumiki_world::{Route, TableId, TypeKey};
 
 use crate::Simulation;
-use crate::borrows::loans::{BY_QUERY, Copied, by_query, clash};
+use crate::borrows::tracking::{BY_QUERY, Copied, by_query, conflicts};
 use crate::boundary::access_error::AccessError;
 use crate::plugins::registry::LinkId;
 
@@ -34,17 +34,17 @@ impl Simulation {
         if layer != Layer::NONE && self.world.layers.get(layer).is_none() {
             return Err(AccessError::DeadLayer);
         }
-        self.open_loans();
+        self.open_borrows();
         let mut tables = std::mem::take(&mut self.scratch.matches);
         self.list_matches(terms, layer, &mut tables);
-        let (borrowed_before, copied_before) = (self.loans.columns.len(), self.loans.query_copies.len());
+        let (borrowed_before, copied_before) = (self.borrows.columns.len(), self.borrows.query_copies.len());
         let chunks = self.borrow_columns(terms, &tables).and_then(|()| self.make_chunks(terms, &tables));
-        let places = self.loans.memory.alloc_slice_fill_copy(self.world.tables.index_limit(), u32::MAX);
+        let places = self.borrows.memory.alloc_slice_fill_copy(self.world.tables.index_limit(), u32::MAX);
         (0..).zip(&tables).for_each(|(place, table)| places[table.index()] = place);
         let places = ptr::from_ref(places);
         self.scratch.matches = tables;
         let chunks = chunks.inspect_err(|_| {
-            self.loans.query_copies[copied_before..].iter_mut().for_each(Copied::abandon);
+            self.borrows.query_copies[copied_before..].iter_mut().for_each(Copied::abandon);
             self.reopen_columns(borrowed_before);
         })?;
         // SAFETY: loan memory stays put until the callback ends.
@@ -84,24 +84,26 @@ impl Simulation {
     fn borrow_columns(&mut self, terms: &[Term], tables: &[TableId]) -> Result<(), AccessError> {
         for term in terms.iter().filter(|term| term.mode != 0) {
             let (ty, wanted) = (self.term_type(term), (term.mode, BY_QUERY));
-            let clashing = self.single_borrows(ty).filter(|claim| {
-                let (table, _) = self.world.objects.place_at(claim.object_index);
-                clash((claim.mode, claim.origin), wanted) && tables.contains(&table) && self.has_running(table, term)
+            let conflicting = self.single_borrows(ty).filter(|borrow| {
+                let (table, _) = self.world.objects.place_at(borrow.object_index);
+                conflicts((borrow.mode, borrow.origin), wanted)
+                    && tables.contains(&table)
+                    && self.has_running(table, term)
             });
-            if let Some(claim) = clashing.min_by_key(|claim| claim.object_index) {
-                let (table, row) = self.world.objects.place_at(claim.object_index);
+            if let Some(borrow) = conflicting.min_by_key(|borrow| borrow.object_index) {
+                let (table, row) = self.world.objects.place_at(borrow.object_index);
                 let object = self.world.tables[table].objects()[row];
-                return Err(AccessError::Conflict { ty, object, wanted, held: (claim.mode, claim.origin) });
+                return Err(AccessError::Conflict { ty, object, wanted, held: (borrow.mode, borrow.origin) });
             }
             if term.mode == WRITE && !tables.is_empty() {
                 self.world.types[ty].note_write(None);
             }
             for &table in tables {
                 let Some(column) = self.world.types[ty].column(table).filter(|column| column.running) else { continue };
-                if let Some(held) = by_query(column.open.get()).filter(|&held| clash(held, wanted)) {
+                if let Some(held) = by_query(column.open.get()).filter(|&held| conflicts(held, wanted)) {
                     return Err(AccessError::Conflict { ty, object: Object::NONE, wanted, held });
                 }
-                self.loans.columns.push((ty, table, column.open.replace(if term.mode == WRITE { 0 } else { READ })));
+                self.borrows.columns.push((ty, table, column.open.replace(if term.mode == WRITE { 0 } else { READ })));
                 column.written.set(column.written.get() || term.mode == WRITE);
             }
         }
@@ -110,9 +112,9 @@ impl Simulation {
 
     fn make_chunks(&mut self, terms: &[Term], tables: &[TableId]) -> Result<*const [Chunk], AccessError> {
         let blank = Chunk { len: 0, objects: ptr::null(), columns: ptr::null() };
-        let chunks = ptr::from_mut(self.loans.memory.alloc_slice_fill_copy(tables.len(), blank));
+        let chunks = ptr::from_mut(self.borrows.memory.alloc_slice_fill_copy(tables.len(), blank));
         for (index, &table) in tables.iter().enumerate() {
-            let columns = self.loans.memory.alloc_slice_fill_copy(terms.len(), ptr::null_mut::<u8>()).as_mut_ptr();
+            let columns = self.borrows.memory.alloc_slice_fill_copy(terms.len(), ptr::null_mut::<u8>()).as_mut_ptr();
             for (place, term) in terms.iter().enumerate().filter(|(_, term)| term.mode != 0) {
                 if self.has_running(table, term) {
                     let column = self.column_as_declared(table, term)?;
@@ -137,7 +139,7 @@ impl Simulation {
             (Rc::clone(plan), store.definition().layout().size(), self.world.tables[table].objects().len());
         let view = plan.view().layout();
         let views = self
-            .loans
+            .borrows
             .memory
             .alloc_layout(Layout::from_size_align(view.size() * len, view.align()).expect("it fits in memory"));
         for row in 0..len {
@@ -145,7 +147,7 @@ impl Simulation {
             let copied = unsafe {
                 self.copy_view(&plan, ty, views.add(row * view.size()), values.add(row * size), term.mode == WRITE)
             }?;
-            self.loans.query_copies.extend(copied);
+            self.borrows.query_copies.extend(copied);
         }
         Ok(views)
     }

@@ -9,7 +9,7 @@ use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_world::{Route, TypeKey};
 
 use crate::Simulation;
-use crate::borrows::loans::{BY_QUERY, Borrow};
+use crate::borrows::tracking::{BY_QUERY, BorrowKind};
 use crate::plugins::registry::LinkId;
 
 /// It is put into words only if the plugin asks.
@@ -24,8 +24,8 @@ pub enum AccessError {
     Conflict {
         ty: TypeKey,
         object: Object,
-        wanted: Borrow,
-        held: Borrow,
+        wanted: BorrowKind,
+        held: BorrowKind,
     },
     Fault(TypeKey),
     /// The last of the world's misfits.
@@ -116,7 +116,7 @@ pub(crate) fn describe_misfit(ty: &str, why: &Diagnostic) -> Diagnostic {
     diagnostic!("a value does not pass between `{ty}` and its view {why}").help("change the view to match")
 }
 
-fn in_words(borrow: Borrow) -> &'static str {
+fn in_words(borrow: BorrowKind) -> &'static str {
     match borrow {
         (_, BY_SELF) => "`self`",
         (WRITE, BY_QUERY) => "a `&mut` query",

@@ -118,15 +118,16 @@ extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, or
         if !matches!(mode, READ | WRITE) || !matches!(origin, BY_GUARD | BY_ARGUMENT | BY_SELF) {
             InvalidArgument("a borrow is of no known kind").raise();
         }
-        let outcome =
-            sim.lend(sim.checked_link(binding, None), object, (mode, origin)).map(|value| *out = value.as_ptr());
+        let outcome = sim
+            .borrow_value(sim.checked_link(binding, None), object, (mode, origin))
+            .map(|value| *out = value.as_ptr());
         sim.status_of(outcome)
     })
 }
 
 unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, value: *mut u8) {
     // SAFETY: the plugin gives back what `borrow` lent it.
-    enter(cx, |sim| unsafe { sim.take_back(sim.checked_link(binding, None), object, non_null(value)) });
+    enter(cx, |sim| unsafe { sim.release_value(sim.checked_link(binding, None), object, non_null(value)) });
 }
 
 extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer, out: &mut Matches<'a>) -> Status {

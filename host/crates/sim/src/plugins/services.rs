@@ -97,7 +97,7 @@ impl Simulation {
         self.convert(&mut arguments, &owner.info().arguments, same.0)
             .or_else(|why| refused(&format!("cannot take its arguments: {why}")).map(drop))?;
         let mut answer = Vec::new();
-        let (borrowed_before, context) = (self.loans.columns.len(), Rc::clone(&self.context));
+        let (borrowed_before, context) = (self.borrows.columns.len(), Rc::clone(&self.context));
         self.services.depth += 1;
         let caller = std::mem::replace(&mut self.running, Running::coroutine(plugin));
         let outer = context.engine.replace(std::ptr::from_mut(self).cast());

@@ -244,7 +244,7 @@ impl Simulation {
             Some(id) => {
                 let Trigger::Behavior { component, .. } = self.registry[id].trigger else { return None };
                 let ty = self.registry[self.link_of(id, component)].ty;
-                self.seated(ty).is_some_and(|claim| claim.object_index == object.index()).then_some(ty)
+                self.fast_borrow_of(ty).is_some_and(|borrow| borrow.object_index == object.index()).then_some(ty)
             }
         }
     }

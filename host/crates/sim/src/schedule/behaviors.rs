@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use kumiki::Object;
 use kumiki::abi::Status;
-use kumiki::abi::access::{BY_SELF, Claim, WRITE};
+use kumiki::abi::access::{BY_SELF, Borrow, WRITE};
 use kumiki::abi::manifest::{Moment, Trigger};
 use kumiki::abi::round::{RosterEntry, Round};
 use kumiki_world::{TypeKey, TypeMask};
@@ -39,8 +39,8 @@ impl Simulation {
         self.running = callee.running;
         // Taking the seat makes `self` a borrow like any other.
         let (access, mark) = (self.world.types[ty].access(), self.queue.mark());
-        access.seat_turn.set(self.context.turn.get());
-        access.seat.set(Claim { object_index: object.index(), mode: WRITE, origin: BY_SELF });
+        access.fast_borrow_call_id.set(self.context.turn.get());
+        access.fast_borrow.set(Borrow { object_index: object.index(), mode: WRITE, origin: BY_SELF });
         // SAFETY: the registry keeps the code in memory, and the value is the behavior, which nobody has borrowed.
         let status = self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, object, value.as_ptr()) });
         if status == Status::PANICKED && moment == Moment::Start {

@@ -88,9 +88,9 @@ impl Simulation {
     #[inline(always)]
     pub(crate) fn end_borrows(&mut self) {
         self.context.turn.set(self.context.turn.get() + 1);
-        if self.loans.any_open {
+        if self.borrows.any_open {
             std::hint::cold_path();
-            self.end_loans();
+            self.release_borrows();
         }
     }
 

@@ -1,6 +1,6 @@
 //! The borrows of the running callback that its plugin had to ask for.
 //!
-//! There are three records of a borrow: the seat of a type (taken without a call), `claims` here (any further
+//! There are three records of a borrow: the seat of a type (taken without a call), `singles` here (any further
 //! single values), and the `open` bits of a column (queries). A new borrow is checked against all three.
 #![expect(unsafe_code, reason = "lends the world's memory to plugins")]
 
@@ -11,7 +11,7 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use kumiki::Object;
 use kumiki::abi::InvalidArgument;
-use kumiki::abi::access::{Claim, READ, RESOURCES, WRITE};
+use kumiki::abi::access::{Borrow, READ, RESOURCES, WRITE};
 use kumiki_world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
 use crate::Simulation;
@@ -22,7 +22,7 @@ use crate::plugins::registry::LinkId;
 pub const BY_QUERY: u8 = u8::MAX;
 
 /// How something is borrowed: the mode and the origin.
-pub type Borrow = (u8, u8);
+pub type BorrowKind = (u8, u8);
 
 /// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
 pub struct Copied {
@@ -41,13 +41,13 @@ impl Copied {
 }
 
 #[derive(Default)]
-pub struct Loans {
+pub struct Borrows {
     /// Whether there is anything to end with the callback.
     pub any_open: bool,
     /// By type and object index: the first borrow, and how many there are.
-    claims: HashMap<(TypeKey, u32), (Claim, u32)>,
+    singles: HashMap<(TypeKey, u32), (Borrow, u32)>,
     /// How many claims each type has. While it has any, plugins must ask for it.
-    claimed_types: Vec<(TypeKey, u32)>,
+    borrowed_types: Vec<(TypeKey, u32)>,
     /// The columns that queries have borrowed, each with the `open` bits that it had before.
     pub columns: Vec<(TypeKey, TableId, u8)>,
     /// Those of guards, which can end early, apart from those of queries.
@@ -59,7 +59,12 @@ pub struct Loans {
 
 impl Simulation {
     /// Lends one value in the plugin's own layout.
-    pub(crate) fn lend(&mut self, id: LinkId, object: Object, wanted: Borrow) -> Result<NonNull<u8>, AccessError> {
+    pub(crate) fn borrow_value(
+        &mut self,
+        id: LinkId,
+        object: Object,
+        wanted: BorrowKind,
+    ) -> Result<NonNull<u8>, AccessError> {
         let (link, writes) = (&self.registry[id], wanted.0 == WRITE);
         let ty = link.ty;
         if matches!(link.route, Route::Unbound(_)) {
@@ -72,43 +77,43 @@ impl Simulation {
         let is_there = object == RESOURCES || self.world.objects.is_alive(object);
         let mut value = found.ok_or(if is_there { AccessError::Missing(object, ty) } else { AccessError::Dead })?;
         self.check_borrow(ty, object, wanted)?;
-        self.open_loans();
+        self.open_borrows();
         if let Route::Copy(plan) = &self.registry[id].route {
-            let (plan, view) = (Rc::clone(plan), self.loans.memory.alloc_layout(plan.view().layout()));
+            let (plan, view) = (Rc::clone(plan), self.borrows.memory.alloc_layout(plan.view().layout()));
             // SAFETY: the value is valid and free to be borrowed like this, and the place is new.
             let copied = unsafe { self.copy_view(&plan, ty, view, value, writes) }?;
-            self.loans.copies.extend(copied);
+            self.borrows.copies.extend(copied);
             value = view;
         }
-        let claim = Claim { object_index: object.index(), mode: wanted.0, origin: wanted.1 };
-        self.loans.claims.entry((ty, object.index())).or_insert((claim, 0)).1 += 1;
-        match self.loans.claimed_types.iter_mut().find(|(claimed, _)| *claimed == ty) {
+        let borrow = Borrow { object_index: object.index(), mode: wanted.0, origin: wanted.1 };
+        self.borrows.singles.entry((ty, object.index())).or_insert((borrow, 0)).1 += 1;
+        match self.borrows.borrowed_types.iter_mut().find(|(borrowed, _)| *borrowed == ty) {
             Some((_, count)) => *count += 1,
-            None => self.loans.claimed_types.push((ty, 1)),
+            None => self.borrows.borrowed_types.push((ty, 1)),
         }
         self.world.types[ty].set_open(false);
         Ok(value)
     }
 
     /// # Safety
-    /// [`Self::lend`] gave `value` for this link and object in this callback, and it is not used again.
-    pub(crate) unsafe fn take_back(&mut self, link: LinkId, object: Object, value: NonNull<u8>) {
+    /// [`Self::borrow_value`] gave `value` for this link and object in this callback, and it is not used again.
+    pub(crate) unsafe fn release_value(&mut self, link: LinkId, object: Object, value: NonNull<u8>) {
         let ty = self.registry[link].ty;
         if let Route::Copy(plan) = &self.registry[link].route
             && let Some(index) =
-                self.loans.copies.iter().rposition(|copied| copied.view == value && Rc::ptr_eq(&copied.plan, plan))
+                self.borrows.copies.iter().rposition(|copied| copied.view == value && Rc::ptr_eq(&copied.plan, plan))
         {
-            let copied = self.loans.copies.swap_remove(index);
+            let copied = self.borrows.copies.swap_remove(index);
             self.finish_copy(copied);
         }
-        let Some((_, count)) = self.loans.claims.get_mut(&(ty, object.index())) else {
+        let Some((_, count)) = self.borrows.singles.get_mut(&(ty, object.index())) else {
             InvalidArgument("it releases a value that it has not borrowed").raise()
         };
         *count -= 1;
         if *count == 0 {
-            self.loans.claims.remove(&(ty, object.index()));
+            self.borrows.singles.remove(&(ty, object.index()));
         }
-        if let Some((_, count)) = self.loans.claimed_types.iter_mut().find(|(claimed, _)| *claimed == ty) {
+        if let Some((_, count)) = self.borrows.borrowed_types.iter_mut().find(|(borrowed, _)| *borrowed == ty) {
             *count -= 1;
             self.world.types[ty].set_open(*count == 0);
         }
@@ -116,51 +121,51 @@ impl Simulation {
 
     /// Notes that there will be loans to end with the callback.
     #[inline]
-    pub(crate) fn open_loans(&mut self) {
-        self.loans.any_open = true;
+    pub(crate) fn open_borrows(&mut self) {
+        self.borrows.any_open = true;
         self.context.ends_round.set(true);
     }
 
     /// Ends every loan that is left, forgotten ones too.
-    pub(crate) fn end_loans(&mut self) {
-        while let Some(copied) = self.loans.copies.pop().or_else(|| self.loans.query_copies.pop()) {
+    pub(crate) fn release_borrows(&mut self) {
+        while let Some(copied) = self.borrows.copies.pop().or_else(|| self.borrows.query_copies.pop()) {
             self.finish_copy(copied);
         }
         self.reopen_columns(0);
-        self.loans.claimed_types.drain(..).for_each(|(ty, _)| self.world.types[ty].set_open(true));
-        if !self.loans.claims.is_empty() {
-            self.loans.claims.clear();
+        self.borrows.borrowed_types.drain(..).for_each(|(ty, _)| self.world.types[ty].set_open(true));
+        if !self.borrows.singles.is_empty() {
+            self.borrows.singles.clear();
         }
-        self.loans.memory.reset();
-        self.loans.any_open = false;
+        self.borrows.memory.reset();
+        self.borrows.any_open = false;
     }
 
     /// Gives back the columns that queries borrowed after the first `keep`.
     pub(crate) fn reopen_columns(&mut self, keep: usize) {
-        for (ty, table, open) in self.loans.columns.drain(keep..).rev() {
+        for (ty, table, open) in self.borrows.columns.drain(keep..).rev() {
             self.world.types[ty].columns()[table.index()].open.set(open);
         }
     }
 
     /// Whether one value could be borrowed like this now.
-    pub fn check_borrow(&self, ty: TypeKey, object: Object, wanted: Borrow) -> Result<(), AccessError> {
-        let claimed = || self.loans.claims.get(&(ty, object.index())).map(|&(claim, _)| claim);
-        let seated = self.seated(ty).filter(|claim| claim.object_index == object.index());
-        let singles = [seated, if self.loans.claims.is_empty() { None } else { claimed() }];
+    pub fn check_borrow(&self, ty: TypeKey, object: Object, wanted: BorrowKind) -> Result<(), AccessError> {
+        let borrowed = || self.borrows.singles.get(&(ty, object.index())).map(|&(borrow, _)| borrow);
+        let fast_borrow_of = self.fast_borrow_of(ty).filter(|borrow| borrow.object_index == object.index());
+        let singles = [fast_borrow_of, if self.borrows.singles.is_empty() { None } else { borrowed() }];
         let column = self.world.objects.place(object).and_then(|(table, _)| self.world.types[ty].column(table));
         let mut held = singles
             .into_iter()
             .flatten()
-            .map(|claim| (claim.mode, claim.origin))
+            .map(|borrow| (borrow.mode, borrow.origin))
             .chain(column.and_then(|column| by_query(column.open.get())));
-        held.find(|&held| clash(held, wanted))
+        held.find(|&held| conflicts(held, wanted))
             .map_or(Ok(()), |held| Err(AccessError::Conflict { ty, object, wanted, held }))
     }
 
     /// The borrows of single values of a type.
-    pub(crate) fn single_borrows(&self, ty: TypeKey) -> impl Iterator<Item = Claim> {
-        let claimed = self.loans.claims.iter().filter(move |((claimed, _), _)| *claimed == ty);
-        self.seated(ty).into_iter().chain(claimed.map(|(_, &(claim, _))| claim))
+    pub(crate) fn single_borrows(&self, ty: TypeKey) -> impl Iterator<Item = Borrow> {
+        let borrowed = self.borrows.singles.iter().filter(move |((borrowed, _), _)| *borrowed == ty);
+        self.fast_borrow_of(ty).into_iter().chain(borrowed.map(|(_, &(borrow, _))| borrow))
     }
 
     /// Makes a view of `value` in `view`, and gives what there will be to do when its loan ends.
@@ -185,9 +190,9 @@ impl Simulation {
         Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
     }
 
-    pub(crate) fn seated(&self, ty: TypeKey) -> Option<Claim> {
+    pub(crate) fn fast_borrow_of(&self, ty: TypeKey) -> Option<Borrow> {
         let access = self.world.types[ty].access();
-        (access.seat_turn.get() == self.context.turn.get()).then(|| access.seat.get())
+        (access.fast_borrow_call_id.get() == self.context.turn.get()).then(|| access.fast_borrow.get())
     }
 
     fn finish_copy(&mut self, Copied { plan, ty, view, write_to, copy }: Copied) {
@@ -198,7 +203,7 @@ impl Simulation {
 }
 
 /// The borrow that a column's `open` bits stand for.
-pub fn by_query(open: u8) -> Option<Borrow> {
+pub fn by_query(open: u8) -> Option<BorrowKind> {
     match open {
         0 => Some((WRITE, BY_QUERY)),
         READ => Some((READ, BY_QUERY)),
@@ -206,6 +211,6 @@ pub fn by_query(open: u8) -> Option<Borrow> {
     }
 }
 
-pub fn clash(held: Borrow, wanted: Borrow) -> bool {
+pub fn conflicts(held: BorrowKind, wanted: BorrowKind) -> bool {
     held.0 == WRITE || wanted.0 == WRITE
 }
