@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use crate::abi::manifest::Moment;
+use crate::abi::manifest::Lifecycle;
 use crate::{Component, Context, Object, Result};
 
 /// The callbacks of a type marked `#[behavior]`. `me` is the object it is attached to.
@@ -21,17 +21,17 @@ pub trait Behavior: Component {
 
     /// Runs every frame, after the processors.
     fn update(&mut self, cx: &Context, me: Object) -> Result {
-        mark_empty::<Self>(Moment::Update)
+        mark_empty::<Self>(Lifecycle::Update)
     }
 
     /// Runs every frame, just before the commit.
     fn late_update(&mut self, cx: &Context, me: Object) -> Result {
-        mark_empty::<Self>(Moment::LateUpdate)
+        mark_empty::<Self>(Lifecycle::LateUpdate)
     }
 
     /// Runs once when a started behavior goes, also at a scene change and at exit. It can still read its object.
     fn stop(&mut self, cx: &Context, me: Object) -> Result {
-        mark_empty::<Self>(Moment::Stop)
+        mark_empty::<Self>(Lifecycle::Stop)
     }
 
     /// Runs when a started behavior gets updates again: it was enabled, or its object became active.
@@ -51,7 +51,7 @@ pub trait Behavior: Component {
 }
 
 /// Only a default body gets here, so the engine learns that this call does nothing for any `T`.
-fn mark_empty<T: Behavior>(moment: Moment) -> Result {
-    T::binding().idle_moments.fetch_or(moment.bit(), Ordering::Relaxed);
+fn mark_empty<T: Behavior>(lifecycle: Lifecycle) -> Result {
+    T::binding().empty_callbacks.fetch_or(lifecycle.bit(), Ordering::Relaxed);
     Ok(())
 }

@@ -18,13 +18,13 @@ pub struct RawContext {
     /// The running layer's seconds per frame.
     pub delta: Cell<f32>,
     /// Differs for every callback, and is never 0.
-    pub turn: Cell<u64>,
+    pub call_id: Cell<u64>,
     /// The running layer, or none.
     pub layer: Cell<Layer>,
     /// The engine's own.
     pub engine: Cell<*mut c_void>,
     /// Set by the engine during a call into it: it has work to do when this callback returns.
-    pub ends_round: Cell<bool>,
+    pub ends_batch: Cell<bool>,
 }
 
 /// The object that holds every resource. It is not one of the game's objects.
@@ -127,11 +127,11 @@ impl Access {
         }
         // SAFETY: the table is below the count.
         let column = unsafe { &*self.columns.get().add(slot.table as usize) };
-        let turn = cx.turn.get();
-        if column.open.get() & mode == 0 || self.fast_borrow_call_id.get() == turn {
+        let call_id = cx.call_id.get();
+        if column.open.get() & mode == 0 || self.fast_borrow_call_id.get() == call_id {
             return None;
         }
-        self.fast_borrow_call_id.set(turn);
+        self.fast_borrow_call_id.set(call_id);
         self.fast_borrow.set(Borrow { object_index: object.index(), mode, origin });
         if mode == WRITE {
             column.written.set(true);

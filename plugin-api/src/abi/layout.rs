@@ -4,11 +4,11 @@
 use std::mem::offset_of;
 
 use super::access::{Access, Borrow, Column, Slot};
+use super::batch::UpdateEntry;
 use super::controls::Reading;
 use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
 use super::plugin::{Binding, TypeCode};
-use super::round::RosterEntry;
 use super::routines::{Canvas, RawTask, Resume};
 use super::sounds::{Change, Playing};
 use super::{RawContext, Sink, Slice};
@@ -32,7 +32,7 @@ pin! {
     Draw = 64;
     Slot = 16 { generation: 0, table: 4, row: 8 };
     Borrow = 8 { object_index: 0, mode: 4, origin: 5 };
-    RosterEntry = 16 { object_index: 0, kind: 4 };
+    UpdateEntry = 16 { object_index: 0, kind: 4 };
     Term = 8 { binding: 0, mode: 4, presence: 5 };
     Reading = 8;
     Time = 32;
@@ -45,10 +45,10 @@ pin! {
 pin! {
     Slice<'_, u8> = 16 { start: 0, len: 8 };
     Sink<'_> = 16 { buffer: 0, append: 8 };
-    RawContext = 48 { slots: 0, slot_count: 8, delta: 12, turn: 16, layer: 24, ends_round: 40 };
+    RawContext = 48 { slots: 0, slot_count: 8, delta: 12, call_id: 16, layer: 24, ends_batch: 40 };
     Column = 16 { data: 0, open: 8, written: 9, running: 10 };
     Access = 32 { columns: 0, column_count: 8, written: 12, fast_borrow_call_id: 16, fast_borrow: 24 };
-    Binding = 24 { read: 0, write: 8, id: 16, idle_moments: 20 };
+    Binding = 24 { read: 0, write: 8, id: 16, empty_callbacks: 20 };
     TypeCode = 40;
     Item = 16;
     Chunk = 24 { len: 0, objects: 8, columns: 16 };

@@ -101,12 +101,13 @@ pub enum Trigger {
     },
     Behavior {
         component: u32,
-        moment: Moment,
+        #[field(name = "moment")]
+        lifecycle: Lifecycle,
     },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
-pub enum Moment {
+pub enum Lifecycle {
     #[default]
     Start,
     Update,
@@ -117,7 +118,7 @@ pub enum Moment {
     Reloaded,
 }
 
-impl Moment {
+impl Lifecycle {
     pub const COUNT: usize = 7;
 
     pub const fn bit(self) -> u32 {

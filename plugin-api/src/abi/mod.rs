@@ -15,6 +15,7 @@
 
 pub mod access;
 pub mod assets;
+pub mod batch;
 pub mod controls;
 pub mod data;
 pub mod drawing;
@@ -27,7 +28,6 @@ pub mod objects;
 pub mod plugin;
 pub mod report;
 pub mod root;
-pub mod round;
 pub mod routines;
 pub mod saves;
 pub mod screen;
@@ -67,7 +67,7 @@ impl Status {
     pub const FINISHED: Self = Self(8);
     /// A task has asked for another to take its place.
     pub const RESTARTED: Self = Self(9);
-    /// A [`round::Round`] has ended because the engine asked for that.
+    /// A [`batch::UpdateBatch`] has ended because the engine asked for that.
     pub const INTERRUPTED: Self = Self(10);
 }
 

@@ -33,7 +33,7 @@ unsafe impl Capability for Plugin {
     const ID: &'static str = "kumiki.plugin/1";
 }
 
-/// `data` is a [`super::round::Round`] for a behavior's `update` and `late_update`, which get no `me`. It is `self`
+/// `data` is a [`super::batch::UpdateBatch`] for a behavior's `update` and `late_update`, which get no `me`. It is `self`
 /// for a behavior's other callbacks, the message in the handler's own layout for a handler, and otherwise null.
 /// The callback has it to itself until it returns.
 pub type CallbackCode = unsafe extern "C" fn(cx: &RawContext, me: Object, data: *mut u8) -> Status;
@@ -62,8 +62,8 @@ pub struct Binding {
     pub(crate) write: AtomicPtr<Access>,
     /// Names the type, as this plugin declares it, in calls to the engine.
     pub(crate) id: AtomicU32,
-    /// Set by the plugin: a [`super::manifest::Moment::bit`] for each behavior callback known to do nothing.
-    pub(crate) idle_moments: AtomicU32,
+    /// Set by the plugin: a [`super::manifest::Lifecycle::bit`] for each behavior callback known to do nothing.
+    pub(crate) empty_callbacks: AtomicU32,
 }
 
 impl Binding {
@@ -72,7 +72,7 @@ impl Binding {
             read: AtomicPtr::new(Access::closed()),
             write: AtomicPtr::new(Access::closed()),
             id: AtomicU32::new(u32::MAX),
-            idle_moments: AtomicU32::new(0),
+            empty_callbacks: AtomicU32::new(0),
         }
     }
 
@@ -85,7 +85,7 @@ impl Binding {
         self.write.store(write, Ordering::Relaxed);
     }
 
-    pub fn idle_moments(&self) -> u32 {
-        self.idle_moments.load(Ordering::Relaxed)
+    pub fn empty_callbacks(&self) -> u32 {
+        self.empty_callbacks.load(Ordering::Relaxed)
     }
 }

@@ -38,7 +38,7 @@ pub struct RawTask {
 pub struct CoroutineCode {
     pub drop: unsafe extern "C" fn(state: *mut c_void) -> Status,
     /// Runs to the next wait. It is harmless to resume a task that has nothing to go on for.
-    pub resume: unsafe extern "C" fn(state: *mut c_void, cx: &RawContext, turn: &mut Resume<'_>) -> Status,
+    pub resume: unsafe extern "C" fn(state: *mut c_void, cx: &RawContext, resume: &mut Resume<'_>) -> Status,
     /// Writes how far the task has come.
     pub save: unsafe extern "C" fn(state: *mut c_void, out: Sink<'_>) -> Status,
     /// Brings a new task to where another was saved, touching nothing. [`Status::FAILED`] says it does not fit.
@@ -182,7 +182,7 @@ pub struct CoroutineTasks {
     pub catch_up: unsafe extern "C" fn(
         state: *mut c_void,
         cx: &RawContext,
-        turn: &Resume<'_>,
+        resume: &Resume<'_>,
         progress: Slice<'_, u8>,
         outlines: Slice<'_, u8>,
     ) -> Status,

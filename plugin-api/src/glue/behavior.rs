@@ -5,15 +5,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Call, catch_panic_status, report, run_callback};
 use crate::abi::access::{BY_SELF, Borrow, WRITE};
-use crate::abi::manifest::Moment;
+use crate::abi::batch::UpdateBatch;
+use crate::abi::manifest::Lifecycle;
 use crate::abi::plugin::CallbackCode;
-use crate::abi::round::Round;
 use crate::abi::{RawContext, Status};
 use crate::{Behavior, Context, Object, Result};
 
-pub const fn behavior_callbacks<T: Behavior>() -> [(Moment, &'static str, CallbackCode); Moment::COUNT] {
+pub const fn behavior_callbacks<T: Behavior>() -> [(Lifecycle, &'static str, CallbackCode); Lifecycle::COUNT] {
     macro_rules! callbacks {
-        ($($moment:ident $method:ident by $run:ident),*) => {[$({
+        ($($lifecycle:ident $method:ident by $run:ident),*) => {[$({
             // As a method of `T` it is compiled beside `T`'s own, which can then be inlined into it.
             trait Entry: Behavior {
                 unsafe extern "C" fn code(cx: &RawContext, me: Object, data: *mut u8) -> Status {
@@ -22,11 +22,11 @@ pub const fn behavior_callbacks<T: Behavior>() -> [(Moment, &'static str, Callba
                 }
             }
             impl<T: Behavior> Entry for T {}
-            (Moment::$moment, stringify!($method), <T as Entry>::code)
+            (Lifecycle::$lifecycle, stringify!($method), <T as Entry>::code)
         }),*]};
     }
     callbacks!(
-        Start start by run_one, Update update by run_round, LateUpdate late_update by run_round, Stop stop by run_one,
+        Start start by run_one, Update update by run_batch, LateUpdate late_update by run_batch, Stop stop by run_one,
         Enabled enabled by run_one, Disabled disabled by run_one, Reloaded reloaded by run_one
     )
 }
@@ -45,42 +45,42 @@ unsafe fn run_one<T>(
 }
 
 /// # Safety
-/// The arguments are the engine's, and `round` is a [`Round`] that begins with a `T`.
+/// The arguments are the engine's, and `batch` is a [`UpdateBatch`] that begins with a `T`.
 #[inline(always)]
-unsafe fn run_round<T: Behavior>(
+unsafe fn run_batch<T: Behavior>(
     cx: &RawContext,
     _: Object,
-    round: *mut u8,
+    batch: *mut u8,
     method: impl Fn(&mut T, &Context, Object) -> Result,
 ) -> Status {
     // SAFETY: as the caller promises. A plugin's own types are always linked to their columns, which stay put
     // until the commit, and an entry's slot names a row of them. Taking the seat makes `self` a borrow like any other.
     catch_panic_status(|| unsafe {
-        let (round, access) = (&*round.cast::<Round>(), &*T::binding().write.load(Relaxed));
-        let mut next = round.next.load(Relaxed);
+        let (batch, access) = (&*batch.cast::<UpdateBatch>(), &*T::binding().write.load(Relaxed));
+        let mut next = batch.next.load(Relaxed);
         let kind = (*next).kind;
         loop {
             let object_index = (*next).object_index;
             next = next.add(1);
-            round.next.store(next, Relaxed);
+            batch.next.store(next, Relaxed);
             let slot = *cx.slots.get().add(object_index as usize);
             let column = &*access.columns.get().add(slot.table as usize);
             if column.running {
-                let turn = cx.turn.get() + 1;
-                cx.turn.set(turn);
-                access.fast_borrow_call_id.set(turn);
+                let call_id = cx.call_id.get() + 1;
+                cx.call_id.set(call_id);
+                access.fast_borrow_call_id.set(call_id);
                 access.fast_borrow.set(Borrow { object_index, mode: WRITE, origin: BY_SELF });
                 let behavior = column.data.cast::<T>().add(slot.row as usize);
                 let call = Call::new(cx, Object::from_parts(object_index, slot.generation), behavior.cast());
                 if let Err(error) = method(&mut *behavior, call.cx, call.me) {
                     return report(error);
                 }
-                if cx.ends_round.get() {
+                if cx.ends_batch.get() {
                     cold_path();
                     return Status::INTERRUPTED;
                 }
             }
-            if next == round.end.load(Relaxed) || (*next).kind != kind {
+            if next == batch.end.load(Relaxed) || (*next).kind != kind {
                 return Status::OK;
             }
         }

@@ -4,7 +4,7 @@ use std::sync::{PoisonError, RwLock};
 
 use super::Signature;
 use crate::abi::access::WRITE;
-use crate::abi::manifest::{CallbackInfo, Class, Manifest, Moment, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
+use crate::abi::manifest::{CallbackInfo, Class, Lifecycle, Manifest, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
 use crate::abi::routines::RoutineCode;
 use crate::abi::services::ServiceCode;
@@ -52,7 +52,7 @@ pub struct TypeDeclaration {
     pub location: SourceLocation,
     pub schema: fn() -> Schema,
     pub code: TypeCode,
-    pub behavior: &'static [(Moment, &'static str, CallbackCode)],
+    pub behavior: &'static [(Lifecycle, &'static str, CallbackCode)],
 }
 
 #[derive(Clone, Copy)]
@@ -196,9 +196,12 @@ pub(super) fn callbacks() -> Vec<(CallbackInfo, CallbackCode)> {
     let mut callbacks: Vec<_> =
         functions.into_iter().map(|declared| (describe(plugin, declared, &types), declared.code)).collect();
     for (component, declared) in (0..).zip(&types) {
-        callbacks.extend(declared.behavior.iter().map(|&(moment, method, code)| {
+        callbacks.extend(declared.behavior.iter().map(|&(lifecycle, method, code)| {
             let name = format!("{plugin}.{}::{method}", declared.name);
-            (CallbackInfo { name, trigger: Trigger::Behavior { component, moment }, ..CallbackInfo::default() }, code)
+            (
+                CallbackInfo { name, trigger: Trigger::Behavior { component, lifecycle }, ..CallbackInfo::default() },
+                code,
+            )
         }));
     }
     callbacks

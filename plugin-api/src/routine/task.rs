@@ -105,20 +105,20 @@ unsafe extern "C" fn drop(task: *mut c_void) -> Status {
     catch_panic(|| std::mem::drop(unsafe { Box::from_raw(task.cast::<Task>()) }))
 }
 
-unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, turn: &mut Resume<'_>) -> Status {
+unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Resume<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
-    task.state.get_mut().begin_turn(cx, turn);
+    task.state.get_mut().begin_turn(cx, resume);
     let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
         (Poll::Ready(result), _) => result.map_or_else(report, |()| Status::FINISHED),
-        (_, State { restart: Some(call), .. }) => call.write_restart(&mut turn.restart),
+        (_, State { restart: Some(call), .. }) => call.write_restart(&mut resume.restart),
         (_, State { has_waited: false, .. }) => report(Error::without_location(FOREIGN_FUTURE)),
         _ => Status::OK,
     });
     let state = task.state.get_mut();
     state.context = None;
-    turn.wake = state.next_wake();
-    turn.overflowed =
+    resume.wake = state.next_wake();
+    resume.overflowed =
         state.journal.entries > STEP_LIMIT as usize && !std::mem::replace(&mut state.has_long_journal, true);
     status
 }
@@ -141,13 +141,13 @@ unsafe extern "C" fn save_outlines(task: *mut c_void, mut out: Sink<'_>) -> Stat
 unsafe extern "C" fn catch_up(
     task: *mut c_void,
     cx: &RawContext,
-    turn: &Resume<'_>,
+    resume: &Resume<'_>,
     progress: Slice<'_, u8>,
     outlines: Slice<'_, u8>,
 ) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
-    task.state.get_mut().begin_turn(cx, turn);
+    task.state.get_mut().begin_turn(cx, resume);
     let status = task.try_catch_up(progress.get(), outlines.get());
     task.state.get_mut().context = None;
     status
@@ -200,8 +200,8 @@ impl Task {
 
 impl State {
     #[inline]
-    fn begin_turn(&mut self, cx: &RawContext, turn: &Resume<'_>) {
-        (self.me, self.now, self.unscaled_ticks_per_frame) = (turn.me, turn.now, turn.unscaled_ticks_per_frame);
+    fn begin_turn(&mut self, cx: &RawContext, resume: &Resume<'_>) {
+        (self.me, self.now, self.unscaled_ticks_per_frame) = (resume.me, resume.now, resume.unscaled_ticks_per_frame);
         self.context = Some(cx.into());
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::sync::{Mutex, PoisonError};
 
-use kumiki::abi::round::Round;
+use kumiki::abi::batch::UpdateBatch;
 
 /// A plugin, and a piece of its code in words.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ struct Activity {
     /// A call within that, such as a service or a `Drop`, or null.
     inner: AtomicPtr<CallSite>,
     /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
-    round: Round,
+    batch: UpdateBatch,
     /// The engine is doing work of its own within the call.
     is_untimed: AtomicBool,
 }
@@ -74,7 +74,7 @@ thread_local! {
             outer: AtomicPtr::new(ptr::null_mut()),
             inner: AtomicPtr::new(ptr::null_mut()),
             is_untimed: AtomicBool::new(false),
-            round: Round { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
+            batch: UpdateBatch { next: AtomicPtr::new(ptr::null_mut()), end: AtomicPtr::new(ptr::null_mut()) },
         }
     };
 }
@@ -99,8 +99,8 @@ impl ThisThread {
     }
 
     #[inline(always)]
-    pub fn round(&self) -> &Round {
-        &self.activity().round
+    pub fn batch(&self) -> &UpdateBatch {
+        &self.activity().batch
     }
 
     #[inline(always)]
@@ -170,7 +170,7 @@ pub fn register_thread() {
 pub fn longest_call() -> Option<(Label, u32)> {
     let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
     for WatchedThread { activity, progress, ticks } in watched.iter_mut() {
-        let (label, position) = (activity.outer.load(Relaxed), activity.round.next.load(Relaxed).addr());
+        let (label, position) = (activity.outer.load(Relaxed), activity.batch.next.load(Relaxed).addr());
         let has_progressed = std::mem::replace(progress, position) != position || label.addr() & SEEN == 0;
         *ticks = if has_progressed { 0 } else { *ticks + u32::from(!activity.is_untimed.load(Relaxed)) };
         if !label.is_null() {

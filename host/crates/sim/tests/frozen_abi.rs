@@ -10,7 +10,7 @@ use frozen::{Asset, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice,
 use kumiki::abi as new;
 
 /// The types that have been renamed since, each with its name in ABI 1.
-const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim")];
+const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim"), ("UpdateEntry", "RosterEntry")];
 
 /// A type as the other side sees it: without paths, lifetimes and `unsafe`, and under its name in ABI 1.
 fn signature<T>() -> String {
@@ -79,7 +79,7 @@ macro_rules! same_capability_names {
 fn structs() -> usize {
     same_structs! {
         Status { 0 }
-        access::RawContext { slots, slot_count, delta, turn, layer, engine, ends_round }
+        access::RawContext { slots, slot_count, delta, turn => call_id, layer, engine, ends_round => ends_batch }
         access::Slot { generation, table, row, flags }
         access::Column { data, open, written, running }
         access::Claim => access::Borrow { object_index, mode, origin }
@@ -112,8 +112,8 @@ fn structs() -> usize {
         plugin::TypeCode { create, drop, write, read, binding }
         report::Report { log, failed, panicked }
         root::Root { find }
-        round::RosterEntry { object_index, kind, sequence }
-        round::Round { next, end }
+        round::RosterEntry => batch::UpdateEntry { object_index, kind, sequence }
+        round::Round => batch::UpdateBatch { next, end }
         routines::RoutineCode { id, create }
         routines::RawTask { state, code }
         routines::CoroutineCode { drop, resume, save, catch_up, describe }

@@ -103,9 +103,9 @@ impl World {
     pub fn set_layer(&mut self, object: Object, layer: Layer) {
         let Some(old) = self.layer_of(object).filter(|&old| old != layer) else { return };
         let sequence = self.objects.sequence(object);
-        for ty in self.rostered(object).collect::<Vec<_>>() {
-            self.layers[old].roster.remove(sequence, ty);
-            self.layers[layer].roster.insert(sequence, object, ty);
+        for ty in self.behaviors_of(object).collect::<Vec<_>>() {
+            self.layers[old].update_list.remove(sequence, ty);
+            self.layers[layer].update_list.insert(sequence, object, ty);
         }
         self.rekey(object, |key| key.layer = layer);
         self.names.order_changed();

@@ -230,9 +230,10 @@ impl World {
                 .filter(|it| !left_out.contains(it))
                 .collect()
         };
-        let attached =
-            |object| self.rostered(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect();
-        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].rostered).count() > 1;
+        let attached = |object| {
+            self.behaviors_of(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect()
+        };
+        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].is_behavior).count() > 1;
         Ok(TableImage {
             active: table.key.active,
             parented: table.key.parented,
@@ -277,7 +278,7 @@ impl World {
                 }
             }
         }
-        self.tidy_rosters();
+        self.tidy_update_lists();
         Ok(())
     }
 
@@ -319,10 +320,10 @@ impl World {
             let object = *table.objects.get(*row).context(INCONSISTENT)?;
             let newcomers = (0..types.len()).filter(|column| !order.contains(column));
             for &ty in order.iter().copied().chain(newcomers).filter_map(|column| types.get(column)) {
-                if self.types[ty].rostered {
-                    self.edit_roster(object, |roster, sequence| {
-                        roster.remove(sequence, ty);
-                        roster.insert(sequence, object, ty);
+                if self.types[ty].is_behavior {
+                    self.edit_update_list(object, |update_list, sequence| {
+                        update_list.remove(sequence, ty);
+                        update_list.insert(sequence, object, ty);
                     });
                 }
             }

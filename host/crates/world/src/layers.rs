@@ -8,7 +8,7 @@ use kumiki_base::{Result, diagnostic};
 
 use crate::World;
 use crate::image::SlotsImage;
-use crate::roster::Roster;
+use crate::update_list::UpdateList;
 
 pub struct LayerState {
     pub name: String,
@@ -17,7 +17,7 @@ pub struct LayerState {
     pub clock: Clock,
     /// Its place in the order, once the commit has given it one.
     place: Option<usize>,
-    pub(crate) roster: Roster,
+    pub(crate) update_list: UpdateList,
 }
 
 #[derive(Default)]
@@ -77,7 +77,13 @@ impl Layers {
         let (generation, state) = self.slots.get_mut(layer.index() as usize)?;
         let is_vacant = *generation == layer.generation() && state.is_none() && !self.free.contains(&layer.index());
         is_vacant.then(|| {
-            *state = Some(LayerState { name: name.to_owned(), settings, clock, place: None, roster: Roster::default() })
+            *state = Some(LayerState {
+                name: name.to_owned(),
+                settings,
+                clock,
+                place: None,
+                update_list: UpdateList::default(),
+            })
         })
     }
 

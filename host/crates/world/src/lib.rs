@@ -13,11 +13,11 @@ mod layers;
 mod names;
 mod objects;
 mod pose;
-mod roster;
 mod set_aside;
 mod storage;
 mod tables;
 mod types;
+mod update_list;
 pub mod values;
 mod view_plan;
 
@@ -162,9 +162,9 @@ impl World {
     /// The same, into an empty list that the caller keeps.
     pub fn list_types(&self, object: Object, out: &mut Vec<TypeKey>) {
         let all = self.table_of(object).into_iter().flat_map(|table| table.key.types());
-        out.extend(all.filter(|&ty| !self.types[ty].is_rostered()));
+        out.extend(all.filter(|&ty| !self.types[ty].is_behavior()));
         out.sort_unstable_by_key(|&ty| &self.types[ty].name);
-        out.extend(self.rostered(object));
+        out.extend(self.behaviors_of(object));
     }
 
     /// An object as messages show it.

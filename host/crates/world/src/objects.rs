@@ -305,10 +305,10 @@ pub fn new_context() -> Rc<RawContext> {
         slots: Cell::new(std::ptr::null()),
         slot_count: Cell::new(0),
         delta: Cell::new(0.0),
-        turn: Cell::new(1),
+        call_id: Cell::new(1),
         layer: Cell::new(Layer::NONE),
         engine: Cell::new(std::ptr::null_mut()),
-        ends_round: Cell::new(false),
+        ends_batch: Cell::new(false),
     })
 }
 

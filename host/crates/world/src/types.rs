@@ -110,7 +110,7 @@ pub struct TypeStore {
     pub(crate) columns: Vec<Column>,
     /// The tables that have the type, in query order.
     pub(crate) tables: Vec<TableId>,
-    pub(crate) rostered: bool,
+    pub(crate) is_behavior: bool,
     access: Rc<Access>,
 }
 
@@ -125,8 +125,8 @@ impl TypeStore {
     }
 
     #[inline]
-    pub fn is_rostered(&self) -> bool {
-        self.rostered
+    pub fn is_behavior(&self) -> bool {
+        self.is_behavior
     }
 
     #[inline]
@@ -196,7 +196,7 @@ impl Types {
                 columns: Vec::new(),
                 tables: Vec::new(),
                 // It may turn out to be a behavior, and then the order of attachment matters.
-                rostered: class == Class::Component,
+                is_behavior: class == Class::Component,
                 access: Rc::new(Access::empty()),
             });
             TypeKey(self.stores.len() as u32 - 1)
@@ -282,7 +282,7 @@ impl Types {
         let key = self.key(T::CLASS, &definition.schema.node(Schema::ROOT).name);
         self.builtins.insert(TypeId::of::<T>(), key);
         let store = &mut self[key];
-        (store.definition, store.size, store.rostered) = (definition, size_of::<T>(), false);
+        (store.definition, store.size, store.is_behavior) = (definition, size_of::<T>(), false);
         key
     }
 }

@@ -123,7 +123,7 @@ impl Simulation {
     #[inline]
     pub(crate) fn open_borrows(&mut self) {
         self.borrows.any_open = true;
-        self.context.ends_round.set(true);
+        self.context.ends_batch.set(true);
     }
 
     /// Ends every loan that is left, forgotten ones too.
@@ -192,7 +192,7 @@ impl Simulation {
 
     pub(crate) fn fast_borrow_of(&self, ty: TypeKey) -> Option<Borrow> {
         let access = self.world.types[ty].access();
-        (access.fast_borrow_call_id.get() == self.context.turn.get()).then(|| access.fast_borrow.get())
+        (access.fast_borrow_call_id.get() == self.context.call_id.get()).then(|| access.fast_borrow.get())
     }
 
     fn finish_copy(&mut self, Copied { plan, ty, view, write_to, copy }: Copied) {

@@ -4,7 +4,7 @@
 use std::ptr;
 
 use kumiki::abi::access::RESOURCES;
-use kumiki::abi::manifest::Moment;
+use kumiki::abi::manifest::Lifecycle;
 use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Code, diagnostic};
@@ -29,7 +29,7 @@ impl Simulation {
         self.queue.is_committing = false;
         self.close_queue();
         self.world.clear_staging();
-        self.world.tidy_rosters();
+        self.world.tidy_update_lists();
         self.report_faults();
         if self.resume_returned() {
             self.commit();
@@ -96,7 +96,7 @@ impl Simulation {
         match action {
             Action::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
                 if self.world.set_enabled(object, ty, enabled) && self.world.is_active(object) {
-                    self.call_started(object, ty, if enabled { Moment::Enabled } else { Moment::Disabled });
+                    self.call_started(object, ty, if enabled { Lifecycle::Enabled } else { Lifecycle::Disabled });
                 }
             }
             Action::SetAside(object, None) => self.set_aside_tree(object),

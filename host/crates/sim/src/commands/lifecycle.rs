@@ -1,6 +1,6 @@
 //! The coming and going of components: `start` and `stop`, and the add and remove hooks, always in pairs.
 
-use kumiki::abi::manifest::Moment;
+use kumiki::abi::manifest::Lifecycle;
 use kumiki::{Layer, Object};
 use kumiki_world::{Datum, Flag, TypeKey};
 
@@ -48,22 +48,22 @@ impl Simulation {
             let hooks = &self.registry.reactions(ty).hooks[place];
             let can_pair = hooks.added.iter().all(|&id| self.registry[id].runnable);
             if can_pair && self.marks.watch(ty).told(hooks.plugin).insert(object) {
-                for turn in 0..hooks.added.len() {
-                    self.call_for(self.registry.reactions(ty).hooks[place].added[turn], object);
+                for index in 0..hooks.added.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].added[index], object);
                 }
             }
         }
-        if self.registry.reactions(ty).behavior[Moment::Start as usize].is_some()
+        if self.registry.reactions(ty).behavior[Lifecycle::Start as usize].is_some()
             && self.marks.watch(ty).started.insert(object)
         {
-            self.call_behavior(object, ty, Moment::Start);
+            self.call_behavior(object, ty, Lifecycle::Start);
         }
     }
 
     /// Calls a behavior if it has started. Any other component is passed over.
-    pub(crate) fn call_started(&mut self, object: Object, ty: TypeKey, moment: Moment) {
+    pub(crate) fn call_started(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
         if self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)) {
-            self.call_behavior(object, ty, moment);
+            self.call_behavior(object, ty, lifecycle);
         }
     }
 
@@ -131,8 +131,8 @@ impl Simulation {
         for object in changed.drain(..) {
             self.for_each_watched(object, |sim, object, ty| {
                 if sim.world.enabled(object, ty) == Some(true) {
-                    let moment = if sim.world.is_active(object) { Moment::Enabled } else { Moment::Disabled };
-                    sim.call_started(object, ty, moment);
+                    let lifecycle = if sim.world.is_active(object) { Lifecycle::Enabled } else { Lifecycle::Disabled };
+                    sim.call_started(object, ty, lifecycle);
                 }
             });
         }
@@ -150,9 +150,9 @@ impl Simulation {
         let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
         for &object in &objects {
             self.for_each_watched(object, |sim, object, ty| {
-                let reloaded = sim.registry.reactions(ty).behavior[Moment::Reloaded as usize];
+                let reloaded = sim.registry.reactions(ty).behavior[Lifecycle::Reloaded as usize];
                 if reloaded.is_some_and(|id| is_new[sim.registry[id].plugin.0 as usize]) {
-                    sim.call_started(object, ty, Moment::Reloaded);
+                    sim.call_started(object, ty, Lifecycle::Reloaded);
                 }
                 sim.announce_later(object, ty);
             });
@@ -161,12 +161,12 @@ impl Simulation {
 
     /// Runs the `stop` and the remove hooks that a component is owed, and forgets it.
     fn see_off(&mut self, object: Object, ty: TypeKey) {
-        self.call_started(object, ty, Moment::Stop);
+        self.call_started(object, ty, Lifecycle::Stop);
         for place in 0..self.registry.reactions(ty).hooks.len() {
             let hooks = &self.registry.reactions(ty).hooks[place];
             if self.marks.watch(ty).told(hooks.plugin).contains(object) {
-                for turn in 0..hooks.removed.len() {
-                    self.call_for(self.registry.reactions(ty).hooks[place].removed[turn], object);
+                for index in 0..hooks.removed.len() {
+                    self.call_for(self.registry.reactions(ty).hooks[place].removed[index], object);
                 }
             }
         }

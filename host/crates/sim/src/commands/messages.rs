@@ -55,11 +55,11 @@ impl Simulation {
             self.fill_dispatch_cache(message.ty(), table);
         }
         self.switch_layer(self.scratch.dispatch_cache.layer);
-        let mut turn = 0;
-        while let Some(&stop) = self.scratch.dispatch_cache.stops.get(turn) {
+        let mut index = 0;
+        while let Some(&stop) = self.scratch.dispatch_cache.stops.get(index) {
             // SAFETY: the stop is for this message's type, and nobody else has the message.
             unsafe { self.call_handler(stop, object, message.address()) };
-            turn += 1;
+            index += 1;
         }
         let message = self.post(Some(object), message);
         self.world.discard(message);
@@ -67,8 +67,8 @@ impl Simulation {
 
     pub(crate) fn deliver_to_all(&mut self, message: Datum) {
         let mut receivers = std::mem::take(&mut self.scratch.receivers);
-        for turn in 0..self.registry.reactions(message.ty()).handlers.len() {
-            let id = self.registry.reactions(message.ty()).handlers[turn];
+        for index in 0..self.registry.reactions(message.ty()).handlers.len() {
+            let id = self.registry.reactions(message.ty()).handlers[index];
             let call = |sim: &mut Self, object: Object, table: TableId| {
                 if let Some(stop) = sim.stop(id, table) {
                     sim.switch_layer(sim.world.tables[table].key.layer);

@@ -184,7 +184,7 @@ impl Queue {
 impl Simulation {
     /// Queues a command. Past the limit it is dropped instead, and that returns false.
     pub fn ask(&mut self, sender: PluginId, action: Action) -> bool {
-        self.context.ends_round.set(true);
+        self.context.ends_batch.set(true);
         // These cannot set anything off within the commit, and a runaway must not cost the player a save.
         let is_exempt = matches!(action, Action::Request(_) | Action::ChangeScene(_) | Action::Quit);
         if sender != PluginId::ENGINE && !self.count_request(sender) && !is_exempt {
@@ -217,7 +217,7 @@ impl Simulation {
     /// Counts toward the limit, and says whether that still allows the request.
     #[inline(always)]
     pub fn count_request(&mut self, sender: PluginId) -> bool {
-        self.context.ends_round.set(true);
+        self.context.ends_batch.set(true);
         self.registry[sender].asked += 1;
         self.queue.asked += 1;
         self.queue.asked <= COMMAND_LIMIT

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use kumiki::abi::manifest::{Class, Moment};
+use kumiki::abi::manifest::{Class, Lifecycle};
 use kumiki::value::{Bytes, Value};
 use kumiki::{Field, Layer, Object};
 use kumiki_base::Code;
@@ -197,6 +197,6 @@ impl Simulation {
 
     /// It is known once a behavior of the type has been stopped.
     fn has_no_stop(&self, ty: TypeKey) -> bool {
-        self.registry.reactions(ty).behavior[Moment::Stop as usize].is_none() || self.is_idle(ty, Moment::Stop)
+        self.registry.reactions(ty).behavior[Lifecycle::Stop as usize].is_none() || self.is_idle(ty, Lifecycle::Stop)
     }
 }

@@ -170,8 +170,8 @@ impl Simulation {
             return;
         }
         let reactions = &mut self.registry.reactions[ty.index()];
-        if let Trigger::Behavior { moment, .. } = trigger {
-            reactions.behavior[moment as usize] = Some(id);
+        if let Trigger::Behavior { lifecycle, .. } = trigger {
+            reactions.behavior[lifecycle as usize] = Some(id);
             if self.registry.behaviors.last() != Some(&ty) {
                 self.registry.behaviors.push(ty);
             }

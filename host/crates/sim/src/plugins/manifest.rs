@@ -61,7 +61,7 @@ fn names_valid_types(manifest: &Manifest, callback: &CallbackInfo) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use kumiki::abi::manifest::{Moment, TypeInfo};
+    use kumiki::abi::manifest::{Lifecycle, TypeInfo};
     use kumiki::value::Schema;
 
     use super::*;
@@ -98,7 +98,7 @@ mod tests {
         assert_eq!(accepted(|message| on(Trigger::Handler { message, alters: false, per_object: false })), [1]);
         assert_eq!(accepted(|component| on(Trigger::Added { component })), [0, 2]);
         assert_eq!(accepted(|component| on(Trigger::Removed { component })), [0, 2]);
-        assert_eq!(accepted(|component| on(Trigger::Behavior { component, moment: Moment::Start })), [0]);
+        assert_eq!(accepted(|component| on(Trigger::Behavior { component, lifecycle: Lifecycle::Start })), [0]);
     }
 
     #[test]

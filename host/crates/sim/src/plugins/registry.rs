@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use kumiki::Field;
-use kumiki::abi::manifest::{Class, Moment, Trigger};
+use kumiki::abi::manifest::{Class, Lifecycle, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki_base::Diagnostic;
 use kumiki_base::activity::Label;
@@ -137,7 +137,7 @@ pub struct Hooks {
 /// The callbacks that one type sets off.
 #[derive(Default)]
 pub struct Reactions {
-    pub behavior: [Option<CallbackId>; Moment::COUNT],
+    pub behavior: [Option<CallbackId>; Lifecycle::COUNT],
     pub handlers: Vec<CallbackId>,
     pub hooks: Vec<Hooks>,
 }
@@ -186,7 +186,8 @@ impl Registry {
 
     #[inline]
     pub fn reactions(&self, ty: TypeKey) -> &Reactions {
-        static NONE: Reactions = Reactions { behavior: [None; Moment::COUNT], handlers: Vec::new(), hooks: Vec::new() };
+        static NONE: Reactions =
+            Reactions { behavior: [None; Lifecycle::COUNT], handlers: Vec::new(), hooks: Vec::new() };
         self.reactions.get(ty.index()).unwrap_or(&NONE)
     }
 }

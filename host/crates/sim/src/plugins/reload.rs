@@ -190,7 +190,7 @@ impl Simulation {
                 let is_behavior = module.manifest.callbacks.iter().any(|callback| is_its(callback.trigger));
                 let ty = self.world.types.key(info.class, &info.name);
                 for ty in renamed.iter().filter(|&&(_, to)| to == ty).map(|&(from, _)| from).chain([ty]) {
-                    self.world.set_rostered(ty, is_behavior);
+                    self.world.set_is_behavior(ty, is_behavior);
                 }
             }
         }

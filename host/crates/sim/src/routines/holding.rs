@@ -67,7 +67,7 @@ impl Simulation {
             CoroutineTask::new(maker, arguments).map_err(|failure| diagnostic!("its arguments panicked {failure}"))?;
         let record = self.coroutines.get(ticket).expect("the caller has found it");
         let (me, routine, mut unused) = (record.object, record.routine, Vec::new());
-        let turn = Resume {
+        let resume = Resume {
             me,
             now: self.clock_of(record.timing),
             unscaled_ticks_per_frame: self.clock.ticks_per_frame,
@@ -80,13 +80,13 @@ impl Simulation {
         self.running = Running::coroutine(self.routines[routine].plugin);
         // Whatever new steps have asked for is taken back with the attempt, as after a panic.
         let (mark, earlier_starts) = (self.queue.mark(), std::mem::take(&mut self.coroutines.starting));
-        let status = self.enter_plugin(maker.label, |cx| task.catch_up(maker, cx, &turn, progress));
+        let status = self.enter_plugin(maker.label, |cx| task.catch_up(maker, cx, &resume, progress));
         let outcome = match status {
             Status::OK => Ok(task),
             Status::PANICKED => Err(diagnostic!("the new code panicked while catching up {}", Failure::take())),
             _ => Err(Diagnostic::new(Failure::take().message)),
         };
-        self.end_turn(if outcome.is_ok() { Status::OK } else { Status::PANICKED }, mark);
+        self.end_call(if outcome.is_ok() { Status::OK } else { Status::PANICKED }, mark);
         self.coroutines.current = None;
         self.coroutines.starting.splice(..0, earlier_starts);
         outcome

@@ -159,7 +159,7 @@ impl Simulation {
             Timing::Stopped(_) => self.world.layer_of(me).unwrap_or_default(),
         });
         let mut arguments = Vec::new();
-        let mut turn = Resume {
+        let mut resume = Resume {
             me,
             now: self.clock_of(timing),
             unscaled_ticks_per_frame: self.clock.ticks_per_frame,
@@ -169,18 +169,18 @@ impl Simulation {
         };
         self.coroutines.current = Some((ticket, chain));
         self.running = Running::coroutine(self.routines[routine].plugin);
-        let status = self.take_turn(self.routines[routine].label, |cx| task.resume(cx, &mut turn));
+        let status = self.call_plugin(self.routines[routine].label, |cx| task.resume(cx, &mut resume));
         self.coroutines.current = None;
-        if turn.overflowed {
+        if resume.overflowed {
             self.report_long_journal(routine);
         }
         if status == Status::OK {
-            return self.put_to_sleep(ticket, task, turn.now, turn.wake);
+            return self.put_to_sleep(ticket, task, resume.now, resume.wake);
         }
         match status {
             Status::FINISHED => self.end_coroutine(ticket, true),
             Status::RESTARTED => {
-                match self.routines.checked(turn.restart.routine, self.routines[routine].plugin, false) {
+                match self.routines.checked(resume.restart.routine, self.routines[routine].plugin, false) {
                     Some(next) => self.restart(ticket, next, arguments, chain),
                     None => self.end_in_failure(
                         ticket,

@@ -76,9 +76,9 @@ unsafe impl Send for EffectTask {}
 
 impl CoroutineTask {
     #[inline]
-    pub fn resume(&mut self, context: &RawContext, turn: &mut Resume<'_>) -> Status {
+    pub fn resume(&mut self, context: &RawContext, resume: &mut Resume<'_>) -> Status {
         // SAFETY: the task is valid, and borrowed mutably.
-        unsafe { (self.code().resume)(self.0.state.as_ptr(), context, turn) }
+        unsafe { (self.code().resume)(self.0.state.as_ptr(), context, resume) }
     }
 
     /// `maker` made the task. If the plugin fails, the progress is empty and fits no code.
@@ -100,13 +100,13 @@ impl CoroutineTask {
     }
 
     /// `maker` made the task.
-    pub fn catch_up(&mut self, maker: Maker, cx: &RawContext, turn: &Resume<'_>, progress: &Progress) -> Status {
+    pub fn catch_up(&mut self, maker: Maker, cx: &RawContext, resume: &Resume<'_>, progress: &Progress) -> Status {
         let (state, journal) = (self.0.state.as_ptr(), Slice::new(&progress.journal));
         // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
         unsafe {
             match maker.tasks {
-                Some(tasks) => (tasks.catch_up)(state, cx, turn, journal, Slice::new(&progress.outlines)),
-                None => (self.code().catch_up)(state, turn.me, journal),
+                Some(tasks) => (tasks.catch_up)(state, cx, resume, journal, Slice::new(&progress.outlines)),
+                None => (self.code().catch_up)(state, resume.me, journal),
             }
         }
     }

@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use kumiki::Object;
 use kumiki::abi::Status;
 use kumiki::abi::access::{BY_SELF, Borrow, WRITE};
-use kumiki::abi::manifest::{Moment, Trigger};
-use kumiki::abi::round::{RosterEntry, Round};
+use kumiki::abi::batch::{UpdateBatch, UpdateEntry};
+use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki_world::{TypeKey, TypeMask};
 
 use crate::Simulation;
@@ -24,26 +24,26 @@ use crate::schedule::meter::Work;
 #[repr(align(32))]
 pub enum Runner {
     Idle,
-    InRounds(Callee),
+    InBatches(Callee),
     /// Some of its behaviors may be paused, and the plugin does not know which.
     OneByOne(CallbackId),
 }
 
 impl Simulation {
     /// Calls one behavior of a placed object in that object's layer, unless it is absent. Not for updates.
-    pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, moment: Moment) {
-        let id = self.registry.reactions(ty).behavior[moment as usize];
+    pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
+        let id = self.registry.reactions(ty).behavior[lifecycle as usize];
         let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
         let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
         self.enter_layer(layer);
         self.running = callee.running;
         // Taking the seat makes `self` a borrow like any other.
         let (access, mark) = (self.world.types[ty].access(), self.queue.mark());
-        access.fast_borrow_call_id.set(self.context.turn.get());
+        access.fast_borrow_call_id.set(self.context.call_id.get());
         access.fast_borrow.set(Borrow { object_index: object.index(), mode: WRITE, origin: BY_SELF });
         // SAFETY: the registry keeps the code in memory, and the value is the behavior, which nobody has borrowed.
         let status = self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, object, value.as_ptr()) });
-        if status == Status::PANICKED && moment == Moment::Start {
+        if status == Status::PANICKED && lifecycle == Lifecycle::Start {
             self.marks.watch(ty).started.remove(object);
         }
         self.end_behavior(callee.id(), object, status, mark);
@@ -53,7 +53,7 @@ impl Simulation {
     #[inline]
     pub(crate) fn retry_starts(&mut self) {
         let due = self.backoff.due(self.clock.frame).filter_map(|(id, target)| match self.registry[id].trigger {
-            Trigger::Behavior { component, moment: Moment::Start } => {
+            Trigger::Behavior { component, lifecycle: Lifecycle::Start } => {
                 Some((Object::from_bits(target), id.0, component))
             }
             _ => None,
@@ -72,11 +72,11 @@ impl Simulation {
     }
 
     /// Runs `update` or `late_update` of every behavior, in update order.
-    pub(crate) fn run_behaviors<const MEASURED: bool>(&mut self, moment: Moment) {
+    pub(crate) fn run_behaviors<const MEASURED: bool>(&mut self, lifecycle: Lifecycle) {
         let (mut runners, mut due) = (std::mem::take(&mut self.scratch.runners), TypeMask::default());
         runners.clear();
         for &ty in &self.registry.behaviors {
-            if let Some(runner) = self.runner(ty, moment) {
+            if let Some(runner) = self.runner(ty, lifecycle) {
                 runners.resize(runners.len().max(ty.index() + 1), Runner::Idle);
                 runners[ty.index()] = runner;
                 due.insert(ty);
@@ -86,9 +86,9 @@ impl Simulation {
             let Some(layer) = self.updating_layer(place) else { continue };
             self.enter_layer(layer);
             let mut block = 0;
-            while let Some(entries) = self.world.roster_stretch(layer, due, &mut block).map(ptr::from_ref) {
+            while let Some(entries) = self.world.next_update_run(layer, due, &mut block).map(ptr::from_ref) {
                 // SAFETY: a roster changes only at the commit, and its entries are in an allocation of their own.
-                self.run_rounds::<MEASURED>(unsafe { &*entries }, &runners);
+                self.run_batches::<MEASURED>(unsafe { &*entries }, &runners);
             }
         }
         self.scratch.runners = runners;
@@ -97,36 +97,36 @@ impl Simulation {
 
     /// Each call runs the neighbors of one type, until one of them fails or leaves the engine something to do.
     #[inline(never)]
-    fn run_rounds<const MEASURED: bool>(&mut self, entries: &[RosterEntry], runners: &[Runner]) {
+    fn run_batches<const MEASURED: bool>(&mut self, entries: &[UpdateEntry], runners: &[Runner]) {
         let (context, thread, mut mark) = (Rc::clone(&self.context), self.thread, self.queue.mark());
-        let (round, Range { start, end }) = (thread.round(), entries.as_ptr_range());
+        let (batch, Range { start, end }) = (thread.batch(), entries.as_ptr_range());
         let mut next = start.cast_mut();
-        context.ends_round.set(false);
-        round.next.store(next, Relaxed);
-        round.end.store(end.cast_mut(), Relaxed);
+        context.ends_batch.set(false);
+        batch.next.store(next, Relaxed);
+        batch.end.store(end.cast_mut(), Relaxed);
         while next.cast_const() != end {
             // SAFETY: `next` is one of the entries.
             let entry = unsafe { &*next };
             let runner = runners.get(entry.kind as usize);
-            let Some(Runner::InRounds(callee)) = runner else {
+            let Some(Runner::InBatches(callee)) = runner else {
                 if let Some(&Runner::OneByOne(id)) = runner {
                     self.run_unless_paused::<MEASURED>(self.callee(id), entry);
-                    round.end.store(end.cast_mut(), Relaxed);
+                    batch.end.store(end.cast_mut(), Relaxed);
                     mark = self.queue.mark();
                 }
                 next = next.wrapping_add(1);
-                round.next.store(next, Relaxed);
+                batch.next.store(next, Relaxed);
                 continue;
             };
             self.running = callee.running;
             context.engine.set(ptr::from_mut(self).cast());
             // SAFETY: the registry keeps the code in memory, and the round begins with a behavior of its type.
             let status =
-                thread.outermost(callee.label, || unsafe { (callee.code)(&context, Object::NONE, data(round)) });
-            next = round.next.load(Relaxed).clamp(next.wrapping_add(1), end.cast_mut());
+                thread.outermost(callee.label, || unsafe { (callee.code)(&context, Object::NONE, data(batch)) });
+            next = batch.next.load(Relaxed).clamp(next.wrapping_add(1), end.cast_mut());
             if status != Status::OK {
                 // SAFETY: `next` is past one of the entries, which is the last that the plugin ran.
-                self.end_round(callee, unsafe { &*next.sub(1) }, status, mark);
+                self.end_batch(callee, unsafe { &*next.sub(1) }, status, mark);
                 mark = self.queue.mark();
             }
             if MEASURED {
@@ -139,7 +139,7 @@ impl Simulation {
     /// A round of one.
     #[cold]
     #[inline(never)]
-    fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &RosterEntry) {
+    fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &UpdateEntry) {
         let object = self.world.objects.at(entry.object_index);
         let has_started =
             |object| self.marks.get(TypeKey::at(entry.kind)).is_some_and(|it| it.started.contains(object));
@@ -149,12 +149,12 @@ impl Simulation {
             return;
         }
         let (thread, mark) = (self.thread, self.queue.mark());
-        thread.round().end.store(ptr::from_ref(entry).cast_mut().wrapping_add(1), Relaxed);
+        thread.batch().end.store(ptr::from_ref(entry).cast_mut().wrapping_add(1), Relaxed);
         self.running = callee.running;
         // SAFETY: the registry keeps the code in memory, and the round is one behavior of its type.
         let status =
-            self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, Object::NONE, data(thread.round())) });
-        self.end_round(&callee, entry, status, mark);
+            self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, Object::NONE, data(thread.batch())) });
+        self.end_batch(&callee, entry, status, mark);
         if MEASURED {
             self.meter.lap(Work::Behavior, callee.label);
         }
@@ -162,16 +162,16 @@ impl Simulation {
 
     /// The behaviors before `last` asked for nothing, or the round would have ended with them.
     #[inline(never)]
-    fn end_round(&mut self, callee: &Callee, last: &RosterEntry, status: Status, mark: usize) {
+    fn end_batch(&mut self, callee: &Callee, last: &UpdateEntry, status: Status, mark: usize) {
         let object = self.world.objects.at(last.object_index).unwrap_or_default();
         let status = if status == Status::INTERRUPTED { Status::OK } else { status };
         self.end_behavior(callee.id(), object, status, mark);
-        self.context.ends_round.set(false);
+        self.context.ends_batch.set(false);
     }
 
     #[inline(always)]
     fn end_behavior(&mut self, id: CallbackId, object: Object, status: Status, mark: usize) {
-        self.end_turn(status, mark);
+        self.end_call(status, mark);
         if status != Status::OK {
             self.report_callback(id, object, status);
         }
@@ -181,25 +181,25 @@ impl Simulation {
     }
 
     /// There is none if the callback is absent or known to do nothing, or if no behavior of the type is running.
-    fn runner(&self, ty: TypeKey, moment: Moment) -> Option<Runner> {
-        let id = self.registry.reactions(ty).behavior[moment as usize]?;
-        if self.is_idle(ty, moment)
+    fn runner(&self, ty: TypeKey, lifecycle: Lifecycle) -> Option<Runner> {
+        let id = self.registry.reactions(ty).behavior[lifecycle as usize]?;
+        if self.is_idle(ty, lifecycle)
             || self.world.running_tables(ty).all(|table| self.world.tables[table].objects().is_empty())
         {
             return None;
         }
-        let start = self.registry.reactions(ty).behavior[Moment::Start as usize];
+        let start = self.registry.reactions(ty).behavior[Lifecycle::Start as usize];
         let is_failing = start.into_iter().chain([id]).any(|id| self.backoff.count(id) > 0);
-        Some(if is_failing { Runner::OneByOne(id) } else { Runner::InRounds(self.callee(id)) })
+        Some(if is_failing { Runner::OneByOne(id) } else { Runner::InBatches(self.callee(id)) })
     }
 
     /// Whether a behavior is known to have no code for this moment.
-    pub(crate) fn is_idle(&self, ty: TypeKey, moment: Moment) -> bool {
-        self.world.types[ty].definition().binding().idle_moments() & moment.bit() != 0
+    pub(crate) fn is_idle(&self, ty: TypeKey, lifecycle: Lifecycle) -> bool {
+        self.world.types[ty].definition().binding().empty_callbacks() & lifecycle.bit() != 0
     }
 }
 
 #[inline(always)]
-fn data(round: &Round) -> *mut u8 {
-    ptr::from_ref(round).cast_mut().cast()
+fn data(batch: &UpdateBatch) -> *mut u8 {
+    ptr::from_ref(batch).cast_mut().cast()
 }

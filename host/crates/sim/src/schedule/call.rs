@@ -5,7 +5,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use kumiki::Object;
-use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki::abi::plugin::CallbackCode;
 use kumiki::abi::{RawContext, Status};
 use kumiki_base::activity::Label;
@@ -58,10 +58,10 @@ impl Simulation {
     /// Runs `enter`, which calls the running plugin once, as a turn of its own: its borrows end with it.
     /// The commands that it asked for are discarded if it panics.
     #[inline(always)]
-    pub(crate) fn take_turn(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
+    pub(crate) fn call_plugin(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         let mark = self.queue.mark();
         let status = self.enter_plugin(label, enter);
-        self.end_turn(status, mark);
+        self.end_call(status, mark);
         status
     }
 
@@ -75,7 +75,7 @@ impl Simulation {
 
     /// `mark` is where the turn's commands begin.
     #[inline(always)]
-    pub(crate) fn end_turn(&mut self, status: Status, mark: usize) {
+    pub(crate) fn end_call(&mut self, status: Status, mark: usize) {
         self.end_borrows();
         if status == Status::PANICKED {
             std::hint::cold_path();
@@ -87,7 +87,7 @@ impl Simulation {
     /// A new turn frees every seat at once.
     #[inline(always)]
     pub(crate) fn end_borrows(&mut self) {
-        self.context.turn.set(self.context.turn.get() + 1);
+        self.context.call_id.set(self.context.call_id.get() + 1);
         if self.borrows.any_open {
             std::hint::cold_path();
             self.release_borrows();
@@ -124,7 +124,7 @@ impl Simulation {
     pub(crate) unsafe fn call_with(&mut self, callee: Callee, object: Object, data: *mut u8) {
         self.running = callee.running;
         // SAFETY: the registry keeps the code in memory, and the caller vouches for the data.
-        let status = self.take_turn(callee.label, |context| unsafe { (callee.code)(context, object, data) });
+        let status = self.call_plugin(callee.label, |context| unsafe { (callee.code)(context, object, data) });
         if status != Status::OK {
             self.report_callback(callee.id(), object, status);
         }
@@ -172,7 +172,9 @@ impl Simulation {
         self.report_failure(plugin, &what, object, status, Failure::take(), "");
         let target = match self.registry[id].trigger {
             Trigger::Processor { .. } => self.context.layer.get().to_bits(),
-            Trigger::Behavior { moment: Moment::Start | Moment::Update | Moment::LateUpdate, .. } => object.to_bits(),
+            Trigger::Behavior { lifecycle: Lifecycle::Start | Lifecycle::Update | Lifecycle::LateUpdate, .. } => {
+                object.to_bits()
+            }
             _ => return,
         };
         if status == Status::PANICKED {

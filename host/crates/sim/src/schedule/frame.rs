@@ -1,6 +1,6 @@
 //! The stages of a frame, in their order.
 
-use kumiki::abi::manifest::{Moment, Trigger};
+use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Layer, Object};
 
@@ -54,10 +54,10 @@ impl Simulation {
         self.retry_starts();
         lap(self, "input, clocks and animation");
         self.run_processors::<MEASURED>(false);
-        self.run_behaviors::<MEASURED>(Moment::Update);
+        self.run_behaviors::<MEASURED>(Lifecycle::Update);
         self.run_coroutines::<MEASURED>();
         self.run_processors::<MEASURED>(true);
-        self.run_behaviors::<MEASURED>(Moment::LateUpdate);
+        self.run_behaviors::<MEASURED>(Lifecycle::LateUpdate);
         self.commit();
         lap(self, "commit");
         self.run_effects();
@@ -120,8 +120,8 @@ impl Simulation {
     }
 
     fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
-        for turn in 0..self.registry.processors[usize::from(late)].len() {
-            let id = self.registry.processors[usize::from(late)][turn];
+        for index in 0..self.registry.processors[usize::from(late)].len() {
+            let id = self.registry.processors[usize::from(late)][index];
             if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
                 self.run_processor(id, Layer::NONE);
             } else {

@@ -33,7 +33,7 @@ pub struct Core<'a> {
 impl Core<'_> {
     /// Queues a command of the engine's own, which no limit holds back.
     pub fn ask(&mut self, action: Action) {
-        self.context.ends_round.set(true);
+        self.context.ends_batch.set(true);
         self.queue.push(PluginId::ENGINE, action);
     }
 }

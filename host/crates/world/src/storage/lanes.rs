@@ -91,7 +91,7 @@ impl World {
         table.lanes.lanes.clear();
         table.lanes.lanes.extend(table.key.types().map(lane));
         table.lanes.mask = table.key.types().collect();
-        table.lanes.needs_care = table.key.types().any(|ty| types[ty].rostered || types[ty].definition.needs_drop());
+        table.lanes.needs_care = table.key.types().any(|ty| types[ty].is_behavior || types[ty].definition.needs_drop());
     }
 
     /// The same for every table that has the type.

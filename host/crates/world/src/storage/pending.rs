@@ -122,8 +122,8 @@ impl World {
     fn settle_in(&mut self, object: Object) {
         for place in 0..self.staging.latest.types.len() {
             let (ty, _) = self.staging.latest.types[place];
-            if self.types[ty].rostered {
-                self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
+            if self.types[ty].is_behavior {
+                self.edit_update_list(object, |update_list, sequence| update_list.insert(sequence, object, ty));
             }
         }
         if self.parent(object).is_some() {

@@ -22,8 +22,8 @@ impl World {
         // SAFETY: the datum's value is given up, and the new row lacks just this one.
         unsafe { self.put(ty, to, row, value) };
         self.types[ty].note_write(None);
-        if self.types[ty].rostered {
-            self.edit_roster(object, |roster, sequence| roster.insert(sequence, object, ty));
+        if self.types[ty].is_behavior {
+            self.edit_update_list(object, |update_list, sequence| update_list.insert(sequence, object, ty));
         }
     }
 
@@ -86,8 +86,8 @@ impl World {
             // SAFETY: as the caller promises.
             unsafe { self.drop_value(ty, value) };
         }
-        if self.types[ty].rostered {
-            self.edit_roster(object, |roster, sequence| roster.remove(sequence, ty));
+        if self.types[ty].is_behavior {
+            self.edit_update_list(object, |update_list, sequence| update_list.remove(sequence, ty));
         }
     }
 
@@ -144,7 +144,7 @@ impl World {
             let (row, value) = (self.move_row(object, (source, row), target), self.take_datum(datum));
             // SAFETY: the datum's value is given up, and the new row lacks just this one.
             unsafe { self.put(to, target, row, value) };
-            self.edit_roster(object, |roster, sequence| roster.retype(sequence, from, to));
+            self.edit_update_list(object, |update_list, sequence| update_list.retype(sequence, from, to));
             let parts = self.replace_set_aside(object, from, None);
             self.replace_set_aside(object, to, parts);
         }

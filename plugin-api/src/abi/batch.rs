@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicPtr;
 /// One behavior on one object.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct RosterEntry {
+pub struct UpdateEntry {
     /// Indexes [`super::RawContext::slots`]. The column of the behavior's type in that slot's table is within
     /// [`super::access::Access::columns`].
     pub object_index: u32,
@@ -20,11 +20,11 @@ pub struct RosterEntry {
 /// The plugin takes the entries in order, and passes over those whose column is not `running`. For each of the others
 /// it moves `next` past it, adds 1 to the context's `turn`, takes the type's seat for `self`, and runs the behavior.
 /// It returns at the end, before an entry of another `kind`, after a failure, and with
-/// [`super::Status::INTERRUPTED`] when the context says `ends_round`.
+/// [`super::Status::INTERRUPTED`] when the context says `ends_batch`.
 #[repr(C)]
-pub struct Round {
+pub struct UpdateBatch {
     /// Atomic because another thread watches it, to tell many slow behaviors from one endless loop.
-    pub next: AtomicPtr<RosterEntry>,
+    pub next: AtomicPtr<UpdateEntry>,
     /// One past the last entry.
-    pub end: AtomicPtr<RosterEntry>,
+    pub end: AtomicPtr<UpdateEntry>,
 }

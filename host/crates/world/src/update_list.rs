@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use kumiki::abi::access::RESOURCES;
-use kumiki::abi::round::RosterEntry;
+use kumiki::abi::batch::UpdateEntry;
 use kumiki::{Layer, Object};
 
 use crate::{TypeKey, TypeMask, World};
@@ -15,11 +15,11 @@ const BLOCK_LEN: usize = 512;
 /// The object of a removed entry. No behavior's column is running for it.
 const GAP: u32 = RESOURCES.index();
 
-fn is_live(entry: &RosterEntry) -> bool {
+fn is_live(entry: &UpdateEntry) -> bool {
     entry.object_index != GAP
 }
 
-fn type_of(entry: &RosterEntry) -> TypeKey {
+fn type_of(entry: &UpdateEntry) -> TypeKey {
     TypeKey::at(entry.kind)
 }
 
@@ -27,21 +27,21 @@ fn type_of(entry: &RosterEntry) -> TypeKey {
 ///
 /// Plugins follow the entries unchecked, so each is a gap or names a placed object that has its type.
 #[derive(Default)]
-pub(crate) struct Roster {
-    entries: Vec<RosterEntry>,
+pub(crate) struct UpdateList {
+    entries: Vec<UpdateEntry>,
     /// The types in each block of entries, for as many entries as `surveyed` says.
     blocks: Vec<TypeMask>,
     surveyed: usize,
     removed: usize,
     /// Entries that belong before the end, by sequence.
-    late: BTreeMap<u64, Vec<RosterEntry>>,
+    late: BTreeMap<u64, Vec<UpdateEntry>>,
 }
 
-impl Roster {
+impl UpdateList {
     #[inline]
     pub(crate) fn insert(&mut self, sequence: u64, object: Object, ty: TypeKey) {
-        let entry = RosterEntry { object_index: object.index(), kind: ty.index() as u32, sequence };
-        let is_last = |last: &RosterEntry| last.sequence < sequence || (last.sequence == sequence && is_live(last));
+        let entry = UpdateEntry { object_index: object.index(), kind: ty.index() as u32, sequence };
+        let is_last = |last: &UpdateEntry| last.sequence < sequence || (last.sequence == sequence && is_live(last));
         if self.entries.last().is_none_or(is_last) {
             return self.entries.push(entry);
         }
@@ -126,47 +126,47 @@ impl Roster {
 }
 
 impl World {
-    /// The behaviors of a layer as of the last [`Self::tidy_rosters`], from `block` on to the next that has none of
+    /// The behaviors of a layer as of the last [`Self::tidy_update_lists`], from `block` on to the next that has none of
     /// the types. It moves `block` past them. Removed entries and other types are among them.
     #[inline]
-    pub fn roster_stretch(&self, layer: Layer, types: TypeMask, block: &mut usize) -> Option<&[RosterEntry]> {
-        let Roster { entries, blocks, .. } = &self.layers[layer].roster;
+    pub fn next_update_run(&self, layer: Layer, types: TypeMask, block: &mut usize) -> Option<&[UpdateEntry]> {
+        let UpdateList { entries, blocks, .. } = &self.layers[layer].update_list;
         let start = *block + blocks[*block..].iter().position(|mask| mask.may_meet(types))?;
         *block = start + blocks[start..].iter().take_while(|mask| mask.may_meet(types)).count();
         Some(&entries[start * BLOCK_LEN..entries.len().min(*block * BLOCK_LEN)])
     }
 
-    pub fn tidy_rosters(&mut self) {
+    pub fn tidy_update_lists(&mut self) {
         for place in 0..self.layers.order().len() {
             let layer = self.layers.order()[place];
-            self.layers[layer].roster.tidy();
+            self.layers[layer].update_list.tidy();
         }
     }
 
     /// The behaviors of a placed object, in the order attached. A type that has never been loaded may be one.
-    pub fn rostered(&self, object: Object) -> impl Iterator<Item = TypeKey> {
+    pub fn behaviors_of(&self, object: Object) -> impl Iterator<Item = TypeKey> {
         let layer = self.layer_of(object).and_then(|layer| self.layers.get(layer));
-        layer.into_iter().flat_map(move |layer| layer.roster.types_of(self.objects.sequence(object)))
+        layer.into_iter().flat_map(move |layer| layer.update_list.types_of(self.objects.sequence(object)))
     }
 
     /// Says whether a type is a behavior. One that becomes so is attached last on each of its objects.
-    pub fn set_rostered(&mut self, ty: TypeKey, rostered: bool) {
-        if std::mem::replace(&mut self.types[ty].rostered, rostered) == rostered {
+    pub fn set_is_behavior(&mut self, ty: TypeKey, is_behavior: bool) {
+        if std::mem::replace(&mut self.types[ty].is_behavior, is_behavior) == is_behavior {
             return;
         }
         self.refresh_lanes_of(ty);
         for object in self.in_update_order(self.types[ty].tables()) {
-            self.edit_roster(object, |roster, sequence| match rostered {
-                true => roster.insert(sequence, object, ty),
-                false => roster.remove(sequence, ty),
+            self.edit_update_list(object, |update_list, sequence| match is_behavior {
+                true => update_list.insert(sequence, object, ty),
+                false => update_list.remove(sequence, ty),
             });
         }
     }
 
     #[inline]
-    pub(crate) fn edit_roster(&mut self, object: Object, edit: impl FnOnce(&mut Roster, u64)) {
+    pub(crate) fn edit_update_list(&mut self, object: Object, edit: impl FnOnce(&mut UpdateList, u64)) {
         if let Some(layer) = self.layer_of(object) {
-            edit(&mut self.layers[layer].roster, self.objects.sequence(object));
+            edit(&mut self.layers[layer].update_list, self.objects.sequence(object));
         }
     }
 }
