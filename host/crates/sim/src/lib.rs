@@ -20,7 +20,7 @@ use std::rc::Rc;
 pub use boundary::access_error::AccessError;
 pub use boundary::{contain, enter};
 pub use commands::edit::Edit;
-pub use commands::queue::Action;
+pub use commands::queue::Command;
 pub use commands::revival::{Remains, repoint};
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::InputState;
@@ -64,7 +64,7 @@ pub struct Simulation {
     world: World,
     clock: Clock,
     scene: schedule::scenes::SceneState,
-    marks: commands::marks::Marks,
+    marks: commands::marks::Lifecycles,
     removed: commands::removed::RemovedObjects,
     subsystems: subsystem::Subsystems,
 

@@ -13,7 +13,7 @@ use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 use crate::set_aside::Renames;
 use crate::values::{NoNames, SetAside};
-use crate::{Builtins, Carrier, Datum, Flag, Owner, TableId, Tally, TypeKey, World};
+use crate::{Builtins, Carrier, Flag, Owner, Staged, TableId, Tally, TypeKey, World};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
@@ -203,8 +203,8 @@ impl World {
             if !known.contains(&ty) && self.is_default_resource(ty) {
                 self.remove_resource(ty);
                 self.types[ty].is_profile |= of_profile;
-                for (datum, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
-                    self.add_resource(datum);
+                for (staged, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
+                    self.add_resource(staged);
                     self.replace_set_aside(RESOURCES, ty, parts);
                 }
             }
@@ -302,9 +302,9 @@ impl World {
         }
         for (row, &object) in table.objects.iter().enumerate() {
             self.respawn(object, table.sequences[row], layer, &table.names[row]).context(INCONSISTENT)?;
-            for (datum, parts) in columns.iter_mut().filter_map(Iterator::next) {
-                self.replace_set_aside(object, datum.ty(), parts);
-                self.equip(object, datum);
+            for (staged, parts) in columns.iter_mut().filter_map(Iterator::next) {
+                self.replace_set_aside(object, staged.ty(), parts);
+                self.add_to_pending(object, staged);
             }
             self.place(object);
             // Passing through the table of new objects leaves the rows that are in it where they are.
@@ -339,7 +339,7 @@ impl World {
         saved_name: &str,
         forms: impl Iterator<Item = &'f [u8]>,
         tallies: &mut Tallies,
-    ) -> Result<Vec<(Datum, Option<SetAside>)>> {
+    ) -> Result<Vec<(Staged, Option<SetAside>)>> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
         let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
         let schema = self.with_later_names(ty, &definition.schema);
@@ -352,12 +352,12 @@ impl World {
                 carrier.convert(&mut form);
             }
             match self.stage_counting(ty, &form) {
-                Ok((datum, lost)) => {
-                    let parts = carrier.left_out(lost, || Some(Reader::new(&self.datum_form(&datum)?).read_new()));
-                    data.push((datum, parts));
+                Ok((staged, lost)) => {
+                    let parts = carrier.left_out(lost, || Some(Reader::new(&self.encode_staged(&staged)?).read_new()));
+                    data.push((staged, parts));
                 }
                 Err(failure) => {
-                    data.into_iter().for_each(|(datum, _)| self.discard(datum));
+                    data.into_iter().for_each(|(staged, _)| self.discard(staged));
                     return Err(diagnostic!("`{name}` panicked while taking over its data {failure}"));
                 }
             }

@@ -37,7 +37,7 @@ use kumiki_base::{Failure, Result, diagnostic, did_you_mean};
 pub use layers::{LayerState, Layers, check_time_scale};
 pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
-pub use storage::{Datum, stash};
+pub use storage::{Staged, stash};
 pub use tables::{Table, TableId, Tables};
 pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
 pub use view_plan::{Misfit, Route, ViewCopy, ViewError, ViewPlan};

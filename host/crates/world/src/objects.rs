@@ -21,7 +21,7 @@ pub enum Flag {
     Inactive = 1,
     Dying = 2,
     /// Destroyed during the commit, so messages no longer reach it.
-    Deaf = 4,
+    Muted = 4,
     /// It has had coroutines, or one has waited for it to go.
     InCoroutines = 8,
     /// When it goes, its slot is kept for its return.

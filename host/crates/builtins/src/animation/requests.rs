@@ -7,7 +7,7 @@ use kumiki::abi::models::{ABSENT, ENDED, PLAYING, Play};
 use kumiki::{Animation, Asset, Model, Object, Transform};
 use kumiki_base::{diagnostic, did_you_mean};
 use kumiki_importers::model::{ModelFile, decompose};
-use kumiki_sim::{AccessError, Action, Simulation};
+use kumiki_sim::{AccessError, Command, Simulation};
 use kumiki_world::{Builtins, TypeKey};
 
 use super::{Animations, playback};
@@ -28,8 +28,8 @@ pub(super) fn animate(sim: &mut Simulation, object: Object, play: &Play<'_>) -> 
     } else {
         let mut animation = Animation::default();
         playback::play(&mut animation, play);
-        let datum = sim.world_mut().stage_builtin(ty, animation);
-        sim.ask(sim.caller(), Action::Add(object, datum));
+        let staged = sim.world_mut().stage_builtin(ty, animation);
+        sim.enqueue(sim.caller(), Command::Add(object, staged));
     }
     Ok(())
 }

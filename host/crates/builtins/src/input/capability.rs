@@ -43,11 +43,11 @@ extern "C" fn stick(cx: &RawContext, source: Source, is_right: bool) -> Tilt {
 }
 
 extern "C" fn set_cursor_grabbed(cx: &RawContext, is_grabbed: bool) {
-    enter(cx, |sim| sim.ask_subsystem(WindowCommand::GrabCursor(is_grabbed)));
+    enter(cx, |sim| sim.enqueue_for_subsystem(WindowCommand::GrabCursor(is_grabbed)));
 }
 
 extern "C" fn set_fullscreen(cx: &RawContext, is_fullscreen: bool) {
-    enter(cx, |sim| sim.ask_subsystem(WindowCommand::Fullscreen(is_fullscreen)));
+    enter(cx, |sim| sim.enqueue_for_subsystem(WindowCommand::Fullscreen(is_fullscreen)));
 }
 
 fn tilt(Vec2 { x, y }: Vec2) -> Tilt {

@@ -4,7 +4,7 @@
 
 use kumiki::abi::frame::InputState;
 use kumiki::{Button, Clicked, Field, InputButton, MouseButton, Object};
-use kumiki_sim::{Action, Core, SCENE_DIGEST, Subsystem, SubsystemRegistry};
+use kumiki_sim::{Command, Core, SCENE_DIGEST, Subsystem, SubsystemRegistry};
 
 use super::targets::{Target, list_targets, menu_layer, neighbor};
 use super::{Screen, capability};
@@ -69,7 +69,7 @@ impl Subsystem for Buttons {
         self.targets = targets;
         if let Some(object) = clicked {
             let message = core.world.stage_builtin(core.world.types.key_of::<Clicked>(), Clicked {});
-            core.ask(Action::Send(object, message));
+            core.enqueue(Command::Send(object, message));
         }
     }
 }

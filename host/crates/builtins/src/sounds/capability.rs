@@ -17,7 +17,7 @@ extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
     let sound = Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused };
     enter(cx, |sim| {
         let voice = sim.split::<Sounds>().0.stage(layer, sound);
-        sim.ask_subsystem(SoundCommand::Play(voice));
+        sim.enqueue_for_subsystem(SoundCommand::Play(voice));
         voice
     })
 }
@@ -25,7 +25,7 @@ extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
 #[expect(unsafe_code, reason = "this is the boundary")]
 unsafe extern "C" fn change(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>) {
     // SAFETY: the plugin has written a tag, and the fields that go with it.
-    enter(cx, |sim| sim.ask_subsystem(SoundCommand::Change(voice, unsafe { Change::checked(change) })));
+    enter(cx, |sim| sim.enqueue_for_subsystem(SoundCommand::Change(voice, unsafe { Change::checked(change) })));
 }
 
 extern "C" fn position(cx: &RawContext, voice: Voice) -> f64 {
@@ -41,5 +41,5 @@ extern "C" fn group_volume(cx: &RawContext, group: u32) -> f32 {
 }
 
 extern "C" fn set_group_volume(cx: &RawContext, group: u32, volume: f32) {
-    enter(cx, |sim| sim.ask_subsystem(SoundCommand::GroupVolume(group, volume)));
+    enter(cx, |sim| sim.enqueue_for_subsystem(SoundCommand::GroupVolume(group, volume)));
 }

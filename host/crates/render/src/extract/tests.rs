@@ -42,8 +42,8 @@ impl Fixture {
     fn object_at(&mut self, x: f32, types: &[TypeKey]) -> Object {
         let object = self.simulation.world_mut().spawn(self.layer, "", 0);
         for &ty in types {
-            let datum = self.simulation.world_mut().stage(ty, &[]).unwrap();
-            self.simulation.world_mut().equip(object, datum);
+            let staged = self.simulation.world_mut().stage(ty, &[]).unwrap();
+            self.simulation.world_mut().add_to_pending(object, staged);
         }
         self.simulation.world_mut().place(object);
         self.move_to(object, x);

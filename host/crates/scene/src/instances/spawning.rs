@@ -6,8 +6,8 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 use kumiki_base::{Code, diagnostic};
-use kumiki_sim::{Action, Core, PluginId};
-use kumiki_world::{Datum, World};
+use kumiki_sim::{Command, Core, PluginId};
+use kumiki_world::{Staged, World};
 
 use crate::template::{ComponentSpec, External, Target, Template};
 
@@ -73,7 +73,7 @@ pub(super) fn add_components(core: &mut Core<'_>, handles: Handles<'_>, index: u
     for component in &handles.template.objects[index].components {
         stage_component(core, handles, component)
             .into_iter()
-            .for_each(|datum| core.world.equip(handles.objects[index], datum));
+            .for_each(|staged| core.world.add_to_pending(handles.objects[index], staged));
     }
 }
 
@@ -85,25 +85,25 @@ pub(super) fn enqueue_spawns(core: &mut Core<'_>, handles: Handles<'_>, fresh: &
         if is_fresh(spec.parent) {
             core.world.link(object, handles.object(core.world, spec.parent));
         }
-        core.ask(Action::Spawn(object));
+        core.enqueue(Command::Spawn(object));
     }
     for (spec, object) in all() {
         let parent = handles.object(core.world, spec.parent);
         if parent != Object::NONE && !is_fresh(spec.parent) {
-            core.ask(Action::SetParent(object, Some(parent)));
+            core.enqueue(Command::SetParent(object, Some(parent)));
         }
         if !spec.active {
-            core.ask(Action::SetActive(object, false));
+            core.enqueue(Command::SetActive(object, false));
         }
         for name in &spec.disabled {
             let ty = core.world.types.current_key(Class::Component, name);
-            core.ask(Action::SetEnabled(object, ty, false));
+            core.enqueue(Command::SetEnabled(object, ty, false));
         }
     }
 }
 
 /// There is none if the type's code panics.
-pub(super) fn stage_component(core: &mut Core<'_>, handles: Handles<'_>, component: &ComponentSpec) -> Option<Datum> {
+pub(super) fn stage_component(core: &mut Core<'_>, handles: Handles<'_>, component: &ComponentSpec) -> Option<Staged> {
     let ty = core.world.types.current_key(Class::Component, &component.type_name);
     let encoded = component
         .encoded

@@ -8,7 +8,7 @@ use kumiki::value::{Schema, Value, to_bytes};
 use kumiki::{Asset, Layer, Object};
 use kumiki_assets::Source;
 use kumiki_base::Code;
-use kumiki_sim::{Action, Core, PluginId};
+use kumiki_sim::{Command, Core, PluginId};
 use kumiki_world::values::{Conformer, NoNames, difference, overlay, value_of};
 use kumiki_world::{Builtins, TypeKey};
 
@@ -108,7 +108,7 @@ impl Instances {
         let is_own =
             |&object: &Object| std::iter::successors(Some(object), |&it| world.parent(it)).any(|it| own.contains(&it));
         match tables.flat_map(|table| table.objects()).all(is_own) {
-            true => core.ask(Action::RemoveLayer(layer)),
+            true => core.enqueue(Command::RemoveLayer(layer)),
             false => self.removed.layers.push(layer),
         }
     }
@@ -129,7 +129,7 @@ impl Instances {
                 Some(index) => {
                     let changes =
                         difference(&value_of(&old.template.layers[index].1), &value_of(settings), &Value::Keep);
-                    core.ask(Action::EditLayer(old.layers[index], to_bytes(&changes).into()));
+                    core.enqueue(Command::EditLayer(old.layers[index], to_bytes(&changes).into()));
                     old.layers[index]
                 }
                 None if is_running => {
@@ -226,7 +226,7 @@ impl Instances {
         }
         layer_changed.sort_unstable();
         for (object, parent) in new_parents {
-            core.ask(Action::SetParent(object, Some(parent)));
+            core.enqueue(Command::SetParent(object, Some(parent)));
         }
         move_to_layers(core, new, &layer_changed);
         // Children first, so that each is set aside for its own sake, and not as a part of its parent.
@@ -234,7 +234,7 @@ impl Instances {
         to_remove.iter().for_each(|&index| self.removed.record_origin(old, index, core.world));
         let depth = |object: Object| std::iter::successors(Some(object), |&it| core.world.parent(it)).count();
         to_remove.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
-        to_remove.into_iter().for_each(|index| core.ask(Action::SetAside(old.objects[index], None)));
+        to_remove.into_iter().for_each(|index| core.enqueue(Command::SetAside(old.objects[index], None)));
         objects
     }
 
@@ -272,7 +272,7 @@ impl Instances {
                 }
             }
             if was_off.contains(&ty) != is_off.contains(&ty) {
-                core.ask(Action::SetEnabled(object, ty, was_off.contains(&ty)));
+                core.enqueue(Command::SetEnabled(object, ty, was_off.contains(&ty)));
             }
         }
     }
@@ -315,9 +315,9 @@ impl Instances {
         component: &ComponentSpec,
     ) {
         if !self.restore_component(core, object, ty, new, component)
-            && let Some(datum) = stage_component(core, new, component)
+            && let Some(staged) = stage_component(core, new, component)
         {
-            core.ask(Action::Add(object, datum));
+            core.enqueue(Command::Add(object, staged));
         }
     }
 
@@ -374,7 +374,7 @@ impl Instances {
             changes = kept;
         }
         core.world.cuts.extend((ty == Builtins::TRANSFORM).then_some(object));
-        core.ask(Action::Assign(object, ty, to_bytes(&changes).into()));
+        core.enqueue(Command::Assign(object, ty, to_bytes(&changes).into()));
     }
 
     pub(super) fn match_templates(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
@@ -389,7 +389,7 @@ impl Instances {
 
 /// `given` is what the old version of the file said of the component.
 fn remove_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
-    core.ask(Action::SetAside(object, Some(Box::new((ty, given)))));
+    core.enqueue(Command::SetAside(object, Some(Box::new((ty, given)))));
 }
 
 /// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go
@@ -404,7 +404,7 @@ fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]
     for index in touched {
         let (object, spec_layer) = (new.objects[index], new.layers[new.template.objects[index].layer]);
         let layer = core.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(spec_layer);
-        core.ask(Action::SetLayer(object, layer));
+        core.enqueue(Command::SetLayer(object, layer));
     }
 }
 
@@ -413,10 +413,10 @@ fn update_object_settings(core: &mut Core<'_>, object: Object, versions: Version
     let [(_, was), (_, is)] = versions;
     let [old_parent, parent] = versions.map(|(handles, spec)| handles.object(core.world, spec.parent));
     let changes = [
-        (was.name != is.name).then(|| Action::SetName(object, is.name.as_str().into())),
-        (old_parent != parent).then_some(Action::SetParent(object, None)),
-        (was.active != is.active).then_some(Action::SetActive(object, is.active)),
+        (was.name != is.name).then(|| Command::SetName(object, is.name.as_str().into())),
+        (old_parent != parent).then_some(Command::SetParent(object, None)),
+        (was.active != is.active).then_some(Command::SetActive(object, is.active)),
     ];
-    changes.into_iter().flatten().for_each(|action| core.ask(action));
+    changes.into_iter().flatten().for_each(|action| core.enqueue(action));
     (old_parent != parent && core.world.objects.is_alive(parent)).then_some(parent)
 }

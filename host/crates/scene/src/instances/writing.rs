@@ -236,9 +236,9 @@ fn file_value(core: &mut Core<'_>, instance: &Instance, template: &Template, ty:
     let is_it = |name: &str| core.world.types.find(Class::Component, name) == Some(ty);
     let component = template.objects[instance.index].components.iter().find(|component| is_it(&component.type_name));
     let said = component.map_or(Value::Keep, |component| handles.value(core.world, component));
-    let encoded = core.world.stage(ty, &to_bytes(&said)).ok().and_then(|datum| {
-        let encoded = core.world.datum_form(&datum);
-        core.world.discard(datum);
+    let encoded = core.world.stage(ty, &to_bytes(&said)).ok().and_then(|staged| {
+        let encoded = core.world.encode_staged(&staged);
+        core.world.discard(staged);
         encoded
     });
     let encoded = encoded.ok_or_else(|| diagnostic!("`{}` panicked while it was made", core.world.types[ty].name))?;

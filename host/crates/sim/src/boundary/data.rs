@@ -10,12 +10,12 @@ use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Status};
 use kumiki::value::{Kind, Schema};
 use kumiki::{Layer, Object};
 use kumiki_base::{Failure, activity, mark_engine_thread};
-use kumiki_world::{Datum, Route};
+use kumiki_world::{Route, Staged};
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::{command, contain, enter};
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::LinkId;
 
 pub static TABLE: DataAccess =
@@ -42,7 +42,7 @@ impl Simulation {
     /// # Safety
     /// The item has been checked, and is a valid value that the plugin gives up.
     #[inline(always)]
-    pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Datum> {
+    pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Staged> {
         let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
         // SAFETY: as the caller promises; a direct link has the owner's layout.
         unsafe {
@@ -73,24 +73,24 @@ impl Simulation {
             return overridden;
         }
         // SAFETY: as the caller promises.
-        unsafe { self.receive(item) }.into_iter().for_each(|datum| self.world.equip(object, datum));
+        unsafe { self.receive(item) }.into_iter().for_each(|staged| self.world.add_to_pending(object, staged));
         overridden
     }
 
     /// # Safety
     /// `view` is a valid value of the link's declared type, and is not used again.
     #[inline(never)]
-    unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Datum> {
+    unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Staged> {
         let (link, world) = (&self.registry[id], &mut self.world);
         let mut form = Vec::new();
         // SAFETY: as the caller promises; a staged value is the owner's, and nobody else has it yet.
         let (outcome, dropped) = unsafe {
             let outcome = match &link.route {
                 Route::Copy(plan) => match world.stage(link.ty, &[]) {
-                    Ok(datum) => match world.note_view_error(link.ty, plan.store(view, datum.address(), None)) {
-                        Some(()) => Some(Ok(datum)),
+                    Ok(staged) => match world.note_view_error(link.ty, plan.store(view, staged.address(), None)) {
+                        Some(()) => Some(Ok(staged)),
                         None => {
-                            world.discard(datum);
+                            world.discard(staged);
                             None
                         }
                     },
@@ -104,12 +104,12 @@ impl Simulation {
             (outcome, link.declared.drop_value(view))
         };
         world.note_fault(link.ty, dropped);
-        let datum = outcome.and_then(|outcome| world.note_fault(link.ty, outcome));
-        if datum.is_none() {
+        let staged = outcome.and_then(|outcome| world.note_fault(link.ty, outcome));
+        if staged.is_none() {
             self.count_dropped(self.registry[id].plugin);
             self.report_unbound(id);
         }
-        datum
+        staged
     }
 }
 
@@ -159,45 +159,45 @@ extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: b
 
 unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
     // SAFETY: the plugin gives the item up.
-    unsafe { ask_with(cx, item, Class::Component, |datum| Action::Add(object, datum)) }
+    unsafe { enqueue_with(cx, item, Class::Component, |staged| Command::Add(object, staged)) }
 }
 
 extern "C" fn remove(cx: &RawContext, binding: u32, object: Object) {
     enter(cx, |sim| {
         let ty = sim.registry[sim.checked_link(binding, Some(Class::Component))].ty;
-        sim.ask_in_place(sim.caller(), || Action::Remove(object, ty));
+        sim.enqueue_in_place(sim.caller(), || Command::Remove(object, ty));
     });
 }
 
 extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled: bool) {
     command(cx, |sim| {
-        Action::SetEnabled(object, sim.registry[sim.checked_link(binding, Some(Class::Component))].ty, enabled)
+        Command::SetEnabled(object, sim.registry[sim.checked_link(binding, Some(Class::Component))].ty, enabled)
     });
 }
 
 unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
     // SAFETY: the plugin gives the closure up. Its library stays loaded until after the commit.
-    enter(cx, |sim| unsafe { sim.ask_patch(sim.checked_link(binding, None), object, non_null(closure), code) });
+    enter(cx, |sim| unsafe { sim.enqueue_patch(sim.checked_link(binding, None), object, non_null(closure), code) });
 }
 
 unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
     // SAFETY: the plugin gives the message up.
-    unsafe { ask_with(cx, message, Class::Message, |datum| Action::Send(object, datum)) }
+    unsafe { enqueue_with(cx, message, Class::Message, |staged| Command::Send(object, staged)) }
 }
 
 unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
     // SAFETY: the plugin gives the message up.
-    unsafe { ask_with(cx, message, Class::Message, Action::Broadcast) }
+    unsafe { enqueue_with(cx, message, Class::Message, Command::Broadcast) }
 }
 
 /// # Safety
 /// The item is a valid value that the plugin gives up.
 #[inline(always)]
-unsafe fn ask_with(cx: &RawContext, item: Item, class: Class, action: impl FnOnce(Datum) -> Action) {
+unsafe fn enqueue_with(cx: &RawContext, item: Item, class: Class, command: impl FnOnce(Staged) -> Command) {
     enter(cx, |sim| {
         sim.check_item(item, class);
         // SAFETY: as the caller promises.
-        unsafe { sim.receive(item) }.map(|datum| sim.ask_in_place(sim.caller(), || action(datum)))
+        unsafe { sim.receive(item) }.map(|staged| sim.enqueue_in_place(sim.caller(), || command(staged)))
     });
 }
 

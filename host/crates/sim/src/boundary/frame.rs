@@ -6,7 +6,7 @@ use kumiki::abi::routines::TICKS_PER_SECOND;
 use rand_pcg::rand_core::Rng;
 
 use super::{command, enter};
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 
 pub static TABLE: Frame = Frame { time, input, random, quit };
 
@@ -35,5 +35,5 @@ extern "C" fn random(cx: &RawContext) -> u64 {
 }
 
 extern "C" fn quit(cx: &RawContext) {
-    command(cx, |_| Action::Quit);
+    command(cx, |_| Command::Quit);
 }

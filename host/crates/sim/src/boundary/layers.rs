@@ -8,7 +8,7 @@ use kumiki_world::LayerState;
 
 use super::{command, enter};
 use crate::boundary::access_error::AccessError;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 
 pub static TABLE: Layers = Layers { at, find, name, settings, add, edit, remove, reorder, scene, change_scene };
 
@@ -31,21 +31,21 @@ extern "C" fn settings(cx: &RawContext, layer: Layer, mut out: Sink<'_>) -> Stat
 extern "C" fn add(cx: &RawContext, name: Text<'_>, settings: Slice<'_, u8>) -> Layer {
     enter(cx, |sim| {
         let layer = sim.world.layers.create(name.get(), Reader::new(settings.get()).read_new());
-        sim.ask(sim.caller(), Action::AddLayer(layer));
+        sim.enqueue(sim.caller(), Command::AddLayer(layer));
         layer
     })
 }
 
 extern "C" fn edit(cx: &RawContext, layer: Layer, settings: Slice<'_, u8>) {
-    command(cx, |_| Action::EditLayer(layer, settings.get().into()));
+    command(cx, |_| Command::EditLayer(layer, settings.get().into()));
 }
 
 extern "C" fn remove(cx: &RawContext, layer: Layer) {
-    command(cx, |_| Action::RemoveLayer(layer));
+    command(cx, |_| Command::RemoveLayer(layer));
 }
 
 extern "C" fn reorder(cx: &RawContext, layer: Layer, place: u32) {
-    command(cx, |_| Action::MoveLayer(layer, place as usize));
+    command(cx, |_| Command::MoveLayer(layer, place as usize));
 }
 
 extern "C" fn scene(cx: &RawContext, mut out: Sink<'_>) {
@@ -53,7 +53,7 @@ extern "C" fn scene(cx: &RawContext, mut out: Sink<'_>) {
 }
 
 extern "C" fn change_scene(cx: &RawContext, name: Text<'_>) {
-    command(cx, |_| Action::ChangeScene(name.get().into()));
+    command(cx, |_| Command::ChangeScene(name.get().into()));
 }
 
 fn read(cx: &RawContext, layer: Layer, body: impl FnOnce(&LayerState)) -> Status {

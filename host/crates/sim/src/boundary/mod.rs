@@ -17,7 +17,7 @@ use kumiki::abi::manifest::Class;
 use kumiki::abi::{InvalidArgument, RawContext};
 use kumiki_world::Owner;
 
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::{Link, LinkId, PluginId};
 use crate::{Simulation, SubsystemRegistry};
 
@@ -36,10 +36,10 @@ pub fn register(registry: &mut SubsystemRegistry) {
 
 /// Queues a command of the running plugin.
 #[inline]
-fn command(cx: &RawContext, action: impl FnOnce(&mut Simulation) -> Action) {
+fn command(cx: &RawContext, command: impl FnOnce(&mut Simulation) -> Command) {
     enter(cx, |sim| {
-        let action = action(sim);
-        sim.ask(sim.caller(), action)
+        let command = command(sim);
+        sim.enqueue(sim.caller(), command)
     });
 }
 

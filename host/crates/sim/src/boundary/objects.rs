@@ -10,7 +10,7 @@ use kumiki_world::{Builtins, Flag, Pose};
 use super::{command, enter};
 use crate::Simulation;
 use crate::boundary::access_error::AccessError;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 
 pub static TABLE: Objects = Objects {
     spawn,
@@ -34,15 +34,15 @@ unsafe extern "C" fn spawn(cx: &RawContext, layer: Layer, name: Text<'_>, items:
         let object = sim.world.spawn(layer, name.get(), plugin.0);
         for &item in items {
             // SAFETY: the plugin gives the item up.
-            if let Some(datum) = unsafe { sim.receive(item) } {
-                sim.world.equip_newest(datum);
+            if let Some(staged) = unsafe { sim.receive(item) } {
+                sim.world.add_to_newest(staged);
             }
         }
         if sim.world.layers.get(layer).is_none() {
-            sim.drop_command(plugin, Action::Spawn(object));
+            sim.drop_command(plugin, Command::Spawn(object));
             return Object::NONE;
         }
-        if sim.ask_in_place(plugin, || Action::Spawn(object)) { object } else { Object::NONE }
+        if sim.enqueue_in_place(plugin, || Command::Spawn(object)) { object } else { Object::NONE }
     })
 }
 
@@ -54,11 +54,11 @@ extern "C" fn destroy(cx: &RawContext, object: Object) -> bool {
             return false;
         }
         let made_dying = sim.world.objects.set(object, Flag::Dying, true);
-        let made_deaf = sim.queue.is_committing && sim.world.objects.set(object, Flag::Deaf, true);
-        sim.queue.any_deaf |= made_deaf;
-        let is_asked =
-            (made_dying || made_deaf) && sim.ask_in_place(plugin, || Action::Destroy { object, made_dying, made_deaf });
-        is_asked && made_dying
+        let made_muted = sim.queue.is_committing && sim.world.objects.set(object, Flag::Muted, true);
+        sim.queue.any_muted |= made_muted;
+        let is_queued = (made_dying || made_muted)
+            && sim.enqueue_in_place(plugin, || Command::Destroy { object, made_dying, made_muted });
+        is_queued && made_dying
     })
 }
 
@@ -80,7 +80,7 @@ extern "C" fn name(cx: &RawContext, object: Object, mut out: Sink<'_>) -> Status
 }
 
 extern "C" fn set_name(cx: &RawContext, object: Object, name: Text<'_>) {
-    command(cx, |_| Action::SetName(object, name.get().into()));
+    command(cx, |_| Command::SetName(object, name.get().into()));
 }
 
 extern "C" fn find(cx: &RawContext, name: Text<'_>) -> Object {
@@ -99,14 +99,16 @@ extern "C" fn relative(cx: &RawContext, object: Object, relation: u32) -> Object
 
 extern "C" fn set_parent(cx: &RawContext, object: Object, parent: Object) {
     enter(cx, |sim| match parent {
-        Object::NONE => _ = sim.ask(sim.caller(), Action::SetParent(object, None)),
-        _ if sim.world.objects.is_alive(parent) => _ = sim.ask(sim.caller(), Action::SetParent(object, Some(parent))),
+        Object::NONE => _ = sim.enqueue(sim.caller(), Command::SetParent(object, None)),
+        _ if sim.world.objects.is_alive(parent) => {
+            _ = sim.enqueue(sim.caller(), Command::SetParent(object, Some(parent)))
+        }
         _ => sim.count_dropped(sim.caller()),
     });
 }
 
 extern "C" fn set_active(cx: &RawContext, object: Object, active: bool) {
-    command(cx, |_| Action::SetActive(object, active));
+    command(cx, |_| Command::SetActive(object, active));
 }
 
 extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Status {
@@ -114,7 +116,7 @@ extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Stat
 }
 
 extern "C" fn set_layer(cx: &RawContext, object: Object, layer: Layer) {
-    command(cx, |_| Action::SetLayer(object, layer));
+    command(cx, |_| Command::SetLayer(object, layer));
 }
 
 extern "C" fn world_transform(

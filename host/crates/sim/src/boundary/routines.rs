@@ -7,7 +7,7 @@ use kumiki::{Coroutine, Layer, Object};
 
 use super::{command, enter};
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::routines::{RoutineId, UNKNOWN_ROUTINE, Watched};
 
 pub static TABLE: Routines =
@@ -26,7 +26,7 @@ extern "C" fn is_held(cx: &RawContext, coroutine: Coroutine) -> bool {
 }
 
 extern "C" fn restart(cx: &RawContext, coroutine: Coroutine) {
-    command(cx, |_| Action::RestartCoroutine(coroutine.0));
+    command(cx, |_| Command::RestartCoroutine(coroutine.0));
 }
 
 extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Slice<'_, u8>) -> Coroutine {
@@ -51,7 +51,7 @@ extern "C" fn play(cx: &RawContext, layer: Layer, routine: u32, arguments: Slice
     command(cx, |sim| {
         let first = || sim.world.layers.order().first().copied().unwrap_or_default();
         let layer = if layer == Layer::NONE { first() } else { layer };
-        Action::Play(layer, sim.checked_routine(routine, true), arguments.get().into())
+        Command::Play(layer, sim.checked_routine(routine, true), arguments.get().into())
     });
 }
 

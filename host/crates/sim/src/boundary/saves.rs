@@ -4,7 +4,7 @@ use kumiki::abi::saves::{SaveFiles, Saves};
 use kumiki::abi::{RawContext, Sink, Text};
 
 use super::{command, enter};
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::persistence::saves::SaveRequest;
 
 pub static TABLE: Saves = Saves { save, load, exists };
@@ -15,11 +15,11 @@ extern "C" fn save(cx: &RawContext, name: Text<'_>) {
 }
 
 extern "C" fn save_with_summary(cx: &RawContext, name: Text<'_>, summary: Text<'_>) {
-    command(cx, |_| Action::Request(SaveRequest::Save(Box::new((name.get().into(), summary.get().into())))));
+    command(cx, |_| Command::Request(SaveRequest::Save(Box::new((name.get().into(), summary.get().into())))));
 }
 
 extern "C" fn delete(cx: &RawContext, name: Text<'_>) {
-    command(cx, |_| Action::Request(SaveRequest::Delete(name.get().into())));
+    command(cx, |_| Command::Request(SaveRequest::Delete(name.get().into())));
 }
 
 extern "C" fn list(cx: &RawContext, mut out: Sink<'_>) {
@@ -27,7 +27,7 @@ extern "C" fn list(cx: &RawContext, mut out: Sink<'_>) {
 }
 
 extern "C" fn load(cx: &RawContext, name: Text<'_>) {
-    command(cx, |_| Action::Request(SaveRequest::Load(name.get().into())));
+    command(cx, |_| Command::Request(SaveRequest::Load(name.get().into())));
 }
 
 extern "C" fn exists(cx: &RawContext, name: Text<'_>) -> bool {

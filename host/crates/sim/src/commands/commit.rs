@@ -12,7 +12,7 @@ use kumiki_world::{Flag, Misfit};
 
 use crate::Simulation;
 use crate::boundary::access_error::describe_misfit;
-use crate::commands::queue::{Action, Command, DELIVERY_LIMIT};
+use crate::commands::queue::{Command, DELIVERY_LIMIT, QueuedCommand};
 use crate::plugins::registry::PluginId;
 
 impl Simulation {
@@ -52,7 +52,7 @@ impl Simulation {
 
     /// Empties the batch. It reads only the fields of a command, since copying the whole would stall the processor.
     #[inline(never)]
-    fn apply_all(&mut self, batch: &mut Vec<Command>) {
+    fn apply_all(&mut self, batch: &mut Vec<QueuedCommand>) {
         // SAFETY: the commands stay where they are, and the batch no longer owns them.
         let commands = unsafe {
             let len = batch.len();
@@ -68,73 +68,73 @@ impl Simulation {
     /// # Safety
     /// The command is not used again, nor dropped.
     #[inline(always)]
-    unsafe fn apply(&mut self, &Command { sender, ref action }: &Command) {
+    unsafe fn apply(&mut self, &QueuedCommand { sender, ref command }: &QueuedCommand) {
         let world = &self.world;
         let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
         // SAFETY: as the caller promises.
         unsafe {
-            match *action {
-                Action::Spawn(object) => self.place_object(sender, object),
+            match *command {
+                Command::Spawn(object) => self.place_object(sender, object),
                 // One that went with an ancestor has had its way.
-                Action::Destroy { object, .. } => self.destroy_tree(object),
-                Action::Add(object, ref datum) if is_placed(object) => self.add_component(object, ptr::read(datum)),
-                Action::Remove(object, ty) if world.has(object, ty) => self.remove_component(object, ty),
-                Action::Patch(object, ref patch) => self.apply_patch(sender, object, ptr::read(patch)),
-                Action::Send(object, ref message) => self.deliver(sender, object, ptr::read(message)),
-                Action::Announce(object, ty) => self.announce(object, ty),
-                _ => self.apply_other(sender, ptr::read(action)),
+                Command::Destroy { object, .. } => self.destroy_tree(object),
+                Command::Add(object, ref staged) if is_placed(object) => self.add_component(object, ptr::read(staged)),
+                Command::Remove(object, ty) if world.has(object, ty) => self.remove_component(object, ty),
+                Command::Patch(object, ref patch) => self.apply_patch(sender, object, ptr::read(patch)),
+                Command::Send(object, ref message) => self.deliver(sender, object, ptr::read(message)),
+                Command::Initialize(object, ty) => self.initialize(object, ty),
+                _ => self.apply_other(sender, ptr::read(command)),
             }
         }
     }
 
     /// The same for all others. The last arm takes those whose target is gone.
     #[inline(never)]
-    fn apply_other(&mut self, sender: PluginId, action: Action) {
+    fn apply_other(&mut self, sender: PluginId, command: Command) {
         let world = &self.world;
         let is_placed = |object: Object| object != RESOURCES && world.objects.place(object).is_some();
         let has_place = |layer: Layer| world.layers.place(layer).is_some();
-        match action {
-            Action::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
+        match command {
+            Command::SetEnabled(object, ty, enabled) if world.enabled(object, ty).is_some() => {
                 if self.world.set_enabled(object, ty, enabled) && self.world.is_active(object) {
                     self.call_started(object, ty, if enabled { Lifecycle::Enabled } else { Lifecycle::Disabled });
                 }
             }
-            Action::SetAside(object, None) => self.set_aside_tree(object),
-            Action::SetAside(object, Some(part)) => self.set_aside_component(object, part.0, part.1),
-            Action::SetActive(object, active) if is_placed(object) => {
+            Command::SetAside(object, None) => self.set_aside_tree(object),
+            Command::SetAside(object, Some(part)) => self.set_aside_component(object, part.0, part.1),
+            Command::SetActive(object, active) if is_placed(object) => {
                 self.world.objects.set(object, Flag::Inactive, !active);
                 self.refresh_active(object);
             }
-            Action::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),
-            Action::SetLayer(object, layer) if is_placed(object) && has_place(layer) => {
+            Command::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),
+            Command::SetLayer(object, layer) if is_placed(object) && has_place(layer) => {
                 self.move_to_layer(object, layer)
             }
-            Action::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
-            Action::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
+            Command::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
+            Command::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
                 _ = self.world.assign(object, ty, &form)
             }
-            Action::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
-            Action::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
-            Action::RestartCoroutine(id) => self.restart_coroutine(id),
-            Action::Resume(object, started, coroutines) => self.resume_removed(object, started, *coroutines),
-            Action::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
-            Action::AddLayer(layer) if world.layers.get(layer).is_some() => {
-                let asked = std::mem::take(&mut self.world.layers[layer].settings);
-                self.configure_layer(sender, layer, asked);
+            Command::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
+            Command::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
+            Command::RestartCoroutine(id) => self.restart_coroutine(id),
+            Command::Resume(object, started, coroutines) => self.resume_removed(object, started, *coroutines),
+            Command::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
+            Command::AddLayer(layer) if world.layers.get(layer).is_some() => {
+                let queued = std::mem::take(&mut self.world.layers[layer].settings);
+                self.configure_layer(sender, layer, queued);
                 self.world.place_layer(layer, usize::MAX);
             }
-            Action::EditLayer(layer, form) if has_place(layer) => {
-                let mut asked = world.layers[layer].settings;
-                Reader::new(&form).read_into(&mut asked);
-                self.configure_layer(sender, layer, asked);
+            Command::EditLayer(layer, form) if has_place(layer) => {
+                let mut queued = world.layers[layer].settings;
+                Reader::new(&form).read_into(&mut queued);
+                self.configure_layer(sender, layer, queued);
             }
-            Action::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
-            Action::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
-            Action::ChangeScene(name) => self.scene.next = Some(name),
-            Action::Request(request) => self.save_files.requests.push(request),
-            Action::Subsystem { queue, .. } => self.apply_subsystem_command(sender, queue),
-            Action::Quit => self.scene.wants_to_quit = true,
-            action => self.drop_command(sender, action),
+            Command::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
+            Command::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),
+            Command::ChangeScene(name) => self.scene.next = Some(name),
+            Command::Request(request) => self.save_files.requests.push(request),
+            Command::Subsystem { queue, .. } => self.apply_subsystem_command(sender, queue),
+            Command::Quit => self.scene.wants_to_quit = true,
+            command => self.drop_command(sender, command),
         }
     }
 

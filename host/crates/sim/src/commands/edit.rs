@@ -5,9 +5,9 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Value, to_bytes};
 use kumiki::{Field, Layer, Object};
 use kumiki_base::{Result, diagnostic, did_you_mean};
-use kumiki_world::{Datum, TypeKey};
+use kumiki_world::{Staged, TypeKey};
 
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 use crate::{Remains, Simulation};
 
@@ -86,47 +86,47 @@ impl Simulation {
     /// Makes the edit by commands and a commit of its own. Gives the object that it spawned, or else `Object::NONE`.
     /// After an error nothing has changed.
     pub fn apply_edit(&mut self, edit: &Edit) -> Result<Object> {
-        let action = match *edit {
+        let command = match *edit {
             Edit::Nothing => return Ok(Object::NONE),
             Edit::Assign { object, ref ty, ref value } => {
                 let ty = self.held_type(object, ty)?;
                 self.world.cuts.push(object);
-                Action::Assign(object, ty, to_bytes(value).into())
+                Command::Assign(object, ty, to_bytes(value).into())
             }
             Edit::Add { object, ref ty, ref value, disabled } => {
-                let (object, datum) = (self.living(object)?, self.staged(ty, value)?);
-                let ty = datum.ty();
-                self.ask(PluginId::ENGINE, Action::Add(object, datum));
-                Action::SetEnabled(object, ty, !disabled)
+                let (object, staged) = (self.living(object)?, self.staged(ty, value)?);
+                let ty = staged.ty();
+                self.enqueue(PluginId::ENGINE, Command::Add(object, staged));
+                Command::SetEnabled(object, ty, !disabled)
             }
-            Edit::Remove { object, ref ty } => Action::Remove(self.living(object)?, self.held_type(object, ty)?),
+            Edit::Remove { object, ref ty } => Command::Remove(self.living(object)?, self.held_type(object, ty)?),
             Edit::Enable { object, ref ty, enabled } => {
-                Action::SetEnabled(self.living(object)?, self.held_type(object, ty)?, enabled)
+                Command::SetEnabled(self.living(object)?, self.held_type(object, ty)?, enabled)
             }
             Edit::Spawn { layer, ref name, parent, ref components } => {
                 return self.spawn_by_hand(layer, name, parent, components);
             }
             Edit::Destroy { object } => {
-                Action::Destroy { object: self.living(object)?, made_dying: false, made_deaf: false }
+                Command::Destroy { object: self.living(object)?, made_dying: false, made_muted: false }
             }
             Edit::Revive { ref tree } => return self.revive(tree),
-            Edit::Rename { object, ref name } => Action::SetName(self.living(object)?, name.as_str().into()),
+            Edit::Rename { object, ref name } => Command::SetName(self.living(object)?, name.as_str().into()),
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);
                 if parent.is_some_and(|parent| self.world.would_cycle(object, parent)) {
                     return Err(diagnostic!("{} cannot go below itself", self.world.describe(object)));
                 }
-                Action::SetParent(object, parent)
+                Command::SetParent(object, parent)
             }
-            Edit::SetActive { object, active } => Action::SetActive(self.living(object)?, active),
-            Edit::SetLayer { object, layer } => Action::SetLayer(self.living(object)?, self.placed(layer)?),
+            Edit::SetActive { object, active } => Command::SetActive(self.living(object)?, active),
+            Edit::SetLayer { object, layer } => Command::SetLayer(self.living(object)?, self.placed(layer)?),
             Edit::EditLayer { layer, ref settings } => {
-                Action::EditLayer(self.placed(layer)?, to_bytes(settings).into())
+                Command::EditLayer(self.placed(layer)?, to_bytes(settings).into())
             }
-            Edit::Restart { coroutine } => Action::RestartCoroutine(coroutine),
+            Edit::Restart { coroutine } => Command::RestartCoroutine(coroutine),
             Edit::ChangeScene { ref name } => return self.change_scene(name).map(|()| Object::NONE),
         };
-        self.ask(PluginId::ENGINE, action);
+        self.enqueue(PluginId::ENGINE, command);
         self.commit();
         self.write_profile();
         Ok(Object::NONE)
@@ -143,18 +143,18 @@ impl Simulation {
         let mut data = Vec::new();
         for (ty, value) in components {
             match self.staged(ty, value) {
-                Ok(datum) => data.push(datum),
+                Ok(staged) => data.push(staged),
                 Err(error) => {
-                    data.into_iter().for_each(|datum| self.world.discard(datum));
+                    data.into_iter().for_each(|staged| self.world.discard(staged));
                     return Err(error);
                 }
             }
         }
         let object = self.world.spawn(layer, name, PluginId::ENGINE.0);
-        data.into_iter().for_each(|datum| self.world.equip(object, datum));
-        self.ask(PluginId::ENGINE, Action::Spawn(object));
+        data.into_iter().for_each(|staged| self.world.add_to_pending(object, staged));
+        self.enqueue(PluginId::ENGINE, Command::Spawn(object));
         if parent.is_some() {
-            self.ask(PluginId::ENGINE, Action::SetParent(object, parent));
+            self.enqueue(PluginId::ENGINE, Command::SetParent(object, parent));
         }
         self.commit();
         Ok(object)
@@ -177,7 +177,7 @@ impl Simulation {
         })
     }
 
-    fn staged(&mut self, name: &str, value: &Value) -> Result<Datum> {
+    fn staged(&mut self, name: &str, value: &Value) -> Result<Staged> {
         let types = &self.world.types;
         let ty = types.find(Class::Component, name).ok_or_else(|| {
             diagnostic!("there is no component `{name}`").help(did_you_mean(name, types.loaded_names(Class::Component)))

@@ -2,19 +2,19 @@
 
 use kumiki::abi::manifest::Lifecycle;
 use kumiki::{Layer, Object};
-use kumiki_world::{Datum, Flag, TypeKey};
+use kumiki_world::{Flag, Staged, TypeKey};
 
 use crate::Simulation;
-use crate::commands::marks::TypeMarks;
-use crate::commands::queue::Action;
+use crate::commands::marks::TypeLifecycle;
+use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 
 impl Simulation {
     /// Puts the hooks and the `start` of a new component at the back of the queue.
     #[inline]
-    fn announce_later(&mut self, object: Object, ty: TypeKey) {
+    fn initialize_later(&mut self, object: Object, ty: TypeKey) {
         if self.marks.get(ty).is_some() {
-            self.ask(PluginId::ENGINE, Action::Announce(object, ty));
+            self.enqueue(PluginId::ENGINE, Command::Initialize(object, ty));
         }
     }
 
@@ -22,38 +22,38 @@ impl Simulation {
     #[inline(never)]
     pub(crate) fn place_object(&mut self, sender: PluginId, object: Object) {
         match self.world.place(object) {
-            Some(types) if types.may_meet(self.marks.watched) => self.visit_watched(object, Self::announce_later),
+            Some(types) if types.may_meet(self.marks.watched) => self.visit_watched(object, Self::initialize_later),
             Some(_) => {}
-            None => self.drop_command(sender, Action::Spawn(object)),
+            None => self.drop_command(sender, Command::Spawn(object)),
         }
     }
 
     /// Gives a component to a placed object, in place of the one that it may have.
     #[inline(never)]
-    pub(crate) fn add_component(&mut self, object: Object, datum: Datum) {
-        let ty = datum.ty();
+    pub(crate) fn add_component(&mut self, object: Object, staged: Staged) {
+        let ty = staged.ty();
         if self.world.has(object, ty) {
             self.remove_component(object, ty);
         }
-        self.world.attach(object, datum);
-        self.announce_later(object, ty);
+        self.world.attach(object, staged);
+        self.initialize_later(object, ty);
     }
 
     #[inline(never)]
-    pub(crate) fn announce(&mut self, object: Object, ty: TypeKey) {
+    pub(crate) fn initialize(&mut self, object: Object, ty: TypeKey) {
         if self.scene.is_closing || self.world.enabled(object, ty).is_none() {
             return;
         }
-        for place in 0..self.registry.reactions(ty).hooks.len() {
-            let hooks = &self.registry.reactions(ty).hooks[place];
+        for place in 0..self.registry.type_callbacks(ty).hooks.len() {
+            let hooks = &self.registry.type_callbacks(ty).hooks[place];
             let can_pair = hooks.added.iter().all(|&id| self.registry[id].runnable);
-            if can_pair && self.marks.watch(ty).told(hooks.plugin).insert(object) {
+            if can_pair && self.marks.watch(ty).notified(hooks.plugin).insert(object) {
                 for index in 0..hooks.added.len() {
-                    self.call_for(self.registry.reactions(ty).hooks[place].added[index], object);
+                    self.call_for(self.registry.type_callbacks(ty).hooks[place].added[index], object);
                 }
             }
         }
-        if self.registry.reactions(ty).behavior[Lifecycle::Start as usize].is_some()
+        if self.registry.type_callbacks(ty).behavior[Lifecycle::Start as usize].is_some()
             && self.marks.watch(ty).started.insert(object)
         {
             self.call_behavior(object, ty, Lifecycle::Start);
@@ -70,7 +70,7 @@ impl Simulation {
     #[inline(never)]
     pub(crate) fn remove_component(&mut self, object: Object, ty: TypeKey) {
         if self.marks.get(ty).is_some() {
-            self.see_off(object, ty);
+            self.run_removal_callbacks(object, ty);
             self.end_coroutines_on(object, Some(ty));
         }
         self.world.detach(object, ty);
@@ -83,11 +83,11 @@ impl Simulation {
         let is_unnoticed = !table.mask().may_meet(self.marks.watched)
             && self.world.first_child(root).is_none()
             && !self.world.objects.has(root, Flag::InCoroutines);
-        if is_unnoticed { self.world.despawn(root) } else { self.see_tree_off(root) }
+        if is_unnoticed { self.world.despawn(root) } else { self.destroy_tree_with_callbacks(root) }
     }
 
     #[inline(never)]
-    fn see_tree_off(&mut self, root: Object) {
+    fn destroy_tree_with_callbacks(&mut self, root: Object) {
         self.world.objects.set(root, Flag::Dying, true);
         let mut next = Some(root);
         while let Some(mut object) = next {
@@ -95,7 +95,7 @@ impl Simulation {
                 object = child;
             }
             next = if object == root { None } else { self.world.parent(object) };
-            self.for_each_watched(object, Self::see_off);
+            self.for_each_watched(object, Self::run_removal_callbacks);
             self.release_coroutines(object);
             self.world.despawn(object);
         }
@@ -140,7 +140,7 @@ impl Simulation {
     }
 
     /// After a switch: `reloaded` for the behaviors of these plugins, then whatever hooks and starts are owed.
-    pub(crate) fn welcome(&mut self, arrived: &[&String]) {
+    pub(crate) fn run_owed_callbacks(&mut self, arrived: &[&String]) {
         let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
         let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
         tables.sort_by_key(|table| table.index());
@@ -150,28 +150,28 @@ impl Simulation {
         let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
         for &object in &objects {
             self.for_each_watched(object, |sim, object, ty| {
-                let reloaded = sim.registry.reactions(ty).behavior[Lifecycle::Reloaded as usize];
+                let reloaded = sim.registry.type_callbacks(ty).behavior[Lifecycle::Reloaded as usize];
                 if reloaded.is_some_and(|id| is_new[sim.registry[id].plugin.0 as usize]) {
                     sim.call_started(object, ty, Lifecycle::Reloaded);
                 }
-                sim.announce_later(object, ty);
+                sim.initialize_later(object, ty);
             });
         }
     }
 
     /// Runs the `stop` and the remove hooks that a component is owed, and forgets it.
-    fn see_off(&mut self, object: Object, ty: TypeKey) {
+    fn run_removal_callbacks(&mut self, object: Object, ty: TypeKey) {
         self.call_started(object, ty, Lifecycle::Stop);
-        for place in 0..self.registry.reactions(ty).hooks.len() {
-            let hooks = &self.registry.reactions(ty).hooks[place];
-            if self.marks.watch(ty).told(hooks.plugin).contains(object) {
+        for place in 0..self.registry.type_callbacks(ty).hooks.len() {
+            let hooks = &self.registry.type_callbacks(ty).hooks[place];
+            if self.marks.watch(ty).notified(hooks.plugin).contains(object) {
                 for index in 0..hooks.removed.len() {
-                    self.call_for(self.registry.reactions(ty).hooks[place].removed[index], object);
+                    self.call_for(self.registry.type_callbacks(ty).hooks[place].removed[index], object);
                 }
             }
         }
-        let TypeMarks { started, told } = self.marks.watch(ty);
-        for set in [started].into_iter().chain(told.iter_mut().map(|(_, told)| told)) {
+        let TypeLifecycle { started, notified } = self.marks.watch(ty);
+        for set in [started].into_iter().chain(notified.iter_mut().map(|(_, notified)| notified)) {
             set.remove(object);
         }
     }

@@ -36,26 +36,26 @@ impl ObjectSet {
 
 /// What the components of one type have been through. It outlasts reloads, and the plugins' absence.
 #[derive(Default)]
-pub struct TypeMarks {
+pub struct TypeLifecycle {
     pub started: ObjectSet,
     /// For each plugin with hooks, the components that it knows of.
-    pub told: Vec<(PluginId, ObjectSet)>,
+    pub notified: Vec<(PluginId, ObjectSet)>,
 }
 
-impl TypeMarks {
-    pub fn told(&mut self, plugin: PluginId) -> &mut ObjectSet {
-        let index = self.told.iter().position(|&(known, _)| known == plugin).unwrap_or_else(|| {
-            self.told.push((plugin, ObjectSet::default()));
-            self.told.len() - 1
+impl TypeLifecycle {
+    pub fn notified(&mut self, plugin: PluginId) -> &mut ObjectSet {
+        let index = self.notified.iter().position(|&(known, _)| known == plugin).unwrap_or_else(|| {
+            self.notified.push((plugin, ObjectSet::default()));
+            self.notified.len() - 1
         });
-        &mut self.told[index].1
+        &mut self.notified[index].1
     }
 }
 
 /// Indexed by type. A type that has never had a callback has none, and comes and goes at no cost here.
 #[derive(Default)]
-pub struct Marks {
-    types: Vec<Option<TypeMarks>>,
+pub struct Lifecycles {
+    types: Vec<Option<TypeLifecycle>>,
     /// The types that have had any.
     pub watched: TypeMask,
     /// Lists that were needed before, kept to spare allocations.
@@ -63,13 +63,13 @@ pub struct Marks {
     pub spare_objects: Vec<Object>,
 }
 
-impl Marks {
+impl Lifecycles {
     #[inline]
-    pub fn get(&self, ty: TypeKey) -> Option<&TypeMarks> {
+    pub fn get(&self, ty: TypeKey) -> Option<&TypeLifecycle> {
         self.types.get(ty.index())?.as_ref()
     }
 
-    pub fn watch(&mut self, ty: TypeKey) -> &mut TypeMarks {
+    pub fn watch(&mut self, ty: TypeKey) -> &mut TypeLifecycle {
         if self.types.len() <= ty.index() {
             self.types.resize_with(ty.index() + 1, || None);
         }
@@ -81,8 +81,8 @@ impl Marks {
         let Some(old) = self.types.get_mut(from.index()).and_then(Option::take) else { return };
         let new = self.watch(to);
         new.started.0.union_with(&old.started.0);
-        for (plugin, told) in old.told {
-            new.told(plugin).0.union_with(&told.0);
+        for (plugin, notified) in old.notified {
+            new.notified(plugin).0.union_with(&notified.0);
         }
     }
 }

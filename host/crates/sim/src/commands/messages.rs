@@ -6,16 +6,16 @@ use std::ptr::NonNull;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Trigger;
 use kumiki::{Layer, Object};
-use kumiki_world::{Datum, Flag, Route, TableId, TypeKey};
+use kumiki_world::{Flag, Route, Staged, TableId, TypeKey};
 
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::{CallbackId, LinkId, PluginId};
 use crate::schedule::call::Callee;
 
 /// A handler that is to get a message.
 #[derive(Clone, Copy)]
-struct Stop {
+struct Delivery {
     callee: Callee,
     /// How it declares the message, and whether it may alter it. There is none if it has the owner's layout.
     view: Option<(LinkId, bool)>,
@@ -25,7 +25,7 @@ struct Stop {
 pub struct DispatchCache {
     key: (TypeKey, TableId),
     layer: Layer,
-    stops: Vec<Stop>,
+    deliveries: Vec<Delivery>,
 }
 
 impl DispatchCache {
@@ -40,40 +40,41 @@ impl DispatchCache {
 
 impl Default for DispatchCache {
     fn default() -> Self {
-        Self { key: Self::NO_KEY, layer: Layer::NONE, stops: Vec::new() }
+        Self { key: Self::NO_KEY, layer: Layer::NONE, deliveries: Vec::new() }
     }
 }
 
 impl Simulation {
     #[inline(always)]
-    pub(crate) fn deliver(&mut self, sender: PluginId, object: Object, message: Datum) {
-        let Some((table, _)) = self.world.objects.place(object).filter(|_| object != RESOURCES && self.hears(object))
+    pub(crate) fn deliver(&mut self, sender: PluginId, object: Object, message: Staged) {
+        let Some((table, _)) =
+            self.world.objects.place(object).filter(|_| object != RESOURCES && self.receives_messages(object))
         else {
-            return self.drop_command(sender, Action::Send(object, message));
+            return self.drop_command(sender, Command::Send(object, message));
         };
         if self.scratch.dispatch_cache.key != (message.ty(), table) {
             self.fill_dispatch_cache(message.ty(), table);
         }
         self.switch_layer(self.scratch.dispatch_cache.layer);
         let mut index = 0;
-        while let Some(&stop) = self.scratch.dispatch_cache.stops.get(index) {
+        while let Some(&delivery) = self.scratch.dispatch_cache.deliveries.get(index) {
             // SAFETY: the stop is for this message's type, and nobody else has the message.
-            unsafe { self.call_handler(stop, object, message.address()) };
+            unsafe { self.call_handler(delivery, object, message.address()) };
             index += 1;
         }
         let message = self.post(Some(object), message);
         self.world.discard(message);
     }
 
-    pub(crate) fn deliver_to_all(&mut self, message: Datum) {
+    pub(crate) fn deliver_to_all(&mut self, message: Staged) {
         let mut receivers = std::mem::take(&mut self.scratch.receivers);
-        for index in 0..self.registry.reactions(message.ty()).handlers.len() {
-            let id = self.registry.reactions(message.ty()).handlers[index];
+        for index in 0..self.registry.type_callbacks(message.ty()).handlers.len() {
+            let id = self.registry.type_callbacks(message.ty()).handlers[index];
             let call = |sim: &mut Self, object: Object, table: TableId| {
-                if let Some(stop) = sim.stop(id, table) {
+                if let Some(delivery) = sim.delivery(id, table) {
                     sim.switch_layer(sim.world.tables[table].key.layer);
                     // SAFETY: the handler was filed under this message's type, and nobody else has the message.
-                    unsafe { sim.call_handler(stop, object, message.address()) };
+                    unsafe { sim.call_handler(delivery, object, message.address()) };
                 }
             };
             if matches!(self.registry[id].trigger, Trigger::Handler { per_object: false, .. }) {
@@ -85,7 +86,7 @@ impl Simulation {
             self.world.list_in_update_order(tables, &mut receivers);
             self.queue.deliveries += receivers.len();
             for object in receivers.drain(..) {
-                if let Some((table, _)) = self.world.objects.place(object).filter(|_| self.hears(object)) {
+                if let Some((table, _)) = self.world.objects.place(object).filter(|_| self.receives_messages(object)) {
                     call(self, object, table);
                 }
             }
@@ -96,34 +97,35 @@ impl Simulation {
     }
 
     #[inline(always)]
-    fn hears(&self, object: Object) -> bool {
-        !(self.queue.any_deaf && self.world.inherits(object, Flag::Deaf))
+    fn receives_messages(&self, object: Object) -> bool {
+        !(self.queue.any_muted && self.world.inherits(object, Flag::Muted))
     }
 
     #[inline(never)]
     fn fill_dispatch_cache(&mut self, message: TypeKey, table: TableId) {
-        let mut stops = std::mem::take(&mut self.scratch.dispatch_cache.stops);
-        stops.clear();
-        stops.extend(self.registry.reactions(message).handlers.iter().filter_map(|&id| self.stop(id, table)));
+        let mut deliveries = std::mem::take(&mut self.scratch.dispatch_cache.deliveries);
+        deliveries.clear();
+        deliveries
+            .extend(self.registry.type_callbacks(message).handlers.iter().filter_map(|&id| self.delivery(id, table)));
         self.scratch.dispatch_cache =
-            DispatchCache { key: (message, table), layer: self.world.tables[table].key.layer, stops };
+            DispatchCache { key: (message, table), layer: self.world.tables[table].key.layer, deliveries };
     }
 
     /// There is none if the handler cannot run, or the table lacks what it requires.
     #[inline]
-    fn stop(&self, id: CallbackId, table: TableId) -> Option<Stop> {
+    fn delivery(&self, id: CallbackId, table: TableId) -> Option<Delivery> {
         let callback = &self.registry[id];
         let Trigger::Handler { message, alters, .. } = callback.trigger else { return None };
         let link = self.link_of(id, message);
         let view = (!matches!(self.registry[link].route, Route::Direct)).then_some((link, alters));
         let fits = callback.requires.iter().all(|&ty| self.world.types[ty].column(table).is_some());
-        (callback.runnable && fits).then(|| Stop { callee: self.callee(id), view })
+        (callback.runnable && fits).then(|| Delivery { callee: self.callee(id), view })
     }
 
     /// # Safety
     /// `message` is a valid value of the handler's type of message that nobody else is using.
     #[inline(always)]
-    unsafe fn call_handler(&mut self, Stop { callee, view }: Stop, object: Object, message: NonNull<u8>) {
+    unsafe fn call_handler(&mut self, Delivery { callee, view }: Delivery, object: Object, message: NonNull<u8>) {
         // SAFETY: as the caller promises; the handler gets the message in its own layout.
         unsafe {
             match view {

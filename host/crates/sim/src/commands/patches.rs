@@ -11,7 +11,7 @@ use kumiki_base::{Failure, activity};
 use kumiki_world::stash;
 
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::{LinkId, PluginId};
 
 /// A closure that waits for the commit. It is either run or discarded.
@@ -25,7 +25,7 @@ impl Simulation {
     /// # Safety
     /// `closure` is given up, `code` is its code, and it takes the type of `link` as the running plugin declares it.
     #[inline(always)]
-    pub(crate) unsafe fn ask_patch(
+    pub(crate) unsafe fn enqueue_patch(
         &mut self,
         link: LinkId,
         object: Object,
@@ -36,7 +36,7 @@ impl Simulation {
             .unwrap_or_else(|_| InvalidArgument("the layout of a patch's closure is impossible").raise());
         // SAFETY: that is the layout of the closure's type.
         let closure = unsafe { stash(&self.queue.closures, closure, layout) };
-        self.ask_in_place(self.running.plugin(), move || Action::Patch(object, Patch { link, closure, code }));
+        self.enqueue_in_place(self.running.plugin(), move || Command::Patch(object, Patch { link, closure, code }));
     }
 
     #[inline(always)]
@@ -54,7 +54,7 @@ impl Simulation {
             Some(status) => self.report_patch(link, object, status),
             None => {
                 self.report_unbound(link);
-                self.drop_command(sender, Action::Patch(object, Patch { link, closure, code }));
+                self.drop_command(sender, Command::Patch(object, Patch { link, closure, code }));
             }
         }
     }

@@ -6,7 +6,7 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 use kumiki::value::Value;
 use kumiki::{Layer, Object};
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Datum, Flag, TypeKey};
+use kumiki_world::{Flag, Staged, TypeKey};
 
 use crate::Simulation;
 use crate::commands::patches::Patch;
@@ -28,15 +28,15 @@ const BURST: usize = 16_384;
 const QUIET_SECONDS: u32 = 5;
 
 #[repr(u32)]
-pub enum Action {
+pub enum Command {
     Spawn(Object),
     /// The two flags say what asking for it did at once, which a panic undoes.
     Destroy {
         object: Object,
         made_dying: bool,
-        made_deaf: bool,
+        made_muted: bool,
     },
-    Add(Object, Datum),
+    Add(Object, Staged),
     Remove(Object, TypeKey),
     /// Removes an object, or a component of which its file said this, so that it can come back.
     SetAside(Object, Option<Box<(TypeKey, Value)>>),
@@ -48,10 +48,10 @@ pub enum Action {
     Patch(Object, Patch),
     /// Overwrites fields from the value form.
     Assign(Object, TypeKey, Box<[u8]>),
-    Send(Object, Datum),
-    Broadcast(Datum),
+    Send(Object, Staged),
+    Broadcast(Staged),
     /// Runs the add hooks and the `start` that a component is still owed.
-    Announce(Object, TypeKey),
+    Initialize(Object, TypeKey),
     StopCoroutine(Ticket),
     RestartCoroutine(u64),
     /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
@@ -71,7 +71,7 @@ pub enum Action {
     Quit,
 }
 
-impl Action {
+impl Command {
     /// As the inspector counts it.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -88,7 +88,7 @@ impl Action {
             Self::Assign(..) => "assign",
             Self::Send(..) => "send",
             Self::Broadcast(_) => "broadcast",
-            Self::Announce(..) => "announce",
+            Self::Initialize(..) => "announce",
             Self::StopCoroutine(_) => "stop",
             Self::RestartCoroutine(_) | Self::Resume(..) => "restart",
             Self::Play(..) => "effect",
@@ -101,20 +101,20 @@ impl Action {
     }
 }
 
-pub struct Command {
+pub struct QueuedCommand {
     pub sender: PluginId,
-    pub action: Action,
+    pub command: Command,
 }
 
 pub struct Queue {
     /// The batch being filled.
-    open: Vec<Command>,
-    sender: Sender<Vec<Command>>,
-    receiver: Receiver<Vec<Command>>,
-    spare: Vec<Vec<Command>>,
+    open: Vec<QueuedCommand>,
+    sender: Sender<Vec<QueuedCommand>>,
+    receiver: Receiver<Vec<QueuedCommand>>,
+    spare: Vec<Vec<QueuedCommand>>,
     /// The closures of patches.
     pub closures: Bump,
-    asked: usize,
+    queued: usize,
     /// The longest batch that there is room for, and the longest of late.
     longest_ever: usize,
     longest_of_late: usize,
@@ -122,7 +122,7 @@ pub struct Queue {
     pub deliveries: usize,
     pub is_committing: bool,
     /// Whether any object has been made deaf in this commit.
-    pub any_deaf: bool,
+    pub any_muted: bool,
 }
 
 impl Default for Queue {
@@ -134,13 +134,13 @@ impl Default for Queue {
             receiver,
             spare: Vec::new(),
             closures: Bump::new(),
-            asked: 0,
+            queued: 0,
             longest_ever: 0,
             longest_of_late: 0,
             quiet_seconds: 0,
             deliveries: 0,
             is_committing: false,
-            any_deaf: false,
+            any_muted: false,
         }
     }
 }
@@ -152,8 +152,8 @@ impl Queue {
         self.open.len()
     }
 
-    pub fn push(&mut self, sender: PluginId, action: Action) {
-        self.open.push(Command { sender, action });
+    pub fn push(&mut self, sender: PluginId, command: Command) {
+        self.open.push(QueuedCommand { sender, command });
     }
 
     /// Sends the open batch. Never called during a callback, whose commands may yet be discarded.
@@ -167,7 +167,7 @@ impl Queue {
         };
     }
 
-    pub fn next_batch(&mut self) -> Option<Vec<Command>> {
+    pub fn next_batch(&mut self) -> Option<Vec<QueuedCommand>> {
         self.flush();
         // Trying an empty channel would cost every frame a memory fence.
         if self.receiver.is_empty() {
@@ -176,40 +176,40 @@ impl Queue {
         self.receiver.try_recv().ok().inspect(|batch| self.longest_of_late = self.longest_of_late.max(batch.len()))
     }
 
-    pub fn recycle(&mut self, emptied: Vec<Command>) {
+    pub fn recycle(&mut self, emptied: Vec<QueuedCommand>) {
         self.spare.push(emptied);
     }
 }
 
 impl Simulation {
     /// Queues a command. Past the limit it is dropped instead, and that returns false.
-    pub fn ask(&mut self, sender: PluginId, action: Action) -> bool {
+    pub fn enqueue(&mut self, sender: PluginId, command: Command) -> bool {
         self.context.ends_batch.set(true);
         // These cannot set anything off within the commit, and a runaway must not cost the player a save.
-        let is_exempt = matches!(action, Action::Request(_) | Action::ChangeScene(_) | Action::Quit);
+        let is_exempt = matches!(command, Command::Request(_) | Command::ChangeScene(_) | Command::Quit);
         if sender != PluginId::ENGINE && !self.count_request(sender) && !is_exempt {
-            self.drop_command(sender, action);
+            self.drop_command(sender, command);
             return false;
         }
-        self.queue.push(sender, action);
+        self.queue.push(sender, command);
         true
     }
 
     /// The same for a plugin's commands that come in thousands. It makes the command where it will lie, because
     /// copying one that has just been made stalls the processor for longer than all the rest takes.
     #[inline(always)]
-    pub(crate) fn ask_in_place(&mut self, sender: PluginId, action: impl FnOnce() -> Action) -> bool {
+    pub(crate) fn enqueue_in_place(&mut self, sender: PluginId, command: impl FnOnce() -> Command) -> bool {
         let queue = &mut self.queue;
         match queue.open.spare_capacity_mut().first_mut() {
-            Some(place) if queue.asked < COMMAND_LIMIT => {
-                place.write(Command { sender, action: action() });
+            Some(place) if queue.queued < COMMAND_LIMIT => {
+                place.write(QueuedCommand { sender, command: command() });
                 // SAFETY: the place was the first past the end.
                 unsafe { queue.open.set_len(queue.open.len() + 1) };
                 self.count_request(sender)
             }
             _ => {
                 std::hint::cold_path();
-                self.ask(sender, action())
+                self.enqueue(sender, command())
             }
         }
     }
@@ -218,15 +218,15 @@ impl Simulation {
     #[inline(always)]
     pub fn count_request(&mut self, sender: PluginId) -> bool {
         self.context.ends_batch.set(true);
-        self.registry[sender].asked += 1;
-        self.queue.asked += 1;
-        self.queue.asked <= COMMAND_LIMIT
+        self.registry[sender].queued += 1;
+        self.queue.queued += 1;
+        self.queue.queued <= COMMAND_LIMIT
     }
 
     #[cold]
-    pub(crate) fn drop_command(&mut self, sender: PluginId, action: Action) {
+    pub(crate) fn drop_command(&mut self, sender: PluginId, command: Command) {
         self.count_dropped(sender);
-        self.undo(action);
+        self.undo(command);
     }
 
     pub fn count_dropped(&mut self, sender: PluginId) {
@@ -238,27 +238,27 @@ impl Simulation {
         while self.queue.open.len() > mark
             && let Some(command) = self.queue.open.pop()
         {
-            self.undo(command.action);
+            self.undo(command.command);
         }
     }
 
     /// Starts the count toward the limit again.
     pub(crate) fn close_queue(&mut self) {
         let too_many_deliveries = std::mem::take(&mut self.queue.deliveries) > DELIVERY_LIMIT;
-        if (self.queue.asked > COMMAND_LIMIT || too_many_deliveries)
-            && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.asked)
+        if (self.queue.queued > COMMAND_LIMIT || too_many_deliveries)
+            && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.queued)
         {
             self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
                 diagnostic!("plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
-                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped", plugin.name, plugin.asked).help("look for a handler, hook or `start` that \
+                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped", plugin.name, plugin.queued).help("look for a handler, hook or `start` that \
                      sets itself off again")
             });
         }
-        if std::mem::take(&mut self.queue.asked) > 0 {
-            self.registry.plugins.iter_mut().for_each(|plugin| plugin.asked = 0);
+        if std::mem::take(&mut self.queue.queued) > 0 {
+            self.registry.plugins.iter_mut().for_each(|plugin| plugin.queued = 0);
         }
         self.queue.closures.reset();
-        self.queue.any_deaf = false;
+        self.queue.any_muted = false;
     }
 
     /// Once a second, between frames: frees the memory that a burst of commands has left behind.
@@ -275,24 +275,26 @@ impl Simulation {
     }
 
     /// Frees what a command holds, and reverses what asking for it did at once.
-    fn undo(&mut self, action: Action) {
-        match action {
-            Action::Spawn(object) => {
+    fn undo(&mut self, command: Command) {
+        match command {
+            Command::Spawn(object) => {
                 self.release_coroutines(object);
                 self.world.abandon(object);
             }
-            Action::StopCoroutine(ticket) => _ = self.set_stopped(ticket, false),
-            Action::Destroy { object, made_dying, made_deaf } => {
+            Command::StopCoroutine(ticket) => _ = self.set_stopped(ticket, false),
+            Command::Destroy { object, made_dying, made_muted } => {
                 for (flag, _) in
-                    [(Flag::Dying, made_dying), (Flag::Deaf, made_deaf)].into_iter().filter(|&(_, made)| made)
+                    [(Flag::Dying, made_dying), (Flag::Muted, made_muted)].into_iter().filter(|&(_, made)| made)
                 {
                     self.world.objects.set(object, flag, false);
                 }
             }
-            Action::Add(_, datum) | Action::Send(_, datum) | Action::Broadcast(datum) => self.world.discard(datum),
-            Action::Patch(_, patch) => self.discard_patch(patch),
-            Action::Subsystem { queue, .. } => self.discard_subsystem_command(queue),
-            Action::AddLayer(layer) if self.world.layers.get(layer).is_some() => self.world.remove_layer(layer),
+            Command::Add(_, staged) | Command::Send(_, staged) | Command::Broadcast(staged) => {
+                self.world.discard(staged)
+            }
+            Command::Patch(_, patch) => self.discard_patch(patch),
+            Command::Subsystem { queue, .. } => self.discard_subsystem_command(queue),
+            Command::AddLayer(layer) if self.world.layers.get(layer).is_some() => self.world.remove_layer(layer),
             _ => {}
         }
     }

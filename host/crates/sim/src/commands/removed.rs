@@ -7,10 +7,10 @@ use kumiki::abi::manifest::{Class, Lifecycle};
 use kumiki::value::{Bytes, Value};
 use kumiki::{Field, Layer, Object};
 use kumiki_base::Code;
-use kumiki_world::{Datum, Flag, Tallies, TypeKey, World};
+use kumiki_world::{Flag, Staged, Tallies, TypeKey, World};
 
 use crate::routines::CoroutinesImage;
-use crate::{Action, Core, Simulation};
+use crate::{Command, Core, Simulation};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Clone, Default, Field)]
@@ -87,12 +87,14 @@ impl Core<'_> {
             if self.world.respawn_reserved(object, copy.sequence, layer, &copy.name).is_none() {
                 continue;
             }
-            let mut switches = Vec::from_iter(copy.is_inactive.then_some(Action::SetActive(object, false)));
+            let mut switches = Vec::from_iter(copy.is_inactive.then_some(Command::SetActive(object, false)));
             for component in copy.components {
-                self.restage(object, component, &mut switches).into_iter().for_each(|it| self.world.equip(object, it));
+                self.restage(object, component, &mut switches)
+                    .into_iter()
+                    .for_each(|it| self.world.add_to_pending(object, it));
             }
-            self.ask(Action::Resume(object, None, Box::new(copy.coroutines)));
-            [Action::Spawn(object)].into_iter().chain(switches).for_each(|action| self.ask(action));
+            self.enqueue(Command::Resume(object, None, Box::new(copy.coroutines)));
+            [Command::Spawn(object)].into_iter().chain(switches).for_each(|command| self.enqueue(command));
             parents.extend(copy.parent.map(|parent| (object, parent)));
             let objects = &self.removed.objects;
             waiting.extend(
@@ -109,21 +111,21 @@ impl Core<'_> {
         if component.is_gone {
             return Some(given).filter(|given| given == now);
         }
-        let datum = self.restage(object, component, &mut switches)?;
-        [Action::Add(object, datum)].into_iter().chain(switches).for_each(|action| self.ask(action));
+        let staged = self.restage(object, component, &mut switches)?;
+        [Command::Add(object, staged)].into_iter().chain(switches).for_each(|command| self.enqueue(command));
         Some(given)
     }
 
     /// There is none if the type's code panics.
-    fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Action>) -> Option<Datum> {
+    fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Command>) -> Option<Staged> {
         let ty = self.world.types.current_key(Class::Component, &component.ty);
         let staged = self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut Tallies::new());
-        let (datum, parts) =
+        let (staged, parts) =
             staged.inspect_err(|error| self.problems.report_distinct(Code::DataPanic, error)).ok()?.pop()?;
         self.world.replace_set_aside(object, ty, parts);
-        switches.extend(component.is_disabled.then_some(Action::SetEnabled(object, ty, false)));
-        self.ask(Action::Resume(object, component.has_started.then_some(ty), Box::new(component.coroutines)));
-        Some(datum)
+        switches.extend(component.is_disabled.then_some(Command::SetEnabled(object, ty, false)));
+        self.enqueue(Command::Resume(object, component.has_started.then_some(ty), Box::new(component.coroutines)));
+        Some(staged)
     }
 }
 
@@ -197,6 +199,7 @@ impl Simulation {
 
     /// It is known once a behavior of the type has been stopped.
     fn has_no_stop(&self, ty: TypeKey) -> bool {
-        self.registry.reactions(ty).behavior[Lifecycle::Stop as usize].is_none() || self.is_idle(ty, Lifecycle::Stop)
+        self.registry.type_callbacks(ty).behavior[Lifecycle::Stop as usize].is_none()
+            || self.is_idle(ty, Lifecycle::Stop)
     }
 }

@@ -10,7 +10,7 @@ use kumiki_world::values::for_each_leaf;
 use kumiki_world::{Flag, World};
 
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 
 /// All that is kept of an object. The names here are part of the recording format.
@@ -80,27 +80,27 @@ impl Simulation {
                 let (ty, mut value) = (self.world.types.current_key(Class::Component, name), value.clone());
                 repoint(&mut value, &heirs);
                 let staged = self.world.stage(ty, &to_bytes(&value));
-                if let Some(datum) = self.world.note_fault(ty, staged) {
-                    self.world.equip(object, datum);
-                    afterwards.extend((!is_enabled).then_some(Action::SetEnabled(object, ty, false)));
+                if let Some(staged) = self.world.note_fault(ty, staged) {
+                    self.world.add_to_pending(object, staged);
+                    afterwards.extend((!is_enabled).then_some(Command::SetEnabled(object, ty, false)));
                 }
             }
-            self.ask(PluginId::ENGINE, Action::Spawn(object));
+            self.enqueue(PluginId::ENGINE, Command::Spawn(object));
             let parent = remains.parent.map(|parent| heirs.get(&parent).copied().unwrap_or(parent));
             let parent = parent.filter(|&parent| self.world.objects.is_alive(parent));
-            afterwards.extend(parent.map(|parent| Action::SetParent(object, Some(parent))));
-            afterwards.extend((!remains.active).then_some(Action::SetActive(object, false)));
+            afterwards.extend(parent.map(|parent| Command::SetParent(object, Some(parent))));
+            afterwards.extend((!remains.active).then_some(Command::SetActive(object, false)));
         }
-        for action in afterwards.into_iter().chain(self.repointings(&heirs)) {
-            self.ask(PluginId::ENGINE, action);
+        for command in afterwards.into_iter().chain(self.repointings(&heirs)) {
+            self.enqueue(PluginId::ENGINE, command);
         }
         self.commit();
         Ok(objects[0])
     }
 
     /// A camera that followed the object follows it again.
-    fn repointings(&self, heirs: &HashMap<Object, Object>) -> Vec<Action> {
-        let (world, mut actions) = (&self.world, Vec::new());
+    fn repointings(&self, heirs: &HashMap<Object, Object>) -> Vec<Command> {
+        let (world, mut commands) = (&self.world, Vec::new());
         let holders = world.in_update_order(world.tables.all()).into_iter().chain([RESOURCES]);
         for (holder, ty) in holders.flat_map(|holder| world.types_of(holder).into_iter().map(move |ty| (holder, ty))) {
             let store = &world.types[ty];
@@ -114,8 +114,8 @@ impl Simulation {
                 }
                 whole => repoint(whole, heirs),
             };
-            actions.extend(has_changed.then(|| Action::Assign(holder, ty, to_bytes(&value).into())));
+            commands.extend(has_changed.then(|| Command::Assign(holder, ty, to_bytes(&value).into())));
         }
-        actions
+        commands
     }
 }

@@ -9,7 +9,7 @@ use kumiki_base::files::back_up;
 use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_world::{Builtins, TypeKey};
 
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 use crate::{Simulation, SnapshotKind};
 
@@ -148,7 +148,7 @@ impl Simulation {
 
     fn tell_all<M: 'static>(&mut self, ty: TypeKey, message: M) {
         let message = self.world.stage_builtin(ty, message);
-        self.ask(PluginId::ENGINE, Action::Broadcast(message));
+        self.enqueue(PluginId::ENGINE, Command::Broadcast(message));
         self.commit();
     }
 }

@@ -7,7 +7,7 @@ use kumiki_base::{Context, Result};
 use kumiki_world::{TypeKey, WorldImage};
 use rand_pcg::Pcg32;
 
-use crate::commands::marks::{Marks, ObjectSet};
+use crate::commands::marks::{Lifecycles, ObjectSet};
 use crate::commands::removed::RemovedObjects;
 use crate::plugins::registry::Plugin;
 use crate::plugins::reload_report::Migrations;
@@ -49,7 +49,7 @@ snapshot! {
     next_scene: Option<String>,
     world: WorldImage,
     plugins: Vec<PluginImage>,
-    marks: Vec<MarksImage>,
+    marks: Vec<LifecycleImage>,
     routines: RoutinesImage,
     removed: RemovedObjects,
 }
@@ -61,10 +61,11 @@ struct PluginImage {
 }
 
 #[derive(Default, Field)]
-struct MarksImage {
+struct LifecycleImage {
     name: String,
     started: Vec<Object>,
-    told: Vec<(String, Vec<Object>)>,
+    #[field(name = "told")]
+    notified: Vec<(String, Vec<Object>)>,
 }
 
 impl Simulation {
@@ -78,7 +79,8 @@ impl Simulation {
         self.report_unkept();
         let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
         plugins.sort_by(|left, right| left.name.cmp(&right.name));
-        let mut marks: Vec<MarksImage> = self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
+        let mut marks: Vec<LifecycleImage> =
+            self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
         marks.sort_by(|left, right| left.name.cmp(&right.name));
         let kind = if summary.is_some() { SnapshotKind::Save } else { SnapshotKind::Checkpoint };
         let snapshot = Snapshot {
@@ -119,7 +121,7 @@ impl Simulation {
         (self.clock.frame, self.options.seed, self.scene.name) = (snapshot.frame, snapshot.seed, snapshot.scene);
         self.scene.next = snapshot.next_scene.map(String::into_boxed_str);
         self.restore_plugins(&snapshot.plugins);
-        self.marks = Marks::default();
+        self.marks = Lifecycles::default();
         snapshot.marks.iter().for_each(|marks| self.restore_marks(marks));
         self.create_resources();
         self.link_all();
@@ -132,7 +134,7 @@ impl Simulation {
         }
         self.scene.loads += 1;
         self.run_starts();
-        self.welcome(&[]);
+        self.run_owed_callbacks(&[]);
         self.commit();
         self.notify_subsystems(|subsystem, core| subsystem.restored(core));
         self.free_unused_assets();
@@ -150,7 +152,7 @@ impl Simulation {
         (input.lost() == 0 && input.is_finished()).then_some((snapshot, restores))
     }
 
-    fn marks_image(&self, ty: TypeKey) -> Option<MarksImage> {
+    fn marks_image(&self, ty: TypeKey) -> Option<LifecycleImage> {
         let marks = self.marks.get(ty)?;
         let all =
             || self.world.types[ty].tables().iter().flat_map(|&table| self.world.tables[table].objects()).copied();
@@ -159,11 +161,14 @@ impl Simulation {
             members.sort_unstable();
             members
         };
-        let mut told: Vec<_> =
-            marks.told.iter().map(|(plugin, told)| (self.registry[*plugin].name.clone(), members(told))).collect();
-        told.sort();
+        let mut notified: Vec<_> = marks
+            .notified
+            .iter()
+            .map(|(plugin, notified)| (self.registry[*plugin].name.clone(), members(notified)))
+            .collect();
+        notified.sort();
         let name = self.world.types[ty].name.clone();
-        all().next().map(|_| MarksImage { name, started: members(&marks.started), told })
+        all().next().map(|_| LifecycleImage { name, started: members(&marks.started), notified })
     }
 
     fn restore_plugins(&mut self, images: &[PluginImage]) {
@@ -174,7 +179,7 @@ impl Simulation {
         }
     }
 
-    fn restore_marks(&mut self, image: &MarksImage) {
+    fn restore_marks(&mut self, image: &LifecycleImage) {
         let ty = self.world.types.current_key(Class::Component, &image.name);
         let (world, marks) = (&self.world, self.marks.watch(ty));
         let fill = |set: &mut ObjectSet, objects: &[Object]| {
@@ -184,8 +189,8 @@ impl Simulation {
                 .for_each(|&object| _ = set.insert(object));
         };
         fill(&mut marks.started, &image.started);
-        for (plugin, objects) in &image.told {
-            fill(marks.told(self.registry.plugin_id(plugin, self.options.seed)), objects);
+        for (plugin, objects) in &image.notified {
+            fill(marks.notified(self.registry.plugin_id(plugin, self.options.seed)), objects);
         }
     }
 }

@@ -10,7 +10,7 @@ use kumiki_base::{Code, Diagnostic, diagnostic, nearest};
 use kumiki_world::{Definition, Owner, Route, TypeKey};
 
 use crate::plugins::order::{self, Stage};
-use crate::plugins::registry::{Callback, CallbackId, Hooks, Link, LinkId, PluginId, Reactions};
+use crate::plugins::registry::{Callback, CallbackId, Hooks, Link, LinkId, PluginId, TypeCallbacks};
 use crate::schedule::backoff::Backoff;
 use crate::{Module, Simulation};
 
@@ -24,10 +24,10 @@ impl Simulation {
         for module in modules.values() {
             self.link_module(module);
         }
-        self.registry.reactions = (0..self.world.types.count()).map(|_| Reactions::default()).collect();
+        self.registry.type_callbacks = (0..self.world.types.count()).map(|_| TypeCallbacks::default()).collect();
         self.registry.behaviors.clear();
         self.link_services();
-        (0..self.registry.callbacks.len() as u32).map(CallbackId).for_each(|id| self.file_reaction(id));
+        (0..self.registry.callbacks.len() as u32).map(CallbackId).for_each(|id| self.index_callback(id));
         for stage in Stage::ALL {
             let sorted = order::sort(&modules, stage).expect("cycles are refused before linking");
             let sorted = sorted.into_iter().map(|place| CallbackId(place as u32));
@@ -36,7 +36,7 @@ impl Simulation {
                 Stage::Handlers => sorted.for_each(|id| {
                     if let Trigger::Handler { message, .. } = self.registry[id].trigger {
                         let ty = self.registry[self.link_of(id, message)].ty;
-                        self.registry.reactions[ty.index()].handlers.push(id);
+                        self.registry.type_callbacks[ty.index()].handlers.push(id);
                     }
                 }),
             }
@@ -157,7 +157,7 @@ impl Simulation {
         unsafe { link.declared.binding().link(id.0, door(true), door(link.may_write)) };
     }
 
-    fn file_reaction(&mut self, id: CallbackId) {
+    fn index_callback(&mut self, id: CallbackId) {
         let Callback { plugin, trigger, .. } = self.registry[id];
         let (Trigger::Behavior { component, .. } | Trigger::Added { component } | Trigger::Removed { component }) =
             trigger
@@ -169,18 +169,18 @@ impl Simulation {
         if self.registry[plugin].has_crashed() {
             return;
         }
-        let reactions = &mut self.registry.reactions[ty.index()];
+        let type_callbacks = &mut self.registry.type_callbacks[ty.index()];
         if let Trigger::Behavior { lifecycle, .. } = trigger {
-            reactions.behavior[lifecycle as usize] = Some(id);
+            type_callbacks.behavior[lifecycle as usize] = Some(id);
             if self.registry.behaviors.last() != Some(&ty) {
                 self.registry.behaviors.push(ty);
             }
             return;
         }
-        if reactions.hooks.last().is_none_or(|hooks| hooks.plugin != plugin) {
-            reactions.hooks.push(Hooks { plugin, added: Vec::new(), removed: Vec::new() });
+        if type_callbacks.hooks.last().is_none_or(|hooks| hooks.plugin != plugin) {
+            type_callbacks.hooks.push(Hooks { plugin, added: Vec::new(), removed: Vec::new() });
         }
-        let hooks = reactions.hooks.last_mut().expect("just pushed");
+        let hooks = type_callbacks.hooks.last_mut().expect("just pushed");
         if matches!(trigger, Trigger::Added { .. }) { &mut hooks.added } else { &mut hooks.removed }.push(id);
     }
 }

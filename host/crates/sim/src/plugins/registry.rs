@@ -59,7 +59,7 @@ pub struct Plugin {
     pub(crate) crashes: Crashes,
     pub(crate) random: Pcg32,
     /// Commands asked for since the last commit ended.
-    pub(crate) asked: usize,
+    pub(crate) queued: usize,
     /// What has been said about each view that is not bound, so that it is said once.
     pub(crate) unbound: BTreeMap<String, Rc<Diagnostic>>,
 }
@@ -76,7 +76,7 @@ impl Plugin {
             last_reload: None,
             crashes: Crashes::default(),
             random: random_stream(name, seed),
-            asked: 0,
+            queued: 0,
             unbound: BTreeMap::new(),
         }
     }
@@ -136,7 +136,7 @@ pub struct Hooks {
 
 /// The callbacks that one type sets off.
 #[derive(Default)]
-pub struct Reactions {
+pub struct TypeCallbacks {
     pub behavior: [Option<CallbackId>; Lifecycle::COUNT],
     pub handlers: Vec<CallbackId>,
     pub hooks: Vec<Hooks>,
@@ -149,7 +149,7 @@ pub struct Registry {
     /// The early ones and the late ones, each in order.
     pub processors: [Vec<CallbackId>; 2],
     /// Indexed by type. Types heard of since the last switch have none.
-    pub reactions: Vec<Reactions>,
+    pub type_callbacks: Vec<TypeCallbacks>,
     pub behaviors: Vec<TypeKey>,
 }
 
@@ -160,7 +160,7 @@ impl Default for Registry {
             links: Vec::new(),
             callbacks: Vec::new(),
             processors: Default::default(),
-            reactions: Vec::new(),
+            type_callbacks: Vec::new(),
             behaviors: Vec::new(),
         }
     }
@@ -185,10 +185,10 @@ impl Registry {
     }
 
     #[inline]
-    pub fn reactions(&self, ty: TypeKey) -> &Reactions {
-        static NONE: Reactions =
-            Reactions { behavior: [None; Lifecycle::COUNT], handlers: Vec::new(), hooks: Vec::new() };
-        self.reactions.get(ty.index()).unwrap_or(&NONE)
+    pub fn type_callbacks(&self, ty: TypeKey) -> &TypeCallbacks {
+        static NONE: TypeCallbacks =
+            TypeCallbacks { behavior: [None; Lifecycle::COUNT], handlers: Vec::new(), hooks: Vec::new() };
+        self.type_callbacks.get(ty.index()).unwrap_or(&NONE)
     }
 }
 

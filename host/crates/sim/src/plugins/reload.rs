@@ -88,7 +88,7 @@ impl Simulation {
         self.report_switch(&arrived, &departed, migrations, noticed);
         self.run_starts();
         self.notify_subsystems(|subsystem, core| subsystem.types_changed(core));
-        self.welcome(&arrived);
+        self.run_owed_callbacks(&arrived);
         self.commit();
         if !had_requests {
             self.follow_requests();
@@ -219,7 +219,7 @@ impl Simulation {
             self.world.types[ty].is_profile = info.is_profile;
             if self.world.locate(RESOURCES, ty).is_none() {
                 let outcome = self.world.stage(ty, &[]);
-                self.world.note_fault(ty, outcome).into_iter().for_each(|datum| self.world.add_resource(datum));
+                self.world.note_fault(ty, outcome).into_iter().for_each(|staged| self.world.add_resource(staged));
             }
         }
     }

@@ -11,7 +11,7 @@ use super::handover::fitted_arguments;
 use super::tasks::{CoroutineTask, Maker, Progress};
 use super::timetable::Ticket;
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 use crate::schedule::call::Running;
 
@@ -107,7 +107,7 @@ impl Simulation {
         if !was_held {
             let message =
                 self.world.stage_builtin(Builtins::COROUTINE_HELD, CoroutineHeld { coroutine: Coroutine(ticket.0) });
-            self.ask(PluginId::ENGINE, Action::Send(object, message));
+            self.enqueue(PluginId::ENGINE, Command::Send(object, message));
         }
     }
 }

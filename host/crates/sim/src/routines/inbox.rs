@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kumiki::Object;
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Carrier, Datum, Flag, Misfit, Route, TypeKey, ViewError};
+use kumiki_world::{Carrier, Flag, Misfit, Route, Staged, TypeKey, ViewError};
 
 use super::timetable::Ticket;
 use crate::Simulation;
@@ -53,12 +53,12 @@ impl Simulation {
     /// Puts a message that the handlers have seen into the inboxes on one object, or with none into all.
     /// It passes through by value, so that it can stay in registers.
     #[inline(always)]
-    pub(crate) fn post(&mut self, object: Option<Object>, message: Datum) -> Datum {
+    pub(crate) fn post(&mut self, object: Option<Object>, message: Staged) -> Staged {
         if self.coroutines.listeners.is_empty() { message } else { self.post_to_listeners(object, message) }
     }
 
     #[inline(never)]
-    fn post_to_listeners(&mut self, object: Option<Object>, message: Datum) -> Datum {
+    fn post_to_listeners(&mut self, object: Option<Object>, message: Staged) -> Staged {
         let (ty, mut tickets) = (message.ty(), Vec::new());
         let listeners = &self.coroutines.listeners;
         match object {
@@ -71,7 +71,7 @@ impl Simulation {
             }
             Some(_) => {}
         }
-        if let Some(form) = (!tickets.is_empty()).then(|| self.world.datum_form(&message)).flatten() {
+        if let Some(form) = (!tickets.is_empty()).then(|| self.world.encode_staged(&message)).flatten() {
             let form: Rc<[u8]> = form.into();
             tickets.into_iter().for_each(|ticket| self.put_in_inbox(ticket, ty, &form));
         }

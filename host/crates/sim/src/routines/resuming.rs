@@ -12,7 +12,7 @@ use super::tasks::{CoroutineTask, Maker};
 use super::timetable::Ticket;
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::schedule::call::Running;
 use crate::schedule::meter::Work;
 
@@ -58,7 +58,7 @@ impl Simulation {
     /// Keeps a coroutine from running again, and has the commit end it.
     pub(crate) fn stop_coroutine(&mut self, ticket: Ticket) {
         if self.set_stopped(ticket, true) {
-            self.ask(self.running.plugin(), Action::StopCoroutine(ticket));
+            self.enqueue(self.running.plugin(), Command::StopCoroutine(ticket));
         }
     }
 

@@ -14,7 +14,7 @@ use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki_world::{TypeKey, TypeMask};
 
 use crate::Simulation;
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::plugins::registry::{CallbackId, PluginId};
 use crate::schedule::call::Callee;
 use crate::schedule::meter::Work;
@@ -32,7 +32,7 @@ pub enum Runner {
 impl Simulation {
     /// Calls one behavior of a placed object in that object's layer, unless it is absent. Not for updates.
     pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
-        let id = self.registry.reactions(ty).behavior[lifecycle as usize];
+        let id = self.registry.type_callbacks(ty).behavior[lifecycle as usize];
         let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
         let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
         self.enter_layer(layer);
@@ -62,9 +62,9 @@ impl Simulation {
         if !due.is_empty() {
             due.sort_unstable_by_key(|&(object, id, _)| (self.world.update_rank(object), id));
             for (object, id, component) in due {
-                self.ask(
+                self.enqueue(
                     PluginId::ENGINE,
-                    Action::Announce(object, self.registry[self.link_of(CallbackId(id), component)].ty),
+                    Command::Initialize(object, self.registry[self.link_of(CallbackId(id), component)].ty),
                 );
             }
             self.commit();
@@ -182,13 +182,13 @@ impl Simulation {
 
     /// There is none if the callback is absent or known to do nothing, or if no behavior of the type is running.
     fn runner(&self, ty: TypeKey, lifecycle: Lifecycle) -> Option<Runner> {
-        let id = self.registry.reactions(ty).behavior[lifecycle as usize]?;
+        let id = self.registry.type_callbacks(ty).behavior[lifecycle as usize]?;
         if self.is_idle(ty, lifecycle)
             || self.world.running_tables(ty).all(|table| self.world.tables[table].objects().is_empty())
         {
             return None;
         }
-        let start = self.registry.reactions(ty).behavior[Lifecycle::Start as usize];
+        let start = self.registry.type_callbacks(ty).behavior[Lifecycle::Start as usize];
         let is_failing = start.into_iter().chain([id]).any(|id| self.backoff.count(id) > 0);
         Some(if is_failing { Runner::OneByOne(id) } else { Runner::InBatches(self.callee(id)) })
     }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use kumiki_base::activity::Label;
 
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::queue::QueuedCommand;
 
 /// How many frames' times are remembered.
 pub const HISTORY_FRAMES: usize = 240;
@@ -113,9 +113,9 @@ impl Meter {
     }
 
     #[inline]
-    pub fn count(&mut self, batch: &[Command]) {
+    pub fn count(&mut self, batch: &[QueuedCommand]) {
         if self.clock.is_some() {
-            batch.iter().for_each(|it| *self.commands.entry((it.sender.0, it.action.kind())).or_default() += 1);
+            batch.iter().for_each(|it| *self.commands.entry((it.sender.0, it.command.kind())).or_default() += 1);
         }
     }
 

@@ -96,7 +96,7 @@ impl Simulation {
             self.commit();
         }
         if std::mem::take(&mut self.scene.is_closing) {
-            self.welcome(&[]);
+            self.run_owed_callbacks(&[]);
         }
     }
 }

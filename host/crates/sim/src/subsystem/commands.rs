@@ -7,7 +7,7 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 
 use super::{Core, Subsystem};
-use crate::commands::queue::Action;
+use crate::commands::queue::Command;
 use crate::{PluginId, Simulation};
 
 pub trait SubsystemCommand: Sized + 'static {
@@ -35,10 +35,10 @@ pub(crate) type CommandQueues = Vec<CommandQueue>;
 
 impl Simulation {
     /// Queues a command of the running plugin.
-    pub fn ask_subsystem<C: SubsystemCommand>(&mut self, command: C) {
+    pub fn enqueue_for_subsystem<C: SubsystemCommand>(&mut self, command: C) {
         let (queue, commands) = self.commands_of::<C>();
         commands.push_back(command);
-        self.ask(self.caller(), Action::Subsystem { queue, kind: C::KIND });
+        self.enqueue(self.caller(), Command::Subsystem { queue, kind: C::KIND });
     }
 
     pub(crate) fn apply_subsystem_command(&mut self, sender: PluginId, queue: u32) {

@@ -10,7 +10,7 @@ use kumiki_base::Problems;
 use kumiki_world::World;
 
 use super::Subsystems;
-use crate::commands::queue::{Action, Queue};
+use crate::commands::queue::{Command, Queue};
 use crate::commands::removed::RemovedObjects;
 use crate::routines::Effects;
 use crate::{Clock, PluginId, Simulation};
@@ -32,9 +32,9 @@ pub struct Core<'a> {
 
 impl Core<'_> {
     /// Queues a command of the engine's own, which no limit holds back.
-    pub fn ask(&mut self, action: Action) {
+    pub fn enqueue(&mut self, command: Command) {
         self.context.ends_batch.set(true);
-        self.queue.push(PluginId::ENGINE, action);
+        self.queue.push(PluginId::ENGINE, command);
     }
 }
 

@@ -67,7 +67,7 @@ unsafe impl Capability for Scores {
 extern "C" fn add(cx: &RawContext, points: u32) {
     enter(cx, |sim| {
         assert!(points != 13, "unlucky");
-        sim.ask_subsystem(AddPoints(points));
+        sim.enqueue_for_subsystem(AddPoints(points));
     });
 }
 

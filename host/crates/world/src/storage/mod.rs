@@ -22,7 +22,7 @@ use kumiki::Object;
 use kumiki::value::Value;
 use kumiki_base::Failure;
 pub(super) use lanes::Lanes;
-pub use staging::Datum;
+pub use staging::Staged;
 pub(super) use staging::Staging;
 
 use super::{TableId, TypeKey, World};

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use kumiki::{Layer, Object};
 
-use super::{Datum, Staging};
+use super::{Staged, Staging};
 use crate::{TableId, TypeKey, TypeMask, World};
 
 pub(crate) struct Pending {
@@ -67,22 +67,22 @@ impl World {
     }
 
     /// Gives a component to an object that is not placed yet. One object gets all of its own before the next.
-    pub fn equip(&mut self, object: Object, datum: Datum) {
+    pub fn add_to_pending(&mut self, object: Object, staged: Staged) {
         let index = self.objects.pending_place(object).expect("the object is pending");
         let (pending, end) = (&mut self.staging.pending[index], self.staging.components.len() as u32);
         assert!(pending.component_count == 0 || pending.first_component + pending.component_count == end);
         pending.first_component = end - pending.component_count;
         pending.component_count += 1;
-        self.staging.components.push(Part { value: datum.value, ty: datum.ty });
+        self.staging.components.push(Part { value: staged.value, ty: staged.ty });
     }
 
     /// The same for the object that was spawned last, if no other has been equipped since.
     #[inline(always)]
-    pub fn equip_newest(&mut self, datum: Datum) {
+    pub fn add_to_newest(&mut self, staged: Staged) {
         let pending = self.staging.pending.last_mut().expect("an object is pending");
         debug_assert_eq!(pending.components().end, self.staging.components.len());
         pending.component_count += 1;
-        self.staging.components.push(Part { value: datum.value, ty: datum.ty });
+        self.staging.components.push(Part { value: staged.value, ty: staged.ty });
     }
 
     /// Who spawned an object that is not placed yet.
@@ -136,7 +136,7 @@ impl World {
         let Some(pending) = self.pending(object) else { return };
         for index in pending.components() {
             let Part { value, ty } = self.staging.components[index];
-            self.discard(Datum { value, ty });
+            self.discard(Staged { value, ty });
         }
         self.leave_parent(object);
         while let Some(child) = self.first_child(object) {
@@ -166,7 +166,7 @@ impl World {
             let part = self.staging.components[index];
             if let Some(earlier) = self.staging.components[kept.clone()].iter_mut().find(|known| known.ty == part.ty) {
                 let Part { value, ty } = std::mem::replace(earlier, part);
-                self.discard(Datum { value, ty });
+                self.discard(Staged { value, ty });
             } else {
                 self.staging.components[kept.end] = part;
                 kept.end += 1;

@@ -5,20 +5,20 @@ use std::ptr::NonNull;
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
 
-use super::{Datum, copy_value};
+use super::{Staged, copy_value};
 use crate::tables::TableKey;
 use crate::{TableId, TypeKey, World};
 
 impl World {
     /// Attaches a component, enabled, to a placed object that lacks it.
     #[inline]
-    pub fn attach(&mut self, object: Object, datum: Datum) {
-        let ty = datum.ty();
+    pub fn attach(&mut self, object: Object, staged: Staged) {
+        let ty = staged.ty();
         let (from, old_row) = self.placed(object);
         assert!(self.types[ty].column(from).is_none());
         let to = self.table_across(from, ty, Some(true));
         let row = self.move_row(object, (from, old_row), to);
-        let value = self.take_datum(datum);
+        let value = self.take_staged(staged);
         // SAFETY: the datum's value is given up, and the new row lacks just this one.
         unsafe { self.put(ty, to, row, value) };
         self.types[ty].note_write(None);
@@ -92,14 +92,14 @@ impl World {
     }
 
     /// Gives the world a resource that it lacks.
-    pub fn add_resource(&mut self, datum: Datum) {
-        let (ty, table) = (datum.ty(), TableId::RESOURCES);
+    pub fn add_resource(&mut self, staged: Staged) {
+        let (ty, table) = (staged.ty(), TableId::RESOURCES);
         assert!(self.types[ty].column(table).is_none());
         self.tables[table].key.set(ty, Some(true));
         self.types[ty].open_column(table, false);
         self.types[ty].grow_column(table, 0, 1);
         self.types[ty].tables.push(table);
-        let value = self.take_datum(datum);
+        let value = self.take_staged(staged);
         // SAFETY: the datum's value is given up, and the new column has room for it.
         unsafe { self.put(ty, table, 0, value) };
     }
@@ -119,11 +119,11 @@ impl World {
         assert!(std::rc::Rc::ptr_eq(&self.types[from].definition, &self.types[to].definition));
         if let Some(value) = self.locate(RESOURCES, from) {
             // SAFETY: the value is valid for `to` as well, and its column is closed without dropping it.
-            let datum = unsafe { self.stage_moved(to, value) };
+            let staged = unsafe { self.stage_moved(to, value) };
             self.types[from].close_column(TableId::RESOURCES, 1);
             self.tables[TableId::RESOURCES].key.set(from, None);
             self.remove_resource(to);
-            self.add_resource(datum);
+            self.add_resource(staged);
             let parts = self.replace_set_aside(RESOURCES, from, None);
             self.replace_set_aside(RESOURCES, to, parts);
         }
@@ -136,12 +136,12 @@ impl World {
             let ((source, row), enabled) = (self.placed(object), self.enabled(object, from));
             let value = self.types[from].value_at(source, row).expect("the table has the type");
             // SAFETY: the value is valid for `to` as well, and the move below leaves it behind.
-            let datum = unsafe { self.stage_moved(to, value) };
+            let staged = unsafe { self.stage_moved(to, value) };
             let target = self.table_like(source, |key| {
                 key.set(from, None);
                 key.set(to, enabled);
             });
-            let (row, value) = (self.move_row(object, (source, row), target), self.take_datum(datum));
+            let (row, value) = (self.move_row(object, (source, row), target), self.take_staged(staged));
             // SAFETY: the datum's value is given up, and the new row lacks just this one.
             unsafe { self.put(to, target, row, value) };
             self.edit_update_list(object, |update_list, sequence| update_list.retype(sequence, from, to));

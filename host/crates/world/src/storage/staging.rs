@@ -12,12 +12,12 @@ use crate::{TypeKey, World};
 
 /// A value that waits in the staging memory. Give it back to the world, which either places or drops it.
 #[must_use]
-pub struct Datum {
+pub struct Staged {
     pub(super) value: NonNull<u8>,
     pub(super) ty: TypeKey,
 }
 
-impl Datum {
+impl Staged {
     #[inline]
     pub fn ty(&self) -> TypeKey {
         self.ty
@@ -45,15 +45,15 @@ impl World {
     /// # Safety
     /// `value` is a valid value of the type, and is not used again.
     #[inline(always)]
-    pub unsafe fn stage_moved(&mut self, ty: TypeKey, value: NonNull<u8>) -> Datum {
+    pub unsafe fn stage_moved(&mut self, ty: TypeKey, value: NonNull<u8>) -> Staged {
         // SAFETY: the value has its type's layout.
         let place = unsafe { stash(&self.staging.memory, value, self.types[ty].definition.layout()) };
         self.staging.live += 1;
-        Datum { value: place, ty }
+        Staged { value: place, ty }
     }
 
     /// A value of a built-in type.
-    pub fn stage_builtin<T: 'static>(&mut self, ty: TypeKey, value: T) -> Datum {
+    pub fn stage_builtin<T: 'static>(&mut self, ty: TypeKey, value: T) -> Staged {
         assert!(self.types[ty].definition.is::<T>());
         let mut value = std::mem::ManuallyDrop::new(value);
         // SAFETY: the value is of the type, and is not dropped here.
@@ -61,40 +61,40 @@ impl World {
     }
 
     /// The type's default with what `form` mentions. There is none if the type's code panics.
-    pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Datum, Failure> {
-        self.stage_counting(ty, form).map(|(datum, _)| datum)
+    pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Staged, Failure> {
+        self.stage_counting(ty, form).map(|(staged, _)| staged)
     }
 
     /// The same, with how many parts of `form` did not fit.
-    pub(crate) fn stage_counting(&mut self, ty: TypeKey, form: &[u8]) -> Result<(Datum, u32), Failure> {
+    pub(crate) fn stage_counting(&mut self, ty: TypeKey, form: &[u8]) -> Result<(Staged, u32), Failure> {
         let definition = &self.types[ty].definition;
         let place = self.staging.memory.alloc_layout(definition.layout());
         // SAFETY: the place is new and has the value's layout.
         let lost = unsafe { definition.create(place, form) }?;
         self.staging.live += 1;
-        Ok((Datum { value: place, ty }, lost))
+        Ok((Staged { value: place, ty }, lost))
     }
 
     /// The type's default as a value. It says nothing if the type's code panics.
     pub fn default_value(&mut self, ty: TypeKey) -> Value {
         let staged = self.stage(ty, &[]);
-        let Some(datum) = self.note_fault(ty, staged) else { return Value::Keep };
-        let form = self.datum_form(&datum);
-        self.discard(datum);
+        let Some(staged) = self.note_fault(ty, staged) else { return Value::Keep };
+        let form = self.encode_staged(&staged);
+        self.discard(staged);
         form.map_or(Value::Keep, |form| Reader::new(&form).read_new())
     }
 
     /// A datum in the value form. There is none if the type's code panics.
-    pub fn datum_form(&mut self, datum: &Datum) -> Option<Vec<u8>> {
+    pub fn encode_staged(&mut self, staged: &Staged) -> Option<Vec<u8>> {
         let mut form = Vec::new();
         // SAFETY: a datum's value is valid, and no callback has it now.
-        let outcome = unsafe { self.types[datum.ty].definition.write(datum.value, &mut form) };
-        self.note_fault(datum.ty, outcome).map(|()| form)
+        let outcome = unsafe { self.types[staged.ty].definition.write(staged.value, &mut form) };
+        self.note_fault(staged.ty, outcome).map(|()| form)
     }
 
     #[inline]
-    pub fn discard(&mut self, datum: Datum) {
-        let (ty, value) = (datum.ty, self.take_datum(datum));
+    pub fn discard(&mut self, staged: Staged) {
+        let (ty, value) = (staged.ty, self.take_staged(staged));
         // SAFETY: a datum's value is valid, and this was its one owner.
         unsafe { self.drop_value(ty, value) };
     }
@@ -118,8 +118,8 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn take_datum(&mut self, datum: Datum) -> NonNull<u8> {
+    pub(super) fn take_staged(&mut self, staged: Staged) -> NonNull<u8> {
         self.staging.live -= 1;
-        datum.value
+        staged.value
     }
 }

@@ -99,8 +99,8 @@ fn world_of(values: &[Old]) -> (World, TypeKey, Vec<Object>) {
     let mut world = World::new(new_context());
     let (layers, (ty, _)) = ([add_layer(&mut world), add_layer(&mut world)], load::<Old>(&mut world, "game.Data"));
     let objects = values.iter().zip(layers.into_iter().cycle()).map(|(value, layer)| {
-        let (object, datum) = (world.spawn(layer, "", 0), world.stage(ty, &to_bytes(value)).unwrap());
-        world.equip(object, datum);
+        let (object, staged) = (world.spawn(layer, "", 0), world.stage(ty, &to_bytes(value)).unwrap());
+        world.add_to_pending(object, staged);
         world.place(object);
         object
     });

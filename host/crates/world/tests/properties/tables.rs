@@ -126,8 +126,8 @@ impl Run {
             (Operation::Spawn { components, is_abandoned }, _) => {
                 let object = world.spawn(layers[0], "", 0);
                 for &(ty, seed) in &components {
-                    let datum = world.stage(types[ty], &encoded(ty, seed)).unwrap();
-                    world.equip(object, datum);
+                    let staged = world.stage(types[ty], &encoded(ty, seed)).unwrap();
+                    world.add_to_pending(object, staged);
                 }
                 if is_abandoned {
                     world.abandon(object);
@@ -140,8 +140,8 @@ impl Run {
             }
             (Operation::Attach(ty, seed), Some(it)) => {
                 world.detach(it.object, types[ty]);
-                let datum = world.stage(types[ty], &encoded(ty, seed)).unwrap();
-                world.attach(it.object, datum);
+                let staged = world.stage(types[ty], &encoded(ty, seed)).unwrap();
+                world.attach(it.object, staged);
                 it.components.insert(ty, (seed, true));
             }
             (Operation::Detach(ty), Some(it)) => {

@@ -5,7 +5,7 @@ use kumiki::value::{Schema, Value, from_bytes, to_bytes};
 use kumiki::{Field, Layer, LayerSettings, Object};
 use kumiki_assets::from_toml;
 use kumiki_base::Diagnostic;
-use kumiki_sim::{Action, Core, PluginId, Subsystem};
+use kumiki_sim::{Command, Core, PluginId, Subsystem};
 use kumiki_world::values::{NoNames, conform_strictly};
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Subsystem for Scenes {
             let layer = layer.or_else(|| core.world.layer_of(parent?)).unwrap_or(layers[0]);
             let handle = core.world.spawn(layer, text(object, "name").unwrap(), PluginId::ENGINE.0);
             parent.into_iter().for_each(|parent| core.world.link(handle, parent));
-            core.ask(Action::Spawn(handle));
+            core.enqueue(Command::Spawn(handle));
             handles.push(handle);
         }
         handles.into_iter().zip(objects).for_each(|(handle, object)| add_components(core, handle, object));
@@ -73,10 +73,10 @@ fn add_components(core: &mut Core<'_>, handle: Object, object: Value) {
     for (key, value) in fields(object) {
         match (key.as_str(), value) {
             ("name" | "layer" | "parent", _) => {}
-            ("active", Value::Bool(active)) => core.ask(Action::SetActive(handle, active)),
+            ("active", Value::Bool(active)) => core.enqueue(Command::SetActive(handle, active)),
             ("disabled", names) => from_bytes::<Vec<String>>(&to_bytes(&names)).unwrap().iter().for_each(|name| {
                 let ty = core.world.types.find(Class::Component, name).unwrap();
-                core.ask(Action::SetEnabled(handle, ty, false));
+                core.enqueue(Command::SetEnabled(handle, ty, false));
             }),
             (_, value) if key.starts_with(char::is_uppercase) => components.push((key, value)),
             (_, types) => {
@@ -89,6 +89,6 @@ fn add_components(core: &mut Core<'_>, handle: Object, object: Value) {
         let schema = &core.world.types[ty].definition().schema;
         let value = conform_strictly(value, schema, Schema::ROOT, core.world, &name).unwrap();
         let datum = core.world.stage(ty, &to_bytes(&value)).unwrap();
-        core.world.equip(handle, datum);
+        core.world.add_to_pending(handle, datum);
     }
 }
