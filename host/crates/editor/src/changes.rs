@@ -7,7 +7,7 @@ use kumiki::value::{Schema, Value};
 use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Context, Result, diagnostic};
 use kumiki_runtime::Game;
-use kumiki_sim::{Edit, Remains, repoint};
+use kumiki_sim::{Edit, ObjectSnapshot, remap_handles};
 use kumiki_world::values::value_of;
 use kumiki_world::{Flag, TypeKey, World};
 
@@ -54,13 +54,13 @@ impl Change {
         Ok(inverse.unwrap_or(Self::Edit(Edit::Destroy { object })))
     }
 
-    pub fn repoint(&mut self, new_handles: &HandleMap) {
+    pub fn remap_handles(&mut self, new_handles: &HandleMap) {
         let remap = |object: &mut Object| *object = new_handles.get(object).copied().unwrap_or(*object);
         match self {
             Self::Set { target: EditTarget::Data(object, _), value, .. }
             | Self::Edit(Edit::Add { object, value, .. }) => {
                 remap(object);
-                repoint(value, new_handles);
+                remap_handles(value, new_handles);
             }
             Self::Edit(
                 Edit::Remove { object, .. }
@@ -72,7 +72,7 @@ impl Change {
             Self::Edit(Edit::SetParent { object, parent }) => parent.iter_mut().chain([object]).for_each(remap),
             Self::Edit(Edit::Revive { tree }) => tree.iter_mut().for_each(|snapshot| {
                 snapshot.parent.iter_mut().for_each(remap);
-                snapshot.components.iter_mut().for_each(|(_, value, _)| _ = repoint(value, new_handles));
+                snapshot.components.iter_mut().for_each(|(_, value, _)| _ = remap_handles(value, new_handles));
             }),
             _ => {}
         }
@@ -111,7 +111,7 @@ fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
         }
         Edit::Rename { object, .. } => Edit::Rename { object, name: world.name(object).unwrap_or_default().to_owned() },
         Edit::SetParent { object, .. } => Edit::SetParent { object, parent: world.parent(object) },
-        Edit::Destroy { object } => Edit::Revive { tree: Remains::of_tree(world, object) },
+        Edit::Destroy { object } => Edit::Revive { tree: ObjectSnapshot::of_tree(world, object) },
         Edit::Spawn { .. } | Edit::Revive { .. } => return Ok(None),
         _ => return Err(diagnostic!("that edit cannot be undone")),
     }))

@@ -57,7 +57,7 @@ impl History {
         let mut new_handles = HandleMap::default();
         self.stacks[1 - direction as usize].push_back(change.apply(game, &mut new_handles)?);
         if !new_handles.is_empty() {
-            self.stacks.iter_mut().flatten().for_each(|change| change.repoint(&new_handles));
+            self.stacks.iter_mut().flatten().for_each(|change| change.remap_handles(&new_handles));
         }
         self.is_same_gesture = false;
         Ok(())

@@ -21,7 +21,7 @@ pub use boundary::access_error::AccessError;
 pub use boundary::{contain, enter};
 pub use commands::edit::Edit;
 pub use commands::queue::Command;
-pub use commands::revival::{Remains, repoint};
+pub use commands::restore::{ObjectSnapshot, remap_handles};
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::InputState;
 use kumiki::{Draw, Layer};

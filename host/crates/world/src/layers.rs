@@ -7,7 +7,7 @@ use kumiki::{Layer, LayerSettings};
 use kumiki_base::{Result, diagnostic};
 
 use crate::World;
-use crate::image::SlotsImage;
+use crate::snapshot::SlotsSnapshot;
 use crate::update_list::UpdateList;
 
 pub struct LayerState {
@@ -68,12 +68,12 @@ impl Layers {
             self.slots.len() as u32 - 1
         });
         let layer = Layer::from_parts(index, self.slots[index as usize].0);
-        self.revive(layer, name, settings, Clock::default());
+        self.occupy(layer, name, settings, Clock::default());
         layer
     }
 
     /// Fills an empty slot that is not on the free list.
-    pub(crate) fn revive(&mut self, layer: Layer, name: &str, settings: LayerSettings, clock: Clock) -> Option<()> {
+    pub(crate) fn occupy(&mut self, layer: Layer, name: &str, settings: LayerSettings, clock: Clock) -> Option<()> {
         let (generation, state) = self.slots.get_mut(layer.index() as usize)?;
         let is_vacant = *generation == layer.generation() && state.is_none() && !self.free.contains(&layer.index());
         is_vacant.then(|| {
@@ -87,15 +87,15 @@ impl Layers {
         })
     }
 
-    pub(crate) fn image(&self) -> SlotsImage {
-        SlotsImage { generations: self.slots.iter().map(|slot| slot.0).collect(), free: self.free.clone() }
+    pub(crate) fn snapshot(&self) -> SlotsSnapshot {
+        SlotsSnapshot { generations: self.slots.iter().map(|slot| slot.0).collect(), free: self.free.clone() }
     }
 
     /// Lays out the slots of an image, all still empty, in place of none.
-    pub(crate) fn restore(&mut self, image: &SlotsImage) -> Option<()> {
-        image.check()?;
-        self.slots = image.generations.iter().map(|&generation| (generation, None)).collect();
-        self.free.clone_from(&image.free);
+    pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot) -> Option<()> {
+        snapshot.check()?;
+        self.slots = snapshot.generations.iter().map(|&generation| (generation, None)).collect();
+        self.free.clone_from(&snapshot.free);
         Some(())
     }
 

@@ -8,7 +8,7 @@ use kumiki::abi::access::{RESOURCES, Slot};
 use kumiki::{Layer, Object};
 
 use crate::TableId;
-use crate::image::SlotsImage;
+use crate::snapshot::SlotsSnapshot;
 
 /// In place of a table: spawned, and waiting for the commit. The row is then its place among those waiting.
 const PENDING: u32 = u32::MAX - 1;
@@ -192,7 +192,7 @@ impl Objects {
         }
     }
 
-    /// Has a reserved slot take its object's handle again, for [`Self::revive`].
+    /// Has a reserved slot take its object's handle again, for [`Self::occupy`].
     pub(crate) fn unreserve(&mut self, object: Object) -> Option<()> {
         self.reserved(object).map(|slot| slot.generation = object.generation())
     }
@@ -268,24 +268,25 @@ impl Objects {
     }
 
     /// The slots, and the next sequence.
-    pub(crate) fn image(&self) -> (SlotsImage, u64) {
+    pub(crate) fn snapshot(&self) -> (SlotsSnapshot, u64) {
         let generations = self.slots.iter().map(|slot| slot.generation).collect();
-        (SlotsImage { generations, free: self.free.clone() }, self.next_sequence)
+        (SlotsSnapshot { generations, free: self.free.clone() }, self.next_sequence)
     }
 
     /// Lays out the slots of an image, all still free, in place of none.
-    pub(crate) fn restore(&mut self, image: &SlotsImage, next_sequence: u64) -> Option<()> {
-        image.check().filter(|()| !image.free.contains(&RESOURCES.index()))?;
-        self.slots.extend(image.generations.iter().skip(1).map(|&generation| Slot { row: 1, ..free_slot(generation) }));
-        image.free.iter().for_each(|&index| self.slots[index as usize].row = 0);
+    pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot, next_sequence: u64) -> Option<()> {
+        snapshot.check().filter(|()| !snapshot.free.contains(&RESOURCES.index()))?;
+        self.slots
+            .extend(snapshot.generations.iter().skip(1).map(|&generation| Slot { row: 1, ..free_slot(generation) }));
+        snapshot.free.iter().for_each(|&index| self.slots[index as usize].row = 0);
         self.sequences.resize(self.slots.len(), 0);
-        (self.free, self.next_sequence) = (image.free.clone(), next_sequence);
+        (self.free, self.next_sequence) = (snapshot.free.clone(), next_sequence);
         self.publish();
         Some(())
     }
 
     /// Makes an object of the image pending. Its slot has row 1, which says that it is not on the free list.
-    pub(crate) fn revive(&mut self, object: Object, sequence: u64, pending_place: usize) -> Option<()> {
+    pub(crate) fn occupy(&mut self, object: Object, sequence: u64, pending_place: usize) -> Option<()> {
         self.slot(object).filter(|slot| (slot.table, slot.row) == (FREE, 1))?;
         self.set_place(object, TableId(PENDING), pending_place);
         self.sequences[object.index() as usize] = sequence;

@@ -9,7 +9,7 @@ use kumiki_world::{Staged, TypeKey};
 
 use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
-use crate::{Remains, Simulation};
+use crate::{ObjectSnapshot, Simulation};
 
 /// Types go by their full names. A value need only mention the fields that it changes.
 /// The names here are part of the recording format.
@@ -51,7 +51,7 @@ pub enum Edit {
     },
     /// Spawns a destroyed tree again, parents first, and makes what referred to it refer to the new one.
     Revive {
-        tree: Vec<Remains>,
+        tree: Vec<ObjectSnapshot>,
     },
     Rename {
         object: Object,
@@ -109,7 +109,7 @@ impl Simulation {
             Edit::Destroy { object } => {
                 Command::Destroy { object: self.living(object)?, made_dying: false, made_muted: false }
             }
-            Edit::Revive { ref tree } => return self.revive(tree),
+            Edit::Revive { ref tree } => return self.restore_tree(tree),
             Edit::Rename { object, ref name } => Command::SetName(self.living(object)?, name.as_str().into()),
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);

@@ -8,4 +8,4 @@ pub mod messages;
 pub mod patches;
 pub mod queue;
 pub mod removed;
-pub mod revival;
+pub mod restore;

@@ -12,7 +12,7 @@ use crate::Simulation;
 use crate::commands::patches::Patch;
 use crate::persistence::saves::SaveRequest;
 use crate::plugins::registry::PluginId;
-use crate::routines::{CoroutinesImage, RoutineId, Ticket};
+use crate::routines::{CoroutinesSnapshot, RoutineId, Ticket};
 
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
 const COMMAND_LIMIT: usize = 2_000_000;
@@ -55,7 +55,7 @@ pub enum Command {
     StopCoroutine(Ticket),
     RestartCoroutine(u64),
     /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
-    Resume(Object, Option<TypeKey>, Box<CoroutinesImage>),
+    Resume(Object, Option<TypeKey>, Box<CoroutinesSnapshot>),
     Play(Layer, RoutineId, Box<[u8]>),
     AddLayer(Layer),
     EditLayer(Layer, Box<[u8]>),

@@ -9,7 +9,7 @@ use kumiki::{Field, Layer, Object};
 use kumiki_base::Code;
 use kumiki_world::{Flag, Staged, Tallies, TypeKey, World};
 
-use crate::routines::CoroutinesImage;
+use crate::routines::CoroutinesSnapshot;
 use crate::{Command, Core, Simulation};
 
 /// Field names here and in the types below are part of the save format.
@@ -31,7 +31,7 @@ struct RemovedObject {
     /// Its own file has taken it away, so it does not come back with its parent.
     has_origin: bool,
     components: Vec<RemovedComponent>,
-    coroutines: CoroutinesImage,
+    coroutines: CoroutinesSnapshot,
 }
 
 #[derive(Clone, Default, Field)]
@@ -45,7 +45,7 @@ struct RemovedComponent {
     is_disabled: bool,
     /// It is a behavior whose `start` no `stop` has undone.
     has_started: bool,
-    coroutines: CoroutinesImage,
+    coroutines: CoroutinesSnapshot,
 }
 
 impl RemovedObjects {
@@ -159,7 +159,7 @@ impl Simulation {
         self.removed.objects.entry(root).and_modify(|copy| copy.has_origin = true);
     }
 
-    pub(crate) fn resume_removed(&mut self, object: Object, started: Option<TypeKey>, coroutines: CoroutinesImage) {
+    pub(crate) fn resume_removed(&mut self, object: Object, started: Option<TypeKey>, coroutines: CoroutinesSnapshot) {
         if let Some(ty) = started.filter(|_| self.world.objects.is_alive(object)) {
             self.marks.watch(ty).started.insert(object);
         }
@@ -177,7 +177,7 @@ impl Simulation {
             is_inactive: world.objects.has(object, Flag::Inactive),
             has_origin: false,
             components: world.types_of(object).into_iter().map(|ty| self.copy_component(object, ty)).collect(),
-            coroutines: self.coroutines_image_on(object, None),
+            coroutines: self.coroutines_snapshot_on(object, None),
         }
     }
 
@@ -193,7 +193,7 @@ impl Simulation {
             is_gone: false,
             is_disabled: self.world.enabled(object, ty) == Some(false),
             has_started: self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)),
-            coroutines: self.coroutines_image_on(object, Some(ty)),
+            coroutines: self.coroutines_snapshot_on(object, Some(ty)),
         }
     }
 

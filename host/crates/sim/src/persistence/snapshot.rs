@@ -4,14 +4,14 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Reader, Writer};
 use kumiki::{Field, Object};
 use kumiki_base::{Context, Result};
-use kumiki_world::{TypeKey, WorldImage};
+use kumiki_world::{TypeKey, WorldSnapshot};
 use rand_pcg::Pcg32;
 
 use crate::commands::marks::{Lifecycles, ObjectSet};
 use crate::commands::removed::RemovedObjects;
 use crate::plugins::registry::Plugin;
 use crate::plugins::reload_report::Migrations;
-use crate::routines::RoutinesImage;
+use crate::routines::RoutinesSnapshot;
 use crate::subsystem::Restore;
 use crate::{Simulation, SnapshotKind};
 
@@ -47,21 +47,21 @@ snapshot! {
     seed: u64,
     scene: String,
     next_scene: Option<String>,
-    world: WorldImage,
-    plugins: Vec<PluginImage>,
-    marks: Vec<LifecycleImage>,
-    routines: RoutinesImage,
+    world: WorldSnapshot,
+    plugins: Vec<PluginSnapshot>,
+    marks: Vec<LifecycleSnapshot>,
+    routines: RoutinesSnapshot,
     removed: RemovedObjects,
 }
 
 #[derive(Default, Field)]
-struct PluginImage {
+struct PluginSnapshot {
     name: String,
     random: [u64; 2],
 }
 
 #[derive(Default, Field)]
-struct LifecycleImage {
+struct LifecycleSnapshot {
     name: String,
     started: Vec<Object>,
     #[field(name = "told")]
@@ -77,10 +77,10 @@ impl Simulation {
     /// With a summary it is for a save, and leaves out what is transient.
     pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>> {
         self.report_unkept();
-        let mut plugins: Vec<PluginImage> = self.plugins().iter().map(plugin_image).collect();
+        let mut plugins: Vec<PluginSnapshot> = self.plugins().iter().map(plugin_snapshot).collect();
         plugins.sort_by(|left, right| left.name.cmp(&right.name));
-        let mut marks: Vec<LifecycleImage> =
-            self.world.types.iter().filter_map(|(ty, _)| self.marks_image(ty)).collect();
+        let mut marks: Vec<LifecycleSnapshot> =
+            self.world.types.iter().filter_map(|(ty, _)| self.lifecycle_snapshot(ty)).collect();
         marks.sort_by(|left, right| left.name.cmp(&right.name));
         let kind = if summary.is_some() { SnapshotKind::Save } else { SnapshotKind::Checkpoint };
         let snapshot = Snapshot {
@@ -90,10 +90,10 @@ impl Simulation {
             seed: self.options.seed,
             scene: self.scene.name.clone(),
             next_scene: self.scene.next.as_deref().map(str::to_owned),
-            world: self.world.image(summary.is_some())?,
+            world: self.world.snapshot(summary.is_some())?,
             plugins,
             marks,
-            routines: self.routines_image(),
+            routines: self.routines_snapshot(),
             removed: self.removed.clone(),
         };
         let (parts, mut out) = (&self.options.subsystems.save_parts, Writer::default());
@@ -122,7 +122,7 @@ impl Simulation {
         self.scene.next = snapshot.next_scene.map(String::into_boxed_str);
         self.restore_plugins(&snapshot.plugins);
         self.marks = Lifecycles::default();
-        snapshot.marks.iter().for_each(|marks| self.restore_marks(marks));
+        snapshot.marks.iter().for_each(|marks| self.restore_lifecycle(marks));
         self.create_resources();
         self.link_all();
         self.restore_routines(snapshot.routines);
@@ -152,7 +152,7 @@ impl Simulation {
         (input.lost() == 0 && input.is_finished()).then_some((snapshot, restores))
     }
 
-    fn marks_image(&self, ty: TypeKey) -> Option<LifecycleImage> {
+    fn lifecycle_snapshot(&self, ty: TypeKey) -> Option<LifecycleSnapshot> {
         let marks = self.marks.get(ty)?;
         let all =
             || self.world.types[ty].tables().iter().flat_map(|&table| self.world.tables[table].objects()).copied();
@@ -168,19 +168,19 @@ impl Simulation {
             .collect();
         notified.sort();
         let name = self.world.types[ty].name.clone();
-        all().next().map(|_| LifecycleImage { name, started: members(&marks.started), notified })
+        all().next().map(|_| LifecycleSnapshot { name, started: members(&marks.started), notified })
     }
 
-    fn restore_plugins(&mut self, images: &[PluginImage]) {
+    fn restore_plugins(&mut self, snapshots: &[PluginSnapshot]) {
         self.registry.plugins.iter_mut().for_each(|plugin| plugin.start_over(self.options.seed));
-        for image in images {
-            let id = self.registry.plugin_id(&image.name, self.options.seed);
-            self.registry[id].random = Pcg32::from_state(image.random[0], image.random[1]);
+        for snapshot in snapshots {
+            let id = self.registry.plugin_id(&snapshot.name, self.options.seed);
+            self.registry[id].random = Pcg32::from_state(snapshot.random[0], snapshot.random[1]);
         }
     }
 
-    fn restore_marks(&mut self, image: &LifecycleImage) {
-        let ty = self.world.types.current_key(Class::Component, &image.name);
+    fn restore_lifecycle(&mut self, snapshot: &LifecycleSnapshot) {
+        let ty = self.world.types.current_key(Class::Component, &snapshot.name);
         let (world, marks) = (&self.world, self.marks.watch(ty));
         let fill = |set: &mut ObjectSet, objects: &[Object]| {
             objects
@@ -188,13 +188,13 @@ impl Simulation {
                 .filter(|&&object| world.enabled(object, ty).is_some())
                 .for_each(|&object| _ = set.insert(object));
         };
-        fill(&mut marks.started, &image.started);
-        for (plugin, objects) in &image.notified {
+        fill(&mut marks.started, &snapshot.started);
+        for (plugin, objects) in &snapshot.notified {
             fill(marks.notified(self.registry.plugin_id(plugin, self.options.seed)), objects);
         }
     }
 }
 
-fn plugin_image(plugin: &Plugin) -> PluginImage {
-    PluginImage { name: plugin.name.clone(), random: [plugin.random.state(), plugin.random.stream()] }
+fn plugin_snapshot(plugin: &Plugin) -> PluginSnapshot {
+    PluginSnapshot { name: plugin.name.clone(), random: [plugin.random.state(), plugin.random.stream()] }
 }

@@ -169,7 +169,7 @@ impl Block {
     fn advance(&mut self, codes: &[Option<Maker>]) {
         self.draws.clear();
         if self.is_untidy {
-            (0..self.effects.len()).for_each(|index| self.revive(index, codes, false));
+            (0..self.effects.len()).for_each(|index| self.instantiate(index, codes, false));
         }
         let mut index = 0;
         while let Some((status, routine)) = self.advance_until_news(&mut index) {
@@ -215,7 +215,7 @@ impl Block {
                     let effect = &mut self.effects[index];
                     (effect.routine, effect.arguments) =
                         (RoutineId(routine), std::mem::take(&mut self.restart_arguments).into());
-                    self.revive(index, codes, false);
+                    self.instantiate(index, codes, false);
                     (status, routine) = self.advance_one(index);
                 }
                 _ => return self.fail(index, status, Failure::take()),
@@ -233,7 +233,7 @@ impl Block {
 
     /// Gives a waiting effect a task, if its code is there, and runs that for as many frames as it had run.
     /// With `redraws`, the last of those frames is shown.
-    pub fn revive(&mut self, index: usize, codes: &[Option<Maker>], redraws: bool) {
+    pub fn instantiate(&mut self, index: usize, codes: &[Option<Maker>], redraws: bool) {
         let Effect { routine, ref arguments, state: EffectState::Waiting { age } } = self.effects[index] else {
             return;
         };
@@ -259,14 +259,14 @@ impl Block {
             self.restart_arguments.clear();
             self.incidents.push((routine, Incident::Restarted(why)));
             self.settle(index, EffectState::Waiting { age: 0 });
-            self.revive(index, codes, false);
+            self.instantiate(index, codes, false);
         }
     }
 
     /// Gives every waiting effect a task. A block that is new, as after a load, also gets its picture back.
-    pub fn revive_all(&mut self, codes: &[Option<Maker>]) {
+    pub fn instantiate_all(&mut self, codes: &[Option<Maker>]) {
         let redraws = self.draws.is_empty();
-        (0..self.effects.len()).for_each(|index| self.revive(index, codes, redraws));
+        (0..self.effects.len()).for_each(|index| self.instantiate(index, codes, redraws));
         self.sweep();
     }
 

@@ -30,7 +30,7 @@ impl Simulation {
             }
         }
         // For each routine, the one that its tasks go on in, unless they stay as they are.
-        let heirs: Vec<Option<RoutineId>> = (0..)
+        let successors: Vec<Option<RoutineId>> = (0..)
             .map(RoutineId)
             .zip(&self.routines.0)
             .map(|(id, routine)| {
@@ -43,12 +43,12 @@ impl Simulation {
                     |module| !is_load && routine.build.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, module));
                 match infos().find(|&(declared, ..)| declared == id).or_else(had_name) {
                     Some((_, module, _)) if is_running(module) => None,
-                    found => Some(found.map_or(id, |(heir, ..)| heir)),
+                    found => Some(found.map_or(id, |(successor, ..)| successor)),
                 }
             })
             .collect();
         let tickets = self.coroutines.tickets();
-        tickets.iter().for_each(|&ticket| self.take_from_old_build(ticket, &heirs));
+        tickets.iter().for_each(|&ticket| self.take_from_old_build(ticket, &successors));
         // The old builds stay loaded until their last task has been dropped.
         let old_builds: Vec<_> = self.routines.0.iter_mut().map(|routine| routine.build.take()).collect();
         for (id, build) in declared {
@@ -65,13 +65,13 @@ impl Simulation {
                 _ => {}
             }
         }
-        self.hand_over_effects(&heirs);
+        self.hand_over_effects(&successors);
         drop(old_builds);
     }
 
-    fn take_from_old_build(&mut self, ticket: Ticket, heirs: &[Option<RoutineId>]) {
+    fn take_from_old_build(&mut self, ticket: Ticket, successors: &[Option<RoutineId>]) {
         let Some(record) = self.coroutines.get_mut(ticket) else { return };
-        let (from, Some(to)) = (record.routine, heirs[record.routine.0 as usize]) else { return };
+        let (from, Some(to)) = (record.routine, successors[record.routine.0 as usize]) else { return };
         record.routine = to;
         if let (Run::Live(task), Some(maker)) = (&mut record.run, self.routines[from].code()) {
             let saved = Run::Saved(task.progress(maker));
@@ -81,23 +81,23 @@ impl Simulation {
     }
 
     /// An effect whose function is not there waits for it, and one that had failed begins again.
-    fn hand_over_effects(&mut self, heirs: &[Option<RoutineId>]) {
+    fn hand_over_effects(&mut self, successors: &[Option<RoutineId>]) {
         let mut restarts = Vec::new();
         for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
             for index in 0..block.effects.len() {
                 let (mut age, effect) = (block.age_of(&block.effects[index]), &mut block.effects[index]);
-                let Some(heir) = heirs[effect.routine.0 as usize] else { continue };
-                effect.routine = heir;
-                if let Some(info) = self.routines[heir].info() {
+                let Some(successor) = successors[effect.routine.0 as usize] else { continue };
+                effect.routine = successor;
+                if let Some(info) = self.routines[successor].info() {
                     let (arguments, misfit) = fitted_arguments(&effect.arguments, &info.arguments, &self.world);
                     (effect.arguments, age) = (arguments, if misfit.is_some() { 0 } else { age });
-                    restarts.extend(misfit.map(|why| (heir, why)));
+                    restarts.extend(misfit.map(|why| (successor, why)));
                 }
                 block.settle(index, EffectState::Waiting { age });
             }
         }
         restarts.into_iter().for_each(|(routine, why)| self.report_restart(routine, &why));
-        self.for_each_block(false, super::effects::Block::revive_all);
+        self.for_each_block(false, super::effects::Block::instantiate_all);
     }
 
     pub(super) fn report_restart(&mut self, effect: RoutineId, why: &Diagnostic) {

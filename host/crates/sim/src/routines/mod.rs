@@ -6,9 +6,9 @@ mod effects;
 mod finished;
 mod handover;
 mod holding;
-mod image;
 mod inbox;
 mod resuming;
+mod snapshot;
 mod tasks;
 mod timetable;
 
@@ -18,9 +18,9 @@ use std::rc::Rc;
 pub use coroutines::{Coroutines, Watched};
 pub use describing::{CoroutineReport, CoroutineState, WaitReport};
 pub use effects::Effects;
-pub use image::{CoroutinesImage, RoutinesImage};
 use kumiki::abi::manifest::RoutineInfo;
 use kumiki_base::activity::Label;
+pub use snapshot::{CoroutinesSnapshot, RoutinesSnapshot};
 use tasks::Maker;
 pub use timetable::Ticket;
 

@@ -54,7 +54,7 @@ impl World {
 
     /// The same for an object of an image, which has its handle and its place in the update order already.
     pub(crate) fn respawn(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
-        self.objects.revive(object, sequence, self.staging.pending.len())?;
+        self.objects.occupy(object, sequence, self.staging.pending.len())?;
         self.staging.pending.push(Pending { layer, spawner: 0, first_component: 0, component_count: 0 });
         self.set_name(object, name);
         Some(())

@@ -162,7 +162,7 @@ impl Run {
             }
             (Operation::Reload, _) => _ = load_types(world),
             (Operation::Restore, _) => {
-                let snapshot = from_bytes(&to_bytes(&world.image(false).unwrap())).unwrap();
+                let snapshot = from_bytes(&to_bytes(&world.snapshot(false).unwrap())).unwrap();
                 *world = world.restore(snapshot, Vec::new()).unwrap().0;
             }
             (_, None) => {}

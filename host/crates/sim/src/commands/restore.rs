@@ -15,7 +15,7 @@ use crate::plugins::registry::PluginId;
 
 /// All that is kept of an object. The names here are part of the recording format.
 #[derive(Clone, Debug, Default, Field)]
-pub struct Remains {
+pub struct ObjectSnapshot {
     pub was: Object,
     pub name: String,
     pub layer: Layer,
@@ -25,11 +25,11 @@ pub struct Remains {
     pub components: Vec<(String, Value, bool)>,
 }
 
-impl Remains {
+impl ObjectSnapshot {
     /// Of a live object and all below it, parents first.
     pub fn of_tree(world: &World, root: Object) -> Vec<Self> {
         let tree = std::iter::successors(Some(root), |&object| world.next_in_tree(root, object));
-        let remains = tree.filter_map(|object| {
+        let snapshot = tree.filter_map(|object| {
             let components = world.types_of(object).into_iter().filter_map(|ty| {
                 Some((
                     world.types[ty].name.clone(),
@@ -46,18 +46,18 @@ impl Remains {
                 components: components.collect(),
             })
         });
-        remains.collect()
+        snapshot.collect()
     }
 }
 
 /// Makes the handles in a value refer to the objects that have taken the place of theirs. Returns whether any did.
-pub fn repoint(value: &mut Value, heirs: &HashMap<Object, Object>) -> bool {
+pub fn remap_handles(value: &mut Value, new_handles: &HashMap<Object, Object>) -> bool {
     let mut has_changed = false;
     for_each_leaf(value, &mut |leaf| {
         if let Value::Object(object) = leaf
-            && let Some(&heir) = heirs.get(object)
+            && let Some(&new_handle) = new_handles.get(object)
         {
-            (*object, has_changed) = (heir, true);
+            (*object, has_changed) = (new_handle, true);
         }
     });
     has_changed
@@ -65,20 +65,20 @@ pub fn repoint(value: &mut Value, heirs: &HashMap<Object, Object>) -> bool {
 
 impl Simulation {
     /// One commit spawns the whole tree, so that each `start` finds the rest. Gives the new root.
-    pub(crate) fn revive(&mut self, tree: &[Remains]) -> Result<Object> {
+    pub(crate) fn restore_tree(&mut self, tree: &[ObjectSnapshot]) -> Result<Object> {
         let root = tree.first().context("there is nothing to bring back")?;
-        if tree.iter().any(|remains| self.world.layers.place(remains.layer).is_none()) {
+        if tree.iter().any(|snapshot| self.world.layers.place(snapshot.layer).is_none()) {
             return Err(diagnostic!("the layer of `{}` is gone", root.name));
         }
-        let spawn = |remains: &Remains| self.world.spawn(remains.layer, &remains.name, PluginId::ENGINE.0);
+        let spawn = |snapshot: &ObjectSnapshot| self.world.spawn(snapshot.layer, &snapshot.name, PluginId::ENGINE.0);
         let objects: Vec<Object> = tree.iter().map(spawn).collect();
-        let heirs: HashMap<Object, Object> = tree.iter().map(|it| it.was).zip(objects.iter().copied()).collect();
-        self.each_subsystem(|subsystem, _| subsystem.handles_changed(&heirs));
+        let new_handles: HashMap<Object, Object> = tree.iter().map(|it| it.was).zip(objects.iter().copied()).collect();
+        self.each_subsystem(|subsystem, _| subsystem.handles_changed(&new_handles));
         let mut afterwards = Vec::new();
-        for (remains, &object) in tree.iter().zip(&objects) {
-            for (name, value, is_enabled) in &remains.components {
+        for (snapshot, &object) in tree.iter().zip(&objects) {
+            for (name, value, is_enabled) in &snapshot.components {
                 let (ty, mut value) = (self.world.types.current_key(Class::Component, name), value.clone());
-                repoint(&mut value, &heirs);
+                remap_handles(&mut value, &new_handles);
                 let staged = self.world.stage(ty, &to_bytes(&value));
                 if let Some(staged) = self.world.note_fault(ty, staged) {
                     self.world.add_to_pending(object, staged);
@@ -86,12 +86,12 @@ impl Simulation {
                 }
             }
             self.enqueue(PluginId::ENGINE, Command::Spawn(object));
-            let parent = remains.parent.map(|parent| heirs.get(&parent).copied().unwrap_or(parent));
+            let parent = snapshot.parent.map(|parent| new_handles.get(&parent).copied().unwrap_or(parent));
             let parent = parent.filter(|&parent| self.world.objects.is_alive(parent));
             afterwards.extend(parent.map(|parent| Command::SetParent(object, Some(parent))));
-            afterwards.extend((!remains.active).then_some(Command::SetActive(object, false)));
+            afterwards.extend((!snapshot.active).then_some(Command::SetActive(object, false)));
         }
-        for command in afterwards.into_iter().chain(self.repointings(&heirs)) {
+        for command in afterwards.into_iter().chain(self.remap_commands(&new_handles)) {
             self.enqueue(PluginId::ENGINE, command);
         }
         self.commit();
@@ -99,7 +99,7 @@ impl Simulation {
     }
 
     /// A camera that followed the object follows it again.
-    fn repointings(&self, heirs: &HashMap<Object, Object>) -> Vec<Command> {
+    fn remap_commands(&self, new_handles: &HashMap<Object, Object>) -> Vec<Command> {
         let (world, mut commands) = (&self.world, Vec::new());
         let holders = world.in_update_order(world.tables.all()).into_iter().chain([RESOURCES]);
         for (holder, ty) in holders.flat_map(|holder| world.types_of(holder).into_iter().map(move |ty| (holder, ty))) {
@@ -109,10 +109,10 @@ impl Simulation {
             let Some(Some(Ok(mut value))) = may_refer.then(|| world.value(holder, ty)) else { continue };
             let has_changed = match &mut value {
                 Value::Record(fields) if !store.is_absent() => {
-                    fields.retain_mut(|(_, field)| repoint(field, heirs));
+                    fields.retain_mut(|(_, field)| remap_handles(field, new_handles));
                     !fields.is_empty()
                 }
-                whole => repoint(whole, heirs),
+                whole => remap_handles(whole, new_handles),
             };
             commands.extend(has_changed.then(|| Command::Assign(holder, ty, to_bytes(&value).into())));
         }

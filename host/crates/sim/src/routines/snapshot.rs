@@ -19,26 +19,26 @@ use crate::Simulation;
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
-pub struct RoutinesImage {
+pub struct RoutinesSnapshot {
     last_id: u64,
     /// Format 1 lists the ids that have finished.
     finished: Vec<u64>,
     finished_words: BTreeMap<u64, u64>,
     /// In the order started.
-    coroutines: Vec<CoroutineImage>,
+    coroutines: Vec<CoroutineSnapshot>,
     outlines: Vec<Bytes>,
-    effects: Vec<EffectsImage>,
+    effects: Vec<EffectsSnapshot>,
 }
 
 /// Some coroutines, apart from the world.
 #[derive(Clone, Default, Field)]
-pub struct CoroutinesImage {
-    coroutines: Vec<CoroutineImage>,
+pub struct CoroutinesSnapshot {
+    coroutines: Vec<CoroutineSnapshot>,
     outlines: Vec<Bytes>,
 }
 
 #[derive(Clone, Default, Field)]
-struct CoroutineImage {
+struct CoroutineSnapshot {
     id: u64,
     object: Object,
     routine: String,
@@ -56,7 +56,7 @@ struct CoroutineImage {
 
 /// Effects of one routine and layer that were started one after the other.
 #[derive(Default, Field)]
-struct EffectsImage {
+struct EffectsSnapshot {
     layer: Layer,
     routine: String,
     arguments: Vec<Bytes>,
@@ -65,16 +65,16 @@ struct EffectsImage {
 }
 
 impl Simulation {
-    pub(crate) fn routines_image(&mut self) -> RoutinesImage {
-        let CoroutinesImage { coroutines, outlines } = self.coroutines_image(&self.coroutines.tickets());
+    pub(crate) fn routines_snapshot(&mut self) -> RoutinesSnapshot {
+        let CoroutinesSnapshot { coroutines, outlines } = self.coroutines_snapshot(&self.coroutines.tickets());
         let (last_id, finished_words) = (self.coroutines.last_id, self.coroutines.finished.0.clone());
-        RoutinesImage {
+        RoutinesSnapshot {
             last_id,
             finished: Vec::new(),
             finished_words,
             coroutines,
             outlines,
-            effects: self.effects_image(),
+            effects: self.effects_snapshot(),
         }
     }
 
@@ -87,21 +87,21 @@ impl Simulation {
             let (name, arguments) = (self.routines[record.routine].name.clone(), Bytes(record.arguments.to_vec()));
             (record.id, record.object, name, arguments, [clock.frames, clock.ticks], unread, record.held.is_some())
         });
-        (self.coroutines.last_id, coroutines.collect::<Vec<_>>(), self.effects_image())
+        (self.coroutines.last_id, coroutines.collect::<Vec<_>>(), self.effects_snapshot())
     }
 
     /// Those on an object that one of its behaviors started, or with no `starter` those that none did.
-    pub(crate) fn coroutines_image_on(&mut self, object: Object, starter: Option<TypeKey>) -> CoroutinesImage {
+    pub(crate) fn coroutines_snapshot_on(&mut self, object: Object, starter: Option<TypeKey>) -> CoroutinesSnapshot {
         let mut tickets = Vec::new();
         self.for_each_coroutine_on(object, |sim, ticket| {
             tickets.extend(sim.coroutines.get(ticket).filter(|record| record.starter == starter).map(|_| ticket));
         });
-        self.coroutines_image(&tickets)
+        self.coroutines_snapshot(&tickets)
     }
 
     /// Files coroutines that had ended with their object or behavior, for [`Self::resume_returned`] once that is back.
-    pub(crate) fn bring_back_coroutines(&mut self, image: CoroutinesImage) {
-        let tickets = self.restore_coroutines(image);
+    pub(crate) fn bring_back_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
+        let tickets = self.restore_coroutines(snapshot);
         self.coroutines.returned.extend(tickets.into_iter().map(|ticket| (ticket, false)));
     }
 
@@ -123,12 +123,12 @@ impl Simulation {
     }
 
     /// Files the image's coroutines and effects, without tasks as yet.
-    pub(crate) fn restore_routines(&mut self, image: RoutinesImage) {
-        self.coroutines.finished.0 = image.finished_words;
-        image.finished.into_iter().for_each(|id| self.coroutines.finished.insert(id));
-        self.coroutines.last_id = image.last_id;
-        self.restore_coroutines(CoroutinesImage { coroutines: image.coroutines, outlines: image.outlines });
-        for run in image.effects.into_iter() {
+    pub(crate) fn restore_routines(&mut self, snapshot: RoutinesSnapshot) {
+        self.coroutines.finished.0 = snapshot.finished_words;
+        snapshot.finished.into_iter().for_each(|id| self.coroutines.finished.insert(id));
+        self.coroutines.last_id = snapshot.last_id;
+        self.restore_coroutines(CoroutinesSnapshot { coroutines: snapshot.coroutines, outlines: snapshot.outlines });
+        for run in snapshot.effects.into_iter() {
             let routine = self.routine_named(&run.routine, true);
             for (arguments, age) in
                 run.arguments.into_iter().zip(run.ages).filter(|_| self.world.layers.place(run.layer).is_some())
@@ -139,13 +139,13 @@ impl Simulation {
         }
     }
 
-    fn coroutines_image(&mut self, tickets: &[Ticket]) -> CoroutinesImage {
+    fn coroutines_snapshot(&mut self, tickets: &[Ticket]) -> CoroutinesSnapshot {
         let mut outlines = Vec::new();
-        let coroutines = tickets.iter().filter_map(|&ticket| self.coroutine_image(ticket, &mut outlines)).collect();
-        CoroutinesImage { coroutines, outlines }
+        let coroutines = tickets.iter().filter_map(|&ticket| self.coroutine_snapshot(ticket, &mut outlines)).collect();
+        CoroutinesSnapshot { coroutines, outlines }
     }
 
-    fn coroutine_image(&mut self, ticket: Ticket, outlines: &mut Vec<Bytes>) -> Option<CoroutineImage> {
+    fn coroutine_snapshot(&mut self, ticket: Ticket, outlines: &mut Vec<Bytes>) -> Option<CoroutineSnapshot> {
         let record = self.coroutines.get_mut(ticket)?;
         let progress = match &mut record.run {
             Run::Live(task) => Some(task.progress(self.routines[record.routine].code()?)),
@@ -161,7 +161,7 @@ impl Simulation {
         let type_name = |ty| self.world.types[ty].name.clone();
         let messages = |inbox: &Inbox| inbox.messages.iter().map(|message| Bytes(message.to_vec())).collect();
         let clock = self.clock_of(record.timing);
-        Some(CoroutineImage {
+        Some(CoroutineSnapshot {
             id: record.id,
             object: record.object,
             routine: self.routines[record.routine].name.clone(),
@@ -176,8 +176,8 @@ impl Simulation {
         })
     }
 
-    fn effects_image(&self) -> Vec<EffectsImage> {
-        let mut runs: Vec<EffectsImage> = Vec::new();
+    fn effects_snapshot(&self) -> Vec<EffectsSnapshot> {
+        let mut runs: Vec<EffectsSnapshot> = Vec::new();
         // The effects' own list is in the order of first use, which a load forgets.
         let of_layer = |layer: &Layer| self.effects.layers.iter().find(|(known, _)| known == layer);
         for (layer, blocks) in self.world.layers.order().iter().filter_map(of_layer) {
@@ -186,7 +186,11 @@ impl Simulation {
             {
                 let routine = &self.routines[effect.routine].name;
                 if runs.last().is_none_or(|run| run.layer != *layer || run.routine != *routine) {
-                    runs.push(EffectsImage { layer: *layer, routine: routine.clone(), ..EffectsImage::default() });
+                    runs.push(EffectsSnapshot {
+                        layer: *layer,
+                        routine: routine.clone(),
+                        ..EffectsSnapshot::default()
+                    });
                 }
                 let run = runs.last_mut().expect("just pushed");
                 run.arguments.push(Bytes(effect.arguments.to_vec()));
@@ -196,33 +200,37 @@ impl Simulation {
         runs
     }
 
-    fn restore_coroutines(&mut self, image: CoroutinesImage) -> Vec<Ticket> {
-        let outlines: Vec<Rc<[u8]>> = image.outlines.into_iter().map(|outline| outline.0.into()).collect();
-        image.coroutines.into_iter().filter_map(|coroutine| self.restore_coroutine(coroutine, &outlines)).collect()
+    fn restore_coroutines(&mut self, snapshot: CoroutinesSnapshot) -> Vec<Ticket> {
+        let outlines: Vec<Rc<[u8]>> = snapshot.outlines.into_iter().map(|outline| outline.0.into()).collect();
+        snapshot.coroutines.into_iter().filter_map(|coroutine| self.restore_coroutine(coroutine, &outlines)).collect()
     }
 
-    fn restore_coroutine(&mut self, image: CoroutineImage, outlines: &[Rc<[u8]>]) -> Option<Ticket> {
-        let is_new = (1..=self.coroutines.last_id).contains(&image.id) && self.coroutines.ticket(image.id).is_none();
-        if !is_new || !self.world.objects.is_alive(image.object) || (image.progress.is_none() && !image.is_fresh) {
+    fn restore_coroutine(&mut self, snapshot: CoroutineSnapshot, outlines: &[Rc<[u8]>]) -> Option<Ticket> {
+        let is_new =
+            (1..=self.coroutines.last_id).contains(&snapshot.id) && self.coroutines.ticket(snapshot.id).is_none();
+        if !is_new
+            || !self.world.objects.is_alive(snapshot.object)
+            || (snapshot.progress.is_none() && !snapshot.is_fresh)
+        {
             return None;
         }
-        let outlines = outlines.get(image.outlines).cloned().unwrap_or_default();
-        let routine = self.routine_named(&image.routine, false);
+        let outlines = outlines.get(snapshot.outlines).cloned().unwrap_or_default();
+        let routine = self.routine_named(&snapshot.routine, false);
         let types = &mut self.world.types;
-        let starter = image.starter.map(|name| types.current_key(Class::Component, &name));
-        let inboxes = image.inboxes.into_iter().map(|(name, messages)| Inbox {
+        let starter = snapshot.starter.map(|name| types.current_key(Class::Component, &name));
+        let inboxes = snapshot.inboxes.into_iter().map(|(name, messages)| Inbox {
             ty: types.current_key(Class::Message, &name),
             messages: messages.into_iter().map(|message| Rc::from(message.0)).collect(),
         });
         let record = Record {
-            id: image.id,
-            object: image.object,
+            id: snapshot.id,
+            object: snapshot.object,
             routine,
-            arguments: image.arguments.0.into(),
+            arguments: snapshot.arguments.0.into(),
             starter,
-            run: image.progress.map_or(Run::Fresh, |journal| Run::Saved(Progress { journal: journal.0, outlines })),
-            held: image.is_held.then(Box::default),
-            timing: Timing::Stopped(Clock { frames: image.clock[0], ticks: image.clock[1] }),
+            run: snapshot.progress.map_or(Run::Fresh, |journal| Run::Saved(Progress { journal: journal.0, outlines })),
+            held: snapshot.is_held.then(Box::default),
+            timing: Timing::Stopped(Clock { frames: snapshot.clock[0], ticks: snapshot.clock[1] }),
             alarm: NEVER,
             is_stopped: false,
             inboxes: inboxes.collect(),

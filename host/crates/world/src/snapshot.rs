@@ -17,18 +17,18 @@ use crate::{Builtins, Carrier, Flag, Owner, Staged, TableId, Tally, TypeKey, Wor
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
-pub struct WorldImage {
-    object_slots: SlotsImage,
+pub struct WorldSnapshot {
+    object_slots: SlotsSnapshot,
     next_sequence: u64,
-    layer_slots: SlotsImage,
+    layer_slots: SlotsSnapshot,
     /// In order.
-    layers: Vec<LayerImage>,
+    layers: Vec<LayerSnapshot>,
     resources: Vec<(String, Bytes)>,
     renames: Renames,
     type_renames: BTreeSet<(String, String)>,
 }
 
-impl WorldImage {
+impl WorldSnapshot {
     /// A roster finds an object's entries by its sequence. If two objects shared one, an entry could outlive its
     /// object, and a plugin would follow it out of the columns.
     fn has_distinct_sequences(&self, reserved: Vec<u64>) -> bool {
@@ -41,12 +41,12 @@ impl WorldImage {
 
 /// Which handles come next.
 #[derive(Default, Field)]
-pub(crate) struct SlotsImage {
+pub(crate) struct SlotsSnapshot {
     pub generations: Vec<u32>,
     pub free: Vec<u32>,
 }
 
-impl SlotsImage {
+impl SlotsSnapshot {
     /// Has a handle be one that is gone.
     fn release(&mut self, index: u32) {
         if let Some(next) = self.generations[index as usize].checked_add(1) {
@@ -64,17 +64,17 @@ impl SlotsImage {
 }
 
 #[derive(Default, Field)]
-struct LayerImage {
+struct LayerSnapshot {
     handle: Layer,
     name: String,
     settings: LayerSettings,
     frames: u64,
     ticks: u64,
-    tables: Vec<TableImage>,
+    tables: Vec<TableSnapshot>,
 }
 
 #[derive(Default, Field)]
-struct TableImage {
+struct TableSnapshot {
     active: bool,
     parented: bool,
     objects: Vec<Object>,
@@ -86,11 +86,11 @@ struct TableImage {
     children: Vec<(usize, Vec<Object>)>,
     /// The rows with several behaviors, and their columns in the order attached.
     attachments: Vec<(usize, Vec<usize>)>,
-    columns: Vec<ColumnImage>,
+    columns: Vec<ColumnSnapshot>,
 }
 
 #[derive(Default, Field)]
-struct ColumnImage {
+struct ColumnSnapshot {
     name: String,
     enabled: bool,
     /// Each row's value in the value form, one after the other.
@@ -106,8 +106,8 @@ const INCONSISTENT: &str = "its parts contradict each other";
 
 impl World {
     /// Fails if a type's code panics. Profile resources are left out, and for a save what is transient.
-    pub fn image(&self, is_save: bool) -> Result<WorldImage> {
-        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.image(), self.layers.image());
+    pub fn snapshot(&self, is_save: bool) -> Result<WorldSnapshot> {
+        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.snapshot(), self.layers.snapshot());
         let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
         let transient = if is_save { self.transient_objects() } else { Vec::new() };
         let mut left_out = HashSet::default();
@@ -125,16 +125,16 @@ impl World {
             let tables = self.tables.all().iter().filter(|&&id| {
                 self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
             });
-            Ok(LayerImage {
+            Ok(LayerSnapshot {
                 handle,
                 name: layer.name.clone(),
                 settings: layer.settings,
                 frames: layer.clock.frames,
                 ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_image(id, &left_out)).collect::<Result<_>>()?,
+                tables: tables.map(|&id| self.table_snapshot(id, &left_out)).collect::<Result<_>>()?,
             })
         });
-        Ok(WorldImage {
+        Ok(WorldSnapshot {
             object_slots,
             next_sequence,
             layer_slots,
@@ -168,21 +168,21 @@ impl World {
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
     /// must put it in this one's place, because plugins now see its objects.
     /// `reserved` has the sequences of objects that may come back.
-    pub fn restore(&self, image: WorldImage, reserved: Vec<u64>) -> Result<(Self, Tallies)> {
-        if !image.has_distinct_sequences(reserved) {
+    pub fn restore(&self, snapshot: WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, Tallies)> {
+        if !snapshot.has_distinct_sequences(reserved) {
             return Err(Diagnostic::new(INCONSISTENT));
         }
         let mut world = Self::new(self.objects.context());
         world.types = self.types.without_values();
-        world.types.renames.extend(image.type_renames.iter().cloned());
+        world.types.renames.extend(snapshot.type_renames.iter().cloned());
         world.types.forget_reused_names();
         world.renames = self.renames.clone();
-        image
+        snapshot
             .renames
             .iter()
             .for_each(|(ty, all)| world.renames.entry(ty.clone()).or_default().extend(all.iter().cloned()));
         let mut tallies = Tallies::new();
-        let outcome = world.fill(image, self.resource_forms(true), &mut tallies);
+        let outcome = world.fill(snapshot, self.resource_forms(true), &mut tallies);
         outcome.map(|()| (world, tallies)).inspect_err(|_| self.objects.publish())
     }
 
@@ -213,7 +213,7 @@ impl World {
         Ok(())
     }
 
-    fn table_image(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableImage> {
+    fn table_snapshot(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableSnapshot> {
         let table = &self.tables[id];
         let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
         let mut members = table.key.members.clone();
@@ -222,7 +222,7 @@ impl World {
             let mut values = Vec::new();
             let ends = objects.iter().map(|&object| self.append_stored(object, ty, &mut values).map(|()| values.len()));
             let ends = ends.collect::<Result<_>>()?;
-            Ok(ColumnImage { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
+            Ok(ColumnSnapshot { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
         });
         let rows = || objects.iter().copied().enumerate();
         let children = |parent| {
@@ -234,7 +234,7 @@ impl World {
             self.behaviors_of(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect()
         };
         let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].is_behavior).count() > 1;
-        Ok(TableImage {
+        Ok(TableSnapshot {
             active: table.key.active,
             parented: table.key.parented,
             objects: objects.clone(),
@@ -256,18 +256,23 @@ impl World {
         })
     }
 
-    fn fill(&mut self, image: WorldImage, profile: Result<Vec<(String, Bytes)>>, tallies: &mut Tallies) -> Result<()> {
-        self.objects.restore(&image.object_slots, image.next_sequence).context(INCONSISTENT)?;
-        self.layers.restore(&image.layer_slots).context(INCONSISTENT)?;
+    fn fill(
+        &mut self,
+        snapshot: WorldSnapshot,
+        profile: Result<Vec<(String, Bytes)>>,
+        tallies: &mut Tallies,
+    ) -> Result<()> {
+        self.objects.restore(&snapshot.object_slots, snapshot.next_sequence).context(INCONSISTENT)?;
+        self.layers.restore(&snapshot.layer_slots).context(INCONSISTENT)?;
         self.add_resources(profile?, true, &mut Tallies::new())?;
-        self.add_resources(image.resources, false, tallies)?;
-        for layer in &image.layers {
+        self.add_resources(snapshot.resources, false, tallies)?;
+        for layer in &snapshot.layers {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
-            self.layers.revive(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
+            self.layers.occupy(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
             self.place_layer(layer.handle, usize::MAX);
             layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, tallies))?;
         }
-        for table in image.layers.iter().flat_map(|layer| &layer.tables) {
+        for table in snapshot.layers.iter().flat_map(|layer| &layer.tables) {
             for (row, children) in &table.children {
                 let parent = *table.objects.get(*row).context(INCONSISTENT)?;
                 for &child in children {
@@ -282,7 +287,7 @@ impl World {
         Ok(())
     }
 
-    fn fill_table(&mut self, layer: Layer, table: &TableImage, tallies: &mut Tallies) -> Result<()> {
+    fn fill_table(&mut self, layer: Layer, table: &TableSnapshot, tallies: &mut Tallies) -> Result<()> {
         let len = table.objects.len();
         if [table.sequences.len(), table.names.len()]
             .into_iter()
@@ -382,14 +387,14 @@ mod tests {
             let object = world.spawn(layer, name, 0);
             world.place(object);
         }
-        let mut image = world.image(false).unwrap();
-        (image.layers[0].tables[0].sequences, image.next_sequence) = (sequences.into(), next_sequence);
-        let (world, _) = world.restore(image, Vec::new())?;
+        let mut snapshot = world.snapshot(false).unwrap();
+        (snapshot.layers[0].tables[0].sequences, snapshot.next_sequence) = (sequences.into(), next_sequence);
+        let (world, _) = world.restore(snapshot, Vec::new())?;
         Ok(world.in_update_order(world.tables.all()).into_iter().filter_map(|object| world.name(object)).collect())
     }
 
     #[test]
-    fn an_image_is_refused_if_two_objects_share_a_place_in_the_update_order_or_would_come_to() {
+    fn a_snapshot_is_refused_if_two_objects_share_or_would_share_a_place_in_the_update_order() {
         assert_eq!(restored([7, 3], 8), Ok("ba".to_owned()));
         assert_eq!(restored([3, 3], 8), Err(Diagnostic::new(INCONSISTENT)));
         assert_eq!(restored([7, 3], 7), Err(Diagnostic::new(INCONSISTENT)));
