@@ -224,7 +224,7 @@ impl Game {
     fn apply(&mut self, changes: Changes) {
         let noticed = changes.noticed;
         let switch = self.loader.plan(changes, &mut self.simulation.problems);
-        let refused = self.simulation.switch(&switch, noticed);
+        let refused = self.simulation.reload(&switch, noticed);
         self.loader.commit(switch, &refused);
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct History {
     /// There is some from a seek until the player has a frame again.
     pub real_input: Option<RealInput>,
     /// The simulation's, when it was last looked at.
-    pub edition: u64,
+    pub content_version: u64,
     pub has_outgrown_budget: bool,
 }
 
@@ -147,8 +147,8 @@ impl Game {
 
     /// Has a keyframe follow each reload and each change of a file, since no replay event leads there.
     pub(crate) fn track_reloads(&mut self) {
-        let edition = self.simulation.edition();
-        if std::mem::replace(&mut self.history.edition, edition) != edition {
+        let content_version = self.simulation.content_version();
+        if std::mem::replace(&mut self.history.content_version, content_version) != content_version {
             self.mark_jump();
             self.begin_epoch();
             self.history.looping.iter_mut().for_each(Loop::request_restart);

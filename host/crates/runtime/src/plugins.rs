@@ -61,7 +61,7 @@ impl Game {
     pub fn apply_plugin_action(&mut self, name: &str, action: PluginAction) -> Result<()> {
         let (simulation, begun) = (&mut self.simulation, Instant::now());
         self.loader.apply_action(name, action, |switch| {
-            match simulation.switch(switch, begun).iter().any(|it| it == name) {
+            match simulation.reload(switch, begun).iter().any(|it| it == name) {
                 true => Err(diagnostic!("that build of plugin `{name}` is refused").help("the problems say why")),
                 false => Ok(()),
             }

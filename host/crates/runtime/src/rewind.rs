@@ -33,7 +33,7 @@ impl Game {
     /// Keeps a timeline from here on.
     pub fn enable_timeline(&mut self) {
         let simulation = &self.simulation;
-        self.history.edition = simulation.edition();
+        self.history.content_version = simulation.content_version();
         self.history.timeline = Some(Timeline::new(simulation.frame(), simulation.frames_per_second(), MEMORY_BUDGET));
         self.update_timeline();
     }

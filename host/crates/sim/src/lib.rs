@@ -1,6 +1,6 @@
 //! The simulation: one fixed step after another, with no window, GPU, file watcher or library file.
 //!
-//! [`Simulation::step`] runs a frame, and [`Simulation::switch`] loads and reloads plugins. All that is not needed to
+//! [`Simulation::step`] runs a frame, and [`Simulation::plan`] loads and reloads plugins. All that is not needed to
 //! run plugins is a [`Subsystem`].
 
 mod borrows;
@@ -36,7 +36,7 @@ pub use plugins::manifest::OBJECT_KEYS;
 pub use plugins::module::Module;
 pub use plugins::needs::Need;
 pub use plugins::registry::{Build, Plugin, PluginId};
-pub use plugins::reload::Switch;
+pub use plugins::reload::ReloadPlan;
 pub use plugins::reload_report::Reload;
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 pub use schedule::frame::Clock;

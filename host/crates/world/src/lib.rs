@@ -4,11 +4,11 @@
 //! commit is the frame's business.
 
 mod camera;
-mod carry;
 mod definition;
 mod hierarchy;
 mod inheritance;
 mod layers;
+mod migration;
 mod names;
 mod objects;
 mod pose;
@@ -25,7 +25,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use camera::*;
-pub use carry::{Carried, Carrier, Tally};
 pub use definition::{Definition, Owner};
 pub use inheritance::AncestorCache;
 use kumiki::abi::RawContext;
@@ -34,13 +33,14 @@ use kumiki::value::Value;
 use kumiki::{Layer, Object};
 use kumiki_base::{Failure, Result, diagnostic, did_you_mean};
 pub use layers::{LayerState, Layers, check_time_scale};
+pub use migration::{MigrationReport, Migrator, PreparedMigration};
 pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
-pub use snapshot::{Tallies, WorldSnapshot};
+pub use snapshot::{MigrationReports, WorldSnapshot};
 pub use storage::{Staged, stash};
 pub use tables::{Table, TableId, Tables};
 pub use types::{Builtins, TypeKey, TypeMask, TypeStore, Types};
-pub use view_plan::{Misfit, Route, ViewCopy, ViewError, ViewPlan};
+pub use view_plan::{Mismatch, Route, ViewCopy, ViewError, ViewPlan};
 
 use crate::values::Names;
 
@@ -55,9 +55,9 @@ pub struct World {
     set_aside: set_aside::SetAsideParts,
     renames: set_aside::Renames,
     /// The paths of set-aside parts that play has written over, until someone reports them.
-    pub unkept: BTreeSet<(TypeKey, String)>,
+    pub overwritten: BTreeSet<(TypeKey, String)>,
     /// Why values did not fit views, likewise.
-    pub misfits: Vec<(TypeKey, Misfit)>,
+    pub mismatches: Vec<(TypeKey, Mismatch)>,
     /// Objects that are not to be interpolated from the last frame.
     pub cuts: Vec<Object>,
     /// Panics in the code of types, by the type's name, until someone reports them.
@@ -77,8 +77,8 @@ impl World {
             staging: storage::Staging::default(),
             set_aside: set_aside::SetAsideParts::default(),
             renames: set_aside::Renames::new(),
-            unkept: BTreeSet::new(),
-            misfits: Vec::new(),
+            overwritten: BTreeSet::new(),
+            mismatches: Vec::new(),
             cuts: Vec::new(),
             faults: Vec::new(),
         }

@@ -65,7 +65,7 @@ impl World {
         check_depth(&store.definition().schema, &out[start..]).context(format_args!("`{}`", store.name))?;
         if let Some(parts) = self.set_aside_of(object, ty) {
             let mut whole = parts.put_back(Reader::new(&out[start..]).read_new(), &mut Vec::new());
-            parts.forget_newcomers(&mut whole);
+            parts.forget_new_defaults(&mut whole);
             out.truncate(start);
             out.extend(to_bytes(&whole));
         }
@@ -86,7 +86,7 @@ impl World {
         self.stored_value(RESOURCES, ty).is_none_or(|value| value == self.default_value(ty))
     }
 
-    /// Lets go of the parts that play has written over, and adds them to [`Self::unkept`].
+    /// Lets go of the parts that play has written over, and adds them to [`Self::overwritten`].
     pub fn settle_set_aside(&mut self) {
         let all =
             self.set_aside.iter().flat_map(|(&object, all)| all.iter().map(move |(ty, parts)| (object, *ty, parts)));
@@ -98,7 +98,7 @@ impl World {
         }
         for (object, ty, parts, lost) in settled {
             self.replace_set_aside(object, ty, parts);
-            self.unkept.extend(lost.into_iter().map(|path| (ty, path)));
+            self.overwritten.extend(lost.into_iter().map(|path| (ty, path)));
         }
     }
 }

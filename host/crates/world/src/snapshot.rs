@@ -13,7 +13,7 @@ use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 use crate::set_aside::Renames;
 use crate::values::{NoNames, SetAside};
-use crate::{Builtins, Carrier, Flag, Owner, Staged, TableId, Tally, TypeKey, World};
+use crate::{Builtins, Flag, MigrationReport, Migrator, Owner, Staged, TableId, TypeKey, World};
 
 /// Field names here and in the types below are part of the save format.
 #[derive(Default, Field)]
@@ -100,7 +100,7 @@ struct ColumnSnapshot {
 }
 
 /// What happened to the values, by the name of their type now and then.
-pub type Tallies = BTreeMap<(String, String), Tally>;
+pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
 
 const INCONSISTENT: &str = "its parts contradict each other";
 
@@ -168,7 +168,7 @@ impl World {
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
     /// must put it in this one's place, because plugins now see its objects.
     /// `reserved` has the sequences of objects that may come back.
-    pub fn restore(&self, snapshot: WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, Tallies)> {
+    pub fn restore(&self, snapshot: WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, MigrationReports)> {
         if !snapshot.has_distinct_sequences(reserved) {
             return Err(Diagnostic::new(INCONSISTENT));
         }
@@ -181,9 +181,9 @@ impl World {
             .renames
             .iter()
             .for_each(|(ty, all)| world.renames.entry(ty.clone()).or_default().extend(all.iter().cloned()));
-        let mut tallies = Tallies::new();
-        let outcome = world.fill(snapshot, self.resource_forms(true), &mut tallies);
-        outcome.map(|()| (world, tallies)).inspect_err(|_| self.objects.publish())
+        let mut reports = MigrationReports::new();
+        let outcome = world.fill(snapshot, self.resource_forms(true), &mut reports);
+        outcome.map(|()| (world, reports)).inspect_err(|_| self.objects.publish())
     }
 
     /// Gives the world the resources that it lacks among these, converted to their types as they are now.
@@ -191,7 +191,7 @@ impl World {
         &mut self,
         mut resources: Vec<(String, Bytes)>,
         of_profile: bool,
-        tallies: &mut Tallies,
+        reports: &mut MigrationReports,
     ) -> Result<()> {
         // An older build may have stored a type's former name beside its present one, which counts unless it is blank.
         resources.sort_by_key(|(name, _)| {
@@ -203,7 +203,7 @@ impl World {
             if !known.contains(&ty) && self.is_default_resource(ty) {
                 self.remove_resource(ty);
                 self.types[ty].is_profile |= of_profile;
-                for (staged, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), tallies)? {
+                for (staged, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), reports)? {
                     self.add_resource(staged);
                     self.replace_set_aside(RESOURCES, ty, parts);
                 }
@@ -260,17 +260,17 @@ impl World {
         &mut self,
         snapshot: WorldSnapshot,
         profile: Result<Vec<(String, Bytes)>>,
-        tallies: &mut Tallies,
+        reports: &mut MigrationReports,
     ) -> Result<()> {
         self.objects.restore(&snapshot.object_slots, snapshot.next_sequence).context(INCONSISTENT)?;
         self.layers.restore(&snapshot.layer_slots).context(INCONSISTENT)?;
-        self.add_resources(profile?, true, &mut Tallies::new())?;
-        self.add_resources(snapshot.resources, false, tallies)?;
+        self.add_resources(profile?, true, &mut MigrationReports::new())?;
+        self.add_resources(snapshot.resources, false, reports)?;
         for layer in &snapshot.layers {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
             self.layers.occupy(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
             self.place_layer(layer.handle, usize::MAX);
-            layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, tallies))?;
+            layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, reports))?;
         }
         for table in snapshot.layers.iter().flat_map(|layer| &layer.tables) {
             for (row, children) in &table.children {
@@ -287,7 +287,7 @@ impl World {
         Ok(())
     }
 
-    fn fill_table(&mut self, layer: Layer, table: &TableSnapshot, tallies: &mut Tallies) -> Result<()> {
+    fn fill_table(&mut self, layer: Layer, table: &TableSnapshot, reports: &mut MigrationReports) -> Result<()> {
         let len = table.objects.len();
         if [table.sequences.len(), table.names.len()]
             .into_iter()
@@ -303,7 +303,7 @@ impl World {
             let starts = [0].iter().chain(&column.ends);
             let forms =
                 starts.zip(&column.ends).map(|(&start, &end)| column.values.0.get(start..end).unwrap_or_default());
-            columns.push(self.stage_all(ty, &column.name, forms, tallies)?.into_iter());
+            columns.push(self.stage_all(ty, &column.name, forms, reports)?.into_iter());
         }
         for (row, &object) in table.objects.iter().enumerate() {
             self.respawn(object, table.sequences[row], layer, &table.names[row]).context(INCONSISTENT)?;
@@ -343,22 +343,22 @@ impl World {
         ty: TypeKey,
         saved_name: &str,
         forms: impl Iterator<Item = &'f [u8]>,
-        tallies: &mut Tallies,
+        reports: &mut MigrationReports,
     ) -> Result<Vec<(Staged, Option<SetAside>)>> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
-        let tally = tallies.entry((name.clone(), saved_name.to_owned())).or_default();
+        let report = reports.entry((name.clone(), saved_name.to_owned())).or_default();
         let schema = self.with_later_names(ty, &definition.schema);
-        let mut carrier = Carrier::new(&schema, &NoNames);
-        carrier.tally = std::mem::take(tally);
+        let mut migrator = Migrator::new(&schema, &NoNames);
+        migrator.report = std::mem::take(report);
         let mut data = Vec::new();
         for form in forms {
             let mut form = form.to_vec();
             if definition.owner != Owner::Absent {
-                carrier.convert(&mut form);
+                migrator.convert(&mut form);
             }
             match self.stage_counting(ty, &form) {
                 Ok((staged, lost)) => {
-                    let parts = carrier.left_out(lost, || Some(Reader::new(&self.encode_staged(&staged)?).read_new()));
+                    let parts = migrator.left_out(lost, || Some(Reader::new(&self.encode_staged(&staged)?).read_new()));
                     data.push((staged, parts));
                 }
                 Err(failure) => {
@@ -367,8 +367,8 @@ impl World {
                 }
             }
         }
-        carrier.tally.values += data.len();
-        *tally = carrier.tally;
+        migrator.report.values += data.len();
+        *report = migrator.report;
         Ok(data)
     }
 }

@@ -46,7 +46,7 @@ pub struct ViewCopy {
 }
 
 /// A value that does not pass between a type and its view.
-pub struct Misfit {
+pub struct Mismatch {
     pub field: String,
     pub why: Diagnostic,
 }
@@ -54,7 +54,7 @@ pub struct Misfit {
 pub enum ViewError {
     Panic(Failure),
     /// One side has a value that the other cannot hold, such as a variant that it lacks.
-    Unfit(Misfit),
+    Mismatch(Mismatch),
 }
 
 impl From<Failure> for ViewError {
@@ -74,7 +74,7 @@ impl World {
     fn add_view_error(&mut self, ty: TypeKey, error: ViewError) {
         match error {
             ViewError::Panic(failure) => _ = self.note_fault::<()>(ty, Err(failure)),
-            ViewError::Unfit(why) => self.misfits.push((ty, why)),
+            ViewError::Mismatch(why) => self.mismatches.push((ty, why)),
         }
     }
 }
@@ -270,5 +270,5 @@ fn fitted(value: Value, target: &Definition, view: &Definition) -> Result<Vec<u8
     };
     let fields = note.path.iter().take_while(|step| matches!(step, Step::Field(_))).count();
     let field = format!("in {}, `{}`", view.owner, show_path("", &note.path[..fields]));
-    Err(ViewError::Unfit(Misfit { field, why: diagnostic!("in {}, {mistake}", view.owner) }))
+    Err(ViewError::Mismatch(Mismatch { field, why: diagnostic!("in {}, {mistake}", view.owner) }))
 }

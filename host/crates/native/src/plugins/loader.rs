@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use kumiki::abi::root::FindCapability;
 use kumiki_base::{Code, Diagnostic, Problems, Result, diagnostic, did_you_mean};
-use kumiki_sim::{Module, Switch};
+use kumiki_sim::{Module, ReloadPlan};
 
 use super::folder::{Candidate, Changes};
 use super::{OpenMode, PluginAction, Slot, open_library};
@@ -29,7 +29,7 @@ impl Loader {
     }
 
     /// Opens what arrived, and says what is to change. Tell [`Self::commit`] how that went.
-    pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> Switch {
+    pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> ReloadPlan {
         for refusal in changes.refused {
             problems.report(refusal.code, refusal.diagnostic);
         }
@@ -55,16 +55,15 @@ impl Loader {
         let mut switch = self.choose(&stale_paths);
         for path in accepted {
             let Some(name) = self.waiting.get(&path).map(|(module, _)| module.name()) else { continue };
-            let owner =
-                switch.arrivals.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
+            let owner = switch.added.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
             if let Some(owner) = owner.filter(|&owner| *owner != path) {
                 problems.report(Code::DuplicatePlugin, duplicate(name, &path, owner));
             }
         }
         // A plugin that is switched off stays so, and its new build is the one to be switched on.
         let is_off = |name: &String, _: &mut _| self.running.get(name).is_some_and(|slot| slot.is_off);
-        let arrivals = switch.arrivals.extract_if(.., is_off).collect();
-        self.commit(Switch { arrivals, departures: Vec::new() }, &[]);
+        let added = switch.added.extract_if(.., is_off).collect();
+        self.commit(ReloadPlan { added, removed: Vec::new() }, &[]);
         switch
     }
 
@@ -77,19 +76,19 @@ impl Loader {
         &mut self,
         name: &str,
         action: PluginAction,
-        switch: impl FnOnce(&Switch) -> Result<()>,
+        switch: impl FnOnce(&ReloadPlan) -> Result<()>,
     ) -> Result<()> {
         let Some(slot) = self.running.get(name) else {
             return Err(diagnostic!("there is no plugin `{name}`")
                 .help(did_you_mean(name, self.running.keys().map(String::as_str))));
         };
         let mut next = slot.after(action).map_err(|why| diagnostic!("plugin `{name}` {why}"))?;
-        let mut change = Switch::default();
+        let mut change = ReloadPlan::default();
         if next.is_off {
-            change.departures.push(name.to_owned());
+            change.removed.push(name.to_owned());
         } else {
             let module = self.reopen(&mut next).map_err(|error| Diagnostic::from(error).in_file(&next.path))?;
-            change.arrivals.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
+            change.added.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
         }
         switch(&change)?;
         self.running.insert(name.to_owned(), next);
@@ -109,11 +108,11 @@ impl Loader {
     }
 
     /// `refused` names the arrivals that the simulation did not take.
-    pub fn commit(&mut self, switch: Switch, refused: &[String]) {
-        for name in &switch.departures {
+    pub fn commit(&mut self, switch: ReloadPlan, refused: &[String]) {
+        for name in &switch.removed {
             self.running.remove(name);
         }
-        for (name, (_, path)) in switch.arrivals {
+        for (name, (_, path)) in switch.added {
             if let Some((_, build)) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
                 let before = self.running.remove(&name);
                 self.running.insert(name, Slot::new(path, build, before));
@@ -122,24 +121,24 @@ impl Loader {
     }
 
     /// `stale_paths` are the paths that no longer hold what they held.
-    fn choose(&mut self, stale_paths: &[PathBuf]) -> Switch {
-        let mut switch = Switch::default();
+    fn choose(&mut self, stale_paths: &[PathBuf]) -> ReloadPlan {
+        let mut switch = ReloadPlan::default();
         for (path, (module, _)) in &self.waiting {
             let name = module.name();
             let owner = self.running.get(name).map(|slot| &slot.path);
             let is_free = owner.is_none_or(|owner| stale_paths.contains(owner));
-            if is_free && (owner == Some(path) || !switch.arrivals.contains_key(name)) {
-                switch.arrivals.insert(name.to_owned(), (Rc::clone(module), path.clone()));
+            if is_free && (owner == Some(path) || !switch.added.contains_key(name)) {
+                switch.added.insert(name.to_owned(), (Rc::clone(module), path.clone()));
             }
         }
         for (name, slot) in self.running.iter_mut().filter(|(_, slot)| stale_paths.contains(&slot.path)) {
-            match switch.arrivals.get(name) {
-                None => switch.departures.push(name.clone()),
+            match switch.added.get(name) {
+                None => switch.removed.push(name.clone()),
                 // The build that is running was only renamed or put back.
                 Some((_, new_path)) if self.waiting[new_path].0.hash == slot.build.hash => {
                     (slot.path, slot.is_rolled_back) = (new_path.clone(), false);
                     self.waiting.remove(&slot.path);
-                    switch.arrivals.remove(name);
+                    switch.added.remove(name);
                 }
                 Some(_) => {}
             }

@@ -184,7 +184,7 @@ impl Simulation {
         // SAFETY: as the caller promises.
         let outcome = unsafe { plan.load(view, value) };
         let access_error =
-            if matches!(outcome, Err(ViewError::Unfit(_))) { AccessError::Unfit } else { AccessError::Fault(ty) };
+            if matches!(outcome, Err(ViewError::Mismatch(_))) { AccessError::Mismatch } else { AccessError::Fault(ty) };
         let copy = self.world.note_view_error(ty, outcome).ok_or(access_error)?;
         let write_to = writes.then_some(value);
         Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))

@@ -29,7 +29,7 @@ pub enum AccessError {
     },
     Fault(TypeKey),
     /// The last of the world's misfits.
-    Unfit,
+    Mismatch,
     /// See [`Simulation::fail_with_message`].
     Message,
 }
@@ -51,7 +51,7 @@ impl Simulation {
             AccessError::Dead | AccessError::DeadLayer => Status::DEAD,
             AccessError::Missing(..) => Status::MISSING,
             AccessError::NotOwner(_) => Status::NOT_OWNER,
-            AccessError::Unbound(_) | AccessError::Unfit => Status::UNBOUND,
+            AccessError::Unbound(_) | AccessError::Mismatch => Status::UNBOUND,
             AccessError::Conflict { .. } => Status::BORROWED,
             AccessError::Fault(_) | AccessError::Message => Status::FAILED,
         }
@@ -99,11 +99,11 @@ impl Simulation {
                     in_words(held)
                 )
             }
-            AccessError::Unfit => self
+            AccessError::Mismatch => self
                 .world
-                .misfits
+                .mismatches
                 .last()
-                .map(|(ty, misfit)| describe_misfit(name(*ty), &misfit.why).to_string())
+                .map(|(ty, mismatch)| describe_mismatch(name(*ty), &mismatch.why).to_string())
                 .unwrap_or_default(),
             AccessError::Fault(ty) => {
                 format!("`{}` could not be copied into its view, because its code panicked", name(ty))
@@ -112,7 +112,7 @@ impl Simulation {
     }
 }
 
-pub(crate) fn describe_misfit(ty: &str, why: &Diagnostic) -> Diagnostic {
+pub(crate) fn describe_mismatch(ty: &str, why: &Diagnostic) -> Diagnostic {
     diagnostic!("a value does not pass between `{ty}` and its view {why}").help("change the view to match")
 }
 

@@ -8,10 +8,10 @@ use kumiki::abi::manifest::Lifecycle;
 use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Flag, Misfit};
+use kumiki_world::{Flag, Mismatch};
 
 use crate::Simulation;
-use crate::boundary::access_error::describe_misfit;
+use crate::boundary::access_error::describe_mismatch;
 use crate::commands::queue::{Command, DELIVERY_LIMIT, QueuedCommand};
 use crate::plugins::registry::PluginId;
 
@@ -37,10 +37,10 @@ impl Simulation {
     }
 
     pub(crate) fn report_faults(&mut self) {
-        for (ty, Misfit { field, why }) in self.world.misfits.drain(..) {
+        for (ty, Mismatch { field, why }) in self.world.mismatches.drain(..) {
             // One for each field, whatever the values.
             let ty = &self.world.types[ty].name;
-            self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_misfit(ty, &why));
+            self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_mismatch(ty, &why));
         }
         for (ty, failure) in self.world.faults.drain(..) {
             let cause = format!("`{ty}` {}", failure.location);

@@ -140,13 +140,13 @@ impl Simulation {
     }
 
     /// After a switch: `reloaded` for the behaviors of these plugins, then whatever hooks and starts are owed.
-    pub(crate) fn run_owed_callbacks(&mut self, arrived: &[&String]) {
+    pub(crate) fn run_owed_callbacks(&mut self, loaded: &[&String]) {
         let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
         let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
         tables.sort_by_key(|table| table.index());
         tables.dedup();
         let objects = self.world.in_update_order(&tables);
-        let is_new = |plugin: &crate::Plugin| arrived.contains(&&plugin.name);
+        let is_new = |plugin: &crate::Plugin| loaded.contains(&&plugin.name);
         let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
         for &object in &objects {
             self.for_each_watched(object, |sim, object, ty| {

@@ -7,7 +7,7 @@ use kumiki::abi::manifest::{Class, Lifecycle};
 use kumiki::value::{Bytes, Value};
 use kumiki::{Field, Layer, Object};
 use kumiki_base::Code;
-use kumiki_world::{Flag, Staged, Tallies, TypeKey, World};
+use kumiki_world::{Flag, MigrationReports, Staged, TypeKey, World};
 
 use crate::routines::CoroutinesSnapshot;
 use crate::{Command, Core, Simulation};
@@ -119,7 +119,8 @@ impl Core<'_> {
     /// There is none if the type's code panics.
     fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Command>) -> Option<Staged> {
         let ty = self.world.types.current_key(Class::Component, &component.ty);
-        let staged = self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut Tallies::new());
+        let staged =
+            self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut MigrationReports::new());
         let (staged, parts) =
             staged.inspect_err(|error| self.problems.report_distinct(Code::DataPanic, error)).ok()?.pop()?;
         self.world.replace_set_aside(object, ty, parts);

@@ -10,7 +10,7 @@ use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 use kumiki_base::files::{Envelope, EnvelopeError, back_up};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
-use kumiki_world::{TableId, Tallies};
+use kumiki_world::{MigrationReports, TableId};
 
 use crate::Simulation;
 
@@ -48,7 +48,10 @@ impl Simulation {
         let error = match read(&file) {
             Ok(resources) => {
                 self.profile.synced.clone_from(&resources);
-                return self.world.add_resources(resources, true, &mut Tallies::new()).expect("no plugin's code runs");
+                return self
+                    .world
+                    .add_resources(resources, true, &mut MigrationReports::new())
+                    .expect("no plugin's code runs");
             }
             Err(error) => error,
         };
@@ -82,7 +85,7 @@ impl Simulation {
         if !(has_changed || self.profile.is_behind) || self.profile.is_off_limits {
             return;
         }
-        self.report_unkept();
+        self.report_overwritten();
         let file = self.profile_file();
         let outcome = self.world.resource_forms(true).and_then(|own| {
             if own != self.profile.synced {
@@ -107,7 +110,7 @@ impl Simulation {
             let ty = self.world.types.current_key(Class::Resource, name);
             self.world.assign(RESOURCES, ty, &form.0);
         }
-        self.world.add_resources(resources.to_vec(), true, &mut Tallies::new())
+        self.world.add_resources(resources.to_vec(), true, &mut MigrationReports::new())
     }
 
     pub(crate) fn note_event_for_profile(&mut self, is_repeat: bool) {

@@ -71,9 +71,9 @@ impl Simulation {
     }
 
     /// Says what set-aside data play has written over, and keeps the file that still has it.
-    pub(crate) fn report_unkept(&mut self) {
+    pub(crate) fn report_overwritten(&mut self) {
         self.world.settle_set_aside();
-        for (ty, path) in std::mem::take(&mut self.world.unkept) {
+        for (ty, path) in std::mem::take(&mut self.world.overwritten) {
             let store = &self.world.types[ty];
             let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
             let copy = file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| {
@@ -137,7 +137,7 @@ impl Simulation {
 
     fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>>) -> Result<()> {
         // The profile is carried over as it is stored.
-        self.report_unkept();
+        self.report_overwritten();
         let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, SnapshotKind::Save));
         outcome.iter().for_each(|()| (self.save_files.last, self.save_files.kept) = (Some(file.to_owned()), None));
         self.reported(

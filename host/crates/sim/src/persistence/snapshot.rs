@@ -76,7 +76,7 @@ impl Simulation {
 
     /// With a summary it is for a save, and leaves out what is transient.
     pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>> {
-        self.report_unkept();
+        self.report_overwritten();
         let mut plugins: Vec<PluginSnapshot> = self.plugins().iter().map(plugin_snapshot).collect();
         plugins.sort_by(|left, right| left.name.cmp(&right.name));
         let mut marks: Vec<LifecycleSnapshot> =
@@ -114,7 +114,7 @@ impl Simulation {
 
     pub(crate) fn restore_from(&mut self, snapshot: &[u8], kind: SnapshotKind) -> Result<()> {
         let (snapshot, parts) = self.decode(snapshot).context("its content cannot be decoded")?;
-        let (world, tallies) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
+        let (world, reports) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
         self.forget_routines();
         // Plugins point into the old world until they are linked anew, but dropping its values never follows that.
         self.world = world;
@@ -128,9 +128,9 @@ impl Simulation {
         self.restore_routines(snapshot.routines);
         self.removed = snapshot.removed;
         parts.into_iter().for_each(|restore| restore(self, kind));
-        self.hand_over_routines(true);
+        self.migrate_routines(true);
         if kind == SnapshotKind::Save {
-            Migrations::from(tallies).report_set_aside(&mut self.problems, |_, _, _| true);
+            Migrations::from(reports).report_set_aside(&mut self.problems, |_, _, _| true);
         }
         self.scene.loads += 1;
         self.run_starts();

@@ -76,7 +76,7 @@ impl Simulation {
     pub fn standings(&self) -> Vec<Standing> {
         let standing = |plugin: &Plugin| Standing {
             name: plugin.name.clone(),
-            earlier_builds: plugin.build - u32::from(plugin.offered.is_some()),
+            earlier_builds: plugin.build - u32::from(plugin.candidate.is_some()),
             dropped_commands: plugin.dropped_commands,
             crashes: plugin.crashes,
         };

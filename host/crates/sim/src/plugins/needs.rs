@@ -58,7 +58,7 @@ impl fmt::Display for Need {
 }
 
 /// Takes out the plugins that must wait, and says for what. Plugins that need each other run together.
-pub fn hold_back_needy(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
+pub fn remove_unsatisfied(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
     let mut waiting = BTreeMap::new();
     while let Some((name, lack)) = modules.iter().find_map(|(name, module)| {
         let lack = |need: &Need| match waiting.contains_key(&need.plugin) {

@@ -50,7 +50,7 @@ pub struct Plugin {
     pub build: u32,
     pub dropped_commands: u64,
     /// Its current build and that one's file, whether it runs or waits.
-    pub(crate) offered: Option<(Rc<Module>, PathBuf)>,
+    pub(crate) candidate: Option<(Rc<Module>, PathBuf)>,
     /// Its current build, if that runs.
     pub(crate) module: Option<Rc<Module>>,
     /// What it waits for, in words.
@@ -70,7 +70,7 @@ impl Plugin {
             name: name.to_owned(),
             build: 0,
             dropped_commands: 0,
-            offered: None,
+            candidate: None,
             module: None,
             waits_for: None,
             last_reload: None,
@@ -86,11 +86,11 @@ impl Plugin {
     }
 
     pub fn version(&self) -> Option<&str> {
-        self.offered.as_ref().map(|(module, _)| module.manifest.version.as_str())
+        self.candidate.as_ref().map(|(module, _)| module.manifest.version.as_str())
     }
 
     pub(crate) fn build_hash(&self) -> u64 {
-        self.offered.as_ref().map_or(0, |(module, _)| module.hash as u64)
+        self.candidate.as_ref().map_or(0, |(module, _)| module.hash as u64)
     }
 
     /// Forgets what belongs to one world, for another to take its place.
@@ -220,7 +220,7 @@ impl Simulation {
     }
 
     /// Changes whenever other code or changed assets have been taken in.
-    pub fn edition(&self) -> u64 {
+    pub fn content_version(&self) -> u64 {
         let loaded = self.plugins().iter().filter(|plugin| plugin.is_loaded());
         let builds = loaded.map(|plugin| plugin.build_hash() ^ u64::from(plugin.build));
         builds.fold(self.outside.asset_changes, |sum, build| sum.wrapping_mul(31).wrapping_add(build))

@@ -8,87 +8,87 @@ use std::time::Instant;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::{Class, Trigger};
 use kumiki_base::{Code, Diagnostic, activity, diagnostic};
-use kumiki_world::{Carried, Definition, Owner, TypeKey};
+use kumiki_world::{Definition, Owner, PreparedMigration, TypeKey};
 
-use crate::plugins::needs::hold_back_needy;
+use crate::plugins::needs::remove_unsatisfied;
 use crate::plugins::order::find_cycle;
 use crate::plugins::reload_report::Migrations;
 use crate::{Module, Simulation};
 
 /// Plugins that change together.
 #[derive(Default)]
-pub struct Switch {
+pub struct ReloadPlan {
     /// New plugins and new builds, by name, each with the file to name in messages.
-    pub arrivals: BTreeMap<String, (Rc<Module>, PathBuf)>,
-    pub departures: Vec<String>,
+    pub added: BTreeMap<String, (Rc<Module>, PathBuf)>,
+    pub removed: Vec<String>,
 }
 
 type Modules = BTreeMap<String, Rc<Module>>;
 
 /// Builds that are there to run, each with its file.
-type Offers = BTreeMap<String, (Rc<Module>, PathBuf)>;
+type Candidates = BTreeMap<String, (Rc<Module>, PathBuf)>;
 
 /// A plugin, and why it cannot run.
 type Refusal = (String, Code, Diagnostic);
 
 /// A type's values, ready under their next definition, and the type that they then belong to.
-struct Move {
-    carried: Carried,
+struct Migration {
+    prepared: PreparedMigration,
     to: TypeKey,
 }
 
 impl Simulation {
     /// Returns the names of the arrivals that were refused. Whatever ran under those names goes on untouched.
     /// `noticed` is when the change was first seen, for the log.
-    pub fn switch(&mut self, switch: &Switch, noticed: Instant) -> Vec<String> {
-        let mut offers: Offers =
-            self.plugins().iter().filter_map(|it| Some((it.name.clone(), it.offered.clone()?))).collect();
-        offers.retain(|name, _| !switch.departures.contains(name));
-        let (mut arrivals, mut refused) = (switch.arrivals.clone(), Vec::new());
-        let (modules, waiting, moves) = loop {
-            let outcome = self.next_modules(&offers, &arrivals).and_then(|(modules, waiting)| {
-                let moves = self.prepare_moves(&modules)?;
-                Ok((modules, waiting, moves))
+    pub fn reload(&mut self, plan: &ReloadPlan, noticed: Instant) -> Vec<String> {
+        let mut candidates: Candidates =
+            self.plugins().iter().filter_map(|it| Some((it.name.clone(), it.candidate.clone()?))).collect();
+        candidates.retain(|name, _| !plan.removed.contains(name));
+        let (mut added, mut refused) = (plan.added.clone(), Vec::new());
+        let (modules, waiting, prepared_moves) = loop {
+            let outcome = self.next_modules(&candidates, &added).and_then(|(modules, waiting)| {
+                let prepared_moves = self.prepare_migrations(&modules)?;
+                Ok((modules, waiting, prepared_moves))
             });
             let (name, code, cause) = match outcome {
                 Ok(plan) => break plan,
                 Err(refusal) => refusal,
             };
             // One that was waiting meets its refusal only now.
-            let (_, file) = arrivals.remove(&name).or_else(|| offers.remove(&name)).expect("the culprit was on offer");
+            let (_, file) = added.remove(&name).or_else(|| candidates.remove(&name)).expect("the culprit was on offer");
             self.problems.report(code, diagnostic!("plugin `{name}` is refused, because {cause}").in_file(file));
             refused.push(name);
         };
         let before = self.registry.modules();
-        let arrived: Vec<&String> = modules
+        let loaded: Vec<&String> = modules
             .iter()
             .filter(|&(name, new)| !before.get(name).is_some_and(|old| Rc::ptr_eq(old, new)))
             .map(|(name, _)| name)
             .collect();
-        let departed: Vec<&String> = before.keys().filter(|&name| !modules.contains_key(name)).collect();
-        offers.extend(arrivals);
-        self.take_offers(offers, &modules, waiting);
-        if arrived.is_empty() && departed.is_empty() {
+        let unloaded: Vec<&String> = before.keys().filter(|&name| !modules.contains_key(name)).collect();
+        candidates.extend(added);
+        self.take_candidates(candidates, &modules, waiting);
+        if loaded.is_empty() && unloaded.is_empty() {
             return refused;
         }
         // What waited for the next frame still does, so that a reload changes nothing about the run.
         let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
-        let migrations = self.adopt(&modules, moves);
+        let migrations = self.apply_migration(&modules, prepared_moves);
         self.link_all();
-        self.hand_over_routines(false);
+        self.migrate_routines(false);
         // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
-        for plugin in self.plugins().iter().filter(|plugin| arrived.contains(&&plugin.name)) {
+        for plugin in self.plugins().iter().filter(|plugin| loaded.contains(&&plugin.name)) {
             plugin
-                .offered
+                .candidate
                 .iter()
                 .for_each(|(module, file)| activity::note_build(&plugin.name, module.hash as u64, file));
         }
-        self.report_unkept();
+        self.report_overwritten();
         self.save_files.kept = None;
-        self.report_switch(&arrived, &departed, migrations, noticed);
+        self.report_reload(&loaded, &unloaded, migrations, noticed);
         self.run_starts();
         self.notify_subsystems(|subsystem, core| subsystem.types_changed(core));
-        self.run_owed_callbacks(&arrived);
+        self.run_owed_callbacks(&loaded);
         self.commit();
         if !had_requests {
             self.follow_requests();
@@ -97,11 +97,15 @@ impl Simulation {
     }
 
     /// The plugins that run after the switch, and what the others wait for; or the one that closes a cycle.
-    fn next_modules(&self, offers: &Offers, arrivals: &Offers) -> Result<(Modules, BTreeMap<String, String>), Refusal> {
-        let usable = offers.iter().chain(arrivals).map(|(name, (module, _))| (name.clone(), Rc::clone(module)));
+    fn next_modules(
+        &self,
+        candidates: &Candidates,
+        added: &Candidates,
+    ) -> Result<(Modules, BTreeMap<String, String>), Refusal> {
+        let usable = candidates.iter().chain(added).map(|(name, (module, _))| (name.clone(), Rc::clone(module)));
         let mut next: Modules = usable.collect();
         next.retain(|_, module| !self.is_too_broken_to_load(module));
-        let waiting = hold_back_needy(&mut next);
+        let waiting = remove_unsatisfied(&mut next);
         // Builds that change together may have a cycle only with each other's old builds, which does not count.
         if find_cycle(&next).is_some() {
             let mut growing = self.registry.modules();
@@ -119,16 +123,21 @@ impl Simulation {
     }
 
     /// Brings what is known of each plugin up to date.
-    fn take_offers(&mut self, mut offers: Offers, modules: &Modules, mut waiting: BTreeMap<String, String>) {
-        offers.keys().for_each(|name| _ = self.registry.plugin_id(name, self.options.seed));
+    fn take_candidates(
+        &mut self,
+        mut candidates: Candidates,
+        modules: &Modules,
+        mut waiting: BTreeMap<String, String>,
+    ) {
+        candidates.keys().for_each(|name| _ = self.registry.plugin_id(name, self.options.seed));
         for plugin in &mut self.registry.plugins {
-            let offered = offers.remove(&plugin.name);
-            if let Some((new, _)) = &offered
-                && !plugin.offered.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, new))
+            let candidate = candidates.remove(&plugin.name);
+            if let Some((new, _)) = &candidate
+                && !plugin.candidate.as_ref().is_some_and(|(old, _)| Rc::ptr_eq(old, new))
             {
                 plugin.take_build(new);
             }
-            (plugin.offered, plugin.module) = (offered, modules.get(&plugin.name).cloned());
+            (plugin.candidate, plugin.module) = (candidate, modules.get(&plugin.name).cloned());
             let waits_for = waiting.remove(&plugin.name);
             if let Some(lack) = waits_for.as_ref().filter(|_| waits_for != plugin.waits_for) {
                 self.problems.report(Code::PluginWaiting, diagnostic!("plugin `{}` waits for {lack}", plugin.name));
@@ -138,7 +147,7 @@ impl Simulation {
     }
 
     /// Converts all data that changes hands, beside the old. Fails with the plugin whose new code panicked.
-    fn prepare_moves(&mut self, modules: &Modules) -> Result<Vec<Move>, Refusal> {
+    fn prepare_migrations(&mut self, modules: &Modules) -> Result<Vec<Migration>, Refusal> {
         let types = &mut self.world.types;
         let owned = || modules.values().flat_map(|module| module.owned());
         let mut next: BTreeMap<TypeKey, (Rc<Definition>, TypeKey)> = BTreeMap::new();
@@ -163,25 +172,26 @@ impl Simulation {
             true => !Rc::ptr_eq(world.types[*ty].definition(), definition),
             false => has_values(*ty) || !world.types[*ty].is_absent(),
         };
-        let moves = next.iter().filter(is_due).map(|(&ty, (definition, to))| match world.carry(ty, definition) {
-            Ok(carried) => Ok(Move { carried, to: *to }),
-            Err(failure) => {
-                let name = &world.types[*to].name;
-                let plugin = name.split('.').next().unwrap_or_default().to_owned();
-                Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot take over `{name}`"))))
-            }
-        });
-        moves.collect()
+        let prepared_moves =
+            next.iter().filter(is_due).map(|(&ty, (definition, to))| match world.migrate(ty, definition) {
+                Ok(prepared) => Ok(Migration { prepared, to: *to }),
+                Err(failure) => {
+                    let name = &world.types[*to].name;
+                    let plugin = name.split('.').next().unwrap_or_default().to_owned();
+                    Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot take over `{name}`"))))
+                }
+            });
+        prepared_moves.collect()
     }
 
     /// The point of no return.
-    fn adopt(&mut self, modules: &Modules, moves: Vec<Move>) -> Migrations {
+    fn apply_migration(&mut self, modules: &Modules, prepared_moves: Vec<Migration>) -> Migrations {
         let mut migrations = Migrations::default();
         let mut renamed = Vec::new();
-        for Move { carried, to } in moves {
-            let from = carried.ty;
-            let tally = self.world.adopt(carried);
-            migrations.add(&self.world.types[from].name, &self.world.types[to].name, tally);
+        for Migration { prepared, to } in prepared_moves {
+            let from = prepared.ty;
+            let report = self.world.apply_migration(prepared);
+            migrations.add(&self.world.types[from].name, &self.world.types[to].name, report);
             renamed.extend((from != to).then_some((from, to)));
         }
         for module in modules.values() {
@@ -201,8 +211,8 @@ impl Simulation {
                 self.marks.retype(from, to);
                 self.coroutines.retype_starters(from, to);
             }
-            let rest = self.world.carry(from, self.world.types.absent()).expect("an absent type takes any value");
-            self.world.adopt(rest);
+            let rest = self.world.migrate(from, self.world.types.absent()).expect("an absent type takes any value");
+            self.world.apply_migration(rest);
         }
         self.world.types.forget_reused_names();
         self.create_resources();

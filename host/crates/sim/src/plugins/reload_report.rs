@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use kumiki_base::{Code, Problems, diagnostic};
 use kumiki_world::values::Change;
-use kumiki_world::{Tallies, Tally};
+use kumiki_world::{MigrationReport, MigrationReports};
 
 use crate::Simulation;
 
@@ -21,28 +21,28 @@ pub struct Reload {
 
 /// What happened to the data, by the type that has it now.
 #[derive(Default)]
-pub struct Migrations(Tallies);
+pub struct Migrations(MigrationReports);
 
-impl From<Tallies> for Migrations {
-    fn from(tallies: Tallies) -> Self {
-        Self(tallies)
+impl From<MigrationReports> for Migrations {
+    fn from(reports: MigrationReports) -> Self {
+        Self(reports)
     }
 }
 
 impl Migrations {
-    pub fn add(&mut self, from: &str, to: &str, tally: Tally) {
-        if tally.values > 0 {
-            self.0.insert((to.to_owned(), from.to_owned()), tally);
+    pub fn add(&mut self, from: &str, to: &str, report: MigrationReport) {
+        if report.values > 0 {
+            self.0.insert((to.to_owned(), from.to_owned()), report);
         }
     }
 
     /// Warns of the values that did not fit, and of the fields that are gone where `is_news` says so of their type,
     /// its tally and whether a field has a similar name.
-    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &Tally, bool) -> bool) {
-        for ((ty, _), tally) in &self.0 {
-            let unfit = tally.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
-            let gone = tally.changes.iter().filter_map(|((field, change), &count)| match change {
-                Change::Dropped { hint, is_near_miss } if is_news(ty, tally, *is_near_miss) => {
+    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &MigrationReport, bool) -> bool) {
+        for ((ty, _), report) in &self.0 {
+            let unfit = report.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
+            let gone = report.changes.iter().filter_map(|((field, change), &count)| match change {
+                Change::Dropped { hint, is_near_miss } if is_news(ty, report, *is_near_miss) => {
                     Some((field, count, diagnostic!("there is no such field").help(hint)))
                 }
                 _ => None,
@@ -58,24 +58,24 @@ impl Migrations {
         }
     }
 
-    fn of(&self, plugin: &str) -> impl Iterator<Item = (&(String, String), &Tally)> {
+    fn of(&self, plugin: &str) -> impl Iterator<Item = (&(String, String), &MigrationReport)> {
         self.0.iter().filter(move |((ty, _), _)| ty.split('.').next() == Some(plugin))
     }
 
     fn summary(&self, plugin: &str, is_first_build: bool) -> Vec<String> {
-        let changed = self.of(plugin).filter_map(|((to, from), tally)| {
+        let changed = self.of(plugin).filter_map(|((to, from), report)| {
             let renamed = (from != to).then(|| format!("was {from}"));
             // What a scene leaves out or spells as it may is no news when the type first arrives.
-            let changes = tally.changes.keys().filter_map(|(field, change)| match change {
+            let changes = report.changes.keys().filter_map(|(field, change)| match change {
                 Change::Added if !is_first_build => Some(format!("added {field}")),
                 Change::Converted if !is_first_build => Some(format!("converted {field}")),
                 Change::Renamed { from } => Some(format!("renamed {from} to {field}")),
                 Change::Dropped { .. } => Some(format!("set aside {field}")),
                 _ => None,
             });
-            let losses = tally.losses.keys().map(|field| format!("set aside {field}"));
+            let losses = report.losses.keys().map(|field| format!("set aside {field}"));
             let all: Vec<String> = renamed.into_iter().chain(changes).chain(losses).collect();
-            (!all.is_empty()).then(|| format!("{to} ({}): {}", tally.values, all.join(", ")))
+            (!all.is_empty()).then(|| format!("{to} ({}): {}", report.values, all.join(", ")))
         });
         match (changed.collect::<Vec<_>>(), self.value_count(plugin)) {
             (changed, _) if !changed.is_empty() => changed,
@@ -85,7 +85,7 @@ impl Migrations {
     }
 
     fn value_count(&self, plugin: &str) -> usize {
-        self.of(plugin).map(|(_, tally)| tally.values).sum()
+        self.of(plugin).map(|(_, report)| report.values).sum()
     }
 }
 
@@ -94,20 +94,20 @@ fn count_of_values(count: usize) -> String {
 }
 
 impl Simulation {
-    pub(crate) fn report_switch(
+    pub(crate) fn report_reload(
         &mut self,
-        arrived: &[&String],
-        departed: &[&String],
+        loaded: &[&String],
+        unloaded: &[&String],
         migrations: Migrations,
         noticed: Instant,
     ) {
-        for name in departed {
+        for name in unloaded {
             match migrations.value_count(name) {
                 0 => tracing::info!("{name}: unloaded"),
                 count => tracing::info!("{name}: unloaded; its data is kept ({count})"),
             }
         }
-        for name in arrived {
+        for name in loaded {
             let id = self.registry.plugin_id(name, self.options.seed);
             let build = self.registry[id].build;
             let verb = if build == 1 { "loaded" } else { "reloaded" };
@@ -121,8 +121,8 @@ impl Simulation {
         // has most likely been removed on purpose, and the line above is enough.
         let is_first =
             |ty: &str| self.registry.plugins.iter().any(|it| it.build == 1 && ty.split('.').next() == Some(&it.name));
-        migrations.report_set_aside(&mut self.problems, |ty, tally, is_near_miss| {
-            tally.was_absent && (is_first(ty) || is_near_miss)
+        migrations.report_set_aside(&mut self.problems, |ty, report, is_near_miss| {
+            report.was_absent && (is_first(ty) || is_near_miss)
         });
     }
 }

@@ -10,7 +10,7 @@ use kumiki::abi::{InvalidArgument, Sink, Slice, Status};
 use kumiki::value::Schema;
 use kumiki_base::activity::{self, Label};
 use kumiki_base::{Code, Context, Diagnostic, Failure, Result, diagnostic, did_you_mean};
-use kumiki_world::Carrier;
+use kumiki_world::Migrator;
 use kumiki_world::values::missing_field;
 
 use crate::plugins::registry::PluginId;
@@ -149,10 +149,10 @@ impl Simulation {
 
     /// A caller would rather hear of a value that does not fit than get a default in its place.
     fn convert(&self, form: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<()> {
-        let mut carrier = Carrier::new(schema, &self.world);
+        let mut migrator = Migrator::new(schema, &self.world);
         if !is_same {
-            carrier.convert(form);
+            migrator.convert(form);
         }
-        carrier.tally.losses.pop_first().map_or(Ok(()), |(_, (_, why))| Err(why))
+        migrator.report.losses.pop_first().map_or(Ok(()), |(_, (_, why))| Err(why))
     }
 }

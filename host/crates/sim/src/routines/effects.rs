@@ -244,7 +244,7 @@ impl Block {
         }
         self.effects[index].state = EffectState::Live { born: self.advances.wrapping_sub(age) };
         let shown = self.draws.len();
-        let misfit = match age > STEP_LIMIT.into() {
+        let mismatch = match age > STEP_LIMIT.into() {
             true => Some("it had run for too many frames"),
             false => (0..age).find_map(|_| {
                 self.draws.truncate(shown);
@@ -252,10 +252,10 @@ impl Block {
                     .then_some("the new code ends before the frame that it had reached")
             }),
         };
-        if misfit.is_some() || !redraws {
+        if mismatch.is_some() || !redraws {
             self.draws.truncate(shown);
         }
-        if let Some(why) = misfit {
+        if let Some(why) = mismatch {
             self.restart_arguments.clear();
             self.incidents.push((routine, Incident::Restarted(why)));
             self.settle(index, EffectState::Waiting { age: 0 });

@@ -7,7 +7,7 @@ use kumiki_base::{Code, Diagnostic, Failure, Result, diagnostic};
 use kumiki_world::Builtins;
 
 use super::coroutines::{NEVER, Run};
-use super::handover::fitted_arguments;
+use super::migration::fitted_arguments;
 use super::tasks::{CoroutineTask, Maker, Progress};
 use super::timetable::Ticket;
 use crate::Simulation;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kumiki::Object;
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Carrier, Flag, Misfit, Route, Staged, TypeKey, ViewError};
+use kumiki_world::{Flag, Migrator, Mismatch, Route, Staged, TypeKey, ViewError};
 
 use super::timetable::Ticket;
 use crate::Simulation;
@@ -39,12 +39,12 @@ impl Simulation {
         if let Route::Copy(plan) = &link.route {
             form = plan.relabel(&form);
         }
-        let (ty, mut carrier) = (link.ty, Carrier::new(&link.declared.schema, &self.world));
-        carrier.convert(&mut form);
-        let Some((field, (_, why))) = carrier.tally.losses.pop_first() else { return Some(form) };
+        let (ty, mut migrator) = (link.ty, Migrator::new(&link.declared.schema, &self.world));
+        migrator.convert(&mut form);
+        let Some((field, (_, why))) = migrator.report.losses.pop_first() else { return Some(form) };
         self.world.note_view_error::<()>(
             ty,
-            Err(ViewError::Unfit(Misfit { why: why.context(format_args!("`{field}`")), field })),
+            Err(ViewError::Mismatch(Mismatch { why: why.context(format_args!("`{field}`")), field })),
         );
         self.coroutines.wake(self.coroutines.current?.0);
         None

@@ -66,14 +66,14 @@ fn runaway(how: &str) -> Session {
     session
 }
 
-fn tally(session: &mut Session, field: &str) -> u64 {
+fn report(session: &mut Session, field: &str) -> u64 {
     session.get("-", &format!("runaway.Runaway.{field}")).as_u64().unwrap()
 }
 
 #[test]
 fn a_million_commands_are_within_the_limit() {
     let mut session = runaway("million");
-    assert_eq!(tally(&mut session, "echoes"), 1_000_000);
+    assert_eq!(report(&mut session, "echoes"), 1_000_000);
     session.assert_no_problems();
 }
 
@@ -83,12 +83,12 @@ fn past_the_limit_the_rest_are_dropped_the_plugin_is_named_and_the_frame_ends() 
         let mut session = runaway(how);
         assert_mentions(&session.problem("command-limit").message, &["runaway"]);
         assert!(session.dropped_commands() > 0);
-        let echoes = tally(&mut session, "echoes");
+        let echoes = report(&mut session, "echoes");
         assert!((1_000_000..=2_000_000).contains(&echoes), "{how}: {echoes}");
 
         session.set("-", "runaway.Runaway.how", "once");
         session.step(2);
-        assert_eq!(tally(&mut session, "echoes"), echoes + 1, "{how}");
+        assert_eq!(report(&mut session, "echoes"), echoes + 1, "{how}");
     }
 }
 
@@ -98,7 +98,7 @@ fn start_and_stop_stay_paired_past_the_limit() {
     session.problem("command-limit");
     session.set("-", "runaway.Runaway.how", "calm");
     session.step(1);
-    assert_eq!(tally(&mut session, "starts"), tally(&mut session, "stops"));
+    assert_eq!(report(&mut session, "starts"), report(&mut session, "stops"));
 }
 
 #[test]

@@ -33,7 +33,7 @@ impl SetAside {
 
     /// Takes out the fields that came beside one that was set aside and that still have their defaults. They are
     /// likely a typo or a new name, and would hide the old value from a build that says `was`.
-    pub fn forget_newcomers(&self, value: &mut Value) {
+    pub fn forget_new_defaults(&self, value: &mut Value) {
         fn forget(stored: &Value, fitted: &Value, value: &mut Value) {
             let (Value::Record(old), Value::Record(fields)) = (stored, value) else { return };
             let has_lost_one = old.iter().any(|(name, _)| fitted.field(name).is_none());

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use kumiki::abi::manifest::Class;
 use kumiki::value::Field;
 use kumiki::{Layer, LayerSettings};
-use kumiki_world::{Definition, Owner, Tally, TypeKey, World};
+use kumiki_world::{Definition, MigrationReport, Owner, TypeKey, World};
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded() -> Config {
@@ -24,8 +24,8 @@ fn add_layer(world: &mut World) -> Layer {
 }
 
 /// Makes `T` the type of this name, as a reload does.
-fn load<T: Field>(world: &mut World, name: &str) -> (TypeKey, Tally) {
+fn load<T: Field>(world: &mut World, name: &str) -> (TypeKey, MigrationReport) {
     let ty = world.types.key(Class::Component, name);
-    let migrated = world.carry(ty, &Rc::new(Definition::native::<T>(Owner::Plugin("game".into())))).unwrap();
-    (ty, world.adopt(migrated))
+    let migrated = world.migrate(ty, &Rc::new(Definition::native::<T>(Owner::Plugin("game".into())))).unwrap();
+    (ty, world.apply_migration(migrated))
 }

@@ -129,7 +129,7 @@ proptest! {
             prop_assert_eq!(read::<New>(&world, ty, &objects), Vec::from_iter(values.iter().map(expected)));
             match detour {
                 Detour::Reload => {}
-                Detour::Unload => _ = world.adopt(world.carry(ty, &Rc::clone(world.types.absent())).unwrap()),
+                Detour::Unload => _ = world.apply_migration(world.migrate(ty, &Rc::clone(world.types.absent())).unwrap()),
                 Detour::SaveAndLoad => world = world.restore(world.snapshot(true).unwrap(), Vec::new()).unwrap().0,
             }
             load::<New>(&mut world, "game.Data");
@@ -143,7 +143,7 @@ proptest! {
     fn a_migration_that_is_prepared_and_dropped_changes_nothing(values in vec(old(), 1..7)) {
         let (world, ty, objects) = world_of(&values);
         let definition = Rc::new(kumiki_world::Definition::native::<New>(kumiki_world::Owner::Engine));
-        drop(world.carry(ty, &definition).unwrap());
+        drop(world.migrate(ty, &definition).unwrap());
         prop_assert_eq!(read::<Old>(&world, ty, &objects), values);
     }
 }

@@ -135,7 +135,7 @@ impl World {
                     self.get_mut(target)?.parent = Some(parent);
                 }
             }
-            Action::Move(layer) => {
+            Action::Migration(layer) => {
                 self.subtree(target).into_iter().for_each(|id| self.get_mut(id).unwrap().layer = layer)
             }
             Action::Errand { .. } if self.lineage(target).any(|object| object.destroyed_by_handler) => return None,

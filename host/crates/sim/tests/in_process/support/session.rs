@@ -12,7 +12,7 @@ use kumiki::abi::{Capability, Slice};
 use kumiki_assets::{AssetFolders, Settings};
 use kumiki_base::Result;
 use kumiki_sim::inspect::{self, Target};
-use kumiki_sim::{Module, Simulation, SimulationOptions, SubsystemRegistry, Switch};
+use kumiki_sim::{Module, ReloadPlan, Simulation, SimulationOptions, SubsystemRegistry};
 use serde_json::{Value, json};
 
 use super::{Game, Scenes};
@@ -86,14 +86,14 @@ impl Game {
             seed: 0,
             parallel: !cfg!(miri),
         });
-        let mut switch = Switch::default();
+        let mut plan = ReloadPlan::default();
         for path in &self.plugins {
             let plugin = kumiki::glue::linked_plugin(&format!("in_process::plugins::{path}")).expect(path);
             // SAFETY: linked code stays in memory, and no earlier session runs it again.
             let module = unsafe { Module::connect(plugin, find_capability, Rc::new(()), 0) }.unwrap();
-            switch.arrivals.insert(module.name().to_owned(), (Rc::new(module), path.into()));
+            plan.added.insert(module.name().to_owned(), (Rc::new(module), path.into()));
         }
-        assert_eq!(simulation.switch(&switch, Instant::now()), [""; 0]);
+        assert_eq!(simulation.reload(&plan, Instant::now()), [""; 0]);
         simulation.change_scene("main").unwrap();
         NEWEST.set(NEWEST.get() + 1);
         Session { simulation: Some(simulation), number: NEWEST.get(), log_bytes_taken: 0, _game: self.clone() }

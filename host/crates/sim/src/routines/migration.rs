@@ -16,7 +16,7 @@ use crate::Simulation;
 
 impl Simulation {
     /// Moves every task whose build has changed over to the current one. After a load that is all of them.
-    pub(crate) fn hand_over_routines(&mut self, is_load: bool) {
+    pub(crate) fn migrate_routines(&mut self, is_load: bool) {
         let modules = self.registry.modules();
         let mut declared = Vec::new();
         for module in modules.values() {
@@ -65,7 +65,7 @@ impl Simulation {
                 _ => {}
             }
         }
-        self.hand_over_effects(&successors);
+        self.migrate_effects(&successors);
         drop(old_builds);
     }
 
@@ -81,7 +81,7 @@ impl Simulation {
     }
 
     /// An effect whose function is not there waits for it, and one that had failed begins again.
-    fn hand_over_effects(&mut self, successors: &[Option<RoutineId>]) {
+    fn migrate_effects(&mut self, successors: &[Option<RoutineId>]) {
         let mut restarts = Vec::new();
         for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
             for index in 0..block.effects.len() {
@@ -89,9 +89,9 @@ impl Simulation {
                 let Some(successor) = successors[effect.routine.0 as usize] else { continue };
                 effect.routine = successor;
                 if let Some(info) = self.routines[successor].info() {
-                    let (arguments, misfit) = fitted_arguments(&effect.arguments, &info.arguments, &self.world);
-                    (effect.arguments, age) = (arguments, if misfit.is_some() { 0 } else { age });
-                    restarts.extend(misfit.map(|why| (successor, why)));
+                    let (arguments, mismatch) = fitted_arguments(&effect.arguments, &info.arguments, &self.world);
+                    (effect.arguments, age) = (arguments, if mismatch.is_some() { 0 } else { age });
+                    restarts.extend(mismatch.map(|why| (successor, why)));
                 }
                 block.settle(index, EffectState::Waiting { age });
             }
@@ -115,7 +115,7 @@ pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World)
     let fitted = conformer.conform(Reader::new(arguments).read_new::<Value>(), Schema::ROOT);
     let find = |is_it: fn(&Change) -> bool| conformer.notes.iter().find(|note| is_it(&note.change));
     let (gone, new) = (find(|it| matches!(it, Change::Dropped { .. })), find(|it| *it == Change::Added));
-    let misfit = match (find(|it| matches!(it, Change::Lost { .. })), gone.zip(new)) {
+    let mismatch = match (find(|it| matches!(it, Change::Lost { .. })), gone.zip(new)) {
         (Some(lost), _) => lost.mistake("").map(|mistake| mistake.context("an argument does not fit")),
         (_, Some((gone, new))) => {
             let (gone, new) = (show_path("", &gone.path), show_path("", &new.path));
@@ -124,5 +124,5 @@ pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World)
         }
         _ => None,
     };
-    (to_bytes(&fitted).into(), misfit)
+    (to_bytes(&fitted).into(), mismatch)
 }

@@ -16,7 +16,7 @@ use crate::{Definition, Owner, TableId, TypeKey, World};
 
 /// What happened to the values of one type: how often each change met each field.
 #[derive(Default)]
-pub struct Tally {
+pub struct MigrationReport {
     pub values: usize,
     /// The values were kept for a type that was absent, so no schema has checked those from a scene.
     pub was_absent: bool,
@@ -25,31 +25,36 @@ pub struct Tally {
     pub losses: BTreeMap<String, (usize, Diagnostic)>,
 }
 
-impl Tally {
+impl MigrationReport {
     fn lose(&mut self, field: String, count: usize, why: Diagnostic) {
         self.losses.entry(field).or_insert((0, why)).0 += count;
     }
 }
 
 /// Rewrites values in the value form so that another schema reads them.
-pub struct Carrier<'a> {
+pub struct Migrator<'a> {
     conformer: Conformer<'a>,
     keeper: Conformer<'a>,
     /// The value that was last converted, as it was.
     last: Vec<u8>,
-    pub tally: Tally,
+    pub report: MigrationReport,
 }
 
-impl<'a> Carrier<'a> {
+impl<'a> Migrator<'a> {
     pub fn new(schema: &'a Schema, names: &'a dyn Names) -> Self {
         let conformer = || Conformer::new(schema, names).without_hints();
-        Self { conformer: conformer(), keeper: conformer().keeping_all(), last: Vec::new(), tally: Tally::default() }
+        Self {
+            conformer: conformer(),
+            keeper: conformer().keeping_all(),
+            last: Vec::new(),
+            report: MigrationReport::default(),
+        }
     }
 
     /// For the values of a type that was absent, which a person may have typed in a scene.
     fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
-        let tally = Tally { was_absent: true, ..Tally::default() };
-        Self { conformer: Conformer::new(schema, names), tally, ..Self::new(schema, names) }
+        let report = MigrationReport { was_absent: true, ..MigrationReport::default() };
+        Self { conformer: Conformer::new(schema, names), report, ..Self::new(schema, names) }
     }
 
     pub fn convert(&mut self, form: &mut Vec<u8>) {
@@ -61,8 +66,8 @@ impl<'a> Carrier<'a> {
             note.path.retain(|step| matches!(step, Step::Field(_)));
             let field = show_path("", &note.path);
             match note.change {
-                Change::Lost { why } => self.tally.lose(field, 1, why),
-                change => *self.tally.changes.entry((field, change)).or_default() += 1,
+                Change::Lost { why } => self.report.lose(field, 1, why),
+                change => *self.report.changes.entry((field, change)).or_default() += 1,
             }
         }
     }
@@ -71,7 +76,7 @@ impl<'a> Carrier<'a> {
     /// and that it still refused, and `made` gives what it made of the rest.
     pub fn left_out(&mut self, unread: u32, made: impl FnOnce() -> Option<Value>) -> Option<SetAside> {
         if unread > 0 {
-            self.tally.lose(String::new(), unread as usize, diagnostic!("serde refused it"));
+            self.report.lose(String::new(), unread as usize, diagnostic!("serde refused it"));
         }
         (self.conformer.has_left_out || unread > 0).then_some(())?;
         let stored = self.keeper.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
@@ -81,16 +86,16 @@ impl<'a> Carrier<'a> {
     }
 }
 
-/// A type's values under a new definition, ready for [`World::adopt`]. Dropping this drops them.
-pub struct Carried {
+/// A type's values under a new definition, ready for [`World::apply_migration`]. Dropping this drops them.
+pub struct PreparedMigration {
     pub ty: TypeKey,
-    pub tally: Tally,
+    pub report: MigrationReport,
     definition: Rc<Definition>,
     /// Empty when the old columns serve as they are.
     columns: Vec<NewColumn>,
     /// For each object whose set-aside parts change.
     set_aside: Vec<(Object, Option<SetAside>)>,
-    unkept: Vec<String>,
+    overwritten: Vec<String>,
 }
 
 struct NewColumn {
@@ -100,7 +105,7 @@ struct NewColumn {
     capacity: usize,
 }
 
-impl Carried {
+impl PreparedMigration {
     fn free_columns(&mut self) -> Option<Failure> {
         let failures = self.columns.drain(..).map(|NewColumn { data, len, capacity, .. }| {
             // SAFETY: each column is this definition's, holds `len` values, and is owned here alone.
@@ -110,7 +115,7 @@ impl Carried {
     }
 }
 
-impl Drop for Carried {
+impl Drop for PreparedMigration {
     fn drop(&mut self) {
         self.free_columns();
     }
@@ -118,35 +123,35 @@ impl Drop for Carried {
 
 impl World {
     /// Makes every value of `ty` anew under `definition`, by field name. The world stays as it is.
-    pub fn carry(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<Carried> {
+    pub fn migrate(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<PreparedMigration> {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
-        let mut carried = Carried {
+        let mut prepared = PreparedMigration {
             ty,
-            tally: Tally::default(),
+            report: MigrationReport::default(),
             definition: Rc::clone(definition),
             columns: Vec::new(),
             set_aside: Vec::new(),
-            unkept: Vec::new(),
+            overwritten: Vec::new(),
         };
-        let new_carrier = if store.is_absent() { Carrier::for_absent } else { Carrier::new };
+        let new_carrier = if store.is_absent() { Migrator::for_absent } else { Migrator::new };
         let schema = self.with_later_names(ty, &definition.schema);
-        let mut carrier = new_carrier(&schema, self);
-        carrier.tally.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
+        let mut migrator = new_carrier(&schema, self);
+        migrator.report.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
         let has_opaque = definition.schema.nodes.iter().any(|node| node.kind == Kind::Opaque);
         let mut form = Vec::new();
         for &table in if keeps_columns { &[][..] } else { &store.tables } {
             let capacity = self.tables[table].capacity;
-            carried.columns.push(NewColumn { table, data: allocate(definition, capacity), len: 0, capacity });
-            let column = carried.columns.last_mut().expect("just pushed");
+            prepared.columns.push(NewColumn { table, data: allocate(definition, capacity), len: 0, capacity });
+            let column = prepared.columns.last_mut().expect("just pushed");
             for (row, &object) in self.tables[table].objects.iter().enumerate() {
                 form.clear();
                 let value = store.value_at(table, row).expect("the table has the type");
                 // SAFETY: the row holds a value, and no callback runs.
                 if let Err(failure) = unsafe { old.write(value, &mut form) } {
                     // Refusing the new build for this would keep the broken one forever.
-                    carrier.tally.lose(String::new(), 1, diagnostic!("the old build panicked {failure}"));
+                    migrator.report.lose(String::new(), 1, diagnostic!("the old build panicked {failure}"));
                     form = to_bytes(&Value::Keep);
                 }
                 if !is_absent {
@@ -155,14 +160,14 @@ impl World {
                 // What serde reads can change while the schema stays.
                 let converts = !is_absent && (!is_same || has_opaque);
                 let had_parts = self.set_aside_of(object, ty).filter(|_| converts || is_absent).map(|parts| {
-                    let mut whole = parts.put_back(Reader::new(&form).read_new(), &mut carried.unkept);
+                    let mut whole = parts.put_back(Reader::new(&form).read_new(), &mut prepared.overwritten);
                     if !is_same && !is_absent {
-                        parts.forget_newcomers(&mut whole);
+                        parts.forget_new_defaults(&mut whole);
                     }
                     form = to_bytes(&whole);
                 });
                 if converts {
-                    carrier.convert(&mut form);
+                    migrator.convert(&mut form);
                 }
                 // SAFETY: the new column has room for every row of the table, and then holds a value in this one.
                 let parts = unsafe {
@@ -170,20 +175,20 @@ impl World {
                     let unread =
                         definition.create(place, &form).map_err(|failure| diagnostic!("it panicked {failure}"))?;
                     column.len += 1;
-                    converts.then(|| carrier.left_out(unread, || definition.to_value(place).ok())).flatten()
+                    converts.then(|| migrator.left_out(unread, || definition.to_value(place).ok())).flatten()
                 };
-                carried.set_aside.extend((had_parts.is_some() || parts.is_some()).then_some((object, parts)));
+                prepared.set_aside.extend((had_parts.is_some() || parts.is_some()).then_some((object, parts)));
             }
         }
-        carried.tally = carrier.tally;
-        Ok(carried)
+        prepared.report = migrator.report;
+        Ok(prepared)
     }
 
-    /// Switches a type to its new definition and drops the old values. No row has changed since [`Self::carry`].
-    pub fn adopt(&mut self, mut carried: Carried) -> Tally {
+    /// Switches a type to its new definition and drops the old values. No row has changed since [`Self::migrate`].
+    pub fn apply_migration(&mut self, mut prepared: PreparedMigration) -> MigrationReport {
         self.assert_nothing_staged();
-        let store = &mut self.types[carried.ty];
-        for new in &mut carried.columns {
+        let store = &mut self.types[prepared.ty];
+        for new in &mut prepared.columns {
             assert_eq!(
                 (new.len, new.capacity),
                 (self.tables[new.table].objects.len(), self.tables[new.table].capacity)
@@ -191,14 +196,14 @@ impl World {
             let data = &mut store.columns[new.table.index()].data;
             new.data = NonNull::new(std::mem::replace(data, new.data.as_ptr())).expect("the table has the type");
         }
-        store.size = carried.definition.layout().size();
-        std::mem::swap(&mut store.definition, &mut carried.definition);
-        self.refresh_lanes_of(carried.ty);
-        self.note_renames(carried.ty);
-        carried.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, carried.ty, parts));
-        self.unkept.extend(carried.unkept.drain(..).map(|path| (carried.ty, path)));
-        let outcome = carried.free_columns().map_or(Ok(()), Err);
-        self.note_fault(carried.ty, outcome);
-        std::mem::take(&mut carried.tally)
+        store.size = prepared.definition.layout().size();
+        std::mem::swap(&mut store.definition, &mut prepared.definition);
+        self.refresh_lanes_of(prepared.ty);
+        self.note_renames(prepared.ty);
+        prepared.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, prepared.ty, parts));
+        self.overwritten.extend(prepared.overwritten.drain(..).map(|path| (prepared.ty, path)));
+        let outcome = prepared.free_columns().map_or(Ok(()), Err);
+        self.note_fault(prepared.ty, outcome);
+        std::mem::take(&mut prepared.report)
     }
 }
