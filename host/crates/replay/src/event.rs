@@ -4,7 +4,7 @@ use kumiki::value::Bytes;
 use kumiki::{Field, Object};
 use kumiki_base::Result;
 use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
-use kumiki_sim::{Answer, Build, Edit, Simulation};
+use kumiki_sim::{Build, Edit, ExternalRead, Simulation};
 
 /// All that the next frames depend on, besides code, assets and settings.
 #[derive(Clone, Default, Field)]
@@ -60,8 +60,12 @@ impl ReplayEvent {
     }
 
     /// With `recorded` answers it is a repeat, which takes no live input, writes no file and does not quit.
-    pub fn perform(&self, sim: &mut Simulation, recorded: Option<&[Answer]>) -> (Result<Object>, Vec<Answer>) {
-        sim.with_answers(recorded, |sim| {
+    pub fn perform(
+        &self,
+        sim: &mut Simulation,
+        recorded: Option<&[ExternalRead]>,
+    ) -> (Result<Object>, Vec<ExternalRead>) {
+        sim.with_external_reads(recorded, |sim| {
             let (input, _) = sim.split::<Input>();
             match self {
                 Self::Nothing => {}

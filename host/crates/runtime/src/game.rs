@@ -69,7 +69,7 @@ impl Game {
         let mut simulation =
             Simulation::new(SimulationOptions { subsystems, folders, settings, profile, seed, parallel });
         if playback.is_some() {
-            simulation.seal_profile();
+            simulation.make_profile_read_only();
         }
         let mods = Mods::new(&dir, validator.clone());
         let watcher = PluginWatcher::start(join_path(&dir, "plugins"), validator).map_err(cannot_watch)?;

@@ -10,7 +10,7 @@ use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
 use kumiki_replay::{Checkpoint, ReplayEvent};
-use kumiki_sim::{Answer, Edit};
+use kumiki_sim::{Edit, ExternalRead};
 
 use crate::Game;
 use crate::rewind::Loop;
@@ -126,8 +126,8 @@ impl Game {
     pub(crate) fn apply_event(
         &mut self,
         event: &ReplayEvent,
-        recorded: Option<&[Answer]>,
-    ) -> (Result<Object>, Vec<Answer>) {
+        recorded: Option<&[ExternalRead]>,
+    ) -> (Result<Object>, Vec<ExternalRead>) {
         self.history.recorder.iter_mut().for_each(|recorder| recorder.before(event, &mut self.simulation));
         let outcome = event.perform(&mut self.simulation, recorded);
         self.history.recorder.iter_mut().for_each(|recorder| recorder.after(event, &mut self.simulation));
@@ -135,7 +135,7 @@ impl Game {
     }
 
     /// The same for one that is new to the timeline.
-    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[Answer]>) -> Result<Object> {
+    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
         self.track_reloads();
         let (outcome, answers) = self.apply_event(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {

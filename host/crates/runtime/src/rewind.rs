@@ -61,9 +61,9 @@ impl Game {
         self.history.looping.iter_mut().for_each(|looping| looping.needs_restart = false);
         self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).flush();
         // Only where it ends up belongs in a recording.
-        self.simulation.hold_back_answers(true);
+        self.simulation.mute_read_listener(true);
         let outcome = suppress_repeats(true, || self.run_to(position));
-        self.simulation.hold_back_answers(false);
+        self.simulation.mute_read_listener(false);
         self.mark_jump();
         outcome.map_err(|cause| diagnostic!("cannot go to frame {position}, because {cause}"))
     }

@@ -30,8 +30,8 @@ use kumiki_base::activity::ThisThread;
 use kumiki_base::{Problems, mark_engine_thread};
 use kumiki_world::{TableId, World, new_context};
 pub use persistence::digest::{Digest, DigestFields, SCENE_DIGEST};
-pub use persistence::external::Answer;
-pub use plugins::crashes::Standing;
+pub use persistence::external::ExternalRead;
+pub use plugins::crashes::CrashRecord;
 pub use plugins::manifest::OBJECT_KEYS;
 pub use plugins::module::Module;
 pub use plugins::needs::Need;
@@ -87,7 +87,7 @@ pub struct Simulation {
     assets: AssetCache,
     save_files: persistence::save_files::SaveFiles,
     profile: persistence::profile::Profile,
-    outside: persistence::external::Outside,
+    external: persistence::external::ExternalReads,
     meter: meter::Meter,
     pub problems: Problems,
 }
@@ -131,7 +131,7 @@ impl Simulation {
             assets: AssetCache::new(options.folders.clone()),
             save_files: persistence::save_files::SaveFiles::new(&options),
             profile: Default::default(),
-            outside: Default::default(),
+            external: Default::default(),
             meter: Default::default(),
             problems: Problems::default(),
             options,

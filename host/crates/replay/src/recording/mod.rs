@@ -7,7 +7,7 @@ mod recorder;
 use kumiki::Field;
 use kumiki_assets::Settings;
 use kumiki_base::files::{content_hash, read_bytes};
-use kumiki_sim::{Answer, Digest, DigestFields, Simulation};
+use kumiki_sim::{Digest, DigestFields, ExternalRead, Simulation};
 pub use playback::Playback;
 pub use recorder::Recorder;
 
@@ -27,7 +27,8 @@ enum Record {
     #[field(name = "Deed")]
     ReplayEvent(ReplayEvent),
     /// To the replay event before it.
-    Answer(Answer),
+    #[field(name = "Answer")]
+    ExternalRead(ExternalRead),
     /// The names of the parts of the digests that follow.
     Parts(Vec<String>),
     /// After a frame.

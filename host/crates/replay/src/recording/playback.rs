@@ -8,7 +8,7 @@ use kumiki::value::from_bytes;
 use kumiki_assets::Settings;
 use kumiki_base::files::EnvelopeError;
 use kumiki_base::{Code, Result, diagnostic};
-use kumiki_sim::{Answer, Build, Digest, Simulation};
+use kumiki_sim::{Build, Digest, ExternalRead, Simulation};
 
 use super::{FORMAT_1_FIELDS, Record, Start, asset_hashes, file};
 use crate::ReplayEvent;
@@ -103,13 +103,13 @@ impl Playback {
     }
 
     /// The next replay event, with the answers that it got.
-    pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<Answer>)> {
+    pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<ExternalRead>)> {
         let (mut found, mut answers) = (None, Vec::new());
         while let Some(record) = self.records.front().and_then(|range| from_bytes(&self.bytes[range.clone()])) {
             match record {
                 Record::ReplayEvent(_) if found.is_some() => break,
                 Record::ReplayEvent(event) => found = Some(event),
-                Record::Answer(answer) => answers.push(answer),
+                Record::ExternalRead(answer) => answers.push(answer),
                 Record::Parts(parts) => self.parts = parts,
                 Record::Digest(digest) => self.expected = Some(digest),
                 Record::Start(_) | Record::End => {}
@@ -121,7 +121,7 @@ impl Playback {
             ReplayEvent::Jump(checkpoint) if checkpoint.builds != self.builds => {
                 self.builds.clone_from(&checkpoint.builds);
                 let has_crashed = |name: &str| self.builds.iter().any(|it| it.plugin == name && it.has_crashed);
-                simulation.set_resting(has_crashed);
+                simulation.set_suspended(has_crashed);
                 self.warn_of_builds(simulation, &format!("had after frame {}", simulation.frame()));
             }
             _ => {}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
-use kumiki_sim::{Answer, DigestFields, Simulation};
+use kumiki_sim::{DigestFields, ExternalRead, Simulation};
 
 use super::file::Writer;
 use super::{Record, Start, asset_hashes};
@@ -51,7 +51,9 @@ impl Recorder {
     fn new(path: &Path, writer: io::Result<Writer>, simulation: &mut Simulation) -> Self {
         let writer = Rc::new(RefCell::new(writer));
         let shared = Rc::clone(&writer);
-        simulation.listen_to_answers(Box::new(move |answer: &Answer| write(&shared, &Record::Answer(answer.clone()))));
+        simulation.listen_to_reads(Box::new(move |answer: &ExternalRead| {
+            write(&shared, &Record::ExternalRead(answer.clone()))
+        }));
         Self {
             path: path.to_owned(),
             writer,

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use keyframes::{Keyframe, Keyframes};
-use kumiki_sim::Answer;
+use kumiki_sim::ExternalRead;
 
 use crate::{Checkpoint, ReplayEvent};
 
@@ -29,7 +29,7 @@ struct TimelinePoint {
 
 pub struct Entry {
     pub event: ReplayEvent,
-    pub answers: Vec<Answer>,
+    pub answers: Vec<ExternalRead>,
 }
 
 impl Entry {
@@ -43,7 +43,7 @@ impl Entry {
             other => kumiki::value::to_bytes(other).len(),
         };
         let answers =
-            self.answers.iter().map(|it| size_of::<Answer>() + it.content.as_ref().map_or(0, |it| it.0.len()));
+            self.answers.iter().map(|it| size_of::<ExternalRead>() + it.content.as_ref().map_or(0, |it| it.0.len()));
         size_of::<Self>() + own + answers.sum::<usize>()
     }
 }

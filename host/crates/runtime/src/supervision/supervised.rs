@@ -32,12 +32,12 @@ impl SupervisedGame {
 
     /// Whether an earlier supervised game has crashed.
     pub fn is_restart(&self) -> bool {
-        !self.start.standings.is_empty()
+        !self.start.crash_records.is_empty()
     }
 
     /// Tells a simulation without plugins what its predecessor knew.
     pub fn restore_crash_state(&mut self, simulation: &mut Simulation) {
-        simulation.adopt_standings(&self.start.standings);
+        simulation.restore_crash_records(&self.start.crash_records);
         for (name, message, count) in self.start.problems.drain(..) {
             if let Some(code) = Code::named(&name) {
                 simulation.problems.keep(code, Diagnostic::new(message), count);
@@ -85,7 +85,7 @@ impl SupervisedGame {
                 last_frame,
                 devices: simulation.subsystem::<Input>().latest_devices(),
                 is_fullscreen: simulation.input_state().is_fullscreen,
-                standings: simulation.standings(),
+                crash_records: simulation.crash_records(),
                 problems: problems.collect(),
             };
             self.send(CHECKPOINT, &to_bytes(&checkpoint));

@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, never, select};
 use kumiki::value::{from_bytes, to_bytes};
 use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_native::platform;
-use kumiki_sim::Standing;
+use kumiki_sim::CrashRecord;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage};
@@ -137,7 +137,7 @@ impl Supervisor {
         }
         let mut checkpoint: CheckpointMessage =
             from_bytes(&self.checkpoint).context("the last checkpoint is damaged")?;
-        if !Standing::blame(&mut checkpoint.standings, plugin, build_hash.parse().ok()) {
+        if !CrashRecord::blame(&mut checkpoint.crash_records, plugin, build_hash.parse().ok()) {
             return Err(diagnostic!("plugin `{plugin}` crashes although it is not loaded")
                 .help("take its library out of the folder"));
         }

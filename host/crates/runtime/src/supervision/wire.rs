@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use kumiki::Field;
 use kumiki::value::Bytes;
 use kumiki_builtins::input::Devices;
-use kumiki_sim::Standing;
+use kumiki_sim::CrashRecord;
 
 /// All that a new supervised game needs to go on. It is the first thing that a supervised game reads; script lines
 /// follow as text.
@@ -16,7 +16,8 @@ pub struct CheckpointMessage {
     pub last_frame: u64,
     pub devices: Devices,
     pub is_fullscreen: bool,
-    pub standings: Vec<Standing>,
+    #[field(name = "standings")]
+    pub crash_records: Vec<CrashRecord>,
     /// Each one's code, message and count.
     pub problems: Vec<(String, String, u64)>,
 }

@@ -25,7 +25,7 @@ pub struct Profile {
     /// This run's resources when it last read or wrote them. Only what has changed since is this run's to write.
     synced: Resources,
     /// The file could not be read, or this is a replay, so it is not written.
-    is_off_limits: bool,
+    is_read_only: bool,
     /// The last write failed, so there is another even if nothing changes.
     is_behind: bool,
     has_met_conflict: bool,
@@ -35,8 +35,8 @@ pub struct Profile {
 
 impl Simulation {
     /// From here on nothing is written to the profile.
-    pub fn seal_profile(&mut self) {
-        self.profile.is_off_limits = true;
+    pub fn make_profile_read_only(&mut self) {
+        self.profile.is_read_only = true;
     }
 
     /// Reads the profile, before any plugin is loaded. Its resources then migrate like any other absent data.
@@ -60,7 +60,7 @@ impl Simulation {
         let outlook = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
             Some(aside) => format!("It is kept as {}", aside.display()),
             None => {
-                self.profile.is_off_limits = true;
+                self.profile.is_read_only = true;
                 "It is left as it is, so this run keeps no settings".to_owned()
             }
         };
@@ -82,7 +82,7 @@ impl Simulation {
             .filter(|(_, store)| store.is_profile)
             .filter_map(|(_, store)| store.column(TableId::RESOURCES));
         let has_changed = columns.filter(|column| column.written.take()).count() > 0;
-        if !(has_changed || self.profile.is_behind) || self.profile.is_off_limits {
+        if !(has_changed || self.profile.is_behind) || self.profile.is_read_only {
             return;
         }
         self.report_overwritten();

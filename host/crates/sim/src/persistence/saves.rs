@@ -34,13 +34,13 @@ impl Simulation {
     pub(crate) fn has_save(&mut self, name: &str) -> bool {
         let files = &mut self.save_files;
         let look = || files.summary(&files.named(name).ok()?).map(|_| Bytes::default());
-        kumiki_base::activity::untimed(|| self.outside.answer(name, false, look)).is_some()
+        kumiki_base::activity::untimed(|| self.external.read(name, false, look)).is_some()
     }
 
     /// In the value form.
     pub(crate) fn list_saves(&mut self) -> Vec<u8> {
         let look = || Some(Bytes(to_bytes(&self.save_files.list())));
-        kumiki_base::activity::untimed(|| self.outside.answer("/list", false, look)).unwrap_or_default().0
+        kumiki_base::activity::untimed(|| self.external.read("/list", false, look)).unwrap_or_default().0
     }
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
@@ -76,7 +76,7 @@ impl Simulation {
         for (ty, path) in std::mem::take(&mut self.world.overwritten) {
             let store = &self.world.types[ty];
             let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
-            let copy = file.filter(|file| file.exists() && !self.outside.is_repeat).map(|file| {
+            let copy = file.filter(|file| file.exists() && !self.external.is_repeat).map(|file| {
                 match (store.is_profile, &mut self.save_files.kept) {
                     (true, _) => back_up(&file),
                     (_, Some(copy)) => Ok(copy.clone()),
@@ -114,10 +114,10 @@ impl Simulation {
 
     /// A repeated replay event touches no file, and gets the outcome that it got before.
     fn change_save(&mut self, name: &str, change: impl FnOnce(&mut Self, &Path) -> Result<()>) -> Result<()> {
-        self.outside.turn += 1;
+        self.external.saves_made += 1;
         let file = self.reported(Code::SaveFailed, self.save_files.named(name))?;
-        let error = if self.outside.is_repeat { None } else { change(self, &file).err() };
-        let error = self.outside.answer("/error", false, || error.map(|error| Bytes(error.to_string().into_bytes())));
+        let error = if self.external.is_repeat { None } else { change(self, &file).err() };
+        let error = self.external.read("/error", false, || error.map(|error| Bytes(error.to_string().into_bytes())));
         error.map_or(Ok(()), |error| Err(Diagnostic::new(String::from_utf8_lossy(&error.0))))
     }
 
@@ -126,11 +126,11 @@ impl Simulation {
         let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
         let mut cause = diagnostic!("it could not be loaded when this frame first ran");
         let read = || self.save_files.read(&file).map(Bytes).map_err(|error| cause = error).ok();
-        let snapshot = self.outside.answer(name, true, read);
+        let snapshot = self.external.read(name, true, read);
         self.load_from(&file, snapshot.map(|snapshot| snapshot.0).ok_or(cause)).map_err(|error| {
             // The words name the folder, which is another in a replay.
             let said =
-                self.outside.answer(&format!("{name}/error"), false, || Some(Bytes(error.to_string().into_bytes())));
+                self.external.read(&format!("{name}/error"), false, || Some(Bytes(error.to_string().into_bytes())));
             Diagnostic::new(String::from_utf8_lossy(&said.unwrap_or_default().0))
         })
     }

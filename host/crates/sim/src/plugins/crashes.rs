@@ -23,7 +23,7 @@ impl Crashes {
 
 /// What a new process is told of one plugin.
 #[derive(Clone, Default, Field)]
-pub struct Standing {
+pub struct CrashRecord {
     name: String,
     /// How many builds came before the one in `build_hash`.
     earlier_builds: u32,
@@ -31,20 +31,21 @@ pub struct Standing {
     crashes: Crashes,
 }
 
-impl Standing {
+impl CrashRecord {
     /// Counts a crash against a build of the plugin, or else against whichever the next process finds.
     /// Returns false when leaving the plugin unloaded has not helped either.
     pub fn blame(all: &mut Vec<Self>, plugin: &str, build_hash: Option<u64>) -> bool {
-        if !all.iter().any(|standing| standing.name == plugin) {
+        if !all.iter().any(|crash_record| crash_record.name == plugin) {
             all.push(Self { name: plugin.to_owned(), ..Self::default() });
         }
-        for standing in all.iter_mut().filter(|standing| standing.name == plugin) {
+        for crash_record in all.iter_mut().filter(|crash_record| crash_record.name == plugin) {
             // It may have arrived since the checkpoint.
-            let is_new = standing.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
-            standing.earlier_builds += u32::from(is_new);
-            standing.crashes = Crashes { count: if is_new { 1 } else { standing.crashes.count + 1 }, build_hash };
+            let is_new = crash_record.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
+            crash_record.earlier_builds += u32::from(is_new);
+            crash_record.crashes =
+                Crashes { count: if is_new { 1 } else { crash_record.crashes.count + 1 }, build_hash };
         }
-        all.iter().all(|standing| standing.crashes.count <= 2)
+        all.iter().all(|crash_record| crash_record.crashes.count <= 2)
     }
 }
 
@@ -73,29 +74,29 @@ impl Simulation {
         failing.collect()
     }
 
-    pub fn standings(&self) -> Vec<Standing> {
-        let standing = |plugin: &Plugin| Standing {
+    pub fn crash_records(&self) -> Vec<CrashRecord> {
+        let crash_record = |plugin: &Plugin| CrashRecord {
             name: plugin.name.clone(),
             earlier_builds: plugin.build - u32::from(plugin.candidate.is_some()),
             dropped_commands: plugin.dropped_commands,
             crashes: plugin.crashes,
         };
-        self.plugins().iter().map(standing).collect()
+        self.plugins().iter().map(crash_record).collect()
     }
 
     /// Takes over from a process that crashed, before any plugin is loaded.
-    pub fn adopt_standings(&mut self, standings: &[Standing]) {
-        for standing in standings {
-            let id = self.registry.plugin_id(&standing.name, self.options.seed);
+    pub fn restore_crash_records(&mut self, crash_records: &[CrashRecord]) {
+        for crash_record in crash_records {
+            let id = self.registry.plugin_id(&crash_record.name, self.options.seed);
             let plugin = &mut self.registry[id];
-            (plugin.build, plugin.dropped_commands) = (standing.earlier_builds, standing.dropped_commands);
-            plugin.crashes = standing.crashes;
+            (plugin.build, plugin.dropped_commands) = (crash_record.earlier_builds, crash_record.dropped_commands);
+            plugin.crashes = crash_record.crashes;
         }
     }
 
-    /// Has the plugins that `rests` picks rest as after a crash, and no others, from the next restore on.
-    pub fn set_resting(&mut self, rests: impl Fn(&str) -> bool) {
-        self.registry.plugins.iter_mut().for_each(|plugin| plugin.crashes.count = rests(&plugin.name).into());
+    /// Has the plugins that `is_suspended` picks rest as after a crash, and no others, from the next restore on.
+    pub fn set_suspended(&mut self, is_suspended: impl Fn(&str) -> bool) {
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.crashes.count = is_suspended(&plugin.name).into());
     }
 
     pub(crate) fn is_too_broken_to_load(&self, module: &Module) -> bool {

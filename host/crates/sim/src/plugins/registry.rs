@@ -223,7 +223,7 @@ impl Simulation {
     pub fn content_version(&self) -> u64 {
         let loaded = self.plugins().iter().filter(|plugin| plugin.is_loaded());
         let builds = loaded.map(|plugin| plugin.build_hash() ^ u64::from(plugin.build));
-        builds.fold(self.outside.asset_changes, |sum, build| sum.wrapping_mul(31).wrapping_add(build))
+        builds.fold(self.external.asset_changes, |sum, build| sum.wrapping_mul(31).wrapping_add(build))
     }
 }
 

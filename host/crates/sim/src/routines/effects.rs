@@ -33,7 +33,7 @@ pub enum EffectState {
         age: u64,
     },
     /// It panicked or failed, and begins again in the next build or after a load.
-    Resting,
+    Suspended,
     Ended,
 }
 
@@ -223,7 +223,7 @@ impl Block {
         }
         self.restart_arguments.clear();
         self.incidents.push((self.effects[index].routine, Incident::Runaway));
-        self.settle(index, EffectState::Resting);
+        self.settle(index, EffectState::Suspended);
     }
 
     fn advance_one(&mut self, index: usize) -> (Status, u32) {
@@ -274,7 +274,7 @@ impl Block {
         match effect.state {
             EffectState::Live { born } => self.advances.wrapping_sub(born),
             EffectState::Waiting { age } => age,
-            EffectState::Resting | EffectState::Ended => 0,
+            EffectState::Suspended | EffectState::Ended => 0,
         }
     }
 
@@ -289,7 +289,7 @@ impl Block {
 
     fn fail(&mut self, index: usize, status: Status, failure: Failure) {
         self.incidents.push((self.effects[index].routine, Incident::Failed(status, failure)));
-        self.settle(index, EffectState::Resting);
+        self.settle(index, EffectState::Suspended);
     }
 
     fn sweep(&mut self) {

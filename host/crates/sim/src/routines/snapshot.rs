@@ -194,7 +194,7 @@ impl Simulation {
                 }
                 let run = runs.last_mut().expect("just pushed");
                 run.arguments.push(Bytes(effect.arguments.to_vec()));
-                run.ages.push((effect.state != EffectState::Resting).then(|| block.age_of(effect)));
+                run.ages.push((effect.state != EffectState::Suspended).then(|| block.age_of(effect)));
             }
         }
         runs

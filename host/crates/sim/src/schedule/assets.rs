@@ -21,7 +21,7 @@ impl Simulation {
 
     /// Between frames: tells the subsystems that these assets have been reloaded.
     pub fn assets_changed(&mut self, assets: &[Asset]) {
-        self.outside.asset_changes += 1;
+        self.external.asset_changes += 1;
         self.notify_subsystems(|subsystem, core| subsystem.assets_changed(assets, core));
     }
 
@@ -43,7 +43,7 @@ impl Simulation {
         self.assets.set_folders(folders);
         self.assets.finish_loading();
         self.assets.update(&mut self.problems);
-        self.outside.asset_changes += 1;
+        self.external.asset_changes += 1;
     }
 
     /// Once a second.
