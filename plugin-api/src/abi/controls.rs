@@ -23,7 +23,7 @@ impl Source {
 /// A button or an action in this frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
-pub struct Reading {
+pub struct ButtonState {
     pub strength: f32,
     pub held: bool,
     pub pressed: bool,
@@ -32,7 +32,7 @@ pub struct Reading {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Tilt {
+pub struct Axes {
     pub x: f32,
     pub y: f32,
 }
@@ -41,13 +41,13 @@ pub struct Tilt {
 #[repr(C)]
 pub struct Controls {
     /// `code` is an [`crate::InputButton::code`].
-    pub button: extern "C" fn(cx: &RawContext, source: Source, code: u16) -> Reading,
+    pub button: extern "C" fn(cx: &RawContext, source: Source, code: u16) -> ButtonState,
     /// An unknown name is reported, and has no input.
-    pub action: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Reading,
+    pub action: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> ButtonState,
     /// An unknown name is reported, and has no input.
-    pub axis: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt,
+    pub axis: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Axes,
     /// The left or the right stick of the source's gamepads.
-    pub stick: extern "C" fn(cx: &RawContext, source: Source, is_right: bool) -> Tilt,
+    pub stick: extern "C" fn(cx: &RawContext, source: Source, is_right: bool) -> Axes,
     /// A command.
     pub set_cursor_grabbed: extern "C" fn(cx: &RawContext, is_grabbed: bool),
     /// A command.

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use super::access::{Access, Borrow, Column, Slot};
 use super::batch::UpdateEntry;
-use super::controls::Reading;
+use super::controls::ButtonState;
 use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
 use super::plugin::{Binding, TypeCode};
@@ -34,7 +34,7 @@ pin! {
     Borrow = 8 { object_index: 0, mode: 4, origin: 5 };
     UpdateEntry = 16 { object_index: 0, kind: 4 };
     Term = 8 { binding: 0, mode: 4, presence: 5 };
-    Reading = 8;
+    ButtonState = 8;
     Time = 32;
     InputState = 240;
     Playing = 32;

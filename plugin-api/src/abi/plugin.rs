@@ -48,8 +48,8 @@ pub struct TypeCode {
     pub drop: Option<unsafe extern "C" fn(value: *mut u8) -> Status>,
     /// Writes a value in the value form.
     pub write: unsafe extern "C" fn(value: *const u8, out: Sink<'_>) -> Status,
-    /// Overwrites the fields that `form` mentions, and counts those that it could not take.
-    pub read: unsafe extern "C" fn(value: *mut u8, form: Slice<'_, u8>, lost: &mut u32) -> Status,
+    /// Overwrites the fields that `encoded` mentions, and counts those that it could not take.
+    pub read: unsafe extern "C" fn(value: *mut u8, encoded: Slice<'_, u8>, lost: &mut u32) -> Status,
     pub binding: &'static Binding,
 }
 

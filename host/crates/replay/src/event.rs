@@ -19,7 +19,7 @@ impl Checkpoint {
     /// It fails if a plugin's code panics while writing its data.
     pub fn take(sim: &mut Simulation) -> Result<Self> {
         sim.write_profile();
-        let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().resource_forms(true)?);
+        let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().encoded_resources(true)?);
         Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().snapshot(), builds: sim.builds() })
     }
 

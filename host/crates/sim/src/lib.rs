@@ -40,7 +40,7 @@ pub use plugins::reload::ReloadPlan;
 pub use plugins::reload_report::Reload;
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 pub use schedule::frame::Clock;
-pub use schedule::meter;
+pub use schedule::profiler;
 pub use subsystem::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
 
 pub struct SimulationOptions {
@@ -88,7 +88,7 @@ pub struct Simulation {
     save_files: persistence::save_files::SaveFiles,
     profile: persistence::profile::Profile,
     external: persistence::external::ExternalReads,
-    meter: meter::Meter,
+    profiler: profiler::Profiler,
     pub problems: Problems,
 }
 
@@ -132,7 +132,7 @@ impl Simulation {
             save_files: persistence::save_files::SaveFiles::new(&options),
             profile: Default::default(),
             external: Default::default(),
-            meter: Default::default(),
+            profiler: Default::default(),
             problems: Problems::default(),
             options,
         };

@@ -10,7 +10,7 @@ use frozen::{Asset, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice,
 use kumiki::abi as new;
 
 /// The types that have been renamed since, each with its name in ABI 1.
-const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim"), ("UpdateEntry", "RosterEntry")];
+const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim"), ("UpdateEntry", "RosterEntry"), ("ButtonState", "Reading"), ("Axes", "Tilt")];
 
 /// A type as the other side sees it: without paths, lifetimes and `unsafe`, and under its name in ABI 1.
 fn signature<T>() -> String {
@@ -86,8 +86,8 @@ fn structs() -> usize {
         access::Access { columns, column_count, written, seat_turn => fast_borrow_call_id, seat => fast_borrow }
         assets::Assets { intern, path, spawn_prefab, find_below, data }
         controls::Source { 0 }
-        controls::Reading { strength, held, pressed, released }
-        controls::Tilt { x, y }
+        controls::Reading => controls::ButtonState { strength, held, pressed, released }
+        controls::Tilt => controls::Axes { x, y }
         controls::Controls { button, action, axis, stick, set_cursor_grabbed, set_fullscreen }
         data::Item { binding, value }
         data::PatchCode { size, align, run, drop }

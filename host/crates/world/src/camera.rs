@@ -113,7 +113,7 @@ impl World {
         if self.types[Builtins::ANCHOR].tables().is_empty() {
             return None;
         }
-        self.lineage(object).find_map(|object| self.own_anchor(object))
+        self.self_and_ancestors(object).find_map(|object| self.own_anchor(object))
     }
 
     pub fn own_anchor(&self, object: Object) -> Option<Place> {

@@ -98,13 +98,13 @@ impl Definition {
         self.code.drop.is_some()
     }
 
-    /// The default with what `form` mentions, as a value.
-    pub fn make_value(&self, form: &[u8]) -> Result<Value, Failure> {
+    /// The default with what `encoded` mentions, as a value.
+    pub fn make_value(&self, encoded: &[u8]) -> Result<Value, Failure> {
         let memory = bumpalo::Bump::new();
         let place = memory.alloc_layout(self.layout);
         // SAFETY: the place has the type's layout, and holds a value from `create` until it is dropped.
         unsafe {
-            self.create(place, form)?;
+            self.create(place, encoded)?;
             let value = self.to_value(place);
             // A panic in a drop is contained and reported when it happens in play.
             _ = self.drop_value(place);
@@ -112,15 +112,15 @@ impl Definition {
         }
     }
 
-    /// Makes the default value, overwrites what `form` mentions, and counts what did not fit.
+    /// Makes the default value, overwrites what `encoded` mentions, and counts what did not fit.
     ///
     /// # Safety
     /// `place` has room for a value. It holds one afterwards, unless this fails.
-    pub unsafe fn create(&self, place: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+    pub unsafe fn create(&self, place: NonNull<u8>, encoded: &[u8]) -> Result<u32, Failure> {
         // SAFETY: as the caller promises.
         unsafe {
             self.call(|| (self.code.create)(place.as_ptr()))?;
-            self.read(place, form).inspect_err(|_| _ = self.drop_value(place))
+            self.read(place, encoded).inspect_err(|_| _ = self.drop_value(place))
         }
     }
 
@@ -144,21 +144,21 @@ impl Definition {
     /// # Safety
     /// As for [`Self::write`].
     pub unsafe fn to_value(&self, value: NonNull<u8>) -> Result<Value, Failure> {
-        let mut form = Vec::new();
+        let mut encoded = Vec::new();
         // SAFETY: as the caller promises.
-        unsafe { self.write(value, &mut form) }?;
-        Ok(Reader::new(&form).read_new())
+        unsafe { self.write(value, &mut encoded) }?;
+        Ok(Reader::new(&encoded).read_new())
     }
 
-    /// Overwrites what `form` mentions, and counts what did not fit. An empty `form` mentions nothing.
+    /// Overwrites what `encoded` mentions, and counts what did not fit. An empty `encoded` mentions nothing.
     ///
     /// # Safety
     /// `value` is valid, and nobody else is using it.
-    pub unsafe fn read(&self, value: NonNull<u8>, form: &[u8]) -> Result<u32, Failure> {
+    pub unsafe fn read(&self, value: NonNull<u8>, encoded: &[u8]) -> Result<u32, Failure> {
         let mut lost = 0;
-        if !form.is_empty() {
+        if !encoded.is_empty() {
             // SAFETY: as the caller promises.
-            self.call(|| unsafe { (self.code.read)(value.as_ptr(), Slice::new(form), &mut lost) })?;
+            self.call(|| unsafe { (self.code.read)(value.as_ptr(), Slice::new(encoded), &mut lost) })?;
         }
         Ok(lost)
     }

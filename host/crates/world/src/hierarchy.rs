@@ -24,7 +24,7 @@ impl World {
     }
 
     /// The object, then its parent, and so on.
-    pub fn lineage(&self, object: Object) -> impl Iterator<Item = Object> {
+    pub fn self_and_ancestors(&self, object: Object) -> impl Iterator<Item = Object> {
         successors(Some(object), |&object| self.parent(object))
     }
 
@@ -40,11 +40,14 @@ impl World {
 
     /// The same, passing over the children of `object`.
     pub fn next_beside(&self, root: Object, object: Object) -> Option<Object> {
-        self.lineage(object).take_while(|&object| object != root).find_map(|object| self.next_sibling(object))
+        self.self_and_ancestors(object)
+            .take_while(|&object| object != root)
+            .find_map(|object| self.next_sibling(object))
     }
 
     pub fn would_cycle(&self, object: Object, parent: Object) -> bool {
-        object == parent || (self.first_child(object).is_some() && self.lineage(parent).any(|above| above == object))
+        object == parent
+            || (self.first_child(object).is_some() && self.self_and_ancestors(parent).any(|above| above == object))
     }
 
     /// Both are placed, and no cycle comes of it. Call [`Self::refresh_active`] over the tree afterwards.
@@ -59,7 +62,7 @@ impl World {
         self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
         // Drawing must notice a new parent even where the table stays the same.
         self.table_of(object).inspect(|table| table.rows_changed.set(true));
-        self.cuts.push(object);
+        self.teleported.push(object);
     }
 
     /// Gives a parent to an object that has none. If the object is not placed yet, the parent is not either, and
@@ -69,7 +72,7 @@ impl World {
         self.objects.append(&mut children, object.index(), |links| &mut links.siblings);
         self.objects.links_mut(parent.index()).children = children;
         self.objects.links_mut(object.index()).parent = parent.index();
-        self.objects.lineage_revision += 1;
+        self.objects.hierarchy_revision += 1;
     }
 
     /// The first object below `root` with this name, or at the end of a path of names such as `arm/hand`.
@@ -94,7 +97,7 @@ impl World {
         let changes = active != self.is_active(object);
         if changes {
             self.rekey(object, |key| key.active = active);
-            self.cuts.push(object);
+            self.teleported.push(object);
         }
         changes
     }
@@ -109,7 +112,7 @@ impl World {
         }
         self.rekey(object, |key| key.layer = layer);
         self.names.order_changed();
-        self.cuts.push(object);
+        self.teleported.push(object);
     }
 
     pub(crate) fn leave_parent(&mut self, object: Object) {
@@ -120,7 +123,7 @@ impl World {
             self.objects.unlink(&mut children, object.index(), |links| &mut links.siblings);
             self.objects.links_mut(parent).children = children;
             // An object without children passes nothing down.
-            self.objects.lineage_revision += u64::from(self.first_child(object).is_some());
+            self.objects.hierarchy_revision += u64::from(self.first_child(object).is_some());
         }
     }
 

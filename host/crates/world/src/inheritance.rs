@@ -53,13 +53,13 @@ impl<T: Copy + Default, const LEVELS: u32> AncestorCache<T, LEVELS> {
         object: Object,
         step: impl Fn(T, Object) -> Result<T, E>,
     ) -> Result<T, E> {
-        let revision = world.objects.lineage_revision;
+        let revision = world.objects.hierarchy_revision;
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.forget();
         }
         let mut passed_down = T::default();
         self.path.clear();
-        for ancestor in world.lineage(object).skip(1) {
+        for ancestor in world.self_and_ancestors(object).skip(1) {
             if let Some(&known) = self.known.get(&ancestor) {
                 passed_down = known;
                 break;
@@ -80,7 +80,8 @@ impl World {
     /// Whether the object or one of its ancestors has the flag.
     #[inline]
     pub fn inherits(&self, object: Object, flag: Flag) -> bool {
-        let flags = if self.parent(object).is_some() { self.lineage_flags(object) } else { self.objects.flags(object) };
+        let flags =
+            if self.parent(object).is_some() { self.inherited_flags(object) } else { self.objects.flags(object) };
         flags & flag as u32 != 0
     }
 
@@ -108,7 +109,7 @@ impl World {
         Ok(poses.try_descend(self, object, step)?.unwrap_or_default())
     }
 
-    fn lineage_flags(&self, object: Object) -> u32 {
+    fn inherited_flags(&self, object: Object) -> u32 {
         self.inheritance.flags.borrow_mut().descend(self, object, |above, object| above | self.objects.flags(object))
     }
 }

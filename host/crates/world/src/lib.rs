@@ -59,7 +59,7 @@ pub struct World {
     /// Why values did not fit views, likewise.
     pub mismatches: Vec<(TypeKey, Mismatch)>,
     /// Objects that are not to be interpolated from the last frame.
-    pub cuts: Vec<Object>,
+    pub teleported: Vec<Object>,
     /// Panics in the code of types, by the type's name, until someone reports them.
     pub faults: Vec<(String, Failure)>,
 }
@@ -79,7 +79,7 @@ impl World {
             renames: set_aside::Renames::new(),
             overwritten: BTreeSet::new(),
             mismatches: Vec::new(),
-            cuts: Vec::new(),
+            teleported: Vec::new(),
             faults: Vec::new(),
         }
     }

@@ -57,10 +57,10 @@ impl<'a> Migrator<'a> {
         Self { conformer: Conformer::new(schema, names), report, ..Self::new(schema, names) }
     }
 
-    pub fn convert(&mut self, form: &mut Vec<u8>) {
+    pub fn convert(&mut self, encoded: &mut Vec<u8>) {
         self.conformer.has_left_out = false;
-        let fitted = self.conformer.conform(Reader::new(form).read_new(), Schema::ROOT);
-        self.last = std::mem::replace(form, to_bytes(&fitted));
+        let fitted = self.conformer.conform(Reader::new(encoded).read_new(), Schema::ROOT);
+        self.last = std::mem::replace(encoded, to_bytes(&fitted));
         self.conformer.assets.clear();
         for mut note in self.conformer.notes.drain(..) {
             note.path.retain(|step| matches!(step, Step::Field(_)));
@@ -140,40 +140,40 @@ impl World {
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
         let has_opaque = definition.schema.nodes.iter().any(|node| node.kind == Kind::Opaque);
-        let mut form = Vec::new();
+        let mut encoded = Vec::new();
         for &table in if keeps_columns { &[][..] } else { &store.tables } {
             let capacity = self.tables[table].capacity;
             prepared.columns.push(NewColumn { table, data: allocate(definition, capacity), len: 0, capacity });
             let column = prepared.columns.last_mut().expect("just pushed");
             for (row, &object) in self.tables[table].objects.iter().enumerate() {
-                form.clear();
+                encoded.clear();
                 let value = store.value_at(table, row).expect("the table has the type");
                 // SAFETY: the row holds a value, and no callback runs.
-                if let Err(failure) = unsafe { old.write(value, &mut form) } {
+                if let Err(failure) = unsafe { old.write(value, &mut encoded) } {
                     // Refusing the new build for this would keep the broken one forever.
                     migrator.report.lose(String::new(), 1, diagnostic!("the old build panicked {failure}"));
-                    form = to_bytes(&Value::Keep);
+                    encoded = to_bytes(&Value::Keep);
                 }
                 if !is_absent {
-                    check_depth(&old.schema, &form)?;
+                    check_depth(&old.schema, &encoded)?;
                 }
                 // What serde reads can change while the schema stays.
                 let converts = !is_absent && (!is_same || has_opaque);
                 let had_parts = self.set_aside_of(object, ty).filter(|_| converts || is_absent).map(|parts| {
-                    let mut whole = parts.put_back(Reader::new(&form).read_new(), &mut prepared.overwritten);
+                    let mut whole = parts.put_back(Reader::new(&encoded).read_new(), &mut prepared.overwritten);
                     if !is_same && !is_absent {
                         parts.forget_new_defaults(&mut whole);
                     }
-                    form = to_bytes(&whole);
+                    encoded = to_bytes(&whole);
                 });
                 if converts {
-                    migrator.convert(&mut form);
+                    migrator.convert(&mut encoded);
                 }
                 // SAFETY: the new column has room for every row of the table, and then holds a value in this one.
                 let parts = unsafe {
                     let place = column.data.add(row * definition.layout().size());
                     let unread =
-                        definition.create(place, &form).map_err(|failure| diagnostic!("it panicked {failure}"))?;
+                        definition.create(place, &encoded).map_err(|failure| diagnostic!("it panicked {failure}"))?;
                     column.len += 1;
                     converts.then(|| migrator.left_out(unread, || definition.to_value(place).ok())).flatten()
                 };
@@ -198,7 +198,7 @@ impl World {
         }
         store.size = prepared.definition.layout().size();
         std::mem::swap(&mut store.definition, &mut prepared.definition);
-        self.refresh_lanes_of(prepared.ty);
+        self.refresh_column_caches_of(prepared.ty);
         self.note_renames(prepared.ty);
         prepared.set_aside.drain(..).for_each(|(object, parts)| _ = self.replace_set_aside(object, prepared.ty, parts));
         self.overwritten.extend(prepared.overwritten.drain(..).map(|path| (prepared.ty, path)));

@@ -85,7 +85,7 @@ impl World {
         {
             return Some(first);
         }
-        let next = |object: &Object| self.objects.linked(self.objects.links(object.index()).namesakes.next);
+        let next = |object: &Object| self.objects.linked(self.objects.links(object.index()).same_name.next);
         let all = || successors(self.objects.linked(entry.objects.first), next);
         let first = all().min_by_key(|&object| self.update_rank(object))?;
         entry.is_sorted.set(all().is_sorted_by_key(|object| self.update_rank(object)));
@@ -113,7 +113,7 @@ impl World {
             entry.first.set(Some((revision, if rank < self.update_rank(first) { object } else { first })));
         }
         let chain = &mut self.names.entries[number as usize].objects;
-        self.objects.append(chain, object.index(), |links| &mut links.namesakes);
+        self.objects.append(chain, object.index(), |links| &mut links.same_name);
     }
 
     pub(crate) fn clear_name(&mut self, object: Object) {
@@ -123,7 +123,7 @@ impl World {
         }
         self.objects.links_mut(object.index()).name = 0;
         let entry = &mut self.names.entries[number as usize];
-        self.objects.unlink(&mut entry.objects, object.index(), |links| &mut links.namesakes);
+        self.objects.unlink(&mut entry.objects, object.index(), |links| &mut links.same_name);
         if let Some((revision, _)) = entry.first.get().filter(|&(_, first)| first == object) {
             let next = self.objects.linked(entry.objects.first).filter(|_| entry.is_sorted.get());
             entry.first.set(next.map(|next| (revision, next)));

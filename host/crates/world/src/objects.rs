@@ -48,7 +48,7 @@ pub(crate) struct Link {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Links {
     pub name: u32,
-    pub namesakes: Link,
+    pub same_name: Link,
     pub parent: u32,
     pub children: Chain,
     pub siblings: Link,
@@ -64,7 +64,7 @@ pub struct Objects {
     next_sequence: u64,
     count: usize,
     /// Changes whenever what [`super::World::inherits`] says of a child may have.
-    pub(crate) lineage_revision: u64,
+    pub(crate) hierarchy_revision: u64,
     context: Rc<RawContext>,
 }
 
@@ -77,7 +77,7 @@ impl Objects {
             free: Vec::new(),
             next_sequence: 0,
             count: 0,
-            lineage_revision: 0,
+            hierarchy_revision: 0,
             context,
         };
         objects.publish();
@@ -131,7 +131,7 @@ impl Objects {
         if changes {
             self.slots[object.index() as usize].flags ^= flag as u32;
             if flags & HAS_LINKS != 0 && self.links(object.index()).children.first != 0 {
-                self.lineage_revision += 1;
+                self.hierarchy_revision += 1;
             }
         }
         changes

@@ -59,7 +59,7 @@ impl World {
     /// Appends a component in the value form, with what is set aside of it. Fails if it could not be read back.
     pub fn append_stored(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<()> {
         let (start, store) = (out.len(), &self.types[ty]);
-        self.write_form(object, ty, out)
+        self.encode(object, ty, out)
             .unwrap_or(Ok(()))
             .map_err(|failure| diagnostic!("`{}` panicked {failure}", store.name))?;
         check_depth(&store.definition().schema, &out[start..]).context(format_args!("`{}`", store.name))?;
@@ -118,14 +118,17 @@ fn for_each_name(schema: &mut Schema, mut visit: impl FnMut(&str, &mut Vec<Strin
 }
 
 /// Fails for a value that a [`Reader`] would cut short, which only a type that contains itself can be.
-pub(crate) fn check_depth(schema: &Schema, form: &[u8]) -> Result<()> {
+pub(crate) fn check_depth(schema: &Schema, encoded: &[u8]) -> Result<()> {
     const DEPTH_LIMIT: usize = 512;
     // A type's parts come after it in a schema, unless they have been met before.
     let leads_back = |(id, node): (NodeId, &Node)| {
         let (Kind::Boxed(inner) | Kind::List(inner) | Kind::Map { value: inner, .. }) = node.kind else { return false };
         inner <= id && matches!(schema.node(inner).kind, Kind::Record { .. } | Kind::Enum { .. } | Kind::Option(_))
     };
-    match form.len() > DEPTH_LIMIT && (0..).zip(&schema.nodes).any(leads_back) && from_bytes::<Value>(form).is_none() {
+    match encoded.len() > DEPTH_LIMIT
+        && (0..).zip(&schema.nodes).any(leads_back)
+        && from_bytes::<Value>(encoded).is_none()
+    {
         true => Err(diagnostic!("a value is nested more than 512 levels deep").help("keep such data in a flat `Vec`")),
         false => Ok(()),
     }

@@ -139,7 +139,7 @@ impl World {
             next_sequence,
             layer_slots,
             layers: layers.collect::<Result<_>>()?,
-            resources: self.resource_forms(false)?,
+            resources: self.encoded_resources(false)?,
             renames: self.renames.clone(),
             type_renames: self.types.renames.clone(),
         })
@@ -156,13 +156,13 @@ impl World {
     }
 
     /// The resources that belong to the profile, or those that do not.
-    pub fn resource_forms(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>> {
+    pub fn encoded_resources(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>> {
         let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
-        let forms = types.map(|ty| {
-            let mut form = Vec::new();
-            self.append_stored(RESOURCES, ty, &mut form).map(|()| (self.types[ty].name.clone(), Bytes(form)))
+        let encodings = types.map(|ty| {
+            let mut encoded = Vec::new();
+            self.append_stored(RESOURCES, ty, &mut encoded).map(|()| (self.types[ty].name.clone(), Bytes(encoded)))
         });
-        forms.collect()
+        encodings.collect()
     }
 
     /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
@@ -182,7 +182,7 @@ impl World {
             .iter()
             .for_each(|(ty, all)| world.renames.entry(ty.clone()).or_default().extend(all.iter().cloned()));
         let mut reports = MigrationReports::new();
-        let outcome = world.fill(snapshot, self.resource_forms(true), &mut reports);
+        let outcome = world.fill(snapshot, self.encoded_resources(true), &mut reports);
         outcome.map(|()| (world, reports)).inspect_err(|_| self.objects.publish())
     }
 
@@ -198,12 +198,12 @@ impl World {
             self.types.find(Class::Resource, name).is_some_and(|ty| self.types[ty].name != *name)
         });
         let known = self.types_of(RESOURCES);
-        for (name, form) in resources {
+        for (name, encoded) in resources {
             let ty = self.types.current_key(Class::Resource, &name);
             if !known.contains(&ty) && self.is_default_resource(ty) {
                 self.remove_resource(ty);
                 self.types[ty].is_profile |= of_profile;
-                for (staged, parts) in self.stage_all(ty, &name, [&form.0[..]].into_iter(), reports)? {
+                for (staged, parts) in self.stage_all(ty, &name, [&encoded.0[..]].into_iter(), reports)? {
                     self.add_resource(staged);
                     self.replace_set_aside(RESOURCES, ty, parts);
                 }
@@ -301,9 +301,9 @@ impl World {
         let mut columns = Vec::new();
         for (column, &ty) in table.columns.iter().zip(&types) {
             let starts = [0].iter().chain(&column.ends);
-            let forms =
+            let encodings =
                 starts.zip(&column.ends).map(|(&start, &end)| column.values.0.get(start..end).unwrap_or_default());
-            columns.push(self.stage_all(ty, &column.name, forms, reports)?.into_iter());
+            columns.push(self.stage_all(ty, &column.name, encodings, reports)?.into_iter());
         }
         for (row, &object) in table.objects.iter().enumerate() {
             self.respawn(object, table.sequences[row], layer, &table.names[row]).context(INCONSISTENT)?;
@@ -342,7 +342,7 @@ impl World {
         &mut self,
         ty: TypeKey,
         saved_name: &str,
-        forms: impl Iterator<Item = &'f [u8]>,
+        encodings: impl Iterator<Item = &'f [u8]>,
         reports: &mut MigrationReports,
     ) -> Result<Vec<(Staged, Option<SetAside>)>> {
         let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
@@ -351,12 +351,12 @@ impl World {
         let mut migrator = Migrator::new(&schema, &NoNames);
         migrator.report = std::mem::take(report);
         let mut data = Vec::new();
-        for form in forms {
-            let mut form = form.to_vec();
+        for encoded in encodings {
+            let mut encoded = encoded.to_vec();
             if definition.owner != Owner::Absent {
-                migrator.convert(&mut form);
+                migrator.convert(&mut encoded);
             }
-            match self.stage_counting(ty, &form) {
+            match self.stage_counting(ty, &encoded) {
                 Ok((staged, lost)) => {
                     let parts = migrator.left_out(lost, || Some(Reader::new(&self.encode_staged(&staged)?).read_new()));
                     data.push((staged, parts));

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
 use kumiki::{Layer, Object};
 
-use crate::storage::Lanes;
+use crate::storage::ColumnCache;
 use crate::{TypeKey, TypeMask, Types, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +71,7 @@ pub struct Table {
     pub(crate) capacity: usize,
     /// Set when a row comes or goes.
     pub rows_changed: Cell<bool>,
-    pub(crate) lanes: Lanes,
+    pub(crate) column_cache: ColumnCache,
     rank: Rank,
     /// Where an object goes when one type is set as in [`TableKey::set`].
     edges: Vec<(TypeKey, Option<bool>, TableId)>,
@@ -85,7 +85,7 @@ impl Table {
 
     #[inline]
     pub fn mask(&self) -> TypeMask {
-        self.lanes.mask
+        self.column_cache.mask
     }
 }
 
@@ -160,7 +160,7 @@ impl World {
             self.types[ty].open_column(id, enabled && key.active);
             self.tables.insert_in_order(&mut self.types[ty].tables, id);
         }
-        self.refresh_lanes(id);
+        self.refresh_column_cache(id);
         let mut sorted = std::mem::take(&mut self.tables.sorted);
         self.tables.insert_in_order(&mut sorted, id);
         self.tables.sorted = sorted;

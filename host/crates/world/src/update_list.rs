@@ -154,7 +154,7 @@ impl World {
         if std::mem::replace(&mut self.types[ty].is_behavior, is_behavior) == is_behavior {
             return;
         }
-        self.refresh_lanes_of(ty);
+        self.refresh_column_caches_of(ty);
         for object in self.in_update_order(self.types[ty].tables()) {
             self.edit_update_list(object, |update_list, sequence| match is_behavior {
                 true => update_list.insert(sequence, object, ty),

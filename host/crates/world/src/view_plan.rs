@@ -226,8 +226,8 @@ impl ViewPlan {
     }
 
     /// Gives the fields of one of the owner's values the names that they have in the view.
-    pub fn relabel(&self, form: &[u8]) -> Vec<u8> {
-        let mut value: Value = Reader::new(form).read_new();
+    pub fn relabel(&self, encoded: &[u8]) -> Vec<u8> {
+        let mut value: Value = Reader::new(encoded).read_new();
         let roots = [&self.view, &self.owner].map(|definition| &definition.schema.node(Schema::ROOT).kind);
         if let (Value::Record(given), [Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }]) =
             (&mut value, roots)

@@ -1,7 +1,7 @@
 //! Actions, gamepads, the cursor and the window.
 
 use glam::Vec2;
-use kumiki::abi::controls::{Controls, Reading, Source, Tilt};
+use kumiki::abi::controls::{Axes, ButtonState, Controls, Source};
 use kumiki::abi::{RawContext, Text};
 use kumiki_assets::SETTINGS_FILE;
 use kumiki_assets::settings::{DEAD_ZONE, Stick};
@@ -12,21 +12,21 @@ use super::{Input, WindowCommand};
 
 pub static TABLE: Controls = Controls { button, action, axis, stick, set_cursor_grabbed, set_fullscreen };
 
-extern "C" fn button(cx: &RawContext, source: Source, code: u16) -> Reading {
+extern "C" fn button(cx: &RawContext, source: Source, code: u16) -> ButtonState {
     enter(cx, |sim| sim.subsystem::<Input>().button(source, code))
 }
 
-extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> Reading {
+extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> ButtonState {
     enter(cx, |sim| match sim.subsystem::<Input>().bindings().action(name.get()) {
         Some(index) => sim.subsystem::<Input>().action(source, index),
         None => {
             report_unknown_control(sim, name.get(), false);
-            Reading::default()
+            ButtonState::default()
         }
     })
 }
 
-extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt {
+extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Axes {
     tilt(enter(cx, |sim| match sim.subsystem::<Input>().bindings().axis(name.get()) {
         Some(index) => sim.subsystem::<Input>().axis(source, index),
         None => {
@@ -36,7 +36,7 @@ extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Tilt {
     }))
 }
 
-extern "C" fn stick(cx: &RawContext, source: Source, is_right: bool) -> Tilt {
+extern "C" fn stick(cx: &RawContext, source: Source, is_right: bool) -> Axes {
     tilt(enter(cx, |sim| {
         sim.subsystem::<Input>().stick(source, if is_right { Stick::Right } else { Stick::Left }, DEAD_ZONE)
     }))
@@ -50,8 +50,8 @@ extern "C" fn set_fullscreen(cx: &RawContext, is_fullscreen: bool) {
     enter(cx, |sim| sim.enqueue_for_subsystem(WindowCommand::Fullscreen(is_fullscreen)));
 }
 
-fn tilt(Vec2 { x, y }: Vec2) -> Tilt {
-    Tilt { x, y }
+fn tilt(Vec2 { x, y }: Vec2) -> Axes {
+    Axes { x, y }
 }
 
 #[cold]

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use kumiki::abi::controls::Reading;
+use kumiki::abi::controls::ButtonState;
 use kumiki::abi::frame::Buttons;
 
 /// The bits are buttons or actions.
@@ -32,8 +32,8 @@ impl Edges {
         })
     }
 
-    pub fn button_state(&self, bit: u16, strength: f32) -> Reading {
+    pub fn button_state(&self, bit: u16, strength: f32) -> ButtonState {
         let [held, pressed, released] = [&self.held, &self.pressed, &self.released].map(|set| set.contains(bit));
-        Reading { strength, held, pressed, released }
+        ButtonState { strength, held, pressed, released }
     }
 }

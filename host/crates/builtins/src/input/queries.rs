@@ -1,7 +1,7 @@
 //! What plugins and menus ask about a frame's input.
 
 use glam::{IVec2, Vec2};
-use kumiki::abi::controls::{Reading, Source};
+use kumiki::abi::controls::{ButtonState, Source};
 use kumiki::abi::frame::InputState;
 use kumiki::{InputButton, Key, PadButton};
 use kumiki_assets::settings::{Axis, DEAD_ZONE, Stick, pad_button};
@@ -38,14 +38,14 @@ impl MenuInput {
 }
 
 impl Input {
-    pub fn button(&self, source: Source, code: u16) -> Reading {
-        let Some(seen) = self.seen.get(source.0 as usize) else { return Reading::default() };
+    pub fn button(&self, source: Source, code: u16) -> ButtonState {
+        let Some(seen) = self.seen.get(source.0 as usize) else { return ButtonState::default() };
         seen.buttons.button_state(code, self.strength(source, code))
     }
 
     /// The action at this place in the bindings.
-    pub fn action(&self, source: Source, index: usize) -> Reading {
-        let Some(seen) = self.seen.get(source.0 as usize) else { return Reading::default() };
+    pub fn action(&self, source: Source, index: usize) -> ButtonState {
+        let Some(seen) = self.seen.get(source.0 as usize) else { return ButtonState::default() };
         let by_name = f32::from(has_keyboard(source) && self.devices.actions.contains(index as u16));
         let strengths = self.bindings.actions[index].buttons.iter().map(|button| self.strength(source, button.code()));
         seen.actions.button_state(index as u16, strengths.fold(by_name, f32::max))

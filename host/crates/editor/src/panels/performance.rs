@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Color32, Grid, Label, RichText, Ui};
 use kumiki_sim::Simulation;
-use kumiki_sim::meter::{HISTORY_FRAMES, Timings};
+use kumiki_sim::profiler::{HISTORY_FRAMES, Timings};
 
 use super::plot::{Series, plot};
 

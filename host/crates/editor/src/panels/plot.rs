@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use egui::{Align2, Color32, FontId, Sense, Stroke, Ui, pos2, vec2};
-use kumiki_sim::meter::HISTORY_FRAMES;
+use kumiki_sim::profiler::HISTORY_FRAMES;
 
 const HEIGHT: f32 = 72.0;
 

@@ -48,10 +48,10 @@ impl Tree {
 
     /// Opens the rows above the object's, and scrolls to it.
     pub fn reveal(&mut self, world: &World, object: Object) {
-        for above in world.lineage(object).skip(1) {
+        for above in world.self_and_ancestors(object).skip(1) {
             self.open.insert(above);
         }
-        if let Some(layer) = world.lineage(object).last().and_then(|root| world.layer_of(root)) {
+        if let Some(layer) = world.self_and_ancestors(object).last().and_then(|root| world.layer_of(root)) {
             self.folded.remove(&layer);
         }
         (self.scroll_to, self.needs_full_scan) = (Some(object), true);

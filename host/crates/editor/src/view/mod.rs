@@ -169,7 +169,7 @@ fn arrow_at(
 fn begin_drag(cx @ ViewContext { game, .. }: ViewContext<'_>, selection: &mut Selection, cursor: Pos2) -> Option<Drag> {
     let (world, selected) = (game.simulation.world(), std::mem::take(selection).object());
     let hit = picking::pick(cx, cursor)?;
-    let object = world.lineage(hit.object).find(|&above| Some(above) == selected).unwrap_or(hit.object);
+    let object = world.self_and_ancestors(hit.object).find(|&above| Some(above) == selected).unwrap_or(hit.object);
     *selection = Selection::Object(object);
     Drag::new(world, object, Projection::of(cx, object)?, (cursor, hit.position), None)
 }

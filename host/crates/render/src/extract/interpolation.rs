@@ -95,7 +95,7 @@ impl TransformHistory {
         }
         self.find_parents(world);
         self.copy_columns(world);
-        for (id, row) in world.cuts.iter().filter_map(|&cut| world.objects.place(cut)) {
+        for (id, row) in world.teleported.iter().filter_map(|&cut| world.objects.place(cut)) {
             self.tracks[id.index()].columns.teleport(row);
         }
         self.freeze_paused_layers(world);

@@ -77,7 +77,7 @@ impl Fixture {
     fn drawn(&mut self) -> Vec<f32> {
         self.frame += 1;
         let layers = &self.extractor.extract(&self.simulation, self.frame, 0.25, None).layers;
-        self.simulation.world_mut().cuts.clear();
+        self.simulation.world_mut().teleported.clear();
         let shape_batches = layers.iter().flat_map(|layer| &layer.shape_batches);
         let mut places: Vec<f32> = shape_batches.flat_map(|it| it.instances()).map(|cube| cube.rows[0][3]).collect();
         places.sort_by(f32::total_cmp);
@@ -113,7 +113,7 @@ fn a_child_follows_its_parents_move_and_its_teleport() {
     fixture.move_to(parent, 4.0);
     assert_eq!(fixture.drawn(), [1.0, 101.0]);
     fixture.move_to(parent, 40.0);
-    fixture.simulation.world_mut().cuts.push(parent);
+    fixture.simulation.world_mut().teleported.push(parent);
     assert_eq!(fixture.drawn(), [40.0, 140.0]);
 }
 
@@ -188,7 +188,7 @@ fn a_move_is_interpolated_although_its_object_changes_its_row_or_its_table() {
     assert_eq!(fixture.drawn(), [101.0, 201.0]);
     fixture.move_to(third, 208.0);
     fixture.simulation.world_mut().set_enabled(third, Builtins::TRANSFORM, false);
-    fixture.simulation.world_mut().cuts.clear();
+    fixture.simulation.world_mut().teleported.clear();
     assert_eq!(fixture.drawn(), [104.0, 205.0]);
 }
 
@@ -212,7 +212,7 @@ fn a_child_goes_to_another_parent_although_nothing_moves() {
     fixture.drawn();
     fixture.drawn();
     fixture.set_parent(child, other);
-    fixture.simulation.world_mut().cuts.clear();
+    fixture.simulation.world_mut().teleported.clear();
     assert_eq!(fixture.drawn(), [0.0, 10.0, 110.0]);
 }
 

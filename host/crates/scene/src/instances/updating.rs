@@ -373,7 +373,7 @@ impl Instances {
             overlay(&mut kept, changes);
             changes = kept;
         }
-        core.world.cuts.extend((ty == Builtins::TRANSFORM).then_some(object));
+        core.world.teleported.extend((ty == Builtins::TRANSFORM).then_some(object));
         core.enqueue(Command::Assign(object, ty, to_bytes(&changes).into()));
     }
 
@@ -396,11 +396,11 @@ fn remove_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Val
 /// back.
 fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]) {
     let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).internal();
-    let lineage = |index: usize| std::iter::successors(Some(index), parent);
+    let self_and_ancestors = |index: usize| std::iter::successors(Some(index), parent);
     let moves = |index: usize| layer_changed.binary_search(&index).is_ok();
     let all = (0..new.objects.len()).take_while(|_| !layer_changed.is_empty());
-    let mut touched: Vec<usize> = all.filter(|&index| lineage(index).any(moves)).collect();
-    touched.sort_by_cached_key(|&index| lineage(index).count());
+    let mut touched: Vec<usize> = all.filter(|&index| self_and_ancestors(index).any(moves)).collect();
+    touched.sort_by_cached_key(|&index| self_and_ancestors(index).count());
     for index in touched {
         let (object, spec_layer) = (new.objects[index], new.layers[new.template.objects[index].layer]);
         let layer = core.world.layer_of(object).filter(|_| !moves(index)).unwrap_or(spec_layer);

@@ -82,7 +82,7 @@ impl Simulation {
     #[inline(never)]
     unsafe fn receive_view(&mut self, id: LinkId, view: NonNull<u8>) -> Option<Staged> {
         let (link, world) = (&self.registry[id], &mut self.world);
-        let mut form = Vec::new();
+        let mut encoded = Vec::new();
         // SAFETY: as the caller promises; a staged value is the owner's, and nobody else has it yet.
         let (outcome, dropped) = unsafe {
             let outcome = match &link.route {
@@ -97,7 +97,7 @@ impl Simulation {
                     failed => Some(failed),
                 },
                 _ if world.types[link.ty].is_absent() && world.types[link.ty].class == Class::Component => {
-                    Some(link.declared.write(view, &mut form).and_then(|()| world.stage(link.ty, &form)))
+                    Some(link.declared.write(view, &mut encoded).and_then(|()| world.stage(link.ty, &encoded)))
                 }
                 _ => None,
             };

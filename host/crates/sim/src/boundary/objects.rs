@@ -142,5 +142,5 @@ fn world_pose(sim: &Simulation, object: Object) -> Result<Pose, AccessError> {
 }
 
 extern "C" fn skip_interpolation(cx: &RawContext, object: Object) {
-    enter(cx, |sim| sim.world.cuts.push(object));
+    enter(cx, |sim| sim.world.teleported.push(object));
 }

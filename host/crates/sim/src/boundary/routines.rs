@@ -34,14 +34,14 @@ extern "C" fn start(cx: &RawContext, object: Object, routine: u32, arguments: Sl
 }
 
 extern "C" fn stop(cx: &RawContext, coroutine: Coroutine) {
-    enter(cx, |sim| sim.coroutines.ticket(coroutine.0).map(|ticket| sim.stop_coroutine(ticket)));
+    enter(cx, |sim| sim.coroutines.key(coroutine.0).map(|key| sim.stop_coroutine(key)));
 }
 
 extern "C" fn stop_all(cx: &RawContext, object: Object) {
     enter(cx, |sim| {
-        sim.for_each_coroutine_on(object, |sim, ticket| {
-            if sim.coroutines.get(ticket).is_some_and(|record| sim.routines[record.routine].plugin == sim.caller()) {
-                sim.stop_coroutine(ticket);
+        sim.for_each_coroutine_on(object, |sim, key| {
+            if sim.coroutines.get(key).is_some_and(|record| sim.routines[record.routine].plugin == sim.caller()) {
+                sim.stop_coroutine(key);
             }
         });
     });

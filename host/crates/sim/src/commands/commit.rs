@@ -22,7 +22,7 @@ impl Simulation {
         self.enter_layer(Layer::NONE);
         self.scratch.dispatch_cache.forget();
         while let Some(mut batch) = self.queue.next_batch() {
-            self.meter.count(&batch);
+            self.profiler.count(&batch);
             self.apply_all(&mut batch);
             self.queue.recycle(batch);
         }
@@ -110,11 +110,11 @@ impl Simulation {
                 self.move_to_layer(object, layer)
             }
             Command::SetName(object, name) if is_placed(object) => self.world.set_name(object, &name),
-            Command::Assign(object, ty, form) if world.locate(object, ty).is_some() => {
-                _ = self.world.assign(object, ty, &form)
+            Command::Assign(object, ty, encoded) if world.locate(object, ty).is_some() => {
+                _ = self.world.assign(object, ty, &encoded)
             }
             Command::Broadcast(message) if self.queue.deliveries <= DELIVERY_LIMIT => self.deliver_to_all(message),
-            Command::StopCoroutine(ticket) => self.end_coroutine(ticket, false),
+            Command::StopCoroutine(key) => self.end_coroutine(key, false),
             Command::RestartCoroutine(id) => self.restart_coroutine(id),
             Command::Resume(object, started, coroutines) => self.resume_removed(object, started, *coroutines),
             Command::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
@@ -123,9 +123,9 @@ impl Simulation {
                 self.configure_layer(sender, layer, queued);
                 self.world.place_layer(layer, usize::MAX);
             }
-            Command::EditLayer(layer, form) if has_place(layer) => {
+            Command::EditLayer(layer, encoded) if has_place(layer) => {
                 let mut queued = world.layers[layer].settings;
-                Reader::new(&form).read_into(&mut queued);
+                Reader::new(&encoded).read_into(&mut queued);
                 self.configure_layer(sender, layer, queued);
             }
             Command::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),

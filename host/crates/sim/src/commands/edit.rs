@@ -90,7 +90,7 @@ impl Simulation {
             Edit::Nothing => return Ok(Object::NONE),
             Edit::Assign { object, ref ty, ref value } => {
                 let ty = self.held_type(object, ty)?;
-                self.world.cuts.push(object);
+                self.world.teleported.push(object);
                 Command::Assign(object, ty, to_bytes(value).into())
             }
             Edit::Add { object, ref ty, ref value, disabled } => {

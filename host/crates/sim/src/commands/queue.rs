@@ -12,7 +12,7 @@ use crate::Simulation;
 use crate::commands::patches::Patch;
 use crate::persistence::saves::SaveRequest;
 use crate::plugins::registry::PluginId;
-use crate::routines::{CoroutinesSnapshot, RoutineId, Ticket};
+use crate::routines::{CoroutineKey, CoroutinesSnapshot, RoutineId};
 
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
 const COMMAND_LIMIT: usize = 2_000_000;
@@ -52,7 +52,7 @@ pub enum Command {
     Broadcast(Staged),
     /// Runs the add hooks and the `start` that a component is still owed.
     Initialize(Object, TypeKey),
-    StopCoroutine(Ticket),
+    StopCoroutine(CoroutineKey),
     RestartCoroutine(u64),
     /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
     Resume(Object, Option<TypeKey>, Box<CoroutinesSnapshot>),
@@ -281,7 +281,7 @@ impl Simulation {
                 self.release_coroutines(object);
                 self.world.abandon(object);
             }
-            Command::StopCoroutine(ticket) => _ = self.set_stopped(ticket, false),
+            Command::StopCoroutine(key) => _ = self.set_stopped(key, false),
             Command::Destroy { object, made_dying, made_muted } => {
                 for (flag, _) in
                     [(Flag::Dying, made_dying), (Flag::Muted, made_muted)].into_iter().filter(|&(_, made)| made)

@@ -183,13 +183,13 @@ impl Simulation {
     }
 
     fn copy_component(&mut self, object: Object, ty: TypeKey) -> RemovedComponent {
-        let mut form = Vec::new();
-        if self.world.append_stored(object, ty, &mut form).is_err() {
-            form.clear();
+        let mut encoded = Vec::new();
+        if self.world.append_stored(object, ty, &mut encoded).is_err() {
+            encoded.clear();
         }
         RemovedComponent {
             ty: self.world.types[ty].name.clone(),
-            value: Bytes(form),
+            value: Bytes(encoded),
             given: Value::Keep,
             is_gone: false,
             is_disabled: self.world.enabled(object, ty) == Some(false),

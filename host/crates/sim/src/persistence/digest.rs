@@ -61,8 +61,8 @@ impl DigestFields {
         all.0.is_subset(&self.0)
     }
 
-    fn filtered(&self, root: &str, form: &[u8]) -> Vec<u8> {
-        let mut value = Reader::new(form).read_new();
+    fn filtered(&self, root: &str, encoded: &[u8]) -> Vec<u8> {
+        let mut value = Reader::new(encoded).read_new();
         self.filter(root, &mut value);
         to_bytes(&value)
     }
@@ -112,8 +112,8 @@ impl Simulation {
             let (Some(name), mut out) = (part.digest_name, Writer::default()) else { continue };
             (part.write)(self, SnapshotKind::Checkpoint, &mut out);
             match (name, fields.filtered(part.field, &out.into_bytes())) {
-                (SCENE_DIGEST, form) => scene.push(form),
-                (_, form) => of_subsystems.push((name, xxh3_64(&form))),
+                (SCENE_DIGEST, encoded) => scene.push(encoded),
+                (_, encoded) => of_subsystems.push((name, xxh3_64(&encoded))),
             }
         }
         let of_core = [
@@ -131,27 +131,27 @@ impl Simulation {
 
     /// One for each type that has values, by name.
     fn type_hashes(&self, fields: &DigestFields) -> Vec<(String, u64)> {
-        let (mut hashes, mut forms) = (Vec::new(), Vec::new());
+        let (mut hashes, mut encodings) = (Vec::new(), Vec::new());
         for (ty, store) in self.world.types.iter().filter(|(_, store)| !store.tables().is_empty()) {
             let is_builtin = store.definition().owner == Owner::Engine;
             if is_builtin && !fields.0.contains(&store.name) {
                 continue;
             }
             let has_new_fields = is_builtin && !fields.covers(&store.name, &store.definition().schema);
-            forms.clear();
+            encodings.clear();
             for &object in store.tables().iter().flat_map(|&table| self.world.tables[table].objects()) {
-                forms.extend(object.index().to_le_bytes());
-                forms.push(u8::from(self.world.enabled(object, ty) == Some(true)));
-                let start = forms.len();
+                encodings.extend(object.index().to_le_bytes());
+                encodings.push(u8::from(self.world.enabled(object, ty) == Some(true)));
+                let start = encodings.len();
                 // Code that panics here does so in the replay too.
-                _ = self.world.write_form(object, ty, &mut forms);
+                _ = self.world.encode(object, ty, &mut encodings);
                 if has_new_fields {
-                    let form = fields.filtered(&store.name, &forms[start..]);
-                    forms.splice(start.., form);
+                    let encoded = fields.filtered(&store.name, &encodings[start..]);
+                    encodings.splice(start.., encoded);
                 }
             }
-            if !forms.is_empty() {
-                hashes.push((format!("`{}`", store.name), xxh3_64(&forms)));
+            if !encodings.is_empty() {
+                hashes.push((format!("`{}`", store.name), xxh3_64(&encodings)));
             }
         }
         hashes.sort_unstable();
@@ -172,12 +172,12 @@ impl Simulation {
 }
 
 /// The hash of a tuple of these encoded values.
-fn tuple_hash(forms: &[Vec<u8>]) -> u64 {
+fn tuple_hash(encodings: &[Vec<u8>]) -> u64 {
     let mut out = Writer::default();
-    out.record(forms.len());
-    for (index, form) in forms.iter().enumerate() {
+    out.record(encodings.len());
+    for (index, encoded) in encodings.iter().enumerate() {
         out.name(&index.to_string());
-        out.encoded(form);
+        out.encoded(encoded);
     }
     xxh3_64(&out.into_bytes())
 }

@@ -87,7 +87,7 @@ impl Simulation {
         }
         self.report_overwritten();
         let file = self.profile_file();
-        let outcome = self.world.resource_forms(true).and_then(|own| {
+        let outcome = self.world.encoded_resources(true).and_then(|own| {
             if own != self.profile.synced {
                 self.write_changes(&file, &own)?;
             }
@@ -106,9 +106,9 @@ impl Simulation {
     pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<()> {
         self.write_profile();
         self.profile.synced = resources.to_vec();
-        for (name, form) in resources {
+        for (name, encoded) in resources {
             let ty = self.world.types.current_key(Class::Resource, name);
-            self.world.assign(RESOURCES, ty, &form.0);
+            self.world.assign(RESOURCES, ty, &encoded.0);
         }
         self.world.add_resources(resources.to_vec(), true, &mut MigrationReports::new())
     }
@@ -118,7 +118,7 @@ impl Simulation {
             self.write_profile();
         }
         if std::mem::replace(&mut self.profile.is_after_repeat, is_repeat) && !is_repeat {
-            self.profile.synced = self.world.resource_forms(true).unwrap_or_default();
+            self.profile.synced = self.world.encoded_resources(true).unwrap_or_default();
         }
     }
 
@@ -144,26 +144,26 @@ impl Simulation {
         };
         stored.retain(|(name, _)| !has_new_name(name));
         let mut conflict = None;
-        for (name, form) in own {
+        for (name, encoded) in own {
             let Some((_, theirs)) = stored.iter_mut().find(|(known, _)| known == name) else {
-                stored.push((name.clone(), form.clone()));
+                stored.push((name.clone(), encoded.clone()));
                 continue;
             };
             if self.profile.synced.iter().any(|(known, old)| known == name && old == theirs) {
-                theirs.clone_from(form);
+                theirs.clone_from(encoded);
                 continue;
             }
             let ty = self.world.types.current_key(Class::Resource, name);
             let (value, mut base) =
-                (|form: &Bytes| Reader::new(&form.0).read_new::<Value>(), self.world.default_value(ty));
+                (|encoded: &Bytes| Reader::new(&encoded.0).read_new::<Value>(), self.world.default_value(ty));
             self.profile
                 .synced
                 .iter()
                 .filter(|(known, _)| known == name)
                 .for_each(|(_, old)| overlay(&mut base, value(old)));
             let (merged, yielded) = (
-                merge_concurrent(&value(theirs), &base, value(form)),
-                merge_concurrent(&value(form), &base, value(theirs)),
+                merge_concurrent(&value(theirs), &base, value(encoded)),
+                merge_concurrent(&value(encoded), &base, value(theirs)),
             );
             conflict = conflict.or((difference(&merged, &yielded, &base) != Value::Keep).then_some(name));
             *theirs = Bytes(to_bytes(&merged));

@@ -44,7 +44,7 @@ impl Simulation {
     }
 
     /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
-    pub(crate) fn follow_requests(&mut self) {
+    pub(crate) fn handle_requests(&mut self) {
         if self.save_files.requests.is_empty() && self.scene.next.is_none() {
             return;
         }
@@ -57,17 +57,17 @@ impl Simulation {
                     let (name, summary) = *request;
                     let error = self.change_save(&name, |sim, file| sim.save_with_summary(file, &summary)).err();
                     let error = error.map(|error| error.to_string());
-                    self.tell_all(Builtins::SAVED, Saved { name, error });
+                    self.broadcast_now(Builtins::SAVED, Saved { name, error });
                 }
                 SaveRequest::Load(name) => {
                     let error = self.load_named(&name).err().map(|error| error.to_string());
-                    self.tell_all(Builtins::LOADED, Loaded { name: name.into(), error });
+                    self.broadcast_now(Builtins::LOADED, Loaded { name: name.into(), error });
                 }
                 SaveRequest::Delete(name) => _ = self.change_save(&name, Self::delete_save),
             }
         }
         self.scene.next = scene.or(self.scene.next.take());
-        self.follow_scene_request();
+        self.handle_scene_request();
     }
 
     /// Says what set-aside data play has written over, and keeps the file that still has it.
@@ -146,7 +146,7 @@ impl Simulation {
         )
     }
 
-    fn tell_all<M: 'static>(&mut self, ty: TypeKey, message: M) {
+    fn broadcast_now<M: 'static>(&mut self, ty: TypeKey, message: M) {
         let message = self.world.stage_builtin(ty, message);
         self.enqueue(PluginId::ENGINE, Command::Broadcast(message));
         self.commit();

@@ -172,7 +172,7 @@ impl Simulation {
     }
 
     fn restore_plugins(&mut self, snapshots: &[PluginSnapshot]) {
-        self.registry.plugins.iter_mut().for_each(|plugin| plugin.start_over(self.options.seed));
+        self.registry.plugins.iter_mut().for_each(|plugin| plugin.reset(self.options.seed));
         for snapshot in snapshots {
             let id = self.registry.plugin_id(&snapshot.name, self.options.seed);
             self.registry[id].random = Pcg32::from_state(snapshot.random[0], snapshot.random[1]);

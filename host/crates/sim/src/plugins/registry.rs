@@ -94,7 +94,7 @@ impl Plugin {
     }
 
     /// Forgets what belongs to one world, for another to take its place.
-    pub(crate) fn start_over(&mut self, seed: u64) {
+    pub(crate) fn reset(&mut self, seed: u64) {
         self.random = random_stream(&self.name, seed);
     }
 }

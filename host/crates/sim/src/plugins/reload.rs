@@ -91,7 +91,7 @@ impl Simulation {
         self.run_owed_callbacks(&loaded);
         self.commit();
         if !had_requests {
-            self.follow_requests();
+            self.handle_requests();
         }
         refused
     }

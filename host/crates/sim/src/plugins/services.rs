@@ -148,10 +148,10 @@ impl Simulation {
     }
 
     /// A caller would rather hear of a value that does not fit than get a default in its place.
-    fn convert(&self, form: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<()> {
+    fn convert(&self, encoded: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<()> {
         let mut migrator = Migrator::new(schema, &self.world);
         if !is_same {
-            migrator.convert(form);
+            migrator.convert(encoded);
         }
         migrator.report.losses.pop_first().map_or(Ok(()), |(_, (_, why))| Err(why))
     }

@@ -11,7 +11,7 @@ use super::RoutineId;
 use super::finished::Finished;
 use super::inbox::Inbox;
 use super::tasks::{CoroutineTask, Progress};
-use super::timetable::{Ticket, Timetable};
+use super::wake_queue::{CoroutineKey, WakeQueue};
 use crate::Simulation;
 
 pub const NEVER: Clock = Clock { frames: u64::MAX, ticks: u64::MAX };
@@ -45,7 +45,7 @@ pub struct Record {
     pub held: Option<Box<str>>,
     pub timing: Timing,
     /// The alarms that are set for it, on its layer's clock.
-    pub alarm: Clock,
+    pub timer: Clock,
     /// `cx.stop` has been called, and the commit will end it.
     pub is_stopped: bool,
     pub inboxes: Vec<Inbox>,
@@ -64,24 +64,24 @@ pub struct Coroutines {
     free: Vec<u32>,
     slots: HashMap<u64, u32>,
     pub(super) last_id: u64,
-    by_object: BTreeSet<(Object, Ticket)>,
+    by_object: BTreeSet<(Object, CoroutineKey)>,
     /// Each pair stands in both, so that it goes with whichever side ends first.
-    watchers: BTreeSet<(Watched, Ticket)>,
-    watching: BTreeSet<(Ticket, Watched)>,
-    pub(super) listeners: BTreeSet<(TypeKey, Ticket)>,
+    watchers: BTreeSet<(Watched, CoroutineKey)>,
+    watching: BTreeSet<(CoroutineKey, Watched)>,
+    pub(super) listeners: BTreeSet<(TypeKey, CoroutineKey)>,
     /// Indexed like the layers.
-    timetables: Vec<Timetable>,
+    wake_queues: Vec<WakeQueue>,
     /// Started, and yet to run to their first wait, each with the length of the chain of starts that led to it.
-    pub(super) starting: Vec<(Ticket, u32)>,
-    pub(super) due: Vec<Ticket>,
+    pub(super) starting: Vec<(CoroutineKey, u32)>,
+    pub(super) due: Vec<CoroutineKey>,
     /// The one that is running, and the length of the chain of starts that led to it.
-    pub(super) current: Option<(Ticket, u32)>,
+    pub(super) current: Option<(CoroutineKey, u32)>,
     /// Those that have ended since the frame began.
     pub(super) ending: HashSet<u64>,
     pub(super) finished: Finished,
     /// Brought back with a behavior whose `start` may run again. Starting one of these gives it instead,
     /// which sets its flag.
-    pub(super) returned: Vec<(Ticket, bool)>,
+    pub(super) returned: Vec<(CoroutineKey, bool)>,
 }
 
 impl Coroutines {
@@ -95,7 +95,7 @@ impl Coroutines {
     }
 
     pub fn state(&self, id: u64) -> u32 {
-        match self.ticket(id).and_then(|ticket| self.get(ticket)) {
+        match self.key(id).and_then(|key| self.get(key)) {
             Some(record) if !record.is_stopped => RUNNING,
             record if record.is_some() || self.ending.contains(&id) => ENDING,
             _ if self.finished.contains(id) => FINISHED,
@@ -104,40 +104,40 @@ impl Coroutines {
     }
 
     pub fn is_held(&self, id: u64) -> bool {
-        self.ticket(id).and_then(|ticket| self.get(ticket)).is_some_and(|record| record.held.is_some())
+        self.key(id).and_then(|key| self.get(key)).is_some_and(|record| record.held.is_some())
     }
 
-    pub fn ticket(&self, id: u64) -> Option<Ticket> {
+    pub fn key(&self, id: u64) -> Option<CoroutineKey> {
         self.slots.get(&id).map(|&slot| (id, slot))
     }
 
     #[inline]
-    pub fn get(&self, (id, slot): Ticket) -> Option<&Record> {
+    pub fn get(&self, (id, slot): CoroutineKey) -> Option<&Record> {
         self.records.get(slot as usize)?.as_ref().filter(|record| record.id == id)
     }
 
     #[inline]
-    pub fn get_mut(&mut self, (id, slot): Ticket) -> Option<&mut Record> {
+    pub fn get_mut(&mut self, (id, slot): CoroutineKey) -> Option<&mut Record> {
         self.records.get_mut(slot as usize)?.as_mut().filter(|record| record.id == id)
     }
 
     /// All of them, in the order started.
-    pub fn tickets(&self) -> Vec<Ticket> {
-        let mut tickets: Vec<Ticket> =
+    pub fn keys(&self) -> Vec<CoroutineKey> {
+        let mut keys: Vec<CoroutineKey> =
             (0..).zip(&self.records).filter_map(|(slot, record)| Some((record.as_ref()?.id, slot))).collect();
-        tickets.sort_unstable();
-        tickets
+        keys.sort_unstable();
+        keys
     }
 
     /// The first coroutine on `object` that was started after `after`.
-    pub fn next_on(&self, object: Object, after: Option<Ticket>) -> Option<Ticket> {
+    pub fn next_on(&self, object: Object, after: Option<CoroutineKey>) -> Option<CoroutineKey> {
         let from = after.map_or(0, |(id, _)| id + 1);
         self.by_object.range((object, (from, 0))..).next().filter(|found| found.0 == object).map(|found| found.1)
     }
 
-    pub(super) fn watched_by(&self, ticket: Ticket) -> impl Iterator<Item = Watched> {
-        let from_first = self.watching.range((ticket, Watched::Object(Object::NONE))..);
-        from_first.take_while(move |found| found.0 == ticket).map(|found| found.1)
+    pub(super) fn watched_by(&self, key: CoroutineKey) -> impl Iterator<Item = Watched> {
+        let from_first = self.watching.range((key, Watched::Object(Object::NONE))..);
+        from_first.take_while(move |found| found.0 == key).map(|found| found.1)
     }
 
     pub fn retype_starters(&mut self, from: TypeKey, to: TypeKey) {
@@ -146,51 +146,50 @@ impl Coroutines {
     }
 
     /// Has the coroutine resumed in the next frame that its layer runs.
-    pub fn wake(&mut self, ticket: Ticket) {
-        if let Some(&Record { timing: Timing::Behind(layer, _), .. }) = self.get(ticket) {
-            self.timetable(layer).wake_next(ticket);
+    pub fn wake(&mut self, key: CoroutineKey) {
+        if let Some(&Record { timing: Timing::Behind(layer, _), .. }) = self.get(key) {
+            self.wake_queue(layer).wake_next(key);
         }
     }
 
     #[inline]
-    pub(super) fn timetable(&mut self, layer: Layer) -> &mut Timetable {
-        if self.timetables.len() <= layer.index() as usize {
-            self.timetables.resize_with(layer.index() as usize + 1, Timetable::default);
+    pub(super) fn wake_queue(&mut self, layer: Layer) -> &mut WakeQueue {
+        if self.wake_queues.len() <= layer.index() as usize {
+            self.wake_queues.resize_with(layer.index() as usize + 1, WakeQueue::default);
         }
-        &mut self.timetables[layer.index() as usize]
+        &mut self.wake_queues[layer.index() as usize]
     }
 
     pub(super) fn begin_frame(&mut self) {
         if !self.ending.is_empty() {
             self.ending.clear();
         }
-        for timetable in &mut self.timetables {
-            let record = |(id, slot): Ticket| self.records[slot as usize].as_ref().filter(|record| record.id == id);
-            timetable.sweep(|ticket| record(ticket).map(|record| record.alarm));
+        for wake_queue in &mut self.wake_queues {
+            let record =
+                |(id, slot): CoroutineKey| self.records[slot as usize].as_ref().filter(|record| record.id == id);
+            wake_queue.sweep(|key| record(key).map(|record| record.timer));
         }
     }
 
     fn wake_watchers(&mut self, watched: Watched) {
-        while let Some(&(_, ticket)) =
-            self.watchers.range((watched, (0, 0))..).next().filter(|found| found.0 == watched)
-        {
-            self.watchers.remove(&(watched, ticket));
-            self.watching.remove(&(ticket, watched));
-            self.wake(ticket);
+        while let Some(&(_, key)) = self.watchers.range((watched, (0, 0))..).next().filter(|found| found.0 == watched) {
+            self.watchers.remove(&(watched, key));
+            self.watching.remove(&(key, watched));
+            self.wake(key);
         }
     }
 
-    fn remove(&mut self, ticket: Ticket) -> Option<Record> {
-        self.get(ticket)?;
-        let record = self.records[ticket.1 as usize].take()?;
-        self.free.push(ticket.1);
+    fn remove(&mut self, key: CoroutineKey) -> Option<Record> {
+        self.get(key)?;
+        let record = self.records[key.1 as usize].take()?;
+        self.free.push(key.1);
         self.slots.remove(&record.id);
-        self.by_object.remove(&(record.object, ticket));
-        record.inboxes.iter().for_each(|inbox| _ = self.listeners.remove(&(inbox.ty, ticket)));
-        let first = (ticket, Watched::Object(Object::NONE));
-        while let Some(&(_, watched)) = self.watching.range(first..).next().filter(|found| found.0 == ticket) {
-            self.watching.remove(&(ticket, watched));
-            self.watchers.remove(&(watched, ticket));
+        self.by_object.remove(&(record.object, key));
+        record.inboxes.iter().for_each(|inbox| _ = self.listeners.remove(&(inbox.ty, key)));
+        let first = (key, Watched::Object(Object::NONE));
+        while let Some(&(_, watched)) = self.watching.range(first..).next().filter(|found| found.0 == key) {
+            self.watching.remove(&(key, watched));
+            self.watchers.remove(&(watched, key));
         }
         Some(record)
     }
@@ -198,24 +197,24 @@ impl Coroutines {
 
 impl Simulation {
     /// Files a coroutine whose object is alive.
-    pub(super) fn add_coroutine(&mut self, record: Record) -> Ticket {
+    pub(super) fn add_coroutine(&mut self, record: Record) -> CoroutineKey {
         let all = &mut self.coroutines;
         let slot = all.free.pop().unwrap_or_else(|| {
             all.records.push(None);
             all.records.len() as u32 - 1
         });
-        let ticket = (record.id, slot);
+        let key = (record.id, slot);
         all.slots.insert(record.id, slot);
-        all.by_object.insert((record.object, ticket));
-        all.listeners.extend(record.inboxes.iter().map(|inbox| (inbox.ty, ticket)));
+        all.by_object.insert((record.object, key));
+        all.listeners.extend(record.inboxes.iter().map(|inbox| (inbox.ty, key)));
         self.world.objects.set(record.object, Flag::InCoroutines, true);
         all.records[slot as usize] = Some(record);
-        ticket
+        key
     }
 
     /// Drops a coroutine's locals, and wakes whoever waits for it. One that is gone is passed over.
-    pub(crate) fn end_coroutine(&mut self, ticket: Ticket, finished: bool) {
-        let Some(record) = self.coroutines.remove(ticket) else { return };
+    pub(crate) fn end_coroutine(&mut self, key: CoroutineKey, finished: bool) {
+        let Some(record) = self.coroutines.remove(key) else { return };
         self.coroutines.ending.insert(record.id);
         if finished {
             self.coroutines.finished.insert(record.id);
@@ -243,39 +242,39 @@ impl Simulation {
 
     /// Ends the coroutines on an object: all of them, or those that one of its behaviors started.
     pub(crate) fn end_coroutines_on(&mut self, object: Object, starter: Option<TypeKey>) {
-        self.for_each_coroutine_on(object, |sim, ticket| {
-            if starter.is_none() || sim.coroutines.get(ticket).is_some_and(|record| record.starter == starter) {
-                sim.end_coroutine(ticket, false);
+        self.for_each_coroutine_on(object, |sim, key| {
+            if starter.is_none() || sim.coroutines.get(key).is_some_and(|record| record.starter == starter) {
+                sim.end_coroutine(key, false);
             }
         });
     }
 
     #[inline]
-    pub(crate) fn for_each_coroutine_on(&mut self, object: Object, mut visit: impl FnMut(&mut Self, Ticket)) {
+    pub(crate) fn for_each_coroutine_on(&mut self, object: Object, mut visit: impl FnMut(&mut Self, CoroutineKey)) {
         let mut last = None;
         while self.world.objects.has(object, Flag::InCoroutines)
-            && let Some(ticket) = self.coroutines.next_on(object, last)
+            && let Some(key) = self.coroutines.next_on(object, last)
         {
-            visit(self, ticket);
-            last = Some(ticket);
+            visit(self, key);
+            last = Some(key);
         }
     }
 
     /// Has the running coroutine resumed in the frame after something ends, which may have happened.
     pub(crate) fn watch(&mut self, watched: Watched) {
-        let Some((ticket, _)) = self.coroutines.current else { return };
+        let Some((key, _)) = self.coroutines.current else { return };
         let is_there = match watched {
-            Watched::Coroutine(id) => self.coroutines.ticket(id).is_some(),
+            Watched::Coroutine(id) => self.coroutines.key(id).is_some(),
             Watched::Object(object) => {
                 self.world.objects.set(object, Flag::InCoroutines, true);
                 self.world.objects.is_alive(object)
             }
         };
         if is_there {
-            self.coroutines.watchers.insert((watched, ticket));
-            self.coroutines.watching.insert((ticket, watched));
+            self.coroutines.watchers.insert((watched, key));
+            self.coroutines.watching.insert((key, watched));
         } else {
-            self.coroutines.wake(ticket);
+            self.coroutines.wake(key);
         }
     }
 
@@ -291,8 +290,8 @@ impl Simulation {
     }
 
     /// Stops or starts a coroutine's clock, after its object, its layer or its plugin has changed.
-    pub(crate) fn retime(&mut self, ticket: Ticket) {
-        let Some(record) = self.coroutines.get(ticket) else { return };
+    pub(crate) fn retime(&mut self, key: CoroutineKey) {
+        let Some(record) = self.coroutines.get(key) else { return };
         let now = self.clock_of(record.timing);
         let can_run =
             self.world.is_active(record.object) && !matches!(record.run, Run::Saved(_)) && record.held.is_none();
@@ -300,10 +299,10 @@ impl Simulation {
         let behind =
             layer.and_then(|layer| Some(Timing::Behind(layer, less(self.world.layers.get(layer)?.clock, now))));
         let timing = behind.unwrap_or(Timing::Stopped(now));
-        if let Some(record) = self.coroutines.get_mut(ticket).filter(|record| record.timing != timing) {
-            (record.timing, record.alarm) = (timing, NEVER);
+        if let Some(record) = self.coroutines.get_mut(key).filter(|record| record.timing != timing) {
+            (record.timing, record.timer) = (timing, NEVER);
             // It says for itself what it still waits for.
-            self.coroutines.wake(ticket);
+            self.coroutines.wake(key);
         }
     }
 }

@@ -6,7 +6,7 @@ use kumiki::{Draw, Layer, Object};
 use kumiki_base::{Diagnostic, Failure, mark_engine_thread};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
-use super::tasks::{EffectTask, Maker, Painter};
+use super::tasks::{EffectRunner, EffectTask, TaskFactory};
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::Simulation;
 
@@ -38,7 +38,7 @@ pub enum EffectState {
 }
 
 /// What a thread has to tell.
-pub enum Incident {
+pub enum EffectEvent {
     Failed(Status, Failure),
     Runaway,
     TooLong,
@@ -54,17 +54,17 @@ pub struct Block {
     pub effects: Vec<Effect>,
     pub advances: u64,
     draws: Vec<Draw>,
-    incidents: Vec<(RoutineId, Incident)>,
+    events: Vec<(RoutineId, EffectEvent)>,
     restart_arguments: Vec<u8>,
     /// Some effect has no task yet, or has ended.
-    pub is_untidy: bool,
+    pub is_dirty: bool,
 }
 
 #[derive(Default)]
 pub struct Effects {
     pub(super) layers: Vec<(Layer, Vec<Block>)>,
     /// Indexed by routine, for the threads.
-    pub(super) codes: Vec<Option<Maker>>,
+    pub(super) codes: Vec<Option<TaskFactory>>,
     count: usize,
 }
 
@@ -94,7 +94,7 @@ impl Effects {
         let block = blocks.last_mut().expect("just pushed");
         block.tasks.push(None);
         block.effects.push(effect);
-        block.is_untidy = true;
+        block.is_dirty = true;
         self.count += 1;
     }
 }
@@ -117,7 +117,7 @@ impl Simulation {
         let blocks =
             self.effects.layers.iter_mut().filter(|(layer, _)| layers.contains(layer)).flat_map(|(_, blocks)| blocks);
         for block in blocks {
-            (0..block.effects.len()).for_each(|index| block.settle(index, EffectState::Ended));
+            (0..block.effects.len()).for_each(|index| block.set_state(index, EffectState::Ended));
             block.sweep();
         }
         // Only to report and count: sweeping the other blocks would make them forget their new effects.
@@ -126,8 +126,12 @@ impl Simulation {
     }
 
     /// Runs `work` on the blocks, perhaps only those of updating layers, and then reports in the order started.
-    pub(super) fn for_each_block(&mut self, only_updating: bool, work: impl Fn(&mut Block, &[Option<Maker>]) + Sync) {
-        let mut incidents = Vec::new();
+    pub(super) fn for_each_block(
+        &mut self,
+        only_updating: bool,
+        work: impl Fn(&mut Block, &[Option<TaskFactory>]) + Sync,
+    ) {
+        let mut events = Vec::new();
         let Effects { layers, codes, count } = &mut self.effects;
         *count = 0;
         for (layer, blocks) in layers {
@@ -140,40 +144,40 @@ impl Simulation {
                     true => blocks.par_iter_mut().with_max_len(1).for_each(work),
                     false => blocks.iter_mut().for_each(work),
                 }
-                blocks.iter_mut().for_each(|block| incidents.append(&mut block.incidents));
+                blocks.iter_mut().for_each(|block| events.append(&mut block.events));
                 blocks.dedup_by(|later, earlier| earlier.absorb(later));
             }
             *count += blocks.iter().map(|block| block.effects.len()).sum::<usize>();
         }
-        self.report_incidents(incidents);
+        self.report_events(events);
     }
 
-    fn report_incidents(&mut self, incidents: Vec<(RoutineId, Incident)>) {
-        for (routine, incident) in incidents {
-            match incident {
-                Incident::Failed(status, failure) => self.report_routine(routine, Object::NONE, status, failure),
-                Incident::Runaway => {
+    fn report_events(&mut self, events: Vec<(RoutineId, EffectEvent)>) {
+        for (routine, event) in events {
+            match event {
+                EffectEvent::Failed(status, failure) => self.report_routine(routine, Object::NONE, status, failure),
+                EffectEvent::Runaway => {
                     self.report_runaway(routine, &format!("it restarted {CHAIN_LIMIT} times without a draw"))
                 }
-                Incident::TooLong => self.report_long_journal(routine),
-                Incident::DropPanicked(failure) => {
+                EffectEvent::TooLong => self.report_long_journal(routine),
+                EffectEvent::DropPanicked(failure) => {
                     self.world.faults.push((self.routines[routine].name.clone(), failure))
                 }
-                Incident::Restarted(why) => self.report_restart(routine, &Diagnostic::new(why)),
+                EffectEvent::Restarted(why) => self.report_restart(routine, &Diagnostic::new(why)),
             }
         }
     }
 }
 
 impl Block {
-    fn advance(&mut self, codes: &[Option<Maker>]) {
+    fn advance(&mut self, codes: &[Option<TaskFactory>]) {
         self.draws.clear();
-        if self.is_untidy {
+        if self.is_dirty {
             (0..self.effects.len()).for_each(|index| self.instantiate(index, codes, false));
         }
         let mut index = 0;
-        while let Some((status, routine)) = self.advance_until_news(&mut index) {
-            self.follow_up(index, status, routine, codes);
+        while let Some((status, routine)) = self.advance_while_waiting(&mut index) {
+            self.handle_status(index, status, routine, codes);
             index += 1;
         }
         self.advances += 1;
@@ -182,36 +186,36 @@ impl Block {
             let is_newly_old =
                 |effect: &&Effect| (1..=256).contains(&self.age_of(effect).saturating_sub(STEP_LIMIT.into()));
             let old: Vec<RoutineId> = self.effects.iter().filter(is_newly_old).map(|effect| effect.routine).collect();
-            self.incidents.extend(old.into_iter().map(|routine| (routine, Incident::TooLong)));
+            self.events.extend(old.into_iter().map(|routine| (routine, EffectEvent::TooLong)));
         }
         self.sweep();
     }
 
     /// The hot loop. It stops at an effect that does anything but wait, and gives what that would restart as.
     #[inline]
-    fn advance_until_news(&mut self, index: &mut usize) -> Option<(Status, u32)> {
-        let mut painter = Painter::new(&mut self.draws, &mut self.restart_arguments);
+    fn advance_while_waiting(&mut self, index: &mut usize) -> Option<(Status, u32)> {
+        let mut runner = EffectRunner::new(&mut self.draws, &mut self.restart_arguments);
         for (place, task) in self.tasks.iter_mut().enumerate().skip(*index) {
-            let status = task.as_mut().map_or(Status::OK, |task| painter.advance(task));
+            let status = task.as_mut().map_or(Status::OK, |task| runner.advance(task));
             if status != Status::OK {
                 *index = place;
-                return Some((status, painter.restart_routine()));
+                return Some((status, runner.restart_routine()));
             }
         }
         None
     }
 
-    fn follow_up(&mut self, index: usize, mut status: Status, mut routine: u32, codes: &[Option<Maker>]) {
+    fn handle_status(&mut self, index: usize, mut status: Status, mut routine: u32, codes: &[Option<TaskFactory>]) {
         for _ in 0..CHAIN_LIMIT {
             match status {
                 Status::OK => return,
-                Status::FINISHED => return self.settle(index, EffectState::Ended),
+                Status::FINISHED => return self.set_state(index, EffectState::Ended),
                 Status::RESTARTED if !matches!(codes.get(routine as usize), Some(Some(_))) => {
                     self.restart_arguments.clear();
                     return self.fail(index, Status::FAILED, Failure::new(super::UNKNOWN_ROUTINE, "", 0));
                 }
                 Status::RESTARTED => {
-                    self.settle(index, EffectState::Waiting { age: 0 });
+                    self.set_state(index, EffectState::Waiting { age: 0 });
                     let effect = &mut self.effects[index];
                     (effect.routine, effect.arguments) =
                         (RoutineId(routine), std::mem::take(&mut self.restart_arguments).into());
@@ -222,18 +226,18 @@ impl Block {
             }
         }
         self.restart_arguments.clear();
-        self.incidents.push((self.effects[index].routine, Incident::Runaway));
-        self.settle(index, EffectState::Suspended);
+        self.events.push((self.effects[index].routine, EffectEvent::Runaway));
+        self.set_state(index, EffectState::Suspended);
     }
 
     fn advance_one(&mut self, index: usize) -> (Status, u32) {
-        let mut painter = Painter::new(&mut self.draws, &mut self.restart_arguments);
-        (self.tasks[index].as_mut().map_or(Status::OK, |task| painter.advance(task)), painter.restart_routine())
+        let mut runner = EffectRunner::new(&mut self.draws, &mut self.restart_arguments);
+        (self.tasks[index].as_mut().map_or(Status::OK, |task| runner.advance(task)), runner.restart_routine())
     }
 
     /// Gives a waiting effect a task, if its code is there, and runs that for as many frames as it had run.
     /// With `redraws`, the last of those frames is shown.
-    pub fn instantiate(&mut self, index: usize, codes: &[Option<Maker>], redraws: bool) {
+    pub fn instantiate(&mut self, index: usize, codes: &[Option<TaskFactory>], redraws: bool) {
         let Effect { routine, ref arguments, state: EffectState::Waiting { age } } = self.effects[index] else {
             return;
         };
@@ -257,14 +261,14 @@ impl Block {
         }
         if let Some(why) = mismatch {
             self.restart_arguments.clear();
-            self.incidents.push((routine, Incident::Restarted(why)));
-            self.settle(index, EffectState::Waiting { age: 0 });
+            self.events.push((routine, EffectEvent::Restarted(why)));
+            self.set_state(index, EffectState::Waiting { age: 0 });
             self.instantiate(index, codes, false);
         }
     }
 
     /// Gives every waiting effect a task. A block that is new, as after a load, also gets its picture back.
-    pub fn instantiate_all(&mut self, codes: &[Option<Maker>]) {
+    pub fn instantiate_all(&mut self, codes: &[Option<TaskFactory>]) {
         let redraws = self.draws.is_empty();
         (0..self.effects.len()).for_each(|index| self.instantiate(index, codes, redraws));
         self.sweep();
@@ -279,21 +283,21 @@ impl Block {
     }
 
     /// Drops an effect's task, if it has one.
-    pub fn settle(&mut self, index: usize, state: EffectState) {
+    pub fn set_state(&mut self, index: usize, state: EffectState) {
         if let Some(Err(failure)) = self.tasks[index].take().map(EffectTask::end) {
-            self.incidents.push((self.effects[index].routine, Incident::DropPanicked(failure)));
+            self.events.push((self.effects[index].routine, EffectEvent::DropPanicked(failure)));
         }
         self.effects[index].state = state;
-        self.is_untidy = true;
+        self.is_dirty = true;
     }
 
     fn fail(&mut self, index: usize, status: Status, failure: Failure) {
-        self.incidents.push((self.effects[index].routine, Incident::Failed(status, failure)));
-        self.settle(index, EffectState::Suspended);
+        self.events.push((self.effects[index].routine, EffectEvent::Failed(status, failure)));
+        self.set_state(index, EffectState::Suspended);
     }
 
     fn sweep(&mut self) {
-        if std::mem::take(&mut self.is_untidy) {
+        if std::mem::take(&mut self.is_dirty) {
             let mut effects = self.effects.iter();
             self.tasks.retain(|_| effects.next().is_some_and(|effect| effect.state != EffectState::Ended));
             self.effects.retain(|effect| effect.state != EffectState::Ended);
@@ -313,7 +317,7 @@ impl Block {
         self.tasks.append(&mut next.tasks);
         self.effects.append(&mut next.effects);
         self.draws.append(&mut next.draws);
-        self.is_untidy |= next.is_untidy;
+        self.is_dirty |= next.is_dirty;
         true
     }
 }

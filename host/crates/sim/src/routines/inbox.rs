@@ -7,7 +7,7 @@ use kumiki::Object;
 use kumiki_base::{Code, diagnostic};
 use kumiki_world::{Flag, Migrator, Mismatch, Route, Staged, TypeKey, ViewError};
 
-use super::timetable::Ticket;
+use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 use crate::plugins::registry::LinkId;
 
@@ -22,9 +22,9 @@ pub struct Inbox {
 impl Simulation {
     /// Opens an inbox of the running coroutine, unless it is open.
     pub(crate) fn listen(&mut self, link: LinkId) {
-        let (ty, Some((ticket, _))) = (self.registry[link].ty, self.coroutines.current) else { return };
-        if self.coroutines.listeners.insert((ty, ticket))
-            && let Some(record) = self.coroutines.get_mut(ticket)
+        let (ty, Some((key, _))) = (self.registry[link].ty, self.coroutines.current) else { return };
+        if self.coroutines.listeners.insert((ty, key))
+            && let Some(record) = self.coroutines.get_mut(key)
         {
             record.inboxes.push(Inbox { ty, messages: VecDeque::new() });
         }
@@ -35,13 +35,13 @@ impl Simulation {
         self.report_unbound(id);
         let link = Some(&self.registry[id]).filter(|link| !matches!(link.route, Route::Unbound(_)))?;
         let record = self.coroutines.get_mut(self.coroutines.current?.0)?;
-        let mut form = record.inboxes.iter_mut().find(|inbox| inbox.ty == link.ty)?.messages.pop_front()?.to_vec();
+        let mut encoded = record.inboxes.iter_mut().find(|inbox| inbox.ty == link.ty)?.messages.pop_front()?.to_vec();
         if let Route::Copy(plan) = &link.route {
-            form = plan.relabel(&form);
+            encoded = plan.relabel(&encoded);
         }
         let (ty, mut migrator) = (link.ty, Migrator::new(&link.declared.schema, &self.world));
-        migrator.convert(&mut form);
-        let Some((field, (_, why))) = migrator.report.losses.pop_first() else { return Some(form) };
+        migrator.convert(&mut encoded);
+        let Some((field, (_, why))) = migrator.report.losses.pop_first() else { return Some(encoded) };
         self.world.note_view_error::<()>(
             ty,
             Err(ViewError::Mismatch(Mismatch { why: why.context(format_args!("`{field}`")), field })),
@@ -59,29 +59,29 @@ impl Simulation {
 
     #[inline(never)]
     fn post_to_listeners(&mut self, object: Option<Object>, message: Staged) -> Staged {
-        let (ty, mut tickets) = (message.ty(), Vec::new());
+        let (ty, mut keys) = (message.ty(), Vec::new());
         let listeners = &self.coroutines.listeners;
         match object {
-            None => tickets.extend(listeners.range((ty, (0, 0))..=(ty, (u64::MAX, 0))).map(|&(_, ticket)| ticket)),
+            None => keys.extend(listeners.range((ty, (0, 0))..=(ty, (u64::MAX, 0))).map(|&(_, key)| key)),
             Some(object) if self.world.objects.has(object, Flag::InCoroutines) => {
                 let on_object = std::iter::successors(self.coroutines.next_on(object, None), |&last| {
                     self.coroutines.next_on(object, Some(last))
                 });
-                tickets.extend(on_object.filter(|&ticket| listeners.contains(&(ty, ticket))));
+                keys.extend(on_object.filter(|&key| listeners.contains(&(ty, key))));
             }
             Some(_) => {}
         }
-        if let Some(form) = (!tickets.is_empty()).then(|| self.world.encode_staged(&message)).flatten() {
-            let form: Rc<[u8]> = form.into();
-            tickets.into_iter().for_each(|ticket| self.put_in_inbox(ticket, ty, &form));
+        if let Some(encoded) = (!keys.is_empty()).then(|| self.world.encode_staged(&message)).flatten() {
+            let encoded: Rc<[u8]> = encoded.into();
+            keys.into_iter().for_each(|key| self.put_in_inbox(key, ty, &encoded));
         }
         message
     }
 
-    fn put_in_inbox(&mut self, ticket: Ticket, ty: TypeKey, form: &Rc<[u8]>) {
-        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+    fn put_in_inbox(&mut self, key: CoroutineKey, ty: TypeKey, encoded: &Rc<[u8]>) {
+        let Some(record) = self.coroutines.get_mut(key) else { return };
         let Some(inbox) = record.inboxes.iter_mut().find(|inbox| inbox.ty == ty) else { return };
-        inbox.messages.push_back(Rc::clone(form));
+        inbox.messages.push_back(Rc::clone(encoded));
         if inbox.messages.len() > INBOX_LIMIT {
             inbox.messages.pop_front();
             let (what, message) = (self.routines[record.routine].describe(), &self.world.types[ty].name);
@@ -90,17 +90,17 @@ impl Simulation {
                     .help("take them with `co.message`")
             });
         } else if inbox.messages.len() == 1 {
-            self.coroutines.wake(ticket);
+            self.coroutines.wake(key);
         }
     }
 
     /// Lets inboxes follow a message type that has been renamed.
-    pub(super) fn follow_renamed_messages(&mut self) {
-        for (old, ticket) in std::mem::take(&mut self.coroutines.listeners) {
+    pub(super) fn update_renamed_messages(&mut self) {
+        for (old, key) in std::mem::take(&mut self.coroutines.listeners) {
             let store = &self.world.types[old];
             let new = self.world.types.find(store.class, &store.name).unwrap_or(old);
-            self.coroutines.listeners.insert((new, ticket));
-            let inboxes = self.coroutines.get_mut(ticket).into_iter().flat_map(|record| &mut record.inboxes);
+            self.coroutines.listeners.insert((new, key));
+            let inboxes = self.coroutines.get_mut(key).into_iter().flat_map(|record| &mut record.inboxes);
             inboxes.filter(|inbox| inbox.ty == old).for_each(|inbox| inbox.ty = new);
         }
     }

@@ -11,7 +11,7 @@ use kumiki_world::values::{Change, Conformer, show_path};
 use super::RoutineId;
 use super::coroutines::Run;
 use super::effects::EffectState;
-use super::timetable::Ticket;
+use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 
 impl Simulation {
@@ -47,8 +47,8 @@ impl Simulation {
                 }
             })
             .collect();
-        let tickets = self.coroutines.tickets();
-        tickets.iter().for_each(|&ticket| self.take_from_old_build(ticket, &successors));
+        let keys = self.coroutines.keys();
+        keys.iter().for_each(|&key| self.take_from_old_build(key, &successors));
         // The old builds stay loaded until their last task has been dropped.
         let old_builds: Vec<_> = self.routines.0.iter_mut().map(|routine| routine.build.take()).collect();
         for (id, build) in declared {
@@ -56,12 +56,12 @@ impl Simulation {
         }
         self.effects.codes =
             self.routines.0.iter().map(|routine| routine.code().filter(|_| routine.is_effect)).collect();
-        self.follow_renamed_messages();
-        for ticket in tickets {
-            match self.coroutines.get(ticket) {
-                Some(record) if !matches!(record.run, Run::Live(_)) => self.go_on(ticket),
+        self.update_renamed_messages();
+        for key in keys {
+            match self.coroutines.get(key) {
+                Some(record) if !matches!(record.run, Run::Live(_)) => self.resume_saved(key),
                 // One that waits for a message whose view has just been bound has something to go on for.
-                Some(record) if !record.inboxes.is_empty() => self.coroutines.wake(ticket),
+                Some(record) if !record.inboxes.is_empty() => self.coroutines.wake(key),
                 _ => {}
             }
         }
@@ -69,12 +69,12 @@ impl Simulation {
         drop(old_builds);
     }
 
-    fn take_from_old_build(&mut self, ticket: Ticket, successors: &[Option<RoutineId>]) {
-        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+    fn take_from_old_build(&mut self, key: CoroutineKey, successors: &[Option<RoutineId>]) {
+        let Some(record) = self.coroutines.get_mut(key) else { return };
         let (from, Some(to)) = (record.routine, successors[record.routine.0 as usize]) else { return };
         record.routine = to;
-        if let (Run::Live(task), Some(maker)) = (&mut record.run, self.routines[from].code()) {
-            let saved = Run::Saved(task.progress(maker));
+        if let (Run::Live(task), Some(factory)) = (&mut record.run, self.routines[from].code()) {
+            let saved = Run::Saved(task.progress(factory));
             let old = std::mem::replace(&mut record.run, saved);
             self.drop_run(from, old);
         }
@@ -93,7 +93,7 @@ impl Simulation {
                     (effect.arguments, age) = (arguments, if mismatch.is_some() { 0 } else { age });
                     restarts.extend(mismatch.map(|why| (successor, why)));
                 }
-                block.settle(index, EffectState::Waiting { age });
+                block.set_state(index, EffectState::Waiting { age });
             }
         }
         restarts.into_iter().for_each(|(routine, why)| self.report_restart(routine, &why));

@@ -1,28 +1,28 @@
 //! Coroutines and effects: the plugins hold their futures, and the engine says when each runs.
 
 mod coroutines;
-mod describing;
 mod effects;
 mod finished;
-mod holding;
+mod hold;
 mod inbox;
 mod migration;
-mod resuming;
+mod report;
+mod resume;
 mod snapshot;
 mod tasks;
-mod timetable;
+mod wake_queue;
 
 use std::ops::Index;
 use std::rc::Rc;
 
 pub use coroutines::{Coroutines, Watched};
-pub use describing::{CoroutineReport, CoroutineState, WaitReport};
 pub use effects::Effects;
 use kumiki::abi::manifest::RoutineInfo;
 use kumiki_base::activity::Label;
+pub use report::{CoroutineReport, CoroutineState, WaitReport};
 pub use snapshot::{CoroutinesSnapshot, RoutinesSnapshot};
-use tasks::Maker;
-pub use timetable::Ticket;
+use tasks::TaskFactory;
+pub use wake_queue::CoroutineKey;
 
 use crate::Module;
 use crate::plugins::registry::PluginId;
@@ -48,8 +48,8 @@ pub struct Routine {
 }
 
 impl Routine {
-    fn code(&self) -> Option<Maker> {
-        self.build.as_ref().map(|(module, index)| Maker {
+    fn code(&self) -> Option<TaskFactory> {
+        self.build.as_ref().map(|(module, index)| TaskFactory {
             code: module.routines[*index],
             tasks: module.coroutine_tasks,
             label: self.label,

@@ -13,7 +13,7 @@ use super::coroutines::{NEVER, Record, Run, Timing};
 use super::effects::{Effect, EffectState};
 use super::inbox::Inbox;
 use super::tasks::Progress;
-use super::timetable::Ticket;
+use super::wake_queue::CoroutineKey;
 use super::{Coroutines, Effects, RoutineId};
 use crate::Simulation;
 
@@ -66,7 +66,7 @@ struct EffectsSnapshot {
 
 impl Simulation {
     pub(crate) fn routines_snapshot(&mut self) -> RoutinesSnapshot {
-        let CoroutinesSnapshot { coroutines, outlines } = self.coroutines_snapshot(&self.coroutines.tickets());
+        let CoroutinesSnapshot { coroutines, outlines } = self.coroutines_snapshot(&self.coroutines.keys());
         let (last_id, finished_words) = (self.coroutines.last_id, self.coroutines.finished.0.clone());
         RoutinesSnapshot {
             last_id,
@@ -80,7 +80,7 @@ impl Simulation {
 
     /// What a digest takes of them in each frame, which does not grow with their age.
     pub(crate) fn routines_outline(&self) -> impl Field {
-        let records = self.coroutines.tickets().into_iter().filter_map(|ticket| self.coroutines.get(ticket));
+        let records = self.coroutines.keys().into_iter().filter_map(|key| self.coroutines.get(key));
         let coroutines = records.map(|record| {
             let (clock, unread) =
                 (self.clock_of(record.timing), record.inboxes.iter().map(|it| it.messages.len()).sum::<usize>());
@@ -92,17 +92,17 @@ impl Simulation {
 
     /// Those on an object that one of its behaviors started, or with no `starter` those that none did.
     pub(crate) fn coroutines_snapshot_on(&mut self, object: Object, starter: Option<TypeKey>) -> CoroutinesSnapshot {
-        let mut tickets = Vec::new();
-        self.for_each_coroutine_on(object, |sim, ticket| {
-            tickets.extend(sim.coroutines.get(ticket).filter(|record| record.starter == starter).map(|_| ticket));
+        let mut keys = Vec::new();
+        self.for_each_coroutine_on(object, |sim, key| {
+            keys.extend(sim.coroutines.get(key).filter(|record| record.starter == starter).map(|_| key));
         });
-        self.coroutines_snapshot(&tickets)
+        self.coroutines_snapshot(&keys)
     }
 
     /// Files coroutines that had ended with their object or behavior, for [`Self::resume_returned`] once that is back.
     pub(crate) fn bring_back_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
-        let tickets = self.restore_coroutines(snapshot);
-        self.coroutines.returned.extend(tickets.into_iter().map(|ticket| (ticket, false)));
+        let keys = self.restore_coroutines(snapshot);
+        self.coroutines.returned.extend(keys.into_iter().map(|key| (key, false)));
     }
 
     /// Returns whether there were any.
@@ -111,7 +111,7 @@ impl Simulation {
         if self.coroutines.returned.is_empty() {
             return false;
         }
-        std::mem::take(&mut self.coroutines.returned).into_iter().for_each(|(ticket, _)| self.go_on(ticket));
+        std::mem::take(&mut self.coroutines.returned).into_iter().for_each(|(key, _)| self.resume_saved(key));
         self.run_starts();
         true
     }
@@ -139,14 +139,14 @@ impl Simulation {
         }
     }
 
-    fn coroutines_snapshot(&mut self, tickets: &[Ticket]) -> CoroutinesSnapshot {
+    fn coroutines_snapshot(&mut self, keys: &[CoroutineKey]) -> CoroutinesSnapshot {
         let mut outlines = Vec::new();
-        let coroutines = tickets.iter().filter_map(|&ticket| self.coroutine_snapshot(ticket, &mut outlines)).collect();
+        let coroutines = keys.iter().filter_map(|&key| self.coroutine_snapshot(key, &mut outlines)).collect();
         CoroutinesSnapshot { coroutines, outlines }
     }
 
-    fn coroutine_snapshot(&mut self, ticket: Ticket, outlines: &mut Vec<Bytes>) -> Option<CoroutineSnapshot> {
-        let record = self.coroutines.get_mut(ticket)?;
+    fn coroutine_snapshot(&mut self, key: CoroutineKey, outlines: &mut Vec<Bytes>) -> Option<CoroutineSnapshot> {
+        let record = self.coroutines.get_mut(key)?;
         let progress = match &mut record.run {
             Run::Live(task) => Some(task.progress(self.routines[record.routine].code()?)),
             Run::Saved(progress) => Some(progress.clone()),
@@ -157,7 +157,7 @@ impl Simulation {
             outlines.push(Bytes(own.to_vec()));
             outlines.len() - 1
         });
-        let record = self.coroutines.get(ticket)?;
+        let record = self.coroutines.get(key)?;
         let type_name = |ty| self.world.types[ty].name.clone();
         let messages = |inbox: &Inbox| inbox.messages.iter().map(|message| Bytes(message.to_vec())).collect();
         let clock = self.clock_of(record.timing);
@@ -200,14 +200,13 @@ impl Simulation {
         runs
     }
 
-    fn restore_coroutines(&mut self, snapshot: CoroutinesSnapshot) -> Vec<Ticket> {
+    fn restore_coroutines(&mut self, snapshot: CoroutinesSnapshot) -> Vec<CoroutineKey> {
         let outlines: Vec<Rc<[u8]>> = snapshot.outlines.into_iter().map(|outline| outline.0.into()).collect();
         snapshot.coroutines.into_iter().filter_map(|coroutine| self.restore_coroutine(coroutine, &outlines)).collect()
     }
 
-    fn restore_coroutine(&mut self, snapshot: CoroutineSnapshot, outlines: &[Rc<[u8]>]) -> Option<Ticket> {
-        let is_new =
-            (1..=self.coroutines.last_id).contains(&snapshot.id) && self.coroutines.ticket(snapshot.id).is_none();
+    fn restore_coroutine(&mut self, snapshot: CoroutineSnapshot, outlines: &[Rc<[u8]>]) -> Option<CoroutineKey> {
+        let is_new = (1..=self.coroutines.last_id).contains(&snapshot.id) && self.coroutines.key(snapshot.id).is_none();
         if !is_new
             || !self.world.objects.is_alive(snapshot.object)
             || (snapshot.progress.is_none() && !snapshot.is_fresh)
@@ -231,7 +230,7 @@ impl Simulation {
             run: snapshot.progress.map_or(Run::Fresh, |journal| Run::Saved(Progress { journal: journal.0, outlines })),
             held: snapshot.is_held.then(Box::default),
             timing: Timing::Stopped(Clock { frames: snapshot.clock[0], ticks: snapshot.clock[1] }),
-            alarm: NEVER,
+            timer: NEVER,
             is_stopped: false,
             inboxes: inboxes.collect(),
         };

@@ -17,7 +17,7 @@ use kumiki_base::activity::{self, Label};
 
 /// What makes the tasks of one routine.
 #[derive(Clone, Copy)]
-pub struct Maker {
+pub struct TaskFactory {
     pub code: RoutineCode,
     pub tasks: Option<CoroutineTasks>,
     pub label: Label,
@@ -37,7 +37,7 @@ macro_rules! task {
 
         impl $name {
             /// The maker is that of a routine of this kind.
-            pub(super) fn new(Maker { code, label, .. }: Maker, arguments: &[u8]) -> Result<Self, Failure> {
+            pub(super) fn new(TaskFactory { code, label, .. }: TaskFactory, arguments: &[u8]) -> Result<Self, Failure> {
                 let mut task = None;
                 Failure::check(activity::during(label, || (code.create)(Slice::new(arguments), &mut task)))?;
                 task.map(|task| Self(task, label)).ok_or_else(Failure::take)
@@ -81,30 +81,38 @@ impl CoroutineTask {
         unsafe { (self.code().resume)(self.0.state.as_ptr(), context, resume) }
     }
 
-    /// `maker` made the task. If the plugin fails, the progress is empty and fits no code.
-    pub fn progress(&mut self, maker: Maker) -> Progress {
+    /// `factory` made the task. If the plugin fails, the progress is empty and fits no code.
+    pub fn progress(&mut self, factory: TaskFactory) -> Progress {
         let (mut journal, mut outlines, state) = (Vec::new(), Vec::new(), self.0.state.as_ptr());
         // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
         activity::during(self.1, || unsafe {
             _ = (self.code().save)(state, Sink::new(&mut journal));
-            maker.tasks.map(|tasks| (tasks.save_outlines)(state, Sink::new(&mut outlines)))
+            factory.tasks.map(|tasks| (tasks.save_outlines)(state, Sink::new(&mut outlines)))
         });
         Progress { journal, outlines: outlines.into() }
     }
 
     pub fn waiting(&mut self) -> Waiting {
-        let mut form = Vec::new();
+        let mut encoded = Vec::new();
         // SAFETY: the task is valid, and borrowed mutably. If it fails, it has written nothing.
-        _ = activity::during(self.1, || unsafe { (self.code().describe)(self.0.state.as_ptr(), Sink::new(&mut form)) });
-        from_bytes(&form).unwrap_or_default()
+        _ = activity::during(self.1, || unsafe {
+            (self.code().describe)(self.0.state.as_ptr(), Sink::new(&mut encoded))
+        });
+        from_bytes(&encoded).unwrap_or_default()
     }
 
-    /// `maker` made the task.
-    pub fn catch_up(&mut self, maker: Maker, cx: &RawContext, resume: &Resume<'_>, progress: &Progress) -> Status {
+    /// `factory` made the task.
+    pub fn catch_up(
+        &mut self,
+        factory: TaskFactory,
+        cx: &RawContext,
+        resume: &Resume<'_>,
+        progress: &Progress,
+    ) -> Status {
         let (state, journal) = (self.0.state.as_ptr(), Slice::new(&progress.journal));
         // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
         unsafe {
-            match maker.tasks {
+            match factory.tasks {
                 Some(tasks) => (tasks.catch_up)(state, cx, resume, journal, Slice::new(&progress.outlines)),
                 None => (self.code().catch_up)(state, resume.me, journal),
             }
@@ -113,12 +121,12 @@ impl CoroutineTask {
 }
 
 /// Lends a list of draws to effects. It keeps the list whole whatever they do.
-pub struct Painter<'a> {
+pub struct EffectRunner<'a> {
     canvas: Canvas<'a>,
     draws: &'a mut Vec<Draw>,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> EffectRunner<'a> {
     /// The arguments of a restart go into `restart_arguments`.
     pub fn new(draws: &'a mut Vec<Draw>, restart_arguments: &'a mut Vec<u8>) -> Self {
         let mut lent = ManuallyDrop::new(std::mem::take(draws));
@@ -141,7 +149,7 @@ impl<'a> Painter<'a> {
     }
 }
 
-impl Drop for Painter<'_> {
+impl Drop for EffectRunner<'_> {
     fn drop(&mut self) {
         let Canvas { draws, len, capacity, .. } = self.canvas;
         // SAFETY: the parts are a vector's, and effects count only the draws that they have written.

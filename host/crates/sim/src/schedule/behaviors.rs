@@ -17,7 +17,7 @@ use crate::Simulation;
 use crate::commands::queue::Command;
 use crate::plugins::registry::{CallbackId, PluginId};
 use crate::schedule::call::Callee;
-use crate::schedule::meter::Work;
+use crate::schedule::profiler::Work;
 
 /// How to run the updates of one type.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ impl Simulation {
                 mark = self.queue.mark();
             }
             if MEASURED {
-                self.meter.lap(Work::Behavior, callee.label);
+                self.profiler.lap(Work::Behavior, callee.label);
             }
         }
         self.end_borrows();
@@ -156,7 +156,7 @@ impl Simulation {
             self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, Object::NONE, data(thread.batch())) });
         self.end_batch(&callee, entry, status, mark);
         if MEASURED {
-            self.meter.lap(Work::Behavior, callee.label);
+            self.profiler.lap(Work::Behavior, callee.label);
         }
     }
 

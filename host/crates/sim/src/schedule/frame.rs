@@ -6,7 +6,7 @@ use kumiki::{Layer, Object};
 
 use crate::Simulation;
 use crate::plugins::registry::CallbackId;
-use crate::schedule::meter::Work;
+use crate::schedule::profiler::Work;
 
 /// The game's time. Each layer also has a clock of its own, which its time scale applies to.
 pub struct Clock {
@@ -36,18 +36,18 @@ impl Clock {
 impl Simulation {
     /// Runs one frame, and then the saves, loads and scene change that it asked for.
     pub fn step(&mut self) {
-        if self.meter.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
+        if self.profiler.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
     }
 
     /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
     fn run_frame<const MEASURED: bool>(&mut self) {
         let lap = |simulation: &mut Self, what: &'static str| {
             if MEASURED {
-                simulation.meter.lap_engine(what);
+                simulation.profiler.lap_engine(what);
             }
         };
         self.clock.frame += 1;
-        self.world.cuts.clear();
+        self.world.teleported.clear();
         self.advance_clocks();
         self.each_subsystem(|subsystem, core| subsystem.begin_frame(core));
         self.call_coroutines_due();
@@ -65,7 +65,7 @@ impl Simulation {
         self.each_subsystem(|subsystem, core| subsystem.end_frame(core));
         self.backoff.forget_recovered(self.clock.frame);
         self.report_faults();
-        self.follow_requests();
+        self.handle_requests();
         if self.clock.frame.is_multiple_of(self.frames_per_second()) {
             self.write_profile();
             self.free_idle_assets();
@@ -73,7 +73,7 @@ impl Simulation {
         }
         lap(self, "sounds, saves and assets");
         if MEASURED {
-            self.meter.end_frame();
+            self.profiler.end_frame();
         }
     }
 
@@ -132,7 +132,7 @@ impl Simulation {
                 }
             }
             if MEASURED {
-                self.meter.lap(Work::Processor, self.registry[id].label);
+                self.profiler.lap(Work::Processor, self.registry[id].label);
             }
         }
         self.queue.flush();

@@ -5,5 +5,5 @@ pub mod backoff;
 pub mod behaviors;
 pub mod call;
 pub mod frame;
-pub mod meter;
+pub mod profiler;
 pub mod scenes;

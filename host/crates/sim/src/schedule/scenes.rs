@@ -60,7 +60,7 @@ impl Simulation {
     }
 
     /// Makes the change that was asked for last. One that the new scene asks for waits a frame.
-    pub(crate) fn follow_scene_request(&mut self) {
+    pub(crate) fn handle_scene_request(&mut self) {
         if let Some(name) = self.scene.next.take() {
             // The errors have been reported.
             _ = self.change_scene(&name);

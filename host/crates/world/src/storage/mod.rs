@@ -6,8 +6,8 @@
 #![expect(unsafe_code, reason = "values of types that the engine does not know live in raw memory")]
 
 mod column;
+mod column_cache;
 mod copying;
-mod lanes;
 mod pages;
 mod pending;
 mod rows;
@@ -16,12 +16,12 @@ mod staging;
 use std::ptr::NonNull;
 
 pub(super) use column::{allocate, free};
+pub(super) use column_cache::ColumnCache;
 pub(super) use copying::copy_value;
 pub use copying::stash;
 use kumiki::Object;
 use kumiki::value::Value;
 use kumiki_base::Failure;
-pub(super) use lanes::Lanes;
 pub use staging::Staged;
 pub(super) use staging::Staging;
 
@@ -94,7 +94,7 @@ impl World {
     }
 
     /// Appends a component in the value form. Not for use while a callback may be writing it.
-    pub fn write_form(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Option<Result<(), Failure>> {
+    pub fn encode(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Option<Result<(), Failure>> {
         // SAFETY: the address is that of a valid value.
         self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.write(value, out) })
     }
@@ -105,11 +105,11 @@ impl World {
         self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.to_value(value) })
     }
 
-    /// Overwrites the fields that `form` mentions. Returns whether the object has the component.
-    pub fn assign(&mut self, object: Object, ty: TypeKey, form: &[u8]) -> bool {
+    /// Overwrites the fields that `encoded` mentions. Returns whether the object has the component.
+    pub fn assign(&mut self, object: Object, ty: TypeKey, encoded: &[u8]) -> bool {
         let Some(value) = self.locate_to_write(object, ty) else { return false };
         // SAFETY: the address is that of a valid value, and no callback runs.
-        let outcome = unsafe { self.types[ty].definition.read(value, form) };
+        let outcome = unsafe { self.types[ty].definition.read(value, encoded) };
         self.note_fault(ty, outcome);
         true
     }

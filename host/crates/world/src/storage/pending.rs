@@ -104,22 +104,22 @@ impl World {
             }
         };
         let row = self.push_row(table, object);
-        let (staging, lanes) = (&mut self.staging, &self.tables[table].lanes);
+        let (staging, column_cache) = (&mut self.staging, &self.tables[table].column_cache);
         staging.live -= staging.latest.types.len();
-        for (part, &(_, lane)) in staging.components[range].iter().zip(&staging.latest.types) {
+        for (part, &(_, column)) in staging.components[range].iter().zip(&staging.latest.types) {
             // SAFETY: the object is no longer pending, so nothing else refers to the value. The row is new.
-            unsafe { lanes.put(lane, row, part.value) };
+            unsafe { column_cache.put(column, row, part.value) };
         }
-        let mask = lanes.mask;
-        if lanes.needs_care || has_parent {
-            self.settle_in(object);
+        let mask = column_cache.mask;
+        if column_cache.needs_cleanup || has_parent {
+            self.finish_placing(object);
         }
         Some(mask)
     }
 
     /// Enrolls the behaviors of an object that has just gone to the latest destination, and moves it on if it is a child.
     #[inline(never)]
-    fn settle_in(&mut self, object: Object) {
+    fn finish_placing(&mut self, object: Object) {
         for place in 0..self.staging.latest.types.len() {
             let (ty, _) = self.staging.latest.types[place];
             if self.types[ty].is_behavior {
@@ -179,10 +179,10 @@ impl World {
         wanted.members.sort_unstable();
         let table = self.wanted_table();
         let Staging { components, latest, .. } = &mut self.staging;
-        let lane = |ty: TypeKey| self.tables[table].lanes.lane_of(ty).expect("the table has the type");
+        let column = |ty: TypeKey| self.tables[table].column_cache.column_of(ty).expect("the table has the type");
         (latest.layer, latest.table) = (layer, Some(table));
         latest.types.clear();
-        latest.types.extend(components[kept].iter().map(|part| (part.ty, lane(part.ty))));
+        latest.types.extend(components[kept].iter().map(|part| (part.ty, column(part.ty))));
         Some((table, latest.types.len()))
     }
 

@@ -34,7 +34,7 @@ impl World {
         if self.types[ty].column(from).is_none() {
             return;
         }
-        if self.tables[from].lanes.needs_care {
+        if self.tables[from].column_cache.needs_cleanup {
             // SAFETY: the move below leaves the value behind.
             unsafe { self.end_value(object, (from, row), ty) };
         }
@@ -51,7 +51,7 @@ impl World {
             let place = self.placed(object);
             let to = self.table_across(place.0, ty, Some(enabled));
             self.move_row(object, place, to);
-            self.cuts.push(object);
+            self.teleported.push(object);
         }
         changes
     }
@@ -60,7 +60,7 @@ impl World {
     #[inline(always)]
     pub fn despawn(&mut self, object: Object) {
         let (table, row) = self.placed(object);
-        if self.tables[table].lanes.needs_care {
+        if self.tables[table].column_cache.needs_cleanup {
             for member in 0..self.tables[table].key.members.len() {
                 // SAFETY: the row is removed below.
                 unsafe { self.end_value(object, (table, row), self.tables[table].key.members[member].0) };
@@ -179,7 +179,7 @@ impl World {
         let capacity = (table.capacity * 2).max(4);
         table.key.types().for_each(|ty| self.types[ty].grow_column(id, table.capacity, capacity));
         table.capacity = capacity;
-        self.refresh_lanes(id);
+        self.refresh_column_cache(id);
     }
 
     /// # Safety
@@ -198,7 +198,7 @@ impl World {
         assert!(from != to);
         let row = self.push_row(to, object);
         // SAFETY: the old row holds values and is closed below; the new one has room.
-        unsafe { self.tables[from].lanes.copy_row_to(old_row, &self.tables[to].lanes, row) };
+        unsafe { self.tables[from].column_cache.copy_row_to(old_row, &self.tables[to].column_cache, row) };
         self.close_gap(from, old_row);
         row
     }
@@ -213,7 +213,7 @@ impl World {
         let Some(gap) = table.objects.get_mut(row) else { return };
         *gap = last;
         // SAFETY: the last row holds values and is no longer counted; the gap holds none.
-        unsafe { table.lanes.copy_row(last_row, row) };
+        unsafe { table.column_cache.copy_row(last_row, row) };
         self.objects.set_place(last, id, row);
     }
 

@@ -60,17 +60,17 @@ impl World {
         unsafe { self.stage_moved(ty, NonNull::from(&mut *value).cast()) }
     }
 
-    /// The type's default with what `form` mentions. There is none if the type's code panics.
-    pub fn stage(&mut self, ty: TypeKey, form: &[u8]) -> Result<Staged, Failure> {
-        self.stage_counting(ty, form).map(|(staged, _)| staged)
+    /// The type's default with what `encoded` mentions. There is none if the type's code panics.
+    pub fn stage(&mut self, ty: TypeKey, encoded: &[u8]) -> Result<Staged, Failure> {
+        self.stage_counting(ty, encoded).map(|(staged, _)| staged)
     }
 
-    /// The same, with how many parts of `form` did not fit.
-    pub(crate) fn stage_counting(&mut self, ty: TypeKey, form: &[u8]) -> Result<(Staged, u32), Failure> {
+    /// The same, with how many parts of `encoded` did not fit.
+    pub(crate) fn stage_counting(&mut self, ty: TypeKey, encoded: &[u8]) -> Result<(Staged, u32), Failure> {
         let definition = &self.types[ty].definition;
         let place = self.staging.memory.alloc_layout(definition.layout());
         // SAFETY: the place is new and has the value's layout.
-        let lost = unsafe { definition.create(place, form) }?;
+        let lost = unsafe { definition.create(place, encoded) }?;
         self.staging.live += 1;
         Ok((Staged { value: place, ty }, lost))
     }
@@ -79,17 +79,17 @@ impl World {
     pub fn default_value(&mut self, ty: TypeKey) -> Value {
         let staged = self.stage(ty, &[]);
         let Some(staged) = self.note_fault(ty, staged) else { return Value::Keep };
-        let form = self.encode_staged(&staged);
+        let encoded = self.encode_staged(&staged);
         self.discard(staged);
-        form.map_or(Value::Keep, |form| Reader::new(&form).read_new())
+        encoded.map_or(Value::Keep, |encoded| Reader::new(&encoded).read_new())
     }
 
     /// A datum in the value form. There is none if the type's code panics.
     pub fn encode_staged(&mut self, staged: &Staged) -> Option<Vec<u8>> {
-        let mut form = Vec::new();
+        let mut encoded = Vec::new();
         // SAFETY: a datum's value is valid, and no callback has it now.
-        let outcome = unsafe { self.types[staged.ty].definition.write(staged.value, &mut form) };
-        self.note_fault(staged.ty, outcome).map(|()| form)
+        let outcome = unsafe { self.types[staged.ty].definition.write(staged.value, &mut encoded) };
+        self.note_fault(staged.ty, outcome).map(|()| encoded)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use kumiki::{Asset, Layer, Object};
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean, nearest};
 
 use super::Names;
-use super::spelled::{self, describe};
+use super::literals::{self, describe};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -162,7 +162,7 @@ impl<'a> Conformer<'a> {
                 }
                 let is_rounded = match (&value, &fitted) {
                     (&Value::Int(whole), _) => {
-                        spelled::float(&fitted).is_some_and(|it| it as i128 != whole) && value != fitted
+                        literals::float(&fitted).is_some_and(|it| it as i128 != whole) && value != fitted
                     }
                     (&Value::F64(exact), &Value::F32(rounded)) => f64::from(rounded) != exact && !exact.is_nan(),
                     _ => false,
@@ -170,8 +170,8 @@ impl<'a> Conformer<'a> {
                 self.has_left_out |= is_rounded;
                 if is_rounded && self.keeps_all { value } else { fitted }
             }
-            (Kind::Rotation, Value::List(degrees)) => spelled::rotation(&degrees)?,
-            (Kind::Color, value @ (Value::Text(_) | Value::List(_))) => spelled::color(&value)?,
+            (Kind::Rotation, Value::List(degrees)) => literals::rotation(&degrees)?,
+            (Kind::Color, value @ (Value::Text(_) | Value::List(_))) => literals::color(&value)?,
             (&Kind::List(item), Value::List(items)) => self.list(items, item),
             (&Kind::Array { item, len }, Value::List(mut items)) => {
                 // A longer array has room for all of an old one, but a person who types too few has slipped.
@@ -185,7 +185,7 @@ impl<'a> Conformer<'a> {
                 self.list(items, item)
             }
             (&Kind::Map { key, value: item }, value @ (Value::Map(_) | Value::Record(_) | Value::List(_))) => {
-                self.map(spelled::entries(value, &self.schema.unboxed(key).kind)?, key, item)
+                self.map(literals::entries(value, &self.schema.unboxed(key).kind)?, key, item)
             }
             (Kind::Record { fields, .. }, value) => self.record(value, fields)?,
             (Kind::Enum { variants, .. }, Value::Variant(name, fields)) => self.variant(&name, *fields, variants)?,
@@ -197,7 +197,7 @@ impl<'a> Conformer<'a> {
                 let (name, fields) = only.remove(0);
                 self.variant(&name, fields, variants)?
             }
-            (_, value) => return Err(diagnostic!("expected {}, found {}", spelled::expected(node), describe(&value))),
+            (_, value) => return Err(diagnostic!("expected {}, found {}", literals::expected(node), describe(&value))),
         })
     }
 
@@ -228,7 +228,7 @@ impl<'a> Conformer<'a> {
         {
             return Err(diagnostic!("expected a table of fields, found {}", describe(&value)));
         }
-        let mut given = spelled::fields(value, fields)?;
+        let mut given = literals::fields(value, fields)?;
         let mut taken = vec![false; given.len()];
         let mut fitted = Vec::with_capacity(fields.len());
         for field in fields {
@@ -299,7 +299,7 @@ fn source_of(field: &FieldInfo, fields: &[FieldInfo], given: &[(String, Value)],
 
 fn number(value: &Value, node: &Node) -> Result<Value> {
     let unfit = || diagnostic!("{} does not fit in {}", describe(value), node.name);
-    let float = spelled::float(value).ok_or_else(unfit)?;
+    let float = literals::float(value).ok_or_else(unfit)?;
     match (&node.kind, value) {
         (Kind::Float, Value::F32(_)) if node.size == 4 => Ok(value.clone()),
         (Kind::Float, _) if node.size == 8 => Ok(Value::F64(float)),

@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat};
 use kumiki::value::Value;
 use serde_json::{Value as Json, json};
 
-use super::spelled::float;
+use super::literals::float;
 
 /// How far apart two numbers may be and still count as equal.
 const TOLERANCE: f64 = 0.0001;

@@ -3,10 +3,10 @@
 mod conform;
 mod json;
 mod layout;
+mod literals;
 mod merge;
 mod path;
 mod set_aside;
-mod spelled;
 mod validation;
 
 pub use conform::{Change, Conformer, Step, conform_strictly, show_path};
@@ -15,10 +15,10 @@ use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
 use kumiki_base::{Result, diagnostic};
 pub use layout::{missing_field, same_plain_layout};
+pub use literals::color;
 pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub use path::descend;
 pub use set_aside::SetAside;
-pub use spelled::color;
 pub use validation::is_valid_schema;
 
 pub fn value_of(field: &impl Field) -> Value {

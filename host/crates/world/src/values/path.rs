@@ -3,7 +3,7 @@
 use kumiki::value::{FieldInfo, Kind, NodeId, Schema, Value};
 use kumiki_base::{Result, diagnostic, did_you_mean};
 
-use super::spelled::describe;
+use super::literals::describe;
 use super::{Step, show_path};
 
 /// Calls `visit` with the part of `value` at `path` and the node of its type. `root` names the value in errors.

@@ -175,9 +175,8 @@ impl Run {
         for it in model {
             for (ty, &key) in types.iter().enumerate() {
                 let mut bytes = Vec::new();
-                let found = world
-                    .write_form(it.object, key, &mut bytes)
-                    .map(|_| (bytes, world.enabled(it.object, key).unwrap()));
+                let found =
+                    world.encode(it.object, key, &mut bytes).map(|_| (bytes, world.enabled(it.object, key).unwrap()));
                 assert_eq!(found, it.components.get(&ty).map(|&(seed, enabled)| (encoded(ty, seed), enabled)));
                 let align = world.types[key].definition().layout().align();
                 assert!(world.locate(it.object, key).is_none_or(|address| address.addr().get() % align == 0));

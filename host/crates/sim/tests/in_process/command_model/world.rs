@@ -63,7 +63,9 @@ impl World {
     /// The lines that the actors log in the next frame.
     pub fn updates(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for object in self.in_update_order().filter(|object| self.lineage(object.id).all(|object| object.active)) {
+        for object in
+            self.in_update_order().filter(|object| self.self_and_ancestors(object.id).all(|object| object.active))
+        {
             let enabled = object.components.iter().filter(|component| component.enabled);
             let plugins = enabled.filter_map(|component| component.type_name.strip_suffix(".Actor"));
             lines.extend(plugins.map(|plugin| format!("[{plugin}] update o{}", object.id)));
@@ -131,14 +133,16 @@ impl World {
             // The parent was alive when this was asked for, so it was dying.
             Action::Parent(parent) if self.get(parent).is_none() => self.destroy(target),
             Action::Parent(parent) => {
-                if self.lineage(parent).all(|ancestor| ancestor.id != target) {
+                if self.self_and_ancestors(parent).all(|ancestor| ancestor.id != target) {
                     self.get_mut(target)?.parent = Some(parent);
                 }
             }
             Action::Migration(layer) => {
                 self.subtree(target).into_iter().for_each(|id| self.get_mut(id).unwrap().layer = layer)
             }
-            Action::Errand { .. } if self.lineage(target).any(|object| object.destroyed_by_handler) => return None,
+            Action::Errand { .. } if self.self_and_ancestors(target).any(|object| object.destroyed_by_handler) => {
+                return None;
+            }
             Action::Errand { runner, commands } => commands.iter().for_each(|command| self.ask(runner, command, true)),
         }
         Some(())
@@ -166,13 +170,13 @@ impl World {
     }
 
     /// The object and its ancestors.
-    fn lineage(&self, id: usize) -> impl Iterator<Item = &Object> {
+    fn self_and_ancestors(&self, id: usize) -> impl Iterator<Item = &Object> {
         successors(self.get(id), |object| self.get(object.parent?))
     }
 
     fn subtree(&self, root: usize) -> Vec<usize> {
         let ids = self.objects.iter().map(|object| object.id);
-        ids.filter(|&id| self.lineage(id).any(|ancestor| ancestor.id == root)).collect()
+        ids.filter(|&id| self.self_and_ancestors(id).any(|ancestor| ancestor.id == root)).collect()
     }
 
     fn in_update_order(&self) -> impl Iterator<Item = &Object> {

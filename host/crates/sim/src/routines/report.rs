@@ -6,7 +6,7 @@ use kumiki::Object;
 use kumiki::abi::routines::{Awaited, Clock, TICKS_PER_SECOND, WaitInfo};
 
 use super::coroutines::{Run, Timing, Watched};
-use super::timetable::Ticket;
+use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 
 pub struct CoroutineReport {
@@ -54,16 +54,16 @@ impl Simulation {
     /// In the order started.
     pub fn coroutines_on(&mut self, object: Object) -> Vec<CoroutineReport> {
         let next = |after| self.coroutines.next_on(object, after);
-        let tickets: Vec<Ticket> = successors(next(None), |&last| next(Some(last))).collect();
-        tickets.into_iter().filter_map(|ticket| self.describe_coroutine(ticket)).collect()
+        let keys: Vec<CoroutineKey> = successors(next(None), |&last| next(Some(last))).collect();
+        keys.into_iter().filter_map(|key| self.describe_coroutine(key)).collect()
     }
 
-    fn describe_coroutine(&mut self, ticket: Ticket) -> Option<CoroutineReport> {
-        let waiting = match &mut self.coroutines.get_mut(ticket)?.run {
+    fn describe_coroutine(&mut self, key: CoroutineKey) -> Option<CoroutineReport> {
+        let waiting = match &mut self.coroutines.get_mut(key)?.run {
             Run::Live(task) => task.waiting(),
             _ => Default::default(),
         };
-        let record = self.coroutines.get(ticket)?;
+        let record = self.coroutines.get(key)?;
         let routine = &self.routines[record.routine];
         let paused = |why: &str| (CoroutineState::Paused, Some(why.to_owned()));
         let (state, reason) = match (&record.run, record.timing) {
@@ -84,16 +84,16 @@ impl Simulation {
             state,
             reason,
             is_race: waiting.is_race,
-            waits: waiting.waits.into_iter().map(|wait| self.describe_wait(ticket, now, wait)).collect(),
+            waits: waiting.waits.into_iter().map(|wait| self.describe_wait(key, now, wait)).collect(),
         })
     }
 
-    fn describe_wait(&self, ticket: Ticket, now: Clock, WaitInfo { awaited, file, line }: WaitInfo) -> WaitReport {
+    fn describe_wait(&self, key: CoroutineKey, now: Clock, WaitInfo { awaited, file, line }: WaitInfo) -> WaitReport {
         let seconds = |ticks: u64| format!("{:.2} s", ticks as f64 / TICKS_PER_SECOND as f64);
         let frames_until = |frame: u64| frame.saturating_sub(now.frames).max(1);
         // Between the end of what it waits for and its next turn, it watches nothing.
         let watched = |name: &dyn Fn(Watched) -> Option<String>, otherwise: &str| {
-            let names: Vec<String> = self.coroutines.watched_by(ticket).filter_map(name).collect();
+            let names: Vec<String> = self.coroutines.watched_by(key).filter_map(name).collect();
             format!("the end of {}", if names.is_empty() { otherwise.to_owned() } else { names.join(", ") })
         };
         let (kind, what) = match awaited {
@@ -120,7 +120,7 @@ impl Simulation {
             Awaited::Coroutine => {
                 let name = |watched| {
                     let Watched::Coroutine(id) = watched else { return None };
-                    Some(self.routines[self.coroutines.get(self.coroutines.ticket(id)?)?.routine].describe())
+                    Some(self.routines[self.coroutines.get(self.coroutines.key(id)?)?.routine].describe())
                 };
                 ("join", watched(&name, "a coroutine"))
             }

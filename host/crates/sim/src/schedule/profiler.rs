@@ -66,7 +66,7 @@ impl Timings {
 }
 
 #[derive(Default)]
-pub(crate) struct Meter {
+pub(crate) struct Profiler {
     /// How many more frames to measure.
     frames_left: u64,
     /// While a frame is measured: when it began, and when its last lap ended.
@@ -79,7 +79,7 @@ pub(crate) struct Meter {
     commands: BTreeMap<(u32, &'static str), usize>,
 }
 
-impl Meter {
+impl Profiler {
     /// Says whether the frame is measured.
     #[inline]
     pub fn begin_frame(&mut self) -> bool {
@@ -130,27 +130,27 @@ impl Meter {
 impl Simulation {
     /// Measures the next so many frames. What has been measured is forgotten in the first frame that is not.
     pub fn measure(&mut self, frames: u64) {
-        self.meter.frames_left = frames;
+        self.profiler.frames_left = frames;
     }
 
     /// The frames measured since the last call.
     pub fn take_timings(&mut self) -> Timings {
-        let frames = std::mem::take(&mut self.meter.frames);
+        let frames = std::mem::take(&mut self.profiler.frames);
         let mean = |(_, part): (usize, Part)| Part { time: part.time / frames.max(1), ..part };
-        let mut parts: Vec<Part> = self.meter.parts.drain().map(mean).collect();
+        let mut parts: Vec<Part> = self.profiler.parts.drain().map(mean).collect();
         parts.sort_by_key(|part| (Reverse(part.time), part.name));
         Timings { frames, parts }
     }
 
     /// How long each of the last frames took, oldest first.
     pub fn frame_times(&self) -> &VecDeque<Duration> {
-        &self.meter.history
+        &self.profiler.history
     }
 
     /// The commands of the last frame, if it was measured: how many of each kind from each sender.
     pub fn last_commands(&self) -> BTreeMap<&str, BTreeMap<&'static str, usize>> {
         let mut senders: BTreeMap<&str, BTreeMap<_, _>> = BTreeMap::new();
-        for (&(sender, kind), &count) in &self.meter.commands {
+        for (&(sender, kind), &count) in &self.profiler.commands {
             senders.entry(&self.registry.plugins[sender as usize].name).or_default().insert(kind, count);
         }
         senders

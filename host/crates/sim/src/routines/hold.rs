@@ -8,8 +8,8 @@ use kumiki_world::Builtins;
 
 use super::coroutines::{NEVER, Run};
 use super::migration::fitted_arguments;
-use super::tasks::{CoroutineTask, Maker, Progress};
-use super::timetable::Ticket;
+use super::tasks::{CoroutineTask, Progress, TaskFactory};
+use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
@@ -17,55 +17,61 @@ use crate::schedule::call::Running;
 
 impl Simulation {
     /// Has a coroutine without a task go on in its routine's current code, or holds it.
-    pub(super) fn go_on(&mut self, ticket: Ticket) {
-        let Some(record) = self.coroutines.get(ticket) else { return };
+    pub(super) fn resume_saved(&mut self, key: CoroutineKey) {
+        let Some(record) = self.coroutines.get(key) else { return };
         let routine = &self.routines[record.routine];
         let plugin = &self.registry[routine.plugin];
         let outcome = match routine.code().zip(routine.info()) {
             None if !plugin.is_loaded() || plugin.has_crashed() => Ok(()),
             None => Err(diagnostic!("its function is gone").help("to rename one, use `was`")),
-            Some((maker, info)) => match fitted_arguments(&record.arguments, &info.arguments, &self.world) {
-                (arguments, None) => self.catch_up(ticket, maker, arguments),
+            Some((factory, info)) => match fitted_arguments(&record.arguments, &info.arguments, &self.world) {
+                (arguments, None) => self.catch_up(key, factory, arguments),
                 (_, Some(why)) => Err(why),
             },
         };
-        self.set_held(ticket, outcome.err());
-        self.retime(ticket);
-        self.coroutines.wake(ticket);
+        self.set_held(key, outcome.err());
+        self.retime(key);
+        self.coroutines.wake(key);
     }
 
     /// It begins in the next frame. One whose function is not there stays as it is.
     pub(crate) fn restart_coroutine(&mut self, id: u64) {
-        let Some(record) = self.coroutines.ticket(id).and_then(|ticket| self.coroutines.get_mut(ticket)) else {
+        let Some(record) = self.coroutines.key(id).and_then(|key| self.coroutines.get_mut(key)) else {
             return;
         };
         let Some(info) = self.routines[record.routine].info() else { return };
         (record.arguments, record.held) = (fitted_arguments(&record.arguments, &info.arguments, &self.world).0, None);
         let (routine, run) = (record.routine, std::mem::replace(&mut record.run, Run::Fresh));
         self.drop_run(routine, run);
-        self.coroutines.ticket(id).into_iter().for_each(|ticket| self.go_on(ticket));
+        self.coroutines.key(id).into_iter().for_each(|key| self.resume_saved(key));
     }
 
-    fn catch_up(&mut self, ticket: Ticket, maker: Maker, arguments: Box<[u8]>) -> Result<()> {
-        let Some(record) = self.coroutines.get_mut(ticket) else { return Ok(()) };
+    fn catch_up(&mut self, key: CoroutineKey, factory: TaskFactory, arguments: Box<[u8]>) -> Result<()> {
+        let Some(record) = self.coroutines.get_mut(key) else { return Ok(()) };
         let (run, outcome) = match std::mem::replace(&mut record.run, Run::Fresh) {
-            Run::Saved(progress) => match self.replay(ticket, maker, &arguments, &progress) {
+            Run::Saved(progress) => match self.replay(key, factory, &arguments, &progress) {
                 Ok(task) => (Run::Live(task), Ok(())),
                 Err(why) => (Run::Saved(progress), Err(why)),
             },
             other => (other, Ok(())),
         };
-        if let Some(record) = self.coroutines.get_mut(ticket) {
-            (record.run, record.alarm) = (run, NEVER);
+        if let Some(record) = self.coroutines.get_mut(key) {
+            (record.run, record.timer) = (run, NEVER);
             outcome.iter().for_each(|()| record.arguments.clone_from(&arguments));
         }
         outcome
     }
 
-    fn replay(&mut self, ticket: Ticket, maker: Maker, arguments: &[u8], progress: &Progress) -> Result<CoroutineTask> {
-        let mut task =
-            CoroutineTask::new(maker, arguments).map_err(|failure| diagnostic!("its arguments panicked {failure}"))?;
-        let record = self.coroutines.get(ticket).expect("the caller has found it");
+    fn replay(
+        &mut self,
+        key: CoroutineKey,
+        factory: TaskFactory,
+        arguments: &[u8],
+        progress: &Progress,
+    ) -> Result<CoroutineTask> {
+        let mut task = CoroutineTask::new(factory, arguments)
+            .map_err(|failure| diagnostic!("its arguments panicked {failure}"))?;
+        let record = self.coroutines.get(key).expect("the caller has found it");
         let (me, routine, mut unused) = (record.object, record.routine, Vec::new());
         let resume = Resume {
             me,
@@ -76,11 +82,11 @@ impl Simulation {
             restart: Restart { routine: 0, arguments: Sink::new(&mut unused) },
         };
         self.enter_layer(self.world.layer_of(me).unwrap_or_default());
-        self.coroutines.current = Some((ticket, 0));
+        self.coroutines.current = Some((key, 0));
         self.running = Running::coroutine(self.routines[routine].plugin);
         // Whatever new steps have asked for is taken back with the attempt, as after a panic.
         let (mark, earlier_starts) = (self.queue.mark(), std::mem::take(&mut self.coroutines.starting));
-        let status = self.enter_plugin(maker.label, |cx| task.catch_up(maker, cx, &resume, progress));
+        let status = self.enter_plugin(factory.label, |cx| task.catch_up(factory, cx, &resume, progress));
         let outcome = match status {
             Status::OK => Ok(task),
             Status::PANICKED => Err(diagnostic!("the new code panicked while catching up {}", Failure::take())),
@@ -93,8 +99,8 @@ impl Simulation {
     }
 
     /// The object hears of it once, however many builds and loads it stays held through.
-    fn set_held(&mut self, ticket: Ticket, why: Option<Diagnostic>) {
-        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+    fn set_held(&mut self, key: CoroutineKey, why: Option<Diagnostic>) {
+        let Some(record) = self.coroutines.get_mut(key) else { return };
         let was_held = std::mem::replace(&mut record.held, why.as_ref().map(|why| why.to_string().into())).is_some();
         let (Some(why), object, routine) = (why, record.object, &self.routines[record.routine]) else { return };
         let (what, build) = (routine.describe(), self.registry[routine.plugin].build);
@@ -106,7 +112,7 @@ impl Simulation {
         });
         if !was_held {
             let message =
-                self.world.stage_builtin(Builtins::COROUTINE_HELD, CoroutineHeld { coroutine: Coroutine(ticket.0) });
+                self.world.stage_builtin(Builtins::COROUTINE_HELD, CoroutineHeld { coroutine: Coroutine(key.0) });
             self.enqueue(PluginId::ENGINE, Command::Send(object, message));
         }
     }

@@ -6,13 +6,13 @@ use super::copy_value;
 use crate::{TableId, TypeKey, TypeMask, World};
 
 #[derive(Clone, Copy)]
-struct Lane {
+struct CachedColumn {
     data: NonNull<u8>,
     size: usize,
     ty: TypeKey,
 }
 
-impl Lane {
+impl CachedColumn {
     /// # Safety
     /// The row is within the table's capacity.
     #[inline(always)]
@@ -22,39 +22,39 @@ impl Lane {
     }
 }
 
-/// Made anew by [`World::refresh_lanes`] whenever a column moves or a type changes.
+/// Made anew by [`World::refresh_column_cache`] whenever a column moves or a type changes.
 #[derive(Default)]
-pub(crate) struct Lanes {
+pub(crate) struct ColumnCache {
     /// In the order of the types' keys.
-    lanes: Vec<Lane>,
+    column_cache: Vec<CachedColumn>,
     pub mask: TypeMask,
     /// Whether any of the types has to be dropped, or is a behavior.
-    pub needs_care: bool,
+    pub needs_cleanup: bool,
 }
 
-impl Lanes {
+impl ColumnCache {
     /// # Safety
     /// The lane is one of these, its row is within the table's capacity, and `value` is of its type.
     #[inline(always)]
-    pub(super) unsafe fn put(&self, lane: usize, row: usize, value: NonNull<u8>) {
+    pub(super) unsafe fn put(&self, column: usize, row: usize, value: NonNull<u8>) {
         // SAFETY: as the caller promises.
         unsafe {
-            let lane = self.lanes.get_unchecked(lane);
-            copy_value(value, lane.at(row), lane.size);
+            let column = self.column_cache.get_unchecked(column);
+            copy_value(value, column.at(row), column.size);
         }
     }
 
-    pub(super) fn lane_of(&self, ty: TypeKey) -> Option<usize> {
-        self.lanes.iter().position(|lane| lane.ty == ty)
+    pub(super) fn column_of(&self, ty: TypeKey) -> Option<usize> {
+        self.column_cache.iter().position(|column| column.ty == ty)
     }
 
     /// # Safety
     /// The rows differ, and are within the table's capacity.
     #[inline(always)]
     pub(super) unsafe fn copy_row(&self, from: usize, to: usize) {
-        for lane in &self.lanes {
+        for column in &self.column_cache {
             // SAFETY: as the caller promises.
-            unsafe { copy_value(lane.at(from), lane.at(to), lane.size) };
+            unsafe { copy_value(column.at(from), column.at(to), column.size) };
         }
     }
 
@@ -64,15 +64,15 @@ impl Lanes {
     /// The tables differ, and each row is within its table's capacity.
     #[inline(always)]
     pub(super) unsafe fn copy_row_to(&self, from: usize, other: &Self, to: usize) {
-        let mut targets = other.lanes.as_slice();
-        for lane in &self.lanes {
+        let mut targets = other.column_cache.as_slice();
+        for column in &self.column_cache {
             while let [target, rest @ ..] = targets
-                && target.ty <= lane.ty
+                && target.ty <= column.ty
             {
                 targets = rest;
-                if target.ty == lane.ty {
+                if target.ty == column.ty {
                     // SAFETY: as the caller promises.
-                    unsafe { copy_value(lane.at(from), target.at(to), lane.size) };
+                    unsafe { copy_value(column.at(from), target.at(to), column.size) };
                     break;
                 }
             }
@@ -81,23 +81,24 @@ impl Lanes {
 }
 
 impl World {
-    pub(crate) fn refresh_lanes(&mut self, id: TableId) {
+    pub(crate) fn refresh_column_cache(&mut self, id: TableId) {
         let (table, types) = (&mut self.tables[id], &self.types);
-        let lane = |ty: TypeKey| Lane {
+        let column = |ty: TypeKey| CachedColumn {
             data: types[ty].value_at(id, 0).expect("the table has the type"),
             size: types[ty].size,
             ty,
         };
-        table.lanes.lanes.clear();
-        table.lanes.lanes.extend(table.key.types().map(lane));
-        table.lanes.mask = table.key.types().collect();
-        table.lanes.needs_care = table.key.types().any(|ty| types[ty].is_behavior || types[ty].definition.needs_drop());
+        table.column_cache.column_cache.clear();
+        table.column_cache.column_cache.extend(table.key.types().map(column));
+        table.column_cache.mask = table.key.types().collect();
+        table.column_cache.needs_cleanup =
+            table.key.types().any(|ty| types[ty].is_behavior || types[ty].definition.needs_drop());
     }
 
     /// The same for every table that has the type.
-    pub(crate) fn refresh_lanes_of(&mut self, ty: TypeKey) {
+    pub(crate) fn refresh_column_caches_of(&mut self, ty: TypeKey) {
         for place in 0..self.types[ty].tables.len() {
-            self.refresh_lanes(self.types[ty].tables[place]);
+            self.refresh_column_cache(self.types[ty].tables[place]);
         }
     }
 }

@@ -8,13 +8,13 @@ use kumiki_base::{Code, Failure, diagnostic};
 use kumiki_world::TypeKey;
 
 use super::coroutines::{NEVER, Record, Run, Timing};
-use super::tasks::{CoroutineTask, Maker};
-use super::timetable::Ticket;
+use super::tasks::{CoroutineTask, TaskFactory};
+use super::wake_queue::CoroutineKey;
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::Simulation;
 use crate::commands::queue::Command;
 use crate::schedule::call::Running;
-use crate::schedule::meter::Work;
+use crate::schedule::profiler::Work;
 
 /// Coroutines that multiply from frame to frame meet this before they meet the end of memory.
 const COROUTINE_LIMIT: usize = 1_000_000;
@@ -23,8 +23,8 @@ impl Simulation {
     /// Files a coroutine, to be run when the running callback returns. Returns its id, or 0 if it is dropped.
     pub(crate) fn start_coroutine(&mut self, object: Object, routine: RoutineId, arguments: &[u8]) -> u64 {
         let all = &self.coroutines;
-        let is_it = |ticket: Ticket| all.get(ticket).is_some_and(|it| (it.object, it.routine) == (object, routine));
-        if let Some(place) = all.returned.iter().position(|&(ticket, is_given)| !is_given && is_it(ticket)) {
+        let is_it = |key: CoroutineKey| all.get(key).is_some_and(|it| (it.object, it.routine) == (object, routine));
+        if let Some(place) = all.returned.iter().position(|&(key, is_given)| !is_given && is_it(key)) {
             self.coroutines.returned[place].1 = true;
             return self.coroutines.returned[place].0.0;
         }
@@ -37,7 +37,7 @@ impl Simulation {
             return 0;
         }
         self.coroutines.last_id += 1;
-        let ticket = self.add_coroutine(Record {
+        let key = self.add_coroutine(Record {
             id: self.coroutines.last_id,
             object,
             routine,
@@ -46,33 +46,31 @@ impl Simulation {
             run: Run::Fresh,
             held: None,
             timing: self.timing_from_now(object),
-            alarm: NEVER,
+            timer: NEVER,
             is_stopped: false,
             inboxes: Vec::new(),
         });
         let chain = self.coroutines.current.map_or(0, |(_, chain)| chain + 1);
-        self.coroutines.starting.push((ticket, chain));
-        ticket.0
+        self.coroutines.starting.push((key, chain));
+        key.0
     }
 
     /// Keeps a coroutine from running again, and has the commit end it.
-    pub(crate) fn stop_coroutine(&mut self, ticket: Ticket) {
-        if self.set_stopped(ticket, true) {
-            self.enqueue(self.running.plugin(), Command::StopCoroutine(ticket));
+    pub(crate) fn stop_coroutine(&mut self, key: CoroutineKey) {
+        if self.set_stopped(key, true) {
+            self.enqueue(self.running.plugin(), Command::StopCoroutine(key));
         }
     }
 
     /// Returns whether that changed anything.
-    pub(crate) fn set_stopped(&mut self, ticket: Ticket, stopped: bool) -> bool {
-        self.coroutines
-            .get_mut(ticket)
-            .is_some_and(|record| std::mem::replace(&mut record.is_stopped, stopped) != stopped)
+    pub(crate) fn set_stopped(&mut self, key: CoroutineKey, stopped: bool) -> bool {
+        self.coroutines.get_mut(key).is_some_and(|record| std::mem::replace(&mut record.is_stopped, stopped) != stopped)
     }
 
     /// Takes back what a callback that panicked has started.
     pub(crate) fn discard_starts(&mut self) {
-        while let Some((ticket, _)) = self.coroutines.starting.pop() {
-            self.end_coroutine(ticket, false);
+        while let Some((key, _)) = self.coroutines.starting.pop() {
+            self.end_coroutine(key, false);
         }
     }
 
@@ -82,22 +80,22 @@ impl Simulation {
         let (layer, running) = (self.context.layer.get(), self.running);
         let mut stack = Vec::new();
         stack.extend(self.coroutines.starting.drain(..).rev());
-        while let Some((ticket, chain)) = stack.pop() {
+        while let Some((key, chain)) = stack.pop() {
             if chain < CHAIN_LIMIT {
-                self.resume(ticket, chain);
+                self.resume(key, chain);
                 stack.extend(self.coroutines.starting.drain(..).rev());
                 continue;
             }
-            if let Some(record) = self.coroutines.get(ticket) {
+            if let Some(record) = self.coroutines.get(key) {
                 self.report_runaway(
                     record.routine,
                     &format!("{CHAIN_LIMIT} starts or restarts led to it with no wait between"),
                 );
             }
             // The rest of the chain's branches would only run into the limit too.
-            self.end_coroutine(ticket, false);
-            while let Some((ticket, _)) = stack.pop_if(|&mut (_, chain)| chain > 0) {
-                self.end_coroutine(ticket, false);
+            self.end_coroutine(key, false);
+            while let Some((key, _)) = stack.pop_if(|&mut (_, chain)| chain > 0) {
+                self.end_coroutine(key, false);
             }
         }
         self.enter_layer(layer);
@@ -109,7 +107,7 @@ impl Simulation {
         self.coroutines.begin_frame();
         let mut due = std::mem::take(&mut self.coroutines.due);
         for (layer, state) in self.world.layers.in_order().filter(|(_, state)| state.settings.update) {
-            self.coroutines.timetable(layer).take_due(state.clock, &mut due);
+            self.coroutines.wake_queue(layer).take_due(state.clock, &mut due);
         }
         due.sort_unstable();
         due.dedup();
@@ -118,17 +116,17 @@ impl Simulation {
 
     pub(crate) fn run_coroutines<const MEASURED: bool>(&mut self) {
         let mut due = std::mem::take(&mut self.coroutines.due);
-        for ticket in due.drain(..) {
+        for key in due.drain(..) {
             // An old alarm may ring for one that has since moved to a paused layer, or become inactive.
-            let timing = self.coroutines.get(ticket).map(|record| record.timing);
+            let timing = self.coroutines.get(key).map(|record| record.timing);
             if matches!(timing, Some(Timing::Behind(layer, _)) if self.world.layers[layer].settings.update) {
-                let routine = self.coroutines.get(ticket).filter(|_| MEASURED).map(|record| record.routine);
-                self.resume(ticket, 0);
+                let routine = self.coroutines.get(key).filter(|_| MEASURED).map(|record| record.routine);
+                self.resume(key, 0);
                 if self.coroutines.has_starts() {
                     self.run_starts();
                 }
                 if let Some(routine) = routine {
-                    self.meter.lap(Work::Coroutine, self.routines[routine].label);
+                    self.profiler.lap(Work::Coroutine, self.routines[routine].label);
                 }
             }
         }
@@ -137,8 +135,8 @@ impl Simulation {
     }
 
     #[inline(always)]
-    fn resume(&mut self, ticket: Ticket, chain: u32) {
-        let Some(record) = self.coroutines.get_mut(ticket).filter(|it| !it.is_stopped && it.held.is_none()) else {
+    fn resume(&mut self, key: CoroutineKey, chain: u32) {
+        let Some(record) = self.coroutines.get_mut(key).filter(|it| !it.is_stopped && it.held.is_none()) else {
             return;
         };
         let (me, routine, timing) = (record.object, record.routine, record.timing);
@@ -152,7 +150,7 @@ impl Simulation {
         };
         let mut task = match task {
             Ok(task) => task,
-            Err(failure) => return self.end_in_failure(ticket, routine, me, Status::PANICKED, failure),
+            Err(failure) => return self.end_in_failure(key, routine, me, Status::PANICKED, failure),
         };
         self.enter_layer(match timing {
             Timing::Behind(layer, _) => layer,
@@ -167,7 +165,7 @@ impl Simulation {
             overflowed: false,
             restart: Restart { routine: 0, arguments: Sink::new(&mut arguments) },
         };
-        self.coroutines.current = Some((ticket, chain));
+        self.coroutines.current = Some((key, chain));
         self.running = Running::coroutine(self.routines[routine].plugin);
         let status = self.call_plugin(self.routines[routine].label, |cx| task.resume(cx, &mut resume));
         self.coroutines.current = None;
@@ -175,15 +173,15 @@ impl Simulation {
             self.report_long_journal(routine);
         }
         if status == Status::OK {
-            return self.put_to_sleep(ticket, task, resume.now, resume.wake);
+            return self.put_to_sleep(key, task, resume.now, resume.wake);
         }
         match status {
-            Status::FINISHED => self.end_coroutine(ticket, true),
+            Status::FINISHED => self.end_coroutine(key, true),
             Status::RESTARTED => {
                 match self.routines.checked(resume.restart.routine, self.routines[routine].plugin, false) {
-                    Some(next) => self.restart(ticket, next, arguments, chain),
+                    Some(next) => self.restart(key, next, arguments, chain),
                     None => self.end_in_failure(
-                        ticket,
+                        key,
                         routine,
                         me,
                         Status::FAILED,
@@ -191,18 +189,18 @@ impl Simulation {
                     ),
                 }
             }
-            _ => self.end_in_failure(ticket, routine, me, status, Failure::take()),
+            _ => self.end_in_failure(key, routine, me, status, Failure::take()),
         }
         self.drop_run(routine, Run::Live(task));
     }
 
     #[inline]
-    fn put_to_sleep(&mut self, ticket: Ticket, task: CoroutineTask, now: Clock, wake: Clock) {
-        let Some(record) = self.coroutines.get_mut(ticket) else { return };
+    fn put_to_sleep(&mut self, key: CoroutineKey, task: CoroutineTask, now: Clock, wake: Clock) {
+        let Some(record) = self.coroutines.get_mut(key) else { return };
         record.run = Run::Live(task);
         let Timing::Behind(layer, offset) = record.timing else { return };
         if wake.frames <= now.frames + 1 || wake.ticks <= now.ticks {
-            return self.coroutines.timetable(layer).wake_next(ticket);
+            return self.coroutines.wake_queue(layer).wake_next(key);
         }
         let on_layer = |wake: u64, now: u64, offset: u64| match wake {
             u64::MAX => wake,
@@ -212,20 +210,20 @@ impl Simulation {
             frames: on_layer(wake.frames, now.frames, offset.frames),
             ticks: on_layer(wake.ticks, now.ticks, offset.ticks),
         };
-        let set = std::mem::replace(&mut record.alarm, due);
-        self.coroutines.timetable(layer).set_alarms(ticket, due, set);
+        let set = std::mem::replace(&mut record.timer, due);
+        self.coroutines.wake_queue(layer).set_timers(key, due, set);
     }
 
     #[cold]
-    fn end_in_failure(&mut self, ticket: Ticket, routine: RoutineId, me: Object, status: Status, failure: Failure) {
+    fn end_in_failure(&mut self, key: CoroutineKey, routine: RoutineId, me: Object, status: Status, failure: Failure) {
         self.report_routine(routine, me, status, failure);
-        self.end_coroutine(ticket, false);
+        self.end_coroutine(key, false);
     }
 
-    fn restart(&mut self, ticket: Ticket, routine: RoutineId, arguments: Vec<u8>, chain: u32) {
-        if let Some(record) = self.coroutines.get_mut(ticket) {
+    fn restart(&mut self, key: CoroutineKey, routine: RoutineId, arguments: Vec<u8>, chain: u32) {
+        if let Some(record) = self.coroutines.get_mut(key) {
             (record.routine, record.arguments, record.run) = (routine, arguments.into(), Run::Fresh);
-            self.coroutines.starting.push((ticket, chain + 1));
+            self.coroutines.starting.push((key, chain + 1));
         }
     }
 
@@ -270,7 +268,7 @@ impl Simulation {
         let (what, routine) = (self.routines[routine].describe(), &self.routines[routine]);
         let outlook = match routine.code() {
             _ if routine.is_effect => "frames, so it begins again at a reload or a load; let it go round by `restart`",
-            Some(Maker { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
+            Some(TaskFactory { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
             _ => {
                 "steps that it must keep, so saves grow and loads slow down as it runs; mark the `async fn` that loops \
                  `#[kumiki::subroutine]`, and have the loop change only locals that are fields"
