@@ -41,23 +41,23 @@ impl State {
     }
 
     /// Whether the old run had come to this turn by now.
-    pub fn has_reached(&mut self, turn: u64) -> bool {
-        let now = self.journal.turn;
-        self.replay().is_none_or(|replay| replay.has_reached(turn, now))
+    pub fn has_reached(&mut self, resume_count: u64) -> bool {
+        let now = self.journal.resume_count;
+        self.replay().is_none_or(|replay| replay.has_reached(resume_count, now))
     }
 
     /// Asks for another poll within this turn, and says whether there is to be one.
     pub fn poll_again(&mut self) -> bool {
-        let now = self.journal.turn;
-        self.replay().map(|replay| replay.next_turn = Some(now)).is_some()
+        let now = self.journal.resume_count;
+        self.replay().map(|replay| replay.next_resume_count = Some(now)).is_some()
     }
 
     /// If it has not, this lets the next poll go further.
     fn has_caught_up(&mut self) -> Result<bool, &'static str> {
         match self.catch_up.as_deref_mut().ok_or(UNREACHED)? {
             CatchUp::Sites(replay) => {
-                if let Some(turn) = replay.next_turn.take() {
-                    self.journal.turn = turn;
+                if let Some(resume_count) = replay.next_resume_count.take() {
+                    self.journal.resume_count = resume_count;
                     return Ok(false);
                 }
                 let old = || self.open.iter().filter(|wait| matches!(wait.outcome, WaitOutcome::Open { .. }));
@@ -65,7 +65,7 @@ impl State {
                     || (0..self.open.len()).filter(|&index| matches!(self.open[index].outcome, WaitOutcome::Unknown));
                 let first_skippable = new().find(|&index| old().all(|wait| wait.new_fork != self.open[index].new_fork));
                 if first_skippable.is_none() && old().count() == replay.open_waits {
-                    self.journal.turn = replay.last_turn;
+                    self.journal.resume_count = replay.last_resume_count;
                     return replay.check_path().map(|()| true);
                 }
                 let to_skip = first_skippable.or(new().next()).ok_or(UNREACHED)?;

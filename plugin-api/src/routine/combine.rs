@@ -108,8 +108,8 @@ impl Fork {
             let entry = (co.scope, state.journal.begin_wait(co.scope, Entry::new(Kind::Fork, co.site, 0)));
             let (new, winner) = match state.replay().map(|replay| (replay.fork(co), replay)) {
                 Some((WaitOutcome::Unknown, _)) => (Some(state.next_wait_id), None),
-                Some((WaitOutcome::Ended { turn, result }, replay)) => {
-                    (None, from_bytes(replay.bytes(result)).map(|race_result| (race_result, turn)))
+                Some((WaitOutcome::Ended { resume_count, result }, replay)) => {
+                    (None, from_bytes(replay.bytes(result)).map(|race_result| (race_result, resume_count)))
                 }
                 _ => (None, None),
             };
@@ -134,10 +134,10 @@ impl Fork {
     /// For a branch that has ended. If it wins, that is recorded.
     fn is_won_by(&self, index: usize) -> bool {
         with_state(|state| {
-            let wins = self.winner.is_none_or(|((winner, had_waited), turn)| {
+            let wins = self.winner.is_none_or(|((winner, had_waited), resume_count)| {
                 // Waits that were passed over have ended in the turn in which they began.
                 let is_early = had_waited && !self.has_waited.get();
-                winner == index && state.has_reached(turn) && !(is_early && state.poll_again())
+                winner == index && state.has_reached(resume_count) && !(is_early && state.poll_again())
             });
             if wins {
                 state.scratch.clear();

@@ -82,17 +82,18 @@ pub struct Loop {
     saved: Option<Box<[u8]>>,
     /// How many items of a `for` the dropped rounds took.
     skipped: u64,
-    rounds: u64,
-    rounds_kept: usize,
-    rounds_to_keep: usize,
+    iterations: u64,
+    iterations_kept: usize,
+    iterations_to_keep: usize,
     is_replayed_in_part: bool,
 }
 
 impl Loop {
     pub async fn begin(co: Co) -> Self {
-        let (this, turn) = with_state(|state| Self::new(state, co));
+        let (this, resume_count) = with_state(|state| Self::new(state, co));
         // Beside other branches, it must not get ahead by the rounds that it no longer takes.
-        poll_fn(|_| if with_state(|state| state.has_reached(turn)) { Poll::Ready(()) } else { Poll::Pending }).await;
+        poll_fn(|_| if with_state(|state| state.has_reached(resume_count)) { Poll::Ready(()) } else { Poll::Pending })
+            .await;
         this
     }
 
@@ -101,37 +102,49 @@ impl Loop {
         let old = state.replay().and_then(|replay| replay.begin_loop(co, scope));
         let is_replayed_in_part = old.zip(state.replay()).is_some_and(|(old, replay)| replay.is_waiting_in(old));
         let dropped = old.zip(state.replay()).and_then(|(old, replay)| {
-            let (recorded, rounds) = replay.dropped_rounds(old)?;
-            Some((Some(replay.bytes(recorded.payload).into()), recorded.number, rounds))
+            let (recorded, iterations) = replay.dropped_rounds(old)?;
+            Some((Some(replay.bytes(recorded.payload).into()), recorded.number, iterations))
         });
-        let (saved, turn, rounds) = dropped.unwrap_or_default();
+        let (saved, resume_count, iterations) = dropped.unwrap_or_default();
         let co = Co::new(scope, co.site);
-        (Self { co, old, saved, skipped: rounds, rounds, rounds_kept: 0, rounds_to_keep: 1, is_replayed_in_part }, turn)
+        (
+            Self {
+                co,
+                old,
+                saved,
+                skipped: iterations,
+                iterations,
+                iterations_kept: 0,
+                iterations_to_keep: 1,
+                is_replayed_in_part,
+            },
+            resume_count,
+        )
     }
 
     /// Begins a round, or gives nothing if [`Self::locals`] and [`Self::keep`] are to come first.
     #[inline]
-    pub fn round(&mut self) -> Option<Co> {
-        if self.saved.is_some() || self.rounds_kept >= self.rounds_to_keep {
+    pub fn iteration(&mut self) -> Option<Co> {
+        if self.saved.is_some() || self.iterations_kept >= self.iterations_to_keep {
             return None;
         }
-        let round = with_state(|state| {
-            let round = state.journal.begin_scope(self.co.scope, Entry::new(Kind::Round, 0, self.rounds));
+        let iteration = with_state(|state| {
+            let iteration = state.journal.begin_scope(self.co.scope, Entry::new(Kind::Iteration, 0, self.iterations));
             if let Some(replay) = state.replay() {
-                replay.begin_round(self.co.scope, self.old, round);
+                replay.begin_iteration(self.co.scope, self.old, iteration);
             }
-            round
+            iteration
         });
-        self.rounds += 1;
-        self.rounds_kept += 1;
-        Some(Co::new(round, self.co.site))
+        self.iterations += 1;
+        self.iterations_kept += 1;
+        Some(Co::new(iteration, self.co.site))
     }
 
     /// The item of a `for` for this round.
     #[inline]
     pub fn item<I: Iterator>(
         &mut self,
-        round: Co,
+        iteration: Co,
         items: &mut I,
         fingerprint: impl Fn(&I::Item) -> Option<u32>,
     ) -> Option<I::Item> {
@@ -142,7 +155,7 @@ impl Loop {
             );
         }
         let index = std::mem::take(&mut self.skipped) as usize;
-        let old = self.old.and_then(|_| with_state(|state| state.replay()?.item(round)));
+        let old = self.old.and_then(|_| with_state(|state| state.replay()?.item(iteration)));
         let item = match old.zip(exact_len(items)) {
             Some(((old, after), len)) if self.is_replayed_in_part && len != index + 1 + after => {
                 let is_it = |item: &I::Item| fingerprint(item).is_none_or(|new| new == old);
@@ -152,12 +165,12 @@ impl Loop {
         };
         let known = item.as_ref().and_then(fingerprint).zip(exact_len(items).and_then(|it| u32::try_from(it).ok()));
         let has_ended = with_state(|state| {
-            let had_ended = state.replay().is_some_and(|replay| replay.ends_loop(round, item.is_none()));
+            let had_ended = state.replay().is_some_and(|replay| replay.ends_loop(iteration, item.is_none()));
             if had_ended || item.is_none() {
-                state.journal.record(round.scope, Entry::new(Kind::LoopEnd, round.site, 0));
+                state.journal.record(iteration.scope, Entry::new(Kind::LoopEnd, iteration.site, 0));
             } else if let Some((item, after)) = known {
                 let number = u64::from(after) << 32 | u64::from(item);
-                state.journal.record(round.scope, Entry::new(Kind::Item, round.site, number));
+                state.journal.record(iteration.scope, Entry::new(Kind::Item, iteration.site, number));
             }
             had_ended
         });
@@ -175,7 +188,7 @@ impl Loop {
         let mut taken = 0;
         for index in [indices[0].min(indices[1]), indices[0].max(indices[1])] {
             if let Some(item) = index.checked_sub(taken).and_then(|skipped| items.nth(skipped)).filter(&is_it) {
-                self.rounds = self.rounds + index as u64 - indices[0] as u64;
+                self.iterations = self.iterations + index as u64 - indices[0] as u64;
                 return item;
             }
             taken = index + 1;
@@ -197,13 +210,14 @@ impl Loop {
             // Rounds that an earlier build has dropped stay dropped.
             if self.saved.take().is_some() || is_complete {
                 state.journal.clear(self.co.scope);
-                state
-                    .journal
-                    .record(self.co.scope, Entry::new(Kind::Locals, 0, state.journal.turn).with(writer.as_bytes()));
-                self.rounds_kept = 0;
+                state.journal.record(
+                    self.co.scope,
+                    Entry::new(Kind::Locals, 0, state.journal.resume_count).with(writer.as_bytes()),
+                );
+                self.iterations_kept = 0;
             }
-            let rounds = writer.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
-            self.rounds_to_keep = if is_complete { rounds } else { usize::MAX };
+            let iterations = writer.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
+            self.iterations_to_keep = if is_complete { iterations } else { usize::MAX };
             state.scratch = writer;
         });
     }

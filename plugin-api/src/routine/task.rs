@@ -108,7 +108,7 @@ unsafe extern "C" fn drop(task: *mut c_void) -> Status {
 unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Resume<'_>) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
-    task.state.get_mut().begin_turn(cx, resume);
+    task.state.get_mut().begin_resume(cx, resume);
     let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
         (Poll::Ready(result), _) => result.map_or_else(report, |()| Status::FINISHED),
         (_, State { restart: Some(call), .. }) => call.write_restart(&mut resume.restart),
@@ -147,7 +147,7 @@ unsafe extern "C" fn catch_up(
 ) -> Status {
     // SAFETY: the engine lends a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
-    task.state.get_mut().begin_turn(cx, resume);
+    task.state.get_mut().begin_resume(cx, resume);
     let status = task.try_catch_up(progress.get(), outlines.get());
     task.state.get_mut().context = None;
     status
@@ -200,7 +200,7 @@ impl Task {
 
 impl State {
     #[inline]
-    fn begin_turn(&mut self, cx: &RawContext, resume: &Resume<'_>) {
+    fn begin_resume(&mut self, cx: &RawContext, resume: &Resume<'_>) {
         (self.me, self.now, self.unscaled_ticks_per_frame) = (resume.me, resume.now, resume.unscaled_ticks_per_frame);
         self.context = Some(cx.into());
     }

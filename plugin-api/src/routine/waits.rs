@@ -186,7 +186,7 @@ impl State {
     fn end_wait(&mut self, index: usize, is_first: bool, result: &[u8]) {
         // A resumption in which no wait ends leaves no trace, so a load changes nothing in what is recorded.
         if !is_first && self.replay().is_none() && !std::mem::replace(&mut self.has_advanced, true) {
-            self.journal.turn += 1;
+            self.journal.resume_count += 1;
         }
         let (scope, entry) = self.open.remove(index).entry;
         self.journal.end_wait(scope, entry, result);
@@ -198,9 +198,9 @@ impl State {
         let OpenWait { kind, outcome, .. } = &mut self.open[index];
         let result = match (self.catch_up.as_deref_mut()?, outcome) {
             (CatchUp::Legacy(replay), _) => from_bytes(&replay.end_wait(*kind as u8, index, is_first, is_quiet)?),
-            (CatchUp::Sites(replay), WaitOutcome::Ended { turn, result }) => {
-                replay.has_reached(*turn, self.journal.turn).then(|| from_bytes(replay.bytes(*result)))?
-            }
+            (CatchUp::Sites(replay), WaitOutcome::Ended { resume_count, result }) => replay
+                .has_reached(*resume_count, self.journal.resume_count)
+                .then(|| from_bytes(replay.bytes(*result)))?,
             (_, WaitOutcome::Skipped) if is_unused => return Some(T::initial()),
             (_, WaitOutcome::Skipped) => mismatch("it needs the result of a new wait that lies in its past"),
             _ => return None,

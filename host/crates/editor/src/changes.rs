@@ -47,7 +47,7 @@ impl Change {
             }
             Self::Edit(edit) => inverse(world, &edit).map(|inverse| (edit, inverse.map(Self::Edit)))?,
         };
-        let tree = if let Edit::Revive { tree } = &edit { &tree[..] } else { &[] };
+        let tree = if let Edit::Restore { tree } = &edit { &tree[..] } else { &[] };
         let hierarchy: Vec<_> = tree.iter().map(|snapshot| (snapshot.was, snapshot.parent)).collect();
         let object = game.edit(edit)?;
         map_restored_handles(game.simulation.world(), &hierarchy, object, new_handles);
@@ -70,7 +70,7 @@ impl Change {
                 | Edit::Destroy { object },
             ) => remap(object),
             Self::Edit(Edit::SetParent { object, parent }) => parent.iter_mut().chain([object]).for_each(remap),
-            Self::Edit(Edit::Revive { tree }) => tree.iter_mut().for_each(|snapshot| {
+            Self::Edit(Edit::Restore { tree }) => tree.iter_mut().for_each(|snapshot| {
                 snapshot.parent.iter_mut().for_each(remap);
                 snapshot.components.iter_mut().for_each(|(_, value, _)| _ = remap_handles(value, new_handles));
             }),
@@ -91,7 +91,7 @@ impl Change {
             Self::Edit(Edit::Rename { object, .. }) => format!("rename {}", name(object)),
             Self::Edit(Edit::SetParent { object, .. }) => format!("change the parent of {}", name(object)),
             Self::Edit(Edit::Destroy { object }) => format!("remove {}", name(object)),
-            Self::Edit(Edit::Revive { tree }) => format!("bring back {}", tree.first().map_or("", |root| &root.name)),
+            Self::Edit(Edit::Restore { tree }) => format!("bring back {}", tree.first().map_or("", |root| &root.name)),
             Self::Edit(_) => "add an object".to_owned(),
         }
     }
@@ -111,8 +111,8 @@ fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
         }
         Edit::Rename { object, .. } => Edit::Rename { object, name: world.name(object).unwrap_or_default().to_owned() },
         Edit::SetParent { object, .. } => Edit::SetParent { object, parent: world.parent(object) },
-        Edit::Destroy { object } => Edit::Revive { tree: ObjectSnapshot::of_tree(world, object) },
-        Edit::Spawn { .. } | Edit::Revive { .. } => return Ok(None),
+        Edit::Destroy { object } => Edit::Restore { tree: ObjectSnapshot::of_tree(world, object) },
+        Edit::Spawn { .. } | Edit::Restore { .. } => return Ok(None),
         _ => return Err(diagnostic!("that edit cannot be undone")),
     }))
 }

@@ -100,7 +100,7 @@ impl Outliner {
                 false => quote!(::kumiki::glue::Probe::of_items(&#items).on_read(&mut #locals);),
             });
         }
-        let (co, mut round) = (self.site("LOOP", hash(["loop"]), &text), quote!());
+        let (co, mut iteration) = (self.site("LOOP", hash(["loop"]), &text), quote!());
         self.locals.begin_loop(label.as_ref(), &repeated, &body);
         self.nest(shape(&text), |outliner| {
             match &mut head {
@@ -112,7 +112,7 @@ impl Outliner {
                 _ => {}
             }
             outliner.visit_block_mut(&mut body);
-            round = match &head {
+            iteration = match &head {
                 Expr::ForLoop(syn::ExprForLoop { pat, .. }) => {
                     let item = Ident::new("__item", Span::mixed_site());
                     let fingerprint = match **pat {
@@ -132,11 +132,11 @@ impl Outliner {
         });
         let (changed, probes) = self.locals.end_loop(&locals);
         self.locals.forget_from(outer_locals);
-        let rounds = quote! {
+        let iterations = quote! {
             let mut #this = ::kumiki::glue::Loop::begin(#co).await;
             #label loop {
-                if let ::std::option::Option::Some(#scope) = #this.round() {
-                    #round
+                if let ::std::option::Option::Some(#scope) = #this.iteration() {
+                    #iteration
                 } else {
                     #[allow(unused_mut)]
                     let mut #locals = #this.locals(&[#(#changed),*]);
@@ -147,8 +147,8 @@ impl Outliner {
             }
         };
         *whole = match opening {
-            Some(opening) => parse_quote!(#(#attributes)* match #opening { mut #items => { #rounds } }),
-            None => parse_quote!(#(#attributes)* { #rounds }),
+            Some(opening) => parse_quote!(#(#attributes)* match #opening { mut #items => { #iterations } }),
+            None => parse_quote!(#(#attributes)* { #iterations }),
         };
     }
 

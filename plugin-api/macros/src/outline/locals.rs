@@ -307,7 +307,7 @@ impl Locals {
             };
             let probe = match is_changed {
                 true if !local.is_mut && !local.has_value && !is_part && is_assigned_first => continue,
-                true if !is_part && self.is_set_in_each_round(&path[0], &uses) => continue,
+                true if !is_part && self.is_set_in_each_iteration(&path[0], &uses) => continue,
                 true => {
                     let place = changed.len();
                     changed.push(path);
@@ -344,7 +344,7 @@ impl Locals {
     }
 
     /// Whether each round sets the local before it uses it, and nothing else uses it. It may then have been moved.
-    fn is_set_in_each_round(&self, name: &str, uses: &LoopUses) -> bool {
+    fn is_set_in_each_iteration(&self, name: &str, uses: &LoopUses) -> bool {
         let first = uses.statements.iter().find(|statement| count(statement, name) > 0);
         let Some(Stmt::Expr(Expr::Assign(assign), _)) = first else { return false };
         let in_body: usize = uses.statements.iter().map(|statement| count(statement, name)).sum();

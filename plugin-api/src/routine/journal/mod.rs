@@ -38,7 +38,7 @@ pub(super) enum Kind {
     /// It has a scope, of rounds.
     Loop = 9,
     /// It has a scope. The number counts the rounds before it.
-    Round = 10,
+    Iteration = 10,
     /// Stands for the rounds that were dropped. The number is the turn at their end, and the payload the locals.
     Locals = 11,
     /// A `for` had no more items.
@@ -52,11 +52,11 @@ pub(super) enum Kind {
 impl Kind {
     const ALL: [Self; 15] = {
         use Kind::*;
-        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Round, Locals, LoopEnd, Fork, Item]
+        [Write, Read, Edit, Run, Failed, Condition, Wait, WaitEnd, Call, Loop, Iteration, Locals, LoopEnd, Fork, Item]
     };
 
     fn has_scope(self) -> bool {
-        matches!(self, Self::Call | Self::Loop | Self::Round)
+        matches!(self, Self::Call | Self::Loop | Self::Iteration)
     }
 }
 
@@ -112,7 +112,7 @@ pub(super) struct Journal {
     scopes: Vec<Scope>,
     free: Vec<u32>,
     /// Counts the times that the coroutine has gone on from a wait, which puts its branches' steps in order.
-    pub turn: u64,
+    pub resume_count: u64,
     pub entries: usize,
     /// Some step was at site 0, so it cannot be told which round of a loop it belongs to.
     pub has_untracked_steps: bool,
@@ -123,7 +123,7 @@ impl Default for Journal {
         // Room for a function with a loop.
         let mut scopes = Vec::with_capacity(4);
         scopes.push(Scope::default());
-        Self { scopes, free: Vec::new(), turn: 0, entries: 0, has_untracked_steps: false }
+        Self { scopes, free: Vec::new(), resume_count: 0, entries: 0, has_untracked_steps: false }
     }
 }
 
@@ -147,7 +147,7 @@ impl Journal {
     #[inline]
     pub fn end_wait(&mut self, scope: u32, index: u32, result: &[u8]) {
         let back = self.scopes[scope as usize].waits - 1 - index;
-        self.record(scope, Entry::new(Kind::WaitEnd, back, self.turn).with(result));
+        self.record(scope, Entry::new(Kind::WaitEnd, back, self.resume_count).with(result));
     }
 
     pub fn begin_call(&mut self, parent: u32, site: u32, outline: &'static Outline) -> u32 {
@@ -197,7 +197,10 @@ impl Journal {
             open.map(|[scope, wait, begun, due]| [indices[scope as usize], wait, begun, due]).collect();
         open.sort_unstable();
         let mut out = Writer::appending_to(Vec::with_capacity(256));
-        [self.turn, open.len() as u64].iter().chain(open.as_flattened()).for_each(|&number| out.int(number.into()));
+        [self.resume_count, open.len() as u64]
+            .iter()
+            .chain(open.as_flattened())
+            .for_each(|&number| out.int(number.into()));
         order.iter().for_each(|&scope| out.bytes(self.scopes[scope as usize].log.as_bytes()));
         out.into_bytes()
     }

@@ -25,7 +25,7 @@ pub(in crate::routine) enum WaitOutcome {
     /// It lost a race.
     Cancelled,
     Ended {
-        turn: u64,
+        resume_count: u64,
         result: Payload,
     },
     Open {
@@ -64,7 +64,7 @@ pub(super) struct RecordedJournal {
     queues: Vec<(u32, Range<usize>)>,
     /// The last is empty.
     pub scopes: Vec<RecordedScope>,
-    pub turn: u64,
+    pub resume_count: u64,
     pub open_waits: usize,
 }
 
@@ -73,7 +73,7 @@ impl RecordedJournal {
     pub fn read(progress: &[u8]) -> Option<Self> {
         let mut input = Reader::new(progress);
         let mut number = || u64::try_from(input.int()?).ok();
-        let (turn, count) = (number()?, number()?);
+        let (resume_count, count) = (number()?, number()?);
         let open = (0..count).map(|_| Some([number()?, number()?, number()?, number()?]));
         let open: Vec<[u64; 4]> = open.collect::<Option<_>>()?;
         let (mut entries, mut queues) = (Vec::<RecordedEntry>::with_capacity(12), Vec::with_capacity(12));
@@ -88,7 +88,7 @@ impl RecordedJournal {
                 let payload = Payload { start, len: payload.len() };
                 if kind == Kind::WaitEnd {
                     let wait: usize = *waits.get(waits.len().checked_sub(site as usize + 1)?)?;
-                    entries[wait].outcome = WaitOutcome::Ended { turn: number, result: payload };
+                    entries[wait].outcome = WaitOutcome::Ended { resume_count: number, result: payload };
                     continue;
                 }
                 waits.extend(matches!(kind, Kind::Wait | Kind::Fork).then_some(entries.len()));
@@ -126,7 +126,7 @@ impl RecordedJournal {
             scopes[parent].open.extend(within.into_iter().chain([site]));
         }
         scopes.push(RecordedScope::default());
-        Some(Self { bytes: progress.into(), entries, queues, scopes, turn, open_waits: open.len() })
+        Some(Self { bytes: progress.into(), entries, queues, scopes, resume_count, open_waits: open.len() })
     }
 
     pub fn bytes(&self, Payload { start, len }: Payload) -> &[u8] {
@@ -154,9 +154,11 @@ impl RecordedJournal {
     /// Puts the entries of a loop's last round in the place of the loop at this site.
     pub fn unroll(&mut self, scope: usize, site: u32) {
         let old_loop = self.left_at(scope, site).and_then(<[RecordedEntry]>::last);
-        let round =
-            old_loop.and_then(|recorded| self.left_at(recorded.scope, 0)?.last()).filter(|it| it.kind == Kind::Round);
-        let moved = round.map(|it| it.scope).map_or(0..0, |round| std::mem::take(&mut self.scopes[round].queues));
+        let iteration = old_loop
+            .and_then(|recorded| self.left_at(recorded.scope, 0)?.last())
+            .filter(|it| it.kind == Kind::Iteration);
+        let moved =
+            iteration.map(|it| it.scope).map_or(0..0, |iteration| std::mem::take(&mut self.scopes[iteration].queues));
         let mut queues = [&self.queues[moved], &self.queues[self.scopes[scope].queues.clone()]].concat();
         queues.retain(|queue| queue.0 != site);
         queues.sort_by_key(|queue| queue.0);

@@ -35,9 +35,9 @@ pub(in crate::routine) struct Replay {
     /// Some step that could change the world has no match, so one that looks new may be that one.
     pub has_lost_writes: bool,
     pub open_waits: usize,
-    pub last_turn: u64,
+    pub last_resume_count: u64,
     /// The earliest turn that something has asked to wait for.
-    pub next_turn: Option<u64>,
+    pub next_resume_count: Option<u64>,
 }
 
 impl Replay {
@@ -52,8 +52,8 @@ impl Replay {
             new_steps: 0,
             has_lost_writes: false,
             open_waits: old.open_waits,
-            last_turn: old.turn,
-            next_turn: None,
+            last_resume_count: old.resume_count,
+            next_resume_count: None,
             old,
         })
     }
@@ -84,16 +84,16 @@ impl Replay {
     }
 
     /// The fingerprint of the item that a `for` had in this round, and how many came after it.
-    pub fn item(&mut self, round: Co) -> Option<(u32, usize)> {
-        self.take_if(round, Kind::Item).map(|recorded| (recorded.number as u32, (recorded.number >> 32) as usize))
+    pub fn item(&mut self, iteration: Co) -> Option<(u32, usize)> {
+        self.take_if(iteration, Kind::Item).map(|recorded| (recorded.number as u32, (recorded.number >> 32) as usize))
     }
 
     /// Whether a `for` ended in this round. If it ends now, what the old round did is left behind.
-    pub fn ends_loop(&mut self, round: Co, ends_now: bool) -> bool {
-        if let (true, Source::Sites { scope, .. }) = (ends_now, self.sources[round.scope as usize]) {
+    pub fn ends_loop(&mut self, iteration: Co, ends_now: bool) -> bool {
+        if let (true, Source::Sites { scope, .. }) = (ends_now, self.sources[iteration.scope as usize]) {
             self.old.scopes[scope].alignment = None;
         }
-        self.take_if(round, Kind::LoopEnd).is_some()
+        self.take_if(iteration, Kind::LoopEnd).is_some()
     }
 
     pub fn begin_call(&mut self, co: Co, scope: u32, outline: &Outline) {
@@ -129,7 +129,7 @@ impl Replay {
         !self.old.scopes[old_loop].open.is_empty()
     }
 
-    pub fn begin_round(&mut self, of_loop: u32, old_loop: Option<usize>, round: u32) {
+    pub fn begin_iteration(&mut self, of_loop: u32, old_loop: Option<usize>, iteration: u32) {
         let source = match (self.sources[of_loop as usize], old_loop) {
             (Source::Sites { alignment, .. }, Some(old_loop)) => {
                 let recorded = self.old.take_if(old_loop, 0, |_| true);
@@ -137,15 +137,15 @@ impl Replay {
             }
             (source, _) => source,
         };
-        self.set_source(round, source);
+        self.set_source(iteration, source);
     }
 
     /// Says whether the old run had come to this turn by now. If not, the turn is noted as one to go on to.
-    pub fn has_reached(&mut self, turn: u64, now: u64) -> bool {
-        if turn > now {
-            self.next_turn = Some(self.next_turn.map_or(turn, |next| next.min(turn)));
+    pub fn has_reached(&mut self, resume_count: u64, now: u64) -> bool {
+        if resume_count > now {
+            self.next_resume_count = Some(self.next_resume_count.map_or(resume_count, |next| next.min(resume_count)));
         }
-        turn <= now
+        resume_count <= now
     }
 
     /// Fails if the new run has left out a step that the old one took and that is still there.

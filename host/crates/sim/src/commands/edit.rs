@@ -50,7 +50,8 @@ pub enum Edit {
         object: Object,
     },
     /// Spawns a destroyed tree again, parents first, and makes what referred to it refer to the new one.
-    Revive {
+    #[field(name = "Revive")]
+    Restore {
         tree: Vec<ObjectSnapshot>,
     },
     Rename {
@@ -109,7 +110,7 @@ impl Simulation {
             Edit::Destroy { object } => {
                 Command::Destroy { object: self.living(object)?, made_dying: false, made_muted: false }
             }
-            Edit::Revive { ref tree } => return self.restore_tree(tree),
+            Edit::Restore { ref tree } => return self.restore_tree(tree),
             Edit::Rename { object, ref name } => Command::SetName(self.living(object)?, name.as_str().into()),
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);
