@@ -19,7 +19,7 @@ use crate::Selection;
 use crate::changes::{Change, EditTarget};
 use crate::fields::choices::{self, Choice};
 use crate::fields::{Form, labeled_row, scalars, with_tooltip};
-use crate::panels::Request;
+use crate::request::Request;
 use crate::test_ids::TestId;
 use crate::theme::RAISED;
 

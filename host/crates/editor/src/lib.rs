@@ -9,6 +9,7 @@ mod gui;
 mod history;
 mod notifications;
 mod panels;
+mod request;
 mod routing;
 mod test_ids;
 mod theme;

@@ -8,7 +8,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 
 use crate::history::Direction;
-use crate::panels::Request;
+use crate::request::Request;
 use crate::{Gui, Inspector};
 
 #[derive(Default)]

@@ -9,8 +9,9 @@ use kumiki_native::watch::StopSignal;
 
 use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
 use crate::cargo::Cargo;
-use crate::compile::{Artifact, compile};
+use crate::compile::compile;
 use crate::error::cannot;
+use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
 use crate::progress::Progress;
 use crate::scaffold::create_workspace_if_absent;

@@ -8,7 +8,6 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use crate::disk::create;
 use crate::error::cannot;
-use crate::scaffold::plugin_manifest;
 use crate::{MANIFEST, PLUGINS, ProjectError};
 
 pub(crate) struct Bundled {
@@ -30,11 +29,11 @@ impl Bundled {
         BUNDLED.iter().find(|bundled| bundled.name == name)
     }
 
-    pub(crate) fn add_to(&self, game: &Path) -> Result<(), ProjectError> {
+    pub(crate) fn add_to(&self, game: &Path, manifest: &str) -> Result<(), ProjectError> {
         let folder = game.join(PLUGINS).join(self.name);
         let workspace = game.join(MANIFEST);
         let optimized = self.with_profile(&workspace)?;
-        let mut manifest = parse(&plugin_manifest(self.name));
+        let mut manifest = parse(manifest);
         for &(name, content) in self.files {
             if name == MANIFEST {
                 // The rest of the engine's own manifest is inherited from a workspace that the game does not have.

@@ -11,22 +11,11 @@ use kumiki_native::watch::StopSignal;
 
 use crate::ProjectError;
 use crate::cargo::{Cargo, Output};
+use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
 use crate::progress::{Progress, without_escapes};
 
 const MAX_RUNS: usize = 4;
-
-/// Something that cargo made, or found made, of a crate on this machine.
-pub(crate) struct Artifact {
-    pub(crate) package: String,
-    pub(crate) package_folder: PathBuf,
-    pub(crate) root_source: PathBuf,
-    /// The shared library, if the crate makes one.
-    pub(crate) file: PathBuf,
-    pub(crate) is_build_script: bool,
-    /// Cargo did not compile it this time.
-    pub(crate) is_fresh: bool,
-}
 
 struct CompilerMessage {
     package: String,

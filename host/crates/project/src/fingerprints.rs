@@ -12,7 +12,6 @@ use kumiki_base::files::{FileStamp, content_hash};
 use kumiki_native::watch::StopSignal;
 
 use crate::api::{API_FOLDER, uses_embedded_api};
-use crate::compile::Artifact;
 use crate::disk::real_path;
 use crate::error::cannot;
 use crate::progress::Progress;
@@ -108,4 +107,16 @@ impl Fingerprints {
 /// Not a [`FileStamp`], which would change each time cargo links the file into place again.
 fn identify(artifact: &Path) -> String {
     format!("{:?}", artifact.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
+}
+
+/// Something that cargo made, or found made, of a crate on this machine.
+pub(crate) struct Artifact {
+    pub(crate) package: String,
+    pub(crate) package_folder: PathBuf,
+    pub(crate) root_source: PathBuf,
+    /// The shared library, if the crate makes one.
+    pub(crate) file: PathBuf,
+    pub(crate) is_build_script: bool,
+    /// Cargo did not compile it this time.
+    pub(crate) is_fresh: bool,
 }

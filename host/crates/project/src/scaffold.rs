@@ -56,7 +56,7 @@ pub fn add_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
         write_api(dir, EMBEDDED_API)?;
     }
     match Bundled::named(name) {
-        Some(bundled) => bundled.add_to(dir),
+        Some(bundled) => bundled.add_to(dir, &PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)),
         None => create_crate(dir, name, PLUGIN_SOURCE),
     }
 }
@@ -77,11 +77,7 @@ fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectErro
     let folder = game.join(PLUGINS).join(name);
     // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
     create(&folder.join("src/lib.rs"), source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
-    create(&folder.join(MANIFEST), plugin_manifest(name))
-}
-
-pub(crate) fn plugin_manifest(name: &str) -> String {
-    PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
+    create(&folder.join(MANIFEST), PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name))
 }
 
 fn folder_name(dir: &Path) -> String {

@@ -14,6 +14,7 @@ mod error;
 pub mod extract;
 mod geometry;
 mod gpu_cache;
+mod instance;
 mod list;
 mod mesh_batch;
 mod pipelines;
@@ -33,7 +34,8 @@ mod uniforms;
 
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
-pub use list::{BuiltinShape, DrawList, ExtractedFog, ExtractedPointLight, ExtractedSun, Instance, LayerList, LineEnd};
+pub use instance::{BuiltinShape, Instance};
+pub use list::{DrawList, ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList, LineEnd};
 pub use mesh_batch::{BatchItem, BatchKey, BatchMesh, MaterialParams, MeshBatch, PoseOffsets, ShaderData};
 pub use readback::Readback;
 pub use rendered_frame::RenderedFrame;

@@ -1,8 +1,7 @@
 //! `run` and `dev`: from the options to a game that plays.
 
 use std::hash::{BuildHasher, RandomState};
-use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use kumiki_base::{Code, Context, Result, activity, diagnostic};
@@ -11,58 +10,13 @@ use kumiki_native::platform;
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_sim::Simulation;
 
+use crate::PlayOptions;
 use crate::play::App;
 use crate::profile::ProfileFolder;
 use crate::script::Script;
 use crate::supervision::{self, SupervisedGame, Watchdog};
 use crate::window::Window;
 use crate::{Game, GameOptions, interrupt};
-
-#[derive(clap::Args, Clone, Debug)]
-pub struct PlayOptions {
-    /// The game folder, which a packed game does not take from its arguments
-    #[arg(skip)]
-    pub dir: PathBuf,
-    /// Start with this scene instead of the one in kumiki.toml
-    #[arg(long, value_name = "NAME")]
-    pub scene: Option<String>,
-    /// The seed of the random numbers [default: 0 when headless, otherwise a new one]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// How many threads do parallel work [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<NonZeroU16>,
-    /// Open no window, and run frames as fast as they go
-    #[arg(long)]
-    pub headless: bool,
-    /// End after this many frames
-    #[arg(long, value_name = "N")]
-    pub frames: Option<u64>,
-    /// Write the last frame as a PNG
-    #[arg(long, value_name = "FILE")]
-    pub screenshot: Option<PathBuf>,
-    /// Drive the game by the lines of a file, or with - of standard input
-    #[arg(long, value_name = "FILE")]
-    pub script: Option<PathBuf>,
-    /// Start from this save instead of a scene
-    #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
-    pub load: Option<PathBuf>,
-    /// Keep the run in a file that --replay plays again
-    #[arg(long, value_name = "FILE")]
-    pub record: Option<PathBuf>,
-    /// Play a recording, and name the first frame that differs from it
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "load"])]
-    pub replay: Option<PathBuf>,
-    /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
-    #[arg(long, value_name = "DIR")]
-    pub profile: Option<PathBuf>,
-    /// Offer the inspector under `run` too; F1 opens it
-    #[arg(long)]
-    pub inspector: bool,
-    /// This process is the one that `dev` supervises, and has this profile
-    #[arg(long, hide = true)]
-    pub supervised: Option<PathBuf>,
-}
 
 /// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
 pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool> {

@@ -7,7 +7,7 @@ use kumiki_assets::Settings;
 use kumiki_base::files::is_windows_device;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 
-use crate::launch::PlayOptions;
+use crate::PlayOptions;
 
 /// The folder is made when something is first written to it.
 pub struct ProfileFolder {

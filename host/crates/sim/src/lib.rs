@@ -19,8 +19,8 @@ use std::rc::Rc;
 
 pub use boundary::access_error::AccessError;
 pub use boundary::{contain, enter};
+pub use commands::command::Command;
 pub use commands::edit::Edit;
-pub use commands::queue::Command;
 pub use commands::restore::{ObjectSnapshot, remap_handles};
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::InputState;
@@ -39,7 +39,7 @@ pub use plugins::registry::{Build, Plugin, PluginId};
 pub use plugins::reload::ReloadPlan;
 pub use plugins::reload_report::Reload;
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
-pub use schedule::frame::Clock;
+pub use schedule::clock::Clock;
 pub use schedule::profiler;
 pub use subsystem::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
 

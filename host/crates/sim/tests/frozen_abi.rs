@@ -1,6 +1,7 @@
 //! Every definition of ABI 1 keeps its layout and its value. Names are not part of the ABI, so they may change.
 
 #[path = "../../../../tests/frozen/abi_1.rs"]
+#[expect(clippy::undocumented_unsafe_blocks, reason = "it is frozen")]
 mod frozen;
 
 use std::any::type_name;

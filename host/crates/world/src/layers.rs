@@ -7,7 +7,7 @@ use kumiki::{Layer, LayerSettings};
 use kumiki_base::{Result, diagnostic};
 
 use crate::World;
-use crate::snapshot::SlotsSnapshot;
+use crate::objects::SlotsSnapshot;
 use crate::update_list::UpdateList;
 
 pub struct LayerState {

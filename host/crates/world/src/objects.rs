@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use kumiki::Field;
 use kumiki::abi::RawContext;
 use kumiki::abi::access::{RESOURCES, Slot};
 use kumiki::{Layer, Object};
 
 use crate::TableId;
-use crate::snapshot::SlotsSnapshot;
 
 /// In place of a table: spawned, and waiting for the commit. The row is then its place among those waiting.
 const PENDING: u32 = u32::MAX - 1;
@@ -315,4 +315,28 @@ pub fn new_context() -> Rc<RawContext> {
 
 fn free_slot(generation: u32) -> Slot {
     Slot { generation, table: FREE, row: 0, flags: 0 }
+}
+
+/// Which handles come next. The field names are part of the save format.
+#[derive(Default, Field)]
+pub(crate) struct SlotsSnapshot {
+    pub generations: Vec<u32>,
+    pub free: Vec<u32>,
+}
+
+impl SlotsSnapshot {
+    /// Has a handle be one that is gone.
+    pub fn release(&mut self, index: u32) {
+        if let Some(next) = self.generations[index as usize].checked_add(1) {
+            self.generations[index as usize] = next;
+            self.free.push(index);
+        }
+    }
+
+    /// Every generation is a real one, and every free slot is there once.
+    pub fn check(&self) -> Option<()> {
+        let mut seen = vec![false; self.generations.len()];
+        let is_new = |&index: &u32| seen.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        (self.free.iter().all(is_new) && !self.generations.contains(&0)).then_some(())
+    }
 }

@@ -11,6 +11,7 @@ use kumiki::value::{Bytes, Reader};
 use kumiki::{Field, Layer, LayerSettings, Object};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
+use crate::objects::SlotsSnapshot;
 use crate::set_aside::Renames;
 use crate::values::{NoNames, SetAside};
 use crate::{Builtins, Flag, MigrationReport, Migrator, Owner, Staged, TableId, TypeKey, World};
@@ -36,30 +37,6 @@ impl WorldSnapshot {
         let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().chain(reserved).collect();
         sequences.sort_unstable();
         sequences.iter().chain([&self.next_sequence]).is_sorted_by(|earlier, later| earlier < later)
-    }
-}
-
-/// Which handles come next.
-#[derive(Default, Field)]
-pub(crate) struct SlotsSnapshot {
-    pub generations: Vec<u32>,
-    pub free: Vec<u32>,
-}
-
-impl SlotsSnapshot {
-    /// Has a handle be one that is gone.
-    fn release(&mut self, index: u32) {
-        if let Some(next) = self.generations[index as usize].checked_add(1) {
-            self.generations[index as usize] = next;
-            self.free.push(index);
-        }
-    }
-
-    /// Every generation is a real one, and every free slot is there once.
-    pub fn check(&self) -> Option<()> {
-        let mut seen = vec![false; self.generations.len()];
-        let is_new = |&index: &u32| seen.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true));
-        (self.free.iter().all(is_new) && !self.generations.contains(&0)).then_some(())
     }
 }
 

@@ -7,21 +7,9 @@ use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
 use kumiki::{Layer, Object};
 
+use crate::TableId;
 use crate::storage::ColumnCache;
 use crate::{TypeKey, TypeMask, Types, World};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TableId(pub u32);
-
-impl TableId {
-    /// Its one row is [`RESOURCES`].
-    pub const RESOURCES: Self = Self(0);
-
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 #[derive(Debug, Default, PartialEq, Eq, Hash, Clone)]
 pub struct TableKey {

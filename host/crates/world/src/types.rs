@@ -11,48 +11,8 @@ use kumiki::abi::access::{Access, Column};
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 
+use crate::TypeKey;
 use crate::{Definition, Owner, TableId};
-
-/// Stands for a type's name for as long as the world lives. It is never saved, and no order depends on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TypeKey(u32);
-
-impl TypeKey {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    /// The reverse of [`Self::index`].
-    #[inline]
-    pub const fn at(index: u32) -> Self {
-        Self(index)
-    }
-}
-
-/// A quick test for whether two sets of types can have one in common. Many types share each bit.
-#[derive(Clone, Copy, Default)]
-pub struct TypeMask(u128);
-
-impl TypeMask {
-    #[inline]
-    pub fn insert(&mut self, ty: TypeKey) {
-        self.0 |= 1 << (ty.0 % u128::BITS);
-    }
-
-    #[inline]
-    pub fn may_meet(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl FromIterator<TypeKey> for TypeMask {
-    fn from_iter<I: IntoIterator<Item = TypeKey>>(types: I) -> Self {
-        let mut mask = Self::default();
-        types.into_iter().for_each(|ty| mask.insert(ty));
-        mask
-    }
-}
 
 /// The keys of the types that every world has. Subsystems add theirs with [`Types::add_builtin`].
 pub struct Builtins;

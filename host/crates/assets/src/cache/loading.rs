@@ -48,7 +48,7 @@ impl LoadContext<'_> {
     /// The text at a path under `assets/`, in any encoding that editors save.
     pub fn read_text(&mut self, path: &str, limit_bytes: u64) -> Result<String> {
         let bytes = self.read_bytes(path, limit_bytes)?;
-        decode_text(self.display_path(path).as_ref(), &bytes).map_err(Diagnostic::from)
+        decode_text(self.display_path(path).as_ref(), &bytes)
     }
 
     /// The path that `relative` means inside the file at `path`.

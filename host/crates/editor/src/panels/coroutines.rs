@@ -4,7 +4,7 @@ use egui::Ui;
 use kumiki::Object;
 use kumiki_sim::{CoroutineReport, CoroutineState, Simulation, WaitReport};
 
-use crate::panels::Request;
+use crate::request::Request;
 
 /// More would bury the components, and take long to draw.
 const SHOWN_LIMIT: usize = 50;

@@ -6,17 +6,17 @@ mod plot;
 mod plugins;
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
+use kumiki::Key;
 use kumiki::value::Value;
-use kumiki::{Asset, Key, Object};
 use kumiki_base::Result;
 use kumiki_runtime::Game;
 use kumiki_sim::Edit;
-use kumiki_world::TypeKey;
 
 use crate::changes::{Change, EditTarget};
 use crate::details::Details;
 use crate::fields::Step;
 use crate::history::{Direction, History};
+use crate::request::Request;
 use crate::test_ids::TestId;
 use crate::theme::{ERROR, SUCCESS};
 use crate::toolbar::{self, Scrubber};
@@ -27,21 +27,6 @@ use crate::{Selection, notifications};
 const SELECTING_HELP: &str =
     "Click: select   ·   Drag: move   ·   Right button + WASD: fly   ·   Wheel: zoom   ·   F1: close";
 const PLAYING_HELP: &str = "The mouse plays the game   ·   F1: close";
-
-/// The panels only look at the game. What they ask for is done once they are all laid out.
-pub enum Request {
-    Change(Change),
-    UndoRedo(Direction),
-    /// A coroutine, by its id.
-    Restart(u64),
-    /// Without a field, all that differ.
-    WriteBack {
-        object: Object,
-        ty: TypeKey,
-        field: Option<String>,
-        file: Result<Asset>,
-    },
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tab {

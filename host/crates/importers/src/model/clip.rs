@@ -1,10 +1,10 @@
 //! Animation clips, and their values between keys.
 
+use glam::{Quat, Vec4};
 use kumiki::Animation;
 use kumiki_base::{Result, diagnostic};
 
 use super::ModelFile;
-use super::pose::rotation;
 
 #[derive(Debug)]
 pub struct ModelClip {
@@ -106,4 +106,9 @@ impl Channel {
             _ => out.iter_mut().zip(from.iter().zip(to)).for_each(|(out, (from, to))| *out = from + (to - from) * t),
         }
     }
+}
+
+/// Normalized, whatever the four numbers are.
+pub(super) fn rotation(parts: &[f32]) -> Quat {
+    Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }

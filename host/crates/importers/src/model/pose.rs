@@ -1,8 +1,9 @@
 //! From a model and its object's `Animation` to matrices.
 
-use glam::{Mat4, Quat, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 use kumiki::{Animation, Transform};
 
+use super::clip::rotation;
 use super::{Bounds, ModelClip, ModelFile, Property};
 
 /// All is in the model's space, which is that of its object.
@@ -120,11 +121,6 @@ impl LocalPose {
         }
         self.weights.iter_mut().zip(&other.weights).for_each(|(weight, other)| *weight += (other - *weight) * amount);
     }
-}
-
-/// Normalized, whatever the four numbers are.
-pub(super) fn rotation(parts: &[f32]) -> Quat {
-    Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
 /// Leaves out any shear. A matrix that flattens things has no rotation.

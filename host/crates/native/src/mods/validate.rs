@@ -15,11 +15,11 @@ use crate::plugins::{OpenMode, open_library};
 /// The name of the plugin in each of the mod's libraries, with that file. Fails if the loader would refuse one.
 pub fn validate_libraries(this_mod: &Mod, validator: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>> {
     let libraries =
-        list_libraries(&this_mod.plugins()).map_err(|error| Diagnostic::from(error).in_file(&this_mod.plugins()))?;
+        list_libraries(&this_mod.plugins()).map_err(|error| Diagnostic::from(error).in_file(this_mod.plugins()))?;
     let open = |file: PathBuf| {
         let candidate = validate_file(&file, validator.to_owned()).map_err(|refusal| refusal.diagnostic)?;
         let module = open_library(OpenMode::Play(candidate.into()), engine);
-        Ok((module.map_err(|error| Diagnostic::from(error).in_file(&file))?.name().to_owned(), file))
+        Ok((module.map_err(|error| error.in_file(&file))?.name().to_owned(), file))
     };
     libraries.into_iter().map(open).collect()
 }

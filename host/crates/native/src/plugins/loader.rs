@@ -87,7 +87,7 @@ impl Loader {
         if next.is_off {
             change.removed.push(name.to_owned());
         } else {
-            let module = self.reopen(&mut next).map_err(|error| Diagnostic::from(error).in_file(&next.path))?;
+            let module = self.reopen(&mut next).map_err(|error| error.in_file(&next.path))?;
             change.added.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
         }
         switch(&change)?;

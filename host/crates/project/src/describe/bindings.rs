@@ -1,15 +1,14 @@
 //! Rust views of what a library offers. They need no `use`, so they fit into any file.
 
 use kumiki::abi::manifest::{Class, ServiceInfo};
-use kumiki::value::{FieldInfo, Kind, Value};
+use kumiki::value::{Kind, Value};
 use kumiki_sim::Module;
 
 use super::catalog::{Catalog, Entry, KeySupport, key_support, unsupported_reason};
 use super::defaults::{Defaults, field};
+use super::members::{INDENT, Members, omission, renaming};
 use super::names::{Scope, camel_case, doc_lines, printable, snake_case, unprefixed};
 use super::shape::Shape;
-
-const INDENT: &str = "    ";
 
 pub fn bindings(module: &Module) -> String {
     let manifest = &module.manifest;
@@ -36,50 +35,6 @@ pub fn bindings(module: &Module) -> String {
     items.extend(offered.map(|service| service_view(&catalog, service, &mut functions)));
     items.extend(catalog.nested().iter().map(|entry| declaration(&catalog, &defaults, entry, &["kumiki::Field"])));
     items.join("\n")
-}
-
-/// The fields of a struct, a variant or a function, as a view can have them.
-pub struct Members<'a> {
-    /// Each with its identifier.
-    pub kept: Vec<(&'a FieldInfo, Shape<'a>, String)>,
-    /// A comment for each that is left out.
-    omissions: Vec<String>,
-    pub is_tuple: bool,
-}
-
-impl<'a> Members<'a> {
-    pub fn new(owner: Shape<'a>, fields: &'a [FieldInfo], mut scope: Scope) -> Self {
-        let (mut kept, mut omissions) = (Vec::new(), Vec::new());
-        for field in fields {
-            let shape = owner.at(field.node);
-            match unsupported_reason(shape) {
-                Some(why) => omissions.push(omission(&field.name, why)),
-                None => kept.push((field, shape, scope.unique(&snake_case(&field.name, "field")))),
-            }
-        }
-        let is_positional = fields.iter().enumerate().all(|(index, field)| field.name == index.to_string());
-        Self { is_tuple: is_positional && omissions.is_empty(), kept, omissions }
-    }
-
-    /// What follows the name of a struct or a variant.
-    fn body(&self, catalog: &Catalog<'_>, indent: &str, visibility: &str) -> String {
-        let inner = format!("{indent}{INDENT}");
-        if self.is_tuple && self.kept.iter().all(|(field, ..)| field.doc.is_empty()) {
-            let types = self.kept.iter().map(|&(_, shape, _)| format!("{visibility}{}", catalog.to_rust(shape)));
-            return if self.kept.is_empty() { String::new() } else { format!("({})", list(types)) };
-        }
-        let mut lines = String::new();
-        for (field, shape, ident) in &self.kept {
-            lines += &doc_lines(&format!("{inner}/// "), &field.doc);
-            let label = if self.is_tuple { String::new() } else { format!("{ident}: ") };
-            if let Some(renaming) = renaming(ident, &field.name).filter(|_| !self.is_tuple) {
-                lines += &format!("{inner}{renaming}\n");
-            }
-            lines += &format!("{inner}{visibility}{label}{},\n", catalog.to_rust(*shape));
-        }
-        lines.extend(self.omissions.iter().map(|omission| format!("{inner}{omission}")));
-        if self.is_tuple { format!("(\n{lines}{indent})") } else { format!(" {{\n{lines}{indent}}}") }
-    }
 }
 
 fn declaration(catalog: &Catalog<'_>, defaults: &Defaults<'_>, entry: &Entry<'_>, more_derives: &[&str]) -> String {
@@ -179,16 +134,4 @@ fn service_view(catalog: &Catalog<'_>, service: &ServiceInfo, functions: &mut Sc
         parameters.collect::<String>(),
         catalog.to_rust(answer),
     )
-}
-
-fn renaming(ident: &str, name: &str) -> Option<String> {
-    (ident.trim_start_matches("r#") != name).then(|| format!("#[field(name = {name:?})]"))
-}
-
-fn omission(name: &str, why: &str) -> String {
-    format!("// `{}` is left out: {why}.\n", printable(name))
-}
-
-pub fn list(items: impl Iterator<Item = String>) -> String {
-    items.collect::<Vec<_>>().join(", ")
 }

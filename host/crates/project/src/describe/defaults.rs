@@ -5,8 +5,8 @@ use kumiki::{Color, Layer, Object};
 use kumiki_sim::Module;
 use kumiki_world::Definition;
 
-use super::bindings::{Members, list};
 use super::catalog::{Catalog, engine_default, is_glam_array};
+use super::members::{Members, list};
 use super::names::{Scope, camel_case};
 use super::shape::Shape;
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod catalog;
 mod defaults;
+mod members;
 mod names;
 mod outline;
 mod shape;

@@ -9,7 +9,7 @@ use kumiki_assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, butto
 use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_builtins::input::{InputEvent, directions_of};
 
-use super::line::unquoted;
+use super::words::unquoted;
 
 pub const COMMANDS: &[&str] =
     &["press", "release", "cursor", "mouse", "wheel", "stick", "trigger", "axis", "plug", "unplug", "window", "focus"];

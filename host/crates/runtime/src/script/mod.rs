@@ -5,6 +5,7 @@ mod line;
 mod listen;
 mod panels;
 mod reports;
+mod words;
 
 use std::fs::File;
 use std::io::{BufRead, Read, Write};

@@ -12,7 +12,7 @@ use kumiki_sim::{CoroutineReport, Edit, Simulation, WaitReport};
 use kumiki_world::values::Names;
 use serde_json::{Value as Json, json};
 
-use super::line::{sole_name, target, uncommented, unquoted, word};
+use super::words::{sole_name, target, uncommented, unquoted, word};
 use crate::PluginReport;
 use crate::play::App;
 

@@ -6,8 +6,8 @@ use kumiki_sim::inspect;
 use serde_json::{Value as Json, json};
 
 use crate::Game;
+use crate::game::rewind::NO_TIMELINE;
 use crate::play::App;
-use crate::rewind::NO_TIMELINE;
 
 pub fn stats(app: &mut App) -> Json {
     app.game.simulation.settle_assets();

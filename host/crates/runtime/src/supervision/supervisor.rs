@@ -14,8 +14,8 @@ use kumiki_sim::CrashRecord;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage};
+use crate::PlayOptions;
 use crate::interrupt;
-use crate::launch::PlayOptions;
 use crate::script::{self, gets_answer};
 
 /// How often to look whether Ctrl-C was pressed.

@@ -3,6 +3,7 @@
 mod components;
 mod layers;
 mod names;
+mod paths;
 mod prefab_cache;
 mod reader;
 mod scan;
@@ -17,7 +18,8 @@ use kumiki_assets::Source;
 use kumiki_base::Diagnostic;
 use kumiki_world::values::for_each_leaf;
 pub use names::{External, Target};
-pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes, prefab_file, scene_file};
+pub use paths::{prefab_file, scene_file};
+pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes};
 pub use scan::{ScannedFile, scan_all};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

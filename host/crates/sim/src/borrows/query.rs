@@ -12,8 +12,9 @@ use kumiki::{Layer, Object};
 use kumiki_world::{Route, TableId, TypeKey};
 
 use crate::Simulation;
-use crate::borrows::tracking::{BY_QUERY, Copied, by_query, conflicts};
+use crate::borrows::tracking::{Copied, by_query, conflicts};
 use crate::boundary::access_error::AccessError;
+use crate::boundary::access_error::BY_QUERY;
 use crate::plugins::registry::LinkId;
 
 impl Simulation {

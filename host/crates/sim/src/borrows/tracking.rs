@@ -16,13 +16,8 @@ use kumiki_world::{Route, TableId, TypeKey, ViewCopy, ViewError, ViewPlan};
 
 use crate::Simulation;
 use crate::boundary::access_error::AccessError;
+use crate::boundary::access_error::{BY_QUERY, BorrowKind};
 use crate::plugins::registry::LinkId;
-
-/// The origin of a borrow by a query, beside those of the ABI.
-pub const BY_QUERY: u8 = u8::MAX;
-
-/// How something is borrowed: the mode and the origin.
-pub type BorrowKind = (u8, u8);
 
 /// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
 pub struct Copied {

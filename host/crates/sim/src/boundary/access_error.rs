@@ -9,8 +9,13 @@ use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_world::{Route, TypeKey};
 
 use crate::Simulation;
-use crate::borrows::tracking::{BY_QUERY, BorrowKind};
 use crate::plugins::registry::LinkId;
+
+/// The origin of a borrow by a query, beside those of the ABI.
+pub const BY_QUERY: u8 = u8::MAX;
+
+/// How something is borrowed: the mode and the origin.
+pub type BorrowKind = (u8, u8);
 
 /// It is put into words only if the plugin asks.
 #[derive(Clone, Copy, Default)]

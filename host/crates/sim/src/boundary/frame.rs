@@ -6,7 +6,7 @@ use kumiki::abi::routines::TICKS_PER_SECOND;
 use rand_pcg::rand_core::Rng;
 
 use super::{command, enter};
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 
 pub static TABLE: Frame = Frame { time, input, random, quit };
 

@@ -8,7 +8,7 @@ use kumiki_world::LayerState;
 
 use super::{command, enter};
 use crate::boundary::access_error::AccessError;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 
 pub static TABLE: Layers = Layers { at, find, name, settings, add, edit, remove, reorder, scene, change_scene };
 

@@ -17,7 +17,7 @@ use kumiki::abi::manifest::Class;
 use kumiki::abi::{InvalidArgument, RawContext};
 use kumiki_world::Owner;
 
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::{Link, LinkId, PluginId};
 use crate::{Simulation, SubsystemRegistry};
 

@@ -10,7 +10,7 @@ use kumiki_world::{Builtins, Flag, Pose};
 use super::{command, enter};
 use crate::Simulation;
 use crate::boundary::access_error::AccessError;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 
 pub static TABLE: Objects = Objects {
     spawn,

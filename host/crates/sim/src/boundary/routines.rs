@@ -7,7 +7,7 @@ use kumiki::{Coroutine, Layer, Object};
 
 use super::{command, enter};
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::routines::{RoutineId, UNKNOWN_ROUTINE, Watched};
 
 pub static TABLE: Routines =

@@ -4,8 +4,7 @@ use kumiki::abi::saves::{SaveFiles, Saves};
 use kumiki::abi::{RawContext, Sink, Text};
 
 use super::{command, enter};
-use crate::commands::queue::Command;
-use crate::persistence::saves::SaveRequest;
+use crate::commands::command::{Command, SaveRequest};
 
 pub static TABLE: Saves = Saves { save, load, exists };
 pub static FILES: SaveFiles = SaveFiles { save: save_with_summary, delete, list };

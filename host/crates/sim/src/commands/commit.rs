@@ -12,7 +12,8 @@ use kumiki_world::{Flag, Mismatch};
 
 use crate::Simulation;
 use crate::boundary::access_error::describe_mismatch;
-use crate::commands::queue::{Command, DELIVERY_LIMIT, QueuedCommand};
+use crate::commands::command::{Command, QueuedCommand};
+use crate::commands::queue::DELIVERY_LIMIT;
 use crate::plugins::registry::PluginId;
 
 impl Simulation {

@@ -7,7 +7,7 @@ use kumiki::{Field, Layer, Object};
 use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_world::{Staged, TypeKey};
 
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::PluginId;
 use crate::{ObjectSnapshot, Simulation};
 

@@ -5,8 +5,8 @@ use kumiki::{Layer, Object};
 use kumiki_world::{Flag, Staged, TypeKey};
 
 use crate::Simulation;
+use crate::commands::command::Command;
 use crate::commands::marks::TypeLifecycle;
-use crate::commands::queue::Command;
 use crate::plugins::registry::PluginId;
 
 impl Simulation {

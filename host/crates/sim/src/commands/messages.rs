@@ -9,7 +9,7 @@ use kumiki::{Layer, Object};
 use kumiki_world::{Flag, Route, Staged, TableId, TypeKey};
 
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::{CallbackId, LinkId, PluginId};
 use crate::schedule::call::Callee;
 

@@ -1,5 +1,7 @@
 //! Changes to the world: queued during a frame, and applied in order at the commit.
 
+mod bring_back;
+pub mod command;
 pub mod commit;
 pub mod edit;
 pub mod lifecycle;

@@ -11,15 +11,9 @@ use kumiki_base::{Failure, activity};
 use kumiki_world::stash;
 
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
+use crate::commands::command::Patch;
 use crate::plugins::registry::{LinkId, PluginId};
-
-/// A closure that waits for the commit. It is either run or discarded.
-pub struct Patch {
-    link: LinkId,
-    closure: NonNull<u8>,
-    code: &'static PatchCode,
-}
 
 impl Simulation {
     /// # Safety

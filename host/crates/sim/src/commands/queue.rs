@@ -3,16 +3,12 @@
 
 use bumpalo::Bump;
 use crossbeam_channel::{Receiver, Sender, TrySendError};
-use kumiki::value::Value;
-use kumiki::{Layer, Object};
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Flag, Staged, TypeKey};
+use kumiki_world::Flag;
 
 use crate::Simulation;
-use crate::commands::patches::Patch;
-use crate::persistence::saves::SaveRequest;
+use crate::commands::command::{Command, QueuedCommand};
 use crate::plugins::registry::PluginId;
-use crate::routines::{CoroutineKey, CoroutinesSnapshot, RoutineId};
 
 /// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
 const COMMAND_LIMIT: usize = 2_000_000;
@@ -26,85 +22,6 @@ const BATCHES: usize = 8;
 /// The room for a batch of this many commands or more is given back, once it has been mostly unused for some seconds.
 const BURST: usize = 16_384;
 const QUIET_SECONDS: u32 = 5;
-
-#[repr(u32)]
-pub enum Command {
-    Spawn(Object),
-    /// The two flags say what asking for it did at once, which a panic undoes.
-    Destroy {
-        object: Object,
-        made_dying: bool,
-        made_muted: bool,
-    },
-    Add(Object, Staged),
-    Remove(Object, TypeKey),
-    /// Removes an object, or a component of which its file said this, so that it can come back.
-    SetAside(Object, Option<Box<(TypeKey, Value)>>),
-    SetEnabled(Object, TypeKey, bool),
-    SetActive(Object, bool),
-    SetParent(Object, Option<Object>),
-    SetLayer(Object, Layer),
-    SetName(Object, Box<str>),
-    Patch(Object, Patch),
-    /// Overwrites fields from the value form.
-    Assign(Object, TypeKey, Box<[u8]>),
-    Send(Object, Staged),
-    Broadcast(Staged),
-    /// Runs the add hooks and the `start` that a component is still owed.
-    Initialize(Object, TypeKey),
-    StopCoroutine(CoroutineKey),
-    RestartCoroutine(u64),
-    /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
-    Resume(Object, Option<TypeKey>, Box<CoroutinesSnapshot>),
-    Play(Layer, RoutineId, Box<[u8]>),
-    AddLayer(Layer),
-    EditLayer(Layer, Box<[u8]>),
-    MoveLayer(Layer, usize),
-    RemoveLayer(Layer),
-    ChangeScene(Box<str>),
-    Request(SaveRequest),
-    /// The oldest command in a queue of [`crate::SubsystemCommand`]s.
-    Subsystem {
-        queue: u32,
-        kind: &'static str,
-    },
-    Quit,
-}
-
-impl Command {
-    /// As the inspector counts it.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Spawn(_) => "spawn",
-            Self::Destroy { .. } | Self::SetAside(_, None) => "destroy",
-            Self::Add(..) => "add",
-            Self::Remove(..) | Self::SetAside(..) => "remove",
-            Self::SetEnabled(..) => "set_enabled",
-            Self::SetActive(..) => "set_active",
-            Self::SetParent(..) => "set_parent",
-            Self::SetLayer(..) => "set_layer",
-            Self::SetName(..) => "set_name",
-            Self::Patch(..) => "patch",
-            Self::Assign(..) => "assign",
-            Self::Send(..) => "send",
-            Self::Broadcast(_) => "broadcast",
-            Self::Initialize(..) => "announce",
-            Self::StopCoroutine(_) => "stop",
-            Self::RestartCoroutine(_) | Self::Resume(..) => "restart",
-            Self::Play(..) => "effect",
-            Self::AddLayer(_) | Self::EditLayer(..) | Self::MoveLayer(..) | Self::RemoveLayer(_) => "layer",
-            Self::ChangeScene(_) => "change_scene",
-            Self::Request(_) => "save_or_load",
-            Self::Subsystem { kind, .. } => kind,
-            Self::Quit => "quit",
-        }
-    }
-}
-
-pub struct QueuedCommand {
-    pub sender: PluginId,
-    pub command: Command,
-}
 
 pub struct Queue {
     /// The batch being filled.

@@ -10,7 +10,7 @@ use kumiki_world::values::for_each_leaf;
 use kumiki_world::{Flag, World};
 
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::PluginId;
 
 /// All that is kept of an object. The names here are part of the recording format.

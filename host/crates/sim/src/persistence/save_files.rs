@@ -11,7 +11,7 @@ use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::SimulationOptions;
-use crate::persistence::saves::SaveRequest;
+use crate::commands::command::SaveRequest;
 
 const SAVE: Envelope = Envelope { magic: *b"KUMIKI:S", version: 2, noun: "save" };
 const LONGEST_NAME: usize = 64;

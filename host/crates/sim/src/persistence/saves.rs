@@ -9,17 +9,10 @@ use kumiki_base::files::back_up;
 use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_world::{Builtins, TypeKey};
 
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
+use crate::commands::command::SaveRequest;
 use crate::plugins::registry::PluginId;
 use crate::{Simulation, SnapshotKind};
-
-/// What a plugin has asked to be done after the frame.
-pub enum SaveRequest {
-    /// A name and a summary.
-    Save(Box<(String, String)>),
-    Load(Box<str>),
-    Delete(Box<str>),
-}
 
 impl Simulation {
     pub fn save(&mut self, file: &Path) -> Result<()> {

@@ -6,20 +6,8 @@
 use kumiki::Field;
 
 use crate::plugins::registry::CallbackId;
+use crate::plugins::registry::Crashes;
 use crate::{Module, Plugin, Simulation};
-
-#[derive(Clone, Copy, Default, Field)]
-pub struct Crashes {
-    count: u32,
-    /// The build that crashed. Until that is known, it is whichever comes first.
-    build_hash: Option<u64>,
-}
-
-impl Crashes {
-    fn of(self, module: &Module) -> u32 {
-        if self.build_hash.is_none_or(|hash| hash == module.hash as u64) { self.count } else { 0 }
-    }
-}
 
 /// What a new process is told of one plugin.
 #[derive(Clone, Default, Field)]

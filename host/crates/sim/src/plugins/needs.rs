@@ -1,13 +1,9 @@
 //! What a plugin needs before it can run.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
 
 use kumiki_base::{Result, diagnostic};
 use semver::{Version, VersionReq};
-
-use crate::Module;
 
 #[derive(Clone)]
 pub struct Need {
@@ -37,7 +33,7 @@ impl Need {
     }
 
     /// Says what is lacking, if anything.
-    fn unmet(&self, present: Option<&Version>) -> Option<String> {
+    pub(super) fn unmet(&self, present: Option<&Version>) -> Option<String> {
         let Self { plugin, versions } = self;
         match (versions, present) {
             (None, None) => Some(format!("plugin `{plugin}`; add its library")),
@@ -55,20 +51,4 @@ impl fmt::Display for Need {
         write!(formatter, "{}", self.plugin)?;
         self.versions.iter().try_for_each(|versions| write!(formatter, " {versions}"))
     }
-}
-
-/// Takes out the plugins that must wait, and says for what. Plugins that need each other run together.
-pub fn remove_unsatisfied(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
-    let mut waiting = BTreeMap::new();
-    while let Some((name, lack)) = modules.iter().find_map(|(name, module)| {
-        let lack = |need: &Need| match waiting.contains_key(&need.plugin) {
-            true => Some(format!("plugin `{}`, which is waiting too", need.plugin)),
-            false => need.unmet(modules.get(&need.plugin).map(|other| &other.version)),
-        };
-        Some((name.clone(), module.needs.iter().find_map(lack)?))
-    }) {
-        modules.remove(&name);
-        waiting.insert(name, lack);
-    }
-    waiting
 }

@@ -15,7 +15,6 @@ use rand_pcg::Pcg32;
 use semver::Version;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::plugins::crashes::Crashes;
 use crate::plugins::reload_report::Reload;
 use crate::{Module, Simulation};
 
@@ -41,6 +40,19 @@ pub struct Build {
     pub plugin: String,
     pub hash: u64,
     pub has_crashed: bool,
+}
+
+#[derive(Clone, Copy, Default, Field)]
+pub struct Crashes {
+    pub(super) count: u32,
+    /// The build that crashed. Until that is known, it is whichever comes first.
+    pub(super) build_hash: Option<u64>,
+}
+
+impl Crashes {
+    pub(super) fn of(self, module: &Module) -> u32 {
+        if self.build_hash.is_none_or(|hash| hash == module.hash as u64) { self.count } else { 0 }
+    }
 }
 
 /// What the engine remembers of a plugin's name, through reloads and absences.

@@ -10,7 +10,7 @@ use kumiki::abi::manifest::{Class, Trigger};
 use kumiki_base::{Code, Diagnostic, activity, diagnostic};
 use kumiki_world::{Definition, Owner, PreparedMigration, TypeKey};
 
-use crate::plugins::needs::remove_unsatisfied;
+use crate::plugins::needs::Need;
 use crate::plugins::order::find_cycle;
 use crate::plugins::reload_report::Migrations;
 use crate::{Module, Simulation};
@@ -233,4 +233,20 @@ impl Simulation {
             }
         }
     }
+}
+
+/// Takes out the plugins that must wait, and says for what. Plugins that need each other run together.
+fn remove_unsatisfied(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
+    let mut waiting = BTreeMap::new();
+    while let Some((name, lack)) = modules.iter().find_map(|(name, module)| {
+        let lack = |need: &Need| match waiting.contains_key(need.name()) {
+            true => Some(format!("plugin `{}`, which is waiting too", need.name())),
+            false => need.unmet(modules.get(need.name()).map(|other| &other.version)),
+        };
+        Some((name.clone(), module.needs.iter().find_map(lack)?))
+    }) {
+        modules.remove(&name);
+        waiting.insert(name, lack);
+    }
+    waiting
 }

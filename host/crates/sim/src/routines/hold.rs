@@ -11,7 +11,7 @@ use super::migration::fitted_arguments;
 use super::tasks::{CoroutineTask, Progress, TaskFactory};
 use super::wake_queue::CoroutineKey;
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::PluginId;
 use crate::schedule::call::Running;
 

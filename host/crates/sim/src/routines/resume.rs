@@ -12,7 +12,7 @@ use super::tasks::{CoroutineTask, TaskFactory};
 use super::wake_queue::CoroutineKey;
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::schedule::call::Running;
 use crate::schedule::profiler::Work;
 

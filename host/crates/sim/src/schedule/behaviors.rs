@@ -14,7 +14,7 @@ use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki_world::{TypeKey, TypeMask};
 
 use crate::Simulation;
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::plugins::registry::{CallbackId, PluginId};
 use crate::schedule::call::Callee;
 use crate::schedule::profiler::Work;

@@ -1,37 +1,11 @@
 //! The stages of a frame, in their order.
 
 use kumiki::abi::manifest::{Lifecycle, Trigger};
-use kumiki::abi::routines::TICKS_PER_SECOND;
 use kumiki::{Layer, Object};
 
 use crate::Simulation;
 use crate::plugins::registry::CallbackId;
 use crate::schedule::profiler::Work;
-
-/// The game's time. Each layer also has a clock of its own, which its time scale applies to.
-pub struct Clock {
-    /// How many frames have run.
-    pub frame: u64,
-    /// Rounded up.
-    pub frames_per_second: u64,
-    /// The length of a frame.
-    pub step_seconds: f64,
-    /// The same as plugins get it.
-    pub unscaled_delta: f32,
-    pub(crate) ticks_per_frame: u64,
-}
-
-impl Clock {
-    pub(crate) fn new(frame_rate: f64) -> Self {
-        Self {
-            frame: 0,
-            frames_per_second: frame_rate.ceil() as u64,
-            step_seconds: frame_rate.recip(),
-            unscaled_delta: frame_rate.recip() as f32,
-            ticks_per_frame: (TICKS_PER_SECOND as f64 / frame_rate).round() as u64,
-        }
-    }
-}
 
 impl Simulation {
     /// Runs one frame, and then the saves, loads and scene change that it asked for.

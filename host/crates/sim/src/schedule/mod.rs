@@ -4,6 +4,7 @@ pub mod assets;
 pub mod backoff;
 pub mod behaviors;
 pub mod call;
+pub mod clock;
 pub mod frame;
 pub mod profiler;
 pub mod scenes;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use kumiki_base::activity::Label;
 
 use crate::Simulation;
-use crate::commands::queue::QueuedCommand;
+use crate::commands::command::QueuedCommand;
 
 /// How many frames' times are remembered.
 pub const HISTORY_FRAMES: usize = 240;

@@ -7,7 +7,7 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 
 use super::{Core, Subsystem};
-use crate::commands::queue::Command;
+use crate::commands::command::Command;
 use crate::{PluginId, Simulation};
 
 pub trait SubsystemCommand: Sized + 'static {

@@ -10,7 +10,8 @@ use kumiki_base::Problems;
 use kumiki_world::World;
 
 use super::Subsystems;
-use crate::commands::queue::{Command, Queue};
+use crate::commands::command::Command;
+use crate::commands::queue::Queue;
 use crate::commands::removed::RemovedObjects;
 use crate::routines::Effects;
 use crate::{Clock, PluginId, Simulation};

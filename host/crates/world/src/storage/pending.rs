@@ -5,39 +5,9 @@ use std::ptr::NonNull;
 
 use kumiki::{Layer, Object};
 
+use super::staging::{Part, Pending};
 use super::{Staged, Staging};
 use crate::{TableId, TypeKey, TypeMask, World};
-
-pub(crate) struct Pending {
-    pub layer: Layer,
-    spawner: u32,
-    first_component: u32,
-    component_count: u32,
-}
-
-impl Pending {
-    #[inline]
-    fn components(&self) -> Range<usize> {
-        self.first_component as usize..self.first_component as usize + self.component_count as usize
-    }
-}
-
-/// A component of a pending object. It is packed, because spawning a crowd is mostly moving memory.
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-pub(super) struct Part {
-    value: NonNull<u8>,
-    ty: TypeKey,
-}
-
-/// Where the objects go that are spawned in one layer with one list of types.
-#[derive(Default)]
-pub(super) struct Destination {
-    layer: Layer,
-    table: Option<TableId>,
-    /// Each type with its lane in the table.
-    types: Vec<(TypeKey, usize)>,
-}
 
 impl World {
     /// Makes an object that can be used at once, but that no query sees before [`Self::place`].
@@ -189,15 +159,5 @@ impl World {
     /// For when tables go.
     pub(crate) fn forget_destination(&mut self) {
         self.staging.latest.table = None;
-    }
-}
-
-impl Destination {
-    #[inline(always)]
-    fn table_for(&self, layer: Layer, parts: &[Part]) -> Option<TableId> {
-        let is_same = self.layer == layer
-            && self.types.len() == parts.len()
-            && self.types.iter().zip(parts).all(|(known, given)| known.0 == given.ty);
-        self.table.filter(|_| is_same)
     }
 }

@@ -1,14 +1,15 @@
 //! Values that wait for the commit. They stay put, so spawning never moves borrowed data.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use bumpalo::Bump;
+use kumiki::Layer;
 use kumiki::value::{Reader, Value};
 use kumiki_base::Failure;
 
-use super::pending::{Destination, Part, Pending};
 use super::stash;
-use crate::{TypeKey, World};
+use crate::{TableId, TypeKey, World};
 
 /// A value that waits in the staging memory. Give it back to the world, which either places or drops it.
 #[must_use]
@@ -39,6 +40,47 @@ pub(crate) struct Staging {
     pub(super) components: Vec<Part>,
     /// Spawns tend to repeat themselves, so the last is remembered.
     pub(super) latest: Destination,
+}
+
+pub(crate) struct Pending {
+    pub layer: Layer,
+    pub(super) spawner: u32,
+    pub(super) first_component: u32,
+    pub(super) component_count: u32,
+}
+
+impl Pending {
+    #[inline]
+    pub(super) fn components(&self) -> Range<usize> {
+        self.first_component as usize..self.first_component as usize + self.component_count as usize
+    }
+}
+
+/// A component of a pending object. It is packed, because spawning a crowd is mostly moving memory.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Part {
+    pub(super) value: NonNull<u8>,
+    pub(super) ty: TypeKey,
+}
+
+/// Where the objects go that are spawned in one layer with one list of types.
+#[derive(Default)]
+pub(super) struct Destination {
+    pub(super) layer: Layer,
+    pub(super) table: Option<TableId>,
+    /// Each type with its lane in the table.
+    pub(super) types: Vec<(TypeKey, usize)>,
+}
+
+impl Destination {
+    #[inline(always)]
+    pub(super) fn table_for(&self, layer: Layer, parts: &[Part]) -> Option<TableId> {
+        let is_same = self.layer == layer
+            && self.types.len() == parts.len()
+            && self.types.iter().zip(parts).all(|(known, given)| known.0 == given.ty);
+        self.table.filter(|_| is_same)
+    }
 }
 
 impl World {

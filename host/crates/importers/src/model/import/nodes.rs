@@ -8,7 +8,8 @@ use kumiki_base::Context;
 use super::document::Document;
 use super::{Result, check_finite, invalid, item};
 use crate::model::Node;
-use crate::model::pose::{decompose, rotation};
+use crate::model::clip::rotation;
+use crate::model::pose::decompose;
 
 /// How the file's nodes relate to the model's, which have parents first.
 pub struct NodeMap {

@@ -7,9 +7,11 @@ use kumiki::prelude::*;
 
 kumiki::plugin!();
 
+type Call = fn(&Context, &RawContext);
+
 thread_local! {
     /// It runs once, in the next frame.
-    pub static CALL: Cell<Option<fn(&Context, &RawContext)>> = const { Cell::new(None) };
+    pub static CALL: Cell<Option<Call>> = const { Cell::new(None) };
 }
 
 #[component]

@@ -13,7 +13,7 @@ use kumiki_replay::{Checkpoint, ReplayEvent};
 use kumiki_sim::{Edit, ExternalRead};
 
 use crate::Game;
-use crate::rewind::Loop;
+use crate::game::rewind::Loop;
 
 #[derive(Default)]
 pub(crate) struct History {

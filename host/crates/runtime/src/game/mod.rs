@@ -1,5 +1,10 @@
 //! A simulation that follows its game folder.
 
+pub(crate) mod history;
+pub(crate) mod mods;
+pub(crate) mod plugins;
+pub(crate) mod rewind;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -18,8 +23,8 @@ use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Pose, View};
 
 use crate::TimeControl;
-use crate::history::History;
-use crate::mods::Mods;
+use crate::game::history::History;
+use crate::game::mods::Mods;
 
 pub struct GameOptions {
     pub dir: PathBuf,

@@ -1,0 +1,50 @@
+//! How a game is to be run.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct PlayOptions {
+    /// The game folder, which a packed game does not take from its arguments
+    #[arg(skip)]
+    pub dir: PathBuf,
+    /// Start with this scene instead of the one in kumiki.toml
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    /// The seed of the random numbers [default: 0 when headless, otherwise a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many threads do parallel work [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Open no window, and run frames as fast as they go
+    #[arg(long)]
+    pub headless: bool,
+    /// End after this many frames
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Write the last frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Drive the game by the lines of a file, or with - of standard input
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Start from this save instead of a scene
+    #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
+    pub load: Option<PathBuf>,
+    /// Keep the run in a file that --replay plays again
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Play a recording, and name the first frame that differs from it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "load"])]
+    pub replay: Option<PathBuf>,
+    /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
+    #[arg(long, value_name = "DIR")]
+    pub profile: Option<PathBuf>,
+    /// Offer the inspector under `run` too; F1 opens it
+    #[arg(long)]
+    pub inspector: bool,
+    /// This process is the one that `dev` supervises, and has this profile
+    #[arg(long, hide = true)]
+    pub supervised: Option<PathBuf>,
+}

@@ -1,0 +1,64 @@
+//! Bringing back the objects and components that an edit of a file had removed.
+
+use kumiki::abi::manifest::Class;
+use kumiki::value::Value;
+use kumiki::{Layer, Object};
+use kumiki_base::Code;
+use kumiki_world::{MigrationReports, Staged, TypeKey};
+
+use super::removed::RemovedComponent;
+use crate::{Command, Core};
+
+impl Core<'_> {
+    /// Asks for an object to be back as it was, with what went along with it. `layer` stands in for one that is gone.
+    /// The parents are for the caller to ask for, once all are back.
+    pub fn bring_back_tree(&mut self, root: Object, layer: Layer, parents: &mut Vec<(Object, Object)>) {
+        let mut waiting = vec![root];
+        while let Some(object) = waiting.pop() {
+            let Some(copy) = self.removed.objects.remove(&object) else { continue };
+            let layer = Some(copy.layer).filter(|&it| self.world.layers.place(it).is_some()).unwrap_or(layer);
+            if self.world.respawn_reserved(object, copy.sequence, layer, &copy.name).is_none() {
+                continue;
+            }
+            let mut switches = Vec::from_iter(copy.is_inactive.then_some(Command::SetActive(object, false)));
+            for component in copy.components {
+                self.restage(object, component, &mut switches)
+                    .into_iter()
+                    .for_each(|it| self.world.add_to_pending(object, it));
+            }
+            self.enqueue(Command::Resume(object, None, Box::new(copy.coroutines)));
+            [Command::Spawn(object)].into_iter().chain(switches).for_each(|command| self.enqueue(command));
+            parents.extend(copy.parent.map(|parent| (object, parent)));
+            let objects = &self.removed.objects;
+            waiting.extend(
+                copy.children.into_iter().rev().filter(|child| objects.get(child).is_some_and(|it| !it.has_origin)),
+            );
+        }
+    }
+
+    /// Asks for a component to be back as it was, if it was taken away, and gives what its file said of it then.
+    pub fn bring_back_component(&mut self, object: Object, ty: TypeKey, now: &Value) -> Option<Value> {
+        let (all, types) = (self.removed.components.get_mut(&object)?, &self.world.types);
+        let mut component = all.remove(all.iter().position(|it| types.find(Class::Component, &it.ty) == Some(ty))?);
+        let (given, mut switches) = (std::mem::take(&mut component.given), Vec::new());
+        if component.is_gone {
+            return Some(given).filter(|given| given == now);
+        }
+        let staged = self.restage(object, component, &mut switches)?;
+        [Command::Add(object, staged)].into_iter().chain(switches).for_each(|command| self.enqueue(command));
+        Some(given)
+    }
+
+    /// There is none if the type's code panics.
+    fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Command>) -> Option<Staged> {
+        let ty = self.world.types.current_key(Class::Component, &component.ty);
+        let staged =
+            self.world.stage_all(ty, &component.ty, [&component.value.0[..]].into_iter(), &mut MigrationReports::new());
+        let (staged, parts) =
+            staged.inspect_err(|error| self.problems.report_distinct(Code::DataPanic, error)).ok()?.pop()?;
+        self.world.replace_set_aside(object, ty, parts);
+        switches.extend(component.is_disabled.then_some(Command::SetEnabled(object, ty, false)));
+        self.enqueue(Command::Resume(object, component.has_started.then_some(ty), Box::new(component.coroutines)));
+        Some(staged)
+    }
+}
