@@ -37,7 +37,7 @@ fn allow_seconds(game: &Game, seconds: u32) {
     game.write("kumiki.toml", format!("name = 'Test'\nscene = 'main'\nhang_seconds = {seconds}\n"));
 }
 
-/// Whatever a crash leaves behind goes with the game's folder.
+/// Any file that a crash leaves behind is deleted with the game's folder.
 fn command(game: &Game, subcommand: &str) -> Command {
     let mut command = game.command(subcommand, &["--headless", "--threads", "2"]);
     command.env("TMPDIR", game.path().join("tmp")).env("GATE", game.path().join("gate"));
@@ -119,7 +119,7 @@ fn a_crash_in_a_plugins_own_thread_ends_run_and_costs_dev_a_second() {
 }
 
 #[test]
-fn a_plugin_that_crashed_rests_with_its_data_until_its_library_changes() {
+fn a_plugin_that_crashed_is_suspended_with_its_data_until_its_library_changes() {
     let game = game("segfault", "Update", 70);
     let mut session = dev(&game);
     session.error("step 100");
@@ -238,7 +238,7 @@ fn a_crash_while_the_game_ends_does_not_bring_it_back() {
 }
 
 #[test]
-fn a_plugin_whose_types_crash_even_at_rest_is_left_unloaded() {
+fn a_plugin_whose_types_crash_even_while_it_is_suspended_is_left_unloaded() {
     let game = game("harmless", "Update", 0);
     game.write_scene("mined", "[[object]]\nname = 'mine'\ncrasher.Fuse.how = 'segfault'\n");
     let mut session = dev(&game);

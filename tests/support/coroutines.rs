@@ -25,14 +25,14 @@ impl CoroutineGame {
         Self { session: game.start(), game }
     }
 
-    /// Runs a frame in which the director performs the cue, and gives what is logged.
+    /// Runs a frame in which `director` performs the instructions in `cue`, and returns what is logged.
     #[track_caller]
     pub fn direct(&mut self, cue: &str) -> Vec<String> {
         self.set("director", "game.Actor.cue", cue);
         self.run(1)
     }
 
-    /// Performs the cue in the next frame, and gives what is logged in it and in `frames` more.
+    /// Performs `cue` in the next frame, and returns what is logged in that frame and in `frames` more.
     #[track_caller]
     pub fn play(&mut self, cue: &str, frames: u64) -> Vec<String> {
         self.set("director", "game.Actor.cue", cue);

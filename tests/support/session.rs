@@ -1,11 +1,11 @@
-//! What tests ask of a running game. Each kind of `Session` supplies `line`, `take_log` and `stderr`.
+//! Helpers for driving a running game. Each kind of `Session` supplies `line`, `take_log` and `stderr`.
 
 use kumiki_base::Code;
 use serde_json::Value;
 
 use crate::support::Session;
 
-/// Gives a struct with a field `session` the methods of that.
+/// Makes a struct dereference to its `session` field.
 macro_rules! acts_as_its_session {
     ($wrapper:ty) => {
         impl std::ops::Deref for $wrapper {

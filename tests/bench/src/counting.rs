@@ -1,4 +1,4 @@
-//! An allocator that counts for the threads that ask for it. The tests use this file too.
+//! An allocator that counts the allocations of the threads that opt in. The tests use this file too.
 #![expect(unsafe_code, reason = "`GlobalAlloc` is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};

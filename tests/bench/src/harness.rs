@@ -55,10 +55,10 @@ impl Harness {
         }
     }
 
-    /// Replaces the library while the game goes on, and gives the longest frame until the new build has run one.
+    /// Hot reloads the library, and returns the longest frame time until the new build has run a frame.
     pub fn reload(&mut self, library: &Path) -> Duration {
         let (build, started) = (self.build(), Instant::now());
-        // The engine goes by content, and the system's loader ignores what follows a library.
+        // The engine identifies a build by its content, and the system's loader ignores trailing bytes.
         let content = [fs::read(library).unwrap(), build.to_le_bytes().into()].concat();
         let unfinished = self.folder.path().join("unfinished");
         fs::write(&unfinished, content).unwrap();

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-/// The first run of a turn refills the caches that the other contenders have emptied.
+/// A contender's first run in a series refills the caches that the other contenders have evicted.
 const RUNS_PER_TURN: u32 = 4;
 
 pub const FRAME_MILLISECONDS: f64 = 1000.0 / 60.0;
 
-/// The best time of each contender, in nanoseconds. They take turns, so a slow spell meets them all.
+/// The best time of each contender, in nanoseconds. Their runs are interleaved, so a slow period affects them all.
 pub fn best_times<const N: usize>(runs: u32, mut contenders: [&mut dyn FnMut() -> Duration; N]) -> [f64; N] {
     let mut best = [Duration::MAX; N];
     for done in (0..runs).step_by(RUNS_PER_TURN as usize) {

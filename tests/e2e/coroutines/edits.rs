@@ -1,7 +1,7 @@
-//! The promise itself: random programs of waits, reads, writes, branches and loops are saved and loaded at random
+//! The main guarantee: random programs of waits, reads, writes, branches and loops are saved and loaded at random
 //! frames and edited in random ways, and each effect still happens once, as in a run that nothing interrupts.
 //!
-//! All programs share two builds of one plugin. `PROPTEST_RNG_SEED` makes another search.
+//! All programs share two builds of one plugin. Set `PROPTEST_RNG_SEED` for different cases.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -81,7 +81,7 @@ impl Generator {
         }
     }
 
-    /// Gives nothing if the place that it comes to does not suit the edit that it has drawn.
+    /// Returns `None` if the randomly chosen edit does not apply at the randomly chosen place.
     fn edit(&mut self, block: &mut Vec<Step>) -> Option<Edit> {
         let (place, choice) = (1 + self.below(block.len() - 1), self.below(8));
         let (added, edit) = match (&mut block[place], choice) {
@@ -111,7 +111,7 @@ impl Generator {
     }
 }
 
-/// `round` stands for the rounds of the loops that the code is in.
+/// In the generated code, `round` identifies the current iterations of the enclosing loops.
 fn source(block: &[Step], items: &mut String) -> String {
     let write = |id: &str| format!("co.edit(|it: &mut Runner| it.effects.push(({id}, round)))?;\n");
     let step = |step: &Step| match step {

@@ -12,7 +12,7 @@ impl Show {
         Self::with(&[])
     }
 
-    /// The stagehand is in the second layer, `main`.
+    /// The object `stagehand` is in the second layer, `main`.
     fn with(flags: &[&str]) -> Self {
         let scene = [
             layer("side", &["background = '#000000'"]),
@@ -209,7 +209,7 @@ fn an_effect_is_kept_while_its_plugin_is_absent_and_goes_on_when_that_is_back() 
 }
 
 #[test]
-fn a_faulty_effect_is_reported_by_name_and_rests_until_a_reload_while_the_others_go_on() {
+fn a_faulty_effect_is_reported_by_name_and_is_suspended_until_a_reload_while_the_others_go_on() {
     let faults: [(_, _, &[_]); 3] = [
         ("panic", "callback-panic", &["lost the thread", "effects.rs:"]),
         ("error", "callback-error", &["gave up", "effects.rs:"]),

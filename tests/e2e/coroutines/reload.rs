@@ -74,7 +74,7 @@ fn a_changed_constant_applies_from_the_wait_that_was_reached_and_no_step_is_repe
 }
 
 #[test]
-fn a_lengthened_loop_goes_on_from_its_round_to_its_new_end() {
+fn a_lengthened_loop_goes_on_from_its_iteration_to_its_new_end() {
     let mut run = Run::of("longer_loop", 2);
     run.edit_quietly();
     assert_eq!(run.frames(9), ["3 3", "4 4", "5 5"]);
@@ -183,7 +183,7 @@ fn check_tells_what_an_update_would_do_to_a_save() {
 }
 
 #[test]
-fn arguments_are_carried_by_name_like_fields() {
+fn arguments_migrate_by_name_like_fields() {
     let mut run = Run::of("widen", 2);
     run.edit_quietly();
     assert_eq!(run.frames(9), ["5 3.0 kept false"]);

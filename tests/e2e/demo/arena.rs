@@ -20,7 +20,7 @@ fn start_calm(game: &Game) -> Session {
     start(game)
 }
 
-/// Goes for the nearest slime that has landed and swings at it, for a tenth of a second. Says whether it still can.
+/// Chases and attacks the nearest slime that has landed, for a tenth of a second. Returns false if the player is gone.
 fn fight(session: &mut Session) -> bool {
     let dump = session.dump();
     let with = |component: &'static str| {
@@ -196,7 +196,7 @@ fn working(session: &mut Session) -> Vec<&'static str> {
 
 #[test]
 fn without_any_one_library_the_rest_works_and_putting_it_back_restores_it() {
-    // Besides the plugin itself, the signs that may need what it does.
+    // For each removed plugin, the other plugins whose signs of working may depend on it.
     let missed: [&[&str]; 8] =
         [&["player", "enemies", "combat", "pickups", "flow"], &["combat"], &[], &[], &["flow"], &[], &[], &["hud"]];
     let game = arena();

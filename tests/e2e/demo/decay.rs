@@ -1,4 +1,4 @@
-//! Going round title, arena and result. `scripts/decay` runs this with `KUMIKI_LOOPS` set, and shows the figures.
+//! Looping through title, arena and result. `scripts/decay` runs this with `KUMIKI_LOOPS` set, and shows the figures.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use super::{arena, scene, type_key};
 use crate::support::Session;
 use crate::support::system::status;
 
-/// Plays one round to its end. With `draws` it takes pictures too. Gives the counts in each scene, and a time.
+/// Plays one loop to its end, with screenshots if `draws` is set. Returns the counts in each scene, and a time.
 fn go_round(session: &mut Session, draws: bool) -> (Vec<Value>, Duration) {
     let mut counts = Vec::new();
     let mut count = |session: &mut Session, expected_scene: &str| {
@@ -42,7 +42,7 @@ fn go_round(session: &mut Session, draws: bool) -> (Vec<Value>, Duration) {
 }
 
 #[test]
-fn a_later_round_holds_no_more_than_the_first() {
+fn a_later_loop_holds_no_more_than_the_first() {
     let asked: Option<u32> = std::env::var("KUMIKI_LOOPS").ok().map(|count| count.parse().expect("it is a number"));
     let loops = asked.unwrap_or(4);
     let game = arena();
@@ -65,7 +65,7 @@ fn a_later_round_holds_no_more_than_the_first() {
     }
 
     let grown = resident(&session) - kilobytes;
-    // A game that has just begun takes turns with the old one, so that a slow spell meets both.
+    // A fresh game is timed alternately with the old one, so that a slow period affects both.
     let (mut fresh, _) = start();
     let times = (0..40).map(|_| [&mut session, &mut fresh].map(|session| go_round(session, false).1));
     let [old, new] = times.reduce(|best, next| [best[0].min(next[0]), best[1].min(next[1])]).unwrap();

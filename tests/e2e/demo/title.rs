@@ -1,4 +1,4 @@
-//! The way between the scenes, and the demo as a whole.
+//! Moving between the scenes, and the demo as a whole.
 
 use super::{demo, scene, type_key};
 use crate::support::assert_mentions;

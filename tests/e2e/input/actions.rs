@@ -81,7 +81,7 @@ fn unplugging_a_pad_releases_what_it_held_and_nothing_else() {
 }
 
 #[test]
-fn each_pad_and_the_keyboard_can_be_asked_alone() {
+fn each_pad_and_the_keyboard_can_be_queried_alone() {
     let mut session = start();
     session.set("-", "pilot.Watch.device", "second");
     let others = "press Space;press PadSouth 0;press D;stick left 1 0 0";

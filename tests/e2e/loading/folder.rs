@@ -113,7 +113,7 @@ fn a_link_is_followed_when_its_target_changes_and_when_it_is_pointed_elsewhere()
 fn a_change_that_no_event_announces_is_found_even_with_the_same_size_and_timestamp() {
     let game = Game::new(CLOCK, &[]);
     let size = bytes(A).len().max(bytes(B).len());
-    // The system tells only the folder of the name that was written to, as a network share tells nobody.
+    // Only the folder of the hard link that was written to is notified, so no event comes, as on a network share.
     let write = |step| {
         let mut content = bytes(step);
         content.resize(size, 0);

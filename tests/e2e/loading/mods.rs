@@ -111,7 +111,7 @@ fn a_mod_comes_and_goes_during_play_and_a_save_made_with_it_loads_without_it() {
 }
 
 #[test]
-fn a_broken_mod_is_skipped_whole_with_one_message_and_starts_once_it_is_mended() {
+fn a_broken_mod_is_skipped_whole_with_one_message_and_starts_once_it_is_fixed() {
     let library = format!("plugins/{}", library_file_name("junk"));
     let cases = [
         ("needs = [", "", "mod.toml:"),

@@ -80,7 +80,7 @@ fn settlers() -> Game {
     game
 }
 
-/// A later engine may say more, such as a new field of a built-in component.
+/// `now` may have more than `then`, such as a new field of a built-in component.
 #[track_caller]
 fn assert_within(then: &Value, now: &Value, place: &str) {
     match (then, now) {
@@ -101,7 +101,7 @@ fn assert_within(then: &Value, now: &Value, place: &str) {
     }
 }
 
-/// But for the profile, which is in no save.
+/// Ignores the profile, which is in no save.
 #[track_caller]
 fn assert_world(session: &mut Session, file: &str) {
     let mut then: Value = serde_json::from_str(&read(file)).unwrap();

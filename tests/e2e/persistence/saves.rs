@@ -160,7 +160,7 @@ fn a_behavior_that_never_started_does_so_when_its_save_is_loaded_with_its_plugin
 }
 
 #[test]
-fn a_save_opens_under_a_newer_plugin_as_a_reload_would_have_carried_it() {
+fn a_save_opens_under_a_newer_plugin_as_a_reload_would_have_migrated_it() {
     let game = village();
     let mut reloaded = game.start();
     reloaded.step(60);
@@ -182,7 +182,7 @@ fn a_save_opens_under_a_newer_plugin_as_a_reload_would_have_carried_it() {
     assert_eq!((loaded.step(30), loaded.dump()), (reloaded.step(30), reloaded.dump()));
 }
 
-/// Each content must be refused for its cause, and the game must go on like one that was never asked.
+/// Each file must be refused for `cause`, and the game must go on like one that never tried to load it.
 #[track_caller]
 fn assert_refused(spoil: impl Fn(&[u8]) -> Vec<Vec<u8>>, cause: &str) {
     let game = village();

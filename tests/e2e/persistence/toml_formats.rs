@@ -2,7 +2,7 @@
 
 use crate::support::{Game, assert_mentions};
 
-/// Each file, with content that is sound in the first format.
+/// Each file, with content that is valid in the first format.
 const FILES: [(&str, &str); 4] = [
     ("kumiki.toml", "hang_seconds = 600"),
     ("assets/scenes/main.toml", "[[object]]\nprefab = 'crate'"),

@@ -1,4 +1,4 @@
-//! Unsound numbers are reported, and harm nothing else.
+//! Invalid numbers are reported, and harm nothing else.
 
 use super::*;
 use crate::support::assert_mentions;
@@ -30,7 +30,7 @@ fn an_unsound_object_is_reported_once_and_harms_no_other() {
 }
 
 #[test]
-fn a_body_that_turns_to_nan_leaves_the_world_until_it_is_mended() {
+fn a_body_that_turns_to_nan_leaves_the_world_until_it_is_fixed() {
     let mut lab = Lab::new(&[
         floor(),
         thing("lower", [0.0, 0.5, 0.0], &[BODY, BOX]),

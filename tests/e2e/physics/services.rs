@@ -18,7 +18,7 @@ fn range() -> Lab {
 }
 
 impl Lab {
-    /// Runs a frame that asks after its step, and gives the names in the answer.
+    /// Runs a frame that calls the service after the physics step, and returns the names in the result.
     #[track_caller]
     fn ask(&mut self, service: &str, question: &Value) -> Value {
         self.set("-", "user.Question.service", service);

@@ -33,7 +33,7 @@ fn builds(session: &mut Session) -> Value {
     plugins.map(|plugin| (plugin["name"].as_str().unwrap(), plugin["build"].clone())).collect()
 }
 
-/// Runs `scene` in the first build of the `migration` fixture, and then switches to the second.
+/// Runs `scene` in the first build of the `migration` fixture, and then hot reloads the second.
 fn migrated(scene: &str) -> Session {
     let game = Game::new(scene, &[&plugin("game", "migration", &[])]);
     let mut session = game.start();
@@ -129,7 +129,7 @@ fn a_plugin_is_named_by_its_crate_and_not_by_its_file() {
 }
 
 #[test]
-fn the_folder_is_followed_without_being_asked() {
+fn the_folder_is_watched_without_a_rescan() {
     let (first, second) = (ticker(), second_ticker());
     let game = Game::new(CLOCK, &[]);
     let mut running = Background::spawn(&mut game.command("run", &["--headless"]));
@@ -143,7 +143,7 @@ fn the_folder_is_followed_without_being_asked() {
 }
 
 #[test]
-fn libraries_that_change_together_switch_together_in_the_order_of_their_plugin_names() {
+fn libraries_that_change_together_reload_together_in_the_order_of_their_plugin_names() {
     let game = Game::new(CAR, &[]);
     game.install_as(&viewer(&[]), "a");
     game.install_as(&owner(&[]), "z");
@@ -158,7 +158,7 @@ fn libraries_that_change_together_switch_together_in_the_order_of_their_plugin_n
     assert_eq!(session.take_log(), ["[owner] reloaded", "[viewer] reloaded with 0 fuel"]);
     let stderr = session.stderr();
     assert!(stderr.find("owner: build 2").unwrap() < stderr.find("viewer: build 2").unwrap(), "{stderr}");
-    // Either one switching alone would have left the view unbound.
+    // Reloading either one alone would have left the view unbound.
     session.assert_no_problems();
 }
 
@@ -200,7 +200,7 @@ fn statics_start_over_also_when_an_earlier_build_returns() {
 }
 
 #[test]
-fn fields_are_carried_by_name_and_a_new_one_takes_its_default() {
+fn fields_migrate_by_name_and_a_new_one_takes_its_default() {
     let mut session = migrated(
         r#"
         [[object]]
@@ -220,7 +220,7 @@ fn fields_are_carried_by_name_and_a_new_one_takes_its_default() {
 }
 
 #[test]
-fn fields_are_carried_at_any_depth() {
+fn fields_migrate_at_any_depth() {
     let mut session = migrated(
         r#"
         [[object]]
@@ -292,7 +292,7 @@ fn a_number_that_does_not_fit_takes_its_default_and_is_reported() {
 }
 
 #[test]
-fn what_cannot_be_carried_takes_its_default_and_is_reported_with_a_count() {
+fn what_cannot_be_migrated_takes_its_default_and_is_reported_with_a_count() {
     let mut session = migrated(&"[[object]]\nname = \"r\"\ngame.Retyped = { changed = \"up\", kept = 8 }\n".repeat(37));
     assert_eq!(session.get("r", "game.Retyped"), json!({"changed": [1.0, 1.0, 1.0], "kept": 8}));
     assert_mentions(&session.problem("migration-loss").message, &["game.Retyped", "changed", "37"]);
@@ -307,7 +307,7 @@ fn a_variant_that_is_gone_takes_the_default_and_is_reported() {
 }
 
 #[test]
-fn a_skipped_field_is_reset_and_a_serde_field_is_carried() {
+fn a_skipped_field_is_reset_and_a_serde_field_is_migrated() {
     let mut session = migrated("[[object]]\nname = \"h\"\ngame.Hidden = {}\n");
     session.expect("h", "game.Hidden.shown", [3, 3]);
     session.step(1);
@@ -315,7 +315,7 @@ fn a_skipped_field_is_reset_and_a_serde_field_is_carried() {
 }
 
 #[test]
-fn switches_and_order_survive_a_reload() {
+fn active_and_enabled_flags_and_order_survive_a_reload() {
     let scene = r#"
         [[object]]
         name = "inactive"
@@ -447,7 +447,7 @@ fn a_view_stays_bound_when_its_owner_adds_and_moves_fields() {
 }
 
 #[test]
-fn a_view_rests_while_its_field_is_gone_and_binds_again_by_itself() {
+fn a_view_is_unbound_while_its_field_is_gone_and_binds_again_by_itself() {
     let game = Game::new(CAR, &[&owner(&[]), &viewer(&[])]);
     let mut session = game.start();
     session.step(2);
@@ -470,7 +470,7 @@ fn a_view_rests_while_its_field_is_gone_and_binds_again_by_itself() {
 }
 
 #[test]
-fn a_view_binds_when_its_owner_arrives_and_rests_when_it_goes() {
+fn a_view_binds_when_its_owner_arrives_and_unbinds_when_it_is_removed() {
     let game = Game::new(CAR, &[&viewer(&[])]);
     let mut session = game.start();
     session.step(1);
@@ -490,7 +490,7 @@ fn of_two_files_with_one_plugin_name_the_loaded_one_stays() {
     let game = Game::new(CLOCK, &[&ticker()]);
     let mut session = game.start();
     session.step(1);
-    // Its name sorts first, so only having come first keeps the other.
+    // Its name sorts first, so the other file wins only because it was loaded first.
     let twin = game.install_as(&second_ticker(), "a_twin");
     session.rescan();
     session.rescan();

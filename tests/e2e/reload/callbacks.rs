@@ -37,7 +37,7 @@ fn a_plugin_that_arrives_later_is_told_of_the_objects_already_there() {
 }
 
 #[test]
-fn an_absent_plugin_misses_its_turn() {
+fn an_absent_plugin_misses_its_callbacks() {
     let scene = [object("gone", &[TAG, "beta.Actor = {}"]), object("kept", &[TAG, "beta.Actor = {}"])];
     let mut run = ScriptedGame::of(BOTH, &scene);
     run.game.remove("beta");

@@ -116,7 +116,7 @@ fn a_panic_in_the_new_builds_conversion_leaves_the_old_one_running_with_its_data
 }
 
 #[test]
-fn a_crash_while_vetting_leaves_the_old_build_running_with_its_data() {
+fn a_crash_during_validation_leaves_the_old_build_running_with_its_data() {
     assert_old_build_goes_on("aborting_default", "library-crashed", &["game", "crashed"]);
 }
 
@@ -133,7 +133,7 @@ fn a_panic_in_the_old_builds_drop_is_reported_and_the_reload_stands() {
 }
 
 #[test]
-fn deep_inside_a_value_skipped_fields_reset_and_serde_fields_are_carried_or_reported() {
+fn deep_inside_a_value_skipped_fields_reset_and_serde_fields_are_migrated_or_reported() {
     let (game, mut session) = running(SCENE);
     session.tap("F");
     game.install(&second());

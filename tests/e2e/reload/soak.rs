@@ -44,7 +44,7 @@ impl Usage {
     }
 }
 
-/// Two builds of a plugin that take turns in a running game.
+/// Two builds of a plugin that alternate in a running game.
 struct Soak {
     game: Game,
     session: Session,
@@ -104,7 +104,7 @@ fn reloading_again_and_again_uses_up_nothing() {
     let growth = soak.measure("an ordinary plugin");
     soak.session.assert_no_problems();
     assert!(growth.resident_kilobytes < 10_000, "{growth:?}");
-    // A library that stays takes four or more each time. The allocator may add a few once.
+    // A library that stays loaded adds four or more mappings per reload. The allocator may add a few once.
     assert!(growth.mappings < 8, "{growth:?}");
     assert!(soak.session.finish().success());
 }

@@ -1,4 +1,4 @@
-//! What of the world ends up in a picture.
+//! Which parts of the world are rendered.
 
 use crate::support::{ScriptedGame, layer, object};
 
@@ -21,7 +21,7 @@ fn camera(name: &str, keys: &[&str]) -> String {
 }
 
 #[test]
-fn a_picture_shows_the_world_as_the_commit_left_it() {
+fn a_rendered_frame_shows_the_world_as_the_commit_left_it() {
     let mut run = ScriptedGame::new(&[
         camera("eye", &[]),
         object("cube", &[RED_CUBE]),
@@ -52,7 +52,7 @@ fn an_inactive_object_with_its_children_and_a_disabled_mesh_are_not_drawn() {
 }
 
 #[test]
-fn layers_are_drawn_in_order_each_by_its_own_camera_and_switch() {
+fn layers_are_drawn_in_order_each_by_its_own_camera_unless_hidden() {
     let hud = "layer = 'hud'";
     let mut run = ScriptedGame::new(&[
         layer("world", &[]),

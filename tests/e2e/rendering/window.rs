@@ -1,4 +1,4 @@
-//! Pictures: offscreen, in a real window, and where neither can be had.
+//! Rendering offscreen, in a real window, and without a display or an adapter.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use crate::support::{Background, Game, Image, Rgb, Session, assert_mentions, plu
 const RED: Rgb = [255, 0, 0];
 const NAVY: Rgb = [0x20, 0x30, 0x60];
 
-/// A red square on navy, in flat colors. The view is 10 units high, so a unit is a tenth of the picture's height.
+/// A red square on navy, in flat colors. The view is 10 units high, so a unit is a tenth of the image's height.
 const FLAT_SCENE: &str = r##"
     [[layer]]
     name = "flat"
@@ -25,7 +25,7 @@ const FLAT_SCENE: &str = r##"
     game.Gadget = {}
 "##;
 
-/// Its pictures are 300 by 200.
+/// Its screenshots are 300 by 200.
 fn game(scene: &str) -> Game {
     let game = Game::new(scene, &[&plugin("game", "scene_fields", &[])]);
     game.configure("name = 'Red square'\nwindow = { width = 300, height = 200 }");
@@ -139,7 +139,7 @@ fn a_screenshot_that_cannot_be_written_is_a_failure_that_names_the_file() {
 }
 
 #[test]
-fn headless_needs_no_adapter_until_a_picture_is_asked_for() {
+fn headless_needs_no_adapter_until_a_screenshot_is_taken() {
     let game = game(FLAT_SCENE);
     let mut session = Session::spawn(without_adapter(game.command("run", &["--headless"]).current_dir(game.path())));
     session.step(1);

@@ -41,7 +41,7 @@ fn if_the_new_scene_cannot_be_loaded_the_old_one_goes_on() {
 }
 
 #[test]
-fn a_scene_can_switch_objects_and_components_off() {
+fn a_scene_can_deactivate_objects_and_disable_components() {
     let mut run = ScriptedGame::new(&[
         object("asleep", &["active = false"]),
         object("child", &["parent = 'asleep'", ACTOR, "alpha.Counter = {}"]),

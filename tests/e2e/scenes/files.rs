@@ -31,7 +31,7 @@ fn assert_settings_error(line: &str, parts: &[&str]) {
 }
 
 #[test]
-fn objects_come_in_the_order_written_with_their_layer_parent_and_switch() {
+fn objects_come_in_the_order_written_with_their_layer_parent_and_active_flag() {
     let scene = r#"
         [[layer]]
         name = "world"

@@ -18,7 +18,7 @@ use super::{run, workspace};
 /// The crates that a fixture can name.
 const EXTERNS: [&str; 3] = ["kumiki", "serde", "abi_stable"];
 
-/// The libraries of another compiler or API are removed this long after the last run that began with them.
+/// Libraries built with another compiler or API are removed this long after the last run that used them began.
 const CACHE_PATIENCE: Duration = Duration::from_secs(3600);
 
 static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::prepare);
@@ -54,7 +54,7 @@ pub fn compile_error(source: &str, arguments: &[&str]) -> String {
 }
 
 /// The physics plugin, which cargo builds because of its dependencies. Tests must get it from here: another choice
-/// of packages would give those other features, and compile rapier again.
+/// of packages would give the dependencies other features, and compile rapier again.
 pub fn physics() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
         let built = cargo_build(&["-p", "physics"]).into_iter().find(|it| it["target"]["name"] == "physics");
@@ -102,7 +102,7 @@ fn cached_library(crate_name: &str, file: &Path, source: &str, own_flags: &[&str
 struct Compiler {
     program: OsString,
     link_arguments: Vec<String>,
-    /// The folder for its libraries, which is another whenever the compiler or the plugin API changes.
+    /// The folder for its libraries, which changes whenever the compiler or the plugin API does.
     cache: PathBuf,
 }
 
@@ -145,7 +145,7 @@ impl Compiler {
 fn open_cache(caches: &Path, fingerprint: u64, patience: Duration) -> PathBuf {
     let own = caches.join(format!("{fingerprint:016x}"));
     fs::create_dir_all(&own).unwrap();
-    // A file that comes and goes dates the folder.
+    // Creating and deleting a file updates the folder's modification time.
     tempfile::NamedTempFile::new_in(&own).unwrap();
     for other in fs::read_dir(caches).unwrap().flatten().map(|entry| entry.path()).filter(|folder| *folder != own) {
         let age = other.metadata().and_then(|it| it.modified()).ok().and_then(|opened| opened.elapsed().ok());

@@ -40,7 +40,7 @@ impl Game {
         path
     }
 
-    /// Makes these keys all of `kumiki.toml`, with a patience that takes no busy machine for an endless loop.
+    /// Replaces `kumiki.toml` with these keys, and a `hang_seconds` long enough for a busy machine.
     pub fn configure(&self, keys: &str) {
         self.write("kumiki.toml", format!("hang_seconds = 600\n{keys}\n"));
     }
@@ -64,8 +64,8 @@ impl Game {
         self.write(Path::new("plugins").join(library.file_name().unwrap()), fs::read(library).unwrap())
     }
 
-    /// Installs what the engine takes for another build of a library, with no compiling. The engine goes by content,
-    /// and the system's loader ignores what follows a library. Each `mark` gives a build of its own.
+    /// Installs what the engine takes for another build of a library, with no compiling. The engine identifies a build
+    /// by its content, and the system's loader ignores trailing bytes. Each `mark` gives a distinct build.
     pub fn install_rebuilt(&self, library: &Path, mark: u8) {
         let content = [fs::read(library).unwrap(), vec![mark]].concat();
         self.write(Path::new("plugins").join(library.file_name().unwrap()), content);

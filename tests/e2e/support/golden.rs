@@ -1,4 +1,4 @@
-//! Pictures that must stay as they are.
+//! Comparing screenshots with golden images.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,7 +50,7 @@ impl Image {
         (wrong.len() > STRAY_PIXELS).then(|| format!("{} pixels differ, the first at {:?}", wrong.len(), wrong[0]))
     }
 
-    /// Whether the other's pixel lies among the colors around that place in this picture.
+    /// Whether the pixel of `other` lies within the range of this image's colors around that position.
     fn explains(&self, other: &Self, x: usize, y: usize) -> bool {
         let around = |at: usize, limit: usize| at.saturating_sub(1)..(at + 2).min(limit);
         let is_among = |part: usize| {

@@ -189,7 +189,7 @@ fn dev_builds_a_crate_that_comes_to_a_mod_without_being_asked() {
     let mut session = Session::spawn(&mut project.kumiki(&["dev", "--headless"]));
     assert_eq!(session.stats()["mods"], json!(["hoist"]));
     run(&mut project.kumiki(&["add", "hoist", "mods/hoist"])).success();
-    // The limit only turns a hang into a failure. Other tests' builds share the target folder, and take turns.
+    // The limit only turns a hang into a failure. Other tests' builds share the target folder and its lock.
     let deadline = Instant::now() + Duration::from_secs(600);
     while !session.stats()["plugins"].as_array().unwrap().iter().any(|plugin| plugin["name"] == "hoist") {
         assert!(Instant::now() < deadline, "the mod's plugin never starts");

@@ -39,7 +39,7 @@ fn assert_same_size<Old, New>() {
     assert_eq!(layouts[0], layouts[1], "{}", type_name::<New>());
 }
 
-/// Compares structs field by field, and counts them. `=>` gives the present name of a struct or a field.
+/// Compares structs field by field, and counts them. `=>` gives the current name of a renamed struct or field.
 macro_rules! same_structs {
     ($($($old:ident)::+ $(=> $($new:ident)::+)? { $($field:tt $(=> $renamed:tt)?),* })*) => {
         [$({

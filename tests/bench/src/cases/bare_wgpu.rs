@@ -1,5 +1,5 @@
 //! Moving cubes in nothing but wgpu: it fills their instances, writes them to one buffer, and draws them all into three
-//! shadow cascades and a multisampled picture. It neither interpolates nor culls.
+//! shadow cascades and a multisampled image. It neither interpolates nor culls.
 
 use bytemuck::{Pod, Zeroable};
 use kumiki::Transform;
@@ -7,7 +7,7 @@ use kumiki::glam::{Mat3, Mat4, Quat, Vec3};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-/// Of the picture. A row is as long as a copy to a buffer needs.
+/// The image's width and height. A row meets the alignment that a copy to a buffer needs.
 pub const SIDE: u32 = 64;
 const CASCADES: u32 = 3;
 const CASCADE_TEXELS: u32 = 1024;
@@ -17,7 +17,7 @@ const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const CORNERS: [u16; 36] =
     [0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4, 2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6];
 
-/// What the device does with it is not timed, so it shades nothing.
+/// GPU time is not measured, so this shades nothing.
 const SHADER: &str = "
     @group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
     struct Point { @builtin(position) position: vec4f, @location(0) color: vec4f }
@@ -51,7 +51,7 @@ type Camera = [[f32; 16]; 4];
 pub struct Bare {
     cubes: Vec<Cube>,
     instances: Vec<Instance>,
-    /// The picture's, and then each cascade's.
+    /// The main camera, and then one for each cascade.
     cameras: Vec<Camera>,
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -156,12 +156,12 @@ impl Bare {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// The matrices of the last picture.
+    /// The matrices of the last rendered frame.
     pub fn rows(&self) -> Vec<[[f32; 4]; 3]> {
         self.instances.iter().map(|instance| instance.rows).collect()
     }
 
-    /// Waits for the last picture.
+    /// Waits for the last rendered frame.
     pub fn covered_pixels(&self) -> usize {
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,

@@ -18,8 +18,8 @@ trait Script {
     fn update(&mut self, world: &mut hecs::World, me: hecs::Entity, delta: f32);
 }
 
-/// With `IS_CHECKED` it fetches with a borrow check, as our behaviors do. hecs allows whoever has the world alone to
-/// go without one. Each `KIND` has code of its own.
+/// With `IS_CHECKED` it fetches with a borrow check, as our behaviors do. hecs can skip the check, given exclusive
+/// access to the world. Each `KIND` has code of its own.
 struct Mover<const IS_CHECKED: bool, const KIND: usize>(Vec3);
 
 impl<const IS_CHECKED: bool, const KIND: usize> Script for Mover<IS_CHECKED, KIND> {
@@ -39,7 +39,7 @@ struct Scripted {
 }
 
 impl Scripted {
-    /// The objects take turns among so many kinds of script, up to 8.
+    /// The objects cycle through `kinds` kinds of script, up to 8.
     fn new<const IS_CHECKED: bool>(kinds: usize) -> Self {
         macro_rules! makers {
             ($($kind:literal)*) => { [$(|| Box::new(Mover::<IS_CHECKED, $kind>(VELOCITY))),*] };

@@ -25,7 +25,7 @@ enum Step {
 const STEPS: [Step; 4] = [Step::Spawn, Step::Add, Step::Remove, Step::Destroy];
 
 trait Contender {
-    /// Asks for the step for each object, in the order spawned, and then applies it.
+    /// Enqueues the step for each object, in the order spawned, and then applies the commands.
     fn take(&mut self, step: Step) -> Duration;
     /// How many objects there are, and how many of them have a shield.
     fn counts(&mut self) -> (usize, usize);
@@ -147,7 +147,7 @@ pub fn commands() -> Vec<Row> {
     let mut best = [[f64::INFINITY; 4]; 4];
     for _ in 0..ROUNDS {
         for (index, contender) in contenders.iter_mut().enumerate() {
-            // The first cycle of a turn refills the caches.
+            // Each contender's first cycle refills the caches.
             for step in STEPS.into_iter().cycle().take(8) {
                 let best = &mut best[step as usize][index];
                 *best = best.min(contender.take(step).as_nanos() as f64);

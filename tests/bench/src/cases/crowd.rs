@@ -1,4 +1,4 @@
-//! Reloads and snapshots with a crowd of objects.
+//! Reloads and snapshots of a world with many objects.
 
 use std::time::Duration;
 

@@ -1,6 +1,6 @@
-//! The CPU's time for a picture of many cubes, from the world to the submitted commands.
+//! The CPU time to render a frame of many cubes, from the world to the submitted commands.
 //!
-//! Every picture lies halfway between two frames, as one in a window does. The device is waited for outside the timing.
+//! Each rendered frame is interpolated halfway between two simulation frames. Waiting for the GPU is not timed.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::table::{Row, Target};
 use crate::timing::{best_times, time};
 
 const CUBES: u32 = 100_000;
-/// Few, because a software device takes long over each.
+/// Few, because a software renderer is slow.
 const FRAMES: u32 = 12;
 
 /// It sees the whole field, and the shadows reach over a part of it.
@@ -50,13 +50,13 @@ impl CubeScene {
         time(|| _ = self.harness.game.draw_list(0.5, None))
     }
 
-    /// The matrices of the last picture.
+    /// The matrices of the last rendered frame.
     fn rows(&mut self) -> Vec<[[f32; 4]; 3]> {
         let crowds = &self.harness.game.draw_list(0.5, None).layers[0].shape_batches;
         crowds.iter().flat_map(|crowd| crowd.instances()).map(|instance| instance.rows).collect()
     }
 
-    /// Every cube is in the list, `risen` of them have moved, and the picture shows them with their shadows.
+    /// Every cube is in the draw list, `risen` of them have moved, and the image shows them with their shadows.
     fn assert_drawn(&mut self, risen: u32) {
         let height = (self.harness.game.simulation.frame() as f32 - 0.5) / 60.0;
         let rows = self.rows();

@@ -8,7 +8,7 @@ use crate::harness::Harness;
 use crate::table::{Row, Target};
 use crate::timing::best_times;
 
-/// Ten times the data leaves a level of the cache. A cost that grows with the square would be 100.
+/// Above 10, because ten times the data spills out of a cache level. A quadratic cost would give 100.
 const LIMIT: f64 = 15.0;
 const CYCLES: u32 = 12;
 
@@ -18,7 +18,7 @@ struct Tally {
     dying: u64,
 }
 
-/// Races two games, of which one has ten times the work, over cycles of so many frames.
+/// Times two games, of which one has ten times the work, over cycles of `frames` frames.
 fn compare(what: &'static str, frames: u32, [small, large]: &mut [Harness; 2]) -> Row {
     let cycle = |harness: &mut Harness| (0..frames).map(|_| harness.step()).sum::<Duration>();
     let [small, large] = best_times(CYCLES, [&mut || cycle(small), &mut || cycle(large)]);

@@ -1,4 +1,4 @@
-//! What the inspector adds to a picture, by its own clock, in a real window.
+//! The time that the inspector adds to a rendered frame, by its own clock, in a real window.
 
 use std::fs;
 use std::io::{BufRead, BufReader};

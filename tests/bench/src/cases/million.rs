@@ -49,7 +49,7 @@ pub fn idle() -> Vec<Row> {
 }
 
 pub fn memory() -> Vec<Row> {
-    /// The heap that whatever `make` gives holds, for each object.
+    /// The heap bytes per object that the result of `make` holds.
     fn heap_per_object<T>(make: impl FnOnce() -> T) -> (f64, T) {
         count_this_thread(true);
         let (before, made) = (bytes_held(), make());
@@ -57,7 +57,7 @@ pub fn memory() -> Vec<Row> {
         ((bytes_held() - before) as f64 / OBJECTS as f64, made)
     }
     let (at_once, mut harness) = heap_per_object(|| Harness::new("motion", &format!("drifters = {OBJECTS}")));
-    // By then the engine has given back the room in which the spawns waited.
+    // By then the engine has freed the memory in which the spawns were queued.
     let ours = at_once + heap_per_object(|| harness.step_to(600)).0;
     let (peer, mut bevy) = heap_per_object(|| {
         let mut world = bevy_ecs::world::World::new();

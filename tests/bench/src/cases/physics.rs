@@ -11,9 +11,9 @@ use crate::timing::time;
 
 const SIDE: u16 = 10;
 const FLOOR_WIDTH: f32 = 200.0;
-/// The heap is still moving after these, so no frame is one of sleep.
+/// The heap is still moving after these, so it is never timed while asleep.
 const FRAMES: usize = 300;
-/// Short, so that a slow spell meets both.
+/// Short, so that a slow period of the machine affects both contenders.
 const FRAMES_PER_TURN: usize = 20;
 const ROUNDS: u32 = 8;
 

@@ -18,7 +18,7 @@ use crate::timing::{best_times, time};
 struct Delta(f32);
 
 /// Races `$ours` against each peer's query over `$objects` that have a `$moved` and a `Velocity`, spread over
-/// `$archetypes`. `$position` is the way from a `$moved` to its `Vec3`. It gives our time, and the peers'.
+/// `$archetypes`. `$position` is the path from a `$moved` to its `Vec3`. Returns our time, and the peers'.
 macro_rules! time_queries {
     ($ours:expr, $objects:expr, $archetypes:expr, $frames:expr, $moved:ident $(.$position:tt)+) => {{
         /// Bevy at its fastest: `for_each`, and no change ticks.

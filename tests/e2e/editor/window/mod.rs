@@ -1,4 +1,4 @@
-//! The inspector in a real window, worked by a real mouse and keyboard.
+//! The inspector in a real window, driven by a real mouse and keyboard.
 
 mod editing;
 mod playing;
@@ -48,7 +48,7 @@ impl Desk {
         eventually("more pictures", || pictures() >= start + 3);
     }
 
-    /// Words for xdotool.
+    /// Runs xdotool with these space-separated arguments.
     fn work(&mut self, words: &str) {
         self.display.xdotool(&words.split(' ').collect::<Vec<_>>());
         self.settle();
@@ -89,7 +89,7 @@ impl Desk {
         self.settle();
     }
 
-    /// In two moves, with pictures between them.
+    /// Drags in two moves, with rendered frames between them.
     fn drag(&mut self, button: u8, (x, y): (i32, i32), (right, down): (i32, i32)) {
         self.work(&format!("mousemove {x} {y} mousedown {button} mousemove {} {}", x + right / 2, y + down / 2));
         self.work(&format!("mousemove {} {} mouseup {button}", x + right, y + down));

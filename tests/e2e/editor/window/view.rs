@@ -1,4 +1,4 @@
-//! Selecting, dragging and flying in the game's picture.
+//! Selecting, dragging and flying the camera in the game's viewport.
 
 use serde_json::json;
 

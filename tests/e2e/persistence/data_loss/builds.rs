@@ -1,4 +1,4 @@
-//! What a build has no place for is set aside.
+//! Data that does not fit a build's types is set aside.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! A slip in a file, once it is undone, has cost nothing.
+//! A mistake in a file loses nothing once it is undone.
 
 use serde_json::json;
 
@@ -11,7 +11,7 @@ fn scene() -> String {
     layer("main", &[]) + &object("floor", &[]) + &object("hero", &hero) + &object("pet", &["game.Hero.hp = 2"])
 }
 
-/// A game in which play has changed what the file gave.
+/// A game in which gameplay has changed the values from the scene file.
 fn played() -> Keeper {
     let mut keeper = Keeper::of(&scene());
     keeper.step(3);
@@ -55,7 +55,7 @@ fn what_an_edit_has_taken_away_travels_with_a_save() {
 }
 
 #[test]
-fn a_slip_is_undone_whatever_saves_and_loads_come_between() {
+fn a_mistake_is_undone_whatever_saves_and_loads_come_between() {
     let slips = [
         scene().replace("game.Hero.hp = 10", "game.Heor.hp = 10").replace("game.Hero.friend", "game.Heor.friend"),
         layer("main", &[]) + &object("floor", &[]),
@@ -85,7 +85,7 @@ fn one_undo_takes_back_several_edits_of_a_value() {
 }
 
 #[test]
-fn what_play_has_removed_stays_gone_through_a_slip_but_a_new_object_of_its_name_appears() {
+fn what_play_has_removed_stays_gone_through_a_mistake_but_a_new_object_of_its_name_appears() {
     let mut keeper = played();
     _ = ["demote hero", "destroy pet"].map(|order| keeper.order(order));
     let before = keeper.dump()["objects"].take();
@@ -117,7 +117,7 @@ fn a_change_of_scene_lets_go_of_what_an_edit_has_taken_away() {
 }
 
 #[test]
-fn a_slip_in_the_manifest_of_a_mod_costs_nothing() {
+fn a_mistake_in_the_manifest_of_a_mod_costs_nothing() {
     let game = Game::new(&object("hero", &["prefab = 'hero'"]), &[&library(&[])]);
     game.write("assets/prefabs/hero.toml", "Transform.position = [1, 0, 0]");
     let manifest =

@@ -1,4 +1,4 @@
-//! Slips that must lose nothing. `tests/fixtures/older_and_newer_data.rs` is the game.
+//! Mistakes that must lose no data. `tests/fixtures/older_and_newer_data.rs` is the game.
 
 mod builds;
 mod files;

@@ -82,7 +82,7 @@ impl Generator {
     fn any_type(&mut self, depth: u32) -> Type {
         let Some(depth) = depth.checked_sub(1) else { return self.simple_type() };
         match self.below(11) {
-            // A script cannot tell two kinds of nothing apart.
+            // A script cannot tell `None` from `Some(None)`.
             0 => match self.any_type(depth) {
                 item if matches!(item.unboxed(), Type::Optional(_)) => item,
                 item => Type::Optional(Box::new(item)),

@@ -45,7 +45,7 @@ struct Trial {
     session: Session,
 }
 
-/// `PROPTEST_RNG_SEED` makes another search.
+/// Set `PROPTEST_RNG_SEED` for different cases.
 fn trial() -> Trial {
     let seed = std::env::var("PROPTEST_RNG_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut generator = Generator::new(seed);

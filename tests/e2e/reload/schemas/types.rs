@@ -112,14 +112,14 @@ fn was(name: &Option<String>) -> String {
     name.as_ref().map(|name| format!("#[field(was = {name:?})] ")).unwrap_or_default()
 }
 
-/// Carries values, and counts those that cannot be carried.
+/// Migrates values, and counts those that cannot be migrated.
 #[derive(Default)]
 pub struct Model {
     pub losses: u64,
 }
 
 impl Model {
-    /// `None` means that the place of the value takes its default.
+    /// Returns `None` if the value is replaced by its default.
     pub fn carry(&mut self, value: &Value, old: &Type, new: &Type) -> Option<Value> {
         let mut item = |value, old: &Type, new: &Type| self.carry(value, old, new).unwrap_or_else(|| new.default());
         match (old.unboxed(), new.unboxed()) {

@@ -29,7 +29,7 @@ fn sliding(model: Gltf, node: usize, to: [f32; 3]) -> Gltf {
 }
 
 #[test]
-fn a_thousand_copies_take_a_handful_of_draw_calls_whether_still_or_animated() {
+fn a_thousand_instances_take_a_handful_of_draw_calls_whether_still_or_animated() {
     let copies = (0..1000_u16).map(|index| {
         let position = [f32::from(index % 40) * 0.2 - 3.9, f32::from(index / 40) * 0.2 - 2.4, 0.0];
         let animation = format!("Animation = {{ clip = 'go', time = {} }}", f32::from(index) / 1000.0);
@@ -45,7 +45,7 @@ fn a_thousand_copies_take_a_handful_of_draw_calls_whether_still_or_animated() {
 }
 
 #[test]
-fn the_parts_of_a_model_keep_their_places_and_each_copy_its_own_pose() {
+fn the_parts_of_a_model_keep_their_places_and_each_instance_its_own_pose() {
     let copies = [placed("resting", [0.0; 3], &[MODEL]), placed("posed", [0.0, -2.0, 0.0], &[MODEL, AT_END])];
     let mut set = Set::new(SLANTING_SUN, &copies, &[("it.glb", &sliding(limbs(), 0, [1.0, 4.0, 0.0]).glb())]);
     let image = set.screenshot();

@@ -4,7 +4,7 @@ use super::*;
 use crate::support::assert_mentions;
 
 impl Set {
-    /// The whole heights at which a green line crosses the left of the picture.
+    /// The integer heights at which a green line crosses the left of the screenshot.
     fn heights(&mut self) -> Vec<i32> {
         let image = self.screenshot();
         (-2..=2).filter(|y| (-1..1).any(|near| image.at(30, (60 - 20 * y + near) as usize)[1] > 150)).collect()

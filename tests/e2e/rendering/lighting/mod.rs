@@ -1,4 +1,4 @@
-//! Light, air, materials, debug lines and the cost of drawing, seen in real pictures.
+//! Lights, sky, fog, materials, debug lines and the cost of drawing, checked in screenshots.
 
 mod batches;
 mod lights;
@@ -22,7 +22,7 @@ const NO_LIGHT: &str = "AmbientLight.intensity = 0";
 /// From the left at 45 degrees, so a shadow lies as far to the right as its caster is before the wall.
 const SLANTING_SUN: &str = "Sun.intensity = 1.414\nAmbientLight.intensity = 0\nTransform.rotation = [0, -45, 0]";
 
-/// A running game whose pictures are 160 × 120.
+/// A running game whose screenshots are 160 × 120.
 struct Set {
     game: Game,
     session: Session,
@@ -55,7 +55,7 @@ impl Set {
         self.rescan();
     }
 
-    /// Runs a frame in which the object `painter` performs `cue`.
+    /// Runs a frame in which the object `painter` performs the instructions in `cue`.
     #[track_caller]
     fn queue(&mut self, cue: &str) -> &mut Self {
         self.set("painter", "painter.Painter.cue", cue);
@@ -68,14 +68,14 @@ impl Set {
         at(&self.screenshot(), x, y)
     }
 
-    /// Takes a picture, and checks the color at each X along its middle.
+    /// Takes a screenshot, and checks the color at each X along its middle row.
     #[track_caller]
     fn expect_colors(&mut self, expected: &[(f32, Rgb)]) {
         let image = self.screenshot();
         expected.iter().for_each(|&(x, color)| image.assert_shows((80.0 + 20.0 * x) as usize, 60, color));
     }
 
-    /// A number in `stats`, after a picture.
+    /// A number in `stats`, after a screenshot.
     #[track_caller]
     fn count(&mut self, what: &str) -> u64 {
         self.screenshot();

@@ -90,7 +90,7 @@ fn an_error_keeps_the_last_good_shader_and_without_one_shows_magenta() {
 }
 
 #[test]
-fn each_error_names_its_line_without_a_picture_being_taken() {
+fn each_error_names_its_line_without_a_screenshot_being_taken() {
     let mut set = Set::new(NO_LIGHT, &[cube("it", 0.0, "")], &[(FILE, shader("").as_bytes())]);
     let needs = "fn material(surface: Surface) -> Surface";
     let cases = [

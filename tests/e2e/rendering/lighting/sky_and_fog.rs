@@ -61,7 +61,7 @@ fn exposure_and_the_other_curves_change_only_what_is_lit() {
 }
 
 #[test]
-fn a_scene_with_sky_fog_sun_lamps_and_materials_looks_as_it_did() {
+fn a_scene_with_sky_fog_sun_point_lights_and_materials_looks_as_it_did() {
     let ball = |x: f32, color: &str, material: &str| {
         placed("ball", [x, 0.5, 0.0], &[&format!("Mesh = {{ shape = 'sphere', color = '{color}' }}"), material])
     };

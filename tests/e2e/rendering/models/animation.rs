@@ -112,7 +112,7 @@ fn an_object_can_be_animated_as_it_is_spawned() {
 }
 
 #[test]
-fn time_follows_the_layer_and_stands_still_while_anything_is_switched_off() {
+fn time_follows_the_layer_and_stands_still_while_anything_is_paused_inactive_or_disabled() {
     let object = |name: &str, keys: &str| {
         format!("[[object]]\nname = '{name}'\nModel.path = 'models/it.glb'\nAnimation.clip = 'slide'\n{keys}\n")
     };

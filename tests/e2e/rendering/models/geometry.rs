@@ -6,7 +6,7 @@ use super::builder::{CORNERS, F32, Gltf, I8, I16, U8, U16, U32, data_uri};
 use super::{FILE, Studio};
 
 impl Studio {
-    /// Fails unless these bytes load without a word, and have these corners.
+    /// Fails unless the file loads without problems, and has these vertex positions.
     #[track_caller]
     fn expect_positions(&mut self, file: impl AsRef<[u8]>, positions: Value) {
         self.save(FILE, file);

@@ -27,7 +27,7 @@ struct Studio {
 }
 
 impl Studio {
-    /// `more` goes on in the scene, after the keys of `it`.
+    /// `more` is appended to the scene, after the keys of the object `it`.
     fn new(model: &Gltf, more: &str) -> Self {
         let game = Game::new(&format!("{ACTOR}{more}"), &[&animator()]);
         game.configure("frame_rate = 10\n[window]\nwidth = 120\nheight = 120");
@@ -35,14 +35,14 @@ impl Studio {
         Self { session: game.start(), game }
     }
 
-    /// Saves a file, and has the game take it in.
+    /// Saves a file, and has the game reload it.
     #[track_caller]
     fn save(&mut self, file: &str, bytes: impl AsRef<[u8]>) {
         self.game.write(file, bytes);
         self.rescan();
     }
 
-    /// Runs a frame in which the actor carries out an order.
+    /// Runs a frame in which the actor performs this instruction.
     #[track_caller]
     fn order(&mut self, order: &str) {
         self.set("it", "animator.Actor.order", order);

@@ -262,7 +262,7 @@ fn a_missing_or_damaged_texture_shows_checkers_until_it_is_saved() {
 }
 
 #[test]
-fn a_damaged_model_keeps_its_last_picture_and_one_that_never_loaded_shows_a_placeholder() {
+fn a_damaged_model_keeps_its_last_good_version_and_one_that_never_loaded_shows_a_placeholder() {
     let mut studio = studio();
     let good = studio.show(&textured(&png(1, &[BLUE])));
     studio.save(FILE, b"glTF");

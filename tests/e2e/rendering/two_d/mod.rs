@@ -1,4 +1,4 @@
-//! Sprites, flat shapes, text, anchors, buttons and the cursor.
+//! Sprites, 2D shapes, text, anchors, buttons and the cursor.
 
 mod buttons;
 mod fonts;
@@ -36,7 +36,7 @@ fn set_window(game: &Game, keys: &str) {
     game.configure(&format!("[window]\n{keys}"));
 }
 
-/// The picture of one object.
+/// A screenshot of one object.
 #[track_caller]
 fn picture(keys: &[&str]) -> Image {
     let mut session = game(&[object("it", keys)]).start();

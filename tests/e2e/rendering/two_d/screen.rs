@@ -40,7 +40,7 @@ fn a_virtual_resolution_is_shown_between_bars_and_the_cursor_follows_it() {
 }
 
 #[test]
-fn the_cursor_and_the_picture_agree_under_a_moved_zoomed_and_turned_camera() {
+fn the_cursor_and_the_rendered_frame_agree_under_a_moved_zoomed_and_turned_camera() {
     let mut session = game(&[
         object("eye", &["Camera.height = 45", "Transform = { position = [10, 20, 0], rotation = [0, 0, 90] }"]),
         object("it", &[SQUARE, "Transform.position = [15, 35, 0]", "flat.Probe = {}"]),
@@ -57,7 +57,7 @@ fn the_cursor_and_the_picture_agree_under_a_moved_zoomed_and_turned_camera() {
 }
 
 #[test]
-fn in_3d_the_cursor_ray_meets_the_ground_where_the_picture_shows_it() {
+fn in_3d_the_cursor_ray_meets_the_ground_where_the_rendered_frame_shows_it() {
     let dot = "Sprite = { size = [1, 1], color = '#ff0000', billboard = true }";
     let mut session =
         game_in("3d", &[object("it", &[dot, "Transform.position = [4, 0, 3]", "flat.Probe = {}"])]).start();

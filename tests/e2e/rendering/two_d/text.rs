@@ -14,7 +14,7 @@ fn lines(image: &Image) -> Vec<(usize, usize)> {
 }
 
 #[test]
-fn a_picture_with_one_glyph_missing_is_not_like_the_golden_one() {
+fn a_screenshot_with_one_glyph_missing_is_not_like_the_golden_one() {
     const SENTENCE: &str = "Quick fox, jump in.";
     let text = format!("Text = {{ text = '{SENTENCE}', size = 14, align = 'left' }}");
     let mut session = game(&[object("it", &[&text, "Transform.position = [-75, 0, 0]"])]).start();

@@ -1,4 +1,4 @@
-//! All that enters a run from outside comes back in its replay.
+//! A replay reproduces every external input of a run.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! A stretch that plays over and over.
+//! Looping over a range of frames.
 
 use super::*;
 
@@ -33,7 +33,7 @@ fn a_loop_replays_the_recorded_input_and_after_a_reload_does_so_in_the_new_code(
 }
 
 #[test]
-fn a_value_that_is_set_or_saved_in_the_scene_lasts_for_every_lap() {
+fn a_value_that_is_set_or_saved_in_the_scene_lasts_for_every_iteration() {
     let game = game();
     let mut session = looping(&game);
     play(&mut session, "step 28; set hopper hopper.Hopper.bonus 1; step 62");

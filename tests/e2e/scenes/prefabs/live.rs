@@ -61,7 +61,7 @@ fn objects_and_components_come_and_go_with_the_file_but_what_play_destroyed_stay
 }
 
 #[test]
-fn names_parents_layers_and_switches_follow_the_file() {
+fn names_parents_layers_and_activation_follow_the_file() {
     let before = [layer("main", &[]), layer("gone", &[]), object("a", &[]), object("b", &["parent = 'a'"])];
     let game = workshop(&(before.concat() + &object("c", &["Mesh = {}", "layer = 'gone'"])));
     let mut session = game.start();
@@ -196,7 +196,7 @@ fn an_edit_while_a_plugin_is_away_spares_the_data_that_waits_for_it() {
 }
 
 #[test]
-fn an_edit_arrives_without_being_asked_for() {
+fn an_edit_arrives_without_a_rescan() {
     let game = workshop(&instance("a", "car", ""));
     let mut session = game.start();
     session.step(1);

@@ -96,7 +96,7 @@ fn the_prefabs_past_the_nesting_limit_are_the_same_in_any_order_of_reading() {
 }
 
 #[test]
-fn a_prefab_is_mended_by_an_edit_to_one_within_it() {
+fn a_prefab_is_fixed_by_an_edit_to_one_within_it() {
     let game = workshop(&instance("placed", "taxi", ""));
     game.write("assets/prefabs/taxi.toml", "prefab = 'car'\n'/sign'.Mesh.shape = 'plane'");
     let mut session = game.start();

@@ -16,7 +16,7 @@ fn family() -> ScriptedGame {
     ])
 }
 
-/// Fails unless these objects alone are updated and queried in the next frame.
+/// Fails unless only these objects are updated and queried in the next frame.
 #[track_caller]
 fn assert_awake(run: &mut ScriptedGame, names: &[&str]) {
     let log = run.perform("ask query");
@@ -38,7 +38,7 @@ fn an_inactive_object_with_its_children_is_not_updated_or_queried() {
 }
 
 #[test]
-fn a_child_keeps_its_own_switch_under_an_inactive_parent() {
+fn a_child_keeps_its_own_active_flag_under_an_inactive_parent() {
     let mut run = family();
     run.perform("activate root false; activate child true; activate leaf false");
     assert_awake(&mut run, &["other"]);
@@ -47,7 +47,7 @@ fn a_child_keeps_its_own_switch_under_an_inactive_parent() {
 }
 
 #[test]
-fn an_object_follows_the_switch_of_a_new_parent() {
+fn an_object_follows_the_active_flag_of_a_new_parent() {
     let mut run = family();
     run.perform("activate other false; parent child other");
     assert_awake(&mut run, &["root"]);
@@ -70,7 +70,7 @@ fn a_disabled_component_is_skipped_by_queries_and_a_disabled_behavior_gets_no_up
 }
 
 #[test]
-fn what_is_switched_off_keeps_its_data_and_can_be_read_and_patched() {
+fn what_is_inactive_or_disabled_keeps_its_data_and_can_be_read_and_patched() {
     let mut run = family();
     run.perform("activate child false; enable other counter false");
     let script = "ask counter leaf; ask counter other; patch leaf +1; patch other +2";

@@ -16,7 +16,7 @@ use kumiki::{Context, Layer, Object};
 use crate::plugins::raw_calls::CALL;
 use crate::support::{COUNTER, Game, assert_mentions, capability, object};
 
-/// Each of `causes` is in one report, and the world stays as it is.
+/// Fails unless `call` gets one report for each of `causes`, and leaves the world unchanged.
 #[track_caller]
 fn assert_refused(causes: &[&str], call: fn(&Context, &RawContext)) {
     let mut session = Game::new(&object("a", &[COUNTER]), &["alpha", "raw_calls"]).start();
@@ -45,7 +45,7 @@ fn query(raw: &RawContext, terms: Slice<'_, Term>) -> Status {
     (capability::<DataAccess>().query)(raw, terms, Layer::NONE, &mut matches)
 }
 
-/// The id under which the plugin's own `Part` is lent, which is the only component that it owns.
+/// The id by which the plugin borrows `Part`, the only component that it owns.
 fn own_component(raw: &RawContext) -> u32 {
     let mut explanation = Vec::new();
     let data = capability::<DataAccess>();

@@ -5,7 +5,7 @@ use crate::support::{ACTOR, COUNTER, Game, ScriptedGame, Session, assert_mention
 const BOTH: &[&str] = &["alpha", "beta"];
 
 #[test]
-fn commands_are_committed_in_the_order_asked_across_plugins() {
+fn commands_are_committed_in_the_order_enqueued_across_plugins() {
     let mut run = ScriptedGame::of(
         BOTH,
         &[
@@ -49,7 +49,7 @@ fn no_command_is_merged_or_dropped_as_redundant() {
 }
 
 #[test]
-fn commands_asked_during_the_commit_go_to_the_back_of_the_same_queue() {
+fn commands_enqueued_during_the_commit_go_to_the_back_of_the_same_queue() {
     let mut run = ScriptedGame::of(BOTH, &[object("a", &[])]);
     let log = run.perform(
         "errand a beta say 1 & errand a alpha errand a beta say 5; \
@@ -189,7 +189,7 @@ fn a_destroyed_object_is_dying_at_once_and_finishes_the_frame() {
 }
 
 #[test]
-fn children_go_before_their_parents() {
+fn children_are_destroyed_before_their_parents() {
     assert_eq!(family().perform("destroy root").after("stop"), ["leaf", "child", "root"]);
 }
 
@@ -305,7 +305,7 @@ fn a_patch_for_a_missing_component_is_dropped_and_counted_and_is_not_an_error() 
 }
 
 #[test]
-fn removing_or_switching_a_missing_component_is_dropped_and_counted() {
+fn removing_or_disabling_a_missing_component_is_dropped_and_counted() {
     let mut run = ScriptedGame::new(&[object("bare", &[])]);
     run.perform("remove bare counter; enable bare counter false");
     assert_eq!(run.dropped_commands(), 2);

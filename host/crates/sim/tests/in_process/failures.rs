@@ -25,7 +25,7 @@ fn start() -> (Game, Session) {
     (game, session)
 }
 
-/// The file and line of the fixture where `code` stands.
+/// The file and line at which `code` appears in the fixture.
 fn place_of(code: &str) -> String {
     let source = include_str!("../../../../../tests/fixtures/faults.rs");
     format!("faults.rs:{}", source.lines().position(|line| line.contains(code)).unwrap() + 1)

@@ -98,7 +98,7 @@ fn removing_an_object_never_reorders_the_others_and_a_new_one_comes_last() {
 }
 
 #[test]
-fn changing_components_switches_or_parents_never_reorders_objects() {
+fn changing_components_activation_or_parents_never_reorders_objects() {
     let mut run = ScriptedGame::new(&actors(&["a", "b", "c", "d"]));
     for script in [
         "add a counter; add c tag",

@@ -77,7 +77,7 @@ fn a_patch_reaches_a_large_component_through_a_view_of_a_part() {
 }
 
 #[test]
-fn commands_work_on_after_the_room_of_a_burst_has_been_given_back() {
+fn commands_work_on_after_the_memory_of_a_burst_has_been_freed() {
     let mut session = game(&[]).start();
     for objects in [20_000, 40_000] {
         order(&mut session, "burst");

@@ -126,7 +126,7 @@ fn hooks_are_paired_however_the_component_goes() {
 }
 
 #[test]
-fn moving_or_switching_an_object_runs_no_start_stop_or_hook() {
+fn moving_or_deactivating_an_object_runs_no_start_stop_or_hook() {
     let mut run = run_with(BOTH, &[ACTOR, TAG]);
     let script = "add a counter; move a spare; unparent a; enable a tag false; enable a actor false; activate a false";
     assert_eq!(run.perform(script).only(LIFE_AND_HOOKS), [""; 0]);

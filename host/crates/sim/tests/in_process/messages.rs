@@ -65,7 +65,7 @@ fn messages_reach_inactive_objects_and_disabled_components() {
 }
 
 #[test]
-fn a_message_to_everyone_reaches_the_objects_that_are_there_at_its_turn() {
+fn a_message_to_everyone_reaches_the_objects_that_exist_when_it_is_delivered() {
     let mut run = ScriptedGame::new(&[object("gone", &[COUNTER]), object("going", &[COUNTER])]);
     let script = "destroy gone; spawn early main; ping all hello; spawn late main; destroy going";
     assert_eq!(hearers(&mut run, script), ["[alpha] ping early", "[alpha] ping going"]);

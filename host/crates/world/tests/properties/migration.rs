@@ -94,7 +94,7 @@ enum Detour {
     SaveAndLoad,
 }
 
-/// The objects take turns between two layers, and so between two tables.
+/// The objects alternate between two layers, and so between two tables.
 fn world_of(values: &[Old]) -> (World, TypeKey, Vec<Object>) {
     let mut world = World::new(new_context());
     let (layers, (ty, _)) = ([add_layer(&mut world), add_layer(&mut world)], load::<Old>(&mut world, "game.Data"));

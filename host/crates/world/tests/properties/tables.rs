@@ -16,7 +16,7 @@ thread_local! {
     static LIVE_VALUES: Cell<usize> = const { Cell::new(0) };
 }
 
-/// It owns memory, and counts its values.
+/// Owns heap memory, and counts its instances.
 #[derive(Field)]
 struct Counted(String);
 

@@ -1,4 +1,4 @@
-//! Reaches the objects of another plugin, `quarry`, in one way in each frame.
+//! Accesses the objects of another plugin, `quarry`, in one chosen way per frame.
 
 use kumiki::prelude::*;
 
@@ -11,7 +11,7 @@ struct Health {
     armor: i32,
 }
 
-/// A view of a part, which the engine has to copy.
+/// A partial view, which the engine has to copy.
 #[component(of = "quarry.Health")]
 #[derive(Default)]
 struct Points {
@@ -45,7 +45,7 @@ struct Tally {
 struct Spawner {
     count: usize,
     way: Way,
-    /// The objects are visited in steps of this many, going round.
+    /// The objects are visited in steps of this many, wrapping around.
     stride: usize,
     targets: Vec<Object>,
 }

@@ -1,4 +1,4 @@
-//! Spawns a crowd, adds a component to each, removes that, and destroys the crowd: one step in each frame.
+//! Spawns many objects, adds a component to each, removes it, and destroys the objects: one step in each frame.
 
 use kumiki::prelude::*;
 

@@ -1,4 +1,4 @@
-//! A crowd to reload and to snapshot. `next.rs` is the same plugin after an edit.
+//! Many objects to reload and to snapshot. `next.rs` is the same plugin after an edit.
 
 mod people;
 

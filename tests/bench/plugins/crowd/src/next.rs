@@ -1,4 +1,4 @@
-//! The crowd after an edit: `Health` has gained a field and lost one.
+//! The plugin after an edit: `Health` has gained a field and lost one.
 
 mod people;
 

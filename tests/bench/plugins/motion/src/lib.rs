@@ -69,7 +69,7 @@ tags!(A B C D E F);
 #[derive(Default)]
 struct Spawner {
     drifters: u32,
-    /// The drifters are spread over this many, up to 64.
+    /// The drifters are spread over this many archetypes, up to 64.
     archetypes: u32,
     movers: u32,
     /// Every other one has a behavior.

@@ -43,7 +43,7 @@ impl Behavior for Worker {
     }
 
     fn update(&mut self, cx: &Context, me: Object) -> Result {
-        // Two borrows of one type at once take the slow way, through the engine.
+        // Two borrows of one type at once take the slow path, through the engine.
         let neighbor = cx.get::<Transform>(self.neighbor)?;
         cx.get_mut::<Transform>(me)?.position.x = neighbor.position.x + self.speed;
         cx.send(me, Poke { strength: 1.0 });

@@ -1,4 +1,4 @@
-//! Random commands, and the scripts that make a scripted plugin ask for them.
+//! Random commands, and the scripts that make a scripted plugin enqueue them.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -7,15 +7,15 @@ use proptest::sample::select;
 pub const PLUGINS: [&str; 3] = ["alpha", "beta", "gamma"];
 pub const LAYERS: [&str; 3] = ["back", "middle", "front"];
 
-/// Targets are drawn from the newest objects, so that commands often meet.
+/// Targets are drawn from the newest objects, so that commands often hit the same object.
 const RECENT_OBJECTS: usize = 7;
 
-/// What each of [`PLUGINS`] asks for in one frame.
+/// What each of [`PLUGINS`] enqueues in one frame.
 pub type Frame = [Vec<Command>; 3];
 
 #[derive(Clone, Debug)]
 pub struct Command {
-    /// The object numbered `n` is called `on`.
+    /// An object's number. Object 3 is named `o3`.
     pub target: usize,
     pub action: Action,
 }
@@ -37,7 +37,7 @@ pub enum Action {
     Increase(i32),
     Triple,
     Append(i32),
-    /// A message, at which a handler of `runner` asks for more.
+    /// A message whose handler in `runner` enqueues more commands.
     Errand {
         runner: &'static str,
         commands: Vec<Command>,

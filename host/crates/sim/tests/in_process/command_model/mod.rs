@@ -25,7 +25,7 @@ fn modelled_part(mut dump: Value) -> Vec<Value> {
     dump["objects"].as_array_mut().unwrap().iter_mut().map(reduce).collect()
 }
 
-/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another search.
+/// Set `PROPTEST_CASES` for more cases, or `PROPTEST_RNG_SEED` for different ones.
 #[test]
 fn random_commands_from_several_plugins_agree_with_a_model() {
     let layers = LAYERS.map(|name| layer(name, &[]));

@@ -73,7 +73,7 @@ impl World {
         lines
     }
 
-    /// The name, layer, parent, switch, disabled components and data of each object.
+    /// The name, layer, parent, active flag, disabled components and data of each object.
     pub fn dump(&self) -> Vec<Value> {
         let name = |id| format!("o{id}");
         let describe = |object: &Object| {
@@ -130,7 +130,7 @@ impl World {
                 let label = &mut object.component("alpha.Tag")?.fields["label"];
                 *label = format!("{}{digit}", label.as_str().unwrap()).into();
             }
-            // The parent was alive when this was asked for, so it was dying.
+            // The parent was alive when this was enqueued, so it was dying, and its new child dies with it.
             Action::Parent(parent) if self.get(parent).is_none() => self.destroy(target),
             Action::Parent(parent) => {
                 if self.self_and_ancestors(parent).all(|ancestor| ancestor.id != target) {

@@ -1,4 +1,4 @@
-//! A coroutine belongs to an object: it stands still and ends with it.
+//! A coroutine belongs to an object, and pauses and ends with it.
 
 use crate::support::{CoroutineGame, NOTHING, coroutine_count, layer, logged};
 

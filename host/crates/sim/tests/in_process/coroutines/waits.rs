@@ -119,7 +119,7 @@ fn a_wait_for_objects_ends_in_the_frame_after_the_last_has_gone() {
 fn a_join_ends_in_the_frame_after_the_other_has_finished_whichever_was_started_first() {
     let mut run = CoroutineGame::new();
     assert_eq!(run.play("start ann wait frames=3; start bob wait join=0", 9), ["4 over", "5 finished true"]);
-    // The condition has the waiting one resumed in the very frame in which the other ends.
+    // The condition makes the waiter resume in the same frame in which the other coroutine ends.
     let log = run.play("start ann wait frames=3; start bob first join=2 count=1", 9);
     assert_eq!(log, ["14 over", "dropped 0", "dropped 1", "15 A(finished true)"]);
 }

@@ -1,4 +1,4 @@
-//! Logs each `Transform` that comes and goes, and panics for an object called `poison`.
+//! Logs each `Transform` that is added or removed, and panics for an object called `poison`.
 
 use kumiki::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Calls the engine's tables directly, as a plugin in another language would.
+//! Calls the engine's function tables directly, as a plugin in another language would.
 
 use std::cell::Cell;
 

@@ -1,4 +1,4 @@
-//! A simulation that takes the script lines that need no more than the core.
+//! A simulation driven by script lines. It supports only the lines that the core can handle alone.
 
 use std::ffi::c_void;
 use std::io::{self, Write};
@@ -32,7 +32,7 @@ thread_local! {
 }
 
 pub struct Session {
-    /// There is none after [`Self::finish`].
+    /// `None` after [`Self::finish`].
     simulation: Option<Simulation>,
     number: u32,
     log_bytes_taken: usize,
@@ -41,13 +41,13 @@ pub struct Session {
 
 #[expect(unsafe_code, reason = "this is the engine's side of the boundary")]
 unsafe extern "C" fn find_capability(name: *const u8, len: usize) -> *const c_void {
-    // SAFETY: the caller lends the name.
+    // SAFETY: the caller keeps the name valid for this call.
     SUBSYSTEMS.capability(unsafe { Slice::from_raw_parts(name, len) })
 }
 
 #[expect(unsafe_code, reason = "this is a plugin's side of the boundary")]
 pub fn capability<C: Capability>() -> C {
-    // SAFETY: that is the engine's lookup.
+    // SAFETY: `find_capability` is the engine's lookup function.
     unsafe { look_up(find_capability) }.unwrap()
 }
 
