@@ -4,7 +4,7 @@ use kumiki::prelude::*;
 
 kumiki::plugin!();
 
-/// From the middle of the field to its walls.
+/// The distance from the center of the field to its walls.
 const FIELD: Vec2 = vec2(440.0, 320.0);
 const BRICK: Vec2 = vec2(72.0, 28.0);
 const PADDLE: Vec2 = vec2(130.0, 18.0);
@@ -53,7 +53,7 @@ enum Phase {
     Lost,
 }
 
-/// The ball, which also keeps the rules.
+/// The ball, which also runs the game's rules.
 #[behavior]
 #[derive(Default)]
 struct Ball {
@@ -116,7 +116,7 @@ impl Ball {
             self.heading.y = -self.heading.y.abs();
         }
         if self.heading.y < 0.0 && overlap(place, paddle, PADDLE).is_some() {
-            // The nearer to the paddle's end, the flatter it leaves.
+            // The nearer the hit is to the paddle's end, the shallower the bounce.
             self.heading = vec2((place.x - paddle.x) / PADDLE.x * 2.5, 1.0).normalize();
         }
         if self.heading != before {
@@ -164,7 +164,7 @@ impl Ball {
     }
 }
 
-/// If the ball is in a box, the shortest way out.
+/// If the ball overlaps the box, returns the direction of the shortest way out.
 fn overlap(ball: Vec2, center: Vec2, size: Vec2) -> Option<Vec2> {
     let offset = ball - center;
     let depth = size / 2.0 + BALL_RADIUS - offset.abs();

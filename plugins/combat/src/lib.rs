@@ -1,4 +1,4 @@
-//! Health and damage, and the flash, sparks and knock of a hit, for players and enemies alike.
+//! Health and damage for players and enemies, with the flash, sparks and knockback of a hit.
 
 use kumiki::prelude::*;
 
@@ -16,15 +16,15 @@ struct Character {
 #[derive(Default)]
 struct Health {
     points: i32,
-    /// Healing stops here.
+    /// The maximum that healing can restore.
     most: i32,
-    /// For how long a hit keeps further ones away.
+    /// How long the object is invulnerable after a hit.
     guard_seconds: f32,
-    /// How fast a hit throws it back.
+    /// The speed of the knockback from a hit.
     knock: f32,
     sparks: Color,
     cry: Asset,
-    /// Runs for as long as the guard is up.
+    /// Runs while the object is invulnerable.
     flashing: Coroutine,
 }
 
@@ -33,18 +33,18 @@ struct Health {
 #[derive(Default)]
 struct Damage {
     points: i32,
-    /// The victim is thrown away from here.
+    /// The victim is knocked away from this position.
     from: Vec3,
 }
 
-/// Gives the object points of `Health` back.
+/// Restores points of the object's `Health`.
 #[message]
 #[derive(Default)]
 struct Heal {
     points: i32,
 }
 
-/// The object's health has run out. It is sent once, and what becomes of the object is up to others.
+/// Sent once, when the object's health reaches zero. Other plugins decide what happens to the object.
 #[message]
 #[derive(Default)]
 struct Defeated {}

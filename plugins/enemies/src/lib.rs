@@ -10,18 +10,18 @@ kumiki::plugin!();
 
 const SEA_LEVEL: f32 = -5.0;
 
-/// Hops after its prey, and hurts it by touch.
+/// Hops after its prey, and hurts it on contact.
 #[behavior]
 #[derive(Default)]
 struct Slime {
     prey: Object,
-    /// Along the ground during a hop, in units a second.
+    /// The horizontal speed of a hop, in units a second.
     speed: f32,
-    /// Upward at the start of a hop, in units a second.
+    /// The upward speed at the start of a hop, in units a second.
     spring: f32,
-    /// Between two hops.
+    /// The pause between two hops.
     rest_seconds: f32,
-    /// From its center.
+    /// The distance from its center within which it hurts its prey.
     reach: f32,
     /// The points for defeating it.
     bounty: u32,
@@ -40,7 +40,7 @@ impl Behavior for Slime {
             cx.send(me, Damage { points: i32::MAX, from: here });
         }
         let Ok(prey) = cx.world_transform(self.prey) else { return Ok(()) };
-        // Prey that comes from above is stomping.
+        // Prey that comes from above is stomping, and is not hurt.
         let is_touching = prey.position.distance(here) < self.reach && prey.position.y < here.y + 0.4;
         if is_touching && cx.is_running(self.hopping) {
             cx.send(self.prey, Damage { points: 1, from: here });

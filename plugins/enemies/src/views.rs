@@ -1,4 +1,4 @@
-//! What this plugin uses of others, by name. It depends on none of their crates.
+//! Views of other plugins' types. They are bound by name, so this crate depends on none of those crates.
 
 use kumiki::prelude::*;
 

@@ -1,4 +1,4 @@
-//! One wave after another, as a data file lists them.
+//! Spawns the waves of enemies that a data file lists.
 
 use std::f32::consts::TAU;
 
@@ -14,9 +14,9 @@ struct Plan {
 
 #[derive(Field, Default)]
 struct Wave {
-    /// The names of prefabs, in the order they come.
+    /// The names of prefabs, in spawn order.
     enemies: Vec<Asset>,
-    /// Between two of them.
+    /// The delay between two enemies.
     gap_seconds: f32,
 }
 
@@ -29,11 +29,11 @@ struct Director {
     radius: f32,
 }
 
-/// Everyone hears this before a wave's first enemy.
+/// Broadcast before a wave's first enemy spawns.
 #[message]
 #[derive(Default)]
 struct WaveBegan {
-    /// From 1.
+    /// Counts from 1.
     number: usize,
     /// How many waves there are.
     of: usize,
@@ -63,7 +63,7 @@ async fn run_wave(co: Co, index: usize) -> Result {
     co.restart(run_wave(index + 1)).await
 }
 
-/// It falls from the sky, so its shadow warns of it.
+/// Spawns an enemy in the sky, so that its shadow warns the player.
 fn drop_in(cx: &Context, director: Object, prefab: Asset) -> Result {
     let outward = Quat::from_rotation_y(cx.random().range(0.0..TAU)) * Vec3::X;
     let place = outward * cx.get::<Director>(director)?.radius + Vec3::Y * 12.0;

@@ -4,7 +4,7 @@ use kumiki::prelude::*;
 
 kumiki::plugin!();
 
-/// From a shell's burst to that of the shell that takes its place.
+/// The number of frames from a shell's burst to that of the shell that replaces it.
 const FRAMES: u32 = 120;
 
 const PALETTE: [u32; 7] = [0xff4d5e, 0xffc233, 0x4dff9a, 0x4dc3ff, 0xff7a2e, 0xc77dff, 0xfff1c9];
@@ -20,7 +20,7 @@ struct Show {
 impl Behavior for Show {
     fn start(&mut self, cx: &Context, _: Object) -> Result {
         for shell in 0..self.shells {
-            // They begin at different ages, so the sky is full from the first frame.
+            // Shells begin at different ages, so the sky is full from the first frame.
             let age = shell * FRAMES / self.shells;
             for _ in 0..self.rays_per_shell {
                 let direction = cx.random().direction();

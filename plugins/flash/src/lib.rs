@@ -8,7 +8,7 @@ kumiki::plugin!();
 #[derive(Default)]
 struct Hit {}
 
-/// Gives the object's mesh `color` at a hit, and fades it back to its own. The alpha is left to others.
+/// Sets the object's mesh to `color` on a hit, and fades it back to its own color. Leaves the alpha unchanged.
 #[behavior]
 struct HitFlash {
     color: Color,

@@ -1,4 +1,4 @@
-//! The way through the game: menus, pausing, the score, and the end of a round.
+//! The game flow: menus, pausing, the score, and the end of a round.
 
 use kumiki::prelude::*;
 
@@ -11,7 +11,7 @@ struct Round {
     score: u32,
     is_over: bool,
     won: bool,
-    /// Its score is the best there has been.
+    /// The round's score is a new high score.
     is_record: bool,
 }
 
@@ -29,14 +29,14 @@ struct Scored {
     points: u32,
 }
 
-/// Broadcast this to end the round. The first one counts.
+/// Broadcast this to end the round. Only the first one counts.
 #[message]
 #[derive(Default)]
 struct RoundEnded {
     won: bool,
 }
 
-/// Begins a round when its scene does.
+/// Begins a round when its scene starts.
 #[behavior]
 #[derive(Default)]
 struct Referee {}
@@ -95,7 +95,7 @@ fn choose(cx: &Context, choice: &Choice, _: &Clicked) -> Result {
     Ok(())
 }
 
-/// It has no query, so it runs whichever layers are paused.
+/// This processor has no query, so it runs even while layers are paused.
 #[processor]
 fn back_out(cx: &Context) -> Result {
     if cx.input().pressed("back") {
@@ -107,7 +107,7 @@ fn back_out(cx: &Context) -> Result {
     Ok(())
 }
 
-/// Either the layer `pause` runs and shows, or all the others run.
+/// Switches between showing and running only the layer `pause`, and running all the others.
 fn toggle_pause(cx: &Context) -> Result {
     let Some(menu) = cx.find_layer("pause") else { return Ok(()) };
     let pauses = !cx.layer_settings(menu)?.draw;

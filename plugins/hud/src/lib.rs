@@ -1,4 +1,4 @@
-//! Shows what other plugins know. Each part has its own processor, so only that part rests when its source is gone.
+//! Displays other plugins' data. Each part has its own processor, so a missing plugin stops only the parts that use it.
 
 use kumiki::prelude::*;
 
@@ -31,7 +31,7 @@ struct WaveBegan {
     of: usize,
 }
 
-/// What the object's `Text` says.
+/// Which value the object's `Text` displays.
 #[component]
 #[derive(Default)]
 enum Readout {
@@ -54,7 +54,7 @@ fn read_out(round: &Round, records: &Records, mut readouts: Query<(&Readout, &mu
     }
 }
 
-/// Shows the first cell of its `Sprite` while an object has this point of health, and otherwise the second.
+/// Shows the first cell of its `Sprite` while `of` has at least `point` health, and otherwise the second.
 #[component]
 #[derive(Default)]
 struct Heart {

@@ -1,4 +1,4 @@
-//! Gems and hearts: collecting them, and where they come from.
+//! Gems and hearts: spawning and collecting them.
 
 use kumiki::prelude::*;
 
@@ -26,7 +26,7 @@ struct Scored {
     points: u32,
 }
 
-/// Goes to the first `Collector` that enters the object's sensor.
+/// Collected by the first `Collector` that enters the object's sensor.
 #[component]
 #[derive(Default)]
 struct Pickup {
@@ -76,7 +76,7 @@ struct Loot {
 
 #[handler]
 fn drop_loot(cx: &Context, me: Object, loot: &Loot, transform: &Transform, _: &Defeated) -> Result {
-    // What has gone over the edge takes its loot along.
+    // An object that has fallen off the edge drops no loot.
     let is_within_reach = transform.position.y > -1.0;
     for &(prefab, _) in loot.drops.iter().filter(|(_, chance)| is_within_reach && cx.random().chance(*chance)) {
         let place = (transform.position + cx.random().direction() * 0.7).with_y(0.7);
@@ -85,12 +85,12 @@ fn drop_loot(cx: &Context, me: Object, loot: &Loot, transform: &Transform, _: &D
     Ok(())
 }
 
-/// Keeps one pickup at the object's place.
+/// Spawns a pickup at the object's position, and respawns it after it is collected.
 #[behavior]
 #[derive(Default)]
 struct Spring {
     prefab: Asset,
-    /// From one being taken to the next appearing.
+    /// The delay before the pickup respawns.
     seconds: f32,
 }
 

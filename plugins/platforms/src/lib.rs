@@ -1,4 +1,4 @@
-//! Platforms that go back and forth. With a kinematic body, physics carries whoever stands on one.
+//! Platforms that move back and forth. With a kinematic body, physics carries any character that stands on one.
 
 use std::f64::consts::TAU;
 
@@ -6,15 +6,15 @@ use kumiki::prelude::*;
 
 kumiki::plugin!();
 
-/// Moves the object between two places, slowing down at each.
+/// Moves the object between two positions, slowing down at each.
 #[component]
 #[derive(Default)]
 struct Ferry {
     from: Vec3,
     to: Vec3,
-    /// There and back.
+    /// The duration of a round trip.
     seconds: f64,
-    /// The share of the round trip that it has made.
+    /// The completed fraction of the round trip.
     progress: f64,
 }
 

@@ -2,21 +2,21 @@
 
 use kumiki::prelude::*;
 
-/// Follows an object from behind and above. The axis `look` turns it.
+/// Follows an object from behind and above. The axis `look` orbits the camera.
 #[behavior]
 #[derive(Default)]
 struct Follow {
     target: Object,
-    /// From the target to the camera, before it is turned.
+    /// The offset from the target to the camera, before `yaw` is applied.
     offset: Vec3,
-    /// About the target, in degrees.
+    /// The rotation about the target, in degrees.
     yaw: f32,
-    /// What it looks at, which trails the target.
+    /// The point that the camera looks at, which trails the target.
     focus: Vec3,
 }
 
 impl Behavior for Follow {
-    // Late, so that physics and the player have had their turn.
+    // A late update, so that physics and the player have already moved the target.
     fn late_update(&mut self, cx: &Context, me: Object) -> Result {
         let Ok(target) = cx.world_transform(self.target) else { return Ok(()) };
         self.yaw -= cx.input().axis_2d("look").x * 140.0 * cx.delta();
@@ -29,7 +29,7 @@ impl Behavior for Follow {
     }
 }
 
-/// The way that a stick points on the screen, as a direction on the ground.
+/// Converts a stick direction, relative to the camera, to a direction on the ground.
 pub fn on_the_ground(cx: &Context, stick: Vec2) -> Result<Vec3> {
     let yaw = cx.query::<&Follow>()?.iter().next().map_or(0.0, |follow| follow.yaw);
     Ok(Quat::from_rotation_y(yaw.to_radians()) * vec3(stick.x, 0.0, -stick.y))

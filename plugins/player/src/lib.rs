@@ -8,7 +8,7 @@ use views::{Character, Damage, Defeated, Health, Probe, RoundEnded, overlap};
 
 kumiki::plugin!();
 
-/// A jump still counts this long after leaving a ledge, and when asked for this long before landing.
+/// Coyote time and jump buffering: a jump may be pressed this long after leaving a ledge, or before landing.
 const GRACE_SECONDS: f32 = 0.12;
 const SEA_LEVEL: f32 = -5.0;
 
@@ -17,13 +17,13 @@ const SEA_LEVEL: f32 = -5.0;
 struct Player {
     /// In units a second.
     speed: f32,
-    /// In units a second, each second. It also decides how soon a knock wears off.
+    /// In units per second squared. It also decides how soon knockback wears off.
     acceleration: f32,
     /// Upward, in units a second.
     jump_speed: f32,
     /// How far the mallet reaches.
     reach: f32,
-    /// Where a fall into the sea leads back to.
+    /// Where the player respawns after falling into the sea.
     home: Vec3,
     ground_grace: f32,
     jump_grace: f32,

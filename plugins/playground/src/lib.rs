@@ -41,7 +41,7 @@ impl Behavior for Walker {
     }
 }
 
-/// Edit this while it runs: it goes on in the new code from the wait it had reached.
+/// Edit this while it runs: it resumes in the new code from the wait it had reached.
 #[kumiki::coroutine]
 async fn fade(co: Co) -> Result {
     let set_alpha = |alpha| co.edit(|mesh: &mut Mesh| mesh.color.a = alpha);
@@ -73,7 +73,7 @@ async fn time_warp(co: Co) -> Result {
 #[effect]
 async fn ghost_warp(fx: Fx, mut ghost: Transform) {
     let show = |ghost| fx.draw(Draw::cube(ghost, Color::rgba(0.55, 0.3, 1.0, 0.55)));
-    // Faces that lay in the same planes as the player's would flicker.
+    // Scale up a little, or faces that are coplanar with the player's would z-fight.
     ghost.scale *= 1.05;
     ghost.position.x -= 1.0;
     show(ghost).await;

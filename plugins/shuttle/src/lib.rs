@@ -1,4 +1,4 @@
-//! A sled that goes back and forth, and hits whoever stands in its way.
+//! A sled that moves back and forth, and hits a target that stands in its way.
 
 use kumiki::prelude::*;
 
@@ -32,7 +32,7 @@ async fn back_and_forth(co: Co) -> Result {
         co.tween(|transform: &mut Transform| &mut transform.position, goal, from.distance(to) / speed, Ease::Linear)
             .await?;
     }
-    // With a `loop`, a reload would have to catch up with every trip so far.
+    // With a `loop`, a hot reload would have to replay every trip so far.
     co.restart(back_and_forth()).await
 }
 
@@ -48,7 +48,7 @@ struct Bumper {
 }
 
 impl Behavior for Bumper {
-    // Late, so that both have made this frame's move.
+    // A late update, so that both objects have already moved in this frame.
     fn late_update(&mut self, cx: &Context, me: Object) -> Result {
         let Some(target) = self.target.filter(|&target| cx.is_alive(target)) else { return Ok(()) };
         let (here, there) = (cx.world_transform(me)?.position, cx.world_transform(target)?.position);

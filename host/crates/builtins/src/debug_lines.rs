@@ -1,4 +1,4 @@
-//! Lines that plugins draw for one frame.
+//! Debug lines, which plugins draw for one frame.
 
 use kumiki::abi::drawing::Drawing;
 use kumiki::abi::{RawContext, Slice};
@@ -6,7 +6,7 @@ use kumiki::{DebugLine, Layer};
 use kumiki_base::{Code, diagnostic};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry, enter};
 
-/// For each layer in each frame.
+/// Per layer and frame.
 const LINE_LIMIT: usize = 1 << 18;
 
 /// Indexed by the layer's slot.
@@ -49,7 +49,7 @@ impl DebugLines {
         self.0.get(layer.index() as usize).filter(|kept| kept.layer == layer).map_or(&[], |kept| &kept.lines)
     }
 
-    /// Returns whether all of them fitted.
+    /// Returns `false` if some of the lines were dropped because of the limit.
     fn add(&mut self, core: &Core<'_>, layer: Layer, lines: &[DebugLine]) -> bool {
         let (layers, frame) = (&core.world.layers, core.clock.frame);
         let layer = if layer == Layer::NONE { layers.order().first().copied().unwrap_or_default() } else { layer };

@@ -1,4 +1,4 @@
-//! The engine's subsystems. A new one is a module here, and a line in [`SUBSYSTEMS`].
+//! The engine's built-in subsystems. To add one, add a module here and a line to [`SUBSYSTEMS`].
 
 pub mod animation;
 pub mod debug_lines;
@@ -32,6 +32,6 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
 /// `name` points at `name_len` bytes.
 #[expect(unsafe_code, reason = "this is the boundary")]
 pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *const c_void {
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller guarantees that `name` points at `name_len` bytes.
     SUBSYSTEMS.capability(unsafe { Slice::from_raw_parts(name, name_len) })
 }

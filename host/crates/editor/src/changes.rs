@@ -1,4 +1,4 @@
-//! Undoable edits. Applying one gives its inverse.
+//! Undoable edits. Applying one returns its inverse.
 
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
@@ -14,17 +14,17 @@ use kumiki_world::{Flag, TypeKey, World};
 use crate::fields::{Step, format_path, prune, value_at_mut};
 use crate::tree::title;
 
-/// What has fields. Types go by name, so that a change outlasts a reload.
+/// The owner of an edited field. Types are identified by name, so that a change survives a hot reload.
 #[derive(Clone, Debug, PartialEq)]
 pub enum EditTarget {
-    /// A component, or with [`RESOURCES`] a resource.
+    /// A component, or a resource if the object is [`RESOURCES`].
     Data(Object, String),
     Layer(Layer),
 }
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    /// Becomes an [`Edit`] only when it is applied, so that undo leaves the rest of the value as play has made it.
+    /// Converted to an [`Edit`] only when applied, so that undo does not revert what gameplay did to the other fields.
     Set {
         target: EditTarget,
         path: Vec<Step>,
@@ -33,7 +33,7 @@ pub enum Change {
     Edit(Edit),
 }
 
-/// The objects that have taken the place of destroyed ones.
+/// Maps the handles of destroyed objects to those of the restored objects that replace them.
 pub type HandleMap = HashMap<Object, Object>;
 
 impl Change {
@@ -86,18 +86,18 @@ impl Change {
             Self::Set { path, .. } => format!("set {}", format_path("layer", path)),
             Self::Edit(Edit::Add { ty, .. }) => format!("add {ty}"),
             Self::Edit(Edit::Remove { ty, .. }) => format!("remove {ty}"),
-            Self::Edit(Edit::Enable { ty, .. }) => format!("switch {ty}"),
-            Self::Edit(Edit::SetActive { object, .. }) => format!("switch {}", name(object)),
+            Self::Edit(Edit::Enable { ty, .. }) => format!("toggle {ty}"),
+            Self::Edit(Edit::SetActive { object, .. }) => format!("toggle {}", name(object)),
             Self::Edit(Edit::Rename { object, .. }) => format!("rename {}", name(object)),
             Self::Edit(Edit::SetParent { object, .. }) => format!("change the parent of {}", name(object)),
             Self::Edit(Edit::Destroy { object }) => format!("remove {}", name(object)),
-            Self::Edit(Edit::Restore { tree }) => format!("bring back {}", tree.first().map_or("", |root| &root.name)),
+            Self::Edit(Edit::Restore { tree }) => format!("restore {}", tree.first().map_or("", |root| &root.name)),
             Self::Edit(_) => "add an object".to_owned(),
         }
     }
 }
 
-/// An edit that spawns has none yet: its inverse destroys the object that it returns.
+/// Returns `None` for an edit that spawns: its inverse destroys the new object, whose handle is not known yet.
 fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
     Ok(Some(match *edit {
         Edit::Add { object, ref ty, .. } => Edit::Remove { object, ty: ty.clone() },
@@ -117,12 +117,12 @@ fn inverse(world: &World, edit: &Edit) -> Result<Option<Edit>> {
     }))
 }
 
-/// The edit that writes one part of a value as it is now, and what that part was.
+/// Returns the edit that writes `part` at `path` in the current value, and the part that it replaces.
 fn set(world: &World, target: &EditTarget, path: &[Step], part: Value) -> Result<(Edit, Value)> {
     let replace = |mut whole: Value, schema: &Schema| {
         let old = value_at_mut(&mut whole, path).map(|old| std::mem::replace(old, part));
         prune(&mut whole, schema, Schema::ROOT, path);
-        old.map(|old| (whole, old)).ok_or_else(|| diagnostic!("that part of the value is gone"))
+        old.map(|old| (whole, old)).ok_or_else(|| diagnostic!("that part of the value no longer exists"))
     };
     Ok(match *target {
         EditTarget::Data(object, ref ty) => {
@@ -145,7 +145,7 @@ fn read(world: &World, target: Object, ty: &str) -> Result<(TypeKey, Value)> {
     Ok((key, value.map_err(|failure| diagnostic!("`{ty}` panicked {failure}"))?))
 }
 
-/// `hierarchy` has each destroyed object and its parent, parents first. Children come back in their order.
+/// `hierarchy` lists each destroyed object and its parent, parents first. Children are restored in the same order.
 fn map_restored_handles(
     world: &World,
     hierarchy: &[(Object, Option<Object>)],

@@ -23,7 +23,7 @@ use crate::request::Request;
 use crate::test_ids::TestId;
 use crate::theme::RAISED;
 
-/// A value that is slow to read is read again only after this many times as long.
+/// A value is read again only after this many times the duration of its last read, which throttles slow reads.
 const READ_INTERVAL_FACTOR: u32 = 50;
 
 /// A value, or why it could not be read.
@@ -31,7 +31,7 @@ type ReadResult = Rc<Result<Value>>;
 
 #[derive(Default)]
 pub struct Details {
-    /// The values shown, each with when it is due to be read again.
+    /// The displayed values, each with the time of its next read.
     values: HashMap<(Object, TypeKey), (ReadResult, Instant)>,
     /// The fields that have been edited and not written back, by object and type.
     pub unsaved: HashMap<(Object, String), Vec<String>>,
@@ -76,7 +76,7 @@ impl Details {
             let (field, typed) = scalars::text(ui, name, "no name", ui.available_width() - 70.0);
             field.test_id("name");
             request(typed.map(|name| Edit::Rename { object, name }));
-            let button = ui.button("Remove").test_id("remove object").on_hover_text("Its children go too");
+            let button = ui.button("Remove").test_id("remove object").on_hover_text("Also removes its children");
             request(button.clicked().then_some(Edit::Destroy { object }));
         });
         labeled_row(ui, 0.0, "parent".into(), |ui| {
@@ -86,7 +86,7 @@ impl Details {
             );
         });
         let mut types = world.types_of(object);
-        // The game's own types are what is tuned most.
+        // The game's own types go before the built-in ones, because they are edited most.
         types.sort_by_key(|&ty| (ty != Builtins::TRANSFORM, world.types[ty].definition().owner == Owner::Engine));
         types.iter().for_each(|&ty| self.component(ui, simulation, object, ty, out));
         ui.add_space(4.0);
@@ -150,7 +150,7 @@ impl Details {
     }
 }
 
-/// Returns whether the component is unfolded.
+/// Returns whether the component is expanded.
 fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out: &mut Vec<Request>) -> bool {
     let (world, id) = (simulation.world(), ui.make_persistent_id("folded"));
     let name = &world.types[ty].name;
@@ -187,7 +187,7 @@ fn header(ui: &mut Ui, simulation: &Simulation, object: Object, ty: TypeKey, out
     !is_folded
 }
 
-/// The file that a click on `button` asks to write, or why there is none. With several, a menu asks which.
+/// The file to write after a click on `button`, or why none can be written. Opens a menu if there are several.
 fn choose_file(button: &Response, simulation: &Simulation, object: Object) -> Option<Result<Asset>> {
     if !(button.clicked() || Popup::is_id_open(&button.ctx, Popup::default_response_id(button))) {
         return None;

@@ -1,4 +1,4 @@
-//! egui, tied to the window and its graphics device. It exists only while something of the inspector shows.
+//! Connects egui to the window and its graphics device. egui exists only while some of the inspector is visible.
 
 use std::sync::Arc;
 
@@ -11,20 +11,20 @@ use winit::window::Window;
 
 use crate::{test_ids, theme};
 
-/// Every device has textures this large.
+/// A texture size that every device supports.
 const TEXTURE_SIDE: usize = 2048;
 
 pub struct Gui {
     pub context: Context,
-    /// It has been fed events that no pass has seen.
+    /// Events have been fed since the last pass.
     pub has_pending_input: bool,
     input: egui_winit::State,
     window: Arc<Window>,
-    /// Of the last pass.
+    /// The output of the last pass.
     shapes: Vec<ClippedShape>,
-    /// Of all passes since the last picture.
+    /// The changes of all passes since the last rendered frame.
     textures: TexturesDelta,
-    /// The textures that the last picture was the last to use.
+    /// The textures to free at the next paint. The last rendered frame may still have used them.
     retired: Vec<egui::TextureId>,
     renderer: Option<Renderer>,
 }
@@ -46,7 +46,7 @@ impl Gui {
         self.has_pending_input = true;
     }
 
-    /// Lays everything out once, and lets it answer to the events fed so far.
+    /// Runs one egui pass, which lays out the UI and handles the events fed so far.
     pub fn pass(&mut self, mut show: impl FnMut(&mut Ui)) {
         let output = self.context.run_ui(self.input.take_egui_input(&self.window), |ui| {
             test_ids::clear(ui.ctx());
@@ -57,7 +57,7 @@ impl Gui {
         (self.shapes, self.has_pending_input) = (output.shapes, false);
     }
 
-    /// The commands that draw `gizmos`, and over them the last pass.
+    /// Returns the command buffers that draw `gizmos`, with the last pass's UI on top.
     pub fn paint(&mut self, gpu: &Gpu, target: &wgpu::Texture, gizmos: Vec<Shape>) -> Vec<wgpu::CommandBuffer> {
         let Gpu { device, queue, .. } = gpu;
         let renderer =
@@ -89,7 +89,7 @@ impl Gui {
 
 impl Drop for Gui {
     fn drop(&mut self) {
-        // egui insists that textures are either uploaded or given up.
+        // egui requires pending texture changes to be either applied or explicitly cleared.
         self.textures.clear();
         self.window.set_cursor(winit::window::CursorIcon::Default);
         self.window.set_ime_allowed(false);

@@ -15,11 +15,11 @@ pub enum Direction {
     Redo,
 }
 
-/// It holds the changes that lead back, and those that lead forward again.
+/// The undo stack and the redo stack.
 #[derive(Default)]
 pub struct History {
     stacks: [VecDeque<Change>; 2],
-    /// No button or key has gone down since the last change, so one to the same field is part of the same step.
+    /// No button or key has been pressed since the last change, so another change to that field joins its undo step.
     is_same_gesture: bool,
 }
 
@@ -28,7 +28,7 @@ impl History {
         self.is_same_gesture = false;
     }
 
-    /// What going this way would do.
+    /// The change that the next undo or redo would apply.
     pub fn next(&self, direction: Direction) -> Option<&Change> {
         self.stacks[direction as usize].back()
     }
@@ -51,7 +51,7 @@ impl History {
         Ok(())
     }
 
-    /// A step that can no longer be made is dropped.
+    /// Undoes or redoes one step. A step that can no longer be applied is dropped.
     pub fn step(&mut self, game: &mut Game, direction: Direction) -> Result<()> {
         let Some(change) = self.stacks[direction as usize].pop_back() else { return Ok(()) };
         let mut new_handles = HandleMap::default();

@@ -1,6 +1,7 @@
-//! The inspector: panels drawn over the game, through which it is seen and steered.
+//! The inspector: panels drawn over the game, for viewing and editing it while it runs.
 //!
-//! It changes the world only by [`Game::edit`]. While it is closed and no problem shows, there is no egui.
+//! It changes the world only through [`Game::edit`]. egui is not created while the inspector is closed and no
+//! notification is showing.
 
 mod changes;
 mod details;
@@ -57,7 +58,7 @@ pub struct Inspector {
     free_rect: Rect,
     window: Arc<winit::window::Window>,
     device_generation: u32,
-    /// How many pictures the window has drawn, and how long the inspector's part in them took.
+    /// The number of rendered frames, and the total time that the inspector took in them.
     frames_drawn: u64,
     spent: Duration,
 }
@@ -136,7 +137,7 @@ impl Overlay for Inspector {
             let gizmos = if self.is_open { self.panels.view.gizmos(game, self.panels.selection) } else { Vec::new() };
             let commands = gui.paint(gpu, target, gizmos);
             self.spent += started.elapsed();
-            // A software driver waits here until it has drawn the game, so this is not counted.
+            // Not timed, because a software driver blocks here until it has drawn the game.
             gpu.queue.submit(commands);
         }
     }

@@ -1,4 +1,4 @@
-//! Problems and compiler errors, over the game.
+//! Problems and compiler errors, shown as notifications over the game.
 
 use egui::{Align2, Area, Button, Frame, Id, Label, Rect, RichText, ScrollArea, Sides, Stroke, Ui, vec2};
 use kumiki_base::{Code, Problem};
@@ -9,17 +9,17 @@ use crate::theme::{ACCENT, ERROR, PANEL};
 
 /// How many of the newest problems show at once.
 const SHOWN_LIMIT: usize = 3;
-/// Of one message, in characters. The log has all of it.
+/// The most bytes shown of one message. The log has the full text.
 const TEXT_LIMIT: usize = 4000;
 const WIDTH: f32 = 680.0;
 
 #[derive(Default)]
 pub struct Notifications {
-    /// How many of the game's problems have been looked at.
+    /// How many of the game's problems have been processed.
     seen: usize,
-    /// The places of those that are not dismissed.
+    /// The indices of the problems that have not been dismissed.
     active: Vec<usize>,
-    /// The compiler errors that are dismissed, until they change.
+    /// Dismissed compiler errors. Each stays hidden until its text changes.
     dismissed: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ impl Notifications {
     /// Returns whether there is anything to show.
     pub fn update(&mut self, game: &Game) -> bool {
         let problems = game.simulation.problems.all();
-        // A build's errors show for as long as they stand, and a missing device is no news at every start.
+        // Build errors are shown separately until fixed, and a missing device would be repeated at every start.
         let is_shown = |&index: &usize| !matches!(problems[index].code, Code::BuildFailed | Code::NoDevice);
         self.active.extend((self.seen..problems.len()).filter(is_shown));
         self.seen = problems.len();
@@ -72,9 +72,9 @@ impl Notifications {
     }
 }
 
-/// Every problem so far, newest first, also those that are dismissed.
+/// Lists the problems so far, newest first, including dismissed ones.
 pub fn list(ui: &mut Ui, problems: &[Problem]) {
-    /// There may be thousands, and each takes as many lines as it needs.
+    /// There may be thousands of problems, each of any number of lines.
     const LISTED_LIMIT: usize = 100;
     if problems.is_empty() {
         ui.weak("Nothing has gone wrong.");
@@ -88,7 +88,7 @@ pub fn list(ui: &mut Ui, problems: &[Problem]) {
     }
 }
 
-/// Returns whether it is dismissed.
+/// Returns whether the user dismissed the card.
 fn card(ui: &mut Ui, code: Code, title: &str, text: RichText, height: f32) -> bool {
     let frame = Frame::new().fill(PANEL).stroke(Stroke::new(1.0, color(code))).corner_radius(5).inner_margin(7);
     let card = frame.show(ui, |ui| {

@@ -1,4 +1,4 @@
-//! What the panels ask of the game.
+//! The requests that the panels queue.
 
 use kumiki::{Asset, Object};
 use kumiki_base::Result;
@@ -7,13 +7,13 @@ use kumiki_world::TypeKey;
 use crate::changes::Change;
 use crate::history::Direction;
 
-/// The panels only look at the game. What they ask for is done once they are all laid out.
+/// An edit that a panel queues, to be carried out after all panels are laid out.
 pub enum Request {
     Change(Change),
     UndoRedo(Direction),
-    /// A coroutine, by its id.
+    /// Restarts the coroutine with this id.
     Restart(u64),
-    /// Without a field, all that differ.
+    /// Writes `field` to a file, or with `None` every field that differs from the file.
     WriteBack {
         object: Object,
         ty: TypeKey,

@@ -1,4 +1,4 @@
-//! Who gets an event: the inspector or the game.
+//! Routes each input event to the inspector or the game.
 
 use kumiki::{InputButton, Key};
 use kumiki_builtins::input::InputEvent;
@@ -13,17 +13,17 @@ use crate::{Gui, Inspector};
 
 #[derive(Default)]
 pub struct Routing {
-    /// The keys and buttons that the game has seen go down, and not yet up.
+    /// The keys and buttons for which the game has received a press and no release yet.
     held_by_game: Vec<InputButton>,
-    /// The keys that are down, whoever has seen them.
+    /// The keys that are down, whether the game or the inspector received them.
     pub keys: Vec<Key>,
-    /// The last of each, for an egui that starts later.
+    /// The last event of each kind, replayed to egui when it is created.
     pub cursor: Option<WindowEvent>,
     pub modifiers: Option<WindowEvent>,
 }
 
 impl Inspector {
-    /// Passes on to the game whatever is not meant for the inspector.
+    /// Forwards an event to the game unless the inspector consumes it.
     pub(crate) fn route(&mut self, Event { input, native }: Event, game: &mut Game) {
         self.routing.track(input, native.as_ref());
         match input {
@@ -44,7 +44,7 @@ impl Inspector {
         input.into_iter().for_each(|input| game.push_input(input));
     }
 
-    /// Lets go of the keys for the game, if the inspector has taken the keyboard.
+    /// Sends the game a release for each held key, if the inspector has captured the keyboard.
     pub(crate) fn release_keys(&mut self, game: &mut Game) {
         if self.has_keyboard() {
             let is_key = |button: &mut InputButton| Key::ALL.iter().any(|&key| *button == key.into());
@@ -52,10 +52,10 @@ impl Inspector {
         }
     }
 
-    /// Feeds egui, and returns whether the event is for the inspector alone.
+    /// Feeds the event to egui, and returns whether the inspector consumes it.
     ///
-    /// Many events may come between two pictures, and a click decides who gets the keys after it. So whatever can move
-    /// the focus has a pass of its own.
+    /// Many events may arrive between two rendered frames, and a click decides where the keys after it go. So each
+    /// event that can move the focus runs its own egui pass.
     fn offer_to_gui(&mut self, input: Option<InputEvent>, native: Option<&WindowEvent>, game: &mut Game) -> bool {
         let is_grabbed = !self.is_open && game.simulation.input_state().is_cursor_grabbed;
         match native {
@@ -78,7 +78,7 @@ impl Inspector {
                 }
                 let is_consumed = self.has_mouse();
                 self.feed(event);
-                // What a click opens is laid out by the second pass, and takes input from the third.
+                // A popup that a click opens is laid out in the second pass, and accepts input from the third.
                 (0..3).for_each(|_| self.pass(game));
                 is_consumed
             }

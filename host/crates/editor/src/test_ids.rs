@@ -1,4 +1,4 @@
-//! Where the named widgets are, for scripts that work the inspector with a real mouse.
+//! The screen rectangles of named widgets, for scripts that drive the inspector with a real mouse.
 
 use egui::{Context, Id, Rect, Response};
 
@@ -6,7 +6,7 @@ use egui::{Context, Id, Rect, Response};
 struct TestIds(Vec<(String, Rect)>);
 
 pub trait TestId {
-    /// Lists the part of the widget that is in view.
+    /// Records the visible part of the widget under `name`.
     fn test_id(self, name: impl ToString) -> Self;
 }
 
@@ -27,7 +27,7 @@ pub fn clear(context: &Context) {
     with(context, Vec::clear);
 }
 
-/// In the display's pixels.
+/// The rectangles are in physical pixels.
 pub fn all(context: &Context) -> Vec<(String, Rect)> {
     let scale = context.pixels_per_point();
     with(context, |all| all.iter().map(|(name, rect)| (name.clone(), *rect * scale)).collect())

@@ -24,7 +24,7 @@ pub fn apply(context: &Context) {
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| {
         options.zoom_with_keyboard = false;
-        // A slow picture between a press and its release must not turn a click into a drag.
+        // A slow rendered frame between a press and its release must not turn a click into a drag.
         options.input_options.max_click_duration = f64::INFINITY;
     });
     context.global_style_mut(|style| {

@@ -1,4 +1,4 @@
-//! The controls of time in the bar at the top: pausing, stepping and the timeline.
+//! The toolbar's time controls: pause, step and the timeline.
 
 use std::ops::RangeInclusive;
 
@@ -26,12 +26,12 @@ pub fn time_control(ui: &mut Ui, time_control: &mut TimeControl) {
 
 #[derive(Default)]
 pub struct Scrubber {
-    /// Where a loop starts whose end is not marked yet.
+    /// The first marked end of a loop, until the other end is marked.
     loop_start: Option<u64>,
 }
 
 impl Scrubber {
-    /// Takes the rest of its row.
+    /// Fills the rest of the row.
     pub fn show(&mut self, ui: &mut Ui, game: &mut Game, range: RangeInclusive<u64>) -> Result<()> {
         self.loop_start.take_if(|start| !range.contains(start));
         let looped = self.loop_button(ui, game);
@@ -73,13 +73,13 @@ impl Scrubber {
         looped.and(seek_result)
     }
 
-    /// One button marks the start, marks the end, and lets the loop go.
+    /// Successive clicks mark the loop's start, mark its end, and clear it.
     fn loop_button(&mut self, ui: &mut Ui, game: &mut Game) -> Result<()> {
         let (is_looping, here) = (game.loop_range().is_some(), game.timeline_position());
         let (text, help) = match self.loop_start {
-            _ if is_looping => ("Leave the loop", "Take over where the loop is now"),
-            Some(_) => ("Loop to here", "Play the stretch over and over with the recorded input, also in new code"),
-            None => ("Loop from here", "Mark one end of a stretch to play over and over"),
+            _ if is_looping => ("Leave the loop", "Take control at the current frame"),
+            Some(_) => ("Loop to here", "Replay this range in a loop with the recorded input, even after a reload"),
+            None => ("Loop from here", "Mark one end of a range to replay in a loop"),
         };
         let button = Button::new(text).selected(is_looping || self.loop_start.is_some()).min_size(vec2(104.0, 0.0));
         if !ui.add(button).test_id("loop").on_hover_text(help).clicked() {

@@ -1,4 +1,4 @@
-//! Asset handles, prefabs and data files.
+//! The plugin capability for asset handles, prefabs and data files.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use kumiki::abi::assets::{Assets, WriteSchema};
@@ -26,7 +26,7 @@ unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, 
     enter(cx, |sim| {
         let items = sim.checked_components(&items);
         instances::spawn_prefab(sim, layer, prefab_file(prefab.path()), |sim, root| {
-            // SAFETY: the plugin gives the items up, and this is called once.
+            // SAFETY: the plugin transfers ownership of the items, and this closure is called only once.
             items.iter().map(|&item| unsafe { sim.receive_over(root, item) }).collect()
         })
     })

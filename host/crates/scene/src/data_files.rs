@@ -1,4 +1,4 @@
-//! The TOML files that plugins read as types of their own.
+//! TOML data files, which plugins read as their own types.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,13 +12,13 @@ use kumiki_sim::{Core, Subsystem};
 
 #[derive(Default)]
 pub struct DataFiles {
-    /// By the file, and by a number that stands for the type while its build is loaded.
+    /// Keyed by the file, and by a number that identifies the type while its build is loaded.
     encodings: HashMap<(u32, usize), CachedValue>,
-    /// The last version of each file that had no mistakes.
+    /// The last version of each file that had no errors.
     last_good: HashMap<u32, Arc<Source>>,
 }
 
-/// One version of a file, as one type reads it.
+/// One version of a file, encoded for one type.
 struct CachedValue {
     source: Arc<Source>,
     encoded: Rc<[u8]>,
@@ -35,7 +35,7 @@ impl Subsystem for DataFiles {
 }
 
 impl DataFiles {
-    /// The file in the value form. With mistakes in it, that is its last good version, or else the parts that fit.
+    /// Returns the encoded file. If the file has errors, uses its last good version, or else the parts that are valid.
     pub(crate) fn data_file(
         &mut self,
         core: &mut Core<'_>,
@@ -44,7 +44,7 @@ impl DataFiles {
         schema: impl FnOnce() -> Schema,
     ) -> Option<Rc<[u8]>> {
         let DataFiles { encodings, last_good } = self;
-        // The library forgets its last good version when it frees a file.
+        // The asset cache drops its own last good version when it frees a file.
         let source = core.assets.wait::<Source>(file).ok().or_else(|| last_good.get(&file.index()).cloned())?;
         let known = encodings.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
         if let Some(CachedValue { encoded, .. }) = known {

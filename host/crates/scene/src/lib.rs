@@ -1,5 +1,5 @@
 //! Scenes and prefabs. A file is read into a [`template::Template`], and [`Instances`] keeps the objects that came from
-//! it in step with later edits.
+//! it in sync with later edits.
 
 mod capability;
 mod data_files;

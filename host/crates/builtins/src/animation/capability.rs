@@ -1,4 +1,4 @@
-//! What is in a model file, and its animations.
+//! The plugin capability for querying model files and playing their animations.
 
 use std::sync::Arc;
 

@@ -17,7 +17,7 @@ use kumiki_world::{Builtins, TableId, TypeKey};
 #[derive(Default)]
 pub struct Animations {
     pose_evaluator: PoseEvaluator,
-    /// The wrong clip names that have been reported for each file.
+    /// The unknown clip names that have been reported for each file.
     reported: HashMap<Asset, HashSet<String>>,
 }
 
@@ -48,7 +48,7 @@ impl Subsystem for Animations {
 
 impl Animations {
     fn advance_table(&mut self, core: &mut Core<'_>, table: TableId, ty: TypeKey, delta: f32) {
-        // Neighbors tend to share a file.
+        // Adjacent rows tend to share a model file.
         let mut last: (Asset, Option<Arc<ModelFile>>) = (Asset::NONE, None);
         for row in 0..core.world.tables[table].objects().len() {
             let models = core.world.builtin_column::<Model>(table, Builtins::MODEL);
@@ -68,7 +68,7 @@ impl Animations {
                 continue;
             }
             let is_found = playback::advance(animation, file, delta);
-            // A file that does not load has its own message.
+            // A file that fails to load is reported separately.
             let is_error = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
             if is_error && self.is_new_error(path, &animation.clip) {
                 let clip = animation.clip.clone();
@@ -88,7 +88,7 @@ impl Animations {
 fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
     core.problems.report_once(Code::BadSetting, "`Animation.speed`".to_owned(), || {
         diagnostic!("`Animation.speed` of {} was {speed}, and is now 0", core.world.describe(object))
-            .help("give it a finite one")
+            .help("use a finite speed")
     });
 }
 

@@ -1,10 +1,10 @@
-//! How an `Animation` changes when a clip is asked for, and as time passes.
+//! Starts, crossfades and advances the clips of an `Animation`.
 
 use kumiki::abi::models::Play;
 use kumiki::{Animation, FadingClip};
 use kumiki_importers::model::ModelFile;
 
-/// Past this many, the clip that shows least is dropped.
+/// Beyond this many fading clips, the one with the least weight is dropped.
 const FADING_LIMIT: usize = 4;
 
 pub fn play(animation: &mut Animation, play: &Play<'_>) {
@@ -21,7 +21,7 @@ pub fn play(animation: &mut Animation, play: &Play<'_>) {
     animation.speed = play.speed;
 }
 
-/// The mix as it stands fades out as a whole, so that interrupting a fade does not jump.
+/// The current blend fades out as a whole, so that interrupting a fade does not cause a jump.
 fn begin_fade(animation: &mut Animation) {
     let faded = animation.fading_weight(0.0);
     let Animation { clip, speed, looping, time, fading, .. } = animation;
@@ -33,7 +33,7 @@ fn begin_fade(animation: &mut Animation) {
     fading.iter_mut().for_each(|it| it.weight /= total);
 }
 
-/// Returns whether the file has the clip. One that it lacks has ended, so that nothing waits for it forever.
+/// Returns whether the file has the clip. A missing clip counts as ended, so that nothing waits for it forever.
 pub fn advance(animation: &mut Animation, file: Option<&ModelFile>, delta: f32) -> bool {
     let find = |name: &str| file?.clip(name);
     let fade_left = animation.fade_left - delta;

@@ -1,4 +1,4 @@
-//! What plugins ask about models during their callbacks.
+//! Implements the model and animation calls that plugins make from their callbacks.
 
 use std::sync::Arc;
 

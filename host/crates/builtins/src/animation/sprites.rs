@@ -1,13 +1,13 @@
-//! Stepping sprites through their sheets.
+//! Advances sprite sheet animations.
 
 use kumiki::{Sprite, SpriteAnimation};
 use kumiki_sim::Core;
 use kumiki_world::Builtins;
 
-/// Six sixtieths of a second must make a whole cell at 10 a second, though their sum falls just short.
+/// Six sixtieths of a second must advance one cell at 10 fps, though their floating-point sum falls just short.
 const ROUNDING_SLACK: f64 = 1e-9;
 
-/// Returns the cell that it comes to.
+/// Returns the cell to show.
 fn advance(animation: &mut SpriteAnimation, sprite: &Sprite, seconds: f64) -> u32 {
     let length = f64::from(animation.length(sprite));
     let progress = animation.progress + seconds * f64::from(animation.fps.max(0.0));

@@ -1,4 +1,4 @@
-//! Says what is wrong with flat things that cannot be drawn as they are.
+//! Reports invalid field values in the 2D components.
 
 use kumiki::{Button, Circle, Line, Rectangle, Sprite, SpriteAnimation, Text};
 use kumiki_base::{Code, Problems, diagnostic};
@@ -10,7 +10,7 @@ pub const TEXT_LIMIT: usize = 16_384;
 const FINITE: &str = "must be finite";
 const NON_NEGATIVE: &str = "must be finite and not negative";
 
-/// A field, whether it is as it should be, and how it should be.
+/// A field's name, whether its value is valid, and the requirement to report if it is not.
 type Rule = (&'static str, bool, &'static str);
 
 pub fn report_invalid_values(world: &World, problems: &mut Problems) {

@@ -18,7 +18,7 @@ impl Subsystem for Drawables {
         Self
     }
 
-    /// Once a second is soon enough for a message, and spares the other frames a look at every sprite.
+    /// Checks only once a second, which is soon enough for a report and avoids scanning every sprite in every frame.
     fn begin_frame(&mut self, core: &mut Core<'_>) {
         if (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
             checks::report_invalid_values(core.world, core.problems);

@@ -1,4 +1,4 @@
-//! Actions, gamepads, the cursor and the window.
+//! The plugin capability for actions, gamepads, the cursor and the window.
 
 use glam::Vec2;
 use kumiki::abi::controls::{Axes, ButtonState, Controls, Source};

@@ -1,4 +1,4 @@
-//! The state that the events so far have left the devices in.
+//! The state of the input devices, accumulated from events.
 
 use glam::Vec2;
 use kumiki::abi::controls::{PAD_LIMIT, Source};
@@ -8,7 +8,7 @@ use kumiki_assets::settings::{AXIS_LIMIT, Stick};
 
 use super::InputEvent;
 
-/// A trigger or a stick goes down at the first and comes up below the second, so that trembling is one press.
+/// A trigger or stick is pressed at this value and released below the next, so that jitter counts as one press.
 const PRESS_THRESHOLD: f32 = 0.5;
 const RELEASE_THRESHOLD: f32 = 0.4;
 
@@ -91,7 +91,7 @@ impl Devices {
     }
 }
 
-/// The mouse, and what a script drives by name, count as the keyboard's.
+/// The mouse, and the actions and axes that a script drives by name, belong to the keyboard source.
 pub(super) fn has_keyboard(source: Source) -> bool {
     source == Source::ALL || source == Source::KEYBOARD
 }

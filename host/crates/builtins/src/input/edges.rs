@@ -1,4 +1,4 @@
-//! What has gone down and come up in a frame.
+//! Tracks the presses and releases within a frame.
 
 use std::array::from_fn;
 
@@ -18,7 +18,7 @@ impl Edges {
         Self { held, ..Self::default() }
     }
 
-    /// The edges once `held` is what is down. There are none if that would be a second press or release of something.
+    /// The edges after a change to `held`. Returns `None` if that would press or release something twice in the frame.
     pub fn advanced_to(&self, held: Buttons) -> Option<Self> {
         let add = |edges: Buttons, from: Buttons, to: Buttons| {
             let new: [u64; 8] = from_fn(|word| to.0[word] & !from.0[word]);

@@ -1,11 +1,11 @@
-//! What a window, a gamepad or a script tells the simulation. It is the only way in, so a list of these is a run.
+//! Events from a window, a gamepad or a script. All input goes through them, so a list of them reproduces a run.
 
 use glam::Vec2;
 use kumiki::{InputButton, PadButton};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InputEvent {
-    /// A key or a button of the mouse.
+    /// A key or a mouse button.
     Press(InputButton),
     Release(InputButton),
     /// Logical pixels from the top left corner of the window.
@@ -14,7 +14,7 @@ pub enum InputEvent {
     MouseMotion(Vec2),
     /// Lines; positive Y is away from the player.
     Scroll(Vec2),
-    /// How far a button, a trigger or one direction of a stick is down, from 0 to 1. It plugs the pad in.
+    /// How far a button, a trigger or one stick direction is pressed, from 0 to 1. Also marks the pad as plugged in.
     Pad {
         pad: u8,
         button: PadButton,
@@ -22,26 +22,26 @@ pub enum InputEvent {
     },
     Plug(u8),
     Unplug(u8),
-    /// Holds or lets go the action at this place in the settings, as a key of its own would.
+    /// Holds or releases the action with this index in the settings, as if by a dedicated key.
     Action(u16, bool),
-    /// Tilts the axis at this place in the settings, as a stick of its own would.
+    /// Sets the axis with this index in the settings, as if by a dedicated stick.
     Axis(u16, Vec2),
     /// The window's new size in logical pixels.
     Resize(Vec2),
-    /// Physical pixels to a logical one.
+    /// Physical pixels per logical pixel.
     Scale(f32),
     FocusLost,
     FocusGained,
 }
 
 impl InputEvent {
-    /// One line of a stick, from −1 to 1. The direction that is let go comes first.
+    /// The events for one axis of a stick, with `value` from −1 to 1. The released direction comes first.
     pub fn tilt(pad: u8, negative: PadButton, positive: PadButton, value: f32) -> [Self; 2] {
         let (away, toward) = if value < 0.0 { (positive, negative) } else { (negative, positive) };
         [Self::Pad { pad, button: away, amount: 0.0 }, Self::Pad { pad, button: toward, amount: value.abs() }]
     }
 
-    /// Whether its numbers are fit to use. A driver's may not be.
+    /// Whether the event's numbers are valid. A driver may report ones that are not.
     pub(super) fn is_usable(&self) -> bool {
         match *self {
             Self::CursorAt(pair) | Self::MouseMotion(pair) | Self::Scroll(pair) | Self::Axis(_, pair) => {

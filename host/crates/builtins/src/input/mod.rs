@@ -1,4 +1,4 @@
-//! Turns events, whenever they come, into what each frame sees.
+//! Queues input events as they arrive, and turns them into each frame's input state.
 
 mod capability;
 mod devices;
@@ -61,7 +61,7 @@ impl Subsystem for Input {
     }
 }
 
-/// What one source has done in a frame.
+/// One source's buttons and actions in a frame.
 #[derive(Clone, Copy, Default)]
 struct SourceState {
     buttons: Edges,
@@ -71,17 +71,17 @@ struct SourceState {
 #[derive(Default)]
 pub struct Input {
     state: InputState,
-    /// What plugins read, apart from the simulation so that they can hold on to it across calls.
+    /// The copy that plugins read. It is allocated outside the simulation so that they can keep it across calls.
     published: Rc<Cell<InputState>>,
     pending: VecDeque<InputEvent>,
     devices: Devices,
     bindings: Bindings,
     seen: [SourceState; Source::COUNT],
-    /// Whether this frame has edges or motion that the next must forget.
+    /// Whether this frame has edges or motion that the next frame must clear.
     had_changes: bool,
     /// New bindings can change an action without any event.
     is_rebound: bool,
-    /// The part of a line that the wheel has turned since its last press.
+    /// The fraction of a line scrolled since the last wheel press.
     wheel: f32,
 }
 
@@ -106,14 +106,14 @@ impl Input {
         (self.devices.window_size * self.devices.scale_factor).round().as_uvec2().max(UVec2::ONE)
     }
 
-    /// The devices once the waiting events have been seen.
+    /// The state of the devices after all pending events.
     pub fn latest_devices(&self) -> Devices {
         let mut devices = self.devices;
         self.pending.iter().for_each(|&event| devices.apply(event));
         devices
     }
 
-    /// Puts the devices in this state without a press being seen.
+    /// Sets the state of the devices without generating presses or releases.
     pub fn set_devices(&mut self, devices: Devices) {
         self.devices = devices;
         for (source, seen) in (0..).map(Source).zip(&mut self.seen) {
@@ -127,7 +127,7 @@ impl Input {
         &self.bindings
     }
 
-    /// Takes the waiting events up to one that would repeat a press or a release within the frame.
+    /// Applies pending events, stopping before one that would repeat a press or a release within the frame.
     fn process_pending(&mut self) {
         let is_rebound = std::mem::take(&mut self.is_rebound);
         let has_changes = is_rebound || !self.pending.is_empty();
@@ -148,7 +148,7 @@ impl Input {
         self.publish();
     }
 
-    /// The next frame sees the event.
+    /// Queues an event for the next frame.
     pub fn push(&mut self, event: InputEvent) {
         match event {
             _ if !event.is_usable() => {}
@@ -171,7 +171,7 @@ impl Input {
         self.published.set(self.state);
     }
 
-    /// Says whether the event fits into this frame.
+    /// Applies the event, or returns `false` if it must wait for the next frame.
     fn try_apply(&mut self, event: InputEvent) -> bool {
         let add = |sum: &mut [f32; 2], more: Vec2| *sum = (Vec2::from(*sum) + more).into();
         match event {
@@ -193,7 +193,7 @@ impl Input {
         true
     }
 
-    /// A second line in one frame is no second press, or a spinning wheel would hold up all other input.
+    /// Further lines in one frame add no press. Deferring them would let a spinning wheel delay all other input.
     fn turn_wheel(&mut self, lines: f32) {
         self.wheel += lines;
         if self.wheel.abs() >= 1.0 {
@@ -206,7 +206,7 @@ impl Input {
         }
     }
 
-    /// Changes nothing, and says so, if a button or an action would go down or come up a second time.
+    /// Returns `false` and changes nothing if a button or an action would be pressed or released a second time.
     fn try_advance_to(&mut self, devices: Devices) -> bool {
         let mut all = self.seen;
         for (source, seen) in (0..).map(Source).zip(&mut all) {
@@ -221,8 +221,8 @@ impl Input {
         true
     }
 
-    /// Whatever goes by an action's or an axis's place follows its name to the new one. The next frame sees a press
-    /// or a release of each action that this changes.
+    /// Replaces the bindings, and remaps the stored action and axis indices by name. The next frame sees a press or a
+    /// release of each action whose state this changes.
     pub fn rebind(&mut self, new: Bindings) {
         let old = std::mem::replace(&mut self.bindings, new);
         let new = &self.bindings;
@@ -274,14 +274,14 @@ mod tests {
     }
 
     #[test]
-    fn the_first_sight_of_the_cursor_is_no_motion() {
+    fn the_first_cursor_position_causes_no_motion() {
         let mut input = Input::default();
         frame(&mut input, &[(100.0, 50.0), (103.0, 46.0)].map(|at| InputEvent::CursorAt(at.into())));
         assert_eq!((input.state.cursor, input.state.cursor_motion), ([103.0, 46.0], [3.0, -4.0]));
     }
 
     #[test]
-    fn events_with_unfit_numbers_are_ignored() {
+    fn events_with_invalid_numbers_are_ignored() {
         let mut input = Input::with_settings(&Settings::default(), Rc::default());
         let before = input.state;
         let pad = |pad, amount| InputEvent::Pad { pad, button: PadButton::South, amount };

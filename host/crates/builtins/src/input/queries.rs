@@ -1,4 +1,4 @@
-//! What plugins and menus ask about a frame's input.
+//! Queries of a frame's input, for plugins and menus.
 
 use glam::{IVec2, Vec2};
 use kumiki::abi::controls::{ButtonState, Source};
@@ -9,13 +9,13 @@ use kumiki_assets::settings::{Axis, DEAD_ZONE, Stick, pad_button};
 use super::Input;
 use super::devices::has_keyboard;
 
-/// A trigger rests closer to zero than a stick does.
+/// An untouched trigger reads closer to zero than an untouched stick.
 const TRIGGER_DEAD_ZONE: f32 = 0.05;
 
-/// What a frame's input asks of a menu, whether by keyboard or by gamepad.
+/// A frame's menu navigation, from the keyboard or a gamepad.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MenuInput {
-    /// One step of the focus: each part is −1, 0 or 1, and Y is up.
+    /// The direction in which to move the focus: each component is −1, 0 or 1, and Y is up.
     pub step: IVec2,
     pub confirms: bool,
 }
@@ -43,7 +43,7 @@ impl Input {
         seen.buttons.button_state(code, self.strength(source, code))
     }
 
-    /// The action at this place in the bindings.
+    /// The state of the action with this index in the bindings.
     pub fn action(&self, source: Source, index: usize) -> ButtonState {
         let Some(seen) = self.seen.get(source.0 as usize) else { return ButtonState::default() };
         let by_name = f32::from(has_keyboard(source) && self.devices.actions.contains(index as u16));
@@ -51,7 +51,7 @@ impl Input {
         seen.actions.button_state(index as u16, strengths.fold(by_name, f32::max))
     }
 
-    /// The axis at this place in the bindings.
+    /// The value of the axis with this index in the bindings.
     pub fn axis(&self, source: Source, index: usize) -> Vec2 {
         let Axis { directions, analog, .. } = &self.bindings.axes[index];
         let furthest = |buttons: &Vec<InputButton>| {
@@ -90,13 +90,13 @@ fn rescaled(amount: f32, dead_zone: f32) -> f32 {
     ((amount - dead_zone) / (1.0 - dead_zone)).clamp(0.0, 1.0)
 }
 
-/// The zone is round, so the direction stays as it is.
+/// The dead zone is radial, so the direction is preserved.
 fn apply_dead_zone(tilt: Vec2, dead_zone: f32) -> Vec2 {
     tilt.normalize_or_zero() * rescaled(tilt.length(), dead_zone)
 }
 
 fn clamp_to_unit(tilt: Vec2) -> Vec2 {
     let tilt = tilt.clamp_length_max(1.0);
-    // Rounding can leave it a hair too long.
+    // Rounding can leave the length slightly above 1.
     if tilt.length() > 1.0 { tilt * (1.0 - 2.0 * f32::EPSILON) } else { tilt }
 }

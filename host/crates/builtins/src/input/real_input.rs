@@ -1,4 +1,4 @@
-//! What the player really holds, while the simulation is in the past.
+//! Tracks the player's real input while the simulation is rewound and uses recorded input.
 
 use kumiki::PadButton;
 use kumiki_assets::settings::{Bindings, button_with_code};
@@ -8,7 +8,7 @@ use super::{Devices, Input, InputEvent};
 pub struct RealInput {
     pub bindings: Bindings,
     devices: Devices,
-    /// What has happened since, for the first frame that the player has again.
+    /// The events since the last flush, for the first frame after the player takes control again.
     pending: Vec<InputEvent>,
 }
 
@@ -18,7 +18,7 @@ impl RealInput {
     }
 
     pub fn push(&mut self, event: InputEvent) {
-        // Letting go of what the past never held must not show as a tap.
+        // Releasing a button that the rewound simulation never held must not appear as a tap.
         let is_release = match event {
             InputEvent::Release(_) | InputEvent::Action(_, false) => true,
             InputEvent::Pad { amount, .. } => amount == 0.0,
@@ -31,12 +31,12 @@ impl RealInput {
         }
     }
 
-    /// Forgets the taps and the motion so far, and keeps what is held.
+    /// Discards the taps and the motion so far, and keeps what is held.
     pub fn flush(&mut self) {
         self.pending.drain(..).for_each(|event| self.devices.apply(event));
     }
 
-    /// The events that lead from the devices of the past to the real ones.
+    /// The events that take the devices from the rewound state, `past`, to the real one.
     pub fn events_from(&self, past: &Devices) -> Vec<InputEvent> {
         let (real, mut events) = (&self.devices, Vec::new());
         let mut note = |differs: bool, event: InputEvent| events.extend(differs.then_some(event));

@@ -1,4 +1,4 @@
-//! Input as data, for recordings and the timeline. All of it is part of the recording format.
+//! Serializable input, for recordings and the timeline. These types are part of the recording format.
 
 use glam::Vec2;
 use kumiki::abi::frame::{Buttons, InputState};
@@ -8,7 +8,7 @@ use kumiki_assets::settings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, button
 use super::edges::Edges;
 use super::{Devices, Input, InputEvent, SourceState};
 
-/// An event's kind, its button or place, and its numbers.
+/// An event's kind, its button code or index, and its values.
 #[derive(Clone, Copy, Default, PartialEq, Field)]
 pub struct EventRecord(u8, u16, Vec2);
 
@@ -58,7 +58,7 @@ impl EventRecord {
     }
 }
 
-/// Buttons go by their codes.
+/// Buttons are stored as their codes.
 #[derive(Clone, Default, Field)]
 pub struct BindingsRecord {
     actions: Vec<(String, Vec<u16>)>,
@@ -88,14 +88,14 @@ impl BindingsRecord {
     }
 }
 
-/// What the frames so far have seen, without the events that wait.
+/// The input state after the last frame, without the pending events.
 #[derive(Clone, Default, Field)]
 pub struct InputSnapshot {
     devices: Devices,
     bindings: BindingsRecord,
     /// For each source, the buttons and the actions: held, pressed and released.
     seen: Vec<[[Buttons; 3]; 2]>,
-    /// Of the cursor, the mouse and the wheel.
+    /// The motion of the cursor, the mouse and the wheel.
     motions: [[f32; 2]; 3],
     wheel: f32,
     is_rebound: bool,
@@ -129,7 +129,7 @@ impl Input {
         self.publish();
     }
 
-    /// The waiting events that the next frame will take.
+    /// The pending events that the next frame will consume.
     pub fn next_events(&self) -> Vec<EventRecord> {
         let mut left = 0;
         if self.pending.len() > 1 || self.is_rebound {
@@ -141,7 +141,7 @@ impl Input {
         self.pending.iter().take(self.pending.len() - left).map(|&event| event.into()).collect()
     }
 
-    /// Has the next frame take these events and no others.
+    /// Replaces the pending events, so that the next frame consumes only these.
     pub fn set_pending(&mut self, events: &[EventRecord]) {
         self.pending.clear();
         events.iter().filter_map(|record| record.event()).for_each(|event| self.push(event));

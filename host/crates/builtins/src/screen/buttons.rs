@@ -1,6 +1,6 @@
 //! Focus, hover, press and click.
 //!
-//! This runs before any plugin code of the frame, so the press that opens a menu is over when the menu first looks.
+//! This runs before any plugin code in the frame, so the press that opens a menu cannot also click one of its buttons.
 
 use kumiki::abi::frame::InputState;
 use kumiki::{Button, Clicked, Field, InputButton, MouseButton, Object};
@@ -13,7 +13,7 @@ use crate::input::MenuInput;
 #[derive(Default)]
 pub struct Buttons {
     menu: Menu,
-    /// The buttons that take input, kept so that a steady frame allocates nothing.
+    /// The buttons that take input. The list is reused to avoid allocating in every frame.
     targets: Vec<Target>,
 }
 
@@ -22,7 +22,7 @@ pub struct Buttons {
 struct Menu {
     /// The button that the engine last gave the focus to.
     focus: Object,
-    /// The button on which the mouse went down, until it comes up.
+    /// The button on which the mouse was pressed, until it is released.
     armed: Object,
 }
 
@@ -78,22 +78,22 @@ impl Buttons {
     fn move_focus(&mut self, input: &InputState, targets: &[Target], hovered: Option<Object>) -> Option<Object> {
         let usable = || targets.iter().filter(|target| !target.button.locked);
         let marked = || usable().filter(|target| target.button.focused);
-        // A mark that the engine did not make is the game's wish.
+        // A `focused` flag that the engine did not set was set by the game, and takes priority.
         let current = marked().find(|target| target.object != self.menu.focus).or_else(|| marked().next());
         let current = current.or_else(|| usable().next())?;
-        // A cursor that merely rests on a button leaves the focus to the keys.
+        // A stationary cursor does not take the focus, so that the keys can move it.
         let pointed = hovered.filter(|_| input.cursor_motion != [0.0; 2] || input.pressed.contains(left_button()));
         let stepped = neighbor(current.center, MenuInput::of(input).step, usable());
         self.menu.focus = stepped.or(pointed).unwrap_or(current.object);
         Some(self.menu.focus)
     }
 
-    /// Returns the button on which the mouse has gone down and now comes up.
+    /// Returns the clicked button: the one on which the mouse was pressed and is now released.
     fn update_click(&mut self, input: &InputState, hovered: Option<Object>) -> Option<Object> {
         let armed = &mut self.menu.armed;
         let [pressed, released, held] =
             [&input.pressed, &input.released, &input.held].map(|it| it.contains(left_button()));
-        // With both in one frame, the press came first unless the button is down now.
+        // If a frame has both a press and a release, the press came first unless the button is still held.
         if pressed && !held {
             *armed = hovered.unwrap_or_default();
         }
@@ -105,7 +105,7 @@ impl Buttons {
     }
 }
 
-/// A locked button covers those under it.
+/// A locked button blocks those under it.
 fn topmost_under_cursor(targets: &[Target]) -> Option<Object> {
     let under = targets.iter().filter_map(|target| Some((target.height_under_cursor?, target)));
     let (_, topmost) = under.max_by(|a, b| a.0.total_cmp(&b.0))?;

@@ -1,4 +1,4 @@
-//! Between the screen and a layer's space.
+//! The plugin capability for converting between the screen and a layer's space.
 
 use glam::Vec2;
 use kumiki::Layer;

@@ -6,9 +6,9 @@ use kumiki_world::{Pose, World, pixel_size};
 
 use super::Screen;
 
-/// In choosing the next button, a unit to the side counts as much as this many ahead.
+/// When choosing the next button, sideways distance is weighted this many times as much as distance ahead.
 const SIDEWAYS_COST: f32 = 2.0;
-/// A button is not in a direction if it is more than this many times as far to the side.
+/// A button is not a candidate if it is more than this many times as far to the side as it is ahead or behind.
 const SIDEWAYS_LIMIT: f32 = 4.0;
 
 pub struct Target {
@@ -17,7 +17,7 @@ pub struct Target {
     pub button: Button,
     /// In screen units.
     pub center: Vec2,
-    /// If the cursor is over it: of several, the one drawn last has the greatest.
+    /// The draw height, which is greatest for the topmost button. `None` unless the cursor is over the button.
     pub height_under_cursor: Option<f32>,
 }
 
@@ -27,7 +27,7 @@ fn intersect_plane(pose: &Pose, ray: Ray) -> Vec2 {
     (axes.inverse() * (ray.origin - pose.position)).truncate()
 }
 
-/// The button that a step leads to: the nearest that way, or else the farthest the other way.
+/// The button that the focus moves to: the nearest in that direction, or else, wrapping around, the farthest behind.
 pub fn neighbor<'a>(from: Vec2, step: IVec2, targets: impl Iterator<Item = &'a Target>) -> Option<Object> {
     let direction = step.as_vec2().try_normalize()?;
     let scored = targets.filter_map(|target| {

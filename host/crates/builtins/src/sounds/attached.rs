@@ -1,4 +1,4 @@
-//! Gives each `Sound` component its voice.
+//! Keeps a voice in sync with each `Sound` component.
 
 use kumiki::{Asset, Field, Layer, Object, Sound, Voice};
 use kumiki_base::Problems;
@@ -7,14 +7,14 @@ use kumiki_world::World;
 use super::Sounds;
 use super::limits::clamped;
 
-/// A component that is running. It stays after its voice has ended, so that the sound is played once.
+/// The state of a running `Sound` component. It outlives the voice, so that the sound plays only once.
 #[derive(Clone, Copy, Default, Field)]
 pub(super) struct Attachment {
-    /// As it was last seen.
+    /// The component's value at the last sync.
     sound: Sound,
     layer: Layer,
     pub voice: Voice,
-    /// It is a loop that has not found a free voice yet.
+    /// The sound loops, and is still waiting for a free voice.
     is_waiting: bool,
     #[field(skip)]
     is_seen: bool,
@@ -23,7 +23,7 @@ pub(super) struct Attachment {
 impl Sounds {
     pub(super) fn sync_components(&mut self, world: &World, problems: &mut Problems) {
         let mut attachments = std::mem::take(&mut self.attachments);
-        // Those that have gone make room first.
+        // First stop the sounds whose components were removed, disabled or given a new path, to free their voices.
         for (object, _, sound) in running(world) {
             if let Some(known) = attachments.get_mut(&object) {
                 known.is_seen = known.sound.path == sound.path;

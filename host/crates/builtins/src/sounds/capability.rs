@@ -1,4 +1,4 @@
-//! Playing sounds.
+//! The plugin capability for playing sounds.
 
 use std::mem::MaybeUninit;
 
@@ -24,7 +24,7 @@ extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
 
 #[expect(unsafe_code, reason = "this is the boundary")]
 unsafe extern "C" fn change(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>) {
-    // SAFETY: the plugin has written a tag, and the fields that go with it.
+    // SAFETY: the plugin has initialized the tag and the fields of that variant.
     enter(cx, |sim| sim.enqueue_for_subsystem(SoundCommand::Change(voice, unsafe { Change::checked(change) })));
 }
 

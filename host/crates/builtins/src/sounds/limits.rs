@@ -1,4 +1,4 @@
-//! The numbers that a sound may have.
+//! The valid ranges of a sound's parameters.
 
 use std::ops::RangeInclusive;
 
@@ -8,7 +8,7 @@ use kumiki_base::{Code, Problems, diagnostic};
 pub(super) struct Limit {
     name: &'static str,
     range: RangeInclusive<f32>,
-    /// What takes the place of NaN.
+    /// The value that replaces NaN.
     fallback: f32,
 }
 
@@ -18,7 +18,7 @@ pub(super) const PAN: Limit = Limit { name: "pan", range: -1.0..=1.0, fallback: 
 pub(super) const FADE: Limit = Limit { name: "fade", range: 0.0..=3600.0, fallback: 0.0 };
 
 impl Limit {
-    /// The nearest value that is allowed. Any other than the one given is reported, about `subject`.
+    /// Clamps `value` to the range. A value outside it is reported as a problem with `subject`.
     pub fn clamp(&self, value: f32, problems: &mut Problems, subject: impl FnOnce() -> String) -> f32 {
         if self.range.contains(&value) {
             return value;

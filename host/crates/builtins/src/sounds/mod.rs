@@ -1,4 +1,4 @@
-//! Which sounds are playing, as the simulation knows it: by game time and the lengths of files, never by a device.
+//! The simulation's sound state. It depends only on game time and file lengths, never on an audio device.
 
 mod attached;
 mod capability;
@@ -18,13 +18,13 @@ use kumiki_sim::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegis
 use limits::{FADE, Limit, PAN, PITCH, VOLUME, clamped};
 pub use playback::Playback;
 
-/// Each group's, and then the master volume.
+/// The volume of each group, followed by the master volume.
 type Volumes = [f32; MASTER as usize + 1];
 
 pub struct Sounds {
     /// Oldest first.
     playbacks: Vec<Playback>,
-    /// What has been asked for and waits for the commit, in the order of its voices.
+    /// The sounds that are queued to start at the commit, sorted by voice.
     staged: VecDeque<(Voice, Layer, Sound)>,
     attachments: HashMap<Object, Attachment>,
     last_voice: Voice,
@@ -32,7 +32,7 @@ pub struct Sounds {
     voice_limit: usize,
 }
 
-/// What a save holds of them. Field names here are part of the save format.
+/// The saved state of [`Sounds`]. Field names here are part of the save format.
 #[derive(Default, Field)]
 struct SoundsSnapshot {
     playbacks: Vec<Playback>,
@@ -43,7 +43,7 @@ struct SoundsSnapshot {
 }
 
 enum SoundCommand {
-    /// The sound itself is staged, so that its voice can be asked about at once.
+    /// The sound itself is staged, so that its voice can be queried before the commit.
     Play(Voice),
     Change(Voice, Change),
     GroupVolume(u32, f32),
@@ -61,7 +61,7 @@ impl Sounds {
         }
     }
 
-    /// Gives a sound its voice. A [`SoundCommand::Play`] must follow.
+    /// Allocates a voice handle for a sound, and stages it. A [`SoundCommand::Play`] must follow.
     fn stage(&mut self, layer: Layer, sound: Sound) -> Voice {
         let voice = self.new_voice();
         self.staged.push_back((voice, layer, sound));
@@ -102,7 +102,7 @@ impl Sounds {
         self.playbacks.iter_mut().find(|playback| playback.voice == voice && !playback.is_over)
     }
 
-    /// Frees a voice if all are taken, and says whether one is free. A loop that has not been stopped keeps its own.
+    /// Steals a voice if all are in use, and returns whether one is free. A loop is never stolen unless it is stopping.
     fn reserve_voice(&mut self) -> bool {
         if self.live().count() < self.voice_limit {
             return true;
@@ -199,12 +199,12 @@ impl SubsystemCommand for SoundCommand {
 }
 
 impl Sounds {
-    /// How many voices have yet to end.
+    /// The number of voices that have not ended.
     pub fn count(&self) -> usize {
         self.live().count()
     }
 
-    /// The voices of the last frame, with those that ended in it.
+    /// The voices of the last frame, including those that ended in it.
     pub fn playbacks(&self) -> &[Playback] {
         &self.playbacks
     }
@@ -239,7 +239,7 @@ impl Sounds {
         }
     }
 
-    /// The volumes are the player's, so a save does not bring back its own.
+    /// The volumes are player settings, so loading a save keeps the current ones.
     fn restore(&mut self, snapshot: SoundsSnapshot, kind: SnapshotKind, core: &mut Core<'_>) {
         let mut fresh = Self::with_settings(core.settings);
         let groups = snapshot.group_volumes.into_iter().map(|(group, volume)| (group as usize, volume));

@@ -1,39 +1,39 @@
-//! One voice on the game's clock.
+//! The playback state of one voice, advanced by game time.
 
 use kumiki::{Field, Layer, Sound, Voice};
 
-/// Sums of frame times fall this short of a length that they should meet.
+/// The tolerance for accumulated frame times, which can fall just short of a length through rounding.
 const ROUNDING: f64 = 1e-7;
 
 /// Field names here are part of the save format.
 #[derive(Clone, Copy, Default, Field)]
 pub struct Playback {
     pub voice: Voice,
-    /// There may be none.
+    /// May be `Layer::NONE`.
     pub layer: Layer,
-    /// Its volume is the one that is being faded to.
+    /// Its `volume` is the target of the current fade.
     pub sound: Sound,
     /// Seconds into the file.
     pub(super) position: f64,
     volume: Ramp,
-    /// Rises at the start, and falls at a stop.
+    /// Fades in at the start, and out at a stop.
     envelope: Ramp,
-    /// It ended in the last frame, and stays only for that frame to be heard.
+    /// The voice ended in the last frame, and is kept only so that this frame's audio can be played.
     pub(super) is_over: bool,
-    /// There is none until it has had a frame.
+    /// `None` until the voice has been advanced by a frame.
     #[field(skip)]
     pub output: Option<VoiceOutput>,
 }
 
-/// What there is to hear of a voice in the last frame.
+/// A voice's audio output in the last frame.
 #[derive(Clone, Copy, Default)]
 pub struct VoiceOutput {
     /// Seconds into the file at the frame's start.
     pub position: f64,
-    /// At the frame's start and end, with the group's and the master volume.
+    /// The gains at the frame's start and end, including the group and master volumes.
     pub gains: [f32; 2],
     pub is_paused: bool,
-    /// It has come to the end of its file, rather than being stopped.
+    /// The voice reached the end of its file, as opposed to being stopped.
     pub reached_end: bool,
 }
 
@@ -71,7 +71,7 @@ impl Playback {
         self.volume = self.volume.toward(volume, seconds);
     }
 
-    /// Asking again can only hasten the end, so it is safe to ask in every frame.
+    /// A repeated call can only shorten the fade, so it is safe to call in every frame.
     pub(super) fn stop(&mut self, seconds: f32) {
         if !self.is_stopping() || f64::from(seconds) < self.envelope.seconds_left {
             self.envelope = self.envelope.toward(0.0, seconds);
@@ -87,7 +87,7 @@ impl Playback {
         self.is_stopping() && self.envelope.seconds_left == 0.0
     }
 
-    /// `length` is none while the file cannot be read. A loop then waits in silence for it to be mended.
+    /// `length` is `None` while the file cannot be read. A loop then waits in silence until the file is fixed.
     pub(super) fn advance(&mut self, seconds: f64, length: Option<f64>, is_layer_paused: bool, group_gain: f32) {
         let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * group_gain;
         let (position, gain_before, is_paused) = (self.position, gain(self), is_layer_paused || self.sound.paused);
@@ -100,7 +100,7 @@ impl Playback {
             self.position = length.map_or(0.0, |length| self.position % length);
         }
         let reached_end = !self.sound.looping && length.is_none_or(|length| self.position + ROUNDING >= length);
-        // A fade that stands still would never end.
+        // A paused fade-out would never finish.
         self.is_over = reached_end || self.has_stopped() || (is_paused && self.is_stopping());
         self.output = Some(VoiceOutput { position, gains: [gain_before, gain(self)], is_paused, reached_end });
     }

@@ -1,4 +1,4 @@
-//! The widgets that choose one of many: an object, a layer, a file or a type.
+//! Pickers for an object, a layer, a file or a type.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::test_ids::TestId;
 use crate::theme::ROW_HEIGHT;
 use crate::tree::{Search, title};
 
-/// How many choices a menu lists. The rest are found by typing.
+/// The most choices that a menu lists. The others are reached by searching.
 const LIMIT: usize = 200;
 
 pub struct Choice<T> {
@@ -27,13 +27,13 @@ impl<T> Choice<T> {
     }
 }
 
-/// A button that shows the present choice, and takes the rest of its row.
+/// A dropdown button that shows the current choice.
 pub fn dropdown(ui: &mut Ui, text: &str, width: f32) -> Response {
     let button = Button::new(text).right_text("▾").truncate();
     ui.add_sized(vec2(width, ROW_HEIGHT), button)
 }
 
-/// A menu under `button`, with a search. `list` is asked only when the menu opens and when the search changes.
+/// A searchable menu under `button`. Calls `list` only when the menu opens or the search text changes.
 pub fn menu<T, I>(button: &Response, list: impl FnOnce(Search) -> I) -> Option<T>
 where
     T: Clone + Send + Sync + 'static,
@@ -91,7 +91,7 @@ pub fn layer(ui: &mut Ui, name: &str, world: &World, current: Layer) -> Option<L
     })
 }
 
-/// A path to type, or to choose from the game's files. Those beside the present one come first.
+/// A path that is typed or picked from the game's files. Files in the current path's folder are listed first.
 pub fn asset(ui: &mut Ui, name: &str, simulation: &Simulation, current: &str) -> Option<String> {
     let width = ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x;
     let (response, typed) = scalars::text(ui, current, "no file", width);

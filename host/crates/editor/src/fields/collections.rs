@@ -1,4 +1,4 @@
-//! Lists and maps, a page at a time.
+//! Paged editors for lists and maps.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ impl Form<'_> {
             let show = |form: &mut Self, ui: &mut Ui| {
                 form.within(ui, Step::Item(index), |form, ui| form.row(ui, label, &items[index], item))
             };
-            // A set sorts itself, so a place in it means nothing afterwards.
+            // A set reorders itself, so an index is meaningless after the edit. Replace the whole set instead.
             let (is_removed, changed) = if is_set { self.capture_change(ui, show) } else { (show(self, ui), None) };
             if is_removed {
                 self.change(Value::List([&items[..index], &items[index + 1..]].concat()));
@@ -68,7 +68,7 @@ impl Form<'_> {
         }
     }
 
-    /// Shows rows, and hands back their change, by its path from here, in place of making it.
+    /// Runs `show` and returns its change, with a path relative to the current one, instead of recording it.
     fn capture_change<R>(
         &mut self,
         ui: &mut Ui,
@@ -114,7 +114,7 @@ impl Form<'_> {
         row.inner
     }
 
-    /// The type's owner fills in what says nothing. Where there is no owner, a neighbor is copied.
+    /// A new item: `Value::Keep`, which the plugin fills with defaults, or without a schema a copy of `neighbor`.
     fn blank(&self, node: NodeId, neighbor: Option<&Value>) -> Value {
         neighbor.filter(|_| self.node(node).kind == Kind::Any).cloned().unwrap_or_default()
     }

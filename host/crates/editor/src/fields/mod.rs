@@ -1,4 +1,4 @@
-//! A row of widgets for each part of a value, chosen by its schema. Without a schema, the value itself decides.
+//! The property editor: one row of widgets for each part of a value, chosen by its schema, or else by the value itself.
 
 pub mod choices;
 mod collections;
@@ -15,9 +15,9 @@ use crate::test_ids::TestId;
 use crate::theme::{ACCENT, ROW_HEIGHT};
 
 const INDENT: f32 = 10.0;
-/// The share of a row that its label has.
+/// The fraction of a row's width that its label takes.
 const LABEL_FRACTION: f32 = 0.36;
-/// The room for the small button at the end of a row.
+/// The width of the small button at the end of a row.
 const END_WIDTH: f32 = 20.0;
 
 /// The fields of one component or resource.
@@ -25,11 +25,11 @@ pub struct Form<'a> {
     simulation: &'a Simulation,
     schema: &'a Schema,
     root: &'a str,
-    /// The fields that have been edited and not written back. None if the value has no place in a file.
+    /// The fields that have been edited and not written back. `None` if the value cannot be written to a file.
     unsaved: Option<&'a [String]>,
     path: Vec<Step>,
     depth: usize,
-    /// The part that the person has changed, and its new value.
+    /// The path of the part that the user changed, and its new value.
     pub changed: Option<(Vec<Step>, Value)>,
     /// The button for writing a field back, if one was clicked or has its menu open.
     pub save_button: Option<(String, Response)>,
@@ -54,7 +54,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// A value's own row, and those of its parts if they are unfolded. Returns whether it is to be removed.
+    /// Shows a value's row, and those of its parts if it is expanded. Returns whether its remove button was clicked.
     fn row(&mut self, ui: &mut Ui, label: Label<'_>, value: &Value, node: NodeId) -> bool {
         let (id, name) = (ui.make_persistent_id("unfolded"), self.name());
         let can_fold = self.has_rows(value, node);
@@ -129,7 +129,7 @@ impl<'a> Form<'a> {
         !matches!(self.node(node).kind, Kind::List(_)) && (1..=4).contains(&items.len()) && items.iter().all(is_number)
     }
 
-    /// What is beside the label.
+    /// Shows the widget beside the label.
     fn widget(&mut self, ui: &mut Ui, name: &str, value: &Value, node: NodeId) {
         let (info, world, width) = (self.node(node), self.simulation.world(), ui.available_width());
         let changed = match value {
@@ -176,7 +176,7 @@ impl<'a> Form<'a> {
 
     fn option(&mut self, ui: &mut Ui, name: &str, inner: Option<&Value>, node: NodeId) {
         let mut is_some = inner.is_some();
-        // Without a schema there is no telling what it would hold.
+        // Without a schema the inner type is unknown, so `None` cannot be turned into `Some`.
         let can_switch = is_some || self.node(node).kind != Kind::Any;
         let switch = egui::Checkbox::new(&mut is_some, if inner.is_some() { "" } else { "none" });
         if ui.add_enabled(can_switch, switch).test_id(format_args!("some {name}")).changed() {
@@ -208,7 +208,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// A field that `known` lacks keeps the node of its record.
+    /// A field that is missing from `known` uses the schema node of its record.
     fn fields(&mut self, ui: &mut Ui, given: &[(String, Value)], known: &[FieldInfo], node: NodeId) {
         for (name, value) in given {
             let (doc, node) =
@@ -250,7 +250,7 @@ impl<'a> Form<'a> {
     }
 }
 
-/// A label, and widgets beside it. Returns the label, and the room that is left at the end of the line.
+/// Shows a label with widgets beside it. Returns the label's response and the free space at the end of the row.
 pub fn labeled_row(ui: &mut Ui, indent: f32, label: RichText, widgets: impl FnOnce(&mut Ui)) -> (Response, Rect) {
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT));
     let (left, rest) = whole.split_left_right_at_fraction(LABEL_FRACTION);
@@ -267,12 +267,12 @@ pub fn labeled_row(ui: &mut Ui, indent: f32, label: RichText, widgets: impl FnOn
     inside.spacing_mut().item_spacing.x = 3.0;
     inside.spacing_mut().button_padding.x = 3.0;
     widgets(&mut inside);
-    // Nothing that is too wide may widen the panel.
+    // An oversized widget must not widen the panel.
     ui.advance_cursor_after_rect(whole.with_max_y(whole.bottom().max(inside.min_rect().bottom())));
     (label, end)
 }
 
-/// Shows a doc comment, if there is one, while the cursor rests on the widget.
+/// Shows a doc comment, if there is one, as the widget's tooltip.
 pub fn with_tooltip(response: Response, doc: &str) -> Response {
     if doc.is_empty() { response } else { response.on_hover_text(doc) }
 }
@@ -287,7 +287,7 @@ fn weak_label(ui: &mut Ui, text: String) -> Option<Value> {
     None
 }
 
-/// Its fields take their defaults.
+/// A variant whose fields take their defaults.
 fn variant(name: &str) -> Value {
     Value::Variant(name.to_owned(), Box::new(Value::Record(Vec::new())))
 }

@@ -1,4 +1,4 @@
-//! Where a part is within a value, and how to write that part alone.
+//! Paths to the parts of a value, and writing a single part.
 
 use kumiki::value::{Kind, NodeId, Schema, Value};
 
@@ -8,7 +8,7 @@ pub enum Step {
     Item(usize),
     /// The value that a map has for this key.
     Entry(Value),
-    /// What an option holds.
+    /// The contents of an `Option`.
     Some,
     /// The fields of an enum, while it is this variant.
     Variant(String),
@@ -25,7 +25,7 @@ pub fn value_at_mut<'v>(value: &'v mut Value, path: &[Step]) -> Option<&'v mut V
     })
 }
 
-/// Leaves out all that need not be written for the part at `path` to be. Lists and maps are only written whole.
+/// Drops everything that is not needed to write the part at `path`. Lists and maps are always written whole.
 pub fn prune(value: &mut Value, schema: &Schema, node: NodeId, path: &[Step]) {
     match (value, &schema.unboxed(node).kind, path) {
         (Value::Record(given), Kind::Record { fields, .. }, [Step::Field(name), rest @ ..]) => {
@@ -46,7 +46,7 @@ pub fn prune(value: &mut Value, schema: &Schema, node: NodeId, path: &[Step]) {
     }
 }
 
-/// As scripts write it, after the type's name.
+/// Formats the path as scripts write it, starting with the type's name.
 pub fn format_path(root: &str, path: &[Step]) -> String {
     let steps = path.iter().filter_map(|step| match step {
         Step::Field(name) | Step::Entry(Value::Text(name) | Value::Variant(name, _)) => Some(name.clone()),

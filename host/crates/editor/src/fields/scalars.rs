@@ -1,4 +1,4 @@
-//! The widgets for numbers, text, rotations and colors. Each returns a value only when the person has changed it.
+//! Widgets for numbers, text, rotations and colors. Each returns a value only when the user has changed it.
 
 use std::cell::Cell;
 
@@ -9,7 +9,7 @@ use kumiki::value::{Kind, Node, Value};
 use crate::test_ids::TestId;
 use crate::theme::{AXES, ROW_HEIGHT};
 
-/// Longer text is cut short and cannot be edited, since all of it would be laid out for each picture.
+/// Longer text is truncated and read-only, since all of it would be laid out in every rendered frame.
 const TEXT_LIMIT: usize = 10_000;
 
 /// The width of each of `count` widgets that share the rest of a row.
@@ -19,7 +19,7 @@ pub fn split_width(ui: &Ui, count: usize) -> f32 {
         .max(24.0)
 }
 
-/// Underlines a part of a vector in the color of its axis.
+/// Underlines a vector component in the color of its axis.
 pub fn mark_axis(ui: &Ui, response: &Response, axis: usize) {
     if let Some(color) = AXES.get(axis) {
         let rect = response.rect;
@@ -27,9 +27,9 @@ pub fn mark_axis(ui: &Ui, response: &Response, axis: usize) {
     }
 }
 
-/// `value` is a number. A whole one stays within what its type holds.
+/// `value` must be a number. An integer is clamped to the range of its type.
 pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response, Option<Value>) {
-    // The game may change the value meanwhile, which would wipe out what is being typed.
+    // Freeze the value while the widget has focus, or a change by the game would wipe out what is being typed.
     let id = ui.next_auto_id();
     let held = ui.memory(|memory| memory.has_focus(id)).then(|| ui.data(|data| data.get_temp::<Value>(id))).flatten();
     let value = held.unwrap_or_else(|| value.clone());
@@ -48,7 +48,7 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
         _ => (-(1 << (bits - 1)), (1 << (bits - 1)) - 1),
     };
     let before = if number.is_finite() { number } else { 0.0 };
-    // What was typed is taken from here: a large whole number does not survive as a float.
+    // Typed input bypasses the widget's `f64`, which cannot represent every large integer.
     let (mut dragged, typed) = (before, Cell::new(None));
     let parse = |text: &str| {
         typed.set(match text.trim() {
@@ -84,7 +84,7 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
     (response, changed)
 }
 
-/// About five digits, so that three fit in a row.
+/// Rounds to about five digits, so that three numbers fit in a row.
 fn format_number(number: f64) -> String {
     if number != 0.0 && !(1e-3..1e7).contains(&number.abs()) && number.is_finite() {
         return format!("{number:.1e}");
@@ -94,14 +94,14 @@ fn format_number(number: f64) -> String {
     (rounded + 0.0).to_string()
 }
 
-/// The text counts when the field is left, unless that is by Escape.
+/// Returns the edited text when the field loses focus, unless Escape cancelled the edit.
 pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Response, Option<String>) {
     if current.len() > TEXT_LIMIT {
         let start: String = current.chars().take(20).collect();
         return (ui.weak(format!("{start}… ({} bytes)", current.len())), None);
     }
     let id = ui.next_auto_id().with("text");
-    // A draft that was not in the last pass has been left behind.
+    // Discard a stale draft, whose field was not shown in the last pass.
     let pass = ui.ctx().cumulative_pass_nr();
     let draft = ui.data_mut(|data| data.remove_temp::<(u64, String, String)>(id)).filter(|draft| draft.0 + 1 >= pass);
     let (_, start, mut draft) = draft.unwrap_or_else(|| (pass, current.to_owned(), current.to_owned()));
@@ -116,9 +116,9 @@ pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Resp
     (response, counts.then_some(draft))
 }
 
-/// In degrees, as files have it.
+/// Edits Euler angles in degrees, as in scene files.
 pub fn rotation(ui: &mut Ui, name: &str, rotation: [f32; 4]) -> Option<Value> {
-    // Many angles give one rotation, so those that were entered are kept for as long as it is theirs.
+    // Different angles can give the same rotation, so keep the entered ones until something else changes the rotation.
     let id = ui.make_persistent_id("angles");
     let entered = ui.data(|data| data.get_temp::<([f32; 4], [f32; 3])>(id)).filter(|entered| entered.0 == rotation);
     let (y, x, z) = Quat::from_array(rotation).normalize().to_euler(EulerRot::YXZ);

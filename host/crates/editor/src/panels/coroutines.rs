@@ -6,10 +6,10 @@ use kumiki_sim::{CoroutineReport, CoroutineState, Simulation, WaitReport};
 
 use crate::request::Request;
 
-/// More would bury the components, and take long to draw.
+/// More would crowd out the components and be slow to draw.
 const SHOWN_LIMIT: usize = 50;
 
-/// Draws nothing for an object that has none.
+/// Draws nothing for an object without coroutines.
 pub fn show(ui: &mut Ui, simulation: &mut Simulation, object: Object, requests: &mut Vec<Request>) {
     let reports = simulation.coroutines_on(object);
     if reports.is_empty() {

@@ -1,4 +1,4 @@
-//! The open inspector: where its panels are, and what comes of working them.
+//! The layout of the inspector's panels, and the handling of their requests.
 
 mod coroutines;
 mod performance;
@@ -41,25 +41,25 @@ pub struct Panels {
     pub view: GameView,
     pub history: History,
     pub requests: Vec<Request>,
-    /// How the last request went, if there is something to say.
+    /// The result of the last request, if it has a message to show.
     pub status: Option<Result<String>>,
     tree: Tree,
     details: Details,
     scrubber: Scrubber,
     performance: performance::Performance,
     tab: Option<Tab>,
-    /// How often the world had been replaced at the last look.
+    /// The simulation's load count at the last sync. It changes when a load replaces the world.
     loads: u64,
 }
 
 impl Panels {
-    /// Catches up with what has happened while it was closed.
+    /// Picks up the changes made while the inspector was closed.
     pub fn refresh(&mut self) {
         self.tree.refresh();
         self.details.refresh();
     }
 
-    /// `keys` are those held for flying. Returns the part of the window that the panels leave free.
+    /// `keys` are the held keys, for the free camera. Returns the part of the window that no panel covers.
     pub fn show(&mut self, ui: &mut Ui, game: &mut Game, keys: &[Key]) -> Rect {
         let size = ui.available_size();
         Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.toolbar(ui, game)));
@@ -104,7 +104,7 @@ impl Panels {
     }
 
     fn sync(&mut self, game: &Game) {
-        // The steps were made in a world that is no longer there.
+        // A load has replaced the world that the undo steps refer to.
         if std::mem::replace(&mut self.loads, game.simulation.loads()) != self.loads {
             self.history = History::default();
             self.details.unsaved.clear();
@@ -133,7 +133,7 @@ impl Panels {
         }
         ui.separator();
         let mouse = ui.add(Button::new("Mouse plays").selected(self.view.is_playing)).test_id("mouse plays");
-        self.view.is_playing ^= mouse.on_hover_text("Give the mouse to the game, in place of selecting").clicked();
+        self.view.is_playing ^= mouse.on_hover_text("Send mouse input to the game instead of selecting").clicked();
         let is_free = self.view.free_camera().is_some();
         let camera = ui.add(Button::new("Free camera").selected(is_free)).test_id("free camera");
         if camera.on_hover_text("Look around without moving the game's own camera").clicked() {

@@ -1,4 +1,4 @@
-//! Where the time goes, and who sends the commands.
+//! The profiler panel: frame times, and command counts by sender.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -9,17 +9,17 @@ use kumiki_sim::profiler::{HISTORY_FRAMES, Timings};
 
 use super::plot::{Series, plot};
 
-/// Each drawing has this many frames measured, so measuring stops soon after the panel is closed.
+/// Each redraw enables profiling for this many frames, so profiling stops soon after the panel is closed.
 const PROFILE_FRAMES: u64 = 64;
 
-/// The figures are means over this long, which keeps them readable.
+/// The timings are averaged over this period, which keeps them readable.
 const PERIOD: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Performance {
     timings: Timings,
     taken: Option<Instant>,
-    /// The time from each picture to the next.
+    /// The intervals between rendered frames.
     render_times: VecDeque<Duration>,
 }
 
@@ -27,7 +27,7 @@ impl Performance {
     pub fn show(&mut self, ui: &mut Ui, simulation: &mut Simulation) {
         self.update(simulation, Duration::try_from_secs_f32(ui.input(|input| input.unstable_dt)).unwrap_or_default());
         let series = [
-            Series { name: "picture", times: &self.render_times, color: Color32::from_rgb(0x6c, 0xb6, 0xff) },
+            Series { name: "rendered", times: &self.render_times, color: Color32::from_rgb(0x6c, 0xb6, 0xff) },
             Series { name: "simulation", times: simulation.frame_times(), color: Color32::from_rgb(0xff, 0xb4, 0x54) },
         ];
         plot(ui, &series, Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
@@ -51,7 +51,7 @@ impl Performance {
         self.render_times.push_back(render_time);
         if self.taken.is_none_or(|taken| taken.elapsed() >= PERIOD) {
             let timings = simulation.take_timings();
-            // A paused game keeps its last figures.
+            // A paused game keeps its last timings.
             if timings.frames > 0 {
                 (self.timings, self.taken) = (timings, Some(Instant::now()));
             }

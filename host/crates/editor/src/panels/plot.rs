@@ -1,4 +1,4 @@
-//! The times of the last frames as lines, newest at the right.
+//! A line graph of recent frame times, newest at the right.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -14,14 +14,14 @@ pub struct Series<'a> {
     pub color: Color32,
 }
 
-/// `budget` is the time that a frame may take, and is drawn as a level line.
+/// `budget` is the time that a frame may take, and is drawn as a horizontal line.
 pub fn plot(ui: &mut Ui, all: &[Series<'_>], budget: Duration) {
     let milliseconds = |time: Duration| time.as_secs_f32() * 1e3;
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let (area, faint) = (response.rect, ui.visuals().weak_text_color());
     let mut sorted: Vec<Duration> = all.iter().flat_map(|series| series.times).copied().collect();
     sorted.sort_unstable();
-    // One long stall must not flatten all the rest.
+    // Scale to the 98th percentile, so that one long stall does not flatten the graph.
     let top = milliseconds(sorted.get(sorted.len() * 49 / 50).map_or(budget, |&long| long.max(budget))) * 1.5;
     let height_of = |time: Duration| area.bottom() - 1.0 - (HEIGHT - 2.0) * (milliseconds(time) / top).min(1.0);
     painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);

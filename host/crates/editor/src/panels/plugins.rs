@@ -1,4 +1,4 @@
-//! Each plugin's build and state, with buttons to switch it off or take it back.
+//! Each plugin's build and state, with buttons to switch it off or roll it back.
 
 use egui::{Id, Ui};
 use kumiki_native::plugins::PluginAction;
@@ -6,7 +6,7 @@ use kumiki_runtime::{Game, PluginReport, PluginState};
 use kumiki_sim::Reload;
 
 pub fn show(ui: &mut Ui, game: &mut Game) {
-    // Kept until the next click.
+    // The error stays on screen until the next action.
     let error_id = Id::unique("plugin refusal");
     if let Some(error) = ui.data(|data| data.get_temp::<Option<String>>(error_id)).flatten() {
         ui.colored_label(ui.visuals().error_fg_color, error);

@@ -1,4 +1,4 @@
-//! The layers and their objects. Only the rows in view are laid out.
+//! The hierarchy panel: the layers and their objects. Only the visible rows are laid out.
 
 mod scan;
 
@@ -31,11 +31,11 @@ pub struct Tree {
     search: Search,
     scan: Scan,
     rows: Vec<Row>,
-    /// The layers that the rows were made for.
+    /// The layer order that the rows were built for.
     layers: Vec<Layer>,
     open: HashSet<Object>,
     folded: HashSet<Layer>,
-    /// The next picture lists the world as it is, whatever that costs.
+    /// Makes the next rendered frame scan the whole world instead of one batch.
     needs_full_scan: bool,
     /// A row to bring into view.
     scroll_to: Option<Object>,
@@ -46,7 +46,7 @@ impl Tree {
         self.needs_full_scan = true;
     }
 
-    /// Opens the rows above the object's, and scrolls to it.
+    /// Expands the object's ancestors, and scrolls to its row.
     pub fn reveal(&mut self, world: &World, object: Object) {
         for above in world.self_and_ancestors(object).skip(1) {
             self.open.insert(above);
@@ -57,7 +57,7 @@ impl Tree {
         (self.scroll_to, self.needs_full_scan) = (Some(object), true);
     }
 
-    /// Returns an object whose row was clicked twice.
+    /// Returns the object whose row was double-clicked, if any.
     pub fn show(&mut self, ui: &mut Ui, world: &World, selection: &mut Selection) -> Option<Object> {
         let field = TextEdit::singleline(&mut self.typed).hint_text("Search names and components");
         if ui.add(field.desired_width(f32::INFINITY)).test_id("search").changed() {
@@ -128,7 +128,7 @@ impl Tree {
             }
             _ => ("Resources".to_owned(), true, None),
         };
-        // The id follows the subject, so that a click survives rows coming and going above it.
+        // The id comes from the item, not the row index, so that a click survives rows being added or removed above it.
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let response = ui.interact(rect, ui.make_persistent_id(row.item), Sense::CLICK);
         let response = response.test_id(format_args!("row {text}"));
@@ -162,7 +162,7 @@ impl Tree {
     }
 }
 
-/// What an object is called in lists.
+/// An object's display name in lists.
 pub fn title(world: &World, object: Object) -> String {
     match world.name(object) {
         None if object == Object::NONE => "none".to_owned(),

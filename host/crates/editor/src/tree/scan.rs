@@ -1,28 +1,28 @@
-//! Finds the objects that the tree lists, a slice of the world for each picture, so that no picture waits for it.
+//! Finds the objects that the tree lists, one batch per rendered frame, so that a large world causes no stall.
 
 use foldhash::HashSet;
 use kumiki::Object;
 use kumiki_world::{TableId, World};
 
-/// How many objects one picture looks at.
+/// The number of object slots scanned per rendered frame.
 const BATCH_SIZE: usize = 4096;
 
-/// An object that the tree lists. These sort as the tree does.
+/// An object that the tree lists. The sort order is that of the tree.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Found {
-    /// The layer's place, and when the object was added.
+    /// The layer's index in the layer order, and the object's sequence number.
     pub rank: (usize, u64),
     pub object: Object,
-    /// The open row under which it is listed, if any.
+    /// The expanded object under which it is listed, if any.
     pub parent: Option<Object>,
 }
 
 #[derive(Default)]
 pub struct Scan {
-    /// What the last whole round found, sorted.
+    /// The result of the last complete pass, sorted.
     pub found: Vec<Found>,
     next: usize,
-    /// The finds of this round and of the last, in the order of their slots.
+    /// The results of the current and the previous pass, in slot order.
     passes: [Vec<Found>; 2],
 }
 
@@ -32,7 +32,7 @@ impl Scan {
         self.passes[0].clear();
     }
 
-    /// Looks at the next slice, or with `needs_full_scan` at the whole world. Returns whether [`Self::found`] has changed.
+    /// Scans the next batch, or the whole world if `needs_full_scan`. Returns whether [`Self::found`] has changed.
     pub fn advance(&mut self, world: &World, search: &Search, open: &HashSet<Object>, needs_full_scan: bool) -> bool {
         if needs_full_scan {
             self.restart();
@@ -53,7 +53,7 @@ impl Scan {
         let has_changed = self.passes[0] != self.passes[1];
         if has_changed {
             self.found.clone_from(&self.passes[0]);
-            // Slots are mostly in order already, which a stable sort makes use of.
+            // The slots are mostly in order already, which the stable sort exploits.
             self.found.sort_by_key(|found| found.rank);
         }
         self.passes.swap(0, 1);
@@ -62,7 +62,7 @@ impl Scan {
     }
 }
 
-/// Part of a name, in either case.
+/// A case-insensitive substring search.
 #[derive(Default)]
 pub struct Search(String);
 
@@ -84,11 +84,11 @@ impl Search {
     }
 }
 
-/// Looks for a search in the names of objects and of their components.
+/// Matches a search against the names of objects and of their components.
 struct Matcher<'a> {
     world: &'a World,
     search: &'a Search,
-    /// The last table asked about, and whether one of its types matches. Neighbors tend to share a table.
+    /// The last table checked, and whether one of its types matches. Adjacent objects tend to share a table.
     last: Option<(TableId, bool)>,
 }
 

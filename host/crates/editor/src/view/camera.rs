@@ -1,4 +1,4 @@
-//! The free camera. It stands in for one layer's camera in the window, and the game never learns of it.
+//! The free camera. It replaces one layer's camera in the window only, and the simulation never sees it.
 
 use egui::Pos2;
 use glam::{EulerRot, Quat, Vec3};
@@ -11,7 +11,7 @@ const RADIANS_PER_POINT: f32 = 0.005;
 const MAX_PITCH: f32 = 1.55;
 const UNITS_PER_SECOND: f32 = 8.0;
 const SPRINT_FACTOR: f32 = 5.0;
-/// How far ahead things are taken to be, for sliding and for the wheel.
+/// The assumed distance to the scene, which sets the speed of panning and zooming.
 const FOCUS_DISTANCE: f32 = 12.0;
 const ZOOM_PER_POINT: f32 = 0.003;
 
@@ -22,7 +22,7 @@ pub struct EditorCamera {
 }
 
 impl EditorCamera {
-    /// An orthographic camera slides instead, since there is nothing to be seen by turning it.
+    /// An orthographic camera pans instead, since rotating it shows nothing useful.
     pub fn rotate(&mut self, by: egui::Vec2) {
         let View { rotation, lens: Lens::Perspective { .. }, .. } = &mut self.projection.view else {
             return self.pan(by);
@@ -32,14 +32,14 @@ impl EditorCamera {
         *rotation = Quat::from_euler(EulerRot::YXZ, yaw - by.x * RADIANS_PER_POINT, pitch, 0.0);
     }
 
-    /// What is seen follows the cursor.
+    /// Moves the camera so that the scene follows the cursor.
     pub fn pan(&mut self, by: egui::Vec2) {
         let scale =
             self.projection.units_per_point(self.projection.view.position + self.projection.forward() * FOCUS_DISTANCE);
         self.projection.view.position += self.projection.view.rotation * Vec3::new(-by.x, by.y, 0.0) * scale;
     }
 
-    /// Toward what is under the cursor.
+    /// Zooms toward the point under the cursor.
     pub fn zoom(&mut self, points: f32, cursor: Pos2) {
         let before = self.projection.ray(cursor);
         match &mut self.projection.view.lens {

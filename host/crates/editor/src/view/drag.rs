@@ -1,4 +1,4 @@
-//! An object that is being dragged.
+//! Moving an object by dragging it.
 
 use egui::Pos2;
 use glam::{Mat3, Vec3};
@@ -8,15 +8,15 @@ use kumiki_world::{Builtins, World};
 use super::geometry::intersect_plane;
 use super::projection::Projection;
 
-/// A view that meets the ground at less than this sine drags things upright instead of along it.
+/// If the sine of the angle between the view ray and the ground is below this, drag in the view plane instead.
 const MIN_GROUND_SINE: f32 = 0.15;
 
 pub struct Drag {
     pub object: Object,
     pub axis: Option<usize>,
-    /// As at the start. A camera that follows the object would otherwise carry it away.
+    /// Captured when the drag starts. Otherwise a camera that follows the object would make it run away.
     projection: Projection,
-    /// The plane in which the cursor moves: a place, and two axes of length 1 at right angles.
+    /// The plane in which the cursor moves: an origin and two orthonormal axes.
     plane: [Vec3; 3],
     pressed_at: Pos2,
     start: Vec3,
@@ -24,7 +24,7 @@ pub struct Drag {
 }
 
 impl Drag {
-    /// Takes hold at `position`, of the object itself or of the arrow of one axis.
+    /// Starts a drag at `position`, on the object itself or on the gizmo arrow of `axis`.
     pub fn new(
         world: &World,
         object: Object,
@@ -41,19 +41,19 @@ impl Drag {
             None if dir.y.abs() > MIN_GROUND_SINE => (Vec3::X, Vec3::Z),
             None => (rotation * Vec3::X, rotation * Vec3::Y),
         };
-        // A 2D parent may well have no depth.
+        // A 2D parent may have a Z scale of zero, which could not be inverted.
         let z_axis = Some(parent.linear().z_axis).filter(|&axis| axis != Vec3::ZERO).unwrap_or(Vec3::Z);
         let into_parent = Mat3 { z_axis, ..parent.linear() }.inverse();
         Some(Self { object, axis, projection, plane: [position, x, y], pressed_at: at, start, into_parent })
     }
 
-    /// The object's own position with the cursor at `point`, unless that is beyond the horizon.
+    /// The object's local position with the cursor at `point`. Returns `None` if `point` is beyond the horizon.
     pub fn position(&self, point: Pos2) -> Option<Vec3> {
         let [position, x, y] = self.plane;
         let [from, to] =
             [self.pressed_at, point].map(|point| intersect_plane(position, x, y, self.projection.ray(point)));
         let moved = x * (to.x - from.x) + if self.axis.is_some() { Vec3::ZERO } else { y * (to.y - from.y) };
-        // Thousandths read well in a file, and rounding errors leave the other axes alone.
+        // Round to thousandths, which read well in a file, and do not let rounding errors move the other axes.
         let moved = self.into_parent * moved;
         let rounded = ((self.start + moved) * 1000.0).round() / 1000.0;
         let position = Vec3::select(moved.abs().cmplt(Vec3::splat(1e-4)), self.start, rounded);

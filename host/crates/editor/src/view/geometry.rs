@@ -1,4 +1,4 @@
-//! The room that a drawn thing takes, and where a ray meets it.
+//! The bounds of drawn objects, and ray intersection tests.
 
 use std::sync::Arc;
 
@@ -10,12 +10,12 @@ use kumiki_render::draw2d::{DrawList2d, Item, ItemKind, Label, Plane};
 use kumiki_sim::Simulation;
 use kumiki_world::{Builtins, Pose, TypeKey};
 
-/// Of an average letter, as a multiple of the font's size. Only the renderer knows the true widths.
+/// The average glyph width, as a fraction of the font size. Only the renderer knows the true widths.
 const LETTER_WIDTH: f32 = 0.6;
 
 pub const MESH_TYPES: [TypeKey; 2] = [Builtins::MESH, Builtins::MODEL];
 
-/// A mesh or a model, in its object's space.
+/// The shape of a mesh or a model, in its object's local space.
 pub struct PickShape {
     pub bounds: Bounds,
     surface: Surface,
@@ -23,7 +23,7 @@ pub struct PickShape {
 
 enum Surface {
     Box,
-    /// Balls 1 across, at these heights.
+    /// Spheres of diameter 1, centered at these heights.
     Spheres(&'static [f32]),
     Triangles(Arc<ModelFile>),
 }
@@ -58,7 +58,7 @@ impl PickShape {
         }
     }
 
-    /// How far along the ray it is hit, if that is less than `limit`.
+    /// The distance along the ray to the hit, if that is less than `limit`.
     pub fn hit(&self, pose: &Pose, ray: Ray, limit: f32) -> Option<f32> {
         let inverse = Some(pose.linear().inverse()).filter(Mat3::is_finite)?;
         let (origin, dir) = (inverse * (ray.origin - pose.position), inverse * ray.direction);
@@ -96,19 +96,19 @@ fn nearest(distances: impl Iterator<Item = f32>) -> f32 {
     distances.filter(|&distance| distance >= 0.0).fold(f32::INFINITY, f32::min)
 }
 
-/// NaN for a miss.
+/// Returns NaN for a miss.
 fn hit_sphere(origin: Vec3, dir: Vec3) -> f32 {
     let middle = -origin.dot(dir) / dir.length_squared();
     middle - ((0.25 - (origin + dir * middle).length_squared()) / dir.length_squared()).sqrt()
 }
 
-/// Where a ray meets a plane: how far along its two axes, and how far along the ray. Not finite if it never does.
+/// Returns the hit's coordinates along `x` and `y`, and its distance along the ray. Not finite if the ray is parallel.
 pub fn intersect_plane(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
     let axes = Mat3::from_cols(x, y, -ray.direction);
     if axes.determinant() == 0.0 { Vec3::NAN } else { axes.inverse() * (ray.origin - origin) }
 }
 
-/// The plane in which a flat item reaches from −1 to 1 on both axes.
+/// The plane in which a 2D item spans −1 to 1 on both axes.
 pub fn item_quad(item: &Item, list: &DrawList2d) -> Plane {
     match item.kind {
         ItemKind::Shape { half_size, .. } => item.plane.scaled(half_size),

@@ -1,4 +1,4 @@
-//! What shows the selection in the view: an outline, and an arrow for each axis.
+//! The selection's gizmos: an outline, and an arrow for each axis.
 
 use egui::{Color32, Pos2, Shape, Stroke};
 use glam::Vec3;
@@ -19,7 +19,7 @@ pub fn arrows(projection: &Projection, origin: Vec3) -> impl Iterator<Item = (us
     let length = projection.units_per_point(origin) * ARROW_LENGTH;
     (0..if projection.is_2d { 2 } else { 3 }).filter_map(move |axis| {
         let [root, tip] = [projection.project(origin)?, projection.project(origin + Vec3::AXES[axis] * length)?];
-        // They start clear of the middle, where the object itself is grabbed.
+        // Arrows start away from the center, which is left free for dragging the object itself.
         (root.distance(tip) > ARROW_LENGTH / 5.0).then(|| (axis, [root.lerp(tip, 0.3), tip]))
     })
 }

@@ -1,4 +1,4 @@
-//! The mouse in the game's picture: selecting, dragging and flying.
+//! Mouse control of the game view: selecting, dragging and moving the free camera.
 
 mod camera;
 mod drag;
@@ -22,14 +22,14 @@ use crate::{Selection, test_ids};
 
 /// How near the cursor must be to an arrow, in points.
 const ARROW_HIT_RADIUS: f32 = 8.0;
-/// A long picture does not throw the camera far.
+/// Caps the time step in seconds, so that a slow rendered frame does not throw the camera far.
 const MAX_FLY_DELTA: f32 = 0.25;
 
 #[derive(Default)]
 pub struct GameView {
-    /// The mouse plays the game instead.
+    /// Mouse input goes to the game instead of the editor.
     pub is_playing: bool,
-    /// The right button is down in the view, and so the keys steer the free camera.
+    /// The right button is held in the view, so the keys move the free camera.
     pub is_flying: bool,
     camera: Option<EditorCamera>,
     drag: Option<Drag>,
@@ -49,7 +49,7 @@ impl GameView {
             .filter(|_| is_free);
     }
 
-    /// Takes the free camera to an object.
+    /// Moves the free camera to an object.
     pub fn focus_on(&mut self, game: &Game, object: Object) {
         let world = game.simulation.world();
         if world.anchor_of(object).is_none() {
@@ -67,7 +67,7 @@ impl GameView {
             .unwrap_or_default()
     }
 
-    /// `keys` are those held for flying. Returns the move that a drag asks for.
+    /// `keys` are the held keys, for the free camera. Returns the position change of the current drag, if any.
     pub fn show(
         &mut self,
         ui: &Ui,
@@ -94,7 +94,7 @@ impl GameView {
             self.active_axis = self.drag.as_ref().or(arrow.as_ref()).and_then(|drag| drag.axis);
         }
         if response.clicked() && self.drag.as_ref().is_some_and(|drag| drag.axis.is_none()) {
-            // Unlike a drag, a click goes to a part of what is selected.
+            // Unlike a drag, a click can select a descendant of the selection.
             let hit = cursor.and_then(|cursor| picking::pick(cx, cursor));
             *selection = hit.map_or(*selection, |hit| Selection::Object(hit.object));
         }
@@ -129,7 +129,7 @@ impl GameView {
     }
 }
 
-/// It starts as the camera of the selection's layer, or else of the lowest layer that has one.
+/// The free camera starts as that of the selection's layer, or else of the lowest layer that has one.
 fn initial_camera(cx @ ViewContext { game, .. }: ViewContext<'_>, selection: Selection) -> Option<EditorCamera> {
     let world = game.simulation.world();
     let wanted = match selection {
@@ -165,7 +165,7 @@ fn arrow_at(
     Drag::new(world, object, projection, (cursor?, origin), Some(nearest.1?))
 }
 
-/// Selects what is under the cursor, unless that is a part of what is selected, and takes hold of the selection.
+/// Selects the object under the cursor, unless it is a descendant of the selection, and starts dragging the selection.
 fn begin_drag(cx @ ViewContext { game, .. }: ViewContext<'_>, selection: &mut Selection, cursor: Pos2) -> Option<Drag> {
     let (world, selected) = (game.simulation.world(), std::mem::take(selection).object());
     let hit = picking::pick(cx, cursor)?;

@@ -1,4 +1,4 @@
-//! Which object is under the cursor.
+//! Picking: finds the object under the cursor.
 
 use egui::Pos2;
 use glam::Vec3;
@@ -12,12 +12,12 @@ use super::projection::{Projection, ViewContext};
 
 pub struct Hit {
     pub object: Object,
-    /// In the space of the object's pose.
+    /// In world space, or relative to the anchor for an anchored object.
     pub position: Vec3,
     distance: f32,
 }
 
-/// What the last picture showed at `point`.
+/// The object that the last rendered frame showed at `point`.
 pub fn pick(cx: ViewContext<'_>, point: Pos2) -> Option<Hit> {
     let simulation = &cx.game.simulation;
     for (layer, projection, list) in Projection::all(cx).into_iter().rev() {
@@ -32,7 +32,7 @@ pub fn pick(cx: ViewContext<'_>, point: Pos2) -> Option<Hit> {
 }
 
 fn pick_2d(world: &World, list: &DrawList2d, projection: &Projection, point: Pos2) -> Option<Hit> {
-    // The draws of effects come last in the update order, and are no objects.
+    // Items drawn by effects have the last sequence number, and belong to no object.
     let mut items = list.items.iter().rev().filter(|item| item.color[3] > 0.0 && item.order.1 != u64::MAX);
     items.find_map(|item| {
         let (plane, ray) = (item_quad(item, list), projection.anchored(item.plane.anchor).ray(point));

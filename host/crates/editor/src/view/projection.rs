@@ -1,4 +1,4 @@
-//! The way between a layer's space and the points of the window.
+//! Converts between a layer's space and window points.
 
 use egui::{Pos2, Rect, pos2, vec2};
 use glam::{Quat, Vec2, Vec3};
@@ -8,10 +8,10 @@ use kumiki_render::LayerList;
 use kumiki_runtime::Game;
 use kumiki_world::{Lens, View, Viewport};
 
-/// How far before and behind the screen an anchored thing is still reached.
+/// The depth range for anchored objects, both in front of and behind the screen plane.
 const SCREEN_DEPTH: f32 = 10_000.0;
 
-/// A game in its window. The game's own idea of that window's size will not do: a rewind takes it back too.
+/// A game and the real size of its window. The simulation's copy of the size may be stale, since a rewind restores it.
 #[derive(Clone, Copy)]
 pub struct ViewContext<'a> {
     pub game: &'a Game,
@@ -19,11 +19,11 @@ pub struct ViewContext<'a> {
     pub window: egui::Vec2,
 }
 
-/// What the last picture showed of one layer.
+/// How the last rendered frame projected one layer.
 #[derive(Clone, Copy)]
 pub struct Projection {
     pub view: View,
-    /// Things lie in the XY plane: it is a 2D layer, or they are anchored.
+    /// Objects lie in the XY plane, because the layer is 2D or they are anchored.
     pub is_2d: bool,
     /// The part of the window that shows the game.
     pub rect: Rect,
@@ -44,7 +44,7 @@ impl Projection {
         projections.collect()
     }
 
-    /// The sight in which the object's pose is meant, unless its layer is hidden.
+    /// The projection that applies to the object's pose. Returns `None` if its layer is hidden.
     pub fn of(cx: ViewContext<'_>, object: Object) -> Option<Self> {
         let world = cx.game.simulation.world();
         let own = world.layer_of(object)?;
@@ -66,7 +66,7 @@ impl Projection {
         self.view.ray(Vec2::new(from_center.x, -from_center.y), self.rect.height())
     }
 
-    /// There is none for a place behind the camera.
+    /// Returns `None` for a position behind the camera.
     pub fn project(&self, position: Vec3) -> Option<Pos2> {
         let seen = self.view.project(position, self.rect.height()).filter(|seen| seen.is_finite())?;
         Some(self.rect.center() + vec2(seen.x, -seen.y))
@@ -76,7 +76,7 @@ impl Projection {
         self.view.rotation * Vec3::NEG_Z
     }
 
-    /// How long a line at `position` is that shows one point long.
+    /// The world-space length at `position` that covers one point on screen.
     pub fn units_per_point(&self, position: Vec3) -> f32 {
         let height = match self.view.lens {
             Lens::Orthographic { height } => height,
@@ -87,7 +87,7 @@ impl Projection {
         height / self.rect.height()
     }
 
-    /// Cuts off the part of a line that is behind the camera.
+    /// Projects a line, clipped to the camera's near plane.
     pub fn project_line(&self, mut ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
         let depths = ends.map(|end| (end - self.view.position).dot(self.forward()) - self.view.near);
         if depths[0] * depths[1] < 0.0 {

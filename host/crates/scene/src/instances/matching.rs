@@ -1,4 +1,4 @@
-//! Which object of an edited file is which of the version before.
+//! Matches the objects of an edited file to those of its previous version.
 
 use std::collections::VecDeque;
 
@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::template::ObjectSpec;
 
-/// What an object is known by.
+/// The properties by which objects are matched.
 #[derive(PartialEq)]
 pub struct Identity<'a> {
     pub name: &'a str,
@@ -20,10 +20,10 @@ impl<'a> Identity<'a> {
     }
 }
 
-/// For each new object, the old one that it continues.
+/// Returns, for each new object, the index of the old object that it matches.
 ///
-/// Objects pair up within the same prefab instance: first those that are unchanged, then those of one name in the
-/// order written, and then those that were only renamed. The roots of a prefab are always a pair.
+/// Objects match only within the same prefab instance: first the unchanged ones, then those with the same name in file
+/// order, and then those that were only renamed. The roots of a prefab always match.
 pub fn match_objects(old: &[Identity<'_>], new: &[Identity<'_>], is_prefab: bool) -> Vec<Option<usize>> {
     if old == new {
         return (0..new.len()).map(Some).collect();

@@ -1,4 +1,4 @@
-//! The objects that came from scene and prefab files, and keeping them in step with those files.
+//! Tracks the objects that came from scene and prefab files, and keeps them in sync with those files.
 
 mod matching;
 mod origins;
@@ -25,44 +25,44 @@ pub use writing::write_back;
 
 use crate::template::{External, PrefabCache, Template, TemplateContext, scene_file};
 
-/// The components that code gave a prefab's root, each with the fields that it set. The file no longer decides those.
+/// The components that code gave a prefab's root, each with the fields that it set. File edits skip those fields.
 pub type Overrides = Vec<(String, Vec<String>)>;
 
-/// A scene's objects and layers, in the order of the template that they were last brought in line with.
+/// A scene's objects and layers, in the order of the template that they were last synced with.
 struct SceneInstance {
     file: Asset,
     template: Rc<Template>,
     objects: Vec<Object>,
     layers: Vec<Layer>,
-    /// Persistent layers that another scene has made. This one can refer to what is in them, but does not edit it.
+    /// Persistent layers that another scene created. This scene can refer to their objects, but does not edit them.
     borrowed: Vec<Layer>,
-    /// What is wrong with the file as it is now.
+    /// The errors in the file's current version.
     errors: Vec<Diagnostic>,
 }
 
-/// The instances that code has made of one version of a prefab, with the same overrides.
+/// The instances that code has spawned from one version of a prefab, with the same overrides.
 struct PrefabInstances {
     file: Asset,
     template: Rc<Template>,
     overrides: Overrides,
-    /// One instance after the other.
+    /// The objects of all instances, concatenated.
     objects: Vec<Object>,
 }
 
 #[derive(Default)]
 pub struct Instances {
     prefab_cache: PrefabCache,
-    /// The running scene comes last. Before it are those whose persistent layers have outlived them.
+    /// The running scene comes last. Before it are earlier scenes whose persistent layers still exist.
     scenes: Vec<SceneInstance>,
     prefabs: Vec<PrefabInstances>,
     removed: removed::Removed,
-    /// What a load has found its save to say of the objects whose files now say something else.
+    /// After a load: the saved content hashes of the objects whose files have changed since the save.
     saved_contents: HashMap<Object, u64>,
-    /// While a file that was just written back is taken in: the component that the values came from.
+    /// While a file reloads after a write-back: the component that the values came from.
     written: Option<(Object, TypeKey)>,
     /// The scene that is about to begin.
     prepared: Option<(Asset, Template)>,
-    /// During a load: the objects that the save has left out.
+    /// During a load: the transient objects that the save omitted.
     transient: HashSet<Object>,
 }
 
@@ -82,8 +82,8 @@ impl Subsystem for Instances {
         }
     }
 
-    /// Keeping the scene and prefab files has them watched. What a scene names in plugins' fields is kept too, since
-    /// nothing else knows of it.
+    /// Marks the scene and prefab files as used, which keeps them watched. Also marks the assets that the scene names
+    /// in plugins' fields, since nothing else knows about them.
     fn keep_assets(&mut self, core: &mut Core<'_>) {
         let Self { prefab_cache, scenes, .. } = self;
         core.assets.mark_used::<Source>(prefab_cache.files().chain(scenes.iter().map(|scene| scene.file)));
@@ -138,14 +138,14 @@ impl SceneInstance {
 }
 
 impl PrefabInstances {
-    /// An instance lasts as long as its root.
+    /// An instance is alive as long as its root is.
     fn alive<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a [Object]> {
         self.objects.chunks(self.template.objects.len()).filter(|objects| world.objects.is_alive(objects[0]))
     }
 }
 
 impl Instances {
-    /// Reads a scene file as it is now, and the prefabs in it.
+    /// Reads a scene file and its prefabs afresh.
     fn read_scene(&mut self, core: &mut Core<'_>, file: Asset) -> Result<Template, Vec<Diagnostic>> {
         self.prefab_cache.files().for_each(|prefab| core.assets.refresh::<Source>(prefab));
         self.prefab_cache.invalidate();
@@ -153,12 +153,12 @@ impl Instances {
         self.scene_template(core, &source, is_persistent)
     }
 
-    /// Makes a scene's objects, and from here on follows its file.
+    /// Spawns a scene's objects, and tracks edits to its file from now on.
     fn build_scene(&mut self, core: &mut Core<'_>, file: Asset, template: Template) {
         let scenes = &mut self.scenes;
         scenes.retain(|scene| scene.own_layers().any(|layer| core.world.layers.get(layer).is_some()));
         let earlier = scenes.iter().position(|scene| scene.file == file).map(|place| scenes.remove(place));
-        // Each layer, and whether it is new: a persistent one stands in for the scene's, objects and all.
+        // Each layer, and whether it is new. An existing persistent layer replaces the scene's, including its objects.
         let layers = template.layers.iter().enumerate().map(|(place, (name, settings))| {
             let kept = core.world.layers.find(name).filter(|&layer| core.world.layers.place(layer).is_some());
             let layer = kept.unwrap_or_else(|| core.world.layers.create(name, *settings));
@@ -190,7 +190,7 @@ impl Instances {
         self.prune_unused_prefabs();
     }
 
-    /// Notes an instance that code has spawned, so that edits of the prefab reach it.
+    /// Records an instance that code has spawned, so that edits of the prefab apply to it.
     fn add_instance(&mut self, file: Asset, template: Rc<Template>, overrides: Overrides, objects: Vec<Object>) {
         match self.prefabs.iter_mut().find(|it| Rc::ptr_eq(&it.template, &template) && it.overrides == overrides) {
             Some(prefab) => prefab.objects.extend(objects),
@@ -248,8 +248,8 @@ impl Instances {
     }
 }
 
-/// Spawns a prefab for the running plugin. `add_overrides` puts that plugin's components on the root, and says which fields
-/// they set.
+/// Spawns a prefab for the calling plugin. `add_overrides` adds that plugin's components to the root, and returns the
+/// fields that they set.
 pub fn spawn_prefab(
     sim: &mut Simulation,
     layer: Layer,
@@ -260,7 +260,7 @@ pub fn spawn_prefab(
     let template = instances.prefab(&mut core, file);
     let is_allowed = template.objects.iter().all(|_| sim.count_request(sender));
     if !is_allowed || sim.world().layers.get(layer).is_none() {
-        // What the plugin has given up must still be dropped.
+        // The plugin has transferred ownership of its components, so they must still be dropped.
         let root = sim.world_mut().spawn(layer, "", sender.0);
         add_overrides(sim, root);
         sim.world_mut().abandon(root);
@@ -280,7 +280,7 @@ pub fn spawn_prefab(
     root
 }
 
-/// Between frames: takes assets from these folders, and changes to prefabs from these `mod.toml` files, in order.
+/// Between frames, switches to these asset folders and applies the prefab changes of these `mod.toml` files in order.
 pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<Source>>) {
     sim.set_asset_folders(folders);
     let (instances, mut core) = sim.split::<Instances>();
@@ -290,7 +290,7 @@ pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<
     sim.update_assets();
 }
 
-/// A scene may name what outlives the scene before it.
+/// A scene may refer to persistent layers and their objects, which outlive the previous scene.
 fn is_persistent(world: &World, name: &External) -> bool {
     let layer = match name {
         External::Object(name) => world.find_by_path(name).and_then(|object| world.layer_of(object)),

@@ -1,4 +1,4 @@
-//! The files that have a say in an object.
+//! Finds the scene and prefab files that define or override an object.
 
 use std::fmt;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ use crate::template::Template;
 pub struct WriteTarget {
     pub file: Asset,
     pub is_scene: bool,
-    /// The object comes from a prefab that this file names, so a value here holds for this one instance.
+    /// The object comes from a prefab that this file names, so a value written here applies only to this instance.
     pub is_override: bool,
 }
 
@@ -26,11 +26,11 @@ impl fmt::Display for WriteTarget {
     }
 }
 
-/// One file's view of an object.
+/// An object as one file in the chain of nested prefabs sees it.
 pub(super) struct Level<'a> {
     pub file: Asset,
     pub template: Rc<Template>,
-    /// Those of the instance that the object is in.
+    /// The objects of the instance that contains the object.
     pub objects: &'a [Object],
     pub layers: Vec<Layer>,
     pub index: usize,
@@ -43,7 +43,7 @@ impl Level<'_> {
         Handles { file: self.file, template: &self.template, objects: self.objects, layers: &self.layers }
     }
 
-    /// A file cannot override a member that it has no name for.
+    /// Returns `None` for a prefab member that the file cannot address by name, and so cannot override.
     fn target(&self) -> Option<WriteTarget> {
         let origin = self.template.origin_of(self.index)?;
         let is_named = origin.index == self.index || self.template.member_path(origin.index, self.index).is_some();
@@ -53,20 +53,20 @@ impl Level<'_> {
 }
 
 impl Instances {
-    /// The files that [`crate::write_back`] can take, outermost first, or why there are none. It reads no file.
+    /// The files that [`crate::write_back`] accepts, outermost first, or why there are none. Reads no files.
     pub fn write_targets(&self, world: &World, object: Object) -> Result<Vec<WriteTarget>> {
         let targets: Vec<WriteTarget> = self.levels(world, object).iter().filter_map(Level::target).collect();
         match targets.is_empty() {
             false => Ok(targets),
             true if object == RESOURCES => {
-                Err(diagnostic!("a resource comes from no file").help("change its `Default`"))
+                Err(diagnostic!("a resource is not defined in a file").help("change its `Default`"))
             }
             true => Err(diagnostic!("{} came from no scene or prefab file", world.describe(object))
-                .help("change the code that makes it")),
+                .help("change the code that spawns it")),
         }
     }
 
-    /// The scene or the prefab that code spawned, and then each prefab within that the object is part of.
+    /// The scene, or the prefab that code spawned, followed by each nested prefab that contains the object.
     pub(super) fn levels(&self, world: &World, object: Object) -> Vec<Level<'_>> {
         let Some(layer) = world.objects.is_alive(object).then(|| world.layer_of(object)).flatten() else {
             return Vec::new();
@@ -90,7 +90,7 @@ impl Instances {
             let origin = outer.template.origin_of(outer.index)?;
             let (file, index) = (origin.prefab?, outer.index - origin.index);
             let template = self.prefab_cache.last_read(file).filter(|it| index < it.objects.len())?;
-            // While the outer file is broken, its last good version may be of an older prefab.
+            // While the outer file has errors, its last good version may contain an older version of the prefab.
             (index == 0 || template.objects[index].name == outer.template.objects[outer.index].name).then_some(())?;
             let objects = outer.objects[origin.index..].get(..template.objects.len())?;
             Some(Level { file, template, objects, layers: vec![layer], index, overrides: None })

@@ -1,4 +1,4 @@
-//! What files last said of the objects that an edit has taken away, by which a later edit finds them again.
+//! Remembers the objects that a file edit removed, so that a later edit can restore them.
 
 use std::collections::BTreeMap;
 
@@ -14,14 +14,14 @@ use crate::template::ObjectSpec;
 /// Field names here and in the types below are part of the save format.
 #[derive(Clone, Default, Field)]
 pub struct Removed {
-    /// By the prefab instance that they were in, if any, and by file and name.
+    /// Keyed by the root of the prefab instance that contained the object, if any, and by file and name.
     origins: BTreeMap<(Object, String), Vec<Origin>>,
     pub fields: Replaced,
-    /// Layers that their file no longer has, and that stay for what play has put in them.
+    /// Layers that were removed from their file, but are kept for the objects that gameplay put in them.
     pub layers: Vec<Layer>,
 }
 
-/// What a file last said of an object. One that play had destroyed has this too, so that it stays gone.
+/// An object's last definition in its file. Also kept for one that gameplay destroyed, so that it is not respawned.
 #[derive(Clone, Default, Field)]
 pub(super) struct Origin {
     pub object: Object,
@@ -42,7 +42,7 @@ impl Removed {
         (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file.path())))
     }
 
-    /// Of several of one name, it is one that is unchanged, or else the first that play has not destroyed.
+    /// Among objects with the same name, prefers an unchanged one, and then the first that gameplay has not destroyed.
     pub(super) fn take_origin(&mut self, handles: Handles<'_>, spec: &ObjectSpec, core: &Core<'_>) -> Option<Origin> {
         let key = Self::key(handles, spec).filter(|_| !self.origins.is_empty())?;
         let (same_name, content) = (self.origins.get_mut(&key)?, spec.content());
@@ -55,7 +55,7 @@ impl Removed {
         Some(origin)
     }
 
-    /// For an object that the new version of its file lacks.
+    /// Records an object that the new version of its file lacks.
     pub(super) fn record_origin(&mut self, old: Handles<'_>, index: usize, world: &World) {
         let spec = &old.template.objects[index];
         let origin = Origin {
@@ -73,7 +73,7 @@ impl Removed {
         key.into_iter().for_each(|key| self.origins.entry(key).or_default().push(origin.clone()));
     }
 
-    /// Lets go of what nothing can bring back any more. After a change of scene, that includes what was in its layers.
+    /// Drops the records that can no longer be restored. After a scene change, that includes those of removed layers.
     pub(super) fn prune_unreachable(&mut self, is_new_scene: bool, core: &mut Core<'_>) {
         let can_restore =
             |object: Object, core: &Core<'_>| core.world.objects.is_alive(object) || core.removed.contains(object);

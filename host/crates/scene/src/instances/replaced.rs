@@ -1,4 +1,4 @@
-//! The values that play had given to fields when an edit of a file wrote over them, for an edit that undoes that one.
+//! Remembers the live field values that a file edit overwrote, so that undoing the edit restores them.
 
 use std::collections::BTreeMap;
 
@@ -11,16 +11,16 @@ pub struct Replaced(BTreeMap<Object, Vec<ReplacedField>>);
 
 #[derive(Clone, Default, Field)]
 struct ReplacedField {
-    /// The type's name, and then those of the fields.
+    /// The type's name, followed by the field names.
     path: Vec<String>,
-    /// What the file said before the edit.
+    /// The file's value before the edit.
     given: Value,
     live: Value,
-    /// What the edit wrote, unless it took the field out of the file. Once play has changed that, the edit is final.
+    /// What the edit wrote, or `None` if it removed the field. Once gameplay changes this, `live` is not restored.
     written: Option<Value>,
 }
 
-/// One component, or one field of it, in an edit.
+/// The old, new and live values of one component or field in a file edit.
 #[derive(Clone, Copy)]
 pub struct FieldEdit<'a> {
     pub old: &'a Value,
@@ -29,13 +29,14 @@ pub struct FieldEdit<'a> {
 }
 
 impl Replaced {
-    /// Notes what `changes` will write over, and makes them give the live value back where they undo an earlier edit.
+    /// Records the live values that `changes` will overwrite. Where `changes` undoes an earlier edit, makes it restore
+    /// the recorded value instead.
     pub fn record_edit(&mut self, object: Object, path: &mut Vec<String>, changes: &mut Value, edit: FieldEdit<'_>) {
         if let (Value::Record(old), Value::Keep) = (edit.old, &*changes) {
             *changes = Value::Record(Vec::with_capacity(old.len()));
         }
         if let Value::Record(fields) = changes {
-            // A field that is set aside has no default to be written, but it may come back with another build.
+            // A field that is set aside has no default to write, but a later build may bring it back.
             let old = if let Value::Record(old) = edit.old { &old[..] } else { &[] };
             for (name, _) in old.iter().filter(|(name, _)| edit.new.field(name).is_none()) {
                 if fields.iter().all(|(known, _)| known != name) {

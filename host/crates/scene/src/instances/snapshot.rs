@@ -1,4 +1,4 @@
-//! Which objects came from which files, as data, so that edits still reach them after a load.
+//! Saves and restores which objects came from which files, so that file edits still apply to them after a load.
 
 use std::rc::Rc;
 
@@ -24,16 +24,16 @@ pub struct InstancesSnapshot {
 #[derive(Default, Field)]
 struct FileSnapshot {
     file: Asset,
-    /// For each of the file's objects.
+    /// This and the next two lists have one entry for each of the file's objects.
     names: Vec<String>,
     owners: Vec<Option<usize>>,
     contents: Vec<u64>,
-    /// One instance after the other.
+    /// The objects of all instances, concatenated.
     objects: Vec<Object>,
     overrides: Overrides,
     layers: Vec<(String, Layer)>,
     borrowed: Vec<Layer>,
-    /// Those of the objects and layers that a save leaves out.
+    /// The objects and layers that a save omits.
     transient: Vec<Object>,
     transient_layers: Vec<Layer>,
 }
@@ -46,8 +46,8 @@ impl FileSnapshot {
         Self { file, names, owners, contents, objects, transient, ..Self::default() }
     }
 
-    /// The file as it is now, with the saved objects that it lacks, and the saved objects in that order. What the file
-    /// has gained since the save counts as destroyed.
+    /// Returns the current template, extended with the saved objects that it lacks, and the saved handles in its order.
+    /// Objects added to the file since the save count as destroyed.
     fn adapt(&self, mut template: Rc<Template>, contents: &mut HashMap<Object, u64>) -> (Rc<Template>, Vec<Object>) {
         let saved = self.names.iter().zip(&self.owners).zip(&self.contents);
         let saved: Vec<_> = saved.map(|((name, &owner), &content)| Identity { name, owner, content }).collect();
@@ -108,9 +108,9 @@ impl Instances {
         }
     }
 
-    /// The files as they are now count as those that the objects came from, so a load changes no object.
+    /// Treats the current files as the ones that the objects came from, so a load applies no file edits.
     pub(super) fn restore(&mut self, mut snapshot: InstancesSnapshot, _kind: SnapshotKind, core: &mut Core<'_>) {
-        // A save may outlive a file, such as that of a mod, and its objects need none.
+        // A save may outlive a file, such as a mod's. Its objects work without the file.
         let is_present = |saved: &FileSnapshot| core.assets.folders().locate(saved.file.path()).is_ok();
         snapshot.prefabs.retain(is_present);
         self.transient =
@@ -128,8 +128,8 @@ impl Instances {
         self.prune_unused_prefabs();
     }
 
-    /// After a load, makes anew what the files have and a save has left out, and brings back what an edit had taken
-    /// away that has since been undone.
+    /// After a load, respawns the files' transient objects, which the save omitted. Also restores whatever a file edit
+    /// had removed, if that edit has since been undone.
     pub(super) fn complete_instances(&mut self, core: &mut Core<'_>) {
         let mut omitted = std::mem::take(&mut self.transient);
         omitted.retain(|&object| !core.world.objects.is_alive(object));

@@ -1,4 +1,4 @@
-//! From a template to objects.
+//! Spawns objects from a template.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use kumiki_world::{Staged, World};
 
 use crate::template::{ComponentSpec, External, Target, Template};
 
-/// A template, and what its objects and layers are in one instance.
+/// A template, and the handles of its objects and layers in one instance.
 #[derive(Clone, Copy)]
 pub struct Handles<'a> {
     pub file: Asset,
@@ -48,7 +48,7 @@ impl Handles<'_> {
     }
 }
 
-/// Gives handles to the `fresh` objects. They all come first, because an object can refer to one after it.
+/// Allocates handles for the `fresh` objects. This happens up front, because an object can refer to a later one.
 pub(super) fn allocate(
     core: &mut Core<'_>,
     template: &Template,
@@ -63,7 +63,7 @@ pub(super) fn allocate(
     }
 }
 
-/// Gives the `fresh` objects their components, and asks for them to be placed.
+/// Adds the `fresh` objects' components, and enqueues the commands that spawn them.
 pub(super) fn instantiate(core: &mut Core<'_>, handles: Handles<'_>, fresh: &[usize]) {
     fresh.iter().for_each(|&index| add_components(core, handles, index));
     enqueue_spawns(core, handles, fresh);
@@ -102,7 +102,7 @@ pub(super) fn enqueue_spawns(core: &mut Core<'_>, handles: Handles<'_>, fresh: &
     }
 }
 
-/// There is none if the type's code panics.
+/// Returns `None` if the type's code panics.
 pub(super) fn stage_component(core: &mut Core<'_>, handles: Handles<'_>, component: &ComponentSpec) -> Option<Staged> {
     let ty = core.world.types.current_key(Class::Component, &component.type_name);
     let encoded = component

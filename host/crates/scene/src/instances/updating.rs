@@ -1,4 +1,4 @@
-//! Bringing live objects in line with an edited file. Only what the edit changed is written.
+//! Applies a file edit to the live objects. Only what the edit changed is written.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -22,8 +22,8 @@ use crate::template::{ComponentSpec, ObjectSpec, Target, Template};
 type Versions<'a> = [(Handles<'a>, &'a ObjectSpec); 2];
 
 impl Instances {
-    /// After the types have changed. An edit that did not fit may do so now, and a type that has arrived has had the
-    /// names in its fields looked up in the whole world, and not in each prefab instance.
+    /// Called after the types change. An edit that was invalid may now be valid. Also, the names in the fields of a
+    /// newly loaded type were resolved in the whole world, and must now be resolved within each prefab instance.
     pub(super) fn update_for_types(&mut self, core: &mut Core<'_>) {
         self.prefab_cache.invalidate();
         let has_errors = self.prefab_cache.has_errors() || self.scenes.iter().any(|it| !it.errors.is_empty());
@@ -46,7 +46,7 @@ impl Instances {
             self.update_scene(core, scene, age == 0, reports);
         }
         self.scenes = scenes;
-        // A prefab that has no instances right now is read too, so that a mistake shows when the file is saved.
+        // Also read the prefabs that have no instances, so that errors are reported as soon as the file is saved.
         let mut files: Vec<Asset> = self.prefab_cache.files().collect();
         files.sort();
         files.into_iter().for_each(|file| _ = self.prefab(core, file));
@@ -101,7 +101,7 @@ impl Instances {
         }
     }
 
-    /// It stays if it has objects that neither are among `own` nor go with those.
+    /// Keeps the layer if it has objects other than `own` and their descendants.
     fn remove_layer(&mut self, core: &mut Core<'_>, layer: Layer, own: &[Object]) {
         let (world, own): (_, foldhash::HashSet<&Object>) = (&*core.world, own.iter().collect());
         let tables = world.tables.all().iter().map(|&id| &world.tables[id]).filter(|table| table.key.layer == layer);
@@ -113,7 +113,7 @@ impl Instances {
         }
     }
 
-    /// A scene that is no longer running adds no layer and moves none.
+    /// A scene that is no longer running does not add or reorder layers.
     fn update_layers(
         &mut self,
         core: &mut Core<'_>,
@@ -147,7 +147,7 @@ impl Instances {
         layers.collect()
     }
 
-    /// Returns the instance's objects in the order of the new template. One that play has destroyed stays gone.
+    /// Returns the instance's objects in the order of the new template. Objects that gameplay destroyed stay destroyed.
     #[expect(clippy::too_many_arguments, reason = "two versions of a file, and what limits the change")]
     pub(super) fn update_objects(
         &mut self,
@@ -198,14 +198,14 @@ impl Instances {
             }
             let [old_content, content] = versions.map(|(_, spec)| spec.content());
             let saved = (old_content != content).then(|| self.saved_contents.remove(&object)).flatten();
-            // Of an object that only a save knew, there is no earlier version to compare with.
+            // An object known only from a save has no earlier definition to compare with.
             let is_edit = versions[0].1.saved_content.is_none() && !std::ptr::eq(old.template, template);
             if is_edit {
                 let [old_layer, layer] = versions.map(|(handles, spec)| handles.layers[spec.layer]);
                 layer_changed.extend((old_layer != layer).then_some(index));
                 new_parents.extend(update_object_settings(core, object, versions).map(|parent| (object, parent)));
             }
-            // An edit that the object has never had, as it comes from a save, needs no undoing.
+            // Skip an edit that reverts to the saved content: the loaded object never had the version being undone.
             if is_edit && saved != Some(content) {
                 self.update_components(core, object, versions, if index == 0 { overrides } else { &[] });
             } else {
@@ -229,7 +229,7 @@ impl Instances {
             core.enqueue(Command::SetParent(object, Some(parent)));
         }
         move_to_layers(core, new, &layer_changed);
-        // Children first, so that each is set aside for its own sake, and not as a part of its parent.
+        // Children first, so that each is set aside individually and not as part of its parent's subtree.
         let mut to_remove: Vec<usize> = (0..is_kept.len()).filter(|&index| !is_kept[index]).collect();
         to_remove.iter().for_each(|&index| self.removed.record_origin(old, index, core.world));
         let depth = |object: Object| std::iter::successors(Some(object), |&it| core.world.parent(it)).count();
@@ -266,7 +266,7 @@ impl Instances {
                 let earlier = earlier.map_or(Value::Keep, |earlier| old.value(core.world, earlier));
                 let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
                 let was_absent = old.template.absent.iter().any(|(name, _)| *name == component.type_name);
-                // What was read under a type cannot be compared with what is read without it.
+                // A value read with the type's schema cannot be compared with one read without it.
                 if was_absent || !core.world.types[ty].is_absent() {
                     self.update_fields(core, object, ty, earlier, &new.value(core.world, component), fixed);
                 }
@@ -277,7 +277,7 @@ impl Instances {
         }
     }
 
-    /// `given` is what the file said of the components when the object went.
+    /// `given` holds the file's component values from when the object was removed.
     fn update_restored_components(
         &mut self,
         core: &mut Core<'_>,
@@ -330,7 +330,7 @@ impl Instances {
         }
     }
 
-    /// Says whether an edit had taken it away.
+    /// Restores a component that an earlier file edit removed. Returns `false` if it must be built anew instead.
     fn restore_component(
         &mut self,
         core: &mut Core<'_>,
@@ -378,7 +378,7 @@ impl Instances {
     }
 
     pub(super) fn match_templates(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
-        // Going by content would swap two namesakes that writing back has made alike.
+        // Matching by content could swap two objects of the same name that a write-back has made identical.
         if self.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
             return (0..new.objects.len()).map(Some).collect();
         }
@@ -387,13 +387,12 @@ impl Instances {
     }
 }
 
-/// `given` is what the old version of the file said of the component.
+/// `given` is the component's value in the old version of the file.
 fn remove_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
     core.enqueue(Command::SetAside(object, Some(Box::new((ty, given)))));
 }
 
-/// A move takes all that is below along, so the moves go from the top down, and those below that are to stay go
-/// back.
+/// Moving an object also moves its descendants, so go from the top down, and move back those that should stay.
 fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]) {
     let parent = |&index: &usize| Target::of_object(new.template.objects[index].parent).internal();
     let self_and_ancestors = |index: usize| std::iter::successors(Some(index), parent);
@@ -408,7 +407,7 @@ fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]
     }
 }
 
-/// Returns a new parent, which must wait until all have left their old ones, or there might be a cycle on the way.
+/// Returns the new parent, if any. Attach it only after all objects have been detached, to avoid a temporary cycle.
 fn update_object_settings(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
     let [(_, was), (_, is)] = versions;
     let [old_parent, parent] = versions.map(|(handles, spec)| handles.object(core.world, spec.parent));

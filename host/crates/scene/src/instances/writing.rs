@@ -1,4 +1,4 @@
-//! Writing live values back to the file that an object came from. The new text is read and checked before it is saved.
+//! Writes live values back to the file that an object came from. The new text is parsed and checked before it is saved.
 
 use std::fmt;
 use std::rc::Rc;
@@ -18,13 +18,14 @@ use super::{Handles, Instances};
 use crate::template::writing::{ComponentPath, TextFile, TomlValue, has_named_fields, to_toml};
 use crate::template::{Template, TemplateContext};
 
-const ROUND_TRIP_HELP: &str = "a file cannot empty a field that has a value by default or from a prefab, tell namesakes apart, or undo a mod's change";
+const ROUND_TRIP_HELP: &str = "a file cannot clear a field that has a value by default or from a prefab, \
+    distinguish objects with the same name, or undo a mod's change";
 
 pub struct Written {
     pub file: String,
-    /// Of the first change.
+    /// The line of the first change.
     pub line: Option<usize>,
-    /// Each as `Type.field`. There are none if the file had these values already.
+    /// Each as `Type.field`. Empty if the file already had these values.
     pub fields: Vec<String>,
 }
 
@@ -37,7 +38,7 @@ impl fmt::Display for Written {
     }
 }
 
-/// The file's view of the object, free of the simulation.
+/// An owned copy of a [`Level`], which does not borrow the simulation.
 struct Instance {
     file: Asset,
     template: Rc<Template>,
@@ -64,18 +65,18 @@ impl Instance {
             let own = self.objects.iter().position(|&object| Value::Object(object) == *handle);
             let name = own.map_or(Some(name), |index| self.template.name_for(index)).filter(|name| !name.is_empty());
             name.map(Some)
-                .ok_or_else(|| diagnostic!("it refers to an object without a name of its own").help("give that one"))
+                .ok_or_else(|| diagnostic!("it refers to an object without a unique name").help("give that object one"))
         })
     }
 }
 
-/// Between frames: writes the field at `path` to one of the [`Instances::write_targets`], or with an empty path every
-/// field that differs from what the object's files say. After an error, neither the file nor the world has changed.
+/// Writes the field at `path` to one of the [`Instances::write_targets`]. An empty path writes every field that differs
+/// from the object's files. Call it between frames. On error, neither the file nor the world has changed.
 pub fn write_back(sim: &mut Simulation, object: Object, ty: TypeKey, path: &[&str], file: Asset) -> Result<Written> {
     let (instances, mut core) = sim.split::<Instances>();
     let written = instances.write_file(&mut core, object, ty, path, file)?;
     if written.line.is_some() {
-        // At once, and not when the watcher notices: by then play may have moved on, and would be set back.
+        // Reload now: by the time the watcher notices, gameplay may have changed the values, and they would be reset.
         core.assets.refresh::<Source>(file);
         instances.written = Some((object, ty));
         sim.assets_changed(&[file]);
@@ -107,14 +108,14 @@ impl Instances {
         let refuse = |path: &[String], cause: Diagnostic| {
             cause.context(format_args!("cannot write `{}`", label(path))).in_file(&shown)
         };
-        let would_be_wrong = |error: Diagnostic| error.context("nothing is written, because the file would be wrong");
+        let would_be_wrong = |error: Diagnostic| error.context("nothing is written, because the file would be invalid");
 
         let mut text = disk.text.clone();
         for path in &changes {
             put(core, &instance, ty, &mut text, path, at(&wanted, path)).map_err(|cause| refuse(path, cause))?;
         }
         let mut template = self.template_of(core, &instance, &disk, &text).map_err(would_be_wrong)?;
-        // It was added in play and has its defaults, or its last key has just gone.
+        // The component was added at run time and has only defaults, or its last key has just been removed.
         if template.objects[instance.index].component(&name).is_none() {
             let bare = if has_named_fields(&wanted) { Value::Record(Vec::new()) } else { wanted.clone() };
             put(core, &instance, ty, &mut text, &[], &bare).map_err(|cause| refuse(&[], cause))?;
@@ -135,7 +136,7 @@ impl Instances {
         Ok(Written { line, fields: changes.iter().map(|path| label(path)).collect(), file: shown })
     }
 
-    /// A file may have had its comments changed since the game read it, but not what it makes.
+    /// Fails if the file has changed since the game read it, unless its template is the same, as after a comment edit.
     fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile> {
         let (folders, path) = (core.assets.folders(), instance.file.path());
         let shown = folders.display_path(path);
@@ -143,12 +144,12 @@ impl Instances {
         match self.template_of(core, instance, &disk, &disk.text) {
             Ok(template) if template.is_equivalent(&instance.template) => Ok(disk),
             Ok(_) => Err(diagnostic!("{shown} has changed since the game read it")
-                .help("write again once the game has caught up")),
-            Err(error) => Err(diagnostic!("{error}").help("nothing is written until the file is mended")),
+                .help("write again once the game has reloaded it")),
+            Err(error) => Err(diagnostic!("{error}").help("nothing is written until the file is fixed")),
         }
     }
 
-    /// What the file gives, with the live values that are to be written.
+    /// Returns the file's value, `wanted`, with the live values to write copied into it.
     fn value_to_write(
         &mut self,
         core: &mut Core<'_>,
@@ -161,7 +162,7 @@ impl Instances {
         if !path.is_empty() {
             return copy_field(core, ty, &live, &mut wanted, path).map(|()| wanted);
         }
-        // What an outer file or the spawning code says of this one instance is no change.
+        // A value that an outer file or the spawning code sets on this instance does not count as a change.
         let levels = self.levels(core.world, object);
         let overrides = levels[0].overrides.into_iter().flatten();
         let of_type = overrides.filter(|(name, _)| core.world.types.find(Class::Component, name) == Some(ty));
@@ -176,7 +177,7 @@ impl Instances {
         Ok(wanted)
     }
 
-    /// What the file would make if it held `text`, or the first mistake in that.
+    /// Parses `text` as the file's contents. Returns the template, or the first error.
     fn template_of(
         &mut self,
         core: &mut Core<'_>,
@@ -223,14 +224,14 @@ fn put(
 fn live_value(core: &Core<'_>, object: Object, ty: TypeKey) -> Result<Value> {
     let name = &core.world.types[ty].name;
     if core.world.types[ty].is_absent() {
-        return Err(diagnostic!("the plugin of `{name}` is not running").help("write it once that is back"));
+        return Err(diagnostic!("the plugin of `{name}` is not running").help("write it once the plugin is loaded"));
     }
     let value =
         core.world.value(object, ty).ok_or_else(|| diagnostic!("{} has no `{name}`", core.world.describe(object)))?;
     Ok(without_dead_handles(core, value.map_err(|failure| diagnostic!("`{name}` panicked {failure}"))?))
 }
 
-/// The whole component that a template gives the object, by making one, since only its type knows the defaults.
+/// The object's full component value in a template. Builds the component, since only its type knows the defaults.
 fn file_value(core: &mut Core<'_>, instance: &Instance, template: &Template, ty: TypeKey) -> Result<Value> {
     let handles = Handles { file: instance.file, template, objects: &instance.objects, layers: &instance.layers };
     let is_it = |name: &str| core.world.types.find(Class::Component, name) == Some(ty);
@@ -241,7 +242,7 @@ fn file_value(core: &mut Core<'_>, instance: &Instance, template: &Template, ty:
         core.world.discard(staged);
         encoded
     });
-    let encoded = encoded.ok_or_else(|| diagnostic!("`{}` panicked while it was made", core.world.types[ty].name))?;
+    let encoded = encoded.ok_or_else(|| diagnostic!("`{}` panicked while being created", core.world.types[ty].name))?;
     Ok(without_dead_handles(core, Reader::new(&encoded).read_new()))
 }
 
@@ -254,7 +255,7 @@ fn without_dead_handles(core: &Core<'_>, mut value: Value) -> Value {
     value
 }
 
-/// Where `to` has no such place, as in a shorter list or another variant, all of what holds the field is copied.
+/// If `to` has no such path, as with a shorter list or another variant, copies the enclosing value instead.
 fn copy_field(core: &Core<'_>, ty: TypeKey, from: &Value, to: &mut Value, path: &[&str]) -> Result<()> {
     let (name, schema): (&str, &Schema) = (&core.world.types[ty].name, &core.world.types[ty].definition().schema);
     let field = descend(&mut from.clone(), schema, name, path, |value, _, _| Ok(std::mem::take(value)))?;
@@ -262,7 +263,7 @@ fn copy_field(core: &Core<'_>, ty: TypeKey, from: &Value, to: &mut Value, path: 
     copied.map(drop).or_else(|_| copy_field(core, ty, from, to, &path[..path.len() - 1]))
 }
 
-/// The paths of the fields that a file would spell differently.
+/// The paths of the fields whose TOML would differ.
 fn differences(core: &Core<'_>, instance: &Instance, old: &Value, new: &Value) -> Vec<Vec<String>> {
     if let (Value::Record(fields), true) = (new, has_named_fields(new)) {
         let within = |(name, new): &(String, Value)| {
@@ -274,7 +275,7 @@ fn differences(core: &Core<'_>, instance: &Instance, old: &Value, new: &Value) -
     }
     let mut has_handles = false;
     for_each_leaf(&mut new.clone(), &mut |leaf| has_handles |= matches!(leaf, Value::Object(_)));
-    // Rounding and NaN make values differ that are spelled alike. Namesakes are spelled alike, and do differ.
+    // Compare as TOML, to ignore rounding and NaN. Handles are exempt: different objects can share a name.
     let as_toml = |value| instance.to_toml(core.world, value).ok();
     let is_same = old == new || (!has_handles && as_toml(new).is_some_and(|new| Some(new) == as_toml(old)));
     if is_same { Vec::new() } else { vec![Vec::new()] }

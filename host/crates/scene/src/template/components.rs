@@ -1,4 +1,4 @@
-//! The components of one `[[object]]`.
+//! Reads the components of one `[[object]]`.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +23,7 @@ pub struct ComponentReader<'a> {
     pub absent: Vec<(String, Diagnostic)>,
 }
 
-/// A component as it is written: under `key` in `table`.
+/// A component's location in the file: under `key` in `table`.
 struct Written<'t> {
     type_name: String,
     table: &'t dyn TableLike,
@@ -35,7 +35,7 @@ impl<'a> ComponentReader<'a> {
         Self { world, names, absent_types: BTreeSet::new(), absent: Vec::new() }
     }
 
-    /// Writes what the table says over the object, which then has a `Transform`. The keys in `others` are not its own.
+    /// Applies the table's values to the object, and adds a `Transform` if it has none. Ignores the keys in `others`.
     pub fn read(&mut self, checker: &mut Checker<'_>, table: &dyn TableLike, others: &[&str], object: &mut ObjectSpec) {
         let mut written = self.find_components(checker, table, others);
         written.sort_by_key(|written| offset_of(written.table, written.key));
@@ -99,8 +99,8 @@ impl<'a> ComponentReader<'a> {
         found
     }
 
-    /// The types under a key that names a plugin. For a plugin that is not loaded, it is the types' capital letters
-    /// that tell it from a misspelled built-in component.
+    /// The table of types under a key that names a plugin. If the plugin is not loaded, capitalized type names are what
+    /// distinguish the key from a misspelled built-in component.
     fn as_plugin<'t>(&self, key: &str, item: &'t Item) -> Option<&'t dyn TableLike> {
         let types = item.as_table_like()?;
         let is_loaded = self
@@ -127,7 +127,7 @@ impl<'a> ComponentReader<'a> {
             let near = nearest(&name, self.world.types.loaded_names(Class::Component));
             let hint = near.map(|near| format!("did you mean `{near}`?")).unwrap_or_default();
             let warning =
-                diagnostic!("no loaded plugin has a component `{name}`, so its data waits for one").help(hint);
+                diagnostic!("no loaded plugin has a component `{name}`, so its data is kept until one does").help(hint);
             self.absent.push((name.clone(), checker.source.locate(offset_of(*table, key), warning)));
         }
         (name, table.get(key).map(from_toml).unwrap_or_default())
@@ -137,7 +137,7 @@ impl<'a> ComponentReader<'a> {
         self.world.types.find(Class::Component, name).is_some_and(|ty| !self.world.types[ty].is_absent())
     }
 
-    /// A scene may still use a name that the type had before.
+    /// A scene may still use a type's former name.
     fn current_name(&self, name: &str) -> String {
         self.world.types.find(Class::Component, name).map_or(name, |ty| &self.world.types[ty].name).to_owned()
     }

@@ -29,7 +29,8 @@ pub(super) fn read_layers(checker: &mut Checker<'_>) -> Vec<(String, LayerSettin
     layers
 }
 
-/// An object without a layer of its own is in its parent's, or else in the first. Fails with an object in a cycle.
+/// An object that names no layer is in its parent's, or else in the first. On a parent cycle, returns the index of an
+/// object in the cycle as the error.
 pub(super) fn assign_layers(objects: &mut [ObjectSpec], own_layers: &[Option<usize>]) -> Result<(), usize> {
     let mut done = vec![false; objects.len()];
     let mut chain = Vec::new();

@@ -1,4 +1,4 @@
-//! Scenes and prefabs. A file is read and checked whole, with its prefabs written out, before the world changes.
+//! Scene and prefab templates. A file is fully read and validated, with its prefabs expanded, before the world changes.
 
 mod components;
 mod layers;
@@ -23,34 +23,34 @@ pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes};
 pub use scan::{ScannedFile, scan_all};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// Objects to be made. Until then, its handles are [`Target`]s.
+/// The objects that a file describes. The handles in it are [`Target`]s until it is instantiated.
 #[derive(Clone, Default)]
 pub struct Template {
     /// A prefab has none.
     pub layers: Vec<(String, LayerSettings)>,
     /// A prefab's root comes first.
     pub objects: Vec<ObjectSpec>,
-    /// What the file itself writes, in the order of the objects.
+    /// The objects that the file itself declares, in the order of `objects`.
     pub origins: Vec<Origin>,
-    /// The objects and layers that it names but does not have.
+    /// The objects and layers that the file refers to but does not declare.
     pub external: Vec<External>,
-    /// The first mention of each asset, prefabs included.
+    /// The first reference to each asset, including prefabs.
     pub asset_refs: Vec<AssetRef>,
-    /// Each type that no plugin has, and a warning about it.
+    /// Each type that no loaded plugin declares, and a warning about it.
     pub absent: Vec<(String, Diagnostic)>,
-    /// Mistakes in what mods write over it. It is of use without those parts.
+    /// Errors in the mods' overrides. The template is usable without the faulty parts.
     pub mod_errors: Vec<Diagnostic>,
-    /// For a prefab, how many levels of prefabs it is, itself included.
+    /// For a prefab, its nesting depth, counting itself.
     pub depth: usize,
     pub is_placeholder: bool,
 }
 
-/// One object of a file. Those up to the next came along with its prefab.
+/// An object that the file itself declares. The objects between it and the next origin are members of its prefab.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Origin {
-    /// Its place among the template's objects.
+    /// An index into the template's objects.
     pub index: usize,
-    /// Which `[[object]]` it is. A prefab's root may be the keys at the top instead.
+    /// Which `[[object]]` it is. `None` for a prefab root that is written as top-level keys.
     pub ordinal: Option<usize>,
     pub prefab: Option<Asset>,
 }
@@ -61,26 +61,26 @@ pub struct ObjectSpec {
     /// An index into the scene's layers.
     pub layer: usize,
     pub parent: Object,
-    /// The root of the innermost prefab instance that brought this object along.
+    /// The root of the innermost prefab instance that this object is a member of.
     pub owner: Option<usize>,
-    /// How many objects came along with this one. They follow it directly.
+    /// The number of members in the prefab instance that this object is the root of. They follow it directly.
     pub members: usize,
     pub active: bool,
     /// In the order written.
     pub components: Vec<Rc<ComponentSpec>>,
     pub disabled: Vec<String>,
-    /// For an object that a save has and the file does not, all that is known of its content.
+    /// The saved content hash of an object that is in a save but no longer in the file.
     pub saved_content: Option<u64>,
 }
 
-/// What a file says of one component. The instances of a prefab share it.
+/// One component's value in a file. The instances of a prefab share it.
 #[derive(PartialEq)]
 pub struct ComponentSpec {
     pub type_name: String,
     pub value: Value,
-    /// The value in the value form, unless it has handles, which differ from instance to instance.
+    /// The encoded value. `None` if it contains handles, which differ between instances.
     pub encoded: Option<Vec<u8>>,
-    /// Leaves out the handles, which change whenever an object is added before their targets.
+    /// Excludes handles, which change whenever an object is inserted before their targets.
     pub hash: u64,
 }
 
@@ -113,7 +113,7 @@ impl ComponentSpec {
         Rc::new(component)
     }
 
-    /// The value with other handles.
+    /// Returns the value with its handles remapped.
     pub fn with_handles(&self, object: impl Fn(Object) -> Object, layer: impl Fn(Layer) -> Layer) -> Value {
         let mut value = self.value.clone();
         for_each_leaf(&mut value, &mut |leaf| match leaf {
@@ -138,7 +138,7 @@ impl ObjectSpec {
 }
 
 impl Template {
-    /// The magenta cube that stands in for a prefab that has never been readable.
+    /// The magenta cube that replaces a prefab that has never loaded successfully.
     fn placeholder(name: &str) -> Self {
         let mesh = to_bytes(&Mesh::new(Shape::Cube, Color::hex(0xff00ff)));
         let components = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
@@ -152,7 +152,7 @@ impl Template {
             == (&other.layers, &other.objects, &other.external, &other.origins)
     }
 
-    /// The file's own object that this one is, or came along with. A placeholder has none.
+    /// The origin of this object, or of the prefab instance that it is a member of. Returns `None` for a placeholder.
     pub fn origin_of(&self, index: usize) -> Option<Origin> {
         let origin = self.origins[..self.origins.partition_point(|origin| origin.index <= index)].last().copied();
         origin.filter(|_| self.objects[index].saved_content.is_none())

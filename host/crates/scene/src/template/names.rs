@@ -1,4 +1,4 @@
-//! What the names in a scene or prefab refer to.
+//! Resolves the object and layer names in a scene or prefab.
 
 use std::cell::RefCell;
 
@@ -9,7 +9,7 @@ use kumiki_world::values::Names;
 
 use super::ObjectSpec;
 
-/// What a handle in a template stands for. It is kept in a handle of generation 0, which no live one has.
+/// What a handle in a template refers to. It is stored as a handle of generation 0, which no live handle has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Nothing,
@@ -59,7 +59,7 @@ impl Target {
     }
 }
 
-/// A name that is looked for in the world when the objects are made.
+/// A name that is looked up in the world when the template is instantiated.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum External {
     Object(String),
@@ -71,7 +71,7 @@ pub(super) struct Scope<'a> {
     /// Each object's name and number of members.
     objects: Vec<(String, usize)>,
     first: HashMap<String, usize>,
-    /// Whether the file may name this.
+    /// Whether the file may refer to this external name.
     allows: &'a dyn Fn(&External) -> bool,
     /// `the scene` or `the prefab`.
     subject: &'a str,
@@ -79,7 +79,7 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// Of objects that share a name, the first in update order counts.
+    /// If objects share a name, it resolves to the first in update order.
     pub fn new(
         layers: &'a [(String, LayerSettings)],
         objects: &[ObjectSpec],
@@ -107,7 +107,7 @@ impl<'a> Scope<'a> {
         self.members(root).map(|index| self.objects[index].0.as_str())
     }
 
-    /// What a name means here, when a prefab inside has left it open.
+    /// Resolves a name that is external to a nested prefab.
     pub fn resolve_nested(&self, name: &External) -> Target {
         self.internal(name).map_or_else(|| self.add_external(name.clone()), Target::Internal)
     }

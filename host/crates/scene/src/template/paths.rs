@@ -1,10 +1,10 @@
-//! The files that scenes and prefabs are in.
+//! Maps the names of scenes and prefabs to their files.
 
 use kumiki::Asset;
 use kumiki_assets::AssetFolders;
 use kumiki_base::{Result, diagnostic, did_you_mean};
 
-/// The file of a scene, if there is one of this name.
+/// The file of the scene with this name. Fails if there is none.
 pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
     if name.contains(':') || name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
         let folder = folders.display_path("scenes");

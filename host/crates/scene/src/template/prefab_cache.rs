@@ -1,4 +1,4 @@
-//! The prefabs that have been read, each with its last good version.
+//! The cache of prefab templates, which keeps the last good version of each.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,14 +22,14 @@ pub fn prefab_changes(source: &Source) -> impl Iterator<Item = (&str, &dyn Table
     all.filter_map(|(name, changes)| Some((name, changes.as_table_like()?)))
 }
 
-/// What templates are read from and against.
+/// The assets that templates are read from, and the world whose types they are checked against.
 #[derive(Clone, Copy)]
 pub struct TemplateContext<'a> {
     pub assets: &'a AssetCache,
     pub world: &'a World,
-    /// Whether a prefab may name this without having it.
+    /// Whether a prefab may refer to this external name.
     pub prefabs_may_name: &'a dyn Fn(&External) -> bool,
-    /// How many mistakes in one file are worth finding.
+    /// The most errors to collect for one file.
     pub error_limit: usize,
 }
 
@@ -43,7 +43,7 @@ struct CachedPrefab {
     /// The last good version, or the placeholder.
     template: Rc<Template>,
     errors: Vec<Diagnostic>,
-    /// That of the file as it was last read, whatever its mistakes.
+    /// The nesting depth of the file as last read, even if it had errors.
     depth: usize,
     is_current: bool,
 }
@@ -53,7 +53,7 @@ struct Loading {
     file: Asset,
     /// The error for the cycle that it is part of.
     cycle: Option<Diagnostic>,
-    /// Of the deepest prefab in it so far.
+    /// The depth of its deepest nested prefab so far.
     inner_depth: usize,
 }
 
@@ -62,11 +62,11 @@ pub struct PrefabCache {
     cached: HashMap<u32, (Asset, CachedPrefab)>,
     /// Outermost first.
     loading: Vec<Loading>,
-    /// The outermost is past the nesting limit, so the others are not being read to their end.
+    /// The outermost prefab exceeds the nesting limit, so the nested ones are not read completely.
     is_too_deep: bool,
     /// The `mod.toml` of each active mod, in order.
     pub changes: Vec<Arc<Source>>,
-    /// Mistakes in prefabs that have not been reported. The library reports files that cannot be read.
+    /// Prefab errors that have not been reported yet. The asset cache reports unreadable files itself.
     pub new_errors: Vec<Diagnostic>,
 }
 
@@ -75,7 +75,7 @@ impl PrefabCache {
         Self { changes, ..Self::default() }
     }
 
-    /// A scene and its mistakes. `allows` says what it may name without having it.
+    /// Reads a scene, and returns it with its errors. `allows` decides which external names it may refer to.
     pub fn scene(
         &mut self,
         source: &Arc<Source>,
@@ -87,7 +87,7 @@ impl PrefabCache {
         reader.read(&mut |file| self.prefab(file, cx))
     }
 
-    /// The last good version of a prefab, or a placeholder. It waits for the file.
+    /// The last good version of a prefab, or a placeholder. Blocks until the file has loaded.
     pub fn prefab(&mut self, file: Asset, cx: TemplateContext<'_>) -> Rc<Template> {
         if let Some((_, cached)) = self.cached.get(&file.index()).filter(|(_, cached)| cached.is_current) {
             return Rc::clone(&cached.template);
@@ -95,7 +95,7 @@ impl PrefabCache {
         let (read, errors) = self.read_prefab(file, cx).unzip();
         let placeholder = || Rc::new(Template::placeholder(short_name(file)));
         if self.is_too_deep {
-            // It stays unjudged, but an edit to it must be noticed.
+            // The prefab was not fully read, but it needs a cache entry so that an edit to it is noticed.
             let unread = CachedPrefab { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
             return Rc::clone(&self.cached.entry(file.index()).or_insert((file, unread)).1.template);
         }
@@ -116,13 +116,13 @@ impl PrefabCache {
         template
     }
 
-    /// A prefab as its file has it now, and its mistakes. There is none if the file cannot be read.
+    /// Reads a prefab's current file, and returns it with its errors. Returns `None` if the file cannot be read.
     pub fn read_prefab(&mut self, file: Asset, cx: TemplateContext<'_>) -> Option<(Template, Vec<Diagnostic>)> {
         let source = cx.assets.wait::<Source>(file).ok()?;
         Some(self.prefab_from(file, &source, cx))
     }
 
-    /// A prefab as it is if its file holds `source`, and its mistakes.
+    /// Reads a prefab as if its file contained `source`, and returns it with its errors.
     pub fn prefab_from(
         &mut self,
         file: Asset,
@@ -142,7 +142,7 @@ impl PrefabCache {
         template.depth = inner_depth + 1;
         errors.extend(cycle);
         if self.loading.is_empty() && std::mem::take(&mut self.is_too_deep) {
-            // Any other mistake may only come of the part that was not read.
+            // Any other error may only be a result of the part that was not read.
             let file = cx.assets.folders().display_path(file.path());
             errors = vec![
                 diagnostic!("prefabs are nested more than {NESTING_LIMIT} deep in it")
@@ -154,7 +154,7 @@ impl PrefabCache {
         (template, errors)
     }
 
-    /// Has every prefab read again when it is next used, because a file or a type has changed.
+    /// Marks every prefab to be read again on its next use, because a file or a type has changed.
     pub fn invalidate(&mut self) {
         self.cached.values_mut().for_each(|(_, cached)| cached.is_current = false);
     }
@@ -176,7 +176,7 @@ impl PrefabCache {
         self.cached.values().any(|(_, cached)| !cached.errors.is_empty())
     }
 
-    /// While a wanted prefab has a mistake all stay, since an edit to one that it names may mend it.
+    /// Keeps everything while a wanted prefab has errors, since an edit to a prefab that it names may fix them.
     pub fn retain(&mut self, is_wanted: impl Fn(Asset) -> bool) {
         if self.cached.values().all(|(file, cached)| cached.errors.is_empty() || !is_wanted(*file)) {
             self.cached.retain(|_, &mut (file, _)| is_wanted(file));
@@ -185,7 +185,7 @@ impl PrefabCache {
 
     fn nested(&mut self, file: Asset, cx: TemplateContext<'_>) -> Rc<Template> {
         if let Some(start) = self.loading.iter().position(|loading| loading.file == file) {
-            // The words are the same whichever of them was asked for first, so that they are said once.
+            // Make the message independent of which prefab was read first, so that it is reported once.
             let mut members: Vec<Asset> = self.loading[start..].iter().map(|loading| loading.file).collect();
             let first = (0..members.len()).min_by_key(|&index| members[index]).unwrap_or(0);
             members.rotate_left(first);
@@ -201,7 +201,7 @@ impl PrefabCache {
             return Rc::new(Template::placeholder(short_name(file)));
         }
         let template = self.prefab(file, cx);
-        // Counting the depth of one that was read before makes the order of reading irrelevant.
+        // Count the depth of an already cached prefab too, so that the result does not depend on the reading order.
         let depth = self.cached[&file.index()].1.depth;
         self.is_too_deep |= self.loading.len() + depth > NESTING_LIMIT;
         self.loading.last_mut().into_iter().for_each(|outer| outer.inner_depth = outer.inner_depth.max(depth));

@@ -1,4 +1,4 @@
-//! From one file to a template, in two passes: first which objects there are, and then what each of them says.
+//! Reads one file into a template, in two passes: the first lists the objects, and the second reads their contents.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::layers::{assign_layers, read_layers};
 use super::names::{Scope, unknown_layer_error};
 use super::{AssetRef, ComponentSpec, External, ObjectSpec, Origin, Target, Template, prefab_file};
 
-/// Prefabs within prefabs multiply, so a few small files could ask for any number of objects.
+/// Nested prefabs multiply, so a few small files could expand to any number of objects.
 const SCENE_OBJECT_LIMIT: usize = 1_000_000;
 const PREFAB_OBJECT_LIMIT: usize = 50_000;
 
@@ -26,26 +26,26 @@ pub(super) struct Reader<'a> {
     pub source: &'a Arc<Source>,
     /// The name of the prefab, if the file is one.
     pub prefab: Option<&'a str>,
-    /// What mods write over the prefab, in order.
+    /// The mods' overrides of the prefab, in order.
     pub changes: &'a [(&'a Arc<Source>, &'a dyn TableLike)],
     pub world: &'a World,
     pub allows: &'a dyn Fn(&External) -> bool,
     pub error_limit: usize,
 }
 
-/// One object as the file writes it.
+/// One object that the file declares.
 struct Entry<'t> {
     table: &'t dyn TableLike,
-    /// The keys of the table that are not the object's.
+    /// The keys of the table that do not belong to the object.
     others: &'static [&'static str],
-    /// Its place among the template's objects.
+    /// An index into the template's objects.
     index: usize,
     layer: Option<usize>,
     instance_of: Option<Rc<Template>>,
 }
 
 impl Reader<'_> {
-    /// The template is of use for running only if there are no errors. `nested` gives a prefab that the file names.
+    /// The template can be instantiated only if there are no errors. `nested` returns a prefab that the file names.
     pub fn read(&self, nested: &mut dyn FnMut(Asset) -> Rc<Template>) -> (Template, Vec<Diagnostic>) {
         let mut checker = Checker::new(self.source).with_limit(self.error_limit);
         let mut template = Template::default();
@@ -124,7 +124,7 @@ impl Reader<'_> {
         tables
     }
 
-    /// Gives every object its place and name, those of nested prefabs too.
+    /// Assigns every object its index and name, including the members of nested prefabs.
     fn list_objects<'t>(
         &self,
         checker: &mut Checker<'t>,
@@ -187,7 +187,7 @@ impl Reader<'_> {
         entries
     }
 
-    /// In a prefab, an object without a parent hangs from the root.
+    /// In a prefab, an object without a `parent` is a child of the root.
     fn parent_of(&self, checker: &mut Checker<'_>, entry: &Entry<'_>, scope: &Scope<'_>) -> Object {
         let found = match (checker.get::<String>(entry.table, "parent"), self.prefab) {
             (None, Some(_)) if entry.index > 0 => Ok(Target::Internal(0).object()),
@@ -210,7 +210,7 @@ fn asset_refs(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<AssetRef> 
         .collect()
 }
 
-/// Fills in the objects of one instance, which begin at `start`, so that its handles lead to its own objects.
+/// Fills in the objects of one prefab instance, which begin at `start`, and remaps its handles to those objects.
 fn expand_prefab(prefab: &Template, objects: &mut [ObjectSpec], start: usize, scope: &Scope<'_>) {
     let external: Vec<Target> = prefab.external.iter().map(|name| scope.resolve_nested(name)).collect();
     let moved = |target: Target| match target {
@@ -232,7 +232,7 @@ fn expand_prefab(prefab: &Template, objects: &mut [ObjectSpec], start: usize, sc
     }
 }
 
-/// Writes what keys like `"/wheel"` say over the objects that came along with `root`.
+/// Applies keys such as `"/wheel"` to the members of the prefab instance at `root`.
 fn apply_member_overrides(
     checker: &mut Checker<'_>,
     table: &dyn TableLike,
@@ -256,7 +256,7 @@ fn apply_member_overrides(
     }
 }
 
-/// Writes a table over an object that another file has laid out.
+/// Applies a table of overrides to an object that another file declares.
 fn apply_overrides(
     checker: &mut Checker<'_>,
     table: &dyn TableLike,

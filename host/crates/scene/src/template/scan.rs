@@ -1,4 +1,4 @@
-//! Reading all the scenes and prefabs of a game, with no game running.
+//! Reads all the scenes and prefabs of a game, without running it.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,19 +9,19 @@ use kumiki_base::{Diagnostic, diagnostic};
 
 use super::{External, PrefabCache, Template, TemplateContext};
 
-/// A file that is valid TOML. The library reports the others.
+/// A file that is valid TOML. The asset cache reports the others.
 pub struct ScannedFile {
     pub file: Asset,
     pub template: Template,
     pub errors: Vec<Diagnostic>,
 }
 
-/// The scenes, and then the prefabs, under these changes of mods.
+/// Reads the scenes and then the prefabs, with the mods' `changes` applied.
 ///
 /// A scene may name what any scene has in a persistent layer. With `is_strict`, a prefab may name only what some scene
 /// or prefab has, though at run time it could be an object that code has made.
 pub fn scan_all(cx: TemplateContext<'_>, changes: &[Arc<Source>], is_strict: bool) -> Vec<ScannedFile> {
-    // This reading finds out what there is. Only if a name leads nowhere does it take another, to find its line.
+    // The first pass collects all names. A second runs only if a name is unresolved, to find the line for the error.
     let first = read_all(cx, changes, &|_| true);
     let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
     for ScannedFile { template, .. } in &first {
@@ -74,7 +74,7 @@ fn read_all(
             all.push(ScannedFile { file, template, errors });
         }
     }
-    // A cycle is noticed only while the catalog has yet to learn of it.
+    // A cycle is detected only before its prefabs are cached, so its error may be only in `new_errors`.
     all.last_mut().into_iter().for_each(|last| last.errors.append(&mut prefab_cache.new_errors));
     all
 }

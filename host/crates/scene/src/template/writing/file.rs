@@ -1,4 +1,4 @@
-//! A text file that is written back in the encoding that it came in.
+//! A text file that is written back in its original encoding.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ impl TextFile {
         Ok(Self { path: path.to_owned(), text, bytes })
     }
 
-    /// A link stays a link, and the permissions stay too.
+    /// Preserves a symbolic link and the file's permissions.
     pub fn replace(&self, text: &str) -> Result<()> {
         self.write(text).context(format_args!("cannot write {}", self.path.display()))
     }

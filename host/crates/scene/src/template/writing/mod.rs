@@ -1,4 +1,4 @@
-//! Putting values into a scene or prefab file, and leaving every other byte of it as it is.
+//! Writes values into a scene or prefab file, and leaves every other byte unchanged.
 
 mod file;
 mod splicing;
@@ -16,18 +16,18 @@ use super::Template;
 /// One component of one object, as a file addresses it.
 pub struct ComponentPath<'a> {
     pub template: &'a Template,
-    /// The object's place in the template.
+    /// An index into the template's objects.
     pub index: usize,
     pub type_name: &'a str,
     pub schema: &'a Schema,
-    /// Whether a name means the type, as a former one does too.
+    /// Whether a name refers to the type. Former names do too.
     pub is_type: &'a dyn Fn(&str) -> bool,
 }
 
 impl ComponentPath<'_> {
-    /// Makes the text say `value` for the field at `path`, or with none say nothing.
+    /// Sets the field at `path` to `value` in `text`, or removes it if `value` is `None`.
     pub fn put(&self, text: &mut String, path: &[String], value: Option<&TomlValue>) -> Result<()> {
-        // A round adds or removes one key. Parsing again is slower than tracking offsets, and cannot go wrong.
+        // Each iteration adds or removes one key. Reparsing is slower than tracking offsets, but is robust.
         loop {
             let document = Document::parse(text.as_str()).map_err(|error| Diagnostic::new(error.message()))?;
             let ordinal = self.template.origin_of(self.index).and_then(|origin| origin.ordinal);
@@ -41,7 +41,7 @@ impl ComponentPath<'_> {
         }
     }
 
-    /// The keys from the object's table down to the field, spelled as the file has them so far.
+    /// The keys from the object's table down to the field, using the file's existing spelling where it has one.
     fn keys(&self, entry: &Item, path: &[String]) -> Result<Vec<String>> {
         let mut keys = Vec::from_iter(self.member_key(entry)?);
         let at = |keys: &[String]| keys.iter().try_fold(entry, |item, key| item.get(key));
@@ -67,7 +67,7 @@ impl ComponentPath<'_> {
         Ok(keys)
     }
 
-    /// `"/wheel"`, for an object that came along with a prefab.
+    /// A key such as `"/wheel"`, if the object is a member of a prefab instance.
     fn member_key(&self, entry: &Item) -> Result<Option<String>> {
         let (template, index) = (self.template, self.index);
         let Some(root) = template.origin_of(index).map(|it| it.index).filter(|&root| root != index) else {
@@ -77,7 +77,7 @@ impl ComponentPath<'_> {
             |key: &&str| key.strip_prefix('/').and_then(|path| template.member(root, path)) == Some(index);
         let written = keys_of(Some(entry)).filter(leads_there).last().map(str::to_owned);
         let key = written.or_else(|| Some(format!("/{}", template.member_path(root, index)?)));
-        key.map(Some).ok_or_else(|| diagnostic!("the object has no name of its own in its prefab").help("give it one"))
+        key.map(Some).ok_or_else(|| diagnostic!("the object has no unique name in its prefab").help("give it one"))
     }
 }
 
@@ -96,7 +96,7 @@ impl Template {
         Some(format!("{}/{name}", self.member_path(root, owner)?)).filter(|path| self.member(root, path) == Some(index))
     }
 
-    /// What the file calls one of its objects: its name, or a path where a namesake comes first.
+    /// How the file refers to one of its objects: by name, or by path if another object with that name comes first.
     pub fn name_for(&self, index: usize) -> Option<String> {
         let name = &self.objects[index].name;
         let same_name = (0..self.objects.len()).filter(|&other| self.objects[other].name == *name);
@@ -115,7 +115,7 @@ impl Template {
     }
 }
 
-/// Whether a file can give some of the value's fields and leave out others.
+/// Whether the value is a record with named fields, which a file can set or omit individually.
 pub fn has_named_fields(value: &Value) -> bool {
     matches!(value, Value::Record(fields) if fields.first().is_none_or(|(name, _)| name != "0"))
 }

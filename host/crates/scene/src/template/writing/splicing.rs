@@ -1,6 +1,6 @@
-//! The smallest change to a TOML text that makes a key say something.
+//! Computes the smallest edit to a TOML text that sets or removes a key.
 //!
-//! toml_edit finds the places. It does not print the result, because that regroups dotted keys and changes line endings.
+//! toml_edit only supplies the spans. Printing with it would regroup dotted keys and change line endings.
 
 use std::ops::Range;
 
@@ -9,22 +9,22 @@ use toml_edit::{Array, Item, Key, Value};
 
 use super::TomlValue;
 
-/// A part of the text, and what takes its place.
+/// A range of the text, and its replacement.
 type Splice = (Range<usize>, String);
 
-/// In the order of the text. There are none once all is as wanted; until then, apply them and ask again.
+/// In text order. Apply them and call again, until the list is empty.
 type Splices = Result<Vec<Splice>>;
 
-const HEADER_TABLE_ERROR: &str = "a table under a `[header]` of its own would have to go; change that by hand";
+const HEADER_TABLE_ERROR: &str = "a table under its own `[header]` would have to be removed; change it by hand";
 
 /// An item of a parsed text.
 #[derive(Clone)]
 pub struct Cursor<'a> {
     text: &'a str,
     item: &'a Item,
-    /// The nearest table that has a header or braces, and so holds the lines or pairs of the item.
+    /// The nearest table that has a header or braces, and so contains the item's lines or pairs.
     container: &'a Item,
-    /// The keys from there to the item.
+    /// The keys from `container` to the item.
     keys: Vec<&'a str>,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Cursor<'a> {
         items[spans.len()..].iter().map(|item| self.append_after(last.clone(), &item.to_string())).collect()
     }
 
-    /// After the last of its kin, in their style.
+    /// Inserts a pair after the last of its siblings, in the same style.
     fn insert(&self, keys: &[String], value: &TomlValue) -> Splice {
         let keys = self.keys.iter().copied().chain(keys.iter().map(String::as_str));
         let pair = format!("{} = {value}", keys.map(|key| Key::new(key).to_string()).collect::<Vec<_>>().join("."));
@@ -149,7 +149,7 @@ impl<'a> Cursor<'a> {
         pairs.max_by_key(|pair| pair.end)
     }
 
-    /// A pair, from the first of its dotted keys. The parser knows only where each key is first written.
+    /// The span of a pair, from the first of its dotted keys. The parser records only each key's first occurrence.
     fn pair(&self, key: &Key, value: &Value) -> Range<usize> {
         let mut start = span(key.span()).start;
         while let Some(before) = trim_end_blanks(&self.text[..start]).strip_suffix('.').map(trim_end_blanks) {
@@ -161,7 +161,7 @@ impl<'a> Cursor<'a> {
         start..span(value.span()).end
     }
 
-    /// One more item or pair between brackets or braces, on a line of its own if the last has one.
+    /// Appends an item or pair inside brackets or braces, on its own line if the last one has its own.
     fn append_after(&self, last: Range<usize>, new: &str) -> Splice {
         let rest = self.text[last.end..self.line_end(last.end)].trim_start().strip_prefix(',').map(str::trim_start);
         let ends_line = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
@@ -174,7 +174,7 @@ impl<'a> Cursor<'a> {
         (end..end, format!("{}{indent}{new}", self.newline()))
     }
 
-    /// Takes out an item or pair with its comma, and its line unless something else is there, such as a comment.
+    /// Removes an item or pair with its comma, and also its line unless something else is on it, such as a comment.
     fn cut(&self, Range { mut start, mut end }: Range<usize>) -> Splice {
         let (before, after) = (trim_end_blanks(&self.text[..start]), self.text[end..].trim_start_matches(BLANKS));
         match (before.strip_suffix(','), after.strip_prefix(',')) {
@@ -218,7 +218,7 @@ fn span(span: Option<Range<usize>>) -> Range<usize> {
     span.unwrap_or_default()
 }
 
-/// The new text in the style of the old, or none if that says the same.
+/// Formats the new value in the style of the old. Returns `None` if the text needs no change.
 fn reformat(text: &str, old: &Value, new: &TomlValue) -> Option<String> {
     let written = &text[span(old.span())];
     let reformatted = match (old, new) {
@@ -226,7 +226,7 @@ fn reformat(text: &str, old: &Value, new: &TomlValue) -> Option<String> {
         (Value::Integer(old), TomlValue::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
         (Value::Float(old), TomlValue::Bare(new)) if new.parse() == Ok(*old.value()) => return None,
         (Value::Array(old), TomlValue::List(new)) if old.is_empty() && new.is_empty() => return None,
-        // Whatever stands between the brackets is a comment.
+        // Anything between the brackets is a comment, so keep it.
         (Value::Array(old), TomlValue::List(_)) if old.is_empty() && written.contains('#') => {
             new.to_string().strip_suffix(']')?.to_owned() + &written[1..]
         }

@@ -1,4 +1,4 @@
-//! Values as people write them in TOML.
+//! Converts values to TOML, in the style that people write by hand.
 
 use std::fmt;
 
@@ -11,17 +11,17 @@ use super::has_named_fields;
 
 #[derive(Clone, PartialEq)]
 pub enum TomlValue {
-    /// A number or a truth value, as it is written.
+    /// A number or a boolean, already formatted.
     Bare(String),
     Text(String),
     List(Vec<TomlValue>),
     Table(Vec<(String, TomlValue)>),
 }
 
-/// Names an object or a layer. There is no name for none.
+/// Returns the name of an object or a layer, or `None` for a null handle.
 type NameOf<'a> = &'a dyn Fn(&Value) -> Result<Option<String>>;
 
-/// TOML has no way to say "nothing" but to leave the key out, which is what `None` means.
+/// TOML has no null, so a result of `None` means that the key is omitted.
 pub fn to_toml(value: &Value, name_of: NameOf<'_>) -> Result<Option<TomlValue>> {
     let item = |value: &Value| {
         to_toml(value, name_of)?.ok_or_else(|| diagnostic!("a list in a file cannot have an empty item"))
@@ -30,7 +30,7 @@ pub fn to_toml(value: &Value, name_of: NameOf<'_>) -> Result<Option<TomlValue>> 
         Value::Keep | Value::Option(None) => return Ok(None),
         Value::Option(Some(value)) => return to_toml(value, name_of),
         Value::Object(_) | Value::Layer(_) => return Ok(name_of(value)?.map(TomlValue::Text)),
-        Value::Bytes(_) => return Err(diagnostic!("only its plugin can make such data")),
+        Value::Bytes(_) => return Err(diagnostic!("only its plugin can serialize this data")),
         Value::Bool(flag) => TomlValue::Bare(flag.to_string()),
         &Value::Int(whole) => {
             TomlValue::Bare(i64::try_from(whole).map_err(|_| diagnostic!("{whole} is too large for TOML"))?.to_string())
@@ -81,7 +81,7 @@ fn float(number: &impl fmt::Debug) -> TomlValue {
     TomlValue::Bare(if text == "-0.0" { "0" } else { text.strip_suffix(".0").unwrap_or(&text) }.to_owned())
 }
 
-/// Each from -180 to 180.
+/// Euler angles, each from -180 to 180.
 fn degrees(rotation: &Value) -> Result<TomlValue> {
     let angle = |angle: &serde_json::Value| {
         let angle = angle.as_f64()?;
@@ -91,7 +91,7 @@ fn degrees(rotation: &Value) -> Result<TomlValue> {
     angles.map(TomlValue::List).ok_or_else(|| diagnostic!("it is not a rotation"))
 }
 
-/// `"#rrggbb"`, unless that would change it.
+/// `"#rrggbb"`, unless that would lose precision.
 fn color(parts: &[f32; 4]) -> TomlValue {
     let parts = &parts[..if parts[3] == 1.0 { 3 } else { 4 }];
     let byte = |part: f32| (part * 255.0).round() as u8;
@@ -118,7 +118,7 @@ impl fmt::Display for TomlValue {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bare(text) => out.write_str(text),
-            // JSON's escapes are TOML's too, which has one more character that needs one.
+            // JSON's escapes are valid in TOML, which also requires DEL to be escaped.
             Self::Text(text) => out.write_str(&serde_json::json!(text).to_string().replace('\x7f', "\\u007f")),
             Self::List(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::Table(fields) if fields.is_empty() => out.write_str("{}"),
