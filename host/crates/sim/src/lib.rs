@@ -1,7 +1,7 @@
-//! The simulation: one fixed step after another, with no window, GPU, file watcher or library file.
+//! The simulation: a fixed-timestep loop with no window, GPU, file watcher or library file.
 //!
-//! [`Simulation::step`] runs a frame, and [`Simulation::plan`] loads and reloads plugins. All that is not needed to
-//! run plugins is a [`Subsystem`].
+//! [`Simulation::step`] runs a frame, and [`Simulation::reload`] loads and reloads plugins. Everything that is not
+//! needed to run plugins is a [`Subsystem`].
 
 mod borrows;
 mod boundary;
@@ -174,7 +174,7 @@ impl Simulation {
         self.clock.frames_per_second
     }
 
-    /// What the effects of a layer drew in its last frame, in the order they were started.
+    /// What the layer's effects drew in its last frame, in the order they were started.
     pub fn effect_draws(&self, layer: Layer) -> impl Iterator<Item = &[Draw]> {
         self.effects.draws(layer)
     }

@@ -1,4 +1,4 @@
-//! What a layer's camera sees, for drawing and for the cursor.
+//! Layer cameras: the view used for rendering and cursor picking, and screen anchors.
 
 use glam::{Quat, UVec2, Vec2, Vec3};
 use kumiki::{Anchor, Camera, Layer, Object, Place, Projection, Ray, Space, Transform};
@@ -8,10 +8,10 @@ use crate::{Builtins, Pose, World};
 const DEFAULT_EYE: Vec3 = Vec3::new(0.0, 6.0, 12.0);
 const DEFAULT_HEIGHT_IN_3D: f32 = 10.0;
 
-/// How large a pixel of an image, a text or a button is in a 3D layer.
+/// The size of one image, text or button pixel in a 3D layer, in world units.
 const PIXEL_IN_3D: f32 = 0.01;
 
-/// What a camera sees is at negative heights, so anchored things start this far above them.
+/// Everything in front of a camera has a negative sort height, so anchored objects start this far above it.
 const SCREEN_HEIGHT_IN_3D: f32 = 1000.0;
 
 /// A camera. It looks along its own −Z, with +Y up.
@@ -44,7 +44,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// All of the window, or with a virtual `resolution` the largest centered part of that shape.
+    /// Returns the whole window or, given a virtual `resolution`, the largest centered area with that aspect ratio.
     pub fn within(window: Vec2, resolution: Option<UVec2>) -> Self {
         let fitted = |shape: Vec2| (shape * (window / shape).min_element()).round().max(Vec2::ONE);
         let size = resolution.map_or(window, |resolution| fitted(resolution.as_vec2()));
@@ -63,14 +63,14 @@ impl View {
         Ray { origin: self.position + rotation * start, direction: rotation * way }
     }
 
-    /// Where a point shows in screen units, unless it is behind the camera.
+    /// Projects a point to screen units. Returns `None` if it is behind the camera.
     pub fn project(&self, point: Vec3, screen_height: f32) -> Option<Vec2> {
         let seen = self.rotation.normalize().conjugate() * (point - self.position);
         let distance = if matches!(self.lens, Lens::Perspective { .. }) { -seen.z } else { 1.0 };
         (-seen.z > self.near.min(0.0)).then(|| seen.truncate() * screen_height / (self.height() * distance))
     }
 
-    /// Of two flat things in one layer, the one for which this is greater is drawn over the other.
+    /// The sort key of a 2D drawable within its layer. The one with the greater key is drawn on top.
     #[inline]
     pub fn height_of(&self, position: Vec3, space: Space, anchor: Option<Place>) -> f32 {
         // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
@@ -81,7 +81,7 @@ impl View {
         }
     }
 
-    /// In perspective, at distance 1.
+    /// The visible height. For a perspective lens it is measured at distance 1.
     fn height(&self) -> f32 {
         match self.lens {
             Lens::Perspective { vertical_radians } => 2.0 * (vertical_radians / 2.0).tan(),
@@ -90,24 +90,24 @@ impl View {
     }
 }
 
-/// The units in a pixel of an image, a text or a button.
+/// The size of one image, text or button pixel, in the units of its space.
 pub fn pixel_size(space: Space, anchor: Option<Place>) -> f32 {
     if space == Space::ThreeD && anchor.is_none() { PIXEL_IN_3D } else { 1.0 }
 }
 
 impl World {
-    /// The view of the layer's camera, or else one that shows what is near the origin.
+    /// The view of the layer's camera. Without a camera, returns a default view of the origin.
     pub fn view(&self, layer: Layer, screen: Vec2, pose: impl Fn(Object) -> Pose) -> View {
         let camera = self.camera_of(layer).and_then(|eye| Some((pose(eye), self.builtin(eye, Builtins::CAMERA)?)));
         view(self.layers[layer].settings.camera, camera, screen)
     }
 
-    /// The object whose camera shows the layer. It reads no component.
+    /// The object whose camera renders the layer. Reads no component data.
     pub fn camera_of(&self, layer: Layer) -> Option<Object> {
         self.first_with(layer, Builtins::CAMERA)
     }
 
-    /// Where the nearest enabled anchor, on the object or above it, fixes it to the screen.
+    /// The screen position of the nearest enabled anchor on the object or its ancestors.
     #[inline]
     pub fn anchor_of(&self, object: Object) -> Option<Place> {
         if self.types[Builtins::ANCHOR].tables().is_empty() {
@@ -131,7 +131,7 @@ fn view(space: Space, camera: Option<(Pose, Camera)>, screen: Vec2) -> View {
     let orthographic =
         |automatic: f32| Lens::Orthographic { height: if camera.height == 0.0 { automatic } else { camera.height } };
     let (lens, near) = match (space, camera.projection) {
-        // A 2D camera sits among the things that it shows, so it sees as far behind as ahead.
+        // A 2D camera sits in the same plane as what it renders, so it sees as far behind as ahead.
         (Space::TwoD, _) => (orthographic(screen.y), -camera.far),
         (_, Projection::Orthographic) => (orthographic(DEFAULT_HEIGHT_IN_3D), camera.near),
         (_, Projection::Perspective) => (Lens::Perspective { vertical_radians: camera.fov.to_radians() }, camera.near),

@@ -39,10 +39,10 @@ pub struct Definition {
     pub was: Vec<String>,
     layout: Layout,
     code: TypeCode,
-    /// None for the engine's own code.
+    /// `None` for the engine's own code.
     label: Option<Label>,
     native: Option<std::any::TypeId>,
-    /// Whatever keeps `code` in memory.
+    /// Keeps `code` loaded.
     _library: Option<Rc<dyn Any>>,
 }
 
@@ -98,7 +98,7 @@ impl Definition {
         self.code.drop.is_some()
     }
 
-    /// The default with what `encoded` mentions, as a value.
+    /// Creates the default, overwrites the fields present in `encoded`, and returns the result as a [`Value`].
     pub fn make_value(&self, encoded: &[u8]) -> Result<Value, Failure> {
         let memory = bumpalo::Bump::new();
         let place = memory.alloc_layout(self.layout);
@@ -112,7 +112,7 @@ impl Definition {
         }
     }
 
-    /// Makes the default value, overwrites what `encoded` mentions, and counts what did not fit.
+    /// Creates the default value and overwrites the fields present in `encoded`. Returns how many parts did not fit.
     ///
     /// # Safety
     /// `place` has room for a value. It holds one afterwards, unless this fails.
@@ -132,7 +132,7 @@ impl Definition {
         self.code.drop.map_or(Ok(()), |drop| self.call(|| unsafe { drop(value.as_ptr()) }))
     }
 
-    /// Appends the value in the value form.
+    /// Appends the encoded value to `out`.
     ///
     /// # Safety
     /// `value` is valid, and nobody is writing it.
@@ -150,7 +150,7 @@ impl Definition {
         Ok(Reader::new(&encoded).read_new())
     }
 
-    /// Overwrites what `encoded` mentions, and counts what did not fit. An empty `encoded` mentions nothing.
+    /// Overwrites the fields present in `encoded`, which may be empty. Returns how many parts did not fit.
     ///
     /// # Safety
     /// `value` is valid, and nobody else is using it.

@@ -1,4 +1,4 @@
-//! Parents and children, and the switches and layers that go down the tree. No walk here recurses.
+//! Parents and children, and the active state and layers of objects in a tree. No traversal here recurses.
 
 use std::iter::successors;
 
@@ -28,17 +28,17 @@ impl World {
         successors(Some(object), |&object| self.parent(object))
     }
 
-    /// Whether the object is alive, and it and its ancestors are switched on.
+    /// Whether the object is alive, and it and all its ancestors are active.
     pub fn is_active(&self, object: Object) -> bool {
         self.objects.is_alive(object) && self.table_of(object).is_none_or(|table| table.key.active)
     }
 
-    /// The object after `object` in the tree under `root`, parents first.
+    /// The object after `object` in a preorder traversal of the tree under `root`.
     pub fn next_in_tree(&self, root: Object, object: Object) -> Option<Object> {
         self.first_child(object).or_else(|| self.next_beside(root, object))
     }
 
-    /// The same, passing over the children of `object`.
+    /// Like [`Self::next_in_tree`], but skips the children of `object`.
     pub fn next_beside(&self, root: Object, object: Object) -> Option<Object> {
         self.self_and_ancestors(object)
             .take_while(|&object| object != root)
@@ -50,7 +50,8 @@ impl World {
             || (self.first_child(object).is_some() && self.self_and_ancestors(parent).any(|above| above == object))
     }
 
-    /// Both are placed, and no cycle comes of it. Call [`Self::refresh_active`] over the tree afterwards.
+    /// Both objects must be placed, and the change must not create a cycle.
+    /// Call [`Self::refresh_active`] on the subtree afterwards.
     pub fn set_parent(&mut self, object: Object, parent: Option<Object>) {
         if self.parent(object) == parent {
             return;
@@ -60,13 +61,13 @@ impl World {
             self.link(object, parent);
         }
         self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
-        // Drawing must notice a new parent even where the table stays the same.
+        // The renderer must notice a new parent even if the table stays the same.
         self.table_of(object).inspect(|table| table.rows_changed.set(true));
         self.teleported.push(object);
     }
 
-    /// Gives a parent to an object that has none. If the object is not placed yet, the parent is not either, and
-    /// nothing may be destroyed between the placing of the one and of the other.
+    /// Gives a parent to an object that has none. If the object is still pending, the parent must be pending too, and
+    /// nothing may be destroyed between placing one and placing the other.
     pub fn link(&mut self, object: Object, parent: Object) {
         let mut children = self.objects.links(parent.index()).children;
         self.objects.append(&mut children, object.index(), |links| &mut links.siblings);
@@ -90,7 +91,7 @@ impl World {
             .or_else(|| path.split_once('/').and_then(|(root, rest)| self.find_below(self.find(root)?, rest)))
     }
 
-    /// Brings one object in line with its own switch and its parent. Returns whether that changed it.
+    /// Recomputes one object's active state from its own flag and its parent. Returns whether the state changed.
     pub fn refresh_active(&mut self, object: Object) -> bool {
         let active =
             !self.objects.has(object, Flag::Inactive) && self.parent(object).is_none_or(|up| self.is_active(up));
@@ -122,7 +123,7 @@ impl World {
             let mut children = self.objects.links(parent).children;
             self.objects.unlink(&mut children, object.index(), |links| &mut links.siblings);
             self.objects.links_mut(parent).children = children;
-            // An object without children passes nothing down.
+            // An object without children has no descendants whose cached values could go stale.
             self.objects.hierarchy_revision += u64::from(self.first_child(object).is_some());
         }
     }

@@ -1,7 +1,7 @@
-//! What objects get from their ancestors: flags, and a place in the world.
+//! What objects inherit from their ancestors: flags and world transforms.
 //!
-//! Both are worked out from the root down when they are asked for. Every few levels the result is kept, so asking
-//! about every link of a long chain takes time in step with its length.
+//! Both are computed on demand, from the root down. The result is cached every few levels, so querying every object in
+//! a long chain takes linear time.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -11,29 +11,29 @@ use kumiki::Object;
 
 use crate::{Builtins, Flag, Pose, World};
 
-/// Hierarchies that are not this deep never keep anything.
+/// Hierarchies shallower than this cache nothing.
 const LEVELS_BETWEEN_CACHED: u32 = 16;
 
 #[derive(Default)]
 pub(crate) struct Inheritance {
     flags: RefCell<AncestorCache<u32, LEVELS_BETWEEN_CACHED>>,
-    /// There is no pose above the first `Transform`.
+    /// The pose is `None` for ancestors above the topmost `Transform`.
     poses: RefCell<AncestorCache<Option<Pose>, LEVELS_BETWEEN_CACHED>>,
 }
 
-/// Keeps what every so many `LEVELS` of ancestors pass down, until the hierarchy changes.
+/// Caches the inherited value at one ancestor in every `LEVELS`, until the hierarchy changes.
 #[derive(Default)]
 pub struct AncestorCache<T, const LEVELS: u32> {
-    /// What some ancestors pass down, as of `revision`.
+    /// The values that the cached ancestors pass down, valid for `revision`.
     known: HashMap<Object, T>,
     revision: u64,
-    /// Kept to spare an allocation.
+    /// Reused to avoid an allocation.
     path: Vec<Object>,
 }
 
 impl<T: Copy + Default, const LEVELS: u32> AncestorCache<T, LEVELS> {
     /// Folds `step` over the object's ancestors from the root down, and then over the object.
-    /// It must mean the same until [`Self::forget`].
+    /// `step` must give the same results until [`Self::forget`] is called.
     #[inline]
     pub fn descend(&mut self, world: &World, object: Object, step: impl Fn(T, Object) -> T) -> T {
         let Ok(value) = self.try_descend(world, object, |above, object| Ok::<_, Infallible>(step(above, object)));
@@ -85,15 +85,15 @@ impl World {
         flags & flag as u32 != 0
     }
 
-    /// Where a live object is in the world. One without a `Transform` is where its parent is.
-    /// Not for use while a callback may be writing the `Transform` of the object or of an ancestor.
+    /// The world transform of a live object. An object without a `Transform` has its parent's.
+    /// Do not call this while a callback may be writing the `Transform` of the object or of an ancestor.
     pub fn current_pose(&self, object: Object) -> Pose {
         let Ok(pose) = self.checked_pose(object, |_| Ok::<_, Infallible>(()));
         pose
     }
 
-    /// The same at any time. `may_read` is asked about each `Transform`, but for those that it has agreed to since
-    /// any was last borrowed mutably.
+    /// Like [`Self::current_pose`], but usable at any time. Calls `may_read` before reading each `Transform`, except
+    /// those that were approved and cached since a `Transform` was last borrowed mutably.
     pub fn checked_pose<E>(&self, object: Object, may_read: impl Fn(Object) -> Result<(), E>) -> Result<Pose, E> {
         let step = |outer: Option<Pose>, object: Object| {
             may_read(object)?;

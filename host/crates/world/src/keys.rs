@@ -1,6 +1,6 @@
-//! The small numbers that stand for types and tables.
+//! Integer keys for types and tables, and a bit mask of types.
 
-/// Stands for a type's name for as long as the world lives. It is never saved, and no order depends on it.
+/// Identifies a type name for the lifetime of the world. It is never saved, and no order depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeKey(pub(crate) u32);
 
@@ -10,14 +10,14 @@ impl TypeKey {
         self.0 as usize
     }
 
-    /// The reverse of [`Self::index`].
+    /// The inverse of [`Self::index`].
     #[inline]
     pub const fn at(index: u32) -> Self {
         Self(index)
     }
 }
 
-/// A quick test for whether two sets of types can have one in common. Many types share each bit.
+/// A fast, conservative test for whether two sets of types intersect. Many types share each bit.
 #[derive(Clone, Copy, Default)]
 pub struct TypeMask(u128);
 
@@ -45,7 +45,7 @@ impl FromIterator<TypeKey> for TypeMask {
 pub struct TableId(pub u32);
 
 impl TableId {
-    /// Its one row is [`kumiki::abi::access::RESOURCES`].
+    /// The table whose only row is [`kumiki::abi::access::RESOURCES`].
     pub const RESOURCES: Self = Self(0);
 
     #[inline]

@@ -15,7 +15,7 @@ pub struct LayerState {
     pub settings: LayerSettings,
     /// The layer's own clock.
     pub clock: Clock,
-    /// Its place in the order, once the commit has given it one.
+    /// The layer's index in the layer order, or `None` until the commit places it.
     place: Option<usize>,
     pub(crate) update_list: UpdateList,
 }
@@ -52,7 +52,7 @@ impl Layers {
         self.order.iter().map(|&layer| (layer, &self[layer]))
     }
 
-    /// The first layer with this name; one that still waits for its place comes last.
+    /// The first layer with this name. Layers that are not placed yet come last.
     pub fn find(&self, name: &str) -> Option<Layer> {
         let named = (0..).zip(&self.slots).filter_map(|(index, (generation, state))| {
             let state = state.as_ref().filter(|state| state.name == name)?;
@@ -61,7 +61,7 @@ impl Layers {
         named.min().map(|(_, layer)| layer)
     }
 
-    /// Makes a layer that has no place yet.
+    /// Creates a layer that is not in the layer order yet.
     pub fn create(&mut self, name: &str, settings: LayerSettings) -> Layer {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push((1, None));
@@ -91,7 +91,7 @@ impl Layers {
         SlotsSnapshot { generations: self.slots.iter().map(|slot| slot.0).collect(), free: self.free.clone() }
     }
 
-    /// Lays out the slots of an image, all still empty, in place of none.
+    /// Recreates the slots of a snapshot, all still empty. There must be no layers yet.
     pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot) -> Option<()> {
         snapshot.check()?;
         self.slots = snapshot.generations.iter().map(|&generation| (generation, None)).collect();
@@ -136,7 +136,7 @@ impl IndexMut<Layer> for Layers {
 }
 
 impl World {
-    /// Gives a live layer a place in the order. A place past the end is the last.
+    /// Moves a live layer to index `place` in the layer order. An index past the end puts it last.
     pub fn place_layer(&mut self, layer: Layer, place: usize) {
         self.layers.reorder(layer, Some(place));
         self.names.order_changed();

@@ -1,7 +1,7 @@
 //! The game's state: objects, their components in archetype columns, and layers.
 //!
-//! The world knows nothing of libraries, files or the GPU. Every method acts at once; putting changes off until the
-//! commit is the frame's business.
+//! The world knows nothing of libraries, files or the GPU. Every method takes effect immediately; deferring changes to
+//! the commit is the simulation's job.
 
 mod camera;
 mod definition;
@@ -56,18 +56,18 @@ pub struct World {
     staging: storage::Staging,
     set_aside: set_aside::SetAsideParts,
     renames: set_aside::Renames,
-    /// The paths of set-aside parts that play has written over, until someone reports them.
+    /// The paths of set-aside data that gameplay has overwritten, kept until they are reported.
     pub overwritten: BTreeSet<(TypeKey, String)>,
-    /// Why values did not fit views, likewise.
+    /// Values that did not fit a view, kept until they are reported.
     pub mismatches: Vec<(TypeKey, Mismatch)>,
     /// Objects that are not to be interpolated from the last frame.
     pub teleported: Vec<Object>,
-    /// Panics in the code of types, by the type's name, until someone reports them.
+    /// Panics in a type's own code, by type name, kept until they are reported.
     pub faults: Vec<(String, Failure)>,
 }
 
 impl World {
-    /// Keeps `context` pointing at the table of slots.
+    /// Creates an empty world, which keeps `context` pointing at its object slots.
     pub fn new(context: Rc<RawContext>) -> Self {
         Self {
             objects: Objects::new(context),
@@ -119,19 +119,19 @@ impl World {
         store.tables().iter().copied().filter(|&table| store.column(table).is_some_and(|column| column.running))
     }
 
-    /// The layer's first active object in update order that has the component enabled. It reads no component.
+    /// The layer's first active object in update order that has the component enabled. Reads no component data.
     fn first_with(&self, layer: Layer, ty: TypeKey) -> Option<Object> {
         let tables = self.running_tables(ty).map(|id| &self.tables[id]).filter(|table| table.key.layer == layer);
         tables.flat_map(Table::objects).copied().min_by_key(|&object| self.update_rank(object))
     }
 
-    /// The same for a built-in component, with its value.
+    /// The layer's first active object in update order that has a built-in component enabled, and that component.
     pub fn first<T: Copy + 'static>(&self, layer: Layer, ty: TypeKey) -> Option<(Object, T)> {
         let object = self.first_with(layer, ty)?;
         Some((object, self.builtin(object, ty)?))
     }
 
-    /// Sorts objects by layer, and then by when they were added.
+    /// The sort key for update order: by layer, then by when the object was added.
     pub fn update_rank(&self, object: Object) -> (usize, u64) {
         let place = self.layer_of(object).and_then(|layer| self.layers.place(layer));
         (place.unwrap_or(usize::MAX), self.objects.sequence(object))
@@ -144,7 +144,7 @@ impl World {
         objects
     }
 
-    /// The same, into an empty list that the caller keeps.
+    /// Like [`Self::in_update_order`], but fills an empty list that the caller reuses.
     pub fn list_in_update_order(&self, tables: &[TableId], out: &mut Vec<Object>) {
         for &layer in self.layers.order() {
             let start = out.len();
@@ -161,7 +161,7 @@ impl World {
         types
     }
 
-    /// The same, into an empty list that the caller keeps.
+    /// Like [`Self::types_of`], but fills an empty list that the caller reuses.
     pub fn list_types(&self, object: Object, out: &mut Vec<TypeKey>) {
         let all = self.table_of(object).into_iter().flat_map(|table| table.key.types());
         out.extend(all.filter(|&ty| !self.types[ty].is_behavior()));
@@ -169,7 +169,7 @@ impl World {
         out.extend(self.behaviors_of(object));
     }
 
-    /// An object as messages show it.
+    /// Describes an object for log and error messages.
     pub fn describe(&self, object: Object) -> String {
         match self.name(object) {
             None => "an object that is gone".to_owned(),

@@ -1,4 +1,4 @@
-//! Carrying a type's values over to another definition, in two steps so that a failure changes nothing.
+//! Migrating a type's values to a new definition. It takes two steps, so that a failure changes nothing.
 #![expect(unsafe_code, reason = "builds new columns beside the old ones")]
 
 use std::collections::BTreeMap;
@@ -14,11 +14,11 @@ use crate::storage::{allocate, free};
 use crate::values::{Change, Conformer, Names, SetAside, Step, same_plain_layout, show_path};
 use crate::{Definition, Owner, TableId, TypeKey, World};
 
-/// What happened to the values of one type: how often each change met each field.
+/// What a migration did to the values of one type: how often each change applied to each field.
 #[derive(Default)]
 pub struct MigrationReport {
     pub values: usize,
-    /// The values were kept for a type that was absent, so no schema has checked those from a scene.
+    /// The values were kept while their type was absent, so any that came from a scene were never validated.
     pub was_absent: bool,
     pub changes: BTreeMap<(String, Change), usize>,
     /// For each field whose values did not fit, how many, and why the first did not.
@@ -31,11 +31,11 @@ impl MigrationReport {
     }
 }
 
-/// Rewrites values in the value form so that another schema reads them.
+/// Rewrites encoded values to fit another schema.
 pub struct Migrator<'a> {
     conformer: Conformer<'a>,
     keeper: Conformer<'a>,
-    /// The value that was last converted, as it was.
+    /// The most recently converted value, as it was before conversion.
     last: Vec<u8>,
     pub report: MigrationReport,
 }
@@ -51,7 +51,7 @@ impl<'a> Migrator<'a> {
         }
     }
 
-    /// For the values of a type that was absent, which a person may have typed in a scene.
+    /// For the values of a type that was absent, which may have been written by hand in a scene.
     fn for_absent(schema: &'a Schema, names: &'a dyn Names) -> Self {
         let report = MigrationReport { was_absent: true, ..MigrationReport::default() };
         Self { conformer: Conformer::new(schema, names), report, ..Self::new(schema, names) }
@@ -72,8 +72,8 @@ impl<'a> Migrator<'a> {
         }
     }
 
-    /// What a type has left out of the value that was last converted. `unread` counts the parts that fitted its schema
-    /// and that it still refused, and `made` gives what it made of the rest.
+    /// Returns the parts of the last converted value that the type could not hold. `unread` counts the parts that fit
+    /// the schema but that the type still rejected, and `made` returns the value that the type built from the rest.
     pub fn left_out(&mut self, unread: u32, made: impl FnOnce() -> Option<Value>) -> Option<SetAside> {
         if unread > 0 {
             self.report.lose(String::new(), unread as usize, diagnostic!("serde refused it"));
@@ -91,9 +91,9 @@ pub struct PreparedMigration {
     pub ty: TypeKey,
     pub report: MigrationReport,
     definition: Rc<Definition>,
-    /// Empty when the old columns serve as they are.
+    /// Empty if the old columns can be reused unchanged.
     columns: Vec<NewColumn>,
-    /// For each object whose set-aside parts change.
+    /// An entry for each object whose set-aside data changes.
     set_aside: Vec<(Object, Option<SetAside>)>,
     overwritten: Vec<String>,
 }
@@ -122,7 +122,7 @@ impl Drop for PreparedMigration {
 }
 
 impl World {
-    /// Makes every value of `ty` anew under `definition`, by field name. The world stays as it is.
+    /// Rebuilds every value of `ty` under `definition`, matching fields by name. Does not modify the world.
     pub fn migrate(&self, ty: TypeKey, definition: &Rc<Definition>) -> Result<PreparedMigration> {
         let (store, old) = (&self.types[ty], &self.types[ty].definition);
         let mut prepared = PreparedMigration {
@@ -157,7 +157,7 @@ impl World {
                 if !is_absent {
                     check_depth(&old.schema, &encoded)?;
                 }
-                // What serde reads can change while the schema stays.
+                // What serde accepts can change even if the schema does not.
                 let converts = !is_absent && (!is_same || has_opaque);
                 let had_parts = self.set_aside_of(object, ty).filter(|_| converts || is_absent).map(|parts| {
                     let mut whole = parts.put_back(Reader::new(&encoded).read_new(), &mut prepared.overwritten);
@@ -184,7 +184,7 @@ impl World {
         Ok(prepared)
     }
 
-    /// Switches a type to its new definition and drops the old values. No row has changed since [`Self::migrate`].
+    /// Installs a type's new definition and drops the old values. No row may have changed since [`Self::migrate`].
     pub fn apply_migration(&mut self, mut prepared: PreparedMigration) -> MigrationReport {
         self.assert_nothing_staged();
         let store = &mut self.types[prepared.ty];

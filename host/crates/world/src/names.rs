@@ -1,4 +1,4 @@
-//! The names of objects, and finding an object by one.
+//! Object names, and lookup by name.
 
 use std::cell::Cell;
 use std::iter::successors;
@@ -10,12 +10,12 @@ use kumiki::Object;
 use crate::World;
 use crate::objects::Chain;
 
-/// Each name is stored once, with the objects that have it. Number 0 is the empty name, which is not indexed.
+/// Interns each name, with the list of objects that have it. Number 0 is the empty name, which is not indexed.
 pub(crate) struct NameIndex {
     entries: Vec<Entry>,
     numbers: HashMap<Rc<str>, u32>,
     free: Vec<u32>,
-    /// Spawning tends to repeat one name.
+    /// The most recently used name, because consecutive spawns tend to share one.
     latest: u32,
     /// Changes whenever objects change their update order.
     order_revision: u64,
@@ -25,9 +25,10 @@ pub(crate) struct NameIndex {
 struct Entry {
     text: Rc<str>,
     objects: Chain,
-    /// The first object in update order, as of an `order_revision`.
+    /// The first object in update order, and the `order_revision` for which that is valid.
     first: Cell<Option<(u64, Object)>>,
-    /// As of the same, the chain is in update order, as it mostly is. Then its next object follows a first that goes.
+    /// Whether the chain was in update order at that revision, as it usually is. If so, removing the first object makes
+    /// the next one first without a search.
     is_sorted: Cell<bool>,
 }
 

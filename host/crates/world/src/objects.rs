@@ -1,4 +1,4 @@
-//! Generational handles, and what is known of each object apart from its components.
+//! Generational handles, and the per-object data other than components.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -10,28 +10,28 @@ use kumiki::{Layer, Object};
 
 use crate::TableId;
 
-/// In place of a table: spawned, and waiting for the commit. The row is then its place among those waiting.
+/// The table id of an object that is spawned but not yet committed. Its row is then its index in the pending list.
 const PENDING: u32 = u32::MAX - 1;
 const FREE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
 pub enum Flag {
-    /// The object's own switch is off.
+    /// The object itself is deactivated, whatever the state of its ancestors.
     Inactive = 1,
     Dying = 2,
     /// Destroyed during the commit, so messages no longer reach it.
     Muted = 4,
-    /// It has had coroutines, or one has waited for it to go.
+    /// The object has had coroutines, or a coroutine has waited for its destruction.
     InCoroutines = 8,
-    /// When it goes, its slot is kept for its return.
+    /// When the object is destroyed, its slot stays reserved so that it can return under the same handle.
     Reserved = 32,
 }
 
-/// Beside the flags: the object has had a name, a parent or a child.
+/// Stored with the flags: the object has had a name, a parent or a child.
 const HAS_LINKS: u32 = 16;
 
-/// A list of objects linked through their [`Links`]. Index 0 is [`RESOURCES`], so it can stand for none.
+/// A list of objects linked through their [`Links`]. Index 0 is [`RESOURCES`], so it can serve as the null link.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Chain {
     pub first: u32,
@@ -44,7 +44,7 @@ pub(crate) struct Link {
     pub next: u32,
 }
 
-/// An object's name and its place in the hierarchy. All are 0 again by the time it is released.
+/// An object's name and its position in the hierarchy. All fields are 0 again by the time its slot is released.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Links {
     pub name: u32,
@@ -56,14 +56,14 @@ pub(crate) struct Links {
 
 pub struct Objects {
     slots: Vec<Slot>,
-    /// They grow with each object added, and so give the update order.
+    /// Each new object gets a higher sequence number, which defines the update order.
     sequences: Vec<u64>,
-    /// Only as long as it has to be, so that a crowd without names or parents has none.
+    /// Grows on demand, so objects without names or parents need no entries.
     links: Vec<Links>,
     free: Vec<u32>,
     next_sequence: u64,
     count: usize,
-    /// Changes whenever what [`super::World::inherits`] says of a child may have.
+    /// Changes whenever the result of [`super::World::inherits`] may have changed for a child.
     pub(crate) hierarchy_revision: u64,
     context: Rc<RawContext>,
 }
@@ -111,7 +111,7 @@ impl Objects {
         self.slot(object).filter(|slot| slot.table < PENDING).map(|slot| (TableId(slot.table), slot.row as usize))
     }
 
-    /// The place of whichever object has this index now.
+    /// The table and row of whichever object has this index now.
     #[inline]
     pub fn place_at(&self, index: u32) -> (TableId, usize) {
         let slot = self.slots[index as usize];
@@ -123,7 +123,7 @@ impl Objects {
         self.flags(object) & flag as u32 != 0
     }
 
-    /// Returns whether that changed anything.
+    /// Returns whether the flag changed.
     #[inline]
     pub fn set(&mut self, object: Object, flag: Flag, on: bool) -> bool {
         let flags = self.flags(object);
@@ -137,7 +137,7 @@ impl Objects {
         changes
     }
 
-    /// One that is not alive has none.
+    /// Returns 0 for an object that is not alive.
     #[inline]
     pub(crate) fn flags(&self, object: Object) -> u32 {
         self.slot(object).map_or(0, |slot| slot.flags)
@@ -192,7 +192,7 @@ impl Objects {
         }
     }
 
-    /// Has a reserved slot take its object's handle again, for [`Self::occupy`].
+    /// Resets a reserved slot to the object's generation, so that [`Self::occupy`] accepts the old handle.
     pub(crate) fn unreserve(&mut self, object: Object) -> Option<()> {
         self.reserved(object).map(|slot| slot.generation = object.generation())
     }
@@ -267,13 +267,13 @@ impl Objects {
         Rc::clone(&self.context)
     }
 
-    /// The slots, and the next sequence.
+    /// The slots, and the next sequence number.
     pub(crate) fn snapshot(&self) -> (SlotsSnapshot, u64) {
         let generations = self.slots.iter().map(|slot| slot.generation).collect();
         (SlotsSnapshot { generations, free: self.free.clone() }, self.next_sequence)
     }
 
-    /// Lays out the slots of an image, all still free, in place of none.
+    /// Recreates the slots of a snapshot, all still free. There must be no objects yet.
     pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot, next_sequence: u64) -> Option<()> {
         snapshot.check().filter(|()| !snapshot.free.contains(&RESOURCES.index()))?;
         self.slots
@@ -285,7 +285,7 @@ impl Objects {
         Some(())
     }
 
-    /// Makes an object of the image pending. Its slot has row 1, which says that it is not on the free list.
+    /// Makes a restored object pending. Its slot must be free with row 1, which means that it is not on the free list.
     pub(crate) fn occupy(&mut self, object: Object, sequence: u64, pending_place: usize) -> Option<()> {
         self.slot(object).filter(|slot| (slot.table, slot.row) == (FREE, 1))?;
         self.set_place(object, TableId(PENDING), pending_place);
@@ -300,7 +300,7 @@ impl Objects {
     }
 }
 
-/// A context without objects. The world that is given it keeps it pointing at its slots.
+/// Creates a context without objects. The world that receives it keeps it pointing at the object slots.
 pub fn new_context() -> Rc<RawContext> {
     Rc::new(RawContext {
         slots: Cell::new(std::ptr::null()),
@@ -317,7 +317,7 @@ fn free_slot(generation: u32) -> Slot {
     Slot { generation, table: FREE, row: 0, flags: 0 }
 }
 
-/// Which handles come next. The field names are part of the save format.
+/// The allocator state that determines the next handles. The field names are part of the save format.
 #[derive(Default, Field)]
 pub(crate) struct SlotsSnapshot {
     pub generations: Vec<u32>,
@@ -325,7 +325,7 @@ pub(crate) struct SlotsSnapshot {
 }
 
 impl SlotsSnapshot {
-    /// Has a handle be one that is gone.
+    /// Frees a slot, so that its current handle counts as destroyed.
     pub fn release(&mut self, index: u32) {
         if let Some(next) = self.generations[index as usize].checked_add(1) {
             self.generations[index as usize] = next;
@@ -333,7 +333,7 @@ impl SlotsSnapshot {
         }
     }
 
-    /// Every generation is a real one, and every free slot is there once.
+    /// Checks that no generation is 0, and that the free list has no duplicate or out-of-range index.
     pub fn check(&self) -> Option<()> {
         let mut seen = vec![false; self.generations.len()];
         let is_new = |&index: &u32| seen.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true));

@@ -1,11 +1,11 @@
-//! Where an object is in the world.
+//! World transforms.
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 use kumiki::Transform;
 
-/// A world transform, split so that it can be interpolated: stretch, then turn, then move.
+/// A world transform, decomposed for interpolation: stretch, then rotate, then translate.
 ///
-/// The stretch is a whole matrix, because a turned child of an unevenly scaled parent is sheared.
+/// The stretch is a full matrix, because a rotated child of a non-uniformly scaled parent is sheared.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub rotation: Quat,
@@ -25,7 +25,7 @@ impl Pose {
         }
     }
 
-    /// The pose of something that has the pose `inner` within this one.
+    /// Composes two poses: returns the world pose of a child whose local pose is `inner`.
     #[must_use]
     pub fn then(&self, inner: &Self) -> Self {
         let turn = Mat3::from_quat(inner.rotation);
@@ -46,7 +46,7 @@ impl Pose {
         }
     }
 
-    /// All but the move.
+    /// The rotation and stretch, without the translation.
     #[inline]
     pub fn linear(&self) -> Mat3 {
         Mat3::from_quat(self.rotation) * self.stretch

@@ -1,4 +1,4 @@
-//! What the loaded types have no place for. It stays with its component, and is part of it wherever that is stored.
+//! Data that does not fit the loaded types. It stays with its component, and is included whenever that is stored.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +13,7 @@ use crate::{TypeKey, World};
 
 pub(crate) type SetAsideParts = foldhash::HashMap<Object, Vec<(TypeKey, SetAside)>>;
 
-/// For each type, the former and the later name of each field and variant that some build has renamed with `was`.
+/// For each type, the old and new name of each field and variant that any build has renamed with `was`.
 pub(crate) type Renames = BTreeMap<String, BTreeSet<(String, String)>>;
 
 impl World {
@@ -27,7 +27,7 @@ impl World {
         }
     }
 
-    /// A schema whose former names also take the data of the later ones, so that a renaming can be undone.
+    /// Adds each later name of a field or variant to its `was` list, so that a rename can be undone.
     pub(crate) fn with_later_names<'s>(&self, ty: TypeKey, schema: &'s Schema) -> Cow<'s, Schema> {
         let Some(renames) = self.renames.get(&self.types[ty].name) else { return Cow::Borrowed(schema) };
         let mut schema = schema.clone();
@@ -41,7 +41,7 @@ impl World {
         self.set_aside.get(&object)?.iter().find(|(known, _)| *known == ty).map(|(_, parts)| parts)
     }
 
-    /// Gives what was there.
+    /// Returns the previous set-aside data.
     #[inline]
     pub fn replace_set_aside(&mut self, object: Object, ty: TypeKey, parts: Option<SetAside>) -> Option<SetAside> {
         if parts.is_none() && self.set_aside.is_empty() {
@@ -56,7 +56,7 @@ impl World {
         old
     }
 
-    /// Appends a component in the value form, with what is set aside of it. Fails if it could not be read back.
+    /// Appends the encoded component, including its set-aside data. Fails if the result could not be read back.
     pub fn append_stored(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Result<()> {
         let (start, store) = (out.len(), &self.types[ty]);
         self.encode(object, ty, out)
@@ -72,7 +72,7 @@ impl World {
         Ok(())
     }
 
-    /// A component with what is set aside of it.
+    /// The value of a component, including its set-aside data.
     pub fn stored_value(&self, object: Object, ty: TypeKey) -> Option<Value> {
         let live = self.value(object, ty)?.ok()?;
         Some(match self.set_aside_of(object, ty) {
@@ -81,12 +81,12 @@ impl World {
         })
     }
 
-    /// Whether nothing would be lost with the resource.
+    /// Whether the resource is missing or has its default value, so that removing it would lose nothing.
     pub fn is_default_resource(&mut self, ty: TypeKey) -> bool {
         self.stored_value(RESOURCES, ty).is_none_or(|value| value == self.default_value(ty))
     }
 
-    /// Lets go of the parts that play has written over, and adds them to [`Self::overwritten`].
+    /// Discards the set-aside data that gameplay has overwritten, and adds its paths to [`Self::overwritten`].
     pub fn settle_set_aside(&mut self) {
         let all =
             self.set_aside.iter().flat_map(|(&object, all)| all.iter().map(move |(ty, parts)| (object, *ty, parts)));
@@ -117,10 +117,10 @@ fn for_each_name(schema: &mut Schema, mut visit: impl FnMut(&str, &mut Vec<Strin
     }
 }
 
-/// Fails for a value that a [`Reader`] would cut short, which only a type that contains itself can be.
+/// Fails if the value is nested too deeply for a [`Reader`], which only a recursive type can be.
 pub(crate) fn check_depth(schema: &Schema, encoded: &[u8]) -> Result<()> {
     const DEPTH_LIMIT: usize = 512;
-    // A type's parts come after it in a schema, unless they have been met before.
+    // In a schema, a node's children come after it unless they appeared earlier.
     let leads_back = |(id, node): (NodeId, &Node)| {
         let (Kind::Boxed(inner) | Kind::List(inner) | Kind::Map { value: inner, .. }) = node.kind else { return false };
         inner <= id && matches!(schema.node(inner).kind, Kind::Record { .. } | Kind::Enum { .. } | Kind::Option(_))

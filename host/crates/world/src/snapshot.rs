@@ -1,4 +1,4 @@
-//! The world as data. Restoring it gives the same handles, orders and values, under whatever types are loaded then.
+//! World snapshots. Restoring one reproduces handles, orders and values, migrated to the types loaded at that time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -30,8 +30,8 @@ pub struct WorldSnapshot {
 }
 
 impl WorldSnapshot {
-    /// A roster finds an object's entries by its sequence. If two objects shared one, an entry could outlive its
-    /// object, and a plugin would follow it out of the columns.
+    /// An update list finds an object's entries by sequence number. If two objects shared one, an entry could outlive
+    /// its object, and a plugin that followed the entry would read outside the columns.
     fn has_distinct_sequences(&self, reserved: Vec<u64>) -> bool {
         let tables = self.layers.iter().flat_map(|layer| &layer.tables);
         let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().chain(reserved).collect();
@@ -57,9 +57,9 @@ struct TableSnapshot {
     objects: Vec<Object>,
     sequences: Vec<u64>,
     names: Vec<String>,
-    /// The rows whose own switch is off.
+    /// The rows whose objects are themselves deactivated.
     inactive: Vec<usize>,
-    /// The rows that have children, and those in order.
+    /// The rows that have children, each with its children in order.
     children: Vec<(usize, Vec<Object>)>,
     /// The rows with several behaviors, and their columns in the order attached.
     attachments: Vec<(usize, Vec<usize>)>,
@@ -70,19 +70,19 @@ struct TableSnapshot {
 struct ColumnSnapshot {
     name: String,
     enabled: bool,
-    /// Each row's value in the value form, one after the other.
+    /// The encoded values of all rows, concatenated.
     values: Bytes,
-    /// Where each of them ends.
+    /// The end offset of each value.
     ends: Vec<usize>,
 }
 
-/// What happened to the values, by the name of their type now and then.
+/// Migration reports, keyed by the type's current name and its previous name.
 pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
 
 const INCONSISTENT: &str = "its parts contradict each other";
 
 impl World {
-    /// Fails if a type's code panics. Profile resources are left out, and for a save what is transient.
+    /// Omits profile resources, and for a save also everything transient. Fails if a type's code panics.
     pub fn snapshot(&self, is_save: bool) -> Result<WorldSnapshot> {
         let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.snapshot(), self.layers.snapshot());
         let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
@@ -122,7 +122,7 @@ impl World {
         })
     }
 
-    /// The objects that a save leaves out. One that is below another comes more than once.
+    /// The objects that a save omits. A transient object below another one is listed more than once.
     pub fn transient_objects(&self) -> Vec<Object> {
         let is_marked = |&&id: &&TableId| {
             self.types[Builtins::TRANSIENT].column(id).is_some()
@@ -142,9 +142,9 @@ impl World {
         encodings.collect()
     }
 
-    /// Builds the world of an image beside this one, with this one's types and profile. On success the caller
-    /// must put it in this one's place, because plugins now see its objects.
-    /// `reserved` has the sequences of objects that may come back.
+    /// Builds a new world from a snapshot, with this world's types and profile. On success the caller must replace this
+    /// world with the new one, because plugins already see the new objects.
+    /// `reserved` holds the sequence numbers of removed objects that may come back.
     pub fn restore(&self, snapshot: WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, MigrationReports)> {
         if !snapshot.has_distinct_sequences(reserved) {
             return Err(Diagnostic::new(INCONSISTENT));
@@ -163,14 +163,15 @@ impl World {
         outcome.map(|()| (world, reports)).inspect_err(|_| self.objects.publish())
     }
 
-    /// Gives the world the resources that it lacks among these, converted to their types as they are now.
+    /// Adds those of `resources` that the world lacks, migrated to their current types.
     pub fn add_resources(
         &mut self,
         mut resources: Vec<(String, Bytes)>,
         of_profile: bool,
         reports: &mut MigrationReports,
     ) -> Result<()> {
-        // An older build may have stored a type's former name beside its present one, which counts unless it is blank.
+        // An older build may have stored a resource under both its old and its current name. The current name wins,
+        // unless its value is the default.
         resources.sort_by_key(|(name, _)| {
             self.types.find(Class::Resource, name).is_some_and(|ty| self.types[ty].name != *name)
         });
@@ -289,7 +290,7 @@ impl World {
                 self.add_to_pending(object, staged);
             }
             self.place(object);
-            // Passing through the table of new objects leaves the rows that are in it where they are.
+            // Moving the row through the table of new objects does not reorder the rows already there.
             self.rekey(object, |key| {
                 (key.active, key.parented) = (table.active, table.parented);
                 types.iter().zip(&table.columns).for_each(|(&ty, column)| key.set(ty, Some(column.enabled)));
@@ -314,7 +315,7 @@ impl World {
         Ok(())
     }
 
-    /// Stages stored values under their type as it is now, each with what that has no place for.
+    /// Migrates stored values to their current type and stages them, each with the parts that did not fit.
     pub fn stage_all<'f>(
         &mut self,
         ty: TypeKey,
@@ -340,7 +341,7 @@ impl World {
                 }
                 Err(failure) => {
                     data.into_iter().for_each(|(staged, _)| self.discard(staged));
-                    return Err(diagnostic!("`{name}` panicked while taking over its data {failure}"));
+                    return Err(diagnostic!("`{name}` panicked while migrating its data {failure}"));
                 }
             }
         }
@@ -355,7 +356,7 @@ mod tests {
     use super::*;
     use crate::new_context;
 
-    /// Restores a world of two objects with these sequences, and names them in update order.
+    /// Restores a world of two objects with these sequence numbers, and returns their names in update order.
     fn restored(sequences: [u64; 2], next_sequence: u64) -> Result<String> {
         let mut world = World::new(new_context());
         let layer = world.layers.create("main", LayerSettings::default());

@@ -1,4 +1,4 @@
-//! Tables: the objects that share a layer, their switches and a set of components. A query tests no flag per row.
+//! Archetype tables. Their objects share a layer, components and enabled states, so a query tests no flag per row.
 
 use std::cell::Cell;
 use std::ops::{Index, IndexMut};
@@ -14,7 +14,7 @@ use crate::{TypeKey, TypeMask, Types, World};
 #[derive(Debug, Default, PartialEq, Eq, Hash, Clone)]
 pub struct TableKey {
     pub layer: Layer,
-    /// The objects and all their ancestors are switched on.
+    /// The objects and all their ancestors are active.
     pub active: bool,
     /// Without a parent, a `Transform` is the world transform too.
     pub parented: bool,
@@ -33,7 +33,7 @@ impl TableKey {
         self.members.iter().find(|member| member.0 == ty).map(|member| member.1)
     }
 
-    /// Adds the type or changes its switch; with `None`, removes it.
+    /// Adds the type or sets whether it is enabled. `None` removes it.
     pub(crate) fn set(&mut self, ty: TypeKey, enabled: Option<bool>) {
         self.members.retain(|member| member.0 != ty);
         if let Some(enabled) = enabled {
@@ -57,11 +57,11 @@ pub struct Table {
     pub(crate) objects: Vec<Object>,
     /// How many values each of its columns has room for.
     pub(crate) capacity: usize,
-    /// Set when a row comes or goes.
+    /// Set when a row is added or removed.
     pub rows_changed: Cell<bool>,
     pub(crate) column_cache: ColumnCache,
     rank: Rank,
-    /// Where an object goes when one type is set as in [`TableKey::set`].
+    /// Archetype edges: the table that an object moves to when one type is changed as in [`TableKey::set`].
     edges: Vec<(TypeKey, Option<bool>, TableId)>,
 }
 
@@ -83,7 +83,7 @@ pub struct Tables {
     /// All but the resources, in query order.
     sorted: Vec<TableId>,
     free: Vec<TableId>,
-    /// The key to look up, kept to spare an allocation.
+    /// The key to look up, reused to avoid an allocation.
     pub(crate) wanted: TableKey,
 }
 
@@ -133,7 +133,7 @@ impl IndexMut<TableId> for Tables {
 }
 
 impl World {
-    /// The table of `tables.wanted`, which is made if need be.
+    /// Returns the table for the key in `tables.wanted`, creating it if necessary.
     pub(crate) fn wanted_table(&mut self) -> TableId {
         if let Some(&id) = self.tables.by_key.get(&self.tables.wanted) {
             return id;

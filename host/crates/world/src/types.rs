@@ -1,4 +1,4 @@
-//! Every type that the world has heard of, by name.
+//! The type registry: every type that the world has seen, by name.
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
@@ -64,7 +64,7 @@ pub struct TypeStore {
     /// A resource that is kept in the player's profile, and not in saves.
     pub is_profile: bool,
     pub(crate) definition: Rc<Definition>,
-    /// The size of a value, kept at hand.
+    /// The size of one value, cached from the definition.
     pub(crate) size: usize,
     /// Indexed by table. The data of a table that lacks the type is null.
     pub(crate) columns: Vec<Column>,
@@ -109,14 +109,14 @@ impl TypeStore {
         &self.access
     }
 
-    /// Notes that the values in a table may change, or with no table those of pending objects.
+    /// Marks the values in a table as written or, with no table, those of pending objects.
     #[inline]
     pub fn note_write(&self, table: Option<TableId>) {
         self.access.written.set(true);
         table.and_then(|table| self.column(table)).inspect(|column| column.written.set(true));
     }
 
-    /// Lets plugins borrow values without a call, or makes them ask.
+    /// Sets whether plugins can borrow values on the fast path, without calling the engine.
     #[inline]
     pub fn set_open(&self, open: bool) {
         self.access.columns.set(self.columns.as_ptr());
@@ -129,7 +129,7 @@ pub struct Types {
     keys: HashMap<(Class, String), TypeKey>,
     builtins: HashMap<TypeId, TypeKey>,
     absent: Rc<Definition>,
-    /// The former and the later name of each type that some build has renamed with `was`.
+    /// The old and new name of each type that any build has renamed with `was`.
     pub(crate) renames: BTreeSet<(String, String)>,
 }
 
@@ -144,7 +144,7 @@ impl Default for Types {
 }
 
 impl Types {
-    /// The key of this very name. A name not heard before becomes an absent type.
+    /// The key for this exact name, ignoring renames. An unknown name is registered as an absent type.
     pub fn key(&mut self, class: Class, name: &str) -> TypeKey {
         *self.keys.entry((class, name.to_owned())).or_insert_with(|| {
             self.stores.push(TypeStore {
@@ -163,7 +163,7 @@ impl Types {
         })
     }
 
-    /// The type of this name, or while that is absent, a loaded one that used to have the name.
+    /// Finds a type by name. If that type is absent, prefers a loaded type that used to have the name.
     pub fn find(&self, class: Class, name: &str) -> Option<TypeKey> {
         let exact = self.keys.get(&(class, name.to_owned())).copied();
         let had_name = |(_, store): &(TypeKey, &TypeStore)| {
@@ -174,7 +174,7 @@ impl Types {
         exact.filter(|&key| !self[key].is_absent()).or_else(renamed).or(exact)
     }
 
-    /// A type also takes the data of what it was renamed to, so that a renaming can be undone.
+    /// The names that this type was renamed to. It also takes their data, so that a rename can be undone.
     pub fn later_names(&self, name: &str) -> impl Iterator<Item = &String> {
         self.renames.iter().filter(move |(former, _)| former == name).map(|(_, later)| later)
     }
@@ -184,7 +184,7 @@ impl Types {
         self.renames.extend(definition.was.iter().map(|was| (was.clone(), name.clone())));
     }
 
-    /// Once a name has been given to a new type beside the renamed one, the two have nothing in common.
+    /// Forgets each rename whose old name now belongs to a new type, loaded beside the renamed one. They are unrelated.
     pub fn forget_reused_names(&mut self) {
         let is_loaded = |name: &String| self.stores.iter().any(|store| store.name == *name && !store.is_absent());
         self.renames.retain(|(former, later)| !(is_loaded(former) && is_loaded(later)));

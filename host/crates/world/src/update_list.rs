@@ -1,4 +1,4 @@
-//! The behaviors of a layer, in the order in which they run.
+//! The update list: the behaviors of a layer, in the order in which they run.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,10 +9,10 @@ use kumiki::{Layer, Object};
 
 use crate::{TypeKey, TypeMask, World};
 
-/// How many entries are passed over at once when none of their types has anything to do.
+/// The number of entries in a block. A block is skipped if none of its types has a callback to run.
 const BLOCK_LEN: usize = 512;
 
-/// The object of a removed entry. No behavior's column is running for it.
+/// The object index of a removed entry. No behavior's column is running for that object.
 const GAP: u32 = RESOURCES.index();
 
 fn is_live(entry: &UpdateEntry) -> bool {
@@ -23,17 +23,17 @@ fn type_of(entry: &UpdateEntry) -> TypeKey {
     TypeKey::at(entry.kind)
 }
 
-/// Sorted by the objects' sequence, then by attachment. Changes in the middle wait for one pass in `tidy`.
+/// Sorted by sequence number, then by attachment order. Changes in the middle are batched into one pass in `tidy`.
 ///
-/// Plugins follow the entries unchecked, so each is a gap or names a placed object that has its type.
+/// Plugins follow the entries unchecked, so each must be a gap or refer to a placed object that has its type.
 #[derive(Default)]
 pub(crate) struct UpdateList {
     entries: Vec<UpdateEntry>,
-    /// The types in each block of entries, for as many entries as `surveyed` says.
+    /// The types in each block, covering the first `surveyed` entries.
     blocks: Vec<TypeMask>,
     surveyed: usize,
     removed: usize,
-    /// Entries that belong before the end, by sequence.
+    /// Entries that belong in the middle of the list, by sequence number.
     late: BTreeMap<u64, Vec<UpdateEntry>>,
 }
 
@@ -82,7 +82,7 @@ impl UpdateList {
         self.survey(run);
     }
 
-    /// One object's sorted entries: the live ones, and then the gaps.
+    /// The range of one object's entries: the live ones first, then the gaps.
     fn run(&self, sequence: u64) -> Range<usize> {
         let start = self.start_of(sequence);
         start..start + self.entries[start..].iter().take_while(|entry| entry.sequence == sequence).count()
@@ -93,7 +93,7 @@ impl UpdateList {
         self.entries[self.run(sequence)].iter().chain(late).filter(|entry| is_live(entry)).map(type_of)
     }
 
-    /// Adds the types of these entries to their blocks.
+    /// Adds the types of these entries to their blocks' masks.
     fn survey(&mut self, places: Range<usize>) {
         self.blocks.resize(self.entries.len().div_ceil(BLOCK_LEN), TypeMask::default());
         places.for_each(|place| self.blocks[place / BLOCK_LEN].insert(type_of(&self.entries[place])));
@@ -126,8 +126,8 @@ impl UpdateList {
 }
 
 impl World {
-    /// The behaviors of a layer as of the last [`Self::tidy_update_lists`], from `block` on to the next that has none of
-    /// the types. It moves `block` past them. Removed entries and other types are among them.
+    /// Returns the next run of blocks, starting at `block`, that may contain one of `types`, and advances `block` past
+    /// it. The run reflects the last [`Self::tidy_update_lists`], and includes removed entries and other types.
     #[inline]
     pub fn next_update_run(&self, layer: Layer, types: TypeMask, block: &mut usize) -> Option<&[UpdateEntry]> {
         let UpdateList { entries, blocks, .. } = &self.layers[layer].update_list;
@@ -143,13 +143,13 @@ impl World {
         }
     }
 
-    /// The behaviors of a placed object, in the order attached. A type that has never been loaded may be one.
+    /// The behaviors of a placed object, in attachment order. A component type that was never loaded counts as one.
     pub fn behaviors_of(&self, object: Object) -> impl Iterator<Item = TypeKey> {
         let layer = self.layer_of(object).and_then(|layer| self.layers.get(layer));
         layer.into_iter().flat_map(move |layer| layer.update_list.types_of(self.objects.sequence(object)))
     }
 
-    /// Says whether a type is a behavior. One that becomes so is attached last on each of its objects.
+    /// Sets whether a type is a behavior. A type that becomes one is attached last on each of its objects.
     pub fn set_is_behavior(&mut self, ty: TypeKey, is_behavior: bool) {
         if std::mem::replace(&mut self.types[ty].is_behavior, is_behavior) == is_behavior {
             return;

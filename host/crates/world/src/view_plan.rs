@@ -17,7 +17,7 @@ pub enum Route {
     /// The layouts are the same, so a pointer will do.
     Direct,
     Copy(Rc<ViewPlan>),
-    /// Says why not.
+    /// Holds the reason.
     Unbound(Rc<Diagnostic>),
 }
 
@@ -27,11 +27,11 @@ pub struct ViewPlan {
     /// Plain fields: the offset in the view, the offset in the owner, and the size.
     plain: Vec<(usize, usize, usize)>,
     converted: Converted,
-    /// The plain fields are all there is to a view, so none of its plugin's code is needed to make one.
+    /// The view has only plain fields, so creating one needs none of its plugin's code.
     is_plain: bool,
 }
 
-/// What goes through the value form, because only its owner's code may touch it.
+/// The fields that are copied through the value encoding, because only their owner's code may touch them.
 enum Converted {
     Nothing,
     /// Each field's name in the view and in the owner.
@@ -39,13 +39,13 @@ enum Converted {
     Whole,
 }
 
-/// What a write-back compares with, to touch only what was changed.
+/// The state that a write-back compares with, so that it writes only what changed.
 pub struct ViewCopy {
     whole: Value,
     before: Value,
 }
 
-/// A value that does not pass between a type and its view.
+/// A value that cannot be converted between a type and its view.
 pub struct Mismatch {
     pub field: String,
     pub why: Diagnostic,
@@ -64,7 +64,7 @@ impl From<Failure> for ViewError {
 }
 
 impl World {
-    /// Keeps what went wrong with a view for the report.
+    /// Records a view error, to be reported later.
     #[inline(always)]
     pub fn note_view_error<T>(&mut self, ty: TypeKey, outcome: Result<T, ViewError>) -> Option<T> {
         outcome.map_err(|error| self.add_view_error(ty, error)).ok()
@@ -80,7 +80,7 @@ impl World {
 }
 
 impl Route {
-    /// On failure, names the field that is in the way and says what is wrong with it.
+    /// On failure, returns the path of the offending field and what is wrong with it.
     pub fn between(view: &Rc<Definition>, owner: &Rc<Definition>) -> Result<Self, (String, &'static str)> {
         let (ours, theirs) = (&view.schema, &owner.schema);
         if Rc::ptr_eq(view, owner) || same_plain_layout((ours, Schema::ROOT), (theirs, Schema::ROOT)) {
@@ -141,7 +141,7 @@ impl ViewPlan {
     }
 
     /// # Safety
-    /// As for [`Self::load`], which this does but for the plain fields.
+    /// As for [`Self::load`]. This does the same, except for the plain fields.
     #[inline(never)]
     unsafe fn load_converted(
         &self,
@@ -181,7 +181,7 @@ impl ViewPlan {
     }
 
     /// # Safety
-    /// As for [`Self::store`], which this does but for the plain fields.
+    /// As for [`Self::store`]. This does the same, except for the plain fields.
     #[inline(never)]
     unsafe fn store_converted(
         &self,
@@ -206,7 +206,7 @@ impl ViewPlan {
         }
     }
 
-    /// Ends a view that [`Self::load`] made, writing its changes to `owner` first if there is one.
+    /// Drops a view that [`Self::load`] made. If `owner` is given, first writes the view's changes to it.
     ///
     /// # Safety
     /// As for [`Self::store`], and the view is not used again.
@@ -225,7 +225,7 @@ impl ViewPlan {
         }
     }
 
-    /// Gives the fields of one of the owner's values the names that they have in the view.
+    /// Renames the fields of an encoded value from the owner's names to the view's.
     pub fn relabel(&self, encoded: &[u8]) -> Vec<u8> {
         let mut value: Value = Reader::new(encoded).read_new();
         let roots = [&self.view, &self.owner].map(|definition| &definition.schema.node(Schema::ROOT).kind);
@@ -241,7 +241,8 @@ impl ViewPlan {
         to_bytes(&value)
     }
 
-    /// Keeps the converted fields of a record, found by one of their two names and labelled with one.
+    /// Keeps only the converted fields of a record. `found_as` picks which of a field's two names to match, and
+    /// `labelled` which to output.
     fn select(
         &self,
         value: Value,

@@ -1,4 +1,4 @@
-//! Answers a query with whole columns, and borrows them until the callback ends.
+//! Runs a query: returns whole columns, and borrows them until the callback ends.
 #![expect(unsafe_code, reason = "lends the world's memory to plugins")]
 
 use std::alloc::Layout;
@@ -18,10 +18,10 @@ use crate::boundary::access_error::BY_QUERY;
 use crate::plugins::registry::LinkId;
 
 impl Simulation {
-    /// The matches in `layer`, or with no layer in all of them.
+    /// Returns the matches in `layer`, or in all layers if it is `Layer::NONE`.
     ///
     /// # Safety
-    /// They are not used after the callback.
+    /// The matches are not used after the callback returns.
     pub(crate) unsafe fn open_query(&mut self, terms: &[Term], layer: Layer) -> Result<Matches<'static>, AccessError> {
         for term in terms {
             let link = &self.registry[LinkId(term.binding)];
@@ -48,7 +48,7 @@ impl Simulation {
             self.borrows.query_copies[copied_before..].iter_mut().for_each(Copied::abandon);
             self.reopen_columns(borrowed_before);
         })?;
-        // SAFETY: loan memory stays put until the callback ends.
+        // SAFETY: `borrows.memory` is neither moved nor reset until the callback ends.
         Ok(unsafe { Matches { chunks: Slice::new(&*chunks), places: Slice::new(&*places) } })
     }
 
@@ -119,12 +119,12 @@ impl Simulation {
             for (place, term) in terms.iter().enumerate().filter(|(_, term)| term.mode != 0) {
                 if self.has_running(table, term) {
                     let column = self.column_as_declared(table, term)?;
-                    // SAFETY: there is a place for each term, and loan memory stays put until the callback ends.
+                    // SAFETY: there is a slot for each term, and `borrows.memory` is valid until the callback ends.
                     unsafe { columns.add(place).write(column.as_ptr()) };
                 }
             }
             let objects = self.world.tables[table].objects();
-            // SAFETY: there is a place for each table.
+            // SAFETY: there is a chunk for each table.
             unsafe { (*chunks)[index] = Chunk { len: objects.len() as u32, objects: objects.as_ptr(), columns } };
         }
         Ok(chunks)

@@ -1,7 +1,7 @@
-//! The borrows of the running callback that its plugin had to ask for.
+//! Tracks the borrows that the running callback takes by calling the engine.
 //!
-//! There are three records of a borrow: the seat of a type (taken without a call), `singles` here (any further
-//! single values), and the `open` bits of a column (queries). A new borrow is checked against all three.
+//! A borrow is recorded in one of three places: a type's fast borrow (taken without a call), `singles` here (any
+//! further single values), or the `open` bits of a column (queries). A new borrow is checked against all three.
 #![expect(unsafe_code, reason = "lends the world's memory to plugins")]
 
 use std::ptr::NonNull;
@@ -19,7 +19,7 @@ use crate::boundary::access_error::AccessError;
 use crate::boundary::access_error::{BY_QUERY, BorrowKind};
 use crate::plugins::registry::LinkId;
 
-/// A view that was copied for the plugin, and is written back or just dropped when its loan ends.
+/// A view that was copied for the plugin. When its borrow ends, it is written back or just dropped.
 pub struct Copied {
     plan: Rc<ViewPlan>,
     ty: TypeKey,
@@ -29,7 +29,7 @@ pub struct Copied {
 }
 
 impl Copied {
-    /// For one that the plugin never got: writing it back would undo what is written meanwhile.
+    /// Cancels the write-back of a copy that the plugin never received, which would undo any writes made meanwhile.
     pub fn abandon(&mut self) {
         self.write_to = None;
     }
@@ -37,23 +37,23 @@ impl Copied {
 
 #[derive(Default)]
 pub struct Borrows {
-    /// Whether there is anything to end with the callback.
+    /// Whether there are borrows to release when the callback ends.
     pub any_open: bool,
     /// By type and object index: the first borrow, and how many there are.
     singles: HashMap<(TypeKey, u32), (Borrow, u32)>,
-    /// How many claims each type has. While it has any, plugins must ask for it.
+    /// The number of borrows in `singles` for each type. While a type has any, its fast path is closed.
     borrowed_types: Vec<(TypeKey, u32)>,
     /// The columns that queries have borrowed, each with the `open` bits that it had before.
     pub columns: Vec<(TypeKey, TableId, u8)>,
-    /// Those of guards, which can end early, apart from those of queries.
+    /// The copies for guards, which can be released early. Those for queries are in `query_copies`.
     copies: Vec<Copied>,
     pub query_copies: Vec<Copied>,
-    /// Copied views, and the answers to queries.
+    /// Holds copied views and query results.
     pub memory: Bump,
 }
 
 impl Simulation {
-    /// Lends one value in the plugin's own layout.
+    /// Borrows one value for a plugin, in the layout that the plugin declares.
     pub(crate) fn borrow_value(
         &mut self,
         id: LinkId,
@@ -91,7 +91,7 @@ impl Simulation {
     }
 
     /// # Safety
-    /// [`Self::borrow_value`] gave `value` for this link and object in this callback, and it is not used again.
+    /// [`Self::borrow_value`] returned `value` for this link and object in this callback, and it is not used again.
     pub(crate) unsafe fn release_value(&mut self, link: LinkId, object: Object, value: NonNull<u8>) {
         let ty = self.registry[link].ty;
         if let Route::Copy(plan) = &self.registry[link].route
@@ -114,14 +114,14 @@ impl Simulation {
         }
     }
 
-    /// Notes that there will be loans to end with the callback.
+    /// Notes that there will be borrows to release when the callback ends.
     #[inline]
     pub(crate) fn open_borrows(&mut self) {
         self.borrows.any_open = true;
         self.context.ends_batch.set(true);
     }
 
-    /// Ends every loan that is left, forgotten ones too.
+    /// Releases every remaining borrow, including leaked ones.
     pub(crate) fn release_borrows(&mut self) {
         while let Some(copied) = self.borrows.copies.pop().or_else(|| self.borrows.query_copies.pop()) {
             self.finish_copy(copied);
@@ -135,7 +135,7 @@ impl Simulation {
         self.borrows.any_open = false;
     }
 
-    /// Gives back the columns that queries borrowed after the first `keep`.
+    /// Releases the columns that queries have borrowed, except the first `keep`.
     pub(crate) fn reopen_columns(&mut self, keep: usize) {
         for (ty, table, open) in self.borrows.columns.drain(keep..).rev() {
             self.world.types[ty].columns()[table.index()].open.set(open);
@@ -163,11 +163,11 @@ impl Simulation {
         self.fast_borrow_of(ty).into_iter().chain(borrowed.map(|(_, &(borrow, _))| borrow))
     }
 
-    /// Makes a view of `value` in `view`, and gives what there will be to do when its loan ends.
+    /// Creates a view of `value` in `view`. Returns what must be written back or dropped when the borrow ends, if any.
     ///
     /// # Safety
-    /// `value` is a valid value of `ty` that is borrowed until then, and `view` is free loan memory of the view's
-    /// layout.
+    /// `value` is a valid value of `ty` that stays borrowed until then, and `view` is an unused allocation in
+    /// `borrows.memory` with the view's layout.
     pub(crate) unsafe fn copy_view(
         &mut self,
         plan: &Rc<ViewPlan>,
@@ -191,7 +191,7 @@ impl Simulation {
     }
 
     fn finish_copy(&mut self, Copied { plan, ty, view, write_to, copy }: Copied) {
-        // SAFETY: the view is valid and its loan has ended. The owner's value has not moved during the callback.
+        // SAFETY: the view is valid and its borrow has ended. The owner's value has not moved during the callback.
         let outcome = unsafe { plan.finish(view, write_to, copy.as_deref()) };
         self.world.note_view_error(ty, outcome);
     }

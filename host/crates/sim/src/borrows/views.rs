@@ -1,4 +1,4 @@
-//! Showing a value to a patch or a handler as its plugin declares it.
+//! Passing a value to a patch or a handler in the layout that its plugin declares.
 #![expect(unsafe_code, reason = "a view is made in raw memory")]
 
 use std::mem::MaybeUninit;
@@ -10,14 +10,14 @@ use kumiki_world::Route;
 use crate::Simulation;
 use crate::plugins::registry::{Link, LinkId};
 
-/// Room on the stack, which is enough for most views.
+/// A stack buffer that is large enough for most views.
 type Room = MaybeUninit<[u128; 16]>;
 
 impl Simulation {
     /// Calls `body` with the value as the link's plugin declares it, if the link is bound.
     ///
     /// # Safety
-    /// `value` is a valid value of the link's type that nobody else is using, and stays put during `body`.
+    /// `value` is a valid value of the link's type that nobody else is using, and does not move during `body`.
     #[inline(always)]
     pub(crate) unsafe fn through_view<R>(
         &mut self,
@@ -28,7 +28,7 @@ impl Simulation {
     ) -> Option<R> {
         let (ty, plan) = match &self.registry[link] {
             Link { route: Route::Direct, .. } => return Some(body(self, value)),
-            // SAFETY: links last until the next switch, and a plan has an allocation of its own.
+            // SAFETY: links last until the next relink, and a plan has an allocation of its own.
             Link { ty, route: Route::Copy(plan), .. } => (*ty, unsafe { &*Rc::as_ptr(plan) }),
             Link { route: Route::Unbound(_), .. } => return None,
         };
@@ -36,7 +36,7 @@ impl Simulation {
         let view = match layout.size() <= size_of::<Room>() && layout.align() <= align_of::<Room>() {
             true => NonNull::from(&mut room).cast(),
             false => {
-                // No other view is there, because patches and handlers do not run within one another.
+                // No other view is in this memory, because patches and handlers do not nest.
                 self.scratch.view_memory.reset();
                 self.scratch.view_memory.alloc_layout(layout)
             }

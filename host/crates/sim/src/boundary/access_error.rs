@@ -1,4 +1,4 @@
-//! Why a plugin's request was refused, as a status and in words.
+//! Why a plugin's request was refused, as a status code and as a message.
 
 use std::fmt::Display;
 
@@ -11,13 +11,13 @@ use kumiki_world::{Route, TypeKey};
 use crate::Simulation;
 use crate::plugins::registry::LinkId;
 
-/// The origin of a borrow by a query, beside those of the ABI.
+/// The origin of a borrow by a query, in addition to the origins that the ABI defines.
 pub const BY_QUERY: u8 = u8::MAX;
 
 /// How something is borrowed: the mode and the origin.
 pub type BorrowKind = (u8, u8);
 
-/// It is put into words only if the plugin asks.
+/// Formatted as a message only if the plugin asks for one.
 #[derive(Clone, Copy, Default)]
 pub enum AccessError {
     #[default]
@@ -33,7 +33,7 @@ pub enum AccessError {
         held: BorrowKind,
     },
     Fault(TypeKey),
-    /// The last of the world's misfits.
+    /// The details are in the last entry of `World::mismatches`.
     Mismatch,
     /// See [`Simulation::fail_with_message`].
     Message,
@@ -47,7 +47,7 @@ pub struct LastError {
 }
 
 impl Simulation {
-    /// Keeps the reason, in case the plugin asks for it.
+    /// Converts an outcome to a status, and stores any error in case the plugin asks for its message.
     #[inline]
     pub fn status_of(&mut self, outcome: Result<(), AccessError>) -> Status {
         let Err(access_error) = outcome else { return Status::OK };
@@ -118,7 +118,7 @@ impl Simulation {
 }
 
 pub(crate) fn describe_mismatch(ty: &str, why: &Diagnostic) -> Diagnostic {
-    diagnostic!("a value does not pass between `{ty}` and its view {why}").help("change the view to match")
+    diagnostic!("a value cannot be converted between `{ty}` and its view {why}").help("change the view to match")
 }
 
 fn in_words(borrow: BorrowKind) -> &'static str {

@@ -1,4 +1,4 @@
-//! Components, resources, messages and patches.
+//! The capability for components, resources, messages and patches.
 
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -22,7 +22,7 @@ pub static TABLE: DataAccess =
     DataAccess { borrow, release, query, explain, has, add, remove, set_enabled, patch, send, broadcast, parallel };
 
 impl Simulation {
-    /// The items of a spawn, all checked before any is taken over.
+    /// Validates all the items of a spawn, before the engine takes ownership of any.
     #[inline(always)]
     pub fn checked_components<'a>(&self, items: &Slice<'a, Item>) -> &'a [Item] {
         let items = items.get();
@@ -36,11 +36,11 @@ impl Simulation {
         non_null(item.value);
     }
 
-    /// Takes over a plugin's value, and stages it in the owner's layout. Without a bound view it is dropped and
-    /// counted, unless it is a component of an absent type: that is kept until the type arrives.
+    /// Takes ownership of a plugin's value, and stages it in the owner's layout. If the view is not bound, the value is
+    /// dropped and counted, except that a component of an absent type is kept until the type is loaded.
     ///
     /// # Safety
-    /// The item has been checked, and is a valid value that the plugin gives up.
+    /// The item has been validated, and is a valid value whose ownership the plugin transfers.
     #[inline(always)]
     pub(super) unsafe fn receive(&mut self, item: Item) -> Option<Staged> {
         let (id, value) = (LinkId(item.binding), NonNull::new(item.value)?);
@@ -53,10 +53,10 @@ impl Simulation {
         }
     }
 
-    /// Writes the fields of an item over those of an object that is being equipped, and names its type and fields.
+    /// Overwrites a pending object's component with the fields of an item. Returns the names of the type and fields.
     ///
     /// # Safety
-    /// The item is a valid value that the plugin gives up.
+    /// The item is a valid value whose ownership the plugin transfers.
     pub unsafe fn receive_over(&mut self, object: Object, item: Item) -> (String, Vec<String>) {
         let link = &self.registry[LinkId(item.binding)];
         let fields = match &link.declared.schema.node(Schema::ROOT).kind {
@@ -126,7 +126,7 @@ extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, or
 }
 
 unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, value: *mut u8) {
-    // SAFETY: the plugin gives back what `borrow` lent it.
+    // SAFETY: the plugin passes back the pointer that `borrow` returned.
     enter(cx, |sim| unsafe { sim.release_value(sim.checked_link(binding, None), object, non_null(value)) });
 }
 
@@ -138,7 +138,7 @@ extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer
                 InvalidArgument("a term of a query is of no known kind").raise();
             }
         }
-        // SAFETY: the matches are tied to the context, which the plugin has no longer than the callback.
+        // SAFETY: the matches borrow from the context, which the plugin has only during the callback.
         let outcome = unsafe { sim.open_query(terms.get(), layer) }.map(|matches| *out = matches);
         sim.status_of(outcome)
     })
@@ -158,7 +158,7 @@ extern "C" fn has(cx: &RawContext, binding: u32, object: Object, only_enabled: b
 }
 
 unsafe extern "C" fn add(cx: &RawContext, object: Object, item: Item) {
-    // SAFETY: the plugin gives the item up.
+    // SAFETY: the plugin transfers ownership of the item.
     unsafe { enqueue_with(cx, item, Class::Component, |staged| Command::Add(object, staged)) }
 }
 
@@ -176,22 +176,22 @@ extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled
 }
 
 unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
-    // SAFETY: the plugin gives the closure up. Its library stays loaded until after the commit.
+    // SAFETY: the plugin transfers ownership of the closure. Its library stays loaded until after the commit.
     enter(cx, |sim| unsafe { sim.enqueue_patch(sim.checked_link(binding, None), object, non_null(closure), code) });
 }
 
 unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
-    // SAFETY: the plugin gives the message up.
+    // SAFETY: the plugin transfers ownership of the message.
     unsafe { enqueue_with(cx, message, Class::Message, |staged| Command::Send(object, staged)) }
 }
 
 unsafe extern "C" fn broadcast(cx: &RawContext, message: Item) {
-    // SAFETY: the plugin gives the message up.
+    // SAFETY: the plugin transfers ownership of the message.
     unsafe { enqueue_with(cx, message, Class::Message, Command::Broadcast) }
 }
 
 /// # Safety
-/// The item is a valid value that the plugin gives up.
+/// The item is a valid value whose ownership the plugin transfers.
 #[inline(always)]
 unsafe fn enqueue_with(cx: &RawContext, item: Item, class: Class, command: impl FnOnce(Staged) -> Command) {
     enter(cx, |sim| {
@@ -215,11 +215,11 @@ unsafe extern "C" fn parallel(
     let (shared, label) = (shared.expose_provenance(), activity::current());
     let run = |index: usize| {
         mark_engine_thread();
-        // SAFETY: the plugin vouches that its job can run on any thread, once for each index.
+        // SAFETY: the plugin guarantees that its job can run on any thread, once for each index.
         Failure::check(activity::during(label?, || unsafe { job(std::ptr::with_exposed_provenance(shared), index) }))
             .err()
     };
-    // Every job runs even after a panic, and the first failure counts, so the number of threads changes nothing.
+    // Every job runs even after a panic, and the first failure wins, so the thread count cannot change the result.
     let is_parallel = enter(cx, |sim| sim.options.parallel);
     contain(|| {
         let failure = match is_parallel {

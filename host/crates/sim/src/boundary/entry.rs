@@ -1,5 +1,5 @@
-//! The way from a plugin into the engine. Every `extern "C"` function does all its work within one of these, because
-//! a panic that left such a function would abort the process.
+//! The entry points from a plugin into the engine. Every `extern "C"` function does all its work inside [`enter`] or
+//! [`contain`], because a panic that escaped such a function would abort the process.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,12 +9,12 @@ use kumiki_base::{Code, Diagnostic, activity, diagnostic};
 
 use crate::Simulation;
 
-/// Runs `body` on the simulation whose callback was given `cx`. If it unwinds, that is reported and the result is the
-/// default, so `body` should read all its arguments before it changes anything.
+/// Runs `body` on the simulation that `cx` belongs to. If `body` unwinds, this reports it and returns the default, so
+/// `body` should read all its arguments before it changes anything.
 #[inline(always)]
 pub fn enter<R: Default>(cx: &RawContext, body: impl FnOnce(&mut Simulation) -> R) -> R {
-    // SAFETY: plugins have a context only during a callback, on its thread. The caller of that stored this pointer from
-    // its own `&mut`, which it does not use until the callback returns.
+    // SAFETY: plugins have a context only during a callback, on its thread. The callback's caller derived this pointer
+    // from its own `&mut`, which it does not use until the callback returns.
     let simulation = unsafe { &mut *cx.engine.get().cast::<Simulation>() };
     catch_unwind(AssertUnwindSafe(|| body(simulation))).unwrap_or_else(|payload| {
         simulation.report_abandoned_call(&*payload);
@@ -22,7 +22,7 @@ pub fn enter<R: Default>(cx: &RawContext, body: impl FnOnce(&mut Simulation) -> 
     })
 }
 
-/// The same for a function without a context, which any thread may call. It can only log.
+/// Like [`enter`], for a function without a context, which any thread may call. An unwind is only logged.
 pub fn contain<R: Default>(body: impl FnOnce() -> R) -> R {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
         let (code, error) = describe(&*payload);

@@ -1,4 +1,4 @@
-//! Time, input, random numbers and the end of the game.
+//! The capability for time, input, random numbers and quitting.
 
 use kumiki::abi::RawContext;
 use kumiki::abi::frame::{Frame, InputState, Time};

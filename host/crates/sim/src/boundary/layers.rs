@@ -1,4 +1,4 @@
-//! Layers and scenes.
+//! The capability for layers and scenes.
 
 use kumiki::Layer;
 use kumiki::abi::layers::Layers;

@@ -50,8 +50,8 @@ impl Simulation {
         self.running.plugin()
     }
 
-    /// The link behind a binding's id from the running plugin. It raises an [`InvalidArgument`] for any other id, and
-    /// for a type that is not of `class`.
+    /// The link for a binding id that the running plugin passed. Raises an [`InvalidArgument`] if the id is not that
+    /// plugin's, or if the type is not of `class`.
     #[inline(always)]
     fn checked_link(&self, binding: u32, class: Option<Class>) -> LinkId {
         // Plugins that are linked into one executable share the bindings of the built-in types.

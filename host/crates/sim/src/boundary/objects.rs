@@ -1,4 +1,4 @@
-//! Objects, their names and their hierarchy.
+//! The capability for objects, their names and their hierarchy.
 
 use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::data::Item;
@@ -33,7 +33,7 @@ unsafe extern "C" fn spawn(cx: &RawContext, layer: Layer, name: Text<'_>, items:
         let (plugin, items) = (sim.caller(), sim.checked_components(&items));
         let object = sim.world.spawn(layer, name.get(), plugin.0);
         for &item in items {
-            // SAFETY: the plugin gives the item up.
+            // SAFETY: the plugin transfers ownership of the item.
             if let Some(staged) = unsafe { sim.receive(item) } {
                 sim.world.add_to_newest(staged);
             }

@@ -1,4 +1,4 @@
-//! Logs and failures.
+//! The capability for logging and for reporting failures.
 
 use kumiki::abi::Text;
 use kumiki::abi::report::{INFO, Report, WARNING};
@@ -10,7 +10,7 @@ pub static TABLE: Report = Report { log, failed, panicked };
 
 extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
     let Some((plugin, message)) = contain(|| Some((plugin.get(), message.get()))) else { return };
-    // A paused terminal holds this up.
+    // Logging blocks while the terminal is paused, so the watchdog must not time it.
     contain(|| {
         kumiki_base::activity::untimed(|| match level {
             _ if is_suppressed() => {}

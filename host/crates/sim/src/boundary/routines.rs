@@ -1,4 +1,4 @@
-//! Coroutines and effects.
+//! The capabilities for coroutines and effects.
 
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::{Restarts, Routines};

@@ -1,4 +1,4 @@
-//! Saves.
+//! The capabilities for saving, loading and managing save files.
 
 use kumiki::abi::saves::{SaveFiles, Saves};
 use kumiki::abi::{RawContext, Sink, Text};

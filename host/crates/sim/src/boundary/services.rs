@@ -1,4 +1,4 @@
-//! Services.
+//! The capability for calling services.
 
 use kumiki::abi::services::Services;
 use kumiki::abi::{RawContext, Sink, Slice, Status};

@@ -1,4 +1,4 @@
-//! Bringing back the objects and components that an edit of a file had removed.
+//! Bringing back the objects and components that an earlier edit of a scene or prefab file removed.
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::Value;
@@ -10,8 +10,8 @@ use super::removed::RemovedComponent;
 use crate::{Command, Core};
 
 impl Core<'_> {
-    /// Asks for an object to be back as it was, with what went along with it. `layer` stands in for one that is gone.
-    /// The parents are for the caller to ask for, once all are back.
+    /// Queues the return of a removed object, and of the descendants that were removed with it. `layer` replaces a
+    /// layer that is gone. Adds each child and its parent to `parents`, for the caller to link once all are back.
     pub fn bring_back_tree(&mut self, root: Object, layer: Layer, parents: &mut Vec<(Object, Object)>) {
         let mut waiting = vec![root];
         while let Some(object) = waiting.pop() {
@@ -36,7 +36,7 @@ impl Core<'_> {
         }
     }
 
-    /// Asks for a component to be back as it was, if it was taken away, and gives what its file said of it then.
+    /// Queues the return of a removed component, if there is one. Returns the value that its file gave it at the time.
     pub fn bring_back_component(&mut self, object: Object, ty: TypeKey, now: &Value) -> Option<Value> {
         let (all, types) = (self.removed.components.get_mut(&object)?, &self.world.types);
         let mut component = all.remove(all.iter().position(|it| types.find(Class::Component, &it.ty) == Some(ty))?);
@@ -49,7 +49,7 @@ impl Core<'_> {
         Some(given)
     }
 
-    /// There is none if the type's code panics.
+    /// Returns `None` if the type's code panics.
     fn restage(&mut self, object: Object, component: RemovedComponent, switches: &mut Vec<Command>) -> Option<Staged> {
         let ty = self.world.types.current_key(Class::Component, &component.ty);
         let staged =

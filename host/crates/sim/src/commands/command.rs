@@ -1,4 +1,4 @@
-//! Every change that waits for the commit.
+//! The commands: every kind of change that is deferred to the commit.
 
 use std::ptr::NonNull;
 
@@ -13,7 +13,7 @@ use crate::routines::{CoroutineKey, CoroutinesSnapshot, RoutineId};
 #[repr(u32)]
 pub enum Command {
     Spawn(Object),
-    /// The two flags say what asking for it did at once, which a panic undoes.
+    /// The two fields record which flags were set immediately on queueing, so that a panic can undo them.
     Destroy {
         object: Object,
         made_dying: bool,
@@ -21,7 +21,7 @@ pub enum Command {
     },
     Add(Object, Staged),
     Remove(Object, TypeKey),
-    /// Removes an object, or a component of which its file said this, so that it can come back.
+    /// Removes an object, or one component, so that it can come back. The value is the one that its file gave it.
     SetAside(Object, Option<Box<(TypeKey, Value)>>),
     SetEnabled(Object, TypeKey, bool),
     SetActive(Object, bool),
@@ -29,15 +29,15 @@ pub enum Command {
     SetLayer(Object, Layer),
     SetName(Object, Box<str>),
     Patch(Object, Patch),
-    /// Overwrites fields from the value form.
+    /// Overwrites the fields present in an encoded value.
     Assign(Object, TypeKey, Box<[u8]>),
     Send(Object, Staged),
     Broadcast(Staged),
-    /// Runs the add hooks and the `start` that a component is still owed.
+    /// Runs the add hooks and the `start` that have not run yet for a component.
     Initialize(Object, TypeKey),
     StopCoroutine(CoroutineKey),
     RestartCoroutine(u64),
-    /// Gives an object that is coming back its coroutines, and marks this behavior of it as started.
+    /// Restores the coroutines of an object that is coming back, and marks the given behavior as started.
     Resume(Object, Option<TypeKey>, Box<CoroutinesSnapshot>),
     Play(Layer, RoutineId, Box<[u8]>),
     AddLayer(Layer),
@@ -55,7 +55,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// As the inspector counts it.
+    /// The category under which the inspector counts this command.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Spawn(_) => "spawn",
@@ -96,7 +96,7 @@ pub struct Patch {
     pub(super) code: &'static PatchCode,
 }
 
-/// What a plugin has asked to be done after the frame.
+/// A save operation that a plugin has requested, to be done after the frame.
 pub enum SaveRequest {
     /// A name and a summary.
     Save(Box<(String, String)>),

@@ -1,4 +1,4 @@
-//! Applies the commands, in the order asked.
+//! The commit: applies commands in the order in which they were queued.
 #![expect(unsafe_code, reason = "commands are taken out of their batch where they lie")]
 
 use std::ptr;
@@ -17,7 +17,7 @@ use crate::commands::queue::DELIVERY_LIMIT;
 use crate::plugins::registry::PluginId;
 
 impl Simulation {
-    /// Empties the channel, also of what is asked for meanwhile.
+    /// Applies every queued command, including those that are queued meanwhile.
     pub fn commit(&mut self) {
         self.queue.is_committing = true;
         self.enter_layer(Layer::NONE);
@@ -39,7 +39,7 @@ impl Simulation {
 
     pub(crate) fn report_faults(&mut self) {
         for (ty, Mismatch { field, why }) in self.world.mismatches.drain(..) {
-            // One for each field, whatever the values.
+            // Reported once per field, whatever the values.
             let ty = &self.world.types[ty].name;
             self.problems.report_once(Code::ViewUnbound, format!("`{ty}` {field}"), || describe_mismatch(ty, &why));
         }
@@ -51,7 +51,7 @@ impl Simulation {
         }
     }
 
-    /// Empties the batch. It reads only the fields of a command, since copying the whole would stall the processor.
+    /// Drains the batch. Reads only the fields of each command, because copying it whole would stall the CPU.
     #[inline(never)]
     fn apply_all(&mut self, batch: &mut Vec<QueuedCommand>) {
         // SAFETY: the commands stay where they are, and the batch no longer owns them.
@@ -60,11 +60,11 @@ impl Simulation {
             batch.set_len(0);
             std::slice::from_raw_parts(batch.as_ptr(), len)
         };
-        // SAFETY: each arm takes over what its command owns, and no command is seen twice.
+        // SAFETY: each arm takes ownership of its command's contents, and no command is visited twice.
         commands.iter().for_each(|command| unsafe { self.apply(command) });
     }
 
-    /// Each arm's guard says whether the command's target is there. These are the commands that come in thousands.
+    /// Handles the high-volume commands inline. Each arm's guard checks that the command's target exists.
     ///
     /// # Safety
     /// The command is not used again, nor dropped.
@@ -76,7 +76,7 @@ impl Simulation {
         unsafe {
             match *command {
                 Command::Spawn(object) => self.place_object(sender, object),
-                // One that went with an ancestor has had its way.
+                // If the object was already destroyed with an ancestor, the command does not count as dropped.
                 Command::Destroy { object, .. } => self.destroy_tree(object),
                 Command::Add(object, ref staged) if is_placed(object) => self.add_component(object, ptr::read(staged)),
                 Command::Remove(object, ty) if world.has(object, ty) => self.remove_component(object, ty),
@@ -88,7 +88,7 @@ impl Simulation {
         }
     }
 
-    /// The same for all others. The last arm takes those whose target is gone.
+    /// Applies all other commands. The last arm drops those whose target is gone.
     #[inline(never)]
     fn apply_other(&mut self, sender: PluginId, command: Command) {
         let world = &self.world;
@@ -141,7 +141,7 @@ impl Simulation {
 
     fn reparent(&mut self, sender: PluginId, object: Object, parent: Option<Object>) {
         match parent {
-            // The parent was alive when this was asked for, so it was dying, and its child dies with it.
+            // The parent was alive when this was queued, so it was dying, and its new child is destroyed too.
             Some(parent) if !self.world.objects.is_alive(parent) => self.destroy_tree(object),
             Some(parent) if self.world.would_cycle(object, parent) => {
                 let plugin = &self.registry[sender].name;

@@ -1,4 +1,4 @@
-//! Changes that a person or a script makes between frames.
+//! Edits: changes that a user or a script makes between frames.
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
@@ -11,7 +11,7 @@ use crate::commands::command::Command;
 use crate::plugins::registry::PluginId;
 use crate::{ObjectSnapshot, Simulation};
 
-/// Types go by their full names. A value need only mention the fields that it changes.
+/// Types are identified by their full names. A value needs only the fields that it changes.
 /// The names here are part of the recording format.
 #[derive(Clone, Debug, Default, Field)]
 pub enum Edit {
@@ -23,7 +23,7 @@ pub enum Edit {
         ty: String,
         value: Value,
     },
-    /// The type's default with what the value mentions, in place of any such component.
+    /// Adds the type's default, overwritten with the fields of `value`. Replaces any existing component of the type.
     Add {
         object: Object,
         ty: String,
@@ -45,11 +45,11 @@ pub enum Edit {
         parent: Option<Object>,
         components: Vec<(String, Value)>,
     },
-    /// Its children go too.
+    /// Also destroys the object's children.
     Destroy {
         object: Object,
     },
-    /// Spawns a destroyed tree again, parents first, and makes what referred to it refer to the new one.
+    /// Respawns a destroyed tree, parents first, and remaps references to it to the new handles.
     #[field(name = "Revive")]
     Restore {
         tree: Vec<ObjectSnapshot>,
@@ -84,8 +84,8 @@ pub enum Edit {
 }
 
 impl Simulation {
-    /// Makes the edit by commands and a commit of its own. Gives the object that it spawned, or else `Object::NONE`.
-    /// After an error nothing has changed.
+    /// Applies an edit as commands, in a commit of its own. Returns the object that it spawned, or `Object::NONE`. On
+    /// an error nothing has changed.
     pub fn apply_edit(&mut self, edit: &Edit) -> Result<Object> {
         let command = match *edit {
             Edit::Nothing => return Ok(Object::NONE),
@@ -115,7 +115,7 @@ impl Simulation {
             Edit::SetParent { object, parent } => {
                 let (object, parent) = (self.living(object)?, parent.map(|it| self.living(it)).transpose()?);
                 if parent.is_some_and(|parent| self.world.would_cycle(object, parent)) {
-                    return Err(diagnostic!("{} cannot go below itself", self.world.describe(object)));
+                    return Err(diagnostic!("{} cannot become its own descendant", self.world.describe(object)));
                 }
                 Command::SetParent(object, parent)
             }

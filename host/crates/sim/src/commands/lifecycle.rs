@@ -1,4 +1,4 @@
-//! The coming and going of components: `start` and `stop`, and the add and remove hooks, always in pairs.
+//! Component lifecycle callbacks: `start` and `stop`, and the add and remove hooks, which always run in pairs.
 
 use kumiki::abi::manifest::Lifecycle;
 use kumiki::{Layer, Object};
@@ -28,7 +28,7 @@ impl Simulation {
         }
     }
 
-    /// Gives a component to a placed object, in place of the one that it may have.
+    /// Adds a component to a placed object, replacing any existing one of that type.
     #[inline(never)]
     pub(crate) fn add_component(&mut self, object: Object, staged: Staged) {
         let ty = staged.ty();
@@ -60,7 +60,7 @@ impl Simulation {
         }
     }
 
-    /// Calls a behavior if it has started. Any other component is passed over.
+    /// Calls a behavior if it has started. Does nothing for any other component.
     pub(crate) fn call_started(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
         if self.marks.get(ty).is_some_and(|marks| marks.started.contains(object)) {
             self.call_behavior(object, ty, lifecycle);
@@ -76,7 +76,7 @@ impl Simulation {
         self.world.detach(object, ty);
     }
 
-    /// Destroys an object and all below it, children first.
+    /// Destroys an object and its descendants, children first.
     #[inline(never)]
     pub(crate) fn destroy_tree(&mut self, root: Object) {
         let Some(table) = self.world.table_of(root) else { return };
@@ -115,7 +115,7 @@ impl Simulation {
         layers.iter().for_each(|&layer| self.world.remove_layer(layer));
     }
 
-    /// Passes a change of switch or parent down the tree, and then tells the behaviors that it reached.
+    /// Propagates a change of active state or parent down the tree, and then notifies the affected behaviors.
     pub(crate) fn refresh_active(&mut self, root: Object) {
         let mut changed = std::mem::take(&mut self.marks.spare_objects);
         let mut next = Some(root);
@@ -139,7 +139,7 @@ impl Simulation {
         self.marks.spare_objects = changed;
     }
 
-    /// After a switch: `reloaded` for the behaviors of these plugins, then whatever hooks and starts are owed.
+    /// After a reload: calls `reloaded` on the behaviors of these plugins, and queues any outstanding hooks and starts.
     pub(crate) fn run_owed_callbacks(&mut self, loaded: &[&String]) {
         let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
         let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
@@ -159,7 +159,7 @@ impl Simulation {
         }
     }
 
-    /// Runs the `stop` and the remove hooks that a component is owed, and forgets it.
+    /// Runs a component's outstanding `stop` and remove hooks, and clears its lifecycle state.
     fn run_removal_callbacks(&mut self, object: Object, ty: TypeKey) {
         self.call_started(object, ty, Lifecycle::Stop);
         for place in 0..self.registry.type_callbacks(ty).hooks.len() {
@@ -176,7 +176,7 @@ impl Simulation {
         }
     }
 
-    /// Visits the components of a placed object that callbacks care about: by name, then behaviors as attached.
+    /// Visits the components of a placed object that have lifecycle callbacks: by name, then behaviors as attached.
     #[inline(always)]
     fn for_each_watched(&mut self, object: Object, visit: impl FnMut(&mut Self, Object, TypeKey)) {
         if self.world.table_of(object).is_some_and(|table| table.mask().may_meet(self.marks.watched)) {

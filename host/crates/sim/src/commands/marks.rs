@@ -1,4 +1,4 @@
-//! Which components have started, and which each plugin's hooks have been told of.
+//! Lifecycle state: which behaviors have started, and which components each plugin's hooks have been notified of.
 
 use fixedbitset::FixedBitSet;
 use kumiki::Object;
@@ -16,7 +16,7 @@ impl ObjectSet {
         self.0.contains(object.index() as usize)
     }
 
-    /// Returns whether it is new.
+    /// Returns whether the object was newly inserted.
     pub fn insert(&mut self, object: Object) -> bool {
         let is_new = !self.contains(object);
         self.0.grow((object.index() as usize + 1).next_power_of_two());
@@ -24,7 +24,7 @@ impl ObjectSet {
         is_new
     }
 
-    /// Returns whether it was there.
+    /// Returns whether the object was in the set.
     pub fn remove(&mut self, object: Object) -> bool {
         let was_there = self.contains(object);
         if was_there {
@@ -34,11 +34,11 @@ impl ObjectSet {
     }
 }
 
-/// What the components of one type have been through. It outlasts reloads, and the plugins' absence.
+/// The lifecycle state of one type's components. It survives reloading and unloading plugins.
 #[derive(Default)]
 pub struct TypeLifecycle {
     pub started: ObjectSet,
-    /// For each plugin with hooks, the components that it knows of.
+    /// For each plugin with hooks, the objects whose component it has been notified of.
     pub notified: Vec<(PluginId, ObjectSet)>,
 }
 
@@ -52,13 +52,13 @@ impl TypeLifecycle {
     }
 }
 
-/// Indexed by type. A type that has never had a callback has none, and comes and goes at no cost here.
+/// Indexed by type. A type that has never had a callback has no entry, so adding and removing it costs nothing here.
 #[derive(Default)]
 pub struct Lifecycles {
     types: Vec<Option<TypeLifecycle>>,
-    /// The types that have had any.
+    /// The types that have ever had a lifecycle callback.
     pub watched: TypeMask,
-    /// Lists that were needed before, kept to spare allocations.
+    /// Scratch lists, reused to avoid allocations.
     pub spare_types: Vec<TypeKey>,
     pub spare_objects: Vec<Object>,
 }

@@ -13,15 +13,15 @@ use crate::commands::command::Command;
 use crate::plugins::registry::{CallbackId, LinkId, PluginId};
 use crate::schedule::call::Callee;
 
-/// A handler that is to get a message.
+/// One handler that will receive a message.
 #[derive(Clone, Copy)]
 struct Delivery {
     callee: Callee,
-    /// How it declares the message, and whether it may alter it. There is none if it has the owner's layout.
+    /// The handler's view of the message, and whether it may alter the message. `None` if it has the owner's layout.
     view: Option<(LinkId, bool)>,
 }
 
-/// Where one type of message goes for the objects of one table. Messages tend to come in runs, so the last is kept.
+/// The handlers of one message type for one table. Messages tend to come in runs, so the last lookup is cached.
 pub struct DispatchCache {
     key: (TypeKey, TableId),
     layer: Layer,
@@ -32,7 +32,7 @@ impl DispatchCache {
     /// No message is sent to the table of resources.
     const NO_KEY: (TypeKey, TableId) = (TypeKey::at(0), TableId::RESOURCES);
 
-    /// For when handlers or tables may have come or gone.
+    /// Invalidates the cache. Call this when handlers or tables may have been added or removed.
     pub fn forget(&mut self) {
         self.key = Self::NO_KEY;
     }
@@ -58,7 +58,7 @@ impl Simulation {
         self.switch_layer(self.scratch.dispatch_cache.layer);
         let mut index = 0;
         while let Some(&delivery) = self.scratch.dispatch_cache.deliveries.get(index) {
-            // SAFETY: the stop is for this message's type, and nobody else has the message.
+            // SAFETY: the delivery is for this message's type, and nobody else has the message.
             unsafe { self.call_handler(delivery, object, message.address()) };
             index += 1;
         }
@@ -73,7 +73,7 @@ impl Simulation {
             let call = |sim: &mut Self, object: Object, table: TableId| {
                 if let Some(delivery) = sim.delivery(id, table) {
                     sim.switch_layer(sim.world.tables[table].key.layer);
-                    // SAFETY: the handler was filed under this message's type, and nobody else has the message.
+                    // SAFETY: the handler is registered for this message's type, and nobody else has the message.
                     unsafe { sim.call_handler(delivery, object, message.address()) };
                 }
             };
@@ -111,7 +111,7 @@ impl Simulation {
             DispatchCache { key: (message, table), layer: self.world.tables[table].key.layer, deliveries };
     }
 
-    /// There is none if the handler cannot run, or the table lacks what it requires.
+    /// Returns `None` if the handler cannot run, or if the table lacks a component that the handler requires.
     #[inline]
     fn delivery(&self, id: CallbackId, table: TableId) -> Option<Delivery> {
         let callback = &self.registry[id];

@@ -17,7 +17,8 @@ use crate::plugins::registry::{LinkId, PluginId};
 
 impl Simulation {
     /// # Safety
-    /// `closure` is given up, `code` is its code, and it takes the type of `link` as the running plugin declares it.
+    /// The plugin transfers ownership of `closure`, `code` is its code, and it takes the type of `link` as the running
+    /// plugin declares it.
     #[inline(always)]
     pub(crate) unsafe fn enqueue_patch(
         &mut self,

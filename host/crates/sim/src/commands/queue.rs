@@ -1,4 +1,4 @@
-//! Commands, and the channel that carries them to the commit in batches.
+//! The command queue, and the channel that sends its batches to the commit.
 #![expect(unsafe_code, reason = "commands are written in place")]
 
 use bumpalo::Bump;
@@ -10,16 +10,16 @@ use crate::Simulation;
 use crate::commands::command::{Command, QueuedCommand};
 use crate::plugins::registry::PluginId;
 
-/// How many commands plugins may ask for before a commit has ended, so that the frame always ends.
+/// How many commands plugins may queue before a commit ends. The limit guarantees that the frame terminates.
 const COMMAND_LIMIT: usize = 2_000_000;
 
-/// How many objects the broadcasts of one commit may reach in all. One command can reach every object.
+/// How many objects the broadcasts of one commit may reach in total. One command can reach every object.
 pub const DELIVERY_LIMIT: usize = 20_000_000;
 
 /// Batches in flight. The channel is bounded because an unbounded one allocates as it goes.
 const BATCHES: usize = 8;
 
-/// The room for a batch of this many commands or more is given back, once it has been mostly unused for some seconds.
+/// The memory for a batch of at least this many commands is freed after it has been mostly unused for `QUIET_SECONDS`.
 const BURST: usize = 16_384;
 const QUIET_SECONDS: u32 = 5;
 
@@ -32,13 +32,13 @@ pub struct Queue {
     /// The closures of patches.
     pub closures: Bump,
     queued: usize,
-    /// The longest batch that there is room for, and the longest of late.
+    /// The longest batch since the memory was last freed, and the longest in the current second.
     longest_ever: usize,
     longest_of_late: usize,
     quiet_seconds: u32,
     pub deliveries: usize,
     pub is_committing: bool,
-    /// Whether any object has been made deaf in this commit.
+    /// Whether any object has been muted in this commit.
     pub any_muted: bool,
 }
 
@@ -63,7 +63,7 @@ impl Default for Queue {
 }
 
 impl Queue {
-    /// Where the commands of the callback that is about to run will begin.
+    /// The index at which the next callback's commands will begin.
     #[inline]
     pub fn mark(&self) -> usize {
         self.open.len()
@@ -99,10 +99,10 @@ impl Queue {
 }
 
 impl Simulation {
-    /// Queues a command. Past the limit it is dropped instead, and that returns false.
+    /// Queues a command. Past the command limit, drops it and returns false.
     pub fn enqueue(&mut self, sender: PluginId, command: Command) -> bool {
         self.context.ends_batch.set(true);
-        // These cannot set anything off within the commit, and a runaway must not cost the player a save.
+        // These cannot trigger anything within the commit, and a runaway plugin must not cost the player a save.
         let is_exempt = matches!(command, Command::Request(_) | Command::ChangeScene(_) | Command::Quit);
         if sender != PluginId::ENGINE && !self.count_request(sender) && !is_exempt {
             self.drop_command(sender, command);
@@ -112,15 +112,15 @@ impl Simulation {
         true
     }
 
-    /// The same for a plugin's commands that come in thousands. It makes the command where it will lie, because
-    /// copying one that has just been made stalls the processor for longer than all the rest takes.
+    /// Like [`Self::enqueue`], for a plugin's high-volume commands. Constructs the command in place, because copying
+    /// one that was just written stalls the CPU for longer than the rest of this function takes.
     #[inline(always)]
     pub(crate) fn enqueue_in_place(&mut self, sender: PluginId, command: impl FnOnce() -> Command) -> bool {
         let queue = &mut self.queue;
         match queue.open.spare_capacity_mut().first_mut() {
             Some(place) if queue.queued < COMMAND_LIMIT => {
                 place.write(QueuedCommand { sender, command: command() });
-                // SAFETY: the place was the first past the end.
+                // SAFETY: the first element past the end has just been initialized.
                 unsafe { queue.open.set_len(queue.open.len() + 1) };
                 self.count_request(sender)
             }
@@ -131,7 +131,7 @@ impl Simulation {
         }
     }
 
-    /// Counts toward the limit, and says whether that still allows the request.
+    /// Counts a request toward the command limit. Returns whether it is within the limit.
     #[inline(always)]
     pub fn count_request(&mut self, sender: PluginId) -> bool {
         self.context.ends_batch.set(true);
@@ -150,7 +150,7 @@ impl Simulation {
         self.registry[sender].dropped_commands += 1;
     }
 
-    /// Takes back every command since `mark`, as if it had never been asked for.
+    /// Discards every command since `mark`, as if it had never been queued.
     pub(crate) fn discard_since(&mut self, mark: usize) {
         while self.queue.open.len() > mark
             && let Some(command) = self.queue.open.pop()
@@ -159,16 +159,20 @@ impl Simulation {
         }
     }
 
-    /// Starts the count toward the limit again.
+    /// Ends a commit: reports an exceeded limit, and resets the counters.
     pub(crate) fn close_queue(&mut self) {
         let too_many_deliveries = std::mem::take(&mut self.queue.deliveries) > DELIVERY_LIMIT;
         if (self.queue.queued > COMMAND_LIMIT || too_many_deliveries)
             && let Some(plugin) = self.registry.plugins.iter().max_by_key(|plugin| plugin.queued)
         {
             self.problems.report_once(Code::CommandLimit, format!("plugin `{}`", plugin.name), || {
-                diagnostic!("plugin `{}` asked for {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
-                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped", plugin.name, plugin.queued).help("look for a handler, hook or `start` that \
-                     sets itself off again")
+                diagnostic!(
+                    "plugin `{}` queued {} commands in one frame, and all past the limit of {COMMAND_LIMIT} commands \
+                     or {DELIVERY_LIMIT} deliveries of broadcasts were dropped",
+                    plugin.name,
+                    plugin.queued
+                )
+                .help("look for a handler, hook or `start` that triggers itself again")
             });
         }
         if std::mem::take(&mut self.queue.queued) > 0 {
@@ -191,7 +195,7 @@ impl Simulation {
         }
     }
 
-    /// Frees what a command holds, and reverses what asking for it did at once.
+    /// Frees what a command owns, and reverts the immediate effects of queueing it.
     fn undo(&mut self, command: Command) {
         match command {
             Command::Spawn(object) => {

@@ -1,5 +1,5 @@
-//! Objects and components that an edit of a file has taken away. An edit that brings them back, as an undo does,
-//! gives them their handles, values and coroutines again.
+//! Objects and components that an edit of a scene or prefab file removed. If a later edit brings them back, as an undo
+//! does, they regain their handles, values and coroutines.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,7 @@ pub(super) struct RemovedObject {
     pub(super) parent: Option<Object>,
     pub(super) children: Vec<Object>,
     pub(super) is_inactive: bool,
-    /// Its own file has taken it away, so it does not come back with its parent.
+    /// The object's own file removed it, so it does not come back with its parent.
     pub(super) has_origin: bool,
     pub(super) components: Vec<RemovedComponent>,
     pub(super) coroutines: CoroutinesSnapshot,
@@ -37,12 +37,12 @@ pub(super) struct RemovedObject {
 pub(super) struct RemovedComponent {
     pub(super) ty: String,
     pub(super) value: Bytes,
-    /// What the file said of it, if it went without its object.
+    /// The value that the file gave the component, if it was removed without its object.
     pub(super) given: Value,
-    /// Play had removed it before, so it stays gone if the file says the same again.
+    /// Gameplay had already removed the component, so it stays removed if the file gives the same value again.
     pub(super) is_gone: bool,
     pub(super) is_disabled: bool,
-    /// It is a behavior whose `start` no `stop` has undone.
+    /// The component is a behavior that has started, and whose `start` was not undone by a `stop`.
     pub(super) has_started: bool,
     pub(super) coroutines: CoroutinesSnapshot,
 }
@@ -143,7 +143,7 @@ impl Simulation {
         }
     }
 
-    /// It is known once a behavior of the type has been stopped.
+    /// Whether the type's `stop` is absent or empty. An empty one is detected once a behavior of the type has stopped.
     fn has_no_stop(&self, ty: TypeKey) -> bool {
         self.registry.type_callbacks(ty).behavior[Lifecycle::Stop as usize].is_none()
             || self.is_idle(ty, Lifecycle::Stop)

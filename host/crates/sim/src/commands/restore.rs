@@ -1,4 +1,4 @@
-//! Bringing back objects that were destroyed, for undo.
+//! Restoring destroyed objects from snapshots, for undo.
 
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
@@ -13,7 +13,7 @@ use crate::Simulation;
 use crate::commands::command::Command;
 use crate::plugins::registry::PluginId;
 
-/// All that is kept of an object. The names here are part of the recording format.
+/// The state of one object, as undo keeps it. The names here are part of the recording format.
 #[derive(Clone, Debug, Default, Field)]
 pub struct ObjectSnapshot {
     pub was: Object,
@@ -26,7 +26,7 @@ pub struct ObjectSnapshot {
 }
 
 impl ObjectSnapshot {
-    /// Of a live object and all below it, parents first.
+    /// Snapshots a live object and its descendants, parents first.
     pub fn of_tree(world: &World, root: Object) -> Vec<Self> {
         let tree = std::iter::successors(Some(root), |&object| world.next_in_tree(root, object));
         let snapshot = tree.filter_map(|object| {
@@ -50,7 +50,7 @@ impl ObjectSnapshot {
     }
 }
 
-/// Makes the handles in a value refer to the objects that have taken the place of theirs. Returns whether any did.
+/// Replaces the handles in a value according to `new_handles`. Returns whether any changed.
 pub fn remap_handles(value: &mut Value, new_handles: &HashMap<Object, Object>) -> bool {
     let mut has_changed = false;
     for_each_leaf(value, &mut |leaf| {
@@ -64,7 +64,7 @@ pub fn remap_handles(value: &mut Value, new_handles: &HashMap<Object, Object>) -
 }
 
 impl Simulation {
-    /// One commit spawns the whole tree, so that each `start` finds the rest. Gives the new root.
+    /// Spawns the whole tree in one commit, so that each `start` finds the other objects. Returns the new root.
     pub(crate) fn restore_tree(&mut self, tree: &[ObjectSnapshot]) -> Result<Object> {
         let root = tree.first().context("there is nothing to bring back")?;
         if tree.iter().any(|snapshot| self.world.layers.place(snapshot.layer).is_none()) {
@@ -98,7 +98,7 @@ impl Simulation {
         Ok(objects[0])
     }
 
-    /// A camera that followed the object follows it again.
+    /// Commands that remap every stored handle, so that, for example, a camera follows a restored object again.
     fn remap_commands(&self, new_handles: &HashMap<Object, Object>) -> Vec<Command> {
         let (world, mut commands) = (&self.world, Vec::new());
         let holders = world.in_update_order(world.tables.all()).into_iter().chain([RESOURCES]);

@@ -1,4 +1,4 @@
-//! Reading, writing and comparing one field.
+//! Reading, writing and comparing one field, for scripts.
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;
@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use crate::Edit;
 
-/// A field, as `OBJECT TYPE.FIELD` names it.
+/// A field, as a script names it: `OBJECT TYPE.FIELD`.
 pub struct Target<'a> {
     pub object: String,
     pub path: &'a str,
@@ -68,7 +68,7 @@ pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit> {
         overlay(value, conform_strictly(from_json(json), schema, node, world, target.path)?);
         Ok(())
     })?;
-    // The other fields are left alone, so that what they hold but do not show is not reset.
+    // Assign only this field, so that state which the other fields do not serialize is not reset.
     if let (Value::Record(fields), Some(first), false) =
         (&mut found.value, found.path.first(), world.types[found.ty].is_absent())
     {
@@ -80,7 +80,7 @@ pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit> {
 pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<()> {
     Found::new(world, target)?.visit(world, |value, schema, node| {
         let (shown, written) = (show(world, value), from_json(json));
-        // What `get` shows always passes. Fitting it to the type also lets a rotation or a color be spelled otherwise.
+        // The output of `get` always passes. Fitting to the type also accepts other notations of a rotation or a color.
         if nearly_equal(&from_json(&shown), &written) {
             return Ok(());
         }

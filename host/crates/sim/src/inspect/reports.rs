@@ -1,4 +1,4 @@
-//! The whole world, and the simulation's counters.
+//! JSON dumps of the whole world and of the simulation's counters.
 
 use kumiki::Object;
 use kumiki::abi::access::RESOURCES;

@@ -1,4 +1,4 @@
-//! Hashes of the world, by which a replay finds the first frame and the part that differ.
+//! Hashes of the world, which a replay uses to find the first frame that diverges, and the part that does.
 
 use std::collections::BTreeSet;
 
@@ -9,11 +9,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{Simulation, SnapshotKind};
 
-/// It says nothing of the builds, so other code that computes the same gives the same digest.
+/// A hash of the simulation state. It ignores builds, so different code with the same results gives the same digest.
 #[derive(Clone, Default, PartialEq, Field)]
 pub struct Digest {
     pub whole: u64,
-    /// Two bytes for each part, which is enough to point at one.
+    /// Two bytes of each part's hash, which is enough to identify a part that differs.
     pub parts: Bytes,
 }
 
@@ -23,7 +23,7 @@ const LAYER_SETTINGS: &str = "LayerSettings";
 const ROUTINES: &str = "the coroutines and effects";
 
 impl Digest {
-    /// Format 1 hashed the journals of coroutines as they were then, so that part of its digests cannot be compared.
+    /// Format 1 hashed coroutine journals in their old layout, so that part of its digests cannot be compared.
     pub fn matches(&self, recorded: &Self, format: u32, names: &[String]) -> bool {
         let pairs = || self.parts.0.chunks(2).zip(recorded.parts.0.chunks(2)).zip(names);
         let is_alike = || pairs().all(|((now, then), name)| now == then || name == ROUTINES);
@@ -33,8 +33,8 @@ impl Digest {
 
 /// The engine's own types and fields that a digest covers, as paths such as `Transform.position`.
 ///
-/// A recording keeps those of the engine that made it. A later engine leaves out all others, so a built-in component
-/// can gain a field and old recordings still replay equal.
+/// A recording stores the fields of the engine that made it. A later engine ignores all others, so a built-in component
+/// can gain a field and old recordings still match.
 #[derive(Clone, Default, Field)]
 pub struct DigestFields(pub BTreeSet<String>);
 
@@ -54,7 +54,7 @@ impl DigestFields {
         }
     }
 
-    /// Whether a value of this schema has nothing to leave out.
+    /// Whether every field of this schema is covered, so that its values need no filtering.
     fn covers(&self, root: &str, schema: &Schema) -> bool {
         let mut all = Self::default();
         all.add(root, schema, Schema::ROOT);
@@ -83,7 +83,7 @@ impl DigestFields {
 }
 
 impl Simulation {
-    /// All that this engine has.
+    /// All the types and fields that this engine has.
     pub fn digest_fields(&self) -> DigestFields {
         let mut fields = DigestFields::default();
         for (_, store) in self.world.types.iter().filter(|(_, store)| store.definition().owner == Owner::Engine) {
@@ -129,7 +129,7 @@ impl Simulation {
         (Digest { whole, parts: Bytes(short) }, parts.into_iter().map(|(name, _)| name).collect())
     }
 
-    /// One for each type that has values, by name.
+    /// One hash for each type that has values, sorted by name.
     fn type_hashes(&self, fields: &DigestFields) -> Vec<(String, u64)> {
         let (mut hashes, mut encodings) = (Vec::new(), Vec::new());
         for (ty, store) in self.world.types.iter().filter(|(_, store)| !store.tables().is_empty()) {

@@ -1,19 +1,19 @@
-//! What plugins read from outside the simulation, such as whether a save exists. A replay gives them the same answers.
+//! External reads, such as whether a save exists. They are recorded, so that a replay gives plugins the same results.
 
 use kumiki::Field;
 use kumiki::value::Bytes;
 
 use crate::Simulation;
 
-/// What a plugin learned of a save during a replay event. The field names are part of the recording format.
+/// The result of one read of a save during a replay event. The field names are part of the recording format.
 #[derive(Clone, Default, Field)]
 pub struct ExternalRead {
     name: String,
-    /// How many saves the replay event had made.
+    /// How many saves the replay event had written or deleted before this read.
     #[field(name = "turn")]
     saves_made: u32,
     is_load: bool,
-    /// There is none if the file was missing or refused, and it is empty unless this is a load.
+    /// The data that was read. `None` if the file was missing or refused, and empty for an existence check.
     pub content: Option<Bytes>,
 }
 
@@ -22,12 +22,12 @@ pub type ReadListener = Box<dyn FnMut(&ExternalRead)>;
 /// What reaches the simulation from files.
 #[derive(Default)]
 pub struct ExternalReads {
-    /// How often changed assets have been taken in.
+    /// How many times changed assets have been applied.
     pub(crate) asset_changes: u64,
-    /// Whether the replay event has been done before, and so is to leave no mark on the profile folder.
+    /// Whether the replay event has run before, in which case it must not modify the profile folder.
     pub(crate) is_repeat: bool,
     pub(crate) saves_made: u32,
-    /// There are none between replay events.
+    /// The reads of the current replay event. `None` between events.
     reads: Option<Vec<ExternalRead>>,
     recorded: Vec<ExternalRead>,
     listener: Option<ReadListener>,
@@ -35,7 +35,7 @@ pub struct ExternalReads {
 }
 
 impl ExternalReads {
-    /// The answer that the replay event got before, or else what `look` finds.
+    /// Returns the result that the replay event got for this read before, or else calls `look`.
     pub(crate) fn read(&mut self, name: &str, is_load: bool, look: impl FnOnce() -> Option<Bytes>) -> Option<Bytes> {
         let Some(reads) = &mut self.reads else { return look() };
         let saves_made = self.saves_made;
@@ -52,18 +52,18 @@ impl ExternalReads {
 }
 
 impl Simulation {
-    /// It hears each answer at once, so that a crash later in the replay event does not lose it.
+    /// The listener gets each read immediately, so that a crash later in the replay event does not lose it.
     pub fn listen_to_reads(&mut self, listener: ReadListener) {
         self.external.listener = Some(listener);
     }
 
-    /// Meanwhile the listener hears nothing.
+    /// While muted, the listener is not called.
     pub fn mute_read_listener(&mut self, is_muted: bool) {
         self.external.is_muted = is_muted;
     }
 
-    /// Runs one replay event, and returns what plugins read during it. With `recorded` answers the event is a repeat:
-    /// it gets those, writes no file and does not quit.
+    /// Runs one replay event, and returns what plugins read during it. With `recorded` reads the event is a repeat: it
+    /// gets those results, writes no file and does not quit.
     pub fn with_external_reads<R>(
         &mut self,
         recorded: Option<&[ExternalRead]>,

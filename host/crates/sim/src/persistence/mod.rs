@@ -1,4 +1,4 @@
-//! The simulation as data: snapshots, saves, the player's profile, and the hashes that a replay compares.
+//! Serializing the simulation: snapshots, saves, the player's profile, and the hashes that a replay compares.
 
 pub mod digest;
 pub mod external;

@@ -17,19 +17,19 @@ use crate::Simulation;
 const PROFILE: Envelope = Envelope { magic: *b"KUMIKI:P", version: 1, noun: "profile" };
 const PROFILE_FILE: &str = "profile.kumiki";
 
-/// Each in the value form, with the name of its type.
+/// Each resource's type name and encoded value.
 type Resources = Vec<(String, Bytes)>;
 
 #[derive(Default)]
 pub struct Profile {
-    /// This run's resources when it last read or wrote them. Only what has changed since is this run's to write.
+    /// The resources as this run last read or wrote them. The run writes only what has changed since.
     synced: Resources,
     /// The file could not be read, or this is a replay, so it is not written.
     is_read_only: bool,
-    /// The last write failed, so there is another even if nothing changes.
+    /// The last write failed, so it is retried even if nothing changes.
     is_behind: bool,
     has_met_conflict: bool,
-    /// The last replay event was a repeat, whose changes the file has had.
+    /// The last replay event was a repeat, whose changes were already written to the file.
     is_after_repeat: bool,
 }
 
@@ -98,11 +98,11 @@ impl Simulation {
         let advice = "name a writable folder with --profile";
         _ = self.reported(
             Code::ProfileError,
-            outcome.map_err(|cause| diagnostic!("{}: cannot keep the profile: {cause}", file.display()).help(advice)),
+            outcome.map_err(|cause| diagnostic!("{}: cannot write the profile: {cause}", file.display()).help(advice)),
         );
     }
 
-    /// Puts the profile's resources as a checkpoint has them. The player's file keeps what has been gained since.
+    /// Resets the profile's resources to those of a checkpoint. The player's file keeps any progress made since.
     pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<()> {
         self.write_profile();
         self.profile.synced = resources.to_vec();
@@ -126,11 +126,11 @@ impl Simulation {
         self.options.profile.join(PROFILE_FILE)
     }
 
-    /// Another instance of the game may have written the file, and its changes stay.
+    /// Merges this run's changes into the file, preserving those of any other instance of the game.
     fn write_changes(&mut self, file: &Path, own: &Resources) -> io::Result<()> {
         std::fs::create_dir_all(&self.options.profile)?;
         let lock = File::create(self.options.profile.join(".lock"))?;
-        // A file system without locks leaves a short moment in which two instances can cross.
+        // On a file system without locks, two instances can race for a short time.
         _ = lock.lock();
         let mut stored = match read(file) {
             Ok(stored) => stored,

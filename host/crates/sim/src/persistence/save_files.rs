@@ -1,4 +1,4 @@
-//! The player's saves as files: their names, what can be loaded, and the copies that are kept of them.
+//! Save files: naming, listing, reading and writing them, and backing them up.
 
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
@@ -24,15 +24,15 @@ struct Heading {
 }
 
 pub struct SaveFiles {
-    /// What plugins have asked for in this frame.
+    /// The operations that plugins have requested in this frame.
     pub requests: Vec<SaveRequest>,
     folder: PathBuf,
     game: String,
-    /// The summary of each file, if it can be loaded. A menu may ask in every frame.
+    /// The summary of each file, if it can be loaded. Cached because a menu may ask in every frame.
     summaries: HashMap<PathBuf, (FileStamp, Option<String>)>,
-    /// The file that the world last came from or went to.
+    /// The file that was last loaded or saved.
     pub last: Option<PathBuf>,
-    /// A copy that has been made since the last load or reload, which are what sets data aside.
+    /// The backup made since the last load or reload, if any. Only those two set data aside.
     pub kept: Option<PathBuf>,
 }
 
@@ -49,7 +49,7 @@ impl SaveFiles {
         }
     }
 
-    /// The file of a save that a plugin names. Both ways to spell an accent name the same one.
+    /// The path for a save name from a plugin. Composed and decomposed accents name the same file.
     pub fn named(&self, name: &str) -> Result<PathBuf> {
         let composed: String = name.nfc().collect();
         let is_plain =
@@ -71,7 +71,7 @@ impl SaveFiles {
         self.read_with_summary(file).map(|(snapshot, _)| snapshot)
     }
 
-    /// A file that cannot be loaded looks like a free slot to the game, so a copy of it is kept.
+    /// Backs up an existing file that cannot be loaded, because the game sees it as a free slot.
     pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<()> {
         let is_worth_keeping =
             file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
@@ -81,7 +81,7 @@ impl SaveFiles {
         Ok(())
     }
 
-    /// There is none unless the file can be loaded.
+    /// Returns `None` unless the file can be loaded.
     pub fn summary(&mut self, file: &Path) -> Option<String> {
         let stamp = FileStamp::of(file)?;
         if self.summaries.get(file).is_none_or(|(known, _)| *known != stamp) {
@@ -91,7 +91,7 @@ impl SaveFiles {
         self.summaries.get(file)?.1.clone()
     }
 
-    /// The newest first.
+    /// The saves that can be loaded, newest first.
     pub fn list(&mut self) -> Vec<SaveInfo> {
         let files: Vec<PathBuf> =
             self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();

@@ -1,4 +1,4 @@
-//! Saving and loading, and doing so when plugins ask.
+//! Saving and loading, directly and at the request of plugins.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -30,13 +30,13 @@ impl Simulation {
         kumiki_base::activity::untimed(|| self.external.read(name, false, look)).is_some()
     }
 
-    /// In the value form.
+    /// Returns the encoded list of saves.
     pub(crate) fn list_saves(&mut self) -> Vec<u8> {
         let look = || Some(Bytes(to_bytes(&self.save_files.list())));
         kumiki_base::activity::untimed(|| self.external.read("/list", false, look)).unwrap_or_default().0
     }
 
-    /// Does what the plugins asked for: saves and loads in the order asked, and then the scene change.
+    /// Runs the plugins' requests: saves and loads in the order requested, and then the scene change.
     pub(crate) fn handle_requests(&mut self) {
         if self.save_files.requests.is_empty() && self.scene.next.is_none() {
             return;
@@ -63,7 +63,7 @@ impl Simulation {
         self.handle_scene_request();
     }
 
-    /// Says what set-aside data play has written over, and keeps the file that still has it.
+    /// Reports the set-aside data that gameplay has overwritten, and backs up the file that still has it.
     pub(crate) fn report_overwritten(&mut self) {
         self.world.settle_set_aside();
         for (ty, path) in std::mem::take(&mut self.world.overwritten) {
@@ -82,7 +82,7 @@ impl Simulation {
                 None => String::new(),
             };
             let message =
-                diagnostic!("`{}{path}` has changed, so what was set aside of it cannot be kept{outlook}", store.name);
+                diagnostic!("`{}{path}` has changed, so its set-aside data cannot be kept{outlook}", store.name);
             self.problems.report_distinct(Code::MigrationLoss, &message);
         }
     }
@@ -114,14 +114,14 @@ impl Simulation {
         error.map_or(Ok(()), |error| Err(Diagnostic::new(String::from_utf8_lossy(&error.0))))
     }
 
-    /// A repeated replay event loads what it loaded before, whatever has become of the file.
+    /// A repeated replay event loads what it loaded before, even if the file has changed.
     fn load_named(&mut self, name: &str) -> Result<()> {
         let file = self.reported(Code::LoadRefused, self.save_files.named(name))?;
         let mut cause = diagnostic!("it could not be loaded when this frame first ran");
         let read = || self.save_files.read(&file).map(Bytes).map_err(|error| cause = error).ok();
         let snapshot = self.external.read(name, true, read);
         self.load_from(&file, snapshot.map(|snapshot| snapshot.0).ok_or(cause)).map_err(|error| {
-            // The words name the folder, which is another in a replay.
+            // The message contains the folder, which differs in a replay, so it is recorded too.
             let said =
                 self.external.read(&format!("{name}/error"), false, || Some(Bytes(error.to_string().into_bytes())));
             Diagnostic::new(String::from_utf8_lossy(&said.unwrap_or_default().0))
@@ -129,7 +129,7 @@ impl Simulation {
     }
 
     fn load_from(&mut self, file: &Path, snapshot: Result<Vec<u8>>) -> Result<()> {
-        // The profile is carried over as it is stored.
+        // The profile is copied into the new world in its stored form.
         self.report_overwritten();
         let outcome = snapshot.and_then(|snapshot| self.restore_from(&snapshot, SnapshotKind::Save));
         outcome.iter().for_each(|()| (self.save_files.last, self.save_files.kept) = (Some(file.to_owned()), None));

@@ -1,4 +1,4 @@
-//! The whole simulation as data. A save is a snapshot in a file, and a crash is recovered from one.
+//! Snapshots of the whole simulation. A save is a snapshot in a file, and crash recovery restores one.
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Reader, Writer};
@@ -69,12 +69,12 @@ struct LifecycleSnapshot {
 }
 
 impl Simulation {
-    /// Everything but the profile and the input. It fails if a plugin's code panics while writing its data.
+    /// Encodes everything except the profile and the input. Fails if a plugin's code panics while writing its data.
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.snapshot_for(None)
     }
 
-    /// With a summary it is for a save, and leaves out what is transient.
+    /// With a `summary`, the snapshot is for a save and omits everything transient.
     pub(crate) fn snapshot_for(&mut self, summary: Option<&str>) -> Result<Vec<u8>> {
         self.report_overwritten();
         let mut plugins: Vec<PluginSnapshot> = self.plugins().iter().map(plugin_snapshot).collect();
@@ -105,7 +105,7 @@ impl Simulation {
         Ok(out.into_bytes())
     }
 
-    /// Replaces the world, between frames. An error says why not, and then nothing has changed.
+    /// Replaces the world, between frames. On an error, the world is unchanged.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
         self.save_files.requests.clear();
         self.scene.wants_to_quit = false;
@@ -116,7 +116,7 @@ impl Simulation {
         let (snapshot, parts) = self.decode(snapshot).context("its content cannot be decoded")?;
         let (world, reports) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
         self.forget_routines();
-        // Plugins point into the old world until they are linked anew, but dropping its values never follows that.
+        // Plugins point into the old world until they are relinked, but dropping its values never uses those pointers.
         self.world = world;
         (self.clock.frame, self.options.seed, self.scene.name) = (snapshot.frame, snapshot.seed, snapshot.scene);
         self.scene.next = snapshot.next_scene.map(String::into_boxed_str);

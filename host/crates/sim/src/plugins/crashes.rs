@@ -1,7 +1,7 @@
-//! How plugins stand with the engine after crashes, which outlasts the process that crashed.
+//! Per-plugin crash records, which outlive the process that crashed.
 //!
-//! After one crash a build rests: none of its callbacks runs, and other plugins can still use its data. If it crashes
-//! even so, the fault is in the code of its types, and it is left unloaded.
+//! After one crash a build is suspended: none of its callbacks runs, but other plugins can still use its data. If it
+//! crashes again, the fault is in the code of its types, and it is left unloaded.
 
 use kumiki::Field;
 
@@ -9,7 +9,7 @@ use crate::plugins::registry::CallbackId;
 use crate::plugins::registry::Crashes;
 use crate::{Module, Plugin, Simulation};
 
-/// What a new process is told of one plugin.
+/// The state of one plugin that is passed to a new process after a crash.
 #[derive(Clone, Default, Field)]
 pub struct CrashRecord {
     name: String,
@@ -20,14 +20,14 @@ pub struct CrashRecord {
 }
 
 impl CrashRecord {
-    /// Counts a crash against a build of the plugin, or else against whichever the next process finds.
-    /// Returns false when leaving the plugin unloaded has not helped either.
+    /// Counts a crash against a build of the plugin or, with no `build_hash`, against whichever build the next process
+    /// finds. Returns false if leaving the plugin unloaded has not helped either.
     pub fn blame(all: &mut Vec<Self>, plugin: &str, build_hash: Option<u64>) -> bool {
         if !all.iter().any(|crash_record| crash_record.name == plugin) {
             all.push(Self { name: plugin.to_owned(), ..Self::default() });
         }
         for crash_record in all.iter_mut().filter(|crash_record| crash_record.name == plugin) {
-            // It may have arrived since the checkpoint.
+            // The blamed build may have been loaded since the checkpoint.
             let is_new = crash_record.crashes.build_hash.zip(build_hash).is_some_and(|(known, blamed)| known != blamed);
             crash_record.earlier_builds += u32::from(is_new);
             crash_record.crashes =
@@ -38,7 +38,7 @@ impl CrashRecord {
 }
 
 impl Plugin {
-    /// Whether it rests until its library changes.
+    /// Whether the plugin is suspended until its library changes.
     pub fn has_crashed(&self) -> bool {
         self.crashes.count > 0
     }
@@ -72,7 +72,7 @@ impl Simulation {
         self.plugins().iter().map(crash_record).collect()
     }
 
-    /// Takes over from a process that crashed, before any plugin is loaded.
+    /// Restores the records of a process that crashed. Call this before any plugin is loaded.
     pub fn restore_crash_records(&mut self, crash_records: &[CrashRecord]) {
         for crash_record in crash_records {
             let id = self.registry.plugin_id(&crash_record.name, self.options.seed);
@@ -82,7 +82,7 @@ impl Simulation {
         }
     }
 
-    /// Has the plugins that `is_suspended` picks rest as after a crash, and no others, from the next restore on.
+    /// Suspends exactly the plugins that `is_suspended` selects, as if they had crashed, from the next restore on.
     pub fn set_suspended(&mut self, is_suspended: impl Fn(&str) -> bool) {
         self.registry.plugins.iter_mut().for_each(|plugin| plugin.crashes.count = is_suspended(&plugin.name).into());
     }

@@ -1,4 +1,4 @@
-//! Ties the loaded plugins to the world's types, and lays out what runs when.
+//! Links the loaded plugins to the world's types, and builds the callback tables.
 #![expect(unsafe_code, reason = "gives plugins pointers into the world")]
 
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use crate::schedule::backoff::Backoff;
 use crate::{Module, Simulation};
 
 impl Simulation {
-    /// Makes every derived table anew. The set of plugins has no ordering cycle.
+    /// Rebuilds every derived table. The set of plugins must have no ordering cycle.
     pub(crate) fn link_all(&mut self) {
         let modules = self.registry.modules();
         self.registry.links.clear();
@@ -49,7 +49,7 @@ impl Simulation {
         LinkId(self.registry[callback].first_link + type_index)
     }
 
-    /// Says why a view is not bound, unless that has been said.
+    /// Reports why a view is not bound, unless that was already reported.
     pub(crate) fn report_unbound(&mut self, link: LinkId) {
         let Link { plugin, ty, route: Route::Unbound(why), .. } = &self.registry[link] else { return };
         let (plugin, name, why) = (*plugin, self.world.types[*ty].name.clone(), Rc::clone(why));
@@ -149,11 +149,11 @@ impl Simulation {
         }
     }
 
-    /// Tells the plugin its id for the type, and where it may go without asking.
+    /// Gives the plugin its id for the type, and the pointers for borrowing it without calling the engine.
     fn publish(&self, link: &Link, id: LinkId) {
         let access = std::ptr::from_ref(self.world.types[link.ty].access()).cast_mut();
         let door = |open: bool| if open && matches!(link.route, Route::Direct) { access } else { Access::closed() };
-        // SAFETY: linking is between frames, only a direct route opens an access, and a new world is linked anew.
+        // SAFETY: linking happens between frames, only a direct route opens an access, and a new world is relinked.
         unsafe { link.declared.binding().link(id.0, door(true), door(link.may_write)) };
     }
 

@@ -6,7 +6,7 @@ use kumiki::abi::manifest::{CallbackInfo, Class, Manifest, Trigger};
 use kumiki_base::{Result, diagnostic};
 use kumiki_world::values::is_valid_schema;
 
-/// The keys of an `[[object]]` in a scene file, which no plugin may be named for.
+/// The keys of an `[[object]]` in a scene file, which cannot be used as plugin names.
 pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
 
 pub fn validate(manifest: &Manifest) -> Result<()> {

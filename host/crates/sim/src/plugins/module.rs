@@ -22,7 +22,7 @@ pub struct Module {
     pub manifest: Manifest,
     pub version: Version,
     pub needs: Vec<Need>,
-    /// Tells this build from any other.
+    /// Identifies this build.
     pub hash: u128,
     /// One for each of the manifest's types, views included.
     pub definitions: Vec<Rc<Definition>>,
@@ -30,7 +30,7 @@ pub struct Module {
     pub callbacks: Vec<CallbackCode>,
     /// One for each of the manifest's routines.
     pub routines: Vec<RoutineCode>,
-    /// Without it, a coroutine goes on only where its reads and waits come in the same kinds and order.
+    /// Without this capability, a coroutine resumes only if its reads and waits have the same kinds and order.
     pub coroutine_tasks: Option<CoroutineTasks>,
     /// One for each of the manifest's services, views included.
     pub services: Vec<ServiceCode>,
@@ -41,7 +41,7 @@ impl Module {
     /// An error gives the cause and the fix.
     ///
     /// # Safety
-    /// `plugin` is the lookup of a plugin not connected before, whose code stays in memory while `library` lives.
+    /// `plugin` is the lookup function of a plugin not connected before, whose code stays loaded while `library` lives.
     pub unsafe fn connect(
         plugin: FindCapability,
         engine: FindCapability,
@@ -112,7 +112,7 @@ impl Module {
         self.manifest.types.iter().zip(&self.definitions).filter(|(info, _)| !info.is_view)
     }
 
-    /// Makes and drops a value of each type, which is what vetting is there to survive.
+    /// Creates and drops a value of each type, so that code that would crash there does so during validation.
     pub fn try_defaults(&self) -> Result<()> {
         let memory = bumpalo::Bump::new();
         for (info, definition) in self.manifest.types.iter().zip(&self.definitions) {

@@ -1,4 +1,4 @@
-//! What a plugin needs before it can run.
+//! Dependencies between plugins.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use semver::{Version, VersionReq};
 #[derive(Clone)]
 pub struct Need {
     plugin: String,
-    /// Without one, any version will do, also one before a release.
+    /// `None` accepts any version, including a pre-release.
     versions: Option<VersionReq>,
 }
 
@@ -32,7 +32,7 @@ impl Need {
         self.versions.as_ref().is_none_or(|versions| versions.matches(version))
     }
 
-    /// Says what is lacking, if anything.
+    /// Describes what is missing, or returns `None` if the dependency is met.
     pub(super) fn unmet(&self, present: Option<&Version>) -> Option<String> {
         let Self { plugin, versions } = self;
         match (versions, present) {

@@ -28,7 +28,7 @@ impl Stage {
     }
 }
 
-/// The callbacks of a stage in running order, as places among all the modules' callbacks; or the names in a cycle.
+/// Returns a stage's callbacks in running order, as indices into all the modules' callbacks, or the names in a cycle.
 pub fn sort(modules: &BTreeMap<String, Rc<Module>>, stage: Stage) -> Result<Vec<usize>, Vec<&str>> {
     let all = modules.values().flat_map(|module| &module.manifest.callbacks).enumerate();
     // This order is the tie-break: by plugin name, then by source.

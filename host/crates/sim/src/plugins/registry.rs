@@ -1,4 +1,4 @@
-//! The plugins, and the tables that are derived from them at each switch.
+//! The plugins, and the tables that are derived from them at each relink.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -26,11 +26,11 @@ impl PluginId {
     pub const ENGINE: Self = Self(0);
 }
 
-/// Valid until the next switch.
+/// Valid until the next relink.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallbackId(pub u32);
 
-/// What a plugin calls a binding. Valid until the next switch.
+/// What a plugin calls a binding. Valid until the next relink.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LinkId(pub u32);
 
@@ -45,7 +45,7 @@ pub struct Build {
 #[derive(Clone, Copy, Default, Field)]
 pub struct Crashes {
     pub(super) count: u32,
-    /// The build that crashed. Until that is known, it is whichever comes first.
+    /// The build that crashed. While that is unknown, the first build to load takes the blame.
     pub(super) build_hash: Option<u64>,
 }
 
@@ -55,24 +55,24 @@ impl Crashes {
     }
 }
 
-/// What the engine remembers of a plugin's name, through reloads and absences.
+/// The engine's record for one plugin name, which survives reloading and unloading.
 pub struct Plugin {
     pub name: String,
     /// Counts from 1.
     pub build: u32,
     pub dropped_commands: u64,
-    /// Its current build and that one's file, whether it runs or waits.
+    /// The current build and its file, whether it runs or is waiting.
     pub(crate) candidate: Option<(Rc<Module>, PathBuf)>,
-    /// Its current build, if that runs.
+    /// The current build, if it runs.
     pub(crate) module: Option<Rc<Module>>,
-    /// What it waits for, in words.
+    /// A description of the dependency that the plugin is waiting for.
     pub waits_for: Option<String>,
     pub last_reload: Option<Reload>,
     pub(crate) crashes: Crashes,
     pub(crate) random: Pcg32,
-    /// Commands asked for since the last commit ended.
+    /// The number of commands queued since the last commit ended.
     pub(crate) queued: usize,
-    /// What has been said about each view that is not bound, so that it is said once.
+    /// The error reported for each unbound view, so that it is reported only once.
     pub(crate) unbound: BTreeMap<String, Rc<Diagnostic>>,
 }
 
@@ -105,7 +105,7 @@ impl Plugin {
         self.candidate.as_ref().map_or(0, |(module, _)| module.hash as u64)
     }
 
-    /// Forgets what belongs to one world, for another to take its place.
+    /// Resets the state that belongs to one world, before another replaces it.
     pub(crate) fn reset(&mut self, seed: u64) {
         self.random = random_stream(&self.name, seed);
     }
@@ -146,7 +146,7 @@ pub struct Hooks {
     pub removed: Vec<CallbackId>,
 }
 
-/// The callbacks that one type sets off.
+/// The callbacks that one type triggers.
 #[derive(Default)]
 pub struct TypeCallbacks {
     pub behavior: [Option<CallbackId>; Lifecycle::COUNT],
@@ -160,7 +160,7 @@ pub struct Registry {
     pub callbacks: Vec<Callback>,
     /// The early ones and the late ones, each in order.
     pub processors: [Vec<CallbackId>; 2],
-    /// Indexed by type. Types heard of since the last switch have none.
+    /// Indexed by type. Types first seen since the last relink have no entry.
     pub type_callbacks: Vec<TypeCallbacks>,
     pub behaviors: Vec<TypeKey>,
 }
@@ -205,7 +205,7 @@ impl Registry {
 }
 
 impl Simulation {
-    /// Every plugin that has been loaded, also those that are gone again.
+    /// Every plugin that has been loaded, including those that were unloaded since.
     pub fn plugins(&self) -> &[Plugin] {
         self.registry.real_plugins()
     }
@@ -231,7 +231,7 @@ impl Simulation {
         builds
     }
 
-    /// Changes whenever other code or changed assets have been taken in.
+    /// Changes whenever a different build is loaded or changed assets are applied.
     pub fn content_version(&self) -> u64 {
         let loaded = self.plugins().iter().filter(|plugin| plugin.is_loaded());
         let builds = loaded.map(|plugin| plugin.build_hash() ^ u64::from(plugin.build));

@@ -25,20 +25,20 @@ pub struct ReloadPlan {
 
 type Modules = BTreeMap<String, Rc<Module>>;
 
-/// Builds that are there to run, each with its file.
+/// The builds that are available to run, each with its file.
 type Candidates = BTreeMap<String, (Rc<Module>, PathBuf)>;
 
 /// A plugin, and why it cannot run.
 type Refusal = (String, Code, Diagnostic);
 
-/// A type's values, ready under their next definition, and the type that they then belong to.
+/// A type's values, prepared under their new definition, and the type that they will belong to.
 struct Migration {
     prepared: PreparedMigration,
     to: TypeKey,
 }
 
 impl Simulation {
-    /// Returns the names of the arrivals that were refused. Whatever ran under those names goes on untouched.
+    /// Returns the names of the builds that were refused. Any build already running under such a name is unaffected.
     /// `noticed` is when the change was first seen, for the log.
     pub fn reload(&mut self, plan: &ReloadPlan, noticed: Instant) -> Vec<String> {
         let mut candidates: Candidates =
@@ -54,8 +54,9 @@ impl Simulation {
                 Ok(plan) => break plan,
                 Err(refusal) => refusal,
             };
-            // One that was waiting meets its refusal only now.
-            let (_, file) = added.remove(&name).or_else(|| candidates.remove(&name)).expect("the culprit was on offer");
+            // A plugin that was waiting for a dependency is among the candidates, and can be refused only now.
+            let (_, file) =
+                added.remove(&name).or_else(|| candidates.remove(&name)).expect("the plugin is a candidate");
             self.problems.report(code, diagnostic!("plugin `{name}` is refused, because {cause}").in_file(file));
             refused.push(name);
         };
@@ -71,12 +72,12 @@ impl Simulation {
         if loaded.is_empty() && unloaded.is_empty() {
             return refused;
         }
-        // What waited for the next frame still does, so that a reload changes nothing about the run.
+        // Requests that were waiting for the next frame keep waiting, so that a reload does not change the run.
         let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
         let migrations = self.apply_migration(&modules, prepared_moves);
         self.link_all();
         self.migrate_routines(false);
-        // A crash up to here is held against the old build. If it was the new one's, that repeats it when it is alone.
+        // A crash up to here is blamed on the old build. If the new build caused it, it recurs when that runs alone.
         for plugin in self.plugins().iter().filter(|plugin| loaded.contains(&&plugin.name)) {
             plugin
                 .candidate
@@ -96,7 +97,7 @@ impl Simulation {
         refused
     }
 
-    /// The plugins that run after the switch, and what the others wait for; or the one that closes a cycle.
+    /// Returns the plugins that run after the reload, and what the others wait for. Fails with one that closes a cycle.
     fn next_modules(
         &self,
         candidates: &Candidates,
@@ -122,7 +123,7 @@ impl Simulation {
         Ok((next, waiting))
     }
 
-    /// Brings what is known of each plugin up to date.
+    /// Updates each plugin's record with its candidate, its running build and what it waits for.
     fn take_candidates(
         &mut self,
         mut candidates: Candidates,
@@ -146,7 +147,7 @@ impl Simulation {
         }
     }
 
-    /// Converts all data that changes hands, beside the old. Fails with the plugin whose new code panicked.
+    /// Migrates all data whose definition changes, keeping the old values. Fails with the plugin whose code panicked.
     fn prepare_migrations(&mut self, modules: &Modules) -> Result<Vec<Migration>, Refusal> {
         let types = &mut self.world.types;
         let owned = || modules.values().flat_map(|module| module.owned());
@@ -178,7 +179,7 @@ impl Simulation {
                 Err(failure) => {
                     let name = &world.types[*to].name;
                     let plugin = name.split('.').next().unwrap_or_default().to_owned();
-                    Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot take over `{name}`"))))
+                    Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot migrate `{name}`"))))
                 }
             });
         prepared_moves.collect()
@@ -205,7 +206,7 @@ impl Simulation {
             }
         }
         for (from, to) in renamed {
-            // A resource that has been played under its new name keeps that, and the other stays as absent data.
+            // A resource already modified under its new name keeps that value. The old one stays as absent data.
             if self.world.is_default_resource(to) {
                 self.world.retype(from, to);
                 self.marks.retype(from, to);
@@ -235,7 +236,7 @@ impl Simulation {
     }
 }
 
-/// Takes out the plugins that must wait, and says for what. Plugins that need each other run together.
+/// Removes the plugins with unmet dependencies, and returns what each waits for. Mutual dependencies are allowed.
 fn remove_unsatisfied(modules: &mut BTreeMap<String, Rc<Module>>) -> BTreeMap<String, String> {
     let mut waiting = BTreeMap::new();
     while let Some((name, lack)) = modules.iter().find_map(|(name, module)| {

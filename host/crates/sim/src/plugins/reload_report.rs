@@ -8,18 +8,18 @@ use kumiki_world::{MigrationReport, MigrationReports};
 
 use crate::Simulation;
 
-/// How a plugin's current build came to run.
+/// Details of the load or reload that installed a plugin's current build.
 #[derive(Clone)]
 pub struct Reload {
     pub at: Instant,
     pub frame: u64,
-    /// From the first sign of the change.
+    /// Measured from when the change was first noticed.
     pub took: Duration,
-    /// What became of the data, a line for each type that changed.
+    /// What the migration did, one line for each type that changed.
     pub migrated: Vec<String>,
 }
 
-/// What happened to the data, by the type that has it now.
+/// Migration reports, keyed by the type that has the data now.
 #[derive(Default)]
 pub struct Migrations(MigrationReports);
 
@@ -36,8 +36,8 @@ impl Migrations {
         }
     }
 
-    /// Warns of the values that did not fit, and of the fields that are gone where `is_news` says so of their type,
-    /// its tally and whether a field has a similar name.
+    /// Warns about values that did not fit, and about removed fields for which `is_news` returns true. `is_news` gets
+    /// the type's name, its report, and whether a remaining field has a similar name.
     pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &MigrationReport, bool) -> bool) {
         for ((ty, _), report) in &self.0 {
             let unfit = report.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
@@ -52,7 +52,7 @@ impl Migrations {
                 let field = field.trim_end_matches('.');
                 problems.report_distinct(
                     Code::MigrationLoss,
-                    &why.context(format_args!("`{field}`: {values} set aside for a build that has a place")),
+                    &why.context(format_args!("`{field}`: {values} set aside until a build fits")),
                 );
             }
         }
@@ -65,7 +65,7 @@ impl Migrations {
     fn summary(&self, plugin: &str, is_first_build: bool) -> Vec<String> {
         let changed = self.of(plugin).filter_map(|((to, from), report)| {
             let renamed = (from != to).then(|| format!("was {from}"));
-            // What a scene leaves out or spells as it may is no news when the type first arrives.
+            // Fields that a scene omits, or numbers that need converting, are not worth reporting on the first load.
             let changes = report.changes.keys().filter_map(|(field, change)| match change {
                 Change::Added if !is_first_build => Some(format!("added {field}")),
                 Change::Converted if !is_first_build => Some(format!("converted {field}")),
@@ -80,7 +80,7 @@ impl Migrations {
         match (changed.collect::<Vec<_>>(), self.value_count(plugin)) {
             (changed, _) if !changed.is_empty() => changed,
             (_, 0) => Vec::new(),
-            (_, count) => vec![format!("{count} carried unchanged")],
+            (_, count) => vec![format!("{count} migrated unchanged")],
         }
     }
 
@@ -117,8 +117,8 @@ impl Simulation {
             self.registry[id].last_reload =
                 Some(Reload { at: Instant::now(), frame: self.clock.frame, took, migrated });
         }
-        // Stored data meets a type when that arrives. In a later build, a field that is not there and is like no other
-        // has most likely been removed on purpose, and the line above is enough.
+        // Stored data is checked when its type is loaded. In a later build, a missing field that resembles no other was
+        // most likely removed on purpose, and the log line above is enough.
         let is_first =
             |ty: &str| self.registry.plugins.iter().any(|it| it.build == 1 && ty.split('.').next() == Some(&it.name));
         migrations.report_set_aside(&mut self.problems, |ty, report, is_near_miss| {

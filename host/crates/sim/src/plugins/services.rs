@@ -17,10 +17,10 @@ use crate::plugins::registry::PluginId;
 use crate::schedule::call::Running;
 use crate::{Module, Simulation};
 
-/// Services that call services stop here, well before the stack ends.
+/// Nested service calls fail at this depth, well before the stack overflows.
 const DEPTH_LIMIT: u32 = 64;
 
-/// A service in a build, by its place in the manifest.
+/// A service in a build, by its index in the manifest.
 #[derive(Clone)]
 struct Declared(Rc<Module>, usize);
 
@@ -40,7 +40,8 @@ struct Bound {
     same: (bool, bool),
 }
 
-/// One entry for each view of a service, which the view's id points at. It has the plugin that declares the view, and says why if that is not bound.
+/// One entry for each view of a service, indexed by the view's id: the plugin that declares the view, and the service
+/// that it is bound to or the reason that it is unbound.
 #[derive(Default)]
 pub struct Services {
     views: Vec<(PluginId, Result<Bound>)>,
@@ -77,7 +78,7 @@ impl Simulation {
         }
     }
 
-    /// The answer as the caller declares it, or the status and the words of its error.
+    /// Returns the answer as the caller declares it, or the status and message of the error.
     pub(crate) fn call_service(&mut self, id: usize, arguments: &[u8]) -> Result<Vec<u8>, (Status, Diagnostic)> {
         let Some((_, bound)) = self.services.views.get(id).filter(|(viewer, _)| *viewer == self.caller()) else {
             InvalidArgument("a service's id is not one of this plugin's").raise()
@@ -86,7 +87,7 @@ impl Simulation {
         let name = &owner.info().name;
         let refused = |why: &str| Err((Status::FAILED, diagnostic!("service `{name}` {why}")));
         let Some(serve) = owner.0.services[owner.1].serve.filter(|_| !self.registry[plugin].has_crashed()) else {
-            return refused("rests until its plugin is reloaded");
+            return refused("is suspended until its plugin is reloaded");
         };
         if self.services.depth == DEPTH_LIMIT {
             return refused(&format!(
@@ -101,7 +102,7 @@ impl Simulation {
         self.services.depth += 1;
         let caller = std::mem::replace(&mut self.running, Running::coroutine(plugin));
         let outer = context.engine.replace(std::ptr::from_mut(self).cast());
-        // SAFETY: `owner` keeps the code in memory, and the caller's turn is still running.
+        // SAFETY: `owner` keeps the code in memory, and the caller's callback is still running.
         let status =
             activity::during(label, || unsafe { serve(&context, Slice::new(&arguments), Sink::new(&mut answer)) });
         context.engine.set(outer);
@@ -121,7 +122,7 @@ impl Simulation {
                 refused("panicked")
             }
             _ => match Failure::take() {
-                // Of a chain of calls only the two ends are named, or the words would grow with every link.
+                // Only the two ends of a call chain are named, or the message would grow with every call.
                 failure if self.services.depth > 0 && failure.message == self.services.last_error => {
                     Err((status, Diagnostic::new(failure.message)))
                 }
@@ -147,7 +148,7 @@ impl Simulation {
         Ok(Bound { plugin: self.registry.plugin_id(provider, self.options.seed), label, same, view, owner })
     }
 
-    /// A caller would rather hear of a value that does not fit than get a default in its place.
+    /// Fails if a value does not fit, because an error serves the caller better than a silent default.
     fn convert(&self, encoded: &mut Vec<u8>, schema: &Schema, is_same: bool) -> Result<()> {
         let mut migrator = Migrator::new(schema, &self.world);
         if !is_same {

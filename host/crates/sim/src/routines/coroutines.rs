@@ -1,4 +1,4 @@
-//! The coroutines that exist: whose they are, how they end, and who waits for that.
+//! The table of coroutines: their owners, their clocks, how they end, and what waits for that.
 
 use std::collections::BTreeSet;
 
@@ -17,19 +17,19 @@ use crate::Simulation;
 pub const NEVER: Clock = Clock { frames: u64::MAX, ticks: u64::MAX };
 
 pub enum Run {
-    /// It is to begin from its arguments.
+    /// The coroutine will start from its arguments.
     Fresh,
     Live(CoroutineTask),
-    /// Its plugin is absent, or it is held.
+    /// The coroutine's plugin is absent, or the coroutine is held.
     Saved(Progress),
 }
 
-/// How a coroutine's own clock follows from its layer's.
+/// How a coroutine's own clock is derived from its layer's.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
-    /// Its clock is the layer's less this, wrapping.
+    /// The clock is the layer's minus this offset, wrapping.
     Behind(Layer, Clock),
-    /// It stands still at this time.
+    /// The clock is stopped at this time.
     Stopped(Clock),
 }
 
@@ -38,20 +38,20 @@ pub struct Record {
     pub object: Object,
     pub routine: RoutineId,
     pub arguments: Box<[u8]>,
-    /// The behavior on `object` that it ends with.
+    /// The behavior on `object` that started the coroutine. Removing it ends the coroutine.
     pub starter: Option<TypeKey>,
     pub run: Run,
-    /// Why the loaded build has no place for it.
+    /// Why the coroutine cannot resume in the loaded build.
     pub held: Option<Box<str>>,
     pub timing: Timing,
-    /// The alarms that are set for it, on its layer's clock.
+    /// When its timers are due, on its layer's clock.
     pub timer: Clock,
     /// `cx.stop` has been called, and the commit will end it.
     pub is_stopped: bool,
     pub inboxes: Vec<Inbox>,
 }
 
-/// What a coroutine can wait for the end of.
+/// Something whose end a coroutine can wait for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Watched {
     Object(Object),
@@ -65,22 +65,22 @@ pub struct Coroutines {
     slots: HashMap<u64, u32>,
     pub(super) last_id: u64,
     by_object: BTreeSet<(Object, CoroutineKey)>,
-    /// Each pair stands in both, so that it goes with whichever side ends first.
+    /// Each pair is in both sets, so that it can be removed when either side ends.
     watchers: BTreeSet<(Watched, CoroutineKey)>,
     watching: BTreeSet<(CoroutineKey, Watched)>,
     pub(super) listeners: BTreeSet<(TypeKey, CoroutineKey)>,
     /// Indexed like the layers.
     wake_queues: Vec<WakeQueue>,
-    /// Started, and yet to run to their first wait, each with the length of the chain of starts that led to it.
+    /// Started but not yet run to their first wait, each with the length of the chain of starts that led to it.
     pub(super) starting: Vec<(CoroutineKey, u32)>,
     pub(super) due: Vec<CoroutineKey>,
-    /// The one that is running, and the length of the chain of starts that led to it.
+    /// The running coroutine, and the length of the chain of starts that led to it.
     pub(super) current: Option<(CoroutineKey, u32)>,
-    /// Those that have ended since the frame began.
+    /// The ids of the coroutines that have ended since the frame began.
     pub(super) ending: HashSet<u64>,
     pub(super) finished: Finished,
-    /// Brought back with a behavior whose `start` may run again. Starting one of these gives it instead,
-    /// which sets its flag.
+    /// Coroutines restored with a behavior whose `start` may run again. Starting the same function on the same object
+    /// returns the restored coroutine instead, and sets its flag here.
     pub(super) returned: Vec<(CoroutineKey, bool)>,
 }
 
@@ -145,7 +145,7 @@ impl Coroutines {
         started.for_each(|record| record.starter = Some(to));
     }
 
-    /// Has the coroutine resumed in the next frame that its layer runs.
+    /// Schedules the coroutine to resume in the next frame that its layer runs.
     pub fn wake(&mut self, key: CoroutineKey) {
         if let Some(&Record { timing: Timing::Behind(layer, _), .. }) = self.get(key) {
             self.wake_queue(layer).wake_next(key);
@@ -196,7 +196,7 @@ impl Coroutines {
 }
 
 impl Simulation {
-    /// Files a coroutine whose object is alive.
+    /// Registers a coroutine whose object is alive.
     pub(super) fn add_coroutine(&mut self, record: Record) -> CoroutineKey {
         let all = &mut self.coroutines;
         let slot = all.free.pop().unwrap_or_else(|| {
@@ -212,7 +212,7 @@ impl Simulation {
         key
     }
 
-    /// Drops a coroutine's locals, and wakes whoever waits for it. One that is gone is passed over.
+    /// Drops a coroutine's locals, and wakes the coroutines that wait for it. Does nothing if it has already ended.
     pub(crate) fn end_coroutine(&mut self, key: CoroutineKey, finished: bool) {
         let Some(record) = self.coroutines.remove(key) else { return };
         self.coroutines.ending.insert(record.id);
@@ -231,7 +231,7 @@ impl Simulation {
         }
     }
 
-    /// Ends the coroutines of an object that is about to go, and wakes those that wait for that.
+    /// Ends the coroutines of an object that is about to be destroyed, and wakes those that wait for that.
     #[inline]
     pub(crate) fn release_coroutines(&mut self, object: Object) {
         if self.world.objects.has(object, Flag::InCoroutines) {
@@ -260,7 +260,7 @@ impl Simulation {
         }
     }
 
-    /// Has the running coroutine resumed in the frame after something ends, which may have happened.
+    /// Schedules the running coroutine to resume in the frame after `watched` ends, or next frame if it already has.
     pub(crate) fn watch(&mut self, watched: Watched) {
         let Some((key, _)) = self.coroutines.current else { return };
         let is_there = match watched {
@@ -301,7 +301,7 @@ impl Simulation {
         let timing = behind.unwrap_or(Timing::Stopped(now));
         if let Some(record) = self.coroutines.get_mut(key).filter(|record| record.timing != timing) {
             (record.timing, record.timer) = (timing, NEVER);
-            // It says for itself what it still waits for.
+            // On resuming, the coroutine reports what it still waits for, which sets its timers again.
             self.coroutines.wake(key);
         }
     }

@@ -1,4 +1,4 @@
-//! Effects, in blocks that advance on all cores and keep their draws in the order started.
+//! Effects, stored in blocks that advance in parallel and keep their draws in the order started.
 
 use kumiki::abi::Status;
 use kumiki::abi::routines::STEP_LIMIT;
@@ -10,10 +10,10 @@ use super::tasks::{EffectRunner, EffectTask, TaskFactory};
 use super::{CHAIN_LIMIT, RoutineId};
 use crate::Simulation;
 
-/// Enough for a thread to get into its stride, and few enough to share out evenly.
+/// Effects per block: enough to amortize a task's overhead, and few enough to balance the load across threads.
 const BLOCK: usize = 1024;
 
-/// Effects that multiply meet this before they meet the end of memory.
+/// Stops effects that multiply before they exhaust memory.
 const EFFECT_LIMIT: usize = 4_000_000;
 
 pub struct Effect {
@@ -24,32 +24,32 @@ pub struct Effect {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EffectState {
-    /// It has a task, and began when its block had made this many advances.
+    /// The effect has a task. `born` is its block's `advances` when it began.
     Live {
         born: u64,
     },
-    /// It has run this many frames, and has no task: it is new, or its plugin is absent.
+    /// The effect has run `age` frames, and has no task: it is new, or its plugin is absent.
     Waiting {
         age: u64,
     },
-    /// It panicked or failed, and begins again in the next build or after a load.
+    /// The effect panicked or failed, and restarts in the next build or after a load.
     Suspended,
     Ended,
 }
 
-/// What a thread has to tell.
+/// Something that happened on a worker thread, to be reported afterwards.
 pub enum EffectEvent {
     Failed(Status, Failure),
     Runaway,
     TooLong,
     DropPanicked(Failure),
-    /// It did not fit, and began again.
+    /// The effect could not catch up in the current code, and restarted.
     Restarted(&'static str),
 }
 
 #[derive(Default)]
 pub struct Block {
-    /// Apart from `effects`, because a frame reads nothing else.
+    /// Separate from `effects`, because the hot loop reads nothing else.
     pub tasks: Vec<Option<EffectTask>>,
     pub effects: Vec<Effect>,
     pub advances: u64,
@@ -63,7 +63,7 @@ pub struct Block {
 #[derive(Default)]
 pub struct Effects {
     pub(super) layers: Vec<(Layer, Vec<Block>)>,
-    /// Indexed by routine, for the threads.
+    /// Indexed by routine, for the worker threads.
     pub(super) codes: Vec<Option<TaskFactory>>,
     count: usize,
 }
@@ -181,7 +181,7 @@ impl Block {
             index += 1;
         }
         self.advances += 1;
-        // An effect that has lived this long is told so within a few seconds, at no cost to the other frames.
+        // Checking only every 256 frames still reports an old effect within seconds, at no cost to the other frames.
         if self.advances.is_multiple_of(256) {
             let is_newly_old =
                 |effect: &&Effect| (1..=256).contains(&self.age_of(effect).saturating_sub(STEP_LIMIT.into()));
@@ -191,7 +191,8 @@ impl Block {
         self.sweep();
     }
 
-    /// The hot loop. It stops at an effect that does anything but wait, and gives what that would restart as.
+    /// The hot loop. Stops at the first effect that does anything but wait, and returns its status and the routine that
+    /// it would restart as.
     #[inline]
     fn advance_while_waiting(&mut self, index: &mut usize) -> Option<(Status, u32)> {
         let mut runner = EffectRunner::new(&mut self.draws, &mut self.restart_arguments);
@@ -235,8 +236,8 @@ impl Block {
         (self.tasks[index].as_mut().map_or(Status::OK, |task| runner.advance(task)), runner.restart_routine())
     }
 
-    /// Gives a waiting effect a task, if its code is there, and runs that for as many frames as it had run.
-    /// With `redraws`, the last of those frames is shown.
+    /// Creates a task for a waiting effect, if its code is loaded, and fast-forwards the task to the effect's age.
+    /// With `redraws`, the draws of the last of those frames are kept.
     pub fn instantiate(&mut self, index: usize, codes: &[Option<TaskFactory>], redraws: bool) {
         let Effect { routine, ref arguments, state: EffectState::Waiting { age } } = self.effects[index] else {
             return;
@@ -267,7 +268,7 @@ impl Block {
         }
     }
 
-    /// Gives every waiting effect a task. A block that is new, as after a load, also gets its picture back.
+    /// Creates a task for every waiting effect. A new block, as after a load, also gets its draws back.
     pub fn instantiate_all(&mut self, codes: &[Option<TaskFactory>]) {
         let redraws = self.draws.is_empty();
         (0..self.effects.len()).for_each(|index| self.instantiate(index, codes, redraws));
@@ -282,7 +283,7 @@ impl Block {
         }
     }
 
-    /// Drops an effect's task, if it has one.
+    /// Sets an effect's state, and drops its task if it has one.
     pub fn set_state(&mut self, index: usize, state: EffectState) {
         if let Some(Err(failure)) = self.tasks[index].take().map(EffectTask::end) {
             self.events.push((self.effects[index].routine, EffectEvent::DropPanicked(failure)));
@@ -304,7 +305,7 @@ impl Block {
         }
     }
 
-    /// Takes over the next block if the two have shrunk to fit in half of one, or if either is empty.
+    /// Merges the next block into this one if together they fit in half a block, or if either is empty.
     fn absorb(&mut self, next: &mut Self) -> bool {
         if self.effects.len() + next.effects.len() > BLOCK / 2 && !self.effects.is_empty() && !next.effects.is_empty() {
             return false;

@@ -1,9 +1,9 @@
-//! Which coroutines have finished, ever, so that a `join` is right however late it comes.
+//! The set of all coroutines that have ever finished, so that a `join` is correct however late it comes.
 
 use std::collections::BTreeMap;
 
-/// One bit for each id, in words of 64. A word stands for all from its key up to the next key, so a long run of
-/// coroutines that ended alike takes no room.
+/// A run-length encoded bit set of ids, in 64-bit words. A word applies from its key up to the next key, so a long run
+/// of coroutines that ended the same way takes no extra memory.
 #[derive(Clone, Default)]
 pub struct Finished(pub BTreeMap<u64, u64>);
 

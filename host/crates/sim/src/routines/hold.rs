@@ -1,4 +1,4 @@
-//! Leading a saved coroutine back to its wait, and holding one whose code has no place for it.
+//! Replaying a saved coroutine's journal up to its wait, and holding a coroutine that cannot resume in the new code.
 
 use kumiki::abi::routines::{Restart, Resume};
 use kumiki::abi::{Sink, Status};
@@ -16,7 +16,7 @@ use crate::plugins::registry::PluginId;
 use crate::schedule::call::Running;
 
 impl Simulation {
-    /// Has a coroutine without a task go on in its routine's current code, or holds it.
+    /// Resumes a coroutine that has no task in its routine's current code, or holds it if that fails.
     pub(super) fn resume_saved(&mut self, key: CoroutineKey) {
         let Some(record) = self.coroutines.get(key) else { return };
         let routine = &self.routines[record.routine];
@@ -34,7 +34,7 @@ impl Simulation {
         self.coroutines.wake(key);
     }
 
-    /// It begins in the next frame. One whose function is not there stays as it is.
+    /// The coroutine restarts in the next frame. Does nothing if its function is not loaded.
     pub(crate) fn restart_coroutine(&mut self, id: u64) {
         let Some(record) = self.coroutines.key(id).and_then(|key| self.coroutines.get_mut(key)) else {
             return;
@@ -84,7 +84,7 @@ impl Simulation {
         self.enter_layer(self.world.layer_of(me).unwrap_or_default());
         self.coroutines.current = Some((key, 0));
         self.running = Running::coroutine(self.routines[routine].plugin);
-        // Whatever new steps have asked for is taken back with the attempt, as after a panic.
+        // If the attempt fails, the commands that new steps have queued are discarded, as after a panic.
         let (mark, earlier_starts) = (self.queue.mark(), std::mem::take(&mut self.coroutines.starting));
         let status = self.enter_plugin(factory.label, |cx| task.catch_up(factory, cx, &resume, progress));
         let outcome = match status {
@@ -98,17 +98,15 @@ impl Simulation {
         outcome
     }
 
-    /// The object hears of it once, however many builds and loads it stays held through.
+    /// The object gets `CoroutineHeld` only once, however many reloads and loads the coroutine stays held through.
     fn set_held(&mut self, key: CoroutineKey, why: Option<Diagnostic>) {
         let Some(record) = self.coroutines.get_mut(key) else { return };
         let was_held = std::mem::replace(&mut record.held, why.as_ref().map(|why| why.to_string().into())).is_some();
         let (Some(why), object, routine) = (why, record.object, &self.routines[record.routine]) else { return };
         let (what, build) = (routine.describe(), self.registry[routine.plugin].build);
         self.problems.report_once(Code::RoutineHeld, format!("{what} of build {build}: {why}"), || {
-            diagnostic!("{what} on {} is held, because {why}", self.world.describe(object)).help(
-                "it goes on with a build that fits, and `cx.restart` or the \
-                 inspector begins it again",
-            )
+            diagnostic!("{what} on {} is held, because {why}", self.world.describe(object))
+                .help("it resumes in a build that fits, and `cx.restart` or the inspector restarts it")
         });
         if !was_held {
             let message =

@@ -1,4 +1,4 @@
-//! The messages that coroutines have yet to take. They are kept in the value form, so they outlast any build.
+//! Coroutine inboxes: the messages not yet read. They are stored encoded, so they survive a reload.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 use crate::plugins::registry::LinkId;
 
-/// An inbox that nobody empties stops growing here.
+/// The capacity of an inbox. Beyond it, the oldest messages are dropped.
 const INBOX_LIMIT: usize = 65_536;
 
 pub struct Inbox {
@@ -30,7 +30,7 @@ impl Simulation {
         }
     }
 
-    /// The running coroutine's oldest message, as its plugin declares the type.
+    /// Takes the running coroutine's oldest message, encoded as its plugin declares the type.
     pub(crate) fn take_message(&mut self, id: LinkId) -> Option<Vec<u8>> {
         self.report_unbound(id);
         let link = Some(&self.registry[id]).filter(|link| !matches!(link.route, Route::Unbound(_)))?;
@@ -50,8 +50,9 @@ impl Simulation {
         None
     }
 
-    /// Puts a message that the handlers have seen into the inboxes on one object, or with none into all.
-    /// It passes through by value, so that it can stay in registers.
+    /// Copies a message that the handlers have seen into the inboxes on `object`, or into all inboxes if that is
+    /// `None`.
+    /// The message is passed and returned by value, so that it can stay in registers.
     #[inline(always)]
     pub(crate) fn post(&mut self, object: Option<Object>, message: Staged) -> Staged {
         if self.coroutines.listeners.is_empty() { message } else { self.post_to_listeners(object, message) }
@@ -94,7 +95,7 @@ impl Simulation {
         }
     }
 
-    /// Lets inboxes follow a message type that has been renamed.
+    /// Updates the inboxes of message types that have been renamed.
     pub(super) fn update_renamed_messages(&mut self) {
         for (old, key) in std::mem::take(&mut self.coroutines.listeners) {
             let store = &self.world.types[old];

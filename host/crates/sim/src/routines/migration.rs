@@ -1,4 +1,4 @@
-//! Leading coroutines and effects from one build into the next.
+//! Migrating coroutines and effects from one build to the next.
 
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
@@ -15,7 +15,7 @@ use super::wake_queue::CoroutineKey;
 use crate::Simulation;
 
 impl Simulation {
-    /// Moves every task whose build has changed over to the current one. After a load that is all of them.
+    /// Migrates every task whose build has changed to the current build. After a load, that is all of them.
     pub(crate) fn migrate_routines(&mut self, is_load: bool) {
         let modules = self.registry.modules();
         let mut declared = Vec::new();
@@ -29,7 +29,7 @@ impl Simulation {
                 declared.push((id, (Rc::clone(module), index)));
             }
         }
-        // For each routine, the one that its tasks go on in, unless they stay as they are.
+        // For each routine, the routine that its tasks continue in, or `None` if they stay as they are.
         let successors: Vec<Option<RoutineId>> = (0..)
             .map(RoutineId)
             .zip(&self.routines.0)
@@ -60,7 +60,7 @@ impl Simulation {
         for key in keys {
             match self.coroutines.get(key) {
                 Some(record) if !matches!(record.run, Run::Live(_)) => self.resume_saved(key),
-                // One that waits for a message whose view has just been bound has something to go on for.
+                // The coroutine may be waiting for a message whose view has just been bound.
                 Some(record) if !record.inboxes.is_empty() => self.coroutines.wake(key),
                 _ => {}
             }
@@ -80,7 +80,7 @@ impl Simulation {
         }
     }
 
-    /// An effect whose function is not there waits for it, and one that had failed begins again.
+    /// An effect whose function is not loaded waits for it, and an effect that had failed restarts.
     fn migrate_effects(&mut self, successors: &[Option<RoutineId>]) {
         let mut restarts = Vec::new();
         for block in self.effects.layers.iter_mut().flat_map(|(_, blocks)| blocks) {
@@ -108,8 +108,8 @@ impl Simulation {
     }
 }
 
-/// Fits arguments to a signature by name, and says why if they may no longer mean the same. What the signature has no
-/// place for stays among them, for a build that has.
+/// Fits arguments to a signature by name, and returns the reason if their meaning may have changed. Arguments that do
+/// not fit the signature are kept, for a later build in which they do.
 pub(super) fn fitted_arguments(arguments: &[u8], schema: &Schema, world: &World) -> (Box<[u8]>, Option<Diagnostic>) {
     let mut conformer = Conformer::new(schema, world).without_hints().keeping_all();
     let fitted = conformer.conform(Reader::new(arguments).read_new::<Value>(), Schema::ROOT);

@@ -1,4 +1,4 @@
-//! Coroutines and effects: the plugins hold their futures, and the engine says when each runs.
+//! Coroutines and effects: the plugins hold their futures, and the engine schedules them.
 
 mod coroutines;
 mod effects;
@@ -27,13 +27,13 @@ pub use wake_queue::CoroutineKey;
 use crate::Module;
 use crate::plugins::registry::PluginId;
 
-/// A start that leads to this many more, with no wait between, is taken to be endless.
+/// A chain of this many starts with no wait in between is treated as an infinite loop.
 const CHAIN_LIMIT: u32 = 1000;
 
 pub const UNKNOWN_ROUTINE: &str = "the call is not one of a function of this kind that the plugin declares; \
     make it by calling the `#[kumiki::coroutine]` or `#[effect]` function";
 
-/// Stands for a routine's name for as long as the simulation lives.
+/// Identifies a routine name for the lifetime of the simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RoutineId(pub u32);
 
@@ -43,7 +43,7 @@ pub struct Routine {
     pub plugin: PluginId,
     pub is_effect: bool,
     label: Label,
-    /// The build that declares it, and its place in that manifest. Its tasks are dropped before this changes.
+    /// The build that declares the routine, and its index in that manifest. Its tasks are dropped before this changes.
     build: Option<(Rc<Module>, usize)>,
 }
 
@@ -60,7 +60,7 @@ impl Routine {
         self.build.as_ref().map(|(module, index)| &module.manifest.routines[*index])
     }
 
-    /// As messages show it.
+    /// Describes the routine for log and error messages.
     pub fn describe(&self) -> String {
         self.label.call_site().what.clone()
     }
@@ -81,7 +81,7 @@ impl Routines {
         RoutineId(index as u32)
     }
 
-    /// An id from a plugin counts only if it is that of a loaded function of this plugin and this kind.
+    /// Validates an id from a plugin: it must belong to a loaded function of this plugin and of this kind.
     pub fn checked(&self, id: u32, plugin: PluginId, is_effect: bool) -> Option<RoutineId> {
         let routine = self.0.get(id as usize).filter(|routine| routine.build.is_some())?;
         (routine.plugin == plugin && routine.is_effect == is_effect).then_some(RoutineId(id))

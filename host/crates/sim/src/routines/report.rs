@@ -1,4 +1,4 @@
-//! What an object's coroutines are doing, in words. The plugins are asked only when somebody wants to know.
+//! Readable reports of what an object's coroutines are doing. The plugins are queried only on demand.
 
 use std::iter::successors;
 
@@ -14,9 +14,9 @@ pub struct CoroutineReport {
     pub name: String,
     pub plugin: String,
     pub state: CoroutineState,
-    /// Why it is not simply waiting.
+    /// Why the coroutine is paused or held.
     pub reason: Option<String>,
-    /// It may go on before all of its waits have ended.
+    /// The coroutine may resume before all of its waits have ended.
     pub is_race: bool,
     pub waits: Vec<WaitReport>,
 }
@@ -25,7 +25,7 @@ pub struct CoroutineReport {
 pub enum CoroutineState {
     Starting,
     Waiting,
-    /// Its clock stands still.
+    /// The coroutine's clock is stopped.
     Paused,
     Held,
 }
@@ -42,9 +42,9 @@ impl CoroutineState {
 }
 
 pub struct WaitReport {
-    /// The method of `co` that it came from.
+    /// The method of `co` that the wait came from.
     pub kind: &'static str,
-    /// What is left of it.
+    /// A description of what remains to wait for.
     pub what: String,
     pub file: String,
     pub line: u32,
@@ -91,7 +91,7 @@ impl Simulation {
     fn describe_wait(&self, key: CoroutineKey, now: Clock, WaitInfo { awaited, file, line }: WaitInfo) -> WaitReport {
         let seconds = |ticks: u64| format!("{:.2} s", ticks as f64 / TICKS_PER_SECOND as f64);
         let frames_until = |frame: u64| frame.saturating_sub(now.frames).max(1);
-        // Between the end of what it waits for and its next turn, it watches nothing.
+        // Between the end of what it waits for and its next resume, a coroutine watches nothing.
         let watched = |name: &dyn Fn(Watched) -> Option<String>, otherwise: &str| {
             let names: Vec<String> = self.coroutines.watched_by(key).filter_map(name).collect();
             format!("the end of {}", if names.is_empty() { otherwise.to_owned() } else { names.join(", ") })

@@ -16,11 +16,11 @@ use crate::commands::command::Command;
 use crate::schedule::call::Running;
 use crate::schedule::profiler::Work;
 
-/// Coroutines that multiply from frame to frame meet this before they meet the end of memory.
+/// Stops coroutines that multiply from frame to frame before they exhaust memory.
 const COROUTINE_LIMIT: usize = 1_000_000;
 
 impl Simulation {
-    /// Files a coroutine, to be run when the running callback returns. Returns its id, or 0 if it is dropped.
+    /// Registers a coroutine, to be run when the running callback returns. Returns its id, or 0 if it is dropped.
     pub(crate) fn start_coroutine(&mut self, object: Object, routine: RoutineId, arguments: &[u8]) -> u64 {
         let all = &self.coroutines;
         let is_it = |key: CoroutineKey| all.get(key).is_some_and(|it| (it.object, it.routine) == (object, routine));
@@ -55,26 +55,26 @@ impl Simulation {
         key.0
     }
 
-    /// Keeps a coroutine from running again, and has the commit end it.
+    /// Prevents a coroutine from running again, and queues a command to end it.
     pub(crate) fn stop_coroutine(&mut self, key: CoroutineKey) {
         if self.set_stopped(key, true) {
             self.enqueue(self.running.plugin(), Command::StopCoroutine(key));
         }
     }
 
-    /// Returns whether that changed anything.
+    /// Returns whether the flag changed.
     pub(crate) fn set_stopped(&mut self, key: CoroutineKey, stopped: bool) -> bool {
         self.coroutines.get_mut(key).is_some_and(|record| std::mem::replace(&mut record.is_stopped, stopped) != stopped)
     }
 
-    /// Takes back what a callback that panicked has started.
+    /// Cancels the coroutines started by a callback that panicked.
     pub(crate) fn discard_starts(&mut self) {
         while let Some((key, _)) = self.coroutines.starting.pop() {
             self.end_coroutine(key, false);
         }
     }
 
-    /// Runs what the last callback started to its first wait, and what that starts before the next of them.
+    /// Runs each coroutine that the last callback started to its first wait. Nested starts run depth first.
     #[cold]
     pub(crate) fn run_starts(&mut self) {
         let (layer, running) = (self.context.layer.get(), self.running);
@@ -102,7 +102,7 @@ impl Simulation {
         self.running = running;
     }
 
-    /// Says who is due in this frame, before anything in it can start or wake a coroutine.
+    /// Collects the coroutines that are due in this frame, before anything in the frame can start or wake one.
     pub(crate) fn call_coroutines_due(&mut self) {
         self.coroutines.begin_frame();
         let mut due = std::mem::take(&mut self.coroutines.due);
@@ -117,7 +117,7 @@ impl Simulation {
     pub(crate) fn run_coroutines<const MEASURED: bool>(&mut self) {
         let mut due = std::mem::take(&mut self.coroutines.due);
         for key in due.drain(..) {
-            // An old alarm may ring for one that has since moved to a paused layer, or become inactive.
+            // A stale timer may fire for a coroutine that has since moved to a paused layer, or become inactive.
             let timing = self.coroutines.get(key).map(|record| record.timing);
             if matches!(timing, Some(Timing::Behind(layer, _)) if self.world.layers[layer].settings.update) {
                 let routine = self.coroutines.get(key).filter(|_| MEASURED).map(|record| record.routine);
@@ -227,7 +227,7 @@ impl Simulation {
         }
     }
 
-    /// A new coroutine's clock begins at its layer's, so the two need no offset until it stands still.
+    /// A new coroutine's clock starts equal to its layer's, so it needs no offset until it is stopped.
     fn timing_from_now(&self, object: Object) -> Timing {
         match self.world.layer_of(object).filter(|_| self.world.is_active(object)) {
             Some(layer) => Timing::Behind(layer, Clock::default()),
@@ -251,7 +251,7 @@ impl Simulation {
     pub(super) fn report_routine(&mut self, routine: RoutineId, object: Object, status: Status, failure: Failure) {
         let (plugin, what) = (self.routines[routine].plugin, self.routines[routine].describe());
         let outlook =
-            if self.routines[routine].is_effect { "; it begins again at a reload or a load" } else { "; it has ended" };
+            if self.routines[routine].is_effect { "; it restarts at a reload or a load" } else { "; it has ended" };
         self.report_failure(plugin, &what, object, status, failure, outlook);
     }
 
@@ -267,7 +267,7 @@ impl Simulation {
     pub(super) fn report_long_journal(&mut self, routine: RoutineId) {
         let (what, routine) = (self.routines[routine].describe(), &self.routines[routine]);
         let outlook = match routine.code() {
-            _ if routine.is_effect => "frames, so it begins again at a reload or a load; let it go round by `restart`",
+            _ if routine.is_effect => "frames, so it restarts at a reload or a load; make it loop with `restart`",
             Some(TaskFactory { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
             _ => {
                 "steps that it must keep, so saves grow and loads slow down as it runs; mark the `async fn` that loops \

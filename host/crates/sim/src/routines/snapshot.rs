@@ -1,4 +1,4 @@
-//! Coroutines and effects as data.
+//! Snapshots of coroutines and effects.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -30,7 +30,7 @@ pub struct RoutinesSnapshot {
     effects: Vec<EffectsSnapshot>,
 }
 
-/// Some coroutines, apart from the world.
+/// A snapshot of some coroutines, separate from a world snapshot.
 #[derive(Clone, Default, Field)]
 pub struct CoroutinesSnapshot {
     coroutines: Vec<CoroutineSnapshot>,
@@ -44,9 +44,9 @@ struct CoroutineSnapshot {
     routine: String,
     arguments: Bytes,
     starter: Option<String>,
-    /// There is none for one that is to begin from its arguments, or that had failed in format 1.
+    /// `None` for a coroutine that will start from its arguments, or that had failed in format 1.
     progress: Option<Bytes>,
-    /// A place among the outlines.
+    /// An index into the enclosing snapshot's `outlines`.
     outlines: usize,
     is_fresh: bool,
     is_held: bool,
@@ -60,7 +60,7 @@ struct EffectsSnapshot {
     layer: Layer,
     routine: String,
     arguments: Vec<Bytes>,
-    /// How many frames each has run. One that has failed has none, and begins again.
+    /// How many frames each effect has run. `None` for an effect that has failed, which restarts.
     ages: Vec<Option<u64>>,
 }
 
@@ -78,7 +78,7 @@ impl Simulation {
         }
     }
 
-    /// What a digest takes of them in each frame, which does not grow with their age.
+    /// The state of coroutines and effects that a digest hashes in each frame. Its size does not grow with their age.
     pub(crate) fn routines_outline(&self) -> impl Field {
         let records = self.coroutines.keys().into_iter().filter_map(|key| self.coroutines.get(key));
         let coroutines = records.map(|record| {
@@ -90,7 +90,7 @@ impl Simulation {
         (self.coroutines.last_id, coroutines.collect::<Vec<_>>(), self.effects_snapshot())
     }
 
-    /// Those on an object that one of its behaviors started, or with no `starter` those that none did.
+    /// Snapshots the coroutines on an object that the behavior `starter` started or, with `None`, that no behavior did.
     pub(crate) fn coroutines_snapshot_on(&mut self, object: Object, starter: Option<TypeKey>) -> CoroutinesSnapshot {
         let mut keys = Vec::new();
         self.for_each_coroutine_on(object, |sim, key| {
@@ -99,13 +99,13 @@ impl Simulation {
         self.coroutines_snapshot(&keys)
     }
 
-    /// Files coroutines that had ended with their object or behavior, for [`Self::resume_returned`] once that is back.
+    /// Restores coroutines that ended with their object or behavior. [`Self::resume_returned`] resumes them afterwards.
     pub(crate) fn bring_back_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
         let keys = self.restore_coroutines(snapshot);
         self.coroutines.returned.extend(keys.into_iter().map(|key| (key, false)));
     }
 
-    /// Returns whether there were any.
+    /// Resumes the coroutines that have been brought back. Returns whether there were any.
     #[inline]
     pub(crate) fn resume_returned(&mut self) -> bool {
         if self.coroutines.returned.is_empty() {
@@ -122,7 +122,7 @@ impl Simulation {
         self.effects = Effects::default();
     }
 
-    /// Files the image's coroutines and effects, without tasks as yet.
+    /// Restores the snapshot's coroutines and effects, without creating their tasks yet.
     pub(crate) fn restore_routines(&mut self, snapshot: RoutinesSnapshot) {
         self.coroutines.finished.0 = snapshot.finished_words;
         snapshot.finished.into_iter().for_each(|id| self.coroutines.finished.insert(id));
@@ -178,7 +178,7 @@ impl Simulation {
 
     fn effects_snapshot(&self) -> Vec<EffectsSnapshot> {
         let mut runs: Vec<EffectsSnapshot> = Vec::new();
-        // The effects' own list is in the order of first use, which a load forgets.
+        // `effects.layers` is in order of first use, which a load does not preserve, so use the layer order.
         let of_layer = |layer: &Layer| self.effects.layers.iter().find(|(known, _)| known == layer);
         for (layer, blocks) in self.world.layers.order().iter().filter_map(of_layer) {
             for (block, effect) in

@@ -1,6 +1,6 @@
-//! Safe handles on the futures that plugins hold.
+//! Safe handles to the futures that plugins hold.
 //!
-//! A task's library stays loaded for as long as its routine names that build, and tasks are dropped first.
+//! A task's library stays loaded as long as its routine refers to that build, and tasks are dropped first.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use std::mem::ManuallyDrop;
@@ -15,7 +15,7 @@ use kumiki::value::from_bytes;
 use kumiki_base::Failure;
 use kumiki_base::activity::{self, Label};
 
-/// What makes the tasks of one routine.
+/// Creates the tasks of one routine.
 #[derive(Clone, Copy)]
 pub struct TaskFactory {
     pub code: RoutineCode,
@@ -23,11 +23,11 @@ pub struct TaskFactory {
     pub label: Label,
 }
 
-/// How far a coroutine has come, in its plugin's own form.
+/// A coroutine's saved progress, in its plugin's own format.
 #[derive(Clone)]
 pub struct Progress {
     pub journal: Vec<u8>,
-    /// What the journal refers to of the code, which many coroutines share.
+    /// The outlines of the code that the journal refers to, which many coroutines share.
     pub outlines: Rc<[u8]>,
 }
 
@@ -36,14 +36,14 @@ macro_rules! task {
         pub struct $name(RawTask, Label);
 
         impl $name {
-            /// The maker is that of a routine of this kind.
+            /// The factory must belong to a routine of this kind.
             pub(super) fn new(TaskFactory { code, label, .. }: TaskFactory, arguments: &[u8]) -> Result<Self, Failure> {
                 let mut task = None;
                 Failure::check(activity::during(label, || (code.create)(Slice::new(arguments), &mut task)))?;
                 task.map(|task| Self(task, label)).ok_or_else(Failure::take)
             }
 
-            /// Drops the locals, and tells of a panic among them.
+            /// Drops the locals. Fails if one of their drops panics.
             pub fn end(self) -> Result<(), Failure> {
                 Failure::check(ManuallyDrop::new(self).drop_state())
             }
@@ -55,7 +55,7 @@ macro_rules! task {
             }
 
             fn drop_state(&mut self) -> Status {
-                // SAFETY: both callers give the task up.
+                // SAFETY: neither caller uses the task again.
                 activity::during(self.1, || unsafe { (self.code().drop)(self.0.state.as_ptr()) })
             }
         }
@@ -84,7 +84,7 @@ impl CoroutineTask {
     /// `factory` made the task. If the plugin fails, the progress is empty and fits no code.
     pub fn progress(&mut self, factory: TaskFactory) -> Progress {
         let (mut journal, mut outlines, state) = (Vec::new(), Vec::new(), self.0.state.as_ptr());
-        // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
+        // SAFETY: the task is valid and borrowed mutably, and the factory's table is its plugin's.
         activity::during(self.1, || unsafe {
             _ = (self.code().save)(state, Sink::new(&mut journal));
             factory.tasks.map(|tasks| (tasks.save_outlines)(state, Sink::new(&mut outlines)))
@@ -110,7 +110,7 @@ impl CoroutineTask {
         progress: &Progress,
     ) -> Status {
         let (state, journal) = (self.0.state.as_ptr(), Slice::new(&progress.journal));
-        // SAFETY: the task is valid and borrowed mutably, and the maker's table is its plugin's.
+        // SAFETY: the task is valid and borrowed mutably, and the factory's table is its plugin's.
         unsafe {
             match factory.tasks {
                 Some(tasks) => (tasks.catch_up)(state, cx, resume, journal, Slice::new(&progress.outlines)),
@@ -120,7 +120,7 @@ impl CoroutineTask {
     }
 }
 
-/// Lends a list of draws to effects. It keeps the list whole whatever they do.
+/// Lends a list of draws to effects, and rebuilds the `Vec` on drop, whatever the effects did.
 pub struct EffectRunner<'a> {
     canvas: Canvas<'a>,
     draws: &'a mut Vec<Draw>,

@@ -1,11 +1,11 @@
-//! When the coroutines of one layer are next due. One that sleeps is not looked at.
+//! Schedules when the coroutines of one layer are next due. A sleeping coroutine is never polled.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use kumiki::abi::routines::Clock;
 
-/// A coroutine's id, which gives the running order, and its slot. It may have ended since.
+/// A coroutine's id, which gives the running order, and its slot. The coroutine may have ended since.
 pub type CoroutineKey = (u64, u32);
 
 type Timers = BinaryHeap<Reverse<(u64, CoroutineKey)>>;
@@ -15,7 +15,7 @@ pub struct WakeQueue {
     next_frame: Vec<CoroutineKey>,
     by_frames: Timers,
     by_ticks: Timers,
-    /// How many alarms were still wanted at the last sweep.
+    /// How many entries were still live after the last sweep.
     kept: usize,
 }
 
@@ -25,7 +25,7 @@ impl WakeQueue {
         self.next_frame.push(key);
     }
 
-    /// Sets the alarms of `due` that differ from those `set` already. `u64::MAX` is never.
+    /// Sets the timers in `due` that differ from those already `set`. `u64::MAX` means never.
     pub fn set_timers(&mut self, key: CoroutineKey, due: Clock, set: Clock) {
         for (timers, due, set) in
             [(&mut self.by_frames, due.frames, set.frames), (&mut self.by_ticks, due.ticks, set.ticks)]
@@ -36,7 +36,7 @@ impl WakeQueue {
         }
     }
 
-    /// Moves whoever is due at `now` into `due`, in no order and perhaps twice.
+    /// Moves the coroutines that are due at `now` into `due`, unordered and possibly with duplicates.
     pub fn take_due(&mut self, now: Clock, due: &mut Vec<CoroutineKey>) {
         due.append(&mut self.next_frame);
         for (timers, now) in [(&mut self.by_frames, now.frames), (&mut self.by_ticks, now.ticks)] {
@@ -47,7 +47,7 @@ impl WakeQueue {
         }
     }
 
-    /// Forgets alarms that nobody wants any more, once they could be as many as the rest.
+    /// Removes stale timers, once they could outnumber the live ones.
     pub fn sweep(&mut self, timer_of: impl Fn(CoroutineKey) -> Option<Clock>) {
         if self.by_frames.len() + self.by_ticks.len() + self.next_frame.len() > self.kept * 2 + 64 {
             self.by_frames.retain(|&Reverse((due, key))| timer_of(key).is_some_and(|timer| timer.frames == due));

@@ -1,4 +1,4 @@
-//! Which assets the world uses, and taking in those that have changed.
+//! Tracking which assets the world uses, and applying those that have changed.
 
 use kumiki::Asset;
 use kumiki_assets::AssetFolders;
@@ -9,7 +9,7 @@ use crate::Simulation;
 const IDLE_SECONDS: u64 = 10;
 
 impl Simulation {
-    /// Between frames: takes in the assets that have arrived or changed.
+    /// Between frames: applies the assets that have finished loading or have changed.
     pub fn update_assets(&mut self) {
         self.assets.update(&mut self.problems);
         let changed = self.assets.take_changed();
@@ -25,20 +25,20 @@ impl Simulation {
         self.notify_subsystems(|subsystem, core| subsystem.assets_changed(assets, core));
     }
 
-    /// Whether the next [`Self::update_assets`] has something to take in.
+    /// Whether the next [`Self::update_assets`] has changes to apply.
     pub fn has_changed_assets(&mut self) -> bool {
         self.assets.update(&mut self.problems);
         self.assets.has_changed()
     }
 
-    /// Waits until all that the world names has been loaded or reported.
+    /// Waits until every asset that the world refers to has loaded, or its failure has been reported.
     pub fn settle_assets(&mut self) {
         self.keep_assets();
         self.assets.finish_loading();
         self.update_assets();
     }
 
-    /// Between frames: reloads every asset from other folders. [`Self::update_assets`] takes them in.
+    /// Between frames: reloads every asset from other folders. [`Self::update_assets`] applies the results.
     pub fn set_asset_folders(&mut self, folders: AssetFolders) {
         self.assets.set_folders(folders);
         self.assets.finish_loading();
@@ -46,14 +46,14 @@ impl Simulation {
         self.external.asset_changes += 1;
     }
 
-    /// Once a second.
+    /// Called once a second.
     pub(crate) fn free_idle_assets(&mut self) {
         self.assets.begin_epoch();
         self.keep_assets();
         self.assets.free_unused(IDLE_SECONDS);
     }
 
-    /// Frees at once what the world no longer names.
+    /// Immediately frees the assets that the world no longer refers to.
     pub(crate) fn free_unused_assets(&mut self) {
         self.assets.begin_epoch();
         self.keep_assets();

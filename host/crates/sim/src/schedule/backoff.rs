@@ -1,13 +1,13 @@
-//! Pausing a processor, a `start` or an update that panics in frame after frame, since a panic is slow.
+//! Exponential backoff for a processor, a `start` or an update that panics in every frame, since a panic is slow.
 //!
-//! None of this is saved, and a load or a reload forgets it. Callbacks that answer events are never paused, or those
+//! This state is not saved, and a load or a reload resets it. Callbacks that handle events are never paused, or those
 //! events would be lost.
 
 use foldhash::HashMap;
 
 use crate::plugins::registry::CallbackId;
 
-/// It runs in every frame until it has panicked in this many in a row. Then each pause is twice the one before.
+/// A callback runs in every frame until it has panicked this many times in a row. After that, each pause doubles.
 const FREE_TRIES: u32 = 8;
 const LONGEST_PAUSE: u64 = 64;
 
@@ -33,19 +33,19 @@ impl Backoff {
         self.failing(callback).and_then(|targets| targets.get(&target)).is_some_and(|failing| frame < failing.next)
     }
 
-    /// For how many objects or layers the callback has panicked when it last ran.
+    /// The number of objects or layers for which the callback panicked when it last ran.
     #[inline]
     pub fn count(&self, callback: CallbackId) -> usize {
         self.failing(callback).map_or(0, HashMap::len)
     }
 
-    /// What has panicked and is to run in this frame.
+    /// The callbacks and targets that have panicked and are due for a retry in this frame.
     pub fn due(&self, frame: u64) -> impl Iterator<Item = (CallbackId, u64)> {
         let all = self.0.iter().flat_map(|(&callback, targets)| targets.iter().map(move |target| (callback, target)));
         all.filter(move |(_, (_, failing))| failing.next <= frame).map(|(callback, (&target, _))| (callback, target))
     }
 
-    /// At the end of a frame: forgets what has had its turn without a panic.
+    /// At the end of a frame: removes the entries that were due and did not panic again.
     #[inline]
     pub fn forget_recovered(&mut self, frame: u64) {
         if !self.0.is_empty() {

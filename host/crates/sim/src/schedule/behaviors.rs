@@ -1,4 +1,4 @@
-//! Calling behaviors: one at a time at the commit, and in rounds for their updates.
+//! Calling behaviors: one at a time at the commit, and in batches for their updates.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use std::ops::Range;
@@ -30,14 +30,14 @@ pub enum Runner {
 }
 
 impl Simulation {
-    /// Calls one behavior of a placed object in that object's layer, unless it is absent. Not for updates.
+    /// Calls one behavior of a placed object in that object's layer, if the callback exists. Not for updates.
     pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
         let id = self.registry.type_callbacks(ty).behavior[lifecycle as usize];
         let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
         let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
         self.enter_layer(layer);
         self.running = callee.running;
-        // Taking the seat makes `self` a borrow like any other.
+        // Taking the fast borrow makes `self` a borrow like any other.
         let (access, mark) = (self.world.types[ty].access(), self.queue.mark());
         access.fast_borrow_call_id.set(self.context.call_id.get());
         access.fast_borrow.set(Borrow { object_index: object.index(), mode: WRITE, origin: BY_SELF });
@@ -49,7 +49,7 @@ impl Simulation {
         self.end_behavior(callee.id(), object, status, mark);
     }
 
-    /// A `start` that has panicked has had its commands discarded, so it is still owed.
+    /// A `start` that panicked had its commands discarded, so it must run again.
     #[inline]
     pub(crate) fn retry_starts(&mut self) {
         let due = self.backoff.due(self.clock.frame).filter_map(|(id, target)| match self.registry[id].trigger {
@@ -87,7 +87,7 @@ impl Simulation {
             self.enter_layer(layer);
             let mut block = 0;
             while let Some(entries) = self.world.next_update_run(layer, due, &mut block).map(ptr::from_ref) {
-                // SAFETY: a roster changes only at the commit, and its entries are in an allocation of their own.
+                // SAFETY: an update list changes only at the commit, and its entries are in an allocation of their own.
                 self.run_batches::<MEASURED>(unsafe { &*entries }, &runners);
             }
         }
@@ -95,7 +95,7 @@ impl Simulation {
         self.queue.flush();
     }
 
-    /// Each call runs the neighbors of one type, until one of them fails or leaves the engine something to do.
+    /// Each call into a plugin runs consecutive behaviors of one type, until one fails or leaves work for the engine.
     #[inline(never)]
     fn run_batches<const MEASURED: bool>(&mut self, entries: &[UpdateEntry], runners: &[Runner]) {
         let (context, thread, mut mark) = (Rc::clone(&self.context), self.thread, self.queue.mark());
@@ -120,7 +120,7 @@ impl Simulation {
             };
             self.running = callee.running;
             context.engine.set(ptr::from_mut(self).cast());
-            // SAFETY: the registry keeps the code in memory, and the round begins with a behavior of its type.
+            // SAFETY: the registry keeps the code in memory, and the batch begins with a behavior of its type.
             let status =
                 thread.outermost(callee.label, || unsafe { (callee.code)(&context, Object::NONE, data(batch)) });
             next = batch.next.load(Relaxed).clamp(next.wrapping_add(1), end.cast_mut());
@@ -136,7 +136,7 @@ impl Simulation {
         self.end_borrows();
     }
 
-    /// A round of one.
+    /// Runs a batch of one behavior, unless it has not started or is backing off.
     #[cold]
     #[inline(never)]
     fn run_unless_paused<const MEASURED: bool>(&mut self, callee: Callee, entry: &UpdateEntry) {
@@ -151,7 +151,7 @@ impl Simulation {
         let (thread, mark) = (self.thread, self.queue.mark());
         thread.batch().end.store(ptr::from_ref(entry).cast_mut().wrapping_add(1), Relaxed);
         self.running = callee.running;
-        // SAFETY: the registry keeps the code in memory, and the round is one behavior of its type.
+        // SAFETY: the registry keeps the code in memory, and the batch is one behavior of its type.
         let status =
             self.enter_plugin(callee.label, |cx| unsafe { (callee.code)(cx, Object::NONE, data(thread.batch())) });
         self.end_batch(&callee, entry, status, mark);
@@ -160,7 +160,7 @@ impl Simulation {
         }
     }
 
-    /// The behaviors before `last` asked for nothing, or the round would have ended with them.
+    /// Only `last` can have commands or borrows, because an earlier behavior with any would have ended the batch.
     #[inline(never)]
     fn end_batch(&mut self, callee: &Callee, last: &UpdateEntry, status: Status, mark: usize) {
         let object = self.world.objects.at(last.object_index).unwrap_or_default();
@@ -180,7 +180,7 @@ impl Simulation {
         }
     }
 
-    /// There is none if the callback is absent or known to do nothing, or if no behavior of the type is running.
+    /// Returns `None` if the callback is absent or known to be empty, or if no behavior of the type is running.
     fn runner(&self, ty: TypeKey, lifecycle: Lifecycle) -> Option<Runner> {
         let id = self.registry.type_callbacks(ty).behavior[lifecycle as usize]?;
         if self.is_idle(ty, lifecycle)
@@ -193,7 +193,7 @@ impl Simulation {
         Some(if is_failing { Runner::OneByOne(id) } else { Runner::InBatches(self.callee(id)) })
     }
 
-    /// Whether a behavior is known to have no code for this moment.
+    /// Whether the behavior's callback for this lifecycle event is known to be empty.
     pub(crate) fn is_idle(&self, ty: TypeKey, lifecycle: Lifecycle) -> bool {
         self.world.types[ty].definition().binding().empty_callbacks() & lifecycle.bit() != 0
     }

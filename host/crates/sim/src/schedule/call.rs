@@ -1,4 +1,4 @@
-//! Calling into plugins, and what follows when a callback fails.
+//! Calling into plugins, and handling a callback's failure.
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use std::ptr;
@@ -14,7 +14,7 @@ use kumiki_base::{Code, Failure, diagnostic};
 use crate::Simulation;
 use crate::plugins::registry::{CallbackId, PluginId};
 
-/// Whose turn it is.
+/// The plugin and the callback that are currently running.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 pub struct Running {
@@ -34,13 +34,13 @@ impl Running {
         self.plugin
     }
 
-    /// There is none in a coroutine's turn.
+    /// Returns `None` while a coroutine or a service is running.
     pub fn callback(self) -> Option<CallbackId> {
         (self.callback != Self::COROUTINE).then_some(self.callback)
     }
 }
 
-/// All that it takes to call one callback, for someone who will do so many times.
+/// Everything needed to call one callback, looked up once for repeated calls.
 #[derive(Clone, Copy)]
 pub struct Callee {
     pub code: CallbackCode,
@@ -55,8 +55,8 @@ impl Callee {
 }
 
 impl Simulation {
-    /// Runs `enter`, which calls the running plugin once, as a turn of its own: its borrows end with it.
-    /// The commands that it asked for are discarded if it panics.
+    /// Runs `enter`, which calls the running plugin once, and then releases that call's borrows.
+    /// The commands that the call queued are discarded if it panics.
     #[inline(always)]
     pub(crate) fn call_plugin(&mut self, label: Label, enter: impl FnOnce(&RawContext) -> Status) -> Status {
         let mark = self.queue.mark();
@@ -73,7 +73,7 @@ impl Simulation {
         thread.outermost(label, || enter(context))
     }
 
-    /// `mark` is where the turn's commands begin.
+    /// `mark` is the index at which the call's commands begin.
     #[inline(always)]
     pub(crate) fn end_call(&mut self, status: Status, mark: usize) {
         self.end_borrows();
@@ -84,7 +84,7 @@ impl Simulation {
         }
     }
 
-    /// A new turn frees every seat at once.
+    /// Incrementing the call id releases every fast borrow at once.
     #[inline(always)]
     pub(crate) fn end_borrows(&mut self) {
         self.context.call_id.set(self.context.call_id.get() + 1);
@@ -133,7 +133,7 @@ impl Simulation {
         }
     }
 
-    /// Reports a failure that a plugin has just returned. `outlook` says what becomes of its code.
+    /// Reports a failure that a plugin has just returned. `outlook` tells the user what happens to the failed code.
     #[cold]
     pub(crate) fn report_failure(
         &mut self,

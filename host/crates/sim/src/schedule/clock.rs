@@ -10,7 +10,7 @@ pub struct Clock {
     pub frames_per_second: u64,
     /// The length of a frame.
     pub step_seconds: f64,
-    /// The same as plugins get it.
+    /// The length of a frame, as plugins receive it.
     pub unscaled_delta: f32,
     pub(crate) ticks_per_frame: u64,
 }

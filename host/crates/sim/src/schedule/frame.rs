@@ -8,12 +8,12 @@ use crate::plugins::registry::CallbackId;
 use crate::schedule::profiler::Work;
 
 impl Simulation {
-    /// Runs one frame, and then the saves, loads and scene change that it asked for.
+    /// Runs one frame, and then the saves, loads and scene change that were requested in it.
     pub fn step(&mut self) {
         if self.profiler.begin_frame() { self.run_frame::<true>() } else { self.run_frame::<false>() }
     }
 
-    /// There are two copies of this, so that a frame that is not measured pays nothing for those that are.
+    /// Compiled twice, so that a frame that is not measured pays nothing for profiling.
     fn run_frame<const MEASURED: bool>(&mut self) {
         let lap = |simulation: &mut Self, what: &'static str| {
             if MEASURED {
@@ -69,7 +69,7 @@ impl Simulation {
         Some(self.world.layers.order()[place]).filter(|&layer| self.world.layers[layer].settings.update)
     }
 
-    /// Makes `layer`, which may be none, the running one for the callbacks that follow.
+    /// Makes `layer`, which may be `Layer::NONE`, the current layer for the callbacks that follow.
     #[inline]
     pub(crate) fn enter_layer(&self, layer: Layer) {
         let scale = self.world.layers.get(layer).map_or(1.0, |layer| layer.settings.time_scale);
@@ -77,7 +77,8 @@ impl Simulation {
         self.context.delta.set(self.clock.unscaled_delta * scale);
     }
 
-    /// The same during a commit, which begins with no layer and goes back to none when it changes one.
+    /// Enters `layer` unless it is current. Only for a commit, which resets the current layer when it begins and
+    /// whenever it changes a layer's settings.
     #[inline(always)]
     pub(crate) fn switch_layer(&self, layer: Layer) {
         if self.context.layer.get() != layer {

@@ -1,4 +1,4 @@
-//! Where a frame's time goes, and who asked for its commands. Nothing is measured unless someone keeps asking.
+//! The frame profiler: where the time goes, and who queued commands. It measures only for as long as requested.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -42,7 +42,7 @@ pub struct Part {
     pub time: Duration,
 }
 
-/// The mean time in a frame.
+/// Mean times per frame.
 #[derive(Default)]
 pub struct Timings {
     pub frames: u32,
@@ -72,7 +72,7 @@ pub(crate) struct Profiler {
     /// While a frame is measured: when it began, and when its last lap ended.
     clock: Option<(Instant, Instant)>,
     frames: u32,
-    /// By the address of the name, which is quick and outlasts reloads.
+    /// Keyed by the address of the name, which is fast to hash and survives reloads.
     parts: HashMap<usize, Part>,
     history: VecDeque<Duration>,
     /// By sender and kind.
@@ -80,7 +80,7 @@ pub(crate) struct Profiler {
 }
 
 impl Profiler {
-    /// Says whether the frame is measured.
+    /// Returns whether the frame is measured.
     #[inline]
     pub fn begin_frame(&mut self) -> bool {
         if self.frames_left > 0 {
@@ -102,7 +102,7 @@ impl Profiler {
         self.frames = self.frames.saturating_add(1);
     }
 
-    /// Puts the time since the last lap down to this code.
+    /// Attributes the time since the last lap to this code.
     pub fn lap(&mut self, work: Work, label: Label) {
         let call_site = label.call_site();
         self.add(work, &call_site.plugin, &call_site.name);
@@ -128,7 +128,7 @@ impl Profiler {
 }
 
 impl Simulation {
-    /// Measures the next so many frames. What has been measured is forgotten in the first frame that is not.
+    /// Measures the next `frames` frames. The results are cleared in the first frame that is not measured.
     pub fn measure(&mut self, frames: u64) {
         self.profiler.frames_left = frames;
     }

@@ -9,12 +9,12 @@ use crate::Simulation;
 #[derive(Default)]
 pub struct SceneState {
     pub name: String,
-    /// The scene that a plugin has asked for.
+    /// The scene that a plugin has requested.
     pub next: Option<Box<str>>,
     /// How often the world has been replaced by a snapshot.
     pub loads: u64,
     pub wants_to_quit: bool,
-    /// Nothing starts any more, because nothing would stop it.
+    /// While set, no behavior starts, because nothing would stop it.
     pub is_closing: bool,
 }
 
@@ -42,7 +42,7 @@ impl Simulation {
         self.problems.log_totals();
     }
 
-    /// Replaces the running scene. If the new one cannot be loaded, the old one goes on and the errors come back.
+    /// Replaces the running scene. If the new one cannot be loaded, the old one keeps running and this fails.
     pub fn change_scene(&mut self, name: &str) -> Result<()> {
         let (subsystems, mut core) = self.split_all();
         subsystems.iter_mut().try_for_each(|(_, it)| it.prepare_scene(name, &mut core)).map_err(|errors| {
@@ -59,7 +59,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Makes the change that was asked for last. One that the new scene asks for waits a frame.
+    /// Applies the most recent scene request. A request made by the new scene waits a frame.
     pub(crate) fn handle_scene_request(&mut self) {
         if let Some(name) = self.scene.next.take() {
             // The errors have been reported.
@@ -67,7 +67,7 @@ impl Simulation {
         }
     }
 
-    /// Removes the layers that `goes` picks. Objects in the other layers are detached from parents in these.
+    /// Removes the layers that `goes` selects. Objects in the other layers are detached from parents in these.
     pub(crate) fn clear_layers(&mut self, goes: impl Fn(&LayerState) -> bool) {
         let world = &self.world;
         let going: Vec<Layer> =
@@ -89,7 +89,7 @@ impl Simulation {
         let goes = |layer: &LayerState| !layer.settings.persistent;
         self.clear_layers(goes);
         self.commit();
-        // Layers that a `stop` has added belong to the old scene too. With nothing starting, they come to an end.
+        // Layers that a `stop` has added belong to the old scene too. No behavior starts now, so the loop terminates.
         while self.world.layers.in_order().any(|(_, layer)| goes(layer)) {
             self.scene.is_closing = true;
             self.clear_layers(goes);

@@ -1,4 +1,4 @@
-//! Commands that plugins give to subsystems.
+//! Commands that plugins send to subsystems.
 //!
 //! The main queue holds only a marker for each, which keeps its commands small and their order exact. The command
 //! itself waits in a queue of its own type.
@@ -13,7 +13,7 @@ use crate::{PluginId, Simulation};
 pub trait SubsystemCommand: Sized + 'static {
     type Target: Subsystem;
 
-    /// What the inspector counts it as.
+    /// The category under which the inspector counts this command.
     const KIND: &'static str;
 
     /// Runs at the commit. Returns false if what it refers to is gone, which counts as a dropped command.

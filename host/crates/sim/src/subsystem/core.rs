@@ -16,7 +16,7 @@ use crate::commands::removed::RemovedObjects;
 use crate::routines::Effects;
 use crate::{Clock, PluginId, Simulation};
 
-/// Nothing here runs a plugin's callback, so a subsystem is never entered while it is running.
+/// Nothing here runs a plugin's callback, so a subsystem is never re-entered.
 pub struct Core<'a> {
     pub world: &'a mut World,
     pub assets: &'a AssetCache,
@@ -32,7 +32,7 @@ pub struct Core<'a> {
 }
 
 impl Core<'_> {
-    /// Queues a command of the engine's own, which no limit holds back.
+    /// Queues a command from the engine, which is exempt from the command limit.
     pub fn enqueue(&mut self, command: Command) {
         self.context.ends_batch.set(true);
         self.queue.push(PluginId::ENGINE, command);

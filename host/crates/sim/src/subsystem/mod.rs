@@ -52,7 +52,7 @@ pub trait Subsystem: Any {
     /// An undo has spawned destroyed objects again, under new handles.
     fn handles_changed(&mut self, handles: &HashMap<Object, Object>) {}
 
-    /// Before the old scene ends. With an error, the old scene goes on.
+    /// Before the old scene ends. On an error, the old scene keeps running.
     fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<Diagnostic>> {
         Ok(())
     }
@@ -70,7 +70,7 @@ const UNREGISTERED: &str = "the subsystem is registered";
 
 impl Simulation {
     /// # Panics
-    /// If it is not among [`crate::SimulationOptions::subsystems`].
+    /// If the subsystem is not registered in [`crate::SimulationOptions::subsystems`].
     #[inline]
     pub fn subsystem<S: Subsystem>(&self) -> &S {
         let (_, found) = self.subsystems.iter().find(|(id, _)| *id == TypeId::of::<S>()).expect(UNREGISTERED);
@@ -94,7 +94,7 @@ impl Simulation {
         subsystems.iter_mut().for_each(|(_, subsystem)| call(&mut **subsystem, &mut core));
     }
 
-    /// The same between frames, with a commit if any of them queued a command.
+    /// Calls each subsystem between frames, and commits if any of them queued a command.
     pub(crate) fn notify_subsystems(&mut self, call: impl FnMut(&mut dyn Subsystem, &mut Core<'_>)) {
         let mark = self.queue.mark();
         self.each_subsystem(call);

@@ -1,4 +1,4 @@
-//! What the subsystems offer. It needs no simulation, because libraries are also opened to validate or describe them.
+//! The subsystem registry. It needs no simulation, because libraries are also opened to validate or describe them.
 
 use std::any::TypeId;
 use std::ffi::c_void;
@@ -36,7 +36,7 @@ pub struct SavePart {
 }
 
 impl SavePart {
-    /// Has replays compare it, and call it by this name when it differs.
+    /// Includes this part in the digests that replays compare. `name` identifies it when it differs.
     pub fn compare_as(&mut self, name: &'static str) {
         self.digest_name = Some(name);
     }
@@ -50,7 +50,7 @@ pub struct SubsystemRegistry {
 }
 
 impl Default for SubsystemRegistry {
-    /// It has the core's capabilities, and no subsystem.
+    /// A registry with the core's capabilities, and no subsystem.
     fn default() -> Self {
         let (subsystems, types, save_parts, capabilities) = Default::default();
         let mut registry = Self { subsystems, types, save_parts, capabilities };
@@ -67,7 +67,7 @@ impl SubsystemRegistry {
         self
     }
 
-    /// A component, resource or message of the engine's own. `Types::key_of` finds it.
+    /// Registers a built-in component, resource or message. `Types::key_of` finds its key.
     pub fn add_type<T: Data>(&mut self) {
         self.types.push(Types::add_builtin::<T>);
     }
@@ -98,7 +98,7 @@ impl SubsystemRegistry {
         self.save_parts.push_mut(SavePart { field, schema: Schema::of::<T>, digest_name: None, write, read })
     }
 
-    /// The table with this name, or null.
+    /// The capability table with this name, or null.
     pub fn capability(&self, name: Slice<'_, u8>) -> *const c_void {
         let name = boundary::contain(|| name.get());
         let found = self.capabilities.iter().find(|(id, _)| id.as_bytes() == name);

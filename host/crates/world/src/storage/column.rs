@@ -17,7 +17,7 @@ fn column_layout(definition: &Definition, capacity: usize) -> Layout {
     size.and_then(|size| Layout::from_size_align(size, align(size)).ok()).expect("a column fits in memory")
 }
 
-/// Room for `capacity` values. It is never null, even when it takes no memory.
+/// Allocates memory for `capacity` values. The pointer is never null, even if the size is zero.
 pub(crate) fn allocate(definition: &Definition, capacity: usize) -> NonNull<u8> {
     let layout = column_layout(definition, capacity);
     let data = match layout.size() {
@@ -32,7 +32,7 @@ pub(crate) fn allocate(definition: &Definition, capacity: usize) -> NonNull<u8> 
     data
 }
 
-/// Drops `len` values and frees their room. Returns the first panic among the drops.
+/// Drops `len` values and frees their memory. Returns the first panic among the drops.
 ///
 /// # Safety
 /// `data` came from [`allocate`] with this definition and capacity, holds `len` values, and is not used again.
@@ -63,7 +63,7 @@ impl TypeStore {
         NonNull::new(self.column(table)?.data.wrapping_add(row * self.size))
     }
 
-    /// Gives the type a column without room in a table. `running` says whether its behaviors get updates.
+    /// Adds a column of zero capacity to a table. `running` says whether its behaviors get updates.
     pub(crate) fn open_column(&mut self, table: TableId, running: bool) {
         if self.columns.len() <= table.index() {
             self.columns.resize_with(table.index() + 1, no_column);

@@ -1,4 +1,4 @@
-//! A table's own list of its columns, so that moving a row looks up no type.
+//! A per-table cache of column pointers, so that moving a row needs no type lookups.
 
 use std::ptr::NonNull;
 
@@ -22,10 +22,10 @@ impl CachedColumn {
     }
 }
 
-/// Made anew by [`World::refresh_column_cache`] whenever a column moves or a type changes.
+/// Rebuilt by [`World::refresh_column_cache`] whenever a column is reallocated or a type changes.
 #[derive(Default)]
 pub(crate) struct ColumnCache {
-    /// In the order of the types' keys.
+    /// Sorted by type key.
     column_cache: Vec<CachedColumn>,
     pub mask: TypeMask,
     /// Whether any of the types has to be dropped, or is a behavior.
@@ -34,7 +34,7 @@ pub(crate) struct ColumnCache {
 
 impl ColumnCache {
     /// # Safety
-    /// The lane is one of these, its row is within the table's capacity, and `value` is of its type.
+    /// `column` is an index into this cache, `row` is within the table's capacity, and `value` is of the column's type.
     #[inline(always)]
     pub(super) unsafe fn put(&self, column: usize, row: usize, value: NonNull<u8>) {
         // SAFETY: as the caller promises.
@@ -95,7 +95,7 @@ impl World {
             table.key.types().any(|ty| types[ty].is_behavior || types[ty].definition.needs_drop());
     }
 
-    /// The same for every table that has the type.
+    /// Refreshes the column cache of every table that has the type.
     pub(crate) fn refresh_column_caches_of(&mut self, ty: TypeKey) {
         for place in 0..self.types[ty].tables.len() {
             self.refresh_column_cache(self.types[ty].tables[place]);

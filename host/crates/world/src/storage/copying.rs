@@ -5,10 +5,10 @@ use std::ptr::NonNull;
 
 use bumpalo::Bump;
 
-/// Most components are small, and for those two fixed copies that may overlap beat a call to `memcpy`.
+/// Most components are small, and for those, two overlapping fixed-size copies are faster than calling `memcpy`.
 ///
 /// # Safety
-/// Both places are `size` bytes long, and apart.
+/// `from` and `to` are both valid for `size` bytes, and do not overlap.
 #[inline(always)]
 pub unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
     // SAFETY: every copy stays within `size`.
@@ -19,7 +19,7 @@ pub unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
         };
         if size < 16 {
             if size == 12 {
-                // As a `Vec3` is written. Reading across two fresh writes would stall.
+                // Matches how a `Vec3` is written. A load that spans two recent stores would stall.
                 to.copy_from_nonoverlapping(from, 12);
             } else if size >= 8 {
                 ends(8);
@@ -46,7 +46,7 @@ pub unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
 /// `value` has this layout.
 #[inline(always)]
 pub unsafe fn stash(memory: &Bump, value: NonNull<u8>, layout: Layout) -> NonNull<u8> {
-    // SAFETY: a greater alignment that is this small makes no size overflow, and the place is new.
+    // SAFETY: raising the alignment to 8 cannot make the size overflow, and the destination is newly allocated.
     unsafe {
         // With the alignment known, allocating takes a third of the instructions.
         let place = match layout.align() {

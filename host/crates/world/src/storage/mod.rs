@@ -1,8 +1,8 @@
-//! The memory of components.
+//! Component storage.
 //!
-//! Every column of a table has room for the table's capacity and a valid value in each of its rows, laid out as
-//! the type's current definition says. Rows move only between callbacks: a plugin holds pointers into them while
-//! it calls the engine, so nothing that a capability does at once may add, move or remove a row.
+//! Every column of a table has room for the table's capacity and a valid value in each row, laid out according to the
+//! type's current definition. Rows move only between callbacks: a plugin holds pointers into them while it calls the
+//! engine, so no capability may add, move or remove a row immediately.
 #![expect(unsafe_code, reason = "values of types that the engine does not know live in raw memory")]
 
 mod column;
@@ -28,7 +28,7 @@ pub(super) use staging::Staging;
 use super::{TableId, TypeKey, World};
 
 impl World {
-    /// The address of a component of an object, placed or not. It holds until the next command is applied.
+    /// The address of a component of a placed or pending object. It is valid until the next command is applied.
     #[inline]
     pub fn locate(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
         match self.objects.place(object) {
@@ -37,7 +37,7 @@ impl World {
         }
     }
 
-    /// The same, for someone who will change the value.
+    /// Like [`Self::locate`], but also marks the value as written.
     #[inline]
     pub fn locate_to_write(&self, object: Object, ty: TypeKey) -> Option<NonNull<u8>> {
         let store = &self.types[ty];
@@ -56,13 +56,13 @@ impl World {
         Some(unsafe { std::slice::from_raw_parts(column.data.cast(), self.tables[table].objects.len()) })
     }
 
-    /// The same, to change them.
+    /// The mutable version of [`Self::builtin_column`].
     #[inline]
     pub fn builtin_column_mut<T: 'static>(&mut self, table: TableId, ty: TypeKey) -> Option<&mut [T]> {
         assert!(self.types[ty].definition.is::<T>());
         let column = self.types[ty].column(table)?;
         self.types[ty].note_write(Some(table));
-        // SAFETY: the column holds a `T` for each row, and the borrow of the world makes this the only way to them.
+        // SAFETY: the column holds a `T` for each row, and the mutable borrow of the world makes the access exclusive.
         Some(unsafe { std::slice::from_raw_parts_mut(column.data.cast(), self.tables[table].objects.len()) })
     }
 
@@ -74,11 +74,11 @@ impl World {
         self.locate(object, ty).map(|value| unsafe { value.cast().as_ref() })
     }
 
-    /// The same, to change it. Not for use while a callback may have borrowed it.
+    /// A built-in component of an object, by mutable reference. Not for use while a callback may have borrowed it.
     #[inline]
     pub fn builtin_mut<T: 'static>(&mut self, object: Object, ty: TypeKey) -> Option<&mut T> {
         assert!(self.types[ty].definition.is::<T>());
-        // SAFETY: the address is that of a valid `T`, and the borrow of the world makes this the only way to it.
+        // SAFETY: the address is that of a valid `T`, and the mutable borrow of the world makes the access exclusive.
         self.locate_to_write(object, ty).map(|value| unsafe { value.cast().as_mut() })
     }
 
@@ -93,7 +93,7 @@ impl World {
         self.builtin_ref(object, ty).copied()
     }
 
-    /// Appends a component in the value form. Not for use while a callback may be writing it.
+    /// Appends the encoded component to `out`. Not for use while a callback may be writing it.
     pub fn encode(&self, object: Object, ty: TypeKey, out: &mut Vec<u8>) -> Option<Result<(), Failure>> {
         // SAFETY: the address is that of a valid value.
         self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.write(value, out) })
@@ -105,7 +105,7 @@ impl World {
         self.locate(object, ty).map(|value| unsafe { self.types[ty].definition.to_value(value) })
     }
 
-    /// Overwrites the fields that `encoded` mentions. Returns whether the object has the component.
+    /// Overwrites the fields present in `encoded`. Returns whether the object has the component.
     pub fn assign(&mut self, object: Object, ty: TypeKey, encoded: &[u8]) -> bool {
         let Some(value) = self.locate_to_write(object, ty) else { return false };
         // SAFETY: the address is that of a valid value, and no callback runs.
@@ -114,7 +114,7 @@ impl World {
         true
     }
 
-    /// Keeps a failure of a type's code for the report.
+    /// Records a failure of a type's code, to be reported later.
     #[inline(always)]
     pub fn note_fault<T>(&mut self, ty: TypeKey, outcome: Result<T, Failure>) -> Option<T> {
         outcome.map_err(|failure| self.add_fault(ty, failure)).ok()
@@ -140,7 +140,7 @@ impl Drop for World {
         for (_, store) in self.types.iter() {
             for &table in &store.tables {
                 let (len, capacity) = (self.tables[table].objects.len(), self.tables[table].capacity);
-                // SAFETY: the column has this many values and this much room, and the world is at its end.
+                // SAFETY: the column has this length and capacity, and the world is being dropped.
                 unsafe { free(&store.definition, store.columns[table.index()].data, len, capacity) };
             }
         }

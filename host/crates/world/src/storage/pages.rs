@@ -1,10 +1,10 @@
-//! Large pages of memory, which spare a loop over a long column most of its address translations.
+//! Huge pages, which avoid most TLB misses when iterating over a long column.
 
 use std::ptr::NonNull;
 
 pub const LARGE_PAGE: usize = 2 << 20;
 
-/// A hint for memory that has just been allocated, at a multiple of [`LARGE_PAGE`]. Only Linux takes it.
+/// Requests huge pages for newly allocated memory that is aligned to [`LARGE_PAGE`]. Has an effect only on Linux.
 pub fn prefer_large_pages(start: NonNull<u8>, len: usize) {
     cfg_select! {
         all(target_os = "linux", not(miri)) => {

@@ -10,7 +10,7 @@ use super::{Staged, Staging};
 use crate::{TableId, TypeKey, TypeMask, World};
 
 impl World {
-    /// Makes an object that can be used at once, but that no query sees before [`Self::place`].
+    /// Creates a pending object. It can be used immediately, but no query sees it before [`Self::place`].
     #[inline(always)]
     pub fn spawn(&mut self, layer: Layer, name: &str, spawner: u32) -> Object {
         let object = self.objects.allocate(self.staging.pending.len());
@@ -22,7 +22,7 @@ impl World {
         object
     }
 
-    /// The same for an object of an image, which has its handle and its place in the update order already.
+    /// Like [`Self::spawn`], for a restored object that already has a handle and a sequence number.
     pub(crate) fn respawn(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
         self.objects.occupy(object, sequence, self.staging.pending.len())?;
         self.staging.pending.push(Pending { layer, spawner: 0, first_component: 0, component_count: 0 });
@@ -30,13 +30,13 @@ impl World {
         Some(())
     }
 
-    /// The same for an object whose slot was reserved when it went.
+    /// Respawns an object under its old handle, if its slot was reserved when it was destroyed.
     pub fn respawn_reserved(&mut self, object: Object, sequence: u64, layer: Layer, name: &str) -> Option<()> {
         self.objects.unreserve(object)?;
         self.respawn(object, sequence, layer, name)
     }
 
-    /// Gives a component to an object that is not placed yet. One object gets all of its own before the next.
+    /// Adds a component to a pending object. All of one object's components must be added before the next object's.
     pub fn add_to_pending(&mut self, object: Object, staged: Staged) {
         let index = self.objects.pending_place(object).expect("the object is pending");
         let (pending, end) = (&mut self.staging.pending[index], self.staging.components.len() as u32);
@@ -46,7 +46,7 @@ impl World {
         self.staging.components.push(Part { value: staged.value, ty: staged.ty });
     }
 
-    /// The same for the object that was spawned last, if no other has been equipped since.
+    /// Adds a component to the most recently spawned object. No other object may have received a component since.
     #[inline(always)]
     pub fn add_to_newest(&mut self, staged: Staged) {
         let pending = self.staging.pending.last_mut().expect("an object is pending");
@@ -55,12 +55,12 @@ impl World {
         self.staging.components.push(Part { value: staged.value, ty: staged.ty });
     }
 
-    /// Who spawned an object that is not placed yet.
+    /// The `spawner` that was passed to [`Self::spawn`], if the object is still pending.
     pub fn spawner(&self, object: Object) -> Option<u32> {
         self.pending(object).map(|pending| pending.spawner)
     }
 
-    /// Moves a pending object into its table, and says what types it has. One whose layer has gone stays pending.
+    /// Moves a pending object into its table, and returns its types. If its layer is gone, the object stays pending.
     #[inline(always)]
     pub fn place(&mut self, object: Object) -> Option<TypeMask> {
         let pending = self.pending(object)?;
@@ -87,7 +87,7 @@ impl World {
         Some(mask)
     }
 
-    /// Enrolls the behaviors of an object that has just gone to the latest destination, and moves it on if it is a child.
+    /// Adds a just-placed object's behaviors to the update list, and moves a child to a `parented` table.
     #[inline(never)]
     fn finish_placing(&mut self, object: Object) {
         for place in 0..self.staging.latest.types.len() {
@@ -101,7 +101,7 @@ impl World {
         }
     }
 
-    /// Ends a pending object before it was ever placed.
+    /// Destroys a pending object that was never placed.
     pub fn abandon(&mut self, object: Object) {
         let Some(pending) = self.pending(object) else { return };
         for index in pending.components() {
@@ -126,8 +126,8 @@ impl World {
         components.iter().rfind(|part| part.ty == ty).map(|part| part.value)
     }
 
-    /// Makes the table for these components the latest destination, unless the layer has no place.
-    /// It moves one of each type to the front of `range`, and says how many those are.
+    /// Finds the table for these components and caches it as the latest destination. Moves one component of each type
+    /// to the front of `range`, and returns the table and their count. Returns `None` if the layer is not placed.
     #[inline(never)]
     fn find_destination(&mut self, layer: Layer, range: Range<usize>) -> Option<(TableId, usize)> {
         self.layers.place(layer)?;
@@ -156,7 +156,7 @@ impl World {
         Some((table, latest.types.len()))
     }
 
-    /// For when tables go.
+    /// Clears the cached destination. Call this when tables are freed.
     pub(crate) fn forget_destination(&mut self) {
         self.staging.latest.table = None;
     }

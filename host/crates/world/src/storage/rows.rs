@@ -19,7 +19,7 @@ impl World {
         let to = self.table_across(from, ty, Some(true));
         let row = self.move_row(object, (from, old_row), to);
         let value = self.take_staged(staged);
-        // SAFETY: the datum's value is given up, and the new row lacks just this one.
+        // SAFETY: the staged value is moved out, and it is the only value that the new row lacks.
         unsafe { self.put(ty, to, row, value) };
         self.types[ty].note_write(None);
         if self.types[ty].is_behavior {
@@ -44,7 +44,7 @@ impl World {
         self.move_row(object, (from, row), to);
     }
 
-    /// Switches a component of a placed object. Returns whether that changed anything.
+    /// Enables or disables a component of a placed object. Returns whether its state changed.
     pub fn set_enabled(&mut self, object: Object, ty: TypeKey, enabled: bool) -> bool {
         let changes = self.enabled(object, ty) == Some(!enabled);
         if changes {
@@ -77,10 +77,10 @@ impl World {
         self.objects.release(object);
     }
 
-    /// Drops one of an object's values, and takes it off the roster.
+    /// Drops one of an object's components, and removes it from the update list.
     ///
     /// # Safety
-    /// The object is at this place, and the value there is not used again.
+    /// The object is in this table and row, and the value there is not used again.
     unsafe fn end_value(&mut self, object: Object, (table, row): (TableId, usize), ty: TypeKey) {
         if let Some(value) = self.types[ty].value_at(table, row) {
             // SAFETY: as the caller promises.
@@ -91,7 +91,7 @@ impl World {
         }
     }
 
-    /// Gives the world a resource that it lacks.
+    /// Adds a resource that the world does not have yet.
     pub fn add_resource(&mut self, staged: Staged) {
         let (ty, table) = (staged.ty(), TableId::RESOURCES);
         assert!(self.types[ty].column(table).is_none());
@@ -100,7 +100,7 @@ impl World {
         self.types[ty].grow_column(table, 0, 1);
         self.types[ty].tables.push(table);
         let value = self.take_staged(staged);
-        // SAFETY: the datum's value is given up, and the new column has room for it.
+        // SAFETY: the staged value is moved out, and the new column has room for it.
         unsafe { self.put(ty, table, 0, value) };
     }
 
@@ -114,7 +114,7 @@ impl World {
         }
     }
 
-    /// Hands every value of `from` over to `to`, which has the same definition. Where both are, `from` is dropped.
+    /// Moves every value of `from` to `to`, which has the same definition. If an object has both, `from` is dropped.
     pub fn retype(&mut self, from: TypeKey, to: TypeKey) {
         assert!(std::rc::Rc::ptr_eq(&self.types[from].definition, &self.types[to].definition));
         if let Some(value) = self.locate(RESOURCES, from) {
@@ -142,7 +142,7 @@ impl World {
                 key.set(to, enabled);
             });
             let (row, value) = (self.move_row(object, (source, row), target), self.take_staged(staged));
-            // SAFETY: the datum's value is given up, and the new row lacks just this one.
+            // SAFETY: the staged value is moved out, and it is the only value that the new row lacks.
             unsafe { self.put(to, target, row, value) };
             self.edit_update_list(object, |update_list, sequence| update_list.retype(sequence, from, to));
             let parts = self.replace_set_aside(object, from, None);
@@ -183,7 +183,7 @@ impl World {
     }
 
     /// # Safety
-    /// `value` is a valid value of the type that is not used again, and the row has room for it and none yet.
+    /// `value` is a valid value of the type and is not used again. The row is within capacity and holds no such value.
     #[inline]
     unsafe fn put(&mut self, ty: TypeKey, table: TableId, row: usize, value: NonNull<u8>) {
         let store = &self.types[ty];
@@ -192,7 +192,8 @@ impl World {
         unsafe { copy_value(value, place, store.size) };
     }
 
-    /// Takes along to another table the values that both have. The caller has dealt with the others, or does so next.
+    /// Moves a row to another table, copying the components that both tables have. The caller handles the others,
+    /// before or right after this.
     #[inline(always)]
     fn move_row(&mut self, object: Object, (from, old_row): (TableId, usize), to: TableId) -> usize {
         assert!(from != to);
@@ -203,7 +204,7 @@ impl World {
         row
     }
 
-    /// Fills a row whose values are gone with the last one.
+    /// Swap-removes a row whose values have been moved out or dropped.
     #[inline(always)]
     fn close_gap(&mut self, id: TableId, row: usize) {
         let table = &mut self.tables[id];

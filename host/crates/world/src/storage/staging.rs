@@ -1,4 +1,4 @@
-//! Values that wait for the commit. They stay put, so spawning never moves borrowed data.
+//! Staging memory for values that wait for the commit. They never move, so spawning cannot invalidate a borrow.
 
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -11,7 +11,7 @@ use kumiki_base::Failure;
 use super::stash;
 use crate::{TableId, TypeKey, World};
 
-/// A value that waits in the staging memory. Give it back to the world, which either places or drops it.
+/// A value in the staging memory. It must be passed back to the world, which either places or drops it.
 #[must_use]
 pub struct Staged {
     pub(super) value: NonNull<u8>,
@@ -36,9 +36,9 @@ pub(crate) struct Staging {
     /// How many values in `memory` are neither placed nor dropped.
     pub(super) live: usize,
     pub(super) pending: Vec<Pending>,
-    /// Of two of one type on one object, the later counts.
+    /// If an object has two components of one type, the later one wins.
     pub(super) components: Vec<Part>,
-    /// Spawns tend to repeat themselves, so the last is remembered.
+    /// Consecutive spawns tend to be alike, so the last destination is cached.
     pub(super) latest: Destination,
 }
 
@@ -56,7 +56,7 @@ impl Pending {
     }
 }
 
-/// A component of a pending object. It is packed, because spawning a crowd is mostly moving memory.
+/// A component of a pending object. It is packed, because the cost of mass spawning is mostly memory traffic.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 pub(super) struct Part {
@@ -64,12 +64,12 @@ pub(super) struct Part {
     pub(super) ty: TypeKey,
 }
 
-/// Where the objects go that are spawned in one layer with one list of types.
+/// The table for objects that are spawned in one layer with one list of types.
 #[derive(Default)]
 pub(super) struct Destination {
     pub(super) layer: Layer,
     pub(super) table: Option<TableId>,
-    /// Each type with its lane in the table.
+    /// Each type with its index in the table's column cache.
     pub(super) types: Vec<(TypeKey, usize)>,
 }
 
@@ -94,7 +94,7 @@ impl World {
         Staged { value: place, ty }
     }
 
-    /// A value of a built-in type.
+    /// Stages a value of a built-in type.
     pub fn stage_builtin<T: 'static>(&mut self, ty: TypeKey, value: T) -> Staged {
         assert!(self.types[ty].definition.is::<T>());
         let mut value = std::mem::ManuallyDrop::new(value);
@@ -102,12 +102,12 @@ impl World {
         unsafe { self.stage_moved(ty, NonNull::from(&mut *value).cast()) }
     }
 
-    /// The type's default with what `encoded` mentions. There is none if the type's code panics.
+    /// Stages the type's default, overwritten with the fields present in `encoded`. Fails if the type's code panics.
     pub fn stage(&mut self, ty: TypeKey, encoded: &[u8]) -> Result<Staged, Failure> {
         self.stage_counting(ty, encoded).map(|(staged, _)| staged)
     }
 
-    /// The same, with how many parts of `encoded` did not fit.
+    /// Like [`Self::stage`], but also returns how many parts of `encoded` did not fit.
     pub(crate) fn stage_counting(&mut self, ty: TypeKey, encoded: &[u8]) -> Result<(Staged, u32), Failure> {
         let definition = &self.types[ty].definition;
         let place = self.staging.memory.alloc_layout(definition.layout());
@@ -117,7 +117,7 @@ impl World {
         Ok((Staged { value: place, ty }, lost))
     }
 
-    /// The type's default as a value. It says nothing if the type's code panics.
+    /// The type's default as a value. Returns [`Value::Keep`] if the type's code panics.
     pub fn default_value(&mut self, ty: TypeKey) -> Value {
         let staged = self.stage(ty, &[]);
         let Some(staged) = self.note_fault(ty, staged) else { return Value::Keep };
@@ -126,10 +126,10 @@ impl World {
         encoded.map_or(Value::Keep, |encoded| Reader::new(&encoded).read_new())
     }
 
-    /// A datum in the value form. There is none if the type's code panics.
+    /// Encodes a staged value. Returns `None` if the type's code panics.
     pub fn encode_staged(&mut self, staged: &Staged) -> Option<Vec<u8>> {
         let mut encoded = Vec::new();
-        // SAFETY: a datum's value is valid, and no callback has it now.
+        // SAFETY: a staged value is valid, and no callback is borrowing it.
         let outcome = unsafe { self.types[staged.ty].definition.write(staged.value, &mut encoded) };
         self.note_fault(staged.ty, outcome).map(|()| encoded)
     }
@@ -137,11 +137,11 @@ impl World {
     #[inline]
     pub fn discard(&mut self, staged: Staged) {
         let (ty, value) = (staged.ty, self.take_staged(staged));
-        // SAFETY: a datum's value is valid, and this was its one owner.
+        // SAFETY: a staged value is valid, and `staged` was its only owner.
         unsafe { self.drop_value(ty, value) };
     }
 
-    /// Reuses the staging memory, once every datum and pending object is dealt with.
+    /// Resets the staging memory for reuse. Every staged value and pending object must have been placed or dropped.
     pub fn clear_staging(&mut self) {
         self.assert_nothing_staged();
         self.staging.memory.reset();
@@ -149,7 +149,7 @@ impl World {
         self.staging.components.clear();
     }
 
-    /// Gives back the memory in which things waited. Nothing is waiting.
+    /// Frees the staging memory. Nothing may be staged.
     pub fn free_staging(&mut self) {
         self.assert_nothing_staged();
         self.staging = Staging::default();

@@ -18,7 +18,7 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
-    /// The value does not mention this field.
+    /// The value lacks this field.
     Added,
     Renamed {
         from: String,
@@ -42,7 +42,7 @@ pub struct Note {
 }
 
 impl Note {
-    /// What is wrong, if a person wrote the value as a `root`.
+    /// The error to report, if the value was written by hand. `root` names the value in the message.
     pub fn mistake(&self, root: &str) -> Option<Diagnostic> {
         match (&self.change, self.path.split_last()) {
             (Change::Dropped { hint, .. }, Some((Step::Field(field), owner))) => {
@@ -66,7 +66,7 @@ pub fn show_path(root: &str, path: &[Step]) -> String {
     shown
 }
 
-/// Fits a value that a person wrote for `root`, or says what is wrong with it first.
+/// Fits a hand-written value to the schema, or returns its first error. `root` names the value in the message.
 pub fn conform_strictly(value: Value, schema: &Schema, node: NodeId, names: &dyn Names, root: &str) -> Result<Value> {
     let mut conformer = Conformer::new(schema, names);
     let value = conformer.conform(value, node);
@@ -85,10 +85,10 @@ pub struct Conformer<'a> {
     path: Vec<Place<'a>>,
     gives_hints: bool,
     keeps_all: bool,
-    /// Something has had no place, or has been rounded.
+    /// Part of a value did not fit, or was rounded.
     pub has_left_out: bool,
     pub notes: Vec<Note>,
-    /// The files that the values have named, and where.
+    /// The assets that the values refer to, each with the path of its field.
     pub assets: Vec<(Vec<Step>, Asset)>,
 }
 
@@ -106,17 +106,17 @@ impl<'a> Conformer<'a> {
         }
     }
 
-    /// For values that nobody typed. Looking for near misses of a dropped field would double the time.
+    /// For values that were not written by hand. Looking for near misses of a dropped field would double the time.
     pub fn without_hints(self) -> Self {
         Self { gives_hints: false, ..self }
     }
 
-    /// What does not fit stays in the result as it was.
+    /// Parts that do not fit stay in the result unchanged.
     pub fn keeping_all(self) -> Self {
         Self { keeps_all: true, ..self }
     }
 
-    /// The value as the type at `id` reads it, with [`Value::Keep`] in place of whatever does not fit.
+    /// Converts the value to the type at `id`, with [`Value::Keep`] in place of whatever does not fit.
     pub fn conform(&mut self, value: Value, id: NodeId) -> Value {
         let (node, kept) = (self.schema.unboxed(id), if self.keeps_all { value.clone() } else { Value::Keep });
         self.fit(value, node).unwrap_or_else(|why| {
@@ -174,7 +174,7 @@ impl<'a> Conformer<'a> {
             (Kind::Color, value @ (Value::Text(_) | Value::List(_))) => literals::color(&value)?,
             (&Kind::List(item), Value::List(items)) => self.list(items, item),
             (&Kind::Array { item, len }, Value::List(mut items)) => {
-                // A longer array has room for all of an old one, but a person who types too few has slipped.
+                // A stored array fits into a longer one, but too few hand-written items are a mistake.
                 if items.len() < len && !self.gives_hints {
                     self.note(None, Change::Converted);
                 } else if items.len() != len {
@@ -221,7 +221,7 @@ impl<'a> Conformer<'a> {
     }
 
     fn record(&mut self, value: Value, fields: &'a [FieldInfo]) -> Result<Value> {
-        // A struct with one unnamed field may be written as that field, which for a recursive one would never end.
+        // A newtype may be written as its only field, which would recurse forever if the newtype contains itself.
         let wrappers = self.path.iter().rev().take_while(|place| matches!(place, Place::Field("0")));
         if !matches!(&value, Value::Record(given) if given.iter().all(|(name, _)| name == "0"))
             && wrappers.count() > self.schema.nodes.len()

@@ -1,4 +1,4 @@
-//! Values as scripts read and write them.
+//! Converting values to and from JSON, and comparing them, for scripts.
 
 use glam::{EulerRot, Quat};
 use kumiki::value::Value;
@@ -9,7 +9,7 @@ use super::literals::float;
 /// How far apart two numbers may be and still count as equal.
 const TOLERANCE: f64 = 0.0001;
 
-/// `name_of` names an object or a layer, unless it is gone.
+/// `name_of` returns the name of an object or a layer, or `None` if it is gone.
 pub fn to_json(value: &Value, name_of: &dyn Fn(&Value) -> Option<String>) -> Json {
     let show = |value: &Value| to_json(value, name_of);
     match value {

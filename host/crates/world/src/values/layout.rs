@@ -33,7 +33,7 @@ pub fn same_plain_layout(left: (&Schema, NodeId), right: (&Schema, NodeId)) -> b
         }
 }
 
-/// What keeps `view` from reading `owner`: the path of a field, and whether it is absent or of another kind.
+/// Finds a field that keeps `view` from reading `owner`: its path, and whether it is absent or of another kind.
 pub fn missing_field(view: (&Schema, NodeId), owner: (&Schema, NodeId)) -> Option<(Vec<String>, &'static str)> {
     Comparison { view: view.0, owner: owner.0, met: Vec::new() }.nodes(view.1, owner.1)
 }
@@ -41,7 +41,7 @@ pub fn missing_field(view: (&Schema, NodeId), owner: (&Schema, NodeId)) -> Optio
 struct Comparison<'a> {
     view: &'a Schema,
     owner: &'a Schema,
-    /// The pairs met so far, so that a type that contains itself ends.
+    /// The pairs visited so far, so that comparing recursive types terminates.
     met: Vec<(NodeId, NodeId)>,
 }
 
@@ -88,7 +88,7 @@ impl Comparison<'_> {
 
 const OTHER_KIND: &str = "is of another kind";
 
-/// Puts `name` before the path of what is wrong inside it. No `inside` means that `name` itself is absent.
+/// Prepends `name` to the path of a mismatch inside it. If `inside` is `None`, `name` itself is absent.
 fn within(name: &str, inside: Option<Option<(Vec<String>, &'static str)>>) -> Option<(Vec<String>, &'static str)> {
     let (mut path, why) = inside.unwrap_or(Some((Vec::new(), "is not there")))?;
     path.insert(0, name.to_owned());

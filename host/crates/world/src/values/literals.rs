@@ -1,4 +1,4 @@
-//! The ways that people write values, and the words for them in messages.
+//! Parsing hand-written values, and describing values and types in error messages.
 
 use glam::{EulerRot, Quat};
 use kumiki::value::{FieldInfo, Kind, Node, Value};
@@ -115,7 +115,7 @@ pub(super) fn describe(value: &Value) -> String {
         Value::F32(number) => format!("{number:?}"),
         Value::F64(number) => format!("{number:?}"),
         Value::Text(text) => format!("the text {:?}", text.chars().take(40).collect::<String>()),
-        Value::Bytes(_) => "data carried through serde".to_owned(),
+        Value::Bytes(_) => "data serialized with serde".to_owned(),
         Value::List(items) => format!("a list of {}", items.len()),
         Value::Map(_) | Value::Record(_) => "a table".to_owned(),
         Value::Variant(name, _) => format!("`{name}`"),

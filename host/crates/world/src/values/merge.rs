@@ -1,18 +1,18 @@
-//! Values that say only part of what there is: those of views, and those in files.
+//! Merging and diffing partial values, such as those of views and those in files.
 
 use foldhash::HashSet;
 use kumiki::value::{Value, to_bytes};
 
 type MergeLists = fn(&[Value], &[Value], Vec<Value>) -> Vec<Value>;
 
-/// The `whole` value with the change from `before` to `after`, which are a view's pictures of it.
+/// Applies to `whole` the change from `before` to `after`, which are two states of a view of it.
 ///
-/// What the pictures lack stays, also inside the items of lists and maps.
+/// Whatever the view lacks is preserved, also inside the items of lists and maps.
 pub fn merge(whole: &Value, before: &Value, after: Value) -> Value {
     merge_with(whole, before, after, merge_items)
 }
 
-/// The changes that two runs have made to `before`. Where they collide, `later` counts.
+/// Merges the changes that two runs of the game made to `before`. On a conflict, `later` wins.
 pub fn merge_concurrent(earlier: &Value, before: &Value, later: Value) -> Value {
     merge_with(earlier, before, later, merge_concurrent_items)
 }
@@ -54,7 +54,7 @@ fn merge_entries<K: PartialEq>(
     after: Vec<(K, Value)>,
     lists: MergeLists,
 ) -> impl Iterator<Item = (K, Value)> {
-    /// Entries mostly keep their places, so the search starts there.
+    /// Entries usually keep their index, so the search starts there.
     fn find<'a, K: PartialEq>(entries: &'a [(K, Value)], key: &K, place: usize) -> Option<&'a Value> {
         let (head, tail) = entries.split_at(place.min(entries.len()));
         tail.iter().chain(head.iter().rev()).find(|(known, _)| known == key).map(|(_, value)| value)
@@ -67,8 +67,8 @@ fn merge_entries<K: PartialEq>(
     })
 }
 
-/// Items that the earlier run has added stay, and so do those that it has changed in place if the later run has left
-/// them all alone. Mixing two lists that have been sorted or shifted would give one that neither run had.
+/// Keeps the items that the earlier run added. Also keeps those that it changed in place, provided the later run left
+/// all of them alone. Mixing two sorted or shifted lists would produce one that neither run had.
 fn merge_concurrent_items(earlier: &[Value], before: &[Value], mut later: Vec<Value>) -> Vec<Value> {
     if earlier.len() == before.len() {
         let changed = || (0..before.len()).filter(|&place| earlier[place] != before[place]);
@@ -82,7 +82,7 @@ fn merge_concurrent_items(earlier: &[Value], before: &[Value], mut later: Vec<Va
     later
 }
 
-/// An unchanged item is followed wherever it moved. A changed one is taken to be the next after its predecessor.
+/// An unchanged item is matched wherever it moved. A changed one is assumed to still follow its predecessor.
 fn merge_items(whole: &[Value], before: &[Value], after: Vec<Value>) -> Vec<Value> {
     if whole.len() != before.len() {
         return after;
@@ -122,7 +122,7 @@ pub fn overlay(value: &mut Value, given: Value) {
     }
 }
 
-/// What must be written over `old` to make it `new`, where a field that either leaves out is that of `default`.
+/// The overlay that turns `old` into `new`. A field that either one omits is taken from `default`.
 pub fn difference(old: &Value, new: &Value, default: &Value) -> Value {
     let [old, new] = [old, new].map(|value| if *value == Value::Keep { default } else { value });
     let (Value::Record(old_fields), Value::Record(new_fields)) = (old, new) else {
@@ -137,7 +137,6 @@ pub fn difference(old: &Value, new: &Value, default: &Value) -> Value {
     if changed.is_empty() { Value::Keep } else { Value::Record(changed) }
 }
 
-/// Visits each part of a value that has no parts of its own.
 pub fn for_each_leaf(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
     match value {
         Value::Option(Some(inner)) | Value::Variant(_, inner) => for_each_leaf(inner, visit),

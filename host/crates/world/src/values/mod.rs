@@ -1,4 +1,4 @@
-//! Work on values in the engine's one form: fitting them to a schema, and showing them to people.
+//! Operations on dynamically typed values: fitting them to a schema, merging them, and converting them to JSON.
 
 mod conform;
 mod json;
@@ -25,13 +25,13 @@ pub fn value_of(field: &impl Field) -> Value {
     Reader::new(&to_bytes(field)).read_new()
 }
 
-/// People write objects and layers by name.
+/// Resolves the names by which hand-written values refer to objects and layers.
 pub trait Names {
     fn object_named(&self, name: &str) -> Result<Object>;
     fn layer_named(&self, name: &str) -> Result<Layer>;
 }
 
-/// For values that hold handles only as handles.
+/// Resolves no names. For values that refer to objects and layers only by handle.
 pub struct NoNames;
 
 impl Names for NoNames {

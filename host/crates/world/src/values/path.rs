@@ -42,7 +42,7 @@ pub fn descend<R>(
     visit(value, schema, node)
 }
 
-/// The error is the help for a step that leads nowhere.
+/// On failure, the error is the help text for the unknown step.
 fn child<'v>(value: &'v mut Value, step: &str) -> Result<&'v mut Value, String> {
     match value {
         Value::Record(fields) => match fields.iter().position(|(name, _)| name == step) {

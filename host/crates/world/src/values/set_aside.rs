@@ -1,4 +1,4 @@
-//! The parts of a stored value that its type has no place for, and putting them back into the value as play has left it.
+//! The parts of a stored value that do not fit its type, and merging them back into the live value.
 
 use std::collections::VecDeque;
 
@@ -7,32 +7,33 @@ use kumiki::value::{Value, to_bytes};
 
 use super::nearly_equal;
 
-/// Both values leave out the fields in which they agree.
+/// The difference between a stored value and its migrated version. Both omit the fields in which they agree.
 #[derive(Clone)]
 pub struct SetAside {
     stored: Value,
-    /// What the type made of it, with defaults in place of what did not fit.
+    /// The migrated value, with defaults standing in for what did not fit.
     fitted: Value,
 }
 
 impl SetAside {
-    /// There is none if the two agree.
+    /// Returns `None` if `fitted` has all of `stored`.
     pub fn between(mut stored: Value, mut fitted: Value) -> Option<Self> {
         (!prune(&mut stored, &mut fitted)).then_some(Self { stored, fitted })
     }
 
-    /// Whether it is only whole fields, which no change to the others can displace.
+    /// Whether only whole fields are set aside, which no write to the live value can displace.
     pub fn is_safe(&self) -> bool {
         matches!(&self.stored, Value::Record(fields) if fields.iter().all(|(name, _)| self.fitted.field(name).is_none()))
     }
 
-    /// Where play has written over the stand-in of a part, the newer value counts and the part's path goes into `lost`.
+    /// Merges the set-aside parts into `live`. Where gameplay has overwritten a part's stand-in, the live value wins
+    /// and the part's path is added to `lost`.
     pub fn put_back(&self, live: Value, lost: &mut Vec<String>) -> Value {
         put_back(&self.stored, &self.fitted, live, "", lost)
     }
 
-    /// Takes out the fields that came beside one that was set aside and that still have their defaults. They are
-    /// likely a typo or a new name, and would hide the old value from a build that says `was`.
+    /// Removes the fields that were added while another was set aside, if they still have their defaults. They are
+    /// probably a typo or a rename, and would hide the old value from a later build that uses `was`.
     pub fn forget_new_defaults(&self, value: &mut Value) {
         fn forget(stored: &Value, fitted: &Value, value: &mut Value) {
             let (Value::Record(old), Value::Record(fields)) = (stored, value) else { return };
@@ -49,12 +50,12 @@ impl SetAside {
     }
 }
 
-/// NaN is the same as itself here.
+/// Equality under which NaN equals itself.
 fn is_same(left: &Value, right: &Value) -> bool {
     left == right || to_bytes(left) == to_bytes(right)
 }
 
-/// Returns whether `fitted` has all of `stored`.
+/// Removes the fields in which the two agree. Returns whether `fitted` has all of `stored`.
 fn prune(stored: &mut Value, fitted: &mut Value) -> bool {
     let (Value::Record(old), Value::Record(new)) = (&mut *stored, &mut *fitted) else { return covers(fitted, stored) };
     old.retain_mut(|(name, old)| {
@@ -68,7 +69,7 @@ fn prune(stored: &mut Value, fitted: &mut Value) -> bool {
     old.is_empty()
 }
 
-/// Whether `fitted` differs from `stored` only by what it has gained.
+/// Whether `fitted` differs from `stored` only by additions.
 fn covers(fitted: &Value, stored: &Value) -> bool {
     match (fitted, stored) {
         (_, Value::Keep) => true,
@@ -129,14 +130,14 @@ fn put_back(stored: &Value, fitted: &Value, live: Value, path: &str, lost: &mut 
         }
         (_, _, live) if is_same(fitted, &live) => stored.clone(),
         (_, _, live) => {
-            // The last digits of a number that has since changed are no loss.
+            // Rounding does not count as a loss once the number has changed anyway.
             lost.extend((!nearly_equal(stored, fitted)).then(|| path.to_owned()));
             live
         }
     }
 }
 
-/// An item's stand-in is followed wherever it has moved, but one that has changed may be another item.
+/// An item's stand-in is matched wherever it moved. A changed stand-in is not, because it may be a different item.
 fn put_back_items(
     stored: &[Value],
     fitted: &[Value],
@@ -144,7 +145,7 @@ fn put_back_items(
     path: &str,
     lost: &mut Vec<String>,
 ) -> Vec<Value> {
-    // A set sorts its items and joins equal ones, so what did fit need not be in its old place.
+    // A set sorts and deduplicates its items, so an item that did fit may be at a different index.
     let is_in_place =
         |place: usize| fitted.get(place).zip(stored.get(place)).is_some_and(|(new, old)| covers(new, old));
     let mut stand_ins: Vec<Option<&Value>> =
@@ -172,7 +173,7 @@ fn put_back_items(
     live
 }
 
-/// The places of items, by their bytes.
+/// The indices of items, keyed by their encoding.
 type Places = HashMap<Vec<u8>, VecDeque<usize>>;
 
 fn index<'a>(items: impl Iterator<Item = Option<&'a Value>>) -> Places {

@@ -1,4 +1,4 @@
-//! Checking a schema that a plugin has sent. The engine indexes, recurses and copies memory by what one says.
+//! Validating a plugin's schema, which the engine relies on to index, recurse and copy memory.
 
 use std::alloc::Layout;
 
@@ -15,7 +15,7 @@ pub fn is_valid_schema(schema: &Schema) -> bool {
     };
     !schema.nodes.is_empty()
         && schema.nodes.iter().all(|node| children(node).iter().all(is_there) && has_valid_layout(schema, node))
-        // A type can contain itself only where it could also end, and only by way of a struct or an enum.
+        // A type may contain itself only where the recursion can end, and only through a struct or an enum.
         && has_no_cycle(|kind| matches!(kind, Kind::Record { .. } | Kind::Array { .. } | Kind::Boxed(_)))
         && has_no_cycle(|kind| !matches!(kind, Kind::Record { .. } | Kind::Enum { .. }))
 }
