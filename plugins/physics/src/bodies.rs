@@ -1,4 +1,4 @@
-//! Keeps each `RigidBody` and rapier's body for it alike, in both directions.
+//! Synchronizes each `RigidBody` with its rapier body, in both directions.
 
 use kumiki::glam::BVec3;
 use kumiki::prelude::*;
@@ -12,18 +12,18 @@ use crate::hierarchy::Node;
 use crate::snapshot::Rapier;
 use crate::world::World;
 
-/// Ties an object to its body in rapier.
+/// Links an object to its rapier body.
 #[derive(Default, Field)]
 pub struct BodyLink {
-    /// There is none while the object's numbers are unsound.
+    /// `None` while the object's values are invalid.
     #[field(serde)]
     pub handle: Option<RigidBodyHandle>,
     pub node: Node,
-    /// The component as physics last left it. Any difference was written from outside.
+    /// The component as physics last left it. Any difference means that other code has written to it.
     pub settings: RigidBody,
-    /// Likewise the object's place in the world.
+    /// The object's world transform, also as physics last left it.
     pub place: Transform,
-    /// Where a character stands.
+    /// A character's contact with the ground.
     pub footing: Option<GroundContact>,
     pub is_character: bool,
     pub needs_weighing: bool,
@@ -31,7 +31,7 @@ pub struct BodyLink {
 }
 
 impl World {
-    /// Makes the object's body, or takes over what has been written to it since the last step.
+    /// Creates the object's body, or applies the changes made to the object since the last step.
     pub fn sync_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
         let link = self.bodies.entry(object).or_default();
         (link.node, link.is_character, link.footing) = (Node::of(cx, object), false, None);
@@ -50,7 +50,7 @@ impl World {
         let Some(body) = link.body_if_valid(cx, object, &mut self.rapier, &place, validity) else { return };
         configure(body, settings);
         if is_kinematic && cx.delta() > 0.0 {
-            // It travels there during the step, and so pushes what is in its way and drags what lies on it.
+            // The body moves there during the step, so it pushes what is in its way and drags what rests on it.
             body.set_next_kinematic_position(place.to_rapier());
         } else if place != link.place {
             body.set_position(place.to_rapier(), true);
@@ -65,7 +65,7 @@ impl World {
         }
     }
 
-    /// Spreads the mass of each body that has changed over its colliders.
+    /// Distributes the mass of each changed body over its colliders.
     pub fn update_masses(&mut self) {
         for link in self.bodies.values_mut().filter(|link| link.needs_weighing) {
             link.needs_weighing = false;
@@ -83,7 +83,7 @@ impl World {
         }
     }
 
-    /// Writes what the step did to the dynamic bodies into their components.
+    /// Writes the dynamic bodies' new velocities and transforms to their components.
     pub fn write_back_bodies(
         &mut self,
         cx: &Context,
@@ -106,7 +106,7 @@ impl World {
                 link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
             }
         }
-        // A child's `Transform` depends on where its parent has come to be.
+        // Write parents first, because a child's `Transform` depends on its parent's new transform.
         children.sort_by_key(|&(depth, ..)| depth);
         for (_, link, body) in children {
             link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
@@ -115,7 +115,8 @@ impl World {
 }
 
 impl BodyLink {
-    /// The body, which is made at `place` if there is none. A bad verdict is reported, and takes the body out.
+    /// Returns the body, creating it at `place` if needed. If `validity` is an error, reports it, removes the body and
+    /// returns `None`.
     pub fn body_if_valid<'r>(
         &mut self,
         cx: &Context,
@@ -163,7 +164,7 @@ fn configure(body: &mut rapier::RigidBody, settings: &RigidBody) {
 
     let (held, unturned) = (BVec3::from(settings.lock_position), BVec3::from(settings.lock_rotation));
     body.set_locked_axes(LockedAxes::from_bits_truncate((held.bitmask() | unturned.bitmask() << 3) as u8), true);
-    // Rapier's locks resist forces, but not a velocity that is given.
+    // Rapier's axis locks apply to forces, but not to a velocity that is set directly.
     body.set_linvel(Vec3::select(held, Vec3::ZERO, settings.velocity).to_rapier(), true);
     let turning = settings.angular_velocity.map(f32::to_radians);
     body.set_angvel(Vec3::select(unturned, Vec3::ZERO, turning).to_rapier(), true);

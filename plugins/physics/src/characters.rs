@@ -1,4 +1,4 @@
-//! Moves each `Character`: along with its ground, out of what has run into it, and then where it wants to go.
+//! Moves each `Character`: first along with its ground, then out of any overlaps, and then by its own velocity.
 
 use kumiki::prelude::*;
 use rapier3d::control::{CharacterAutostep, CharacterCollision, CharacterLength, KinematicCharacterController};
@@ -14,23 +14,23 @@ use crate::ground::{GROUND_DISTANCE, find_ground};
 use crate::hierarchy::Node;
 use crate::world::World;
 
-/// The gap that a character keeps around itself. Rapier still counts that as touching.
+/// The gap that a character keeps around itself. Rapier still counts this distance as a contact.
 const SKIN: f32 = 0.01;
-/// A ledge that is narrower is no step.
+/// A narrower ledge does not count as a step.
 const MIN_STEP_WIDTH: f32 = 0.1;
 /// A surface stops a jump if its normal points down further than this.
 const CEILING_NORMAL_Y: f32 = -0.5;
 
-/// A character's shape on its way through one frame.
+/// A character's shape and pose while it is moved through one frame.
 pub struct Mover {
     pub shape: SharedShape,
     pub pose: Pose,
-    /// What it cannot pass.
+    /// The colliders that block the character.
     pub obstacles: QueryFilter<'static>,
 }
 
 impl World {
-    /// To all other bodies, a character is a kinematic one.
+    /// Other bodies see a character as a kinematic body.
     pub fn sync_character(&mut self, cx: &Context, object: Object, character: &Character, shape: Option<&Collider>) {
         let link = self.bodies.entry(object).or_default();
         link.node = Node::of(cx, object);
@@ -88,7 +88,8 @@ impl World {
         self.slide(mover, &sliding_controller(), mover.obstacles.exclude_collider(ground), shift, |_| {});
     }
 
-    /// Asked for no movement, the controller steps out of what it overlaps. Dynamic bodies give way themselves.
+    /// Given a zero movement, the controller resolves overlaps. Dynamic bodies are skipped, as they move away
+    /// themselves.
     fn depenetrate(&self, mover: &mut Mover) {
         let flags = mover.obstacles.flags | rapier::QueryFilterFlags::EXCLUDE_DYNAMIC;
         let obstacles = self.rapier.query_pipeline_with_filter(QueryFilter { flags, ..mover.obstacles });
@@ -123,14 +124,14 @@ impl World {
         wanted: Vector,
         on_hit: impl FnMut(CharacterCollision),
     ) {
-        // If it saw the bodies, the controller would add a platform's movement, which `move_with_ground` has done exactly.
+        // Hide the bodies, or the controller would add the platform movement that `move_with_ground` already applied.
         let no_bodies = RigidBodySet::new();
         let obstacles = QueryPipeline { bodies: &no_bodies, ..self.rapier.query_pipeline_with_filter(obstacles) };
         let moved = controller.move_shape(0.0, &obstacles, &*mover.shape, &mover.pose, wanted, on_hit);
         mover.pose.translation += moved.translation;
     }
 
-    /// Moves a body between steps, in such a way that the next character and the services find it there.
+    /// Moves a body between steps, and updates the broad phase so that later characters and the services find it there.
     fn teleport_body(&mut self, body: RigidBodyHandle, pose: Pose) {
         let rapier::PhysicsWorld { broad_phase, bodies, colliders, integration_parameters, .. } = &mut *self.rapier;
         bodies[body].set_position(pose, true);
@@ -143,7 +144,7 @@ impl World {
     }
 }
 
-/// A controller that only slides along what it meets.
+/// A controller that only slides along obstacles.
 fn sliding_controller() -> KinematicCharacterController {
     KinematicCharacterController { offset: CharacterLength::Absolute(SKIN), snap_to_ground: None, ..Default::default() }
 }

@@ -1,4 +1,4 @@
-//! Keeps numbers that would spoil a world out of it.
+//! Validates values, so that invalid ones never reach the physics world.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ const ANY: RangeInclusive<f32> = -1e6..=1e6;
 const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=1e6;
 const POSITIVE: RangeInclusive<f32> = 1e-4..=1e6;
 
-/// Says once why an object is left out, and again only if it has been sound in between.
+/// Logs once why an object is left out, and logs again only if the object has been valid in between.
 #[derive(Default, Field)]
 pub struct ErrorLatch {
     was_made: bool,
@@ -74,7 +74,7 @@ fn check_each(what: &str, vector: Vec3, range: RangeInclusive<f32>) -> Result {
     if vector.to_array().iter().all(|part| range.contains(part)) {
         return Ok(());
     }
-    Err(Error::new(format!("{what} is {vector}, and each part must be from {} to {}", range.start(), range.end())))
+    Err(Error::new(format!("{what} is {vector}, and each component must be from {} to {}", range.start(), range.end())))
 }
 
 fn check(what: &str, value: f32, range: RangeInclusive<f32>) -> Result {

@@ -1,4 +1,4 @@
-//! What one of rapier's colliders is made from.
+//! The description that a rapier collider is built from.
 
 use kumiki::prelude::*;
 use rapier3d::prelude::{
@@ -11,7 +11,7 @@ use crate::components::{BodyKind, Collider, ColliderShape};
 use crate::convert::user_data;
 use crate::shapes::build_shape;
 
-/// A collider is made anew when any of this changes.
+/// A collider is rebuilt when any of these fields changes.
 #[derive(Default, PartialEq, Field)]
 pub struct ColliderDesc {
     #[field(serde)]
@@ -45,7 +45,7 @@ impl ColliderDesc {
         check_surface(settings)?;
         check_position("`offset`", settings.offset)?;
         let shape = build_shape(cx, settings, self.scale, self.is_dynamic || self.is_character)?;
-        // By itself, rapier looks only at pairs that have a dynamic body in them.
+        // By default, rapier only checks pairs that include a dynamic body.
         let pairs = if settings.sensor || self.is_character {
             ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
         } else {
@@ -56,7 +56,7 @@ impl ColliderDesc {
         Ok(ColliderBuilder::new(shape)
             .user_data(user_data(object))
             .sensor(settings.sensor)
-            // The mass is the body's.
+            // The mass is set on the body.
             .density(0.0)
             .friction(settings.friction)
             .friction_combine_rule(CoefficientCombineRule::GeometricMean)

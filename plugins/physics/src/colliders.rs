@@ -1,4 +1,4 @@
-//! Keeps rapier's colliders in line with the `Collider` components.
+//! Synchronizes rapier's colliders with the `Collider` components.
 
 use std::collections::BTreeMap;
 
@@ -14,22 +14,22 @@ use crate::hierarchy::{Node, compose};
 use crate::snapshot::Rapier;
 use crate::world::World;
 
-/// Ties an object to its collider in rapier.
+/// Links an object to its rapier collider.
 #[derive(Default, Field)]
 pub struct ColliderLink {
-    /// There is none while the object's numbers are unsound.
+    /// `None` while the object's values are invalid.
     #[field(serde)]
     pub handle: Option<ColliderHandle>,
-    /// The object whose body it is part of.
+    /// The object whose body the collider is attached to.
     owner: Option<Object>,
     recipe: ColliderDesc,
-    /// On its body, or without one in the world.
+    /// The transform relative to the body, or in world space if there is no body.
     place: Transform,
     complaint: ErrorLatch,
 }
 
 impl World {
-    /// Makes the object's collider, or takes over what has been written to it since the last step.
+    /// Creates the object's collider, or applies the changes made to the object since the last step.
     pub fn sync_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
         let (owner, place) = find_parent_body(cx, object, &self.bodies);
         let recipe = ColliderDesc::new(cx, object, settings, place.scale, owner);
@@ -47,7 +47,7 @@ impl World {
             None => {
                 link.remove_collider(&mut self.rapier, &mut self.bodies);
                 self.contacts.recheck(object);
-                // A body that is left out has been reported, and its colliders wait for it.
+                // An invalid body has been reported already. Its colliders are built once it is valid.
                 if owner.is_none() || recipe.body.is_some() {
                     let built = check_transform(&place).and_then(|()| recipe.build(cx, object));
                     let built = link.complaint.report_once(cx, object, "collider", built);
@@ -61,7 +61,7 @@ impl World {
         }
     }
 
-    /// Removes the other colliders, and ends their contacts.
+    /// Removes the colliders that `keep` rejects, and ends their contacts.
     pub fn retain_colliders(&mut self, cx: &Context, keep: impl Fn(Object) -> bool) {
         let count = self.colliders.len();
         for (_, mut link) in self.colliders.extract_if(.., |&object, _| !keep(object)) {
@@ -88,13 +88,14 @@ impl ColliderLink {
     }
 }
 
-/// The nearest body on or above the object, and the object's place on it. With none, the place is in the world.
+/// Returns the nearest body on the object or an ancestor, and the object's transform relative to that body. Without a
+/// body, the transform is in world space.
 fn find_parent_body<'b>(
     cx: &Context,
     object: Object,
     bodies: &'b BTreeMap<Object, BodyLink>,
 ) -> (Option<&'b BodyLink>, Transform) {
-    // A body in rapier has no scale, so its colliders take that on.
+    // A rapier body has no scale, so the scale is applied to its colliders.
     let scale_of = |body: &BodyLink| Transform::IDENTITY.with_scale(body.place.scale);
     if let Some(body) = bodies.get(&object) {
         return (Some(body), scale_of(body));

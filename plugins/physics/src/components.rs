@@ -1,33 +1,33 @@
-//! What a game puts on its objects. Each is plain data, so that other plugins' views of it are cheap.
+//! The physics components. Each is plain data, so that other plugins' views of it are cheap.
 
 use kumiki::prelude::*;
 
 const EARTH_GRAVITY: f32 = 9.8;
 
-/// Lets physics move the object. Its shape is its own `Collider` together with those of the objects below it.
+/// Lets physics move the object. Its shape is made of its own `Collider` and those of its descendants.
 #[component]
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct RigidBody {
-    /// What moves it.
+    /// Whether the body is dynamic, kinematic or fixed.
     pub kind: BodyKind,
     /// In kilograms, spread evenly over its colliders.
     pub mass: f32,
     /// Its downward acceleration.
     pub gravity: f32,
-    /// In world units a second. Add to it for a kick.
+    /// In world units per second. Add to it to apply an impulse.
     pub velocity: Vec3,
-    /// In degrees a second, about the world's axes.
+    /// In degrees per second, about the world axes.
     pub angular_velocity: Vec3,
-    /// Slows its movement, as air does. At 1 it loses about two thirds of its speed in a second.
+    /// Linear drag. At 1, the body loses about two thirds of its speed in a second.
     pub damping: f32,
-    /// Slows its turning likewise.
+    /// Angular drag, on the same scale as `damping`.
     pub angular_damping: f32,
-    /// The world's axes along which it cannot move. In 2D, `[false, false, true]`.
+    /// The world axes along which the body cannot move. In 2D, `[false, false, true]`.
     pub lock_position: [bool; 3],
-    /// The world's axes about which it cannot turn. In 2D, `[true, true, false]`.
+    /// The world axes about which the body cannot rotate. In 2D, `[true, true, false]`.
     pub lock_rotation: [bool; 3],
-    /// Keeps it from passing through moving bodies at high speed. Fixed ones always stop it.
+    /// Keeps the body from tunneling through moving bodies at high speed. Fixed bodies always stop it.
     pub continuous: bool,
 }
 
@@ -52,41 +52,43 @@ impl Default for RigidBody {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum BodyKind {
-    /// Gravity and collisions.
+    /// Moved by gravity and collisions.
     #[default]
     Dynamic,
-    /// The game, through its `Transform` or its velocities. It pushes dynamic bodies, and nothing stops it.
+    /// Moved by the game, through its `Transform` or its velocities. It pushes dynamic bodies, and nothing stops it.
     Kinematic,
-    /// Nothing.
+    /// Not moved by physics.
     Fixed,
 }
 
-/// Makes the object solid, or a sensor. It scales with the object, and is fixed unless it is on or below a body.
+/// Makes the object solid, or a sensor. It scales with the object, and is fixed unless the object or an ancestor has a
+/// body.
 #[component]
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct Collider {
-    /// By default each is as large as the `Mesh` shape that looks like it.
+    /// By default, each shape has the size of the matching `Mesh` shape.
     pub shape: ColliderShape,
-    /// The sides of a box.
+    /// The side lengths of a box.
     pub size: Vec3,
-    /// Of a sphere or a capsule.
+    /// The radius of a sphere or a capsule.
     pub radius: f32,
-    /// Of a capsule, from tip to tip.
+    /// The height of a capsule, from tip to tip.
     pub height: f32,
-    /// The glTF file of a mesh. With none, it is that of the object's `Model`.
+    /// The glTF file of a mesh shape. By default, the file of the object's `Model`.
     pub model: Asset,
-    /// Where the shape's center is on the object.
+    /// The shape's center, relative to the object.
     pub offset: Vec3,
-    /// A sensor stops nothing, and tells what enters and leaves it.
+    /// A sensor blocks nothing, and reports what enters and leaves it.
     pub sensor: bool,
     /// At 0 everything slides on it.
     pub friction: f32,
-    /// From 0 to 1: the share of its speed that a body keeps as it rebounds. The higher of the two counts.
+    /// Restitution, from 0 to 1: the fraction of its speed that a body keeps as it rebounds. Of two colliders, the
+    /// higher value is used.
     pub bounce: f32,
-    /// The groups that it is in, one bit for each.
+    /// The collision groups that the collider is in, one bit for each.
     pub groups: u32,
-    /// The groups that it meets. Two colliders meet if each is in the other's mask.
+    /// The groups that it collides with. Two colliders interact if each is in a group in the other's mask.
     pub mask: u32,
 }
 
@@ -108,41 +110,41 @@ impl Default for Collider {
     }
 }
 
-/// The form of a `Collider`.
+/// The shape of a `Collider`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum ColliderShape {
-    /// It has a `size`.
+    /// Uses `size`.
     #[default]
     Box,
-    /// It has a `radius`.
+    /// Uses `radius`.
     Sphere,
-    /// It stands upright, and has a `radius` and a `height`.
+    /// Stands upright, and uses `radius` and `height`.
     Capsule,
-    /// The triangles of a `model` at rest, or on a dynamic body or a character their convex hull.
+    /// The triangles of `model` in its rest pose. A dynamic body or a character uses their convex hull.
     Mesh,
 }
 
-/// Walks the object over slopes and steps. Its shape is its `Collider`, or else a capsule 1 across and 2 high.
+/// Walks the object over slopes and steps. Its shape is its `Collider`, or by default a capsule 1 wide and 2 high.
 #[component]
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct Character {
-    /// How it wants to move, in world units a second. Physics never changes this.
+    /// The desired velocity, in world units per second. Physics never changes this.
     pub velocity: Vec3,
-    /// How fast it is rising, on top of `velocity`. Set it to jump; gravity, floors and ceilings do the rest.
+    /// The upward speed, added to `velocity`. Set it to jump; gravity, floors and ceilings then change it.
     pub vertical_speed: f32,
     /// Its downward acceleration.
     pub gravity: f32,
-    /// In degrees. It slides off anything steeper.
+    /// The steepest walkable slope, in degrees. The character slides off anything steeper.
     pub max_slope: f32,
     /// The highest step that it walks up or down.
     pub step_height: f32,
-    /// How hard it pushes dynamic bodies, in kilograms.
+    /// The mass with which it pushes dynamic bodies, in kilograms.
     pub mass: f32,
     /// Set by physics: whether it stands on something.
     pub grounded: bool,
-    /// Set by physics: what it stands on and is carried by, or `Object::NONE`.
+    /// Set by physics: the object that it stands on and moves with, or `Object::NONE`.
     pub ground: Object,
 }
 

@@ -1,6 +1,6 @@
 //! Turns rapier's events into messages, so that each contact that begins ends exactly once.
 //!
-//! The list of open contacts is kept here and not left to rapier, whose colliders come and go as they are edited.
+//! The open contacts are tracked here and not left to rapier, whose colliders are rebuilt when they are edited.
 
 use std::collections::BTreeSet;
 use std::mem::take;
@@ -14,9 +14,9 @@ use crate::world::World;
 
 #[derive(Default, Field)]
 pub struct Contacts {
-    /// Those that have begun and not ended.
+    /// The contacts that have begun and not yet ended.
     open: BTreeSet<Pair>,
-    /// The objects whose colliders were made anew for this step.
+    /// The objects whose colliders were rebuilt for this step.
     #[field(skip)]
     rebuilt: BTreeSet<Object>,
     #[field(skip)]
@@ -28,7 +28,7 @@ impl Contacts {
         self.open.len()
     }
 
-    /// Has the object's contacts looked at after the step. Those that still hold go on without a message.
+    /// Marks the object's contacts to be checked after the step. Those that still touch continue without a message.
     pub fn recheck(&mut self, object: Object) {
         self.rebuilt.insert(object);
     }
@@ -39,7 +39,7 @@ impl Contacts {
 }
 
 impl World {
-    /// Sends the beginnings of the last step and then its endings, each in the order of the objects' handles.
+    /// Sends messages for the contacts that began in the last step and then for those that ended, each in handle order.
     pub fn send_messages(&mut self, cx: &Context) {
         let mut events = take(&mut *self.contacts.collector.events());
         if !self.contacts.rebuilt.is_empty() {
@@ -56,7 +56,7 @@ impl World {
                 _ => {}
             }
         }
-        // The next step uses the same memory.
+        // Reuse the allocation in the next step.
         *self.contacts.collector.events() = events;
     }
 

@@ -1,4 +1,4 @@
-//! Between the engine's types and rapier's, which may come from another version of glam.
+//! Conversions between the engine's types and rapier's, which may come from another version of glam.
 
 use kumiki::prelude::*;
 use rapier3d::prelude as rapier;
@@ -23,7 +23,7 @@ impl ToKumiki<Vec3> for rapier::Vector {
     }
 }
 
-/// A pose has no scale: that goes into the shapes.
+/// A pose has no scale, which is applied to the shapes instead.
 impl ToRapier<rapier::Pose> for Transform {
     fn to_rapier(self) -> rapier::Pose {
         let rotation = rapier::Rotation::from_array(self.rotation.normalize().to_array());
@@ -37,7 +37,7 @@ impl ToKumiki<Transform> for rapier::Pose {
     }
 }
 
-/// What rapier keeps with a collider for [`object_of`].
+/// Encodes an object as a collider's user data, for [`object_of`] to read.
 pub fn user_data(object: Object) -> u128 {
     object.to_bits().into()
 }

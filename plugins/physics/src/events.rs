@@ -1,4 +1,4 @@
-//! Notes which colliders meet and part while rapier steps.
+//! Collects rapier's collision events during a step.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -18,11 +18,11 @@ pub struct Pair {
 
 pub struct Event {
     pub pair: Pair,
-    /// With none, the pair may have parted.
+    /// `None` if the contact may have ended.
     pub beginning: Option<Impact>,
 }
 
-/// How two solids met. For a sensor it is all zeros.
+/// How two solid colliders hit each other. For a sensor, all fields are zero.
 #[derive(Clone, Copy, Default)]
 pub struct Impact {
     pub point: Vec3,
@@ -31,7 +31,7 @@ pub struct Impact {
     pub speed: f32,
 }
 
-/// Rapier wants a handler that threads could share, though it runs on one here.
+/// Rapier requires a thread-safe handler, although it runs on one thread here.
 #[derive(Default)]
 pub struct EventCollector(Mutex<Vec<Event>>);
 
@@ -49,7 +49,7 @@ impl EventHandler for EventCollector {
         event: CollisionEvent,
         contact: Option<&ContactPair>,
     ) {
-        // The contacts of a collider that is gone were seen to when it was removed.
+        // The contacts of a removed collider were handled when it was removed.
         let (Some(a), Some(b)) = (colliders.get(event.collider1()), colliders.get(event.collider2())) else { return };
         let mut objects = [a, b].map(object_of);
         objects.sort_unstable();
@@ -63,7 +63,7 @@ impl EventHandler for EventCollector {
     fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
 }
 
-/// The event comes before the solver has run, so the bodies still have the speed that they met with.
+/// The event comes before the solver runs, so the bodies still have their velocities from before the impact.
 fn measure_impact(bodies: &RigidBodySet, colliders: &ColliderSet, contact: &ContactPair) -> Option<Impact> {
     let (manifold, deepest) = contact.find_deepest_contact()?;
     let [a, b] = [contact.collider1, contact.collider2].map(|handle| &colliders[handle]);

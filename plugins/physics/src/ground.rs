@@ -1,4 +1,4 @@
-//! What a character stands on, and how that has moved.
+//! Finds the ground under a character, and tracks how that ground moves.
 
 use kumiki::prelude::*;
 use rapier3d::parry::bounding_volume::BoundingVolume;
@@ -12,7 +12,7 @@ use crate::world::World;
 /// A character this close above a surface stands on it.
 pub const GROUND_DISTANCE: f32 = 0.05;
 
-/// A spot that is fixed to the ground and moves with it.
+/// A point that is fixed to the ground and moves with it.
 #[derive(Default, Field)]
 pub struct GroundContact {
     pub ground: Object,
@@ -23,12 +23,12 @@ pub struct GroundContact {
 impl GroundContact {
     fn new(ground: &rapier::Collider, spot: Vector) -> Self {
         let on_ground = ground.position().inverse_transform_point(spot);
-        // Converting back gives the very bits that `shift` will get from a ground that stays still.
+        // Converting back gives exactly the bits that `shift` will compute if the ground does not move.
         let in_world = ground.position() * on_ground;
         Self { ground: object_of(ground), on_ground: on_ground.to_kumiki(), in_world: in_world.to_kumiki() }
     }
 
-    /// The ground's collider and how far the spot has gone, if it has moved at all.
+    /// Returns the ground's collider and how far the point has moved, or `None` if it has not moved.
     pub fn shift(&self, world: &World) -> Option<(ColliderHandle, Vector)> {
         let handle = world.colliders.get(&self.ground)?.handle?;
         let shift = world.rapier.colliders[handle].position() * self.on_ground.to_rapier() - self.in_world.to_rapier();
@@ -36,7 +36,7 @@ impl GroundContact {
     }
 }
 
-/// The flattest ground under the walker that is not too steep for it.
+/// The flattest ground under the character that is not too steep for it.
 pub fn find_ground(world: &World, mover: &Mover, character: &Character) -> Option<GroundContact> {
     let obstacles = world.rapier.query_pipeline_with_filter(mover.obstacles);
     let dispatcher = world.rapier.narrow_phase.query_dispatcher();
@@ -44,7 +44,7 @@ pub fn find_ground(world: &World, mover: &Mover, character: &Character) -> Optio
     let (mut best, mut flattest) = (None, character.max_slope.to_radians().cos() - 1e-4);
     for (_, ground) in obstacles.intersect_aabb_conservative(bounds.loosened(GROUND_DISTANCE)) {
         let (mut manifolds, relative): (Vec<ContactManifold>, _) = (Vec::new(), mover.pose.inv_mul(ground.position()));
-        // A pair of shapes that rapier cannot compare has no manifolds.
+        // A pair of shapes that rapier does not support gives no manifolds.
         _ = dispatcher.contact_manifolds(
             &relative,
             &*mover.shape,
@@ -68,7 +68,7 @@ pub fn find_ground(world: &World, mover: &Mover, character: &Character) -> Optio
     best.map(|ground| GroundContact::new(ground, mover.pose.translation.with_y(bounds.mins.y)))
 }
 
-/// A round foot meets the edge of a step at a slant, so the surface just behind the edge is what counts.
+/// A rounded shape touches the edge of a step at an angle, so this samples the surface just behind the edge.
 fn flatness_behind(ground: &rapier::Collider, edge: Vector, normal: Vector) -> f32 {
     let above = edge + (Vector::Y - normal.with_y(0.0) / 4.0) * GROUND_DISTANCE;
     let ray = Ray::new(above, Vector::NEG_Y);

@@ -1,10 +1,10 @@
-//! Rapier has no parents, so places are converted to and from the world's space.
+//! Converts transforms to and from world space, because rapier has no hierarchy.
 
 use std::iter::successors;
 
 use kumiki::prelude::*;
 
-/// An object with its parent, which is looked up once a frame and not at each use.
+/// An object with its parent, which is looked up once per frame instead of at each use.
 #[derive(Clone, Copy, Default, Field)]
 pub struct Node {
     pub object: Object,
@@ -16,23 +16,23 @@ impl Node {
         Self { object, parent: cx.parent(object) }
     }
 
-    /// The object's parent, then that one's, and so on.
+    /// The object's ancestors, nearest first.
     pub fn ancestors(self, cx: &Context) -> impl Iterator<Item = Object> {
         successors(self.parent, |&parent| cx.parent(parent))
     }
 
-    /// Unlike that of `cx.world_transform`, its scale keeps every bit while the object turns under evenly scaled
-    /// parents. Each change of scale would build a shape anew.
+    /// Unlike `cx.world_transform`, this keeps the scale bit for bit while the object rotates under uniformly scaled
+    /// parents. Any change of scale would rebuild the collider's shape.
     pub fn world_transform(self, cx: &Context) -> Transform {
         self.transform_through(cx, self.ancestors(cx))
     }
 
-    /// Where the object is in the space of one of its ancestors.
+    /// The object's transform relative to one of its ancestors.
     pub fn transform_within(self, cx: &Context, ancestor: Object) -> Transform {
         self.transform_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
     }
 
-    /// Puts the object at a position and rotation in the world, and gives the place that it then has there.
+    /// Sets the object's world position and rotation, and returns its resulting world transform.
     pub fn set_world_transform(self, cx: &Context, mut place: Transform) -> Transform {
         if let Some(parent) = self.parent {
             let outer = Self::of(cx, parent).world_transform(cx);
@@ -55,7 +55,7 @@ impl Node {
     }
 }
 
-/// The place of something that is at `inner` within `outer`. A shape cannot be sheared, so shear is left out.
+/// Applies the transform `outer` to `inner`. Shear is discarded, because a shape cannot be sheared.
 pub fn compose(outer: &Transform, inner: &Transform) -> Transform {
     let stretch = if outer.scale == Vec3::splat(outer.scale.x) {
         outer.scale

@@ -1,4 +1,4 @@
-//! Ways to see what physics is doing.
+//! Statistics and debug drawing.
 
 use kumiki::prelude::*;
 use rapier3d::prelude::{
@@ -9,7 +9,7 @@ use rapier3d::prelude::{
 use crate::convert::ToKumiki;
 use crate::world::{World, Worlds};
 
-/// How much physics holds, over all layers.
+/// Physics statistics, summed over all layers.
 #[resource]
 #[derive(Default)]
 struct Counts {
@@ -17,7 +17,7 @@ struct Counts {
     worlds: usize,
     /// Rigid bodies and characters.
     bodies: usize,
-    /// With or without a body.
+    /// Colliders, with or without a body.
     colliders: usize,
     /// The pairs that touch or overlap.
     contacts: usize,

@@ -1,7 +1,7 @@
 //! Rigid bodies, colliders and characters, simulated by rapier.
 //!
-//! A game uses the `components`, hears the `messages` and asks the `services`. The components are the truth:
-//! each frame, `step` brings the layer's `world` in line with them, advances it, and writes back what moved.
+//! A game adds the `components`, receives the `messages` and calls the `services`. The components are authoritative:
+//! each frame, `step` synchronizes the layer's `world` with them, advances it, and writes back what moved.
 
 mod bodies;
 mod characters;

@@ -1,4 +1,4 @@
-//! What objects hear when their colliders meet and part. Each message goes to both.
+//! The messages sent when colliders start and stop touching. Each is sent to both objects.
 
 use kumiki::prelude::*;
 
@@ -7,13 +7,13 @@ use kumiki::prelude::*;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct ContactBegan {
-    /// What it touches.
+    /// The object that it touches.
     pub other: Object,
-    /// Where they touch, in the world.
+    /// The contact point, in world space.
     pub point: Vec3,
-    /// Points away from the other: up, for what lands on a floor.
+    /// Points away from the other object: up, for an object that lands on a floor.
     pub normal: Vec3,
-    /// How fast they were closing in.
+    /// The speed at which they were approaching each other.
     pub speed: f32,
 }
 
@@ -22,7 +22,7 @@ pub struct ContactBegan {
 #[derive(Default)]
 #[repr(C)]
 pub struct ContactEnded {
-    /// What it touched, which may be dead by now.
+    /// The object that it touched, which may have been destroyed since.
     pub other: Object,
 }
 
@@ -31,15 +31,15 @@ pub struct ContactEnded {
 #[derive(Default)]
 #[repr(C)]
 pub struct SensorEntered {
-    /// The visitor for the sensor, and the sensor for the visitor.
+    /// For the sensor, the object that entered it. For that object, the sensor.
     pub other: Object,
 }
 
-/// An overlap with a sensor is over.
+/// An overlap with a sensor has ended.
 #[message]
 #[derive(Default)]
 #[repr(C)]
 pub struct SensorExited {
-    /// What it overlapped, which may be dead by now.
+    /// The object that it overlapped, which may have been destroyed since.
     pub other: Object,
 }

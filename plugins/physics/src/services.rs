@@ -1,4 +1,4 @@
-//! Questions about the world as the last step left it.
+//! Ray casts, shape casts and overlap tests against the physics world as of the last step.
 
 use kumiki::prelude::*;
 use rapier3d::parry::query::ShapeCastOptions;
@@ -10,16 +10,16 @@ use crate::convert::{ToKumiki, ToRapier, object_of};
 use crate::shapes::build_shape;
 use crate::world::Worlds;
 
-/// Which colliders a question is about.
+/// Selects the colliders that a cast or an overlap test considers.
 #[derive(Field)]
 pub struct Filter {
-    /// Leaves out this object and all that are part of its body.
+    /// Excludes this object, and every collider attached to its body.
     pub ignore: Object,
-    /// The groups that count. By default, all.
+    /// The collision groups to include. By default, all.
     pub mask: u32,
-    /// Whether sensors count.
+    /// Whether to include sensors.
     pub sensors: bool,
-    /// By default the caller's running layer, or if it has none, the first layer with physics.
+    /// The layer to search. By default, the caller's current layer, or if it has none, the first layer with physics.
     pub layer: Layer,
 }
 
@@ -29,18 +29,18 @@ impl Default for Filter {
     }
 }
 
-/// A shape to ask with. By default it is a sphere 1 across.
+/// The shape for a cast or an overlap test. By default, a sphere of diameter 1.
 #[derive(Field)]
 pub struct Probe {
     /// A box, a sphere or a capsule.
     pub shape: ColliderShape,
-    /// The sides of a box.
+    /// The side lengths of a box.
     pub size: Vec3,
-    /// Of a sphere or a capsule.
+    /// The radius of a sphere or a capsule.
     pub radius: f32,
-    /// Of a capsule, from tip to tip.
+    /// The height of a capsule, from tip to tip.
     pub height: f32,
-    /// How it is turned.
+    /// The shape's rotation in world space.
     pub rotation: Quat,
 }
 
@@ -51,16 +51,16 @@ impl Default for Probe {
     }
 }
 
-/// What a cast met.
+/// What a cast hit.
 #[derive(Default, Field)]
 pub struct Hit {
     /// The object that has the collider.
     pub object: Object,
-    /// The place on its surface, in the world.
+    /// The point on the collider's surface, in world space.
     pub point: Vec3,
     /// Points out of that surface.
     pub normal: Vec3,
-    /// How far the cast got. It is 0 for one that began inside.
+    /// The distance that the cast traveled. It is 0 if the cast began inside the collider.
     pub distance: f32,
 }
 
@@ -80,7 +80,7 @@ fn cast_ray(cx: &ReadContext, from: Vec3, to: Vec3, filter: Filter) -> Result<Op
     })
 }
 
-/// The first collider that a shape meets as its center moves between two points.
+/// The first collider that a shape hits as its center moves between two points.
 #[service]
 fn cast_shape(cx: &ReadContext, probe: Probe, from: Vec3, to: Vec3, filter: Filter) -> Result<Option<Hit>> {
     let (direction, length) = direction_and_length(from, to)?;
@@ -108,7 +108,7 @@ fn overlap(cx: &ReadContext, probe: Probe, at: Vec3, filter: Filter) -> Result<V
     })
 }
 
-/// Puts a question to the colliders that pass the filter. A layer without physics gives the empty answer.
+/// Runs a query on the colliders that pass the filter. Returns `T::default()` for a layer without physics.
 fn with_query_pipeline<T: Default>(
     cx: &ReadContext,
     filter: &Filter,
@@ -132,7 +132,7 @@ fn with_query_pipeline<T: Default>(
     Ok(run(world.rapier.query_pipeline_with_filter(filter)))
 }
 
-/// The direction and the length of the way between two points.
+/// Validates two points, and returns the direction and distance from one to the other.
 fn direction_and_length(from: Vec3, to: Vec3) -> Result<(Vec3, f32)> {
     check_position("`from`", from)?;
     check_position("`to`", to)?;

@@ -1,4 +1,4 @@
-//! Makes rapier's shape for a collider.
+//! Builds the rapier shape for a collider.
 
 use kumiki::Triangles;
 use kumiki::prelude::*;
@@ -8,7 +8,7 @@ use crate::checks::{check_length, check_size};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::ToRapier;
 
-/// A round shape stays round under an uneven scale, and takes the larger factor.
+/// Under a non-uniform scale, a sphere or a capsule stays round and uses the largest factor for its radius.
 pub fn build_shape(cx: &ReadContext, collider: &Collider, scale: Vec3, convex: bool) -> Result<SharedShape> {
     let stretch = scale.abs();
     match collider.shape {
@@ -43,9 +43,9 @@ fn build_mesh(cx: &ReadContext, model: Asset, scale: Vec3, convex: bool) -> Resu
     let shape = if convex {
         SharedShape::convex_hull(&corners)
     } else {
-        // Otherwise what slides over a flat floor would trip on the edges between its triangles.
+        // Without these flags, a body sliding over a flat floor would catch on the edges between its triangles.
         let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
         SharedShape::trimesh_with_flags(corners, indices, flags).ok()
     };
-    shape.ok_or_else(|| Error::new(format!("the triangles of {} make no shape; use a box instead", model.path())))
+    shape.ok_or_else(|| Error::new(format!("the triangles of {} form no valid shape; use a box", model.path())))
 }

@@ -1,11 +1,11 @@
-//! Carries rapier's whole state as bytes, so that a reload or a load changes nothing in what happens next.
+//! Serializes rapier's whole state, so that a hot reload or loading a save does not change what happens next.
 
 use std::ops::{Deref, DerefMut};
 
 use rapier3d::prelude::{PhysicsWorld, Vector};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-/// The bytes name no fields, which makes them small and quick, and readable only by the rapier that wrote them.
+/// The encoding has no field names, so it is small and fast, but only the same version of rapier can read it.
 const FORMAT: (&str, &str) = ("rapier ", rapier3d::VERSION);
 
 pub struct Rapier(PhysicsWorld);

@@ -1,11 +1,11 @@
-//! A frame of physics.
+//! The processors that run physics each frame.
 
 use kumiki::prelude::*;
 
 use crate::components::{Character, Collider, RigidBody};
 use crate::world::Worlds;
 
-/// Takes out what has left its layer's world, and frees the worlds of layers that are gone.
+/// Removes the bodies and colliders that have left their layer, and frees the worlds of removed layers.
 ///
 /// It has no query, so it runs once and also sees paused layers. That lets an object's contacts in one layer end
 /// before those in the next begin.
@@ -24,7 +24,7 @@ fn tidy(cx: &Context, worlds: &mut Worlds) -> Result {
     Ok(())
 }
 
-/// Advances the layer's world by one frame. Move platforms and steer bodies before it, and follow them after it.
+/// Advances the layer's world by one frame. Move platforms and steer bodies before it; read the results after it.
 #[processor]
 fn step(
     cx: &Context,
@@ -55,7 +55,7 @@ fn step(
     world.send_messages(cx);
     world.write_back_bodies(cx, &mut bodies);
 
-    // Characters go last, and so find their platforms where this frame leaves them.
+    // Characters move last, so that they see where their platforms ended up in this frame.
     for (object, character, _) in &mut characters {
         world.move_character(cx, object, character);
     }

@@ -1,4 +1,4 @@
-//! All that physics remembers. It is a resource, so the engine carries it through reloads and saves.
+//! All physics state. It is a resource, so the engine preserves it across hot reloads and saves.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use crate::colliders::ColliderLink;
 use crate::contacts::Contacts;
 use crate::snapshot::Rapier;
 
-/// The simulation's own state, which is of no use to other plugins.
+/// The internal state of the physics simulation. Other plugins have no use for it.
 #[resource]
 #[derive(Default)]
 pub struct Worlds {
     pub layers: BTreeMap<Layer, World>,
 }
 
-/// One layer's simulation. Its maps are ordered, because the order of a `HashMap` is not repeatable.
+/// One layer's simulation. Its maps are ordered, because `HashMap` iteration is not deterministic.
 #[derive(Default, Field)]
 pub struct World {
     #[field(serde)]
@@ -27,7 +27,7 @@ pub struct World {
 }
 
 impl World {
-    /// A snapshot that cannot be read leaves an empty rapier behind. Without links, all is built anew.
+    /// An unreadable snapshot leaves rapier's world empty. Dropping the links then causes everything to be rebuilt.
     pub fn drop_stale_links(&mut self) {
         if self.rapier.bodies.is_empty() && self.rapier.colliders.is_empty() {
             self.bodies.retain(|_, link| link.handle.is_none());

@@ -1,4 +1,4 @@
-//! From an asset's path to a file, without leaving the game folder.
+//! Resolves asset paths to files, and rejects paths that leave the game folder.
 
 use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use walkdir::WalkDir;
 
-/// The folders that assets are looked for in. Of several that have a file, the first counts.
+/// The folders to search for assets. The first one that has a file wins.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AssetFolders {
     game: PathBuf,
@@ -19,13 +19,13 @@ impl AssetFolders {
         Self { game: game.to_owned(), roots: vec![join_path(game, "assets")] }
     }
 
-    /// The same under the assets of mods, of which a later one hides an earlier one.
+    /// Adds the asset folders of mods on top. A later overlay overrides an earlier one.
     pub fn with_overlays(mut self, overlays: impl IntoIterator<Item = PathBuf>) -> Self {
         overlays.into_iter().for_each(|overlay| self.roots.insert(0, overlay));
         self
     }
 
-    /// The folders beneath the one that has this file, if it hides another there.
+    /// These folders without the first one that has the file. Returns `None` unless that file overrides another.
     pub fn without_override(&self, path: &str) -> Option<Self> {
         let candidates = self.candidates(path).ok()?;
         let mut holders = (0..candidates.len()).filter(|&place| candidates[place].exists());
@@ -35,20 +35,20 @@ impl AssetFolders {
         Some(Self { game: self.game.clone(), roots })
     }
 
-    /// Every file that the path could mean, in order.
+    /// Every file that the path could resolve to, in search order.
     pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>> {
         let path = resolve_dots(path)?;
         Ok(self.roots.iter().map(|root| root.join(&path)).collect())
     }
 
-    /// The file as messages name it.
+    /// The path to show in messages.
     pub fn display_path(&self, path: &str) -> String {
         let candidates = self.candidates(path).unwrap_or_default();
         let file = candidates.iter().find(|file| file.exists()).or(candidates.last());
         file.map_or_else(|| path.to_owned(), |file| file.display().to_string())
     }
 
-    /// The file that the path means. An error gives the cause, and the caller names the path.
+    /// Resolves the path to an existing file. The error gives only the cause; the caller adds the path.
     pub fn locate(&self, path: &str) -> Result<PathBuf> {
         let path = resolve_dots(path)?;
         let Some(root) = self.roots.iter().find(|root| root.join(&path).exists()) else {
@@ -57,12 +57,12 @@ impl AssetFolders {
         let file = root.join(&path);
         let real = |path: &Path| path.canonicalize();
         let (real_file, real_root) = (real(&file)?, real(root)?);
-        // The game's own assets may be kept elsewhere, and so may a whole mod.
+        // The game's `assets` folder may be a link to somewhere else, and so may a mod's whole folder.
         let home = if Some(root) == self.roots.last() { root } else { root.parent().unwrap_or(root) };
         if !real_file.starts_with(real(home)?) && !real_file.starts_with(real(&self.game)?) {
             return Err(diagnostic!("it is a link that leads out of the game folder").help("copy the file in"));
         }
-        // Where the file system ignores letter case, the game would work here and fail elsewhere.
+        // On a case-insensitive file system, a wrong case would work here and fail on other systems.
         match (real_file != real_root.join(&path)).then(|| spelling_on_disk(root, &path)).flatten() {
             Some(spelled) if spelled != path => Err(case_mismatch(&spelled)),
             _ => Ok(file),
@@ -92,7 +92,7 @@ impl AssetFolders {
     }
 
     fn why_missing(&self, path: &str) -> Diagnostic {
-        /// In a larger folder, looking for a near miss costs more than it is worth.
+        /// In a larger folder, searching for a similar name costs too much.
         const HINT_LIMIT: usize = 200;
         if path.contains(char::is_control) {
             return diagnostic!("the path has a control character, as `\\t` and `\\n` are within double quotes")
@@ -115,17 +115,17 @@ impl AssetFolders {
     }
 }
 
-/// Hidden files and editors' backups are no assets.
+/// Whether this is a hidden file or an editor's backup. Neither counts as an asset.
 pub fn is_hidden(path: &Path) -> bool {
     matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.', ..] | [.., b'~'])
 }
 
-/// Keeps `./` out of the paths in messages.
+/// Joins two paths without a leading `./`, which would clutter messages.
 pub fn join_path(dir: &Path, name: &str) -> PathBuf {
     if dir == Path::new(".") { name.into() } else { dir.join(name) }
 }
 
-/// The path without `.` and `..`, unless it leads out of `assets/`.
+/// Resolves `.` and `..` in the path. Fails if it leads out of `assets/`.
 pub fn resolve_dots(path: &str) -> Result<String> {
     let outside = || diagnostic!("the path leads out of assets/").help("put the file there, and name it from there");
     if path.starts_with(['/', '\\']) || path.contains(':') {
@@ -151,7 +151,7 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
 }
 
-/// The path as the folders spell it, going by any letter case.
+/// The path as it is spelled on disk, found by a case-insensitive search.
 fn spelling_on_disk(root: &Path, path: &str) -> Option<String> {
     let (mut folder, mut parts) = (root.to_owned(), Vec::new());
     for part in path.split('/') {

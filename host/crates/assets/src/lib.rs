@@ -1,4 +1,4 @@
-//! A game's files: where they are, the cache of decoded assets, TOML with positions for errors, and `kumiki.toml`.
+//! Asset folders, the cache of decoded assets, TOML parsing with error positions, and the settings in `kumiki.toml`.
 
 mod cache;
 mod folders;

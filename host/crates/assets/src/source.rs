@@ -1,4 +1,4 @@
-//! A TOML file, and errors that point into it.
+//! Parsed TOML files, and validation with errors that give the file and line.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::{AssetData, LoadContext};
 
-/// The newest format of settings, scenes, prefabs and `mod.toml`. A file that gives none is of the first.
+/// The newest format version of settings, scenes, prefabs and `mod.toml`. A file without `format` is version 1.
 const FORMAT_VERSION: i64 = 1;
 
 pub struct Source {
@@ -23,7 +23,7 @@ impl AssetData for Source {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
         let source =
             Self::parse(cx.display_path(asset.path()).as_ref(), cx.read_text(asset.path(), Self::SIZE_LIMIT)?)?;
-        // In a plugin's own data file, `format` means what the plugin likes.
+        // In a plugin's own data file, `format` is an ordinary key.
         let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
         if is_engine_file { source.check_format_version() } else { Ok(source) }
     }
@@ -39,7 +39,7 @@ impl Source {
         Self::parse(path, read_text(path, Self::SIZE_LIMIT)?)?.check_format_version()
     }
 
-    /// A scene or prefab with this text, as if it had been read from `path`.
+    /// Parses the text of a scene or prefab as if it had been read from `path`.
     pub fn from_text(path: &Path, text: String) -> Result<Self> {
         Self::parse(path, text)?.check_format_version()
     }
@@ -77,7 +77,7 @@ impl Source {
         self.document.raw()
     }
 
-    /// As a file is for a moment while it is being saved.
+    /// A file is briefly blank while it is being saved.
     pub fn is_blank(&self) -> bool {
         self.document.raw().trim().is_empty()
     }
@@ -87,7 +87,7 @@ impl Source {
         format!("{}:{}", self.path.display(), line_of(self.text(), offset))
     }
 
-    /// Gives an error this file and the line that `offset` is in.
+    /// Attaches this file, and the line that contains `offset`, to an error.
     pub fn locate(&self, offset: usize, error: Diagnostic) -> Diagnostic {
         error.at(&self.path, line_of(self.text(), offset))
     }
@@ -116,12 +116,12 @@ pub fn from_toml(item: &toml_edit::Item) -> Value {
     }
 }
 
-/// Where a key of the table is written.
+/// The byte offset of a table's key in the source text.
 pub fn offset_of(table: &dyn TableLike, key: &str) -> usize {
     table.key(key).and_then(toml_edit::Key::span).map_or(0, |span| span.start)
 }
 
-/// Spells out a character that would pass for a space or move the cursor, since it may be the mistake.
+/// Escapes a character that looks like a space or moves the cursor, since it may be the cause of the error.
 fn escape_invisible(character: char) -> String {
     let is_hidden = (character.is_whitespace() || character.is_control()) && !matches!(character, ' ' | '\t');
     if is_hidden { character.escape_default().to_string() } else { character.to_string() }
@@ -131,12 +131,12 @@ fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
-/// Reads values out of a source, and collects what is wrong with them.
+/// Reads values from a source, and collects the errors in them.
 pub struct Checker<'a> {
     pub source: &'a Source,
     errors: Vec<Diagnostic>,
     error_limit: usize,
-    /// The assets that the values have named: each with the name of its field, and where it is written.
+    /// The assets that the values refer to, each with its field's name and its offset in the source.
     pub assets: Vec<(Asset, String, usize)>,
 }
 
@@ -155,7 +155,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether looking for more errors is wasted work.
+    /// Whether the error limit has been reached.
     pub fn is_full(&self) -> bool {
         self.errors.len() >= self.error_limit
     }
@@ -168,13 +168,13 @@ impl<'a> Checker<'a> {
         self.error(offset_of(table, key), diagnostic!("unknown key `{key}`").help(did_you_mean(key, known)));
     }
 
-    /// The value under `key`, fitted to `schema`. `name` is what errors call it.
+    /// The value under `key`, converted to match `schema`. Errors refer to it as `name`.
     pub fn value(&mut self, table: &dyn TableLike, key: &str, name: &str, schema: &Schema, names: &dyn Names) -> Value {
         let Some(item) = table.get(key) else { return Value::Keep };
         self.conform(item, offset_of(table, key), name, Conformer::new(schema, names), Schema::ROOT)
     }
 
-    /// The whole file, fitted to `schema`.
+    /// The whole file, converted to match `schema`.
     pub fn root_value(&mut self, schema: &Schema) -> Value {
         let (item, name) = (self.source.document.as_item(), &schema.node(Schema::ROOT).name);
         self.conform(item, 0, name, Conformer::new(schema, &NoNames), Schema::ROOT)
@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
         value
     }
 
-    /// The value under `key`, if there is one that fits.
+    /// The value under `key`. Returns `None` if it is missing or is not a valid `T`.
     pub fn get<T: Field>(&mut self, table: &dyn TableLike, key: &str) -> Option<T> {
         table.get(key)?;
         let value = self.value(table, key, key, &Schema::of::<T>(), &NoNames);
@@ -222,7 +222,7 @@ impl<'a> Checker<'a> {
         Reader::new(&to_bytes(&Value::Record(given))).read_new()
     }
 
-    /// The tables written as `[[key]]`, each with where it begins.
+    /// The tables written as `[[key]]`, each with its offset.
     pub fn tables(&mut self, key: &str) -> Vec<(&'a dyn TableLike, usize)> {
         let root = self.source.root();
         let start = |span: Option<std::ops::Range<usize>>| span.map_or(0, |span| span.start);
@@ -245,7 +245,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The deepest written key on the way down `path`.
+/// The offset of the deepest key along `path` that is present in the file.
 fn offset_within(item: &Item, path: &[Step]) -> Option<usize> {
     let (step, rest) = path.split_first()?;
     let (inner, offset) = match step {

@@ -1,4 +1,4 @@
-//! Font files.
+//! Loads and validates font files.
 
 use std::sync::Arc;
 
@@ -11,10 +11,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const FILE_LIMIT: u64 = 128 << 20;
 
-/// A TrueType or OpenType font. Of a collection, the first.
+/// A TrueType or OpenType font. For a font collection, this is the first font.
 #[derive(Debug)]
 pub struct FontFile {
-    /// It holds the bytes.
+    /// Owns the file's bytes.
     pub face: FaceInfo,
     pub hash: u64,
 }
@@ -25,7 +25,7 @@ impl AssetData for FontFile {
         let font = FontRef::from_index(&bytes, 0)
             .map_err(|_| diagnostic!("it is not a TrueType or OpenType font").help("use a .ttf, .otf or .ttc file"))?;
         let damaged = || diagnostic!("the font is cut short or damaged").help("copy it again");
-        // Tables are read only when a glyph needs them, so a half-written file would pass for a font.
+        // Tables are read only when a glyph needs them, so a half-written file would otherwise look valid.
         let listed = font.table_directory().table_records().iter().map(|record| record.tag());
         let needed = [b"cmap", b"head", b"hhea", b"hmtx", b"maxp"].map(Tag::new);
         if listed.chain(needed).any(|tag| font.table_data(tag).is_none()) {

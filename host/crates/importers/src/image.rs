@@ -19,14 +19,14 @@ const IMAGE_FILE_LIMIT: u64 = 256 << 20;
 pub enum ColorSpace {
     /// sRGB with straight alpha.
     Srgb,
-    /// Four linear numbers, as in a normal map.
+    /// Four channels of linear data, as in a normal map.
     Linear,
 }
 
 pub struct Image {
     pub size: UVec2,
     pub color_space: ColorSpace,
-    /// RGBA in rows from the top: the image, and then each half-size one down to a single pixel.
+    /// All mip levels, from the full size down to one pixel. Each is RGBA, in rows from the top.
     pub levels: Vec<u8>,
 }
 
@@ -37,7 +37,7 @@ impl AssetData for Image {
 }
 
 impl Image {
-    /// The content says which format it is.
+    /// Detects the format from the content.
     pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Self> {
         let to_diagnostic = |error: ImageError| match error {
             ImageError::Unsupported(_) => diagnostic!("it is not a PNG or JPEG image").help("save it as one"),
@@ -46,7 +46,7 @@ impl Image {
             }
         };
         let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        // The JPEG decoder fills in what is missing, so a half-written file would pass for a picture.
+        // The JPEG decoder fills in missing data, so a half-written file would otherwise look valid.
         if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
             return Err(diagnostic!("the image is cut short").help("save it again"));
         }
@@ -72,7 +72,7 @@ impl Image {
         image
     }
 
-    /// The magenta checkers that stand in for an image that cannot be loaded.
+    /// The magenta checkerboard that replaces an image that cannot be loaded.
     pub fn placeholder() -> Self {
         let color = |index: u32| if (index / 16 + index / 1024).is_multiple_of(2) { 255 } else { 32 };
         let pixels = (0..64 * 64).flat_map(|index| [color(index), 0, color(index), 255]);
@@ -90,13 +90,13 @@ impl std::fmt::Debug for Image {
     }
 }
 
-/// Whether the marker that ends the image follows the last one that starts a scan. Neither occurs within a scan.
+/// Whether an end-of-image marker follows the last start-of-scan marker. Neither can occur within a scan.
 fn has_jpeg_end(bytes: &[u8]) -> bool {
     let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
     last(0xD9) > last(0xDA)
 }
 
-/// Colors are averaged as light, and by their opacity, so that edges neither darken nor take on hidden colors.
+/// Averages colors in linear space, weighted by alpha, so that edges neither darken nor pick up invisible colors.
 fn downsample(pixels: &[[u8; 4]], size: UVec2, color_space: ColorSpace) -> Vec<[u8; 4]> {
     static TO_LINEAR: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| srgb::decode(byte as f32 / 255.0)));

@@ -1,4 +1,4 @@
-//! The kinds of asset, for those who have only a path.
+//! Picks an asset's type from its path, for callers that do not know the type.
 
 use std::borrow::Cow;
 
@@ -12,7 +12,7 @@ use super::shader::Shader;
 use super::sound::SoundFile;
 use crate::Image;
 
-/// The library's methods for one kind of content.
+/// The [`AssetCache`] methods for one asset type.
 #[derive(Clone, Copy)]
 pub struct AssetKind {
     pub mark_used: fn(&AssetCache, Asset),
@@ -20,7 +20,7 @@ pub struct AssetKind {
 }
 
 impl AssetKind {
-    /// A field of a built-in component knows what it wants. For any other the file's name decides, if it says anything.
+    /// A field of a built-in component determines the type; otherwise the file extension does, if it is a known one.
     pub fn of(asset: Asset, field: &str) -> Option<Self> {
         let extension = asset.path().rsplit_once('.').map_or("", |(_, extension)| extension);
         Some(match (field, &*lowercase(extension)) {
@@ -47,7 +47,7 @@ impl AssetKind {
     }
 }
 
-/// A steady game asks every second, and must not allocate for the usual spelling.
+/// This runs every second even in a steady state, so it must not allocate for text that is already lowercase.
 fn lowercase(text: &str) -> Cow<'_, str> {
     if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
 }

@@ -1,4 +1,4 @@
-//! Decodes images, glTF models, fonts, sounds and shaders into checked data for the asset cache.
+//! Decodes images, glTF models, fonts, sounds and shaders into validated data for the asset cache.
 
 pub mod font;
 mod image;

@@ -1,4 +1,4 @@
-//! Materials written in WGSL. They are checked as they load, so that a game without a device reports errors too.
+//! Material shaders in WGSL. They are validated on load, so errors are reported even without a graphics device.
 
 use std::error::Error;
 use std::sync::{Arc, LazyLock};
@@ -10,13 +10,13 @@ use naga::Span;
 use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
 
 const FILE_LIMIT: u64 = 256 << 10;
-/// Not counting spaces and comments.
+/// In characters, not counting whitespace and comments.
 const STATEMENT_LIMIT: usize = 2000;
 const ELSE_LIMIT: usize = 200;
-/// What a material's file is compiled with.
+/// The declarations that every material shader is compiled with.
 pub const INTERFACE: &str = include_str!("shader.wgsl");
 const UNMANGLED_NAMES: [&str; 4] = ["Surface", "material", "image", "material_check"];
-/// Calls the function as the renderer will.
+/// An entry point that calls `material` as the renderer will.
 const CHECK: &str = "@fragment fn material_check() -> @location(0) vec4f {
     var surface: Surface; surface = material(surface); return surface.color; }";
 const PLACEHOLDER: &str = "fn material(surface: Surface) -> Surface {
@@ -24,13 +24,14 @@ const PLACEHOLDER: &str = "fn material(surface: Surface) -> Surface {
 
 #[derive(Debug)]
 pub struct Shader {
-    /// As messages name it.
+    /// The path to show in messages.
     pub file: String,
-    /// Defines `material`. Its other names have a suffix, so that they neither meet nor hide those the engine uses.
+    /// Defines `material`. Its other top-level names get a suffix, so that they cannot clash with or shadow the
+    /// engine's.
     pub source: String,
-    /// It says `const TRANSPARENT = true;`.
+    /// Whether the shader declares `const TRANSPARENT = true;`.
     pub is_transparent: bool,
-    /// It may leave holes, so its shadow must run it too.
+    /// Whether the shader uses `discard`, in which case the shadow pass must run it too.
     pub discards: bool,
 }
 
@@ -41,7 +42,7 @@ impl AssetData for Shader {
 }
 
 impl Shader {
-    /// The magenta that stands in for a shader that cannot be used. Draw it unlit.
+    /// The magenta shader that replaces one that cannot be used. Draw it unlit.
     pub fn placeholder() -> &'static Arc<Self> {
         static SHADER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
             let (file, source) = ("the placeholder".to_owned(), PLACEHOLDER.to_owned());
@@ -71,11 +72,11 @@ impl Shader {
     }
 }
 
-/// An error comes with its place in `text`, if it has one.
+/// Parses and validates the shader. An error includes its span in `text`, if it has one.
 fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
     let is_in_file = |span: &Span| span.to_range().is_some_and(|range| range.start < text.len());
     let clamp_to_file = |span: Span| Span::from(span.to_range().map_or(0..0, |it| it.start..it.end.min(text.len())));
-    // An error that is not in the file itself comes from the call to its function.
+    // An error outside the file itself comes from the call to `material`.
     let needs_function = || (None, "it needs a complete `fn material(surface: Surface) -> Surface`".to_owned());
     let module =
         naga::front::wgsl::parse_str(&[text, "\n", INTERFACE, CHECK].concat()).map_err(|error| {
@@ -103,18 +104,18 @@ fn check(text: &str) -> Result<naga::Module, (Option<Span>, String)> {
     Ok(module)
 }
 
-/// naga follows a chain of operators or of `else if` by recursion, and a stack overflow would end the game.
+/// naga recurses on chains of operators or of `else if`, and a stack overflow would abort the game.
 fn check_complexity(code: &str) -> Result<()> {
     let dense: String = code.split_whitespace().collect();
     let is_long = dense.split([';', '{', '}']).any(|statement| statement.len() > STATEMENT_LIMIT);
     if is_long || words(code).filter(|&(_, word)| word == "else").count() > ELSE_LIMIT {
         let limits = format!("{STATEMENT_LIMIT} characters in a statement and {ELSE_LIMIT} uses of `else`");
-        return Err(diagnostic!("it is too intricate: a shader has at most {limits}").help("simplify it"));
+        return Err(diagnostic!("it is too complex: a shader has at most {limits}").help("simplify it"));
     }
     Ok(())
 }
 
-/// The outer causes only say which of naga's numbered parts holds the next.
+/// The outer errors only give the naga handles of the items that contain the cause.
 fn innermost_cause(error: &ValidationError) -> String {
     let causes = std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
     let cause = causes.last().map(ToString::to_string).unwrap_or_default();
@@ -122,7 +123,7 @@ fn innermost_cause(error: &ValidationError) -> String {
     cause.split(' ').map(|word| if is_number(word) { "a value" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
-/// Spaces take their place, and every line keeps its number. WGSL's block comments nest.
+/// Replaces comments with spaces, and preserves line numbers. WGSL's block comments nest.
 fn without_comments(text: &str) -> String {
     const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     let (mut code, mut rest, mut depth) = (String::new(), text, 0_usize);
@@ -145,7 +146,7 @@ fn without_comments(text: &str) -> String {
     code
 }
 
-/// Each with its offset.
+/// The identifiers, keywords and numbers in the code, each with its byte offset.
 fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
     let words = code.split(|character: char| !character.is_alphanumeric() && character != '_');
     words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - code.as_ptr().addr(), word))
@@ -203,6 +204,6 @@ mod tests {
     fn block_comments_neither_lengthen_a_statement_nor_end_it() {
         compile(&format!("/* {} */", "else ".repeat(STATEMENT_LIMIT)), "").unwrap();
         let chain = format!("out.time = {}1.0;", "out.time + /* ; */ ".repeat(STATEMENT_LIMIT));
-        assert!(compile("", &chain).unwrap_err().to_string().contains("too intricate"));
+        assert!(compile("", &chain).unwrap_err().to_string().contains("too complex"));
     }
 }

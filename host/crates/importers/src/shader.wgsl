@@ -1,4 +1,4 @@
-// All that a material's own file can see of the engine.
+// The engine declarations that a material shader can use.
 
 struct Surface {
     // Linear RGB and alpha.
@@ -9,7 +9,7 @@ struct Surface {
     occlusion: f32,
     // In world space.
     normal: vec3f,
-    // Changing the rest has no effect.
+    // Changing the fields below has no effect.
     position: vec3f,
     local_position: vec3f,
     to_eye: vec3f,

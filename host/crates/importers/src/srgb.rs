@@ -1,4 +1,4 @@
-//! Between sRGB and linear light, for parts of a color from 0 to 1.
+//! Converts color channels from 0 to 1 between sRGB and linear.
 
 #[inline]
 pub fn decode(channel: f32) -> f32 {

@@ -1,4 +1,4 @@
-//! The buffers that are refilled for every picture. They grow as needed and are then reused.
+//! The GPU buffers that are refilled for every rendered frame. They grow as needed and are then reused.
 
 use bytemuck::Pod;
 use foldhash::HashSet;
@@ -12,7 +12,7 @@ use crate::uniforms::Uniforms;
 /// The size of one row of the plan's data.
 const ROW_BYTES: usize = size_of::<[f32; 4]>();
 
-/// One buffer that is replaced by a larger one when it has to be.
+/// A buffer that is replaced by a larger one when it is too small.
 pub(crate) struct GrowableBuffer {
     pub buffer: wgpu::Buffer,
     label: &'static str,
@@ -30,7 +30,7 @@ impl GrowableBuffer {
         grows
     }
 
-    /// Returns whether the buffer was replaced, by an empty one.
+    /// Returns whether the buffer was replaced, which discards its contents.
     fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> bool {
         let grows = self.buffer.size() < bytes as u64;
         if grows {
@@ -46,15 +46,15 @@ impl GrowableBuffer {
     }
 }
 
-/// All that a plan sends to the device.
+/// The buffers that a plan is uploaded to.
 pub(crate) struct PlanBuffers {
     pub instances: GrowableBuffer,
-    /// What `instances` holds, in both forms.
+    /// The contents of `instances`, run-length encoded and expanded.
     offsets: (InstanceOffsets, Vec<u32>),
     pub lines: GrowableBuffer,
     uniforms: GrowableBuffer,
     data: GrowableBuffer,
-    /// The edition and the start of each large crowd that `data` holds.
+    /// The version and the offset of each large shape batch that is already in `data`.
     shape_batches: HashSet<(u64, u32)>,
     group: wgpu::BindGroup,
 }

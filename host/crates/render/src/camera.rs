@@ -1,4 +1,4 @@
-//! A [`View`] that is known to make sense, and its projection.
+//! A validated [`View`], and its projection.
 
 use std::f32::consts::PI;
 
@@ -11,13 +11,13 @@ pub(crate) struct Camera {
     pub near: f32,
     pub far: f32,
     pub is_perspective: bool,
-    /// Half the width and height of what is seen; in perspective, at distance 1.
+    /// Half the width and height of the view; for a perspective camera, at distance 1.
     pub half_size: Vec2,
     pub clip_from_scene: Mat4,
 }
 
 impl Camera {
-    /// Returns `None` for a view through which nothing can be seen.
+    /// Returns `None` for a degenerate or non-finite view.
     pub fn new(view: &View, aspect: f32) -> Option<Self> {
         let View { position, near, far, .. } = *view;
         let rotation = Quat::from_vec4(Vec4::from(view.rotation).try_normalize()?);

@@ -37,7 +37,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| RenderError::UnusableAdapter { adapter: info.name, reason: error.to_string() })?;
 
-        // There is room for one error only, because those after it are its consequences.
+        // Keep only the first error, because later ones are its consequences.
         let (report, first_error) = crossbeam_channel::bounded(1);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             report.try_send(error.to_string()).ok();
@@ -60,7 +60,7 @@ impl Gpu {
         }
     }
 
-    /// Catches the errors of `work`, which would otherwise spoil the picture.
+    /// Catches the device errors of `work`, which would otherwise fail the whole rendered frame.
     pub fn with_error_scope<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
@@ -77,7 +77,7 @@ impl Gpu {
         match outcome {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(error)) => Err(RenderError::Failed(error.to_string())),
-            Err(_) => Err(RenderError::DeviceLost("it stopped in the middle of a picture".to_owned())),
+            Err(_) => Err(RenderError::DeviceLost("it stopped while rendering a frame".to_owned())),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Why nothing could be drawn.
+//! The errors that prevent rendering.
 
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {
@@ -12,7 +12,7 @@ pub enum RenderError {
     #[error("the graphics adapter {adapter} cannot be used: {reason}. Update its driver, or run with `--headless`")]
     UnusableAdapter { adapter: String, reason: String },
     #[error(
-        "a picture cannot be {width}x{height}: each side must be from 1 to {max_side} pixels, \
+        "a rendered frame cannot be {width}x{height}: each side must be from 1 to {max_side} pixels, \
          with at most {max_pixels} pixels in all"
     )]
     BadSize { width: u32, height: u32, max_side: u32, max_pixels: u64 },

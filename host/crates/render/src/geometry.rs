@@ -1,4 +1,4 @@
-//! The triangles of the built-in solids.
+//! Generates the meshes of the built-in shapes.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -8,13 +8,13 @@ use kumiki_importers::model::{Bounds, ModelVertex, Primitive, Topology};
 
 use crate::BuiltinShape;
 
-/// A multiple of 4, which keeps round solids symmetric in X: mirrored instances rely on that.
+/// A multiple of 4, which keeps round shapes symmetric in X: mirrored instances rely on that.
 const MERIDIANS: u16 = 32;
 const BANDS_PER_HEMISPHERE: u16 = 8;
-/// The first vertex comes twice, because an image's two edges meet there.
+/// The vertices per ring. The first is duplicated for the UV seam.
 const RING: u32 = MERIDIANS as u32 + 1;
 
-/// An image covers each flat face upright, and wraps around a round solid with its middle toward +Z.
+/// The UVs map an image upright onto each flat face, and wrap it around a round shape with its center toward +Z.
 pub(crate) fn primitive(shape: BuiltinShape) -> Primitive {
     let mut mesh = Mesh::default();
     mesh.add_shape(shape);

@@ -1,15 +1,16 @@
-//! What the device holds for an asset, for as long as the asset's content lives.
+//! Caches an asset's GPU resources for as long as the asset's data is alive.
 
 use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 
-/// A reloaded asset is a new `Arc`, so it is uploaded anew, and one that the library has freed goes at the next sweep.
+/// Keyed by address. A reloaded asset is a new `Arc`, so it is uploaded again. The entry of an asset that the asset
+/// cache has freed is removed by the next eviction.
 pub(crate) struct GpuCache<Content, Uploaded>(HashMap<usize, (Weak<Content>, Uploaded)>);
 
 impl<Content, Uploaded> GpuCache<Content, Uploaded> {
     pub fn get_or_upload(&mut self, content: &Arc<Content>, upload: impl FnOnce() -> Uploaded) -> &mut Uploaded {
-        // The weak pointer keeps the address from being used again.
+        // The weak pointer keeps the address from being reused.
         &mut self.0.entry(Arc::as_ptr(content).addr()).or_insert_with(|| (Arc::downgrade(content), upload())).1
     }
 
@@ -17,7 +18,7 @@ impl<Content, Uploaded> GpuCache<Content, Uploaded> {
         self.0.get(&Arc::as_ptr(content).addr()).map(|(_, uploaded)| uploaded)
     }
 
-    /// Frees what belongs to content that is gone, and counts the rest.
+    /// Frees the entries whose content has been dropped, and returns the number that remain.
     pub fn evict_unused(&mut self) -> usize {
         self.0.retain(|_, (content, _)| content.strong_count() > 0);
         self.0.len()

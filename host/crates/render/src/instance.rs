@@ -12,14 +12,14 @@ pub enum BuiltinShape {
     Sphere,
     /// Diameter 1, height 2, along Y.
     Capsule,
-    /// 1 by 1 in X and Z, seen from both sides.
+    /// 1 by 1 in X and Z, and visible from both sides.
     Plane,
 }
 
 impl BuiltinShape {
     pub const ALL: [Self; 4] = [Self::Cube, Self::Sphere, Self::Capsule, Self::Plane];
 
-    /// Half the size of the box around it.
+    /// Half the size of the shape's bounding box.
     #[inline]
     pub(crate) fn half_size(self) -> Vec3 {
         match self {
@@ -40,7 +40,7 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// What one takes of the [`crate::ShaderData`].
+    /// The number of rows that one instance takes in the shaders' data buffer.
     pub(crate) const ROWS: u32 = 4;
 
     #[inline]
@@ -48,7 +48,7 @@ impl Instance {
         [Vec4::from_array(self.rows[0]), Vec4::from_array(self.rows[1]), Vec4::from_array(self.rows[2])]
     }
 
-    /// One that is clear, or whose numbers are not all finite, is left out.
+    /// Returns false for an instance that is fully transparent or has a non-finite value.
     #[inline]
     pub(crate) fn is_visible(&self) -> bool {
         let ([x, y, z], color) = (self.vectors(), Vec4::from_array(self.color));

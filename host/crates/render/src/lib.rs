@@ -1,7 +1,7 @@
 //! The renderer. [`extract`] makes a [`DrawList`] from the world, and [`Renderer`] turns that into pixels.
 //!
-//! A picture is made in three steps. `store` uploads the assets that are new, `plan` decides on the CPU what is
-//! drawn and in which order, and `recorder` turns that plan into passes.
+//! A frame is rendered in three steps. `store` uploads new assets, `plan` decides on the CPU what is drawn and in which
+//! order, and `recorder` records that plan as render passes.
 //!
 //! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
 //! the origin. Depth is reversed: 1 is nearest and 0 is farthest.

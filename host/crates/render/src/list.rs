@@ -1,4 +1,4 @@
-//! What to draw: plain data that is all the renderer knows of the game.
+//! The draw list: plain data, and the renderer's only input from the game.
 
 use std::sync::Arc;
 
@@ -11,11 +11,11 @@ use crate::draw2d::DrawList2d;
 use crate::mesh_batch::{MeshBatch, ShaderData};
 use crate::shape_batch::ShapeBatch;
 
-/// One picture. Layers are drawn first to last, each over the ones before it.
+/// Everything in one rendered frame. Layers are drawn first to last, each over the ones before it.
 #[derive(Debug, Default)]
 pub struct DrawList {
     pub layers: Vec<LayerList>,
-    /// The virtual resolution. With one, the picture keeps its shape between black bars.
+    /// The virtual resolution. If it is set, the output is letterboxed to keep its aspect ratio.
     pub resolution: Option<UVec2>,
 }
 
@@ -26,7 +26,7 @@ pub struct LayerList {
     pub background: [f32; 4],
     pub view: View,
     pub sun: Option<ExtractedSun>,
-    /// Linear RGB that reaches every surface.
+    /// The ambient light, in linear RGB.
     pub ambient: Vec3,
     pub point_lights: Vec<ExtractedPointLight>,
     /// Linear RGB straight up, at the horizon and straight down.
@@ -35,12 +35,12 @@ pub struct LayerList {
     pub tone: ToneMapping,
     /// The seconds on the layer's clock.
     pub time: f32,
-    /// Solids without a material.
+    /// Built-in shapes without a material.
     pub shape_batches: Vec<Arc<ShapeBatch>>,
-    /// Models, and solids that have a material.
+    /// Models, and built-in shapes that have a material.
     pub mesh_batches: Vec<MeshBatch>,
     pub data: ShaderData,
-    /// Drawn after the solids and models.
+    /// Drawn after the shapes and models.
     pub draw2d: DrawList2d,
     /// Drawn last.
     pub lines: Vec<[LineEnd; 2]>,
@@ -48,14 +48,13 @@ pub struct LayerList {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ExtractedSun {
-    /// The way the light travels, of length 1.
+    /// The direction in which the light travels, normalized.
     pub direction: Vec3,
     /// Linear RGB. A white surface that faces the sun shows this color plus the ambient light.
     pub color: Vec3,
     pub shadows: bool,
 }
 
-/// A point light.
 #[derive(Clone, Copy, Debug)]
 pub struct ExtractedPointLight {
     pub position: Vec3,
@@ -66,7 +65,7 @@ pub struct ExtractedPointLight {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ExtractedFog {
-    /// Linear RGB, and how much it hides at most.
+    /// Linear RGB, and the fog's maximum opacity.
     pub color: Vec4,
     pub start: f32,
     pub end: f32,

@@ -1,4 +1,4 @@
-//! The part of a draw list that holds models, and solids that have a material.
+//! The part of a draw list that holds models, and built-in shapes that have a material.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use kumiki_importers::shader::Shader;
 
 use crate::{BuiltinShape, Instance};
 
-/// Things that can share their draw calls.
+/// Instances that can share draw calls.
 #[derive(Debug)]
 pub struct MeshBatch {
     pub key: BatchKey,
@@ -22,7 +22,7 @@ pub struct BatchKey {
     pub shader: Option<Arc<Shader>>,
     pub image: Option<Arc<Image>>,
     pub unlit: bool,
-    /// Whether each copy has a [`MaterialParams`].
+    /// Whether each item has a [`MaterialParams`].
     pub has_material: bool,
 }
 
@@ -37,11 +37,11 @@ pub struct BatchItem {
     pub instance: Instance,
     /// From [`ShaderData::add_material`].
     pub material_offset: u32,
-    /// Only a model's counts.
+    /// Used only for models.
     pub pose: PoseOffsets,
 }
 
-/// The numbers of a `Material`.
+/// The per-instance values of a `Material`.
 #[derive(Clone, Copy, Debug)]
 pub struct MaterialParams {
     pub params: Vec4,
@@ -52,18 +52,18 @@ pub struct MaterialParams {
     pub tiling: Vec2,
 }
 
-/// Where the parts of a pose begin in the [`ShaderData`].
+/// The offsets of a pose's arrays in the [`ShaderData`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PoseOffsets {
     pub(crate) nodes: u32,
     pub(crate) joints: u32,
     pub(crate) weights: u32,
     pub(crate) bounds: Bounds,
-    /// How far the morph weights lie outside 0 to 1, which is all that the bounds allow for.
+    /// How far the morph weights lie outside 0 to 1, the range that `bounds` accounts for.
     pub(crate) overshoot: f32,
 }
 
-/// What differs among copies and does not fit in an [`Instance`], laid out as `shaders/mesh.wgsl` reads it.
+/// Per-instance data that does not fit in an [`Instance`], laid out as `shaders/mesh.wgsl` reads it.
 #[derive(Debug, Default)]
 pub struct ShaderData(pub(crate) Vec<[f32; 4]>);
 
@@ -76,7 +76,7 @@ impl ShaderData {
         self.0.clear();
     }
 
-    /// Whether further copies should make do with a pose that is there already.
+    /// Once this is true, further instances should reuse a pose that has been added already.
     pub fn is_half_full(&self) -> bool {
         self.0.len() > Self::LIMIT / 2
     }

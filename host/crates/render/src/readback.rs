@@ -1,4 +1,4 @@
-//! An output texture whose pixels can be brought back to memory.
+//! An output texture whose pixels can be read back to the CPU.
 
 use crate::device::Gpu;
 use crate::targets::attachment;
@@ -23,9 +23,9 @@ impl Readback {
             let max_pixels = max_bytes / u64::from(BYTES_PER_PIXEL);
             return Err(RenderError::BadSize { width, height, max_side, max_pixels });
         }
-        let texture = attachment(&gpu.device, "picture", (width, height), format, 1, wgpu::TextureUsages::COPY_SRC);
+        let texture = attachment(&gpu.device, "readback", (width, height), format, 1, wgpu::TextureUsages::COPY_SRC);
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("picture"),
+            label: Some("readback"),
             size,
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
@@ -33,14 +33,14 @@ impl Readback {
         Ok(Self { texture, buffer, bytes_per_row })
     }
 
-    /// Waits for what has been drawn into the texture.
+    /// Waits for rendering to finish, and returns the texture's pixels.
     pub fn read(&self, gpu: &Gpu) -> Result<RenderedFrame, RenderError> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.bytes_per_row), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
         gpu.queue.submit([encoder.finish()]);
-        // A failure to map shows below, when the range is asked for.
+        // A failure to map is reported by `get_mapped_range` below.
         self.buffer.map_async(wgpu::MapMode::Read, .., |_| {});
         gpu.finish()?;
 

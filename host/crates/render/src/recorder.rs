@@ -1,4 +1,4 @@
-//! Turns an uploaded plan into passes.
+//! Records an uploaded plan as render passes.
 
 use std::ops::Range;
 
@@ -92,7 +92,7 @@ impl PassRecorder<'_> {
             self.draw(pass, Variant::Background, 0..3);
         }
         self.record_draws(pass, &layer.main_view.opaque, batches, |own| Variant::Surface(own | layer.features));
-        // Drawn this late, it costs nothing where it is hidden.
+        // The sky is drawn after opaque geometry, so that its hidden pixels cost nothing.
         if layer.has_sky {
             self.draw(pass, Variant::Sky, 0..3);
         }
@@ -111,7 +111,7 @@ impl PassRecorder<'_> {
     fn begin(&self, pass: &mut wgpu::RenderPass<'_>, layer: &LayerPlan) {
         let Viewport { corner, size } = self.viewport;
         pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
-        // The viewport alone lets the width of a line spill onto the bars.
+        // Without a scissor, the width of a line could spill onto the letterbox bars.
         pass.set_scissor_rect(corner.x as u32, corner.y as u32, size.x as u32, size.y as u32);
         self.buffers.bind(pass, layer.main_view.uniforms);
     }

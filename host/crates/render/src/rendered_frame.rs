@@ -1,4 +1,4 @@
-//! A finished picture in memory.
+//! A rendered frame in CPU memory.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ pub struct RenderedFrame {
 }
 
 impl RenderedFrame {
-    /// The RGBA at `x` from the left and `y` from the top. Panics outside the picture.
+    /// The RGBA at `x` from the left and `y` from the top. Panics if that is out of bounds.
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside a {self:?}");
         self.pixels[y as usize * self.width as usize + x as usize]
@@ -36,6 +36,6 @@ impl RenderedFrame {
 
 impl fmt::Debug for RenderedFrame {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}x{} picture", self.width, self.height)
+        write!(formatter, "{}x{} rendered frame", self.width, self.height)
     }
 }

@@ -1,4 +1,4 @@
-//! Owns the device and all that is kept on it from one picture to the next.
+//! The renderer, which owns the device and the GPU resources that persist between rendered frames.
 
 use kumiki_world::Viewport;
 
@@ -20,7 +20,7 @@ pub struct Renderer {
     store: GpuStore,
     shadow_atlas: ShadowAtlas,
     buffers: PlanBuffers,
-    /// Those of the last picture, unless it failed.
+    /// The targets of the last rendered frame, unless it failed.
     targets: Option<Targets>,
     plan: Plan,
     draw2d: Renderer2d,
@@ -61,12 +61,12 @@ impl Renderer {
         readback.read(&self.gpu)
     }
 
-    /// The number of draw calls in the last picture or window frame, over all its passes.
+    /// The number of draw calls in the last rendered frame, over all its passes.
     pub fn draw_calls(&self) -> u32 {
         self.draw_calls
     }
 
-    /// Frees what the device holds for assets that are gone, and counts the rest.
+    /// Frees the GPU resources of dropped assets, and returns the number of assets that remain.
     pub fn evict_unused(&mut self) -> usize {
         self.store.evict_unused() + self.pipelines.evict_unused() + self.draw2d.evict_unused()
     }
@@ -98,7 +98,7 @@ impl Renderer {
         self.draw_calls = recorder.submit(&targets, &output.create_view(&Default::default()));
 
         if let Err(error) = self.gpu.check() {
-            // A buffer or texture that could not be allocated would spoil every later picture too.
+            // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
             self.draw2d = Renderer2d::new(self.color, self.pipelines.layouts.image.clone());
             self.store.clear();

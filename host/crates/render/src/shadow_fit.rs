@@ -1,24 +1,24 @@
 //! Fits the sun's shadow maps to a view.
 //!
-//! The view is cut by depth into slices, and each gets a *cascade*: a square map around the slice's bounding sphere.
-//! A sphere keeps its size when the camera turns, and the square moves by whole texels, so edges do not shimmer.
+//! The view is split by depth into slices, and each gets a *cascade*: a square map around the slice's bounding sphere.
+//! A sphere keeps its size when the camera rotates, and the square moves by whole texels, so edges do not shimmer.
 
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use crate::camera::Camera;
 
-/// How far shadows reach into a view: from the near plane in perspective, and from the nearest thing in sight
-/// through an orthographic lens, where a wide view reaches farther.
+/// How far shadows reach into a view. A perspective view measures from the near plane. An orthographic view measures
+/// from the nearest visible object, and reaches farther if it is wide.
 const SHADOW_DISTANCE: f32 = 100.0;
 pub(crate) const MAX_CASCADES: usize = 3;
 pub(crate) const CASCADE_TEXELS: u32 = 1024;
 /// How far toward the sun a caster may be.
 const CASTER_DISTANCE: f32 = 10_000.0;
-/// Where the slices of a perspective view end, as parts of the distance covered.
+/// Where the slices of a perspective view end, as fractions of the distance covered.
 const PERSPECTIVE_ENDS: [f32; MAX_CASCADES] = [0.13, 0.36, 1.0];
-/// Shadows fade over this part of the last slice's far side.
+/// Shadows fade out over this fraction of the last slice, at its far end.
 const FADING_PART: f32 = 0.25;
-/// Room at a map's edge for snapping, the filter and the offset along the normal.
+/// The margin at a map's edge for snapping, filtering and the normal bias.
 const MARGIN_TEXELS: f32 = 8.0;
 
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ impl ShadowFit {
         let half_diagonal = camera.half_size.length();
         let thickest = (SHADOW_DISTANCE / MAX_CASCADES as f32).max(2.0 * half_diagonal);
         let needed = (farthest - nearest) / MAX_CASCADES as f32;
-        // It grows by doubling, so that the size of a texel seldom changes as things move.
+        // The thickness grows by doubling, so that the texel size rarely changes as objects move.
         let thickness = (half_diagonal * (needed / half_diagonal).max(1.0).log2().ceil().exp2()).min(thickest);
         let count = (((farthest - nearest) / thickness).ceil() as usize).clamp(1, MAX_CASCADES);
         let ends: [f32; MAX_CASCADES] = std::array::from_fn(|slice| nearest + thickness * (slice + 1) as f32);
@@ -78,7 +78,7 @@ impl ShadowFit {
             (last_length, start) = (end - start, end);
         }
         let fade_length = last_length * FADING_PART;
-        // Where the cascades cover all there is to see, the fade is moved out of sight.
+        // If the cascades cover everything visible, move the fade out of view.
         let fade_end = if start + 0.01 * fade_length >= farthest { start + 2.0 * fade_length } else { start };
         Self { cascades, fade_end, fade_length, depth_span: CASTER_DISTANCE + widest, light_from_scene }
     }
@@ -104,7 +104,7 @@ impl Cascade {
         let radius = far_corner.hypot(end - center_depth);
         let texel = round_up_coarsely(2.0 * radius / (CASCADE_TEXELS as f32 - 2.0 * MARGIN_TEXELS));
 
-        // The grid is fixed in the world. A step is two texels, the period of the pattern of transparent casters.
+        // The grid is fixed in the world. A step is two texels, the period of the transparent casters' dither.
         let step = 2.0 * f64::from(texel);
         let eye = [0, 1].map(|row| dot_in_f64(light_from_scene.row(row), camera.position));
         let center = light_from_scene * (camera.forward() * center_depth);

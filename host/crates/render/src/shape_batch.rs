@@ -1,4 +1,4 @@
-//! The part of a draw list that holds plain solids, of which there may be very many.
+//! The part of a draw list that holds built-in shapes without a material, of which there may be very many.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -6,33 +6,33 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use crate::{BuiltinShape, Instance};
 
-/// One for each bit of a cluster's masks.
+/// One instance for each bit of a cluster's masks.
 pub(crate) const CLUSTER_SIZE: usize = u64::BITS as usize;
 
-/// Plain solids that change together. The device keeps a large crowd for as long as it stays the same.
+/// Built-in shapes that are updated together. A large batch stays on the GPU for as long as it is unchanged.
 ///
-/// Changes show once [`Self::update_transforms`] has been called.
+/// Changes take effect once [`Self::update_transforms`] has been called.
 #[derive(Clone, Debug, Default)]
 pub struct ShapeBatch {
     shapes: Vec<BuiltinShape>,
     instances: Vec<Instance>,
     pub(crate) clusters: Vec<Cluster>,
-    /// No two contents in a process share it.
+    /// Identifies the batch's contents, uniquely within the process.
     pub(crate) version: u64,
 }
 
-/// What neighbors in a crowd have in common, so that a camera can take or leave them all at once.
+/// A summary of consecutive instances in a batch, so that culling can accept or reject them all at once.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cluster {
-    /// The corners of the box around their centers.
+    /// The corners of the bounding box of the instances' centers.
     pub low: Vec3A,
     pub high: Vec3A,
-    /// How far any of them reaches from its center.
+    /// The farthest that any instance extends from its center.
     pub half_extent: Vec3A,
-    /// A bit for each instance. One that draws nothing is in neither mask.
+    /// A bit for each instance. An invisible instance is in neither mask.
     pub opaque: u64,
     pub transparent: u64,
-    /// `None` if they differ.
+    /// `None` if the instances have different shapes.
     pub shape: Option<BuiltinShape>,
 }
 
@@ -61,7 +61,7 @@ impl ShapeBatch {
         (self.shapes[index], self.instances[index].color) = (shape, color);
     }
 
-    /// `write` sets the rows of a few instances at a time, and is told the index of the first.
+    /// Calls `write` to set the matrices of each cluster's instances, with the index of the first.
     #[inline]
     pub fn update_transforms(&mut self, mut write: impl FnMut(usize, &mut [Instance])) {
         static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
@@ -104,12 +104,12 @@ impl Cluster {
     }
 }
 
-/// The range of each number in some instances.
+/// The range of each matrix element and the minimum color over some instances.
 struct InstanceRange {
     low: [Vec4; 3],
     high: [Vec4; 3],
     min_color: Vec4,
-    /// Not finite if any number is not.
+    /// Not finite if any input is not finite.
     sum: Vec4,
 }
 

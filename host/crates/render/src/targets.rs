@@ -7,7 +7,7 @@ use crate::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// The form of a renderer's color target.
+/// The format and sample count of a renderer's color target.
 #[derive(Clone, Copy)]
 pub(crate) struct ColorFormat {
     pub format: wgpu::TextureFormat,
@@ -15,7 +15,7 @@ pub(crate) struct ColorFormat {
 }
 
 impl ColorFormat {
-    /// With 4 samples per pixel where the adapter can do that.
+    /// Uses 4 samples per pixel if the adapter supports that.
     pub fn best(adapter: &wgpu::Adapter, format: wgpu::TextureFormat) -> Self {
         use wgpu::TextureFormatFeatureFlags as Flags;
         let supports = |format, flags| adapter.get_texture_format_features(format).flags.contains(flags);
@@ -44,7 +44,7 @@ impl Targets {
     }
 }
 
-/// The cascades side by side in one texture, so that one pass draws them all. Layers take turns with it.
+/// The cascades side by side in one texture, so that one pass draws them all. Each layer reuses it.
 pub(crate) struct ShadowAtlas {
     pub view: wgpu::TextureView,
     pub group: wgpu::BindGroup,

@@ -1,4 +1,4 @@
-//! Pictures drawn by a real device. Without a GPU, install `mesa-vulkan-drivers`.
+//! Tests that render on a real device. Without a GPU, install `mesa-vulkan-drivers`.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -11,7 +11,7 @@ use kumiki_world::{Lens, View};
 use crate::plan::LARGE_BATCHES_LIMIT;
 use crate::*;
 
-/// Pictures are this many pixels square. The usual camera sees 8 units, so a unit is 8 pixels.
+/// The width and height of a rendered frame. The usual camera sees 8 units, so a unit is 8 pixels.
 const SIDE: u32 = 64;
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 const GREEN: [f32; 4] = [0.0, 1.0, 0.0, 1.0];
@@ -70,7 +70,7 @@ fn batch(things: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> Arc<Shap
     Arc::new(batch)
 }
 
-/// Out of every camera's sight.
+/// Cubes that are outside every camera's view.
 fn filler(count: usize) -> impl Iterator<Item = (BuiltinShape, Instance)> {
     std::iter::repeat_n(cube(1000.0, 0.0, BLUE), count)
 }
@@ -85,7 +85,7 @@ fn perspective(distance: f32) -> View {
     View { position: Vec3::Z * distance, lens, near: 0.1, far: 1000.0, ..View::default() }
 }
 
-/// A white wall at Z = 0, on which the sun comes from the left at 45 degrees.
+/// A white wall at Z = 0, lit by the sun from the left at 45 degrees.
 fn wall_behind(casters: impl IntoIterator<Item = (BuiltinShape, Instance)>) -> LayerList {
     let wall = transformed(Mat4::from_rotation_x(FRAC_PI_2) * Mat4::from_scale(Vec3::splat(500.0)), WHITE);
     sunlit(layer(casters.into_iter().chain([(BuiltinShape::Plane, wall)])), vec3(1.0, 0.0, -1.0), true)
@@ -160,7 +160,7 @@ fn the_nearer_wins_and_at_equal_depth_the_later() {
 }
 
 #[test]
-fn transparent_things_blend_back_to_front_across_shapes() {
+fn transparent_instances_blend_back_to_front_across_shapes() {
     let (frame, draw_calls) = draw_counting([layer([
         cube(0.0, 6.0, with_alpha(RED, 0.5)),
         cube(0.0, -6.0, with_alpha(RED, 0.5)),
@@ -174,7 +174,7 @@ fn transparent_things_blend_back_to_front_across_shapes() {
 }
 
 #[test]
-fn transparent_things_at_one_depth_keep_their_order_and_hide_nothing() {
+fn transparent_instances_at_one_depth_keep_their_order_and_hide_nothing() {
     let inner = (BuiltinShape::Sphere, sized(Vec3::ZERO, Vec3::ONE, with_alpha(GREEN, 0.5)));
     assert_color(&draw([layer([cube(0.0, 0.0, with_alpha(RED, 0.5)), inner])]), 0.0, 0.0, &[0.25, 0.5, 0.0]);
 }
@@ -381,7 +381,7 @@ fn a_png_holds_the_pixels_of_a_frame_of_odd_size() {
 }
 
 #[test]
-fn a_shader_that_the_device_refuses_shows_magenta_and_spoils_nothing_else() {
+fn a_shader_that_the_device_rejects_shows_magenta_and_affects_nothing_else() {
     let source = "fn material(surface: Surface) -> Surface { workgroupBarrier(); return surface; }\n".to_owned();
     let shader = Some(Arc::new(Shader { file: "bad.wgsl".to_owned(), source, is_transparent: false, discards: true }));
     for _ in 0..2 {
@@ -424,7 +424,7 @@ fn device_errors_are_returned() {
 }
 
 #[test]
-fn a_sprite_whose_upload_may_have_failed_is_uploaded_anew() {
+fn a_sprite_whose_upload_may_have_failed_is_uploaded_again() {
     let (mut renderer, image) = (Renderer::offscreen().unwrap(), Arc::new(Image::placeholder()));
     let plane = draw2d::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
     let kind = draw2d::ItemKind::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };

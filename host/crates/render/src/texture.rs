@@ -1,4 +1,4 @@
-//! Images on the device.
+//! Uploads images as textures.
 
 use kumiki_importers::{ColorSpace, Image};
 use wgpu::util::DeviceExt;

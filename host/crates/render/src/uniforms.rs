@@ -1,4 +1,4 @@
-//! The constants of a pass, laid out as `Uniforms` in `shaders/common.wgsl`.
+//! The uniforms of a pass, laid out as `Uniforms` in `shaders/common.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec2, Vec3, Vec4};
@@ -45,7 +45,7 @@ const _: () = assert!(size_of::<Uniforms>() == 6 * 256);
 
 impl Uniforms {
     pub fn new(camera: &Camera) -> Self {
-        // Parallel rays would all meet the sky at one point, so there it is spread as by a wide lens.
+        // An orthographic camera's parallel rays would all sample one sky color, so spread them like a wide lens.
         let spread = if camera.is_perspective { camera.half_size } else { Vec2::Y };
         Self {
             clip_from_scene: camera.clip_from_scene.to_cols_array(),
@@ -58,7 +58,7 @@ impl Uniforms {
         }
     }
 
-    /// Without a `sky`, shiny things reflect the light itself: brighter above than below.
+    /// Without a `sky`, specular surfaces reflect a gradient made from the lights, brighter above than below.
     pub fn set_light(&mut self, light_from_scene: Mat3, sun: Vec3, ambient: Vec3, sky: Option<[Vec3; 3]>) {
         self.light_from_scene = [0, 1, 2].map(|column| padded(light_from_scene.col(column)));
         self.to_sun = light_from_scene.row(2).to_array();
@@ -67,7 +67,7 @@ impl Uniforms {
         self.sky = sky.unwrap_or([0.55, 0.25, 0.0].map(|share| ambient + sun * share)).map(padded);
     }
 
-    /// Takes a lamp in scene space, of which there is room for [`MAX_POINT_LIGHTS`].
+    /// Adds a point light in scene space. There is room for [`MAX_POINT_LIGHTS`].
     pub fn add_point_light(&mut self, light: &ExtractedPointLight) {
         let place = light.position.extend(light.range.powi(-2));
         self.point_lights[self.point_light_count as usize] = [place.to_array(), padded(light.color)];

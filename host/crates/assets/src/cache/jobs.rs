@@ -1,4 +1,4 @@
-//! The threads that load in the background.
+//! Load jobs, and the background threads that run them.
 
 use std::sync::{Arc, LazyLock, OnceLock, Weak};
 use std::thread;
@@ -9,7 +9,7 @@ use kumiki::Asset;
 use super::loading::{LoadFn, LoadResult};
 use crate::AssetFolders;
 
-/// Done by whoever gets to it first: a loader thread, or a frame that cannot wait for its turn.
+/// One load. It runs on the first thread to reach it: a loader thread, or one that needs the result right away.
 pub(super) struct Job {
     asset: Asset,
     load: LoadFn,
@@ -22,10 +22,10 @@ impl Job {
         Arc::new(Self { asset, load, folders: Arc::clone(folders), result: OnceLock::new() })
     }
 
-    /// A job that nobody wants any more by its turn is skipped.
+    /// Queues the job for the loader threads. They skip it if it has been dropped in the meantime.
     pub fn in_background(self: Arc<Self>) -> Arc<Self> {
         static QUEUE: LazyLock<Sender<Weak<Job>>> = LazyLock::new(start_threads);
-        // Without threads, the job is done when it is waited for.
+        // If there are no loader threads, the job runs when it is waited for.
         _ = QUEUE.send(Arc::downgrade(&self));
         self
     }
@@ -39,7 +39,7 @@ impl Job {
     }
 }
 
-/// They are not rayon's, whose pool includes the simulation's thread.
+/// These are dedicated threads, because rayon's pool includes the simulation's thread.
 fn start_threads() -> Sender<Weak<Job>> {
     let (queue, jobs) = crossbeam_channel::unbounded::<Weak<Job>>();
     for _ in 0..thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 4)) {

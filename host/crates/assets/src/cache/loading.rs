@@ -1,4 +1,4 @@
-//! One load of one asset, which remembers the files that it read.
+//! Loads one asset, and records which files it read.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -17,13 +17,13 @@ const RETRIES: usize = 20;
 const SAVE_GRACE: Duration = Duration::from_millis(100);
 const EMPTY_SAVE_GRACE: Duration = Duration::from_secs(1);
 
-/// What a kind of file holds once it is decoded.
+/// The decoded contents of one kind of asset file.
 pub trait AssetData: Send + Sync + Sized + 'static {
-    /// Runs on any thread. An error gives the cause and the fix; the library puts the asset's path before it.
+    /// May run on any thread. An error gives the cause and the fix; the cache prefixes it with the asset's path.
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self>;
 }
 
-/// A loader's only way to files. Saving any that it asked for, found or not, loads the asset again.
+/// A loader's only access to files. Saving any file that it requested, even a missing one, reloads the asset.
 pub struct LoadContext<'a> {
     folders: &'a AssetFolders,
     files: Vec<(PathBuf, FileVersion)>,
@@ -31,9 +31,9 @@ pub struct LoadContext<'a> {
 }
 
 impl LoadContext<'_> {
-    /// The bytes at a path under `assets/`. An error does not name the path.
+    /// Reads the file at a path under `assets/`. The error does not include the path.
     pub fn read_bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>> {
-        // The stamps come first, so that a change during the reading is never missed.
+        // Take the stamps first, so that a change during the read is never missed.
         let candidates = self.folders.candidates(path)?.into_iter().map(|file| (FileStamp::of(&file), file));
         let mut candidates: Vec<_> = candidates.collect();
         candidates.truncate(candidates.iter().position(|(stamp, _)| stamp.is_some()).map_or(usize::MAX, |at| at + 1));
@@ -45,13 +45,13 @@ impl LoadContext<'_> {
         bytes
     }
 
-    /// The text at a path under `assets/`, in any encoding that editors save.
+    /// Reads the text file at a path under `assets/`, in any encoding that text editors save.
     pub fn read_text(&mut self, path: &str, limit_bytes: u64) -> Result<String> {
         let bytes = self.read_bytes(path, limit_bytes)?;
         decode_text(self.display_path(path).as_ref(), &bytes)
     }
 
-    /// The path that `relative` means inside the file at `path`.
+    /// Resolves `relative`, a path that is written in the file at `path`.
     pub fn resolve_relative(path: &str, relative: &str) -> Result<String> {
         match relative.starts_with(['/', '\\']) {
             true => resolve_dots(relative),
@@ -59,12 +59,12 @@ impl LoadContext<'_> {
         }
     }
 
-    /// The file as messages name it.
+    /// The path to show in messages.
     pub fn display_path(&self, path: &str) -> String {
         self.folders.display_path(path)
     }
 
-    /// Reports a flaw that does not keep the asset from being used.
+    /// Reports a problem that does not prevent the asset from being used.
     pub fn warn(&mut self, cause: Diagnostic) {
         self.warnings.push(cause);
     }
@@ -72,10 +72,10 @@ impl LoadContext<'_> {
 
 pub(super) type AnyAsset = Arc<dyn Any + Send + Sync>;
 
-/// The messages name the asset.
+/// Its error and warnings include the asset's path.
 pub(super) struct LoadResult {
     pub content: Result<AnyAsset>,
-    /// If a mod's file fails, the one that it hides. That stands in while there is no last good version.
+    /// If a mod's file fails to load, the asset that it overrides. Used while there is no last good version.
     pub fallback: Option<AnyAsset>,
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<(PathBuf, FileVersion)>,
@@ -100,8 +100,8 @@ pub(super) fn load<T: AssetData>(asset: Asset, folders: &AssetFolders) -> LoadRe
     result
 }
 
-/// Whether one of the files changes soon after a load has failed on it. An editor empties a file or moves it away
-/// before it writes it, and a load that comes between the two has met no mistake. Old files cost no wait.
+/// Whether one of the files changes shortly after a failed load. Editors truncate or move a file before they write it,
+/// so a failure in between is not a real error. Only waits for files that changed recently.
 fn was_being_saved(files: &[(PathBuf, FileVersion)]) -> bool {
     let start = Instant::now();
     loop {
@@ -125,7 +125,7 @@ fn load_topmost<T: AssetData>(asset: Asset, folders: &AssetFolders) -> LoadResul
     let mut cx = LoadContext { folders, files: Vec::new(), warnings: Vec::new() };
     let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut cx))));
     let loaded =
-        loaded.unwrap_or_else(|_| Err(diagnostic!("it is damaged, and its decoder gave up").help("export it again")));
+        loaded.unwrap_or_else(|_| Err(diagnostic!("it is damaged, and its decoder failed").help("export it again")));
     let named = |cause: Diagnostic| cause.in_file(folders.display_path(asset.path()));
     LoadResult {
         content: loaded.map(|content| Arc::new(content) as AnyAsset).map_err(named),
@@ -139,7 +139,7 @@ fn load_topmost<T: AssetData>(asset: Asset, folders: &AssetFolders) -> LoadResul
 mod tests {
     use super::*;
 
-    /// The save that it comes upon ends as it fails.
+    /// Simulates a save in progress: each failed load writes more of the file.
     struct Interrupted(Vec<u8>);
 
     impl AssetData for Interrupted {
@@ -154,7 +154,7 @@ mod tests {
     }
 
     #[test]
-    fn a_first_load_in_the_middle_of_a_save_is_made_again() {
+    fn a_first_load_in_the_middle_of_a_save_is_retried() {
         let game = tempfile::tempdir().unwrap();
         std::fs::create_dir(game.path().join("assets")).unwrap();
         std::fs::write(game.path().join("assets/a.txt"), "").unwrap();

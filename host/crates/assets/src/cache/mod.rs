@@ -1,7 +1,7 @@
 //! Decoded assets: loaded in the background on first use, reloaded when a file is saved, and freed when unused.
 //!
-//! Loading time never changes the simulation, because the simulation only ever [waits](Library::wait), and a new
-//! version takes an old one's place only in [`AssetCache::update`], between frames.
+//! Load times never affect the simulation, because the simulation always blocks in [`AssetCache::wait`], and a new
+//! version replaces an old one only between frames, in [`AssetCache::update`] or [`AssetCache::refresh`].
 
 mod jobs;
 mod loading;
@@ -27,7 +27,7 @@ use super::AssetFolders;
 pub enum LoadState<T> {
     /// Show nothing yet.
     Loading,
-    /// There has never been a good version, and that is reported. Show a placeholder.
+    /// No version has loaded successfully. The cache reports the error; show a placeholder.
     Failed,
     /// The last good version.
     Ready(Arc<T>),
@@ -41,10 +41,10 @@ struct Entry {
     content: Option<AnyAsset>,
     /// Why the last load failed.
     error: Option<Diagnostic>,
-    /// The first load, or a reload.
+    /// The first load or reload in progress.
     job: Option<Arc<Job>>,
     files: Vec<(PathBuf, FileVersion)>,
-    /// The sweep during which it was last used.
+    /// The epoch in which the asset was last used.
     last_used: u64,
 }
 
@@ -64,7 +64,7 @@ struct CacheState {
     /// The entries that have a job, oldest first.
     pending: Vec<Key>,
     epoch: u64,
-    /// Each message, and whether it is worth saying even if it has been said before.
+    /// Each diagnostic, and whether to report it even if it has been reported before.
     unreported: Vec<(Diagnostic, bool)>,
     changed: Vec<Asset>,
     watched: WatchedFiles,
@@ -85,7 +85,7 @@ impl AssetCache {
         self.state.borrow().watched.clone()
     }
 
-    /// Reloads everything from other folders.
+    /// Switches to other folders, and reloads every asset.
     pub fn set_folders(&mut self, folders: AssetFolders) {
         self.folders = Arc::new(folders);
         self.reload(|_| true);
@@ -95,8 +95,8 @@ impl AssetCache {
         &self.folders
     }
 
-    /// What there is to show or play right now. It starts the loading, and counts as a use.
-    /// The simulation must not look at the answer, which depends on timing.
+    /// Returns the asset's current state without blocking, for rendering or audio. Starts the load, and counts as a
+    /// use. The simulation must not use the result, which depends on timing.
     pub fn get<T: AssetData>(&self, asset: Asset) -> LoadState<T> {
         let state = &mut *self.state.borrow_mut();
         match state.entry::<T>(asset, &self.folders, false) {
@@ -105,7 +105,7 @@ impl AssetCache {
         }
     }
 
-    /// Counts each of these as used, which starts loading it or keeps it from being freed.
+    /// Marks each asset as used, which starts loading it or keeps it from being freed.
     pub fn mark_used<T: AssetData>(&self, assets: impl IntoIterator<Item = Asset>) {
         let mut last = Asset::NONE;
         for asset in assets.into_iter().filter(|&asset| asset != Asset::NONE) {
@@ -115,14 +115,14 @@ impl AssetCache {
         }
     }
 
-    /// The last good version, once the first load has ended. A failure is reported, and is also the error.
+    /// Waits for the first load, and returns the last good version. A failure is both reported and returned.
     pub fn wait<T: AssetData>(&self, asset: Asset) -> Result<Arc<T>> {
         let state = &mut *self.state.borrow_mut();
         let entry = state.entry::<T>(asset, &self.folders, true);
         entry.content().ok_or_else(|| entry.error.clone().unwrap_or_default())
     }
 
-    /// Between frames: reloads the asset at once if it is in memory and one of its files has changed.
+    /// Reloads the asset immediately if it is cached and one of its files has changed. Call it between frames.
     pub fn refresh<T: AssetData>(&self, asset: Asset) {
         let (state, key) = (&mut *self.state.borrow_mut(), (asset.index(), TypeId::of::<T>()));
         let is_stale =
@@ -133,7 +133,8 @@ impl AssetCache {
         }
     }
 
-    /// Between frames: what the file holds now, with no last good version. A failure is for the caller to report.
+    /// Returns the file's current contents, without falling back to the last good version. The caller must report a
+    /// failure. Call it between frames.
     pub fn read_now<T: AssetData>(&self, asset: Asset) -> Result<Arc<T>> {
         let reported = self.state.borrow().unreported.len();
         self.refresh::<T>(asset);
@@ -144,28 +145,28 @@ impl AssetCache {
         result
     }
 
-    /// The assets that have been reloaded, well or not, since the last call.
+    /// The assets that have been reloaded since the last call, successfully or not.
     pub fn take_changed(&self) -> Vec<Asset> {
         std::mem::take(&mut self.state.borrow_mut().changed)
     }
 
-    /// Whether [`Self::take_changed`] has any.
+    /// Whether [`Self::take_changed`] would return any assets.
     pub fn has_changed(&self) -> bool {
         !self.state.borrow().changed.is_empty()
     }
 
-    /// Whether [`Self::update`] has loads to take in, now or later.
+    /// Whether any load is running, or has yet to be applied by [`Self::update`].
     pub fn is_busy(&self) -> bool {
         !self.state.borrow().pending.is_empty()
     }
 
-    /// Waits for every load that is under way.
+    /// Waits for every load in progress.
     pub fn finish_loading(&self) {
         let state = self.state.borrow();
         state.pending.iter().filter_map(|key| state.entries.get(key)?.job.as_ref()).for_each(|job| _ = job.finish());
     }
 
-    /// Between frames: takes in the loads that have ended, and reports the failures.
+    /// Applies the finished loads, and reports their failures. Call it between frames.
     pub fn update(&self, problems: &mut Problems) {
         let state = &mut *self.state.borrow_mut();
         for key in std::mem::take(&mut state.pending) {
@@ -183,21 +184,21 @@ impl AssetCache {
         }
     }
 
-    /// The failures and flaws since the last update, for someone who reports them in other words.
+    /// Takes the errors and warnings since the last update, for a caller that reports them itself.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
         self.state.borrow_mut().unreported.drain(..).map(|(message, _)| message).collect()
     }
 
-    /// Begins a new period of use. An asset is freed when it has gone unused for a number of these.
+    /// Begins a new epoch. Epochs measure how long an asset has been unused.
     pub fn begin_epoch(&self) {
         self.state.borrow_mut().epoch += 1;
     }
 
-    /// Frees what has not been used in this period, or in as many before it as `max_idle` says.
+    /// Frees the assets that were used neither in this epoch nor in the `max_idle` epochs before it.
     pub fn free_unused(&self, max_idle: u64) {
         let CacheState { entries, epoch, watched, .. } = &mut *self.state.borrow_mut();
         let before = entries.len();
-        // A load under way stays, so that its failure is reported however long it takes.
+        // Keep a load in progress, so that its failure is reported however long it takes.
         entries.retain(|_, entry| entry.last_used + max_idle >= *epoch || entry.job.is_some());
         if entries.len() < before {
             let read: BTreeSet<&PathBuf> = entries.values().flat_map(|it| &it.files).map(|(file, _)| file).collect();
@@ -210,7 +211,7 @@ impl AssetCache {
         self.state.borrow().entries.values().filter(|entry| entry.content.is_some()).count()
     }
 
-    /// Starts reloading the assets whose files differ from the report.
+    /// Starts reloading the assets whose files differ from the versions in `report`.
     pub fn reload_changed(&self, report: &BTreeMap<PathBuf, FileVersion>) {
         let has_changed =
             |(file, version): &(PathBuf, FileVersion)| report.get(file).is_some_and(|now| now.differs_from(version));
@@ -249,21 +250,21 @@ impl CacheState {
         self.pending.push(key);
     }
 
-    /// Waits for an entry's job, and takes in its outcome.
+    /// Waits for an entry's job, and applies its result.
     fn finish_job(&mut self, key: Key) {
         let Some(entry) = self.entries.get_mut(&key) else { return };
         let Some(job) = entry.job.take() else { return };
-        // A slow disk is not the endless loop of the plugin that is waiting.
+        // Waiting for a slow disk must not count as a hang in the calling plugin.
         let result = activity::untimed(|| job.finish());
         if !entry.is_new() {
             self.changed.push(entry.asset);
         }
-        // A file that was mended and is broken again is news. One that was freed and is loaded again is not.
+        // Report again if a file was fixed and broke again, but not if it was only freed and loaded again.
         let newly_failed = !entry.is_new() && entry.error.is_none();
         entry.content = result.content.clone().ok().or(entry.content.take()).or(result.fallback.clone());
         let previous_error = std::mem::replace(&mut entry.error, result.content.clone().err());
         entry.files.clone_from(&result.files);
-        // A file that is read as two kinds of content, as a sound is, breaks once.
+        // A file that is loaded as two types, as a sound is, has its error reported only once.
         let is_duplicate =
             |error| newly_failed && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
         let error = result
@@ -275,7 +276,7 @@ impl CacheState {
         self.unreported.extend(result.warnings.iter().map(|warning| (warning.clone(), false)));
         let mut watched = self.watched.files();
         for (file, version) in &result.files {
-            // Two assets have read different versions of one file. Without a stamp, the next look sorts that out.
+            // If two assets read different versions of one file, clear its stamp so that the watcher checks it again.
             let is_conflicting = watched.get(file).is_some_and(|known| known.differs_from(version));
             watched
                 .insert(file.clone(), if is_conflicting { FileVersion { stamp: None, hash: None } } else { *version });

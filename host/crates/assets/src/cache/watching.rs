@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use kumiki_base::files::{FileStamp, content_hash, read_bytes};
 
-/// No kind of asset may be larger.
+/// No asset type allows a larger file.
 const FILE_LIMIT: u64 = 512 << 20;
 
-/// A file as it was when it was read. One that was not there has neither part.
+/// The state of a file when it was read. Both fields are `None` for a missing file.
 #[derive(Clone, Copy, Debug)]
 pub struct FileVersion {
     pub stamp: Option<FileStamp>,
@@ -21,13 +21,13 @@ impl FileVersion {
         Self { stamp: FileStamp::of(file), hash: read_bytes(file, FILE_LIMIT).ok().as_deref().map(content_hash) }
     }
 
-    /// Content decides. Only where there is none to compare does the stamp.
+    /// Compares the content hashes, or the stamps if either hash is missing.
     pub fn differs_from(&self, other: &Self) -> bool {
         self.hash.zip(other.hash).map_or(self.stamp != other.stamp, |(ours, theirs)| ours != theirs)
     }
 }
 
-/// The files in use, shared between the library and a watcher's thread.
+/// The files in use, shared between the cache and a watcher's thread.
 #[derive(Clone, Default)]
 pub struct WatchedFiles(Arc<Mutex<BTreeMap<PathBuf, FileVersion>>>);
 

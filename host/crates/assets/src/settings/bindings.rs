@@ -1,4 +1,4 @@
-//! `[actions]` and `[axes]`.
+//! The input bindings in `[actions]` and `[axes]`.
 
 use kumiki::{Field, InputButton};
 use kumiki_base::{diagnostic, did_you_mean};
@@ -10,12 +10,12 @@ use crate::source::{Checker, offset_of};
 const ACTION_LIMIT: usize = 256;
 pub const AXIS_LIMIT: usize = 32;
 
-/// The part of a stick's way that counts as rest, unless an axis has its own.
+/// The fraction of a stick's travel that is ignored, unless an axis sets its own dead zone.
 pub const DEAD_ZONE: f32 = 0.2;
 
 const DIRECTIONS: [&str; 4] = ["up", "down", "left", "right"];
 
-/// Both lists are in the order written.
+/// Both lists are in file order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bindings {
     pub actions: Vec<Action>,
@@ -40,7 +40,7 @@ pub struct Axis {
 pub struct Analog {
     pub stick: Option<Stick>,
     pub dead_zone: f32,
-    /// What one unit of the mouse's motion adds.
+    /// How much one unit of mouse motion adds to the axis.
     pub mouse: f32,
 }
 
@@ -114,7 +114,7 @@ fn axis(checker: &mut Checker<'_>, axes: &dyn TableLike, name: &str) -> Option<A
     Some(Axis { name: name.to_owned(), directions: DIRECTIONS.map(|key| buttons(checker, table, key)), analog })
 }
 
-/// One name or a list of names.
+/// Reads one button name or a list of names.
 fn buttons(checker: &mut Checker<'_>, table: &dyn TableLike, key: &str) -> Vec<InputButton> {
     let Some(item) = table.get(key) else { return Vec::new() };
     let values: Vec<Option<&toml_edit::Value>> =

@@ -11,7 +11,7 @@ static BUTTONS: LazyLock<Vec<(String, InputButton)>> = LazyLock::new(|| {
     keys.chain(mouse).chain(pad).collect()
 });
 
-/// A key by its name in any letter case, a digit for its key, or `MouseLeft`, `PadSouth` and the like.
+/// Looks up a key name, a digit, or a name such as `MouseLeft` or `PadSouth`, ignoring case.
 pub fn button_named(name: &str) -> Option<InputButton> {
     let is_meant = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("Digit") == Some(name);
     BUTTONS.iter().find(|(known, _)| is_meant(known)).map(|&(_, button)| button)

@@ -1,4 +1,4 @@
-//! `kumiki.toml`.
+//! Reads and validates the game's settings in `kumiki.toml`.
 
 mod bindings;
 mod buttons;
@@ -27,7 +27,7 @@ pub const WINDOW_SIDES: RangeInclusive<f64> = 1.0..=8192.0;
 #[derive(Clone, Debug, Field)]
 pub struct Settings {
     pub name: String,
-    /// Tells its profile and its saves from those of other games. Without one, the name does.
+    /// Keeps the game's profile and saves apart from those of other games. If it is empty, `name` is used.
     pub id: String,
     /// The first scene.
     pub scene: String,
@@ -73,7 +73,7 @@ impl Default for WindowSettings {
 }
 
 impl Settings {
-    /// For settings that do not come from a file that [`Self::read`] has checked.
+    /// Validates settings that did not come through [`Self::read`].
     pub fn is_within_limits(&self) -> bool {
         let WindowSettings { width, height, resolution, .. } = self.window;
         let mut sides = [width, height].into_iter().chain(resolution.iter().flat_map(UVec2::to_array));

@@ -1,4 +1,4 @@
-//! `[sound]`.
+//! The `[sound]` settings.
 
 use kumiki::Field;
 
@@ -24,7 +24,7 @@ impl SoundSettings {
     /// The keys of [`Self::volumes`].
     pub(super) const VOLUME_KEYS: [&str; 6] = ["effects", "music", "ambience", "speech", "interface", "master"];
 
-    /// Each group's, in order, and then the master volume.
+    /// The volume of each group in order, and then the master volume.
     pub fn volumes(&self) -> [f32; 6] {
         [self.effects, self.music, self.ambience, self.speech, self.interface, self.master]
     }

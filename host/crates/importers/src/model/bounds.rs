@@ -1,4 +1,4 @@
-//! Boxes along the axes.
+//! Axis-aligned bounding boxes.
 
 use glam::{Mat4, Vec3};
 
@@ -15,7 +15,7 @@ impl Bounds {
         self.min.x > self.max.x
     }
 
-    /// The origin, for an empty box.
+    /// Returns the origin for an empty box.
     pub fn center(&self) -> Vec3 {
         if self.is_empty() { Vec3::ZERO } else { (self.min + self.max) / 2.0 }
     }
@@ -29,7 +29,7 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The box around this one after the matrix.
+    /// The bounding box of this box after it is transformed by `matrix`.
     #[must_use]
     pub fn transformed(&self, matrix: &Mat4) -> Self {
         if self.is_empty() {

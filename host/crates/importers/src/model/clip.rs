@@ -1,4 +1,4 @@
-//! Animation clips, and their values between keys.
+//! Animation clips, and interpolation between their keys.
 
 use glam::{Quat, Vec4};
 use kumiki::Animation;
@@ -17,13 +17,13 @@ pub struct ModelClip {
 pub struct Channel {
     pub property: Property,
     pub interpolation: Interpolation,
-    /// At least one, and none before the one ahead of it.
+    /// Sorted, and never empty.
     pub times: Vec<f32>,
-    /// Equally many for each time. A cubic key is an in-tangent, a value and an out-tangent.
+    /// The same number of values for each time. A cubic key is an in-tangent, a value and an out-tangent.
     pub values: Vec<f32>,
 }
 
-/// Of a node, or of a part.
+/// The property of a node or a part that a channel animates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
     Position { node: usize },
@@ -45,7 +45,8 @@ impl ModelFile {
     }
 }
 
-/// The error lists the clips that there are, and does not name the file. No name at all is the rest pose.
+/// Checks that the clip exists; an empty name means the rest pose. The error lists the available clips, and does not
+/// name the file.
 pub fn check_clip(file: &ModelFile, clip: &str) -> Result<()> {
     if clip.is_empty() || file.clip(clip).is_some() {
         return Ok(());
@@ -58,10 +59,10 @@ pub fn check_clip(file: &ModelFile, clip: &str) -> Result<()> {
 }
 
 impl ModelClip {
-    /// The time within the clip after a step, which counts as none unless it is finite.
+    /// The clip time after advancing by `step`. A step that is not finite counts as zero.
     pub fn advanced(&self, time: f32, step: f32, looping: bool) -> f32 {
         let step = if step.is_finite() { step } else { 0.0 };
-        // Without some slack, the rounding of many steps could cost a frame.
+        // Without a tolerance, rounding errors over many steps could make the clip end a frame late.
         let (time, slack) = (time + step, step.abs() / 100.0);
         match time {
             _ if !time.is_finite() || self.seconds == 0.0 => 0.0,
@@ -72,7 +73,7 @@ impl ModelClip {
         }
     }
 
-    /// A clip that plays once and backwards begins at its end.
+    /// The animation's time in this clip. A clip that plays backwards without looping starts at its end.
     pub fn time_of(&self, animation: &Animation) -> f32 {
         let begins_at_end = animation.speed < 0.0 && animation.time == 0.0 && !animation.looping && !animation.ended;
         if begins_at_end { self.seconds } else { animation.time }
@@ -80,7 +81,7 @@ impl ModelClip {
 }
 
 impl Channel {
-    /// `out` is as long as one value. A rotation is not normalized.
+    /// `out` must have the length of one value. Rotations are not normalized.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
         let width = out.len();
         let item = |index: usize| &self.values[index * width..][..width];
@@ -108,7 +109,7 @@ impl Channel {
     }
 }
 
-/// Normalized, whatever the four numbers are.
+/// Normalizes four numbers into a quaternion, or returns the identity if that is impossible.
 pub(super) fn rotation(parts: &[f32]) -> Quat {
     Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }

@@ -1,4 +1,4 @@
-//! The surfaces of a model.
+//! The materials and textures of a model.
 
 use std::sync::Arc;
 
@@ -19,10 +19,10 @@ pub struct ModelMaterial {
     pub normal_map: Option<ModelTexture>,
     /// Multiplies the map's X and Y.
     pub normal_scale: f32,
-    /// In red. It darkens ambient light by `1 + strength * (red - 1)`.
+    /// Uses the red channel, and multiplies ambient light by `1 + strength * (red - 1)`.
     pub occlusion_map: Option<ModelTexture>,
     pub occlusion_strength: f32,
-    /// With the emissive strength in it.
+    /// Already multiplied by the emissive strength.
     pub emissive: Vec3,
     pub emissive_map: Option<ModelTexture>,
     pub alpha: AlphaMode,
@@ -41,12 +41,12 @@ pub enum AlphaMode {
 
 #[derive(Clone, Debug)]
 pub struct ModelTexture {
-    /// Shared by the file's materials. Its encoding says whether it is sRGB.
+    /// Shared by the file's materials. Its `color_space` says whether it is sRGB.
     pub image: Arc<Image>,
     pub sampling: Sampling,
     /// 0 or 1.
     pub uv_set: u32,
-    /// From a vertex's UV to the image's.
+    /// Maps a vertex's UV to image coordinates.
     pub transform: Affine2,
 }
 

@@ -6,9 +6,9 @@ use super::Bounds;
 
 #[derive(Debug, Default)]
 pub struct ModelMesh {
-    /// None of them is empty.
+    /// No primitive is empty.
     pub primitives: Vec<Primitive>,
-    /// Around all of them.
+    /// The bounds of all primitives.
     pub bounds: Bounds,
 }
 
@@ -18,18 +18,18 @@ pub struct Primitive {
     pub vertices: Vec<ModelVertex>,
     /// Whole triangles, lines or points. The front of a triangle is its counterclockwise side.
     pub indices: Vec<u32>,
-    /// In [`ModelFile::materials`](super::ModelFile::materials).
+    /// An index into [`ModelFile::materials`](super::ModelFile::materials).
     pub material: usize,
-    /// Without them, triangles are shaded flat, and lines and points are not lit.
+    /// Without normals, triangles are flat shaded, and lines and points are unlit.
     pub has_normals: bool,
-    /// Target `t` moves vertex `v` by `morphs[t * vertices.len() + v]`, before any skin does.
-    /// Either empty, or as many targets as a part with this mesh has weights.
+    /// Target `t` moves vertex `v` by `morphs[t * vertices.len() + v]`, before skinning.
+    /// Either empty, or one target for each weight of a part that uses this mesh.
     pub morphs: Vec<MorphDelta>,
-    /// Around the vertices, with any morph weights from 0 to 1.
+    /// The bounds of the vertices, for any morph weights from 0 to 1.
     pub bounds: Bounds,
 }
 
-/// Strips, fans and loops have become lists.
+/// Strips, fans and loops are converted to lists on import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Topology {
     Triangles,
@@ -43,7 +43,7 @@ pub struct ModelVertex {
     pub position: [f32; 3],
     /// Zero if the file has none.
     pub normal: [f32; 3],
-    /// The bitangent is `cross(normal, xyz) * w`. Zero if the file has none: then it follows from the UVs.
+    /// The bitangent is `cross(normal, xyz) * w`. Zero if the file has none; it is then derived from the UVs.
     pub tangent: [f32; 4],
     /// Two sets, with (0, 0) at an image's top left.
     pub uvs: [[f32; 2]; 2],

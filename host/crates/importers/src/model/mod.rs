@@ -1,4 +1,4 @@
-//! glTF models, as plain data that has been checked: every index is in range, and every number is finite.
+//! glTF models, as plain, validated data: every index is in range, and every number is finite.
 
 mod bounds;
 mod clip;
@@ -23,11 +23,11 @@ pub use pose::{ModelPose, PoseEvaluator, decompose};
 /// The default scene of a glTF file.
 #[derive(Debug, Default)]
 pub struct ModelFile {
-    /// What there is to draw.
+    /// The mesh instances to draw.
     pub parts: Vec<Part>,
     pub meshes: Vec<ModelMesh>,
     pub materials: Vec<ModelMaterial>,
-    /// Each comes after its parent.
+    /// Each node comes after its parent.
     pub nodes: Vec<Node>,
     pub skins: Vec<Skin>,
     pub clips: Vec<ModelClip>,
@@ -37,16 +37,16 @@ pub struct ModelFile {
     pub version: u64,
 }
 
-/// A mesh at a node.
+/// A mesh attached to a node.
 #[derive(Clone, Debug)]
 pub struct Part {
-    /// Where the node's matrix mirrors, the front of a triangle is its clockwise side.
+    /// If the node's matrix mirrors, the front of a triangle is its clockwise side.
     pub node: usize,
     pub mesh: usize,
-    /// With a skin, the joints alone take the vertices to the model's space, and the node's matrix is not used.
-    /// Every vertex of the mesh then has weights that add up to 1, and only joints that the skin has.
+    /// With a skin, the joints alone transform the vertices to model space, and the node's matrix is not used. Every
+    /// vertex of the mesh then has weights that add up to 1, and refers only to joints in the skin.
     pub skin: Option<usize>,
-    /// Its place in [`ModelPose::weights`]: one for each morph target of the mesh.
+    /// The part's range in [`ModelPose::weights`], with one weight for each morph target of the mesh.
     pub weights: Range<usize>,
 }
 
@@ -54,9 +54,10 @@ pub struct Part {
 pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
-    /// Relative to the parent, at rest.
+    /// Relative to the parent, in the rest pose.
     pub transform: Transform,
-    /// The file's own matrix, which may hold a shear. It stands in for `transform`, and no clip moves such a node.
+    /// The matrix given in the file, which may have shear. It overrides `transform`. Always `None` for an animated
+    /// node.
     pub matrix: Option<Mat4>,
 }
 
@@ -71,7 +72,7 @@ pub struct Skin {
 pub struct Joint {
     pub node: usize,
     pub inverse_bind: Mat4,
-    /// Around the vertices that it moves, before it does.
+    /// The bounds of the vertices that this joint moves, before skinning.
     pub bounds: Bounds,
 }
 

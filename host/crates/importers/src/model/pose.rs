@@ -1,4 +1,4 @@
-//! From a model and its object's `Animation` to matrices.
+//! Evaluates a model's pose from its object's `Animation`.
 
 use glam::{Mat4, Vec3};
 use kumiki::{Animation, Transform};
@@ -6,20 +6,20 @@ use kumiki::{Animation, Transform};
 use super::clip::rotation;
 use super::{Bounds, ModelClip, ModelFile, Property};
 
-/// All is in the model's space, which is that of its object.
+/// Everything is in model space, which is the local space of the model's object.
 #[derive(Clone, Debug, Default)]
 pub struct ModelPose {
     /// One for each node.
     pub nodes: Vec<Mat4>,
-    /// Those of each skin in turn, with the inverse bind matrices in them.
+    /// The joint matrices of each skin in order, already multiplied by the inverse bind matrices.
     pub joints: Vec<Mat4>,
-    /// The morph weights of each part in turn.
+    /// The morph weights of each part in order.
     pub weights: Vec<f32>,
-    /// Around all that is drawn.
+    /// The bounds of everything that is drawn.
     pub bounds: Bounds,
 }
 
-/// Memory for posing one model after another without allocating.
+/// Scratch buffers for evaluating one pose after another without allocating.
 #[derive(Default)]
 pub struct PoseEvaluator {
     pose: ModelPose,
@@ -28,8 +28,8 @@ pub struct PoseEvaluator {
 }
 
 impl PoseEvaluator {
-    /// The pose as it was `seconds_back` of the layer's clock ago, which is less than a frame's delta, and zero while
-    /// the layer is paused. When nothing plays, it is the file's own [`ModelFile::rest`], at no cost.
+    /// Returns the pose as it was `seconds_back` ago on the layer's clock. That is less than a frame's delta, and zero
+    /// while the layer is paused. If no clip is playing, returns the file's own [`ModelFile::rest`] at no cost.
     pub fn pose<'a>(&'a mut self, file: &'a ModelFile, animation: &Animation, seconds_back: f32) -> &'a ModelPose {
         if animation.fading.is_empty() && file.clip(&animation.clip).is_none() {
             return &file.rest;
@@ -46,7 +46,7 @@ impl PoseEvaluator {
             total += weight;
             let local_pose = if is_first { &mut self.mixed } else { self.single.rest(file) };
             if let Some(clip) = file.clip(name) {
-                // A clip that has stopped at one of its ends was there a moment ago, too.
+                // Do not rewind a clip that has stopped at one of its ends.
                 let is_moving = looping || (time > 0.0 && time < clip.seconds);
                 let time = clip.advanced(time, if is_moving { -seconds_back * speed } else { 0.0 }, looping);
                 local_pose.play(file, clip, time);
@@ -62,7 +62,7 @@ impl PoseEvaluator {
 }
 
 impl ModelPose {
-    /// Works out the matrices and the bounds from each node's transform.
+    /// Computes the matrices and the bounds from each node's transform.
     pub(super) fn update_matrices(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
         self.nodes.clear();
         for (node, transform) in file.nodes.iter().zip(transforms) {
@@ -82,7 +82,7 @@ impl ModelPose {
     }
 }
 
-/// What clips move.
+/// The values that clips animate.
 #[derive(Default)]
 struct LocalPose {
     nodes: Vec<Transform>,
@@ -123,7 +123,7 @@ impl LocalPose {
     }
 }
 
-/// Leaves out any shear. A matrix that flattens things has no rotation.
+/// Discards any shear. A singular matrix gives the identity rotation.
 pub fn decompose(matrix: &Mat4) -> Transform {
     let (scale, quat, position) = matrix.to_scale_rotation_translation();
     Transform { rotation: rotation(&quat.to_array()), position, scale }

@@ -1,11 +1,11 @@
-//! A model's surface at rest, for colliders.
+//! A model's triangles in the rest pose, for colliders.
 
 use glam::{Mat4, Vec3};
 
 use super::{ModelFile, ModelVertex, Part, Topology};
 
 impl ModelFile {
-    /// Positions in the model's space, and triangles whose front is their counterclockwise side.
+    /// Returns positions in model space, and triangles with counterclockwise front faces.
     pub fn triangles(&self) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
         let (mut positions, mut triangles) = (Vec::new(), Vec::new());
         for part in &self.parts {

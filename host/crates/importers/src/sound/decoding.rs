@@ -1,4 +1,4 @@
-//! Sound files, through symphonia.
+//! Decodes sound files with symphonia.
 
 use std::io::{Cursor, ErrorKind};
 
@@ -15,7 +15,7 @@ use super::{CUT_SHORT, DAMAGED, Header, SAMPLE_LIMIT};
 pub(super) struct SoundDecoder<'a> {
     reader: Box<dyn FormatReader + 'a>,
     decoder: Box<dyn AudioDecoder>,
-    /// As the file states it.
+    /// The length in samples that the file's header gives.
     length: Option<u64>,
 }
 
@@ -32,7 +32,7 @@ impl<'a> SoundDecoder<'a> {
         Ok(Self { length: track.num_frames, reader, decoder })
     }
 
-    /// Counts the samples of a WAV file. Only the last packet can be shorter than it says, so only that is decoded.
+    /// Counts the samples of a WAV file. Only the last packet can be shorter than declared, so only it is decoded.
     pub fn measure(mut self) -> Result<Header> {
         let (mut samples, mut last) = (0, None);
         while let Some(packet) = self.next_packet()? {
@@ -41,7 +41,7 @@ impl<'a> SoundDecoder<'a> {
         if let Some(packet) = last {
             samples += self.decoder.decode(&packet).map_err(to_diagnostic)?.frames() as u64;
         }
-        // A program that writes to a pipe cannot know the length, and states a huge one or none.
+        // A program that writes to a pipe cannot know the length, and declares a huge one or none.
         if self.length.is_some_and(|stated| samples < stated && stated <= SAMPLE_LIMIT) {
             return Err(Diagnostic::new(CUT_SHORT));
         }

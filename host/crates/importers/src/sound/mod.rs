@@ -18,16 +18,16 @@ const CUT_SHORT: &str = "it is cut short; export or copy it again";
 const DAMAGED: &str = "it is damaged; export it again";
 
 pub struct SoundLength {
-    /// More than zero.
+    /// Always positive.
     pub seconds: f64,
 }
 
 pub struct SoundFile {
-    /// It has at least one sample, and all are finite.
+    /// Has at least one sample, and all samples are finite.
     pub data: StaticSoundData,
 }
 
-/// What a file says of itself.
+/// The format and length that a file declares.
 struct Header {
     channels: usize,
     rate: u32,
@@ -46,12 +46,12 @@ impl AssetData for SoundFile {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
         let (header, bytes) = read(asset, cx)?;
         let mut frames = SoundDecoder::open(&bytes)?.decode()?;
-        // The decoder skips a damaged page in silence. Encoders disagree about a block at either end.
+        // The decoder silently skips damaged pages. Allow some slack, as encoders differ by a block at either end.
         if frames.is_empty() || frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
             return Err(Diagnostic::new(DAMAGED));
         }
         if frames.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
-            return Err(diagnostic!("some of its samples are not numbers").help("export it again"));
+            return Err(diagnostic!("some of its samples are NaN or infinite").help("export it again"));
         }
         frames.truncate(header.samples as usize);
         let (sample_rate, settings) = (header.rate, Default::default());
@@ -64,7 +64,7 @@ fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
     let header = match bytes.as_mut_slice() {
         [] => Err(diagnostic!("the file is empty").help("export it again")),
         [b'R', b'I', b'F', b'F', rest @ ..] => {
-            // Programs that add tags often leave the total size as it was. This value says that it is unknown.
+            // Programs that add tags often do not update the total size, so overwrite it with the value for unknown.
             rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
             SoundDecoder::open(&bytes)?.measure()
         }
@@ -87,7 +87,7 @@ fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
 }
 
 fn too_long() -> Diagnostic {
-    diagnostic!("it has more than {SAMPLE_LIMIT} samples a channel (10 minutes at 48000 Hz)")
+    diagnostic!("it has more than {SAMPLE_LIMIT} samples per channel (10 minutes at 48000 Hz)")
         .help("split it or lower its rate")
 }
 

@@ -1,10 +1,10 @@
-//! The pages of an Ogg Vorbis file.
+//! Reads the format and length of an Ogg Vorbis file from its pages, without decoding it.
 
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 use super::{CUT_SHORT, DAMAGED, Header, SAMPLE_LIMIT, field, too_long};
 
-/// By how many samples a sound file's decoding may fall short of its stated length.
+/// How many samples shorter than its declared length a decoded sound may be.
 pub(super) const BLOCK_SLACK: u64 = 2048;
 
 const PAGE_HEADER: usize = 27;
@@ -37,7 +37,7 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Header> {
     if bytes.get(page..).context(CUT_SHORT)?.starts_with(b"OggS") {
         return Err(diagnostic!("it holds several streams").help("export it as one"));
     }
-    // The stated length may be false. A packet decodes to at most half a long block, so this bounds the memory.
+    // The declared length may be wrong. A packet decodes to at most half a long block, so this bounds the memory.
     if (packets << (block_sizes >> 4)) / 2 > 4 * SAMPLE_LIMIT {
         return Err(too_long());
     }

@@ -1,4 +1,4 @@
-//! What is flat in one layer, as plain data.
+//! The 2D items of one layer, as plain data.
 
 use std::ops::Range;
 use std::sync::Weak;
@@ -8,18 +8,18 @@ use kumiki::{HanForms, Place};
 use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 
-/// It holds assets weakly, so that a list that is no longer drawn keeps none of them alive.
+/// Holds weak references to assets, so that a list that is no longer drawn does not keep them alive.
 #[derive(Debug, Default)]
 pub struct DrawList2d {
     /// Drawn first to last.
     pub items: Vec<Item>,
     pub images: Vec<Weak<Image>>,
     pub labels: Vec<Label>,
-    /// The texts of all labels.
+    /// The text of all labels, concatenated.
     pub characters: String,
     /// In screen units.
     pub screen_height: f32,
-    /// No solid hides an anchored item.
+    /// Whether anchored items are drawn over all 3D geometry.
     pub anchors_are_on_top: bool,
 }
 
@@ -42,11 +42,11 @@ pub struct Item {
     /// Linear RGB and straight alpha.
     pub color: [f32; 4],
     pub kind: ItemKind,
-    /// What it is sorted by: the height, the place in the update order, and the place in the list before sorting.
+    /// The sort key: the height from `View::height_of`, the position in the update order, and the index before sorting.
     pub order: (f32, u64, u32),
 }
 
-/// An origin and two axes: in world space, or with an anchor in screen units from there.
+/// An origin and two axes. They are in world space, or in screen units relative to the anchor if there is one.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
     pub origin: Vec3,
@@ -71,11 +71,11 @@ impl Plane {
 
 #[derive(Clone, Copy, Debug)]
 pub enum ItemKind {
-    /// A box around the origin. Circles and lines are boxes too, with corners as round as can be.
+    /// A rounded box centered on the origin. Circles and lines are boxes with the largest possible corner radius.
     Shape { half_size: Vec2, corner_radius: f32, outline: f32 },
-    /// A cell, in pixels of one of the list's images, that reaches from −1 to 1 on both axes.
+    /// A cell of one of the list's images, given in pixels. It is drawn from −1 to 1 on both axes.
     Image { image: u32, corner: UVec2, size: UVec2, nearest: bool },
-    /// One of the list's labels. Each axis is as long as the font's size.
+    /// An index into the list's labels. Each axis is as long as the font size.
     Label(u32),
 }
 
@@ -88,7 +88,7 @@ pub struct Label {
     pub han_forms: HanForms,
     pub width: Option<f32>,
     pub line_height: f32,
-    /// The side of the text that is at the origin: each part is −1, 0 or 1, and Y is up.
+    /// Which side of the text is at the origin. Each component is −1, 0 or 1, and Y is up.
     pub alignment: Vec2,
     pub outline: f32,
     pub outline_color: [f32; 4],

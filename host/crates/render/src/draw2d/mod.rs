@@ -1,6 +1,6 @@
-//! Sprites, flat shapes and text.
+//! Renders sprites, 2D shapes and text.
 //!
-//! Everything becomes quads for one pipeline. The glyphs are always bound, so only a change of image ends a batch.
+//! Everything becomes quads for one pipeline. The glyph atlas is always bound, so only a new image ends a batch.
 
 mod list;
 mod pipeline;
@@ -24,13 +24,13 @@ use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
 use crate::targets::ColorFormat;
 
-/// How many quads a picture has at most. Their buffer stays within every device's limit.
+/// The maximum number of quads per rendered frame, which keeps their buffer within every device's limit.
 const QUAD_LIMIT: usize = 1 << 20;
 
 pub(super) struct Renderer2d {
     color: ColorFormat,
     image_layout: wgpu::BindGroupLayout,
-    /// Made when something flat is first drawn.
+    /// Created when the first 2D item is drawn.
     pipeline: Option<Pipeline>,
     images: GpuCache<Image, wgpu::BindGroup>,
     text_renderer: TextRenderer,
@@ -98,7 +98,7 @@ impl Renderer2d {
         draw_calls
     }
 
-    /// Frees what belongs to assets that are gone, and counts the rest.
+    /// Frees the GPU resources of dropped assets, and returns the number of images that remain.
     pub fn evict_unused(&mut self) -> usize {
         self.batches.retain(|batch| batch.image.as_ref().is_none_or(|(image, _)| image.strong_count() > 0));
         self.text_renderer.evict_unused();

@@ -1,4 +1,4 @@
-//! The flat pipeline, and the textures that it binds.
+//! The 2D pipeline, and the textures that it binds.
 
 use std::sync::LazyLock;
 
@@ -13,14 +13,14 @@ use crate::texture;
 
 pub struct Pipeline {
     pub pipeline: wgpu::RenderPipeline,
-    /// Bound in the place of a texture that nothing reads.
+    /// A dummy for a texture binding that is not sampled.
     pub blank: wgpu::BindGroup,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
 }
 
 impl Pipeline {
-    /// `layout` is that of a texture and its sampler.
+    /// `layout` is the bind group layout for a texture and its sampler.
     pub fn new(gpu: &Gpu, color: ColorFormat, layout: wgpu::BindGroupLayout) -> Self {
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -43,7 +43,7 @@ impl Pipeline {
     }
 }
 
-/// Filtering then never brings out the color of clear pixels as a fringe.
+/// Premultiplies alpha, so that filtering does not bleed the color of transparent pixels into edges.
 pub fn premultiply(pixels: &mut [[u8; 4]]) {
     static PRODUCTS: LazyLock<Vec<[u8; 256]>> = LazyLock::new(|| {
         let product = |alpha: u8, part: usize| encode(decode(part as f32 / 255.0) * f32::from(alpha) / 255.0);
@@ -61,13 +61,13 @@ fn bind(
     view: &wgpu::TextureView,
 ) -> wgpu::BindGroup {
     let resources = [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)];
-    bind_group(&gpu.device, "flat", layout, resources)
+    bind_group(&gpu.device, "2d", layout, resources)
 }
 
 fn build(device: &wgpu::Device, texture: &wgpu::BindGroupLayout, color: ColorFormat) -> wgpu::RenderPipeline {
     let module = &device.create_shader_module(wgpu::include_wgsl!("quad.wgsl"));
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label: Some("flat"),
+        label: Some("2d"),
         bind_group_layouts: &[Some(texture), Some(texture)],
         immediate_size: 0,
     });
@@ -84,7 +84,7 @@ fn build(device: &wgpu::Device, texture: &wgpu::BindGroupLayout, color: ColorFor
         write_mask: wgpu::ColorWrites::ALL,
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("flat"),
+        label: Some("2d"),
         layout: Some(&layout),
         vertex: wgpu::VertexState {
             module,

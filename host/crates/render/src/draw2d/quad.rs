@@ -1,4 +1,4 @@
-//! The one thing that the flat pipeline draws, and the way from an item's plane to it.
+//! The quads that the 2D pipeline draws, and the projection of an item's plane to a quad.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
@@ -20,10 +20,10 @@ pub enum Fill {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Quad {
-    /// Its center and its two half sides, in clip space.
+    /// The center and the two half axes, in clip space.
     basis: [[f32; 4]; 3],
     color: [f32; 4],
-    /// The corner and size in texels; for a box, half the size of the quad and half that of the box.
+    /// The corner and size in texels. For a box, the half size of the quad and the half size of the box.
     area: [f32; 4],
     /// A box's corner radius and outline, an image's last mipmap, or how much to sharpen a glyph.
     params: [f32; 2],
@@ -51,7 +51,7 @@ impl ClipBasis {
         Self { origin: (anchor.side() + plane.origin.truncate() * scale).extend(depth).extend(1.0), x, y }
     }
 
-    /// The part around `center` that reaches `half_size` each way.
+    /// The rectangle within this basis that has the given center and half size.
     #[inline]
     #[must_use]
     pub fn part(&self, center: Vec2, half_size: Vec2) -> Self {
@@ -59,14 +59,14 @@ impl ClipBasis {
         Self { origin, x: self.x * half_size.x, y: self.y * half_size.y }
     }
 
-    /// The two axes in pixels, as they show at the origin.
+    /// The two axes in screen pixels, measured at the origin.
     #[inline]
     pub fn pixel_axes(&self, size: Vec2) -> [Vec2; 2] {
         let (center, distance) = (self.origin.xy() / self.origin.w, self.origin.w);
         [self.x, self.y].map(|axis| (axis.xy() - center * axis.w) / distance * size / 2.0)
     }
 
-    /// Whether its axes run along the rows and columns of pixels, with no perspective.
+    /// Whether the axes are aligned with the pixel grid, with no perspective.
     #[inline]
     pub fn is_axis_aligned(&self) -> bool {
         let is_along = |along: f32, across: f32| across.abs() <= along.abs() * 1e-4;
@@ -74,7 +74,7 @@ impl ClipBasis {
         is_affine && is_along(self.x.x, self.x.y) && is_along(self.y.y, self.y.x)
     }
 
-    /// Moves the edges of a frame that is square on to those of pixels. Tiles that meet still do.
+    /// Snaps the edges of an axis-aligned quad to the pixel grid. Adjacent tiles still meet exactly.
     #[must_use]
     fn snapped(&self, size: Vec2) -> Self {
         let half = Vec2::new(self.x.x, self.y.y);
@@ -83,7 +83,7 @@ impl ClipBasis {
         Self { origin: self.origin.with_xy(center), x: self.x.with_x(half.x), y: self.y.with_y(half.y) }
     }
 
-    /// False for one that is not finite, too.
+    /// Also returns false if the basis is not finite.
     #[inline]
     pub fn is_in_view(&self) -> bool {
         let inside = |point: Vec4| Vec4::splat(point.w) + point.xxyy() * Vec4::new(1.0, -1.0, 1.0, -1.0);
@@ -100,17 +100,17 @@ impl ClipBasis {
 
 /// The nearest corner of a pixel, in clip space.
 pub fn snap(point: Vec2, size: Vec2) -> Vec2 {
-    // A little off one half, so that rounding errors do not decide for an edge through the middle of a pixel.
+    // Slightly more than 0.5, so that an edge through a pixel's center does not flip with rounding errors.
     ((point + 1.0) / 2.0 * size + 0.51).floor() / size * 2.0 - 1.0
 }
 
 #[inline]
 pub fn shape(basis: ClipBasis, size: Vec2, color: [f32; 4], half_size: Vec2, params: [f32; 2]) -> Option<Quad> {
-    // Multisampling smooths a plain rectangle, and leaves no seam between two that touch.
+    // Multisampling antialiases a plain rectangle, and leaves no seam between adjacent ones.
     let (fill, reach) = if params == [0.0; 2] {
         (Fill::Plain, half_size)
     } else {
-        // The shader smooths the edge, and needs a pixel around it for that.
+        // The shader antialiases the edge, which needs a margin of one pixel.
         let [x, y] = basis.pixel_axes(size);
         let pixel = Vec2::new(y.length(), x.length()) / x.perp_dot(y).abs();
         (Fill::RoundedBox, if basis.origin.w > 0.0 { half_size + pixel } else { half_size })
@@ -122,7 +122,7 @@ pub fn shape(basis: ClipBasis, size: Vec2, color: [f32; 4], half_size: Vec2, par
 /// `cell` is a corner and a size within an image of `whole` pixels.
 #[inline]
 pub fn image(basis: ClipBasis, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
-    // A smaller mipmap would have pixels that belong to two cells.
+    // Stop at the last mip level in which no texel spans two cells.
     let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
     let last_level =
         clean_levels(cell[1].x, whole.x).min(clean_levels(cell[1].y, whole.y)).min(whole.max_element().ilog2());

@@ -61,14 +61,14 @@ fn box_coverage(in: Fragment, derivatives: mat2x2f) -> f32 {
     let outward = select(select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), beyond.x > beyond.y), normalize(beyond), is_corner);
     let distance = dot(beyond, outward) - radius;
     let pixel = length((outward * select(vec2f(-1.0), vec2f(1.0), in.point >= vec2f())) * derivatives);
-    // Taking away what lies past the far edge makes a line thinner than a pixel fainter.
+    // Subtracting the coverage past the far edge fades a line that is thinner than a pixel.
     let thickness = select(2.0 * min(in.area.z, in.area.w), in.params.y, in.params.y > 0.0);
     return saturate(0.5 - distance / pixel) - saturate(0.5 - (distance + thickness) / pixel);
 }
 
 fn image_color(in: Fragment, derivatives: mat2x2f) -> vec4f {
     let is_nearest = in.fill == NEAREST_IMAGE;
-    // The slack keeps an image at its natural size from touching the next mipmap.
+    // The bias keeps an image at its native size from sampling the next mip level.
     let wanted = log2(max(length(derivatives[0]), length(derivatives[1]))) - 0.01;
     let level = select(clamp(wanted, 0.0, in.params.x), 0.0, is_nearest);
     let point = clamp_to_cell(in, 0.5 * exp2(ceil(level)));
@@ -76,7 +76,7 @@ fn image_color(in: Fragment, derivatives: mat2x2f) -> vec4f {
     return textureSampleLevel(image, image_sampler, texel / vec2f(textureDimensions(image)), level);
 }
 
-// The point, kept so far inside its cell that filtering reaches no other.
+// Clamps the point far enough inside its cell that filtering does not sample a neighboring cell.
 fn clamp_to_cell(in: Fragment, margin: f32) -> vec2f {
     let inset = min(vec2f(margin), in.area.zw / 2.0);
     return clamp(in.point, in.area.xy + inset, in.area.xy + in.area.zw - inset);

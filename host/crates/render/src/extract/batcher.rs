@@ -1,4 +1,4 @@
-//! Gathers a layer's models, and its solids that have a material, by what they look like.
+//! Batches a layer's models, and its built-in shapes that have a material, by mesh and material.
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,7 +15,7 @@ use crate::{
     BatchItem, BatchKey, BatchMesh, BuiltinShape, Instance, LayerList, MaterialParams, MeshBatch, PoseOffsets,
 };
 
-/// The least side of the cube that stands in for a model.
+/// The minimum size of the placeholder cube for a model that failed to load.
 const PLACEHOLDER_SIZE: f32 = 0.5;
 static CHECKERS: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
 
@@ -25,20 +25,20 @@ pub enum MeshRef {
     Model(Asset),
 }
 
-/// A [`BatchKey`] by the numbers of its assets, which are quicker to hash than their paths.
+/// Identifies a [`BatchKey`] by the indices of its assets, which are faster to hash than their paths.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct BatchId {
     mesh: Result<BuiltinShape, u32>,
     material: Option<(u32, u32, bool)>,
 }
 
-/// A place in the list's copies, and the rest pose that they share. None while an asset is loading.
+/// An index into the list's mesh batches, and the rest pose that the batch shares. `None` while an asset is loading.
 type Slot = Option<(usize, PoseOffsets)>;
 
 #[derive(Default)]
 pub struct MeshBatcher {
     slots: HashMap<BatchId, Slot>,
-    /// Neighbors tend to look alike.
+    /// The last lookup, since consecutive objects tend to share a batch.
     last: Option<(BatchId, Slot)>,
     spare: Vec<Vec<BatchItem>>,
     pose_evaluator: PoseEvaluator,
@@ -53,7 +53,7 @@ impl MeshBatcher {
         self.spare.extend(list.mesh_batches.drain(..).rev().map(|batch| batch.items));
     }
 
-    /// An animation comes with how many seconds of it are yet to be shown.
+    /// `animation` includes how many seconds before its current time to sample it.
     pub fn add(
         &mut self,
         list: &mut LayerList,
@@ -120,7 +120,7 @@ impl MeshBatcher {
     }
 }
 
-/// Neither a tint nor the small scale that a large model needs may hide it.
+/// Keeps the placeholder visible despite the instance's tint, or a small scale that was meant for a large model.
 fn placeholder(Instance { rows, color }: Instance) -> Instance {
     let size = rows.map(|row| Vec3::from_slice(&row).length()).into_iter().fold(1e-9, f32::max);
     let growth = (PLACEHOLDER_SIZE / size).max(1.0);
@@ -132,7 +132,7 @@ fn placeholder(Instance { rows, color }: Instance) -> Instance {
 fn batch_key(assets: &AssetCache, mesh_ref: MeshRef, material: Option<&Material>) -> Option<BatchKey> {
     let has_material = material.is_some();
     let material = material.copied().unwrap_or_default();
-    // All are asked for before any is missed, so that they load together.
+    // Request every asset before returning early for any, so that they load in parallel.
     let shader = fetch(assets, material.shader, Shader::placeholder);
     let image = fetch(assets, material.image, || &CHECKERS);
     let mesh = match mesh_ref {
@@ -152,7 +152,7 @@ fn batch_key(assets: &AssetCache, mesh_ref: MeshRef, material: Option<&Material>
     Some(BatchKey { mesh, shader, image, unlit, has_material })
 }
 
-/// Returns `None` while it is loading, and `Some(None)` if no asset is named.
+/// Returns `None` while the asset is loading, and `Some(None)` for `Asset::NONE`.
 fn fetch<T: AssetData>(assets: &AssetCache, asset: Asset, fallback: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
     if asset == Asset::NONE {
         return Some(None);

@@ -1,4 +1,4 @@
-//! A layer's camera, light and air, with defaults that show what is near the origin.
+//! Extracts a layer's camera, lights, sky and fog, with defaults that show what is near the origin.
 
 use glam::{Vec2, Vec3};
 use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};

@@ -1,7 +1,7 @@
-//! Where objects were in the last two frames.
+//! Keeps the transforms of the last two frames, and interpolates between them.
 //!
-//! It keeps copies of whole columns of `Transform`s. Those are interpolated as they are, relative to their parents, so
-//! a child stays on a parent that turns or jumps.
+//! Whole columns of `Transform`s are copied. They are interpolated in local space, so a child stays attached to a
+//! parent that rotates or teleports.
 
 use std::cell::RefCell;
 
@@ -13,7 +13,7 @@ use kumiki_world::{AncestorCache, Builtins, Pose, TableId, TypeKey, World};
 use super::{draw2d, is_shown, matrices, was_written};
 use crate::Instance;
 
-/// The components, besides the flat ones, whose objects need their poses tracked.
+/// The components, besides the 2D ones, whose objects need their poses tracked.
 const POSED_TYPES: [TypeKey; 5] =
     [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
 
@@ -24,13 +24,13 @@ pub struct TransformHistory {
     /// Counts the captures.
     capture: u64,
     frame: Option<u64>,
-    /// Whether the frame before that one was captured.
+    /// Whether the frame before `frame` was captured too.
     is_continuous: bool,
     /// The tables that hold any parent.
     parents: HashSet<TableId>,
-    /// Where the objects that have left their rows began the frame.
+    /// For each object that has left its table row, its transform at the start of the frame.
     displaced: HashMap<Object, Transform>,
-    /// A picture asks about all of a hierarchy, so every level is kept.
+    /// Rendering queries whole hierarchies, so the pose at every level is cached.
     poses: RefCell<AncestorCache<Option<Pose>, 1>>,
 }
 
@@ -42,18 +42,18 @@ struct TableHistory {
     parents: Vec<TableId>,
     /// How many rows the last capture found.
     rows: usize,
-    /// The last capture that found other rows.
+    /// The last capture that found the rows changed.
     rows_changed: u64,
     /// The last capture that found a change here or among the ancestors.
     changed: u64,
-    /// It is moving, or an ancestor is.
+    /// Whether this table or the table of an ancestor is moving.
     moves_in_world: bool,
 }
 
 #[derive(Default)]
 struct TransformColumns {
     objects: Vec<Object>,
-    /// Counts only while `is_moving`.
+    /// Valid only while `is_moving`.
     previous: Vec<Transform>,
     current: Vec<Transform>,
     is_moving: bool,
@@ -67,7 +67,7 @@ pub struct Interpolator<'a> {
     amount: f32,
 }
 
-/// While this stays the same, so do a table's objects and their poses.
+/// While this is unchanged, so are a table's objects and their poses.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct ChangeStamp {
     pub rows_changed: u64,
@@ -76,7 +76,7 @@ pub struct ChangeStamp {
 }
 
 impl TransformHistory {
-    /// The same frame may be captured again, for what has been changed between frames.
+    /// The same frame may be captured again, to pick up changes made between frames.
     pub fn capture(&mut self, world: &World, frame: u64) {
         self.capture += 1;
         self.poses.get_mut().forget();
@@ -143,14 +143,14 @@ impl TransformHistory {
         self.displaced.clear();
     }
 
-    /// This goes by table and not by the layer being drawn, because a parent may be in another layer than its child.
+    /// This works per table and not per drawn layer, because a parent may be in a different layer from its child.
     fn freeze_paused_layers(&mut self, world: &World) {
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks).filter(|(_, track)| track.columns.is_moving) {
             track.columns.is_moving = world.layers[world.tables[id].key.layer].settings.update;
         }
     }
 
-    /// Lets each table know of the changes among its objects' ancestors.
+    /// Propagates changes from the tables of parents to the tables of their descendants.
     fn propagate_changes(&mut self) {
         self.tracks.iter_mut().for_each(|track| track.moves_in_world = track.columns.is_moving);
         let mut is_settled = false;
@@ -199,7 +199,7 @@ impl TransformColumns {
         transforms.clone_into(&mut self.current);
     }
 
-    /// Puts in each row of `previous` what belongs to the object that is there now.
+    /// Rearranges `previous` so that each row matches the object that is now in that row.
     fn remap_rows(&mut self, objects: &[Object], displaced: &HashMap<Object, Transform>) {
         self.objects.resize(self.current.len(), Object::NONE);
         self.previous.resize(self.current.len(), Transform::IDENTITY);
@@ -232,7 +232,7 @@ impl Interpolator<'_> {
         ChangeStamp { rows_changed, changed, amount: if moves_in_world { self.amount } else { 1.0 } }
     }
 
-    /// Sets the matrices of instances that stand for a table's rows from `first` on. The table is drawn.
+    /// Writes the matrices of a table's rows, from `first` on, to `instances`. The table must be one that is drawn.
     pub fn write_transforms(self, id: TableId, first: usize, instances: &mut [Instance]) {
         let (table, columns) = (&self.world.tables[id], &self.history.tracks[id.index()].columns);
         if columns.current.is_empty() {
@@ -244,7 +244,7 @@ impl Interpolator<'_> {
             matrices::set(instances, &columns.current[first..]);
         }
         if table.key.parented {
-            // Neighbors tend to share a parent.
+            // Consecutive rows tend to share a parent.
             let (mut last, mut matrix) = (None, Mat4::IDENTITY);
             for (instance, &object) in instances.iter_mut().zip(&table.objects()[first..]) {
                 let parent = self.world.parent(object);

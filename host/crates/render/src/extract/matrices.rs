@@ -1,6 +1,6 @@
-//! Turns transforms into the matrices of instances, four at a time.
+//! Converts transforms to instance matrices, four at a time.
 //!
-//! Each `Vec4` here holds one number of four objects.
+//! Each `Vec4` here holds the same scalar for four objects, one per SIMD lane.
 
 use glam::{Mat4, Vec4};
 use kumiki::Transform;
@@ -16,11 +16,11 @@ pub fn set(instances: &mut [Instance], transforms: &[Transform]) {
     });
 }
 
-/// The same, at `amount` of the way from one transform to another.
+/// Like [`set`], but interpolates by `amount` between two transforms.
 pub fn set_lerped(instances: &mut [Instance], from: &[Transform], to: &[Transform], amount: f32) {
     for_each_x4(instances, from, to, |from, to| {
         let (a, b) = (gather(from, rotation), gather(to, rotation));
-        // The sign picks the shorter way round.
+        // The sign picks the shorter arc.
         let toward = Vec4::splat(amount).copysign(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]);
         let turned = |part: usize| a[part] * (1.0 - amount) + b[part] * toward;
         TransformX4 {
@@ -31,7 +31,7 @@ pub fn set_lerped(instances: &mut [Instance], from: &[Transform], to: &[Transfor
     });
 }
 
-/// Carries an instance along with a parent that has this matrix, transposed.
+/// Applies a parent's transform to an instance. `parent` is the transposed matrix.
 #[inline]
 pub fn apply_parent(instance: &mut Instance, parent: &Mat4) {
     let [x, y, z] = instance.vectors();
@@ -41,9 +41,9 @@ pub fn apply_parent(instance: &mut Instance, parent: &Mat4) {
 }
 
 struct TransformX4 {
-    /// Of any length.
+    /// Need not be normalized.
     rotation: [Vec4; 4],
-    /// As [`position`] and [`scale`] give them.
+    /// Packed as [`position`] and [`scale`] return them.
     position: [Vec4; 4],
     scale: [Vec4; 4],
 }
@@ -97,13 +97,13 @@ fn rotation(transform: &Transform) -> Vec4 {
     transform.rotation.into()
 }
 
-/// With the scale's X, which comes next in memory.
+/// The position and the scale's X, which comes next in memory.
 #[inline(always)]
 fn position(transform: &Transform) -> Vec4 {
     transform.position.extend(transform.scale.x)
 }
 
-/// Its Y and Z.
+/// The scale's Y and Z.
 #[inline(always)]
 fn scale(transform: &Transform) -> Vec4 {
     Vec4::new(transform.scale.y, transform.scale.z, 0.0, 0.0)
@@ -121,7 +121,7 @@ fn gather_lerped(
     amount: f32,
     part: impl Fn(&Transform) -> Vec4,
 ) -> [Vec4; 4] {
-    // In this form, what has not moved stays exactly where it is.
+    // In this form, a value that has not changed is reproduced exactly.
     let between = |index: usize| part(&from[index]) + (part(&to[index]) - part(&from[index])) * amount;
     transposed([between(0), between(1), between(2), between(3)])
 }

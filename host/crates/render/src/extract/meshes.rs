@@ -1,4 +1,4 @@
-//! The shapes and models of a layer's objects and effects.
+//! Extracts the built-in shapes and models of a layer's objects and effects.
 
 use std::sync::Arc;
 
@@ -16,22 +16,22 @@ use crate::{BuiltinShape, Instance, LayerList, ShapeBatch};
 pub struct MeshExtractor {
     shapes: HashMap<TableId, TableBatch>,
     batcher: MeshBatcher,
-    /// Memory to work in.
+    /// Scratch buffers.
     instances: Vec<Instance>,
     transforms: Vec<Transform>,
 }
 
-/// The shapes of one table, kept for as long as nothing in it changes.
+/// The shapes of one table, cached until something in the table changes.
 #[derive(Default)]
 struct TableBatch {
     batch: Arc<ShapeBatch>,
-    /// What the crowd was painted from.
+    /// The components that the batch's shapes and colors were last built from.
     meshes: Vec<Mesh>,
     stamp: ChangeStamp,
 }
 
 impl MeshExtractor {
-    /// The picture shows the layer as it was `seconds_back` before its last frame.
+    /// Extracts the layer as it was `seconds_back` before its last frame.
     pub fn extract(
         &mut self,
         list: &mut LayerList,
@@ -40,7 +40,8 @@ impl MeshExtractor {
         seconds_back: f32,
         interpolator: Interpolator<'_>,
     ) {
-        // The last crowd is that of the effects, and only the list has it. The others are let go so that they can change.
+        // The last batch is for effects, and only the list owns it. Release the others so that they can be modified
+        // without a copy.
         let mut effects_batch = list.shape_batches.pop().unwrap_or_default();
         list.shape_batches.clear();
         self.batcher.begin(list);
@@ -50,7 +51,7 @@ impl MeshExtractor {
         list.shape_batches.push(effects_batch);
     }
 
-    /// Called after the last layer of a picture.
+    /// Called after the last layer of a rendered frame.
     pub fn finish(&mut self, world: &World) {
         self.shapes.retain(|&id, _| is_shown(world, id, Builtins::MESH));
     }
@@ -137,7 +138,7 @@ impl TableBatch {
         &self.batch
     }
 
-    /// Returns whether any shape or color was new. Comparing them costs far less than decoding the colors.
+    /// Returns whether any shape or color changed. Comparing them costs far less than decoding the colors.
     fn sync_meshes(&mut self, meshes: &[Mesh]) -> bool {
         let (batch, mut colors) = (Arc::make_mut(&mut self.batch), ColorCache::default());
         let mut differs = self.meshes.len() != meshes.len();

@@ -1,4 +1,4 @@
-//! From the committed world to a list of things to draw, interpolated between the last two frames.
+//! Builds a draw list from the committed world, interpolated between the last two frames.
 
 mod batcher;
 mod draw2d;
@@ -27,19 +27,19 @@ pub struct Extractor {
     draw2d: draw2d::Extractor2d,
     meshes: MeshExtractor,
     list: DrawList,
-    /// Of the last picture.
+    /// The interpolation factor of the last extraction.
     amount: f32,
 }
 
 impl Extractor {
-    /// Takes note of where things are after `frame`. Without the frame before it, nothing is interpolated.
-    /// A table that nobody has borrowed mutably costs nothing.
+    /// Records the transforms after `frame`. Unless the frame before it was captured too, nothing is interpolated. A
+    /// table that has not been borrowed mutably costs nothing.
     pub fn capture(&mut self, world: &World, frame: u64) {
         self.history.capture(world, frame);
     }
 
-    /// The picture at `amount` of the way from the frame before the last one to that frame.
-    /// `camera_override` stands in for the camera of one layer.
+    /// Builds the draw list, interpolated by `amount` from the previous frame to `frame`. `camera_override` replaces
+    /// the camera of one layer.
     pub fn extract(
         &mut self,
         simulation: &Simulation,
@@ -70,12 +70,12 @@ impl Extractor {
         &self.list
     }
 
-    /// The last picture.
+    /// The draw list from the last extraction.
     pub fn draw_list(&self) -> &DrawList {
         &self.list
     }
 
-    /// Where an object is in the last picture.
+    /// An object's interpolated pose in the last draw list.
     pub fn drawn_pose(&self, world: &World, object: Object) -> Pose {
         self.history.at(world, self.amount).pose(object)
     }
@@ -86,7 +86,7 @@ fn is_shown(world: &World, table: TableId, ty: TypeKey) -> bool {
     world.types[ty].column(table).is_some_and(|column| column.running)
 }
 
-/// Whether the column may have changed since this was last asked.
+/// Whether the column may have changed since the last call.
 fn was_written(world: &World, table: TableId, ty: TypeKey) -> bool {
     world.types[ty].column(table).is_some_and(|column| column.written.take())
 }
@@ -110,7 +110,7 @@ fn linear(color: Color) -> [f32; 4] {
     [decode(color.r), decode(color.g), decode(color.b), color.a.clamp(0.0, 1.0)]
 }
 
-/// Neighbors tend to share a color, and decoding one is dear.
+/// Caches the last sRGB conversion, which is expensive. Consecutive objects tend to share a color.
 #[derive(Default)]
 struct ColorCache(Option<(Color, [f32; 4])>);
 

@@ -8,7 +8,7 @@ use kumiki_world::{Builtins, Pose, TypeKey};
 use super::Extractor;
 use crate::{BuiltinShape, Instance};
 
-/// A world and its extractor, a frame at a time.
+/// A world and its extractor, stepped one frame at a time.
 struct Fixture {
     simulation: Simulation,
     layer: Layer,
@@ -58,7 +58,7 @@ impl Fixture {
         self.simulation.world_mut().set_parent(child, Some(parent));
     }
 
-    /// Moves an object, but not its children, to a new layer at this place in the order.
+    /// Moves an object, but not its children, to a new layer at this index in the layer order.
     fn send_to_new_layer(&mut self, object: Object, place: usize, update: bool) -> Layer {
         let world = self.simulation.world_mut();
         let layer = world.layers.create("other", LayerSettings { update, ..LayerSettings::default() });
@@ -67,13 +67,13 @@ impl Fixture {
         layer
     }
 
-    /// Those of the last picture.
+    /// The first layer's shapes in the last draw list.
     fn shapes(&self) -> Vec<(BuiltinShape, Instance)> {
         let shape_batches = self.extractor.draw_list().layers[0].shape_batches.iter();
         shape_batches.flat_map(|batch| batch.shapes().iter().copied().zip(batch.instances().iter().copied())).collect()
     }
 
-    /// Ends a frame, and says where the cubes are drawn a quarter of the way into it.
+    /// Ends a frame, and returns the X positions at which the cubes are drawn a quarter of the way into it.
     fn drawn(&mut self) -> Vec<f32> {
         self.frame += 1;
         let layers = &self.extractor.extract(&self.simulation, self.frame, 0.25, None).layers;
@@ -205,7 +205,7 @@ fn a_child_follows_ancestors_that_are_not_drawn() {
 }
 
 #[test]
-fn a_child_goes_to_another_parent_although_nothing_moves() {
+fn a_reparented_child_is_updated_although_nothing_moves() {
     let mut fixture = Fixture::new();
     let [one, other, child] = [0.0, 10.0, 100.0].map(|x| fixture.cube_at(x));
     fixture.set_parent(child, one);

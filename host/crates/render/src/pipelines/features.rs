@@ -1,4 +1,4 @@
-//! The switches that tell one pipeline from another.
+//! The feature flags that select a pipeline variant.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -10,7 +10,7 @@ macro_rules! features {
         impl Features {
             $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
 
-            /// The same names for the shaders.
+            /// The same constants, declared in WGSL.
             pub(super) const WGSL: &str = concat!($("const ", stringify!($name), " = 1u << ", $bit, "u;\n"),*);
         }
     };
@@ -22,15 +22,15 @@ features! {
     FOG = 2,
     TONE_FILMIC = 3,
     TONE_CLIP = 4,
-    /// Anything but a plain solid.
+    /// A model, or a built-in shape with a material.
     MESH = 5,
     MATERIAL = 6,
     /// Each vertex follows one matrix of the pose.
     RIGID_SKIN = 7,
-    /// Each vertex follows up to four.
+    /// Each vertex blends up to four joint matrices.
     SKINNED = 8,
     MORPHED = 9,
-    /// There are no normals.
+    /// The mesh has no normals.
     FLAT_SHADED = 10,
     TANGENTS = 11,
     UNLIT = 12,
@@ -40,18 +40,18 @@ features! {
     NORMAL_MAP = 16,
     OCCLUSION_MAP = 17,
     EMISSION_MAP = 18,
-    /// The image of a `Material` takes the color map's place.
+    /// The image of a `Material` replaces the color map.
     IMAGE = 19,
     MASKED = 20,
-    /// The alpha of the model's own material counts.
+    /// Uses the alpha of the model's own material.
     MATERIAL_ALPHA = 21,
-    /// The alpha that a material's shader returns counts.
+    /// Uses the alpha that a material's shader returns.
     SHADER_ALPHA = 22,
     /// A material's shader may discard.
     DISCARDS = 23,
     DOUBLE_SIDED = 24,
     MIRRORED = 25,
-    /// Blends, and leaves the depth as it is.
+    /// Blends, and does not write depth.
     BLENDED = 26,
     LINES = 27,
     POINTS = 28,
@@ -75,17 +75,17 @@ impl Features {
         Self(self.0 & !others.0)
     }
 
-    /// Whether the shadow needs a look at each pixel of the surface.
+    /// Whether the shadow pass needs a fragment shader for this surface.
     pub fn has_cutouts(self) -> bool {
         self.has(Self::BLENDED | Self::MASKED | Self::DISCARDS)
     }
 
-    /// What matters to a shadow, so that casters share their pipelines.
+    /// Keeps only the features that affect shadows, so that casters share pipelines.
     #[must_use]
     pub fn for_caster(self) -> Self {
         let shape = Self::MESH | Self::RIGID_SKIN | Self::SKINNED | Self::MORPHED | Self::LINES | Self::POINTS;
         let kept = if self.has_cutouts() { self } else { Self(self.0 & shape.0) };
-        // A wall that has only a front still blocks the sun from behind.
+        // A single-sided wall still blocks the sun from behind.
         kept | Self::DOUBLE_SIDED.when(self.has(Self::MESH))
     }
 }

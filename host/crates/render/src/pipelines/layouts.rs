@@ -1,10 +1,10 @@
-//! What the shaders bind, by group.
+//! The bind group layouts.
 
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use crate::uniforms::Uniforms;
 
-/// The maps of a glTF material.
+/// The number of texture maps in a glTF material.
 pub const MAP_COUNT: usize = 5;
 
 pub struct Layouts {
@@ -39,7 +39,7 @@ impl Layouts {
         Self {
             uniforms: layout("uniforms", &[uniform(true, size_of::<Uniforms>()), storage]),
             shadow: layout("shadow atlas", &sampled(TextureSampleType::Depth, SamplerBindingType::Comparison)),
-            submesh: layout("piece", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
+            submesh: layout("submesh", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
             image: layout("image", &image),
         }
     }

@@ -1,4 +1,4 @@
-//! The render pipelines, each made when a picture first needs it.
+//! The render pipelines, each created on first use.
 
 mod features;
 mod layouts;
@@ -32,7 +32,7 @@ pub(super) struct Pipelines {
     pub layouts: Layouts,
     color: ColorFormat,
     builtin: ShaderVariants,
-    /// `None` for a shader that the device has refused.
+    /// `None` for a shader that the device has rejected.
     materials: GpuCache<Shader, Option<ShaderVariants>>,
 }
 
@@ -81,7 +81,7 @@ impl Pipelines {
         self.get(gpu, variant.unlit(), Some(Shader::placeholder()).filter(|next| !Arc::ptr_eq(next, shader)))
     }
 
-    /// Frees what belongs to shaders that are gone, and counts the rest.
+    /// Frees the pipelines of dropped shaders, and returns the number of shaders that remain.
     pub fn evict_unused(&mut self) -> usize {
         self.materials.evict_unused() - usize::from(self.materials.get(Shader::placeholder()).is_some())
     }

@@ -1,4 +1,4 @@
-//! How one pipeline is put together.
+//! Pipeline variants, and how each is built.
 
 use kumiki_importers::model::ModelVertex;
 use wgpu::{CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode, vertex_attr_array};
@@ -17,7 +17,7 @@ const fn buffer<Item>(
 const VERTEX: &[wgpu::VertexAttribute] = &vertex_attr_array![
     0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x4
 ];
-/// Where the instance starts in the plan's data.
+/// The instance's offset in the plan's data.
 const INSTANCE: &[wgpu::VertexAttribute] = &vertex_attr_array![7 => Uint32];
 const LINE_END: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x4];
 
@@ -97,7 +97,7 @@ impl Variant {
         })
     }
 
-    /// The same, with no light on it.
+    /// The unlit version of this variant.
     pub(super) fn unlit(self) -> Self {
         if let Self::Surface(features) = self { Self::Surface(features | Features::UNLIT) } else { self }
     }

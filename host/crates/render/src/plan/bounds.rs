@@ -1,4 +1,4 @@
-//! The box around an instance, and the tests that tell whether and where it is seen.
+//! Oriented bounding boxes, view frustums, and the visibility tests between them.
 
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
@@ -10,11 +10,11 @@ use crate::{BuiltinShape, Instance};
 pub(super) struct OrientedBox {
     pub center: Vec3A,
     axes: [Vec3A; 3],
-    /// How many times each axis it reaches from the center.
+    /// The half extents, as multiples of `axes`.
     half: Vec3,
 }
 
-/// The planes around a view volume, but for the near one. Multiplying a point by one gives its distance inside.
+/// The planes of a view volume, except the near plane. A point's dot product with a plane is its distance inside.
 pub(super) struct Frustum(pub [Vec4; 5]);
 
 impl Frustum {
@@ -23,7 +23,7 @@ impl Frustum {
         Self([w + x, w - x, w + y, w - y, far])
     }
 
-    /// Those of a view that is `factor` times as wide and as high, and has no end.
+    /// A frustum that is `factor` times as wide and as high, with no far plane.
     pub fn widened(&self, factor: f32) -> Self {
         let [left, right, bottom, top, _] = self.0;
         let more = (left + right) / 2.0 * (factor - 1.0);
@@ -43,7 +43,7 @@ pub(super) fn scene_rows(instance: &Instance, camera: &Camera) -> [Vec4; 3] {
 }
 
 impl OrientedBox {
-    /// The box that has this center and half size before a matrix with these rows.
+    /// The box with this center and half size, transformed by the matrix with these rows.
     #[inline]
     pub fn new([x, y, z]: [Vec4; 3], center: Vec3, half: Vec3) -> Self {
         let matrix = Mat4::from_cols(x, y, z, Vec4::W).transpose();
@@ -56,7 +56,7 @@ impl OrientedBox {
         Self::new(scene_rows(instance, camera), Vec3::ZERO, shape.half_size())
     }
 
-    /// Whether it may reach inside `frustum`.
+    /// Whether the box may intersect the frustum.
     #[inline]
     pub fn intersects(&self, Frustum([left, right, bottom, top, far]): &Frustum) -> bool {
         let around = Mat4::from_cols(*left, *right, *bottom, *top).transpose();
@@ -67,13 +67,13 @@ impl OrientedBox {
             && far.dot(center) + depth(0) + depth(1) + depth(2) >= 0.0
     }
 
-    /// Bounds the depths at which an orthographic camera sees it, if it does at all. A vast floor spans only the
-    /// depths at which it crosses the view.
+    /// The range of depths at which an orthographic camera may see the box, or `None` if it cannot. A huge floor spans
+    /// only the depths at which it crosses the view.
     pub fn visible_depths(&self, camera: &Camera) -> Option<(f32, f32)> {
         let to_view = camera.rotation.conjugate();
         let (center, axes) = (to_view * self.center, self.axes.map(|axis| to_view * axis));
         let (mut nearest, mut farthest) = (camera.near, camera.far);
-        // Along each of these, the box must overlap the view's cross-section, which slides with depth.
+        // Along each of these axes, the box must overlap the view's cross-section, which shifts with depth.
         for normal in [Vec3A::Z, axes[0].cross(axes[1]), axes[1].cross(axes[2]), axes[2].cross(axes[0])] {
             let normal = normal.normalize_or_zero();
             if normal.z.abs() > 1e-4 {
@@ -85,7 +85,7 @@ impl OrientedBox {
                 farthest = farthest.min(middle + reach);
             }
         }
-        // The slack keeps rounding from hiding a flat thing that faces the camera.
+        // The tolerance keeps rounding errors from culling a flat box that faces the camera.
         (nearest <= farthest + 1e-3 * (1.0 + farthest.abs())).then_some((nearest, farthest))
     }
 }

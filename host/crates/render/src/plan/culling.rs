@@ -1,4 +1,4 @@
-//! Finds the opaque solids of a crowd that a camera sees.
+//! Frustum culling for the opaque instances of a shape batch.
 
 use std::iter::successors;
 
@@ -10,21 +10,21 @@ use crate::camera::Camera;
 use crate::shape_batch::{CLUSTER_SIZE, Cluster};
 use crate::{BuiltinShape, Instance, ShapeBatch};
 
-/// A cluster of like solids that juts out of a view by no more than this factor is drawn whole. The device clips the
-/// surplus sooner than it could be sorted out here.
+/// A cluster of one shape that fits in the view widened by this factor is drawn whole. The GPU clips the excess faster
+/// than it could be culled here.
 const WIDENING: f32 = 1.5;
 
-/// A crowd, and where it is in the picture's data.
+/// A shape batch, and its offset in the frame data.
 #[derive(Clone, Copy)]
 pub struct BatchAllocation<'a> {
     pub batch: &'a ShapeBatch,
     pub start: u32,
-    /// How many of its instances have found room: all, or some whole clusters.
+    /// How many of the batch's instances fit in the buffer: all, or a whole number of clusters.
     pub count: usize,
 }
 
 impl<'a> BatchAllocation<'a> {
-    /// Each with the index of its first instance.
+    /// The clusters, each with the index of its first instance.
     pub(super) fn clusters(self) -> impl Iterator<Item = (usize, &'a Cluster)> {
         (0..self.count).step_by(CLUSTER_SIZE).zip(&self.batch.clusters)
     }
@@ -39,7 +39,7 @@ impl<'a> BatchAllocation<'a> {
         OrientedBox::of_shape(self.batch.shapes()[index], &self.batch.instances()[index], camera)
     }
 
-    /// Adds where each one that may reach inside `frustum` starts to the list for its solid.
+    /// Adds the offset of each opaque instance that may intersect `frustum` to the list for its shape.
     pub(super) fn cull(
         self,
         camera: &Camera,
@@ -57,8 +57,8 @@ impl<'a> BatchAllocation<'a> {
         }
     }
 
-    /// A bit for each opaque instance of a cluster that may reach inside `frustum`.
-    /// One that touches them and has all its centers inside `wide` is taken whole.
+    /// Returns a bit for each opaque instance of a cluster that may intersect `frustum`. A cluster that may intersect
+    /// `frustum` and has all its centers inside `wide` is accepted whole.
     pub(super) fn visible_mask(
         self,
         first: usize,
@@ -68,7 +68,7 @@ impl<'a> BatchAllocation<'a> {
         wide: Option<&Frustum>,
     ) -> u64 {
         let eye = Vec3A::from(camera.position);
-        // From the corners, because the middle of a box that has one far corner is too coarse a number.
+        // Use the corners, because the center of a box with one very distant corner is too imprecise.
         let distances = |plane: Vec4| {
             let normal = Vec3A::from_vec4(plane);
             let (low, high) = (normal * (cluster.low - eye), normal * (cluster.high - eye));
@@ -98,8 +98,8 @@ pub(super) fn indices(first: usize, mask: u64) -> impl Iterator<Item = usize> {
     rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros() as usize)
 }
 
-/// The bits of those whose centers are inside, and of those that are beyond some side by more than its slack.
-/// It takes four at a time, and leaves the last few undecided.
+/// Returns two masks: the instances whose centers are inside, and those outside some plane by more than its margin.
+/// Tests four instances at a time, and leaves any remainder undecided.
 fn classify_centers(instances: &[Instance], eye: Vec3A, frustum: &Frustum, margins: [f32; 5]) -> (u64, u64) {
     let (mut inside, mut outside) = (0, 0);
     for (group, [a, b, c, d]) in instances.as_chunks().0.iter().enumerate() {

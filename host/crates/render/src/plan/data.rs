@@ -1,25 +1,25 @@
-//! Lays out the one buffer from which shaders read instances, poses and finishes.
+//! Lays out the one buffer from which shaders read instances, poses and material parameters.
 //!
-//! Large crowds come first, so that they keep their places and need uploading only when they change.
+//! Large shape batches come first, so that they keep their offsets and need uploading only when they change.
 
 use std::sync::Arc;
 
 use super::culling::BatchAllocation;
 use crate::{DrawList, Instance, ShaderData, ShapeBatch};
 
-/// Copying a smaller crowd into every picture costs less than an upload of its own. The room of a larger one grows in
-/// steps of this, so that it seldom shifts those after it.
+/// Copying a smaller batch into every rendered frame costs less than a separate upload. A larger batch's allocation
+/// grows in steps of this size, so that it rarely shifts the batches after it.
 const LARGE_BATCH: usize = 1024;
-/// How many instances all large crowds have at most, which leaves a quarter of the buffer to the rest.
+/// The maximum number of instances in all large batches, which leaves a quarter of the buffer for other data.
 pub const LARGE_BATCHES_LIMIT: usize = ShaderData::LIMIT / 4 * 3 / Instance::ROWS as usize;
 
 #[derive(Default)]
 pub struct FrameData {
-    /// For each crowd in each layer of the list: where it starts, and how many instances fit. `None` for a small one.
+    /// For each shape batch in each layer: its offset, and how many instances fit. `None` for a small batch.
     slots: Vec<Vec<Option<(u32, usize)>>>,
-    /// Where `rows` begins.
+    /// The offset of `rows` in the buffer.
     pub start: u32,
-    /// All that is uploaded for each picture.
+    /// The data that is uploaded again for every rendered frame.
     pub rows: Vec<[f32; 4]>,
 }
 
@@ -42,7 +42,7 @@ impl FrameData {
         self.rows.clear();
     }
 
-    /// Says where the rows start, if there is room for them.
+    /// Appends the rows and returns their offset, or `None` if they do not fit.
     #[inline]
     pub(super) fn add(&mut self, rows: &[[f32; 4]]) -> Option<u32> {
         let start = self.start as usize + self.rows.len();
@@ -52,7 +52,7 @@ impl FrameData {
         })
     }
 
-    /// Adds the small crowds of the list's layer at `index`, and says where all of them are.
+    /// Appends the small batches of the layer at `index`, and returns the allocations of all its batches that fit.
     pub(super) fn add_batches<'a>(
         &mut self,
         index: usize,

@@ -1,4 +1,4 @@
-//! A layer's light and air, with whatever makes no sense left out.
+//! Turns a layer's lights, sky and fog into uniforms, and discards invalid values.
 
 use glam::{Mat3, Vec3};
 use kumiki::ToneCurve;
@@ -13,12 +13,12 @@ use crate::{ExtractedPointLight, LayerList};
 pub(super) struct Lighting {
     pub uniforms: Uniforms,
     pub features: Features,
-    /// The turn into the light space of a sun that casts shadows.
+    /// The rotation into light space, if the sun casts shadows.
     pub shadow_space: Option<Mat3>,
 }
 
 impl Lighting {
-    /// `point_lights` is memory to work in.
+    /// `point_lights` is a scratch buffer.
     pub fn new(layer: &LayerList, camera: &Camera, point_lights: &mut Vec<ExtractedPointLight>) -> Self {
         let mut uniforms = Uniforms::new(camera);
         let sun = layer.sun.and_then(|sun| Some((light_space(sun.direction.try_normalize()?), sun)));
@@ -45,7 +45,8 @@ impl Lighting {
     }
 }
 
-/// Those that reach into the view, in scene space. Of too many, the bright ones that look large are kept.
+/// Picks the lights that reach into the view, in scene space. If there are too many, prefers those that are bright and
+/// large on screen.
 fn choose_point_lights(all: &[ExtractedPointLight], camera: &Camera, chosen: &mut Vec<ExtractedPointLight>) {
     let frustum = Frustum::of(camera.clip_from_scene);
     let in_scene = |light: &ExtractedPointLight| ExtractedPointLight {

@@ -28,41 +28,41 @@ use crate::store::GpuStore;
 use crate::uniforms::Uniforms;
 use crate::{BuiltinShape, DrawList, ExtractedPointLight, LayerList, LineEnd};
 
-/// The linear RGB under every layer: a dark blue-grey.
+/// The color behind all layers, in linear RGB: a dark blue-grey.
 const BACKDROP: Vec3 = Vec3::new(0.0137, 0.0185, 0.0296);
-/// Over all layers, which keeps their buffer within every device's limit.
+/// The maximum number of lines over all layers, which keeps their buffer within every device's limit.
 const LINE_LIMIT: usize = 1 << 21;
 
-/// Its vectors keep their memory from one picture to the next.
+/// The draw calls and data of one rendered frame. Its allocations are reused for the next.
 #[derive(Default)]
 pub(super) struct Plan {
     pub clear_color: Vec3,
     /// Never empty.
     pub layers: Vec<LayerPlan>,
     pub uniforms: Vec<Uniforms>,
-    /// The first are those of the plain solids, by `BuiltinShape as usize`.
+    /// The first entries are for the built-in shapes without a material, indexed by `BuiltinShape as usize`.
     pub kinds: Vec<DrawKind>,
     pub draws: Vec<DrawCall>,
-    /// Where each instance that is drawn starts in `data`.
+    /// The offset in `data` of each instance that is drawn.
     pub instances: InstanceOffsets,
     pub data: FrameData,
     pub lines: Vec<[LineEnd; 2]>,
-    /// Of the layer being planned.
+    /// The draw queue of the layer being planned.
     queue: DrawQueue,
     point_lights: Vec<ExtractedPointLight>,
-    /// The opaque solids of crowds in the drawing being planned, by solid.
+    /// The visible opaque instances of the shape batches in the view being planned, by shape.
     visible: [InstanceOffsets; BuiltinShape::ALL.len()],
 }
 
 #[derive(Default)]
 pub(super) struct LayerPlan {
-    /// Its place in the draw list.
+    /// The layer's index in the draw list.
     pub index: Option<usize>,
     pub blends_background: bool,
     pub has_sky: bool,
-    /// Those of its light and air.
+    /// The features that the layer's lights, shadows, fog and tone mapping need.
     pub features: Features,
-    /// What the sun sees, by cascade. Empty for a layer without shadows.
+    /// The sun's view for each shadow cascade. Empty for a layer without shadows.
     pub cascades: Vec<ViewPlan>,
     pub main_view: ViewPlan,
     pub lines: Range<usize>,
@@ -83,7 +83,7 @@ pub(super) struct DrawCall {
 }
 
 impl Plan {
-    /// `is_letterboxed` says that the viewport leaves a part of the output free, which must be black.
+    /// `is_letterboxed` means that the viewport does not cover the whole output, and the rest must be black.
     pub fn rebuild(&mut self, list: &DrawList, store: &GpuStore, aspect: f32, is_letterboxed: bool) {
         self.clear_color = BACKDROP;
         self.layers.clear();

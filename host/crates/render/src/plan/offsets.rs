@@ -1,8 +1,8 @@
-//! Lists of where instances start in the picture's data.
+//! Lists of instance offsets into the frame data.
 
 use crate::Instance;
 
-/// Neighbors in a crowd take one entry together, so a long list is quick to make and to compare with the last.
+/// Run-length encoded, so that a long list is fast to build and to compare with the previous one.
 #[derive(Clone, Default, PartialEq)]
 pub struct InstanceOffsets {
     runs: Vec<Run>,
@@ -29,7 +29,7 @@ impl InstanceOffsets {
         self.len = 0;
     }
 
-    /// Adds `count` instances that follow each other from `start` on.
+    /// Adds `count` consecutive instances, beginning at `start`.
     #[inline]
     pub fn add(&mut self, start: u32, count: u32) {
         self.len += count;

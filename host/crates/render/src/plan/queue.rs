@@ -1,4 +1,4 @@
-//! Lists what is drawn one by one in a layer, in the order of drawing: all but the opaque solids of crowds.
+//! A layer's draw queue, in draw order. It holds everything except the opaque instances of shape batches.
 
 use glam::{Vec3A, Vec4};
 use kumiki_importers::model::{Bounds, Part};
@@ -21,7 +21,7 @@ pub struct DrawKind {
 #[derive(Clone, Copy)]
 pub enum DrawSource {
     Shape(BuiltinShape),
-    /// Indices into the layer's copies, and into the pieces of their subject.
+    /// Indices into the layer's mesh batches, and into the submeshes of that batch's mesh.
     Submesh {
         batch: usize,
         submesh: usize,
@@ -30,27 +30,27 @@ pub enum DrawSource {
 
 #[derive(Clone, Copy)]
 pub(super) struct QueueEntry {
-    /// In [`Plan::kinds`](super::Plan::kinds).
+    /// An index into [`Plan::kinds`](super::Plan::kinds).
     pub kind: u32,
-    /// Where its instance is in the [`FrameData`].
+    /// The instance's offset in the [`FrameData`].
     pub start: u32,
     pub obb: OrientedBox,
 }
 
-/// Its vectors keep their memory from one layer to the next.
+/// Its allocations are reused from one layer to the next.
 #[derive(Default)]
 pub(super) struct DrawQueue {
-    /// Those of a kind are together.
+    /// Grouped by kind.
     pub opaque: Vec<QueueEntry>,
-    /// The farthest first.
+    /// Sorted back to front.
     pub transparent: Vec<QueueEntry>,
-    /// The opaque ones of the piece at hand that need its second kind.
+    /// The current submesh's opaque entries that are mirrored, and so need its second kind.
     mirrored: Vec<QueueEntry>,
 }
 
-/// A piece's way from its own space to its model's.
+/// The transform from a submesh's local space to model space.
 struct SubmeshTransform {
-    /// None where the shader does it, or nothing needs doing.
+    /// `None` if the shader applies the transform, or none is needed.
     node: Option<[Vec4; 3]>,
     joints: u32,
     weights: u32,
@@ -59,7 +59,7 @@ struct SubmeshTransform {
 }
 
 impl DrawQueue {
-    /// Begins a layer with the transparent solids of its crowds.
+    /// Starts a layer's queue with the transparent instances of its shape batches.
     pub fn begin(&mut self, shape_batches: &[BatchAllocation<'_>], camera: &Camera) {
         self.opaque.clear();
         self.transparent.clear();
@@ -113,7 +113,7 @@ impl DrawQueue {
 }
 
 impl SubmeshTransform {
-    /// A mirrored piece has the kind after `kind`. The layer's own data begins at `base`.
+    /// A mirrored instance uses `kind + 1`. `base` is the offset of the layer's shader data.
     fn to_entry(
         &self,
         object: [Vec4; 3],
@@ -124,13 +124,13 @@ impl SubmeshTransform {
     ) -> Option<QueueEntry> {
         let through = |[x, y, z]: [Vec4; 3]| object.map(|row| x * row.x + y * row.y + z * row.z + Vec4::W * row.w);
         let rows @ [x, y, z] = self.node.map_or(object, through);
-        // No morph target moves a vertex farther than across the bounds.
+        // No morph target moves a vertex farther than the size of the bounds.
         let half = self.bounds.half_size();
         let obb = OrientedBox::new(rows, self.bounds.center(), half + 2.0 * half.max_element() * item.pose.overshoot);
         if !obb.center.is_finite() {
             return None;
         }
-        // As `transform_vertex` in `shaders/mesh.wgsl` reads them. Every start is small enough to be exact.
+        // In the order that `transform_vertex` in `shaders/mesh.wgsl` reads them. Every offset is exact as an `f32`.
         let offsets = [item.material_offset, self.joints, self.weights, 0].map(|start| (base + start) as f32);
         let start = data.add(&[x.to_array(), y.to_array(), z.to_array(), item.instance.color, offsets])?;
         Some(QueueEntry { kind: kind + u32::from(mirrors(rows) != self.joints_mirror), start, obb })

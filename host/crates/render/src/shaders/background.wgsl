@@ -1,4 +1,4 @@
-// A layer's background and its sky: one triangle that covers the picture, behind everything.
+// A layer's background and sky, drawn as one fullscreen triangle behind everything.
 
 struct FullscreenVaryings {
     @builtin(position) clip_position: vec4f,

@@ -1,7 +1,7 @@
-// What all shaders share. The files of this folder are joined into one module, with the names of the `Features`.
+// Shared declarations. The files in this folder are concatenated into one module, with the `Features` constants.
 
-// A pipeline fixes this, and so the driver drops the code that it does not need. That matters most to a software
-// rasterizer, which pays for both sides of a branch.
+// Each pipeline sets this constant, so the driver can drop unused code. That matters most for a software rasterizer,
+// which pays for both sides of a branch.
 override FEATURES: u32 = 0u;
 
 fn has(features: u32) -> bool {
@@ -14,14 +14,14 @@ struct PointLight {
     color: vec3f,
 }
 
-// Light space is scene space turned so that +Z points at the sun.
+// Light space is scene space rotated so that +Z points at the sun.
 struct Uniforms {
     clip_from_scene: mat4x4f,
     light_from_scene: mat3x3f,
     forward: vec3f,
     // 1, or 0 for an orthographic lens.
     perspective: f32,
-    // From `forward` to the rays through the picture's edges.
+    // The offsets from `forward` to the rays through the viewport's edges.
     right: vec3f,
     up: vec3f,
     // In world space.
@@ -36,7 +36,7 @@ struct Uniforms {
     sky_horizon: vec3f,
     sky_bottom: vec3f,
     fog: vec4f,
-    // XYZ is a cascade's origin in light space, and W the side of its texels.
+    // XYZ is a cascade's origin in light space, and W its texel size.
     cascades: array<vec4f, 3>,
     cascade_ends: vec4f,
     fade_end: f32,
@@ -49,10 +49,10 @@ struct Uniforms {
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
-// Instances, poses and finishes, as `plan/data.rs` lays them out.
+// Instances, poses and material parameters, as `plan/data.rs` lays them out.
 @group(0) @binding(1) var<storage> data: array<vec4f>;
 
-// A matrix is kept as its top three rows, each in a column here. So `vec4f(point, 1.0) * rows` moves a point.
+// The top three rows of a matrix, stored as columns, so `vec4f(point, 1.0) * rows` transforms a point.
 alias Rows = mat3x4f;
 
 fn rows_at(start: u32) -> Rows {
@@ -64,8 +64,8 @@ fn handedness_of(rows: Rows) -> f32 {
     return select(1.0, -1.0, dot(cross(rows[0].xyz, rows[1].xyz), rows[2].xyz) < 0.0);
 }
 
-// The cofactors turn a normal as the inverse transpose does, and exist for a flattened instance too.
-// Where the matrix mirrors, the result points inward.
+// The cofactor matrix transforms a normal as the inverse transpose does, and exists for a singular matrix too. If the
+// matrix mirrors, the result points inward.
 fn transform_normal(normal: vec3f, rows: Rows) -> vec3f {
     let x = rows[0].xyz;
     let y = rows[1].xyz;

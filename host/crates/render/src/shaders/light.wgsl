@@ -1,6 +1,6 @@
-// From a surface to a pixel: light, tone mapping and fog.
+// Shades a surface: lighting, tone mapping and fog.
 
-// `position` is in scene space. `face_normal` is the normal of the geometry itself, which shadows go by.
+// `position` is in scene space. `face_normal` is the geometric normal, which is used for shadows.
 fn shade(surface: Surface, position: vec3f, face_normal: vec3f) -> vec4f {
     var color = surface.color.rgb + surface.emission;
     if !has(UNLIT) {
@@ -62,7 +62,7 @@ fn ambient_light(surface: Surface) -> vec3f {
     return diffuse * (1.0 - surface.metallic) + reflection * weight;
 }
 
-// What is not metal loses its sheen at roughness 1, so that a matte surface shows exactly its own color.
+// A dielectric has no specular reflection at roughness 1, so that a matte surface shows exactly its own color.
 fn fresnel(surface: Surface, cosine: f32, at_edge: f32) -> vec3f {
     let grazing = 1.0 - saturate(cosine);
     let edge = grazing * grazing * grazing * grazing * grazing * at_edge;
@@ -79,7 +79,7 @@ fn tone_mapped(color: vec3f, surface: Surface) -> vec3f {
         let x = color * 0.6;
         return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
     }
-    // The shoulder begins above what this very surface shows under ordinary light, which is thus left as it is.
+    // The shoulder starts above this surface's color under ordinary light, so that color is left unchanged.
     let knee = clamp(max(1.2 * peak_of(surface.color.rgb), peak_of(surface.emission)), 0.5, 1.0);
     let peak = max(peak_of(color), 1e-6);
     let over = max(peak - knee, 0.0);

@@ -1,13 +1,13 @@
-// Models, and solids that have a material.
+// Models, and built-in shapes that have a material.
 
-// From both sets of a vertex's UVs to a place in one image.
+// Maps a vertex's two UV sets to the coordinates of one texture.
 struct UvTransform {
     u: vec4f,
     v: vec4f,
     offset: vec4f,
 }
 
-// As `SubmeshUniforms` in `store/submesh.rs`.
+// Must match `SubmeshUniforms` in `store/submesh.rs`.
 struct SubmeshUniforms {
     color: vec4f,
     emission: vec3f,
@@ -44,7 +44,7 @@ struct Vertex {
     @location(4) color: vec4f,
     @location(5) joints: vec4u,
     @location(6) weights: vec4f,
-    // Where its instance starts in `data`.
+    // The instance's offset in `data`.
     @location(7) start: u32,
 }
 
@@ -69,7 +69,7 @@ fn joint(vertex: Vertex, joints: u32, slot: u32) -> Rows {
 fn transform_vertex(vertex: Vertex) -> Varyings {
     var rows = rows_at(vertex.start);
     let tint = data[vertex.start + 3u];
-    // Where its finish, its joints and its morph weights begin.
+    // The offsets of the instance's material parameters, joints and morph weights.
     let offsets = vec3u(data[vertex.start + 4u].xyz);
     var position = vertex.position;
     var normal = vertex.normal;
@@ -127,7 +127,7 @@ fn map_uv(varyings: Varyings, map: u32) -> vec2f {
     return vec2f(dot(uv_transform.u, varyings.uvs), dot(uv_transform.v, varyings.uvs)) + uv_transform.offset.xy;
 }
 
-// The normal of the side that is seen, before any map.
+// The normal of the visible side, before normal mapping.
 fn face_normal_of(varyings: Varyings, is_front: bool) -> vec3f {
     if has(FLAT_SHADED) {
         let normal = safe_normalize(cross(dpdy(varyings.position), dpdx(varyings.position)));
@@ -143,7 +143,7 @@ fn apply_normal_map(varyings: Varyings, face_normal: vec3f, is_front: bool) -> v
     var right = varyings.tangent.xyz * side;
     var up = cross(face_normal, right) * varyings.tangent.w * side;
     if !has(TANGENTS) {
-        // Finds the ways in which the image's right and top lie on the triangle.
+        // Derive the tangent and bitangent from the screen-space derivatives of the position and UV.
         let steps = mat2x3f(dpdx(varyings.position), dpdy(varyings.position));
         let across = dpdx(uv);
         let down = dpdy(uv);
@@ -156,7 +156,7 @@ fn apply_normal_map(varyings: Varyings, face_normal: vec3f, is_front: bool) -> v
     return safe_normalize((right * bump.x + up * bump.y) * submesh.normal_scale + face_normal * bump.z);
 }
 
-// Alpha is negative where the surface has a hole.
+// Alpha is negative where the surface is cut out.
 fn surface_at(varyings: Varyings, face_normal: vec3f, is_front: bool) -> Surface {
     var surface = Surface(
         varyings.color, submesh.emission, submesh.roughness * varyings.factors.x, submesh.metallic, 1.0, face_normal,

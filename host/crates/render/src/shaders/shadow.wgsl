@@ -1,27 +1,27 @@
-// The shadow atlas: what covers its texels, and how they are looked up.
+// The shadow atlas: dithering for transparent casters, and filtered lookups.
 
 @group(1) @binding(0) var shadow_atlas: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
 
-// As in `shadow_fit.rs`.
+// Must match `shadow_fit.rs`.
 const CASCADE_TEXELS = 1024.0;
 const ATLAS_TEXELS = vec2f(3.0 * CASCADE_TEXELS, CASCADE_TEXELS);
 
-// Covers as many of every four texels as alpha asks for. The filter below blurs that into an even shade.
+// Dithers alpha over blocks of 2 by 2 texels. The filter below blurs the pattern into an even shadow.
 fn casts_shadow(position: vec4f, alpha: f32) -> bool {
     let texel = vec2u(position.xy) & vec2u(1u);
     let rank = 2u * (texel.x ^ texel.y) + texel.y;
     return alpha * 4.0 >= f32(rank) + 0.5;
 }
 
-// The part of the sun's light that reaches a surface, whose position and normal are in light space.
+// The fraction of sunlight that reaches a surface, whose position and normal are in light space.
 fn sun_visibility(position: vec3f, normal: vec3f, view_depth: f32) -> f32 {
     let beyond = vec2f(view_depth) > uniforms.cascade_ends.xy;
     let cascade = select(select(uniforms.cascades[0], uniforms.cascades[1], beyond.x), uniforms.cascades[2], beyond.y);
     let column = f32(beyond.x) + f32(beyond.y);
 
-    // Lifts the point just enough that no texel under the filter belongs to the surface itself. Unlike a bias in
-    // depth, this does not part a shadow from its caster.
+    // Offsets the point along the normal just enough that no texel under the filter belongs to the surface itself.
+    // Unlike a depth bias, this does not detach a shadow from its caster.
     let normal_bias = cascade.w * (0.15 + 2.0 * length(normal.xy));
     let offset = position + normal * normal_bias - cascade.xyz;
     let texel = vec2f(offset.x, -offset.y) / cascade.w + vec2f(column + 0.5, 0.5) * CASCADE_TEXELS;
@@ -29,7 +29,7 @@ fn sun_visibility(position: vec3f, normal: vec3f, view_depth: f32) -> f32 {
     return mix(1.0, lit, saturate((uniforms.fade_end - view_depth) * uniforms.fade_rate));
 }
 
-// A tent over 4 by 4 texels, from four bilinear comparisons.
+// A tent filter over 4 by 4 texels, from four bilinear comparisons.
 fn filtered_visibility(texel: vec2f, depth: f32) -> f32 {
     let base = floor(texel + 0.5) - 0.5;
     let along = texel - base;

@@ -1,9 +1,9 @@
-// Solids in one matte color. There may be very many, so little passes from a vertex to its pixels.
+// Built-in shapes in one matte color. There may be very many, so the varyings are kept small.
 
 struct ShapeVertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
-    // Where its instance starts in `data`.
+    // The instance's offset in `data`.
     @location(7) start: u32,
 }
 
@@ -15,11 +15,11 @@ struct ShapeVaryings {
     @location(2) @interpolate(flat) color: vec4f,
 }
 
-// A plain instance is in world space, so that it stays as it is when the camera moves.
+// A shape batch's instances are in world space, so that they do not change when the camera moves.
 fn shape_rows(start: u32) -> Rows {
     let rows = rows_at(start);
     let eye = uniforms.eye;
-    // Every solid is symmetric in X, so this restores the winding and changes nothing else.
+    // Every shape is symmetric in X, so this restores the winding and changes nothing else.
     let flip = vec3f(handedness_of(rows), 1.0, 1.0);
     return Rows(
         vec4f(rows[0].xyz * flip, rows[0].w - eye.x),

@@ -1,4 +1,4 @@
-//! The solids, models and images that the device holds, each for as long as its asset lives.
+//! The built-in shapes, models and images on the GPU. Models and images stay as long as their assets are alive.
 
 mod samplers;
 mod split;
@@ -52,7 +52,7 @@ impl GpuStore {
         }
     }
 
-    /// Uploads whatever in `list` is new.
+    /// Uploads the models and images in `list` that are not on the GPU yet.
     pub fn upload_new(&mut self, gpu: &Gpu, layouts: &Layouts, list: &DrawList) {
         let Self { models, images, samplers, white, .. } = self;
         for key in list.layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
@@ -85,12 +85,12 @@ impl GpuStore {
         image.and_then(|image| self.images.get(image)).unwrap_or(&self.no_image)
     }
 
-    /// Has every asset uploaded anew when it is next drawn.
+    /// Drops all models and images, so that each is uploaded again when it is next drawn.
     pub fn clear(&mut self) {
         (self.models, self.images) = Default::default();
     }
 
-    /// Frees what belongs to assets that are gone, and counts the rest.
+    /// Frees the GPU resources of dropped assets, and returns the number of assets that remain.
     pub fn evict_unused(&mut self) -> usize {
         self.models.evict_unused() + self.images.evict_unused()
     }

@@ -1,4 +1,4 @@
-//! One sampler for each way of sampling, since a device has room for few.
+//! Shares one sampler for each sampling mode, because devices limit the number of samplers.
 
 use foldhash::HashMap;
 use kumiki_importers::model::{Sampling, Wrap};

@@ -1,6 +1,6 @@
-//! Cuts a model into the pieces that take one draw call each.
+//! Splits a model into submeshes that take one draw call each.
 //!
-//! The small rigid parts that share a material are joined, so a figure with six limbs costs what one cube does.
+//! Small rigid parts that share a material are merged, so a figure with six limbs takes as many draw calls as a cube.
 
 use std::collections::BTreeMap;
 
@@ -10,14 +10,14 @@ use kumiki_importers::model::{AlphaMode, Bounds, ModelFile, ModelVertex, Primiti
 /// A larger model is likely a level, whose parts are better culled one by one.
 const MERGED_VERTEX_LIMIT: usize = 1 << 16;
 
-/// What takes a piece's vertices to the model's space.
+/// How a submesh's vertices are transformed to model space.
 #[derive(Clone, Debug)]
 pub enum TransformMode {
-    /// They are there already.
+    /// The vertices are already in model space.
     Baked,
-    /// Each vertex names the node that it follows.
+    /// Each vertex has the index of the node that it follows.
     RigidSkin,
-    /// It is drawn once for each of these, which are all skinned or all not.
+    /// The submesh is drawn once for each of these parts, which are either all skinned or all unskinned.
     Parts(Vec<usize>),
 }
 
@@ -55,7 +55,7 @@ pub(super) fn has_tangents(primitive: &Primitive) -> bool {
     primitive.has_normals && primitive.vertices.first().is_some_and(|vertex| vertex.tangent[3] != 0.0)
 }
 
-/// Joining fixes which side of a triangle is its front, so no clip may mirror a node or undo a mirror.
+/// Merging bakes in each triangle's winding, so no clip may mirror a node or undo a mirror.
 fn may_merge(file: &ModelFile) -> bool {
     let primitives = file.parts.iter().flat_map(|part| &file.meshes[part.mesh].primitives);
     let size: usize = primitives.map(|primitive| primitive.vertices.len().max(primitive.indices.len() / 6)).sum();

@@ -1,4 +1,4 @@
-//! Triangles, lines or points of one material, on the device.
+//! Submeshes: the triangles, lines or points of one material, uploaded to the GPU.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::device::Gpu;
 use crate::pipelines::{Features, Layouts, MAP_COUNT, bind_group};
 use crate::texture;
 
-/// What a built-in solid is made of.
+/// The material of the built-in shapes.
 pub(super) const DEFAULT_MATERIAL: ModelMaterial = ModelMaterial {
     color: Vec4::ONE,
     color_map: None,
@@ -38,13 +38,13 @@ pub struct Submesh {
     pub indices: wgpu::Buffer,
     pub index_count: u32,
     pub group: wgpu::BindGroup,
-    /// Those of its geometry and its material.
+    /// The features that its geometry and its material need.
     pub features: Features,
     pub bounds: Bounds,
     pub transform_mode: TransformMode,
 }
 
-/// As `SubmeshUniforms` in `shaders/mesh.wgsl`.
+/// Must match `SubmeshUniforms` in `shaders/mesh.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct SubmeshUniforms {
@@ -56,7 +56,7 @@ struct SubmeshUniforms {
     counts: [u32; 4],
 }
 
-/// Uploads the pieces of one model, and each of its images once.
+/// Uploads the submeshes of one model, and each of its images once.
 pub(super) struct Uploader<'a> {
     pub gpu: &'a Gpu,
     pub layouts: &'a Layouts,
@@ -81,7 +81,7 @@ impl Uploader<'_> {
             return None;
         }
         let buffer = |contents: &[u8], usage| {
-            device.create_buffer_init(&BufferInitDescriptor { label: Some("piece"), contents, usage })
+            device.create_buffer_init(&BufferInitDescriptor { label: Some("submesh"), contents, usage })
         };
         let maps = maps(material).map(|(map, _)| map);
         let uniforms = SubmeshUniforms {
@@ -110,7 +110,7 @@ impl Uploader<'_> {
             vertices: buffer(bytemuck::cast_slice(vertices), BufferUsages::VERTEX),
             indices: buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX),
             index_count: indices.len() as u32,
-            group: bind_group(device, "piece", &self.layouts.submesh, resources),
+            group: bind_group(device, "submesh", &self.layouts.submesh, resources),
             features: features(primitive, material),
             bounds: primitive.bounds,
             transform_mode,
@@ -118,7 +118,7 @@ impl Uploader<'_> {
     }
 }
 
-/// In the order of their bindings.
+/// The material's texture maps, in binding order.
 fn maps(material: &ModelMaterial) -> [(Option<&ModelTexture>, Features); MAP_COUNT] {
     [
         (material.color_map.as_ref(), Features::COLOR_MAP),

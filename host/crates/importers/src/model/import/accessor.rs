@@ -1,4 +1,4 @@
-//! Typed arrays within buffers.
+//! Reads glTF accessors, which are typed arrays within buffers.
 
 use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{self, ComponentType};
@@ -8,22 +8,22 @@ use kumiki_base::Context;
 use super::document::{Document, slice};
 use super::{Result, check_finite, invalid, item, valid_enum};
 
-/// Its ranges are checked. Items are read one by one, so its count alone costs nothing.
+/// An accessor with validated ranges. Items are read on demand, so a huge count alone costs nothing.
 pub struct Accessor<'a> {
     pub count: usize,
-    /// The numbers in one item.
+    /// The number of components in one item.
     pub width: usize,
     component: ComponentType,
     is_normalized: bool,
-    /// The bytes and their stride. Without them, the items are zero.
+    /// The bytes and their stride. If `None`, the items are zero.
     dense: Option<(&'a [u8], usize)>,
-    /// Which items are replaced, in rising order.
+    /// The indices of the items that are overridden, in ascending order.
     sparse_indices: Vec<u32>,
     sparse_values: &'a [u8],
 }
 
 impl Document<'_> {
-    /// `widths` are the numbers of components that the use allows.
+    /// `widths` lists the component counts that the caller accepts.
     pub fn accessor(&self, index: Index<json::Accessor>, widths: &[usize]) -> Result<Accessor<'_>> {
         let source = item(&self.root.accessors, index, "accessor")?;
         Accessor::new(self, source, widths).context(format_args!("accessor {index}"))
@@ -68,11 +68,11 @@ impl<'a> Accessor<'a> {
         }
         match self.sparse_indices.is_sorted() {
             true => Ok(()),
-            false => Err(invalid("its sparse indices do not rise")),
+            false => Err(invalid("its sparse indices are not in ascending order")),
         }
     }
 
-    /// Writes an item over the first [`Self::width`] numbers of `out`.
+    /// Reads an item into the first [`Self::width`] elements of `out`.
     pub fn read(&self, index: usize, out: &mut [f32]) -> Result<()> {
         match self.bytes(index) {
             Some(bytes) => {
@@ -91,7 +91,7 @@ impl<'a> Accessor<'a> {
 
     pub fn all_indices(&self) -> Result<Vec<u32>> {
         if !matches!(self.component, ComponentType::U8 | ComponentType::U16 | ComponentType::U32) {
-            return Err(invalid("they are not unsigned whole numbers"));
+            return Err(invalid("they are not unsigned integers"));
         }
         Ok((0..self.count).map(|index| self.bytes(index).map_or(0, unsigned)).collect())
     }
@@ -122,7 +122,7 @@ impl<'a> Accessor<'a> {
     }
 }
 
-/// From the first of `count` items to the end of the last.
+/// The bytes from the start of the first of `count` items to the end of the last.
 fn span(bytes: &[u8], offset: u64, count: u64, stride: usize, size: usize) -> Result<&[u8]> {
     let length = count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride as u64).saturating_add(size as u64));
     slice(bytes, offset, length)

@@ -1,4 +1,4 @@
-//! Animations.
+//! Imports glTF animations as clips.
 
 use foldhash::{HashMap, HashSet};
 use gltf::json::animation::{self, Animation};
@@ -10,7 +10,7 @@ use super::nodes::NodeMap;
 use super::{Result, invalid, item, valid_enum};
 use crate::model::{Channel, Interpolation, ModelClip, ModelFile, Property};
 
-/// The model has its parts already.
+/// The model's parts must have been read already.
 pub fn read(document: &Document<'_>, node_map: &NodeMap, model: &mut ModelFile) -> Result<()> {
     let parts = model.parts.iter().enumerate().map(|(part_index, part)| (part.node, (part_index, part.weights.len())));
     let reader = ClipReader { document, node_map, morphed: parts.filter(|(_, (_, targets))| *targets > 0).collect() };
@@ -39,12 +39,12 @@ pub fn read(document: &Document<'_>, node_map: &NodeMap, model: &mut ModelFile) 
 struct ClipReader<'a> {
     document: &'a Document<'a>,
     node_map: &'a NodeMap,
-    /// By node: its part, and how many morph targets that has.
+    /// Maps a node to the index of its part and that part's number of morph targets.
     morphed: HashMap<usize, (usize, usize)>,
 }
 
 impl ClipReader<'_> {
-    /// There is none for what the model does not show, or for an extension's own kind of target.
+    /// Returns `None` for the weights of a node that draws no morph targets, or for a target defined by an extension.
     fn channel(&self, clip: &Animation, source: &animation::Channel) -> Result<Option<Channel>> {
         let node = self.node_map.index_of(&self.document.root, source.target.node)?;
         let sampler = item(&clip.samplers, source.sampler, "sampler")?;
@@ -71,7 +71,7 @@ impl ClipReader<'_> {
         }
         let (times, values) = (times.all_numbers()?, values.all_numbers()?);
         if !times.is_sorted() {
-            return Err(invalid("its key times do not rise"));
+            return Err(invalid("its key times are not in ascending order"));
         }
         Ok(Some(Channel { property, interpolation, times, values }))
     }

@@ -55,7 +55,7 @@ impl<'a> Document<'a> {
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 
-    /// What is embedded in a URI, or in the file that it names. An error names that file.
+    /// Reads the data embedded in a URI, or the file that it refers to. An error names that file.
     pub fn fetch(&self, uri: &str, cx: &mut LoadContext<'_>) -> Result<Vec<u8>> {
         if let Some(data) = embedded(uri) {
             return match data.split_once(',') {
@@ -70,7 +70,7 @@ impl<'a> Document<'a> {
         bytes.map_err(|error| self.at_uri(uri, error, cx))
     }
 
-    /// Puts the name of the file that a URI means before an error.
+    /// Prefixes an error with the name of the file that a URI refers to.
     pub fn at_uri(&self, uri: &str, error: Diagnostic, cx: &LoadContext<'_>) -> Diagnostic {
         match embedded(uri) {
             Some(_) => error,
@@ -109,7 +109,7 @@ fn embedded(uri: &str) -> Option<&str> {
     uri.split_at_checked(5).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data:")).map(|(_, data)| data)
 }
 
-/// The JSON, and the binary chunk of a .glb. The content says which of the two formats it is.
+/// Returns the JSON and, for a .glb, the binary chunk. Detects the format from the content.
 fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8]>>)> {
     if bytes.is_empty() {
         return Err(invalid("it is empty"));
@@ -134,7 +134,7 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
     limits.json_values.count(count(b',') + count(b'['))?;
     let mut tree: Value =
         serde_json::from_str(json).map_err(|error| invalid(format_args!("it is cut short or damaged ({error})")))?;
-    // These come first, because they explain whatever else looks wrong.
+    // Check the version and extensions first, because they would explain any other error.
     if let Some(version) = tree["asset"]["version"].as_str().filter(|version| !version.starts_with('2')) {
         return Err(other_version(version));
     }
@@ -142,8 +142,8 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
     let lacking: Vec<&str> = required.filter(|name| !EXTENSIONS.contains(name)).collect();
     if !lacking.is_empty() {
         let lacking = lacking.join("` and `");
-        return Err(diagnostic!("it requires the glTF extension `{lacking}`, which Kumiki lacks")
-            .help("export it without that"));
+        return Err(diagnostic!("it requires the glTF extension `{lacking}`, which Kumiki does not support")
+            .help("export it without that extension"));
     }
     normalize_json(&mut tree);
     serde_json::from_value(tree).map_err(|error| invalid(format_args!("it is not valid glTF ({error})")))

@@ -1,4 +1,4 @@
-//! How much one model may hold. A small file can ask for a lot, so each amount is counted before it is made.
+//! Size limits for one model. A small file can declare huge amounts, so each is counted before it is allocated.
 
 use std::cell::Cell;
 
@@ -6,9 +6,9 @@ use kumiki_base::diagnostic;
 
 use super::Result;
 
-/// Of the model's file, and of each that it names.
+/// Applies to the model's file, and to each file that it refers to.
 pub const FILE_BYTES: u64 = 256 << 20;
-/// Of one mesh.
+/// Per mesh.
 pub const MORPH_TARGETS: usize = 256;
 
 pub struct Limit {
@@ -54,7 +54,7 @@ impl Default for Limits {
             json_values: limit(4_000_000, "JSON values"),
             bytes: limit(1 << 30, "bytes of buffers and images"),
             nodes: limit(100_000, "nodes"),
-            // These fit in the largest buffer that every graphics device has.
+            // These fit in the largest buffer that every graphics device supports.
             vertices: limit(2_500_000, "vertices"),
             indices: limit(15_000_000, "indices"),
             morphs: limit(4_000_000, "vertices of morph targets"),

@@ -1,4 +1,4 @@
-//! Materials and their textures.
+//! Imports glTF materials and their textures.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -39,7 +39,7 @@ impl UsedMaterials {
 pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext<'_>) -> Result<Vec<ModelMaterial>> {
     let mut reader =
         MaterialReader { document, cx, images: HashMap::default(), placeholder: None, has_failed_image: false };
-    // glTF's own default is a rough metal, which looks black without surroundings to mirror.
+    // glTF's default material is a rough metal, which looks black without an environment to reflect.
     let mut plain = json::Material::default();
     plain.pbr_metallic_roughness.metallic_factor.0 = 0.0;
     let material = |&index: &Option<usize>| match index {
@@ -72,10 +72,10 @@ impl TextureRef {
 struct MaterialReader<'a, 'b> {
     document: &'a Document<'a>,
     cx: &'a mut LoadContext<'b>,
-    /// `None` for those that have failed.
+    /// `None` for an image that failed to load.
     images: HashMap<(usize, ColorSpace), Option<Arc<Image>>>,
     placeholder: Option<ModelTexture>,
-    /// An image of the material being read has failed.
+    /// Whether an image of the current material failed to load.
     has_failed_image: bool,
 }
 
@@ -114,7 +114,7 @@ impl MaterialReader<'_, '_> {
             double_sided: source.double_sided,
             unlit: extensions.is_some_and(|it| it.unlit.is_some()),
         };
-        // Checkers in any other map would be hard to notice.
+        // The checkerboard would be hard to notice in any map but the color map.
         if std::mem::take(&mut self.has_failed_image) {
             (material.color, material.color_map) = (Vec4::ONE, Some(self.placeholder()));
             (material.metallic, material.emissive) = (0.0, Vec3::ZERO);
@@ -143,7 +143,7 @@ impl MaterialReader<'_, '_> {
         check_finite(&transform.to_cols_array())?;
         let uv_set = texture_ref.transform.and_then(|it| it.tex_coord).unwrap_or(texture_ref.uv_set);
         let problem = match texture.source.value() {
-            // The `gltf` crate's word for no image.
+            // The `gltf` crate uses this value for a missing image.
             source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
@@ -153,7 +153,7 @@ impl MaterialReader<'_, '_> {
         Ok(image.map(|image| ModelTexture { image, sampling, uv_set, transform }))
     }
 
-    /// A flaw in the image itself is a warning, and leaves none.
+    /// If the image itself cannot be read or decoded, warns and returns `Ok(None)`.
     fn image(&mut self, index: Index<json::Image>, color_space: ColorSpace) -> Result<Option<Arc<Image>>> {
         let (document, known) = (self.document, |color_space| self.images.get(&(index.value(), color_space)));
         let has_failed = [ColorSpace::Srgb, ColorSpace::Linear].map(known).iter().any(|it| matches!(it, Some(None)));
@@ -178,7 +178,7 @@ impl MaterialReader<'_, '_> {
     }
 }
 
-/// From the header alone.
+/// Reads only the header.
 fn pixel_count(bytes: &[u8]) -> Option<usize> {
     let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
     reader.into_dimensions().ok().map(|(width, height)| (width as usize).saturating_mul(height as usize))

@@ -1,4 +1,4 @@
-//! Meshes: vertices, indices and morph targets.
+//! Imports glTF meshes: vertices, indices and morph targets.
 
 use std::ops::Range;
 
@@ -17,10 +17,10 @@ use super::topology::{as_list, list_length};
 use super::{Result, invalid, valid_enum};
 use crate::model::{Bounds, ModelMesh, ModelVertex, MorphDelta, Primitive};
 
-/// What a part needs to know of its mesh.
+/// What a part needs to know about its mesh.
 pub struct MeshInfo {
     pub targets: usize,
-    /// Around the vertices that each joint moves. There are none if the mesh has no joints.
+    /// The bounds of the vertices that each joint moves. Empty if the mesh has no joints.
     pub joint_bounds: Vec<Bounds>,
 }
 
@@ -55,7 +55,7 @@ pub fn read(
     Ok((mesh, info))
 }
 
-/// Where morph targets can take a vertex.
+/// The bounds of the positions that morph targets can move a vertex to.
 fn morph_bounds(primitive: &Primitive, vertex: usize) -> Bounds {
     let position = Vec3::from(primitive.vertices[vertex].position);
     let moves = primitive.morphs.chunks(primitive.vertices.len()).map(|target| Vec3::from(target[vertex].position));
@@ -69,7 +69,7 @@ fn attribute(primitive: &json::mesh::Primitive, semantic: Semantic) -> Option<In
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-/// There is none if it would draw nothing.
+/// Returns `None` if the primitive would draw nothing.
 fn primitive(
     document: &Document<'_>,
     source: &json::mesh::Primitive,
@@ -101,7 +101,7 @@ fn primitive(
     }))
 }
 
-/// The attributes of a primitive.
+/// Reads the vertex attributes of a primitive.
 struct AttributeReader<'a> {
     document: &'a Document<'a>,
     source: &'a json::mesh::Primitive,
@@ -131,14 +131,14 @@ impl AttributeReader<'_> {
         Ok(vertices)
     }
 
-    /// Of up to eight joints, the four that weigh most are kept.
+    /// Keeps the four joints with the largest weights, out of up to eight.
     fn read_influences(&self, vertices: &mut [ModelVertex]) -> Result<()> {
         let mut sets = Vec::new();
         for set in 0..2 {
             match [Semantic::Joints(set), Semantic::Weights(set)].map(|semantic| attribute(self.source, semantic)) {
                 [Some(joints), Some(weights)] => sets.push((self.open(joints, &[4])?, self.open(weights, &[4])?)),
                 [None, None] => {}
-                _ => return Err(invalid("one is there without the other")),
+                _ => return Err(invalid("one is present without the other")),
             }
         }
         for (index, vertex) in self.used.clone().zip(vertices).take_while(|_| !sets.is_empty()) {
@@ -161,7 +161,7 @@ impl AttributeReader<'_> {
         let Some(sources) = self.source.targets.as_ref().filter(|it| !it.is_empty()) else { return Ok(Vec::new()) };
         self.document.limits.morphs.count(targets * self.used.len())?;
         let mut morphs = vec![MorphDelta::default(); targets * self.used.len()];
-        // A normal that is missing must stay zero.
+        // Missing normals must stay zero.
         let has_normals = attribute(self.source, Semantic::Normals).is_some();
         for (index, (source, deltas)) in sources.iter().zip(morphs.chunks_mut(self.used.len())).enumerate() {
             let normals = source.normals.filter(|_| has_normals);

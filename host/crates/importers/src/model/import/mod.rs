@@ -1,7 +1,7 @@
-//! From a .gltf or .glb file to a [`ModelFile`].
+//! Imports a .gltf or .glb file as a [`ModelFile`].
 //!
 //! The `gltf` crate parses the container and the JSON. Its validation and its readers are not used, because they panic
-//! on some damage and refuse some valid files. Instead each index and range is checked here, where it is followed.
+//! on some damaged files and reject some valid ones. Instead, each index and range is checked here when it is used.
 
 mod accessor;
 mod clips;
@@ -40,7 +40,7 @@ pub(super) fn import(path: &str, cx: &mut LoadContext<'_>) -> Result<ModelFile> 
     }
     model.rest = rest;
 
-    // Images take longest, so every other flaw is found first.
+    // Images are the slowest to load, so look for all other errors first.
     model.materials = materials::read(&document, &used_materials, cx)?;
     if model.parts.is_empty() && model.clips.is_empty() {
         cx.warn(diagnostic!("its scene has no mesh, so nothing is drawn").help("export it with its meshes"));
@@ -60,7 +60,7 @@ fn item<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
 fn valid_enum<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(*value),
-        Checked::Invalid => Err(invalid(format_args!("its `{name}` is not one that glTF has"))),
+        Checked::Invalid => Err(invalid(format_args!("its `{name}` is not a valid glTF value"))),
     }
 }
 

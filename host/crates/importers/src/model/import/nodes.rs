@@ -1,4 +1,4 @@
-//! The tree of nodes.
+//! Imports the node hierarchy.
 
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index, Root};
@@ -11,9 +11,9 @@ use crate::model::Node;
 use crate::model::clip::rotation;
 use crate::model::pose::decompose;
 
-/// How the file's nodes relate to the model's, which have parents first.
+/// Maps the file's node indices to the model's, in which parents come before their children.
 pub struct NodeMap {
-    /// By the file's index.
+    /// Indexed by the node's index in the file.
     remap: Vec<usize>,
     /// The file's indices of the nodes in the scene.
     pub in_scene: Vec<Index<json::Node>>,
@@ -61,7 +61,7 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// Breadth first, so that depth costs no stack.
+/// Breadth first, so that a deep hierarchy cannot overflow the stack.
 fn parents_first(root: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
     let mut order: Vec<usize> = (0..parents.len()).filter(|&index| parents[index].is_none()).collect();
     let mut is_reached = vec![false; parents.len()];
@@ -71,12 +71,12 @@ fn parents_first(root: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
         (is_reached[index], next) = (true, next + 1);
     }
     let Some(unreached) = is_reached.iter().position(|&is_reached| !is_reached) else { return Ok(order) };
-    // That many steps up from a node below a cycle end within the cycle.
+    // The node is in or below a cycle, so walking up once per node in the file must end inside the cycle.
     let in_cycle = (0..parents.len()).fold(unreached, |index, _| parents[index].unwrap_or(index));
     Err(invalid(format_args!("node {in_cycle} is its own ancestor, in a cycle")))
 }
 
-/// A file without scenes shows all that it has.
+/// In a file without scenes, every node is shown.
 fn scene_roots(root: &Root) -> Result<Vec<bool>> {
     let named = root.scene.map(|scene| item(&root.scenes, scene, "scene")).transpose()?;
     let scene = named.or(root.scenes.first());

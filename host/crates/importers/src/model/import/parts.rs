@@ -1,4 +1,4 @@
-//! The meshes and skins that the scene's nodes use.
+//! Imports the meshes and skins that the scene's nodes use.
 
 use foldhash::HashMap;
 use glam::Mat4;
@@ -12,7 +12,7 @@ use super::nodes::NodeMap;
 use super::{Result, check_finite, invalid, item};
 use crate::model::{Bounds, Joint, ModelFile, Part, Skin};
 
-/// Fills in the parts, meshes and skins, and the weights at rest.
+/// Fills in the parts, meshes and skins, and the morph weights of the rest pose.
 pub fn read(document: &Document<'_>, node_map: &NodeMap, model: &mut ModelFile) -> Result<UsedMaterials> {
     let (meshes, skins, materials) = Default::default();
     let mut reader = PartReader { document, node_map, model, meshes, mesh_infos: Vec::new(), skins, materials };
@@ -24,7 +24,7 @@ struct PartReader<'a> {
     document: &'a Document<'a>,
     node_map: &'a NodeMap,
     model: &'a mut ModelFile,
-    /// From the file's indices to the model's.
+    /// Maps the file's indices to the model's.
     meshes: HashMap<usize, usize>,
     mesh_infos: Vec<MeshInfo>,
     skins: HashMap<usize, usize>,
@@ -73,7 +73,7 @@ impl PartReader<'_> {
         Ok(self.mesh_infos.len() - 1)
     }
 
-    /// A mesh without joints stays with its node.
+    /// Returns `None` for a mesh without joints, which follows its node instead.
     fn bind(&mut self, index: Index<json::Skin>, mesh: usize) -> Result<Option<usize>> {
         let source = item(&self.document.root.skins, index, "skin")?;
         let (moved, count) = (&self.mesh_infos[mesh].joint_bounds, source.joints.len());

@@ -1,4 +1,4 @@
-//! A set of models often has one texture for all, which is decoded and kept in memory once.
+//! Deduplicates images. Models often share one texture, which is then decoded and stored only once.
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
@@ -10,7 +10,7 @@ use crate::{ColorSpace, Image};
 
 type Images = HashMap<(u128, ColorSpace), Weak<Image>>;
 
-/// By content, so that nothing in it can be stale. An image goes with the last model that has it.
+/// Keyed by content, so that no entry can be stale. An image is freed with the last model that uses it.
 static IMAGES: LazyLock<Mutex<Images>> = LazyLock::new(Mutex::default);
 
 pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Arc<Image>> {
@@ -21,7 +21,7 @@ pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Arc<Image>> {
     let image = Arc::new(Image::decode(bytes, color_space)?);
     let mut images = images();
     images.retain(|_, image| image.strong_count() > 0);
-    // Another thread may have been quicker.
+    // Another thread may have decoded the same image in the meantime.
     Ok(images.entry(key).or_insert_with(|| Arc::downgrade(&image)).upgrade().unwrap_or(image))
 }
 

@@ -1,10 +1,10 @@
-//! From glTF's seven primitive modes to three kinds of list.
+//! Converts glTF's seven primitive modes to lists of points, lines or triangles.
 
 use gltf::json::mesh::Mode;
 
 use crate::model::Topology;
 
-/// At least as many as [`as_list`] makes of `count`.
+/// An upper bound on the number of indices that [`as_list`] returns for `count` indices.
 pub fn list_length(mode: Mode, count: usize) -> usize {
     count.saturating_mul(match mode {
         Mode::Points | Mode::Lines | Mode::Triangles => 1,
@@ -13,7 +13,7 @@ pub fn list_length(mode: Mode, count: usize) -> usize {
     })
 }
 
-/// Indices that are left over make no shape, and are dropped.
+/// Drops trailing indices that do not form a whole line or triangle.
 pub fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     let whole = |mut indices: Vec<u32>, corners: usize| {
         indices.truncate(indices.len() / corners * corners);

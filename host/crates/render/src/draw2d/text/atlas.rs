@@ -14,7 +14,7 @@ use crate::draw2d::pipeline::Pipeline;
 pub struct GlyphKey {
     pub fonts: FontSet,
     pub glyph: CacheKey,
-    /// In quarters of a pixel.
+    /// The outline width, in quarter pixels.
     pub outline: u32,
 }
 
@@ -22,14 +22,14 @@ pub struct GlyphKey {
 pub struct AtlasSlot {
     /// The corner and the size, in texels.
     pub area: [Vec2; 2],
-    /// From the pen to the center, with Y up.
+    /// The offset from the pen position to the center, with Y up.
     pub center: Vec2,
     pub has_color: bool,
 }
 
 pub struct Atlas {
     pub group: wgpu::BindGroup,
-    /// A glyph has found no room.
+    /// Whether a glyph has failed to fit.
     pub is_full: bool,
     texture: wgpu::Texture,
     allocator: AtlasAllocator,

@@ -8,34 +8,34 @@ use foldhash::HashMap;
 use kumiki::HanForms;
 use kumiki_importers::font::FontFile;
 
-/// The family name under which a set knows its first font, which no installed font can shadow.
+/// The family name given to each set's primary font, so that no installed font can shadow it.
 const OWN_FAMILY: &str = "Kumiki text";
 
-/// Each font file has sets of its own, so that a text looks the same whatever else has been shown.
+/// Each font file has its own sets, so that text looks the same regardless of what else has been drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FontSet {
     /// The hash of the font file.
     pub file: Option<u64>,
-    /// With this, the installed fonts are in the set too.
+    /// If set, the system's installed fonts are in the set too.
     pub fallback: Option<HanForms>,
 }
 
 #[derive(Default)]
 pub struct Fonts {
     sets: HashMap<FontSet, (Option<Weak<FontFile>>, FontSystem)>,
-    /// Looked for when a glyph is first missing.
+    /// The system's fonts, loaded the first time that a glyph is missing.
     installed: Option<Database>,
 }
 
 impl Fonts {
-    /// `file` is the one that the set names.
+    /// `file` must be the font file whose hash is in `set`.
     pub fn open(&mut self, set: FontSet, file: Option<&Arc<FontFile>>) -> &mut FontSystem {
         let open = || {
             let mut fonts = own_fonts(file);
             let (locale, region) = locale_and_region(set.fallback.unwrap_or_default());
             if set.fallback.is_some() {
                 let mut installed: Vec<_> = self.installed.get_or_insert_with(find_installed).faces().collect();
-                // What cosmic-text has no family for, such as CJK punctuation, comes from the first font that has it.
+                // Without a fallback family, as for CJK punctuation, cosmic-text takes the first font with the glyph.
                 let lacks = |face: &FaceInfo, word: &str| !face.families.iter().any(|(name, _)| name.contains(word));
                 installed.sort_by_key(|&face| (lacks(face, region), lacks(face, "Sans"), &face.post_script_name));
                 installed.into_iter().for_each(|face| _ = fonts.push_face_info(face.clone()));
@@ -45,13 +45,13 @@ impl Fonts {
         &mut self.sets.entry(set).or_insert_with(open).1
     }
 
-    /// Frees the sets of files that are gone.
+    /// Frees the sets whose font files have been dropped.
     pub fn evict_unused(&mut self) {
         self.sets.retain(|_, (file, _)| file.as_ref().is_none_or(|file| file.strong_count() > 0));
     }
 }
 
-/// What picks the first font of any set.
+/// The attributes that select the primary font of any set.
 pub fn attributes(bold: bool) -> Attrs<'static> {
     Attrs::new().family(Family::Name(OWN_FAMILY)).weight(if bold { Weight::BOLD } else { Weight::NORMAL })
 }
@@ -79,7 +79,7 @@ fn find_installed() -> Database {
     fonts
 }
 
-/// cosmic-text knows only these very spellings: for `ja-JP` it would pick Chinese forms.
+/// cosmic-text recognizes only these exact locale names: for `ja-JP` it would pick Chinese forms.
 fn locale_and_region(forms: HanForms) -> (&'static str, &'static str) {
     match forms {
         HanForms::Japanese => ("ja", " JP"),

@@ -1,4 +1,4 @@
-//! Shaping, wrapping and aligning. Lengths are multiples of the font's size, so one layout serves at any scale.
+//! Text shaping, wrapping and alignment. Lengths are multiples of the font size, so one layout works at any scale.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -20,16 +20,16 @@ pub struct Layout {
 }
 
 pub struct Glyph {
-    /// Without its size and its place within a pixel.
+    /// The cache key, without the font size and the subpixel offset.
     pub key: CacheKey,
     /// Where the baseline of its line starts, with Y up.
     pub line: Vec2,
-    /// From there.
+    /// The offset from `line`.
     pub offset: Vec2,
 }
 
 impl Layout {
-    /// The same for all labels that are laid out alike.
+    /// A hash that is equal for all labels with the same layout.
     pub fn cache_key(label: &Label, text: &str, file: Option<&Arc<FontFile>>) -> u64 {
         let mut hasher = Xxh3Default::new();
         let lengths =
@@ -53,7 +53,7 @@ impl Layout {
     }
 }
 
-/// Every kind of line break becomes `\n`, and the other control characters but the tab go.
+/// Converts every kind of line break to `\n`, and removes all other control characters except tabs.
 fn without_controls(text: &str) -> String {
     let is_break = |character: char| matches!(character, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
     let mut text = text.replace("\r\n", "\n").replace(is_break, "\n");

@@ -1,4 +1,4 @@
-//! From labels to quads. Glyphs are drawn anew for the size that they have in the picture, so they stay sharp.
+//! Turns labels into quads. Glyphs are rasterized at their size on screen, so they stay sharp.
 
 mod atlas;
 mod fonts;
@@ -22,32 +22,32 @@ use super::pipeline::Pipeline;
 use super::quad::{ClipBasis, Fill, Quad, snap};
 use crate::device::Gpu;
 
-/// The side of the atlas and the largest font size drawn into it, as a picture's glyphs need more and more room.
+/// The atlas size and the largest rasterized font size, for each step taken when a rendered frame's glyphs do not fit.
 /// Larger text is magnified, and its edges are sharpened again.
 const CAPACITIES: [(u32, f32); 6] =
     [(1024, 192.0), (2048, 192.0), (4096, 192.0), (4096, 64.0), (4096, 24.0), (4096, 8.0)];
 
-/// No glyph of an ordinary font reaches farther from its pen, as a multiple of the size.
+/// No glyph of an ordinary font extends farther from its pen position, as a multiple of the font size.
 const GLYPH_REACH: f32 = 3.0;
 
 /// Where the quads of a label go.
 pub struct TextTarget<'a> {
     pub gpu: &'a Gpu,
     pub pipeline: &'a Pipeline,
-    /// Of the viewport, in pixels.
+    /// The viewport's size in pixels.
     pub size: Vec2,
     pub quads: &'a mut Vec<Quad>,
 }
 
 pub struct TextRenderer {
     fonts: Fonts,
-    /// Each with whether this picture has used it.
+    /// The cached layouts, each with whether the current rendered frame has used it.
     layouts: HashMap<u64, (Layout, bool)>,
     scaler: SwashCache,
     atlas: Option<Atlas>,
     /// Indexes [`CAPACITIES`].
     capacity: usize,
-    /// The atlas holds no glyphs of earlier pictures.
+    /// Whether the atlas has no glyphs from earlier rendered frames.
     is_fresh: bool,
 }
 
@@ -59,7 +59,7 @@ impl Default for TextRenderer {
 }
 
 impl TextRenderer {
-    /// Forgets the layouts that the last picture did not show.
+    /// Evicts the layouts that the last rendered frame did not use.
     pub fn begin_frame(&mut self) {
         self.layouts.retain(|_, (_, is_used)| std::mem::take(is_used));
         if self.layouts.is_empty() && self.capacity > 0 {
@@ -68,7 +68,7 @@ impl TextRenderer {
         self.is_fresh = self.atlas.is_none();
     }
 
-    /// If a glyph has found no room, starts a new atlas and returns true: the picture's labels must be set again.
+    /// If a glyph did not fit, starts a new atlas and returns true. The caller must then add all labels again.
     pub fn grow_atlas(&mut self) -> bool {
         let is_at_end = self.is_fresh && self.capacity + 1 == CAPACITIES.len();
         if self.atlas.take_if(|atlas| atlas.is_full && !is_at_end).is_none() {
@@ -118,19 +118,19 @@ impl TextRenderer {
     }
 }
 
-/// How the glyphs of one label get from the atlas into the picture.
+/// How the glyphs of one label are mapped from the atlas to the screen.
 struct GlyphScale {
-    /// The font size at which they are drawn into the atlas.
+    /// The font size at which the glyphs are rasterized.
     raster: f32,
     /// Each axis is one texel long.
     texels: ClipBasis,
-    /// The font size in pixels, if each texel lands on exactly one.
+    /// The font size in pixels, if texels map one to one onto pixels.
     exact: Option<f32>,
     sharpening: f32,
 }
 
 impl GlyphScale {
-    /// There is none for a label that is too small to see, or behind the camera.
+    /// Returns `None` for a label that is too small to see, or behind the camera.
     fn of(basis: ClipBasis, size: Vec2, largest: f32) -> Option<Self> {
         let [x, y] = basis.pixel_axes(size);
         let pixels = x.length().max(y.length());
@@ -140,17 +140,17 @@ impl GlyphScale {
         if basis.is_axis_aligned() && pixels <= largest && x.x.min(y.y) > pixels * 0.99 {
             let origin = basis.origin.with_xy(snap(basis.origin.xy(), size));
             let texels = ClipBasis { origin, ..basis }.part(Vec2::ZERO, Vec2::new(x.x, y.y).recip());
-            // Few sizes, so that a text that grows does not fill the atlas.
+            // Quantize the size, so that growing text does not fill the atlas.
             let step = if pixels < 32.0 { 0.25 } else { 1.0 };
             return Some(Self { raster: (pixels / step).round() * step, texels, exact: Some(pixels), sharpening: 1.0 });
         }
-        // A little larger than it shows, in three steps to a doubling.
+        // Rasterize slightly larger than the size on screen, in three steps per doubling.
         let raster = ((pixels.log2() * 3.0 + 0.5).ceil() / 3.0).exp2().min(largest);
         let texels = basis.part(Vec2::ZERO, Vec2::splat(raster.recip()));
         Some(Self { raster, texels, exact: None, sharpening: (pixels / raster).max(1.0) })
     }
 
-    /// The pen in texels, and what to draw there.
+    /// Returns the pen position in texels, and the key of the glyph to draw there.
     fn place(&self, glyph: &layout::Glyph) -> (Vec2, CacheKey) {
         let key = CacheKey { font_size_bits: self.raster.to_bits(), ..glyph.key };
         let Some(pixels) = self.exact else {
@@ -164,7 +164,7 @@ impl GlyphScale {
     }
 }
 
-/// Damage deep inside a font shows only when a glyph is used, and may make the font libraries panic.
+/// Some damage in a font file is found only when a glyph is used, and may make the font libraries panic.
 fn catch_font_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     silence_panics(|| panic::catch_unwind(AssertUnwindSafe(work))).ok()
 }

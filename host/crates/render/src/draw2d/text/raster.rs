@@ -1,24 +1,24 @@
-//! The pixels of one glyph.
+//! Glyph bitmaps and their outlines.
 
 use cosmic_text::{SwashContent, SwashImage};
 use glam::{IVec2, Vec2};
 
 use crate::draw2d::pipeline::premultiply;
 
-/// A glyph has at most this many pixels each way. Only a damaged font has larger ones.
+/// The maximum width and height of a glyph in pixels. Only a damaged font has larger glyphs.
 const SIDE_LIMIT: u32 = 900;
 
-/// It has a clear border, so that filtering fades its edges out.
+/// Has a transparent border, so that filtering fades its edges out.
 pub struct GlyphBitmap {
     pub size: IVec2,
-    /// From the pen to the top left corner, with Y up.
+    /// The offset from the pen position to the top left corner, with Y up.
     pub corner: IVec2,
     pub has_color: bool,
     pub pixels: Vec<[u8; 4]>,
 }
 
 impl GlyphBitmap {
-    /// With an `outline`, it is the glyph's shape grown by that many pixels. A blank glyph has none.
+    /// Dilates the glyph by `outline` pixels. Returns `None` for a blank or oversized glyph.
     pub fn new(image: &SwashImage, outline: f32) -> Option<Self> {
         let (place, border) = (image.placement, outline.ceil() as i32 + 1);
         if place.width.min(place.height) == 0 || place.width.max(place.height) > SIDE_LIMIT {
@@ -39,7 +39,7 @@ impl GlyphBitmap {
         Some(if outline > 0.0 { raster.dilated(outline) } else { raster })
     }
 
-    /// The border has room for it.
+    /// The border must be wider than `radius`.
     fn dilated(self, radius: f32) -> Self {
         let (mut pixels, reach) = (self.pixels.clone(), radius.ceil() as i32);
         let alpha = |index: i32| self.pixels[index as usize][3];

@@ -1,4 +1,4 @@
-//! Sprites, flat shapes and text.
+//! Extracts a layer's sprites, 2D shapes and text.
 
 mod shapes;
 mod sprites;
@@ -30,14 +30,14 @@ pub fn drawn_types(world: &World) -> [TypeKey; 6] {
 
 #[derive(Default)]
 pub struct Extractor2d {
-    /// Kept for as long as each picture shows it.
+    /// Kept only while every rendered frame uses it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
     anchors: AncestorCache<Option<Place>, 1>,
 }
 
 impl Extractor2d {
-    /// Fills `list` with the layer's objects, and with those draws of its effects that are sprites.
+    /// Fills `list` with the layer's objects, and with the sprites that its effects draw.
     pub fn extract(
         &mut self,
         list: &mut DrawList2d,
@@ -51,7 +51,7 @@ impl Extractor2d {
         (list.screen_height, list.anchors_are_on_top) = (Screen::of(simulation).size.y, space == Space::ThreeD);
         let (colors, last_image) = (ColorCache::default(), None);
         let mut builder = ListBuilder { list, extractor: self, simulation, layer, space, view, colors, last_image };
-        // The parts of one object are drawn in this order.
+        // The components of one object are drawn in this order.
         builder.each(Builtins::RECTANGLE, &pose, ListBuilder::rectangle);
         builder.each(Builtins::CIRCLE, &pose, ListBuilder::circle);
         builder.each(Builtins::LINE, &pose, ListBuilder::line);
@@ -64,7 +64,7 @@ impl Extractor2d {
         });
     }
 
-    /// Called after the last layer of a picture.
+    /// Called after the last layer of a rendered frame.
     pub fn finish(&mut self) {
         self.anchors.forget();
         if !std::mem::take(&mut self.shows_placeholder) {
@@ -82,16 +82,16 @@ struct ListBuilder<'a> {
     space: Space,
     view: &'a View,
     colors: ColorCache,
-    /// Neighbors tend to share an image.
+    /// The last lookup, since consecutive sprites tend to share an image.
     last_image: Option<(Asset, Option<sprites::ImageRef>)>,
 }
 
-/// Where an object, or a draw of an effect, is.
+/// The pose and sort order of an object, or of something that an effect draws.
 struct Placement {
     object: Object,
     pose: Pose,
     anchor: Option<Place>,
-    /// Its place in the update order.
+    /// The position in the update order.
     sequence: u64,
 }
 
@@ -114,7 +114,7 @@ impl ListBuilder<'_> {
         }
     }
 
-    /// A billboard keeps its scale, and its turn about Z.
+    /// A billboard keeps its scale and its rotation about Z.
     #[inline]
     fn plane(&self, placement: &Placement, is_billboard: bool) -> Plane {
         let mut axes = placement.pose.linear();

@@ -1,4 +1,4 @@
-//! Rectangles, circles, lines and the faces of buttons.
+//! Extracts rectangles, circles, lines and button backgrounds.
 
 use glam::Vec2;
 use kumiki::{Button, Circle, Color, Line, Rectangle};
@@ -7,9 +7,9 @@ use kumiki_builtins::screen::menu_layer;
 use super::{ListBuilder, Placement};
 use crate::draw2d::{ItemKind, Plane};
 
-/// The focus shows as a border too, for those who cannot tell the two colors apart. This is its share of the height.
+/// The focus border's width, as a fraction of the button's height. It helps players who cannot tell the colors apart.
 const FOCUS_BORDER: f32 = 0.04;
-/// What is left of the opacity of a locked button and its label.
+/// Multiplies the opacity of a locked button and its label.
 pub const LOCKED_OPACITY: f32 = 0.35;
 
 impl ListBuilder<'_> {

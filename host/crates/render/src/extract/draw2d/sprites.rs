@@ -1,4 +1,4 @@
-//! The sprites of objects and of effects.
+//! Extracts the sprites of objects and effects.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub struct ImageRef {
 }
 
 impl ListBuilder<'_> {
-    /// An animation that was added or changed in this frame shows at once.
+    /// An animation that was added or changed in this frame takes effect immediately.
     pub(super) fn animated_sprite(&mut self, placement: &Placement, sprite: &Sprite) {
         let world = self.simulation.world();
         let animation = world.builtin_ref::<SpriteAnimation>(placement.object, world.types.key_of::<SpriteAnimation>());
@@ -29,7 +29,7 @@ impl ListBuilder<'_> {
         self.sprite(placement, &Sprite { frame: animation.map_or(sprite.frame, |it| it.frame(sprite)), ..*sprite });
     }
 
-    /// It comes after the objects of its height.
+    /// An effect's sprite is drawn after the objects at the same height.
     #[inline]
     pub(super) fn effect_sprite(&mut self, draw: &Draw) {
         if let Drawable::Sprite { image, columns, rows, cell, nearest } = draw.drawable() {
@@ -61,7 +61,7 @@ impl ListBuilder<'_> {
         self.push(placement, centered(size).scaled(size / 2.0), sprite.color, kind);
     }
 
-    /// There is none while it loads.
+    /// Returns `None` while the image is loading.
     #[inline]
     fn image_ref(&mut self, asset: Asset) -> Option<ImageRef> {
         if self.last_image.is_none_or(|(known, _)| known != asset) {
@@ -84,7 +84,7 @@ impl ListBuilder<'_> {
     }
 }
 
-/// Fills in the sides that are 0.
+/// Fills in a width or height of 0 from the natural size, keeping its aspect ratio.
 #[inline]
 fn resolve_size(size: Vec2, natural: Vec2) -> Vec2 {
     match (size.x == 0.0, size.y == 0.0) {

@@ -1,4 +1,4 @@
-//! Text, which the renderer lays out.
+//! Extracts `Text` components as labels, which the renderer lays out.
 
 use std::sync::Arc;
 
