@@ -18,17 +18,17 @@ fn main() {
         println!("cargo::rustc-link-arg-bins={}{}", if is_msvc { "/STACK:" } else { "-Wl,--stack," }, 8 << 20);
     }
 
-    // Only `pack` needs them, so the build goes on without.
+    // Only `pack` needs the licenses, so the build continues without them.
     let licenses = engine_licenses().map_err(|error| error.to_string());
     if let Err(cause) = &licenses {
-        println!("cargo::warning=this build cannot pack games, for it lacks licenses: {}", cause.replace('\n', " "));
+        println!("cargo::warning=this build cannot pack games, as licenses are missing: {}", cause.replace('\n', " "));
     }
     fs::write(folder_from("OUT_DIR").join("engine_licenses.rs"), format!("{licenses:?}"))
         .expect("cannot write to OUT_DIR");
 }
 
-/// Asks about a package that needs the engine and nothing else. About the real workspace, cargo would want the
-/// sources of the tests' and benchmarks' crates too, which this build has not downloaded.
+/// Runs cargo on a probe package that depends only on the engine. On the real workspace, cargo would also need the
+/// sources of the tests' and benchmarks' dependencies, which this build has not downloaded.
 fn engine_licenses() -> io::Result<String> {
     println!("cargo::rerun-if-changed=../Cargo.lock");
     let (host, probe) = (folder_from("CARGO_MANIFEST_DIR"), folder_from("OUT_DIR").join("probe"));

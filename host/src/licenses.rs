@@ -4,11 +4,11 @@ use kumiki_base::{Result, diagnostic};
 /// The notice for this executable, or why the build could not gather it.
 const ENGINE: Result<&str, &str> = include!(concat!(env!("OUT_DIR"), "/engine_licenses.rs"));
 
-/// The licenses of all that is in this executable.
+/// The licenses of everything in this executable.
 pub fn engine_notice() -> Result<&'static str> {
     ENGINE.map_err(|cause| {
         diagnostic!("this kumiki lacks the license texts of its crates")
-            .help(format!("mend the cause, and build it again: {cause}"))
+            .help(format!("fix the cause, and build it again: {cause}"))
     })
 }
 

@@ -12,7 +12,7 @@ fn main() {
     embed("physics_files.rs", "plugins/physics", &["Cargo.toml", "src"]);
 }
 
-/// Writes an expression that has the name and content of each file under `entries`, in a folder of the repository.
+/// Writes a Rust expression that lists the name and content of each file under `entries` in the repository's `folder`.
 fn embed(output: &str, folder: &str, entries: &[&str]) {
     let root = folder_from("CARGO_MANIFEST_DIR").join("../../..").join(folder);
     let mut names = Vec::new();

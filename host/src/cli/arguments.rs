@@ -47,7 +47,7 @@ pub enum Command {
   kumiki build               # a game that is running picks the libraries up
   kumiki build mods/magnet   # the crates of a mod")]
     Build(GameFolder),
-    /// Run a game, following changes to its libraries and assets
+    /// Run a game, and hot reload its libraries and assets when they change
     #[command(after_help = "Examples:
   kumiki run --scene arena
   kumiki run --headless --frames 60 --screenshot game.png

@@ -26,7 +26,7 @@ pub fn main() -> ExitCode {
     log::start();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let outcome = match (&arguments[..], kumiki_project::packed_game()) {
-        // A packed game vets its libraries too, and no help or completion should offer this.
+        // A packed game validates its libraries too. This bypasses clap, so no help or completion offers it.
         ([_, command, library], _) if command == VALIDATE_SUBCOMMAND => Ok(validate(library.as_ref())),
         (_, Some(dir)) => packed::play(dir),
         (_, None) => run(Arguments::parse().command),
@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Says whether all went well. What did not has been reported, unless it is the error.
+/// Returns whether the command succeeded. With `Ok(false)`, the failure has already been reported.
 fn run(command: Command) -> Result<bool> {
     match command {
         Command::New { dir } => {
@@ -58,7 +58,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
         Command::Pack { game, out } => {
             let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
-            tracing::info!("packed the game, and tried it headless; players start {}", executable.display());
+            tracing::info!("packed the game, and tested it headless; players start {}", executable.display());
         }
         Command::Info { library, json } => print_about(&library, |module| {
             let summary = describe::summary(&module.manifest);

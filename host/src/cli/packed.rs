@@ -17,9 +17,9 @@ struct Arguments {
     options: PlayOptions,
 }
 
-/// Plays the game in `dir`, and keeps its log.
+/// Plays the game in `dir`, and writes its log file.
 pub fn play(dir: PathBuf) -> Result<bool> {
-    // Broken settings need a log most of all. Launching reports them.
+    // The log is needed most when the settings are broken. Launching reports their errors.
     let own_name = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
     let settings = Settings::read(&dir)
         .unwrap_or_else(|_| Settings { name: own_name().unwrap_or_default(), ..Settings::default() });

@@ -1,4 +1,4 @@
-//! Whose code each thread is in, kept where a crash handler and a watchdog can read it.
+//! Tracks which plugin code each thread is running, in a form that the crash handler and the watchdog can read.
 #![expect(unsafe_code, reason = "labels are passed through atomics, and a watchdog reads other threads' state")]
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,21 +10,21 @@ use std::sync::{Mutex, PoisonError};
 
 use kumiki::abi::batch::UpdateBatch;
 
-/// A plugin, and a piece of its code in words.
+/// A plugin, and a description of a piece of its code for messages.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct CallSite {
     pub plugin: String,
     pub what: String,
-    /// The name of the callback or type, without what `what` says of its role.
+    /// The name of the callback or type, without the role that `what` adds.
     pub name: String,
 }
 
-/// Equal labels are one and the same and live for ever, so reloads add none.
+/// An interned [`CallSite`]. It is never freed, and equal ones are shared, so reloads do not leak more.
 #[derive(Clone, Copy)]
 pub struct Label(&'static CallSite);
 
 impl Label {
-    /// `role` is the words before the name, such as `"a patch of "`.
+    /// `role` is the text before the name, such as `"a patch of "`.
     pub fn new(plugin: &str, role: &str, name: &str) -> Self {
         static ALL: Mutex<BTreeSet<&CallSite>> = Mutex::new(BTreeSet::new());
         let what = if name.is_empty() { role.to_owned() } else { format!("{role}`{name}`") };
@@ -45,7 +45,7 @@ impl Label {
     }
 }
 
-/// Set on a label by the watchdog. If it is still there the next time, the same call is still running.
+/// A tag bit that the watchdog sets in a label pointer. If it is still set at the next tick, the call has not returned.
 const SEEN: usize = 1;
 
 struct Activity {
@@ -53,9 +53,9 @@ struct Activity {
     outer: AtomicPtr<CallSite>,
     /// A call within that, such as a service or a `Drop`, or null.
     inner: AtomicPtr<CallSite>,
-    /// The behaviors that the outermost call runs, if it does. Each is timed by itself.
+    /// The update batch that the outermost call runs, if any. Each behavior in it is timed separately.
     batch: UpdateBatch,
-    /// The engine is doing work of its own within the call.
+    /// The engine is doing its own work within the call, which the watchdog does not time.
     is_untimed: AtomicBool,
 }
 
@@ -63,7 +63,7 @@ impl Activity {
     fn label(&self) -> Option<Label> {
         let label =
             [&self.inner, &self.outer].into_iter().map(|label| label.load(Relaxed)).find(|label| !label.is_null())?;
-        // SAFETY: only labels are stored here, and those live for ever.
+        // SAFETY: only pointers from a `Label` are stored here, and labels are never freed.
         Some(Label(unsafe { &*label.map_addr(|address| address & !SEEN) }))
     }
 }
@@ -79,7 +79,7 @@ thread_local! {
     };
 }
 
-/// This thread's record, for a loop that would rather not look it up each time. It cannot leave the thread.
+/// A handle to this thread's activity record, so that a loop can skip the thread-local lookup. It is not `Send`.
 #[derive(Clone, Copy)]
 pub struct ThisThread(*const Activity);
 
@@ -89,7 +89,7 @@ impl ThisThread {
         Self(ACTIVITY.with(ptr::from_ref))
     }
 
-    /// Runs a call into a plugin that is known not to be within another.
+    /// Runs a call into a plugin. The caller must know that it is not nested in another such call.
     #[inline(always)]
     pub fn outermost<R>(self, label: Label, call: impl FnOnce() -> R) -> R {
         self.activity().outer.store(label.pointer(), Relaxed);
@@ -105,12 +105,12 @@ impl ThisThread {
 
     #[inline(always)]
     fn activity(&self) -> &Activity {
-        // SAFETY: the record has no destructor, so it lasts as long as its thread, which this is.
+        // SAFETY: the record has no destructor, so it lasts as long as its thread, and `self` cannot leave that thread.
         unsafe { &*self.0 }
     }
 }
 
-/// Runs any call into a plugin.
+/// Runs a call into a plugin, which may be nested in another.
 #[inline]
 pub fn during<R>(label: Label, call: impl FnOnce() -> R) -> R {
     ACTIVITY.with(|activity| {
@@ -131,23 +131,23 @@ pub fn untimed<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// The plugin code that this thread is in. A signal handler may ask.
+/// The plugin code that this thread is running, if any. Safe to call from a signal handler.
 pub fn current() -> Option<Label> {
     ACTIVITY.with(Activity::label)
 }
 
-/// A thread that the watchdog looks at.
+/// A thread that the watchdog monitors.
 struct WatchedThread {
     activity: &'static Activity,
-    /// Where its round stood at the last look.
+    /// The position in its update batch at the last tick.
     progress: usize,
-    /// For how many looks it has been in the same callback.
+    /// How many ticks it has spent in the same callback.
     ticks: u32,
 }
 
 static WATCHED: Mutex<Vec<WatchedThread>> = Mutex::new(Vec::new());
 
-/// Has the watchdog look at this thread for as long as it lives.
+/// Registers this thread with the watchdog until the thread exits.
 pub fn register_thread() {
     struct Registration(&'static Activity);
     impl Drop for Registration {
@@ -157,7 +157,8 @@ pub fn register_thread() {
     }
     thread_local! {
         static REGISTRATION: Registration = {
-            // SAFETY: a thread's locals stay put until its destructors have run, and this one strikes it off.
+            // SAFETY: a thread's locals stay in place until its destructors have run, and this one's destructor removes
+            // the reference from `WATCHED`.
             let activity: &'static Activity = ACTIVITY.with(|activity| unsafe { &*ptr::from_ref(activity) });
             WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(WatchedThread { activity, progress: 0, ticks: 0 });
             Registration(activity)
@@ -166,7 +167,7 @@ pub fn register_thread() {
     REGISTRATION.with(|_| {});
 }
 
-/// Takes one look at the threads, and gives the call that has been running for the most looks, with their number.
+/// Samples the registered threads, which counts as one tick. Returns the longest-running call and its tick count.
 pub fn longest_call() -> Option<(Label, u32)> {
     let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
     for WatchedThread { activity, progress, ticks } in watched.iter_mut() {
@@ -180,15 +181,15 @@ pub fn longest_call() -> Option<(Label, u32)> {
     watched.iter().max_by_key(|it| it.ticks).and_then(|it| Some((it.activity.label()?, it.ticks)))
 }
 
-/// The hash of the build that answers for each plugin's crashes, and its file.
+/// For each plugin, the hash and the file of the build that its crashes are attributed to.
 static BUILDS: Mutex<BTreeMap<String, (u64, PathBuf)>> = Mutex::new(BTreeMap::new());
 
-/// Call it when the last of the plugin's earlier build has run.
+/// Records a plugin's current build. Call it once no more code of the previous build will run.
 pub fn note_build(plugin: &str, hash: u64, file: &Path) {
     BUILDS.lock().unwrap_or_else(PoisonError::into_inner).insert(plugin.to_owned(), (hash, file.to_owned()));
 }
 
-/// A signal handler may ask.
+/// The hash of a plugin's current build. Safe to call from a signal handler.
 pub fn build_of(plugin: &str) -> Option<u64> {
     BUILDS.try_lock().ok()?.get(plugin).map(|&(hash, _)| hash)
 }

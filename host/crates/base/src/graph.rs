@@ -1,12 +1,12 @@
-//! Ordering things by their dependencies.
+//! Topological sorting.
 
 use std::collections::BTreeSet;
 
-/// Nodes of which each must come before the next. The last is the first again.
+/// A dependency cycle: each node must come before the next, and the last node repeats the first.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Cycle(pub Vec<usize>);
 
-/// The nodes `0..count` in an order that has the first of each edge before the second. Lower numbers win ties.
+/// Sorts the nodes `0..count` so that the first node of each edge comes before the second. Lower numbers win ties.
 pub fn topological_sort(count: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Vec<usize>, Cycle> {
     let (mut waits_for, mut successors) = (vec![BTreeSet::new(); count], vec![Vec::new(); count]);
     for (earlier, later) in edges {
@@ -24,7 +24,7 @@ pub fn topological_sort(count: usize, edges: impl IntoIterator<Item = (usize, us
         }
     }
     let Some(mut node) = waits_for.iter().position(|earlier| !earlier.is_empty()) else { return Ok(sorted) };
-    // Every node that is left waits for another that is left, so walking back must reach a cycle.
+    // Every remaining node waits for another remaining node, so walking backward must reach a cycle.
     let mut walked = Vec::new();
     while !walked.contains(&node) {
         walked.push(node);

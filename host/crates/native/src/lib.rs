@@ -1,4 +1,4 @@
-//! All that needs an operating system: loading and validating libraries, watching files, mods, and crash handlers.
+//! Everything that needs an operating system: loading and validating libraries, watching files, mods, crash handlers.
 
 pub mod log;
 pub mod mods;

@@ -1,4 +1,4 @@
-//! Where messages go: to standard error, and for a packed game to a file too.
+//! Log output: to standard error, and for a packed game also to a file.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -28,7 +28,7 @@ pub fn start() {
 pub fn start_file(folder: &Path, heading: &str) -> io::Result<()> {
     let path = folder.join(FILE_NAME);
     fs::create_dir_all(folder)?;
-    // A first run has none.
+    // On a first run there is no file to rename.
     _ = fs::rename(&path, folder.join(PREVIOUS_FILE_NAME));
     let mut opened = File::create(path)?;
     writeln!(opened, "{heading}")?;
@@ -41,18 +41,18 @@ pub fn start_file(folder: &Path, heading: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// For last words, which no limit holds back. Neither allocates nor locks.
+/// The log file, for crash reports, which bypass the size limit. Neither allocates nor locks.
 pub fn file() -> Option<&'static File> {
     FILE.get()
 }
 
-/// Gets one whole message at each write.
+/// Receives one complete message per write.
 struct LogWriter;
 
 impl Write for LogWriter {
     fn write(&mut self, message: &[u8]) -> io::Result<usize> {
         static WRITTEN: AtomicUsize = AtomicUsize::new(0);
-        // Either may be closed or full, which is no reason to keep the message from the other.
+        // Either output may be closed or full, which must not keep the message from the other.
         if let Some(mut file) = file() {
             let before = WRITTEN.fetch_add(message.len(), Ordering::Relaxed);
             if before <= FILE_LIMIT_BYTES {

@@ -1,4 +1,4 @@
-//! The source of the plugin API, which the executable carries and writes into each game.
+//! The source of the plugin API, which is embedded in the executable and written into each game.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -31,11 +31,11 @@ pub(crate) fn uses_embedded_api(game: &Path) -> bool {
 /// Makes the game's copy of the API equal to `files`, touching only what differs.
 pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError> {
     let folder = game.join(API_FOLDER);
-    // A link leads to somebody's own copy, which is not ours to overwrite.
+    // A link points to the user's own copy, which must not be overwritten.
     if folder.is_symlink() {
         return Ok(());
     }
-    // A first copy is dated like the executable, so games that share a target folder compile the API once.
+    // A first copy gets the executable's timestamp, so games that share a target folder compile the API once.
     let date = if folder.exists() { None } else { executable_date() };
     remove_stale(&folder, files)?;
     for (name, content) in files {
@@ -47,7 +47,7 @@ pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
         write_atomically(&path, content).map_err(cannot("write", &path))?;
         if let Some(date) = date {
-            // Failing costs one needless compilation.
+            // A failure only costs one needless compilation.
             let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(date));
         }
     }

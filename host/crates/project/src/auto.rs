@@ -1,4 +1,4 @@
-//! Building whenever a source is saved.
+//! Builds a game's crates whenever a source file is saved.
 
 use std::io;
 use std::path::Path;
@@ -16,20 +16,20 @@ type Outcome = Result<BuildReport, ProjectError>;
 
 /// Builds a game's crates on a background thread when their content changes. Dropping it stops a running build.
 pub struct AutoBuilder {
-    /// An error if the system had no thread to give; [`Self::build_now`] reports that.
+    /// An error if the thread could not be spawned; [`Self::build_now`] reports that.
     watch: io::Result<FolderWatch<Outcome>>,
     errors: Vec<BuildFailure>,
 }
 
 impl AutoBuilder {
-    /// Starts following the game in `dir`. The first build comes with the first save, or with [`Self::build_now`].
+    /// Starts watching the game in `dir`. The first build happens after the first save, or on [`Self::build_now`].
     ///
-    /// `watcher` is nudged whenever new libraries are in place.
+    /// `watcher` is flushed whenever new libraries are in place.
     pub fn start(dir: &Path, watcher: FlushHandle) -> Self {
         Self::start_with(Cargo::for_game(dir), Some(watcher))
     }
 
-    /// The same with a first build that nothing has to ask for, as for a mod that comes during play.
+    /// Like [`Self::start`], but the first build does not wait for a save, as for a mod that is added during play.
     pub fn start_building(dir: &Path, watcher: FlushHandle) -> Self {
         Self::start_watch(SourceHandler {
             is_build_pending: true,
@@ -45,12 +45,12 @@ impl AutoBuilder {
         Self { watch: FolderWatch::start("plugin builder", handler), errors: Vec::new() }
     }
 
-    /// The oldest build not yet delivered. Without one, it neither blocks nor allocates.
+    /// The oldest build result not yet delivered. If there is none, this neither blocks nor allocates.
     pub fn poll(&mut self) -> Option<Result<BuildReport, ProjectError>> {
         self.watch.as_ref().ok()?.poll().inspect(|outcome| self.update_errors(outcome))
     }
 
-    /// Looks now, builds if that is due, and returns all the builds not yet delivered, oldest first.
+    /// Scans now and builds if needed. Returns all undelivered build results, oldest first.
     pub fn build_now(&mut self) -> Vec<Result<BuildReport, ProjectError>> {
         let outcomes = match &self.watch {
             Ok(watch) => watch.scan_now(),
@@ -60,7 +60,7 @@ impl AutoBuilder {
         outcomes
     }
 
-    /// What stands after the builds that were delivered. The error of one that failed as a whole names no plugin.
+    /// The errors that remain after the delivered builds. If a build failed as a whole, its error's `plugin` is empty.
     pub fn errors(&self) -> &[BuildFailure] {
         &self.errors
     }
@@ -99,7 +99,7 @@ impl WatchHandler for SourceHandler {
 
     fn is_relevant(&self, path: &Path) -> bool {
         let Some(name) = path.file_name() else { return false };
-        // The game's own folder also holds logs, pictures and saves.
+        // The game's own folder also holds logs, screenshots and saves.
         let is_at_top = path.parent() == Some(self.builder.game());
         if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_temp_file(name) }
     }
@@ -109,7 +109,7 @@ impl WatchHandler for SourceHandler {
         let sources = Sources::read(self.builder.game());
         let forgotten = self.builder.forget_absent(&sources).map(Ok);
         let outcome = self.builder.is_due(&sources).then(|| self.builder.build(sources, request.stop)).or(forgotten)?;
-        // Whoever has demanded the build looks at the libraries next anyway.
+        // The caller of a forced build rescans the libraries next anyway.
         if !request.is_forced && outcome.as_ref().is_ok_and(|report| !report.published.is_empty()) {
             self.watcher.iter().for_each(FlushHandle::flush);
         }

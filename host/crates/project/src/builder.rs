@@ -19,18 +19,18 @@ use crate::sources::Sources;
 use crate::workspace::{Member, Workspace};
 use crate::{MANIFEST, PLUGINS, ProjectError, require_game};
 
-/// How a build went. Its failures have been printed on standard error already.
+/// The outcome of a build. Its failures have been printed on standard error already.
 #[derive(Debug, Default)]
 pub struct BuildReport {
     /// The libraries in `plugins/` that got new content.
     pub published: Vec<PathBuf>,
     pub failures: Vec<BuildFailure>,
-    /// Those, and the earlier ones whose crates wait for a change.
+    /// `failures`, plus the earlier failures of crates that have not been retried since.
     pub unresolved: Vec<BuildFailure>,
     pub elapsed: Duration,
 }
 
-/// A crate that gave no library. Its last library stays where it is.
+/// A crate that produced no library. Its previous library stays in place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BuildFailure {
     pub plugin: String,
@@ -45,15 +45,15 @@ pub fn build(dir: &Path) -> Result<BuildReport, ProjectError> {
     builder.build(Sources::read(builder.game()), &StopSignal::default())
 }
 
-/// Builds one game again and again, and remembers enough to leave alone what did not change.
+/// Builds one game repeatedly, and keeps enough state to skip what has not changed.
 pub(crate) struct Builder {
     cargo: Cargo,
     pub(crate) api: ApiFiles,
-    /// The folder that gets the libraries.
+    /// The folder that the libraries are published to.
     pub(crate) destination: PathBuf,
-    /// With the hash of the manifests that it describes.
+    /// The cached workspace, with the hash of the manifests that it was read from.
     workspace: Option<(u128, Workspace)>,
-    /// The sources of the last build, and whether that got as far as a report.
+    /// The sources of the last build, and whether that build produced a report instead of an error.
     last: Option<(Sources, bool)>,
     /// The crates that failed when they were last tried, by folder.
     failing: BTreeMap<PathBuf, BuildFailure>,
@@ -121,8 +121,8 @@ impl Builder {
         result.map(|report| BuildReport { unresolved: self.unresolved(), ..report })
     }
 
-    /// Forgets crates that are gone, so that one that comes back is built and published like a new one.
-    /// Gives a report if a failure went with them.
+    /// Forgets removed crates, so that one that is added again is built and published like a new one. Returns a report
+    /// if that cleared a failure.
     pub(crate) fn forget_absent(&mut self, sources: &Sources) -> Option<BuildReport> {
         self.published.retain(|folder, _| sources.crates.contains_key(folder));
         if let Some((last, true)) = &mut self.last {
@@ -194,8 +194,8 @@ impl Builder {
         Ok(report)
     }
 
-    /// The crates to hand to cargo. Those that are up to date are among them, since leaving one out could change
-    /// the features of a dependency that they share. One that failed waits for a change that could mend it.
+    /// Selects the crates to pass to cargo. Up-to-date ones are included, since leaving one out could change the
+    /// features of a shared dependency. A crate that failed is skipped until there is a change that could fix it.
     fn select<'a>(
         &mut self,
         workspace: &'a Workspace,
@@ -238,7 +238,7 @@ impl Builder {
         crates
     }
 
-    /// Writes all the libraries first and renames them last, so that a running game sees them change together.
+    /// Reads all the libraries first and writes them last, so that a running game sees them change together.
     fn publish(&mut self, built: &[(&Crate<'_>, &Artifact)]) -> Result<Vec<PathBuf>, ProjectError> {
         let mut staged = Vec::new();
         let mut publications = Vec::new();
@@ -252,7 +252,7 @@ impl Builder {
             let library = content_hash(&bytes);
             let destination = self.destination.join(artifact.file.file_name().unwrap_or_default());
             let present = read_bytes(&destination, u64::MAX).ok().map(|bytes| content_hash(&bytes));
-            // Only an edit of the crate itself undoes what the user did to its library.
+            // If the user replaced or removed the library, only an edit of the crate itself publishes it again.
             if of_same_sources.is_some_and(|last| present != Some(last.library)) {
                 continue;
             }
@@ -270,7 +270,7 @@ impl Builder {
     }
 }
 
-/// Cargo's own words for a folder without a manifest do not say what to do.
+/// Replaces cargo's message for a folder without a manifest, which does not say what to do.
 fn explain(error: ProjectError, sources: &Sources) -> ProjectError {
     let ProjectError::Cargo { message, .. } = &error else { return error };
     let is_blamed = |folder: &&PathBuf| {

@@ -1,4 +1,4 @@
-//! The plugins whose source the executable carries, for `kumiki add` to write into a game.
+//! The plugins whose source is embedded in the executable, for `kumiki add` to write into a game.
 
 use std::fs;
 use std::path::Path;
@@ -36,7 +36,7 @@ impl Bundled {
         let mut manifest = parse(manifest);
         for &(name, content) in self.files {
             if name == MANIFEST {
-                // The rest of the engine's own manifest is inherited from a workspace that the game does not have.
+                // The rest of the bundled manifest inherits from the engine's workspace, which the game does not have.
                 manifest["dependencies"] = parse(&String::from_utf8_lossy(content))["dependencies"].clone();
             } else {
                 create(&folder.join(name), content)?;
@@ -47,7 +47,7 @@ impl Bundled {
         create(&folder.join(MANIFEST), manifest.to_string())
     }
 
-    /// The workspace's manifest with this plugin's entries. Those that the game has set itself stay.
+    /// Returns the workspace manifest with this plugin's profile entries added. The game's own entries are kept.
     fn with_profile(&self, workspace: &Path) -> Result<String, ProjectError> {
         let invalid = |message: String| ProjectError::Cargo { manifest: workspace.to_owned(), message };
         let text = fs::read_to_string(workspace).map_err(cannot("read", workspace))?;

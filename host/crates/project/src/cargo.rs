@@ -1,4 +1,4 @@
-//! Running cargo, in a way that can be stopped.
+//! Runs cargo as a child process that can be cancelled.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{self, Path, PathBuf};
@@ -23,7 +23,7 @@ pub(crate) struct Cargo {
     pub(crate) program: PathBuf,
     pub(crate) game: PathBuf,
     pub(crate) target_dir: Option<PathBuf>,
-    /// Only the stop signal ends it, and not the terminal's Ctrl-C, which would look like a failed build.
+    /// Cargo then ends only on the stop signal, and not on the terminal's Ctrl-C, which would look like a failed build.
     pub(crate) in_background: bool,
     /// The cargo profile to build with.
     pub(crate) profile: &'static str,
@@ -32,7 +32,7 @@ pub(crate) struct Cargo {
 pub(crate) struct Output {
     pub(crate) succeeded: bool,
     pub(crate) stdout: String,
-    /// Standard error without the lines that only tell of progress.
+    /// Standard error without the progress lines.
     pub(crate) stderr: String,
 }
 
@@ -46,7 +46,7 @@ impl Cargo {
         Self {
             program: "cargo".into(),
             game: path::absolute(game).unwrap_or_else(|_| game.to_owned()),
-            // The user means it relative to where they are, and cargo runs in the game's folder.
+            // The path is relative to the user's working folder, but cargo runs in the game's folder.
             target_dir: env::var_os("CARGO_TARGET_DIR").and_then(|dir| path::absolute(dir).ok()),
             in_background: false,
             profile: "dev",

@@ -1,4 +1,4 @@
-//! One `cargo build`, repeated if cargo took a stale artifact for fresh.
+//! Runs `cargo build`, and repeats it if cargo mistook a stale artifact for a fresh one.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -26,11 +26,11 @@ struct CompilerMessage {
 pub(crate) struct Compilation {
     artifacts: Vec<Artifact>,
     diagnostics: Vec<CompilerMessage>,
-    /// What cargo itself had to say.
+    /// Cargo's own messages.
     stderr: String,
 }
 
-/// Builds the libraries of the packages with these ids. Every artifact in the result is made from today's sources.
+/// Builds the libraries of the packages with these ids. Every artifact in the result matches the current sources.
 pub(crate) fn compile(
     cargo: &Cargo,
     packages: &[&str],
@@ -54,7 +54,7 @@ pub(crate) fn compile(
             }
             if !fingerprints.verify_and_record(artifact, started)? {
                 all_good = false;
-                // A newer date keeps the incremental state. Cleaning is for where dates do not help.
+                // Touching the source keeps the incremental state. Cleaning is the fallback if that does not help.
                 if touched.contains(&artifact.file) || !touch(&artifact.root_source) {
                     cargo.run(
                         &["clean", "--profile", cargo.profile, "--package", &artifact.package],
@@ -90,7 +90,7 @@ fn local_artifact(artifact: cargo_metadata::Artifact) -> Option<Artifact> {
 }
 
 impl Compilation {
-    /// There is none if cargo failed before it got to compiling.
+    /// Returns `None` if cargo failed before it started compiling.
     fn read(output: &Output) -> Option<Self> {
         let (mut artifacts, mut diagnostics, mut has_finished) = (Vec::new(), Vec::new(), output.succeeded);
         for message in Message::parse_stream(output.stdout.as_bytes()).flatten() {
@@ -113,7 +113,8 @@ impl Compilation {
         })
     }
 
-    /// Prints errors and warnings. Cargo repeats the warnings of crates that it did not compile, which is optional.
+    /// Prints errors and warnings. Cargo repeats the warnings of crates that it did not recompile, and those are
+    /// printed only if `with_old_warnings`.
     pub(crate) fn print(&self, with_old_warnings: bool, progress: &mut Progress) {
         let is_old = |package: &str| {
             self.artifacts
@@ -129,7 +130,7 @@ impl Compilation {
         }
     }
 
-    /// Why `package` has no library: its own errors, or else those of its dependencies, or else cargo's words.
+    /// Why `package` has no library: its own errors, or else those of its dependencies, or else cargo's messages.
     pub(crate) fn errors_of(&self, package: &str, is_dependency: impl Fn(&str) -> bool) -> String {
         let errors_where = |wanted: &dyn Fn(&str) -> bool| -> String {
             let errors =

@@ -1,4 +1,4 @@
-//! The steps on the disk that making, building and packing share.
+//! File system helpers shared by creating, building and packing a game.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::ProjectError;
 use crate::error::cannot;
 
-/// Writes a file that must not exist yet, and makes its folder if need be.
+/// Writes a file that must not exist yet, and creates its folder if needed.
 pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<(), ProjectError> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
@@ -16,7 +16,7 @@ pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Proje
     File::create_new(path).and_then(|mut file| file.write_all(content.as_ref())).map_err(cannot("write", path))
 }
 
-/// Fails unless `dir` is absent, or empty but for what git and macOS put there.
+/// Fails unless `dir` is absent, or empty except for `.git` and `.DS_Store`.
 pub(crate) fn require_empty(dir: &Path) -> Result<(), ProjectError> {
     let occupied = match fs::read_dir(dir) {
         Ok(entries) => entries.flatten().any(|entry| entry.file_name() != ".git" && entry.file_name() != ".DS_Store"),
@@ -27,7 +27,7 @@ pub(crate) fn require_empty(dir: &Path) -> Result<(), ProjectError> {
     if occupied { Err(ProjectError::Occupied { path: dir.to_owned() }) } else { Ok(()) }
 }
 
-/// A path in the one form that can be compared.
+/// The canonical path, for comparisons, or `path` itself if that cannot be resolved.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

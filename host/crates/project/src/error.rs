@@ -1,4 +1,4 @@
-//! What can keep a game from being made, built or packed.
+//! The errors of creating, building and packing a game.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,8 @@
 //! A record, in the target folder, of the sources that each local artifact was compiled from.
 //!
-//! Cargo goes by timestamps, and knows a crate by its path within its workspace. So it takes an artifact for fresh
-//! when a source came back with an old date, or when another game with the same crate name shares the target folder.
+//! Cargo relies on timestamps, and identifies a crate by its path within its workspace. So it mistakes an artifact for
+//! fresh when a source was restored with an old timestamp, or when another game with the same crate name shares the
+//! target folder.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -18,14 +19,14 @@ use crate::progress::Progress;
 use crate::sources::{hash_files, list_crate_files};
 use crate::{PLUGINS, ProjectError};
 
-/// Cargo marks a target folder for backup tools, and for `cargo clean`, only if it made the folder itself.
+/// Cargo tags a target folder for backup tools, and for `cargo clean`, only if it created the folder itself.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
-/// While this lives, no other game builds into the same target folder.
+/// Holds a lock, so that no other game builds into the same target folder while this exists.
 pub(crate) struct Fingerprints {
     folder: PathBuf,
     game: PathBuf,
-    /// Artifacts of crates below this folder are distrusted when someone else compiled them.
+    /// For a crate below this folder, an artifact that has no record counts as stale.
     guarded: PathBuf,
     _lock: File,
 }
@@ -61,7 +62,7 @@ impl Fingerprints {
         Ok(Self { folder, game, guarded, _lock: lock })
     }
 
-    /// Records an artifact of the cargo run that began at `started`, unless it is stale. Returns whether it is good.
+    /// Records an artifact of the cargo run that began at `started`. Returns `false` instead if the artifact is stale.
     pub(crate) fn verify_and_record(&self, artifact: &Artifact, started: SystemTime) -> Result<bool, ProjectError> {
         let entry = self.folder.join(format!("{:032x}", content_hash(artifact.file.as_os_str().as_encoded_bytes())));
         let identity = identify(&artifact.file);
@@ -76,18 +77,18 @@ impl Fingerprints {
                 _ => {}
             }
         }
-        // There is no telling which side of a save the compiler read.
+        // If a source was saved during the build, it is unknown which version the compiler read.
         let fingerprint = if changed_meanwhile { "unknown" } else { &fingerprint };
         fs::write(&entry, format!("{identity}\n{fingerprint}")).map_err(cannot("write", &entry))?;
         Ok(true)
     }
 
     fn guards(&self, package: &Path) -> bool {
-        // Through its parent, since the crate's own folder may be a link.
+        // Resolves the parent, since the crate's own folder may be a link.
         package.parent().is_some_and(|parent| real_path(parent).starts_with(&self.guarded))
     }
 
-    /// What an artifact ought to be made from, and whether that changed after `started`.
+    /// Returns the fingerprint of an artifact's current sources, and whether any of them changed after `started`.
     fn fingerprint(&self, artifact: &Artifact, started: SystemTime) -> (String, bool) {
         let package = &artifact.package_folder;
         let files = if artifact.is_build_script {
@@ -97,7 +98,7 @@ impl Fingerprints {
         };
         let content = hash_files(package, files.keys());
         let changed = files.values().flatten().any(|stamp| stamp.changed_after(started));
-        // A crate can include files from around it, so its place counts. The API does not, and games share it.
+        // A crate can include files from outside its folder, so its location counts. The API does not, and is shared.
         let real = real_path(package);
         let location = if real.starts_with(self.game.join(API_FOLDER)) { Path::new(API_FOLDER) } else { &real };
         (format!("{content:032x} {}", location.display()), changed)
@@ -109,7 +110,7 @@ fn identify(artifact: &Path) -> String {
     format!("{:?}", artifact.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
 }
 
-/// Something that cargo made, or found made, of a crate on this machine.
+/// A build output of a local crate, which cargo either compiled or found up to date.
 pub(crate) struct Artifact {
     pub(crate) package: String,
     pub(crate) package_folder: PathBuf,

@@ -1,4 +1,4 @@
-//! Making a game's folder, building its plugin crates, and packing it for players.
+//! Creating a game's folder, building its plugin crates, and packing it for players.
 
 mod api;
 mod auto;

@@ -1,4 +1,4 @@
-//! What a plugin may be called.
+//! The rules for plugin names.
 
 use kumiki_base::files::is_windows_device;
 
@@ -9,7 +9,7 @@ const MAX_NAME_LENGTH: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
 const RUST_CRATES: [&str; 5] = ["alloc", "core", "proc_macro", "std", "test"];
 
-/// Names with one key cannot live together: hyphens become underscores, and many file systems ignore case.
+/// Two names collide if their keys are equal: hyphens become underscores, and many file systems ignore case.
 pub(crate) fn collision_key(name: &str) -> String {
     name.replace('-', "_").to_ascii_lowercase()
 }

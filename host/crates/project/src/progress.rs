@@ -11,7 +11,7 @@ const FIRST_LINE_DELAY: Duration = Duration::from_secs(1);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_TEMPLATE: &str = "Building [{bar:30}] {pos}/{len} {elapsed} {wide_msg}";
 
-/// The first words of cargo's lines about what it is busy with.
+/// The first words of cargo's status lines.
 const STATUS_WORDS: &str =
     "Adding Blocking Building Compiling Dirty Downloaded Downloading Fetch Finished Fresh Locking Removed Updating";
 
@@ -21,7 +21,7 @@ pub(crate) struct Progress {
     next_display: Duration,
     on_terminal: bool,
     bar: Option<ProgressBar>,
-    /// Crates done, and crates in all.
+    /// The number of finished crates, and the total.
     count: Option<(u64, u64)>,
     activity: String,
 }
@@ -47,7 +47,7 @@ impl Progress {
         activity.clone_into(&mut self.activity);
     }
 
-    /// Takes in a line of cargo's standard error, and returns whether it only tells of progress.
+    /// Processes a line of cargo's standard error, and returns whether it only reports progress.
     pub(crate) fn take_status(&mut self, line: &str) -> bool {
         let line = without_escapes(line);
         let status = line.trim();
@@ -88,7 +88,7 @@ impl Progress {
         }
     }
 
-    /// Prints text that stays, in color only where that shows.
+    /// Prints permanent text in place of the bar, in color only where that is supported.
     pub(crate) fn print(&mut self, text: &str) {
         self.bar = None;
         let colored = self.on_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

@@ -19,7 +19,7 @@ const GITIGNORE: &str = include_str!("../templates/gitignore");
 const GAME_SOURCE: &str = include_str!("../templates/game.rs");
 const PLUGIN_SOURCE: &str = include_str!("../templates/plugin.rs");
 const MAIN_SCENE: &str = include_str!("../templates/main.toml");
-/// Starts a game on the versions that the engine was tested with. Cargo drops the rest at the first build.
+/// Pins a new game to the versions that the engine was tested with. Cargo drops unused entries at the first build.
 pub(crate) const LOCK_FILE: &str = include_str!("../../../../Cargo.lock");
 
 const NAME_PLACEHOLDER: &str = "{{name}}";
@@ -33,7 +33,7 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     let number = getrandom::u64().map_err(std::io::Error::other).map_err(cannot("make an id for", dir))?;
     let prefix: String = folder_name(dir).chars().filter(char::is_ascii_alphanumeric).take(20).collect();
     let id = toml_edit::Value::from(format!("{prefix}-{number:016x}").trim_start_matches('-'));
-    settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves go by this, so never change it."));
+    settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves are tied to this, so never change it."));
     settings["scene"] = toml_edit::value("main");
     create(&dir.join(SETTINGS), settings.to_string())?;
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;

@@ -1,4 +1,4 @@
-//! The files that a build depends on, and what they hold.
+//! Lists and hashes the files that a build depends on.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -14,14 +14,14 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::disk::real_path;
 use crate::{MANIFEST, PLUGINS};
 
-/// Folders at the top of a crate that are no part of its library.
+/// Folders at the top of a crate that are not part of its library.
 const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
 
-/// The content of a game's crates at one moment.
+/// The content hashes of a game's crates at one point in time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Sources {
     pub(crate) workspace_manifest: u128,
-    /// The workspace's manifest and every crate's.
+    /// One hash over the workspace's manifest and every crate's.
     pub(crate) all_manifests: u128,
     /// The hash of each crate, by its folder.
     pub(crate) crates: BTreeMap<PathBuf, u128>,
@@ -44,7 +44,7 @@ impl Sources {
     }
 }
 
-/// The workspace's manifest and all that is in the folders under `plugins/`.
+/// Lists the workspace's manifest and the source files of the crates under `plugins/`.
 pub(crate) fn list_game_files(game: &Path) -> FileListing {
     let mut listing = FileListing::default();
     listing.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
@@ -69,7 +69,7 @@ pub(crate) fn list_crate_files(folder: &Path) -> FileListing {
 pub(crate) fn is_temp_file(name: &OsStr) -> bool {
     const ENDINGS: [&str; 9] = ["~", ".swp", ".swx", ".tmp", ".bak", ".bk", ".orig", "___jb_tmp___", "___jb_old___"];
     let name = name.to_string_lossy();
-    // Vim tries out a folder by writing a file called 4913.
+    // Vim tests whether a folder is writable by creating a file called 4913.
     name.starts_with(['.', '#']) || name == "4913" || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
@@ -103,7 +103,7 @@ fn plugin_folders(game: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// Follows links, except to a folder that has the crate in it.
+/// Follows links, except to a folder that contains the crate.
 fn walk(folder: &Path, listing: &mut FileListing) {
     let real = real_path(folder);
     let is_source = |entry: &DirEntry| {

@@ -1,4 +1,4 @@
-//! Real cargo on tiny games, whose plugin API is a stand-in without dependencies.
+//! Tests that run real cargo on tiny games, with a stub plugin API that has no dependencies.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -46,7 +46,7 @@ impl Game {
         );
     }
 
-    /// Makes the crate's library hold the text that `expression` stands for.
+    /// Writes a source that embeds the value of `expression` in the crate's library.
     fn source(&self, name: &str, expression: &str) {
         let source = format!("#[unsafe(no_mangle)] pub static MARK: &str = {expression};");
         self.write(&format!("plugins/{name}/src/lib.rs"), &source);
@@ -90,7 +90,7 @@ fn modified(path: &Path) -> SystemTime {
     path.metadata().unwrap().modified().unwrap()
 }
 
-/// The failures of all the builds that were due.
+/// Builds if needed, and returns the names of the plugins that failed.
 fn build_now(builder: &mut AutoBuilder) -> Vec<String> {
     builder.build_now().into_iter().flat_map(|report| report.unwrap().failures).map(|failure| failure.plugin).collect()
 }
@@ -130,7 +130,7 @@ fn cargo_is_needed_only_when_there_are_crates() {
 #[test]
 fn games_that_share_a_target_folder_get_their_own_libraries() {
     let root = tempfile::tempdir().unwrap();
-    // Their crates are equal to the byte, and differ in what they include.
+    // Their crates are byte-identical, but include different files.
     let games = ["<one>", "<two>"].map(|mark| {
         let game = Game::new(root.path(), &mark[1..4]);
         game.plugin("game", "");
@@ -279,7 +279,7 @@ fn a_broken_workspace_is_explained_and_built_once_it_is_fixed() {
 
 #[test]
 fn a_save_during_a_build_causes_another_and_dropping_stops_one() {
-    /// Says that it runs, and goes on only while the file `go` exists.
+    /// A build script that creates the file `running`, and then blocks until the file `go` exists.
     const GATE: &str = r#"fn main() {
         std::fs::write("../../running", "").unwrap();
         while !std::fs::exists("../../go").unwrap() { std::thread::sleep(std::time::Duration::from_millis(5)); }

@@ -1,4 +1,4 @@
-//! What cargo says of a game's workspace. It is asked again only when a manifest changes.
+//! A game's workspace, as `cargo metadata` reports it. It is read again only when a manifest changes.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ pub(crate) struct Workspace {
 }
 
 pub(crate) struct Member {
-    /// Unlike the name, this cannot also mean a dependency, such as `inventory`.
+    /// The package id. Unlike the name, it cannot also refer to a dependency, such as `inventory`.
     pub(crate) id: String,
     /// The library's name, which is the plugin's.
     pub(crate) name: String,

@@ -1,4 +1,4 @@
-//! A run as data. The names here are part of the recording format.
+//! Checkpoints and replay events. The field and variant names here are part of the recording format.
 
 use kumiki::value::Bytes;
 use kumiki::{Field, Object};
@@ -6,7 +6,7 @@ use kumiki_base::Result;
 use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
 use kumiki_sim::{Build, Edit, ExternalRead, Simulation};
 
-/// All that the next frames depend on, besides code, assets and settings.
+/// All the state that later frames depend on, apart from code, assets and settings.
 #[derive(Clone, Default, Field)]
 pub struct Checkpoint {
     pub snapshot: Bytes,
@@ -16,14 +16,14 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// It fails if a plugin's code panics while writing its data.
+    /// Fails if a plugin's code panics while serializing its data.
     pub fn take(sim: &mut Simulation) -> Result<Self> {
         sim.write_profile();
         let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().encoded_resources(true)?);
         Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().snapshot(), builds: sim.builds() })
     }
 
-    /// Goes back or on to it, under the code that is loaded now.
+    /// Restores the simulation to this checkpoint, with the code that is loaded now.
     pub fn restore(&self, sim: &mut Simulation) -> Result<()> {
         self.restore_input_and_profile(sim)?;
         sim.restore(&self.snapshot.0)
@@ -34,7 +34,7 @@ impl Checkpoint {
         sim.restore_profile(&self.profile)
     }
 
-    /// The bytes that grow with the world.
+    /// The size in bytes of the parts that grow with the world.
     pub fn size(&self) -> usize {
         self.snapshot.0.len() + self.profile.iter().map(|(_, form)| form.0.len()).sum::<usize>()
     }
@@ -46,20 +46,20 @@ pub enum ReplayEvent {
     Nothing,
     Frame(Vec<EventRecord>),
     Edit(Edit),
-    /// An event that counts before the next frame.
+    /// A window event, which takes effect before the next frame.
     Window(EventRecord),
     Rebind(BindingsRecord),
-    /// Whatever else has changed the world, such as a load, a reload or a rewind.
+    /// Any other change to the world, such as a load, a reload or a rewind, stored as the resulting state.
     Jump(Box<Checkpoint>),
 }
 
 impl ReplayEvent {
-    /// The frame that the waiting input leads to.
+    /// The event for the next frame, with the pending input.
     pub fn next_frame(sim: &Simulation) -> Self {
         Self::Frame(sim.subsystem::<Input>().next_events())
     }
 
-    /// With `recorded` answers it is a repeat, which takes no live input, writes no file and does not quit.
+    /// Applies the event. With `recorded` reads it is a repeat: it takes no live input, writes no file and never quits.
     pub fn perform(
         &self,
         sim: &mut Simulation,

@@ -1,4 +1,4 @@
-//! Playing a run again: recordings in files, and the timeline that `kumiki dev` rewinds along.
+//! Replaying a run: recordings in files, and the timeline that `kumiki dev` uses to rewind.
 //!
 //! The simulation is deterministic, so a run is a [`Checkpoint`] and the [`ReplayEvent`]s that follow it.
 

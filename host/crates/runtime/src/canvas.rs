@@ -16,18 +16,18 @@ impl Canvas {
         Ok(Self { target: renderer.readback(width, height)?, renderer })
     }
 
-    /// Submits the picture at `alpha` of the way from the game's last frame but one to its last, without waiting.
-    /// Nothing is interpolated unless that earlier frame was drawn too.
+    /// Submits a rendered frame, interpolated by `alpha` between the game's last two frames, without waiting for the
+    /// GPU. Nothing is interpolated unless the earlier frame was drawn too.
     pub fn draw(&mut self, game: &mut Game, alpha: f32) -> Result<(), RenderError> {
         self.renderer.draw(game.draw_list(alpha, None), &self.target.texture)
     }
 
-    /// Waits for what has been drawn.
+    /// Waits for the GPU, and reads back what has been drawn.
     pub fn read(&self) -> Result<RenderedFrame, RenderError> {
         self.target.read(self.renderer.gpu())
     }
 
-    /// Those of the last picture.
+    /// The number of draw calls in the last rendered frame.
     pub fn draw_calls(&self) -> u32 {
         self.renderer.draw_calls()
     }

@@ -1,4 +1,4 @@
-//! `kumiki check`: loads all that a game is made of without running any of it, and reports every problem.
+//! `kumiki check`: loads all of a game's plugins, scenes and assets without running it, and reports every problem.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -18,10 +18,10 @@ use kumiki_world::{Owner, World};
 
 use crate::{Game, GameOptions};
 
-/// For each file. Finding the line of each takes a pass over the file.
+/// The limit per file, because finding each error's line takes a pass over the file.
 const ERROR_LIMIT: usize = 500;
 
-/// Says whether the game is sound. What is not has been reported.
+/// Returns whether the game has no problems. Any that it has were logged.
 pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     let profile = tempfile::tempdir().context("cannot make a temporary folder")?;
     let validator = platform::own_executable().context("cannot find the engine's own executable")?;
@@ -63,8 +63,8 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     Ok(count == 0)
 }
 
-/// The load reports what it sets aside and holds. What waits for a plugin that is not there is no news to a player's
-/// game, but it is to an author.
+/// Loading reports the data that it sets aside and the coroutines that it holds. It is silent about the data of an
+/// absent plugin, which is normal in a player's game, so that is reported here for the author.
 fn try_save(simulation: &mut Simulation, save: &Path) {
     let known = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>();
     if simulation.load(save).is_err() {
@@ -82,11 +82,11 @@ fn try_save(simulation: &mut Simulation, save: &Path) {
     }
     let is_whole = simulation.problems.all().iter().map(|problem| problem.count).sum::<u64>() == known;
     let (objects, coroutines) = (simulation.world().objects.count(), simulation.coroutine_count());
-    let verdict = if is_whole { "all go on" } else { "not all go on, as said above" };
+    let verdict = if is_whole { "all restored" } else { "not all restored, as reported above" };
     tracing::info!("{}: objects: {objects}, coroutines: {coroutines}; {verdict}", save.display());
 }
 
-/// The files that a type names when a scene leaves its fields out.
+/// The assets that the default values of plugin types refer to.
 fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
     let types =
         simulation.world().types.iter().filter(|(_, store)| matches!(store.definition().owner, Owner::Plugin(_)));
@@ -103,9 +103,9 @@ fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
 struct Checker<'a> {
     library: &'a AssetCache,
     problems: Problems,
-    /// The assets that something names, other than scenes and prefabs.
+    /// The assets that something refers to, other than scenes and prefabs.
     referenced: HashSet<Asset>,
-    /// Failures of the library that have been reported.
+    /// The asset cache's errors that have been reported.
     reported: HashSet<Diagnostic>,
 }
 
@@ -127,7 +127,7 @@ impl Checker<'_> {
                 asset_ref.source.location(asset_ref.offset)
             });
         }
-        // What came along with a prefab is looked at with that prefab.
+        // Objects that come from a prefab are checked with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
             if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
                 && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
@@ -154,7 +154,7 @@ impl Checker<'_> {
                 .map(drop)
                 .map_err(|error| error.in_file(folders.display_path(asset.path()))),
         };
-        // A field of a plugin's may hold a prefab by its name.
+        // A plugin's field may refer to a prefab by its name.
         let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
         if let Some(error) = outcome.err().filter(|_| !(is_plugin_field && is_prefab())) {
             self.report(Code::AssetError, diagnostic!("{error} (named by {})", place()));
@@ -162,7 +162,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What the library has found by itself, unless it has been said along with who names the file.
+    /// Reports an error from the asset cache, unless it was already reported with the place that refers to the file.
     fn report_asset_error(&mut self, error: Diagnostic) {
         if !self.reported.contains(&error) {
             self.report(Code::AssetError, error);
@@ -182,7 +182,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Only code can name these, and perhaps none does, so a flaw in one does not fail the check.
+    /// Only code can refer to these files, and perhaps none does, so an error in one does not fail the check.
     fn unreferenced_files(&self) {
         let files = self.library.folders().list("");
         let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));

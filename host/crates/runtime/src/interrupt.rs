@@ -1,13 +1,13 @@
-//! The request to end the game in order.
+//! The interrupt flag, which requests an orderly shutdown.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_RAISED: AtomicBool = AtomicBool::new(false);
 static WAS_PRESSED: AtomicBool = AtomicBool::new(false);
 
-/// Has Ctrl-C raise it. A second Ctrl-C does not wait.
+/// Makes Ctrl-C raise the flag. A second Ctrl-C exits immediately.
 pub fn listen() {
-    // Without a handler Ctrl-C still ends the process, only less tidily.
+    // Without a handler Ctrl-C still ends the process, but without cleanup.
     _ = ctrlc::set_handler(|| {
         raise();
         if WAS_PRESSED.swap(true, Ordering::Relaxed) {
@@ -20,7 +20,7 @@ pub fn raise() {
     IS_RAISED.store(true, Ordering::Relaxed);
 }
 
-/// For a Ctrl-C that has had another use.
+/// Forgets a Ctrl-C that was used for something else, such as interrupting a hung plugin.
 pub fn clear() {
     [&IS_RAISED, &WAS_PRESSED].iter().for_each(|flag| flag.store(false, Ordering::Relaxed));
 }

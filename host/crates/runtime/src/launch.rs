@@ -1,4 +1,4 @@
-//! `run` and `dev`: from the options to a game that plays.
+//! `run` and `dev`: sets up a game from the command-line options and plays it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
@@ -18,7 +18,7 @@ use crate::supervision::{self, SupervisedGame, Watchdog};
 use crate::window::Window;
 use crate::{Game, GameOptions, interrupt};
 
-/// Plays a game to its end, and says whether its script, its recording and its replay succeeded.
+/// Plays a game to its end, and returns whether its script, its recording and its replay succeeded.
 pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool> {
     let profile = ProfileFolder::choose(options)?;
     if is_dev && options.supervised.is_none() {
@@ -47,7 +47,7 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
     }
     let played = match script {
         Some(script) => script.run(&mut app),
-        // A run with a set end is someone's check, and it has not tried code that does not compile.
+        // A run with `--frames` is a test, so it fails if some code did not compile and was therefore not run.
         None => app.run().map(|()| options.frames.is_none() || app.game.build_errors().next().is_none()),
     };
     let captured = options.screenshot.as_deref().map_or(Ok(()), |file| app.screenshot(file));
@@ -62,7 +62,7 @@ fn open_game(
     supervised: Option<&mut SupervisedGame>,
 ) -> Result<Game> {
     let threads = options.threads.map_or(0, |threads| threads.get().into());
-    // The pool is global because its threads must never end. This thread is one of them, so it works while it waits.
+    // The pool is global because its threads must never exit. This thread joins it, so it works while it waits.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| activity::register_thread());
     (pool.use_current_thread().build_global())
         .map_err(|error| diagnostic!("cannot start the threads: {error}").help("ask for fewer with --threads"))?;
@@ -82,7 +82,7 @@ fn open_game(
     supervision::install_crash_handler(crash_output)?;
     Watchdog::start(&options.dir, game.simulation.settings().hang_seconds, options.headless, supervised.is_some())?;
     match supervised.filter(|supervised| supervised.is_restart()) {
-        // The libraries were built a moment ago, and asking cargo would only delay the game's return.
+        // The libraries were just built, and running cargo would only delay the restart.
         Some(supervised) => {
             supervised.restore_crash_state(&mut game.simulation);
             game.rescan_libraries();
@@ -106,7 +106,7 @@ fn open_window(simulation: &mut Simulation) -> Result<Window> {
     Ok(window)
 }
 
-/// Loads the recording, the save or the first scene, and gives the frame to end at.
+/// Loads the recording, the save or the first scene, and returns the frame to end at.
 fn begin(game: &mut Game, options: &PlayOptions, seed: u64) -> Result<u64> {
     let scene = options.scene.clone().unwrap_or_else(|| game.simulation.settings().scene.clone());
     match (&mut game.history.playback, &options.load) {

@@ -1,4 +1,4 @@
-//! How a game is to be run.
+//! The command-line options for running a game.
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ pub struct PlayOptions {
     /// How many threads do parallel work [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroU16>,
-    /// Open no window, and run frames as fast as they go
+    /// Open no window, and run frames as fast as possible
     #[arg(long)]
     pub headless: bool,
     /// End after this many frames
@@ -26,13 +26,13 @@ pub struct PlayOptions {
     /// Write the last frame as a PNG
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
-    /// Drive the game by the lines of a file, or with - of standard input
+    /// Control the game with the commands in a file, or with - from standard input
     #[arg(long, value_name = "FILE")]
     pub script: Option<PathBuf>,
     /// Start from this save instead of a scene
     #[arg(long, value_name = "SAVE", conflicts_with = "scene")]
     pub load: Option<PathBuf>,
-    /// Keep the run in a file that --replay plays again
+    /// Record the run to a file that --replay can play
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Play a recording, and name the first frame that differs from it
@@ -41,10 +41,10 @@ pub struct PlayOptions {
     /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
     #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
-    /// Offer the inspector under `run` too; F1 opens it
+    /// Enable the inspector under `run` too; F1 opens it
     #[arg(long)]
     pub inspector: bool,
-    /// This process is the one that `dev` supervises, and has this profile
+    /// Marks this process as the one that `dev` supervises, and gives its profile folder
     #[arg(long, hide = true)]
     pub supervised: Option<PathBuf>,
 }

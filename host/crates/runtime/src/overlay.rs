@@ -1,4 +1,4 @@
-//! What is drawn over a game and can take its input: the inspector, which is in a crate above this one.
+//! The interface of a UI that is drawn over the game and can take its input. The editor crate's inspector is one.
 
 use kumiki::Layer;
 use kumiki_render::Gpu;
@@ -13,7 +13,7 @@ pub trait Overlay {
     /// While it is open, the game cannot grab the cursor.
     fn is_open(&self) -> bool;
 
-    /// Gets each event of the window, and passes on those that are the game's.
+    /// Receives each window event, and forwards those that are meant for the game.
     fn handle_event(&mut self, event: Event, game: &mut Game);
 
     /// Runs before the game is drawn. Returns a camera to use in place of one layer's own.
@@ -22,6 +22,6 @@ pub trait Overlay {
     /// Runs after the game is drawn.
     fn paint(&mut self, game: &Game, gpu: &Gpu, target: &wgpu::Texture);
 
-    /// What `stats` says of it.
+    /// The overlay's part of the answer to the `stats` script command.
     fn report(&self, game: &Game) -> serde_json::Value;
 }

@@ -14,18 +14,18 @@ use crate::timestep::FixedTimestep;
 use crate::window::{Event, Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, interrupt};
 
-/// A game, and the means to show it.
+/// A game with its window, audio output and inspector.
 pub(crate) struct App {
     pub game: Game,
     pub supervised: Option<SupervisedGame>,
-    /// Made when a script first listens.
+    /// Created by a script's first `listen` command.
     pub offline_mixer: Option<OfflineMixer>,
     /// Dropped before its window.
     pub inspector: Option<Box<dyn Overlay>>,
     window: Option<Window>,
     /// Used only with a window.
     audio_output: AudioOutput,
-    /// Made when a picture is first asked for without a window.
+    /// Created for the first screenshot without a window.
     offscreen: Option<Renderer>,
     last_frame: u64,
     is_closed: bool,
@@ -54,7 +54,7 @@ impl App {
         self.inspector = self.window.as_ref().map(make);
     }
 
-    /// Under `dev`, makes now the moment that a crash goes back to.
+    /// Under `dev`, sends the supervisor a checkpoint to restart from after a crash.
     pub fn checkpoint(&mut self) {
         if let Some(supervised) = &mut self.supervised {
             let snapshot = self.game.keyframe().map(|checkpoint| checkpoint.snapshot.clone());
@@ -62,7 +62,7 @@ impl App {
         }
     }
 
-    /// Says whether the recording is whole, and the replay was as recorded.
+    /// Returns whether the recording is complete, and the replay matched its recording.
     pub fn close(mut self) -> bool {
         self.supervised.iter().for_each(SupervisedGame::send_closing);
         let is_history_ok = self.game.close_history();
@@ -80,7 +80,7 @@ impl App {
             || self.game.has_replay_ended()
     }
 
-    /// Whether the person at the machine has had enough.
+    /// Whether the window was closed or an interrupt was raised.
     pub fn is_interrupted(&self) -> bool {
         self.is_closed || interrupt::is_raised()
     }
@@ -96,10 +96,10 @@ impl App {
         }
     }
 
-    /// Draws the window if there is one, and takes its events until the display is ready for another picture.
+    /// Draws the window if there is one, and handles its events until the display is ready for the next rendered frame.
     pub fn show(&mut self, alpha: f32) -> Result<()> {
         let Some(window) = &mut self.window else { return Ok(()) };
-        // Slightly less than a refresh, so that a swap that waits for the display sets the pace where there is one.
+        // Slightly less than a refresh, so that vsync sets the pace where it is available.
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
         let input = self.game.simulation.input_state();
         let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
@@ -142,14 +142,14 @@ impl App {
             (None, none) => (none.insert(Renderer::offscreen()?), configured),
         };
         let picture = renderer.render(self.game.complete_draw_list(), width, height).map_err(|error| {
-            // The next picture starts with a new device.
+            // The next screenshot starts with a new device.
             self.offscreen = None;
             Diagnostic::from(error)
         })?;
         write_atomically(file, &picture.to_png()).context(format_args!("cannot write {}", file.display()))
     }
 
-    /// There is none until something has been drawn.
+    /// Returns `None` if there is no window and no screenshot has been taken.
     pub fn renderer(&mut self) -> Option<&mut Renderer> {
         self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
     }

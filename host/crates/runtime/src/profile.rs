@@ -9,7 +9,7 @@ use kumiki_base::{Diagnostic, Result, diagnostic};
 
 use crate::PlayOptions;
 
-/// The folder is made when something is first written to it.
+/// The folder is created when something is first written to it.
 pub struct ProfileFolder {
     path: PathBuf,
     is_temporary: bool,
@@ -37,20 +37,20 @@ impl ProfileFolder {
 impl Drop for ProfileFolder {
     fn drop(&mut self) {
         if self.is_temporary {
-            // Mostly it was never made.
+            // Usually it was never created.
             _ = std::fs::remove_dir_all(&self.path);
         }
     }
 }
 
-/// The place in the user's data folder for a game.
+/// A game's profile folder in the user's data folder.
 pub fn user_folder(Settings { id, name, .. }: &Settings) -> Result<PathBuf> {
     let folders = directories::BaseDirs::new()
         .ok_or_else(|| diagnostic!("cannot find the user's data folder").help("name one with --profile"))?;
     Ok(folders.data_dir().join("kumiki").join(folder_name(if id.is_empty() { name } else { id })))
 }
 
-/// A game's name as one plain step of a path.
+/// Turns a game's name into a single, safe path component.
 fn folder_name(game: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || " -".contains(letter);
     let name: String = game.trim().chars().take(60).map(|letter| if is_plain(letter) { letter } else { '_' }).collect();

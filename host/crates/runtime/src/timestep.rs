@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-/// A longer gap between two pictures is a stall, and the time is let go instead of being caught up.
+/// A longer gap between two rendered frames is a stall, whose time is dropped instead of caught up.
 const STALL: Duration = Duration::from_millis(250);
 
-/// When frames run in a window. It never changes what a frame computes.
+/// Pausing, stepping and time scale for a game in a window. These never change what a frame computes.
 pub struct TimeControl {
     pub is_paused: bool,
     time_scale: f64,
-    /// The single steps that have been asked for.
+    /// The number of pending single steps.
     steps: u32,
 }
 
@@ -23,17 +23,17 @@ impl Default for TimeControl {
 impl TimeControl {
     pub const TIME_SCALES: RangeInclusive<f64> = 0.01..=16.0;
 
-    /// Pauses, and has one more frame run.
+    /// Pauses, and runs one more frame.
     pub fn step_once(&mut self) {
         (self.is_paused, self.steps) = (true, self.steps.saturating_add(1));
     }
 
-    /// Seconds of game time to one of the wall clock.
+    /// Seconds of game time per second of wall time.
     pub fn time_scale(&self) -> f64 {
         self.time_scale
     }
 
-    /// It is kept within [`Self::TIME_SCALES`].
+    /// Clamps `scale` to [`Self::TIME_SCALES`].
     pub fn set_time_scale(&mut self, scale: f64) {
         self.time_scale = scale.max(*Self::TIME_SCALES.start()).min(*Self::TIME_SCALES.end());
     }
@@ -41,9 +41,9 @@ impl TimeControl {
 
 pub struct FixedTimestep {
     step: Duration,
-    /// Time that has passed but is not simulated yet. It is a step at most.
+    /// Time that has passed but is not simulated yet. It is at most one step.
     accumulator: Duration,
-    /// How long the last two pictures took to draw.
+    /// How long the last two rendered frames took to draw.
     draw_times: [Duration; 2],
 }
 
@@ -63,11 +63,11 @@ impl FixedTimestep {
     /// How many frames to run, now that `elapsed` more has passed.
     pub fn frames_due(&mut self, elapsed: Duration, time_control: &mut TimeControl) -> u32 {
         if time_control.is_paused {
-            // What is shown meanwhile is the last frame itself, so play goes on from there.
+            // While paused, the last frame is shown with an alpha of 1, so play resumes from there.
             self.accumulator = self.step;
             return std::mem::take(&mut time_control.steps);
         }
-        // Where every picture is slow, as with a software driver, that is no stall, and the game must not crawl.
+        // If every draw is slow, as with a software driver, that is not a stall, and the game must not slow down.
         let usual = self.draw_times[0].min(self.draw_times[1]).min(STALL).max(self.step);
         self.accumulator += if elapsed > STALL { elapsed.min(usual) } else { elapsed }.mul_f64(time_control.time_scale);
         let due = (self.accumulator.as_nanos() / self.step.as_nanos()) as u32;

@@ -1,7 +1,7 @@
-//! The envelope of the files that the engine writes for itself: versioned, and checked before anything is believed.
+//! The container format of the engine's own files. It is versioned, and validated before the content is used.
 //!
-//! Every such file begins with 8 bytes that name its kind, and its version (u32). In one that is written whole, the
-//! size of its content (u64), the XXH3-128 of the content and the content follow. Numbers are little-endian.
+//! Every such file begins with an 8-byte magic and a version (u32). In a file that is written in one piece, these are
+//! followed by the size of the content (u64), its XXH3-128 and the content. Numbers are little-endian.
 
 use std::io;
 use std::path::Path;
@@ -17,7 +17,7 @@ pub struct Envelope {
     pub magic: [u8; 8],
     /// The version that is written, and the newest that can be read.
     pub version: u32,
-    /// What people call such a file.
+    /// What messages call this kind of file.
     pub noun: &'static str,
 }
 
@@ -41,7 +41,7 @@ impl Envelope {
         [&self.magic[..], &self.version.to_le_bytes()].concat()
     }
 
-    /// The version of a file, and what follows its header.
+    /// Checks the header. Returns the file's version and the bytes after the header.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), EnvelopeError> {
         if !bytes.iter().zip(self.magic).all(|(&byte, expected)| byte == expected) {
             return Err(EnvelopeError::Foreign(self.noun));
@@ -54,7 +54,7 @@ impl Envelope {
         }
     }
 
-    /// Makes the folder if need be.
+    /// Creates the parent folder if needed.
     pub fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         if (HEADER + content.len()) as u64 > SIZE_LIMIT {
             return Err(io::Error::other(ReadError::TooLarge { limit_bytes: SIZE_LIMIT }));

@@ -1,4 +1,4 @@
-//! Reading and writing files that people and other programs change at any moment.
+//! Reading and writing files that users and other programs may change at any time.
 
 mod envelope;
 #[cfg_attr(unix, path = "os/unix.rs")]
@@ -15,7 +15,7 @@ pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use text::{decode_text, read_text};
 pub use write::{back_up, write_atomically};
 
-/// Whether Windows takes a file or folder of this name, whatever its extension, for a device.
+/// Whether Windows treats a file or folder of this name as a device, whatever its extension.
 pub fn is_windows_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
     matches!(

@@ -1,4 +1,4 @@
-//! Reading a file that may be anything, and telling whether it changed.
+//! Reading files of unknown kind and size safely, and detecting changes to them.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
@@ -42,12 +42,12 @@ pub fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, ReadError> {
     if bytes.len() as u64 > limit_bytes { Err(ReadError::TooLarge { limit_bytes }) } else { Ok(bytes) }
 }
 
-/// The identity of some content (XXH3, 128 bits). It guards against accidents, not against forgery.
+/// Hashes content (XXH3, 128 bits). The hash is not cryptographic: it guards against accidents, not against forgery.
 pub fn content_hash(bytes: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes)
 }
 
-/// A file's metadata. A different stamp is a reason to read the file again; only its content says that it changed.
+/// A file's metadata. A different stamp means that the file may have changed; only its content can confirm that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileStamp {
     length: u64,

@@ -1,4 +1,4 @@
-//! Reading text as editors and shells save it.
+//! Reading text files in the encodings that editors and shells write.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String> {
     decode_text(path, &read_bytes(path, limit_bytes).context(format_args!("cannot read {}", path.display()))?)
 }
 
-/// The same for bytes that have been read from `path`.
+/// Like [`read_text`], for bytes that have already been read from `path`.
 pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     let (offset, error) = match (text.find('\0'), text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed)) {

@@ -1,4 +1,4 @@
-//! Replacing a file so that no reader ever sees a part of it.
+//! Atomic file replacement, so that no reader sees a partial file, and backup copies.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     os::write_atomically(path, bytes)
 }
 
-/// Copies a file to `NAME.kept-1` or the next free number, unless one of those is a copy already.
+/// Copies a file to `NAME.kept-1` or the next free number. An existing copy with the same content is reused.
 pub fn back_up(path: &Path) -> io::Result<PathBuf> {
     let content = std::fs::read(path)?;
     let mut copies = (1..).map(|number| path.with_added_extension(format!("kept-{number}")));

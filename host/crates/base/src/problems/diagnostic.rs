@@ -13,7 +13,7 @@ pub struct Diagnostic(Box<Parts>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Parts {
-    /// What was being done when the file turned out to be wrong.
+    /// What was being done when the error in `file` was found.
     context: String,
     file: Option<PathBuf>,
     line: Option<usize>,
@@ -22,7 +22,7 @@ struct Parts {
     help: String,
 }
 
-/// A [`Diagnostic`] whose message is made as by `format!`.
+/// Creates a [`Diagnostic`] from `format!` arguments.
 #[macro_export]
 macro_rules! diagnostic {
     ($($format:tt)*) => { $crate::Diagnostic::new(format_args!($($format)*)) };
@@ -75,7 +75,7 @@ impl Diagnostic {
         self
     }
 
-    /// Several errors as one, a line each.
+    /// Joins several errors into one, with a line for each.
     pub fn join(all: Vec<Self>) -> Self {
         match <[Self; 1]>::try_from(all) {
             Ok([only]) => only,
@@ -103,7 +103,7 @@ impl<E: std::error::Error> From<E> for Diagnostic {
     }
 }
 
-/// Adds to the error of a `Result`, or makes an error of `None`. With `format_args!`, success costs no formatting.
+/// Adds context to an `Err`, or turns `None` into an error. With `format_args!`, success costs no formatting.
 pub trait Context<T> {
     fn context(self, context: impl Display) -> Result<T>;
 }

@@ -1,4 +1,4 @@
-//! Why a call into a plugin failed. The plugin leaves a note before it returns the status.
+//! Why a call into a plugin failed. The plugin sets a thread-local last error before it returns the status.
 
 use std::cell::Cell;
 use std::fmt;
@@ -10,7 +10,7 @@ thread_local! {
     static IS_ENGINE_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Says that this thread calls into plugins, and so collects their notes.
+/// Marks this thread as one that calls into plugins, and so collects their last errors.
 pub fn mark_engine_thread() {
     IS_ENGINE_THREAD.set(true);
 }
@@ -30,7 +30,7 @@ impl Failure {
         }
     }
 
-    /// Leaves the note for the caller of the running plugin code, or gives it back on a plugin's own thread.
+    /// Stores this for the caller of the running plugin code. On a thread that a plugin started, returns it as `Err`.
     pub fn set_last_error(self) -> Result<(), Self> {
         if !IS_ENGINE_THREAD.get() {
             return Err(self);

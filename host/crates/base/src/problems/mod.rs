@@ -1,4 +1,4 @@
-//! Everything that goes wrong while the game goes on.
+//! Problems: the errors and warnings that are logged and collected while the game keeps running.
 
 mod code;
 mod diagnostic;
@@ -22,7 +22,7 @@ const KEPT_LIMIT: usize = 10_000;
 pub struct Problem {
     pub code: Code,
     pub diagnostic: Diagnostic,
-    /// How often its cause has struck.
+    /// How many times it has occurred.
     pub count: u64,
 }
 
@@ -48,7 +48,7 @@ impl Problems {
         }
     }
 
-    /// Reports the first time that `cause` strikes. After that it counts, and logs the count at each power of ten.
+    /// Reports the first occurrence of `cause`. Repeats are counted, and logged at each power of ten from 1000 on.
     pub fn report_once(&mut self, code: Code, cause: String, diagnostic: impl FnOnce() -> Diagnostic) {
         let cause = (code, cause);
         if let Some(&index) = self.by_cause.get(&cause) {
@@ -70,7 +70,7 @@ impl Problems {
         self.keep(code, diagnostic, 1);
     }
 
-    /// The same where the message is its own cause.
+    /// Like [`Self::report_once`], with the message itself as the cause.
     pub fn report_distinct(&mut self, code: Code, diagnostic: &Diagnostic) {
         self.report_once(code, diagnostic.to_string(), || diagnostic.clone());
     }
@@ -79,7 +79,7 @@ impl Problems {
         &self.kept
     }
 
-    /// Logs how often each repeated cause struck in all.
+    /// Logs the total count of each cause that occurred more than once.
     pub fn log_totals(&self) {
         let mut causes: Vec<_> = self.by_cause.iter().filter(|&(_, &index)| self.kept[index].count > 1).collect();
         causes.sort_by_key(|&(_, index)| index);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic;
 use std::sync::Once;
 
-/// Keeps the panics of a decoder or the like from being printed, where the caller catches them and has better words.
+/// Runs `work` without printing its panics, for a caller that catches them and reports a better message.
 pub fn silence_panics<R>(work: impl FnOnce() -> R) -> R {
     thread_local! {
         static IS_SILENT: Cell<bool> = const { Cell::new(false) };

@@ -16,7 +16,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     best.filter(|&(distance, _)| distance <= allowed).map(|(_, candidate)| candidate)
 }
 
-/// The help for an unknown `word`: a near miss, or else the choices if they are few, or else nothing.
+/// The help text for an unknown `word`: a close match, or else the list of choices if it is short, or else nothing.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 12;
     let candidates: Vec<&str> = candidates.into_iter().collect();

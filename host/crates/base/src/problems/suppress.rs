@@ -1,11 +1,11 @@
-//! Frames that are run again have been heard before.
+//! Suppresses duplicate logs and problems while frames are simulated again.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Plugins log from any thread, and without a context.
+/// Global, because plugins log from any thread and without a context.
 static IS_SUPPRESSED: AtomicBool = AtomicBool::new(false);
 
-/// With `is_suppressed`, plugins' logs are dropped meanwhile, and known problems are neither shown nor counted again.
+/// Runs `work`. If `is_suppressed`, plugin logs are dropped and known problems are neither logged nor counted again.
 pub fn suppress_repeats<T>(is_suppressed: bool, work: impl FnOnce() -> T) -> T {
     let before = IS_SUPPRESSED.swap(is_suppressed, Ordering::Relaxed);
     let outcome = work();

@@ -1,4 +1,4 @@
-//! `mod.toml`.
+//! Reading a mod's manifest, `mod.toml`.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,11 +17,11 @@ pub struct Mod {
     pub name: String,
     pub version: Version,
     pub is_active: bool,
-    /// Other mods, and the game's plugins.
+    /// The other mods and the game's plugins that this mod depends on.
     pub needs: Vec<Need>,
-    /// Mods that come before this one if they are there.
+    /// Mods that are ordered before this one if they are present.
     pub after: Vec<String>,
-    /// Its `[prefabs]` table holds the changes to prefabs.
+    /// The parsed manifest. Its `[prefabs]` table holds the changes to prefabs.
     pub source: Arc<Source>,
 }
 
@@ -34,7 +34,7 @@ struct RawManifest {
     after: Vec<String>,
 }
 
-/// For people to read, apart from the first two.
+/// Keys that are allowed beside those of `RawManifest`. All but the first two are only informational.
 const OTHER_KEYS: [&str; 7] = ["format", "prefabs", "description", "author", "authors", "license", "homepage"];
 
 impl Mod {
@@ -69,7 +69,7 @@ impl Mod {
         Ok(Self { folder, name, version, is_active, needs, after: raw.after, source })
     }
 
-    /// Whether `name` is this mod's or its folder's. Hyphens count as underscores, as in the names of plugins.
+    /// Whether `name` is the name of this mod or of its folder. Hyphens count as underscores, as in plugin names.
     pub fn is_named(&self, name: &str) -> bool {
         let folder = self.folder.file_name().unwrap_or_default().to_string_lossy();
         [self.name.as_str(), &folder].iter().any(|own| own.replace('-', "_") == name.replace('-', "_"))
@@ -84,7 +84,7 @@ impl Mod {
     }
 }
 
-/// `1` and `1.2` will do too.
+/// Also accepts `1` and `1.2`.
 fn parse_version(text: &str) -> Option<Version> {
     ["", ".0", ".0.0"].iter().find_map(|rest| Version::parse(&format!("{text}{rest}")).ok())
 }

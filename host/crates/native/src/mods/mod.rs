@@ -17,7 +17,7 @@ pub use overrides::describe_overrides;
 pub use validate::{validate_libraries, validate_templates};
 pub use watching::ModWatch;
 
-/// Each mod of a game by its folder, or why its `mod.toml` cannot be used.
+/// Reads every mod of a game, keyed by its folder. An error says why that mod's `mod.toml` cannot be used.
 pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod>> {
     mod_folders(game).map(|folder| (folder.clone(), Mod::read(folder))).collect()
 }

@@ -9,11 +9,11 @@ use semver::Version;
 
 use super::Mod;
 
-/// Why each mod that wants to be active is not, by its folder.
+/// Why each enabled mod could not be activated, keyed by its folder.
 pub type Skipped = BTreeMap<PathBuf, Diagnostic>;
 
-/// The active mods from first to last: each after those that it needs or names in `after`, and otherwise by name.
-/// Those in `skipped` are left out, and those that cannot be placed are added to it.
+/// Returns the active mods in load order: each after those that it needs or names in `after`, and otherwise by name.
+/// Mods in `skipped` are left out. Those with a duplicate name, a cycle or an unmet need are added to it.
 pub fn sort_mods<'m>(all: &[&'m Mod], plugins: &BTreeMap<String, Version>, skipped: &mut Skipped) -> Vec<&'m Mod> {
     let mut candidates: Vec<&Mod> =
         all.iter().copied().filter(|it| it.is_active && !skipped.contains_key(&it.folder)).collect();
@@ -35,10 +35,8 @@ pub fn sort_mods<'m>(all: &[&'m Mod], plugins: &BTreeMap<String, Version>, skipp
             Err(cycle) => cycle,
         };
         for &[earlier, later] in cycle.array_windows() {
-            let why = diagnostic!(
-                "it comes after `{}`, and `needs` and `after` lead round in a cycle",
-                candidates[earlier].name
-            );
+            let why =
+                diagnostic!("it comes after `{}`, and `needs` and `after` form a cycle", candidates[earlier].name);
             skipped.insert(candidates[later].folder.clone(), why);
         }
         candidates.retain(|it| !skipped.contains_key(&it.folder));

@@ -1,4 +1,4 @@
-//! Who overrides what, in words.
+//! Describes which mod overrides which asset or prefab field.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +9,7 @@ use toml_edit::TableLike;
 
 use super::Mod;
 
-/// One line for each asset and each field that a mod sets. The mods are in order.
+/// Returns one line for each asset and each prefab field that a mod sets. `mods` must be in load order.
 pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
     let game_files = AssetFolders::new(game).list("").into_iter().map(|path| (path, "the game".to_owned()));
     let mut holders: BTreeMap<String, String> = game_files.collect();
@@ -23,7 +23,7 @@ pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
             });
         }
     }
-    // Changes apply to whichever file has won.
+    // Prefab changes apply to the file that remains after all asset overrides.
     for this in mods {
         for (name, table) in prefab_changes(&this.source) {
             let (who, file) = (format!("mod `{}`", this.name), prefab_file(name));

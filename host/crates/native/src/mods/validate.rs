@@ -1,4 +1,4 @@
-//! Trying a mod out before it may change the game.
+//! Validates a mod before it is allowed to change the game.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use super::Mod;
 use crate::plugins::folder::{list_libraries, validate_file};
 use crate::plugins::{OpenMode, open_library};
 
-/// The name of the plugin in each of the mod's libraries, with that file. Fails if the loader would refuse one.
+/// Returns the plugin name and the path of each of the mod's libraries. Fails if the loader would refuse one.
 pub fn validate_libraries(this_mod: &Mod, validator: &Path, engine: FindCapability) -> Result<Vec<(String, PathBuf)>> {
     let libraries =
         list_libraries(&this_mod.plugins()).map_err(|error| Diagnostic::from(error).in_file(this_mod.plugins()))?;
@@ -24,7 +24,7 @@ pub fn validate_libraries(this_mod: &Mod, validator: &Path, engine: FindCapabili
     libraries.into_iter().map(open).collect()
 }
 
-/// Fails with a mistake in the scenes and prefabs that the last of these mods brings about, in whosever file.
+/// Fails if the last of `mods` causes a new error in any scene or prefab, including those of the game and other mods.
 pub fn validate_templates(game: &Path, mods: &[&Mod], world: &World) -> Result<()> {
     let Some((this_mod, earlier)) = mods.split_last() else { return Ok(()) };
     let changes = this_mod.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);

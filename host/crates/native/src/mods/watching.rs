@@ -1,4 +1,4 @@
-//! Notices when mods come, go or change.
+//! Watches for mods that are added, removed or changed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ impl ModWatch {
 /// The files that decide whether a mod can be active, and whether it has anything to build.
 struct ModFiles {
     game: PathBuf,
-    /// The folders of the mods that say `active = false`. Of these only `mod.toml` matters.
+    /// The folders of the mods with `active = false`. Only their `mod.toml` is watched.
     inactive: BTreeSet<PathBuf>,
 }
 
@@ -62,7 +62,7 @@ impl WatchHandler for ModFiles {
     }
 }
 
-/// The scenes, prefabs, libraries and crates' manifests of a mod.
+/// A mod's scenes, prefabs, libraries and crate manifests.
 fn relevant_files(folder: &Path) -> Vec<PathBuf> {
     let assets = AssetFolders::new(folder);
     let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));

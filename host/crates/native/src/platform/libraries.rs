@@ -1,21 +1,21 @@
-//! What the libraries of each system are like.
+//! The shared library conventions of each operating system.
 
 use std::env::consts;
 
 #[derive(PartialEq, Eq)]
 pub struct System {
-    /// As people write it.
+    /// The display name.
     pub name: &'static str,
-    /// Of a library, without the dot.
+    /// The file extension of a library, without the dot.
     pub extension: &'static str,
-    /// The ways in which a library's file can begin.
+    /// The magic bytes that a library file can begin with.
     pub signatures: &'static [&'static [u8]],
     /// What the linker puts before the name of a C symbol.
     pub symbol_prefix: &'static str,
     /// The functions that a library imports in order to have its code run on another thread.
     pub thread_starters: &'static [&'static str],
-    /// How the names begin, in lower case, of the system libraries that any Rust library links. They start no thread
-    /// unasked.
+    /// Lowercase name prefixes of the system libraries that any Rust library links. These start no threads on
+    /// their own.
     pub runtime: &'static [&'static str],
 }
 
@@ -60,17 +60,17 @@ const MACOS: System = System {
 
 pub const SYSTEMS: [&System; 3] = [&LINUX, &WINDOWS, &MACOS];
 
-/// The one that this program runs on.
+/// The system that this program runs on.
 pub const SYSTEM: &System = cfg_select! {
     windows => &WINDOWS,
     target_os = "macos" => &MACOS,
     _ => &LINUX,
 };
 
-/// The extension of a library here, without the dot.
+/// The file extension of a library on this system, without the dot.
 pub const LIBRARY_EXTENSION: &str = SYSTEM.extension;
 
-/// The processor that a library must be built for.
+/// The CPU architecture that a library must be built for.
 pub const ARCHITECTURE: object::Architecture = cfg_select! {
     target_arch = "x86_64" => object::Architecture::X86_64,
     target_arch = "aarch64" => object::Architecture::Aarch64,
@@ -80,7 +80,7 @@ pub const ARCHITECTURE: object::Architecture = cfg_select! {
     _ => object::Architecture::Unknown,
 };
 
-/// The file that cargo makes of a crate: `libmy_game.so`, `my_game.dll` or `libmy_game.dylib` for `my-game`.
+/// The name of the library that cargo builds: `libmy_game.so`, `my_game.dll` or `libmy_game.dylib` for `my-game`.
 pub fn library_file_name(crate_name: &str) -> String {
     format!("{}{}.{LIBRARY_EXTENSION}", consts::DLL_PREFIX, crate_name.replace('-', "_"))
 }

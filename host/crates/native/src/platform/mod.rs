@@ -1,4 +1,4 @@
-//! The differences between operating systems, kept in one place. Each arm offers all that is exported here.
+//! The differences between operating systems, kept in one place. Each `sys` backend implements the same interface.
 
 #![expect(unsafe_code, reason = "calls the operating system directly")]
 
@@ -18,30 +18,30 @@ pub use sys::crash::{
 pub use sys::process::{inherit_argv0, kill_group, own_executable, set_new_process_group, take_standard_output};
 pub use sys::{AbortSites, die_with_parent, is_being_debugged, silence_sound_library};
 
-/// X11, where a cursor can only be confined, reports each raw motion twice while it is.
+/// X11 can only confine a cursor, not lock it, and reports each raw motion twice while it is confined.
 pub const CONFINED_CURSOR_DUPLICATES_MOTION: bool = cfg!(target_os = "linux");
 
 /// Whether shortcuts are typed with the Command key in place of Control.
 pub const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
 
-/// Holds the id of the process that [`prepare_process`] is to tie this one to.
+/// Holds the id of the parent process that [`prepare_process`] ties this process to.
 const PARENT_VARIABLE: &str = "KUMIKI_DIE_WITH";
 
-/// [`die_with_parent`] for a child that calls [`prepare_process`], and so can tie itself.
+/// Like [`die_with_parent`], for a child that calls [`prepare_process`] and so can tie itself to its parent.
 ///
-/// That works on macOS too. On Linux it saves a fork, after which this process would fault on every page it writes.
+/// This also works on macOS. On Linux it avoids a fork, after which this process would fault on every page it writes.
 pub fn ask_to_die_with_parent(command: &mut Command) {
     command.env(PARENT_VARIABLE, std::process::id().to_string());
 }
 
-/// Call it first thing, while the process has one thread.
+/// Call this at the start of `main`, while the process still has one thread.
 pub fn prepare_process() {
     let parent = std::env::var(PARENT_VARIABLE).ok().and_then(|id| id.parse().ok());
     // SAFETY: no other thread exists that could be reading the environment.
     unsafe {
-        // It is not meant for this process's own children.
+        // This process's own children must not inherit it.
         std::env::remove_var(PARENT_VARIABLE);
-        // Without that folder, Mesa's device selection complains on standard error.
+        // Without `XDG_RUNTIME_DIR`, Mesa's device selection prints an error on standard error.
         if cfg!(target_os = "linux") && ["XDG_RUNTIME_DIR", "NODEVICE_SELECT"].map(std::env::var_os) == [None, None] {
             std::env::set_var("NODEVICE_SELECT", "1");
         }

@@ -43,7 +43,7 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
         OpenMode::Play(candidate) => (candidate.copy.path().to_owned(), Some(candidate)),
     };
     let (is_validating, hash) = (file.is_none(), file.as_ref().map_or(0, |candidate| candidate.hash));
-    // SAFETY: plugins are trusted code, and one that plays has loaded safely in the vetting process.
+    // SAFETY: plugins are trusted code, and one opened for play has already loaded safely in the validator process.
     let handle = unsafe { libloading::Library::new(&path) }.map_err(|error| {
         let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
         if is_validating && let Some(status) = platform::load_error_exit_status(&cause) {
@@ -52,9 +52,9 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
         diagnostic!("the system cannot load it ({cause})")
             .help("install the libraries that it needs, or rebuild it here")
     })?;
-    // SAFETY: under this name is an abi_stable header, whose first bytes `upgrade` checks.
+    // SAFETY: this symbol is an abi_stable header, whose first bytes `upgrade` checks.
     let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
-    // A thread of the plugin's own may run its code at any time.
+    // A thread that the plugin started may run the library's code at any time.
     let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.inspection.spawns_threads);
     let library = Rc::new(Library { handle: Some(handle), stays_mapped, file });
     let header =
@@ -64,7 +64,7 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
         // SAFETY: the library is a copy of the bytes that were inspected.
         unsafe { candidate.inspection.aborts.patch(find as *const _) };
     }
-    // SAFETY: each opening is of a copy of its own, which `library` keeps mapped.
+    // SAFETY: every call opens a separate copy of the library, which `library` keeps mapped.
     let module = unsafe { Module::connect(find, engine, library, hash) }?;
     if stays_mapped {
         platform::register_threaded_library(find as *const _, module.name());
@@ -72,7 +72,7 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
     Ok(module)
 }
 
-/// Goes through the header, because `RootModule::load_from` would give every plugin the first one's table.
+/// Reads the root table from the header, because `RootModule::load_from` would give every plugin the first one's.
 fn root(header: AbiHeaderRef, check_layout: bool) -> Result<RootRef> {
     const REBUILD: &str = "rebuild it with the `kumiki` crate of this engine";
     let header =
@@ -89,9 +89,9 @@ fn root(header: AbiHeaderRef, check_layout: bool) -> Result<RootRef> {
         return Err(diagnostic!("its header has no layout to check").help(REBUILD));
     }
     if check_layout && header.ensure_layout::<RootRef>().is_err() {
-        return Err(diagnostic!("its root table has another layout than this engine's").help(REBUILD));
+        return Err(diagnostic!("its root table has a different layout from this engine's").help(REBUILD));
     }
-    // SAFETY: the layout was checked just now, or in the vetting process.
+    // SAFETY: the layout was checked just now, or in the validator process.
     unsafe { header.unchecked_layout::<RootRef>() }
         .map_err(|error| diagnostic!("it failed to start ({error})").help(REBUILD))
 }

@@ -13,13 +13,13 @@ use super::{OpenMode, PluginAction, Slot, open_library};
 use crate::platform;
 
 const OUT_OF_TLS_KEYS: &str = "not loaded, because the process has nearly run out of thread-local keys: every build of \
-    a plugin that calls `thread::current()` or starts a thread keeps one; the game goes on, so save it and start again";
+    a plugin that calls `thread::current()` or starts a thread keeps one; the game keeps running, so save and restart";
 
 pub struct Loader {
     engine: FindCapability,
-    /// The file behind each plugin that runs, or is switched off.
+    /// The slot of each plugin that is running or switched off, by name.
     running: BTreeMap<String, Slot>,
-    /// Files that were never switched to, because another file has their plugin's name. They step in when it goes.
+    /// Opened libraries whose plugin is already provided by another file. One takes over if that file is removed.
     waiting: BTreeMap<PathBuf, (Rc<Module>, Rc<Candidate>)>,
 }
 
@@ -28,7 +28,7 @@ impl Loader {
         Self { engine, running: BTreeMap::new(), waiting: BTreeMap::new() }
     }
 
-    /// Opens what arrived, and says what is to change. Tell [`Self::commit`] how that went.
+    /// Opens the accepted libraries and returns the reload plan. Pass the outcome of the reload to [`Self::commit`].
     pub fn plan(&mut self, changes: Changes, problems: &mut Problems) -> ReloadPlan {
         for refusal in changes.refused {
             problems.report(refusal.code, refusal.diagnostic);
@@ -60,7 +60,7 @@ impl Loader {
                 problems.report(Code::DuplicatePlugin, duplicate(name, &path, owner));
             }
         }
-        // A plugin that is switched off stays so, and its new build is the one to be switched on.
+        // A plugin that is switched off stays off. Its new build is used when it is switched on.
         let is_off = |name: &String, _: &mut _| self.running.get(name).is_some_and(|slot| slot.is_off);
         let added = switch.added.extract_if(.., is_off).collect();
         self.commit(ReloadPlan { added, removed: Vec::new() }, &[]);
@@ -71,7 +71,7 @@ impl Loader {
         self.running.get(name)
     }
 
-    /// Carries out an order. `switch` makes the change in the simulation, and says why if it did not.
+    /// Applies an action to a plugin. `switch` performs the reload in the simulation, or returns why it could not.
     pub fn apply_action(
         &mut self,
         name: &str,
@@ -107,7 +107,7 @@ impl Loader {
         open_library(OpenMode::Play(Rc::clone(&slot.build)), self.engine)
     }
 
-    /// `refused` names the arrivals that the simulation did not take.
+    /// Records the outcome of a reload. `refused` names the added plugins that the simulation rejected.
     pub fn commit(&mut self, switch: ReloadPlan, refused: &[String]) {
         for name in &switch.removed {
             self.running.remove(name);
@@ -120,7 +120,7 @@ impl Loader {
         }
     }
 
-    /// `stale_paths` are the paths that no longer hold what they held.
+    /// `stale_paths` are the files that were removed or have new content.
     fn choose(&mut self, stale_paths: &[PathBuf]) -> ReloadPlan {
         let mut switch = ReloadPlan::default();
         for (path, (module, _)) in &self.waiting {
@@ -134,7 +134,7 @@ impl Loader {
         for (name, slot) in self.running.iter_mut().filter(|(_, slot)| stale_paths.contains(&slot.path)) {
             match switch.added.get(name) {
                 None => switch.removed.push(name.clone()),
-                // The build that is running was only renamed or put back.
+                // The running build was only renamed or restored, so no reload is needed.
                 Some((_, new_path)) if self.waiting[new_path].0.hash == slot.build.hash => {
                     (slot.path, slot.is_rolled_back) = (new_path.clone(), false);
                     self.waiting.remove(&slot.path);
@@ -149,6 +149,6 @@ impl Loader {
 
 fn duplicate(name: &str, refused: &Path, owner: &Path) -> Diagnostic {
     let (refused, owner) = (refused.display(), owner.display());
-    diagnostic!("{refused}: the plugin `{name}` comes from {owner} already, which stays")
+    diagnostic!("{refused}: the plugin `{name}` comes from {owner} already, which stays loaded")
         .help("remove one of the two files")
 }

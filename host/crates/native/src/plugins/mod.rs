@@ -1,4 +1,4 @@
-//! From files in a folder to linked code. Only this module knows that a plugin is a file.
+//! Turns the library files in a folder into loaded code. Only this module knows that a plugin is a file.
 
 pub mod folder;
 mod library;

@@ -15,20 +15,20 @@ pub enum PluginAction {
     Latest,
 }
 
-/// Only the private copies are kept. A build that does not run is not in memory.
+/// Keeps only the private copies on disk. A build that is not running is not in memory.
 #[derive(Clone)]
 pub struct Slot {
     /// The user's file.
     pub path: PathBuf,
     pub is_off: bool,
-    /// The build in use is the previous one, and the other is that of the user's file.
+    /// The previous build is in use, and `other` is the build in the user's file.
     pub is_rolled_back: bool,
     pub(super) build: Rc<Candidate>,
     other: Option<Rc<Candidate>>,
 }
 
 impl Slot {
-    /// A new file wins over a build that was gone back to, which then is the previous one again.
+    /// A new file ends a rollback. The build that was in use becomes the previous one.
     pub(super) fn new(path: PathBuf, build: Rc<Candidate>, before: Option<Self>) -> Self {
         let is_off = before.as_ref().is_some_and(|slot| slot.is_off);
         Self { path, is_off, is_rolled_back: false, build, other: before.map(|slot| slot.build) }
@@ -38,7 +38,7 @@ impl Slot {
         self.after(action).is_ok()
     }
 
-    /// An error follows the plugin's name.
+    /// Returns the slot as it is after `action`. An error is a phrase to put after the plugin's name.
     pub(super) fn after(&self, action: PluginAction) -> Result<Self, &'static str> {
         match (action, &self.other) {
             (PluginAction::Off, _) if self.is_off => Err("is switched off already"),

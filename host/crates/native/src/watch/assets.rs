@@ -10,13 +10,13 @@ use kumiki_base::files::FileStamp;
 
 use super::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
-/// Each report is for [`AssetCache::reload_changed`].
+/// Pass each report to [`AssetCache::reload_changed`].
 pub fn watch_assets(library: &AssetCache) -> io::Result<FolderWatch<BTreeMap<PathBuf, FileVersion>>> {
     FolderWatch::start("asset watch", library.watched())
 }
 
 impl WatchHandler for WatchedFiles {
-    /// Files that may have changed, as they are now.
+    /// The current versions of the files that may have changed.
     type Report = BTreeMap<PathBuf, FileVersion>;
 
     const DEBOUNCE: Duration = Duration::from_millis(40);
@@ -43,7 +43,7 @@ impl WatchHandler for WatchedFiles {
         (!report.is_empty()).then_some(report)
     }
 
-    /// A load can end after the change that makes it stale has been looked at.
+    /// Always, because a load can finish after the scan that saw the change that makes it stale.
     fn needs_rescan(&self) -> bool {
         true
     }

@@ -1,7 +1,7 @@
-//! A background thread that looks at some files once they have changed and come to rest.
+//! A background thread that scans a set of files after they have changed, with debouncing.
 //!
 //! The system's change events are only hints. A slow poll of the files' metadata finds what they miss: file systems
-//! without events, the targets of links, a folder that was deleted and made again.
+//! without events, the targets of links, and a folder that was deleted and created again.
 
 mod assets;
 mod settings;
@@ -21,17 +21,17 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 pub use settings::watch_settings;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// A file that never comes to rest holds back the others for no longer than this.
+/// A file that keeps changing delays the scan for no longer than this.
 const MAX_DEBOUNCE: Duration = Duration::from_secs(2);
 
 /// The work that a [`FolderWatch`] does on its thread.
 pub trait WatchHandler: Send + 'static {
     type Report: Send + 'static;
 
-    /// How long the files must be left alone before a look, so that those that change together are seen together.
+    /// How long the files must stay unchanged before a scan, so that files that change together are seen together.
     const DEBOUNCE: Duration;
 
-    /// Lists what is followed, without reading any content.
+    /// Lists the watched files, without reading any content.
     fn listing(&self) -> FileListing;
 
     /// Whether an event about this path could matter.
@@ -42,33 +42,33 @@ pub trait WatchHandler: Send + 'static {
     /// Reads the files and decides from their content whether there is anything to report.
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Self::Report>;
 
-    /// Whether to look again at the next poll even if nothing changes.
+    /// Whether to scan again at the next poll even if nothing changes.
     fn needs_rescan(&self) -> bool {
         false
     }
 }
 
-/// The files that are followed, and the folders (each without its subfolders) whose events announce their changes.
+/// The watched files, and the folders that are watched (not recursively) for events about them.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct FileListing {
     pub folders: BTreeSet<PathBuf>,
-    /// `None` stands for a link that leads nowhere.
+    /// The stamp is `None` for a missing file or a broken link.
     pub files: BTreeMap<PathBuf, Option<FileStamp>>,
 }
 
-/// The occasion of one look.
+/// The circumstances of one scan.
 pub struct ScanRequest<'a> {
-    /// When the first sign of the change came.
+    /// When the change was first detected.
     pub noticed: Instant,
-    /// Someone waits for the answer, and metadata must not be trusted.
+    /// A caller is waiting for the result, and unchanged metadata must not be trusted.
     pub is_forced: bool,
-    /// Long work checks this and gives up.
+    /// Long-running work should check this and return early.
     pub stop: &'a StopSignal,
     event_paths: BTreeSet<PathBuf>,
 }
 
 impl ScanRequest<'_> {
-    /// Whether an event named this file. It may then have changed within one tick of the file system's clock.
+    /// Whether an event named this file. If so, it may have changed without a new timestamp, within one clock tick.
     pub fn has_event_for(&self, file: &Path) -> bool {
         path::absolute(file).is_ok_and(|file| self.event_paths.contains(&file))
     }
@@ -91,13 +91,13 @@ impl StopSignal {
 enum Message {
     /// Paths that an event named; none if events were lost.
     Event(Vec<PathBuf>),
-    /// Asks for a look. The sender is dropped when that has ended.
+    /// Requests a scan. The sender is dropped when the scan has finished.
     ScanNow(Sender<()>),
     Flush,
     Stop,
 }
 
-/// Lets whoever has just changed some followed files say that no more are coming, which saves the wait for quiet.
+/// Lets code that has just written watched files signal that it is done, which skips the debounce.
 pub struct FlushHandle(Sender<Message>);
 
 impl FlushHandle {
@@ -115,7 +115,7 @@ pub struct FolderWatch<Report> {
 }
 
 impl<Report: Send + 'static> FolderWatch<Report> {
-    /// Starts watching. The first look comes with the first change, or with [`Self::scan_now`].
+    /// Starts watching. The first scan happens after the first change, or on [`Self::scan_now`].
     pub fn start(thread_name: &str, handler: impl WatchHandler<Report = Report>) -> io::Result<Self> {
         let (messages, message_receiver) = crossbeam_channel::unbounded();
         let (report_sender, reports) = crossbeam_channel::unbounded();
@@ -131,7 +131,7 @@ impl<Report: Send + 'static> FolderWatch<Report> {
 
     /// The oldest report not yet delivered. Neither blocks nor allocates.
     pub fn poll(&self) -> Option<Report> {
-        // Asking is cheaper than trying, which costs every frame a memory fence.
+        // `is_empty` is cheaper than `try_recv`, which would cost a memory fence every frame.
         if self.reports.is_empty() { None } else { self.reports.try_recv().ok() }
     }
 
@@ -139,7 +139,7 @@ impl<Report: Send + 'static> FolderWatch<Report> {
         FlushHandle(self.messages.clone())
     }
 
-    /// Looks now, waits for that, and returns all the reports not yet delivered, oldest first.
+    /// Scans now and blocks until that is done. Returns all undelivered reports, oldest first.
     pub fn scan_now(&self) -> Vec<Report> {
         let (busy, done) = crossbeam_channel::bounded(0);
         if self.messages.send(Message::ScanNow(busy)).is_ok() {
@@ -154,13 +154,13 @@ impl<Report> Drop for FolderWatch<Report> {
         self.stop.raise();
         let _ = self.messages.send(Message::Stop);
         if let Some(thread) = self.thread.take() {
-            // A panic over there has been printed already.
+            // A panic on that thread has been printed already.
             let _ = thread.join();
         }
     }
 }
 
-/// A change that has been noticed and not yet looked at.
+/// A change that has been detected but not yet scanned.
 struct PendingChange {
     noticed: Instant,
     event_paths: BTreeSet<PathBuf>,
@@ -174,7 +174,7 @@ impl PendingChange {
 
 struct Worker<F: WatchHandler> {
     handler: F,
-    /// The files as they were just before the last look.
+    /// The listing from just before the last scan.
     listing: FileListing,
     events: Events,
     messages: Receiver<Message>,
@@ -185,7 +185,7 @@ struct Worker<F: WatchHandler> {
 impl<F: WatchHandler> Worker<F> {
     fn run(mut self) {
         let mut pending: Option<PendingChange> = None;
-        // What the poll found, to be compared again after a pause.
+        // The listing from the last poll, to be compared again after the debounce.
         let mut polled: Option<FileListing> = None;
         let mut deadline = Instant::now() + POLL_INTERVAL;
         while !self.stop.is_raised() {
@@ -214,7 +214,7 @@ impl<F: WatchHandler> Worker<F> {
                 (Some(_), None) => false,
             };
             if is_changing && pending.is_none() {
-                // No event announced this, perhaps because a folder was replaced and took its watch with it.
+                // No event announced this change, perhaps because a folder was replaced and its watch was lost.
                 self.events.set_folders(&BTreeSet::new());
             }
             self.events.set_folders(&listing.folders);
@@ -243,7 +243,7 @@ impl<F: WatchHandler> Worker<F> {
     }
 }
 
-/// The system's change events, where it has them.
+/// The operating system's file change events, where available.
 struct Events {
     watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
@@ -254,7 +254,7 @@ impl Events {
         let forward = move |event: notify::Result<notify::Event>| {
             let _ = messages.send(Message::Event(event.map(|event| event.paths).unwrap_or_default()));
         };
-        // Without access events, reading a file does not look like changing it.
+        // Access events are masked out, so that reading a file does not look like changing it.
         let watcher = RecommendedWatcher::new(forward, notify::Config::default().with_event_kinds(EventKindMask::CORE))
             .inspect_err(|error| tracing::debug!("no change events, so files are polled: {error}"));
         Self { watcher: watcher.ok(), folders: BTreeSet::new() }
@@ -286,7 +286,7 @@ mod tests {
 
     use super::*;
 
-    /// Reports the file's text, and whether an event named it, at every look.
+    /// At every scan, reports the file's text and whether an event named it.
     struct Reader {
         file: PathBuf,
         with_events: bool,

@@ -1,4 +1,4 @@
-//! Rust views of what a library offers. They need no `use`, so they fit into any file.
+//! Generates Rust views of a library's types and services. They need no `use`, so they can be pasted into any file.
 
 use kumiki::abi::manifest::{Class, ServiceInfo};
 use kumiki::value::{Kind, Value};
@@ -61,7 +61,7 @@ fn declaration(catalog: &Catalog<'_>, defaults: &Defaults<'_>, entry: &Entry<'_>
     format!("#[derive({derives})]\n{item}{}", default.unwrap_or_default())
 }
 
-/// The item, and an expression for its default unless that can be derived.
+/// Returns the struct's source, and an expression for its default unless that can be derived.
 fn structure(
     catalog: &Catalog<'_>,
     defaults: &Defaults<'_>,
@@ -81,7 +81,7 @@ fn structure(
     )
 }
 
-/// The item, and an expression for its default unless that can be derived.
+/// Returns the enum's source, and an expression for its default unless that can be derived.
 fn enumeration(
     catalog: &Catalog<'_>,
     defaults: &Defaults<'_>,
@@ -90,7 +90,7 @@ fn enumeration(
 ) -> (String, Option<String>) {
     let &Entry { shape, ref ident } = entry;
     let (mut scope, mut lines, mut written_default) = (Scope::default(), String::new(), None);
-    // No value can be made of a type that only a service has.
+    // The library cannot create a value of a type that only a service uses, so its real default is unknown.
     let simplest =
         shape.simplest_variant().map(|index| Value::Variant(shape.variants()[index].name.clone(), Box::default()));
     let default = defaults.of(shape).or(simplest.as_ref()).unwrap_or(&Value::Keep);

@@ -1,4 +1,4 @@
-//! Gives each struct and enum of a library one Rust name, and spells the types that are made of them.
+//! Gives each struct and enum of a library a unique Rust name, and formats types as Rust source.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ use super::shape::Shape;
 const STANDARD_NAMES: &str = "Box Clone Copy Debug Default Drop Eq Err From Hash Into Iterator None Ok Option Ord \
     PartialEq PartialOrd Result Send Sized Some String Sync Vec";
 
-/// A nested type of one of these names would hide the prelude's from the code that it is pasted into.
+/// A nested type with one of these names would shadow the prelude's type in the code that it is pasted into.
 const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
     Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient \
@@ -24,7 +24,7 @@ const PRELUDE_NAMES: &str = "\
 
 const GLAM_ARRAYS: &str = "IVec2 IVec3 IVec4 Mat2 Mat3 Mat4 UVec2 UVec3 UVec4 Vec2 Vec3 Vec4";
 
-/// The structs and enums that every plugin has already, with their defaults.
+/// The engine's built-in structs and enums, which every plugin already has, with their defaults.
 static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     macro_rules! schemas {
         ($($name:ident)*) => { vec![$((Schema::of::<kumiki::$name>(), value_of(&kumiki::$name::default()))),*] };
@@ -37,7 +37,7 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     )
 });
 
-/// What a type can be the key of. Each level includes the one before.
+/// Which kinds of map a type can be the key of. Each level includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KeySupport {
     Nothing,
@@ -51,17 +51,17 @@ pub struct Entry<'a> {
 }
 
 pub struct Catalog<'a> {
-    /// The library's own types in the manifest's order, and then those that are only inside others.
+    /// The library's own types in the manifest's order, and then those that only occur nested in others.
     entries: Vec<Entry<'a>>,
     own_count: usize,
     scope: Scope,
     plugin: String,
-    /// Whether types are spelled with their paths, so that they need no `use`.
+    /// Whether types are written with their full paths, so that they need no `use`.
     with_paths: bool,
 }
 
 impl<'a> Catalog<'a> {
-    /// Has the types that the library offers, and all that is inside them and its services.
+    /// Collects the library's own types, and all types nested in them or in its services.
     pub fn new(manifest: &'a Manifest, with_paths: bool) -> Self {
         let plugin = camel_case(&manifest.name, "Plugin");
         let mut catalog = Self { entries: Vec::new(), own_count: 0, scope: Scope::default(), plugin, with_paths };
@@ -100,7 +100,7 @@ impl<'a> Catalog<'a> {
         shape.parts().into_iter().for_each(|part| self.add(part));
     }
 
-    /// The type as Rust writes it.
+    /// Formats the type as Rust source.
     pub fn to_rust(&self, shape: Shape<'_>) -> String {
         let path = |module: &str, name: &str| if self.with_paths { format!("{module}::{name}") } else { name.into() };
         let parts = || shape.parts().into_iter().map(|part| self.to_rust(part)).collect::<Vec<_>>().join(", ");
@@ -152,7 +152,7 @@ impl<'a> Catalog<'a> {
     }
 }
 
-/// What deriving can give the type. The owner may have written more by hand.
+/// The key support that derived traits can give the type. The owner may have implemented more by hand.
 pub fn key_support(shape: Shape<'_>) -> KeySupport {
     let (mut seen, mut pending, mut least) = (Vec::new(), vec![shape], KeySupport::Ordered);
     while let Some(shape) = pending.pop() {
@@ -174,12 +174,12 @@ pub fn key_support(shape: Shape<'_>) -> KeySupport {
     least
 }
 
-/// Why no other plugin can declare a value of this type, if that is so.
+/// Why another plugin cannot declare a value of this type, or `None` if it can.
 pub fn unsupported_reason(shape: Shape<'_>) -> Option<&'static str> {
     match shape.kind() {
-        Kind::Opaque => Some("it is carried through serde, so only its owner can read it"),
+        Kind::Opaque => Some("it is serialized through serde, so only its owner can read it"),
         Kind::Map { .. } if !has_usable_keys(shape) => Some("only its owner can compare the keys of its map"),
-        // It leaves out the fields that are in the way.
+        // A struct or an enum omits its unsupported fields instead.
         _ if shape.is_declared() => None,
         _ => shape.parts().into_iter().find_map(unsupported_reason),
     }

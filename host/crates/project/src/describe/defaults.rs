@@ -1,4 +1,4 @@
-//! The defaults of a library's types, and how Rust writes them.
+//! Finds the default values of a library's types, and formats values as Rust expressions.
 
 use kumiki::value::{FieldInfo, Kind, Value, to_bytes};
 use kumiki::{Color, Layer, Object};
@@ -10,7 +10,7 @@ use super::members::{Members, list};
 use super::names::{Scope, camel_case};
 use super::shape::Shape;
 
-/// From a type to one of its parts.
+/// One step of a path from a type to a type nested in it.
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Field(&'a str),
@@ -39,7 +39,7 @@ impl<'a> Defaults<'a> {
         self.known.iter().find(|(known, _)| known.is_equivalent(shape)).map(|(_, value)| value)
     }
 
-    /// A library makes values only of its own types, so one that is inside those is asked for in its place there.
+    /// A library creates values only of its top-level types, so a nested type's default is read from a `root` value.
     fn add_parts(&mut self, root: &Definition, shape: Shape<'a>, path: &[Step<'a>]) {
         let fields = |fields: &'a [FieldInfo], before: &[Step<'a>]| -> Vec<_> {
             fields.iter().map(|field| (field.node, [before, &[Step::Field(&field.name)]].concat())).collect()
@@ -96,7 +96,7 @@ impl<'a> Defaults<'a> {
             }
     }
 
-    /// An expression for a value. [`Value::Keep`] stands for the default.
+    /// Formats a value as a Rust expression. [`Value::Keep`] stands for the default.
     pub fn to_rust(&self, shape: Shape<'_>, value: &Value) -> String {
         let (name, parts) = (self.catalog.to_rust(shape), shape.parts());
         let items = |items: &[Value]| list(items.iter().map(|item| self.to_rust(parts[0], item)));
@@ -145,7 +145,7 @@ impl<'a> Defaults<'a> {
         }
     }
 
-    /// The same for a struct or an enum that goes by `name`, and never as `Default::default()`.
+    /// Like [`Self::to_rust`] for a struct or an enum called `name`, but never returns `Default::default()`.
     pub fn declared_to_rust(&self, name: &str, shape: Shape<'_>, value: &Value) -> String {
         let (mut path, mut fields, mut given) = (name.to_owned(), shape.fields(), value);
         if let Value::Variant(chosen, inner) = value {
@@ -185,10 +185,10 @@ fn float<F: std::fmt::Debug>(value: F, ty: &str) -> String {
     }
 }
 
-/// A value that has this path and says nothing of what is at its end.
+/// A partial value that contains `path` and leaves the part at its end unspecified.
 fn value_with_path(path: &[Step<'_>]) -> Value {
     path.iter().rfold(Value::Keep, |inner, step| match *step {
-        // Emptying it first has it made anew.
+        // Setting the option to `None` first makes the library create its content anew.
         Step::Field(name) if matches!(inner, Value::Option(_)) => {
             Value::Record(vec![(name.to_owned(), Value::Option(None)), (name.to_owned(), inner)])
         }

@@ -8,11 +8,11 @@ use super::shape::Shape;
 
 pub const INDENT: &str = "    ";
 
-/// The fields of a struct, a variant or a function, as a view can have them.
+/// The fields of a struct, a variant or a function, split into those that a view can declare and the rest.
 pub struct Members<'a> {
-    /// Each with its identifier.
+    /// The supported fields, each with its Rust identifier.
     pub kept: Vec<(&'a FieldInfo, Shape<'a>, String)>,
-    /// A comment for each that is left out.
+    /// A comment for each field that is left out.
     pub omissions: Vec<String>,
     pub is_tuple: bool,
 }
@@ -31,7 +31,7 @@ impl<'a> Members<'a> {
         Self { is_tuple: is_positional && omissions.is_empty(), kept, omissions }
     }
 
-    /// What follows the name of a struct or a variant.
+    /// The source text that follows the name of a struct or a variant.
     pub fn body(&self, catalog: &Catalog<'_>, indent: &str, visibility: &str) -> String {
         let inner = format!("{indent}{INDENT}");
         if self.is_tuple && self.kept.iter().all(|(field, ..)| field.doc.is_empty()) {

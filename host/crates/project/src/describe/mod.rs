@@ -1,4 +1,4 @@
-//! What a built library says of itself: for people, for tools, and as Rust views.
+//! Describes a built library: as text for people, as JSON for tools, and as Rust views.
 
 mod bindings;
 mod catalog;
@@ -22,11 +22,11 @@ pub use names::is_keyword;
 pub use outline::outline;
 pub use summary::summary;
 
-/// Refuses what a game would refuse, in the same words.
+/// Validates and opens a library. It refuses what a game would refuse, with the same messages.
 pub fn read_library(library: &Path) -> Result<Module> {
     let with_file = |error: Diagnostic| error.in_file(library);
     let validator = platform::own_executable()
-        .map_err(|error| with_file(diagnostic!("cannot find this program, to try the library out: {error}")))?;
+        .map_err(|error| with_file(diagnostic!("cannot find this program, to validate the library: {error}")))?;
     let candidate = validate_file(library, validator).map_err(|refusal| refusal.diagnostic)?;
     open_library(OpenMode::Play(candidate.into()), find_capability).map_err(with_file)
 }

@@ -1,4 +1,4 @@
-//! A library's names and docs can be any text. Here they become identifiers, and lines that are safe to print.
+//! Turns a library's names and docs, which can be any text, into identifiers and lines that are safe to print.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ pub fn is_keyword(word: &str) -> bool {
     PATH_KEYWORDS.contains(&word) || KEYWORDS.split(' ').any(|keyword| keyword == word)
 }
 
-/// The identifiers that are in use in one place.
+/// The identifiers that are in use in one scope.
 #[derive(Default)]
 pub struct Scope(BTreeSet<String>);
 
@@ -22,7 +22,7 @@ impl Scope {
         Self(reserved.into_iter().map(str::to_owned).collect())
     }
 
-    /// `wanted`, with a number after it if it is taken.
+    /// Reserves and returns `wanted`, with a number appended if it is taken.
     pub fn unique(&mut self, wanted: &str) -> String {
         let wanted = if PATH_KEYWORDS.contains(&wanted) { format!("{wanted}_") } else { wanted.to_owned() };
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
@@ -33,7 +33,7 @@ impl Scope {
     }
 }
 
-/// Only ASCII is kept, because lints that only a whole crate can allow object to some other letters.
+/// Only ASCII is kept, because some other letters trigger lints that can only be allowed crate-wide.
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -66,7 +66,7 @@ pub fn unprefixed(name: &str) -> &str {
     name.split_once('.').map_or(name, |(_, rest)| rest)
 }
 
-/// One line, with escapes for what would end a comment, steer a terminal or reorder the text around it.
+/// Returns one line, with escapes for characters that would end a comment, control a terminal or reorder text.
 pub fn printable(text: &str) -> String {
     let acts =
         |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -74,7 +74,7 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// Each line of `doc` after `prefix`, with its line break.
+/// Puts `prefix` before each line of `doc`, and a line break after it.
 pub fn doc_lines(prefix: &str, doc: &str) -> String {
     doc.lines().map(|line| format!("{prefix}{}", printable(line)).trim_end().to_owned() + "\n").collect()
 }

@@ -1,10 +1,10 @@
-//! The facts about a library, laid out for people.
+//! Formats a library's JSON summary as text for people.
 
 use serde_json::Value as Json;
 
 use super::names::{doc_lines, printable};
 
-/// What an entry shows in its heading or below it. All else is a remark.
+/// The keys that an entry shows in its heading or on lines of their own. All others become remarks in parentheses.
 const LAID_OUT: [&str; 7] = ["name", "type", "doc", "fields", "variants", "arguments", "answer"];
 
 pub fn outline(summary: &Json) -> String {

@@ -1,4 +1,4 @@
-//! Questions about one type in a schema.
+//! `Shape`: a reference to one type in a schema, with methods to inspect it.
 
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, VariantInfo};
 
@@ -57,7 +57,7 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// Whether one declaration serves for both.
+    /// Whether both types have the same names and structure, so that one declaration serves for both.
     pub fn is_equivalent(self, other: Shape<'_>) -> bool {
         let (mut seen, mut pending) = (Vec::new(), vec![(self, other)]);
         while let Some((ours, theirs)) = pending.pop() {
@@ -83,13 +83,13 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// The place of the variant that nests least. As the default, it cannot contain itself.
+    /// The index of the variant with the shallowest nesting. As the default, it cannot contain itself.
     pub fn simplest_variant(self) -> Option<usize> {
         let depth = |variant: &VariantInfo| self.depth_of(&variant.fields, &[self.id]);
         self.variants().iter().enumerate().min_by_key(|(_, variant)| depth(variant)).map(|(index, _)| index)
     }
 
-    /// How deeply its simplest value nests. One that would contain any of `outer` has no end.
+    /// How deeply the type's simplest value nests, or `u32::MAX` if that value would contain any of `outer`.
     fn depth(self, outer: &[NodeId]) -> u32 {
         if outer.contains(&self.id) {
             return u32::MAX;

@@ -22,7 +22,7 @@ const SECTIONS: [&str; 12] = [
     "types",
 ];
 
-/// After `name`, `version` and `needs` come lists of named things. `types` has the structs and enums inside the rest.
+/// Has `name`, `version` and `needs`, and then a list for each section. `types` has the nested structs and enums.
 pub fn summary(manifest: &Manifest) -> Json {
     let catalog = full_catalog(manifest);
     // Every library has views of the engine's components, whether it uses them or not.
@@ -47,7 +47,7 @@ pub fn summary(manifest: &Manifest) -> Json {
     summary
 }
 
-/// What the library offers comes first, so those types have the names that they have in its bindings.
+/// The library's own types are added first, so they get the same names as in its bindings.
 fn full_catalog(manifest: &Manifest) -> Catalog<'_> {
     let mut catalog = Catalog::new(manifest, false);
     manifest.types.iter().for_each(|info| catalog.add_parts(Shape::root(&info.schema)));

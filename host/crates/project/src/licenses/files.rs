@@ -9,7 +9,7 @@ use super::linked::Crate;
 /// Nothing in these is linked.
 const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
 
-/// Goes by the name: `LICENSE-MIT`, `MIT_license`, `COPYING`, `OFL.txt`.
+/// Decides by the file name: `LICENSE-MIT`, `MIT_license`, `COPYING`, `OFL.txt`.
 pub fn is_license_file(path: &Path) -> bool {
     const BEGINNINGS: [&str; 5] = ["copying", "copyright", "notice", "credits", "ofl"];
     const CODE: [&str; 6] = ["rs", "toml", "json", "py", "sh", "yml"];
@@ -19,17 +19,17 @@ pub fn is_license_file(path: &Path) -> bool {
         && path.is_file()
 }
 
-/// The crate's own terms. One from a git repository or a workspace may keep them at the top of that.
+/// The crate's own license files. A crate in a git repository or a workspace may keep them at the root of that.
 pub fn own_files(it: &Crate) -> Vec<PathBuf> {
     let mut packages = it.folder.ancestors().filter(|at| *at == it.folder || at.join("Cargo.toml").is_file());
-    // What lies around a crate from a registry is somebody else's.
+    // The folders above a crate from a registry do not belong to it.
     let is_published = it.folder.join("Cargo.toml.orig").is_file();
     let mut files = packages.next().map(files_in).unwrap_or_default();
     files.extend(Some(it.folder.join(&it.license_file)).filter(|file| file.is_file()));
     if files.is_empty() && !is_published { packages.next().map(files_in).unwrap_or_default() } else { files }
 }
 
-/// The terms of what a crate carries below `folder`, such as fonts and other people's code.
+/// The license files in the subfolders of `folder`, for what a crate bundles, such as fonts and third-party code.
 pub fn bundled_files(folder: &Path) -> Vec<PathBuf> {
     license_files(folder, usize::MAX).filter(|file| file.parent() != Some(folder)).collect()
 }

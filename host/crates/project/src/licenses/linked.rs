@@ -7,7 +7,7 @@ use std::process::Command;
 
 use cargo_metadata::{MetadataCommand, Package};
 
-/// What a crate's manifest says. What it leaves out is empty.
+/// Metadata from a crate's manifest. Missing fields are empty.
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Crate {
     pub name: String,
@@ -20,11 +20,11 @@ pub struct Crate {
     pub folder: PathBuf,
 }
 
-/// The crates that are linked into `packages` for `target`, less the local ones that declare no license.
+/// The crates that are linked into `packages` for `target`, except local ones that declare no license.
 ///
-/// `cargo` makes a command for one of cargo's subcommands in the packages' workspace.
+/// `cargo` creates a command that runs a cargo subcommand in the packages' workspace.
 pub fn linked_crates(cargo: impl Fn(&str) -> Command, packages: &[&str], target: &str) -> io::Result<BTreeSet<Crate>> {
-    // Only the tree knows which features are on, and only the metadata knows where the sources are.
+    // Only `cargo tree` knows which features are on, and only `cargo metadata` knows where the sources are.
     let mut tree = cargo("tree");
     tree.args(["--edges=normal,no-proc-macro", "--prefix=none", "--color=never", "--target", target]);
     let tree = output_of(tree.args(packages.iter().flat_map(|package| ["--package", package])))?;

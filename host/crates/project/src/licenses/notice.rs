@@ -1,4 +1,4 @@
-//! One text that lists crates and gives their licenses.
+//! Generates the license notice, which lists crates and their license texts.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,7 +18,7 @@ Each crate below has its license and the numbers of its texts, which follow the 
 including those under the Mozilla Public License, is in the crates.io registry under that name and version.";
 pub const MISSING_TEXT: &str = "its source has no license text";
 
-/// The notice, and the names of the crates for which it has no text.
+/// Returns the notice, and the names of the crates for which it has no license text.
 pub fn notice(preface: &str, crates: &BTreeSet<Crate>) -> (String, Vec<String>) {
     let (mut texts, mut missing) = (Texts::default(), Vec::new());
     let rust = texts.numbers(standard_terms("MIT OR Apache-2.0"));
@@ -46,12 +46,12 @@ pub fn notice(preface: &str, crates: &BTreeSet<Crate>) -> (String, Vec<String>) 
     (format!("{preface}\n\n{GUIDE}\n\n{list}{}", texts.collect::<String>()), missing)
 }
 
-/// Each text once, after its words alone, which is what is compared.
+/// The distinct license texts, as `(key, text)`. The key is the text without whitespace.
 #[derive(Default)]
 struct Texts(Vec<(String, String)>);
 
 impl Texts {
-    /// Adds those that are new, and lists the numbers of all.
+    /// Adds the texts that are new, and returns the numbers of all of them, separated by commas.
     fn numbers(&mut self, texts: Vec<String>) -> String {
         let indices: BTreeSet<usize> = texts.iter().map(|text| self.intern(text)).collect();
         indices.iter().map(|index| (index + 1).to_string()).collect::<Vec<_>>().join(", ")
@@ -71,7 +71,7 @@ fn read_all(files: Vec<PathBuf>) -> Vec<String> {
     contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }
 
-/// The terms of the common licenses in an SPDX expression, with nobody's copyright line.
+/// The standard texts of the common licenses in an SPDX expression, without a copyright line.
 fn standard_terms(expression: &str) -> Vec<String> {
     let terms = expression.split([' ', '/', '(', ')']).filter_map(|name| match name {
         "Apache-2.0" => Some(APACHE),

@@ -1,4 +1,4 @@
-//! Copying assets so that the copy stands alone: links become what they lead to.
+//! Copies assets so that the copy is self-contained: links are replaced with their targets.
 
 use std::fs::{self, File};
 use std::io;
@@ -13,9 +13,9 @@ use crate::error::cannot;
 
 const LOOPS: &str = "it is a link to a folder that it is in";
 
-/// Both lists have real paths.
+/// Both lists hold canonical paths.
 pub(super) struct Copier<'a> {
-    /// The engine follows no link out of these, so what lies beyond is no part of the game, and may be private.
+    /// The engine follows no link out of these folders, so anything outside is not in the game, and may be private.
     pub(super) allowed: [PathBuf; 2],
     pub(super) forbidden: [&'a Path; 2],
 }

@@ -1,4 +1,4 @@
-//! The folder to pack into. A pack is made beside it, and takes its place only when it is whole.
+//! The output folder of a pack. The new pack is staged beside it, and replaces it only when complete.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ const LOCK: &str = "lock";
 
 /// Dropping it removes what was staged.
 pub(super) struct Destination {
-    /// As the user wrote it.
+    /// The path as the user wrote it, for messages.
     shown: PathBuf,
     out: PathBuf,
     /// A hidden folder beside `out`, so that renaming is enough.
@@ -28,7 +28,7 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    /// Refuses a folder that is not ours to replace, and clears up after a pack that was killed.
+    /// Refuses a folder that must not be replaced, and cleans up after a `kumiki pack` that was killed.
     pub(super) fn acquire(shown: &Path, game: &Path, mods: &[Mod]) -> Result<Self, ProjectError> {
         let out = resolve(&path::absolute(shown).map_err(cannot("create", shown))?);
         let mut name = OsString::from(".");
@@ -61,7 +61,7 @@ impl Destination {
         self.stage.join(NEW)
     }
 
-    /// The real paths of all that packing writes.
+    /// The canonical paths of the folders that packing writes to.
     pub(super) fn folders(&self) -> [&Path; 2] {
         [&self.out, &self.stage]
     }
@@ -79,7 +79,7 @@ impl Destination {
         fs::rename(self.staged(), &self.out).map_err(cannot("create", &self.shown))
     }
 
-    /// What an earlier pack put there, which is nothing for a new or empty folder.
+    /// The paths that an earlier pack wrote. The set is empty for a new or empty folder.
     fn earlier_contents(&self) -> Result<BTreeSet<String>, ProjectError> {
         match (record::read(&self.out), require_empty(&self.out)) {
             (Some(contents), _) => Ok(contents),
@@ -91,7 +91,7 @@ impl Destination {
         }
     }
 
-    /// Gives the new pack all that somebody added to the earlier one. That stays whole until it is replaced.
+    /// Copies the files that the user added to the earlier pack into the new one. The earlier pack is not changed.
     fn keep_additions(&self) -> Result<(), ProjectError> {
         let packed = self.earlier_contents()?;
         let mut kept: Vec<PathBuf> = Vec::new();
@@ -112,12 +112,12 @@ impl Destination {
             }
         }
         for path in kept {
-            tracing::info!("{} is kept, though it is no part of the game", self.shown.join(path).display());
+            tracing::info!("{} is kept, though it is not part of the game", self.shown.join(path).display());
         }
         Ok(())
     }
 
-    /// Brings the earlier pack back if nothing has taken its place.
+    /// Empties the staging folder, after restoring the earlier pack if nothing has replaced it.
     fn clear_stage(&self) -> Result<(), ProjectError> {
         let old = self.stage.join(OLD);
         if old.exists() && !self.out.exists() {
@@ -134,7 +134,7 @@ impl Destination {
 
 impl Drop for Destination {
     fn drop(&mut self) {
-        // Without the lock, the stage is another pack's.
+        // Without the lock, the staging folder belongs to another `kumiki pack`.
         let Some(lock) = self.lock.take() else { return };
         if let Err(error) = self.clear_stage() {
             tracing::warn!("warning: {error}");
@@ -144,7 +144,7 @@ impl Drop for Destination {
     }
 }
 
-/// The real path of an absolute one whose end may not exist yet.
+/// Canonicalizes an absolute path whose last components may not exist yet.
 fn resolve(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| match (path.parent().map(resolve), path.components().next_back()) {
         (Some(parent), Some(Component::ParentDir)) => parent.parent().unwrap_or(&parent).to_owned(),

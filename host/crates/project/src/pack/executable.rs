@@ -13,7 +13,7 @@ use crate::error::cannot;
 
 const MAX_NAME_BYTES: usize = 100;
 
-/// Copies this program into `pack`, and gives its name there.
+/// Copies this executable into `pack`, and returns its file name there.
 pub(super) fn install(pack: &Path, game: &str) -> Result<String, ProjectError> {
     let present = entries(pack)?.into_iter().map(|name| name.to_string_lossy().to_lowercase());
     let taken: Vec<String> = present.chain([RECORD_FILE.to_owned()]).collect();
@@ -23,7 +23,7 @@ pub(super) fn install(pack: &Path, game: &str) -> Result<String, ProjectError> {
     Ok(name)
 }
 
-/// The game's name, as far as every system allows it, since archives get unpacked anywhere. `taken` is in lower case.
+/// The game's name, made valid on every system, since archives get unpacked anywhere. `taken` is in lower case.
 fn file_stem(game: &str, taken: &[String]) -> String {
     let is_forbidden = |letter: char| letter.is_control() || r#"<>:"/\|?*"#.contains(letter);
     let words = game.replace(is_forbidden, " ").split_whitespace().collect::<Vec<_>>().join(" ");

@@ -23,7 +23,7 @@ const ASSETS: &str = "assets";
 const LICENSES: &str = "licenses";
 const MODS: &str = "mods";
 
-/// Packs the game in `dir` into `out`, and gives the executable there. After an error `out` is as it was.
+/// Packs the game in `dir` into `out`, and returns the path of its executable. After an error `out` is unchanged.
 pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, ProjectError> {
     if dir.join(record::RECORD_FILE).exists() {
         let why =

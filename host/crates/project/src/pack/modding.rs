@@ -26,7 +26,7 @@ pub(super) fn write_kit(pack: &Path, libraries: &[PathBuf]) -> Result<(), Projec
     FIRST_MOD.iter().try_for_each(|(name, text)| create(&kit.join("my-mod").join(name), text))?;
     for library in libraries {
         let library = read_library(library).map_err(ProjectError::NotPacked)?;
-        // A library can claim any name.
+        // A library can declare any name, so it is sanitized for use as a file name.
         let module = library.name().replace(|letter: char| !letter.is_alphanumeric(), "_");
         create(&kit.join(format!("bindings/{module}.rs")), bindings(&library))?;
     }

@@ -1,4 +1,4 @@
-//! Putting a game and its mods together in the staged folder.
+//! Assembles a game and its mods in the staging folder.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -27,7 +27,7 @@ use crate::{PLUGINS, ProjectError, SETTINGS};
 pub(super) struct Packer<'a> {
     game: &'a Path,
     destination: &'a Destination,
-    /// Those in the staged folder.
+    /// The libraries in the staging folder.
     pub(super) libraries: Vec<PathBuf>,
     /// The file names of the libraries that have no crate here.
     prebuilt: Vec<String>,
@@ -42,7 +42,7 @@ impl<'a> Packer<'a> {
     pub(super) fn add_game(&mut self) -> Result<(), ProjectError> {
         let staged = self.destination.staged();
         fs::create_dir(staged.join(MODS)).map_err(cannot("write in", &staged))?;
-        // The game's own assets may be kept elsewhere, and so may a whole mod.
+        // The game's assets folder may be a link to somewhere else, and so may a whole mod's folder.
         self.add(self.game, SETTINGS, &self.game.join(ASSETS), &staged)
     }
 
@@ -54,7 +54,7 @@ impl<'a> Packer<'a> {
     pub(super) fn add_licenses(&self, engine_notice: &str) -> Result<(), ProjectError> {
         let mut preface = "The licenses of the crates in this game's plugins and mods.".to_owned();
         if !self.prebuilt.is_empty() {
-            preface += &format!("\nIt does not cover libraries that came ready built: {}", self.prebuilt.join(", "));
+            preface += &format!("\nIt does not cover these prebuilt libraries: {}", self.prebuilt.join(", "));
         }
         let (text, missing) = notice(&preface, &self.linked);
         for name in missing {
@@ -65,7 +65,7 @@ impl<'a> Packer<'a> {
         create(&folder.join("kumiki-plugins.txt"), text)
     }
 
-    /// Links can lead into the game's folder, and into `home`.
+    /// Packs the game or the mod in `from`. Links may point into the game's folder and into `home`.
     fn add(&mut self, from: &Path, settings: &str, home: &Path, to: &Path) -> Result<(), ProjectError> {
         let plugins = to.join(PLUGINS);
         fs::create_dir_all(&plugins).map_err(cannot("create", &plugins))?;
@@ -109,7 +109,7 @@ impl<'a> Packer<'a> {
         Ok(())
     }
 
-    /// A library that a crate has just made takes the place of its development build.
+    /// Skips a library whose crate was just built, so that the release build replaces the development build.
     fn copy_prebuilt(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
         for library in list_libraries(from).map_err(cannot("read", from))? {
             let name = library.file_name().unwrap_or_default();

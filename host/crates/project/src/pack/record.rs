@@ -20,12 +20,12 @@ const HEADING: &str = "\
 /// The folder of the game that this executable was packed with, if it was.
 pub fn packed_game() -> Option<PathBuf> {
     let executable = std::env::current_exe().ok()?;
-    // Some systems name the link through which it was started.
+    // Some systems return the link through which the executable was started.
     let executable = if executable.is_symlink() { executable.canonicalize().ok()? } else { executable };
     Some(executable.parent()?.to_owned()).filter(|folder| folder.join(RECORD_FILE).is_file())
 }
 
-/// Lists all that is in `pack` by now.
+/// Writes the record, which lists everything that is in `pack` at this point.
 pub(super) fn write(pack: &Path) -> Result<(), ProjectError> {
     let paths = walk(pack)?.into_iter().chain([RECORD_FILE.into()]);
     let mut contents = Array::new();
@@ -41,13 +41,13 @@ pub(super) fn write(pack: &Path) -> Result<(), ProjectError> {
     create(&pack.join(RECORD_FILE), format!("{HEADING}{record}"))
 }
 
-/// What the record of an earlier pack lists, each as [`portable_path`] has it.
+/// The paths that the record of an earlier pack lists, each formatted by [`portable_path`].
 pub(super) fn read(pack: &Path) -> Option<BTreeSet<String>> {
     let record: DocumentMut = fs::read_to_string(pack.join(RECORD_FILE)).ok()?.parse().ok()?;
     record.get("contents")?.as_array()?.iter().map(|path| path.as_str().map(str::to_owned)).collect()
 }
 
-/// A file that somebody has edited in an earlier pack, and that the `new` one would replace with something else.
+/// Finds a file that the user has edited in an earlier pack, and that the `new` pack would replace or remove.
 pub(super) fn edited_file(pack: &Path, new: &Path) -> Option<String> {
     let record: DocumentMut = fs::read_to_string(pack.join(RECORD_FILE)).ok()?.parse().ok()?;
     let is_edited = |&(path, packed): &(&str, &toml_edit::Item)| {
@@ -60,7 +60,7 @@ fn hash(file: &Path) -> Option<String> {
     read_bytes(file, u64::MAX).ok().map(|bytes| format!("{:016x}", content_hash(&bytes) as u64))
 }
 
-/// The same on every system.
+/// Formats a path with `/` separators on every system.
 pub(super) fn portable_path(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -1,4 +1,4 @@
-//! Trying the staged pack, in other processes, as a player will get it.
+//! Smoke-tests the staged pack in child processes, as a player will get it.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -13,7 +13,7 @@ use crate::error::cannot;
 
 const SCRIPT: &str = "step 60\nstats\n";
 
-/// Runs `kumiki check` from inside the pack, so the paths in its messages are those in the game's folder too.
+/// Runs `kumiki check` from inside the pack, so the relative paths in its messages also apply to the game's folder.
 pub(super) fn check(pack: &Path) -> Result<(), ProjectError> {
     let run = |engine| Command::new(engine).arg("check").current_dir(pack).stdin(Stdio::null()).status();
     match platform::own_executable().and_then(run).map_err(cannot("check", pack))?.success() {

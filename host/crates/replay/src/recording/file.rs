@@ -1,8 +1,8 @@
-//! A recording as an append-only log, which tells a file that was cut short from a damaged one.
+//! The recording file format: an append-only log, in which truncation can be told apart from corruption.
 //!
-//! Records follow the header of an [`Envelope`]. A record is the size of its content (u32),
-//! a check of that size and of the record's place in the file (u32), the XXH3-64 of the content, and the content in
-//! the value form. Numbers are little-endian.
+//! Records follow the header of an [`Envelope`]. A record is the size of its content (u32), a checksum of that size and
+//! of the record's offset in the file (u32), the XXH3-64 of the content, and the content in the value encoding. Numbers
+//! are little-endian.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -19,7 +19,7 @@ const RECORDING: Envelope = Envelope { magic: *b"KUMIKI:R", version: 2, noun: "r
 const FILE_HEADER: usize = 12;
 const RECORD_HEADER: usize = 16;
 
-/// Recording stops before a file is larger, and a larger one is not read.
+/// Recording stops before the file exceeds this size, and a larger file is not read.
 pub const SIZE_LIMIT: u64 = 1 << 30;
 
 pub struct Writer {
@@ -28,8 +28,8 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Makes the folder if need be. A recording that is there already is kept as `NAME.previous`, and any other file
-    /// is left alone.
+    /// Creates the folder if needed. An existing recording is kept as `NAME.previous`. If any other non-empty file is
+    /// at `path`, this fails and leaves it alone.
     pub fn create(path: &Path) -> io::Result<Self> {
         if path.exists() && !path.is_file() {
             return Err(io::Error::other(ReadError::NotAFile));
@@ -52,7 +52,7 @@ impl Writer {
         Ok(Self { file, size: FILE_HEADER as u64 })
     }
 
-    /// Goes on after the last whole record.
+    /// Opens a recording to append after its last complete record.
     pub fn reopen(path: &Path) -> io::Result<Self> {
         let Contents { records, .. } = read(path).map_err(io::Error::other)?;
         let size = records.last().map_or(FILE_HEADER, |last| last.end) as u64;
@@ -60,7 +60,7 @@ impl Writer {
         Ok(Self { file: OpenOptions::new().append(true).open(path)?, size })
     }
 
-    /// Nothing is held back, so whatever ends the process, the system has the record.
+    /// Writes are unbuffered, so the operating system has the record however the process ends.
     pub(super) fn write(&mut self, record: &Record) -> io::Result<()> {
         let content = to_bytes(record);
         let end = self.size + (RECORD_HEADER + content.len()) as u64;
@@ -81,7 +81,7 @@ fn size_check(size: [u8; 4], offset: u64) -> [u8; 4] {
 pub struct Contents {
     pub version: u32,
     pub bytes: Vec<u8>,
-    /// Where the content of each whole record is.
+    /// The range in `bytes` of each complete record's content.
     pub records: Vec<Range<usize>>,
 }
 
@@ -92,7 +92,7 @@ pub fn read(path: &Path) -> Result<Contents, EnvelopeError> {
     while let Some(header) = bytes.get(offset..offset + RECORD_HEADER) {
         let size = *header.first_chunk().expect("a header is longer");
         if header[4..8] != size_check(size, offset as u64) {
-            // A power cut can leave zeros where the last writes were to go.
+            // A power cut can leave zeros in place of the last writes.
             if bytes[offset..].iter().all(|&byte| byte == 0) {
                 break;
             }

@@ -1,4 +1,4 @@
-//! Recordings: a run in a file, which is written as it goes and checked as it is played again.
+//! Recordings: a run in a file, which is written during play and compared with the simulation during replay.
 
 mod file;
 mod playback;
@@ -13,25 +13,25 @@ pub use recorder::Recorder;
 
 use crate::{Checkpoint, ReplayEvent};
 
-/// What the digests of the first release cover.
+/// The fields that the digests of format 1 cover.
 const FORMAT_1_FIELDS: &str = include_str!("format_1_fields.txt");
 
-/// The names here are part of the format.
+/// The variant names are part of the file format.
 #[derive(Default, Field)]
 enum Record {
-    /// The game ended in order.
+    /// The game shut down normally.
     #[default]
     End,
     Start(Box<Start>),
-    /// It is written before it is done, so that a replay leads into a crash.
+    /// Written before the event is applied, so that a replay reproduces a crash.
     #[field(name = "Deed")]
     ReplayEvent(ReplayEvent),
-    /// To the replay event before it.
+    /// A read made during the preceding replay event.
     #[field(name = "Answer")]
     ExternalRead(ExternalRead),
     /// The names of the parts of the digests that follow.
     Parts(Vec<String>),
-    /// After a frame.
+    /// Written after each frame.
     Digest(Digest),
 }
 
@@ -45,7 +45,7 @@ struct Start {
     #[field(name = "moment")]
     checkpoint: Checkpoint,
     digest: Digest,
-    /// Format 1 has none, and means [`FORMAT_1_FIELDS`].
+    /// The fields that the digests cover. Format 1 does not store them, and uses [`FORMAT_1_FIELDS`].
     fields: DigestFields,
     assets: Vec<(String, u64)>,
 }

@@ -1,4 +1,4 @@
-//! `--replay`.
+//! Plays back a recording for `--replay`, and compares each frame with its recorded digest.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -13,7 +13,7 @@ use kumiki_sim::{Build, Digest, ExternalRead, Simulation};
 use super::{FORMAT_1_FIELDS, Record, Start, asset_hashes, file};
 use crate::ReplayEvent;
 
-/// A longer list of names ends with a count.
+/// A longer list of names is truncated, and ends with a count of the rest.
 const NAMES_SHOWN: usize = 6;
 
 pub struct Playback {
@@ -21,12 +21,12 @@ pub struct Playback {
     version: u32,
     start: Box<Start>,
     bytes: Vec<u8>,
-    /// Those that are still to come.
+    /// The ranges in `bytes` of the remaining records.
     records: VecDeque<Range<usize>>,
     frames_left: u64,
     is_truncated: bool,
     parts: Vec<String>,
-    /// What the frame that is being played gave then.
+    /// The recorded digest of the frame that is being played.
     expected: Option<Digest>,
     builds: Vec<Build>,
     compared: u64,
@@ -34,7 +34,7 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// Checks the whole file before any of it is believed.
+    /// Validates the whole file before any of it is used.
     pub fn open(path: &Path) -> Result<Self> {
         Self::read(path).map_err(|error| diagnostic!("{}: cannot replay, because {error}", path.display()))
     }
@@ -78,16 +78,16 @@ impl Playback {
         self.start.seed
     }
 
-    /// The recording's settings, with those of this machine that no frame depends on.
+    /// The recording's settings, except that those that do not affect the simulation come from `own`.
     pub fn settings(&self, own: Settings) -> Settings {
         Settings { hang_seconds: own.hang_seconds, ..self.start.settings.clone() }
     }
 
-    /// Puts a game without a scene where the recording begins.
+    /// Brings a simulation that has no scene yet to the recording's initial state.
     pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.warn_of_differences(simulation);
         let Start { scene, checkpoint, digest, .. } = &*self.start;
-        // Starting the scene also gives what a snapshot leaves out, such as skipped fields.
+        // Starting the scene is preferred, since it also sets what a snapshot leaves out, such as skipped fields.
         let matches_start = checkpoint.restore_input_and_profile(simulation).is_ok()
             && scene.as_ref().is_some_and(|scene| simulation.change_scene(scene).is_ok())
             && {
@@ -102,7 +102,7 @@ impl Playback {
         self.frames_left > 0
     }
 
-    /// The next replay event, with the answers that it got.
+    /// The next replay event, with the external reads that were recorded for it.
     pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<ExternalRead>)> {
         let (mut found, mut answers) = (None, Vec::new());
         while let Some(record) = self.records.front().and_then(|range| from_bytes(&self.bytes[range.clone()])) {
@@ -129,7 +129,7 @@ impl Playback {
         Some((found?, answers))
     }
 
-    /// After each replay event. Only the first frame that differs is reported.
+    /// Call this after each replay event. Only the first frame that differs is reported.
     pub fn compare(&mut self, simulation: &mut Simulation) {
         let Some(expected) = self.expected.take().filter(|_| !self.has_differed) else { return };
         let (digest, parts) = simulation.digest(&self.start.fields);
@@ -145,7 +145,7 @@ impl Playback {
         }
     }
 
-    /// Says whether every frame was as recorded.
+    /// Returns whether every frame matched the recording.
     pub fn close(self) -> bool {
         if !self.has_differed {
             tracing::info!("replayed {} frames, all as recorded", self.compared);

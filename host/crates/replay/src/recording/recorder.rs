@@ -1,4 +1,4 @@
-//! `--record`.
+//! Writes a recording for `--record`.
 
 use std::cell::RefCell;
 use std::io;
@@ -18,14 +18,14 @@ pub struct Recorder {
     writer: Rc<RefCell<io::Result<Writer>>>,
     fields: DigestFields,
     parts: Vec<String>,
-    /// The world has changed by no replay event. Waiting for the next one keeps a drag along the timeline out of the
-    /// file.
+    /// The world has changed without a replay event. The jump is written only before the next event, which keeps
+    /// scrubbing along the timeline out of the file.
     has_jumped: bool,
     has_failed: bool,
 }
 
 impl Recorder {
-    /// Begins with the game as it is. `scene` is the one that it has just started.
+    /// Starts recording from the current state. `scene` is the scene that the game has just started, if any.
     pub fn start(path: &Path, simulation: &mut Simulation, seed: u64, scene: Option<String>) -> Result<Self> {
         let fields = simulation.digest_fields();
         let start = Start {
@@ -43,7 +43,7 @@ impl Recorder {
         Ok(Self::new(path, Ok(writer), simulation))
     }
 
-    /// Goes on with the file of a process that has crashed.
+    /// Continues the recording of a process that has crashed.
     pub fn resume(path: &Path, simulation: &mut Simulation) -> Self {
         Self { has_jumped: true, ..Self::new(path, Writer::reopen(path), simulation) }
     }
@@ -85,7 +85,7 @@ impl Recorder {
         self.report_failure(simulation);
     }
 
-    /// Says whether the whole run is in the file.
+    /// Returns whether the whole run was recorded.
     pub fn close(mut self, simulation: &mut Simulation) -> bool {
         self.write_jump(simulation);
         write(&self.writer, &Record::End);
@@ -107,7 +107,7 @@ impl Recorder {
             && !std::mem::replace(&mut self.has_failed, true)
         {
             let (file, frame) = (self.path.display(), simulation.frame());
-            let message = diagnostic!("{file}: the recording ends at frame {frame}, and the game goes on: {error}");
+            let message = diagnostic!("{file}: the recording ends at frame {frame}, and the game continues: {error}");
             simulation.problems.report(Code::RecordingFailed, message);
         }
     }

@@ -1,4 +1,4 @@
-//! The keyframes of a timeline, and which of them can be spared.
+//! The keyframes of a timeline, and the choice of which one to evict.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::TimelinePoint;
 use crate::Checkpoint;
 
-/// About what a moment takes beside its world: the input, and the names of the builds.
+/// The approximate size of a checkpoint apart from its world: the input, and the names of the builds.
 const OVERHEAD: usize = 8 << 10;
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub(super) struct Keyframe {
     pub point: TimelinePoint,
     pub checkpoint: Rc<Checkpoint>,
     pub epoch: u64,
-    /// Doing the replay events again does not lead to it, because code or files changed here.
+    /// Replaying the events does not reproduce this keyframe, because code or files changed here.
     pub is_required: bool,
 }
 
@@ -26,7 +26,7 @@ impl Keyframe {
 
 #[derive(Default)]
 pub(super) struct Keyframes {
-    /// In order, and one at most for each place.
+    /// Sorted, with at most one for each event index.
     all: VecDeque<Keyframe>,
     size: usize,
 }
@@ -73,7 +73,8 @@ impl Keyframes {
         self.size -= self.all.drain(self.count_up_to(index)..).map(|it| it.size()).sum::<usize>();
     }
 
-    /// Drops the inner keyframe that leaves the smallest gap, but none at `pinned`. Says whether there was one.
+    /// Drops the inner keyframe whose removal leaves the smallest gap, but never a required one or the one at `pinned`.
+    /// Returns whether one was dropped.
     pub fn drop_densest(&mut self, pinned: u64) -> bool {
         let inner = 1..self.all.len().saturating_sub(1);
         let removable = inner.filter(|&at| !self.all[at].is_required && self.all[at].point.position != pinned);

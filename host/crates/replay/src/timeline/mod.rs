@@ -1,4 +1,4 @@
-//! The recent past of a run: every replay event, and keyframes from which to do them again.
+//! The recent history of a run: every replay event, and keyframes to replay them from.
 
 mod keyframes;
 
@@ -11,19 +11,19 @@ use kumiki_sim::ExternalRead;
 
 use crate::{Checkpoint, ReplayEvent};
 
-/// How far back it reaches at least.
+/// The minimum length of the history, if the memory budget allows it.
 const SECONDS: u64 = 30;
 
 pub const MEMORY_BUDGET: usize = 256 << 20;
 
-/// Keyframes are as close together as this many bytes to a frame allow, and a second apart at most.
+/// Keyframes are spaced so that they take about this many bytes per frame, but are at most a second apart.
 const BYTES_PER_FRAME: usize = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct TimelinePoint {
     /// How many replay events came before.
     index: usize,
-    /// The frame that the timeline began at, and one for each frame since.
+    /// The frame that the timeline began at, plus the number of frames played since.
     position: u64,
 }
 
@@ -95,24 +95,24 @@ impl Timeline {
         self.epoch
     }
 
-    /// From here on the same replay events may lead elsewhere.
+    /// Marks a change of code or files, after which the same replay events may give different results.
     pub fn begin_epoch(&mut self) {
         self.epoch += 1;
     }
 
-    /// The replay event that was done next from here.
+    /// The entry at the cursor, or `None` if the cursor is at the end of the log.
     pub fn upcoming(&self) -> Option<Rc<Entry>> {
         self.log.get(self.cursor.index - self.first).cloned()
     }
 
-    /// The upcoming replay event has been done again.
+    /// Moves the cursor past the upcoming entry, once that has been replayed.
     pub fn advance(&mut self) {
         let is_frame = self.upcoming().is_some_and(|entry| entry.is_frame());
         self.cursor =
             TimelinePoint { index: self.cursor.index + 1, position: self.cursor.position + u64::from(is_frame) };
     }
 
-    /// Before play goes on in the past: forgets the keyframes ahead unless the replay events still lead to them.
+    /// Call this before resuming from the past. Drops the later keyframes unless replaying still reproduces them.
     pub fn discard_stale_future(&mut self) {
         let (index, epoch) = (self.cursor.index, self.epoch);
         if self.keyframes.after(index).any(|keyframe| keyframe.epoch != epoch || keyframe.is_required) {
@@ -120,7 +120,8 @@ impl Timeline {
         }
     }
 
-    /// A replay event has been done. The future is kept only if it began with that very frame.
+    /// Adds an event that was just applied. The entries after the cursor are kept only if the first of them is an
+    /// identical frame, with the same input and external reads.
     pub fn push(&mut self, entry: Entry) {
         let is_same = self.upcoming().is_some_and(|old| match (&old.event, &entry.event) {
             (ReplayEvent::Frame(then), ReplayEvent::Frame(now)) => {
@@ -140,7 +141,7 @@ impl Timeline {
         self.advance();
     }
 
-    /// The keyframe of this very place, if there is one.
+    /// The keyframe exactly at the cursor, if there is one.
     pub fn current(&self) -> Option<Rc<Checkpoint>> {
         self.keyframes.at(self.cursor.index).map(|keyframe| Rc::clone(&keyframe.checkpoint))
     }
@@ -149,18 +150,19 @@ impl Timeline {
         self.cursor.position >= self.keyframe_due_at && self.current().is_none()
     }
 
-    /// After a snapshot has failed.
+    /// Delays the next keyframe by a second, after a snapshot has failed.
     pub fn postpone_keyframe(&mut self) {
         self.keyframe_due_at = self.cursor.position + self.frames_per_second;
     }
 
-    /// `is_required` says that the replay events do not lead to it.
+    /// `is_required` means that replaying the events does not reproduce this keyframe.
     pub fn add_keyframe(&mut self, checkpoint: Rc<Checkpoint>, is_required: bool) {
         self.schedule(&checkpoint);
         self.keyframes.insert(Keyframe { point: self.cursor, checkpoint, epoch: self.epoch, is_required });
     }
 
-    /// Lets go of what is too old or too much, but of nothing from `pinned` on. Says whether the full span still fits.
+    /// Drops what is too old or over the budget, but keeps the frames from `pinned` on reachable. Returns whether the
+    /// full time span still fits.
     pub fn trim(&mut self, pinned: u64) -> bool {
         let oldest = pinned.min(self.cursor.position.saturating_sub(SECONDS * self.frames_per_second));
         while self.keyframes.second().is_some_and(|second| second.point.position <= oldest) {
@@ -182,12 +184,12 @@ impl Timeline {
         fits
     }
 
-    /// The last keyframe that is not after a position.
+    /// The last keyframe at or before `position`.
     pub fn keyframe_for(&self, position: u64) -> Option<Rc<Checkpoint>> {
         self.keyframes.latest(position).map(|keyframe| Rc::clone(&keyframe.checkpoint))
     }
 
-    /// The game has taken [`Self::keyframe_for`] that position.
+    /// Moves the cursor to [`Self::keyframe_for`] this position, once the game has restored that keyframe.
     pub fn return_to(&mut self, position: u64) {
         if let Some(Keyframe { point, checkpoint, .. }) = self.keyframes.latest(position).cloned() {
             self.cursor = point;
@@ -212,7 +214,7 @@ impl Timeline {
 mod tests {
     use super::*;
 
-    /// Plays 100 seconds of a world of this size, and says whether the span always fitted.
+    /// Plays 100 seconds of a world of this size, and returns whether the full span always fitted.
     fn play(timeline: &mut Timeline, size: usize) -> bool {
         let mut checkpoint = Checkpoint::default();
         checkpoint.snapshot.0 = vec![0; size];

@@ -10,7 +10,7 @@ use kumiki_sim::Simulation;
 use super::device::{self, DeviceStatus};
 use super::mixer::Mixer;
 
-/// How long the end of a game waits to hear whether there was a device.
+/// How long shutdown waits to learn whether the device could be opened.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ enum State {
 }
 
 impl AudioOutput {
-    /// After each frame.
+    /// Call this after each frame.
     pub fn update(&mut self, simulation: &mut Simulation) {
         if self.status.is_none() && !simulation.subsystem::<Sounds>().playbacks().is_empty() {
             self.status = Some(device::watch(simulation.settings().sound.voices));
@@ -44,7 +44,7 @@ impl AudioOutput {
         }
     }
 
-    /// Even the shortest game says that it had no device.
+    /// Waits for a device that is still opening, so that even a very short run reports a missing one.
     pub fn close(mut self, simulation: &mut Simulation) {
         let awaited = self.status.take().filter(|_| self.state == State::Opening);
         if let Some(status) = awaited.and_then(|status| status.recv_timeout(CLOSE_TIMEOUT).ok()) {

@@ -1,4 +1,4 @@
-//! kira, with its renderer in the hands of whoever wants samples: a device or a script.
+//! A kira backend whose samples are pulled by the caller, for a device or for a script.
 
 use std::convert::Infallible;
 
@@ -6,7 +6,7 @@ use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 
-/// Voices that have been cut off or have run out sound for a moment longer, so kira needs this many for each.
+/// A voice that was stopped or has ended stays audible briefly, so kira needs this many sounds per voice.
 const CAPACITY_PER_VOICE: usize = 4;
 
 pub(super) type Manager = AudioManager<ManualBackend>;
@@ -28,7 +28,7 @@ impl Backend for ManualBackend {
     }
 }
 
-/// Where the mixed samples come out.
+/// The source of the mixed samples.
 pub(super) struct SampleSource(Renderer);
 
 impl SampleSource {

@@ -1,4 +1,4 @@
-//! A thread that keeps the default sound device open. kira's own panics when a device is slow to come back.
+//! A thread that keeps the default sound device open. kira's own backend panics when a device is slow to return.
 
 use std::thread;
 use std::time::Duration;
@@ -13,10 +13,10 @@ use super::backend::{self, Manager, SampleSource};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
-/// What to play through from now on, or why there is nothing.
+/// The manager for a newly opened device, or why there is no device.
 pub(super) type DeviceStatus = Result<Manager>;
 
-/// The thread never runs plugin code, and ends once nobody takes its news.
+/// Starts the thread. It never runs plugin code, and exits when a send finds the receiver dropped.
 pub(super) fn watch(voices: u32) -> Receiver<DeviceStatus> {
     let (sender, status) = crossbeam_channel::unbounded();
     let own = sender.clone();

@@ -17,24 +17,24 @@ use super::backend::Manager;
 /// An abrupt change takes this long, so that it does not click.
 const SMOOTHING: Duration = Duration::from_millis(5);
 
-/// How many seconds after its end a sound that is still waiting for its file or the device is given up.
+/// A sound that is still waiting for its file or the device is dropped this many seconds after its voice ended.
 const LOAD_TIMEOUT_SECONDS: u64 = 2;
 
 #[derive(Default)]
 pub(super) struct Mixer {
-    /// Without one, every channel waits.
+    /// `None` until a device is connected. Until then, every channel waits.
     manager: Option<Manager>,
     channels: Vec<Channel>,
     loads: u64,
 }
 
-/// A voice, from when the simulation starts it until it has been heard. It stops when this is dropped.
+/// One voice, from when the simulation starts it until it has finished playing. Dropping this stops the sound.
 struct Channel {
-    /// As kira was last told.
+    /// The state from the last update, which has been sent to kira.
     playback: Playback,
-    /// Where in the file to begin, however late that is.
+    /// The position in the file to start from, in seconds, even if playback starts late.
     start: f64,
-    /// The last frame that had the voice.
+    /// The last frame in which the voice existed.
     frame: u64,
     playing: Option<(StaticSoundHandle, Arc<SoundFile>)>,
 }
@@ -44,13 +44,13 @@ impl Mixer {
         self.manager = Some(manager);
     }
 
-    /// After each frame.
+    /// Call this after each frame.
     pub fn update(&mut self, simulation: &Simulation) {
         if std::mem::replace(&mut self.loads, simulation.loads()) != self.loads {
             self.channels.clear();
         }
         let (frame, step) = (simulation.frame(), Duration::from_secs_f64(simulation.settings().frame_rate.recip()));
-        // A voice that a scene or a save has brought in after the frame has no sound until the next.
+        // A voice that a scene or a save added after the frame has no output until the next frame.
         for &playback in
             simulation.subsystem::<Sounds>().playbacks().iter().filter(|playback| playback.output.is_some())
         {
@@ -73,7 +73,7 @@ impl Mixer {
 }
 
 impl Channel {
-    /// A sound that has run out on the game's clock may have begun late, and is heard to its end.
+    /// Whether to keep playing a sound that has ended in game time. It may have started late, and plays to its end.
     fn has_tail(&self, simulation: &Simulation) -> bool {
         let Playback { layer, output, .. } = self.playback;
         let is_unfinished = match &self.playing {
@@ -106,7 +106,7 @@ impl Channel {
             panning: Panning(sound.pan).into(),
             ..StaticSoundSettings::default()
         };
-        // If kira has no room, the next frame tries again.
+        // If kira is at capacity, the next frame tries again.
         if let Ok(mut handle) = manager.play(file.data.with_settings(settings)) {
             handle.set_volume(decibels(output.gains[1]), over(step));
             self.stop();

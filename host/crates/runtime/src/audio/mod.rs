@@ -1,4 +1,4 @@
-//! Turns the simulation's sounds into samples, for a device or on demand. Nothing here reaches back into the game.
+//! Turns the simulation's sounds into samples, for a device or offline. Nothing here affects gameplay.
 
 mod audio_output;
 mod backend;

@@ -1,4 +1,4 @@
-//! Mixes the game's sound frame by frame, with no device and no clock but the game's.
+//! Mixes the game's sound frame by frame, in game time and without a device.
 
 use kumiki_builtins::sounds::Sounds;
 use kumiki_importers::sound::SoundFile;
@@ -17,7 +17,7 @@ pub struct OfflineMixer {
 impl OfflineMixer {
     pub const RATE: u32 = 48_000;
 
-    /// It hears the frames after this one. Sounds that are playing go on from where they are.
+    /// Starts mixing with the next frame. Sounds that are playing continue from their current position.
     pub fn new(simulation: &Simulation) -> Self {
         let (manager, source) = backend::open(Self::RATE, simulation.settings().sound.voices);
         let mut mixer = Mixer::default();
@@ -25,12 +25,12 @@ impl OfflineMixer {
         Self { mixer, source, frame: simulation.frame() }
     }
 
-    /// Whether it has heard every frame so far.
+    /// Whether it has mixed up to the simulation's current frame.
     pub fn is_current(&self, simulation: &Simulation) -> bool {
         self.frame == simulation.frame()
     }
 
-    /// Appends the last frame's samples, left and right in turn, once every file in it has arrived.
+    /// Appends the last frame's samples as interleaved stereo, after waiting for its sound files to load.
     pub fn mix_frame(&mut self, simulation: &Simulation, samples: &mut Vec<f32>) {
         for playback in simulation.subsystem::<Sounds>().playbacks() {
             _ = simulation.assets().wait::<SoundFile>(playback.sound.path);

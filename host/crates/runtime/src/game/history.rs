@@ -1,4 +1,4 @@
-//! Everything that is done to a game passes through here, so that a recording and the timeline miss nothing.
+//! Every change to a game passes through here, so that the recording and the timeline miss nothing.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -21,15 +21,15 @@ pub(crate) struct History {
     pub recorder: Option<Recorder>,
     pub playback: Option<Playback>,
     pub looping: Option<Loop>,
-    /// There is some from a seek until the player has a frame again.
+    /// Tracks the real devices from a seek until the next frame that takes the player's input.
     pub real_input: Option<RealInput>,
-    /// The simulation's, when it was last looked at.
+    /// The simulation's content version when it was last checked.
     pub content_version: u64,
     pub has_outgrown_budget: bool,
 }
 
 impl Game {
-    /// The one way to change the world between frames. Gives the object that it spawned, or else `Object::NONE`.
+    /// The only way to change the world between frames. Returns the spawned object, or else `Object::NONE`.
     pub fn edit(&mut self, edit: Edit) -> Result<Object> {
         self.refuse_in_replay()?;
         self.track_reloads();
@@ -40,7 +40,7 @@ impl Game {
         self.perform(ReplayEvent::Edit(edit), None)
     }
 
-    /// The one way in for the player's input.
+    /// The only entry point for the player's input.
     pub fn push_input(&mut self, event: InputEvent) {
         match (&mut self.history.real_input, event) {
             _ if self.history.playback.is_some() => {}
@@ -84,7 +84,7 @@ impl Game {
         playback.as_ref().is_some_and(|playback| !playback.has_frames()) && looping.is_none() && !self.has_future()
     }
 
-    /// Says whether the recording is whole, and the replay was as recorded.
+    /// Returns whether the recording is complete, and the replay matched its recording.
     pub(crate) fn close_history(&mut self) -> bool {
         self.track_reloads();
         let is_whole = self.history.recorder.take().is_none_or(|recorder| recorder.close(&mut self.simulation));
@@ -110,19 +110,19 @@ impl Game {
         }
     }
 
-    /// Does the recorded replay events up to the next frame's if one is wanted, and all that follow the last frame.
+    /// Applies the recorded events up to and including the next frame if `wants_frame`, and any after the last frame.
     pub(crate) fn replay(&mut self, mut wants_frame: bool) {
         while let Some(playback) = self.history.playback.as_mut().filter(|it| wants_frame || !it.has_frames())
             && let Some((event, answers)) = playback.next_event(&mut self.simulation)
         {
             wants_frame &= !matches!(event, ReplayEvent::Frame(_));
-            // What fails now and did not then shows as a difference.
+            // An event that fails now but did not when it was recorded shows up as a difference.
             _ = self.perform(event, Some(&answers));
             self.history.playback.iter_mut().for_each(|playback| playback.compare(&mut self.simulation));
         }
     }
 
-    /// Does a replay event, and has the recording keep it.
+    /// Applies a replay event, and writes it to the recording.
     pub(crate) fn apply_event(
         &mut self,
         event: &ReplayEvent,
@@ -134,7 +134,7 @@ impl Game {
         outcome
     }
 
-    /// The same for one that is new to the timeline.
+    /// Like [`Self::apply_event`], and also adds the event to the timeline.
     fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
         self.track_reloads();
         let (outcome, answers) = self.apply_event(&event, recorded);
@@ -145,7 +145,7 @@ impl Game {
         outcome
     }
 
-    /// Has a keyframe follow each reload and each change of a file, since no replay event leads there.
+    /// Takes a keyframe after each reload and each file change, since no replay event reproduces those.
     pub(crate) fn track_reloads(&mut self) {
         let content_version = self.simulation.content_version();
         if std::mem::replace(&mut self.history.content_version, content_version) != content_version {
@@ -168,7 +168,7 @@ impl Game {
 
     pub(crate) fn update_timeline(&mut self) {
         if self.history.timeline.as_ref().is_some_and(Timeline::is_keyframe_due) {
-            // The next checkpoint reports a snapshot that fails.
+            // If the snapshot fails, the next crash recovery checkpoint reports that.
             _ = self.take_keyframe(false);
         }
         let pinned = self.loop_range().map_or(u64::MAX, |range| *range.start());
@@ -176,12 +176,12 @@ impl Game {
         if !fits && !std::mem::replace(&mut self.history.has_outgrown_budget, true) {
             let budget = MEMORY_BUDGET >> 20;
             let message =
-                diagnostic!("the world is too large for the timeline's {budget} MiB, so it reaches less far back");
+                diagnostic!("the world is too large for the timeline's {budget} MiB, so the timeline is shorter");
             self.simulation.problems.report(Code::TimelineLimit, message);
         }
     }
 
-    /// The game as it is. The timeline and crash recovery share it.
+    /// A checkpoint of the current state, which the timeline and crash recovery share.
     pub(crate) fn keyframe(&mut self) -> Result<Rc<Checkpoint>> {
         self.track_reloads();
         self.history.timeline.as_ref().and_then(Timeline::current).map_or_else(|| self.take_keyframe(false), Ok)
@@ -201,7 +201,7 @@ impl Game {
         self.history.timeline.as_ref().is_some_and(|timeline| timeline.upcoming().is_some())
     }
 
-    /// After a seek, brings the simulation's devices to where the real ones are.
+    /// After a seek, brings the simulation's input state and bindings in line with the real ones.
     fn resync_input(&mut self) {
         if let Some(real) = self.history.real_input.take() {
             if real.bindings != *self.simulation.subsystem::<Input>().bindings() {

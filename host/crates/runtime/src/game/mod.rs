@@ -1,4 +1,4 @@
-//! A simulation that follows its game folder.
+//! `Game`: a simulation that watches its game folder and hot reloads what changes.
 
 pub(crate) mod history;
 pub(crate) mod mods;
@@ -28,18 +28,18 @@ use crate::game::mods::Mods;
 
 pub struct GameOptions {
     pub dir: PathBuf,
-    /// Where the player's settings and saves are kept. It is made when something is first written.
+    /// Where the player's settings and saves are kept. The folder is created on the first write.
     pub profile: PathBuf,
     pub seed: u64,
     /// Whether parallel loops use rayon's global thread pool.
     pub parallel: bool,
     /// Whether to build the plugin crates when their source changes.
     pub builds: bool,
-    /// An executable that vets libraries: `kumiki`, or any program that hands its arguments to `kumiki_host::main`.
+    /// An executable that validates libraries: `kumiki`, or any program that calls `kumiki_host::main`.
     pub validator: PathBuf,
 }
 
-/// Never end a thread that has run a game: a plugin may have left code to run when that thread ends.
+/// Never let a thread that has run a game exit: a plugin may have left code that runs at thread exit.
 pub struct Game {
     pub simulation: Simulation,
     pub time_control: TimeControl,
@@ -51,7 +51,7 @@ pub struct Game {
     pub(crate) mods: Mods,
     pub(crate) builder: Option<AutoBuilder>,
     extractor: Extractor,
-    /// How many loads had been made when the extractor last looked.
+    /// The simulation's load count when the extractor was last used.
     extracted_loads: u64,
 }
 
@@ -96,13 +96,13 @@ impl Game {
         })
     }
 
-    /// Takes in the changes that are ready, and runs one frame.
+    /// Applies pending file changes and build results, and runs one frame.
     pub fn step(&mut self) {
         self.poll_changes();
         self.advance();
     }
 
-    /// Takes in the changes that are ready.
+    /// Applies pending file changes and build results.
     pub(crate) fn poll_changes(&mut self) {
         while let Some(settings) = self.settings_watch.poll() {
             self.apply_settings(settings);
@@ -116,13 +116,13 @@ impl Game {
         let mut needs_mod_sync = self.mods.watch.poll();
         while let Some(changes) = self.watcher.poll() {
             self.apply(changes);
-            // A plugin that has arrived may be what a mod needs.
+            // A newly loaded plugin may be what a skipped mod needs.
             needs_mod_sync |= !self.mods.skipped.is_empty();
         }
         if needs_mod_sync {
             self.sync_mods();
         }
-        // An edited scene or prefab must meet the world at the loop's start, or the next lap would undo it.
+        // An edited scene or prefab must be applied at the loop's start, or the next iteration would undo it.
         if self.history.looping.is_some() && self.simulation.has_changed_assets() {
             self.restart_loop();
         }
@@ -130,7 +130,7 @@ impl Game {
         self.track_reloads();
     }
 
-    /// Looks at the folders now, and returns when every build, load and reload that is due has ended.
+    /// Scans the folders now, and returns when every resulting build, load and reload has finished.
     pub fn rescan(&mut self) {
         self.settings_watch.scan_now().into_iter().for_each(|settings| self.apply_settings(settings));
         for outcome in self.builder.as_mut().map(AutoBuilder::build_now).unwrap_or_default() {
@@ -169,7 +169,7 @@ impl Game {
         }
     }
 
-    /// The game's own come first, because mods may need them.
+    /// Loads the game's own libraries first, because mods may depend on them.
     pub(crate) fn rescan_libraries(&mut self) {
         self.rescan_watcher();
         self.sync_mods();
@@ -181,14 +181,14 @@ impl Game {
         }
     }
 
-    /// Takes note of the world for drawing. After each of two frames in a row, it lets them be interpolated.
+    /// Captures the world for drawing. Two consecutive frames can be interpolated if both were captured.
     pub(crate) fn capture(&mut self) {
         self.reset_extractor_after_load();
         self.extractor.capture(self.simulation.world(), self.simulation.frame());
     }
 
-    /// What to draw at `alpha` of the way from the frame before the last to the last.
-    /// `camera_override` stands in for the camera of one layer.
+    /// Builds the draw list, interpolated by `alpha` between the last two frames. `camera_override` replaces the camera
+    /// of one layer.
     pub fn draw_list(&mut self, alpha: f32, camera_override: Option<(Layer, View)>) -> &DrawList {
         self.reset_extractor_after_load();
         self.extractor.extract(&self.simulation, self.simulation.frame(), alpha, camera_override)
@@ -209,15 +209,15 @@ impl Game {
         self.extractor.drawn_pose(self.simulation.world(), object)
     }
 
-    /// The last frame, once every asset in it has arrived.
+    /// The draw list of the last frame, after waiting for all its assets to load.
     pub(crate) fn complete_draw_list(&mut self) -> &DrawList {
-        // Drawing asks for what only effects name.
+        // This first pass requests the assets that only effects refer to.
         self.draw_list(1.0, None);
         self.simulation.settle_assets();
         self.draw_list(1.0, None)
     }
 
-    /// Those of the game's crates and of its active mods' that still stand.
+    /// The unresolved build errors of the game's crates and of its active mods' crates.
     pub fn build_errors(&self) -> impl Iterator<Item = &BuildFailure> {
         self.builder.iter().chain(self.mods.builders.values()).flat_map(AutoBuilder::errors)
     }
@@ -239,7 +239,7 @@ impl Game {
             // The builder has shown the compiler's errors already.
             Ok(report) => report.failures.into_iter().for_each(|failure| {
                 let (code, plugin) = (Code::BuildFailed.name(), &failure.plugin);
-                tracing::error!("error[{code}]: plugin `{plugin}` does not compile; the game goes on as it was");
+                tracing::error!("error[{code}]: plugin `{plugin}` does not compile; the game continues unchanged");
                 problems.keep(
                     Code::BuildFailed,
                     diagnostic!("plugin `{}` does not compile:\n{}", failure.plugin, failure.message),

@@ -1,4 +1,4 @@
-//! Keeps a running game in line with its `mods` folder.
+//! Keeps a running game in sync with its `mods` folder.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ pub(crate) struct Mods {
     game: PathBuf,
     validator: PathBuf,
     pub watch: ModWatch,
-    /// In order.
+    /// In load order.
     pub active: Vec<Mod>,
     pub inactive: Vec<Mod>,
     pub skipped: Skipped,
@@ -31,14 +31,14 @@ impl Mods {
         Self { game: game.to_owned(), validator, watch: ModWatch::start(game), active, inactive, skipped, builders }
     }
 
-    /// An active mod is not tried again until its `mod.toml` changes. Its other files reload as the game's do.
+    /// An active mod is not validated again until its `mod.toml` changes. Its other files hot reload like the game's.
     fn is_validated(&self, this_mod: &Mod) -> bool {
         self.active.iter().any(|it| it.folder == this_mod.folder && it.source.text() == this_mod.source.text())
     }
 }
 
 impl Game {
-    /// Reads every `mod.toml`, and switches on and off what has to be.
+    /// Reads every `mod.toml`, and activates or deactivates mods accordingly.
     pub(crate) fn sync_mods(&mut self) {
         let (mut found, mut broken) = (Vec::new(), Skipped::new());
         for (folder, read) in find_mods(&self.mods.game) {
@@ -46,7 +46,7 @@ impl Game {
                 Ok(read) => found.push(read),
                 Err(why) => match self.mods.active.iter().find(|it| it.folder == folder) {
                     Some(running) => {
-                        let message = diagnostic!("{why}").help("the mod goes on as it was");
+                        let message = diagnostic!("{why}").help("the mod stays active, unchanged");
                         self.simulation.problems.report_distinct(Code::AssetError, &message);
                         found.push(running.clone());
                     }
@@ -90,7 +90,7 @@ impl Game {
         mods.inactive = others.into_iter().filter(|it| !it.is_active).collect();
     }
 
-    /// Loads the libraries of these mods and of no others, and fails with the first mod that is broken.
+    /// Loads the libraries of exactly these mods. An error has the folder of the first mod that is broken.
     fn validate_mods(&mut self, order: &[&Mod]) -> Result<(), (PathBuf, Diagnostic)> {
         let unvalidated: Vec<usize> = (0..order.len()).filter(|&index| !self.mods.is_validated(order[index])).collect();
         let blame = |index: usize| move |why| (order[index].folder.clone(), why);
@@ -107,7 +107,7 @@ impl Game {
             .try_for_each(|&index| validate_templates(&self.mods.game, &order[..=index], world).map_err(blame(index)))
     }
 
-    /// Fails unless each of the mod's libraries loads, and has a plugin that neither runs nor is `reserved` already.
+    /// Fails if one of the mod's libraries does not load, or its plugin's name is already in use or `reserved`.
     fn reserve_plugin_names(
         &self,
         this_mod: &Mod,

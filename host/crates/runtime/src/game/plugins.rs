@@ -1,4 +1,4 @@
-//! How each plugin stands, and switching one off, on, or back to its previous build.
+//! Reports each plugin's state, and switches a plugin off, on, or back to its previous build.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -13,7 +13,7 @@ use crate::game::Game;
 pub enum PluginState {
     Running,
     Waiting,
-    /// Some of its callbacks have panicked, and the rest go on.
+    /// Some of its callbacks have panicked. The others keep running.
     Suspended,
     Crashed,
     Off,
@@ -39,17 +39,17 @@ pub struct PluginReport {
     pub build: u32,
     pub version: Option<String>,
     pub state: PluginState,
-    /// What it waits for, or what panics.
+    /// What it waits for, which callbacks have panicked, or that it is suspended after a crash.
     pub reason: Option<String>,
     pub file: Option<PathBuf>,
     pub is_rolled_back: bool,
     pub last_reload: Option<Reload>,
-    /// The orders that it can take now.
+    /// The actions that can be applied to it now.
     pub actions: Vec<PluginAction>,
 }
 
 impl Game {
-    /// By name.
+    /// Sorted by name.
     pub fn plugin_reports(&self) -> Vec<PluginReport> {
         let known = self.simulation.plugins().iter().filter(|plugin| plugin.build > 0);
         let mut reports: Vec<PluginReport> = known.map(|plugin| self.plugin_report(plugin)).collect();
@@ -57,12 +57,12 @@ impl Game {
         reports
     }
 
-    /// Between frames. It is a reload like any other, and after an error the plugin goes on as it was.
+    /// Call this between frames. It is an ordinary reload, and after an error the plugin is unchanged.
     pub fn apply_plugin_action(&mut self, name: &str, action: PluginAction) -> Result<()> {
         let (simulation, begun) = (&mut self.simulation, Instant::now());
         self.loader.apply_action(name, action, |switch| {
             match simulation.reload(switch, begun).iter().any(|it| it == name) {
-                true => Err(diagnostic!("that build of plugin `{name}` is refused").help("the problems say why")),
+                true => Err(diagnostic!("that build of plugin `{name}` is refused").help("see the logged problems")),
                 false => Ok(()),
             }
         })
@@ -73,7 +73,9 @@ impl Game {
         let (state, reason) = match (slot, &plugin.waits_for) {
             (None, _) => (PluginState::Absent, None),
             (Some(slot), _) if slot.is_off => (PluginState::Off, None),
-            _ if plugin.has_crashed() => (PluginState::Crashed, Some("it rests until its library changes".to_owned())),
+            _ if plugin.has_crashed() => {
+                (PluginState::Crashed, Some("it is suspended until its library changes".to_owned()))
+            }
             (_, Some(missing)) => (PluginState::Waiting, Some(format!("it waits for {missing}"))),
             _ if !plugin.is_loaded() => (PluginState::Absent, None),
             _ if !failing.is_empty() => (PluginState::Suspended, Some(format!("panicked: {}", failing.join(", ")))),

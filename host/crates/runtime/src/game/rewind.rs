@@ -1,4 +1,4 @@
-//! Moving along the timeline, and loops.
+//! Seeking along the timeline, and looping a range of it.
 
 use std::ops::RangeInclusive;
 
@@ -15,10 +15,10 @@ pub(crate) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `ru
 
 pub(crate) struct Loop {
     range: RangeInclusive<u64>,
-    /// What has been set by hand in this lap, to be set at the start of the next.
+    /// The manual edits made during this iteration, to be applied at the start of the next.
     edits: Vec<Edit>,
     needs_restart: bool,
-    /// The timeline's era in the lap before. Only the first lap of an era has anything new to log.
+    /// The timeline's epoch at the last restart. Only the first iteration of an epoch has anything new to log.
     logged_epoch: u64,
     should_log: bool,
 }
@@ -38,7 +38,7 @@ impl Game {
         self.update_timeline();
     }
 
-    /// The frames that [`Self::seek`] can reach. There are none without a timeline.
+    /// The frames that [`Self::seek`] can reach, or `None` without a timeline.
     pub fn timeline_range(&self) -> Option<RangeInclusive<u64>> {
         self.history.timeline.as_ref().map(Timeline::range)
     }
@@ -53,14 +53,14 @@ impl Game {
         self.history.timeline.as_ref().map_or(0, Timeline::size)
     }
 
-    /// Puts the world as it was at a place on the timeline. Leaving a loop's stretch ends the loop.
+    /// Restores the world to a position on the timeline. Seeking out of a loop's range ends the loop.
     pub fn seek(&mut self, position: u64) -> Result<()> {
         self.check_in_range(position)?;
         self.track_reloads();
         self.history.looping.take_if(|looping| !looping.range.contains(&position));
         self.history.looping.iter_mut().for_each(|looping| looping.needs_restart = false);
         self.history.real_input.get_or_insert_with(|| RealInput::of(self.simulation.subsystem())).flush();
-        // Only where it ends up belongs in a recording.
+        // Only the final state of a seek belongs in a recording.
         self.simulation.mute_read_listener(true);
         let outcome = suppress_repeats(true, || self.run_to(position));
         self.simulation.mute_read_listener(false);
@@ -80,7 +80,7 @@ impl Game {
         self.history.looping.as_ref().map(|looping| looping.range.clone())
     }
 
-    /// Goes to the start of the stretch, and from then on plays it over and over with the recorded input.
+    /// Seeks to the start of `range`, and from then on plays it repeatedly with the recorded input.
     pub fn set_loop(&mut self, range: RangeInclusive<u64>) -> Result<()> {
         self.check_in_range(*range.end())?;
         if range.start() >= range.end() {
@@ -94,7 +94,7 @@ impl Game {
         Ok(())
     }
 
-    /// The player takes over where the loop is now.
+    /// Ends the loop. The player takes over at the current position.
     pub fn clear_loop(&mut self) {
         if self.history.looping.take().is_some() {
             self.history.real_input.iter_mut().for_each(RealInput::flush);
@@ -110,7 +110,7 @@ impl Game {
         self.repeat_frame(self.history.looping.as_ref().is_some_and(|looping| !looping.should_log));
     }
 
-    /// Goes to the start of the loop, if there is one. What changes now lasts for every lap.
+    /// Seeks to the start of the loop, if there is one. Changes made at that point persist in every iteration.
     pub(crate) fn restart_loop(&mut self) {
         let Some(looping) = &mut self.history.looping else { return };
         let (start, edits) = (*looping.range.start(), std::mem::take(&mut looping.edits));
@@ -119,7 +119,7 @@ impl Game {
             return self.clear_loop();
         }
         if !edits.is_empty() {
-            // What the stretch itself spawns is not there yet.
+            // An edit can fail, because objects that are spawned within the loop do not exist yet.
             edits.iter().for_each(|edit| _ = self.simulation.apply_edit(edit));
             self.begin_epoch();
         }
@@ -128,7 +128,7 @@ impl Game {
         }
     }
 
-    /// Sets a value now, and at the start of the laps to come.
+    /// Applies an edit now, and again at the loop's start so that it persists in later iterations.
     pub(crate) fn edit_in_loop(&mut self, edit: Edit) -> Result<Object> {
         let object = self.apply_event(&ReplayEvent::Edit(edit.clone()), None).0?;
         self.history.looping.iter_mut().for_each(|looping| looping.edits.push(edit.clone()));
@@ -136,11 +136,11 @@ impl Game {
         Ok(object)
     }
 
-    /// Does the timeline's replay events again, up to its next frame.
+    /// Replays the timeline's events, up to and including its next frame.
     pub(crate) fn repeat_frame(&mut self, is_suppressed: bool) {
         self.history.timeline.iter_mut().for_each(Timeline::discard_stale_future);
         while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
-            // In other code an edit may find its object gone.
+            // With changed code, an edit's object may no longer exist.
             _ = suppress_repeats(is_suppressed, || self.apply_event(&entry.event, Some(&entry.answers)));
             self.history.timeline.iter_mut().for_each(Timeline::advance);
             if entry.is_frame() {

@@ -1,4 +1,4 @@
-//! The script lines that stand in for the player and the window.
+//! The script commands that simulate player input and window events.
 
 use std::ops::RangeInclusive;
 
@@ -18,7 +18,7 @@ const DISTANCES: RangeInclusive<f64> = -1e6..=1e6;
 const TILTS: RangeInclusive<f64> = -1.0..=1.0;
 const SCALES: RangeInclusive<f64> = 0.25..=8.0;
 
-/// The events that a line stands for.
+/// Translates a command into input events.
 pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec<InputEvent>> {
     let words: Vec<&str> = arguments.split_whitespace().map(unquoted).collect();
     let is_down = command == "press";
@@ -70,7 +70,7 @@ fn usage(command: &str) -> &'static str {
     }
 }
 
-/// A key's name comes before an action's.
+/// A key's name takes precedence over an action's.
 fn button_event(name: &str, rest: &[&str], is_down: bool, bindings: &Bindings) -> Result<InputEvent> {
     let button = button_named(name);
     if let Some(button) = button.and_then(|button| pad_button(button.code())) {
@@ -108,7 +108,7 @@ fn side<T>(word: &str, left: T, right: T) -> Result<T> {
     }
 }
 
-/// The number at the end of a line, or else the first pad's.
+/// Parses the gamepad number at the end of a line, which defaults to 0.
 fn pad(rest: &[&str]) -> Result<u8> {
     let written = if rest.is_empty() { "0".to_owned() } else { rest.join(" ") };
     let number = written.parse().ok().filter(|&number| usize::from(number) < PAD_LIMIT);

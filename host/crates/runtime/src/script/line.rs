@@ -48,7 +48,7 @@ pub enum Line<'a> {
     Load(&'a Path),
     Rewind(u64),
     Seek(u64),
-    /// There is no stretch in `loop off`.
+    /// `None` for `loop off`.
     Loop(Option<RangeInclusive<u64>>),
     Timeline,
 }
@@ -70,7 +70,7 @@ impl<'a> Line<'a> {
         )
     }
 
-    /// There is none in an empty line or a comment.
+    /// Returns `None` for an empty line or a comment.
     pub fn parse(text: &'a str) -> Result<Option<Self>> {
         let (command, rest) = word(text.trim());
         let usage = |arguments: &str| diagnostic!("write it as `{}`", [command, arguments].join(" ").trim_end());

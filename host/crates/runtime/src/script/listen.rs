@@ -1,4 +1,4 @@
-//! `listen N FILE`.
+//! The script command `listen N FILE`, which writes the game's sound to a WAV file.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::play::App;
 
 const SECONDS_LIMIT: u64 = 600;
 
-/// Runs frames as `step` does, and writes what is mixed over them.
+/// Runs frames as `step` does, and writes the sound of those frames.
 pub fn listen(app: &mut App, frames: u64, file: &Path) -> Result<Json> {
     let simulation = &app.game.simulation;
     let limit = SECONDS_LIMIT * simulation.frames_per_second();
@@ -31,7 +31,7 @@ pub fn listen(app: &mut App, frames: u64, file: &Path) -> Result<Json> {
     Ok(answer)
 }
 
-/// The samples are from −1 to 1, left and right in turn.
+/// The samples are interleaved stereo, from −1 to 1.
 fn encode_wav(samples: &[f32]) -> hound::Result<Vec<u8>> {
     let spec =
         WavSpec { channels: 2, sample_rate: OfflineMixer::RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };

@@ -1,4 +1,4 @@
-//! `--script`: one command a line, and one line of JSON in answer to each.
+//! `--script`: one command per line, and one line of JSON in answer to each.
 
 mod input;
 mod line;
@@ -33,7 +33,7 @@ pub struct Script {
     answers: Option<File>,
 }
 
-/// The lines of a file, or with `-` those of standard input as they come.
+/// The lines of a file, or with `-` those of standard input as they arrive.
 pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
     if file == Path::new("-") {
         return Ok(spawn_stdin_reader(|| {}));
@@ -47,7 +47,7 @@ pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
 fn spawn_stdin_reader(at_end: fn()) -> Receiver<String> {
     let (sender, lines) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
-        // Without a script nobody takes the lines, but the end still counts.
+        // Without a script the receiver is dropped, but the end of input must still be detected.
         read_standard_input(|line| _ = sender.send(line));
         at_end();
     });
@@ -55,8 +55,8 @@ fn spawn_stdin_reader(at_end: fn()) -> Receiver<String> {
 }
 
 impl Script {
-    /// With a script, whatever else is printed goes to standard error from here on. A supervised game gets its lines
-    /// from its supervisor, who ends the game by closing them.
+    /// With a script, all other output goes to standard error from here on. A supervised game reads its lines from the
+    /// supervisor, which ends the game by closing its standard input.
     pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>> {
         if is_supervised {
             let lines = spawn_stdin_reader(interrupt::raise);
@@ -67,7 +67,7 @@ impl Script {
         Ok(Some(Self { lines, answers: Some(answers) }))
     }
 
-    /// Says whether every line succeeded.
+    /// Returns whether every line succeeded.
     pub(super) fn run(mut self, app: &mut App) -> Result<bool> {
         let mut all_succeeded = true;
         while !app.is_interrupted() {
@@ -83,7 +83,7 @@ impl Script {
             let Some(line) = Line::parse(&text).transpose() else { continue };
             let is_edit = line.as_ref().is_ok_and(Line::is_edit);
             let outcome = line.and_then(|line| perform(app, line));
-            // A line that has been answered must not be lost to a later crash. Frames may be.
+            // An edit that has been answered must survive a later crash. Frames may be lost.
             if is_edit {
                 app.checkpoint();
             }

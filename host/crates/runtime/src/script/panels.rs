@@ -1,4 +1,4 @@
-//! What the inspector's panels show and do, for tools: coroutines, plugins, timings and files.
+//! The script commands that mirror the inspector's panels: coroutines, plugins, timings and files.
 
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub enum PanelCommand<'a> {
 }
 
 impl<'a> PanelCommand<'a> {
-    /// An error gives the arguments that the command takes.
+    /// An error is the usage text for the command's arguments.
     pub fn parse(command: &str, rest: &'a str) -> Result<Self, &'static str> {
         let plain = uncommented(rest);
         let object = sole_name(rest);

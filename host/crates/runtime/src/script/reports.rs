@@ -1,4 +1,4 @@
-//! `stats` and `timeline`.
+//! The script commands `stats` and `timeline`.
 
 use kumiki_base::{Context, Result};
 use kumiki_builtins::sounds::Sounds;

@@ -18,7 +18,7 @@ pub fn uncommented(text: &str) -> &str {
     text.match_indices('#').find(is_comment).map_or(text, |(at, _)| text[..at].trim_end())
 }
 
-/// A name that is the rest of its line, but for a comment. Within quotes a `#` is part of it.
+/// A name that takes up the rest of the line, except for a comment. Within quotes a `#` is part of the name.
 pub fn sole_name(rest: &str) -> Option<&str> {
     let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
     let quoted = quoted.filter(|(_, after)| uncommented(after.trim_start()).is_empty()).map(|(name, _)| name);

@@ -1,4 +1,4 @@
-//! Ends the process when a plugin crashes or is interrupted, with that plugin's name as its last words.
+//! Reports which plugin crashed or was interrupted, and exits the process.
 
 use std::fs::File;
 use std::io::Write;
@@ -19,7 +19,7 @@ struct CrashOutput {
 
 static CRASH_OUTPUT: OnceLock<CrashOutput> = OnceLock::new();
 
-/// Watches for crashes for the rest of the process. Without a `supervisor` it tells standard error.
+/// Installs the crash handler for the rest of the process. Without a `supervisor` it reports to standard error.
 pub fn install_crash_handler(supervisor: Option<File>) -> Result<()> {
     let is_supervised = supervisor.is_some();
     let file = supervisor.map_or_else(platform::standard_error, Ok).context("cannot watch for crashes")?;
@@ -40,7 +40,7 @@ pub(super) fn report_and_exit(label: Label, how: &[&str]) {
     else {
         return;
     };
-    // Several threads can crash in one parallel loop. The first speaks for all.
+    // Several threads can crash in one parallel loop. Only the first one reports.
     while IS_EXITING.swap(true, Ordering::Relaxed) {
         std::thread::sleep(Duration::from_secs(1));
     }

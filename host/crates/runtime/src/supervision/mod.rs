@@ -1,9 +1,9 @@
-//! A crash costs a second, not the run.
+//! Crash recovery: a plugin's crash costs a second of play, not the whole run.
 //!
-//! Under `dev` the game is a child process of a small supervisor. The game sends a checkpoint every
-//! second of game time, and when a plugin crashes or is interrupted it names that plugin as it dies. The supervisor
-//! starts a new one from the checkpoint. Both talk over the game's standard input and output, so nothing is left on
-//! disk.
+//! Under `dev` the game is a child process of a small supervisor. The game sends a checkpoint every second of game
+//! time. When a plugin crashes or is interrupted, the game reports that plugin and exits, and the supervisor starts a
+//! new process from the checkpoint. The two communicate over the game's standard input and output, so nothing is left
+//! on disk.
 
 mod crash_handler;
 mod supervised;

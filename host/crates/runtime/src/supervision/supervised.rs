@@ -14,7 +14,7 @@ use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CheckpointMessage};
 pub struct SupervisedGame {
     supervisor: File,
     start: CheckpointMessage,
-    /// The frame of the last checkpoint, and how many loads had been made.
+    /// The frame and the load count at the last checkpoint.
     last: Option<(u64, u64)>,
 }
 
@@ -30,12 +30,12 @@ impl SupervisedGame {
         self.supervisor.try_clone()
     }
 
-    /// Whether an earlier supervised game has crashed.
+    /// Whether this process replaces one that crashed.
     pub fn is_restart(&self) -> bool {
         !self.start.crash_records.is_empty()
     }
 
-    /// Tells a simulation without plugins what its predecessor knew.
+    /// Restores the crashed process's crash records and problems. Call this before any plugin is loaded.
     pub fn restore_crash_state(&mut self, simulation: &mut Simulation) {
         simulation.restore_crash_records(&self.start.crash_records);
         for (name, message, count) in self.start.problems.drain(..) {
@@ -45,18 +45,18 @@ impl SupervisedGame {
         }
     }
 
-    /// Goes on from the checkpoint, if there is one, and gives the frame to end at. A real keyboard speaks for
-    /// itself, so buttons stay held only for a script.
+    /// Resumes from the checkpoint, if there is one, and returns the frame to end at. Held buttons are restored only
+    /// for a script, because real devices report their own state.
     pub fn resume(&mut self, simulation: &mut Simulation, is_scripted: bool) -> Result<Option<u64>> {
         let Some(snapshot) = self.start.snapshot.take() else { return Ok(None) };
         simulation
             .restore(&snapshot.0)
-            .map_err(|cause| diagnostic!("cannot go on after the crash, because {cause}"))?;
+            .map_err(|cause| diagnostic!("cannot resume after the crash, because {cause}"))?;
         if is_scripted {
             simulation.split::<Input>().0.set_devices(self.start.devices);
         }
         simulation.split::<Input>().0.change_window(WindowCommand::Fullscreen(self.start.is_fullscreen));
-        tracing::info!("going on from frame {}", simulation.frame());
+        tracing::info!("resuming from frame {}", simulation.frame());
         Ok(Some(self.start.last_frame))
     }
 
@@ -73,7 +73,7 @@ impl SupervisedGame {
             let message = diagnostic!("cannot take the snapshot that a crash would be recovered from: {cause}");
             simulation.problems.report_once(Code::SaveFailed, cause.to_string(), || message);
         });
-        // An older snapshot is better than none, but the first checkpoint also says that the game is ready.
+        // After a failure the older snapshot is kept, but the first checkpoint is always sent, as the ready signal.
         if snapshot.is_ok() || is_first {
             let problems = simulation
                 .problems

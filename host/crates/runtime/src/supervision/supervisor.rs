@@ -18,17 +18,17 @@ use crate::PlayOptions;
 use crate::interrupt;
 use crate::script::{self, gets_answer};
 
-/// How often to look whether Ctrl-C was pressed.
+/// How often to check whether Ctrl-C was pressed.
 const INTERRUPT_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 struct Supervisor {
     lines: Receiver<String>,
-    /// The latest, as the supervised game sent it.
+    /// The latest encoded checkpoint from the supervised game.
     checkpoint: Vec<u8>,
     all_succeeded: bool,
 }
 
-/// What is known of one supervised game's life.
+/// The state of one child process, as reported by its messages.
 #[derive(Default)]
 struct ChildState {
     is_ready: bool,
@@ -37,7 +37,7 @@ struct ChildState {
     crash_report: Option<String>,
 }
 
-/// Plays the game through supervised games, and says whether every line of its script succeeded.
+/// Runs the game in a child process that is restarted after a crash. Returns whether every script line succeeded.
 pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
     let lines = options.script.as_deref().map(script::read_lines).transpose()?.unwrap_or_else(never);
     let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&CheckpointMessage::default()), all_succeeded: true };
@@ -51,9 +51,10 @@ pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
             return match status.code() {
                 Some(code @ (0 | 1)) if !state.is_answer_pending => Ok(code == 0 && supervisor.all_succeeded),
                 _ if interrupt::is_raised() => Ok(false),
-                _ => {
-                    Err(diagnostic!("the game ended with {}, and no plugin was named", platform::describe_exit(status)))
-                }
+                _ => Err(diagnostic!(
+                    "the game ended with {}, and no plugin was identified as the cause",
+                    platform::describe_exit(status)
+                )),
             };
         };
         if !supervisor.recover(crash_report, &state, options.replay.is_some())? {
@@ -74,7 +75,7 @@ fn start_supervised(profile: &Path) -> io::Result<Child> {
 }
 
 impl Supervisor {
-    /// Hands the supervised game one script line at a time until it ends. Closing its input asks it to.
+    /// Sends the supervised game one script line at a time until it exits. Closing its input asks it to exit.
     fn serve(&mut self, supervised: &mut Child) -> io::Result<ChildState> {
         let (mut input, mut output) =
             (supervised.stdin.take(), BufReader::new(supervised.stdout.take().expect("it is piped")));
@@ -82,7 +83,7 @@ impl Supervisor {
         std::thread::spawn(
             move || while wire::receive(&mut output).is_ok_and(|message| sender.send(message).is_ok()) {},
         );
-        // A write fails only if the supervised game has died, and its output tells the rest.
+        // A write fails only if the supervised game has died, which the end of its output then shows.
         input.take_if(|input| wire::send(input, CHECKPOINT, &self.checkpoint).is_err());
         let (mut state, no_lines) = (ChildState::default(), never());
         loop {
@@ -120,7 +121,7 @@ impl Supervisor {
         Ok(())
     }
 
-    /// Reports the crash, readies the next supervised game, and says whether there is to be one.
+    /// Reports the crash, adds it to the checkpoint, and returns whether to restart the game.
     fn recover(&mut self, crash_report: &str, state: &ChildState, is_replay: bool) -> Result<bool> {
         let (plugin, rest) = crash_report.split_once('\n').unwrap_or((crash_report, ""));
         let (build_hash, rest) = rest.split_once('\n').unwrap_or(("", rest));
@@ -128,8 +129,11 @@ impl Supervisor {
             interrupt::clear();
         }
         let restarts = !is_replay && !state.is_closing && !interrupt::is_raised();
-        let suffix =
-            if restarts && !rest.ends_with(SUPERSEDED) { "; the plugin rests until its library changes" } else { "" };
+        let suffix = if restarts && !rest.ends_with(SUPERSEDED) {
+            "; the plugin is suspended until its library changes"
+        } else {
+            ""
+        };
         let message = format!("plugin `{plugin}`: {}{suffix}", rest.replace('\n', " "));
         tracing::error!("error[{}]: {message}", Code::PluginCrashed.name());
         if state.is_answer_pending {

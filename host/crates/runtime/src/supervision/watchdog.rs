@@ -1,4 +1,4 @@
-//! Names a call into a plugin that takes long, and ends it when there is a reason to.
+//! The watchdog thread, which warns of slow calls into plugins and exits the process to interrupt a hung one.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,13 @@ use kumiki_native::platform;
 use super::crash_handler::report_and_exit;
 use crate::interrupt;
 
-/// Looks are counted, not seconds, so time that the whole process spends stopped or asleep is no hang.
+/// Ticks are counted instead of wall time, so time that the whole process spends stopped or asleep is not a hang.
 const TICK_INTERVAL: Duration = Duration::from_millis(50);
 const SLOW_SECONDS: f64 = 2.0;
-/// Nobody is there to see a headless game stand still.
+/// The default limit when headless, where nobody would see that the game has hung.
 const HEADLESS_HANG_SECONDS: f64 = 60.0;
 
-/// The last words of a call that Ctrl-C has ended, which is then no request to end the game.
+/// Ends the crash report of a call that Ctrl-C interrupted. Such a Ctrl-C does not quit the game.
 pub const INTERRUPTED: &str = "was interrupted by Ctrl-C";
 pub const SUPERSEDED: &str = "had not returned when its new build arrived, and was interrupted";
 
@@ -34,7 +34,7 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    /// Watches over the enrolled threads for the rest of the process.
+    /// Monitors the registered threads for the rest of the process.
     pub fn start(game: &Path, hang_seconds: Option<f64>, is_headless: bool, is_supervised: bool) -> Result<()> {
         let (game, settings_stamp, library_stamp, warned) = (game.to_owned(), None, None, BTreeSet::new());
         let mut watchdog =
@@ -76,12 +76,12 @@ impl Watchdog {
             let message = format!(
                 "warning[{code}]: plugin `{plugin}`: {what} has run for {SLOW_SECONDS} s, and the game waits for it{remedy}"
             );
-            // A paused terminal must not stop the watch.
+            // Log on another thread, because a paused terminal must not block the watchdog.
             _ = std::thread::Builder::new().spawn(move || tracing::warn!("{message}"));
         }
     }
 
-    /// It reads the settings itself, because the thread that follows them is the one that stands still.
+    /// Reads the settings file directly, because the thread that applies settings is the one that is blocked.
     fn limit(&mut self) -> Option<f64> {
         let stamp = FileStamp::of(&self.game.join(SETTINGS_FILE));
         if std::mem::replace(&mut self.settings_stamp, stamp) != stamp {

@@ -1,4 +1,4 @@
-//! What a supervisor and its game tell each other. Both are the same executable, so nothing here is a format.
+//! The messages between the supervisor and the game. Both are the same executable, so the format need not be stable.
 
 use std::io::{self, Read, Write};
 
@@ -7,18 +7,17 @@ use kumiki::value::Bytes;
 use kumiki_builtins::input::Devices;
 use kumiki_sim::CrashRecord;
 
-/// All that a new supervised game needs to go on. It is the first thing that a supervised game reads; script lines
-/// follow as text.
+/// Everything that a new supervised game needs to resume. The game reads this first; script lines follow as text.
 #[derive(Default, Field)]
 pub struct CheckpointMessage {
-    /// There is none before the first scene has started.
+    /// `None` before the first scene has started.
     pub snapshot: Option<Bytes>,
     pub last_frame: u64,
     pub devices: Devices,
     pub is_fullscreen: bool,
     #[field(name = "standings")]
     pub crash_records: Vec<CrashRecord>,
-    /// Each one's code, message and count.
+    /// Each problem's code, message and count.
     pub problems: Vec<(String, String, u64)>,
 }
 
@@ -26,7 +25,7 @@ pub const CHECKPOINT: u8 = b'C';
 pub const ANSWER: u8 = b'A';
 /// The game is ending, so a crash from here on is not recovered from.
 pub const CLOSING: u8 = b'E';
-/// It has no length: four lines follow, with the plugin, its build's hash if known, what ran, and what went wrong.
+/// Has no length prefix. Four lines follow: the plugin, its build's hash if known, what ran, and what went wrong.
 pub const CRASH: u8 = b'X';
 
 pub fn send(mut out: impl Write, kind: u8, content: &[u8]) -> io::Result<()> {

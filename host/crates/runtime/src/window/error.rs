@@ -1,4 +1,4 @@
-//! Why there is no window, or nothing in it.
+//! The errors of opening a window and drawing into it.
 
 use kumiki_render::RenderError;
 

@@ -1,4 +1,4 @@
-//! What the window system has said: the state of the window, and the input not yet passed on.
+//! Collects winit's events into the window's state and a queue of pending input.
 
 use glam::Vec2;
 use kumiki_builtins::input::InputEvent;
@@ -10,7 +10,7 @@ use winit::window::WindowId;
 
 use super::input::translate;
 
-/// Something that has happened, as the game and as the window system would put it. Either may have no word for it.
+/// An event as engine input and as a winit event. Either is `None` if the event has no such form.
 pub struct Event {
     pub input: Option<InputEvent>,
     pub native: Option<WindowEvent>,
@@ -26,11 +26,11 @@ impl From<InputEvent> for Event {
 pub(super) struct Events {
     pub queue: Vec<Event>,
     pub size: PhysicalSize<u32>,
-    /// There is none until the window exists.
+    /// `None` until the window exists.
     scale_factor: Option<f64>,
     pub is_focused: bool,
     pub duplicates_motion: bool,
-    /// The last raw motion, until its echo has come.
+    /// The last raw motion, until its duplicate has arrived.
     expected_duplicate: Option<Vec2>,
     pub is_occluded: bool,
     pub is_closed: bool,
@@ -57,7 +57,7 @@ impl Events {
     pub fn resize(&mut self, size: PhysicalSize<u32>) {
         self.size = size;
         self.may_have_changed_monitor = true;
-        // The game is not told of an empty size, which it would only divide by.
+        // An empty size is not passed to the game, which might divide by it.
         if size.width > 0 && size.height > 0 {
             let size = size.to_logical::<f32>(self.scale_factor.unwrap_or(1.0));
             self.queue.push(InputEvent::Resize(Vec2::new(size.width, size.height)).into());

@@ -25,7 +25,7 @@ use self::mode::Mode;
 use self::pads::Pads;
 use self::screen::Screen;
 
-/// Assumed for a display that does not tell its rate.
+/// Assumed for a display that does not report its refresh rate.
 const DEFAULT_MILLIHERTZ: u32 = 60_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Window {
         Ok(())
     }
 
-    /// Call it for every picture: the cursor is held only while the window has the focus.
+    /// Call this for every rendered frame, because the cursor is grabbed only while the window has the focus.
     pub fn set_mode(&mut self, grabs_cursor: bool, is_fullscreen: bool) {
         self.mode.set_grab(&self.native, grabs_cursor && self.events.is_focused);
         self.events.duplicates_motion = self.mode.duplicates_motion();
@@ -121,7 +121,7 @@ impl Window {
         &self.native
     }
 
-    /// Changes when the graphics device is replaced, and all that was made on it is void.
+    /// Changes when the graphics device is replaced, which invalidates all resources created on it.
     pub fn device_generation(&self) -> u32 {
         self.screen.device_generation
     }

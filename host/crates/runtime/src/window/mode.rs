@@ -1,4 +1,4 @@
-//! The cursor's grab and fullscreen, as they have been set on the native window.
+//! Applies the cursor grab and fullscreen modes to the native window.
 
 use kumiki_native::platform::CONFINED_CURSOR_DUPLICATES_MOTION;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
@@ -18,7 +18,7 @@ impl Mode {
         if is_wanted == self.grab.is_some() {
             return;
         }
-        // Each system has one of the two ways, or both.
+        // Each system supports at least one of the two modes.
         let mut ways = [CursorGrabMode::Locked, CursorGrabMode::Confined].into_iter().filter(|_| is_wanted);
         self.grab = ways.find(|&way| window.set_cursor_grab(way).is_ok());
         if !is_wanted {

@@ -13,9 +13,9 @@ pub(super) struct Pads {
 }
 
 impl Pads {
-    /// Tells `out` of the pads that are plugged in already.
+    /// Pushes an event to `out` for each pad that is already connected.
     pub fn open(out: &mut Vec<InputEvent>) -> Result<Self> {
-        // The default filters have a dead zone, which would come on top of the game's own.
+        // The default filters have a dead zone, which would add to the game's own.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
         let gilrs = builder.with_force_feedback(false).build()?;
         let mut slots = PadSlots::default();
@@ -31,12 +31,12 @@ impl Pads {
     }
 }
 
-/// gilrs's id of the pad that has each number.
+/// For each pad number, the gilrs id of the pad that has it.
 #[derive(Default)]
 struct PadSlots([Option<usize>; PAD_LIMIT]);
 
 impl PadSlots {
-    /// Pads go on reporting while another program has the focus, and then only plugging counts.
+    /// Pads keep reporting while another program has the focus. Only connects and disconnects are passed on then.
     fn translate(&mut self, id: usize, event: EventType, is_focused: bool, out: &mut Vec<InputEvent>) {
         let slot_of = |id: Option<usize>| self.0.iter().position(|&occupant| occupant == id);
         let free = || slot_of(None).filter(|_| event == EventType::Connected);
@@ -51,7 +51,7 @@ impl PadSlots {
                 self.0[slot] = None;
                 out.push(InputEvent::Unplug(pad));
             }
-            // Every press and release comes as a change too.
+            // Every press and release is also reported as `ButtonChanged`.
             EventType::ButtonChanged(button, amount, _) if is_focused => {
                 out.extend(pad_button(button).map(|button| InputEvent::Pad { pad, button, amount }));
             }

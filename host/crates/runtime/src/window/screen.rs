@@ -1,4 +1,4 @@
-//! The window's surface and its renderer, both rebuilt when the system takes them away.
+//! The window's surface and its renderer, which are recreated when the surface or the device is lost.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,13 +9,13 @@ use winit::window::Window;
 
 use super::WindowError;
 
-/// How long frames may fail on end before that counts as an error. A driver takes seconds to restart.
+/// How long rendering may keep failing before that counts as an error. A driver takes seconds to restart.
 const RECOVERY_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct Screen {
     /// `None` while it is lost.
     surface: Option<wgpu::Surface<'static>>,
-    /// The size for which the surface is configured, unless that must be done again.
+    /// The size for which the surface is configured, or `None` if it must be configured again.
     configured: Option<(u32, u32)>,
     format: TextureFormat,
     pub renderer: Renderer,
@@ -47,7 +47,7 @@ impl Screen {
         })
     }
 
-    /// Skips a frame that fails, and starts the next one afresh. Only lasting failure is an error.
+    /// Skips a frame that fails, and recreates the surface for the next one. Only persistent failure is an error.
     pub fn draw(
         &mut self,
         list: &DrawList,
@@ -150,6 +150,6 @@ fn configure(
     };
     surface.configure(&gpu.device, &configuration);
     // Asking an unconfigured surface for a texture would panic. On a lost device configuring fails silently, and only
-    // waiting brings the loss to light.
+    // waiting for the GPU reveals the loss.
     gpu.finish()
 }

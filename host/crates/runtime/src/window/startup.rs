@@ -58,7 +58,7 @@ pub(super) fn create_window(
     Err(WindowError::Refused("the window system does not answer".to_owned()))
 }
 
-/// Drops the place in winit's source that such an error begins with.
+/// Strips the location in winit's source that such an error begins with.
 fn reason_of(error: &OsError) -> String {
     let text = error.to_string();
     text.split_once(": ").map_or(text.as_str(), |(_, reason)| reason).to_owned()

@@ -1,4 +1,4 @@
-//! Files where the standard library has nothing of the system's own, as in a browser.
+//! Fallback file operations for targets without OS-specific extensions, such as a browser.
 
 use std::fs::{self, File, Metadata};
 use std::io;

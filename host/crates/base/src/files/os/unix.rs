@@ -13,7 +13,7 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
-/// Whoever has the old file open, or runs it, keeps it. On Linux the new file has no name until it is complete.
+/// A process that has the old file open, or runs it, keeps it. On Linux the new file has no name until it is complete.
 ///
 /// macOS remembers a file's code signature, and kills a process that maps one which was overwritten in place.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -37,7 +37,7 @@ pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
     SystemTime::UNIX_EPOCH.checked_add(since_epoch)
 }
 
-/// A number that differs when another file has taken a path.
+/// A number that changes when the path comes to refer to a different file.
 pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
 }

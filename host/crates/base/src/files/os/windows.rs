@@ -10,7 +10,7 @@ use std::{io, thread};
 
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 
-/// Virus scanners, indexers and editors hold a file for a moment after it has changed.
+/// Virus scanners, indexers and editors keep a file locked briefly after it has changed.
 const LOCK_RETRY_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 /// How many earlier versions of one program can still be running when it is replaced.
@@ -31,10 +31,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace_file(path, || fs::rename(&new, path))
 }
 
-/// Runs `replace`, which renames a new file to `old`, and retries while another program holds that.
+/// Runs `replace`, which renames a new file to `old`, and retries while another program has `old` locked.
 ///
-/// A running program or a loaded library cannot be replaced, but can be renamed. It goes to a hidden name, which
-/// the next replacement clears.
+/// A running program or a loaded library cannot be replaced, but can be renamed. It is moved to a hidden name, and the
+/// next replacement deletes it.
 fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let backup = if is_program(old) { free_backup_path(old) } else { None };
     let deadline = Instant::now() + LOCK_RETRY_TIMEOUT;
@@ -45,7 +45,7 @@ fn replace_file(old: &Path, replace: impl Fn() -> io::Result<()>) -> io::Result<
         }
         if let Some(backup) = backup.as_ref().filter(|backup| fs::rename(old, backup).is_ok()) {
             if replace().is_ok() {
-                // That works if it was only open, and not running.
+                // This succeeds if the old file was only open, and not running.
                 let _ = fs::remove_file(backup);
                 return Ok(());
             }
@@ -64,7 +64,7 @@ fn is_locked(error: &io::Error) -> bool {
     matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
 }
 
-/// Removes the earlier versions that no longer run, and gives a name that none has.
+/// Deletes the old versions that are no longer running, and returns an unused backup path.
 fn free_backup_path(program: &Path) -> Option<PathBuf> {
     let name = program.file_name()?;
     let mut free = None;
@@ -78,7 +78,7 @@ fn free_backup_path(program: &Path) -> Option<PathBuf> {
     free
 }
 
-/// Creates a folder with the rights of its parent, which in the temporary folder are this user's alone.
+/// Creates a folder with its parent's permissions, which in the temporary folder admit only this user.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)
 }
@@ -88,7 +88,7 @@ pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
     metadata.modified().ok().max(metadata.created().ok())
 }
 
-/// A number that usually differs when another file has taken a path.
+/// A number that usually changes when the path comes to refer to a different file.
 pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.creation_time()
 }

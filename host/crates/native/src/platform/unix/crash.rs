@@ -1,4 +1,4 @@
-//! Crashes and the limits of reloading, on Linux and macOS.
+//! Crash handling and the limit on thread-local keys, on Linux and macOS.
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
@@ -38,24 +38,24 @@ pub fn describe_exit(status: ExitStatus) -> String {
 
 static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
 
-/// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.
+/// Calls `handler` on a crashing thread with a description of the crash. If it returns, the crash proceeds as usual.
 pub fn on_crash(handler: fn(&'static str)) {
     extern "C" fn handle(signal: c_int) {
         if let Some((handler, &(_, description))) = ON_CRASH.get().zip(CRASHES.iter().find(|crash| crash.0 == signal)) {
             handler(description);
         }
-        // SAFETY: both are safe in a signal handler. The signal is delivered again when this returns.
+        // SAFETY: both calls are async-signal-safe. The signal is delivered again when this handler returns.
         unsafe {
             libc::signal(signal, libc::SIG_DFL);
             libc::raise(signal);
         }
     }
     ON_CRASH.get_or_init(|| handler);
-    // The first backtrace loads the unwinder, which a signal handler had better not.
+    // The first backtrace loads the unwinder, which must not happen in a signal handler.
     library_on_stack(|_| None::<()>);
     for (signal, _) in CRASHES {
-        // SAFETY: all zeros is a valid action. The standard library gives each of its threads the spare stack on
-        // which a stack overflow can be handled.
+        // SAFETY: all zeros is a valid `sigaction`. The standard library gives each of its threads an alternate signal
+        // stack, on which a stack overflow can be handled.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             action.sa_sigaction = handle as extern "C" fn(c_int) as usize;
@@ -65,7 +65,7 @@ pub fn on_crash(handler: fn(&'static str)) {
     }
 }
 
-/// The places in a library whose aborts [`on_crash`] would miss. There are none here, where an abort is a signal.
+/// The aborts in a library that [`on_crash`] would miss. There are none on Unix, where an abort raises a signal.
 #[derive(Clone, Debug)]
 pub struct AbortSites;
 
@@ -75,11 +75,11 @@ impl AbortSites {
     }
 
     /// # Safety
-    /// `code` is in a loaded copy of the library that these were found in.
+    /// `code` must point into a loaded copy of the library that these sites were found in.
     pub unsafe fn patch(&self, _code: *const c_void) {}
 }
 
-/// The loader catches no crash, so none of its errors stands for one.
+/// Always `None`: the system's loader catches no crashes here, so no load error stands for one.
 pub fn load_error_exit_status(_load_error: &str) -> Option<i32> {
     None
 }
@@ -95,28 +95,28 @@ pub fn standard_error() -> io::Result<File> {
     io::stderr().as_fd().try_clone_to_owned().map(File::from)
 }
 
-/// A number that all the code of one loaded library shares.
+/// The base address of the loaded library that contains `code`.
 pub fn library_of(code: *const c_void) -> Option<usize> {
     let mut info = MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: the address is only compared, and `info` is filled in when the call succeeds.
     unsafe { (libc::dladdr(code, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase.addr()) }
 }
 
-/// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
+/// Calls `find` with the library of each stack frame, innermost first, and returns the first `Some`.
 pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
     let mut frames = [std::ptr::null_mut(); 64];
-    // SAFETY: the array has the room that is claimed.
+    // SAFETY: the array has the length that is passed.
     let len = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as c_int) };
     frames.iter().take(len as usize).filter_map(|&call| library_of(call)).find_map(find)
 }
 
-/// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
+/// Whether so few thread-local keys are left that loading another build could exhaust them and abort.
 pub fn tls_keys_run_low() -> bool {
     const RESERVE: usize = 64;
     let taken: Vec<libc::pthread_key_t> = (0..RESERVE)
         .map_while(|_| {
             let mut key = 0;
-            // SAFETY: the key is written to a valid place.
+            // SAFETY: `key` is valid for writing.
             (unsafe { libc::pthread_key_create(&mut key, None) } == 0).then_some(key)
         })
         .collect();

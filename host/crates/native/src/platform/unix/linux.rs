@@ -1,4 +1,4 @@
-//! What Linux does not share with macOS.
+//! Linux-specific process and audio setup.
 
 use std::ffi::{c_char, c_int};
 use std::io;
@@ -14,7 +14,7 @@ pub fn die_with_parent(command: &mut Command) {
     unsafe { command.pre_exec(move || tie_to_parent(parent)) };
 }
 
-/// Has this process killed when its parent dies. Fails if that has happened already.
+/// Has this process killed when its parent dies. Fails if the parent is already dead.
 pub fn tie_to_parent(parent: u32) -> io::Result<()> {
     // SAFETY: this option takes one integer and touches no memory.
     if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) } != 0 {
@@ -28,7 +28,7 @@ pub fn is_being_debugged() -> bool {
     status.lines().filter_map(|line| line.strip_prefix("TracerPid:")).any(|tracer| tracer.trim() != "0")
 }
 
-/// ALSA prints lines of its own for each device that it does not find.
+/// ALSA prints to standard error for each device that it does not find.
 pub fn silence_sound_library() {
     type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char);
     // cpal links the library.

@@ -1,4 +1,4 @@
-//! What macOS does not share with Linux.
+//! macOS-specific process setup.
 
 use std::ffi::c_int;
 use std::os::unix::process::parent_id;
@@ -10,10 +10,10 @@ use super::crash::exit_immediately;
 
 const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
-/// macOS cannot tie a child to its parent from outside: the child of a killed process runs to its end.
+/// Does nothing: macOS cannot tie a child to its parent from outside, so a killed process's child runs to completion.
 pub fn die_with_parent(_command: &mut Command) {}
 
-/// Ends this process when its parent dies, which gives it another parent.
+/// Exits this process when its parent dies, which shows as a change of the parent id.
 pub fn tie_to_parent(parent: u32) -> io::Result<()> {
     let watch = move || {
         while parent_id() == parent {
@@ -27,7 +27,7 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
 pub fn is_being_debugged() -> bool {
     const PROC_FLAG_TRACED: u32 = 2;
     const SIZE: c_int = size_of::<libc::proc_bsdinfo>() as c_int;
-    // SAFETY: all zeros is a valid record, and it has the size that is claimed.
+    // SAFETY: all zeros is a valid `proc_bsdinfo`, and `SIZE` is its size.
     unsafe {
         let mut record: libc::proc_bsdinfo = std::mem::zeroed();
         libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDTBSDINFO, 0, (&raw mut record).cast(), SIZE) == SIZE

@@ -1,4 +1,4 @@
-//! Linux and macOS.
+//! The platform backend for Linux and macOS.
 
 pub mod crash;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -24,18 +24,18 @@ pub fn kill_group(child: &mut Child) {
     let _ = child.wait();
 }
 
-/// A path that starts this very program, on Linux also after its file has been replaced.
+/// A path that starts this same executable. On Linux it works even after the file has been replaced.
 pub fn own_executable() -> io::Result<PathBuf> {
     let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
     let named = std::env::current_exe()?;
     let identity = |path: &Path| path.metadata().ok().map(|metadata| metadata.ino());
-    // The name of a replaced file leads nowhere. Under a tool such as valgrind the process is that tool, and only
-    // the name leads here.
+    // If the file was replaced, `named` does not exist. Under a tool such as valgrind, `running` is that tool, and only
+    // `named` is this program.
     let is_running = identity(&running).is_some_and(|running| identity(&named).is_none_or(|named| named == running));
     Ok(if is_running { running } else { named })
 }
 
-/// Has a child of [`own_executable`] listed under this program's name.
+/// Makes a child started from [`own_executable`] appear under this program's name in process lists.
 pub fn inherit_argv0(command: &mut Command) {
     command.arg0(std::env::args_os().next().unwrap_or_default());
 }
@@ -43,7 +43,7 @@ pub fn inherit_argv0(command: &mut Command) {
 /// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
 pub fn take_standard_output() -> io::Result<File> {
     let own = io::stdout().as_fd().try_clone_to_owned()?;
-    // SAFETY: both descriptors stay open; one just comes to mean the other.
+    // SAFETY: both descriptors stay open; standard output just becomes a duplicate of standard error.
     if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
         return Err(io::Error::last_os_error());
     }

@@ -1,8 +1,8 @@
 //! Lets a crash handler see a plugin's aborts.
 //!
-//! Rust aborts by a *fast fail*, an instruction on which Windows ends the process without calling any handler in it.
+//! Rust aborts with a *fast fail*, an instruction on which Windows ends the process without calling any handler in it.
 //! So in a loaded plugin that instruction is replaced with `hlt`, which raises an ordinary exception on the same
-//! thread. No file is changed, so a signature stays good.
+//! thread. No file is changed, so a code signature stays valid.
 
 use std::ffi::c_void;
 use std::io;
@@ -19,7 +19,7 @@ const FAST_FAIL: [u8; 7] = [0xB9, 7, 0, 0, 0, 0xCD, 0x29];
 const INTERRUPT_AT: usize = 5;
 const HLT: u8 = 0xF4;
 
-/// The places in a library whose aborts `on_crash` would miss, counted from the start of its image.
+/// The aborts in a library that `on_crash` would miss, as offsets from its base address.
 #[derive(Clone, Debug)]
 pub struct AbortSites(Vec<usize>);
 
@@ -36,13 +36,13 @@ impl AbortSites {
     }
 
     /// # Safety
-    /// `code` is in a loaded copy of the library that these were found in.
+    /// `code` must point into a loaded copy of the library that these sites were found in.
     pub unsafe fn patch(&self, code: *const c_void) {
         let Some(image) = library_of(code) else { return };
         for offset in &self.0 {
             let (address, mut protection) = (code.cast_mut().with_addr(image + offset), 0);
-            // SAFETY: the place is in the library's code, and is written only once that is allowed. With either byte
-            // there, the instruction never returns.
+            // SAFETY: the address is in the library's code, and is written only after its page was made writable. With
+            // either the old byte or the new one, the instruction never returns.
             unsafe {
                 if VirtualProtect(address, 1, PAGE_EXECUTE_READWRITE, &mut protection) == 0 {
                     return tracing::debug!("an abort will not name its plugin: {}", io::Error::last_os_error());

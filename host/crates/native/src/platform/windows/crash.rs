@@ -1,4 +1,4 @@
-//! Crashes and the limits of reloading, on Windows.
+//! Crash handling and the limit on thread-local keys, on Windows.
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
@@ -48,20 +48,20 @@ pub fn describe_exit(status: ExitStatus) -> String {
     }
 }
 
-/// Windows catches a crash in a library's constructors, and fails the load. This is the exit status it stands for.
+/// Windows catches a crash in a library's constructors, and fails the load. Returns that crash's exit status.
 pub fn load_error_exit_status(load_error: &str) -> Option<i32> {
     let caught = [
         (status::ERROR_NOACCESS, status::STATUS_ACCESS_VIOLATION),
         (status::ERROR_STACK_OVERFLOW, status::STATUS_STACK_OVERFLOW),
     ];
-    // libloading keeps the number to itself.
+    // libloading does not expose the error code, so the messages are compared.
     let has_same_message = |error: u32| io::Error::from_raw_os_error(error.cast_signed()).to_string() == load_error;
     caught.into_iter().find(|&(error, _)| has_same_message(error)).map(|(_, status)| status)
 }
 
 static ON_CRASH: OnceLock<fn(&'static str)> = OnceLock::new();
 
-/// Calls `handler` on a thread that crashes, with the crash in words. If it returns, the crash takes its course.
+/// Calls `handler` on a crashing thread with a description of the crash. If it returns, the crash proceeds as usual.
 pub fn on_crash(handler: fn(&'static str)) {
     const SIGABRT: c_int = 22;
     unsafe extern "C" {
@@ -72,7 +72,7 @@ pub fn on_crash(handler: fn(&'static str)) {
     }
     // Not a vectored handler, which would also see the faults that drivers and the system handle themselves.
     unsafe extern "system" fn filter(exception: *const EXCEPTION_POINTERS) -> i32 {
-        // SAFETY: the system passes the record of the exception.
+        // SAFETY: the system passes a valid exception record.
         let code = unsafe { (*(*exception).ExceptionRecord).ExceptionCode };
         notify(describe_code(code).unwrap_or("an exception that nothing handled"));
         EXCEPTION_CONTINUE_SEARCH
@@ -82,8 +82,8 @@ pub fn on_crash(handler: fn(&'static str)) {
         notify(ABORT);
     }
     ON_CRASH.get_or_init(|| handler);
-    // SAFETY: both handlers are code of the executable. The standard library, a plugin's too, has each of its threads
-    // keep the stack on which an overflow can be handled.
+    // SAFETY: both handlers are in the executable. The standard library, including a plugin's copy, makes each of its
+    // threads reserve the stack space on which an overflow can be handled.
     unsafe {
         SetUnhandledExceptionFilter(Some(filter));
         signal(SIGABRT, aborted);
@@ -107,25 +107,25 @@ pub fn is_being_debugged() -> bool {
     unsafe { IsDebuggerPresent() != 0 }
 }
 
-/// A number that all the code of one loaded library shares: the address of its image.
+/// The base address of the loaded library that contains `code`.
 pub fn library_of(code: *const c_void) -> Option<usize> {
     let mut image = ptr::null_mut();
-    // SAFETY: the address is only compared, and the answer is written to a valid place.
+    // SAFETY: the address is only compared, and `image` is valid for writing.
     unsafe { RtlPcToFileHeader(code, &mut image) };
     (!image.is_null()).then(|| image.addr())
 }
 
-/// The first thing that `find` makes of the libraries that this thread's calls are in, innermost first.
+/// Calls `find` with the library of each stack frame, innermost first, and returns the first `Some`.
 pub fn library_on_stack<T>(find: impl FnMut(usize) -> Option<T>) -> Option<T> {
     let mut frames = [ptr::null_mut(); 64];
-    // SAFETY: the array has the room that is claimed, and no hash is asked for.
+    // SAFETY: the array has the length that is passed, and no hash is requested.
     let len = unsafe { RtlCaptureStackBackTrace(0, frames.len() as u32, frames.as_mut_ptr(), ptr::null_mut()) };
     frames.iter().take(len.into()).filter_map(|&call| library_of(call)).find_map(find)
 }
 
-/// Whether so few thread-local keys are left that another build could be the one whose library aborts for lack of one.
+/// Whether so few thread-local keys are left that loading another build could exhaust them and abort.
 ///
-/// A library built with the GNU toolchain takes a key for each thread-local that it uses, and never gives it back.
+/// A library built with the GNU toolchain allocates a key for each thread-local that it uses, and never frees it.
 pub fn tls_keys_run_low() -> bool {
     const RESERVE: usize = 64;
     // SAFETY: touches no memory of ours.

@@ -1,4 +1,4 @@
-//! Windows.
+//! The platform backend for Windows.
 
 mod aborts;
 pub mod crash;

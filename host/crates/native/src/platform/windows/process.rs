@@ -21,18 +21,18 @@ use windows_sys::Win32::System::Threading::{
 
 use super::crash::exit_immediately;
 
-/// Has the child killed when this process dies, however it dies. The same goes for every child spawned from now on.
+/// Has the child killed when this process dies, however it dies. This also applies to every child spawned later.
 pub fn die_with_parent(_command: &mut Command) {
     join_kill_on_close_job();
 }
 
-/// Ends this process, and its own children, when its parent dies. Fails if that has happened already.
+/// Ends this process, and its own children, when its parent dies. Fails if the parent is already dead.
 pub fn tie_to_parent(parent: u32) -> io::Result<()> {
-    // SAFETY: the call gives null or a handle that nobody else owns.
+    // SAFETY: the call returns null or a handle that nothing else owns.
     let parent = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_SYNCHRONIZE, 0, parent)) };
     let parent = OwnedHandle::try_from(parent).map_err(io::Error::other)?;
     join_kill_on_close_job();
-    // SAFETY: takes one integer. The parent reports a crash, and would take a dialog about it for a hang.
+    // SAFETY: takes one integer. The parent reports crashes, and would mistake a crash dialog for a hang.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
     let (has_started, start) = crossbeam_channel::bounded(1);
     thread::Builder::new().name("parent watch".to_owned()).spawn(move || {
@@ -41,19 +41,19 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
         unsafe { WaitForSingleObject(parent.as_raw_handle(), INFINITE) };
         exit_immediately(1);
     })?;
-    // No thread can start while a library loads, and one might never finish loading.
+    // Wait for the thread, because none can start while a library loads, and a library might never finish loading.
     start.recv().map_err(io::Error::other)
 }
 
-/// Joins a job, which children inherit, and which ends them when this process is gone.
+/// Joins a job object that children inherit, and that kills them when this process exits.
 fn join_kill_on_close_job() {
     static JOIN_JOB: Once = Once::new();
     JOIN_JOB.call_once(|| {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
         let size = size_of_val(&limits) as u32;
-        // SAFETY: null asks for the defaults, `limits` has the type and size stated, and the job's handle is
-        // checked before use. It is never closed: the system does that at exit, which is what ends the children.
+        // SAFETY: null selects the defaults, `limits` has the type and size stated, and the job's handle is checked
+        // before use. The handle is never closed: the system does that at exit, which kills the children.
         let joined = unsafe {
             let job = CreateJobObjectW(ptr::null(), ptr::null());
             !job.is_null()
@@ -67,14 +67,14 @@ fn join_kill_on_close_job() {
     });
 }
 
-/// Keeps the terminal's Ctrl-C from the child. Where there is no terminal, none opens for it.
+/// Keeps the terminal's Ctrl-C from the child. If this process has no console, the child does not open one.
 pub fn set_new_process_group(command: &mut Command) {
-    // SAFETY: the list has room for the one id that is claimed.
+    // SAFETY: the buffer holds one id, which is the length that is passed.
     let has_console = unsafe { GetConsoleProcessList(&mut 0, 1) } != 0;
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | if has_console { 0 } else { CREATE_NO_WINDOW });
 }
 
-/// Kills and reaps a child. Cargo and this program keep their children in a job, so those go too.
+/// Kills and reaps a child. Cargo and this program keep their children in a job object, so those are killed too.
 pub fn kill_group(child: &mut Child) {
     // Both fail only if the child is gone already.
     let _ = child.kill();
@@ -86,7 +86,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }
 
-/// A child is listed under its file's name anyway.
+/// Does nothing, because Windows lists a child under its file name anyway.
 pub fn inherit_argv0(_command: &mut Command) {}
 
 /// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.

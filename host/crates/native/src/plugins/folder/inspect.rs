@@ -1,4 +1,4 @@
-//! What a library's bytes show without running any of them.
+//! Static checks of a library file, which run none of its code.
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
 use kumiki_base::{Code, diagnostic};
@@ -16,12 +16,12 @@ const MAX_PADDING: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Inspection {
-    /// It or a library that it links can start threads, which might still run their code after it is retired.
+    /// The library or one that it links can start threads, which might still run its code after it is replaced.
     pub spawns_threads: bool,
     pub aborts: AbortSites,
 }
 
-/// Checks that `bytes` are a whole library for this machine, with the entry symbol of a plugin.
+/// Checks that `bytes` are a complete library for this machine, with the entry symbol of a plugin.
 pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, RefusalCause> {
     check_signature(bytes)?;
     let bytes = slice_for_this_processor(bytes)?;
@@ -37,7 +37,7 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, RefusalCause> {
     if !exports.iter().any(|export| is_symbol(export.name().name(), ROOT_MODULE_LOADER_NAME)) {
         return Err(RefusalCause::new(
             Code::LibraryForeign,
-            diagnostic!("this is not a Kumiki plugin, for it has no entry point")
+            diagnostic!("this is not a Kumiki plugin, because it has no entry point")
                 .help("add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder"),
         ));
     }
@@ -77,19 +77,19 @@ fn check_signature(bytes: &[u8]) -> Result<(), RefusalCause> {
     }
 }
 
-/// A universal macOS library holds one library for each processor.
+/// A universal macOS library holds one library for each CPU architecture.
 fn slice_for_this_processor(bytes: &[u8]) -> Result<&[u8], RefusalCause> {
     let Ok(universal) = MachOFatFile32::parse(bytes) else { return Ok(bytes) };
     let slice = universal.arches().iter().find(|slice| slice.architecture() == ARCHITECTURE);
     slice.ok_or_else(|| other_processor("other"))?.data(bytes).map_err(incomplete)
 }
 
-/// The system's loader trusts the headers, and faults on what they promise and the file lacks.
+/// The system's loader trusts the headers, and faults if the file is shorter than they say.
 fn check_complete(file: &File<'_>, bytes: &[u8]) -> Result<(), RefusalCause> {
     let segments = file.segments().map(|segment| segment.file_range());
     let sections = file.sections().filter_map(|section| section.file_range());
     let end = match file {
-        // Those ranges leave out the padding, which Windows insists on.
+        // Those ranges leave out the padding, which Windows requires.
         File::Pe64(file) => file.section_table().max_section_file_offset().max(end_of_symbols(file)),
         _ => segments.chain(sections).map(|(start, length)| start.saturating_add(length)).max().unwrap_or(0),
     };
@@ -98,16 +98,16 @@ fn check_complete(file: &File<'_>, bytes: &[u8]) -> Result<(), RefusalCause> {
     }
     // Some programs give a file its full length first and fill it in afterwards.
     let is_filled = match file {
-        // The table of sections comes last, and each one in it has a name.
+        // The section table comes last, and every section in it has a name.
         File::Elf32(_) | File::Elf64(_) => file.sections().all(|it| it.name_bytes().is_ok_and(|name| !name.is_empty())),
-        // A signature comes last, and `codesign` leaves much room after it.
+        // The signature comes last, and `codesign` leaves a lot of padding after it.
         File::MachO64(file) if has_code_signature(file) => true,
         _ => bytes.iter().rev().take(MAX_PADDING).any(|&byte| byte != 0),
     };
     if is_filled { Ok(()) } else { Err(damaged("the file is half-written: its end is not filled in")) }
 }
 
-/// The GNU toolchain puts a table of symbols last, and then their names, which begin with their own length.
+/// The GNU toolchain ends the file with the symbol table and then the string table, which begins with its own length.
 fn end_of_symbols(file: &PeFile64<'_>) -> u64 {
     let header = &file.nt_headers().file_header;
     let start = match header.pointer_to_symbol_table.get(LittleEndian) {

@@ -1,4 +1,4 @@
-//! Which files in a folder are meant as libraries.
+//! Lists the library files in a folder.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use crate::platform::{SYSTEM, SYSTEMS, System};
 
-/// The system that a file is a library for, going by its name.
+/// The system that a library is for, according to its file name.
 pub(super) fn system_of(path: &Path) -> Option<&'static System> {
     if path.file_name()?.as_encoded_bytes().starts_with(b".") {
         return None;
@@ -15,7 +15,7 @@ pub(super) fn system_of(path: &Path) -> Option<&'static System> {
     SYSTEMS.into_iter().find(|system| extension.eq_ignore_ascii_case(system.extension))
 }
 
-/// The libraries directly in `folder`, less those for other systems that have a twin for this one.
+/// Lists the libraries directly in `folder`. One for another system is left out if the plugin also has a native build.
 pub fn list_libraries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
     let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),

@@ -1,4 +1,4 @@
-//! Everything about plugin files short of opening them: noticing, copying, inspecting and vetting.
+//! Everything that happens to plugin files before they are opened: watching, copying, inspecting and validating.
 
 mod inspect;
 mod listing;
@@ -28,16 +28,16 @@ use crate::watch::{FlushHandle, FolderWatch};
 /// A larger file is refused without being read.
 const LIBRARY_LIMIT_BYTES: u64 = 1 << 30;
 
-/// Follows a folder of libraries on a background thread, and hands over vetted private copies of them.
+/// Watches a folder of libraries on a background thread, and delivers validated private copies of them.
 pub struct PluginWatcher {
     watch: FolderWatch<Changes>,
     extra_folders: ExtraFolders,
 }
 
 impl PluginWatcher {
-    /// Starts following `folder`, which need not exist. Call [`Self::rescan`] to learn what is there already.
+    /// Starts watching `folder`, which need not exist. Call [`Self::rescan`] to get the libraries already in it.
     ///
-    /// `validator` is the executable that answers [`VALIDATE_SUBCOMMAND`].
+    /// `validator` is an executable that implements [`VALIDATE_SUBCOMMAND`].
     pub fn start(folder: PathBuf, validator: PathBuf) -> io::Result<Self> {
         let copies = CopyStore::open(&std::env::temp_dir())?;
         Self::start_with(Scanner::new(folder, copies, Validator::new(validator)))
@@ -47,7 +47,7 @@ impl PluginWatcher {
         Ok(Self { extra_folders: scanner.extra_folders.clone(), watch: FolderWatch::start("plugin watcher", scanner)? })
     }
 
-    /// Follows these folders too, in place of those of the last call. Says whether that is a change.
+    /// Sets the folders to watch besides the main one. Returns whether the list has changed.
     pub fn set_extra_folders(&self, folders: Vec<PathBuf>) -> bool {
         std::mem::replace(&mut *self.extra_folders.lock().unwrap_or_else(PoisonError::into_inner), folders.clone())
             != folders
@@ -58,12 +58,12 @@ impl PluginWatcher {
         self.watch.poll()
     }
 
-    /// For a builder, which knows when all its libraries are in place.
+    /// A handle that lets a builder skip the debounce once all its libraries are in place.
     pub fn flush_handle(&self) -> FlushHandle {
         self.watch.flush_handle()
     }
 
-    /// Reads every library now, waits for that, and returns all the changes not yet delivered, oldest first.
+    /// Reads every library now and blocks until that is done. Returns all undelivered changes, oldest first.
     pub fn rescan(&self) -> Vec<Changes> {
         self.watch.scan_now()
     }
@@ -72,19 +72,19 @@ impl PluginWatcher {
 /// Files that changed together. Each list is sorted by path.
 #[derive(Debug)]
 pub struct Changes {
-    /// When the first sign of the change came.
+    /// When the change was first detected.
     pub noticed: Instant,
-    /// Libraries whose content differs from what last arrived under their path.
+    /// Valid libraries whose content differs from what was last accepted at their path.
     pub accepted: Vec<Candidate>,
     pub refused: Vec<Refusal>,
-    /// Paths that had arrived and are no longer there.
+    /// The paths of previously accepted libraries that no longer exist.
     pub removed: Vec<PathBuf>,
 }
 
-/// A library that loaded in the vetting process.
+/// A library that loaded successfully in the validator process.
 #[derive(Debug)]
 pub struct Candidate {
-    /// The user's file. It is for messages: open `copy`.
+    /// The user's file. Use it only for messages, and open `copy` instead.
     pub path: PathBuf,
     pub copy: PrivateCopy,
     pub hash: u128,
@@ -92,7 +92,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Inspects and copies what was read from `path`. It is still to be vetted.
+    /// Inspects and copies the bytes that were read from `path`. The result still has to be validated.
     fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, RefusalCause> {
         let inspection = inspect(bytes)?;
         let copy =
@@ -110,7 +110,7 @@ pub struct Refusal {
     pub diagnostic: Diagnostic,
 }
 
-/// A refusal without its file.
+/// A [`Refusal`] without its path.
 #[derive(Debug)]
 struct RefusalCause {
     code: Code,

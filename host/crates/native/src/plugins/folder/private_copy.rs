@@ -1,4 +1,4 @@
-//! The copies that are opened in place of the user's files, which therefore stay free to change.
+//! Private copies of libraries. These are opened instead of the user's files, which therefore stay free to change.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::platform;
 
 const FOLDER_PREFIX: &str = "kumiki-copies-";
-/// Locked for as long as the folder's process lives.
+/// Locked for as long as the process that owns the folder is running.
 const LOCK_NAME: &str = "in-use.lock";
 const COPY_PREFIX: &str = "copy-";
 
-/// A copy of a library, deleted when this is dropped. Close the library first: Windows keeps an open one.
+/// A copy of a library, deleted when this is dropped. Close the library first: Windows cannot delete an open one.
 #[derive(Debug)]
 pub struct PrivateCopy {
     path: PathBuf,
@@ -26,7 +26,7 @@ impl PrivateCopy {
         &self.path
     }
 
-    /// The system's loader may still hold the library that it opened under this path, statics and all.
+    /// Copies it to a new path, because the system's loader may still have the old path loaded, with its statics.
     pub fn duplicate(&self, original: &Path) -> io::Result<Self> {
         let copy = Self::reserve(&self.folder, original);
         fs::copy(&self.path, &copy.path)?;
@@ -37,7 +37,7 @@ impl PrivateCopy {
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
 
         let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
-        // The original's name helps whoever reads a backtrace.
+        // The original's name makes backtraces easier to read.
         let stem: String = original.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
         let path = folder.path.join(format!("{COPY_PREFIX}{number}-{stem}.{}", platform::LIBRARY_EXTENSION));
         Self { path, folder: Arc::clone(folder) }
@@ -72,7 +72,7 @@ impl CopyStore {
     }
 
     fn write_copy(&mut self, original: &Path, bytes: &[u8]) -> io::Result<PrivateCopy> {
-        // Systems tidy their temporary folder, even under a program that is still running.
+        // Systems clean their temporary folder, even while a program is still using it.
         if !self.folder.path.join(LOCK_NAME).exists() {
             self.folder = PrivateFolder::create(&self.parent)?;
         }
@@ -105,11 +105,12 @@ impl PrivateFolder {
             .disable_cleanup(true)
             .make_in(parent, kumiki_base::files::create_private_folder)?;
         let mut folder = Self { path: made.path().to_owned(), lock: None };
-        // The lock gets its name only once it is held, or a process starting now would take the folder for abandoned.
+        // The lock file gets its final name only once it is locked. Otherwise a process that starts now would consider
+        // the folder abandoned.
         let unnamed = folder.path.join(format!("{COPY_PREFIX}{LOCK_NAME}"));
         let lock = folder.lock.insert(File::create_new(&unnamed)?);
         if let Err(error) = lock.lock() {
-            // Where nobody can take a lock, nobody removes the folder either.
+            // Where locking is unsupported, no other process removes the folder either.
             tracing::debug!("cannot lock {}: {error}", folder.path.display());
         }
         fs::rename(unnamed, folder.path.join(LOCK_NAME))?;
@@ -135,19 +136,19 @@ fn remove_abandoned_folders(parent: &Path) {
                 .is_ok_and(|lock| lock.try_lock().is_ok())
         };
         if ours && unlocked() {
-            // Another process may be at the same work.
+            // Another process may be removing it too.
             let _ = remove_folder(&entry.path());
         }
     }
 }
 
-/// Removes only what a store writes. The lock goes last, so a folder that resists is tried again at the next start.
+/// Removes only the files that a store writes. The lock file is last, so a failed removal is retried at the next start.
 fn remove_folder(folder: &Path) -> io::Result<()> {
     let mut outcome = Ok(());
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry.file_name().as_encoded_bytes().starts_with(COPY_PREFIX.as_bytes()) {
-            // Windows keeps a library that stays mapped, which is no reason to keep the others.
+            // Windows cannot delete a library that is still mapped, but the others can be deleted.
             outcome = outcome.and(fs::remove_file(entry.path()));
         }
     }
@@ -195,7 +196,7 @@ mod tests {
     }
 
     #[test]
-    fn copying_goes_on_after_the_temporary_folder_was_tidied() {
+    fn copying_continues_after_the_temporary_folder_was_cleaned() {
         let parent = tempfile::tempdir().unwrap();
         let mut store = CopyStore::open(parent.path()).unwrap();
         fs::remove_dir_all(&store.folder.path).unwrap();

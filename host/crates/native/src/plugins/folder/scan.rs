@@ -1,4 +1,4 @@
-//! Deciding from their content which libraries arrived, went or must be refused.
+//! Scans the plugin folders, and decides from file content which libraries are accepted, removed or refused.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,9 +18,9 @@ use super::{Candidate, Changes, LIBRARY_LIMIT_BYTES, RefusalCause};
 use crate::platform::SYSTEM;
 use crate::watch::{FileListing, ScanRequest, StopSignal, WatchHandler};
 
-/// A damaged file is most often still being written, so it is reported only once it has stayed so for this long.
+/// A damaged file is usually still being written, so it is reported only after it has stayed the same for this long.
 const DAMAGE_GRACE_PERIOD: Duration = Duration::from_millis(450);
-/// How often a file that changes while it is read is read again before it is left for the next look.
+/// How many times to try reading a file that keeps changing, before leaving it for the next scan.
 const READ_ATTEMPTS: usize = 3;
 
 pub(super) type ExtraFolders = Arc<Mutex<Vec<PathBuf>>>;
@@ -38,17 +38,17 @@ pub(super) struct Scanner {
 /// What is known of one path.
 #[derive(Default)]
 struct FileState {
-    /// The metadata at the last reading, unless that must be repeated.
+    /// The metadata at the last read, or `None` if the file must be read again.
     stamp: Option<FileStamp>,
-    /// The content that last arrived.
+    /// The hash of the content that was last accepted.
     accepted: Option<u128>,
-    /// The last refusal, while it stands.
+    /// The last refusal, while it still applies.
     refused: Option<RefusalKey>,
     /// Damaged content that has not been reported yet, and when it was first seen.
     damaged: Option<(u128, Instant)>,
 }
 
-/// What must change for a refusal to be made again.
+/// Identifies a refusal, which is reported again only if its key changes.
 #[derive(PartialEq)]
 enum RefusalKey {
     Content(u128),
@@ -80,7 +80,7 @@ impl Scanner {
         extra_folders.iter().chain([&self.folder]).cloned().collect()
     }
 
-    /// Fails with a folder that cannot be listed.
+    /// An error has the folder that could not be listed.
     fn libraries(&self) -> Result<BTreeSet<PathBuf>, (PathBuf, io::Error)> {
         let mut all = BTreeSet::new();
         for folder in self.folders() {
@@ -110,7 +110,7 @@ impl Scanner {
                 bytes
             }
             ReadOutcome::Failed(error) => {
-                // On Windows a writer can keep readers out, and no event comes when it lets go.
+                // On Windows a writer can lock readers out, and there is no event when it releases the file.
                 self.needs_rescan |= matches!(error, ReadError::Io(_));
                 state.refuse(path, None, unreadable(&error), changes);
                 return None;
@@ -165,7 +165,7 @@ impl Scanner {
         }
     }
 
-    /// Runs a process on each core. Once `stop` is raised, the remaining candidates get no verdict.
+    /// Runs up to one validator process per core. Once `stop` is raised, the remaining candidates get no verdict.
     fn validate_all(&self, candidates: &[Candidate], stop: &StopSignal) -> Vec<OnceLock<Result<(), RefusalCause>>> {
         let verdicts: Vec<_> = candidates.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
@@ -177,8 +177,8 @@ impl Scanner {
         };
         thread::scope(|scope| {
             for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(candidates.len()) {
-                // Without another thread, this one does it all.
-                let _ = thread::Builder::new().name("vetter".to_owned()).spawn_scoped(scope, work);
+                // If no thread can be spawned, this one does all the work.
+                let _ = thread::Builder::new().name("validator".to_owned()).spawn_scoped(scope, work);
             }
             work();
         });
@@ -210,7 +210,7 @@ impl WatchHandler for Scanner {
         self.needs_rescan = listing.is_err();
         let paths = match listing {
             Ok(paths) => paths,
-            // Nothing is known to be gone, so what runs stays.
+            // No library is known to have been removed, so the running plugins stay loaded.
             Err((folder, error)) => {
                 let cause =
                     diagnostic!("cannot list the plugins: {error}").help("make this a folder that you may read");
@@ -220,7 +220,7 @@ impl WatchHandler for Scanner {
         };
         let absent = self.files.extract_if(.., |path, _| !paths.contains(path));
         changes.removed.extend(absent.filter_map(|(path, state)| state.accepted.map(|_| path)));
-        // Copying all before vetting any makes the batch a picture of one moment.
+        // Copy all files before validating any, so that the batch is a consistent snapshot of the folders.
         let until_stopped = paths.iter().take_while(|_| !request.stop.is_raised());
         let candidates: Vec<Candidate> =
             until_stopped.filter_map(|path| self.examine(path, request, &mut changes)).collect();
@@ -242,7 +242,7 @@ enum ReadOutcome {
     Done(FileStamp, Vec<u8>),
     Failed(ReadError),
     BrokenLink,
-    /// The file changed or went while it was read.
+    /// The file changed or disappeared while it was read.
     Changing,
 }
 

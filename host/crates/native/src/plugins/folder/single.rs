@@ -1,4 +1,4 @@
-//! One file, put through the same checks as those in a game's folder.
+//! Validates a single file, with the same checks as the libraries in a game's folder.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::validate::Validator;
 use super::{Candidate, LIBRARY_LIMIT_BYTES, Refusal, RefusalCause};
 use crate::watch::StopSignal;
 
-/// Inspects, copies and vets a library. `validator` is as for [`super::PluginWatcher::start`].
+/// Inspects, copies and validates a library. `validator` is as for [`super::PluginWatcher::start`].
 pub fn validate_file(path: &Path, validator: PathBuf) -> Result<Candidate, Refusal> {
     let examine = || {
         let bytes = read_bytes(path, LIBRARY_LIMIT_BYTES).map_err(|error| match error {

@@ -1,4 +1,4 @@
-//! The watcher on real folders and libraries, with a shell script as the vetting process.
+//! Tests the watcher on real folders and libraries, with a shell script as the validator.
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::platform::library_file_name;
 
-/// Acts on the word that [`plugin`] appends to a library, and notes each run.
+/// A mock validator. It acts on the word that [`plugin`] appends to a library, and logs each run.
 const VALIDATOR: &str = r#"#!/bin/sh
 [ "$1" = vet-library ] || exit 2
 echo $$ >> "$0.runs"
@@ -40,7 +40,7 @@ fn compile(entry: &str, body: &str) -> Vec<u8> {
     fs::read(folder.path().join("tiny")).unwrap()
 }
 
-/// A library with the entry symbol. All have one length, whatever the word.
+/// A library with the entry symbol and `word` appended. The length is the same for every word.
 fn plugin(word: &str) -> Vec<u8> {
     static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| compile(ROOT_MODULE_LOADER_NAME, ""));
     [LIBRARY.as_slice(), format!("{word:8}").as_bytes()].concat()
@@ -61,8 +61,8 @@ impl Game {
         let root = tempfile::tempdir().unwrap();
         let folder = root.path().join("組木 'plugins'");
         fs::create_dir(&folder).unwrap();
-        // Written by a child: were it open here while another test forks, it would be too busy to run.
-        let executable = root.path().join("vetter");
+        // A child process writes it: if it were open here while another test forks, running it would fail as busy.
+        let executable = root.path().join("validator");
         let install = r#"printf %s "$1" > "$0" && chmod +x "$0""#;
         assert!(Command::new("sh").args(["-c", install]).arg(&executable).arg(VALIDATOR).status().unwrap().success());
         let copies = CopyStore::open(root.path()).unwrap();
@@ -80,7 +80,7 @@ impl Game {
         write_atomically(&self.path(name), bytes).unwrap();
     }
 
-    /// Everything that changed, however it fell into batches.
+    /// All changes, merged across batches.
     fn rescan(&self) -> Changes {
         let mut all =
             Changes { noticed: Instant::now(), accepted: Vec::new(), refused: Vec::new(), removed: Vec::new() };
@@ -110,7 +110,7 @@ impl Game {
     }
 
     fn validator_runs(&self) -> Vec<String> {
-        let runs = fs::read_to_string(self.root.path().join("vetter.runs")).unwrap_or_default();
+        let runs = fs::read_to_string(self.root.path().join("validator.runs")).unwrap_or_default();
         runs.lines().map(str::to_owned).collect()
     }
 }
@@ -242,7 +242,7 @@ fn a_library_that_can_start_threads_is_marked() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn so_is_one_that_links_a_library_beyond_the_runtime() {
+fn a_library_that_links_more_than_the_runtime_is_marked() {
     let game = Game::new();
     let body = r#"#[link(name = "libstdc++.so.6", modifiers = "+verbatim")] extern "C" { fn __cxa_pure_virtual(); }
         unsafe { __cxa_pure_virtual() }"#;

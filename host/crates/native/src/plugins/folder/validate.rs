@@ -1,4 +1,4 @@
-//! Loading a library in a short-lived process first, where a crash or a hang costs nothing.
+//! Validates a library by loading it in a short-lived process, where a crash or a hang does no harm.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,10 +17,10 @@ use crate::watch::StopSignal;
 pub const VALIDATE_SUBCOMMAND: &str = "vet-library";
 /// The last line of standard output for a good library, with exit status 0.
 pub const VALIDATE_OK: &str = "kumiki-vet: ok";
-/// What comes before the cause and the fix on the last line of standard output, with exit status 1.
+/// The prefix of the last line of standard output for a refused library, with exit status 1. Cause and fix follow.
 pub const VALIDATE_REFUSED: &str = "kumiki-vet: refused: ";
 
-/// A library that takes longer than this to load is taken to hang.
+/// A library that takes longer than this to load counts as hung.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const KEPT_OUTPUT_BYTES: usize = 64 * 1024;
 const SHOWN_ERROR_LINES: usize = 12;
@@ -36,13 +36,13 @@ impl Validator {
         Self { executable, time_limit: TIME_LIMIT }
     }
 
-    /// Loads the private copy, and speaks of it as the user's file.
+    /// Loads the private copy. In messages, its path is replaced with that of the user's file.
     pub(super) fn validate(&self, candidate: &Candidate, stop: &StopSignal) -> Result<(), RefusalCause> {
         let (copy, original) = (candidate.copy.path(), &candidate.path);
         let finished = self.run(copy, stop).map_err(|error| {
             RefusalCause::new(
                 Code::LibraryUnreadable,
-                diagnostic!("cannot run {} to try the library out: {error}", self.executable.display())
+                diagnostic!("cannot run {} to validate the library: {error}", self.executable.display())
                     .help("start the game again"),
             )
         })?;
@@ -53,7 +53,7 @@ impl Validator {
         let Some(status) = finished.status else {
             return Err(RefusalCause::new(
                 Code::LibraryHung,
-                diagnostic!("the library hangs while loading (no end after {:?})", self.time_limit)
+                diagnostic!("the library hangs while loading (timed out after {:?})", self.time_limit)
                     .help(format!("look for an endless loop or a wait in its constructors and defaults{stderr_tail}")),
             ));
         };
@@ -80,10 +80,10 @@ impl Validator {
         platform::ask_to_die_with_parent(&mut command);
         platform::set_new_process_group(&mut command);
         let mut child = command.spawn()?;
-        // It holds our ends of the pipes open.
+        // The command holds this process's write ends of the pipes open.
         drop(command);
         let status = self.wait(&mut child, stop);
-        // Even after a good end: whatever the library started would hold the pipes open.
+        // Even after a normal exit, because any process that the library started would hold the pipes open.
         platform::kill_group(&mut child);
         let collect = |tail: Receiver<Vec<u8>>| tail.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
         Ok(ProcessOutput { status: status?, output: collect(output), errors: collect(errors) })
@@ -108,10 +108,10 @@ struct ProcessOutput {
     errors: Vec<u8>,
 }
 
-/// Drains a pipe on a thread, so that its writer never blocks, and sends the last of it when it closes.
+/// Drains a pipe on a thread, so that its writer never blocks, and sends the tail of the output when it closes.
 fn keep_tail(mut pipe: io::PipeReader) -> io::Result<Receiver<Vec<u8>>> {
     let (sender, receiver) = crossbeam_channel::bounded(1);
-    thread::Builder::new().name("vetter output".to_owned()).spawn(move || {
+    thread::Builder::new().name("validator output".to_owned()).spawn(move || {
         let mut tail = Vec::new();
         while matches!(pipe.by_ref().take(KEPT_OUTPUT_BYTES as u64).read_to_end(&mut tail), Ok(1..)) {
             tail.drain(..tail.len().saturating_sub(KEPT_OUTPUT_BYTES));
