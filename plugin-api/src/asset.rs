@@ -9,9 +9,10 @@ use std::sync::{PoisonError, RwLock};
 use crate::abi::Text;
 use crate::glue::{engine, is_in_library};
 
-/// A file by its path under `assets/`, such as `"models/hat.glb"`. Scenes and saves hold it as that text.
+/// A handle to a file, identified by its path under `assets/`, such as `"models/hat.glb"`. Scenes and saves store the
+/// path.
 ///
-/// Making one loads nothing, and it stays valid when the file's data is freed or reloaded.
+/// Creating a handle loads nothing, and the handle stays valid when the file's data is freed or reloaded.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Asset(u32);
@@ -20,17 +21,17 @@ impl Asset {
     /// No file. It is the default, and its path is empty.
     pub const NONE: Self = Self(0);
 
-    /// The handle for a path. Backslashes count as slashes.
+    /// Returns the handle for a path. Backslashes count as slashes.
     pub fn new(path: &str) -> Self {
         if is_in_library() { (engine().assets.intern)(Text::new(path)) } else { PATHS.intern(path) }
     }
 
-    /// The path, with slashes.
+    /// Returns the path, with forward slashes.
     pub fn path(self) -> &'static str {
         if is_in_library() { (engine().assets.path)(self).get() } else { PATHS.path(self) }
     }
 
-    /// A small number that stands for the path until the process ends.
+    /// The index of the interned path, which is valid until the process ends.
     #[doc(hidden)]
     #[inline]
     pub const fn index(self) -> u32 {
@@ -50,7 +51,7 @@ impl From<&String> for Asset {
     }
 }
 
-// The number depends on what was named first, so orders and hashes go by the path.
+// The index depends on the order of interning, so comparison and hashing use the path.
 impl Ord for Asset {
     fn cmp(&self, other: &Self) -> Ordering {
         self.path().cmp(other.path())
@@ -81,7 +82,7 @@ impl fmt::Display for Asset {
     }
 }
 
-/// The engine's own copy of this table serves every plugin. A plugin's copy serves only its unit tests.
+/// The interned paths. Every plugin uses the engine's copy of this table; its own copy is used only in unit tests.
 static PATHS: Paths = Paths(RwLock::new((Vec::new(), BTreeMap::new())));
 
 struct Paths(RwLock<(Vec<&'static str>, BTreeMap<&'static str, Asset>)>);
@@ -121,7 +122,7 @@ mod tests {
     #[test]
     fn spellings_of_one_path_give_one_handle() {
         assert_eq!(["./a/b.png", "a\\b.png", "a//b.png"].map(Asset::new), [Asset::new("a/b.png"); 3]);
-        // A save holds only the path, so every handle without one must be the one that it loads as.
+        // A save stores only the path, so every empty path must give the handle that it is loaded as.
         assert_eq!(["", ".", "./", "/"].map(Asset::new), [Asset::NONE; 4]);
     }
 }

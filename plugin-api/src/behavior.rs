@@ -5,16 +5,17 @@ use std::sync::atomic::Ordering;
 use crate::abi::manifest::Lifecycle;
 use crate::{Component, Context, Object, Result};
 
-/// The callbacks of a type marked `#[behavior]`. `me` is the object it is attached to.
+/// The callbacks of a type marked `#[behavior]`. `me` is the object that the behavior is attached to.
 ///
-/// Behaviors run by layer, then in the order their objects were added, then in the order they were attached.
+/// Behaviors run in *update order*: by layer, then in the order their objects were added, then in the order they were
+/// attached.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is marked `#[behavior]` but has no callbacks",
     note = "add `impl Behavior for {Self} {{}}`, or mark it `#[component]`"
 )]
 #[expect(unused_variables, reason = "the names document the callbacks")]
 pub trait Behavior: Component {
-    /// Runs once, in the commit that attached the behavior. A reload does not run it again.
+    /// Runs once, in the commit that attaches the behavior. A hot reload does not run it again.
     fn start(&mut self, cx: &Context, me: Object) -> Result {
         Ok(())
     }
@@ -29,28 +30,29 @@ pub trait Behavior: Component {
         mark_empty::<Self>(Lifecycle::LateUpdate)
     }
 
-    /// Runs once when a started behavior goes, also at a scene change and at exit. It can still read its object.
+    /// Runs once when a started behavior is removed or its object is destroyed, including at a scene change and at
+    /// exit. It can still read its object.
     fn stop(&mut self, cx: &Context, me: Object) -> Result {
         mark_empty::<Self>(Lifecycle::Stop)
     }
 
-    /// Runs when a started behavior gets updates again: it was enabled, or its object became active.
+    /// Runs when a started behavior resumes getting updates, because it was enabled or its object became active.
     fn enabled(&mut self, cx: &Context, me: Object) -> Result {
         Ok(())
     }
 
-    /// Runs when a started behavior stops getting updates: it was disabled, or its object became inactive.
+    /// Runs when a started behavior stops getting updates, because it was disabled or its object became inactive.
     fn disabled(&mut self, cx: &Context, me: Object) -> Result {
         Ok(())
     }
 
-    /// Runs in a new build of the plugin, once the data has been carried over.
+    /// Runs after a hot reload of the plugin, once the data has been migrated.
     fn reloaded(&mut self, cx: &Context, me: Object) -> Result {
         Ok(())
     }
 }
 
-/// Only a default body gets here, so the engine learns that this call does nothing for any `T`.
+/// Tells the engine that it can skip this callback for every `T`. Only the default method bodies call this.
 fn mark_empty<T: Behavior>(lifecycle: Lifecycle) -> Result {
     T::binding().empty_callbacks.fetch_or(lifecycle.bit(), Ordering::Relaxed);
     Ok(())

@@ -8,9 +8,10 @@ use crate::abi::Status;
 /// What callbacks return. `?` converts any standard error.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
-/// A failure, and the place in the source where it arose.
+/// An error, with the source location where it was created.
 ///
-/// The engine reports it once for that place, counts repeats, and runs the callback again next frame.
+/// If a callback returns an error, the engine reports it once for each location, counts the repeats, and runs the
+/// callback again next frame.
 pub struct Error(Box<Details>);
 
 struct Details {
@@ -23,17 +24,17 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The object or layer is gone.
+    /// The object has been destroyed, or the layer has been removed.
     Dead,
     /// The object does not have the component.
     Missing,
-    /// The borrow would alias one that is still live.
+    /// The borrow conflicts with one that is still live.
     Borrowed,
     /// The data belongs to another plugin; change it with a patch or a message.
     NotOwner,
-    /// The view's type is absent, or lacks one of the view's fields.
+    /// The view is not bound: the owner's type is not loaded, or lacks one of the view's fields.
     Unbound,
-    /// Any other cause, such as a file that does not load, a service that fails, or an error of the plugin's own.
+    /// Any other cause, such as a file that fails to load, a service that fails, or the plugin's own error.
     Other,
 }
 
@@ -49,7 +50,7 @@ impl Error {
         Self(Box::new(Details { status, message, location: Some(Location::caller()) }))
     }
 
-    /// For a fault that no one line of the plugin is to blame for.
+    /// For an error that no single line of the plugin causes.
     pub(crate) fn without_location(message: &str) -> Self {
         Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), location: None }))
     }
@@ -59,7 +60,7 @@ impl Error {
         self
     }
 
-    /// The cause, for code that handles some errors itself.
+    /// Returns the cause, for code that handles some errors itself.
     pub fn kind(&self) -> ErrorKind {
         match self.0.status {
             Status::DEAD => ErrorKind::Dead,

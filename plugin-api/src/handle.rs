@@ -31,13 +31,13 @@ macro_rules! handle {
                 (self.0 >> 32) as u32
             }
 
-            /// The handle as a number, for a library that stores user data as one.
+            /// Returns the handle as a number, such as for the user data of a third-party library.
             #[inline]
             pub const fn to_bits(self) -> u64 {
                 self.0
             }
 
-            /// The reverse of [`Self::to_bits`]. An invented number is as harmless as a dead handle.
+            /// The inverse of [`Self::to_bits`]. Any number is safe to pass: an invalid one acts as a stale handle.
             #[inline]
             pub const fn from_bits(bits: u64) -> Self {
                 Self(bits)
@@ -53,11 +53,12 @@ macro_rules! handle {
 }
 
 handle! {
-    /// An object in the world. A handle to a dead object never reaches another one, so it is safe to keep.
+    /// A handle to an object (an entity). It is safe to keep: once the object is destroyed, the handle never refers to
+    /// another object.
     Object
 }
 
 handle! {
-    /// A layer of the scene. A handle to a removed layer never reaches another one.
+    /// A handle to a layer of the scene. Once the layer is removed, the handle never refers to another layer.
     Layer
 }

@@ -29,15 +29,16 @@
 //! | run code every frame | [`macro@processor`] with a [`Query`], [`macro@behavior`] with [`Behavior`] |
 //! | run code when something happens | [`macro@handler`], [`macro@on_add`], [`macro@on_remove`] |
 //! | run code across frames | [`coroutine`](macro@crate::coroutine) with [`Co`], [`macro@effect`] with [`Fx`] |
-//! | answer other plugins | [`macro@service`] |
+//! | offer functions to other plugins | [`macro@service`] |
 //! | read and change the world | [`Context`] |
 //! | draw in 3D | [`Mesh`], [`Model`], [`Material`], [`Camera`], [`Sun`] |
 //! | draw in 2D | [`Sprite`], [`Text`], [`Button`], [`Anchor`] |
-//! | take input, and play sound | [`Input`], [`Sound`] |
+//! | read input and play sound | [`Input`], [`Sound`] |
 //!
-//! The engine's components gain fields, and its enums variants, from one version to the next. Make a component with
-//! its constructor or with `..Default::default()`, and give a `match` a last arm. Items that this documentation hides
-//! serve the attributes and the engine; they are not part of the API, and can change in any version.
+//! Later versions can add fields to the built-in components and variants to the built-in enums. Create a component with
+//! its constructor or with `..Default::default()`, and give each `match` a wildcard arm. Items that are hidden from
+//! this documentation are for the attributes and the engine; they are not part of the API, and can change in any
+//! version.
 
 // The attributes expand to paths under `::kumiki`, also when they are used in this crate.
 extern crate self as kumiki;

@@ -1,4 +1,4 @@
-//! The arguments of a function that the engine calls by name, as one struct that it can carry.
+//! Packs the arguments of a coroutine, effect or service into one struct that the engine can serialize.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};

@@ -25,7 +25,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     let options = Options::parse(options, allowed)?;
     let function: ItemFn = syn::parse2(item.clone())?;
     if let Some(keyword) = function.sig.asyncness {
-        return Err(syn::Error::new(keyword.span, "this runs to its end within one frame, so it cannot be `async`"));
+        return Err(syn::Error::new(keyword.span, "this must finish within one frame, so it cannot be `async`"));
     }
     let types = parameter_types(&function.sig)?;
     let late = options.has("late");
@@ -38,7 +38,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     let ident = &function.sig.ident;
     let check = check(role, ident.span());
     let fetched = types.iter().map(|ty| {
-        // The type's place makes a refused borrow point at the parameter.
+        // Using the type's span makes a borrow error point at the parameter.
         let fetch = quote_spanned!(Span::call_site().located_at(ty.span())=> ::kumiki::glue::Param::fetch(__call));
         quote!(unsafe { #fetch }?)
     });

@@ -38,7 +38,7 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
     if let Some(lifetime) = input.generics.lifetimes().next() {
         return Err(syn::Error::new(
             lifetime.span(),
-            "the engine keeps this data, so it cannot borrow; own the values",
+            "the engine stores this data, so it cannot borrow; use owned values",
         ));
     }
     let name = &input.ident;
@@ -165,7 +165,7 @@ fn enum_methods(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream
     })
 }
 
-/// Only an enum without data and with an integer `repr` is laid out alike by every compiler.
+/// Only an enum without data and with an integer `repr` has the same layout under every compiler.
 fn is_plain(input: &DeriveInput, data: &DataEnum) -> bool {
     let is_integer = |repr: Ident| ["u8", "u16", "u32", "i8", "i16", "i32"].iter().any(|name| repr == name);
     data.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit))

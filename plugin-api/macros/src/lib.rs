@@ -20,126 +20,133 @@ fn attribute(item: TokenStream, expansion: syn::Result<proc_macro2::TokenStream>
     }
 }
 
-/// Lets a struct or enum be a field of a component, resource or message. It needs `Default` too.
+/// Makes a struct or enum a field type, for use in a component, resource or message. It must implement `Default` too.
 ///
 /// On a field or a variant:
-/// - `#[field(was = "old_name")]` carries data over from an earlier name; `was = ["a", "b"]` from several.
-/// - `#[field(name = "other")]` gives it another name than in Rust.
+/// - `#[field(was = "old_name")]` migrates data from an earlier name, and `was = ["a", "b"]` from several.
+/// - `#[field(name = "other")]` sets the name that files and other plugins use in place of the Rust name.
 ///
 /// On a field:
-/// - `#[field(skip)]` hides it from the engine. It takes its default at each reload.
-/// - `#[field(serde)]` carries it through serde. It needs the `serde` feature of `kumiki`.
+/// - `#[field(skip)]` hides the field from the engine. It resets to its default at each reload and load.
+/// - `#[field(serde)]` serializes the field with serde. This needs the `serde` feature of `kumiki`.
 #[proc_macro_derive(Field, attributes(field))]
 pub fn derive_field(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(field::derive).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Lets `kumiki::floats` and `kumiki::floats_mut` see slices of a struct as plain numbers.
+/// Lets `kumiki::floats` and `kumiki::floats_mut` treat slices of a struct as slices of `f32`.
 ///
-/// Each field is an `f32`, a `Vec2`, `Vec3`, `Vec4` or `Quat`, an array of these, or derives this too. A struct with
-/// several fields needs `#[repr(C)]`, which keeps them in order.
+/// Each field must be an `f32`, a `Vec2`, `Vec3`, `Vec4` or `Quat`, an array of these, or a type that derives this too.
+/// A struct with several fields needs `#[repr(C)]`, which keeps them in order.
 #[proc_macro_derive(Floats)]
 pub fn derive_floats(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(floats::derive).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Declares data that objects can have. The type needs `Default`, and each field must be a `Field`.
+/// Declares a component: data on an object. The type must implement `Default`, and each field must be a `Field`.
 ///
-/// Scenes and other plugins know it as `plugin.Type`.
-/// - `was = "OldName"` carries data over from an earlier name.
-/// - `of = "other.Type"` makes it a view: the fields that this plugin needs of another plugin's component.
+/// Scenes and other plugins refer to it as `plugin.Type`.
+/// - `was = "OldName"` migrates data from an earlier name.
+/// - `of = "other.Type"` makes it a view, which declares the fields that you need of another plugin's component.
 #[proc_macro_attribute]
 pub fn component(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Component, options.into(), item.into()))
 }
 
-/// Declares a component with callbacks, which go in an `impl Behavior`. It takes `was` as a component does.
+/// Declares a behavior: a component with callbacks, which go in an `impl Behavior`. `was` works as for a component.
 #[proc_macro_attribute]
 pub fn behavior(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Behavior, options.into(), item.into()))
 }
 
-/// Declares data that belongs to no object and outlives scenes. It starts as its `Default`.
+/// Declares a resource: global data that belongs to no object and survives scene changes. It starts as its `Default`.
 ///
-/// It takes `was` and `of` as a component does. `profile` keeps it in the player's data folder from one run to the
-/// next, and out of saves: for settings and high scores.
+/// `was` and `of` work as for a component. `profile` stores the resource in the player's profile instead of in saves,
+/// so that it persists between runs, as settings and high scores should.
 #[proc_macro_attribute]
 pub fn resource(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Resource, options.into(), item.into()))
 }
 
-/// Declares data that is sent to handlers. It takes `was` and `of` as a component does.
+/// Declares a message: an event that is sent to handlers. `was` and `of` work as for a component.
 #[proc_macro_attribute]
 pub fn message(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Message, options.into(), item.into()))
 }
 
-/// Runs a function every frame: once for each updating layer if it has a `Query`, and otherwise once.
+/// Declares a processor (a system): a function that runs every frame. With a `Query` it runs once for each layer that
+/// is not paused, and otherwise once.
 ///
 /// Its parameters can be `&Context`, queries, and references to resources.
-/// - `before = "other.name"` and `after = ["a", "other.b"]` order it among processors. Absent names are ignored.
+/// - `before = "other.name"` and `after = ["a", "other.b"]` order it among processors. Names that are not loaded are
+///   ignored.
 /// - `late` runs it after the behaviors' `update` instead of before.
 #[proc_macro_attribute]
 pub fn processor(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Processor, options.into(), item.into()))
 }
 
-/// Runs a function at the commit for each message of the type that it takes a reference to.
+/// Declares a handler: a function that takes a reference to a message, and runs at the commit for each such message.
 ///
-/// It can also take `&Context`, the receiving `Object`, references to that object's components (it runs only if they
-/// are there; `Option` makes one optional), resources and queries. With `&mut` it alters the message for the next
-/// handler. `before` and `after` order it among handlers.
+/// It can also take `&Context`, the receiving `Object`, references to that object's components, resources and queries.
+/// It runs only if the object has those components, except for any in an `Option`. If it takes the message by `&mut`,
+/// it can change the message for the next handler. `before` and `after` order it among handlers.
 #[proc_macro_attribute]
 pub fn handler(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Handler, options.into(), item.into()))
 }
 
-/// Runs a function when an object gains the one component that it takes a reference to, whoever owns that.
+/// Declares a hook that runs when a component is added to an object, whichever plugin owns the component.
 ///
-/// A plugin that arrives later is told of the objects already there. Other parameters are those of a handler.
+/// The function takes a reference to exactly one component, which selects the type. Its other parameters are as for a
+/// handler. If the plugin is loaded later, the hook runs for the components that already exist.
 #[proc_macro_attribute]
 pub fn on_add(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Added, options.into(), item.into()))
 }
 
-/// Runs a function just before an object loses the one component that it takes a reference to.
+/// Declares a hook that runs just before a component is removed from an object.
 ///
-/// It pairs with the plugin's `on_add`: both run, or neither. Other parameters are those of a handler.
+/// It pairs with the plugin's `on_add`: both run, or neither. Its parameters are as for `on_add`.
 #[proc_macro_attribute]
 pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Removed, options.into(), item.into()))
 }
 
-/// Declares gameplay that spans frames: `async fn name(co: Co, ..) -> Result`. Start it with `cx.start(me, name(..))`.
+/// Declares a coroutine, for gameplay that spans frames: `async fn name(co: Co, ..) -> Result`. Start it with
+/// `cx.start(me, name(..))`.
 ///
-/// It goes on in the new code after a reload. Each argument must be a `Field`, and is carried by its name.
+/// It resumes in the new code after a hot reload. Each argument must be a `Field`, and is migrated by name.
 /// `was = "old_name"` takes over the running coroutines of an earlier name.
 ///
-/// Write it with its path, as `#[kumiki::coroutine]`: the compiler keeps the bare name for an attribute of its own.
+/// Write the attribute with its path, as `#[kumiki::coroutine]`, because the compiler reserves the bare name.
 #[proc_macro_attribute]
 pub fn coroutine(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand(routine::Role::Coroutine, options.into(), item.into()))
 }
 
-/// Marks an `async fn` that takes a `Co` and that coroutines await, so that it is treated as their own code is: it can
-/// be edited while they wait in it, and its loops keep no more than their current round.
+/// Marks a helper `async fn` that takes a `Co` and that coroutines await.
+///
+/// The function is then journaled like a coroutine's own code: it can be edited while coroutines wait in it, and the
+/// journal can drop the past iterations of its loops.
 #[proc_macro_attribute]
 pub fn subroutine(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand_subroutine(options.into(), item.into()))
 }
 
-/// Declares a coroutine that only draws: `async fn name(fx: Fx, ..)`. Play it with `cx.play(name(..))`.
+/// Declares an effect, a coroutine that only draws: `async fn name(fx: Fx, ..)`. Play it with `cx.play(name(..))`.
 ///
-/// Effects run on all cores, and go on after a reload. Arguments and `was` are as for a coroutine.
+/// Effects run on all cores, and continue after a hot reload. Arguments and `was` work as for a coroutine.
 #[proc_macro_attribute]
 pub fn effect(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), routine::expand(routine::Role::Effect, options.into(), item.into()))
 }
 
-/// Offers a read-only function that other plugins can call at once: `fn name(cx: &ReadContext, ..) -> Result<T>`.
+/// Declares a service: a read-only function that other plugins can call synchronously, written as
+/// `fn name(cx: &ReadContext, ..) -> Result<T>`.
 ///
-/// To call another plugin's, declare it without a body and with `of = "other.name"`. Arguments and the answer must
-/// be `Field`s, and are matched by name as the fields of a view are.
+/// To call another plugin's service, declare it without a body and with `of = "other.name"`. The arguments and the
+/// return value must be `Field`s, and are matched by name as the fields of a view are.
 #[proc_macro_attribute]
 pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand(options.into(), item.into()))

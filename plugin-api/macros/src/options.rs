@@ -1,4 +1,4 @@
-//! What stands between an attribute's parentheses.
+//! Parses the options of an attribute, and has the helpers that the attributes share.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

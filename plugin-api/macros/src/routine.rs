@@ -16,7 +16,7 @@ pub enum Role {
     Effect,
 }
 
-/// Replaces the `async fn` with a function that only packs its arguments. The engine starts the body from those.
+/// Replaces the `async fn` with a function that only packs its arguments. The engine runs the body with those.
 pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let was = Options::parse(options, &["was"])?.all("was");
     let mut body: ItemFn = syn::parse2(item)?;

@@ -1,7 +1,7 @@
-//! Engine memory that a plugin uses without a call, so that fetching a component costs a few loads.
+//! Engine memory that a plugin accesses directly, so that fetching a component costs a few loads and no call.
 //!
-//! All of it is touched only on the simulation thread. The engine may move the arrays during any call into it, so
-//! a plugin reads the pointers anew each time.
+//! All of it is accessed only on the simulation thread. The engine may move the arrays during any call into it, so a
+//! plugin must reload the pointers each time.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -9,35 +9,35 @@ use std::ptr::{self, NonNull};
 
 use crate::{Layer, Object};
 
-/// What a callback is given. It lives as long as the engine.
+/// The context that is passed to a callback. It lives as long as the engine.
 #[repr(C)]
 pub struct RawContext {
     /// Indexed by [`Object::index`].
     pub slots: Cell<*const Slot>,
     pub slot_count: Cell<u32>,
-    /// The running layer's seconds per frame.
+    /// The running layer's timestep in seconds.
     pub delta: Cell<f32>,
     /// Differs for every callback, and is never 0.
     pub call_id: Cell<u64>,
-    /// The running layer, or none.
+    /// The running layer, or `Layer::NONE`.
     pub layer: Cell<Layer>,
-    /// The engine's own.
+    /// Private to the engine.
     pub engine: Cell<*mut c_void>,
-    /// Set by the engine during a call into it: it has work to do when this callback returns.
+    /// Set by the engine during a call into it, if it has work to do when this callback returns.
     pub ends_batch: Cell<bool>,
 }
 
-/// The object that holds every resource. It is not one of the game's objects.
+/// The hidden object that holds every resource. It is not one of the game's objects.
 pub const RESOURCES: Object = Object::from_parts(0, 1);
 
-/// Where an object's components are. `table` is out of every range while it has none there.
+/// The location of an object's components. `table` is out of range while the object is in no table.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Slot {
     pub generation: u32,
     pub table: u32,
     pub row: u32,
-    /// The engine's own.
+    /// Private to the engine.
     pub flags: u32,
 }
 
@@ -47,7 +47,7 @@ pub struct Column {
     pub data: *mut u8,
     /// Which of [`READ`] and [`WRITE`] are allowed now. Neither is if the table lacks the type.
     pub open: Cell<u8>,
-    /// Set by whoever borrows a value mutably.
+    /// Must be set by any code that borrows a value mutably.
     pub written: Cell<bool>,
     /// Whether the table's objects are active and have the type enabled.
     pub running: bool,
@@ -56,7 +56,7 @@ pub struct Column {
 pub const READ: u8 = 1;
 pub const WRITE: u8 = 2;
 
-/// Who makes a borrow, for the message that names a conflict.
+/// The origin of a borrow, for the message that reports a conflict.
 pub const BY_GUARD: u8 = 0;
 pub const BY_ARGUMENT: u8 = 1;
 pub const BY_SELF: u8 = 2;
@@ -71,13 +71,14 @@ pub struct Borrow {
     pub origin: u8,
 }
 
-/// All values of one type, and a seat for the one borrow of them that needs no call. The seat is taken while
-/// `fast_borrow_call_id` is the context's turn, so a forgotten guard frees it when the callback ends.
+/// All columns of one type, and the type's *fast borrow*: the one borrow that needs no call into the engine. It is held
+/// while `fast_borrow_call_id` equals the context's `call_id`, so the end of the callback releases it even if its guard
+/// was forgotten.
 #[repr(C)]
 pub struct Access {
     /// Indexed by [`Slot::table`].
     pub columns: Cell<*const Column>,
-    /// 0 while the engine wants to be asked.
+    /// 0 while every borrow must go through the engine.
     pub column_count: Cell<u32>,
     /// Set along with the `written` of any column.
     pub written: Cell<bool>,
@@ -96,7 +97,7 @@ impl Access {
         }
     }
 
-    /// An access that stays empty, and so is never written to.
+    /// Returns an access that stays empty, and so is never written to.
     pub const fn closed() -> *mut Self {
         struct Closed(Access);
         // SAFETY: `try_fast_borrow` stops at the column count of 0, before it writes anything.
@@ -105,10 +106,11 @@ impl Access {
         (&raw const CLOSED.0).cast_mut()
     }
 
-    /// Borrows the value of `object` if that needs no call. Setting `fast_borrow_call_id` to 0 ends the borrow.
+    /// Takes the fast borrow on the value of `object`, or returns `None` if the engine must be called instead. Setting
+    /// `fast_borrow_call_id` to 0 releases the borrow.
     ///
     /// # Safety
-    /// `cx` and `self` are the engine's, during a callback, and the values are laid out as `T`.
+    /// `cx` and `self` come from the engine, a callback is running, and the values have the layout of `T`.
     #[inline(always)]
     pub unsafe fn try_fast_borrow<T>(
         &self,

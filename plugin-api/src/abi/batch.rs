@@ -1,4 +1,4 @@
-//! Behaviors' `update` and `late_update`. One call into a plugin runs as many of them as it can.
+//! Batches of behaviors' `update` and `late_update` calls. One call into a plugin runs as many of them as it can.
 
 use std::sync::atomic::AtomicPtr;
 
@@ -11,19 +11,19 @@ pub struct UpdateEntry {
     pub object_index: u32,
     /// Equal for the behaviors of one type.
     pub kind: u32,
-    /// The engine's own.
+    /// Private to the engine.
     pub sequence: u64,
 }
 
-/// The entries that are still to run. There is one at least, and it is of the callback's type.
+/// The entries that have yet to run. There is at least one, and the first is of the callback's type.
 ///
-/// The plugin takes the entries in order, and passes over those whose column is not `running`. For each of the others
-/// it moves `next` past it, adds 1 to the context's `turn`, takes the type's seat for `self`, and runs the behavior.
-/// It returns at the end, before an entry of another `kind`, after a failure, and with
-/// [`super::Status::INTERRUPTED`] when the context says `ends_batch`.
+/// The plugin must process the entries in order, and skip those whose column is not `running`. For each of the others
+/// it advances `next` past the entry, adds 1 to the context's `call_id`, takes the type's fast borrow for `self`, and
+/// runs the behavior. It returns at the end, before an entry of another `kind`, after a failure, or with
+/// [`super::Status::INTERRUPTED`] when the context's `ends_batch` is set.
 #[repr(C)]
 pub struct UpdateBatch {
-    /// Atomic because another thread watches it, to tell many slow behaviors from one endless loop.
+    /// Atomic because the watchdog thread reads it, to tell many slow behaviors from one endless loop.
     pub next: AtomicPtr<UpdateEntry>,
     /// One past the last entry.
     pub end: AtomicPtr<UpdateEntry>,

@@ -5,7 +5,7 @@ use super::{Capability, RawContext, Text};
 /// How many gamepads can be in use at once.
 pub const PAD_LIMIT: usize = 8;
 
-/// The devices that a question is about. A number that stands for none has no input.
+/// The devices to read input from. A number that names no device has no input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Source(pub u32);
@@ -20,7 +20,7 @@ impl Source {
     }
 }
 
-/// A button or an action in this frame.
+/// The state of a button or an action in this frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct ButtonState {
@@ -42,9 +42,9 @@ pub struct Axes {
 pub struct Controls {
     /// `code` is an [`crate::InputButton::code`].
     pub button: extern "C" fn(cx: &RawContext, source: Source, code: u16) -> ButtonState,
-    /// An unknown name is reported, and has no input.
+    /// An unknown name is reported, and reads as no input.
     pub action: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> ButtonState,
-    /// An unknown name is reported, and has no input.
+    /// An unknown name is reported, and reads as no input.
     pub axis: extern "C" fn(cx: &RawContext, source: Source, name: Text<'_>) -> Axes,
     /// The left or the right stick of the source's gamepads.
     pub stick: extern "C" fn(cx: &RawContext, source: Source, is_right: bool) -> Axes,

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use super::{Capability, RawContext, Sink, Slice, Status};
 use crate::{Layer, Object};
 
-/// A value that the engine takes over by copying its bytes. The plugin does not drop it.
+/// A value that the engine takes ownership of by copying its bytes. The plugin must not drop it.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Item {
@@ -14,7 +14,8 @@ pub struct Item {
     pub value: *mut u8,
 }
 
-/// The code of a closure that the engine takes over. It calls exactly one of the two functions, once.
+/// The layout and code of a closure that the engine takes ownership of. The engine calls exactly one of the two
+/// functions, once.
 #[repr(C)]
 pub struct PatchCode {
     pub size: usize,
@@ -45,52 +46,53 @@ pub struct Chunk {
     /// Never 0.
     pub len: u32,
     pub objects: *const Object,
-    /// One per term; null for a filter, and for an optional component that is not there.
+    /// One for each term; null for a filter, and for an optional component that the table lacks.
     pub columns: *const *mut u8,
 }
 
-/// The answer to a query. It is valid until the callback ends.
+/// The result of a query. It is valid until the callback ends.
 #[repr(C)]
 pub struct Matches<'a> {
     /// In query order.
     pub chunks: Slice<'a, Chunk>,
-    /// For each [`super::access::Slot::table`], its place among the chunks. Without one, either index is out of range.
+    /// Maps each [`super::access::Slot::table`] to its index in `chunks`. For a table that does not match, one of the
+    /// two indices is out of range.
     pub places: Slice<'a, u32>,
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct DataAccess {
-    /// Lends a value until `release`, or until the callback ends.
+    /// Borrows a value until `release` is called or the callback ends.
     pub borrow:
         extern "C" fn(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status,
-    /// Ends a loan of `borrow`, with the same arguments. A changed copy is written back.
+    /// Releases a borrow from `borrow`, and must be given the same arguments. A modified copy is written back.
     pub release: unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, value: *mut u8),
-    /// Lends the matches in `layer`, or with no layer in all of them, until the callback ends.
+    /// Borrows the matches in `layer`, or in all layers for `Layer::NONE`, until the callback ends.
     pub query: for<'a> extern "C" fn(
         cx: &'a RawContext,
         terms: Slice<'_, Term>,
         layer: Layer,
         out: &mut Matches<'a>,
     ) -> Status,
-    /// Says in words why the last call into the engine returned an error status.
+    /// Appends the message for the error status that the last call into the engine returned.
     pub explain: extern "C" fn(cx: &RawContext, out: Sink<'_>),
-    /// False while the binding is a view that is not bound.
+    /// Returns false while the binding is a view that is not bound.
     pub has: extern "C" fn(cx: &RawContext, binding: u32, object: Object, only_enabled: bool) -> bool,
-    /// A command, which takes over the item.
+    /// A command, which takes ownership of the item.
     pub add: unsafe extern "C" fn(cx: &RawContext, object: Object, item: Item),
     /// A command.
     pub remove: extern "C" fn(cx: &RawContext, binding: u32, object: Object),
     /// A command.
     pub set_enabled: extern "C" fn(cx: &RawContext, binding: u32, object: Object, enabled: bool),
-    /// Takes over `closure` by copying its bytes.
+    /// A command, which takes ownership of `closure` by copying its bytes.
     pub patch:
         unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode),
-    /// A command, which takes over the message.
+    /// A command, which takes ownership of the message.
     pub send: unsafe extern "C" fn(cx: &RawContext, object: Object, message: Item),
-    /// A command, which takes over the message.
+    /// A command, which takes ownership of the message.
     pub broadcast: unsafe extern "C" fn(cx: &RawContext, message: Item),
-    /// Calls `job` once for each index below `count`, on any threads, and returns when all have ended.
+    /// Calls `job` once for each index below `count`, on any threads, and returns when all calls have finished.
     pub parallel: unsafe extern "C" fn(
         cx: &RawContext,
         count: usize,

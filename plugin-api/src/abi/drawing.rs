@@ -6,7 +6,7 @@ use crate::{DebugLine, Layer};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Drawing {
-    /// Adds to this frame's lines. `Layer::NONE` means the first layer, and a dead one takes nothing.
+    /// Adds to this frame's lines. `Layer::NONE` means the first layer. Lines for a removed layer are ignored.
     pub lines: extern "C" fn(cx: &RawContext, layer: Layer, lines: Slice<'_, DebugLine>),
 }
 

@@ -1,4 +1,4 @@
-//! Time, input, random numbers and the end of the game.
+//! Time, input, random numbers and quitting.
 
 use super::{Capability, RawContext};
 use crate::Field;
@@ -52,11 +52,11 @@ pub struct InputState {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Frame {
-    /// As of the running layer.
+    /// The time as seen from the running layer.
     pub time: extern "C" fn(cx: &RawContext) -> Time,
     /// Valid and unchanged until the callback ends.
     pub input: extern "C" fn(cx: &RawContext) -> &InputState,
-    /// The next number of the calling plugin's own stream.
+    /// Returns the next number of the calling plugin's own stream.
     pub random: extern "C" fn(cx: &RawContext) -> u64,
     /// A command.
     pub quit: extern "C" fn(cx: &RawContext),

@@ -1,4 +1,4 @@
-//! Layers and scenes. Settings cross in the value form, so that they can grow.
+//! Layers and scenes. Settings are passed in the value encoding, so that fields can be added.
 
 use super::{Capability, RawContext, Sink, Slice, Status, Text};
 use crate::Layer;
@@ -6,21 +6,21 @@ use crate::Layer;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Layers {
-    /// The layer at this place in the order, or no layer.
+    /// Returns the layer at this index in the layer order, or `Layer::NONE`.
     pub at: extern "C" fn(cx: &RawContext, place: u32) -> Layer,
-    /// The first with this name, or no layer.
+    /// Returns the first layer with this name, or `Layer::NONE`.
     pub find: extern "C" fn(cx: &RawContext, name: Text<'_>) -> Layer,
-    /// Appends it as UTF-8.
+    /// Appends the layer's name as UTF-8.
     pub name: extern "C" fn(cx: &RawContext, layer: Layer, out: Sink<'_>) -> Status,
-    /// Appends them in the value form.
+    /// Appends the layer's encoded settings.
     pub settings: extern "C" fn(cx: &RawContext, layer: Layer, out: Sink<'_>) -> Status,
-    /// A command. The handle can be used at once.
+    /// A command. The handle is usable immediately.
     pub add: extern "C" fn(cx: &RawContext, name: Text<'_>, settings: Slice<'_, u8>) -> Layer,
-    /// Changes the settings that `settings` mentions.
+    /// A command, which changes only the fields that `settings` contains.
     pub edit: extern "C" fn(cx: &RawContext, layer: Layer, settings: Slice<'_, u8>),
     /// A command, which destroys the layer's objects.
     pub remove: extern "C" fn(cx: &RawContext, layer: Layer),
-    /// A command. A place past the end is the last.
+    /// A command. An index past the end makes the layer the last.
     pub reorder: extern "C" fn(cx: &RawContext, layer: Layer, place: u32),
     /// Appends the current scene's name as UTF-8.
     pub scene: extern "C" fn(cx: &RawContext, out: Sink<'_>),

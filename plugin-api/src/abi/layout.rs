@@ -1,4 +1,4 @@
-//! The sizes and offsets of what crosses the boundary, so that a change to one does not compile.
+//! Pins the sizes and offsets of the types that cross the boundary, so that changing one is a compile error.
 #![cfg_attr(not(target_pointer_width = "64"), expect(unused_imports, reason = "pointers are pinned at 64 bits"))]
 
 use std::mem::offset_of;

@@ -1,4 +1,4 @@
-//! What a plugin declares. It crosses in the value form, so fields can be added: an older side skips them.
+//! What a plugin declares. It is passed in the value encoding, so fields can be added: an older reader skips them.
 
 use crate::Field;
 use crate::value::Schema;
@@ -7,7 +7,7 @@ use crate::value::Schema;
 pub struct Manifest {
     pub name: String,
     pub version: String,
-    /// Each is a plugin's name, and after it perhaps a version requirement as Cargo writes them.
+    /// Each is a plugin's name, optionally followed by a version requirement in Cargo's syntax.
     pub needs: Vec<String>,
     /// In source order.
     pub types: Vec<TypeInfo>,
@@ -21,10 +21,10 @@ pub struct Manifest {
 pub struct ServiceInfo {
     /// With the owner's prefix.
     pub name: String,
-    /// This plugin calls it, and someone else offers it.
+    /// This plugin calls the service, and another plugin offers it.
     pub is_view: bool,
     pub doc: String,
-    /// A record with a field for each.
+    /// A record with a field for each argument.
     pub arguments: Schema,
     pub answer: Schema,
 }
@@ -37,11 +37,11 @@ pub struct RoutineInfo {
     pub is_effect: bool,
     pub was: Vec<String>,
     pub doc: String,
-    /// A record with a field for each.
+    /// A record with a field for each argument.
     pub arguments: Schema,
 }
 
-/// Where a type's values live. Each class has names of its own.
+/// The category of a type, which decides where its values live. Each class has its own namespace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
 pub enum Class {
     #[default]
@@ -55,7 +55,7 @@ pub struct TypeInfo {
     /// With the owner's prefix.
     pub name: String,
     pub class: Class,
-    /// The type belongs to someone else; this plugin declares the fields it needs.
+    /// This plugin does not own the type, and declares only the fields that it needs.
     pub is_view: bool,
     /// A resource that is kept in the player's profile, and not in saves.
     pub is_profile: bool,
@@ -81,7 +81,7 @@ pub struct CallbackInfo {
 /// When a callback runs. Types are indices into the manifest's types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 pub enum Trigger {
-    /// What an engine reads when it does not know the trigger.
+    /// What an engine decodes an unknown trigger as.
     #[default]
     Never,
     Processor {

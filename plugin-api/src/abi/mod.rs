@@ -1,15 +1,16 @@
 //! The boundary between the engine and a plugin. Plugin authors never use it.
 //!
-//! A library exports one symbol, which leads to the [`root`] table. Everything else is a [`Capability`]: a table
-//! of functions that is looked up by name and revision, and never changes once released. The manual's `abi.md` says
-//! how to add one.
+//! A library exports one symbol, which leads to the [`root`] table. Everything else is a [`Capability`]: a table of
+//! functions that is looked up by name and revision, and never changes once released. The manual's `abi.md` says how to
+//! add one. *Encoded* data is in the value encoding of [`crate::value`], and a function that is marked as a *command*
+//! queues its change for the commit.
 //!
 //! Unless a function says otherwise:
 //! - **Thread.** It is called on the simulation thread. One that takes a [`RawContext`] is called only during the
 //!   callback that was given the context.
-//! - **Pointers.** They are lent for the call. Whichever side allocated memory frees it.
-//! - **Panics.** None crosses. A plugin catches its own, tells [`report::Report::panicked`], and returns
-//!   [`Status::PANICKED`]. So does the engine, which then returns the default of the function's result.
+//! - **Pointers.** They are borrowed for the duration of the call. The side that allocated memory frees it.
+//! - **Panics.** No panic crosses the boundary. A plugin catches its own, calls [`report::Report::panicked`], and
+//!   returns [`Status::PANICKED`]. The engine catches its own too, and returns the default of the function's result.
 //! - **Validation.** The engine checks each id, kind, [`Slice`] and [`Text`]. See [`InvalidArgument`].
 #![expect(unsafe_code, reason = "this is the boundary")]
 
@@ -63,11 +64,11 @@ impl Status {
     pub const BORROWED: Self = Self(5);
     pub const NOT_OWNER: Self = Self(6);
     pub const UNBOUND: Self = Self(7);
-    /// A task has come to its end.
+    /// A task has run to completion.
     pub const FINISHED: Self = Self(8);
-    /// A task has asked for another to take its place.
+    /// A task has asked to be replaced by a new one.
     pub const RESTARTED: Self = Self(9);
-    /// A [`batch::UpdateBatch`] has ended because the engine asked for that.
+    /// A [`batch::UpdateBatch`] has ended early at the engine's request.
     pub const INTERRUPTED: Self = Self(10);
 }
 
@@ -78,7 +79,7 @@ impl Default for Status {
     }
 }
 
-/// Says what is wrong with an argument that breaks the contract. The engine reports it, and the call does nothing.
+/// Describes an argument that violates the contract. The engine reports it, and the call does nothing.
 pub struct InvalidArgument(pub &'static str);
 
 impl InvalidArgument {
@@ -104,7 +105,7 @@ impl<'a, T> Slice<'a, T> {
     }
 
     /// # Safety
-    /// If the pointer and the length pass the checks of [`Self::get`], they are those of a `&'a [T]`.
+    /// If the pointer and the length pass the checks of [`Self::get`], they must describe a valid `&'a [T]`.
     pub const unsafe fn from_raw_parts(start: *const T, len: usize) -> Self {
         Self { start, len, lent: PhantomData }
     }
@@ -122,7 +123,7 @@ impl<'a, T> Slice<'a, T> {
             return Some(&[]);
         }
         let is_possible = !self.start.is_null() && self.start.is_aligned() && Layout::array::<T>(self.len).is_ok();
-        // SAFETY: the parts came from a `&'a [T]`, or the other side lends such memory.
+        // SAFETY: the parts came from a `&'a [T]`, or the other side guarantees that they describe one.
         is_possible.then(|| unsafe { std::slice::from_raw_parts(self.start, self.len) })
     }
 }
@@ -142,7 +143,7 @@ impl<'a> Text<'a> {
     pub fn get(&self) -> &'a str {
         match self.0.get() {
             [] => "",
-            bytes => str::from_utf8(bytes).unwrap_or_else(|_| InvalidArgument("a text is not UTF-8").raise()),
+            bytes => str::from_utf8(bytes).unwrap_or_else(|_| InvalidArgument("a string is not UTF-8").raise()),
         }
     }
 }

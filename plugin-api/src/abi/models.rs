@@ -1,9 +1,9 @@
-//! What is in a model file, and its animations. Each call that needs a file waits for it.
+//! The contents of model files, and animation. Each call that needs a file blocks until it has loaded.
 
 use super::{Capability, RawContext, Sink, Status, Text};
 use crate::{Asset, Object, Transform};
 
-/// The object has no `Animation`, or that has another clip than the one asked about.
+/// The object has no `Animation`, or its clip is not the one that was asked about.
 pub const ABSENT: u32 = 0;
 pub const PLAYING: u32 = 1;
 pub const ENDED: u32 = 2;
@@ -19,17 +19,17 @@ pub struct Play<'a> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Models {
-    /// Writes the object's `Animation`, or asks for one to be added.
+    /// Writes the object's `Animation`, or queues a command to add one.
     pub animate: extern "C" fn(cx: &RawContext, object: Object, play: &Play<'_>) -> Status,
-    /// [`ABSENT`], [`PLAYING`] or [`ENDED`], for one clip or for whichever the object has.
+    /// Writes [`ABSENT`], [`PLAYING`] or [`ENDED`], for the given clip or else for the object's current clip.
     pub progress: extern "C" fn(cx: &RawContext, object: Object, clip: Option<&Text<'_>>, out: &mut u32) -> Status,
-    /// Relative to the object.
+    /// Writes the node's transform relative to the object.
     pub node_transform: extern "C" fn(cx: &RawContext, object: Object, node: Text<'_>, out: &mut Transform) -> Status,
-    /// A list of names with seconds, in the value form.
+    /// Appends an encoded list of clip names, each with its length in seconds.
     pub clips: extern "C" fn(cx: &RawContext, model: Asset, out: Sink<'_>) -> Status,
-    /// A number that changes when the file does.
+    /// Writes a hash that changes when the file's triangles or clips do.
     pub version: extern "C" fn(cx: &RawContext, model: Asset, out: &mut u64) -> Status,
-    /// Three `f32` for each position and three `u32` for each triangle, in the machine's byte order.
+    /// Appends three `f32`s for each position and three `u32`s for each triangle, in native byte order.
     pub triangles: extern "C" fn(cx: &RawContext, model: Asset, positions: Sink<'_>, indices: Sink<'_>) -> Status,
 }
 

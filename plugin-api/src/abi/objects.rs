@@ -1,4 +1,4 @@
-//! Objects, their names and their hierarchy. Whatever changes them is a command.
+//! Objects, their names and their hierarchy. Every change to them is a command.
 
 use super::data::Item;
 use super::{Capability, RawContext, Sink, Slice, Status, Text};
@@ -6,7 +6,7 @@ use crate::{Layer, Object, Transform};
 
 pub const ALIVE: u32 = 0;
 pub const DYING: u32 = 1;
-/// The object and all its ancestors are switched on.
+/// The object and all its ancestors are active.
 pub const ACTIVE: u32 = 2;
 pub const ACTIVE_ITSELF: u32 = 3;
 
@@ -17,21 +17,21 @@ pub const NEXT_SIBLING: u32 = 2;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Objects {
-    /// Takes over every item. Returns no object if the command was dropped.
+    /// Takes ownership of every item. Returns `Object::NONE` if the command was dropped.
     pub spawn: unsafe extern "C" fn(cx: &RawContext, layer: Layer, name: Text<'_>, items: Slice<'_, Item>) -> Object,
-    /// A command. Returns false if the object was dying or gone already.
+    /// A command. Returns false if the object was already dying or destroyed.
     pub destroy: extern "C" fn(cx: &RawContext, object: Object) -> bool,
-    /// Whether one of [`ALIVE`], [`DYING`], [`ACTIVE`] and [`ACTIVE_ITSELF`] holds.
+    /// Returns whether the object is in `state`: [`ALIVE`], [`DYING`], [`ACTIVE`] or [`ACTIVE_ITSELF`].
     pub is: extern "C" fn(cx: &RawContext, object: Object, state: u32) -> bool,
-    /// Appends it as UTF-8.
+    /// Appends the object's name as UTF-8.
     pub name: extern "C" fn(cx: &RawContext, object: Object, out: Sink<'_>) -> Status,
     /// A command.
     pub set_name: extern "C" fn(cx: &RawContext, object: Object, name: Text<'_>),
-    /// The first in update order with this name, or no object.
+    /// Returns the first object in update order with this name, or `Object::NONE`.
     pub find: extern "C" fn(cx: &RawContext, name: Text<'_>) -> Object,
-    /// The [`PARENT`], [`FIRST_CHILD`] or [`NEXT_SIBLING`], or no object.
+    /// Returns the [`PARENT`], [`FIRST_CHILD`] or [`NEXT_SIBLING`], or `Object::NONE`.
     pub relative: extern "C" fn(cx: &RawContext, object: Object, relation: u32) -> Object,
-    /// A command. With no parent, the object loses the one it has.
+    /// A command. A parent of `Object::NONE` detaches the object.
     pub set_parent: extern "C" fn(cx: &RawContext, object: Object, parent: Object),
     /// A command.
     pub set_active: extern "C" fn(cx: &RawContext, object: Object, active: bool),
@@ -42,7 +42,7 @@ pub struct Objects {
     /// The matrix is in column-major order.
     pub world_transform:
         extern "C" fn(cx: &RawContext, object: Object, transform: &mut Transform, matrix: &mut [f32; 16]) -> Status,
-    /// Holds for the pictures of this frame.
+    /// Applies to every rendered frame that shows this frame.
     pub skip_interpolation: extern "C" fn(cx: &RawContext, object: Object),
 }
 

@@ -13,7 +13,7 @@ pub struct Report {
     pub log: extern "C" fn(plugin: Text<'_>, level: u32, message: Text<'_>),
     /// Explains the error status that the running call is about to return. The file may be empty.
     pub failed: extern "C" fn(message: Text<'_>, file: Text<'_>, line: u32),
-    /// Tells of a panic as it begins.
+    /// Reports a panic as it begins.
     pub panicked: extern "C" fn(plugin: Text<'_>, message: Text<'_>, file: Text<'_>, line: u32),
 }
 

@@ -21,11 +21,11 @@ unsafe impl Capability for Saves {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct SaveFiles {
-    /// As [`Saves::save`], with a text for the listing.
+    /// Like [`Saves::save`], with a summary for the listing.
     pub save: extern "C" fn(cx: &RawContext, name: Text<'_>, summary: Text<'_>),
     /// A command, which takes effect after the frame.
     pub delete: extern "C" fn(cx: &RawContext, name: Text<'_>),
-    /// Writes a list of [`crate::SaveInfo`].
+    /// Appends an encoded list of [`crate::SaveInfo`].
     pub list: extern "C" fn(cx: &RawContext, out: Sink<'_>),
 }
 

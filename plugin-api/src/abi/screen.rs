@@ -1,4 +1,4 @@
-//! Between the screen and a layer's space. Points on the screen are in screen units.
+//! Conversions between the screen and a layer's space. Points on the screen are in screen units.
 
 use super::{Capability, RawContext, Status};
 use crate::Layer;
@@ -6,13 +6,13 @@ use crate::Layer;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Screen {
-    /// The width and the height.
+    /// Writes the width and the height.
     pub size: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
-    /// From the center, with Y up.
+    /// Writes the cursor's position from the center, with Y up.
     pub cursor: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
-    /// Gives the origin and the direction.
+    /// Writes the ray's origin and direction.
     pub ray: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status,
-    /// Gives NaN for a point behind the camera.
+    /// Writes NaN for a point behind the camera.
     pub project: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 3], out: &mut [f32; 2]) -> Status,
 }
 

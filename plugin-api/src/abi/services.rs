@@ -1,4 +1,4 @@
-//! Read-only functions that one plugin offers and another calls at once. Both ways, values cross in the value form.
+//! Read-only functions that one plugin offers and another calls synchronously. Arguments and results are encoded.
 
 use std::sync::atomic::AtomicU32;
 
@@ -7,16 +7,17 @@ use super::{Capability, RawContext, Sink, Slice, Status};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct ServiceCode {
-    /// Names the service, as this plugin declares it, in calls to the engine, which fills it in between frames.
+    /// Identifies the service, as this plugin declares it, in calls to the engine. The engine sets it between frames.
     pub id: &'static AtomicU32,
-    /// Absent for a view. It runs within the caller's callback, and only reads.
+    /// `None` for a view. It runs inside the caller's callback, and must only read.
     pub serve: Option<unsafe extern "C" fn(cx: &RawContext, arguments: Slice<'_, u8>, answer: Sink<'_>) -> Status>,
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Services {
-    /// `service` is the [`ServiceCode::id`] of a view. The data capability's `explain` puts a failure into words.
+    /// `service` is the [`ServiceCode::id`] of a view. After a failure, the data capability's `explain` has the
+    /// message.
     pub call: extern "C" fn(cx: &RawContext, service: u32, arguments: Slice<'_, u8>, answer: Sink<'_>) -> Status,
 }
 

@@ -5,10 +5,10 @@ use std::mem::MaybeUninit;
 use super::{Capability, InvalidArgument, RawContext};
 use crate::{Asset, Layer, Object, Voice};
 
-/// Stands for the master volume where a group's number would. The groups so far are numbered from 0 to 4.
+/// Selects the master volume in place of a group's number. The existing groups are numbered from 0 to 4.
 pub const MASTER: u32 = 5;
 
-/// How to play a file. The fields are those of [`crate::Sound`], which can grow while this cannot.
+/// How to play a file. The fields are those of [`crate::Sound`], which can gain fields while this struct cannot.
 #[repr(C)]
 pub struct Playing {
     pub path: Asset,
@@ -28,7 +28,7 @@ pub struct Playing {
 pub enum Change {
     Stop,
     FadeOut(f32),
-    /// The volume, and the seconds to reach it in.
+    /// The target volume, and the duration of the fade in seconds.
     Volume(f32, f32),
     Pitch(f32),
     Pan(f32),
@@ -36,15 +36,15 @@ pub enum Change {
 }
 
 impl Change {
-    /// Raises an [`InvalidArgument`] if the tag is that of no variant.
+    /// Raises an [`InvalidArgument`] if the tag matches no variant.
     ///
     /// # Safety
     /// The tag is initialized, and so are the fields of the variant that it names.
     pub unsafe fn checked(raw: MaybeUninit<Self>) -> Self {
-        // SAFETY: `repr(C, u32)` puts the tag first, and the caller vouches for the rest.
+        // SAFETY: `repr(C, u32)` puts the tag first, and the caller guarantees the rest.
         unsafe {
             if raw.as_ptr().cast::<u32>().read() > 5 {
-                InvalidArgument("a change to a sound is of no known kind").raise();
+                InvalidArgument("a change to a sound has an unknown kind").raise();
             }
             raw.assume_init()
         }
@@ -54,15 +54,15 @@ impl Change {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Sounds {
-    /// The layer may be none.
+    /// The layer may be `Layer::NONE`.
     pub play: extern "C" fn(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice,
     /// A command.
     pub change: unsafe extern "C" fn(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>),
-    /// In seconds; negative once the voice has ended.
+    /// Returns the playback position in seconds, or a negative number once the voice has ended.
     pub position: extern "C" fn(cx: &RawContext, voice: Voice) -> f64,
-    /// The voice of the object's `Sound`, or none.
+    /// Returns the voice of the object's `Sound`, or the default `Voice` if it has none.
     pub voice_of: extern "C" fn(cx: &RawContext, object: Object) -> Voice,
-    /// Of a group by its number, or of [`MASTER`].
+    /// `group` is a group's number or [`MASTER`].
     pub group_volume: extern "C" fn(cx: &RawContext, group: u32) -> f32,
     /// A command.
     pub set_group_volume: extern "C" fn(cx: &RawContext, group: u32, volume: f32),

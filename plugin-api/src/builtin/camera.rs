@@ -2,21 +2,22 @@
 
 use crate::{Field, component};
 
-/// Shows its layer, looking along the object's −Z. Of several, the first in update order counts.
+/// Renders its layer, looking along the object's −Z axis. If a layer has several cameras, the first in update order is
+/// used.
 #[component(of = "Camera")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Camera {
-    /// Whether far things look smaller.
+    /// Perspective or orthographic.
     pub projection: Projection,
-    /// The vertical angle of a perspective view, in degrees.
+    /// The vertical field of view of a perspective camera, in degrees.
     pub fov: f32,
     /// How many units an orthographic view shows from top to bottom. With 0, a 2D layer shows one unit for each
     /// pixel of the screen, and a 3D layer shows 10.
     pub height: f32,
-    /// Nothing nearer than this is drawn.
+    /// The distance to the near clipping plane. Nothing nearer is drawn.
     pub near: f32,
-    /// Nothing farther than this is drawn.
+    /// The distance to the far clipping plane. Nothing farther is drawn.
     pub far: f32,
 }
 
@@ -26,13 +27,13 @@ impl Default for Camera {
     }
 }
 
-/// How a [`Camera`] flattens the world.
+/// How a [`Camera`] projects the world onto the screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum Projection {
-    /// Far things look smaller.
+    /// Distant objects look smaller.
     #[default]
     Perspective,
-    /// Distance changes nothing.
+    /// Objects look the same size at any distance.
     Orthographic,
 }

@@ -1,6 +1,6 @@
 //! Colors.
 
-/// An sRGB color with straight alpha. Each part goes from 0 to 1. The default is white.
+/// An sRGB color with straight alpha. Each channel ranges from 0 to 1. The default is white.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Color {
@@ -15,7 +15,7 @@ pub struct Color {
 }
 
 impl Color {
-    /// `#ffffff`. It is the default, and tints nothing.
+    /// `#ffffff`. This is the default, and has no effect as a tint.
     pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
     /// Halfway from black to white.
     pub const GRAY: Self = Self::rgb(0.5, 0.5, 0.5);
@@ -29,7 +29,7 @@ impl Color {
     pub const BLUE: Self = Self::rgb(0.0, 0.0, 1.0);
     /// `#ffff00`.
     pub const YELLOW: Self = Self::rgb(1.0, 1.0, 0.0);
-    /// Black with no opacity.
+    /// Fully transparent black.
     pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
 
     /// An opaque color.
@@ -50,14 +50,14 @@ impl Color {
         Self::rgb(r as f32 / 255.0, g as f32 / 255.0, b as f32 / 255.0)
     }
 
-    /// The same color with another opacity.
+    /// Returns this color with opacity `a`.
     #[inline]
     #[must_use]
     pub const fn with_alpha(self, a: f32) -> Self {
         Self { a, ..self }
     }
 
-    /// This color at 0, `other` at 1, and a mix between.
+    /// Interpolates linearly between this color, at 0, and `other`, at 1.
     #[inline]
     #[must_use]
     pub fn lerp(self, other: Self, amount: f32) -> Self {

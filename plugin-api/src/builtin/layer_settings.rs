@@ -1,23 +1,23 @@
-//! The switches of a layer.
+//! The settings of a layer.
 
 use crate::{Color, Field};
 
 /// How a layer runs and is drawn. A scene file sets these under `[[layer]]`.
 #[derive(Clone, Copy, Debug, PartialEq, Field)]
 pub struct LayerSettings {
-    /// Decides the camera and light that the layer has while no object gives it any.
+    /// Whether the layer is 3D or 2D, which selects its default camera and lighting.
     pub camera: Space,
-    /// Off, the layer is paused: nothing in it is updated, though it still takes commands and messages.
+    /// If false, the layer is paused: nothing in it is updated, but it still receives commands and messages.
     pub update: bool,
-    /// Off, the layer is hidden.
+    /// If false, the layer is hidden.
     pub draw: bool,
-    /// Multiplies the layer's seconds. It never changes how many frames run.
+    /// Multiplies the layer's timestep. It never changes how many frames run.
     pub time_scale: f32,
-    /// The layer outlives a scene change, and stands in for a layer of its name in the new scene.
+    /// If true, the layer survives a scene change, and replaces the new scene's layer of the same name.
     pub persistent: bool,
-    /// Painted over the layers below before this one is drawn.
+    /// The color painted over the layers below before this layer is drawn.
     pub background: Color,
-    /// The layer and its objects are left out of saves, as suits a pause menu.
+    /// If true, the layer and its objects are left out of saves, which suits a pause menu.
     pub transient: bool,
 }
 
@@ -35,14 +35,14 @@ impl Default for LayerSettings {
     }
 }
 
-/// Whether a layer is a 3D or a 2D one.
+/// Whether a layer is 3D or 2D.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 pub enum Space {
-    /// A perspective view of what is near the origin, lit by a sun.
+    /// By default, a perspective view of the origin, lit by a sun.
     #[default]
     #[field(name = "3d")]
     ThreeD,
-    /// An orthographic view of the XY plane, in flat colors.
+    /// An orthographic view of the XY plane, unlit by default.
     #[field(name = "2d")]
     TwoD,
 }

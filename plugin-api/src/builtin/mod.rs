@@ -1,4 +1,4 @@
-//! The engine's own types. A plugin reaches the components as views, so the engine can add fields to them.
+//! The engine's built-in types. A plugin accesses the components as views, so the engine can add fields to them.
 
 mod camera;
 mod color;

@@ -1,72 +1,74 @@
-//! Where an object is.
+//! The position, rotation and scale of an object.
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use crate::component;
 
-/// An object's place relative to its parent. Space is right-handed: +X is right, +Y is up and −Z is forward.
+/// An object's position, rotation and scale relative to its parent.
+///
+/// Space is right-handed: +X is right, +Y is up and −Z is forward.
 #[component(of = "Transform")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 // The layout is part of the ABI, so that every plugin works on the engine's memory directly.
 #[repr(C, align(16))]
 pub struct Transform {
-    /// Written in files and scripts as `[x, y, z]` in degrees, composed Y·X·Z.
+    /// Files and scripts write the rotation as Euler angles `[x, y, z]` in degrees, composed Y·X·Z.
     pub rotation: Quat,
-    /// In the parent's units.
+    /// The position in the parent's space.
     pub position: Vec3,
-    /// Along the object's own axes.
+    /// The scale along the object's own axes.
     pub scale: Vec3,
 }
 
 impl Transform {
-    /// At the origin, unturned and unscaled. It is the default.
+    /// At the origin, with no rotation and a scale of 1. This is the default.
     pub const IDENTITY: Self = Self::at(Vec3::ZERO);
 
-    /// At `position`, unturned and unscaled.
+    /// A transform at `position`, with no rotation and a scale of 1.
     #[inline]
     pub const fn at(position: Vec3) -> Self {
         Self { rotation: Quat::IDENTITY, position, scale: Vec3::ONE }
     }
 
-    /// The same with another rotation.
+    /// Returns this transform with the given rotation.
     #[inline]
     #[must_use]
     pub const fn with_rotation(self, rotation: Quat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// The same with another scale.
+    /// Returns this transform with the given scale.
     #[inline]
     #[must_use]
     pub const fn with_scale(self, scale: Vec3) -> Self {
         Self { scale, ..self }
     }
 
-    /// Turns further by `rotation`, about the parent's axes.
+    /// Applies `rotation` on top of the current rotation, about the parent's axes.
     #[inline]
     pub fn rotate(&mut self, rotation: Quat) {
         self.rotation = (rotation * self.rotation).normalize();
     }
 
-    /// Turns about the parent's X axis.
+    /// Rotates about the parent's X axis.
     #[inline]
     pub fn rotate_x_degrees(&mut self, degrees: f32) {
         self.rotate(Quat::from_rotation_x(degrees.to_radians()));
     }
 
-    /// Turns about the parent's Y axis, counterclockwise as seen from above.
+    /// Rotates about the parent's Y axis, counterclockwise as seen from above.
     #[inline]
     pub fn rotate_y_degrees(&mut self, degrees: f32) {
         self.rotate(Quat::from_rotation_y(degrees.to_radians()));
     }
 
-    /// Turns about the parent's Z axis.
+    /// Rotates about the parent's Z axis.
     #[inline]
     pub fn rotate_z_degrees(&mut self, degrees: f32) {
         self.rotate(Quat::from_rotation_z(degrees.to_radians()));
     }
 
-    /// Turns so that [`Self::forward`] points at `target`, staying upright. At the target itself nothing changes.
+    /// Rotates so that [`Self::forward`] points at `target`, with +Y as up. Does nothing if the position is `target`.
     pub fn look_at(&mut self, target: Vec3) {
         if let Some(back) = (self.position - target).try_normalize() {
             let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
@@ -74,7 +76,7 @@ impl Transform {
         }
     }
 
-    /// The same, turned as [`Self::look_at`] turns it.
+    /// Returns this transform rotated as by [`Self::look_at`].
     #[must_use]
     pub fn looking_at(mut self, target: Vec3) -> Self {
         self.look_at(target);
@@ -99,7 +101,7 @@ impl Transform {
         self.rotation * Vec3::Y
     }
 
-    /// Scales, then turns, then moves.
+    /// Returns the matrix that scales, then rotates, then translates.
     #[inline]
     pub fn to_matrix(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.position)
@@ -113,7 +115,7 @@ impl Default for Transform {
     }
 }
 
-/// The position of a [`Transform`] alone, for placing something without touching its rotation and scale.
+/// A view of only the position of a [`Transform`], for placing an object without changing its rotation and scale.
 #[component(of = "Transform")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct At(#[field(name = "position")] pub Vec3);

@@ -1,37 +1,37 @@
-//! Time, input, random numbers and the end of the game.
+//! Time, input, random numbers and quitting.
 
 use super::{Context, Random, ReadContext};
 use crate::Input;
 use crate::glue::engine;
 
 impl ReadContext {
-    /// The seconds in one frame of the running layer: the fixed step times the layer's time scale.
+    /// Returns the running layer's timestep in seconds: the fixed timestep times the layer's time scale.
     #[inline(always)]
     pub fn delta(&self) -> f32 {
         self.raw().delta.get()
     }
 
-    /// The fixed step in seconds, whatever the layer's time scale.
+    /// Returns the fixed timestep in seconds, ignoring the layer's time scale.
     pub fn unscaled_delta(&self) -> f32 {
         (engine().frame.time)(self.raw()).unscaled_delta
     }
 
-    /// The seconds on the running layer's clock, which stands still while it is paused.
+    /// Returns the seconds on the running layer's clock, which stops while the layer is paused.
     pub fn time(&self) -> f64 {
         (engine().frame.time)(self.raw()).layer_seconds
     }
 
-    /// The seconds of all frames so far.
+    /// Returns the total duration of all frames so far in seconds, ignoring pauses and time scales.
     pub fn unscaled_time(&self) -> f64 {
         (engine().frame.time)(self.raw()).unscaled_seconds
     }
 
-    /// The number of this frame. The first is 1; the first scene starts at 0.
+    /// Returns the frame number. The first frame is 1, and the number is 0 while the first scene starts.
     pub fn frame(&self) -> u64 {
         (engine().frame.time)(self.raw()).frame
     }
 
-    /// The keyboard, the mouse and the gamepads.
+    /// Returns this frame's state of the keyboard, the mouse and the gamepads.
     #[inline]
     pub fn input(&self) -> Input<'_> {
         Input::new(self.raw())
@@ -39,12 +39,12 @@ impl ReadContext {
 }
 
 impl Context {
-    /// Random numbers that the game's seed decides.
+    /// Returns this plugin's random number generator, which is determined by the game's seed.
     pub fn random(&self) -> Random<'_> {
         Random(self)
     }
 
-    /// Asks for the game to end after this frame.
+    /// Quits the game after this frame.
     pub fn quit(&self) {
         (engine().frame.quit)(self.raw());
     }

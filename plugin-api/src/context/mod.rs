@@ -1,4 +1,4 @@
-//! What a callback can ask of the engine.
+//! The context, through which a callback accesses the engine.
 
 mod assets;
 mod data;
@@ -16,15 +16,15 @@ use crate::abi::{RawContext, Sink, Status};
 use crate::glue::engine;
 use crate::{Error, Result};
 
-/// A callback's way to the world. It cannot leave the callback or its thread.
+/// A callback's access to the world. It cannot outlive the callback or leave its thread.
 ///
-/// Reading is immediate, and so is writing the plugin's own data and the engine's built-in components. Every other
-/// change is a *command*: commands take effect at the end of the frame, in the order asked. A command for
-/// something that is gone by then is dropped and counted, and is not an error.
+/// Reads are immediate, and so are writes to the plugin's own data and to the built-in components. Every other change
+/// is queued as a *command*. The *commit* at the end of the frame applies the commands in the order they were issued. A
+/// command whose target no longer exists by then is dropped and counted, and is not an error.
 #[repr(transparent)]
 pub struct Context(ReadContext);
 
-/// The part of a [`Context`] that only reads, which is all that a service gets. A `&Context` serves as one.
+/// The read-only part of a [`Context`], which is all that a service gets. `Context` dereferences to it.
 #[repr(transparent)]
 pub struct ReadContext(RawContext);
 
@@ -43,7 +43,7 @@ impl ReadContext {
         &self.0
     }
 
-    /// The error for a status that the engine has just returned.
+    /// Builds the error for a status that the engine has just returned.
     #[cold]
     #[track_caller]
     pub(crate) fn error_for(&self, status: Status) -> Error {
@@ -58,7 +58,7 @@ impl ReadContext {
         if status == Status::OK { Ok(()) } else { Err(self.error_for(status)) }
     }
 
-    /// The bytes that the engine answers with.
+    /// Returns the bytes that `call` appends to the sink.
     #[track_caller]
     pub(crate) fn read_bytes(&self, call: impl FnOnce(Sink<'_>) -> Status) -> Result<Vec<u8>> {
         let mut answer = Vec::new();

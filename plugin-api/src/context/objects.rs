@@ -11,48 +11,48 @@ use crate::glue::engine;
 use crate::{Bundle, Layer, Object, Result, Transform};
 
 impl ReadContext {
-    /// Whether the handle refers to an object, dying or not.
+    /// Returns whether the handle refers to an existing object, even one that is dying.
     pub fn is_alive(&self, object: Object) -> bool {
         (engine().objects.is)(self.raw(), object, ALIVE)
     }
 
-    /// Whether the object or one of its ancestors has been destroyed and will go at the commit.
+    /// Returns whether `destroy` has been called on the object or an ancestor, so that the commit will remove it.
     pub fn is_dying(&self, object: Object) -> bool {
         (engine().objects.is)(self.raw(), object, DYING)
     }
 
-    /// The object's name. Names need not be unique.
+    /// Returns the object's name, which need not be unique. Fails if the object has been destroyed.
     #[track_caller]
     pub fn name(&self, object: Object) -> Result<String> {
         self.read_bytes(|out| (engine().objects.name)(self.raw(), object, out)).map(text)
     }
 
-    /// The first object in update order that has this name.
+    /// Returns the first object in update order that has this name.
     pub fn find(&self, name: &str) -> Option<Object> {
         present((engine().objects.find)(self.raw(), Text::new(name)))
     }
 
-    /// The object's parent, if it is alive and has one.
+    /// Returns the object's parent, or `None` if the object has no parent or has been destroyed.
     pub fn parent(&self, object: Object) -> Option<Object> {
         self.relative(object, PARENT)
     }
 
-    /// The object's children, in the order they became so.
+    /// Returns the object's children, in the order they were attached.
     pub fn children(&self, object: Object) -> impl Iterator<Item = Object> {
         successors(self.relative(object, FIRST_CHILD), |&child| self.relative(child, NEXT_SIBLING))
     }
 
-    /// Whether the object and all its ancestors are switched on.
+    /// Returns whether the object and all its ancestors are active.
     pub fn is_active(&self, object: Object) -> bool {
         (engine().objects.is)(self.raw(), object, ACTIVE)
     }
 
-    /// Whether the object's own switch is on, whatever its ancestors' are.
+    /// Returns the object's own active flag, ignoring its ancestors.
     pub fn is_active_itself(&self, object: Object) -> bool {
         (engine().objects.is)(self.raw(), object, ACTIVE_ITSELF)
     }
 
-    /// The layer that the object is in.
+    /// Returns the layer that the object is in. Fails if the object has been destroyed.
     #[track_caller]
     pub fn layer_of(&self, object: Object) -> Result<Layer> {
         let mut layer = Layer::NONE;
@@ -60,16 +60,16 @@ impl ReadContext {
         Ok(layer)
     }
 
-    /// Where the object is in the world right now.
+    /// Returns the object's up-to-date transform in world space.
     ///
-    /// It reads the `Transform` of the object and of each ancestor, so none of them may be borrowed mutably. Under
-    /// an unevenly scaled parent the scale is approximate; [`Self::world_matrix`] is exact.
+    /// Fails if the object has been destroyed, or if its `Transform` or an ancestor's is mutably borrowed. Under a
+    /// non-uniformly scaled parent the scale is approximate; [`Self::world_matrix`] is exact.
     #[track_caller]
     pub fn world_transform(&self, object: Object) -> Result<Transform> {
         Ok(self.world_transform_and_matrix(object)?.0)
     }
 
-    /// The matrix from the object's space to the world's. It borrows as [`Self::world_transform`] does.
+    /// Returns the object's local-to-world matrix. Fails for the same reasons as [`Self::world_transform`].
     #[track_caller]
     pub fn world_matrix(&self, object: Object) -> Result<Mat4> {
         Ok(self.world_transform_and_matrix(object)?.1)
@@ -88,52 +88,55 @@ impl ReadContext {
 }
 
 impl Context {
-    /// Adds an object to `layer` with one component or a tuple of them.
+    /// Spawns an object in `layer` with a component or a tuple of components.
     ///
-    /// The handle, name, layer and components can be used at once. Queries, updates and drawing see the object
-    /// after the commit, in which its behaviors start.
+    /// The handle, name, layer and components are usable immediately. Queries, updates and rendering see the object
+    /// after the commit, in which its behaviors start. Returns [`Object::NONE`] if the command is dropped, as when the
+    /// layer has been removed.
     #[inline]
     #[expect(unsafe_code, reason = "the components cross the boundary as pointers")]
     pub fn spawn(&self, layer: Layer, name: &str, components: impl Bundle) -> Object {
-        // SAFETY: a bundle's items are valid, and it gives them up.
+        // SAFETY: a bundle's items are valid, and the bundle does not drop them.
         components.with_items(|items| unsafe {
             (engine().objects.spawn)(self.raw(), layer, Text::new(name), Slice::new(items))
         })
     }
 
-    /// Asks for the object and its children to go. It finishes the frame first.
+    /// Destroys the object and its descendants at the commit. They finish the frame first.
     ///
-    /// Returns false if it had been destroyed already.
+    /// Returns false if the object had already been destroyed.
     #[inline]
     pub fn destroy(&self, object: Object) -> bool {
         (engine().objects.destroy)(self.raw(), object)
     }
 
-    /// Asks for the object to be renamed.
+    /// Renames the object at the commit.
     pub fn set_name(&self, object: Object, name: &str) {
         (engine().objects.set_name)(self.raw(), object, Text::new(name));
     }
 
-    /// Asks for the object to get a new parent, or with `None` to lose the one it has.
+    /// Sets the object's parent at the commit. `None` detaches it from its parent.
     ///
-    /// Its `Transform` stays as it is, and is then relative to the new parent. A cycle is refused and reported.
+    /// The object's `Transform` is unchanged, and is then relative to the new parent. A cycle is refused and reported.
     pub fn set_parent(&self, object: Object, parent: impl Into<Option<Object>>) {
         (engine().objects.set_parent)(self.raw(), object, parent.into().unwrap_or_default());
     }
 
-    /// Asks for the object, and with it its children, to be switched on or off.
+    /// Activates or deactivates the object at the commit. The descendants of an inactive object are inactive too.
     ///
-    /// An inactive object keeps its data and takes messages, but is not updated, queried or drawn.
+    /// An inactive object keeps its data and receives messages, but is not updated, queried or drawn.
     pub fn set_active(&self, object: Object, active: bool) {
         (engine().objects.set_active)(self.raw(), object, active);
     }
 
-    /// Asks for the object and its children to move to another layer.
+    /// Moves the object and its children to another layer at the commit.
     pub fn set_layer(&self, object: Object, layer: Layer) {
         (engine().objects.set_layer)(self.raw(), object, layer);
     }
 
-    /// Moves the object without it being drawn on the way there.
+    /// Sets the object's position immediately, and skips render interpolation for this frame.
+    ///
+    /// Fails if the object's `Transform` cannot be borrowed mutably.
     #[track_caller]
     pub fn teleport(&self, object: Object, position: Vec3) -> Result {
         self.get_mut::<Transform>(object)?.position = position;
@@ -141,7 +144,8 @@ impl Context {
         Ok(())
     }
 
-    /// Draws the object where this frame leaves it, not between there and the last frame. Its children jump along.
+    /// Renders the object at this frame's transform, without interpolating from the last frame's. Its children jump
+    /// with it.
     pub fn skip_interpolation(&self, object: Object) {
         (engine().objects.skip_interpolation)(self.raw(), object);
     }

@@ -8,38 +8,38 @@ use glam::Vec3;
 use super::Context;
 use crate::glue::engine;
 
-/// The plugin's own stream of random numbers: what other plugins draw never changes it, and nor does a reload.
+/// The plugin's own stream of random numbers. Other plugins and hot reloads do not affect it.
 #[derive(Clone, Copy)]
 pub struct Random<'a>(pub(super) &'a Context);
 
 impl Random<'_> {
-    /// 64 random bits.
+    /// Returns 64 random bits.
     pub fn u64(&self) -> u64 {
         (engine().frame.random)(self.0.raw())
     }
 
-    /// A number from 0 up to but not including 1.
+    /// Returns a number from 0 up to but not including 1.
     pub fn f32(&self) -> f32 {
         (self.u64() >> 40) as f32 / (1 << 24) as f32
     }
 
-    /// A number in the range. An empty range gives its start.
+    /// Returns a number in the range, or the range's start if it is empty.
     pub fn range<T: RandomNumber>(&self, range: impl RandomRange<T>) -> T {
         let (first, end, includes_end) = range.ends();
         T::sample(self, first, end, includes_end)
     }
 
-    /// True with this probability.
+    /// Returns true with this probability.
     pub fn chance(&self, probability: f32) -> bool {
         self.f32() < probability
     }
 
-    /// One of the items, unless there are none.
+    /// Returns a random item, or `None` if the slice is empty.
     pub fn pick<'i, T>(&self, items: &'i [T]) -> Option<&'i T> {
         items.get(self.range(0..items.len()))
     }
 
-    /// A vector of length 1.
+    /// Returns a random unit vector.
     pub fn direction(&self) -> Vec3 {
         let y = self.range(-1.0_f32..1.0);
         let (sin, cos) = self.range(0.0..TAU).sin_cos();
@@ -73,7 +73,7 @@ impl<T> RandomRange<T> for RangeInclusive<T> {
     }
 }
 
-/// A number that [`Random::range`] can draw: an integer of up to 64 bits, or an `f32`.
+/// A number that [`Random::range`] can generate: an integer of up to 64 bits, or an `f32`.
 pub trait RandomNumber {
     #[doc(hidden)]
     fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self;
@@ -93,7 +93,7 @@ integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 impl RandomNumber for f32 {
     fn sample(random: &Random<'_>, first: Self, end: Self, includes_end: bool) -> Self {
-        // Rounding can reach the end, which the range may leave out.
+        // Rounding can produce `end`, which the range may exclude.
         (first + (end - first) * random.f32()).min(if includes_end { end } else { end.next_down() }).max(first)
     }
 }

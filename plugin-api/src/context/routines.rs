@@ -7,12 +7,13 @@ use crate::glue::engine;
 use crate::{Coroutine, CoroutineCall, EffectCall, Layer, Object};
 
 impl ReadContext {
-    /// Whether the coroutine has neither ended nor been stopped.
+    /// Returns whether the coroutine has neither ended nor been stopped.
     pub fn is_running(&self, coroutine: Coroutine) -> bool {
         (engine().routines.state)(self.raw(), coroutine) == RUNNING
     }
 
-    /// Whether the coroutine stands still because new code has no certain place for it. It still counts as running.
+    /// Returns whether the coroutine is *held*: suspended because it cannot resume in the new code. A held coroutine
+    /// still counts as running.
     pub fn is_held(&self, coroutine: Coroutine) -> bool {
         (engine().restarts.is_held)(self.raw(), coroutine)
     }
@@ -21,14 +22,14 @@ impl ReadContext {
 impl Context {
     /// Starts a coroutine on an object. It runs to its first wait as soon as this callback returns.
     ///
-    /// It stands still while the object is inactive or its layer is paused, and ends with the object. One that a
-    /// behavior starts on its own object also ends with that behavior.
+    /// The coroutine is suspended while the object is inactive or its layer is paused, and ends when the object is
+    /// destroyed. If a behavior starts it on its own object, it also ends when that behavior is removed.
     pub fn start(&self, object: Object, CoroutineCall(call): CoroutineCall) -> Coroutine {
         (engine().routines.start)(self.raw(), object, call.routine(), Slice::new(&call.arguments))
     }
 
-    /// Has a coroutine, held or not, begin again from its arguments in the next frame, under the same handle.
-    /// The steps that it has taken are then taken again.
+    /// Restarts a coroutine, held or not, in the next frame, with its original arguments and the same handle. The steps
+    /// that it has already taken run again.
     pub fn restart(&self, coroutine: Coroutine) {
         (engine().restarts.restart)(self.raw(), coroutine);
     }
@@ -43,12 +44,12 @@ impl Context {
         (engine().routines.stop_all)(self.raw(), object);
     }
 
-    /// Asks for an effect to play in the running layer, or in the first one if none is running.
+    /// Plays an effect in the running layer, or in the first layer if none is running. It starts at the commit.
     pub fn play(&self, effect: EffectCall) {
         self.play_in(self.raw().layer.get(), effect);
     }
 
-    /// Asks for an effect to play in a layer. Its first draws show in this frame.
+    /// Plays an effect in a layer. It starts at the commit, and its first draws show in this frame.
     pub fn play_in(&self, layer: Layer, EffectCall(call): EffectCall) {
         (engine().routines.play)(self.raw(), layer, call.routine(), Slice::new(&call.arguments));
     }

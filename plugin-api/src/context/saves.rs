@@ -1,4 +1,4 @@
-//! Saves.
+//! Saving and loading the game.
 
 use super::{Context, ReadContext};
 use crate::abi::{Sink, Text};
@@ -10,48 +10,48 @@ use crate::{Field, component, message};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Field)]
 #[non_exhaustive]
 pub struct SaveInfo {
-    /// What [`Context::load`] takes.
+    /// The name to pass to [`Context::load`].
     pub name: String,
-    /// When it was written, in seconds since 1970 (UTC).
+    /// When the save was written, in seconds since 1970 (UTC).
     pub time: u64,
-    /// What [`Context::save_with_summary`] was given.
+    /// The summary that was passed to [`Context::save_with_summary`].
     pub summary: String,
 }
 
-/// Broadcast right after a save that a plugin asked for. The save itself holds the world before this message.
+/// Broadcast right after a save that a plugin requested. The save captures the world before this message is sent.
 #[message(of = "Saved")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Saved {
-    /// As it was asked for.
+    /// The name of the save, as requested.
     pub name: String,
-    /// Why it failed. An older save of this name is then as it was.
+    /// Why saving failed, if it did. An older save of this name is then unchanged.
     pub error: Option<String>,
 }
 
-/// Broadcast right after a load that a plugin asked for: in the loaded world, or after an error in the old one.
+/// Broadcast right after a load that a plugin requested: in the loaded world, or in the old one if loading failed.
 #[message(of = "Loaded")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Loaded {
-    /// As it was asked for.
+    /// The name of the save, as requested.
     pub name: String,
-    /// Why it failed.
+    /// Why loading failed, if it did.
     pub error: Option<String>,
 }
 
-/// Leaves an object and all below it out of saves. [`LayerSettings::transient`](crate::LayerSettings::transient) does
-/// that for a layer.
+/// Excludes an object and its descendants from saves. [`LayerSettings::transient`](crate::LayerSettings::transient)
+/// does the same for a layer.
 #[component(of = "Transient")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Transient {}
 
 impl ReadContext {
-    /// Whether the player has a save of this name that can be loaded. A damaged file is none.
+    /// Returns whether the player has a loadable save of this name. A corrupt file counts as no save.
     pub fn has_save(&self, name: &str) -> bool {
         (engine().saves.exists)(self.raw(), Text::new(name))
     }
 
-    /// The player's saves that can be loaded, the newest first.
+    /// Returns the player's loadable saves, newest first.
     pub fn saves(&self) -> Vec<SaveInfo> {
         let mut encoded = Vec::new();
         (engine().save_files.list)(self.raw(), Sink::new(&mut encoded));
@@ -60,26 +60,27 @@ impl ReadContext {
 }
 
 impl Context {
-    /// Asks for the whole world to be saved after this frame, in the player's profile folder. [`Saved`] tells how
-    /// that went.
+    /// Saves the whole world to the player's profile folder after this frame. The engine then broadcasts [`Saved`] with
+    /// the outcome.
     ///
     /// A name is 1 to 64 letters of any script, digits, spaces, hyphens and underscores.
     pub fn save(&self, name: &str) {
         (engine().saves.save)(self.raw(), Text::new(name));
     }
 
-    /// The same, with a text for [`ReadContext::saves`] to give, such as the chapter and the time played.
+    /// Like [`Self::save`], with a summary for [`ReadContext::saves`] to return, such as the chapter and the play time.
     pub fn save_with_summary(&self, name: &str, summary: &str) {
         (engine().save_files.save)(self.raw(), Text::new(name), Text::new(summary));
     }
 
-    /// Asks for a save to replace the whole world after this frame. No `start` or `stop` runs for it. [`Loaded`] tells
-    /// how that went; if it fails, the game goes on.
+    /// Replaces the whole world with a save after this frame, without calling `start` or `stop`.
+    ///
+    /// The engine then broadcasts [`Loaded`] with the outcome. If loading fails, the current game continues.
     pub fn load(&self, name: &str) {
         (engine().saves.load)(self.raw(), Text::new(name));
     }
 
-    /// Asks for a save to be deleted after this frame, if there is one.
+    /// Deletes a save after this frame, if it exists.
     pub fn delete_save(&self, name: &str) {
         (engine().save_files.delete)(self.raw(), Text::new(name));
     }

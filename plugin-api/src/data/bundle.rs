@@ -1,4 +1,4 @@
-//! Several components handed over at once.
+//! Several components that are passed to the engine together.
 
 use std::mem::ManuallyDrop;
 
@@ -8,7 +8,7 @@ use crate::abi::data::Item;
 /// One component, or a tuple of up to twelve.
 ///
 /// # Safety
-/// The items must be valid values of the types that their bindings name, and never dropped by the bundle.
+/// The items must be valid values of the types that their bindings name, and the bundle must never drop them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a tuple of components",
     note = "mark each type `#[component]` or `#[behavior]`"
@@ -18,7 +18,7 @@ pub unsafe trait Bundle {
     fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R;
 }
 
-// SAFETY: the tuple's implementation does the work.
+// SAFETY: it delegates to the tuple's implementation.
 unsafe impl<T: Component> Bundle for T {
     #[inline]
     fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {

@@ -13,10 +13,10 @@ use crate::abi::plugin::Binding;
 use crate::glue::engine;
 use crate::{Data, Object, ReadContext, Result};
 
-/// A value that the engine has lent. Dropping this gives it back; forgetting it keeps it until the callback ends.
+/// A borrow of one value. Dropping the guard releases the borrow; if it is forgotten, the end of the callback does.
 pub(crate) struct BorrowGuard<'a, T: Data> {
     value: NonNull<T>,
-    /// The seat to free, unless the loan came by a call.
+    /// The call id to clear on drop, for a fast borrow. `None` if the value was borrowed by a call into the engine.
     fast_borrow: Option<&'a Cell<u64>>,
     cx: &'a ReadContext,
     object: Object,
@@ -37,7 +37,7 @@ impl<'a, T: Data> BorrowGuard<'a, T> {
         }
     }
 
-    /// The same for a value that may be missing, which then costs no error.
+    /// Like `take`, but returns `None` for a missing component, without the cost of building an error.
     #[track_caller]
     pub(crate) fn take_optional(cx: &'a ReadContext, object: Object, mode: u8, origin: u8) -> Result<Option<Self>> {
         if let Some(guard) = Self::try_fast_borrow(cx, object, mode, origin) {
@@ -55,20 +55,20 @@ impl<'a, T: Data> BorrowGuard<'a, T> {
         let access_ptr = if mode == WRITE { &T::binding().write } else { &T::binding().read };
         // SAFETY: the engine keeps a linked access alive for as long as the plugin is loaded.
         let access = unsafe { &*access_ptr.load(Ordering::Relaxed) };
-        // SAFETY: a context exists only during a callback, and the engine links an open access only to a type that
-        // has the owner's layout.
+        // SAFETY: a context exists only during a callback, and the engine links a type to an open `Access` only if the
+        // type has the owner's layout.
         let value = unsafe { access.try_fast_borrow(cx.raw(), object, mode, origin) }?;
         Some(Self { value, fast_borrow: Some(&access.fast_borrow_call_id), cx, object })
     }
 
-    /// Keeps the value until the callback ends.
+    /// Keeps the value borrowed until the callback ends.
     #[inline]
     pub(crate) fn keep(self) -> NonNull<T> {
         std::mem::ManuallyDrop::new(self).value
     }
 }
 
-/// All of the slow way is in here, which keeps callers small enough to be inlined.
+/// Contains the whole slow path, which keeps callers small enough to be inlined.
 #[cold]
 #[inline(never)]
 #[track_caller]
@@ -98,16 +98,16 @@ impl<T: Data> Drop for BorrowGuard<'_, T> {
     fn drop(&mut self) {
         match self.fast_borrow {
             Some(fast_borrow) => fast_borrow.set(0),
-            // SAFETY: without a seat the value came from `borrow`, and references to it borrow this loan.
+            // SAFETY: it is not a fast borrow, so the value came from `borrow`. No reference to it outlives this guard.
             None => unsafe { release(self.cx, T::binding_id(), self.object, self.value.cast()) },
         }
     }
 }
 
-/// Read access to a component or resource, until it is dropped or the callback ends.
+/// Shared access to a component or resource, until this guard is dropped or the callback ends.
 pub struct Ref<'a, T: Data>(pub(crate) BorrowGuard<'a, T>);
 
-/// Sole access to a component or resource, until it is dropped or the callback ends.
+/// Exclusive access to a component or resource, until this guard is dropped or the callback ends.
 pub struct Mut<'a, T: Data>(pub(crate) BorrowGuard<'a, T>, pub(crate) PhantomData<&'a mut T>);
 
 macro_rules! readable {
@@ -117,7 +117,7 @@ macro_rules! readable {
 
             #[inline(always)]
             fn deref(&self) -> &T {
-                // SAFETY: the engine lets nobody else write or move the value during the loan.
+                // SAFETY: the engine lets nothing else write or move the value while it is borrowed.
                 unsafe { self.0.value.as_ref() }
             }
         }
@@ -136,7 +136,7 @@ readable!(Mut);
 impl<T: Data> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: a `Mut` holds a loan in write mode, which the engine gives to one borrower at a time.
+        // SAFETY: a `Mut` holds a write borrow, which the engine grants to one borrower at a time.
         unsafe { self.0.value.as_mut() }
     }
 }

@@ -1,4 +1,4 @@
-//! The three classes of data, and the ways to hand them over and borrow them.
+//! The traits for components, resources and messages, and the types that pass them to the engine and borrow them.
 #![expect(unsafe_code, reason = "values cross the boundary as pointers")]
 
 mod bundle;
@@ -17,7 +17,7 @@ use crate::abi::plugin::Binding;
 /// A [`Component`], [`Resource`] or [`Message`].
 ///
 /// # Safety
-/// Only the attributes implement it: the binding must be the one that is registered for this very type.
+/// Only the attributes implement it: the binding must be the one that is registered for this exact type.
 #[diagnostic::on_unimplemented(
     message = "the engine does not know the type `{Self}`",
     note = "mark it `#[component]`, `#[behavior]`, `#[resource]` or `#[message]`"
@@ -46,7 +46,7 @@ pub unsafe trait Data: Field + Send + Sync {
 )]
 pub unsafe trait Component: Data {}
 
-/// Data that belongs to no object and outlives scenes: a type marked `#[resource]`.
+/// Global data that belongs to no object and survives scene changes: a type marked `#[resource]`.
 ///
 /// # Safety
 /// Only the attribute implements it.

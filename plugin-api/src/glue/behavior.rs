@@ -14,10 +14,10 @@ use crate::{Behavior, Context, Object, Result};
 pub const fn behavior_callbacks<T: Behavior>() -> [(Lifecycle, &'static str, CallbackCode); Lifecycle::COUNT] {
     macro_rules! callbacks {
         ($($lifecycle:ident $method:ident by $run:ident),*) => {[$({
-            // As a method of `T` it is compiled beside `T`'s own, which can then be inlined into it.
+            // As a method of `T`, this is compiled together with `T`'s own methods, which can then be inlined into it.
             trait Entry: Behavior {
                 unsafe extern "C" fn code(cx: &RawContext, me: Object, data: *mut u8) -> Status {
-                    // SAFETY: the arguments are the engine's, for this moment.
+                    // SAFETY: the engine passes the arguments for this lifecycle callback.
                     unsafe { $run(cx, me, data, Self::$method) }
                 }
             }
@@ -32,7 +32,7 @@ pub const fn behavior_callbacks<T: Behavior>() -> [(Lifecycle, &'static str, Cal
 }
 
 /// # Safety
-/// The arguments are the engine's, and `behavior` is a `T`.
+/// The arguments come from the engine, and `behavior` points at a `T`.
 #[inline(always)]
 unsafe fn run_one<T>(
     cx: &RawContext,
@@ -45,7 +45,7 @@ unsafe fn run_one<T>(
 }
 
 /// # Safety
-/// The arguments are the engine's, and `batch` is a [`UpdateBatch`] that begins with a `T`.
+/// The arguments come from the engine, and `batch` points at an [`UpdateBatch`] whose first entry is a `T`.
 #[inline(always)]
 unsafe fn run_batch<T: Behavior>(
     cx: &RawContext,
@@ -53,8 +53,9 @@ unsafe fn run_batch<T: Behavior>(
     batch: *mut u8,
     method: impl Fn(&mut T, &Context, Object) -> Result,
 ) -> Status {
-    // SAFETY: as the caller promises. A plugin's own types are always linked to their columns, which stay put
-    // until the commit, and an entry's slot names a row of them. Taking the seat makes `self` a borrow like any other.
+    // SAFETY: as the caller promises. A plugin's own types are always linked to their columns, which do not move until
+    // the commit, and an entry's slot names a row of them. Taking the fast borrow makes `self` a tracked borrow like
+    // any other.
     catch_panic_status(|| unsafe {
         let (batch, access) = (&*batch.cast::<UpdateBatch>(), &*T::binding().write.load(Relaxed));
         let mut next = batch.next.load(Relaxed);

@@ -1,4 +1,4 @@
-//! What the attributes register, and the manifest that is made of it.
+//! The declarations that the attributes register, and the manifest that is built from them.
 
 use std::sync::{PoisonError, RwLock};
 
@@ -10,16 +10,17 @@ use crate::abi::routines::RoutineCode;
 use crate::abi::services::ServiceCode;
 use crate::value::Schema;
 
-/// File, line, column and module. Registration order is the linker's, so this is what gives the source order.
+/// File, line, column and module. The linker decides the order of registration, so this is needed to sort by source
+/// order.
 type SourceLocation = (&'static str, u32, u32, &'static str);
 
-/// A declaration that an attribute has made. Safe code cannot make one, because the engine calls the functions in it
-/// on memory that it lays out by the rest.
+/// A declaration that an attribute generated. Safe code cannot create one, because the engine calls its functions on
+/// memory that is laid out as its other fields describe.
 pub struct Trusted<T>(T);
 
 impl<T> Trusted<T> {
     /// # Safety
-    /// All its parts describe the same type or function.
+    /// All parts of the declaration describe the same type or function.
     pub const unsafe fn new(declaration: T) -> Self {
         Self(declaration)
     }
@@ -28,7 +29,7 @@ impl<T> Trusted<T> {
 pub struct PluginDeclaration {
     pub crate_name: &'static str,
     pub module: &'static str,
-    /// The last that is given counts.
+    /// The last one that is `Some` is used.
     pub versions: &'static [Option<&'static str>],
     pub needs: &'static [&'static str],
 }
@@ -90,14 +91,14 @@ inventory::collect!(Trusted<ServiceDeclaration>);
 inventory::collect!(Trusted<TypeDeclaration>);
 inventory::collect!(Trusted<CallbackDeclaration>);
 
-/// Among the plugins that are linked into an executable, the one that is being connected. A library has none.
+/// The plugin that is being connected, among those that are linked into an executable. `None` in a library.
 static SELECTED: RwLock<Option<&PluginDeclaration>> = RwLock::new(None);
 
 fn selected() -> Option<&'static PluginDeclaration> {
     *SELECTED.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Returns whether there is a plugin in this module.
+/// Selects the linked plugin in this module, and returns whether there is one.
 pub(super) fn select(module: &str) -> bool {
     let found = inventory::iter::<PluginDeclaration>().find(|plugin| plugin.module == module);
     found.inspect(|&plugin| *SELECTED.write().unwrap_or_else(PoisonError::into_inner) = Some(plugin)).is_some()
@@ -111,8 +112,8 @@ fn is_within(module: &str, outer: &str) -> bool {
     module.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
 }
 
-/// The name of the plugin that a module belongs to. A library has one, named after its crate, and each linked plugin is
-/// named after its module.
+/// Returns the name of the plugin that a module belongs to. A library has one plugin, named after its crate. A linked
+/// plugin is named after its module.
 pub(super) fn plugin_of(module: &str) -> &'static str {
     let mut plugins = inventory::iter::<PluginDeclaration>();
     let name = match is_linked() {
@@ -234,7 +235,7 @@ fn describe(plugin: &str, declared: &CallbackDeclaration, types: &[&TypeDeclarat
     }
 }
 
-/// A name without a plugin's prefix is one of this plugin's.
+/// Adds this plugin's prefix to a name that has none.
 fn qualified(plugin: &str, name: &str) -> String {
     if name.contains('.') { name.to_owned() } else { format!("{plugin}.{name}") }
 }

@@ -1,5 +1,5 @@
-//! The engine's capabilities, each looked up when it is first used. So a plugin runs in an older engine, as long as
-//! it uses nothing that is newer.
+//! The engine's capabilities, each looked up on first use. A plugin therefore runs in an older engine as long as it
+//! uses no newer capability.
 
 use std::fmt;
 use std::ops::Deref;
@@ -34,7 +34,7 @@ impl<C: Capability> Deref for Lazy<C> {
     fn deref(&self) -> &C {
         self.0.get_or_init(|| {
             let find = *FIND.get().expect("the engine connects a plugin before it calls it");
-            // SAFETY: `connect` was given the engine's lookup.
+            // SAFETY: `connect` was given the engine's lookup function.
             let table = unsafe { look_up(find) };
             table.unwrap_or_else(|| {
                 panic!("this needs the capability {}, which the engine lacks; update the engine", C::ID)
@@ -73,7 +73,7 @@ engine! {
 }
 
 /// # Safety
-/// `find` is the engine's.
+/// `find` is the engine's lookup function.
 pub(super) unsafe fn connect(find: FindCapability) {
     FIND.get_or_init(|| find);
 }
@@ -83,8 +83,8 @@ pub(crate) fn engine() -> &'static Engine {
     &ENGINE
 }
 
-/// Whether this copy of the crate is in a plugin's library. The engine's own copy is not, even with plugins linked
-/// into it, and neither is that of a plugin's unit tests.
+/// Whether this copy of the crate is in a plugin's library. False for the engine's own copy, even with plugins linked
+/// into it, and in a plugin's unit tests.
 #[inline]
 pub(crate) fn is_in_library() -> bool {
     FIND.get().is_some() && !super::declaration::is_linked()

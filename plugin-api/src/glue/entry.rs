@@ -1,4 +1,4 @@
-//! The way into a library. Nothing here keeps memory, because a static is not dropped when a library closes.
+//! A library's entry points. Nothing here keeps an allocation, because statics are not dropped when a library closes.
 
 use std::ffi::c_void;
 
@@ -11,15 +11,16 @@ use crate::abi::{Capability, Sink, Status};
 use crate::routine::COROUTINE_TASKS;
 use crate::value::to_bytes;
 
-/// The lookup of a plugin that is linked into the engine's own executable, as in tests. `module` is the path of the
-/// module that calls [`plugin!`](crate::plugin). The lookup answers for that plugin until the next call.
+/// Returns the lookup function of a plugin that is linked into the engine's own executable, as in tests. `module` is
+/// the path of the module that calls [`plugin!`](crate::plugin). The function serves that plugin until the next call of
+/// `linked_plugin`.
 pub fn linked_plugin(module: &str) -> Option<FindCapability> {
     declaration::select(module).then_some(find)
 }
 
 pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
-    // SAFETY: the engine lends the name for the call.
+    // SAFETY: the engine keeps the name valid for the call.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };
     match std::str::from_utf8(name) {
         Ok(Plugin::ID) => (&raw const PLUGIN).cast(),
@@ -30,7 +31,7 @@ pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const
 
 unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {
     catch_panic_status(|| {
-        // SAFETY: the engine passes its own lookup.
+        // SAFETY: the engine passes its own lookup function.
         unsafe { engine::connect(find) };
         install_panic_hook();
         out.append(&to_bytes(&declaration::manifest()));
@@ -45,7 +46,7 @@ unsafe extern "C" fn code(out: &CodeArrays) -> Status {
         // SAFETY: as the caller promises.
         items.enumerate().for_each(|(index, item)| unsafe { array.add(index).write(item) });
     }
-    // SAFETY: the engine gives room for what the manifest lists, which is these.
+    // SAFETY: the engine sizes the arrays by the manifest, which lists these same declarations.
     catch_panic(|| unsafe {
         fill(out.types, declaration::types().iter().map(|declared| declared.code));
         fill(out.callbacks, declaration::callbacks().iter().map(|&(_, code)| code));

@@ -38,12 +38,14 @@ pub use crate::routine::{
 
 /// Makes this crate a plugin, named after the crate. Call it once, in `src/lib.rs`.
 ///
-/// Its version is the crate's, unless `version = "1.2.0"` says otherwise. With `needs = ["physics", "shop 1.2"]` it
-/// waits until those plugins are there; a version requirement after a name is read as Cargo reads it.
+/// The plugin's version is the crate's, unless `version = "1.2.0"` overrides it. With
+/// `needs = ["physics", "shop 1.2"]`, the plugin waits until those plugins are running. A version requirement after a
+/// name uses Cargo's syntax.
 #[macro_export]
 macro_rules! plugin {
     ($(version = $version:literal $(,)?)? $(needs = [$($need:literal),* $(,)?] $(,)?)?) => {
-        // The plugin's own crate decides how a panic ends, and can have other flags than this one.
+        // Checked here because the plugin's crate decides the panic strategy, and its flags can differ from this
+        // crate's.
         #[cfg(panic = "abort")]
         ::std::compile_error!(
             "a Kumiki plugin cannot be built with `panic = \"abort\"`, because a panic would end the whole game; \
@@ -58,7 +60,7 @@ macro_rules! plugin {
                 needs: &[$($($need),*)?],
             });
 
-            // A test executable exports nothing, so it can have several plugins in it.
+            // A test executable exports nothing, so it can contain several plugins.
             #[cfg(not(test))]
             #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
             static HEADER: $crate::glue::LibHeader = $crate::glue::header();

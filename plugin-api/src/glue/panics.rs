@@ -1,4 +1,4 @@
-//! Keeps panics inside the plugin, and tells the engine about them and about errors.
+//! Catches panics inside the plugin, and reports panics and errors to the engine.
 
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
@@ -8,8 +8,8 @@ use super::{Call, engine};
 use crate::abi::{RawContext, Status, Text};
 use crate::{Error, Object, Result};
 
-/// Each library has its own copy of the standard library, so this hook sees this plugin's panics alone. Linked plugins
-/// share it with their executable, whose panics must still be printed.
+/// Each library has its own copy of the standard library, so this hook sees only this plugin's panics. Linked plugins
+/// share the hook with their executable, whose panics must still be printed.
 pub(super) fn install_panic_hook() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
@@ -19,7 +19,7 @@ pub(super) fn install_panic_hook() {
             let (file, line) = panic.location().map_or(("", 0), |location| (location.file(), location.line()));
             (engine().report.panicked)(Text::new(plugin_of("")), Text::new(message), Text::new(file), line);
         };
-        // A hook that captures nothing takes no memory, which a library would leak when it closes.
+        // A hook that captures nothing needs no allocation, which a library would leak when it closes.
         match print {
             Some(print) => panic::set_hook(Box::new(move |panic| (hook(panic), print(panic)).1)),
             None => panic::set_hook(Box::new(hook)),
@@ -42,7 +42,7 @@ pub(crate) fn catch_panic_status(body: impl FnOnce() -> Status) -> Status {
 
 #[cold]
 fn discard_payload(payload: Box<dyn std::any::Any + Send>) -> Status {
-    // Dropping a payload can panic in turn.
+    // Dropping a payload can panic too.
     if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
         std::mem::forget(second);
     }
@@ -58,7 +58,7 @@ pub(crate) fn report(error: Error) -> Status {
 }
 
 /// # Safety
-/// The arguments are those that the engine gave to a [`crate::abi::plugin::CallbackCode`].
+/// The arguments are those that the engine passed to a [`crate::abi::plugin::CallbackCode`].
 #[inline(always)]
 pub unsafe fn run_callback(
     cx: &RawContext,

@@ -20,7 +20,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// # Safety
-    /// The arguments are the engine's, for a callback that lasts `'a`.
+    /// The arguments come from the engine, for a callback that lasts for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn new(cx: &'a RawContext, me: Object, data: *mut u8) -> Self {
         // SAFETY: `Context` is a transparent wrapper.
@@ -28,7 +28,7 @@ impl<'a> Call<'a> {
     }
 
     /// # Safety
-    /// A message is the one that the callback was declared with.
+    /// If `T` is a message, it is the one that the callback was declared with.
     #[inline(always)]
     #[track_caller]
     unsafe fn argument<T: Data>(self, mode: u8) -> Result<NonNull<T>> {
@@ -47,7 +47,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// What a parameter takes from the call, which the attributes check at compile time.
+/// What a parameter needs from the call. The attributes check this at compile time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ParamKind {
     Nothing,
@@ -73,7 +73,7 @@ impl ParamKind {
     }
 }
 
-/// What a callback's parameters add up to.
+/// The combined requirements of a callback's parameters.
 #[derive(Default)]
 pub struct Signature {
     pub(super) uses: Vec<&'static Binding>,
@@ -98,7 +98,7 @@ impl Signature {
 }
 
 /// # Safety
-/// Not for implementing: the description must cover all that `fetch` takes.
+/// Do not implement this trait. `describe` must cover everything that `fetch` accesses.
 #[diagnostic::on_unimplemented(
     message = "the engine cannot supply a parameter of type `{Self}`",
     note = "it supplies `&Context`, `Query<..>`, `Object`, `&T` and `&mut T` of a component, resource or message, \
@@ -110,11 +110,11 @@ pub unsafe trait Param<'a>: Sized {
     fn describe(_signature: &mut Signature) {}
 
     /// # Safety
-    /// The callback was declared with this parameter, and takes one message at most.
+    /// The callback was declared with this parameter, and takes at most one message.
     unsafe fn fetch(call: Call<'a>) -> Result<Self>;
 }
 
-// SAFETY: it takes no data.
+// SAFETY: it borrows no data.
 unsafe impl<'a> Param<'a> for &'a Context {
     const KIND: ParamKind = ParamKind::Nothing;
 
@@ -124,7 +124,7 @@ unsafe impl<'a> Param<'a> for &'a Context {
     }
 }
 
-// SAFETY: it takes no data.
+// SAFETY: it borrows no data.
 unsafe impl<'a> Param<'a> for Object {
     const KIND: ParamKind = ParamKind::Object;
 
@@ -155,7 +155,7 @@ unsafe impl<'a, Q: Fetch, F: Filter> Param<'a> for Query<'a, Q, F> {
 
 macro_rules! reference {
     ($reference:ty, $mode:ident, $convert:ident) => {
-        // SAFETY: the description names `T` in the mode in which it is taken.
+        // SAFETY: `describe` declares `T` in the mode in which `fetch` borrows it.
         unsafe impl<'a, T: Data> Param<'a> for $reference {
             const KIND: ParamKind = ParamKind::of(T::CLASS);
 
@@ -166,7 +166,7 @@ macro_rules! reference {
             #[inline(always)]
             #[track_caller]
             unsafe fn fetch(call: Call<'a>) -> Result<Self> {
-                // SAFETY: as the caller promises; the value is lent in this mode until the callback ends.
+                // SAFETY: as the caller promises; the value is borrowed in this mode until the callback ends.
                 Ok(unsafe { call.argument::<T>($mode)?.$convert() })
             }
         }
@@ -183,7 +183,7 @@ macro_rules! reference {
             #[track_caller]
             #[allow(unused_mut, reason = "only `as_mut` needs it")]
             unsafe fn fetch(call: Call<'a>) -> Result<Self> {
-                // SAFETY: the value is lent in this mode until the callback ends.
+                // SAFETY: the value is borrowed in this mode until the callback ends.
                 Ok(call.optional::<T>($mode)?.map(|mut value| unsafe { value.$convert() }))
             }
         }

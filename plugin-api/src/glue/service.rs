@@ -1,4 +1,4 @@
-//! The two ends of a service call.
+//! The calling and the serving side of a service call.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -7,13 +7,13 @@ use crate::abi::{RawContext, Sink, Slice, Status};
 use crate::value::{Reader, to_bytes};
 use crate::{Field, Object, ReadContext, Result};
 
-/// The arguments of a `#[service]` function, which know how to run it.
+/// Implemented by the struct that holds the arguments of a `#[service]` function, to run that function.
 pub trait ServiceBody: Field {
     fn run(self, cx: &ReadContext) -> Result<impl Field>;
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a service returns a `Result` of something the engine can carry, not `{Self}`"
+    message = "a service returns a `Result` of a type that the engine can serialize, not `{Self}`"
 )]
 pub trait ServiceResult {
     type Answer: Field;
@@ -24,7 +24,7 @@ impl<T: Field> ServiceResult for Result<T> {
 }
 
 /// # Safety
-/// The context is the engine's, during a callback.
+/// The context comes from the engine, and a callback is running.
 pub unsafe extern "C" fn serve<A: ServiceBody>(cx: &RawContext, arguments: Slice<'_, u8>, mut out: Sink<'_>) -> Status {
     // SAFETY: as the caller promises.
     let cx = unsafe { Call::new(cx, Object::NONE, std::ptr::null_mut()) }.cx;

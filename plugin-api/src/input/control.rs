@@ -1,4 +1,4 @@
-//! What can be pressed.
+//! The inputs that can be pressed: keys, buttons and named actions.
 
 use super::{Input, InputButton, Key, MouseButton, PadButton};
 use crate::abi::Text;

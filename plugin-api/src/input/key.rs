@@ -26,7 +26,7 @@ macro_rules! buttons {
 }
 
 buttons! {
-    /// A key by its place on the keyboard, named as on a US layout: `W` is above `S` on every layout.
+    /// A key by its physical position, named as on a US layout: `W` is above `S` on every layout.
     Key prefixed "", starting at 0:
     A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
     Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
@@ -40,16 +40,16 @@ buttons! {
 }
 
 buttons! {
-    /// A button of the mouse. A turn of the wheel is a press and a release in one frame.
+    /// A mouse button. Scrolling the wheel counts as a press and a release in the same frame.
     MouseButton prefixed "Mouse", starting at 256:
     Left Right Middle Back Forward WheelUp WheelDown
 }
 
 buttons! {
-    /// A button of a gamepad by its place: `South` is A on an Xbox pad and the cross on a PlayStation pad.
+    /// A gamepad button by its position: `South` is A on an Xbox pad and the cross on a PlayStation pad.
     ///
-    /// `Up` to `Right` are the d-pad, and `LeftThumb` is a click of the left stick. A trigger, or a direction of a
-    /// stick, is down from half of its way.
+    /// `Up` to `Right` are the d-pad, and `LeftThumb` is a click of the left stick. A trigger or a stick direction
+    /// counts as pressed at half of its travel.
     PadButton prefixed "Pad", starting at 320:
     South East West North Up Down Left Right
     LeftBumper RightBumper LeftTrigger RightTrigger LeftThumb RightThumb Select Start Home
@@ -63,7 +63,7 @@ buttons! {
 pub struct InputButton(u16);
 
 impl InputButton {
-    /// The number that stands for this button across the ABI.
+    /// Returns the number that identifies this button in the ABI.
     pub const fn code(self) -> u16 {
         self.0
     }

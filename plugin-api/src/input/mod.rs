@@ -13,7 +13,7 @@ use crate::abi::frame::InputState;
 use crate::abi::{RawContext, Text};
 use crate::glue::engine;
 
-/// The keyboard, the mouse and the gamepads in this frame.
+/// This frame's state of the keyboard, the mouse and the gamepads.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     cx: &'a RawContext,
@@ -33,19 +33,19 @@ impl<'a> Input<'a> {
         control.button_state(self).held
     }
 
-    /// Whether it went down since the last frame. Each press is seen in exactly one frame, however short it was.
+    /// Whether the control was pressed since the last frame. Every press, however brief, shows in exactly one frame.
     #[inline]
     pub fn pressed(&self, control: impl Control) -> bool {
         control.button_state(self).pressed
     }
 
-    /// Whether it came up since the last frame.
+    /// Whether the control was released since the last frame.
     #[inline]
     pub fn released(&self, control: impl Control) -> bool {
         control.button_state(self).released
     }
 
-    /// How far it is down, from 0 to 1. Only triggers and the directions of sticks are ever in between.
+    /// How far the control is pressed, from 0 to 1. Only triggers and stick directions have values in between.
     #[inline]
     pub fn strength(&self, control: impl Control) -> f32 {
         control.button_state(self).strength
@@ -57,13 +57,13 @@ impl<'a> Input<'a> {
         self.strength(positive) - self.strength(negative)
     }
 
-    /// An axis of `kumiki.toml`. X is right, Y is up, and the length is at most 1.
+    /// The value of an axis defined in `kumiki.toml`. X is right, Y is up, and the length is at most 1.
     pub fn axis_2d(&self, name: &str) -> Vec2 {
         let tilt = (engine().controls.axis)(self.cx, self.source, Text::new(name));
         Vec2::new(tilt.x, tilt.y)
     }
 
-    /// The left stick, past its dead zone. X is right, Y is up, and the length is at most 1.
+    /// The left stick, with its dead zone applied. X is right, Y is up, and the length is at most 1.
     pub fn left_stick(&self) -> Vec2 {
         self.stick(false)
     }
@@ -78,23 +78,23 @@ impl<'a> Input<'a> {
         Vec2::new(tilt.x, tilt.y)
     }
 
-    /// The numbers of the gamepads that are plugged in. A pad takes the lowest free one from 0, and keeps it.
+    /// The numbers of the connected gamepads. A pad takes the lowest free number from 0, and keeps it.
     pub fn pads(&self) -> impl Iterator<Item = usize> + use<> {
         let plugged = self.state.pads;
         (0..PAD_LIMIT).filter(move |number| plugged >> number & 1 == 1)
     }
 
-    /// The buttons, actions and axes of one gamepad alone, for a game with several players.
+    /// Restricts buttons, actions and axes to one gamepad, for local multiplayer.
     pub fn pad(&self, number: usize) -> Self {
         Self { source: Source::pad(number), ..*self }
     }
 
-    /// The buttons, actions and axes of the keyboard and the mouse alone.
+    /// Restricts buttons, actions and axes to the keyboard and the mouse.
     pub fn keyboard(&self) -> Self {
         Self { source: Source::KEYBOARD, ..*self }
     }
 
-    /// The cursor, in logical pixels from the window's top left corner.
+    /// The cursor's position, in logical pixels from the window's top left corner.
     pub fn cursor(&self) -> Vec2 {
         self.state.cursor.into()
     }
@@ -104,14 +104,14 @@ impl<'a> Input<'a> {
         self.state.cursor_motion.into()
     }
 
-    /// How far the mouse itself moved since the last frame, in its own units, with Y toward the player.
+    /// The raw mouse motion since the last frame, in device units, with Y toward the player.
     ///
-    /// It has no acceleration and does not stop at the window's edge, so it suits looking around.
+    /// It has no acceleration and does not stop at the window's edge, so it suits mouse look.
     pub fn mouse_motion(&self) -> Vec2 {
         self.state.mouse_motion.into()
     }
 
-    /// How many lines the wheel turned since the last frame. Positive Y is away from the player.
+    /// How many lines the wheel scrolled since the last frame. Positive Y is away from the player.
     pub fn scroll(&self) -> Vec2 {
         self.state.scroll.into()
     }
@@ -121,7 +121,7 @@ impl<'a> Input<'a> {
         self.state.window_size.into()
     }
 
-    /// How many of the display's pixels make a logical one, each way.
+    /// The number of physical pixels per logical pixel, along each axis.
     pub fn scale_factor(&self) -> f32 {
         self.state.scale_factor
     }
@@ -131,12 +131,12 @@ impl<'a> Input<'a> {
         self.state.is_focused
     }
 
-    /// Whether the game has asked for the cursor, by [`crate::Context::set_cursor_grabbed`].
+    /// Whether the game has requested a cursor grab with [`crate::Context::set_cursor_grabbed`].
     pub fn is_cursor_grabbed(&self) -> bool {
         self.state.is_cursor_grabbed
     }
 
-    /// Whether the game or its settings have asked for the whole display.
+    /// Whether the game or its settings have requested fullscreen.
     pub fn is_fullscreen(&self) -> bool {
         self.state.is_fullscreen
     }

@@ -1,17 +1,18 @@
-//! What a game asks of its window.
+//! Cursor grab and fullscreen.
 
 use crate::Context;
 use crate::glue::engine;
 
 impl Context {
-    /// Asks for the cursor to be hidden and kept in the window, or let go. Steer by [`crate::Input::mouse_motion`].
+    /// Hides the cursor and confines it to the window, or releases it, at the commit. Use
+    /// [`crate::Input::mouse_motion`] for mouse look.
     ///
-    /// The cursor is free while another window has the focus, and is taken again when the focus returns.
+    /// The cursor is released while another window has the focus, and is grabbed again when the focus returns.
     pub fn set_cursor_grabbed(&self, is_grabbed: bool) {
         (engine().controls.set_cursor_grabbed)(self.raw(), is_grabbed);
     }
 
-    /// Asks for the window to fill its display, or to be a window again.
+    /// Switches between borderless fullscreen and a normal window at the commit.
     pub fn set_fullscreen(&self, is_fullscreen: bool) {
         (engine().controls.set_fullscreen)(self.raw(), is_fullscreen);
     }

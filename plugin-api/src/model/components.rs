@@ -1,25 +1,25 @@
-//! The components that show a model and move it.
+//! The components that draw and animate a model.
 
 use crate::{Asset, Color, Field, component};
 
-/// Draws a glTF file at the object's place. The file's nodes are not objects.
+/// Draws a glTF file with the object's transform. The file's nodes are not objects.
 #[component(of = "Model")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Model {
     /// A `.glb` or `.gltf` file.
     pub path: Asset,
-    /// Multiplies the file's colors. With an alpha below 1, what lies behind shows through.
+    /// Multiplies the file's colors. An alpha below 1 makes the model translucent.
     pub color: Color,
 }
 
 impl Model {
-    /// A file in its own colors.
+    /// A model with no tint.
     pub fn new(path: impl Into<Asset>) -> Self {
         Self { path: path.into(), color: Color::WHITE }
     }
 
-    /// The same with a tint.
+    /// Returns this model with the given tint.
     #[must_use]
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
@@ -31,26 +31,26 @@ impl Model {
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub struct Animation {
-    /// The clip's name in the file. With none, the model is at rest.
+    /// The clip's name in the file. If it is empty, the model shows its rest pose.
     pub clip: String,
-    /// 1 is the file's own speed, and a negative one plays backwards.
+    /// The playback speed. 1 is normal, and a negative speed plays backwards.
     pub speed: f32,
-    /// Otherwise the clip stays on its last pose.
+    /// Whether the clip loops. If not, it holds its last pose.
     pub looping: bool,
-    /// Seconds from the clip's beginning.
+    /// The playback position, in seconds from the start of the clip.
     pub time: f32,
     /// Whether a clip that does not loop has reached its end. The engine sets it.
     pub ended: bool,
-    /// The clips that this one is taking over from.
+    /// The clips that are fading out during a crossfade to this one.
     pub fading: Vec<FadingClip>,
-    /// How long that takes.
+    /// The duration of the crossfade in seconds.
     pub fade_seconds: f32,
-    /// How much of that time is left.
+    /// The seconds that remain of the crossfade.
     pub fade_left: f32,
 }
 
 impl Animation {
-    /// How much of the pose came from the fading clips, that many seconds ago.
+    /// Returns the total weight of the fading clips in the pose, as it was `seconds_back` seconds ago.
     #[doc(hidden)]
     pub fn fading_weight(&self, seconds_back: f32) -> f32 {
         let share = (self.fade_left + seconds_back) / self.fade_seconds;
@@ -73,18 +73,18 @@ impl Default for Animation {
     }
 }
 
-/// A clip that plays on while it fades out.
+/// A clip that keeps playing while it fades out.
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 #[repr(C)]
 pub struct FadingClip {
-    /// Its name in the file, or none for the rest pose.
+    /// The clip's name in the file, or empty for the rest pose.
     pub clip: String,
-    /// The speed that it had.
+    /// The playback speed.
     pub speed: f32,
-    /// Whether it looped.
+    /// Whether the clip loops.
     pub looping: bool,
-    /// Seconds from its beginning.
+    /// The playback position, in seconds from the start of the clip.
     pub time: f32,
-    /// Its share of the pose when the fade began.
+    /// The clip's weight in the pose when the fade began.
     pub weight: f32,
 }

@@ -1,4 +1,4 @@
-//! What is in a model's file. Each call waits for the file, and is an error if it has never loaded.
+//! Reading the contents of a model file. Each call blocks on loading the file, and fails if it has never loaded.
 
 use glam::Vec3;
 
@@ -7,27 +7,29 @@ use crate::glue::engine;
 use crate::value::from_bytes;
 use crate::{Asset, Object, ReadContext, Result, Transform};
 
-/// A clip that a model has.
+/// An animation clip in a model file.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClipInfo {
-    /// What to ask [`Context::animate`](crate::Context::animate) for.
+    /// The name to pass to [`Context::animate`](crate::Context::animate).
     pub name: String,
-    /// Its length at speed 1.
+    /// The clip's duration at speed 1.
     pub seconds: f32,
 }
 
-/// The surface of a model at rest, in the model's space.
+/// The triangles of a model in its rest pose, in model space.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Triangles {
-    /// The corners.
+    /// The vertex positions.
     pub positions: Vec<Vec3>,
-    /// The corners of each triangle, counterclockwise as seen from its front.
+    /// The vertex indices of each triangle, counterclockwise as seen from its front.
     pub indices: Vec<[u32; 3]>,
 }
 
 impl ReadContext {
-    /// The clips of a model, in the file's order. It waits for the file.
+    /// Returns the clips of a model, in the file's order.
+    ///
+    /// Blocks on loading the file, and fails if it has never loaded.
     #[track_caller]
     pub fn model_clips(&self, model: impl Into<Asset>) -> Result<Vec<ClipInfo>> {
         let encoded = self.read_bytes(|out| (engine().models.clips)(self.raw(), model.into(), out))?;
@@ -35,7 +37,9 @@ impl ReadContext {
         Ok(clips.into_iter().map(|(name, seconds)| ClipInfo { name, seconds }).collect())
     }
 
-    /// All triangles of a model, such as for a collider. It waits for the file, and copies them at each call.
+    /// Returns a new copy of all triangles of a model, such as for a collider.
+    ///
+    /// Blocks on loading the file, and fails if it has never loaded.
     #[track_caller]
     pub fn model_triangles(&self, model: impl Into<Asset>) -> Result<Triangles> {
         let (mut positions, mut indices) = (Vec::new(), Vec::new());
@@ -47,8 +51,10 @@ impl ReadContext {
         })
     }
 
-    /// A hash of a model's content, which changes when its triangles or clips do, and is the same in every run.
-    /// It waits for the file, and is cheap enough for every frame.
+    /// Returns a hash that changes when a model's triangles or clips do, and is the same in every run. It is cheap
+    /// enough to call every frame.
+    ///
+    /// Blocks on loading the file, and fails if it has never loaded.
     #[track_caller]
     pub fn model_version(&self, model: impl Into<Asset>) -> Result<u64> {
         let mut version = 0;
@@ -56,8 +62,11 @@ impl ReadContext {
         Ok(version)
     }
 
-    /// Where a node of the object's model is in this frame's pose, relative to the object. Give it to a child of the
-    /// object to put a sword in a hand. It waits for the file.
+    /// Returns the transform of a node of the object's model in this frame's pose, relative to the object. Assign it to
+    /// a child of the object to attach the child to that node, such as a sword to a hand.
+    ///
+    /// Blocks on loading the file. Fails if the object has no `Model`, or if the file has never loaded or lacks the
+    /// node.
     #[track_caller]
     pub fn node_transform(&self, object: Object, node: &str) -> Result<Transform> {
         let mut transform = Transform::IDENTITY;

@@ -7,37 +7,37 @@ use crate::abi::models::{ABSENT, ENDED, PLAYING, Play};
 use crate::glue::engine;
 use crate::{Co, Context, Object, ReadContext, Result};
 
-/// A clip of a model, and how to play it. A bare name serves as one.
+/// An animation clip of a model, and how to play it. A bare name converts to a `Clip`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Clip<'a> {
     name: &'a str,
-    /// A bare name leaves it to the call.
+    /// `None` for a bare name, in which case the method that plays it decides.
     looping: Option<bool>,
     speed: f32,
     fade_seconds: f32,
 }
 
 impl<'a> Clip<'a> {
-    /// No clip: the model as its file has it.
+    /// No clip: the model's rest pose.
     pub const REST: Self = Self::looped("");
 
-    /// Goes round until another clip takes over.
+    /// A clip that loops until another clip replaces it.
     pub const fn looped(name: &'a str) -> Self {
         Self { name, looping: Some(true), speed: 1.0, fade_seconds: 0.0 }
     }
 
-    /// Plays from its beginning each time it is asked for, and stays on its last pose.
+    /// A clip that plays once and holds its last pose. It restarts each time it is requested.
     pub const fn once(name: &'a str) -> Self {
         Self { looping: Some(false), ..Self::looped(name) }
     }
 
-    /// 1 is the file's own speed, and a negative one plays backwards from the end.
+    /// Sets the playback speed. 1 is normal, and a negative speed plays backwards from the end.
     pub const fn with_speed(self, speed: f32) -> Self {
         Self { speed, ..self }
     }
 
-    /// Takes over from what is playing in this many seconds, rather than at once.
+    /// Crossfades from the current pose over this many seconds, instead of switching immediately.
     pub const fn with_fade(self, seconds: f32) -> Self {
         Self { fade_seconds: seconds, ..self }
     }
@@ -58,9 +58,9 @@ impl<'a> From<&'a String> for Clip<'a> {
 impl Context {
     /// Plays a clip of the object's [`Model`](crate::Model). A bare name loops.
     ///
-    /// Asking for the clip that loops already only sets its speed, so this can be called every frame. It writes the
-    /// object's [`Animation`](crate::Animation), or asks for one to be added. A name that the file lacks is reported
-    /// with those that it has, and counts as a clip that ends at once.
+    /// Requesting the clip that is already looping only sets its speed, so this can be called every frame. It writes
+    /// the object's [`Animation`](crate::Animation) immediately, or adds one at the commit if the object has none. An
+    /// unknown name is reported along with the file's clip names, and counts as a clip that ends immediately.
     #[track_caller]
     pub fn animate<'a>(&self, object: Object, clip: impl Into<Clip<'a>>) -> Result {
         let Clip { name, looping, speed, fade_seconds } = clip.into();
@@ -70,13 +70,13 @@ impl Context {
 }
 
 impl ReadContext {
-    /// Whether the object's clip has played to its end. One that loops never has.
+    /// Returns whether the object's clip has played to its end. A looping clip never ends.
     #[track_caller]
     pub fn animation_ended(&self, object: Object) -> Result<bool> {
         Ok(self.progress(object, None)? == ENDED)
     }
 
-    /// Whether this clip is the object's, and has not ended.
+    /// Returns whether this is the object's current clip, and it has not ended.
     #[track_caller]
     pub fn is_animating(&self, object: Object, clip: &str) -> Result<bool> {
         Ok(self.progress(object, Some(&Text::new(clip)))? == PLAYING)
@@ -91,14 +91,14 @@ impl ReadContext {
 }
 
 impl Co {
-    /// Plays a clip on the coroutine's object, and waits until it has ended or another has taken over.
+    /// Plays a clip on the coroutine's object, and waits until it ends or another clip replaces it.
     /// A bare name plays once.
     #[track_caller]
     pub fn animate<'a>(self, clip: impl Into<Clip<'a>>) -> impl Future<Output = Result> {
         self.animate_object(self.me(), clip)
     }
 
-    /// The same as [`Self::animate`] on any object. The wait also ends when that object is gone.
+    /// Like [`Self::animate`], but on any object. The wait also ends if that object is destroyed.
     #[track_caller]
     pub fn animate_object<'a>(self, object: Object, clip: impl Into<Clip<'a>>) -> impl Future<Output = Result> {
         let (clip, location): (Clip<'a>, _) = (clip.into(), Location::caller());

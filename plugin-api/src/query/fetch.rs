@@ -1,4 +1,4 @@
-//! What a query can ask for.
+//! What a query can fetch and filter by.
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -11,23 +11,23 @@ use crate::{Component, Object};
 
 const MAX_TERMS: usize = 32;
 
-/// Is told each component of a query: its binding, mode and presence.
+/// Called for each term of a query, with its binding, mode and presence.
 type Visit<'v> = &'v mut dyn FnMut(&'static Binding, u8, u8);
 
 /// What a [`Query`](crate::Query) yields for each object.
 ///
 /// # Safety
-/// Not for implementing: the terms must ask for exactly what the items touch.
+/// Do not implement this trait. The terms must declare exactly the access that the items use.
 #[diagnostic::on_unimplemented(
     message = "a query cannot fetch `{Self}`",
     note = "it takes `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>` of a component, `Object`, or a tuple of these"
 )]
 pub unsafe trait Fetch {
-    /// The match of one object.
+    /// The result for one object.
     type Item<'a>;
-    /// The matches of one table.
+    /// The results for one table, as slices.
     type Slices<'a>;
-    /// The same without `mut`.
+    /// The read-only form, with each `&mut` replaced by `&`.
     type ReadOnly: Fetch;
     #[doc(hidden)]
     type Columns: Copy;
@@ -38,7 +38,7 @@ pub unsafe trait Fetch {
     fn terms(visit: Visit<'_>);
 
     /// # Safety
-    /// The chunk answers a query that has these terms from `*term` on.
+    /// The chunk comes from a query that has these terms, starting at index `*term`.
     #[doc(hidden)]
     unsafe fn columns(chunk: &Chunk, term: &mut usize) -> Self::Columns;
 
@@ -66,10 +66,10 @@ pub trait Filter {
     fn terms(visit: Visit<'_>);
 }
 
-/// Keeps the objects that have `T`, enabled.
+/// Matches only objects that have an enabled `T`.
 pub struct With<T: Component>(PhantomData<T>);
 
-/// Keeps the objects that lack `T` or have it disabled.
+/// Matches only objects that lack `T` or have it disabled.
 pub struct Without<T: Component>(PhantomData<T>);
 
 impl<T: Component> Filter for With<T> {
@@ -116,10 +116,10 @@ impl Terms {
     }
 }
 
-/// Spares a loop the test that tells an item from the end.
+/// Asserts that the column is not null, so that a loop needs no null check to tell `Some(item)` from `None`.
 ///
 /// # Safety
-/// The column is that of a required term, which is never null.
+/// The column belongs to a required term, so it is never null.
 #[inline(always)]
 unsafe fn required<T>(column: *mut T) -> NonNull<T> {
     // SAFETY: as the caller promises.
@@ -233,7 +233,7 @@ macro_rules! tuple {
             }
         }
 
-        // SAFETY: the parts take their columns in the order in which they gave their terms.
+        // SAFETY: the elements take their columns in the order in which they declared their terms.
         #[allow(non_snake_case, unused_variables, unused_unsafe, clippy::unused_unit, reason = "one body for every length")]
         unsafe impl<$($type: Fetch),*> Fetch for ($($type,)*) {
             type Item<'a> = ($($type::Item<'a>,)*);

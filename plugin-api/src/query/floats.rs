@@ -4,10 +4,10 @@ use std::slice;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-/// A type that is nothing but `f32`s, in the order of its fields. Derive it.
+/// A type that contains only `f32`s, laid out in field order. Derive it.
 ///
 /// # Safety
-/// The type is aligned at least as `f32` is and has no padding, and any `f32`s make a valid value of it.
+/// The type is at least as aligned as `f32`, has no padding, and is valid for any `f32` values.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to be made of `f32`s alone",
     note = "if it is, add `#[derive(Floats)]` to it"
@@ -17,7 +17,7 @@ pub unsafe trait Floats {}
 macro_rules! floats {
     ($($type:ty: $count:literal),*) => {$(
         const _: () = assert!(size_of::<$type>() == $count * size_of::<f32>());
-        // SAFETY: its numbers fill it, and it keeps no rule about them.
+        // SAFETY: the type has no padding, and no invariant on its floats.
         unsafe impl Floats for $type {}
     )*};
 }
@@ -27,14 +27,14 @@ floats!(f32: 1, Vec2: 2, Vec3: 3, Vec4: 4, Quat: 4);
 // SAFETY: an array adds no padding.
 unsafe impl<T: Floats, const N: usize> Floats for [T; N] {}
 
-/// The numbers of all the values, one after the other.
+/// Reinterprets a slice of values as a flat slice of their `f32`s.
 #[inline]
 pub fn floats<T: Floats>(values: &[T]) -> &[f32] {
     // SAFETY: the values are `f32`s without padding.
     unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values) / size_of::<f32>()) }
 }
 
-/// The numbers of all the values, to change them. A loop over these works on several numbers at a time.
+/// Reinterprets a slice of values as a mutable flat slice of their `f32`s. The compiler can vectorize a loop over it.
 ///
 /// ```
 /// use kumiki::prelude::*;

@@ -1,4 +1,4 @@
-//! Walking a query on one thread.
+//! Iterating over a query on one thread.
 
 use std::mem::MaybeUninit;
 use std::slice;
@@ -6,10 +6,10 @@ use std::slice;
 use super::Fetch;
 use crate::abi::data::Chunk;
 
-/// The matches of a [`Query`](crate::Query), one object at a time.
+/// An iterator over the matches of a [`Query`](crate::Query), one object at a time.
 pub struct QueryIter<'a, Q: Fetch> {
     chunks: slice::Iter<'a, Chunk>,
-    /// Set whenever `row < len`.
+    /// Initialized whenever `row < len`.
     columns: MaybeUninit<Q::Columns>,
     row: usize,
     len: usize,
@@ -17,7 +17,7 @@ pub struct QueryIter<'a, Q: Fetch> {
 
 impl<'a, Q: Fetch> QueryIter<'a, Q> {
     /// # Safety
-    /// The chunks answer a query for `Q`, and its items alias nothing for `'a`.
+    /// The chunks come from a query for `Q`, and its items alias nothing for `'a`.
     #[inline(always)]
     pub(super) unsafe fn new(chunks: &'a [Chunk]) -> Self {
         Self { chunks: chunks.iter(), columns: MaybeUninit::uninit(), row: 0, len: 0 }
@@ -32,13 +32,13 @@ impl<'a, Q: Fetch> Iterator for QueryIter<'a, Q> {
         if self.row == self.len {
             std::hint::cold_path();
             let chunk = self.chunks.next()?;
-            // SAFETY: `new` was promised that the chunk answers `Q`.
+            // SAFETY: the caller of `new` promised that the chunk comes from a query for `Q`.
             self.columns.write(unsafe { Q::columns(chunk, &mut 0) });
             (self.row, self.len) = (0, chunk.len as usize);
         }
         let row = self.row;
         self.row += 1;
-        // SAFETY: no chunk is empty, so the row is in the one whose columns are set; each row is yielded once.
+        // SAFETY: no chunk is empty, so the row is in the chunk whose columns are set; each row is yielded once.
         Some(unsafe { Q::item(self.columns.assume_init(), row) })
     }
 

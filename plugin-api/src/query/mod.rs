@@ -1,4 +1,4 @@
-//! Loops over all objects that have certain components.
+//! Queries, which access all objects that have certain components.
 #![expect(unsafe_code, reason = "a query walks the engine's columns by pointer")]
 
 mod fetch;
@@ -18,11 +18,11 @@ use crate::abi::data::{Chunk, Matches};
 use crate::glue::engine;
 use crate::{Layer, Object, ReadContext, Result};
 
-/// The active objects that have the components in `Q`, enabled, and pass the filter `F`.
+/// Access to the active objects that have the components in `Q`, enabled, and that pass the filter `F`.
 ///
 /// `Q` is `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, [`Object`], or a tuple of these. `F` is [`With`],
-/// [`Without`], or a tuple of these. As a parameter, a query holds the running layer's objects, or those of all
-/// layers when none is running. It borrows its matches until the callback ends.
+/// [`Without`], or a tuple of these. As a parameter, a query matches the running layer's objects, or those of all
+/// layers if no layer is running. It borrows its matches until the callback ends.
 pub struct Query<'a, Q: Fetch, F: Filter = ()> {
     cx: &'a ReadContext,
     chunks: &'a [Chunk],
@@ -49,38 +49,39 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
         self.chunks.is_empty()
     }
 
-    /// Each match, for reading. `for item in &query` does the same.
+    /// Iterates over the matches, read-only. `for item in &query` does the same.
     #[inline]
     pub fn iter(&self) -> QueryIter<'_, Q::ReadOnly> {
-        // SAFETY: the chunks match `Q`, and `&self` keeps writers away.
+        // SAFETY: the chunks match `Q`, and `&self` excludes writers.
         unsafe { QueryIter::new(self.chunks) }
     }
 
-    /// Each match. `for item in &mut query` does the same.
+    /// Iterates over the matches. `for item in &mut query` does the same.
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIter<'_, Q> {
-        // SAFETY: the chunks match `Q`, and `&mut self` keeps everyone else away.
+        // SAFETY: the chunks match `Q`, and `&mut self` excludes all other access.
         unsafe { QueryIter::new(self.chunks) }
     }
 
-    /// The matches as whole slices, one tuple of equally long slices for each table. See also [`floats_mut`].
+    /// Iterates over whole columns: one tuple of equally long slices for each table. See also [`floats_mut`].
     #[inline]
     pub fn slices(&mut self) -> impl Iterator<Item = Q::Slices<'_>> {
-        // SAFETY: each chunk matches `Q` and is visited once, and `&mut self` keeps everyone else away.
+        // SAFETY: each chunk matches `Q` and is visited once, and `&mut self` excludes all other access.
         self.chunks.iter().map(|chunk| unsafe { Q::slices(Q::columns(chunk, &mut 0), chunk.len as usize) })
     }
 
-    /// One object's match, for reading.
+    /// Returns one object's item, read-only, or `None` if the object does not match.
     #[inline]
     pub fn get(&self, object: Object) -> Option<<Q::ReadOnly as Fetch>::Item<'_>> {
-        // SAFETY: `&self` keeps writers away.
+        // SAFETY: `&self` excludes writers.
         unsafe { self.fetch::<Q::ReadOnly>(object) }
     }
 
-    /// One object's match. This is the way to a component that the query has borrowed.
+    /// Returns one object's item, or `None` if the object does not match. Use this instead of `cx.get_mut` for a
+    /// component that the query has borrowed.
     #[inline]
     pub fn get_mut(&mut self, object: Object) -> Option<Q::Item<'_>> {
-        // SAFETY: `&mut self` keeps everyone else away.
+        // SAFETY: `&mut self` excludes all other access.
         unsafe { self.fetch::<Q>(object) }
     }
 
@@ -89,7 +90,7 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
     #[inline]
     unsafe fn fetch<V: Fetch>(&self, object: Object) -> Option<V::Item<'_>> {
         let raw = self.cx.raw();
-        // SAFETY: the engine keeps the pointer and the count in step.
+        // SAFETY: the engine keeps the pointer and the count consistent.
         let slots = unsafe { std::slice::from_raw_parts(raw.slots.get(), raw.slot_count.get() as usize) };
         let slot = slots.get(object.index() as usize).filter(|slot| slot.generation == object.generation())?;
         let chunk = self.chunks.get(*self.places.get(slot.table as usize)? as usize)?;
@@ -124,7 +125,7 @@ impl<'a, Q: Fetch, F: Filter> IntoIterator for Query<'a, Q, F> {
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        // SAFETY: the chunks match `Q`, and the query is used up.
+        // SAFETY: the chunks match `Q`, and the query is consumed.
         unsafe { QueryIter::new(self.chunks) }
     }
 }

@@ -1,4 +1,4 @@
-//! Walking a query on the engine's threads.
+//! Iterating over a query on the engine's thread pool.
 
 use std::ffi::c_void;
 
@@ -7,7 +7,7 @@ use crate::abi::Status;
 use crate::abi::data::Chunk;
 use crate::glue::{catch_panic, engine};
 
-/// Enough jobs to even out uneven work, few enough that handing them out costs nothing.
+/// Enough jobs to balance uneven work, and few enough that scheduling them costs next to nothing.
 const JOBS: usize = 64;
 
 struct Work<'a, B> {
@@ -17,9 +17,9 @@ struct Work<'a, B> {
 }
 
 impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
-    /// Runs `body` for each match, spread over all cores and in no particular order.
+    /// Runs `body` for each match, in parallel on all cores and in no particular order.
     ///
-    /// It gets no context: read what it needs, such as `cx.delta()`, beforehand.
+    /// The closure gets no context, so read what it needs, such as `cx.delta()`, beforehand.
     pub fn par_for_each<B: Fn(Q::Item<'_>) + Sync>(&mut self, body: B) {
         let rows = self.len();
         let work = Work { chunks: self.chunks, rows_per_job: rows.div_ceil(JOBS).max(1), body: &body };
@@ -27,14 +27,14 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         // SAFETY: `work` is what the job expects, and outlives the call. Components and `body` can be shared.
         let status = unsafe { (engine().data.parallel)(self.cx.raw(), jobs, job::<Q, B>, (&raw const work).cast()) };
         if status != Status::OK {
-            // The engine already knows the message and the place.
+            // The engine already has the panic's message and location.
             std::panic::resume_unwind(Box::new(()));
         }
     }
 }
 
 /// # Safety
-/// `work` is a `Work<B>` whose chunks answer `Q`, and no index is run twice.
+/// `work` is a `Work<B>` whose chunks come from a query for `Q`, and no index is run twice.
 unsafe extern "C" fn job<Q: Fetch, B: Fn(Q::Item<'_>)>(work: *const c_void, index: usize) -> Status {
     // SAFETY: as the caller promises.
     let work = unsafe { &*work.cast::<Work<'_, B>>() };
@@ -42,10 +42,10 @@ unsafe extern "C" fn job<Q: Fetch, B: Fn(Q::Item<'_>)>(work: *const c_void, inde
     catch_panic(|| {
         for chunk in work.chunks {
             let len = chunk.len as usize;
-            // SAFETY: the chunk answers `Q`.
+            // SAFETY: the chunk comes from a query for `Q`.
             let columns = unsafe { Q::columns(chunk, &mut 0) };
             for row in start..end.min(len) {
-                // SAFETY: the row is in the chunk, and in this job's range alone.
+                // SAFETY: the row is in the chunk, and in no other job's range.
                 (work.body)(unsafe { Q::item(columns, row) });
             }
             (start, end) = (start.saturating_sub(len), end.saturating_sub(len));

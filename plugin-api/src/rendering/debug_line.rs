@@ -1,4 +1,4 @@
-//! Lines that show for one frame.
+//! Debug lines, which show for one frame.
 
 use std::f32::consts::TAU;
 
@@ -9,10 +9,10 @@ use crate::glue::engine;
 use crate::{Color, Context, Layer, Transform};
 
 const CIRCLE_SEGMENTS: u8 = 32;
-/// This many lines cross the boundary in one call.
+/// The number of lines that are passed to the engine in one call.
 const CHUNK: usize = 32;
 
-/// A line in world space, one pixel wide, that shows faintly where something hides it.
+/// A line in world space, one pixel wide. It is drawn faintly where it is occluded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct DebugLine {
@@ -20,7 +20,7 @@ pub struct DebugLine {
     pub from: Vec3,
     /// The other end.
     pub to: Vec3,
-    /// Light and fog do not change it.
+    /// The color, which light and fog do not affect.
     pub color: Color,
 }
 
@@ -31,7 +31,7 @@ impl DebugLine {
         Self { from, to, color }
     }
 
-    /// The twelve edges of the cube that a `Mesh` with this transform shows.
+    /// The twelve edges of the cube that a `Mesh` with this transform would draw.
     pub fn of_box(transform: Transform, color: Color) -> impl Iterator<Item = Self> {
         let corner = move |bits: u8| {
             let local = Vec3::from_array([1, 2, 4].map(|axis| if bits & axis == 0 { -0.5 } else { 0.5 }));
@@ -41,7 +41,7 @@ impl DebugLine {
         edges.map(move |(from, to)| Self::new(corner(from), corner(to), color))
     }
 
-    /// Three circles around a sphere, one across each axis.
+    /// Three circles that outline a sphere, one around each axis.
     pub fn of_sphere(center: Vec3, radius: f32, color: Color) -> impl Iterator<Item = Self> {
         [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)].into_iter().flat_map(move |(across, up)| {
             let point = move |step: u8| {
@@ -54,27 +54,27 @@ impl DebugLine {
 }
 
 impl Context {
-    /// Shows a line for this frame in the running layer, or in the first layer if none is running.
+    /// Draws a debug line for this frame in the running layer, or in the first layer if none is running.
     pub fn draw_line(&self, from: Vec3, to: Vec3, color: Color) {
         self.send_lines(self.raw().layer.get(), &[DebugLine::new(from, to, color)]);
     }
 
-    /// Shows the edges of a cube with this transform for this frame.
+    /// Draws the edges of a cube with this transform for this frame.
     pub fn draw_box(&self, transform: Transform, color: Color) {
         self.draw_lines(DebugLine::of_box(transform, color));
     }
 
-    /// Shows three circles around a sphere for this frame.
+    /// Draws three circles that outline a sphere for this frame.
     pub fn draw_sphere(&self, center: Vec3, radius: f32, color: Color) {
         self.draw_lines(DebugLine::of_sphere(center, radius, color));
     }
 
-    /// Shows many lines for this frame. A layer takes 262,144 in a frame; the rest are dropped and reported.
+    /// Draws many lines for this frame. The limit is 262,144 per layer and frame; the rest are dropped and reported.
     pub fn draw_lines(&self, lines: impl IntoIterator<Item = DebugLine>) {
         self.draw_lines_in(self.raw().layer.get(), lines);
     }
 
-    /// Shows lines in any layer. A paused layer keeps its last lines until it gets new ones or goes on.
+    /// Draws lines in the given layer. A paused layer keeps its last lines until it gets new ones or is unpaused.
     pub fn draw_lines_in(&self, layer: Layer, lines: impl IntoIterator<Item = DebugLine>) {
         let (mut chunk, mut filled) = ([DebugLine::default(); CHUNK], 0);
         for line in lines {

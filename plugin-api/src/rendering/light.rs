@@ -1,8 +1,8 @@
-//! Light.
+//! Directional, ambient and point lights.
 
 use crate::{Color, component};
 
-/// Lights its layer along the object's −Z. Of several, the first in update order counts.
+/// A directional light along the object's −Z axis. If a layer has several, the first in update order is used.
 #[component(of = "Sun")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -11,7 +11,7 @@ pub struct Sun {
     pub color: Color,
     /// At 1, a surface that faces a white sun shows its own color.
     pub intensity: f32,
-    /// Whether things cast shadows.
+    /// Whether objects cast shadows in this light.
     pub shadows: bool,
 }
 
@@ -21,7 +21,7 @@ impl Default for Sun {
     }
 }
 
-/// Lights every surface in its layer evenly. Of several, the first in update order counts.
+/// Lights every surface in its layer evenly. If a layer has several, the first in update order is used.
 #[component(of = "AmbientLight")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -38,9 +38,9 @@ impl Default for AmbientLight {
     }
 }
 
-/// Shines in all directions from the object's place. It casts no shadows.
+/// Shines in all directions from the object's position. It casts no shadows.
 ///
-/// A layer shows the 32 that matter most to its camera's view.
+/// A layer renders at most 32 point lights: those that contribute most to its camera's view.
 #[component(of = "PointLight")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -49,7 +49,7 @@ pub struct PointLight {
     pub color: Color,
     /// At 1, a surface right beside a white light shows its own color.
     pub intensity: f32,
-    /// The distance at which the light has faded to nothing.
+    /// The distance at which the light has faded to zero.
     pub range: f32,
 }
 

@@ -1,4 +1,4 @@
-//! What a surface is made of.
+//! Materials.
 
 use glam::Vec2;
 
@@ -6,39 +6,39 @@ use crate::{Asset, Color, component};
 
 /// Changes the surface of the object's `Mesh` or `Model`. The default changes nothing.
 ///
-/// Objects with the same `shader`, `image` and `unlit` are drawn together, however the rest differs.
+/// Objects with the same `shader`, `image` and `unlit` are batched, whatever their other fields.
 #[component(of = "Material")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Material {
-    /// A WGSL file with `fn material(surface: Surface) -> Surface`, which has the last word on each pixel.
+    /// A WGSL file with `fn material(surface: Surface) -> Surface`, which modifies the surface at each pixel.
     pub shader: Asset,
     /// Numbers for the shader, which reads them as `surface.params`.
     pub params: [f32; 4],
-    /// A PNG or JPEG that covers the surface, in place of a model's own colors. With a shader, it is there for the
-    /// shader's `image(uv)` instead.
+    /// A PNG or JPEG texture that covers the surface, replacing a model's color map. With a shader, it is only
+    /// available through the shader's `image(uv)`.
     pub image: Asset,
-    /// How often the images repeat, across and down.
+    /// How often the textures repeat, horizontally and vertically.
     pub tiling: Vec2,
-    /// 0 is a mirror and 1 is matte. It multiplies a model's own.
+    /// 0 is a mirror and 1 is matte. It multiplies a model's own roughness.
     pub roughness: f32,
-    /// 1 is metal. A model's own counts where it is higher.
+    /// 1 is metal. A model's own value is used where it is higher.
     pub metallic: f32,
-    /// Light that the surface gives off, added to a model's own. It lights nothing else.
+    /// Emissive light, added to a model's own. It does not illuminate other objects.
     pub emission: Color,
     /// Multiplies `emission`.
     pub emission_intensity: f32,
-    /// Shows the surface's own color, whatever the light.
+    /// Shows the surface's own color, ignoring lighting.
     pub unlit: bool,
 }
 
 impl Material {
-    /// A material that a WGSL file describes.
+    /// A material with a custom WGSL shader.
     pub fn shader(shader: impl Into<Asset>) -> Self {
         Self { shader: shader.into(), ..Self::default() }
     }
 
-    /// A surface that gives off light.
+    /// An emissive material.
     pub fn glowing(emission: Color, emission_intensity: f32) -> Self {
         Self { emission, emission_intensity, ..Self::default() }
     }

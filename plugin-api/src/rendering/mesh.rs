@@ -2,14 +2,14 @@
 
 use crate::{Asset, Color, Field, component};
 
-/// Draws a lit shape at the object's place.
+/// Draws a lit shape with the object's transform.
 #[component(of = "Mesh")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Mesh {
     /// What to draw.
     pub shape: Shape,
-    /// With an alpha below 1, what lies behind shows through.
+    /// The color. An alpha below 1 makes the shape translucent.
     pub color: Color,
 }
 
@@ -25,18 +25,18 @@ impl Mesh {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum Shape {
-    /// Each side is 1 long.
+    /// A cube with sides of 1.
     #[default]
     Cube,
-    /// 1 across.
+    /// A sphere with a diameter of 1.
     Sphere,
-    /// 1 across and 2 high.
+    /// A capsule with a diameter of 1 and a height of 2.
     Capsule,
-    /// 1 by 1 and lying flat.
+    /// A horizontal square with sides of 1.
     Plane,
 }
 
-/// What a [`Draw`](crate::Draw) shows, as the engine reads it.
+/// What a [`Draw`](crate::Draw) shows, unpacked for the engine.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Drawable {
@@ -48,13 +48,13 @@ pub enum Drawable {
     Sprite {
         /// A PNG or JPEG file.
         image: Asset,
-        /// How many cells the image has across, at least 1.
+        /// The number of columns in the sprite sheet, at least 1.
         columns: u32,
-        /// How many cells the image has down, at least 1.
+        /// The number of rows in the sprite sheet, at least 1.
         rows: u32,
-        /// Counts from 0 along the rows from the top left.
+        /// The cell's index, counted from 0 in reading order.
         cell: u32,
-        /// Whether pixels show as sharp squares.
+        /// Whether to use nearest-neighbor filtering.
         nearest: bool,
     },
 }

@@ -1,4 +1,4 @@
-//! Shapes, light, materials and debug lines.
+//! Shapes, lights, materials, sky and debug lines.
 
 mod debug_line;
 mod light;

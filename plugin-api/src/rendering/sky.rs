@@ -1,16 +1,16 @@
-//! What lies behind a layer's objects, and between them and the eye.
+//! Sky, fog and tone mapping.
 
 use crate::{Color, Field, component};
 
 /// A gradient behind everything in its layer, which shiny surfaces reflect.
-/// Of several, the first in update order counts.
+/// If a layer has several, the first in update order is used.
 #[component(of = "Sky")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Sky {
     /// The color straight up.
     pub top: Color,
-    /// The color level with the eye.
+    /// The color at the horizon.
     pub horizon: Color,
     /// The color straight down.
     pub bottom: Color,
@@ -23,16 +23,17 @@ impl Default for Sky {
 }
 
 /// Fades the shapes and models of its layer with their distance from the camera.
-/// Of several, the first in update order counts.
+/// If a layer has several, the first in update order is used.
 #[component(of = "Fog")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Fog {
-    /// What far things fade to. Its alpha is how much it hides at most. The default is the default sky's horizon.
+    /// The color that distant objects fade to. Its alpha is the fog's maximum opacity. The default is the default sky's
+    /// horizon color.
     pub color: Color,
-    /// Nothing nearer than this is fogged.
+    /// The distance at which the fog begins.
     pub start: f32,
-    /// From here on the fog is at its thickest.
+    /// The distance at which the fog reaches its maximum opacity.
     pub end: f32,
 }
 
@@ -42,13 +43,13 @@ impl Default for Fog {
     }
 }
 
-/// How the lit surfaces of its layer are fitted to what a screen can show.
-/// Of several, the first in update order counts.
+/// Maps the colors of its layer's lit surfaces to the range that a screen can show.
+/// If a layer has several, the first in update order is used.
 #[component(of = "ToneMapping")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct ToneMapping {
-    /// What becomes of bright light.
+    /// The curve that is applied to bright light.
     pub curve: ToneCurve,
     /// Multiplies all light before the curve.
     pub exposure: f32,
@@ -65,11 +66,11 @@ impl Default for ToneMapping {
 #[repr(u32)]
 #[non_exhaustive]
 pub enum ToneCurve {
-    /// Colors stay true under ordinary light, and roll off toward white under more.
+    /// Leaves colors unchanged under ordinary light, and rolls off toward white under brighter light.
     #[default]
     Soft,
-    /// The contrast of film, which changes every color.
+    /// Adds film-like contrast, which changes every color.
     Filmic,
-    /// Red, green and blue are each cut off at 1.
+    /// Clamps red, green and blue at 1.
     Clip,
 }

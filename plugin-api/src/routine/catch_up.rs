@@ -1,12 +1,12 @@
-//! Running a function from its beginning, with a journal for answers, until it is back at its wait.
+//! Catching up: rerunning a coroutine's function with results from its old journal, until it is back at its wait.
 
 use super::journal::{LegacyReplay, Replay, WaitOutcome};
 use super::task::{State, Task};
 use super::waits::Span;
 
-const UNREACHED: &str = "the new code does not come to the wait that it had reached";
+const UNREACHED: &str = "the new code does not reach its current wait";
 
-/// The journal that a new run is led through.
+/// The old journal that a new run replays.
 pub(super) enum CatchUp {
     Sites(Replay),
     Legacy(LegacyReplay),
@@ -21,7 +21,7 @@ impl Task {
         self.state.get_mut().catch_up = Some(Box::new(old));
         loop {
             if self.poll().is_ready() || self.state.get_mut().restart.is_some() {
-                return Err("the new code ends before the wait that it had reached");
+                return Err("the new code ends before its current wait");
             }
             if self.state.get_mut().has_caught_up()? {
                 self.state.get_mut().catch_up = None;
@@ -40,19 +40,20 @@ impl State {
         }
     }
 
-    /// Whether the old run had come to this turn by now.
+    /// Returns whether the replay has reached this resume count of the old run. Always true if nothing is being
+    /// replayed.
     pub fn has_reached(&mut self, resume_count: u64) -> bool {
         let now = self.journal.resume_count;
         self.replay().is_none_or(|replay| replay.has_reached(resume_count, now))
     }
 
-    /// Asks for another poll within this turn, and says whether there is to be one.
+    /// Requests another poll at the current resume count, and returns whether there will be one.
     pub fn poll_again(&mut self) -> bool {
         let now = self.journal.resume_count;
         self.replay().map(|replay| replay.next_resume_count = Some(now)).is_some()
     }
 
-    /// If it has not, this lets the next poll go further.
+    /// If the task has not caught up yet, this also advances the replay so that the next poll gets further.
     fn has_caught_up(&mut self) -> Result<bool, &'static str> {
         match self.catch_up.as_deref_mut().ok_or(UNREACHED)? {
             CatchUp::Sites(replay) => {
@@ -82,7 +83,7 @@ impl State {
                     Ok(true)
                 }
                 (true, None) => Ok(false),
-                _ => Err("its reads and waits come in other kinds or another order than before"),
+                _ => Err("the kinds or the order of its reads and waits have changed"),
             },
         }
     }

@@ -11,22 +11,23 @@ use crate::abi::Status;
 use crate::value::{from_bytes, require_repeatable_order, to_bytes};
 use crate::{Component, Context, CoroutineCall, Error, Field, Message, Object, Result};
 
-/// A coroutine's way to the world, and to waiting. Pass it on to the `async fn`s that the coroutine awaits.
+/// A coroutine's access to the world and to waits. Pass it on to the `async fn`s that the coroutine awaits.
 ///
-/// After a reload the new code is run from its beginning, with no closure being called and each answered with what
-/// it returned before, until it is back at the wait that it had reached. That is why the world is reached only
-/// through closures, and why they cannot change the coroutine's locals: return what you need instead.
+/// After a hot reload or a load, the engine replays the coroutine: the new code runs from the start, and each step
+/// returns its recorded result without calling its closure, until the coroutine is back at its wait. That is why a
+/// coroutine accesses the world only through closures, and why they cannot change its locals: return what you need
+/// instead.
 #[derive(Clone, Copy)]
 pub struct Co {
-    /// Where in the journal its steps go.
+    /// The journal scope in which its steps are recorded.
     pub(super) scope: u32,
-    /// Where in the function's outline they come from.
+    /// The site in the function's outline that its steps belong to.
     pub(super) site: u32,
     on_its_thread: PhantomData<*const ()>,
 }
 
 impl Co {
-    /// What calls the coroutine's function.
+    /// The caller of the coroutine's function.
     pub(super) const ROOT: Self = Self::new(0, 1);
 
     #[inline(always)]
@@ -34,12 +35,13 @@ impl Co {
         Self { scope, site, on_its_thread: PhantomData }
     }
 
-    /// The object that the coroutine belongs to.
+    /// Returns the object that the coroutine runs on.
     pub fn me(self) -> Object {
         with_state(|state| state.me)
     }
 
-    /// Runs `step` with the context and the coroutine's object. It can do all that a callback can.
+    /// Runs `step` with the context and the coroutine's object, and returns its result. The closure can do anything
+    /// that a callback can.
     #[inline]
     #[track_caller]
     pub fn run<T: Field>(self, step: impl Fn(&Context, Object) -> Result<T> + Sync) -> Result<T> {
@@ -47,7 +49,9 @@ impl Co {
         self.step(Kind::Run, step)
     }
 
-    /// Reads a component of the coroutine's object, such as its behavior.
+    /// Runs `read` on a component of the coroutine's object, such as its behavior, and returns the result.
+    ///
+    /// Fails if the component cannot be borrowed, as when the object lacks it.
     #[inline]
     #[track_caller]
     pub fn read<C: Component, T: Field>(self, read: impl Fn(&C) -> T + Sync) -> Result<T> {
@@ -56,7 +60,9 @@ impl Co {
         self.step(Kind::Read, |cx, me| Ok(read(&*cx.get::<C>(me).map_err(|error| error.at(location))?)))
     }
 
-    /// Changes a component of the coroutine's object, such as its behavior.
+    /// Runs `edit` on a component of the coroutine's object, such as its behavior, and returns the result.
+    ///
+    /// The change is immediate. Fails for the same reasons as [`Context::get_mut`].
     #[inline]
     #[track_caller]
     pub fn edit<C: Component, T: Field>(self, edit: impl Fn(&mut C) -> T + Sync) -> Result<T> {
@@ -74,7 +80,7 @@ impl Co {
         })
     }
 
-    /// Sends a message to everyone, as [`Context::broadcast`] does.
+    /// Broadcasts a message, as [`Context::broadcast`] does.
     #[track_caller]
     pub fn broadcast<M: Message>(self, message: M) -> Result {
         self.step(Kind::Write, |cx, _| {
@@ -83,13 +89,13 @@ impl Co {
         })
     }
 
-    /// Ends this run and begins `call` in its place, in the same frame and under the same handle. It never returns.
+    /// Ends this run and starts `call` in its place, in the same frame and with the same handle. It never returns.
     pub async fn restart(self, call: CoroutineCall) -> Result {
         with_state(|state| state.restart = Some(call.0));
         std::future::pending().await
     }
 
-    /// Runs a step and records its outcome; or, while catching up, answers with the one recorded.
+    /// Runs a step and records its outcome. While catching up, returns the recorded outcome instead.
     #[inline]
     #[track_caller]
     pub(super) fn step<T: Field>(self, kind: Kind, step: impl FnOnce(&Context, Object) -> Result<T>) -> Result<T> {
@@ -139,7 +145,7 @@ fn recorded_error(payload: &[u8]) -> Error {
 }
 
 impl State {
-    /// What a step gives while catching up. Gives nothing for a new read, which is to be made now.
+    /// Returns a step's outcome while catching up, or `None` for a new step that must run now.
     fn replay_step<T: Field>(&mut self, co: Co, kind: Kind) -> Option<Result<T>> {
         let is_unused = kind == Kind::Write || self.journal.is_result_unused(co.scope, co.site);
         let legacy;
@@ -153,15 +159,13 @@ impl State {
                 Some(recorded) => Ok(replay.bytes(recorded.payload)),
                 None if is_unused => return Some(Ok(T::initial())),
                 None if kind == Kind::Read || (kind == Kind::Run && !replay.has_lost_writes) => return None,
-                None => {
-                    mismatch("it needs the result of a new step that may change the world, and that lies in its past")
-                }
+                None => mismatch("it needs the result of a new step before its current wait that may change the world"),
             },
         };
         Some(recorded.map_err(recorded_error).map(|value| match from_bytes(value) {
             Some(value) => value,
             None if is_unused => T::initial(),
-            None => mismatch("one of its steps gives another type than before"),
+            None => mismatch("one of its steps now returns another type"),
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! Waiting for the first or for all of several. Each is polled in the order given, so a tie goes to the earlier.
+//! Waiting for the first or for all of several futures. They are polled in order, so the earlier one wins a tie.
 
 use std::cell::Cell;
 use std::future::poll_fn;
@@ -11,17 +11,17 @@ use super::task::{try_with_state, with_state};
 use crate::Field;
 use crate::value::from_bytes;
 
-/// Which of the two in [`Co::first`] ended first, and with what.
+/// Which of the two futures of [`Co::first`] finished first, with its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum First<A, B> {
-    /// The one given first.
+    /// The first argument won.
     A(A),
-    /// The one given second.
+    /// The second argument won.
     B(B),
 }
 
 impl Co {
-    /// Runs two waits or `async fn`s side by side until one ends, and drops the other.
+    /// Runs two waits or `async fn`s concurrently until one finishes, and drops the other. `a` wins a tie.
     pub async fn first<A: Future, B: Future>(self, a: A, b: B) -> First<A::Output, B::Output> {
         let fork = Fork::begin(self, true);
         let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
@@ -34,7 +34,7 @@ impl Co {
         .await
     }
 
-    /// Runs two waits or `async fn`s side by side until both have ended.
+    /// Runs two waits or `async fn`s concurrently until both have finished.
     pub async fn all<A: Future, B: Future>(self, a: A, b: B) -> (A::Output, B::Output) {
         let (mut a, mut b, mut results) = (pin!(a), pin!(b), (None, None));
         Fork::begin(self, false)
@@ -45,7 +45,8 @@ impl Co {
             .await
     }
 
-    /// [`Self::first`] for any number of one type. It gives the winner's index and result, or `None` for none.
+    /// Like [`Self::first`], for any number of futures of one type. Returns the winner's index and result, or `None` if
+    /// there are no futures.
     pub async fn first_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Option<(usize, F::Output)> {
         let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
         if several.is_empty() {
@@ -60,7 +61,7 @@ impl Co {
         .await
     }
 
-    /// [`Self::all`] for any number of one type. The results are in the order given.
+    /// Like [`Self::all`], for any number of futures of one type. The results are in the order given.
     pub async fn all_of<F: Future>(self, several: impl IntoIterator<Item = F>) -> Vec<F::Output> {
         let mut several: Vec<_> = several.into_iter().map(|one| (Box::pin(one), None)).collect();
         Fork::begin(self, false)
@@ -74,7 +75,7 @@ impl Co {
     }
 }
 
-/// Polls a future unless it has ended, and says whether it has now.
+/// Polls a future unless it has finished, and returns whether it is finished now.
 fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task: &mut task::Context<'_>) -> bool {
     if result.is_none()
         && let Poll::Ready(output) = future.poll(task)
@@ -87,14 +88,14 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
 /// The winner's index, and whether all branches had begun by then.
 type RaceResult = (usize, bool);
 
-/// One `first` or `all`, as the journal and the inspector know it.
+/// The state of one `first` or `all`, for the journal and the inspector.
 struct Fork {
-    /// Its scope in the journal, and its place among that scope's waits.
+    /// Its scope in the journal, and its index among that scope's waits.
     entry: (u32, u32),
     is_race: bool,
-    /// While catching up, a ticket if the old code lacked it.
+    /// While catching up, a unique id if the old code lacked this fork.
     new: Option<u64>,
-    /// While catching up, how the race ended and in which turn. An edit of the branches does not change that.
+    /// While catching up, how the race ended and at which resume count. Editing the branches does not change that.
     winner: Option<(RaceResult, u64)>,
     has_waited: Cell<bool>,
 }
@@ -117,7 +118,7 @@ impl Fork {
         })
     }
 
-    /// Polls the branches with `poll` until that gives a result.
+    /// Polls the branches with `poll` until it returns a result.
     fn until<T>(&self, mut poll: impl FnMut(&mut task::Context<'_>) -> Option<T>) -> impl Future<Output = T> {
         poll_fn(move |task| {
             let is_outermost =
@@ -131,11 +132,11 @@ impl Fork {
         })
     }
 
-    /// For a branch that has ended. If it wins, that is recorded.
+    /// Returns whether this finished branch wins the race, and records the win if so.
     fn is_won_by(&self, index: usize) -> bool {
         with_state(|state| {
             let wins = self.winner.is_none_or(|((winner, had_waited), resume_count)| {
-                // Waits that were passed over have ended in the turn in which they began.
+                // Skipped waits end at the resume count at which they began.
                 let is_early = had_waited && !self.has_waited.get();
                 winner == index && state.has_reached(resume_count) && !(is_early && state.poll_again())
             });

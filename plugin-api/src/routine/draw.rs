@@ -4,12 +4,12 @@ use std::iter::{Once, once};
 
 use crate::{Asset, Color, Drawable, Shape, Transform};
 
-/// The low three bits of [`Draw::packed`]. The built-in shapes come before these.
+/// Values of the low three bits of [`Draw::packed`]. The built-in shapes use the values below these.
 const MODEL: u32 = 4;
 const SPRITE: u32 = 5;
 const KIND: u32 = 0b111;
 const NEAREST: u32 = 0b1000;
-/// The most columns, and the most rows, of a sheet.
+/// The maximum number of columns, and of rows, in a sprite sheet.
 const SHEET_SIDE: u32 = 128;
 
 /// One shape, model or sprite to draw for one frame, in world space.
@@ -18,7 +18,7 @@ const SHEET_SIDE: u32 = 128;
 pub struct Draw {
     rotation: [f32; 4],
     position: [f32; 3],
-    /// From the low end: 3 bits of kind, 1 of filter, 7 each for the last column and row, and 14 for the cell.
+    /// From the lowest bit: 3 bits of kind, 1 of filter, 7 each for the last column and row, and 14 for the cell.
     packed: u32,
     scale: [f32; 3],
     asset: Asset,
@@ -38,7 +38,7 @@ impl Draw {
         Self::new(Shape::Cube, transform, color)
     }
 
-    /// A sphere that is 1 across.
+    /// A sphere with a diameter of 1.
     #[inline]
     pub fn sphere(transform: Transform, color: Color) -> Self {
         Self::new(Shape::Sphere, transform, color)
@@ -46,7 +46,7 @@ impl Draw {
 
     /// A glTF model in its rest pose, with its colors multiplied by `color`.
     ///
-    /// A path is looked up at each call, so an effect that runs by the thousand makes its [`Asset`] once.
+    /// A path is looked up at each call, so an effect with thousands of instances should create its [`Asset`] once.
     #[inline]
     pub fn model(model: impl Into<Asset>, transform: Transform, color: Color) -> Self {
         Self::of(MODEL, model.into(), transform, color)
@@ -59,8 +59,8 @@ impl Draw {
         Self::of(SPRITE, image.into(), transform, color)
     }
 
-    /// Shows one cell of a sprite's sheet, which has up to 128 columns and 128 rows. Cells count from 0 along the
-    /// rows from the top left, and go round past the last.
+    /// Selects one cell of a sprite sheet, which has up to 128 columns and 128 rows. Cells count from 0 in reading
+    /// order, and wrap around past the last.
     #[inline]
     #[must_use]
     pub fn with_cell(self, cell: u32, columns: u32, rows: u32) -> Self {
@@ -69,7 +69,7 @@ impl Draw {
         Self { packed: (self.packed & (KIND | NEAREST)) | sheet, ..self }
     }
 
-    /// Shows a sprite's pixels as sharp squares.
+    /// Draws a sprite with nearest-neighbor filtering, for pixel art.
     #[inline]
     #[must_use]
     pub fn with_nearest_filter(self) -> Self {
@@ -96,7 +96,7 @@ impl Draw {
         }
     }
 
-    /// Where it is drawn.
+    /// Returns the transform, in world space.
     #[inline]
     pub fn transform(&self) -> Transform {
         Transform {
@@ -106,7 +106,7 @@ impl Draw {
         }
     }
 
-    /// In which color.
+    /// Returns the color.
     #[inline]
     pub fn color(&self) -> Color {
         self.color

@@ -1,4 +1,4 @@
-//! Effects: coroutines that only say what to draw. They share nothing, so they run on all cores.
+//! Effects: coroutines that only draw. They share no state, so they run on all cores.
 #![expect(unsafe_code, reason = "the engine holds a task by pointer, and lends its canvas to the running one")]
 
 use std::cell::Cell;
@@ -15,20 +15,21 @@ use crate::glue::{IntoResult, catch_panic, catch_panic_status, report};
 use crate::value::Reader;
 use crate::{Error, Field};
 
-/// The arguments of an `#[effect]` function, which know how to run it.
+/// Implemented by the struct that holds the arguments of an `#[effect]` function, to run that function.
 pub trait EffectBody: Field {
     /// The function's body.
     fn run(self, fx: Fx) -> impl Future<Output: IntoResult> + Send + 'static;
 }
 
-/// An effect's way to draw and to wait. Pass it on to the `async fn`s that the effect awaits.
+/// An effect's handle for drawing and waiting. Pass it on to the `async fn`s that the effect awaits.
 ///
-/// An effect depends on its arguments alone. After a reload the new code is run for as many frames as had passed.
+/// An effect depends only on its arguments. After a hot reload, the new code is fast-forwarded by as many frames as had
+/// passed.
 #[derive(Clone, Copy)]
 pub struct Fx(());
 
 impl Fx {
-    /// Shows one draw, or several, for this frame, and waits for the next.
+    /// Draws one [`Draw`], or several, in this frame, and waits for the next frame.
     #[inline]
     pub fn draw(self, draws: impl IntoIterator<Item = Draw>) -> impl Future<Output = ()> {
         let mut draws = Some(draws);
@@ -42,17 +43,17 @@ impl Fx {
         })
     }
 
-    /// Shows nothing for this many frames.
+    /// Waits for this many frames without drawing.
     pub async fn frames(self, frames: u32) {
         for _ in 0..frames {
             self.draw([]).await;
         }
     }
 
-    /// Ends this run and begins `call` in its place, in the same frame. It never returns.
+    /// Ends this run and starts `call` in its place, in the same frame. It never returns.
     ///
-    /// Catching up after a reload takes time for every frame since the beginning, so an endless effect goes round
-    /// this way.
+    /// Fast-forwarding after a hot reload reruns every frame since the effect started, so an endless effect should loop
+    /// by restarting.
     pub async fn restart(self, call: EffectCall) {
         poll_fn(|_| {
             with_frame(|frame| {
@@ -69,7 +70,7 @@ impl Fx {
 /// One frame of one effect.
 struct Frame<'a, 'b> {
     canvas: &'a mut Canvas<'b>,
-    /// Set by the wait that it has come to.
+    /// Set by the wait that the effect has reached.
     status: Option<Status>,
 }
 
@@ -95,9 +96,9 @@ thread_local! {
 
 #[inline(always)]
 fn with_frame(body: impl FnOnce(&mut Frame<'_, '_>)) {
-    // Taking it out keeps `body` from reaching the frame a second time.
+    // Taking the pointer out keeps `body` from borrowing the frame a second time.
     let frame = FRAME.replace(ptr::null_mut());
-    // SAFETY: only `advance` sets it, to a frame that it leaves alone while it polls.
+    // SAFETY: only `advance` sets the pointer, to a frame that it does not touch while it polls.
     body(unsafe { frame.cast::<Frame<'_, '_>>().as_mut() }.expect("`fx` works only while its effect runs"));
     FRAME.set(frame);
 }
@@ -112,7 +113,7 @@ pub extern "C" fn create_effect<A: EffectBody>(arguments: Slice<'_, u8>, out: &m
 }
 
 unsafe extern "C" fn drop<F>(future: *mut c_void) -> Status {
-    // SAFETY: the engine gives up a task that was made of a boxed `F`.
+    // SAFETY: the engine passes ownership of a task that was created from a boxed `F`.
     catch_panic(|| std::mem::drop(unsafe { Box::from_raw(future.cast::<F>()) }))
 }
 

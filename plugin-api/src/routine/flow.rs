@@ -1,4 +1,4 @@
-//! What `#[kumiki::coroutine]` puts around a function's calls, conditions and loops.
+//! The code that `#[kumiki::coroutine]` inserts around a function's calls, conditions and loops.
 #![expect(missing_docs, reason = "only the attributes use it")]
 
 use std::future::poll_fn;
@@ -9,11 +9,11 @@ use super::journal::{Entry, Kind, Outline, mismatch};
 use super::locals::Locals;
 use super::task::{State, try_with_state, with_state};
 
-/// Large locals are recorded less often: once for each this many bytes of them, in rounds.
+/// Large locals are recorded less often: the interval grows by one iteration for each this many bytes of locals.
 const BYTES_PER_ROUND: usize = 16 << 10;
 const MOST_ROUNDS_KEPT: usize = 60;
 
-/// `co`, as one site of the function uses it.
+/// Returns `co` tagged with one site of the function.
 #[inline(always)]
 pub fn at(co: Co, site: u32) -> Co {
     Co::new(co.scope, site)
@@ -31,7 +31,7 @@ pub fn enter(caller: Co, outline: &'static Outline) -> Co {
     })
 }
 
-/// While it lives, the steps in a closure that a local holds belong to the site that calls the closure.
+/// While this guard lives, the steps in a closure that is stored in a local belong to the site that calls the closure.
 pub struct ClosureCall(Option<Co>);
 
 impl ClosureCall {
@@ -45,7 +45,7 @@ impl ClosureCall {
         result
     }
 
-    /// `own` is the site within the closure, for when something else calls that.
+    /// Returns the calling site, or `own`, the site inside the closure, if the caller is not tracked.
     #[inline]
     pub fn site_or(own: Co) -> Co {
         with_state(|state| {
@@ -62,7 +62,7 @@ impl Drop for ClosureCall {
     }
 }
 
-/// Records whether a condition holds. While catching up, it gives what the condition gave then.
+/// Records whether a condition is true. While catching up, returns the recorded outcome instead.
 #[inline]
 pub fn record_condition(co: Co, holds: bool) -> bool {
     with_state(|state| {
@@ -72,15 +72,15 @@ pub fn record_condition(co: Co, holds: bool) -> bool {
     })
 }
 
-/// A loop with steps in it. Between its rounds it records its locals, and the journal drops the rounds before.
+/// A loop that contains steps. Between iterations it records its locals, and the journal drops the earlier iterations.
 pub struct Loop {
     /// Its scope and its site.
     co: Co,
     /// While catching up, the loop in the old journal.
     old: Option<usize>,
-    /// The locals that the first round is to begin with.
+    /// The recorded locals that the first iteration must start with.
     saved: Option<Box<[u8]>>,
-    /// How many items of a `for` the dropped rounds took.
+    /// How many items of a `for` the dropped iterations consumed.
     skipped: u64,
     iterations: u64,
     iterations_kept: usize,
@@ -91,7 +91,7 @@ pub struct Loop {
 impl Loop {
     pub async fn begin(co: Co) -> Self {
         let (this, resume_count) = with_state(|state| Self::new(state, co));
-        // Beside other branches, it must not get ahead by the rounds that it no longer takes.
+        // Skipping the dropped iterations must not put the loop ahead of concurrent branches.
         poll_fn(|_| if with_state(|state| state.has_reached(resume_count)) { Poll::Ready(()) } else { Poll::Pending })
             .await;
         this
@@ -122,7 +122,7 @@ impl Loop {
         )
     }
 
-    /// Begins a round, or gives nothing if [`Self::locals`] and [`Self::keep`] are to come first.
+    /// Begins an iteration. Returns `None` if [`Self::locals`] and [`Self::keep`] must be called first.
     #[inline]
     pub fn iteration(&mut self) -> Option<Co> {
         if self.saved.is_some() || self.iterations_kept >= self.iterations_to_keep {
@@ -140,7 +140,7 @@ impl Loop {
         Some(Co::new(iteration, self.co.site))
     }
 
-    /// The item of a `for` for this round.
+    /// Returns the item of a `for` for this iteration.
     #[inline]
     pub fn item<I: Iterator>(
         &mut self,
@@ -177,7 +177,7 @@ impl Loop {
         item.filter(|_| !has_ended)
     }
 
-    /// In a list that has grown or shrunk, an item is as far from the start as it was, or as far from the end.
+    /// Finds the current item in a list that has grown or shrunk, at its old distance from either the start or the end.
     #[cold]
     fn find_item<I: Iterator>(
         &mut self,
@@ -207,7 +207,7 @@ impl Loop {
         let (writer, is_complete) = locals.finish();
         try_with_state(|state| {
             let is_complete = is_complete && !state.journal.has_untracked_steps;
-            // Rounds that an earlier build has dropped stay dropped.
+            // Iterations that an earlier build dropped stay dropped.
             if self.saved.take().is_some() || is_complete {
                 state.journal.clear(self.co.scope);
                 state.journal.record(

@@ -1,7 +1,7 @@
-//! The locals that a loop carries from round to round.
+//! Records and restores the locals that a loop carries from one iteration to the next.
 //!
-//! The attribute knows their names but not their types. It calls a method of [`Probe`], and the compiler takes the
-//! first of three that the type has the bounds for.
+//! The attribute knows their names but not their types. It calls a method on [`Probe`], and auto-deref selects the
+//! first of `Probe`, `Plain` and `Other` whose bounds the type meets.
 #![expect(missing_docs, reason = "only the attributes use it")]
 
 use std::fmt::{self, Debug, Write};
@@ -12,14 +12,14 @@ use super::journal::mismatch;
 use crate::Field;
 use crate::value::{Reader, Value, Writer, to_bytes};
 
-/// Writes each local as its label and its value, after giving it the saved value if there is one.
+/// Writes each local's label and value, after restoring its saved value if there is one.
 pub struct Locals {
-    /// Each has a name or a path of fields, a space, and a hash of how the loop uses it.
+    /// Each label is a name or a field path, a space, and a hash of how the loop uses the local.
     names: &'static [&'static str],
     /// In the order of `names`, each whole or in parts. It is empty unless the loop is catching up.
     saved: Vec<Vec<Value>>,
     out: Writer,
-    /// The rounds so far have left nothing behind but what is written.
+    /// What is written captures all the state that the iterations so far have changed.
     is_complete: bool,
 }
 
@@ -36,11 +36,11 @@ impl Locals {
         self.is_complete = false;
     }
 
-    /// For a local that the loop changes and that cannot be reached between its rounds.
+    /// For a local that the loop changes and that cannot be accessed between iterations.
     #[inline]
     pub fn mark_unreachable(&mut self, index: usize) {
         if self.saved.get(index).is_some_and(|parts| !parts.is_empty()) {
-            self.fail(index, "can no longer be given its old value");
+            self.fail(index, "can no longer be restored to its old value");
         }
         self.keep_rounds();
     }
@@ -63,8 +63,8 @@ fn split(label: &str) -> (Vec<&str>, &str) {
     (path.split('.').collect(), uses)
 }
 
-/// A loop may have come to use a whole struct in place of some fields, or the reverse. A local of another name is the
-/// same one only if the loop uses it in the same way.
+/// Matches saved values with the loop's locals. An edited loop may use a whole struct instead of some of its fields, or
+/// the reverse. A local with another name counts as renamed only if the loop uses it in the same way.
 fn by_name(names: &[&str], saved: &[u8]) -> Vec<Vec<Value>> {
     let (mut input, mut found, mut others) = (Reader::new(saved), vec![Vec::new(); names.len()], Vec::new());
     while !input.is_finished() {
@@ -86,16 +86,14 @@ fn by_name(names: &[&str], saved: &[u8]) -> Vec<Vec<Value>> {
         found.extend(others.iter().position(|it| it.0 == split(name).1).map(|index| others.remove(index).1));
     }
     if !others.is_empty() && found.iter().any(Vec::is_empty) {
-        mismatch(
-            "some locals of one of its loops have gone and others have come, so it cannot be told which were renamed",
-        );
+        mismatch("some locals of one of its loops were removed and others added, so it is unclear which were renamed");
     }
     found
 }
 
-/// For a field.
+/// Its methods apply to field types.
 pub struct Probe<T: ?Sized>(Plain<T>);
-/// For what cannot change through a shared reference, and holds no `&mut`.
+/// Its methods apply to types that cannot change through a shared reference and hold no `&mut`.
 pub struct Plain<T: ?Sized>(Other<T>);
 pub struct Other<T: ?Sized>(PhantomData<T>);
 
@@ -121,7 +119,7 @@ impl<T: Field> Probe<T> {
             let mut input = Reader::new(&saved);
             input.read_into(local);
             if input.lost() > 0 {
-                locals.fail(index, "has another type than before");
+                locals.fail(index, "now has another type");
             }
         }
         locals.out.text(locals.names[index]);
@@ -133,7 +131,8 @@ impl<T: Field> Probe<T> {
 }
 
 impl<T: Debug> Probe<T> {
-    /// A hash of how the value begins to print, since the items of a `for` are often text or constants, and no fields.
+    /// Hashes the start of the value's `Debug` output, since the items of a `for` are often `&str`s or constants that
+    /// are not field types.
     #[inline]
     pub fn fingerprint(&self, value: &T) -> Option<u32> {
         let mut out = Fingerprint { hash: Some(0x811c_9dc5), room: 256 };
@@ -142,7 +141,7 @@ impl<T: Debug> Probe<T> {
     }
 }
 
-/// FNV-1a. There is none of a value with an address in it, which differs from run to run.
+/// FNV-1a. The hash is `None` for a value that prints an address, which differs from run to run.
 struct Fingerprint {
     hash: Option<u32>,
     room: usize,

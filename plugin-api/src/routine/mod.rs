@@ -1,4 +1,4 @@
-//! Code that spans frames: coroutines, which go on through a reload, and effects, which only draw.
+//! Code that spans frames: coroutines, which resume after a hot reload, and effects, which only draw.
 
 mod catch_up;
 mod co;
@@ -30,18 +30,20 @@ use crate::abi::routines::Restart;
 use crate::value::to_bytes;
 use crate::{Field, message};
 
-/// A coroutine that was started. The handle is safe to keep, and the default refers to none.
+/// A handle to a started coroutine. It is safe to keep, and the default refers to no coroutine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
 #[repr(transparent)]
 pub struct Coroutine(#[doc(hidden)] pub u64);
 
-/// Sent to a coroutine's object when new code has no certain place for it to go on from. It then stands still until
-/// a build that fits arrives, or until [`Context::restart`](crate::Context::restart) or `stop`.
+/// Sent to a coroutine's object when the engine cannot tell where to resume the coroutine in new code.
+///
+/// The coroutine is then *held*: it stays suspended until a build that fits is loaded, or until
+/// [`Context::restart`](crate::Context::restart) or `stop` is called for it.
 #[message(of = "CoroutineHeld")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct CoroutineHeld {
-    /// The one that is held.
+    /// The coroutine that is held.
     pub coroutine: Coroutine,
 }
 
@@ -63,9 +65,9 @@ pub fn effect_call(id: &'static AtomicU32, arguments: &impl EffectBody) -> Effec
     EffectCall(RoutineCall { id, arguments: to_bytes(arguments) })
 }
 
-/// A first run and a run after a reload both start from the arguments in the value form.
+/// A routine with its encoded arguments. The first run and a run after a reload both start from these.
 pub(crate) struct RoutineCall {
-    /// It is read only at the start, because a `Default` can make a call before the engine has filled it in.
+    /// Read only when the routine starts, because a `Default` can create a call before the engine has set the id.
     id: &'static AtomicU32,
     pub arguments: Vec<u8>,
 }

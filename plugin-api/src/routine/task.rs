@@ -19,7 +19,7 @@ use crate::glue::{Call, IntoResult, catch_panic, catch_panic_status, engine, rep
 use crate::value::{Reader, Writer, require_repeatable_order, to_bytes};
 use crate::{Context, Error, Field, Object, Result};
 
-/// The arguments of a `#[kumiki::coroutine]` function, which know how to run it.
+/// Implemented by the struct that holds the arguments of a `#[kumiki::coroutine]` function, to run that function.
 pub trait CoroutineBody: Field {
     /// The function's body.
     fn run(self, co: Co) -> impl Future<Output: IntoResult> + 'static;
@@ -41,27 +41,27 @@ pub(super) struct State {
     /// Oldest first.
     pub open: Vec<OpenWait>,
     pub next_wait_id: u64,
-    /// How many `first`s it is within.
+    /// How many `first`s the coroutine is inside.
     pub races: u32,
-    /// While catching up, the ticket of the outermost `first` or `all` around the running code that the old code lacked.
+    /// While catching up, the id of the outermost `first` or `all` around the running code that the old code lacked.
     pub new_fork: Option<u64>,
     /// Whether a wait has ended in this poll.
     pub has_advanced: bool,
-    /// Whether the last poll came to one of the engine's waits.
+    /// Whether the last poll reached one of the engine's waits.
     pub has_waited: bool,
     pub restart: Option<RoutineCall>,
     /// Kept so that recording a value allocates nothing.
     pub scratch: Writer,
     pub closure_caller: Option<Co>,
     has_long_journal: bool,
-    /// Present while it runs.
+    /// Present while the coroutine runs.
     context: Option<NonNull<RawContext>>,
 }
 
 /// The state of the coroutine that is being polled. A [`Co`] and its waits cannot leave the simulation thread.
 static CURRENT: AtomicPtr<RefCell<State>> = AtomicPtr::new(ptr::null_mut());
 
-/// Gives nothing when no coroutine is running, as when one is being dropped.
+/// Returns `None` if no coroutine is running, as when one is being dropped.
 #[inline(always)]
 pub(super) fn try_with_state<R>(body: impl FnOnce(&mut State) -> R) -> Option<R> {
     // SAFETY: the pointer is set only while `Task::poll` borrows the state, on this thread.
@@ -74,15 +74,15 @@ pub(super) fn with_state<R>(body: impl FnOnce(&mut State) -> R) -> R {
     try_with_state(body).expect("`co` works only while its coroutine runs")
 }
 
-/// Runs one step on the world, all of whose borrows end with it. Gives nothing inside another.
+/// Runs one step with the context, and then releases all its borrows. Returns `None` inside another step.
 #[inline]
 pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Option<R> {
-    // Taking the context out keeps a step from running inside another, whose borrows it would end.
+    // Taking the context out keeps a step from running inside another, whose borrows it would release.
     let (context, me) = with_state(|state| Some((state.context.take()?, state.me)))?;
     // SAFETY: the context is that of the running callback, and `body` cannot keep it.
     let cx = unsafe { Call::new(context.as_ref(), me, ptr::null_mut()) }.cx;
     let result = body(cx, me);
-    // SAFETY: `R` was chosen before the context's lifetime, so nothing borrowed through it is left.
+    // SAFETY: `R` cannot name the context's lifetime, so nothing that was borrowed through the context remains.
     unsafe { (engine().routines.end_step)(cx.raw()) };
     with_state(|state| state.context = Some(context));
     Some(result)
@@ -101,12 +101,12 @@ pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, o
 }
 
 unsafe extern "C" fn drop(task: *mut c_void) -> Status {
-    // SAFETY: the engine gives up a task that `create_coroutine` made.
+    // SAFETY: the engine passes ownership of a task that `create_coroutine` made.
     catch_panic(|| std::mem::drop(unsafe { Box::from_raw(task.cast::<Task>()) }))
 }
 
 unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Resume<'_>) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().begin_resume(cx, resume);
     let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
@@ -124,7 +124,7 @@ unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Res
 }
 
 unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let State { journal, open, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     let open = open.iter().map(|wait| [wait.entry.0.into(), wait.entry.1.into(), wait.span.begun, wait.span.due]);
     catch_panic(|| out.append(&journal.progress(open)))
@@ -133,7 +133,7 @@ unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
 pub(crate) static COROUTINE_TASKS: CoroutineTasks = CoroutineTasks { save_outlines, catch_up };
 
 unsafe extern "C" fn save_outlines(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let State { journal, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     catch_panic(|| out.append(&journal.outlines()))
 }
@@ -145,7 +145,7 @@ unsafe extern "C" fn catch_up(
     progress: Slice<'_, u8>,
     outlines: Slice<'_, u8>,
 ) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().begin_resume(cx, resume);
     let status = task.try_catch_up(progress.get(), outlines.get());
@@ -153,16 +153,16 @@ unsafe extern "C" fn catch_up(
     status
 }
 
-/// Without outlines and the world, it fits only code that is unchanged.
+/// Without outlines or access to the world, this succeeds only if the code is unchanged.
 unsafe extern "C" fn catch_up_without_outlines(task: *mut c_void, me: Object, progress: Slice<'_, u8>) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().me = me;
     task.try_catch_up(progress.get(), &[])
 }
 
 unsafe extern "C" fn describe(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine lends a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
     let State { open, races, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     catch_panic(|| {
         out.append(&to_bytes(&Waiting { waits: open.iter().map(OpenWait::info).collect(), is_race: *races > 0 }))
@@ -212,7 +212,7 @@ impl State {
                 WaitKind::Frames | WaitKind::UnscaledSeconds => wake.frames = wake.frames.min(wait.span.due),
                 WaitKind::Seconds => wake.ticks = wake.ticks.min(wait.span.due),
                 WaitKind::Until | WaitKind::Tween => wake.frames = 0,
-                // The engine knows when these have something to go on for, once they have asked it.
+                // These waits register with the engine, which wakes the task itself.
                 WaitKind::Message | WaitKind::Gone | WaitKind::Coroutine => {}
             }
         }

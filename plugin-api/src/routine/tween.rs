@@ -1,4 +1,4 @@
-//! Moving a field smoothly to a value.
+//! Tweens and easing curves.
 
 use std::f32::consts::{PI, TAU};
 use std::panic::Location;
@@ -12,7 +12,8 @@ use super::waits::{Check, WaitKind, ticks};
 use crate::{Color, Component, Field, Result};
 
 impl Co {
-    /// Moves a field of one of the object's components from what it is to `to`, over seconds of the layer's clock.
+    /// Interpolates a field of one of the object's components from its current value to `to`, over `seconds` on the
+    /// layer's clock. Fails if the component cannot be borrowed mutably.
     ///
     /// `co.tween(|t: &mut Transform| &mut t.position, home, 0.5, Ease::OutQuad).await?`
     #[track_caller]
@@ -42,7 +43,7 @@ impl Co {
                 return (!is_first).then_some(());
             }
             let value = from.mix(to, ease.at((now.ticks - wait.begun) as f32 / (wait.due - wait.begun) as f32));
-            // A failure ends the wait, and comes up again in the last step, where it is recorded.
+            // An error ends the wait, and recurs in the final step, which records it.
             with_context(|cx, me| cx.get_mut(me).map(|mut component| *field(&mut component) = value).is_err())?
                 .then_some(())
         })
@@ -52,9 +53,9 @@ impl Co {
     }
 }
 
-/// A value that [`Co::tween`] can move: a number, a vector, a rotation or a color.
+/// A value that [`Co::tween`] can interpolate: a number, a vector, a rotation or a color.
 pub trait Tween: Field + Copy + Sync {
-    /// `self` at 0 and `to` at 1. Some easings go a little beyond.
+    /// Interpolates between `self`, at 0, and `to`, at 1. Some easings pass an `amount` slightly outside that range.
     #[must_use]
     fn mix(self, to: Self, amount: f32) -> Self;
 }
@@ -76,11 +77,11 @@ tween!(|from, to, amount| from + (to - from) * amount; f32);
 tween!(|from, to, amount| from + (to - from) * f64::from(amount); f64);
 tween!(|from, to, amount| (from as f64).mix(to as f64, amount).round() as Self; i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
-/// How a tween's pace varies. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
+/// The easing curve of a tween. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[non_exhaustive]
 pub enum Ease {
-    /// At an even pace.
+    /// Constant speed.
     #[default]
     Linear,
     /// Speeds up along a parabola.
@@ -107,17 +108,17 @@ pub enum Ease {
     OutExpo,
     /// Speeds up and slows down sharply, along an exponential curve.
     InOutExpo,
-    /// Backs away a little before it sets off.
+    /// Pulls back a little before it starts.
     InBack,
-    /// Goes a little too far and comes back.
+    /// Overshoots a little and comes back.
     OutBack,
-    /// Backs away first, and goes too far at the end.
+    /// Pulls back at the start, and overshoots at the end.
     InOutBack,
-    /// Swings ever wider about the start, then leaves.
+    /// Oscillates more and more around the start, then leaves.
     InElastic,
-    /// Swings about the end like a spring.
+    /// Oscillates around the end like a spring.
     OutElastic,
-    /// Swings about the start and about the end.
+    /// Oscillates around the start and around the end.
     InOutElastic,
     /// Bounces ever higher, then leaves.
     InBounce,
@@ -128,7 +129,7 @@ pub enum Ease {
 }
 
 impl Ease {
-    /// How much of the way is done at `time`, which goes from 0 to 1. Effects can use it too.
+    /// Returns the eased progress at `time`, which ranges from 0 to 1. Effects can use this too.
     pub fn at(self, time: f32) -> f32 {
         if time <= 0.0 || time >= 1.0 {
             return time.clamp(0.0, 1.0);

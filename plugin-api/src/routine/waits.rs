@@ -15,7 +15,7 @@ use crate::glue::engine;
 use crate::value::{from_bytes, require_repeatable_order, to_bytes};
 use crate::{Context, Field, Message, Object, Result};
 
-/// Saves hold these numbers, so they never change.
+/// Saves store these numbers, so they must never change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum WaitKind {
@@ -33,7 +33,7 @@ pub(super) struct OpenWait {
     wait_id: u64,
     pub kind: WaitKind,
     pub span: Span,
-    /// Its scope in the journal, and its place among that scope's waits.
+    /// Its scope in the journal, and its index among that scope's waits.
     pub entry: (u32, u32),
     /// These two matter only while catching up.
     pub outcome: WaitOutcome,
@@ -48,7 +48,7 @@ pub(super) struct Span {
     pub due: u64,
 }
 
-/// What only the inspector wants to know of a wait.
+/// The details of a wait that only the inspector needs.
 #[derive(Clone, Copy)]
 struct Origin {
     location: &'static Location<'static>,
@@ -73,16 +73,16 @@ impl OpenWait {
     }
 }
 
-/// What a wait's check is told.
+/// The input to a wait's check.
 pub(super) struct Check {
     pub wait: Span,
     pub now: Clock,
-    /// The wait begins with this check. Only a message can end it this early, so every other wait takes a frame at
-    /// least, and a loop of them cannot hold the frame up.
+    /// This is the wait's first check. Only a message can end a wait this early, so every other wait takes at least a
+    /// frame, and a loop of them cannot stall the frame.
     pub is_first: bool,
 }
 
-/// A wait that lasts until `check` gives its result, of type `T`.
+/// A wait that lasts until `check` returns its result, of type `T`.
 pub(super) struct Wait<T, F> {
     kind: WaitKind,
     length: u64,
@@ -162,7 +162,7 @@ impl State {
         };
         let new_fork = self.new_fork;
         let outcome = match self.replay().map(|replay| replay.wait(co, kind as u8)) {
-            // An old branch gets here only if it had ended, or waited further on.
+            // A branch that the old code had gets here only if it had finished or was waiting further on.
             Some(WaitOutcome::Unknown) if new_fork.is_none() => WaitOutcome::Skipped,
             outcome => outcome.unwrap_or_default(),
         };
@@ -184,7 +184,7 @@ impl State {
 
     #[inline]
     fn end_wait(&mut self, index: usize, is_first: bool, result: &[u8]) {
-        // A resumption in which no wait ends leaves no trace, so a load changes nothing in what is recorded.
+        // A resume in which no wait ends is not counted, so a load does not change what is recorded.
         if !is_first && self.replay().is_none() && !std::mem::replace(&mut self.has_advanced, true) {
             self.journal.resume_count += 1;
         }
@@ -192,7 +192,7 @@ impl State {
         self.journal.end_wait(scope, entry, result);
     }
 
-    /// The wait's result, if the old run had it by now.
+    /// Returns the wait's recorded result, if the wait had ended by this point of the old run.
     fn replay_wait<T: Field>(&mut self, co: Co, index: usize, is_first: bool, is_quiet: bool) -> Option<T> {
         let is_unused = size_of::<T>() == 0 || self.journal.is_result_unused(co.scope, co.site);
         let OpenWait { kind, outcome, .. } = &mut self.open[index];
@@ -202,15 +202,15 @@ impl State {
                 .has_reached(*resume_count, self.journal.resume_count)
                 .then(|| from_bytes(replay.bytes(*result)))?,
             (_, WaitOutcome::Skipped) if is_unused => return Some(T::initial()),
-            (_, WaitOutcome::Skipped) => mismatch("it needs the result of a new wait that lies in its past"),
+            (_, WaitOutcome::Skipped) => mismatch("it needs the result of a new wait before its current wait"),
             _ => return None,
         };
         let result = result.or_else(|| is_unused.then(T::initial));
-        Some(result.unwrap_or_else(|| mismatch("one of its waits gives another type than before")))
+        Some(result.unwrap_or_else(|| mismatch("one of its waits now returns another type")))
     }
 }
 
-/// A hair less than `seconds`, so that the rounding of an `f32` never costs a frame. NaN counts as 0.
+/// Converts to ticks, slightly short, so that the rounding of an `f32` never costs a frame. NaN counts as 0.
 pub(super) fn ticks(seconds: f32) -> u64 {
     (f64::from(seconds) * (1.0 - 1e-6) * TICKS_PER_SECOND as f64) as u64
 }
@@ -240,7 +240,7 @@ impl Co {
         self.frames(1)
     }
 
-    /// Waits for this many frames, and one at least.
+    /// Waits for this many frames, and for at least one.
     #[inline]
     #[track_caller]
     pub fn frames(self, frames: u32) -> impl Future<Output = ()> {
@@ -256,13 +256,14 @@ impl Co {
         })
     }
 
-    /// Waits for this many seconds, whatever the layer's time scale.
+    /// Waits for this many seconds, ignoring the layer's time scale.
     #[track_caller]
     pub fn unscaled_seconds(self, seconds: f32) -> impl Future<Output = ()> {
         self.wait(WaitKind::UnscaledSeconds, ticks(seconds), frames_have_passed)
     }
 
-    /// Waits until `condition` holds. It is asked once a frame, from the next one on.
+    /// Waits until `condition` returns true. It is checked once a frame, starting with the next frame. If it returns an
+    /// error, the wait ends with that error.
     #[track_caller]
     pub fn until(self, condition: impl Fn(&Context, Object) -> Result<bool> + Sync) -> impl Future<Output = Result> {
         let location = Location::caller();
@@ -274,21 +275,22 @@ impl Co {
             })
             .at(location)
             .await;
-            // An error out of the journal has no place of its own.
+            // An error that is replayed from the journal has no source location.
             let is_live = failure.is_some();
             self.step(Kind::Write, |_, _| failure.map_or(Ok(()), Err))
                 .map_err(|error| if is_live { error } else { error.at(location) })
         }
     }
 
-    /// Opens the coroutine's inbox for messages of this type that are sent to its object or to everyone.
+    /// Opens the coroutine's inbox for messages of this type that are sent to its object or broadcast.
     ///
-    /// From here on none is missed, whatever the coroutine is waiting for. The inbox lasts through a restart.
+    /// From then on no message is missed, whatever the coroutine is waiting for. The inbox survives a restart.
     pub fn listen<M: Message>(self) {
         with_context(|cx, _| (engine().routines.listen)(cx.raw(), M::binding_id()));
     }
 
-    /// Waits for the oldest message in the inbox, which it opens if need be. One that is there costs no frame.
+    /// Waits for a message and takes the oldest from the inbox, opening the inbox if necessary. If a message is already
+    /// there, this returns in the same frame.
     #[track_caller]
     pub fn message<M: Message>(self) -> impl Future<Output = M> {
         require_repeatable_order::<M, M>();
@@ -301,14 +303,14 @@ impl Co {
         .for_message::<M>()
     }
 
-    /// Waits until all these objects are gone.
+    /// Waits until all these objects have been destroyed.
     #[track_caller]
     pub fn gone(self, objects: impl IntoIterator<Item = Object>) -> impl Future<Output = ()> {
         let mut left: Vec<Object> = objects.into_iter().collect();
         self.wait(WaitKind::Gone, 0, move |check| {
             let is_over = with_context(|cx, _| {
                 while left.pop_if(|&mut object| !cx.is_alive(object)).is_some() {}
-                // Watching one that is gone asks for the next frame.
+                // Watching an object that no longer exists wakes the coroutine in the next frame.
                 let is_over = left.is_empty() && !check.is_first;
                 if !is_over {
                     (engine().routines.watch_object)(cx.raw(), left.last().copied().unwrap_or_default());
@@ -319,7 +321,7 @@ impl Co {
         })
     }
 
-    /// Waits until another coroutine has ended, and says whether it finished rather than being cut short.
+    /// Waits until another coroutine has ended, and returns whether it ran to completion.
     #[track_caller]
     pub fn join(self, other: Coroutine) -> impl Future<Output = bool> {
         self.wait(WaitKind::Coroutine, 0, move |check| {

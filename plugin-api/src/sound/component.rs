@@ -2,10 +2,10 @@
 
 use crate::{Asset, Field, component};
 
-/// A WAV or OGG file, and how to play it. Give it to [`crate::Context::play_sound`], or put it on an object.
+/// A WAV or OGG file, and how to play it. Pass it to [`crate::Context::play_sound`], or add it to an object.
 ///
-/// On an object it starts when the object is active and the component enabled, and again when `path` changes. It
-/// follows changes to its other fields, and stops when its object goes.
+/// As a component, it starts when it is enabled and its object is active, and again when `path` changes. Changes to its
+/// other fields apply while it plays. It stops when its object is destroyed.
 #[component(of = "Sound")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -14,19 +14,19 @@ pub struct Sound {
     pub path: Asset,
     /// Multiplies the samples: 0 is silent and 1 is as recorded. At most 16.
     pub volume: f32,
-    /// The speed: 2 is an octave higher and half as long. From 0.01 to 16.
+    /// The playback speed: 2 is an octave higher and half as long. From 0.01 to 16.
     pub pitch: f32,
-    /// From −1 for the left to 1 for the right.
+    /// The stereo position, from −1 (left) to 1 (right).
     pub pan: f32,
-    /// The seconds that it takes to rise from silence.
+    /// The duration of the fade-in, in seconds.
     pub fade_in: f32,
-    /// The seconds that it takes to fall silent when it is stopped.
+    /// The duration of the fade-out when the sound is stopped, in seconds.
     pub fade_out: f32,
-    /// Whose volume applies, beside its own and the master volume.
+    /// The group whose volume applies, in addition to the sound's own and the master volume.
     pub group: SoundGroup,
-    /// Whether it starts again at its end, without a gap.
+    /// Whether the sound loops, without a gap.
     pub looping: bool,
-    /// Whether it stands still.
+    /// Whether playback is paused.
     pub paused: bool,
 }
 
@@ -47,53 +47,53 @@ impl Default for Sound {
 }
 
 impl Sound {
-    /// The file, played once as it was recorded.
+    /// A sound that plays the file once, as recorded.
     pub fn new(path: impl Into<Asset>) -> Self {
         Self { path: path.into(), ..Self::default() }
     }
 
-    /// The file as a loop in the group [`SoundGroup::Music`].
+    /// A sound that loops the file in the group [`SoundGroup::Music`].
     pub fn music(path: impl Into<Asset>) -> Self {
         Self::new(path).looping().with_group(SoundGroup::Music)
     }
 
-    /// The same at this volume.
+    /// Returns this sound with the given volume.
     #[must_use]
     pub fn with_volume(self, volume: f32) -> Self {
         Self { volume, ..self }
     }
 
-    /// The same at this speed.
+    /// Returns this sound with the given playback speed.
     #[must_use]
     pub fn with_pitch(self, pitch: f32) -> Self {
         Self { pitch, ..self }
     }
 
-    /// The same from this side.
+    /// Returns this sound with the given pan, from −1 (left) to 1 (right).
     #[must_use]
     pub fn with_pan(self, pan: f32) -> Self {
         Self { pan, ..self }
     }
 
-    /// The same, rising from silence.
+    /// Returns this sound with a fade-in of the given duration.
     #[must_use]
     pub fn with_fade_in(self, seconds: f32) -> Self {
         Self { fade_in: seconds, ..self }
     }
 
-    /// The same, dying away when it is stopped.
+    /// Returns this sound with a fade-out of the given duration, which applies when it is stopped.
     #[must_use]
     pub fn with_fade_out(self, seconds: f32) -> Self {
         Self { fade_out: seconds, ..self }
     }
 
-    /// The same in this group.
+    /// Returns this sound in the given group.
     #[must_use]
     pub fn with_group(self, group: SoundGroup) -> Self {
         Self { group, ..self }
     }
 
-    /// The same as a loop.
+    /// Returns this sound set to loop.
     #[must_use]
     pub fn looping(self) -> Self {
         Self { looping: true, ..self }
@@ -106,15 +106,15 @@ impl<T: Into<Asset>> From<T> for Sound {
     }
 }
 
-/// Sounds that share a volume.
+/// A mixer bus: a group of sounds that share a volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Field)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum SoundGroup {
-    /// What happens in the game.
+    /// Gameplay sound effects.
     #[default]
     Effects,
-    /// When voices run out, these are the last to be cut off.
+    /// Music. When voices run out, this group's are stolen last.
     Music,
     /// Wind, rain and the like.
     Ambience,

@@ -1,17 +1,17 @@
-//! Fixing objects to the screen.
+//! Anchoring 2D elements to the screen.
 
 use glam::Vec2;
 
 use crate::{Field, component};
 
-/// Fixes the sprites, flat shapes, text and buttons of an object and its children to a place on the screen.
+/// Pins the sprites, 2D shapes, text and buttons of an object and its children to a point on the screen.
 ///
-/// The `Transform` is then the offset from that place, in screen units with Y up, whatever the camera does.
+/// The `Transform` is then the offset from that point, in screen units with Y up, and the camera is ignored.
 #[component(of = "Anchor")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Anchor {
-    /// Where on the screen.
+    /// The anchor point on the screen.
     pub to: Place,
 }
 
@@ -22,7 +22,7 @@ impl Anchor {
     }
 }
 
-/// The center, the middle of an edge, or a corner.
+/// An anchor point on the screen: the center, the middle of an edge, or a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum Place {
@@ -52,7 +52,7 @@ pub enum Place {
 }
 
 impl Place {
-    /// The way from the center: each part is −1, 0 or 1, and Y is up.
+    /// Returns the direction from the center of the screen: X and Y are each −1, 0 or 1, and Y is up.
     pub const fn side(self) -> Vec2 {
         match self {
             Self::Center => Vec2::ZERO,

@@ -1,33 +1,33 @@
-//! Buttons, which make menus.
+//! UI buttons.
 
 use glam::Vec2;
 
 use crate::{Color, component, message};
 
-/// A button centered on its object, worked by mouse, keyboard and gamepad. The object's `Text` is its label.
+/// A button centered on its object, operated by mouse, keyboard and gamepad. The object's `Text` is its label.
 ///
 /// Only the topmost layer that is drawn, is updating and has buttons takes input.
 #[component(of = "Button")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Button {
-    /// In pixels.
+    /// The width and height in pixels.
     pub size: Vec2,
-    /// In pixels.
+    /// The radius of the corners in pixels.
     pub corner_radius: f32,
-    /// At rest.
+    /// The color while the button does not have the focus.
     pub color: Color,
-    /// While it has the focus. It is lighter under the cursor, and darker while pressed.
+    /// The color while the button has the focus. It is lighter under the cursor, and darker while pressed.
     pub focus_color: Color,
-    /// It is dimmed, takes no focus and cannot be clicked.
+    /// If true, the button is dimmed, takes no focus and cannot be clicked.
     pub locked: bool,
-    /// Confirming would click it. Set this to move the focus here.
+    /// Whether the button has the focus, so that the confirm key clicks it. Set this to move the focus here.
     pub focused: bool,
-    /// The cursor is over it. The engine sets this.
+    /// Whether the cursor is over the button. The engine sets this.
     pub hovered: bool,
-    /// It is being held down. The engine sets this.
+    /// Whether the button is being held down. The engine sets this.
     pub pressed: bool,
-    /// True in the one frame in which it is clicked. The engine sets this, and also sends [`Clicked`].
+    /// True in the one frame in which the button is clicked. The engine sets this, and also sends [`Clicked`].
     pub clicked: bool,
 }
 
@@ -54,7 +54,7 @@ impl Default for Button {
     }
 }
 
-/// Sent to a [`Button`]'s object when it is clicked or confirmed.
+/// Sent to a [`Button`]'s object when the button is clicked, whether by mouse, keyboard or gamepad.
 #[message(of = "Clicked")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]

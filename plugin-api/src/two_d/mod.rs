@@ -1,4 +1,4 @@
-//! Sprites, flat shapes, text and buttons.
+//! Sprites, 2D shapes, text and buttons.
 
 mod anchor;
 mod button;

@@ -1,27 +1,28 @@
-//! Between the screen and a layer's space.
+//! Conversions between the screen and a layer's space.
 
 use glam::{Vec2, Vec3};
 
 use crate::glue::engine;
 use crate::{Field, Layer, ReadContext, Result};
 
-/// A half-line in a layer's space.
+/// A ray in a layer's space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Field)]
 #[repr(C)]
 pub struct Ray {
-    /// Where it starts.
+    /// Where the ray starts.
     pub origin: Vec3,
-    /// Of length 1.
+    /// A unit vector along the ray.
     pub direction: Vec3,
 }
 
 impl Ray {
-    /// The point this far along it.
+    /// Returns the point at this distance along the ray.
     pub fn at(&self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
     }
 
-    /// Where it meets the plane through `point`, if it does. The ground is `hit_plane(Vec3::ZERO, Vec3::Y)`.
+    /// Returns where the ray hits the plane through `point`, or `None` if it misses. For the ground, use
+    /// `hit_plane(Vec3::ZERO, Vec3::Y)`.
     pub fn hit_plane(&self, point: Vec3, normal: Vec3) -> Option<Vec3> {
         let distance = (point - self.origin).dot(normal) / self.direction.dot(normal);
         (distance >= 0.0 && distance.is_finite()).then(|| self.at(distance))
@@ -30,36 +31,38 @@ impl Ray {
 
 /// *Screen units* are those of a 2D layer without a camera: the origin is at the center, and Y is up.
 ///
-/// The methods that take a layer read its `Camera` and that camera's `Transform`, so neither may be borrowed mutably.
+/// The methods that take a layer fail if the layer has been removed, or if its `Camera` or that camera's `Transform` is
+/// mutably borrowed.
 impl ReadContext {
-    /// The width and height of the screen in screen units.
+    /// Returns the width and height of the screen in screen units.
     pub fn screen_size(&self) -> Vec2 {
         let mut size = [0.0; 2];
         (engine().screen.size)(self.raw(), &mut size);
         size.into()
     }
 
-    /// The cursor in screen units.
+    /// Returns the cursor's position in screen units.
     pub fn cursor_on_screen(&self) -> Vec2 {
         let mut cursor = [0.0; 2];
         (engine().screen.cursor)(self.raw(), &mut cursor);
         cursor.into()
     }
 
-    /// The point of the layer's XY plane that is under the cursor. Where there is none, the X and Y of the camera.
+    /// Returns the point of the layer's XY plane under the cursor. If the cursor's ray misses the plane, this returns
+    /// the X and Y of the ray's origin.
     #[track_caller]
     pub fn cursor_position(&self, layer: Layer) -> Result<Vec2> {
         let ray = self.cursor_ray(layer)?;
         Ok(ray.hit_plane(Vec3::ZERO, Vec3::Z).unwrap_or(ray.origin).truncate())
     }
 
-    /// The ray from the layer's camera through the cursor.
+    /// Returns the ray from the layer's camera through the cursor.
     #[track_caller]
     pub fn cursor_ray(&self, layer: Layer) -> Result<Ray> {
         self.screen_ray(layer, self.cursor_on_screen())
     }
 
-    /// The ray from the layer's camera through a point in screen units.
+    /// Returns the ray from the layer's camera through a point in screen units.
     #[track_caller]
     pub fn screen_ray(&self, layer: Layer, point: Vec2) -> Result<Ray> {
         let mut ray = [[0.0; 3]; 2];
@@ -67,7 +70,7 @@ impl ReadContext {
         Ok(Ray { origin: ray[0].into(), direction: ray[1].into() })
     }
 
-    /// Where a point of the layer shows, in screen units. One behind the camera shows nowhere.
+    /// Projects a point of the layer to screen units. Returns `None` if the point is behind the camera.
     #[track_caller]
     pub fn world_to_screen(&self, layer: Layer, point: Vec3) -> Result<Option<Vec2>> {
         let mut shown = [0.0; 2];

@@ -1,4 +1,4 @@
-//! Flat shapes in the object's XY plane. Their sizes are in units.
+//! 2D shapes in the object's XY plane. Their sizes are in units.
 
 use glam::Vec2;
 
@@ -11,13 +11,13 @@ use crate::{Color, component};
 pub struct Rectangle {
     /// Width and height.
     pub size: Vec2,
-    /// With an alpha below 1, what lies behind shows through.
+    /// The color. An alpha below 1 makes the shape translucent.
     pub color: Color,
-    /// The point that is at the object's place: (0, 0) is the bottom left corner and (1, 1) the top right.
+    /// The point that is at the object's position: (0, 0) is the bottom left corner and (1, 1) the top right.
     pub pivot: Vec2,
     /// Rounds the corners.
     pub corner_radius: f32,
-    /// Above 0, only a border this thick is drawn, on the inside.
+    /// If above 0, only a border of this thickness is drawn, on the inside.
     pub outline: f32,
 }
 
@@ -34,16 +34,16 @@ impl Default for Rectangle {
     }
 }
 
-/// Draws a circle around the object's place.
+/// Draws a circle around the object's position.
 #[component(of = "Circle")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Circle {
-    /// Half its width.
+    /// The radius in units.
     pub radius: f32,
-    /// With an alpha below 1, what lies behind shows through.
+    /// The color. An alpha below 1 makes the shape translucent.
     pub color: Color,
-    /// Above 0, only a ring this thick is drawn, on the inside.
+    /// If above 0, only a ring of this thickness is drawn, on the inside.
     pub outline: f32,
 }
 
@@ -69,9 +69,9 @@ pub struct Line {
     pub from: Vec2,
     /// The other end.
     pub to: Vec2,
-    /// How thick it is.
+    /// The thickness in units.
     pub width: f32,
-    /// With an alpha below 1, what lies behind shows through.
+    /// The color. An alpha below 1 makes the line translucent.
     pub color: Color,
 }
 

@@ -1,4 +1,4 @@
-//! Images, sheets and frame animation.
+//! Sprites, sprite sheets and frame animation.
 
 use std::ops::Range;
 
@@ -6,30 +6,30 @@ use glam::Vec2;
 
 use crate::{Asset, Color, component};
 
-/// Draws a PNG or JPEG image, or one cell of a sheet, in the object's XY plane.
+/// Draws a PNG or JPEG image, or one cell of a sprite sheet, in the object's XY plane.
 #[component(of = "Sprite")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Sprite {
     /// The image. Without one, the sprite is a plain square.
     pub path: Asset,
-    /// In units. A side of 0 keeps the image's shape; with both 0, it has the size of its pixels.
+    /// The size in units. If one side is 0, the aspect ratio is kept. If both are 0, the image's pixel size is used.
     pub size: Vec2,
     /// Multiplies the image's colors.
     pub color: Color,
-    /// The point that is at the object's place: (0, 0) is the bottom left corner and (1, 1) the top right.
+    /// The point that is at the object's position: (0, 0) is the bottom left corner and (1, 1) the top right.
     pub pivot: Vec2,
     /// How many cells the sheet has from left to right.
     pub columns: u32,
     /// How many cells the sheet has from top to bottom.
     pub rows: u32,
-    /// The cell to show, counted from 0 in reading order. Past the last, the count goes round.
+    /// The cell to show, counted from 0 in reading order. It wraps around past the last cell.
     pub frame: u32,
-    /// Mirrors it left to right, about the pivot.
+    /// Mirrors the sprite horizontally, about the pivot.
     pub flip_x: bool,
-    /// Mirrors it top to bottom, about the pivot.
+    /// Mirrors the sprite vertically, about the pivot.
     pub flip_y: bool,
-    /// Shows pixels as sharp squares, for pixel art.
+    /// Uses nearest-neighbor filtering, for pixel art.
     pub nearest: bool,
     /// Always faces the camera.
     pub billboard: bool,
@@ -41,18 +41,18 @@ impl Sprite {
         Self { path: path.into(), ..Self::default() }
     }
 
-    /// The first cell of a sheet.
+    /// A sprite sheet that shows its first cell.
     pub fn sheet(path: impl Into<Asset>, columns: u32, rows: u32) -> Self {
         Self { columns, rows, ..Self::new(path) }
     }
 
-    /// The same with another size in units.
+    /// Returns this sprite with the given size in units.
     #[must_use]
     pub const fn with_size(self, width: f32, height: f32) -> Self {
         Self { size: Vec2::new(width, height), ..self }
     }
 
-    /// The same with another tint.
+    /// Returns this sprite with the given tint.
     #[must_use]
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
@@ -90,43 +90,44 @@ impl Default for Sprite {
 pub struct SpriteAnimation {
     /// The first cell.
     pub first: u32,
-    /// How many cells; 0 is all from `first` on.
+    /// The number of cells; 0 means all from `first` on.
     pub count: u32,
-    /// Cells per second; 0 holds the one that is showing.
+    /// Cells per second; 0 holds the current cell.
     pub fps: f32,
-    /// Starts over after the last cell. Otherwise it stays there.
+    /// Whether to start over after the last cell. If not, the animation holds that cell.
     pub looping: bool,
-    /// It does not loop, and the last cell has had its time. The engine sets this.
+    /// Whether an animation that does not loop has finished showing its last cell. The engine sets this.
     pub ended: bool,
-    /// How many cells it has come from `first`, with the fraction of the one that is showing.
+    /// The playback position in cells from `first`, including the fraction of the current cell.
     pub progress: f64,
 }
 
 impl SpriteAnimation {
-    /// Goes round these cells, such as `4..8`.
+    /// An animation that loops over these cells, such as `4..8`.
     pub const fn new(cells: Range<u32>, fps: f32) -> Self {
         let count = if cells.end > cells.start { cells.end - cells.start } else { 1 };
         Self { first: cells.start, count, fps, looping: true, ended: false, progress: 0.0 }
     }
 
-    /// Goes through these cells once.
+    /// An animation that plays these cells once.
     pub const fn once(cells: Range<u32>, fps: f32) -> Self {
         Self { looping: false, ..Self::new(cells, fps) }
     }
 
-    /// Changes to `other`. If that has the same cells it goes on from where it is, so this can be called every frame.
+    /// Switches to `other`. If that has the same cells and `looping`, only `fps` changes and playback continues, so
+    /// this can be called every frame.
     pub fn play(&mut self, other: Self) {
         let is_same = (self.first, self.count, self.looping) == (other.first, other.count, other.looping);
         *self = if is_same { Self { fps: other.fps, ..*self } } else { other };
     }
 
-    /// How many cells it goes through on the sheet of `sprite`; at least 1.
+    /// Returns how many cells the animation plays on the sheet of `sprite`; at least 1.
     #[inline]
     pub fn length(&self, sprite: &Sprite) -> u32 {
         if self.count > 0 { self.count } else { sprite.cell_count().saturating_sub(self.first).max(1) }
     }
 
-    /// The cell that it has come to on the sheet of `sprite`.
+    /// Returns the animation's current cell on the sheet of `sprite`.
     #[inline]
     pub fn frame(&self, sprite: &Sprite) -> u32 {
         self.first.saturating_add((self.progress as u32).min(self.length(sprite) - 1))

@@ -6,29 +6,29 @@ use crate::{Asset, Color, Field, component};
 #[component(of = "Text")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Text {
-    /// What it says. `\n` begins a new line.
+    /// The text to draw. `\n` begins a new line.
     pub text: String,
-    /// A TrueType or OpenType file. Without one, the built-in font.
+    /// A TrueType or OpenType file. Without one, the built-in font is used.
     pub font: Asset,
     /// The size of the font in pixels.
     pub size: f32,
-    /// Of the letters.
+    /// The color of the glyphs.
     pub color: Color,
-    /// Uses the bold built-in and system fonts. A font file is shown as it is.
+    /// Uses the bold weight of built-in, variable and system fonts. Any other font file is shown as it is.
     pub bold: bool,
     /// Lines wrap at this many pixels; with 0 they never do.
     pub width: f32,
-    /// From one line to the next, as a multiple of `size`.
+    /// The distance from one line to the next, as a multiple of `size`.
     pub line_height: f32,
-    /// Which side of each line is at the object's place.
+    /// Which side of each line is at the object's position.
     pub align: Align,
-    /// Which side of the whole text is at the object's place.
+    /// Which side of the whole text is at the object's position.
     pub vertical_align: VerticalAlign,
-    /// A border of this many pixels around each letter, up to a quarter of `size`.
+    /// The thickness of the outline around each glyph in pixels, up to a quarter of `size`.
     pub outline: f32,
-    /// Of that border.
+    /// The color of the outline.
     pub outline_color: Color,
-    /// Which system font shows Chinese characters.
+    /// The regional forms of Chinese characters, which selects the system font that shows them.
     pub han_forms: HanForms,
     /// Always faces the camera.
     pub billboard: bool,
@@ -54,19 +54,19 @@ impl Text {
         }
     }
 
-    /// The same with another size in pixels.
+    /// Returns this text with the given size in pixels.
     #[must_use]
     pub fn with_size(self, size: f32) -> Self {
         Self { size, ..self }
     }
 
-    /// The same in another color.
+    /// Returns this text with the given color.
     #[must_use]
     pub fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// The same in the font of a file.
+    /// Returns this text with the given font file.
     #[must_use]
     pub fn with_font(self, font: impl Into<Asset>) -> Self {
         Self { font: font.into(), ..self }
@@ -79,37 +79,37 @@ impl Default for Text {
     }
 }
 
-/// Which side of a line of [`Text`] is at its object's place.
+/// Which side of a line of [`Text`] is at its object's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum Align {
-    /// The side that the object's own `Anchor` names. Without one, and on a button, the center.
+    /// The side that the object's own `Anchor` names. Centered if the object has no anchor, or is a button.
     #[default]
     Auto,
-    /// Lines begin there.
+    /// Lines begin at the position.
     Left,
-    /// Lines are centered there.
+    /// Lines are centered on the position.
     Center,
-    /// Lines end there.
+    /// Lines end at the position.
     Right,
 }
 
-/// Which side of a whole [`Text`] is at its object's place.
+/// Which side of a whole [`Text`] is at its object's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
 #[repr(u32)]
 pub enum VerticalAlign {
-    /// The side that the object's own `Anchor` names. Without one, and on a button, the center.
+    /// The side that the object's own `Anchor` names. Centered if the object has no anchor, or is a button.
     #[default]
     Auto,
-    /// It hangs from there.
+    /// The text hangs below the position.
     Top,
-    /// It is centered there.
+    /// The text is centered on the position.
     Center,
-    /// It stands there.
+    /// The text stands above the position.
     Bottom,
 }
 
-/// The languages that share Chinese characters write many of them differently.
+/// The regional forms of Chinese (Han) characters, many of which are written differently in each language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Field)]
 #[repr(u32)]
 pub enum HanForms {

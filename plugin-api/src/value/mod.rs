@@ -1,4 +1,4 @@
-//! The value form: one self-describing encoding for scenes, migration, views, saves and scripts.
+//! The value encoding: one self-describing format for scenes, migration, views, saves and scripts.
 //!
 //! A plugin streams its types to and from bytes. The engine works on the same bytes as a [`Value`] tree, and does
 //! all renaming and converting there, so that those rules can improve without a plugin being rebuilt.
@@ -18,7 +18,7 @@ pub use schema::{FieldInfo, Kind, Node, NodeId, Schema, SchemaBuilder, VariantIn
 pub use tree::{Bytes, Value};
 pub use writer::Writer;
 
-/// The first byte of each encoded value. Saves hold these numbers, so they never change.
+/// The first byte of each encoded value. Saves store these numbers, so they must never change.
 mod tag {
     pub const KEEP: u8 = 0;
     pub const NONE: u8 = 1;

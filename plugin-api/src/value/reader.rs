@@ -1,9 +1,9 @@
-//! Decoding. It never fails: what does not fit is skipped and counted, and the target keeps its value.
+//! Decoding. It never fails: a value that does not fit is skipped and counted, and the target is left unchanged.
 
 use super::{Field, Value, tag};
 use crate::{Layer, Object};
 
-/// How deeply values may nest, which keeps reading within the stack.
+/// The maximum nesting depth, which keeps decoding from overflowing the stack.
 pub(super) const MAX_DEPTH: u32 = 512;
 
 pub struct Reader<'a> {
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         self.read_new::<Value>();
     }
 
-    /// Counts a value that was read but is of no use.
+    /// Counts a value that was read but does not fit.
     pub fn lose(&mut self) {
         self.lost = self.lost.saturating_add(1);
     }
@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Whether there is a value to read, one level further down.
+    /// Descends one level, and returns true, if there is a value to read.
     #[inline]
     fn descend(&mut self) -> bool {
         match self.rest {
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         self.count()
     }
 
-    /// Every item takes a byte at least, so a larger count is a lie that must not size an allocation.
+    /// Every item takes at least one byte, so a larger count is corrupt and must not size an allocation.
     #[inline]
     fn count(&mut self) -> Option<usize> {
         let count = self.varint()?;

@@ -1,4 +1,4 @@
-//! What a type is made of: its fields by name, kind and offset.
+//! Schemas, which describe a type's fields by name, kind and offset.
 
 use std::any::{TypeId, type_name};
 
@@ -15,7 +15,7 @@ pub struct Schema {
 
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 pub struct Node {
-    /// The Rust name without its module or arguments. It is for people; nothing is matched by it.
+    /// The Rust name without its module or generic arguments. It is for display, and is not used for matching.
     pub name: String,
     pub size: usize,
     pub align: usize,
@@ -37,14 +37,14 @@ pub enum Kind {
     Color,
     Object,
     Layer,
-    /// A handle in memory, and its path as text in the value form.
+    /// A handle in memory, encoded as its path.
     Asset,
     /// Bytes that only the owner understands.
     Opaque,
     Boxed(NodeId),
     Option(NodeId),
     List(NodeId),
-    /// Items side by side in memory: an array, a vector or a matrix.
+    /// Items that are contiguous in memory: an array, a vector or a matrix.
     Array {
         item: NodeId,
         len: usize,
@@ -55,7 +55,7 @@ pub enum Kind {
     },
     Record {
         fields: Vec<FieldInfo>,
-        /// Some of its memory is not among `fields`.
+        /// The type has skipped fields, so `fields` does not cover all of its memory.
         has_skipped: bool,
     },
     Enum {

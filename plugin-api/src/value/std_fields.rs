@@ -8,10 +8,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Field, FieldInfo, Kind, Reader, SchemaBuilder, Writer, to_bytes};
 
-/// A type that is one value in the value form.
+/// Implements `Field` for a type that is encoded as a single value.
 macro_rules! scalar {
     ($type:ty, $kind:expr, |$this:ident, $out:ident| $write:expr, |$input:ident| $read:expr) => {
-        // SAFETY: each use pairs a type with the kind that stands for its layout.
+        // SAFETY: each use pairs a type with the kind that describes its layout.
         unsafe impl Field for $type {
             fn describe(_: &mut SchemaBuilder) -> Kind {
                 $kind
@@ -108,7 +108,7 @@ unsafe impl<T: Field> Field for Option<T> {
     }
 }
 
-// SAFETY: an array is its items side by side.
+// SAFETY: an array's items are contiguous.
 unsafe impl<T: Field, const N: usize> Field for [T; N] {
     fn describe(schema: &mut SchemaBuilder) -> Kind {
         Kind::Array { item: schema.add::<T>(), len: N }
@@ -141,7 +141,7 @@ const UNORDERED: &str = "a coroutine cannot be given a `HashMap` or a `HashSet` 
                          because their order differs after a load, and a loop would take items twice; use `IndexMap` \
                          or `IndexSet` from the prelude, or have the step return only what you need";
 
-/// Writes a hashed collection in an order that is the same in every run.
+/// Writes a hashed collection in a deterministic order.
 fn write_sorted(out: &mut Writer, encoded: impl Iterator<Item = Vec<u8>>) {
     let mut encoded: Vec<Vec<u8>> = encoded.collect();
     encoded.sort_unstable();
@@ -240,7 +240,7 @@ map!([K: Field + Eq + Hash, V: Field, S: BuildHasher + Default + 'static] IndexM
 
 macro_rules! tuple {
     ($($type:ident $place:tt)*) => {
-        // SAFETY: the offsets are the compiler's.
+        // SAFETY: the offsets come from the compiler.
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple has no fields")]
         unsafe impl<$($type: Field),*> Field for ($($type,)*) {
             fn describe(schema: &mut SchemaBuilder) -> Kind {

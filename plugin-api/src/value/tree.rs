@@ -1,11 +1,11 @@
-//! A value of any type.
+//! A dynamically typed tree of values.
 #![expect(unsafe_code, reason = "`Field` is an unsafe trait")]
 
 use super::std_fields::scalar;
 use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag};
 use crate::{Layer, Object};
 
-/// Bytes that are carried as they are, in one piece.
+/// Bytes that are encoded as one opaque blob.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bytes(pub Vec<u8>);
 
@@ -13,7 +13,7 @@ scalar!(Bytes, Kind::Opaque, |this, out| out.bytes(&this.0), |input| input.bytes
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
-    /// Says nothing: whatever is read from it keeps its value.
+    /// No value: decoding it leaves the target unchanged.
     #[default]
     Keep,
     Option(Option<Box<Value>>),
@@ -25,7 +25,7 @@ pub enum Value {
     Bytes(Vec<u8>),
     List(Vec<Value>),
     Map(Vec<(Value, Value)>),
-    /// The fields of a tuple are named by their places.
+    /// The fields of a tuple are named by their indices.
     Record(Vec<(String, Value)>),
     Variant(String, Box<Value>),
     Rotation([f32; 4]),

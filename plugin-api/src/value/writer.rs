@@ -10,7 +10,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Continues after what `bytes` holds.
+    /// Creates a writer that appends to `bytes`.
     pub fn appending_to(bytes: Vec<u8>) -> Self {
         Self { bytes, has_skipped: false }
     }
@@ -146,7 +146,7 @@ impl Writer {
     /// Writes a `#[field(serde)]` as MessagePack with field names, which serde's own defaults can migrate.
     #[cfg(feature = "serde")]
     pub fn serde<T: serde::Serialize>(&mut self, value: &T) {
-        // A panic is the one way to fail here, and it leaves the data with its owner.
+        // A panic is the only way to fail here, and it leaves the original data intact.
         self.bytes(&rmp_serde::to_vec_named(value).expect("a `#[field(serde)]` failed to serialize"));
     }
 

@@ -1,4 +1,4 @@
-//! Conditions, branches and loops.
+//! Instruments the conditions, branches and loops of a coroutine's function.
 
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
@@ -9,7 +9,7 @@ use super::tokens::{self, hash, shape, words};
 use super::{Outliner, is_comparison, scope};
 
 impl Outliner {
-    /// Records each operand of `&&` and `||` by itself, so that the same operands are evaluated when catching up.
+    /// Records each operand of `&&` and `||` separately, so that the same operands are evaluated when catching up.
     pub(super) fn visit_condition(&mut self, condition: &mut Expr) {
         let text = words(condition);
         match condition {
@@ -22,7 +22,8 @@ impl Outliner {
             Expr::Binary(binary) if is_comparison(binary.op) => visit_mut::visit_expr_binary_mut(self, binary),
             _ => self.visit_expr_mut(condition),
         }
-        // One of constants alone that leads to no step is itself a constant, and a change to it applies at once.
+        // A condition that uses only constants and guards no step is not recorded, so an edit to it applies
+        // immediately.
         let is_constant =
             !self.context.guards_steps && !text.iter().any(|word| self.locals.has(word) || *word == self.co);
         if !self.context.is_untracked && !is_constant {
@@ -66,8 +67,8 @@ impl Outliner {
         }
     }
 
-    /// A loop with steps becomes one whose iterations are its rounds, or the recording of its locals between them.
-    /// That comes after the body in the text, where the compiler has inferred their types.
+    /// Rewrites a loop with steps into a `loop` in which each pass either runs one iteration or records the locals. The
+    /// recording comes after the body in the source, where the compiler has inferred the locals' types.
     pub(super) fn visit_loop(&mut self, whole: &mut Expr) {
         let mut head = whole.clone();
         let (Expr::Loop(syn::ExprLoop { attrs, label, body, .. })
@@ -92,7 +93,7 @@ impl Outliner {
         if let Expr::ForLoop(syn::ExprForLoop { pat, expr, .. }) = &mut head {
             source = Some(self.visit_source(pat, expr));
             self.locals.bind(&parse_quote!(#items), source.as_ref());
-            // An iterator that takes steps as it goes cannot be wound forward.
+            // An iterator that runs steps as it advances cannot be fast-forwarded.
             let is_lazy = source.as_ref().is_some_and(|source| source.has_steps);
             opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
             item_probe = Some(match is_lazy {
@@ -169,7 +170,7 @@ impl Outliner {
         }
     }
 
-    /// Visits what lies under a branch or a loop.
+    /// Visits the code inside a branch or a loop.
     fn nest(&mut self, head: u32, visit: impl FnOnce(&mut Self)) {
         self.within(
             |context| {

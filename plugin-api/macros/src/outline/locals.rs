@@ -1,7 +1,7 @@
-//! Which locals a loop carries from one round to the next, as far as the text tells.
+//! Finds the locals that a loop carries from one iteration to the next, as far as the source text shows.
 //!
-//! What is generated must compile wherever the original does, so it borrows no more than the loop itself could.
-//! Where that is in doubt, the loop keeps its rounds, which is always right.
+//! The generated code must compile wherever the original does, so it borrows no more than the loop itself could. Where
+//! that is in doubt, the journal keeps every iteration of the loop, which is always correct.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use syn::{Block, Expr, FnArg, Pat, Stmt};
 
 use super::tokens::{count, count_uses, shape, words};
 
-/// In rising order of what it may do.
+/// How an expression uses a local, from the least to the most access.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     Read,
@@ -23,7 +23,7 @@ pub enum Use {
 }
 
 impl Use {
-    /// Goes by what the standard library means by the name, where nobody would mean anything else.
+    /// Assumes the standard library's meaning for method names that are unlikely to mean anything else.
     pub fn of_method(name: &str) -> Self {
         const READS: &str = "len is_empty clone contains contains_key is_some is_none to_string to_owned to_vec abs";
         const BORROWS: &str = "iter keys values as_str as_ref as_slice chars";
@@ -39,13 +39,13 @@ impl Use {
 struct Local {
     name: Ident,
     is_mut: bool,
-    /// It is a parameter of type `&mut`, which stands for what it refers to.
+    /// A parameter of type `&mut`, which is treated as the value that it refers to.
     is_mut_reference: bool,
     has_value: bool,
     source: Source,
 }
 
-/// What a local was made from.
+/// What is known about the expression that initialized a local.
 #[derive(Clone, Default)]
 pub struct Source {
     /// The locals that it may borrow from.
@@ -54,18 +54,18 @@ pub struct Source {
     pub is_closure: bool,
     /// It has a closure or an `async` block that uses `co`.
     pub has_steps: bool,
-    /// It ends in `?` or `.await`, so it is what steps gave, however their closures are written.
+    /// It ends in `?` or `.await`, so it is the result of steps, whatever their closures contain.
     pub is_result: bool,
-    /// It can change with no sign in the text, as a `Cell` can; or it is a closure whose steps come after it returns.
+    /// It can change with no sign in the source, as a `Cell` can, or it is a closure whose steps run after it returns.
     pub keeps_rounds: bool,
-    /// It is made empty, so its type may be inferred only further on.
+    /// It starts empty, so its type may only be inferred further on.
     pub is_untyped: bool,
 }
 
 /// A [`Source`] whose expression is being visited.
 pub struct OpenSource {
     source: Source,
-    /// Where its lenders begin, unless it cannot borrow.
+    /// The index in `Locals::borrowed` at which its borrows begin, or `None` if it cannot borrow.
     first_borrowed: Option<usize>,
     changes_before: usize,
     has_async: bool,
@@ -81,7 +81,7 @@ struct Place {
 }
 
 struct LoopUses {
-    /// The locals before this one are from outside it.
+    /// The locals below this index are declared outside the loop.
     first_own: usize,
     label: Option<syn::Lifetime>,
     places: BTreeMap<Vec<String>, Place>,
@@ -92,14 +92,14 @@ struct LoopUses {
 
 pub struct Locals {
     function: TokenStream,
-    /// Those in scope, the innermost last.
+    /// The locals in scope, the innermost last.
     bound: Vec<Local>,
     loops: Vec<LoopUses>,
-    /// The locals before this one are from outside the innermost closure or `async` block.
+    /// The locals below this index are declared outside the innermost closure or `async` block.
     first_uncaptured: usize,
     /// The same for the loops.
     first_inner_loop: usize,
-    /// The loops that the code being visited is sure to leave. What it does never reaches their next round.
+    /// The loops that the code being visited is sure to exit, so its effects never reach their next iteration.
     left: Vec<Range<usize>>,
     /// Counts the uses that may change a local.
     changes: usize,
@@ -167,7 +167,7 @@ impl Locals {
         }
     }
 
-    /// With [`Self::end_source`], it goes around the visit of what a pattern is matched against.
+    /// Call this before visiting the expression that a pattern is matched against, and [`Self::end_source`] after.
     pub fn begin_source(&self, patterns: &impl ToTokens, source: &Expr) -> OpenSource {
         const CONTAINERS: &str = "None Default vec Vec VecDeque BTreeMap BTreeSet IndexMap IndexSet HashMap HashSet";
         const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
@@ -217,7 +217,7 @@ impl Locals {
         (self.first_uncaptured, self.first_inner_loop) = outer;
     }
 
-    /// With [`Self::end_exit`], it goes around the visit of `code`, which ends in `last`.
+    /// Call this before visiting `code`, which ends in `last`, and [`Self::end_exit`] after.
     pub fn begin_exit(&mut self, last: Option<&Expr>, code: &impl ToTokens, is_in_plain_loop: bool) -> usize {
         let (outer, all) = (self.left.len(), self.loops.len());
         let labeled = |label: &syn::Lifetime| self.loops.iter().rposition(|it| it.label.as_ref() == Some(label));
@@ -237,7 +237,7 @@ impl Locals {
         self.left.truncate(outer);
     }
 
-    /// Notes a use, and says whether the expression is a local or a field of one.
+    /// Records a use, and returns whether the expression is a local or a field of one.
     pub fn record_use(&mut self, expression: &Expr, usage: Use, cfgs: &[TokenStream]) -> bool {
         let Some((path, expression)) = place(expression) else { return false };
         let Some(local) = self.find(&path[0]) else { return false };
@@ -256,7 +256,7 @@ impl Locals {
         true
     }
 
-    /// For text that is no expression, or that a macro may do anything with.
+    /// For tokens that are not an expression, or that a macro may use in any way.
     pub fn record_opaque_uses(&mut self, text: &[String], cfgs: &[TokenStream]) {
         for word in text {
             if let Some(Local { name, .. }) =
@@ -273,7 +273,7 @@ impl Locals {
         self.loops.push(LoopUses { first_own, label, places: BTreeMap::new(), text, statements });
     }
 
-    /// The labels of what the loop can change, and the statements that show its locals to `locals`.
+    /// Returns the labels of the locals that the loop can change, and the statements that pass its locals to `locals`.
     pub fn end_loop(&mut self, locals: &Ident) -> (Vec<String>, TokenStream) {
         let mut uses = self.loops.pop().expect("a loop has begun");
         let mut places: Vec<(Vec<String>, Place)> = Vec::new();
@@ -287,7 +287,7 @@ impl Locals {
             }
         }
         let keep = quote!(#locals.keep_rounds(););
-        // A macro that the function defines can name its locals unseen.
+        // A macro that is defined in the function can use its locals without that showing at the call.
         let (mut changed, mut probes) =
             (Vec::new(), if count(&self.function, "macro_rules") > 0 { keep.clone() } else { quote!() });
         for (path, Place { local: index, expression, usage, cfgs }) in places {
@@ -329,11 +329,12 @@ impl Locals {
         (changed.iter().map(|path| label(path, &changed, &uses.text)).collect(), probes)
     }
 
-    /// Whether something else may borrow the local between the loop's rounds.
+    /// Whether something else may borrow the local between the loop's iterations.
     fn may_be_borrowed(&self, index: usize, uses: &LoopUses) -> bool {
         let (function, name) = (words(&self.function), self.bound[index].name.to_string());
         let is_shared = index < self.first_uncaptured && count_uses(&function, &name) > count(&uses.text, &name) + 1;
-        // A borrow lasts until its last use, or for a guard, which by custom is named with `_`, until its scope ends.
+        // A borrow lasts until its last use. A guard, by convention named with a leading `_`, lasts until its scope
+        // ends.
         let is_in_use = |(borrower, local): (usize, &Local)| {
             let outermost = words(&self.loops.iter().find(|it| borrower < it.first_own).unwrap_or(uses).text);
             let start = function.windows(outermost.len()).position(|text| text == outermost).unwrap_or(0);
@@ -343,7 +344,8 @@ impl Locals {
         is_shared || self.bound.iter().enumerate().filter(|it| it.1.source.borrows_from.contains(&index)).any(is_in_use)
     }
 
-    /// Whether each round sets the local before it uses it, and nothing else uses it. It may then have been moved.
+    /// Whether each iteration assigns the local before using it, and nothing else uses it. It may then be moved-from
+    /// between iterations.
     fn is_set_in_each_iteration(&self, name: &str, uses: &LoopUses) -> bool {
         let first = uses.statements.iter().find(|statement| count(statement, name) > 0);
         let Some(Stmt::Expr(Expr::Assign(assign), _)) = first else { return false };

@@ -1,4 +1,5 @@
-//! Lists the steps, waits, conditions and loops of a coroutine's function, and has each tell the journal which it is.
+//! Builds the outline of a coroutine's function: it lists the steps, waits, conditions and loops as sites, and rewrites
+//! each to report its site to the journal.
 
 mod flow;
 mod locals;
@@ -20,7 +21,7 @@ const WAITS: [&str; 9] =
     ["next_frame", "frames", "seconds", "unscaled_seconds", "until", "message", "gone", "join", "sound_ended"];
 
 struct Outliner {
-    /// What the function calls its `Co`.
+    /// The name of the function's `Co` parameter.
     co: String,
     sites: Vec<TokenStream>,
     sites_in_closures: usize,
@@ -33,23 +34,23 @@ struct Outliner {
 #[derive(Clone, Default)]
 struct VisitContext {
     cfgs: Vec<TokenStream>,
-    /// A hash of the branches and loops, with their number in the lowest byte.
+    /// A hash of the enclosing branches and loops, with their count in the lowest byte.
     parent: u32,
     /// A hash of the pattern of the `let`.
     binding: u32,
     /// The text of the expression whose value the statement discards.
     unused: Option<Vec<String>>,
-    /// Conditions are not recorded in a closure, a macro or a loop without steps, where they may be countless.
+    /// Conditions are not recorded in a closure, a macro or a loop without steps, where their number is unbounded.
     is_untracked: bool,
-    /// It is the condition of a branch or a loop that has steps.
+    /// The code is the condition of a branch or a loop that has steps.
     guards_steps: bool,
-    /// It is in a closure that a local holds.
+    /// The code is in a closure that is stored in a local.
     is_in_named_closure: bool,
-    /// It is the argument of a call that is given `co`, with this name and text.
+    /// The name and text of the call that the code is an argument of, for the site if the argument is `co`.
     call: Option<(u32, Vec<String>)>,
 }
 
-/// `co` is the place of the `Co` among the parameters.
+/// `co` is the index of the `Co` among the parameters.
 pub fn apply(function: &mut ItemFn, co: usize) {
     let Some(FnArg::Typed(parameter)) = function.sig.inputs.iter_mut().nth(co) else { return };
     let name = match &*parameter.pat {
@@ -81,13 +82,13 @@ pub fn apply(function: &mut ItemFn, co: usize) {
     function.block.stmts.splice(..0, opening.stmts);
 }
 
-/// The `Co` of the function, or of the innermost round of a loop.
+/// The `Co` of the function, or of the innermost loop iteration.
 fn scope() -> Ident {
     Ident::new("__scope", Span::mixed_site())
 }
 
 impl Outliner {
-    /// Adds a site, and gives the expression for `co` there. `role` names a constant of `Site`, or is `CALL`.
+    /// Adds a site, and returns the expression for `co` there. `role` names a constant of `Site`, or is `CALL`.
     fn site(&mut self, role: &str, call: u32, text: &[String]) -> Expr {
         let VisitContext { cfgs, parent, binding, unused, .. } = &self.context;
         let flag = Ident::new(if role == "CALL" { "UNUSED_CALL" } else { "UNUSED" }, Span::call_site());
@@ -116,7 +117,7 @@ impl Outliner {
         matches!(expression, Expr::Path(path) if path.path.is_ident(&self.co)) && !self.locals.has(&self.co)
     }
 
-    /// Visits with changed surroundings, and forgets the names that are bound meanwhile.
+    /// Visits with a modified context, then restores the context and forgets the names that were bound meanwhile.
     fn within(&mut self, change: impl FnOnce(&mut VisitContext), visit: impl FnOnce(&mut Self)) {
         let (context, bound) = (self.context.clone(), self.locals.count());
         change(&mut self.context);
@@ -193,7 +194,7 @@ impl VisitMut for Outliner {
     }
 
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
-        // The compiler's errors about `co` are to point at the author's.
+        // Compiler errors about `co` should point at the `co` in the author's source.
         let mut tokens = expression.to_token_stream().into_iter();
         self.span = tokens.find(|token| token.to_string() == self.co).map_or(self.span, |co| co.span());
         match expression {
@@ -210,9 +211,9 @@ impl VisitMut for Outliner {
                     let scope = scope();
                     *call.receiver = parse_quote!(#scope);
                 } else if FORKS.contains(&&*method) {
-                    // It stays the same one through any edit of its branches.
+                    // The site has no text, so that it still matches after any edit of its branches.
                     *call.receiver = self.site("CONDITION", hash([&method]), &[]);
-                    // Of two like waits, one in a branch is told from one beside that branch.
+                    // Each branch gets its own parent hash, which tells identical waits in and beside it apart.
                     for (place, branch) in call.args.iter_mut().enumerate() {
                         let parent = hash([self.context.parent.to_string(), place.to_string()]);
                         self.within(
@@ -317,7 +318,7 @@ impl VisitMut for Outliner {
         }
     }
 
-    // These hold constant expressions at most.
+    // These contain at most constant expressions.
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}

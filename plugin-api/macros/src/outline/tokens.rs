@@ -1,12 +1,12 @@
-//! Questions about source text that need no parsing.
+//! Counting and hashing the tokens of source text, without parsing it.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{Attribute, Meta};
 
-/// Every name, literal and sign in order, with brackets. Saves hold hashes of these, so a token's text must not depend
-/// on the compiler or on spacing.
+/// Returns every identifier, literal, punctuation mark and bracket, in order. Saves store hashes of these, so a token's
+/// text must not depend on the compiler or on spacing.
 pub fn words(source: &impl ToTokens) -> Vec<String> {
     fn add(tokens: TokenStream, words: &mut Vec<String>) {
         for token in tokens {

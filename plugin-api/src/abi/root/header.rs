@@ -10,8 +10,8 @@ use abi_stable::sabi_types::VersionStrings;
 
 use super::VERSION;
 
-// The derive below puts the crate's name and version into the layout, and the check would then refuse every plugin
-// once the crate went from 0.1 to 0.2. This stands in for the standard macro, so that it gets these for ever.
+// The derive below puts the crate's name and version into the layout, so the check would refuse every plugin once the
+// crate went from 0.1 to 0.2. This shadows the standard macro, so that the derive always gets the same values.
 macro_rules! env {
     ("CARGO_PKG_NAME") => {
         "kumiki"

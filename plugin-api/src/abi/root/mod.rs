@@ -8,16 +8,17 @@ use std::ffi::c_void;
 #[cfg(not(target_family = "wasm"))]
 pub use header::{Root, Root_Prefix, RootRef};
 
-/// The library's version in the eyes of the loader. Only a new major number makes it refuse a plugin.
+/// The version that the loader compares. Only a new major number makes it refuse a plugin.
 pub const VERSION: &str = "1.0.0";
 
-/// Returns the capability with this UTF-8 name, or null. The table lives as long as its side is loaded. Any thread.
+/// Returns the capability with this UTF-8 name, or null. The table lives as long as its side is loaded. Any thread may
+/// call it.
 pub type FindCapability = unsafe extern "C" fn(name: *const u8, name_len: usize) -> *const c_void;
 
-/// Asks the other side for a capability.
+/// Looks up a capability of the other side.
 ///
 /// # Safety
-/// `find` keeps the contract of [`FindCapability`].
+/// `find` upholds the contract of [`FindCapability`].
 pub unsafe fn look_up<C: super::Capability>(find: FindCapability) -> Option<C> {
     // SAFETY: the name is valid for the call, and a table under `C::ID` has the layout of `C`.
     unsafe { find(C::ID.as_ptr(), C::ID.len()).cast::<C>().as_ref().copied() }

@@ -1,38 +1,39 @@
-//! Which site of an edited function is which of the old one, found as a text diff finds it.
+//! Matches the sites of an edited function with those of the old one, as a text diff does.
 
 use super::Site;
 
-const MOVED: &str = "a step has moved to the other side of the wait that it had reached";
+const MOVED: &str = "a step has moved to the other side of its current wait";
 
 pub(super) struct Alignment {
-    /// By new site.
+    /// Indexed by new site.
     old_sites: Vec<Option<Match>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub site: u32,
-    /// They differ in constants at most, so the new site must be reached where the old one was, and only there.
+    /// The sites differ at most in constants, so the new run must reach the new site exactly where the old run reached
+    /// the old one.
     pub is_certain: bool,
-    /// It is a call that has ended and whose result is unused, so it no longer matters which steps it takes.
+    /// The site is a finished call whose result is unused, so it no longer matters which steps the call takes.
     pub is_finished: bool,
 }
 
 impl Alignment {
-    /// For an unchanged function, though those that it calls may have changed.
+    /// For an unchanged function, though the functions that it calls may have changed.
     pub fn identity(sites: &[Site], open: &[u32]) -> Self {
         Self::of_pairs((0..sites.len()).map(Some), sites, sites, open)
     }
 
-    /// `open` has the old sites at or within which the coroutine waits. Fails if their place is not certain.
+    /// `open` lists the old sites at or within which the coroutine waits. Fails if they have no unambiguous match.
     pub fn of(old: &[Site], new: &[Site], open: &[u32]) -> Result<Self, &'static str> {
-        // Other things being equal, it is another wait that has gone.
+        // On a tie, prefer to keep the open wait, and treat another wait as the removed one.
         let score =
             |o: usize, n: usize| similarity(old[o], new[n]).map(|it| it + u32::from(open.contains(&(o as u32))));
         let before = best_scores(old.len(), new.len(), score);
         let mut pairs = vec![None; new.len()];
         let (mut o, mut n) = (old.len(), new.len());
-        // From the end, so that the head of a branch or a loop is matched with the one nearest to its contents.
+        // Backtrack from the end, so that the head of a branch or loop is matched with the one nearest to its contents.
         while o > 0 && n > 0 {
             if score(o - 1, n - 1).is_some_and(|score| before[o][n] == before[o - 1][n - 1] + score) {
                 (o, n) = (o - 1, n - 1);
@@ -49,7 +50,7 @@ impl Alignment {
         let mut waits = Vec::new();
         for o in open.iter().map(|&o| o as usize).filter(|&o| o != 0 && old.get(o).is_some_and(|it| !it.is(Site::LOOP)))
         {
-            let n = pairs.iter().position(|&pair| pair == Some(o)).ok_or("the wait that it had reached is gone")?;
+            let n = pairs.iter().position(|&pair| pair == Some(o)).ok_or("its current wait is gone")?;
             let is_as_good = |&n: &usize| {
                 let rest = before[o][n] + after[old.len() - 1 - o][new.len() - 1 - n];
                 score(o, n).is_some_and(|score| rest + score == before[old.len()][new.len()])
@@ -57,12 +58,12 @@ impl Alignment {
             let first = (0..n).find(is_as_good).unwrap_or(n);
             let last = (n..new.len()).rfind(is_as_good).unwrap_or(n);
             if first < last && new[first..=last].iter().any(|site| site.is(Site::WRITE)) {
-                return Err("several waits of the new code could be the one that it had reached");
+                return Err("several waits of the new code could be its current wait");
             }
             waits.push((o, n));
         }
 
-        // What is left over on both sides with one text has moved.
+        // A site that is unmatched on both sides and has the same text has moved.
         for o in 1..old.len() {
             let is_same = |n: usize| old[o].role != 0 && (new[n].call, new[n].text) == (old[o].call, old[o].text);
             let is_free = |n: usize| pairs[n].is_none_or(|other: usize| old[other].text != new[n].text);
@@ -117,14 +118,14 @@ fn similarity(old: Site, new: Site) -> Option<u32> {
         (true, _, true) => 40,
         (true, _, false) => 32,
         (_, true, true) => 24,
-        // A condition that was rewritten is another one, and an old outcome says nothing of it.
+        // A rewritten condition is a different condition, so the old outcome does not apply to it.
         (_, _, true) if !old.is(Site::CONDITION) => 12,
         _ => return None,
     };
     Some(score + if old.parent == new.parent { 2 } else { 0 })
 }
 
-/// The best total for each pair of beginnings of the two lists.
+/// Returns the best total score for each pair of prefixes of the two lists.
 fn best_scores(old: usize, new: usize, score: impl Fn(usize, usize) -> Option<u32>) -> Vec<Vec<u32>> {
     let mut best = vec![vec![0; new + 1]; old + 1];
     for (o, n) in (0..old).flat_map(|o| (0..new).map(move |n| (o, n))) {
@@ -162,7 +163,7 @@ mod tests {
     }
 
     #[test]
-    fn an_uncertain_place_is_refused() {
+    fn an_ambiguous_match_is_refused() {
         assert!(align("1a2*b", "1ab").unwrap_err().contains("is gone"));
         assert!(align("a1*", "1a").unwrap_err().contains("has moved"));
         assert!(align("a1*b", "b1a").is_err());

@@ -1,21 +1,21 @@
-//! Reads the journals in saves of format 1, which know the kinds and order of reads and waits, but not their sites.
-//! The run that is led through one writes a journal of today's kind.
+//! Replays the journals in saves of format 1, which have the kinds and order of reads and waits, but not their sites.
+//! The run that replays one writes a journal in the current format.
 //!
-//! A step without a result has no entry unless it failed. A wait that ended with nothing to tell is *quiet*: it only
-//! added to a count and to a hash of kinds. Each entry has the quiet waits before it, and a count of repeats.
+//! A step without a result has no entry unless it failed. A wait that ended without a result is *quiet*: it only
+//! updates a count and a hash of kinds. Each entry has the quiet waits before it, and a repeat count.
 
 use super::mismatch;
 use crate::Field;
 use crate::value::{Bytes, from_bytes};
 
-/// Five little-endian words (repeats, quiet count, quiet kinds, place, payload size), what happened, and the kind.
+/// Five little-endian words (repeats, quiet count, quiet kinds, index, payload size), the event, and the kind of wait.
 const HEADER: usize = 22;
 
 const READ: u8 = 1;
 const READ_FAILED: u8 = 2;
-/// The place counts the steps without a result since the last entry or wait.
+/// The index counts the steps without a result since the last entry or wait.
 const WRITE_FAILED: u8 = 3;
-/// The place is the wait's among those open.
+/// The index is the wait's among the open waits.
 const ENDED: u8 = 4;
 const ENDED_AT_ONCE: u8 = 5;
 
@@ -64,7 +64,7 @@ impl LegacyReplay {
         }
     }
 
-    /// What the step gave, or its error.
+    /// Returns the step's recorded result or error.
     pub fn step(&mut self, has_result: bool) -> Result<Box<[u8]>, Box<[u8]>> {
         let outcome = match self.next_entry() {
             Some(Entry { what: READ, payload, .. }) if has_result => Ok(payload.into()),
@@ -80,7 +80,7 @@ impl LegacyReplay {
         outcome
     }
 
-    /// Ends the wait, with its result, if that is what the journal has next. `index` is among the open waits.
+    /// Ends the wait and returns its result, if that is next in the journal. `index` is among the open waits.
     pub fn end_wait(&mut self, kind: u8, index: usize, is_first: bool, is_quiet: bool) -> Option<Box<[u8]>> {
         if self.seen.count < self.expected().count {
             (is_quiet && index == 0 && !is_first).then_some(())?;
@@ -95,12 +95,13 @@ impl LegacyReplay {
         Some(result)
     }
 
-    /// The kind, beginning and end of each open wait, once all before them has been answered.
+    /// Returns the kind, beginning and end of each open wait, once everything before them has been replayed.
     pub fn open_waits(&self) -> Option<&[[u64; 3]]> {
         (self.entry().is_none() && self.seen == self.expected()).then_some(&self.saved.waits)
     }
 
-    /// Whether anything was answered since this was last asked. The first poll may only open a wait, so it counts.
+    /// Returns whether anything was replayed since the last call. The first poll may only open a wait, so it counts
+    /// too.
     pub fn has_moved(&mut self) -> bool {
         !std::mem::replace(&mut self.is_stuck, true)
     }

@@ -1,6 +1,6 @@
-//! What a coroutine has done, so that a new run of its function can be led to the same wait.
+//! The journal: a record of what a coroutine has done, which a new run of its function replays to reach the same wait.
 //!
-//! The journal is a tree of *scopes*: one for each call of an outlined function, each loop, and each round of a loop.
+//! The journal is a tree of *scopes*: one for each call of an outlined function, each loop, and each loop iteration.
 //! A scope has a log of [`Entry`]s, which name their sites in the function's [`Outline`].
 
 mod alignment;
@@ -16,7 +16,7 @@ pub(super) use replay::Replay;
 
 use crate::value::{Reader, Writer};
 
-/// Saves hold these numbers, so they never change.
+/// Saves store these numbers, so they must never change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A step without a result.
@@ -27,25 +27,26 @@ pub(super) enum Kind {
     Run = 3,
     /// The number is the kind of step, and the payload the error.
     Failed = 4,
-    /// The number is 1 if it held.
+    /// The number is 1 if the condition was true.
     Condition = 5,
     /// The number is the kind of wait.
     Wait = 6,
-    /// The site counts back to the wait among those of the scope. The number is the turn, and the payload the result.
+    /// The site is the distance back to the wait among the scope's waits. The number is the resume count, and the
+    /// payload the result.
     WaitEnd = 7,
     /// It has a scope. The number is the hash of the function's outline.
     Call = 8,
-    /// It has a scope, of rounds.
+    /// It has a scope, which holds the iterations.
     Loop = 9,
-    /// It has a scope. The number counts the rounds before it.
+    /// It has a scope. The number counts the iterations before it.
     Iteration = 10,
-    /// Stands for the rounds that were dropped. The number is the turn at their end, and the payload the locals.
+    /// Replaces the dropped iterations. The number is the resume count at their end, and the payload the locals.
     Locals = 11,
     /// A `for` had no more items.
     LoopEnd = 12,
     /// A `first` or an `all`. It counts among the waits, and a race ends with its winner.
     Fork = 13,
-    /// The item of a `for`. The number has how many come after it, and in its low half the item's fingerprint.
+    /// The item of a `for`. The number's high half is how many items follow, and its low half the item's fingerprint.
     Item = 14,
 }
 
@@ -79,7 +80,7 @@ impl<'a> Entry<'a> {
         Self { payload, ..self }
     }
 
-    /// An integer of site, whether there is a payload, and kind; the number; and then the payload.
+    /// Writes one integer that packs the site, a payload flag and the kind, then the number, and then the payload.
     #[inline]
     fn write(self, log: &mut Writer) {
         let has_payload = !self.payload.is_empty();
@@ -111,10 +112,10 @@ pub(super) struct Journal {
     /// The first holds only the call of the coroutine's function.
     scopes: Vec<Scope>,
     free: Vec<u32>,
-    /// Counts the times that the coroutine has gone on from a wait, which puts its branches' steps in order.
+    /// How many times the coroutine has resumed from a wait. This orders the steps of concurrent branches.
     pub resume_count: u64,
     pub entries: usize,
-    /// Some step was at site 0, so it cannot be told which round of a loop it belongs to.
+    /// Some step was at site 0, so the loop iteration that it belongs to is unknown.
     pub has_untracked_steps: bool,
 }
 
@@ -136,7 +137,7 @@ impl Journal {
         self.entries += 1;
     }
 
-    /// Gives the wait's place among those of the scope.
+    /// Returns the wait's index among the scope's waits.
     #[inline]
     pub fn begin_wait(&mut self, scope: u32, entry: Entry<'_>) -> u32 {
         self.record(scope, entry);
@@ -159,7 +160,7 @@ impl Journal {
     #[inline]
     pub fn begin_scope(&mut self, parent: u32, entry: Entry<'_>) -> u32 {
         let scope = self.free.pop().unwrap_or_else(|| {
-            // Room for a usual round, so that its growing numbers never make it allocate again.
+            // Room for a typical iteration, so that the log does not reallocate as the recorded numbers grow.
             self.scopes.push(Scope { log: Writer::appending_to(Vec::with_capacity(96)), ..Scope::default() });
             self.scopes.len() as u32 - 1
         });
@@ -169,7 +170,7 @@ impl Journal {
         scope
     }
 
-    /// Forgets all that a scope holds.
+    /// Removes all entries and child scopes of a scope.
     pub fn clear(&mut self, scope: u32) {
         while let Some(child) = self.scopes[scope as usize].children.pop() {
             self.clear(child);
@@ -187,9 +188,10 @@ impl Journal {
         site.is_some_and(|site| site.role & Site::UNUSED != 0)
     }
 
-    /// The journal as saves hold it: the turn, the number of open waits, those, and then the logs, breadth first.
+    /// Encodes the journal for a save: the resume count, the number of open waits, those waits, and then the logs,
+    /// breadth first.
     ///
-    /// Each open wait is its scope, its place among that scope's waits, its beginning and its end.
+    /// Each open wait is its scope, its index among that scope's waits, its beginning and its end.
     pub fn progress(&self, open: impl Iterator<Item = [u64; 4]>) -> Vec<u8> {
         let (order, mut indices) = (self.breadth_first(), vec![0; self.scopes.len()]);
         (0..).zip(&order).for_each(|(index, &scope)| indices[scope as usize] = index);
@@ -205,7 +207,7 @@ impl Journal {
         out.into_bytes()
     }
 
-    /// The outlines that its entries refer to.
+    /// Encodes the outlines that the entries refer to.
     pub fn outlines(&self) -> Vec<u8> {
         let mut all: Vec<&Outline> = self.scopes.iter().filter_map(|scope| scope.outline).collect();
         all.sort_unstable_by_key(|outline| outline.hash);
@@ -226,7 +228,7 @@ impl Journal {
     }
 }
 
-/// What unwinds out of code that does not fit the journal, with the reason.
+/// The unwind payload for code that does not fit the journal. It holds the reason.
 pub(super) struct Mismatch(pub String);
 
 #[cold]

@@ -1,10 +1,10 @@
-//! What `#[kumiki::coroutine]` sees of a function: its steps, waits, conditions and loops, in the order written.
+//! A function's outline: the steps, waits, conditions and loops that `#[kumiki::coroutine]` finds, in source order.
 #![expect(missing_docs, reason = "only the attributes use it")]
 
-/// One place in a function, as hashes of its source. Saves hold these, so their meaning never changes.
+/// One location in a function, as hashes of its source. Saves store these, so their meaning must never change.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Site {
-    /// One of the constants below, perhaps with one of the flags. A site that a `cfg` leaves out has 0.
+    /// One of the role constants below, optionally with one of the flags. It is 0 for a site that a `cfg` excludes.
     pub role: u32,
     /// The name of the method or function that is called.
     pub call: u32,
@@ -13,7 +13,7 @@ pub struct Site {
     /// The text without its literals and constants.
     pub shape: u32,
     pub text: u32,
-    /// The branches and loops around it, with their number in the lowest byte.
+    /// A hash of the enclosing branches and loops, with their count in the lowest byte.
     pub parent: u32,
 }
 
@@ -24,9 +24,9 @@ impl Site {
     pub const WAIT: u32 = 3;
     pub const CONDITION: u32 = 4;
     pub const LOOP: u32 = 5;
-    /// Nothing takes its result.
+    /// A flag: the result is unused.
     pub const UNUSED: u32 = 8;
-    /// It passes `co` to a call whose result nothing takes.
+    /// A flag: the site passes `co` to a call whose result is unused.
     pub const UNUSED_CALL: u32 = 16;
     pub const ABSENT: Self = Self::from_words([0; 6]);
 
@@ -59,7 +59,7 @@ impl Outline {
         Self { sites, hash }
     }
 
-    /// Saves hold outlines one after the other, each as its hash, its number of sites and their words, little-endian.
+    /// Saves store outlines consecutively, each as its hash, its number of sites and their words, little-endian.
     pub(super) fn write(&self, out: &mut Vec<u8>) {
         out.reserve(12 + size_of_val(self.sites));
         out.extend(self.hash.to_le_bytes());

@@ -1,26 +1,26 @@
-//! An old journal, sorted so that each site's entries can be taken in their order.
+//! A decoded old journal, sorted so that each site's entries can be taken in order.
 //!
-//! A reload reads one for every coroutine, so it is a few flat lists and no tree.
+//! A reload decodes one for every coroutine, so it uses a few flat lists instead of a tree.
 
 use std::ops::Range;
 
 use super::{Entry, Kind};
 use crate::value::Reader;
 
-/// Bytes of the old journal.
+/// A range of the old journal's bytes.
 #[derive(Clone, Copy, Default)]
 pub(in crate::routine) struct Payload {
     start: usize,
     len: usize,
 }
 
-/// How a wait went in the old run.
+/// What happened to a wait in the old run.
 #[derive(Clone, Copy, Default)]
 pub(in crate::routine) enum WaitOutcome {
     /// The wait is new, and may be in a new branch beside the wait that the coroutine had reached.
     #[default]
     Unknown,
-    /// The wait is new, and lies in the past.
+    /// The wait is new, and comes before the coroutine's current wait.
     Skipped,
     /// It lost a race.
     Cancelled,
@@ -40,7 +40,7 @@ pub(in crate::routine) struct RecordedEntry {
     pub number: u64,
     pub payload: Payload,
     site: u32,
-    /// The scope that it has, if its kind has one.
+    /// The entry's child scope, if its kind has one.
     pub(super) scope: usize,
     pub(super) outcome: WaitOutcome,
 }
@@ -51,7 +51,7 @@ pub(super) struct RecordedScope {
     queues: Range<usize>,
     /// Its parent, and the site and kind of its entry there.
     parent: Option<(usize, u32, Kind)>,
-    /// The sites at which it waits: its own, those of its loops, and those of calls that wait.
+    /// The sites at which the scope waits: its own, those in its loops, and those of calls that wait.
     pub open: Vec<u32>,
     /// Present once the new run has entered it.
     pub alignment: Option<usize>,
@@ -60,7 +60,7 @@ pub(super) struct RecordedScope {
 pub(super) struct RecordedJournal {
     bytes: Box<[u8]>,
     entries: Vec<RecordedEntry>,
-    /// By scope and site, the entries that have not been asked for yet.
+    /// By scope and site, the entries that have not been replayed yet.
     queues: Vec<(u32, Range<usize>)>,
     /// The last is empty.
     pub scopes: Vec<RecordedScope>,
@@ -69,7 +69,7 @@ pub(super) struct RecordedJournal {
 }
 
 impl RecordedJournal {
-    /// Gives nothing for progress that is malformed or in another format.
+    /// Returns `None` if the progress is malformed or in another format.
     pub fn read(progress: &[u8]) -> Option<Self> {
         let mut input = Reader::new(progress);
         let mut number = || u64::try_from(input.int()?).ok();
@@ -133,12 +133,12 @@ impl RecordedJournal {
         &self.bytes[start..start + len]
     }
 
-    /// What is left at each site of a scope.
+    /// Returns the entries that remain at each site of a scope.
     pub fn sites(&self, scope: usize) -> impl Iterator<Item = (u32, &[RecordedEntry])> {
         self.queues[self.scopes[scope].queues.clone()].iter().map(|(site, left)| (*site, &self.entries[left.clone()]))
     }
 
-    /// Gives nothing if the old run never came to the site.
+    /// Returns `None` if the old run never reached the site.
     pub fn left_at(&self, scope: usize, site: u32) -> Option<&[RecordedEntry]> {
         Some(&self.entries[self.queues[self.queue(scope, site)?].1.clone()])
     }
@@ -151,7 +151,7 @@ impl RecordedJournal {
         Some(recorded)
     }
 
-    /// Puts the entries of a loop's last round in the place of the loop at this site.
+    /// Replaces the loop at this site with the entries of its last iteration.
     pub fn unroll(&mut self, scope: usize, site: u32) {
         let old_loop = self.left_at(scope, site).and_then(<[RecordedEntry]>::last);
         let iteration = old_loop

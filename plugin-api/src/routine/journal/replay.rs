@@ -1,4 +1,4 @@
-//! Answering a new run of a function from an old journal, site by site.
+//! Replays an old journal to a new run of the function, site by site.
 
 use super::alignment::{Alignment, Match};
 use super::recorded::{Payload, RecordedEntry, RecordedJournal, WaitOutcome};
@@ -6,13 +6,13 @@ use super::{Kind, Outline, Site, mismatch};
 use crate::abi::routines::STEP_LIMIT;
 use crate::routine::Co;
 
-const OTHER_PATH: &str = "the new code takes another path than the old one took";
-const OTHER_STEPS: &str = "a function that it calls has other steps than before, and no `#[kumiki::subroutine]`";
+const OTHER_PATH: &str = "the new code takes a different path than the old code did";
+const OTHER_STEPS: &str = "the steps have changed in a function that it calls, which lacks `#[kumiki::subroutine]`";
 
-/// Where a scope of the new run gets its answers.
+/// Where a scope of the new run gets its recorded results.
 #[derive(Clone, Copy)]
 enum Source {
-    /// It is new, so nowhere.
+    /// The scope is new, so it has no recorded results.
     None,
     Sites {
         scope: usize,
@@ -29,19 +29,19 @@ pub(in crate::routine) struct Replay {
     old: RecordedJournal,
     outlines: Box<[u8]>,
     alignments: Vec<Alignment>,
-    /// By scope of the new run.
+    /// Indexed by scope of the new run.
     sources: Vec<Source>,
     new_steps: u32,
-    /// Some step that could change the world has no match, so one that looks new may be that one.
+    /// Some old step that could change the world has no match, so a step that looks new may be that same step.
     pub has_lost_writes: bool,
     pub open_waits: usize,
     pub last_resume_count: u64,
-    /// The earliest turn that something has asked to wait for.
+    /// The lowest resume count that a branch is waiting for the replay to reach.
     pub next_resume_count: Option<u64>,
 }
 
 impl Replay {
-    /// Gives nothing for progress that is malformed or in another format.
+    /// Returns `None` if the progress is malformed or in another format.
     pub fn new(progress: &[u8], outlines: &[u8]) -> Option<Self> {
         let (old, mut sources) = (RecordedJournal::read(progress)?, Vec::with_capacity(4));
         sources.push(Source::InOrder { scope: 0, site: Co::ROOT.site });
@@ -62,7 +62,7 @@ impl Replay {
         self.old.bytes(payload)
     }
 
-    /// What the step gave or how it failed. Gives nothing for a new step.
+    /// Returns the step's recorded result or error, or `None` for a new step.
     pub fn step(&mut self, co: Co, kind: Kind) -> Option<RecordedEntry> {
         self.take(co, |recorded| {
             recorded.kind == kind || (recorded.kind, recorded.number) == (Kind::Failed, kind as u64)
@@ -78,17 +78,18 @@ impl Replay {
         self.take_if(co, Kind::Fork).map_or(WaitOutcome::Unknown, |recorded| recorded.outcome)
     }
 
-    /// Whether the condition held, if the old run came to it.
+    /// Returns the condition's recorded outcome, or `None` if the old run never reached it.
     pub fn condition(&mut self, co: Co) -> Option<bool> {
         self.take_if(co, Kind::Condition).map(|recorded| recorded.number != 0)
     }
 
-    /// The fingerprint of the item that a `for` had in this round, and how many came after it.
+    /// Returns the fingerprint of the item that a `for` had in this iteration, and how many items followed it.
     pub fn item(&mut self, iteration: Co) -> Option<(u32, usize)> {
         self.take_if(iteration, Kind::Item).map(|recorded| (recorded.number as u32, (recorded.number >> 32) as usize))
     }
 
-    /// Whether a `for` ended in this round. If it ends now, what the old round did is left behind.
+    /// Returns whether a `for` ended at this iteration in the old run. If it ends now, the old iteration's entries are
+    /// ignored.
     pub fn ends_loop(&mut self, iteration: Co, ends_now: bool) -> bool {
         if let (true, Source::Sites { scope, .. }) = (ends_now, self.sources[iteration.scope as usize]) {
             self.old.scopes[scope].alignment = None;
@@ -110,7 +111,7 @@ impl Replay {
         self.set_source(scope, source);
     }
 
-    /// Gives the old loop, if there was one. A new loop's rounds get their answers where the code around it does.
+    /// Returns the old loop, if there was one. A new loop's iterations use the same source as the code around the loop.
     pub fn begin_loop(&mut self, co: Co, scope: u32) -> Option<usize> {
         let source = self.sources[co.scope as usize];
         self.set_source(scope, source);
@@ -119,7 +120,7 @@ impl Replay {
             .map(|it| it.scope)
     }
 
-    /// The entry that stands for an old loop's dropped rounds, and how many those are.
+    /// Returns the entry that replaces an old loop's dropped iterations, and how many were dropped.
     pub fn dropped_rounds(&mut self, old_loop: usize) -> Option<(RecordedEntry, u64)> {
         let locals = self.old.take_if(old_loop, 0, |recorded| recorded.kind == Kind::Locals)?;
         Some((locals, self.peek(old_loop, 0)?.number))
@@ -140,7 +141,7 @@ impl Replay {
         self.set_source(iteration, source);
     }
 
-    /// Says whether the old run had come to this turn by now. If not, the turn is noted as one to go on to.
+    /// Returns whether the replay has reached this resume count. If not, notes it as a count to advance to.
     pub fn has_reached(&mut self, resume_count: u64, now: u64) -> bool {
         if resume_count > now {
             self.next_resume_count = Some(self.next_resume_count.map_or(resume_count, |next| next.min(resume_count)));
@@ -148,7 +149,7 @@ impl Replay {
         resume_count <= now
     }
 
-    /// Fails if the new run has left out a step that the old one took and that is still there.
+    /// Fails if the new run has skipped a step that the old run took and that is still in the code.
     pub fn check_path(&self) -> Result<(), &'static str> {
         for (index, scope) in self.old.scopes.iter().enumerate() {
             let Some(alignment) = scope.alignment.map(|alignment| &self.alignments[alignment]) else { continue };
@@ -183,7 +184,7 @@ impl Replay {
 
     fn enter(&mut self, scope: usize, alignment: usize) -> Source {
         self.old.scopes[scope].alignment = Some(alignment);
-        // What was in a loop that is gone is now where the loop was, as its last round left it.
+        // If a loop was removed, the entries of its last iteration take its place.
         let is_gone = |&(site, left): &(u32, &[RecordedEntry])| {
             left.first().is_some_and(|it| it.kind == Kind::Loop)
                 && self.alignments[alignment].match_of_old(site).is_none()
@@ -199,7 +200,7 @@ impl Replay {
         self.sources[scope as usize] = source;
     }
 
-    /// The old scope, and the site in it.
+    /// Returns the old scope, and the matching site in it.
     fn old_site(&self, co: Co) -> Option<(usize, Match)> {
         match self.sources[co.scope as usize] {
             Source::None => None,
@@ -235,7 +236,7 @@ impl Replay {
         }
         self.new_steps += 1;
         if self.new_steps > STEP_LIMIT {
-            mismatch("a new loop never ends before the wait that it had reached");
+            mismatch("a new loop before its current wait never ends");
         }
         None
     }
