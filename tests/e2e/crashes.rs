@@ -234,7 +234,7 @@ fn a_behavior_whose_start_crashed_starts_under_the_next_build() {
 fn a_crash_while_the_game_ends_does_not_bring_it_back() {
     let outcome = run(command(&game("abort", "Stop", 0), "dev").args(["--frames", "5"])).exits_with(1);
     assert_mentions(&outcome.stderr, &["error[plugin-crashed]", "stop"]);
-    assert!(!outcome.stderr.contains("going on"));
+    assert!(!outcome.stderr.contains("resuming from"));
 }
 
 #[test]

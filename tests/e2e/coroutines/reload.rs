@@ -174,11 +174,11 @@ fn check_tells_what_an_update_would_do_to_a_save() {
     let mut run = Run::of("other_wait", 3);
     run.save_and_load();
     let check = |game: &Game| game.run("check", &["--load", &game.path().join("game.save").display().to_string()]);
-    assert_mentions(&check(&run.game).success().stderr, &["coroutines: 2; all go on"]);
+    assert_mentions(&check(&run.game).success().stderr, &["coroutines: 2; all restored"]);
     run.edit();
     assert_mentions(
         &check(&run.game).exits_with(1).stderr,
-        &["`game.other_wait` on `runner` is held", "not all go on"],
+        &["`game.other_wait` on `runner` is held", "not all restored"],
     );
 }
 

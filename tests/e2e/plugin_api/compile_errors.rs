@@ -29,7 +29,7 @@ fn an_unsupported_field_is_pointed_at_with_advice() {
             fine: f32,
             lock: std::sync::Mutex<u32>, // here
         }";
-    assert_refused(code, &["cannot carry", "Mutex<u32>", "#[field(skip)]", "#[field(serde)]"]);
+    assert_refused(code, &["cannot serialize", "Mutex<u32>", "#[field(skip)]", "#[field(serde)]"]);
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn a_borrow_cannot_be_held_across_a_wait() {
                 Ok(())
             }}"
         );
-        assert_refused(&code, &["cannot carry"]);
+        assert_refused(&code, &["cannot serialize"]);
     }
 }
 
@@ -211,7 +211,7 @@ fn a_step_cannot_run_inside_another() {
 #[test]
 fn an_argument_that_cannot_be_saved_is_pointed_at() {
     for (attribute, first) in [("kumiki::coroutine", "co: Co"), ("effect", "fx: Fx")] {
-        for (argument, advice) in [("std::time::Instant", "cannot carry"), ("&str", "pass an owned value")] {
+        for (argument, advice) in [("std::time::Instant", "cannot serialize"), ("&str", "pass an owned value")] {
             let code = format!("#[{attribute}]\nasync fn keep(\n{first},\nkept: {argument}, // here\n) {{}}");
             assert_refused(&code, &[advice]);
         }

@@ -69,7 +69,7 @@ fn a_bad_file_gives_one_message_with_its_path_and_the_cause_and_the_game_goes_on
         (patched(good.clone(), 20, &[0x55]), "compressed"),
         (patched(good.clone(), 24, &[0; 4]), "0 Hz"),
         (patched(good.clone(), 34, &[77]), "cannot be decoded"),
-        (Wave::mono(48_000, [0.5, f32::NAN]).encode(FLOAT, 32), "not numbers"),
+        (Wave::mono(48_000, [0.5, f32::NAN]).encode(FLOAT, 32), "NaN or infinite"),
         ([header, vec![0x80; 30_000_001]].concat(), "30000000 samples"),
         (OGG[..last_page].to_vec(), "cut short"),
         (OGG[..OGG.len() - 1].to_vec(), "cut short"),

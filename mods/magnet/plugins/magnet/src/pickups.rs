@@ -2,7 +2,7 @@
 // Keep only the fields that you use: a view is bound while all that it names exists.
 // The defaults are the owner's in this version. A field that a view lacks takes the owner's too.
 
-/// Goes to the first `Collector` that enters the object's sensor.
+/// Collected by the first `Collector` that enters the object's sensor.
 #[kumiki::component(of = "pickups.Pickup")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Pickup {
@@ -26,11 +26,11 @@ pub struct Loot {
     pub drops: Vec<(kumiki::Asset, f32)>,
 }
 
-/// Keeps one pickup at the object's place.
+/// Spawns a pickup at the object's position, and respawns it after it is collected.
 #[kumiki::component(of = "pickups.Spring")]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spring {
     pub prefab: kumiki::Asset,
-    /// From one being taken to the next appearing.
+    /// The delay before the pickup respawns.
     pub seconds: f32,
 }
