@@ -10,8 +10,8 @@ use super::locals::Locals;
 use super::task::{State, try_with_state, with_state};
 
 /// Large locals are recorded less often: the interval grows by one iteration for each this many bytes of locals.
-const BYTES_PER_ROUND: usize = 16 << 10;
-const MOST_ROUNDS_KEPT: usize = 60;
+const BYTES_PER_ITERATION: usize = 16 << 10;
+const MAX_ITERATIONS_KEPT: usize = 60;
 
 /// Returns `co` tagged with one site of the function.
 #[inline(always)]
@@ -102,7 +102,7 @@ impl Loop {
         let old = state.replay().and_then(|replay| replay.begin_loop(co, scope));
         let is_replayed_in_part = old.zip(state.replay()).is_some_and(|(old, replay)| replay.is_waiting_in(old));
         let dropped = old.zip(state.replay()).and_then(|(old, replay)| {
-            let (recorded, iterations) = replay.dropped_rounds(old)?;
+            let (recorded, iterations) = replay.dropped_iterations(old)?;
             Some((Some(replay.bytes(recorded.payload).into()), recorded.number, iterations))
         });
         let (saved, resume_count, iterations) = dropped.unwrap_or_default();
@@ -216,7 +216,7 @@ impl Loop {
                 );
                 self.iterations_kept = 0;
             }
-            let iterations = writer.as_bytes().len().div_ceil(BYTES_PER_ROUND).clamp(1, MOST_ROUNDS_KEPT);
+            let iterations = writer.as_bytes().len().div_ceil(BYTES_PER_ITERATION).clamp(1, MAX_ITERATIONS_KEPT);
             self.iterations_to_keep = if is_complete { iterations } else { usize::MAX };
             state.scratch = writer;
         });

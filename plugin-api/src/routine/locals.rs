@@ -32,7 +32,7 @@ impl Locals {
 
     /// For a loop that changes something which cannot be recorded.
     #[inline]
-    pub fn keep_rounds(&mut self) {
+    pub fn keep_iterations(&mut self) {
         self.is_complete = false;
     }
 
@@ -42,7 +42,7 @@ impl Locals {
         if self.saved.get(index).is_some_and(|parts| !parts.is_empty()) {
             self.fail(index, "can no longer be restored to its old value");
         }
-        self.keep_rounds();
+        self.keep_iterations();
     }
 
     #[inline]
@@ -172,7 +172,7 @@ impl<T: ?Sized> Other<T> {
     }
 
     pub fn on_read(&self, locals: &mut Locals) {
-        locals.keep_rounds();
+        locals.keep_iterations();
     }
 }
 

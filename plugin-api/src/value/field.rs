@@ -35,15 +35,15 @@ pub unsafe trait Field: Sized + 'static {
     /// Refers to the same function of each nested type, and fails to compile for a `HashMap` or `HashSet`. It never
     /// runs, and is generic so that it is instantiated only where the check is needed.
     #[doc(hidden)]
-    fn has_repeatable_order<Asker>() {}
+    fn has_repeatable_order<Caller>() {}
 }
 
 /// Fails to compile unless `T` iterates in a deterministic order, which replaying a coroutine depends on. The
-/// compiler's error names `Asker`, which should be the plugin author's closure or type.
+/// compiler's error names `Caller`, which should be the plugin author's closure or type.
 #[inline(always)]
-pub(crate) fn require_repeatable_order<T: Field, Asker>() {
+pub(crate) fn require_repeatable_order<T: Field, Caller>() {
     if false {
-        T::has_repeatable_order::<Asker>();
+        T::has_repeatable_order::<Caller>();
     }
 }
 

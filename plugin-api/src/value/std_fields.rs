@@ -73,8 +73,8 @@ unsafe impl<T: Field> Field for Box<T> {
         T::read(self, input);
     }
 
-    fn has_repeatable_order<Asker>() {
-        T::has_repeatable_order::<Asker>();
+    fn has_repeatable_order<Caller>() {
+        T::has_repeatable_order::<Caller>();
     }
 }
 
@@ -103,8 +103,8 @@ unsafe impl<T: Field> Field for Option<T> {
         }
     }
 
-    fn has_repeatable_order<Asker>() {
-        T::has_repeatable_order::<Asker>();
+    fn has_repeatable_order<Caller>() {
+        T::has_repeatable_order::<Caller>();
     }
 }
 
@@ -132,8 +132,8 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
         }
     }
 
-    fn has_repeatable_order<Asker>() {
-        T::has_repeatable_order::<Asker>();
+    fn has_repeatable_order<Caller>() {
+        T::has_repeatable_order::<Caller>();
     }
 }
 
@@ -172,10 +172,10 @@ macro_rules! list {
                 }
             }
 
-            fn has_repeatable_order<Asker>() {
+            fn has_repeatable_order<Caller>() {
                 $(const { panic!("{}", $unordered) };)?
                 #[allow(unreachable_code, reason = "it follows the panic of a hashed collection")]
-                T::has_repeatable_order::<Asker>();
+                T::has_repeatable_order::<Caller>();
             }
         }
     };
@@ -215,10 +215,10 @@ macro_rules! map {
                 }
             }
 
-            fn has_repeatable_order<Asker>() {
+            fn has_repeatable_order<Caller>() {
                 $(const { panic!("{}", $unordered) };)?
                 #[allow(unreachable_code, reason = "it follows the panic of a hashed collection")]
-                <(K, V)>::has_repeatable_order::<Asker>();
+                <(K, V)>::has_repeatable_order::<Caller>();
             }
         }
     };
@@ -266,8 +266,8 @@ macro_rules! tuple {
                 });
             }
 
-            fn has_repeatable_order<Asker>() {
-                $($type::has_repeatable_order::<Asker>();)*
+            fn has_repeatable_order<Caller>() {
+                $($type::has_repeatable_order::<Caller>();)*
             }
         }
     };

@@ -32,12 +32,12 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     let defaults = assets_in_defaults(&mut game.simulation);
     let simulation = &game.simulation;
     let mut checker = Checker {
-        library: simulation.assets(),
+        cache: simulation.assets(),
         problems: Problems::default(),
         referenced: HashSet::new(),
         reported: HashSet::new(),
     };
-    if let Err(error) = scene_file(checker.library.folders(), &simulation.settings().scene) {
+    if let Err(error) = scene_file(checker.cache.folders(), &simulation.settings().scene) {
         let settings = join_path(&dir, SETTINGS_FILE);
         checker.report(Code::SceneError, diagnostic!("{error} (the first scene in {})", settings.display()));
     }
@@ -46,7 +46,7 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
         checker.asset(asset, &type_name, true, || format!("the default of `{type_name}`"));
     }
     checker.letter_case();
-    checker.library.take_diagnostics().into_iter().for_each(|error| checker.report_asset_error(error));
+    checker.cache.take_diagnostics().into_iter().for_each(|error| checker.report_asset_error(error));
     checker.unreferenced_files();
     game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
     describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
@@ -101,7 +101,7 @@ fn assets_in_defaults(simulation: &mut Simulation) -> Vec<(String, Asset)> {
 }
 
 struct Checker<'a> {
-    library: &'a AssetCache,
+    cache: &'a AssetCache,
     problems: Problems,
     /// The assets that something refers to, other than scenes and prefabs.
     referenced: HashSet<Asset>,
@@ -112,7 +112,7 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// Returns how many scenes and prefabs there are.
     fn templates(&mut self, world: &World, mods: &[Mod]) -> (usize, usize) {
-        let cx = TemplateContext { error_limit: ERROR_LIMIT, ..TemplateContext::new(self.library, world) };
+        let cx = TemplateContext { error_limit: ERROR_LIMIT, ..TemplateContext::new(self.cache, world) };
         let all = scan_all(cx, &mods.iter().map(|it| it.source.clone()).collect::<Vec<_>>(), true);
         all.iter().for_each(|scanned| self.template(scanned));
         let scenes = all.iter().filter(|it| !it.template.layers.is_empty()).count();
@@ -130,10 +130,10 @@ impl Checker<'_> {
         // Objects that come from a prefab are checked with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
             if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
-                && let Ok(model) = self.library.wait::<ModelFile>(Asset::new(path))
+                && let Ok(model) = self.cache.wait::<ModelFile>(Asset::new(path))
                 && let Err(why) = check_clip(&model, clip)
             {
-                let (file, name) = (self.library.folders().display_path(file.path()), &object.name);
+                let (file, name) = (self.cache.folders().display_path(file.path()), &object.name);
                 self.report(
                     Code::UnknownClip,
                     why.context(format_args!("`{name}` cannot play its clip: {path}")).in_file(file),
@@ -146,9 +146,9 @@ impl Checker<'_> {
         if by != "prefab" {
             self.referenced.insert(asset);
         }
-        let folders = self.library.folders();
+        let folders = self.cache.folders();
         let outcome = match AssetKind::of(asset, by) {
-            Some(kind) => (kind.wait)(self.library, asset),
+            Some(kind) => (kind.wait)(self.cache, asset),
             None => folders
                 .locate(asset.path())
                 .map(drop)
@@ -171,12 +171,12 @@ impl Checker<'_> {
 
     fn letter_case(&mut self) {
         let mut seen: BTreeMap<String, String> = BTreeMap::new();
-        for path in self.library.folders().list("") {
+        for path in self.cache.folders().list("") {
             if let Some(other) = seen.insert(path.to_lowercase(), path.clone()) {
                 let why = "differ only in letter case, so some systems cannot hold both; rename one";
                 self.report(
                     Code::AssetError,
-                    diagnostic!("{} and `{path}` {why}", self.library.folders().display_path(&other)),
+                    diagnostic!("{} and `{path}` {why}", self.cache.folders().display_path(&other)),
                 );
             }
         }
@@ -184,13 +184,13 @@ impl Checker<'_> {
 
     /// Only code can refer to these files, and perhaps none does, so an error in one does not fail the check.
     fn unreferenced_files(&self) {
-        let files = self.library.folders().list("");
+        let files = self.cache.folders().list("");
         let others = files.iter().filter(|path| !path.starts_with("scenes/") && !path.starts_with("prefabs/"));
         for asset in others.map(Asset::from).filter(|asset| !self.referenced.contains(asset)) {
-            self.library.begin_epoch();
-            self.library.free_unused(0);
-            AssetKind::of(asset, "").map(|kind| (kind.wait)(self.library, asset));
-            for error in self.library.take_diagnostics() {
+            self.cache.begin_epoch();
+            self.cache.free_unused(0);
+            AssetKind::of(asset, "").map(|kind| (kind.wait)(self.cache, asset));
+            for error in self.cache.take_diagnostics() {
                 tracing::warn!("warning[{}]: {error} (no scene or prefab names this file)", Code::AssetError.name());
             }
         }

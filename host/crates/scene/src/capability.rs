@@ -27,7 +27,7 @@ unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, 
         let items = sim.checked_components(&items);
         instances::spawn_prefab(sim, layer, prefab_file(prefab.path()), |sim, root| {
             // SAFETY: the plugin transfers ownership of the items, and this closure is called only once.
-            items.iter().map(|&item| unsafe { sim.receive_over(root, item) }).collect()
+            items.iter().map(|&item| unsafe { sim.receive_override(root, item) }).collect()
         })
     })
 }

@@ -34,7 +34,7 @@ impl MigrationReport {
 /// Rewrites encoded values to fit another schema.
 pub struct Migrator<'a> {
     conformer: Conformer<'a>,
-    keeper: Conformer<'a>,
+    lossless: Conformer<'a>,
     /// The most recently converted value, as it was before conversion.
     last: Vec<u8>,
     pub report: MigrationReport,
@@ -45,7 +45,7 @@ impl<'a> Migrator<'a> {
         let conformer = || Conformer::new(schema, names).without_hints();
         Self {
             conformer: conformer(),
-            keeper: conformer().keeping_all(),
+            lossless: conformer().keeping_all(),
             last: Vec::new(),
             report: MigrationReport::default(),
         }
@@ -79,9 +79,9 @@ impl<'a> Migrator<'a> {
             self.report.lose(String::new(), unread as usize, diagnostic!("serde refused it"));
         }
         (self.conformer.has_left_out || unread > 0).then_some(())?;
-        let stored = self.keeper.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
-        self.keeper.notes.clear();
-        self.keeper.assets.clear();
+        let stored = self.lossless.conform(Reader::new(&self.last).read_new(), Schema::ROOT);
+        self.lossless.notes.clear();
+        self.lossless.assets.clear();
         SetAside::between(stored, made()?)
     }
 }
@@ -133,9 +133,9 @@ impl World {
             set_aside: Vec::new(),
             overwritten: Vec::new(),
         };
-        let new_carrier = if store.is_absent() { Migrator::for_absent } else { Migrator::new };
+        let new_migrator = if store.is_absent() { Migrator::for_absent } else { Migrator::new };
         let schema = self.with_later_names(ty, &definition.schema);
-        let mut migrator = new_carrier(&schema, self);
+        let mut migrator = new_migrator(&schema, self);
         migrator.report.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
         let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
         let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);

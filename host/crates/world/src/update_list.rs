@@ -29,9 +29,9 @@ fn type_of(entry: &UpdateEntry) -> TypeKey {
 #[derive(Default)]
 pub(crate) struct UpdateList {
     entries: Vec<UpdateEntry>,
-    /// The types in each block, covering the first `surveyed` entries.
+    /// The types in each block, covering the first `indexed` entries.
     blocks: Vec<TypeMask>,
-    surveyed: usize,
+    indexed: usize,
     removed: usize,
     /// Entries that belong in the middle of the list, by sequence number.
     late: BTreeMap<u64, Vec<UpdateEntry>>,
@@ -52,7 +52,7 @@ impl UpdateList {
             Some(gap) => {
                 *gap = entry;
                 self.removed -= 1;
-                self.survey(run);
+                self.index_types(run);
             }
             None => self.late.entry(sequence).or_default().push(entry),
         }
@@ -66,7 +66,7 @@ impl UpdateList {
             self.removed += 1;
             if place + 1 < entries.len() {
                 entries[place..].rotate_left(1);
-                self.survey(run);
+                self.index_types(run);
             }
         } else if let Some(late) = self.late.get_mut(&sequence) {
             late.retain(|entry| type_of(entry) != ty);
@@ -79,7 +79,7 @@ impl UpdateList {
         entries
             .filter(|entry| type_of(entry) == from && is_live(entry))
             .for_each(|entry| entry.kind = to.index() as u32);
-        self.survey(run);
+        self.index_types(run);
     }
 
     /// The range of one object's entries: the live ones first, then the gaps.
@@ -94,7 +94,7 @@ impl UpdateList {
     }
 
     /// Adds the types of these entries to their blocks' masks.
-    fn survey(&mut self, places: Range<usize>) {
+    fn index_types(&mut self, places: Range<usize>) {
         self.blocks.resize(self.entries.len().div_ceil(BLOCK_LEN), TypeMask::default());
         places.for_each(|place| self.blocks[place / BLOCK_LEN].insert(type_of(&self.entries[place])));
     }
@@ -107,9 +107,9 @@ impl UpdateList {
         if !self.late.is_empty() || self.removed * 4 > self.entries.len() {
             self.sort_and_close_gaps();
         }
-        let surveyed = std::mem::replace(&mut self.surveyed, self.entries.len());
-        if surveyed < self.entries.len() {
-            self.survey(surveyed..self.entries.len());
+        let indexed = std::mem::replace(&mut self.indexed, self.entries.len());
+        if indexed < self.entries.len() {
+            self.index_types(indexed..self.entries.len());
         }
     }
 
@@ -121,7 +121,7 @@ impl UpdateList {
         }
         self.entries.retain(is_live);
         self.blocks.clear();
-        (self.removed, self.surveyed) = (0, 0);
+        (self.removed, self.indexed) = (0, 0);
     }
 }
 

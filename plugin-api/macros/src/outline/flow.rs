@@ -97,7 +97,7 @@ impl Outliner {
             let is_lazy = source.as_ref().is_some_and(|source| source.has_steps);
             opening = Some(quote!(::std::iter::IntoIterator::into_iter(#expr)));
             item_probe = Some(match is_lazy {
-                true => quote!(#locals.keep_rounds();),
+                true => quote!(#locals.keep_iterations();),
                 false => quote!(::kumiki::glue::Probe::of_items(&#items).on_read(&mut #locals);),
             });
         }

@@ -57,7 +57,7 @@ pub struct Source {
     /// It ends in `?` or `.await`, so it is the result of steps, whatever their closures contain.
     pub is_result: bool,
     /// It can change with no sign in the source, as a `Cell` can, or it is a closure whose steps run after it returns.
-    pub keeps_rounds: bool,
+    pub keeps_iterations: bool,
     /// It starts empty, so its type may only be inferred further on.
     pub is_untyped: bool,
 }
@@ -186,7 +186,7 @@ impl Locals {
             may_hold_mut: !is_plain && (has_mut || named().any(|it| it.may_hold_mut)),
             is_closure: matches!(source, Expr::Closure(_)),
             is_result,
-            keeps_rounds: !is_plain && (text.iter().any(is_cell) || named().any(|it| it.keeps_rounds)),
+            keeps_iterations: !is_plain && (text.iter().any(is_cell) || named().any(|it| it.keeps_iterations)),
             is_untyped: count_uses(&patterns, ":") + count_uses(&text, "<") == 0
                 && text.len() <= 6
                 && CONTAINERS.split(' ').any(|it| it == text[0]),
@@ -202,7 +202,7 @@ impl Locals {
             borrows_from: first_borrowed.and_then(|first| self.borrowed.get(first..)).unwrap_or_default().to_vec(),
             may_hold_mut: source.may_hold_mut || first_borrowed.is_some() && self.changes > changes_before,
             has_steps,
-            keeps_rounds: source.keeps_rounds || source.is_closure && has_steps && has_async,
+            keeps_iterations: source.keeps_iterations || source.is_closure && has_steps && has_async,
             ..source
         }
     }
@@ -286,7 +286,7 @@ impl Locals {
                 None => places.push((path, place)),
             }
         }
-        let keep = quote!(#locals.keep_rounds(););
+        let keep = quote!(#locals.keep_iterations(););
         // A macro that is defined in the function can use its locals without that showing at the call.
         let (mut changed, mut probes) =
             (Vec::new(), if count(&self.function, "macro_rules") > 0 { keep.clone() } else { quote!() });
@@ -318,7 +318,7 @@ impl Locals {
                         },
                     }
                 }
-                false if local.source.keeps_rounds => keep.clone(),
+                false if local.source.keeps_iterations => keep.clone(),
                 // The compiler cannot yet tell the bounds of a closure's type.
                 false if local.source.is_closure => continue,
                 false if local.source.has_steps && !local.source.is_result => keep.clone(),

@@ -121,7 +121,7 @@ impl Replay {
     }
 
     /// Returns the entry that replaces an old loop's dropped iterations, and how many were dropped.
-    pub fn dropped_rounds(&mut self, old_loop: usize) -> Option<(RecordedEntry, u64)> {
+    pub fn dropped_iterations(&mut self, old_loop: usize) -> Option<(RecordedEntry, u64)> {
         let locals = self.old.take_if(old_loop, 0, |recorded| recorded.kind == Kind::Locals)?;
         Some((locals, self.peek(old_loop, 0)?.number))
     }

@@ -14,13 +14,13 @@ fn a_font_file_is_used_and_is_live() {
     assert!(right - left > 50, "{left} to {right} is not monospaced");
     game.write("assets/font.ttf", dejavu::sans::bold());
     session.rescan();
-    assert!(session.screenshot() == picture(&["Text = { text = 'iiii', bold = true }"]));
+    assert!(session.screenshot() == screenshot_of(&["Text = { text = 'iiii', bold = true }"]));
     session.assert_no_problems();
 }
 
 #[test]
 fn a_damaged_font_gives_one_message_and_the_built_in_font() {
-    let (built_in, whole) = (picture(&["Text.text = 'Abc'"]), dejavu::serif::regular());
+    let (built_in, whole) = (screenshot_of(&["Text.text = 'Abc'"]), dejavu::serif::regular());
     for (bytes, cause) in
         [(&whole[..whole.len() / 2], "cut short"), (b"<html>", "not a TrueType"), (b"", "not a TrueType")]
     {
@@ -40,7 +40,7 @@ fn what_a_font_file_lacks_comes_from_the_built_in_font() {
     // The serif font has no Hebrew.
     let game = game(&[object("it", &["Text = { text = 'שלום', font = 'font.ttf' }"])]);
     game.write("assets/font.ttf", dejavu::serif::regular());
-    assert!(game.start().screenshot() == picture(&["Text.text = 'שלום'"]));
+    assert!(game.start().screenshot() == screenshot_of(&["Text.text = 'שלום'"]));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn set_window(game: &Game, keys: &str) {
 
 /// A screenshot of one object.
 #[track_caller]
-fn picture(keys: &[&str]) -> Image {
+fn screenshot_of(keys: &[&str]) -> Image {
     let mut session = game(&[object("it", keys)]).start();
     let image = session.screenshot();
     session.assert_no_problems();

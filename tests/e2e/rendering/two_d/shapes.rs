@@ -23,7 +23,7 @@ fn shapes_cover_what_their_fields_say() {
         ("Line = { from = [-10, 0], to = [20, 40], width = 4 }", [68, 3, 102, 47], 200.0 + PI * 4.0),
         ("Line = { from = [-50, 0.5], to = [50, 0.5], width = 0.25 }", [29, 44, 131, 45], 25.0),
     ] {
-        let image = picture(&[shape]);
+        let image = screenshot_of(&[shape]);
         assert!(
             ink(&image).iter().zip(wanted_edges).all(|(found, wanted)| found.abs_diff(wanted) <= 1),
             "{shape}: {:?}",

@@ -62,7 +62,7 @@ fn no_cell_bleeds_into_another_at_any_size_or_angle() {
 fn the_nearest_filter_mixes_no_colors() {
     let mixed = |nearest: bool| {
         let sprite = format!("Sprite = {{ path = 'sheet.png', size = [61, 61], nearest = {nearest} }}");
-        picture(&[&sprite]).find(|pixel| pixel != BLACK && !CELLS.contains(&pixel)).len()
+        screenshot_of(&[&sprite]).find(|pixel| pixel != BLACK && !CELLS.contains(&pixel)).len()
     };
     assert_eq!(mixed(true), 0);
     assert!(mixed(false) > 200);

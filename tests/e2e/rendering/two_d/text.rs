@@ -42,7 +42,7 @@ fn lines_wrap_and_align() {
 
 #[test]
 fn a_word_wider_than_the_line_is_broken() {
-    let lines = lines(&picture(&["Text = { text = 'HHHHHHHHHH', size = 14, width = 45 }"]));
+    let lines = lines(&screenshot_of(&["Text = { text = 'HHHHHHHHHH', size = 14, width = 45 }"]));
     assert!(lines.len() == 3 && lines.iter().all(|(left, right)| right - left <= 45), "{lines:?}");
 }
 
@@ -59,14 +59,14 @@ fn text_hangs_from_its_place_or_stands_on_it() {
 
 #[test]
 fn text_is_as_sharp_when_scaled_or_zoomed_as_at_that_size() {
-    let large = picture(&["Text = { text = 'Ag', size = 60 }"]);
-    assert!(large == picture(&["Text = { text = 'Ag', size = 6 }", "Transform.scale = [10, 10, 1]"]));
-    assert!(large == picture(&["Text = { text = 'Ag', size = 2 }", "Camera.height = 3"]));
+    let large = screenshot_of(&["Text = { text = 'Ag', size = 60 }"]);
+    assert!(large == screenshot_of(&["Text = { text = 'Ag', size = 6 }", "Transform.scale = [10, 10, 1]"]));
+    assert!(large == screenshot_of(&["Text = { text = 'Ag', size = 2 }", "Camera.height = 3"]));
 }
 
 #[test]
 fn the_edges_of_giant_text_stay_sharp() {
-    let image = picture(&["Text = { text = 'I', size = 1000 }"]);
+    let image = screenshot_of(&["Text = { text = 'I', size = 1000 }"]);
     let row: Vec<u8> = (0..160).map(|x| image.at(x, 45)[0]).collect();
     assert_eq!([row[0], row[80], row[159]], [0, 255, 0]);
     assert!(row.iter().filter(|part| (10..245).contains(*part)).count() <= 4, "{row:?}");
@@ -74,9 +74,9 @@ fn the_edges_of_giant_text_stay_sharp() {
 
 #[test]
 fn bold_is_wider_and_an_outline_surrounds_the_letters() {
-    let plain = ink(&picture(&["Text = { text = 'Hi', size = 40 }"]));
-    assert!(ink(&picture(&["Text = { text = 'Hi', size = 40, bold = true }"]))[2] > plain[2] + 1);
-    let outlined = picture(&["Text = { text = 'Hi', size = 40, outline = 3, outline_color = '#ff0000' }"]);
+    let plain = ink(&screenshot_of(&["Text = { text = 'Hi', size = 40 }"]));
+    assert!(ink(&screenshot_of(&["Text = { text = 'Hi', size = 40, bold = true }"]))[2] > plain[2] + 1);
+    let outlined = screenshot_of(&["Text = { text = 'Hi', size = 40, outline = 3, outline_color = '#ff0000' }"]);
     assert_eq!(edges(&outlined, |pixel| pixel[1] > 24), plain);
     let grown = [plain[0] - 3, plain[1] - 3, plain[2] + 3, plain[3] + 3];
     assert!(
@@ -92,7 +92,7 @@ fn a_plugin_changes_a_text() {
     let before = session.screenshot();
     order(&mut session, "it", "write");
     let after = session.screenshot();
-    assert!(after != before && after == picture(&["Text.text = 'Score 42'"]));
+    assert!(after != before && after == screenshot_of(&["Text.text = 'Score 42'"]));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn no_glyph_is_lost_when_the_atlas_fills() {
     let last = ["Text.text = 'The end.'"];
     let objects: Vec<String> = (130..190).map(filler).chain([object("last", &last)]).collect();
     let mut session = game(&objects).start();
-    assert!(session.screenshot() == picture(&last));
+    assert!(session.screenshot() == screenshot_of(&last));
     // Now old glyphs have to go.
     let mut session = game(&[filler(100), object("last", &last)]).start();
     let first = session.screenshot();

@@ -27,7 +27,7 @@ extern "C" fn action(cx: &RawContext, source: Source, name: Text<'_>) -> ButtonS
 }
 
 extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Axes {
-    tilt(enter(cx, |sim| match sim.subsystem::<Input>().bindings().axis(name.get()) {
+    axes(enter(cx, |sim| match sim.subsystem::<Input>().bindings().axis(name.get()) {
         Some(index) => sim.subsystem::<Input>().axis(source, index),
         None => {
             report_unknown_control(sim, name.get(), true);
@@ -37,7 +37,7 @@ extern "C" fn axis(cx: &RawContext, source: Source, name: Text<'_>) -> Axes {
 }
 
 extern "C" fn stick(cx: &RawContext, source: Source, is_right: bool) -> Axes {
-    tilt(enter(cx, |sim| {
+    axes(enter(cx, |sim| {
         sim.subsystem::<Input>().stick(source, if is_right { Stick::Right } else { Stick::Left }, DEAD_ZONE)
     }))
 }
@@ -50,7 +50,7 @@ extern "C" fn set_fullscreen(cx: &RawContext, is_fullscreen: bool) {
     enter(cx, |sim| sim.enqueue_for_subsystem(WindowCommand::Fullscreen(is_fullscreen)));
 }
 
-fn tilt(Vec2 { x, y }: Vec2) -> Axes {
+fn axes(Vec2 { x, y }: Vec2) -> Axes {
     Axes { x, y }
 }
 

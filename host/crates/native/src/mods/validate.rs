@@ -48,8 +48,8 @@ fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
 }
 
 fn template_errors(game: &Path, mods: &[&Mod], world: &World) -> Vec<Diagnostic> {
-    let library = AssetCache::new(folders(game, mods));
+    let cache = AssetCache::new(folders(game, mods));
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
-    let all = scan_all(TemplateContext::new(&library, world), &changes, false);
-    library.take_diagnostics().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
+    let all = scan_all(TemplateContext::new(&cache, world), &changes, false);
+    cache.take_diagnostics().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
 }

@@ -52,31 +52,31 @@ impl Loader {
                 Err(cause) => problems.report(Code::LibraryRejected, diagnostic!("{}: {cause}", path.display())),
             }
         }
-        let mut switch = self.choose(&stale_paths);
+        let mut reload = self.choose(&stale_paths);
         for path in accepted {
             let Some(name) = self.waiting.get(&path).map(|(module, _)| module.name()) else { continue };
-            let owner = switch.added.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
+            let owner = reload.added.get(name).map(|(_, path)| path).or(self.running.get(name).map(|slot| &slot.path));
             if let Some(owner) = owner.filter(|&owner| *owner != path) {
                 problems.report(Code::DuplicatePlugin, duplicate(name, &path, owner));
             }
         }
         // A plugin that is switched off stays off. Its new build is used when it is switched on.
         let is_off = |name: &String, _: &mut _| self.running.get(name).is_some_and(|slot| slot.is_off);
-        let added = switch.added.extract_if(.., is_off).collect();
+        let added = reload.added.extract_if(.., is_off).collect();
         self.commit(ReloadPlan { added, removed: Vec::new() }, &[]);
-        switch
+        reload
     }
 
     pub fn slot(&self, name: &str) -> Option<&Slot> {
         self.running.get(name)
     }
 
-    /// Applies an action to a plugin. `switch` performs the reload in the simulation, or returns why it could not.
+    /// Applies an action to a plugin. `reload` performs the reload in the simulation, or returns why it could not.
     pub fn apply_action(
         &mut self,
         name: &str,
         action: PluginAction,
-        switch: impl FnOnce(&ReloadPlan) -> Result<()>,
+        reload: impl FnOnce(&ReloadPlan) -> Result<()>,
     ) -> Result<()> {
         let Some(slot) = self.running.get(name) else {
             return Err(diagnostic!("there is no plugin `{name}`")
@@ -90,7 +90,7 @@ impl Loader {
             let module = self.reopen(&mut next).map_err(|error| error.in_file(&next.path))?;
             change.added.insert(name.to_owned(), (Rc::new(module), next.path.clone()));
         }
-        switch(&change)?;
+        reload(&change)?;
         self.running.insert(name.to_owned(), next);
         Ok(())
     }
@@ -108,11 +108,11 @@ impl Loader {
     }
 
     /// Records the outcome of a reload. `refused` names the added plugins that the simulation rejected.
-    pub fn commit(&mut self, switch: ReloadPlan, refused: &[String]) {
-        for name in &switch.removed {
+    pub fn commit(&mut self, reload: ReloadPlan, refused: &[String]) {
+        for name in &reload.removed {
             self.running.remove(name);
         }
-        for (name, (_, path)) in switch.added {
+        for (name, (_, path)) in reload.added {
             if let Some((_, build)) = self.waiting.remove(&path).filter(|_| !refused.contains(&name)) {
                 let before = self.running.remove(&name);
                 self.running.insert(name, Slot::new(path, build, before));
@@ -122,28 +122,28 @@ impl Loader {
 
     /// `stale_paths` are the files that were removed or have new content.
     fn choose(&mut self, stale_paths: &[PathBuf]) -> ReloadPlan {
-        let mut switch = ReloadPlan::default();
+        let mut reload = ReloadPlan::default();
         for (path, (module, _)) in &self.waiting {
             let name = module.name();
             let owner = self.running.get(name).map(|slot| &slot.path);
             let is_free = owner.is_none_or(|owner| stale_paths.contains(owner));
-            if is_free && (owner == Some(path) || !switch.added.contains_key(name)) {
-                switch.added.insert(name.to_owned(), (Rc::clone(module), path.clone()));
+            if is_free && (owner == Some(path) || !reload.added.contains_key(name)) {
+                reload.added.insert(name.to_owned(), (Rc::clone(module), path.clone()));
             }
         }
         for (name, slot) in self.running.iter_mut().filter(|(_, slot)| stale_paths.contains(&slot.path)) {
-            match switch.added.get(name) {
-                None => switch.removed.push(name.clone()),
+            match reload.added.get(name) {
+                None => reload.removed.push(name.clone()),
                 // The running build was only renamed or restored, so no reload is needed.
                 Some((_, new_path)) if self.waiting[new_path].0.hash == slot.build.hash => {
                     (slot.path, slot.is_rolled_back) = (new_path.clone(), false);
                     self.waiting.remove(&slot.path);
-                    switch.added.remove(name);
+                    reload.added.remove(name);
                 }
                 Some(_) => {}
             }
         }
-        switch
+        reload
     }
 }
 

@@ -11,8 +11,8 @@ use kumiki_base::files::FileStamp;
 use super::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
 /// Pass each report to [`AssetCache::reload_changed`].
-pub fn watch_assets(library: &AssetCache) -> io::Result<FolderWatch<BTreeMap<PathBuf, FileVersion>>> {
-    FolderWatch::start("asset watch", library.watched())
+pub fn watch_assets(cache: &AssetCache) -> io::Result<FolderWatch<BTreeMap<PathBuf, FileVersion>>> {
+    FolderWatch::start("asset watch", cache.watched())
 }
 
 impl WatchHandler for WatchedFiles {

@@ -104,12 +104,12 @@ impl Playback {
 
     /// The next replay event, with the external reads that were recorded for it.
     pub fn next_event(&mut self, simulation: &mut Simulation) -> Option<(ReplayEvent, Vec<ExternalRead>)> {
-        let (mut found, mut answers) = (None, Vec::new());
+        let (mut found, mut reads) = (None, Vec::new());
         while let Some(record) = self.records.front().and_then(|range| from_bytes(&self.bytes[range.clone()])) {
             match record {
                 Record::ReplayEvent(_) if found.is_some() => break,
                 Record::ReplayEvent(event) => found = Some(event),
-                Record::ExternalRead(answer) => answers.push(answer),
+                Record::ExternalRead(read) => reads.push(read),
                 Record::Parts(parts) => self.parts = parts,
                 Record::Digest(digest) => self.expected = Some(digest),
                 Record::Start(_) | Record::End => {}
@@ -126,7 +126,7 @@ impl Playback {
             }
             _ => {}
         }
-        Some((found?, answers))
+        Some((found?, reads))
     }
 
     /// Call this after each replay event. Only the first frame that differs is reported.

@@ -51,9 +51,8 @@ impl Recorder {
     fn new(path: &Path, writer: io::Result<Writer>, simulation: &mut Simulation) -> Self {
         let writer = Rc::new(RefCell::new(writer));
         let shared = Rc::clone(&writer);
-        simulation.listen_to_reads(Box::new(move |answer: &ExternalRead| {
-            write(&shared, &Record::ExternalRead(answer.clone()))
-        }));
+        simulation
+            .listen_to_reads(Box::new(move |read: &ExternalRead| write(&shared, &Record::ExternalRead(read.clone()))));
         Self {
             path: path.to_owned(),
             writer,

@@ -29,7 +29,7 @@ struct TimelinePoint {
 
 pub struct Entry {
     pub event: ReplayEvent,
-    pub answers: Vec<ExternalRead>,
+    pub reads: Vec<ExternalRead>,
 }
 
 impl Entry {
@@ -42,9 +42,9 @@ impl Entry {
             ReplayEvent::Frame(events) => size_of_val(&events[..]),
             other => kumiki::value::to_bytes(other).len(),
         };
-        let answers =
-            self.answers.iter().map(|it| size_of::<ExternalRead>() + it.content.as_ref().map_or(0, |it| it.0.len()));
-        size_of::<Self>() + own + answers.sum::<usize>()
+        let reads =
+            self.reads.iter().map(|it| size_of::<ExternalRead>() + it.content.as_ref().map_or(0, |it| it.0.len()));
+        size_of::<Self>() + own + reads.sum::<usize>()
     }
 }
 
@@ -125,7 +125,7 @@ impl Timeline {
     pub fn push(&mut self, entry: Entry) {
         let is_same = self.upcoming().is_some_and(|old| match (&old.event, &entry.event) {
             (ReplayEvent::Frame(then), ReplayEvent::Frame(now)) => {
-                then == now && old.answers.iter().map(|it| &it.content).eq(entry.answers.iter().map(|it| &it.content))
+                then == now && old.reads.iter().map(|it| &it.content).eq(entry.reads.iter().map(|it| &it.content))
             }
             _ => false,
         });
@@ -223,7 +223,7 @@ mod tests {
             if timeline.is_keyframe_due() {
                 timeline.add_keyframe(Rc::clone(&checkpoint), false);
             }
-            timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), answers: Vec::new() });
+            timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), reads: Vec::new() });
             fits &= timeline.trim(u64::MAX);
             assert!(timeline.size() <= timeline.budget);
         }

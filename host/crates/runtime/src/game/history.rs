@@ -72,7 +72,7 @@ impl Game {
         self.mark_jump();
         if let Some(timeline) = &mut self.history.timeline {
             let checkpoint = Checkpoint::take(&mut self.simulation)?;
-            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(checkpoint.clone())), answers: Vec::new() });
+            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(checkpoint.clone())), reads: Vec::new() });
             timeline.add_keyframe(Rc::new(checkpoint), false);
         }
         Ok(())
@@ -113,11 +113,11 @@ impl Game {
     /// Applies the recorded events up to and including the next frame if `wants_frame`, and any after the last frame.
     pub(crate) fn replay(&mut self, mut wants_frame: bool) {
         while let Some(playback) = self.history.playback.as_mut().filter(|it| wants_frame || !it.has_frames())
-            && let Some((event, answers)) = playback.next_event(&mut self.simulation)
+            && let Some((event, reads)) = playback.next_event(&mut self.simulation)
         {
             wants_frame &= !matches!(event, ReplayEvent::Frame(_));
             // An event that fails now but did not when it was recorded shows up as a difference.
-            _ = self.perform(event, Some(&answers));
+            _ = self.perform(event, Some(&reads));
             self.history.playback.iter_mut().for_each(|playback| playback.compare(&mut self.simulation));
         }
     }
@@ -137,9 +137,9 @@ impl Game {
     /// Like [`Self::apply_event`], and also adds the event to the timeline.
     fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
         self.track_reloads();
-        let (outcome, answers) = self.apply_event(&event, recorded);
+        let (outcome, reads) = self.apply_event(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
-            timeline.push(Entry { event, answers });
+            timeline.push(Entry { event, reads });
             self.update_timeline();
         }
         outcome

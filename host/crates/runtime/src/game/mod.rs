@@ -228,9 +228,9 @@ impl Game {
 
     fn apply(&mut self, changes: Changes) {
         let noticed = changes.noticed;
-        let switch = self.loader.plan(changes, &mut self.simulation.problems);
-        let refused = self.simulation.reload(&switch, noticed);
-        self.loader.commit(switch, &refused);
+        let reload = self.loader.plan(changes, &mut self.simulation.problems);
+        let refused = self.simulation.reload(&reload, noticed);
+        self.loader.commit(reload, &refused);
     }
 
     fn report_build(&mut self, outcome: Result<BuildReport, ProjectError>) {

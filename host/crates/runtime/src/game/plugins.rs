@@ -60,8 +60,8 @@ impl Game {
     /// Call this between frames. It is an ordinary reload, and after an error the plugin is unchanged.
     pub fn apply_plugin_action(&mut self, name: &str, action: PluginAction) -> Result<()> {
         let (simulation, begun) = (&mut self.simulation, Instant::now());
-        self.loader.apply_action(name, action, |switch| {
-            match simulation.reload(switch, begun).iter().any(|it| it == name) {
+        self.loader.apply_action(name, action, |reload| {
+            match simulation.reload(reload, begun).iter().any(|it| it == name) {
                 true => Err(diagnostic!("that build of plugin `{name}` is refused").help("see the logged problems")),
                 false => Ok(()),
             }

@@ -141,7 +141,7 @@ impl Game {
         self.history.timeline.iter_mut().for_each(Timeline::discard_stale_future);
         while let Some(entry) = self.history.timeline.as_ref().and_then(Timeline::upcoming) {
             // With changed code, an edit's object may no longer exist.
-            _ = suppress_repeats(is_suppressed, || self.apply_event(&entry.event, Some(&entry.answers)));
+            _ = suppress_repeats(is_suppressed, || self.apply_event(&entry.event, Some(&entry.reads)));
             self.history.timeline.iter_mut().for_each(Timeline::advance);
             if entry.is_frame() {
                 break;
@@ -156,7 +156,7 @@ impl Game {
         keyframe.restore(&mut self.simulation)?;
         timeline.return_to(position);
         while let Some(entry) = timeline.upcoming().filter(|it| !it.is_frame() || timeline.position() < position) {
-            _ = entry.event.perform(&mut self.simulation, Some(&entry.answers));
+            _ = entry.event.perform(&mut self.simulation, Some(&entry.reads));
             timeline.advance();
         }
         Ok(())

@@ -15,7 +15,6 @@ pub struct CheckpointMessage {
     pub last_frame: u64,
     pub devices: Devices,
     pub is_fullscreen: bool,
-    #[field(name = "standings")]
     pub crash_records: Vec<CrashRecord>,
     /// Each problem's code, message and count.
     pub problems: Vec<(String, String, u64)>,

@@ -168,7 +168,7 @@ impl Instances {
             let (new, layer) = (Handles { template, objects: &objects, layers, ..old }, layers[spec.layer]);
             let has_layer = core.world.layers.get(layer).is_some() && !borrowed.contains(&layer);
             if let Some(origin) = has_layer.then(|| self.removed.take_origin(new, spec, core)).flatten() {
-                core.bring_back_tree(origin.object, layer, &mut new_parents);
+                core.unstash_tree(origin.object, layer, &mut new_parents);
                 objects[index] = origin.object;
                 restored.insert(index, origin);
             }
@@ -234,7 +234,7 @@ impl Instances {
         to_remove.iter().for_each(|&index| self.removed.record_origin(old, index, core.world));
         let depth = |object: Object| std::iter::successors(Some(object), |&it| core.world.parent(it)).count();
         to_remove.sort_by_cached_key(|&index| std::cmp::Reverse(depth(old.objects[index])));
-        to_remove.into_iter().for_each(|index| core.enqueue(Command::SetAside(old.objects[index], None)));
+        to_remove.into_iter().for_each(|index| core.enqueue(Command::Stash(old.objects[index], None)));
         objects
     }
 
@@ -340,7 +340,7 @@ impl Instances {
         component: &ComponentSpec,
     ) -> bool {
         let now = new.value(core.world, component);
-        let given = core.bring_back_component(object, ty, &now);
+        let given = core.unstash_component(object, ty, &now);
         given.map(|given| self.update_fields(core, object, ty, given, &now, &[])).is_some()
     }
 
@@ -389,7 +389,7 @@ impl Instances {
 
 /// `given` is the component's value in the old version of the file.
 fn remove_component(core: &mut Core<'_>, object: Object, ty: TypeKey, given: Value) {
-    core.enqueue(Command::SetAside(object, Some(Box::new((ty, given)))));
+    core.enqueue(Command::Stash(object, Some(Box::new((ty, given)))));
 }
 
 /// Moving an object also moves its descendants, so go from the top down, and move back those that should stay.

@@ -145,8 +145,8 @@ impl Simulation {
     /// Whether one value could be borrowed like this now.
     pub fn check_borrow(&self, ty: TypeKey, object: Object, wanted: BorrowKind) -> Result<(), AccessError> {
         let borrowed = || self.borrows.singles.get(&(ty, object.index())).map(|&(borrow, _)| borrow);
-        let fast_borrow_of = self.fast_borrow_of(ty).filter(|borrow| borrow.object_index == object.index());
-        let singles = [fast_borrow_of, if self.borrows.singles.is_empty() { None } else { borrowed() }];
+        let fast_borrow = self.fast_borrow_of(ty).filter(|borrow| borrow.object_index == object.index());
+        let singles = [fast_borrow, if self.borrows.singles.is_empty() { None } else { borrowed() }];
         let column = self.world.objects.place(object).and_then(|(table, _)| self.world.types[ty].column(table));
         let mut held = singles
             .into_iter()

@@ -57,7 +57,7 @@ impl Simulation {
     ///
     /// # Safety
     /// The item is a valid value whose ownership the plugin transfers.
-    pub unsafe fn receive_over(&mut self, object: Object, item: Item) -> (String, Vec<String>) {
+    pub unsafe fn receive_override(&mut self, object: Object, item: Item) -> (String, Vec<String>) {
         let link = &self.registry[LinkId(item.binding)];
         let fields = match &link.declared.schema.node(Schema::ROOT).kind {
             Kind::Record { fields, .. } => fields.iter().map(|field| field.name.clone()).collect(),

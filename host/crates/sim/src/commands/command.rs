@@ -22,7 +22,7 @@ pub enum Command {
     Add(Object, Staged),
     Remove(Object, TypeKey),
     /// Removes an object, or one component, so that it can come back. The value is the one that its file gave it.
-    SetAside(Object, Option<Box<(TypeKey, Value)>>),
+    Stash(Object, Option<Box<(TypeKey, Value)>>),
     SetEnabled(Object, TypeKey, bool),
     SetActive(Object, bool),
     SetParent(Object, Option<Object>),
@@ -59,9 +59,9 @@ impl Command {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Spawn(_) => "spawn",
-            Self::Destroy { .. } | Self::SetAside(_, None) => "destroy",
+            Self::Destroy { .. } | Self::Stash(_, None) => "destroy",
             Self::Add(..) => "add",
-            Self::Remove(..) | Self::SetAside(..) => "remove",
+            Self::Remove(..) | Self::Stash(..) => "remove",
             Self::SetEnabled(..) => "set_enabled",
             Self::SetActive(..) => "set_active",
             Self::SetParent(..) => "set_parent",

@@ -100,8 +100,8 @@ impl Simulation {
                     self.call_started(object, ty, if enabled { Lifecycle::Enabled } else { Lifecycle::Disabled });
                 }
             }
-            Command::SetAside(object, None) => self.set_aside_tree(object),
-            Command::SetAside(object, Some(part)) => self.set_aside_component(object, part.0, part.1),
+            Command::Stash(object, None) => self.stash_tree(object),
+            Command::Stash(object, Some(part)) => self.stash_component(object, part.0, part.1),
             Command::SetActive(object, active) if is_placed(object) => {
                 self.world.objects.set(object, Flag::Inactive, !active);
                 self.refresh_active(object);
@@ -120,14 +120,14 @@ impl Simulation {
             Command::Resume(object, started, coroutines) => self.resume_removed(object, started, *coroutines),
             Command::Play(layer, routine, arguments) if has_place(layer) => self.play_effect(layer, routine, arguments),
             Command::AddLayer(layer) if world.layers.get(layer).is_some() => {
-                let queued = std::mem::take(&mut self.world.layers[layer].settings);
-                self.configure_layer(sender, layer, queued);
+                let settings = std::mem::take(&mut self.world.layers[layer].settings);
+                self.configure_layer(sender, layer, settings);
                 self.world.place_layer(layer, usize::MAX);
             }
             Command::EditLayer(layer, encoded) if has_place(layer) => {
-                let mut queued = world.layers[layer].settings;
-                Reader::new(&encoded).read_into(&mut queued);
-                self.configure_layer(sender, layer, queued);
+                let mut settings = world.layers[layer].settings;
+                Reader::new(&encoded).read_into(&mut settings);
+                self.configure_layer(sender, layer, settings);
             }
             Command::MoveLayer(layer, place) if has_place(layer) => self.world.place_layer(layer, place),
             Command::RemoveLayer(layer) if has_place(layer) => self.remove_layers(&[layer]),

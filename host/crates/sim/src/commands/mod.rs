@@ -1,6 +1,5 @@
 //! Changes to the world: queued during a frame, and applied in order at the commit.
 
-mod bring_back;
 pub mod command;
 pub mod commit;
 pub mod edit;
@@ -11,3 +10,4 @@ pub mod patches;
 pub mod queue;
 pub mod removed;
 pub mod restore;
+mod unstash;

@@ -76,7 +76,7 @@ impl RemovedObjects {
 }
 
 impl Simulation {
-    pub(crate) fn set_aside_component(&mut self, object: Object, ty: TypeKey, given: Value) {
+    pub(crate) fn stash_component(&mut self, object: Object, ty: TypeKey, given: Value) {
         let gone = RemovedComponent { ty: self.world.types[ty].name.clone(), is_gone: true, ..Default::default() };
         let mut component = if self.world.has(object, ty) { self.copy_component(object, ty) } else { gone };
         if !component.is_gone {
@@ -88,7 +88,7 @@ impl Simulation {
         all.push(component);
     }
 
-    pub(crate) fn set_aside_tree(&mut self, root: Object) {
+    pub(crate) fn stash_tree(&mut self, root: Object) {
         let tree =
             std::iter::successors(self.world.table_of(root).map(|_| root), |&it| self.world.next_in_tree(root, it));
         let tree: Vec<Object> = tree.filter(|&object| self.world.table_of(object).is_some()).collect();
@@ -109,7 +109,7 @@ impl Simulation {
         if let Some(ty) = started.filter(|_| self.world.objects.is_alive(object)) {
             self.marks.watch(ty).started.insert(object);
         }
-        self.bring_back_coroutines(coroutines);
+        self.unstash_coroutines(coroutines);
     }
 
     fn copy_object(&mut self, object: Object) -> RemovedObject {

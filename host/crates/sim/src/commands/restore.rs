@@ -29,7 +29,7 @@ impl ObjectSnapshot {
     /// Snapshots a live object and its descendants, parents first.
     pub fn of_tree(world: &World, root: Object) -> Vec<Self> {
         let tree = std::iter::successors(Some(root), |&object| world.next_in_tree(root, object));
-        let snapshot = tree.filter_map(|object| {
+        let snapshots = tree.filter_map(|object| {
             let components = world.types_of(object).into_iter().filter_map(|ty| {
                 Some((
                     world.types[ty].name.clone(),
@@ -46,7 +46,7 @@ impl ObjectSnapshot {
                 components: components.collect(),
             })
         });
-        snapshot.collect()
+        snapshots.collect()
     }
 }
 

@@ -57,7 +57,7 @@ impl Simulation {
         };
         let aside = (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !aside.exists());
         let is_damaged = !matches!(error, EnvelopeError::TooNew { .. } | EnvelopeError::Unreadable(_));
-        let outlook = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
+        let consequence = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
             Some(aside) => format!("It is kept as {}", aside.display()),
             None => {
                 self.profile.is_read_only = true;
@@ -66,7 +66,7 @@ impl Simulation {
         };
         self.problems.report(
             Code::ProfileError,
-            diagnostic!("{}: the profile starts from its defaults, because {error}. {outlook}", file.display()),
+            diagnostic!("{}: the profile starts from its defaults, because {error}. {consequence}", file.display()),
         );
     }
 

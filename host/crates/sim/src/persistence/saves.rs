@@ -76,13 +76,13 @@ impl Simulation {
                     (_, kept) => back_up(&file).inspect(|copy| *kept = Some(copy.clone())),
                 }
             });
-            let outlook = match copy {
+            let consequence = match copy {
                 Some(Ok(copy)) => format!("; the file as it was is kept as {}", copy.display()),
                 Some(Err(error)) => format!(", and the file as it was cannot be copied: {error}"),
                 None => String::new(),
             };
             let message =
-                diagnostic!("`{}{path}` has changed, so its set-aside data cannot be kept{outlook}", store.name);
+                diagnostic!("`{}{path}` has changed, so its set-aside data cannot be kept{consequence}", store.name);
             self.problems.report_distinct(Code::MigrationLoss, &message);
         }
     }

@@ -152,9 +152,10 @@ impl Simulation {
     /// Gives the plugin its id for the type, and the pointers for borrowing it without calling the engine.
     fn publish(&self, link: &Link, id: LinkId) {
         let access = std::ptr::from_ref(self.world.types[link.ty].access()).cast_mut();
-        let door = |open: bool| if open && matches!(link.route, Route::Direct) { access } else { Access::closed() };
+        let access_if =
+            |open: bool| if open && matches!(link.route, Route::Direct) { access } else { Access::closed() };
         // SAFETY: linking happens between frames, only a direct route opens an access, and a new world is relinked.
-        unsafe { link.declared.binding().link(id.0, door(true), door(link.may_write)) };
+        unsafe { link.declared.binding().link(id.0, access_if(true), access_if(link.may_write)) };
     }
 
     fn index_callback(&mut self, id: CallbackId) {

@@ -45,13 +45,13 @@ impl Simulation {
             self.plugins().iter().filter_map(|it| Some((it.name.clone(), it.candidate.clone()?))).collect();
         candidates.retain(|name, _| !plan.removed.contains(name));
         let (mut added, mut refused) = (plan.added.clone(), Vec::new());
-        let (modules, waiting, prepared_moves) = loop {
+        let (modules, waiting, prepared_migrations) = loop {
             let outcome = self.next_modules(&candidates, &added).and_then(|(modules, waiting)| {
-                let prepared_moves = self.prepare_migrations(&modules)?;
-                Ok((modules, waiting, prepared_moves))
+                let prepared_migrations = self.prepare_migrations(&modules)?;
+                Ok((modules, waiting, prepared_migrations))
             });
             let (name, code, cause) = match outcome {
-                Ok(plan) => break plan,
+                Ok(accepted) => break accepted,
                 Err(refusal) => refusal,
             };
             // A plugin that was waiting for a dependency is among the candidates, and can be refused only now.
@@ -74,7 +74,7 @@ impl Simulation {
         }
         // Requests that were waiting for the next frame keep waiting, so that a reload does not change the run.
         let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
-        let migrations = self.apply_migration(&modules, prepared_moves);
+        let migrations = self.apply_migrations(&modules, prepared_migrations);
         self.link_all();
         self.migrate_routines(false);
         // A crash up to here is blamed on the old build. If the new build caused it, it recurs when that runs alone.
@@ -173,7 +173,7 @@ impl Simulation {
             true => !Rc::ptr_eq(world.types[*ty].definition(), definition),
             false => has_values(*ty) || !world.types[*ty].is_absent(),
         };
-        let prepared_moves =
+        let prepared_migrations =
             next.iter().filter(is_due).map(|(&ty, (definition, to))| match world.migrate(ty, definition) {
                 Ok(prepared) => Ok(Migration { prepared, to: *to }),
                 Err(failure) => {
@@ -182,14 +182,14 @@ impl Simulation {
                     Err((plugin, Code::MigrationFailed, failure.context(format_args!("it cannot migrate `{name}`"))))
                 }
             });
-        prepared_moves.collect()
+        prepared_migrations.collect()
     }
 
     /// The point of no return.
-    fn apply_migration(&mut self, modules: &Modules, prepared_moves: Vec<Migration>) -> Migrations {
+    fn apply_migrations(&mut self, modules: &Modules, prepared_migrations: Vec<Migration>) -> Migrations {
         let mut migrations = Migrations::default();
         let mut renamed = Vec::new();
-        for Migration { prepared, to } in prepared_moves {
+        for Migration { prepared, to } in prepared_migrations {
             let from = prepared.ty;
             let report = self.world.apply_migration(prepared);
             migrations.add(&self.world.types[from].name, &self.world.types[to].name, report);

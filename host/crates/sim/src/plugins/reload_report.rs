@@ -36,13 +36,17 @@ impl Migrations {
         }
     }
 
-    /// Warns about values that did not fit, and about removed fields for which `is_news` returns true. `is_news` gets
+    /// Warns about values that did not fit, and about removed fields for which `should_report` returns true. `should_report` gets
     /// the type's name, its report, and whether a remaining field has a similar name.
-    pub fn report_set_aside(&self, problems: &mut Problems, is_news: impl Fn(&str, &MigrationReport, bool) -> bool) {
+    pub fn report_set_aside(
+        &self,
+        problems: &mut Problems,
+        should_report: impl Fn(&str, &MigrationReport, bool) -> bool,
+    ) {
         for ((ty, _), report) in &self.0 {
             let unfit = report.losses.iter().map(|(field, (count, why))| (field, *count, why.clone()));
             let gone = report.changes.iter().filter_map(|((field, change), &count)| match change {
-                Change::Dropped { hint, is_near_miss } if is_news(ty, report, *is_near_miss) => {
+                Change::Dropped { hint, is_near_miss } if should_report(ty, report, *is_near_miss) => {
                     Some((field, count, diagnostic!("there is no such field").help(hint)))
                 }
                 _ => None,

@@ -28,7 +28,7 @@ pub enum Run {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
     /// The clock is the layer's minus this offset, wrapping.
-    Behind(Layer, Clock),
+    Offset(Layer, Clock),
     /// The clock is stopped at this time.
     Stopped(Clock),
 }
@@ -147,7 +147,7 @@ impl Coroutines {
 
     /// Schedules the coroutine to resume in the next frame that its layer runs.
     pub fn wake(&mut self, key: CoroutineKey) {
-        if let Some(&Record { timing: Timing::Behind(layer, _), .. }) = self.get(key) {
+        if let Some(&Record { timing: Timing::Offset(layer, _), .. }) = self.get(key) {
             self.wake_queue(layer).wake_next(key);
         }
     }
@@ -283,7 +283,7 @@ impl Simulation {
     pub(super) fn clock_of(&self, timing: Timing) -> Clock {
         match timing {
             Timing::Stopped(clock) => clock,
-            Timing::Behind(layer, offset) => {
+            Timing::Offset(layer, offset) => {
                 less(self.world.layers.get(layer).map_or(offset, |layer| layer.clock), offset)
             }
         }
@@ -297,7 +297,7 @@ impl Simulation {
             self.world.is_active(record.object) && !matches!(record.run, Run::Saved(_)) && record.held.is_none();
         let layer = self.world.layer_of(record.object).filter(|_| can_run);
         let behind =
-            layer.and_then(|layer| Some(Timing::Behind(layer, less(self.world.layers.get(layer)?.clock, now))));
+            layer.and_then(|layer| Some(Timing::Offset(layer, less(self.world.layers.get(layer)?.clock, now))));
         let timing = behind.unwrap_or(Timing::Stopped(now));
         if let Some(record) = self.coroutines.get_mut(key).filter(|record| record.timing != timing) {
             (record.timing, record.timer) = (timing, NEVER);

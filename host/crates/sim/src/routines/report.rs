@@ -70,7 +70,7 @@ impl Simulation {
             _ if record.held.is_some() => (CoroutineState::Held, record.held.as_deref().map(str::to_owned)),
             _ if routine.build.is_none() => paused("its plugin is not running"),
             (_, Timing::Stopped(_)) => paused("its object is inactive"),
-            (_, Timing::Behind(layer, _)) if self.world.layers.get(layer).is_some_and(|it| !it.settings.update) => {
+            (_, Timing::Offset(layer, _)) if self.world.layers.get(layer).is_some_and(|it| !it.settings.update) => {
                 paused("its layer is paused")
             }
             (Run::Live(_), _) => (CoroutineState::Waiting, None),

@@ -103,7 +103,7 @@ impl Simulation {
     }
 
     /// Collects the coroutines that are due in this frame, before anything in the frame can start or wake one.
-    pub(crate) fn call_coroutines_due(&mut self) {
+    pub(crate) fn collect_due_coroutines(&mut self) {
         self.coroutines.begin_frame();
         let mut due = std::mem::take(&mut self.coroutines.due);
         for (layer, state) in self.world.layers.in_order().filter(|(_, state)| state.settings.update) {
@@ -119,7 +119,7 @@ impl Simulation {
         for key in due.drain(..) {
             // A stale timer may fire for a coroutine that has since moved to a paused layer, or become inactive.
             let timing = self.coroutines.get(key).map(|record| record.timing);
-            if matches!(timing, Some(Timing::Behind(layer, _)) if self.world.layers[layer].settings.update) {
+            if matches!(timing, Some(Timing::Offset(layer, _)) if self.world.layers[layer].settings.update) {
                 let routine = self.coroutines.get(key).filter(|_| MEASURED).map(|record| record.routine);
                 self.resume(key, 0);
                 if self.coroutines.has_starts() {
@@ -153,7 +153,7 @@ impl Simulation {
             Err(failure) => return self.end_in_failure(key, routine, me, Status::PANICKED, failure),
         };
         self.enter_layer(match timing {
-            Timing::Behind(layer, _) => layer,
+            Timing::Offset(layer, _) => layer,
             Timing::Stopped(_) => self.world.layer_of(me).unwrap_or_default(),
         });
         let mut arguments = Vec::new();
@@ -198,7 +198,7 @@ impl Simulation {
     fn put_to_sleep(&mut self, key: CoroutineKey, task: CoroutineTask, now: Clock, wake: Clock) {
         let Some(record) = self.coroutines.get_mut(key) else { return };
         record.run = Run::Live(task);
-        let Timing::Behind(layer, offset) = record.timing else { return };
+        let Timing::Offset(layer, offset) = record.timing else { return };
         if wake.frames <= now.frames + 1 || wake.ticks <= now.ticks {
             return self.coroutines.wake_queue(layer).wake_next(key);
         }
@@ -230,7 +230,7 @@ impl Simulation {
     /// A new coroutine's clock starts equal to its layer's, so it needs no offset until it is stopped.
     fn timing_from_now(&self, object: Object) -> Timing {
         match self.world.layer_of(object).filter(|_| self.world.is_active(object)) {
-            Some(layer) => Timing::Behind(layer, Clock::default()),
+            Some(layer) => Timing::Offset(layer, Clock::default()),
             None => Timing::Stopped(Clock::default()),
         }
     }
@@ -250,9 +250,9 @@ impl Simulation {
     #[cold]
     pub(super) fn report_routine(&mut self, routine: RoutineId, object: Object, status: Status, failure: Failure) {
         let (plugin, what) = (self.routines[routine].plugin, self.routines[routine].describe());
-        let outlook =
+        let consequence =
             if self.routines[routine].is_effect { "; it restarts at a reload or a load" } else { "; it has ended" };
-        self.report_failure(plugin, &what, object, status, failure, outlook);
+        self.report_failure(plugin, &what, object, status, failure, consequence);
     }
 
     #[cold]
@@ -266,7 +266,7 @@ impl Simulation {
     #[cold]
     pub(super) fn report_long_journal(&mut self, routine: RoutineId) {
         let (what, routine) = (self.routines[routine].describe(), &self.routines[routine]);
-        let outlook = match routine.code() {
+        let consequence = match routine.code() {
             _ if routine.is_effect => "frames, so it restarts at a reload or a load; make it loop with `restart`",
             Some(TaskFactory { tasks: None, .. }) => "steps, and its library keeps no more; rebuild it for this engine",
             _ => {
@@ -274,7 +274,8 @@ impl Simulation {
                  `#[kumiki::subroutine]`, and have the loop change only locals that are fields"
             }
         };
-        self.problems
-            .report_once(Code::JournalLimit, what.clone(), || diagnostic!("{what} has passed {STEP_LIMIT} {outlook}"));
+        self.problems.report_once(Code::JournalLimit, what.clone(), || {
+            diagnostic!("{what} has passed {STEP_LIMIT} {consequence}")
+        });
     }
 }

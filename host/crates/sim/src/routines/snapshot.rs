@@ -100,7 +100,7 @@ impl Simulation {
     }
 
     /// Restores coroutines that ended with their object or behavior. [`Self::resume_returned`] resumes them afterwards.
-    pub(crate) fn bring_back_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
+    pub(crate) fn unstash_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
         let keys = self.restore_coroutines(snapshot);
         self.coroutines.returned.extend(keys.into_iter().map(|key| (key, false)));
     }

@@ -133,7 +133,7 @@ impl Simulation {
         }
     }
 
-    /// Reports a failure that a plugin has just returned. `outlook` tells the user what happens to the failed code.
+    /// Reports a failure that a plugin has just returned. `consequence` tells the user what happens to the failed code.
     #[cold]
     pub(crate) fn report_failure(
         &mut self,
@@ -142,7 +142,7 @@ impl Simulation {
         object: Object,
         status: Status,
         failure: Failure,
-        outlook: &str,
+        consequence: &str,
     ) {
         let code = match status {
             Status::PANICKED => Code::CallbackPanic,
@@ -162,7 +162,7 @@ impl Simulation {
                 String::new()
             };
             let verb = if status == Status::PANICKED { "panicked" } else { "failed" };
-            diagnostic!("plugin `{}`: {what}{on} {verb} {failure}{outlook}", plugin.name)
+            diagnostic!("plugin `{}`: {what}{on} {verb} {failure}{consequence}", plugin.name)
         });
     }
 

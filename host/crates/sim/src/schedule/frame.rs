@@ -24,7 +24,7 @@ impl Simulation {
         self.world.teleported.clear();
         self.advance_clocks();
         self.each_subsystem(|subsystem, core| subsystem.begin_frame(core));
-        self.call_coroutines_due();
+        self.collect_due_coroutines();
         self.retry_starts();
         lap(self, "input, clocks and animation");
         self.run_processors::<MEASURED>(false);

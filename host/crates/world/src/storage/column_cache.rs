@@ -26,7 +26,7 @@ impl CachedColumn {
 #[derive(Default)]
 pub(crate) struct ColumnCache {
     /// Sorted by type key.
-    column_cache: Vec<CachedColumn>,
+    columns: Vec<CachedColumn>,
     pub mask: TypeMask,
     /// Whether any of the types has to be dropped, or is a behavior.
     pub needs_cleanup: bool,
@@ -39,20 +39,20 @@ impl ColumnCache {
     pub(super) unsafe fn put(&self, column: usize, row: usize, value: NonNull<u8>) {
         // SAFETY: as the caller promises.
         unsafe {
-            let column = self.column_cache.get_unchecked(column);
+            let column = self.columns.get_unchecked(column);
             copy_value(value, column.at(row), column.size);
         }
     }
 
     pub(super) fn column_of(&self, ty: TypeKey) -> Option<usize> {
-        self.column_cache.iter().position(|column| column.ty == ty)
+        self.columns.iter().position(|column| column.ty == ty)
     }
 
     /// # Safety
     /// The rows differ, and are within the table's capacity.
     #[inline(always)]
     pub(super) unsafe fn copy_row(&self, from: usize, to: usize) {
-        for column in &self.column_cache {
+        for column in &self.columns {
             // SAFETY: as the caller promises.
             unsafe { copy_value(column.at(from), column.at(to), column.size) };
         }
@@ -64,8 +64,8 @@ impl ColumnCache {
     /// The tables differ, and each row is within its table's capacity.
     #[inline(always)]
     pub(super) unsafe fn copy_row_to(&self, from: usize, other: &Self, to: usize) {
-        let mut targets = other.column_cache.as_slice();
-        for column in &self.column_cache {
+        let mut targets = other.columns.as_slice();
+        for column in &self.columns {
             while let [target, rest @ ..] = targets
                 && target.ty <= column.ty
             {
@@ -88,8 +88,8 @@ impl World {
             size: types[ty].size,
             ty,
         };
-        table.column_cache.column_cache.clear();
-        table.column_cache.column_cache.extend(table.key.types().map(column));
+        table.column_cache.columns.clear();
+        table.column_cache.columns.extend(table.key.types().map(column));
         table.column_cache.mask = table.key.types().collect();
         table.column_cache.needs_cleanup =
             table.key.types().any(|ty| types[ty].is_behavior || types[ty].definition.needs_drop());

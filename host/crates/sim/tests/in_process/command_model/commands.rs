@@ -33,7 +33,7 @@ pub enum Action {
     Activate(bool),
     Parent(usize),
     Unparent,
-    Migration(usize),
+    Move(usize),
     Increase(i32),
     Triple,
     Append(i32),
@@ -89,7 +89,7 @@ fn simple() -> impl Strategy<Value = Command> {
         2 => any::<bool>().prop_map(Action::Activate),
         4 => (0..RECENT_OBJECTS).prop_map(Action::Parent),
         1 => Just(Action::Unparent),
-        2 => (0..LAYERS.len()).prop_map(Action::Migration),
+        2 => (0..LAYERS.len()).prop_map(Action::Move),
         3 => prop_oneof![(1..10).prop_map(Action::Increase), Just(Action::Triple), (0..10).prop_map(Action::Append)],
     ])
 }
@@ -131,7 +131,7 @@ fn instruction(Command { target, action }: &Command) -> String {
         Action::Activate(on) => format!("activate {object} {on}"),
         Action::Parent(parent) => format!("parent {object} o{parent}?"),
         Action::Unparent => format!("unparent {object}"),
-        Action::Migration(layer) => format!("move {object} {}", LAYERS[*layer]),
+        Action::Move(layer) => format!("move {object} {}", LAYERS[*layer]),
         Action::Increase(amount) => format!("patch {object} +{amount}"),
         Action::Triple => format!("patch {object} *3"),
         Action::Append(digit) => format!("append {object} {digit}"),

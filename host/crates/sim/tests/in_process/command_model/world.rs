@@ -137,7 +137,7 @@ impl World {
                     self.get_mut(target)?.parent = Some(parent);
                 }
             }
-            Action::Migration(layer) => {
+            Action::Move(layer) => {
                 self.subtree(target).into_iter().for_each(|id| self.get_mut(id).unwrap().layer = layer)
             }
             Action::Errand { .. } if self.self_and_ancestors(target).any(|object| object.destroyed_by_handler) => {
