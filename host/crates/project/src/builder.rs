@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kumiki_base::files::{content_hash, read_bytes, write_atomically};
+use kumiki_base::files::{content_hash, read_bytes, write_all_atomically};
 use kumiki_native::watch::StopSignal;
 
 use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
@@ -238,7 +238,7 @@ impl Builder {
         crates
     }
 
-    /// Reads all the libraries first and writes them last, so that a running game sees them change together.
+    /// Replaces the changed libraries all at once, so that a running game reloads them together.
     fn publish(&mut self, built: &[(&Crate<'_>, &Artifact)]) -> Result<Vec<PathBuf>, ProjectError> {
         let mut staged = Vec::new();
         let mut publications = Vec::new();
@@ -261,12 +261,9 @@ impl Builder {
                 staged.push((destination, bytes));
             }
         }
-        let commit = |(path, bytes): (PathBuf, Vec<u8>)| {
-            write_atomically(&path, &bytes).map_err(cannot("write", &path)).map(|()| path)
-        };
-        let published = staged.into_iter().map(commit).collect::<Result<_, _>>()?;
+        write_all_atomically(&staged).map_err(|(path, error)| cannot("write", path)(error))?;
         self.published.extend(publications);
-        Ok(published)
+        Ok(staged.into_iter().map(|(path, _)| path).collect())
     }
 }
 

@@ -13,7 +13,7 @@ pub use envelope::{Envelope, EnvelopeError};
 pub use os::{create_private_folder, open_without_blocking};
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use text::{decode_text, read_text};
-pub use write::{back_up, write_atomically};
+pub use write::{back_up, write_all_atomically, write_atomically};
 
 /// Whether Windows treats a file or folder of this name as a device, whatever its extension.
 pub fn is_windows_device(name: &str) -> bool {

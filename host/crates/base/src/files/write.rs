@@ -7,7 +7,17 @@ use super::os;
 
 /// Replaces the file at `path` with `bytes`. Even after a power cut it holds the old content or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    os::write_atomically(path, bytes)
+    os::stage(path, bytes)?()
+}
+
+/// The same for several files. All are written before the first is replaced, so a watcher sees them change together,
+/// and a full disk changes none. An error comes with its file.
+pub fn write_all_atomically(files: &[(PathBuf, Vec<u8>)]) -> Result<(), (&Path, io::Error)> {
+    let mut commits = Vec::new();
+    for (path, bytes) in files {
+        commits.push((path.as_path(), os::stage(path, bytes).map_err(|error| (path.as_path(), error))?));
+    }
+    commits.into_iter().try_for_each(|(path, commit)| commit().map_err(|error| (path, error)))
 }
 
 /// Copies a file to `NAME.kept-1` or the next free number. An existing copy with the same content is reused.
@@ -35,6 +45,19 @@ mod tests {
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::metadata(&path).unwrap().permissions(), ordinary);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn no_file_of_a_set_is_replaced_until_all_are_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] = ["first", "missing/second"].map(|name| folder.path().join(name));
+        fs::write(&first, "old").unwrap();
+        let files = [(first.clone(), b"new".to_vec()), (second.clone(), b"new".to_vec())];
+        assert_eq!(write_all_atomically(&files).unwrap_err().0, second);
+        assert_eq!((fs::read(&first).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"old".to_vec(), 1));
+        fs::create_dir(second.parent().unwrap()).unwrap();
+        write_all_atomically(&files).unwrap();
+        assert_eq!([first, second].map(|file| fs::read(file).unwrap()), [b"new"; 2]);
     }
 
     #[test]

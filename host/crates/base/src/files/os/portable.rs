@@ -9,8 +9,9 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::write(path, bytes)
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<impl FnOnce() -> io::Result<()> + use<>> {
+    let (path, bytes) = (path.to_owned(), bytes.to_owned());
+    Ok(|| fs::write(path, bytes))
 }
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -16,14 +16,15 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
 /// A process that has the old file open, or runs it, keeps it. On Linux the new file has no name until it is complete.
 ///
 /// macOS remembers a file's code signature, and kills a process that maps one which was overwritten in place.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<impl FnOnce() -> io::Result<()> + use<>> {
     // The rename would fail, and leave the new file behind.
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
     let mut file = AtomicWriteFile::open(path)?;
     file.write_all(bytes)?;
-    file.commit()
+    file.sync_all()?;
+    Ok(|| file.commit())
 }
 
 /// Creates a folder that only this user can enter.

@@ -21,14 +21,14 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<impl FnOnce() -> io::Result<()> + use<>> {
     let create = |new: &Path| File::create_new(new);
     let mut new = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
     new.write_all(bytes)?;
     new.as_file().sync_all()?;
     // Dropping this removes the new file, unless it has been renamed.
-    let new = new.into_temp_path();
-    replace_file(path, || fs::rename(&new, path))
+    let (new, path) = (new.into_temp_path(), path.to_owned());
+    Ok(move || replace_file(&path, || fs::rename(&new, &path)))
 }
 
 /// Runs `replace`, which renames a new file to `old`, and retries while another program has `old` locked.
