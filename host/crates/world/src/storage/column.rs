@@ -7,14 +7,12 @@ use std::ptr::{self, NonNull};
 use kumiki::abi::access::{Column, READ, WRITE};
 use kumiki_base::Failure;
 
-use super::pages::{LARGE_PAGE, prefer_large_pages};
 use crate::{Definition, TableId, TypeStore};
 
 fn column_layout(definition: &Definition, capacity: usize) -> Layout {
     let value = definition.layout();
     let size = value.size().checked_mul(capacity);
-    let align = |size: usize| value.align().max(if size >= LARGE_PAGE { LARGE_PAGE } else { 1 });
-    size.and_then(|size| Layout::from_size_align(size, align(size)).ok()).expect("a column fits in memory")
+    size.and_then(|size| Layout::from_size_align(size, value.align()).ok()).expect("a column fits in memory")
 }
 
 /// Allocates memory for `capacity` values. The pointer is never null, even if the size is zero.
@@ -25,11 +23,7 @@ pub(crate) fn allocate(definition: &Definition, capacity: usize) -> NonNull<u8> 
         // SAFETY: the size is not zero.
         _ => unsafe { alloc::alloc(layout) },
     };
-    let data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-    if layout.size() >= LARGE_PAGE {
-        prefer_large_pages(data, layout.size());
-    }
-    data
+    NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout))
 }
 
 /// Drops `len` values and frees their memory. Returns the first panic among the drops.

@@ -8,7 +8,6 @@
 mod column;
 mod column_cache;
 mod copying;
-mod pages;
 mod pending;
 mod rows;
 mod staging;
