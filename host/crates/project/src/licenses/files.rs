@@ -12,7 +12,7 @@ const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
 /// Decides by the file name: `LICENSE-MIT`, `MIT_license`, `COPYING`, `OFL.txt`.
 pub fn is_license_file(path: &Path) -> bool {
     const BEGINNINGS: [&str; 5] = ["copying", "copyright", "notice", "credits", "ofl"];
-    const CODE: [&str; 6] = ["rs", "toml", "json", "py", "sh", "yml"];
+    const CODE: [&str; 11] = ["rs", "toml", "json", "py", "sh", "yml", "c", "h", "a", "lib", "def"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     (name.contains("license") || name.contains("licence") || BEGINNINGS.iter().any(|word| name.starts_with(word)))
         && !path.extension().is_some_and(|extension| CODE.iter().any(|code| extension == *code))
@@ -45,4 +45,16 @@ fn license_files(folder: &Path, max_depth: usize) -> impl Iterator<Item = PathBu
     };
     let walk = WalkDir::new(folder).min_depth(1).max_depth(max_depth).sort_by_file_name().into_iter();
     walk.filter_entry(is_built).flatten().map(DirEntry::into_path).filter(|path| is_license_file(path))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn source_and_import_libraries_are_not_licenses_whatever_their_names() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["LICENSE-MIT", "OFL.txt", "license.rs", "libwinapi_oemlicense.a"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
+        assert_eq!(super::files_in(folder.path()), ["LICENSE-MIT", "OFL.txt"].map(|name| folder.path().join(name)));
+    }
 }
