@@ -2,6 +2,8 @@
 
 mod builds;
 mod callbacks;
+#[cfg(target_os = "linux")]
+mod linked_libraries;
 mod migration;
 mod schemas;
 #[cfg(target_os = "linux")]
