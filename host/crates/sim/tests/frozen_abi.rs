@@ -11,11 +11,13 @@ use frozen::{Asset, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice,
 use kumiki::abi as new;
 
 /// The types that have been renamed since, each with its name in ABI 1.
-const RENAMED: &[(&str, &str)] = &[("Borrow", "Claim"), ("UpdateEntry", "RosterEntry"), ("ButtonState", "Reading"), ("Axes", "Tilt")];
+const RENAMED: &[(&str, &str)] =
+    &[("Borrow", "Claim"), ("UpdateEntry", "RosterEntry"), ("ButtonState", "Reading"), ("Axes", "Tilt")];
 
 /// A type as the other side sees it: without paths, lifetimes and `unsafe`, and under its name in ABI 1.
 fn signature<T>() -> String {
-    let mut name = type_name::<T>().replace("core::mem::maybe_uninit::MaybeUninit<kumiki::abi::sounds::Change>", "Change");
+    let mut name =
+        type_name::<T>().replace("core::mem::maybe_uninit::MaybeUninit<kumiki::abi::sounds::Change>", "Change");
     for noise in ["unsafe ", "'_, ", "<'_>", "'_ "] {
         name = name.replace(noise, "");
     }
