@@ -18,7 +18,7 @@ pub enum Role {
 
 pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let allowed: &[&str] = match role {
-        Role::Processor => &["before", "after", "late"],
+        Role::Processor => &["before", "after", "late", "apply_patches"],
         Role::Handler => &["before", "after"],
         Role::Added | Role::Removed => &[],
     };
@@ -28,9 +28,12 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         return Err(syn::Error::new(keyword.span, "this must finish within one frame, so it cannot be `async`"));
     }
     let types = parameter_types(&function.sig)?;
-    let late = options.has("late");
+    let (late, apply_patches) = (options.has("late"), options.has("apply_patches"));
+    if late && apply_patches {
+        return Err(syn::Error::new(function.sig.ident.span(), "a `late` processor cannot `apply_patches`"));
+    }
     let kind = match role {
-        Role::Processor => quote!(Processor { late: #late }),
+        Role::Processor => quote!(Processor { late: #late, apply_patches: #apply_patches }),
         Role::Handler => quote!(Handler),
         Role::Added => quote!(Added),
         Role::Removed => quote!(Removed),

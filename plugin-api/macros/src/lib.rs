@@ -81,6 +81,8 @@ pub fn message(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `before = "other.name"` and `after = ["a", "other.b"]` order it among processors. Names that are not loaded are
 ///   ignored.
 /// - `late` runs it after the behaviors' `update` instead of before.
+/// - `apply_patches` first applies the patches that earlier processors have queued for this plugin's data, which would
+///   otherwise wait for the commit.
 #[proc_macro_attribute]
 pub fn processor(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Processor, options.into(), item.into()))

@@ -87,6 +87,7 @@ pub enum Trigger {
     Processor {
         late: bool,
         per_layer: bool,
+        apply_patches: bool,
     },
     Handler {
         message: u32,

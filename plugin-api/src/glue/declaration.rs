@@ -58,7 +58,7 @@ pub struct TypeDeclaration {
 
 #[derive(Clone, Copy)]
 pub enum CallbackKind {
-    Processor { late: bool },
+    Processor { late: bool, apply_patches: bool },
     Handler,
     Added,
     Removed,
@@ -216,7 +216,9 @@ fn describe(plugin: &str, declared: &CallbackDeclaration, types: &[&TypeDeclarat
     let mut signature = Signature::default();
     (declared.describe)(&mut signature);
     let trigger = match (declared.kind, signature.message, signature.requires.first()) {
-        (CallbackKind::Processor { late }, ..) => Trigger::Processor { late, per_layer: signature.has_query },
+        (CallbackKind::Processor { late, apply_patches }, ..) => {
+            Trigger::Processor { late, per_layer: signature.has_query, apply_patches }
+        }
         (CallbackKind::Handler, Some((message, mode)), _) => {
             Trigger::Handler { message: index(message), alters: mode == WRITE, per_object: signature.has_object }
         }

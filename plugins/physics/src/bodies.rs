@@ -4,11 +4,12 @@ use kumiki::glam::BVec3;
 use kumiki::prelude::*;
 use rapier3d::prelude::{self as rapier, LockedAxes, MassProperties, RigidBodyHandle, RigidBodyType};
 
-use crate::checks::{ErrorLatch, check_body, check_transform};
+use crate::checks::{ErrorLatch, check_body, check_place};
 use crate::components::{BodyKind, Character, RigidBody};
 use crate::convert::{ToKumiki, ToRapier};
 use crate::ground::GroundContact;
 use crate::hierarchy::Node;
+use crate::place::Place;
 use crate::snapshot::Rapier;
 use crate::world::World;
 
@@ -22,10 +23,13 @@ pub struct BodyLink {
     /// The component as physics last left it. Any difference means that other code has written to it.
     pub settings: RigidBody,
     /// The object's world transform, also as physics last left it.
-    pub place: Transform,
+    pub place: Place,
     /// A character's contact with the ground.
     pub footing: Option<GroundContact>,
+    /// The velocity that a character has from the ground that it stands on, or last left.
+    pub ground_velocity: Vec3,
     pub is_character: bool,
+    is_2d: bool,
     pub needs_weighing: bool,
     complaint: ErrorLatch,
 }
@@ -35,20 +39,23 @@ impl World {
     pub fn sync_body(&mut self, cx: &Context, object: Object, settings: &RigidBody) {
         let link = self.bodies.entry(object).or_default();
         (link.node, link.is_character, link.footing) = (Node::of(cx, object), false, None);
-        let mut place = link.node.world_transform(cx);
+        let mut place = link.node.world_place(cx);
         let is_kinematic = settings.kind == BodyKind::Kinematic;
         let has_velocity = is_kinematic && !settings.is_still();
-        if link.handle.is_some() && link.settings == *settings && link.place == place && !has_velocity {
+        let is_unchanged = link.settings == *settings && link.place == place && link.is_2d == self.is_2d;
+        if link.handle.is_some() && is_unchanged && !has_velocity {
             return;
         }
-        let validity = check_body(settings).and(check_transform(&place));
+        let validity = check_body(settings).and(check_place(&place));
+        let confined = if self.is_2d { settings.confined_to_plane() } else { *settings };
         if has_velocity && validity.is_ok() {
-            place.position += settings.velocity * cx.delta();
-            place.rotate(Quat::from_scaled_axis(settings.angular_velocity.map(f32::to_radians) * cx.delta()));
-            place = link.node.set_world_transform(cx, place);
+            let turn = Quat::from_scaled_axis(confined.angular_velocity.map(f32::to_radians) * cx.delta());
+            place.position += confined.velocity * cx.delta();
+            place.rotation = (turn * place.rotation).normalize();
+            place = link.node.set_world_place(cx, place);
         }
         let Some(body) = link.body_if_valid(cx, object, &mut self.rapier, &place, validity) else { return };
-        configure(body, settings);
+        configure(body, &confined);
         if is_kinematic && cx.delta() > 0.0 {
             // The body moves there during the step, so it pushes what is in its way and drags what rests on it.
             body.set_next_kinematic_position(place.to_rapier());
@@ -56,7 +63,7 @@ impl World {
             body.set_position(place.to_rapier(), true);
         }
         link.needs_weighing |= (settings.mass, settings.kind) != (link.settings.mass, link.settings.kind);
-        (link.settings, link.place) = (*settings, place);
+        (link.settings, link.place, link.is_2d) = (*settings, place, self.is_2d);
     }
 
     pub fn retain_bodies(&mut self, keep: impl Fn(Object) -> bool) {
@@ -103,13 +110,13 @@ impl World {
             if link.node.parent.is_some() {
                 children.push((link.node.ancestors(cx).count(), link, body));
             } else {
-                link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
+                link.place = link.node.set_world_place(cx, body.position().to_kumiki());
             }
         }
         // Write parents first, because a child's `Transform` depends on its parent's new transform.
         children.sort_by_key(|&(depth, ..)| depth);
         for (_, link, body) in children {
-            link.place = link.node.set_world_transform(cx, body.position().to_kumiki());
+            link.place = link.node.set_world_place(cx, body.position().to_kumiki());
         }
     }
 }
@@ -122,7 +129,7 @@ impl BodyLink {
         cx: &Context,
         object: Object,
         rapier: &'r mut Rapier,
-        place: &Transform,
+        place: &Place,
         validity: Result,
     ) -> Option<&'r mut rapier::RigidBody> {
         if self.complaint.report_once(cx, object, "body", validity).is_none() {
@@ -144,6 +151,12 @@ impl BodyLink {
 }
 
 impl RigidBody {
+    fn confined_to_plane(mut self) -> Self {
+        (self.lock_position[2], self.lock_rotation[0], self.lock_rotation[1]) = (true, true, true);
+        (self.velocity.z, self.angular_velocity.x, self.angular_velocity.y) = (0.0, 0.0, 0.0);
+        self
+    }
+
     fn is_still(&self) -> bool {
         self.velocity == Vec3::ZERO && self.angular_velocity == Vec3::ZERO
     }

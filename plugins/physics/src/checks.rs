@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use kumiki::prelude::*;
 
 use crate::components::{Character, Collider, RigidBody};
+use crate::place::Place;
 
 const ANY: RangeInclusive<f32> = -1e6..=1e6;
 const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=1e6;
 const POSITIVE: RangeInclusive<f32> = 1e-4..=1e6;
 
-/// Logs once why an object is left out, and logs again only if the object has been valid in between.
+/// Reports once why an object is left out, and reports again only if the object has been valid in between.
 #[derive(Default, Field)]
 pub struct ErrorLatch {
     was_made: bool,
@@ -52,10 +53,10 @@ pub fn check_surface(collider: &Collider) -> Result {
     check("`bounce`", collider.bounce, 0.0..=1.0)
 }
 
-pub fn check_transform(transform: &Transform) -> Result {
-    check("the length of the rotation's quaternion", transform.rotation.length(), POSITIVE)?;
-    check_each("the scale", transform.scale.abs(), POSITIVE)?;
-    check_position("the position", transform.position)
+pub fn check_place(place: &Place) -> Result {
+    check("the length of the rotation's quaternion", place.rotation.length(), POSITIVE)?;
+    check_each("the scale", place.scale.abs(), POSITIVE)?;
+    check_position("the position", place.position)
 }
 
 pub fn check_position(what: &str, position: Vec3) -> Result {

@@ -9,6 +9,7 @@ use crate::bodies::BodyLink;
 use crate::checks::{check_position, check_surface};
 use crate::components::{BodyKind, Collider, ColliderShape};
 use crate::convert::user_data;
+use crate::place::Place;
 use crate::shapes::build_shape;
 
 /// A collider is rebuilt when any of these fields changes.
@@ -18,13 +19,14 @@ pub struct ColliderDesc {
     pub body: Option<RigidBodyHandle>,
     settings: Collider,
     scale: Vec3,
+    sheared: Option<Mat3>,
     model_version: Option<u64>,
     is_dynamic: bool,
     is_character: bool,
 }
 
 impl ColliderDesc {
-    pub fn new(cx: &Context, object: Object, settings: &Collider, scale: Vec3, body: Option<&BodyLink>) -> Self {
+    pub fn new(cx: &Context, object: Object, settings: &Collider, place: &Place, body: Option<&BodyLink>) -> Self {
         let (mut settings, is_mesh) = (*settings, settings.shape == ColliderShape::Mesh);
         if is_mesh && settings.model == Asset::NONE {
             settings.model = cx.get::<Model>(object).map_or(Asset::NONE, |model| model.path);
@@ -33,7 +35,8 @@ impl ColliderDesc {
         Self {
             body: body.and_then(|body| body.handle),
             settings,
-            scale,
+            scale: place.scale,
+            sheared: place.sheared,
             model_version: has_model.then(|| cx.model_version(settings.model).ok()).flatten(),
             is_dynamic: body.is_some_and(|body| body.settings.kind == BodyKind::Dynamic),
             is_character: body.is_some_and(|body| body.is_character),
@@ -44,7 +47,8 @@ impl ColliderDesc {
         let settings = &self.settings;
         check_surface(settings)?;
         check_position("`offset`", settings.offset)?;
-        let shape = build_shape(cx, settings, self.scale, self.is_dynamic || self.is_character)?;
+        let stretched = Place { scale: self.scale, sheared: self.sheared, ..Place::default() };
+        let shape = build_shape(cx, settings, &stretched, self.is_dynamic || self.is_character)?;
         // By default, rapier only checks pairs that include a dynamic body.
         let pairs = if settings.sensor || self.is_character {
             ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED

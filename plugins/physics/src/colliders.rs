@@ -6,11 +6,12 @@ use kumiki::prelude::*;
 use rapier3d::prelude::ColliderHandle;
 
 use crate::bodies::BodyLink;
-use crate::checks::{ErrorLatch, check_transform};
+use crate::checks::{ErrorLatch, check_place};
 use crate::collider_desc::ColliderDesc;
 use crate::components::Collider;
 use crate::convert::ToRapier;
-use crate::hierarchy::{Node, compose};
+use crate::hierarchy::Node;
+use crate::place::Place;
 use crate::snapshot::Rapier;
 use crate::world::World;
 
@@ -24,7 +25,7 @@ pub struct ColliderLink {
     owner: Option<Object>,
     recipe: ColliderDesc,
     /// The transform relative to the body, or in world space if there is no body.
-    place: Transform,
+    place: Place,
     complaint: ErrorLatch,
 }
 
@@ -32,7 +33,7 @@ impl World {
     /// Creates the object's collider, or applies the changes made to the object since the last step.
     pub fn sync_collider(&mut self, cx: &Context, object: Object, settings: &Collider) {
         let (owner, place) = find_parent_body(cx, object, &self.bodies);
-        let recipe = ColliderDesc::new(cx, object, settings, place.scale, owner);
+        let recipe = ColliderDesc::new(cx, object, settings, &place, owner);
         let owner = owner.map(|body| body.node.object);
 
         let link = self.colliders.entry(object).or_default();
@@ -40,8 +41,8 @@ impl World {
         if kept.is_some() && link.place == place {
             return;
         }
-        let pose = || compose(&place, &Transform::at(settings.offset)).to_rapier();
-        match kept.filter(|_| check_transform(&place).is_ok()) {
+        let pose = || Place { position: place.transform_point(settings.offset), ..place }.to_rapier();
+        match kept.filter(|_| check_place(&place).is_ok()) {
             Some(handle) if owner.is_some() => self.rapier.colliders[handle].set_position_wrt_parent(pose()),
             Some(handle) => self.rapier.colliders[handle].set_position(pose()),
             None => {
@@ -49,7 +50,7 @@ impl World {
                 self.contacts.recheck(object);
                 // An invalid body has been reported already. Its colliders are built once it is valid.
                 if owner.is_none() || recipe.body.is_some() {
-                    let built = check_transform(&place).and_then(|()| recipe.build(cx, object));
+                    let built = check_place(&place).and_then(|()| recipe.build(cx, object));
                     let built = link.complaint.report_once(cx, object, "collider", built);
                     link.handle = built.map(|built| self.rapier.insert_collider(built.position(pose()), recipe.body));
                 }
@@ -94,15 +95,15 @@ fn find_parent_body<'b>(
     cx: &Context,
     object: Object,
     bodies: &'b BTreeMap<Object, BodyLink>,
-) -> (Option<&'b BodyLink>, Transform) {
+) -> (Option<&'b BodyLink>, Place) {
     // A rapier body has no scale, so the scale is applied to its colliders.
-    let scale_of = |body: &BodyLink| Transform::IDENTITY.with_scale(body.place.scale);
+    let scale_of = |body: &BodyLink| Place { position: Vec3::ZERO, rotation: Quat::IDENTITY, ..body.place };
     if let Some(body) = bodies.get(&object) {
         return (Some(body), scale_of(body));
     }
     let node = Node::of(cx, object);
     match node.ancestors(cx).find_map(|ancestor| bodies.get(&ancestor)) {
-        Some(body) => (Some(body), compose(&scale_of(body), &node.transform_within(cx, body.node.object))),
-        None => (None, node.world_transform(cx)),
+        Some(body) => (Some(body), scale_of(body).then(&node.place_within(cx, body.node.object))),
+        None => (None, node.world_place(cx)),
     }
 }

@@ -23,9 +23,9 @@ pub struct RigidBody {
     pub damping: f32,
     /// Angular drag, on the same scale as `damping`.
     pub angular_damping: f32,
-    /// The world axes along which the body cannot move. In 2D, `[false, false, true]`.
+    /// The world axes along which the body cannot move. A 2D layer always locks Z.
     pub lock_position: [bool; 3],
-    /// The world axes about which the body cannot rotate. In 2D, `[true, true, false]`.
+    /// The world axes about which the body cannot rotate. A 2D layer always locks X and Y.
     pub lock_rotation: [bool; 3],
     /// Keeps the body from tunneling through moving bodies at high speed. Fixed bodies always stop it.
     pub continuous: bool,

@@ -3,6 +3,8 @@
 use kumiki::prelude::*;
 use rapier3d::prelude as rapier;
 
+use crate::place::Place;
+
 pub trait ToRapier<T> {
     fn to_rapier(self) -> T;
 }
@@ -24,16 +26,16 @@ impl ToKumiki<Vec3> for rapier::Vector {
 }
 
 /// A pose has no scale, which is applied to the shapes instead.
-impl ToRapier<rapier::Pose> for Transform {
+impl ToRapier<rapier::Pose> for Place {
     fn to_rapier(self) -> rapier::Pose {
         let rotation = rapier::Rotation::from_array(self.rotation.normalize().to_array());
         rapier::Pose::from_parts(self.position.to_rapier(), rotation)
     }
 }
 
-impl ToKumiki<Transform> for rapier::Pose {
-    fn to_kumiki(self) -> Transform {
-        Transform::at(self.translation.to_kumiki()).with_rotation(Quat::from_array(self.rotation.to_array()))
+impl ToKumiki<Place> for rapier::Pose {
+    fn to_kumiki(self) -> Place {
+        Transform::at(self.translation.to_kumiki()).with_rotation(Quat::from_array(self.rotation.to_array())).into()
     }
 }
 

@@ -4,6 +4,8 @@ use std::iter::successors;
 
 use kumiki::prelude::*;
 
+use crate::place::Place;
+
 /// An object with its parent, which is looked up once per frame instead of at each use.
 #[derive(Clone, Copy, Default, Field)]
 pub struct Node {
@@ -21,54 +23,38 @@ impl Node {
         successors(self.parent, |&parent| cx.parent(parent))
     }
 
-    /// Unlike `cx.world_transform`, this keeps the scale bit for bit while the object rotates under uniformly scaled
-    /// parents. Any change of scale would rebuild the collider's shape.
-    pub fn world_transform(self, cx: &Context) -> Transform {
-        self.transform_through(cx, self.ancestors(cx))
+    pub fn world_place(self, cx: &Context) -> Place {
+        self.place_through(cx, self.ancestors(cx))
     }
 
-    /// The object's transform relative to one of its ancestors.
-    pub fn transform_within(self, cx: &Context, ancestor: Object) -> Transform {
-        self.transform_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
+    /// The object's place relative to one of its ancestors.
+    pub fn place_within(self, cx: &Context, ancestor: Object) -> Place {
+        self.place_through(cx, self.ancestors(cx).take_while(|&parent| parent != ancestor))
     }
 
-    /// Sets the object's world position and rotation, and returns its resulting world transform.
-    pub fn set_world_transform(self, cx: &Context, mut place: Transform) -> Transform {
+    /// Sets the object's world position and rotation, and returns its resulting place.
+    pub fn set_world_place(self, cx: &Context, place: Place) -> Place {
+        let mut local = Transform::at(place.position).with_rotation(place.rotation);
         if let Some(parent) = self.parent {
-            let outer = Self::of(cx, parent).world_transform(cx);
-            let turn_back = outer.rotation.inverse();
-            place.position = turn_back * (place.position - outer.position) / outer.scale;
-            place.rotation = turn_back * place.rotation;
+            let outer = Self::of(cx, parent).world_place(cx);
+            local.position = outer.inverse_transform_point(place.position);
+            local.rotation = outer.inverse_transform_rotation(place.rotation);
         }
         match cx.get_mut::<Transform>(self.object) {
             Ok(mut transform) => {
-                place.scale = transform.scale;
-                *transform = place;
+                local.scale = transform.scale;
+                *transform = local;
             }
-            Err(_) => cx.add(self.object, place),
+            Err(_) => cx.add(self.object, local),
         }
-        if self.parent.is_some() { self.world_transform(cx) } else { place }
+        if self.parent.is_some() { self.world_place(cx) } else { local.into() }
     }
 
-    fn transform_through(self, cx: &Context, parents: impl Iterator<Item = Object>) -> Transform {
-        parents.fold(local_transform(cx, self.object), |inner, parent| compose(&local_transform(cx, parent), &inner))
-    }
-}
-
-/// Applies the transform `outer` to `inner`. Shear is discarded, because a shape cannot be sheared.
-pub fn compose(outer: &Transform, inner: &Transform) -> Transform {
-    let stretch = if outer.scale == Vec3::splat(outer.scale.x) {
-        outer.scale
-    } else {
-        Vec3::AXES.map(|axis| (inner.rotation * axis).powf(2.0).dot(outer.scale)).into()
-    };
-    Transform {
-        position: outer.position + outer.rotation * (outer.scale * inner.position),
-        rotation: outer.rotation * inner.rotation,
-        scale: stretch * inner.scale,
+    fn place_through(self, cx: &Context, parents: impl Iterator<Item = Object>) -> Place {
+        parents.fold(local_place(cx, self.object), |inner, parent| local_place(cx, parent).then(&inner))
     }
 }
 
-fn local_transform(cx: &Context, object: Object) -> Transform {
-    cx.get::<Transform>(object).map_or(Transform::IDENTITY, |transform| *transform)
+fn local_place(cx: &Context, object: Object) -> Place {
+    cx.get::<Transform>(object).map_or(Place::default(), |transform| (*transform).into())
 }

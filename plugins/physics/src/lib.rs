@@ -16,10 +16,15 @@ mod ground;
 mod hierarchy;
 mod inspection;
 mod messages;
+mod mover;
+mod place;
+mod planes;
+mod seams;
 mod services;
 mod shapes;
 mod snapshot;
 mod step;
+mod surfaces;
 mod world;
 
 kumiki::plugin!();

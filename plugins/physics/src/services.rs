@@ -4,9 +4,10 @@ use kumiki::prelude::*;
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude as rapier;
 
-use crate::checks::{check_position, check_transform};
+use crate::checks::{check_place, check_position};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::{ToKumiki, ToRapier, object_of};
+use crate::place::Place;
 use crate::shapes::build_shape;
 use crate::world::Worlds;
 
@@ -145,9 +146,9 @@ impl Probe {
         if shape == ColliderShape::Mesh {
             return Err(Error::new("a probe cannot be a mesh; make its `shape` a box, a sphere or a capsule"));
         }
-        let transform = Transform::at(center).with_rotation(rotation);
-        check_transform(&transform)?;
+        let place = Place { position: center, rotation, ..Place::default() };
+        check_place(&place)?;
         let collider = Collider { shape, size, radius, height, ..Collider::default() };
-        Ok((build_shape(cx, &collider, Vec3::ONE, true)?, transform.to_rapier()))
+        Ok((build_shape(cx, &collider, &place, true)?, place.to_rapier()))
     }
 }

@@ -7,15 +7,22 @@ use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
 use crate::checks::{check_length, check_size};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::ToRapier;
+use crate::place::Place;
 
 /// Under a non-uniform scale, a sphere or a capsule stays round and uses the largest factor for its radius.
-pub fn build_shape(cx: &ReadContext, collider: &Collider, scale: Vec3, convex: bool) -> Result<SharedShape> {
-    let stretch = scale.abs();
+pub fn build_shape(cx: &ReadContext, collider: &Collider, place: &Place, convex: bool) -> Result<SharedShape> {
+    let stretch = place.scale.abs();
     match collider.shape {
         ColliderShape::Box => {
             let size = collider.size * stretch;
             check_size("`size` times the scale", size)?;
-            Ok(SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0))
+            let Some(sheared) = place.sheared else {
+                return Ok(SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0));
+            };
+            let side = |corner: u8, axis: u8| f32::from(corner >> axis & 1) - 0.5;
+            let corner = |it: u8| sheared * (vec3(side(it, 0), side(it, 1), side(it, 2)) * collider.size);
+            let corners: Vec<Vector> = (0..8).map(|it| corner(it).to_rapier()).collect();
+            SharedShape::convex_hull(&corners).ok_or_else(|| Error::new("the scale of its parents flattens it"))
         }
         ColliderShape::Sphere => {
             let radius = collider.radius * stretch.max_element();
@@ -26,18 +33,19 @@ pub fn build_shape(cx: &ReadContext, collider: &Collider, scale: Vec3, convex: b
             let (radius, height) = (collider.radius * stretch.x.max(stretch.z), collider.height * stretch.y);
             check_length("`radius` times the scale", radius)?;
             check_length("`height` times the scale", height)?;
-            Ok(SharedShape::capsule_y((height / 2.0 - radius).max(0.0), radius))
+            let tip = (place.stretch().y_axis / place.scale.y * (height / 2.0 - radius).max(0.0)).to_rapier();
+            Ok(SharedShape::capsule(-tip, tip, radius))
         }
-        ColliderShape::Mesh => build_mesh(cx, collider.model, scale, convex),
+        ColliderShape::Mesh => build_mesh(cx, collider.model, place.stretch(), convex),
     }
 }
 
-fn build_mesh(cx: &ReadContext, model: Asset, scale: Vec3, convex: bool) -> Result<SharedShape> {
+fn build_mesh(cx: &ReadContext, model: Asset, stretch: Mat3, convex: bool) -> Result<SharedShape> {
     if model == Asset::NONE {
         return Err(Error::new("a mesh needs a `model`, or a `Model` on its object"));
     }
     let Triangles { positions, indices } = cx.model_triangles(model)?;
-    let corners: Vec<Vector> = positions.iter().map(|&position| (position * scale).to_rapier()).collect();
+    let corners: Vec<Vector> = positions.iter().map(|&position| (stretch * position).to_rapier()).collect();
     let reach = corners.iter().map(|corner| corner.length()).max_by(f32::total_cmp).unwrap_or(0.0);
     check_length("the model's size times the scale", reach)?;
     let shape = if convex {

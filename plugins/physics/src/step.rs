@@ -25,7 +25,7 @@ fn tidy(cx: &Context, worlds: &mut Worlds) -> Result {
 }
 
 /// Advances the layer's world by one frame. Move platforms and steer bodies before it; read the results after it.
-#[processor]
+#[processor(apply_patches)]
 fn step(
     cx: &Context,
     worlds: &mut Worlds,
@@ -37,6 +37,7 @@ fn step(
     let Some(layer) = cx.layer().filter(|_| has_physics) else { return };
     let world = worlds.layers.entry(layer).or_default();
     world.drop_stale_links();
+    world.is_2d = cx.layer_settings(layer).is_ok_and(|settings| settings.camera == kumiki::Space::TwoD);
 
     // Bodies come first, because colliders attach to them.
     for (object, body) in &bodies {
@@ -49,9 +50,12 @@ fn step(
         world.sync_collider(cx, object, collider);
     }
     world.update_masses();
+    if !bodies.is_empty() {
+        world.seams.update(&mut world.rapier);
+    }
 
     world.rapier.integration_parameters.dt = cx.delta();
-    world.rapier.step_with_events(&(), &world.contacts.collector);
+    world.rapier.step_with_events(&world.seams, &world.contacts.collector);
     world.send_messages(cx);
     world.write_back_bodies(cx, &mut bodies);
 

@@ -7,6 +7,7 @@ use kumiki::prelude::*;
 use crate::bodies::BodyLink;
 use crate::colliders::ColliderLink;
 use crate::contacts::Contacts;
+use crate::seams::Seams;
 use crate::snapshot::Rapier;
 
 /// The internal state of the physics simulation. Other plugins have no use for it.
@@ -24,6 +25,10 @@ pub struct World {
     pub bodies: BTreeMap<Object, BodyLink>,
     pub colliders: BTreeMap<Object, ColliderLink>,
     pub contacts: Contacts,
+    #[field(skip)]
+    pub seams: Seams,
+    /// Whether everything stays in its XY plane.
+    pub is_2d: bool,
 }
 
 impl World {

@@ -5,6 +5,7 @@ mod characters;
 mod colliders;
 mod contacts;
 mod layers;
+mod levels;
 mod mistakes;
 mod persistence;
 mod services;

@@ -53,7 +53,7 @@ impl Simulation {
 
     /// Drains the batch. Reads only the fields of each command, because copying it whole would stall the CPU.
     #[inline(never)]
-    fn apply_all(&mut self, batch: &mut Vec<QueuedCommand>) {
+    pub(super) fn apply_all(&mut self, batch: &mut Vec<QueuedCommand>) {
         // SAFETY: the commands stay where they are, and the batch no longer owns them.
         let commands = unsafe {
             let len = batch.len();

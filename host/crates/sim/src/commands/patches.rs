@@ -4,6 +4,7 @@
 use std::alloc::Layout;
 use std::ptr::NonNull;
 
+use foldhash::HashSet;
 use kumiki::Object;
 use kumiki::abi::data::PatchCode;
 use kumiki::abi::{InvalidArgument, Status};
@@ -52,6 +53,30 @@ impl Simulation {
                 self.drop_command(sender, Command::Patch(object, Patch { link, closure, code }));
             }
         }
+    }
+
+    /// Applies the patches to one plugin's data ahead of the commit. None overtakes another command for its object.
+    pub(crate) fn apply_patches_to(&mut self, owner: PluginId) {
+        let (registry, types, mut waiting) = (&self.registry, &self.world.types, HashSet::default());
+        let is_owned = |patch: &Patch| {
+            types[registry[patch.link].ty].name.split_once('.').is_some_and(|(name, _)| name == registry[owner].name)
+        };
+        let mut batch = self.queue.extract(|queued| match queued.command {
+            Command::Patch(object, ref patch) => is_owned(patch) && !waiting.contains(&object),
+            Command::Spawn(object)
+            | Command::Destroy { object, .. }
+            | Command::Add(object, _)
+            | Command::Remove(object, _)
+            | Command::Assign(object, ..)
+            | Command::Send(object, _) => {
+                waiting.insert(object);
+                false
+            }
+            _ => false,
+        });
+        self.profiler.count(&batch);
+        self.apply_all(&mut batch);
+        self.queue.recycle(batch);
     }
 
     pub(crate) fn discard_patch(&mut self, patch: Patch) {

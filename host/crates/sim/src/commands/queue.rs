@@ -93,6 +93,13 @@ impl Queue {
         self.receiver.try_recv().ok().inspect(|batch| self.longest_of_late = self.longest_of_late.max(batch.len()))
     }
 
+    /// Takes the selected commands out of the open batch, as a batch to [`Self::recycle`].
+    pub fn extract(&mut self, select: impl FnMut(&mut QueuedCommand) -> bool) -> Vec<QueuedCommand> {
+        let mut batch = self.spare.pop().unwrap_or_default();
+        batch.extend(self.open.extract_if(.., select));
+        batch
+    }
+
     pub fn recycle(&mut self, emptied: Vec<QueuedCommand>) {
         self.spare.push(emptied);
     }

@@ -97,6 +97,9 @@ impl Simulation {
     fn run_processors<const MEASURED: bool>(&mut self, late: bool) {
         for index in 0..self.registry.processors[usize::from(late)].len() {
             let id = self.registry.processors[usize::from(late)][index];
+            if matches!(self.registry[id].trigger, Trigger::Processor { apply_patches: true, .. }) {
+                self.apply_patches_to(self.registry[id].plugin);
+            }
             if !matches!(self.registry[id].trigger, Trigger::Processor { per_layer: true, .. }) {
                 self.run_processor(id, Layer::NONE);
             } else {
