@@ -12,6 +12,8 @@ use std::process::Command;
 use std::{env, fs, io};
 
 fn main() {
+    // A player may not have VCRUNTIME140.dll.
+    static_vcruntime::metabuild();
     // Plugins run on the main thread, which on Windows has only 1 MiB of stack. Elsewhere it has 8.
     if env::var_os("CARGO_CFG_WINDOWS").is_some() {
         let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc");

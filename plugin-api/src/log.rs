@@ -13,6 +13,8 @@ macro_rules! warn {
 }
 
 /// Logs an error under the plugin's name, and continues. Takes the same arguments as `format!`.
+///
+/// The error is listed among the game's problems, and fails a headless run.
 #[macro_export]
 macro_rules! error {
     ($($format:tt)+) => { $crate::glue::log(::std::module_path!(), $crate::abi::report::ERROR, ::std::format_args!($($format)+)) };

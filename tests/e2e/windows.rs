@@ -28,7 +28,7 @@ fn copies_over(source: &Path, destination: &Path) -> bool {
 /// The private copies of the file `NAME.dll`, in Wine's temporary folder.
 fn private_copies(name: &str) -> Vec<PathBuf> {
     let temporary = run(wine("cmd").args(["/c", "winepath", "-u", "%TMP%"])).success().stdout;
-    let ending = format!("-{name}.dll");
+    let ending = format!("/{name}.dll");
     tree(Path::new(temporary.trim())).into_iter().filter(|path| path.to_string_lossy().ends_with(&ending)).collect()
 }
 

@@ -70,6 +70,17 @@ pub enum Command {
         #[arg(long, value_name = "SAVE")]
         load: Vec<PathBuf>,
     },
+    /// Build the plugin crates, and run each script in tests/*.txt in a fresh, headless game
+    #[command(after_help = "Examples:
+  kumiki test
+  kumiki test --only jump   # the scripts with this text in their names")]
+    Test {
+        #[command(flatten)]
+        game: GameFolder,
+        /// Run only the scripts with this text in their names
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
+    },
     /// Make a folder for players: an executable, optimized plugins, assets, licenses and a kit for modders
     #[command(after_help = "Examples:
   kumiki pack --out dist

@@ -56,6 +56,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Run(play) => return kumiki_runtime::launch(&play.into(), false, Inspector::overlay),
         Command::Dev(play) => return kumiki_runtime::launch(&play.into(), true, Inspector::overlay),
         Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
+        Command::Test { game, only } => return kumiki_runtime::test(&game.dir, &only.unwrap_or_default()),
         Command::Pack { game, out } => {
             let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
             tracing::info!("packed the game, and tested it headless; players start {}", executable.display());

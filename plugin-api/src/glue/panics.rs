@@ -1,5 +1,6 @@
 //! Catches panics inside the plugin, and reports panics and errors to the engine.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
 
@@ -16,6 +17,11 @@ pub(super) fn install_panic_hook() {
         let print = is_linked().then(panic::take_hook);
         let hook = move |panic: &PanicHookInfo<'_>| {
             let message = panic.payload_as_str().unwrap_or("(no message)");
+            let backtrace = Backtrace::capture();
+            let message = &match backtrace.status() {
+                BacktraceStatus::Captured => format!("{message}\nstack backtrace:\n{backtrace}"),
+                _ => message.to_owned(),
+            };
             let (file, line) = panic.location().map_or(("", 0), |location| (location.file(), location.line()));
             (engine().report.panicked)(Text::new(plugin_of("")), Text::new(message), Text::new(file), line);
         };

@@ -27,6 +27,8 @@ macro_rules! buttons {
 
 buttons! {
     /// A key by its physical position, named as on a US layout: `W` is above `S` on every layout.
+    ///
+    /// `IntlBackslash` is the ISO key beside the left Shift. `IntlRo` and `IntlYen` are on Japanese keyboards.
     Key prefixed "", starting at 0:
     A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
     Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
@@ -37,6 +39,7 @@ buttons! {
     Minus Equal LeftBracket RightBracket Backslash Semicolon Quote Backquote Comma Period Slash
     Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
     NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter
+    IntlBackslash IntlRo IntlYen
 }
 
 buttons! {

@@ -55,6 +55,7 @@ pub fn assert_refused(content: &[u8], code: &str, cause: &[&str]) {
     session.step(1);
     session.expect("clock", "ticker.Ticker.ticks", 102);
     assert_eq!(session.stats()["plugins"][0]["build"], 2);
+    session.ok(&format!("problem {code}"));
     assert!(session.finish().success());
 }
 

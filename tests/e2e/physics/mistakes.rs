@@ -22,7 +22,7 @@ fn an_unsound_object_is_reported_once_and_harms_no_other() {
     control.step(60);
     lab.step(60);
     assert_eq!(lab.object("ball"), control.object("ball"));
-    let log = lab.take_log();
+    let log: Vec<String> = lab.problems("plugin-error").into_iter().map(|problem| problem.message).collect();
     assert_eq!(log.len(), mistakes.len(), "{log:#?}");
     for (name, _, cause) in mistakes {
         assert_mentions(log.iter().find(|line| line.contains(&format!("`{name}`"))).unwrap(), &[cause]);
@@ -51,5 +51,5 @@ fn a_body_that_turns_to_nan_leaves_the_world_until_it_is_fixed() {
         assert_eq!(lab.hear(30), ["lower began upper", "upper began lower"]);
         lab.assert_at("upper", [0.0, 1.5, 0.0]);
     }
-    lab.assert_no_problems();
+    assert_eq!((lab.problems("plugin-error").len(), lab.all_problems().len()), (3, 3));
 }

@@ -141,5 +141,6 @@ fn when_thread_keys_run_low_a_reload_is_refused_and_the_game_goes_on() {
     let mut soak = Soak::start(&["current", "greedy"]);
     assert!((0..THREAD_KEYS / 32).any(|_| !soak.reload()), "every build was taken");
     soak.session.problem("reload-limit");
+    soak.session.ok("problem reload-limit");
     assert!(soak.session.finish().success());
 }

@@ -4,4 +4,6 @@ mod lighting;
 pub mod models;
 mod two_d;
 mod visibility;
+#[cfg(target_os = "linux")]
+mod wayland;
 mod window;

@@ -3,4 +3,5 @@
 pub mod assets;
 mod changes;
 mod files;
+mod large;
 pub mod prefabs;

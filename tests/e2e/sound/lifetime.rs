@@ -31,7 +31,8 @@ fn a_sound_pauses_by_itself_or_with_its_layer_and_goes_on_from_there() {
         assert!(studio.cue_processor(&format!("{pause} on")).listen(60).end() < FRAME / 2);
         assert_eq!(studio.desk("playing"), json!([true]));
         let heard = studio.cue_processor(&format!("{pause} off")).listen(20);
-        heard.assert_at(0, [0.5; 2]);
+        // It fades in over 240 samples.
+        heard.assert_at(240, [0.51; 2]);
         assert_eq!(heard.end(), 15 * FRAME);
     }
 }

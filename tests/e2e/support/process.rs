@@ -17,7 +17,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 pub fn kumiki() -> Command {
     let mut command =
         WINE.as_ref().map_or_else(|| Command::new(env!("CARGO_BIN_EXE_kumiki")), |it| wine(&it.executable));
-    command.env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
+    command.env("NO_COLOR", "1").env_remove("RUST_BACKTRACE").env_remove("RUST_LOG");
     command
 }
 

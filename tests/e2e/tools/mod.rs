@@ -6,4 +6,5 @@ mod manual;
 mod pack;
 mod project;
 mod scripts;
+mod testing;
 mod tutorial;

@@ -164,6 +164,7 @@ fn dev_shows_a_compile_error_and_keeps_the_old_build_running() {
     session.rescan();
     session.step(1);
     session.expect("player", "Transform.position", [11, 0, 0]);
+    session.ok("problem build-failed");
     assert!(session.finish().success());
 }
 

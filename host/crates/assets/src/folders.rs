@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
+use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 /// The folders to search for assets. The first one that has a file wins.
@@ -38,7 +39,7 @@ impl AssetFolders {
     /// Every file that the path could resolve to, in search order.
     pub fn candidates(&self, path: &str) -> Result<Vec<PathBuf>> {
         let path = resolve_dots(path)?;
-        Ok(self.roots.iter().map(|root| root.join(&path)).collect())
+        Ok(self.roots.iter().map(|root| root.join(composed_alike(root, &path))).collect())
     }
 
     /// The path to show in messages.
@@ -51,7 +52,8 @@ impl AssetFolders {
     /// Resolves the path to an existing file. The error gives only the cause; the caller adds the path.
     pub fn locate(&self, path: &str) -> Result<PathBuf> {
         let path = resolve_dots(path)?;
-        let Some(root) = self.roots.iter().find(|root| root.join(&path).exists()) else {
+        let mut spellings = self.roots.iter().map(|root| (root, composed_alike(root, &path)));
+        let Some((root, path)) = spellings.find(|(root, path)| root.join(path).exists()) else {
             return Err(self.why_missing(&path));
         };
         let file = root.join(&path);
@@ -64,7 +66,7 @@ impl AssetFolders {
         }
         // On a case-insensitive file system, a wrong case would work here and fail on other systems.
         match (real_file != real_root.join(&path)).then(|| spelling_on_disk(root, &path)).flatten() {
-            Some(spelled) if spelled != path => Err(case_mismatch(&spelled)),
+            Some(spelled) if !spelled.nfc().eq(path.nfc()) => Err(case_mismatch(&spelled)),
             _ => Ok(file),
         }
     }
@@ -99,7 +101,7 @@ impl AssetFolders {
                 .help("write `/` for `\\`");
         }
         let on_disk = |path: &str| self.roots.iter().find_map(|root| spelling_on_disk(root, path));
-        if let Some(spelled) = on_disk(path).filter(|spelled| spelled != path) {
+        if let Some(spelled) = on_disk(path).filter(|spelled| !spelled.nfc().eq(path.nfc())) {
             return case_mismatch(&spelled);
         }
         if let Some(spelled) = path.strip_prefix("assets/").and_then(on_disk) {
@@ -151,13 +153,19 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
 }
 
-/// The path as it is spelled on disk, found by a case-insensitive search.
+/// macOS and its archives store `é` as `e` and an accent, and editors type it as one character. Both name one file.
+fn composed_alike(root: &Path, path: &str) -> String {
+    let on_disk = (!path.is_ascii() && !root.join(path).exists()).then(|| spelling_on_disk(root, path)).flatten();
+    on_disk.filter(|spelled| spelled.nfc().eq(path.nfc())).unwrap_or_else(|| path.to_owned())
+}
+
+/// The path as it is spelled on disk, found by a search that ignores case and composition.
 fn spelling_on_disk(root: &Path, path: &str) -> Option<String> {
     let (mut folder, mut parts) = (root.to_owned(), Vec::new());
     for part in path.split('/') {
         let lowercase = part.to_lowercase();
-        let alike = names_in(&folder).filter(|name| name.to_lowercase() == lowercase);
-        let name = alike.max_by_key(|name| (name == part, name.clone()))?;
+        let alike = names_in(&folder).filter(|name| name.to_lowercase().nfc().eq(lowercase.nfc()));
+        let name = alike.max_by_key(|name| (name == part, name.nfc().eq(part.nfc()), name.clone()))?;
         folder.push(&name);
         parts.push(name);
     }

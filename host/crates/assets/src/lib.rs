@@ -1,5 +1,6 @@
 //! Asset folders, the cache of decoded assets, TOML parsing with error positions, and the settings in `kumiki.toml`.
 
+mod batches;
 mod cache;
 mod folders;
 pub mod settings;

@@ -10,19 +10,25 @@ use kumiki_world::values::{Conformer, Names, NoNames, Step, show_path};
 use toml_edit::{Document, Item, TableLike};
 
 use super::{AssetData, LoadContext};
+use crate::batches::{self, Batch};
 
 /// The newest format version of settings, scenes, prefabs and `mod.toml`. A file without `format` is version 1.
 const FORMAT_VERSION: i64 = 1;
 
 pub struct Source {
     path: PathBuf,
+    text: String,
+    /// Without the objects that are in `batches`.
     document: Document<String>,
+    /// Empty except in a large scene. They are valid TOML, and are parsed again for each use.
+    batches: Vec<Batch>,
 }
 
 impl AssetData for Source {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let source =
-            Self::parse(cx.display_path(asset.path()).as_ref(), cx.read_text(asset.path(), Self::SIZE_LIMIT)?)?;
+        let text = cx.read_text(asset.path(), Self::SIZE_LIMIT)?;
+        let batches = if asset.path().starts_with("scenes/") { batches::split(&text) } else { Vec::new() };
+        let source = Self::parse(cx.display_path(asset.path()).as_ref(), text, batches)?;
         // In a plugin's own data file, `format` is an ordinary key.
         let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
         if is_engine_file { source.check_format_version() } else { Ok(source) }
@@ -36,24 +42,32 @@ impl Source {
     pub const ERROR_LIMIT: usize = 20;
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, read_text(path, Self::SIZE_LIMIT)?)?.check_format_version()
+        Self::parse(path, read_text(path, Self::SIZE_LIMIT)?, Vec::new())?.check_format_version()
     }
 
     /// Parses the text of a scene or prefab as if it had been read from `path`.
     pub fn from_text(path: &Path, text: String) -> Result<Self> {
-        Self::parse(path, text)?.check_format_version()
+        Self::parse(path, text, Vec::new())?.check_format_version()
     }
 
-    fn parse(path: &Path, text: String) -> Result<Self> {
-        let document = Document::parse(text.clone()).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
-            let written: String = written.chars().take(80).map(escape_invisible).collect();
-            let help = if error.message().contains("escape") { "in a path, write `/` for `\\`" } else { "" };
-            let cause = error.message().replace('\n', "; ");
-            diagnostic!("this is not valid TOML ({cause}): {written}").help(help).at(path, line_of(&text, offset))
-        })?;
-        Ok(Self { path: path.to_owned(), document })
+    fn parse(path: &Path, text: String, batches: Vec<Batch>) -> Result<Self> {
+        let parse = |part: String, start: usize| {
+            Document::parse(part).map_err(|error| {
+                let offset = start + error.span().map_or(0, |span| span.start);
+                let written = text.lines().nth(line_of(&text, offset) - 1).unwrap_or_default().trim();
+                let written: String = written.chars().take(80).map(escape_invisible).collect();
+                let help = if error.message().contains("escape") { "in a path, write `/` for `\\`" } else { "" };
+                let cause = error.message().replace('\n', "; ");
+                diagnostic!("this is not valid TOML ({cause}): {written}").help(help).at(path, line_of(&text, offset))
+            })
+        };
+        let document = parse(batches::without_objects(&text, &batches), 0)?;
+        if !batches.is_empty() && document.contains_key("object") {
+            // Only the whole file shows the two definitions.
+            parse(text.clone(), 0)?;
+        }
+        batches.iter().try_for_each(|batch| parse(batch.text(&text), batch.range.start).map(drop))?;
+        Ok(Self { path: path.to_owned(), text, document, batches })
     }
 
     fn check_format_version(self) -> Result<Self> {
@@ -74,12 +88,12 @@ impl Source {
     }
 
     pub fn text(&self) -> &str {
-        self.document.raw()
+        &self.text
     }
 
     /// A file is briefly blank while it is being saved.
     pub fn is_blank(&self) -> bool {
-        self.document.raw().trim().is_empty()
+        self.text.trim().is_empty()
     }
 
     /// `file:line`.
@@ -136,13 +150,15 @@ pub struct Checker<'a> {
     pub source: &'a Source,
     errors: Vec<Diagnostic>,
     error_limit: usize,
+    /// Where the batch that is being read starts. The offsets in its tables count from there.
+    base: usize,
     /// The assets that the values refer to, each with its field's name and its offset in the source.
     pub assets: Vec<(Asset, String, usize)>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, errors: Vec::new(), error_limit: Source::ERROR_LIMIT, assets: Vec::new() }
+        Self { source, errors: Vec::new(), error_limit: Source::ERROR_LIMIT, base: 0, assets: Vec::new() }
     }
 
     pub fn with_limit(self, error_limit: usize) -> Self {
@@ -151,8 +167,23 @@ impl<'a> Checker<'a> {
 
     pub fn error(&mut self, offset: usize, error: Diagnostic) {
         if self.errors.len() < self.error_limit {
-            self.errors.push(self.source.locate(offset, error));
+            self.errors.push(self.source.locate(self.in_file(offset), error));
         }
+    }
+
+    /// Turns an offset in the table that is being read into one in the file.
+    pub fn in_file(&self, offset: usize) -> usize {
+        self.base + offset
+    }
+
+    /// Visits the objects of a large scene, which [`Self::tables`] does not have.
+    pub fn for_each_batched_object(&mut self, mut visit: impl FnMut(&mut Self, &dyn TableLike)) {
+        for batch in &self.source.batches {
+            let document = Document::parse(batch.text(&self.source.text)).expect("it was parsed when it was loaded");
+            self.base = batch.range.start;
+            document["object"].as_array_of_tables().into_iter().flatten().for_each(|table| visit(self, table));
+        }
+        self.base = 0;
     }
 
     /// Whether the error limit has been reached.
@@ -190,7 +221,7 @@ impl<'a> Checker<'a> {
             conformer
                 .assets
                 .iter()
-                .map(|(path, asset)| (*asset, show_path(name, &path[..path.len().min(1)]), offset(path))),
+                .map(|(path, asset)| (*asset, show_path(name, &path[..path.len().min(1)]), self.base + offset(path))),
         );
         value
     }

@@ -1,9 +1,10 @@
-//! PNG and JPEG images, with their mipmaps.
+//! PNG, JPEG and WebP images, with their mipmaps.
 
 use std::io::Cursor;
 use std::sync::LazyLock;
 
 use glam::{UVec2, Vec4};
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 use kumiki::Asset;
 use kumiki_assets::{AssetData, LoadContext};
@@ -19,6 +20,8 @@ const IMAGE_FILE_LIMIT: u64 = 256 << 20;
 pub enum ColorSpace {
     /// sRGB with straight alpha.
     Srgb,
+    /// sRGB whose alpha is ignored, as in the color map of an opaque material.
+    OpaqueSrgb,
     /// Four channels of linear data, as in a normal map.
     Linear,
 }
@@ -32,42 +35,37 @@ pub struct Image {
 
 impl AssetData for Image {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        Self::decode(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?, ColorSpace::Srgb)
+        let (mut image, orientation) = read(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?)?;
+        image.apply_orientation(orientation);
+        Ok(Self::from_decoded(image, ColorSpace::Srgb))
     }
 }
 
 impl Image {
-    /// Detects the format from the content.
+    /// Ignores an EXIF orientation, as glTF requires: a model's UVs refer to the pixels as they are stored.
     pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Self> {
-        let to_diagnostic = |error: ImageError| match error {
-            ImageError::Unsupported(_) => diagnostic!("it is not a PNG or JPEG image").help("save it as one"),
-            error => {
-                diagnostic!("the image is cut short or damaged ({})", error.to_string().trim()).help("save it again")
-            }
-        };
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        // The JPEG decoder fills in missing data, so a half-written file would otherwise look valid.
-        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
-            return Err(diagnostic!("the image is cut short").help("save it again"));
-        }
-        let mut decoder = reader.into_decoder().map_err(to_diagnostic)?;
-        let (width, height) = decoder.dimensions();
-        if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
-            return Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
-        }
-        let orientation = decoder.orientation().map_err(to_diagnostic)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(to_diagnostic)?;
-        image.apply_orientation(orientation);
-        Ok(Self::from_rgba(UVec2::new(image.width(), image.height()), image.into_rgba8().into_raw(), color_space))
+        Ok(Self::from_decoded(read(bytes)?.0, color_space))
+    }
+
+    fn from_decoded(image: DynamicImage, color_space: ColorSpace) -> Self {
+        Self::from_rgba(UVec2::new(image.width(), image.height()), image.into_rgba8().into_raw(), color_space)
     }
 
     pub fn from_rgba(size: UVec2, rgba: Vec<u8>, color_space: ColorSpace) -> Self {
         let mut image = Self { size, color_space, levels: rgba };
+        if color_space == ColorSpace::OpaqueSrgb {
+            image.levels.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+        }
         let (mut start, mut size) = (0, size);
-        for _ in 1..image.level_count() {
-            let half = downsample(image.levels[start..].as_chunks().0, size, color_space);
-            (start, size) = (image.levels.len(), (size / 2).max(UVec2::ONE));
-            image.levels.extend(half.as_flattened());
+        for level in 1..=image.level_count() {
+            if color_space == ColorSpace::Srgb {
+                bleed(image.levels[start..].as_chunks_mut().0, size);
+            }
+            if level < image.level_count() {
+                let half = downsample(image.levels[start..].as_chunks().0, size, color_space);
+                (start, size) = (image.levels.len(), (size / 2).max(UVec2::ONE));
+                image.levels.extend(half.as_flattened());
+            }
         }
         image
     }
@@ -90,10 +88,58 @@ impl std::fmt::Debug for Image {
     }
 }
 
-/// Whether an end-of-image marker follows the last start-of-scan marker. Neither can occur within a scan.
-fn has_jpeg_end(bytes: &[u8]) -> bool {
-    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
-    last(0xD9) > last(0xDA)
+/// Detects the format from the content.
+fn read(bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
+    let to_diagnostic = |error: ImageError| match error {
+        ImageError::Unsupported(_) => diagnostic!("it is not a PNG, JPEG or WebP image").help("save it as one"),
+        error => diagnostic!("the image is cut short or damaged ({})", error.to_string().trim()).help("save it again"),
+    };
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    // The JPEG decoder fills in missing data, so a half-written file would otherwise look valid.
+    if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
+        return Err(diagnostic!("the image is cut short").help("save it again"));
+    }
+    let mut decoder = reader.into_decoder().map_err(to_diagnostic)?;
+    let (width, height) = decoder.dimensions();
+    if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
+        return Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
+    }
+    let orientation = decoder.orientation().map_err(to_diagnostic)?;
+    Ok((DynamicImage::from_decoder(decoder).map_err(to_diagnostic)?, orientation))
+}
+
+/// Whether the segments lead to an end-of-image marker. A thumbnail has its own, and any data may follow it.
+fn has_jpeg_end(mut bytes: &[u8]) -> bool {
+    loop {
+        let skip = match *bytes {
+            [0xFF, 0xD9, ..] => return true,
+            // The other markers have no length, and within a scan FF 00 stands for FF.
+            [0xFF, 0xC0..=0xCF | 0xDA..=0xFE, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            [_, ..] => 1,
+            [] => return false,
+        };
+        bytes = bytes.get(skip..).unwrap_or_default();
+    }
+}
+
+/// Gives each invisible pixel the color of its most visible neighbor, because filtering blends the two at an edge.
+fn bleed(pixels: &mut [[u8; 4]], size: UVec2) {
+    let (width, height) = (size.x as usize, size.y as usize);
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        if pixels[y * width + x][3] > 0 {
+            continue;
+        }
+        // The far side is a neighbor too, where an image repeats.
+        let around =
+            |at: usize, side: usize| [if at == 0 { side } else { at } - 1, if at + 1 == side { 0 } else { at + 1 }, at];
+        let mut best = pixels[y * width + x];
+        for row in around(y, height) {
+            for neighbor in around(x, width).map(|column| pixels[row * width + column]) {
+                best = if neighbor[3] >= best[3].max(1) { neighbor } else { best };
+            }
+        }
+        pixels[y * width + x][..3].copy_from_slice(&best[..3]);
+    }
 }
 
 /// Averages colors in linear space, weighted by alpha, so that edges neither darken nor pick up invisible colors.
@@ -118,4 +164,53 @@ fn downsample(pixels: &[[u8; 4]], size: UVec2, color_space: ColorSpace) -> Vec<[
         [encode(sum.x), encode(sum.y), encode(sum.z), mean(3)]
     };
     (0..half.y).flat_map(|y| (0..half.x).map(move |x| average(x, y))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{ImageFormat, RgbImage};
+
+    use super::*;
+
+    /// Red above blue.
+    fn halves(format: ImageFormat) -> Vec<u8> {
+        let image = RgbImage::from_fn(16, 32, |_, y| if y < 16 { [255, 0, 0] } else { [0, 0, 255] }.into());
+        let mut bytes = Cursor::new(Vec::new());
+        image.write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    }
+
+    fn levels(bytes: &[u8]) -> Vec<u8> {
+        Image::decode(bytes, ColorSpace::Srgb).unwrap().levels
+    }
+
+    #[test]
+    fn webp_loads_as_png_does() {
+        assert_eq!(levels(&halves(ImageFormat::WebP)), levels(&halves(ImageFormat::Png)));
+    }
+
+    #[test]
+    fn a_jpeg_ends_at_its_own_marker_whatever_follows_it_or_is_embedded_in_it() {
+        let jpeg = halves(ImageFormat::Jpeg);
+        assert_eq!(levels(&[&jpeg[..], b"ftypmp42\xFF\xDA\x12"].concat()), levels(&jpeg));
+        let with_thumbnail = [&jpeg[..2], b"\xFF\xE2\0\x06\xFF\xD8\xFF\xD9", &jpeg[2..]].concat();
+        assert_eq!(levels(&with_thumbnail), levels(&jpeg));
+        assert!(Image::decode(&with_thumbnail[..with_thumbnail.len() - 3], ColorSpace::Srgb).is_err());
+    }
+
+    #[test]
+    fn a_texture_of_a_model_ignores_its_exif_orientation() {
+        let jpeg = halves(ImageFormat::Jpeg);
+        let exif = b"\xFF\xE1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+        let turned = [&jpeg[..2], exif, &jpeg[2..]].concat();
+        assert_eq!(read(&turned).unwrap().1, Orientation::Rotate90);
+        assert_eq!(levels(&turned), levels(&jpeg));
+    }
+
+    #[test]
+    fn invisible_pixels_take_their_neighbors_color_unless_alpha_is_ignored() {
+        let of = |space| Image::from_rgba(UVec2::new(2, 1), vec![255, 0, 0, 255, 0, 255, 0, 0], space).levels;
+        assert_eq!(of(ColorSpace::Srgb), [255, 0, 0, 255, 255, 0, 0, 0, 255, 0, 0, 128]);
+        assert_eq!(of(ColorSpace::OpaqueSrgb), [255, 0, 0, 255, 0, 255, 0, 255, 188, 188, 0, 255]);
+    }
 }

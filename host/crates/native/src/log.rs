@@ -20,8 +20,15 @@ static FILE: OnceLock<File> = OnceLock::new();
 
 pub fn start() {
     let lines = tracing_subscriber::fmt::layer().with_writer(|| LogWriter).without_time();
-    let ours = Targets::new().with_target("kumiki", Level::INFO);
-    tracing_subscriber::registry().with(lines.with_level(false).with_target(false)).with(ours).init();
+    tracing_subscriber::registry().with(lines.with_level(false).with_target(false)).with(filter()).init();
+}
+
+/// What `RUST_LOG` asks for. One that was set for another program does not silence the engine.
+fn filter() -> Targets {
+    let wanted = std::env::var("RUST_LOG").ok().filter(|it| !it.trim().is_empty());
+    let targets: Targets = wanted.and_then(|it| it.trim().parse().ok()).unwrap_or_default();
+    let is_named = targets.default_level().is_some() || targets.iter().any(|(target, _)| target == "kumiki");
+    if is_named { targets } else { targets.with_target("kumiki", Level::INFO) }
 }
 
 /// From now on, messages and the engine's own panics also go to a file in `folder`. The last run's file is kept.

@@ -258,12 +258,20 @@ impl Builder {
             }
             publications.push((plugin.folder.to_owned(), Publication { sources: plugin.hash, library }));
             if present != Some(library) {
+                // MSVC keeps debug information in a file of its own, which a pack does without.
+                let symbols =
+                    std::fs::read(artifact.file.with_extension("pdb")).ok().filter(|_| self.cargo.profile == "dev");
+                staged.extend(symbols.map(|bytes| (destination.with_extension("pdb"), bytes)));
                 staged.push((destination, bytes));
             }
         }
         write_all_atomically(&staged).map_err(|(path, error)| cannot("write", path)(error))?;
         self.published.extend(publications);
-        Ok(staged.into_iter().map(|(path, _)| path).collect())
+        Ok(staged
+            .into_iter()
+            .map(|(path, _)| path)
+            .filter(|path| path.extension().is_some_and(|it| it != "pdb"))
+            .collect())
     }
 }
 

@@ -40,6 +40,11 @@ pub(crate) fn compile(
 ) -> Result<Compilation, ProjectError> {
     let mut arguments = vec!["build", "--lib", "--keep-going", "--message-format=json-diagnostic-rendered-ansi"];
     arguments.extend(["--profile", cargo.profile]);
+    if cfg!(target_env = "msvc") && cargo.profile == "release" {
+        // A player may not have VCRUNTIME140.dll.
+        arguments
+            .extend(["--config", r#"target.'cfg(target_env = "msvc")'.rustflags = ["-Ctarget-feature=+crt-static"]"#]);
+    }
     arguments.extend(packages.iter().flat_map(|id| ["--package", id]));
     let mut compiled: Vec<PathBuf> = Vec::new();
     let mut touched: Vec<PathBuf> = Vec::new();

@@ -19,6 +19,7 @@ const GITIGNORE: &str = include_str!("../templates/gitignore");
 const GAME_SOURCE: &str = include_str!("../templates/game.rs");
 const PLUGIN_SOURCE: &str = include_str!("../templates/plugin.rs");
 const MAIN_SCENE: &str = include_str!("../templates/main.toml");
+const FIRST_TEST: &str = include_str!("../templates/walk.txt");
 /// Pins a new game to the versions that the engine was tested with. Cargo drops unused entries at the first build.
 pub(crate) const LOCK_FILE: &str = include_str!("../../../../Cargo.lock");
 
@@ -37,6 +38,7 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     settings["scene"] = toml_edit::value("main");
     create(&dir.join(SETTINGS), settings.to_string())?;
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
+    create(&dir.join("tests/walk.txt"), FIRST_TEST)?;
     create_workspace_if_absent(dir)?;
     write_api(dir, EMBEDDED_API)?;
     create_crate(dir, "game", GAME_SOURCE)

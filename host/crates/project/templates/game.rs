@@ -10,7 +10,7 @@ struct Spin {
     degrees_per_second: f32,
 }
 
-/// A field that a scene leaves out, or that a reload adds, takes its value from here.
+/// A field that a scene leaves out, or that a reload adds, takes its value from here. Try another number.
 impl Default for Spin {
     fn default() -> Self {
         Self { degrees_per_second: 60.0 }

@@ -28,7 +28,9 @@ impl Gpu {
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, RenderError> {
         let adapter = choose_adapter(instance, surface)?;
         let info = adapter.get_info();
-        tracing::debug!("drawing with {} through {}", info.name, info.backend);
+        let is_software = info.device_type == wgpu::DeviceType::Cpu;
+        let remark = if is_software { ", a software renderer, which is slow" } else { "" };
+        tracing::info!("drawing through {:?} with {}{remark}", info.backend, info.name);
 
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),

@@ -1,11 +1,14 @@
 //! The errors that prevent rendering.
 
+const DRIVER_ADVICE: &str = cfg_select! {
+    windows => "Update the graphics driver to one with Direct3D 12 or Vulkan",
+    target_os = "macos" => "Use a Mac that has Metal",
+    _ => "Install a Vulkan driver (on Debian or Ubuntu: `sudo apt-get install mesa-vulkan-drivers`)",
+};
+
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {
-    #[error(
-        "no graphics adapter was found. Install a Vulkan driver (on Debian or Ubuntu: \
-         `sudo apt-get install mesa-vulkan-drivers`), or run with `--headless` and take no screenshots"
-    )]
+    #[error("no graphics adapter was found. {DRIVER_ADVICE}, or run with `--headless` and take no screenshots")]
     NoAdapter,
     #[error("no graphics adapter matches WGPU_ADAPTER_NAME={wanted}. Unset it, or choose among {available:?}")]
     NoSuchAdapter { wanted: String, available: Vec<String> },

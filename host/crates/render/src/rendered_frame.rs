@@ -11,6 +11,10 @@ pub struct RenderedFrame {
 }
 
 impl RenderedFrame {
+    pub fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+
     /// The RGBA at `x` from the left and `y` from the top. Panics if that is out of bounds.
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside a {self:?}");

@@ -1,7 +1,7 @@
 //! Checkpoints and replay events. The field and variant names here are part of the recording format.
 
 use kumiki::value::Bytes;
-use kumiki::{Field, Object};
+use kumiki::{Asset, Field, Layer, Object};
 use kumiki_base::Result;
 use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
 use kumiki_sim::{Build, Edit, ExternalRead, Simulation};
@@ -46,6 +46,12 @@ pub enum ReplayEvent {
     Nothing,
     Frame(Vec<EventRecord>),
     Edit(Edit),
+    /// A prefab that a script spawned.
+    Spawn {
+        prefab: Asset,
+        layer: Layer,
+        name: String,
+    },
     /// A window event, which takes effect before the next frame.
     Window(EventRecord),
     Rebind(BindingsRecord),
@@ -76,6 +82,7 @@ impl ReplayEvent {
                     sim.step();
                 }
                 Self::Edit(edit) => return sim.apply_edit(edit),
+                Self::Spawn { prefab, layer, name } => return kumiki_scene::place_prefab(sim, *layer, *prefab, name),
                 Self::Window(form) => form.event().into_iter().for_each(|event| input.push(event)),
                 Self::Rebind(form) => input.rebind(form.bindings()),
                 Self::Jump(checkpoint) => checkpoint.restore(sim)?,

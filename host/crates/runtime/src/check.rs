@@ -21,6 +21,11 @@ use crate::{Game, GameOptions};
 /// The limit per file, because finding each error's line takes a pass over the file.
 const ERROR_LIMIT: usize = 500;
 
+/// Each built-in component that only changes another, and the components that it can change.
+const MODIFIERS: [(&str, &[&str]); 3] =
+    [("Material", &["Mesh", "Model"]), ("Animation", &["Model"]), ("SpriteAnimation", &["Sprite"])];
+const DRAWABLES: [&str; 7] = ["Mesh", "Model", "Sprite", "Text", "Rectangle", "Circle", "Line"];
+
 /// Returns whether the game has no problems. Any that it has were logged.
 pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     let profile = tempfile::tempdir().context("cannot make a temporary folder")?;
@@ -129,15 +134,31 @@ impl Checker<'_> {
         }
         // Objects that come from a prefab are checked with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
+            self.unused_components(*file, object);
             if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
-                && let Ok(model) = self.cache.wait::<ModelFile>(Asset::new(path))
-                && let Err(why) = check_clip(&model, clip)
+                && let Ok(model) = self.cache.wait::<ModelFile>(Asset::new(&path))
+                && let Err(why) = check_clip(&model, &clip)
             {
                 let (file, name) = (self.cache.folders().display_path(file.path()), &object.name);
                 self.report(
                     Code::UnknownClip,
                     why.context(format_args!("`{name}` cannot play its clip: {path}")).in_file(file),
                 );
+            }
+        }
+    }
+
+    fn unused_components(&mut self, file: Asset, object: &ObjectSpec) {
+        let has = |name: &&str| object.component(name).is_some();
+        for (modifier, targets) in MODIFIERS.into_iter().filter(|(it, targets)| has(it) && !targets.iter().any(has)) {
+            let (name, targets) = (&object.name, targets.join("` or a `"));
+            let warning = diagnostic!("the `{modifier}` of `{name}` does nothing, because it applies to a `{targets}`")
+                .help("move it to an object that has one, or remove it")
+                .in_file(self.cache.folders().display_path(file.path()));
+            match DRAWABLES.iter().any(has) {
+                true => self.report(Code::UnusedComponent, warning),
+                // Code may yet add what it applies to, so this does not fail the check.
+                false => tracing::warn!("warning[{}]: {warning}", Code::UnusedComponent.name()),
             }
         }
     }
@@ -201,9 +222,9 @@ impl Checker<'_> {
     }
 }
 
-fn text_in<'a>(object: &'a ObjectSpec, component: &str, field: &str) -> Option<&'a str> {
-    match object.component(component)?.value.field(field)? {
-        Value::Text(text) if !text.is_empty() => Some(text),
+fn text_in(object: &ObjectSpec, component: &str, field: &str) -> Option<String> {
+    match object.component(component)?.value().field(field)? {
+        Value::Text(text) if !text.is_empty() => Some(text.clone()),
         _ => None,
     }
 }

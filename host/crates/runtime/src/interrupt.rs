@@ -14,6 +14,7 @@ pub fn listen() {
             std::process::exit(130);
         }
     });
+    kumiki_native::platform::on_session_end(raise);
 }
 
 pub fn raise() {

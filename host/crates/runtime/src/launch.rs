@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::time::Duration;
 
 use kumiki_base::{Code, Context, Result, activity, diagnostic};
 use kumiki_builtins::input::Input;
@@ -18,7 +17,7 @@ use crate::supervision::{self, SupervisedGame, Watchdog};
 use crate::window::Window;
 use crate::{Game, GameOptions, interrupt};
 
-/// Plays a game to its end, and returns whether its script, its recording and its replay succeeded.
+/// Plays a game to its end, and returns whether it succeeded.
 pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool> {
     let profile = ProfileFolder::choose(options)?;
     if is_dev && options.supervised.is_none() {
@@ -51,8 +50,8 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
         None => app.run().map(|()| options.frames.is_none() || app.game.build_errors().next().is_none()),
     };
     let captured = options.screenshot.as_deref().map_or(Ok(()), |file| app.screenshot(file));
-    let is_history_ok = app.close();
-    Ok(captured.and(played)? && is_history_ok)
+    let has_closed_well = app.close();
+    Ok(captured.and(played)? && has_closed_well)
 }
 
 fn open_game(
@@ -100,9 +99,8 @@ fn open_window(simulation: &mut Simulation) -> Result<Window> {
         simulation.problems.report(Code::NoDevice, message);
     }
     // The first scene starts with the window's true size and scale.
-    _ = window.poll(Duration::ZERO, |event| {
-        event.input.into_iter().for_each(|input| simulation.split::<Input>().0.push(input))
-    });
+    window.settle()?;
+    window.events().filter_map(|event| event.input).for_each(|input| simulation.split::<Input>().0.push(input));
     Ok(window)
 }
 

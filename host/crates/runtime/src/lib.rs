@@ -12,6 +12,7 @@ mod play;
 mod profile;
 mod script;
 mod supervision;
+mod test_runner;
 mod timestep;
 pub mod window;
 
@@ -23,4 +24,5 @@ pub use launch::launch;
 pub use options::PlayOptions;
 pub use overlay::{MakeOverlay, Overlay};
 pub use profile::user_folder;
+pub use test_runner::test;
 pub use timestep::TimeControl;

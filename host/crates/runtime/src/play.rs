@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Diagnostic, Result};
 use kumiki_builtins::input::Input;
-use kumiki_render::Renderer;
+use kumiki_render::{RenderedFrame, Renderer};
 
 use crate::audio::{AudioOutput, OfflineMixer};
 use crate::supervision::SupervisedGame;
 use crate::timestep::FixedTimestep;
-use crate::window::{Event, Window, WindowStatus};
+use crate::window::{Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, interrupt};
 
 /// A game with its window, audio output and inspector.
@@ -62,13 +62,16 @@ impl App {
         }
     }
 
-    /// Returns whether the recording is complete, and the replay matched its recording.
+    /// Returns whether the recording is complete, the replay matched its recording, and a headless run had no errors.
     pub fn close(mut self) -> bool {
         self.supervised.iter().for_each(SupervisedGame::send_closing);
-        let is_history_ok = self.game.close_history();
         self.audio_output.close(&mut self.game.simulation);
-        self.game.simulation.close();
-        is_history_ok
+        let is_history_ok = self.game.close();
+        let error = self.game.simulation.problems.unexpected_errors().next().filter(|_| self.window.is_none());
+        if let Some(code) = error.map(|error| error.code.name()) {
+            tracing::info!("the run fails because of its errors; a script can expect one with `problem {code}`");
+        }
+        is_history_ok && error.is_none()
     }
 
     /// Whether no further frame is to run.
@@ -104,7 +107,7 @@ impl App {
         let input = self.game.simulation.input_state();
         let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
         window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
-        if window.is_visible() {
+        if window.is_ready_to_draw() {
             let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
             let camera_override = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
             game.draw_list(alpha, camera_override);
@@ -114,12 +117,20 @@ impl App {
             drawn?;
         }
         loop {
-            let wait = next.saturating_duration_since(Instant::now());
-            let take = |event: Event| match &mut self.inspector {
-                Some(inspector) => inspector.handle_event(event, &mut self.game),
-                None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
+            // A window that is hidden does not get ready, and the game runs on without it.
+            let until = if window.is_ready_to_draw() { next } else { next + window.refresh_interval() / 2 };
+            let wait = until.saturating_duration_since(Instant::now());
+            let close = || {
+                self.supervised.iter().for_each(SupervisedGame::send_closing);
+                self.game.close();
             };
-            self.is_closed |= matches!(window.poll(wait, take), WindowStatus::Closed);
+            self.is_closed |= window.poll(wait, close) == WindowStatus::Closed;
+            for event in window.events() {
+                match &mut self.inspector {
+                    Some(inspector) => inspector.handle_event(event, &mut self.game),
+                    None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
+                }
+            }
             if self.is_closed || wait == Duration::ZERO {
                 return Ok(());
             }
@@ -132,26 +143,27 @@ impl App {
 
     /// Writes the last frame as a PNG.
     pub fn screenshot(&mut self, file: &Path) -> Result<()> {
+        write_atomically(file, &self.render()?.to_png()).context(format_args!("cannot write {}", file.display()))
+    }
+
+    /// Renders the last frame into memory.
+    pub fn render(&mut self) -> Result<RenderedFrame> {
         let configured = self.game.simulation.subsystem::<Input>().window_pixels().into();
-        let (renderer, (width, height)) = match (&mut self.window, &mut self.offscreen) {
-            (Some(window), _) => {
-                let size = if window.is_visible() { window.size() } else { configured };
-                (window.renderer(), size)
-            }
-            (None, Some(renderer)) => (renderer, configured),
-            (None, none) => (none.insert(Renderer::offscreen()?), configured),
+        let (width, height) = self.window.as_ref().filter(|it| it.is_visible()).map_or(configured, Window::size);
+        let renderer = match (self.window.as_mut().and_then(Window::renderer), &mut self.offscreen) {
+            (Some(renderer), _) | (None, Some(renderer)) => renderer,
+            (None, none) => none.insert(Renderer::offscreen()?),
         };
-        let picture = renderer.render(self.game.complete_draw_list(), width, height).map_err(|error| {
+        renderer.render(self.game.complete_draw_list(), width, height).map_err(|error| {
             // The next screenshot starts with a new device.
             self.offscreen = None;
             Diagnostic::from(error)
-        })?;
-        write_atomically(file, &picture.to_png()).context(format_args!("cannot write {}", file.display()))
+        })
     }
 
     /// Returns `None` if there is no window and no screenshot has been taken.
     pub fn renderer(&mut self) -> Option<&mut Renderer> {
-        self.window.as_mut().map(Window::renderer).or(self.offscreen.as_mut())
+        self.window.as_mut().and_then(Window::renderer).or(self.offscreen.as_mut())
     }
 
     pub fn run(&mut self) -> Result<()> {

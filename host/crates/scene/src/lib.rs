@@ -7,4 +7,4 @@ mod instances;
 pub mod template;
 
 pub use data_files::DataFiles;
-pub use instances::{Instances, WriteTarget, apply_mods, write_back};
+pub use instances::{Instances, WriteTarget, apply_mods, place_prefab, write_back};

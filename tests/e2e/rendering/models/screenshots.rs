@@ -270,3 +270,29 @@ fn a_damaged_model_keeps_its_last_good_version_and_one_that_never_loaded_shows_a
     studio.set("it", "Model.path", "models/none.glb");
     assert!(studio.screenshot().find(|color| letter(color) == 'm').len() > 50);
 }
+
+#[test]
+fn what_exporters_write_looks_as_the_plain_file_does() {
+    let (mut studio, plain) = (studio(), || textured(&png(2, &[RED, GREEN, BLUE, WHITE])));
+    let expected = studio.show(&plain());
+    for model in [
+        plain().with("extensionsRequired", json!(["KHR_lights_punctual"])),
+        plain().with("accessors/0/count", 4.0),
+        plain().with("materials/0/emissiveFactor", json!([0.6, 0, 0])),
+        plain().with("textures/0", json!({ "sampler": 0, "extensions": { "EXT_texture_webp": { "source": 0 } } })),
+    ] {
+        assert!(studio.show(&model) == expected);
+    }
+}
+
+#[test]
+fn a_cut_out_has_no_dark_rim_and_an_opaque_texture_ignores_its_alpha() {
+    let mut studio = Studio::new(&Gltf::square(), &SET.replace("#000000", "#ffffff"));
+    for mode in ["BLEND", "MASK"] {
+        let cut_out = textured(&png(2, &[WHITE, [0; 4], [0; 4], [0; 4]])).with("samplers/0/magFilter", 9729);
+        let image = studio.show(&cut_out.with("materials/0/alphaMode", mode));
+        assert_eq!(image.find(|pixel| pixel[0] < 253), [], "{mode}");
+    }
+    let stripes = |alpha| textured(&png(256, &[RED, [0, 255, 0, alpha]].repeat(128 * 256)));
+    assert!(studio.show(&stripes(0)) == studio.show(&stripes(255)));
+}

@@ -15,7 +15,7 @@ fn a_replay_needs_neither_the_settings_nor_the_saves_nor_the_profile_and_writes_
     let lines = format!(
         "press D; step 9; press L; step 3; press Space; release Space; press Space; window 640 480; step 4; \
         set hopper hopper.Hopper.bonus 5; step 2; load {save}; press S; step 70; scene main; step 3; \
-        set hopper hopper.Hopper.bonus 9"
+        set hopper hopper.Hopper.bonus 9; problem save-failed"
     );
     let world = record(&game, "run", &["--profile", &profile, "--load", &save], &lines);
     assert_eq!(world["resources"]["hopper.Record"]["hops"], 3);
@@ -24,7 +24,7 @@ fn a_replay_needs_neither_the_settings_nor_the_saves_nor_the_profile_and_writes_
     game.write("kumiki.toml", "name = 'Test'\nscene = 'main'\nframe_rate = 30\n[actions]\nwalk = ['A']\n");
 
     let mut session = game.start_with("run", &["--replay", &file(&game, "run.rec"), "--profile", &profile]);
-    play(&mut session, "step 5; press X; step 100000");
+    play(&mut session, "step 5; press X; step 100000; problem save-failed");
     assert_eq!(session.dump(), world);
     assert!(session.problems("replay-doubt").is_empty());
     assert!(session.finish().success(), "{}", session.stderr());

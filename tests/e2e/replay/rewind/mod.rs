@@ -55,8 +55,10 @@ fn rewinding_and_playing_again_equals_the_first_run_with_physics_and_coroutines(
         assert_eq!(session.ok("timeline")["last"], 132, "the future is kept");
     }
     session.finish();
-    let replay = game.run("run", &["--headless", "--replay", &file(&game, "run.rec")]).success();
-    assert_mentions(&replay.stderr, &["replayed 264 frames"]);
+    let mut replay = game.start_with("run", &["--replay", &file(&game, "run.rec")]);
+    play(&mut replay, "step 1000; problem save-failed");
+    assert!(replay.finish().success());
+    assert_mentions(&replay.stderr(), &["replayed 264 frames"]);
 }
 
 #[test]

@@ -3,10 +3,10 @@
 //! Every such file begins with an 8-byte magic and a version (u32). In a file that is written in one piece, these are
 //! followed by the size of the content (u64), its XXH3-128 and the content. Numbers are little-endian.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::{ReadError, content_hash, read_bytes, write_atomically};
+use super::{ReadError, content_hash, open_without_blocking, read_bytes, write_atomically};
 
 const HEADER: usize = 36;
 
@@ -66,8 +66,19 @@ impl Envelope {
         write_atomically(path, &[&self.header()[..], &size, &hash, content].concat())
     }
 
+    /// Reads a whole file, but only its first bytes if those show that it is of another kind or a newer version.
+    pub fn read_bytes(&self, path: &Path, limit_bytes: u64) -> Result<Vec<u8>, EnvelopeError> {
+        if path.is_file() {
+            let mut start = Vec::new();
+            let read = open_without_blocking(path).and_then(|file| file.take(HEADER as u64).read_to_end(&mut start));
+            read.map_err(ReadError::from)?;
+            self.open(&start)?;
+        }
+        Ok(read_bytes(path, limit_bytes)?)
+    }
+
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, EnvelopeError> {
-        let mut bytes = read_bytes(path, SIZE_LIMIT)?;
+        let mut bytes = self.read_bytes(path, SIZE_LIMIT)?;
         let (_, rest) = self.open(&bytes)?;
         let (size, rest) = rest.split_first_chunk().ok_or(EnvelopeError::Truncated)?;
         let (hash, content) = rest.split_first_chunk().ok_or(EnvelopeError::Truncated)?;

@@ -46,6 +46,7 @@ codes! {
     OrderCycle "order-cycle"
     ParentCycle "parent-cycle"
     PluginCrashed "plugin-crashed"
+    PluginError "plugin-error"
     PluginWaiting "plugin-waiting"
     ProfileError "profile-error"
     RecordingFailed "recording-failed"
@@ -62,6 +63,7 @@ codes! {
     TypeAbsent "type-absent"
     UnknownAction "unknown-action"
     UnknownClip "unknown-clip"
+    UnusedComponent "unused-component"
     ViewUnbound "view-unbound"
 }
 
@@ -83,6 +85,7 @@ impl Code {
                 | Self::SlowCall
                 | Self::TimelineLimit
                 | Self::TypeAbsent
+                | Self::UnusedComponent
                 | Self::ViewUnbound
         )
     }

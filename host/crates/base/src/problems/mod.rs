@@ -3,6 +3,7 @@
 mod code;
 mod diagnostic;
 mod failure;
+mod logged;
 mod panics;
 mod suggestion;
 mod suppress;
@@ -11,12 +12,15 @@ pub use code::Code;
 pub use diagnostic::{Context, Diagnostic, Result};
 pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
+pub use logged::note_logged_error;
 pub use panics::silence_panics;
 pub use suggestion::{did_you_mean, nearest};
 pub use suppress::{is_suppressed, suppress_repeats};
 
 /// Past this many, problems are still logged but no longer kept.
 const KEPT_LIMIT: usize = 10_000;
+/// Plugins can log a different text in every frame, which must not crowd out other problems.
+const LOGGED_LIMIT: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
@@ -24,6 +28,8 @@ pub struct Problem {
     pub diagnostic: Diagnostic,
     /// How many times it has occurred.
     pub count: u64,
+    /// A script has asked for it, so it does not fail the run.
+    pub is_expected: bool,
 }
 
 #[derive(Default)]
@@ -44,7 +50,7 @@ impl Problems {
     /// Records a problem that has been shown some other way.
     pub fn keep(&mut self, code: Code, diagnostic: Diagnostic, count: u64) {
         if self.kept.len() < KEPT_LIMIT {
-            self.kept.push(Problem { code, diagnostic, count });
+            self.kept.push(Problem { code, diagnostic, count, is_expected: false });
         }
     }
 
@@ -73,6 +79,28 @@ impl Problems {
     /// Like [`Self::report_once`], with the message itself as the cause.
     pub fn report_distinct(&mut self, code: Code, diagnostic: &Diagnostic) {
         self.report_once(code, diagnostic.to_string(), || diagnostic.clone());
+    }
+
+    /// Lists the errors that plugins have logged since the last call. They are in the log already.
+    pub fn collect_logged_errors(&mut self) {
+        for message in logged::take() {
+            let diagnostic = Diagnostic::new(message);
+            let mut known = self.kept.iter_mut().filter(|it| it.code == Code::PluginError).zip(1..);
+            match known.find(|(it, number)| it.diagnostic == diagnostic || *number == LOGGED_LIMIT) {
+                Some((problem, _)) => problem.count += 1,
+                None => self.keep(Code::PluginError, diagnostic, 1),
+            }
+        }
+    }
+
+    /// Marks the problems so far that have this code and mention `text`. Returns whether there are any.
+    pub fn expect(&mut self, code: Code, text: &str) -> bool {
+        let matching = self.kept.iter_mut().filter(|it| it.code == code && it.diagnostic.to_string().contains(text));
+        matching.map(|problem| problem.is_expected = true).count() > 0
+    }
+
+    pub fn unexpected_errors(&self) -> impl Iterator<Item = &Problem> {
+        self.kept.iter().filter(|problem| !problem.code.is_warning() && !problem.is_expected)
     }
 
     pub fn all(&self) -> &[Problem] {

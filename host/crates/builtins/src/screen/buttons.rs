@@ -2,9 +2,11 @@
 //!
 //! This runs before any plugin code in the frame, so the press that opens a menu cannot also click one of its buttons.
 
+use glam::Vec2;
 use kumiki::abi::frame::InputState;
 use kumiki::{Button, Clicked, Field, InputButton, MouseButton, Object};
-use kumiki_sim::{Command, Core, SCENE_DIGEST, Subsystem, SubsystemRegistry};
+use kumiki_base::{Result, diagnostic};
+use kumiki_sim::{Command, Core, SCENE_DIGEST, Simulation, Subsystem, SubsystemRegistry};
 
 use super::targets::{Target, list_targets, menu_layer, neighbor};
 use super::{Screen, capability};
@@ -102,6 +104,25 @@ impl Buttons {
             *armed = hovered.filter(|_| held).unwrap_or_default();
         }
         clicked
+    }
+}
+
+/// Where in the window a click reaches this button, or why none would.
+pub fn click_position(simulation: &Simulation, button: Object) -> Result<Vec2> {
+    let (world, screen, mut targets) = (simulation.world(), Screen::of(simulation), Vec::new());
+    let refusal = |why: &str| diagnostic!("{} cannot be clicked, because {why}", world.describe(button));
+    if !world.has(button, world.types.key_of::<Button>()) {
+        return Err(refusal("it has no `Button`"));
+    }
+    let unreachable = || refusal("it is inactive, hidden or paused, or a later layer has buttons");
+    let layer = menu_layer(world).ok_or_else(unreachable)?;
+    list_targets(world, screen, layer, &mut targets);
+    let target = targets.drain(..).find(|target| target.object == button).ok_or_else(unreachable)?;
+    list_targets(world, Screen { cursor: target.center, ..screen }, layer, &mut targets);
+    match topmost_under_cursor(&targets) {
+        _ if target.button.locked => Err(refusal("it is locked")),
+        Some(top) if top == button => Ok(screen.to_window(simulation, target.center)),
+        _ => Err(refusal("it is off the screen, or another button covers it")),
     }
 }
 

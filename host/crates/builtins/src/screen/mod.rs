@@ -4,7 +4,7 @@ mod buttons;
 mod capability;
 mod targets;
 
-pub use buttons::Buttons;
+pub use buttons::{Buttons, click_position};
 use glam::Vec2;
 use kumiki::abi::frame::InputState;
 use kumiki_assets::Settings;
@@ -22,6 +22,13 @@ pub struct Screen {
 impl Screen {
     pub fn of(simulation: &Simulation) -> Self {
         Self::new(simulation.settings(), &simulation.input_state())
+    }
+
+    /// The cursor position, in the window's logical pixels, of a point on the screen.
+    fn to_window(self, simulation: &Simulation, point: Vec2) -> Vec2 {
+        let window = simulation.input_state().window_size.into();
+        let viewport = Viewport::within(window, simulation.settings().window.resolution);
+        viewport.corner + viewport.size * (0.5 + point / self.size * Vec2::new(1.0, -1.0))
     }
 
     fn new(settings: &Settings, input: &InputState) -> Self {

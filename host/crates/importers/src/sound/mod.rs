@@ -1,17 +1,23 @@
-//! WAV and OGG sounds. The simulation waits only for a file's length, which is known without decoding it.
+//! WAV, Ogg Vorbis, MP3 and FLAC sounds. The simulation waits only for a file's length, which is known without decoding it.
 
 mod decoding;
 mod ogg;
+mod reader;
+
+use std::sync::Arc;
 
 use decoding::SoundDecoder;
-use kira::sound::static_sound::StaticSoundData;
+use kira::Frame;
 use kumiki::Asset;
 use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
+pub use reader::SoundReader;
 
 const SIZE_LIMIT: u64 = 256 << 20;
-/// Per channel: over ten minutes at 48 kHz, and 240 MB once decoded.
-const SAMPLE_LIMIT: u64 = 30_000_000;
+/// Per channel: over an hour at 48 kHz.
+const SAMPLE_LIMIT: u64 = 180_000_000;
+/// A sound with more samples than this is decoded as it plays. It is 21 seconds at 48 kHz, and 8 MB.
+const DECODED_LIMIT: u64 = 1_000_000;
 const RATE_LIMIT: u32 = 768_000;
 
 const CUT_SHORT: &str = "it is cut short; export or copy it again";
@@ -22,9 +28,17 @@ pub struct SoundLength {
     pub seconds: f64,
 }
 
+/// It has at least one sample, and all samples are finite. A [`SoundReader`] gives them.
 pub struct SoundFile {
-    /// Has at least one sample, and all samples are finite.
-    pub data: StaticSoundData,
+    pub rate: u32,
+    /// In samples per channel.
+    pub length: usize,
+    samples: Samples,
+}
+
+enum Samples {
+    Decoded(Box<[Frame]>),
+    Encoded(Arc<[u8]>),
 }
 
 /// The format and length that a file declares.
@@ -45,31 +59,38 @@ impl AssetData for SoundLength {
 impl AssetData for SoundFile {
     fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
         let (header, bytes) = read(asset, cx)?;
-        let mut frames = SoundDecoder::open(&bytes)?.decode()?;
+        let (mut decoder, is_streamed) = (SoundDecoder::open(&bytes)?, header.samples > DECODED_LIMIT);
+        let (mut frames, mut packet, mut length) = (Vec::new(), Vec::new(), 0);
+        // A sound that streams is decoded once here too, so that its damage is reported.
+        while decoder.decode_packet(&mut packet)?.is_some() {
+            if packet.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
+                return Err(diagnostic!("some of its samples are NaN or infinite").help("export it again"));
+            }
+            length += packet.len() as u64;
+            frames.extend(packet.drain(..).filter(|_| length <= DECODED_LIMIT + ogg::BLOCK_SLACK));
+        }
         // The decoder silently skips damaged pages. Allow some slack, as encoders differ by a block at either end.
-        if frames.is_empty() || frames.len() as u64 + ogg::BLOCK_SLACK < header.samples {
+        if length == 0 || length + ogg::BLOCK_SLACK < header.samples {
             return Err(Diagnostic::new(DAMAGED));
         }
-        if frames.iter().any(|frame| !(frame.left.is_finite() && frame.right.is_finite())) {
-            return Err(diagnostic!("some of its samples are NaN or infinite").help("export it again"));
-        }
-        frames.truncate(header.samples as usize);
-        let (sample_rate, settings) = (header.rate, Default::default());
-        Ok(Self { data: StaticSoundData { sample_rate, frames: frames.into(), settings, slice: None } })
+        let samples = if is_streamed { Samples::Encoded(bytes) } else { Samples::Decoded(frames.into()) };
+        Ok(Self { rate: header.rate, length: length.min(header.samples) as usize, samples })
     }
 }
 
-fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
+fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Arc<[u8]>)> {
     let mut bytes = cx.read_bytes(asset.path(), SIZE_LIMIT)?;
-    let header = match bytes.as_mut_slice() {
+    if let [b'R', b'I', b'F', b'F', rest @ ..] = bytes.as_mut_slice() {
+        // Programs that add tags often do not update the total size, so overwrite it with the value for unknown.
+        rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
+    }
+    let bytes: Arc<[u8]> = bytes.into();
+    let unknown = |_| diagnostic!("it is not WAV, Ogg Vorbis, MP3 or FLAC").help("convert it to one of them");
+    let header = match *bytes {
         [] => Err(diagnostic!("the file is empty").help("export it again")),
-        [b'R', b'I', b'F', b'F', rest @ ..] => {
-            // Programs that add tags often do not update the total size, so overwrite it with the value for unknown.
-            rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
-            SoundDecoder::open(&bytes)?.measure()
-        }
         [b'O', b'g', b'g', b'S', ..] => ogg::inspect(&bytes),
-        _ => Err(diagnostic!("it is neither WAV nor Ogg Vorbis").help("convert it to one of them")),
+        [b'R', b'I', b'F', b'F', ..] | [b'f', b'L', b'a', b'C', ..] => SoundDecoder::open(&bytes)?.measure(),
+        _ => SoundDecoder::open(&bytes).map_err(unknown)?.measure(),
     }?;
     let Header { channels, rate, samples } = header;
     if !(1..=2).contains(&channels) {
@@ -87,7 +108,7 @@ fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Vec<u8>)> {
 }
 
 fn too_long() -> Diagnostic {
-    diagnostic!("it has more than {SAMPLE_LIMIT} samples per channel (10 minutes at 48000 Hz)")
+    diagnostic!("it has more than {SAMPLE_LIMIT} samples per channel (an hour at 48000 Hz)")
         .help("split it or lower its rate")
 }
 

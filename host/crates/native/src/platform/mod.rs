@@ -16,10 +16,13 @@ pub use sys::crash::{
     describe_exit, exit_immediately, load_error_exit_status, on_crash, standard_error, tls_keys_run_low,
 };
 pub use sys::process::{inherit_argv0, kill_group, own_executable, set_new_process_group, take_standard_output};
-pub use sys::{AbortSites, die_with_parent, is_being_debugged, silence_sound_library};
+pub use sys::{AbortSites, die_with_parent, is_being_debugged, name_process, on_session_end, silence_sound_library};
 
 /// X11 can only confine a cursor, not lock it, and reports each raw motion twice while it is confined.
 pub const CONFINED_CURSOR_DUPLICATES_MOTION: bool = cfg!(target_os = "linux");
+
+/// Windows and macOS lock the cursor wherever it is, even outside the window.
+pub const LOCKS_CURSOR_ANYWHERE: bool = !cfg!(target_os = "linux");
 
 /// Whether shortcuts are typed with the Command key in place of Control.
 pub const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
@@ -36,6 +39,8 @@ pub fn ask_to_die_with_parent(command: &mut Command) {
 
 /// Call this at the start of `main`, while the process still has one thread.
 pub fn prepare_process() {
+    #[cfg(windows)]
+    sys::process::attach_console();
     let parent = std::env::var(PARENT_VARIABLE).ok().and_then(|id| id.parse().ok());
     // SAFETY: no other thread exists that could be reading the environment.
     unsafe {

@@ -103,7 +103,7 @@ impl Loader {
         let copy =
             copy.map_err(|error| diagnostic!("cannot copy the build that was kept ({error})").help("build it again"))?;
         let (hash, inspection) = (slot.build.hash, slot.build.inspection.clone());
-        slot.build = Rc::new(Candidate { path: slot.path.clone(), copy, hash, inspection });
+        slot.build = Rc::new(Candidate { companions: Vec::new(), path: slot.path.clone(), copy, hash, inspection });
         open_library(OpenMode::Play(Rc::clone(&slot.build)), self.engine)
     }
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::path::{self, Component, Path, PathBuf};
 
+use kumiki_base::files::rename_folder;
 use kumiki_native::mods::Mod;
 
 use super::record::{self, RECORD_FILE};
@@ -74,9 +75,9 @@ impl Destination {
                 );
             }
             self.keep_additions()?;
-            fs::rename(&self.out, self.stage.join(OLD)).map_err(cannot("replace", &self.shown))?;
+            rename_folder(&self.out, &self.stage.join(OLD)).map_err(cannot("replace", &self.shown))?;
         }
-        fs::rename(self.staged(), &self.out).map_err(cannot("create", &self.shown))
+        rename_folder(&self.staged(), &self.out).map_err(cannot("create", &self.shown))
     }
 
     /// The paths that an earlier pack wrote. The set is empty for a new or empty folder.
@@ -121,7 +122,7 @@ impl Destination {
     fn clear_stage(&self) -> Result<(), ProjectError> {
         let old = self.stage.join(OLD);
         if old.exists() && !self.out.exists() {
-            fs::rename(&old, &self.out).map_err(cannot("bring back the earlier pack from", &old))?;
+            rename_folder(&old, &self.out).map_err(cannot("bring back the earlier pack from", &old))?;
         }
         let mut left = [old, self.staged()].into_iter().filter(|folder| folder.exists());
         left.try_for_each(|folder| fs::remove_dir_all(&folder).map_err(cannot("remove", &folder)))

@@ -1,8 +1,8 @@
 //! The game's executable, which is the engine under the game's name.
 
 use std::env::consts::EXE_SUFFIX;
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use kumiki_native::platform;
 
@@ -12,6 +12,7 @@ use crate::disk::entries;
 use crate::error::cannot;
 
 const MAX_NAME_BYTES: usize = 100;
+const ICON: &str = "assets/icon.png";
 
 /// Copies this executable into `pack`, and returns its file name there.
 pub(super) fn install(pack: &Path, game: &str) -> Result<String, ProjectError> {
@@ -20,7 +21,24 @@ pub(super) fn install(pack: &Path, game: &str) -> Result<String, ProjectError> {
     let name = file_stem(game, &taken) + EXE_SUFFIX;
     let copy = pack.join(&name);
     platform::own_executable().and_then(|engine| fs::copy(engine, &copy)).map_err(cannot("write", &copy))?;
+    if cfg!(windows) {
+        let edited = fs::read(&copy).and_then(|program| for_players(program, &pack.join(ICON)));
+        edited.and_then(|program| fs::write(&copy, program)).map_err(cannot("write", &copy))?;
+    }
     Ok(name)
+}
+
+/// Keeps a Windows program from opening a console, and gives it the icon if there is one.
+fn for_players(program: Vec<u8>, icon: &Path) -> io::Result<Vec<u8>> {
+    let mut program = editpe::Image::parse(program).map_err(io::Error::other)?;
+    program.set_subsystem(editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI);
+    if icon.exists() {
+        let icon = image::open(icon).map_err(|error| io::Error::other(format!("{ICON}: {error}")))?;
+        let mut resources = program.resource_directory().cloned().unwrap_or_default();
+        resources.set_main_icon(icon).map_err(io::Error::other)?;
+        program.set_resource_directory(resources).map_err(io::Error::other)?;
+    }
+    Ok(program.data().to_vec())
 }
 
 /// The game's name, made valid on every system, since archives get unpacked anywhere. `taken` is in lower case.

@@ -8,7 +8,7 @@ use std::process::Command;
 use kumiki_assets::join_path;
 use kumiki_base::diagnostic;
 use kumiki_native::mods::{MOD_FILE, Mod};
-use kumiki_native::plugins::folder::list_libraries;
+use kumiki_native::plugins::folder::{companions, list_libraries};
 use kumiki_native::watch::StopSignal;
 
 use super::copying::{Copier, copy_file};
@@ -71,7 +71,19 @@ impl<'a> Packer<'a> {
         fs::create_dir_all(&plugins).map_err(cannot("create", &plugins))?;
         self.build_crates(from, &plugins)?;
         self.copy_prebuilt(&join_path(from, PLUGINS), &plugins)?;
-        self.libraries.extend(list_libraries(&plugins).map_err(cannot("read", &plugins))?);
+        let mut libraries = list_libraries(&plugins).map_err(cannot("read", &plugins))?;
+        for library in libraries.clone() {
+            let bytes = fs::read(&library).map_err(cannot("read", &library))?;
+            let original = from.join(PLUGINS).join(library.file_name().unwrap_or_default());
+            let is_linked = |file: &PathBuf| file.is_file() && file.extension().is_none_or(|it| it != "pdb");
+            for linked in companions(&original, &bytes).into_iter().filter(is_linked) {
+                let copy = plugins.join(linked.file_name().unwrap_or_default());
+                if !libraries.remove(&copy) && !copy.exists() {
+                    copy_file(&linked, &copy)?;
+                }
+            }
+        }
+        self.libraries.extend(libraries);
         let copier = Copier { allowed: [self.game, home].map(real_path), forbidden: self.destination.folders() };
         for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
             copier.copy_folder(&join_path(from, folder), &to.join(folder))?;

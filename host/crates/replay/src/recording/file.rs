@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use kumiki::value::to_bytes;
-use kumiki_base::files::{Envelope, EnvelopeError, ReadError, read_bytes};
+use kumiki_base::files::{Envelope, EnvelopeError, ReadError};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Record;
@@ -86,7 +86,7 @@ pub struct Contents {
 }
 
 pub fn read(path: &Path) -> Result<Contents, EnvelopeError> {
-    let bytes = read_bytes(path, SIZE_LIMIT)?;
+    let bytes = RECORDING.read_bytes(path, SIZE_LIMIT)?;
     let (version, _) = RECORDING.open(&bytes)?;
     let (mut records, mut offset) = (Vec::new(), FILE_HEADER);
     while let Some(header) = bytes.get(offset..offset + RECORD_HEADER) {

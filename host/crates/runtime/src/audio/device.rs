@@ -1,7 +1,7 @@
 //! A thread that keeps the default sound device open. kira's own backend panics when a device is slow to return.
 
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -12,6 +12,8 @@ use kumiki_native::platform;
 use super::backend::{self, Manager, SampleSource};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+/// A stream that is invalidated sooner counts as a failure, so that a broken device is not reopened without pause.
+const SHORTEST_STREAM: Duration = Duration::from_millis(250);
 
 /// The manager for a newly opened device, or why there is no device.
 pub(super) type DeviceStatus = Result<Manager>;
@@ -29,7 +31,12 @@ pub(super) fn watch(voices: u32) -> Receiver<DeviceStatus> {
 fn keep_open(voices: u32, status: &Sender<DeviceStatus>) {
     platform::silence_sound_library();
     loop {
+        let opened = Instant::now();
         let Err(error) = play_until_lost(voices, status) else { return };
+        // This is how WASAPI says that another device has become the default.
+        if error.kind() == ErrorKind::StreamInvalidated && opened.elapsed() > SHORTEST_STREAM {
+            continue;
+        }
         if status.send(Err(Diagnostic::new(error.to_string().trim_end_matches('.')))).is_err() {
             return;
         }

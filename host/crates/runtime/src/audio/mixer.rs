@@ -3,9 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kira::sound::static_sound::{StaticSoundHandle, StaticSoundSettings};
-use kira::sound::{PlaybackPosition, PlaybackState, Region};
-use kira::{Decibels, Panning, PlaybackRate, Tween};
 use kumiki::Layer;
 use kumiki_assets::LoadState;
 use kumiki_builtins::sounds::{Playback, Sounds};
@@ -13,9 +10,7 @@ use kumiki_importers::sound::SoundFile;
 use kumiki_sim::Simulation;
 
 use super::backend::Manager;
-
-/// An abrupt change takes this long, so that it does not click.
-const SMOOTHING: Duration = Duration::from_millis(5);
+use super::voice::{Control, SMOOTHING, Voice, VoiceHandle};
 
 /// A sound that is still waiting for its file or the device is dropped this many seconds after its voice ended.
 const LOAD_TIMEOUT_SECONDS: u64 = 2;
@@ -36,11 +31,13 @@ struct Channel {
     start: f64,
     /// The last frame in which the voice existed.
     frame: u64,
-    playing: Option<(StaticSoundHandle, Arc<SoundFile>)>,
+    playing: Option<(VoiceHandle, Arc<SoundFile>)>,
 }
 
 impl Mixer {
+    /// Sounds that were playing on another device go on from where they are.
     pub fn connect(&mut self, manager: Manager) {
+        self.channels.iter_mut().filter(|channel| channel.playing.is_some()).for_each(Channel::suspend);
         self.manager = Some(manager);
     }
 
@@ -77,7 +74,7 @@ impl Channel {
     fn has_tail(&self, simulation: &Simulation) -> bool {
         let Playback { layer, output, .. } = self.playback;
         let is_unfinished = match &self.playing {
-            Some((handle, _)) => handle.state() != PlaybackState::Stopped,
+            Some((handle, _)) => handle.is_playing(),
             None => simulation.frame() <= self.frame + LOAD_TIMEOUT_SECONDS * simulation.frames_per_second(),
         };
         let has_layer = layer == Layer::NONE || simulation.world().layers.get(layer).is_some();
@@ -93,23 +90,12 @@ impl Channel {
             Some((_, old)) if sound.looping && !Arc::ptr_eq(old, &file) => output.position,
             Some(_) => return,
         };
-        let (start, length) = ((start * f64::from(file.data.sample_rate)).round() as usize, file.data.num_frames());
-        let settings = StaticSoundSettings {
-            start_position: PlaybackPosition::Samples(if sound.looping {
-                start % length
-            } else {
-                start.min(length - 1)
-            }),
-            loop_region: region(sound.looping),
-            volume: decibels(output.gains[0]).into(),
-            playback_rate: PlaybackRate(sound.pitch.into()).into(),
-            panning: Panning(sound.pan).into(),
-            ..StaticSoundSettings::default()
-        };
+        let (start, length) = ((start * f64::from(file.rate)).round() as usize, file.length);
+        let start = if sound.looping { start % length } else { start.min(length - 1) };
+        let (voice, handle) = Voice::new(Arc::clone(&file), start, &sound, output.gains[0]);
         // If kira is at capacity, the next frame tries again.
-        if let Ok(mut handle) = manager.play(file.data.with_settings(settings)) {
-            handle.set_volume(decibels(output.gains[1]), over(step));
-            self.stop();
+        if manager.play(voice).is_ok() {
+            handle.send(Control::Gain(output.gains[1], step));
             self.playing = Some((handle, file));
         }
     }
@@ -117,50 +103,29 @@ impl Channel {
     fn change(&mut self, playback: Playback, frame: u64, step: Duration) {
         let before = std::mem::replace(&mut self.playback, playback);
         self.frame = frame;
-        let (Some((handle, _)), Some(was), Some(output)) = (&mut self.playing, before.output, playback.output) else {
+        let (Some((handle, _)), Some(was), Some(output)) = (&self.playing, before.output, playback.output) else {
             return;
         };
         let (old, new, [gain_before, gain]) = (before.sound, playback.sound, output.gains);
         if gain != was.gains[1] {
-            handle.set_volume(decibels(gain), over(if gain == gain_before { SMOOTHING } else { step }));
+            handle.send(Control::Gain(gain, if gain == gain_before { SMOOTHING } else { step }));
         }
         if new.pitch != old.pitch {
-            handle.set_playback_rate(PlaybackRate(new.pitch.into()), over(SMOOTHING));
+            handle.send(Control::Pitch(new.pitch));
         }
         if new.pan != old.pan {
-            handle.set_panning(Panning(new.pan), over(SMOOTHING));
+            handle.send(Control::Pan(new.pan));
         }
         if new.looping != old.looping {
-            handle.set_loop_region(region(new.looping));
+            handle.send(Control::Looping(new.looping));
         }
-        // kira loses the order of a resume and a pause within one buffer, so a pause is a stop and a new start.
         if output.is_paused {
-            self.stop();
-            self.start = output.position;
+            self.suspend();
         }
     }
 
-    fn stop(&mut self) {
-        if let Some((mut handle, _)) = self.playing.take() {
-            handle.stop(over(SMOOTHING));
-        }
+    /// Stops the sound, to start it again later from the same position.
+    fn suspend(&mut self) {
+        (self.playing, self.start) = (None, self.playback.output.unwrap_or_default().position);
     }
-}
-
-impl Drop for Channel {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-fn decibels(gain: f32) -> Decibels {
-    Decibels((20.0 * gain.log10()).max(Decibels::SILENCE.0))
-}
-
-fn over(duration: Duration) -> Tween {
-    Tween { duration, ..Tween::default() }
-}
-
-fn region(looping: bool) -> Option<Region> {
-    looping.then(|| Region::from(..))
 }

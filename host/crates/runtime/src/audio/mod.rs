@@ -5,6 +5,7 @@ mod backend;
 mod device;
 mod mixer;
 mod offline_mixer;
+mod voice;
 
 pub use audio_output::AudioOutput;
 pub use offline_mixer::OfflineMixer;

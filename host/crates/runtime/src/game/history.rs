@@ -10,9 +10,11 @@ use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
 use kumiki_replay::{Checkpoint, ReplayEvent};
+use kumiki_scene::template::prefab_file;
 use kumiki_sim::{Edit, ExternalRead};
 
 use crate::Game;
+use crate::game::defaults::Defaults;
 use crate::game::rewind::Loop;
 
 #[derive(Default)]
@@ -25,6 +27,7 @@ pub(crate) struct History {
     pub real_input: Option<RealInput>,
     /// The simulation's content version when it was last checked.
     pub content_version: u64,
+    pub defaults: Defaults,
     pub has_outgrown_budget: bool,
 }
 
@@ -38,6 +41,14 @@ impl Game {
         }
         self.clear_loop();
         self.perform(ReplayEvent::Edit(edit), None)
+    }
+
+    /// Spawns a prefab in the first layer.
+    pub(crate) fn spawn_prefab(&mut self, prefab: &str, name: &str) -> Result<Object> {
+        self.refuse_in_replay()?;
+        self.clear_loop();
+        let layer = self.simulation.world().layers.order().first().copied().unwrap_or_default();
+        self.perform(ReplayEvent::Spawn { prefab: prefab_file(prefab), layer, name: name.to_owned() }, None)
     }
 
     /// The only entry point for the player's input.
@@ -149,6 +160,10 @@ impl Game {
     pub(crate) fn track_reloads(&mut self) {
         let content_version = self.simulation.content_version();
         if std::mem::replace(&mut self.history.content_version, content_version) != content_version {
+            if self.history.timeline.is_some() && self.history.playback.is_none() {
+                let edits = self.history.defaults.apply_changes(&mut self.simulation);
+                self.history.looping.iter_mut().for_each(|looping| looping.edits.extend_from_slice(&edits));
+            }
             self.mark_jump();
             self.begin_epoch();
             self.history.looping.iter_mut().for_each(Loop::request_restart);

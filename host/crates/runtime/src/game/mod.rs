@@ -1,5 +1,6 @@
 //! `Game`: a simulation that watches its game folder and hot reloads what changes.
 
+mod defaults;
 pub(crate) mod history;
 pub(crate) mod mods;
 pub(crate) mod plugins;
@@ -102,8 +103,17 @@ impl Game {
         self.advance();
     }
 
+    /// Stops every behavior and writes the profile. Returns whether the recording is complete, and the replay matched.
+    pub(crate) fn close(&mut self) -> bool {
+        let is_history_ok = self.close_history();
+        self.simulation.close();
+        self.simulation.problems.collect_logged_errors();
+        is_history_ok
+    }
+
     /// Applies pending file changes and build results.
     pub(crate) fn poll_changes(&mut self) {
+        self.simulation.problems.collect_logged_errors();
         while let Some(settings) = self.settings_watch.poll() {
             self.apply_settings(settings);
         }

@@ -16,7 +16,7 @@ pub(crate) const NO_TIMELINE: &str = "only `kumiki dev` keeps a timeline, so `ru
 pub(crate) struct Loop {
     range: RangeInclusive<u64>,
     /// The manual edits made during this iteration, to be applied at the start of the next.
-    edits: Vec<Edit>,
+    pub edits: Vec<Edit>,
     needs_restart: bool,
     /// The timeline's epoch at the last restart. Only the first iteration of an epoch has anything new to log.
     logged_epoch: u64,
@@ -32,6 +32,7 @@ impl Loop {
 impl Game {
     /// Keeps a timeline from here on.
     pub fn enable_timeline(&mut self) {
+        self.history.defaults.apply_changes(&mut self.simulation);
         let simulation = &self.simulation;
         self.history.content_version = simulation.content_version();
         self.history.timeline = Some(Timeline::new(simulation.frame(), simulation.frames_per_second(), MEMORY_BUDGET));
@@ -112,6 +113,8 @@ impl Game {
 
     /// Seeks to the start of the loop, if there is one. Changes made at that point persist in every iteration.
     pub(crate) fn restart_loop(&mut self) {
+        // A reload can add edits.
+        self.track_reloads();
         let Some(looping) = &mut self.history.looping else { return };
         let (start, edits) = (*looping.range.start(), std::mem::take(&mut looping.edits));
         if let Err(error) = self.seek(start) {

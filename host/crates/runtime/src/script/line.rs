@@ -3,19 +3,26 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
+use kumiki_base::{Code, Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_sim::inspect::Target;
 use serde_json::Value as Json;
 
+use super::conditions::Condition;
 use super::input;
 use super::panels::{self, PanelCommand};
-use super::words::{json, sole_name, target, uncommented, unquoted, word};
+use super::words::{json, name, sole_name, target, uncommented, unquoted, word};
 
 const COMMANDS: &[&str] = &[
     "step",
     "get",
     "set",
     "expect",
+    "until",
+    "problem",
+    "compare",
+    "spawn",
+    "send",
+    "click",
     "scene",
     "rescan",
     "dump",
@@ -30,6 +37,9 @@ const COMMANDS: &[&str] = &[
     "timeline",
 ];
 
+/// How many frames `until` waits, unless the line says otherwise.
+const UNTIL_FRAMES: u64 = 3600;
+
 pub enum Line<'a> {
     Step(u64),
     /// One of [`input::COMMANDS`] and its arguments, whose meaning depends on the game's actions.
@@ -37,7 +47,16 @@ pub enum Line<'a> {
     PanelCommand(PanelCommand<'a>),
     Get(Target<'a>),
     Set(Target<'a>, Json),
-    Expect(Target<'a>, Json),
+    Expect(Condition<'a>),
+    Until(Condition<'a>, u64),
+    /// A code, and text that the problem's message has.
+    Problem(Code, &'a str),
+    /// A file, and how many pixels may differ from it.
+    Compare(String, usize),
+    /// A prefab, and a name for its root.
+    Spawn(String, &'a str),
+    Send(Target<'a>, Json),
+    Click(&'a str),
     Scene(&'a str),
     Rescan,
     Dump,
@@ -60,6 +79,10 @@ impl<'a> Line<'a> {
             self,
             Self::Input(..)
                 | Self::Set(..)
+                | Self::Problem(..)
+                | Self::Spawn(..)
+                | Self::Send(..)
+                | Self::Click(_)
                 | Self::Scene(_)
                 | Self::Rescan
                 | Self::PanelCommand(PanelCommand::Write(..) | PanelCommand::Plugin(..) | PanelCommand::Restart(_))
@@ -106,7 +129,41 @@ impl<'a> Line<'a> {
                 _ => return Err(usage("OBJECT TYPE.FIELD")),
             },
             "set" => with_value().map(|(target, value)| Self::Set(target, value))?,
-            "expect" => with_value().map(|(target, value)| Self::Expect(target, value))?,
+            "expect" => match Condition::parse(rest)?.ok_or_else(|| usage("OBJECT TYPE.FIELD JSON"))? {
+                (condition, "") => Self::Expect(condition),
+                _ => return Err(diagnostic!("more follows the value").help("text goes in double quotes")),
+            },
+            "until" => {
+                let parsed = Condition::parse(rest)?.and_then(|(condition, rest)| match word(rest) {
+                    ("", _) => Some(Self::Until(condition, UNTIL_FRAMES)),
+                    ("within", frames) => Some(Self::Until(condition, frames.parse().ok()?)),
+                    _ => None,
+                });
+                parsed.ok_or_else(|| usage("OBJECT TYPE.FIELD JSON [within FRAMES]"))?
+            }
+            "problem" => {
+                needs("CODE [TEXT]")?;
+                let (code, text) = word(rest);
+                let hint = || did_you_mean(code, Code::ALL.iter().map(|code| code.name()));
+                let code =
+                    Code::named(code).ok_or_else(|| diagnostic!("no problem has the code `{code}`").help(hint()))?;
+                Self::Problem(code, sole_name(text).unwrap_or_default())
+            }
+            "compare" => {
+                let parsed = name(uncommented(rest)).and_then(|(file, pixels)| {
+                    Some(Self::Compare(file, if pixels.is_empty() { 0 } else { pixels.parse().ok()? }))
+                });
+                parsed.ok_or_else(|| usage("FILE [PIXELS]"))?
+            }
+            "spawn" => {
+                let (prefab, rest) = name(rest).ok_or_else(|| usage("PREFAB [NAME]"))?;
+                Self::Spawn(prefab, sole_name(rest).unwrap_or_default())
+            }
+            "send" => {
+                let (target, value) = target(rest).ok_or_else(|| usage("OBJECT MESSAGE [JSON]"))?;
+                Self::Send(target, json(if uncommented(value).is_empty() { "{}" } else { value })?)
+            }
+            "click" => Self::Click(sole_name(rest).ok_or_else(|| usage("OBJECT"))?),
             "scene" => Self::Scene(sole_name(rest).ok_or_else(|| usage("NAME"))?),
             "rescan" => alone(Self::Rescan)?,
             "dump" => alone(Self::Dump)?,

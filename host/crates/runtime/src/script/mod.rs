@@ -1,57 +1,43 @@
 //! `--script`: one command per line, and one line of JSON in answer to each.
 
+mod answers;
+mod compare;
+mod conditions;
 mod input;
 mod line;
 mod listen;
 mod panels;
 mod reports;
+mod source;
 mod words;
 
 use std::fs::File;
-use std::io::{BufRead, Read, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
+pub use answers::{Progress, answer};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
-use kumiki_base::files::read_text;
-use kumiki_base::{Context, Result};
-use kumiki_builtins::input::Input;
+use kumiki::MouseButton;
+use kumiki_base::{Context, Result, diagnostic};
+use kumiki_builtins::input::{Input, InputEvent};
+use kumiki_builtins::screen::click_position;
 use kumiki_native::platform;
 use kumiki_sim::{Edit, Simulation, inspect};
+use kumiki_world::values::Names;
 use line::Line;
 use serde_json::{Value as Json, json};
+pub use source::read_lines;
+use source::spawn_stdin_reader;
 
 use crate::play::App;
 use crate::{Game, interrupt};
-
-/// A larger script file is refused, and a longer line on standard input is cut into several.
-const SIZE_LIMIT: u64 = 64 << 20;
 
 pub struct Script {
     lines: Receiver<String>,
     /// Standard output, unless the answers go to a supervisor.
     answers: Option<File>,
-}
-
-/// The lines of a file, or with `-` those of standard input as they arrive.
-pub fn read_lines(file: &Path) -> Result<Receiver<String>> {
-    if file == Path::new("-") {
-        return Ok(spawn_stdin_reader(|| {}));
-    }
-    let (sender, lines) = crossbeam_channel::unbounded();
-    let text = read_text(file, SIZE_LIMIT)?;
-    text.split(['\n', '\r']).for_each(|line| _ = sender.send(line.to_owned()));
-    Ok(lines)
-}
-
-fn spawn_stdin_reader(at_end: fn()) -> Receiver<String> {
-    let (sender, lines) = crossbeam_channel::unbounded();
-    std::thread::spawn(move || {
-        // Without a script the receiver is dropped, but the end of input must still be detected.
-        read_standard_input(|line| _ = sender.send(line));
-        at_end();
-    });
-    lines
+    progress: Progress,
 }
 
 impl Script {
@@ -60,16 +46,15 @@ impl Script {
     pub fn open(file: Option<&Path>, is_supervised: bool) -> Result<Option<Self>> {
         if is_supervised {
             let lines = spawn_stdin_reader(interrupt::raise);
-            return Ok(file.map(|_| Self { lines, answers: None }));
+            return Ok(file.map(|_| Self { lines, answers: None, progress: Progress::new(None) }));
         }
         let Some(lines) = file.map(read_lines).transpose()? else { return Ok(None) };
         let answers = platform::take_standard_output().context("cannot answer the script")?;
-        Ok(Some(Self { lines, answers: Some(answers) }))
+        Ok(Some(Self { lines, answers: Some(answers), progress: Progress::new(file) }))
     }
 
     /// Returns whether every line succeeded.
     pub(super) fn run(mut self, app: &mut App) -> Result<bool> {
-        let mut all_succeeded = true;
         while !app.is_interrupted() {
             let wait = if app.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
             let text = match self.lines.recv_timeout(wait) {
@@ -80,6 +65,8 @@ impl Script {
                     continue;
                 }
             };
+            self.progress.line += 1;
+            app.game.simulation.problems.collect_logged_errors();
             let Some(line) = Line::parse(&text).transpose() else { continue };
             let is_edit = line.as_ref().is_ok_and(Line::is_edit);
             let outcome = line.and_then(|line| perform(app, line));
@@ -87,39 +74,14 @@ impl Script {
             if is_edit {
                 app.checkpoint();
             }
-            all_succeeded &= outcome.is_ok();
             let answer = answer(outcome);
             app.supervised.iter().for_each(|supervised| supervised.send_answer(&answer));
+            let answer = self.progress.note(answer);
             let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
             written.context("cannot answer the script")?;
         }
-        Ok(all_succeeded)
+        Ok(self.progress.all_succeeded)
     }
-}
-
-fn read_standard_input(mut take: impl FnMut(String)) {
-    let mut input = std::io::stdin().lock();
-    let mut line = Vec::new();
-    while (&mut input).take(SIZE_LIMIT).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
-        String::from_utf8_lossy(&line)
-            .trim_start_matches('\u{feff}')
-            .split('\r')
-            .for_each(|part| take(part.to_owned()));
-        line.clear();
-    }
-}
-
-pub fn answer(outcome: Result<Json>) -> String {
-    let answer: Json = match outcome {
-        Ok(Json::Object(fields)) => [("ok".to_owned(), json!(true))].into_iter().chain(fields).collect(),
-        Ok(_) => json!({ "ok": true }),
-        Err(error) => json!({ "ok": false, "error": error.to_string() }),
-    };
-    answer.to_string()
-}
-
-pub fn is_success(answer: &str) -> bool {
-    answer.starts_with(r#"{"ok":true"#)
 }
 
 pub fn gets_answer(line: &str) -> bool {
@@ -137,7 +99,22 @@ fn perform(app: &mut App, line: Line<'_>) -> Result<Json> {
         }
         Line::Get(target) => return Ok(json!({ "value": inspect::get(simulation.world(), &target)? })),
         Line::Set(target, value) => _ = app.game.edit(inspect::set(app.game.simulation.world(), &target, &value)?)?,
-        Line::Expect(target, value) => inspect::expect(simulation.world(), &target, &value)?,
+        Line::Expect(condition) => condition.check(simulation.world())?,
+        Line::Until(condition, limit) => return condition.wait(app, limit),
+        Line::Problem(code, text) if simulation.problems.expect(code, text) => {}
+        Line::Problem(code, "") => return Err(diagnostic!("there has been no `{}`", code.name())),
+        Line::Problem(code, text) => return Err(diagnostic!("no `{}` has mentioned `{text}`", code.name())),
+        Line::Compare(file, allowed) => return compare::compare(&app.render()?, file.as_ref(), allowed),
+        Line::Spawn(prefab, name) => {
+            let object = app.game.spawn_prefab(&prefab, name)?;
+            return Ok(json!({ "name": app.game.simulation.world().name(object) }));
+        }
+        Line::Send(target, value) => _ = app.game.edit(inspect::send(app.game.simulation.world(), &target, &value)?)?,
+        Line::Click(name) => {
+            let at = InputEvent::CursorAt(click_position(simulation, simulation.world().object_named(name)?)?);
+            let left = MouseButton::Left.into();
+            [at, InputEvent::Press(left), InputEvent::Release(left)].into_iter().for_each(|it| app.game.push_input(it));
+        }
         Line::Scene(name) => _ = app.game.edit(Edit::ChangeScene { name: name.to_owned() })?,
         Line::Save(file) => simulation.save(file)?,
         Line::Load(file) => app.game.load(file)?,

@@ -1,6 +1,6 @@
 //! Splitting a script line into words, names and JSON values.
 
-use kumiki_base::{Context, Result, diagnostic};
+use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 use kumiki_sim::inspect::Target;
 use serde_json::Value as Json;
 
@@ -32,19 +32,33 @@ fn leading_json<T: for<'de> serde::Deserialize<'de>>(text: &str) -> Result<(T, &
     Ok((value, text[values.byte_offset()..].trim_start()))
 }
 
+/// A value, and the rest of the line without its comment.
+pub fn json_and_rest(text: &str) -> Result<(Json, &str)> {
+    let parsed = leading_json(text).map(|(value, rest)| (value, uncommented(rest)));
+    parsed.map_err(|cause| not_json(&cause.to_string()))
+}
+
 pub fn json(text: &str) -> Result<Json> {
-    let parsed = leading_json(text).and_then(|(value, rest)| match uncommented(rest) {
-        "" => Ok(value),
-        _ => Err(diagnostic!("more follows the value")),
-    });
-    parsed.map_err(|cause| diagnostic!("the value is not JSON ({cause})").help("text goes in double quotes"))
+    match json_and_rest(text)? {
+        (value, "") => Ok(value),
+        _ => Err(not_json("more follows the value")),
+    }
+}
+
+fn not_json(cause: &str) -> Diagnostic {
+    diagnostic!("the value is not JSON ({cause})").help("text goes in double quotes")
+}
+
+/// A name, in double quotes if it has spaces, and what follows it.
+pub fn name(text: &str) -> Option<(String, &str)> {
+    match word(text) {
+        (name, _) if name.starts_with('"') => leading_json(text).ok(),
+        (name, rest) => Some((name.to_owned(), rest)).filter(|_| !name.is_empty()),
+    }
 }
 
 pub fn target(text: &str) -> Option<(Target<'_>, &str)> {
-    let (object, rest) = match word(text) {
-        (name, _) if name.starts_with('"') => leading_json(text).ok()?,
-        (name, rest) => (name.to_owned(), rest),
-    };
+    let (object, rest) = name(text)?;
     let (path, rest) = word(rest);
     (!path.is_empty()).then_some((Target { object, path }, rest))
 }

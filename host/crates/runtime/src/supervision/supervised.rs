@@ -21,6 +21,7 @@ pub struct SupervisedGame {
 impl SupervisedGame {
     /// From here on, whatever is printed goes to standard error.
     pub fn connect() -> io::Result<Self> {
+        platform::name_process(c"kumiki-game");
         let (_, start) = wire::receive(io::stdin())?;
         let start = from_bytes(&start).ok_or(io::ErrorKind::InvalidData)?;
         Ok(Self { supervisor: platform::take_standard_output()?, start, last: None })
@@ -38,9 +39,12 @@ impl SupervisedGame {
     /// Restores the crashed process's crash records and problems. Call this before any plugin is loaded.
     pub fn restore_crash_state(&mut self, simulation: &mut Simulation) {
         simulation.restore_crash_records(&self.start.crash_records);
-        for (name, message, count) in self.start.problems.drain(..) {
+        for (name, message, count, is_expected) in self.start.problems.drain(..) {
             if let Some(code) = Code::named(&name) {
-                simulation.problems.keep(code, Diagnostic::new(message), count);
+                simulation.problems.keep(code, Diagnostic::new(&message), count);
+                if is_expected {
+                    simulation.problems.expect(code, &message);
+                }
             }
         }
     }
@@ -79,7 +83,7 @@ impl SupervisedGame {
                 .problems
                 .all()
                 .iter()
-                .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count));
+                .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count, it.is_expected));
             let checkpoint = CheckpointMessage {
                 snapshot: snapshot.ok(),
                 last_frame,

@@ -16,7 +16,7 @@ use super::watchdog::{INTERRUPTED, SUPERSEDED};
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage};
 use crate::PlayOptions;
 use crate::interrupt;
-use crate::script::{self, gets_answer};
+use crate::script::{self, Progress, gets_answer};
 
 /// How often to check whether Ctrl-C was pressed.
 const INTERRUPT_POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -25,7 +25,7 @@ struct Supervisor {
     lines: Receiver<String>,
     /// The latest encoded checkpoint from the supervised game.
     checkpoint: Vec<u8>,
-    all_succeeded: bool,
+    progress: Progress,
 }
 
 /// The state of one child process, as reported by its messages.
@@ -40,7 +40,8 @@ struct ChildState {
 /// Runs the game in a child process that is restarted after a crash. Returns whether every script line succeeded.
 pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
     let lines = options.script.as_deref().map(script::read_lines).transpose()?.unwrap_or_else(never);
-    let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&CheckpointMessage::default()), all_succeeded: true };
+    let progress = Progress::new(options.script.as_deref());
+    let mut supervisor = Supervisor { lines, checkpoint: to_bytes(&CheckpointMessage::default()), progress };
     interrupt::listen();
     loop {
         let mut supervised = start_supervised(profile).context("cannot start the game's process")?;
@@ -49,7 +50,7 @@ pub fn supervise(options: &PlayOptions, profile: &Path) -> Result<bool> {
         let status = supervised.wait().context("lost the game's process")?;
         let Some(crash_report) = &state.crash_report else {
             return match status.code() {
-                Some(code @ (0 | 1)) if !state.is_answer_pending => Ok(code == 0 && supervisor.all_succeeded),
+                Some(code @ (0 | 1)) if !state.is_answer_pending => Ok(code == 0 && supervisor.progress.all_succeeded),
                 _ if interrupt::is_raised() => Ok(false),
                 _ => Err(diagnostic!(
                     "the game ended with {}, and no plugin was identified as the cause",
@@ -94,7 +95,7 @@ impl Supervisor {
                     Ok((kind, content)) => self.handle_message(kind, content, &mut state)?,
                     Err(_) => return Ok(state),
                 },
-                recv(if wants_line { &self.lines } else { &no_lines }) -> line => match line {
+                recv(if wants_line { &self.lines } else { &no_lines }) -> line => match line.inspect(|_| self.progress.line += 1) {
                     Ok(line) if gets_answer(&line) => {
                         state.is_answer_pending = true;
                         input.take_if(|input| writeln!(input, "{}", line.trim()).is_err());
@@ -145,13 +146,12 @@ impl Supervisor {
             return Err(diagnostic!("plugin `{plugin}` crashes although it is not loaded")
                 .help("take its library out of the folder"));
         }
-        checkpoint.problems.push((Code::PluginCrashed.name().to_owned(), message, 1));
+        checkpoint.problems.push((Code::PluginCrashed.name().to_owned(), message, 1, false));
         self.checkpoint = to_bytes(&checkpoint);
         Ok(restarts)
     }
 
     fn answer(&mut self, answer: &str) -> io::Result<()> {
-        self.all_succeeded &= script::is_success(answer);
-        writeln!(io::stdout(), "{answer}")
+        writeln!(io::stdout(), "{}", self.progress.note(answer.to_owned()))
     }
 }

@@ -16,8 +16,8 @@ pub struct CheckpointMessage {
     pub devices: Devices,
     pub is_fullscreen: bool,
     pub crash_records: Vec<CrashRecord>,
-    /// Each problem's code, message and count.
-    pub problems: Vec<(String, String, u64)>,
+    /// Each problem's code, message and count, and whether a script expects it.
+    pub problems: Vec<(String, String, u64, bool)>,
 }
 
 pub const CHECKPOINT: u8 = b'C';

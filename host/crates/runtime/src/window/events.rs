@@ -6,6 +6,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
 use super::input::translate;
@@ -34,7 +35,10 @@ pub(super) struct Events {
     expected_duplicate: Option<Vec2>,
     pub is_occluded: bool,
     pub is_closed: bool,
-    pub may_have_changed_monitor: bool,
+    /// A frame has been presented, and the window system has not asked for the next.
+    pub awaits_redraw: bool,
+    /// The keys that were held when the focus arrived, such as the Tab of Alt+Tab. They count from their next press.
+    stale_keys: Vec<PhysicalKey>,
 }
 
 impl Events {
@@ -42,13 +46,23 @@ impl Events {
         if let WindowEvent::Focused(is_focused) = event {
             self.is_focused = is_focused;
         }
-        let input = translate(&event, self.scale_factor.unwrap_or(1.0));
+        let mut input = translate(&event, self.scale_factor.unwrap_or(1.0));
+        if let WindowEvent::KeyboardInput { event: key, is_synthetic, .. } = &event {
+            if !key.state.is_pressed() {
+                self.stale_keys.retain(|&stale| stale != key.physical_key);
+            } else if *is_synthetic || self.stale_keys.contains(&key.physical_key) {
+                // winit invents a press for such a key, and does not mark the first of its repeats as one.
+                self.stale_keys.extend(is_synthetic.then_some(key.physical_key));
+                input = None;
+            }
+        }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Resized(size) => self.resize(size),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
-            WindowEvent::Moved(_) => self.may_have_changed_monitor = true,
+            WindowEvent::Focused(false) => self.stale_keys.clear(),
+            WindowEvent::RedrawRequested => return self.awaits_redraw = false,
             _ => {}
         }
         self.queue.push(Event { input, native: Some(event) });
@@ -56,7 +70,6 @@ impl Events {
 
     pub fn resize(&mut self, size: PhysicalSize<u32>) {
         self.size = size;
-        self.may_have_changed_monitor = true;
         // An empty size is not passed to the game, which might divide by it.
         if size.width > 0 && size.height > 0 {
             let size = size.to_logical::<f32>(self.scale_factor.unwrap_or(1.0));
@@ -71,21 +84,31 @@ impl Events {
     }
 }
 
-impl ApplicationHandler for Events {
+pub(super) struct Handler<'a, F> {
+    pub events: &'a mut Events,
+    pub on_exit: F,
+}
+
+impl<F: FnMut()> ApplicationHandler for Handler<'_, F> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        (self.on_exit)();
+    }
+
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.handle_event(event);
+        self.events.handle_event(event);
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        let events = &mut *self.events;
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
-            && self.is_focused
+            && events.is_focused
         {
             let motion = Vec2::new(x as f32, y as f32);
-            if self.expected_duplicate.take() != Some(motion) {
-                self.expected_duplicate = self.duplicates_motion.then_some(motion);
-                self.queue.push(InputEvent::MouseMotion(motion).into());
+            if events.expected_duplicate.take() != Some(motion) {
+                events.expected_duplicate = events.duplicates_motion.then_some(motion);
+                events.queue.push(InputEvent::MouseMotion(motion).into());
             }
         }
     }

@@ -11,14 +11,10 @@ const PIXELS_PER_LINE: f32 = 40.0;
 
 pub(super) fn translate(event: &WindowEvent, scale_factor: f64) -> Option<InputEvent> {
     match *event {
-        WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => {
-            // winit invents presses for keys held when focus arrives, such as the Tab of Alt+Tab.
-            let is_new = !(event.repeat || is_synthetic && event.state.is_pressed());
-            match event.physical_key {
-                PhysicalKey::Code(code) if is_new => Some(change(key_at(code)?.into(), event.state)),
-                _ => None,
-            }
-        }
+        WindowEvent::KeyboardInput { ref event, .. } => match event.physical_key {
+            PhysicalKey::Code(code) if !event.repeat => Some(change(key_at(code)?.into(), event.state)),
+            _ => None,
+        },
         WindowEvent::MouseInput { button, state, .. } => Some(change(mouse_button(button)?.into(), state)),
         WindowEvent::CursorMoved { position, .. } => {
             let position = position.to_logical::<f32>(scale_factor);
@@ -80,7 +76,8 @@ keys! {
     Space Enter Escape Tab Backspace Delete Insert Home End PageUp PageDown CapsLock
     Minus Equal Backslash Semicolon Quote Backquote Comma Period Slash
     Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
-    NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter;
+    NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEnter
+    IntlBackslash IntlRo IntlYen;
     renamed:
     KeyA => A, KeyB => B, KeyC => C, KeyD => D, KeyE => E, KeyF => F, KeyG => G, KeyH => H, KeyI => I,
     KeyJ => J, KeyK => K, KeyL => L, KeyM => M, KeyN => N, KeyO => O, KeyP => P, KeyQ => Q, KeyR => R,

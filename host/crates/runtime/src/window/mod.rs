@@ -9,24 +9,29 @@ mod screen;
 mod startup;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kumiki_assets::settings::WindowSettings;
 use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
+use kumiki_native::platform;
 use kumiki_render::{DrawList, Gpu, Renderer};
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
 pub use self::error::WindowError;
 pub use self::events::Event;
-use self::events::Events;
+use self::events::{Events, Handler};
 use self::mode::Mode;
 use self::pads::Pads;
 use self::screen::Screen;
 
 /// Assumed for a display that does not report its refresh rate.
 const DEFAULT_MILLIHERTZ: u32 = 60_000;
+/// How often to look for what no event announces: a move to another display, or a debugger.
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// How long a new window may take to appear on a display.
+const APPEAR_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -42,6 +47,8 @@ pub struct Window {
     events: Events,
     event_loop: EventLoop<()>,
     refresh_interval: Duration,
+    is_debugged: bool,
+    last_check: Option<Instant>,
     mode: Mode,
     pads: Option<Pads>,
     pad_input: Vec<InputEvent>,
@@ -58,10 +65,34 @@ impl Window {
         let screen = Screen::new(Arc::clone(&native))?;
         let refresh_interval = refresh_interval_of(&native);
         let mode = Mode::new(settings.fullscreen);
-        Ok(Self { screen, native, events, event_loop, refresh_interval, mode, pads: None, pad_input: Vec::new() })
+        Ok(Self {
+            screen,
+            native,
+            events,
+            event_loop,
+            refresh_interval,
+            is_debugged: false,
+            last_check: None,
+            mode,
+            pads: None,
+            pad_input: Vec::new(),
+        })
     }
 
-    /// From here on, [`Self::poll`] passes on the input of gamepads too.
+    /// Waits for the window's true size and scale. Wayland tells them only once the window has shown something.
+    pub fn settle(&mut self) -> Result<(), WindowError> {
+        let started = Instant::now();
+        while self.native.current_monitor().is_none() && started.elapsed() < APPEAR_TIMEOUT {
+            self.draw(&DrawList::default(), |_, _| {})?;
+            _ = self
+                .event_loop
+                .pump_app_events(Some(CHECK_INTERVAL / 25), &mut Handler { events: &mut self.events, on_exit: || {} });
+        }
+        _ = self.poll(Duration::ZERO, || {});
+        Ok(())
+    }
+
+    /// From here on, [`Self::poll`] collects the input of gamepads too.
     pub fn open_pads(&mut self) -> Result<()> {
         self.pads = Some(Pads::open(&mut self.pad_input)?);
         Ok(())
@@ -69,35 +100,52 @@ impl Window {
 
     /// Call this for every rendered frame, because the cursor is grabbed only while the window has the focus.
     pub fn set_mode(&mut self, grabs_cursor: bool, is_fullscreen: bool) {
-        self.mode.set_grab(&self.native, grabs_cursor && self.events.is_focused);
+        // A process that stops at a breakpoint could not let go of the cursor.
+        self.mode.set_grab(&self.native, grabs_cursor && self.events.is_focused && !self.is_debugged);
         self.events.duplicates_motion = self.mode.duplicates_motion();
         self.mode.set_fullscreen(&self.native, is_fullscreen);
     }
 
-    /// Passes on the events since the last call. If nothing has happened, waits for up to `wait`; any event of the
-    /// window system ends the wait.
-    pub fn poll(&mut self, wait: Duration, on_event: impl FnMut(Event)) -> WindowStatus {
+    /// Collects [`Self::events`]. If nothing has happened, waits for up to `wait`; any event of the window system ends
+    /// the wait. `on_exit` runs if the system ends the process from within this call, as macOS does at Cmd+Q.
+    pub fn poll(&mut self, wait: Duration, on_exit: impl FnMut()) -> WindowStatus {
         if !self.events.is_closed {
             let wait = if self.events.queue.is_empty() && self.pad_input.is_empty() { wait } else { Duration::ZERO };
-            let status = self.event_loop.pump_app_events(Some(wait), &mut self.events);
+            let status =
+                self.event_loop.pump_app_events(Some(wait), &mut Handler { events: &mut self.events, on_exit });
             self.events.is_closed |= matches!(status, PumpStatus::Exit(_));
         }
         if let Some(pads) = &mut self.pads {
             pads.poll(self.events.is_focused, &mut self.pad_input);
         }
-        self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from)).for_each(on_event);
         if self.events.is_closed {
             return WindowStatus::Closed;
         }
-        if std::mem::take(&mut self.events.may_have_changed_monitor) {
-            self.refresh_interval = refresh_interval_of(&self.native);
+        if self.last_check.is_none_or(|last| last.elapsed() >= CHECK_INTERVAL) {
+            (self.refresh_interval, self.is_debugged) =
+                (refresh_interval_of(&self.native), platform::is_being_debugged());
+            self.last_check = Some(Instant::now());
         }
         WindowStatus::Open
     }
 
-    /// Shows `list` at the display's next refresh, if the window is visible. `overlay` may draw over it first.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> {
+        self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from))
+    }
+
+    /// Shows `list` at the display's next refresh, if the window is ready. `overlay` may draw over it first.
     pub fn draw(&mut self, list: &DrawList, overlay: impl FnOnce(&Gpu, &wgpu::Texture)) -> Result<(), WindowError> {
-        if self.is_visible() { self.screen.draw(list, self.size(), overlay) } else { Ok(()) }
+        if self.is_ready_to_draw() {
+            self.screen.draw(list, self.size(), overlay)?;
+            self.events.awaits_redraw = true;
+            self.native.request_redraw();
+        }
+        Ok(())
+    }
+
+    /// Wayland does not say that a window is hidden. It stops asking for frames, and presenting one would then block.
+    pub fn is_ready_to_draw(&self) -> bool {
+        self.is_visible() && !self.events.awaits_redraw
     }
 
     /// False while the window is closed, minimized, wholly covered or without area.
@@ -121,13 +169,14 @@ impl Window {
         &self.native
     }
 
-    /// Changes when the graphics device is replaced, which invalidates all resources created on it.
+    /// Changes when the graphics device is lost. Drop all that was created on it before the next draw.
     pub fn device_generation(&self) -> u32 {
         self.screen.device_generation
     }
 
-    pub fn renderer(&mut self) -> &mut Renderer {
-        &mut self.screen.renderer
+    /// `None` while the graphics device is lost.
+    pub fn renderer(&mut self) -> Option<&mut Renderer> {
+        self.screen.renderer.as_mut()
     }
 }
 

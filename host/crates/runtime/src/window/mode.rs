@@ -1,6 +1,7 @@
 //! Applies the cursor grab and fullscreen modes to the native window.
 
-use kumiki_native::platform::CONFINED_CURSOR_DUPLICATES_MOTION;
+use kumiki_native::platform::{CONFINED_CURSOR_DUPLICATES_MOTION, LOCKS_CURSOR_ANYWHERE};
+use winit::dpi::PhysicalPosition;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 pub(super) struct Mode {
@@ -17,6 +18,10 @@ impl Mode {
     pub fn set_grab(&mut self, window: &Window, is_wanted: bool) {
         if is_wanted == self.grab.is_some() {
             return;
+        }
+        if is_wanted && LOCKS_CURSOR_ANYWHERE {
+            let size = window.inner_size();
+            _ = window.set_cursor_position(PhysicalPosition::new(size.width / 2, size.height / 2));
         }
         // Each system supports at least one of the two modes.
         let mut ways = [CursorGrabMode::Locked, CursorGrabMode::Confined].into_iter().filter(|_| is_wanted);

@@ -26,8 +26,22 @@ impl Pads {
     pub fn poll(&mut self, is_focused: bool, out: &mut Vec<InputEvent>) {
         while let Some(event) = self.gilrs.next_event().filter_ev(&axis_dpad_to_button, &mut self.gilrs) {
             self.gilrs.update(&event);
-            self.slots.translate(event.id.into(), event.event, is_focused, out);
+            let has_right_stick = self.gilrs.gamepad(event.id).axis_code(Axis::RightStickX).is_some();
+            self.slots.translate(event.id.into(), mapped(event.event, has_right_stick), is_focused, out);
         }
+    }
+}
+
+/// A pad that gilrs's database lacks has its triggers on the Z axes, from −1 at rest. If it has no right stick, those
+/// axes are that stick.
+fn mapped(event: EventType, has_right_stick: bool) -> EventType {
+    let EventType::AxisChanged(axis, value, code) = event else { return event };
+    match (axis, has_right_stick) {
+        (Axis::LeftZ, true) => EventType::ButtonChanged(Button::LeftTrigger2, (value + 1.0) / 2.0, code),
+        (Axis::RightZ, true) => EventType::ButtonChanged(Button::RightTrigger2, (value + 1.0) / 2.0, code),
+        (Axis::LeftZ, false) => EventType::AxisChanged(Axis::RightStickX, value, code),
+        (Axis::RightZ, false) => EventType::AxisChanged(Axis::RightStickY, -value, code),
+        _ => event,
     }
 }
 
@@ -117,6 +131,15 @@ mod tests {
         assert_eq!(translated(true, &events), [Plug(0), Plug(1), Unplug(0), Plug(0), Unplug(1)]);
         let many: Vec<_> = (0..20).map(|id| (id, Connected)).collect();
         assert_eq!(translated(true, &many).len(), PAD_LIMIT);
+    }
+
+    #[test]
+    fn the_z_axes_of_an_unknown_pad_are_its_triggers_or_else_its_right_stick() {
+        let code = Button::South.to_nec().unwrap();
+        let of = |value, has_stick| mapped(EventType::AxisChanged(Axis::LeftZ, value, code), has_stick);
+        assert_eq!(of(-1.0, true), EventType::ButtonChanged(Button::LeftTrigger2, 0.0, code));
+        assert_eq!(of(0.5, true), EventType::ButtonChanged(Button::LeftTrigger2, 0.75, code));
+        assert_eq!(of(0.0, false), EventType::AxisChanged(Axis::RightStickX, 0.0, code));
     }
 
     #[test]

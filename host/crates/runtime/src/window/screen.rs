@@ -18,9 +18,9 @@ pub(super) struct Screen {
     /// The size for which the surface is configured, or `None` if it must be configured again.
     configured: Option<(u32, u32)>,
     format: TextureFormat,
-    pub renderer: Renderer,
+    /// `None` while the device is lost.
+    pub renderer: Option<Renderer>,
     pub device_generation: u32,
-    is_device_lost: bool,
     failing_since: Option<Instant>,
     instance: wgpu::Instance,
     window: Arc<Window>,
@@ -38,9 +38,8 @@ impl Screen {
             surface: Some(surface),
             configured: None,
             format,
-            renderer: Renderer::new(gpu, format)?,
+            renderer: Some(Renderer::new(gpu, format)?),
             device_generation: 0,
-            is_device_lost: false,
             failing_since: None,
             instance,
             window,
@@ -60,7 +59,10 @@ impl Screen {
             return Ok(());
         };
         self.surface = None;
-        self.is_device_lost |= matches!(error, WindowError::Render(RenderError::DeviceLost(_)));
+        if matches!(error, WindowError::Render(RenderError::DeviceLost(_))) {
+            // DX12 has one device for each adapter. While the lost one lives, only the software adapter can be opened.
+            (self.renderer, self.device_generation) = (None, self.device_generation + 1);
+        }
         self.failing_since = failing_since.or_else(|| Some(Instant::now()));
         if failing_since.is_some_and(|since| since.elapsed() > RECOVERY_TIME) {
             return Err(error);
@@ -75,12 +77,11 @@ impl Screen {
         size: (u32, u32),
         overlay: impl FnOnce(&Gpu, &wgpu::Texture),
     ) -> Result<(), WindowError> {
-        // What the overlay has prepared belongs to the old device.
-        let overlay = (!self.is_device_lost).then_some(overlay);
-        if self.is_device_lost {
-            *self = Self { device_generation: self.device_generation + 1, ..Self::new(Arc::clone(&self.window))? };
+        if self.renderer.is_none() {
+            *self = Self { device_generation: self.device_generation, ..Self::new(Arc::clone(&self.window))? };
             tracing::warn!("the graphics device was lost, and has been opened again");
         }
+        let renderer = self.renderer.as_mut().expect("it was just opened");
         let surface = match &self.surface {
             Some(surface) => surface,
             None => {
@@ -89,7 +90,7 @@ impl Screen {
             }
         };
         if self.configured != Some(size) {
-            configure(surface, self.renderer.gpu(), self.format, size)?;
+            configure(surface, renderer.gpu(), self.format, size)?;
             self.configured = Some(size);
         }
 
@@ -105,17 +106,15 @@ impl Screen {
                 return Ok(());
             }
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                self.renderer.gpu().finish()?;
+                renderer.gpu().finish()?;
                 return Err(WindowError::Surface("its surface was lost".to_owned()));
             }
         };
-        self.renderer.draw(list, &frame.texture)?;
-        if let Some(overlay) = overlay {
-            overlay(self.renderer.gpu(), &frame.texture);
-        }
+        renderer.draw(list, &frame.texture)?;
+        overlay(renderer.gpu(), &frame.texture);
         self.window.pre_present_notify();
-        self.renderer.gpu().queue.present(frame);
-        Ok(self.renderer.gpu().check()?)
+        renderer.gpu().queue.present(frame);
+        Ok(renderer.gpu().check()?)
     }
 }
 

@@ -280,6 +280,28 @@ pub fn spawn_prefab(
     root
 }
 
+/// Between frames, spawns a prefab and commits. The root keeps its own name if `name` is empty.
+pub fn place_prefab(sim: &mut Simulation, layer: Layer, file: Asset, name: &str) -> Result<Object, Diagnostic> {
+    let (instances, mut core) = sim.split::<Instances>();
+    let template = instances.prefab(&mut core, file);
+    if template.is_placeholder || core.world.layers.get(layer).is_none() {
+        let cause = core.assets.folders().locate(file.path()).err();
+        let cause = cause.unwrap_or_else(|| Diagnostic::new("it has errors, or there is no layer for it"));
+        return Err(cause.in_file(core.assets.folders().display_path(file.path())));
+    }
+    let all: Vec<usize> = (0..template.objects.len()).collect();
+    let mut objects = vec![Object::NONE; all.len()];
+    allocate(&mut core, &template, &all, &mut objects, &[layer], kumiki_sim::PluginId::ENGINE);
+    let root = objects[0];
+    instantiate(&mut core, Handles { file, template: &template, objects: &objects, layers: &[layer] }, &all);
+    if !name.is_empty() {
+        core.enqueue(kumiki_sim::Command::SetName(root, name.into()));
+    }
+    instances.add_instance(file, template, Overrides::new(), objects);
+    sim.commit();
+    Ok(root)
+}
+
 /// Between frames, switches to these asset folders and applies the prefab changes of these `mod.toml` files in order.
 pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<Source>>) {
     sim.set_asset_folders(folders);

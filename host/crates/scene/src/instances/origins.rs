@@ -3,7 +3,9 @@
 use std::fmt;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
+use kumiki::value::Value;
 use kumiki::{Asset, Layer, Object};
 use kumiki_base::{Result, diagnostic};
 use kumiki_world::World;
@@ -64,6 +66,14 @@ impl Instances {
             true => Err(diagnostic!("{} came from no scene or prefab file", world.describe(object))
                 .help("change the code that spawns it")),
         }
+    }
+
+    /// The fields that files set in a component, for each object that has it from a file.
+    pub fn file_values(&self, type_name: &str) -> HashMap<Object, Value> {
+        let scenes = self.scenes.iter().map(|it| (&it.objects, &it.template));
+        let all = scenes.chain(self.prefabs.iter().map(|it| (&it.objects, &it.template)));
+        let specs = all.flat_map(|(objects, template)| objects.iter().zip(template.objects.iter().cycle()));
+        specs.filter_map(|(&object, spec)| Some((object, spec.component(type_name)?.value()))).collect()
     }
 
     /// The scene, or the prefab that code spawned, followed by each nested prefab that contains the object.

@@ -105,10 +105,10 @@ pub(super) fn enqueue_spawns(core: &mut Core<'_>, handles: Handles<'_>, fresh: &
 /// Returns `None` if the type's code panics.
 pub(super) fn stage_component(core: &mut Core<'_>, handles: Handles<'_>, component: &ComponentSpec) -> Option<Staged> {
     let ty = core.world.types.current_key(Class::Component, &component.type_name);
-    let encoded = component
-        .encoded
-        .as_ref()
-        .map_or_else(|| Cow::Owned(to_bytes(&handles.value(core.world, component))), Cow::from);
+    let encoded = match component.has_handles {
+        true => Cow::Owned(to_bytes(&handles.value(core.world, component))),
+        false => Cow::Borrowed(&*component.encoded),
+    };
     let staged = core.world.stage(ty, &encoded);
     core.world.note_fault(ty, staged)
 }

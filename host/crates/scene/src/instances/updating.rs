@@ -262,7 +262,7 @@ impl Instances {
             let earlier = before.iter().find(|it| it.0 == ty).map(|it| it.1);
             if earlier.is_none() && core.world.locate(object, ty).is_none() {
                 self.add_component(core, object, ty, new, component);
-            } else if component.encoded.is_none() || earlier != Some(component) {
+            } else if component.has_handles || earlier != Some(component) {
                 let earlier = earlier.map_or(Value::Keep, |earlier| old.value(core.world, earlier));
                 let fixed = overridden.iter().find(|it| it.0 == ty).map_or(&[][..], |it| it.1);
                 let was_absent = old.template.absent.iter().any(|(name, _)| *name == component.type_name);

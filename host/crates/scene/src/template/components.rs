@@ -43,7 +43,7 @@ impl<'a> ComponentReader<'a> {
             let (name, given) = self.read_one(checker, written);
             match object.components.iter_mut().find(|component| component.type_name == name) {
                 Some(component) => {
-                    let mut value = component.value.clone();
+                    let mut value = component.value();
                     overlay(&mut value, given);
                     *component = ComponentSpec::new(name, value);
                 }
@@ -128,7 +128,7 @@ impl<'a> ComponentReader<'a> {
             let hint = near.map(|near| format!("did you mean `{near}`?")).unwrap_or_default();
             let warning =
                 diagnostic!("no loaded plugin has a component `{name}`, so its data is kept until one does").help(hint);
-            self.absent.push((name.clone(), checker.source.locate(offset_of(*table, key), warning)));
+            self.absent.push((name.clone(), checker.source.locate(checker.in_file(offset_of(*table, key)), warning)));
         }
         (name, table.get(key).map(from_toml).unwrap_or_default())
     }

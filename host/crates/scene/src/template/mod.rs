@@ -12,7 +12,7 @@ pub mod writing;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kumiki::value::{Value, to_bytes};
+use kumiki::value::{Reader, Value, to_bytes};
 use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 use kumiki_assets::Source;
 use kumiki_base::Diagnostic;
@@ -77,9 +77,10 @@ pub struct ObjectSpec {
 #[derive(PartialEq)]
 pub struct ComponentSpec {
     pub type_name: String,
-    pub value: Value,
-    /// The encoded value. `None` if it contains handles, which differ between instances.
-    pub encoded: Option<Vec<u8>>,
+    /// As a tree, the value would take ten times the memory.
+    pub encoded: Box<[u8]>,
+    /// Handles differ between instances, so `encoded` cannot then be used as it is.
+    pub has_handles: bool,
     /// Excludes handles, which change whenever an object is inserted before their targets.
     pub hash: u64,
 }
@@ -103,19 +104,20 @@ impl ComponentSpec {
     pub fn new(type_name: String, mut value: Value) -> Rc<Self> {
         let mut has_handles = false;
         for_each_leaf(&mut value, &mut |leaf| has_handles |= matches!(leaf, Value::Object(_) | Value::Layer(_)));
-        let mut component = Self { type_name, encoded: (!has_handles).then(|| to_bytes(&value)), value, hash: 0 };
-        let blanked = || to_bytes(&component.with_handles(|_| Object::NONE, |_| Layer::NONE));
+        let mut component = Self { type_name, encoded: to_bytes(&value).as_slice().into(), has_handles, hash: 0 };
+        let blanked = has_handles.then(|| to_bytes(&component.with_handles(|_| Object::NONE, |_| Layer::NONE)));
         let seed = xxh3_64(component.type_name.as_bytes());
-        component.hash = component
-            .encoded
-            .as_deref()
-            .map_or_else(|| xxh3_64_with_seed(&blanked(), seed), |encoded| xxh3_64_with_seed(encoded, seed));
+        component.hash = xxh3_64_with_seed(blanked.as_deref().unwrap_or(&component.encoded), seed);
         Rc::new(component)
+    }
+
+    pub fn value(&self) -> Value {
+        Reader::new(&self.encoded).read_new()
     }
 
     /// Returns the value with its handles remapped.
     pub fn with_handles(&self, object: impl Fn(Object) -> Object, layer: impl Fn(Layer) -> Layer) -> Value {
-        let mut value = self.value.clone();
+        let mut value = self.value();
         for_each_leaf(&mut value, &mut |leaf| match leaf {
             Value::Object(handle) => *handle = object(*handle),
             Value::Layer(handle) => *handle = layer(*handle),
@@ -141,7 +143,7 @@ impl Template {
     /// The magenta cube that replaces a prefab that has never loaded successfully.
     fn placeholder(name: &str) -> Self {
         let mesh = to_bytes(&Mesh::new(Shape::Cube, Color::hex(0xff00ff)));
-        let components = [("Transform", Value::Keep), ("Mesh", kumiki::value::Reader::new(&mesh).read_new())];
+        let components = [("Transform", Value::Keep), ("Mesh", Reader::new(&mesh).read_new())];
         let components = components.map(|(name, value)| ComponentSpec::new(name.to_owned(), value)).into();
         let root = ObjectSpec { name: name.to_owned(), active: true, components, ..ObjectSpec::default() };
         Self { objects: vec![root], is_placeholder: true, ..Self::default() }

@@ -33,9 +33,13 @@ pub(super) struct Reader<'a> {
     pub error_limit: usize,
 }
 
+/// The objects' tables, each with its index among the `[[object]]`s.
+type Tables<'t> = Vec<(&'t dyn TableLike, Option<usize>)>;
+
 /// One object that the file declares.
-struct Entry<'t> {
-    table: &'t dyn TableLike,
+struct Entry {
+    /// The offset of its `parent` key in the file.
+    parent_offset: usize,
     /// The keys of the table that do not belong to the object.
     others: &'static [&'static str],
     /// An index into the template's objects.
@@ -52,32 +56,25 @@ impl Reader<'_> {
         if self.prefab.is_none() {
             template.layers = read_layers(&mut checker);
         }
-        let entries = self.list_objects(&mut checker, &mut template, nested);
+        let tables = self.tables(&mut checker);
+        let entries = self.list_objects(&mut checker, &tables, &mut template, nested);
         let subject = if self.prefab.is_some() { "the prefab" } else { "the scene" };
         let scope = Scope::new(&template.layers, &template.objects, subject, self.allows);
         let mut components = ComponentReader::new(self.world, &scope);
         let mut own_layers = vec![None; template.objects.len()];
-        for entry in &entries {
-            if checker.is_full() {
-                break;
-            }
+        let mut unread = entries.iter();
+        for_each_table(&mut checker, &tables, |checker, table, _| {
+            let Some(entry) = unread.next().filter(|_| !checker.is_full()) else { return };
             own_layers[entry.index] = entry.layer;
             if let Some(prefab) = &entry.instance_of {
                 expand_prefab(prefab, &mut template.objects[entry.index..], entry.index, &scope);
             }
-            template.objects[entry.index].parent = self.parent_of(&mut checker, entry, &scope);
-            components.read(&mut checker, entry.table, entry.others, &mut template.objects[entry.index]);
+            template.objects[entry.index].parent = self.parent_of(checker, table, entry.index, &scope);
+            components.read(checker, table, entry.others, &mut template.objects[entry.index]);
             if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
-                apply_member_overrides(
-                    &mut checker,
-                    entry.table,
-                    entry.index,
-                    &mut template.objects,
-                    &scope,
-                    &mut components,
-                );
+                apply_member_overrides(checker, table, entry.index, &mut template.objects, &scope, &mut components);
             }
-        }
+        });
         for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
             let mut checker = Checker::new(source).with_limit(self.error_limit);
             apply_overrides(&mut checker, table, &mut template.objects[0], &mut components);
@@ -90,7 +87,7 @@ impl Reader<'_> {
             let name = &template.objects[entry.index].name;
             let message =
                 diagnostic!("`{name}` would be its own ancestor").help("remove a `parent` to break the cycle");
-            checker.error(offset_of(entry.table, "parent"), message);
+            checker.error(entry.parent_offset, message);
         }
         template.absent.append(&mut components.absent);
         template.external = scope.into_external();
@@ -102,7 +99,7 @@ impl Reader<'_> {
     }
 
     /// The objects' tables. A prefab's root comes first: the keys at the top, or else the first object without a parent.
-    fn tables<'t>(&self, checker: &mut Checker<'t>) -> Vec<(&'t dyn TableLike, Option<usize>)> {
+    fn tables<'t>(&self, checker: &mut Checker<'t>) -> Tables<'t> {
         let top = checker.source.root();
         let mut tables: Vec<_> =
             checker.tables("object").into_iter().zip(0..).map(|((table, _), ordinal)| (table, Some(ordinal))).collect();
@@ -125,15 +122,19 @@ impl Reader<'_> {
     }
 
     /// Assigns every object its index and name, including the members of nested prefabs.
-    fn list_objects<'t>(
+    fn list_objects(
         &self,
-        checker: &mut Checker<'t>,
+        checker: &mut Checker<'_>,
+        tables: &Tables<'_>,
         template: &mut Template,
         nested: &mut dyn FnMut(Asset) -> Rc<Template>,
-    ) -> Vec<Entry<'t>> {
+    ) -> Vec<Entry> {
         let limit = if self.prefab.is_some() { PREFAB_OBJECT_LIMIT } else { SCENE_OBJECT_LIMIT };
-        let (mut entries, mut count, mut named) = (Vec::new(), 0, HashSet::default());
-        for (table, ordinal) in self.tables(checker) {
+        let (mut entries, mut names, mut count, mut named) = (Vec::new(), Vec::new(), 0, HashSet::default());
+        for_each_table(checker, tables, |checker, table, ordinal| {
+            if count > limit {
+                return;
+            }
             let others = if ordinal.is_none() { &FILE_KEYS[..] } else { &[] };
             let at = offset_of(table, "prefab");
             let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(&name));
@@ -141,7 +142,12 @@ impl Reader<'_> {
                 let prefab = nested(file);
                 if named.insert(file.index()) {
                     let source = Arc::clone(self.source);
-                    template.asset_refs.push(AssetRef { asset: file, field: "prefab".to_owned(), source, offset: at });
+                    template.asset_refs.push(AssetRef {
+                        asset: file,
+                        field: "prefab".to_owned(),
+                        source,
+                        offset: checker.in_file(at),
+                    });
                     template.asset_refs.extend_from_slice(&prefab.asset_refs);
                     template.absent.extend_from_slice(&prefab.absent);
                 }
@@ -157,12 +163,18 @@ impl Reader<'_> {
             count += instance_of.as_ref().map_or(1, |prefab| prefab.objects.len());
             if count > limit {
                 checker.error(at, diagnostic!("with its prefabs this has more than {limit} objects").help("use fewer"));
-                return Vec::new();
             }
             template.origins.push(Origin { index, ordinal, prefab });
-            entries.push(Entry { table, others, index, layer, instance_of });
+            names.push(checker.get::<String>(table, "name"));
+            let parent_offset = checker.in_file(offset_of(table, "parent"));
+            entries.push(Entry { parent_offset, others, index, layer, instance_of });
+        });
+        if count > limit {
+            template.origins.clear();
+            return Vec::new();
         }
-        for entry in &entries {
+        template.objects.reserve_exact(count);
+        for (entry, name) in entries.iter().zip(names) {
             let layer = entry.layer.unwrap_or(0);
             let stub = |object: &ObjectSpec| ObjectSpec {
                 name: object.name.clone(),
@@ -177,7 +189,7 @@ impl Reader<'_> {
             let root = &mut template.objects[entry.index];
             root.members = entry.instance_of.as_ref().map_or(0, |prefab| prefab.objects.len() - 1);
             let own_name = self.prefab.filter(|_| entry.index == 0 && root.name.is_empty()).map(str::to_owned);
-            if let Some(name) = checker.get(entry.table, "name").or(own_name) {
+            if let Some(name) = name.or(own_name) {
                 root.name = name;
             }
         }
@@ -188,9 +200,9 @@ impl Reader<'_> {
     }
 
     /// In a prefab, an object without a `parent` is a child of the root.
-    fn parent_of(&self, checker: &mut Checker<'_>, entry: &Entry<'_>, scope: &Scope<'_>) -> Object {
-        let found = match (checker.get::<String>(entry.table, "parent"), self.prefab) {
-            (None, Some(_)) if entry.index > 0 => Ok(Target::Internal(0).object()),
+    fn parent_of(&self, checker: &mut Checker<'_>, table: &dyn TableLike, index: usize, scope: &Scope<'_>) -> Object {
+        let found = match (checker.get::<String>(table, "parent"), self.prefab) {
+            (None, Some(_)) if index > 0 => Ok(Target::Internal(0).object()),
             (None, _) => Ok(Object::NONE),
             (Some(name), None) => scope.object_named(&name),
             (Some(name), Some(_)) => scope
@@ -198,8 +210,18 @@ impl Reader<'_> {
                 .map(|index| Target::Internal(index).object())
                 .ok_or_else(|| scope.unknown_object_error(&name)),
         };
-        found.map_err(|why| checker.error(offset_of(entry.table, "parent"), why)).unwrap_or_default()
+        found.map_err(|why| checker.error(offset_of(table, "parent"), why)).unwrap_or_default()
     }
+}
+
+fn for_each_table(
+    checker: &mut Checker<'_>,
+    tables: &Tables<'_>,
+    mut visit: impl FnMut(&mut Checker<'_>, &dyn TableLike, Option<usize>),
+) {
+    tables.iter().for_each(|&(table, ordinal)| visit(checker, table, ordinal));
+    let mut ordinals = 0..;
+    checker.for_each_batched_object(|checker, table| visit(checker, table, ordinals.next()));
 }
 
 fn asset_refs(source: &Arc<Source>, checker: &mut Checker<'_>) -> Vec<AssetRef> {
@@ -220,9 +242,9 @@ fn expand_prefab(prefab: &Template, objects: &mut [ObjectSpec], start: usize, sc
     };
     let object = |handle| moved(Target::of_object(handle)).object();
     let layer = |handle| moved(Target::of_layer(handle)).layer();
-    let component = |component: &Rc<ComponentSpec>| match component.encoded {
-        Some(_) => Rc::clone(component),
-        None => ComponentSpec::new(component.type_name.clone(), component.with_handles(object, layer)),
+    let component = |component: &Rc<ComponentSpec>| match component.has_handles {
+        false => Rc::clone(component),
+        true => ComponentSpec::new(component.type_name.clone(), component.with_handles(object, layer)),
     };
     for (index, (spec, from)) in objects.iter_mut().zip(&prefab.objects).enumerate() {
         (spec.parent, spec.active) = (object(from.parent), from.active);

@@ -2,7 +2,7 @@
 
 use kumiki::abi::Text;
 use kumiki::abi::report::{INFO, Report, WARNING};
-use kumiki_base::{Failure, is_suppressed};
+use kumiki_base::{Failure, is_suppressed, note_logged_error};
 
 use super::contain;
 
@@ -16,7 +16,7 @@ extern "C" fn log(plugin: Text<'_>, level: u32, message: Text<'_>) {
             _ if is_suppressed() => {}
             INFO => tracing::info!("[{plugin}] {message}"),
             WARNING => tracing::warn!("[{plugin}] warning: {message}"),
-            _ => tracing::error!("[{plugin}] error: {message}"),
+            _ => log_error(plugin, message),
         })
     });
 }
@@ -29,7 +29,12 @@ extern "C" fn failed(message: Text<'_>, file: Text<'_>, line: u32) {
 extern "C" fn panicked(plugin: Text<'_>, message: Text<'_>, file: Text<'_>, line: u32) {
     contain(|| {
         if let Err(failure) = Failure::new(message.get(), file.get(), line).set_last_error() {
-            tracing::error!("[{}] error: a thread of its own panicked {failure}", plugin.get());
+            log_error(plugin.get(), &format!("a thread of its own panicked {failure}"));
         }
     });
+}
+
+fn log_error(plugin: &str, message: &str) {
+    tracing::error!("[{plugin}] error: {message}");
+    note_logged_error(format!("plugin `{plugin}`: {message}"));
 }

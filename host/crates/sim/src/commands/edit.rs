@@ -81,6 +81,12 @@ pub enum Edit {
     Restart {
         coroutine: u64,
     },
+    /// Without an object, it is a broadcast.
+    Send {
+        object: Option<Object>,
+        ty: String,
+        value: Value,
+    },
 }
 
 impl Simulation {
@@ -95,7 +101,7 @@ impl Simulation {
                 Command::Assign(object, ty, to_bytes(value).into())
             }
             Edit::Add { object, ref ty, ref value, disabled } => {
-                let (object, staged) = (self.living(object)?, self.staged(ty, value)?);
+                let (object, staged) = (self.living(object)?, self.staged(Class::Component, ty, value)?);
                 let ty = staged.ty();
                 self.enqueue(PluginId::ENGINE, Command::Add(object, staged));
                 Command::SetEnabled(object, ty, !disabled)
@@ -125,6 +131,10 @@ impl Simulation {
                 Command::EditLayer(self.placed(layer)?, to_bytes(settings).into())
             }
             Edit::Restart { coroutine } => Command::RestartCoroutine(coroutine),
+            Edit::Send { object, ref ty, ref value } => match object.map(|it| self.living(it)).transpose()? {
+                Some(object) => Command::Send(object, self.staged(Class::Message, ty, value)?),
+                None => Command::Broadcast(self.staged(Class::Message, ty, value)?),
+            },
             Edit::ChangeScene { ref name } => return self.change_scene(name).map(|()| Object::NONE),
         };
         self.enqueue(PluginId::ENGINE, command);
@@ -143,7 +153,7 @@ impl Simulation {
         let (layer, parent) = (self.placed(layer)?, parent.map(|it| self.living(it)).transpose()?);
         let mut data = Vec::new();
         for (ty, value) in components {
-            match self.staged(ty, value) {
+            match self.staged(Class::Component, ty, value) {
                 Ok(staged) => data.push(staged),
                 Err(error) => {
                     data.into_iter().for_each(|staged| self.world.discard(staged));
@@ -178,10 +188,10 @@ impl Simulation {
         })
     }
 
-    fn staged(&mut self, name: &str, value: &Value) -> Result<Staged> {
-        let types = &self.world.types;
-        let ty = types.find(Class::Component, name).ok_or_else(|| {
-            diagnostic!("there is no component `{name}`").help(did_you_mean(name, types.loaded_names(Class::Component)))
+    fn staged(&mut self, class: Class, name: &str, value: &Value) -> Result<Staged> {
+        let (types, noun) = (&self.world.types, if class == Class::Message { "message" } else { "component" });
+        let ty = types.find(class, name).ok_or_else(|| {
+            diagnostic!("there is no {noun} `{name}`").help(did_you_mean(name, types.loaded_names(class)))
         })?;
         self.world.stage(ty, &to_bytes(value)).map_err(|failure| diagnostic!("`{name}` panicked {failure}"))
     }

@@ -77,6 +77,16 @@ pub fn set(world: &World, target: &Target<'_>, json: &Json) -> Result<Edit> {
     Ok(Edit::Assign { object: found.holder, ty: world.types[found.ty].name.clone(), value: found.value })
 }
 
+/// The target's path is the name of a message, and `-` in place of an object means a broadcast.
+pub fn send(world: &World, Target { object, path: name }: &Target<'_>, json: &Json) -> Result<Edit> {
+    let ty = world.types.find(Class::Message, name).filter(|&ty| !world.types[ty].is_absent()).ok_or_else(|| {
+        diagnostic!("there is no message `{name}`").help(did_you_mean(name, world.types.loaded_names(Class::Message)))
+    })?;
+    let value = conform_strictly(from_json(json), &world.types[ty].definition().schema, Schema::ROOT, world, name)?;
+    let object = (object != "-").then(|| world.object_named(object)).transpose()?;
+    Ok(Edit::Send { object, ty: world.types[ty].name.clone(), value })
+}
+
 pub fn expect(world: &World, target: &Target<'_>, json: &Json) -> Result<()> {
     Found::new(world, target)?.visit(world, |value, schema, node| {
         let (shown, written) = (show(world, value), from_json(json));

@@ -3,5 +3,5 @@
 mod fields;
 mod reports;
 
-pub use fields::{Found, Target, expect, get, set};
+pub use fields::{Found, Target, expect, get, send, set};
 pub use reports::{dump, stats};

@@ -25,3 +25,7 @@ pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
 pub fn file_identity(_metadata: &Metadata) -> u64 {
     0
 }
+
+pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::rename(from, to)
+}

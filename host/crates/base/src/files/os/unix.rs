@@ -42,3 +42,7 @@ pub fn change_time(metadata: &Metadata) -> Option<SystemTime> {
 pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
 }
+
+pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::rename(from, to)
+}

@@ -31,6 +31,11 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<impl FnOnce() -> io::Resul
     Ok(move || replace_file(&path, || fs::rename(&new, &path)))
 }
 
+/// Retries while a virus scanner, or a program that has only just ended, holds a file in the folder.
+pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
+    replace_file(to, || fs::rename(from, to))
+}
+
 /// Runs `replace`, which renames a new file to `old`, and retries while another program has `old` locked.
 ///
 /// A running program or a loaded library cannot be replaced, but can be renamed. It is moved to a hidden name, and the

@@ -18,8 +18,15 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::limits::{FILE_BYTES, Limits};
 use super::{Result, invalid, item};
 
-const EXTENSIONS: [&str; 4] =
-    ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+const EXTENSIONS: [&str; 6] = [
+    "EXT_texture_webp",
+    // Blender requires this whenever a scene has a lamp. A model's lights are left out, as its cameras are.
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
 
 pub struct Document<'a> {
     pub root: Root,
@@ -149,7 +156,8 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
     serde_json::from_value(tree).map_err(|error| invalid(format_args!("it is not valid glTF ({error})")))
 }
 
-/// Rewrites what glTF allows and the `gltf` crate does not: empty scenes, channels without a node, and any `extras`.
+/// Rewrites what glTF allows and the `gltf` crate does not: empty scenes, channels without a node, WebP textures,
+/// whole numbers with a decimal point, and any `extras`.
 fn normalize_json(tree: &mut Value) {
     fn each<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
         value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
@@ -160,6 +168,11 @@ fn normalize_json(tree: &mut Value) {
     for channels in each(tree, "animations").filter_map(|clip| clip.get_mut("channels")?.as_array_mut()) {
         channels.retain(|channel| !channel["target"]["node"].is_null());
     }
+    for texture in each(tree, "textures") {
+        if let Some(source) = texture.pointer("/extensions/EXT_texture_webp/source").cloned() {
+            texture["source"] = source;
+        }
+    }
     let mut open = vec![tree];
     while let Some(value) = open.pop() {
         match value {
@@ -167,6 +180,10 @@ fn normalize_json(tree: &mut Value) {
             Value::Object(fields) => {
                 fields.remove("extras");
                 open.extend(fields.values_mut());
+            }
+            Value::Number(number) => {
+                let whole = number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(it));
+                whole.into_iter().for_each(|whole| *number = (whole as u32).into());
             }
             _ => {}
         }

@@ -84,7 +84,11 @@ impl MaterialReader<'_, '_> {
         let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
         let (normal, occlusion) = (source.normal_texture.as_ref(), source.occlusion_texture.as_ref());
         let strength = extensions.and_then(|it| it.emissive_strength.as_ref()).map_or(1.0, |it| it.emissive_strength.0);
-        let emissive = Vec3::from(source.emissive_factor.0) * strength;
+        // An unlit material shows its base color alone. Its emission is a fallback for viewers without the extension.
+        let unlit = extensions.is_some_and(|it| it.unlit.is_some());
+        let emissive = if unlit { Vec3::ZERO } else { Vec3::from(source.emissive_factor.0) * strength };
+        let is_opaque = source.alpha_mode == Valid(json::material::AlphaMode::Opaque);
+        let color_space = if is_opaque { ColorSpace::OpaqueSrgb } else { ColorSpace::Srgb };
         let (normal_scale, occlusion_strength) =
             (normal.map_or(1.0, |it| it.scale), occlusion.map_or(1.0, |it| it.strength.0));
         let cutoff = source.alpha_cutoff.unwrap_or_default().0;
@@ -95,7 +99,7 @@ impl MaterialReader<'_, '_> {
             .map(|it| TextureRef::with_extensions(it.index, it.tex_coord, it.extensions.as_ref().map(|it| &it.others)));
         let mut material = ModelMaterial {
             color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
-            color_map: self.texture(pbr.base_color_texture.as_ref().map(TextureRef::of), ColorSpace::Srgb)?,
+            color_map: self.texture(pbr.base_color_texture.as_ref().map(TextureRef::of), color_space)?,
             metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
             roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
             metallic_roughness_map: self
@@ -105,14 +109,14 @@ impl MaterialReader<'_, '_> {
             occlusion_map: self.texture(occlusion, ColorSpace::Linear)?,
             occlusion_strength: occlusion_strength.clamp(0.0, 1.0),
             emissive: emissive.max(Vec3::ZERO),
-            emissive_map: self.texture(source.emissive_texture.as_ref().map(TextureRef::of), ColorSpace::Srgb)?,
+            emissive_map: self.texture(source.emissive_texture.as_ref().map(TextureRef::of), ColorSpace::OpaqueSrgb)?,
             alpha: match valid_enum(&source.alpha_mode, "alphaMode")? {
                 json::material::AlphaMode::Opaque => AlphaMode::Opaque,
                 json::material::AlphaMode::Mask => AlphaMode::Mask(cutoff),
                 json::material::AlphaMode::Blend => AlphaMode::Blend,
             },
             double_sided: source.double_sided,
-            unlit: extensions.is_some_and(|it| it.unlit.is_some()),
+            unlit,
         };
         // The checkerboard would be hard to notice in any map but the color map.
         if std::mem::take(&mut self.has_failed_image) {
@@ -144,7 +148,7 @@ impl MaterialReader<'_, '_> {
         let uv_set = texture_ref.transform.and_then(|it| it.tex_coord).unwrap_or(texture_ref.uv_set);
         let problem = match texture.source.value() {
             // The `gltf` crate uses this value for a missing image.
-            source if source == u32::MAX as usize => Some("has no PNG or JPEG image; export it with one"),
+            source if source == u32::MAX as usize => Some("has no PNG, JPEG or WebP image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
         problem.inspect(|problem| self.cx.warn(diagnostic!("texture {} {problem}", texture_ref.texture)));
@@ -156,7 +160,10 @@ impl MaterialReader<'_, '_> {
     /// If the image itself cannot be read or decoded, warns and returns `Ok(None)`.
     fn image(&mut self, index: Index<json::Image>, color_space: ColorSpace) -> Result<Option<Arc<Image>>> {
         let (document, known) = (self.document, |color_space| self.images.get(&(index.value(), color_space)));
-        let has_failed = [ColorSpace::Srgb, ColorSpace::Linear].map(known).iter().any(|it| matches!(it, Some(None)));
+        let has_failed = [ColorSpace::Srgb, ColorSpace::OpaqueSrgb, ColorSpace::Linear]
+            .map(known)
+            .iter()
+            .any(|it| matches!(it, Some(None)));
         if has_failed || known(color_space).is_some() {
             return Ok(known(color_space).cloned().flatten());
         }

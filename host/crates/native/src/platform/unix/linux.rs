@@ -1,6 +1,6 @@
 //! Linux-specific process and audio setup.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{CStr, c_char, c_int};
 use std::io;
 use std::os::unix::process::{CommandExt, parent_id};
 use std::process::Command;
@@ -21,6 +21,12 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
         return Err(io::Error::last_os_error());
     }
     if parent_id() == parent { Ok(()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
+}
+
+/// Sets the name in process lists, which is `exe` for a child that was started through `/proc`.
+pub fn name_process(name: &CStr) {
+    // SAFETY: the call reads at most 16 bytes of the string.
+    unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
 }
 
 pub fn is_being_debugged() -> bool {

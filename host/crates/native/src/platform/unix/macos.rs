@@ -1,6 +1,6 @@
 //! macOS-specific process setup.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::os::unix::process::parent_id;
 use std::process::Command;
 use std::time::Duration;
@@ -23,6 +23,9 @@ pub fn tie_to_parent(parent: u32) -> io::Result<()> {
     };
     thread::Builder::new().name("parent watch".to_owned()).spawn(watch).map(drop)
 }
+
+/// Does nothing, because a process is listed under its file name.
+pub fn name_process(_name: &CStr) {}
 
 pub fn is_being_debugged() -> bool {
     const PROC_FLAG_TRACED: u32 = 2;

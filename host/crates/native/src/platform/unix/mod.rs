@@ -9,4 +9,7 @@ mod kernel;
 pub mod process;
 
 pub use crash::AbortSites;
-pub use kernel::{die_with_parent, is_being_debugged, silence_sound_library, tie_to_parent};
+pub use kernel::{die_with_parent, is_being_debugged, name_process, silence_sound_library, tie_to_parent};
+
+/// Does nothing, because logging out and shutting down send signals, as Ctrl-C does.
+pub fn on_session_end(_request_exit: fn()) {}

@@ -8,7 +8,9 @@ use std::process::{Child, Command};
 use std::sync::Once;
 use std::{io, ptr, thread};
 
-use windows_sys::Win32::System::Console::{GetConsoleProcessList, STD_OUTPUT_HANDLE, SetStdHandle};
+use windows_sys::Win32::System::Console::{
+    ATTACH_PARENT_PROCESS, AttachConsole, GetConsoleProcessList, STD_OUTPUT_HANDLE, SetStdHandle,
+};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
@@ -81,6 +83,14 @@ pub fn kill_group(child: &mut Child) {
     let _ = child.wait();
 }
 
+/// A packed game opens no console, but prints to the one that it was started from.
+pub fn attach_console() {
+    if io::stderr().as_raw_handle().is_null() {
+        // SAFETY: takes one integer.
+        unsafe { AttachConsole(ATTACH_PARENT_PROCESS) };
+    }
+}
+
 /// A path that starts this program.
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -92,6 +102,11 @@ pub fn inherit_argv0(_command: &mut Command) {}
 /// Takes standard output for the caller alone. Whatever else is printed to it goes to standard error.
 pub fn take_standard_output() -> io::Result<File> {
     let own = io::stdout().as_handle().try_clone_to_owned()?;
+    unsafe extern "C" {
+        fn _dup2(from: std::ffi::c_int, to: std::ffi::c_int) -> std::ffi::c_int;
+    }
+    // SAFETY: takes two integers. The C runtime has its own table of handles, through which `printf` writes.
+    unsafe { _dup2(2, 1) };
     // SAFETY: the handle of standard error stays open for the life of the process.
     if unsafe { SetStdHandle(STD_OUTPUT_HANDLE, io::stderr().as_raw_handle()) } == 0 {
         return Err(io::Error::last_os_error());

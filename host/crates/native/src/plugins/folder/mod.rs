@@ -1,5 +1,6 @@
 //! Everything that happens to plugin files before they are opened: watching, copying, inspecting and validating.
 
+mod companions;
 mod inspect;
 mod listing;
 mod private_copy;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::time::Instant;
 
+pub use companions::companions;
 use inspect::{Inspection, inspect};
 use kumiki_base::{Code, Diagnostic};
 pub use listing::list_libraries;
@@ -89,15 +91,17 @@ pub struct Candidate {
     pub copy: PrivateCopy,
     pub hash: u128,
     pub inspection: Inspection,
+    pub companions: Vec<PathBuf>,
 }
 
 impl Candidate {
     /// Inspects and copies the bytes that were read from `path`. The result still has to be validated.
     fn new(path: &Path, bytes: &[u8], hash: u128, copies: &mut CopyStore) -> Result<Self, RefusalCause> {
         let inspection = inspect(bytes)?;
-        let copy =
-            copies.copy(path, bytes).map_err(|error| RefusalCause::new(Code::LibraryUnreadable, error.into()))?;
-        Ok(Self { path: path.to_owned(), copy, hash, inspection })
+        let companions = companions(path, bytes);
+        let copy = copies.copy(path, bytes).and_then(|copy| copy.add(&companions).map(|()| copy));
+        let copy = copy.map_err(|error| RefusalCause::new(Code::LibraryUnreadable, error.into()))?;
+        Ok(Self { path: path.to_owned(), copy, hash, inspection, companions })
     }
 }
 

@@ -6,14 +6,13 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::platform;
-
 const FOLDER_PREFIX: &str = "kumiki-copies-";
 /// Locked for as long as the process that owns the folder is running.
 const LOCK_NAME: &str = "in-use.lock";
 const COPY_PREFIX: &str = "copy-";
 
-/// A copy of a library, deleted when this is dropped. Close the library first: Windows cannot delete an open one.
+/// A copy of a library in a folder of its own, deleted when this is dropped.
+/// Close the library first: Windows cannot delete an open one.
 #[derive(Debug)]
 pub struct PrivateCopy {
     path: PathBuf,
@@ -28,25 +27,36 @@ impl PrivateCopy {
 
     /// Copies it to a new path, because the system's loader may still have the old path loaded, with its statics.
     pub fn duplicate(&self, original: &Path) -> io::Result<Self> {
-        let copy = Self::reserve(&self.folder, original);
-        fs::copy(&self.path, &copy.path)?;
+        let copy = Self::reserve(&self.folder, original)?;
+        let files = fs::read_dir(self.own_folder())?.map(|entry| entry.map(|entry| entry.path()));
+        copy.add(&files.collect::<io::Result<Vec<_>>>()?)?;
         Ok(copy)
     }
 
-    fn reserve(folder: &Arc<PrivateFolder>, original: &Path) -> Self {
+    /// Copies those of the files that exist beside the library, where the system's loader and debuggers look.
+    pub(super) fn add(&self, files: &[PathBuf]) -> io::Result<()> {
+        let mut present = files.iter().filter(|file| file.is_file());
+        present.try_for_each(|file| {
+            fs::copy(file, self.path.with_file_name(file.file_name().unwrap_or_default())).map(drop)
+        })
+    }
+
+    fn own_folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn reserve(folder: &Arc<PrivateFolder>, original: &Path) -> io::Result<Self> {
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
 
-        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
-        // The original's name makes backtraces easier to read.
-        let stem: String = original.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        let path = folder.path.join(format!("{COPY_PREFIX}{number}-{stem}.{}", platform::LIBRARY_EXTENSION));
-        Self { path, folder: Arc::clone(folder) }
+        let own = folder.path.join(format!("{COPY_PREFIX}{}", NEXT_NUMBER.fetch_add(1, Ordering::Relaxed)));
+        fs::create_dir(&own)?;
+        Ok(Self { path: own.join(original.file_name().unwrap_or_default()), folder: Arc::clone(folder) })
     }
 }
 
 impl Drop for PrivateCopy {
     fn drop(&mut self) {
-        if let Err(error) = fs::remove_file(&self.path) {
+        if let Err(error) = fs::remove_dir_all(self.own_folder()) {
             tracing::debug!("cannot remove {}: {error}", self.path.display());
         }
     }
@@ -76,7 +86,7 @@ impl CopyStore {
         if !self.folder.path.join(LOCK_NAME).exists() {
             self.folder = PrivateFolder::create(&self.parent)?;
         }
-        let copy = PrivateCopy::reserve(&self.folder, original);
+        let copy = PrivateCopy::reserve(&self.folder, original)?;
         File::create_new(&copy.path)?.write_all(bytes)?;
         Ok(copy)
     }
@@ -149,7 +159,8 @@ fn remove_folder(folder: &Path) -> io::Result<()> {
         let entry = entry?;
         if entry.file_name().as_encoded_bytes().starts_with(COPY_PREFIX.as_bytes()) {
             // Windows cannot delete a library that is still mapped, but the others can be deleted.
-            outcome = outcome.and(fs::remove_file(entry.path()));
+            let remove = if entry.file_type()?.is_dir() { fs::remove_dir_all } else { fs::remove_file };
+            outcome = outcome.and(remove(entry.path()));
         }
     }
     outcome?;

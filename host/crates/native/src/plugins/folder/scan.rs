@@ -46,6 +46,8 @@ struct FileState {
     refused: Option<RefusalKey>,
     /// Damaged content that has not been reported yet, and when it was first seen.
     damaged: Option<(u128, Instant)>,
+    /// The files that it may link, as they were when it was last validated.
+    companions: Vec<(PathBuf, Option<FileStamp>)>,
 }
 
 /// Identifies a refusal, which is reported again only if its key changes.
@@ -95,6 +97,10 @@ impl Scanner {
         if let Some(system) = system_of(path).filter(|&system| system != SYSTEM) {
             state.refuse(path, None, other_system(system), changes);
             return None;
+        }
+        // A library that it lacked may have arrived.
+        if state.refused.is_some() && state.companions.iter().any(|(file, stamp)| FileStamp::of(file) != *stamp) {
+            (state.stamp, state.refused, state.companions) = (None, None, Vec::new());
         }
         if state.stamp.is_some()
             && state.stamp == FileStamp::of(path)
@@ -155,6 +161,7 @@ impl Scanner {
 
     fn apply_verdict(&mut self, candidate: Candidate, verdict: Result<(), RefusalCause>, changes: &mut Changes) {
         let state = self.files.entry(candidate.path.clone()).or_default();
+        state.companions = candidate.companions.iter().map(|file| (file.clone(), FileStamp::of(file))).collect();
         match verdict {
             Ok(()) => {
                 state.accepted = Some(candidate.hash);
@@ -200,6 +207,7 @@ impl WatchHandler for Scanner {
 
     fn is_relevant(&self, path: &Path) -> bool {
         system_of(path).is_some()
+            || self.files.values().flat_map(|it| &it.companions).any(|(file, _)| file.file_name() == path.file_name())
     }
 
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Changes> {
@@ -228,6 +236,8 @@ impl WatchHandler for Scanner {
         for (candidate, verdict) in candidates.into_iter().zip(verdicts) {
             self.apply_verdict(candidate, verdict, &mut changes);
         }
+        let is_linked = |path: &Path| self.files.values().flat_map(|it| &it.companions).any(|(file, _)| file == path);
+        changes.refused.retain(|refusal| refusal.code != Code::LibraryForeign || !is_linked(&refusal.path));
         changes.removed.sort();
         changes.refused.sort_by(|one, other| one.path.cmp(&other.path));
         (changes.accepted.len() + changes.refused.len() + changes.removed.len() > 0).then_some(changes)

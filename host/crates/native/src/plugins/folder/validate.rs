@@ -20,7 +20,7 @@ pub const VALIDATE_OK: &str = "kumiki-vet: ok";
 /// The prefix of the last line of standard output for a refused library, with exit status 1. Cause and fix follow.
 pub const VALIDATE_REFUSED: &str = "kumiki-vet: refused: ";
 
-/// A library that takes longer than this to load counts as hung.
+/// A library that takes longer than this to load is tried once more, for twice as long, and then counts as hung.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const KEPT_OUTPUT_BYTES: usize = 64 * 1024;
 const SHOWN_ERROR_LINES: usize = 12;
@@ -39,7 +39,7 @@ impl Validator {
     /// Loads the private copy. In messages, its path is replaced with that of the user's file.
     pub(super) fn validate(&self, candidate: &Candidate, stop: &StopSignal) -> Result<(), RefusalCause> {
         let (copy, original) = (candidate.copy.path(), &candidate.path);
-        let finished = self.run(copy, stop).map_err(|error| {
+        let finished = self.run_patiently(copy, stop).map_err(|error| {
             RefusalCause::new(
                 Code::LibraryUnreadable,
                 diagnostic!("cannot run {} to validate the library: {error}", self.executable.display())
@@ -53,7 +53,7 @@ impl Validator {
         let Some(status) = finished.status else {
             return Err(RefusalCause::new(
                 Code::LibraryHung,
-                diagnostic!("the library hangs while loading (timed out after {:?})", self.time_limit)
+                diagnostic!("the library hangs while loading (timed out after {:?})", 2 * self.time_limit)
                     .help(format!("look for an endless loop or a wait in its constructors and defaults{stderr_tail}")),
             ));
         };
@@ -71,7 +71,15 @@ impl Validator {
         }
     }
 
-    fn run(&self, copy: &Path, stop: &StopSignal) -> io::Result<ProcessOutput> {
+    /// A virus scanner can hold up the first load of a new file.
+    fn run_patiently(&self, copy: &Path, stop: &StopSignal) -> io::Result<ProcessOutput> {
+        match self.run(copy, self.time_limit, stop)? {
+            ProcessOutput { status: None, .. } if !stop.is_raised() => self.run(copy, 2 * self.time_limit, stop),
+            finished => Ok(finished),
+        }
+    }
+
+    fn run(&self, copy: &Path, time_limit: Duration, stop: &StopSignal) -> io::Result<ProcessOutput> {
         let (output, output_writer) = io::pipe()?;
         let (errors, errors_writer) = io::pipe()?;
         let (output, errors) = (keep_tail(output)?, keep_tail(errors)?);
@@ -82,18 +90,18 @@ impl Validator {
         let mut child = command.spawn()?;
         // The command holds this process's write ends of the pipes open.
         drop(command);
-        let status = self.wait(&mut child, stop);
+        let status = Self::wait(&mut child, time_limit, stop);
         // Even after a normal exit, because any process that the library started would hold the pipes open.
         platform::kill_group(&mut child);
         let collect = |tail: Receiver<Vec<u8>>| tail.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
         Ok(ProcessOutput { status: status?, output: collect(output), errors: collect(errors) })
     }
 
-    fn wait(&self, child: &mut Child, stop: &StopSignal) -> io::Result<Option<ExitStatus>> {
+    fn wait(child: &mut Child, time_limit: Duration, stop: &StopSignal) -> io::Result<Option<ExitStatus>> {
         let started = Instant::now();
         loop {
             let status = child.try_wait()?;
-            if status.is_some() || stop.is_raised() || started.elapsed() > self.time_limit {
+            if status.is_some() || stop.is_raised() || started.elapsed() > time_limit {
                 return Ok(status);
             }
             thread::sleep(Duration::from_micros(500));
@@ -129,4 +137,23 @@ fn stderr_tail(errors: &str) -> String {
         text.extend(line.chars().take(SHOWN_LINE_CHARACTERS));
     }
     text
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn one_slow_load_does_not_refuse_a_library() {
+        let folder = tempfile::tempdir().unwrap();
+        let executable = folder.path().join("validator");
+        let script = format!("#!/bin/sh\nmkdir \"$0.ran\" 2>/dev/null && sleep 600\necho '{VALIDATE_OK}'");
+        std::fs::write(&executable, script).unwrap();
+        std::fs::set_permissions(&executable, PermissionsExt::from_mode(0o700)).unwrap();
+        let validator = Validator { executable, time_limit: Duration::from_secs(2) };
+        let finished = validator.run_patiently(Path::new("libgame.so"), &StopSignal::default()).unwrap();
+        assert!(finished.status.is_some_and(|status| status.success()));
+    }
 }

@@ -9,6 +9,7 @@ use kumiki_importers::font::FontFile;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::fonts::{FontSet, Fonts, attributes};
+use super::wrapping::wrap;
 use crate::draw2d::Label;
 
 /// The font size at which cosmic-text works.
@@ -61,11 +62,25 @@ fn without_controls(text: &str) -> String {
     text
 }
 
-fn shape_text(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
+/// Without wrapping.
+fn shape(label: &Label, text: &str, fonts: &mut FontSystem) -> Buffer {
     let mut buffer = Buffer::new_empty(Metrics::relative(SIZE, label.line_height));
-    buffer.set_size(label.width.map(|width| width * SIZE), None);
     buffer.set_text(text, &attributes(label.bold), Shaping::Advanced, None);
     buffer.shape_until_scroll(fonts, false);
+    buffer
+}
+
+fn shape_text(label: &Label, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
+    let mut buffer = shape(label, text, fonts);
+    if let Some(width) = label.width.map(|it| it * SIZE).filter(|&it| buffer.layout_runs().any(|run| run.line_w > it)) {
+        let hyphen: f32 = shape(label, "-", fonts).layout_runs().map(|run| run.line_w).sum();
+        let lines = buffer.layout_runs().flat_map(|paragraph| {
+            let mut advances: Vec<(usize, f32)> = paragraph.glyphs.iter().map(|it| (it.start, it.w)).collect();
+            advances.sort_by_key(|&(start, _)| start);
+            wrap(paragraph.text, &advances, hyphen, width)
+        });
+        buffer = shape(label, &lines.collect::<Vec<_>>().join("\n"), fonts);
+    }
     let height = buffer.layout_runs().last().map_or(0.0, |run| run.line_top + run.line_height);
     let mut glyphs = Vec::new();
     for run in buffer.layout_runs() {

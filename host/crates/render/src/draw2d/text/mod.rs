@@ -4,6 +4,7 @@ mod atlas;
 mod fonts;
 mod layout;
 mod raster;
+mod wrapping;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Weak;
