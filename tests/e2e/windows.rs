@@ -169,6 +169,31 @@ fn an_abort_of_the_c_runtime_names_its_plugin() {
 
 #[test]
 #[ignore = "run by scripts/test-windows"]
+fn what_c_prints_goes_to_standard_error() {
+    for subcommand in ["run", "dev"] {
+        let mut session = game_with_windows_plugin().start_with(subcommand, &[]);
+        session.tap("P");
+        assert_eq!(session.step(100), 101);
+        assert_mentions(&session.stderr(), &["printed from C"]);
+    }
+}
+
+#[test]
+#[ignore = "run by scripts/test-windows"]
+fn a_pack_has_its_icon_and_opens_no_console() {
+    let (game, out) = (Game::new("", &[]), tempfile::tempdir().unwrap());
+    game.write("assets/icon.png", crate::support::png(1, &[[255, 0, 0, 255]]));
+    game.run("pack", &["--out", &out.path().join("dist").to_string_lossy()]).success();
+    let [packed, engine] =
+        [&out.path().join("dist/Test.exe"), &WINE.as_ref().unwrap().executable].map(|it| fs::read(it).unwrap());
+    let subsystem = |program: &[u8]| program[usize::from(u16::from_le_bytes([program[60], program[61]])) + 92];
+    let images = |program: &[u8]| program.windows(8).filter(|&bytes| bytes == b"\0\0\0\x0DIHDR").count();
+    assert_eq!((subsystem(&engine), subsystem(&packed)), (3, 2));
+    assert!(images(&packed) > images(&engine));
+}
+
+#[test]
+#[ignore = "run by scripts/test-windows"]
 fn reloading_stops_before_the_thread_local_keys_run_out() {
     let game = game_with_windows_plugin();
     let mut session = game.start();

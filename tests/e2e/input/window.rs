@@ -77,6 +77,28 @@ mod x11 {
     }
 
     #[test]
+    fn the_iso_key_works_and_a_key_that_repeats_when_the_focus_arrives_is_no_press() {
+        const ISO_KEY: &str = "94";
+        let (game, display) = (game(""), Display::start());
+        crate::input::bind(&game, "[actions]\njump = 'IntlBackslash'");
+        let (mut session, window) = open(&game, &display, "1");
+        session.set("-", "pilot.Watch.action", "jump");
+        display.xdotool(&["keydown", ISO_KEY]);
+        await_seen(&mut session, "action", json!("held"));
+        let root = display.xdotool(&["search", "--maxdepth", "0", "--name", ""]);
+        display.xdotool(&["windowfocus", root.trim()]);
+        await_seen(&mut session, "is_focused", json!(false));
+        display.xdotool(&["windowfocus", &window]);
+        await_seen(&mut session, "is_focused", json!(true));
+        // The server starts to repeat a key after 0.66 s.
+        display.xdotool(&["sleep", "1"]);
+        session.step(2);
+        assert_eq!(seen(&mut session, "action"), "");
+        display.xdotool(&["keyup", ISO_KEY, "sleep", "0.1", "keydown", ISO_KEY]);
+        await_seen(&mut session, "action", json!("held"));
+    }
+
+    #[test]
     fn a_grabbed_cursor_stays_in_the_window_except_while_the_focus_is_elsewhere() {
         let (game, display) = (game(""), Display::start());
         let (mut session, window) = open(&game, &display, "1");

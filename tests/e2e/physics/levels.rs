@@ -82,6 +82,58 @@ proptest! {
 }
 
 #[test]
+fn bodies_that_turn_rest_and_roll_on_tiles_as_on_one_floor() {
+    let tiles: Vec<f32> = (1..40_u8).map(|it| f32::from(it) / 40.0).collect();
+    let [mut whole, mut cut] = [&[][..], &tiles].map(|cuts| {
+        Lab::new(&[
+            blocks([-4.0, -1.0, -4.0], [36.0, 0.0, 4.0], [cuts, &[], &[0.5]], &[]),
+            thing("crate", [-2.0, 1.0, 0.1], &[BOX, BODY]),
+            thing("sled", [0.0, 0.5, 0.0], &[BOX, "physics.RigidBody.velocity = [6, 0, 0]"]),
+            thing("ball", [0.0, 0.5, 2.0], &[SPHERE, "physics.RigidBody.velocity = [8, 0, 0]"]),
+            thing(
+                "shot",
+                [0.0, 0.1, -2.0],
+                &[
+                    "physics.Collider = { size = [0.2, 0.2, 0.2], friction = 0 }",
+                    "physics.RigidBody.velocity = [16, 0, 0]",
+                ],
+            ),
+        ])
+    });
+    for _ in 0..24 {
+        for name in ["crate", "sled", "ball", "shot"] {
+            // Friction is shared among the tiles, which does not quite add up to that of one contact.
+            let off = (cut.position(name) - whole.position(name)).abs();
+            assert!(off.y < 0.002 && off.x < 0.06 && off.z < 0.06, "`{name}` is off by {off}");
+        }
+        assert_eq!(whole.step(5), cut.step(5));
+    }
+}
+
+#[test]
+fn mesh_tiles_act_as_one_surface_too() {
+    let flat =
+        ["Transform.rotation = [-90, 0, 0]", "physics.Collider = { shape = 'mesh', model = 'tile.glb', friction = 0 }"];
+    let tiles: String =
+        (0..20_u8).map(|it| thing("tile", [f32::from(it / 2 * 2), 0.0, f32::from(it % 2 * 2)], &flat)).collect();
+    let game = game(&[
+        tiles,
+        thing("sled", [0.0, 0.5, 0.0], &[BOX, "physics.RigidBody.velocity = [6, 0, 0]"]),
+        thing("ball", [3.0, 0.5, 0.0], &[SPHERE, "physics.RigidBody.velocity = [6, 0, 0]"]),
+        hero([0.0, 1.0, 2.0], [6.0, 0.0, 0.0], &[]),
+    ]);
+    game.write("assets/tile.glb", crate::rendering::models::builder::Gltf::square().glb());
+    let mut lab = Lab::of(&game);
+    for tenths in 1..=20_u8 {
+        lab.step(6);
+        let x = 0.6 * f32::from(tenths);
+        [("sled", [x, 0.5, 0.0]), ("ball", [x + 3.0, 0.5, 0.0]), ("hero", [x, 1.0, 2.0])]
+            .into_iter()
+            .for_each(|(name, at)| lab.assert_at(name, at));
+    }
+}
+
+#[test]
 fn a_groove_between_steep_slopes_is_ground() {
     let mut lab = Lab::new(&[slab(60.0, &[]), slab(-60.0, &[]), hero([0.1, 3.0, 0.0], [0.0; 3], &[])]);
     lab.step(60);
@@ -202,4 +254,30 @@ fn steering_before_the_step_moves_it_in_the_same_frame() {
     lab.expect("hero", "Transform.position.x", 0.1);
     lab.step(1);
     lab.expect("hero", "Transform.position.x", 0.1);
+}
+
+#[test]
+fn a_patch_that_follows_an_add_is_not_applied_ahead_of_it() {
+    let source = r#"use kumiki::prelude::*;
+        kumiki::plugin!();
+        #[component]
+        #[derive(Default)]
+        struct Count { value: u32, seen: u32 }
+        #[processor]
+        fn ask(cx: &Context, all: Query<Object, With<Count>>) {
+            for one in &all {
+                cx.patch(one, |it: &mut Count| it.value += 1);
+                if cx.name(one).is_ok_and(|name| name == "replaced") { cx.add(one, Count { value: 10, seen: 0 }); }
+                cx.patch(one, |it: &mut Count| it.value += 2);
+            }
+        }
+        #[processor(after = "ask", apply_patches)]
+        fn look(mut all: Query<&mut Count>) {
+            for count in &mut all { count.seen = count.value; }
+        }"#;
+    let scene = ["kept", "replaced"].map(|name| object(name, &["game.Count = {}"])).concat();
+    let mut session = Game::new(&scene, &[&plugin_from_source("game", source)]).start();
+    session.step(1);
+    session.expect("kept", "game.Count.seen", 3);
+    session.expect("replaced", "game.Count.value", 12);
 }

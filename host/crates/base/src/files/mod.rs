@@ -10,7 +10,7 @@ mod text;
 mod write;
 
 pub use envelope::{Envelope, EnvelopeError};
-pub use os::{create_private_folder, open_without_blocking, rename_folder};
+pub use os::{create_private_folder, open_without_blocking, retry_while_locked};
 pub use read::{FileStamp, ReadError, content_hash, read_bytes};
 pub use text::{decode_text, read_text};
 pub use write::{back_up, write_all_atomically, write_atomically};

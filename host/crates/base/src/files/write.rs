@@ -22,7 +22,7 @@ pub fn write_all_atomically(files: &[(PathBuf, Vec<u8>)]) -> Result<(), (&Path, 
 
 /// Copies a file to `NAME.kept-1` or the next free number. An existing copy with the same content is reused.
 pub fn back_up(path: &Path) -> io::Result<PathBuf> {
-    let content = std::fs::read(path)?;
+    let content = os::retry_while_locked(|| std::fs::read(path))?;
     let mut copies = (1..).map(|number| path.with_added_extension(format!("kept-{number}")));
     let copy = copies.find(|copy| !copy.exists() || std::fs::read(copy).is_ok_and(|old| old == content));
     let copy = copy.expect("the numbers never end");

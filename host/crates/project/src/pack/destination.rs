@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::path::{self, Component, Path, PathBuf};
 
-use kumiki_base::files::rename_folder;
+use kumiki_base::files::retry_while_locked;
 use kumiki_native::mods::Mod;
 
 use super::record::{self, RECORD_FILE};
@@ -143,6 +143,10 @@ impl Drop for Destination {
         drop(lock);
         _ = fs::remove_file(self.stage.join(LOCK)).and_then(|()| fs::remove_dir(&self.stage));
     }
+}
+
+fn rename_folder(from: &Path, to: &Path) -> std::io::Result<()> {
+    retry_while_locked(|| fs::rename(from, to))
 }
 
 /// Canonicalizes an absolute path whose last components may not exist yet.

@@ -26,6 +26,7 @@ pub fn file_identity(_metadata: &Metadata) -> u64 {
     0
 }
 
-pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
-    std::fs::rename(from, to)
+/// Only Windows locks files.
+pub fn retry_while_locked<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    work()
 }

@@ -43,6 +43,7 @@ pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
 }
 
-pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
-    std::fs::rename(from, to)
+/// Only Windows locks files.
+pub fn retry_while_locked<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    work()
 }

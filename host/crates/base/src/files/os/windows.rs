@@ -31,9 +31,15 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<impl FnOnce() -> io::Resul
     Ok(move || replace_file(&path, || fs::rename(&new, &path)))
 }
 
-/// Retries while a virus scanner, or a program that has only just ended, holds a file in the folder.
-pub fn rename_folder(from: &Path, to: &Path) -> io::Result<()> {
-    replace_file(to, || fs::rename(from, to))
+/// Retries while a virus scanner, or a program that has only just ended, holds a file.
+pub fn retry_while_locked<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let deadline = Instant::now() + LOCK_RETRY_TIMEOUT;
+    loop {
+        match work() {
+            Err(error) if is_locked(&error) && Instant::now() < deadline => thread::sleep(RETRY_INTERVAL),
+            outcome => return outcome,
+        }
+    }
 }
 
 /// Runs `replace`, which renames a new file to `old`, and retries while another program has `old` locked.
