@@ -93,3 +93,17 @@ impl Envelope {
         Ok(bytes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_another_kind_is_refused_by_its_first_bytes() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "a film, not a save").unwrap();
+        let save = Envelope { magic: *b"KUMIKI:S", version: 1, noun: "save" };
+        // Reading it would exceed the limit.
+        assert!(matches!(save.read_bytes(file.path(), 1), Err(EnvelopeError::Foreign("save"))));
+    }
+}
