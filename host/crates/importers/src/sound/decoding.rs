@@ -43,7 +43,7 @@ impl SoundDecoder {
         while let Some(packet) = self.next_packet()? {
             samples += last.replace(packet).map_or(0, |whole: Packet| whole.dur.get());
         }
-        // An MP3 packet needs the ones before it, and the declared length may be an estimate.
+        // An MP3 packet cannot be decoded alone, and the declared length is exact only if it trims the last one.
         let is_mp3 = self.decoder.codec_params().codec == CODEC_ID_MP3;
         let samples = match last {
             Some(packet) if is_mp3 => match self.length.filter(|_| packet.trim_end.get() > 0) {

@@ -17,7 +17,7 @@ use kumiki::{Asset, Layer, Object};
 use kumiki_assets::{AssetFolders, Source};
 use kumiki_base::{Code, Diagnostic};
 use kumiki_importers::AssetKind;
-use kumiki_sim::{Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
+use kumiki_sim::{Command, Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
 use kumiki_world::{TypeKey, World};
 pub use origins::WriteTarget;
 use spawning::{Handles, add_components, allocate, enqueue_spawns, instantiate};
@@ -291,11 +291,11 @@ pub fn place_prefab(sim: &mut Simulation, layer: Layer, file: Asset, name: &str)
     }
     let all: Vec<usize> = (0..template.objects.len()).collect();
     let mut objects = vec![Object::NONE; all.len()];
-    allocate(&mut core, &template, &all, &mut objects, &[layer], kumiki_sim::PluginId::ENGINE);
+    allocate(&mut core, &template, &all, &mut objects, &[layer], PluginId::ENGINE);
     let root = objects[0];
     instantiate(&mut core, Handles { file, template: &template, objects: &objects, layers: &[layer] }, &all);
     if !name.is_empty() {
-        core.enqueue(kumiki_sim::Command::SetName(root, name.into()));
+        core.enqueue(Command::SetName(root, name.into()));
     }
     instances.add_instance(file, template, Overrides::new(), objects);
     sim.commit();
