@@ -19,6 +19,16 @@ pub fn object(name: &str, keys: &[&str]) -> String {
     format!("[[object]]\nname = '{name}'\n{}\n", keys.join("\n"))
 }
 
+/// A game with `hero` in the layer `world` and `score` in the layer `hud`.
+pub fn two_layers() -> ScriptedGame {
+    ScriptedGame::new(&[
+        layer("world", &[]),
+        layer("hud", &[]),
+        object("hero", &[ACTOR, COUNTER]),
+        object("score", &["layer = 'hud'", ACTOR, COUNTER]),
+    ])
+}
+
 /// Fails unless `text` has each of `parts` in it.
 #[track_caller]
 pub fn assert_mentions(text: &str, parts: &[&str]) {

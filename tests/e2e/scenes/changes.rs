@@ -1,15 +1,6 @@
 //! What a scene file decides about the scene that it begins.
 
-use crate::support::{ACTOR, COUNTER, ScriptedGame, assert_mentions, layer, object};
-
-fn two_layers() -> ScriptedGame {
-    ScriptedGame::new(&[
-        layer("world", &[]),
-        layer("hud", &[]),
-        object("hero", &[ACTOR, COUNTER]),
-        object("score", &["layer = 'hud'", ACTOR, COUNTER]),
-    ])
-}
+use crate::support::{ACTOR, COUNTER, ScriptedGame, assert_mentions, layer, object, two_layers};
 
 #[test]
 fn a_persistent_layer_stands_in_for_an_incoming_one_of_its_name() {

@@ -2,16 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ACTOR, COUNTER, ScriptedGame, assert_mentions, layer, object};
-
-fn two_layers() -> ScriptedGame {
-    ScriptedGame::new(&[
-        layer("world", &[]),
-        layer("hud", &[]),
-        object("hero", &[ACTOR, COUNTER]),
-        object("score", &["layer = 'hud'", ACTOR, COUNTER]),
-    ])
-}
+use crate::support::{ACTOR, COUNTER, ScriptedGame, assert_mentions, layer, object, two_layers};
 
 /// The answers that the object's `update` gives in the next frame.
 fn ask_in_update(run: &mut ScriptedGame, object: &str, script: &str) -> Vec<String> {
