@@ -50,6 +50,12 @@ pub trait Behavior: Component {
     fn reloaded(&mut self, cx: &Context, me: Object) -> Result {
         Ok(())
     }
+
+    /// Runs after a load, a rewind or a crash recovery, to rebuild what is not saved: skipped fields, `@` assets and
+    /// drawings. It must change nothing else, because the run that a rewind repeats did not have this call.
+    fn restored(&mut self, cx: &Context, me: Object) -> Result {
+        mark_empty::<Self>(Lifecycle::Restored)
+    }
 }
 
 /// Tells the engine that it can skip this callback for every `T`. Only the default method bodies call this.

@@ -18,6 +18,7 @@ struct Details {
     status: Status,
     message: String,
     location: Option<&'static Location<'static>>,
+    line: Option<u32>,
 }
 
 /// Why the engine refused a request.
@@ -47,17 +48,28 @@ impl Error {
 
     #[track_caller]
     pub(crate) fn with_status(status: Status, message: String) -> Self {
-        Self(Box::new(Details { status, message, location: Some(Location::caller()) }))
+        Self(Box::new(Details { status, message, location: Some(Location::caller()), line: None }))
     }
 
     /// For an error that no single line of the plugin causes.
     pub(crate) fn without_location(message: &str) -> Self {
-        Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), location: None }))
+        Self(Box::new(Details { status: Status::FAILED, message: message.to_owned(), location: None, line: None }))
     }
 
     pub(crate) fn at(mut self, location: &'static Location<'static>) -> Self {
         self.0.location = Some(location);
         self
+    }
+
+    /// In an importer, names the line of the imported file that has the mistake. The first line is 1.
+    #[must_use]
+    pub fn on_line(mut self, line: usize) -> Self {
+        self.0.line = line.try_into().ok();
+        self
+    }
+
+    pub(crate) fn line(&self) -> Option<u32> {
+        self.0.line
     }
 
     /// Returns the cause, for code that handles some errors itself.

@@ -30,6 +30,8 @@
 //! | run code when something happens | [`macro@handler`], [`macro@on_add`], [`macro@on_remove`] |
 //! | run code across frames | [`coroutine`](macro@crate::coroutine) with [`Co`], [`macro@effect`] with [`Fx`] |
 //! | offer functions to other plugins | [`macro@service`] |
+//! | add file types, or make assets in code | [`macro@importer`], [`macro@generator`], [`Context::set_mesh`] |
+//! | work in the background | [`macro@job`] with [`Job`] |
 //! | read and change the world | [`Context`] |
 //! | draw in 3D | [`Mesh`], [`Model`], [`Material`], [`Camera`], [`Sun`] |
 //! | draw in 2D | [`Sprite`], [`Text`], [`Button`], [`Anchor`] |
@@ -61,7 +63,9 @@ mod error;
 #[doc(hidden)]
 pub mod glue;
 mod handle;
+mod import;
 mod input;
+mod job;
 mod log;
 mod model;
 mod query;
@@ -73,23 +77,30 @@ mod two_d;
 pub mod value;
 
 pub use asset::Asset;
+#[doc(hidden)]
+pub use asset::{NAMES, generator_of};
 pub use behavior::Behavior;
-pub use builtin::{At, Camera, Color, LayerSettings, Projection, Space, Transform};
+pub use builtin::{At, Camera, Color, LayerSettings, Projection, RenderGroups, Space, Transform};
 pub use context::{Context, Loaded, Random, RandomNumber, RandomRange, ReadContext, SaveInfo, Saved, Transient};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use handle::{Layer, Object};
+pub use import::{
+    ImageData, Import, ImportOutput, MeshData, ModelData, ModelPart, PrefabData, PrefabObject, SoundData,
+};
 pub use indexmap::{self, IndexMap, IndexSet};
 pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
+pub use job::{Job, JobCall, JobHandle};
 pub use kumiki_macros::{
-    Field, Floats, behavior, component, coroutine, effect, handler, message, on_add, on_remove, processor, resource,
-    service, subroutine,
+    Field, Floats, behavior, component, coroutine, effect, generator, handler, importer, job, message, on_add,
+    on_remove, on_restore, processor, resource, service, subroutine,
 };
 pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
 pub use rendering::{
-    AmbientLight, DebugLine, Drawable, Fog, Material, Mesh, PointLight, Shape, Sky, Sun, ToneCurve, ToneMapping,
+    AmbientLight, Blend, DebugLine, Drawable, Fog, Material, Mesh, MeshInstance, MeshSource, PointLight, PostEffect,
+    ShaderParams, Shape, Sky, SpriteInstance, Sun, ToneCurve, ToneMapping,
 };
 pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundGroup, Voice};
@@ -97,19 +108,21 @@ pub use two_d::{
     Align, Anchor, Button, Circle, Clicked, HanForms, Line, Place, Ray, Rectangle, Sprite, SpriteAnimation, Text,
     VerticalAlign,
 };
-pub use value::Field;
+pub use value::{Field, FieldInfo, Kind, Node, Schema, Value, VariantInfo};
 
 /// What nearly every plugin uses: `use kumiki::prelude::*;`.
 pub mod prelude {
     pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
 
     pub use crate::{
-        Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Button, Camera, Circle, Clicked, Clip, Co, Color,
-        Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx, IndexMap,
-        IndexSet, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh, Model, MouseButton, Object, PadButton,
-        Place, PointLight, Projection, Query, Ray, ReadContext, Rectangle, Result, Saved, Shape, Sky, Sound,
-        SoundGroup, Space, Sprite, SpriteAnimation, Sun, Text, ToneCurve, ToneMapping, Transform, Transient,
-        VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect, error, handler, info, message,
-        on_add, on_remove, processor, resource, service, warn,
+        Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Blend, Button, Camera, Circle, Clicked, Clip, Co,
+        Color, Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx,
+        ImageData, Import, IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded,
+        Material, Mesh, MeshData, MeshInstance, Model, ModelData, ModelPart, MouseButton, Object, PadButton, Place,
+        PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray, ReadContext, Rectangle, RenderGroups,
+        Result, Saved, ShaderParams, Shape, Sky, Sound, SoundData, SoundGroup, Space, Sprite, SpriteAnimation,
+        SpriteInstance, Sun, Text, ToneCurve, ToneMapping, Transform, Transient, Value, VerticalAlign, Voice, With,
+        Without, behavior, component, coroutine, effect, error, generator, handler, importer, info, job, message,
+        on_add, on_remove, on_restore, processor, resource, service, warn,
     };
 }

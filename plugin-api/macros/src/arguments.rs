@@ -1,11 +1,11 @@
-//! Packs the arguments of a coroutine, effect or service into one struct that the engine can serialize.
+//! Packs the arguments of a function that the engine calls later into one struct that the engine can serialize.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, FnArg, Pat, Signature, Type};
 
-/// Every parameter but the first, which the engine supplies.
+/// The parameters, without the first if the engine supplies that.
 pub struct Arguments {
     pub names: Vec<Ident>,
     pub types: Vec<Type>,
@@ -15,8 +15,12 @@ pub struct Arguments {
 impl Arguments {
     /// Takes the `#[field]` options out of the signature.
     pub fn take(signature: &mut Signature) -> syn::Result<Self> {
+        Self::take_after(signature, 1)
+    }
+
+    pub fn take_after(signature: &mut Signature, supplied: usize) -> syn::Result<Self> {
         let mut all = Self { names: Vec::new(), types: Vec::new(), options: Vec::new() };
-        for input in signature.inputs.iter_mut().skip(1) {
+        for input in signature.inputs.iter_mut().skip(supplied) {
             let span = input.span();
             let unnamed =
                 || syn::Error::new(span, "the engine matches arguments by name, so give this one a plain name");

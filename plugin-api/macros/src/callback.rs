@@ -1,4 +1,4 @@
-//! `#[processor]`, `#[handler]`, `#[on_add]` and `#[on_remove]`.
+//! `#[processor]`, `#[handler]`, `#[on_add]`, `#[on_remove]` and `#[on_restore]`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -14,13 +14,14 @@ pub enum Role {
     Handler,
     Added,
     Removed,
+    Restored,
 }
 
 pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let allowed: &[&str] = match role {
         Role::Processor => &["before", "after", "late", "apply_patches"],
         Role::Handler => &["before", "after"],
-        Role::Added | Role::Removed => &[],
+        Role::Added | Role::Removed | Role::Restored => &[],
     };
     let options = Options::parse(options, allowed)?;
     let function: ItemFn = syn::parse2(item.clone())?;
@@ -37,6 +38,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         Role::Handler => quote!(Handler),
         Role::Added => quote!(Added),
         Role::Removed => quote!(Removed),
+        Role::Restored => quote!(Restored),
     };
     let ident = &function.sig.ident;
     let check = check(role, ident.span());
@@ -103,6 +105,10 @@ fn check(role: Role, span: Span) -> TokenStream {
         Role::Processor => (
             quote!(#objects + #components + #messages == 0),
             "a processor has no object or message of its own: take components through a `Query`",
+        ),
+        Role::Restored => (
+            quote!(#objects + #components + #messages == 0),
+            "`on_restore` runs once for the whole game: take components through a `Query`",
         ),
         Role::Handler => (quote!(#messages == 1), "a handler takes a reference to exactly one `#[message]`"),
         Role::Added | Role::Removed => (

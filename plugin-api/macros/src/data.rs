@@ -40,6 +40,8 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
     };
     let (is_view, is_profile) = (options.one("of").is_some(), options.has("profile"));
     let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
+    let full_name =
+        if is_view { quote!(#name.into()) } else { quote!(::kumiki::glue::full_name(::std::module_path!(), #name)) };
     let (was, doc, location) = (options.all("was"), doc(&input.attrs), location(ident.span()));
     let declaration = submit(quote!(TypeDeclaration {
         name: #name,
@@ -62,6 +64,10 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
 
             unsafe impl ::kumiki::Data for #ident {
                 const CLASS: ::kumiki::abi::manifest::Class = ::kumiki::abi::manifest::Class::#class;
+
+                fn type_name() -> ::std::string::String {
+                    #full_name
+                }
 
                 #[inline(always)]
                 fn binding() -> &'static ::kumiki::abi::plugin::Binding {

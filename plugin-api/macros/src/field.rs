@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Fields, LitStr, Member, Type};
+use syn::{Data, DataEnum, DeriveInput, Expr, Fields, LitStr, Member, Type};
 
 use crate::options::{Options, doc};
 
@@ -18,6 +18,7 @@ struct FieldSpec<'a> {
     doc: String,
     ty: &'a Type,
     encoding: Encoding,
+    range: Option<[Expr; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +76,7 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
 fn specs(fields: &Fields) -> syn::Result<Vec<FieldSpec<'_>>> {
     let spec = |(index, (field, member)): (usize, (_, Member))| {
         let field: &syn::Field = field;
-        let options = Options::of_field(&field.attrs, &["was", "name", "skip", "serde"])?;
+        let options = Options::of_field(&field.attrs, &["was", "name", "skip", "serde", "range"])?;
         let rust_name = field.ident.as_ref().map_or_else(|| index.to_string(), |ident| ident.unraw().to_string());
         Ok(FieldSpec {
             member,
@@ -84,6 +85,7 @@ fn specs(fields: &Fields) -> syn::Result<Vec<FieldSpec<'_>>> {
             was: options.all("was"),
             doc: doc(&field.attrs),
             ty: &field.ty,
+            range: options.range.clone(),
             encoding: match (options.has("skip"), options.has("serde")) {
                 (true, _) => Encoding::Skip,
                 (false, true) => Encoding::Serde,
@@ -182,11 +184,13 @@ fn pattern(specs: &[FieldSpec<'_>]) -> TokenStream {
 }
 
 fn describe(specs: &[FieldSpec<'_>], offset: impl Fn(&Member) -> TokenStream) -> TokenStream {
-    let fields = stored(specs).map(|FieldSpec { member, name, was, doc, ty, encoding, .. }| {
+    let fields = stored(specs).map(|FieldSpec { member, name, was, doc, ty, encoding, range, .. }| {
         let node =
             if *encoding == Encoding::Serde { quote!(__schema.add_opaque()) } else { quote!(__schema.add::<#ty>()) };
         let offset = offset(member);
-        quote!(::kumiki::value::FieldInfo::new(#name, &[#(#was),*], #doc, #offset, #node))
+        let info = quote!(::kumiki::value::FieldInfo::new(#name, &[#(#was),*], #doc, #offset, #node));
+        let Some([least, most]) = range else { return info };
+        quote!(::kumiki::value::FieldInfo { range: ::std::option::Option::Some([(#least) as f64, (#most) as f64]), ..#info })
     });
     quote!(::std::vec![#(#fields),*])
 }

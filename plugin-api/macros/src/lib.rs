@@ -3,6 +3,7 @@
 mod arguments;
 mod callback;
 mod data;
+mod extension;
 mod field;
 mod floats;
 mod options;
@@ -29,6 +30,7 @@ fn attribute(item: TokenStream, expansion: syn::Result<proc_macro2::TokenStream>
 /// On a field:
 /// - `#[field(skip)]` hides the field from the engine. It resets to its default at each reload and load.
 /// - `#[field(serde)]` serializes the field with serde. This needs the `serde` feature of `kumiki`.
+/// - `#[field(range = 0.0..=1.0)]` limits what the inspector offers for a number.
 #[proc_macro_derive(Field, attributes(field))]
 pub fn derive_field(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(field::derive).unwrap_or_else(syn::Error::into_compile_error).into()
@@ -115,6 +117,15 @@ pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Removed, options.into(), item.into()))
 }
 
+/// Declares a hook that runs once after a load, a rewind or a crash recovery, to rebuild what is not saved.
+///
+/// Its parameters are as for a processor, and its queries match every layer. It must change only skipped fields, `@`
+/// assets and drawings, because the run that a rewind repeats did not have this call.
+#[proc_macro_attribute]
+pub fn on_restore(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), callback::expand(callback::Role::Restored, options.into(), item.into()))
+}
+
 /// Declares a coroutine, for gameplay that spans frames: `async fn name(co: Co, ..) -> Result`. Start it with
 /// `cx.start(me, name(..))`.
 ///
@@ -152,4 +163,34 @@ pub fn effect(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand(options.into(), item.into()))
+}
+
+/// Declares an importer, which makes an asset from each file with one of its endings:
+/// `#[importer(extensions = ["obj"])] fn name(file: &Import) -> Result<MeshData>`.
+///
+/// It runs on a background thread, and again whenever a file that it read or its own code changes. Its result is never
+/// saved, so it must depend on nothing but those files.
+#[proc_macro_attribute]
+pub fn importer(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), extension::expand(extension::Role::Importer, options.into(), item.into()))
+}
+
+/// Declares a generator, which is an importer with arguments in place of a file: `fn name(..) -> Result<MeshData>`.
+///
+/// Calling it returns an `Asset` at once, which is saved as the generator's name and arguments. The body runs when the
+/// asset is first used. To read files, take an `&Import` as the first parameter. Each argument must be a `Field`, and is
+/// migrated by name; `was = "old_name"` takes over the assets of an earlier name.
+#[proc_macro_attribute]
+pub fn generator(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), extension::expand(extension::Role::Generator, options.into(), item.into()))
+}
+
+/// Declares a job, which runs on a background thread for as long as it takes: `fn name(job: &Job, ..) -> Result<T>`.
+/// Start it with `co.job(name(..))` or `cx.start_job(me, name(..))`.
+///
+/// Its messages and its result enter the game between frames, and are recorded. After a load or a hot reload, an
+/// unfinished job starts again. Arguments and `was` work as for a coroutine.
+#[proc_macro_attribute]
+pub fn job(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), extension::expand(extension::Role::Job, options.into(), item.into()))
 }

@@ -5,17 +5,18 @@ use quote::{quote, quote_spanned};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Token};
+use syn::{Attribute, Expr, ExprLit, ExprRange, Lit, LitStr, RangeLimits, Token};
 
 /// Options that take one name.
 const SINGLE: &[&str] = &["of", "name"];
 /// Options that take a name or a list of names, and can be repeated.
-const LISTS: &[&str] = &["was", "before", "after"];
+const LISTS: &[&str] = &["was", "before", "after", "extensions"];
 
 #[derive(Default)]
 pub struct Options {
     flags: Vec<&'static str>,
     names: Vec<(&'static str, LitStr)>,
+    pub range: Option<[Expr; 2]>,
 }
 
 impl Options {
@@ -53,6 +54,15 @@ impl Options {
                 _ => format!("unknown option; the options here are `{}`", allowed.join("`, `")),
             }));
         };
+        if key == "range" {
+            let Expr::Range(ExprRange { start: Some(least), end: Some(most), limits: RangeLimits::Closed(_), .. }) =
+                meta.value()?.parse()?
+            else {
+                return Err(meta.error("write it as `range = 0.0..=1.0`"));
+            };
+            self.range = Some([*least, *most]);
+            return Ok(());
+        }
         if !SINGLE.contains(&key) && !LISTS.contains(&key) {
             self.flags.push(key);
             return Ok(());

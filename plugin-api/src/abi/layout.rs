@@ -8,11 +8,12 @@ use super::batch::UpdateEntry;
 use super::controls::ButtonState;
 use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
+use super::imports::RawAsset;
 use super::plugin::{Binding, TypeCode};
 use super::routines::{Canvas, RawTask, Resume};
 use super::sounds::{Change, Playing};
 use super::{RawContext, Sink, Slice};
-use crate::{Asset, Color, Coroutine, DebugLine, Draw, Layer, Object, Transform, Voice};
+use crate::{Asset, Color, Coroutine, DebugLine, Draw, Layer, MeshInstance, Object, SpriteInstance, Transform, Voice};
 
 macro_rules! pin {
     ($($type:ty = $size:literal $({ $($field:ident: $offset:literal),* })?;)*) => {$(
@@ -30,6 +31,8 @@ pin! {
     Color = 16 { r: 0, g: 4, b: 8, a: 12 };
     DebugLine = 40 { from: 0, to: 12, color: 24 };
     Draw = 64;
+    SpriteInstance = 44 { position: 0, rotation: 12, size: 16, frame: 24, color: 28 };
+    MeshInstance = 64 { transform: 0, color: 48 };
     Slot = 16 { generation: 0, table: 4, row: 8 };
     Borrow = 8 { object_index: 0, mode: 4, origin: 5 };
     UpdateEntry = 16 { object_index: 0, kind: 4 };
@@ -51,6 +54,7 @@ pin! {
     Binding = 24 { read: 0, write: 8, id: 16, empty_callbacks: 20 };
     TypeCode = 40;
     Item = 16;
+    RawAsset<'_> = 40 { kind: 0, description: 8, arrays: 24 };
     Chunk = 24 { len: 0, objects: 8, columns: 16 };
     RawTask = 16 { state: 0, code: 8 };
     // The same size shows that `None` is a null `state`, which is the only niche.

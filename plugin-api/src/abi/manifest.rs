@@ -1,7 +1,7 @@
 //! What a plugin declares. It is passed in the value encoding, so fields can be added: an older reader skips them.
 
 use crate::Field;
-use crate::value::Schema;
+use crate::value::{Bytes, Schema};
 
 #[derive(Clone, Debug, Default, Field)]
 pub struct Manifest {
@@ -15,6 +15,33 @@ pub struct Manifest {
     pub callbacks: Vec<CallbackInfo>,
     pub routines: Vec<RoutineInfo>,
     pub services: Vec<ServiceInfo>,
+    pub extensions: Vec<ExtensionInfo>,
+    /// The files that the library carries, each with its path under `assets/`.
+    pub assets: Vec<(String, Bytes)>,
+}
+
+/// An importer, a generator or a job.
+#[derive(Clone, Debug, Default, Field)]
+pub struct ExtensionInfo {
+    /// With the plugin's prefix.
+    pub name: String,
+    pub kind: ExtensionKind,
+    pub was: Vec<String>,
+    pub doc: String,
+    /// An importer's file endings, in lowercase and without the first dot.
+    pub endings: Vec<String>,
+    /// A record with a field for each argument.
+    pub arguments: Schema,
+    /// The [`super::imports::RawAsset::kind`] of the result.
+    pub output: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+pub enum ExtensionKind {
+    #[default]
+    Importer,
+    Generator,
+    Job,
 }
 
 #[derive(Clone, Debug, Default, Field)]
@@ -62,6 +89,8 @@ pub struct TypeInfo {
     pub was: Vec<String>,
     pub doc: String,
     pub schema: Schema,
+    /// The Rust path of an owned type that is declared in another crate than the plugin's own.
+    pub shared_path: String,
 }
 
 #[derive(Clone, Debug, Default, Field)]
@@ -70,6 +99,9 @@ pub struct CallbackInfo {
     pub name: String,
     pub doc: String,
     pub trigger: Trigger,
+    /// If set, it replaces `trigger`. An engine refuses a variant that it does not know, but skips a field, so this is
+    /// for triggers that a plugin can do without.
+    pub optional_trigger: Option<Trigger>,
     pub before: Vec<String>,
     pub after: Vec<String>,
     /// Every type in the signature, as an index into the manifest's types.
@@ -105,6 +137,7 @@ pub enum Trigger {
         #[field(name = "moment")]
         lifecycle: Lifecycle,
     },
+    Restored,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
@@ -117,10 +150,11 @@ pub enum Lifecycle {
     Enabled,
     Disabled,
     Reloaded,
+    Restored,
 }
 
 impl Lifecycle {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 8;
 
     pub const fn bit(self) -> u32 {
         1 << self as u32

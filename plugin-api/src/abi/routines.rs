@@ -87,6 +87,7 @@ pub enum Awaited {
     },
     Gone,
     Coroutine,
+    Job,
 }
 
 /// A coroutine's own clocks, which stop while it is suspended.

@@ -5,7 +5,7 @@ mod color;
 mod layer_settings;
 mod transform;
 
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, Projection, RenderGroups};
 pub use color::Color;
 pub use layer_settings::{LayerSettings, Space};
 pub use transform::{At, Transform};

@@ -1,10 +1,10 @@
-//! Prefabs and data files.
+//! Prefabs, data files, the contents of other assets, and assets that code sets.
 
 use super::{Context, ReadContext};
 use crate::abi::{Sink, Slice, Text};
 use crate::glue::{catch_panic, engine};
 use crate::value::{Reader, Schema, to_bytes};
-use crate::{Asset, Bundle, Field, Layer, Object};
+use crate::{Asset, Bundle, Field, ImageData, ImportOutput, Layer, MeshData, Object, Result};
 
 impl ReadContext {
     /// Returns the first descendant of `root` with this name, or the one at a path such as `"arm/hand"`.
@@ -12,7 +12,8 @@ impl ReadContext {
         Some((engine().assets.find_below)(self.raw(), root, Text::new(name))).filter(|&found| found != Object::NONE)
     }
 
-    /// Reads the current contents of a TOML file under `assets/`. A field that the file omits takes its default.
+    /// Reads the current contents of a TOML file under `assets/`, or the value that an importer or a generator made. A
+    /// field that it lacks takes its default.
     ///
     /// If the file has an error, the error is reported, and this returns the last good version, or else the default.
     pub fn data<T: Field>(&self, file: impl Into<Asset>) -> T {
@@ -23,10 +24,44 @@ impl ReadContext {
         (engine().assets.data)(self.raw(), file.into(), write_schema::<T>, Sink::new(&mut encoded));
         Reader::new(&encoded).read_new()
     }
+
+    /// Returns a copy of the last good version of any file under `assets/`. Fails if the file has never been read.
+    #[track_caller]
+    pub fn bytes(&self, file: impl Into<Asset>) -> Result<Vec<u8>> {
+        self.read_bytes(|out| (engine().asset_contents.bytes)(self.raw(), file.into(), out))
+    }
+
+    /// Returns a hash that changes when an asset's contents do, and is the same in every run. It is cheap enough to
+    /// call every frame.
+    ///
+    /// Blocks on loading the asset, and fails if it has never loaded.
+    #[track_caller]
+    pub fn asset_version(&self, asset: impl Into<Asset>) -> Result<u64> {
+        let mut version = 0;
+        self.check((engine().asset_contents.version)(self.raw(), asset.into(), &mut version))?;
+        Ok(version)
+    }
 }
 
 impl Context {
-    /// Spawns the objects of `assets/prefabs/NAME.toml` in `layer`, and returns their root.
+    /// Makes `mesh` the contents of an asset whose name begins with `@`, for use as a `Model`'s path. Call it as often
+    /// as every frame.
+    ///
+    /// The contents last until `owner` is destroyed. They are not saved, so set them again in
+    /// [`Behavior::restored`](crate::Behavior::restored). Fails if the mesh is invalid, which leaves the asset as it was.
+    #[track_caller]
+    pub fn set_mesh(&self, owner: Object, asset: impl Into<Asset>, mesh: &MeshData) -> Result {
+        self.check(mesh.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw)))
+    }
+
+    /// Like [`Self::set_mesh`], for an image.
+    #[track_caller]
+    pub fn set_image(&self, owner: Object, asset: impl Into<Asset>, image: &ImageData) -> Result {
+        self.check(image.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw)))
+    }
+
+    /// Spawns the objects of `assets/prefabs/NAME.toml`, or of an imported or generated prefab, in `layer`, and
+    /// returns their root.
     ///
     /// The `overrides` overwrite the root's components. A view overwrites only the fields that it declares, so
     /// [`At`](crate::At) keeps the prefab's rotation and scale. As with [`Self::spawn`], all the objects are usable

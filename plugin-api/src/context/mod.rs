@@ -6,6 +6,7 @@ mod frame;
 mod layers;
 mod objects;
 mod random;
+mod reflection;
 mod routines;
 mod saves;
 
@@ -67,6 +68,6 @@ impl ReadContext {
     }
 }
 
-fn text(bytes: Vec<u8>) -> String {
+pub(crate) fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_default()
 }

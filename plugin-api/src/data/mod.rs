@@ -26,6 +26,9 @@ pub unsafe trait Data: Field + Send + Sync {
     #[doc(hidden)]
     const CLASS: Class;
 
+    /// The name that scenes and other plugins know the type by, such as `"game.Health"`.
+    fn type_name() -> String;
+
     #[doc(hidden)]
     fn binding() -> &'static Binding;
 

@@ -27,7 +27,8 @@ pub const fn behavior_callbacks<T: Behavior>() -> [(Lifecycle, &'static str, Cal
     }
     callbacks!(
         Start start by run_one, Update update by run_batch, LateUpdate late_update by run_batch, Stop stop by run_one,
-        Enabled enabled by run_one, Disabled disabled by run_one, Reloaded reloaded by run_one
+        Enabled enabled by run_one, Disabled disabled by run_one, Reloaded reloaded by run_one,
+        Restored restored by run_one
     )
 }
 

@@ -4,11 +4,14 @@ use std::sync::{PoisonError, RwLock};
 
 use super::Signature;
 use crate::abi::access::WRITE;
-use crate::abi::manifest::{CallbackInfo, Class, Lifecycle, Manifest, RoutineInfo, ServiceInfo, Trigger, TypeInfo};
+use crate::abi::extensions::ExtensionCode;
+use crate::abi::manifest::{
+    CallbackInfo, Class, ExtensionInfo, ExtensionKind, Lifecycle, Manifest, RoutineInfo, ServiceInfo, Trigger, TypeInfo,
+};
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
 use crate::abi::routines::RoutineCode;
 use crate::abi::services::ServiceCode;
-use crate::value::Schema;
+use crate::value::{Bytes, Schema};
 
 /// File, line, column and module. The linker decides the order of registration, so this is needed to sort by source
 /// order.
@@ -32,6 +35,19 @@ pub struct PluginDeclaration {
     /// The last one that is `Some` is used.
     pub versions: &'static [Option<&'static str>],
     pub needs: &'static [&'static str],
+    pub assets: &'static [(&'static str, &'static [u8])],
+}
+
+pub struct ExtensionDeclaration {
+    pub name: &'static str,
+    pub kind: ExtensionKind,
+    pub was: &'static [&'static str],
+    pub doc: &'static str,
+    pub endings: &'static [&'static str],
+    pub location: SourceLocation,
+    pub arguments: fn() -> Schema,
+    pub output: u32,
+    pub code: ExtensionCode,
 }
 
 pub struct ServiceDeclaration {
@@ -62,6 +78,7 @@ pub enum CallbackKind {
     Handler,
     Added,
     Removed,
+    Restored,
 }
 
 pub struct CallbackDeclaration {
@@ -86,6 +103,7 @@ pub struct RoutineDeclaration {
 }
 
 inventory::collect!(PluginDeclaration);
+inventory::collect!(Trusted<ExtensionDeclaration>);
 inventory::collect!(Trusted<RoutineDeclaration>);
 inventory::collect!(Trusted<ServiceDeclaration>);
 inventory::collect!(Trusted<TypeDeclaration>);
@@ -150,8 +168,21 @@ pub(super) fn services() -> Vec<&'static ServiceDeclaration> {
     in_source_order(|declared| (declared.location, declared.name))
 }
 
+pub(super) fn extensions() -> Vec<&'static ExtensionDeclaration> {
+    in_source_order(|declared| (declared.location, declared.name))
+}
+
+/// The name of a type or a function that is declared in `module`, with its plugin's prefix.
+pub fn full_name(module: &str, name: &str) -> String {
+    qualified(plugin_of(module), name)
+}
+
 pub(super) fn manifest() -> Manifest {
     let plugin = plugin_name();
+    let declared_plugin = selected().or(inventory::iter::<PluginDeclaration>().next());
+    let is_shared = |declared: &TypeDeclaration| {
+        !declared.is_view && declared_plugin.is_some_and(|it| !is_within(declared.location.3, it.crate_name))
+    };
     let types = types().into_iter().map(|declared| TypeInfo {
         name: if declared.is_view { declared.name.to_owned() } else { qualified(plugin, declared.name) },
         class: declared.class,
@@ -160,8 +191,23 @@ pub(super) fn manifest() -> Manifest {
         was: all_qualified(plugin, declared.was),
         doc: declared.doc.to_owned(),
         schema: (declared.schema)(),
+        shared_path: if is_shared(declared) { [declared.location.3, declared.name].join("::") } else { String::new() },
     });
-    let callbacks = callbacks().into_iter().map(|(info, _)| info).collect();
+    let callbacks = callbacks().into_iter().map(|(info, _)| match info.trigger {
+        trigger @ (Trigger::Restored | Trigger::Behavior { lifecycle: Lifecycle::Restored, .. }) => {
+            CallbackInfo { trigger: Trigger::Never, optional_trigger: Some(trigger), ..info }
+        }
+        _ => info,
+    });
+    let extensions = extensions().into_iter().map(|declared| ExtensionInfo {
+        name: qualified(plugin, declared.name),
+        kind: declared.kind,
+        was: all_qualified(plugin, declared.was),
+        doc: declared.doc.to_owned(),
+        endings: declared.endings.iter().map(|ending| ending.trim_start_matches(['*', '.']).to_lowercase()).collect(),
+        arguments: (declared.arguments)(),
+        output: declared.output,
+    });
     let routines = routines().into_iter().map(|declared| RoutineInfo {
         name: qualified(plugin, declared.name),
         is_effect: declared.is_effect,
@@ -176,18 +222,17 @@ pub(super) fn manifest() -> Manifest {
         arguments: (declared.arguments)(),
         answer: (declared.answer)(),
     });
-    let (versions, needs) = selected()
-        .or(inventory::iter::<PluginDeclaration>().next())
-        .map(|it| (it.versions, it.needs))
-        .unwrap_or_default();
+    let (versions, needs, assets) = declared_plugin.map(|it| (it.versions, it.needs, it.assets)).unwrap_or_default();
     Manifest {
         name: plugin.to_owned(),
         version: versions.iter().flatten().next_back().map_or("0.0.0", |version| version).to_owned(),
         needs: needs.iter().map(|&need| need.to_owned()).collect(),
         types: types.collect(),
-        callbacks,
+        callbacks: callbacks.collect(),
         routines: routines.collect(),
         services: services.collect(),
+        extensions: extensions.collect(),
+        assets: assets.iter().map(|&(path, bytes)| (path.to_owned(), Bytes(bytes.to_vec()))).collect(),
     }
 }
 
@@ -224,12 +269,14 @@ fn describe(plugin: &str, declared: &CallbackDeclaration, types: &[&TypeDeclarat
         }
         (CallbackKind::Added, _, Some(component)) => Trigger::Added { component: index(component) },
         (CallbackKind::Removed, _, Some(component)) => Trigger::Removed { component: index(component) },
+        (CallbackKind::Restored, ..) => Trigger::Restored,
         _ => Trigger::Never,
     };
     CallbackInfo {
         name: qualified(plugin, declared.name),
         doc: declared.doc.to_owned(),
         trigger,
+        optional_trigger: None,
         before: all_qualified(plugin, declared.before),
         after: all_qualified(plugin, declared.after),
         uses: signature.uses.into_iter().map(index).collect(),

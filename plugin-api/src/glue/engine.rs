@@ -9,11 +9,14 @@ use super::declaration::plugin_of;
 use crate::abi::assets::Assets;
 use crate::abi::controls::Controls;
 use crate::abi::data::DataAccess;
-use crate::abi::drawing::Drawing;
+use crate::abi::drawing::{Drawing, Drawings};
 use crate::abi::frame::Frame;
+use crate::abi::imports::{AssetContents, Imports};
+use crate::abi::jobs::{JobThreads, Jobs};
 use crate::abi::layers::Layers;
 use crate::abi::models::Models;
 use crate::abi::objects::Objects;
+use crate::abi::reflection::Reflection;
 use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
 use crate::abi::routines::{Restarts, Routines};
@@ -21,6 +24,7 @@ use crate::abi::saves::{SaveFiles, Saves};
 use crate::abi::screen::Screen;
 use crate::abi::services::Services;
 use crate::abi::sounds::Sounds;
+use crate::abi::text::{TextInput, TextLayout};
 use crate::abi::{Capability, Text};
 
 static FIND: OnceLock<FindCapability> = OnceLock::new();
@@ -54,14 +58,20 @@ macro_rules! engine {
 }
 
 engine! {
+    asset_contents: AssetContents,
     assets: Assets,
     controls: Controls,
     data: DataAccess,
     drawing: Drawing,
+    drawings: Drawings,
     frame: Frame,
+    imports: Imports,
+    job_threads: JobThreads,
+    jobs: Jobs,
     layers: Layers,
     models: Models,
     objects: Objects,
+    reflection: Reflection,
     report: Report,
     restarts: Restarts,
     routines: Routines,
@@ -70,6 +80,8 @@ engine! {
     screen: Screen,
     services: Services,
     sounds: Sounds,
+    text_input: TextInput,
+    text_layout: TextLayout,
 }
 
 /// # Safety

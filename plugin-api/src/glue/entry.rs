@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use super::panics::{catch_panic, catch_panic_status, install_panic_hook};
 use super::{declaration, engine};
+use crate::abi::extensions::{ExtensionCode, Extensions};
 use crate::abi::plugin::{CodeArrays, Plugin};
 use crate::abi::root::FindCapability;
 use crate::abi::routines::CoroutineTasks;
@@ -20,11 +21,13 @@ pub fn linked_plugin(module: &str) -> Option<FindCapability> {
 
 pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
+    static EXTENSIONS: Extensions = Extensions { code: extension_code };
     // SAFETY: the engine keeps the name valid for the call.
     let name = unsafe { std::slice::from_raw_parts(name, name_len) };
     match std::str::from_utf8(name) {
         Ok(Plugin::ID) => (&raw const PLUGIN).cast(),
         Ok(CoroutineTasks::ID) => (&raw const COROUTINE_TASKS).cast(),
+        Ok(Extensions::ID) => (&raw const EXTENSIONS).cast(),
         _ => std::ptr::null(),
     }
 }
@@ -53,4 +56,8 @@ unsafe extern "C" fn code(out: &CodeArrays) -> Status {
         fill(out.routines, declaration::routines().iter().map(|declared| declared.code));
         fill(out.services, declaration::services().iter().map(|declared| declared.code));
     })
+}
+
+extern "C" fn extension_code(index: u32) -> Option<ExtensionCode> {
+    declaration::extensions().get(index as usize).map(|declared| declared.code)
 }

@@ -5,6 +5,7 @@ mod behavior;
 mod declaration;
 mod engine;
 mod entry;
+mod extension;
 #[cfg(not(target_family = "wasm"))]
 mod header;
 mod panics;
@@ -16,12 +17,14 @@ mod type_code;
 pub use abi_stable::library::LibHeader;
 pub use behavior::behavior_callbacks;
 pub use declaration::{
-    CallbackDeclaration, CallbackKind, PluginDeclaration, RoutineDeclaration, ServiceDeclaration, Trusted,
-    TypeDeclaration,
+    CallbackDeclaration, CallbackKind, ExtensionDeclaration, PluginDeclaration, RoutineDeclaration, ServiceDeclaration,
+    Trusted, TypeDeclaration, full_name,
 };
 pub use engine::log;
 pub(crate) use engine::{engine, is_in_library};
 pub use entry::linked_plugin;
+pub(crate) use extension::bytes_of;
+pub use extension::{ImportBody, ImportResult, JobBody, generated_asset, run_import, run_job};
 #[cfg(not(target_family = "wasm"))]
 pub use header::header;
 pub use inventory::submit;
@@ -31,6 +34,7 @@ pub use param::{Call, Param, ParamKind, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
 
+pub use crate::job::job_call;
 pub use crate::routine::{
     ClosureCall, CoroutineBody, EffectBody, Loop, Outline, Probe, Site, at, coroutine_call, create_coroutine,
     create_effect, effect_call, enter, record_condition,
@@ -40,10 +44,15 @@ pub use crate::routine::{
 ///
 /// The plugin's version is the crate's, unless `version = "1.2.0"` overrides it. With
 /// `needs = ["physics", "shop 1.2"]`, the plugin waits until those plugins are running. A version requirement after a
-/// name uses Cargo's syntax.
+/// name uses Cargo's syntax. With `assets = ["water/waves.wgsl"]`, the library carries those files of the crate's
+/// `assets` folder, and they can be used as if they were in the game's.
 #[macro_export]
 macro_rules! plugin {
-    ($(version = $version:literal $(,)?)? $(needs = [$($need:literal),* $(,)?] $(,)?)?) => {
+    (
+        $(version = $version:literal $(,)?)?
+        $(needs = [$($need:literal),* $(,)?] $(,)?)?
+        $(assets = [$($asset:literal),* $(,)?] $(,)?)?
+    ) => {
         // Checked here because the plugin's crate decides the panic strategy, and its flags can differ from this
         // crate's.
         #[cfg(panic = "abort")]
@@ -58,6 +67,7 @@ macro_rules! plugin {
                 module: ::std::module_path!(),
                 versions: &[::std::option_env!("CARGO_PKG_VERSION") $(, ::std::option::Option::Some($version))?],
                 needs: &[$($($need),*)?],
+                assets: &[$($(($asset, ::std::include_bytes!(::std::concat!("../assets/", $asset)))),*)?],
             });
 
             // A test executable exports nothing, so it can contain several plugins.

@@ -13,7 +13,7 @@ pub trait ServiceBody: Field {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a service returns a `Result` of a type that the engine can serialize, not `{Self}`"
+    message = "a service or a job returns a `Result` of a type that the engine can serialize, not `{Self}`"
 )]
 pub trait ServiceResult {
     type Answer: Field;

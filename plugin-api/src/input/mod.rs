@@ -2,6 +2,7 @@
 
 mod control;
 mod key;
+mod text;
 mod window;
 
 pub use control::Control;

@@ -2,12 +2,12 @@
 
 use crate::{Asset, Color, Field, component};
 
-/// Draws a glTF file with the object's transform. The file's nodes are not objects.
+/// Draws a model with the object's transform. The file's nodes are not objects.
 #[component(of = "Model")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Model {
-    /// A `.glb` or `.gltf` file.
+    /// A `.glb` or `.gltf` file, or a mesh or model that a plugin imports, generates or sets.
     pub path: Asset,
     /// Multiplies the file's colors. An alpha below 1 makes the model translucent.
     pub color: Color,

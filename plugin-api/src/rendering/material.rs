@@ -2,16 +2,18 @@
 
 use glam::Vec2;
 
-use crate::{Asset, Color, component};
+use crate::{Asset, Color, Field, IndexMap, Value, component};
 
-/// Changes the surface of the object's `Mesh` or `Model`. The default changes nothing.
+/// Changes the surface of the object's `Mesh` or `Model` or, if it has neither, of its sprite, 2D shape or text. The
+/// default changes nothing.
 ///
-/// Objects with the same `shader`, `image` and `unlit` are batched, whatever their other fields.
+/// Objects with the same `shader`, images, `unlit` and `blend` are batched, whatever their other fields.
 #[component(of = "Material")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Material {
-    /// A WGSL file with `fn material(surface: Surface) -> Surface`, which modifies the surface at each pixel.
+    /// A WGSL file with `fn material(surface: Surface) -> Surface`, which modifies the surface at each pixel, or
+    /// `fn vertex(vertex: Vertex) -> Vertex`, which moves its vertices, or both.
     pub shader: Asset,
     /// Numbers for the shader, which reads them as `surface.params`.
     pub params: [f32; 4],
@@ -30,6 +32,8 @@ pub struct Material {
     pub emission_intensity: f32,
     /// Shows the surface's own color, ignoring lighting.
     pub unlit: bool,
+    /// How the surface is combined with what is behind it.
+    pub blend: Blend,
 }
 
 impl Material {
@@ -56,6 +60,54 @@ impl Default for Material {
             emission: Color::BLACK,
             emission_intensity: 1.0,
             unlit: false,
+            blend: Blend::Auto,
         }
+    }
+}
+
+/// How a surface is combined with what is behind it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Field)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Opaque, unless the object's color, its model or its shader is translucent. In 2D this is `Alpha`.
+    #[default]
+    Auto,
+    /// Covers what is behind by the surface's alpha, including that of its image and its vertices.
+    Alpha,
+    /// Adds its light, as fire does. It casts no shadow.
+    Add,
+    /// Darkens what is behind by its color, as a stain does. It casts no shadow.
+    Multiply,
+}
+
+/// Named values and images for the shader of the object's [`Material`] or [`PostEffect`](crate::PostEffect).
+#[component(of = "ShaderParams")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ShaderParams {
+    /// For each `var<uniform>` of the shader: a number, a list of two to four, or a color, which arrives as linear RGBA.
+    pub values: IndexMap<String, Value>,
+    /// For each `texture_2d<f32>` variable of the shader: an image.
+    pub images: IndexMap<String, Asset>,
+}
+
+impl ShaderParams {
+    /// Sets one value.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.values.insert(name.to_owned(), value.into());
+    }
+
+    /// Returns these parameters with one more value.
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    /// Returns these parameters with one more image.
+    #[must_use]
+    pub fn with_image(mut self, name: &str, image: impl Into<Asset>) -> Self {
+        self.images.insert(name.to_owned(), image.into());
+        self
     }
 }

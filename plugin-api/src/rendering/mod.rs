@@ -1,13 +1,17 @@
-//! Shapes, lights, materials, sky and debug lines.
+//! Shapes, lights, materials, sky, post effects, drawings and debug lines.
 
 mod debug_line;
+mod drawings;
 mod light;
 mod material;
 mod mesh;
+mod post_effect;
 mod sky;
 
 pub use debug_line::DebugLine;
+pub use drawings::{MeshInstance, MeshSource, SpriteInstance};
 pub use light::{AmbientLight, PointLight, Sun};
-pub use material::Material;
+pub use material::{Blend, Material, ShaderParams};
 pub use mesh::{Drawable, Mesh, Shape};
+pub use post_effect::PostEffect;
 pub use sky::{Fog, Sky, ToneCurve, ToneMapping};

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::task::{self, Poll, Waker};
 
 use super::catch_up::CatchUp;
+use super::held_assets::{HeldAssets, POLLS_COROUTINES};
 use super::journal::{Journal, Mismatch};
 use super::waits::{OpenWait, WaitKind};
 use super::{Co, FOREIGN_FUTURE, RoutineCall};
@@ -53,9 +54,16 @@ pub(super) struct State {
     /// Kept so that recording a value allocates nothing.
     pub scratch: Writer,
     pub closure_caller: Option<Co>,
+    pub held_assets: HeldAssets,
     has_long_journal: bool,
     /// Present while the coroutine runs.
     context: Option<NonNull<RawContext>>,
+}
+
+impl State {
+    pub fn is_between_steps(&self) -> bool {
+        self.context.is_some() || self.catch_up.is_some()
+    }
 }
 
 /// The state of the coroutine that is being polled. A [`Co`] and its waits cannot leave the simulation thread.
@@ -92,6 +100,7 @@ pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Optio
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
     static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_without_outlines, describe };
     require_repeatable_order::<A, A>();
+    POLLS_COROUTINES.set(true);
     catch_panic(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
         let future = Box::pin(async move { arguments.run(Co::ROOT).await.into_result() });
@@ -211,7 +220,7 @@ impl State {
             match wait.kind {
                 WaitKind::Frames | WaitKind::UnscaledSeconds => wake.frames = wake.frames.min(wait.span.due),
                 WaitKind::Seconds => wake.ticks = wake.ticks.min(wait.span.due),
-                WaitKind::Until | WaitKind::Tween => wake.frames = 0,
+                WaitKind::Until | WaitKind::Tween | WaitKind::Job => wake.frames = 0,
                 // These waits register with the engine, which wakes the task itself.
                 WaitKind::Message | WaitKind::Gone | WaitKind::Coroutine => {}
             }

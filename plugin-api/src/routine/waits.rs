@@ -27,6 +27,7 @@ pub(super) enum WaitKind {
     Message = 6,
     Gone = 7,
     Coroutine = 8,
+    Job = 9,
 }
 
 pub(super) struct OpenWait {
@@ -68,6 +69,7 @@ impl OpenWait {
             WaitKind::Message => Awaited::Message { binding: message.map_or(u32::MAX, |binding| binding()) },
             WaitKind::Gone => Awaited::Gone,
             WaitKind::Coroutine => Awaited::Coroutine,
+            WaitKind::Job => Awaited::Job,
         };
         WaitInfo { awaited, file: location.file().to_owned(), line: location.line() }
     }

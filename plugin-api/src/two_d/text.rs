@@ -1,6 +1,11 @@
 //! Text.
 
-use crate::{Asset, Color, Field, component};
+use glam::Vec2;
+
+use crate::abi::Slice;
+use crate::glue::engine;
+use crate::value::to_bytes;
+use crate::{Asset, Color, Field, ReadContext, component};
 
 /// Draws text in the object's XY plane. Characters that the font lacks come from the system's fonts.
 #[component(of = "Text")]
@@ -76,6 +81,17 @@ impl Text {
 impl Default for Text {
     fn default() -> Self {
         Self::new("")
+    }
+}
+
+impl ReadContext {
+    /// Returns the width and height of a text in pixels, after wrapping. Blocks on loading its font.
+    ///
+    /// The result is the same on every machine: a character that only the system's fonts have counts as a square.
+    pub fn measure_text(&self, text: &Text) -> Vec2 {
+        let mut size = [0.0; 2];
+        (engine().text_layout.measure)(self.raw(), Slice::new(&to_bytes(text)), &mut size);
+        size.into()
     }
 }
 

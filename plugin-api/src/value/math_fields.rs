@@ -13,7 +13,7 @@ scalar!(Quat, Kind::Rotation, |this, out| out.rotation(this.to_array()), |input|
 scalar!(Color, Kind::Color, |this, out| out.color(this.to_array()), |input| input.color().map(Color::from));
 scalar!(Object, Kind::Object, |this, out| out.object(*this), |input| input.object());
 scalar!(Layer, Kind::Layer, |this, out| out.layer(*this), |input| input.layer());
-scalar!(Asset, Kind::Asset, |this, out| out.text(this.path()), |input| input.text().map(Asset::new));
+scalar!(Asset, Kind::Asset, |this, out| out.text(&this.name()), |input| input.text().map(Asset::new));
 
 macro_rules! arrays {
     ($to:ident $from:ident: $($type:ty = $array:ty),*) => {$(

@@ -10,19 +10,26 @@ pub type NodeId = u32;
 /// A type, at [`Schema::ROOT`], and every type inside it.
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 pub struct Schema {
+    /// The types, which refer to each other by index.
     pub nodes: Vec<Node>,
 }
 
+/// One type in a [`Schema`].
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 pub struct Node {
     /// The Rust name without its module or generic arguments. It is for display, and is not used for matching.
     pub name: String,
+    /// In bytes.
     pub size: usize,
+    /// In bytes.
     pub align: usize,
+    /// What the type consists of.
     pub kind: Kind,
 }
 
+/// What a type consists of. Its values are the [`Value`](super::Value)s of the same names.
 #[derive(Clone, Debug, Default, PartialEq, Field)]
+#[expect(missing_docs, reason = "the names say what each variant is")]
 pub enum Kind {
     #[default]
     Any,
@@ -65,35 +72,55 @@ pub enum Kind {
     },
 }
 
+/// A field of a struct or of a variant.
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 pub struct FieldInfo {
+    /// Its name in files.
     pub name: String,
+    /// Its earlier names.
     pub was: Vec<String>,
+    /// Its doc comment.
     pub doc: String,
     /// Meaningless in an enum variant.
     pub offset: usize,
+    /// Its type.
     pub node: NodeId,
+    /// The least and the greatest value that the inspector offers for a number.
+    pub range: Option<[f64; 2]>,
 }
 
+/// A variant of an enum.
 #[derive(Clone, Debug, Default, PartialEq, Field)]
 pub struct VariantInfo {
+    /// Its name in files.
     pub name: String,
+    /// Its earlier names.
     pub was: Vec<String>,
+    /// Its doc comment.
     pub doc: String,
+    /// Its fields.
     pub fields: Vec<FieldInfo>,
 }
 
 impl Schema {
+    /// The type that the schema describes.
     pub const ROOT: NodeId = 0;
 
+    /// The schema of any field type.
     pub fn of<T: Field>() -> Self {
         let mut builder = SchemaBuilder::default();
         builder.add::<T>();
         Self { nodes: builder.nodes }
     }
 
+    /// Panics if `id` is not of this schema.
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
+    }
+
+    /// The fields of the struct that the schema describes. Any other type has none.
+    pub fn fields(&self) -> &[FieldInfo] {
+        if let Kind::Record { fields, .. } = &self.unboxed(Self::ROOT).kind { fields } else { &[] }
     }
 
     /// The node behind any number of boxes.
@@ -106,12 +133,14 @@ impl Schema {
 }
 
 impl FieldInfo {
+    #[doc(hidden)]
     pub fn new(name: &str, was: &[&str], doc: &str, offset: usize, node: NodeId) -> Self {
-        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), offset, node }
+        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), offset, node, range: None }
     }
 }
 
 impl VariantInfo {
+    #[doc(hidden)]
     pub fn new(name: &str, was: &[&str], doc: &str, fields: Vec<FieldInfo>) -> Self {
         Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), fields }
     }

@@ -2,8 +2,8 @@
 #![expect(unsafe_code, reason = "`Field` is an unsafe trait")]
 
 use super::std_fields::scalar;
-use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag};
-use crate::{Layer, Object};
+use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag, to_bytes};
+use crate::{Color, Layer, Object};
 
 /// Bytes that are encoded as one opaque blob.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,30 +11,60 @@ pub struct Bytes(pub Vec<u8>);
 
 scalar!(Bytes, Kind::Opaque, |this, out| out.bytes(&this.0), |input| input.bytes().map(|bytes| Bytes(bytes.to_vec())));
 
+/// Any [`Field`] as a tree, for code that does not know its type.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
     /// No value: decoding it leaves the target unchanged.
     #[default]
     Keep,
+    /// An `Option`.
     Option(Option<Box<Value>>),
+    /// A `bool`.
     Bool(bool),
+    /// Any integer.
     Int(i128),
+    /// An `f32`.
     F32(f32),
+    /// An `f64`.
     F64(f64),
+    /// A string, a `char`, or the path of an asset.
     Text(String),
+    /// A `#[field(serde)]`, which only its plugin understands.
     Bytes(Vec<u8>),
+    /// A list, a set, an array, a vector or a matrix.
     List(Vec<Value>),
+    /// The keys and values of a map.
     Map(Vec<(Value, Value)>),
-    /// The fields of a tuple are named by their indices.
+    /// A struct. The fields of a tuple are named by their indices.
     Record(Vec<(String, Value)>),
+    /// The name of an enum's variant, and a record of its fields.
     Variant(String, Box<Value>),
+    /// A `Quat`.
     Rotation([f32; 4]),
+    /// A `Color`.
     Color([f32; 4]),
+    /// An `Object`.
     Object(Object),
+    /// A `Layer`.
     Layer(Layer),
 }
 
 impl Value {
+    /// Converts any field to a tree.
+    pub fn of(value: &impl Field) -> Self {
+        Reader::new(&to_bytes(value)).read_new()
+    }
+
+    /// A record of these fields.
+    pub fn record<N: Into<String>>(fields: impl IntoIterator<Item = (N, Self)>) -> Self {
+        Self::Record(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// Converts the tree to `T`. Returns `None` if a part of it has another type. Fields that `T` lacks are skipped.
+    pub fn to<T: Field>(&self) -> Option<T> {
+        super::from_bytes(&to_bytes(self))
+    }
+
     /// The field of a record with this name.
     pub fn field(&self, name: &str) -> Option<&Value> {
         let Self::Record(fields) = self else { return None };
@@ -64,6 +94,24 @@ impl Value {
             tag::LAYER => Self::Layer(input.layer()?),
             _ => return input.give_up(),
         })
+    }
+}
+
+macro_rules! from_fields {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Self::of(&value)
+            }
+        }
+    )*};
+}
+
+from_fields!(bool, i32, i64, u32, u64, usize, f32, f64, String, glam::Vec2, glam::Vec3, glam::Vec4, Color, Object);
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
     }
 }
 

@@ -55,5 +55,5 @@ fn build_mesh(cx: &ReadContext, model: Asset, stretch: Mat3, convex: bool) -> Re
         let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
         SharedShape::trimesh_with_flags(corners, indices, flags).ok()
     };
-    shape.ok_or_else(|| Error::new(format!("the triangles of {} form no valid shape; use a box", model.path())))
+    shape.ok_or_else(|| Error::new(format!("the triangles of {model} form no valid shape; use a box")))
 }

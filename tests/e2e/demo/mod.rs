@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use crate::support::{Game, Session, physics, plugin_from_source, vector, workspace};
+use crate::support::{Game, Session, bundled, plugin_from_source, vector, workspace};
 
 /// Those of `arena`.
 const CONCERNS: [&str; 8] = ["physics", "player", "enemies", "combat", "pickups", "platforms", "hud", "flow"];
@@ -40,11 +40,11 @@ fn demo_with(plugins: &[&str]) -> Game {
     game
 }
 
-/// Each plugin but physics is compiled with nothing but the API, so none can depend on another.
+/// Each plugin that is not bundled is compiled with nothing but the API, so none can depend on another.
 fn library(folder: &Path) -> PathBuf {
     let name = folder.file_name().unwrap().to_str().unwrap();
-    if name == "physics" {
-        return physics().to_owned();
+    if let Some(library) = bundled(name) {
+        return library.to_owned();
     }
     let read = |module: &str| fs::read_to_string(workspace().join(folder).join(format!("src/{module}.rs"))).unwrap();
     let written_out = |line: &str| match line.strip_prefix("mod ").and_then(|rest| rest.strip_suffix(';')) {

@@ -53,16 +53,19 @@ pub fn compile_error(source: &str, arguments: &[&str]) -> String {
     outcome.stderr
 }
 
-/// The physics plugin, which cargo builds because of its dependencies. Tests must get it from here: another choice
-/// of packages would give the dependencies other features, and compile rapier again.
 pub fn physics() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        let built = cargo_build(&["-p", "physics"]).into_iter().find(|it| it["target"]["name"] == "physics");
-        built
-            .and_then(|artifact| artifact["filenames"][0].as_str().map(PathBuf::from))
-            .expect("cargo names the library")
-    });
-    &LIBRARY
+    bundled("physics").unwrap()
+}
+
+/// A bundled plugin, which cargo builds because of its dependencies or its assets. Tests must get it from here: another
+/// choice of packages would give the dependencies other features, and compile rapier again.
+pub fn bundled(name: &str) -> Option<&'static Path> {
+    const NAMES: [&str; 2] = ["physics", "post"];
+    static BUILT: LazyLock<Vec<Value>> = LazyLock::new(|| cargo_build(NAMES.map(|name| ["-p", name]).as_flattened()));
+    NAMES.contains(&name).then(|| {
+        let artifact = BUILT.iter().find(|it| it["target"]["name"] == name).expect("cargo builds it");
+        Path::new(artifact["filenames"][0].as_str().expect("cargo names the library"))
+    })
 }
 
 /// What this platform calls the library of a crate.

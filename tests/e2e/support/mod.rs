@@ -22,7 +22,7 @@ use glam::Vec3;
 use serde_json::Value;
 
 pub use background::Background;
-pub use compile::{compile_error, library_file_name, physics, plugin, plugin_from_source, plugin_with_flags};
+pub use compile::{bundled, compile_error, library_file_name, physics, plugin, plugin_from_source, plugin_with_flags};
 #[cfg(target_os = "linux")]
 pub use display::Display;
 pub use game::Game;

@@ -181,8 +181,10 @@ fn under_dev_a_new_default_reaches_the_fields_that_nothing_has_set() {
 #[test]
 fn check_reports_a_component_that_does_nothing_where_it_is() {
     let check = |keys: &str| Game::new(&format!("[[object]]\nname = 'it'\n{keys}"), &[]).run("check", &[]);
-    let misplaced = check("Sprite = {}\nMaterial = {}").exits_with(1);
-    assert_mentions(&misplaced.stderr, &["unused-component", "main.toml", "`Material` of `it`"]);
+    let misplaced = check("Sprite = {}\nAnimation = {}").exits_with(1);
+    assert_mentions(&misplaced.stderr, &["unused-component", "main.toml", "`Animation` of `it`"]);
     assert_mentions(&check("SpriteAnimation = {}").success().stderr, &["unused-component"]);
-    assert!(!check("Mesh = {}\nMaterial = {}").success().stderr.contains("unused-component"));
+    for drawable in ["Mesh", "Sprite"] {
+        assert!(!check(&format!("{drawable} = {{}}\nMaterial = {{}}")).success().stderr.contains("unused-component"));
+    }
 }

@@ -1,11 +1,16 @@
 //! Resolves asset paths to files, and rejects paths that leave the game folder.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
+
+/// The files inside plugins' libraries, by path, each with its plugin's name.
+pub type CarriedFiles = BTreeMap<String, (String, Arc<[u8]>)>;
 
 /// The folders to search for assets. The first one that has a file wins.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,11 +18,13 @@ pub struct AssetFolders {
     game: PathBuf,
     /// The game's own `assets` comes last.
     roots: Vec<PathBuf>,
+    /// These lie beneath all the folders.
+    pub carried: Arc<CarriedFiles>,
 }
 
 impl AssetFolders {
     pub fn new(game: &Path) -> Self {
-        Self { game: game.to_owned(), roots: vec![join_path(game, "assets")] }
+        Self { game: game.to_owned(), roots: vec![join_path(game, "assets")], carried: Arc::default() }
     }
 
     /// Adds the asset folders of mods on top. A later overlay overrides an earlier one.
@@ -33,7 +40,7 @@ impl AssetFolders {
         let (top, _) = holders.next().zip(holders.next())?;
         let mut roots = self.roots.clone();
         roots.remove(top);
-        Some(Self { game: self.game.clone(), roots })
+        Some(Self { roots, ..self.clone() })
     }
 
     /// Every file that the path could resolve to, in search order.
@@ -42,8 +49,25 @@ impl AssetFolders {
         Ok(self.roots.iter().map(|root| root.join(composed_alike(root, &path))).collect())
     }
 
+    /// The plugin whose library has this file, and its bytes, unless a folder has the file too.
+    pub fn carried(&self, path: &str) -> Option<&(String, Arc<[u8]>)> {
+        let carried = self.carried.get(&resolve_dots(path).ok()?)?;
+        (!self.candidates(path).ok()?.iter().any(|file| file.exists())).then_some(carried)
+    }
+
+    /// Whether a folder or a library has the file.
+    pub fn has(&self, path: &str) -> bool {
+        self.candidates(path).is_ok_and(|all| all.iter().any(|file| file.exists())) || self.carried(path).is_some()
+    }
+
     /// The path to show in messages.
     pub fn display_path(&self, path: &str) -> String {
+        if kumiki::generator_of(path).is_some() {
+            return path.chars().take(200).collect();
+        }
+        if let Some((plugin, _)) = self.carried(path) {
+            return format!("(plugin `{plugin}`) assets/{path}");
+        }
         let candidates = self.candidates(path).unwrap_or_default();
         let file = candidates.iter().find(|file| file.exists()).or(candidates.last());
         file.map_or_else(|| path.to_owned(), |file| file.display().to_string())
@@ -88,6 +112,7 @@ impl AssetFolders {
                 files.filter_map(|file| Some(file.strip_prefix(root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))),
             );
         }
+        found.extend(self.carried.keys().filter(|path| Path::new(path).starts_with(folder)).cloned());
         found.sort();
         found.dedup();
         found

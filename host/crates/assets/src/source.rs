@@ -22,15 +22,19 @@ pub struct Source {
     document: Document<String>,
     /// Empty except in a large scene. They are valid TOML, and are parsed again for each use.
     batches: Vec<Batch>,
+    /// An importer made the text, so its lines mean nothing to the user.
+    is_imported: bool,
 }
 
 impl AssetData for Source {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let text = cx.read_text(asset.path(), Self::SIZE_LIMIT)?;
-        let batches = if asset.path().starts_with("scenes/") { batches::split(&text) } else { Vec::new() };
-        let source = Self::parse(cx.display_path(asset.path()).as_ref(), text, batches)?;
+    const NOUN: &str = "a prefab";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        let text = cx.read_text(path, Self::SIZE_LIMIT)?;
+        let batches = if path.starts_with("scenes/") { batches::split(&text) } else { Vec::new() };
+        let source = Self::parse(cx.display_path(path).as_ref(), text, batches)?;
         // In a plugin's own data file, `format` is an ordinary key.
-        let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| asset.path().starts_with(folder));
+        let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| path.starts_with(folder));
         if is_engine_file { source.check_format_version() } else { Ok(source) }
     }
 }
@@ -50,6 +54,15 @@ impl Source {
         Self::parse(path, text, Vec::new())?.check_format_version()
     }
 
+    /// A prefab that an importer has made from the file at `path`.
+    pub fn imported(path: &Path, text: String) -> Result<Self> {
+        Ok(Self { is_imported: true, ..Self::from_text(path, text)? })
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.is_imported
+    }
+
     fn parse(path: &Path, text: String, batches: Vec<Batch>) -> Result<Self> {
         let parse = |part: String, start: usize| {
             Document::parse(part).map_err(|error| {
@@ -67,7 +80,7 @@ impl Source {
             parse(text.clone(), 0)?;
         }
         batches.iter().try_for_each(|batch| parse(batch.text(&text), batch.range.start).map(drop))?;
-        Ok(Self { path: path.to_owned(), text, document, batches })
+        Ok(Self { path: path.to_owned(), text, document, batches, is_imported: false })
     }
 
     fn check_format_version(self) -> Result<Self> {
@@ -91,6 +104,13 @@ impl Source {
         &self.text
     }
 
+    /// The whole file, converted to match `schema`, and its errors.
+    pub fn read_as(&self, schema: &Schema) -> (Value, Vec<Diagnostic>) {
+        let (mut checker, name) = (Checker::new(self), &schema.node(Schema::ROOT).name);
+        let value = checker.conform(self.document.as_item(), 0, name, Conformer::new(schema, &NoNames), Schema::ROOT);
+        (value, checker.errors)
+    }
+
     /// A file is briefly blank while it is being saved.
     pub fn is_blank(&self) -> bool {
         self.text.trim().is_empty()
@@ -98,12 +118,18 @@ impl Source {
 
     /// `file:line`.
     pub fn location(&self, offset: usize) -> String {
-        format!("{}:{}", self.path.display(), line_of(self.text(), offset))
+        let line = if self.is_imported { String::new() } else { format!(":{}", line_of(self.text(), offset)) };
+        format!("{}{line}", self.path.display())
     }
 
     /// Attaches this file, and the line that contains `offset`, to an error.
     pub fn locate(&self, offset: usize, error: Diagnostic) -> Diagnostic {
-        error.at(&self.path, line_of(self.text(), offset))
+        if !self.is_imported {
+            return error.at(&self.path, line_of(self.text(), offset));
+        }
+        // An imported object's name comes first in its table.
+        let name = self.text[..offset].rsplit_once("\nname = ").and_then(|(_, rest)| rest.lines().next());
+        error.context(format_args!("the object {}", name.unwrap_or("\"\""))).in_file(&self.path)
     }
 }
 
@@ -203,12 +229,6 @@ impl<'a> Checker<'a> {
     pub fn value(&mut self, table: &dyn TableLike, key: &str, name: &str, schema: &Schema, names: &dyn Names) -> Value {
         let Some(item) = table.get(key) else { return Value::Keep };
         self.conform(item, offset_of(table, key), name, Conformer::new(schema, names), Schema::ROOT)
-    }
-
-    /// The whole file, converted to match `schema`.
-    pub fn root_value(&mut self, schema: &Schema) -> Value {
-        let (item, name) = (self.source.document.as_item(), &schema.node(Schema::ROOT).name);
-        self.conform(item, 0, name, Conformer::new(schema, &NoNames), Schema::ROOT)
     }
 
     fn conform(&mut self, item: &Item, start: usize, name: &str, mut conformer: Conformer<'_>, node: NodeId) -> Value {

@@ -1,11 +1,16 @@
 //! The engine's built-in subsystems. To add one, add a module here and a line to [`SUBSYSTEMS`].
 
 pub mod animation;
+pub mod cameras;
 pub mod debug_lines;
 pub mod drawables;
+pub mod drawings;
+mod imports;
 pub mod input;
+pub mod jobs;
 pub mod screen;
 pub mod sounds;
+pub mod text;
 
 use std::ffi::c_void;
 use std::sync::LazyLock;
@@ -16,10 +21,15 @@ use kumiki_sim::SubsystemRegistry;
 /// In the order in which they run.
 pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
     SubsystemRegistry::default()
+        .with::<imports::Imports>()
         .with::<kumiki_scene::DataFiles>()
         .with::<kumiki_scene::Instances>()
         .with::<input::Input>()
+        .with::<input::Clipboard>()
+        .with::<jobs::Jobs>()
         .with::<debug_lines::DebugLines>()
+        .with::<drawings::Drawings>()
+        .with::<text::TextMeasurer>()
         .with::<animation::Animations>()
         .with::<drawables::Drawables>()
         .with::<screen::Buttons>()

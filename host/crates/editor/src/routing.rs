@@ -86,7 +86,8 @@ impl Inspector {
                 native.into_iter().for_each(|event| self.feed(event));
                 let is_mouse =
                     matches!(input, Some(InputEvent::CursorAt(_) | InputEvent::MouseMotion(_) | InputEvent::Scroll(_)));
-                is_mouse && !is_grabbed && self.has_mouse()
+                let is_text = matches!(input, Some(InputEvent::Typed(_) | InputEvent::Composing(Some(_))));
+                (is_mouse && !is_grabbed && self.has_mouse()) || (is_text && self.has_keyboard())
             }
         }
     }

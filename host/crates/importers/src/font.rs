@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use cosmic_text::fontdb::{Database, FaceInfo, Source};
 use cosmic_text::skrifa::{FontRef, Tag};
-use kumiki::Asset;
 use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Result, diagnostic};
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,8 +19,10 @@ pub struct FontFile {
 }
 
 impl AssetData for FontFile {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let bytes = cx.read_bytes(asset.path(), FILE_LIMIT)?;
+    const NOUN: &str = "a font";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        let bytes = cx.read_bytes(path, FILE_LIMIT)?;
         let font = FontRef::from_index(&bytes, 0)
             .map_err(|_| diagnostic!("it is not a TrueType or OpenType font").help("use a .ttf, .otf or .ttc file"))?;
         let damaged = || diagnostic!("the font is cut short or damaged").help("copy it again");

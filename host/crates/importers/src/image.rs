@@ -6,14 +6,12 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec4};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
-use kumiki::Asset;
+use kumiki::ImageData;
 use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::{Result, diagnostic};
 
 use crate::srgb;
 
-/// Every graphics device can hold a texture of this size.
-const SIDE_LIMIT: u32 = 8192;
 const IMAGE_FILE_LIMIT: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,13 +27,16 @@ pub enum ColorSpace {
 pub struct Image {
     pub size: UVec2,
     pub color_space: ColorSpace,
-    /// All mip levels, from the full size down to one pixel. Each is RGBA, in rows from the top.
+    /// The mip levels, from the full size down to one pixel. Each is RGBA, in rows from the top. An image that code sets
+    /// has only the first, and a camera's target has none.
     pub levels: Vec<u8>,
 }
 
 impl AssetData for Image {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let (mut image, orientation) = read(&cx.read_bytes(asset.path(), IMAGE_FILE_LIMIT)?)?;
+    const NOUN: &str = "an image";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        let (mut image, orientation) = read(&cx.read_bytes(path, IMAGE_FILE_LIMIT)?)?;
         image.apply_orientation(orientation);
         Ok(Self::from_decoded(image, ColorSpace::Srgb))
     }
@@ -52,16 +53,16 @@ impl Image {
     }
 
     pub fn from_rgba(size: UVec2, rgba: Vec<u8>, color_space: ColorSpace) -> Self {
-        let mut image = Self { size, color_space, levels: rgba };
+        let (mut image, level_count) = (Self { size, color_space, levels: rgba }, size.max_element().ilog2() + 1);
         if color_space == ColorSpace::OpaqueSrgb {
             image.levels.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
         }
         let (mut start, mut size) = (0, size);
-        for level in 1..=image.level_count() {
+        for level in 1..=level_count {
             if color_space == ColorSpace::Srgb {
                 bleed(image.levels[start..].as_chunks_mut().0, size);
             }
-            if level < image.level_count() {
+            if level < level_count {
                 let half = downsample(image.levels[start..].as_chunks().0, size, color_space);
                 (start, size) = (image.levels.len(), (size / 2).max(UVec2::ONE));
                 image.levels.extend(half.as_flattened());
@@ -78,7 +79,26 @@ impl Image {
     }
 
     pub fn level_count(&self) -> u32 {
-        self.size.max_element().ilog2() + 1
+        let has_mipmaps = self.levels.len() > self.pixels().as_flattened().len();
+        if has_mipmaps { self.size.max_element().ilog2() + 1 } else { 1 }
+    }
+
+    /// The full-size level.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        self.levels.as_chunks().0.get(..self.size.element_product() as usize).unwrap_or_default()
+    }
+
+    /// Whether any pixel is more transparent than opaque.
+    pub fn has_cutouts(&self) -> bool {
+        self.pixels().iter().any(|&[.., alpha]| alpha < 128)
+    }
+
+    pub fn check_size(width: u32, height: u32) -> Result<()> {
+        let limit = ImageData::SIDE_LIMIT;
+        match width.max(height) <= limit && width.min(height) > 0 {
+            true => Ok(()),
+            false => Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {limit} pixels")),
+        }
     }
 }
 
@@ -101,9 +121,7 @@ fn read(bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
     }
     let mut decoder = reader.into_decoder().map_err(to_diagnostic)?;
     let (width, height) = decoder.dimensions();
-    if width.max(height) > SIDE_LIMIT || width.min(height) == 0 {
-        return Err(diagnostic!("the image is {width} × {height}, and each side must be 1 to {SIDE_LIMIT} pixels"));
-    }
+    Image::check_size(width, height)?;
     let orientation = decoder.orientation().map_err(to_diagnostic)?;
     Ok((DynamicImage::from_decoder(decoder).map_err(to_diagnostic)?, orientation))
 }

@@ -1,53 +1,37 @@
-//! Picks an asset's type from its path, for callers that do not know the type.
+//! The engine's own importers, and the types that the built-in components' fields have.
 
-use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use kumiki::Asset;
-use kumiki_assets::{AssetCache, AssetData, Source};
-use kumiki_base::Result;
+use kumiki_assets::{AssetCache, AssetKind, Importer, Source};
 
-use super::font::FontFile;
-use super::model::ModelFile;
-use super::shader::Shader;
-use super::sound::SoundFile;
 use crate::Image;
+use crate::font::FontFile;
+use crate::model::ModelFile;
+use crate::shader::Shader;
+use crate::sound::SoundFile;
 
-/// The [`AssetCache`] methods for one asset type.
-#[derive(Clone, Copy)]
-pub struct AssetKind {
-    pub mark_used: fn(&AssetCache, Asset),
-    pub wait: fn(&AssetCache, Asset) -> Result<()>,
-}
+pub static BUILTIN_IMPORTERS: LazyLock<[Arc<Importer>; 6]> = LazyLock::new(|| {
+    [
+        Importer::builtin::<ModelFile>(&["gltf", "glb"]),
+        Importer::builtin::<Image>(&["png", "jpg", "jpeg", "webp"]),
+        Importer::builtin::<FontFile>(&["ttf", "otf", "ttc"]),
+        Importer::builtin::<SoundFile>(&["wav", "ogg", "mp3", "flac"]),
+        Importer::builtin::<Shader>(&["wgsl"]),
+        Importer::builtin::<Source>(&["toml"]),
+    ]
+});
 
-impl AssetKind {
-    /// A field of a built-in component determines the type; otherwise the file extension does, if it is a known one.
-    pub fn of(asset: Asset, field: &str) -> Option<Self> {
-        let extension = asset.path().rsplit_once('.').map_or("", |(_, extension)| extension);
-        Some(match (field, &*lowercase(extension)) {
-            ("Model.path", _) => Self::new::<ModelFile>(),
-            ("Sprite.path" | "Material.image", _) => Self::new::<Image>(),
-            ("Material.shader", _) => Self::new::<Shader>(),
-            ("Text.font", _) => Self::new::<FontFile>(),
-            ("Sound.path", _) => Self::new::<SoundFile>(),
-            (_, "gltf" | "glb") => Self::new::<ModelFile>(),
-            (_, "png" | "jpg" | "jpeg" | "webp") => Self::new::<Image>(),
-            (_, "ttf" | "otf" | "ttc") => Self::new::<FontFile>(),
-            (_, "wav" | "ogg" | "mp3" | "flac") => Self::new::<SoundFile>(),
-            (_, "wgsl") => Self::new::<Shader>(),
-            (_, "toml") => Self::new::<Source>(),
-            _ => return None,
-        })
+/// The type of an asset that is named in `field`. A field of a built-in component determines it, and otherwise the
+/// asset's importer does.
+pub fn kind_in_field(cache: &AssetCache, asset: Asset, field: &str) -> AssetKind {
+    match field {
+        "Model.path" => AssetKind::of::<ModelFile>(),
+        "Sprite.path" | "Material.image" | "ShaderParams.images" => AssetKind::of::<Image>(),
+        "Material.shader" | "PostEffect.shader" => AssetKind::of::<Shader>(),
+        "Text.font" => AssetKind::of::<FontFile>(),
+        "Sound.path" => AssetKind::of::<SoundFile>(),
+        "prefab" => AssetKind::of::<Source>(),
+        _ => cache.kind_of(asset),
     }
-
-    fn new<T: AssetData>() -> Self {
-        Self {
-            mark_used: |cache, asset| cache.mark_used::<T>([asset]),
-            wait: |cache, asset| cache.wait::<T>(asset).map(drop),
-        }
-    }
-}
-
-/// This runs every second even in a steady state, so it must not allocate for text that is already lowercase.
-fn lowercase(text: &str) -> Cow<'_, str> {
-    if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
 }

@@ -9,4 +9,4 @@ pub mod sound;
 pub mod srgb;
 
 pub use image::{ColorSpace, Image};
-pub use kind::AssetKind;
+pub use kind::{BUILTIN_IMPORTERS, kind_in_field};

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use foldhash::HashSet;
 
-use crate::DrawList;
+use crate::LayerList;
 use crate::device::Gpu;
 use crate::pipelines::bind_group;
 use crate::plan::{InstanceOffsets, Plan};
@@ -74,7 +74,7 @@ impl PlanBuffers {
         }
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, plan: &Plan) {
+    pub fn upload(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, layers: &[LayerList], plan: &Plan) {
         let (offsets, expanded) = &mut self.offsets;
         if *offsets != plan.instances {
             offsets.clone_from(&plan.instances);
@@ -82,15 +82,15 @@ impl PlanBuffers {
             self.instances.upload(gpu, expanded);
         }
         self.lines.upload(gpu, &plan.lines);
-        if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, list, plan) {
+        if self.uniforms.upload(gpu, &plan.uniforms) | self.upload_data(gpu, layers, plan) {
             self.group = group(&gpu.device, layout, &self.uniforms.buffer, &self.data.buffer);
         }
     }
 
     /// Returns whether the buffer was replaced.
-    fn upload_data(&mut self, gpu: &Gpu, list: &DrawList, Plan { data, .. }: &Plan) -> bool {
+    fn upload_data(&mut self, gpu: &Gpu, layers: &[LayerList], Plan { data, .. }: &Plan) -> bool {
         let grows = self.data.reserve(gpu, (data.start as usize + data.rows.len()) * ROW_BYTES);
-        for allocation in data.large_batches(list) {
+        for allocation in data.large_batches(layers) {
             if grows || !self.shape_batches.contains(&(allocation.batch.version, allocation.start)) {
                 self.data.write(
                     gpu,
@@ -101,7 +101,7 @@ impl PlanBuffers {
         }
         self.shape_batches.clear();
         self.shape_batches
-            .extend(data.large_batches(list).map(|allocation| (allocation.batch.version, allocation.start)));
+            .extend(data.large_batches(layers).map(|allocation| (allocation.batch.version, allocation.start)));
         self.data.write(gpu, data.start as usize * ROW_BYTES, &data.rows);
         grows
     }

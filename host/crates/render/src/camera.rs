@@ -17,8 +17,8 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    /// Returns `None` for a degenerate or non-finite view.
-    pub fn new(view: &View, aspect: f32) -> Option<Self> {
+    /// For a viewport of `size` pixels. Returns `None` for a degenerate or non-finite view.
+    pub fn new(view: &View, size: Vec2) -> Option<Self> {
         let View { position, near, far, .. } = *view;
         let rotation = Quat::from_vec4(Vec4::from(view.rotation).try_normalize()?);
         let (is_perspective, half_height, z_column, w_column) = match view.lens {
@@ -34,7 +34,7 @@ impl Camera {
             }
             _ => return None,
         };
-        let half_size = Vec2::new(half_height * aspect, half_height);
+        let half_size = Vec2::new(half_height * (size.x / size.y), half_height);
         let projection = Mat4::from_cols(Vec4::X / half_size.x, Vec4::Y / half_size.y, z_column, w_column);
         let clip_from_scene = projection * Mat4::from_quat(rotation.conjugate());
         (near < far && position.is_finite() && half_size.is_finite() && clip_from_scene.is_finite()).then_some(Self {
@@ -46,6 +46,12 @@ impl Camera {
             half_size,
             clip_from_scene,
         })
+    }
+
+    /// The `[a, b, c, d]` for which a stored depth `z` is at the distance `(a * z + b) / (c * z + d)`.
+    pub fn depth_terms(&self) -> [f32; 4] {
+        let (near, far, slope) = (self.near, self.far, self.near / (self.far - self.near));
+        if self.is_perspective { [0.0, near * (1.0 + slope), 1.0, slope] } else { [near - far, far, 0.0, 1.0] }
     }
 
     pub fn forward(&self) -> Vec3 {

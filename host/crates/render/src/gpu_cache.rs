@@ -20,8 +20,17 @@ impl<Content, Uploaded> GpuCache<Content, Uploaded> {
 
     /// Frees the entries whose content has been dropped, and returns the number that remain.
     pub fn evict_unused(&mut self) -> usize {
-        self.0.retain(|_, (content, _)| content.strong_count() > 0);
+        self.take_unused().for_each(drop);
         self.0.len()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Removes the entries whose content has been dropped.
+    pub fn take_unused(&mut self) -> impl Iterator<Item = Uploaded> {
+        self.0.extract_if(|_, (content, _)| content.strong_count() == 0).map(|(_, (_, uploaded))| uploaded)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The renderer. [`extract`] makes a [`DrawList`] from the world, and [`Renderer`] turns that into pixels.
 //!
 //! A frame is rendered in three steps. `store` uploads new assets, `plan` decides on the CPU what is drawn and in which
-//! order, and `recorder` records that plan as render passes.
+//! order, and `recorder` records that plan as render passes. Each camera target takes these steps by
+//! itself, before the screen.
 //!
 //! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
 //! the origin. Depth is reversed: 1 is nearest and 0 is farthest.
@@ -19,6 +20,7 @@ mod list;
 mod mesh_batch;
 mod pipelines;
 mod plan;
+mod post;
 mod readback;
 mod recorder;
 mod rendered_frame;
@@ -35,8 +37,12 @@ mod uniforms;
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
 pub use instance::{BuiltinShape, Instance};
-pub use list::{DrawList, ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList, LineEnd};
-pub use mesh_batch::{BatchItem, BatchKey, BatchMesh, MaterialParams, MeshBatch, PoseOffsets, ShaderData};
+pub use list::{
+    DrawList, ExtractedEffect, ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList, LineEnd, TargetList,
+};
+pub use mesh_batch::{
+    BatchItem, BatchKey, BatchMesh, MaterialKey, MaterialParams, MeshBatch, PoseOffsets, ShaderData, ShaderImages,
+};
 pub use readback::Readback;
 pub use rendered_frame::RenderedFrame;
 pub use renderer::Renderer;

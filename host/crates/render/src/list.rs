@@ -5,10 +5,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3, Vec4};
 use kumiki::ToneMapping;
+use kumiki_importers::Image;
+use kumiki_importers::shader::Shader;
 use kumiki_world::View;
 
 use crate::draw2d::DrawList2d;
-use crate::mesh_batch::{MeshBatch, ShaderData};
+use crate::mesh_batch::{MeshBatch, ShaderData, ShaderImages};
 use crate::shape_batch::ShapeBatch;
 
 /// Everything in one rendered frame. Layers are drawn first to last, each over the ones before it.
@@ -17,11 +19,22 @@ pub struct DrawList {
     pub layers: Vec<LayerList>,
     /// The virtual resolution. If it is set, the output is letterboxed to keep its aspect ratio.
     pub resolution: Option<UVec2>,
+    /// These are rendered first, in order.
+    pub targets: Vec<TargetList>,
 }
 
-/// One layer, which has its own camera, light and depth buffer.
+/// What cameras render to one image.
+#[derive(Debug)]
+pub struct TargetList {
+    /// It has a size, and no pixels.
+    pub image: Arc<Image>,
+    pub layers: Vec<LayerList>,
+}
+
+/// One camera's view of one layer, which has its own light and depth buffer.
 #[derive(Debug, Default)]
 pub struct LayerList {
+    pub layer: kumiki::Layer,
     /// Linear RGBA, blended over the layers below before anything is drawn.
     pub background: [f32; 4],
     pub view: View,
@@ -44,6 +57,18 @@ pub struct LayerList {
     pub draw2d: DrawList2d,
     /// Drawn last.
     pub lines: Vec<[LineEnd; 2]>,
+    /// Run over the view's area afterwards.
+    pub effects: Vec<ExtractedEffect>,
+}
+
+#[derive(Debug)]
+pub struct ExtractedEffect {
+    pub shader: Arc<Shader>,
+    pub images: ShaderImages,
+    pub params: [f32; 4],
+    pub scale: f32,
+    /// A row whose W says which named values are given, and then those.
+    pub values: Vec<[f32; 4]>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use kumiki::{Blend, ShaderParams};
 use kumiki_importers::Image;
 use kumiki_importers::model::{Bounds, ModelFile, ModelPose};
-use kumiki_importers::shader::Shader;
+use kumiki_importers::shader::{IMAGE_LIMIT, Shader};
 
 use crate::{BuiltinShape, Instance};
 
@@ -19,12 +20,22 @@ pub struct MeshBatch {
 #[derive(Debug)]
 pub struct BatchKey {
     pub mesh: BatchMesh,
-    pub shader: Option<Arc<Shader>>,
-    pub image: Option<Arc<Image>>,
-    pub unlit: bool,
+    pub material: MaterialKey,
     /// Whether each item has a [`MaterialParams`].
     pub has_material: bool,
 }
+
+/// The part of a material that the items of one draw call share.
+#[derive(Clone, Debug, Default)]
+pub struct MaterialKey {
+    pub shader: Option<Arc<Shader>>,
+    pub images: ShaderImages,
+    pub unlit: bool,
+    pub blend: Blend,
+}
+
+/// A material's own image, and then its shader's named ones.
+pub type ShaderImages = [Option<Arc<Image>>; 1 + IMAGE_LIMIT];
 
 #[derive(Debug)]
 pub enum BatchMesh {
@@ -85,6 +96,11 @@ impl ShaderData {
         let MaterialParams { params, emission, roughness, metallic, tiling } = material;
         let rows = [params, emission.extend(roughness), tiling.extend(metallic).extend(0.0)];
         self.add(rows.map(|row| Vec4::select(row.is_finite_mask(), row, Vec4::ZERO).to_array()))
+    }
+
+    /// Adds a shader's named values to the material that was added last.
+    pub fn add_values(&mut self, shader: &Shader, params: &ShaderParams) {
+        shader.append_values(params, &mut self.0);
     }
 
     pub fn add_pose(&mut self, pose: &ModelPose) -> PoseOffsets {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::UVec2;
 use kumiki_world::Viewport;
 
 use crate::buffers::PlanBuffers;
@@ -9,16 +10,20 @@ use crate::device::Gpu;
 use crate::draw2d::Renderer2d;
 use crate::pipelines::{Features, Pipelines, Variant};
 use crate::plan::{DrawSource, LayerPlan, Plan};
+use crate::post::PostResources;
 use crate::shadow_fit::CASCADE_TEXELS;
 use crate::store::GpuStore;
 use crate::targets::{ShadowAtlas, Targets};
-use crate::{DrawList, MeshBatch};
+use crate::{LayerList, MeshBatch};
 
 pub(crate) struct PassRecorder<'a> {
     pub gpu: &'a Gpu,
-    pub list: &'a DrawList,
+    pub layers: &'a [LayerList],
     pub plan: &'a Plan,
-    pub store: &'a GpuStore,
+    pub store: &'a mut GpuStore,
+    pub targets: &'a Targets,
+    pub post: &'a mut PostResources,
+    pub encoder: wgpu::CommandEncoder,
     pub buffers: &'a PlanBuffers,
     pub shadow_atlas: &'a ShadowAtlas,
     pub draw2d: &'a Renderer2d,
@@ -29,52 +34,57 @@ pub(crate) struct PassRecorder<'a> {
 
 impl PassRecorder<'_> {
     /// Submits every pass, and returns the number of draw calls.
-    pub fn submit(mut self, targets: &Targets, output: &wgpu::TextureView) -> u32 {
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        for (layer_index, layer) in self.plan.layers.iter().enumerate() {
-            let batches = layer.index.map_or(&[][..], |index| &self.list.layers[index].mesh_batches);
+    pub fn submit(mut self, output: &wgpu::TextureView) -> u32 {
+        let Targets { multisampled, float, depth, .. } = self.targets;
+        let resolved = float.as_ref().unwrap_or(output);
+        let drawn = multisampled.as_ref().unwrap_or(resolved);
+        for (place, layer) in self.plan.layers.iter().enumerate() {
+            let list = layer.index.map(|index| &self.layers[index]);
+            let batches = list.map_or(&[][..], |list| &list.mesh_batches);
             if !layer.cascades.is_empty() {
-                self.shadows(&mut encoder, layer, batches);
+                self.shadows(layer, batches);
             }
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            let (with_effects, is_last) =
+                (list.filter(|it| !it.effects.is_empty()), place + 1 == self.plan.layers.len());
+            let resolves = multisampled.is_some() && (is_last || with_effects.is_some());
+            let store_if = |is_needed: bool| if is_needed { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+            let [r, g, b, a] = self.plan.clear_color.to_array().map(f64::from);
+            let load = if place == 0 { wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }) } else { wgpu::LoadOp::Load };
+            let color = wgpu::RenderPassColorAttachment {
+                view: drawn,
+                depth_slice: None,
+                resolve_target: resolves.then_some(resolved),
+                ops: wgpu::Operations { load, store: store_if(!(resolves && is_last)) },
+            };
+            let pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("layer"),
-                color_attachments: &[Some(self.color_attachment(layer_index, targets, output))],
-                depth_stencil_attachment: Some(cleared_depth(&targets.depth, wgpu::StoreOp::Discard)),
+                color_attachments: &[Some(color)],
+                depth_stencil_attachment: Some(cleared_depth(depth, store_if(with_effects.is_some()))),
                 ..Default::default()
             });
+            let mut pass = pass.forget_lifetime();
             self.layer(&mut pass, layer, batches);
+            drop(pass);
+            if let Some(list) = with_effects {
+                let viewport = self.viewport.part(layer.area);
+                let result = self.effects(list, resolved, viewport);
+                self.blit(&result, if is_last { resolved } else { drawn }, viewport);
+            }
         }
-        self.gpu.queue.submit([encoder.finish()]);
+        if let Some(float) = float {
+            self.blit(float, output, Viewport::within(UVec2::from(self.targets.size).as_vec2(), None));
+        }
+        self.gpu.queue.submit([self.encoder.finish()]);
         self.draw_calls
     }
 
-    /// The first layer clears and the last one resolves.
-    fn color_attachment<'a>(
-        &self,
-        layer: usize,
-        targets: &'a Targets,
-        output: &'a wgpu::TextureView,
-    ) -> wgpu::RenderPassColorAttachment<'a> {
-        let [r, g, b] = self.plan.clear_color.to_array().map(f64::from);
-        let resolves = targets.multisampled.is_some() && layer + 1 == self.plan.layers.len();
-        let clear = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
-        wgpu::RenderPassColorAttachment {
-            view: targets.multisampled.as_ref().unwrap_or(output),
-            depth_slice: None,
-            resolve_target: resolves.then_some(output),
-            ops: wgpu::Operations {
-                load: if layer == 0 { clear } else { wgpu::LoadOp::Load },
-                store: if resolves { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store },
-            },
-        }
-    }
-
-    fn shadows(&mut self, encoder: &mut wgpu::CommandEncoder, layer: &LayerPlan, batches: &[MeshBatch]) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+    fn shadows(&mut self, layer: &LayerPlan, batches: &[MeshBatch]) {
+        let pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(cleared_depth(&self.shadow_atlas.view, wgpu::StoreOp::Store)),
             ..Default::default()
         });
+        let mut pass = pass.forget_lifetime();
         let side = CASCADE_TEXELS as f32;
         for (column, cascade) in layer.cascades.iter().enumerate() {
             pass.set_viewport(column as f32 * side, 0.0, side, side, 0.0, 1.0);
@@ -98,7 +108,9 @@ impl PassRecorder<'_> {
         }
         let blended = layer.features | Features::BLENDED;
         self.record_draws(pass, &layer.main_view.transparent, batches, |own| Variant::Surface(own | blended));
-        self.draw_calls += layer.index.map_or(0, |index| self.draw2d.record(pass, index));
+        self.draw_calls += layer
+            .index
+            .map_or(0, |index| self.draw2d.record(self.gpu, pass, index, self.pipelines, self.targets.color));
         if !layer.lines.is_empty() {
             self.begin(pass, layer);
             pass.set_vertex_buffer(0, self.buffers.lines.buffer.slice(..));
@@ -109,7 +121,7 @@ impl PassRecorder<'_> {
     }
 
     fn begin(&self, pass: &mut wgpu::RenderPass<'_>, layer: &LayerPlan) {
-        let Viewport { corner, size } = self.viewport;
+        let Viewport { corner, size } = self.viewport.part(layer.area);
         pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
         // Without a scissor, the width of a line could spill onto the letterbox bars.
         pass.set_scissor_rect(corner.x as u32, corner.y as u32, size.x as u32, size.y as u32);
@@ -117,7 +129,7 @@ impl PassRecorder<'_> {
     }
 
     fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, variant: Variant, vertices: Range<u32>) {
-        pass.set_pipeline(&self.pipelines.get(self.gpu, variant, None));
+        pass.set_pipeline(&self.pipelines.get(self.gpu, variant, self.targets.color, None));
         pass.draw(vertices, 0..1);
         self.draw_calls += 1;
     }
@@ -136,17 +148,18 @@ impl PassRecorder<'_> {
                 DrawSource::Shape(shape) => (self.store.shape(shape), None),
                 DrawSource::Submesh { batch, submesh } => {
                     let key = &batches[batch].key;
+                    pass.set_bind_group(3, &self.store.material_group(self.gpu, &key.material.images), &[]);
                     let submesh = &self.store.submeshes(&key.mesh)[submesh];
                     pass.set_bind_group(2, &submesh.group, &[]);
-                    pass.set_bind_group(3, &self.store.image(key.image.as_ref()).group, &[]);
-                    (submesh, key.shader.as_ref())
+                    (submesh, key.material.shader.as_ref())
                 }
             };
             let variant = variant_of(kind.features);
-            let is_depth_only = matches!(variant, Variant::Caster(features) if !features.has_cutouts());
-            pass.set_pipeline(&self.pipelines.get(self.gpu, variant, shader.filter(|_| !is_depth_only)));
-            pass.set_vertex_buffer(0, submesh.vertices.slice(..));
-            pass.set_index_buffer(submesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            let ignores_shader =
+                matches!(variant, Variant::Caster(it) if !it.has_cutouts() && !it.has(Features::MOVES_VERTICES));
+            let shader = shader.filter(|_| !ignores_shader);
+            pass.set_pipeline(&self.pipelines.get(self.gpu, variant, self.targets.color, shader));
+            submesh.geometry.bind(pass);
             pass.draw_indexed(0..submesh.index_count, 0, draw.instances.clone());
             self.draw_calls += 1;
         }

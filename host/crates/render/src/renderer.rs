@@ -1,5 +1,6 @@
 //! The renderer, which owns the device and the GPU resources that persist between rendered frames.
 
+use glam::{UVec2, Vec4};
 use kumiki_world::Viewport;
 
 use crate::buffers::PlanBuffers;
@@ -7,11 +8,15 @@ use crate::device::{Gpu, new_instance};
 use crate::draw2d::Renderer2d;
 use crate::pipelines::Pipelines;
 use crate::plan::Plan;
+use crate::post::PostResources;
 use crate::readback::Readback;
 use crate::recorder::PassRecorder;
 use crate::store::GpuStore;
-use crate::targets::{ColorFormat, ShadowAtlas, Targets};
-use crate::{DrawList, RenderError, RenderedFrame};
+use crate::targets::{ColorFormat, FLOAT_FORMAT, FramePool, ShadowAtlas, Targets};
+use crate::{DrawList, LayerList, RenderError, RenderedFrame};
+
+/// The color behind all layers on the screen, in linear RGB: a dark blue-grey.
+pub(crate) const BACKDROP: Vec4 = Vec4::new(0.0137, 0.0185, 0.0296, 1.0);
 
 /// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
 pub struct Renderer {
@@ -20,8 +25,8 @@ pub struct Renderer {
     store: GpuStore,
     shadow_atlas: ShadowAtlas,
     buffers: PlanBuffers,
-    /// The targets of the last rendered frame, unless it failed.
-    targets: Option<Targets>,
+    targets: FramePool<Targets>,
+    post: PostResources,
     plan: Plan,
     draw2d: Renderer2d,
     draw_calls: u32,
@@ -37,15 +42,16 @@ impl Renderer {
     /// A renderer for outputs of `format`, which is RGBA or BGRA with 8 bits of sRGB.
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
         let color = ColorFormat::best(&gpu.adapter, format);
-        let pipelines = Pipelines::new(&gpu.device, color);
+        let pipelines = Pipelines::new(&gpu.device, color.samples);
         let renderer = Self {
             color,
-            store: GpuStore::new(&gpu, &pipelines.layouts),
+            store: GpuStore::new(&gpu, &pipelines.layouts, format),
             shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
-            draw2d: Renderer2d::new(color, pipelines.layouts.image.clone()),
+            draw2d: Renderer2d::default(),
             pipelines,
-            targets: None,
+            targets: FramePool::default(),
+            post: PostResources::new(&gpu.device),
             plan: Plan::default(),
             draw_calls: 0,
             gpu,
@@ -81,30 +87,60 @@ impl Renderer {
 
     /// Submits the drawing of `list` into `output`, without waiting for it.
     pub fn draw(&mut self, list: &DrawList, output: &wgpu::Texture) -> Result<(), RenderError> {
-        let size = (output.width(), output.height());
-        let window = glam::UVec2::from(size).as_vec2();
-        let viewport = Viewport::within(window, list.resolution);
         self.evict_unused();
-        self.store.upload_new(&self.gpu, &self.pipelines.layouts, list);
-        self.plan.rebuild(list, &self.store, viewport.size.x / viewport.size.y, viewport.size != window);
-        self.draw2d.prepare(&self.gpu, &list.layers, viewport.size);
-        self.buffers.upload(&self.gpu, &self.pipelines.layouts.uniforms, list, &self.plan);
-        let targets = (self.targets.take().filter(|targets| targets.size == size))
-            .unwrap_or_else(|| Targets::new(&self.gpu.device, self.color, size));
-
-        let Self { gpu, plan, store, buffers, shadow_atlas, draw2d, pipelines, .. } = self;
-        let recorder =
-            PassRecorder { gpu, list, plan, store, buffers, shadow_atlas, draw2d, pipelines, viewport, draw_calls: 0 };
-        self.draw_calls = recorder.submit(&targets, &output.create_view(&Default::default()));
-
-        if let Err(error) = self.gpu.check() {
+        self.draw2d.begin_frame();
+        self.targets.begin_frame();
+        self.post.textures.begin_frame();
+        self.draw_calls = 0;
+        for target in &list.targets {
+            let view = self.store.image(&self.gpu, &target.image).view.clone();
+            self.draw_picture(&target.layers, None, Vec4::ZERO, &view);
+        }
+        self.draw_picture(&list.layers, list.resolution, BACKDROP, &output.create_view(&Default::default()));
+        self.gpu.check().inspect_err(|_| {
             // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
-            self.draw2d = Renderer2d::new(self.color, self.pipelines.layouts.image.clone());
+            (self.draw2d, self.targets, self.post.textures) = Default::default();
             self.store.clear();
-            return Err(error);
-        }
-        self.targets = Some(targets);
-        Ok(())
+        })
+    }
+
+    fn draw_picture(
+        &mut self,
+        layers: &[LayerList],
+        resolution: Option<UVec2>,
+        backdrop: Vec4,
+        output: &wgpu::TextureView,
+    ) {
+        let Self { gpu, plan, store, buffers, shadow_atlas, draw2d, pipelines, post, .. } = self;
+        let size = (output.texture().width(), output.texture().height());
+        let window = UVec2::from(size).as_vec2();
+        let viewport = Viewport::within(window, resolution);
+        store.upload_new(gpu, &pipelines.layouts, layers);
+        plan.rebuild(layers, store, viewport, backdrop, viewport.size != window);
+        draw2d.prepare(gpu, &pipelines.layouts, store, layers, viewport);
+        buffers.upload(gpu, &pipelines.layouts.uniforms, layers, plan);
+
+        let has_effects = layers.iter().any(|layer| !layer.effects.is_empty());
+        let color = if has_effects { ColorFormat { format: FLOAT_FORMAT, ..self.color } } else { self.color };
+        let targets =
+            self.targets.get(|it| (it.size, it.color) == (size, color), || Targets::new(&gpu.device, color, size));
+        let (encoder, draw_calls) = (gpu.device.create_command_encoder(&Default::default()), self.draw_calls);
+        let recorder = PassRecorder {
+            gpu,
+            layers,
+            plan,
+            store,
+            targets,
+            post,
+            encoder,
+            buffers,
+            shadow_atlas,
+            draw2d,
+            pipelines,
+            viewport,
+            draw_calls,
+        };
+        self.draw_calls = recorder.submit(output);
     }
 }

@@ -6,9 +6,11 @@ use crate::pipelines::bind_group;
 use crate::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// For a picture that has post effects.
+pub(crate) const FLOAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
 /// The format and sample count of a renderer's color target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ColorFormat {
     pub format: wgpu::TextureFormat,
     pub samples: u32,
@@ -19,7 +21,9 @@ impl ColorFormat {
     pub fn best(adapter: &wgpu::Adapter, format: wgpu::TextureFormat) -> Self {
         use wgpu::TextureFormatFeatureFlags as Flags;
         let supports = |format, flags| adapter.get_texture_format_features(format).flags.contains(flags);
-        let multisampled = supports(format, Flags::MULTISAMPLE_X4 | Flags::MULTISAMPLE_RESOLVE)
+        let multisampled = [format, FLOAT_FORMAT]
+            .into_iter()
+            .all(|it| supports(it, Flags::MULTISAMPLE_X4 | Flags::MULTISAMPLE_RESOLVE))
             && supports(DEPTH_FORMAT, Flags::MULTISAMPLE_X4);
         Self { format, samples: if multisampled { 4 } else { 1 } }
     }
@@ -28,19 +32,52 @@ impl ColorFormat {
 /// The attachments that go with an output of one size.
 pub(crate) struct Targets {
     pub size: (u32, u32),
-    /// Resolved into the output. Without multisampling, passes draw into the output itself.
+    pub color: ColorFormat,
+    /// Resolved into `float`, or else into the output. Without multisampling, passes draw into that itself.
     pub multisampled: Option<wgpu::TextureView>,
+    /// Only for a picture that has post effects. It is copied to the output at the end.
+    pub float: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
 }
 
 impl Targets {
     pub fn new(device: &wgpu::Device, color: ColorFormat, size: (u32, u32)) -> Self {
-        let view = |label, format| {
-            attachment(device, label, size, format, color.samples, TextureUsages::empty())
-                .create_view(&Default::default())
+        let view = |label, format, samples, usage| {
+            attachment(device, label, size, format, samples, usage).create_view(&Default::default())
         };
-        let multisampled = (color.samples > 1).then(|| view("multisampled color", color.format));
-        Self { size, multisampled, depth: view("depth", DEPTH_FORMAT) }
+        let (ColorFormat { format, samples }, is_float) = (color, color.format == FLOAT_FORMAT);
+        let sampled = if is_float { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        Self {
+            size,
+            color,
+            multisampled: (samples > 1).then(|| view("multisampled color", format, samples, TextureUsages::empty())),
+            float: is_float.then(|| view("float picture", format, 1, sampled | TextureUsages::COPY_SRC)),
+            depth: view("depth", DEPTH_FORMAT, samples, sampled),
+        }
+    }
+}
+
+/// Keeps what the last rendered frame used, and frees the rest.
+pub(crate) struct FramePool<T>(Vec<(T, bool)>);
+
+impl<T> Default for FramePool<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> FramePool<T> {
+    pub fn begin_frame(&mut self) {
+        self.0.retain_mut(|(_, is_used)| std::mem::take(is_used));
+    }
+
+    pub fn get(&mut self, fits: impl Fn(&T) -> bool, create: impl FnOnce() -> T) -> &T {
+        let index = self.0.iter().position(|(item, _)| fits(item)).unwrap_or_else(|| {
+            self.0.push((create(), false));
+            self.0.len() - 1
+        });
+        self.0[index].1 = true;
+        &self.0[index].0
     }
 }
 

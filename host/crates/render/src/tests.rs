@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, Quat, Vec3, vec3};
 use kumiki_importers::Image;
-use kumiki_importers::shader::Shader;
+use kumiki_importers::shader::{Shader, ShaderKind};
 use kumiki_world::{Lens, View};
 
 use crate::plan::LARGE_BATCHES_LIMIT;
@@ -26,7 +26,12 @@ fn renderer() -> MutexGuard<'static, Renderer> {
 
 fn draw_counting(layers: impl Into<Vec<LayerList>>) -> (RenderedFrame, u32) {
     let mut renderer = renderer();
-    (renderer.render(&DrawList { layers: layers.into(), resolution: None }, SIDE, SIDE).unwrap(), renderer.draw_calls())
+    (
+        renderer
+            .render(&DrawList { layers: layers.into(), resolution: None, targets: Vec::new() }, SIDE, SIDE)
+            .unwrap(),
+        renderer.draw_calls(),
+    )
 }
 
 fn draw(layers: impl Into<Vec<LayerList>>) -> RenderedFrame {
@@ -274,7 +279,11 @@ fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
 fn shapes_past_the_limit_are_left_out_and_leave_room_for_small_batches() {
     let large = batch(filler(LARGE_BATCHES_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
     let list = LayerList { shape_batches: vec![large, batch([cube(3.0, 0.0, GREEN)])], ..layer([]) };
-    let frame = Renderer::offscreen().unwrap().render(&DrawList { layers: vec![list], resolution: None }, SIDE, SIDE);
+    let frame = Renderer::offscreen().unwrap().render(
+        &DrawList { layers: vec![list], resolution: None, targets: Vec::new() },
+        SIDE,
+        SIDE,
+    );
     for (x, color) in [(-3.0, RED), (0.0, BLACK), (3.0, GREEN)] {
         assert_color(frame.as_ref().unwrap(), x, 0.0, &color);
     }
@@ -287,7 +296,7 @@ fn a_large_batch_is_uploaded_again_when_it_changes_or_moves() {
         let view = View { position: Vec3::X * eye, ..layer([]).view };
         let layers =
             vec![LayerList { shape_batches: shape_batches.iter().copied().cloned().collect(), view, ..layer([]) }];
-        let frame = renderer.render(&DrawList { layers, resolution: None }, SIDE, SIDE).unwrap();
+        let frame = renderer.render(&DrawList { layers, resolution: None, targets: Vec::new() }, SIDE, SIDE).unwrap();
         assert_color(&frame, -2.0, 0.0, &colors[0]);
         assert_color(&frame, 2.0, 0.0, &colors[1]);
     };
@@ -371,8 +380,9 @@ fn impossible_sizes_are_refused() {
 
 #[test]
 fn a_png_holds_the_pixels_of_a_frame_of_odd_size() {
-    let frame =
-        renderer().render(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None }, 37, 11).unwrap();
+    let frame = renderer()
+        .render(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None, targets: Vec::new() }, 37, 11)
+        .unwrap();
     assert_eq!(frame.pixel(18, 5), [255, 0, 0, 255]);
     let mut reader = png::Decoder::new(std::io::Cursor::new(frame.to_png())).read_info().unwrap();
     let mut bytes = vec![0; 37 * 11 * 4];
@@ -382,11 +392,16 @@ fn a_png_holds_the_pixels_of_a_frame_of_odd_size() {
 
 #[test]
 fn a_shader_that_the_device_rejects_shows_magenta_and_affects_nothing_else() {
-    let source = "fn material(surface: Surface) -> Surface { workgroupBarrier(); return surface; }\n".to_owned();
-    let shader = Some(Arc::new(Shader { file: "bad.wgsl".to_owned(), source, is_transparent: false, discards: true }));
+    let valid = Shader::identity(ShaderKind::Material);
+    let source = valid.source.replacen("return surface;", "workgroupBarrier(); return surface;", 1);
+    let shader = Some(Arc::new(Shader { source, discards: true, ..Shader::clone(valid) }));
     for _ in 0..2 {
         let mesh = BatchMesh::Shape(BuiltinShape::Cube);
-        let key = BatchKey { mesh, shader: shader.clone(), image: None, unlit: false, has_material: false };
+        let key = BatchKey {
+            mesh,
+            material: MaterialKey { shader: shader.clone(), ..MaterialKey::default() },
+            has_material: false,
+        };
         let items =
             vec![BatchItem { instance: cube(2.0, 1.0, GREEN).1, material_offset: 0, pose: PoseOffsets::default() }];
         let frame = draw([LayerList { mesh_batches: vec![MeshBatch { key, items }], ..wall_behind([]) }]);
@@ -401,7 +416,7 @@ fn the_bars_around_a_virtual_resolution_are_black() {
     let sky = LayerList { sky: Some([Vec3::Y; 3]), ..layer([]) };
     let wall = layer([(BuiltinShape::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
     for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
-        let mut list = DrawList { layers, resolution: None };
+        let mut list = DrawList { layers, resolution: None, targets: Vec::new() };
         let inside = renderer().render(&list, SIDE, SIDE).unwrap().pixel(5, 5);
         list.resolution = Some(glam::uvec2(2, 1));
         let frame = renderer().render(&list, SIDE, SIDE).unwrap();
@@ -412,7 +427,7 @@ fn the_bars_around_a_virtual_resolution_are_black() {
 #[test]
 fn device_errors_are_returned() {
     let mut renderer = Renderer::offscreen().unwrap();
-    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None };
+    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None, targets: Vec::new() };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
@@ -428,9 +443,9 @@ fn a_sprite_whose_upload_may_have_failed_is_uploaded_again() {
     let (mut renderer, image) = (Renderer::offscreen().unwrap(), Arc::new(Image::placeholder()));
     let plane = draw2d::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
     let kind = draw2d::ItemKind::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };
-    let items = vec![draw2d::Item { plane, color: WHITE, kind, order: (0.0, 0, 0) }];
+    let items = vec![draw2d::Item { plane, material: None, color: WHITE, kind, order: (0.0, 0, 0) }];
     let draw2d = draw2d::DrawList2d { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
-    let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], resolution: None };
+    let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], resolution: None, targets: Vec::new() };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));

@@ -4,6 +4,7 @@ use kumiki::value::Bytes;
 use kumiki::{Asset, Field, Layer, Object};
 use kumiki_base::Result;
 use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
+use kumiki_builtins::jobs::JobEvent;
 use kumiki_sim::{Build, Edit, ExternalRead, Simulation};
 
 /// All the state that later frames depend on, apart from code, assets and settings.
@@ -55,6 +56,7 @@ pub enum ReplayEvent {
     /// A window event, which takes effect before the next frame.
     Window(EventRecord),
     Rebind(BindingsRecord),
+    Job(JobEvent),
     /// Any other change to the world, such as a load, a reload or a rewind, stored as the resulting state.
     Jump(Box<Checkpoint>),
 }
@@ -85,6 +87,7 @@ impl ReplayEvent {
                 Self::Spawn { prefab, layer, name } => return kumiki_scene::place_prefab(sim, *layer, *prefab, name),
                 Self::Window(form) => form.event().into_iter().for_each(|event| input.push(event)),
                 Self::Rebind(form) => input.rebind(form.bindings()),
+                Self::Job(event) => event.apply(sim),
                 Self::Jump(checkpoint) => checkpoint.restore(sim)?,
             }
             Ok(Object::NONE)

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use kumiki::Asset;
 use kumiki::value::{Schema, Value};
-use kumiki_assets::{AssetCache, SETTINGS_FILE, join_path};
+use kumiki_assets::{AssetCache, FileBytes, SETTINGS_FILE, is_set_by_code, join_path};
 use kumiki_base::{Code, Context, Diagnostic, Problems, Result, diagnostic};
-use kumiki_importers::AssetKind;
+use kumiki_importers::kind_in_field;
 use kumiki_importers::model::{ModelFile, check_clip};
 use kumiki_native::mods::{Mod, describe_overrides};
 use kumiki_native::platform;
@@ -23,7 +23,7 @@ const ERROR_LIMIT: usize = 500;
 
 /// Each built-in component that only changes another, and the components that it can change.
 const MODIFIERS: [(&str, &[&str]); 3] =
-    [("Material", &["Mesh", "Model"]), ("Animation", &["Model"]), ("SpriteAnimation", &["Sprite"])];
+    [("ShaderParams", &["Material", "PostEffect"]), ("Animation", &["Model"]), ("SpriteAnimation", &["Sprite"])];
 const DRAWABLES: [&str; 7] = ["Mesh", "Model", "Sprite", "Text", "Rectangle", "Circle", "Line"];
 
 /// Returns whether the game has no problems. Any that it has were logged.
@@ -139,7 +139,7 @@ impl Checker<'_> {
                 && let Ok(model) = self.cache.wait::<ModelFile>(Asset::new(&path))
                 && let Err(why) = check_clip(&model, &clip)
             {
-                let (file, name) = (self.cache.folders().display_path(file.path()), &object.name);
+                let (file, name) = (self.cache.sources().display_path(&file.name()), &object.name);
                 self.report(
                     Code::UnknownClip,
                     why.context(format_args!("`{name}` cannot play its clip: {path}")).in_file(file),
@@ -154,7 +154,7 @@ impl Checker<'_> {
             let (name, targets) = (&object.name, targets.join("` or a `"));
             let warning = diagnostic!("the `{modifier}` of `{name}` does nothing, because it applies to a `{targets}`")
                 .help("move it to an object that has one, or remove it")
-                .in_file(self.cache.folders().display_path(file.path()));
+                .in_file(self.cache.sources().display_path(&file.name()));
             match DRAWABLES.iter().any(has) {
                 true => self.report(Code::UnusedComponent, warning),
                 // Code may yet add what it applies to, so this does not fail the check.
@@ -164,19 +164,21 @@ impl Checker<'_> {
     }
 
     fn asset(&mut self, asset: Asset, by: &str, is_plugin_field: bool, place: impl FnOnce() -> String) {
-        if by != "prefab" {
-            self.referenced.insert(asset);
+        if is_set_by_code(asset) || by == "Camera.target" {
+            return;
         }
-        let folders = self.cache.folders();
-        let outcome = match AssetKind::of(asset, by) {
-            Some(kind) => (kind.wait)(self.cache, asset),
-            None => folders
-                .locate(asset.path())
-                .map(drop)
-                .map_err(|error| error.in_file(folders.display_path(asset.path()))),
+        let (folders, path) = (self.cache.folders(), asset.name());
+        if by != "prefab" || self.cache.sources().is_from_plugin(&path) {
+            self.referenced.insert(Asset::new(self.cache.sources().file_of(&path)));
+        }
+        let outcome = match kind_in_field(self.cache, asset, by) {
+            kind if !kind.is::<FileBytes>() => (kind.version)(self.cache, asset).map(drop),
+            _ if folders.carried(&path).is_some() => Ok(()),
+            _ => folders.locate(&path).map(drop).map_err(|error| error.in_file(folders.display_path(&path))),
         };
         // A plugin's field may refer to a prefab by its name.
-        let is_prefab = || folders.locate(prefab_file(asset.path()).path()).is_ok();
+        let is_prefab =
+            || Some(prefab_file(folders, &path)).is_some_and(|file| file != asset && self.cache.exists(file));
         if let Some(error) = outcome.err().filter(|_| !(is_plugin_field && is_prefab())) {
             self.report(Code::AssetError, diagnostic!("{error} (named by {})", place()));
             self.reported.insert(error);
@@ -210,7 +212,9 @@ impl Checker<'_> {
         for asset in others.map(Asset::from).filter(|asset| !self.referenced.contains(asset)) {
             self.cache.begin_epoch();
             self.cache.free_unused(0);
-            AssetKind::of(asset, "").map(|kind| (kind.wait)(self.cache, asset));
+            Some(self.cache.kind_of(asset))
+                .filter(|it| !it.is::<FileBytes>())
+                .map(|it| (it.version)(self.cache, asset));
             for error in self.cache.take_diagnostics() {
                 tracing::warn!("warning[{}]: {error} (no scene or prefab names this file)", Code::AssetError.name());
             }

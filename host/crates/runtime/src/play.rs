@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Diagnostic, Result};
-use kumiki_builtins::input::Input;
+use kumiki_builtins::input::{Clipboard, Input};
+use kumiki_builtins::screen::Screen;
 use kumiki_render::{RenderedFrame, Renderer};
 
 use crate::audio::{AudioOutput, OfflineMixer};
 use crate::supervision::SupervisedGame;
 use crate::timestep::FixedTimestep;
-use crate::window::{Window, WindowStatus};
+use crate::window::{SystemClipboard, Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, interrupt};
 
 /// A game with its window, audio output and inspector.
@@ -32,7 +33,10 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub fn new(game: Game, window: Option<Window>, supervised: Option<SupervisedGame>, last_frame: u64) -> Self {
+    pub fn new(mut game: Game, window: Option<Window>, supervised: Option<SupervisedGame>, last_frame: u64) -> Self {
+        if window.is_some() {
+            game.simulation.split::<Clipboard>().0.0 = Box::new(SystemClipboard::default());
+        }
         let (offline_mixer, audio_output) = (None, AudioOutput::default());
         let mut app = Self {
             game,
@@ -107,6 +111,9 @@ impl App {
         let input = self.game.simulation.input_state();
         let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
         window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
+        let (simulation, screen) = (&self.game.simulation, Screen::of(&self.game.simulation));
+        let caret = simulation.subsystem::<Input>().caret.filter(|_| !is_inspected);
+        window.set_caret(caret.map(|caret| screen.to_window(simulation, caret)));
         if window.is_ready_to_draw() {
             let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
             let camera_override = inspector.as_mut().and_then(|inspector| inspector.update(game, window));

@@ -25,7 +25,8 @@ extern "C" fn path(asset: Asset) -> Text<'static> {
 unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, items: Slice<'_, Item>) -> Object {
     enter(cx, |sim| {
         let items = sim.checked_components(&items);
-        instances::spawn_prefab(sim, layer, prefab_file(prefab.path()), |sim, root| {
+        let file = prefab_file(sim.assets().folders(), &prefab.name());
+        instances::spawn_prefab(sim, layer, file, |sim, root| {
             // SAFETY: the plugin transfers ownership of the items, and this closure is called only once.
             items.iter().map(|&item| unsafe { sim.receive_override(root, item) }).collect()
         })

@@ -1,12 +1,13 @@
-//! TOML data files, which plugins read as their own types.
+//! TOML files and imported data, which plugins read as their own types.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use kumiki::Asset;
 use kumiki::value::{Schema, Value, to_bytes};
-use kumiki_assets::{Checker, Source};
+use kumiki_assets::{AnyAsset, ImportedData, Source};
 use kumiki_base::{Code, Diagnostic};
 use kumiki_sim::{Core, Subsystem};
 
@@ -20,13 +21,18 @@ pub struct DataFiles {
 
 /// One version of a file, encoded for one type.
 struct CachedValue {
-    source: Arc<Source>,
+    asset: Asset,
+    source: AnyAsset,
     encoded: Rc<[u8]>,
 }
 
 impl Subsystem for DataFiles {
     fn new(_core: &mut Core<'_>) -> Self {
         Self::default()
+    }
+
+    fn keep_assets(&mut self, core: &mut Core<'_>) {
+        self.encodings.retain(|_, known| known.asset.is_file() || core.assets.contains::<ImportedData>(known.asset));
     }
 
     fn types_changed(&mut self, _core: &mut Core<'_>) {
@@ -44,26 +50,44 @@ impl DataFiles {
         schema: impl FnOnce() -> Schema,
     ) -> Option<Rc<[u8]>> {
         let DataFiles { encodings, last_good } = self;
-        // The asset cache drops its own last good version when it frees a file.
-        let source = core.assets.wait::<Source>(file).ok().or_else(|| last_good.get(&file.index()).cloned())?;
+        let source: AnyAsset = match core.assets.sources().is_from_plugin(&file.name()) {
+            true => core.assets.wait::<ImportedData>(file).ok().map(|data| data as _),
+            // The asset cache drops its own last good version when it frees a file.
+            false => core
+                .assets
+                .wait::<Source>(file)
+                .ok()
+                .or_else(|| last_good.get(&file.index()).cloned())
+                .map(|it| it as _),
+        }
+        .or_else(|| encodings.get(&(file.index(), type_key)).map(|known| Arc::clone(&known.source)))?;
         let known = encodings.get(&(file.index(), type_key)).filter(|known| Arc::ptr_eq(&known.source, &source));
         if let Some(CachedValue { encoded, .. }) = known {
             return Some(Rc::clone(encoded));
         }
         let schema = schema();
-        let read = |source: &Source| {
-            let mut checker = Checker::new(source);
-            (checker.root_value(&schema), checker.finish(()).err().unwrap_or_default())
-        };
-        let (mut value, errors): (Value, Vec<Diagnostic>) = kumiki_base::activity::untimed(|| read(&source));
-        match last_good.get(&file.index()) {
-            Some(earlier) if !errors.is_empty() || source.is_blank() => value = read(earlier).0,
-            _ if errors.is_empty() => _ = last_good.insert(file.index(), Arc::clone(&source)),
-            _ => {}
-        }
+        let (value, errors) = kumiki_base::activity::untimed(|| match Arc::clone(&source).downcast::<Source>() {
+            Ok(toml) => read_toml(toml, &schema, last_good.entry(file.index())),
+            Err(other) => {
+                let (value, errors) =
+                    other.downcast_ref().map(|data: &ImportedData| data.read(&schema)).unwrap_or_default();
+                let shown = core.assets.sources().display_path(&file.name());
+                (value, errors.into_iter().map(|error| error.in_file(&shown)).collect())
+            }
+        });
         errors.iter().for_each(|error| core.problems.report_distinct(Code::AssetError, error));
         let encoded: Rc<[u8]> = to_bytes(&value).into();
-        encodings.insert((file.index(), type_key), CachedValue { source, encoded: Rc::clone(&encoded) });
+        encodings.insert((file.index(), type_key), CachedValue { asset: file, source, encoded: Rc::clone(&encoded) });
         Some(encoded)
     }
+}
+
+fn read_toml(source: Arc<Source>, schema: &Schema, last_good: Entry<'_, u32, Arc<Source>>) -> (Value, Vec<Diagnostic>) {
+    let (mut value, errors) = source.read_as(schema);
+    match last_good {
+        Entry::Occupied(earlier) if !errors.is_empty() || source.is_blank() => value = earlier.get().read_as(schema).0,
+        entry if errors.is_empty() => _ = entry.insert_entry(source),
+        _ => {}
+    }
+    (value, errors)
 }

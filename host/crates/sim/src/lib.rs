@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use boundary::access_error::AccessError;
-pub use boundary::{contain, enter};
+pub use boundary::{attempt, contain, enter};
 pub use commands::command::Command;
 pub use commands::edit::Edit;
 pub use commands::restore::{ObjectSnapshot, remap_handles};
@@ -32,6 +32,7 @@ use kumiki_world::{TableId, World, new_context};
 pub use persistence::digest::{Digest, DigestFields, SCENE_DIGEST};
 pub use persistence::external::ExternalRead;
 pub use plugins::crashes::CrashRecord;
+pub use plugins::extension::Extension;
 pub use plugins::manifest::OBJECT_KEYS;
 pub use plugins::module::Module;
 pub use plugins::needs::Need;
@@ -128,7 +129,7 @@ impl Simulation {
             queue: Default::default(),
             command_queues: Vec::new(),
             scratch: Scratch::default(),
-            assets: AssetCache::new(options.folders.clone()),
+            assets: AssetCache::new(options.folders.clone(), Default::default()),
             save_files: persistence::save_files::SaveFiles::new(&options),
             profile: Default::default(),
             external: Default::default(),
@@ -139,6 +140,7 @@ impl Simulation {
         let (subsystems, mut core) = simulation.split_all();
         registered.types.iter().for_each(|add| _ = add(&mut core.world.types));
         subsystems.extend(registered.subsystems.iter().map(|&(id, create)| (id, create(&mut core))));
+        simulation.link_assets();
         simulation.read_profile();
         simulation
     }

@@ -1,7 +1,9 @@
 //! Layer cameras: the view used for rendering and cursor picking, and screen anchors.
 
+use std::cmp::Reverse;
+
 use glam::{Quat, UVec2, Vec2, Vec3};
-use kumiki::{Anchor, Camera, Layer, Object, Place, Projection, Ray, Space, Transform};
+use kumiki::{Anchor, Asset, Camera, Layer, Object, Place, Projection, Ray, Space, Transform};
 
 use crate::{Builtins, Pose, World};
 
@@ -22,6 +24,44 @@ pub struct View {
     pub lens: Lens,
     pub near: f32,
     pub far: f32,
+    pub area: Area,
+}
+
+/// A part of a picture, as fractions of its size from its top left corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Area {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+impl Default for Area {
+    fn default() -> Self {
+        Self { corner: Vec2::ZERO, size: Vec2::ONE }
+    }
+}
+
+impl Area {
+    /// Returns `None` unless a camera's viewport has a size and lies within the picture.
+    pub fn of(camera: &Camera) -> Option<Self> {
+        let [x, y, width, height] = camera.viewport;
+        let (corner, size) = (Vec2::new(x, y), Vec2::new(width, height));
+        let fits = corner.cmpge(Vec2::ZERO) & size.cmpgt(Vec2::ZERO) & (corner + size).cmple(Vec2::splat(1.001));
+        fits.all().then_some(Self { corner, size })
+    }
+
+    /// Its center in screen units.
+    fn center(self, screen: Vec2) -> Vec2 {
+        (self.corner + self.size / 2.0 - 0.5) * screen * Vec2::new(1.0, -1.0)
+    }
+
+    /// Areas that only touch do not overlap.
+    pub fn overlaps(self, other: Self) -> bool {
+        ((self.corner + self.size).min(other.corner + other.size) - self.corner.max(other.corner)).min_element() > 1e-3
+    }
+
+    pub fn contains(self, point: Vec2, screen: Vec2) -> bool {
+        (point - self.center(screen)).abs().cmple(self.size * screen / 2.0).all()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,12 +90,21 @@ impl Viewport {
         let size = resolution.map_or(window, |resolution| fitted(resolution.as_vec2()));
         Self { corner: ((window - size) / 2.0).floor(), size }
     }
+
+    /// Adjacent areas meet exactly. The result is at least one pixel.
+    #[must_use]
+    pub fn part(self, area: Area) -> Self {
+        let low = (area.corner * self.size).round().min(self.size - 1.0);
+        let high = ((area.corner + area.size) * self.size).round().clamp(low + 1.0, self.size);
+        Self { corner: self.corner + low, size: high - low }
+    }
 }
 
 impl View {
-    /// The ray through a point in screen units, on a screen of this height.
-    pub fn ray(&self, point: Vec2, screen_height: f32) -> Ray {
-        let (rotation, across) = (self.rotation.normalize(), point / screen_height * self.height());
+    /// The ray through a point in screen units, on a screen of this size.
+    pub fn ray(&self, point: Vec2, screen: Vec2) -> Ray {
+        let across = (point - self.area.center(screen)) / (screen.y * self.area.size.y) * self.height();
+        let rotation = self.rotation.normalize();
         let (start, way) = match self.lens {
             Lens::Perspective { .. } => (Vec3::ZERO, across.extend(-1.0).normalize()),
             Lens::Orthographic { .. } => (across.extend(-self.near.min(0.0)), Vec3::NEG_Z),
@@ -64,10 +113,12 @@ impl View {
     }
 
     /// Projects a point to screen units. Returns `None` if it is behind the camera.
-    pub fn project(&self, point: Vec3, screen_height: f32) -> Option<Vec2> {
+    pub fn project(&self, point: Vec3, screen: Vec2) -> Option<Vec2> {
         let seen = self.rotation.normalize().conjugate() * (point - self.position);
         let distance = if matches!(self.lens, Lens::Perspective { .. }) { -seen.z } else { 1.0 };
-        (-seen.z > self.near.min(0.0)).then(|| seen.truncate() * screen_height / (self.height() * distance))
+        (-seen.z > self.near.min(0.0)).then(|| {
+            seen.truncate() * (screen.y * self.area.size.y) / (self.height() * distance) + self.area.center(screen)
+        })
     }
 
     /// The sort key of a 2D drawable within its layer. The one with the greater key is drawn on top.
@@ -96,15 +147,47 @@ pub fn pixel_size(space: Space, anchor: Option<Place>) -> f32 {
 }
 
 impl World {
-    /// The view of the layer's camera. Without a camera, returns a default view of the origin.
+    /// The view of the layer's main camera. Without a camera, returns a default view of the origin.
     pub fn view(&self, layer: Layer, screen: Vec2, pose: impl Fn(Object) -> Pose) -> View {
-        let camera = self.camera_of(layer).and_then(|eye| Some((pose(eye), self.builtin(eye, Builtins::CAMERA)?)));
-        view(self.layers[layer].settings.camera, camera, screen)
+        self.view_through(layer, self.camera_of(layer), screen, pose)
     }
 
-    /// The object whose camera renders the layer. Reads no component data.
+    /// The view of one camera, or without one the default view, in a picture of this size.
+    pub fn view_through(&self, layer: Layer, eye: Option<Object>, size: Vec2, pose: impl Fn(Object) -> Pose) -> View {
+        let camera = eye.and_then(|eye| Some((pose(eye), self.builtin(eye, Builtins::CAMERA)?)));
+        view(self.layers[layer].settings.camera, camera, size)
+    }
+
+    /// The layer's main camera: the first of those that fill the most of the screen.
     pub fn camera_of(&self, layer: Layer) -> Option<Object> {
-        self.first_with(layer, Builtins::CAMERA)
+        self.screen_cameras(layer).min_by_key(|&(object, camera)| self.camera_rank(object, camera)).map(|it| it.0)
+    }
+
+    /// The camera that shows a point of the screen, or else the main one.
+    pub fn camera_at(&self, layer: Layer, point: Vec2, screen: Vec2) -> Option<Object> {
+        let under =
+            self.screen_cameras(layer).filter(|(_, it)| Area::of(it).is_some_and(|it| it.contains(point, screen)));
+        let topmost = under
+            .min_by_key(|&(object, camera)| (Reverse(self.camera_rank(object, camera).0), self.update_rank(object)));
+        topmost.map(|(object, _)| object).or_else(|| self.camera_of(layer))
+    }
+
+    /// The layer's enabled cameras that have a valid viewport, in no particular order.
+    pub fn cameras(&self, layer: Layer) -> impl Iterator<Item = (Object, &Camera)> {
+        let tables = self.running_tables(Builtins::CAMERA).filter(move |&id| self.tables[id].key.layer == layer);
+        let rows = |id| {
+            self.tables[id].objects().iter().copied().zip(self.builtin_column(id, Builtins::CAMERA).unwrap_or_default())
+        };
+        tables.flat_map(rows).filter(|(_, camera)| Area::of(camera).is_some())
+    }
+
+    /// Cameras are drawn in this order: from the largest viewport to the smallest, and then in update order.
+    pub fn camera_rank(&self, object: Object, camera: &Camera) -> (Reverse<u32>, u64) {
+        (Reverse((camera.viewport[2] * camera.viewport[3]).to_bits()), self.update_rank(object).1)
+    }
+
+    fn screen_cameras(&self, layer: Layer) -> impl Iterator<Item = (Object, &Camera)> {
+        self.cameras(layer).filter(|(_, camera)| camera.target == Asset::NONE)
     }
 
     /// The screen position of the nearest enabled anchor on the object or its ancestors.
@@ -128,13 +211,14 @@ fn view(space: Space, camera: Option<(Pose, Camera)>, screen: Vec2) -> View {
         eye.look_at(Vec3::ZERO);
         (Pose::of(&eye), Camera::default())
     });
+    let area = Area::of(&camera).unwrap_or_default();
     let orthographic =
         |automatic: f32| Lens::Orthographic { height: if camera.height == 0.0 { automatic } else { camera.height } };
     let (lens, near) = match (space, camera.projection) {
         // A 2D camera sits in the same plane as what it renders, so it sees as far behind as ahead.
-        (Space::TwoD, _) => (orthographic(screen.y), -camera.far),
+        (Space::TwoD, _) => (orthographic(screen.y * area.size.y), -camera.far),
         (_, Projection::Orthographic) => (orthographic(DEFAULT_HEIGHT_IN_3D), camera.near),
         (_, Projection::Perspective) => (Lens::Perspective { vertical_radians: camera.fov.to_radians() }, camera.near),
     };
-    View { position: pose.position, rotation: pose.rotation, lens, near, far: camera.far }
+    View { position: pose.position, rotation: pose.rotation, lens, near, far: camera.far, area }
 }

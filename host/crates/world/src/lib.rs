@@ -113,6 +113,13 @@ impl World {
         self.objects.place(object).is_some_and(|(table, _)| self.types[ty].column(table).is_some())
     }
 
+    /// The values of a built-in component that are enabled on active objects, each with its object.
+    pub fn running<T: 'static>(&self, ty: TypeKey) -> impl Iterator<Item = (Object, &T)> {
+        let rows =
+            move |id| self.tables[id].objects().iter().copied().zip(self.builtin_column(id, ty).unwrap_or_default());
+        self.running_tables(ty).flat_map(rows)
+    }
+
     /// The tables whose objects are active and have the component enabled, in query order.
     pub fn running_tables(&self, ty: TypeKey) -> impl Iterator<Item = TableId> {
         let store = &self.types[ty];

@@ -6,20 +6,20 @@ use std::thread;
 use crossbeam_channel::Sender;
 use kumiki::Asset;
 
+use super::Sources;
 use super::loading::{LoadFn, LoadResult};
-use crate::AssetFolders;
 
 /// One load. It runs on the first thread to reach it: a loader thread, or one that needs the result right away.
 pub(super) struct Job {
-    asset: Asset,
+    path: String,
     load: LoadFn,
-    folders: Arc<AssetFolders>,
+    sources: Arc<Sources>,
     result: OnceLock<LoadResult>,
 }
 
 impl Job {
-    pub fn new(asset: Asset, load: LoadFn, folders: &Arc<AssetFolders>) -> Arc<Self> {
-        Arc::new(Self { asset, load, folders: Arc::clone(folders), result: OnceLock::new() })
+    pub fn new(asset: Asset, load: LoadFn, sources: &Arc<Sources>) -> Arc<Self> {
+        Arc::new(Self { path: asset.name().into_owned(), load, sources: Arc::clone(sources), result: OnceLock::new() })
     }
 
     /// Queues the job for the loader threads. They skip it if it has been dropped in the meantime.
@@ -35,7 +35,7 @@ impl Job {
     }
 
     pub fn finish(&self) -> &LoadResult {
-        self.result.get_or_init(|| (self.load)(self.asset, &self.folders))
+        self.result.get_or_init(|| (self.load)(&self.path, &self.sources))
     }
 }
 

@@ -1,17 +1,16 @@
 //! Loads one asset, and records which files it read.
 
-use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use kumiki::Asset;
-use kumiki_base::files::{FileStamp, content_hash, decode_text, read_bytes};
+use kumiki_base::files::FileStamp;
 use kumiki_base::{Diagnostic, Result, diagnostic, silence_panics};
 
+use super::context::{LoadContext, Reads, Sources};
 use super::watching::FileVersion;
-use crate::folders::{AssetFolders, resolve_dots};
+use crate::AnyAsset;
 
 const RETRIES: usize = 20;
 const SAVE_GRACE: Duration = Duration::from_millis(100);
@@ -19,83 +18,51 @@ const EMPTY_SAVE_GRACE: Duration = Duration::from_secs(1);
 
 /// The decoded contents of one kind of asset file.
 pub trait AssetData: Send + Sync + Sized + 'static {
-    /// May run on any thread. An error gives the cause and the fix; the cache prefixes it with the asset's path.
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self>;
-}
+    /// For messages, such as "an image".
+    const NOUN: &str;
+    /// If false, it is always loaded from the file itself, whichever importer has the file's ending.
+    const IS_IMPORTED: bool = true;
 
-/// A loader's only access to files. Saving any file that it requested, even a missing one, reloads the asset.
-pub struct LoadContext<'a> {
-    folders: &'a AssetFolders,
-    files: Vec<(PathBuf, FileVersion)>,
-    warnings: Vec<Diagnostic>,
-}
+    /// Decodes a file. It may run on any thread. An error gives the cause and the fix; the cache adds the path.
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self>;
 
-impl LoadContext<'_> {
-    /// Reads the file at a path under `assets/`. The error does not include the path.
-    pub fn read_bytes(&mut self, path: &str, limit_bytes: u64) -> Result<Vec<u8>> {
-        // Take the stamps first, so that a change during the read is never missed.
-        let candidates = self.folders.candidates(path)?.into_iter().map(|file| (FileStamp::of(&file), file));
-        let mut candidates: Vec<_> = candidates.collect();
-        candidates.truncate(candidates.iter().position(|(stamp, _)| stamp.is_some()).map_or(usize::MAX, |at| at + 1));
-        let read = |file: PathBuf| read_bytes(&file, limit_bytes).map_err(Diagnostic::from);
-        let bytes = self.folders.locate(path).and_then(read);
-        let hash = bytes.as_deref().ok().map(content_hash);
-        self.files
-            .extend(candidates.into_iter().map(|(stamp, file)| (file, FileVersion { stamp, hash: stamp.and(hash) })));
-        bytes
-    }
-
-    /// Reads the text file at a path under `assets/`, in any encoding that text editors save.
-    pub fn read_text(&mut self, path: &str, limit_bytes: u64) -> Result<String> {
-        let bytes = self.read_bytes(path, limit_bytes)?;
-        decode_text(self.display_path(path).as_ref(), &bytes)
-    }
-
-    /// Resolves `relative`, a path that is written in the file at `path`.
-    pub fn resolve_relative(path: &str, relative: &str) -> Result<String> {
-        match relative.starts_with(['/', '\\']) {
-            true => resolve_dots(relative),
-            false => resolve_dots(&format!("{path}/../{relative}")),
-        }
-    }
-
-    /// The path to show in messages.
-    pub fn display_path(&self, path: &str) -> String {
-        self.folders.display_path(path)
-    }
-
-    /// Reports a problem that does not prevent the asset from being used.
-    pub fn warn(&mut self, cause: Diagnostic) {
-        self.warnings.push(cause);
+    /// Returns `None` if an importer's result cannot be used as this type.
+    fn from_imported(content: AnyAsset) -> Option<Arc<Self>> {
+        content.downcast().ok()
     }
 }
 
-pub(super) type AnyAsset = Arc<dyn Any + Send + Sync>;
+/// One version of an asset.
+#[derive(Clone)]
+pub(super) struct Content {
+    pub data: AnyAsset,
+    pub version: u64,
+}
 
 /// Its error and warnings include the asset's path.
 pub(super) struct LoadResult {
-    pub content: Result<AnyAsset>,
+    pub content: Result<Content>,
     /// If a mod's file fails to load, the asset that it overrides. Used while there is no last good version.
-    pub fallback: Option<AnyAsset>,
-    pub warnings: Vec<Diagnostic>,
-    pub files: Vec<(PathBuf, FileVersion)>,
+    pub fallback: Option<Content>,
+    pub reads: Reads,
 }
 
-pub(super) type LoadFn = fn(Asset, &AssetFolders) -> LoadResult;
+pub(super) type LoadFn = fn(&str, &Arc<Sources>) -> LoadResult;
 
-pub(super) fn load<T: AssetData>(asset: Asset, folders: &AssetFolders) -> LoadResult {
-    let mut result = load_topmost::<T>(asset, folders);
+pub(super) fn load<T: AssetData>(path: &str, sources: &Arc<Sources>) -> LoadResult {
+    let mut result = load_topmost::<T>(path, sources);
     for _ in 0..RETRIES {
-        if result.content.is_ok() || !was_being_saved(&result.files) {
+        if result.content.is_ok() || !was_being_saved(&result.reads.files) {
             break;
         }
-        result = load_topmost::<T>(asset, folders);
+        result = load_topmost::<T>(path, sources);
     }
     if result.content.is_err()
-        && let Some(mut fallback) = folders.without_override(asset.path()).map(|beneath| load::<T>(asset, &beneath))
+        && let Some(beneath) = sources.folders.without_override(sources.file_of(path))
     {
+        let mut fallback = load::<T>(path, &Sources::new(beneath, sources.importers.clone()));
         result.fallback = fallback.content.ok().or(fallback.fallback);
-        result.files.append(&mut fallback.files);
+        result.reads.files.append(&mut fallback.reads.files);
     }
     result
 }
@@ -121,18 +88,16 @@ fn was_being_saved(files: &[(PathBuf, FileVersion)]) -> bool {
     }
 }
 
-fn load_topmost<T: AssetData>(asset: Asset, folders: &AssetFolders) -> LoadResult {
-    let mut cx = LoadContext { folders, files: Vec::new(), warnings: Vec::new() };
-    let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| T::load(asset, &mut cx))));
+fn load_topmost<T: AssetData>(path: &str, sources: &Arc<Sources>) -> LoadResult {
+    let mut cx = LoadContext::new(sources);
+    let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| cx.import::<T>(path))));
     let loaded =
         loaded.unwrap_or_else(|_| Err(diagnostic!("it is damaged, and its decoder failed").help("export it again")));
-    let named = |cause: Diagnostic| cause.in_file(folders.display_path(asset.path()));
-    LoadResult {
-        content: loaded.map(|content| Arc::new(content) as AnyAsset).map_err(named),
-        fallback: None,
-        warnings: cx.warnings.into_iter().map(named).collect(),
-        files: cx.files,
-    }
+    let named = |cause: Diagnostic| cause.in_file(sources.display_path(path));
+    let mut reads = std::mem::take(&mut *cx.reads());
+    reads.warnings = reads.warnings.into_iter().map(named).collect();
+    let content = loaded.map(|(data, version)| Content { data, version: version.unwrap_or(reads.hash) });
+    LoadResult { content: content.map_err(named), fallback: None, reads }
 }
 
 #[cfg(test)]
@@ -143,10 +108,12 @@ mod tests {
     struct Interrupted(Vec<u8>);
 
     impl AssetData for Interrupted {
-        fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-            let bytes = cx.read_bytes(asset.path(), 100)?;
+        const NOUN: &str = "a test";
+
+        fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+            let bytes = cx.read_bytes(path, 100)?;
             if bytes.len() < 5 {
-                std::fs::write(cx.folders.locate(asset.path())?, &"whole"[..bytes.len() + 1]).unwrap();
+                std::fs::write(cx.display_path(path), &"whole"[..bytes.len() + 1]).unwrap();
                 return Err(diagnostic!("it is cut short"));
             }
             Ok(Self(bytes))
@@ -158,7 +125,8 @@ mod tests {
         let game = tempfile::tempdir().unwrap();
         std::fs::create_dir(game.path().join("assets")).unwrap();
         std::fs::write(game.path().join("assets/a.txt"), "").unwrap();
-        let result = load::<Interrupted>(Asset::new("a.txt"), &AssetFolders::new(game.path()));
-        assert_eq!(result.content.unwrap().downcast_ref::<Interrupted>().unwrap().0, b"whole");
+        let result =
+            load::<Interrupted>("a.txt", &Sources::new(crate::AssetFolders::new(game.path()), Default::default()));
+        assert_eq!(result.content.unwrap().data.downcast_ref::<Interrupted>().unwrap().0, b"whole");
     }
 }

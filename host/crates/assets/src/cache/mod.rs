@@ -3,8 +3,10 @@
 //! Load times never affect the simulation, because the simulation always blocks in [`AssetCache::wait`], and a new
 //! version replaces an old one only between frames, in [`AssetCache::update`] or [`AssetCache::refresh`].
 
+mod context;
 mod jobs;
 mod loading;
+mod set_assets;
 mod watching;
 
 use std::any::TypeId;
@@ -13,15 +15,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use context::{LoadContext, Sources};
 use foldhash::HashMap;
 use jobs::Job;
 use kumiki::Asset;
-use kumiki_base::{Code, Diagnostic, Problems, Result, activity};
-use loading::{AnyAsset, LoadFn};
-pub use loading::{AssetData, LoadContext};
+use kumiki_base::{Code, Diagnostic, Problems, Result, activity, diagnostic};
+pub use loading::AssetData;
+use loading::{Content, LoadFn};
+use set_assets::SetAsset;
+pub use set_assets::is_set_by_code;
 pub use watching::{FileVersion, WatchedFiles};
 
-use super::AssetFolders;
+use crate::{AnyPart, AssetFolders, AssetKind, CarriedFiles, FileBytes, Importers};
 
 #[derive(Debug)]
 pub enum LoadState<T> {
@@ -38,12 +43,14 @@ type Key = (u32, TypeId);
 struct Entry {
     asset: Asset,
     load: LoadFn,
-    content: Option<AnyAsset>,
+    content: Option<Content>,
     /// Why the last load failed.
     error: Option<Diagnostic>,
     /// The first load or reload in progress.
     job: Option<Arc<Job>>,
     files: Vec<(PathBuf, FileVersion)>,
+    /// The paths whose importers or carried files it depends on.
+    paths: Vec<String>,
     /// The epoch in which the asset was last used.
     last_used: u64,
 }
@@ -54,7 +61,12 @@ impl Entry {
     }
 
     fn content<T: AssetData>(&self) -> Option<Arc<T>> {
-        self.content.clone()?.downcast().ok()
+        self.content.clone()?.data.downcast().ok()
+    }
+
+    /// Equal for the assets that are made from one file.
+    fn group(&self) -> Result<&PathBuf, u32> {
+        self.files.first().map(|(file, _)| file).ok_or(self.asset.index())
     }
 }
 
@@ -68,16 +80,17 @@ struct CacheState {
     unreported: Vec<(Diagnostic, bool)>,
     changed: Vec<Asset>,
     watched: WatchedFiles,
+    set: HashMap<u32, SetAsset>,
 }
 
 pub struct AssetCache {
-    folders: Arc<AssetFolders>,
+    sources: Arc<Sources>,
     state: RefCell<CacheState>,
 }
 
 impl AssetCache {
-    pub fn new(folders: AssetFolders) -> Self {
-        Self { folders: Arc::new(folders), state: RefCell::default() }
+    pub fn new(folders: AssetFolders, importers: Importers) -> Self {
+        Self { sources: Sources::new(folders, importers), state: RefCell::default() }
     }
 
     /// The files in use. A watcher passes their changes to [`Self::reload_changed`].
@@ -86,20 +99,54 @@ impl AssetCache {
     }
 
     /// Switches to other folders, and reloads every asset.
-    pub fn set_folders(&mut self, folders: AssetFolders) {
-        self.folders = Arc::new(folders);
+    pub fn set_folders(&mut self, mut folders: AssetFolders) {
+        folders.carried = Arc::clone(&self.folders().carried);
+        self.sources.mark_replaced();
+        self.sources = Sources::new(folders, self.sources.importers.clone());
         self.reload(|_| true);
     }
 
+    /// Switches to what the loaded plugins offer, and reloads the assets that this affects.
+    pub fn set_importers(&mut self, importers: Importers, carried: CarriedFiles) {
+        let mut folders = self.folders().clone();
+        folders.carried = Arc::new(carried);
+        let before = std::mem::replace(&mut self.sources, Sources::new(folders, importers));
+        before.mark_replaced();
+        let is_affected = |path: &String| !before.agrees_with(&self.sources, path);
+        self.reload(|entry| entry.job.is_some() || entry.paths.iter().any(is_affected));
+    }
+
     pub fn folders(&self) -> &AssetFolders {
-        &self.folders
+        &self.sources.folders
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Whether the asset has a file, or is a generator's.
+    pub fn exists(&self, asset: Asset) -> bool {
+        !asset.is_file() || self.folders().has(self.sources.file_of(asset.path()))
+    }
+
+    /// The type that an asset's importer makes. A file that has none is plain bytes.
+    pub fn kind_of(&self, asset: Asset) -> AssetKind {
+        match self.sources.importers.find(&asset.name()) {
+            Ok(None) => AssetKind::of::<FileBytes>(),
+            Ok(Some(claim)) if claim.part.is_empty() => claim.importer.kind,
+            _ => AssetKind::of::<AnyPart>(),
+        }
     }
 
     /// Returns the asset's current state without blocking, for rendering or audio. Starts the load, and counts as a
     /// use. The simulation must not use the result, which depends on timing.
     pub fn get<T: AssetData>(&self, asset: Asset) -> LoadState<T> {
         let state = &mut *self.state.borrow_mut();
-        match state.entry::<T>(asset, &self.folders, false) {
+        if is_set_by_code(asset) {
+            let content = state.set.get(&asset.index()).map(|set| Arc::clone(&set.content).downcast());
+            return content.map_or(LoadState::Loading, |it| it.map_or(LoadState::Failed, LoadState::Ready));
+        }
+        match state.entry::<T>(asset, &self.sources, false) {
             entry if entry.is_new() => LoadState::Loading,
             entry => entry.content().map_or(LoadState::Failed, LoadState::Ready),
         }
@@ -109,17 +156,43 @@ impl AssetCache {
     pub fn mark_used<T: AssetData>(&self, assets: impl IntoIterator<Item = Asset>) {
         let mut last = Asset::NONE;
         for asset in assets.into_iter().filter(|&asset| asset != Asset::NONE) {
-            if std::mem::replace(&mut last, asset) != asset {
-                self.state.borrow_mut().entry::<T>(asset, &self.folders, false);
+            if std::mem::replace(&mut last, asset) != asset && !is_set_by_code(asset) {
+                self.state.borrow_mut().entry::<T>(asset, &self.sources, false);
             }
         }
     }
 
     /// Waits for the first load, and returns the last good version. A failure is both reported and returned.
     pub fn wait<T: AssetData>(&self, asset: Asset) -> Result<Arc<T>> {
+        if is_set_by_code(asset) {
+            let LoadState::Ready(content) = self.get(asset) else {
+                return Err(diagnostic!("no plugin has set `{asset}` to {}", T::NOUN));
+            };
+            return Ok(content);
+        }
         let state = &mut *self.state.borrow_mut();
-        let entry = state.entry::<T>(asset, &self.folders, true);
+        let entry = state.entry::<T>(asset, &self.sources, true);
         entry.content().ok_or_else(|| entry.error.clone().unwrap_or_default())
+    }
+
+    /// Like [`Self::wait`], but returns a hash of that version.
+    pub fn version<T: AssetData>(&self, asset: Asset) -> Result<u64> {
+        if let Some(set) = self.state.borrow().set.get(&asset.index()) {
+            return Ok(*set.version);
+        }
+        self.wait::<T>(asset)?;
+        Ok(self.state.borrow().entries[&(asset.index(), TypeId::of::<T>())].content.as_ref().map_or(0, |it| it.version))
+    }
+
+    /// Waits for the reloads of this type that are in progress, and applies them. Call it between frames.
+    pub fn finish_reloads<T: AssetData>(&self) {
+        let state = &mut *self.state.borrow_mut();
+        state
+            .pending
+            .clone()
+            .into_iter()
+            .filter(|key| key.1 == TypeId::of::<T>())
+            .for_each(|key| state.finish_job(key));
     }
 
     /// Reloads the asset immediately if it is cached and one of its files has changed. Call it between frames.
@@ -128,7 +201,8 @@ impl AssetCache {
         let is_stale =
             |entry: &Entry| entry.files.iter().any(|(file, version)| FileVersion::now(file).differs_from(version));
         if state.entries.get(&key).is_some_and(|entry| entry.job.is_some() || is_stale(entry)) {
-            state.start(key, Job::new(asset, loading::load::<T>, &self.folders));
+            self.sources.forget_recent();
+            state.start(key, Job::new(asset, loading::load::<T>, &self.sources));
             state.finish_job(key);
         }
     }
@@ -139,7 +213,7 @@ impl AssetCache {
         let reported = self.state.borrow().unreported.len();
         self.refresh::<T>(asset);
         let state = &mut *self.state.borrow_mut();
-        let entry = state.entry::<T>(asset, &self.folders, true);
+        let entry = state.entry::<T>(asset, &self.sources, true);
         let result = entry.content().filter(|_| entry.error.is_none()).ok_or(entry.error.clone().unwrap_or_default());
         state.unreported.truncate(reported);
         result
@@ -169,12 +243,15 @@ impl AssetCache {
     /// Applies the finished loads, and reports their failures. Call it between frames.
     pub fn update(&self, problems: &mut Problems) {
         let state = &mut *self.state.borrow_mut();
-        for key in std::mem::take(&mut state.pending) {
-            match state.entries.get(&key).and_then(|entry| entry.job.as_ref()) {
-                Some(job) if job.is_done() => state.finish_job(key),
-                Some(_) => state.pending.push(key),
-                None => {}
-            }
+        // The assets of one file change together, so that no frame sees a new version beside old contents.
+        let is_running = |entry: &&Entry| entry.job.as_ref().is_some_and(|job| !job.is_done());
+        let pending = || state.pending.iter().filter_map(|key| Some((*key, state.entries.get(key)?)));
+        let waiting: BTreeSet<_> = pending().map(|(_, entry)| entry).filter(is_running).map(Entry::group).collect();
+        let with_jobs = pending().filter(|(_, entry)| entry.job.is_some());
+        let keys: Vec<(Key, bool)> = with_jobs.map(|(key, entry)| (key, waiting.contains(&entry.group()))).collect();
+        state.pending.clear();
+        for (key, waits) in keys {
+            if waits { state.pending.push(key) } else { state.finish_job(key) }
         }
         for (message, always_report) in state.unreported.drain(..) {
             match always_report {
@@ -198,6 +275,7 @@ impl AssetCache {
     pub fn free_unused(&self, max_idle: u64) {
         let CacheState { entries, epoch, watched, .. } = &mut *self.state.borrow_mut();
         let before = entries.len();
+        self.sources.forget_recent();
         // Keep a load in progress, so that its failure is reported however long it takes.
         entries.retain(|_, entry| entry.last_used + max_idle >= *epoch || entry.job.is_some());
         if entries.len() < before {
@@ -208,7 +286,18 @@ impl AssetCache {
 
     /// How many assets are in memory.
     pub fn count(&self) -> usize {
-        self.state.borrow().entries.values().filter(|entry| entry.content.is_some()).count()
+        let state = self.state.borrow();
+        state.entries.values().filter(|entry| entry.content.is_some()).count() + state.set.len()
+    }
+
+    /// The assets that are in memory or are loading.
+    pub fn in_use(&self) -> Vec<Asset> {
+        let state = self.state.borrow();
+        state.entries.values().map(|entry| entry.asset).chain(state.set.values().map(|set| set.asset)).collect()
+    }
+
+    pub fn contains<T: AssetData>(&self, asset: Asset) -> bool {
+        self.state.borrow().entries.contains_key(&(asset.index(), TypeId::of::<T>()))
     }
 
     /// Starts reloading the assets whose files differ from the versions in `report`.
@@ -222,21 +311,22 @@ impl AssetCache {
         let state = &mut *self.state.borrow_mut();
         let stale = state.entries.iter().filter(|(_, entry)| is_stale(entry));
         let mut stale: Vec<_> = stale.map(|(&key, entry)| (entry.asset, key, entry.load)).collect();
+        self.sources.forget_recent();
         stale.sort_by_key(|&(asset, ..)| asset);
         for (asset, key, load) in stale {
-            state.start(key, Job::new(asset, load, &self.folders).in_background());
+            state.start(key, Job::new(asset, load, &self.sources).in_background());
         }
     }
 }
 
 impl CacheState {
-    fn entry<T: AssetData>(&mut self, asset: Asset, folders: &Arc<AssetFolders>, waits: bool) -> &Entry {
+    fn entry<T: AssetData>(&mut self, asset: Asset, sources: &Arc<Sources>, waits: bool) -> &Entry {
         let (key, load) = ((asset.index(), TypeId::of::<T>()), loading::load::<T> as LoadFn);
         let entry = self.entries.entry(key).or_insert_with(|| {
             self.pending.push(key);
-            let job = Job::new(asset, load, folders);
+            let job = Job::new(asset, load, sources);
             let job = Some(if waits { job } else { job.in_background() });
-            Entry { asset, load, content: None, error: None, job, files: Vec::new(), last_used: 0 }
+            Entry { asset, load, content: None, error: None, job, files: Vec::new(), paths: Vec::new(), last_used: 0 }
         });
         entry.last_used = self.epoch;
         if entry.is_new() && (waits || entry.job.as_ref().is_some_and(|job| job.is_done())) {
@@ -263,7 +353,8 @@ impl CacheState {
         let newly_failed = !entry.is_new() && entry.error.is_none();
         entry.content = result.content.clone().ok().or(entry.content.take()).or(result.fallback.clone());
         let previous_error = std::mem::replace(&mut entry.error, result.content.clone().err());
-        entry.files.clone_from(&result.files);
+        entry.files.clone_from(&result.reads.files);
+        entry.paths.clone_from(&result.reads.paths);
         // A file that is loaded as two types, as a sound is, has its error reported only once.
         let is_duplicate =
             |error| newly_failed && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
@@ -273,9 +364,9 @@ impl CacheState {
             .err()
             .filter(|&error| previous_error.as_ref() != Some(error) && !is_duplicate(error));
         self.unreported.extend(error.map(|error| (error.clone(), newly_failed)));
-        self.unreported.extend(result.warnings.iter().map(|warning| (warning.clone(), false)));
+        self.unreported.extend(result.reads.warnings.iter().map(|warning| (warning.clone(), false)));
         let mut watched = self.watched.files();
-        for (file, version) in &result.files {
+        for (file, version) in &result.reads.files {
             // If two assets read different versions of one file, clear its stamp so that the watcher checks it again.
             let is_conflicting = watched.get(file).is_some_and(|known| known.differs_from(version));
             watched

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use kumiki_base::files::{FileStamp, content_hash, read_bytes};
 
-/// No asset type allows a larger file.
-const FILE_LIMIT: u64 = 512 << 20;
+use crate::FILE_LIMIT;
 
 /// The state of a file when it was read. Both fields are `None` for a missing file.
 #[derive(Clone, Copy, Debug)]

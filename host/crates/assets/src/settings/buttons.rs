@@ -2,14 +2,10 @@
 
 use std::sync::LazyLock;
 
-use kumiki::{InputButton, Key, MouseButton, PadButton};
+use kumiki::{InputButton, PadButton};
 
-static BUTTONS: LazyLock<Vec<(String, InputButton)>> = LazyLock::new(|| {
-    let keys = Key::ALL.iter().map(|&key| (key.name().to_owned(), key.into()));
-    let mouse = MouseButton::ALL.iter().map(|&button| (format!("Mouse{}", button.name()), button.into()));
-    let pad = PadButton::ALL.iter().map(|&button| (format!("Pad{}", button.name()), button.into()));
-    keys.chain(mouse).chain(pad).collect()
-});
+static BUTTONS: LazyLock<Vec<(String, InputButton)>> =
+    LazyLock::new(|| InputButton::all().map(|button| (button.name(), button)).collect());
 
 /// Looks up a key name, a digit, or a name such as `MouseLeft` or `PadSouth`, ignoring case.
 pub fn button_named(name: &str) -> Option<InputButton> {

@@ -17,19 +17,25 @@ macro_rules! codes {
 
 codes! {
     AssetError "asset-error"
+    AssetUnset "asset-unset"
     BadSetting "bad-setting"
     BorrowConflict "borrow-conflict"
     BuildFailed "build-failed"
     CallbackError "callback-error"
     CallbackPanic "callback-panic"
+    CameraCycle "camera-cycle"
     CommandLimit "command-limit"
     DataPanic "data-panic"
     DeadObject "dead-object"
+    DuplicateAsset "duplicate-asset"
+    DuplicateImporter "duplicate-importer"
     DuplicatePlugin "duplicate-plugin"
+    DuplicateType "duplicate-type"
     EnginePanic "engine-panic"
     ForeignWrite "foreign-write"
     InboxLimit "inbox-limit"
     InvalidArgument "invalid-argument"
+    JobFailed "job-failed"
     JournalLimit "journal-limit"
     LibraryCrashed "library-crashed"
     LibraryDamaged "library-damaged"
@@ -75,7 +81,9 @@ impl Code {
     pub fn is_warning(self) -> bool {
         matches!(
             self,
-            Self::JournalLimit
+            Self::AssetUnset
+                | Self::CameraCycle
+                | Self::JournalLimit
                 | Self::MigrationLoss
                 | Self::NoDevice
                 | Self::PluginWaiting

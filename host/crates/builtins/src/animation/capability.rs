@@ -7,30 +7,22 @@ use kumiki::abi::{RawContext, Sink, Status, Text};
 use kumiki::value::to_bytes;
 use kumiki::{Asset, Object, Transform};
 use kumiki_importers::model::ModelFile;
-use kumiki_sim::enter;
+use kumiki_sim::attempt;
 
 use super::requests;
 
 pub static TABLE: Models = Models { animate, progress, node_transform, clips, version, triangles };
 
 extern "C" fn animate(cx: &RawContext, object: Object, play: &Play<'_>) -> Status {
-    enter(cx, |sim| {
-        let outcome = requests::animate(sim, object, play);
-        sim.status_of(outcome)
-    })
+    attempt(cx, |sim| requests::animate(sim, object, play))
 }
 
 extern "C" fn progress(cx: &RawContext, object: Object, clip: Option<&Text<'_>>, out: &mut u32) -> Status {
-    enter(cx, |sim| {
-        sim.status_of(requests::animation_progress(sim, object, clip.map(Text::get)).map(|progress| *out = progress))
-    })
+    attempt(cx, |sim| requests::animation_progress(sim, object, clip.map(Text::get)).map(|progress| *out = progress))
 }
 
 extern "C" fn node_transform(cx: &RawContext, object: Object, node: Text<'_>, out: &mut Transform) -> Status {
-    enter(cx, |sim| {
-        let outcome = requests::node_transform(sim, object, node.get()).map(|transform| *out = transform);
-        sim.status_of(outcome)
-    })
+    attempt(cx, |sim| requests::node_transform(sim, object, node.get()).map(|transform| *out = transform))
 }
 
 extern "C" fn clips(cx: &RawContext, model: Asset, mut out: Sink<'_>) -> Status {
@@ -40,7 +32,7 @@ extern "C" fn clips(cx: &RawContext, model: Asset, mut out: Sink<'_>) -> Status 
 }
 
 extern "C" fn version(cx: &RawContext, model: Asset, out: &mut u64) -> Status {
-    with_file(cx, model, |file| *out = file.version)
+    with_file(cx, model, |file| *out = file.version())
 }
 
 extern "C" fn triangles(cx: &RawContext, model: Asset, mut positions: Sink<'_>, mut indices: Sink<'_>) -> Status {
@@ -52,8 +44,5 @@ extern "C" fn triangles(cx: &RawContext, model: Asset, mut positions: Sink<'_>, 
 }
 
 fn with_file(cx: &RawContext, model: Asset, answer: impl FnOnce(Arc<ModelFile>)) -> Status {
-    enter(cx, |sim| {
-        let outcome = requests::model_file(sim, model).map(answer);
-        sim.status_of(outcome)
-    })
+    attempt(cx, |sim| requests::model_file(sim, model).map(answer))
 }

@@ -97,7 +97,7 @@ fn report_clip(core: &mut Core<'_>, object: Object, path: Asset, file: Option<&M
     let object = core.world.describe(object);
     let message = match file.and_then(|file| check_clip(file, clip).err()) {
         Some(error) => {
-            error.context(format_args!("{}, played by {object}", core.assets.folders().display_path(path.path())))
+            error.context(format_args!("{}, played by {object}", core.assets.sources().display_path(&path.name())))
         }
         None => diagnostic!("{object} cannot play `{clip}`, as it has no `Model.path`")
             .help("animate the object that has one"),

@@ -1,11 +1,11 @@
-//! Reports invalid field values in the 2D components.
+//! Reports invalid field values in the components that are drawn.
 
-use kumiki::{Button, Circle, Line, Rectangle, Sprite, SpriteAnimation, Text};
-use kumiki_base::{Code, Problems, diagnostic};
-use kumiki_world::{Builtins, TypeKey, World};
+use kumiki::{Button, Camera, Circle, Line, PostEffect, Rectangle, Sprite, SpriteAnimation, Text};
+use kumiki_base::{Code, Problems, Result, diagnostic};
+use kumiki_world::{Area, Builtins, TypeKey, World};
 
-/// How many bytes of a text are drawn.
-pub const TEXT_LIMIT: usize = 16_384;
+use crate::cameras::has_valid_target_size;
+use crate::text::TEXT_LIMIT;
 
 const FINITE: &str = "must be finite";
 const NON_NEGATIVE: &str = "must be finite and not negative";
@@ -39,6 +39,13 @@ pub fn report_invalid_values(world: &World, problems: &mut Problems) {
     check(world, problems, world.types.key_of::<Button>(), |button: &Button| {
         [non_negative("size", button.size.into())]
     });
+    check(world, problems, Builtins::CAMERA, |camera: &Camera| {
+        [
+            ("viewport", Area::of(camera).is_some(), "must be [x, y, width, height] within 0 to 1, and not in pixels"),
+            ("target_size", has_valid_target_size(camera), "must be 1 to 4,096 pixels on each side"),
+        ]
+    });
+    check(world, problems, world.types.key_of::<PostEffect>(), effect_rules);
     check(world, problems, Builtins::TEXT, |text: &Text| {
         [
             ("text", text.text.len() <= TEXT_LIMIT, "must be at most 16,384 bytes long, and the rest is not drawn"),
@@ -47,6 +54,18 @@ pub fn report_invalid_values(world: &World, problems: &mut Problems) {
             non_negative("line_height", [text.line_height]),
         ]
     });
+}
+
+fn effect_rules(effect: &PostEffect) -> [Rule; 2] {
+    [
+        ("scale", effect.scale > 0.0 && effect.scale <= 1.0, "must be above 0 and at most 1"),
+        ("params", effect.params.iter().all(|number| number.is_finite()), FINITE),
+    ]
+}
+
+pub fn check_effect(effect: &PostEffect) -> Result<()> {
+    let broken = effect_rules(effect).into_iter().find(|(_, holds, _)| !holds);
+    broken.map_or(Ok(()), |(field, _, rule)| Err(diagnostic!("`PostEffect.{field}` {rule}")))
 }
 
 fn non_negative<const N: usize>(field: &'static str, values: [f32; N]) -> Rule {
@@ -59,8 +78,7 @@ fn check<T: 'static, const N: usize>(
     ty: TypeKey,
     rules: impl Fn(&T) -> [Rule; N],
 ) {
-    let rows = |id| world.tables[id].objects().iter().zip(world.builtin_column::<T>(id, ty).unwrap_or_default());
-    for (&object, value) in world.running_tables(ty).flat_map(rows) {
+    for (object, value) in world.running::<T>(ty) {
         for (field, _, rule) in rules(value).into_iter().filter(|(_, holds, _)| !holds) {
             let path = format!("`{}.{field}`", world.types[ty].name);
             problems.report_once(Code::BadSetting, path.clone(), || {

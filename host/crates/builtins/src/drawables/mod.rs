@@ -1,28 +1,44 @@
 //! The components that the renderer draws: keeping their assets loaded, and reporting values that cannot be drawn.
 
 mod checks;
+mod references;
 
-pub use checks::TEXT_LIMIT;
-use kumiki::{Drawable, Material, Model, Sprite, Text};
+pub use checks::check_effect;
+use kumiki::{Asset, Drawable, Material, Model, PostEffect, RenderGroups, ShaderParams, Sprite, Text};
 use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 use kumiki_importers::model::ModelFile;
 use kumiki_importers::shader::Shader;
-use kumiki_sim::{Core, Subsystem};
+use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
 use kumiki_world::Builtins;
+pub use references::EFFECT_LIMIT;
 
-pub struct Drawables;
+pub struct Drawables {
+    unset: Vec<Asset>,
+}
 
 impl Subsystem for Drawables {
+    fn register(registry: &mut SubsystemRegistry) {
+        registry.add_type::<RenderGroups>();
+        registry.add_type::<ShaderParams>();
+        registry.add_type::<PostEffect>();
+    }
+
     fn new(_core: &mut Core<'_>) -> Self {
-        Self
+        Self { unset: Vec::new() }
     }
 
     /// Checks only once a second, which is soon enough for a report and avoids scanning every sprite in every frame.
     fn begin_frame(&mut self, core: &mut Core<'_>) {
         if (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
             checks::report_invalid_values(core.world, core.problems);
+            references::report_unset_assets(core, &mut self.unset);
+            references::report_shader_mistakes(core);
         }
+    }
+
+    fn assets_changed(&mut self, _assets: &[Asset], core: &mut Core<'_>) {
+        references::report_shader_mistakes(core);
     }
 
     fn keep_assets(&mut self, core: &mut Core<'_>) {
@@ -33,6 +49,9 @@ impl Subsystem for Drawables {
         assets.mark_used::<Image>(materials().map(|material| material.image));
         assets.mark_used::<Image>(world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
         assets.mark_used::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
+        let (effects, params) = (world.types.key_of::<PostEffect>(), world.types.key_of::<ShaderParams>());
+        assets.mark_used::<Shader>(world.all_builtin::<PostEffect>(effects).map(|effect| effect.shader));
+        assets.mark_used::<Image>(world.all_builtin::<ShaderParams>(params).flat_map(|it| it.images.values().copied()));
         let mut last = None;
         for draw in world.layers.order().iter().flat_map(|&layer| core.effects.draws(layer)).flatten() {
             match draw.drawable() {

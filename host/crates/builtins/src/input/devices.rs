@@ -69,7 +69,12 @@ impl Devices {
                 self.pads = self.pads.map(|pad| Pad { is_plugged: pad.is_plugged, ..Pad::default() });
                 (self.keys, self.actions, self.axes, self.is_focused) = Default::default();
             }
-            InputEvent::MouseMotion(_) | InputEvent::Scroll(_) => {}
+            InputEvent::MouseMotion(_)
+            | InputEvent::Scroll(_)
+            | InputEvent::Repeat(_)
+            | InputEvent::Typed(_)
+            | InputEvent::Composing(_)
+            | InputEvent::KeyCharacter(..) => {}
         }
     }
 

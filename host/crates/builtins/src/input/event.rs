@@ -32,6 +32,13 @@ pub enum InputEvent {
     Scale(f32),
     FocusLost,
     FocusGained,
+    /// A held key repeats.
+    Repeat(InputButton),
+    Typed(char),
+    /// Adds to an input method's unfinished text, or with `None` clears it.
+    Composing(Option<char>),
+    /// What a key types on the player's layout.
+    KeyCharacter(InputButton, char),
 }
 
 impl InputEvent {
@@ -50,6 +57,7 @@ impl InputEvent {
             Self::Resize(size) => size.is_finite() && size.min_element() > 0.0,
             Self::Scale(scale) => scale.is_finite() && scale > 0.0,
             Self::Pad { amount, .. } => amount.is_finite(),
+            Self::Typed(character) | Self::KeyCharacter(_, character) => !character.is_control(),
             _ => true,
         }
     }

@@ -1,17 +1,20 @@
 //! Queues input events as they arrive, and turns them into each frame's input state.
 
 mod capability;
+mod clipboard;
 mod devices;
 mod edges;
 mod event;
 mod queries;
 mod real_input;
 mod records;
+mod typing;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+pub use clipboard::{Clipboard, TextStore};
 pub use devices::{Devices, directions_of};
 use edges::Edges;
 pub use event::InputEvent;
@@ -29,6 +32,7 @@ pub use records::{BindingsRecord, EventRecord, InputSnapshot};
 pub enum WindowCommand {
     GrabCursor(bool),
     Fullscreen(bool),
+    Caret(Option<Vec2>),
 }
 
 impl SubsystemCommand for WindowCommand {
@@ -45,6 +49,12 @@ impl SubsystemCommand for WindowCommand {
 impl Subsystem for Input {
     fn register(registry: &mut SubsystemRegistry) {
         registry.add_capability(&capability::TABLE);
+        registry.add_capability(&typing::TABLE);
+        registry.add_save_part::<Self, Option<Vec2>>(
+            "caret",
+            |input, _, _| input.caret,
+            |input, it, _, _| input.caret = it,
+        );
         registry.add_save_part::<Self, bool>(
             "is_cursor_grabbed",
             |input, _, _| input.state.is_cursor_grabbed,
@@ -83,6 +93,9 @@ pub struct Input {
     is_rebound: bool,
     /// The fraction of a line scrolled since the last wheel press.
     wheel: f32,
+    typing: typing::Typing,
+    /// In screen units, while the game takes text.
+    pub caret: Option<Vec2>,
 }
 
 impl Input {
@@ -97,6 +110,7 @@ impl Input {
         match command {
             WindowCommand::GrabCursor(is_grabbed) => self.state.is_cursor_grabbed = is_grabbed,
             WindowCommand::Fullscreen(is_fullscreen) => self.state.is_fullscreen = is_fullscreen,
+            WindowCommand::Caret(caret) => self.caret = caret.filter(|caret| caret.is_finite()),
         }
         self.publish();
     }
@@ -123,6 +137,11 @@ impl Input {
         self.publish();
     }
 
+    /// Whether the event would only repeat what is known of the keyboard's layout.
+    pub fn knows(&self, event: InputEvent) -> bool {
+        matches!(event, InputEvent::KeyCharacter(key, it) if self.typing.characters.get(&key.code()) == Some(&it))
+    }
+
     pub fn bindings(&self) -> &Bindings {
         &self.bindings
     }
@@ -135,6 +154,7 @@ impl Input {
             return;
         }
         (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll) = Default::default();
+        self.typing.begin_frame();
         for seen in &mut self.seen {
             *seen =
                 SourceState { buttons: Edges::steady(seen.buttons.held), actions: Edges::steady(seen.actions.held) };
@@ -142,7 +162,11 @@ impl Input {
         if is_rebound {
             self.try_advance_to(self.devices);
         }
-        while self.pending.front().copied().is_some_and(|event| self.try_apply(event)) {
+        while let Some(&event) = self.pending.front()
+            && !(self.caret.is_some() && self.typing.must_wait(event))
+            && self.try_apply(event)
+        {
+            self.typing.apply(event);
             self.pending.pop_front();
         }
         self.publish();
@@ -157,6 +181,7 @@ impl Input {
                 self.devices.apply(event);
                 self.publish();
             }
+            InputEvent::KeyCharacter(..) => self.typing.apply(event),
             _ => self.pending.push_back(event),
         }
     }
@@ -179,6 +204,7 @@ impl Input {
                 add(&mut self.state.cursor_motion, at - self.devices.cursor.unwrap_or(at));
                 self.devices.apply(event);
             }
+            InputEvent::Typed(_) | InputEvent::Composing(_) | InputEvent::Repeat(_) => {}
             InputEvent::MouseMotion(motion) => add(&mut self.state.mouse_motion, motion),
             InputEvent::Scroll(lines) => {
                 add(&mut self.state.scroll, lines);

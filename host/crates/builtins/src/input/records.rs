@@ -6,6 +6,7 @@ use kumiki::{Field, InputButton};
 use kumiki_assets::settings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, button_with_code, pad_button};
 
 use super::edges::Edges;
+use super::typing::Typing;
 use super::{Devices, Input, InputEvent, SourceState};
 
 /// An event's kind, its button code or index, and its values.
@@ -14,6 +15,8 @@ pub struct EventRecord(u8, u16, Vec2);
 
 impl From<InputEvent> for EventRecord {
     fn from(event: InputEvent) -> Self {
+        // An `f32` holds every character exactly.
+        let stored = |character: char| Vec2::X * u32::from(character) as f32;
         match event {
             InputEvent::Press(button) => Self(0, button.code(), Vec2::ZERO),
             InputEvent::Release(button) => Self(1, button.code(), Vec2::ZERO),
@@ -31,6 +34,10 @@ impl From<InputEvent> for EventRecord {
             InputEvent::Scale(scale) => Self(12, 0, Vec2::splat(scale)),
             InputEvent::FocusLost => Self(13, 0, Vec2::ZERO),
             InputEvent::FocusGained => Self(14, 0, Vec2::ZERO),
+            InputEvent::Repeat(button) => Self(15, button.code(), Vec2::ZERO),
+            InputEvent::Typed(character) => Self(16, 0, stored(character)),
+            InputEvent::Composing(character) => Self(17, 0, character.map_or(Vec2::ZERO, stored)),
+            InputEvent::KeyCharacter(button, character) => Self(18, button.code(), stored(character)),
         }
     }
 }
@@ -38,6 +45,7 @@ impl From<InputEvent> for EventRecord {
 impl EventRecord {
     pub fn event(self) -> Option<InputEvent> {
         let Self(kind, number, pair) = self;
+        let character = char::from_u32(pair.x as u32).filter(|&character| character != '\0');
         Some(match kind {
             0 => InputEvent::Press(button_with_code(number)?),
             1 => InputEvent::Release(button_with_code(number)?),
@@ -53,6 +61,10 @@ impl EventRecord {
             12 => InputEvent::Scale(pair.x),
             13 => InputEvent::FocusLost,
             14 => InputEvent::FocusGained,
+            15 => InputEvent::Repeat(button_with_code(number)?),
+            16 => InputEvent::Typed(character?),
+            17 => InputEvent::Composing(character),
+            18 => InputEvent::KeyCharacter(button_with_code(number)?, character?),
             _ => return None,
         })
     }
@@ -100,6 +112,7 @@ pub struct InputSnapshot {
     wheel: f32,
     is_rebound: bool,
     is_fullscreen: bool,
+    typing: Typing,
 }
 
 impl Input {
@@ -113,6 +126,7 @@ impl Input {
             wheel: self.wheel,
             is_rebound: self.is_rebound,
             is_fullscreen: self.state.is_fullscreen,
+            typing: self.typing.clone(),
         }
     }
 
@@ -125,6 +139,7 @@ impl Input {
         self.state = InputState { cursor_motion, mouse_motion, scroll, is_fullscreen, ..self.state };
         (self.devices, self.bindings) = (snapshot.devices, snapshot.bindings.bindings());
         (self.wheel, self.is_rebound, self.had_changes) = (snapshot.wheel, snapshot.is_rebound, true);
+        self.typing = snapshot.typing.clone();
         self.pending.clear();
         self.publish();
     }
@@ -134,7 +149,8 @@ impl Input {
         let mut left = 0;
         if self.pending.len() > 1 || self.is_rebound {
             let (pending, bindings) = (self.pending.clone(), self.bindings.clone());
-            let mut trial = Self { pending, bindings, published: Default::default(), ..*self };
+            let mut trial =
+                Self { pending, bindings, typing: Typing::default(), published: Default::default(), ..*self };
             trial.process_pending();
             left = trial.pending.len();
         }

@@ -5,7 +5,7 @@ use kumiki::Layer;
 use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::screen::Screen as ScreenTable;
 use kumiki::abi::{RawContext, Status};
-use kumiki_sim::{AccessError, Simulation, enter};
+use kumiki_sim::{AccessError, attempt, enter};
 use kumiki_world::{Builtins, Pose, View};
 
 use super::Screen;
@@ -21,32 +21,30 @@ extern "C" fn cursor(cx: &RawContext, out: &mut [f32; 2]) {
 }
 
 extern "C" fn ray(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status {
-    through_camera(cx, layer, |view, screen_height| {
-        let ray = view.ray((*point).into(), screen_height);
+    through_camera(cx, layer, Some((*point).into()), |view, screen| {
+        let ray = view.ray((*point).into(), screen);
         *out = [ray.origin.into(), ray.direction.into()];
     })
 }
 
 extern "C" fn project(cx: &RawContext, layer: Layer, point: &[f32; 3], out: &mut [f32; 2]) -> Status {
-    through_camera(cx, layer, |view, screen_height| {
-        *out = view.project((*point).into(), screen_height).unwrap_or(Vec2::NAN).into();
+    through_camera(cx, layer, None, |view, screen| {
+        *out = view.project((*point).into(), screen).unwrap_or(Vec2::NAN).into();
     })
 }
 
-fn through_camera(cx: &RawContext, layer: Layer, body: impl FnOnce(View, f32)) -> Status {
-    enter(cx, |sim| {
-        let outcome = view(sim, layer).map(|view| body(view, Screen::of(sim).size.y));
-        sim.status_of(outcome)
+/// Uses the camera that shows `point`, or without a point the main one.
+fn through_camera(cx: &RawContext, layer: Layer, point: Option<Vec2>, body: impl FnOnce(View, Vec2)) -> Status {
+    attempt(cx, |sim| {
+        let (world, screen) = (sim.world(), Screen::of(sim).size);
+        world.layers.get(layer).ok_or(AccessError::DeadLayer)?;
+        let tables = world.running_tables(Builtins::CAMERA).map(|id| &world.tables[id]);
+        let mut cameras = tables.filter(|table| table.key.layer == layer).flat_map(|table| table.objects());
+        cameras.try_for_each(|&camera| sim.check_borrow(Builtins::CAMERA, camera, (READ, BY_GUARD)))?;
+        let camera = point.map_or_else(|| world.camera_of(layer), |point| world.camera_at(layer, point, screen));
+        let check = |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD));
+        let pose = camera.map_or(Ok(Pose::IDENTITY), |camera| world.checked_pose(camera, check))?;
+        body(world.view_through(layer, camera, screen, |_| pose), screen);
+        Ok(())
     })
-}
-
-fn view(sim: &Simulation, layer: Layer) -> Result<View, AccessError> {
-    let world = sim.world();
-    world.layers.get(layer).ok_or(AccessError::DeadLayer)?;
-    let mut pose = Pose::IDENTITY;
-    if let Some(camera) = world.camera_of(layer) {
-        sim.check_borrow(Builtins::CAMERA, camera, (READ, BY_GUARD))?;
-        pose = world.checked_pose(camera, |object| sim.check_borrow(Builtins::TRANSFORM, object, (READ, BY_GUARD)))?;
-    }
-    Ok(world.view(layer, Screen::of(sim).size, |_| pose))
 }

@@ -25,7 +25,7 @@ impl Screen {
     }
 
     /// The cursor position, in the window's logical pixels, of a point on the screen.
-    fn to_window(self, simulation: &Simulation, point: Vec2) -> Vec2 {
+    pub fn to_window(self, simulation: &Simulation, point: Vec2) -> Vec2 {
         let window = simulation.input_state().window_size.into();
         let viewport = Viewport::within(window, simulation.settings().window.resolution);
         viewport.corner + viewport.size * (0.5 + point / self.size * Vec2::new(1.0, -1.0))

@@ -54,7 +54,8 @@ pub(super) fn list_targets(
     out: &mut Vec<Target>,
 ) {
     let ty = world.types.key_of::<Button>();
-    let view = world.view(layer, screen, |object| world.current_pose(object));
+    let view =
+        world.view_through(layer, world.camera_at(layer, cursor, screen), screen, |object| world.current_pose(object));
     let is_on_screen = cursor.abs().cmple(screen / 2.0).all();
     for id in world.running_tables(ty).filter(|&id| world.tables[id].key.layer == layer) {
         let buttons: &[Button] = world.builtin_column(id, ty).unwrap_or_default();
@@ -65,7 +66,7 @@ pub(super) fn list_targets(
                     let origin = (cursor - corner).extend(0.0);
                     (Some(corner + pose.position.truncate()), Ray { origin, direction: Vec3::NEG_Z })
                 }
-                None => (view.project(pose.position, screen.y), view.ray(cursor, screen.y)),
+                None => (view.project(pose.position, screen), view.ray(cursor, screen)),
             };
             let space = world.layers[layer].settings.camera;
             let half_size = button.size.abs() / 2.0 * pixel_size(space, anchor);

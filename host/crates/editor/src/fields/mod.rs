@@ -29,6 +29,8 @@ pub struct Form<'a> {
     unsaved: Option<&'a [String]>,
     path: Vec<Step>,
     depth: usize,
+    /// The range of the innermost field that is being shown.
+    range: Option<[f64; 2]>,
     /// The path of the part that the user changed, and its new value.
     pub changed: Option<(Vec<Step>, Value)>,
     /// The button for writing a field back, if one was clicked or has its menu open.
@@ -44,7 +46,17 @@ struct Label<'a> {
 
 impl<'a> Form<'a> {
     pub fn new(simulation: &'a Simulation, schema: &'a Schema, root: &'a str, unsaved: Option<&'a [String]>) -> Self {
-        Self { simulation, schema, root, unsaved, path: Vec::new(), depth: 0, changed: None, save_button: None }
+        Self {
+            simulation,
+            schema,
+            root,
+            unsaved,
+            path: Vec::new(),
+            depth: 0,
+            range: None,
+            changed: None,
+            save_button: None,
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, value: &Value) {
@@ -136,7 +148,9 @@ impl<'a> Form<'a> {
             &Value::Bool(mut is_on) => {
                 ui.checkbox(&mut is_on, "").test_id(name).changed().then_some(Value::Bool(is_on))
             }
-            Value::Int(_) | Value::F32(_) | Value::F64(_) => named(name, scalars::number(ui, value, info, width)),
+            Value::Int(_) | Value::F32(_) | Value::F64(_) => {
+                named(name, scalars::number(ui, value, info, self.range, width))
+            }
             Value::Text(path) if info.kind == Kind::Asset => {
                 choices::asset(ui, name, self.simulation, path).map(Value::Text)
             }
@@ -163,7 +177,7 @@ impl<'a> Form<'a> {
     fn vector(&mut self, ui: &mut Ui, name: &str, items: &[Value], node: NodeId) {
         let (width, info) = (scalars::split_width(ui, items.len()), self.node(self.inner(node)));
         for (index, item) in items.iter().enumerate() {
-            let (response, changed) = scalars::number(ui, item, info, width);
+            let (response, changed) = scalars::number(ui, item, info, self.range, width);
             let response = response.test_id(format_args!("{name}.{index}"));
             if self.node(node).name.contains("Vec") {
                 scalars::mark_axis(ui, &response, index);
@@ -211,8 +225,9 @@ impl<'a> Form<'a> {
     /// A field that is missing from `known` uses the schema node of its record.
     fn fields(&mut self, ui: &mut Ui, given: &[(String, Value)], known: &[FieldInfo], node: NodeId) {
         for (name, value) in given {
-            let (doc, node) =
-                known.iter().find(|field| field.name == *name).map_or(("", node), |it| (&it.doc, it.node));
+            let field = known.iter().find(|field| field.name == *name);
+            let (doc, node) = field.map_or(("", node), |it| (&it.doc, it.node));
+            self.range = field.and_then(|field| field.range);
             let label = Label { text: name, doc, is_removable: false };
             self.within(ui, Step::Field(name.clone()), |form, ui| form.row(ui, label, value, node));
         }

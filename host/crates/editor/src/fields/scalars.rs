@@ -28,7 +28,13 @@ pub fn mark_axis(ui: &Ui, response: &Response, axis: usize) {
 }
 
 /// `value` must be a number. An integer is clamped to the range of its type.
-pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response, Option<Value>) {
+pub fn number(
+    ui: &mut Ui,
+    value: &Value,
+    node: &Node,
+    range: Option<[f64; 2]>,
+    width: f32,
+) -> (Response, Option<Value>) {
     // Freeze the value while the widget has focus, or a change by the game would wipe out what is being typed.
     let id = ui.next_auto_id();
     let held = ui.memory(|memory| memory.has_focus(id)).then(|| ui.data(|data| data.get_temp::<Value>(id))).flatten();
@@ -75,7 +81,12 @@ pub fn number(ui: &mut Ui, value: &Value, node: &Node, width: f32) -> (Response,
         Value::Int(_) => Value::Int((dragged.round() as i128).clamp(min, max)),
         _ => Value::F64(dragged),
     });
-    let changed = typed.take().or(dragged).map(|changed| match (changed, &value) {
+    let limited = |changed: Value| match (changed, range) {
+        (Value::F64(float), Some([least, most])) => Value::F64(float.max(least).min(most)),
+        (Value::Int(integer), Some([least, most])) => Value::Int(integer.max(least as i128).min(most as i128)),
+        (changed, _) => changed,
+    };
+    let changed = typed.take().or(dragged).map(limited).map(|changed| match (changed, &value) {
         (Value::F64(float), Value::F32(_)) => Value::F32(float as f32),
         (changed, _) => changed,
     });
@@ -126,7 +137,7 @@ pub fn rotation(ui: &mut Ui, name: &str, rotation: [f32; 4]) -> Option<Value> {
     let mut degrees = entered.map_or(shown, |entered| entered.1);
     let (width, mut has_changed) = (split_width(ui, 3), false);
     for (axis, angle) in degrees.iter_mut().enumerate() {
-        let (response, changed) = number(ui, &Value::F32(*angle), &Node::default(), width);
+        let (response, changed) = number(ui, &Value::F32(*angle), &Node::default(), None, width);
         mark_axis(ui, &response.test_id(format_args!("{name}.{axis}")).on_hover_text("Degrees"), axis);
         if let Some(Value::F32(changed)) = changed.filter(|it| matches!(it, Value::F32(it) if it.is_finite())) {
             (*angle, has_changed) = (changed, true);

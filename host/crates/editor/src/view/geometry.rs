@@ -112,11 +112,11 @@ pub fn intersect_plane(origin: Vec3, x: Vec3, y: Vec3, ray: Ray) -> Vec3 {
 pub fn item_quad(item: &Item, list: &DrawList2d) -> Plane {
     match item.kind {
         ItemKind::Shape { half_size, .. } => item.plane.scaled(half_size),
-        ItemKind::Image { .. } => item.plane,
+        ItemKind::Image { .. } | ItemKind::Slice(_) => item.plane,
         ItemKind::Label(index) => {
             let label = &list.labels[index as usize];
             let half = label_size(label, &list.characters[label.characters.clone()]) / 2.0;
-            item.plane.moved(-label.alignment * half).scaled(half)
+            item.plane.moved(-label.style.alignment * half).scaled(half)
         }
     }
 }
@@ -124,7 +124,7 @@ pub fn item_quad(item: &Item, list: &DrawList2d) -> Plane {
 fn label_size(label: &Label, text: &str) -> Vec2 {
     text.lines().fold(Vec2::ZERO, |size, line| {
         let length = line.chars().count().max(1) as f32 * LETTER_WIDTH;
-        let width = label.width.map_or(length, |width| width.min(length));
-        Vec2::new(size.x.max(width), size.y + (length / width).ceil() * label.line_height)
+        let width = label.style.width.map_or(length, |width| width.min(length));
+        Vec2::new(size.x.max(width), size.y + (length / width).ceil() * label.style.line_height)
     })
 }

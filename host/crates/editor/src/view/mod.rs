@@ -13,7 +13,7 @@ use egui::{PointerButton, Pos2, Rect, Response, Sense, Shape, Ui};
 use kumiki::value::Value;
 use kumiki::{Key, Layer, Object, Transform};
 use kumiki_runtime::Game;
-use kumiki_world::{Builtins, View};
+use kumiki_world::{Area, Builtins, View};
 use projection::{Projection, ViewContext};
 
 use crate::changes::{Change, EditTarget};
@@ -137,7 +137,10 @@ fn initial_camera(cx @ ViewContext { game, .. }: ViewContext<'_>, selection: Sel
         Selection::Object(object) if world.anchor_of(object).is_none() => world.layer_of(object),
         _ => None,
     };
-    let cameras = Projection::all(cx).into_iter().map(|(layer, projection, _)| EditorCamera { layer, projection });
+    let cameras = Projection::all(cx).into_iter().map(|(layer, mut projection, _)| {
+        projection.view.area = Area::default();
+        EditorCamera { layer, projection }
+    });
     cameras.min_by_key(|camera| (Some(camera.layer) != wanted, world.camera_of(camera.layer).is_none()))
 }
 

@@ -20,12 +20,12 @@ pub struct Hit {
 /// The object that the last rendered frame showed at `point`.
 pub fn pick(cx: ViewContext<'_>, point: Pos2) -> Option<Hit> {
     let simulation = &cx.game.simulation;
-    for (layer, projection, list) in Projection::all(cx).into_iter().rev() {
+    for (layer, projection, list) in Projection::all(cx).into_iter().rev().filter(|it| it.1.shows(point)) {
         let flat = pick_2d(simulation.world(), &list.draw2d, &projection, point);
         let limit = flat.as_ref().map_or(projection.view.far - projection.view.near.min(0.0), |hit| hit.distance);
         let hit = pick_3d(simulation, layer, &projection, point, limit).or(flat);
         if hit.is_some() || list.background[3] >= 1.0 || list.sky.is_some() {
-            return hit.filter(|_| projection.rect.contains(point));
+            return hit;
         }
     }
     None

@@ -6,7 +6,7 @@ use kumiki::{Layer, Object, Place, Ray, Space};
 use kumiki_builtins::screen::Screen;
 use kumiki_render::LayerList;
 use kumiki_runtime::Game;
-use kumiki_world::{Lens, View, Viewport};
+use kumiki_world::{Area, Lens, View, Viewport};
 
 /// The depth range for anchored objects, both in front of and behind the screen plane.
 const SCREEN_DEPTH: f32 = 10_000.0;
@@ -31,15 +31,15 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// The drawn layers, lowest first.
+    /// The drawn views, lowest first. A layer has one for each camera, and the main one is its first.
     pub fn all(ViewContext { game, window }: ViewContext<'_>) -> Vec<(Layer, Self, &LayerList)> {
         let (simulation, picture) = (&game.simulation, game.last_draw_list());
         let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
         let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
-        let drawn = simulation.world().layers.in_order().filter(|(_, state)| state.settings.draw);
-        let projections = drawn.zip(&picture.layers).map(|((layer, state), list)| {
-            let is_2d = state.settings.camera == Space::TwoD;
-            (layer, Self { view: list.view, is_2d, rect, screen: size * Screen::of(simulation).size.y / size.y }, list)
+        let screen = size * Screen::of(simulation).size.y / size.y;
+        let projections = picture.layers.iter().filter_map(|list| {
+            let is_2d = simulation.world().layers.get(list.layer)?.settings.camera == Space::TwoD;
+            Some((list.layer, Self { view: list.view, is_2d, rect, screen }, list))
         });
         projections.collect()
     }
@@ -57,18 +57,37 @@ impl Projection {
         let Some(anchor) = anchor else { return self };
         let (position, lens) =
             ((-anchor.side() * self.screen / 2.0).extend(0.0), Lens::Orthographic { height: self.screen.y });
-        let view = View { position, rotation: Quat::IDENTITY, lens, near: -SCREEN_DEPTH, far: SCREEN_DEPTH };
+        let view = View {
+            position,
+            rotation: Quat::IDENTITY,
+            lens,
+            near: -SCREEN_DEPTH,
+            far: SCREEN_DEPTH,
+            area: Area::default(),
+        };
         Self { view, is_2d: true, ..self }
     }
 
     pub fn ray(&self, point: Pos2) -> Ray {
-        let from_center = point - self.rect.center();
-        self.view.ray(Vec2::new(from_center.x, -from_center.y), self.rect.height())
+        self.view.ray(self.centered(point), self.size())
+    }
+
+    /// Whether the point is in the camera's viewport.
+    pub fn shows(&self, point: Pos2) -> bool {
+        self.view.area.contains(self.centered(point), self.size())
+    }
+
+    fn centered(&self, point: Pos2) -> Vec2 {
+        Vec2::new(point.x - self.rect.center().x, self.rect.center().y - point.y)
+    }
+
+    fn size(&self) -> Vec2 {
+        Vec2::new(self.rect.width(), self.rect.height())
     }
 
     /// Returns `None` for a position behind the camera.
     pub fn project(&self, position: Vec3) -> Option<Pos2> {
-        let seen = self.view.project(position, self.rect.height()).filter(|seen| seen.is_finite())?;
+        let seen = self.view.project(position, self.size()).filter(|seen| seen.is_finite())?;
         Some(self.rect.center() + vec2(seen.x, -seen.y))
     }
 
@@ -84,7 +103,7 @@ impl Projection {
                 2.0 * (vertical_radians / 2.0).tan() * (position - self.view.position).dot(self.forward())
             }
         };
-        height / self.rect.height()
+        height / (self.rect.height() * self.view.area.size.y)
     }
 
     /// Projects a line, clipped to the camera's near plane.

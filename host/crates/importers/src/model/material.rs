@@ -30,6 +30,26 @@ pub struct ModelMaterial {
     pub unlit: bool,
 }
 
+impl ModelMaterial {
+    /// The material of the built-in shapes.
+    pub const MATTE: Self = Self {
+        color: Vec4::ONE,
+        color_map: None,
+        metallic: 0.0,
+        roughness: 1.0,
+        metallic_roughness_map: None,
+        normal_map: None,
+        normal_scale: 1.0,
+        occlusion_map: None,
+        occlusion_strength: 1.0,
+        emissive: Vec3::ZERO,
+        emissive_map: None,
+        alpha: AlphaMode::Opaque,
+        double_sided: false,
+        unlit: false,
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
     /// Alpha is ignored.
@@ -57,6 +77,11 @@ pub struct Sampling {
     pub nearest_when_magnified: bool,
     pub nearest_when_minified: bool,
     pub mipmaps: bool,
+}
+
+impl Sampling {
+    pub const TRILINEAR: Self =
+        Self { wrap: [Wrap::Repeat; 2], nearest_when_magnified: false, nearest_when_minified: false, mipmaps: true };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

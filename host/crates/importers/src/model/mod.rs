@@ -1,26 +1,31 @@
-//! glTF models, as plain, validated data: every index is in range, and every number is finite.
+//! Models, as plain, validated data: every index is in range, and every number is finite.
 
 mod bounds;
 mod clip;
 mod import;
 mod material;
 mod mesh;
+mod plain;
 mod pose;
 mod triangles;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use bounds::Bounds;
+use bytemuck::cast_slice;
 pub use clip::{Channel, Interpolation, ModelClip, Property, check_clip};
 use glam::Mat4;
-use kumiki::{Asset, Transform};
+use kumiki::Transform;
 use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::Result;
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
+pub use plain::{MeshArrays, PlainMesh, all_finite, copy_checked};
 pub use pose::{ModelPose, PoseEvaluator, decompose};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The default scene of a glTF file.
+/// The default scene of a glTF file, or the meshes that a plugin has made.
 #[derive(Debug, Default)]
 pub struct ModelFile {
     /// The mesh instances to draw.
@@ -33,8 +38,17 @@ pub struct ModelFile {
     pub clips: Vec<ModelClip>,
     /// The pose without an animation.
     pub rest: ModelPose,
+    /// A plugin's meshes. A model that has these has no parts, nodes or clips.
+    pub plain: Vec<(PlainMesh, ModelMaterial)>,
+    version: OnceLock<u64>,
+}
+
+impl ModelFile {
     /// A hash of the bytes that the geometry and the clips came from.
-    pub version: u64,
+    pub fn version(&self) -> u64 {
+        let arrays = self.plain.iter().flat_map(|(it, _)| [cast_slice(&it.positions), cast_slice(&it.indices)]);
+        *self.version.get_or_init(|| arrays.fold(0, |hash, bytes| xxh3_64_with_seed(bytes, hash)))
+    }
 }
 
 /// A mesh attached to a node.
@@ -77,7 +91,9 @@ pub struct Joint {
 }
 
 impl AssetData for ModelFile {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        import::import(asset.path(), cx)
+    const NOUN: &str = "a model";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        import::import(path, cx)
     }
 }

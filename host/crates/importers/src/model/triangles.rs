@@ -23,6 +23,11 @@ impl ModelFile {
                 triangles.extend(primitive.indices.as_chunks().0.iter().map(|it| wound(it).map(|index| first + index)));
             }
         }
+        for (mesh, _) in &self.plain {
+            let first = positions.len() as u32;
+            positions.extend(&mesh.positions);
+            triangles.extend(mesh.indices.as_chunks().0.iter().map(|it: &[u32; 3]| it.map(|index| first + index)));
+        }
         (positions, triangles)
     }
 

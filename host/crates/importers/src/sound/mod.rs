@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use decoding::SoundDecoder;
 use kira::Frame;
-use kumiki::Asset;
-use kumiki_assets::{AssetData, LoadContext};
+use kumiki_assets::{AnyAsset, AssetData, LoadContext};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 pub use reader::SoundReader;
 
@@ -50,15 +49,24 @@ struct Header {
 }
 
 impl AssetData for SoundLength {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let (header, _) = read(asset, cx)?;
+    const NOUN: &str = "a sound";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        let (header, _) = read(path, cx)?;
         Ok(Self { seconds: header.samples as f64 / f64::from(header.rate) })
+    }
+
+    fn from_imported(content: AnyAsset) -> Option<Arc<Self>> {
+        let file: &SoundFile = content.downcast_ref()?;
+        Some(Arc::new(Self { seconds: file.length as f64 / f64::from(file.rate) }))
     }
 }
 
 impl AssetData for SoundFile {
-    fn load(asset: Asset, cx: &mut LoadContext<'_>) -> Result<Self> {
-        let (header, bytes) = read(asset, cx)?;
+    const NOUN: &str = "a sound";
+
+    fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
+        let (header, bytes) = read(path, cx)?;
         let (mut decoder, is_streamed) = (SoundDecoder::open(&bytes)?, header.samples > DECODED_LIMIT);
         let (mut frames, mut packet, mut length) = (Vec::new(), Vec::new(), 0);
         // A sound that streams is decoded once here too, so that its damage is reported.
@@ -78,8 +86,24 @@ impl AssetData for SoundFile {
     }
 }
 
-fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Arc<[u8]>)> {
-    let mut bytes = cx.read_bytes(asset.path(), SIZE_LIMIT)?;
+impl SoundFile {
+    /// From interleaved samples.
+    pub fn from_samples(rate: u32, channels: usize, samples: &[f32]) -> Result<Self> {
+        let length = samples.len() / channels.max(1);
+        Header { channels, rate, samples: length as u64 }.check()?;
+        if length * channels != samples.len() {
+            return Err(diagnostic!("it is stereo, but has an odd number of samples"));
+        }
+        if let Some(index) = samples.iter().position(|sample| !sample.is_finite()) {
+            return Err(diagnostic!("sample {index} is NaN or infinite"));
+        }
+        let frames = samples.chunks(channels).map(|frame| Frame::new(frame[0], frame[channels - 1]));
+        Ok(Self { rate, length, samples: Samples::Decoded(frames.collect()) })
+    }
+}
+
+fn read(path: &str, cx: &mut LoadContext) -> Result<(Header, Arc<[u8]>)> {
+    let mut bytes = cx.read_bytes(path, SIZE_LIMIT)?;
     if let [b'R', b'I', b'F', b'F', rest @ ..] = bytes.as_mut_slice() {
         // Programs that add tags often do not update the total size, so overwrite it with the value for unknown.
         rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
@@ -92,18 +116,25 @@ fn read(asset: Asset, cx: &mut LoadContext<'_>) -> Result<(Header, Arc<[u8]>)> {
         [b'R', b'I', b'F', b'F', ..] | [b'f', b'L', b'a', b'C', ..] => SoundDecoder::open(&bytes)?.measure(),
         _ => SoundDecoder::open(&bytes).map_err(unknown)?.measure(),
     }?;
-    let Header { channels, rate, samples } = header;
-    if !(1..=2).contains(&channels) {
-        Err(diagnostic!("it has {channels} channels").help("export it as mono or stereo"))
-    } else if !(1..=RATE_LIMIT).contains(&rate) {
-        Err(diagnostic!("its sample rate is {rate} Hz, and must be from 1 to {RATE_LIMIT}")
-            .help("export it at 48000 Hz"))
-    } else if samples == 0 {
-        Err(diagnostic!("it has no samples").help("export it again"))
-    } else if samples > SAMPLE_LIMIT {
-        Err(too_long())
-    } else {
-        Ok((header, bytes))
+    header.check()?;
+    Ok((header, bytes))
+}
+
+impl Header {
+    fn check(&self) -> Result<()> {
+        let Header { channels, rate, samples } = *self;
+        if !(1..=2).contains(&channels) {
+            Err(diagnostic!("it has {channels} channels").help("export it as mono or stereo"))
+        } else if !(1..=RATE_LIMIT).contains(&rate) {
+            Err(diagnostic!("its sample rate is {rate} Hz, and must be from 1 to {RATE_LIMIT}")
+                .help("export it at 48000 Hz"))
+        } else if samples == 0 {
+            Err(diagnostic!("it has no samples").help("export it again"))
+        } else if samples > SAMPLE_LIMIT {
+            Err(too_long())
+        } else {
+            Ok(())
+        }
     }
 }
 

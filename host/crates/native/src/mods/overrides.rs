@@ -23,10 +23,11 @@ pub fn describe_overrides(game: &Path, mods: &[Mod]) -> Vec<String> {
             });
         }
     }
+    let folders = AssetFolders::new(game).with_overlays(mods.iter().map(Mod::assets));
     // Prefab changes apply to the file that remains after all asset overrides.
     for this in mods {
         for (name, table) in prefab_changes(&this.source) {
-            let (who, file) = (format!("mod `{}`", this.name), prefab_file(name));
+            let (who, file) = (format!("mod `{}`", this.name), prefab_file(&folders, name));
             for field in fields_of(table) {
                 let earlier = holders.insert(format!("{file} {field}"), who.clone());
                 let holder = earlier.or_else(|| holders.get(file.path()).cloned()).unwrap_or_default();

@@ -6,7 +6,7 @@ use kumiki::abi::root::FindCapability;
 use kumiki_assets::{AssetCache, AssetFolders, offset_of};
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_scene::template::{TemplateContext, prefab_file, scan_all};
-use kumiki_world::World;
+use kumiki_sim::Simulation;
 
 use super::Mod;
 use crate::plugins::folder::{list_libraries, validate_file};
@@ -25,31 +25,38 @@ pub fn validate_libraries(this_mod: &Mod, validator: &Path, engine: FindCapabili
 }
 
 /// Fails if the last of `mods` causes a new error in any scene or prefab, including those of the game and other mods.
-pub fn validate_templates(game: &Path, mods: &[&Mod], world: &World) -> Result<()> {
+pub fn validate_templates(game: &Path, mods: &[&Mod], sim: &Simulation) -> Result<()> {
     let Some((this_mod, earlier)) = mods.split_last() else { return Ok(()) };
     let changes = this_mod.source.root().get("prefabs").and_then(toml_edit::Item::as_table_like);
     if changes.is_none() && ["scenes", "prefabs"].iter().all(|folder| !this_mod.assets().join(folder).exists()) {
         return Ok(());
     }
     for (changes, name) in changes.iter().flat_map(|&all| all.iter().map(move |(name, _)| (all, name))) {
-        if let Err(why) = folders(game, mods).locate(prefab_file(name).path()) {
+        let cache = cache(game, mods, sim);
+        let file = prefab_file(cache.folders(), name);
+        if !cache.exists(file)
+            && let Err(why) = cache.folders().locate(file.path())
+        {
             return Err(this_mod
                 .source
                 .locate(offset_of(changes, name), diagnostic!("it changes the prefab `{name}`, but {why}")));
         }
     }
-    let with = template_errors(game, mods, world);
-    let without = if with.is_empty() { Vec::new() } else { template_errors(game, earlier, world) };
+    let with = template_errors(game, mods, sim);
+    let without = if with.is_empty() { Vec::new() } else { template_errors(game, earlier, sim) };
     with.into_iter().find(|error| !without.contains(error)).map_or(Ok(()), Err)
 }
 
-fn folders(game: &Path, mods: &[&Mod]) -> AssetFolders {
-    AssetFolders::new(game).with_overlays(mods.iter().map(|it| it.assets()))
+/// A cache with the running plugins' importers and files, and with exactly these mods.
+fn cache(game: &Path, mods: &[&Mod], sim: &Simulation) -> AssetCache {
+    let mut folders = AssetFolders::new(game).with_overlays(mods.iter().map(|it| it.assets()));
+    folders.carried = sim.assets().folders().carried.clone();
+    AssetCache::new(folders, sim.assets().sources().importers.clone())
 }
 
-fn template_errors(game: &Path, mods: &[&Mod], world: &World) -> Vec<Diagnostic> {
-    let cache = AssetCache::new(folders(game, mods));
+fn template_errors(game: &Path, mods: &[&Mod], sim: &Simulation) -> Vec<Diagnostic> {
+    let cache = cache(game, mods, sim);
     let changes: Vec<_> = mods.iter().map(|it| it.source.clone()).collect();
-    let all = scan_all(TemplateContext::new(&cache, world), &changes, false);
+    let all = scan_all(TemplateContext::new(&cache, sim.world()), &changes, false);
     cache.take_diagnostics().into_iter().chain(all.into_iter().flat_map(|it| it.errors)).collect()
 }

@@ -3,7 +3,7 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use abi_stable::library::{AbiHeaderRef, ROOT_MODULE_LOADER_NAME, RootModule};
 use kumiki::abi::root::{FindCapability, RootRef, VERSION};
@@ -18,14 +18,14 @@ pub enum OpenMode<'a> {
     /// In a child process, which also checks the root table's layout. That check keeps pointers into the library
     /// for the rest of the process, so the library stays mapped.
     Validate(&'a Path),
-    Play(Rc<Candidate>),
+    Play(Arc<Candidate>),
 }
 
 struct Library {
     handle: Option<libloading::Library>,
     stays_mapped: bool,
     /// The private copy, deleted no sooner than the library is closed.
-    file: Option<Rc<Candidate>>,
+    file: Option<Arc<Candidate>>,
 }
 
 impl Drop for Library {
@@ -56,7 +56,7 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
     let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
     // A thread that the plugin started may run the library's code at any time.
     let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.inspection.spawns_threads);
-    let library = Rc::new(Library { handle: Some(handle), stays_mapped, file });
+    let library = Arc::new(Library { handle: Some(handle), stays_mapped, file });
     let header =
         header.map_err(|_| diagnostic!("it is not a Kumiki plugin").help("add `kumiki::plugin!();` to its lib.rs"))?;
     let find = root(header, is_validating)?.find();

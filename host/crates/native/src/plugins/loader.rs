@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use kumiki::abi::root::FindCapability;
 use kumiki_base::{Code, Diagnostic, Problems, Result, diagnostic, did_you_mean};
@@ -20,7 +21,7 @@ pub struct Loader {
     /// The slot of each plugin that is running or switched off, by name.
     running: BTreeMap<String, Slot>,
     /// Opened libraries whose plugin is already provided by another file. One takes over if that file is removed.
-    waiting: BTreeMap<PathBuf, (Rc<Module>, Rc<Candidate>)>,
+    waiting: BTreeMap<PathBuf, (Rc<Module>, Arc<Candidate>)>,
 }
 
 impl Loader {
@@ -42,8 +43,8 @@ impl Loader {
                 problems.report(Code::ReloadLimit, diagnostic!("{}: {OUT_OF_TLS_KEYS}", path.display()));
                 continue;
             }
-            let candidate = Rc::new(candidate);
-            match open_library(OpenMode::Play(Rc::clone(&candidate)), self.engine) {
+            let candidate = Arc::new(candidate);
+            match open_library(OpenMode::Play(Arc::clone(&candidate)), self.engine) {
                 Ok(module) => {
                     self.waiting.insert(path.clone(), (Rc::new(module), candidate));
                     stale_paths.push(path.clone());
@@ -103,8 +104,8 @@ impl Loader {
         let copy =
             copy.map_err(|error| diagnostic!("cannot copy the build that was kept ({error})").help("build it again"))?;
         let (hash, inspection) = (slot.build.hash, slot.build.inspection.clone());
-        slot.build = Rc::new(Candidate { companions: Vec::new(), path: slot.path.clone(), copy, hash, inspection });
-        open_library(OpenMode::Play(Rc::clone(&slot.build)), self.engine)
+        slot.build = Arc::new(Candidate { companions: Vec::new(), path: slot.path.clone(), copy, hash, inspection });
+        open_library(OpenMode::Play(Arc::clone(&slot.build)), self.engine)
     }
 
     /// Records the outcome of a reload. `refused` names the added plugins that the simulation rejected.

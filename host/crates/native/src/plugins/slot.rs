@@ -1,7 +1,7 @@
 //! The builds of one plugin that can be run: the current one, and the one before it.
 
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::folder::Candidate;
 
@@ -23,13 +23,13 @@ pub struct Slot {
     pub is_off: bool,
     /// The previous build is in use, and `other` is the build in the user's file.
     pub is_rolled_back: bool,
-    pub(super) build: Rc<Candidate>,
-    other: Option<Rc<Candidate>>,
+    pub(super) build: Arc<Candidate>,
+    other: Option<Arc<Candidate>>,
 }
 
 impl Slot {
     /// A new file ends a rollback. The build that was in use becomes the previous one.
-    pub(super) fn new(path: PathBuf, build: Rc<Candidate>, before: Option<Self>) -> Self {
+    pub(super) fn new(path: PathBuf, build: Arc<Candidate>, before: Option<Self>) -> Self {
         let is_off = before.as_ref().is_some_and(|slot| slot.is_off);
         Self { path, is_off, is_rolled_back: false, build, other: before.map(|slot| slot.build) }
     }
@@ -51,8 +51,8 @@ impl Slot {
             (_, None) => Err("has had no other build since the game started"),
             (_, Some(other)) => Ok(Self {
                 is_rolled_back: !self.is_rolled_back,
-                build: Rc::clone(other),
-                other: Some(Rc::clone(&self.build)),
+                build: Arc::clone(other),
+                other: Some(Arc::clone(&self.build)),
                 ..self.clone()
             }),
         }

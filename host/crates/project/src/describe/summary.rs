@@ -1,13 +1,13 @@
 //! What a library offers and needs, as JSON.
 
-use kumiki::abi::manifest::{CallbackInfo, Class, Manifest, ServiceInfo, Trigger, TypeInfo};
+use kumiki::abi::manifest::{CallbackInfo, Class, ExtensionKind, Manifest, ServiceInfo, Trigger, TypeInfo};
 use kumiki::value::{FieldInfo, Kind, Schema};
 use serde_json::{Value as Json, json};
 
 use super::catalog::{Catalog, is_engine_type};
 use super::shape::Shape;
 
-const SECTIONS: [&str; 12] = [
+const SECTIONS: [&str; 15] = [
     "components",
     "behaviors",
     "resources",
@@ -19,6 +19,9 @@ const SECTIONS: [&str; 12] = [
     "hooks",
     "coroutines",
     "effects",
+    "importers",
+    "generators",
+    "jobs",
     "types",
 ];
 
@@ -36,12 +39,23 @@ pub fn summary(manifest: &Manifest) -> Json {
         let entry = json!({ "name": info.name, "doc": info.doc, "was": info.was, "arguments": arguments });
         (if info.is_effect { "effects" } else { "coroutines" }, entry)
     });
+    let extensions = manifest.extensions.iter().map(|info| {
+        let mut entry = json!({ "name": info.name, "doc": info.doc, "was": info.was });
+        let (section, key, value) = match info.kind {
+            ExtensionKind::Importer => ("importers", "extensions", json!(info.endings)),
+            ExtensionKind::Generator => ("generators", "arguments", arguments(&catalog, &info.arguments)),
+            ExtensionKind::Job => ("jobs", "arguments", arguments(&catalog, &info.arguments)),
+        };
+        entry[key] = value;
+        (section, entry)
+    });
     let nested =
         catalog.nested().iter().map(|it| ("types", with_members(&catalog, it.shape, json!({"name": it.ident}))));
 
     let mut summary = json!({ "name": manifest.name, "version": manifest.version, "needs": manifest.needs });
+    summary["assets"] = manifest.assets.iter().map(|(path, _)| json!({ "name": path })).collect();
     SECTIONS.into_iter().for_each(|section| summary[section] = json!([]));
-    for (section, entry) in types.chain(services).chain(callbacks).chain(routines).chain(nested) {
+    for (section, entry) in types.chain(services).chain(callbacks).chain(routines).chain(extensions).chain(nested) {
         summary[section].as_array_mut().expect("every section is listed").push(entry);
     }
     summary
@@ -52,6 +66,7 @@ fn full_catalog(manifest: &Manifest) -> Catalog<'_> {
     let mut catalog = Catalog::new(manifest, false);
     manifest.types.iter().for_each(|info| catalog.add_parts(Shape::root(&info.schema)));
     manifest.routines.iter().for_each(|info| catalog.add_parts(Shape::root(&info.arguments)));
+    manifest.extensions.iter().for_each(|info| catalog.add_parts(Shape::root(&info.arguments)));
     for service in &manifest.services {
         catalog.add_parts(Shape::root(&service.arguments));
         catalog.add(Shape::root(&service.answer));
@@ -94,6 +109,7 @@ fn callback(manifest: &Manifest, info: &CallbackInfo) -> Option<(&'static str, J
         }
         Trigger::Added { component } => ("hooks", vec![("on_add", json!(name(component)))]),
         Trigger::Removed { component } => ("hooks", vec![("on_remove", json!(name(component)))]),
+        Trigger::Restored => ("hooks", vec![("on_restore", json!(true))]),
         Trigger::Behavior { .. } | Trigger::Never => return None,
     };
     let uses: Vec<_> = info.uses.iter().copied().map(name).collect();

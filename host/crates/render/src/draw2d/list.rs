@@ -4,17 +4,25 @@ use std::ops::Range;
 use std::sync::Weak;
 
 use glam::{UVec2, Vec2, Vec3};
-use kumiki::{HanForms, Place};
+use kumiki::Place;
+use kumiki_builtins::drawings::SpriteData;
+use kumiki_builtins::text::TextStyle;
 use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 
-/// Holds weak references to assets, so that a list that is no longer drawn does not keep them alive.
+use crate::{MaterialKey, ShaderData};
+
+/// Holds weak references to images and fonts, so that a list that is no longer drawn does not keep them alive.
 #[derive(Debug, Default)]
 pub struct DrawList2d {
     /// Drawn first to last.
     pub items: Vec<Item>,
     pub images: Vec<Weak<Image>>,
     pub labels: Vec<Label>,
+    pub slices: Vec<SpriteSlice>,
+    /// Each with its rows in `data`.
+    pub materials: Vec<(MaterialKey, Range<usize>)>,
+    pub data: ShaderData,
     /// The text of all labels, concatenated.
     pub characters: String,
     /// In screen units.
@@ -33,6 +41,9 @@ impl DrawList2d {
         self.images.clear();
         self.labels.clear();
         self.characters.clear();
+        self.slices.clear();
+        self.materials.clear();
+        self.data.clear();
     }
 }
 
@@ -42,6 +53,8 @@ pub struct Item {
     /// Linear RGB and straight alpha.
     pub color: [f32; 4],
     pub kind: ItemKind,
+    /// An index into the list's materials.
+    pub material: Option<u32>,
     /// The sort key: the height from `View::height_of`, the position in the update order, and the index before sorting.
     pub order: (f32, u64, u32),
 }
@@ -77,6 +90,25 @@ pub enum ItemKind {
     Image { image: u32, corner: UVec2, size: UVec2, nearest: bool },
     /// An index into the list's labels. Each axis is as long as the font size.
     Label(u32),
+    /// An index into the list's slices. The axes are those of a sprite that is not rotated.
+    Slice(u32),
+}
+
+/// Sprites that a plugin draws in one call.
+#[derive(Debug)]
+pub struct SpriteSlice {
+    pub instances: Weak<Vec<SpriteData>>,
+    /// What the instances' positions are measured along.
+    pub axes: [Vec3; 3],
+    /// An index into the list's images, and that image's size.
+    pub image: Option<(u32, UVec2)>,
+    pub grid: UVec2,
+    /// For an instance that has no size of its own.
+    pub size: Vec2,
+    pub pivot: Vec2,
+    /// −1 on an axis that is mirrored.
+    pub flip: Vec2,
+    pub nearest: bool,
 }
 
 /// Lengths are multiples of the font's size.
@@ -84,12 +116,7 @@ pub enum ItemKind {
 pub struct Label {
     pub characters: Range<usize>,
     pub font: Option<Weak<FontFile>>,
-    pub bold: bool,
-    pub han_forms: HanForms,
-    pub width: Option<f32>,
-    pub line_height: f32,
-    /// Which side of the text is at the origin. Each component is −1, 0 or 1, and Y is up.
-    pub alignment: Vec2,
+    pub style: TextStyle,
     pub outline: f32,
     pub outline_color: [f32; 4],
 }

@@ -1,98 +1,163 @@
 //! Renders sprites, 2D shapes and text.
 //!
-//! Everything becomes quads for one pipeline. The glyph atlas is always bound, so only a new image ends a batch.
+//! Everything becomes quads. The glyph atlas is always bound, so only a new image or material ends a batch.
 
+mod data;
 mod list;
-mod pipeline;
 mod quad;
 mod text;
+mod textures;
 
 use std::ops::Range;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
-use glam::{UVec2, Vec2};
+use data::{Projection, QuadData};
+use glam::UVec2;
 use kumiki_importers::Image;
-pub use list::{DrawList2d, Item, ItemKind, Label, Plane};
-use pipeline::Pipeline;
-use quad::{ClipBasis, Quad};
+use kumiki_importers::shader::Shader;
+use kumiki_world::Viewport;
+pub use list::{DrawList2d, Item, ItemKind, Label, Plane, SpriteSlice};
+use quad::ClipBasis;
+pub(crate) use quad::Quad;
 use text::TextRenderer;
+use textures::Textures;
 
 use crate::LayerList;
 use crate::buffers::GrowableBuffer;
 use crate::camera::Camera;
 use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
+use crate::pipelines::{Features, Layouts, Pipelines, Variant, bind_group};
+use crate::store::GpuStore;
 use crate::targets::ColorFormat;
 
-/// The maximum number of quads per rendered frame, which keeps their buffer within every device's limit.
+/// The maximum number of quads per picture, which keeps their buffer within every device's limit.
 const QUAD_LIMIT: usize = 1 << 20;
 
+#[derive(Default)]
 pub(super) struct Renderer2d {
-    color: ColorFormat,
-    image_layout: wgpu::BindGroupLayout,
     /// Created when the first 2D item is drawn.
-    pipeline: Option<Pipeline>,
+    resources: Option<Resources>,
     images: GpuCache<Image, wgpu::BindGroup>,
     text_renderer: TextRenderer,
     quads: Vec<Quad>,
-    buffer: Option<GrowableBuffer>,
+    data: QuadData,
     batches: Vec<Batch>,
 }
 
+struct Resources {
+    textures: Textures,
+    quads: GrowableBuffer,
+    data: GrowableBuffer,
+    data_group: wgpu::BindGroup,
+    no_material: wgpu::BindGroup,
+}
+
+/// One draw call.
+#[derive(Default)]
 struct Batch {
     layer: usize,
     image: Option<(Weak<Image>, wgpu::BindGroup)>,
-    quads: Range<u32>,
+    material: Option<BoundMaterial>,
+    /// A slice's buffer, and its offset in the data. Otherwise the instances are quads.
+    slice: Option<(wgpu::Buffer, u32)>,
+    instances: Range<u32>,
+}
+
+#[derive(Clone)]
+struct BoundMaterial {
+    shader: Option<Arc<Shader>>,
+    features: Features,
+    group: wgpu::BindGroup,
+}
+
+impl PartialEq for BoundMaterial {
+    fn eq(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|it| (it.shader.as_ref().map(Arc::as_ptr), it.features, &it.group));
+        ours == theirs
+    }
 }
 
 impl Renderer2d {
-    pub fn new(color: ColorFormat, image_layout: wgpu::BindGroupLayout) -> Self {
-        let (images, text_renderer) = Default::default();
-        Self {
-            color,
-            image_layout,
-            pipeline: None,
-            images,
-            text_renderer,
-            quads: Vec::new(),
-            buffer: None,
-            batches: Vec::new(),
-        }
+    pub fn begin_frame(&mut self) {
+        self.text_renderer.begin_frame();
     }
 
-    /// Uploads what `layers` need for a viewport of `size` pixels.
-    pub fn prepare(&mut self, gpu: &Gpu, layers: &[LayerList], size: Vec2) {
-        self.text_renderer.begin_frame();
+    /// Uploads what the layers of one picture need.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        store: &mut GpuStore,
+        layers: &[LayerList],
+        viewport: Viewport,
+    ) {
+        let data_group = |data: &GrowableBuffer| {
+            bind_group(&gpu.device, "2d data", &layouts.quad_data, [data.buffer.as_entire_binding()])
+        };
+        self.batches.clear();
+        if layers.iter().all(|layer| layer.draw2d.is_empty()) {
+            return;
+        }
+        let mut resources = self.resources.take().unwrap_or_else(|| {
+            let data = GrowableBuffer::new(&gpu.device, "2d data", wgpu::BufferUsages::STORAGE);
+            Resources {
+                textures: Textures::new(gpu, layouts.image.clone()),
+                quads: GrowableBuffer::new(&gpu.device, "quads", wgpu::BufferUsages::VERTEX),
+                data_group: data_group(&data),
+                data,
+                no_material: store.material_group(gpu, &Default::default()),
+            }
+        });
         loop {
             self.quads.clear();
+            self.data.rows.clear();
             self.batches.clear();
             for (index, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.draw2d.is_empty()) {
-                if let Some(camera) = Camera::new(&layer.view, size.x / size.y) {
-                    self.add_layer(gpu, index, &layer.draw2d, &camera, size);
+                let size = viewport.part(layer.view.area).size;
+                if let Some(camera) = &Camera::new(&layer.view, size) {
+                    let projection = Projection { list: &layer.draw2d, camera, size, time: layer.time };
+                    self.add_layer(gpu, store, &resources.textures, index, &projection);
                 }
             }
             if !self.text_renderer.grow_atlas() {
                 break;
             }
         }
-        if !self.quads.is_empty() {
-            let create = || GrowableBuffer::new(&gpu.device, "quads", wgpu::BufferUsages::VERTEX);
-            self.buffer.get_or_insert_with(create).upload(gpu, &self.quads);
+        resources.quads.upload(gpu, &self.quads);
+        if resources.data.upload(gpu, &self.data.rows) {
+            resources.data_group = data_group(&resources.data);
         }
+        self.resources = Some(resources);
     }
 
     /// Records one of the prepared layers at the end of its pass, and returns the number of draw calls.
-    pub fn record(&self, pass: &mut wgpu::RenderPass<'_>, layer: usize) -> u32 {
-        let Some((pipeline, quads)) = self.pipeline.as_ref().zip(self.buffer.as_ref()) else { return 0 };
-        let mut draw_calls = 0;
-        for batch in self.batches.iter().filter(|batch| batch.layer == layer && !batch.quads.is_empty()) {
+    pub fn record(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        layer: usize,
+        pipelines: &mut Pipelines,
+        color: ColorFormat,
+    ) -> u32 {
+        let Some(Resources { textures, quads, data_group, no_material, .. }) = &self.resources else { return 0 };
+        let (mut draw_calls, mut bound) = (0, None);
+        for batch in self.batches.iter().filter(|batch| batch.layer == layer && !batch.instances.is_empty()) {
             if draw_calls == 0 {
-                pass.set_pipeline(&pipeline.pipeline);
-                pass.set_vertex_buffer(0, quads.buffer.slice(..));
-                pass.set_bind_group(0, self.text_renderer.glyphs().unwrap_or(&pipeline.blank), &[]);
+                pass.set_bind_group(0, self.text_renderer.glyphs().unwrap_or(&textures.blank), &[]);
+                pass.set_bind_group(2, data_group, &[]);
             }
-            pass.set_bind_group(1, batch.image.as_ref().map_or(&pipeline.blank, |(_, group)| group), &[]);
-            pass.draw(0..4, batch.quads.clone());
+            let (material, slice) = (batch.material.as_ref(), batch.slice.as_ref());
+            if bound.replace((material, slice)) != Some((material, slice)) {
+                let features = material.map_or(Features::NONE, |material| material.features);
+                let variant = if slice.is_some() { Variant::Sprites(features) } else { Variant::Quads(features) };
+                pass.set_pipeline(&pipelines.get(gpu, variant, color, material.and_then(|it| it.shader.as_ref())));
+                pass.set_bind_group(3, material.map_or(no_material, |material| &material.group), &[]);
+                pass.set_vertex_buffer(0, slice.map_or(&quads.buffer, |(buffer, _)| buffer).slice(..));
+            }
+            pass.set_bind_group(1, batch.image.as_ref().map_or(&textures.blank, |(_, group)| group), &[]);
+            let first = slice.map_or(0, |(_, offset)| 4 * offset);
+            pass.draw(first..first + 4, batch.instances.clone());
             draw_calls += 1;
         }
         draw_calls
@@ -100,53 +165,80 @@ impl Renderer2d {
 
     /// Frees the GPU resources of dropped assets, and returns the number of images that remain.
     pub fn evict_unused(&mut self) -> usize {
-        self.batches.retain(|batch| batch.image.as_ref().is_none_or(|(image, _)| image.strong_count() > 0));
+        self.batches.clear();
         self.text_renderer.evict_unused();
         self.images.evict_unused()
     }
 
-    fn add_layer(&mut self, gpu: &Gpu, layer: usize, list: &DrawList2d, camera: &Camera, size: Vec2) {
-        let pipeline = &*self.pipeline.get_or_insert_with(|| Pipeline::new(gpu, self.color, self.image_layout.clone()));
-        let begin = |at: usize| Batch { layer, image: None, quads: at as u32..at as u32 };
-        let (mut batch, quads) = (begin(self.quads.len()), &mut self.quads);
-        let mut image_size = UVec2::ONE;
-        for &Item { ref plane, color, kind, .. } in list.items.iter().filter(|item| item.color[3] > 0.0) {
-            if quads.len() >= QUAD_LIMIT {
+    fn add_layer(&mut self, gpu: &Gpu, store: &mut GpuStore, textures: &Textures, layer: usize, view: &Projection<'_>) {
+        let Projection { list, camera, size, time } = *view;
+        let Self { images, text_renderer, quads, data, batches, .. } = self;
+        let empty =
+            |quads: &[Quad]| Batch { layer, instances: quads.len() as u32..quads.len() as u32, ..Batch::default() };
+        let (mut batch, mut image_size) = (empty(quads), UVec2::ONE);
+        data.begin_layer(view);
+        for item @ &Item { ref plane, color, kind, .. } in list.items.iter().filter(|item| item.color[3] > 0.0) {
+            if quads.len() >= QUAD_LIMIT || !data.has_room() {
                 break;
             }
             let basis = ClipBasis::of(plane, list, camera, size);
+            let (image, slice) = match kind {
+                ItemKind::Image { .. } if item.material.is_none() && !basis.is_in_view() => continue,
+                ItemKind::Image { image, .. } => (Some(image), None),
+                ItemKind::Slice(index) => {
+                    (list.slices[index as usize].image.map(|it| it.0), Some(&list.slices[index as usize]))
+                }
+                _ => (None, None),
+            };
+            let image = image.map(|index| &list.images[index as usize]);
+            let (key, rows) =
+                item.material.map(|index| &list.materials[index as usize]).map(|it| (&it.0, it.1.clone())).unzip();
+            let material = key.map(|key| {
+                let mut shown = key.images.clone();
+                shown[0] = shown[0].take().or_else(|| image?.upgrade());
+                let features = Features::MATERIAL | Features::of_blend(key.blend);
+                BoundMaterial { shader: key.shader.clone(), features, group: store.material_group(gpu, &shown) }
+            });
+            let new_image = image.filter(|wanted| batch.image.as_ref().is_none_or(|(bound, _)| !bound.ptr_eq(wanted)));
+            if slice.is_some() || material != batch.material || (new_image.is_some() && batch.image.is_some()) {
+                let image = batch.image.clone();
+                batches.push(std::mem::replace(&mut batch, Batch { image, material, ..empty(quads) }));
+            }
+            if let Some(wanted) = new_image {
+                let Some(image) = wanted.upgrade() else { continue };
+                let group = images.get_or_upload(&image, || match image.levels.is_empty() {
+                    true => textures.bind(gpu, &store.image(gpu, &image).view),
+                    false => textures.upload(gpu, &image),
+                });
+                (batch.image, image_size) = (Some((wanted.clone(), group.clone())), image.size);
+            }
+            let offset = rows.map(|rows| data.add_material(&list.data.0[rows], item, basis.origin, time, image_size));
+            let first = quads.len();
             match kind {
                 ItemKind::Shape { half_size, corner_radius, outline } => {
                     quads.extend(quad::shape(basis, size, color, half_size, [corner_radius, outline]));
                 }
                 ItemKind::Label(index) => {
-                    let label = &list.labels[index as usize];
-                    let target = text::TextTarget { gpu, pipeline, size, quads };
-                    self.text_renderer.add_label(
-                        target,
-                        label,
-                        &list.characters[label.characters.clone()],
-                        basis,
-                        color,
-                    );
+                    let (label, target) =
+                        (&list.labels[index as usize], text::TextTarget { gpu, textures, size, quads });
+                    text_renderer.add_label(target, label, &list.characters[label.characters.clone()], basis, color);
                 }
-                ItemKind::Image { image, corner, size: cell, nearest } if basis.is_in_view() => {
-                    let wanted = &list.images[image as usize];
-                    if batch.image.as_ref().is_none_or(|(bound, _)| !bound.ptr_eq(wanted)) {
-                        let Some(image) = wanted.upgrade() else { continue };
-                        if batch.image.is_some() {
-                            batch.quads.end = quads.len() as u32;
-                            self.batches.push(std::mem::replace(&mut batch, begin(quads.len())));
-                        }
-                        let group = self.images.get_or_upload(&image, || pipeline.upload(gpu, &image));
-                        (batch.image, image_size) = (Some((wanted.clone(), group.clone())), image.size);
-                    }
+                ItemKind::Image { corner, size: cell, nearest, .. } => {
                     quads.push(quad::image(basis, size, color, [corner, cell], image_size, nearest));
                 }
-                ItemKind::Image { .. } => {}
+                ItemKind::Slice(_) => {
+                    let Some((slice, instances)) = slice.and_then(|it| Some((it, it.instances.upgrade()?))) else {
+                        continue;
+                    };
+                    let slice =
+                        Some((store.slice(gpu, &instances), data.add_slice(slice, item, view, offset.unwrap_or(0))));
+                    let (image, material) = (batch.image.clone(), batch.material.clone());
+                    batches.push(Batch { layer, image, material, slice, instances: 0..instances.len() as u32 });
+                }
             }
+            offset.inspect(|&offset| quads[first..].iter_mut().for_each(|quad| quad.set_material(offset)));
+            batch.instances.end = quads.len() as u32;
         }
-        batch.quads.end = quads.len() as u32;
-        self.batches.push(batch);
+        batches.push(batch);
     }
 }

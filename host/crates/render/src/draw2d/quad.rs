@@ -27,7 +27,14 @@ pub struct Quad {
     area: [f32; 4],
     /// A box's corner radius and outline, an image's last mipmap, or how much to sharpen a glyph.
     params: [f32; 2],
+    /// The low four bits are the [`Fill`], and the rest the offset of its material.
     fill: u32,
+}
+
+impl Quad {
+    pub fn set_material(&mut self, offset: u32) {
+        self.fill |= offset << 4;
+    }
 }
 
 /// An origin and two axes in clip space.
@@ -122,11 +129,14 @@ pub fn shape(basis: ClipBasis, size: Vec2, color: [f32; 4], half_size: Vec2, par
 /// `cell` is a corner and a size within an image of `whole` pixels.
 #[inline]
 pub fn image(basis: ClipBasis, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
-    // Stop at the last mip level in which no texel spans two cells.
-    let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
-    let last_level =
-        clean_levels(cell[1].x, whole.x).min(clean_levels(cell[1].y, whole.y)).min(whole.max_element().ilog2());
     let basis = if nearest && basis.is_axis_aligned() { basis.snapped(size) } else { basis };
     let fill = if nearest { Fill::NearestImage } else { Fill::SmoothImage };
-    basis.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level as f32, 0.0])
+    basis.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level(cell[1], whole) as f32, 0.0])
+}
+
+/// The last mip level in which no texel spans two cells.
+#[inline]
+pub fn last_level(cell: UVec2, whole: UVec2) -> u32 {
+    let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
+    clean_levels(cell.x, whole.x).min(clean_levels(cell.y, whole.y)).min(whole.max_element().ilog2())
 }

@@ -1,23 +1,20 @@
 //! Batches a layer's models, and its built-in shapes that have a material, by mesh and material.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Vec3, Vec4};
-use kumiki::{Animation, Asset, Material};
-use kumiki_assets::{AssetCache, AssetData, LoadState};
-use kumiki_importers::Image;
+use glam::Vec3;
+use kumiki::{Animation, Asset, Blend};
+use kumiki_assets::LoadState;
 use kumiki_importers::model::{ModelFile, PoseEvaluator};
-use kumiki_importers::shader::Shader;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ColorCache;
-use crate::{
-    BatchItem, BatchKey, BatchMesh, BuiltinShape, Instance, LayerList, MaterialParams, MeshBatch, PoseOffsets,
-};
+use super::scope::{CHECKERS, Scope, Surface};
+use crate::{BatchItem, BatchKey, BatchMesh, BuiltinShape, Instance, LayerList, MaterialKey, MeshBatch, PoseOffsets};
 
 /// The minimum size of the placeholder cube for a model that failed to load.
 const PLACEHOLDER_SIZE: f32 = 0.5;
-static CHECKERS: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
 
 #[derive(Clone, Copy)]
 pub enum MeshRef {
@@ -29,7 +26,9 @@ pub enum MeshRef {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct BatchId {
     mesh: Result<BuiltinShape, u32>,
-    material: Option<(u32, u32, bool)>,
+    material: Option<(u32, u32, bool, Blend)>,
+    /// A hash of the named images.
+    images: u64,
 }
 
 /// An index into the list's mesh batches, and the rest pose that the batch shares. `None` while an asset is loading.
@@ -57,12 +56,12 @@ impl MeshBatcher {
     pub fn add(
         &mut self,
         list: &mut LayerList,
-        assets: &AssetCache,
+        scope: &Scope<'_>,
         (mesh_ref, instance): (MeshRef, Instance),
-        material: Option<&Material>,
+        surface: Option<Surface<'_>>,
         animation: Option<(&Animation, f32)>,
     ) {
-        let Some((slot, mut pose)) = self.slot(list, assets, mesh_ref, material) else { return };
+        let Some((slot, mut pose)) = self.slot(list, scope, mesh_ref, surface) else { return };
         let MeshBatch { key, items } = &mut list.mesh_batches[slot];
         if let (BatchMesh::Model(file), Some((animation, seconds_back))) = (&key.mesh, animation) {
             let posed = self.pose_evaluator.pose(file, animation, seconds_back);
@@ -70,15 +69,7 @@ impl MeshBatcher {
                 pose = list.data.add_pose(posed);
             }
         }
-        let material_offset = material.map_or(0, |material| {
-            list.data.add_material(MaterialParams {
-                params: Vec4::from_array(material.params),
-                emission: Vec3::from_slice(&self.emissions.linear(material.emission)) * material.emission_intensity,
-                roughness: material.roughness,
-                metallic: material.metallic,
-                tiling: material.tiling,
-            })
-        });
+        let material_offset = surface.map_or(0, |it| it.add_to(&mut list.data, &key.material, &mut self.emissions));
         let has_failed = matches!((mesh_ref, &key.mesh), (MeshRef::Model(_), BatchMesh::Shape(_)));
         items.push(BatchItem {
             instance: if has_failed { placeholder(instance) } else { instance },
@@ -90,22 +81,24 @@ impl MeshBatcher {
     fn slot(
         &mut self,
         list: &mut LayerList,
-        assets: &AssetCache,
+        scope: &Scope<'_>,
         mesh_ref: MeshRef,
-        material: Option<&Material>,
+        surface: Option<Surface<'_>>,
     ) -> Slot {
         let id = BatchId {
             mesh: match mesh_ref {
                 MeshRef::Shape(shape) => Ok(shape),
                 MeshRef::Model(path) => Err(path.index()),
             },
-            material: material.map(|material| (material.shader.index(), material.image.index(), material.unlit)),
+            material: surface.map(|it| it.material).map(|it| (it.shader.index(), it.image.index(), it.unlit, it.blend)),
+            images: (surface.iter().flat_map(|it| it.params).flat_map(|it| &it.images))
+                .fold(0, |hash, (name, image)| xxh3_64_with_seed(name.as_bytes(), hash ^ u64::from(image.index()))),
         };
         if let Some((_, slot)) = self.last.filter(|&(last, _)| last == id) {
             return slot;
         }
         let slot = *self.slots.entry(id).or_insert_with(|| {
-            let key = batch_key(assets, mesh_ref, material)?;
+            let key = batch_key(scope, mesh_ref, surface)?;
             let rest = match &key.mesh {
                 BatchMesh::Model(file) => list.data.add_pose(&file.rest),
                 BatchMesh::Shape(_) => PoseOffsets::default(),
@@ -129,37 +122,21 @@ fn placeholder(Instance { rows, color }: Instance) -> Instance {
 }
 
 /// Returns `None` while there is nothing to show yet.
-fn batch_key(assets: &AssetCache, mesh_ref: MeshRef, material: Option<&Material>) -> Option<BatchKey> {
-    let has_material = material.is_some();
-    let material = material.copied().unwrap_or_default();
+fn batch_key(scope: &Scope<'_>, mesh_ref: MeshRef, surface: Option<Surface<'_>>) -> Option<BatchKey> {
     // Request every asset before returning early for any, so that they load in parallel.
-    let shader = fetch(assets, material.shader, Shader::placeholder);
-    let image = fetch(assets, material.image, || &CHECKERS);
+    let material = surface.map_or_else(|| Some(MaterialKey::default()), |surface| scope.material_key(surface));
     let mesh = match mesh_ref {
         MeshRef::Shape(shape) => BatchMesh::Shape(shape),
         MeshRef::Model(Asset::NONE) => return None,
-        MeshRef::Model(path) => match assets.get::<ModelFile>(path) {
+        MeshRef::Model(path) => match scope.simulation.assets().get::<ModelFile>(path) {
             LoadState::Loading => return None,
             LoadState::Ready(file) => BatchMesh::Model(file),
             LoadState::Failed => {
-                let (mesh, image) = (BatchMesh::Shape(BuiltinShape::Cube), Some(Arc::clone(&CHECKERS)));
-                return Some(BatchKey { mesh, shader: None, image, unlit: true, has_material: false });
+                let mut material = MaterialKey { unlit: true, ..MaterialKey::default() };
+                material.images[0] = Some(Arc::clone(&CHECKERS));
+                return Some(BatchKey { mesh: BatchMesh::Shape(BuiltinShape::Cube), material, has_material: false });
             }
         },
     };
-    let (shader, image) = (shader?, image?);
-    let unlit = material.unlit || shader.as_ref().is_some_and(|shader| Arc::ptr_eq(shader, Shader::placeholder()));
-    Some(BatchKey { mesh, shader, image, unlit, has_material })
-}
-
-/// Returns `None` while the asset is loading, and `Some(None)` for `Asset::NONE`.
-fn fetch<T: AssetData>(assets: &AssetCache, asset: Asset, fallback: fn() -> &'static Arc<T>) -> Option<Option<Arc<T>>> {
-    if asset == Asset::NONE {
-        return Some(None);
-    }
-    match assets.get(asset) {
-        LoadState::Loading => None,
-        LoadState::Failed => Some(Some(Arc::clone(fallback()))),
-        LoadState::Ready(content) => Some(Some(content)),
-    }
+    Some(BatchKey { mesh, material: material?, has_material: surface.is_some() })
 }

@@ -1,6 +1,6 @@
-//! Extracts a layer's camera, lights, sky and fog, with defaults that show what is near the origin.
+//! Extracts a layer's lights, sky and fog, with defaults that show what is near the origin.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};
 use kumiki_world::{Builtins, Pose, World};
 
@@ -9,7 +9,7 @@ use crate::{ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList};
 
 const DEFAULT_SUN_DIRECTION: Vec3 = Vec3::new(-0.35, -0.85, -0.4);
 
-pub fn set(list: &mut LayerList, world: &World, layer: Layer, screen: Vec2, pose: impl Fn(Object) -> Pose) {
+pub fn set(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
     let settings = world.layers[layer].settings;
     let sun = world.first::<Sun>(layer, Builtins::SUN).map(|(object, sun)| (pose(object).rotation * Vec3::NEG_Z, sun));
     let ambient = world.first::<AmbientLight>(layer, Builtins::AMBIENT_LIGHT).map(|(_, ambient)| ambient);
@@ -20,7 +20,6 @@ pub fn set(list: &mut LayerList, world: &World, layer: Layer, screen: Vec2, pose
         _ => (sun, ambient.unwrap_or_default()),
     };
     list.background = linear(settings.background);
-    list.view = world.view(layer, screen, &pose);
     list.ambient = light_color(ambient.color, ambient.intensity);
     list.sun = sun.map(|(direction, sun)| ExtractedSun {
         direction: direction.normalize_or(Vec3::NEG_Y),

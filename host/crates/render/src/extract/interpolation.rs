@@ -26,6 +26,8 @@ pub struct TransformHistory {
     frame: Option<u64>,
     /// Whether the frame before `frame` was captured too.
     is_continuous: bool,
+    /// The tables that hold the owner of a drawing.
+    pub owners: HashSet<TableId>,
     /// The tables that hold any parent.
     parents: HashSet<TableId>,
     /// For each object that has left its table row, its transform at the start of the frame.
@@ -123,7 +125,9 @@ impl TransformHistory {
             |id: TableId| POSED_TYPES.iter().chain(&draw2d::drawn_types(world)).any(|&ty| is_shown(world, id, ty));
         let tracked = |id: TableId| {
             let transforms = world.builtin_column::<Transform>(id, Builtins::TRANSFORM);
-            transforms.filter(|_| is_drawn(id) || self.parents.contains(&id)).unwrap_or_default()
+            transforms
+                .filter(|_| is_drawn(id) || self.owners.contains(&id) || self.parents.contains(&id))
+                .unwrap_or_default()
         };
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
             if track.rows_changed == self.capture || tracked(id).len() != track.columns.objects.len() {

@@ -1,15 +1,16 @@
-//! Extracts the built-in shapes and models of a layer's objects and effects.
+//! Extracts the built-in shapes and models of a layer's objects, drawings and effects.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use kumiki::{Animation, Drawable, Layer, Material, Mesh, Model, Shape, Transform};
-use kumiki_sim::Simulation;
-use kumiki_world::{Builtins, TableId, TypeKey, World};
+use glam::Vec4;
+use kumiki::{Animation, Drawable, Mesh, MeshSource, Model, Shape, Transform};
+use kumiki_world::{Builtins, TableId, World};
 
 use super::batcher::{MeshBatcher, MeshRef};
 use super::interpolation::{ChangeStamp, Interpolator};
-use super::{ColorCache, is_shown, matrices, shown_in, was_written};
+use super::scope::Scope;
+use super::{ColorCache, enabled_column, is_shown, matrices, shown_in, was_written};
 use crate::{BuiltinShape, Instance, LayerList, ShapeBatch};
 
 #[derive(Default)]
@@ -35,8 +36,7 @@ impl MeshExtractor {
     pub fn extract(
         &mut self,
         list: &mut LayerList,
-        simulation: &Simulation,
-        layer: Layer,
+        scope: &Scope<'_>,
         seconds_back: f32,
         interpolator: Interpolator<'_>,
     ) {
@@ -45,9 +45,10 @@ impl MeshExtractor {
         let mut effects_batch = list.shape_batches.pop().unwrap_or_default();
         list.shape_batches.clear();
         self.batcher.begin(list);
-        self.add_shapes(list, simulation, layer, interpolator);
-        self.add_models(list, simulation, layer, seconds_back, interpolator);
-        self.add_effects(list, simulation, layer, Arc::make_mut(&mut effects_batch));
+        self.add_shapes(list, scope, interpolator);
+        self.add_models(list, scope, seconds_back, interpolator);
+        self.add_drawings(list, scope, interpolator);
+        self.add_effects(list, scope, Arc::make_mut(&mut effects_batch));
         list.shape_batches.push(effects_batch);
     }
 
@@ -56,22 +57,45 @@ impl MeshExtractor {
         self.shapes.retain(|&id, _| is_shown(world, id, Builtins::MESH));
     }
 
-    fn add_shapes(
-        &mut self,
-        list: &mut LayerList,
-        simulation: &Simulation,
-        layer: Layer,
-        interpolator: Interpolator<'_>,
-    ) {
-        let (world, assets) = (simulation.world(), simulation.assets());
-        for (id, meshes) in shown_in::<Mesh>(world, layer, Builtins::MESH) {
+    fn add_shapes(&mut self, list: &mut LayerList, scope: &Scope<'_>, interpolator: Interpolator<'_>) {
+        let world = scope.world();
+        for (id, meshes) in shown_in::<Mesh>(world, scope.layer, Builtins::MESH) {
             let batch = self.shapes.entry(id).or_default().update(world, id, meshes, interpolator);
-            let Some(materials) = enabled_column::<Material>(world, id, Builtins::MATERIAL) else {
-                list.shape_batches.push(Arc::clone(batch));
+            let columns = scope.columns(id);
+            if columns.materials.is_empty() && columns.groups.is_empty() {
+                list.shape_batches.extend(columns.is_seen(0).then(|| Arc::clone(batch)));
                 continue;
-            };
-            for ((&shape, &instance), material) in batch.shapes().iter().zip(batch.instances()).zip(materials) {
-                self.batcher.add(list, assets, (MeshRef::Shape(shape), instance), Some(material), None);
+            }
+            for row in (0..meshes.len()).filter(|&row| columns.is_seen(row)) {
+                let shape = (MeshRef::Shape(batch.shapes()[row]), batch.instances()[row]);
+                self.batcher.add(list, scope, shape, columns.surface(row), None);
+            }
+        }
+    }
+
+    fn add_drawings(&mut self, list: &mut LayerList, scope: &Scope<'_>, interpolator: Interpolator<'_>) {
+        let mut colors = ColorCache::default();
+        for (owner, drawing) in scope.drawings().filter(|(_, drawing)| !drawing.meshes.is_empty()) {
+            let (outer, surface) = (interpolator.pose(owner).to_matrix().transpose(), scope.surface_of(owner));
+            for (source, instances) in &drawing.meshes {
+                let mesh = match *source {
+                    MeshSource::Shape(shape) => MeshRef::Shape(builtin_shape(shape)),
+                    MeshSource::Model(path) => MeshRef::Model(path),
+                };
+                for drawn in instances {
+                    let mut local = [Instance::default()];
+                    matrices::set(&mut local, &[drawn.transform]);
+                    let [x, y, z] = local[0].vectors();
+                    let row = |row: Vec4| (x * row.x + y * row.y + z * row.z + Vec4::W * row.w).to_array();
+                    let rows = [outer.x_axis, outer.y_axis, outer.z_axis].map(row);
+                    self.batcher.add(
+                        list,
+                        scope,
+                        (mesh, Instance { rows, color: colors.linear(drawn.color) }),
+                        surface,
+                        None,
+                    );
+                }
             }
         }
     }
@@ -79,31 +103,32 @@ impl MeshExtractor {
     fn add_models(
         &mut self,
         list: &mut LayerList,
-        simulation: &Simulation,
-        layer: Layer,
+        scope: &Scope<'_>,
         seconds_back: f32,
         interpolator: Interpolator<'_>,
     ) {
-        let (world, assets, mut colors) = (simulation.world(), simulation.assets(), ColorCache::default());
-        for (id, models) in shown_in::<Model>(world, layer, Builtins::MODEL) {
+        let (world, mut colors) = (scope.world(), ColorCache::default());
+        for (id, models) in shown_in::<Model>(world, scope.layer, Builtins::MODEL) {
             self.instances.resize(models.len(), Instance::default());
             interpolator.write_transforms(id, 0, &mut self.instances);
-            let materials = enabled_column::<Material>(world, id, Builtins::MATERIAL).unwrap_or_default();
+            let columns = scope.columns(id);
             let animations =
                 enabled_column::<Animation>(world, id, world.types.key_of::<Animation>()).unwrap_or_default();
-            for (row, (model, &instance)) in models.iter().zip(&self.instances).enumerate() {
+            for (row, (model, &instance)) in
+                models.iter().zip(&self.instances).enumerate().filter(|it| columns.is_seen(it.0))
+            {
                 let instance = Instance { color: colors.linear(model.color), ..instance };
                 let animation = animations.get(row).map(|animation| (animation, seconds_back));
-                self.batcher.add(list, assets, (MeshRef::Model(model.path), instance), materials.get(row), animation);
+                self.batcher.add(list, scope, (MeshRef::Model(model.path), instance), columns.surface(row), animation);
             }
         }
     }
 
-    fn add_effects(&mut self, list: &mut LayerList, simulation: &Simulation, layer: Layer, batch: &mut ShapeBatch) {
+    fn add_effects(&mut self, list: &mut LayerList, scope: &Scope<'_>, batch: &mut ShapeBatch) {
         let mut colors = ColorCache::default();
         batch.truncate(0);
         self.transforms.clear();
-        for draw in simulation.effect_draws(layer).flatten() {
+        for draw in scope.simulation.effect_draws(scope.layer).filter(|_| scope.sees_ungrouped()).flatten() {
             match draw.drawable() {
                 Drawable::Shape(shape) => {
                     batch.push(builtin_shape(shape), colors.linear(draw.color()));
@@ -112,7 +137,7 @@ impl MeshExtractor {
                 Drawable::Model(path) => {
                     let mut instance = [Instance { color: colors.linear(draw.color()), ..Instance::default() }];
                     matrices::set(&mut instance, &[draw.transform()]);
-                    self.batcher.add(list, simulation.assets(), (MeshRef::Model(path), instance[0]), None, None);
+                    self.batcher.add(list, scope, (MeshRef::Model(path), instance[0]), None, None);
                 }
                 Drawable::Sprite { .. } => {}
             }
@@ -155,10 +180,6 @@ impl TableBatch {
         self.meshes.extend(added);
         differs
     }
-}
-
-fn enabled_column<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> Option<&[T]> {
-    world.builtin_column(table, ty).filter(|_| is_shown(world, table, ty))
 }
 
 #[inline]

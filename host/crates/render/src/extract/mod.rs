@@ -2,24 +2,34 @@
 
 mod batcher;
 mod draw2d;
+mod effects;
 mod environment;
 mod interpolation;
 mod matrices;
 mod meshes;
+mod scope;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
 use interpolation::TransformHistory;
 use kumiki::abi::routines::TICKS_PER_SECOND;
-use kumiki::{Color, DebugLine, Layer, Object};
+use kumiki::{Asset, Camera, Color, DebugLine, Layer, Object};
+use kumiki_builtins::cameras::{self, list_cameras};
 use kumiki_builtins::debug_lines::DebugLines;
+use kumiki_builtins::drawings::Drawings;
 use kumiki_builtins::screen::Screen;
 use kumiki_importers::srgb::decode;
+use kumiki_importers::{ColorSpace, Image};
 use kumiki_sim::Simulation;
-use kumiki_world::{Pose, TableId, TypeKey, View, World};
+use kumiki_world::{Area, Builtins, Pose, TableId, TypeKey, View, World};
 use meshes::MeshExtractor;
+use scope::Scope;
 
-use crate::{DrawList, LayerList, LineEnd};
+use crate::renderer::BACKDROP;
+use crate::{DrawList, LayerList, LineEnd, TargetList};
 
 #[derive(Default)]
 pub struct Extractor {
@@ -27,6 +37,9 @@ pub struct Extractor {
     draw2d: draw2d::Extractor2d,
     meshes: MeshExtractor,
     list: DrawList,
+    /// The images of the cameras' targets, in the order of the list's.
+    targets: Vec<(Asset, Arc<Image>)>,
+    cameras: Vec<(Object, Camera)>,
     /// The interpolation factor of the last extraction.
     amount: f32,
 }
@@ -39,7 +52,7 @@ impl Extractor {
     }
 
     /// Builds the draw list, interpolated by `amount` from the previous frame to `frame`. `camera_override` replaces
-    /// the camera of one layer.
+    /// the cameras of one layer.
     pub fn extract(
         &mut self,
         simulation: &Simulation,
@@ -48,26 +61,112 @@ impl Extractor {
         camera_override: Option<(Layer, View)>,
     ) -> &DrawList {
         let world = simulation.world();
+        self.history.owners.clear();
+        let owners = simulation.subsystem::<Drawings>().all().filter_map(|(owner, _)| world.objects.place(owner));
+        self.history.owners.extend(owners.map(|(table, _)| table));
         self.capture(world, frame);
         self.amount = amount;
-        self.list.resolution = simulation.settings().window.resolution;
-        let drawn = || world.layers.in_order().filter(|(_, state)| state.settings.draw);
-        self.list.layers.resize_with(drawn().count(), LayerList::default);
-        let interpolator = self.history.at(world, amount);
-        let pose = |object| interpolator.pose(object);
-        for ((layer, state), list) in drawn().zip(&mut self.list.layers) {
-            environment::set(list, world, layer, Screen::of(simulation).size, pose);
-            list.view = camera_override.filter(|it| it.0 == layer).map_or(list.view, |it| it.1);
-            self.draw2d.extract(&mut list.draw2d, simulation, layer, &list.view, pose);
-            let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
-            let seconds_back = f64::from((1.0 - amount) * time_scale) / simulation.settings().frame_rate;
-            list.time = (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32;
-            self.meshes.extract(list, simulation, layer, seconds_back as f32, interpolator);
-            set_lines(list, simulation.subsystem::<DebugLines>().of(layer));
+        let (mut list, mut images) = (std::mem::take(&mut self.list), std::mem::take(&mut self.targets));
+        // The tables' batches can be modified without a copy only once no list holds them. The last is a list's own.
+        for layer in list.layers.iter_mut().chain(list.targets.iter_mut().flat_map(|target| &mut target.layers)) {
+            layer.shape_batches.drain(..layer.shape_batches.len().saturating_sub(1));
         }
+        self.extract_targets(&mut list.targets, &mut images, simulation);
+        list.resolution = simulation.settings().window.resolution;
+        let (screen, mut count) = (Screen::of(simulation).size, 0);
+        for (layer, _) in world.layers.in_order().filter(|(_, state)| state.settings.draw) {
+            let (groups, targets) = (u32::MAX, &images[..]);
+            let scope = Scope { simulation, layer, groups, targets, shows_anchored: true, shows_unanchored: true };
+            let view = camera_override.filter(|it| it.0 == layer).map(|it| it.1);
+            self.extract_layer(&mut list.layers, &mut count, scope, screen, view);
+        }
+        list.layers.truncate(count);
         self.draw2d.finish();
         self.meshes.finish(world);
+        (self.list, self.targets) = (list, images);
         &self.list
+    }
+
+    fn extract_targets(
+        &mut self,
+        lists: &mut Vec<TargetList>,
+        images: &mut Vec<(Asset, Arc<Image>)>,
+        simulation: &Simulation,
+    ) {
+        let (before, mut old_lists) = (std::mem::take(images), std::mem::take(lists).into_iter());
+        for target in cameras::targets(simulation.world()).0 {
+            let size = target.cameras[0].2.target_size;
+            let known = before.iter().find(|(name, image)| *name == target.image && image.size == size);
+            let blank = || Arc::new(Image { size, color_space: ColorSpace::Srgb, levels: Vec::new() });
+            let image = known.map_or_else(blank, |(_, image)| Arc::clone(image));
+            let mut layers = old_lists.next().map(|list| list.layers).unwrap_or_default();
+            layers.resize_with(target.cameras.len(), LayerList::default);
+            for (list, &(layer, object, Camera { groups, .. })) in layers.iter_mut().zip(&target.cameras) {
+                let scope =
+                    Scope { simulation, layer, groups, targets: images, shows_anchored: false, shows_unanchored: true };
+                self.extract_view(list, scope, self.view(scope, Some(object), size.as_vec2()));
+            }
+            images.push((target.image, Arc::clone(&image)));
+            lists.push(TargetList { image, layers });
+        }
+    }
+
+    /// Fills the lists from `count` on with the views of one layer that are on the screen.
+    fn extract_layer(
+        &mut self,
+        lists: &mut Vec<LayerList>,
+        count: &mut usize,
+        scope: Scope<'_>,
+        screen: Vec2,
+        only: Option<View>,
+    ) {
+        let (mut cameras, first) = (std::mem::take(&mut self.cameras), *count);
+        list_cameras(scope.world(), scope.layer, &mut cameras);
+        cameras.retain(|(_, camera)| camera.target == Asset::NONE && only.is_none());
+        // Anchored items belong to the screen, so with split viewports they are drawn once, over all of them.
+        let is_split = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()));
+        let unanchored =
+            |&(object, Camera { groups, .. })| (Some(object), Scope { groups, shows_anchored: !is_split, ..scope });
+        let has_anchors = || scope.world().running_tables(Builtins::ANCHOR).next().is_some();
+        let last = (cameras.is_empty() || (is_split && has_anchors()))
+            .then_some((None, Scope { shows_unanchored: !is_split, ..scope }));
+        for (camera, scope) in cameras.iter().map(unanchored).chain(last) {
+            lists.resize_with(lists.len().max(*count + 1), LayerList::default);
+            let (earlier, [list, ..]) = lists.split_at_mut(*count) else { continue };
+            self.extract_view(list, scope, only.unwrap_or_else(|| self.view(scope, camera, screen)));
+            if camera.is_some() && earlier[first..].iter().any(|earlier| earlier.view.area.overlaps(list.view.area)) {
+                // An inset hides the view that it lies on.
+                let background = Vec4::from_array(list.background);
+                list.background = BACKDROP.lerp(background.with_w(1.0), background.w).to_array();
+            }
+            *count += 1;
+        }
+        self.cameras = cameras;
+    }
+
+    fn view(&self, scope: Scope<'_>, camera: Option<Object>, size: Vec2) -> View {
+        let interpolator = self.history.at(scope.world(), self.amount);
+        scope.world().view_through(scope.layer, camera, size, |object| interpolator.pose(object))
+    }
+
+    fn extract_view(&mut self, list: &mut LayerList, scope: Scope<'_>, view: View) {
+        let (simulation, world, layer) = (scope.simulation, scope.world(), scope.layer);
+        let (state, interpolator) = (&world.layers[layer], self.history.at(world, self.amount));
+        let pose = |object| interpolator.pose(object);
+        if !scope.shows_unanchored {
+            *list = LayerList { draw2d: std::mem::take(&mut list.draw2d), ..LayerList::default() };
+        }
+        list.layer = layer;
+        let time_scale = if state.settings.update { state.settings.time_scale } else { 0.0 };
+        let seconds_back = f64::from((1.0 - self.amount) * time_scale) / simulation.settings().frame_rate;
+        (list.view, list.time) = (view, (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32);
+        self.draw2d.extract(&mut list.draw2d, scope, &view, pose);
+        if scope.shows_unanchored {
+            environment::set(list, world, layer, pose);
+            self.meshes.extract(list, &scope, seconds_back as f32, interpolator);
+            set_lines(list, if scope.sees_ungrouped() { simulation.subsystem::<DebugLines>().of(layer) } else { &[] });
+            effects::set(&mut list.effects, scope);
+        }
     }
 
     /// The draw list from the last extraction.
@@ -84,6 +183,10 @@ impl Extractor {
 /// Whether the table's objects are active and have the component enabled.
 fn is_shown(world: &World, table: TableId, ty: TypeKey) -> bool {
     world.types[ty].column(table).is_some_and(|column| column.running)
+}
+
+fn enabled_column<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> Option<&[T]> {
+    world.builtin_column(table, ty).filter(|_| is_shown(world, table, ty))
 }
 
 /// Whether the column may have changed since the last call.
@@ -112,7 +215,7 @@ fn linear(color: Color) -> [f32; 4] {
 
 /// Caches the last sRGB conversion, which is expensive. Consecutive objects tend to share a color.
 #[derive(Default)]
-struct ColorCache(Option<(Color, [f32; 4])>);
+pub(crate) struct ColorCache(Option<(Color, [f32; 4])>);
 
 impl ColorCache {
     #[inline]

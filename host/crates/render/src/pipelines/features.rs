@@ -2,15 +2,18 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
+use kumiki::Blend;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Features(pub(super) u32);
+pub struct Features(pub(super) u64);
 
 macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal,)* ; $($(#[$other_doc:meta])* $other:ident = $other_bit:literal,)*) => {
         impl Features {
             $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+            $($(#[$other_doc])* pub const $other: Self = Self(1 << $other_bit);)*
 
-            /// The same constants, declared in WGSL.
+            /// The constants of the low 32 bits, declared in WGSL.
             pub(super) const WGSL: &str = concat!($("const ", stringify!($name), " = 1u << ", $bit, "u;\n"),*);
         }
     };
@@ -55,10 +58,32 @@ features! {
     BLENDED = 26,
     LINES = 27,
     POINTS = 28,
+    /// A post effect will read the result, which is therefore not limited to 1.
+    HDR = 29,
+    /// A plain mesh has colors.
+    SRGB_COLORS = 30,
+    PREMULTIPLIED = 31,
+    ;
+    ADDS = 32,
+    MULTIPLIES = 33,
+    /// Each attribute of the mesh is in an array of its own.
+    PLAIN = 34,
+    PLAIN_UVS = 35,
+    /// A material's shader moves the vertices.
+    MOVES_VERTICES = 36,
 }
 
 impl Features {
     pub const NONE: Self = Self(0);
+
+    pub fn of_blend(blend: Blend) -> Self {
+        match blend {
+            Blend::Auto => Self::NONE,
+            Blend::Add => Self::MATERIAL_ALPHA | Self::SHADER_ALPHA | Self::PREMULTIPLIED | Self::ADDS,
+            Blend::Multiply => Self::MATERIAL_ALPHA | Self::SHADER_ALPHA | Self::PREMULTIPLIED | Self::MULTIPLIES,
+            _ => Self::MATERIAL_ALPHA | Self::SHADER_ALPHA,
+        }
+    }
 
     /// Whether any of `others` is on.
     pub fn has(self, others: Self) -> bool {
@@ -83,8 +108,9 @@ impl Features {
     /// Keeps only the features that affect shadows, so that casters share pipelines.
     #[must_use]
     pub fn for_caster(self) -> Self {
-        let shape = Self::MESH | Self::RIGID_SKIN | Self::SKINNED | Self::MORPHED | Self::LINES | Self::POINTS;
-        let kept = if self.has_cutouts() { self } else { Self(self.0 & shape.0) };
+        let shape =
+            Self::MESH | Self::RIGID_SKIN | Self::SKINNED | Self::MORPHED | Self::LINES | Self::POINTS | Self::PLAIN;
+        let kept = if self.has_cutouts() || self.has(Self::MOVES_VERTICES) { self } else { Self(self.0 & shape.0) };
         // A single-sided wall still blocks the sun from behind.
         kept | Self::DOUBLE_SIDED.when(self.has(Self::MESH))
     }

@@ -1,5 +1,6 @@
 //! The bind group layouts.
 
+use kumiki_importers::shader::IMAGE_LIMIT;
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use crate::uniforms::Uniforms;
@@ -12,10 +13,14 @@ pub struct Layouts {
     pub shadow: wgpu::BindGroupLayout,
     pub submesh: wgpu::BindGroupLayout,
     pub image: wgpu::BindGroupLayout,
+    /// An image, a sampler, and a shader's named images.
+    pub material: wgpu::BindGroupLayout,
+    pub quad_data: wgpu::BindGroupLayout,
+    pub effect: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, samples: u32) -> Self {
         let buffer = |ty, has_dynamic_offset, size: usize| BindingType::Buffer {
             ty,
             has_dynamic_offset,
@@ -23,13 +28,17 @@ impl Layouts {
         };
         let uniform =
             |is_dynamic, size| (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform, is_dynamic, size));
-        let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }, false, 0));
+        let storage = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Storage { read_only: true }, false, 0));
         let sampled = |sample_type, sampler| {
             let view_dimension = wgpu::TextureViewDimension::D2;
             [BindingType::Texture { sample_type, view_dimension, multisampled: false }, BindingType::Sampler(sampler)]
                 .map(|ty| (ShaderStages::FRAGMENT, ty))
         };
         let image = sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering);
+        let [texture, sampler] = image.map(|(_, ty)| (ShaderStages::VERTEX_FRAGMENT, ty));
+        let (sample_type, view_dimension) = (TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
+        let depth =
+            (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: samples > 1 });
         let layout = |label: &str, bindings: &[(ShaderStages, BindingType)]| {
             let entry =
                 |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -41,6 +50,9 @@ impl Layouts {
             shadow: layout("shadow atlas", &sampled(TextureSampleType::Depth, SamplerBindingType::Comparison)),
             submesh: layout("submesh", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
             image: layout("image", &image),
+            material: layout("material", &[&[texture, sampler][..], &[texture; IMAGE_LIMIT]].concat()),
+            quad_data: layout("2d data", &[storage]),
+            effect: layout("post effect", &[uniform(false, 0), texture, texture, sampler, depth]),
         }
     }
 }

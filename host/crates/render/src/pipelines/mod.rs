@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(super) use features::Features;
 use foldhash::HashMap;
 use kumiki_base::Code;
-use kumiki_importers::shader::{INTERFACE, Shader};
+use kumiki_importers::shader::{Shader, ShaderKind};
 pub(super) use layouts::{Layouts, MAP_COUNT, bind_group};
 pub(super) use variant::Variant;
 
@@ -17,7 +17,7 @@ use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
 use crate::targets::ColorFormat;
 
-const SHADERS: &str = concat!(
+const SHADERS_3D: &str = concat!(
     include_str!("../shaders/common.wgsl"),
     include_str!("../shaders/background.wgsl"),
     include_str!("../shaders/lines.wgsl"),
@@ -26,63 +26,79 @@ const SHADERS: &str = concat!(
     include_str!("../shaders/shape.wgsl"),
     include_str!("../shaders/mesh.wgsl"),
 );
-const NO_MATERIAL: &str = "fn material(surface: Surface) -> Surface { return surface; }\n";
+/// One of these is compiled together with each shader.
+const MODULES: [&str; 3] = [SHADERS_3D, include_str!("../shaders/quad.wgsl"), include_str!("../shaders/post.wgsl")];
 
 pub(super) struct Pipelines {
     pub layouts: Layouts,
-    color: ColorFormat,
-    builtin: ShaderVariants,
+    samples: u32,
     /// `None` for a shader that the device has rejected.
-    materials: GpuCache<Shader, Option<ShaderVariants>>,
+    shaders: GpuCache<Shader, Option<ShaderVariants>>,
 }
 
-/// The pipelines of one `material` function.
+/// The pipelines of one shader.
 #[derive(Default)]
 struct ShaderVariants {
-    module: Option<wgpu::ShaderModule>,
-    pipelines: HashMap<Variant, wgpu::RenderPipeline>,
+    modules: [Option<wgpu::ShaderModule>; MODULES.len()],
+    pipelines: HashMap<(Variant, ColorFormat), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, color: ColorFormat) -> Self {
-        Self {
-            layouts: Layouts::new(device),
-            color,
-            builtin: ShaderVariants::default(),
-            materials: GpuCache::default(),
-        }
+    /// `samples` is that of the depth buffer.
+    pub fn new(device: &wgpu::Device, samples: u32) -> Self {
+        Self { layouts: Layouts::new(device, samples), samples, shaders: GpuCache::default() }
     }
 
-    pub fn get(&mut self, gpu: &Gpu, variant: Variant, shader: Option<&Arc<Shader>>) -> wgpu::RenderPipeline {
-        let (device, layouts, color) = (&gpu.device, &self.layouts, self.color);
-        let make = |variants: &mut ShaderVariants, material: &str| {
-            let module = variants.module.get_or_insert_with(|| {
-                let source = wgpu::ShaderSource::Wgsl([material, INTERFACE, Features::WGSL, SHADERS].concat().into());
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        variant: Variant,
+        color: ColorFormat,
+        shader: Option<&Arc<Shader>>,
+    ) -> wgpu::RenderPipeline {
+        let (kind, index) = match variant {
+            Variant::Effect => (ShaderKind::Effect, 2),
+            Variant::Quads(_) | Variant::Sprites(_) => (ShaderKind::Material, 1),
+            _ => (ShaderKind::Material, 0),
+        };
+        let (device, layouts, identity) = (&gpu.device, &self.layouts, Shader::identity(kind));
+        let shader = shader.unwrap_or(identity);
+        let make = |variants: &mut ShaderVariants| {
+            let module = variants.modules[index].get_or_insert_with(|| {
+                let source =
+                    [&shader.source, Features::WGSL, include_str!("../shaders/prelude.wgsl"), MODULES[index]].concat();
+                let source = if self.samples > 1 { source } else { source.replace("_multisampled_2d", "_2d") };
+                let source = wgpu::ShaderSource::Wgsl(source.into());
                 device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
             });
-            variants.pipelines.entry(variant).or_insert_with(|| variant.build(device, module, layouts, color)).clone()
+            let pipeline = variant.build(device, module, layouts, color);
+            variants.pipelines.insert((variant, color), pipeline.clone());
+            pipeline
         };
-        let Some(shader) = shader else { return make(&mut self.builtin, NO_MATERIAL) };
-        let known = self.materials.get_or_upload(shader, || Some(ShaderVariants::default()));
+        let known = self.shaders.get_or_upload(shader, || Some(ShaderVariants::default()));
         if let Some(variants) = known {
-            if let Some(pipeline) = variants.pipelines.get(&variant) {
-                return pipeline.clone();
-            }
-            match gpu.with_error_scope(|| make(variants, &shader.source)) {
-                Ok(pipeline) => return pipeline,
-                Err(cause) => tracing::error!(
-                    "error[{}]: {}: the graphics device refuses this shader, so it shows as magenta: {cause}",
-                    Code::AssetError.name(),
-                    shader.file
-                ),
+            match variants.pipelines.get(&(variant, color)) {
+                Some(pipeline) => return pipeline.clone(),
+                None if Arc::ptr_eq(shader, identity) => return make(variants),
+                None => match gpu.with_error_scope(|| make(variants)) {
+                    Ok(pipeline) => return pipeline,
+                    Err(cause) => tracing::error!(
+                        "error[{}]: {}: the graphics device refuses this shader, so it is not used: {cause}",
+                        Code::AssetError.name(),
+                        shader.file
+                    ),
+                },
             }
             *known = None;
         }
-        self.get(gpu, variant.unlit(), Some(Shader::placeholder()).filter(|next| !Arc::ptr_eq(next, shader)))
+        let next =
+            Some(Shader::placeholder()).filter(|next| kind == ShaderKind::Material && !Arc::ptr_eq(next, shader));
+        self.get(gpu, variant.unlit(), color, next)
     }
 
-    /// Frees the pipelines of dropped shaders, and returns the number of shaders that remain.
+    /// Frees the pipelines of dropped shaders, and returns the number of shaders that remain, other than the engine's.
     pub fn evict_unused(&mut self) -> usize {
-        self.materials.evict_unused() - usize::from(self.materials.get(Shader::placeholder()).is_some())
+        let own = [Shader::placeholder(), Shader::identity(ShaderKind::Material), Shader::identity(ShaderKind::Effect)];
+        self.shaders.evict_unused() - own.into_iter().filter(|shader| self.shaders.get(shader).is_some()).count()
     }
 }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::culling::BatchAllocation;
-use crate::{DrawList, Instance, ShaderData, ShapeBatch};
+use crate::{Instance, LayerList, ShaderData, ShapeBatch};
 
 /// Copying a smaller batch into every rendered frame costs less than a separate upload. A larger batch's allocation
 /// grows in steps of this size, so that it rarely shifts the batches after it.
@@ -24,10 +24,10 @@ pub struct FrameData {
 }
 
 impl FrameData {
-    pub(super) fn begin(&mut self, list: &DrawList) {
+    pub(super) fn begin(&mut self, layers: &[LayerList]) {
         let mut taken = 0;
-        self.slots.resize_with(list.layers.len(), Vec::new);
-        for (slots, layer) in self.slots.iter_mut().zip(&list.layers) {
+        self.slots.resize_with(layers.len(), Vec::new);
+        for (slots, layer) in self.slots.iter_mut().zip(layers) {
             slots.clear();
             slots.extend(layer.shape_batches.iter().map(|batch| {
                 (batch.instances().len() >= LARGE_BATCH).then(|| {
@@ -69,8 +69,8 @@ impl FrameData {
         shape_batches.iter().enumerate().filter_map(slot).collect()
     }
 
-    pub fn large_batches<'a>(&'a self, list: &'a DrawList) -> impl Iterator<Item = BatchAllocation<'a>> {
-        let all = list.layers.iter().zip(&self.slots).flat_map(|(layer, slots)| layer.shape_batches.iter().zip(slots));
+    pub fn large_batches<'a>(&'a self, layers: &'a [LayerList]) -> impl Iterator<Item = BatchAllocation<'a>> {
+        let all = layers.iter().zip(&self.slots).flat_map(|(layer, slots)| layer.shape_batches.iter().zip(slots));
         all.filter_map(|(batch, slot)| slot.map(|(start, count)| BatchAllocation { batch, start, count }))
     }
 }

@@ -16,6 +16,7 @@ use data::FrameData;
 #[cfg(test)]
 pub(super) use data::LARGE_BATCHES_LIMIT;
 use glam::{Mat3, Mat4, Vec3, Vec4};
+use kumiki_world::{Area, Viewport};
 use lighting::Lighting;
 pub(super) use offsets::InstanceOffsets;
 pub(super) use queue::{DrawKind, DrawSource};
@@ -26,17 +27,16 @@ use crate::pipelines::Features;
 use crate::shadow_fit::ShadowFit;
 use crate::store::GpuStore;
 use crate::uniforms::Uniforms;
-use crate::{BuiltinShape, DrawList, ExtractedPointLight, LayerList, LineEnd};
+use crate::{BuiltinShape, ExtractedPointLight, LayerList, LineEnd};
 
-/// The color behind all layers, in linear RGB: a dark blue-grey.
-const BACKDROP: Vec3 = Vec3::new(0.0137, 0.0185, 0.0296);
 /// The maximum number of lines over all layers, which keeps their buffer within every device's limit.
 const LINE_LIMIT: usize = 1 << 21;
 
 /// The draw calls and data of one rendered frame. Its allocations are reused for the next.
 #[derive(Default)]
 pub(super) struct Plan {
-    pub clear_color: Vec3,
+    /// With premultiplied alpha.
+    pub clear_color: Vec4,
     /// Never empty.
     pub layers: Vec<LayerPlan>,
     pub uniforms: Vec<Uniforms>,
@@ -58,6 +58,7 @@ pub(super) struct Plan {
 pub(super) struct LayerPlan {
     /// The layer's index in the draw list.
     pub index: Option<usize>,
+    pub area: Area,
     pub blends_background: bool,
     pub has_sky: bool,
     /// The features that the layer's lights, shadows, fog and tone mapping need.
@@ -84,8 +85,15 @@ pub(super) struct DrawCall {
 
 impl Plan {
     /// `is_letterboxed` means that the viewport does not cover the whole output, and the rest must be black.
-    pub fn rebuild(&mut self, list: &DrawList, store: &GpuStore, aspect: f32, is_letterboxed: bool) {
-        self.clear_color = BACKDROP;
+    pub fn rebuild(
+        &mut self,
+        layers: &[LayerList],
+        store: &GpuStore,
+        viewport: Viewport,
+        backdrop: Vec4,
+        is_letterboxed: bool,
+    ) {
+        self.clear_color = backdrop;
         self.layers.clear();
         self.uniforms.clear();
         self.kinds.clear();
@@ -94,35 +102,45 @@ impl Plan {
         );
         self.draws.clear();
         self.instances.clear();
-        self.data.begin(list);
+        self.data.begin(layers);
         self.lines.clear();
 
-        let camera = |layer: &LayerList| Camera::new(&layer.view, aspect);
-        let covers = |layer: &LayerList| background_of(layer).w == 1.0 || layer.sky.and(camera(layer)).is_some();
-        for (index, layer) in list.layers.iter().enumerate().skip(list.layers.iter().rposition(covers).unwrap_or(0)) {
+        let camera = |layer: &LayerList| Camera::new(&layer.view, viewport.part(layer.view.area).size);
+        let is_whole = |layer: &LayerList| layer.view.area == Area::default();
+        let covers = |layer: &LayerList| {
+            is_whole(layer) && (background_of(layer).w == 1.0 || layer.sky.and(camera(layer)).is_some())
+        };
+        let last_with_effects = layers.iter().rposition(|layer| !layer.effects.is_empty());
+        for (index, layer) in layers.iter().enumerate().skip(layers.iter().rposition(covers).unwrap_or(0)) {
             let background = background_of(layer);
-            let lies_on_backdrop = self.layers.is_empty();
+            let lies_on_backdrop = self.layers.is_empty() && is_whole(layer);
             if lies_on_backdrop {
-                self.clear_color = self.clear_color * (1.0 - background.w) + background.truncate() * background.w;
+                self.clear_color = self.clear_color * (1.0 - background.w) + background.with_w(1.0) * background.w;
             }
             let blends_background = background.w > 0.0 && !lies_on_backdrop;
             let contents = camera(layer).and_then(|camera| self.add_contents(index, layer, &camera, store));
-            if let Some(plan) =
-                contents.or_else(|| (blends_background || !layer.draw2d.is_empty()).then(|| self.add_no_contents()))
-            {
+            let has_work = blends_background || !layer.draw2d.is_empty() || !layer.effects.is_empty();
+            if let Some(plan) = contents.or_else(|| has_work.then(|| self.add_no_contents())) {
                 self.uniforms[plan.main_view.uniforms].background = background.to_array();
-                self.layers.push(LayerPlan { index: Some(index), blends_background, ..plan });
+                let features = plan.features | Features::HDR.when(Some(index) <= last_with_effects);
+                self.layers.push(LayerPlan {
+                    index: Some(index),
+                    area: layer.view.area,
+                    blends_background,
+                    features,
+                    ..plan
+                });
             }
         }
-        if self.layers.is_empty() {
+        if self.layers.first().is_none_or(|first| is_letterboxed && first.area != Area::default()) {
             let only_clears = self.add_no_contents();
-            self.layers.push(only_clears);
+            self.layers.insert(0, only_clears);
         }
         if is_letterboxed {
             let first = &mut self.layers[0];
             first.blends_background = !first.has_sky;
-            self.uniforms[first.main_view.uniforms].background = self.clear_color.extend(1.0).to_array();
-            self.clear_color = Vec3::ZERO;
+            self.uniforms[first.main_view.uniforms].background = self.clear_color.to_array();
+            self.clear_color = Vec4::W;
         }
     }
 
@@ -146,14 +164,16 @@ impl Plan {
         self.queue.sort(camera);
 
         let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.point_lights);
-        let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms);
+        let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms, false);
         let sees_meshes = !(main_view.opaque.is_empty() && main_view.transparent.is_empty());
         let mut cascades = Vec::new();
         if sees_meshes && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space))
         {
             self.uniforms[main_view.uniforms].set_shadows(&fit);
             cascades.extend(
-                fit.cascades.iter().map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms)),
+                fit.cascades
+                    .iter()
+                    .map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms, true)),
             );
         }
         let features = features | Features::SHADOWED.when(!cascades.is_empty());
@@ -205,6 +225,7 @@ impl Plan {
         camera: &Camera,
         clip_from_scene: Mat4,
         mut uniforms: Uniforms,
+        is_shadow: bool,
     ) -> ViewPlan {
         let (frustum, first_draw) = (Frustum::of(clip_from_scene), self.draws.len());
         shape_batches.iter().for_each(|allocation| allocation.cull(camera, &frustum, &mut self.visible));
@@ -214,7 +235,8 @@ impl Plan {
             self.draws.push(DrawCall { kind, instances: first..self.instances.len() });
         }
         let mut add = |entries: &[QueueEntry], first_draw: usize| {
-            for entry in entries.iter().filter(|entry| entry.obb.intersects(&frustum)) {
+            let entries = entries.iter().filter(|entry| entry.casts_shadow || !is_shadow);
+            for entry in entries.filter(|entry| entry.is_unbounded || entry.obb.intersects(&frustum)) {
                 let index = self.instances.len();
                 self.instances.add(entry.start, 1);
                 match self.draws[first_draw..].last_mut() {

@@ -1,6 +1,7 @@
 //! A layer's draw queue, in draw order. It holds everything except the opaque instances of shape batches.
 
 use glam::{Vec3A, Vec4};
+use kumiki::Blend;
 use kumiki_importers::model::{Bounds, Part};
 
 use super::bounds::{OrientedBox, scene_rows};
@@ -9,7 +10,7 @@ use super::data::FrameData;
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::store::{GpuStore, Submesh, TransformMode};
-use crate::{BatchItem, BatchKey, BatchMesh, BuiltinShape, LayerList, MeshBatch, ShaderData};
+use crate::{BatchItem, BatchKey, BatchMesh, BuiltinShape, LayerList, MaterialKey, MeshBatch, ShaderData};
 
 /// What the instances of one draw call have in common.
 #[derive(Clone, Copy)]
@@ -35,6 +36,9 @@ pub(super) struct QueueEntry {
     /// The instance's offset in the [`FrameData`].
     pub start: u32,
     pub obb: OrientedBox,
+    /// Its shader may move it anywhere, so it is never culled.
+    pub is_unbounded: bool,
+    pub casts_shadow: bool,
 }
 
 /// Its allocations are reused from one layer to the next.
@@ -69,6 +73,8 @@ impl DrawQueue {
                 kind: allocation.batch.shapes()[index] as u32,
                 start: allocation.offset_of(index),
                 obb: allocation.obb(index, camera),
+                is_unbounded: false,
+                casts_shadow: true,
             }));
         }
     }
@@ -91,7 +97,7 @@ impl DrawQueue {
                 for item in items.iter().filter(|item| item.instance.is_visible()) {
                     let rows = scene_rows(&item.instance, camera);
                     for_each_transform(key, submesh, item, &layer.data, |transform| {
-                        let Some(entry) = transform.to_entry(rows, item, kind, base, data) else { return };
+                        let Some(entry) = transform.to_entry(rows, item, (kind, features), base, data) else { return };
                         match (is_transparent || item.instance.color[3] < 1.0, entry.kind != kind) {
                             (true, _) => self.transparent.push(entry),
                             (false, true) => self.mirrored.push(entry),
@@ -118,7 +124,7 @@ impl SubmeshTransform {
         &self,
         object: [Vec4; 3],
         item: &BatchItem,
-        kind: u32,
+        (kind, features): (u32, Features),
         base: u32,
         data: &mut FrameData,
     ) -> Option<QueueEntry> {
@@ -133,7 +139,15 @@ impl SubmeshTransform {
         // In the order that `transform_vertex` in `shaders/mesh.wgsl` reads them. Every offset is exact as an `f32`.
         let offsets = [item.material_offset, self.joints, self.weights, 0].map(|start| (base + start) as f32);
         let start = data.add(&[x.to_array(), y.to_array(), z.to_array(), item.instance.color, offsets])?;
-        Some(QueueEntry { kind: kind + u32::from(mirrors(rows) != self.joints_mirror), start, obb })
+        let (is_unbounded, casts_shadow) =
+            (features.has(Features::MOVES_VERTICES), !features.has(Features::PREMULTIPLIED));
+        Some(QueueEntry {
+            kind: kind + u32::from(mirrors(rows) != self.joints_mirror),
+            start,
+            obb,
+            is_unbounded,
+            casts_shadow,
+        })
     }
 }
 
@@ -173,17 +187,21 @@ fn for_each_transform(
 fn features(key: &BatchKey, submesh: &Submesh, store: &GpuStore) -> Features {
     let is_skinned = matches!((&submesh.transform_mode, &key.mesh), (TransformMode::Parts(parts), BatchMesh::Model(file))
         if file.parts[parts[0]].skin.is_some());
-    let shader = key.shader.as_deref();
-    let shows_image = key.image.is_some() && shader.is_none();
-    let is_shape = matches!(key.mesh, BatchMesh::Shape(_));
+    let MaterialKey { shader, images: [image, ..], unlit, blend } = &key.material;
+    let (shader, shows_image) = (shader.as_deref(), image.is_some() && shader.is_none());
+    let has_own_alpha = matches!(key.mesh, BatchMesh::Model(_)) && !submesh.features.has(Features::PLAIN);
+    let is_cut_out =
+        shows_image && *blend == Blend::Auto && !has_own_alpha && image.iter().any(|it| store.has_cutouts(it));
     submesh.features.without(Features::COLOR_MAP.when(shows_image))
         | Features::MESH
         | Features::RIGID_SKIN.when(matches!(submesh.transform_mode, TransformMode::RigidSkin))
         | Features::SKINNED.when(is_skinned)
         | (Features::MATERIAL | Features::SPECULAR).when(key.has_material)
-        | Features::UNLIT.when(key.unlit)
+        | Features::UNLIT.when(*unlit)
+        | Features::of_blend(*blend)
+        | Features::MOVES_VERTICES.when(shader.is_some_and(|shader| shader.moves_vertices))
         | Features::IMAGE.when(shows_image)
-        | Features::MASKED.when(shows_image && is_shape && store.image(key.image.as_ref()).has_cutouts)
+        | Features::MASKED.when(is_cut_out)
         | Features::SHADER_ALPHA.when(shader.is_some_and(|shader| shader.is_transparent))
         | Features::DISCARDS.when(shader.is_some_and(|shader| shader.discards))
 }

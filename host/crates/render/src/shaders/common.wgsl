@@ -1,12 +1,4 @@
-// Shared declarations. The files in this folder are concatenated into one module, with the `Features` constants.
-
-// Each pipeline sets this constant, so the driver can drop unused code. That matters most for a software rasterizer,
-// which pays for both sides of a branch.
-override FEATURES: u32 = 0u;
-
-fn has(features: u32) -> bool {
-    return (FEATURES & features) != 0u;
-}
+// Shared declarations. The files for 3D are concatenated into one module, with the `Features` constants.
 
 struct PointLight {
     position: vec3f,
@@ -51,6 +43,10 @@ struct Uniforms {
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
 // Instances, poses and material parameters, as `plan/data.rs` lays them out.
 @group(0) @binding(1) var<storage> data: array<vec4f>;
+
+fn data_row(index: u32) -> vec4f {
+    return data[index];
+}
 
 // The top three rows of a matrix, stored as columns, so `vec4f(point, 1.0) * rows` transforms a point.
 alias Rows = mat3x4f;

@@ -4,14 +4,25 @@
 fn shade(surface: Surface, position: vec3f, face_normal: vec3f) -> vec4f {
     var color = surface.color.rgb + surface.emission;
     if !has(UNLIT) {
-        color = tone_mapped((lighting(surface, position, face_normal) + surface.emission) * uniforms.exposure, surface);
+        let light = (lighting(surface, position, face_normal) + surface.emission) * uniforms.exposure;
+        color = tone_mapped(light, surface);
+        if has(HDR) && !has(TONE_CLIP) {
+            // Light well beyond white stays in the picture, for effects such as bloom.
+            color += max(light - 1.25, vec3f(0.0));
+        }
     }
+    var alpha = surface.color.a;
     if has(FOG) {
         let fog_distance = mix(dot(position, uniforms.forward), length(position), uniforms.perspective);
-        let fog_amount = smoothstep(0.0, 1.0, (fog_distance - uniforms.fog_start) * uniforms.fog_rate);
-        color = mix(saturate(color), uniforms.fog.rgb, fog_amount * uniforms.fog.a);
+        let fog_amount = smoothstep(0.0, 1.0, (fog_distance - uniforms.fog_start) * uniforms.fog_rate) * uniforms.fog.a;
+        if has(PREMULTIPLIED) {
+            // What is behind has the fog's color already.
+            alpha *= 1.0 - fog_amount;
+        } else {
+            color = mix(select(saturate(color), color, has(HDR)), uniforms.fog.rgb, fog_amount);
+        }
     }
-    return vec4f(color, surface.color.a);
+    return vec4f(color * select(1.0, alpha, has(PREMULTIPLIED)), alpha);
 }
 
 fn lighting(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {

@@ -35,7 +35,7 @@ struct SubmeshUniforms {
 @group(2) @binding(10) var emission_map: texture_2d<f32>;
 @group(2) @binding(11) var emission_sampler: sampler;
 
-struct Vertex {
+struct MeshVertex {
     @builtin(vertex_index) index: u32,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
@@ -60,13 +60,15 @@ struct Varyings {
     @location(7) @interpolate(flat) emission: vec3f,
     // Roughness, metalness and the object's own alpha.
     @location(8) @interpolate(flat) factors: vec3f,
+    // The offset in `data` of the row before the shader's named values.
+    @location(9) @interpolate(flat) values: u32,
 }
 
-fn joint(vertex: Vertex, joints: u32, slot: u32) -> Rows {
+fn joint(vertex: MeshVertex, joints: u32, slot: u32) -> Rows {
     return rows_at(joints + 3u * vertex.joints[slot]) * vertex.weights[slot];
 }
 
-fn transform_vertex(vertex: Vertex) -> Varyings {
+fn transform_vertex(vertex: MeshVertex) -> Varyings {
     var rows = rows_at(vertex.start);
     let tint = data[vertex.start + 3u];
     // The offsets of the instance's material parameters, joints and morph weights.
@@ -93,12 +95,27 @@ fn transform_vertex(vertex: Vertex) -> Varyings {
     let handedness = handedness_of(rows);
 
     var varyings: Varyings;
+    var uvs = vertex.uvs;
+    var color = vertex.color;
+    if has(SRGB_COLORS) {
+        color = vec4f(to_linear(color.rgb), color.a);
+    }
+    if has(MATERIAL) {
+        varyings.values = offsets.x + 2u;
+        read_values(varyings.values);
+        let in_world = vec4f(position, 1.0) * rows + uniforms.eye;
+        let moved = move_vertex(Vertex(position, normal, uvs.xy, color, in_world, uniforms.time, data[offsets.x]));
+        position = moved.position;
+        normal = moved.normal;
+        uvs = vec4f(moved.uv, uvs.zw);
+        color = moved.color;
+    }
     varyings.position = vec4f(position, 1.0) * rows;
     varyings.clip_position = uniforms.clip_from_scene * vec4f(varyings.position, 1.0);
     varyings.normal = transform_normal(normal, rows) * handedness;
     varyings.tangent = vec4f(safe_normalize(vec4f(vertex.tangent.xyz, 0.0) * rows), vertex.tangent.w * handedness);
-    varyings.uvs = vertex.uvs;
-    varyings.color = vertex.color * submesh.color * vec4f(tint.rgb, 1.0);
+    varyings.uvs = uvs;
+    varyings.color = color * submesh.color * vec4f(tint.rgb, 1.0);
     varyings.local_position = position;
     varyings.factors = vec3f(1.0, 0.0, tint.a);
     if has(MATERIAL) {
@@ -113,12 +130,12 @@ fn transform_vertex(vertex: Vertex) -> Varyings {
 }
 
 @vertex
-fn mesh_vertex(vertex: Vertex) -> Varyings {
+fn mesh_vertex(vertex: MeshVertex) -> Varyings {
     return transform_vertex(vertex);
 }
 
 @vertex
-fn mesh_caster_vertex(vertex: Vertex) -> @builtin(position) vec4f {
+fn mesh_caster_vertex(vertex: MeshVertex) -> @builtin(position) vec4f {
     return transform_vertex(vertex).clip_position;
 }
 
@@ -188,6 +205,7 @@ fn surface_at(varyings: Varyings, face_normal: vec3f, is_front: bool) -> Surface
     let is_cutout = has(MASKED) && surface.color.a < submesh.cutoff;
     surface.color.a = select(1.0, surface.color.a, has(MATERIAL_ALPHA)) * varyings.factors.z;
 
+    read_values(varyings.values);
     let custom = material(surface);
     let alpha = select(surface.color.a, saturate(custom.color.a), has(SHADER_ALPHA));
     surface.color = vec4f(max(custom.color.rgb, vec3f(0.0)), select(alpha, -1.0, is_cutout));

@@ -1,72 +1,73 @@
-//! The built-in shapes, models and images on the GPU. Models and images stay as long as their assets are alive.
+//! The built-in shapes, models, images and slices on the GPU. Each stays as long as its data is alive.
 
+mod pool;
 mod samplers;
 mod split;
 mod submesh;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::UVec2;
 use kumiki_base::Code;
-use kumiki_importers::model::ModelFile;
+use kumiki_builtins::drawings::SpriteData;
+use kumiki_importers::model::{ModelFile, ModelMaterial, Sampling};
+use kumiki_importers::shader::IMAGE_LIMIT;
 use kumiki_importers::{ColorSpace, Image};
-use samplers::{Samplers, TRILINEAR};
+use pool::BufferPool;
+use samplers::Samplers;
 pub(super) use split::TransformMode;
 pub(super) use submesh::Submesh;
-use submesh::{DEFAULT_MATERIAL, Uploader};
+use submesh::{Geometry, Uploader};
 use wgpu::BindingResource;
 
 use crate::device::Gpu;
 use crate::gpu_cache::GpuCache;
 use crate::pipelines::{Layouts, bind_group};
-use crate::{BatchMesh, BuiltinShape, DrawList, geometry, texture};
+use crate::targets::attachment;
+use crate::{BatchMesh, BuiltinShape, LayerList, ShaderImages, geometry, texture};
 
 pub(super) struct GpuStore {
     shapes: Vec<Submesh>,
     models: GpuCache<ModelFile, Vec<Submesh>>,
     images: GpuCache<Image, GpuImage>,
+    slices: GpuCache<Vec<SpriteData>, wgpu::Buffer>,
+    /// By the addresses of their images. They are dropped whenever an image is.
+    material_groups: HashMap<[usize; 1 + IMAGE_LIMIT], wgpu::BindGroup>,
+    material_layout: wgpu::BindGroupLayout,
+    pool: BufferPool,
     samplers: Samplers,
     /// Bound where there is no image.
     white: wgpu::TextureView,
-    no_image: GpuImage,
+    target_format: wgpu::TextureFormat,
 }
 
 pub(super) struct GpuImage {
-    pub group: wgpu::BindGroup,
+    pub view: wgpu::TextureView,
     pub has_cutouts: bool,
 }
 
 impl GpuStore {
-    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, target_format: wgpu::TextureFormat) -> Self {
         let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], ColorSpace::Srgb));
         let mut samplers = Samplers::default();
         let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, views: Default::default() };
-        let upload = |shape| uploader.upload(&geometry::primitive(shape), &DEFAULT_MATERIAL, TransformMode::Baked);
-        Self {
-            shapes: BuiltinShape::ALL.into_iter().filter_map(upload).collect(),
-            models: GpuCache::default(),
-            images: GpuCache::default(),
-            no_image: GpuImage { group: image_group(gpu, layouts, &mut samplers, &white), has_cutouts: false },
-            samplers,
-            white,
-        }
+        let upload = |shape| uploader.upload(&geometry::primitive(shape), &ModelMaterial::MATTE, TransformMode::Baked);
+        let shapes = BuiltinShape::ALL.into_iter().filter_map(upload).collect();
+        let (models, images, slices, material_groups, pool) = Default::default();
+        let material_layout = layouts.material.clone();
+        Self { shapes, models, images, slices, material_groups, material_layout, pool, samplers, white, target_format }
     }
 
-    /// Uploads the models and images in `list` that are not on the GPU yet.
-    pub fn upload_new(&mut self, gpu: &Gpu, layouts: &Layouts, list: &DrawList) {
-        let Self { models, images, samplers, white, .. } = self;
-        for key in list.layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
+    /// Uploads the models and images of the mesh batches that are not on the GPU yet.
+    pub fn upload_new(&mut self, gpu: &Gpu, layouts: &Layouts, layers: &[LayerList]) {
+        for key in layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
+            let Self { models, samplers, white, pool, .. } = self;
             if let BatchMesh::Model(file) = &key.mesh {
-                models.get_or_upload(file, || {
-                    upload_model(file, Uploader { gpu, layouts, samplers, white, views: Default::default() })
-                });
+                let uploader = Uploader { gpu, layouts, samplers, white, views: Default::default() };
+                models.get_or_upload(file, || upload_model(file, uploader, pool));
             }
-            if let Some(image) = &key.image {
-                images.get_or_upload(image, || GpuImage {
-                    group: image_group(gpu, layouts, samplers, &texture::upload(gpu, image)),
-                    has_cutouts: image.levels.as_chunks().0.iter().any(|&[.., alpha]: &[u8; 4]| alpha < 128),
-                });
-            }
+            key.material.images.iter().flatten().for_each(|image| _ = self.image(gpu, image));
         }
     }
 
@@ -81,23 +82,64 @@ impl GpuStore {
         &self.shapes[shape as usize]
     }
 
-    pub fn image(&self, image: Option<&Arc<Image>>) -> &GpuImage {
-        image.and_then(|image| self.images.get(image)).unwrap_or(&self.no_image)
+    /// An image without pixels is a camera's target.
+    pub fn image(&mut self, gpu: &Gpu, image: &Arc<Image>) -> &GpuImage {
+        self.images.get_or_upload(image, || {
+            let usage = wgpu::TextureUsages::TEXTURE_BINDING;
+            let target = || attachment(&gpu.device, "camera target", image.size.into(), self.target_format, 1, usage);
+            let view = if image.levels.is_empty() {
+                target().create_view(&Default::default())
+            } else {
+                texture::upload(gpu, image)
+            };
+            GpuImage { view, has_cutouts: image.has_cutouts() }
+        })
     }
 
-    /// Drops all models and images, so that each is uploaded again when it is next drawn.
+    pub fn has_cutouts(&self, image: &Arc<Image>) -> bool {
+        self.images.get(image).is_some_and(|image| image.has_cutouts)
+    }
+
+    pub fn material_group(&mut self, gpu: &Gpu, images: &ShaderImages) -> wgpu::BindGroup {
+        let key = images.each_ref().map(|image| image.as_ref().map_or(0, |image| Arc::as_ptr(image).addr()));
+        if let Some(group) = self.material_groups.get(&key) {
+            return group.clone();
+        }
+        let white = self.white.clone();
+        let views =
+            images.each_ref().map(|it| it.as_ref().map_or(white.clone(), |it| self.image(gpu, it).view.clone()));
+        let sampler = self.samplers.get(&gpu.device, Sampling::TRILINEAR);
+        let [own, named @ ..] = views.each_ref().map(BindingResource::TextureView);
+        let resources = [own, BindingResource::Sampler(&sampler)].into_iter().chain(named);
+        let group = bind_group(&gpu.device, "material", &self.material_layout, resources);
+        self.material_groups.insert(key, group.clone());
+        group
+    }
+
+    pub fn slice(&mut self, gpu: &Gpu, sprites: &Arc<Vec<SpriteData>>) -> wgpu::Buffer {
+        self.slices.get_or_upload(sprites, || self.pool.upload(gpu, &[bytemuck::cast_slice(sprites)])).clone()
+    }
+
+    /// Drops all but the built-in shapes, so that each is uploaded again when it is next drawn.
     pub fn clear(&mut self) {
-        (self.models, self.images) = Default::default();
+        (self.models, self.images, self.slices, self.material_groups, self.pool) = Default::default();
     }
 
     /// Frees the GPU resources of dropped assets, and returns the number of assets that remain.
     pub fn evict_unused(&mut self) -> usize {
-        self.models.evict_unused() + self.images.evict_unused()
+        let plain =
+            |submesh: Submesh| if let Geometry::Plain(buffer, _) = submesh.geometry { Some(buffer) } else { None };
+        self.pool.0.clear();
+        self.pool.0.extend(self.models.take_unused().flatten().filter_map(plain).chain(self.slices.take_unused()));
+        if self.images.take_unused().count() > 0 {
+            self.material_groups.clear();
+        }
+        self.models.count() + self.images.count()
     }
 }
 
-fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>) -> Vec<Submesh> {
-    let mut submeshes = Vec::new();
+fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>, pool: &mut BufferPool) -> Vec<Submesh> {
+    let mut submeshes: Vec<_> = file.plain.iter().map(|(mesh, it)| uploader.upload_plain(mesh, it, pool)).collect();
     split::split_model(file, |primitive, transform_mode| {
         match uploader.upload(primitive, &file.materials[primitive.material], transform_mode) {
             Some(submesh) => submeshes.push(submesh),
@@ -109,10 +151,4 @@ fn upload_model(file: &ModelFile, mut uploader: Uploader<'_>) -> Vec<Submesh> {
         }
     });
     submeshes
-}
-
-fn image_group(gpu: &Gpu, layouts: &Layouts, samplers: &mut Samplers, view: &wgpu::TextureView) -> wgpu::BindGroup {
-    let sampler = samplers.get(&gpu.device, TRILINEAR);
-    let resources = [BindingResource::TextureView(view), BindingResource::Sampler(&sampler)];
-    bind_group(&gpu.device, "image", &layouts.image, resources)
 }

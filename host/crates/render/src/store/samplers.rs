@@ -4,9 +4,6 @@ use foldhash::HashMap;
 use kumiki_importers::model::{Sampling, Wrap};
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
-pub(super) const TRILINEAR: Sampling =
-    Sampling { wrap: [Wrap::Repeat; 2], nearest_when_magnified: false, nearest_when_minified: false, mipmaps: true };
-
 #[derive(Default)]
 pub(super) struct Samplers(HashMap<Sampling, wgpu::Sampler>);
 

@@ -2,46 +2,60 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice};
 use foldhash::HashMap;
-use glam::{Affine2, Vec3, Vec4};
-use kumiki_importers::model::{AlphaMode, Bounds, ModelMaterial, ModelTexture, MorphDelta, Primitive, Topology};
+use glam::Affine2;
+use kumiki_importers::model::{
+    AlphaMode, Bounds, ModelMaterial, ModelTexture, MorphDelta, PlainMesh, Primitive, Sampling, Topology,
+};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::samplers::{Samplers, TRILINEAR};
+use super::pool::BufferPool;
+use super::samplers::Samplers;
 use super::split::{TransformMode, has_tangents};
 use crate::device::Gpu;
 use crate::pipelines::{Features, Layouts, MAP_COUNT, bind_group};
 use crate::texture;
 
-/// The material of the built-in shapes.
-pub(super) const DEFAULT_MATERIAL: ModelMaterial = ModelMaterial {
-    color: Vec4::ONE,
-    color_map: None,
-    metallic: 0.0,
-    roughness: 1.0,
-    metallic_roughness_map: None,
-    normal_map: None,
-    normal_scale: 1.0,
-    occlusion_map: None,
-    occlusion_strength: 1.0,
-    emissive: Vec3::ZERO,
-    emissive_map: None,
-    alpha: AlphaMode::Opaque,
-    double_sided: false,
-    unlit: false,
-};
-
 pub struct Submesh {
-    pub vertices: wgpu::Buffer,
-    pub indices: wgpu::Buffer,
+    pub geometry: Geometry,
     pub index_count: u32,
     pub group: wgpu::BindGroup,
     /// The features that its geometry and its material need.
     pub features: Features,
     pub bounds: Bounds,
     pub transform_mode: TransformMode,
+}
+
+pub enum Geometry {
+    Interleaved {
+        vertices: wgpu::Buffer,
+        indices: wgpu::Buffer,
+    },
+    /// The offsets of the positions, normals, UVs, colors and indices. The buffer begins with [`DEFAULT_VERTEX`].
+    Plain(wgpu::Buffer, [u64; 5]),
+}
+
+/// What a plain mesh has in place of an attribute: zeros, and then white.
+const DEFAULT_VERTEX: [[f32; 4]; 4] = [[0.0; 4], [0.0; 4], [0.0; 4], [1.0; 4]];
+
+impl Geometry {
+    /// Slot 1 is left to the instances.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        match self {
+            Self::Interleaved { vertices, indices } => {
+                pass.set_vertex_buffer(0, vertices.slice(..));
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            }
+            &Self::Plain(ref buffer, [positions, normals, uvs, colors, indices]) => {
+                for (slot, offset) in [(0, positions), (2, normals), (3, uvs), (4, colors), (5, 0)] {
+                    pass.set_vertex_buffer(slot, buffer.slice(offset..));
+                }
+                pass.set_index_buffer(buffer.slice(indices..), wgpu::IndexFormat::Uint32);
+            }
+        }
+    }
 }
 
 /// Must match `SubmeshUniforms` in `shaders/mesh.wgsl`.
@@ -80,9 +94,50 @@ impl Uploader<'_> {
         {
             return None;
         }
-        let buffer = |contents: &[u8], usage| {
-            device.create_buffer_init(&BufferInitDescriptor { label: Some("submesh"), contents, usage })
+        Some(Submesh {
+            geometry: Geometry::Interleaved {
+                vertices: buffer(device, cast_slice(vertices), BufferUsages::VERTEX),
+                indices: buffer(device, cast_slice(indices), BufferUsages::INDEX),
+            },
+            index_count: indices.len() as u32,
+            group: self.group(material, vertices.len(), morphs),
+            features: features(primitive, material),
+            bounds: primitive.bounds,
+            transform_mode,
+        })
+    }
+
+    pub fn upload_plain(&mut self, mesh: &PlainMesh, material: &ModelMaterial, pool: &mut BufferPool) -> Submesh {
+        let PlainMesh { positions, normals, uvs, colors, indices, bounds } = mesh;
+        let defaults = cast_slice(&DEFAULT_VERTEX);
+        let arrays = [
+            defaults,
+            cast_slice(positions),
+            cast_slice(normals),
+            cast_slice(uvs),
+            cast_slice(colors),
+            cast_slice(indices),
+        ];
+        let offset = |index: usize| match arrays[index + 1] {
+            [] if index == 3 => size_of_val(&DEFAULT_VERTEX[..3]) as u64,
+            [] => 0,
+            _ => arrays[..=index].iter().map(|array| array.len() as u64).sum(),
         };
+        let attributes = Features::FLAT_SHADED.when(normals.is_empty())
+            | Features::PLAIN_UVS.when(!uvs.is_empty())
+            | Features::SRGB_COLORS.when(!colors.is_empty());
+        Submesh {
+            geometry: Geometry::Plain(pool.upload(self.gpu, &arrays), std::array::from_fn(offset)),
+            index_count: indices.len() as u32,
+            group: self.group(material, positions.len(), &[]),
+            features: Features::PLAIN | attributes | material_features(material),
+            bounds: *bounds,
+            transform_mode: TransformMode::Baked,
+        }
+    }
+
+    fn group(&mut self, material: &ModelMaterial, vertex_count: usize, morphs: &[MorphDelta]) -> wgpu::BindGroup {
+        let device = &self.gpu.device;
         let maps = maps(material).map(|(map, _)| map);
         let uniforms = SubmeshUniforms {
             color: material.color.to_array(),
@@ -90,32 +145,28 @@ impl Uploader<'_> {
             cutoff: if let AlphaMode::Mask(cutoff) = material.alpha { cutoff } else { 0.5 },
             factors: [material.roughness, material.metallic, material.normal_scale, material.occlusion_strength],
             uv_transforms: maps.map(uv_transform),
-            counts: [vertices.len() as u32, (morphs.len() / vertices.len()) as u32, 0, 0],
+            counts: [vertex_count as u32, (morphs.len() / vertex_count) as u32, 0, 0],
         };
-        let uniforms = buffer(bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
+        let uniforms = buffer(device, bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
         let unused = [MorphDelta::default()];
         let morphs =
-            buffer(bytemuck::cast_slice(if morphs.is_empty() { &unused } else { morphs }), BufferUsages::STORAGE);
+            buffer(device, cast_slice(if morphs.is_empty() { &unused } else { morphs }), BufferUsages::STORAGE);
         let sampled = maps.map(|map| {
             let view = map.map_or(self.white, |ModelTexture { image, .. }| {
                 self.views.entry(Arc::as_ptr(image).addr()).or_insert_with(|| texture::upload(self.gpu, image))
             });
-            (view.clone(), self.samplers.get(device, map.map_or(TRILINEAR, |map| map.sampling)))
+            (view.clone(), self.samplers.get(device, map.map_or(Sampling::TRILINEAR, |map| map.sampling)))
         });
         let sampled = sampled
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
         let resources = [uniforms.as_entire_binding(), morphs.as_entire_binding()].into_iter().chain(sampled);
-        Some(Submesh {
-            vertices: buffer(bytemuck::cast_slice(vertices), BufferUsages::VERTEX),
-            indices: buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX),
-            index_count: indices.len() as u32,
-            group: bind_group(device, "submesh", &self.layouts.submesh, resources),
-            features: features(primitive, material),
-            bounds: primitive.bounds,
-            transform_mode,
-        })
+        bind_group(device, "submesh", &self.layouts.submesh, resources)
     }
+}
+
+fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer_init(&BufferInitDescriptor { label: Some("submesh"), contents, usage })
 }
 
 /// The material's texture maps, in binding order.
@@ -140,15 +191,20 @@ fn uv_transform(map: Option<&ModelTexture>) -> [[f32; 4]; 3] {
 
 fn features(primitive: &Primitive, material: &ModelMaterial) -> Features {
     let is_triangles = primitive.topology == Topology::Triangles;
-    let is_matte = material.metallic == 0.0 && material.roughness == 1.0 && material.metallic_roughness_map.is_none();
-    let mapped = maps(material).into_iter().fold(Features::NONE, |all, (map, it)| all | it.when(map.is_some()));
-    mapped
+    material_features(material)
         | Features::LINES.when(primitive.topology == Topology::Lines)
         | Features::POINTS.when(primitive.topology == Topology::Points)
         | Features::MORPHED.when(!primitive.morphs.is_empty())
         | Features::FLAT_SHADED.when(is_triangles && !primitive.has_normals)
         | Features::TANGENTS.when(material.normal_map.is_some() && has_tangents(primitive))
-        | Features::UNLIT.when(material.unlit || !(is_triangles || primitive.has_normals))
+        | Features::UNLIT.when(!(is_triangles || primitive.has_normals))
+}
+
+fn material_features(material: &ModelMaterial) -> Features {
+    let is_matte = material.metallic == 0.0 && material.roughness == 1.0 && material.metallic_roughness_map.is_none();
+    let mapped = maps(material).into_iter().fold(Features::NONE, |all, (map, it)| all | it.when(map.is_some()));
+    mapped
+        | Features::UNLIT.when(material.unlit)
         | Features::SPECULAR.when(!is_matte)
         | Features::MASKED.when(matches!(material.alpha, AlphaMode::Mask(_)))
         | Features::MATERIAL_ALPHA.when(material.alpha == AlphaMode::Blend)

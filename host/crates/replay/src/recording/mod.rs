@@ -54,7 +54,8 @@ struct Start {
 fn asset_hashes(simulation: &Simulation) -> Vec<(String, u64)> {
     let folders = simulation.assets().folders();
     let hash = |path: &str| Some(content_hash(&read_bytes(&folders.locate(path).ok()?, file::SIZE_LIMIT).ok()?) as u64);
-    folders.list("").into_iter().map(|path| (path.clone(), hash(&path).unwrap_or_default())).collect()
+    let on_disk = folders.list("").into_iter().filter(|path| folders.carried(path).is_none());
+    on_disk.map(|path| (path.clone(), hash(&path).unwrap_or_default())).collect()
 }
 
 #[cfg(test)]

@@ -121,12 +121,13 @@ impl Timeline {
     }
 
     /// Adds an event that was just applied. The entries after the cursor are kept only if the first of them is an
-    /// identical frame, with the same input and external reads.
+    /// identical frame, with the same input and external reads, or the same output of a job.
     pub fn push(&mut self, entry: Entry) {
         let is_same = self.upcoming().is_some_and(|old| match (&old.event, &entry.event) {
             (ReplayEvent::Frame(then), ReplayEvent::Frame(now)) => {
                 then == now && old.reads.iter().map(|it| &it.content).eq(entry.reads.iter().map(|it| &it.content))
             }
+            (ReplayEvent::Job(then), ReplayEvent::Job(now)) => then == now,
             _ => false,
         });
         if is_same {

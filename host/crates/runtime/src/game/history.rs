@@ -48,15 +48,17 @@ impl Game {
         self.refuse_in_replay()?;
         self.clear_loop();
         let layer = self.simulation.world().layers.order().first().copied().unwrap_or_default();
-        self.perform(ReplayEvent::Spawn { prefab: prefab_file(prefab), layer, name: name.to_owned() }, None)
+        let prefab = prefab_file(self.simulation.assets().folders(), prefab);
+        self.perform(ReplayEvent::Spawn { prefab, layer, name: name.to_owned() }, None)
     }
 
     /// The only entry point for the player's input.
     pub fn push_input(&mut self, event: InputEvent) {
         match (&mut self.history.real_input, event) {
             _ if self.history.playback.is_some() => {}
+            _ if self.simulation.subsystem::<Input>().knows(event) => {}
             (Some(real), _) => real.push(event),
-            (None, InputEvent::Resize(_) | InputEvent::Scale(_)) => {
+            (None, InputEvent::Resize(_) | InputEvent::Scale(_) | InputEvent::KeyCharacter(..)) => {
                 _ = self.perform(ReplayEvent::Window(event.into()), None)
             }
             (None, _) => self.simulation.split::<Input>().0.push(event),
@@ -106,14 +108,18 @@ impl Game {
     pub(crate) fn advance(&mut self) {
         let History { timeline, recorder, playback, .. } = &self.history;
         if timeline.is_none() && recorder.is_none() && playback.is_none() {
-            return self.simulation.step();
+            self.deliver_jobs();
+            self.simulation.step();
+            return self.synchronize_jobs();
         }
         self.track_reloads();
         if self.history.looping.is_some() {
             self.advance_loop();
         } else if self.history.playback.is_none() {
             self.resync_input();
+            self.deliver_jobs();
             _ = self.perform(ReplayEvent::next_frame(&self.simulation), None);
+            self.synchronize_jobs();
         } else if self.has_future() {
             self.repeat_frame(true);
         } else {
@@ -146,7 +152,7 @@ impl Game {
     }
 
     /// Like [`Self::apply_event`], and also adds the event to the timeline.
-    fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
+    pub(crate) fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
         self.track_reloads();
         let (outcome, reads) = self.apply_event(&event, recorded);
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {

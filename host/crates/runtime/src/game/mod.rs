@@ -2,6 +2,7 @@
 
 mod defaults;
 pub(crate) mod history;
+mod jobs;
 pub(crate) mod mods;
 pub(crate) mod plugins;
 pub(crate) mod rewind;
@@ -140,7 +141,8 @@ impl Game {
         self.track_reloads();
     }
 
-    /// Scans the folders now, and returns when every resulting build, load and reload has finished.
+    /// Scans the folders now, and returns when every resulting build, load and reload has finished, and so
+    /// has every job that ends by itself.
     pub fn rescan(&mut self) {
         self.settings_watch.scan_now().into_iter().for_each(|settings| self.apply_settings(settings));
         for outcome in self.builder.as_mut().map(AutoBuilder::build_now).unwrap_or_default() {
@@ -155,6 +157,7 @@ impl Game {
         self.restart_loop();
         self.rescan_assets();
         self.track_reloads();
+        self.settle_jobs();
     }
 
     fn rescan_assets(&mut self) {

@@ -101,10 +101,10 @@ impl Game {
         if self.watcher.set_extra_folders(order.iter().map(|it| it.plugins()).collect()) {
             self.rescan_watcher();
         }
-        let world = self.simulation.world();
+        let sim = &self.simulation;
         unvalidated
             .iter()
-            .try_for_each(|&index| validate_templates(&self.mods.game, &order[..=index], world).map_err(blame(index)))
+            .try_for_each(|&index| validate_templates(&self.mods.game, &order[..=index], sim).map_err(blame(index)))
     }
 
     /// Fails if one of the mod's libraries does not load, or its plugin's name is already in use or `reserved`.

@@ -23,6 +23,8 @@ const COMMANDS: &[&str] = &[
     "spawn",
     "send",
     "click",
+    "type",
+    "clipboard",
     "scene",
     "rescan",
     "dump",
@@ -57,6 +59,8 @@ pub enum Line<'a> {
     Spawn(String, &'a str),
     Send(Target<'a>, Json),
     Click(&'a str),
+    Type(&'a str),
+    Clipboard(&'a str),
     Scene(&'a str),
     Rescan,
     Dump,
@@ -83,6 +87,7 @@ impl<'a> Line<'a> {
                 | Self::Spawn(..)
                 | Self::Send(..)
                 | Self::Click(_)
+                | Self::Type(_)
                 | Self::Scene(_)
                 | Self::Rescan
                 | Self::PanelCommand(PanelCommand::Write(..) | PanelCommand::Plugin(..) | PanelCommand::Restart(_))
@@ -99,6 +104,10 @@ impl<'a> Line<'a> {
         let usage = |arguments: &str| diagnostic!("write it as `{}`", [command, arguments].join(" ").trim_end());
         let needs = |arguments: &str| if rest.is_empty() { Err(usage(arguments)) } else { Ok(unquoted(rest)) };
         let alone = |line: Self| if uncommented(rest).is_empty() { Ok(line) } else { Err(usage("")) };
+        let verbatim = || {
+            let rest = text.trim_start()[command.len()..].trim_end_matches(['\r', '\n']);
+            rest.strip_prefix(char::is_whitespace).unwrap_or(rest)
+        };
         let frames = || {
             uncommented(rest).parse::<u64>().map_err(|_| diagnostic!("{}, with a whole number of frames", usage("N")))
         };
@@ -164,6 +173,9 @@ impl<'a> Line<'a> {
                 Self::Send(target, json(if uncommented(value).is_empty() { "{}" } else { value })?)
             }
             "click" => Self::Click(sole_name(rest).ok_or_else(|| usage("OBJECT"))?),
+            // The text is taken as it is, with any quotes, `#` and spaces after the first.
+            "type" => needs("TEXT").map(|_| Self::Type(verbatim()))?,
+            "clipboard" => Self::Clipboard(verbatim()),
             "scene" => Self::Scene(sole_name(rest).ok_or_else(|| usage("NAME"))?),
             "rescan" => alone(Self::Rescan)?,
             "dump" => alone(Self::Dump)?,

@@ -20,7 +20,7 @@ pub use answers::{Progress, answer};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use kumiki::MouseButton;
 use kumiki_base::{Context, Result, diagnostic};
-use kumiki_builtins::input::{Input, InputEvent};
+use kumiki_builtins::input::{Clipboard, Input, InputEvent};
 use kumiki_builtins::screen::click_position;
 use kumiki_native::platform;
 use kumiki_sim::{Edit, Simulation, inspect};
@@ -97,6 +97,8 @@ fn perform(app: &mut App, line: Line<'_>) -> Result<Json> {
             let events = input::events(command, arguments, simulation.subsystem::<Input>().bindings())?;
             events.into_iter().for_each(|event| app.game.push_input(event));
         }
+        Line::Type(text) => text.chars().for_each(|character| app.game.push_input(InputEvent::Typed(character))),
+        Line::Clipboard(text) => simulation.split::<Clipboard>().0.0.write(text.to_owned()),
         Line::Get(target) => return Ok(json!({ "value": inspect::get(simulation.world(), &target)? })),
         Line::Set(target, value) => _ = app.game.edit(inspect::set(app.game.simulation.world(), &target, &value)?)?,
         Line::Expect(condition) => condition.check(simulation.world())?,

@@ -80,7 +80,7 @@ impl<'a> PanelCommand<'a> {
             Self::Timings(frames) => timings(app, frames),
             Self::Files(name) => {
                 let object = if name == "-" { RESOURCES } else { simulation.world().object_named(name)? };
-                let file = |it: &WriteTarget| json!({ "file": it.file.path(), "override": it.is_override });
+                let file = |it: &WriteTarget| json!({ "file": it.file.name(), "override": it.is_override });
                 Ok(
                     json!({ "files": simulation.subsystem::<Instances>().write_targets(simulation.world(), object)?.iter().map(file).collect::<Json>() }),
                 )
@@ -138,7 +138,7 @@ fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Resu
         "" => files.first(),
         "scene" => files.iter().find(|it| it.is_scene),
         "prefab" => files.iter().find(|it| !it.is_scene),
-        name => files.iter().find(|it| it.file == prefab_file(name)),
+        name => files.iter().find(|it| it.file == prefab_file(simulation.assets().folders(), name)),
     };
     let file = chosen.map(|it| it.file).ok_or_else(|| {
         let files: Vec<String> = files.iter().map(WriteTarget::to_string).collect();

@@ -1,6 +1,7 @@
 //! The script commands `stats` and `timeline`.
 
 use kumiki_base::{Context, Result};
+use kumiki_builtins::jobs::Jobs;
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::inspect;
 use serde_json::{Value as Json, json};
@@ -15,6 +16,8 @@ pub fn stats(app: &mut App) -> Json {
     let simulation = &app.game.simulation;
     let mut stats = inspect::stats(simulation);
     stats["sounds"] = json!(simulation.subsystem::<Sounds>().count());
+    stats["jobs"] = json!(simulation.subsystem::<Jobs>().count());
+    stats["asset_names"] = json!(kumiki::NAMES.count());
     stats["draw_calls"] = json!(draw_calls);
     stats["gpu_resources"] = json!(gpu_resources);
     stats["inspector"] = json!(app.inspector.as_ref().map(|inspector| inspector.report(&app.game)));

@@ -6,10 +6,11 @@ use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::window::WindowId;
 
 use super::input::translate;
+use super::typing;
 
 /// An event as engine input and as a winit event. Either is `None` if the event has no such form.
 pub struct Event {
@@ -39,21 +40,26 @@ pub(super) struct Events {
     pub awaits_redraw: bool,
     /// The keys that were held when the focus arrived, such as the Tab of Alt+Tab. They count from their next press.
     stale_keys: Vec<PhysicalKey>,
+    modifiers: ModifiersState,
+    /// The player may have changed the keyboard's layout while another window had the focus.
+    pub knows_layout: bool,
 }
 
 impl Events {
     pub fn handle_event(&mut self, event: WindowEvent) {
         if let WindowEvent::Focused(is_focused) = event {
             self.is_focused = is_focused;
+            self.knows_layout &= !is_focused;
         }
         let mut input = translate(&event, self.scale_factor.unwrap_or(1.0));
+        let mut text = typing::translate(&event, self.modifiers);
         if let WindowEvent::KeyboardInput { event: key, is_synthetic, .. } = &event {
             if !key.state.is_pressed() {
                 self.stale_keys.retain(|&stale| stale != key.physical_key);
             } else if *is_synthetic || self.stale_keys.contains(&key.physical_key) {
                 // winit invents a press for such a key, and does not mark the first of its repeats as one.
                 self.stale_keys.extend(is_synthetic.then_some(key.physical_key));
-                input = None;
+                (input, text) = Default::default();
             }
         }
         match event {
@@ -61,11 +67,13 @@ impl Events {
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Resized(size) => self.resize(size),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.stale_keys.clear(),
             WindowEvent::RedrawRequested => return self.awaits_redraw = false,
             _ => {}
         }
         self.queue.push(Event { input, native: Some(event) });
+        self.queue.extend(text.into_iter().map(Event::from));
     }
 
     pub fn resize(&mut self, size: PhysicalSize<u32>) {

@@ -12,7 +12,8 @@ const PIXELS_PER_LINE: f32 = 40.0;
 pub(super) fn translate(event: &WindowEvent, scale_factor: f64) -> Option<InputEvent> {
     match *event {
         WindowEvent::KeyboardInput { ref event, .. } => match event.physical_key {
-            PhysicalKey::Code(code) if !event.repeat => Some(change(key_at(code)?.into(), event.state)),
+            PhysicalKey::Code(code) if event.repeat => Some(InputEvent::Repeat(key_at(code)?.into())),
+            PhysicalKey::Code(code) => Some(change(key_at(code)?.into(), event.state)),
             _ => None,
         },
         WindowEvent::MouseInput { button, state, .. } => Some(change(mouse_button(button)?.into(), state)),
@@ -52,7 +53,9 @@ fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
 /// Declares the table of keys, and a test that it leaves none out.
 macro_rules! keys {
     (same: $($same:ident)*; renamed: $($code:ident => $key:ident),*) => {
-        fn key_at(code: KeyCode) -> Option<Key> {
+        pub(super) const KEY_CODES: &[KeyCode] = &[$(KeyCode::$same,)* $(KeyCode::$code,)*];
+
+        pub(super) fn key_at(code: KeyCode) -> Option<Key> {
             match code {
                 $(KeyCode::$same => Some(Key::$same),)*
                 $(KeyCode::$code => Some(Key::$key),)*
@@ -62,7 +65,7 @@ macro_rules! keys {
 
         #[test]
         fn every_key_has_one_place_on_the_keyboard() {
-            let mut keys: Vec<Key> = [$(KeyCode::$same,)* $(KeyCode::$code,)*].into_iter().filter_map(key_at).collect();
+            let mut keys: Vec<Key> = KEY_CODES.iter().copied().filter_map(key_at).collect();
             keys.sort();
             assert_eq!(keys, Key::ALL);
         }

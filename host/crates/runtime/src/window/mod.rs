@@ -7,15 +7,18 @@ mod mode;
 mod pads;
 mod screen;
 mod startup;
+mod typing;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::Vec2;
 use kumiki_assets::settings::WindowSettings;
 use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
 use kumiki_native::platform;
 use kumiki_render::{DrawList, Gpu, Renderer};
+use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
@@ -25,6 +28,7 @@ use self::events::{Events, Handler};
 use self::mode::Mode;
 use self::pads::Pads;
 use self::screen::Screen;
+pub use self::typing::SystemClipboard;
 
 /// Assumed for a display that does not report its refresh rate.
 const DEFAULT_MILLIHERTZ: u32 = 60_000;
@@ -50,6 +54,7 @@ pub struct Window {
     is_debugged: bool,
     last_check: Option<Instant>,
     mode: Mode,
+    caret: Option<Vec2>,
     pads: Option<Pads>,
     pad_input: Vec<InputEvent>,
 }
@@ -74,6 +79,7 @@ impl Window {
             is_debugged: false,
             last_check: None,
             mode,
+            caret: None,
             pads: None,
             pad_input: Vec::new(),
         })
@@ -106,6 +112,17 @@ impl Window {
         self.mode.set_fullscreen(&self.native, is_fullscreen);
     }
 
+    /// Enables input methods while there is a caret, which is in logical pixels.
+    pub fn set_caret(&mut self, caret: Option<Vec2>) {
+        let before = std::mem::replace(&mut self.caret, caret);
+        if before.is_some() != caret.is_some() {
+            self.native.set_ime_allowed(caret.is_some());
+        }
+        if let Some(Vec2 { x, y }) = caret.filter(|_| caret != before) {
+            self.native.set_ime_cursor_area(LogicalPosition::new(x, y), LogicalSize::new(1, 1));
+        }
+    }
+
     /// Collects [`Self::events`]. If nothing has happened, waits for up to `wait`; any event of the window system ends
     /// the wait. `on_exit` runs if the system ends the process from within this call, as macOS does at Cmd+Q.
     pub fn poll(&mut self, wait: Duration, on_exit: impl FnMut()) -> WindowStatus {
@@ -114,6 +131,9 @@ impl Window {
             let status =
                 self.event_loop.pump_app_events(Some(wait), &mut Handler { events: &mut self.events, on_exit });
             self.events.is_closed |= matches!(status, PumpStatus::Exit(_));
+        }
+        if !std::mem::replace(&mut self.events.knows_layout, true) {
+            self.events.queue.extend(typing::layout(&self.native).into_iter().map(Event::from));
         }
         if let Some(pads) = &mut self.pads {
             pads.poll(self.events.is_focused, &mut self.pad_input);

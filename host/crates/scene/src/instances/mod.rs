@@ -14,9 +14,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Asset, Layer, Object};
-use kumiki_assets::{AssetFolders, Source};
+use kumiki_assets::{AssetFolders, FileBytes, Source};
 use kumiki_base::{Code, Diagnostic};
-use kumiki_importers::AssetKind;
+use kumiki_importers::kind_in_field;
 use kumiki_sim::{Command, Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
 use kumiki_world::{TypeKey, World};
 pub use origins::WriteTarget;
@@ -79,6 +79,9 @@ impl Subsystem for Instances {
     fn end_frame(&mut self, core: &mut Core<'_>) {
         if core.clock.frame.is_multiple_of(core.clock.frames_per_second) {
             self.prune_dead_instances(core);
+            if !self.prefab_cache.files().all(Asset::is_file) {
+                self.prune_unused_prefabs();
+            }
         }
     }
 
@@ -90,8 +93,11 @@ impl Subsystem for Instances {
         for asset_ref in
             scenes.last().iter().flat_map(|scene| &scene.template.asset_refs).filter(|it| it.is_plugin_field())
         {
-            AssetKind::of(asset_ref.asset, &asset_ref.field)
-                .inspect(|kind| (kind.mark_used)(core.assets, asset_ref.asset));
+            let kind = kind_in_field(core.assets, asset_ref.asset, &asset_ref.field);
+            // A path that has no importer may be a prefab's name.
+            if !kind.is::<FileBytes>() {
+                (kind.mark_used)(core.assets, asset_ref.asset);
+            }
         }
     }
 
@@ -285,9 +291,9 @@ pub fn place_prefab(sim: &mut Simulation, layer: Layer, file: Asset, name: &str)
     let (instances, mut core) = sim.split::<Instances>();
     let template = instances.prefab(&mut core, file);
     if template.is_placeholder || core.world.layers.get(layer).is_none() {
-        let cause = core.assets.folders().locate(file.path()).err();
+        let cause = core.assets.wait::<Source>(file).err();
         let cause = cause.unwrap_or_else(|| Diagnostic::new("it has errors, or there is no layer for it"));
-        return Err(cause.in_file(core.assets.folders().display_path(file.path())));
+        return Err(cause.in_file(core.assets.sources().display_path(&file.name())));
     }
     let all: Vec<usize> = (0..template.objects.len()).collect();
     let mut objects = vec![Object::NONE; all.len()];

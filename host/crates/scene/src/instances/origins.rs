@@ -24,7 +24,7 @@ pub struct WriteTarget {
 
 impl fmt::Display for WriteTarget {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}{}", self.file.path(), if self.is_override { " (override)" } else { "" })
+        write!(out, "{}{}", self.file, if self.is_override { " (override)" } else { "" })
     }
 }
 

@@ -39,7 +39,7 @@ impl Removed {
     fn key(handles: Handles<'_>, spec: &ObjectSpec) -> Option<(Object, String)> {
         let owner = spec.owner.or(handles.template.layers.is_empty().then_some(0)).map(|it| handles.objects[it]);
         let name = if spec.name.is_empty() { spec.content().to_string() } else { spec.name.clone() };
-        (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file.path())))
+        (owner != Some(Object::NONE)).then(|| (owner.unwrap_or_default(), format!("{}#{name}", handles.file)))
     }
 
     /// Among objects with the same name, prefers an unchanged one, and then the first that gameplay has not destroyed.

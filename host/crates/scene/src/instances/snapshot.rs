@@ -111,7 +111,7 @@ impl Instances {
     /// Treats the current files as the ones that the objects came from, so a load applies no file edits.
     pub(super) fn restore(&mut self, mut snapshot: InstancesSnapshot, _kind: SnapshotKind, core: &mut Core<'_>) {
         // A save may outlive a file, such as a mod's. Its objects work without the file.
-        let is_present = |saved: &FileSnapshot| core.assets.folders().locate(saved.file.path()).is_ok();
+        let is_present = |saved: &FileSnapshot| core.assets.exists(saved.file);
         snapshot.prefabs.retain(is_present);
         self.transient =
             snapshot.scenes.iter().chain(&snapshot.prefabs).flat_map(|it| &it.transient).copied().collect();
@@ -172,7 +172,7 @@ impl Instances {
         let is_complete = |scene: &&SceneInstance| scene.template.objects.iter().all(|it| it.saved_content.is_none());
         let read = match before.iter().filter(is_complete).find(|scene| scene.file == saved.file) {
             Some(scene) => Ok(Rc::clone(&scene.template)),
-            None if core.assets.folders().locate(saved.file.path()).is_err() => Err(Vec::new()),
+            None if !core.assets.exists(saved.file) => Err(Vec::new()),
             None => (core.assets.read_now::<Source>(saved.file).map_err(|error| vec![error]))
                 .and_then(|source| self.scene_template(core, &source, |_, _| true).map(Rc::new)),
         };

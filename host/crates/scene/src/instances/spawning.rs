@@ -126,7 +126,7 @@ fn report_unresolved(core: &mut Core<'_>, Handles { file, template, .. }: Handle
             _ => continue,
         };
         core.problems.report_once(Code::SceneError, format!("{file} {name}"), || {
-            let file = core.assets.folders().display_path(file.path());
+            let file = core.assets.sources().display_path(&file.name());
             diagnostic!("{file}: a prefab names the {what} `{name}`, which is not there")
                 .help("add it, or correct the name")
         });

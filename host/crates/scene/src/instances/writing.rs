@@ -138,8 +138,11 @@ impl Instances {
 
     /// Fails if the file has changed since the game read it, unless its template is the same, as after a comment edit.
     fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile> {
-        let (folders, path) = (core.assets.folders(), instance.file.path());
-        let shown = folders.display_path(path);
+        let (folders, path) = (core.assets.folders(), &*instance.file.name());
+        let shown = core.assets.sources().display_path(path);
+        if core.assets.sources().is_from_plugin(path) || folders.carried(path).is_some() {
+            return Err(diagnostic!("{shown} comes from a plugin, so it cannot be written").help("write to the scene"));
+        }
         let disk = TextFile::read(&folders.locate(path).context(format_args!("{shown}"))?)?;
         match self.template_of(core, instance, &disk, &disk.text) {
             Ok(template) if template.is_equivalent(&instance.template) => Ok(disk),

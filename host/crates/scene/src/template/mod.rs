@@ -20,6 +20,7 @@ use kumiki_world::values::for_each_leaf;
 pub use names::{External, Target};
 pub use paths::{prefab_file, scene_file};
 pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes};
+pub use reader::PREFAB_OBJECT_LIMIT;
 pub use scan::{ScannedFile, scan_all};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

@@ -12,7 +12,7 @@ pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
             .help(format!("name a file in {folder}, without `.toml`")));
     }
     let file = Asset::new(&format!("scenes/{name}.toml"));
-    if folders.candidates(file.path())?.iter().any(|candidate| candidate.exists()) {
+    if folders.has(file.path()) {
         return Ok(file);
     }
     let files = folders.list("scenes");
@@ -21,9 +21,15 @@ pub fn scene_file(folders: &AssetFolders, name: &str) -> Result<Asset> {
     Err(diagnostic!("there is no scene `{name}`").help(hint).in_file(folders.display_path(file.path())))
 }
 
-/// The file of a prefab, from its name or its path.
-pub fn prefab_file(name: &str) -> Asset {
+/// The asset of a prefab, from its name or its path. A name with another ending than `.toml` is the path of a file to
+/// import, unless `prefabs/` has a file of that name.
+pub fn prefab_file(folders: &AssetFolders, name: &str) -> Asset {
+    if kumiki::generator_of(name).is_some() {
+        return Asset::new(name);
+    }
     let name = name.replace('\\', "/");
     let bare = name.strip_suffix(".toml").map_or(&*name, |path| path.strip_prefix("prefabs/").unwrap_or(path));
-    Asset::new(&format!("prefabs/{bare}.toml"))
+    let file = format!("prefabs/{bare}.toml");
+    let is_imported = bare == name && name.contains('.') && !folders.has(&file);
+    Asset::new(if is_imported { &name } else { &file })
 }

@@ -82,8 +82,15 @@ impl PrefabCache {
         cx: TemplateContext<'_>,
         allows: &dyn Fn(&External) -> bool,
     ) -> (Template, Vec<Diagnostic>) {
-        let reader =
-            Reader { source, prefab: None, changes: &[], world: cx.world, allows, error_limit: cx.error_limit };
+        let reader = Reader {
+            source,
+            prefab: None,
+            changes: &[],
+            world: cx.world,
+            folders: cx.assets.folders(),
+            allows,
+            error_limit: cx.error_limit,
+        };
         reader.read(&mut |file| self.prefab(file, cx))
     }
 
@@ -93,7 +100,7 @@ impl PrefabCache {
             return Rc::clone(&cached.template);
         }
         let (read, errors) = self.read_prefab(file, cx).unzip();
-        let placeholder = || Rc::new(Template::placeholder(short_name(file)));
+        let placeholder = || Rc::new(Template::placeholder(&short_name(file)));
         if self.is_too_deep {
             // The prefab was not fully read, but it needs a cache entry so that an edit to it is noticed.
             let unread = CachedPrefab { template: placeholder(), errors: Vec::new(), depth: 1, is_current: false };
@@ -131,19 +138,22 @@ impl PrefabCache {
     ) -> (Template, Vec<Diagnostic>) {
         let TemplateContext { world, prefabs_may_name: allows, error_limit, .. } = cx;
         self.loading.push(Loading { file, cycle: None, inner_depth: 0 });
+        let (folders, name) = (cx.assets.folders(), short_name(file));
         let all_changes = self.changes.clone();
         let changes = all_changes.iter().flat_map(|source| {
-            prefab_changes(source).filter(|(name, _)| prefab_file(name) == file).map(move |(_, table)| (source, table))
+            prefab_changes(source)
+                .filter(|(name, _)| prefab_file(folders, name) == file)
+                .map(move |(_, table)| (source, table))
         });
         let changes = &changes.collect::<Vec<_>>();
-        let reader = Reader { source, prefab: Some(short_name(file)), changes, world, allows, error_limit };
+        let reader = Reader { source, prefab: Some(&name), changes, world, folders, allows, error_limit };
         let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, cx));
         let Loading { cycle, inner_depth, .. } = self.loading.pop().expect("it was pushed above");
         template.depth = inner_depth + 1;
         errors.extend(cycle);
         if self.loading.is_empty() && std::mem::take(&mut self.is_too_deep) {
             // Any other error may only be a result of the part that was not read.
-            let file = cx.assets.folders().display_path(file.path());
+            let file = cx.assets.sources().display_path(&file.name());
             errors = vec![
                 diagnostic!("prefabs are nested more than {NESTING_LIMIT} deep in it")
                     .help("flatten some")
@@ -189,16 +199,16 @@ impl PrefabCache {
             let mut members: Vec<Asset> = self.loading[start..].iter().map(|loading| loading.file).collect();
             let first = (0..members.len()).min_by_key(|&index| members[index]).unwrap_or(0);
             members.rotate_left(first);
-            let names: Vec<&str> = members.iter().chain(&members[..1]).map(|&file| short_name(file)).collect();
+            let names: Vec<String> = members.iter().chain(&members[..1]).map(|&file| short_name(file)).collect();
             let cycle = diagnostic!("the prefab contains itself ({})", names.join(" -> "))
                 .help("remove a `prefab` key to break the cycle")
-                .in_file(cx.assets.folders().display_path(members[0].path()));
+                .in_file(cx.assets.sources().display_path(&members[0].name()));
             self.loading[start..].iter_mut().for_each(|loading| _ = loading.cycle.get_or_insert_with(|| cycle.clone()));
-            return Rc::new(Template::placeholder(short_name(file)));
+            return Rc::new(Template::placeholder(&short_name(file)));
         }
         self.is_too_deep |= self.loading.len() >= NESTING_LIMIT;
         if self.is_too_deep {
-            return Rc::new(Template::placeholder(short_name(file)));
+            return Rc::new(Template::placeholder(&short_name(file)));
         }
         let template = self.prefab(file, cx);
         // Count the depth of an already cached prefab too, so that the result does not depend on the reading order.
@@ -209,6 +219,9 @@ impl PrefabCache {
     }
 }
 
-fn short_name(file: Asset) -> &'static str {
-    file.path().rsplit('/').next().unwrap_or_default().trim_end_matches(".toml")
+/// The name of a prefab's root, if it has none of its own.
+fn short_name(file: Asset) -> String {
+    let path = file.name();
+    let name = kumiki::generator_of(&path).or(path.rsplit('/').next()).unwrap_or_default();
+    name.trim_end_matches(".toml").to_owned()
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use kumiki::{Asset, Object};
-use kumiki_assets::{Checker, Source, offset_of};
+use kumiki_assets::{AssetFolders, Checker, Source, offset_of};
 use kumiki_base::{Diagnostic, diagnostic, did_you_mean};
 use kumiki_world::World;
 use kumiki_world::values::Names;
-use toml_edit::TableLike;
+use toml_edit::{Item, TableLike};
 
 use super::components::ComponentReader;
 use super::layers::{assign_layers, read_layers};
@@ -18,7 +18,7 @@ use super::{AssetRef, ComponentSpec, External, ObjectSpec, Origin, Target, Templ
 
 /// Nested prefabs multiply, so a few small files could expand to any number of objects.
 const SCENE_OBJECT_LIMIT: usize = 1_000_000;
-const PREFAB_OBJECT_LIMIT: usize = 50_000;
+pub const PREFAB_OBJECT_LIMIT: usize = 50_000;
 
 const FILE_KEYS: [&str; 3] = ["layer", "object", "format"];
 
@@ -29,6 +29,7 @@ pub(super) struct Reader<'a> {
     /// The mods' overrides of the prefab, in order.
     pub changes: &'a [(&'a Arc<Source>, &'a dyn TableLike)],
     pub world: &'a World,
+    pub folders: &'a AssetFolders,
     pub allows: &'a dyn Fn(&External) -> bool,
     pub error_limit: usize,
 }
@@ -69,7 +70,12 @@ impl Reader<'_> {
             if let Some(prefab) = &entry.instance_of {
                 expand_prefab(prefab, &mut template.objects[entry.index..], entry.index, &scope);
             }
-            template.objects[entry.index].parent = self.parent_of(checker, table, entry.index, &scope);
+            // An importer gives the parent's place in the list, because names can repeat.
+            let ordinal = table.get("parent").and_then(Item::as_integer).filter(|_| self.source.is_imported());
+            template.objects[entry.index].parent = match ordinal.and_then(|it| entries.get(it as usize)) {
+                Some(parent) => Target::Internal(parent.index).object(),
+                None => self.parent_of(checker, table, entry.index, &scope),
+            };
             components.read(checker, table, entry.others, &mut template.objects[entry.index]);
             if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
                 apply_member_overrides(checker, table, entry.index, &mut template.objects, &scope, &mut components);
@@ -137,7 +143,7 @@ impl Reader<'_> {
             }
             let others = if ordinal.is_none() { &FILE_KEYS[..] } else { &[] };
             let at = offset_of(table, "prefab");
-            let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(&name));
+            let prefab = checker.get::<String>(table, "prefab").map(|name| prefab_file(self.folders, &name));
             let instance_of = prefab.map(|file| {
                 let prefab = nested(file);
                 if named.insert(file.index()) {

@@ -1,6 +1,6 @@
 //! Reads all the scenes and prefabs of a game, without running it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use kumiki::Asset;
@@ -46,7 +46,7 @@ pub fn scan_all(cx: TemplateContext<'_>, changes: &[Arc<Source>], is_strict: boo
     {
         for name in template.external.iter().filter(|name| !is_among(name, &persistent)) {
             let (file, External::Object(name) | External::Layer(name)) =
-                (cx.assets.folders().display_path(file.path()), name);
+                (cx.assets.sources().display_path(&file.name()), name);
             errors.push(
                 diagnostic!("{file}: a prefab in it names `{name}`, which the scene does not have").help("add it"),
             );
@@ -68,7 +68,9 @@ fn read_all(
         let read = cx.assets.wait::<Source>(file).ok().map(|source| prefab_cache.scene(&source, cx, scenes_may_name));
         all.extend(read.map(|(template, errors)| ScannedFile { file, template, errors }));
     }
-    for file in files("prefabs") {
+    let named = all.iter().flat_map(|it| &it.template.asset_refs).filter(|it| it.field == "prefab").map(|it| it.asset);
+    let imported: BTreeSet<Asset> = named.filter(|file| cx.assets.sources().is_from_plugin(&file.name())).collect();
+    for file in files("prefabs").chain(imported) {
         if let Some((template, mut errors)) = prefab_cache.read_prefab(file, cx) {
             errors.extend_from_slice(&template.mod_errors);
             all.push(ScannedFile { file, template, errors });

@@ -4,10 +4,10 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use kumiki::abi::{InvalidArgument, RawContext};
+use kumiki::abi::{InvalidArgument, RawContext, Status};
 use kumiki_base::{Code, Diagnostic, activity, diagnostic};
 
-use crate::Simulation;
+use crate::{AccessError, Simulation};
 
 /// Runs `body` on the simulation that `cx` belongs to. If `body` unwinds, this reports it and returns the default, so
 /// `body` should read all its arguments before it changes anything.
@@ -19,6 +19,15 @@ pub fn enter<R: Default>(cx: &RawContext, body: impl FnOnce(&mut Simulation) -> 
     catch_unwind(AssertUnwindSafe(|| body(simulation))).unwrap_or_else(|payload| {
         simulation.report_abandoned_call(&*payload);
         R::default()
+    })
+}
+
+/// Like [`enter`], for a function that returns a status.
+#[inline]
+pub fn attempt(cx: &RawContext, body: impl FnOnce(&mut Simulation) -> Result<(), AccessError>) -> Status {
+    enter(cx, |sim| {
+        let outcome = body(sim);
+        sim.status_of(outcome)
     })
 }
 

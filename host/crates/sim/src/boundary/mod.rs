@@ -7,12 +7,13 @@ mod entry;
 mod frame;
 mod layers;
 mod objects;
+mod reflection;
 mod report;
 mod routines;
 mod saves;
 mod services;
 
-pub use entry::{contain, enter};
+pub use entry::{attempt, contain, enter};
 use kumiki::abi::manifest::Class;
 use kumiki::abi::{InvalidArgument, RawContext};
 use kumiki_world::Owner;
@@ -25,6 +26,7 @@ pub fn register(registry: &mut SubsystemRegistry) {
     registry.add_capability(&report::TABLE);
     registry.add_capability(&objects::TABLE);
     registry.add_capability(&data::TABLE);
+    registry.add_capability(&reflection::TABLE);
     registry.add_capability(&layers::TABLE);
     registry.add_capability(&frame::TABLE);
     registry.add_capability(&routines::TABLE);
@@ -63,6 +65,16 @@ impl Simulation {
             Some(_) => InvalidArgument("it mixes up components, resources and messages").raise(),
             None => InvalidArgument("a binding's id is not one of this plugin's").raise(),
         }
+    }
+
+    /// The id of the coroutine that is running, if one is.
+    pub fn calling_coroutine(&self) -> Option<u64> {
+        self.coroutines.current_id()
+    }
+
+    /// Differs for each callback, and for each step of a coroutine.
+    pub fn call_id(&self) -> u64 {
+        self.context.call_id.get()
     }
 
     pub fn caller_name(&self) -> &str {

@@ -1,13 +1,13 @@
 //! Component lifecycle callbacks: `start` and `stop`, and the add and remove hooks, which always run in pairs.
 
-use kumiki::abi::manifest::Lifecycle;
+use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki::{Layer, Object};
 use kumiki_world::{Flag, Staged, TypeKey};
 
 use crate::Simulation;
 use crate::commands::command::Command;
 use crate::commands::marks::TypeLifecycle;
-use crate::plugins::registry::PluginId;
+use crate::plugins::registry::{CallbackId, PluginId};
 
 impl Simulation {
     /// Puts the hooks and the `start` of a new component at the back of the queue.
@@ -137,6 +137,24 @@ impl Simulation {
             });
         }
         self.marks.spare_objects = changed;
+    }
+
+    /// Runs the `on_restore` hooks, and then each started behavior's `restored` in update order.
+    pub(crate) fn run_restored(&mut self) {
+        for id in (0..self.registry.callbacks.len() as u32).map(CallbackId) {
+            if self.registry[id].trigger == Trigger::Restored {
+                self.enter_layer(Layer::NONE);
+                self.call_function(id, Object::NONE);
+            }
+        }
+        let stores = self.registry.behaviors.iter().map(|&ty| &self.world.types[ty]);
+        let stores = stores.filter(|it| it.definition().binding().empty_callbacks() & Lifecycle::Restored.bit() == 0);
+        let mut tables: Vec<_> = stores.flat_map(|store| store.tables()).copied().collect();
+        tables.sort_by_key(|table| table.index());
+        tables.dedup();
+        for object in self.world.in_update_order(&tables) {
+            self.for_each_watched(object, |sim, object, ty| sim.call_started(object, ty, Lifecycle::Restored));
+        }
     }
 
     /// After a reload: calls `reloaded` on the behaviors of these plugins, and queues any outstanding hooks and starts.

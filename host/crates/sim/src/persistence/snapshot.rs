@@ -128,12 +128,14 @@ impl Simulation {
         self.restore_routines(snapshot.routines);
         self.removed = snapshot.removed;
         parts.into_iter().for_each(|restore| restore(self, kind));
+        self.each_subsystem(|subsystem, core| subsystem.world_replaced(core));
         self.migrate_routines(true);
         if kind == SnapshotKind::Save {
             Migrations::from(reports).report_set_aside(&mut self.problems, |_, _, _| true);
         }
         self.scene.loads += 1;
         self.run_starts();
+        self.run_restored();
         self.run_owed_callbacks(&[]);
         self.commit();
         self.notify_subsystems(|subsystem, core| subsystem.restored(core));

@@ -10,7 +10,7 @@ use kumiki_world::values::is_valid_schema;
 pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
 
 pub fn validate(manifest: &Manifest) -> Result<()> {
-    let Manifest { name, types, callbacks, routines, services, .. } = manifest;
+    let Manifest { name, types, callbacks, routines, services, extensions, .. } = manifest;
     if OBJECT_KEYS.contains(&name.as_str()) {
         return Err(
             diagnostic!("no plugin may be called `{name}`, which is a key of scene files").help("rename its crate")
@@ -18,7 +18,8 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
     }
     let own = (types.iter().filter(|info| !info.is_view).map(|info| &info.name))
         .chain(services.iter().filter(|info| !info.is_view).map(|info| &info.name))
-        .chain(routines.iter().map(|info| &info.name));
+        .chain(routines.iter().map(|info| &info.name))
+        .chain(extensions.iter().map(|info| &info.name));
     let mut seen = HashSet::new();
     for declared in own {
         if declared.split_once('.').is_none_or(|(prefix, _)| prefix != name) {
@@ -32,9 +33,15 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
     }
     let mut schemas = (types.iter().map(|info| (&info.name, &info.schema)))
         .chain(routines.iter().map(|info| (&info.name, &info.arguments)))
+        .chain(extensions.iter().map(|info| (&info.name, &info.arguments)))
         .chain(services.iter().flat_map(|info| [(&info.name, &info.arguments), (&info.name, &info.answer)]));
     if let Some((declared, _)) = schemas.find(|(_, schema)| !is_valid_schema(schema)) {
         return Err(diagnostic!("the layout of `{declared}` is impossible").help("rebuild it"));
+    }
+    let mut endings = extensions.iter().flat_map(|info| info.endings.iter().map(move |ending| (&info.name, ending)));
+    if let Some((importer, ending)) = endings.find(|(_, it)| it.is_empty() || it.contains(['/', '#', ',', ' ', '*'])) {
+        return Err(diagnostic!("`{importer}` has the impossible file ending {ending:?}")
+            .help("list each ending by itself, as in `extensions = [\"tmx\", \"tmj\"]`"));
     }
     match callbacks.iter().find(|callback| !names_valid_types(manifest, callback)) {
         Some(callback) => {
@@ -50,7 +57,7 @@ fn names_valid_types(manifest: &Manifest, callback: &CallbackInfo) -> bool {
     callback.uses.iter().all(|&index| info(index).is_some())
         && callback.requires.iter().all(|&index| is(Class::Component, index))
         && match callback.trigger {
-            Trigger::Never | Trigger::Processor { .. } => true,
+            Trigger::Never | Trigger::Restored | Trigger::Processor { .. } => true,
             Trigger::Handler { message, .. } => is(Class::Message, message),
             Trigger::Added { component } | Trigger::Removed { component } => is(Class::Component, component),
             Trigger::Behavior { component, .. } => {

@@ -1,6 +1,7 @@
 //! The loaded plugins: connecting a build, linking it to the world, and hot reload.
 
 pub mod crashes;
+pub mod extension;
 pub mod linking;
 pub mod manifest;
 pub mod module;

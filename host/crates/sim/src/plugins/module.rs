@@ -3,8 +3,10 @@
 
 use std::any::Any;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use kumiki::abi::manifest::{Manifest, TypeInfo};
+use kumiki::abi::extensions::Extensions;
+use kumiki::abi::manifest::{ExtensionInfo, Manifest, TypeInfo};
 use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin};
 use kumiki::abi::root::{FindCapability, look_up};
 use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
@@ -15,6 +17,7 @@ use kumiki_base::{Failure, Result, diagnostic, mark_engine_thread};
 use kumiki_world::Definition;
 use semver::Version;
 
+use super::extension::Extension;
 use super::manifest::validate;
 use super::needs::Need;
 
@@ -34,7 +37,10 @@ pub struct Module {
     pub coroutine_tasks: Option<CoroutineTasks>,
     /// One for each of the manifest's services, views included.
     pub services: Vec<ServiceCode>,
-    _library: Rc<dyn Any>,
+    pub extensions: Vec<Arc<Extension>>,
+    /// The files that the library carries, which are taken out of the manifest.
+    pub assets: Vec<(String, Arc<[u8]>)>,
+    _library: Arc<dyn Any + Send + Sync>,
 }
 
 impl Module {
@@ -45,7 +51,7 @@ impl Module {
     pub unsafe fn connect(
         plugin: FindCapability,
         engine: FindCapability,
-        library: Rc<dyn Any>,
+        library: Arc<dyn Any + Send + Sync>,
         hash: u128,
     ) -> Result<Self> {
         mark_engine_thread();
@@ -59,10 +65,22 @@ impl Module {
             Status::FAILED => return Err(diagnostic!("{}", String::from_utf8_lossy(&answer)).help("update the engine")),
             _ => return Err(diagnostic!("it panicked while describing itself {}", Failure::take())),
         }
-        let manifest: Manifest = from_bytes(&answer).ok_or_else(|| {
+        let mut manifest: Manifest = from_bytes(&answer).ok_or_else(|| {
             diagnostic!("it declares things that this engine does not know").help("update the engine")
         })?;
+        for callback in &mut manifest.callbacks {
+            callback.trigger = callback.optional_trigger.unwrap_or(callback.trigger);
+        }
         validate(&manifest)?;
+        let assets = manifest.assets.drain(..).map(|(path, bytes)| (path, bytes.0.into())).collect();
+        // SAFETY: as the caller promises.
+        let extension_table: Option<Extensions> = unsafe { look_up(plugin) };
+        let extension = |(index, info): (u32, &ExtensionInfo)| {
+            let code = extension_table.and_then(|table| (table.code)(index));
+            let code = code.ok_or_else(|| diagnostic!("it has no code for `{}`", info.name).help("rebuild it"))?;
+            Ok(Arc::new(Extension::new(&manifest.name, info.clone(), code, Arc::clone(&library))))
+        };
+        let extensions = (0..).zip(&manifest.extensions).map(extension).collect::<Result<_>>()?;
         let mut types = Vec::with_capacity(manifest.types.len());
         let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
         let mut routines = Vec::with_capacity(manifest.routines.len());
@@ -84,7 +102,7 @@ impl Module {
         }
         let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
             // SAFETY: the plugin gives each type's code in the manifest's order.
-            Rc::new(unsafe { Definition::new(&manifest.name, info, code, Rc::clone(&library)) })
+            Rc::new(unsafe { Definition::new(&manifest.name, info, code, Rc::new(Arc::clone(&library))) })
         });
         let version = Version::parse(&manifest.version);
         Ok(Self {
@@ -99,6 +117,8 @@ impl Module {
             // SAFETY: as the caller promises.
             coroutine_tasks: unsafe { look_up(plugin) },
             services,
+            extensions,
+            assets,
             _library: library,
         })
     }

@@ -76,6 +76,7 @@ impl Simulation {
         let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
         let migrations = self.apply_migrations(&modules, prepared_migrations);
         self.link_all();
+        self.link_assets();
         self.migrate_routines(false);
         // A crash up to here is blamed on the old build. If the new build caused it, it recurs when that runs alone.
         for plugin in self.plugins().iter().filter(|plugin| loaded.contains(&&plugin.name)) {
@@ -107,6 +108,9 @@ impl Simulation {
         let mut next: Modules = usable.collect();
         next.retain(|_, module| !self.is_too_broken_to_load(module));
         let waiting = remove_unsatisfied(&mut next);
+        if let Some(refusal) = self.find_shared_type(&next) {
+            return Err(refusal);
+        }
         // Builds that change together may have a cycle only with each other's old builds, which does not count.
         if find_cycle(&next).is_some() {
             let mut growing = self.registry.modules();
@@ -121,6 +125,24 @@ impl Simulation {
             }
         }
         Ok((next, waiting))
+    }
+
+    /// Finds a plugin that owns a type from a crate that it shares with another plugin, which then owns that type too.
+    fn find_shared_type(&self, modules: &Modules) -> Option<Refusal> {
+        let running = self.registry.modules();
+        let (old, new): (Vec<_>, Vec<_>) =
+            modules.values().partition(|it| running.get(it.name()).is_some_and(|old| Rc::ptr_eq(old, it)));
+        let mut owners = BTreeMap::new();
+        for module in old.into_iter().chain(new) {
+            for (info, _) in module.owned().filter(|(info, _)| !info.shared_path.is_empty()) {
+                if let Some(first) = owners.insert(&info.shared_path, &info.name) {
+                    let cause = diagnostic!("`{}` would be two types, `{first}` and `{}`", info.shared_path, info.name)
+                        .help("declare it in one plugin, and use `kumiki::bindings!` in the other");
+                    return Some((module.name().to_owned(), Code::DuplicateType, cause));
+                }
+            }
+        }
+        None
     }
 
     /// Updates each plugin's record with its candidate, its running build and what it waits for.

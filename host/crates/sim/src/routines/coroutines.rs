@@ -94,6 +94,10 @@ impl Coroutines {
         !self.starting.is_empty()
     }
 
+    pub fn current_id(&self) -> Option<u64> {
+        self.current.map(|((id, _), _)| id)
+    }
+
     pub fn state(&self, id: u64) -> u32 {
         match self.key(id).and_then(|key| self.get(key)) {
             Some(record) if !record.is_stopped => RUNNING,

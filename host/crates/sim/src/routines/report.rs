@@ -110,6 +110,7 @@ impl Simulation {
                 let ty = self.registry.links.get(binding as usize).map(|link| &self.world.types[link.ty].name);
                 ("message", ty.map_or_else(|| "a message".to_owned(), |ty| format!("the message {ty}")))
             }
+            Awaited::Job => ("job", "a job".to_owned()),
             Awaited::Gone => {
                 let name = |watched| match watched {
                     Watched::Object(object) => Some(self.world.describe(object)),

@@ -1,7 +1,10 @@
 //! Tracking which assets the world uses, and applying those that have changed.
 
-use kumiki::Asset;
-use kumiki_assets::AssetFolders;
+use std::sync::Arc;
+
+use kumiki::{Asset, NAMES};
+use kumiki_assets::{AssetFolders, CarriedFiles, ImportedData, Importers};
+use kumiki_base::{Code, diagnostic};
 
 use crate::Simulation;
 
@@ -51,6 +54,33 @@ impl Simulation {
         self.assets.begin_epoch();
         self.keep_assets();
         self.assets.free_unused(IDLE_SECONDS);
+        if NAMES.is_freeing_due()
+            && let (Ok(mut state), Ok(profile)) = (self.snapshot(), self.world.encoded_resources(true))
+        {
+            state.extend(profile.into_iter().flat_map(|(_, encoded)| encoded.0));
+            NAMES.free_unused(self.assets.in_use(), &state);
+        }
+    }
+
+    /// Gives the cache the importers and the files of the plugins that are now loaded.
+    pub(crate) fn link_assets(&mut self) {
+        let (mut importers, mut carried) = (Importers::default(), CarriedFiles::new());
+        self.each_subsystem(|subsystem, core| subsystem.add_importers(&mut importers, core));
+        importers.conflicts().iter().for_each(|error| self.problems.report_distinct(Code::DuplicateImporter, error));
+        for (plugin, module) in self.registry.modules() {
+            for (path, bytes) in &module.assets {
+                let (first, known) = carried.entry(path.clone()).or_insert_with(|| (plugin.clone(), Arc::clone(bytes)));
+                if known != bytes {
+                    let error =
+                        diagnostic!("plugins `{first}` and `{plugin}` both carry `{path}`, and the first is used")
+                            .help("keep each plugin's files in a folder of its name");
+                    self.problems.report_distinct(Code::DuplicateAsset, &error);
+                }
+            }
+        }
+        self.assets.set_importers(importers, carried);
+        // New code must not see the data of its old importers.
+        self.assets.finish_reloads::<ImportedData>();
     }
 
     /// Immediately frees the assets that the world no longer refers to.

@@ -13,6 +13,7 @@ pub(crate) use commands::CommandQueues;
 pub use commands::SubsystemCommand;
 use foldhash::HashMap;
 use kumiki::{Asset, Object};
+use kumiki_assets::Importers;
 use kumiki_base::Diagnostic;
 pub(crate) use registry::Restore;
 pub use registry::{SnapshotKind, SubsystemRegistry};
@@ -40,6 +41,9 @@ pub trait Subsystem: Any {
     /// After the commit and the effects.
     fn end_frame(&mut self, core: &mut Core<'_>) {}
 
+    /// Adds to the importers, when the game begins and whenever its plugins change.
+    fn add_importers(&mut self, importers: &mut Importers, core: &mut Core<'_>) {}
+
     /// Tells the asset cache what is in use. It is called at least once a second.
     fn keep_assets(&mut self, core: &mut Core<'_>) {}
 
@@ -59,6 +63,9 @@ pub trait Subsystem: Any {
 
     /// After the old scene has ended.
     fn begin_scene(&mut self, core: &mut Core<'_>) {}
+
+    /// A snapshot has replaced the world, and no plugin has seen it yet.
+    fn world_replaced(&mut self, core: &mut Core<'_>) {}
 
     /// After a snapshot has been restored, and its behaviors have started.
     fn restored(&mut self, core: &mut Core<'_>) {}

@@ -152,7 +152,7 @@ impl<'a> Conformer<'a> {
             (Kind::Asset, Value::Text(path)) => {
                 let asset = Asset::new(&path);
                 self.assets.extend((asset != Asset::NONE).then(|| (self.steps(None), asset)));
-                Value::Text(asset.path().to_owned())
+                Value::Text(asset.name().into_owned())
             }
             (Kind::Char, Value::Text(text)) if text.chars().count() == 1 => Value::Text(text),
             (Kind::Int { .. } | Kind::Float, value @ (Value::Int(_) | Value::F32(_) | Value::F64(_))) => {

@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat};
 use kumiki::value::{FieldInfo, Kind, Node, Value};
 use kumiki_base::{Result, diagnostic};
 
-pub(super) fn float(value: &Value) -> Option<f64> {
+pub fn float(value: &Value) -> Option<f64> {
     match *value {
         Value::Int(whole) => Some(whole as f64),
         Value::F32(float) => Some(float.into()),

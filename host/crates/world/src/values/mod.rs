@@ -15,7 +15,7 @@ use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
 use kumiki_base::{Result, diagnostic};
 pub use layout::{missing_field, same_plain_layout};
-pub use literals::color;
+pub use literals::{color, float};
 pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub use path::descend;
 pub use set_aside::SetAside;

@@ -37,7 +37,7 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn open(path: &'a str, bytes: &'a [u8], cx: &mut LoadContext<'_>) -> Result<Self> {
+    pub fn open(path: &'a str, bytes: &'a [u8], cx: &mut LoadContext) -> Result<Self> {
         let limits = Limits::default();
         let (json, mut binary) = split(&cx.display_path(path), bytes)?;
         let root = parse(&json, &limits)?;
@@ -63,7 +63,7 @@ impl<'a> Document<'a> {
     }
 
     /// Reads the data embedded in a URI, or the file that it refers to. An error names that file.
-    pub fn fetch(&self, uri: &str, cx: &mut LoadContext<'_>) -> Result<Vec<u8>> {
+    pub fn fetch(&self, uri: &str, cx: &mut LoadContext) -> Result<Vec<u8>> {
         if let Some(data) = embedded(uri) {
             return match data.split_once(',') {
                 Some((kind, text)) if kind.ends_with(";base64") => STANDARD_PAD_INDIFFERENT
@@ -78,7 +78,7 @@ impl<'a> Document<'a> {
     }
 
     /// Prefixes an error with the name of the file that a URI refers to.
-    pub fn at_uri(&self, uri: &str, error: Diagnostic, cx: &LoadContext<'_>) -> Diagnostic {
+    pub fn at_uri(&self, uri: &str, error: Diagnostic, cx: &LoadContext) -> Diagnostic {
         match embedded(uri) {
             Some(_) => error,
             None => error.in_file(self.file_of(uri).map_or_else(|_| uri.to_owned(), |path| cx.display_path(&path))),
@@ -93,7 +93,7 @@ impl<'a> Document<'a> {
         &self,
         buffer: &Buffer,
         binary: &mut Option<Cow<'a, [u8]>>,
-        cx: &mut LoadContext<'_>,
+        cx: &mut LoadContext,
     ) -> Result<Cow<'a, [u8]>> {
         let bytes = match &buffer.uri {
             Some(uri) => self.fetch(uri, cx)?.into(),

@@ -10,6 +10,9 @@ use super::Result;
 pub const FILE_BYTES: u64 = 256 << 20;
 /// Per mesh.
 pub const MORPH_TARGETS: usize = 256;
+/// These fit in the largest buffer that every graphics device supports.
+pub const VERTEX_LIMIT: u64 = 2_500_000;
+pub const INDEX_LIMIT: u64 = 15_000_000;
 
 pub struct Limit {
     of: &'static str,
@@ -54,9 +57,8 @@ impl Default for Limits {
             json_values: limit(4_000_000, "JSON values"),
             bytes: limit(1 << 30, "bytes of buffers and images"),
             nodes: limit(100_000, "nodes"),
-            // These fit in the largest buffer that every graphics device supports.
-            vertices: limit(2_500_000, "vertices"),
-            indices: limit(15_000_000, "indices"),
+            vertices: limit(VERTEX_LIMIT, "vertices"),
+            indices: limit(INDEX_LIMIT, "indices"),
             morphs: limit(4_000_000, "vertices of morph targets"),
             sparse: limit(32_000_000, "sparse values"),
             drawn_primitives: limit(50_000, "primitives over all nodes"),

@@ -36,7 +36,7 @@ impl UsedMaterials {
     }
 }
 
-pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext<'_>) -> Result<Vec<ModelMaterial>> {
+pub fn read(document: &Document<'_>, used: &UsedMaterials, cx: &mut LoadContext) -> Result<Vec<ModelMaterial>> {
     let mut reader =
         MaterialReader { document, cx, images: HashMap::default(), placeholder: None, has_failed_image: false };
     // glTF's default material is a rough metal, which looks black without an environment to reflect.
@@ -69,9 +69,9 @@ impl TextureRef {
     }
 }
 
-struct MaterialReader<'a, 'b> {
+struct MaterialReader<'a> {
     document: &'a Document<'a>,
-    cx: &'a mut LoadContext<'b>,
+    cx: &'a mut LoadContext,
     /// `None` for an image that failed to load.
     images: HashMap<(usize, ColorSpace), Option<Arc<Image>>>,
     placeholder: Option<ModelTexture>,
@@ -79,7 +79,7 @@ struct MaterialReader<'a, 'b> {
     has_failed_image: bool,
 }
 
-impl MaterialReader<'_, '_> {
+impl MaterialReader<'_> {
     fn material(&mut self, source: &json::Material) -> Result<ModelMaterial> {
         let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
         let (normal, occlusion) = (source.normal_texture.as_ref(), source.occlusion_texture.as_ref());

@@ -6,7 +6,7 @@
 mod accessor;
 mod clips;
 mod document;
-mod limits;
+pub(super) mod limits;
 mod materials;
 mod meshes;
 mod nodes;
@@ -24,11 +24,11 @@ use kumiki_base::{Diagnostic, Result, diagnostic};
 
 use super::{ModelFile, ModelPose};
 
-pub(super) fn import(path: &str, cx: &mut LoadContext<'_>) -> Result<ModelFile> {
+pub(super) fn import(path: &str, cx: &mut LoadContext) -> Result<ModelFile> {
     let bytes = cx.read_bytes(path, limits::FILE_BYTES)?;
     let document = Document::open(path, &bytes, cx)?;
     let (nodes, node_map) = nodes::read(&document)?;
-    let mut model = ModelFile { nodes, version: document.version, ..ModelFile::default() };
+    let mut model = ModelFile { nodes, version: document.version.into(), ..ModelFile::default() };
     let used_materials = parts::read(&document, &node_map, &mut model)?;
     clips::read(&document, &node_map, &mut model)?;
 

@@ -5,10 +5,10 @@ use etagere::{AtlasAllocator, size2};
 use foldhash::HashMap;
 use glam::{IVec2, Vec2};
 
-use super::fonts::FontSet;
 use super::raster::GlyphBitmap;
 use crate::device::Gpu;
-use crate::draw2d::pipeline::Pipeline;
+use crate::draw2d::textures::Textures;
+use kumiki_builtins::text::FontSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct GlyphKey {
@@ -38,7 +38,7 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(gpu: &Gpu, pipeline: &Pipeline, side: u32) -> Self {
+    pub fn new(gpu: &Gpu, textures: &Textures, side: u32) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("glyphs"),
             size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
@@ -49,7 +49,7 @@ impl Atlas {
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         });
-        let group = pipeline.bind(gpu, &texture.create_view(&Default::default()));
+        let group = textures.bind(gpu, &texture.create_view(&Default::default()));
         let allocator = AtlasAllocator::new(size2(side as i32, side as i32));
         Self { group, is_full: false, texture, allocator, slots: HashMap::default() }
     }

@@ -1,26 +1,20 @@
 //! Turns labels into quads. Glyphs are rasterized at their size on screen, so they stay sharp.
 
 mod atlas;
-mod fonts;
-mod layout;
 mod raster;
-mod wrapping;
 
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Weak;
 
 use atlas::{Atlas, GlyphKey};
 use cosmic_text::{CacheKey, CacheKeyFlags, SubpixelBin, SwashCache};
 use foldhash::HashMap;
-use fonts::Fonts;
 use glam::{Vec2, Vec4Swizzles};
-use kumiki_base::silence_panics;
-use layout::Layout;
+use kumiki_builtins::text::{Fonts, Glyph, Layout, catch_font_panic};
 use raster::GlyphBitmap;
 
 use super::Label;
-use super::pipeline::Pipeline;
 use super::quad::{ClipBasis, Fill, Quad, snap};
+use super::textures::Textures;
 use crate::device::Gpu;
 
 /// The atlas size and the largest rasterized font size, for each step taken when a rendered frame's glyphs do not fit.
@@ -34,7 +28,7 @@ const GLYPH_REACH: f32 = 3.0;
 /// Where the quads of a label go.
 pub struct TextTarget<'a> {
     pub gpu: &'a Gpu,
-    pub pipeline: &'a Pipeline,
+    pub textures: &'a Textures,
     /// The viewport's size in pixels.
     pub size: Vec2,
     pub quads: &'a mut Vec<Quad>,
@@ -91,16 +85,15 @@ impl TextRenderer {
         let (side, largest) = CAPACITIES[self.capacity];
         let Some(scale) = GlyphScale::of(basis, target.size, largest) else { return };
         let file = label.font.as_ref().and_then(Weak::upgrade);
-        let (layout, is_used) = (self.layouts.entry(Layout::cache_key(label, text, file.as_ref())))
-            .or_insert_with(|| (Layout::new(label, text, file.as_ref(), &mut self.fonts), true));
+        let (layout, is_used) = (self.layouts.entry(Layout::cache_key(&label.style, text, file.as_ref())))
+            .or_insert_with(|| (Layout::new(&label.style, text, file.as_ref(), &mut self.fonts), true));
         *is_used = true;
         let side = || side.min(target.gpu.device.limits().max_texture_dimension_2d);
-        let atlas = self.atlas.get_or_insert_with(|| Atlas::new(target.gpu, target.pipeline, side()));
+        let atlas = self.atlas.get_or_insert_with(|| Atlas::new(target.gpu, target.textures, side()));
         // All outlines come first, so that none covers a neighboring letter.
         let outline = Some(((label.outline * scale.raster * 4.0).round() as u32, label.outline_color));
         for (outline, color) in outline.filter(|&(outline, _)| outline > 0).into_iter().chain([(0, color)]) {
-            let is_near =
-                |glyph: &&layout::Glyph| basis.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
+            let is_near = |glyph: &&Glyph| basis.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
             for glyph in layout.glyphs.iter().filter(is_near) {
                 let (pen, key) = scale.place(glyph);
                 let draw = || {
@@ -152,7 +145,7 @@ impl GlyphScale {
     }
 
     /// Returns the pen position in texels, and the key of the glyph to draw there.
-    fn place(&self, glyph: &layout::Glyph) -> (Vec2, CacheKey) {
+    fn place(&self, glyph: &Glyph) -> (Vec2, CacheKey) {
         let key = CacheKey { font_size_bits: self.raster.to_bits(), ..glyph.key };
         let Some(pixels) = self.exact else {
             let flags = key.flags | CacheKeyFlags::DISABLE_HINTING;
@@ -163,9 +156,4 @@ impl GlyphScale {
         let (x, x_bin) = SubpixelBin::new(pen.x);
         (Vec2::new(x as f32, pen.y.round()), CacheKey { x_bin, ..key })
     }
-}
-
-/// Some damage in a font file is found only when a glyph is used, and may make the font libraries panic.
-fn catch_font_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
-    silence_panics(|| panic::catch_unwind(AssertUnwindSafe(work))).ok()
 }

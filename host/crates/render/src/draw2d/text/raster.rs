@@ -3,7 +3,7 @@
 use cosmic_text::{SwashContent, SwashImage};
 use glam::{IVec2, Vec2};
 
-use crate::draw2d::pipeline::premultiply;
+use crate::draw2d::textures::premultiply;
 
 /// The maximum width and height of a glyph in pixels. Only a damaged font has larger glyphs.
 const SIDE_LIMIT: u32 = 900;

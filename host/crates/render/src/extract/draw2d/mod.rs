@@ -7,12 +7,12 @@ mod text;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
-use kumiki::{Asset, Button, Color, Layer, Object, Place, Space};
+use kumiki::{Asset, Button, Color, Object, Place, Space};
 use kumiki_builtins::screen::Screen;
 use kumiki_importers::Image;
-use kumiki_sim::Simulation;
 use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, World, pixel_size};
 
+use super::scope::{Scope, Surface};
 use super::{ColorCache, shown_in};
 use crate::draw2d::{DrawList2d, Item, ItemKind, Plane};
 
@@ -37,20 +37,14 @@ pub struct Extractor2d {
 }
 
 impl Extractor2d {
-    /// Fills `list` with the layer's objects, and with the sprites that its effects draw.
-    pub fn extract(
-        &mut self,
-        list: &mut DrawList2d,
-        simulation: &Simulation,
-        layer: Layer,
-        view: &View,
-        pose: impl Fn(Object) -> Pose,
-    ) {
+    /// Fills `list` with the layer's objects, and with the sprites of its drawings and effects.
+    pub fn extract(&mut self, list: &mut DrawList2d, scope: Scope<'_>, view: &View, pose: impl Fn(Object) -> Pose) {
+        let Scope { simulation, layer, .. } = scope;
         let space = simulation.world().layers[layer].settings.camera;
         list.clear();
         (list.screen_height, list.anchors_are_on_top) = (Screen::of(simulation).size.y, space == Space::ThreeD);
         let (colors, last_image) = (ColorCache::default(), None);
-        let mut builder = ListBuilder { list, extractor: self, simulation, layer, space, view, colors, last_image };
+        let mut builder = ListBuilder { list, extractor: self, scope, space, view, colors, last_image, material: None };
         // The components of one object are drawn in this order.
         builder.each(Builtins::RECTANGLE, &pose, ListBuilder::rectangle);
         builder.each(Builtins::CIRCLE, &pose, ListBuilder::circle);
@@ -58,7 +52,19 @@ impl Extractor2d {
         builder.each(simulation.world().types.key_of::<Button>(), &pose, ListBuilder::button);
         builder.each(Builtins::SPRITE, &pose, ListBuilder::animated_sprite);
         builder.each(Builtins::TEXT, &pose, ListBuilder::text);
-        simulation.effect_draws(layer).flatten().for_each(|draw| builder.effect_sprite(draw));
+        for (owner, drawing) in scope.drawings().filter(|(_, drawing)| !drawing.sprites.is_empty()) {
+            if let Some(placement) =
+                builder.begin_object(owner, simulation.world().anchor_of(owner), scope.surface_of(owner), &pose)
+            {
+                drawing
+                    .sprites
+                    .iter()
+                    .for_each(|(sprite, instances)| builder.sprite_slice(&placement, sprite, instances));
+            }
+        }
+        builder.material = None;
+        let draws = simulation.effect_draws(layer).filter(|_| scope.sees_ungrouped());
+        draws.flatten().for_each(|draw| builder.effect_sprite(draw));
         list.items.sort_unstable_by(|Item { order: a, .. }, Item { order: b, .. }| {
             a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2)))
         });
@@ -77,13 +83,14 @@ impl Extractor2d {
 struct ListBuilder<'a> {
     list: &'a mut DrawList2d,
     extractor: &'a mut Extractor2d,
-    simulation: &'a Simulation,
-    layer: Layer,
+    scope: Scope<'a>,
     space: Space,
     view: &'a View,
     colors: ColorCache,
     /// The last lookup, since consecutive sprites tend to share an image.
     last_image: Option<(Asset, Option<sprites::ImageRef>)>,
+    /// That of the object that is being added.
+    material: Option<u32>,
 }
 
 /// The pose and sort order of an object, or of something that an effect draws.
@@ -102,16 +109,47 @@ impl ListBuilder<'_> {
         pose: impl Fn(Object) -> Pose,
         add: impl Fn(&mut Self, &Placement, &T),
     ) {
-        let world = self.simulation.world();
+        let world = self.scope.world();
         let has_anchors = !world.types[Builtins::ANCHOR].tables().is_empty();
         let nearest = |above: Option<Place>, object| world.own_anchor(object).or(above);
-        for (id, values) in shown_in::<T>(world, self.layer, ty) {
-            for (&object, value) in world.tables[id].objects().iter().zip(values) {
+        for (id, values) in shown_in::<T>(world, self.scope.layer, ty) {
+            let columns = self.scope.columns(id);
+            // On a mesh, a material is for the mesh, and not for a label or an icon on the same object.
+            let is_2d = [Builtins::MESH, Builtins::MODEL].iter().all(|&ty| world.types[ty].column(id).is_none());
+            for (row, (&object, value)) in world.tables[id].objects().iter().zip(values).enumerate() {
                 let anchor = has_anchors.then(|| self.extractor.anchors.descend(world, object, nearest)).flatten();
-                let (_, sequence) = world.update_rank(object);
-                add(self, &Placement { object, pose: pose(object), anchor, sequence }, value);
+                if columns.is_seen(row)
+                    && let Some(placement) =
+                        self.begin_object(object, anchor, columns.surface(row).filter(|_| is_2d), &pose)
+                {
+                    add(self, &placement, value);
+                }
             }
         }
+    }
+
+    /// Returns `None` if the object is not drawn in this view, or its material is still loading.
+    #[inline]
+    fn begin_object(
+        &mut self,
+        object: Object,
+        anchor: Option<Place>,
+        surface: Option<Surface<'_>>,
+        pose: impl Fn(Object) -> Pose,
+    ) -> Option<Placement> {
+        (if anchor.is_some() { self.scope.shows_anchored } else { self.scope.shows_unanchored }).then_some(())?;
+        self.material = match surface {
+            Some(surface) => Some(self.add_material(surface)?),
+            None => None,
+        };
+        Some(Placement { object, pose: pose(object), anchor, sequence: self.scope.world().update_rank(object).1 })
+    }
+
+    fn add_material(&mut self, surface: Surface<'_>) -> Option<u32> {
+        let key = self.scope.material_key(surface)?;
+        let start = surface.add_to(&mut self.list.data, &key, &mut self.colors) as usize;
+        self.list.materials.push((key, start..self.list.data.0.len()));
+        Some(self.list.materials.len() as u32 - 1)
     }
 
     /// A billboard keeps its scale and its rotation about Z.
@@ -135,6 +173,6 @@ impl ListBuilder<'_> {
     fn push(&mut self, placement: &Placement, plane: Plane, color: Color, kind: ItemKind) {
         let height = self.view.height_of(placement.pose.position, self.space, placement.anchor);
         let order = (height, placement.sequence, self.list.items.len() as u32);
-        self.list.items.push(Item { plane, color: self.colors.linear(color), kind, order });
+        self.list.items.push(Item { plane, color: self.colors.linear(color), kind, material: self.material, order });
     }
 }

@@ -41,7 +41,7 @@ impl ListBuilder<'_> {
     }
 
     pub(super) fn button(&mut self, placement: &Placement, button: &Button) {
-        let has_focus = button.focused && !button.locked && menu_layer(self.simulation.world()) == Some(self.layer);
+        let has_focus = button.focused && !button.locked && menu_layer(self.scope.world()) == Some(self.scope.layer);
         let color = if has_focus { button.focus_color } else { button.color };
         let color = match button {
             Button { locked: true, .. } => color.with_alpha(color.a * LOCKED_OPACITY),

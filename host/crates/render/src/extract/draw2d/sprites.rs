@@ -1,15 +1,16 @@
-//! Extracts the sprites of objects and effects.
+//! Extracts the sprites of objects, drawings and effects.
 
 use std::sync::Arc;
 
 use glam::{BVec2, UVec2, Vec2};
 use kumiki::{Asset, Draw, Drawable, Object, Space, Sprite, SpriteAnimation};
 use kumiki_assets::LoadState;
+use kumiki_builtins::drawings::SpriteData;
 use kumiki_importers::Image;
 use kumiki_world::Pose;
 
 use super::{ListBuilder, Placement};
-use crate::draw2d::ItemKind;
+use crate::draw2d::{ItemKind, SpriteSlice};
 
 /// An image in the layer's list.
 #[derive(Clone, Copy)]
@@ -19,10 +20,21 @@ pub struct ImageRef {
     is_placeholder: bool,
 }
 
+impl ImageRef {
+    #[inline]
+    fn grid(self, sprite: &Sprite) -> UVec2 {
+        if self.is_placeholder {
+            UVec2::ONE
+        } else {
+            UVec2::new(sprite.columns, sprite.rows).clamp(UVec2::ONE, self.size)
+        }
+    }
+}
+
 impl ListBuilder<'_> {
     /// An animation that was added or changed in this frame takes effect immediately.
     pub(super) fn animated_sprite(&mut self, placement: &Placement, sprite: &Sprite) {
-        let world = self.simulation.world();
+        let world = self.scope.world();
         let animation = world.builtin_ref::<SpriteAnimation>(placement.object, world.types.key_of::<SpriteAnimation>());
         let animation = animation
             .filter(|_| world.enabled(placement.object, world.types.key_of::<SpriteAnimation>()) == Some(true));
@@ -43,17 +55,37 @@ impl ListBuilder<'_> {
         }
     }
 
+    pub(super) fn sprite_slice(&mut self, placement: &Placement, sprite: &Sprite, instances: &Arc<Vec<SpriteData>>) {
+        let image = (sprite.path != Asset::NONE).then(|| self.image_ref(sprite.path));
+        if instances.is_empty() || matches!(image, Some(None)) {
+            return;
+        }
+        let (image, axes) = (image.flatten(), placement.pose.linear());
+        let grid = image.map_or(UVec2::ONE, |image| image.grid(sprite));
+        let natural = image.map_or(Vec2::ONE, |image| (image.size / grid).as_vec2() * self.pixel_size(placement));
+        self.list.slices.push(SpriteSlice {
+            instances: Arc::downgrade(instances),
+            axes: [axes.x_axis, axes.y_axis, axes.z_axis],
+            image: image.map(|image| (image.index, image.size)),
+            grid,
+            size: resolve_size(sprite.size, natural),
+            pivot: sprite.pivot,
+            flip: flip(sprite),
+            nearest: sprite.nearest,
+        });
+        let kind = ItemKind::Slice(self.list.slices.len() as u32 - 1);
+        self.push(placement, self.plane(placement, sprite.billboard), sprite.color, kind);
+    }
+
     fn sprite(&mut self, placement: &Placement, sprite: &Sprite) {
-        let flip = Vec2::select(BVec2::new(sprite.flip_x, sprite.flip_y), Vec2::NEG_ONE, Vec2::ONE);
-        let plane = self.plane(placement, sprite.billboard).scaled(flip);
+        let plane = self.plane(placement, sprite.billboard).scaled(flip(sprite));
         let centered = |size: Vec2| plane.moved((0.5 - sprite.pivot) * size);
         if sprite.path == Asset::NONE {
             let size = resolve_size(sprite.size, Vec2::ONE);
             return self.shape(placement, centered(size), sprite.color, size / 2.0, 0.0, 0.0);
         }
         let Some(image) = self.image_ref(sprite.path) else { return };
-        let grid = UVec2::new(sprite.columns, sprite.rows).clamp(UVec2::ONE, image.size);
-        let grid = if image.is_placeholder { UVec2::ONE } else { grid };
+        let grid = image.grid(sprite);
         let (cell, frame) = (image.size / grid, sprite.frame % grid.element_product());
         let corner = UVec2::new(frame % grid.x, frame / grid.x) * cell;
         let size = resolve_size(sprite.size, cell.as_vec2() * self.pixel_size(placement));
@@ -71,7 +103,7 @@ impl ListBuilder<'_> {
     }
 
     fn add_image(&mut self, asset: Asset) -> Option<ImageRef> {
-        let (image, is_placeholder) = match self.simulation.assets().get::<Image>(asset) {
+        let (image, is_placeholder) = match self.scope.image(asset) {
             LoadState::Loading => return None,
             LoadState::Ready(image) => (image, false),
             LoadState::Failed => {
@@ -82,6 +114,11 @@ impl ListBuilder<'_> {
         self.list.images.push(Arc::downgrade(&image));
         Some(ImageRef { index: self.list.images.len() as u32 - 1, size: image.size, is_placeholder })
     }
+}
+
+#[inline]
+fn flip(sprite: &Sprite) -> Vec2 {
+    Vec2::select(BVec2::new(sprite.flip_x, sprite.flip_y), Vec2::NEG_ONE, Vec2::ONE)
 }
 
 /// Fills in a width or height of 0 from the natural size, keeping its aspect ratio.

@@ -1,16 +1,25 @@
-//! Handles to the files under `assets/`.
+//! Handles to the files under `assets/`, and to the assets that code makes.
 
+mod arguments;
+mod names;
+
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
-use crate::abi::Text;
+pub(crate) use arguments::arguments_text;
+pub use names::{NAMES, generator_of};
+
+use crate::Object;
+use crate::abi::{Sink, Text};
 use crate::glue::{engine, is_in_library};
 
 /// A handle to a file, identified by its path under `assets/`, such as `"models/hat.glb"`. Scenes and saves store the
-/// path.
+/// path. A [generator](macro@crate::generator)'s asset has the generator's name and arguments for a path, and a path
+/// that begins with `@` names a camera's target or [a mesh or image that code sets](crate::Context::set_mesh).
 ///
 /// Creating a handle loads nothing, and the handle stays valid when the file's data is freed or reloaded.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -21,17 +30,55 @@ impl Asset {
     /// No file. It is the default, and its path is empty.
     pub const NONE: Self = Self(0);
 
+    /// Marks the number of an asset that is not a file. Its name is freed once nothing uses it.
+    const MADE_IN_CODE: u32 = 1 << 31;
+
     /// Returns the handle for a path. Backslashes count as slashes.
     pub fn new(path: &str) -> Self {
-        if is_in_library() { (engine().assets.intern)(Text::new(path)) } else { PATHS.intern(path) }
+        match is_in_library() {
+            true => (engine().assets.intern)(Text::new(path)),
+            false if path.starts_with('@') || generator_of(path).is_some() => NAMES.intern(path),
+            false => PATHS.intern(path),
+        }
+    }
+
+    /// Returns an `@` asset that is one object's own, such as its trail.
+    pub fn of(object: Object, name: &str) -> Self {
+        Self::new(&format!("@{name} {}v{}", object.index(), object.generation()))
     }
 
     /// Returns the path, with forward slashes.
+    ///
+    /// The text lasts as long as the process, so the name of an asset that code makes can then never be freed.
+    /// [`Self::name`] has no such effect.
     pub fn path(self) -> &'static str {
-        if is_in_library() { (engine().assets.path)(self).get() } else { PATHS.path(self) }
+        match is_in_library() {
+            true => (engine().assets.path)(self).get(),
+            false if self.is_file() => PATHS.path(self),
+            false => NAMES.keep_forever(self),
+        }
     }
 
-    /// The index of the interned path, which is valid until the process ends.
+    /// Returns the same text as [`Self::path`].
+    pub fn name(self) -> Cow<'static, str> {
+        if self.is_file() {
+            return self.path().into();
+        }
+        let mut name = Vec::new();
+        match is_in_library() {
+            true => (engine().asset_contents.name)(self, Sink::new(&mut name)),
+            false => name = NAMES.name(self),
+        }
+        String::from_utf8(name).unwrap_or_default().into()
+    }
+
+    /// Returns false for a generator's asset and for an `@` asset.
+    #[inline]
+    pub const fn is_file(self) -> bool {
+        self.0 & Self::MADE_IN_CODE == 0
+    }
+
+    /// The number of the interned path.
     #[doc(hidden)]
     #[inline]
     pub const fn index(self) -> u32 {
@@ -51,10 +98,16 @@ impl From<&String> for Asset {
     }
 }
 
+impl From<String> for Asset {
+    fn from(path: String) -> Self {
+        Self::new(&path)
+    }
+}
+
 // The index depends on the order of interning, so comparison and hashing use the path.
 impl Ord for Asset {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.path().cmp(other.path())
+        self.name().cmp(&other.name())
     }
 }
 
@@ -66,19 +119,19 @@ impl PartialOrd for Asset {
 
 impl Hash for Asset {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.path().hash(state);
+        self.name().hash(state);
     }
 }
 
 impl fmt::Debug for Asset {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Asset({:?})", self.path())
+        write!(formatter, "Asset({:?})", self.name())
     }
 }
 
 impl fmt::Display for Asset {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.path())
+        formatter.write_str(&self.name())
     }
 }
 

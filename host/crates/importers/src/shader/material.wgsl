@@ -18,9 +18,20 @@ struct Surface {
     params: vec4f,
 }
 
+struct Vertex {
+    // In the object's space.
+    position: vec3f,
+    normal: vec3f,
+    uv: vec2f,
+    color: vec4f,
+    // Changing the fields below has no effect.
+    world_position: vec3f,
+    time: f32,
+    params: vec4f,
+}
+
 @group(3) @binding(0) var material_image: texture_2d<f32>;
-@group(3) @binding(1) var material_image_sampler: sampler;
 
 fn image(uv: vec2f) -> vec4f {
-    return textureSample(material_image, material_image_sampler, uv);
+    return textureSample(material_image, material_sampler, uv);
 }

@@ -1,0 +1,180 @@
+//! Drawings: the sprites, meshes and post effects that plugins draw from their own slices.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+use kumiki::abi::drawing::Drawings as Table;
+use kumiki::abi::{RawContext, Slice, Status};
+use kumiki::value::Reader;
+use kumiki::{MeshInstance, MeshSource, Object, PostEffect, ShaderParams, Sprite, SpriteInstance, Transform};
+use kumiki_base::{Result, diagnostic};
+use kumiki_importers::Image;
+use kumiki_importers::model::{ModelFile, copy_checked};
+use kumiki_importers::shader::Shader;
+use kumiki_sim::{AccessError, Core, PluginId, Subsystem, SubsystemRegistry, attempt, enter};
+
+use crate::drawables::check_effect;
+
+/// Both limits are for one drawing.
+const INSTANCE_LIMIT: usize = 1 << 20;
+const CALL_LIMIT: usize = 4096;
+
+/// By owner and plugin.
+#[derive(Default)]
+pub struct Drawings(BTreeMap<(Object, u32), Drawing>);
+
+#[derive(Default)]
+pub struct Drawing {
+    pub sprites: Vec<(Sprite, Arc<Vec<SpriteData>>)>,
+    pub meshes: Vec<(MeshSource, Vec<MeshInstance>)>,
+    pub effects: Vec<(PostEffect, ShaderParams)>,
+    call_id: u64,
+    instances: usize,
+}
+
+/// A [`SpriteInstance`] as the GPU reads it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SpriteData {
+    position_and_rotation: [f32; 4],
+    size: [f32; 2],
+    frame: u32,
+    color: [f32; 4],
+}
+
+impl Subsystem for Drawings {
+    fn register(registry: &mut SubsystemRegistry) {
+        registry.add_capability(&Table { sprites, meshes, post_effect, clear });
+    }
+
+    fn new(_core: &mut Core<'_>) -> Self {
+        Self::default()
+    }
+
+    fn end_frame(&mut self, core: &mut Core<'_>) {
+        self.0.retain(|&(owner, _), _| core.world.objects.is_alive(owner) || core.removed.contains(owner));
+    }
+
+    fn keep_assets(&mut self, core: &mut Core<'_>) {
+        for Drawing { sprites, meshes, effects, .. } in self.0.values() {
+            core.assets.mark_used::<Image>(sprites.iter().map(|(sprite, _)| sprite.path));
+            let models =
+                meshes.iter().filter_map(|it| if let MeshSource::Model(path) = it.0 { Some(path) } else { None });
+            core.assets.mark_used::<ModelFile>(models);
+            core.assets.mark_used::<Shader>(effects.iter().map(|(effect, _)| effect.shader));
+            core.assets.mark_used::<Image>(effects.iter().flat_map(|(_, params)| params.images.values().copied()));
+        }
+    }
+
+    fn types_changed(&mut self, core: &mut Core<'_>) {
+        self.0.retain(|&(_, plugin), _| core.is_loaded(PluginId(plugin)));
+    }
+
+    fn world_replaced(&mut self, _core: &mut Core<'_>) {
+        self.0.clear();
+    }
+}
+
+impl Drawings {
+    /// Each drawing with its owner, which may have been destroyed.
+    pub fn all(&self) -> impl Iterator<Item = (Object, &Drawing)> {
+        self.0.iter().map(|(&(owner, _), drawing)| (owner, drawing))
+    }
+}
+
+extern "C" fn sprites(cx: &RawContext, owner: Object, sprite: Slice<'_, u8>, all: Slice<'_, SpriteInstance>) -> Status {
+    draw(
+        cx,
+        owner,
+        || all.get().len(),
+        |drawing| {
+            let instances = copy_sprites(all.get()).map_err(not_finite)?;
+            drawing.sprites.push((Reader::new(sprite.get()).read_new(), Arc::new(instances)));
+            Ok(())
+        },
+    )
+}
+
+#[expect(unsafe_code, reason = "this is the boundary")]
+fn copy_sprites(all: &[SpriteInstance]) -> Result<Vec<SpriteData>, usize> {
+    const _: () = assert!(size_of::<SpriteData>() == size_of::<SpriteInstance>());
+    // SAFETY: both types are the same eleven four-byte numbers.
+    let all: &[SpriteData] = unsafe { std::slice::from_raw_parts(all.as_ptr().cast(), all.len()) };
+    // Zero times a sum is zero only if all its numbers are finite.
+    let zero = |it: &SpriteData| {
+        let size = Vec4::new(it.size[0], it.size[1], 0.0, 0.0);
+        (Vec4::from(it.position_and_rotation) + Vec4::from(it.color) + size) * 0.0
+    };
+    copy_checked(all, |chunk| chunk.iter().map(zero).sum::<Vec4>() == Vec4::ZERO)
+}
+
+extern "C" fn meshes(cx: &RawContext, owner: Object, mesh: Slice<'_, u8>, all: Slice<'_, MeshInstance>) -> Status {
+    let is_finite = |MeshInstance { transform: Transform { position, rotation, scale, .. }, color }: &MeshInstance| {
+        position.is_finite() && rotation.is_finite() && scale.is_finite() && Vec4::from(color.to_array()).is_finite()
+    };
+    draw(
+        cx,
+        owner,
+        || all.get().len(),
+        |drawing| {
+            let instances = copy_checked(all.get(), |chunk| chunk.iter().all(is_finite)).map_err(not_finite)?;
+            drawing.meshes.push((Reader::new(mesh.get()).read_new(), instances));
+            Ok(())
+        },
+    )
+}
+
+extern "C" fn post_effect(cx: &RawContext, owner: Object, effect: Slice<'_, u8>) -> Status {
+    draw(
+        cx,
+        owner,
+        || 0,
+        |drawing| {
+            let effect: (PostEffect, ShaderParams) = Reader::new(effect.get()).read_new();
+            check_effect(&effect.0)?;
+            drawing.effects.push(effect);
+            Ok(())
+        },
+    )
+}
+
+extern "C" fn clear(cx: &RawContext, owner: Object) {
+    enter(cx, |sim| {
+        let key = (owner, sim.caller().0);
+        sim.split::<Drawings>().0.0.remove(&key);
+    });
+}
+
+fn draw(
+    cx: &RawContext,
+    owner: Object,
+    count: impl FnOnce() -> usize,
+    add: impl FnOnce(&mut Drawing) -> Result<()>,
+) -> Status {
+    attempt(cx, |sim| {
+        sim.world().layer_of(owner).ok_or(AccessError::Dead)?;
+        let (key, call_id) = ((owner, sim.caller().0), sim.call_id());
+        let drawing = sim.split::<Drawings>().0.0.entry(key).or_default();
+        let Drawing { sprites, meshes, effects, instances, .. } = drawing;
+        if std::mem::replace(&mut drawing.call_id, call_id) != call_id {
+            *instances = 0;
+            sprites.clear();
+            meshes.clear();
+            effects.clear();
+        }
+        *instances += count();
+        let outcome = match *instances <= INSTANCE_LIMIT && sprites.len() + meshes.len() + effects.len() < CALL_LIMIT {
+            true => add(drawing),
+            false => Err(diagnostic!("a drawing has at most {INSTANCE_LIMIT} instances in {CALL_LIMIT} calls")),
+        };
+        outcome.map_err(|error| {
+            sim.fail_with_message(error.context(format!("cannot draw for {}", sim.world().describe(owner))))
+        })
+    })
+}
+
+fn not_finite(index: usize) -> kumiki_base::Diagnostic {
+    diagnostic!("instance {index} has a number that is NaN or infinite")
+}
