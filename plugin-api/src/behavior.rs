@@ -51,8 +51,8 @@ pub trait Behavior: Component {
         Ok(())
     }
 
-    /// Runs after a load, a rewind or a crash recovery, to rebuild what is not saved: skipped fields, `@` assets and
-    /// drawings. It must change nothing else, because the run that a rewind repeats did not have this call.
+    /// Runs after a load, a rewind, a crash recovery or a hot reload, to rebuild what is not saved: skipped fields, `@`
+    /// assets and drawings. It must change nothing else, because the run that a rewind repeats did not have this call.
     fn restored(&mut self, cx: &Context, me: Object) -> Result {
         mark_empty::<Self>(Lifecycle::Restored)
     }

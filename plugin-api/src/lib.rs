@@ -32,6 +32,7 @@
 //! | offer functions to other plugins | [`macro@service`] |
 //! | add file types, or make assets in code | [`macro@importer`], [`macro@generator`], [`Context::set_mesh`] |
 //! | work in the background | [`macro@job`] with [`Job`] |
+//! | extend the inspector | [`macro@gizmo`], [`macro@tool`] |
 //! | read and change the world | [`Context`] |
 //! | draw in 3D | [`Mesh`], [`Model`], [`Material`], [`Camera`], [`Sun`] |
 //! | draw in 2D | [`Sprite`], [`Text`], [`Button`], [`Anchor`] |
@@ -59,6 +60,7 @@ mod behavior;
 mod builtin;
 mod context;
 mod data;
+mod editing;
 mod error;
 #[doc(hidden)]
 pub mod glue;
@@ -83,6 +85,7 @@ pub use behavior::Behavior;
 pub use builtin::{At, Camera, Color, LayerSettings, Projection, RenderGroups, Space, Transform};
 pub use context::{Context, Loaded, Random, RandomNumber, RandomRange, ReadContext, SaveInfo, Saved, Transient};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
+pub use editing::{Editor, Gizmo};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use handle::{Layer, Object};
@@ -93,8 +96,8 @@ pub use indexmap::{self, IndexMap, IndexSet};
 pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
 pub use job::{Job, JobCall, JobHandle};
 pub use kumiki_macros::{
-    Field, Floats, behavior, component, coroutine, effect, generator, handler, importer, job, message, on_add,
-    on_remove, on_restore, processor, resource, service, subroutine,
+    Field, Floats, behavior, component, coroutine, effect, generator, gizmo, handler, importer, job, message, on_add,
+    on_remove, on_restore, processor, resource, service, subroutine, tool,
 };
 pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
@@ -116,13 +119,13 @@ pub mod prelude {
 
     pub use crate::{
         Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Blend, Button, Camera, Circle, Clicked, Clip, Co,
-        Color, Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Error, ErrorKind, Field, First, Fog, Fx,
-        ImageData, Import, IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded,
-        Material, Mesh, MeshData, MeshInstance, Model, ModelData, ModelPart, MouseButton, Object, PadButton, Place,
-        PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray, ReadContext, Rectangle, RenderGroups,
-        Result, Saved, ShaderParams, Shape, Sky, Sound, SoundData, SoundGroup, Space, Sprite, SpriteAnimation,
-        SpriteInstance, Sun, Text, ToneCurve, ToneMapping, Transform, Transient, Value, VerticalAlign, Voice, With,
-        Without, behavior, component, coroutine, effect, error, generator, handler, importer, info, job, message,
-        on_add, on_remove, on_restore, processor, resource, service, warn,
+        Color, Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Editor, Error, ErrorKind, Field, First, Fog,
+        Fx, Gizmo, ImageData, Import, IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line,
+        Loaded, Material, Mesh, MeshData, MeshInstance, Model, ModelData, ModelPart, MouseButton, Object, PadButton,
+        Place, PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray, ReadContext, Rectangle,
+        RenderGroups, Result, Saved, ShaderParams, Shape, Sky, Sound, SoundData, SoundGroup, Space, Sprite,
+        SpriteAnimation, SpriteInstance, Sun, Text, ToneCurve, ToneMapping, Transform, Transient, Value, VerticalAlign,
+        Voice, With, Without, behavior, component, coroutine, effect, error, generator, gizmo, handler, importer, info,
+        job, message, on_add, on_remove, on_restore, processor, resource, service, tool, warn,
     };
 }

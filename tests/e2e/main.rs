@@ -5,6 +5,7 @@ mod coroutines;
 mod crashes;
 mod demo;
 mod editor;
+mod extending;
 mod input;
 mod loading;
 mod persistence;

@@ -10,6 +10,7 @@ fn main() {
     let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
     embed("api_files.rs", "plugin-api", &api);
     embed("physics_files.rs", "plugins/physics", &["Cargo.toml", "src"]);
+    embed("post_files.rs", "plugins/post", &["Cargo.toml", "assets", "src"]);
 }
 
 /// Writes a Rust expression that lists the name and content of each file under `entries` in the repository's `folder`.

@@ -23,24 +23,53 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Make a game with one plugin and one scene
+    /// Make a game with one plugin and one scene, or a repository for one plugin
     #[command(after_help = "Examples:
   kumiki new coin-run
-  kumiki new .   # in an empty folder")]
+  kumiki new .                  # in an empty folder
+  kumiki new terrain --plugin   # a plugin that any game can add")]
     New {
-        /// The folder to make, which also names the game
+        /// The folder to make, which also names the game or the plugin
         dir: PathBuf,
+        /// Make one plugin, with a scene to try it in
+        #[arg(long)]
+        plugin: bool,
     },
-    /// Add a plugin crate to a game
+    /// Add a plugin crate to a game, with the plugins that it needs
     #[command(after_help = "Examples:
   kumiki add enemies              # a new crate, plugins/enemies
   kumiki add physics              # the bundled physics plugin, with its source
-  kumiki add magnet mods/magnet   # a crate in a mod")]
+  kumiki add magnet mods/magnet   # a crate in a mod
+  kumiki add terrain --git https://example.com/terrain.git --rev v1.2
+  kumiki add terrain --path ../terrain")]
     Add {
-        /// The plugin's name; `physics` is the bundled one
+        /// The plugin's name; `physics` and `post` are bundled
         name: String,
         #[command(flatten)]
         game: GameFolder,
+        /// Make a new crate, even if a bundled plugin has this name
+        #[arg(long, group = "origin")]
+        new: bool,
+        /// Copy it from a git repository, and record the commit
+        #[arg(long, value_name = "URL", group = "origin")]
+        git: Option<String>,
+        /// The branch, tag or commit, instead of the default branch
+        #[arg(long, requires = "git", conflicts_with_all = ["new", "path"])]
+        rev: Option<String>,
+        /// Copy it from a folder
+        #[arg(long, value_name = "FOLDER", group = "origin")]
+        path: Option<PathBuf>,
+    },
+    /// Merge the newest version of each added plugin into the game's copy, keeping your edits
+    #[command(after_help = "Examples:
+  kumiki update                  # fails if there is a conflict to resolve
+  kumiki update --only physics")]
+    Update {
+        #[command(flatten)]
+        game: GameFolder,
+        /// Update only this plugin
+        #[arg(long, value_name = "NAME")]
+        only: Option<String>,
     },
     /// Build the plugin crates, and put their libraries in plugins/
     #[command(after_help = "Examples:
@@ -105,7 +134,7 @@ pub enum Command {
     },
     /// Print Rust views of a built plugin's components, messages, resources and services
     #[command(after_help = "Examples:
-  kumiki bindings plugins/libphysics.so > plugins/game/src/physics.rs")]
+  kumiki bindings plugins/libphysics.so   # what `kumiki::bindings!(physics)` includes")]
     Bindings {
         /// The plugin's library file
         library: PathBuf,

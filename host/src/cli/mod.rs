@@ -15,7 +15,7 @@ use kumiki_editor::Inspector;
 use kumiki_native::plugins::folder::{VALIDATE_OK, VALIDATE_REFUSED, VALIDATE_SUBCOMMAND};
 use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_native::{log, platform};
-use kumiki_project::describe;
+use kumiki_project::{Origin, describe};
 use kumiki_sim::Module;
 
 use crate::licenses::engine_notice;
@@ -44,14 +44,20 @@ pub fn main() -> ExitCode {
 /// Returns whether the command succeeded. With `Ok(false)`, the failure has already been reported.
 fn run(command: Command) -> Result<bool> {
     match command {
-        Command::New { dir } => {
+        Command::New { dir, plugin: true } => {
+            kumiki_project::new_plugin(&dir)?;
+            tracing::info!("made a plugin in {}; run `kumiki dev` in that folder to try it", dir.display());
+        }
+        Command::New { dir, plugin: false } => {
             kumiki_project::new_game(&dir)?;
             tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
         }
-        Command::Add { name, game } => {
-            kumiki_project::add_plugin(&name, &game.dir)?;
-            tracing::info!("added {}", game.dir.join("plugins").join(name).display());
+        Command::Add { name, game, new, git, rev, path } => {
+            let bundled = (!new && kumiki_project::is_bundled(&name)).then_some(Origin::Bundled);
+            let origin = git.map(|url| Origin::Git { url, rev }).or(path.map(Origin::Path)).or(bundled);
+            kumiki_project::add_plugin(&name, &game.dir, origin)?;
         }
+        Command::Update { game, only } => return Ok(kumiki_project::update_plugins(&game.dir, only.as_deref())?),
         Command::Build(game) => return Ok(kumiki_project::build(&game.dir)?.failures.is_empty()),
         Command::Run(play) => return kumiki_runtime::launch(&play.into(), false, Inspector::overlay),
         Command::Dev(play) => return kumiki_runtime::launch(&play.into(), true, Inspector::overlay),

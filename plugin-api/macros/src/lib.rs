@@ -117,7 +117,8 @@ pub fn on_remove(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), callback::expand(callback::Role::Removed, options.into(), item.into()))
 }
 
-/// Declares a hook that runs once after a load, a rewind or a crash recovery, to rebuild what is not saved.
+/// Declares a hook that runs once after a load, a rewind, a crash recovery, and each time the plugin is loaded, to
+/// rebuild what is not saved.
 ///
 /// Its parameters are as for a processor, and its queries match every layer. It must change only skipped fields, `@`
 /// assets and drawings, because the run that a rewind repeats did not have this call.
@@ -163,6 +164,20 @@ pub fn effect(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand(options.into(), item.into()))
+}
+
+/// Declares what the inspector draws for a selected object that has a component:
+/// `fn name(gizmo: &Gizmo, value: &MyComponent)`.
+#[proc_macro_attribute]
+pub fn gizmo(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), service::expand_gizmo(options.into(), item.into()))
+}
+
+/// Declares a command in the inspector's Tools menu, with a form for its arguments:
+/// `fn name(editor: &Editor, count: u32) -> Result`.
+#[proc_macro_attribute]
+pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), service::expand_tool(options.into(), item.into()))
 }
 
 /// Declares an importer, which makes an asset from each file with one of its endings:

@@ -1,10 +1,10 @@
-//! `#[service]`.
+//! `#[service]`, `#[gizmo]` and `#[tool]`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, ReturnType, Signature, Visibility};
+use syn::{Attribute, ItemFn, ReturnType, Signature, Type, Visibility};
 
 use crate::arguments::Arguments;
 use crate::callback::parameter_types;
@@ -39,6 +39,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             location: #location,
             arguments: ::kumiki::value::Schema::of::<__Arguments>,
             answer: ::kumiki::value::Schema::of::<<#result as ::kumiki::glue::ServiceResult>::Answer>,
+            role: || ::kumiki::abi::manifest::ServiceRole::Plugins,
             code: ::kumiki::abi::services::ServiceCode { id: &__ID, serve: #serve },
         }));
         quote! {
@@ -75,4 +76,80 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             }
         };
     })
+}
+
+pub fn expand_gizmo(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    Options::parse(options, &[])?;
+    let function: ItemFn = syn::parse2(item)?;
+    let ident = &function.sig.ident;
+    let types = parameter_types(&function.sig)?;
+    let [_, Type::Reference(component)] = &types[..] else {
+        return Err(syn::Error::new(
+            ident.span(),
+            format!("write it as `fn {ident}(gizmo: &Gizmo, value: &Component)`"),
+        ));
+    };
+    let component = &component.elem;
+    Ok(for_inspector(
+        &function,
+        quote!(
+            #[derive(::kumiki::Field, Default)]
+            struct __Arguments {
+                object: ::kumiki::Object,
+            }
+        ),
+        quote!(Gizmo { component: <#component as ::kumiki::Data>::type_name().into() }),
+        quote!(::kumiki::Gizmo::run(__cx, |it| {
+            ::kumiki::glue::IntoResult::into_result(#ident(it, &*__cx.get::<#component>(self.object)?))
+        })),
+    ))
+}
+
+pub fn expand_tool(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    Options::parse(options, &[])?;
+    let mut function: ItemFn = syn::parse2(item)?;
+    let ident = function.sig.ident.clone();
+    if !matches!(parameter_types(&function.sig)?.first(), Some(Type::Reference(_))) {
+        return Err(syn::Error::new(ident.span(), format!("write it as `fn {ident}(editor: &Editor, ..) -> Result`")));
+    }
+    let arguments = Arguments::take(&mut function.sig)?;
+    let names = &arguments.names;
+    let run =
+        quote!(::kumiki::Editor::run(__cx, |it| ::kumiki::glue::IntoResult::into_result(#ident(it, #(self.#names),*))));
+    Ok(for_inspector(
+        &function,
+        arguments.declare(),
+        quote!(Tool { initial: ::kumiki::Value::of(&<__Arguments as ::std::default::Default>::default()) }),
+        run,
+    ))
+}
+
+fn for_inspector(function: &ItemFn, arguments: TokenStream, role: TokenStream, run: TokenStream) -> TokenStream {
+    let ident = &function.sig.ident;
+    let (name, doc, location) = (ident.unraw().to_string(), doc(&function.attrs), location(ident.span()));
+    let declaration = submit(quote!(ServiceDeclaration {
+        name: #name,
+        doc: #doc,
+        location: #location,
+        arguments: ::kumiki::value::Schema::of::<__Arguments>,
+        answer: ::kumiki::value::Schema::of::<::kumiki::Value>,
+        role: || ::kumiki::abi::manifest::ServiceRole::#role,
+        code: ::kumiki::abi::services::ServiceCode {
+            id: &__ID,
+            serve: ::std::option::Option::Some(::kumiki::glue::serve::<__Arguments>),
+        },
+    }));
+    quote! {
+        #function
+        const _: () = {
+            #arguments
+            static __ID: ::std::sync::atomic::AtomicU32 = ::std::sync::atomic::AtomicU32::new(u32::MAX);
+            #declaration
+            impl ::kumiki::glue::ServiceBody for __Arguments {
+                fn run(self, __cx: &::kumiki::ReadContext) -> ::kumiki::Result<impl ::kumiki::Field> {
+                    #run
+                }
+            }
+        };
+    }
 }

@@ -54,6 +54,18 @@ pub struct ServiceInfo {
     /// A record with a field for each argument.
     pub arguments: Schema,
     pub answer: Schema,
+    pub role: ServiceRole,
+}
+
+/// Who calls a service.
+#[derive(Clone, Debug, Default, PartialEq, Field)]
+pub enum ServiceRole {
+    #[default]
+    Plugins,
+    /// The inspector, for a selected `object` that has this component.
+    Gizmo { component: String },
+    /// The inspector, from its menu. Its form begins with these arguments.
+    Tool { initial: crate::Value },
 }
 
 /// A coroutine or an effect.

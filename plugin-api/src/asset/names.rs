@@ -41,7 +41,8 @@ pub fn generator_of(path: &str) -> Option<&str> {
     let (name, arguments) = path.split_once('{')?;
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || it == '_');
     let (plugin, function) = name.split_once('.')?;
-    (is_word(plugin) && is_word(function) && (arguments.ends_with('}') || arguments.contains("}#"))).then_some(name)
+    let is_call = arguments.starts_with('"') || arguments.ends_with('}') || arguments.contains("}#");
+    (is_word(plugin) && is_word(function) && is_call).then_some(name)
 }
 
 impl Names {

@@ -8,8 +8,8 @@ use crate::value::{Reader, to_bytes};
 use crate::{Object, Result, Schema, Value};
 
 impl ReadContext {
-    /// Returns the names of the object's components, such as `"Transform"` and `"game.Health"`, in the order they were
-    /// added. Fails if the object has been destroyed.
+    /// Returns the names of the object's components, such as `"Transform"` and `"game.Health"`, sorted, but with
+    /// behaviors last. Fails if the object has been destroyed.
     #[track_caller]
     pub fn components(&self, object: Object) -> Result<Vec<String>> {
         Ok(Reader::new(&self.read_bytes(|out| (engine().reflection.components)(self.raw(), object, out))?).read_new())

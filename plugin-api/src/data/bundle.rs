@@ -2,8 +2,8 @@
 
 use std::mem::ManuallyDrop;
 
-use crate::Component;
 use crate::abi::data::Item;
+use crate::{Component, Value};
 
 /// One component, or a tuple of up to twelve.
 ///
@@ -16,6 +16,9 @@ use crate::abi::data::Item;
 pub unsafe trait Bundle {
     #[doc(hidden)]
     fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R;
+
+    #[doc(hidden)]
+    fn to_values(self) -> Vec<(String, Value)>;
 }
 
 // SAFETY: it delegates to the tuple's implementation.
@@ -23,6 +26,10 @@ unsafe impl<T: Component> Bundle for T {
     #[inline]
     fn with_items<R>(self, take: impl FnOnce(&[Item]) -> R) -> R {
         (self,).with_items(take)
+    }
+
+    fn to_values(self) -> Vec<(String, Value)> {
+        (self,).to_values()
     }
 }
 
@@ -36,6 +43,11 @@ macro_rules! tuple {
                 let mut values = ManuallyDrop::new(self);
                 let ($($type,)*) = &mut *values;
                 take(&[$(Item { binding: $type::binding_id(), value: std::ptr::from_mut($type).cast() }),*])
+            }
+
+            fn to_values(self) -> Vec<(String, Value)> {
+                let ($($type,)*) = self;
+                vec![$(($type::type_name().into(), Value::of(&$type))),*]
             }
         }
     };

@@ -6,7 +6,8 @@ use super::Signature;
 use crate::abi::access::WRITE;
 use crate::abi::extensions::ExtensionCode;
 use crate::abi::manifest::{
-    CallbackInfo, Class, ExtensionInfo, ExtensionKind, Lifecycle, Manifest, RoutineInfo, ServiceInfo, Trigger, TypeInfo,
+    CallbackInfo, Class, ExtensionInfo, ExtensionKind, Lifecycle, Manifest, RoutineInfo, ServiceInfo, ServiceRole,
+    Trigger, TypeInfo,
 };
 use crate::abi::plugin::{Binding, CallbackCode, TypeCode};
 use crate::abi::routines::RoutineCode;
@@ -56,6 +57,7 @@ pub struct ServiceDeclaration {
     pub location: SourceLocation,
     pub arguments: fn() -> Schema,
     pub answer: fn() -> Schema,
+    pub role: fn() -> ServiceRole,
     pub code: ServiceCode,
 }
 
@@ -221,6 +223,7 @@ pub(super) fn manifest() -> Manifest {
         doc: declared.doc.to_owned(),
         arguments: (declared.arguments)(),
         answer: (declared.answer)(),
+        role: (declared.role)(),
     });
     let (versions, needs, assets) = declared_plugin.map(|it| (it.versions, it.needs, it.assets)).unwrap_or_default();
     Manifest {

@@ -77,3 +77,19 @@ macro_rules! plugin {
         };
     };
 }
+
+/// Declares a module for each named plugin, with views of its components, resources, messages and services.
+///
+/// `kumiki build` and `kumiki dev` generate the views from that plugin's library whenever it changes, so code that
+/// uses a field which is gone does not compile. After `kumiki::bindings!(physics);` a crate can use `physics::Body`.
+#[macro_export]
+macro_rules! bindings {
+    ($($plugin:ident),+ $(,)?) => {$(
+        #[allow(dead_code, clippy::all, clippy::pedantic)]
+        pub(crate) mod $plugin {
+            ::std::include!(::std::concat!(
+                ::std::env!("CARGO_MANIFEST_DIR"), "/.kumiki/bindings/", ::std::stringify!($plugin), ".rs"
+            ));
+        }
+    )+};
+}

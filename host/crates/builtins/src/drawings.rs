@@ -31,6 +31,7 @@ pub struct Drawing {
     pub meshes: Vec<(MeshSource, Vec<MeshInstance>)>,
     pub effects: Vec<(PostEffect, ShaderParams)>,
     call_id: u64,
+    calls: usize,
     instances: usize,
 }
 
@@ -84,17 +85,16 @@ impl Drawings {
     }
 }
 
+/// What one call adds to a drawing.
+enum Part {
+    Sprites(Sprite, Vec<SpriteData>),
+    Meshes(MeshSource, Vec<MeshInstance>),
+    Effect(PostEffect, ShaderParams),
+}
+
 extern "C" fn sprites(cx: &RawContext, owner: Object, sprite: Slice<'_, u8>, all: Slice<'_, SpriteInstance>) -> Status {
-    draw(
-        cx,
-        owner,
-        || all.get().len(),
-        |drawing| {
-            let instances = copy_sprites(all.get()).map_err(not_finite)?;
-            drawing.sprites.push((Reader::new(sprite.get()).read_new(), Arc::new(instances)));
-            Ok(())
-        },
-    )
+    let part = || Ok(Part::Sprites(Reader::new(sprite.get()).read_new(), copy_sprites(all.get()).map_err(not_finite)?));
+    draw(cx, owner, || all.get().len(), part)
 }
 
 #[expect(unsafe_code, reason = "this is the boundary")]
@@ -114,30 +114,16 @@ extern "C" fn meshes(cx: &RawContext, owner: Object, mesh: Slice<'_, u8>, all: S
     let is_finite = |MeshInstance { transform: Transform { position, rotation, scale, .. }, color }: &MeshInstance| {
         position.is_finite() && rotation.is_finite() && scale.is_finite() && Vec4::from(color.to_array()).is_finite()
     };
-    draw(
-        cx,
-        owner,
-        || all.get().len(),
-        |drawing| {
-            let instances = copy_checked(all.get(), |chunk| chunk.iter().all(is_finite)).map_err(not_finite)?;
-            drawing.meshes.push((Reader::new(mesh.get()).read_new(), instances));
-            Ok(())
-        },
-    )
+    let copy = || copy_checked(all.get(), |chunk| chunk.iter().all(is_finite)).map_err(not_finite);
+    draw(cx, owner, || all.get().len(), || Ok(Part::Meshes(Reader::new(mesh.get()).read_new(), copy()?)))
 }
 
 extern "C" fn post_effect(cx: &RawContext, owner: Object, effect: Slice<'_, u8>) -> Status {
-    draw(
-        cx,
-        owner,
-        || 0,
-        |drawing| {
-            let effect: (PostEffect, ShaderParams) = Reader::new(effect.get()).read_new();
-            check_effect(&effect.0)?;
-            drawing.effects.push(effect);
-            Ok(())
-        },
-    )
+    let part = || {
+        let (effect, params): (PostEffect, ShaderParams) = Reader::new(effect.get()).read_new();
+        check_effect(&effect).map(|()| Part::Effect(effect, params))
+    };
+    draw(cx, owner, || 0, part)
 }
 
 extern "C" fn clear(cx: &RawContext, owner: Object) {
@@ -147,28 +133,31 @@ extern "C" fn clear(cx: &RawContext, owner: Object) {
     });
 }
 
-fn draw(
-    cx: &RawContext,
-    owner: Object,
-    count: impl FnOnce() -> usize,
-    add: impl FnOnce(&mut Drawing) -> Result<()>,
-) -> Status {
+/// A call that fails leaves the drawing as it was.
+fn draw(cx: &RawContext, owner: Object, count: impl FnOnce() -> usize, part: impl FnOnce() -> Result<Part>) -> Status {
     attempt(cx, |sim| {
         sim.world().layer_of(owner).ok_or(AccessError::Dead)?;
         let (key, call_id) = ((owner, sim.caller().0), sim.call_id());
         let drawing = sim.split::<Drawings>().0.0.entry(key).or_default();
-        let Drawing { sprites, meshes, effects, instances, .. } = drawing;
-        if std::mem::replace(&mut drawing.call_id, call_id) != call_id {
-            *instances = 0;
-            sprites.clear();
-            meshes.clear();
-            effects.clear();
-        }
-        *instances += count();
-        let outcome = match *instances <= INSTANCE_LIMIT && sprites.len() + meshes.len() + effects.len() < CALL_LIMIT {
-            true => add(drawing),
+        let (calls, instances) = if drawing.call_id == call_id { (drawing.calls, drawing.instances) } else { (0, 0) };
+        let (calls, instances) = (calls + 1, instances + count());
+        let part = match instances <= INSTANCE_LIMIT && calls <= CALL_LIMIT {
+            true => part(),
             false => Err(diagnostic!("a drawing has at most {INSTANCE_LIMIT} instances in {CALL_LIMIT} calls")),
         };
+        let outcome = part.map(|part| {
+            if calls == 1 {
+                drawing.sprites.clear();
+                drawing.meshes.clear();
+                drawing.effects.clear();
+            }
+            (drawing.call_id, drawing.calls, drawing.instances) = (call_id, calls, instances);
+            match part {
+                Part::Sprites(sprite, all) => drawing.sprites.push((sprite, Arc::new(all))),
+                Part::Meshes(mesh, all) => drawing.meshes.push((mesh, all)),
+                Part::Effect(effect, params) => drawing.effects.push((effect, params)),
+            }
+        });
         outcome.map_err(|error| {
             sim.fail_with_message(error.context(format!("cannot draw for {}", sim.world().describe(owner))))
         })

@@ -31,6 +31,8 @@ pub enum Change {
         value: Value,
     },
     Edit(Edit),
+    /// Named changes that are applied together, or not at all.
+    Group(String, Vec<Change>),
 }
 
 /// Maps the handles of destroyed objects to those of the restored objects that replace them.
@@ -45,6 +47,7 @@ impl Change {
                 let (edit, value) = set(world, &target, &path, value)?;
                 (edit, Some(Self::Set { target, path, value }))
             }
+            Self::Group(name, changes) => return Ok(Self::Group(name, apply_all(changes, game, new_handles)?)),
             Self::Edit(edit) => inverse(world, &edit).map(|inverse| (edit, inverse.map(Self::Edit)))?,
         };
         let tree = if let Edit::Restore { tree } = &edit { &tree[..] } else { &[] };
@@ -74,6 +77,7 @@ impl Change {
                 snapshot.parent.iter_mut().for_each(remap);
                 snapshot.components.iter_mut().for_each(|(_, value, _)| _ = remap_handles(value, new_handles));
             }),
+            Self::Group(_, changes) => changes.iter_mut().for_each(|change| change.remap_handles(new_handles)),
             _ => {}
         }
     }
@@ -93,8 +97,21 @@ impl Change {
             Self::Edit(Edit::Destroy { object }) => format!("remove {}", name(object)),
             Self::Edit(Edit::Restore { tree }) => format!("restore {}", tree.first().map_or("", |root| &root.name)),
             Self::Edit(_) => "add an object".to_owned(),
+            Self::Group(name, _) => name.clone(),
         }
     }
+}
+
+/// Returns the inverse changes, in the order to apply them in.
+fn apply_all(changes: Vec<Change>, game: &mut Game, new_handles: &mut HandleMap) -> Result<Vec<Change>> {
+    let mut inverses = Vec::new();
+    let outcome =
+        changes.into_iter().try_for_each(|change| change.apply(game, new_handles).map(|it| inverses.push(it)));
+    inverses.reverse();
+    if outcome.is_err() {
+        inverses.drain(..).for_each(|inverse| _ = inverse.apply(game, new_handles));
+    }
+    outcome.map(|()| inverses)
 }
 
 /// Returns `None` for an edit that spawns: its inverse destroys the new object, whose handle is not known yet.

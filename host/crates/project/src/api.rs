@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use kumiki_base::files::{read_bytes, write_atomically};
-use toml_edit::DocumentMut;
 use walkdir::WalkDir;
 
 use crate::error::cannot;
+use crate::manifest::{item_at, read_toml};
 use crate::sources::is_temp_file;
 use crate::{MANIFEST, ProjectError};
 
@@ -20,10 +20,9 @@ pub(crate) const API_FOLDER: &str = ".kumiki/api";
 
 /// Whether the game's workspace takes the `kumiki` crate from [`API_FOLDER`]. The engine's own checkout does not.
 pub(crate) fn uses_embedded_api(game: &Path) -> bool {
-    let manifest = fs::read_to_string(game.join(MANIFEST)).ok().and_then(|text| text.parse::<DocumentMut>().ok());
-    manifest.is_some_and(|manifest| {
-        let keys = ["workspace", "dependencies", "kumiki", "path"];
-        let path = keys.iter().try_fold(manifest.as_item(), |item, key| item.get(key)).and_then(|item| item.as_str());
+    let manifest = read_toml(&game.join(MANIFEST));
+    manifest.is_ok_and(|manifest| {
+        let path = item_at(&manifest, &["workspace", "dependencies", "kumiki", "path"]).and_then(|item| item.as_str());
         path.is_some_and(|path| game.join(path) == game.join(API_FOLDER))
     })
 }

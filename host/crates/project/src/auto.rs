@@ -9,8 +9,8 @@ use kumiki_native::watch::{FileListing, FlushHandle, FolderWatch, ScanRequest, W
 use crate::builder::{BuildFailure, Builder};
 use crate::cargo::Cargo;
 use crate::error::cannot;
-use crate::sources::{Sources, is_temp_file, list_game_files};
-use crate::{BuildReport, MANIFEST, PLUGINS, ProjectError};
+use crate::sources::{ROOT_SOURCES, Sources, is_temp_file, list_game_files};
+use crate::{BuildReport, PLUGINS, ProjectError};
 
 type Outcome = Result<BuildReport, ProjectError>;
 
@@ -101,7 +101,11 @@ impl WatchHandler for SourceHandler {
         let Some(name) = path.file_name() else { return false };
         // The game's own folder also holds logs, screenshots and saves.
         let is_at_top = path.parent() == Some(self.builder.game());
-        if is_at_top { name == MANIFEST || name == PLUGINS } else { !is_temp_file(name) }
+        if is_at_top {
+            name == PLUGINS || ROOT_SOURCES.iter().any(|source| name == *source)
+        } else {
+            !is_temp_file(name)
+        }
     }
 
     fn scan(&mut self, request: &ScanRequest<'_>) -> Option<Outcome> {

@@ -1,6 +1,6 @@
 //! Building a game's crates and putting their libraries in `plugins/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,8 +8,9 @@ use kumiki_base::files::{content_hash, read_bytes, write_all_atomically};
 use kumiki_native::watch::StopSignal;
 
 use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
+use crate::binder::{Binder, Owner, bound_by};
 use crate::cargo::Cargo;
-use crate::compile::compile;
+use crate::compile::{Compilation, compile};
 use crate::error::cannot;
 use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
@@ -17,7 +18,7 @@ use crate::progress::Progress;
 use crate::scaffold::create_workspace_if_absent;
 use crate::sources::Sources;
 use crate::workspace::{Member, Workspace};
-use crate::{MANIFEST, PLUGINS, ProjectError, require_game};
+use crate::{MANIFEST, MOD_FILE, PLUGINS, ProjectError, require_game};
 
 /// The outcome of a build. Its failures have been printed on standard error already.
 #[derive(Debug, Default)]
@@ -58,6 +59,7 @@ pub(crate) struct Builder {
     /// The crates that failed when they were last tried, by folder.
     failing: BTreeMap<PathBuf, BuildFailure>,
     published: BTreeMap<PathBuf, Publication>,
+    binder: Binder,
 }
 
 /// The hashes of a crate's last library, and of the sources it came from.
@@ -67,11 +69,12 @@ struct Publication {
     library: u128,
 }
 
-/// A crate in `plugins/`.
 struct Crate<'a> {
     folder: &'a Path,
     hash: u128,
     member: &'a Member,
+    /// The plugins whose bindings it includes.
+    bound: BTreeSet<String>,
 }
 
 impl Builder {
@@ -84,6 +87,7 @@ impl Builder {
             last: None,
             failing: BTreeMap::new(),
             published: BTreeMap::new(),
+            binder: Binder::default(),
         }
     }
 
@@ -172,7 +176,19 @@ impl Builder {
         if !crates.is_empty() {
             let fingerprints = Fingerprints::open(self.game(), &workspace.target_dir, progress, stop)?;
             let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
-            let compilation = compile(&self.cargo, &ids, &fingerprints, progress, stop)?;
+            let library_folders = self.library_folders();
+            let owner = |name: &str, compilation: &Compilation| match workspace.plugin_named(name) {
+                Some(member) => {
+                    compilation.library_of(&member.id).map_or(Owner::Failing, |it| Owner::Built(it.file.clone()))
+                }
+                None => Owner::prebuilt(name, &library_folders),
+            };
+            let compilation = compile(&self.cargo, &ids, &fingerprints, progress, stop, |compilation| {
+                let mut wanted = crates.iter().flat_map(|it| it.bound.iter().map(|name| (it.folder, name)));
+                wanted.try_fold(false, |changed, (folder, name)| {
+                    Ok(self.binder.write(folder, name, &owner(name, compilation))? || changed)
+                })
+            })?;
             compilation.print(self.last.is_none(), progress);
             let mut built = Vec::new();
             for plugin in &crates {
@@ -194,6 +210,12 @@ impl Builder {
         Ok(report)
     }
 
+    /// Where the libraries without a crate here are: beside the others and, for a mod, in the game around it.
+    fn library_folders(&self) -> Vec<PathBuf> {
+        let around = self.destination.ancestors().nth(3).filter(|_| self.game().join(MOD_FILE).is_file());
+        [self.game()].into_iter().chain(around).map(|game| game.join(PLUGINS)).collect()
+    }
+
     /// Selects the crates to pass to cargo. Up-to-date ones are included, since leaving one out could change the
     /// features of a shared dependency. A crate that failed is skipped until there is a change that could fix it.
     fn select<'a>(
@@ -211,7 +233,9 @@ impl Builder {
                 self.failing.remove(folder);
                 continue;
             }
-            if self.failing.contains_key(folder) && !shared_changed && !self.has_changed(folder, sources) {
+            let bound = bound_by(folder);
+            let may_be_fixed = shared_changed || !bound.is_empty() || self.has_changed(folder, sources);
+            if self.failing.contains_key(folder) && !may_be_fixed {
                 continue;
             }
             let duplicate = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
@@ -224,7 +248,7 @@ impl Builder {
                     format!("{} makes a library of the same name; rename one", duplicate.folder.display())
                 }
                 (Some(member), None) => {
-                    crates.push(Crate { folder, hash, member });
+                    crates.push(Crate { folder, hash, member, bound });
                     continue;
                 }
             };

@@ -1,4 +1,4 @@
-//! Runs `cargo build`, and repeats it if cargo mistook a stale artifact for a fresh one.
+//! Runs `cargo build`, and repeats it if generated sources changed, or cargo mistook a stale artifact for a fresh one.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -31,12 +31,15 @@ pub(crate) struct Compilation {
 }
 
 /// Builds the libraries of the packages with these ids. Every artifact in the result matches the current sources.
+///
+/// `generate` writes the sources that depend on a result, and returns whether any changed.
 pub(crate) fn compile(
     cargo: &Cargo,
     packages: &[&str],
     fingerprints: &Fingerprints,
     progress: &mut Progress,
     stop: &StopSignal,
+    mut generate: impl FnMut(&Compilation) -> Result<bool, ProjectError>,
 ) -> Result<Compilation, ProjectError> {
     let mut arguments = vec!["build", "--lib", "--keep-going", "--message-format=json-diagnostic-rendered-ansi"];
     arguments.extend(["--profile", cargo.profile]);
@@ -48,7 +51,7 @@ pub(crate) fn compile(
     arguments.extend(packages.iter().flat_map(|id| ["--package", id]));
     let mut compiled: Vec<PathBuf> = Vec::new();
     let mut touched: Vec<PathBuf> = Vec::new();
-    for _ in 0..MAX_RUNS {
+    for _ in 0..MAX_RUNS + packages.len() {
         let started = SystemTime::now();
         let output = cargo.run(&arguments, progress, stop)?;
         let mut compilation = Compilation::read(&output).ok_or_else(|| cargo.failure(&output.stderr))?;
@@ -71,7 +74,7 @@ pub(crate) fn compile(
             }
             artifact.is_fresh = !compiled.contains(&artifact.file);
         }
-        if all_good {
+        if all_good && !generate(&compilation)? {
             return Ok(compilation);
         }
     }

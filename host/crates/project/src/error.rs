@@ -44,8 +44,18 @@ pub enum ProjectError {
     #[error("the game is not packed: {0}")]
     NotPacked(Diagnostic),
 
+    #[error("cannot get the plugin `{name}` from {origin}: {cause}")]
+    Package { name: String, origin: String, cause: Diagnostic },
+    #[error("{0}")]
+    BadFile(Diagnostic),
     #[error("the build was stopped")]
     Stopped,
+}
+
+impl From<Diagnostic> for ProjectError {
+    fn from(cause: Diagnostic) -> Self {
+        Self::BadFile(cause)
+    }
 }
 
 fn remedy(cause: &io::Error) -> &'static str {

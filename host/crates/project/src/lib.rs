@@ -2,8 +2,8 @@
 
 mod api;
 mod auto;
+mod binder;
 mod builder;
-mod bundled;
 mod cargo;
 mod compile;
 pub mod describe;
@@ -11,8 +11,11 @@ mod disk;
 mod error;
 mod fingerprints;
 pub mod licenses;
+mod macro_calls;
+mod manifest;
 mod name;
 mod pack;
+mod packages;
 mod progress;
 mod scaffold;
 mod sources;
@@ -26,7 +29,8 @@ pub use error::ProjectError;
 use kumiki_assets::SETTINGS_FILE as SETTINGS;
 use kumiki_native::mods::MOD_FILE;
 pub use pack::{pack, packed_game};
-pub use scaffold::{add_plugin, new_game};
+pub use packages::{Origin, add_plugin, is_bundled, update_plugins};
+pub use scaffold::{new_game, new_plugin};
 
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";

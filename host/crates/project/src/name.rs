@@ -1,9 +1,13 @@
 //! The rules for plugin names.
 
-use kumiki_base::files::is_windows_device;
+use std::path::{Path, PathBuf};
 
-use crate::ProjectError;
+use kumiki_base::files::is_windows_device;
+use kumiki_native::platform::library_file_name;
+
 use crate::describe::is_keyword;
+use crate::manifest::crate_names;
+use crate::{PLUGINS, ProjectError};
 
 const MAX_NAME_LENGTH: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
@@ -38,4 +42,19 @@ pub(crate) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         return Ok(());
     };
     Err(ProjectError::InvalidName { name: name.to_owned(), cause })
+}
+
+/// The folder, crate or library in a game that a new plugin of this name would collide with.
+pub(crate) fn holder_of(name: &str, game: &Path) -> Option<PathBuf> {
+    let key = collision_key(name);
+    let library = library_file_name(&key);
+    let entries = game.join(PLUGINS).read_dir().into_iter().flatten().flatten();
+    let mut entries: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    // A crate explains the collision better than the library built from it.
+    entries.sort_by_key(|path| !path.is_dir());
+    let own = crate_names(game).contains(&key).then(|| game.to_owned());
+    own.or(entries.into_iter().find(|path| {
+        let file_name = collision_key(&path.file_name().unwrap_or_default().to_string_lossy());
+        file_name == key || file_name == library || crate_names(path).contains(&key)
+    }))
 }

@@ -1,17 +1,15 @@
-//! New games and new plugin crates.
+//! New games, plugin crates and plugin repositories.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use kumiki_native::platform::library_file_name;
 use toml_edit::DocumentMut;
 
-use crate::api::{EMBEDDED_API, uses_embedded_api, write_api};
-use crate::bundled::Bundled;
+use crate::api::{EMBEDDED_API, write_api};
 use crate::disk::{create, require_empty};
 use crate::error::cannot;
-use crate::name::{check_plugin_name, collision_key};
-use crate::{MANIFEST, PLUGINS, ProjectError, SETTINGS, require_game};
+use crate::name::check_plugin_name;
+use crate::{MANIFEST, PLUGINS, ProjectError, SETTINGS};
 
 const WORKSPACE_MANIFEST: &str = include_str!("../templates/workspace.toml");
 const PLUGIN_MANIFEST: &str = include_str!("../templates/plugin.toml");
@@ -20,6 +18,14 @@ const GAME_SOURCE: &str = include_str!("../templates/game.rs");
 const PLUGIN_SOURCE: &str = include_str!("../templates/plugin.rs");
 const MAIN_SCENE: &str = include_str!("../templates/main.toml");
 const FIRST_TEST: &str = include_str!("../templates/walk.txt");
+const PLUGIN_REPOSITORY: [(&str, &str); 5] = [
+    ("README.md", include_str!("../templates/alone/README.md")),
+    ("assets/scenes/main.toml", include_str!("../templates/alone/main.toml")),
+    ("tests/rise.txt", include_str!("../templates/alone/rise.txt")),
+    ("src/lib.rs", PLUGIN_SOURCE),
+    // Cargo refuses a pattern of members that matches nothing.
+    ("plugins/.gitkeep", ""),
+];
 /// Pins a new game to the versions that the engine was tested with. Cargo drops unused entries at the first build.
 pub(crate) const LOCK_FILE: &str = include_str!("../../../../Cargo.lock");
 
@@ -27,6 +33,23 @@ const NAME_PLACEHOLDER: &str = "{{name}}";
 
 /// Makes a game named after `dir`, which must be new or empty, with one plugin crate and one scene.
 pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
+    create_game_folder(dir)?;
+    create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
+    create(&dir.join("tests/walk.txt"), FIRST_TEST)?;
+    create_crate(dir, "game", GAME_SOURCE)
+}
+
+/// Makes a repository for one plugin, named after `dir`. It is a game as well, in which to try the plugin.
+pub fn new_plugin(dir: &Path) -> Result<(), ProjectError> {
+    let name = folder_name(dir);
+    check_plugin_name(&name)?;
+    create_game_folder(dir)?;
+    PLUGIN_REPOSITORY.iter().try_for_each(|(file, text)| create(&dir.join(file), with_name(text, &name)))?;
+    let manifest = format!("{}\n{WORKSPACE_MANIFEST}", plugin_manifest(&name));
+    fs::write(dir.join(MANIFEST), manifest).map_err(cannot("write", &dir.join(MANIFEST)))
+}
+
+fn create_game_folder(dir: &Path) -> Result<(), ProjectError> {
     require_empty(dir)?;
     fs::create_dir_all(dir).map_err(cannot("create", dir))?;
     let mut settings = DocumentMut::new();
@@ -37,30 +60,8 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves are tied to this, so never change it."));
     settings["scene"] = toml_edit::value("main");
     create(&dir.join(SETTINGS), settings.to_string())?;
-    create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
-    create(&dir.join("tests/walk.txt"), FIRST_TEST)?;
     create_workspace_if_absent(dir)?;
-    write_api(dir, EMBEDDED_API)?;
-    create_crate(dir, "game", GAME_SOURCE)
-}
-
-/// Adds the plugin crate `plugins/NAME` to the game in `dir`, and a workspace if it has none.
-///
-/// The crate is the bundled plugin of that name, or else a new one.
-pub fn add_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
-    check_plugin_name(name)?;
-    require_game(dir)?;
-    if let Some(holder) = holder_of(name, &dir.join(PLUGINS)) {
-        return Err(ProjectError::NameTaken { name: name.to_owned(), holder });
-    }
-    create_workspace_if_absent(dir)?;
-    if uses_embedded_api(dir) {
-        write_api(dir, EMBEDDED_API)?;
-    }
-    match Bundled::named(name) {
-        Some(bundled) => bundled.add_to(dir, &PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)),
-        None => create_crate(dir, name, PLUGIN_SOURCE),
-    }
+    write_api(dir, EMBEDDED_API)
 }
 
 pub(crate) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError> {
@@ -75,11 +76,23 @@ pub(crate) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError
     Ok(())
 }
 
+pub(crate) fn create_plugin_crate(game: &Path, name: &str) -> Result<(), ProjectError> {
+    create_crate(game, name, PLUGIN_SOURCE)
+}
+
+pub(crate) fn plugin_manifest(name: &str) -> String {
+    PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name)
+}
+
+fn with_name(template: &str, plugin: &str) -> String {
+    template.replace(NAME_PLACEHOLDER, &plugin.replace('-', "_"))
+}
+
 fn create_crate(game: &Path, name: &str, source: &str) -> Result<(), ProjectError> {
     let folder = game.join(PLUGINS).join(name);
     // The manifest comes last, since it is what makes a running `kumiki dev` build the crate.
-    create(&folder.join("src/lib.rs"), source.replace(NAME_PLACEHOLDER, &name.replace('-', "_")))?;
-    create(&folder.join(MANIFEST), PLUGIN_MANIFEST.replace(NAME_PLACEHOLDER, name))
+    create(&folder.join("src/lib.rs"), with_name(source, name))?;
+    create(&folder.join(MANIFEST), plugin_manifest(name))
 }
 
 fn folder_name(dir: &Path) -> String {
@@ -89,33 +102,14 @@ fn folder_name(dir: &Path) -> String {
     name.map_or_else(|| "game".to_owned(), |name| name.to_string_lossy().into_owned())
 }
 
-/// The folder, crate or library in `plugins` that a new plugin of this name would collide with.
-fn holder_of(name: &str, plugins: &Path) -> Option<PathBuf> {
-    let key = collision_key(name);
-    let library = library_file_name(&key);
-    let mut entries: Vec<PathBuf> = fs::read_dir(plugins).ok()?.flatten().map(|entry| entry.path()).collect();
-    // A crate explains the collision better than the library built from it.
-    entries.sort_by_key(|path| !path.is_dir());
-    entries.into_iter().find(|path| {
-        let file_name = collision_key(&path.file_name().unwrap_or_default().to_string_lossy());
-        file_name == key || file_name == library || crate_names(path).contains(&key)
-    })
-}
-
-fn crate_names(folder: &Path) -> Vec<String> {
-    let text = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
-    let manifest = text.parse::<DocumentMut>().unwrap_or_default();
-    ["package", "lib"]
-        .iter()
-        .filter_map(|table| manifest.get(table)?.get("name")?.as_str())
-        .map(collision_key)
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use kumiki_native::platform::library_file_name;
+
     use super::*;
-    use crate::api::API_FOLDER;
+    use crate::add_plugin;
+    use crate::api::{API_FOLDER, uses_embedded_api};
+    use crate::manifest::crate_names;
 
     fn toml_at(path: &Path) -> DocumentMut {
         fs::read_to_string(path).unwrap().parse().unwrap()
@@ -158,10 +152,10 @@ mod tests {
     #[test]
     fn adding_a_plugin_gives_a_hand_made_game_its_workspace() {
         let game = tempfile::tempdir().unwrap();
-        assert!(matches!(add_plugin("day-night", game.path()), Err(ProjectError::NotAGame { .. })));
+        assert!(matches!(add_plugin("day-night", game.path(), None), Err(ProjectError::NotAGame { .. })));
         fs::write(game.path().join(SETTINGS), "").unwrap();
         fs::write(game.path().join(".gitignore"), "mine").unwrap();
-        add_plugin("day-night", game.path()).unwrap();
+        add_plugin("day-night", game.path(), None).unwrap();
         assert!(game.path().join(API_FOLDER).join(MANIFEST).is_file());
         assert_eq!(crate_names(&game.path().join("plugins/day-night")), ["day_night"]);
         assert_eq!(fs::read_to_string(game.path().join(".gitignore")).unwrap(), "mine");
@@ -173,7 +167,7 @@ mod tests {
         fs::write(folder.path().join(kumiki_native::mods::MOD_FILE), "").unwrap();
         crate::build(folder.path()).unwrap();
         assert!(!folder.path().join(MANIFEST).exists());
-        add_plugin("magnet", folder.path()).unwrap();
+        add_plugin("magnet", folder.path(), None).unwrap();
         assert!(uses_embedded_api(folder.path()));
     }
 
@@ -182,15 +176,15 @@ mod tests {
         let game = tempfile::tempdir().unwrap();
         let plugins = game.path().join(PLUGINS);
         new_game(game.path()).unwrap();
-        add_plugin("day-night", game.path()).unwrap();
+        add_plugin("day-night", game.path(), None).unwrap();
         fs::rename(plugins.join("game"), plugins.join("renamed")).unwrap();
         fs::write(plugins.join(library_file_name("dropped-in")), "").unwrap();
         let long = "a".repeat(65);
         for name in ["", "../up", "a b", "敵", "-x", "2d", "fn", "std", "kumiki", "layer", "COM1", &long] {
-            assert!(matches!(add_plugin(name, game.path()), Err(ProjectError::InvalidName { .. })), "{name}");
+            assert!(matches!(add_plugin(name, game.path(), None), Err(ProjectError::InvalidName { .. })), "{name}");
         }
         for name in ["day-night", "day_night", "Day-Night", "game", "renamed", "dropped-in"] {
-            assert!(matches!(add_plugin(name, game.path()), Err(ProjectError::NameTaken { .. })), "{name}");
+            assert!(matches!(add_plugin(name, game.path(), None), Err(ProjectError::NameTaken { .. })), "{name}");
         }
         assert_eq!(fs::read_dir(plugins).unwrap().count(), 3);
     }

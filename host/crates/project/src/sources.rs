@@ -12,10 +12,13 @@ use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::disk::real_path;
-use crate::{MANIFEST, PLUGINS};
+use crate::manifest::read_toml;
+use crate::{MANIFEST, PLUGINS, SETTINGS};
 
 /// Folders at the top of a crate that are not part of its library.
 const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
+/// All that belongs to the crate, in a folder that is both a plugin and a game to try it in.
+pub(crate) const ROOT_SOURCES: [&str; 3] = [MANIFEST, "build.rs", "src"];
 
 /// The content hashes of a game's crates at one point in time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +47,7 @@ impl Sources {
     }
 }
 
-/// Lists the workspace's manifest and the source files of the crates under `plugins/`.
+/// Lists the workspace's manifest and the source files of the crates.
 pub(crate) fn list_game_files(game: &Path) -> FileListing {
     let mut listing = FileListing::default();
     listing.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
@@ -96,18 +99,29 @@ fn hash_content(path: &Path) -> io::Result<u128> {
     }
 }
 
+/// Whether the game's own folder is a plugin crate too, as a plugin's repository is.
+fn is_plugin(game: &Path) -> bool {
+    let has_cdylib = |manifest: toml_edit::DocumentMut| {
+        Some(manifest.get("lib")?.get("crate-type")?.as_array()?.iter().any(|it| it.as_str() == Some("cdylib")))
+    };
+    game.join(SETTINGS).is_file() && read_toml(&game.join(MANIFEST)).ok().and_then(has_cdylib) == Some(true)
+}
+
 fn plugin_folders(game: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(game.join(PLUGINS)).into_iter().flatten().flatten();
     let mut folders: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.extend(is_plugin(game).then(|| game.to_owned()));
     folders.sort();
     folders
 }
 
 /// Follows links, except to a folder that contains the crate.
 fn walk(folder: &Path, listing: &mut FileListing) {
-    let real = real_path(folder);
+    let (real, is_game) = (real_path(folder), folder.join(SETTINGS).is_file());
     let is_source = |entry: &DirEntry| {
-        let is_unbuilt = entry.depth() == 1 && UNBUILT_FOLDERS.iter().any(|unbuilt| entry.file_name() == *unbuilt);
+        let is_among = |names: &[&str]| names.iter().any(|name| entry.file_name() == *name);
+        let is_unbuilt =
+            entry.depth() == 1 && if is_game { !is_among(&ROOT_SOURCES) } else { is_among(&UNBUILT_FOLDERS) };
         let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         let leads_up = entry.path_is_symlink() && real.starts_with(real_path(entry.path()));
         entry.depth() == 0 || !(is_temp_file(entry.file_name()) || is_unbuilt || is_cache || leads_up)

@@ -51,6 +51,10 @@ impl Workspace {
         Ok(Self { members: members.collect(), target_dir: metadata.target_directory.into() })
     }
 
+    pub(crate) fn plugin_named(&self, name: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.is_cdylib && member.name == name)
+    }
+
     pub(crate) fn member_at(&self, folder: &Path) -> Option<&Member> {
         let folder = real_path(folder);
         self.members.iter().find(|member| member.real_folder == folder)

@@ -11,7 +11,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 pub const SIDE: u32 = 64;
 const CASCADES: u32 = 3;
 const CASCADE_TEXELS: u32 = 1024;
-const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 /// A corner's number has a bit for each axis.
 const CORNERS: [u16; 36] =
@@ -75,15 +75,7 @@ impl Bare {
         degrees_of_view: f32,
     ) -> Self {
         let cubes: Vec<Cube> = cubes.map(|(transform, color)| Cube { transform, color }).collect();
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(descriptor.with_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).unwrap();
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let (device, queue) = open_device();
 
         let buffer = |contents: &[u8], usage| {
             let usage = usage | BufferUsages::COPY_DST;
@@ -163,21 +155,7 @@ impl Bare {
 
     /// Waits for the last rendered frame.
     pub fn covered_pixels(&self) -> usize {
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: u64::from(SIDE * SIDE * 4),
-            usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        let (mut encoder, texture) = (self.device.create_command_encoder(&Default::default()), self.output.texture());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let bytes = buffer.get_mapped_range(..).unwrap();
-        bytes.chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
+        covered_pixels(&self.device, &self.queue, &self.output)
     }
 
     fn begin(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
@@ -190,6 +168,34 @@ impl Bare {
         pass.set_bind_group(0, &self.group, &[camera * size_of::<Camera>() as u32]);
         pass.draw_indexed(0..CORNERS.len() as u32, 0, 0..self.instances.len() as u32);
     }
+}
+
+pub fn open_device() -> (wgpu::Device, wgpu::Queue) {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let options =
+        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let adapter = pollster::block_on(instance.request_adapter(&options)).unwrap();
+    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+}
+
+pub fn covered_pixels(device: &wgpu::Device, queue: &wgpu::Queue, output: &wgpu::TextureView) -> usize {
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: u64::from(SIDE * SIDE * 4),
+        usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
+        mapped_at_creation: false,
+    });
+    let (mut encoder, texture) = (device.create_command_encoder(&Default::default()), output.texture());
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
+    let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+    encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+    queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let bytes = buffer.get_mapped_range(..).unwrap();
+    bytes.chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
 }
 
 fn cameras(camera_position: Vec3, degrees_of_view: f32) -> Vec<Camera> {
@@ -247,7 +253,7 @@ fn pipeline(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, has_color: bo
     })
 }
 
-fn target(
+pub fn target(
     device: &wgpu::Device,
     width: u32,
     height: u32,

@@ -17,6 +17,7 @@ mod latency;
 mod million;
 mod physics;
 mod processors;
+mod streams;
 mod timeline;
 
 use crate::table::Row;
@@ -42,6 +43,9 @@ pub const CASES: &[(&str, Measure)] = &[
     ("cube-growth", cubes::growth),
     ("still-cubes", cubes::still),
     ("sprites", drawing::sprites),
+    ("stream-mesh", streams::mesh),
+    ("stream-sprites", streams::sprites),
+    ("jobs", streams::jobs),
     ("models", drawing::models),
     ("scene-load", content::scene_load),
     ("freeing", content::freeing),

@@ -1,6 +1,7 @@
 //! The inspector in a real window, driven by a real mouse and keyboard.
 
 mod editing;
+mod extensions;
 mod playing;
 mod view;
 

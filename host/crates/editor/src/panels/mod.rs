@@ -4,10 +4,11 @@ mod coroutines;
 mod performance;
 mod plot;
 mod plugins;
+mod tools;
 
 use egui::{Align, Button, Label, Layout, Panel, Rect, RichText, ScrollArea, Ui};
-use kumiki::Key;
 use kumiki::value::Value;
+use kumiki::{Key, Layer, Object};
 use kumiki_base::Result;
 use kumiki_runtime::Game;
 use kumiki_sim::Edit;
@@ -47,6 +48,7 @@ pub struct Panels {
     details: Details,
     scrubber: Scrubber,
     performance: performance::Performance,
+    tools: tools::Tools,
     tab: Option<Tab>,
     /// The simulation's load count at the last sync. It changes when a load replaces the world.
     loads: u64,
@@ -95,6 +97,10 @@ impl Panels {
         }
         let (free_rect, mut picked) = (ui.available_rect_before_wrap(), chosen);
         self.requests.extend(self.view.show(ui, free_rect, game, &mut picked, keys).map(Request::Change));
+        match self.view.show_plugin_gizmos(ui, free_rect, game, picked) {
+            Ok(change) => self.requests.extend(change.map(Request::Change)),
+            Err(error) => self.status = Some(Err(error)),
+        }
         if picked != chosen {
             picked.object().into_iter().for_each(|object| self.tree.reveal(game.simulation.world(), object));
         }
@@ -139,6 +145,12 @@ impl Panels {
         if camera.on_hover_text("Look around without moving the game's own camera").clicked() {
             self.view.set_free_camera(game, self.selection, !is_free);
         }
+        let (layer, parent) = self.place_for_new_objects(game);
+        match layer.and_then(|layer| self.tools.show(ui, &mut game.simulation, layer, parent)) {
+            Some(Ok(change)) => self.requests.push(Request::Change(change)),
+            Some(Err(error)) => self.status = Some(Err(error)),
+            None => {}
+        }
         ui.separator();
         match game.timeline_range().map(|range| self.scrubber.show(ui, game, range)) {
             Some(Ok(())) => {}
@@ -168,14 +180,19 @@ impl Panels {
         ui.add(Label::new(text).truncate());
     }
 
+    fn place_for_new_objects(&self, game: &Game) -> (Option<Layer>, Option<Object>) {
+        let world = game.simulation.world();
+        match self.selection {
+            Selection::Object(object) => (world.layer_of(object), Some(object)),
+            Selection::Layer(layer) => (Some(layer), None),
+            _ => (world.layers.order().first().copied(), None),
+        }
+    }
+
     fn tree_header(&mut self, ui: &mut Ui, game: &Game) {
         let world = game.simulation.world();
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let (layer, parent) = match self.selection {
-                Selection::Object(object) => (world.layer_of(object), Some(object)),
-                Selection::Layer(layer) => (Some(layer), None),
-                _ => (world.layers.order().first().copied(), None),
-            };
+            let (layer, parent) = self.place_for_new_objects(game);
             let button = ui.add_enabled(layer.is_some(), Button::new("+ Object")).test_id("add object");
             if button.on_hover_text("Add an object under the selected object or layer").clicked() {
                 let (name, components) = ("new object".to_owned(), vec![("Transform".to_owned(), Value::Keep)]);

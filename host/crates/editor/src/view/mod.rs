@@ -5,6 +5,7 @@ mod drag;
 mod geometry;
 mod gizmos;
 mod picking;
+mod plugin_gizmos;
 mod projection;
 
 use camera::EditorCamera;
@@ -12,8 +13,10 @@ use drag::Drag;
 use egui::{PointerButton, Pos2, Rect, Response, Sense, Shape, Ui};
 use kumiki::value::Value;
 use kumiki::{Key, Layer, Object, Transform};
+use kumiki_base::Result;
 use kumiki_runtime::Game;
 use kumiki_world::{Area, Builtins, View};
+use plugin_gizmos::PluginGizmos;
 use projection::{Projection, ViewContext};
 
 use crate::changes::{Change, EditTarget};
@@ -34,6 +37,7 @@ pub struct GameView {
     camera: Option<EditorCamera>,
     drag: Option<Drag>,
     active_axis: Option<usize>,
+    plugin_gizmos: PluginGizmos,
     window: egui::Vec2,
 }
 
@@ -61,10 +65,29 @@ impl GameView {
     }
 
     pub fn gizmos(&self, game: &Game, selection: Selection) -> Vec<Shape> {
-        selection
-            .object()
-            .map(|object| gizmos::gizmos(ViewContext { game, window: self.window }, object, self.active_axis))
-            .unwrap_or_default()
+        let (cx, Some(object)) = (ViewContext { game, window: self.window }, selection.object()) else {
+            return Vec::new();
+        };
+        let added =
+            Projection::of(cx, object).map(|it| self.plugin_gizmos.shapes(&it, game.drawn_pose(object).to_matrix()));
+        [gizmos::gizmos(cx, object, self.active_axis), added.unwrap_or_default()].concat()
+    }
+
+    /// Returns the change that dragging a handle makes.
+    pub fn show_plugin_gizmos(
+        &mut self,
+        ui: &Ui,
+        rect: Rect,
+        game: &mut Game,
+        selection: Selection,
+    ) -> Result<Option<Change>> {
+        self.plugin_gizmos = PluginGizmos::default();
+        let Some(object) = selection.object() else { return Ok(None) };
+        let outcome = self.plugin_gizmos.update(&mut game.simulation, object);
+        let projection = Projection::of(ViewContext { game, window: self.window }, object).filter(|_| !self.is_playing);
+        let change = projection
+            .and_then(|it| self.plugin_gizmos.drag(ui, rect, object, &it, game.drawn_pose(object).to_matrix()));
+        if change.is_some() { Ok(change) } else { outcome.map(|()| None) }
     }
 
     /// `keys` are the held keys, for the free camera. Returns the position change of the current drag, if any.

@@ -1,6 +1,6 @@
 //! Generates Rust views of a library's types and services. They need no `use`, so they can be pasted into any file.
 
-use kumiki::abi::manifest::{Class, ServiceInfo};
+use kumiki::abi::manifest::{Class, ServiceInfo, ServiceRole};
 use kumiki::value::{Kind, Value};
 use kumiki_sim::Module;
 
@@ -31,7 +31,7 @@ pub fn bindings(module: &Module) -> String {
         items.push(heading + &declaration(&catalog, &defaults, entry, &[]));
     }
     let mut functions = Scope::default();
-    let offered = manifest.services.iter().filter(|service| !service.is_view);
+    let offered = manifest.services.iter().filter(|service| !service.is_view && service.role == ServiceRole::Plugins);
     items.extend(offered.map(|service| service_view(&catalog, service, &mut functions)));
     items.extend(catalog.nested().iter().map(|entry| declaration(&catalog, &defaults, entry, &["kumiki::Field"])));
     items.join("\n")

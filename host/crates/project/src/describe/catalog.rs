@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use kumiki::abi::manifest::Manifest;
+use kumiki::abi::manifest::{Manifest, ServiceRole};
 use kumiki::value::{Kind, Schema, Value};
 use kumiki_world::values::value_of;
 
@@ -18,7 +18,7 @@ const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
     Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient Blend ImageData Import InputButton Job JobHandle \
     MeshData MeshInstance ModelData ModelPart PostEffect PrefabData PrefabObject RenderGroups ShaderParams SoundData \
-    SpriteInstance Value \
+    Editor Gizmo SpriteInstance Value \
     DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
     Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
     ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \
@@ -73,7 +73,9 @@ impl<'a> Catalog<'a> {
             catalog.own_count += 1;
         }
         own().for_each(|info| catalog.add_parts(Shape::root(&info.schema)));
-        for service in manifest.services.iter().filter(|service| !service.is_view) {
+        for service in
+            manifest.services.iter().filter(|service| !service.is_view && service.role == ServiceRole::Plugins)
+        {
             catalog.add_parts(Shape::root(&service.arguments));
             catalog.add(Shape::root(&service.answer));
         }

@@ -1,13 +1,15 @@
 //! What a library offers and needs, as JSON.
 
-use kumiki::abi::manifest::{CallbackInfo, Class, ExtensionKind, Manifest, ServiceInfo, Trigger, TypeInfo};
+use kumiki::abi::manifest::{
+    CallbackInfo, Class, ExtensionKind, Manifest, ServiceInfo, ServiceRole, Trigger, TypeInfo,
+};
 use kumiki::value::{FieldInfo, Kind, Schema};
 use serde_json::{Value as Json, json};
 
 use super::catalog::{Catalog, is_engine_type};
 use super::shape::Shape;
 
-const SECTIONS: [&str; 15] = [
+const SECTIONS: [&str; 17] = [
     "components",
     "behaviors",
     "resources",
@@ -22,6 +24,8 @@ const SECTIONS: [&str; 15] = [
     "importers",
     "generators",
     "jobs",
+    "gizmos",
+    "tools",
     "types",
 ];
 
@@ -93,7 +97,15 @@ fn data_type(catalog: &Catalog<'_>, manifest: &Manifest, index: u32, info: &Type
 
 fn service(catalog: &Catalog<'_>, info: &ServiceInfo) -> (&'static str, Json) {
     let (arguments, answer) = (arguments(catalog, &info.arguments), catalog.to_rust(Shape::root(&info.answer)));
-    let mut entry = json!({ "name": info.name, "doc": info.doc, "arguments": arguments, "answer": answer });
+    let mut entry = match &info.role {
+        ServiceRole::Plugins => json!({ "name": info.name, "doc": info.doc, "arguments": arguments, "answer": answer }),
+        ServiceRole::Gizmo { component } => {
+            return ("gizmos", json!({ "name": info.name, "doc": info.doc, "for": component }));
+        }
+        ServiceRole::Tool { .. } => {
+            return ("tools", json!({ "name": info.name, "doc": info.doc, "arguments": arguments }));
+        }
+    };
     if info.is_view {
         entry["kind"] = json!("service");
     }

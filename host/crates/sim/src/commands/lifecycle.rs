@@ -139,10 +139,12 @@ impl Simulation {
         self.marks.spare_objects = changed;
     }
 
-    /// Runs the `on_restore` hooks, and then each started behavior's `restored` in update order.
-    pub(crate) fn run_restored(&mut self) {
+    /// Runs the chosen plugins' `on_restore` hooks, and then each started behavior's `restored` in update order.
+    pub(crate) fn run_restored(&mut self, is_chosen: impl Fn(&String) -> bool) {
+        let is_chosen: Vec<bool> = self.registry.plugins.iter().map(|plugin| is_chosen(&plugin.name)).collect();
+        let is_due = |sim: &Self, id: CallbackId| is_chosen[sim.registry[id].plugin.0 as usize];
         for id in (0..self.registry.callbacks.len() as u32).map(CallbackId) {
-            if self.registry[id].trigger == Trigger::Restored {
+            if self.registry[id].trigger == Trigger::Restored && is_due(self, id) {
                 self.enter_layer(Layer::NONE);
                 self.call_function(id, Object::NONE);
             }
@@ -153,7 +155,13 @@ impl Simulation {
         tables.sort_by_key(|table| table.index());
         tables.dedup();
         for object in self.world.in_update_order(&tables) {
-            self.for_each_watched(object, |sim, object, ty| sim.call_started(object, ty, Lifecycle::Restored));
+            self.for_each_watched(object, |sim, object, ty| {
+                if sim.registry.type_callbacks(ty).behavior[Lifecycle::Restored as usize]
+                    .is_some_and(|id| is_due(sim, id))
+                {
+                    sim.call_started(object, ty, Lifecycle::Restored);
+                }
+            });
         }
     }
 

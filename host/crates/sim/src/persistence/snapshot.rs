@@ -135,7 +135,7 @@ impl Simulation {
         }
         self.scene.loads += 1;
         self.run_starts();
-        self.run_restored();
+        self.run_restored(|_| true);
         self.run_owed_callbacks(&[]);
         self.commit();
         self.notify_subsystems(|subsystem, core| subsystem.restored(core));

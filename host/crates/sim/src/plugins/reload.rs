@@ -90,6 +90,7 @@ impl Simulation {
         self.report_reload(&loaded, &unloaded, migrations, noticed);
         self.run_starts();
         self.notify_subsystems(|subsystem, core| subsystem.types_changed(core));
+        self.run_restored(|plugin| loaded.contains(&plugin));
         self.run_owed_callbacks(&loaded);
         self.commit();
         if !had_requests {

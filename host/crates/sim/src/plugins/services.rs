@@ -4,10 +4,10 @@
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
-use kumiki::Object;
-use kumiki::abi::manifest::ServiceInfo;
+use kumiki::abi::manifest::{ServiceInfo, ServiceRole};
 use kumiki::abi::{InvalidArgument, Sink, Slice, Status};
-use kumiki::value::Schema;
+use kumiki::value::{Reader, Schema, Value, to_bytes};
+use kumiki::{Field, Layer, Object};
 use kumiki_base::activity::{self, Label};
 use kumiki_base::{Code, Context, Diagnostic, Failure, Result, diagnostic, did_you_mean};
 use kumiki_world::Migrator;
@@ -27,6 +27,15 @@ struct Declared(Rc<Module>, usize);
 impl Declared {
     fn info(&self) -> &ServiceInfo {
         &self.0.manifest.services[self.1]
+    }
+}
+
+/// A gizmo or a tool. It is valid until the next reload.
+pub struct InspectorService(Declared);
+
+impl InspectorService {
+    pub fn info(&self) -> &ServiceInfo {
+        self.0.info()
     }
 }
 
@@ -62,7 +71,10 @@ impl Simulation {
             view.0.services[view.1].id.store(self.services.views.len() as u32, Ordering::Relaxed);
             let (viewer, name) = (view.0.name().to_owned(), view.info().name.clone());
             let provider = name.split('.').next().unwrap_or_default();
-            let bound = match owners.iter().find(|owner| owner.info().name == name) {
+            let bound = match owners
+                .iter()
+                .find(|owner| owner.info().name == name && owner.info().role == ServiceRole::Plugins)
+            {
                 Some(owner) => self.bind_service(view, owner.clone()),
                 None if modules.contains_key(provider) => {
                     let hint = did_you_mean(&name, owners.iter().map(|owner| owner.info().name.as_str()));
@@ -129,6 +141,42 @@ impl Simulation {
                 failure => Err((status, diagnostic!("service `{name}` failed {failure}"))),
             },
         }
+    }
+
+    /// The gizmos and the tools of the running plugins.
+    pub fn inspector_services(&self) -> Vec<InspectorService> {
+        let modules = self.registry.modules();
+        let all = modules.values().flat_map(|it| (0..it.services.len()).map(|index| Declared(Rc::clone(it), index)));
+        all.filter(|declared| declared.info().role != ServiceRole::Plugins).map(InspectorService).collect()
+    }
+
+    /// Calls a gizmo or a tool between frames. Only a panic is reported as a problem.
+    pub fn call_inspector_service<T: Field>(
+        &mut self,
+        service: &InspectorService,
+        layer: Layer,
+        arguments: &Value,
+    ) -> Result<T> {
+        let (Declared(module, index), name) = (&service.0, &service.info().name);
+        let plugin = self.registry.plugin_id(module.name(), self.options.seed);
+        let serve = module.services[*index].serve.filter(|_| !self.registry[plugin].has_crashed());
+        let serve = serve.ok_or_else(|| diagnostic!("`{name}` is suspended until its plugin is reloaded"))?;
+        let (arguments, mut answer) = (to_bytes(arguments), Vec::new());
+        self.enter_layer(layer);
+        self.running = Running::coroutine(plugin);
+        // SAFETY: `module` keeps the code in memory.
+        let status = self.call_plugin(Label::new(module.name(), "", name), |context| unsafe {
+            serve(context, Slice::new(&arguments), Sink::new(&mut answer))
+        });
+        if status == Status::OK {
+            return Ok(Reader::new(&answer).read_new());
+        }
+        let failure = Failure::take();
+        let error = diagnostic!("`{name}` failed {failure}");
+        if status == Status::PANICKED {
+            self.report_failure(plugin, &format!("`{name}`"), Object::NONE, status, failure, "");
+        }
+        Err(error)
     }
 
     fn bind_service(&mut self, view: Declared, owner: Declared) -> Result<Bound> {

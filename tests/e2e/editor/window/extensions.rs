@@ -1,0 +1,59 @@
+//! The gizmos and the tools of plugins.
+
+use super::*;
+use crate::support::{assert_mentions, layer, object, png};
+
+fn desk() -> (Game, Desk) {
+    let scene = layer("main", &["camera = '2d'"]) + &object("it", &["Transform = {}", "game.Row.step = 100"]);
+    let game = game(&scene, (1200, 700));
+    game.write("assets/white.png", png(1, &[[255; 4]]));
+    game.install(&plugin("game", "draws_slices", &[]));
+    let mut desk = Desk::start(game.command("dev", &[]), "1");
+    desk.work("key F1");
+    (game, desk)
+}
+
+fn await_line(desk: &mut Desk, color: Rgb) {
+    let is_like = |pixel: Rgb| (0..3).all(|part| pixel[part].abs_diff(color[part]) < 90);
+    eventually("the gizmo's line", || (598..602).any(|x| is_like(desk.display.screen().at(x, 420))));
+}
+
+#[test]
+fn a_gizmo_is_drawn_its_handle_edits_the_field_and_it_survives_a_panic_and_a_reload() {
+    let (game, mut desk) = desk();
+    desk.click("row it");
+    await_line(&mut desk, RED);
+    let handle = desk.across("handle game.Row.step", 0.5);
+    desk.drag(1, handle, (-60, 20));
+    assert!((desk.session.get("it", "game.Row.step").as_f64().unwrap() - 160.0).abs() <= 1.0);
+    desk.click("undo");
+    desk.session.expect("it", "game.Row.step", 100);
+
+    desk.session.set("it", "game.Row.count", 3);
+    desk.settle();
+    assert_mentions(&desk.session.problem("callback-panic").message, &["game.length", "unlucky"]);
+    desk.session.set("it", "game.Row.count", 0);
+    game.install(&plugin("game", "draws_slices", &["v2"]));
+    desk.session.rescan();
+    await_line(&mut desk, GREEN);
+}
+
+#[test]
+fn a_tool_is_one_step_of_undo_and_a_failed_one_changes_nothing() {
+    let (game, mut desk) = desk();
+    desk.click("tools");
+    desk.click("tool game.posts");
+    desk.enter("game.posts.count", "3");
+    game.install(&plugin("game", "draws_slices", &["v2"]));
+    desk.session.rescan();
+    desk.click("run tool");
+    let with_posts = ["it", "post", "post", "post"];
+    assert_eq!(desk.session.object_names(), with_posts);
+    desk.click("undo");
+    assert_eq!(desk.session.object_names(), ["it"]);
+    desk.click("redo");
+    desk.enter("game.posts.count", "20");
+    desk.click("run tool");
+    assert_mentions(desk.report()["status"].as_str().unwrap(), &["game.posts", "too many"]);
+    assert_eq!(desk.session.object_names(), with_posts);
+}
