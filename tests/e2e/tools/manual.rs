@@ -56,6 +56,25 @@ fn the_example_settings_and_scene_load() {
 }
 
 #[test]
+fn the_guide_to_extending_shows_a_hill_with_snow_and_every_example_shader_is_valid() {
+    let block = |language| code_blocks(&page("docs/extending.md"), language).concat();
+    let game = Game::new(&block("toml"), &[&plugin_from_source("terrain", &block("rust"))]);
+    game.write("assets/hill.heights", block("text"));
+    game.write("assets/terrain/snow.wgsl", block("wgsl"));
+    let image = game.start().screenshot();
+    let (grass, snow) =
+        (image.find(|[r, g, b]| g / 3 > r / 2 && g / 3 > b / 2), image.find(|it| it.iter().all(|&part| part > 200)));
+    assert!(grass.len() > 50_000 && snow.len() > 3000, "{} and {}", grass.len(), snow.len());
+
+    for (index, shader) in pages().iter().flat_map(|page| code_blocks(page, "wgsl")).enumerate() {
+        game.write(format!("assets/{index}.wgsl"), shader);
+    }
+    game.write_scene("cameras", &code_blocks(&page("docs/cameras.md"), "toml").concat());
+    let checked = game.run("check", &[]).success();
+    assert!(!checked.stderr.contains("warning"), "{}", checked.stderr);
+}
+
+#[test]
 fn every_problem_code_has_its_line() {
     let text = fs::read_to_string(page("docs/problems.md")).unwrap();
     let listed: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();

@@ -33,7 +33,7 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     }
     schemas!(
         Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine CoroutineHeld Loaded Saved Transient
-        Blend Ease Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
+        Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
         Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
     )
