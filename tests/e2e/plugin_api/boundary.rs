@@ -67,7 +67,7 @@ fn safe_code_cannot_register_a_declaration_of_its_own_making() {
     let declaration = "kumiki::glue::ServiceDeclaration {
         name: \"forged\", doc: \"\", location: (\"\", 0, 0, \"\"),
         arguments: kumiki::value::Schema::of::<u8>, answer: kumiki::value::Schema::of::<u8>,
-        code: kumiki::abi::services::ServiceCode { id: &ID, serve: None },
+        role: Default::default, code: kumiki::abi::services::ServiceCode { id: &ID, serve: None },
     }";
     let id = "static ID: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);";
     let error = |item: &str| compile_error(&source("", &format!("{id} kumiki::glue::submit!({item});")), &[]);
