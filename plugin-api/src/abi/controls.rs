@@ -1,6 +1,6 @@
 //! Actions, gamepads, the cursor and the window.
 
-use super::{Capability, RawContext, Text};
+use super::{Capability, RawContext, Sink, Slice, Text};
 
 /// How many gamepads can be in use at once.
 pub const PAD_LIMIT: usize = 8;
@@ -57,4 +57,37 @@ pub struct Controls {
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Controls {
     const ID: &'static str = "kumiki.controls/1";
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Rebinding {
+    /// Appends an encoded list that pairs each action's or direction's name with its [`crate::InputButton`]s.
+    pub bindings: extern "C" fn(cx: &RawContext, out: Sink<'_>),
+    /// A command. `change` is an encoded `Option` of such a pair, and `None` resets all.
+    pub rebind: extern "C" fn(cx: &RawContext, change: Slice<'_, u8>),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Rebinding {
+    const ID: &'static str = "kumiki.rebinding/1";
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Rumble {
+    /// A command. `pads` has a bit for each pad.
+    pub rumble: extern "C" fn(cx: &RawContext, pads: u32, strong: f32, weak: f32, seconds: f32),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Rumble {
+    const ID: &'static str = "kumiki.rumble/1";
+}
+
+/// The engine's own profile resource. It exists only once the player has rebound something.
+#[crate::resource(of = "PlayerBindings")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlayerBindings {
+    pub buttons: std::collections::BTreeMap<String, Vec<crate::InputButton>>,
 }

@@ -20,13 +20,15 @@ unsafe impl Capability for Drawing {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Drawings {
-    /// `sprite` is an encoded [`crate::Sprite`].
+    /// `sprite` is an encoded pair of a [`crate::Sprite`] and whether the instances are in world space.
     pub sprites: extern "C" fn(
         cx: &RawContext,
         owner: Object,
         sprite: Slice<'_, u8>,
         instances: Slice<'_, SpriteInstance>,
     ) -> Status,
+    /// `element` is an encoded pair of a position and a [`crate::Element`].
+    pub element: extern "C" fn(cx: &RawContext, owner: Object, element: Slice<'_, u8>) -> Status,
     /// `mesh` is an encoded [`crate::MeshSource`].
     pub meshes: extern "C" fn(
         cx: &RawContext,

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::declaration::plugin_of;
 use crate::abi::assets::Assets;
-use crate::abi::controls::Controls;
+use crate::abi::controls::{Controls, Rebinding, Rumble};
 use crate::abi::data::DataAccess;
 use crate::abi::drawing::{Drawing, Drawings};
 use crate::abi::frame::Frame;
@@ -71,10 +71,12 @@ engine! {
     layers: Layers,
     models: Models,
     objects: Objects,
+    rebinding: Rebinding,
     reflection: Reflection,
     report: Report,
     restarts: Restarts,
     routines: Routines,
+    rumble: Rumble,
     save_files: SaveFiles,
     saves: Saves,
     screen: Screen,

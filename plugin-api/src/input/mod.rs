@@ -1,5 +1,6 @@
 //! Keyboard, mouse and gamepads.
 
+mod bindings;
 mod control;
 mod key;
 mod text;

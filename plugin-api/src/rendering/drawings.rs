@@ -5,7 +5,10 @@ use glam::{Vec2, Vec3};
 use crate::abi::Slice;
 use crate::glue::engine;
 use crate::value::to_bytes;
-use crate::{Asset, Color, Context, Field, Object, PostEffect, Result, ShaderParams, Shape, Sprite, Transform};
+use crate::{
+    Asset, ClipRect, Color, Context, Field, Object, PostEffect, Rectangle, Result, ShaderParams, Shape, Sprite, Text,
+    Transform,
+};
 
 /// One sprite of [`Context::draw_sprites`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +71,37 @@ impl<T: Into<Asset>> From<T> for MeshSource {
     }
 }
 
+/// What [`Context::draw_2d`] draws. Each of these components converts to it.
+#[derive(Clone, Debug, PartialEq, Field)]
+pub enum Element {
+    /// An image.
+    Sprite(Sprite),
+    /// A rectangle, which can be rounded into a circle.
+    Rectangle(Rectangle),
+    /// A text.
+    Text(Text),
+    /// Clips the rest of the drawing.
+    ClipRect(ClipRect),
+}
+
+impl Default for Element {
+    fn default() -> Self {
+        Self::Text(Text::default())
+    }
+}
+
+macro_rules! elements {
+    ($($name:ident)*) => {$(
+        impl From<$name> for Element {
+            fn from(component: $name) -> Self {
+                Self::$name(component)
+            }
+        }
+    )*};
+}
+
+elements!(Sprite Rectangle Text ClipRect);
+
 /// A *drawing* is all that one callback draws for one object, its *owner*. It has the owner's layer, transform, draw
 /// order, `Material` and `RenderGroups`, and is hidden while the owner is inactive.
 ///
@@ -80,7 +114,21 @@ impl Context {
     /// image and its grid.
     #[track_caller]
     pub fn draw_sprites(&self, owner: Object, sprite: &Sprite, instances: &[SpriteInstance]) -> Result {
-        self.check((engine().drawings.sprites)(self.raw(), owner, Slice::new(&to_bytes(sprite)), Slice::new(instances)))
+        let sprite = to_bytes(&(*sprite, false));
+        self.check((engine().drawings.sprites)(self.raw(), owner, Slice::new(&sprite), Slice::new(instances)))
+    }
+
+    /// Like [`Self::draw_sprites`], but the instances are in world space and do not move with the owner.
+    #[track_caller]
+    pub fn draw_sprites_in_world(&self, owner: Object, sprite: &Sprite, instances: &[SpriteInstance]) -> Result {
+        let sprite = to_bytes(&(*sprite, true));
+        self.check((engine().drawings.sprites)(self.raw(), owner, Slice::new(&sprite), Slice::new(instances)))
+    }
+
+    /// Draws a sprite, a rectangle or a text as a child of the owner at this position would, over what was drawn before.
+    #[track_caller]
+    pub fn draw_2d(&self, owner: Object, position: Vec2, element: impl Into<Element>) -> Result {
+        self.check((engine().drawings.element)(self.raw(), owner, Slice::new(&to_bytes(&(position, element.into())))))
     }
 
     /// Draws up to 1,048,576 copies of a shape or a model.

@@ -9,7 +9,7 @@ mod post_effect;
 mod sky;
 
 pub use debug_line::DebugLine;
-pub use drawings::{MeshInstance, MeshSource, SpriteInstance};
+pub use drawings::{Element, MeshInstance, MeshSource, SpriteInstance};
 pub use light::{AmbientLight, PointLight, Sun};
 pub use material::{Blend, Material, ShaderParams};
 pub use mesh::{Drawable, Mesh, Shape};

@@ -49,6 +49,30 @@ impl Co {
         self.step(Kind::Run, step)
     }
 
+    /// Like [`Self::run`], for a closure that cannot fail.
+    #[inline]
+    #[track_caller]
+    pub fn call<T: Field>(self, step: impl Fn(&Context, Object) -> T + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&step);
+        self.step(Kind::Run, |cx, me| Ok(step(cx, me)))
+    }
+
+    /// Runs `read` on a resource, and returns the result.
+    #[track_caller]
+    pub fn read_resource<R: crate::Resource, T: Field>(self, read: impl Fn(&R) -> T + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&read);
+        let location = Location::caller();
+        self.step(Kind::Read, |cx, _| Ok(read(&*cx.resource::<R>().map_err(|error| error.at(location))?)))
+    }
+
+    /// Runs `edit` on one of the plugin's resources, and returns the result.
+    #[track_caller]
+    pub fn edit_resource<R: crate::Resource, T: Field>(self, edit: impl Fn(&mut R) -> T + Sync) -> Result<T> {
+        require_repeatable_result::<T, _>(&edit);
+        let location = Location::caller();
+        self.step(Kind::Edit, |cx, _| Ok(edit(&mut *cx.resource_mut::<R>().map_err(|error| error.at(location))?)))
+    }
+
     /// Runs `read` on a component of the coroutine's object, such as its behavior, and returns the result.
     ///
     /// Fails if the component cannot be borrowed, as when the object lacks it.

@@ -29,6 +29,16 @@ pub struct Button {
     pub pressed: bool,
     /// True in the one frame in which the button is clicked. The engine sets this, and also sends [`Clicked`].
     pub clicked: bool,
+    /// Whether the keys go to this button in this frame: it has the focus, and no other menu is over it. The engine
+    /// sets this.
+    pub has_keys: bool,
+    /// While it has the focus, left and right do not move the focus, as for a slider.
+    pub keeps_left_right: bool,
+    /// The same for up and down.
+    pub keeps_up_down: bool,
+    /// While it has the focus, no key clicks it, and the cursor takes the focus away only by a click, as for a text
+    /// field that is being edited.
+    pub keeps_confirm: bool,
 }
 
 impl Button {
@@ -50,8 +60,23 @@ impl Default for Button {
             hovered: false,
             pressed: false,
             clicked: false,
+            has_keys: false,
+            keeps_left_right: false,
+            keeps_up_down: false,
+            keeps_confirm: false,
         }
     }
+}
+
+/// Keeps the mouse from the buttons that are drawn under a rectangle, as a panel does.
+#[component(of = "Blocker")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Blocker {
+    /// The width and height in pixels, centered on the object.
+    pub size: Vec2,
+    /// Keeps all input from all buttons but its descendants and those in later layers. Of several, the topmost applies.
+    pub modal: bool,
 }
 
 /// Sent to a [`Button`]'s object when the button is clicked, whether by mouse, keyboard or gamepad.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use crate::{Asset, Color, component};
 
-/// Draws a PNG or JPEG image, or one cell of a sprite sheet, in the object's XY plane.
+/// Draws an image, a region of one, or one cell of a sprite sheet, in the object's XY plane.
 #[component(of = "Sprite")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -33,6 +33,15 @@ pub struct Sprite {
     pub nearest: bool,
     /// Always faces the camera.
     pub billboard: bool,
+    /// The part of the image to use: X, Y, width and height in pixels, from the top left. A side of 0 reaches to the
+    /// image's edge. `columns` and `rows` cut this part into cells.
+    pub region: [u32; 4],
+    /// The gap between cells, in pixels.
+    pub spacing: UVec2,
+    /// Makes it a nine-slice: the left, top, right and bottom edges, in pixels, keep their thickness at any `size`.
+    pub border: [u32; 4],
+    /// Fills `size` by repeating the image, or the middle parts of a nine-slice, instead of stretching it.
+    pub tiled: bool,
 }
 
 impl Sprite {
@@ -79,6 +88,10 @@ impl Default for Sprite {
             flip_y: false,
             nearest: false,
             billboard: false,
+            region: [0; 4],
+            spacing: UVec2::ZERO,
+            border: [0; 4],
+            tiled: false,
         }
     }
 }

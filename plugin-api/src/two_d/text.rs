@@ -37,6 +37,10 @@ pub struct Text {
     pub han_forms: HanForms,
     /// Always faces the camera.
     pub billboard: bool,
+    /// Reads the tags `[b]`, `[i]`, `[u]` and `[color=#rrggbb]` in `text`, each closed as in `[/b]`. `[[` is a bracket.
+    pub markup: bool,
+    /// If set, only this many characters show, each where it is in the whole text. Tags do not count.
+    pub visible_characters: Option<u32>,
 }
 
 impl Text {
@@ -56,7 +60,20 @@ impl Text {
             outline_color: Color::BLACK,
             han_forms: HanForms::Japanese,
             billboard: false,
+            markup: false,
+            visible_characters: None,
         }
+    }
+
+    /// Returns text that shows as it is under `markup`, such as a player's name.
+    pub fn escape(text: &str) -> String {
+        text.replace('[', "[[")
+    }
+
+    /// The value of `visible_characters` at which the whole text shows.
+    pub fn character_count(&self) -> u32 {
+        (if self.markup { super::markup::parse(&self.text).0.chars().count() } else { self.text.chars().count() })
+            as u32
     }
 
     /// Returns this text with the given size in pixels.

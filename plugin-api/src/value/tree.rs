@@ -5,9 +5,9 @@ use super::std_fields::scalar;
 use super::{Field, Kind, Reader, SchemaBuilder, Writer, tag, to_bytes};
 use crate::{Color, Layer, Object};
 
-/// Bytes that are encoded as one opaque blob.
+/// Bytes that are encoded as one opaque blob, which is far quicker than a `Vec<u8>`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bytes(pub Vec<u8>);
+pub struct Bytes(#[doc = "The bytes."] pub Vec<u8>);
 
 scalar!(Bytes, Kind::Opaque, |this, out| out.bytes(&this.0), |input| input.bytes().map(|bytes| Bytes(bytes.to_vec())));
 

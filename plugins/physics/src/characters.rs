@@ -47,7 +47,7 @@ impl World {
         let filter = QueryFilter::new().exclude_sensors().exclude_rigid_body(body).groups(collider.collision_groups());
         let mover_at = |pose: Pose, filter| {
             let mover = Mover::new(collider.shape(), pose, self.rapier.query_pipeline_with_filter(filter), self.is_2d);
-            mover.walking(character.max_slope, character.step_height)
+            mover.walking(character.max_slope, character.step_height, character.drops)
         };
         let free_axes = if self.is_2d { vec3(1.0, 1.0, 0.0) } else { Vec3::ONE };
 

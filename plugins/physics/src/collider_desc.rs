@@ -2,13 +2,15 @@
 
 use kumiki::prelude::*;
 use rapier3d::prelude::{
-    ActiveCollisionTypes, ActiveEvents, CoefficientCombineRule, ColliderBuilder, InteractionGroups, RigidBodyHandle,
+    ActiveCollisionTypes, ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, InteractionGroups,
+    RigidBodyHandle,
 };
 
 use crate::bodies::BodyLink;
 use crate::checks::{check_position, check_surface};
-use crate::components::{BodyKind, Collider, ColliderShape};
+use crate::components::{BodyKind, Collider, ColliderShape, Outline};
 use crate::convert::user_data;
+use crate::one_way::ONE_WAY;
 use crate::place::Place;
 use crate::shapes::build_shape;
 
@@ -18,6 +20,7 @@ pub struct ColliderDesc {
     #[field(serde)]
     pub body: Option<RigidBodyHandle>,
     settings: Collider,
+    points: Vec<Vec2>,
     scale: Vec3,
     sheared: Option<Mat3>,
     model_version: Option<u64>,
@@ -32,7 +35,12 @@ impl ColliderDesc {
             settings.model = cx.get::<Model>(object).map_or(Asset::NONE, |model| model.path);
         }
         let has_model = is_mesh && settings.model != Asset::NONE;
+        let has_outline = matches!(settings.shape, ColliderShape::Polygon | ColliderShape::Chain);
         Self {
+            points: has_outline
+                .then(|| Some(cx.get::<Outline>(object).ok()?.points.clone()))
+                .flatten()
+                .unwrap_or_default(),
             body: body.and_then(|body| body.handle),
             settings,
             scale: place.scale,
@@ -48,7 +56,7 @@ impl ColliderDesc {
         check_surface(settings)?;
         check_position("`offset`", settings.offset)?;
         let stretched = Place { scale: self.scale, sheared: self.sheared, ..Place::default() };
-        let shape = build_shape(cx, settings, &stretched, self.is_dynamic || self.is_character)?;
+        let shape = build_shape(cx, settings, &self.points, &stretched, self.is_dynamic || self.is_character)?;
         // By default, rapier only checks pairs that include a dynamic body.
         let pairs = if settings.sensor || self.is_character {
             ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
@@ -58,7 +66,12 @@ impl ColliderDesc {
         let groups =
             InteractionGroups::all().with_memberships(settings.groups.into()).with_filter(settings.mask.into());
         Ok(ColliderBuilder::new(shape)
-            .user_data(user_data(object))
+            .user_data(user_data(object) | if settings.one_way { ONE_WAY } else { 0 })
+            .active_hooks(if settings.one_way {
+                ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::MODIFY_SOLVER_CONTACTS
+            } else {
+                ActiveHooks::empty()
+            })
             .sensor(settings.sensor)
             // The mass is set on the body.
             .density(0.0)

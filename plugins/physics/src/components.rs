@@ -1,4 +1,4 @@
-//! The physics components. Each is plain data, so that other plugins' views of it are cheap.
+//! The physics components. All but `Outline` are plain data, so that other plugins' views of it are cheap.
 
 use kumiki::prelude::*;
 
@@ -90,6 +90,8 @@ pub struct Collider {
     pub groups: u32,
     /// The groups that it collides with. Two colliders interact if each is in a group in the other's mask.
     pub mask: u32,
+    /// Makes it a platform that holds what comes from above, and lets everything through from below and the sides.
+    pub one_way: bool,
 }
 
 impl Default for Collider {
@@ -106,6 +108,7 @@ impl Default for Collider {
             bounce: 0.0,
             groups: 1,
             mask: u32::MAX,
+            one_way: false,
         }
     }
 }
@@ -123,6 +126,18 @@ pub enum ColliderShape {
     Capsule,
     /// The triangles of `model` in its rest pose. A dynamic body or a character uses their convex hull.
     Mesh,
+    /// The area within the object's `Outline`, for 2D. It may be concave.
+    Polygon,
+    /// The line through the points of the object's `Outline`, for the ground of a 2D level. It has no inside.
+    Chain,
+}
+
+/// The points of a `polygon` or a `chain` collider.
+#[component]
+#[derive(Clone, Default)]
+pub struct Outline {
+    /// In the object's XY plane, in either direction.
+    pub points: Vec<Vec2>,
 }
 
 /// Walks the object over slopes and steps. Its shape is its `Collider`, or by default a capsule 1 wide and 2 high.
@@ -146,6 +161,8 @@ pub struct Character {
     pub grounded: bool,
     /// Set by physics: the object that it stands on and moves with, or `Object::NONE`.
     pub ground: Object,
+    /// While this is set, it falls through one-way platforms.
+    pub drops: bool,
 }
 
 impl Default for Character {
@@ -159,6 +176,7 @@ impl Default for Character {
             mass: 1.0,
             grounded: false,
             ground: Object::NONE,
+            drops: false,
         }
     }
 }

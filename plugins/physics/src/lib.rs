@@ -17,6 +17,8 @@ mod hierarchy;
 mod inspection;
 mod messages;
 mod mover;
+mod one_way;
+mod outlines;
 mod place;
 mod planes;
 mod seams;

@@ -6,6 +6,7 @@
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{ColliderHandle, Pose, QueryPipeline, Ray, RigidBody, Shape, Vector};
 
+use crate::one_way::{LEAST_NORMAL_Y, is_one_way};
 use crate::planes::{Plane, nearest_allowed};
 use crate::surfaces::{Surface, surfaces_near};
 
@@ -43,6 +44,8 @@ pub struct Mover<'a> {
     shape: &'a dyn Shape,
     obstacles: QueryPipeline<'a>,
     is_2d: bool,
+    /// Whether it falls through one-way platforms.
+    drops: bool,
     /// The least `normal.y` of a walkable surface.
     min_flatness: f32,
     step_height: f32,
@@ -54,12 +57,22 @@ pub struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(shape: &'a dyn Shape, pose: Pose, obstacles: QueryPipeline<'a>, is_2d: bool) -> Self {
-        Self { pose, shape, obstacles, is_2d, min_flatness: 1.0, step_height: 0.0, skin: SKIN, overlaps: Vec::new() }
+        Self {
+            pose,
+            shape,
+            obstacles,
+            is_2d,
+            drops: false,
+            min_flatness: 1.0,
+            step_height: 0.0,
+            skin: SKIN,
+            overlaps: Vec::new(),
+        }
     }
 
     /// `max_slope` is in degrees, and a slope of just that much is walkable despite rounding.
-    pub fn walking(self, max_slope: f32, step_height: f32) -> Self {
-        Self { min_flatness: (max_slope + 0.2).to_radians().cos().max(0.02), step_height, ..self }
+    pub fn walking(self, max_slope: f32, step_height: f32, drops: bool) -> Self {
+        Self { drops, min_flatness: (max_slope + 0.2).to_radians().cos().max(0.02), step_height, ..self }
     }
 
     pub fn feet(&self) -> Vector {
@@ -197,6 +210,11 @@ impl<'a> Mover<'a> {
         for (collider, obstacle) in self.obstacles.intersect_aabb_conservative(bounds) {
             let allowed = self.overlaps.iter().filter(|it| it.0 == collider).fold(0.0, |most, it| it.1.max(most));
             for mut surface in surfaces_near(self.shape, &self.pose, obstacle, reach) {
+                // It never sinks into what it stands on, so a platform that it overlaps is one that it is passing.
+                let is_above = surface.normal.y >= LEAST_NORMAL_Y && surface.distance > -SKIN;
+                if is_one_way(obstacle) && (self.drops || !is_above) {
+                    continue;
+                }
                 surface.distance += allowed - self.skin;
                 if self.is_2d {
                     let (normal, length) = surface.normal.with_z(0.0).normalize_and_length();

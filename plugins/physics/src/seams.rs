@@ -15,6 +15,7 @@ use rapier3d::prelude::{
     PhysicsHooks, PhysicsWorld, Pose, RigidBodySet, SolverFlags, Vector,
 };
 
+use crate::one_way::{drop_contacts_from_below, is_one_way, is_passing};
 use crate::surfaces::{Surface, surfaces_near};
 
 /// A surface that rises less than this above its neighbor is flush with it.
@@ -84,7 +85,7 @@ impl Seams {
         if std::mem::replace(pose, *body.position()) != *body.position() {
             all.clear();
             for (handle, other) in self.within(&bounds_of(body), colliders, bodies) {
-                if other.collision_groups().test(body.collision_groups()) {
+                if other.collision_groups().test(body.collision_groups()) && !is_one_way(other) {
                     all.extend(surfaces_near(body.shape(), body.position(), other, REACH).map(|it| (handle, it)));
                 }
             }
@@ -120,11 +121,12 @@ impl PhysicsHooks for Seams {
                     && own.all(|(_, own)| !is_behind(neighbor, Some(support.triangle), own))
             })
         });
-        (!is_ghost).then(SolverFlags::default)
+        (!is_ghost && !is_passing([collider1, collider2], colliders, bodies)).then(SolverFlags::default)
     }
 
     /// A mesh can have ghost contacts beside real ones.
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        drop_contacts_from_below(context);
         let (bodies, colliders, first) = (context.bodies, context.colliders, context.collider1);
         let pair = Pair::of([first, context.collider2], colliders, bodies);
         let pair = pair.filter(|pair| colliders[pair.tile].shape().as_trimesh().is_some());

@@ -7,10 +7,17 @@ use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
 use crate::checks::{check_length, check_size};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::ToRapier;
+use crate::outlines::build_outline;
 use crate::place::Place;
 
 /// Under a non-uniform scale, a sphere or a capsule stays round and uses the largest factor for its radius.
-pub fn build_shape(cx: &ReadContext, collider: &Collider, place: &Place, convex: bool) -> Result<SharedShape> {
+pub fn build_shape(
+    cx: &ReadContext,
+    collider: &Collider,
+    points: &[Vec2],
+    place: &Place,
+    convex: bool,
+) -> Result<SharedShape> {
     let stretch = place.scale.abs();
     match collider.shape {
         ColliderShape::Box => {
@@ -37,6 +44,9 @@ pub fn build_shape(cx: &ReadContext, collider: &Collider, place: &Place, convex:
             Ok(SharedShape::capsule(-tip, tip, radius))
         }
         ColliderShape::Mesh => build_mesh(cx, collider.model, place.stretch(), convex),
+        shape @ (ColliderShape::Polygon | ColliderShape::Chain) => {
+            build_outline(points, place.stretch(), shape == ColliderShape::Polygon, convex || collider.sensor)
+        }
     }
 }
 
@@ -48,12 +58,12 @@ fn build_mesh(cx: &ReadContext, model: Asset, stretch: Mat3, convex: bool) -> Re
     let corners: Vec<Vector> = positions.iter().map(|&position| (stretch * position).to_rapier()).collect();
     let reach = corners.iter().map(|corner| corner.length()).max_by(f32::total_cmp).unwrap_or(0.0);
     check_length("the model's size times the scale", reach)?;
-    let shape = if convex {
-        SharedShape::convex_hull(&corners)
-    } else {
-        // Without these flags, a body sliding over a flat floor would catch on the edges between its triangles.
-        let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-        SharedShape::trimesh_with_flags(corners, indices, flags).ok()
-    };
+    let shape = if convex { SharedShape::convex_hull(&corners) } else { triangle_mesh(corners, indices) };
     shape.ok_or_else(|| Error::new(format!("the triangles of {model} form no valid shape; use a box")))
+}
+
+pub fn triangle_mesh(corners: Vec<Vector>, indices: Vec<[u32; 3]>) -> Option<SharedShape> {
+    // Without these flags, a body sliding over a flat floor would catch on the edges between its triangles.
+    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+    SharedShape::trimesh_with_flags(corners, indices, flags).ok()
 }

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use kumiki::abi::drawing::Drawings as Table;
 use kumiki::abi::{RawContext, Slice, Status};
 use kumiki::value::Reader;
-use kumiki::{MeshInstance, MeshSource, Object, PostEffect, ShaderParams, Sprite, SpriteInstance, Transform};
+use kumiki::{
+    Asset, Element, MeshInstance, MeshSource, Object, PostEffect, ShaderParams, Sprite, SpriteInstance, Transform,
+};
 use kumiki_base::{Result, diagnostic};
 use kumiki_importers::Image;
+use kumiki_importers::font::FontFile;
 use kumiki_importers::model::{ModelFile, copy_checked};
 use kumiki_importers::shader::Shader;
 use kumiki_sim::{AccessError, Core, PluginId, Subsystem, SubsystemRegistry, attempt, enter};
@@ -19,7 +22,7 @@ use crate::drawables::check_effect;
 
 /// Both limits are for one drawing.
 const INSTANCE_LIMIT: usize = 1 << 20;
-const CALL_LIMIT: usize = 4096;
+const CALL_LIMIT: usize = 65_536;
 
 /// By owner and plugin.
 #[derive(Default)]
@@ -27,12 +30,18 @@ pub struct Drawings(BTreeMap<(Object, u32), Drawing>);
 
 #[derive(Default)]
 pub struct Drawing {
-    pub sprites: Vec<(Sprite, Arc<Vec<SpriteData>>)>,
+    pub flat: Vec<Flat>,
     pub meshes: Vec<(MeshSource, Vec<MeshInstance>)>,
     pub effects: Vec<(PostEffect, ShaderParams)>,
     call_id: u64,
     calls: usize,
     instances: usize,
+}
+
+/// One 2D part of a drawing.
+pub enum Flat {
+    Sprites { sprite: Sprite, instances: Arc<Vec<SpriteData>>, is_in_world: bool },
+    Element(Vec2, Element),
 }
 
 /// A [`SpriteInstance`] as the GPU reads it.
@@ -47,7 +56,7 @@ pub struct SpriteData {
 
 impl Subsystem for Drawings {
     fn register(registry: &mut SubsystemRegistry) {
-        registry.add_capability(&Table { sprites, meshes, post_effect, clear });
+        registry.add_capability(&Table { sprites, element, meshes, post_effect, clear });
     }
 
     fn new(_core: &mut Core<'_>) -> Self {
@@ -59,8 +68,18 @@ impl Subsystem for Drawings {
     }
 
     fn keep_assets(&mut self, core: &mut Core<'_>) {
-        for Drawing { sprites, meshes, effects, .. } in self.0.values() {
-            core.assets.mark_used::<Image>(sprites.iter().map(|(sprite, _)| sprite.path));
+        for Drawing { flat, meshes, effects, .. } in self.0.values() {
+            for part in flat {
+                match part {
+                    Flat::Sprites { sprite, .. } | Flat::Element(_, Element::Sprite(sprite)) => {
+                        core.assets.mark_used::<Image>([sprite.path]);
+                    }
+                    Flat::Element(_, Element::Text(text)) if text.font != Asset::NONE => {
+                        core.assets.mark_used::<FontFile>([text.font]);
+                    }
+                    Flat::Element(..) => {}
+                }
+            }
             let models =
                 meshes.iter().filter_map(|it| if let MeshSource::Model(path) = it.0 { Some(path) } else { None });
             core.assets.mark_used::<ModelFile>(models);
@@ -87,14 +106,26 @@ impl Drawings {
 
 /// What one call adds to a drawing.
 enum Part {
-    Sprites(Sprite, Vec<SpriteData>),
+    Flat(Flat),
     Meshes(MeshSource, Vec<MeshInstance>),
     Effect(PostEffect, ShaderParams),
 }
 
 extern "C" fn sprites(cx: &RawContext, owner: Object, sprite: Slice<'_, u8>, all: Slice<'_, SpriteInstance>) -> Status {
-    let part = || Ok(Part::Sprites(Reader::new(sprite.get()).read_new(), copy_sprites(all.get()).map_err(not_finite)?));
+    let part = || {
+        let (sprite, is_in_world) = Reader::new(sprite.get()).read_new();
+        let instances = Arc::new(copy_sprites(all.get()).map_err(not_finite)?);
+        Ok(Part::Flat(Flat::Sprites { sprite, instances, is_in_world }))
+    };
     draw(cx, owner, || all.get().len(), part)
+}
+
+extern "C" fn element(cx: &RawContext, owner: Object, element: Slice<'_, u8>) -> Status {
+    let part = || match Reader::new(element.get()).read_new::<(Vec2, Element)>() {
+        (position, element) if position.is_finite() => Ok(Part::Flat(Flat::Element(position, element))),
+        (position, _) => Err(diagnostic!("the position {position} is not finite")),
+    };
+    draw(cx, owner, || 0, part)
 }
 
 #[expect(unsafe_code, reason = "this is the boundary")]
@@ -147,13 +178,13 @@ fn draw(cx: &RawContext, owner: Object, count: impl FnOnce() -> usize, part: imp
         };
         let outcome = part.map(|part| {
             if calls == 1 {
-                drawing.sprites.clear();
+                drawing.flat.clear();
                 drawing.meshes.clear();
                 drawing.effects.clear();
             }
             (drawing.call_id, drawing.calls, drawing.instances) = (call_id, calls, instances);
             match part {
-                Part::Sprites(sprite, all) => drawing.sprites.push((sprite, Arc::new(all))),
+                Part::Flat(flat) => drawing.flat.push(flat),
                 Part::Meshes(mesh, all) => drawing.meshes.push((mesh, all)),
                 Part::Effect(effect, params) => drawing.effects.push((effect, params)),
             }

@@ -26,6 +26,7 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
         .with::<kumiki_scene::Instances>()
         .with::<input::Input>()
         .with::<input::Clipboard>()
+        .with::<input::Rumble>()
         .with::<jobs::Jobs>()
         .with::<debug_lines::DebugLines>()
         .with::<drawings::Drawings>()

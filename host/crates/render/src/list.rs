@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use kumiki::ToneMapping;
 use kumiki_importers::Image;
 use kumiki_importers::shader::Shader;
@@ -18,7 +18,7 @@ use crate::shape_batch::ShapeBatch;
 pub struct DrawList {
     pub layers: Vec<LayerList>,
     /// The virtual resolution. If it is set, the output is letterboxed to keep its aspect ratio.
-    pub resolution: Option<UVec2>,
+    pub resolution: Option<kumiki_world::Resolution>,
     /// These are rendered first, in order.
     pub targets: Vec<TargetList>,
 }

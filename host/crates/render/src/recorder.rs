@@ -72,7 +72,7 @@ impl PassRecorder<'_> {
             }
         }
         if let Some(float) = float {
-            self.blit(float, output, Viewport::within(UVec2::from(self.targets.size).as_vec2(), None));
+            self.blit(float, output, Viewport::within(UVec2::from(self.targets.size).as_vec2(), 1.0, None));
         }
         self.gpu.queue.submit([self.encoder.finish()]);
         self.draw_calls

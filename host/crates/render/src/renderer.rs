@@ -108,14 +108,14 @@ impl Renderer {
     fn draw_picture(
         &mut self,
         layers: &[LayerList],
-        resolution: Option<UVec2>,
+        resolution: Option<kumiki_world::Resolution>,
         backdrop: Vec4,
         output: &wgpu::TextureView,
     ) {
         let Self { gpu, plan, store, buffers, shadow_atlas, draw2d, pipelines, post, .. } = self;
         let size = (output.texture().width(), output.texture().height());
         let window = UVec2::from(size).as_vec2();
-        let viewport = Viewport::within(window, resolution);
+        let viewport = Viewport::within(window, 1.0, resolution);
         store.upload_new(gpu, &pipelines.layouts, layers);
         plan.rebuild(layers, store, viewport, backdrop, viewport.size != window);
         draw2d.prepare(gpu, &pipelines.layouts, store, layers, viewport);

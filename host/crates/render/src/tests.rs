@@ -418,7 +418,7 @@ fn the_bars_around_a_virtual_resolution_are_black() {
     for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
         let mut list = DrawList { layers, resolution: None, targets: Vec::new() };
         let inside = renderer().render(&list, SIDE, SIDE).unwrap().pixel(5, 5);
-        list.resolution = Some(glam::uvec2(2, 1));
+        list.resolution = Some(kumiki_world::Resolution { size: glam::uvec2(2, 1), integer_scale: false });
         let frame = renderer().render(&list, SIDE, SIDE).unwrap();
         assert_eq!([15, 16, 47, 48].map(|y| frame.pixel(5, y)), [[0, 0, 0, 255], inside, inside, [0, 0, 0, 255]]);
     }
@@ -442,8 +442,15 @@ fn device_errors_are_returned() {
 fn a_sprite_whose_upload_may_have_failed_is_uploaded_again() {
     let (mut renderer, image) = (Renderer::offscreen().unwrap(), Arc::new(Image::placeholder()));
     let plane = draw2d::Plane { origin: Vec3::ZERO, x: Vec3::X, y: Vec3::Y, anchor: None };
-    let kind = draw2d::ItemKind::Image { image: 0, corner: glam::UVec2::ZERO, size: image.size, nearest: true };
-    let items = vec![draw2d::Item { plane, material: None, color: WHITE, kind, order: (0.0, 0, 0) }];
+    let kind = draw2d::ItemKind::Image {
+        image: 0,
+        corner: glam::UVec2::ZERO,
+        size: image.size,
+        nearest: true,
+        repeats: glam::Vec2::ONE,
+    };
+    let items =
+        vec![draw2d::Item { plane, material: None, clip: None, depth: 0.0, color: WHITE, kind, order: (0.0, 0, 0) }];
     let draw2d = draw2d::DrawList2d { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
     let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], resolution: None, targets: Vec::new() };
     let _ =

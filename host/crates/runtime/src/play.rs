@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Diagnostic, Result};
-use kumiki_builtins::input::{Clipboard, Input};
+use kumiki_builtins::input::{Clipboard, Input, Rumble};
 use kumiki_builtins::screen::Screen;
 use kumiki_render::{RenderedFrame, Renderer};
 
@@ -112,6 +112,8 @@ impl App {
         let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
         window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
         let (simulation, screen) = (&self.game.simulation, Screen::of(&self.game.simulation));
+        let rumble = simulation.subsystem::<Rumble>().strengths();
+        window.set_rumble(if self.game.time_control.is_paused { Default::default() } else { rumble });
         let caret = simulation.subsystem::<Input>().caret.filter(|_| !is_inspected);
         window.set_caret(caret.map(|caret| screen.to_window(simulation, caret)));
         if window.is_ready_to_draw() {

@@ -83,12 +83,26 @@ pub struct Viewport {
     pub size: Vec2,
 }
 
+/// A virtual resolution.
+#[derive(Clone, Copy, Debug)]
+pub struct Resolution {
+    pub size: UVec2,
+    /// Whether it is enlarged only by whole numbers.
+    pub integer_scale: bool,
+}
+
 impl Viewport {
     /// Returns the whole window or, given a virtual `resolution`, the largest centered area with that aspect ratio.
-    pub fn within(window: Vec2, resolution: Option<UVec2>) -> Self {
-        let fitted = |shape: Vec2| (shape * (window / shape).min_element()).round().max(Vec2::ONE);
-        let size = resolution.map_or(window, |resolution| fitted(resolution.as_vec2()));
-        Self { corner: ((window - size) / 2.0).floor(), size }
+    /// `scale_factor` is the number of physical pixels in one of `window`.
+    pub fn within(window: Vec2, scale_factor: f32, resolution: Option<Resolution>) -> Self {
+        let (size, scale_factor) = match resolution.map(|it| (it.size.as_vec2(), it.integer_scale)) {
+            Some((shape, true)) if (window * scale_factor).round().cmpge(shape).all() => {
+                (shape * ((window * scale_factor).round() / shape).min_element().floor() / scale_factor, scale_factor)
+            }
+            Some((shape, _)) => ((shape * (window / shape).min_element()).round().max(Vec2::ONE), 1.0),
+            None => (window, 1.0),
+        };
+        Self { corner: ((window - size) * scale_factor / 2.0).floor() / scale_factor, size }
     }
 
     /// Adjacent areas meet exactly. The result is at least one pixel.

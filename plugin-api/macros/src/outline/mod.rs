@@ -225,7 +225,7 @@ impl VisitMut for Outliner {
                 } else {
                     let role = if WAITS.contains(&&*method) {
                         "WAIT"
-                    } else if method == "read" {
+                    } else if method == "read" || method == "read_resource" {
                         "READ"
                     } else {
                         "WRITE"

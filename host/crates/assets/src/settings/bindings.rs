@@ -13,7 +13,7 @@ pub const AXIS_LIMIT: usize = 32;
 /// The fraction of a stick's travel that is ignored, unless an axis sets its own dead zone.
 pub const DEAD_ZONE: f32 = 0.2;
 
-const DIRECTIONS: [&str; 4] = ["up", "down", "left", "right"];
+pub const DIRECTIONS: [&str; 4] = ["up", "down", "left", "right"];
 
 /// Both lists are in file order.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,7 +7,7 @@ mod sound;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-pub use bindings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, DEAD_ZONE, Stick};
+pub use bindings::{AXIS_LIMIT, Action, Analog, Axis, Bindings, DEAD_ZONE, DIRECTIONS, Stick};
 pub use buttons::{button_named, button_names, button_with_code, pad_button};
 use glam::UVec2;
 use kumiki::Field;
@@ -64,11 +64,19 @@ pub struct WindowSettings {
     pub fullscreen: bool,
     /// The virtual resolution.
     pub resolution: Option<UVec2>,
+    /// Whether the virtual resolution is enlarged only by whole numbers.
+    pub integer_scale: bool,
+}
+
+impl WindowSettings {
+    pub fn virtual_resolution(&self) -> Option<kumiki_world::Resolution> {
+        self.resolution.map(|size| kumiki_world::Resolution { size, integer_scale: self.integer_scale })
+    }
 }
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        Self { width: 1280, height: 720, fullscreen: false, resolution: None }
+        Self { width: 1280, height: 720, fullscreen: false, resolution: None, integer_scale: false }
     }
 }
 

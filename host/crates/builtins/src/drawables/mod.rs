@@ -4,7 +4,10 @@ mod checks;
 mod references;
 
 pub use checks::check_effect;
-use kumiki::{Asset, Drawable, Material, Model, PostEffect, RenderGroups, ShaderParams, Sprite, Text};
+use kumiki::{
+    Asset, ClipRect, Drawable, Material, Model, Opacity, Parallax, PostEffect, RenderGroups, ShaderParams, SortByY,
+    Sprite, Text,
+};
 use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 use kumiki_importers::model::ModelFile;
@@ -22,6 +25,10 @@ impl Subsystem for Drawables {
         registry.add_type::<RenderGroups>();
         registry.add_type::<ShaderParams>();
         registry.add_type::<PostEffect>();
+        registry.add_type::<Opacity>();
+        registry.add_type::<ClipRect>();
+        registry.add_type::<SortByY>();
+        registry.add_type::<Parallax>();
     }
 
     fn new(_core: &mut Core<'_>) -> Self {

@@ -7,7 +7,9 @@ mod edges;
 mod event;
 mod queries;
 mod real_input;
+mod rebinding;
 mod records;
+mod rumble;
 mod typing;
 
 use std::cell::Cell;
@@ -20,7 +22,7 @@ use edges::Edges;
 pub use event::InputEvent;
 use glam::{UVec2, Vec2};
 use kumiki::MouseButton;
-use kumiki::abi::controls::Source;
+use kumiki::abi::controls::{PlayerBindings, Source};
 use kumiki::abi::frame::{Buttons, InputState};
 use kumiki_assets::Settings;
 use kumiki_assets::settings::Bindings;
@@ -28,6 +30,7 @@ use kumiki_sim::{Core, Subsystem, SubsystemCommand, SubsystemRegistry};
 pub(crate) use queries::MenuInput;
 pub use real_input::RealInput;
 pub use records::{BindingsRecord, EventRecord, InputSnapshot};
+pub use rumble::Rumble;
 
 pub enum WindowCommand {
     GrabCursor(bool),
@@ -50,10 +53,12 @@ impl Subsystem for Input {
     fn register(registry: &mut SubsystemRegistry) {
         registry.add_capability(&capability::TABLE);
         registry.add_capability(&typing::TABLE);
+        registry.add_capability(&rebinding::TABLE);
+        registry.add_type::<PlayerBindings>();
         registry.add_save_part::<Self, Option<Vec2>>(
             "caret",
             |input, _, _| input.caret,
-            |input, it, _, _| input.caret = it,
+            |input, it, _, _| input.change_window(WindowCommand::Caret(it)),
         );
         registry.add_save_part::<Self, bool>(
             "is_cursor_grabbed",
@@ -66,8 +71,17 @@ impl Subsystem for Input {
         Self::with_settings(core.settings, Rc::clone(core.input))
     }
 
-    fn begin_frame(&mut self, _core: &mut Core<'_>) {
+    fn begin_frame(&mut self, core: &mut Core<'_>) {
+        self.read_player_bindings(core.world);
         self.process_pending();
+    }
+
+    fn world_replaced(&mut self, core: &mut Core<'_>) {
+        self.read_player_bindings(core.world);
+    }
+
+    fn begin_scene(&mut self, core: &mut Core<'_>) {
+        self.read_player_bindings(core.world);
     }
 }
 
@@ -85,7 +99,11 @@ pub struct Input {
     published: Rc<Cell<InputState>>,
     pending: VecDeque<InputEvent>,
     devices: Devices,
+    /// As the settings have them.
     bindings: Bindings,
+    player_bindings: PlayerBindings,
+    /// Those that apply now.
+    active: Bindings,
     seen: [SourceState; Source::COUNT],
     /// Whether this frame has edges or motion that the next frame must clear.
     had_changes: bool,
@@ -102,6 +120,7 @@ impl Input {
     fn with_settings(settings: &Settings, published: Rc<Cell<InputState>>) -> Self {
         let state = InputState { is_fullscreen: settings.window.fullscreen, ..InputState::default() };
         let mut input = Self { state, published, bindings: settings.bindings.clone(), ..Self::default() };
+        input.update_active_bindings();
         input.push(InputEvent::Resize(Vec2::new(settings.window.width as f32, settings.window.height as f32)));
         input
     }
@@ -110,7 +129,13 @@ impl Input {
         match command {
             WindowCommand::GrabCursor(is_grabbed) => self.state.is_cursor_grabbed = is_grabbed,
             WindowCommand::Fullscreen(is_fullscreen) => self.state.is_fullscreen = is_fullscreen,
-            WindowCommand::Caret(caret) => self.caret = caret.filter(|caret| caret.is_finite()),
+            WindowCommand::Caret(caret) => {
+                let before = std::mem::replace(&mut self.caret, caret.filter(|caret| caret.is_finite()));
+                if before.is_some() != self.caret.is_some() {
+                    self.update_active_bindings();
+                    self.is_rebound = true;
+                }
+            }
         }
         self.publish();
     }
@@ -131,7 +156,7 @@ impl Input {
     pub fn set_devices(&mut self, devices: Devices) {
         self.devices = devices;
         for (source, seen) in (0..).map(Source).zip(&mut self.seen) {
-            let (buttons, actions) = held(&devices, &self.bindings, source);
+            let (buttons, actions) = held(&devices, &self.active, source);
             *seen = SourceState { buttons: Edges::steady(buttons), actions: Edges::steady(actions) };
         }
         self.publish();
@@ -236,7 +261,7 @@ impl Input {
     fn try_advance_to(&mut self, devices: Devices) -> bool {
         let mut all = self.seen;
         for (source, seen) in (0..).map(Source).zip(&mut all) {
-            let (buttons, actions) = held(&devices, &self.bindings, source);
+            let (buttons, actions) = held(&devices, &self.active, source);
             let Some((buttons, actions)) = seen.buttons.advanced_to(buttons).zip(seen.actions.advanced_to(actions))
             else {
                 return false;
@@ -271,6 +296,7 @@ impl Input {
             other => Some(other),
         };
         self.pending = self.pending.iter().copied().filter_map(remap).collect();
+        self.update_active_bindings();
         self.is_rebound = true;
     }
 }

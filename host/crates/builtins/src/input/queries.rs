@@ -47,13 +47,13 @@ impl Input {
     pub fn action(&self, source: Source, index: usize) -> ButtonState {
         let Some(seen) = self.seen.get(source.0 as usize) else { return ButtonState::default() };
         let by_name = f32::from(has_keyboard(source) && self.devices.actions.contains(index as u16));
-        let strengths = self.bindings.actions[index].buttons.iter().map(|button| self.strength(source, button.code()));
+        let strengths = self.active.actions[index].buttons.iter().map(|button| self.strength(source, button.code()));
         seen.actions.button_state(index as u16, strengths.fold(by_name, f32::max))
     }
 
     /// The value of the axis with this index in the bindings.
     pub fn axis(&self, source: Source, index: usize) -> Vec2 {
-        let Axis { directions, analog, .. } = &self.bindings.axes[index];
+        let Axis { directions, analog, .. } = &self.active.axes[index];
         let furthest = |buttons: &Vec<InputButton>| {
             buttons.iter().map(|button| self.amount(source, button.code())).fold(0.0, f32::max)
         };

@@ -140,6 +140,7 @@ impl Input {
         (self.devices, self.bindings) = (snapshot.devices, snapshot.bindings.bindings());
         (self.wheel, self.is_rebound, self.had_changes) = (snapshot.wheel, snapshot.is_rebound, true);
         self.typing = snapshot.typing.clone();
+        self.update_active_bindings();
         self.pending.clear();
         self.publish();
     }
@@ -148,9 +149,9 @@ impl Input {
     pub fn next_events(&self) -> Vec<EventRecord> {
         let mut left = 0;
         if self.pending.len() > 1 || self.is_rebound {
-            let (pending, bindings) = (self.pending.clone(), self.bindings.clone());
-            let mut trial =
-                Self { pending, bindings, typing: Typing::default(), published: Default::default(), ..*self };
+            let (pending, active) = (self.pending.clone(), self.active.clone());
+            let (bindings, player_bindings, typing, published) = Default::default();
+            let mut trial = Self { pending, active, bindings, player_bindings, typing, published, ..*self };
             trial.process_pending();
             left = trial.pending.len();
         }

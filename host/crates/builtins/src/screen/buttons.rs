@@ -2,9 +2,9 @@
 //!
 //! This runs before any plugin code in the frame, so the press that opens a menu cannot also click one of its buttons.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use kumiki::abi::frame::InputState;
-use kumiki::{Button, Clicked, Field, InputButton, MouseButton, Object};
+use kumiki::{Blocker, Button, Clicked, Field, InputButton, MouseButton, Object};
 use kumiki_base::{Result, diagnostic};
 use kumiki_sim::{Command, Core, SCENE_DIGEST, Simulation, Subsystem, SubsystemRegistry};
 
@@ -31,6 +31,7 @@ struct Menu {
 impl Subsystem for Buttons {
     fn register(registry: &mut SubsystemRegistry) {
         registry.add_type::<Button>();
+        registry.add_type::<Blocker>();
         registry.add_type::<Clicked>();
         registry.add_capability(&capability::TABLE);
         registry
@@ -47,7 +48,7 @@ impl Subsystem for Buttons {
         for index in 0..core.world.types[ty].tables().len() {
             let table = core.world.types[ty].tables()[index];
             for button in core.world.builtin_column_mut::<Button>(table, ty).unwrap_or_default() {
-                (button.hovered, button.pressed, button.clicked) = (false, false, false);
+                (button.hovered, button.pressed, button.clicked, button.has_keys) = Default::default();
             }
         }
         let Some(layer) = menu_layer(core.world) else {
@@ -59,13 +60,16 @@ impl Subsystem for Buttons {
         list_targets(core.world, Screen::new(core.settings, &input), layer, &mut targets);
         let hovered = topmost_under_cursor(&targets);
         let focus = self.move_focus(&input, &targets, hovered);
-        let confirmed = focus.filter(|_| MenuInput::of(&input).confirms);
+        let confirmed = focus.filter(|&focus| {
+            MenuInput::of(&input).confirms && targets.iter().any(|it| it.object == focus && !it.button.keeps_confirm)
+        });
         let clicked = self.update_click(&input, hovered).or(confirmed);
         for Target { object, .. } in targets.drain(..) {
             let is_held = hovered == Some(object) && self.menu.armed == object;
             if let Some(button) = core.world.builtin_mut::<Button>(object, ty) {
                 let [focused, hovered, clicked] = [focus, hovered, clicked].map(|chosen| chosen == Some(object));
-                *button = Button { focused, hovered, clicked, pressed: is_held || clicked, ..*button };
+                *button =
+                    Button { focused, has_keys: focused, hovered, clicked, pressed: is_held || clicked, ..*button };
             }
         }
         self.targets = targets;
@@ -84,8 +88,11 @@ impl Buttons {
         let current = marked().find(|target| target.object != self.menu.focus).or_else(|| marked().next());
         let current = current.or_else(|| usable().next())?;
         // A stationary cursor does not take the focus, so that the keys can move it.
-        let pointed = hovered.filter(|_| input.cursor_motion != [0.0; 2] || input.pressed.contains(left_button()));
-        let stepped = neighbor(current.center, MenuInput::of(input).step, usable());
+        let Button { keeps_left_right, keeps_up_down, keeps_confirm, .. } = current.button;
+        let has_moved = input.cursor_motion != [0.0; 2] && !keeps_confirm;
+        let pointed = hovered.filter(|_| has_moved || input.pressed.contains(left_button()));
+        let step = MenuInput::of(input).step * IVec2::new((!keeps_left_right).into(), (!keeps_up_down).into());
+        let stepped = neighbor(current.center, step, usable());
         self.menu.focus = stepped.or(pointed).unwrap_or(current.object);
         Some(self.menu.focus)
     }
@@ -114,7 +121,8 @@ pub fn click_position(simulation: &Simulation, button: Object) -> Result<Vec2> {
     if !world.has(button, world.types.key_of::<Button>()) {
         return Err(refusal("it has no `Button`"));
     }
-    let unreachable = || refusal("it is inactive, hidden or paused, or a later layer has buttons");
+    let unreachable =
+        || refusal("it is inactive, hidden or paused, or a later layer has buttons, or a modal `Blocker` is up");
     let layer = menu_layer(world).ok_or_else(unreachable)?;
     list_targets(world, screen, layer, &mut targets);
     let target = targets.drain(..).find(|target| target.object == button).ok_or_else(unreachable)?;
@@ -122,14 +130,14 @@ pub fn click_position(simulation: &Simulation, button: Object) -> Result<Vec2> {
     match topmost_under_cursor(&targets) {
         _ if target.button.locked => Err(refusal("it is locked")),
         Some(top) if top == button => Ok(screen.to_window(simulation, target.center)),
-        _ => Err(refusal("it is off the screen, or another button covers it")),
+        _ => Err(refusal("it is off the screen, or clipped, or something covers it")),
     }
 }
 
 /// A locked button blocks those under it.
 fn topmost_under_cursor(targets: &[Target]) -> Option<Object> {
     let under = targets.iter().filter_map(|target| Some((target.height_under_cursor?, target)));
-    let (_, topmost) = under.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (_, topmost) = under.max_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal))?;
     (!topmost.button.locked).then_some(topmost.object)
 }
 

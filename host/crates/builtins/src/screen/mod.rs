@@ -26,17 +26,20 @@ impl Screen {
 
     /// The cursor position, in the window's logical pixels, of a point on the screen.
     pub fn to_window(self, simulation: &Simulation, point: Vec2) -> Vec2 {
-        let window = simulation.input_state().window_size.into();
-        let viewport = Viewport::within(window, simulation.settings().window.resolution);
+        let viewport = viewport(simulation.settings(), &simulation.input_state());
         viewport.corner + viewport.size * (0.5 + point / self.size * Vec2::new(1.0, -1.0))
     }
 
     fn new(settings: &Settings, input: &InputState) -> Self {
         let (resolution, height) = (settings.window.resolution, settings.window.height as f32);
-        let viewport = Viewport::within(input.window_size.into(), resolution);
+        let viewport = viewport(settings, input);
         let window = viewport.size.max(Vec2::ONE);
         let size = resolution.map_or(Vec2::new(height * window.x / window.y, height), |it| it.as_vec2());
         let from_center = Vec2::from(input.cursor) - viewport.corner - viewport.size / 2.0;
         Self { size, cursor: from_center * size / window * Vec2::new(1.0, -1.0) }
     }
+}
+
+fn viewport(settings: &Settings, input: &InputState) -> Viewport {
+    Viewport::within(input.window_size.into(), input.scale_factor, settings.window.virtual_resolution())
 }

@@ -3,8 +3,10 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use cosmic_text::{Buffer, CacheKey, FontSystem, LayoutGlyph, Metrics, Shaping};
+use cosmic_text::{AttrsList, Buffer, CacheKey, CacheKeyFlags, FontSystem, LayoutGlyph, Metrics, Shaping};
 use glam::Vec2;
+use kumiki::Color;
+use kumiki::markup::{self, Run};
 use kumiki_importers::font::FontFile;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -27,6 +29,12 @@ pub struct Glyph {
     pub line: Vec2,
     /// The offset from `line`.
     pub offset: Vec2,
+    /// How many characters of the text come before it.
+    pub index: u32,
+    /// That of its span, if it has one.
+    pub color: Option<Color>,
+    /// The length of its underline, or 0.
+    pub underline: f32,
 }
 
 impl Layout {
@@ -35,16 +43,16 @@ impl Layout {
         let mut hasher = Xxh3Default::new();
         let lengths =
             [style.width.unwrap_or(0.0), style.line_height, style.alignment.x, style.alignment.y].map(f32::to_bits);
-        (text, file.map(|file| file.hash), style.bold, style.han_forms, lengths).hash(&mut hasher);
+        (text, file.map(|file| file.hash), style.bold, style.markup, style.han_forms, lengths).hash(&mut hasher);
         hasher.finish()
     }
 
     pub fn new(style: &TextStyle, text: &str, file: Option<&Arc<FontFile>>, fonts: &mut Fonts) -> Self {
-        let text = without_controls(text);
+        let text = Styled::new(style, text);
         let mut attempt = |fallback| {
             let set = FontSet { file: file.map(|file| file.hash), fallback };
             let system = fonts.open(set, file);
-            Self { fonts: set, glyphs: catch_font_panic(|| shape_text(style, &text, system)).unwrap_or_default() }
+            Self { fonts: set, glyphs: catch_font_panic(|| shape_text(&text, system)).unwrap_or_default() }
         };
         let own = attempt(None);
         if own.glyphs.iter().any(|glyph| glyph.key.glyph_id == 0) { attempt(Some(style.han_forms)) } else { own }
@@ -59,12 +67,65 @@ fn without_controls(text: &str) -> String {
     text
 }
 
-/// Without wrapping.
-fn shape(style: &TextStyle, text: &str, fonts: &mut FontSystem) -> Buffer {
-    let mut buffer = Buffer::new_empty(Metrics::relative(SIZE, style.line_height));
-    buffer.set_text(text, &attributes(style.bold), Shaping::Advanced, None);
-    buffer.shape_until_scroll(fonts, false);
-    buffer
+/// A text without its tags.
+struct Styled<'a> {
+    style: &'a TextStyle,
+    text: String,
+    runs: Vec<Run>,
+}
+
+/// A line to shape, and the offset in the whole text at which it starts.
+type Line = (usize, String);
+
+impl<'a> Styled<'a> {
+    fn new(style: &'a TextStyle, text: &str) -> Self {
+        let text = without_controls(text);
+        let (text, runs) = if style.markup { markup::parse(&text) } else { (text, Vec::new()) };
+        Self { style, text, runs }
+    }
+
+    fn run_at(&self, offset: usize) -> Run {
+        self.runs[..self.runs.partition_point(|run| run.start <= offset)].last().copied().unwrap_or_default()
+    }
+
+    /// The offset in the whole text of a byte of a line, which may begin with a direction mark that wrapping added.
+    fn offset_of(&self, (start, line): &Line, byte: usize) -> usize {
+        let added = line.chars().next().filter(|&first| !self.text[*start..].starts_with(first));
+        start + byte.saturating_sub(added.map_or(0, char::len_utf8))
+    }
+
+    /// Without wrapping.
+    fn shape(&self, lines: &[Line], fonts: &mut FontSystem) -> Buffer {
+        let mut buffer = Buffer::new_empty(Metrics::relative(SIZE, self.style.line_height));
+        let text = lines.iter().map(|(_, line)| line.as_str()).collect::<Vec<_>>().join("\n");
+        buffer.set_text(&text, &attributes(self.style.bold), Shaping::Advanced, None);
+        for (shaped, line) in buffer.lines.iter_mut().zip(lines).filter(|_| self.runs.iter().any(|run| run.bold)) {
+            let mut spans = AttrsList::new(&attributes(self.style.bold));
+            for (byte, character) in line.1.char_indices().filter(|it| self.run_at(self.offset_of(line, it.0)).bold) {
+                spans.add_span(byte..byte + character.len_utf8(), &attributes(true));
+            }
+            shaped.set_attrs_list(spans);
+        }
+        buffer.shape_until_scroll(fonts, false);
+        buffer
+    }
+
+    fn shape_wrapped(&self, fonts: &mut FontSystem, advance: fn(&LayoutGlyph) -> f32) -> (Buffer, Vec<Line>) {
+        let starts = [0].into_iter().chain(self.text.match_indices('\n').map(|(end, _)| end + 1));
+        let paragraphs: Vec<Line> = starts.zip(self.text.split('\n').map(str::to_owned)).collect();
+        let buffer = self.shape(&paragraphs, fonts);
+        let overflows =
+            |&width: &f32| buffer.layout_runs().any(|run| run.glyphs.iter().map(advance).sum::<f32>() > width);
+        let Some(width) = self.style.width.map(|it| it * SIZE).filter(overflows) else { return (buffer, paragraphs) };
+        let hyphen: f32 = self.shape(&[(0, "-".to_owned())], fonts).layout_runs().map(|run| run.line_w).sum();
+        let lines = buffer.layout_runs().zip(&paragraphs).flat_map(|(paragraph, (offset, _))| {
+            let mut advances: Vec<(usize, f32)> = paragraph.glyphs.iter().map(|it| (it.start, advance(it))).collect();
+            advances.sort_by_key(|&(start, _)| start);
+            wrap(paragraph.text, &advances, hyphen, width).into_iter().map(move |(start, line)| (offset + start, line))
+        });
+        let lines: Vec<Line> = lines.collect();
+        (self.shape(&lines, fonts), lines)
+    }
 }
 
 /// The size of a text as a multiple of its font's size. It uses no installed font, so it is the same everywhere.
@@ -72,7 +133,7 @@ pub(super) fn measure(style: &TextStyle, text: &str, file: Option<&Arc<FontFile>
     let fonts = fonts.open(FontSet { file: file.map(|file| file.hash), fallback: None }, file);
     let advance = |glyph: &LayoutGlyph| if glyph.glyph_id == 0 { SIZE } else { glyph.w };
     let size = catch_font_panic(|| {
-        let buffer = shape_wrapped(style, &without_controls(text), fonts, advance);
+        let (buffer, _) = Styled::new(style, text).shape_wrapped(fonts, advance);
         let corners =
             buffer.layout_runs().map(|run| (run.glyphs.iter().map(advance).sum(), run.line_top + run.line_height));
         corners.map(Vec2::from).fold(Vec2::ZERO, Vec2::max)
@@ -80,30 +141,26 @@ pub(super) fn measure(style: &TextStyle, text: &str, file: Option<&Arc<FontFile>
     size.unwrap_or_default() / SIZE
 }
 
-fn shape_wrapped(style: &TextStyle, text: &str, fonts: &mut FontSystem, advance: fn(&LayoutGlyph) -> f32) -> Buffer {
-    let buffer = shape(style, text, fonts);
-    let overflows = |&width: &f32| buffer.layout_runs().any(|run| run.glyphs.iter().map(advance).sum::<f32>() > width);
-    let Some(width) = style.width.map(|it| it * SIZE).filter(overflows) else { return buffer };
-    let hyphen: f32 = shape(style, "-", fonts).layout_runs().map(|run| run.line_w).sum();
-    let lines = buffer.layout_runs().flat_map(|paragraph| {
-        let mut advances: Vec<(usize, f32)> = paragraph.glyphs.iter().map(|it| (it.start, advance(it))).collect();
-        advances.sort_by_key(|&(start, _)| start);
-        wrap(paragraph.text, &advances, hyphen, width)
-    });
-    shape(style, &lines.collect::<Vec<_>>().join("\n"), fonts)
-}
-
-fn shape_text(style: &TextStyle, text: &str, fonts: &mut FontSystem) -> Vec<Glyph> {
-    let buffer = shape_wrapped(style, text, fonts, |glyph| glyph.w);
+fn shape_text(text: &Styled<'_>, fonts: &mut FontSystem) -> Vec<Glyph> {
+    let ((buffer, lines), alignment) = (text.shape_wrapped(fonts, |glyph| glyph.w), text.style.alignment);
     let height = buffer.layout_runs().last().map_or(0.0, |run| run.line_top + run.line_height);
+    let characters: Vec<usize> = text.text.char_indices().map(|(offset, _)| offset).collect();
     let mut glyphs = Vec::new();
-    for run in buffer.layout_runs() {
+    for (run, line) in buffer.layout_runs().zip(&lines) {
         let left = run.glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
-        let corner = Vec2::new(-run.line_w * (1.0 + style.alignment.x), height * (1.0 - style.alignment.y)) / 2.0;
-        let placed = |glyph: &LayoutGlyph| Glyph {
-            key: glyph.physical((0.0, 0.0), 0.0).cache_key,
-            line: (corner - Vec2::Y * run.line_y) / SIZE,
-            offset: Vec2::new(glyph.x - left, -glyph.y) / SIZE + Vec2::new(glyph.x_offset, glyph.y_offset),
+        let corner = Vec2::new(-run.line_w * (1.0 + alignment.x), height * (1.0 - alignment.y)) / 2.0;
+        let placed = |glyph: &LayoutGlyph| {
+            let (offset, mut key) = (text.offset_of(line, glyph.start), glyph.physical((0.0, 0.0), 0.0).cache_key);
+            let Run { italic, underline, color, .. } = text.run_at(offset);
+            key.flags.set(CacheKeyFlags::FAKE_ITALIC, italic);
+            Glyph {
+                key,
+                line: (corner - Vec2::Y * run.line_y) / SIZE,
+                offset: Vec2::new(glyph.x - left, -glyph.y) / SIZE + Vec2::new(glyph.x_offset, glyph.y_offset),
+                index: characters.partition_point(|&start| start < offset) as u32,
+                color,
+                underline: if underline { glyph.w / SIZE } else { 0.0 },
+            }
         };
         glyphs.extend(run.glyphs.iter().map(placed));
     }

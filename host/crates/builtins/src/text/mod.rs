@@ -25,6 +25,7 @@ pub const TEXT_LIMIT: usize = 16_384;
 #[derive(Clone, Copy, Debug)]
 pub struct TextStyle {
     bold: bool,
+    markup: bool,
     han_forms: HanForms,
     pub width: Option<f32>,
     pub line_height: f32,
@@ -36,7 +37,7 @@ impl TextStyle {
     pub fn of(text: &Text, alignment: Vec2) -> Self {
         let width = Some(text.width / text.size).filter(|&width| width > 0.0 && width.is_finite());
         let line_height = if text.line_height.is_nan() { 0.0 } else { text.line_height }.clamp(0.1, 100.0);
-        Self { bold: text.bold, han_forms: text.han_forms, width, line_height, alignment }
+        Self { bold: text.bold, markup: text.markup, han_forms: text.han_forms, width, line_height, alignment }
     }
 }
 

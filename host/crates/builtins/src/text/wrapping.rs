@@ -7,8 +7,8 @@ use unicode_linebreak::linebreaks;
 const SOFT_HYPHEN: char = '\u{AD}';
 
 /// `advances` has the byte offset and the width of each cluster, in the order of the text. Each line that is returned
-/// can be shaped by itself.
-pub fn wrap(paragraph: &str, advances: &[(usize, f32)], hyphen: f32, width: f32) -> Vec<String> {
+/// can be shaped by itself, and comes with the offset in the paragraph at which it starts.
+pub fn wrap(paragraph: &str, advances: &[(usize, f32)], hyphen: f32, width: f32) -> Vec<(usize, String)> {
     let mut sums = vec![0.0];
     advances.iter().for_each(|&(_, advance)| sums.push(sums[sums.len() - 1] + advance));
     let before = |offset: usize| sums[advances.partition_point(|&(start, _)| start < offset)];
@@ -33,7 +33,7 @@ pub fn wrap(paragraph: &str, advances: &[(usize, f32)], hyphen: f32, width: f32)
     lines
 }
 
-fn line(paragraph: &str, start: usize, end: usize) -> String {
+fn line(paragraph: &str, start: usize, end: usize) -> (usize, String) {
     let text = &paragraph[start..end];
     let text = match text.strip_suffix(SOFT_HYPHEN) {
         _ if end == paragraph.len() => text.to_owned(),
@@ -41,11 +41,12 @@ fn line(paragraph: &str, start: usize, end: usize) -> String {
         None => text.trim_end().to_owned(),
     };
     // A line that starts with a word of the other direction keeps that of its paragraph.
-    match (get_base_direction(paragraph), get_base_direction(text.as_str())) {
+    let text = match (get_base_direction(paragraph), get_base_direction(text.as_str())) {
         (Direction::Rtl, Direction::Ltr | Direction::Mixed) => format!("\u{200F}{text}"),
         (Direction::Ltr, Direction::Rtl) => format!("\u{200E}{text}"),
         _ => text,
-    }
+    };
+    (start, text)
 }
 
 #[cfg(test)]
@@ -53,7 +54,7 @@ mod tests {
     /// Every visible character is 1 wide.
     fn wrap(text: &str, width: f32) -> Vec<String> {
         let advances: Vec<_> = text.char_indices().map(|(at, it)| (at, f32::from(it != super::SOFT_HYPHEN))).collect();
-        super::wrap(text, &advances, 1.0, width)
+        super::wrap(text, &advances, 1.0, width).into_iter().map(|(_, line)| line).collect()
     }
 
     #[test]

@@ -34,7 +34,8 @@ impl Projection {
     /// The drawn views, lowest first. A layer has one for each camera, and the main one is its first.
     pub fn all(ViewContext { game, window }: ViewContext<'_>) -> Vec<(Layer, Self, &LayerList)> {
         let (simulation, picture) = (&game.simulation, game.last_draw_list());
-        let Viewport { corner, size } = Viewport::within(Vec2::new(window.x, window.y), picture.resolution);
+        let Viewport { corner, size } =
+            Viewport::within(Vec2::new(window.x, window.y), simulation.input_state().scale_factor, picture.resolution);
         let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
         let screen = size * Screen::of(simulation).size.y / size.y;
         let projections = picture.layers.iter().filter_map(|list| {

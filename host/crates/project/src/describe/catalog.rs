@@ -18,7 +18,7 @@ const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
     Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient Blend ImageData Import InputButton Job JobHandle \
     MeshData MeshInstance ModelData ModelPart PostEffect PrefabData PrefabObject RenderGroups ShaderParams SoundData \
-    Editor Gizmo SpriteInstance Value \
+    Blocker ClipRect Opacity Parallax SortByY Editor Gizmo SpriteInstance Value \
     DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
     Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
     ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \
@@ -28,12 +28,15 @@ const GLAM_ARRAYS: &str = "IVec2 IVec3 IVec4 Mat2 Mat3 Mat4 UVec2 UVec3 UVec4 Ve
 
 /// The engine's built-in structs and enums, which every plugin already has, with their defaults.
 static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
+    use kumiki::abi::controls::PlayerBindings;
+    use kumiki::*;
     macro_rules! schemas {
-        ($($name:ident)*) => { vec![$((Schema::of::<kumiki::$name>(), value_of(&kumiki::$name::default()))),*] };
+        ($($name:ident)*) => { vec![$((Schema::of::<$name>(), value_of(&$name::default()))),*] };
     }
     schemas!(
         Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine CoroutineHeld Loaded Saved Transient
-        Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
+        Blocker ClipRect Opacity Parallax SortByY
+        PlayerBindings Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
         Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
     )

@@ -57,7 +57,8 @@ pub fn add_plugin(name: &str, dir: &Path, origin: Option<Origin>) -> Result<(), 
                 write_files(&[installer.lock.to_file()])?;
             }
             create_plugin_crate(dir, name)?;
-            Ok(tracing::info!("added {}", dir.join(PLUGINS).join(name).display()))
+            tracing::info!("added {}", dir.join(PLUGINS).join(name).display());
+            Ok(())
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::quad::{ClipBasis, Fill, last_level};
-use super::{DrawList2d, Item, Plane, SpriteSlice};
+use super::{Cells, DrawList2d, Item, Plane, SpriteSlice};
 use crate::ShaderData;
 use crate::camera::Camera;
 
@@ -11,7 +11,8 @@ use crate::camera::Camera;
 pub struct Projection<'a> {
     pub list: &'a DrawList2d,
     pub camera: &'a Camera,
-    /// The viewport's size in pixels.
+    /// The viewport's corner and size in pixels.
+    pub corner: Vec2,
     pub size: Vec2,
     pub time: f32,
 }
@@ -52,7 +53,8 @@ impl QuadData {
         let [x, y, z] = slice.axes;
         let (own, sprite, whole) =
             (basis(x, y), basis(item.plane.x, item.plane.y), slice.image.map_or(UVec2::ONE, |it| it.1));
-        let (SpriteSlice { grid, size, pivot, flip, .. }, cell) = (slice, whole / slice.grid);
+        let SpriteSlice { cells: Cells { corner, size: cell, stride, grid }, size, pivot, flip, .. } = *slice;
+        let snaps_to = if slice.nearest && sprite.is_axis_aligned() { layer.size } else { Vec2::ZERO };
         let fill = match slice.image {
             None => Fill::Plain,
             Some(_) if slice.nearest => Fill::NearestImage,
@@ -63,8 +65,9 @@ impl QuadData {
             item.color,
             [cell.x, cell.y, grid.x, grid.element_product()].map(|it| it as f32),
             [size.x, size.y, pivot.x, pivot.y],
-            [flip.x, flip.y, last_level(cell, whole) as f32, 0.0],
-            [fill as u32 as f32, material as f32, 0.0, 0.0],
+            [flip.x, flip.y, last_level(corner | stride, cell, whole) as f32, 0.0],
+            [fill as u32 as f32, material as f32, snaps_to.x, snaps_to.y],
+            [corner.x, corner.y, stride.x, stride.y].map(|it| it as f32),
         ]);
         start
     }

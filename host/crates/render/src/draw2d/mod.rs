@@ -1,6 +1,6 @@
 //! Renders sprites, 2D shapes and text.
 //!
-//! Everything becomes quads. The glyph atlas is always bound, so only a new image or material ends a batch.
+//! Everything becomes quads. The glyph atlas is always bound, so only a new image, material or clip ends a batch.
 
 mod data;
 mod list;
@@ -12,11 +12,11 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use data::{Projection, QuadData};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use kumiki_importers::Image;
 use kumiki_importers::shader::Shader;
 use kumiki_world::Viewport;
-pub use list::{DrawList2d, Item, ItemKind, Label, Plane, SpriteSlice};
+pub use list::{Cells, DrawList2d, Item, ItemKind, Label, Plane, SpriteSlice};
 use quad::ClipBasis;
 pub(crate) use quad::Quad;
 use text::TextRenderer;
@@ -62,6 +62,8 @@ struct Batch {
     /// A slice's buffer, and its offset in the data. Otherwise the instances are quads.
     slice: Option<(wgpu::Buffer, u32)>,
     instances: Range<u32>,
+    /// X, Y, width and height in the picture's pixels.
+    scissor: [u32; 4],
 }
 
 #[derive(Clone)]
@@ -114,9 +116,9 @@ impl Renderer2d {
             self.data.rows.clear();
             self.batches.clear();
             for (index, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.draw2d.is_empty()) {
-                let size = viewport.part(layer.view.area).size;
+                let Viewport { corner, size } = viewport.part(layer.view.area);
                 if let Some(camera) = &Camera::new(&layer.view, size) {
-                    let projection = Projection { list: &layer.draw2d, camera, size, time: layer.time };
+                    let projection = Projection { list: &layer.draw2d, camera, corner, size, time: layer.time };
                     self.add_layer(gpu, store, &resources.textures, index, &projection);
                 }
             }
@@ -142,7 +144,17 @@ impl Renderer2d {
     ) -> u32 {
         let Some(Resources { textures, quads, data_group, no_material, .. }) = &self.resources else { return 0 };
         let (mut draw_calls, mut bound) = (0, None);
-        for batch in self.batches.iter().filter(|batch| batch.layer == layer && !batch.instances.is_empty()) {
+        // A layer's first batch, which may be empty, has the scissor of its whole viewport.
+        let batches = self.batches.iter().filter(|batch| batch.layer == layer);
+        let whole = batches.clone().next().map(|batch| batch.scissor).unwrap_or_default();
+        let mut scissor = whole;
+        let mut set_scissor = |pass: &mut wgpu::RenderPass<'_>, [x, y, width, height]: [u32; 4]| {
+            if std::mem::replace(&mut scissor, [x, y, width, height]) != [x, y, width, height] {
+                pass.set_scissor_rect(x, y, width, height);
+            }
+        };
+        for batch in batches.filter(|batch| !batch.instances.is_empty()) {
+            set_scissor(pass, batch.scissor);
             if draw_calls == 0 {
                 pass.set_bind_group(0, self.text_renderer.glyphs().unwrap_or(&textures.blank), &[]);
                 pass.set_bind_group(2, data_group, &[]);
@@ -160,6 +172,7 @@ impl Renderer2d {
             pass.draw(first..first + 4, batch.instances.clone());
             draw_calls += 1;
         }
+        set_scissor(pass, whole);
         draw_calls
     }
 
@@ -171,17 +184,26 @@ impl Renderer2d {
     }
 
     fn add_layer(&mut self, gpu: &Gpu, store: &mut GpuStore, textures: &Textures, layer: usize, view: &Projection<'_>) {
-        let Projection { list, camera, size, time } = *view;
+        let Projection { list, camera, size, time, .. } = *view;
         let Self { images, text_renderer, quads, data, batches, .. } = self;
-        let empty =
-            |quads: &[Quad]| Batch { layer, instances: quads.len() as u32..quads.len() as u32, ..Batch::default() };
+        let scissors = scissors(view);
+        let empty = |quads: &[Quad]| Batch {
+            layer,
+            instances: quads.len() as u32..quads.len() as u32,
+            scissor: scissors[0],
+            ..Batch::default()
+        };
         let (mut batch, mut image_size) = (empty(quads), UVec2::ONE);
         data.begin_layer(view);
         for item @ &Item { ref plane, color, kind, .. } in list.items.iter().filter(|item| item.color[3] > 0.0) {
             if quads.len() >= QUAD_LIMIT || !data.has_room() {
                 break;
             }
-            let basis = ClipBasis::of(plane, list, camera, size);
+            let (basis, scissor) =
+                (ClipBasis::of(plane, list, camera, size), scissors[item.clip.map_or(0, |it| it as usize + 1)]);
+            if scissor[2] == 0 || scissor[3] == 0 {
+                continue;
+            }
             let (image, slice) = match kind {
                 ItemKind::Image { .. } if item.material.is_none() && !basis.is_in_view() => continue,
                 ItemKind::Image { image, .. } => (Some(image), None),
@@ -200,9 +222,12 @@ impl Renderer2d {
                 BoundMaterial { shader: key.shader.clone(), features, group: store.material_group(gpu, &shown) }
             });
             let new_image = image.filter(|wanted| batch.image.as_ref().is_none_or(|(bound, _)| !bound.ptr_eq(wanted)));
-            if slice.is_some() || material != batch.material || (new_image.is_some() && batch.image.is_some()) {
+            if slice.is_some()
+                || (&material, scissor) != (&batch.material, batch.scissor)
+                || (new_image.is_some() && batch.image.is_some())
+            {
                 let image = batch.image.clone();
-                batches.push(std::mem::replace(&mut batch, Batch { image, material, ..empty(quads) }));
+                batches.push(std::mem::replace(&mut batch, Batch { image, material, scissor, ..empty(quads) }));
             }
             if let Some(wanted) = new_image {
                 let Some(image) = wanted.upgrade() else { continue };
@@ -223,8 +248,8 @@ impl Renderer2d {
                         (&list.labels[index as usize], text::TextTarget { gpu, textures, size, quads });
                     text_renderer.add_label(target, label, &list.characters[label.characters.clone()], basis, color);
                 }
-                ItemKind::Image { corner, size: cell, nearest, .. } => {
-                    quads.push(quad::image(basis, size, color, [corner, cell], image_size, nearest));
+                ItemKind::Image { corner, size: cell, nearest, repeats, .. } => {
+                    quads.push(quad::image(basis, size, color, [corner, cell], image_size, nearest).repeated(repeats));
                 }
                 ItemKind::Slice(_) => {
                     let Some((slice, instances)) = slice.and_then(|it| Some((it, it.instances.upgrade()?))) else {
@@ -233,7 +258,14 @@ impl Renderer2d {
                     let slice =
                         Some((store.slice(gpu, &instances), data.add_slice(slice, item, view, offset.unwrap_or(0))));
                     let (image, material) = (batch.image.clone(), batch.material.clone());
-                    batches.push(Batch { layer, image, material, slice, instances: 0..instances.len() as u32 });
+                    batches.push(Batch {
+                        layer,
+                        image,
+                        material,
+                        slice,
+                        scissor,
+                        instances: 0..instances.len() as u32,
+                    });
                 }
             }
             offset.inspect(|&offset| quads[first..].iter_mut().for_each(|quad| quad.set_material(offset)));
@@ -241,4 +273,17 @@ impl Renderer2d {
         }
         batches.push(batch);
     }
+}
+
+/// The scissor rectangle of the whole viewport, and then that of each clip.
+fn scissors(&Projection { list, camera, corner, size, .. }: &Projection<'_>) -> Vec<[u32; 4]> {
+    let mut all = vec![[Vec2::ZERO, size]];
+    for (plane, outer) in &list.clips {
+        let [low, high] = all[outer.map_or(0, |outer| outer as usize + 1)];
+        all.push(quad::bounds(ClipBasis::of(plane, list, camera, size), size).map(|it| it.max(low).min(high)));
+    }
+    let scissor = |[low, high]: [Vec2; 2]| {
+        [corner.x + low.x, corner.y + low.y, high.x - low.x, high.y - low.y].map(|it| it as u32)
+    };
+    all.into_iter().map(scissor).collect()
 }

@@ -27,11 +27,18 @@ pub struct Quad {
     area: [f32; 4],
     /// A box's corner radius and outline, an image's last mipmap, or how much to sharpen a glyph.
     params: [f32; 2],
+    /// How many times an image repeats.
+    repeats: [f32; 2],
     /// The low four bits are the [`Fill`], and the rest the offset of its material.
     fill: u32,
 }
 
 impl Quad {
+    #[must_use]
+    pub fn repeated(self, repeats: Vec2) -> Self {
+        Self { repeats: repeats.into(), ..self }
+    }
+
     pub fn set_material(&mut self, offset: u32) {
         self.fill |= offset << 4;
     }
@@ -101,7 +108,14 @@ impl ClipBasis {
     #[inline]
     pub fn quad(&self, fill: Fill, color: [f32; 4], area: [Vec2; 2], params: [f32; 2]) -> Quad {
         let basis = [self.origin.to_array(), self.x.to_array(), self.y.to_array()];
-        Quad { basis, color, area: [area[0].x, area[0].y, area[1].x, area[1].y], params, fill: fill as u32 }
+        Quad {
+            basis,
+            color,
+            area: [area[0].x, area[0].y, area[1].x, area[1].y],
+            params,
+            repeats: [1.0; 2],
+            fill: fill as u32,
+        }
     }
 }
 
@@ -131,12 +145,25 @@ pub fn shape(basis: ClipBasis, size: Vec2, color: [f32; 4], half_size: Vec2, par
 pub fn image(basis: ClipBasis, size: Vec2, color: [f32; 4], cell: [UVec2; 2], whole: UVec2, nearest: bool) -> Quad {
     let basis = if nearest && basis.is_axis_aligned() { basis.snapped(size) } else { basis };
     let fill = if nearest { Fill::NearestImage } else { Fill::SmoothImage };
-    basis.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level(cell[1], whole) as f32, 0.0])
+    basis.quad(fill, color, cell.map(|part| part.as_vec2()), [last_level(cell[0], cell[1], whole) as f32, 0.0])
 }
 
-/// The last mip level in which no texel spans two cells.
+/// The last mip level in which no texel spans two cells. The cells' corners are multiples of `corner`'s lowest bit.
 #[inline]
-pub fn last_level(cell: UVec2, whole: UVec2) -> u32 {
-    let clean_levels = |cell: u32, whole: u32| if cell == whole { u32::BITS } else { (cell | whole).trailing_zeros() };
-    clean_levels(cell.x, whole.x).min(clean_levels(cell.y, whole.y)).min(whole.max_element().ilog2())
+pub fn last_level(corner: UVec2, cell: UVec2, whole: UVec2) -> u32 {
+    let clean = |axis: usize| {
+        if cell[axis] == whole[axis] { u32::BITS } else { (corner | cell | whole)[axis].trailing_zeros() }
+    };
+    clean(0).min(clean(1)).min(whole.max_element().ilog2())
+}
+
+/// The corners of a clip rectangle's bounding box, in pixels from the viewport's top left.
+pub fn bounds(basis: ClipBasis, size: Vec2) -> [Vec2; 2] {
+    let corners =
+        [basis.x + basis.y, basis.x - basis.y, basis.y - basis.x, -basis.x - basis.y].map(|it| basis.origin + it);
+    if corners.iter().any(|corner| corner.w <= 0.0) {
+        return [Vec2::ZERO, size];
+    }
+    let pixels = corners.map(|it| ((snap(it.xy() / it.w, size) * Vec2::new(0.5, -0.5) + 0.5) * size).round());
+    [pixels.into_iter().fold(size, Vec2::min), pixels.into_iter().fold(Vec2::ZERO, Vec2::max)]
 }

@@ -72,7 +72,7 @@ impl Extractor {
             layer.shape_batches.drain(..layer.shape_batches.len().saturating_sub(1));
         }
         self.extract_targets(&mut list.targets, &mut images, simulation);
-        list.resolution = simulation.settings().window.resolution;
+        list.resolution = simulation.settings().window.virtual_resolution();
         let (screen, mut count) = (Screen::of(simulation).size, 0);
         for (layer, _) in world.layers.in_order().filter(|(_, state)| state.settings.draw) {
             let (groups, targets) = (u32::MAX, &images[..]);
@@ -209,7 +209,7 @@ fn set_lines(list: &mut LayerList, lines: &[DebugLine]) {
     }));
 }
 
-fn linear(color: Color) -> [f32; 4] {
+pub(crate) fn linear(color: Color) -> [f32; 4] {
     [decode(color.r), decode(color.g), decode(color.b), color.a.clamp(0.0, 1.0)]
 }
 

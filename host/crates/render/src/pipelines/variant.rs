@@ -26,7 +26,7 @@ const VERTEX: &[wgpu::VertexAttribute] = &vertex_attr_array![
 const INSTANCE: &[wgpu::VertexAttribute] = &vertex_attr_array![7 => Uint32];
 const LINE_END: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x4];
 const QUAD: &[wgpu::VertexAttribute] = &vertex_attr_array![
-    0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x2, 6 => Uint32
+    0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4, 6 => Uint32
 ];
 const SPRITE: &[wgpu::VertexAttribute] =
     &vertex_attr_array![0 => Float32x4, 1 => Float32x2, 2 => Uint32, 3 => Float32x4];

@@ -23,7 +23,8 @@ struct Quad {
     @location(2) y: vec4f,
     @location(3) color: vec4f,
     @location(4) area: vec4f,
-    @location(5) params: vec2f,
+    // Z and W are how many times an image repeats.
+    @location(5) params: vec4f,
     // The low four bits are the fill, and the rest the offset of the material in `data`.
     @location(6) fill: u32,
 }
@@ -41,7 +42,7 @@ struct Fragment {
     @location(0) point: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
     @location(2) @interpolate(flat) area: vec4f,
-    @location(3) @interpolate(flat) params: vec2f,
+    @location(3) @interpolate(flat) params: vec4f,
     @location(4) @interpolate(flat) fill: u32,
     // The rest is only for a material.
     @location(5) @interpolate(flat) material: u32,
@@ -69,10 +70,16 @@ fn sprite_vertex(@builtin(vertex_index) index: u32, sprite: SpriteInstance) -> F
     let axes = mat4x4f(data[start], data[start + 1u], data[start + 2u], data[start + 3u]);
     let center = axes * vec4f(sprite.position_and_rotation.xyz, 1.0) + x * (0.5 - natural.z) + y * (0.5 - natural.w);
     let frame = sprite.frame % u32(grid.w);
-    let cell = vec2f(vec2u(frame % u32(grid.z), frame / u32(grid.z))) * grid.xy;
+    let cell = data[start + 11u].xy + vec2f(vec2u(frame % u32(grid.z), frame / u32(grid.z))) * data[start + 11u].zw;
     let color = vec4f(to_linear(sprite.color.rgb), saturate(sprite.color.a)) * data[start + 6u];
     let fill = u32(data[start + 10u].x) | u32(data[start + 10u].y) << 4u;
-    return corner_of(Quad(center, x / 2.0, y / 2.0, color, vec4f(cell, grid.xy), sampling.zw, fill), index & 3u);
+    var out = corner_of(Quad(center, x / 2.0, y / 2.0, color, vec4f(cell, grid.xy), vec4f(sampling.zw, 1.0, 1.0), fill), index & 3u);
+    // As `snap` in `quad.rs` does, so that adjacent tiles meet exactly.
+    let pixels = data[start + 10u].zw;
+    if pixels.x > 0.0 && abs(turn.x * turn.y) < 1e-3 {
+        out.position = vec4f(floor((out.position.xy + 1.0) / 2.0 * pixels + 0.51) / pixels * 2.0 - 1.0, out.position.zw);
+    }
+    return out;
 }
 
 fn corner_of(quad: Quad, index: u32) -> Fragment {
@@ -81,7 +88,7 @@ fn corner_of(quad: Quad, index: u32) -> Fragment {
     let uv = corner * vec2f(0.5, -0.5) + 0.5;
     var color = quad.color;
     out.fill = quad.fill & 15u;
-    out.point = select(quad.area.xy + quad.area.zw * uv, corner * quad.area.xy, out.fill == ROUNDED_BOX);
+    out.point = select(quad.area.xy + quad.area.zw * uv * quad.params.zw, corner * quad.area.xy, out.fill == ROUNDED_BOX);
     out.position = quad.center + quad.x * corner.x + quad.y * corner.y;
     if has(MATERIAL) {
         out.material = quad.fill >> 4u;
@@ -155,7 +162,11 @@ fn image_color(in: Fragment, derivatives: mat2x2f) -> vec4f {
     // The bias keeps an image at its native size from sampling the next mip level.
     let wanted = log2(max(length(derivatives[0]), length(derivatives[1]))) - 0.01;
     let level = select(clamp(wanted, 0.0, in.params.x), 0.0, is_nearest);
-    let point = clamp_to_cell(in, 0.5 * exp2(ceil(level)));
+    var wrapped = in;
+    if any(in.params.zw > vec2f(1.0)) {
+        wrapped.point = in.area.xy + clamp(in.point - in.area.xy, vec2f(), in.area.zw * in.params.zw - 0.01) % in.area.zw;
+    }
+    let point = clamp_to_cell(wrapped, 0.5 * exp2(ceil(level)));
     let texel = select(point, floor(point + 0.002) + 0.5, is_nearest);
     return textureSampleLevel(quad_image, image_sampler, texel / vec2f(textureDimensions(quad_image)), level);
 }

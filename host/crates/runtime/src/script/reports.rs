@@ -1,6 +1,7 @@
 //! The script commands `stats` and `timeline`.
 
 use kumiki_base::{Context, Result};
+use kumiki_builtins::input::Rumble;
 use kumiki_builtins::jobs::Jobs;
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::inspect;
@@ -17,6 +18,7 @@ pub fn stats(app: &mut App) -> Json {
     let mut stats = inspect::stats(simulation);
     stats["sounds"] = json!(simulation.subsystem::<Sounds>().count());
     stats["jobs"] = json!(simulation.subsystem::<Jobs>().count());
+    stats["rumble"] = json!(simulation.subsystem::<Rumble>().strengths());
     stats["asset_names"] = json!(kumiki::NAMES.count());
     stats["draw_calls"] = json!(draw_calls);
     stats["gpu_resources"] = json!(gpu_resources);

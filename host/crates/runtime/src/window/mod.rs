@@ -104,6 +104,12 @@ impl Window {
         Ok(())
     }
 
+    /// Pads shake only while the window has the focus.
+    pub fn set_rumble(&mut self, strengths: [[f32; 2]; kumiki::abi::controls::PAD_LIMIT]) {
+        let strengths = if self.events.is_focused { strengths } else { Default::default() };
+        self.pads.iter_mut().for_each(|pads| pads.set_rumble(strengths));
+    }
+
     /// Call this for every rendered frame, because the cursor is grabbed only while the window has the focus.
     pub fn set_mode(&mut self, grabs_cursor: bool, is_fullscreen: bool) {
         // A process that stops at a breakpoint could not let go of the cursor.

@@ -1,6 +1,7 @@
 //! Translates gilrs's gamepad input into the engine's.
 
 use gilrs::ev::filter::{Filter, axis_dpad_to_button};
+use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder, Replay, Ticks};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
@@ -10,6 +11,8 @@ use kumiki_builtins::input::InputEvent;
 pub(super) struct Pads {
     gilrs: Gilrs,
     slots: PadSlots,
+    /// For each pad number, the strengths that it shakes with. Dropping the effect stops it.
+    rumble: [([f32; 2], Option<Effect>); PAD_LIMIT],
 }
 
 impl Pads {
@@ -17,10 +20,30 @@ impl Pads {
     pub fn open(out: &mut Vec<InputEvent>) -> Result<Self> {
         // The default filters have a dead zone, which would add to the game's own.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
-        let gilrs = builder.with_force_feedback(false).build()?;
+        let gilrs = builder.build()?;
         let mut slots = PadSlots::default();
         gilrs.gamepads().for_each(|(id, _)| slots.translate(id.into(), EventType::Connected, true, out));
-        Ok(Self { gilrs, slots })
+        Ok(Self { gilrs, slots, rumble: Default::default() })
+    }
+
+    /// A pad without motors is ignored.
+    pub fn set_rumble(&mut self, all: [[f32; 2]; PAD_LIMIT]) {
+        for (pad, strengths) in all.into_iter().enumerate() {
+            if self.rumble[pad].0 == strengths {
+                continue;
+            }
+            let id = self.gilrs.gamepads().map(|(id, _)| id).find(|&id| self.slots.0[pad] == Some(id.into()));
+            let [strong, weak] = strengths.map(|strength| (strength * f32::from(u16::MAX)) as u16);
+            let mut builder = EffectBuilder::new();
+            for kind in [BaseEffectType::Strong { magnitude: strong }, BaseEffectType::Weak { magnitude: weak }] {
+                let scheduling = Replay { play_for: Ticks::from_ms(1000), ..Replay::default() };
+                builder.add_effect(BaseEffect { kind, scheduling, ..BaseEffect::default() });
+            }
+            let effect = id
+                .filter(|_| strengths != [0.0; 2])
+                .and_then(|id| builder.gamepads(&[id]).finish(&mut self.gilrs).ok());
+            self.rumble[pad] = (strengths, effect.filter(|effect| effect.play().is_ok()));
+        }
     }
 
     pub fn poll(&mut self, is_focused: bool, out: &mut Vec<InputEvent>) {

@@ -10,7 +10,7 @@ use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 use kumiki_base::files::{Envelope, EnvelopeError, back_up};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
-use kumiki_world::{MigrationReports, TableId};
+use kumiki_world::{MigrationReports, Owner, TableId};
 
 use crate::Simulation;
 
@@ -106,6 +106,13 @@ impl Simulation {
     pub fn restore_profile(&mut self, resources: &[(String, Bytes)]) -> Result<()> {
         self.write_profile();
         self.profile.synced = resources.to_vec();
+        for ty in self.world.types_of(RESOURCES) {
+            // The engine adds its own resources only when they are first needed, which may have been later.
+            let store = &self.world.types[ty];
+            if store.definition().owner == Owner::Engine && resources.iter().all(|(name, _)| *name != store.name) {
+                self.world.remove_resource(ty);
+            }
+        }
         for (name, encoded) in resources {
             let ty = self.world.types.current_key(Class::Resource, name);
             self.world.assign(RESOURCES, ty, &encoded.0);

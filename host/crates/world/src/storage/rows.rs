@@ -105,7 +105,7 @@ impl World {
     }
 
     /// Drops a resource, if it is there.
-    pub(crate) fn remove_resource(&mut self, ty: TypeKey) {
+    pub fn remove_resource(&mut self, ty: TypeKey) {
         if let Some(value) = self.locate(RESOURCES, ty) {
             // SAFETY: the column holds this value, and is closed next.
             unsafe { self.drop_value(ty, value) };

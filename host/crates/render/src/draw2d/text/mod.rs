@@ -16,6 +16,7 @@ use super::Label;
 use super::quad::{ClipBasis, Fill, Quad, snap};
 use super::textures::Textures;
 use crate::device::Gpu;
+use crate::extract::linear;
 
 /// The atlas size and the largest rasterized font size, for each step taken when a rendered frame's glyphs do not fit.
 /// Larger text is magnified, and its edges are sharpened again.
@@ -24,6 +25,9 @@ const CAPACITIES: [(u32, f32); 6] =
 
 /// No glyph of an ordinary font extends farther from its pen position, as a multiple of the font size.
 const GLYPH_REACH: f32 = 3.0;
+
+const UNDERLINE_DROP: f32 = 0.13;
+const UNDERLINE_THICKNESS: f32 = 0.06;
 
 /// Where the quads of a label go.
 pub struct TextTarget<'a> {
@@ -94,7 +98,14 @@ impl TextRenderer {
         let outline = Some(((label.outline * scale.raster * 4.0).round() as u32, label.outline_color));
         for (outline, color) in outline.filter(|&(outline, _)| outline > 0).into_iter().chain([(0, color)]) {
             let is_near = |glyph: &&Glyph| basis.part(glyph.line + glyph.offset, Vec2::splat(GLYPH_REACH)).is_in_view();
-            for glyph in layout.glyphs.iter().filter(is_near) {
+            for glyph in layout.glyphs.iter().filter(|glyph| glyph.index < label.visible_characters).filter(is_near) {
+                let own = glyph.color.filter(|_| outline == 0).map(|it| linear(it.with_alpha(it.a * color[3])));
+                let color = own.unwrap_or(color);
+                if glyph.underline > 0.0 && outline == 0 {
+                    let half = Vec2::new(glyph.underline, UNDERLINE_THICKNESS) / 2.0;
+                    let line = basis.part(glyph.line + Vec2::new(glyph.offset.x + half.x, -UNDERLINE_DROP), half);
+                    target.quads.push(line.quad(Fill::Plain, color, [Vec2::ZERO; 2], [0.0; 2]));
+                }
                 let (pen, key) = scale.place(glyph);
                 let draw = || {
                     let fonts = self.fonts.open(layout.fonts, file.as_ref());

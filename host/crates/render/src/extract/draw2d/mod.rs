@@ -1,13 +1,17 @@
 //! Extracts a layer's sprites, 2D shapes and text.
 
+mod inherited;
 mod shapes;
 mod sprites;
 mod text;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Mat3, Vec2, Vec3};
-use kumiki::{Asset, Button, Color, Object, Place, Space};
+use inherited::{Inherited, inherited_types};
+use kumiki::{Asset, Button, Color, Element, Object, Place, Space};
+use kumiki_builtins::drawings::Flat;
 use kumiki_builtins::screen::Screen;
 use kumiki_importers::Image;
 use kumiki_world::{AncestorCache, Builtins, Pose, TypeKey, View, World, pixel_size};
@@ -33,7 +37,9 @@ pub struct Extractor2d {
     /// Kept only while every rendered frame uses it.
     placeholder: Option<Arc<Image>>,
     shows_placeholder: bool,
-    anchors: AncestorCache<Option<Place>, 1>,
+    inherited: AncestorCache<Inherited, 1>,
+    /// The index in the current list of each object's clip rectangle.
+    clips: HashMap<Object, u32>,
 }
 
 impl Extractor2d {
@@ -43,8 +49,19 @@ impl Extractor2d {
         let space = simulation.world().layers[layer].settings.camera;
         list.clear();
         (list.screen_height, list.anchors_are_on_top) = (Screen::of(simulation).size.y, space == Space::ThreeD);
-        let (colors, last_image) = (ColorCache::default(), None);
-        let mut builder = ListBuilder { list, extractor: self, scope, space, view, colors, last_image, material: None };
+        self.clips.clear();
+        let (colors, last_image, inherited_types) = (ColorCache::default(), None, inherited_types(simulation.world()));
+        let mut builder = ListBuilder {
+            list,
+            extractor: self,
+            scope,
+            space,
+            view,
+            colors,
+            last_image,
+            material: None,
+            inherited_types,
+        };
         // The components of one object are drawn in this order.
         builder.each(Builtins::RECTANGLE, &pose, ListBuilder::rectangle);
         builder.each(Builtins::CIRCLE, &pose, ListBuilder::circle);
@@ -52,27 +69,22 @@ impl Extractor2d {
         builder.each(simulation.world().types.key_of::<Button>(), &pose, ListBuilder::button);
         builder.each(Builtins::SPRITE, &pose, ListBuilder::animated_sprite);
         builder.each(Builtins::TEXT, &pose, ListBuilder::text);
-        for (owner, drawing) in scope.drawings().filter(|(_, drawing)| !drawing.sprites.is_empty()) {
-            if let Some(placement) =
-                builder.begin_object(owner, simulation.world().anchor_of(owner), scope.surface_of(owner), &pose)
-            {
-                drawing
-                    .sprites
-                    .iter()
-                    .for_each(|(sprite, instances)| builder.sprite_slice(&placement, sprite, instances));
+        for (owner, drawing) in scope.drawings().filter(|(_, drawing)| !drawing.flat.is_empty()) {
+            if let Some(placement) = builder.begin_object(owner, scope.surface_of(owner), &pose) {
+                builder.drawing(placement, &drawing.flat);
             }
         }
         builder.material = None;
         let draws = simulation.effect_draws(layer).filter(|_| scope.sees_ungrouped());
         draws.flatten().for_each(|draw| builder.effect_sprite(draw));
-        list.items.sort_unstable_by(|Item { order: a, .. }, Item { order: b, .. }| {
-            a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2)))
+        list.items.sort_unstable_by(|Item { order: a, depth: first, .. }, Item { order: b, depth: second, .. }| {
+            a.0.total_cmp(&b.0).then(first.total_cmp(second)).then((a.1, a.2).cmp(&(b.1, b.2)))
         });
     }
 
     /// Called after the last layer of a rendered frame.
     pub fn finish(&mut self) {
-        self.anchors.forget();
+        self.inherited.forget();
         if !std::mem::take(&mut self.shows_placeholder) {
             self.placeholder = None;
         }
@@ -91,13 +103,19 @@ struct ListBuilder<'a> {
     last_image: Option<(Asset, Option<sprites::ImageRef>)>,
     /// That of the object that is being added.
     material: Option<u32>,
+    inherited_types: Option<[TypeKey; 5]>,
 }
 
 /// The pose and sort order of an object, or of something that an effect draws.
+#[derive(Clone, Copy)]
 struct Placement {
     object: Object,
     pose: Pose,
     anchor: Option<Place>,
+    opacity: f32,
+    clip: Option<u32>,
+    height: f32,
+    depth: f32,
     /// The position in the update order.
     sequence: u64,
 }
@@ -110,17 +128,13 @@ impl ListBuilder<'_> {
         add: impl Fn(&mut Self, &Placement, &T),
     ) {
         let world = self.scope.world();
-        let has_anchors = !world.types[Builtins::ANCHOR].tables().is_empty();
-        let nearest = |above: Option<Place>, object| world.own_anchor(object).or(above);
         for (id, values) in shown_in::<T>(world, self.scope.layer, ty) {
             let columns = self.scope.columns(id);
             // On a mesh, a material is for the mesh, and not for a label or an icon on the same object.
             let is_2d = [Builtins::MESH, Builtins::MODEL].iter().all(|&ty| world.types[ty].column(id).is_none());
             for (row, (&object, value)) in world.tables[id].objects().iter().zip(values).enumerate() {
-                let anchor = has_anchors.then(|| self.extractor.anchors.descend(world, object, nearest)).flatten();
                 if columns.is_seen(row)
-                    && let Some(placement) =
-                        self.begin_object(object, anchor, columns.surface(row).filter(|_| is_2d), &pose)
+                    && let Some(placement) = self.begin_object(object, columns.surface(row).filter(|_| is_2d), &pose)
                 {
                     add(self, &placement, value);
                 }
@@ -133,16 +147,38 @@ impl ListBuilder<'_> {
     fn begin_object(
         &mut self,
         object: Object,
-        anchor: Option<Place>,
         surface: Option<Surface<'_>>,
         pose: impl Fn(Object) -> Pose,
     ) -> Option<Placement> {
-        (if anchor.is_some() { self.scope.shows_anchored } else { self.scope.shows_unanchored }).then_some(())?;
+        let inherited = self.inherited(object);
+        (if inherited.anchor.is_some() { self.scope.shows_anchored } else { self.scope.shows_unanchored })
+            .then_some(())?;
         self.material = match surface {
             Some(surface) => Some(self.add_material(surface)?),
             None => None,
         };
-        Some(Placement { object, pose: pose(object), anchor, sequence: self.scope.world().update_rank(object).1 })
+        Some(self.place(object, inherited, &pose))
+    }
+
+    fn drawing(&mut self, mut placement: Placement, parts: &[Flat]) {
+        for part in parts {
+            match part {
+                Flat::Sprites { sprite, instances, is_in_world } => {
+                    let pose = if *is_in_world { Pose::default() } else { placement.pose };
+                    self.sprite_slice(&Placement { pose, ..placement }, sprite, instances);
+                }
+                Flat::Element(position, element) => {
+                    // An element is not the label of its owner's button or anchor.
+                    let at = &Placement { object: Object::NONE, ..placement.moved(*position) };
+                    match element {
+                        Element::Sprite(sprite) => self.sprite(at, sprite),
+                        Element::Rectangle(rectangle) => self.rectangle(at, rectangle),
+                        Element::Text(text) => self.text(at, text),
+                        Element::ClipRect(rect) => placement.clip = Some(self.add_clip(at, *rect)),
+                    }
+                }
+            }
+        }
     }
 
     fn add_material(&mut self, surface: Surface<'_>) -> Option<u32> {
@@ -171,8 +207,9 @@ impl ListBuilder<'_> {
 
     #[inline]
     fn push(&mut self, placement: &Placement, plane: Plane, color: Color, kind: ItemKind) {
-        let height = self.view.height_of(placement.pose.position, self.space, placement.anchor);
-        let order = (height, placement.sequence, self.list.items.len() as u32);
-        self.list.items.push(Item { plane, color: self.colors.linear(color), kind, material: self.material, order });
+        let Placement { opacity, clip, height, depth, sequence, .. } = *placement;
+        let (order, mut color) = ((height, sequence, self.list.items.len() as u32), self.colors.linear(color));
+        color[3] *= opacity;
+        self.list.items.push(Item { plane, color, kind, material: self.material, clip, depth, order });
     }
 }

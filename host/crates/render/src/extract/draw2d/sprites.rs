@@ -10,7 +10,7 @@ use kumiki_importers::Image;
 use kumiki_world::Pose;
 
 use super::{ListBuilder, Placement};
-use crate::draw2d::{ItemKind, SpriteSlice};
+use crate::draw2d::{Cells, ItemKind, Plane, SpriteSlice};
 
 /// An image in the layer's list.
 #[derive(Clone, Copy)]
@@ -22,12 +22,8 @@ pub struct ImageRef {
 
 impl ImageRef {
     #[inline]
-    fn grid(self, sprite: &Sprite) -> UVec2 {
-        if self.is_placeholder {
-            UVec2::ONE
-        } else {
-            UVec2::new(sprite.columns, sprite.rows).clamp(UVec2::ONE, self.size)
-        }
+    fn cells(self, sprite: &Sprite) -> Cells {
+        if self.is_placeholder { Cells::of(&Sprite::default(), self.size) } else { Cells::of(sprite, self.size) }
     }
 }
 
@@ -45,8 +41,10 @@ impl ListBuilder<'_> {
     #[inline]
     pub(super) fn effect_sprite(&mut self, draw: &Draw) {
         if let Drawable::Sprite { image, columns, rows, cell, nearest } = draw.drawable() {
+            let (object, pose) = (Object::NONE, Pose::of(&draw.transform()));
+            let (height, depth) = (self.view.height_of(pose.position, self.space, None), f32::INFINITY);
             let placement =
-                Placement { object: Object::NONE, pose: Pose::of(&draw.transform()), anchor: None, sequence: u64::MAX };
+                Placement { object, pose, anchor: None, opacity: 1.0, clip: None, height, depth, sequence: u64::MAX };
             let (color, billboard) = (draw.color(), self.space == Space::ThreeD);
             self.sprite(
                 &placement,
@@ -61,13 +59,13 @@ impl ListBuilder<'_> {
             return;
         }
         let (image, axes) = (image.flatten(), placement.pose.linear());
-        let grid = image.map_or(UVec2::ONE, |image| image.grid(sprite));
-        let natural = image.map_or(Vec2::ONE, |image| (image.size / grid).as_vec2() * self.pixel_size(placement));
+        let cells = image.map_or_else(|| Cells::of(sprite, UVec2::ONE), |image| image.cells(sprite));
+        let natural = image.map_or(Vec2::ONE, |_| cells.size.as_vec2() * self.pixel_size(placement));
         self.list.slices.push(SpriteSlice {
             instances: Arc::downgrade(instances),
             axes: [axes.x_axis, axes.y_axis, axes.z_axis],
             image: image.map(|image| (image.index, image.size)),
-            grid,
+            cells,
             size: resolve_size(sprite.size, natural),
             pivot: sprite.pivot,
             flip: flip(sprite),
@@ -77,7 +75,7 @@ impl ListBuilder<'_> {
         self.push(placement, self.plane(placement, sprite.billboard), sprite.color, kind);
     }
 
-    fn sprite(&mut self, placement: &Placement, sprite: &Sprite) {
+    pub(super) fn sprite(&mut self, placement: &Placement, sprite: &Sprite) {
         let plane = self.plane(placement, sprite.billboard).scaled(flip(sprite));
         let centered = |size: Vec2| plane.moved((0.5 - sprite.pivot) * size);
         if sprite.path == Asset::NONE {
@@ -85,12 +83,25 @@ impl ListBuilder<'_> {
             return self.shape(placement, centered(size), sprite.color, size / 2.0, 0.0, 0.0);
         }
         let Some(image) = self.image_ref(sprite.path) else { return };
-        let grid = image.grid(sprite);
-        let (cell, frame) = (image.size / grid, sprite.frame % grid.element_product());
-        let corner = UVec2::new(frame % grid.x, frame / grid.x) * cell;
-        let size = resolve_size(sprite.size, cell.as_vec2() * self.pixel_size(placement));
-        let kind = ItemKind::Image { image: image.index, corner, size: cell, nearest: sprite.nearest };
-        self.push(placement, centered(size).scaled(size / 2.0), sprite.color, kind);
+        let (cells, pixel) = (image.cells(sprite), self.pixel_size(placement));
+        let (corner, size) = (cells.corner_of(sprite.frame), resolve_size(sprite.size, cells.size.as_vec2() * pixel));
+        let mut add = |plane: Plane, corner: UVec2, cell: UVec2, size: Vec2| {
+            let repeats = if sprite.tiled { size / (cell.as_vec2() * pixel) } else { Vec2::ONE };
+            let kind = ItemKind::Image { image: image.index, corner, size: cell, nearest: sprite.nearest, repeats };
+            self.push(placement, plane.scaled(size / 2.0), sprite.color, kind);
+        };
+        if sprite.border == [0; 4] {
+            return add(centered(size), corner, cells.size, size);
+        }
+        let [left, top, right, bottom] = sprite.border;
+        let rows = thirds(cells.size.y, [top, bottom], size.y, pixel);
+        for column in thirds(cells.size.x, [left, right], size.x, pixel) {
+            for row in rows.iter().filter(|row| row.length > 0.0 && column.length > 0.0) {
+                let plane = centered(size).moved(Vec2::new(column.center, -row.center));
+                let (start, pixels) = (UVec2::new(column.start, row.start), UVec2::new(column.pixels, row.pixels));
+                add(plane, corner + start, pixels, Vec2::new(column.length, row.length));
+            }
+        }
     }
 
     /// Returns `None` while the image is loading.
@@ -130,4 +141,27 @@ fn resolve_size(size: Vec2, natural: Vec2) -> Vec2 {
         (false, true) => natural * size.x / natural.x,
         (false, false) => size,
     }
+}
+
+/// One column or row of a nine-slice: where it is in the cell, and where it is drawn.
+struct Third {
+    start: u32,
+    pixels: u32,
+    center: f32,
+    length: f32,
+}
+
+/// The edges shrink only if the sprite is too small for them.
+fn thirds(cell: u32, [first, last]: [u32; 2], size: f32, pixel: f32) -> [Third; 3] {
+    let first = first.min(cell - 1);
+    let last = last.min(cell - 1 - first);
+    let scale = pixel.min(size / (first + last) as f32);
+    let (source, drawn) =
+        ([0, first, cell - last, cell], [0.0, first as f32 * scale, size - last as f32 * scale, size]);
+    [0, 1, 2].map(|at| Third {
+        start: source[at],
+        pixels: source[at + 1] - source[at],
+        center: (drawn[at] + drawn[at + 1] - size) / 2.0,
+        length: drawn[at + 1] - drawn[at],
+    })
 }

@@ -37,7 +37,10 @@ impl ListBuilder<'_> {
             style: TextStyle::of(text, alignment(text, automatic)),
             outline: Some(text.outline / text.size).filter(|&it| it > 0.0).map_or(0.0, |it| it.min(OUTLINE_LIMIT)),
             // Fading a text fades its outline.
-            outline_color: self.colors.linear(text.outline_color.with_alpha(text.outline_color.a * opacity)),
+            outline_color: self
+                .colors
+                .linear(text.outline_color.with_alpha(text.outline_color.a * opacity * placement.opacity)),
+            visible_characters: text.visible_characters.unwrap_or(u32::MAX),
         });
         let plane = self.plane(placement, text.billboard).scaled(Vec2::splat(text.size * self.pixel_size(placement)));
         self.push(placement, plane, text.color.with_alpha(opacity), ItemKind::Label(self.list.labels.len() as u32 - 1));
