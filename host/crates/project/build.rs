@@ -9,8 +9,12 @@ use walkdir::{DirEntry, WalkDir};
 fn main() {
     let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
     embed("api_files.rs", "plugin-api", &api);
-    embed("physics_files.rs", "plugins/physics", &["Cargo.toml", "src"]);
-    embed("post_files.rs", "plugins/post", &["Cargo.toml", "assets", "src"]);
+    for plugin in ["aseprite", "particles", "physics", "tilemap"] {
+        embed(&format!("{plugin}.rs"), &format!("plugins/{plugin}"), &["Cargo.toml", "src"]);
+    }
+    for plugin in ["post", "ui"] {
+        embed(&format!("{plugin}.rs"), &format!("plugins/{plugin}"), &["Cargo.toml", "assets", "src"]);
+    }
 }
 
 /// Writes a Rust expression that lists the name and content of each file under `entries` in the repository's `folder`.

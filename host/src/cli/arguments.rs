@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use kumiki_runtime::PlayOptions;
 
@@ -26,6 +26,7 @@ pub enum Command {
     /// Make a game with one plugin and one scene, or a repository for one plugin
     #[command(after_help = "Examples:
   kumiki new coin-run
+  kumiki new hop --template 2d
   kumiki new .                  # in an empty folder
   kumiki new terrain --plugin   # a plugin that any game can add")]
     New {
@@ -34,6 +35,9 @@ pub enum Command {
         /// Make one plugin, with a scene to try it in
         #[arg(long)]
         plugin: bool,
+        /// What the game starts as
+        #[arg(long, default_value = "3d", ignore_case = true, conflicts_with = "plugin")]
+        template: Template,
     },
     /// Add a plugin crate to a game, with the plugins that it needs
     #[command(after_help = "Examples:
@@ -43,7 +47,7 @@ pub enum Command {
   kumiki add terrain --git https://example.com/terrain.git --rev v1.2
   kumiki add terrain --path ../terrain")]
     Add {
-        /// The plugin's name; `physics` and `post` are bundled
+        /// The plugin's name; aseprite, particles, physics, post, tilemap and ui are bundled
         name: String,
         #[command(flatten)]
         game: GameFolder,
@@ -152,6 +156,16 @@ pub enum Command {
     #[command(after_help = "Examples:
   kumiki licenses > licenses.txt")]
     Licenses,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Template {
+    /// A small platformer, with a Tiled map, Aseprite sprites and physics
+    #[value(name = "2d")]
+    TwoD,
+    /// A lit scene with a ball to steer
+    #[value(name = "3d")]
+    ThreeD,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Template};
 use clap::{CommandFactory, Parser};
 use kumiki_base::Result;
 use kumiki_editor::Inspector;
@@ -44,12 +44,15 @@ pub fn main() -> ExitCode {
 /// Returns whether the command succeeded. With `Ok(false)`, the failure has already been reported.
 fn run(command: Command) -> Result<bool> {
     match command {
-        Command::New { dir, plugin: true } => {
+        Command::New { dir, plugin: true, .. } => {
             kumiki_project::new_plugin(&dir)?;
             tracing::info!("made a plugin in {}; run `kumiki dev` in that folder to try it", dir.display());
         }
-        Command::New { dir, plugin: false } => {
-            kumiki_project::new_game(&dir)?;
+        Command::New { dir, template, .. } => {
+            match template {
+                Template::TwoD => kumiki_project::new_2d_game(&dir)?,
+                Template::ThreeD => kumiki_project::new_game(&dir)?,
+            }
             tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
         }
         Command::Add { name, game, new, git, rev, path } => {

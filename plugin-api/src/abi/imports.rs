@@ -87,6 +87,8 @@ pub struct AssetContents {
     pub bytes: extern "C" fn(cx: &RawContext, file: Asset, out: Sink<'_>) -> Status,
     /// Writes a hash of an asset's contents. Blocks until it has loaded.
     pub version: extern "C" fn(cx: &RawContext, asset: Asset, out: &mut u64) -> Status,
+    /// Writes an image's width and height. Blocks until it has loaded.
+    pub image_size: extern "C" fn(cx: &RawContext, image: Asset, out: &mut [u32; 2]) -> Status,
     /// Copies a model or an image into an asset whose name begins with `@`, for as long as `owner` lives.
     pub set: extern "C" fn(cx: &RawContext, owner: Object, asset: Asset, contents: &RawAsset<'_>) -> Status,
 }

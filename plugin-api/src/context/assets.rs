@@ -41,6 +41,14 @@ impl ReadContext {
         self.check((engine().asset_contents.version)(self.raw(), asset.into(), &mut version))?;
         Ok(version)
     }
+
+    /// Returns an image's width and height in pixels. Blocks on loading it, and fails if it has never loaded.
+    #[track_caller]
+    pub fn image_size(&self, image: impl Into<Asset>) -> Result<glam::UVec2> {
+        let mut size = [0; 2];
+        self.check((engine().asset_contents.image_size)(self.raw(), image.into(), &mut size))?;
+        Ok(size.into())
+    }
 }
 
 impl Context {

@@ -30,7 +30,7 @@ use kumiki_assets::SETTINGS_FILE as SETTINGS;
 use kumiki_native::mods::MOD_FILE;
 pub use pack::{pack, packed_game};
 pub use packages::{Origin, add_plugin, is_bundled, update_plugins};
-pub use scaffold::{new_game, new_plugin};
+pub use scaffold::{new_2d_game, new_game, new_plugin};
 
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";

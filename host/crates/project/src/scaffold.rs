@@ -33,23 +33,48 @@ const NAME_PLACEHOLDER: &str = "{{name}}";
 
 /// Makes a game named after `dir`, which must be new or empty, with one plugin crate and one scene.
 pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
-    create_game_folder(dir)?;
+    create_game_folder(dir, "")?;
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
     create(&dir.join("tests/walk.txt"), FIRST_TEST)?;
     create_crate(dir, "game", GAME_SOURCE)
+}
+
+/// Makes a small platformer in `dir`, with the bundled plugins that it needs.
+pub fn new_2d_game(dir: &Path) -> Result<(), ProjectError> {
+    macro_rules! files {
+        ($($to:literal: $from:literal),* $(,)?) => { [$(($to, &include_bytes!(concat!("../", $from))[..])),*] };
+    }
+    macro_rules! art {
+        ($($name:literal),*) => { [$((concat!("assets/art/", $name), &include_bytes!(concat!("../../../../assets/lantern/", $name))[..])),*] };
+    }
+    let own = files![
+        "assets/art/level.tmx": "templates/2d/level.tmx",
+        "assets/prefabs/fox.toml": "templates/2d/fox.toml",
+        "assets/prefabs/spark.toml": "templates/2d/spark.toml",
+        "assets/scenes/main.toml": "templates/2d/main.toml",
+        "assets/sounds/gem.wav": "../../../assets/sounds/gem.wav",
+        "assets/sounds/jump.wav": "../../../assets/sounds/jump.wav",
+        "plugins/game/src/hero.rs": "../../../plugins/platformer/src/hero.rs",
+        "tests/collect.txt": "templates/2d/collect.txt",
+    ];
+    let art = art!["fox.aseprite", "hills.png", "pines.png", "sky.png", "spark.aseprite", "tiles.png", "tiles.tsx"];
+    create_game_folder(dir, concat!("\n", include_str!("../templates/2d/controls.toml")))?;
+    own.iter().chain(&art).try_for_each(|(file, content)| create(&dir.join(file), content))?;
+    create_crate(dir, "game", include_str!("../templates/2d/game.rs"))?;
+    ["aseprite", "physics", "tilemap"].iter().try_for_each(|name| crate::add_plugin(name, dir, Some(crate::Origin::Bundled)))
 }
 
 /// Makes a repository for one plugin, named after `dir`. It is a game as well, in which to try the plugin.
 pub fn new_plugin(dir: &Path) -> Result<(), ProjectError> {
     let name = folder_name(dir);
     check_plugin_name(&name)?;
-    create_game_folder(dir)?;
+    create_game_folder(dir, "")?;
     PLUGIN_REPOSITORY.iter().try_for_each(|(file, text)| create(&dir.join(file), with_name(text, &name)))?;
     let manifest = format!("{}\n{WORKSPACE_MANIFEST}", plugin_manifest(&name));
     fs::write(dir.join(MANIFEST), manifest).map_err(cannot("write", &dir.join(MANIFEST)))
 }
 
-fn create_game_folder(dir: &Path) -> Result<(), ProjectError> {
+fn create_game_folder(dir: &Path, more_settings: &str) -> Result<(), ProjectError> {
     require_empty(dir)?;
     fs::create_dir_all(dir).map_err(cannot("create", dir))?;
     let mut settings = DocumentMut::new();
@@ -59,7 +84,7 @@ fn create_game_folder(dir: &Path) -> Result<(), ProjectError> {
     let id = toml_edit::Value::from(format!("{prefix}-{number:016x}").trim_start_matches('-'));
     settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves are tied to this, so never change it."));
     settings["scene"] = toml_edit::value("main");
-    create(&dir.join(SETTINGS), settings.to_string())?;
+    create(&dir.join(SETTINGS), settings.to_string() + more_settings)?;
     create_workspace_if_absent(dir)?;
     write_api(dir, EMBEDDED_API)
 }

@@ -5,13 +5,14 @@ use kumiki::abi::{RawContext, Sink, Status};
 use kumiki::{Asset, NAMES, Object};
 use kumiki_assets::{AssetCache, FileBytes, is_set_by_code};
 use kumiki_base::{Context, Result, diagnostic};
+use kumiki_importers::Image;
 use kumiki_importers::model::ModelFile;
 use kumiki_sim::{AccessError, attempt, contain};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::output;
 
-pub static TABLE: AssetContents = AssetContents { name, hold, bytes, version, set };
+pub static TABLE: AssetContents = AssetContents { name, hold, bytes, version, image_size, set };
 
 extern "C" fn name(asset: Asset, mut out: Sink<'_>) {
     out.append(contain(|| asset.name()).as_bytes());
@@ -27,6 +28,10 @@ extern "C" fn bytes(cx: &RawContext, file: Asset, mut out: Sink<'_>) -> Status {
 
 extern "C" fn version(cx: &RawContext, asset: Asset, out: &mut u64) -> Status {
     with_cache(cx, |cache| (cache.kind_of(asset).version)(cache, asset).map(|version| *out = version))
+}
+
+extern "C" fn image_size(cx: &RawContext, image: Asset, out: &mut [u32; 2]) -> Status {
+    with_cache(cx, |cache| cache.wait::<Image>(image).map(|image| *out = image.size.into()))
 }
 
 extern "C" fn set(cx: &RawContext, owner: Object, asset: Asset, contents: &RawAsset<'_>) -> Status {

@@ -18,13 +18,19 @@ struct Bundled {
     profile: &'static str,
 }
 
+macro_rules! bundled {
+    ($name:literal, $profile:expr) => {
+        Bundled { name: $name, files: include!(concat!(env!("OUT_DIR"), "/", $name, ".rs")), profile: $profile }
+    };
+}
+
 const BUNDLED: &[Bundled] = &[
-    Bundled {
-        name: "physics",
-        files: include!(concat!(env!("OUT_DIR"), "/physics_files.rs")),
-        profile: include_str!("../../templates/physics-profile.toml"),
-    },
-    Bundled { name: "post", files: include!(concat!(env!("OUT_DIR"), "/post_files.rs")), profile: "" },
+    bundled!("aseprite", "aseprite = { opt-level = 2 }\n"),
+    bundled!("particles", "particles = { opt-level = 2 }\n"),
+    bundled!("physics", include_str!("../../templates/physics-profile.toml")),
+    bundled!("post", ""),
+    bundled!("tilemap", "tilemap = { opt-level = 2 }\n"),
+    bundled!("ui", "ui = { opt-level = 1 }\n"),
 ];
 
 /// The hash and path of each source of `physics` in version 0.1.0, which kept no pristine copy in a game.
