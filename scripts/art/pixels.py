@@ -98,7 +98,7 @@ def wave(x, parts):
 
 
 def sky(x, y):
-    if math.hypot(x - 236, y - 52) < 13 and math.hypot(x - 230, y - 48) > 12:
+    if math.hypot(x - 236, y - 72) < 13 and math.hypot(x - 230, y - 68) > 12:
         return rgb(0xFFF3DC)
     if y < 90 and speckle(x, y) > 0.996:
         return rgb(0xFFE9D0)

@@ -1,5 +1,6 @@
 //! End-to-end tests: the real executable with real libraries, by subject.
 
+mod bundled;
 mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;

@@ -101,6 +101,8 @@ fn back_out(cx: &Context) -> Result {
     if cx.input().pressed("back") {
         match cx.find_layer("pause") {
             Some(_) => toggle_pause(cx)?,
+            // That game has menus of its own.
+            None if cx.scene().starts_with("lantern") => {}
             None => cx.change_scene("title"),
         }
     }

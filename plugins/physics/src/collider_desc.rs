@@ -56,7 +56,14 @@ impl ColliderDesc {
         check_surface(settings)?;
         check_position("`offset`", settings.offset)?;
         let stretched = Place { scale: self.scale, sheared: self.sheared, ..Place::default() };
-        let shape = build_shape(cx, settings, &self.points, &stretched, self.is_dynamic || self.is_character)?;
+        let is_empty = || cx.model_triangles(settings.model).is_ok_and(|it| it.indices.is_empty());
+        let shape = match build_shape(cx, settings, &self.points, &stretched, self.is_dynamic || self.is_character) {
+            // A generated level can have nothing solid in it.
+            Err(_) if self.model_version.is_some() && is_empty() => {
+                return Ok(ColliderBuilder::default().user_data(user_data(object)).enabled(false));
+            }
+            shape => shape?,
+        };
         // By default, rapier only checks pairs that include a dynamic body.
         let pairs = if settings.sensor || self.is_character {
             ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED

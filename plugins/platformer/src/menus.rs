@@ -7,11 +7,16 @@ use crate::ui;
 
 /// One playthrough.
 #[resource]
-#[derive(Default)]
 pub struct Journey {
     pub name: String,
     pub sparks: u32,
     pub falls: u32,
+}
+
+impl Default for Journey {
+    fn default() -> Self {
+        Self { name: "Kit".into(), sparks: 0, falls: 0 }
+    }
 }
 
 pub fn open(cx: &Context, prefab: &str, overrides: impl Bundle) {

@@ -49,7 +49,6 @@ fn update_walls(cx: &Context, _: &Refresh) -> Result {
             true => cx.patch_value(object, "physics.Collider", &fields)?,
             false => cx.add_value(object, "physics.Collider", &fields)?,
         }
-        cx.set_enabled::<Collider>(object, !cx.model_triangles(model)?.indices.is_empty());
     }
     Ok(())
 }

@@ -156,8 +156,10 @@ fn update_components(
     locked: Option<bool>,
 ) -> Result {
     let size = placed.size;
-    if let Some(position) = position.filter(|&it| cx.get::<Transform>(object).is_ok_and(|known| known.position != it)) {
-        cx.teleport(object, position)?;
+    match (position, cx.get::<Transform>(object).map(|it| it.position)) {
+        (_, Err(_)) => cx.add(object, Transform::at(position.unwrap_or_default())),
+        (Some(position), Ok(known)) if position != known => cx.teleport(object, position)?,
+        _ => {}
     }
     if let Some(locked) = locked {
         let (color, focus_color) = (Color::TRANSPARENT, Color::TRANSPARENT);
@@ -178,13 +180,12 @@ fn update_components(
     if let Some(panel) = widget.panel {
         set(cx, object, |_| Blocker { size, modal: panel.modal })?;
     }
-    if let Kind::Scroll(_) = widget.kind {
+    if let Kind::Scroll(scroll) = widget.kind {
         set(cx, object, |_| ClipRect { size })?;
-        set(cx, object, |it: Scroll| Scroll {
-            range: placed.overflow,
-            offset: it.offset.min(placed.overflow).max(0.0),
-            ..it
-        })?;
+        if scroll.range != placed.overflow {
+            let range = placed.overflow;
+            cx.patch(object, move |it: &mut Scroll| (it.range, it.offset) = (range, it.offset.min(range)));
+        }
         if locked.is_none() && cx.has::<Button>(object) {
             cx.remove::<Button>(object);
         }

@@ -7,6 +7,7 @@ mod contacts;
 mod layers;
 mod levels;
 mod mistakes;
+mod outlines;
 mod persistence;
 mod services;
 

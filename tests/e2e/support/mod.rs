@@ -12,6 +12,7 @@ mod project;
 mod session;
 #[path = "../../support/mod.rs"]
 mod shared;
+pub mod stage;
 #[cfg(target_os = "linux")]
 pub mod system;
 pub mod wine;

@@ -29,9 +29,12 @@ struct SaveSummary {
 
 impl Behavior for SaveSlots {
     fn start(&mut self, cx: &Context, me: Object) -> Result {
+        let name = |number: u8| format!("slot-{number}");
+        let first = (1..=self.count).find(|&number| self.saves || cx.has_save(&name(number)));
         for number in 1..=self.count {
-            let slot = Slot { name: format!("slot-{number}"), number, saves: self.saves, is_asking: false };
-            spawn_row(cx, me, &format!("slot {number}"), (widgets::Node::default(), widgets::Button::default(), slot))?;
+            let slot = Slot { name: name(number), number, saves: self.saves, is_asking: false };
+            let button = Button { focused: first == Some(number), ..Button::default() };
+            spawn_row(cx, me, &format!("slot {number}"), (widgets::Node::default(), widgets::Button::default(), button, slot))?;
         }
         Ok(())
     }

@@ -34,6 +34,8 @@ struct Import {
 /// What one load depends on.
 #[derive(Clone, Default)]
 pub(super) struct Reads {
+    /// Whether a file was imported, but no longer has the part that was asked for.
+    pub lacks_part: bool,
     pub files: Vec<(PathBuf, FileVersion)>,
     /// The paths whose importers or carried files it looked for.
     pub paths: Vec<String>,
@@ -119,6 +121,7 @@ impl LoadContext {
         };
         let parts = self.run(&claim)?;
         let Some(part) = parts.iter().find(|part| part.name == claim.part) else {
+            self.reads().lacks_part = true;
             let hint = did_you_mean(claim.part, parts.iter().map(|it| it.name.as_str()).filter(|it| !it.is_empty()));
             return Err(diagnostic!("it has no part `{}`", claim.part).help(hint));
         };

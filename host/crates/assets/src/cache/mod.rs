@@ -46,6 +46,8 @@ struct Entry {
     content: Option<Content>,
     /// Why the last load failed.
     error: Option<Diagnostic>,
+    /// A part that was deleted from its file is an error only if something goes on using it.
+    reports_on_use: bool,
     /// The first load or reload in progress.
     job: Option<Arc<Job>>,
     files: Vec<(PathBuf, FileVersion)>,
@@ -326,9 +328,13 @@ impl CacheState {
             self.pending.push(key);
             let job = Job::new(asset, load, sources);
             let job = Some(if waits { job } else { job.in_background() });
-            Entry { asset, load, content: None, error: None, job, files: Vec::new(), paths: Vec::new(), last_used: 0 }
+            let (content, error, reports_on_use, files, paths, last_used) = Default::default();
+            Entry { asset, load, content, error, reports_on_use, job, files, paths, last_used }
         });
         entry.last_used = self.epoch;
+        if std::mem::take(&mut entry.reports_on_use) {
+            self.unreported.extend(entry.error.clone().map(|error| (error, true)));
+        }
         if entry.is_new() && (waits || entry.job.as_ref().is_some_and(|job| job.is_done())) {
             self.finish_job(key);
         }
@@ -355,6 +361,8 @@ impl CacheState {
         let previous_error = std::mem::replace(&mut entry.error, result.content.clone().err());
         entry.files.clone_from(&result.reads.files);
         entry.paths.clone_from(&result.reads.paths);
+        entry.reports_on_use = result.reads.lacks_part && (newly_failed || entry.reports_on_use);
+        let is_deferred = entry.reports_on_use;
         // A file that is loaded as two types, as a sound is, has its error reported only once.
         let is_duplicate =
             |error| newly_failed && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
@@ -362,7 +370,7 @@ impl CacheState {
             .content
             .as_ref()
             .err()
-            .filter(|&error| previous_error.as_ref() != Some(error) && !is_duplicate(error));
+            .filter(|&error| previous_error.as_ref() != Some(error) && !is_deferred && !is_duplicate(error));
         self.unreported.extend(error.map(|error| (error.clone(), newly_failed)));
         self.unreported.extend(result.reads.warnings.iter().map(|warning| (warning.clone(), false)));
         let mut watched = self.watched.files();

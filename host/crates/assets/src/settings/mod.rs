@@ -64,13 +64,14 @@ pub struct WindowSettings {
     pub fullscreen: bool,
     /// The virtual resolution.
     pub resolution: Option<UVec2>,
-    /// Whether the virtual resolution is enlarged only by whole numbers.
+    /// Whether the virtual resolution is enlarged only by whole numbers. Without one, the window's size stands for it.
     pub integer_scale: bool,
 }
 
 impl WindowSettings {
     pub fn virtual_resolution(&self) -> Option<kumiki_world::Resolution> {
-        self.resolution.map(|size| kumiki_world::Resolution { size, integer_scale: self.integer_scale })
+        let size = self.resolution.or(self.integer_scale.then_some(UVec2::new(self.width, self.height)));
+        size.map(|size| kumiki_world::Resolution { size, integer_scale: self.integer_scale })
     }
 }
 
