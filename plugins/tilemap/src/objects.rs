@@ -57,11 +57,13 @@ pub struct Builder<'a> {
     part_prefix: String,
 }
 
+type Entries = Vec<(String, Value)>;
+
 #[derive(Clone)]
 struct Class {
     prefab: String,
     /// The components of the prefab's root, each with the fields that it sets.
-    components: Vec<(String, Vec<String>)>,
+    components: Vec<(String, Entries)>,
 }
 
 impl<'a> Builder<'a> {
@@ -116,7 +118,7 @@ impl<'a> Builder<'a> {
         let names_collider =
             properties.values.keys().any(|name| name.starts_with("physics.Collider")).then_some(&[][..]);
         let is_shapeless =
-            |fields: &[String]| !fields.iter().any(|it| ["shape", "size", "radius"].contains(&it.as_str()));
+            |fields: &[(String, Value)]| !fields.iter().any(|it| ["shape", "size", "radius"].contains(&it.0.as_str()));
         if fields_of("physics.Collider").or(names_collider).is_some_and(is_shapeless) {
             object = with_collider(object, form, &properties);
         }
@@ -148,7 +150,7 @@ fn position(point: Vec2, z: f32) -> Value {
     Value::record([("position", Value::of(&flip_y(point).extend(z)))])
 }
 
-fn root_components(prefab: &Value) -> Vec<(String, Vec<String>)> {
+fn root_components(prefab: &Value) -> Vec<(String, Entries)> {
     fn entries(table: &Value) -> &[(String, Value)] {
         if let Value::Record(entries) = table { entries } else { &[] }
     }
@@ -160,7 +162,7 @@ fn root_components(prefab: &Value) -> Vec<(String, Vec<String>)> {
             true => entries(value).iter().map(|(name, value)| (format!("{key}.{name}"), value)).collect(),
             false => vec![(key.clone(), value)],
         });
-    components.map(|(name, value)| (name, entries(value).iter().map(|field| field.0.clone()).collect())).collect()
+    components.map(|(name, value)| (name, entries(value).to_vec())).collect()
 }
 
 fn with_collider(object: PrefabObject, form: Form, &Properties { size, ref points, .. }: &Properties) -> PrefabObject {
@@ -193,7 +195,7 @@ pub fn ellipse(size: Vec2) -> impl Iterator<Item = Vec2> {
 pub fn with_properties(
     mut object: PrefabObject,
     mut properties: Properties,
-    components: &[(String, Vec<String>)],
+    components: &[(String, Entries)],
 ) -> PrefabObject {
     let plain = |name: &str| name.replace(['_', ' '], "").to_lowercase();
     for (name, value) in std::mem::take(&mut properties.values).into_iter().filter(|it| it.1 != Value::Keep) {
@@ -205,10 +207,14 @@ pub fn with_properties(
                 .with_value(component.join("."), fields.iter().rfold(value, |inner, &it| Value::record([(it, inner)])));
             continue;
         }
-        for (component, fields) in components.iter().filter(|it| it.0 != "Transform") {
-            if let Some(field) = fields.iter().find(|field| plain(field) == plain(&name)) {
-                object = object.with_value(component, Value::record([(field, value.clone())]));
-            }
+        let fields = components.iter().filter(|it| it.0 != "Transform");
+        let fields = fields.flat_map(|(component, fields)| fields.iter().map(move |field| (component, field)));
+        let named: Vec<_> = fields.filter(|(_, field)| plain(&field.0) == plain(&name)).collect();
+        // A number called `speed` is not meant for an emitter's range of speeds, if anything else takes it.
+        let fits = |old: &Value| matches!(old, Value::List(_)) == matches!(value, Value::List(_));
+        let any_fits = named.iter().any(|(_, field)| fits(&field.1));
+        for (component, (field, _)) in named.into_iter().filter(|(_, field)| !any_fits || fits(&field.1)) {
+            object = object.with_value(component, Value::record([(field, value.clone())]));
         }
         properties.values.insert(name, value);
     }

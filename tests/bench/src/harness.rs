@@ -35,7 +35,19 @@ impl Harness {
 
     /// The same with further plugins. `herd_00` has copies, from `herd_01` to `herd_99`.
     pub fn with_plugins(plugin: &'static str, others: &[&str], objects: &str) -> Self {
+        Self::open(plugin, others, game_folder(objects))
+    }
+
+    /// The same with copies of the files in `assets`.
+    pub fn with_assets(plugin: &'static str, others: &[&str], objects: &str, assets: &Path) -> Self {
         let folder = game_folder(objects);
+        for file in assets.read_dir().unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), folder.path().join("assets").join(file.file_name())).unwrap();
+        }
+        Self::open(plugin, others, folder)
+    }
+
+    fn open(plugin: &'static str, others: &[&str], folder: TempDir) -> Self {
         for name in [plugin].iter().chain(others) {
             fs::write(folder.path().join("plugins").join(library_name(name)), library(name)).unwrap();
         }

@@ -24,7 +24,9 @@ fn holds(stage: &mut Stage, key: &str, action: &str) -> bool {
 
 #[test]
 fn options_and_bindings_last_in_the_profile_until_they_are_reset() {
-    let mut stage = start(&[]);
+    let (mut stage, profile) = (start(&[]), tempfile::tempdir().unwrap());
+    let flags = ["--profile", profile.path().to_str().unwrap()];
+    stage.session = stage.game.start_with("run", &flags);
     open(&mut stage, "options");
     stage.keys("Left Left");
     assert_eq!(stage.ask("volume"), "0.90");
@@ -39,7 +41,7 @@ fn options_and_bindings_last_in_the_profile_until_they_are_reset() {
     stage.assert_no_problems();
     assert!(stage.finish().success());
 
-    stage.session = stage.game.start_with("dev", &[]);
+    stage.session = stage.game.start_with("run", &flags);
     stage.step(1);
     assert_eq!(stage.ask("volume"), "0.90");
     assert!(

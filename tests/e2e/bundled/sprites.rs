@@ -41,9 +41,9 @@ fn clipping_and_opacity_reach_all_that_is_below_an_object() {
     ];
     let mut stage = stage(&[], &scene, &[]);
     let image = stage.screenshot();
-    assert_eq!(image.find(|it| it != BLACK).len(), 200, "{:?}", Vec::from_iter((86..114).map(|x| image.at(x, 50)[0])));
-    // A quarter of white's light.
-    stage.expect_colors(&[((0, 0), [137; 3])]);
+    // A quarter of white's light. Some software drivers let part of the next pixel through a scissor's edge.
+    assert_eq!(image.find(|it| it[0].abs_diff(137) <= 3).len(), 200);
+    assert!(image.find(|it| it != BLACK).len() <= 21 * 11);
 }
 
 #[test]

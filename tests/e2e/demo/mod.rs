@@ -4,6 +4,7 @@ mod arena;
 mod bricks;
 #[cfg(target_os = "linux")]
 mod decay;
+mod lantern;
 mod magnet;
 mod playground;
 mod title;

@@ -30,7 +30,7 @@ fn the_title_leads_to_each_game_and_escape_leads_back() {
 fn each_scene_looks_as_it_did() {
     let mut session = demo().start();
     session.ok("window 480 270");
-    for name in ["title", "arena", "result", "bricks"] {
+    for name in ["title", "arena", "result", "bricks", "lantern-forest"] {
         session.ok(&format!("scene {name}"));
         session.step(30);
         session.assert_golden(&format!("demo-{name}"));

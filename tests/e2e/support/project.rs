@@ -20,8 +20,12 @@ impl Project {
     }
 
     pub fn named(name: &str) -> Self {
+        Self::made_with(name, &[])
+    }
+
+    pub fn made_with(name: &str, flags: &[&str]) -> Self {
         let project = Self { parent: tempfile::tempdir().unwrap(), name: name.to_owned() };
-        run(kumiki().args(["new", name]).current_dir(&project.parent)).success();
+        run(kumiki().args(["new", name]).args(flags).current_dir(&project.parent)).success();
         project
     }
 

@@ -23,8 +23,8 @@ fn code_blocks(page: &Path, language: &str) -> Vec<String> {
 
 #[test]
 fn every_rust_example_is_a_plugin_that_loads() {
-    // The tutorial's examples build on each other, and have a test of their own.
-    let pages = pages().into_iter().filter(|page| !page.ends_with("tutorial.md"));
+    // The tutorials' examples build on each other, and have tests of their own.
+    let pages = pages().into_iter().filter(|page| !page.ends_with("tutorial.md") && !page.ends_with("tutorial-2d.md"));
     let examples: Vec<String> = pages.flat_map(|page| code_blocks(&page, "rust")).collect();
     assert!(examples.len() >= 10, "only {} examples were found", examples.len());
     for example in examples {

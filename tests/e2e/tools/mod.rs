@@ -8,3 +8,4 @@ mod project;
 mod scripts;
 mod testing;
 mod tutorial;
+mod tutorial_2d;

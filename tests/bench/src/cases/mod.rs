@@ -19,6 +19,7 @@ mod physics;
 mod processors;
 mod streams;
 mod timeline;
+mod two_d;
 
 use crate::table::Row;
 
@@ -46,6 +47,9 @@ pub const CASES: &[(&str, Measure)] = &[
     ("stream-mesh", streams::mesh),
     ("stream-sprites", streams::sprites),
     ("jobs", streams::jobs),
+    ("2d-tilemap", two_d::tilemap),
+    ("2d-widgets", two_d::widgets),
+    ("2d-particles", two_d::particles),
     ("models", drawing::models),
     ("scene-load", content::scene_load),
     ("freeing", content::freeing),

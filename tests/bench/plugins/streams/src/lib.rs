@@ -1,6 +1,7 @@
 //! Hands the engine a whole mesh, or all its sprites, in every frame. It also awaits one empty job after another.
 
 mod content;
+mod two_d;
 
 use kumiki::prelude::*;
 
