@@ -78,19 +78,17 @@ impl Behavior for Pauser {
 }
 
 /// Gives its label the values `{name}`, `{sparks}` and `{falls}`.
-#[behavior]
+#[component]
 #[derive(Default)]
 struct Readout;
 
-impl Behavior for Readout {
-    fn start(&mut self, cx: &Context, me: Object) -> Result {
-        self.update(cx, me)
-    }
+#[on_add]
+fn fill_in(cx: &Context, me: Object, _: &Readout, Journey { name, sparks, falls }: &Journey) {
+    let values = [("name", name.clone()), ("sparks", sparks.to_string()), ("falls", falls.to_string())];
+    cx.patch(me, |label: &mut ui::Label| label.values = values.map(|(key, value)| (key.to_owned(), value)).into());
+}
 
-    fn update(&mut self, cx: &Context, me: Object) -> Result {
-        let Journey { name, sparks, falls } = &*cx.resource::<Journey>()?;
-        let values = [("name", name.clone()), ("sparks", sparks.to_string()), ("falls", falls.to_string())];
-        cx.patch(me, |label: &mut ui::Label| label.values = values.map(|(key, value)| (key.to_owned(), value)).into());
-        Ok(())
-    }
+#[processor]
+fn keep_current(cx: &Context, journey: &Journey, readouts: Query<(Object, &Readout)>) {
+    readouts.iter().for_each(|(object, readout)| fill_in(cx, object, readout, journey));
 }

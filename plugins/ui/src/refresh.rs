@@ -42,7 +42,10 @@ fn layout_count(cx: &ReadContext) -> Result<u64> {
 /// The plugin sends this to itself, to act once the game has made this frame's changes.
 #[message]
 #[derive(Default)]
-struct Refresh;
+struct Refresh {
+    /// It goes to the back of the queue once, to come after what hooks and handlers ask for.
+    has_waited: bool,
+}
 
 #[processor(late)]
 fn queue(cx: &Context, shown: &mut Shown) {
@@ -51,7 +54,11 @@ fn queue(cx: &Context, shown: &mut Shown) {
 }
 
 #[handler]
-fn refresh(cx: &Context, _: &Refresh, shown: &mut Shown) -> Result {
+fn refresh(cx: &Context, message: &Refresh, shown: &mut Shown) -> Result {
+    if !message.has_waited {
+        cx.broadcast(Refresh { has_waited: true });
+        return Ok(());
+    }
     shown.is_queued = false;
     shown.refresh(cx, true)
 }
@@ -64,7 +71,7 @@ fn draw_restored(cx: &Context, shown: &mut Shown) -> Result {
 impl Shown {
     pub fn queue_refresh(&mut self, cx: &Context) {
         if !std::mem::replace(&mut self.is_queued, true) {
-            cx.broadcast(Refresh);
+            cx.broadcast(Refresh::default());
         }
     }
 

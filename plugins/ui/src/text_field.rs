@@ -58,8 +58,9 @@ fn edit(cx: &Context, told: &mut Caret) -> Result {
     Ok(())
 }
 
+/// In a slow frame, a whole shortcut can be over before it is seen.
 fn either(input: Input<'_>, keys: [Key; 2]) -> bool {
-    keys.iter().any(|&key| input.held(key))
+    keys.iter().any(|&key| input.held(key) || input.released(key))
 }
 
 impl TextField {

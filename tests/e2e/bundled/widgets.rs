@@ -81,8 +81,8 @@ fn a_text_field_edits_by_whole_characters_and_keeps_the_keys_from_the_game() {
     stage.keys("Left Left Left Left Backspace");
     stage.expect("field", "ui.TextField.text", "Zoa 日本");
     stage.ok("press LeftShift");
-    stage.keys("End");
     stage.ok("release LeftShift");
+    stage.keys("End");
     stage.ok("press LeftControl");
     stage.keys("X Home V V");
     stage.ok("release LeftControl");

@@ -30,6 +30,15 @@ fn a_fall_brings_the_fox_back_and_a_slot_brings_the_level_back() {
     session.assert_no_problems();
 }
 
+#[test]
+fn a_level_s_first_picture_has_its_readout_filled_in() {
+    let mut session = demo().start();
+    session.ok("scene lantern-cave");
+    let first = session.get("count", "Transform.position");
+    session.step(2);
+    assert_eq!(session.get("count", "Transform.position"), first);
+}
+
 /// `kumiki build` writes them. They are kept so that cargo alone can build the workspace.
 #[test]
 fn its_bindings_are_fresh() {

@@ -18,7 +18,10 @@ pub struct Shown {}
 /// The plugin sends this to itself, to act once the game has made this frame's changes.
 #[kumiki::message(of = "ui.Refresh")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Refresh {}
+pub struct Refresh {
+    /// It goes to the back of the queue once, to come after what hooks and handlers ask for.
+    pub has_waited: bool,
+}
 
 /// On the root of the prefab `ui/dialogue`. A click or a confirm key finishes the line, and then goes to the next. After
 /// the last, the object is destroyed.
