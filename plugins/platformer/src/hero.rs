@@ -41,7 +41,9 @@ impl Behavior for Hero {
         }
         let way = input.axis_2d("move");
         let velocity = Vec3::X * way.x * self.speed;
-        cx.patch(me, move |body: &mut physics::Character| (body.velocity, body.vertical_speed, body.drops) = (velocity, rise, way.y < -0.7));
+        cx.patch(me, move |body: &mut physics::Character| {
+            (body.velocity, body.vertical_speed, body.drops) = (velocity, rise, way.y < -0.7)
+        });
 
         if way.x != 0.0 {
             cx.get_mut::<Sprite>(me)?.flip_x = way.x < 0.0;

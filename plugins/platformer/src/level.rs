@@ -25,7 +25,8 @@ impl Behavior for Footing {
 
     fn update(&mut self, cx: &Context, me: Object) -> Result {
         let (ground, position) = (cx.find("ground").unwrap_or_default(), cx.world_transform(me)?.position.truncate());
-        let class_at = |cell: IVec2| tilemap::tile_info(cx, ground, tilemap::tile(cx, ground, cell)?).map(|it| it.class);
+        let class_at =
+            |cell: IVec2| tilemap::tile_info(cx, ground, tilemap::tile(cx, ground, cell)?).map(|it| it.class);
         if position.y < WATER_LEVEL || class_at(tilemap::cell_at(cx, ground, position)?)? == "spikes" {
             hurt(cx, me)?;
         }
@@ -71,7 +72,11 @@ struct Spark;
 
 #[handler]
 fn collect(cx: &Context, me: Object, _: &Spark, entered: &physics::SensorEntered) -> Result {
-    if cx.has::<Hero>(entered.other) && cx.destroy(me) { gain_spark(cx, me, cx.world_transform(me)?.position) } else { Ok(()) }
+    if cx.has::<Hero>(entered.other) && cx.destroy(me) {
+        gain_spark(cx, me, cx.world_transform(me)?.position)
+    } else {
+        Ok(())
+    }
 }
 
 /// Crawls to and fro. Lengths are the map's pixels.
@@ -96,7 +101,12 @@ fn crawl(cx: &Context, mut slimes: Query<(&mut Slime, &mut Transform, &mut Sprit
 }
 
 #[handler]
-fn touch_slime(cx: &Context, me: Object, _: &Slime, &physics::SensorEntered { other }: &physics::SensorEntered) -> Result {
+fn touch_slime(
+    cx: &Context,
+    me: Object,
+    _: &Slime,
+    &physics::SensorEntered { other }: &physics::SensorEntered,
+) -> Result {
     match cx.get::<physics::Character>(other).map(|body| body.vertical_speed) {
         Ok(..0.0) => {
             cx.destroy(me);

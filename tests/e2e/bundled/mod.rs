@@ -18,7 +18,11 @@ fn stage(plugins: &[&str], scene: &[String], files: &[(&str, &[u8])]) -> Stage {
 }
 
 fn stage_with(settings: &str, plugins: &[&str], scene: &[String], files: &[(&str, &[u8])]) -> Stage {
-    let user = plugin("game", "uses_bundled", &Vec::from_iter(["aseprite", "ui"].into_iter().filter(|it| plugins.contains(it))));
+    let user = plugin(
+        "game",
+        "uses_bundled",
+        &Vec::from_iter(["aseprite", "ui"].into_iter().filter(|it| plugins.contains(it))),
+    );
     let libraries: Vec<_> = plugins.iter().map(|name| bundled(name).unwrap()).chain([&*user]).collect();
     let game = Game::new(&scene.concat(), &libraries);
     game.configure(&format!("name = 'Test'\n{settings}"));

@@ -23,7 +23,7 @@ fn sheet() -> Vec<u8> {
 
 /// Six by six cells, with each tile flipped in each way.
 fn cells(flips: u32) -> Vec<u32> {
-    (0..36).map(|it| if it % 5 == 0 { 0 } else { (it % 5) | ((it / 5 & flips) << 29) }).collect()
+    (0..36).map(|it| if it % 5 == 0 { 0 } else { (it % 5) | (((it / 5) & flips) << 29) }).collect()
 }
 
 fn csv(cells: &[u32]) -> String {

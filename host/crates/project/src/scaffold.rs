@@ -60,8 +60,11 @@ pub fn new_2d_game(dir: &Path) -> Result<(), ProjectError> {
     let art = art!["fox.aseprite", "hills.png", "pines.png", "sky.png", "spark.aseprite", "tiles.png", "tiles.tsx"];
     create_game_folder(dir, concat!("\n", include_str!("../templates/2d/controls.toml")))?;
     own.iter().chain(&art).try_for_each(|(file, content)| create(&dir.join(file), content))?;
-    create_crate(dir, "game", include_str!("../templates/2d/game.rs"))?;
-    ["aseprite", "physics", "tilemap"].iter().try_for_each(|name| crate::add_plugin(name, dir, Some(crate::Origin::Bundled)))
+    // The module's file is the demo's, so the template could not be formatted with this line in it.
+    create_crate(dir, "game", &include_str!("../templates/2d/game.rs").replacen("\nuse ", "\nmod hero;\n\nuse ", 1))?;
+    ["aseprite", "physics", "tilemap"]
+        .iter()
+        .try_for_each(|name| crate::add_plugin(name, dir, Some(crate::Origin::Bundled)))
 }
 
 /// Makes a repository for one plugin, named after `dir`. It is a game as well, in which to try the plugin.

@@ -34,7 +34,12 @@ impl Behavior for SaveSlots {
         for number in 1..=self.count {
             let slot = Slot { name: name(number), number, saves: self.saves, is_asking: false };
             let button = Button { focused: first == Some(number), ..Button::default() };
-            spawn_row(cx, me, &format!("slot {number}"), (widgets::Node::default(), widgets::Button::default(), button, slot))?;
+            spawn_row(
+                cx,
+                me,
+                &format!("slot {number}"),
+                (widgets::Node::default(), widgets::Button::default(), button, slot),
+            )?;
         }
         Ok(())
     }

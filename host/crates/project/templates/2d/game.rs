@@ -1,7 +1,5 @@
 //! A small platformer. `hero.rs` has the running, the jumping and the camera.
 
-mod hero;
-
 use kumiki::prelude::*;
 
 kumiki::plugin!();
