@@ -1,6 +1,6 @@
 //! Jobs: plugin code on background threads.
 //!
-//! The simulation has only a [`Record`] of each job, and changes it only by [`JobEvent`]s, which are recorded. The
+//! The simulation has only a `Record` of each job, and changes it only by [`JobEvent`]s, which are recorded. The
 //! threads are outside the simulation: [`Jobs::synchronize`] makes them match the records, and is called only around
 //! frames that run for the first time.
 
