@@ -99,14 +99,14 @@ pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, generator, gizmo, handler, importer, job, message, on_add,
     on_remove, on_restore, processor, resource, service, subroutine, tool,
 };
-pub use model::{Animation, Clip, ClipInfo, FadingClip, Model, Triangles};
+pub use model::{Animation, AnimationEvent, AnimationLayer, BonePose, Clip, ClipInfo, FadingClip, Model, Triangles};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
 pub use rendering::{
     AmbientLight, Blend, DebugLine, Drawable, Element, Fog, Material, Mesh, MeshInstance, MeshSource, PointLight,
-    PostEffect, ShaderParams, Shape, Sky, SpriteInstance, Sun, ToneCurve, ToneMapping,
+    PostEffect, ShaderParams, Shape, Sky, SpotLight, SpriteInstance, Sun, ToneCurve, ToneMapping,
 };
 pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
-pub use sound::{Sound, SoundGroup, Voice};
+pub use sound::{Sound, SoundEmitter, SoundGroup, SoundListener, Voice};
 #[doc(hidden)]
 pub use two_d::markup;
 pub use two_d::{
@@ -120,15 +120,16 @@ pub mod prelude {
     pub use glam::{EulerRot, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec3};
 
     pub use crate::{
-        Align, AmbientLight, Anchor, Animation, Asset, At, Behavior, Blend, Blocker, Button, Camera, Circle, Clicked,
-        Clip, ClipRect, Co, Color, Context, Coroutine, CoroutineHeld, DebugLine, Draw, Ease, Editor, Error, ErrorKind,
-        Field, First, Fog, Fx, Gizmo, ImageData, Import, IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer,
-        LayerSettings, Line, Loaded, Material, Mesh, MeshData, MeshInstance, Model, ModelData, ModelPart, MouseButton,
-        Object, Opacity, PadButton, Parallax, Place, PointLight, PostEffect, PrefabData, PrefabObject, Projection,
-        Query, Ray, ReadContext, Rectangle, RenderGroups, Result, Saved, ShaderParams, Shape, Sky, SortByY, Sound,
-        SoundData, SoundGroup, Space, Sprite, SpriteAnimation, SpriteInstance, Sun, Text, ToneCurve, ToneMapping,
-        Transform, Transient, Value, VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect,
-        error, generator, gizmo, handler, importer, info, job, message, on_add, on_remove, on_restore, processor,
-        resource, service, tool, warn,
+        Align, AmbientLight, Anchor, Animation, AnimationEvent, AnimationLayer, Asset, At, Behavior, Blend, Blocker,
+        BonePose, Button, Camera, Circle, Clicked, Clip, ClipRect, Co, Color, Context, Coroutine, CoroutineHeld,
+        DebugLine, Draw, Ease, Editor, Error, ErrorKind, Field, First, Fog, Fx, Gizmo, ImageData, Import, IndexMap,
+        IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh, MeshData,
+        MeshInstance, Model, ModelData, ModelPart, MouseButton, Object, Opacity, PadButton, Parallax, Place,
+        PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray, ReadContext, Rectangle, RenderGroups,
+        Result, Saved, ShaderParams, Shape, Sky, SortByY, Sound, SoundData, SoundEmitter, SoundGroup, SoundListener,
+        Space, SpotLight, Sprite, SpriteAnimation, SpriteInstance, Sun, Text, ToneCurve, ToneMapping, Transform,
+        Transient, Value, VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect, error,
+        generator, gizmo, handler, importer, info, job, message, on_add, on_remove, on_restore, processor, resource,
+        service, tool, warn,
     };
 }

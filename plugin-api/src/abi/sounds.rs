@@ -72,3 +72,15 @@ pub struct Sounds {
 unsafe impl Capability for Sounds {
     const ID: &'static str = "kumiki.sounds/1";
 }
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SpatialSounds {
+    /// A command. `near` and `far` are those of [`crate::SoundEmitter`].
+    pub place: extern "C" fn(cx: &RawContext, voice: Voice, point: &[f32; 3], near: f32, far: f32),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for SpatialSounds {
+    const ID: &'static str = "kumiki.spatial-sounds/1";
+}

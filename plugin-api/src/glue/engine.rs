@@ -23,7 +23,7 @@ use crate::abi::routines::{Restarts, Routines};
 use crate::abi::saves::{SaveFiles, Saves};
 use crate::abi::screen::Screen;
 use crate::abi::services::Services;
-use crate::abi::sounds::Sounds;
+use crate::abi::sounds::{Sounds, SpatialSounds};
 use crate::abi::text::{TextInput, TextLayout};
 use crate::abi::{Capability, Text};
 
@@ -77,6 +77,7 @@ engine! {
     restarts: Restarts,
     routines: Routines,
     rumble: Rumble,
+    spatial_sounds: SpatialSounds,
     save_files: SaveFiles,
     saves: Saves,
     screen: Screen,

@@ -1,6 +1,9 @@
 //! The components that draw and animate a model.
 
-use crate::{Asset, Color, Field, component};
+use glam::Vec3;
+use indexmap::IndexMap;
+
+use crate::{AnimationEvent, AnimationLayer, Asset, BonePose, Color, Field, component};
 
 /// Draws a model with the object's transform. The file's nodes are not objects.
 #[component(of = "Model")]
@@ -47,9 +50,31 @@ pub struct Animation {
     pub fade_seconds: f32,
     /// The seconds that remain of the crossfade.
     pub fade_left: f32,
+    /// Further clips, which are blended over it in order.
+    pub layers: Vec<AnimationLayer>,
+    /// Changes to bones by name, which are applied in order after the clips.
+    pub bones: IndexMap<String, BonePose>,
+    /// The weights of morph targets by name, which replace those of the clips. An unnamed one goes by its index.
+    pub morphs: IndexMap<String, f32>,
+    /// The moments at which the object gets a message.
+    pub events: Vec<AnimationEvent>,
+    /// If set, this bone stays in place horizontally, and its motion is reported in `root_motion` instead.
+    pub root_bone: String,
+    /// How far `root_bone` would have moved in this frame, relative to the object. The engine sets it.
+    pub root_motion: Vec3,
 }
 
 impl Animation {
+    /// Whether it names anything of the model.
+    #[doc(hidden)]
+    pub fn is_used(&self) -> bool {
+        !(self.clip.is_empty()
+            && self.fading.is_empty()
+            && self.layers.is_empty()
+            && self.bones.is_empty()
+            && self.morphs.is_empty())
+    }
+
     /// Returns the total weight of the fading clips in the pose, as it was `seconds_back` seconds ago.
     #[doc(hidden)]
     pub fn fading_weight(&self, seconds_back: f32) -> f32 {
@@ -69,6 +94,12 @@ impl Default for Animation {
             fading: Vec::new(),
             fade_seconds: 0.0,
             fade_left: 0.0,
+            layers: Vec::new(),
+            bones: IndexMap::default(),
+            morphs: IndexMap::default(),
+            events: Vec::new(),
+            root_bone: String::new(),
+            root_motion: Vec3::ZERO,
         }
     }
 }

@@ -2,8 +2,10 @@
 
 mod components;
 mod content;
+mod layers;
 mod playing;
 
 pub use components::{Animation, FadingClip, Model};
 pub use content::{ClipInfo, Triangles};
+pub use layers::{AnimationEvent, AnimationLayer, BonePose};
 pub use playing::Clip;

@@ -1,4 +1,4 @@
-//! Directional, ambient and point lights.
+//! Directional, ambient, point and spot lights.
 
 use crate::{Color, component};
 
@@ -38,9 +38,7 @@ impl Default for AmbientLight {
     }
 }
 
-/// Shines in all directions from the object's position. It casts no shadows.
-///
-/// A layer renders at most 32 point lights: those that contribute most to its camera's view.
+/// Shines in all directions from the object's position.
 #[component(of = "PointLight")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -51,17 +49,47 @@ pub struct PointLight {
     pub intensity: f32,
     /// The distance at which the light has faded to zero.
     pub range: f32,
+    /// Whether objects cast shadows in this light, while it is among the 16 that matter most to the view.
+    pub shadows: bool,
 }
 
 impl PointLight {
     /// A light that reaches `range` units.
     pub const fn new(color: Color, intensity: f32, range: f32) -> Self {
-        Self { color, intensity, range }
+        Self { color, intensity, range, shadows: true }
     }
 }
 
 impl Default for PointLight {
     fn default() -> Self {
         Self::new(Color::WHITE, 2.0, 10.0)
+    }
+}
+
+/// Shines in a cone along the object's −Z axis.
+#[component(of = "SpotLight")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct SpotLight {
+    /// The color of the light.
+    pub color: Color,
+    /// As for a [`PointLight`].
+    pub intensity: f32,
+    /// The distance at which the light has faded to zero.
+    pub range: f32,
+    /// Up to this many degrees from the axis, the light is at its brightest.
+    #[field(range = 0.0..=90.0)]
+    pub inner_angle: f32,
+    /// At this many degrees from the axis, it has faded to zero.
+    #[field(range = 0.0..=90.0)]
+    pub outer_angle: f32,
+    /// As for a [`PointLight`].
+    pub shadows: bool,
+}
+
+impl Default for SpotLight {
+    fn default() -> Self {
+        let PointLight { color, intensity, range, shadows } = PointLight::default();
+        Self { color, intensity, range, inner_angle: 25.0, outer_angle: 35.0, shadows }
     }
 }

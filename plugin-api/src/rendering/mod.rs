@@ -10,7 +10,7 @@ mod sky;
 
 pub use debug_line::DebugLine;
 pub use drawings::{Element, MeshInstance, MeshSource, SpriteInstance};
-pub use light::{AmbientLight, PointLight, Sun};
+pub use light::{AmbientLight, PointLight, SpotLight, Sun};
 pub use material::{Blend, Material, ShaderParams};
 pub use mesh::{Drawable, Mesh, Shape};
 pub use post_effect::PostEffect;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use kumiki::prelude::*;
 
 use crate::components::{Character, Collider, RigidBody};
+use crate::joints::{Joint, JointKind};
 use crate::place::Place;
 
 const ANY: RangeInclusive<f32> = -1e6..=1e6;
@@ -46,6 +47,23 @@ pub fn check_character(character: &Character) -> Result {
     check("`max_slope`", character.max_slope, 0.0..=90.0)?;
     check("`step_height`", character.step_height, NOT_NEGATIVE)?;
     check("`mass`", character.mass, POSITIVE)
+}
+
+pub fn check_joint(joint: &Joint) -> Result {
+    check_each("`anchor`", joint.anchor, ANY)?;
+    check_each("`other_anchor`", joint.other_anchor, ANY)?;
+    check("the length of `axis`", joint.axis.map_or(1.0, Vec3::length), POSITIVE)?;
+    let ([least, most], is_angle) =
+        (joint.limits.unwrap_or_default(), matches!(joint.kind, JointKind::Hinge | JointKind::Ball));
+    let end = if is_angle { 180.0 } else { 1e6 };
+    check("the first of `limits`", least, -end..=end)?;
+    check("the second of `limits`", most, least..=end)?;
+    check("`length`", joint.length.unwrap_or_default(), NOT_NEGATIVE)?;
+    check("`stiffness`", joint.stiffness, if joint.kind == JointKind::Spring { POSITIVE } else { NOT_NEGATIVE })?;
+    check("`damping`", joint.damping, NOT_NEGATIVE)?;
+    check("`motor_speed`", joint.motor_speed, ANY)?;
+    check("`motor_force`", joint.motor_force, NOT_NEGATIVE)?;
+    check("`break_force`", joint.break_force.unwrap_or_default(), NOT_NEGATIVE)
 }
 
 pub fn check_surface(collider: &Collider) -> Result {

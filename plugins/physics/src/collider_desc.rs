@@ -10,6 +10,7 @@ use crate::bodies::BodyLink;
 use crate::checks::{check_position, check_surface};
 use crate::components::{BodyKind, Collider, ColliderShape, Outline};
 use crate::convert::user_data;
+use crate::heights::Heights;
 use crate::one_way::ONE_WAY;
 use crate::place::Place;
 use crate::shapes::build_shape;
@@ -21,6 +22,7 @@ pub struct ColliderDesc {
     pub body: Option<RigidBodyHandle>,
     settings: Collider,
     points: Vec<Vec2>,
+    heights: Option<u64>,
     scale: Vec3,
     sheared: Option<Mat3>,
     model_version: Option<u64>,
@@ -41,6 +43,9 @@ impl ColliderDesc {
                 .then(|| Some(cx.get::<Outline>(object).ok()?.points.clone()))
                 .flatten()
                 .unwrap_or_default(),
+            heights: (settings.shape == ColliderShape::HeightField)
+                .then(|| Some(cx.get::<Heights>(object).ok()?.checksum()))
+                .flatten(),
             body: body.and_then(|body| body.handle),
             settings,
             scale: place.scale,
@@ -56,14 +61,16 @@ impl ColliderDesc {
         check_surface(settings)?;
         check_position("`offset`", settings.offset)?;
         let stretched = Place { scale: self.scale, sheared: self.sheared, ..Place::default() };
+        let heights = self.heights.and_then(|_| Some(Heights::clone(&*cx.get(object).ok()?))).unwrap_or_default();
         let is_empty = || cx.model_triangles(settings.model).is_ok_and(|it| it.indices.is_empty());
-        let shape = match build_shape(cx, settings, &self.points, &stretched, self.is_dynamic || self.is_character) {
-            // A generated level can have nothing solid in it.
-            Err(_) if self.model_version.is_some() && is_empty() => {
-                return Ok(ColliderBuilder::default().user_data(user_data(object)).enabled(false));
-            }
-            shape => shape?,
-        };
+        let shape =
+            match build_shape(cx, settings, &self.points, &heights, &stretched, self.is_dynamic || self.is_character) {
+                // A generated level can have nothing solid in it.
+                Err(_) if self.model_version.is_some() && is_empty() => {
+                    return Ok(ColliderBuilder::default().user_data(user_data(object)).enabled(false));
+                }
+                shape => shape?,
+            };
         // By default, rapier only checks pairs that include a dynamic body.
         let pairs = if settings.sensor || self.is_character {
             ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED

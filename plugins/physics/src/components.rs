@@ -130,6 +130,8 @@ pub enum ColliderShape {
     Polygon,
     /// The line through the points of the object's `Outline`, for the ground of a 2D level. It has no inside.
     Chain,
+    /// The ground of the object's `Heights`, over `size`. It has no inside.
+    HeightField,
 }
 
 /// The points of a `polygon` or a `chain` collider.

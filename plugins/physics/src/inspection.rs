@@ -28,7 +28,7 @@ fn count(worlds: &Worlds, counts: &mut Counts) {
     let total = |count: fn(&World) -> usize| worlds.layers.values().map(count).sum();
     *counts = Counts {
         worlds: worlds.layers.len(),
-        bodies: total(|world| world.rapier.bodies.len()),
+        bodies: total(|world| world.rapier.bodies.len() - usize::from(world.ground.is_some())),
         colliders: total(|world| world.rapier.colliders.len()),
         contacts: total(|world| world.contacts.count()),
     };

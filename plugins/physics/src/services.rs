@@ -149,6 +149,6 @@ impl Probe {
         let place = Place { position: center, rotation, ..Place::default() };
         check_place(&place)?;
         let collider = Collider { shape, size, radius, height, ..Collider::default() };
-        Ok((build_shape(cx, &collider, &[], &place, true)?, place.to_rapier()))
+        Ok((build_shape(cx, &collider, &[], &Default::default(), &place, true)?, place.to_rapier()))
     }
 }

@@ -7,6 +7,7 @@ use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
 use crate::checks::{check_length, check_size};
 use crate::components::{Collider, ColliderShape};
 use crate::convert::ToRapier;
+use crate::heights::Heights;
 use crate::outlines::build_outline;
 use crate::place::Place;
 
@@ -15,6 +16,7 @@ pub fn build_shape(
     cx: &ReadContext,
     collider: &Collider,
     points: &[Vec2],
+    heights: &Heights,
     place: &Place,
     convex: bool,
 ) -> Result<SharedShape> {
@@ -43,6 +45,10 @@ pub fn build_shape(
             let tip = (place.stretch().y_axis / place.scale.y * (height / 2.0 - radius).max(0.0)).to_rapier();
             Ok(SharedShape::capsule(-tip, tip, radius))
         }
+        ColliderShape::HeightField if convex => {
+            Err(Error::new("a height field cannot be a dynamic body or a character"))
+        }
+        ColliderShape::HeightField => heights.to_shape(collider.size * place.scale),
         ColliderShape::Mesh => build_mesh(cx, collider.model, place.stretch(), convex),
         shape @ (ColliderShape::Polygon | ColliderShape::Chain) => {
             build_outline(points, place.stretch(), shape == ColliderShape::Polygon, convex || collider.sensor)

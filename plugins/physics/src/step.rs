@@ -3,6 +3,7 @@
 use kumiki::prelude::*;
 
 use crate::components::{Character, Collider, RigidBody};
+use crate::joints::Joint;
 use crate::world::Worlds;
 
 /// Removes the bodies and colliders that have left their layer, and frees the worlds of removed layers.
@@ -18,6 +19,8 @@ fn tidy(cx: &Context, worlds: &mut Worlds) -> Result {
         let bodies = cx.query_in::<&RigidBody>(layer)?;
         let colliders = cx.query_in::<&Collider>(layer)?;
         let characters = cx.query_in::<&Character>(layer)?;
+        let joints = cx.query_in::<&Joint>(layer)?;
+        world.retain_joints(|object| joints.get(object).is_some());
         world.retain_colliders(cx, |object| colliders.get(object).is_some() || characters.get(object).is_some());
         world.retain_bodies(|object| bodies.get(object).is_some() || characters.get(object).is_some());
     }
@@ -32,9 +35,13 @@ fn step(
     mut bodies: Query<(Object, &mut RigidBody), Without<Character>>,
     colliders: Query<(Object, &Collider), Without<Character>>,
     mut characters: Query<(Object, &mut Character, Option<&Collider>)>,
+    mut joints: Query<(Object, &mut Joint)>,
 ) {
-    let has_physics = !(bodies.is_empty() && colliders.is_empty() && characters.is_empty());
-    let Some(layer) = cx.layer().filter(|_| has_physics) else { return };
+    let has_physics = !(bodies.is_empty() && colliders.is_empty() && characters.is_empty() && joints.is_empty());
+    let Some(layer) = cx.layer() else { return };
+    if !has_physics {
+        return worlds.layers.get_mut(&layer).into_iter().for_each(|world| world.pushes.clear());
+    }
     let world = worlds.layers.entry(layer).or_default();
     world.drop_stale_links();
     world.is_2d = cx.layer_settings(layer).is_ok_and(|settings| settings.camera == kumiki::Space::TwoD);
@@ -49,7 +56,11 @@ fn step(
     for (object, collider) in &colliders {
         world.sync_collider(cx, object, collider);
     }
+    for (object, joint) in &joints {
+        world.sync_joint(cx, object, joint);
+    }
     world.update_masses();
+    world.apply_pushes(cx);
     if !bodies.is_empty() {
         world.seams.update(&mut world.rapier);
     }
@@ -58,6 +69,9 @@ fn step(
     world.rapier.step_with_events(&world.seams, &world.contacts.collector);
     world.send_messages(cx);
     world.write_back_bodies(cx, &mut bodies);
+    for (object, joint) in &mut joints {
+        world.write_back_joint(cx, object, joint);
+    }
 
     // Characters move last, so that they see where their platforms ended up in this frame.
     for (object, character, _) in &mut characters {

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use kumiki::prelude::*;
+use rapier3d::prelude::RigidBodyHandle;
 
 use crate::bodies::BodyLink;
 use crate::colliders::ColliderLink;
 use crate::contacts::Contacts;
+use crate::joints::JointLink;
+use crate::pushes::Push;
 use crate::seams::Seams;
 use crate::snapshot::Rapier;
 
@@ -24,6 +27,12 @@ pub struct World {
     pub rapier: Rapier,
     pub bodies: BTreeMap<Object, BodyLink>,
     pub colliders: BTreeMap<Object, ColliderLink>,
+    pub joints: BTreeMap<Object, JointLink>,
+    /// The body that stands for the world in joints.
+    #[field(serde)]
+    pub ground: Option<RigidBodyHandle>,
+    /// For the next step.
+    pub pushes: Vec<(Object, Push)>,
     pub contacts: Contacts,
     #[field(skip)]
     pub seams: Seams,
@@ -37,6 +46,8 @@ impl World {
         if self.rapier.bodies.is_empty() && self.rapier.colliders.is_empty() {
             self.bodies.retain(|_, link| link.handle.is_none());
             self.colliders.retain(|_, link| link.handle.is_none());
+            self.joints.retain(|_, link| link.handle.is_none());
+            self.ground = None;
         }
     }
 }

@@ -4,11 +4,14 @@ mod bodies;
 mod characters;
 mod colliders;
 mod contacts;
+mod heights;
+mod joints;
 mod layers;
 mod levels;
 mod mistakes;
 mod outlines;
 mod persistence;
+mod pushes;
 mod services;
 
 use glam::Vec3;

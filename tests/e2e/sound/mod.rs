@@ -5,6 +5,7 @@ mod device;
 mod files;
 mod lifetime;
 mod mixing;
+mod spatial;
 mod wave;
 
 use serde_json::{Value, json};

@@ -37,9 +37,7 @@ mod uniforms;
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
 pub use instance::{BuiltinShape, Instance};
-pub use list::{
-    DrawList, ExtractedEffect, ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList, LineEnd, TargetList,
-};
+pub use list::{DrawList, ExtractedEffect, ExtractedFog, ExtractedLight, ExtractedSun, LayerList, LineEnd, TargetList};
 pub use mesh_batch::{
     BatchItem, BatchKey, BatchMesh, MaterialKey, MaterialParams, MeshBatch, PoseOffsets, ShaderData, ShaderImages,
 };

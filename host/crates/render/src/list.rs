@@ -41,7 +41,7 @@ pub struct LayerList {
     pub sun: Option<ExtractedSun>,
     /// The ambient light, in linear RGB.
     pub ambient: Vec3,
-    pub point_lights: Vec<ExtractedPointLight>,
+    pub lights: Vec<ExtractedLight>,
     /// Linear RGB straight up, at the horizon and straight down.
     pub sky: Option<[Vec3; 3]>,
     pub fog: Option<ExtractedFog>,
@@ -80,12 +80,16 @@ pub struct ExtractedSun {
     pub shadows: bool,
 }
 
+/// A point or spot light.
 #[derive(Clone, Copy, Debug)]
-pub struct ExtractedPointLight {
+pub struct ExtractedLight {
     pub position: Vec3,
     /// Linear RGB.
     pub color: Vec3,
     pub range: f32,
+    /// Its dot product with a direction from the light, with a W of 1, is 0 at the cone's edge and 1 at its core's.
+    pub cone: Vec4,
+    pub shadows: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

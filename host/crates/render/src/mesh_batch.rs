@@ -69,6 +69,7 @@ pub struct PoseOffsets {
     pub(crate) nodes: u32,
     pub(crate) joints: u32,
     pub(crate) weights: u32,
+    pub(crate) end: u32,
     pub(crate) bounds: Bounds,
     /// How far the morph weights lie outside 0 to 1, the range that `bounds` accounts for.
     pub(crate) overshoot: f32,
@@ -109,6 +110,7 @@ impl ShaderData {
             nodes: self.add(pose.nodes.iter().flat_map(rows)),
             joints: self.add(pose.joints.iter().flat_map(rows)),
             weights: self.add(pose.weights.iter().map(|&weight| [weight; 4])),
+            end: self.0.len() as u32,
             bounds: pose.bounds,
             overshoot: pose.weights.iter().map(|weight| (weight - weight.clamp(0.0, 1.0)).abs()).sum(),
         }

@@ -9,9 +9,8 @@ use crate::buffers::PlanBuffers;
 use crate::device::Gpu;
 use crate::draw2d::Renderer2d;
 use crate::pipelines::{Features, Pipelines, Variant};
-use crate::plan::{DrawSource, LayerPlan, Plan};
+use crate::plan::{DrawSource, LayerPlan, Plan, ViewPlan};
 use crate::post::PostResources;
-use crate::shadow_fit::CASCADE_TEXELS;
 use crate::store::GpuStore;
 use crate::targets::{ShadowAtlas, Targets};
 use crate::{LayerList, MeshBatch};
@@ -42,7 +41,16 @@ impl PassRecorder<'_> {
             let list = layer.index.map(|index| &self.layers[index]);
             let batches = list.map_or(&[][..], |list| &list.mesh_batches);
             if !layer.cascades.is_empty() {
-                self.shadows(layer, batches);
+                self.shadows(&self.shadow_atlas.view, &layer.cascades, batches);
+            }
+            for (face, view) in &layer.faces {
+                let target = self.shadow_atlas.faces.create_view(&wgpu::TextureViewDescriptor {
+                    dimension: Some(wgpu::TextureViewDimension::D2),
+                    base_array_layer: *face,
+                    array_layer_count: Some(1),
+                    ..Default::default()
+                });
+                self.shadows(&target, std::slice::from_ref(view), batches);
             }
             let (with_effects, is_last) =
                 (list.filter(|it| !it.effects.is_empty()), place + 1 == self.plan.layers.len());
@@ -78,18 +86,19 @@ impl PassRecorder<'_> {
         self.draw_calls
     }
 
-    fn shadows(&mut self, layer: &LayerPlan, batches: &[MeshBatch]) {
+    /// Draws the views side by side, as squares.
+    fn shadows(&mut self, target: &wgpu::TextureView, views: &[ViewPlan], batches: &[MeshBatch]) {
         let pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
-            depth_stencil_attachment: Some(cleared_depth(&self.shadow_atlas.view, wgpu::StoreOp::Store)),
+            depth_stencil_attachment: Some(cleared_depth(target, wgpu::StoreOp::Store)),
             ..Default::default()
         });
         let mut pass = pass.forget_lifetime();
-        let side = CASCADE_TEXELS as f32;
-        for (column, cascade) in layer.cascades.iter().enumerate() {
+        let side = target.texture().height() as f32;
+        for (column, view) in views.iter().enumerate() {
             pass.set_viewport(column as f32 * side, 0.0, side, side, 0.0, 1.0);
-            self.buffers.bind(&mut pass, cascade.uniforms);
-            for (draws, blending) in [(&cascade.opaque, Features::NONE), (&cascade.transparent, Features::BLENDED)] {
+            self.buffers.bind(&mut pass, view.uniforms);
+            for (draws, blending) in [(&view.opaque, Features::NONE), (&view.transparent, Features::BLENDED)] {
                 self.record_draws(&mut pass, draws, batches, |own| Variant::Caster((own | blending).for_caster()));
             }
         }

@@ -46,7 +46,7 @@ impl Renderer {
         let renderer = Self {
             color,
             store: GpuStore::new(&gpu, &pipelines.layouts, format),
-            shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow),
+            shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow, false),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
             draw2d: Renderer2d::default(),
             pipelines,
@@ -100,7 +100,8 @@ impl Renderer {
         self.gpu.check().inspect_err(|_| {
             // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
-            (self.draw2d, self.targets, self.post.textures) = Default::default();
+            (self.draw2d, self.targets, self.post.textures, self.plan) = Default::default();
+            self.shadow_atlas = ShadowAtlas::new(&self.gpu.device, &self.pipelines.layouts.shadow, false);
             self.store.clear();
         })
     }
@@ -118,6 +119,9 @@ impl Renderer {
         let viewport = Viewport::within(window, 1.0, resolution);
         store.upload_new(gpu, &pipelines.layouts, layers);
         plan.rebuild(layers, store, viewport, backdrop, viewport.size != window);
+        if shadow_atlas.faces.width() == 1 && plan.layers.iter().any(|layer| !layer.faces.is_empty()) {
+            *shadow_atlas = ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow, true);
+        }
         draw2d.prepare(gpu, &pipelines.layouts, store, layers, viewport);
         buffers.upload(gpu, &pipelines.layouts.uniforms, layers, plan);
 

@@ -3,6 +3,7 @@
 use wgpu::TextureUsages;
 
 use crate::pipelines::bind_group;
+use crate::plan::{FACE_COUNT, FACE_TEXELS};
 use crate::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -84,11 +85,13 @@ impl<T> FramePool<T> {
 /// The cascades side by side in one texture, so that one pass draws them all. Each layer reuses it.
 pub(crate) struct ShadowAtlas {
     pub view: wgpu::TextureView,
+    /// A layer for each cube face of each point or spot light. It is tiny until a light needs it.
+    pub faces: wgpu::Texture,
     pub group: wgpu::BindGroup,
 }
 
 impl ShadowAtlas {
-    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
+    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, has_faces: bool) -> Self {
         let size = (CASCADE_TEXELS * MAX_CASCADES as u32, CASCADE_TEXELS);
         let view = attachment(device, "shadow atlas", size, DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING)
             .create_view(&Default::default());
@@ -98,9 +101,23 @@ impl ShadowAtlas {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
-        let group = bind_group(device, "shadow atlas", layout, resources);
-        Self { view, group }
+        // The OpenGL backend would take a multiple of six layers for cube maps.
+        let (side, depth_or_array_layers) = if has_faces { (FACE_TEXELS, FACE_COUNT as u32 + 1) } else { (1, 2) };
+        let faces = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("light shadows"),
+            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: DEPTH_FORMAT,
+            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let all_faces = faces.create_view(&Default::default());
+        let [atlas, all_faces] = [&view, &all_faces].map(wgpu::BindingResource::TextureView);
+        let group =
+            bind_group(device, "shadow atlas", layout, [atlas, wgpu::BindingResource::Sampler(&sampler), all_faces]);
+        Self { view, faces, group }
     }
 }
 

@@ -3,11 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
+use crate::ExtractedFog;
 use crate::camera::Camera;
 use crate::shadow_fit::{MAX_CASCADES, ShadowFit};
-use crate::{ExtractedFog, ExtractedPointLight};
-
-pub(crate) const MAX_POINT_LIGHTS: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -32,16 +30,18 @@ pub(crate) struct Uniforms {
     fade_end: f32,
     fade_rate: f32,
     depth_per_unit: f32,
-    point_light_count: u32,
+    gap: f32,
     fog_start: f32,
     fog_rate: f32,
-    gap: [f32; 2],
-    point_lights: [[[f32; 4]; 2]; MAX_POINT_LIGHTS],
-    padding: [[f32; 4]; 7],
+    pub slices_start: f32,
+    pub slices_rate: f32,
+    pub cluster_grid: [u32; 3],
+    pub clusters_start: u32,
+    padding: [[f32; 4]; 6],
 }
 
 // An array of these is bound at dynamic offsets, which must be multiples of 256.
-const _: () = assert!(size_of::<Uniforms>() == 6 * 256);
+const _: () = assert!(size_of::<Uniforms>() == 2 * 256);
 
 impl Uniforms {
     pub fn new(camera: &Camera) -> Self {
@@ -65,13 +65,6 @@ impl Uniforms {
         self.sun = padded(sun);
         self.ambient = padded(ambient);
         self.sky = sky.unwrap_or([0.55, 0.25, 0.0].map(|share| ambient + sun * share)).map(padded);
-    }
-
-    /// Adds a point light in scene space. There is room for [`MAX_POINT_LIGHTS`].
-    pub fn add_point_light(&mut self, light: &ExtractedPointLight) {
-        let place = light.position.extend(light.range.powi(-2));
-        self.point_lights[self.point_light_count as usize] = [place.to_array(), padded(light.color)];
-        self.point_light_count += 1;
     }
 
     pub fn set_fog(&mut self, fog: ExtractedFog) {

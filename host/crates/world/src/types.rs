@@ -55,6 +55,7 @@ builtins! {
     SAVED Saved
     LOADED Loaded
     TRANSIENT Transient
+    SPOT_LIGHT SpotLight
 }
 
 /// A type, and all its values.

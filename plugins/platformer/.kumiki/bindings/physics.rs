@@ -110,6 +110,16 @@ impl Default for Character {
     }
 }
 
+/// The grid of a `height_field` collider, which covers the collider's `size` in X and Z.
+#[kumiki::component(of = "physics.Heights")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heights {
+    /// The number of values along X.
+    pub columns: u32,
+    /// Row after row, from −X to +X and from −Z to +Z. Each is multiplied by the Y of `size`.
+    pub values: Vec<f32>,
+}
+
 /// Physics statistics, summed over all layers.
 #[kumiki::resource(of = "physics.Counts")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -130,6 +140,47 @@ pub struct Counts {
 pub struct DebugView {
     /// Whether the outlines are drawn.
     pub enabled: bool,
+}
+
+/// Joins the body of this object, or of its nearest ancestor that has one, to another. The two are joined as they stand
+/// when the joint is made. Angles are in degrees.
+#[kumiki::component(of = "physics.Joint")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Joint {
+    pub kind: JointKind,
+    /// Without one, or if that has no body, the joint holds on to the world.
+    pub other: kumiki::Object,
+    /// Where the joint is, on this object.
+    pub anchor: kumiki::glam::Vec3,
+    /// The far end of a spring or a rope: on `other`, or else in the world.
+    pub other_anchor: kumiki::glam::Vec3,
+    /// What a hinge turns about and a slider moves along, on this object. By default Y. In 2D, a hinge's is always Z.
+    pub axis: Option<kumiki::glam::Vec3>,
+    /// The least and the most `position`. For a ball, the angle about each axis.
+    pub limits: Option<[f32; 2]>,
+    /// Of a rope, or of a spring at rest. By default the distance that it begins with.
+    pub length: Option<f32>,
+    /// A spring's force for each unit of stretch. It also draws a hinge, for each radian, or a slider back to 0.
+    pub stiffness: f32,
+    /// The force against each unit of speed, wherever `stiffness` would apply.
+    pub damping: f32,
+    /// The speed at which a motor drives a hinge or a slider.
+    pub motor_speed: f32,
+    /// The most force or torque that the motor has. At 0 there is none. It replaces `stiffness` and `damping`.
+    pub motor_force: f32,
+    /// Under more force than this the joint breaks: the component is removed, and its object gets `JointBroke`.
+    pub break_force: Option<f32>,
+    /// Whether the two bodies collide with each other. Those of a spring or a rope always do.
+    pub collides: bool,
+    /// Set by physics: a hinge's angle, how far a slider has moved, or the length of a spring or a rope.
+    pub position: f32,
+}
+
+/// Sent to the object whose joint has broken.
+#[kumiki::message(of = "physics.JointBroke")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct JointBroke {
+    pub other: kumiki::Object,
 }
 
 /// The object has begun to touch another. Exactly one `ContactEnded` follows.
@@ -168,6 +219,20 @@ pub struct SensorEntered {
 pub struct SensorExited {
     /// The object that it overlapped, which may have been destroyed since.
     pub other: kumiki::Object,
+}
+
+/// Send this to a dynamic body, or to one of its colliders, to push it in the next step. All is in world space.
+#[kumiki::message(of = "physics.Push")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Push {
+    /// Acts for one frame, so send it in each.
+    pub force: kumiki::glam::Vec3,
+    /// Acts at once. It changes the velocity by itself divided by the mass.
+    pub impulse: kumiki::glam::Vec3,
+    /// Acts for one frame, about the world axes.
+    pub torque: kumiki::glam::Vec3,
+    /// Where the force and the impulse act. By default the center of mass, where they turn nothing.
+    pub point: Option<kumiki::glam::Vec3>,
 }
 
 /// The internal state of the physics simulation. Other plugins have no use for it.
@@ -220,16 +285,39 @@ pub enum ColliderShape {
     Polygon = 4,
     /// The line through the points of the object's `Outline`, for the ground of a 2D level. It has no inside.
     Chain = 5,
+    /// The ground of the object's `Heights`, over `size`. It has no inside.
+    HeightField = 6,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, kumiki::Field)]
+pub enum JointKind {
+    /// None.
+    #[default]
+    Fixed,
+    /// Turning about the axis.
+    Hinge,
+    /// Moving along the axis.
+    Slider,
+    /// Turning in any direction.
+    Ball,
+    /// Any, against its force.
+    Spring,
+    /// Any, up to its length.
+    Rope,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, kumiki::Field)]
 pub struct World {
     pub bodies: std::collections::BTreeMap<kumiki::Object, BodyLink>,
     pub colliders: std::collections::BTreeMap<kumiki::Object, ColliderLink>,
+    pub joints: std::collections::BTreeMap<kumiki::Object, JointLink>,
+    /// For the next step.
+    pub pushes: Vec<(kumiki::Object, Push)>,
     pub contacts: Contacts,
     /// Whether everything stays in its XY plane.
     pub is_2d: bool,
     // `rapier` is left out: it is serialized through serde, so only its owner can read it.
+    // `ground` is left out: it is serialized through serde, so only its owner can read it.
 }
 
 #[derive(Clone, Debug, Default, PartialEq, kumiki::Field)]
@@ -307,12 +395,23 @@ pub struct ColliderLink {
 pub struct ColliderDesc {
     pub settings: Collider,
     pub points: Vec<kumiki::glam::Vec2>,
+    pub heights: Option<u64>,
     pub scale: kumiki::glam::Vec3,
     pub sheared: Option<kumiki::glam::Mat3>,
     pub model_version: Option<u64>,
     pub is_dynamic: bool,
     pub is_character: bool,
     // `body` is left out: it is serialized through serde, so only its owner can read it.
+}
+
+#[derive(Clone, Debug, Default, PartialEq, kumiki::Field)]
+pub struct JointLink {
+    /// As they were last applied, without `position`.
+    pub settings: Joint,
+    pub first_length: f32,
+    pub held: u8,
+    pub complaint: ErrorLatch,
+    // `handle` is left out: it is serialized through serde, so only its owner can read it.
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, kumiki::Field)]

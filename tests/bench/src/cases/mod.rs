@@ -4,6 +4,7 @@ mod access;
 mod allocations;
 mod bare_wgpu;
 mod behaviors;
+mod characters;
 mod churn;
 mod content;
 mod coroutines;
@@ -14,6 +15,7 @@ mod effects;
 mod growth;
 mod inspector;
 mod latency;
+mod lights;
 mod million;
 mod physics;
 mod processors;
@@ -50,6 +52,8 @@ pub const CASES: &[(&str, Measure)] = &[
     ("2d-tilemap", two_d::tilemap),
     ("2d-widgets", two_d::widgets),
     ("2d-particles", two_d::particles),
+    ("lights", lights::many),
+    ("blended", characters::blended),
     ("models", drawing::models),
     ("scene-load", content::scene_load),
     ("freeing", content::freeing),

@@ -4,6 +4,7 @@ mod animation;
 mod bad_files;
 pub mod builder;
 mod geometry;
+mod layers;
 mod screenshots;
 
 use std::path::PathBuf;

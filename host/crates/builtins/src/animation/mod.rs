@@ -8,22 +8,25 @@ mod sprites;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use kumiki::{Animation, Asset, Model, Object, SpriteAnimation};
-use kumiki_base::{Code, diagnostic};
-use kumiki_importers::model::{ModelFile, PoseEvaluator, check_clip};
-use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
+use kumiki::{Animation, AnimationEvent, Asset, Model, Object, SpriteAnimation};
+use kumiki_base::{Code, Diagnostic, diagnostic};
+use kumiki_importers::model::{ModelFile, PoseEvaluator, check_clip, check_names};
+use kumiki_sim::{Command, Core, Subsystem, SubsystemRegistry};
 use kumiki_world::{Builtins, TableId, TypeKey};
 
 #[derive(Default)]
 pub struct Animations {
     pose_evaluator: PoseEvaluator,
-    /// The unknown clip names that have been reported for each file.
+    /// The events of one object in one frame.
+    passed: Vec<AnimationEvent>,
+    /// The unknown names that have been reported for each file.
     reported: HashMap<Asset, HashSet<String>>,
 }
 
 impl Subsystem for Animations {
     fn register(registry: &mut SubsystemRegistry) {
         registry.add_type::<Animation>();
+        registry.add_type::<AnimationEvent>();
         registry.add_type::<SpriteAnimation>();
         registry.add_capability(&capability::TABLE);
     }
@@ -50,6 +53,7 @@ impl Animations {
     fn advance_table(&mut self, core: &mut Core<'_>, table: TableId, ty: TypeKey, delta: f32) {
         // Adjacent rows tend to share a model file.
         let mut last: (Asset, Option<Arc<ModelFile>>) = (Asset::NONE, None);
+        let checks_names = (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second);
         for row in 0..core.world.tables[table].objects().len() {
             let models = core.world.builtin_column::<Model>(table, Builtins::MODEL);
             let path = models.map_or(Asset::NONE, |models| models[row].path);
@@ -57,7 +61,7 @@ impl Animations {
                 return;
             };
             let animation = &mut animations[row];
-            if path != last.0 && !(animation.clip.is_empty() && animation.fading.is_empty()) {
+            if path != last.0 && animation.is_used() {
                 last = (path, (path != Asset::NONE).then(|| core.assets.wait(path).ok()).flatten());
             }
             let file = last.1.as_deref().filter(|_| path == last.0);
@@ -67,13 +71,22 @@ impl Animations {
                 report_speed(core, object, speed);
                 continue;
             }
-            let is_found = playback::advance(animation, file, delta);
+            let is_found = playback::advance(animation, file, delta, &mut self.passed);
+            let mistake = file.filter(|_| checks_names).and_then(|file| check_names(file, animation).err());
             // A file that fails to load is reported separately.
             let is_error = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
             if is_error && self.is_new_error(path, &animation.clip) {
                 let clip = animation.clip.clone();
                 let object = core.world.tables[table].objects()[row];
                 report_clip(core, object, path, file, &clip);
+            }
+            let object = core.world.tables[table].objects()[row];
+            if let Some(mistake) = mistake.filter(|it| self.is_new_error(path, &it.to_string())) {
+                report(core, object, path, mistake);
+            }
+            for event in self.passed.drain(..) {
+                let message = core.world.stage_builtin(core.world.types.key_of::<AnimationEvent>(), event);
+                core.enqueue(Command::Send(object, message));
             }
         }
     }
@@ -94,13 +107,18 @@ fn report_speed(core: &mut Core<'_>, object: Object, speed: f32) {
 
 #[cold]
 fn report_clip(core: &mut Core<'_>, object: Object, path: Asset, file: Option<&ModelFile>, clip: &str) {
-    let object = core.world.describe(object);
-    let message = match file.and_then(|file| check_clip(file, clip).err()) {
-        Some(error) => {
-            error.context(format_args!("{}, played by {object}", core.assets.sources().display_path(&path.name())))
+    match file.and_then(|file| check_clip(file, clip).err()) {
+        Some(error) => report(core, object, path, error),
+        None => {
+            let message =
+                diagnostic!("{} cannot play `{clip}`, as it has no `Model.path`", core.world.describe(object));
+            core.problems.report(Code::UnknownClip, message.help("animate the object that has one"));
         }
-        None => diagnostic!("{object} cannot play `{clip}`, as it has no `Model.path`")
-            .help("animate the object that has one"),
-    };
-    core.problems.report(Code::UnknownClip, message);
+    }
+}
+
+#[cold]
+fn report(core: &mut Core<'_>, object: Object, path: Asset, error: Diagnostic) {
+    let (file, object) = (core.assets.sources().display_path(&path.name()), core.world.describe(object));
+    core.problems.report(Code::UnknownClip, error.context(format_args!("{file}, played by {object}")));
 }

@@ -1,11 +1,12 @@
 //! Keeps a voice in sync with each `Sound` component.
 
-use kumiki::{Asset, Field, Layer, Object, Sound, Voice};
+use kumiki::{Asset, Field, Layer, Object, Sound, SoundEmitter, Voice};
 use kumiki_base::Problems;
 use kumiki_world::World;
 
 use super::Sounds;
 use super::limits::clamped;
+use super::spatial::Source;
 
 /// The state of a running `Sound` component. It outlives the voice, so that the sound plays only once.
 #[derive(Clone, Copy, Default, Field)]
@@ -18,6 +19,8 @@ pub(super) struct Attachment {
     is_waiting: bool,
     #[field(skip)]
     is_seen: bool,
+    #[field(skip)]
+    had_emitter: bool,
 }
 
 impl Sounds {
@@ -58,6 +61,14 @@ impl Sounds {
                     playback.fade_to(new.volume, 0.0);
                 }
                 (playback.sound, playback.layer) = (Sound { volume: playback.sound.volume, ..new }, layer);
+            }
+            let emitter = world.builtin::<SoundEmitter>(object, world.types.key_of::<SoundEmitter>());
+            if (std::mem::replace(&mut known.had_emitter, emitter.is_some()) || emitter.is_some())
+                && let Some(playback) = self.playback(known.voice)
+            {
+                let subject = || format!("sound `{}`", sound.path);
+                playback.source =
+                    emitter.map(|it| Source::new(world.current_pose(object).position, it, problems, subject));
             }
             (known.sound, known.layer) = (sound, layer);
         }

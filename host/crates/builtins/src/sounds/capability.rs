@@ -3,13 +3,18 @@
 use std::mem::MaybeUninit;
 
 use kumiki::abi::RawContext;
-use kumiki::abi::sounds::{Change, Playing, Sounds as SoundsTable};
-use kumiki::{Layer, Object, Sound, SoundGroup, Voice};
+use kumiki::abi::sounds::{Change, Playing, Sounds as SoundsTable, SpatialSounds};
+use kumiki::{Layer, Object, Sound, SoundEmitter, SoundGroup, Voice};
 use kumiki_sim::enter;
 
 use super::{SoundCommand, Sounds};
 
 pub static TABLE: SoundsTable = SoundsTable { play, change, position, voice_of, group_volume, set_group_volume };
+pub static SPATIAL_TABLE: SpatialSounds = SpatialSounds { place };
+
+extern "C" fn place(cx: &RawContext, voice: Voice, point: &[f32; 3], near: f32, far: f32) {
+    enter(cx, |sim| sim.enqueue_for_subsystem(SoundCommand::Place(voice, (*point).into(), SoundEmitter { near, far })));
+}
 
 extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
     let &Playing { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = playing;

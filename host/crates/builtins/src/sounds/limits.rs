@@ -16,6 +16,8 @@ pub(super) const VOLUME: Limit = Limit { name: "volume", range: 0.0..=16.0, fall
 pub(super) const PITCH: Limit = Limit { name: "pitch", range: 0.01..=16.0, fallback: 1.0 };
 pub(super) const PAN: Limit = Limit { name: "pan", range: -1.0..=1.0, fallback: 0.0 };
 pub(super) const FADE: Limit = Limit { name: "fade", range: 0.0..=3600.0, fallback: 0.0 };
+pub(super) const DISTANCE: Limit = Limit { name: "distance", range: 0.0..=1e9, fallback: 0.0 };
+pub(super) const COORDINATE: Limit = Limit { name: "position", range: -1e9..=1e9, fallback: 0.0 };
 
 impl Limit {
     /// Clamps `value` to the range. A value outside it is reported as a problem with `subject`.

@@ -4,19 +4,22 @@ mod attached;
 mod capability;
 mod limits;
 mod playback;
+mod spatial;
 
 use std::collections::VecDeque;
 
 use attached::Attachment;
 use foldhash::HashMap;
+use glam::Vec3;
 use kumiki::abi::sounds::{Change, MASTER};
-use kumiki::{Asset, Field, Layer, Object, Sound, SoundGroup, Voice};
+use kumiki::{Asset, Field, Layer, Object, Sound, SoundEmitter, SoundGroup, SoundListener, Voice};
 use kumiki_assets::Settings;
 use kumiki_base::Problems;
 use kumiki_importers::sound::{SoundFile, SoundLength};
 use kumiki_sim::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
 use limits::{FADE, Limit, PAN, PITCH, VOLUME, clamped};
 pub use playback::Playback;
+use spatial::Source;
 
 /// The volume of each group, followed by the master volume.
 type Volumes = [f32; MASTER as usize + 1];
@@ -46,6 +49,7 @@ enum SoundCommand {
     /// The sound itself is staged, so that its voice can be queried before the commit.
     Play(Voice),
     Change(Voice, Change),
+    Place(Voice, Vec3, SoundEmitter),
     GroupVolume(u32, f32),
 }
 
@@ -124,8 +128,20 @@ impl Sounds {
 impl Subsystem for Sounds {
     fn register(registry: &mut SubsystemRegistry) {
         registry.add_type::<Sound>();
+        registry.add_type::<SoundEmitter>();
+        registry.add_type::<SoundListener>();
         registry.add_capability(&capability::TABLE);
+        registry.add_capability(&capability::SPATIAL_TABLE);
         registry.add_save_part("sounds", Self::save, Self::restore).compare_as("the sounds");
+        registry.add_save_part::<Self, Vec<(Voice, Source)>>(
+            "sound_sources",
+            |sounds, _, _| sounds.live().filter_map(|it| Some((it.voice, it.source?))).collect(),
+            |sounds, sources, _, _| {
+                for (voice, source) in sources {
+                    sounds.playback(voice).into_iter().for_each(|it| it.source = Some(source));
+                }
+            },
+        );
     }
 
     fn new(core: &mut Core<'_>) -> Self {
@@ -143,7 +159,14 @@ impl Subsystem for Sounds {
             core.assets.mark_used::<SoundFile>([path]);
             let length = core.assets.wait::<SoundLength>(path).ok().map(|length| length.seconds);
             let is_layer_paused = layers.get(playback.layer).is_some_and(|layer| !layer.settings.update);
-            playback.advance(seconds, length, is_layer_paused, volumes[group as usize] * volumes[MASTER as usize]);
+            let (gain, pan) = playback.source.map_or((1.0, 0.0), |source| source.heard(playback.layer, core));
+            playback.advance(
+                seconds,
+                length,
+                is_layer_paused,
+                gain * volumes[group as usize] * volumes[MASTER as usize],
+                pan,
+            );
         }
     }
 
@@ -178,6 +201,12 @@ impl SubsystemCommand for SoundCommand {
                 }
             }
             Self::Change(voice, change) => sounds.change(voice, change, core.problems),
+            Self::Place(voice, point, emitter) => {
+                if let Some(playback) = sounds.playback(voice) {
+                    let path = playback.sound.path;
+                    playback.source = Some(Source::new(point, emitter, core.problems, || format!("sound `{path}`")));
+                }
+            }
             Self::GroupVolume(group, volume) => {
                 let subject = || match SoundGroup::ALL.get(group as usize) {
                     Some(group) => format!("sound group `{group:?}`"),

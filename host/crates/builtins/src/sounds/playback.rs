@@ -2,6 +2,8 @@
 
 use kumiki::{Field, Layer, Sound, Voice};
 
+use super::spatial::Source;
+
 /// The tolerance for accumulated frame times, which can fall just short of a length through rounding.
 const ROUNDING: f64 = 1e-7;
 
@@ -20,6 +22,9 @@ pub struct Playback {
     envelope: Ramp,
     /// The voice ended in the last frame, and is kept only so that this frame's audio can be played.
     pub(super) is_over: bool,
+    /// Where it comes from. This is saved in a part of its own, so that the digests in recordings stay the same.
+    #[field(skip)]
+    pub(super) source: Option<Source>,
     /// `None` until the voice has been advanced by a frame.
     #[field(skip)]
     pub output: Option<VoiceOutput>,
@@ -32,6 +37,7 @@ pub struct VoiceOutput {
     pub position: f64,
     /// The gains at the frame's start and end, including the group and master volumes.
     pub gains: [f32; 2],
+    pub pan: f32,
     pub is_paused: bool,
     /// The voice reached the end of its file, as opposed to being stopped.
     pub reached_end: bool,
@@ -88,8 +94,15 @@ impl Playback {
     }
 
     /// `length` is `None` while the file cannot be read. A loop then waits in silence until the file is fixed.
-    pub(super) fn advance(&mut self, seconds: f64, length: Option<f64>, is_layer_paused: bool, group_gain: f32) {
-        let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * group_gain;
+    pub(super) fn advance(
+        &mut self,
+        seconds: f64,
+        length: Option<f64>,
+        is_layer_paused: bool,
+        outer_gain: f32,
+        outer_pan: f32,
+    ) {
+        let gain = |this: &Self| (this.volume.value * this.envelope.value) as f32 * outer_gain;
         let (position, gain_before, is_paused) = (self.position, gain(self), is_layer_paused || self.sound.paused);
         if !is_paused {
             self.volume.advance(seconds);
@@ -102,6 +115,7 @@ impl Playback {
         let reached_end = !self.sound.looping && length.is_none_or(|length| self.position + ROUNDING >= length);
         // A paused fade-out would never finish.
         self.is_over = reached_end || self.has_stopped() || (is_paused && self.is_stopping());
-        self.output = Some(VoiceOutput { position, gains: [gain_before, gain(self)], is_paused, reached_end });
+        let pan = (self.sound.pan + outer_pan).clamp(-1.0, 1.0);
+        self.output = Some(VoiceOutput { position, gains: [gain_before, gain(self)], pan, is_paused, reached_end });
     }
 }

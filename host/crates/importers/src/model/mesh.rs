@@ -6,6 +6,8 @@ use super::Bounds;
 
 #[derive(Debug, Default)]
 pub struct ModelMesh {
+    /// One for each morph target.
+    pub target_names: Vec<String>,
     /// No primitive is empty.
     pub primitives: Vec<Primitive>,
     /// The bounds of all primitives.

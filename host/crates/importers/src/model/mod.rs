@@ -1,8 +1,10 @@
 //! Models, as plain, validated data: every index is in range, and every number is finite.
 
+mod bones;
 mod bounds;
 mod clip;
 mod import;
+mod layers;
 mod material;
 mod mesh;
 mod plain;
@@ -19,6 +21,7 @@ use glam::Mat4;
 use kumiki::Transform;
 use kumiki_assets::{AssetData, LoadContext};
 use kumiki_base::Result;
+pub use layers::{check_names, weight_of};
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
 pub use plain::{MeshArrays, PlainMesh, all_finite, copy_checked};
@@ -70,9 +73,15 @@ pub struct Node {
     pub parent: Option<usize>,
     /// Relative to the parent, in the rest pose.
     pub transform: Transform,
-    /// The matrix given in the file, which may have shear. It overrides `transform`. Always `None` for an animated
-    /// node.
+    /// The matrix given in the file, which may have shear. It overrides `transform`, until code moves the node. Always
+    /// `None` for an animated node.
     pub matrix: Option<Mat4>,
+}
+
+impl Node {
+    fn matrix_at(&self, transform: Transform) -> Mat4 {
+        self.matrix.filter(|_| transform == self.transform).unwrap_or_else(|| transform.to_matrix())
+    }
 }
 
 #[derive(Clone, Debug)]

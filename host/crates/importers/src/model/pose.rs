@@ -1,10 +1,11 @@
 //! Evaluates a model's pose from its object's `Animation`.
 
-use glam::{Mat4, Vec3};
-use kumiki::{Animation, Transform};
+use glam::{Mat4, Quat, Vec3};
+use kumiki::{Animation, AnimationLayer, Transform};
 
+use super::bones::Skeleton;
 use super::clip::rotation;
-use super::{Bounds, ModelClip, ModelFile, Property};
+use super::{Bounds, ModelClip, ModelFile, Property, weight_of};
 
 /// Everything is in model space, which is the local space of the model's object.
 #[derive(Clone, Debug, Default)]
@@ -29,16 +30,16 @@ pub struct PoseEvaluator {
 
 impl PoseEvaluator {
     /// Returns the pose as it was `seconds_back` ago on the layer's clock. That is less than a frame's delta, and zero
-    /// while the layer is paused. If no clip is playing, returns the file's own [`ModelFile::rest`] at no cost.
+    /// while the layer is paused. If nothing is playing, returns the file's own [`ModelFile::rest`] at no cost.
     pub fn pose<'a>(&'a mut self, file: &'a ModelFile, animation: &Animation, seconds_back: f32) -> &'a ModelPose {
-        if animation.fading.is_empty() && file.clip(&animation.clip).is_none() {
+        if !animation.is_used() {
             return &file.rest;
         }
         let fade_weight = animation.fading_weight(seconds_back);
         let fading =
             animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * fade_weight));
         let time = file.clip(&animation.clip).map_or(0.0, |clip| clip.time_of(animation));
-        let playing = (&animation.clip, time, animation.speed, animation.looping, 1.0 - fade_weight);
+        let playing = (&animation.clip, time, file.speed_of(animation), animation.looping, 1.0 - fade_weight);
         let mut total = 0.0;
         self.mixed.rest(file);
         for (name, time, speed, looping, weight) in fading.chain([playing]).filter(|layer| layer.4 > 0.0) {
@@ -46,19 +47,33 @@ impl PoseEvaluator {
             total += weight;
             let local_pose = if is_first { &mut self.mixed } else { self.single.rest(file) };
             if let Some(clip) = file.clip(name) {
-                // Do not rewind a clip that has stopped at one of its ends.
-                let is_moving = looping || (time > 0.0 && time < clip.seconds);
-                let time = clip.advanced(time, if is_moving { -seconds_back * speed } else { 0.0 }, looping);
-                local_pose.play(file, clip, time);
+                local_pose.play(file, clip, rewound(clip, time, seconds_back * speed, looping));
             }
             if !is_first {
                 self.mixed.mix(&self.single, weight / total);
             }
         }
+        for layer in animation.layers.iter().filter(|layer| layer.weight > 0.0) {
+            let Some(clip) = file.clip(&layer.clip) else { continue };
+            let time = match file.clip(&animation.clip).filter(|main| layer.in_step && main.seconds > 0.0) {
+                Some(main) => {
+                    rewound(main, time, seconds_back * playing.2, animation.looping) / main.seconds * clip.seconds
+                }
+                None => rewound(clip, layer.time, seconds_back * layer.speed, layer.looping),
+            };
+            self.mixed.blend(file, clip, time, layer);
+        }
+        self.mixed.apply_settings(file, animation);
         self.pose.weights.clone_from(&self.mixed.weights);
         self.pose.update_matrices(file, self.mixed.nodes.iter().copied());
         &self.pose
     }
+}
+
+/// Does not rewind a clip that has stopped at one of its ends.
+fn rewound(clip: &ModelClip, time: f32, step: f32, looping: bool) -> f32 {
+    let is_moving = looping || (time > 0.0 && time < clip.seconds);
+    clip.advanced(time, if is_moving { -step } else { 0.0 }, looping)
 }
 
 impl ModelPose {
@@ -66,7 +81,7 @@ impl ModelPose {
     pub(super) fn update_matrices(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
         self.nodes.clear();
         for (node, transform) in file.nodes.iter().zip(transforms) {
-            let local = node.matrix.unwrap_or_else(|| transform.to_matrix());
+            let local = node.matrix_at(transform);
             self.nodes.push(node.parent.map_or(local, |parent| self.nodes[parent] * local));
         }
         self.joints.clear();
@@ -87,6 +102,8 @@ impl ModelPose {
 struct LocalPose {
     nodes: Vec<Transform>,
     weights: Vec<f32>,
+    /// A channel's value, and then its first one.
+    samples: Vec<f32>,
 }
 
 impl LocalPose {
@@ -109,6 +126,64 @@ impl LocalPose {
                 Property::Rotation { node } => self.nodes[node].rotation = rotation(&vector(4)),
                 Property::Scale { node } => self.nodes[node].scale = Vec3::from_slice(&vector(3)),
                 Property::Weights { part } => channel.sample(time, &mut self.weights[file.parts[part].weights.clone()]),
+            }
+        }
+    }
+
+    fn blend(&mut self, file: &ModelFile, clip: &ModelClip, time: f32, layer: &AnimationLayer) {
+        let (weight, additive) = (weight_of(layer.weight), layer.additive);
+        for channel in &clip.channels {
+            let (node, width) = match channel.property {
+                Property::Position { node } | Property::Scale { node } => (node, 3),
+                Property::Rotation { node } => (node, 4),
+                Property::Weights { part } => (file.parts[part].node, file.parts[part].weights.len()),
+            };
+            if !file.is_within(node, &layer.mask) {
+                continue;
+            }
+            self.samples.resize(2 * width, 0.0);
+            let (value, first) = self.samples.split_at_mut(width);
+            channel.sample(time, value);
+            if additive {
+                channel.sample(0.0, first);
+            }
+            let own = &mut self.nodes[node];
+            let numbers = match channel.property {
+                Property::Rotation { .. } => {
+                    own.rotation = match additive {
+                        true => {
+                            own.rotation * Quat::IDENTITY.slerp(rotation(first).conjugate() * rotation(value), weight)
+                        }
+                        false => own.rotation.lerp(rotation(value), weight),
+                    };
+                    continue;
+                }
+                Property::Position { .. } => &mut own.position.as_mut()[..],
+                Property::Scale { .. } => &mut own.scale.as_mut()[..],
+                Property::Weights { part } => &mut self.weights[file.parts[part].weights.clone()],
+            };
+            for ((number, value), first) in numbers.iter_mut().zip(value).zip(first) {
+                *number += (*value - if additive { *first } else { *number }) * weight;
+            }
+        }
+    }
+
+    /// The root bone, the bones and the morph weights that the game has set.
+    fn apply_settings(&mut self, file: &ModelFile, animation: &Animation) {
+        if let Some(root) = file.node(&animation.root_bone) {
+            let (to_model, position) = (file.parent_matrix(root), &mut self.nodes[root].position);
+            let moved = to_model.transform_vector3(*position - file.nodes[root].transform.position).with_y(0.0);
+            *position -=
+                Some(to_model.inverse().transform_vector3(moved)).filter(|it| it.is_finite()).unwrap_or_default();
+        }
+        for (node, pose) in animation.bones.iter().filter_map(|(name, pose)| Some((file.node(name)?, pose))) {
+            Skeleton { file, nodes: &mut self.nodes }.apply(node, pose);
+        }
+        for part in file.parts.iter().filter(|_| !animation.morphs.is_empty()) {
+            for (weight, name) in
+                self.weights[part.weights.clone()].iter_mut().zip(&file.meshes[part.mesh].target_names)
+            {
+                *weight = animation.morphs.get(name).copied().filter(|it| it.is_finite()).unwrap_or(*weight);
             }
         }
     }

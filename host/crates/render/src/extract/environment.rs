@@ -1,11 +1,11 @@
 //! Extracts a layer's lights, sky and fog, with defaults that show what is near the origin.
 
-use glam::Vec3;
-use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, Sun};
+use glam::{Vec3, Vec4};
+use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, SpotLight, Sun};
 use kumiki_world::{Builtins, Pose, World};
 
 use super::{linear, shown_in};
-use crate::{ExtractedFog, ExtractedPointLight, ExtractedSun, LayerList};
+use crate::{ExtractedFog, ExtractedLight, ExtractedSun, LayerList};
 
 const DEFAULT_SUN_DIRECTION: Vec3 = Vec3::new(-0.35, -0.85, -0.4);
 
@@ -26,19 +26,27 @@ pub fn set(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Obje
         color: light_color(sun.color, sun.intensity),
         shadows: sun.shadows,
     });
-    set_point_lights(list, world, layer, pose);
+    set_lights(list, world, layer, pose);
     set_sky_and_fog(list, world, layer);
 }
 
-fn set_point_lights(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
-    list.point_lights.clear();
-    for (id, point_lights) in shown_in::<PointLight>(world, layer, Builtins::POINT_LIGHT) {
-        list.point_lights.extend(world.tables[id].objects().iter().zip(point_lights).map(|(&object, light)| {
-            ExtractedPointLight {
-                position: pose(object).position,
-                color: light_color(light.color, light.intensity),
-                range: light.range,
-            }
+fn set_lights(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
+    list.lights.clear();
+    for (id, lights) in shown_in::<PointLight>(world, layer, Builtins::POINT_LIGHT) {
+        list.lights.extend(world.tables[id].objects().iter().zip(lights).map(|(&object, light)| {
+            let PointLight { color, intensity, range, shadows } = *light;
+            let (position, color) = (pose(object).position, light_color(color, intensity));
+            ExtractedLight { position, color, range, cone: Vec4::W, shadows }
+        }));
+    }
+    for (id, lights) in shown_in::<SpotLight>(world, layer, Builtins::SPOT_LIGHT) {
+        list.lights.extend(world.tables[id].objects().iter().zip(lights).map(|(&object, light)| {
+            let (SpotLight { color, intensity, range, shadows, .. }, Pose { position, rotation, .. }) =
+                (*light, pose(object));
+            let [inner, outer] =
+                [light.inner_angle, light.outer_angle].map(|it| it.clamp(0.0, 90.0).to_radians().cos());
+            let cone = (rotation * Vec3::NEG_Z).normalize_or(Vec3::NEG_Z).extend(-outer) / (inner - outer).max(1e-4);
+            ExtractedLight { position, color: light_color(color, intensity), range, cone, shadows }
         }));
     }
 }

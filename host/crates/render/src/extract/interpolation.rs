@@ -14,8 +14,8 @@ use super::{draw2d, is_shown, matrices, was_written};
 use crate::Instance;
 
 /// The components, besides the 2D ones, whose objects need their poses tracked.
-const POSED_TYPES: [TypeKey; 5] =
-    [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT];
+const POSED_TYPES: [TypeKey; 6] =
+    [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT, Builtins::SPOT_LIGHT];
 
 #[derive(Default)]
 pub struct TransformHistory {

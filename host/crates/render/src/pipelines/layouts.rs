@@ -39,6 +39,9 @@ impl Layouts {
         let (sample_type, view_dimension) = (TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
         let depth =
             (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: samples > 1 });
+        let view_dimension = wgpu::TextureViewDimension::D2Array;
+        let faces = (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: false });
+        let [atlas, comparison] = sampled(TextureSampleType::Depth, SamplerBindingType::Comparison);
         let layout = |label: &str, bindings: &[(ShaderStages, BindingType)]| {
             let entry =
                 |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -47,7 +50,7 @@ impl Layouts {
         };
         Self {
             uniforms: layout("uniforms", &[uniform(true, size_of::<Uniforms>()), storage]),
-            shadow: layout("shadow atlas", &sampled(TextureSampleType::Depth, SamplerBindingType::Comparison)),
+            shadow: layout("shadow atlas", &[atlas, comparison, faces]),
             submesh: layout("submesh", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
             image: layout("image", &image),
             material: layout("material", &[&[texture, sampler][..], &[texture; IMAGE_LIMIT]].concat()),

@@ -23,6 +23,14 @@ impl Frustum {
         Self([w + x, w - x, w + y, w - y, far])
     }
 
+    /// Contains the sphere, and is open on one side.
+    pub fn around(center: Vec3, radius: f32) -> Self {
+        Self(
+            [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z]
+                .map(|normal| normal.extend(radius - normal.dot(center))),
+        )
+    }
+
     /// A frustum that is `factor` times as wide and as high, with no far plane.
     pub fn widened(&self, factor: f32) -> Self {
         let [left, right, bottom, top, _] = self.0;
@@ -65,6 +73,13 @@ impl OrientedBox {
         let depth = |index: usize| far.dot(axis(index)).abs();
         (around * center + reach(0) + reach(1) + reach(2)).cmpge(Vec4::ZERO).all()
             && far.dot(center) + depth(0) + depth(1) + depth(2) >= 0.0
+    }
+
+    /// Whether it encloses the point, and is at most one unit wide in two directions, as a lamp is and a room is not.
+    pub fn is_lamp_around(&self, point: Vec3) -> bool {
+        let (offset, lengths) = (Vec3A::from(point) - self.center, self.axes.map(Vec3A::length_squared));
+        (0..3).all(|axis| offset.dot(self.axes[axis]).abs() <= self.half[axis] * lengths[axis])
+            && (0..3).filter(|&axis| self.half[axis] * lengths[axis].sqrt() > 0.501).count() <= 1
     }
 
     /// The range of depths at which an orthographic camera may see the box, or `None` if it cannot. A huge floor spans

@@ -7,8 +7,11 @@ use super::bounds::Frustum;
 use crate::camera::Camera;
 use crate::pipelines::Features;
 use crate::shadow_fit::light_space;
-use crate::uniforms::{MAX_POINT_LIGHTS, Uniforms};
-use crate::{ExtractedPointLight, LayerList};
+use crate::uniforms::Uniforms;
+use crate::{ExtractedLight, LayerList};
+
+/// The most point and spot lights in one view.
+const LIGHT_LIMIT: usize = 4096;
 
 pub(super) struct Lighting {
     pub uniforms: Uniforms,
@@ -18,8 +21,8 @@ pub(super) struct Lighting {
 }
 
 impl Lighting {
-    /// `point_lights` is a scratch buffer.
-    pub fn new(layer: &LayerList, camera: &Camera, point_lights: &mut Vec<ExtractedPointLight>) -> Self {
+    /// Fills `lights` with those in view, from the most important on.
+    pub fn new(layer: &LayerList, camera: &Camera, lights: &mut Vec<ExtractedLight>) -> Self {
         let mut uniforms = Uniforms::new(camera);
         let sun = layer.sun.and_then(|sun| Some((light_space(sun.direction.try_normalize()?), sun)));
         let (light_from_scene, sun_color) = sun.map_or((Mat3::IDENTITY, Vec3::ZERO), |(space, sun)| (space, sun.color));
@@ -32,12 +35,11 @@ impl Lighting {
         uniforms.time = layer.time;
         uniforms.exposure = if layer.tone.exposure.is_finite() { layer.tone.exposure.max(0.0) } else { 1.0 };
 
-        choose_point_lights(&layer.point_lights, camera, point_lights);
-        point_lights.iter().for_each(|light| uniforms.add_point_light(light));
+        choose_lights(&layer.lights, camera, lights);
         let fog = layer.fog.filter(|fog| fog.color.is_finite() && fog.start.is_finite() && !fog.end.is_nan());
         fog.inspect(|&fog| uniforms.set_fog(fog));
 
-        let features = Features::POINT_LIGHTS.when(!point_lights.is_empty())
+        let features = Features::POINT_LIGHTS.when(!lights.is_empty())
             | Features::FOG.when(fog.is_some())
             | Features::TONE_FILMIC.when(layer.tone.curve == ToneCurve::Filmic)
             | Features::TONE_CLIP.when(layer.tone.curve == ToneCurve::Clip);
@@ -45,28 +47,26 @@ impl Lighting {
     }
 }
 
-/// Picks the lights that reach into the view, in scene space. If there are too many, prefers those that are bright and
-/// large on screen.
-fn choose_point_lights(all: &[ExtractedPointLight], camera: &Camera, chosen: &mut Vec<ExtractedPointLight>) {
+/// Picks the lights that reach into the view, and ranks them by how bright and how large on screen they are.
+fn choose_lights(all: &[ExtractedLight], camera: &Camera, chosen: &mut Vec<ExtractedLight>) {
     let frustum = Frustum::of(camera.clip_from_scene);
-    let in_scene = |light: &ExtractedPointLight| ExtractedPointLight {
-        position: light.position - camera.position,
+    let valid = |light: &ExtractedLight| ExtractedLight {
         color: sanitize(light.color),
         range: light.range.clamp(0.0, 1e9),
+        ..*light
     };
-    let emits_light =
-        |light: &ExtractedPointLight| light.position.is_finite() && light.range > 1e-6 && light.color != Vec3::ZERO;
+    let emits_light = |light: &ExtractedLight| {
+        light.position.is_finite() && light.cone.is_finite() && light.range > 1e-6 && light.color != Vec3::ZERO
+    };
+    let is_seen = |light: &ExtractedLight| frustum.intersects_sphere(light.position - camera.position, light.range);
     chosen.clear();
-    chosen.extend(
-        all.iter().map(in_scene).filter(|it| emits_light(it) && frustum.intersects_sphere(it.position, it.range)),
-    );
-    if chosen.len() > MAX_POINT_LIGHTS {
-        let weight = |light: &ExtractedPointLight| {
-            light.color.element_sum() / (1.0 + light.position.length_squared() / light.range.powi(2))
-        };
-        chosen.select_nth_unstable_by(MAX_POINT_LIGHTS, |a, b| weight(b).total_cmp(&weight(a)));
-        chosen.truncate(MAX_POINT_LIGHTS);
-    }
+    chosen.extend(all.iter().map(valid).filter(|it| emits_light(it) && is_seen(it)));
+    let weight = |light: &ExtractedLight| {
+        light.color.element_sum() / (1.0 + light.position.distance_squared(camera.position) / light.range.powi(2))
+    };
+    // The bits of positive floats have their order.
+    chosen.sort_by_cached_key(|light| std::cmp::Reverse(weight(light).to_bits()));
+    chosen.truncate(LIGHT_LIMIT);
 }
 
 fn sanitize(color: Vec3) -> Vec3 {

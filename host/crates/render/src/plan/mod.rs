@@ -1,8 +1,10 @@
 //! Decides what is drawn and in which order. Nothing here touches the device.
 
 mod bounds;
+mod clusters;
 mod culling;
 mod data;
+mod light_shadows;
 mod lighting;
 mod offsets;
 mod queue;
@@ -11,12 +13,15 @@ use std::ops::Range;
 
 use bounds::Frustum;
 use bytemuck::Zeroable;
+use clusters::Clusters;
 use culling::{BatchAllocation, indices};
 use data::FrameData;
 #[cfg(test)]
 pub(super) use data::LARGE_BATCHES_LIMIT;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use kumiki_world::{Area, Viewport};
+use light_shadows::LightShadows;
+pub(super) use light_shadows::{FACE_COUNT, FACE_TEXELS};
 use lighting::Lighting;
 pub(super) use offsets::InstanceOffsets;
 pub(super) use queue::{DrawKind, DrawSource};
@@ -27,7 +32,7 @@ use crate::pipelines::Features;
 use crate::shadow_fit::ShadowFit;
 use crate::store::GpuStore;
 use crate::uniforms::Uniforms;
-use crate::{BuiltinShape, ExtractedPointLight, LayerList, LineEnd};
+use crate::{BuiltinShape, ExtractedLight, LayerList, LineEnd};
 
 /// The maximum number of lines over all layers, which keeps their buffer within every device's limit.
 const LINE_LIMIT: usize = 1 << 21;
@@ -49,7 +54,10 @@ pub(super) struct Plan {
     pub lines: Vec<[LineEnd; 2]>,
     /// The draw queue of the layer being planned.
     queue: DrawQueue,
-    point_lights: Vec<ExtractedPointLight>,
+    /// The lights in the view being planned.
+    lights: Vec<ExtractedLight>,
+    clusters: Clusters,
+    light_shadows: LightShadows,
     /// The visible opaque instances of the shape batches in the view being planned, by shape.
     visible: [InstanceOffsets; BuiltinShape::ALL.len()],
 }
@@ -65,6 +73,8 @@ pub(super) struct LayerPlan {
     pub features: Features,
     /// The sun's view for each shadow cascade. Empty for a layer without shadows.
     pub cascades: Vec<ViewPlan>,
+    /// The layers of the lights' shadow texture that must be drawn again.
+    pub faces: Vec<(u32, ViewPlan)>,
     pub main_view: ViewPlan,
     pub lines: Range<usize>,
 }
@@ -75,6 +85,14 @@ pub(super) struct ViewPlan {
     pub uniforms: usize,
     pub opaque: Range<usize>,
     pub transparent: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Viewer {
+    Camera,
+    Sun,
+    /// A point or spot light at this position in scene space.
+    Light(Vec3),
 }
 
 /// Consecutive instances of one kind.
@@ -163,8 +181,8 @@ impl Plan {
         self.queue.add_mesh_batches(layer, camera, store, &mut self.kinds, &mut self.data);
         self.queue.sort(camera);
 
-        let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.point_lights);
-        let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms, false);
+        let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lights);
+        let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms, Viewer::Camera);
         let sees_meshes = !(main_view.opaque.is_empty() && main_view.transparent.is_empty());
         let mut cascades = Vec::new();
         if sees_meshes && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space))
@@ -173,19 +191,20 @@ impl Plan {
             cascades.extend(
                 fit.cascades
                     .iter()
-                    .map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms, true)),
+                    .map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms, Viewer::Sun)),
             );
         }
         let features = features | Features::SHADOWED.when(!cascades.is_empty());
         let (has_sky, lines) = (layer.sky.is_some(), self.add_lines(layer, camera));
-        (sees_meshes || has_sky || !lines.is_empty()).then(|| LayerPlan {
-            has_sky,
-            features,
-            cascades,
-            main_view,
-            lines,
-            ..LayerPlan::default()
-        })
+        let mut plan = LayerPlan { has_sky, features, cascades, main_view, lines, ..LayerPlan::default() };
+        if sees_meshes && !self.lights.is_empty() {
+            self.add_light_shadows(&mut plan, layer, shape_batches, camera);
+            let (faces, uniforms) = (&self.light_shadows.first_faces, &mut self.uniforms[plan.main_view.uniforms]);
+            if self.clusters.add(&self.lights, faces, camera, &mut self.data, uniforms).is_none() {
+                plan.features = features.without(Features::POINT_LIGHTS);
+            }
+        }
+        (sees_meshes || has_sky || !plan.lines.is_empty()).then_some(plan)
     }
 
     fn add_lines(&mut self, layer: &LayerList, camera: &Camera) -> Range<usize> {
@@ -225,7 +244,7 @@ impl Plan {
         camera: &Camera,
         clip_from_scene: Mat4,
         mut uniforms: Uniforms,
-        is_shadow: bool,
+        viewer: Viewer,
     ) -> ViewPlan {
         let (frustum, first_draw) = (Frustum::of(clip_from_scene), self.draws.len());
         shape_batches.iter().for_each(|allocation| allocation.cull(camera, &frustum, &mut self.visible));
@@ -235,7 +254,11 @@ impl Plan {
             self.draws.push(DrawCall { kind, instances: first..self.instances.len() });
         }
         let mut add = |entries: &[QueueEntry], first_draw: usize| {
-            let entries = entries.iter().filter(|entry| entry.casts_shadow || !is_shadow);
+            let entries = entries.iter().filter(|entry| match viewer {
+                Viewer::Camera => true,
+                Viewer::Sun => entry.casts_shadow,
+                Viewer::Light(position) => entry.casts_shadow && !entry.obb.is_lamp_around(position),
+            });
             for entry in entries.filter(|entry| entry.is_unbounded || entry.obb.intersects(&frustum)) {
                 let index = self.instances.len();
                 self.instances.add(entry.start, 1);

@@ -35,6 +35,8 @@ pub(super) struct QueueEntry {
     pub kind: u32,
     /// The instance's offset in the [`FrameData`].
     pub start: u32,
+    /// For a submesh, its index among its batch's items.
+    pub item: u32,
     pub obb: OrientedBox,
     /// Its shader may move it anywhere, so it is never culled.
     pub is_unbounded: bool,
@@ -72,6 +74,7 @@ impl DrawQueue {
             self.transparent.extend(transparent.map(|index| QueueEntry {
                 kind: allocation.batch.shapes()[index] as u32,
                 start: allocation.offset_of(index),
+                item: 0,
                 obb: allocation.obb(index, camera),
                 is_unbounded: false,
                 casts_shadow: true,
@@ -94,10 +97,12 @@ impl DrawQueue {
                 let kind = kinds.len() as u32;
                 kinds.extend([features, features | Features::MIRRORED].map(|features| DrawKind { source, features }));
                 let is_transparent = features.has(Features::MATERIAL_ALPHA | Features::SHADER_ALPHA);
-                for item in items.iter().filter(|item| item.instance.is_visible()) {
+                for (number, item) in (0..).zip(items).filter(|(_, item)| item.instance.is_visible()) {
                     let rows = scene_rows(&item.instance, camera);
                     for_each_transform(key, submesh, item, &layer.data, |transform| {
-                        let Some(entry) = transform.to_entry(rows, item, (kind, features), base, data) else { return };
+                        let Some(entry) = transform.to_entry(rows, (number, item), (kind, features), base, data) else {
+                            return;
+                        };
                         match (is_transparent || item.instance.color[3] < 1.0, entry.kind != kind) {
                             (true, _) => self.transparent.push(entry),
                             (false, true) => self.mirrored.push(entry),
@@ -123,7 +128,7 @@ impl SubmeshTransform {
     fn to_entry(
         &self,
         object: [Vec4; 3],
-        item: &BatchItem,
+        (number, item): (u32, &BatchItem),
         (kind, features): (u32, Features),
         base: u32,
         data: &mut FrameData,
@@ -144,6 +149,7 @@ impl SubmeshTransform {
         Some(QueueEntry {
             kind: kind + u32::from(mirrors(rows) != self.joints_mirror),
             start,
+            item: number,
             obb,
             is_unbounded,
             casts_shadow,

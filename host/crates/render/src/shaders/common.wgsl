@@ -1,11 +1,5 @@
 // Shared declarations. The files for 3D are concatenated into one module, with the `Features` constants.
 
-struct PointLight {
-    position: vec3f,
-    per_range_squared: f32,
-    color: vec3f,
-}
-
 // Light space is scene space rotated so that +Z points at the sun.
 struct Uniforms {
     clip_from_scene: mat4x4f,
@@ -34,10 +28,14 @@ struct Uniforms {
     fade_end: f32,
     fade_rate: f32,
     depth_per_unit: f32,
-    point_light_count: u32,
+    gap: f32,
     fog_start: f32,
     fog_rate: f32,
-    point_lights: array<PointLight, 32>,
+    // See `plan/clusters.rs`.
+    slices_start: f32,
+    slices_rate: f32,
+    cluster_grid: vec3u,
+    clusters_start: u32,
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;

@@ -33,16 +33,36 @@ fn lighting(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {
     }
     var light = ambient_light(surface) * surface.occlusion + sun * direct_light(surface, uniforms.to_sun);
     if has(POINT_LIGHTS) {
-        for (var index = 0u; index < uniforms.point_light_count; index++) {
-            let offset = uniforms.point_lights[index].position - position;
-            let distance_squared = dot(offset, offset) * uniforms.point_lights[index].per_range_squared;
+        let cluster = cluster_at(position);
+        let end = cluster_number(cluster + 1u);
+        for (var entry = cluster_number(cluster); entry < end; entry++) {
+            let start = cluster_number(entry);
+            let place = data[start];
+            let offset = place.xyz - position;
+            let distance_squared = dot(offset, offset) / (place.w * place.w);
             if distance_squared < 1.0 {
-                let weight = (1.0 - distance_squared) * (1.0 - distance_squared) / (1.0 + 4.0 * distance_squared);
-                light += uniforms.point_lights[index].color * weight * direct_light(surface, safe_normalize(offset));
+                let color = data[start + 1u];
+                let to_light = safe_normalize(offset);
+                let cone = saturate(dot(data[start + 2u], vec4f(-to_light, 1.0)));
+                let fade = cone * (1.0 - distance_squared);
+                let weight = fade * fade / (1.0 + 4.0 * distance_squared) * light_visibility(-offset, face_normal, place.w, color.w);
+                light += color.rgb * weight * direct_light(surface, to_light);
             }
         }
     }
     return light;
+}
+
+fn cluster_at(position: vec3f) -> u32 {
+    let clip = uniforms.clip_from_scene * vec4f(position, 1.0);
+    let slice = sqrt(saturate((dot(position, uniforms.forward) - uniforms.slices_start) * uniforms.slices_rate));
+    let grid = uniforms.cluster_grid;
+    let cell = min(vec3u(saturate(vec3f(clip.xy / clip.w * 0.5 + 0.5, slice)) * vec3f(grid)), grid - 1u);
+    return (cell.z * grid.y + cell.y) * grid.x + cell.x;
+}
+
+fn cluster_number(index: u32) -> u32 {
+    return u32(data[uniforms.clusters_start + index / 4u][index % 4u]);
 }
 
 // How much of a light from one direction reaches the eye: Lambert's law, and GGX with Schlick's Fresnel term.

@@ -2,6 +2,7 @@
 
 @group(1) @binding(0) var shadow_atlas: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
+@group(1) @binding(2) var light_shadows: texture_depth_2d_array;
 
 // Must match `shadow_fit.rs`.
 const CASCADE_TEXELS = 1024.0;
@@ -44,4 +45,28 @@ fn filtered_visibility(texel: vec2f, depth: f32) -> f32 {
 
 fn compare(uv: vec2f, depth: f32) -> f32 {
     return textureSampleCompareLevel(shadow_atlas, shadow_sampler, uv, depth);
+}
+
+// Must match `plan/light_shadows.rs`.
+const FACE_TEXELS = 384.0;
+const FACE_ZOOM = 0.98;
+const NEAR_SHARE = 0.004;
+
+// The fraction of a point or spot light that reaches a surface. `first_face` is negative for a light without shadows.
+fn light_visibility(from_light: vec3f, normal: vec3f, range: f32, first_face: f32) -> f32 {
+    var shadow = 0.0;
+    // A software driver pays for both sides of a branch, but skips a loop.
+    for (var tap = select(0u, 4u, first_face < 0.0); tap < 4u; tap++) {
+        let texel = 2.0 * peak_of(abs(from_light)) / FACE_TEXELS;
+        let point = from_light + normal * texel * (0.4 + 2.2 * length(cross(normal, safe_normalize(from_light))));
+        let is_major = abs(point) == vec3f(peak_of(abs(point)));
+        let turned = select(select(point.zxy, point.yzx, is_major.y), point, is_major.x);
+        let face = select(select(4.0, 2.0, is_major.y), 0.0, is_major.x) + f32(turned.x < 0.0);
+        let along = abs(turned.x);
+        let spread = (vec2f(f32(tap & 1u), f32(tap >> 1u)) - 0.5) / FACE_TEXELS;
+        let uv = 0.5 - vec2f(turned.y * sign(turned.x), turned.z) / along * (0.5 * FACE_ZOOM) + spread;
+        let depth = NEAR_SHARE / (1.0 - NEAR_SHARE) * max(range / along - 1.0, 0.0);
+        shadow += 1.0 - textureSampleCompareLevel(light_shadows, shadow_sampler, uv, i32(first_face + face), depth);
+    }
+    return 1.0 - shadow / 4.0;
 }

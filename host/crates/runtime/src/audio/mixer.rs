@@ -92,7 +92,8 @@ impl Channel {
         };
         let (start, length) = ((start * f64::from(file.rate)).round() as usize, file.length);
         let start = if sound.looping { start % length } else { start.min(length - 1) };
-        let (voice, handle) = Voice::new(Arc::clone(&file), start, &sound, output.gains[0]);
+        let (voice, handle) =
+            Voice::new(Arc::clone(&file), start, &kumiki::Sound { pan: output.pan, ..sound }, output.gains[0]);
         // If kira is at capacity, the next frame tries again.
         if manager.play(voice).is_ok() {
             handle.send(Control::Gain(output.gains[1], step));
@@ -113,8 +114,8 @@ impl Channel {
         if new.pitch != old.pitch {
             handle.send(Control::Pitch(new.pitch));
         }
-        if new.pan != old.pan {
-            handle.send(Control::Pan(new.pan));
+        if output.pan != was.pan {
+            handle.send(Control::Pan(output.pan));
         }
         if new.looping != old.looping {
             handle.send(Control::Looping(new.looping));

@@ -30,6 +30,8 @@ const EXTENSIONS: [&str; 6] = [
 
 pub struct Document<'a> {
     pub root: Root,
+    /// For each mesh, the names that exporters put in its `extras`.
+    pub target_names: Vec<Vec<String>>,
     pub limits: Limits,
     pub version: u64,
     path: &'a str,
@@ -40,8 +42,8 @@ impl<'a> Document<'a> {
     pub fn open(path: &'a str, bytes: &'a [u8], cx: &mut LoadContext) -> Result<Self> {
         let limits = Limits::default();
         let (json, mut binary) = split(&cx.display_path(path), bytes)?;
-        let root = parse(&json, &limits)?;
-        let mut document = Self { root, limits, version: xxh3_64(bytes), path, buffers: Vec::new() };
+        let (root, target_names) = parse(&json, &limits)?;
+        let mut document = Self { root, target_names, limits, version: xxh3_64(bytes), path, buffers: Vec::new() };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = document.read_buffer(buffer, &mut binary, cx).context(format_args!("buffer {index}"))?;
             if buffer.uri.is_some() {
@@ -135,7 +137,7 @@ fn split<'a>(shown: &str, bytes: &'a [u8]) -> Result<(String, Option<Cow<'a, [u8
     Ok((String::from_utf8_lossy(&glb.json).trim_end_matches('\0').to_owned(), glb.bin))
 }
 
-fn parse(json: &str, limits: &Limits) -> Result<Root> {
+fn parse(json: &str, limits: &Limits) -> Result<(Root, Vec<Vec<String>>)> {
     let count = |sign: u8| json.bytes().filter(|&byte| byte == sign).count();
     limits.json_objects.count(count(b'{'))?;
     limits.json_values.count(count(b',') + count(b'['))?;
@@ -152,8 +154,11 @@ fn parse(json: &str, limits: &Limits) -> Result<Root> {
         return Err(diagnostic!("it requires the glTF extension `{lacking}`, which Kumiki does not support")
             .help("export it without that extension"));
     }
+    let names = |mesh: &Value| serde_json::from_value(mesh["extras"]["targetNames"].clone()).unwrap_or_default();
+    let target_names = tree["meshes"].as_array().into_iter().flatten().map(names).collect();
     normalize_json(&mut tree);
-    serde_json::from_value(tree).map_err(|error| invalid(format_args!("it is not valid glTF ({error})")))
+    let root = serde_json::from_value(tree).map_err(|error| invalid(format_args!("it is not valid glTF ({error})")))?;
+    Ok((root, target_names))
 }
 
 /// Rewrites what glTF allows and the `gltf` crate does not: empty scenes, channels without a node, WebP textures,

@@ -65,8 +65,11 @@ impl PartReader<'_> {
             return Ok(known);
         }
         let source = item(&self.document.root.meshes, index, "mesh")?;
-        let (mesh, info) =
+        let (mut mesh, info) =
             meshes::read(self.document, source, &mut self.materials).context(format_args!("mesh {index}"))?;
+        let names = self.document.target_names.get(index.value());
+        let name = |target: usize| names.and_then(|it| it.get(target).cloned()).unwrap_or_else(|| target.to_string());
+        mesh.target_names = (0..info.targets).map(name).collect();
         self.meshes.insert(index.value(), self.mesh_infos.len());
         self.model.meshes.push(mesh);
         self.mesh_infos.push(info);
