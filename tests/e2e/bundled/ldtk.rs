@@ -54,5 +54,7 @@ fn a_level_in_its_own_file_has_flipped_tiles_a_solid_int_grid_and_entities() {
 
     stage.save("maps/world/One.ldtkl", level.replace("[0,0,1,1]", "[0,0,\"x\",1]"));
     assert_mentions(&stage.last_problem("asset-error"), &["One.ldtkl", "intGridCsv"]);
+    stage.save("maps/world/One.ldtkl", level.replace("IntGrid", "Voxels"));
+    assert_mentions(&stage.last_problem("asset-error"), &["Rock", "Voxels"]);
     stage.expect_colors(&colors);
 }

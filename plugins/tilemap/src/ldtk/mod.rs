@@ -109,6 +109,10 @@ impl Reader<'_> {
     }
 
     fn add_layer(&mut self, layer: &Layer, z: f32, level: Vec2) -> Result {
+        const KINDS: [&str; 4] = ["IntGrid", "Entities", "Tiles", "AutoLayer"];
+        if !KINDS.contains(&layer.kind.as_str()) {
+            return Err(Error::new(format!("its type is {:?}, and must be one of {KINDS:?}", layer.kind)));
+        }
         let (cell, offset) = (f32::from(layer.cell.get()), vec2(layer.offset_x, layer.offset_y));
         let definition = self
             .defs
