@@ -55,6 +55,7 @@ impl Animations {
         let mut last: (Asset, Option<Arc<ModelFile>>) = (Asset::NONE, None);
         let checks_names = (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second);
         for row in 0..core.world.tables[table].objects().len() {
+            let object = core.world.tables[table].objects()[row];
             let models = core.world.builtin_column::<Model>(table, Builtins::MODEL);
             let path = models.map_or(Asset::NONE, |models| models[row].path);
             let Some(animations) = core.world.builtin_column_mut::<Animation>(table, ty) else {
@@ -67,7 +68,6 @@ impl Animations {
             let file = last.1.as_deref().filter(|_| path == last.0);
             if !animation.speed.is_finite() {
                 let speed = std::mem::take(&mut animation.speed);
-                let object = core.world.tables[table].objects()[row];
                 report_speed(core, object, speed);
                 continue;
             }
@@ -77,10 +77,8 @@ impl Animations {
             let is_error = !is_found && !animation.clip.is_empty() && (file.is_some() || path == Asset::NONE);
             if is_error && self.is_new_error(path, &animation.clip) {
                 let clip = animation.clip.clone();
-                let object = core.world.tables[table].objects()[row];
                 report_clip(core, object, path, file, &clip);
             }
-            let object = core.world.tables[table].objects()[row];
             if let Some(mistake) = mistake.filter(|it| self.is_new_error(path, &it.to_string())) {
                 report(core, object, path, mistake);
             }
