@@ -99,11 +99,14 @@ pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, generator, gizmo, handler, importer, job, message, on_add,
     on_remove, on_restore, processor, resource, service, subroutine, tool,
 };
-pub use model::{Animation, AnimationEvent, AnimationLayer, BonePose, Clip, ClipInfo, FadingClip, Model, Triangles};
+pub use model::{
+    Animation, AnimationEvent, AnimationLayer, BonePose, Clip, ClipInfo, FadingClip, Model, ModelNode, ModelRoot,
+    Triangles,
+};
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
 pub use rendering::{
-    AmbientLight, Blend, DebugLine, Drawable, Element, Fog, Material, Mesh, MeshInstance, MeshSource, PointLight,
-    PostEffect, ShaderParams, Shape, Sky, SpotLight, SpriteInstance, Sun, ToneCurve, ToneMapping,
+    AmbientLight, Blend, DebugLine, Drawable, Element, Environment, Fog, Material, Mesh, MeshInstance, MeshSource,
+    PointLight, PostEffect, ShaderParams, Shape, Sky, SpotLight, SpriteInstance, Sun, ToneCurve, ToneMapping,
 };
 pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundEmitter, SoundGroup, SoundListener, Voice};
@@ -122,14 +125,14 @@ pub mod prelude {
     pub use crate::{
         Align, AmbientLight, Anchor, Animation, AnimationEvent, AnimationLayer, Asset, At, Behavior, Blend, Blocker,
         BonePose, Button, Camera, Circle, Clicked, Clip, ClipRect, Co, Color, Context, Coroutine, CoroutineHeld,
-        DebugLine, Draw, Ease, Editor, Error, ErrorKind, Field, First, Fog, Fx, Gizmo, ImageData, Import, IndexMap,
-        IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh, MeshData,
-        MeshInstance, Model, ModelData, ModelPart, MouseButton, Object, Opacity, PadButton, Parallax, Place,
-        PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray, ReadContext, Rectangle, RenderGroups,
-        Result, Saved, ShaderParams, Shape, Sky, SortByY, Sound, SoundData, SoundEmitter, SoundGroup, SoundListener,
-        Space, SpotLight, Sprite, SpriteAnimation, SpriteInstance, Sun, Text, ToneCurve, ToneMapping, Transform,
-        Transient, Value, VerticalAlign, Voice, With, Without, behavior, component, coroutine, effect, error,
-        generator, gizmo, handler, importer, info, job, message, on_add, on_remove, on_restore, processor, resource,
-        service, tool, warn,
+        DebugLine, Draw, Ease, Editor, Environment, Error, ErrorKind, Field, First, Fog, Fx, Gizmo, ImageData, Import,
+        IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh,
+        MeshData, MeshInstance, Model, ModelData, ModelNode, ModelPart, ModelRoot, MouseButton, Object, Opacity,
+        PadButton, Parallax, Place, PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray,
+        ReadContext, Rectangle, RenderGroups, Result, Saved, ShaderParams, Shape, Sky, SortByY, Sound, SoundData,
+        SoundEmitter, SoundGroup, SoundListener, Space, SpotLight, Sprite, SpriteAnimation, SpriteInstance, Sun, Text,
+        ToneCurve, ToneMapping, Transform, Transient, Value, VerticalAlign, Voice, With, Without, behavior, component,
+        coroutine, effect, error, generator, gizmo, handler, importer, info, job, message, on_add, on_remove,
+        on_restore, processor, resource, service, tool, warn,
     };
 }

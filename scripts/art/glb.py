@@ -61,6 +61,19 @@ class Shape:
             self.normals += [unit(normal)] * 3
             self.colors += [color] * 3
 
+    def box(self, size, color, at=(0, 0, 0), shade=1.0, bevel=0.0):
+        """Without a bottom. `bevel` draws its top in."""
+        tint = [min(part * shade, 1) for part in linear(color)]
+        signs = ((-1, -1), (-1, 1), (1, 1), (1, -1))
+        low, high = [
+            [[at[0] + x * (size[0] / 2 - inset), at[1] + y * size[1] / 2, at[2] + z * (size[2] / 2 - inset)] for x, z in signs]
+            for y, inset in ((-1, 0), (1, bevel))
+        ]
+        for a, b, c, d in [high] + [(low[i - 1], low[i], high[i], high[i - 1]) for i in range(4)]:
+            self.triangle(a, b, c, tint)
+            self.triangle(a, c, d, tint)
+        return self
+
     def lathe(self, rings, sides, at=(0, 0, 0), random=None, wobble=0.0, mottle=0.0):
         """Flat faces through rings of (radius, height, color) from the bottom up. A color is that of the band above."""
 
@@ -83,14 +96,17 @@ class Shape:
 
 class Model:
     def __init__(self):
-        self.bytes = bytearray()
+        self.bytes, self.meshes = bytearray(), {}
         lists = ("nodes", "meshes", "materials", "animations", "accessors", "bufferViews")
         self.json = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": []}], **{key: [] for key in lists}}
 
-    def node(self, name, shape=None, parent=None, at=(0, 0, 0), roughness=0.85, glow=0x000000):
-        node = {"name": name, "translation": list(at)}
-        if shape:
-            surface = {"metallicFactor": 0, "roughnessFactor": roughness}
+    def node(self, name, shape=None, parent=None, at=(0, 0, 0), roughness=0.85, glow=0x000000, metallic=0, **more):
+        """Nodes that are given the same shape share its mesh. `more` holds other keys of a glTF node."""
+        node = {"name": name, "translation": list(at), **more}
+        if shape in self.meshes:
+            node["mesh"] = self.meshes[shape]
+        elif shape:
+            surface = {"metallicFactor": metallic, "roughnessFactor": roughness}
             material = {"pbrMetallicRoughness": surface, "emissiveFactor": linear(glow)}
             if material not in self.json["materials"]:
                 self.json["materials"].append(material)
@@ -100,7 +116,7 @@ class Model:
                 "indices": self._accessor([[index] for index in shape.indices], "H"),
                 "material": self.json["materials"].index(material),
             }
-            node["mesh"] = self._add("meshes", {"primitives": [primitive]})
+            node["mesh"] = self.meshes[shape] = self._add("meshes", {"primitives": [primitive]})
         index = self._add("nodes", node)
         if parent is None:
             self.json["scenes"][0]["nodes"].append(index)

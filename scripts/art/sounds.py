@@ -52,6 +52,13 @@ def phrase(notes, gap):
     return mix([(gap * index, 1, marimba(note)) for index, note in enumerate(notes)])
 
 
+def fire():
+    """A loop of crackles over a low roar."""
+    random = Random(4)
+    crackles = [(random.uniform(0, 1.5), random.uniform(0.1, 0.6), noise(0.012, 0.8)) for _ in range(16)]
+    return mix([(0.25 * step, 1, noise(0.75, 0.03, 0.4)) for step in range(6)] + crackles, 1.5)
+
+
 def music():
     eighth, rest = 60 / 124 / 2, None
     tune = [
@@ -92,6 +99,8 @@ def files():
         "wave": phrase([-2, 3, 10], 0.14),
         "won": phrase([3, 7, 10, 15, 10, 15, 19], 0.12),
         "lost": phrase([3, -1, -4, -9], 0.2),
+        "fire": fire(),
+        "creak": mix([(0.03 * step, 1 - step / 26, tone(150 + 9 * step, 120 + 9 * step, 0.05, 4, ((1, 1), (3, 0.7), (7, 0.4)))) for step in range(22)]),
         "tick": marimba(12, 0.14),
     }
     encode = ["oggenc", "--quiet", "--serial=1", "--quality=3", "--output=-", "-"]

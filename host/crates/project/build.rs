@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 fn main() {
     let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
     embed("api_files.rs", "plugin-api", &api);
-    for plugin in ["aseprite", "particles", "physics", "tilemap"] {
+    for plugin in ["aseprite", "navigation", "particles", "physics", "tilemap"] {
         embed(&format!("{plugin}.rs"), &format!("plugins/{plugin}"), &["Cargo.toml", "src"]);
     }
     for plugin in ["post", "ui"] {

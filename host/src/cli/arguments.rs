@@ -47,7 +47,7 @@ pub enum Command {
   kumiki add terrain --git https://example.com/terrain.git --rev v1.2
   kumiki add terrain --path ../terrain")]
     Add {
-        /// The plugin's name; aseprite, particles, physics, post, tilemap and ui are bundled
+        /// The plugin's name; aseprite, navigation, particles, physics, post, tilemap and ui are bundled
         name: String,
         #[command(flatten)]
         game: GameFolder,

@@ -5,12 +5,13 @@ use indexmap::IndexMap;
 
 use crate::{AnimationEvent, AnimationLayer, Asset, BonePose, Color, Field, component};
 
-/// Draws a model with the object's transform. The file's nodes are not objects.
+/// Draws a model with the object's transform. The file's nodes are not objects, unless it is placed as a prefab.
 #[component(of = "Model")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Model {
-    /// A `.glb` or `.gltf` file, or a mesh or model that a plugin imports, generates or sets.
+    /// A `.glb` or `.gltf` file, one node's mesh in it such as `"kit.glb#Door"`, or a mesh or model that a plugin
+    /// imports, generates or sets.
     pub path: Asset,
     /// Multiplies the file's colors. An alpha below 1 makes the model translucent.
     pub color: Color,
@@ -29,7 +30,31 @@ impl Model {
     }
 }
 
-/// Plays a clip of the object's [`Model`].
+/// The root of a model that is placed as a prefab. Its [`Animation`] moves the [`ModelNode`]s below it.
+#[component(of = "ModelRoot")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct ModelRoot {
+    /// The `.glb` or `.gltf` file.
+    pub path: Asset,
+    /// Whether its `Animation` has posed the nodes. The engine sets it.
+    pub posed: bool,
+}
+
+/// Makes the object a node or bone of the nearest [`ModelRoot`] above it. While it is disabled, clips leave the object
+/// alone, and a skin still follows it.
+#[component(of = "ModelNode")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ModelNode {
+    /// The node's name in the file. A repeated name has the node's index appended.
+    pub name: String,
+    /// The weights of its mesh's morph targets, in the file's order.
+    pub morph_weights: Vec<f32>,
+    /// Whether clips are writing its position, rotation, scale and morph weights. The engine sets it.
+    pub animated: [bool; 4],
+}
+
+/// Plays a clip of the object's [`Model`] or [`ModelRoot`].
 #[component(of = "Animation")]
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
@@ -62,6 +87,8 @@ pub struct Animation {
     pub root_bone: String,
     /// How far `root_bone` would have moved in this frame, relative to the object. The engine sets it.
     pub root_motion: Vec3,
+    /// Other models whose clips it can play too. Their bones are matched by name.
+    pub clips_from: Vec<Asset>,
 }
 
 impl Animation {
@@ -100,6 +127,7 @@ impl Default for Animation {
             events: Vec::new(),
             root_bone: String::new(),
             root_motion: Vec3::ZERO,
+            clips_from: Vec::new(),
         }
     }
 }

@@ -65,7 +65,7 @@ impl ReadContext {
     /// Returns the transform of a node of the object's model in this frame's pose, relative to the object. Assign it to
     /// a child of the object to attach the child to that node, such as a sword to a hand.
     ///
-    /// Blocks on loading the file. Fails if the object has no `Model`, or if the file has never loaded or lacks the
+    /// Blocks on loading the file. Fails if the object has no `Model` or `ModelRoot`, or if the file has never loaded or lacks the
     /// node.
     #[track_caller]
     pub fn node_transform(&self, object: Object, node: &str) -> Result<Transform> {

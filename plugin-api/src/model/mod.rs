@@ -5,7 +5,7 @@ mod content;
 mod layers;
 mod playing;
 
-pub use components::{Animation, FadingClip, Model};
+pub use components::{Animation, FadingClip, Model, ModelNode, ModelRoot};
 pub use content::{ClipInfo, Triangles};
 pub use layers::{AnimationEvent, AnimationLayer, BonePose};
 pub use playing::Clip;

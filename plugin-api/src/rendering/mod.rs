@@ -14,4 +14,4 @@ pub use light::{AmbientLight, PointLight, SpotLight, Sun};
 pub use material::{Blend, Material, ShaderParams};
 pub use mesh::{Drawable, Mesh, Shape};
 pub use post_effect::PostEffect;
-pub use sky::{Fog, Sky, ToneCurve, ToneMapping};
+pub use sky::{Environment, Fog, Sky, ToneCurve, ToneMapping};

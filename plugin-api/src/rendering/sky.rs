@@ -1,6 +1,8 @@
-//! Sky, fog and tone mapping.
+//! Sky, environment light, fog and tone mapping.
 
-use crate::{Color, Field, component};
+use glam::Vec3;
+
+use crate::{Asset, Color, Field, component};
 
 /// A gradient behind everything in its layer, which shiny surfaces reflect.
 /// If a layer has several, the first in update order is used.
@@ -19,6 +21,32 @@ pub struct Sky {
 impl Default for Sky {
     fn default() -> Self {
         Self { top: Color::hex(0x3D7BD9), horizon: Color::hex(0xCFE3F5), bottom: Color::hex(0x7D8794) }
+    }
+}
+
+/// Light from all directions, which surfaces also reflect. Where it applies, it replaces the layer's
+/// [`AmbientLight`](crate::AmbientLight) and the reflection of its [`Sky`]. It turns with its object.
+#[component(of = "Environment")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Environment {
+    /// An equirectangular panorama, usually an `.hdr` file, whose middle lies toward −Z. Without one the light is even.
+    pub image: Asset,
+    /// Multiplies the image.
+    pub color: Color,
+    /// At 1, every surface in a white environment shows its own color.
+    pub intensity: f32,
+    /// Limits it to a box around the object, such as a room. Zero is everywhere. A smaller box wins over a larger one.
+    pub size: Vec3,
+    /// The distance over which it fades out beyond its box, as through a doorway.
+    pub fade: f32,
+    /// Whether the image is also shown as the sky, if it applies everywhere.
+    pub background: bool,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self { image: Asset::NONE, color: Color::WHITE, intensity: 1.0, size: Vec3::ZERO, fade: 0.5, background: true }
     }
 }
 

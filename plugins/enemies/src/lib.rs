@@ -4,13 +4,13 @@ mod views;
 mod waves;
 
 use kumiki::prelude::*;
-use views::{Character, Damage, Defeated, Scored};
+use views::{Agent, Character, Damage, Defeated, Scored};
 
 kumiki::plugin!();
 
 const SEA_LEVEL: f32 = -5.0;
 
-/// Hops after its prey, and hurts it on contact.
+/// Hops after its prey, or with a `navigation.Agent` finds its way to it, and hurts it on contact.
 #[behavior]
 #[derive(Default)]
 struct Slime {
@@ -23,6 +23,8 @@ struct Slime {
     rest_seconds: f32,
     /// The distance from its center within which it hurts its prey.
     reach: f32,
+    /// If above 0, it sleeps until its prey comes this near, and then sets its agent on it.
+    sight: f32,
     /// The points for defeating it.
     bounty: u32,
     hopping: Coroutine,
@@ -30,7 +32,7 @@ struct Slime {
 
 impl Behavior for Slime {
     fn start(&mut self, cx: &Context, me: Object) -> Result {
-        self.hopping = cx.start(me, hop());
+        self.hopping = if self.sight > 0.0 { cx.start(me, prowl()) } else { cx.start(me, hop()) };
         Ok(())
     }
 
@@ -62,6 +64,22 @@ async fn hop(co: Co) -> Result {
     co.run(leap)?;
     co.animate(Clip::once("leap")).await?;
     co.restart(hop()).await
+}
+
+#[kumiki::coroutine]
+async fn prowl(co: Co) -> Result {
+    let prey = co.read(|slime: &Slime| slime.prey)?;
+    co.until(move |cx, me| {
+        let (here, sight) = (cx.world_transform(me)?.position, cx.get::<Slime>(me)?.sight);
+        Ok(cx.world_transform(prey).is_ok_and(|prey| prey.position.distance(here) < sight))
+    })
+    .await?;
+    co.run(|cx, me| {
+        cx.patch(me, move |agent: &mut Agent| agent.follow = prey);
+        cx.animate(me, Clip::looped("leap").with_fade(0.1))
+    })?;
+    co.gone([prey]).await;
+    Ok(())
 }
 
 fn leap(cx: &Context, me: Object) -> Result {

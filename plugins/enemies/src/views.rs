@@ -10,6 +10,12 @@ pub struct Character {
     pub grounded: bool,
 }
 
+#[component(of = "navigation.Agent")]
+#[derive(Default)]
+pub struct Agent {
+    pub follow: Object,
+}
+
 #[message(of = "combat.Damage")]
 #[derive(Default)]
 pub struct Damage {

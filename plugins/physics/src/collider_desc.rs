@@ -27,14 +27,15 @@ pub struct ColliderDesc {
     sheared: Option<Mat3>,
     model_version: Option<u64>,
     is_dynamic: bool,
-    is_character: bool,
+    pub is_character: bool,
 }
 
 impl ColliderDesc {
     pub fn new(cx: &Context, object: Object, settings: &Collider, place: &Place, body: Option<&BodyLink>) -> Self {
         let (mut settings, is_mesh) = (*settings, settings.shape == ColliderShape::Mesh);
         if is_mesh && settings.model == Asset::NONE {
-            settings.model = cx.get::<Model>(object).map_or(Asset::NONE, |model| model.path);
+            let whole = |_| cx.get::<ModelRoot>(object).map(|root| root.path);
+            settings.model = cx.get::<Model>(object).map(|model| model.path).or_else(whole).unwrap_or(Asset::NONE);
         }
         let has_model = is_mesh && settings.model != Asset::NONE;
         let has_outline = matches!(settings.shape, ColliderShape::Polygon | ColliderShape::Chain);

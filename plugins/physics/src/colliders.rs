@@ -75,6 +75,10 @@ impl World {
 }
 
 impl ColliderLink {
+    pub fn is_character(&self) -> bool {
+        self.recipe.is_character
+    }
+
     fn remove_collider(&mut self, rapier: &mut Rapier, bodies: &mut BTreeMap<Object, BodyLink>) {
         if let Some(handle) = self.handle.take() {
             rapier.remove_collider(handle);

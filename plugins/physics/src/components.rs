@@ -75,7 +75,7 @@ pub struct Collider {
     pub radius: f32,
     /// The height of a capsule, from tip to tip.
     pub height: f32,
-    /// The glTF file of a mesh shape. By default, the file of the object's `Model`.
+    /// The glTF file of a mesh shape. By default, the file of the object's `Model` or `ModelRoot`.
     pub model: Asset,
     /// The shape's center, relative to the object.
     pub offset: Vec3,

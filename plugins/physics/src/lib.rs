@@ -12,6 +12,7 @@ mod components;
 mod contacts;
 mod convert;
 mod events;
+mod geometry;
 mod ground;
 mod heights;
 mod hierarchy;

@@ -1,5 +1,5 @@
 //! Ready-made post effects. Each component applies to its object's layer. Those on one object run in the order
-//! outline, bloom, color grading, vignette.
+//! ambient occlusion, outline, bloom, color grading, vignette.
 
 use kumiki::prelude::*;
 
@@ -9,10 +9,33 @@ kumiki::plugin!(
         "post/bloom_combine.wgsl",
         "post/bloom_shrink.wgsl",
         "post/color_grading.wgsl",
+        "post/occlusion_blur.wgsl",
+        "post/occlusion_combine.wgsl",
+        "post/occlusion_find.wgsl",
         "post/outline.wgsl",
         "post/vignette.wgsl",
     ]
 );
+
+/// Darkens corners and creases, which little ambient light reaches. It is worked out from what is on the screen.
+#[component]
+#[derive(Clone, Copy)]
+pub struct AmbientOcclusion {
+    /// How far from a corner the shade reaches.
+    #[field(range = 0.01..=10.0)]
+    pub radius: f32,
+    #[field(range = 0.0..=10.0)]
+    pub intensity: f32,
+    /// The distance from the camera at which it has faded out.
+    #[field(range = 1.0..=10000.0)]
+    pub max_distance: f32,
+}
+
+impl Default for AmbientOcclusion {
+    fn default() -> Self {
+        Self { radius: 0.6, intensity: 1.0, max_distance: 60.0 }
+    }
+}
 
 /// Spreads bright light over its surroundings.
 #[component]
@@ -113,6 +136,9 @@ type Pass = (PostEffect, ShaderParams);
 #[processor(late)]
 fn draw(cx: &Context, drawn: &mut Drawn) -> Result {
     let mut wanted: IndexMap<Object, Vec<Pass>> = IndexMap::new();
+    for (object, occlusion) in &mut cx.query::<(Object, &AmbientOcclusion)>()? {
+        wanted.entry(object).or_default().extend(occlusion.passes());
+    }
     for (object, outline) in &mut cx.query::<(Object, &Outline)>()? {
         wanted.entry(object).or_default().push(outline.pass());
     }
@@ -148,7 +174,7 @@ macro_rules! draw_when_added {
     )*};
 }
 
-draw_when_added!(bloom_added: Bloom, vignette_added: Vignette, grading_added: ColorGrading, outline_added: Outline);
+draw_when_added!(occlusion_added: AmbientOcclusion, bloom_added: Bloom, vignette_added: Vignette, grading_added: ColorGrading, outline_added: Outline);
 
 fn pass(shader: &str, scale: f32, params: ShaderParams) -> Pass {
     (PostEffect { scale, ..PostEffect::new(format!("post/{shader}.wgsl")) }, params)
@@ -156,6 +182,16 @@ fn pass(shader: &str, scale: f32, params: ShaderParams) -> Pass {
 
 fn with(name: &str, value: impl Into<Value>) -> ShaderParams {
     ShaderParams::default().with(name, value)
+}
+
+impl AmbientOcclusion {
+    fn passes(&self) -> [Pass; 3] {
+        [
+            pass("occlusion_find", 0.5, with("radius", self.radius).with("max_distance", self.max_distance)),
+            pass("occlusion_blur", 0.5, ShaderParams::default()),
+            pass("occlusion_combine", 1.0, with("intensity", self.intensity)),
+        ]
+    }
 }
 
 impl Bloom {

@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod ldtk;
+mod navigation;
 mod particles;
 mod screens;
 mod sprites;

@@ -2,6 +2,7 @@
 
 mod arena;
 mod bricks;
+mod cellar;
 #[cfg(target_os = "linux")]
 mod decay;
 mod lantern;

@@ -116,3 +116,17 @@ fn an_outline_surrounds_an_object() {
     let mut stage = with_post("#ffffff", &[], "post.Outline = { width = 14, color = '#00ff00' }");
     stage.expect_colors(&[((0, 0), RED), ((11, 0), GREEN), ((0, -11), GREEN), ((20, 0), WHITE)]);
 }
+
+#[test]
+fn ambient_occlusion_shades_a_wall_beside_a_block_and_leaves_open_surfaces_alone() {
+    let wall = object("wall", &["Mesh = {}", "Transform = { position = [0, 0, -0.5], scale = [40, 40, 1] }"]);
+    let scene = [space(), wall, cube(&[]), object("post", &["post.AmbientOcclusion.radius = 1.5"])];
+    let mut stage = Stage::with("", vec![bundled("post").unwrap()], &scene, &[]);
+    for projection in ["orthographic", "perspective"] {
+        stage.set("camera", "Camera.projection", projection);
+        stage.expect_colors(&[((0, 0), RED), ((60, 0), WHITE), ((-99, 49), WHITE)]);
+        let beside = stage.screenshot().at(115, 50);
+        assert!((100..235).contains(&beside[1]), "{projection}: {beside:?}");
+    }
+    stage.assert_no_problems();
+}

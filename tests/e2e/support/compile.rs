@@ -60,7 +60,7 @@ pub fn physics() -> &'static Path {
 /// A plugin that cargo builds, because of its dependencies, assets or bindings. Tests must get it from here: another
 /// choice of packages would give the dependencies other features, and compile rapier again.
 pub fn bundled(name: &str) -> Option<&'static Path> {
-    const NAMES: [&str; 7] = ["aseprite", "particles", "physics", "platformer", "post", "tilemap", "ui"];
+    const NAMES: [&str; 8] = ["aseprite", "navigation", "particles", "physics", "platformer", "post", "tilemap", "ui"];
     static BUILT: LazyLock<Vec<Value>> = LazyLock::new(|| cargo_build(NAMES.map(|name| ["-p", name]).as_flattened()));
     NAMES.contains(&name).then(|| {
         let artifact = BUILT.iter().find(|it| it["target"]["name"] == name).expect("cargo builds it");

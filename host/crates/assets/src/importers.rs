@@ -6,12 +6,15 @@ use std::sync::Arc;
 use kumiki::{Asset, generator_of};
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 
-use crate::{AssetCache, AssetData, LoadContext};
+use crate::{AssetCache, AssetData, LoadContext, Source};
 
 pub type AnyAsset = Arc<dyn Any + Send + Sync>;
 
 /// Takes the path of a file, or a generator's name and arguments. Returns the result and its named parts.
 pub type ImportFn = Box<dyn Fn(&str, &mut LoadContext) -> Result<Vec<Part>> + Send + Sync>;
+
+/// Takes an importer's result, and the name of a part or an empty one.
+pub type PrefabFn = fn(&AnyAsset, &Claim<'_>, &mut LoadContext) -> Result<Source>;
 
 pub struct Importer {
     /// For a generator, its name and then its former names.
@@ -22,6 +25,8 @@ pub struct Importer {
     pub kind: AssetKind,
     pub is_builtin: bool,
     pub run: ImportFn,
+    /// Lets a result of another type be placed as a prefab too.
+    pub to_prefab: Option<PrefabFn>,
 }
 
 #[derive(Clone)]
@@ -49,7 +54,12 @@ impl Importer {
             kind: AssetKind::of::<T>(),
             is_builtin: true,
             run: Box::new(|path, cx| Ok(vec![Part::new("", T::load(path, cx)?, None)])),
+            to_prefab: None,
         })
+    }
+
+    pub(crate) fn has_parts(&self) -> bool {
+        !self.is_builtin || self.to_prefab.is_some()
     }
 }
 
@@ -73,7 +83,7 @@ impl Importers {
         }
         // Any other `#` belongs to a file's name.
         for (file, part) in path.match_indices('#').map(|(at, _)| (&path[..at], &path[at + 1..])) {
-            if let Some(importer) = self.importer_of(file)?.filter(|importer| !importer.is_builtin) {
+            if let Some(importer) = self.importer_of(file)?.filter(|importer| importer.has_parts()) {
                 return Ok(Some(Claim { importer, file, part }));
             }
         }

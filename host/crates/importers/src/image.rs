@@ -1,18 +1,20 @@
-//! PNG, JPEG and WebP images, with their mipmaps.
+//! PNG, JPEG, WebP and KTX2 images, with their mipmaps.
 
 use std::io::Cursor;
 use std::sync::LazyLock;
 
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use glam::{UVec2, Vec4};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
 use kumiki::ImageData;
 use kumiki_assets::{AssetData, LoadContext};
-use kumiki_base::{Result, diagnostic};
+use kumiki_base::{Context, Result, diagnostic};
 
 use crate::srgb;
 
-const IMAGE_FILE_LIMIT: u64 = 256 << 20;
+pub(crate) const IMAGE_FILE_LIMIT: u64 = 256 << 20;
+const KTX2_MAGIC: &[u8] = b"\xABKTX 20";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ColorSpace {
@@ -22,6 +24,8 @@ pub enum ColorSpace {
     OpaqueSrgb,
     /// Four channels of linear data, as in a normal map.
     Linear,
+    /// Linear RGB that can exceed 1, in 9 bits each and a shared exponent.
+    Hdr,
 }
 
 pub struct Image {
@@ -46,6 +50,15 @@ impl Image {
     /// Ignores an EXIF orientation, as glTF requires: a model's UVs refer to the pixels as they are stored.
     pub fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Self> {
         Ok(Self::from_decoded(read(bytes)?.0, color_space))
+    }
+
+    /// Reads only the header.
+    pub(crate) fn pixel_count(bytes: &[u8]) -> Option<usize> {
+        let (width, height) = match bytes.starts_with(KTX2_MAGIC) {
+            true => Transcoder::new(bytes).ok()?.base_dimensions(),
+            false => ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_dimensions().ok()?,
+        };
+        Some((width as usize).saturating_mul(height as usize))
     }
 
     fn from_decoded(image: DynamicImage, color_space: ColorSpace) -> Self {
@@ -109,9 +122,14 @@ impl std::fmt::Debug for Image {
 }
 
 /// Detects the format from the content.
-fn read(bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
+pub(crate) fn read(bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
+    if bytes.starts_with(KTX2_MAGIC) {
+        return Ok((read_ktx2(bytes)?.into(), Orientation::NoTransforms));
+    }
     let to_diagnostic = |error: ImageError| match error {
-        ImageError::Unsupported(_) => diagnostic!("it is not a PNG, JPEG or WebP image").help("save it as one"),
+        ImageError::Unsupported(_) => {
+            diagnostic!("it is not a PNG, JPEG, WebP, KTX2 or Radiance HDR image").help("save it as one")
+        }
         error => diagnostic!("the image is cut short or damaged ({})", error.to_string().trim()).help("save it again"),
     };
     let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
@@ -124,6 +142,18 @@ fn read(bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
     Image::check_size(width, height)?;
     let orientation = decoder.orientation().map_err(to_diagnostic)?;
     Ok((DynamicImage::from_decoder(decoder).map_err(to_diagnostic)?, orientation))
+}
+
+fn read_ktx2(bytes: &[u8]) -> Result<RgbaImage> {
+    let refuse = |error: basisu::Error| {
+        diagnostic!("the KTX2 image is damaged, or is not Basis Universal in 8 bits ({error:?})")
+            .help("encode it as ETC1S or UASTC")
+    };
+    let texture = Transcoder::new(bytes).map_err(refuse)?;
+    let (width, height) = texture.base_dimensions();
+    Image::check_size(width, height)?;
+    let pixels = texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(refuse)?;
+    RgbaImage::from_raw(width, height, pixels).context("the image is cut short")
 }
 
 /// Whether the segments lead to an end-of-image marker. A thumbnail has its own, and any data may follow it.

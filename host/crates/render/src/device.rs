@@ -12,6 +12,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub is_software: bool,
     first_error: Receiver<String>,
     loss: Arc<OnceLock<String>>,
 }
@@ -49,7 +50,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             noted_loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
         });
-        Ok(Self { adapter, device, queue, first_error, loss })
+        Ok(Self { adapter, device, queue, is_software, first_error, loss })
     }
 
     /// Fails if the device is lost, or has reported an error since the last check.

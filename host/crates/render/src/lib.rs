@@ -16,6 +16,7 @@ pub mod extract;
 mod geometry;
 mod gpu_cache;
 mod instance;
+mod light_textures;
 mod list;
 mod mesh_batch;
 mod pipelines;
@@ -23,6 +24,7 @@ mod plan;
 mod post;
 mod readback;
 mod recorder;
+mod reflections;
 mod rendered_frame;
 mod renderer;
 mod shadow_fit;
@@ -37,7 +39,10 @@ mod uniforms;
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
 pub use instance::{BuiltinShape, Instance};
-pub use list::{DrawList, ExtractedEffect, ExtractedFog, ExtractedLight, ExtractedSun, LayerList, LineEnd, TargetList};
+pub use list::{
+    DrawList, ExtractedEffect, ExtractedEnvironment, ExtractedFog, ExtractedLight, ExtractedSun, LayerList, LineEnd,
+    TargetList,
+};
 pub use mesh_batch::{
     BatchItem, BatchKey, BatchMesh, MaterialKey, MaterialParams, MeshBatch, PoseOffsets, ShaderData, ShaderImages,
 };

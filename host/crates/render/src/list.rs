@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 use kumiki::ToneMapping;
-use kumiki_importers::Image;
 use kumiki_importers::shader::Shader;
+use kumiki_importers::{EnvironmentMap, Image};
 use kumiki_world::View;
 
 use crate::draw2d::DrawList2d;
@@ -19,6 +19,7 @@ pub struct DrawList {
     pub layers: Vec<LayerList>,
     /// The virtual resolution. If it is set, the output is letterboxed to keep its aspect ratio.
     pub resolution: Option<kumiki_world::Resolution>,
+    pub anisotropy: Option<u16>,
     /// These are rendered first, in order.
     pub targets: Vec<TargetList>,
 }
@@ -44,6 +45,8 @@ pub struct LayerList {
     pub lights: Vec<ExtractedLight>,
     /// Linear RGB straight up, at the horizon and straight down.
     pub sky: Option<[Vec3; 3]>,
+    /// From the largest to the smallest.
+    pub environments: Vec<ExtractedEnvironment>,
     pub fog: Option<ExtractedFog>,
     pub tone: ToneMapping,
     /// The seconds on the layer's clock.
@@ -90,6 +93,30 @@ pub struct ExtractedLight {
     /// Its dot product with a direction from the light, with a W of 1, is 0 at the cone's edge and 1 at its core's.
     pub cone: Vec4,
     pub shadows: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct ExtractedEnvironment {
+    pub map: Option<Arc<EnvironmentMap>>,
+    /// Linear RGB.
+    pub color: Vec3,
+    pub position: Vec3,
+    pub rotation: Quat,
+    /// `None` if it applies everywhere.
+    pub half_size: Option<Vec3>,
+    pub fade: f32,
+    pub is_background: bool,
+}
+
+impl LayerList {
+    /// The image that is drawn as the sky.
+    pub(crate) fn panorama(&self) -> Option<&Arc<Image>> {
+        Some(&self.environments.first().filter(|it| it.is_background)?.map.as_ref()?.panorama)
+    }
+
+    pub(crate) fn has_sky(&self) -> bool {
+        self.sky.is_some() || self.panorama().is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -25,16 +25,17 @@ impl PostResources {
     }
 }
 
-/// The parameters, the viewport in the depth buffer, the camera's depth terms, the output's size with the time, and
-/// then the named values.
-type Rows = [[f32; 4]; 4 + VALUE_LIMIT];
+/// The parameters, the viewport in the depth buffer, the camera's depth terms, the output's size with the time,
+/// the named values, and half the size of the camera's view.
+type Rows = [[f32; 4]; 5 + VALUE_LIMIT];
 
 impl PassRecorder<'_> {
     /// Runs a layer's effects over one viewport of `picture`, and returns the output of the last.
     pub fn effects(&mut self, layer: &LayerList, picture: &TextureView, viewport: Viewport) -> TextureView {
         let mut screen = self.cut_out(picture, viewport);
         let mut original = screen.clone();
-        let terms = Camera::new(&layer.view, viewport.size).map_or([0.0, 0.0, 0.0, 1.0], |it| it.depth_terms());
+        let camera = Camera::new(&layer.view, viewport.size);
+        let (terms, view) = camera.map_or(([0.0, 0.0, 0.0, 1.0], Vec2::ONE), |it| (it.depth_terms(), it.half_size));
         for effect in &layer.effects {
             let size = (viewport.size * effect.scale).round().max(Vec2::ONE);
             let output = self.spare_texture(size, &[&screen, &original]);
@@ -43,6 +44,7 @@ impl PassRecorder<'_> {
             let corner_and_size = [viewport.corner.x, viewport.corner.y, viewport.size.x, viewport.size.y];
             (rows[0], rows[1], rows[2]) = (effect.params, corner_and_size, terms);
             rows[3] = [size.x, size.y, layer.time, rows[3][3]];
+            rows[4 + VALUE_LIMIT] = [view.x, view.y, 0.0, 0.0];
             self.effect_pass(Some(effect), &rows, [&screen, &original], &output, Viewport { corner: Vec2::ZERO, size });
             screen = output;
             if effect.scale == 1.0 {

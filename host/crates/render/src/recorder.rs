@@ -1,6 +1,7 @@
 //! Records an uploaded plan as render passes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::UVec2;
 use kumiki_world::Viewport;
@@ -8,12 +9,13 @@ use kumiki_world::Viewport;
 use crate::buffers::PlanBuffers;
 use crate::device::Gpu;
 use crate::draw2d::Renderer2d;
+use crate::light_textures::LightTextures;
 use crate::pipelines::{Features, Pipelines, Variant};
 use crate::plan::{DrawSource, LayerPlan, Plan, ViewPlan};
 use crate::post::PostResources;
 use crate::store::GpuStore;
-use crate::targets::{ShadowAtlas, Targets};
-use crate::{LayerList, MeshBatch};
+use crate::targets::Targets;
+use crate::{LayerList, MeshBatch, ShaderImages};
 
 pub(crate) struct PassRecorder<'a> {
     pub gpu: &'a Gpu,
@@ -24,7 +26,7 @@ pub(crate) struct PassRecorder<'a> {
     pub post: &'a mut PostResources,
     pub encoder: wgpu::CommandEncoder,
     pub buffers: &'a PlanBuffers,
-    pub shadow_atlas: &'a ShadowAtlas,
+    pub light_textures: &'a LightTextures,
     pub draw2d: &'a Renderer2d,
     pub pipelines: &'a mut Pipelines,
     pub viewport: Viewport,
@@ -41,10 +43,10 @@ impl PassRecorder<'_> {
             let list = layer.index.map(|index| &self.layers[index]);
             let batches = list.map_or(&[][..], |list| &list.mesh_batches);
             if !layer.cascades.is_empty() {
-                self.shadows(&self.shadow_atlas.view, &layer.cascades, batches);
+                self.shadows(&self.light_textures.shadows.view, &layer.cascades, batches);
             }
             for (face, view) in &layer.faces {
-                let target = self.shadow_atlas.faces.create_view(&wgpu::TextureViewDescriptor {
+                let target = self.light_textures.shadows.faces.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(wgpu::TextureViewDimension::D2),
                     base_array_layer: *face,
                     array_layer_count: Some(1),
@@ -106,13 +108,22 @@ impl PassRecorder<'_> {
 
     fn layer(&mut self, pass: &mut wgpu::RenderPass<'_>, layer: &LayerPlan, batches: &[MeshBatch]) {
         self.begin(pass, layer);
-        pass.set_bind_group(1, &self.shadow_atlas.group, &[]);
+        pass.set_bind_group(1, &self.light_textures.group, &[]);
         if layer.blends_background {
             self.draw(pass, Variant::Background, 0..3);
         }
         self.record_draws(pass, &layer.main_view.opaque, batches, |own| Variant::Surface(own | layer.features));
         // The sky is drawn after opaque geometry, so that its hidden pixels cost nothing.
-        if layer.has_sky {
+        if let Some(panorama) = layer
+            .index
+            .and_then(|index| self.layers[index].panorama())
+            .filter(|_| layer.features.has(Features::ENVIRONMENT))
+        {
+            let mut images = ShaderImages::default();
+            images[0] = Some(Arc::clone(panorama));
+            pass.set_bind_group(3, &self.store.material_group(self.gpu, &images), &[]);
+            self.draw(pass, Variant::Panorama(layer.features), 0..3);
+        } else if layer.has_sky {
             self.draw(pass, Variant::Sky, 0..3);
         }
         let blended = layer.features | Features::BLENDED;

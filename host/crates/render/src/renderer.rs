@@ -6,13 +6,14 @@ use kumiki_world::Viewport;
 use crate::buffers::PlanBuffers;
 use crate::device::{Gpu, new_instance};
 use crate::draw2d::Renderer2d;
+use crate::light_textures::LightTextures;
 use crate::pipelines::Pipelines;
 use crate::plan::Plan;
 use crate::post::PostResources;
 use crate::readback::Readback;
 use crate::recorder::PassRecorder;
 use crate::store::GpuStore;
-use crate::targets::{ColorFormat, FLOAT_FORMAT, FramePool, ShadowAtlas, Targets};
+use crate::targets::{ColorFormat, FLOAT_FORMAT, FramePool, Targets};
 use crate::{DrawList, LayerList, RenderError, RenderedFrame};
 
 /// The color behind all layers on the screen, in linear RGB: a dark blue-grey.
@@ -23,7 +24,7 @@ pub struct Renderer {
     color: ColorFormat,
     pipelines: Pipelines,
     store: GpuStore,
-    shadow_atlas: ShadowAtlas,
+    light_textures: LightTextures,
     buffers: PlanBuffers,
     targets: FramePool<Targets>,
     post: PostResources,
@@ -46,7 +47,7 @@ impl Renderer {
         let renderer = Self {
             color,
             store: GpuStore::new(&gpu, &pipelines.layouts, format),
-            shadow_atlas: ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow, false),
+            light_textures: LightTextures::new(&gpu.device, &pipelines.layouts.lighting),
             buffers: PlanBuffers::new(&gpu.device, &pipelines.layouts.uniforms),
             draw2d: Renderer2d::default(),
             pipelines,
@@ -88,6 +89,7 @@ impl Renderer {
     /// Submits the drawing of `list` into `output`, without waiting for it.
     pub fn draw(&mut self, list: &DrawList, output: &wgpu::Texture) -> Result<(), RenderError> {
         self.evict_unused();
+        self.store.set_anisotropy(&self.gpu, list.anisotropy);
         self.draw2d.begin_frame();
         self.targets.begin_frame();
         self.post.textures.begin_frame();
@@ -101,7 +103,7 @@ impl Renderer {
             // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
             (self.draw2d, self.targets, self.post.textures, self.plan) = Default::default();
-            self.shadow_atlas = ShadowAtlas::new(&self.gpu.device, &self.pipelines.layouts.shadow, false);
+            self.light_textures = LightTextures::new(&self.gpu.device, &self.pipelines.layouts.lighting);
             self.store.clear();
         })
     }
@@ -113,15 +115,13 @@ impl Renderer {
         backdrop: Vec4,
         output: &wgpu::TextureView,
     ) {
-        let Self { gpu, plan, store, buffers, shadow_atlas, draw2d, pipelines, post, .. } = self;
+        let Self { gpu, plan, store, buffers, light_textures, draw2d, pipelines, post, .. } = self;
         let size = (output.texture().width(), output.texture().height());
         let window = UVec2::from(size).as_vec2();
         let viewport = Viewport::within(window, 1.0, resolution);
         store.upload_new(gpu, &pipelines.layouts, layers);
         plan.rebuild(layers, store, viewport, backdrop, viewport.size != window);
-        if shadow_atlas.faces.width() == 1 && plan.layers.iter().any(|layer| !layer.faces.is_empty()) {
-            *shadow_atlas = ShadowAtlas::new(&gpu.device, &pipelines.layouts.shadow, true);
-        }
+        light_textures.prepare(gpu, &pipelines.layouts.lighting, plan);
         draw2d.prepare(gpu, &pipelines.layouts, store, layers, viewport);
         buffers.upload(gpu, &pipelines.layouts.uniforms, layers, plan);
 
@@ -139,7 +139,7 @@ impl Renderer {
             post,
             encoder,
             buffers,
-            shadow_atlas,
+            light_textures,
             draw2d,
             pipelines,
             viewport,

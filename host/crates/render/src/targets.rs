@@ -2,10 +2,6 @@
 
 use wgpu::TextureUsages;
 
-use crate::pipelines::bind_group;
-use crate::plan::{FACE_COUNT, FACE_TEXELS};
-use crate::shadow_fit::{CASCADE_TEXELS, MAX_CASCADES};
-
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// For a picture that has post effects.
 pub(crate) const FLOAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
@@ -79,45 +75,6 @@ impl<T> FramePool<T> {
         });
         self.0[index].1 = true;
         &self.0[index].0
-    }
-}
-
-/// The cascades side by side in one texture, so that one pass draws them all. Each layer reuses it.
-pub(crate) struct ShadowAtlas {
-    pub view: wgpu::TextureView,
-    /// A layer for each cube face of each point or spot light. It is tiny until a light needs it.
-    pub faces: wgpu::Texture,
-    pub group: wgpu::BindGroup,
-}
-
-impl ShadowAtlas {
-    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, has_faces: bool) -> Self {
-        let size = (CASCADE_TEXELS * MAX_CASCADES as u32, CASCADE_TEXELS);
-        let view = attachment(device, "shadow atlas", size, DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING)
-            .create_view(&Default::default());
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
-        // The OpenGL backend would take a multiple of six layers for cube maps.
-        let (side, depth_or_array_layers) = if has_faces { (FACE_TEXELS, FACE_COUNT as u32 + 1) } else { (1, 2) };
-        let faces = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("light shadows"),
-            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: DEPTH_FORMAT,
-            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        });
-        let all_faces = faces.create_view(&Default::default());
-        let [atlas, all_faces] = [&view, &all_faces].map(wgpu::BindingResource::TextureView);
-        let group =
-            bind_group(device, "shadow atlas", layout, [atlas, wgpu::BindingResource::Sampler(&sampler), all_faces]);
-        Self { view, faces, group }
     }
 }
 

@@ -27,9 +27,7 @@ fn renderer() -> MutexGuard<'static, Renderer> {
 fn draw_counting(layers: impl Into<Vec<LayerList>>) -> (RenderedFrame, u32) {
     let mut renderer = renderer();
     (
-        renderer
-            .render(&DrawList { layers: layers.into(), resolution: None, targets: Vec::new() }, SIDE, SIDE)
-            .unwrap(),
+        renderer.render(&DrawList { layers: layers.into(), ..DrawList::default() }, SIDE, SIDE).unwrap(),
         renderer.draw_calls(),
     )
 }
@@ -279,11 +277,8 @@ fn ten_thousand_cubes_take_a_handful_of_draw_calls() {
 fn shapes_past_the_limit_are_left_out_and_leave_room_for_small_batches() {
     let large = batch(filler(LARGE_BATCHES_LIMIT - 1).chain([cube(-3.0, 0.0, RED), cube(0.0, 0.0, RED)]));
     let list = LayerList { shape_batches: vec![large, batch([cube(3.0, 0.0, GREEN)])], ..layer([]) };
-    let frame = Renderer::offscreen().unwrap().render(
-        &DrawList { layers: vec![list], resolution: None, targets: Vec::new() },
-        SIDE,
-        SIDE,
-    );
+    let frame =
+        Renderer::offscreen().unwrap().render(&DrawList { layers: vec![list], ..DrawList::default() }, SIDE, SIDE);
     for (x, color) in [(-3.0, RED), (0.0, BLACK), (3.0, GREEN)] {
         assert_color(frame.as_ref().unwrap(), x, 0.0, &color);
     }
@@ -296,7 +291,7 @@ fn a_large_batch_is_uploaded_again_when_it_changes_or_moves() {
         let view = View { position: Vec3::X * eye, ..layer([]).view };
         let layers =
             vec![LayerList { shape_batches: shape_batches.iter().copied().cloned().collect(), view, ..layer([]) }];
-        let frame = renderer.render(&DrawList { layers, resolution: None, targets: Vec::new() }, SIDE, SIDE).unwrap();
+        let frame = renderer.render(&DrawList { layers, ..DrawList::default() }, SIDE, SIDE).unwrap();
         assert_color(&frame, -2.0, 0.0, &colors[0]);
         assert_color(&frame, 2.0, 0.0, &colors[1]);
     };
@@ -381,7 +376,7 @@ fn impossible_sizes_are_refused() {
 #[test]
 fn a_png_holds_the_pixels_of_a_frame_of_odd_size() {
     let frame = renderer()
-        .render(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None, targets: Vec::new() }, 37, 11)
+        .render(&DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], ..DrawList::default() }, 37, 11)
         .unwrap();
     assert_eq!(frame.pixel(18, 5), [255, 0, 0, 255]);
     let mut reader = png::Decoder::new(std::io::Cursor::new(frame.to_png())).read_info().unwrap();
@@ -416,7 +411,7 @@ fn the_bars_around_a_virtual_resolution_are_black() {
     let sky = LayerList { sky: Some([Vec3::Y; 3]), ..layer([]) };
     let wall = layer([(BuiltinShape::Cube, sized(Vec3::ZERO, vec3(99.0, 99.0, 1.0), RED))]);
     for layers in [vec![], vec![tinted()], vec![sky], vec![wall, tinted()]] {
-        let mut list = DrawList { layers, resolution: None, targets: Vec::new() };
+        let mut list = DrawList { layers, ..DrawList::default() };
         let inside = renderer().render(&list, SIDE, SIDE).unwrap().pixel(5, 5);
         list.resolution = Some(kumiki_world::Resolution { size: glam::uvec2(2, 1), integer_scale: false });
         let frame = renderer().render(&list, SIDE, SIDE).unwrap();
@@ -427,7 +422,7 @@ fn the_bars_around_a_virtual_resolution_are_black() {
 #[test]
 fn device_errors_are_returned() {
     let mut renderer = Renderer::offscreen().unwrap();
-    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], resolution: None, targets: Vec::new() };
+    let list = DrawList { layers: vec![layer([cube(0.0, 0.0, RED)])], ..DrawList::default() };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));
@@ -452,7 +447,7 @@ fn a_sprite_whose_upload_may_have_failed_is_uploaded_again() {
     let items =
         vec![draw2d::Item { plane, material: None, clip: None, depth: 0.0, color: WHITE, kind, order: (0.0, 0, 0) }];
     let draw2d = draw2d::DrawList2d { items, images: vec![Arc::downgrade(&image)], ..Default::default() };
-    let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], resolution: None, targets: Vec::new() };
+    let list = DrawList { layers: vec![LayerList { draw2d, ..layer([]) }], ..DrawList::default() };
     let _ =
         renderer.gpu().device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
     assert!(matches!(renderer.render(&list, SIDE, SIDE), Err(RenderError::Failed(_))));

@@ -16,6 +16,7 @@ pub(crate) fn upload(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
         format: match image.color_space {
             ColorSpace::Srgb | ColorSpace::OpaqueSrgb => wgpu::TextureFormat::Rgba8UnormSrgb,
             ColorSpace::Linear => wgpu::TextureFormat::Rgba8Unorm,
+            ColorSpace::Hdr => wgpu::TextureFormat::Rgb9e5Ufloat,
         },
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],

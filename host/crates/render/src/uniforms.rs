@@ -37,7 +37,9 @@ pub(crate) struct Uniforms {
     pub slices_rate: f32,
     pub cluster_grid: [u32; 3],
     pub clusters_start: u32,
-    padding: [[f32; 4]; 6],
+    /// Their start and end in the data.
+    pub environments: [u32; 4],
+    padding: [[f32; 4]; 5],
 }
 
 // An array of these is bound at dynamic offsets, which must be multiples of 256.

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use kumiki::Asset;
-use kumiki::value::{Schema, Value};
+use kumiki::value::{Reader, Schema};
+use kumiki::{Animation, Asset, Model};
 use kumiki_assets::{AssetCache, FileBytes, SETTINGS_FILE, is_set_by_code, join_path};
 use kumiki_base::{Code, Context, Diagnostic, Problems, Result, diagnostic};
 use kumiki_importers::kind_in_field;
-use kumiki_importers::model::{ModelFile, check_clip};
+use kumiki_importers::model::{check_clip, check_names, wait_for_model};
 use kumiki_native::mods::{Mod, describe_overrides};
 use kumiki_native::platform;
 use kumiki_scene::template::{ObjectSpec, ScannedFile, TemplateContext, prefab_file, scan_all, scene_file};
@@ -22,8 +22,11 @@ use crate::{Game, GameOptions};
 const ERROR_LIMIT: usize = 500;
 
 /// Each built-in component that only changes another, and the components that it can change.
-const MODIFIERS: [(&str, &[&str]); 3] =
-    [("ShaderParams", &["Material", "PostEffect"]), ("Animation", &["Model"]), ("SpriteAnimation", &["Sprite"])];
+const MODIFIERS: [(&str, &[&str]); 3] = [
+    ("ShaderParams", &["Material", "PostEffect"]),
+    ("Animation", &["Model", "ModelRoot"]),
+    ("SpriteAnimation", &["Sprite"]),
+];
 const DRAWABLES: [&str; 7] = ["Mesh", "Model", "Sprite", "Text", "Rectangle", "Circle", "Line"];
 
 /// Returns whether the game has no problems. Any that it has were logged.
@@ -53,6 +56,9 @@ pub fn check(dir: &Path, saves: &[PathBuf]) -> Result<bool> {
     checker.letter_case();
     checker.cache.take_diagnostics().into_iter().for_each(|error| checker.report_asset_error(error));
     checker.unreferenced_files();
+    for note in checker.cache.notes() {
+        tracing::warn!("warning[{}]: {note}", Code::UnsupportedFeature.name());
+    }
     game.mods.inactive.iter().for_each(|it| tracing::info!("mod `{}` is not active", it.name));
     describe_overrides(&dir, &game.mods.active).iter().for_each(|line| tracing::info!("{line}"));
     let count = simulation.problems.all().len() + checker.problems.all().len();
@@ -135,9 +141,9 @@ impl Checker<'_> {
         // Objects that come from a prefab are checked with that prefab.
         for object in template.objects.iter().filter(|object| object.owner.is_none()) {
             self.unused_components(*file, object);
-            if let Some((path, clip)) = text_in(object, "Model", "path").zip(text_in(object, "Animation", "clip"))
-                && let Ok(model) = self.cache.wait::<ModelFile>(Asset::new(&path))
-                && let Err(why) = check_clip(&model, &clip)
+            if let Some((path, animation)) = animation_of(object)
+                && let Ok(model) = wait_for_model(self.cache, path, Some(&animation))
+                && let Err(why) = check_clip(&model, &animation.clip).and_then(|()| check_names(&model, &animation))
             {
                 let (file, name) = (self.cache.sources().display_path(&file.name()), &object.name);
                 self.report(
@@ -168,7 +174,7 @@ impl Checker<'_> {
             return;
         }
         let (folders, path) = (self.cache.folders(), asset.name());
-        if by != "prefab" || self.cache.sources().is_from_plugin(&path) {
+        if by != "prefab" || self.cache.sources().is_imported_prefab(&path) {
             self.referenced.insert(Asset::new(self.cache.sources().file_of(&path)));
         }
         let outcome = match kind_in_field(self.cache, asset, by) {
@@ -226,9 +232,9 @@ impl Checker<'_> {
     }
 }
 
-fn text_in(object: &ObjectSpec, component: &str, field: &str) -> Option<String> {
-    match object.component(component)?.value().field(field)? {
-        Value::Text(text) if !text.is_empty() => Some(text.clone()),
-        _ => None,
-    }
+/// The model that an object animates, and how.
+fn animation_of(object: &ObjectSpec) -> Option<(Asset, Animation)> {
+    let model = object.component("ModelRoot").or(object.component("Model"))?;
+    let path = Some(Reader::new(&model.encoded).read_new::<Model>().path).filter(|&path| path != Asset::NONE)?;
+    Some((path, Reader::new(&object.component("Animation")?.encoded).read_new()))
 }

@@ -182,7 +182,7 @@ impl World {
         let under =
             self.screen_cameras(layer).filter(|(_, it)| Area::of(it).is_some_and(|it| it.contains(point, screen)));
         let topmost = under
-            .min_by_key(|&(object, camera)| (Reverse(self.camera_rank(object, camera).0), self.update_rank(object)));
+            .min_by_key(|&(object, camera)| (Reverse(self.camera_rank(object, camera).0), self.precedence(object)));
         topmost.map(|(object, _)| object).or_else(|| self.camera_of(layer))
     }
 
@@ -196,8 +196,8 @@ impl World {
     }
 
     /// Cameras are drawn in this order: from the largest viewport to the smallest, and then in update order.
-    pub fn camera_rank(&self, object: Object, camera: &Camera) -> (Reverse<u32>, u64) {
-        (Reverse((camera.viewport[2] * camera.viewport[3]).to_bits()), self.update_rank(object).1)
+    pub fn camera_rank(&self, object: Object, camera: &Camera) -> (Reverse<u32>, (bool, u64)) {
+        (Reverse((camera.viewport[2] * camera.viewport[3]).to_bits()), self.precedence(object))
     }
 
     fn screen_cameras(&self, layer: Layer) -> impl Iterator<Item = (Object, &Camera)> {

@@ -129,7 +129,12 @@ impl World {
     /// The layer's first active object in update order that has the component enabled. Reads no component data.
     fn first_with(&self, layer: Layer, ty: TypeKey) -> Option<Object> {
         let tables = self.running_tables(ty).map(|id| &self.tables[id]).filter(|table| table.key.layer == layer);
-        tables.flat_map(Table::objects).copied().min_by_key(|&object| self.update_rank(object))
+        tables.flat_map(Table::objects).copied().min_by_key(|&object| self.precedence(object))
+    }
+
+    /// Of several cameras or suns the least is used: the first in update order, and one from a model only as a last resort.
+    pub(crate) fn precedence(&self, object: Object) -> (bool, u64) {
+        (self.has(object, Builtins::MODEL_NODE), self.objects.sequence(object))
     }
 
     /// The layer's first active object in update order that has a built-in component enabled, and that component.

@@ -56,6 +56,9 @@ builtins! {
     LOADED Loaded
     TRANSIENT Transient
     SPOT_LIGHT SpotLight
+    MODEL_ROOT ModelRoot
+    MODEL_NODE ModelNode
+    ENVIRONMENT Environment
 }
 
 /// A type, and all its values.

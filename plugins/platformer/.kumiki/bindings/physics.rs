@@ -1,4 +1,5 @@
 // Views of the plugin `physics` 0.1.0, made by `kumiki bindings`.
+// Views of the plugin `physics` 0.1.0, made by `kumiki bindings`.
 // Keep only the fields that you use: a view is bound while all that it names exists.
 // The defaults are the owner's in this version. A field that a view lacks takes the owner's too.
 
@@ -47,7 +48,7 @@ pub struct Collider {
     pub radius: f32,
     /// The height of a capsule, from tip to tip.
     pub height: f32,
-    /// The glTF file of a mesh shape. By default, the file of the object's `Model`.
+    /// The glTF file of a mesh shape. By default, the file of the object's `Model` or `ModelRoot`.
     pub model: kumiki::Asset,
     /// The shape's center, relative to the object.
     pub offset: kumiki::glam::Vec3,
@@ -242,6 +243,16 @@ pub struct Worlds {
     pub layers: std::collections::BTreeMap<kumiki::Layer, World>,
 }
 
+/// A layer's solid colliders in these groups that are fixed, or are on a kinematic body at rest.
+#[kumiki::service(of = "physics.obstacles")]
+#[allow(dead_code)]
+pub fn obstacles(cx: &kumiki::ReadContext, layer: kumiki::Layer, mask: u32) -> kumiki::Result<Vec<Obstacle>>;
+
+/// The surface of these objects' colliders. Spheres and capsules are approximated, and 2D outlines are left out.
+#[kumiki::service(of = "physics.collider_mesh")]
+#[allow(dead_code)]
+pub fn collider_mesh(cx: &kumiki::ReadContext, layer: kumiki::Layer, objects: Vec<kumiki::Object>) -> kumiki::Result<ColliderMesh>;
+
 /// The first collider on the line between two points.
 #[kumiki::service(of = "physics.cast_ray")]
 #[allow(dead_code)]
@@ -425,6 +436,24 @@ pub struct Pair {
     /// The lower handle comes first.
     pub objects: [kumiki::Object; 2],
     pub has_sensor: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, kumiki::Field)]
+pub struct Obstacle {
+    /// The object that has the collider.
+    pub object: kumiki::Object,
+    /// Changes when its shape or its place does.
+    pub version: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, kumiki::Field)]
+pub struct ColliderMesh {
+    /// The vertex positions.
+    pub positions: Vec<kumiki::glam::Vec3>,
+    /// The vertex indices of each triangle.
+    pub indices: Vec<[u32; 3]>,
+    /// The start and the end in `indices` of each collider that is convex, and so is solid inside.
+    pub solids: Vec<[usize; 2]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, kumiki::Field)]

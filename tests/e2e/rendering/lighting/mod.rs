@@ -1,9 +1,11 @@
 //! Lights, sky, fog, materials, debug lines and the cost of drawing, checked in screenshots.
 
 mod batches;
+mod environments;
 mod lights;
 mod lines;
 mod materials;
+mod reference;
 mod shaders;
 mod sky_and_fog;
 

@@ -41,8 +41,8 @@ fn a_half_written_or_foreign_file_is_refused() {
         (Gltf::square().text(Some("data:;base64,!!")).into_bytes(), "not valid base64"),
         (Gltf::square().text(Some("data:;base64,AAAA")).into_bytes(), "cut short, at 3 of"),
         (
-            Gltf::square().with("extensionsRequired", ["KHR_draco_mesh_compression"]).glb(),
-            "`KHR_draco_mesh_compression`",
+            Gltf::square().with("extensionsRequired", ["KHR_materials_transmission"]).glb(),
+            "`KHR_materials_transmission`",
         ),
     ]);
 }

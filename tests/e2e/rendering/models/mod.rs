@@ -3,8 +3,10 @@
 mod animation;
 mod bad_files;
 pub mod builder;
+mod compressed;
 mod geometry;
 mod layers;
+mod prefabs;
 mod screenshots;
 
 use std::path::PathBuf;

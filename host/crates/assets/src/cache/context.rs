@@ -11,7 +11,7 @@ use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use super::AssetData;
 use super::watching::FileVersion;
 use crate::folders::{AssetFolders, resolve_dots};
-use crate::{Claim, Importers, Part};
+use crate::{AssetKind, Claim, Importers, Part, Source};
 
 /// How many importers can wait for each other.
 const IMPORT_DEPTH_LIMIT: usize = 16;
@@ -20,7 +20,7 @@ const IMPORT_DEPTH_LIMIT: usize = 16;
 pub struct Sources {
     pub folders: AssetFolders,
     pub importers: Importers,
-    /// The recent results of plugins' importers, so that the parts of one file share one run.
+    /// The recent results of importers, so that the parts of one file share one run.
     recent: Mutex<HashMap<String, Arc<Mutex<Option<Import>>>>>,
     is_replaced: AtomicBool,
 }
@@ -40,6 +40,7 @@ pub(super) struct Reads {
     /// The paths whose importers or carried files it looked for.
     pub paths: Vec<String>,
     pub warnings: Vec<Diagnostic>,
+    pub notes: Vec<Diagnostic>,
     /// Of all the bytes that were read.
     pub hash: u64,
 }
@@ -115,6 +116,12 @@ impl LoadContext {
         self.reads().paths.push(path.to_owned());
         let found = if T::IS_IMPORTED { sources.importers.find(path)? } else { None };
         let is_unclaimed = T::IS_IMPORTED && found.is_none();
+        if let Some((claim, to_prefab)) = found.as_ref().and_then(|it| Some((it, it.importer.to_prefab?)))
+            && AssetKind::of::<Source>().is::<T>()
+        {
+            let prefab = to_prefab(&self.run(claim)?[0].content, claim, self)?;
+            return Ok((T::from_imported(Arc::new(prefab)).expect("`T` is `Source`"), None));
+        }
         let Some(claim) = found.filter(|claim| !claim.importer.is_builtin || claim.importer.kind.is::<T>()) else {
             let hint = |error: Diagnostic| if is_unclaimed { error.help(missing_importer(path)) } else { error };
             return T::load(path, self).map(|content| (Arc::new(content), None)).map_err(hint);
@@ -160,6 +167,11 @@ impl LoadContext {
         self.reads().warnings.push(cause);
     }
 
+    /// Notes something in the file that is left out, which only `kumiki check` mentions.
+    pub fn note(&mut self, what: Diagnostic) {
+        self.reads().notes.push(what);
+    }
+
     fn run(&mut self, &Claim { importer, file, .. }: &Claim<'_>) -> Result<Arc<[Part]>> {
         if let Some(start) = self.importing.iter().position(|outer| outer == file) {
             let cycle = self.importing[start..].join(" -> ");
@@ -177,7 +189,7 @@ impl LoadContext {
             Import { parts, reads: inner.reads().clone() }
         };
         // A nested import takes no lock, because two threads in one cycle would wait for each other.
-        let Import { parts, reads } = if importer.is_builtin || !self.importing.is_empty() {
+        let Import { parts, reads } = if !importer.has_parts() || !self.importing.is_empty() {
             run()
         } else {
             let slot = Arc::clone(lock(&self.sources.recent).entry(file.to_owned()).or_default());
@@ -189,6 +201,7 @@ impl LoadContext {
         own.files.extend(reads.files);
         own.paths.extend(reads.paths);
         own.warnings.extend(reads.warnings);
+        own.notes.extend(reads.notes);
         own.hash = own.hash.rotate_left(1) ^ reads.hash;
         parts
     }
@@ -197,6 +210,11 @@ impl LoadContext {
 impl Sources {
     pub fn is_from_plugin(&self, path: &str) -> bool {
         !matches!(self.importers.find(path), Ok(claim) if claim.as_ref().is_none_or(|it| it.importer.is_builtin))
+    }
+
+    /// Whether an importer makes the prefab at this path, so that it has no text that could be edited.
+    pub fn is_imported_prefab(&self, path: &str) -> bool {
+        !matches!(self.importers.find(path), Ok(claim) if claim.as_ref().is_none_or(|it| !it.importer.has_parts()))
     }
 
     /// The path without the name of a part.

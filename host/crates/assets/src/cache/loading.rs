@@ -96,6 +96,7 @@ fn load_topmost<T: AssetData>(path: &str, sources: &Arc<Sources>) -> LoadResult 
     let named = |cause: Diagnostic| cause.in_file(sources.display_path(path));
     let mut reads = std::mem::take(&mut *cx.reads());
     reads.warnings = reads.warnings.into_iter().map(named).collect();
+    reads.notes = reads.notes.into_iter().map(named).collect();
     let content = loaded.map(|(data, version)| Content { data, version: version.unwrap_or(reads.hash) });
     LoadResult { content: content.map_err(named), fallback: None, reads }
 }

@@ -80,6 +80,7 @@ struct CacheState {
     epoch: u64,
     /// Each diagnostic, and whether to report it even if it has been reported before.
     unreported: Vec<(Diagnostic, bool)>,
+    notes: Vec<Diagnostic>,
     changed: Vec<Asset>,
     watched: WatchedFiles,
     set: HashMap<u32, SetAsset>,
@@ -268,6 +269,11 @@ impl AssetCache {
         self.state.borrow_mut().unreported.drain(..).map(|(message, _)| message).collect()
     }
 
+    /// What the loads so far have left out, each once.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        self.state.borrow().notes.clone()
+    }
+
     /// Begins a new epoch. Epochs measure how long an asset has been unused.
     pub fn begin_epoch(&self) {
         self.state.borrow_mut().epoch += 1;
@@ -275,9 +281,12 @@ impl AssetCache {
 
     /// Frees the assets that were used neither in this epoch nor in the `max_idle` epochs before it.
     pub fn free_unused(&self, max_idle: u64) {
-        let CacheState { entries, epoch, watched, .. } = &mut *self.state.borrow_mut();
+        let CacheState { entries, epoch, watched, pending, .. } = &mut *self.state.borrow_mut();
         let before = entries.len();
-        self.sources.forget_recent();
+        // Otherwise a slow import would run again for each of its parts that is still waiting.
+        if pending.iter().filter_map(|key| entries.get(key)?.job.as_ref()).all(|job| job.is_done()) {
+            self.sources.forget_recent();
+        }
         // Keep a load in progress, so that its failure is reported however long it takes.
         entries.retain(|_, entry| entry.last_used + max_idle >= *epoch || entry.job.is_some());
         if entries.len() < before {
@@ -352,11 +361,12 @@ impl CacheState {
         let Some(job) = entry.job.take() else { return };
         // Waiting for a slow disk must not count as a hang in the calling plugin.
         let result = activity::untimed(|| job.finish());
-        if !entry.is_new() {
+        let is_reload = !entry.is_new();
+        if is_reload {
             self.changed.push(entry.asset);
         }
         // Report again if a file was fixed and broke again, but not if it was only freed and loaded again.
-        let newly_failed = !entry.is_new() && entry.error.is_none();
+        let newly_failed = is_reload && entry.error.is_none();
         entry.content = result.content.clone().ok().or(entry.content.take()).or(result.fallback.clone());
         let previous_error = std::mem::replace(&mut entry.error, result.content.clone().err());
         entry.files.clone_from(&result.reads.files);
@@ -365,7 +375,7 @@ impl CacheState {
         let is_deferred = entry.reports_on_use;
         // A file that is loaded as two types, as a sound is, has its error reported only once.
         let is_duplicate =
-            |error| newly_failed && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
+            |error| is_reload && self.entries.values().filter(|it| it.error.as_ref() == Some(error)).count() > 1;
         let error = result
             .content
             .as_ref()
@@ -373,6 +383,8 @@ impl CacheState {
             .filter(|&error| previous_error.as_ref() != Some(error) && !is_deferred && !is_duplicate(error));
         self.unreported.extend(error.map(|error| (error.clone(), newly_failed)));
         self.unreported.extend(result.reads.warnings.iter().map(|warning| (warning.clone(), false)));
+        let notes: Vec<_> = result.reads.notes.iter().filter(|it| !self.notes.contains(it)).cloned().collect();
+        self.notes.extend(notes);
         let mut watched = self.watched.files();
         for (file, version) in &result.reads.files {
             // If two assets read different versions of one file, clear its stamp so that the watcher checks it again.

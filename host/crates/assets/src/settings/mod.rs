@@ -36,6 +36,7 @@ pub struct Settings {
     /// How long one call into a plugin may take before it counts as an endless loop.
     pub hang_seconds: Option<f64>,
     pub window: WindowSettings,
+    pub graphics: GraphicsSettings,
     pub sound: SoundSettings,
     #[field(skip)]
     pub bindings: Bindings,
@@ -50,10 +51,17 @@ impl Default for Settings {
             frame_rate: 60.0,
             hang_seconds: None,
             window: WindowSettings::default(),
+            graphics: GraphicsSettings::default(),
             sound: SoundSettings::default(),
             bindings: Bindings::default(),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Field)]
+pub struct GraphicsSettings {
+    /// The most samples of anisotropic filtering. By default it suits the device.
+    pub anisotropy: Option<u16>,
 }
 
 /// In logical pixels. Screenshots without a window have this size too.
@@ -118,6 +126,7 @@ impl Settings {
         for side in settings.window.resolution.iter().flat_map(UVec2::to_array) {
             limit("window", "window.resolution", Some(side.into()), WINDOW_SIDES);
         }
+        limit("graphics", "graphics.anisotropy", settings.graphics.anisotropy.map(f64::from), 1.0..=16.0);
         limit("sound", "sound.voices", Some(settings.sound.voices.into()), VOICES);
         for (key, volume) in SoundSettings::VOLUME_KEYS.into_iter().zip(settings.sound.volumes()) {
             limit("sound", &format!("sound.{key}"), Some(volume.into()), VOLUMES);

@@ -69,6 +69,7 @@ codes! {
     TypeAbsent "type-absent"
     UnknownAction "unknown-action"
     UnknownClip "unknown-clip"
+    UnsupportedFeature "unsupported-feature"
     UnusedComponent "unused-component"
     ViewUnbound "view-unbound"
 }
@@ -93,6 +94,7 @@ impl Code {
                 | Self::SlowCall
                 | Self::TimelineLimit
                 | Self::TypeAbsent
+                | Self::UnsupportedFeature
                 | Self::UnusedComponent
                 | Self::ViewUnbound
         )

@@ -1,6 +1,7 @@
 //! The animations of models and sprites. All their state is in components, so saves and reloads need nothing more.
 
 mod capability;
+mod nodes;
 mod playback;
 mod requests;
 mod sprites;
@@ -8,17 +9,20 @@ mod sprites;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use kumiki::{Animation, AnimationEvent, Asset, Model, Object, SpriteAnimation};
+use kumiki::{Animation, AnimationEvent, Asset, Model, ModelRoot, Object, SpriteAnimation};
 use kumiki_base::{Code, Diagnostic, diagnostic};
 use kumiki_importers::model::{ModelFile, PoseEvaluator, check_clip, check_names};
 use kumiki_sim::{Command, Core, Subsystem, SubsystemRegistry};
 use kumiki_world::{Builtins, TableId, TypeKey};
+pub use nodes::{model_of, next_node};
 
 #[derive(Default)]
 pub struct Animations {
     pose_evaluator: PoseEvaluator,
     /// The events of one object in one frame.
     passed: Vec<AnimationEvent>,
+    /// Reused to avoid an allocation.
+    roots: Vec<(Object, ModelRoot)>,
     /// The unknown names that have been reported for each file.
     reported: HashMap<Asset, HashSet<String>>,
 }
@@ -46,6 +50,21 @@ impl Subsystem for Animations {
                 self.advance_table(core, table, ty, core.clock.unscaled_delta * layer.settings.time_scale);
             }
         }
+        self.pose_nodes(core, false);
+    }
+
+    fn end_frame(&mut self, core: &mut Core<'_>) {
+        self.pose_nodes(core, true);
+    }
+
+    fn scene_began(&mut self, core: &mut Core<'_>) {
+        self.pose_nodes(core, true);
+    }
+
+    fn keep_assets(&mut self, core: &mut Core<'_>) {
+        let animations = core.world.all_builtin::<Animation>(core.world.types.key_of::<Animation>());
+        let roots = core.world.all_builtin::<ModelRoot>(Builtins::MODEL_ROOT).map(|root| root.path);
+        core.assets.mark_used::<ModelFile>(roots.chain(animations.flat_map(|it| it.clips_from.iter().copied())));
     }
 }
 
@@ -57,7 +76,8 @@ impl Animations {
         for row in 0..core.world.tables[table].objects().len() {
             let object = core.world.tables[table].objects()[row];
             let models = core.world.builtin_column::<Model>(table, Builtins::MODEL);
-            let path = models.map_or(Asset::NONE, |models| models[row].path);
+            let root = core.world.builtin_column::<ModelRoot>(table, Builtins::MODEL_ROOT).map(|roots| roots[row].path);
+            let path = root.or(models.map(|models| models[row].path)).unwrap_or(Asset::NONE);
             let Some(animations) = core.world.builtin_column_mut::<Animation>(table, ty) else {
                 return;
             };
@@ -66,6 +86,8 @@ impl Animations {
                 last = (path, (path != Asset::NONE).then(|| core.assets.wait(path).ok()).flatten());
             }
             let file = last.1.as_deref().filter(|_| path == last.0);
+            let variant = file.and_then(|file| file.variant_for(animation, |other| core.assets.wait(other).ok()));
+            let file = variant.as_deref().or(file);
             if !animation.speed.is_finite() {
                 let speed = std::mem::take(&mut animation.speed);
                 report_speed(core, object, speed);

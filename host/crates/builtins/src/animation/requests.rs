@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use kumiki::abi::access::{BY_GUARD, READ, WRITE};
 use kumiki::abi::models::{ABSENT, ENDED, PLAYING, Play};
-use kumiki::{Animation, Asset, Model, Object, Transform};
+use kumiki::{Animation, Asset, Object, Transform};
 use kumiki_base::{diagnostic, did_you_mean};
-use kumiki_importers::model::{ModelFile, decompose};
+use kumiki_importers::model::{ModelFile, decompose, wait_for_model};
 use kumiki_sim::{AccessError, Command, Simulation};
 use kumiki_world::{Builtins, TypeKey};
 
-use super::{Animations, playback};
+use super::{Animations, model_of, playback};
 
 pub(super) fn animate(sim: &mut Simulation, object: Object, play: &Play<'_>) -> Result<(), AccessError> {
     let Play { speed, fade_seconds, .. } = *play;
@@ -46,15 +46,16 @@ pub(super) fn node_transform(sim: &mut Simulation, object: Object, name: &str) -
     let ty = sim.world().types.key_of::<Animation>();
     check_access(sim, object, Builtins::MODEL, READ)?;
     check_access(sim, object, ty, READ)?;
-    let model: Model =
-        sim.world().builtin(object, Builtins::MODEL).ok_or(AccessError::Missing(object, Builtins::MODEL))?;
-    let file = model_file(sim, model.path)?;
-    let Some(node) = file.nodes.iter().position(|node| node.name == name) else {
+    check_access(sim, object, Builtins::MODEL_ROOT, READ)?;
+    let path = model_of(sim.world(), object).ok_or(AccessError::Missing(object, Builtins::MODEL))?;
+    let file = model_file(sim, path)?;
+    let Some(node) = file.node(name) else {
         let hint = did_you_mean(name, file.nodes.iter().map(|node| node.name.as_str()).filter(|it| !it.is_empty()));
-        return Err(sim.fail_with_message(diagnostic!("{} has no node `{name}`", model.path).help(hint)));
+        return Err(sim.fail_with_message(diagnostic!("{path} has no node `{name}`").help(hint)));
     };
     let (animations, core) = sim.split::<Animations>();
     let animation = core.world.builtin_ref::<Animation>(object, ty);
+    let file = wait_for_model(core.assets, path, animation).unwrap_or(file);
     let pose = match animation.filter(|_| core.world.enabled(object, ty) != Some(false)) {
         Some(animation) => animations.pose_evaluator.pose(&file, animation, 0.0),
         None => &file.rest,

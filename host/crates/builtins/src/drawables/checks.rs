@@ -1,6 +1,9 @@
 //! Reports invalid field values in the components that are drawn.
 
-use kumiki::{Button, Camera, Circle, Line, PostEffect, Rectangle, Sprite, SpriteAnimation, Text};
+use kumiki::{
+    Button, Camera, Circle, Environment, Line, PointLight, PostEffect, Rectangle, SpotLight, Sprite, SpriteAnimation,
+    Text,
+};
 use kumiki_base::{Code, Problems, Result, diagnostic};
 use kumiki_world::{Area, Builtins, TypeKey, World};
 
@@ -45,6 +48,22 @@ pub fn report_invalid_values(world: &World, problems: &mut Problems) {
             ("target_size", has_valid_target_size(camera), "must be 1 to 4,096 pixels on each side"),
         ]
     });
+    check(world, problems, Builtins::ENVIRONMENT, |it: &Environment| {
+        let is_box = it.size.min_element() > 0.0 || it.size.max_element() == 0.0;
+        [
+            non_negative("intensity", [it.intensity]),
+            non_negative("size", it.size.into()),
+            ("size", is_box, "must be above 0 on all three sides, or 0 on all"),
+            non_negative("fade", [it.fade]),
+        ]
+    });
+    check(world, problems, Builtins::POINT_LIGHT, |light: &PointLight| light_rules(light.intensity, light.range));
+    check(world, problems, Builtins::SPOT_LIGHT, |light: &SpotLight| {
+        let [intensity, range] = light_rules(light.intensity, light.range);
+        let angle =
+            |field, degrees: f32| (field, (0.0..=90.0).contains(&degrees), "must be 0 to 90 degrees from the axis");
+        [intensity, range, angle("inner_angle", light.inner_angle), angle("outer_angle", light.outer_angle)]
+    });
     check(world, problems, world.types.key_of::<PostEffect>(), effect_rules);
     check(world, problems, Builtins::TEXT, |text: &Text| {
         [
@@ -54,6 +73,10 @@ pub fn report_invalid_values(world: &World, problems: &mut Problems) {
             non_negative("line_height", [text.line_height]),
         ]
     });
+}
+
+fn light_rules(intensity: f32, range: f32) -> [Rule; 2] {
+    [non_negative("intensity", [intensity]), ("range", range >= 0.0, "must not be negative")]
 }
 
 fn effect_rules(effect: &PostEffect) -> [Rule; 2] {

@@ -5,13 +5,13 @@ mod references;
 
 pub use checks::check_effect;
 use kumiki::{
-    Asset, ClipRect, Drawable, Material, Model, Opacity, Parallax, PostEffect, RenderGroups, ShaderParams, SortByY,
-    Sprite, Text,
+    Asset, ClipRect, Drawable, Environment, Material, Model, Opacity, Parallax, PostEffect, RenderGroups, ShaderParams,
+    SortByY, Sprite, Text,
 };
-use kumiki_importers::Image;
 use kumiki_importers::font::FontFile;
 use kumiki_importers::model::ModelFile;
 use kumiki_importers::shader::Shader;
+use kumiki_importers::{EnvironmentMap, Image};
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry};
 use kumiki_world::Builtins;
 pub use references::EFFECT_LIMIT;
@@ -56,6 +56,7 @@ impl Subsystem for Drawables {
         assets.mark_used::<Image>(materials().map(|material| material.image));
         assets.mark_used::<Image>(world.all_builtin::<Sprite>(Builtins::SPRITE).map(|sprite| sprite.path));
         assets.mark_used::<FontFile>(world.all_builtin::<Text>(Builtins::TEXT).map(|text| text.font));
+        assets.mark_used::<EnvironmentMap>(world.all_builtin::<Environment>(Builtins::ENVIRONMENT).map(|it| it.image));
         let (effects, params) = (world.types.key_of::<PostEffect>(), world.types.key_of::<ShaderParams>());
         assets.mark_used::<Shader>(world.all_builtin::<PostEffect>(effects).map(|effect| effect.shader));
         assets.mark_used::<Image>(world.all_builtin::<ShaderParams>(params).flat_map(|it| it.images.values().copied()));

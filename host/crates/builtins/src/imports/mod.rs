@@ -2,6 +2,7 @@
 
 mod arguments;
 mod contents;
+mod model_prefab;
 mod output;
 mod prefab;
 mod run;
@@ -38,7 +39,8 @@ impl Subsystem for Imports {
         };
         self.0 = core.extensions().filter(|it| it.info.kind != ExtensionKind::Job).map(pair).collect();
         self.0.sort_by(|left, right| left.0.info.name.cmp(&right.0.info.name));
-        importers.0.extend(BUILTIN_IMPORTERS.iter().chain(self.0.iter().map(|(_, importer)| importer)).cloned());
+        importers.0.extend([&*model_prefab::IMPORTER].into_iter().chain(&*BUILTIN_IMPORTERS).cloned());
+        importers.0.extend(self.0.iter().map(|(_, importer)| Arc::clone(importer)));
     }
 
     fn end_frame(&mut self, core: &mut Core<'_>) {
@@ -58,5 +60,6 @@ fn importer(extension: Arc<Extension>, limit: Duration) -> Arc<Importer> {
         kind: output::kind(info.output),
         is_builtin: false,
         run: Box::new(move |path, cx| run::import(&extension, path, cx, limit)),
+        to_prefab: None,
     })
 }

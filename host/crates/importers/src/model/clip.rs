@@ -1,5 +1,7 @@
 //! Animation clips, and interpolation between their keys.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec4};
 use kumiki::Animation;
 use kumiki_base::{Result, diagnostic};
@@ -13,14 +15,14 @@ pub struct ModelClip {
     pub channels: Vec<Channel>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Channel {
     pub property: Property,
     pub interpolation: Interpolation,
     /// Sorted, and never empty.
-    pub times: Vec<f32>,
+    pub times: Arc<[f32]>,
     /// The same number of values for each time. A cubic key is an in-tangent, a value and an out-tangent.
-    pub values: Vec<f32>,
+    pub values: Arc<[f32]>,
 }
 
 /// The property of a node or a part that a channel animates.
@@ -41,7 +43,7 @@ pub enum Interpolation {
 
 impl ModelFile {
     pub fn clip(&self, name: &str) -> Option<&ModelClip> {
-        self.clips.iter().find(|clip| clip.name == name)
+        self.clips.iter().find(|clip| clip.name == name).map(|clip| &**clip)
     }
 }
 
@@ -53,7 +55,8 @@ pub fn check_clip(file: &ModelFile, clip: &str) -> Result<()> {
     }
     let names: Vec<&str> = file.clips.iter().map(|clip| clip.name.as_str()).collect();
     Err(match names.is_empty() {
-        true => diagnostic!("there is no clip `{clip}`, nor any other").help("export the model with its animations"),
+        true => diagnostic!("there is no clip `{clip}`, nor any other")
+            .help("export the model with its animations, or take them from a file with the same bone names"),
         false => diagnostic!("there is no clip `{clip}`").help(format!("the clips are `{}`", names.join("`, `"))),
     })
 }

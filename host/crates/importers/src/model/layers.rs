@@ -14,7 +14,7 @@ pub fn weight_of(weight: f32) -> f32 {
 impl ModelFile {
     /// An empty name finds none.
     pub fn node(&self, name: &str) -> Option<usize> {
-        if name.is_empty() { None } else { self.nodes.iter().position(|node| node.name == name) }
+        self.node_indices.get(name).copied()
     }
 
     /// Whether a layer with this mask moves the node.

@@ -9,23 +9,28 @@ mod material;
 mod mesh;
 mod plain;
 mod pose;
+mod shared_clips;
+mod single_part;
 mod triangles;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use bounds::Bounds;
 use bytemuck::cast_slice;
 pub use clip::{Channel, Interpolation, ModelClip, Property, check_clip};
+use foldhash::HashMap;
 use glam::Mat4;
-use kumiki::Transform;
-use kumiki_assets::{AssetData, LoadContext};
+use kumiki::{Transform, Value};
+use kumiki_assets::{AnyAsset, AssetData, LoadContext};
 use kumiki_base::Result;
 pub use layers::{check_names, weight_of};
 pub use material::{AlphaMode, ModelMaterial, ModelTexture, Sampling, Wrap};
 pub use mesh::{ModelMesh, ModelVertex, MorphDelta, Primitive, Topology};
 pub use plain::{MeshArrays, PlainMesh, all_finite, copy_checked};
-pub use pose::{ModelPose, PoseEvaluator, decompose};
+pub use pose::{LocalPose, ModelPose, PoseEvaluator, decompose};
+pub use shared_clips::wait_for_model;
+pub use single_part::import_with_parts;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The default scene of a glTF file, or the meshes that a plugin has made.
@@ -33,17 +38,24 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub struct ModelFile {
     /// The mesh instances to draw.
     pub parts: Vec<Part>,
-    pub meshes: Vec<ModelMesh>,
-    pub materials: Vec<ModelMaterial>,
+    pub meshes: Vec<Arc<ModelMesh>>,
+    pub materials: Arc<[ModelMaterial]>,
     /// Each node comes after its parent.
-    pub nodes: Vec<Node>,
+    pub nodes: Arc<Vec<Node>>,
+    /// The index of each node, by its `unique_name`.
+    pub node_indices: Arc<HashMap<String, usize>>,
     pub skins: Vec<Skin>,
-    pub clips: Vec<ModelClip>,
+    pub clips: Vec<Arc<ModelClip>>,
     /// The pose without an animation.
     pub rest: ModelPose,
     /// A plugin's meshes. A model that has these has no parts, nodes or clips.
     pub plain: Vec<(PlainMesh, ModelMaterial)>,
+    /// The custom properties of the scene.
+    pub extras: Option<Value>,
+    /// Whether its nodes can move, so that they must not be baked into its vertices.
+    pub is_animated: bool,
     version: OnceLock<u64>,
+    variants: shared_clips::Variants,
 }
 
 impl ModelFile {
@@ -67,9 +79,18 @@ pub struct Part {
     pub weights: Range<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Node {
     pub name: String,
+    /// Never empty. It is `name`, unless an earlier node has that.
+    pub unique_name: String,
+    pub is_in_scene: bool,
+    /// Its light and its camera.
+    pub components: Vec<(String, Value)>,
+    /// Its custom properties.
+    pub extras: Option<Value>,
+    /// The default weights of its morph targets, as a range in [`ModelPose::weights`].
+    pub weights: Range<usize>,
     pub parent: Option<usize>,
     /// Relative to the parent, in the rest pose.
     pub transform: Transform,
@@ -104,5 +125,9 @@ impl AssetData for ModelFile {
 
     fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
         import::import(path, cx)
+    }
+
+    fn from_imported(content: AnyAsset) -> Option<Arc<Self>> {
+        content.downcast_ref().map(single_part::SinglePart::model).or_else(|| content.downcast().ok())
     }
 }

@@ -35,6 +35,44 @@ impl PoseEvaluator {
         if !animation.is_used() {
             return &file.rest;
         }
+        self.mix(file, animation, seconds_back);
+        self.pose.weights.clone_from(&self.mixed.weights);
+        self.pose.update_matrices(file, self.mixed.nodes.iter().copied());
+        &self.pose
+    }
+
+    /// The pose of this frame, with each node relative to its parent.
+    pub fn local_pose(&mut self, file: &ModelFile, animation: &Animation) -> &LocalPose {
+        self.mix(file, animation, 0.0);
+        self.mixed.find_animated(file, animation);
+        &self.mixed
+    }
+
+    /// The pose of a model whose nodes are objects. `matrix_of` gives a node's matrix in model space, if it has an object.
+    pub fn pose_from(
+        &mut self,
+        file: &ModelFile,
+        weights: &[f32],
+        matrix_of: impl Fn(usize) -> Option<Mat4>,
+    ) -> &ModelPose {
+        self.pose.weights.clone_from(&file.rest.weights);
+        self.pose
+            .weights
+            .iter_mut()
+            .zip(weights)
+            .filter(|(_, it)| it.is_finite())
+            .for_each(|(own, given)| *own = *given);
+        self.pose.nodes.clear();
+        for (index, node) in file.nodes.iter().enumerate() {
+            let at_rest =
+                || node.parent.map_or(Mat4::IDENTITY, |it| self.pose.nodes[it]) * node.matrix_at(node.transform);
+            self.pose.nodes.push(matrix_of(index).unwrap_or_else(at_rest));
+        }
+        self.pose.update_joints(file);
+        &self.pose
+    }
+
+    fn mix(&mut self, file: &ModelFile, animation: &Animation, seconds_back: f32) {
         let fade_weight = animation.fading_weight(seconds_back);
         let fading =
             animation.fading.iter().map(|it| (&it.clip, it.time, it.speed, it.looping, it.weight * fade_weight));
@@ -64,9 +102,6 @@ impl PoseEvaluator {
             self.mixed.blend(file, clip, time, layer);
         }
         self.mixed.apply_settings(file, animation);
-        self.pose.weights.clone_from(&self.mixed.weights);
-        self.pose.update_matrices(file, self.mixed.nodes.iter().copied());
-        &self.pose
     }
 }
 
@@ -76,14 +111,27 @@ fn rewound(clip: &ModelClip, time: f32, step: f32, looping: bool) -> f32 {
     clip.advanced(time, if is_moving { -step } else { 0.0 }, looping)
 }
 
+impl ModelFile {
+    /// From the nodes, and the weights that [`Self::rest`] has already.
+    pub(super) fn compute_rest_pose(&mut self) {
+        let mut rest = std::mem::take(&mut self.rest);
+        rest.update_matrices(self, self.nodes.iter().map(|node| node.transform));
+        self.rest = rest;
+    }
+}
+
 impl ModelPose {
     /// Computes the matrices and the bounds from each node's transform.
-    pub(super) fn update_matrices(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
+    fn update_matrices(&mut self, file: &ModelFile, transforms: impl Iterator<Item = Transform>) {
         self.nodes.clear();
         for (node, transform) in file.nodes.iter().zip(transforms) {
             let local = node.matrix_at(transform);
             self.nodes.push(node.parent.map_or(local, |parent| self.nodes[parent] * local));
         }
+        self.update_joints(file);
+    }
+
+    fn update_joints(&mut self, file: &ModelFile) {
         self.joints.clear();
         self.bounds = Bounds::EMPTY;
         for joint in file.skins.iter().flat_map(|skin| &skin.joints) {
@@ -99,9 +147,11 @@ impl ModelPose {
 
 /// The values that clips animate.
 #[derive(Default)]
-struct LocalPose {
-    nodes: Vec<Transform>,
-    weights: Vec<f32>,
+pub struct LocalPose {
+    pub nodes: Vec<Transform>,
+    pub weights: Vec<f32>,
+    /// Whether the animation writes each node's position, rotation, scale and morph weights.
+    pub animated: Vec<[bool; 4]>,
     /// A channel's value, and then its first one.
     samples: Vec<f32>,
 }
@@ -185,6 +235,35 @@ impl LocalPose {
             {
                 *weight = animation.morphs.get(name).copied().filter(|it| it.is_finite()).unwrap_or(*weight);
             }
+        }
+    }
+
+    fn find_animated(&mut self, file: &ModelFile, animation: &Animation) {
+        self.animated.clear();
+        self.animated.resize(file.nodes.len(), [false; 4]);
+        let whole = animation.fading.iter().map(|it| &it.clip).chain([&animation.clip]).map(|clip| (clip, ""));
+        let layers = animation.layers.iter().filter(|it| it.weight > 0.0).map(|it| (&it.clip, it.mask.as_str()));
+        for (clip, mask) in whole.chain(layers).filter_map(|(name, mask)| Some((file.clip(name)?, mask))) {
+            for channel in &clip.channels {
+                let (node, property) = match channel.property {
+                    Property::Position { node } => (node, 0),
+                    Property::Rotation { node } => (node, 1),
+                    Property::Scale { node } => (node, 2),
+                    Property::Weights { part } => (file.parts[part].node, 3),
+                };
+                self.animated[node][property] |= file.is_within(node, mask);
+            }
+        }
+        for (node, pose) in animation.bones.iter().filter_map(|(name, pose)| Some((file.node(name)?, pose))) {
+            let written =
+                [pose.position.is_some(), pose.rotation.is_some() || pose.look_at.is_some(), pose.scale.is_some()];
+            self.animated[node].iter_mut().zip(written).for_each(|(own, written)| *own |= written);
+            let ancestors = std::iter::successors(file.nodes[node].parent, |&it| file.nodes[it].parent);
+            ancestors.take(if pose.reach.is_some() { 2 } else { 0 }).for_each(|bent| self.animated[bent][1] = true);
+        }
+        for part in file.parts.iter().filter(|_| !animation.morphs.is_empty()) {
+            self.animated[part.node][3] |=
+                file.meshes[part.mesh].target_names.iter().any(|it| animation.morphs.contains_key(it));
         }
     }
 

@@ -18,7 +18,7 @@ const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
     Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient Blend ImageData Import InputButton Job JobHandle \
     MeshData MeshInstance ModelData ModelPart PostEffect PrefabData PrefabObject RenderGroups ShaderParams SoundData \
-    Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight Editor Gizmo SpriteInstance Value \
+    Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight ModelNode ModelRoot Environment Editor Gizmo SpriteInstance Value \
     DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
     Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
     ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \
@@ -35,7 +35,7 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     }
     schemas!(
         Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine CoroutineHeld Loaded Saved Transient
-        Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight
+        Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight ModelNode ModelRoot Environment
         PlayerBindings Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
         Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice

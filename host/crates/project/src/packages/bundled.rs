@@ -26,6 +26,10 @@ macro_rules! bundled {
 
 const BUNDLED: &[Bundled] = &[
     bundled!("aseprite", "aseprite = { opt-level = 2 }\n"),
+    bundled!(
+        "navigation",
+        "navigation = { opt-level = 2 }\nrerecast = { opt-level = 2, debug-assertions = false, overflow-checks = false }\n"
+    ),
     bundled!("particles", "particles = { opt-level = 2 }\n"),
     bundled!("physics", include_str!("../../templates/physics-profile.toml")),
     bundled!("post", ""),

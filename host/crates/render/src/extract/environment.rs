@@ -1,19 +1,27 @@
 //! Extracts a layer's lights, sky and fog, with defaults that show what is near the origin.
 
+use std::cmp::Reverse;
+
 use glam::{Vec3, Vec4};
-use kumiki::{AmbientLight, Color, Fog, Layer, Object, PointLight, Sky, Space, SpotLight, Sun};
+use kumiki::{
+    AmbientLight, Asset, Color, Environment, Fog, Layer, Object, PointLight, Sky, Space, SpotLight, Sun, Transform,
+};
+use kumiki_assets::LoadState;
 use kumiki_world::{Builtins, Pose, World};
 
+use super::scope::Scope;
 use super::{linear, shown_in};
-use crate::{ExtractedFog, ExtractedLight, ExtractedSun, LayerList};
+use crate::{ExtractedEnvironment, ExtractedFog, ExtractedLight, ExtractedSun, LayerList};
 
 const DEFAULT_SUN_DIRECTION: Vec3 = Vec3::new(-0.35, -0.85, -0.4);
 
-pub fn set(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {
+pub fn set(list: &mut LayerList, scope: Scope<'_>, pose: impl Fn(Object) -> Pose) {
+    set_environments(list, scope, &pose);
+    let (world, layer) = (scope.world(), scope.layer);
     let settings = world.layers[layer].settings;
     let sun = world.first::<Sun>(layer, Builtins::SUN).map(|(object, sun)| (pose(object).rotation * Vec3::NEG_Z, sun));
     let ambient = world.first::<AmbientLight>(layer, Builtins::AMBIENT_LIGHT).map(|(_, ambient)| ambient);
-    let is_unlit = sun.is_none() && ambient.is_none();
+    let is_unlit = sun.is_none() && ambient.is_none() && list.environments.iter().all(|it| it.half_size.is_some());
     let (sun, ambient) = match settings.camera {
         Space::ThreeD if is_unlit => (Some((DEFAULT_SUN_DIRECTION, Sun::default())), AmbientLight::default()),
         Space::TwoD if is_unlit => (None, AmbientLight { color: Color::WHITE, intensity: 1.0 }),
@@ -28,6 +36,36 @@ pub fn set(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Obje
     });
     set_lights(list, world, layer, pose);
     set_sky_and_fog(list, world, layer);
+}
+
+fn set_environments(list: &mut LayerList, scope: Scope<'_>, pose: impl Fn(Object) -> Pose) {
+    let world = scope.world();
+    let all = world
+        .running::<Environment>(Builtins::ENVIRONMENT)
+        .filter(|&(object, _)| world.layer_of(object) == Some(scope.layer));
+    let mut all: Vec<_> = all.map(|(object, it)| (object, it, pose(object).to_transform())).collect();
+    let half_size =
+        |it: &Environment, place: &Transform| (it.size != Vec3::ZERO).then(|| (it.size * place.scale).abs() / 2.0);
+    // The bits of positive floats have their order. Of equal ones the first in update order wins, by coming last.
+    all.sort_by_key(|(object, it, place)| {
+        Reverse((
+            half_size(it, place).map_or(u32::MAX, |it| it.element_product().to_bits()),
+            world.update_rank(*object),
+        ))
+    });
+    let replaced = all.iter().rposition(|(_, it, _)| it.size == Vec3::ZERO).unwrap_or(0);
+    list.environments.clear();
+    list.environments.extend(all[replaced..].iter().filter_map(|(_, it, place)| {
+        let map = match (it.image != Asset::NONE).then(|| scope.simulation.assets().get(it.image)) {
+            Some(LoadState::Ready(map)) => Some(map),
+            Some(_) => return None,
+            None => None,
+        };
+        let (color, half_size) = (light_color(it.color, it.intensity), half_size(it, place));
+        let (position, rotation, is_background) =
+            (place.position, place.rotation.normalize(), it.background && half_size.is_none());
+        Some(ExtractedEnvironment { map, color, position, rotation, half_size, fade: it.fade, is_background })
+    }));
 }
 
 fn set_lights(list: &mut LayerList, world: &World, layer: Layer, pose: impl Fn(Object) -> Pose) {

@@ -14,8 +14,16 @@ use super::{draw2d, is_shown, matrices, was_written};
 use crate::Instance;
 
 /// The components, besides the 2D ones, whose objects need their poses tracked.
-const POSED_TYPES: [TypeKey; 6] =
-    [Builtins::MESH, Builtins::MODEL, Builtins::CAMERA, Builtins::SUN, Builtins::POINT_LIGHT, Builtins::SPOT_LIGHT];
+const POSED_TYPES: [TypeKey; 8] = [
+    Builtins::MESH,
+    Builtins::MODEL,
+    Builtins::MODEL_NODE,
+    Builtins::CAMERA,
+    Builtins::SUN,
+    Builtins::POINT_LIGHT,
+    Builtins::SPOT_LIGHT,
+    Builtins::ENVIRONMENT,
+];
 
 #[derive(Default)]
 pub struct TransformHistory {
@@ -261,7 +269,7 @@ impl Interpolator<'_> {
     }
 
     #[inline]
-    fn local_pose(self, object: Object) -> Pose {
+    pub fn local_pose(self, object: Object) -> Pose {
         let now = self.world.builtin_ref(object, Builtins::TRANSFORM).map_or(Pose::IDENTITY, Pose::of);
         let previous = self.world.objects.place(object).filter(|_| self.amount < 1.0).and_then(|(id, row)| {
             let columns = &self.history.tracks.get(id.index())?.columns;

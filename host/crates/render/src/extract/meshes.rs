@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::Vec4;
-use kumiki::{Animation, Drawable, Mesh, MeshSource, Model, Shape, Transform};
+use kumiki::{Animation, Drawable, Mesh, MeshSource, Model, ModelNode, Shape, Transform};
 use kumiki_world::{Builtins, TableId, World};
 
-use super::batcher::{MeshBatcher, MeshRef};
+use super::batcher::{MeshBatcher, MeshRef, Posing};
 use super::interpolation::{ChangeStamp, Interpolator};
 use super::scope::Scope;
 use super::{ColorCache, enabled_column, is_shown, matrices, shown_in, was_written};
@@ -68,7 +68,7 @@ impl MeshExtractor {
             }
             for row in (0..meshes.len()).filter(|&row| columns.is_seen(row)) {
                 let shape = (MeshRef::Shape(batch.shapes()[row]), batch.instances()[row]);
-                self.batcher.add(list, scope, shape, columns.surface(row), None);
+                self.batcher.add(list, scope, shape, columns.surface(row), Posing::Rest);
             }
         }
     }
@@ -93,7 +93,7 @@ impl MeshExtractor {
                         scope,
                         (mesh, Instance { rows, color: colors.linear(drawn.color) }),
                         surface,
-                        None,
+                        Posing::Rest,
                     );
                 }
             }
@@ -114,12 +114,17 @@ impl MeshExtractor {
             let columns = scope.columns(id);
             let animations =
                 enabled_column::<Animation>(world, id, world.types.key_of::<Animation>()).unwrap_or_default();
+            let nodes = world.builtin_column::<ModelNode>(id, Builtins::MODEL_NODE).unwrap_or_default();
             for (row, (model, &instance)) in
                 models.iter().zip(&self.instances).enumerate().filter(|it| columns.is_seen(it.0))
             {
                 let instance = Instance { color: colors.linear(model.color), ..instance };
-                let animation = animations.get(row).map(|animation| (animation, seconds_back));
-                self.batcher.add(list, scope, (MeshRef::Model(model.path), instance), columns.surface(row), animation);
+                let posing = match (nodes.get(row), animations.get(row)) {
+                    (Some(node), _) => Posing::Node(world.tables[id].objects()[row], node, interpolator),
+                    (_, Some(animation)) => Posing::Animation(animation, seconds_back),
+                    _ => Posing::Rest,
+                };
+                self.batcher.add(list, scope, (MeshRef::Model(model.path), instance), columns.surface(row), posing);
             }
         }
     }
@@ -137,7 +142,7 @@ impl MeshExtractor {
                 Drawable::Model(path) => {
                     let mut instance = [Instance { color: colors.linear(draw.color()), ..Instance::default() }];
                     matrices::set(&mut instance, &[draw.transform()]);
-                    self.batcher.add(list, scope, (MeshRef::Model(path), instance[0]), None, None);
+                    self.batcher.add(list, scope, (MeshRef::Model(path), instance[0]), None, Posing::Rest);
                 }
                 Drawable::Sprite { .. } => {}
             }

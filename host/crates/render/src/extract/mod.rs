@@ -7,6 +7,7 @@ mod environment;
 mod interpolation;
 mod matrices;
 mod meshes;
+mod nodes;
 mod scope;
 #[cfg(test)]
 mod tests;
@@ -72,6 +73,7 @@ impl Extractor {
             layer.shape_batches.drain(..layer.shape_batches.len().saturating_sub(1));
         }
         self.extract_targets(&mut list.targets, &mut images, simulation);
+        list.anisotropy = simulation.settings().graphics.anisotropy;
         list.resolution = simulation.settings().window.virtual_resolution();
         let (screen, mut count) = (Screen::of(simulation).size, 0);
         for (layer, _) in world.layers.in_order().filter(|(_, state)| state.settings.draw) {
@@ -162,7 +164,7 @@ impl Extractor {
         (list.view, list.time) = (view, (state.clock.ticks as f64 / TICKS_PER_SECOND as f64 - seconds_back) as f32);
         self.draw2d.extract(&mut list.draw2d, scope, &view, pose);
         if scope.shows_unanchored {
-            environment::set(list, world, layer, pose);
+            environment::set(list, scope, pose);
             self.meshes.extract(list, &scope, seconds_back as f32, interpolator);
             set_lines(list, if scope.sees_ungrouped() { simulation.subsystem::<DebugLines>().of(layer) } else { &[] });
             effects::set(&mut list.effects, scope);

@@ -57,7 +57,7 @@ features! {
     /// Blends, and does not write depth.
     BLENDED = 26,
     LINES = 27,
-    POINTS = 28,
+    ENVIRONMENT = 28,
     /// A post effect will read the result, which is therefore not limited to 1.
     HDR = 29,
     /// A plain mesh has colors.
@@ -71,6 +71,7 @@ features! {
     PLAIN_UVS = 35,
     /// A material's shader moves the vertices.
     MOVES_VERTICES = 36,
+    POINTS = 37,
 }
 
 impl Features {

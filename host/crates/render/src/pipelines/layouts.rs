@@ -10,7 +10,8 @@ pub const MAP_COUNT: usize = 5;
 
 pub struct Layouts {
     pub uniforms: wgpu::BindGroupLayout,
-    pub shadow: wgpu::BindGroupLayout,
+    /// The shadows and the environments' reflections.
+    pub lighting: wgpu::BindGroupLayout,
     pub submesh: wgpu::BindGroupLayout,
     pub image: wgpu::BindGroupLayout,
     /// An image, a sampler, and a shader's named images.
@@ -41,6 +42,9 @@ impl Layouts {
             (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: samples > 1 });
         let view_dimension = wgpu::TextureViewDimension::D2Array;
         let faces = (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: false });
+        let sample_type = TextureSampleType::Float { filterable: true };
+        let reflections =
+            (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: false });
         let [atlas, comparison] = sampled(TextureSampleType::Depth, SamplerBindingType::Comparison);
         let layout = |label: &str, bindings: &[(ShaderStages, BindingType)]| {
             let entry =
@@ -50,7 +54,7 @@ impl Layouts {
         };
         Self {
             uniforms: layout("uniforms", &[uniform(true, size_of::<Uniforms>()), storage]),
-            shadow: layout("shadow atlas", &[atlas, comparison, faces]),
+            lighting: layout("lighting", &[atlas, comparison, faces, reflections, image[1]]),
             submesh: layout("submesh", &[&[uniform(false, 0), storage], &image.repeat(MAP_COUNT)[..]].concat()),
             image: layout("image", &image),
             material: layout("material", &[&[texture, sampler][..], &[texture; IMAGE_LIMIT]].concat()),

@@ -63,6 +63,7 @@ fn blend_state(features: Features) -> BlendState {
 pub enum Variant {
     Background,
     Sky,
+    Panorama(Features),
     Surface(Features),
     Caster(Features),
     Lines,
@@ -90,10 +91,11 @@ impl Variant {
         let is_2d = matches!(self, Self::Quads(_) | Self::Sprites(_));
         let groups = match self {
             Self::Effect => [Some(&layouts.effect), None, None, Some(&layouts.material)],
+            Self::Panorama(_) => [Some(&layouts.uniforms), None, None, Some(&layouts.material)],
             _ if is_2d => [&layouts.image, &layouts.image, &layouts.quad_data, &layouts.material].map(Some),
             _ => [
                 Some(&layouts.uniforms),
-                matches!(self, Self::Surface(_)).then_some(&layouts.shadow),
+                matches!(self, Self::Surface(_)).then_some(&layouts.lighting),
                 is_mesh.then_some(&layouts.submesh),
                 is_mesh.then_some(&layouts.material),
             ],
@@ -104,7 +106,7 @@ impl Variant {
             immediate_size: 0,
         });
         let buffers: &[_] = match self {
-            Self::Background | Self::Sky | Self::Effect => &[],
+            Self::Background | Self::Sky | Self::Panorama(_) | Self::Effect => &[],
             Self::Quads(_) => &[buffer::<Quad>(VertexStepMode::Instance, QUAD)],
             Self::Sprites(_) => &[buffer::<SpriteData>(VertexStepMode::Instance, SPRITE)],
             _ if features.has(Features::PLAIN) => &plain_buffers(features),
@@ -159,7 +161,7 @@ impl Variant {
             Self::Sky => Features::NONE,
             Self::Effect => Features::DOUBLE_SIDED,
             Self::Quads(features) | Self::Sprites(features) => features | Features::BLENDED | Features::PREMULTIPLIED,
-            Self::Surface(features) | Self::Caster(features) => features,
+            Self::Surface(features) | Self::Caster(features) | Self::Panorama(features) => features,
             Self::Lines | Self::HiddenLines => Features::BLENDED | Features::LINES,
         }
     }
@@ -169,6 +171,7 @@ impl Variant {
         match (self, features.has(Features::MESH)) {
             (Self::Background, _) => ("fullscreen_vertex", Some("background_fragment")),
             (Self::Sky, _) => ("fullscreen_vertex", Some("sky_fragment")),
+            (Self::Panorama(_), _) => ("fullscreen_vertex", Some("panorama_fragment")),
             (Self::Effect, _) => ("effect_vertex", Some("effect_fragment")),
             (Self::Quads(_), _) => ("quad_vertex", Some("quad_fragment")),
             (Self::Sprites(_), _) => ("sprite_vertex", Some("quad_fragment")),

@@ -69,6 +69,6 @@ fn choose_lights(all: &[ExtractedLight], camera: &Camera, chosen: &mut Vec<Extra
     chosen.truncate(LIGHT_LIMIT);
 }
 
-fn sanitize(color: Vec3) -> Vec3 {
+pub(super) fn sanitize(color: Vec3) -> Vec3 {
     if color.is_finite() { color.clamp(Vec3::ZERO, Vec3::splat(1e6)) } else { Vec3::ZERO }
 }

@@ -4,12 +4,14 @@ mod bounds;
 mod clusters;
 mod culling;
 mod data;
+mod environments;
 mod light_shadows;
 mod lighting;
 mod offsets;
 mod queue;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bounds::Frustum;
 use bytemuck::Zeroable;
@@ -18,7 +20,9 @@ use culling::{BatchAllocation, indices};
 use data::FrameData;
 #[cfg(test)]
 pub(super) use data::LARGE_BATCHES_LIMIT;
+pub(super) use environments::ENVIRONMENT_LIMIT;
 use glam::{Mat3, Mat4, Vec3, Vec4};
+use kumiki_importers::EnvironmentMap;
 use kumiki_world::{Area, Viewport};
 use light_shadows::LightShadows;
 pub(super) use light_shadows::{FACE_COUNT, FACE_TEXELS};
@@ -52,6 +56,8 @@ pub(super) struct Plan {
     pub instances: InstanceOffsets,
     pub data: FrameData,
     pub lines: Vec<[LineEnd; 2]>,
+    /// One for each layer of the texture of reflections.
+    pub environment_maps: Vec<Arc<EnvironmentMap>>,
     /// The draw queue of the layer being planned.
     queue: DrawQueue,
     /// The lights in the view being planned.
@@ -122,11 +128,12 @@ impl Plan {
         self.instances.clear();
         self.data.begin(layers);
         self.lines.clear();
+        self.environment_maps.clear();
 
         let camera = |layer: &LayerList| Camera::new(&layer.view, viewport.part(layer.view.area).size);
         let is_whole = |layer: &LayerList| layer.view.area == Area::default();
         let covers = |layer: &LayerList| {
-            is_whole(layer) && (background_of(layer).w == 1.0 || layer.sky.and(camera(layer)).is_some())
+            is_whole(layer) && (background_of(layer).w == 1.0 || (layer.has_sky() && camera(layer).is_some()))
         };
         let last_with_effects = layers.iter().rposition(|layer| !layer.effects.is_empty());
         for (index, layer) in layers.iter().enumerate().skip(layers.iter().rposition(covers).unwrap_or(0)) {
@@ -184,9 +191,10 @@ impl Plan {
         let Lighting { uniforms, features, shadow_space } = Lighting::new(layer, camera, &mut self.lights);
         let main_view = self.add_view(shape_batches, camera, camera.clip_from_scene, uniforms, Viewer::Camera);
         let sees_meshes = !(main_view.opaque.is_empty() && main_view.transparent.is_empty());
+        let draws = &self.draws[main_view.opaque.start..main_view.transparent.end];
+        let is_lit = draws.iter().any(|draw| !self.kinds[draw.kind as usize].features.has(Features::UNLIT));
         let mut cascades = Vec::new();
-        if sees_meshes && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space))
-        {
+        if is_lit && let Some(fit) = shadow_space.and_then(|space| self.fit_shadows(shape_batches, camera, space)) {
             self.uniforms[main_view.uniforms].set_shadows(&fit);
             cascades.extend(
                 fit.cascades
@@ -194,10 +202,12 @@ impl Plan {
                     .map(|it| self.add_view(shape_batches, camera, fit.clip_from_scene(it), uniforms, Viewer::Sun)),
             );
         }
-        let features = features | Features::SHADOWED.when(!cascades.is_empty());
-        let (has_sky, lines) = (layer.sky.is_some(), self.add_lines(layer, camera));
+        let has_environment = self.add_environments(layer, camera, main_view.uniforms).is_some();
+        let features =
+            features | Features::SHADOWED.when(!cascades.is_empty()) | Features::ENVIRONMENT.when(has_environment);
+        let (has_sky, lines) = (layer.has_sky(), self.add_lines(layer, camera));
         let mut plan = LayerPlan { has_sky, features, cascades, main_view, lines, ..LayerPlan::default() };
-        if sees_meshes && !self.lights.is_empty() {
+        if is_lit && !self.lights.is_empty() {
             self.add_light_shadows(&mut plan, layer, shape_batches, camera);
             let (faces, uniforms) = (&self.light_shadows.first_faces, &mut self.uniforms[plan.main_view.uniforms]);
             if self.clusters.add(&self.lights, faces, camera, &mut self.data, uniforms).is_none() {

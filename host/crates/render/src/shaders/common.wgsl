@@ -36,6 +36,8 @@ struct Uniforms {
     slices_rate: f32,
     cluster_grid: vec3u,
     clusters_start: u32,
+    // The start and the end of the environments in `data`.
+    environments: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
@@ -81,4 +83,9 @@ fn sky_color(height: f32) -> vec3f {
     let squared = level * level;
     let pole = select(uniforms.sky_bottom, uniforms.sky_top, height > 0.0);
     return mix(pole, uniforms.sky_horizon, squared * squared * level);
+}
+
+// The place of a direction in an equirectangular panorama.
+fn panorama_uv(direction: vec3f) -> vec2f {
+    return vec2f(0.5 + atan2(direction.x, 1e-9 - direction.z) / radians(360.0), acos(clamp(direction.y, -1.0, 1.0)) / radians(180.0));
 }

@@ -1,15 +1,13 @@
 // Shades a surface: lighting, tone mapping and fog.
 
+@group(1) @binding(3) var reflections: texture_2d_array<f32>;
+@group(1) @binding(4) var reflection_sampler: sampler;
+
 // `position` is in scene space. `face_normal` is the geometric normal, which is used for shadows.
 fn shade(surface: Surface, position: vec3f, face_normal: vec3f) -> vec4f {
     var color = surface.color.rgb + surface.emission;
     if !has(UNLIT) {
-        let light = (lighting(surface, position, face_normal) + surface.emission) * uniforms.exposure;
-        color = tone_mapped(light, surface);
-        if has(HDR) && !has(TONE_CLIP) {
-            // Light well beyond white stays in the picture, for effects such as bloom.
-            color += max(light - 1.25, vec3f(0.0));
-        }
+        color = exposed(lighting(surface, position, face_normal) + surface.emission, surface);
     }
     var alpha = surface.color.a;
     if has(FOG) {
@@ -25,13 +23,23 @@ fn shade(surface: Surface, position: vec3f, face_normal: vec3f) -> vec4f {
     return vec4f(color * select(1.0, alpha, has(PREMULTIPLIED)), alpha);
 }
 
+fn exposed(radiance: vec3f, surface: Surface) -> vec3f {
+    let light = radiance * uniforms.exposure;
+    var color = tone_mapped(light, surface);
+    if has(HDR) && !has(TONE_CLIP) {
+        // Light well beyond white stays in the picture, for effects such as bloom.
+        color += max(light - 1.25, vec3f(0.0));
+    }
+    return color;
+}
+
 fn lighting(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {
     var sun = uniforms.sun;
     if has(SHADOWED) {
         let to_light_space = uniforms.light_from_scene;
         sun *= sun_visibility(to_light_space * position, to_light_space * face_normal, dot(uniforms.forward, position));
     }
-    var light = ambient_light(surface) * surface.occlusion + sun * direct_light(surface, uniforms.to_sun);
+    var light = ambient_light(surface, position, face_normal) * surface.occlusion + sun * direct_light(surface, uniforms.to_sun);
     if has(POINT_LIGHTS) {
         let cluster = cluster_at(position);
         let end = cluster_number(cluster + 1u);
@@ -81,16 +89,47 @@ fn direct_light(surface: Surface, to_light: vec3f) -> vec3f {
     return (surface.color.rgb * (1.0 - surface.metallic) + specular) * n_dot_l;
 }
 
-fn ambient_light(surface: Surface) -> vec3f {
-    let diffuse = surface.color.rgb * uniforms.ambient;
-    if !has(SPECULAR) {
-        return diffuse;
+fn ambient_light(surface: Surface, position: vec3f, face_normal: vec3f) -> vec3f {
+    let mirrored = reflect(-surface.to_eye, surface.normal);
+    let poles = mix(uniforms.sky_bottom, uniforms.sky_top, 0.5 + 0.5 * mirrored.y);
+    var reflection = mix(sky_color(mirrored.y), mix(poles, uniforms.sky_horizon, 0.3), surface.roughness);
+    var diffuse = uniforms.ambient;
+    if has(ENVIRONMENT) {
+        for (var start = uniforms.environments.x; start < uniforms.environments.y; start += 5u) {
+            let rows = rows_at(start);
+            let extent = data[start + 3u];
+            // Outside the box, measure from a step off the surface: a wall's inner face is then in its room, and its
+            // outer face is not.
+            let step = min(10.0 * distance_to_box(position, rows, extent.xyz), extent.w);
+            let weight = saturate(1.0 - distance_to_box(position + face_normal * step, rows, extent.xyz) / extent.w);
+            if weight > 0.0 {
+                let light = data[start + 4u];
+                diffuse = mix(diffuse, environment_light(light, vec4f(surface.normal, 0.0) * rows, 1.0), weight);
+                if has(SPECULAR) {
+                    let seen = environment_light(light, vec4f(mirrored, 0.0) * rows, surface.roughness);
+                    reflection = mix(reflection, seen, weight);
+                }
+            }
+        }
     }
-    let height = reflect(-surface.to_eye, surface.normal).y;
-    let poles = mix(uniforms.sky_bottom, uniforms.sky_top, 0.5 + 0.5 * height);
-    let reflection = mix(sky_color(height), mix(poles, uniforms.sky_horizon, 0.3), surface.roughness);
+    if !has(SPECULAR) {
+        return surface.color.rgb * diffuse;
+    }
     let weight = fresnel(surface, dot(surface.normal, surface.to_eye), 1.0 - surface.roughness);
-    return diffuse * (1.0 - surface.metallic) + reflection * weight;
+    return surface.color.rgb * diffuse * (1.0 - surface.metallic) + reflection * weight;
+}
+
+fn distance_to_box(point: vec3f, rows: Rows, half_size: vec3f) -> f32 {
+    return length(max(abs(vec4f(point, 1.0) * rows) - half_size, vec3f(0.0)));
+}
+
+// `light` is a color, and a layer of `reflections` or −1.
+fn environment_light(light: vec4f, direction: vec3f, roughness: f32) -> vec3f {
+    if light.w < 0.0 {
+        return light.rgb;
+    }
+    let level = roughness * f32(textureNumLevels(reflections) - 1u);
+    return light.rgb * textureSampleLevel(reflections, reflection_sampler, panorama_uv(direction), i32(light.w), level).rgb;
 }
 
 // A dielectric has no specular reflection at roughness 1, so that a matte surface shows exactly its own color.

@@ -47,24 +47,38 @@ pub(super) struct GpuImage {
     pub has_cutouts: bool,
 }
 
+impl GpuImage {
+    fn new(view: wgpu::TextureView, image: &Image) -> Self {
+        Self { view, has_cutouts: image.has_cutouts() }
+    }
+}
+
 impl GpuStore {
     pub fn new(gpu: &Gpu, layouts: &Layouts, target_format: wgpu::TextureFormat) -> Self {
         let white = texture::upload(gpu, &Image::from_rgba(UVec2::ONE, vec![255; 4], ColorSpace::Srgb));
-        let mut samplers = Samplers::default();
-        let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, views: Default::default() };
+        let (mut samplers, mut images, models, slices, material_groups, pool) = Default::default();
+        let mut uploader = Uploader { gpu, layouts, samplers: &mut samplers, white: &white, images: &mut images };
         let upload = |shape| uploader.upload(&geometry::primitive(shape), &ModelMaterial::MATTE, TransformMode::Baked);
         let shapes = BuiltinShape::ALL.into_iter().filter_map(upload).collect();
-        let (models, images, slices, material_groups, pool) = Default::default();
         let material_layout = layouts.material.clone();
         Self { shapes, models, images, slices, material_groups, material_layout, pool, samplers, white, target_format }
+    }
+
+    /// By default it is off on a software renderer, where it would take three times as long to draw a textured floor.
+    pub fn set_anisotropy(&mut self, gpu: &Gpu, wanted: Option<u16>) {
+        let anisotropy = wanted.unwrap_or(if gpu.is_software { 1 } else { 16 });
+        if anisotropy != self.samplers.anisotropy {
+            self.samplers = Samplers::new(anisotropy);
+            self.clear();
+        }
     }
 
     /// Uploads the models and images of the mesh batches that are not on the GPU yet.
     pub fn upload_new(&mut self, gpu: &Gpu, layouts: &Layouts, layers: &[LayerList]) {
         for key in layers.iter().flat_map(|layer| &layer.mesh_batches).map(|batch| &batch.key) {
-            let Self { models, samplers, white, pool, .. } = self;
+            let Self { models, images, samplers, white, pool, .. } = self;
             if let BatchMesh::Model(file) = &key.mesh {
-                let uploader = Uploader { gpu, layouts, samplers, white, views: Default::default() };
+                let uploader = Uploader { gpu, layouts, samplers, white, images };
                 models.get_or_upload(file, || upload_model(file, uploader, pool));
             }
             key.material.images.iter().flatten().for_each(|image| _ = self.image(gpu, image));
@@ -92,7 +106,7 @@ impl GpuStore {
             } else {
                 texture::upload(gpu, image)
             };
-            GpuImage { view, has_cutouts: image.has_cutouts() }
+            GpuImage::new(view, image)
         })
     }
 

@@ -45,7 +45,7 @@ pub(super) fn split_model(file: &ModelFile, mut visit: impl FnMut(&Primitive, Tr
             [(primitive, parts)] => visit(primitive, TransformMode::Parts(parts.to_vec())),
             _ => visit(
                 &merge(file, alike),
-                if file.clips.is_empty() { TransformMode::Baked } else { TransformMode::RigidSkin },
+                if file.is_animated { TransformMode::RigidSkin } else { TransformMode::Baked },
             ),
         }
     }
@@ -74,9 +74,9 @@ fn merge(file: &ModelFile, alike: &[(&Primitive, &[usize])]) -> Primitive {
     for &(primitive, parts) in alike {
         for node in parts.iter().map(|&part| file.parts[part].node) {
             let (matrix, first, start) = (&file.rest.nodes[node], merged.vertices.len() as u32, merged.indices.len());
-            merged.vertices.extend(primitive.vertices.iter().map(|vertex| match file.clips.is_empty() {
-                true => transformed(vertex, matrix),
-                false => ModelVertex { joints: [node as u16; 4], weights: [1.0, 0.0, 0.0, 0.0], ..*vertex },
+            merged.vertices.extend(primitive.vertices.iter().map(|vertex| match file.is_animated {
+                false => transformed(vertex, matrix),
+                true => ModelVertex { joints: [node as u16; 4], weights: [1.0, 0.0, 0.0, 0.0], ..*vertex },
             }));
             merged.indices.extend(primitive.indices.iter().map(|index| first + index));
             if primitive.topology == Topology::Triangles && Mat3::from_mat4(*matrix).determinant() < 0.0 {

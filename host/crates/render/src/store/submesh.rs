@@ -1,20 +1,20 @@
 //! Submeshes: the triangles, lines or points of one material, uploaded to the GPU.
 
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable, cast_slice};
-use foldhash::HashMap;
 use glam::Affine2;
+use kumiki_importers::Image;
 use kumiki_importers::model::{
     AlphaMode, Bounds, ModelMaterial, ModelTexture, MorphDelta, PlainMesh, Primitive, Sampling, Topology,
 };
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BufferUsages};
 
+use super::GpuImage;
 use super::pool::BufferPool;
 use super::samplers::Samplers;
 use super::split::{TransformMode, has_tangents};
 use crate::device::Gpu;
+use crate::gpu_cache::GpuCache;
 use crate::pipelines::{Features, Layouts, MAP_COUNT, bind_group};
 use crate::texture;
 
@@ -70,13 +70,13 @@ struct SubmeshUniforms {
     counts: [u32; 4],
 }
 
-/// Uploads the submeshes of one model, and each of its images once.
+/// Uploads submeshes, and the images that no other has needed yet.
 pub(super) struct Uploader<'a> {
     pub gpu: &'a Gpu,
     pub layouts: &'a Layouts,
     pub samplers: &'a mut Samplers,
     pub white: &'a wgpu::TextureView,
-    pub views: HashMap<usize, wgpu::TextureView>,
+    pub images: &'a mut GpuCache<Image, GpuImage>,
 }
 
 impl Uploader<'_> {
@@ -153,7 +153,7 @@ impl Uploader<'_> {
             buffer(device, cast_slice(if morphs.is_empty() { &unused } else { morphs }), BufferUsages::STORAGE);
         let sampled = maps.map(|map| {
             let view = map.map_or(self.white, |ModelTexture { image, .. }| {
-                self.views.entry(Arc::as_ptr(image).addr()).or_insert_with(|| texture::upload(self.gpu, image))
+                &self.images.get_or_upload(image, || GpuImage::new(texture::upload(self.gpu, image), image)).view
             });
             (view.clone(), self.samplers.get(device, map.map_or(Sampling::TRILINEAR, |map| map.sampling)))
         });

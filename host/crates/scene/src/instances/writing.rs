@@ -140,8 +140,9 @@ impl Instances {
     fn open_unchanged(&mut self, core: &mut Core<'_>, instance: &Instance) -> Result<TextFile> {
         let (folders, path) = (core.assets.folders(), &*instance.file.name());
         let shown = core.assets.sources().display_path(path);
-        if core.assets.sources().is_from_plugin(path) || folders.carried(path).is_some() {
-            return Err(diagnostic!("{shown} comes from a plugin, so it cannot be written").help("write to the scene"));
+        if core.assets.sources().is_imported_prefab(path) || folders.carried(path).is_some() {
+            return Err(diagnostic!("{shown} comes from an importer or a plugin, so it cannot be written")
+                .help("write to the scene"));
         }
         let disk = TextFile::read(&folders.locate(path).context(format_args!("{shown}"))?)?;
         match self.template_of(core, instance, &disk, &disk.text) {

@@ -1,6 +1,7 @@
 //! Resolves the object and layer names in a scene or prefab.
 
 use std::cell::RefCell;
+use std::iter::successors;
 
 use foldhash::HashMap;
 use kumiki::{Layer, LayerSettings, Object};
@@ -66,10 +67,38 @@ pub enum External {
     Layer(String),
 }
 
+struct Member {
+    name: String,
+    members: usize,
+    parent: Object,
+}
+
+/// Follows a path of names from the root of a prefab instance. Each is a member of the object before it, or else
+/// its child or its descendant. `object` gives a name, a number of members and a parent.
+pub(super) fn find_member<'a>(
+    root: usize,
+    path: &str,
+    object: impl Fn(usize) -> (&'a str, usize, Object),
+) -> Option<usize> {
+    let all = root + 1..=root + object(root).1;
+    let object = &object;
+    let named = |name| all.clone().filter(move |&index| object(index).0 == name);
+    let parent = |&index: &usize| Target::of_object(object(index).2).internal().filter(|it| all.contains(it));
+    let below = |outer: usize, name| {
+        let is_member = |index: &usize| (outer + 1..=outer + object(outer).1).contains(index);
+        // The limit ends a cycle, which is reported elsewhere.
+        let is_descendant =
+            |&index: &usize| successors(parent(&index), parent).take(object(root).1).any(|it| it == outer);
+        let is_child = |index: &usize| parent(index) == Some(outer);
+        (named(name).find(is_member)).or_else(|| named(name).find(is_child)).or_else(|| named(name).find(is_descendant))
+    };
+    path.split('/').try_fold(root, below).or_else(|| named(path).next())
+}
+
 pub(super) struct Scope<'a> {
     layers: &'a [(String, LayerSettings)],
-    /// Each object's name and number of members.
-    objects: Vec<(String, usize)>,
+    /// Without their components.
+    objects: Vec<Member>,
     first: HashMap<String, usize>,
     /// Whether the file may refer to this external name.
     allows: &'a dyn Fn(&External) -> bool,
@@ -89,7 +118,8 @@ impl<'a> Scope<'a> {
         let mut order: Vec<usize> = (0..objects.len()).filter(|&index| !objects[index].name.is_empty()).collect();
         order.sort_by_key(|&index| objects[index].layer);
         let first = order.into_iter().rev().map(|index| (objects[index].name.clone(), index)).collect();
-        let objects = objects.iter().map(|object| (object.name.clone(), object.members)).collect();
+        let objects =
+            objects.iter().map(|it| Member { name: it.name.clone(), members: it.members, parent: it.parent }).collect();
         Self { layers, objects, first, allows, subject, external: RefCell::default() }
     }
 
@@ -100,11 +130,14 @@ impl<'a> Scope<'a> {
     }
 
     pub fn member(&self, root: usize, path: &str) -> Option<usize> {
-        path.split('/').try_fold(root, |root, name| self.members(root).find(|&index| self.objects[index].0 == name))
+        find_member(root, path, |index| {
+            let Member { name, members, parent } = &self.objects[index];
+            (name, *members, *parent)
+        })
     }
 
     pub fn member_names(&self, root: usize) -> impl Iterator<Item = &str> {
-        self.members(root).map(|index| self.objects[index].0.as_str())
+        self.members(root).map(|index| self.objects[index].name.as_str())
     }
 
     /// Resolves a name that is external to a nested prefab.
@@ -125,7 +158,7 @@ impl<'a> Scope<'a> {
     }
 
     fn members(&self, root: usize) -> std::ops::RangeInclusive<usize> {
-        root + 1..=root + self.objects[root].1
+        root + 1..=root + self.objects[root].members
     }
 
     fn internal(&self, name: &External) -> Option<usize> {

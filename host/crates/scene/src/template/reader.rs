@@ -185,6 +185,8 @@ impl Reader<'_> {
             let stub = |object: &ObjectSpec| ObjectSpec {
                 name: object.name.clone(),
                 members: object.members,
+                parent: (Target::of_object(object.parent).internal())
+                    .map_or(Object::NONE, |parent| Target::Internal(entry.index + parent).object()),
                 layer,
                 ..ObjectSpec::default()
             };

@@ -69,7 +69,7 @@ fn read_all(
         all.extend(read.map(|(template, errors)| ScannedFile { file, template, errors }));
     }
     let named = all.iter().flat_map(|it| &it.template.asset_refs).filter(|it| it.field == "prefab").map(|it| it.asset);
-    let imported: BTreeSet<Asset> = named.filter(|file| cx.assets.sources().is_from_plugin(&file.name())).collect();
+    let imported: BTreeSet<Asset> = named.filter(|file| cx.assets.sources().is_imported_prefab(&file.name())).collect();
     for file in files("prefabs").chain(imported) {
         if let Some((template, mut errors)) = prefab_cache.read_prefab(file, cx) {
             errors.extend_from_slice(&template.mod_errors);

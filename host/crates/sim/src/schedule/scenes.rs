@@ -54,6 +54,7 @@ impl Simulation {
         name.clone_into(&mut self.scene.name);
         self.each_subsystem(|subsystem, core| subsystem.begin_scene(core));
         self.commit();
+        self.notify_subsystems(|subsystem, core| subsystem.scene_began(core));
         self.free_unused_assets();
         self.update_assets();
         Ok(())

@@ -64,6 +64,9 @@ pub trait Subsystem: Any {
     /// After the old scene has ended.
     fn begin_scene(&mut self, core: &mut Core<'_>) {}
 
+    /// After the new scene's objects have been added, and before its first frame.
+    fn scene_began(&mut self, core: &mut Core<'_>) {}
+
     /// A snapshot has replaced the world, and no plugin has seen it yet.
     fn world_replaced(&mut self, core: &mut Core<'_>) {}
 

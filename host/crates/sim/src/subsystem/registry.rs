@@ -72,6 +72,13 @@ impl SubsystemRegistry {
         self.types.push(Types::add_builtin::<T>);
     }
 
+    /// All the built-in types, as a new world has them.
+    pub fn builtin_types(&self) -> Types {
+        let mut types = Types::default();
+        self.types.iter().for_each(|add| _ = add(&mut types));
+        types
+    }
+
     pub fn add_capability<C: Capability + Send + Sync>(&mut self, table: &'static C) {
         self.capabilities.push((C::ID, table));
     }

@@ -1,5 +1,7 @@
 //! Imports glTF animations as clips.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use gltf::json::animation::{self, Animation};
 use gltf::json::validation::Checked;
@@ -27,11 +29,12 @@ pub fn read(document: &Document<'_>, node_map: &NodeMap, model: &mut ModelFile) 
             if let Property::Position { node } | Property::Rotation { node } | Property::Scale { node } =
                 channel.property
             {
-                model.nodes[node].matrix = None;
+                Arc::make_mut(&mut model.nodes)[node].matrix = None;
             }
         }
         let seconds = channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |max, &last| last.max(max));
-        model.clips.push(ModelClip { name, seconds, channels });
+        model.clips.push(Arc::new(ModelClip { name, seconds, channels }));
+        model.is_animated = true;
     }
     Ok(())
 }
@@ -73,6 +76,6 @@ impl ClipReader<'_> {
         if !times.is_sorted() {
             return Err(invalid("its key times are not in ascending order"));
         }
-        Ok(Some(Channel { property, interpolation, times, values }))
+        Ok(Some(Channel { property, interpolation, times: times.into(), values: values.into() }))
     }
 }

@@ -1,7 +1,6 @@
 //! Imports glTF materials and their textures.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -148,7 +147,7 @@ impl MaterialReader<'_> {
         let uv_set = texture_ref.transform.and_then(|it| it.tex_coord).unwrap_or(texture_ref.uv_set);
         let problem = match texture.source.value() {
             // The `gltf` crate uses this value for a missing image.
-            source if source == u32::MAX as usize => Some("has no PNG, JPEG or WebP image; export it with one"),
+            source if source == u32::MAX as usize => Some("has no PNG, JPEG, WebP or KTX2 image; export it with one"),
             _ => (uv_set > 1).then_some("uses a UV set past the first two; export it with two at most"),
         };
         problem.inspect(|problem| self.cx.warn(diagnostic!("texture {} {problem}", texture_ref.texture)));
@@ -175,7 +174,7 @@ impl MaterialReader<'_> {
         };
         if let Ok(bytes) = &bytes {
             document.limits.bytes.count(bytes.len())?;
-            document.limits.pixels.count(pixel_count(bytes).unwrap_or(0))?;
+            document.limits.pixels.count(Image::pixel_count(bytes).unwrap_or(0))?;
         }
         let named = |error| source.uri.iter().fold(error, |error, uri| document.at_uri(uri, error, self.cx));
         let image = bytes.and_then(|bytes| shared_images::decode(&bytes, color_space).map_err(named));
@@ -183,12 +182,6 @@ impl MaterialReader<'_> {
         self.images.insert((index.value(), color_space), image.clone());
         Ok(image)
     }
-}
-
-/// Reads only the header.
-fn pixel_count(bytes: &[u8]) -> Option<usize> {
-    let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
-    reader.into_dimensions().ok().map(|(width, height)| (width as usize).saturating_mul(height as usize))
 }
 
 fn sampling(sampler: &Sampler) -> Sampling {

@@ -5,10 +5,13 @@
 
 mod accessor;
 mod clips;
+mod components;
 mod document;
+mod draco;
 pub(super) mod limits;
 mod materials;
 mod meshes;
+mod meshopt;
 mod nodes;
 mod parts;
 mod shared_images;
@@ -22,27 +25,28 @@ use gltf::json::validation::Checked;
 use kumiki_assets::LoadContext;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 
-use super::{ModelFile, ModelPose};
+use super::ModelFile;
 
 pub(super) fn import(path: &str, cx: &mut LoadContext) -> Result<ModelFile> {
     let bytes = cx.read_bytes(path, limits::FILE_BYTES)?;
     let document = Document::open(path, &bytes, cx)?;
-    let (nodes, node_map) = nodes::read(&document)?;
-    let mut model = ModelFile { nodes, version: document.version.into(), ..ModelFile::default() };
+    let (version, extras) = (document.version.into(), document.extras.scene.clone());
+    let mut model = ModelFile { version, extras, ..ModelFile::default() };
+    let node_map = nodes::read(&document, &mut model)?;
     let used_materials = parts::read(&document, &node_map, &mut model)?;
     clips::read(&document, &node_map, &mut model)?;
 
-    let mut rest = ModelPose { weights: std::mem::take(&mut model.rest.weights), ..ModelPose::default() };
-    rest.update_matrices(&model, model.nodes.iter().map(|node| node.transform));
+    model.compute_rest_pose();
+    let rest = &model.rest;
     let is_finite = rest.nodes.iter().chain(&rest.joints).all(|matrix| matrix.is_finite());
     if !is_finite || !(rest.bounds.center() + rest.bounds.half_size()).is_finite() {
         return Err(invalid("its transforms multiply to an infinite size"));
     }
-    model.rest = rest;
 
     // Images are the slowest to load, so look for all other errors first.
-    model.materials = materials::read(&document, &used_materials, cx)?;
-    if model.parts.is_empty() && model.clips.is_empty() {
+    model.materials = materials::read(&document, &used_materials, cx)?.into();
+    let has_objects = model.nodes.iter().any(|node| !node.components.is_empty() || node.extras.is_some());
+    if model.parts.is_empty() && model.clips.is_empty() && !has_objects {
         cx.warn(diagnostic!("its scene has no mesh, so nothing is drawn").help("export it with its meshes"));
     }
     Ok(model)

@@ -1,15 +1,16 @@
 //! Imports the node hierarchy.
 
+use foldhash::HashMap;
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index, Root};
 use kumiki::Transform;
 use kumiki_base::Context;
 
 use super::document::Document;
-use super::{Result, check_finite, invalid, item};
-use crate::model::Node;
+use super::{Result, check_finite, components, invalid, item};
 use crate::model::clip::rotation;
 use crate::model::pose::decompose;
+use crate::model::{ModelFile, Node};
 
 /// Maps the file's node indices to the model's, in which parents come before their children.
 pub struct NodeMap {
@@ -26,7 +27,7 @@ impl NodeMap {
 }
 
 /// Nodes outside the scene are kept too, because they may be joints.
-pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, NodeMap)> {
+pub fn read(document: &Document<'_>, model: &mut ModelFile) -> Result<NodeMap> {
     let root = &document.root;
     document.limits.nodes.count(root.nodes.len())?;
     let parents = parents(root)?;
@@ -35,15 +36,24 @@ pub fn read(document: &Document<'_>) -> Result<(Vec<Node>, NodeMap)> {
     order.iter().enumerate().for_each(|(new_index, &index)| remap[index] = new_index);
 
     let mut is_in_scene = scene_roots(root)?;
-    let mut nodes = Vec::with_capacity(order.len());
+    let (mut nodes, mut indices) = (Vec::with_capacity(order.len()), HashMap::default());
     for &index in &order {
         is_in_scene[index] |= parents[index].is_some_and(|parent| is_in_scene[parent]);
         let parent = parents[index].map(|parent| remap[parent]);
-        nodes.push(node(&root.nodes[index], parent).context(format_args!("node {index}"))?);
+        let node = node(&root.nodes[index], parent).context(format_args!("node {index}"))?;
+        let mut unique_name = if node.name.is_empty() { format!("node {index}") } else { node.name.clone() };
+        while indices.contains_key(&unique_name) {
+            unique_name = format!("{unique_name}.{index}");
+        }
+        indices.insert(unique_name.clone(), nodes.len());
+        let (components, extras) =
+            (components::read(root, &root.nodes[index]), document.extras.nodes.get(&index).cloned());
+        nodes.push(Node { unique_name, is_in_scene: is_in_scene[index], components, extras, ..node });
     }
+    (model.nodes, model.node_indices) = (nodes.into(), indices.into());
     let in_scene =
         order.into_iter().filter(|&index| is_in_scene[index]).map(|index| Index::new(index as u32)).collect();
-    Ok((nodes, NodeMap { remap, in_scene }))
+    Ok(NodeMap { remap, in_scene })
 }
 
 fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
@@ -98,5 +108,5 @@ fn node(source: &json::Node, parent: Option<usize>) -> Result<Node> {
         position: source.translation.map_or(Vec3::ZERO, Vec3::from),
         scale: source.scale.map_or(Vec3::ONE, Vec3::from),
     });
-    Ok(Node { name: source.name.clone().unwrap_or_default(), parent, transform, matrix })
+    Ok(Node { name: source.name.clone().unwrap_or_default(), parent, transform, matrix, ..Node::default() })
 }

@@ -1,5 +1,7 @@
 //! Imports the meshes and skins that the scene's nodes use.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use glam::Mat4;
 use gltf::json::{self, Index};
@@ -52,6 +54,7 @@ impl PartReader<'_> {
 
         let skin = node.skin.map(|skin| self.bind(skin, mesh)).transpose()?.flatten();
         let part = Part { node: self.node_map.index_of(root, index)?, mesh, skin, weights: first..self.weight_count() };
+        Arc::make_mut(&mut self.model.nodes)[part.node].weights = part.weights.clone();
         self.model.parts.push(part);
         Ok(())
     }
@@ -67,11 +70,11 @@ impl PartReader<'_> {
         let source = item(&self.document.root.meshes, index, "mesh")?;
         let (mut mesh, info) =
             meshes::read(self.document, source, &mut self.materials).context(format_args!("mesh {index}"))?;
-        let names = self.document.target_names.get(index.value());
+        let names = self.document.extras.target_names.get(index.value());
         let name = |target: usize| names.and_then(|it| it.get(target).cloned()).unwrap_or_else(|| target.to_string());
         mesh.target_names = (0..info.targets).map(name).collect();
         self.meshes.insert(index.value(), self.mesh_infos.len());
-        self.model.meshes.push(mesh);
+        self.model.meshes.push(Arc::new(mesh));
         self.mesh_infos.push(info);
         Ok(self.mesh_infos.len() - 1)
     }

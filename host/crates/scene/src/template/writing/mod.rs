@@ -11,7 +11,8 @@ use splicing::Cursor;
 use toml_edit::{Document, Item};
 pub use toml_value::{TomlValue, to_toml};
 
-use super::Template;
+use super::names::find_member;
+use super::{Target, Template};
 
 /// One component of one object, as a file addresses it.
 pub struct ComponentPath<'a> {
@@ -92,8 +93,10 @@ impl Template {
         if self.member(root, name) == Some(index) {
             return Some(name.clone());
         }
-        let owner = self.objects[index].owner.filter(|&owner| owner > root)?;
-        Some(format!("{}/{name}", self.member_path(root, owner)?)).filter(|path| self.member(root, path) == Some(index))
+        let parent = Target::of_object(self.objects[index].parent).internal();
+        let outer = [self.objects[index].owner, parent].into_iter().flatten().filter(|&it| it > root && it < index);
+        let mut paths = outer.filter_map(|outer| Some(format!("{}/{name}", self.member_path(root, outer)?)));
+        paths.find(|path| self.member(root, path) == Some(index))
     }
 
     /// How the file refers to one of its objects: by name, or by path if another object with that name comes first.
@@ -108,10 +111,10 @@ impl Template {
     }
 
     fn member(&self, root: usize, path: &str) -> Option<usize> {
-        let named = |root: usize, name| {
-            (root + 1..=root + self.objects[root].members).find(|&it| self.objects[it].name == name)
-        };
-        path.split('/').try_fold(root, named)
+        find_member(root, path, |index| {
+            let object = &self.objects[index];
+            (&object.name, object.members, object.parent)
+        })
     }
 }
 
