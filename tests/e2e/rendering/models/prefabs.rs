@@ -1,5 +1,7 @@
 //! A model as a prefab, and clips from other files. A unit is 10 pixels, and a clip lasts 60 frames.
 
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_6};
+
 use serde_json::json;
 
 use super::builder::Gltf;
@@ -135,7 +137,7 @@ fn extras_become_components_and_other_tools_data_is_left_alone() {
 
 #[test]
 fn a_part_has_its_own_collider_which_goes_where_it_goes() {
-    let model = arms().with("nodes/1/rotation", [-0.70711, 0.0, 0.0, 0.70711]);
+    let model = arms().with("nodes/1/rotation", [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2]);
     let ball = object(
         "ball",
         &["Transform.position = [-4, 1, 0]", "physics.RigidBody = {}", "physics.Collider.shape = 'sphere'"],
@@ -153,13 +155,13 @@ fn a_part_has_its_own_collider_which_goes_where_it_goes() {
 #[test]
 fn lights_and_cameras_become_components_but_the_scenes_own_camera_comes_first() {
     let lights = json!([
-        { "type": "spot", "color": [1, 0, 0], "intensity": 1000, "range": 4, "spot": { "outerConeAngle": 0.5235988 } },
+        { "type": "spot", "color": [1, 0, 0], "intensity": 1000, "range": 4, "spot": { "outerConeAngle": FRAC_PI_6 } },
         { "type": "directional", "intensity": 683.0 * std::f64::consts::PI },
     ]);
     let light = |index: u32| json!({ "KHR_lights_punctual": { "light": index } });
     let model = (arms().with("extensions/KHR_lights_punctual/lights", lights))
         .with("asset/generator", "Khronos glTF Blender I/O")
-        .with("cameras", json!([{ "type": "perspective", "perspective": { "yfov": 0.5235988, "znear": 0.5 } }]))
+        .with("cameras", json!([{ "type": "perspective", "perspective": { "yfov": FRAC_PI_6, "znear": 0.5 } }]))
         .with("nodes/1/extensions", light(0))
         .with("nodes/2/extensions", light(1))
         .with("nodes/0/camera", 0);

@@ -11,9 +11,12 @@ use super::{Channel, ModelClip, ModelFile, Property};
 /// Old versions of a file that is exported again and again must not pile up.
 const VARIANT_LIMIT: usize = 32;
 
-/// A model with the clips of each list of other files, by their paths and versions. The newest comes last.
+/// Paths, each with the version of its file.
+type Versions = Vec<(Asset, u64)>;
+
+/// A model with the clips of each list of other files. The newest comes last.
 #[derive(Debug, Default)]
-pub(super) struct Variants(Mutex<Vec<(Vec<(Asset, u64)>, Arc<ModelFile>)>>);
+pub(super) struct Variants(Mutex<Vec<(Versions, Arc<ModelFile>)>>);
 
 /// The model at `path`, as `animation` plays it. Blocks until all its files have loaded.
 pub fn wait_for_model(assets: &AssetCache, path: Asset, animation: Option<&Animation>) -> Result<Arc<ModelFile>> {

@@ -39,7 +39,8 @@ impl Plan {
             });
             let (axes, center) = (Mat3::from_quat(it.rotation), it.position - camera.position);
             rows.extend([axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.extend(-axis.dot(center)).to_array()));
-            rows.push(it.half_size.unwrap_or(Vec3::splat(1e30)).extend(it.fade.max(0.01).min(1e9)).to_array());
+            let fade = if it.fade.is_nan() { 0.01 } else { it.fade.clamp(0.01, 1e9) };
+            rows.push(it.half_size.unwrap_or(Vec3::splat(1e30)).extend(fade).to_array());
             rows.push(sanitize(it.color).extend(slot.map_or(-1.0, |slot| slot as f32)).to_array());
         }
         let start = self.data.add(&rows).filter(|_| !rows.is_empty())?;
