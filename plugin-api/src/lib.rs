@@ -32,7 +32,7 @@
 //! | offer functions to other plugins | [`macro@service`] |
 //! | add file types, or make assets in code | [`macro@importer`], [`macro@generator`], [`Context::set_mesh`] |
 //! | work in the background | [`macro@job`] with [`Job`] |
-//! | extend the inspector | [`macro@gizmo`], [`macro@tool`] |
+//! | extend the editor | [`macro@gizmo`], [`macro@tool`], [`macro@panel`] |
 //! | read and change the world | [`Context`] |
 //! | draw in 3D | [`Mesh`], [`Model`], [`Material`], [`Camera`], [`Sun`] |
 //! | draw in 2D | [`Sprite`], [`Text`], [`Button`], [`Anchor`] |
@@ -85,7 +85,7 @@ pub use behavior::Behavior;
 pub use builtin::{At, Camera, Color, LayerSettings, Projection, RenderGroups, Space, Transform};
 pub use context::{Context, Loaded, Random, RandomNumber, RandomRange, ReadContext, SaveInfo, Saved, Transient};
 pub use data::{Bundle, Component, Data, Message, Mut, Ref, Resource};
-pub use editing::{Editor, Gizmo};
+pub use editing::{Editor, Gizmo, Panel, SurfacePoint};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use handle::{Layer, Object};
@@ -97,7 +97,7 @@ pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
 pub use job::{Job, JobCall, JobHandle};
 pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, generator, gizmo, handler, importer, job, message, on_add,
-    on_remove, on_restore, processor, resource, service, subroutine, tool,
+    on_remove, on_restore, panel, processor, resource, service, subroutine, tool,
 };
 pub use model::{
     Animation, AnimationEvent, AnimationLayer, BonePose, Clip, ClipInfo, FadingClip, Model, ModelNode, ModelRoot,
@@ -128,11 +128,11 @@ pub mod prelude {
         DebugLine, Draw, Ease, Editor, Environment, Error, ErrorKind, Field, First, Fog, Fx, Gizmo, ImageData, Import,
         IndexMap, IndexSet, InputButton, Job, JobHandle, Key, Layer, LayerSettings, Line, Loaded, Material, Mesh,
         MeshData, MeshInstance, Model, ModelData, ModelNode, ModelPart, ModelRoot, MouseButton, Object, Opacity,
-        PadButton, Parallax, Place, PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray,
+        PadButton, Panel, Parallax, Place, PointLight, PostEffect, PrefabData, PrefabObject, Projection, Query, Ray,
         ReadContext, Rectangle, RenderGroups, Result, Saved, ShaderParams, Shape, Sky, SortByY, Sound, SoundData,
         SoundEmitter, SoundGroup, SoundListener, Space, SpotLight, Sprite, SpriteAnimation, SpriteInstance, Sun, Text,
         ToneCurve, ToneMapping, Transform, Transient, Value, VerticalAlign, Voice, With, Without, behavior, component,
         coroutine, effect, error, generator, gizmo, handler, importer, info, job, message, on_add, on_remove,
-        on_restore, processor, resource, service, tool, warn,
+        on_restore, panel, processor, resource, service, tool, warn,
     };
 }

@@ -88,10 +88,16 @@ pub enum Command {
     Run(Play),
     /// Run a game, and build its plugin crates whenever their source is saved
     #[command(after_help = "Examples:
-  kumiki dev                    # F1 opens the inspector
+  kumiki dev                    # F1 opens the editor
   kumiki dev --record bug.rec   # keep this run
   kumiki dev --replay bug.rec   # see it again")]
     Dev(Play),
+    /// Open a scene in the editor, and build the plugin crates whenever their source is saved
+    #[command(after_help = "Examples:
+  kumiki edit
+  kumiki edit --scene arena
+  kumiki edit --headless --script build.txt   # the script's `write` saves")]
+    Edit(Edit),
     /// Load every plugin, scene, prefab and asset without running the game, and report all problems
     #[command(after_help = "Examples:
   kumiki check                   # after `kumiki build`; fails if there is a problem
@@ -186,6 +192,32 @@ pub struct Play {
 impl From<Play> for PlayOptions {
     fn from(play: Play) -> Self {
         Self { dir: play.game.dir, ..play.options }
+    }
+}
+
+#[derive(Args)]
+pub struct Edit {
+    #[command(flatten)]
+    game: GameFolder,
+    /// Open this scene instead of the one in kumiki.toml, or a prefab such as prefabs/coin.toml
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// Open no window
+    #[arg(long, requires = "script")]
+    headless: bool,
+    /// Control the editor with the commands in a file, or with - from standard input
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
+    #[arg(long, value_name = "DIR")]
+    profile: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    supervised: Option<PathBuf>,
+}
+
+impl From<Edit> for PlayOptions {
+    fn from(Edit { game, scene, headless, script, profile, supervised }: Edit) -> Self {
+        Self { dir: game.dir, scene, headless, script, profile, supervised, ..Self::default() }
     }
 }
 

@@ -11,11 +11,12 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command, Template};
 use clap::{CommandFactory, Parser};
 use kumiki_base::Result;
-use kumiki_editor::Inspector;
+use kumiki_editor::Editor;
 use kumiki_native::plugins::folder::{VALIDATE_OK, VALIDATE_REFUSED, VALIDATE_SUBCOMMAND};
 use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_native::{log, platform};
 use kumiki_project::{Origin, describe};
+use kumiki_runtime::Mode;
 use kumiki_sim::Module;
 
 use crate::licenses::engine_notice;
@@ -62,8 +63,9 @@ fn run(command: Command) -> Result<bool> {
         }
         Command::Update { game, only } => return Ok(kumiki_project::update_plugins(&game.dir, only.as_deref())?),
         Command::Build(game) => return Ok(kumiki_project::build(&game.dir)?.failures.is_empty()),
-        Command::Run(play) => return kumiki_runtime::launch(&play.into(), false, Inspector::overlay),
-        Command::Dev(play) => return kumiki_runtime::launch(&play.into(), true, Inspector::overlay),
+        Command::Run(play) => return kumiki_runtime::launch(&play.into(), Mode::Run, Editor::overlay),
+        Command::Dev(play) => return kumiki_runtime::launch(&play.into(), Mode::Dev, Editor::overlay),
+        Command::Edit(edit) => return kumiki_runtime::launch(&edit.into(), Mode::Edit, Editor::overlay),
         Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
         Command::Test { game, only } => return kumiki_runtime::test(&game.dir, &only.unwrap_or_default()),
         Command::Pack { game, out } => {

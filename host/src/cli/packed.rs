@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use kumiki_assets::Settings;
 use kumiki_base::{Result, diagnostic};
-use kumiki_editor::Inspector;
+use kumiki_editor::Editor;
 use kumiki_native::{log, platform};
-use kumiki_runtime::PlayOptions;
+use kumiki_runtime::{Mode, PlayOptions};
 
 #[derive(Parser)]
 #[command(name = "Kumiki", version)]
@@ -39,5 +39,5 @@ pub fn play(dir: PathBuf) -> Result<bool> {
     if let Err(why) = arguments.options.profile.clone().map_or(usual_folder, Ok).and_then(keep_log) {
         tracing::warn!("warning: no log is kept: {why}");
     }
-    kumiki_runtime::launch(&PlayOptions { dir, ..arguments.options }, false, Inspector::overlay)
+    kumiki_runtime::launch(&PlayOptions { dir, ..arguments.options }, Mode::Run, Editor::overlay)
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Expr, Fields, LitStr, Member, Type};
+use syn::{Data, DataEnum, DeriveInput, Fields, LitStr, Member, Type};
 
 use crate::options::{Options, doc};
 
@@ -18,7 +18,8 @@ struct FieldSpec<'a> {
     doc: String,
     ty: &'a Type,
     encoding: Encoding,
-    range: Option<[Expr; 2]>,
+    /// The fields of its `FieldInfo` that only the editor reads.
+    hints: Vec<TokenStream>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +77,10 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
 fn specs(fields: &Fields) -> syn::Result<Vec<FieldSpec<'_>>> {
     let spec = |(index, (field, member)): (usize, (_, Member))| {
         let field: &syn::Field = field;
-        let options = Options::of_field(&field.attrs, &["was", "name", "skip", "serde", "range"])?;
+        let options = Options::of_field(
+            &field.attrs,
+            &["was", "name", "skip", "serde", "range", "unit", "multiline", "runtime"],
+        )?;
         let rust_name = field.ident.as_ref().map_or_else(|| index.to_string(), |ident| ident.unraw().to_string());
         Ok(FieldSpec {
             member,
@@ -85,7 +89,16 @@ fn specs(fields: &Fields) -> syn::Result<Vec<FieldSpec<'_>>> {
             was: options.all("was"),
             doc: doc(&field.attrs),
             ty: &field.ty,
-            range: options.range.clone(),
+            hints: [
+                (options.range.as_ref())
+                    .map(|[least, most]| quote!(range: ::std::option::Option::Some([(#least) as f64, (#most) as f64]))),
+                options.one("unit").map(|unit| quote!(unit: #unit.into())),
+                options.has("multiline").then(|| quote!(is_multiline: true)),
+                options.has("runtime").then(|| quote!(is_runtime: true)),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             encoding: match (options.has("skip"), options.has("serde")) {
                 (true, _) => Encoding::Skip,
                 (false, true) => Encoding::Serde,
@@ -184,13 +197,12 @@ fn pattern(specs: &[FieldSpec<'_>]) -> TokenStream {
 }
 
 fn describe(specs: &[FieldSpec<'_>], offset: impl Fn(&Member) -> TokenStream) -> TokenStream {
-    let fields = stored(specs).map(|FieldSpec { member, name, was, doc, ty, encoding, range, .. }| {
+    let fields = stored(specs).map(|FieldSpec { member, name, was, doc, ty, encoding, hints, .. }| {
         let node =
             if *encoding == Encoding::Serde { quote!(__schema.add_opaque()) } else { quote!(__schema.add::<#ty>()) };
         let offset = offset(member);
         let info = quote!(::kumiki::value::FieldInfo::new(#name, &[#(#was),*], #doc, #offset, #node));
-        let Some([least, most]) = range else { return info };
-        quote!(::kumiki::value::FieldInfo { range: ::std::option::Option::Some([(#least) as f64, (#most) as f64]), ..#info })
+        if hints.is_empty() { info } else { quote!(::kumiki::value::FieldInfo { #(#hints,)* ..#info }) }
     });
     quote!(::std::vec![#(#fields),*])
 }

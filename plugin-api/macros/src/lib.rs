@@ -30,7 +30,9 @@ fn attribute(item: TokenStream, expansion: syn::Result<proc_macro2::TokenStream>
 /// On a field:
 /// - `#[field(skip)]` hides the field from the engine. It resets to its default at each reload and load.
 /// - `#[field(serde)]` serializes the field with serde. This needs the `serde` feature of `kumiki`.
-/// - `#[field(range = 0.0..=1.0)]` limits what the inspector offers for a number.
+/// - `#[field(range = 0.0..=1.0)]` limits what the editor offers for a number, `#[field(unit = "m/s")]` is shown after
+///   it, and `#[field(multiline)]` gives a text several lines.
+/// - `#[field(runtime)]` marks state of the running game, which writing a whole component to a scene leaves out.
 #[proc_macro_derive(Field, attributes(field))]
 pub fn derive_field(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(field::derive).unwrap_or_else(syn::Error::into_compile_error).into()
@@ -166,18 +168,24 @@ pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand(options.into(), item.into()))
 }
 
-/// Declares what the inspector draws for a selected object that has a component:
+/// Declares what the editor draws for a selected object that has a component:
 /// `fn name(gizmo: &Gizmo, value: &MyComponent)`.
 #[proc_macro_attribute]
 pub fn gizmo(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand_gizmo(options.into(), item.into()))
 }
 
-/// Declares a command in the inspector's Tools menu, with a form for its arguments:
-/// `fn name(editor: &Editor, count: u32) -> Result`.
+/// Declares a command in the editor's Tools menu, with a form for its arguments:
+/// `fn name(editor: &Editor, count: u32) -> Result`. With `#[tool(brush)]` it runs along a drag in the view.
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), service::expand_tool(options.into(), item.into()))
+}
+
+/// Declares a panel of the editor, below a form for its arguments: `fn name(panel: &Panel, limit: u32) -> Result`.
+#[proc_macro_attribute]
+pub fn panel(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(item.clone(), service::expand_panel(options.into(), item.into()))
 }
 
 /// Declares an importer, which makes an asset from each file with one of its endings:

@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, ExprRange, Lit, LitStr, RangeLimits, Token};
 
 /// Options that take one name.
-const SINGLE: &[&str] = &["of", "name"];
+const SINGLE: &[&str] = &["of", "name", "unit"];
 /// Options that take a name or a list of names, and can be repeated.
 const LISTS: &[&str] = &["was", "before", "after", "extensions"];
 

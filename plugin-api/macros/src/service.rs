@@ -1,4 +1,4 @@
-//! `#[service]`, `#[gizmo]` and `#[tool]`.
+//! `#[service]`, `#[gizmo]`, `#[tool]` and `#[panel]`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -90,7 +90,7 @@ pub fn expand_gizmo(options: TokenStream, item: TokenStream) -> syn::Result<Toke
         ));
     };
     let component = &component.elem;
-    Ok(for_inspector(
+    Ok(for_editor(
         &function,
         quote!(
             #[derive(::kumiki::Field, Default)]
@@ -99,32 +99,41 @@ pub fn expand_gizmo(options: TokenStream, item: TokenStream) -> syn::Result<Toke
             }
         ),
         quote!(Gizmo { component: <#component as ::kumiki::Data>::type_name().into() }),
-        quote!(::kumiki::Gizmo::run(__cx, |it| {
+        quote!(::kumiki::Gizmo::run(__cx, self.object, |it| {
             ::kumiki::glue::IntoResult::into_result(#ident(it, &*__cx.get::<#component>(self.object)?))
         })),
     ))
 }
 
 pub fn expand_tool(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let kind = if Options::parse(options, &["brush"])?.has("brush") { quote!(Brush) } else { quote!(Command) };
+    with_form(item, "editor: &Editor", &kind)
+}
+
+pub fn expand_panel(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     Options::parse(options, &[])?;
+    with_form(item, "panel: &Panel", &quote!(Panel))
+}
+
+fn with_form(item: TokenStream, first: &str, kind: &TokenStream) -> syn::Result<TokenStream> {
     let mut function: ItemFn = syn::parse2(item)?;
     let ident = function.sig.ident.clone();
     if !matches!(parameter_types(&function.sig)?.first(), Some(Type::Reference(_))) {
-        return Err(syn::Error::new(ident.span(), format!("write it as `fn {ident}(editor: &Editor, ..) -> Result`")));
+        return Err(syn::Error::new(ident.span(), format!("write it as `fn {ident}({first}, ..) -> Result`")));
     }
     let arguments = Arguments::take(&mut function.sig)?;
     let names = &arguments.names;
     let run =
         quote!(::kumiki::Editor::run(__cx, |it| ::kumiki::glue::IntoResult::into_result(#ident(it, #(self.#names),*))));
-    Ok(for_inspector(
+    Ok(for_editor(
         &function,
         arguments.declare(),
-        quote!(Tool { initial: ::kumiki::Value::of(&<__Arguments as ::std::default::Default>::default()) }),
+        quote!(Tool { kind: ::kumiki::abi::manifest::ToolKind::#kind, initial: ::kumiki::Value::of(&<__Arguments as ::std::default::Default>::default()) }),
         run,
     ))
 }
 
-fn for_inspector(function: &ItemFn, arguments: TokenStream, role: TokenStream, run: TokenStream) -> TokenStream {
+fn for_editor(function: &ItemFn, arguments: TokenStream, role: TokenStream, run: TokenStream) -> TokenStream {
     let ident = &function.sig.ident;
     let (name, doc, location) = (ident.unraw().to_string(), doc(&function.attrs), location(ident.span()));
     let declaration = submit(quote!(ServiceDeclaration {

@@ -18,6 +18,8 @@ pub struct Manifest {
     pub extensions: Vec<ExtensionInfo>,
     /// The files that the library carries, each with its path under `assets/`.
     pub assets: Vec<(String, Bytes)>,
+    /// Its callbacks also run while a scene is edited.
+    pub runs_in_editor: bool,
 }
 
 /// An importer, a generator or a job.
@@ -62,10 +64,21 @@ pub struct ServiceInfo {
 pub enum ServiceRole {
     #[default]
     Plugins,
-    /// The inspector, for a selected `object` that has this component.
+    /// The editor, for a selected `object` that has this component.
     Gizmo { component: String },
-    /// The inspector, from its menu. Its form begins with these arguments.
-    Tool { initial: crate::Value },
+    /// The editor. Its form begins with these arguments.
+    Tool { kind: ToolKind, initial: crate::Value },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Field)]
+pub enum ToolKind {
+    /// It runs once, from its form.
+    #[default]
+    Command,
+    /// It runs along a drag in the view.
+    Brush,
+    /// It runs whenever it is shown.
+    Panel,
 }
 
 /// A coroutine or an effect.

@@ -20,6 +20,7 @@ pub mod batch;
 pub mod controls;
 pub mod data;
 pub mod drawing;
+pub mod editing;
 pub mod extensions;
 pub mod frame;
 pub mod imports;

@@ -2,10 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 
-use glam::Vec3;
-
 use super::{Capability, RawContext, Sink, Slice, Status};
-use crate::{Color, Field, Value};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -27,25 +24,4 @@ pub struct Services {
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.
 unsafe impl Capability for Services {
     const ID: &'static str = "kumiki.services/1";
-}
-
-/// The answer of a gizmo, in its object's local space.
-#[derive(Clone, Debug, Default, Field)]
-pub struct GizmoDrawing {
-    pub lines: Vec<(Vec3, Vec3, Color)>,
-    pub handles: Vec<DistanceHandle>,
-}
-
-#[derive(Clone, Debug, Default, Field)]
-pub struct DistanceHandle {
-    pub origin: Vec3,
-    pub direction: Vec3,
-    pub field: String,
-}
-
-/// A tool answers with a list of these.
-#[derive(Clone, Debug, Default, Field)]
-pub struct NewObject {
-    pub name: String,
-    pub components: Vec<(String, Value)>,
 }

@@ -37,6 +37,7 @@ pub struct PluginDeclaration {
     pub versions: &'static [Option<&'static str>],
     pub needs: &'static [&'static str],
     pub assets: &'static [(&'static str, &'static [u8])],
+    pub runs_in_editor: bool,
 }
 
 pub struct ExtensionDeclaration {
@@ -236,6 +237,7 @@ pub(super) fn manifest() -> Manifest {
         services: services.collect(),
         extensions: extensions.collect(),
         assets: assets.iter().map(|&(path, bytes)| (path.to_owned(), Bytes(bytes.to_vec()))).collect(),
+        runs_in_editor: declared_plugin.is_some_and(|it| it.runs_in_editor),
     }
 }
 

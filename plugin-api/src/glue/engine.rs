@@ -10,6 +10,7 @@ use crate::abi::assets::Assets;
 use crate::abi::controls::{Controls, Rebinding, Rumble};
 use crate::abi::data::DataAccess;
 use crate::abi::drawing::{Drawing, Drawings};
+use crate::abi::editing::Editing;
 use crate::abi::frame::Frame;
 use crate::abi::imports::{AssetContents, Imports};
 use crate::abi::jobs::{JobThreads, Jobs};
@@ -64,6 +65,7 @@ engine! {
     data: DataAccess,
     drawing: Drawing,
     drawings: Drawings,
+    editing: Editing,
     frame: Frame,
     imports: Imports,
     job_threads: JobThreads,

@@ -45,13 +45,15 @@ pub use crate::routine::{
 /// The plugin's version is the crate's, unless `version = "1.2.0"` overrides it. With
 /// `needs = ["physics", "shop 1.2"]`, the plugin waits until those plugins are running. A version requirement after a
 /// name uses Cargo's syntax. With `assets = ["water/waves.wgsl"]`, the library carries those files of the crate's
-/// `assets` folder, and they can be used as if they were in the game's.
+/// `assets` folder, and they can be used as if they were in the game's. With `runs_in_editor = true`, its callbacks also
+/// run in `kumiki edit`, for a plugin without which a scene would not look right.
 #[macro_export]
 macro_rules! plugin {
     (
         $(version = $version:literal $(,)?)?
         $(needs = [$($need:literal),* $(,)?] $(,)?)?
         $(assets = [$($asset:literal),* $(,)?] $(,)?)?
+        $(runs_in_editor = $runs_in_editor:literal $(,)?)?
     ) => {
         // Checked here because the plugin's crate decides the panic strategy, and its flags can differ from this
         // crate's.
@@ -68,6 +70,7 @@ macro_rules! plugin {
                 versions: &[::std::option_env!("CARGO_PKG_VERSION") $(, ::std::option::Option::Some($version))?],
                 needs: &[$($($need),*)?],
                 assets: &[$($(($asset, ::std::include_bytes!(::std::concat!("../assets/", $asset)))),*)?],
+                runs_in_editor: [$($runs_in_editor,)? false][0],
             });
 
             // A test executable exports nothing, so it can contain several plugins.

@@ -66,14 +66,19 @@ pub struct Animation {
     /// Whether the clip loops. If not, it holds its last pose.
     pub looping: bool,
     /// The playback position, in seconds from the start of the clip.
+    #[field(runtime)]
     pub time: f32,
     /// Whether a clip that does not loop has reached its end. The engine sets it.
+    #[field(runtime)]
     pub ended: bool,
     /// The clips that are fading out during a crossfade to this one.
+    #[field(runtime)]
     pub fading: Vec<FadingClip>,
     /// The duration of the crossfade in seconds.
+    #[field(runtime)]
     pub fade_seconds: f32,
     /// The seconds that remain of the crossfade.
+    #[field(runtime)]
     pub fade_left: f32,
     /// Further clips, which are blended over it in order.
     pub layers: Vec<AnimationLayer>,
@@ -86,6 +91,7 @@ pub struct Animation {
     /// If set, this bone stays in place horizontally, and its motion is reported in `root_motion` instead.
     pub root_bone: String,
     /// How far `root_bone` would have moved in this frame, relative to the object. The engine sets it.
+    #[field(runtime)]
     pub root_motion: Vec3,
     /// Other models whose clips it can play too. Their bones are matched by name.
     pub clips_from: Vec<Asset>,
@@ -143,6 +149,7 @@ pub struct FadingClip {
     /// Whether the clip loops.
     pub looping: bool,
     /// The playback position, in seconds from the start of the clip.
+    #[field(runtime)]
     pub time: f32,
     /// The clip's weight in the pose when the fade began.
     pub weight: f32,

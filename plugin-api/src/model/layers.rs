@@ -22,6 +22,7 @@ pub struct AnimationLayer {
     /// Whether it loops. If not, it holds its last pose.
     pub looping: bool,
     /// The playback position, in seconds from the start of the clip.
+    #[field(runtime)]
     pub time: f32,
 }
 

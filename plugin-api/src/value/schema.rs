@@ -85,8 +85,14 @@ pub struct FieldInfo {
     pub offset: usize,
     /// Its type.
     pub node: NodeId,
-    /// The least and the greatest value that the inspector offers for a number.
+    /// The least and the greatest value that the editor offers for a number.
     pub range: Option<[f64; 2]>,
+    /// What the editor shows after a number.
+    pub unit: String,
+    /// The editor gives the text several lines.
+    pub is_multiline: bool,
+    /// It is state of the running game, which is written to a scene only when it is named.
+    pub is_runtime: bool,
 }
 
 /// A variant of an enum.
@@ -135,7 +141,7 @@ impl Schema {
 impl FieldInfo {
     #[doc(hidden)]
     pub fn new(name: &str, was: &[&str], doc: &str, offset: usize, node: NodeId) -> Self {
-        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), offset, node, range: None }
+        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), offset, node, ..Self::default() }
     }
 }
 

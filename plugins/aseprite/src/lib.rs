@@ -5,4 +5,4 @@ mod exported;
 mod native;
 mod sheet;
 
-kumiki::plugin!();
+kumiki::plugin!(runs_in_editor = true);

@@ -28,8 +28,10 @@ pub struct Agent {
     /// If false, the plugin only sets `velocity`, and the game moves the object.
     pub moves: bool,
     /// Set by the plugin: its horizontal velocity.
+    #[field(runtime)]
     pub velocity: Vec3,
     /// Set by the plugin.
+    #[field(runtime)]
     pub state: AgentState,
 }
 

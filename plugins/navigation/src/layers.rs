@@ -30,6 +30,7 @@ pub struct NavMesh {
     /// Limits the mesh to a box around the object, along the world's axes. Zero is the whole layer.
     pub size: Vec3,
     /// Set by the plugin: whether the mesh matches the colliders as they were last seen.
+    #[field(runtime)]
     pub ready: bool,
 }
 

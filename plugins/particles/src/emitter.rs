@@ -14,10 +14,12 @@ pub struct Emitter {
     /// Whether it emits by `rate` and `bursts`. Particles live on when it stops.
     pub emitting: bool,
     /// Particles per second.
+    #[field(unit = "/s")]
     pub rate: f32,
     /// The seconds into each cycle at which a number of particles are emitted at once.
     pub bursts: Vec<(f32, u32)>,
     /// The seconds of one cycle.
+    #[field(unit = "s")]
     pub duration: f32,
     /// If false, it emits for one cycle.
     pub looping: bool,
@@ -27,7 +29,7 @@ pub struct Emitter {
     pub shape: Area,
     pub direction: Vec3,
     /// How far a particle's direction can differ from `direction`, in degrees. At 180 it can be any.
-    #[field(range = 0.0..=180.0)]
+    #[field(range = 0.0..=180.0, unit = "°")]
     pub spread: f32,
     /// The least and the most, as are `lifetime`, `size`, `rotation` and `spin`.
     pub speed: [f32; 2],
@@ -52,8 +54,10 @@ pub struct Emitter {
     /// No more than this many are alive at once.
     pub limit: u32,
     /// The seconds since it began. Set it to 0 to begin again.
+    #[field(runtime)]
     pub time: f64,
     /// Set by the plugin: the living particles, from the oldest on.
+    #[field(runtime)]
     pub batches: Vec<Batch>,
     #[field(skip)]
     instances: Vec<SpriteInstance>,
@@ -125,8 +129,31 @@ fn count(cx: &ReadContext, emitter: Object) -> Result<u32> {
     Ok(cx.get::<Emitter>(emitter)?.count())
 }
 
+/// Plays a selected emitter over and over, and shows where its particles are born.
+#[gizmo]
+fn preview(gizmo: &Gizmo, emitter: &Emitter) {
+    gizmo.animate();
+    match emitter.shape {
+        Area::Point => {}
+        Area::Sphere { radius } | Area::Ring { radius } => {
+            gizmo.sphere(Vec3::ZERO, radius, Color::YELLOW);
+            gizmo.distance_handle(Vec3::ZERO, Vec3::X, "shape.radius");
+        }
+        Area::Box { size } => {
+            gizmo.lines(DebugLine::of_box(Transform { scale: size, ..Transform::default() }, Color::YELLOW));
+            for (axis, field) in Vec3::AXES.into_iter().zip(["shape.size.x", "shape.size.y", "shape.size.z"]) {
+                gizmo.distance_handle(Vec3::ZERO, axis * -0.5, field);
+            }
+        }
+    }
+}
+
 impl Behavior for Emitter {
     fn late_update(&mut self, cx: &Context, me: Object) -> Result {
+        if cx.is_editing() && !cx.is_selected(me) {
+            (self.batches, self.time) = (Vec::new(), 0.0);
+            return self.stop(cx, me);
+        }
         let (delta, longest) = (cx.delta(), self.lifetime[0].max(self.lifetime[1]));
         let was_idle = self.batches.is_empty();
         self.batches.iter_mut().for_each(|batch| batch.age += delta);
@@ -145,8 +172,12 @@ impl Behavior for Emitter {
             self.emit(cx, me, (steady(self.time) - steady(before)) as u32, delta)?;
             self.emit(cx, me, bursts as u32, 0.0)?;
         }
-        if self.destroy_when_done && !self.looping && self.time >= self.duration.into() && self.batches.is_empty() {
-            cx.destroy(me);
+        if !self.looping && self.time >= self.duration.into() && self.batches.is_empty() {
+            if cx.is_editing() {
+                self.time = 0.0;
+            } else if self.destroy_when_done {
+                cx.destroy(me);
+            }
         }
         if was_idle && self.batches.is_empty() { Ok(()) } else { self.restored(cx, me) }
     }

@@ -7,4 +7,4 @@ mod batch;
 mod curves;
 mod emitter;
 
-kumiki::plugin!();
+kumiki::plugin!(runs_in_editor = true);

@@ -150,6 +150,7 @@ pub struct Character {
     /// The desired velocity, in world units per second. Physics never changes this.
     pub velocity: Vec3,
     /// The upward speed, added to `velocity`. Set it to jump; gravity, floors and ceilings then change it.
+    #[field(runtime)]
     pub vertical_speed: f32,
     /// Its downward acceleration.
     pub gravity: f32,
@@ -160,8 +161,10 @@ pub struct Character {
     /// The mass with which it pushes dynamic bodies, in kilograms.
     pub mass: f32,
     /// Set by physics: whether it stands on something.
+    #[field(runtime)]
     pub grounded: bool,
     /// Set by physics: the object that it stands on and moves with, or `Object::NONE`.
+    #[field(runtime)]
     pub ground: Object,
     /// While this is set, it falls through one-way platforms.
     pub drops: bool,

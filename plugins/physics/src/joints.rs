@@ -45,6 +45,7 @@ pub struct Joint {
     /// Whether the two bodies collide with each other. Those of a spring or a rope always do.
     pub collides: bool,
     /// Set by physics: a hinge's angle, how far a slider has moved, or the length of a spring or a rope.
+    #[field(runtime)]
     pub position: f32,
 }
 

@@ -13,6 +13,7 @@ mod contacts;
 mod convert;
 mod events;
 mod geometry;
+mod gizmos;
 mod ground;
 mod heights;
 mod hierarchy;

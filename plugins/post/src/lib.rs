@@ -14,7 +14,8 @@ kumiki::plugin!(
         "post/occlusion_find.wgsl",
         "post/outline.wgsl",
         "post/vignette.wgsl",
-    ]
+    ],
+    runs_in_editor = true,
 );
 
 /// Darkens corners and creases, which little ambient light reaches. It is worked out from what is on the screen.

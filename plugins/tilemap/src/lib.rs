@@ -13,4 +13,4 @@ mod tiled;
 mod tiles;
 mod walls;
 
-kumiki::plugin!();
+kumiki::plugin!(runs_in_editor = true);

@@ -23,6 +23,7 @@ pub struct Tiles {
     /// These are one-way platforms.
     pub one_way: Vec<u32>,
     /// The clock of the animated tiles.
+    #[field(runtime)]
     pub time: f64,
 }
 

@@ -19,5 +19,6 @@ kumiki::plugin!(
         "prefabs/ui/options.toml",
         "prefabs/ui/save.toml",
         "ui/theme.toml",
-    ]
+    ],
+    runs_in_editor = true,
 );

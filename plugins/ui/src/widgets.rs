@@ -116,6 +116,7 @@ pub struct Slider {
     /// The value moves in steps of this size. With 0 it is smooth, and a key moves it by a twentieth.
     pub step: f32,
     /// Set by the plugin.
+    #[field(runtime)]
     pub is_dragged: bool,
 }
 
@@ -148,6 +149,7 @@ pub struct TextField {
     /// The other end of the selection.
     pub selection: Option<u32>,
     /// Set by the plugin: what an input method is composing.
+    #[field(runtime)]
     pub composition: String,
 }
 
@@ -165,10 +167,13 @@ pub struct Scroll {
     /// How far the content has moved up.
     pub offset: f32,
     /// Set by the plugin: the most that `offset` can be.
+    #[field(runtime)]
     pub range: f32,
     /// Set by the plugin: the focused widget that it last brought into view.
+    #[field(runtime)]
     pub followed: Object,
     /// Set by the plugin.
+    #[field(runtime)]
     pub is_dragged: bool,
 }
 

@@ -41,7 +41,8 @@ pub fn without_objects(whole: &str, batches: &[Batch]) -> String {
 
 pub fn split(text: &str) -> Vec<Batch> {
     let mut batches: Vec<Batch> = Vec::new();
-    let mut headers = if text.len() > SPLIT_ABOVE { headers(text) } else { Vec::new() }.into_iter().peekable();
+    let sections = if text.len() > SPLIT_ABOVE { sections(text) } else { Vec::new() };
+    let mut headers = sections.iter().skip(1).map(|section| section.start).peekable();
     while let Some(start) = headers.next() {
         let end = headers.peek().copied().unwrap_or(text.len());
         let line = text[start..end].lines().next().unwrap_or_default();
@@ -61,19 +62,26 @@ pub fn split(text: &str) -> Vec<Batch> {
     batches
 }
 
-/// The offsets of the brackets that open a table's header, and not an array.
-fn headers(text: &str) -> Vec<usize> {
-    let (mut found, mut depth, mut starts_line) = (Vec::new(), 0_usize, true);
+/// The keys at the top of a TOML text, and then each table from its header on. A range ends with its last value, and
+/// leaves out the comments after that.
+pub fn sections(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut current, mut depth, mut starts_line) = (Vec::new(), 0..0, 0_usize, true);
     for token in toml_parser::Source::new(text).lex().filter(|token| token.kind() != TokenKind::Whitespace) {
         match token.kind() {
             TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
-                found.extend((starts_line && depth == 0).then_some(token.span().start()));
+                if starts_line && depth == 0 {
+                    found.push(std::mem::replace(&mut current, token.span().start()..0));
+                }
                 depth += 1;
             }
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => depth = depth.saturating_sub(1),
             _ => {}
         }
+        if !matches!(token.kind(), TokenKind::Newline | TokenKind::Comment | TokenKind::Eof) {
+            current.end = token.span().end();
+        }
         starts_line = token.kind() == TokenKind::Newline;
     }
+    found.push(current);
     found
 }

@@ -60,6 +60,28 @@ impl AssetFolders {
         self.candidates(path).is_ok_and(|all| all.iter().any(|file| file.exists())) || self.carried(path).is_some()
     }
 
+    /// Where a new file of the game's own goes. Fails if the path is taken, or some system could not have it.
+    pub fn new_file(&self, path: &str) -> Result<PathBuf> {
+        let is_bad = |part: &str| {
+            part.is_empty()
+                || part.starts_with(['.', ' '])
+                || part.ends_with(['.', ' '])
+                || part.contains(|it: char| it.is_control() || "\\:*?\"<>|#".contains(it))
+                || kumiki_base::files::is_windows_device(part)
+        };
+        if path.split('/').any(is_bad) {
+            return Err(diagnostic!("{path:?} cannot be the name of a file on every system")
+                .help("use letters, digits, `-` and `_`"));
+        } else if self.has(path) {
+            return Err(diagnostic!("{path} exists already").help("choose another name"));
+        }
+        Ok(self.game().join("assets").join(path))
+    }
+
+    pub fn game(&self) -> &Path {
+        &self.game
+    }
+
     /// The path to show in messages.
     pub fn display_path(&self, path: &str) -> String {
         if kumiki::generator_of(path).is_some() {

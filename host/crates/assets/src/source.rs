@@ -31,11 +31,7 @@ impl AssetData for Source {
 
     fn load(path: &str, cx: &mut LoadContext) -> Result<Self> {
         let text = cx.read_text(path, Self::SIZE_LIMIT)?;
-        let batches = if path.starts_with("scenes/") { batches::split(&text) } else { Vec::new() };
-        let source = Self::parse(cx.display_path(path).as_ref(), text, batches)?;
-        // In a plugin's own data file, `format` is an ordinary key.
-        let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| path.starts_with(folder));
-        if is_engine_file { source.check_format_version() } else { Ok(source) }
+        Self::of_asset(path, cx.display_path(path).as_ref(), text)
     }
 }
 
@@ -47,6 +43,15 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(path, read_text(path, Self::SIZE_LIMIT)?, Vec::new())?.check_format_version()
+    }
+
+    /// Parses `text` as the content of the asset at `path`. Messages name the file as `shown`.
+    pub fn of_asset(path: &str, shown: &Path, text: String) -> Result<Self> {
+        let batches = if path.starts_with("scenes/") { batches::split(&text) } else { Vec::new() };
+        let source = Self::parse(shown, text, batches)?;
+        // In a plugin's own data file, `format` is an ordinary key.
+        let is_engine_file = ["scenes/", "prefabs/"].iter().any(|folder| path.starts_with(folder));
+        if is_engine_file { source.check_format_version() } else { Ok(source) }
     }
 
     /// Parses the text of a scene or prefab as if it had been read from `path`.

@@ -4,7 +4,9 @@ pub mod activity;
 pub mod background;
 pub mod files;
 pub mod graph;
+mod names;
 mod problems;
 pub mod testing;
 
+pub use names::unique_name;
 pub use problems::*;

@@ -5,6 +5,7 @@ pub mod cameras;
 pub mod debug_lines;
 pub mod drawables;
 pub mod drawings;
+pub mod editing;
 mod imports;
 pub mod input;
 pub mod jobs;
@@ -30,6 +31,7 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
         .with::<jobs::Jobs>()
         .with::<debug_lines::DebugLines>()
         .with::<drawings::Drawings>()
+        .with::<editing::EditorState>()
         .with::<text::TextMeasurer>()
         .with::<animation::Animations>()
         .with::<drawables::Drawables>()

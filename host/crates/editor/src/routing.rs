@@ -1,50 +1,63 @@
-//! Routes each input event to the inspector or the game.
+//! Routes each input event to the editor or the game.
 
+use glam::Vec2;
 use kumiki::{InputButton, Key};
-use kumiki_builtins::input::InputEvent;
+use kumiki_builtins::input::{Clipboard, InputEvent, TextStore};
 use kumiki_runtime::Game;
 use kumiki_runtime::window::Event;
 use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 
-use crate::history::Direction;
-use crate::request::Request;
-use crate::{Gui, Inspector};
+use crate::commands::Command;
+use crate::{Editor, Gui};
 
 #[derive(Default)]
 pub struct Routing {
     /// The keys and buttons for which the game has received a press and no release yet.
     held_by_game: Vec<InputButton>,
-    /// The keys that are down, whether the game or the inspector received them.
+    /// The keys that are down, whether the game or the editor received them.
     pub keys: Vec<Key>,
     /// The last event of each kind, replayed to egui when it is created.
     pub cursor: Option<WindowEvent>,
     pub modifiers: Option<WindowEvent>,
 }
 
-impl Inspector {
-    /// Forwards an event to the game unless the inspector consumes it.
+impl Editor {
+    /// Forwards an event to the game unless the editor consumes it.
     pub(crate) fn route(&mut self, Event { input, native }: Event, game: &mut Game) {
         self.routing.track(input, native.as_ref());
         match input {
-            Some(InputEvent::Press(button)) if button == Key::F1.into() => return self.toggle(game),
-            Some(InputEvent::Press(_)) => self.panels.history.begin_gesture(),
+            Some(InputEvent::Press(button)) if button == Key::F1.into() => {
+                return self.set_open(!self.is_open || game.simulation.is_editing(), game);
+            }
+            // A key that is pressed during a drag, such as Ctrl to snap, does not end it.
+            Some(InputEvent::Press(_))
+                if !self.gui.as_ref().is_some_and(|gui| gui.context.input(|it| it.pointer.any_down())) =>
+            {
+                game.workspace.begin_gesture();
+            }
             _ => {}
         }
         let is_consumed = self.gui.is_some() && self.offer_to_gui(input, native.as_ref(), game);
-        let held = &mut self.routing.held_by_game;
+        let (held, corner) = (&mut self.routing.held_by_game, self.panels.view.rect.min);
         match input {
             Some(InputEvent::Release(button)) if !held.contains(&button) => return,
             Some(InputEvent::Release(button)) => held.retain(|&held| held != button),
             Some(InputEvent::FocusLost) => held.clear(),
-            _ if is_consumed => return,
+            Some(InputEvent::Scale(_) | InputEvent::KeyCharacter(..) | InputEvent::FocusGained) => {}
+            // The view takes the place of the game's window.
+            Some(InputEvent::Resize(_)) if self.is_open => return self.view_size = None,
+            _ if is_consumed || game.simulation.is_editing() => return,
+            Some(InputEvent::CursorAt(at)) if self.is_open => {
+                return game.push_input(InputEvent::CursorAt(at - Vec2::new(corner.x, corner.y)));
+            }
             Some(InputEvent::Press(button)) if !held.contains(&button) => held.push(button),
             _ => {}
         }
         input.into_iter().for_each(|input| game.push_input(input));
     }
 
-    /// Sends the game a release for each held key, if the inspector has captured the keyboard.
+    /// Sends the game a release for each held key, if the editor has captured the keyboard.
     pub(crate) fn release_keys(&mut self, game: &mut Game) {
         if self.has_keyboard() {
             let is_key = |button: &mut InputButton| Key::ALL.iter().any(|&key| *button == key.into());
@@ -52,7 +65,7 @@ impl Inspector {
         }
     }
 
-    /// Feeds the event to egui, and returns whether the inspector consumes it.
+    /// Feeds the event to egui, and returns whether the editor consumes it.
     ///
     /// Many events may arrive between two rendered frames, and a click decides where the keys after it go. So each
     /// event that can move the focus runs its own egui pass.
@@ -60,16 +73,28 @@ impl Inspector {
         let is_grabbed = !self.is_open && game.simulation.input_state().is_cursor_grabbed;
         match native {
             Some(event @ WindowEvent::KeyboardInput { event: key, .. }) => {
-                let direction = self.routing.shortcut(key).filter(|_| self.is_open && !self.has_keyboard());
-                self.panels.requests.extend(direction.map(Request::UndoRedo));
+                let command = self.routing.shortcut(key, input).and_then(|keys| Command::for_keys(&keys, game));
+                let command = command.filter(|it| self.is_open && (it.interrupts_typing() || !self.has_keyboard()));
+                if let Some(command) = command {
+                    self.commit_typing(game);
+                    self.panels.requests.push(command.into());
+                    // A dialog that it opens takes the focus in the second pass.
+                    (0..2).for_each(|_| self.pass(game));
+                    return true;
+                }
                 let is_consumed = self.has_keyboard();
+                if is_consumed
+                    && self.routing.shortcut(key, input).is_some_and(|it| it == "Ctrl+V" || it == "Shift+Insert")
+                {
+                    self.gui.iter_mut().for_each(|gui| gui.set_clipboard(clipboard(game).read()));
+                }
                 if is_consumed || !key.state.is_pressed() {
                     self.feed(event);
                 }
-                if direction.is_some() || (is_consumed && key.state.is_pressed() && !self.panels.view.is_flying) {
+                if is_consumed && key.state.is_pressed() && !self.panels.view.is_flying {
                     self.pass(game);
                 }
-                is_consumed || direction.is_some()
+                is_consumed
             }
             Some(WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }) if is_grabbed => false,
             Some(event @ WindowEvent::MouseInput { .. }) => {
@@ -92,13 +117,22 @@ impl Inspector {
         }
     }
 
+    /// Ends the typing in a field, which then sets its value.
+    pub(crate) fn commit_typing(&mut self, game: &mut Game) {
+        if let Some((gui, id)) = self.gui.as_ref().and_then(|gui| Some((gui, gui.context.memory(|it| it.focused())?))) {
+            gui.context.memory_mut(|memory| memory.surrender_focus(id));
+            self.pass(game);
+        }
+    }
+
     fn feed(&mut self, event: &WindowEvent) {
         self.gui.iter_mut().for_each(|gui| gui.feed(event));
     }
 
     pub(crate) fn has_keyboard(&self) -> bool {
         let is_wanted = |gui: &Gui| gui.context.egui_wants_keyboard_input() || gui.context.any_popup_open();
-        self.is_open && (self.panels.view.is_flying || self.gui.as_ref().is_some_and(is_wanted))
+        self.is_open
+            && (self.panels.view.is_flying || self.panels.dialog.is_some() || self.gui.as_ref().is_some_and(is_wanted))
     }
 
     fn has_mouse(&self) -> bool {
@@ -106,7 +140,7 @@ impl Inspector {
         let Some(WindowEvent::CursorMoved { position, .. }) = self.routing.cursor else { return self.is_open };
         let cursor = egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point();
         let is_on_area = context.layer_id_at(cursor).is_some_and(|layer| layer.order != egui::Order::Background);
-        let is_on_panel = self.is_open && !(self.panels.view.is_playing && self.free_rect.contains(cursor));
+        let is_on_panel = self.is_open && !(self.panels.view.is_playing && self.panels.view.rect.contains(cursor));
         is_on_area || is_on_panel || context.egui_is_using_pointer() || context.any_popup_open()
     }
 }
@@ -126,16 +160,22 @@ impl Routing {
         }
     }
 
-    fn shortcut(&self, key: &winit::event::KeyEvent) -> Option<Direction> {
-        let Some(WindowEvent::ModifiersChanged(modifiers)) = &self.modifiers else { return None };
+    /// A key press with its modifiers, written as in the menus. A Latin letter is the one that the layout has.
+    fn shortcut(&self, key: &winit::event::KeyEvent, input: Option<InputEvent>) -> Option<String> {
+        let (InputEvent::Press(button) | InputEvent::Repeat(button)) = input? else { return None };
+        let held =
+            if let Some(WindowEvent::ModifiersChanged(it)) = &self.modifiers { it.state() } else { Default::default() };
         let command =
             if kumiki_native::platform::HAS_COMMAND_KEY { ModifiersState::SUPER } else { ModifiersState::CONTROL };
-        let letter =
-            key.logical_key.to_text().filter(|_| key.state.is_pressed() && modifiers.state().contains(command));
-        match (letter?, modifiers.state().shift_key()) {
-            ("z" | "Z", false) => Some(Direction::Undo),
-            ("z" | "Z", true) | ("y" | "Y", _) => Some(Direction::Redo),
-            _ => None,
-        }
+        let letter = key.logical_key.to_text().filter(|text| text.len() == 1 && text.starts_with(char::is_alphabetic));
+        let name = letter
+            .map(str::to_uppercase)
+            .or_else(|| Key::ALL.iter().find(|&&it| button == it.into()).map(|it| format!("{it:?}")))?;
+        let prefixes = [(command, "Ctrl+"), (ModifiersState::ALT, "Alt+"), (ModifiersState::SHIFT, "Shift+")];
+        Some(prefixes.iter().filter(|it| held.contains(it.0)).map(|it| it.1).chain([&*name]).collect())
     }
+}
+
+pub fn clipboard(game: &mut Game) -> &mut dyn TextStore {
+    &mut *game.simulation.split::<Clipboard>().0.0
 }

@@ -1,4 +1,4 @@
-//! The screen rectangles of named widgets, for scripts that drive the inspector with a real mouse.
+//! The screen rectangles of named widgets, for scripts that drive the editor with a real mouse.
 
 use egui::{Context, Id, Rect, Response};
 

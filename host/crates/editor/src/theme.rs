@@ -1,5 +1,7 @@
 //! Fonts, colors and sizes.
 
+use std::sync::{Arc, LazyLock};
+
 use egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, vec2};
 
 pub const ACCENT: Color32 = Color32::from_rgb(255, 184, 64);
@@ -7,10 +9,17 @@ pub const SUCCESS: Color32 = Color32::from_rgb(130, 210, 140);
 pub const ERROR: Color32 = Color32::from_rgb(255, 125, 115);
 pub const PANEL: Color32 = Color32::from_rgb(28, 30, 36);
 pub const RAISED: Color32 = Color32::from_rgb(42, 45, 54);
+/// Instances of prefabs, and their overrides.
+pub const PREFAB: Color32 = Color32::from_rgb(125, 185, 255);
 /// X, Y and Z.
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(240, 90, 90), Color32::from_rgb(120, 215, 90), Color32::from_rgb(90, 155, 255)];
 pub const ROW_HEIGHT: f32 = 20.0;
+
+static CJK_FONT: LazyLock<Option<Arc<FontData>>> = LazyLock::new(|| {
+    kumiki_builtins::text::installed_cjk_font()
+        .map(|(bytes, index)| FontData { index, ..FontData::from_owned(bytes) }.into())
+});
 
 pub fn apply(context: &Context) {
     let mut fonts = FontDefinitions::empty();
@@ -18,8 +27,10 @@ pub fn apply(context: &Context) {
         [(FontFamily::Proportional, dejavu::sans::regular()), (FontFamily::Monospace, dejavu::sans_mono::regular())];
     for (family, bytes) in faces {
         fonts.font_data.insert(family.to_string(), FontData::from_static(bytes).into());
-        fonts.families.insert(family.clone(), vec![family.to_string()]);
+        let fallback = CJK_FONT.as_ref().map(|_| "CJK".to_owned());
+        fonts.families.insert(family.clone(), [family.to_string()].into_iter().chain(fallback).collect());
     }
+    fonts.font_data.extend(CJK_FONT.clone().map(|font| ("CJK".to_owned(), font)));
     context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| {
@@ -48,6 +59,8 @@ pub fn apply(context: &Context) {
         (visuals.extreme_bg_color, visuals.faint_bg_color) = (Color32::from_rgb(17, 18, 22), RAISED);
         (visuals.warn_fg_color, visuals.error_fg_color) = (ACCENT, ERROR);
         visuals.selection.bg_fill = Color32::from_rgb(52, 92, 156);
+        // A blinking cursor would keep an idle editor drawing.
+        visuals.text_cursor.blink = false;
         visuals.selection.stroke.color = Color32::WHITE;
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);

@@ -1,17 +1,61 @@
-//! The toolbar's time controls: pause, step and the timeline.
+//! The toolbar: menus, saving, playing, undo, and the timeline.
 
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Button, Color32, DragValue, Rect, Sense, TextStyle, Ui, vec2};
 use kumiki_base::Result;
+use kumiki_runtime::editing::Direction;
 use kumiki_runtime::{Game, TimeControl};
 
+use crate::commands::{Command, MENUS, show_menu};
+use crate::request::Request;
 use crate::test_ids::TestId;
 use crate::theme::{ACCENT, ROW_HEIGHT};
 
-pub fn time_control(ui: &mut Ui, time_control: &mut TimeControl) {
+pub fn show(ui: &mut Ui, game: &mut Game, scrubber: &mut Scrubber, out: &mut Vec<Request>) {
+    ui.set_height(26.0);
+    for menu in MENUS {
+        let button = ui.add(Button::new(menu).frame_when_inactive(false)).test_id(menu.to_lowercase());
+        egui::Popup::menu(&button).show(|ui| show_menu(ui, game, menu, out));
+    }
+    ui.separator();
+    let unsaved: Vec<String> = game.documents().unsaved().map(|file| file.to_string()).collect();
+    let [undo, redo] = [Direction::Undo, Direction::Redo].map(|it| game.workspace.next_step(it).map(str::to_owned));
+    for (command, name, text, keys, subject) in [
+        (Command::Save, "save", "Save", "Ctrl+S", (!unsaved.is_empty()).then(|| unsaved.join(", "))),
+        (Command::Undo, "undo", "↶", "Undo, Ctrl+Z", undo),
+        (Command::Redo, "redo", "↷", "Redo, Ctrl+Y", redo),
+    ] {
+        let is_due = command == Command::Save && subject.is_some();
+        let text = if is_due { egui::RichText::new("Save •").color(ACCENT) } else { text.into() };
+        let button = ui.add_enabled(
+            subject.is_some(),
+            Button::new(text).min_size(vec2(if name == "save" { 52.0 } else { 26.0 }, 0.0)),
+        );
+        let button = button.test_id(name).on_hover_text(format!("{keys}: {}", subject.unwrap_or_default()));
+        out.extend(button.clicked().then(|| command.into()));
+    }
+    ui.separator();
+    if game.workspace.opened().is_some() {
+        let is_playing = game.workspace.is_playing();
+        let button =
+            Button::new(if is_playing { "■ Stop" } else { "▶ Play" }).selected(is_playing).min_size(vec2(62.0, 0.0));
+        out.extend(
+            ui.add(button).test_id("play").on_hover_text("Ctrl+P").clicked().then(|| Command::PlayOrStop.into()),
+        );
+    }
+    if !game.simulation.is_editing() {
+        time_control(ui, &mut game.time_control);
+        match game.timeline_range().map(|range| scrubber.show(ui, game, range)) {
+            Some(shown) => out.extend(shown.err().map(|error| Request::Report(Err(error)))),
+            None => _ = ui.weak(format!("frame {}", game.simulation.frame())),
+        }
+    }
+}
+
+fn time_control(ui: &mut Ui, time_control: &mut TimeControl) {
     let button =
-        Button::new(if time_control.is_paused { "▶ Play" } else { "❚❚ Pause" }).selected(time_control.is_paused);
+        Button::new(if time_control.is_paused { "▶ Resume" } else { "❚❚ Pause" }).selected(time_control.is_paused);
     time_control.is_paused ^= ui.add(button.min_size(vec2(72.0, 0.0))).test_id("pause").clicked();
     if ui.button("Step").test_id("step").on_hover_text("Pause, and run one frame").clicked() {
         time_control.step_once();
@@ -32,11 +76,11 @@ pub struct Scrubber {
 
 impl Scrubber {
     /// Fills the rest of the row.
-    pub fn show(&mut self, ui: &mut Ui, game: &mut Game, range: RangeInclusive<u64>) -> Result<()> {
+    fn show(&mut self, ui: &mut Ui, game: &mut Game, range: RangeInclusive<u64>) -> Result<()> {
         self.loop_start.take_if(|start| !range.contains(start));
         let looped = self.loop_button(ui, game);
         let (rect, response) =
-            ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
+            ui.allocate_exact_size(vec2(ui.available_width().max(20.0), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
         let response = response.test_id("timeline").on_hover_text("Drag to go back in time");
         let (first, last, track) = (*range.start(), *range.end(), rect.x_range().shrink(3.0));
         let span = (last - first).max(1) as f32;

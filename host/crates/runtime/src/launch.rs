@@ -1,8 +1,9 @@
-//! `run` and `dev`: sets up a game from the command-line options and plays it.
+//! `run`, `dev` and `edit`: sets up a game from the command-line options and plays it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
+use kumiki_assets::settings::WindowSettings;
 use kumiki_base::{Code, Context, Result, activity, diagnostic};
 use kumiki_builtins::input::Input;
 use kumiki_native::platform;
@@ -17,8 +18,16 @@ use crate::supervision::{self, SupervisedGame, Watchdog};
 use crate::window::Window;
 use crate::{Game, GameOptions, interrupt};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Run,
+    Dev,
+    Edit,
+}
+
 /// Plays a game to its end, and returns whether it succeeded.
-pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay) -> Result<bool> {
+pub fn launch(options: &PlayOptions, mode: Mode, inspector: crate::MakeOverlay) -> Result<bool> {
+    let is_dev = mode != Mode::Run;
     let profile = ProfileFolder::choose(options)?;
     if is_dev && options.supervised.is_none() {
         return supervision::supervise(options, profile.path());
@@ -28,16 +37,12 @@ pub fn launch(options: &PlayOptions, is_dev: bool, inspector: crate::MakeOverlay
     let script = Script::open(options.script.as_deref(), supervised.is_some())?;
     let seed = options.seed.unwrap_or_else(|| if options.headless { 0 } else { RandomState::new().hash_one(()) });
     let mut game = open_game(options, seed, profile.path(), supervised.as_mut())?;
-    let window = (!options.headless).then(|| open_window(&mut game.simulation)).transpose()?;
-    let resumed =
-        supervised.as_mut().map(|supervised| supervised.resume(&mut game.simulation, script.is_some())).transpose()?;
-    let last_frame = resumed.flatten().map_or_else(|| begin(&mut game, options, seed), Ok)?;
-    if let Some(file) = options.record.as_ref().filter(|_| resumed.flatten().is_some()) {
-        game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
-    }
-    if is_dev {
-        game.enable_timeline();
-    }
+    let window = (!options.headless).then(|| open_window(&mut game.simulation, mode)).transpose()?;
+    let last_frame = match &mut supervised {
+        Some(supervised) if mode == Mode::Edit => begin_editing(&mut game, supervised.opened(), options)?,
+        Some(supervised) => begin_supervised(&mut game, supervised, options, seed)?,
+        None => begin(&mut game, options, seed)?,
+    };
     game.replay(false);
     interrupt::listen();
     let mut app = App::new(game, window, supervised, last_frame);
@@ -91,9 +96,16 @@ fn open_game(
     Ok(game)
 }
 
-fn open_window(simulation: &mut Simulation) -> Result<Window> {
+fn open_window(simulation: &mut Simulation, mode: Mode) -> Result<Window> {
     let settings = simulation.settings();
-    let mut window = Window::open(&settings.name, settings.window)?;
+    // A small game still needs room for the editor's panels.
+    let roomy = WindowSettings {
+        width: settings.window.width.max(1280),
+        height: settings.window.height.max(800),
+        fullscreen: false,
+        ..settings.window
+    };
+    let mut window = Window::open(&settings.name, if mode == Mode::Edit { roomy } else { settings.window })?;
     if let Err(cause) = window.open_pads() {
         let message = diagnostic!("gamepads cannot be used ({cause})").help("the keyboard and the mouse still work");
         simulation.problems.report(Code::NoDevice, message);
@@ -102,6 +114,28 @@ fn open_window(simulation: &mut Simulation) -> Result<Window> {
     window.settle()?;
     window.events().filter_map(|event| event.input).for_each(|input| simulation.split::<Input>().0.push(input));
     Ok(window)
+}
+
+/// In a window, a scene with errors is shown once they are fixed.
+fn begin_editing(game: &mut Game, reopened: Option<String>, options: &PlayOptions) -> Result<u64> {
+    let may_be_broken = reopened.is_some() || !options.headless;
+    let scene = reopened.or(options.scene.clone()).unwrap_or_else(|| game.simulation.settings().scene.clone());
+    if game.start_editing(&scene).is_err() && !may_be_broken {
+        return Err(diagnostic!("the scene `{scene}` cannot be loaded"));
+    }
+    game.enable_journal(true);
+    Ok(u64::MAX)
+}
+
+fn begin_supervised(game: &mut Game, supervised: &mut SupervisedGame, options: &PlayOptions, seed: u64) -> Result<u64> {
+    game.enable_journal(supervised.is_restart());
+    let resumed = supervised.resume(&mut game.simulation, options.script.is_some())?;
+    let last_frame = resumed.map_or_else(|| begin(game, options, seed), Ok)?;
+    if let Some(file) = options.record.as_ref().filter(|_| resumed.is_some()) {
+        game.history.recorder = Some(Recorder::resume(file, &mut game.simulation));
+    }
+    game.enable_timeline();
+    Ok(last_frame)
 }
 
 /// Loads the recording, the save or the first scene, and returns the frame to end at.

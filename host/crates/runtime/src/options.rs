@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 pub struct PlayOptions {
     /// The game folder, which a packed game does not take from its arguments
     #[arg(skip)]
@@ -41,7 +41,7 @@ pub struct PlayOptions {
     /// Keep the player's settings and saves here [default: the user's data folder; a temporary one when headless]
     #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
-    /// Enable the inspector under `run` too; F1 opens it
+    /// Enable the editor under `run` too; F1 opens it
     #[arg(long)]
     pub inspector: bool,
     /// Marks this process as the one that `dev` supervises, and gives its profile folder

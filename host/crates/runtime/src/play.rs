@@ -13,7 +13,7 @@ use crate::audio::{AudioOutput, OfflineMixer};
 use crate::supervision::SupervisedGame;
 use crate::timestep::FixedTimestep;
 use crate::window::{SystemClipboard, Window, WindowStatus};
-use crate::{Game, MakeOverlay, Overlay, interrupt};
+use crate::{Game, MakeOverlay, Overlay, Redraw, interrupt};
 
 /// A game with its window, audio output and inspector.
 pub(crate) struct App {
@@ -55,20 +55,22 @@ impl App {
 
     /// From here on, F1 opens the inspector, if there is a window.
     pub fn enable_inspector(&mut self, make: MakeOverlay) {
-        self.inspector = self.window.as_ref().map(make);
+        self.inspector = self.window.as_ref().map(|window| make(window, &mut self.game));
     }
 
     /// Under `dev`, sends the supervisor a checkpoint to restart from after a crash.
     pub fn checkpoint(&mut self) {
         if let Some(supervised) = &mut self.supervised {
-            let snapshot = self.game.keyframe().map(|checkpoint| checkpoint.snapshot.clone());
-            supervised.send_checkpoint(&mut self.game.simulation, snapshot, self.last_frame);
+            supervised.send_checkpoint(&mut self.game, self.last_frame);
         }
     }
 
     /// Returns whether the recording is complete, the replay matched its recording, and a headless run had no errors.
     pub fn close(mut self) -> bool {
         self.supervised.iter().for_each(SupervisedGame::send_closing);
+        if self.game.documents().unsaved().next().is_some() && self.game.workspace.has_journal() {
+            tracing::info!("there are unsaved edits, which `kumiki edit` brings back");
+        }
         self.audio_output.close(&mut self.game.simulation);
         let is_history_ok = self.game.close();
         let error = self.game.simulation.problems.unexpected_errors().next().filter(|_| self.window.is_none());
@@ -82,7 +84,7 @@ impl App {
     pub fn is_over(&self) -> bool {
         let simulation = &self.game.simulation;
         self.is_interrupted()
-            || simulation.wants_to_quit()
+            || (simulation.wants_to_quit() && !simulation.is_editing())
             || simulation.frame() >= self.last_frame
             || self.game.has_replay_ended()
     }
@@ -94,11 +96,15 @@ impl App {
 
     pub fn step(&mut self) {
         self.game.step();
+        if self.game.simulation.wants_to_quit() && self.game.workspace.is_playing() {
+            // The errors of a scene that cannot be shown have been reported.
+            _ = self.game.stop();
+        }
         if self.window.is_some() {
             self.game.capture();
             self.audio_output.update(&mut self.game.simulation);
         }
-        if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game.simulation)) {
+        if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game)) {
             self.checkpoint();
         }
     }
@@ -110,20 +116,22 @@ impl App {
         let next = Instant::now() + window.refresh_interval().mul_f32(0.9);
         let input = self.game.simulation.input_state();
         let is_inspected = self.inspector.as_deref().is_some_and(Overlay::is_open);
-        window.set_mode(input.is_cursor_grabbed && !is_inspected, input.is_fullscreen);
+        let is_fullscreen = input.is_fullscreen && self.game.workspace.opened().is_none();
+        window.set_mode(input.is_cursor_grabbed && !is_inspected, is_fullscreen);
         let (simulation, screen) = (&self.game.simulation, Screen::of(&self.game.simulation));
         let rumble = simulation.subsystem::<Rumble>().strengths();
         window.set_rumble(if self.game.time_control.is_paused { Default::default() } else { rumble });
         let caret = simulation.subsystem::<Input>().caret.filter(|_| !is_inspected);
         window.set_caret(caret.map(|caret| screen.to_window(simulation, caret)));
         if window.is_ready_to_draw() {
-            let (game, mut inspector) = (&mut self.game, self.inspector.as_mut());
-            let camera_override = inspector.as_mut().and_then(|inspector| inspector.update(game, window));
-            game.draw_list(alpha, camera_override);
-            let drawn = window.draw(game.last_draw_list(), |gpu, target| {
-                inspector.into_iter().for_each(|inspector| inspector.paint(game, gpu, target));
-            });
-            drawn?;
+            let game = &mut self.game;
+            match &mut self.inspector {
+                Some(inspector) => match inspector.update(game, window, alpha) {
+                    Redraw::Needed => window.draw(|renderer, target| inspector.draw(game, renderer, target))?,
+                    Redraw::Idle => {}
+                },
+                None => window.draw(|renderer, target| renderer.draw(game.draw_list(alpha, None), target))?,
+            }
         }
         loop {
             // A window that is hidden does not get ready, and the game runs on without it.
@@ -133,13 +141,18 @@ impl App {
                 self.supervised.iter().for_each(SupervisedGame::send_closing);
                 self.game.close();
             };
-            self.is_closed |= window.poll(wait, close) == WindowStatus::Closed;
+            let status = window.poll(wait, close);
             for event in window.events() {
                 match &mut self.inspector {
                     Some(inspector) => inspector.handle_event(event, &mut self.game),
                     None => event.input.into_iter().for_each(|input| self.game.push_input(input)),
                 }
             }
+            self.is_closed |= match (status, &mut self.inspector) {
+                (WindowStatus::Open, inspector) => inspector.as_deref().is_some_and(Overlay::wants_to_close),
+                (WindowStatus::Closing, Some(inspector)) => inspector.allows_closing(&mut self.game),
+                _ => true,
+            };
             if self.is_closed || wait == Duration::ZERO {
                 return Ok(());
             }
@@ -158,7 +171,9 @@ impl App {
     /// Renders the last frame into memory.
     pub fn render(&mut self) -> Result<RenderedFrame> {
         let configured = self.game.simulation.subsystem::<Input>().window_pixels().into();
-        let (width, height) = self.window.as_ref().filter(|it| it.is_visible()).map_or(configured, Window::size);
+        let has_window = !self.inspector.as_deref().is_some_and(Overlay::is_open);
+        let (width, height) =
+            self.window.as_ref().filter(|it| it.is_visible() && has_window).map_or(configured, Window::size);
         let renderer = match (self.window.as_mut().and_then(Window::renderer), &mut self.offscreen) {
             (Some(renderer), _) | (None, Some(renderer)) => renderer,
             (None, none) => none.insert(Renderer::offscreen()?),

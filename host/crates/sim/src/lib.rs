@@ -39,6 +39,7 @@ pub use plugins::needs::Need;
 pub use plugins::registry::{Build, Plugin, PluginId};
 pub use plugins::reload::ReloadPlan;
 pub use plugins::reload_report::Reload;
+pub use plugins::services::EditorService;
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 pub use schedule::clock::Clock;
 pub use schedule::profiler;

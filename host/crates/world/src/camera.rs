@@ -17,7 +17,7 @@ const PIXEL_IN_3D: f32 = 0.01;
 const SCREEN_HEIGHT_IN_3D: f32 = 1000.0;
 
 /// A camera. It looks along its own −Z, with +Y up.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct View {
     pub position: Vec3,
     pub rotation: Quat,
@@ -64,7 +64,7 @@ impl Area {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lens {
     Perspective { vertical_radians: f32 },
     Orthographic { height: f32 },

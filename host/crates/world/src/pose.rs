@@ -36,6 +36,17 @@ impl Pose {
         }
     }
 
+    /// The local pose that gives this world pose under `parent`. Returns `None` if that has no size.
+    pub fn relative_to(&self, parent: &Self) -> Option<Self> {
+        // A 2D parent may have a Z scale of zero.
+        let z_axis = Some(parent.stretch.z_axis).filter(|&axis| axis != Vec3::ZERO).unwrap_or(Vec3::Z);
+        let shrink = Some(Mat3 { z_axis, ..parent.stretch }.inverse()).filter(Mat3::is_finite)?;
+        let rotation = parent.rotation.inverse() * self.rotation;
+        let (position, turn) =
+            (parent.rotation.inverse() * (self.position - parent.position), Mat3::from_quat(rotation));
+        Some(Self { rotation, position: shrink * position, stretch: turn.transpose() * shrink * turn * self.stretch })
+    }
+
     #[inline]
     #[must_use]
     pub fn lerp(&self, to: &Self, amount: f32) -> Self {

@@ -40,6 +40,9 @@ impl Subsystem for Animations {
     }
 
     fn begin_frame(&mut self, core: &mut Core<'_>) {
+        if core.clock.is_editing {
+            return;
+        }
         sprites::advance_sprites(core);
         let ty = core.world.types.key_of::<Animation>();
         for index in 0..core.world.types[ty].tables().len() {

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use kumiki::{Object, PrefabObject, Value};
 use kumiki_assets::Source;
 use kumiki_base::{Context, Result, diagnostic};
+use kumiki_scene::documents::{TomlValue, to_toml};
 use kumiki_scene::template::PREFAB_OBJECT_LIMIT;
-use kumiki_scene::template::writing::{TomlValue, to_toml};
 use kumiki_world::values::overlay;
 
 /// `file` is the path to show in messages.

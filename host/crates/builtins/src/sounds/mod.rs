@@ -149,6 +149,9 @@ impl Subsystem for Sounds {
     }
 
     fn end_frame(&mut self, core: &mut Core<'_>) {
+        if core.clock.is_editing {
+            return;
+        }
         let (seconds, layers) = (core.clock.step_seconds, &core.world.layers);
         self.playbacks.retain(|playback| !playback.is_over);
         self.sync_components(core.world, core.problems);

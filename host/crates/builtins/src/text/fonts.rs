@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use cosmic_text::fontdb::{Database, FaceInfo, Language, Source};
+use cosmic_text::fontdb::{Database, FaceInfo, Language, Query, Source};
 use cosmic_text::{Attrs, Family, FontSystem, Stretch, Style, Weight};
 use foldhash::HashMap;
 use kumiki::HanForms;
@@ -71,6 +71,23 @@ fn own_fonts(file: Option<&Arc<FontFile>>) -> Database {
         });
     }
     fonts
+}
+
+/// The file of an installed font for Japanese, which also has most Chinese characters, and the font's index in it.
+pub fn installed_cjk_font() -> Option<(Vec<u8>, u32)> {
+    const FAMILIES: [&str; 8] = [
+        "Noto Sans CJK JP",
+        "Noto Sans JP",
+        "Hiragino Sans",
+        "Yu Gothic",
+        "Meiryo",
+        "MS Gothic",
+        "IPAGothic",
+        "Droid Sans Fallback",
+    ];
+    let (fonts, families) = (find_installed(), FAMILIES.map(Family::Name));
+    let face = fonts.query(&Query { families: &families, ..Query::default() })?;
+    fonts.with_face_data(face, |bytes, index| (bytes.to_vec(), index))
 }
 
 fn find_installed() -> Database {

@@ -4,6 +4,7 @@ mod fonts;
 mod layout;
 mod wrapping;
 
+pub use fonts::installed_cjk_font;
 use std::panic::{self, AssertUnwindSafe};
 
 use foldhash::HashMap;

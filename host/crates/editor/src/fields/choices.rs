@@ -8,9 +8,10 @@ use kumiki_sim::Simulation;
 use kumiki_world::World;
 
 use super::scalars;
+use crate::panels::assets::DraggedAsset;
 use crate::test_ids::TestId;
 use crate::theme::ROW_HEIGHT;
-use crate::tree::{Search, title};
+use crate::tree::{Item, Search, title};
 
 /// The most choices that a menu lists. The others are reached by searching.
 const LIMIT: usize = 200;
@@ -71,6 +72,9 @@ where
 
 pub fn object(ui: &mut Ui, name: &str, world: &World, current: Object) -> Option<Object> {
     let button = dropdown(ui, &title(world, current), ui.available_width()).test_id(name);
+    if let Some(&Item::Object(dropped)) = button.dnd_release_payload::<Item>().as_deref() {
+        return Some(dropped);
+    }
     menu(&button, |search| {
         let none = search.matches("none").then(|| Choice::new("none", Object::NONE));
         let all = (0..world.objects.index_limit() as u32).filter_map(|index| world.objects.at(index));
@@ -95,7 +99,7 @@ pub fn layer(ui: &mut Ui, name: &str, world: &World, current: Layer) -> Option<L
 pub fn asset(ui: &mut Ui, name: &str, simulation: &Simulation, current: &str) -> Option<String> {
     let width = ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x;
     let (response, typed) = scalars::text(ui, current, "no file", width);
-    response.test_id(name);
+    let dropped = response.test_id(name).dnd_release_payload::<DraggedAsset>().map(|it| it.0.clone());
     let button = ui.add_sized(vec2(ROW_HEIGHT, ROW_HEIGHT), Button::new("▾")).on_hover_text("Choose a file");
     let chosen = menu(&button, |search| {
         let folder = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
@@ -104,5 +108,5 @@ pub fn asset(ui: &mut Ui, name: &str, simulation: &Simulation, current: &str) ->
         paths.sort_by_cached_key(|path| folder(path) != folder(current));
         paths.into_iter().map(|path| Choice::new(&path, path.clone()))
     });
-    typed.or(chosen)
+    typed.or(chosen).or(dropped)
 }

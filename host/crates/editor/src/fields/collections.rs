@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use egui::{Button, DragValue, Ui};
 use kumiki::value::{Kind, NodeId, Value};
+use kumiki_runtime::editing::value_at_mut;
 
-use super::path::value_at_mut;
 use super::{Form, Label, Step};
 use crate::test_ids::TestId;
 

@@ -2,17 +2,16 @@
 
 pub mod choices;
 mod collections;
-mod path;
 pub mod scalars;
 
 use choices::Choice;
 use egui::{Align, Button, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
 use kumiki::value::{FieldInfo, Kind, Node, NodeId, Schema, Value};
+use kumiki_runtime::editing::{Step, format_path};
 use kumiki_sim::Simulation;
-pub use path::{Step, format_path, prune, value_at_mut};
 
 use crate::test_ids::TestId;
-use crate::theme::{ACCENT, ROW_HEIGHT};
+use crate::theme::{ACCENT, PREFAB, ROW_HEIGHT};
 
 const INDENT: f32 = 10.0;
 /// The fraction of a row's width that its label takes.
@@ -25,16 +24,17 @@ pub struct Form<'a> {
     simulation: &'a Simulation,
     schema: &'a Schema,
     root: &'a str,
-    /// The fields that have been edited and not written back. `None` if the value cannot be written to a file.
-    unsaved: Option<&'a [String]>,
+    /// The fields that override a prefab, and those in which the selected objects differ.
+    pub overridden: &'a [String],
+    pub mixed: &'a [String],
     path: Vec<Step>,
     depth: usize,
-    /// The range of the innermost field that is being shown.
-    range: Option<[f64; 2]>,
+    /// The innermost field that is being shown.
+    field: Option<&'a FieldInfo>,
     /// The path of the part that the user changed, and its new value.
     pub changed: Option<(Vec<Step>, Value)>,
-    /// The button for writing a field back, if one was clicked or has its menu open.
-    pub save_button: Option<(String, Response)>,
+    /// The value's own fields, each with its label and the free space at the end of its row.
+    pub rows: Vec<(String, Response, Rect)>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,17 +45,18 @@ struct Label<'a> {
 }
 
 impl<'a> Form<'a> {
-    pub fn new(simulation: &'a Simulation, schema: &'a Schema, root: &'a str, unsaved: Option<&'a [String]>) -> Self {
+    pub fn new(simulation: &'a Simulation, schema: &'a Schema, root: &'a str) -> Self {
         Self {
             simulation,
             schema,
             root,
-            unsaved,
+            overridden: &[],
+            mixed: &[],
             path: Vec::new(),
             depth: 0,
-            range: None,
+            field: None,
             changed: None,
-            save_button: None,
+            rows: Vec::new(),
         }
     }
 
@@ -73,50 +74,41 @@ impl<'a> Form<'a> {
         let starts_unfolded = matches!(value, Value::Variant(..) | Value::Option(_));
         let is_unfolded = can_fold && ui.data(|data| data.get_temp(id)).unwrap_or(starts_unfolded);
         let field = match &self.path[..] {
-            [Step::Field(field)] => self.unsaved.map(|unsaved| (field.clone(), unsaved.contains(field))),
+            [Step::Field(field)] => Some(field.clone()),
             _ => None,
         };
         let text = match (can_fold, is_unfolded) {
             (false, _) => RichText::new(label.text),
             (true, is_unfolded) => RichText::new(format!("{} {}", if is_unfolded { "▾" } else { "▸" }, label.text)),
         };
-        let is_unsaved = field.as_ref().is_some_and(|field| field.1);
-        let text = if is_unsaved { text.color(ACCENT) } else { text };
+        let is_among = |all: &[String]| field.as_ref().is_some_and(|field| all.contains(field));
+        let is_mixed = is_among(self.mixed);
+        let text = if is_mixed {
+            text.color(ACCENT).italics()
+        } else if is_among(self.overridden) {
+            text.color(PREFAB)
+        } else {
+            text
+        };
         let (caption, end) = labeled_row(ui, self.indent(), text, |ui| self.widget(ui, &name, value, node));
         let caption = caption.test_id(format_args!("label {name}")).on_hover_ui(|ui| {
             ui.monospace(format!("{}: {}", label.text, self.node(node).name).trim_end_matches([':', ' ']));
             if !label.doc.is_empty() {
                 ui.label(label.doc);
             }
+            if is_mixed {
+                ui.colored_label(ACCENT, "The selected objects differ here. This is the value of the last one.");
+            }
         });
         if caption.clicked() && can_fold {
             ui.data_mut(|data| data.insert_temp(id, !is_unfolded));
         }
-        let is_pointed_at = ui.rect_contains_pointer(caption.rect.union(end));
         let is_removed = label.is_removable && {
             let button =
                 ui.new_child(UiBuilder::new().max_rect(end)).add_sized(end.size(), Button::new("✕").frame(false));
             button.test_id(format_args!("remove {name}")).on_hover_text("Remove").clicked()
         };
-        if let Some((field, _)) = field {
-            let id = ui.make_persistent_id("save");
-            let button = ui.interact(end, id, Sense::CLICK).test_id(format_args!("save {name}"));
-            let has_menu = egui::Popup::is_id_open(ui.ctx(), egui::Popup::default_response_id(&button));
-            if is_unsaved || is_pointed_at || has_menu {
-                let color = if button.hovered() { egui::Color32::WHITE } else { ACCENT };
-                ui.painter().text(
-                    end.center(),
-                    egui::Align2::CENTER_CENTER,
-                    "⬇",
-                    egui::FontId::proportional(14.0),
-                    color,
-                );
-            }
-            if button.clicked() || (has_menu && self.save_button.is_none()) {
-                self.save_button = Some((field, button.clone()));
-            }
-            button.on_hover_text("Write this value to its scene or prefab file");
-        }
+        self.rows.extend(field.map(|field| (field, caption, end)));
         if is_unfolded {
             self.depth += 1;
             self.parts(ui, value, node);
@@ -149,13 +141,14 @@ impl<'a> Form<'a> {
                 ui.checkbox(&mut is_on, "").test_id(name).changed().then_some(Value::Bool(is_on))
             }
             Value::Int(_) | Value::F32(_) | Value::F64(_) => {
-                named(name, scalars::number(ui, value, info, self.range, width))
+                named(name, scalars::number(ui, value, info, self.field, width))
             }
             Value::Text(path) if info.kind == Kind::Asset => {
                 choices::asset(ui, name, self.simulation, path).map(Value::Text)
             }
             Value::Text(text) => {
-                let typed = named(name, scalars::text(ui, text, "", width));
+                let typed =
+                    named(name, scalars::lines(ui, text, "", width, self.field.is_some_and(|it| it.is_multiline)));
                 typed.filter(|typed| info.kind != Kind::Char || typed.chars().count() == 1).map(Value::Text)
             }
             &Value::Rotation(rotation) => scalars::rotation(ui, name, rotation),
@@ -177,7 +170,7 @@ impl<'a> Form<'a> {
     fn vector(&mut self, ui: &mut Ui, name: &str, items: &[Value], node: NodeId) {
         let (width, info) = (scalars::split_width(ui, items.len()), self.node(self.inner(node)));
         for (index, item) in items.iter().enumerate() {
-            let (response, changed) = scalars::number(ui, item, info, self.range, width);
+            let (response, changed) = scalars::number(ui, item, info, self.field, width);
             let response = response.test_id(format_args!("{name}.{index}"));
             if self.node(node).name.contains("Vec") {
                 scalars::mark_axis(ui, &response, index);
@@ -223,11 +216,11 @@ impl<'a> Form<'a> {
     }
 
     /// A field that is missing from `known` uses the schema node of its record.
-    fn fields(&mut self, ui: &mut Ui, given: &[(String, Value)], known: &[FieldInfo], node: NodeId) {
+    fn fields(&mut self, ui: &mut Ui, given: &[(String, Value)], known: &'a [FieldInfo], node: NodeId) {
         for (name, value) in given {
             let field = known.iter().find(|field| field.name == *name);
             let (doc, node) = field.map_or(("", node), |it| (&it.doc, it.node));
-            self.range = field.and_then(|field| field.range);
+            self.field = field;
             let label = Label { text: name, doc, is_removable: false };
             self.within(ui, Step::Field(name.clone()), |form, ui| form.row(ui, label, value, node));
         }

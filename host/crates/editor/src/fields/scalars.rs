@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use egui::{DragValue, Key, Response, TextEdit, Ui, vec2};
 use glam::{EulerRot, Quat};
-use kumiki::value::{Kind, Node, Value};
+use kumiki::value::{FieldInfo, Kind, Node, Value};
 
 use crate::test_ids::TestId;
 use crate::theme::{AXES, ROW_HEIGHT};
@@ -32,7 +32,7 @@ pub fn number(
     ui: &mut Ui,
     value: &Value,
     node: &Node,
-    range: Option<[f64; 2]>,
+    field: Option<&FieldInfo>,
     width: f32,
 ) -> (Response, Option<Value>) {
     // Freeze the value while the widget has focus, or a change by the game would wipe out what is being typed.
@@ -68,6 +68,7 @@ pub fn number(
         .speed(if is_integer { 0.2 } else { (before.abs() * 0.005).max(0.01) })
         .custom_formatter(|_, _| shown.clone())
         .custom_parser(parse)
+        .suffix(field.filter(|it| !it.unit.is_empty()).map(|it| format!(" {}", it.unit)).unwrap_or_default())
         .update_while_editing(false)
         .min_size(vec2(width, ROW_HEIGHT))
         .clip_text(true);
@@ -81,7 +82,7 @@ pub fn number(
         Value::Int(_) => Value::Int((dragged.round() as i128).clamp(min, max)),
         _ => Value::F64(dragged),
     });
-    let limited = |changed: Value| match (changed, range) {
+    let limited = |changed: Value| match (changed, field.and_then(|field| field.range)) {
         (Value::F64(float), Some([least, most])) => Value::F64(float.max(least).min(most)),
         (Value::Int(integer), Some([least, most])) => Value::Int(integer.max(least as i128).min(most as i128)),
         (changed, _) => changed,
@@ -107,6 +108,17 @@ fn format_number(number: f64) -> String {
 
 /// Returns the edited text when the field loses focus, unless Escape cancelled the edit.
 pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Response, Option<String>) {
+    lines(ui, current, hint, width, false)
+}
+
+/// Like [`text`]. With `is_multiline`, or if the text has a line break, Enter adds a line.
+pub fn lines(
+    ui: &mut Ui,
+    current: &str,
+    hint: &'static str,
+    width: f32,
+    is_multiline: bool,
+) -> (Response, Option<String>) {
     if current.len() > TEXT_LIMIT {
         let start: String = current.chars().take(20).collect();
         return (ui.weak(format!("{start}… ({} bytes)", current.len())), None);
@@ -116,9 +128,19 @@ pub fn text(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> (Resp
     let pass = ui.ctx().cumulative_pass_nr();
     let draft = ui.data_mut(|data| data.remove_temp::<(u64, String, String)>(id)).filter(|draft| draft.0 + 1 >= pass);
     let (_, start, mut draft) = draft.unwrap_or_else(|| (pass, current.to_owned(), current.to_owned()));
-    let field = if start.contains('\n') { TextEdit::multiline(&mut draft) } else { TextEdit::singleline(&mut draft) };
-    let response =
-        ui.add(field.id(id).hint_text(hint).desired_rows(1).align(egui::Align2::LEFT_CENTER).desired_width(width));
+    let field = if is_multiline || start.contains('\n') {
+        TextEdit::multiline(&mut draft)
+    } else {
+        TextEdit::singleline(&mut draft)
+    };
+    let response = ui.add(
+        field
+            .id(id)
+            .hint_text(hint)
+            .desired_rows(if is_multiline { 3 } else { 1 })
+            .align(if is_multiline { egui::Align2::LEFT_TOP } else { egui::Align2::LEFT_CENTER })
+            .desired_width(width),
+    );
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, (pass, start, draft)));
         return (response, None);

@@ -2,8 +2,8 @@
 
 use egui::Pos2;
 use glam::{EulerRot, Quat, Vec3};
-use kumiki::{Key, Layer};
-use kumiki_world::{Lens, View};
+use kumiki::Key;
+use kumiki_world::{Area, Lens, View};
 
 use super::projection::Projection;
 
@@ -11,14 +11,27 @@ const RADIANS_PER_POINT: f32 = 0.005;
 const MAX_PITCH: f32 = 1.55;
 const UNITS_PER_SECOND: f32 = 8.0;
 const SPRINT_FACTOR: f32 = 5.0;
-/// The assumed distance to the scene, which sets the speed of panning and zooming.
-const FOCUS_DISTANCE: f32 = 12.0;
 const ZOOM_PER_POINT: f32 = 0.003;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct EditorCamera {
-    pub layer: Layer,
+    /// By name, since the layer is made anew with its scene.
+    pub layer: String,
     pub projection: Projection,
+    /// How far ahead the point is that it orbits. It also sets the speed of panning and zooming.
+    pub distance: f32,
+}
+
+/// A view of the whole box: from the front in 2D, and from above at an angle in 3D.
+pub fn framing([min, max]: [Vec3; 2], is_2d: bool) -> View {
+    let (center, size, area) = ((min + max) / 2.0, (max - min).max(Vec3::splat(1e-3)), Area::default());
+    if is_2d {
+        let lens = Lens::Orthographic { height: size.x.max(size.y) * 1.1 };
+        return View { position: center, rotation: Quat::IDENTITY, lens, near: -1e4, far: 1e4, area };
+    }
+    let (rotation, distance) = (Quat::from_euler(EulerRot::YXZ, 0.6, -0.45, 0.0), size.length() * 1.5);
+    let (position, lens) = (center + rotation * Vec3::Z * distance, Lens::Perspective { vertical_radians: 0.7 });
+    View { position, rotation, lens, near: distance / 100.0, far: (distance * 10.0).max(1000.0), area }
 }
 
 impl EditorCamera {
@@ -32,10 +45,16 @@ impl EditorCamera {
         *rotation = Quat::from_euler(EulerRot::YXZ, yaw - by.x * RADIANS_PER_POINT, pitch, 0.0);
     }
 
+    pub fn orbit(&mut self, by: egui::Vec2) {
+        let ahead = self.projection.forward() * self.distance;
+        self.rotate(by);
+        self.projection.view.position += ahead - self.projection.forward() * self.distance;
+    }
+
     /// Moves the camera so that the scene follows the cursor.
     pub fn pan(&mut self, by: egui::Vec2) {
         let scale =
-            self.projection.units_per_point(self.projection.view.position + self.projection.forward() * FOCUS_DISTANCE);
+            self.projection.units_per_point(self.projection.view.position + self.projection.forward() * self.distance);
         self.projection.view.position += self.projection.view.rotation * Vec3::new(-by.x, by.y, 0.0) * scale;
     }
 
@@ -44,7 +63,9 @@ impl EditorCamera {
         let before = self.projection.ray(cursor);
         match &mut self.projection.view.lens {
             Lens::Perspective { .. } => {
-                self.projection.view.position += before.direction * points * ZOOM_PER_POINT * FOCUS_DISTANCE
+                let step = self.distance * (1.0 - (-points * ZOOM_PER_POINT).exp());
+                self.projection.view.position += before.direction * step;
+                self.distance = (self.distance - step).max(1.0);
             }
             Lens::Orthographic { height } => {
                 *height = (*height * (-points * ZOOM_PER_POINT).exp()).clamp(1e-3, 1e7);
@@ -64,8 +85,14 @@ impl EditorCamera {
         };
     }
 
-    pub fn focus_on(&mut self, position: Vec3) {
-        self.projection.view.position =
-            position - self.projection.forward() * if self.projection.is_2d { 0.0 } else { FOCUS_DISTANCE / 2.0 };
+    /// Looks at a box from the present direction. A box without a size keeps the zoom.
+    pub fn focus_on(&mut self, [min, max]: [Vec3; 2]) {
+        let (size, forward, view) = ((max - min).length(), self.projection.forward(), &mut self.projection.view);
+        match &mut view.lens {
+            _ if size == 0.0 => {}
+            Lens::Orthographic { height } => *height = size * 2.0,
+            Lens::Perspective { vertical_radians } => self.distance = size * 0.8 / (*vertical_radians / 2.0).tan(),
+        }
+        view.position = (min + max) / 2.0 - forward * if self.projection.is_2d { 0.0 } else { self.distance };
     }
 }

@@ -6,9 +6,10 @@ use glam::{Mat3, Vec2, Vec3};
 use kumiki::{Animation, Mesh, Model, Object, Ray, Shape};
 use kumiki_assets::LoadState;
 use kumiki_importers::model::{Bounds, ModelFile, PoseEvaluator};
+use kumiki_render::DrawList;
 use kumiki_render::draw2d::{DrawList2d, Item, ItemKind, Label, Plane};
 use kumiki_sim::Simulation;
-use kumiki_world::{Builtins, Pose, TypeKey};
+use kumiki_world::{Builtins, Pose, TypeKey, World};
 
 /// The average glyph width, as a fraction of the font size. Only the renderer knows the true widths.
 const LETTER_WIDTH: f32 = 0.6;
@@ -90,6 +91,42 @@ impl PickShape {
         let pairs = (0..8).flat_map(|bits| [1, 2, 4].map(|axis| [bits, bits | axis]));
         pairs.filter(|[from, to]| from != to).map(move |ends| ends.map(corner))
     }
+}
+
+/// The objects with all their descendants.
+pub fn subtrees(world: &World, roots: &[Object]) -> impl Iterator<Item = Object> {
+    roots
+        .iter()
+        .flat_map(move |&root| std::iter::successors(Some(root), move |&object| world.next_in_tree(root, object)))
+}
+
+/// The least and the greatest corner of a box around what the objects and their descendants draw. Flat things count
+/// only if `list` has them.
+pub fn bounds_of(simulation: &Simulation, list: Option<&DrawList>, roots: &[Object]) -> Option<[Vec3; 2]> {
+    let world = simulation.world();
+    let sequences: foldhash::HashSet<u64> = subtrees(world, roots).map(|object| world.update_rank(object).1).collect();
+    let shapes = subtrees(world, roots)
+        .flat_map(|it| MESH_TYPES.into_iter().filter_map(move |ty| Some((it, PickShape::of(simulation, it, ty)?))));
+    let solid = shapes
+        .filter(|it| !it.1.bounds.is_empty())
+        .flat_map(|(it, shape)| shape.edges(&world.current_pose(it)).flatten().collect::<Vec<_>>());
+    let flat = list.into_iter().flat_map(|list| &list.layers).flat_map(|layer| {
+        let items = layer.draw2d.items.iter().filter(|item| sequences.contains(&item.order.1));
+        items.flat_map(|item| corners(item_quad(item, &layer.draw2d)))
+    });
+    around(solid.chain(flat))
+}
+
+pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<[Vec3; 2]> {
+    points
+        .into_iter()
+        .filter(|it| it.is_finite())
+        .map(|it| [it, it])
+        .reduce(|[min, max], [it, _]| [min.min(it), max.max(it)])
+}
+
+pub fn corners(plane: Plane) -> [Vec3; 4] {
+    [plane.x + plane.y, plane.x - plane.y, -plane.x - plane.y, plane.y - plane.x].map(|corner| plane.origin + corner)
 }
 
 fn nearest(distances: impl Iterator<Item = f32>) -> f32 {

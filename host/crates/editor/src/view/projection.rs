@@ -1,6 +1,6 @@
 //! Converts between a layer's space and window points.
 
-use egui::{Pos2, Rect, pos2, vec2};
+use egui::{Pos2, Rect, vec2};
 use glam::{Quat, Vec2, Vec3};
 use kumiki::{Layer, Object, Place, Ray, Space};
 use kumiki_builtins::screen::Screen;
@@ -11,12 +11,12 @@ use kumiki_world::{Area, Lens, View, Viewport};
 /// The depth range for anchored objects, both in front of and behind the screen plane.
 const SCREEN_DEPTH: f32 = 10_000.0;
 
-/// A game and the real size of its window. The simulation's copy of the size may be stale, since a rewind restores it.
+/// A game and the view's part of the window. The simulation's copy of its size may be stale, since a rewind restores it.
 #[derive(Clone, Copy)]
 pub struct ViewContext<'a> {
     pub game: &'a Game,
     /// In points.
-    pub window: egui::Vec2,
+    pub rect: Rect,
 }
 
 /// How the last rendered frame projected one layer.
@@ -32,11 +32,14 @@ pub struct Projection {
 
 impl Projection {
     /// The drawn views, lowest first. A layer has one for each camera, and the main one is its first.
-    pub fn all(ViewContext { game, window }: ViewContext<'_>) -> Vec<(Layer, Self, &LayerList)> {
+    pub fn all(ViewContext { game, rect }: ViewContext<'_>) -> Vec<(Layer, Self, &LayerList)> {
         let (simulation, picture) = (&game.simulation, game.last_draw_list());
-        let Viewport { corner, size } =
-            Viewport::within(Vec2::new(window.x, window.y), simulation.input_state().scale_factor, picture.resolution);
-        let rect = Rect::from_min_size(pos2(corner.x, corner.y), vec2(size.x, size.y));
+        let Viewport { corner, size } = Viewport::within(
+            Vec2::new(rect.width(), rect.height()),
+            simulation.input_state().scale_factor,
+            picture.resolution,
+        );
+        let rect = Rect::from_min_size(rect.min + vec2(corner.x, corner.y), vec2(size.x, size.y));
         let screen = size * Screen::of(simulation).size.y / size.y;
         let projections = picture.layers.iter().filter_map(|list| {
             let is_2d = simulation.world().layers.get(list.layer)?.settings.camera == Space::TwoD;
@@ -48,9 +51,11 @@ impl Projection {
     /// The projection that applies to the object's pose. Returns `None` if its layer is hidden.
     pub fn of(cx: ViewContext<'_>, object: Object) -> Option<Self> {
         let world = cx.game.simulation.world();
-        let own = world.layer_of(object)?;
-        let (_, projection, _) = Self::all(cx).into_iter().find(|&(layer, ..)| layer == own)?;
-        Some(projection.anchored(world.anchor_of(object)))
+        Some(Self::of_layer(cx, world.layer_of(object)?)?.anchored(world.anchor_of(object)))
+    }
+
+    pub fn of_layer(cx: ViewContext<'_>, layer: Layer) -> Option<Self> {
+        Self::all(cx).into_iter().find(|it| it.0 == layer).map(|it| it.1)
     }
 
     #[must_use]

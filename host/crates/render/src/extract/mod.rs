@@ -171,6 +171,12 @@ impl Extractor {
         }
     }
 
+    /// A single draw list, as one camera sees a layer.
+    pub fn into_list(mut self, simulation: &Simulation, camera: (Layer, View)) -> DrawList {
+        self.extract(simulation, simulation.frame(), 1.0, Some(camera));
+        self.list
+    }
+
     /// The draw list from the last extraction.
     pub fn draw_list(&self) -> &DrawList {
         &self.list

@@ -234,7 +234,7 @@ impl Game {
         }
     }
 
-    fn refuse_in_replay(&self) -> Result<()> {
+    pub(crate) fn refuse_in_replay(&self) -> Result<()> {
         self.history.playback.as_ref().map_or(Ok(()), |_| Err(diagnostic!("a replay cannot be changed")))
     }
 }

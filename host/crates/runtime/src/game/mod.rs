@@ -25,6 +25,7 @@ use kumiki_sim::{Simulation, SimulationOptions};
 use kumiki_world::{Pose, View};
 
 use crate::TimeControl;
+use crate::editing::Workspace;
 use crate::game::history::History;
 use crate::game::mods::Mods;
 
@@ -45,6 +46,7 @@ pub struct GameOptions {
 pub struct Game {
     pub simulation: Simulation,
     pub time_control: TimeControl,
+    pub workspace: Workspace,
     pub(crate) history: History,
     pub(crate) loader: Loader,
     pub(crate) watcher: PluginWatcher,
@@ -86,6 +88,7 @@ impl Game {
         Ok(Self {
             simulation,
             time_control: TimeControl::default(),
+            workspace: Workspace::default(),
             history: History { playback, ..History::default() },
             loader,
             watcher,
@@ -101,7 +104,7 @@ impl Game {
     /// Applies pending file changes and build results, and runs one frame.
     pub fn step(&mut self) {
         self.poll_changes();
-        self.advance();
+        if self.simulation.is_editing() { self.step_in_editor(self.workspace.is_animated) } else { self.advance() }
     }
 
     /// Stops every behavior and writes the profile. Returns whether the recording is complete, and the replay matched.
@@ -138,6 +141,7 @@ impl Game {
             self.restart_loop();
         }
         self.simulation.update_assets();
+        self.update_workspace();
         self.track_reloads();
     }
 
@@ -156,6 +160,7 @@ impl Game {
         }
         self.restart_loop();
         self.rescan_assets();
+        self.update_workspace();
         self.track_reloads();
         self.settle_jobs();
     }

@@ -8,6 +8,7 @@ use kumiki_sim::inspect::Target;
 use serde_json::Value as Json;
 
 use super::conditions::Condition;
+use super::editing::{self, EditCommand};
 use super::input;
 use super::panels::{self, PanelCommand};
 use super::words::{json, name, sole_name, target, uncommented, unquoted, word};
@@ -47,6 +48,7 @@ pub enum Line<'a> {
     /// One of [`input::COMMANDS`] and its arguments, whose meaning depends on the game's actions.
     Input(&'a str, &'a str),
     PanelCommand(PanelCommand<'a>),
+    EditCommand(EditCommand<'a>),
     Get(Target<'a>),
     Set(Target<'a>, Json),
     Expect(Condition<'a>),
@@ -91,6 +93,7 @@ impl<'a> Line<'a> {
                 | Self::Scene(_)
                 | Self::Rescan
                 | Self::PanelCommand(PanelCommand::Write(..) | PanelCommand::Plugin(..) | PanelCommand::Restart(_))
+                | Self::EditCommand(_)
                 | Self::Load(_)
                 | Self::Rewind(_)
                 | Self::Seek(_)
@@ -130,6 +133,10 @@ impl<'a> Line<'a> {
             },
             "timeline" => alone(Self::Timeline)?,
             _ if input::COMMANDS.contains(&command) => Self::Input(command, uncommented(rest)),
+            "write" if uncommented(rest).is_empty() => Self::EditCommand(EditCommand::Save),
+            _ if editing::commands().any(|known| known == command) => {
+                Self::EditCommand(EditCommand::parse(command, rest).map_err(usage)?)
+            }
             _ if panels::COMMANDS.contains(&command) => {
                 Self::PanelCommand(PanelCommand::parse(command, rest).map_err(usage)?)
             }
@@ -188,7 +195,8 @@ impl<'a> Line<'a> {
             "load" => Self::Load(Path::new(needs("FILE")?)),
             "screenshot" => Self::Screenshot(Path::new(needs("FILE")?)),
             _ => {
-                let known = COMMANDS.iter().chain(input::COMMANDS).chain(panels::COMMANDS).copied();
+                let known =
+                    COMMANDS.iter().chain(input::COMMANDS).chain(panels::COMMANDS).copied().chain(editing::commands());
                 return Err(diagnostic!("unknown command `{command}`").help(did_you_mean(command, known)));
             }
         }))

@@ -3,6 +3,7 @@
 mod answers;
 mod compare;
 mod conditions;
+mod editing;
 mod input;
 mod line;
 mod listen;
@@ -31,6 +32,7 @@ pub use source::read_lines;
 use source::spawn_stdin_reader;
 
 use crate::play::App;
+use crate::supervision::END_OF_SCRIPT;
 use crate::{Game, interrupt};
 
 pub struct Script {
@@ -55,6 +57,7 @@ impl Script {
 
     /// Returns whether every line succeeded.
     pub(super) fn run(mut self, app: &mut App) -> Result<bool> {
+        let mut has_ended = false;
         while !app.is_interrupted() {
             let wait = if app.has_window() { Duration::ZERO } else { Duration::from_millis(100) };
             let text = match self.lines.recv_timeout(wait) {
@@ -66,9 +69,12 @@ impl Script {
                 }
             };
             self.progress.line += 1;
+            has_ended = text == END_OF_SCRIPT;
             app.game.simulation.problems.collect_logged_errors();
             let Some(line) = Line::parse(&text).transpose() else { continue };
             let is_edit = line.as_ref().is_ok_and(Line::is_edit);
+            app.game.workspace.begin_gesture();
+            app.game.step_in_editor(false);
             let outcome = line.and_then(|line| perform(app, line));
             // An edit that has been answered must survive a later crash. Frames may be lost.
             if is_edit {
@@ -79,6 +85,9 @@ impl Script {
             let answer = self.progress.note(answer);
             let written = self.answers.as_mut().map_or(Ok(()), |file| file.write_all((answer + "\n").as_bytes()));
             written.context("cannot answer the script")?;
+        }
+        if has_ended || self.lines.try_iter().any(|text| text == END_OF_SCRIPT) {
+            app.game.end_script();
         }
         Ok(self.progress.all_succeeded)
     }
@@ -91,6 +100,23 @@ pub fn gets_answer(line: &str) -> bool {
 fn perform(app: &mut App, line: Line<'_>) -> Result<Json> {
     let simulation = &mut app.game.simulation;
     match line {
+        Line::Set(target, value) if app.game.workspace.opened().is_some() => {
+            editing::set(&mut app.game, &target, &value)?
+        }
+        Line::Scene(name) if simulation.is_editing() => app.game.open_in_editor(name)?,
+        Line::Spawn(..)
+        | Line::Send(..)
+        | Line::Save(_)
+        | Line::Load(_)
+        | Line::Rewind(_)
+        | Line::Seek(_)
+        | Line::Loop(_)
+        | Line::Timeline
+            if simulation.is_editing() =>
+        {
+            return Err(diagnostic!("that needs a running game").help("`play` first"));
+        }
+        Line::EditCommand(command) => return command.perform(&mut app.game),
         Line::Step(frames) => return step(app, frames, |_| {}),
         Line::Listen(frames, file) => return listen::listen(app, frames, file),
         Line::Input(command, arguments) => {

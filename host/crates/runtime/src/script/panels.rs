@@ -1,4 +1,4 @@
-//! The script commands that mirror the inspector's panels: coroutines, plugins, timings and files.
+//! The script commands that mirror the editor's panels: coroutines, plugins, timings and files.
 
 use std::time::Duration;
 
@@ -8,13 +8,13 @@ use kumiki_native::plugins::PluginAction;
 use kumiki_scene::template::prefab_file;
 use kumiki_scene::{Instances, WriteTarget};
 use kumiki_sim::inspect::{Found, Target};
-use kumiki_sim::{CoroutineReport, Edit, Simulation, WaitReport};
+use kumiki_sim::{CoroutineReport, Edit, WaitReport};
 use kumiki_world::values::Names;
 use serde_json::{Value as Json, json};
 
 use super::words::{sole_name, target, uncommented, unquoted, word};
-use crate::PluginReport;
 use crate::play::App;
+use crate::{Game, PluginReport};
 
 pub const COMMANDS: &[&str] = &["coroutines", "restart", "plugins", "plugin", "timings", "files", "write"];
 
@@ -85,7 +85,7 @@ impl<'a> PanelCommand<'a> {
                     json!({ "files": simulation.subsystem::<Instances>().write_targets(simulation.world(), object)?.iter().map(file).collect::<Json>() }),
                 )
             }
-            Self::Write(target, choice) => write(simulation, &target, choice),
+            Self::Write(target, choice) => write(&mut app.game, &target, choice),
         }
     }
 }
@@ -131,7 +131,8 @@ fn timings(app: &mut App, frames: u64) -> Result<Json> {
     Ok(answer)
 }
 
-fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Result<Json> {
+fn write(game: &mut Game, target: &Target<'_>, choice: &str) -> Result<Json> {
+    let simulation = &game.simulation;
     let Found { holder, ty, path, .. } = Found::new(simulation.world(), target)?;
     let files = simulation.subsystem::<Instances>().write_targets(simulation.world(), holder)?;
     let chosen = match choice {
@@ -144,7 +145,7 @@ fn write(simulation: &mut Simulation, target: &Target<'_>, choice: &str) -> Resu
         let files: Vec<String> = files.iter().map(WriteTarget::to_string).collect();
         diagnostic!("`{}` cannot be written to `{choice}`, only to {}", target.object, files.join(" or "))
     })?;
-    let written = kumiki_scene::write_back(simulation, holder, ty, &path, file)?;
+    let written = game.write_back(holder, ty, &path, file)?;
     Ok(json!({ "file": written.file, "line": written.line, "fields": written.fields }))
 }
 

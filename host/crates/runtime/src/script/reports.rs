@@ -23,6 +23,8 @@ pub fn stats(app: &mut App) -> Json {
     stats["draw_calls"] = json!(draw_calls);
     stats["gpu_resources"] = json!(gpu_resources);
     stats["inspector"] = json!(app.inspector.as_ref().map(|inspector| inspector.report(&app.game)));
+    stats["unsaved"] = app.game.documents().unsaved().map(|file| file.name().to_string()).collect();
+    stats["conflicts"] = app.game.documents().conflicts().map(|file| file.name().to_string()).collect();
     stats["mods"] = app.game.mods.active.iter().map(|it| it.name.as_str()).collect();
     stats
 }

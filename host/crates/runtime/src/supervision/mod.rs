@@ -15,3 +15,4 @@ pub use crash_handler::install_crash_handler;
 pub use supervised::SupervisedGame;
 pub use supervisor::supervise;
 pub use watchdog::Watchdog;
+pub use wire::END_OF_SCRIPT;

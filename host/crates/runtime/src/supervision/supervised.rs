@@ -3,19 +3,20 @@
 use std::fs::File;
 use std::io;
 
-use kumiki::value::{Bytes, from_bytes, to_bytes};
+use kumiki::value::{from_bytes, to_bytes};
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::input::{Input, WindowCommand};
 use kumiki_native::platform;
 use kumiki_sim::Simulation;
 
 use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CheckpointMessage};
+use crate::Game;
 
 pub struct SupervisedGame {
     supervisor: File,
     start: CheckpointMessage,
-    /// The frame and the load count at the last checkpoint.
-    last: Option<(u64, u64)>,
+    /// The frame, the load count and the open file at the last checkpoint.
+    last: Option<(u64, u64, Option<String>)>,
 }
 
 impl SupervisedGame {
@@ -34,6 +35,11 @@ impl SupervisedGame {
     /// Whether this process replaces one that crashed.
     pub fn is_restart(&self) -> bool {
         !self.start.crash_records.is_empty()
+    }
+
+    /// What the crashed editor had open.
+    pub fn opened(&self) -> Option<String> {
+        self.start.opened.clone()
     }
 
     /// Restores the crashed process's crash records and problems. Call this before any plugin is loaded.
@@ -65,14 +71,19 @@ impl SupervisedGame {
     }
 
     /// Whether a second of game time has passed since the last checkpoint, or a load has replaced the world.
-    pub fn is_due(&self, simulation: &Simulation) -> bool {
-        self.last.is_none_or(|(frame, loads)| {
-            loads != simulation.loads() || simulation.frame() >= frame + simulation.frames_per_second()
+    pub fn is_due(&self, Game { simulation, workspace, .. }: &Game) -> bool {
+        self.last.as_ref().is_none_or(|(frame, loads, opened)| {
+            (*loads, opened.as_deref()) != (simulation.loads(), workspace.opened())
+                || simulation.frame() >= frame + simulation.frames_per_second()
         })
     }
 
-    pub fn send_checkpoint(&mut self, simulation: &mut Simulation, snapshot: Result<Bytes>, last_frame: u64) {
-        let is_first = self.last.replace((simulation.frame(), simulation.loads())).is_none();
+    pub fn send_checkpoint(&mut self, game: &mut Game, last_frame: u64) {
+        let opened = game.workspace.opened().map(str::to_owned);
+        let snapshot =
+            opened.is_none().then(|| game.keyframe().map(|checkpoint| checkpoint.snapshot.clone())).transpose();
+        let simulation = &mut game.simulation;
+        let is_first = self.last.replace((simulation.frame(), simulation.loads(), opened.clone())).is_none();
         let snapshot = snapshot.map_err(|cause| {
             let message = diagnostic!("cannot take the snapshot that a crash would be recovered from: {cause}");
             simulation.problems.report_once(Code::SaveFailed, cause.to_string(), || message);
@@ -85,7 +96,8 @@ impl SupervisedGame {
                 .iter()
                 .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count, it.is_expected));
             let checkpoint = CheckpointMessage {
-                snapshot: snapshot.ok(),
+                snapshot: snapshot.ok().flatten(),
+                opened,
                 last_frame,
                 devices: simulation.subsystem::<Input>().latest_devices(),
                 is_fullscreen: simulation.input_state().is_fullscreen,

@@ -13,7 +13,7 @@ use kumiki_native::platform;
 use kumiki_sim::CrashRecord;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
-use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage};
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage, END_OF_SCRIPT};
 use crate::PlayOptions;
 use crate::interrupt;
 use crate::script::{self, Progress, gets_answer};
@@ -101,7 +101,7 @@ impl Supervisor {
                         input.take_if(|input| writeln!(input, "{}", line.trim()).is_err());
                     }
                     Ok(_) => {}
-                    Err(_) => input = None,
+                    Err(_) => _ = input.take().map(|mut input| writeln!(input, "{END_OF_SCRIPT}")),
                 },
                 default(INTERRUPT_POLL_INTERVAL) => {}
             }

@@ -12,6 +12,8 @@ use kumiki_sim::CrashRecord;
 pub struct CheckpointMessage {
     /// `None` before the first scene has started.
     pub snapshot: Option<Bytes>,
+    /// What `kumiki edit` has open. It begins that anew, and takes no snapshot.
+    pub opened: Option<String>,
     pub last_frame: u64,
     pub devices: Devices,
     pub is_fullscreen: bool,
@@ -19,6 +21,9 @@ pub struct CheckpointMessage {
     /// Each problem's code, message and count, and whether a script expects it.
     pub problems: Vec<(String, String, u64, bool)>,
 }
+
+/// Follows the last line of a script that was not interrupted. No other comment reaches the game.
+pub const END_OF_SCRIPT: &str = "# end";
 
 pub const CHECKPOINT: u8 = b'C';
 pub const ANSWER: u8 = b'A';

@@ -35,6 +35,7 @@ pub(super) struct Events {
     /// The last raw motion, until its duplicate has arrived.
     expected_duplicate: Option<Vec2>,
     pub is_occluded: bool,
+    pub is_closing: bool,
     pub is_closed: bool,
     /// A frame has been presented, and the window system has not asked for the next.
     pub awaits_redraw: bool,
@@ -63,13 +64,15 @@ impl Events {
             }
         }
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+            WindowEvent::CloseRequested => self.is_closing = true,
+            WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Resized(size) => self.resize(size),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.stale_keys.clear(),
-            WindowEvent::RedrawRequested => return self.awaits_redraw = false,
+            // One that was not asked for means that the window has been uncovered.
+            WindowEvent::RedrawRequested if std::mem::take(&mut self.awaits_redraw) => return,
             _ => {}
         }
         self.queue.push(Event { input, native: Some(event) });

@@ -17,7 +17,7 @@ use kumiki_assets::settings::WindowSettings;
 use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
 use kumiki_native::platform;
-use kumiki_render::{DrawList, Gpu, Renderer};
+use kumiki_render::{DrawList, RenderError, Renderer};
 use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
@@ -41,6 +41,8 @@ const APPEAR_TIMEOUT: Duration = Duration::from_millis(500);
 #[must_use]
 pub enum WindowStatus {
     Open,
+    /// The user has asked to close it.
+    Closing,
     Closed,
 }
 
@@ -89,12 +91,12 @@ impl Window {
     pub fn settle(&mut self) -> Result<(), WindowError> {
         let started = Instant::now();
         while self.native.current_monitor().is_none() && started.elapsed() < APPEAR_TIMEOUT {
-            self.draw(&DrawList::default(), |_, _| {})?;
+            self.draw(|renderer, target| renderer.draw(&DrawList::default(), target))?;
             _ = self
                 .event_loop
                 .pump_app_events(Some(CHECK_INTERVAL / 25), &mut Handler { events: &mut self.events, on_exit: || {} });
         }
-        _ = self.poll(Duration::ZERO, || {});
+        self.events.is_closing = self.poll(Duration::ZERO, || {}) == WindowStatus::Closing;
         Ok(())
     }
 
@@ -152,17 +154,20 @@ impl Window {
                 (refresh_interval_of(&self.native), platform::is_being_debugged());
             self.last_check = Some(Instant::now());
         }
-        WindowStatus::Open
+        if std::mem::take(&mut self.events.is_closing) { WindowStatus::Closing } else { WindowStatus::Open }
     }
 
     pub fn events(&mut self) -> impl Iterator<Item = Event> {
         self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from))
     }
 
-    /// Shows `list` at the display's next refresh, if the window is ready. `overlay` may draw over it first.
-    pub fn draw(&mut self, list: &DrawList, overlay: impl FnOnce(&Gpu, &wgpu::Texture)) -> Result<(), WindowError> {
+    /// Shows what `paint` draws at the display's next refresh, if the window is ready.
+    pub fn draw(
+        &mut self,
+        paint: impl FnOnce(&mut Renderer, &wgpu::Texture) -> Result<(), RenderError>,
+    ) -> Result<(), WindowError> {
         if self.is_ready_to_draw() {
-            self.screen.draw(list, self.size(), overlay)?;
+            self.screen.draw(self.size(), paint)?;
             self.events.awaits_redraw = true;
             self.native.request_redraw();
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use kumiki_render::{DrawList, Gpu, RenderError, Renderer, new_instance};
+use kumiki_render::{Gpu, RenderError, Renderer, new_instance};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
@@ -49,12 +49,11 @@ impl Screen {
     /// Skips a frame that fails, and recreates the surface for the next one. Only persistent failure is an error.
     pub fn draw(
         &mut self,
-        list: &DrawList,
         size: (u32, u32),
-        overlay: impl FnOnce(&Gpu, &wgpu::Texture),
+        paint: impl FnOnce(&mut Renderer, &wgpu::Texture) -> Result<(), RenderError>,
     ) -> Result<(), WindowError> {
         let failing_since = self.failing_since;
-        let Err(error) = self.try_to_draw(list, size, overlay) else {
+        let Err(error) = self.try_to_draw(size, paint) else {
             self.failing_since = None;
             return Ok(());
         };
@@ -73,9 +72,8 @@ impl Screen {
 
     fn try_to_draw(
         &mut self,
-        list: &DrawList,
         size: (u32, u32),
-        overlay: impl FnOnce(&Gpu, &wgpu::Texture),
+        paint: impl FnOnce(&mut Renderer, &wgpu::Texture) -> Result<(), RenderError>,
     ) -> Result<(), WindowError> {
         if self.renderer.is_none() {
             *self = Self { device_generation: self.device_generation, ..Self::new(Arc::clone(&self.window))? };
@@ -110,8 +108,7 @@ impl Screen {
                 return Err(WindowError::Surface("its surface was lost".to_owned()));
             }
         };
-        renderer.draw(list, &frame.texture)?;
-        overlay(renderer.gpu(), &frame.texture);
+        paint(renderer, &frame.texture)?;
         self.window.pre_present_notify();
         renderer.gpu().queue.present(frame);
         Ok(renderer.gpu().check()?)

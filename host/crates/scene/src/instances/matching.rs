@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::template::ObjectSpec;
+use crate::template::{ObjectSpec, Origin, Template};
 
 /// The properties by which objects are matched.
 #[derive(PartialEq)]
@@ -18,6 +18,30 @@ impl<'a> Identity<'a> {
     pub fn of(spec: &'a ObjectSpec) -> Self {
         Self { name: &spec.name, owner: spec.owner, content: spec.content() }
     }
+
+    pub fn preferring_id(spec: &'a ObjectSpec) -> Self {
+        Self { name: spec.id.as_deref().unwrap_or(&spec.name), ..Self::of(spec) }
+    }
+}
+
+/// Like [`match_objects`], after a change by the editor, which knows which object is which.
+pub fn match_blocks(old: &Template, new: &Template) -> Vec<Option<usize>> {
+    fn members(template: &Template, place: usize) -> Vec<Identity<'_>> {
+        let Origin { index, .. } = template.origins[place];
+        let end = template.origins.get(place + 1).map_or(template.objects.len(), |next| next.index);
+        let specs = template.objects[index..end].iter().filter(|spec| spec.saved_content.is_none());
+        specs.map(|spec| Identity { owner: spec.owner.map(|owner| owner - index), ..Identity::of(spec) }).collect()
+    }
+    let places: HashMap<_, usize> = old.origins.iter().map(|origin| origin.block).zip(0..).collect();
+    let mut pairs = vec![None; new.objects.len()];
+    for (place, origin) in new.origins.iter().enumerate() {
+        let Some(&old_place) = places.get(&origin.block) else { continue };
+        let (olds, news, start) = (members(old, old_place), members(new, place), old.origins[old_place].index);
+        let is_alike = olds.iter().map(|it| it.name).skip(1).eq(news.iter().map(|it| it.name).skip(1));
+        let within = if is_alike { (0..news.len()).map(Some).collect() } else { match_objects(&olds, &news, true) };
+        (pairs[origin.index..].iter_mut().zip(within)).for_each(|(pair, it)| *pair = it.map(|it| start + it));
+    }
+    pairs
 }
 
 /// Returns, for each new object, the index of the old object that it matches.

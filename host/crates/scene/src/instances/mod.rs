@@ -1,5 +1,6 @@
 //! Tracks the objects that came from scene and prefab files, and keeps them in sync with those files.
 
+mod edits;
 mod matching;
 mod origins;
 mod removed;
@@ -7,23 +8,26 @@ mod replaced;
 mod snapshot;
 mod spawning;
 mod updating;
-mod writing;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use kumiki::{Asset, Layer, Object};
+use kumiki::{Asset, Layer, LayerSettings, Object, Space};
 use kumiki_assets::{AssetFolders, FileBytes, Source};
 use kumiki_base::{Code, Diagnostic};
 use kumiki_importers::kind_in_field;
 use kumiki_sim::{Command, Core, PluginId, Simulation, Subsystem, SubsystemRegistry};
 use kumiki_world::{TypeKey, World};
-pub use origins::WriteTarget;
-use spawning::{Handles, add_components, allocate, enqueue_spawns, instantiate};
-pub use writing::write_back;
+pub(crate) use origins::Level;
+pub use origins::{ObjectKey, WriteTarget};
+pub(crate) use spawning::Handles;
+use spawning::{add_components, allocate, enqueue_spawns, instantiate};
 
-use crate::template::{External, PrefabCache, Template, TemplateContext, scene_file};
+use crate::documents::Documents;
+use crate::template::{
+    External, PrefabCache, Template, TemplateContext, is_prefab, persistent_names, scan_all, scene_file,
+};
 
 /// The components that code gave a prefab's root, each with the fields that it set. File edits skip those fields.
 pub type Overrides = Vec<(String, Vec<String>)>;
@@ -51,15 +55,21 @@ struct PrefabInstances {
 
 #[derive(Default)]
 pub struct Instances {
-    prefab_cache: PrefabCache,
+    pub(crate) prefab_cache: PrefabCache,
     /// The running scene comes last. Before it are earlier scenes whose persistent layers still exist.
     scenes: Vec<SceneInstance>,
     prefabs: Vec<PrefabInstances>,
     removed: removed::Removed,
     /// After a load: the saved content hashes of the objects whose files have changed since the save.
     saved_contents: HashMap<Object, u64>,
-    /// While a file reloads after a write-back: the component that the values came from.
-    written: Option<(Object, TypeKey)>,
+    /// While an edit of the editor is applied, whose objects are matched by their blocks.
+    is_exact: bool,
+    /// While a write-back is applied: the component that the values came from.
+    pub(crate) written: Option<(Object, TypeKey)>,
+    /// Set when files or types have changed the objects, which may then differ from those of a fresh load.
+    pub has_drifted: bool,
+    /// In the editor: what other scenes have in persistent layers, which a scene can name without their being loaded.
+    elsewhere: std::collections::HashSet<External>,
     /// The scene that is about to begin.
     prepared: Option<(Asset, Template)>,
     /// During a load: the transient objects that the save omitted.
@@ -102,15 +112,16 @@ impl Subsystem for Instances {
     }
 
     fn assets_changed(&mut self, assets: &[Asset], core: &mut Core<'_>) {
-        if assets
-            .iter()
-            .any(|&file| self.scenes.iter().any(|scene| scene.file == file) || self.prefab_cache.contains(file))
-        {
+        // The editor merges a change to a file that it has open.
+        let mut files = assets.iter().filter(|&&file| self.documents().get(file).is_none());
+        if files.any(|&file| self.scenes.iter().any(|scene| scene.file == file) || self.prefab_cache.contains(file)) {
+            self.has_drifted = true;
             self.update_instances(core, true);
         }
     }
 
     fn types_changed(&mut self, core: &mut Core<'_>) {
+        self.has_drifted = true;
         self.update_for_types(core);
     }
 
@@ -121,7 +132,9 @@ impl Subsystem for Instances {
     }
 
     fn prepare_scene(&mut self, name: &str, core: &mut Core<'_>) -> Result<(), Vec<Diagnostic>> {
-        let file = scene_file(core.assets.folders(), name).map_err(|error| vec![error])?;
+        let is_path = core.clock.is_editing && name.ends_with(".toml") && core.assets.folders().has(name);
+        let file = if is_path { Ok(Asset::new(name)) } else { scene_file(core.assets.folders(), name) };
+        let file = file.map_err(|error| vec![error])?;
         self.prepared = Some((file, self.read_scene(core, file)?));
         Ok(())
     }
@@ -129,6 +142,7 @@ impl Subsystem for Instances {
     fn begin_scene(&mut self, core: &mut Core<'_>) {
         if let Some((file, template)) = self.prepared.take() {
             self.build_scene(core, file, template);
+            self.has_drifted = false;
         }
     }
 
@@ -151,12 +165,37 @@ impl PrefabInstances {
 }
 
 impl Instances {
+    pub fn documents(&self) -> &Documents {
+        &self.prefab_cache.documents
+    }
+
+    pub fn documents_mut(&mut self) -> &mut Documents {
+        &mut self.prefab_cache.documents
+    }
+
+    /// The file of the running scene, or of the prefab that is open by itself.
+    pub fn scene_file(&self) -> Option<Asset> {
+        self.scenes.last().map(|scene| scene.file)
+    }
+
     /// Reads a scene file and its prefabs afresh.
     fn read_scene(&mut self, core: &mut Core<'_>, file: Asset) -> Result<Template, Vec<Diagnostic>> {
         self.prefab_cache.files().for_each(|prefab| core.assets.refresh::<Source>(prefab));
         self.prefab_cache.invalidate();
-        let source = core.assets.read_now::<Source>(file).map_err(|error| vec![error])?;
-        self.scene_template(core, &source, is_persistent)
+        let source = self.current_source(core, file).map_err(|error| vec![error])?;
+        match self.scene_template(core, file, &source, is_persistent) {
+            Err(_) if core.clock.is_editing => {
+                let mut others = scan_all(TemplateContext::new(core.assets, core.world), &[], false);
+                others.retain(|other| other.file != file);
+                self.elsewhere = persistent_names(&others);
+                self.scene_template(core, file, &source, is_persistent)
+            }
+            read => read,
+        }
+    }
+
+    fn current_source(&self, core: &Core<'_>, file: Asset) -> Result<Arc<Source>, Diagnostic> {
+        self.documents().source(file, core.assets).unwrap_or_else(|| core.assets.read_now::<Source>(file))
     }
 
     /// Spawns a scene's objects, and tracks edits to its file from now on.
@@ -237,13 +276,35 @@ impl Instances {
     fn scene_template(
         &mut self,
         core: &mut Core<'_>,
+        file: Asset,
         source: &Arc<Source>,
         allows: fn(&World, &External) -> bool,
     ) -> Result<Template, Vec<Diagnostic>> {
-        let cx = TemplateContext::new(core.assets, core.world);
-        let (template, errors) = self.prefab_cache.scene(source, cx, &|name| allows(core.world, name));
+        let (template, errors) = self.read_as_scene(core, file, source, allows);
         self.report_prefab_errors(core);
         if errors.is_empty() { Ok(template) } else { Err(errors) }
+    }
+
+    /// A prefab gets a layer, in which the editor can show it by itself.
+    pub(crate) fn read_as_scene(
+        &mut self,
+        core: &Core<'_>,
+        file: Asset,
+        source: &Arc<Source>,
+        allows: fn(&World, &External) -> bool,
+    ) -> (Template, Vec<Diagnostic>) {
+        let cx = TemplateContext::new(core.assets, core.world);
+        if is_prefab(file) {
+            let (mut template, errors) = self.prefab_cache.prefab_from(file, source, cx);
+            template
+                .layers
+                .push(("prefab".to_owned(), LayerSettings { camera: space_of(&template), ..Default::default() }));
+            return (template, errors);
+        }
+        let (mut template, errors) =
+            self.prefab_cache.scene(source, cx, &|name| allows(core.world, name) || self.elsewhere.contains(name));
+        self.documents().label(file, &mut template);
+        (template, errors)
     }
 
     fn report_prefab_errors(&mut self, core: &mut Core<'_>) {
@@ -318,8 +379,15 @@ pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<
     sim.update_assets();
 }
 
+/// A prefab is 2D if it has flat things and no solid ones.
+pub(crate) fn space_of(template: &Template) -> Space {
+    let has = |types: &[&str]| template.objects.iter().any(|it| types.iter().any(|ty| it.component(ty).is_some()));
+    let is_flat = has(&["Sprite", "Rectangle", "Circle", "Text", "Anchor"]) && !has(&["Mesh", "Model"]);
+    if is_flat { Space::TwoD } else { Space::ThreeD }
+}
+
 /// A scene may refer to persistent layers and their objects, which outlive the previous scene.
-fn is_persistent(world: &World, name: &External) -> bool {
+pub(crate) fn is_persistent(world: &World, name: &External) -> bool {
     let layer = match name {
         External::Object(name) => world.find_by_path(name).and_then(|object| world.layer_of(object)),
         External::Layer(name) => world.layers.find(name),

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use kumiki::{Asset, Field, Layer, LayerSettings, Object};
-use kumiki_assets::Source;
 use kumiki_base::Code;
 use kumiki_sim::{Core, SnapshotKind};
 
@@ -173,8 +172,8 @@ impl Instances {
         let read = match before.iter().filter(is_complete).find(|scene| scene.file == saved.file) {
             Some(scene) => Ok(Rc::clone(&scene.template)),
             None if !core.assets.exists(saved.file) => Err(Vec::new()),
-            None => (core.assets.read_now::<Source>(saved.file).map_err(|error| vec![error]))
-                .and_then(|source| self.scene_template(core, &source, |_, _| true).map(Rc::new)),
+            None => (self.current_source(core, saved.file).map_err(|error| vec![error]))
+                .and_then(|source| self.scene_template(core, saved.file, &source, |_, _| true).map(Rc::new)),
         };
         let errors = read.as_ref().err().cloned().unwrap_or_default();
         errors.iter().for_each(|error| core.problems.report_distinct(Code::SceneError, error));

@@ -12,7 +12,7 @@ use kumiki_sim::{Command, Core, PluginId};
 use kumiki_world::values::{Conformer, NoNames, difference, overlay, value_of};
 use kumiki_world::{Builtins, TypeKey};
 
-use super::matching::{Identity, match_objects};
+use super::matching::{Identity, match_blocks, match_objects};
 use super::replaced::FieldEdit;
 use super::spawning::{allocate, instantiate, stage_component};
 use super::{Handles, Instances, Overrides, SceneInstance};
@@ -67,8 +67,9 @@ impl Instances {
     }
 
     fn update_scene(&mut self, core: &mut Core<'_>, scene: &mut SceneInstance, is_running: bool, reports: bool) {
-        let source = core.assets.wait::<Source>(scene.file).ok().filter(|source| !source.is_blank());
-        match source.map(|source| self.scene_template(core, &source, super::is_persistent)) {
+        let on_disk = || core.assets.wait::<Source>(scene.file).ok().filter(|source| !source.is_blank());
+        let source = self.documents().source(scene.file, core.assets).map_or_else(on_disk, Result::ok);
+        match source.map(|source| self.scene_template(core, scene.file, &source, super::is_persistent)) {
             None => {}
             Some(Err(errors)) => {
                 let fresh = errors.iter().filter(|error| reports && !scene.errors.contains(error));
@@ -238,7 +239,7 @@ impl Instances {
         objects
     }
 
-    fn update_components(
+    pub(super) fn update_components(
         &mut self,
         core: &mut Core<'_>,
         object: Object,
@@ -378,11 +379,11 @@ impl Instances {
     }
 
     pub(super) fn match_templates(&self, old: &Template, new: &Template) -> Vec<Option<usize>> {
-        // Matching by content could swap two objects of the same name that a write-back has made identical.
-        if self.written.is_some() && old.origins == new.origins && old.objects.len() == new.objects.len() {
-            return (0..new.objects.len()).map(Some).collect();
+        if self.is_exact {
+            return match_blocks(old, new);
         }
-        let [olds, news]: [Vec<Identity<'_>>; 2] = [old, new].map(|it| it.objects.iter().map(Identity::of).collect());
+        let [olds, news]: [Vec<Identity<'_>>; 2] =
+            [old, new].map(|it| it.objects.iter().map(Identity::preferring_id).collect());
         match_objects(&olds, &news, new.layers.is_empty())
     }
 }
@@ -408,7 +409,7 @@ fn move_to_layers(core: &mut Core<'_>, new: Handles<'_>, layer_changed: &[usize]
 }
 
 /// Returns the new parent, if any. Attach it only after all objects have been detached, to avoid a temporary cycle.
-fn update_object_settings(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
+pub(super) fn update_object_settings(core: &mut Core<'_>, object: Object, versions: Versions<'_>) -> Option<Object> {
     let [(_, was), (_, is)] = versions;
     let [old_parent, parent] = versions.map(|(handles, spec)| handles.object(core.world, spec.parent));
     let changes = [

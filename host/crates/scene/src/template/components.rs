@@ -13,7 +13,9 @@ use toml_edit::{Item, TableLike};
 
 use super::{ComponentSpec, ObjectSpec};
 
+/// These two are also names that a plugin can have, whose key then holds a table.
 const DISABLED: &str = "disabled";
+pub const ID: &str = "id";
 
 pub struct ComponentReader<'a> {
     world: &'a World,
@@ -72,7 +74,7 @@ impl<'a> ComponentReader<'a> {
     ) -> Vec<Written<'t>> {
         let mut found = Vec::new();
         for (key, item) in object.iter().filter(|(key, _)| !key.starts_with('/') && !others.contains(key)) {
-            if OBJECT_KEYS.contains(&key) || (key == DISABLED && !item.is_table_like()) {
+            if OBJECT_KEYS.contains(&key) || ([DISABLED, ID].contains(&key) && !item.is_table_like()) {
                 continue;
             } else if key.contains('.') || self.is_loaded(key) {
                 found.push(Written { type_name: key.replace('-', "_"), table: object, key });
@@ -92,7 +94,7 @@ impl<'a> ComponentReader<'a> {
                 checker.unknown_key(
                     object,
                     key,
-                    self.world.types.loaded_names(Class::Component).chain(OBJECT_KEYS).chain([DISABLED]),
+                    self.world.types.loaded_names(Class::Component).chain(OBJECT_KEYS).chain([DISABLED, ID]),
                 );
             }
         }

@@ -7,7 +7,6 @@ mod paths;
 mod prefab_cache;
 mod reader;
 mod scan;
-pub mod writing;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -17,12 +16,17 @@ use kumiki::{Asset, Color, Layer, LayerSettings, Mesh, Object, Shape};
 use kumiki_assets::Source;
 use kumiki_base::Diagnostic;
 use kumiki_world::values::for_each_leaf;
+pub(crate) use names::Scope;
 pub use names::{External, Target};
-pub use paths::{prefab_file, scene_file};
+pub use paths::{is_prefab, prefab_file, scene_file};
 pub use prefab_cache::{PrefabCache, TemplateContext, prefab_changes};
 pub use reader::PREFAB_OBJECT_LIMIT;
+pub(crate) use reader::read_again;
+pub(crate) use scan::persistent_names;
 pub use scan::{ScannedFile, scan_all};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::documents::BlockId;
 
 /// The objects that a file describes. The handles in it are [`Target`]s until it is instantiated.
 #[derive(Clone, Default)]
@@ -53,12 +57,17 @@ pub struct Origin {
     pub index: usize,
     /// Which `[[object]]` it is. `None` for a prefab root that is written as top-level keys.
     pub ordinal: Option<usize>,
+    pub block: BlockId,
     pub prefab: Option<Asset>,
+    /// The layer that its own `layer` key names.
+    pub layer: Option<usize>,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct ObjectSpec {
     pub name: String,
+    /// What its own file calls it where the name is not enough.
+    pub id: Option<Box<str>>,
     /// An index into the scene's layers.
     pub layer: usize,
     pub parent: Object,
@@ -153,6 +162,11 @@ impl Template {
     pub fn is_equivalent(&self, other: &Self) -> bool {
         (&self.layers, &self.objects, &self.external, &self.origins)
             == (&other.layers, &other.objects, &other.external, &other.origins)
+    }
+
+    /// The object and its ancestors, as far as they are in the file.
+    pub fn self_and_ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |&index| Target::of_object(self.objects[index].parent).internal())
     }
 
     /// The origin of this object, or of the prefab instance that it is a member of. Returns `None` for a placeholder.

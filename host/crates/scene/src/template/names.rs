@@ -1,6 +1,6 @@
 //! Resolves the object and layer names in a scene or prefab.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::iter::successors;
 
 use foldhash::HashMap;
@@ -8,7 +8,7 @@ use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use kumiki_world::values::Names;
 
-use super::ObjectSpec;
+use super::{ObjectSpec, Template};
 
 /// What a handle in a template refers to. It is stored as a handle of generation 0, which no live handle has.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,11 +35,11 @@ impl Target {
         if let Self::Internal(index) = self { Some(index) } else { None }
     }
 
-    pub(super) fn object(self) -> Object {
+    pub(crate) fn object(self) -> Object {
         Object::from_parts(self.index(), 0)
     }
 
-    pub(super) fn layer(self) -> Layer {
+    pub(crate) fn layer(self) -> Layer {
         Layer::from_parts(self.index(), 0)
     }
 
@@ -67,19 +67,21 @@ pub enum External {
     Layer(String),
 }
 
-struct Member {
+/// What names are resolved by, of an object in a template that is still being read.
+struct Stub {
     name: String,
     members: usize,
     parent: Object,
 }
 
+enum Objects<'a> {
+    Stubs(Vec<Stub>),
+    Of(&'a Template),
+}
+
 /// Follows a path of names from the root of a prefab instance. Each is a member of the object before it, or else
 /// its child or its descendant. `object` gives a name, a number of members and a parent.
-pub(super) fn find_member<'a>(
-    root: usize,
-    path: &str,
-    object: impl Fn(usize) -> (&'a str, usize, Object),
-) -> Option<usize> {
+fn find_member<'a>(root: usize, path: &str, object: impl Fn(usize) -> (&'a str, usize, Object)) -> Option<usize> {
     let all = root + 1..=root + object(root).1;
     let object = &object;
     let named = |name| all.clone().filter(move |&index| object(index).0 == name);
@@ -95,11 +97,11 @@ pub(super) fn find_member<'a>(
     path.split('/').try_fold(root, below).or_else(|| named(path).next())
 }
 
-pub(super) struct Scope<'a> {
+pub struct Scope<'a> {
     layers: &'a [(String, LayerSettings)],
-    /// Without their components.
-    objects: Vec<Member>,
-    first: HashMap<String, usize>,
+    objects: Objects<'a>,
+    /// The object that each name or id means.
+    first: OnceCell<HashMap<String, usize>>,
     /// Whether the file may refer to this external name.
     allows: &'a dyn Fn(&External) -> bool,
     /// `the scene` or `the prefab`.
@@ -107,37 +109,59 @@ pub(super) struct Scope<'a> {
     external: RefCell<HashMap<External, usize>>,
 }
 
+/// If objects share a name, it means the first in the lowest of the layers that `layer_of` gives.
+fn first_by_name(objects: &[ObjectSpec], layer_of: impl Fn(usize) -> usize) -> HashMap<String, usize> {
+    let mut order: Vec<usize> = (0..objects.len()).filter(|&index| !objects[index].name.is_empty()).collect();
+    order.sort_by_key(|&index| layer_of(index));
+    let ids = objects.iter().enumerate().rev().filter_map(|(index, it)| Some((it.id.as_deref()?.to_owned(), index)));
+    ids.chain(order.into_iter().rev().map(|index| (objects[index].name.clone(), index))).collect()
+}
+
 impl<'a> Scope<'a> {
-    /// If objects share a name, it resolves to the first in update order.
-    pub fn new(
+    pub(super) fn new(
         layers: &'a [(String, LayerSettings)],
         objects: &[ObjectSpec],
         subject: &'a str,
         allows: &'a dyn Fn(&External) -> bool,
     ) -> Self {
-        let mut order: Vec<usize> = (0..objects.len()).filter(|&index| !objects[index].name.is_empty()).collect();
-        order.sort_by_key(|&index| objects[index].layer);
-        let first = order.into_iter().rev().map(|index| (objects[index].name.clone(), index)).collect();
-        let objects =
-            objects.iter().map(|it| Member { name: it.name.clone(), members: it.members, parent: it.parent }).collect();
-        Self { layers, objects, first, allows, subject, external: RefCell::default() }
+        let first = first_by_name(objects, |index| objects[index].layer).into();
+        let stubs = objects.iter().map(|it| Stub { name: it.name.clone(), members: it.members, parent: it.parent });
+        Self { layers, objects: Objects::Stubs(stubs.collect()), first, allows, subject, external: RefCell::default() }
     }
 
-    /// By name, or by a path into a prefab instance such as `cart/wheel`.
-    pub fn find(&self, name: &str) -> Option<usize> {
-        let by_path = || name.split_once('/').and_then(|(root, path)| self.member(*self.first.get(root)?, path));
-        self.first.get(name).copied().or_else(by_path)
+    /// The names of a complete template. It costs nothing until one is looked up.
+    pub fn of(template: &'a Template, allows: &'a dyn Fn(&External) -> bool) -> Self {
+        let (objects, external) =
+            (Objects::Of(template), RefCell::new(template.external.iter().cloned().zip(0..).collect()));
+        Self { layers: &template.layers, objects, first: OnceCell::new(), allows, subject: "the file", external }
     }
 
-    pub fn member(&self, root: usize, path: &str) -> Option<usize> {
-        find_member(root, path, |index| {
-            let Member { name, members, parent } = &self.objects[index];
-            (name, *members, *parent)
+    fn first(&self) -> &HashMap<String, usize> {
+        self.first.get_or_init(|| match self.objects {
+            Objects::Of(it) => first_by_name(&it.objects, |at| it.origin_of(at).and_then(|it| it.layer).unwrap_or(0)),
+            Objects::Stubs(_) => HashMap::default(),
         })
     }
 
+    fn object(&self, index: usize) -> (&str, usize, Object) {
+        match &self.objects {
+            Objects::Stubs(all) => (&all[index].name, all[index].members, all[index].parent),
+            Objects::Of(Template { objects: all, .. }) => (&all[index].name, all[index].members, all[index].parent),
+        }
+    }
+
+    /// By name or id, or by a path into a prefab instance such as `cart/wheel`.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let by_path = || name.split_once('/').and_then(|(root, path)| self.member(*self.first().get(root)?, path));
+        self.first().get(name).copied().or_else(by_path)
+    }
+
+    pub fn member(&self, root: usize, path: &str) -> Option<usize> {
+        find_member(root, path, |index| self.object(index))
+    }
+
     pub fn member_names(&self, root: usize) -> impl Iterator<Item = &str> {
-        self.members(root).map(|index| self.objects[index].name.as_str())
+        (root + 1..=root + self.object(root).1).map(|index| self.object(index).0)
     }
 
     /// Resolves a name that is external to a nested prefab.
@@ -146,7 +170,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn unknown_object_error(&self, name: &str) -> Diagnostic {
-        let mut names: Vec<&str> = self.first.keys().map(String::as_str).collect();
+        let mut names: Vec<&str> = self.first().keys().map(String::as_str).collect();
         names.sort_unstable();
         diagnostic!("{} has no object `{name}`", self.subject).help(did_you_mean(name, names))
     }
@@ -155,10 +179,6 @@ impl<'a> Scope<'a> {
         let mut names: Vec<_> = self.external.into_inner().into_iter().collect();
         names.sort_by_key(|&(_, index)| index);
         names.into_iter().map(|(name, _)| name).collect()
-    }
-
-    fn members(&self, root: usize) -> std::ops::RangeInclusive<usize> {
-        root + 1..=root + self.objects[root].members
     }
 
     fn internal(&self, name: &External) -> Option<usize> {
@@ -172,7 +192,7 @@ impl<'a> Scope<'a> {
         self.internal(&name).map(Target::Internal).or_else(|| (self.allows)(&name).then(|| self.add_external(name)))
     }
 
-    fn add_external(&self, name: External) -> Target {
+    pub fn add_external(&self, name: External) -> Target {
         let mut external = self.external.borrow_mut();
         let next = external.len();
         Target::External(*external.entry(name).or_insert(next))
@@ -195,4 +215,25 @@ impl Names for Scope<'_> {
 pub(super) fn unknown_layer_error(subject: &str, name: &str, layers: &[(String, LayerSettings)]) -> Diagnostic {
     diagnostic!("{subject} has no layer `{name}`")
         .help(did_you_mean(name, layers.iter().map(|(name, _)| name.as_str())))
+}
+
+impl Template {
+    /// The shortest path that leads from the root of a prefab instance to one of its members.
+    pub fn member_path(&self, root: usize, index: usize) -> Option<String> {
+        let name = Some(&self.objects[index].name).filter(|name| !name.is_empty())?;
+        if self.member(root, name) == Some(index) {
+            return Some(name.clone());
+        }
+        let parent = Target::of_object(self.objects[index].parent).internal();
+        let outer = [self.objects[index].owner, parent].into_iter().flatten().filter(|&it| it > root && it < index);
+        let mut paths = outer.filter_map(|outer| Some(format!("{}/{name}", self.member_path(root, outer)?)));
+        paths.find(|path| self.member(root, path) == Some(index))
+    }
+
+    pub(crate) fn member(&self, root: usize, path: &str) -> Option<usize> {
+        find_member(root, path, |index| {
+            let object = &self.objects[index];
+            (&object.name, object.members, object.parent)
+        })
+    }
 }

@@ -33,3 +33,8 @@ pub fn prefab_file(folders: &AssetFolders, name: &str) -> Asset {
     let is_imported = bare == name && name.contains('.') && !folders.has(&file);
     Asset::new(if is_imported { &name } else { &file })
 }
+
+/// Whether a file that a template was read from is a prefab, and not a scene.
+pub fn is_prefab(file: Asset) -> bool {
+    !file.name().starts_with("scenes/") || !file.name().ends_with(".toml")
+}

@@ -13,6 +13,7 @@ use toml_edit::{Item, TableLike};
 use super::prefab_file;
 use super::reader::Reader;
 use super::{External, Template};
+use crate::documents::Documents;
 
 const NESTING_LIMIT: usize = 32;
 
@@ -64,6 +65,7 @@ pub struct PrefabCache {
     loading: Vec<Loading>,
     /// The outermost prefab exceeds the nesting limit, so the nested ones are not read completely.
     is_too_deep: bool,
+    pub documents: Documents,
     /// The `mod.toml` of each active mod, in order.
     pub changes: Vec<Arc<Source>>,
     /// Prefab errors that have not been reported yet. The asset cache reports unreadable files itself.
@@ -125,7 +127,7 @@ impl PrefabCache {
 
     /// Reads a prefab's current file, and returns it with its errors. Returns `None` if the file cannot be read.
     pub fn read_prefab(&mut self, file: Asset, cx: TemplateContext<'_>) -> Option<(Template, Vec<Diagnostic>)> {
-        let source = cx.assets.wait::<Source>(file).ok()?;
+        let source = self.documents.source(file, cx.assets).unwrap_or_else(|| cx.assets.wait::<Source>(file)).ok()?;
         Some(self.prefab_from(file, &source, cx))
     }
 
@@ -149,6 +151,7 @@ impl PrefabCache {
         let reader = Reader { source, prefab: Some(&name), changes, world, folders, allows, error_limit };
         let (mut template, mut errors) = reader.read(&mut |inner| self.nested(inner, cx));
         let Loading { cycle, inner_depth, .. } = self.loading.pop().expect("it was pushed above");
+        self.documents.label(file, &mut template);
         template.depth = inner_depth + 1;
         errors.extend(cycle);
         if self.loading.is_empty() && std::mem::take(&mut self.is_too_deep) {

@@ -11,7 +11,7 @@ use kumiki_world::World;
 use kumiki_world::values::Names;
 use toml_edit::{Item, TableLike};
 
-use super::components::ComponentReader;
+use super::components::{ComponentReader, ID};
 use super::layers::{assign_layers, read_layers};
 use super::names::{Scope, unknown_layer_error};
 use super::{AssetRef, ComponentSpec, External, ObjectSpec, Origin, Target, Template, prefab_file};
@@ -78,7 +78,14 @@ impl Reader<'_> {
             };
             components.read(checker, table, entry.others, &mut template.objects[entry.index]);
             if !entry.instance_of.as_ref().is_some_and(|prefab| prefab.is_placeholder) {
-                apply_member_overrides(checker, table, entry.index, &mut template.objects, &scope, &mut components);
+                apply_member_overrides(
+                    checker,
+                    table,
+                    entry.index,
+                    &mut template.objects[entry.index..],
+                    &scope,
+                    &mut components,
+                );
             }
         });
         for &(source, table) in self.changes.iter().filter(|_| !entries.is_empty()) {
@@ -170,8 +177,10 @@ impl Reader<'_> {
             if count > limit {
                 checker.error(at, diagnostic!("with its prefabs this has more than {limit} objects").help("use fewer"));
             }
-            template.origins.push(Origin { index, ordinal, prefab });
-            names.push(checker.get::<String>(table, "name"));
+            let block = ordinal.map_or(0, |ordinal| ordinal as u32 + 1);
+            template.origins.push(Origin { index, ordinal, block, prefab, layer });
+            let id = table.get(ID).filter(|id| !id.is_table_like()).and_then(|_| checker.get::<String>(table, ID));
+            names.push((checker.get::<String>(table, "name"), id));
             let parent_offset = checker.in_file(offset_of(table, "parent"));
             entries.push(Entry { parent_offset, others, index, layer, instance_of });
         });
@@ -180,7 +189,7 @@ impl Reader<'_> {
             return Vec::new();
         }
         template.objects.reserve_exact(count);
-        for (entry, name) in entries.iter().zip(names) {
+        for (entry, (name, id)) in entries.iter().zip(names) {
             let layer = entry.layer.unwrap_or(0);
             let stub = |object: &ObjectSpec| ObjectSpec {
                 name: object.name.clone(),
@@ -196,6 +205,7 @@ impl Reader<'_> {
             }
             let root = &mut template.objects[entry.index];
             root.members = entry.instance_of.as_ref().map_or(0, |prefab| prefab.objects.len() - 1);
+            root.id = id.map(String::into_boxed_str);
             let own_name = self.prefab.filter(|_| entry.index == 0 && root.name.is_empty()).map(str::to_owned);
             if let Some(name) = name.or(own_name) {
                 root.name = name;
@@ -220,6 +230,29 @@ impl Reader<'_> {
         };
         found.map_err(|why| checker.error(offset_of(table, "parent"), why)).unwrap_or_default()
     }
+}
+
+/// Reads the components of one `[[object]]` of a template again, from a text that has only that table. Returns the
+/// object with its members, and a template with what they refer to. Returns `None` if the text has errors.
+pub fn read_again(
+    source: &Arc<Source>,
+    (template, origin): (&Template, Origin),
+    prefab: Option<&Template>,
+    world: &World,
+    allows: &dyn Fn(&External) -> bool,
+) -> Option<Template> {
+    let (mut checker, scope) = (Checker::new(source), Scope::of(template, allows));
+    let (&(table, _), mut components) = (checker.tables("object").first()?, ComponentReader::new(world, &scope));
+    let old = template.objects.get(origin.index..origin.index + prefab.map_or(1, |it| it.objects.len()))?;
+    let mut objects = vec![ObjectSpec { active: true, ..ObjectSpec::default() }; old.len()];
+    prefab.into_iter().for_each(|prefab| expand_prefab(prefab, &mut objects, origin.index, &scope));
+    components.read(&mut checker, table, &[], &mut objects[0]);
+    apply_member_overrides(&mut checker, table, origin.index, &mut objects, &scope, &mut components);
+    let objects = objects.into_iter().zip(old).map(|(ObjectSpec { active, components, disabled, .. }, old)| {
+        ObjectSpec { active, components, disabled, ..old.clone() }
+    });
+    let (objects, asset_refs) = (objects.collect(), asset_refs(source, &mut checker));
+    checker.finish(Template { objects, asset_refs, external: scope.into_external(), ..Template::default() }).ok()
 }
 
 fn for_each_table(
@@ -262,7 +295,7 @@ fn expand_prefab(prefab: &Template, objects: &mut [ObjectSpec], start: usize, sc
     }
 }
 
-/// Applies keys such as `"/wheel"` to the members of the prefab instance at `root`.
+/// Applies keys such as `"/wheel"` to the members of the prefab instance at `root`, where `objects` begins.
 fn apply_member_overrides(
     checker: &mut Checker<'_>,
     table: &dyn TableLike,
@@ -275,7 +308,7 @@ fn apply_member_overrides(
         let (Some(path), at) = (key.strip_prefix('/'), offset_of(table, key)) else { continue };
         match (scope.member(root, path), item.as_table_like()) {
             (Some(index), Some(inner)) if !inner.iter().any(|(key, _)| key.starts_with('/')) => {
-                apply_overrides(checker, inner, &mut objects[index], components);
+                apply_overrides(checker, inner, &mut objects[index - root], components);
             }
             (Some(_), _) => checker.error(at, diagnostic!("write it as `\"{key}\".Type.field = value`")),
             (None, _) => {

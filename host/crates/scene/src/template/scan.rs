@@ -23,15 +23,8 @@ pub struct ScannedFile {
 pub fn scan_all(cx: TemplateContext<'_>, changes: &[Arc<Source>], is_strict: bool) -> Vec<ScannedFile> {
     // The first pass collects all names. A second runs only if a name is unresolved, to find the line for the error.
     let first = read_all(cx, changes, &|_| true);
-    let (mut anywhere, mut persistent) = (HashSet::new(), HashSet::new());
-    for ScannedFile { template, .. } in &first {
-        let layers = template.layers.iter().enumerate().map(|(index, it)| (External::Layer(it.0.clone()), index));
-        let objects = template.objects.iter().map(|it| (External::Object(it.name.clone()), it.layer));
-        for (name, layer) in layers.chain(objects) {
-            persistent.extend(template.layers.get(layer).filter(|(_, it)| it.persistent).map(|_| name.clone()));
-            anywhere.insert(name);
-        }
-    }
+    let (anywhere, persistent) =
+        (first.iter().flat_map(|it| names(&it.template)).map(|it| it.0).collect(), persistent_names(&first));
     let prefabs_may_name: &dyn Fn(&External) -> bool = &|name| !is_strict || is_among(name, &anywhere);
     let scenes_may_name: &dyn Fn(&External) -> bool = &|name| is_among(name, &persistent);
     let is_resolved = |ScannedFile { template, .. }: &ScannedFile| {
@@ -53,6 +46,18 @@ pub fn scan_all(cx: TemplateContext<'_>, changes: &[Arc<Source>], is_strict: boo
         }
     }
     all
+}
+
+/// The persistent layers of these files, and the objects in them.
+pub fn persistent_names(files: &[ScannedFile]) -> HashSet<External> {
+    files.iter().flat_map(|it| names(&it.template)).filter(|it| it.1).map(|it| it.0).collect()
+}
+
+/// Each layer and object, and whether it is persistent.
+fn names(template: &Template) -> impl Iterator<Item = (External, bool)> {
+    let layers = template.layers.iter().enumerate().map(|(index, it)| (External::Layer(it.0.clone()), index));
+    let objects = template.objects.iter().map(|it| (External::Object(it.name.clone()), it.layer));
+    layers.chain(objects).map(|(name, layer)| (name, template.layers.get(layer).is_some_and(|it| it.1.persistent)))
 }
 
 fn read_all(

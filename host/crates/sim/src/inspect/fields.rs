@@ -21,7 +21,7 @@ pub struct Target<'a> {
 pub struct Found<'a> {
     pub holder: Object,
     pub ty: TypeKey,
-    value: Value,
+    pub value: Value,
     pub path: Vec<&'a str>,
 }
 

@@ -114,6 +114,25 @@ impl Simulation {
 
     pub(crate) fn restore_from(&mut self, snapshot: &[u8], kind: SnapshotKind) -> Result<()> {
         let (snapshot, parts) = self.decode(snapshot).context("its content cannot be decoded")?;
+        self.replace_state(snapshot, parts, kind)?;
+        self.free_unused_assets();
+        Ok(())
+    }
+
+    /// Goes back to the state before the first scene. The assets stay loaded.
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        self.save_files.requests.clear();
+        self.scene.wants_to_quit = false;
+        let world = kumiki_world::World::new(std::rc::Rc::clone(&self.context)).snapshot(false)?;
+        let parts = self.options.subsystems.save_parts.iter().map(|part| (part.read)(None)).collect();
+        self.replace_state(
+            Snapshot { seed: self.options.seed, world, ..Snapshot::default() },
+            parts,
+            SnapshotKind::Checkpoint,
+        )
+    }
+
+    fn replace_state(&mut self, snapshot: Snapshot, parts: Vec<Box<Restore>>, kind: SnapshotKind) -> Result<()> {
         let (world, reports) = self.world.restore(snapshot.world, snapshot.removed.sequences())?;
         self.forget_routines();
         // Plugins point into the old world until they are relinked, but dropping its values never uses those pointers.
@@ -139,7 +158,6 @@ impl Simulation {
         self.run_owed_callbacks(&[]);
         self.commit();
         self.notify_subsystems(|subsystem, core| subsystem.restored(core));
-        self.free_unused_assets();
         Ok(())
     }
 

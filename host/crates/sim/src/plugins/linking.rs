@@ -90,7 +90,7 @@ impl Simulation {
                 label: Label::new(module.name(), "", &info.name),
                 code,
                 trigger: info.trigger,
-                runnable: !self.registry[plugin].has_crashed() && used().all(|link| is_bound(self, link)),
+                runnable: self.is_running(plugin) && used().all(|link| is_bound(self, link)),
                 requires: info
                     .requires
                     .iter()
@@ -130,6 +130,11 @@ impl Simulation {
         }
     }
 
+    fn is_running(&self, plugin: PluginId) -> bool {
+        let runs_in_editor = self.registry[plugin].module.as_ref().is_some_and(|it| it.manifest.runs_in_editor);
+        !self.registry[plugin].has_crashed() && (!self.clock.is_editing || runs_in_editor)
+    }
+
     fn is_owner_absent(&self, ty: TypeKey) -> bool {
         let owner = self.world.types[ty].name.split_once('.').map(|(owner, _)| owner);
         owner.is_some_and(|owner| !self.plugins().iter().any(|plugin| plugin.name == owner && plugin.is_loaded()))
@@ -167,7 +172,7 @@ impl Simulation {
         };
         let ty = self.registry[self.link_of(id, component)].ty;
         self.marks.watch(ty);
-        if self.registry[plugin].has_crashed() {
+        if !self.is_running(plugin) {
             return;
         }
         let type_callbacks = &mut self.registry.type_callbacks[ty.index()];

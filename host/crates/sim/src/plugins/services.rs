@@ -31,9 +31,9 @@ impl Declared {
 }
 
 /// A gizmo or a tool. It is valid until the next reload.
-pub struct InspectorService(Declared);
+pub struct EditorService(Declared);
 
-impl InspectorService {
+impl EditorService {
     pub fn info(&self) -> &ServiceInfo {
         self.0.info()
     }
@@ -144,16 +144,16 @@ impl Simulation {
     }
 
     /// The gizmos and the tools of the running plugins.
-    pub fn inspector_services(&self) -> Vec<InspectorService> {
+    pub fn editor_services(&self) -> Vec<EditorService> {
         let modules = self.registry.modules();
         let all = modules.values().flat_map(|it| (0..it.services.len()).map(|index| Declared(Rc::clone(it), index)));
-        all.filter(|declared| declared.info().role != ServiceRole::Plugins).map(InspectorService).collect()
+        all.filter(|declared| declared.info().role != ServiceRole::Plugins).map(EditorService).collect()
     }
 
     /// Calls a gizmo or a tool between frames. Only a panic is reported as a problem.
-    pub fn call_inspector_service<T: Field>(
+    pub fn call_editor_service<T: Field>(
         &mut self,
-        service: &InspectorService,
+        service: &EditorService,
         layer: Layer,
         arguments: &Value,
     ) -> Result<T> {

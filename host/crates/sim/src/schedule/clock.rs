@@ -12,6 +12,8 @@ pub struct Clock {
     pub step_seconds: f64,
     /// The length of a frame, as plugins receive it.
     pub unscaled_delta: f32,
+    /// A scene is being edited: no frame is counted, and only the plugins that run in the editor are called.
+    pub is_editing: bool,
     pub(crate) ticks_per_frame: u64,
 }
 
@@ -19,6 +21,7 @@ impl Clock {
     pub(crate) fn new(frame_rate: f64) -> Self {
         Self {
             frame: 0,
+            is_editing: false,
             frames_per_second: frame_rate.ceil() as u64,
             step_seconds: frame_rate.recip(),
             unscaled_delta: frame_rate.recip() as f32,

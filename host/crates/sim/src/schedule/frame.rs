@@ -20,7 +20,7 @@ impl Simulation {
                 simulation.profiler.lap_engine(what);
             }
         };
-        self.clock.frame += 1;
+        self.clock.frame += u64::from(!self.clock.is_editing);
         self.world.teleported.clear();
         self.advance_clocks();
         self.each_subsystem(|subsystem, core| subsystem.begin_frame(core));
@@ -39,6 +39,9 @@ impl Simulation {
         self.each_subsystem(|subsystem, core| subsystem.end_frame(core));
         self.backoff.forget_recovered(self.clock.frame);
         self.report_faults();
+        if self.clock.is_editing {
+            return;
+        }
         self.handle_requests();
         if self.clock.frame.is_multiple_of(self.frames_per_second()) {
             self.write_profile();

@@ -5,6 +5,7 @@ pub mod backoff;
 pub mod behaviors;
 pub mod call;
 pub mod clock;
+mod editing;
 pub mod frame;
 pub mod profiler;
 pub mod scenes;

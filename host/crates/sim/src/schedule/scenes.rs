@@ -87,7 +87,8 @@ impl Simulation {
     }
 
     fn end_scene(&mut self) {
-        let goes = |layer: &LayerState| !layer.settings.persistent;
+        let is_editing = self.clock.is_editing;
+        let goes = |layer: &LayerState| is_editing || !layer.settings.persistent;
         self.clear_layers(goes);
         self.commit();
         // Layers that a `stop` has added belong to the old scene too. No behavior starts now, so the loop terminates.

@@ -46,14 +46,39 @@ pub fn prune(value: &mut Value, schema: &Schema, node: NodeId, path: &[Step]) {
     }
 }
 
-/// Formats the path as scripts write it, starting with the type's name.
-pub fn format_path(root: &str, path: &[Step]) -> String {
-    let steps = path.iter().filter_map(|step| match step {
+/// The names of the steps as far as they have any, as scripts write them.
+pub fn names_of(path: &[Step]) -> Vec<String> {
+    let steps = path.iter().filter(|step| !matches!(step, Step::Some | Step::Variant(_)));
+    let names = steps.map_while(|step| match step {
         Step::Field(name) | Step::Entry(Value::Text(name) | Value::Variant(name, _)) => Some(name.clone()),
         Step::Item(index) => Some(index.to_string()),
         Step::Entry(Value::Int(key)) => Some(key.to_string()),
-        Step::Entry(_) => Some("entry".to_owned()),
-        Step::Some | Step::Variant(_) => None,
+        _ => None,
     });
-    steps.fold(root.to_owned(), |text, step| format!("{text}.{step}"))
+    names.collect()
+}
+
+/// The steps that these names stand for, as far as they lead through records, vectors and lists.
+pub fn steps_of(mut value: &Value, names: &[&str]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for &name in names {
+        if let Value::Variant(variant, fields) = value {
+            steps.push(Step::Variant(variant.clone()));
+            value = fields;
+        }
+        let index = name.parse().ok().or(["x", "y", "z", "w"].iter().position(|&axis| axis == name));
+        let (step, inner) = match (value, index) {
+            (Value::List(items), Some(index)) => (Step::Item(index), items.get(index)),
+            _ => (Step::Field(name.to_owned()), value.field(name)),
+        };
+        let Some(inner) = inner else { break };
+        steps.push(step);
+        value = inner;
+    }
+    steps
+}
+
+/// Formats the path as scripts write it, starting with the type's name.
+pub fn format_path(root: &str, path: &[Step]) -> String {
+    names_of(path).iter().fold(root.to_owned(), |text, step| format!("{text}.{step}"))
 }

@@ -7,9 +7,7 @@ use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_world::values::to_json;
 use toml_edit::Key;
 
-use super::has_named_fields;
-
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum TomlValue {
     /// A number or a boolean, already formatted.
     Bare(String),
@@ -73,6 +71,11 @@ pub fn to_toml(value: &Value, name_of: NameOf<'_>) -> Result<Option<TomlValue>> 
             }
         }
     }))
+}
+
+/// Whether the value is a record with named fields, which a file can set or omit individually.
+pub fn has_named_fields(value: &Value) -> bool {
+    matches!(value, Value::Record(fields) if fields.first().is_none_or(|(name, _)| name != "0"))
 }
 
 /// The shortest digits that read back the same: `0.1`, `2`, `1e30`.

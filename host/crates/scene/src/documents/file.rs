@@ -21,6 +21,17 @@ impl TextFile {
         Ok(Self { path: path.to_owned(), text, bytes })
     }
 
+    /// Makes a new file, and its folder.
+    pub fn create(path: &Path, text: &str) -> Result<()> {
+        if path.symlink_metadata().is_ok() {
+            return Err(diagnostic!("{} exists already", path.display()).help("choose another name"));
+        }
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| write_atomically(path, text.as_bytes()))
+            .context(format_args!("cannot write {}", path.display()))
+    }
+
     /// Preserves a symbolic link and the file's permissions.
     pub fn replace(&self, text: &str) -> Result<()> {
         self.write(text).context(format_args!("cannot write {}", self.path.display()))

@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use kumiki_base::{Diagnostic, Result, diagnostic};
-use toml_edit::{Array, Item, Key, Value};
+use toml_edit::{Array, Document, Item, Key, Table, Value};
 
-use super::TomlValue;
+use super::{Address, TomlValue};
 
 /// A range of the text, and its replacement.
 type Splice = (Range<usize>, String);
@@ -15,12 +15,29 @@ type Splice = (Range<usize>, String);
 /// In text order. Apply them and call again, until the list is empty.
 type Splices = Result<Vec<Splice>>;
 
-const HEADER_TABLE_ERROR: &str = "a table under its own `[header]` would have to be removed; change it by hand";
+/// Sets the value under `keys` in a table of `text`, or removes it if `value` is `None`.
+pub fn put(text: &mut String, newline: &str, table: Address, keys: &[String], value: Option<&TomlValue>) -> Result<()> {
+    // Each iteration adds or removes one key. Reparsing is slower than tracking offsets, but is robust.
+    loop {
+        let document = Document::parse(text.as_str()).map_err(|error| Diagnostic::new(error.message()))?;
+        let item = table.find(document.as_item())?;
+        let splices = Cursor { text, newline, item, container: item, keys: Vec::new() }.put(keys, value)?;
+        if splices.is_empty() {
+            return Ok(());
+        }
+        splices.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
+    }
+}
+
+pub fn keys_of(item: Option<&Item>) -> impl Iterator<Item = &str> {
+    item.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter().map(|(key, _)| key))
+}
 
 /// An item of a parsed text.
 #[derive(Clone)]
-pub struct Cursor<'a> {
+struct Cursor<'a> {
     text: &'a str,
+    newline: &'a str,
     item: &'a Item,
     /// The nearest table that has a header or braces, and so contains the item's lines or pairs.
     container: &'a Item,
@@ -29,25 +46,18 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str, item: &'a Item) -> Self {
-        Self { text, item, container: item, keys: Vec::new() }
+    fn at(&self, item: &'a Item) -> Self {
+        Self { item, container: item, keys: Vec::new(), ..*self }
     }
 
-    pub fn put(&self, keys: &[String], value: Option<&TomlValue>) -> Splices {
+    fn put(&self, keys: &[String], value: Option<&TomlValue>) -> Splices {
         let Some((key, rest)) = keys.split_first() else { return value.map_or(Ok(Vec::new()), |it| self.assign(it)) };
         match (self.child(key), value) {
             (None, None) => Ok(Vec::new()),
             (None, Some(_)) if !self.item.is_table_like() => Err(diagnostic!("the file has no table of fields there")),
             (None, Some(value)) => Ok(vec![self.insert(keys, value)]),
             (Some(_), None) if rest.is_empty() => self.remove(key),
-            // `shape.ball.radius = 1` has no one value that "cube" could replace.
-            (Some(child), Some(value))
-                if rest.is_empty()
-                    && is_implicit_table(child.item)
-                    && !matches!(value, TomlValue::Table(fields) if !fields.is_empty()) =>
-            {
-                self.remove(key)
-            }
+            (Some(child), Some(value)) if rest.is_empty() && !can_become(child.item, value) => self.remove(key),
             (Some(child), _) => child.put(rest, value),
         }
     }
@@ -55,14 +65,14 @@ impl<'a> Cursor<'a> {
     fn child(&self, key: &str) -> Option<Self> {
         let (key, item) = self.item.as_table_like()?.get_key_value(key)?;
         let keys = [&self.keys[..], &[key.get()]].concat();
-        Some(if is_implicit_table(item) { Self { item, keys, ..*self } } else { Self::new(self.text, item) })
+        Some(if is_implicit_table(item) { Self { item, keys, ..*self } } else { self.at(item) })
     }
 
     fn assign(&self, value: &TomlValue) -> Splices {
         match (self.item, value) {
             (item, TomlValue::Table(fields)) if item.is_table_like() => {
                 let wanted = fields.iter().map(|(key, value)| (key.as_str(), Some(value)));
-                let unwanted = super::keys_of(Some(item)).filter(|&key| fields.iter().all(|field| field.0 != key));
+                let unwanted = keys_of(Some(item)).filter(|&key| fields.iter().all(|field| field.0 != key));
                 for (key, value) in wanted.chain(unwanted.map(|key| (key, None))) {
                     let splices = self.put(&[key.to_owned()], value)?;
                     if !splices.is_empty() {
@@ -75,19 +85,17 @@ impl<'a> Cursor<'a> {
                 let splices = self.assign_items(items)?;
                 Ok(if splices.is_empty() { self.resize(array, items) } else { splices })
             }
-            (Item::ArrayOfTables(tables), TomlValue::List(items)) if tables.len() == items.len() => {
-                self.assign_items(items)
-            }
+            (Item::ArrayOfTables(_), TomlValue::List(items)) => self.assign_items(items),
             (Item::Value(old), value) => {
                 Ok(Vec::from_iter(reformat(self.text, old, value).map(|new| (span(old.span()), new))))
             }
-            _ => Err(Diagnostic::new(HEADER_TABLE_ERROR)),
+            _ => Err(diagnostic!("the file has a table there")),
         }
     }
 
     fn assign_items(&self, items: &[TomlValue]) -> Splices {
         let pairs = items.iter().enumerate().filter_map(|(index, item)| Some((self.item.get(index)?, item)));
-        let splices: Result<Vec<_>, _> = pairs.map(|(old, item)| Self::new(self.text, old).assign(item)).collect();
+        let splices: Result<Vec<_>, _> = pairs.map(|(old, item)| self.at(old).assign(item)).collect();
         Ok(splices?.concat())
     }
 
@@ -123,7 +131,7 @@ impl<'a> Cursor<'a> {
                 {
                     self.line_after(header..header, &pair)
                 }
-                _ => (0..0, format!("{pair}{}", self.newline())),
+                _ => (0..0, format!("{pair}{}", self.newline)),
             },
         }
     }
@@ -132,11 +140,19 @@ impl<'a> Cursor<'a> {
         let Some(child) = self.child(key) else { return Ok(Vec::new()) };
         match (child.item, self.item.as_table_like().and_then(|table| table.key(key))) {
             (item, _) if is_implicit_table(item) => {
-                super::keys_of(Some(item)).next().map_or(Ok(Vec::new()), |key| child.remove(key))
+                keys_of(Some(item)).next().map_or(Ok(Vec::new()), |key| child.remove(key))
             }
             (Item::Value(value), Some(key)) => Ok(vec![self.cut(self.pair(key, value))]),
-            _ => Err(Diagnostic::new(HEADER_TABLE_ERROR)),
+            (Item::ArrayOfTables(tables), _) => self.at(&child.item[tables.len() - 1]).remove_table(),
+            _ => child.remove_table(),
         }
+    }
+
+    /// Removes a table that has a header: first its keys, and then that.
+    fn remove_table(&self) -> Splices {
+        let start = span(self.item.as_table().and_then(Table::span)).start;
+        let header = || start..start + kumiki_assets::sections(&self.text[start..self.line_end(start)])[1].end;
+        keys_of(Some(self.item)).next().map_or_else(|| Ok(vec![self.cut(header())]), |key| self.remove(key))
     }
 
     /// The last `key = value` that is written for a table itself, and not under a later header.
@@ -171,7 +187,7 @@ impl<'a> Cursor<'a> {
     fn line_after(&self, last: Range<usize>, new: &str) -> Splice {
         let (line, end) = (&self.text[self.line_start(last.start)..], self.line_end(last.end));
         let indent = &line[..line.len() - line.trim_start_matches(BLANKS).len()];
-        (end..end, format!("{}{indent}{new}", self.newline()))
+        (end..end, format!("{}{indent}{new}", self.newline))
     }
 
     /// Removes an item or pair with its comma, and also its line unless something else is on it, such as a comment.
@@ -196,10 +212,6 @@ impl<'a> Cursor<'a> {
     fn line_end(&self, offset: usize) -> usize {
         self.text[offset..].find(['\r', '\n']).map_or(self.text.len(), |at| offset + at)
     }
-
-    fn newline(&self) -> &'static str {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
-    }
 }
 
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -212,6 +224,19 @@ fn trim_end_blanks(text: &str) -> &str {
 fn is_implicit_table(item: &Item) -> bool {
     item.as_table_like().is_some_and(|table| table.is_dotted())
         || item.as_table().is_some_and(|table| table.is_implicit())
+}
+
+/// Whether the item can be changed into the value where it stands. `shape.ball.radius = 1` and `[object.shape]` have no
+/// one value that "cube" could replace.
+fn can_become(item: &Item, value: &TomlValue) -> bool {
+    match (item, value) {
+        (Item::ArrayOfTables(tables), TomlValue::List(items)) => {
+            tables.len() == items.len() && items.iter().all(|item| matches!(item, TomlValue::Table(_)))
+        }
+        (_, TomlValue::Table(fields)) if is_implicit_table(item) => !fields.is_empty(),
+        (Item::Table(_), TomlValue::Table(_)) => true,
+        _ => item.is_value() && !is_implicit_table(item),
+    }
 }
 
 fn span(span: Option<Range<usize>>) -> Range<usize> {

@@ -1,4 +1,4 @@
-//! Undoable edits. Applying one returns its inverse.
+//! Undoable edits of the live world, for what is in no file. Applying one returns its inverse.
 
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
@@ -6,13 +6,12 @@ use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Context, Result, diagnostic};
-use kumiki_runtime::Game;
 use kumiki_sim::{Edit, ObjectSnapshot, remap_handles};
 use kumiki_world::values::value_of;
 use kumiki_world::{Flag, TypeKey, World};
 
-use crate::fields::{Step, format_path, prune, value_at_mut};
-use crate::tree::title;
+use super::path::{Step, prune, value_at_mut};
+use crate::Game;
 
 /// The owner of an edited field. Types are identified by name, so that a change survives a hot reload.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +30,6 @@ pub enum Change {
         value: Value,
     },
     Edit(Edit),
-    /// Named changes that are applied together, or not at all.
-    Group(String, Vec<Change>),
 }
 
 /// Maps the handles of destroyed objects to those of the restored objects that replace them.
@@ -47,7 +44,6 @@ impl Change {
                 let (edit, value) = set(world, &target, &path, value)?;
                 (edit, Some(Self::Set { target, path, value }))
             }
-            Self::Group(name, changes) => return Ok(Self::Group(name, apply_all(changes, game, new_handles)?)),
             Self::Edit(edit) => inverse(world, &edit).map(|inverse| (edit, inverse.map(Self::Edit)))?,
         };
         let tree = if let Edit::Restore { tree } = &edit { &tree[..] } else { &[] };
@@ -77,33 +73,13 @@ impl Change {
                 snapshot.parent.iter_mut().for_each(remap);
                 snapshot.components.iter_mut().for_each(|(_, value, _)| _ = remap_handles(value, new_handles));
             }),
-            Self::Group(_, changes) => changes.iter_mut().for_each(|change| change.remap_handles(new_handles)),
             _ => {}
-        }
-    }
-
-    /// For the undo button's tooltip.
-    pub fn describe(&self, world: &World) -> String {
-        let name = |object: &Object| title(world, *object);
-        match self {
-            Self::Set { target: EditTarget::Data(_, ty), path, .. } => format!("set {}", format_path(ty, path)),
-            Self::Set { path, .. } => format!("set {}", format_path("layer", path)),
-            Self::Edit(Edit::Add { ty, .. }) => format!("add {ty}"),
-            Self::Edit(Edit::Remove { ty, .. }) => format!("remove {ty}"),
-            Self::Edit(Edit::Enable { ty, .. }) => format!("toggle {ty}"),
-            Self::Edit(Edit::SetActive { object, .. }) => format!("toggle {}", name(object)),
-            Self::Edit(Edit::Rename { object, .. }) => format!("rename {}", name(object)),
-            Self::Edit(Edit::SetParent { object, .. }) => format!("change the parent of {}", name(object)),
-            Self::Edit(Edit::Destroy { object }) => format!("remove {}", name(object)),
-            Self::Edit(Edit::Restore { tree }) => format!("restore {}", tree.first().map_or("", |root| &root.name)),
-            Self::Edit(_) => "add an object".to_owned(),
-            Self::Group(name, _) => name.clone(),
         }
     }
 }
 
-/// Returns the inverse changes, in the order to apply them in.
-fn apply_all(changes: Vec<Change>, game: &mut Game, new_handles: &mut HandleMap) -> Result<Vec<Change>> {
+/// Applies all or none. Returns the inverse changes, in the order to apply them in.
+pub fn apply_all(changes: Vec<Change>, game: &mut Game, new_handles: &mut HandleMap) -> Result<Vec<Change>> {
     let mut inverses = Vec::new();
     let outcome =
         changes.into_iter().try_for_each(|change| change.apply(game, new_handles).map(|it| inverses.push(it)));
@@ -155,7 +131,7 @@ fn set(world: &World, target: &EditTarget, path: &[Step], part: Value) -> Result
     })
 }
 
-fn read(world: &World, target: Object, ty: &str) -> Result<(TypeKey, Value)> {
+pub fn read(world: &World, target: Object, ty: &str) -> Result<(TypeKey, Value)> {
     let key = world.types.find(if target == RESOURCES { Class::Resource } else { Class::Component }, ty);
     let (key, value) =
         key.and_then(|key| Some((key, world.value(target, key)?))).ok_or_else(|| diagnostic!("that `{ty}` is gone"))?;
