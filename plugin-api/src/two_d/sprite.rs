@@ -110,8 +110,10 @@ pub struct SpriteAnimation {
     /// Whether to start over after the last cell. If not, the animation holds that cell.
     pub looping: bool,
     /// Whether an animation that does not loop has finished showing its last cell. The engine sets this.
+    #[field(runtime)]
     pub ended: bool,
     /// The playback position in cells from `first`, including the fraction of the current cell.
+    #[field(runtime)]
     pub progress: f64,
 }
 

@@ -1,5 +1,7 @@
-//! The inspector.
+//! The editor.
 
+mod documents;
+mod model;
 mod panels;
 #[cfg(target_os = "linux")]
 mod window;

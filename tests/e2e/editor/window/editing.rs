@@ -88,7 +88,7 @@ fn every_kind_of_field_is_edited_alone_and_undone() {
 fn a_color_is_tuned_and_written_back_and_a_removal_is_undone_with_all_that_it_took() {
     let game = game(SCENE, (900, 500));
     let mut desk = open(&game);
-    let on_cart = (435, 265);
+    let on_cart = desk.in_view(-15, 15);
     desk.await_color(on_cart, RED);
     desk.click_at(on_cart);
     desk.enter("Rectangle.color", "#00ff00");
@@ -110,12 +110,14 @@ fn a_color_is_tuned_and_written_back_and_a_removal_is_undone_with_all_that_it_to
     desk.await_color(on_cart, GREEN);
 
     desk.click("add object");
+    desk.click("command Empty object");
     desk.enter("name", "lamp");
+    desk.enter("parent", "cart");
     desk.enter("add component", "pointl");
     assert_eq!(desk.session.object("lamp")["parent"], "cart");
-    desk.click("save PointLight");
-    assert_mentions(desk.report()["status"].as_str().unwrap(), &["`lamp`"]);
     assert_eq!(fs::read_to_string(game.path().join("assets/scenes/main.toml")).unwrap(), written);
+    desk.work("key ctrl+s");
+    assert_eq!(game.start().object("lamp"), desk.session.object("lamp"));
     desk.enter("search", "GADG");
     assert!(desk.shows("row machine") && !desk.shows("row cart"));
 }

@@ -15,7 +15,10 @@ fn desk() -> (Game, Desk) {
 
 fn await_line(desk: &mut Desk, color: Rgb) {
     let is_like = |pixel: Rgb| (0..3).all(|part| pixel[part].abs_diff(color[part]) < 90);
-    eventually("the gizmo's line", || (598..602).any(|x| is_like(desk.display.screen().at(x, 420))));
+    let (x, y) = desk.in_view(0, 70);
+    eventually("the gizmo's line", || {
+        (x - 2..x + 2).any(|x| is_like(desk.display.screen().at(x as usize, y as usize)))
+    });
 }
 
 #[test]
@@ -25,7 +28,8 @@ fn a_gizmo_is_drawn_its_handle_edits_the_field_and_it_survives_a_panic_and_a_rel
     await_line(&mut desk, RED);
     let handle = desk.across("handle game.Row.step", 0.5);
     desk.drag(1, handle, (-60, 20));
-    assert!((desk.session.get("it", "game.Row.step").as_f64().unwrap() - 160.0).abs() <= 1.0);
+    let units_per_pixel = 700.0 / desk.report()["widgets"]["view"][3].as_f64().unwrap();
+    assert!((desk.session.get("it", "game.Row.step").as_f64().unwrap() - 100.0 - 60.0 * units_per_pixel).abs() <= 1.5);
     desk.click("undo");
     desk.session.expect("it", "game.Row.step", 100);
 
@@ -56,4 +60,25 @@ fn a_tool_is_one_step_of_undo_and_a_failed_one_changes_nothing() {
     desk.click("run tool");
     assert_mentions(desk.report()["status"].as_str().unwrap(), &["game.posts", "too many"]);
     assert_eq!(desk.session.object_names(), with_posts);
+}
+
+#[test]
+fn a_stroke_of_a_brush_is_one_step_of_undo_and_a_panel_changes_the_selection() {
+    let (_game, mut desk) = desk();
+    desk.click("tools");
+    desk.click("tool game.scatter");
+    desk.click("paint");
+    let start = desk.in_view(50, 0);
+    desk.drag(1, start, (100, 0));
+    assert_eq!(desk.session.object_names(), ["it", "dab", "dab", "dab"]);
+    assert!(desk.session.get("dab", "Transform.position.x").as_f64().unwrap() > 50.0);
+    desk.work("key ctrl+z");
+    assert_eq!(desk.session.object_names(), ["it"]);
+
+    desk.click("tools");
+    desk.click("tool game.rows");
+    desk.click("link it");
+    assert!(desk.shows("text 1 selected"));
+    desk.click("button Double");
+    desk.session.expect("it", "game.Row.step", 200);
 }

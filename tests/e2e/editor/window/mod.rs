@@ -1,5 +1,6 @@
-//! The inspector in a real window, driven by a real mouse and keyboard.
+//! The editor in a real window, driven by a real mouse and keyboard.
 
+mod building;
 mod editing;
 mod extensions;
 mod playing;
@@ -44,7 +45,7 @@ impl Desk {
 
     /// Returns once the window has taken the input so far, and has shown what came of it.
     fn settle(&mut self) {
-        let mut pictures = || self.report()["pictures"].as_u64().unwrap();
+        let mut pictures = || self.report()["updates"].as_u64().unwrap();
         let start = pictures();
         eventually("more pictures", || pictures() >= start + 3);
     }
@@ -69,6 +70,12 @@ impl Desk {
         });
         let [x, y, width, height] = [0, 1, 2, 3].map(|index| rect[index].as_f64().unwrap());
         ((x + width * share) as i32, (y + height / 2.0) as i32)
+    }
+
+    /// A point of the view, in pixels from its middle.
+    fn in_view(&mut self, right: i32, down: i32) -> (i32, i32) {
+        let (x, y) = self.across("view", 0.5);
+        (x + right, y + down)
     }
 
     #[track_caller]

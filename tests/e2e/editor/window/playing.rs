@@ -61,17 +61,18 @@ fn under_dev_the_timeline_scrubs_and_loops_and_problems_show_while_it_is_closed(
     // The game goes back to a window of the old size, and picking must not.
     desk.work("getwindowfocus windowsize 1000 400");
     desk.work("key F1");
-    desk.await_color((500, 300), RED);
+    let (middle, low) = (desk.in_view(0, 0), desk.in_view(0, 80));
+    desk.await_color(low, RED);
     let early = desk.across("timeline", 0.25);
     desk.click_at(early);
     assert_eq!(desk.session.stats()["frame"], 5);
-    desk.await_color((500, 200), RED);
-    desk.click_at((520, 200));
+    desk.await_color(middle, RED);
+    desk.click_at((middle.0 + 15, middle.1));
     assert_eq!(desk.report()["selected"], "machine");
     desk.click("loop");
     let late = desk.across("timeline", 0.75);
     desk.click_at(late);
-    desk.await_color((485, 315), RED);
+    desk.await_color((low.0 - 12, low.1), RED);
     desk.click("loop");
     assert!((5..=15).contains(&desk.session.step(25)));
     desk.click("loop");

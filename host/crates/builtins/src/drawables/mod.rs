@@ -37,7 +37,7 @@ impl Subsystem for Drawables {
 
     /// Checks only once a second, which is soon enough for a report and avoids scanning every sprite in every frame.
     fn begin_frame(&mut self, core: &mut Core<'_>) {
-        if (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
+        if !core.clock.is_editing && (core.clock.frame - 1).is_multiple_of(core.clock.frames_per_second) {
             checks::report_invalid_values(core.world, core.problems);
             references::report_unset_assets(core, &mut self.unset);
             references::report_shader_mistakes(core);

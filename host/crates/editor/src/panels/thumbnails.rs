@@ -72,6 +72,10 @@ fn draw(simulation: &Simulation, path: &str, renderer: &mut Renderer) -> Option<
     preview.settle_assets();
     preview.step_in_editor(false);
     let solid = bounds_of(&preview, None, &[root]);
+    if solid.is_none() && simulation.assets().sources().is_imported_prefab(path) {
+        // A map is drawn by its plugin, which this world does not have.
+        return None;
+    }
     preview.world_mut().layers[layer].settings.camera = if solid.is_some() { Space::ThreeD } else { Space::TwoD };
     // Only what is in view is listed, so a first look takes in everything.
     let everything = Some((layer, framing([glam::Vec3::splat(-1e5), glam::Vec3::splat(1e5)], true)));

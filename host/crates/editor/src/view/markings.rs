@@ -3,16 +3,18 @@
 use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec3;
 use kumiki::abi::manifest::Class;
-use kumiki::{Color, DebugLine, Object};
+use kumiki::{Color, DebugLine, Object, Transform};
 use kumiki_world::World;
 
-use super::geometry::{MESH_TYPES, PickShape, corners, item_quad, subtrees};
+use super::geometry::{MESH_TYPES, PickShape, bounds_of, corners, item_quad, subtrees};
 use super::handles::snapped;
 use super::projection::{Projection, ViewContext};
 use crate::theme::{ACCENT, AXES, PANEL};
 
-/// How many of the selected objects and their descendants are outlined.
+/// How many of the selected objects are outlined.
 const OUTLINE_LIMIT: usize = 512;
+/// An object with more descendants than this gets one box around them all.
+const PARTS_LIMIT: usize = 3;
 const ICON_LIMIT: usize = 300;
 /// In points.
 pub const ICON_RADIUS: f32 = 10.0;
@@ -76,10 +78,22 @@ pub fn icon_shapes(icon: Icon, at: Pos2, is_selected: bool) -> Vec<Shape> {
 /// Outlines what the selection draws, and shows where its lights and cameras reach.
 pub fn outlines(cx @ ViewContext { game, .. }: ViewContext<'_>) -> Vec<Shape> {
     let (world, mut shapes) = (game.simulation.world(), Vec::new());
-    let all: Vec<Object> = subtrees(world, game.selection()).take(OUTLINE_LIMIT).collect();
+    let (simple, complex): (Vec<Object>, Vec<Object>) = game
+        .selection()
+        .iter()
+        .take(OUTLINE_LIMIT)
+        .partition(|&&it| subtrees(world, &[it]).nth(PARTS_LIMIT + 1).is_none());
+    let all: Vec<Object> = subtrees(world, &simple).collect();
     let mut outline = |projection: &Projection, ends, width: f32| {
         shapes.extend(projection.project_line(ends).map(|ends| Shape::line_segment(ends, Stroke::new(width, ACCENT))));
     };
+    for (object, projection) in complex.iter().filter_map(|&object| Some((object, Projection::of(cx, object)?))) {
+        let boxes = bounds_of(&game.simulation, Some(game.last_draw_list()), &[object]).into_iter();
+        let boxes = boxes.map(|[min, max]| Transform { scale: max - min, ..Transform::at((min + max) / 2.0) });
+        boxes
+            .flat_map(|it| DebugLine::of_box(it, Color::WHITE))
+            .for_each(|it| outline(&projection, [it.from, it.to], 1.5));
+    }
     for (object, projection) in all.iter().filter_map(|&object| Some((object, Projection::of(cx, object)?))) {
         let pose = game.drawn_pose(object);
         let shapes = MESH_TYPES.into_iter().filter_map(|ty| PickShape::of(&game.simulation, object, ty));

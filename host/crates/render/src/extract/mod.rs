@@ -124,6 +124,10 @@ impl Extractor {
     ) {
         let (mut cameras, first) = (std::mem::take(&mut self.cameras), *count);
         list_cameras(scope.world(), scope.layer, &mut cameras);
+        // A replacement sees what the main camera does.
+        let main =
+            only.and(scope.world().camera_of(scope.layer)).and_then(|it| cameras.iter().find(|known| known.0 == it));
+        let scope = Scope { groups: main.map_or(scope.groups, |(_, camera)| camera.groups), ..scope };
         cameras.retain(|(_, camera)| camera.target == Asset::NONE && only.is_none());
         // Anchored items belong to the screen, so with split viewports they are drawn once, over all of them.
         let is_split = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()));

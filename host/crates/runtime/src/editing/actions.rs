@@ -166,7 +166,7 @@ impl Game {
     /// Does the actions as one step of undo, or none of them. Returns the objects that they created.
     pub fn act(&mut self, label: &str, actions: &[Action]) -> Result<Vec<Object>> {
         self.refuse_in_replay()?;
-        self.update_workspace();
+        self.notice_load();
         let instances = self.simulation.subsystem::<Instances>();
         let (written, mut live): (Vec<&Action>, Vec<&Action>) = actions.iter().partition(|it| it.is_in_file(instances));
         if let Some(action) = live.first().filter(|_| self.simulation.is_editing()) {

@@ -43,6 +43,7 @@ impl Game {
             saved.is_ok().then(|| self.mark_play_start());
             outcome = outcome.and(saved);
         }
+        self.update_workspace();
         outcome.map(|()| files)
     }
 

@@ -90,7 +90,7 @@ fn abandoned(folder: &Path) -> Vec<(PathBuf, File)> {
 
 impl Game {
     /// Keeps a journal from here on. With `recovers`, first brings back the edits that an earlier process left unsaved.
-    pub(crate) fn enable_journal(&mut self, recovers: bool) {
+    pub fn enable_journal(&mut self, recovers: bool) {
         let folder = self.simulation.assets().folders().game().join(".kumiki/unsaved");
         let left = abandoned(&folder);
         if !recovers && !left.is_empty() {

@@ -14,6 +14,7 @@ use kumiki::Object;
 use kumiki_builtins::editing::EditorState;
 use kumiki_scene::Instances;
 use kumiki_scene::documents::Documents;
+pub use kumiki_scene::editing::{NewObject, Placement, copy};
 
 pub use self::actions::Action;
 pub use self::changes::EditTarget;

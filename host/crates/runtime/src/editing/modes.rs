@@ -121,11 +121,15 @@ impl Game {
         outcome
     }
 
-    /// Follows changes to files and plugins, and to the world by a load.
-    pub(crate) fn update_workspace(&mut self) {
+    pub(super) fn notice_load(&mut self) {
         if std::mem::replace(&mut self.workspace.loads, self.simulation.loads()) != self.workspace.loads {
             self.workspace.forget_live_changes();
         }
+    }
+
+    /// Follows changes to files and plugins. The edited scene's objects may get new handles.
+    pub(crate) fn update_workspace(&mut self) {
+        self.notice_load();
         let (instances, core) = self.simulation.split::<Instances>();
         let mut changed: Vec<Asset> = instances.documents_mut().take_reloaded(core.assets);
         let documents = instances.documents();
@@ -189,8 +193,7 @@ impl Game {
 
     fn restart_as(&mut self, scene: &str, is_editing: bool) -> Result<()> {
         let outcome = self.keeping_selection(|game| game.simulation.start_over(scene, is_editing));
-        self.workspace.loads = self.simulation.loads();
-        self.workspace.forget_live_changes();
+        self.notice_load();
         self.note_edit();
         outcome
     }

@@ -73,7 +73,9 @@ impl Script {
             app.game.simulation.problems.collect_logged_errors();
             let Some(line) = Line::parse(&text).transpose() else { continue };
             let is_edit = line.as_ref().is_ok_and(Line::is_edit);
-            app.game.workspace.begin_gesture();
+            if is_edit {
+                app.game.workspace.begin_gesture();
+            }
             app.game.step_in_editor(false);
             let outcome = line.and_then(|line| perform(app, line));
             // An edit that has been answered must survive a later crash. Frames may be lost.

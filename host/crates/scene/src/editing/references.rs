@@ -194,7 +194,7 @@ impl Transaction<'_> {
         for_each_leaf(&mut value, &mut |leaf| {
             let name = match matches!(leaf, Value::Object(_) | Value::Layer(_)).then(|| named(leaf)) {
                 None | Some(Named::Nothing) => return,
-                Some(Named::Object(index)) => self.name_for(file, template, scope, index, false),
+                Some(Named::Object(index)) => self.name_for(file, template, scope, index),
                 Some(Named::Name(name)) if name.is_empty() => {
                     Err(diagnostic!("it refers to an object without a name").help("give that object one"))
                 }
@@ -208,27 +208,21 @@ impl Transaction<'_> {
         outcome.and_then(|()| to_toml(&value, &|_| Ok(None)))
     }
 
-    /// How the file refers to one of its objects. One that its name does not identify is given an `id`.
-    fn name_for(
-        &mut self,
-        file: Asset,
-        template: &Template,
-        scope: &Scope<'_>,
-        index: usize,
-        starts_path: bool,
-    ) -> Result<String> {
-        let (spec, origin) =
-            (&template.objects[index], template.origin_of(index).context("it refers to a removed object")?);
-        let is_usable = |name: &&str| scope.find(name) == Some(index) && !(starts_path && name.contains('/'));
-        if let Some(name) = [Some(&*spec.name), spec.id.as_deref()].into_iter().flatten().find(is_usable) {
-            return Ok(name.to_owned());
+    /// How the file refers to one of its objects. If no name or path leads there, its table is given an `id`.
+    fn name_for(&mut self, file: Asset, template: &Template, scope: &Scope<'_>, index: usize) -> Result<String> {
+        let origin = template.origin_of(index).context("it refers to a removed object")?;
+        let (spec, leads_there) = (&template.objects[origin.index], |name: &String| scope.find(name) == Some(index));
+        if leads_there(&template.objects[index].name) {
+            return Ok(template.objects[index].name.clone());
         }
-        if origin.index != index {
-            let path = template.member_path(origin.index, index);
-            let path = path.ok_or_else(|| {
-                diagnostic!("it refers to an object without a unique name in its prefab").help("give that object one")
-            })?;
-            return Ok(format!("{}/{path}", self.name_for(file, template, scope, origin.index, true)?));
+        let unnamed =
+            || diagnostic!("it refers to an object without a unique name in its prefab").help("give that object one");
+        let path = (origin.index != index)
+            .then(|| template.member_path(origin.index, index).ok_or_else(unnamed))
+            .transpose()?;
+        let from = |root: &str| path.as_ref().map_or(root.to_owned(), |path| format!("{root}/{path}"));
+        if let Some(name) = [Some(&*spec.name), spec.id.as_deref()].into_iter().flatten().map(from).find(leads_there) {
+            return Ok(name);
         }
         if !self.ids.contains_key(&(file, origin.block)) {
             // Ids that differ by content rarely collide when two branches of a file are merged.
@@ -238,11 +232,11 @@ impl Transaction<'_> {
                 .map(|seed| format!("{stem}-{:04x}", xxh3_64_with_seed(&spec.content().to_le_bytes(), seed) as u16));
             let id = ids.find(|id| scope.find(id).is_none() && self.ids.values().all(|known| known != id));
             let id = id.context("there is no free id")?;
-            self.put_key((file, template, index), "id", Some(TomlValue::Text(id.clone())))?;
+            self.put_key((file, template, origin.index), "id", Some(TomlValue::Text(id.clone())))?;
             self.ids.insert((file, origin.block), id);
             self.revision.is_structural = true;
         }
-        Ok(self.ids[&(file, origin.block)].clone())
+        Ok(from(&self.ids[&(file, origin.block)]))
     }
 }
 
