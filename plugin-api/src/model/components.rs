@@ -38,6 +38,7 @@ pub struct ModelRoot {
     /// The `.glb` or `.gltf` file.
     pub path: Asset,
     /// Whether its `Animation` has posed the nodes. The engine sets it.
+    #[field(runtime)]
     pub posed: bool,
 }
 

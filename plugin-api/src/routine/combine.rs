@@ -88,7 +88,7 @@ fn advance<F: Future>(future: Pin<&mut F>, result: &mut Option<F::Output>, task:
 /// The winner's index, and whether all branches had begun by then.
 type RaceResult = (usize, bool);
 
-/// The state of one `first` or `all`, for the journal and the inspector.
+/// The state of one `first` or `all`, for the journal and the editor.
 struct Fork {
     /// Its scope in the journal, and its index among that scope's waits.
     entry: (u32, u32),

@@ -36,7 +36,11 @@ use crate::{Field, message};
 /// A handle to a started coroutine. It is safe to keep, and the default refers to no coroutine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
 #[repr(transparent)]
-pub struct Coroutine(#[doc(hidden)] pub u64);
+pub struct Coroutine(
+    #[doc(hidden)]
+    #[field(runtime)]
+    pub u64,
+);
 
 /// Sent to a coroutine's object when the engine cannot tell where to resume the coroutine in new code.
 ///

@@ -49,7 +49,7 @@ pub(super) struct Span {
     pub due: u64,
 }
 
-/// The details of a wait that only the inspector needs.
+/// The details of a wait that only the editor needs.
 #[derive(Clone, Copy)]
 struct Origin {
     location: &'static Location<'static>,

@@ -10,7 +10,11 @@ use crate::{Co, Context, Field, Layer, Object, ReadContext, Result};
 /// A command for a voice that has ended does nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Field)]
 #[repr(transparent)]
-pub struct Voice(#[doc(hidden)] pub u64);
+pub struct Voice(
+    #[doc(hidden)]
+    #[field(runtime)]
+    pub u64,
+);
 
 impl ReadContext {
     /// Returns whether the voice has not ended yet. A paused voice counts as playing. The result depends on game time,

@@ -22,15 +22,20 @@ pub struct Button {
     /// If true, the button is dimmed, takes no focus and cannot be clicked.
     pub locked: bool,
     /// Whether the button has the focus, so that the confirm key clicks it. Set this to move the focus here.
+    #[field(runtime)]
     pub focused: bool,
     /// Whether the cursor is over the button. The engine sets this.
+    #[field(runtime)]
     pub hovered: bool,
     /// Whether the button is being held down. The engine sets this.
+    #[field(runtime)]
     pub pressed: bool,
     /// True in the one frame in which the button is clicked. The engine sets this, and also sends [`Clicked`].
+    #[field(runtime)]
     pub clicked: bool,
     /// Whether the keys go to this button in this frame: it has the focus, and no other menu is over it. The engine
     /// sets this.
+    #[field(runtime)]
     pub has_keys: bool,
     /// While it has the focus, left and right do not move the focus, as for a slider.
     pub keeps_left_right: bool,

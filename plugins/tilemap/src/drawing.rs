@@ -9,8 +9,9 @@ use crate::data::{CHUNK, LayerData, frame_at};
 use crate::grid::flip_y;
 use crate::tiles::{Cache, Tiles, load, to_local};
 
-/// A layer of up to this many cells is drawn whole, so that the inspector's camera sees it too.
+/// A layer of up to this many cells is drawn whole, so that the editor's free camera sees it too.
 const WHOLE_LIMIT: u64 = 16_384;
+const WHOLE_LIMIT_IN_EDITOR: u64 = 1 << 20;
 /// The most that a drawing takes.
 const TILE_LIMIT: usize = 1 << 20;
 
@@ -125,7 +126,8 @@ fn draw(cx: &Context, object: Object, tiles: &Tiles, drawn: &mut u64) -> Result 
 /// For each camera, the first and the last chunk that it can see a tile of.
 fn visible_chunks(cx: &Context, object: Object, data: &LayerData) -> Result<Vec<[IVec2; 2]>> {
     let layer = cx.layer_of(object)?;
-    let is_small = data.stacks.iter().all(|cells| cells.count() <= WHOLE_LIMIT);
+    let limit = if cx.is_editing() { WHOLE_LIMIT_IN_EDITOR } else { WHOLE_LIMIT };
+    let is_small = data.stacks.iter().all(|cells| cells.count() <= limit);
     if is_small || cx.layer_settings(layer)?.camera != Space::TwoD {
         return Ok(vec![[IVec2::MIN, IVec2::MAX]]);
     }

@@ -5,6 +5,7 @@ mod bricks;
 mod cellar;
 #[cfg(target_os = "linux")]
 mod decay;
+mod islets;
 mod lantern;
 mod magnet;
 mod playground;

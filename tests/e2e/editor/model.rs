@@ -120,7 +120,7 @@ fn action(
         11 => Action::Detach(one, ty),
         12 => Action::Enable(one, ty, second % 2 == 0),
         13 => Action::SetActive(one, second % 2 == 0),
-        14 => Action::Paste(copy(&mut game.simulation, &[one, other]).ok()?, layer),
+        14 => Action::Paste(copy(&mut game.simulation, &[one, other]).ok()?, (first % 2 == 0).then_some(layer)),
         15 => Action::MakePrefab(if third % 2 == 0 { vec![one] } else { vec![one, other] }, format!("made{serial}")),
         16 => [Action::AddLayer(format!("layer {serial}")), Action::RenameLayer(layer, format!("\"{serial}"))]
             [first % 2]

@@ -87,7 +87,7 @@ const NEW_OBJECTS: [(&str, &str, &str); 11] = [
     ("Camera", "camera", "Camera"),
     ("Point light", "light", "PointLight"),
     ("Spot light", "spot", "SpotLight"),
-    ("Directional light", "sun", "DirectionalLight"),
+    ("Sun", "sun", "Sun"),
     ("Sound", "sound", "Sound"),
 ];
 
@@ -203,7 +203,7 @@ impl Panels {
                 if command == Command::Cut { Command::Delete.into() } else { Request::Report(Ok("copied".to_owned())) }
             }
             Command::Paste => {
-                Request::Act("paste".to_owned(), vec![Action::Paste(clipboard(game).read(), self.layer(game))])
+                Request::Act("paste".to_owned(), vec![Action::Paste(clipboard(game).read(), self.selected_layer(game))])
             }
             Command::Duplicate => Request::on(game, "duplicate", &all, [Action::Duplicate(selected()?)]),
             Command::Delete => match self.selected_layer(game) {

@@ -104,8 +104,6 @@ impl Details {
         types.retain(|&ty| all.iter().all(|&other| world.enabled(other, ty).is_some()));
         // The game's own types go before the built-in ones, because they are edited most.
         types.sort_by_key(|&ty| (ty != Builtins::TRANSFORM, world.types[ty].definition().owner == Owner::Engine));
-        types.iter().for_each(|&ty| self.component(ui, game, all, ty, out));
-        ui.add_space(4.0);
         let button = choices::dropdown(ui, "+ Add a component", ui.available_width()).test_id("add component");
         let chosen = choices::menu(&button, |search| {
             let absent = world.types.iter().filter(|(key, _)| !types.contains(key));
@@ -126,6 +124,7 @@ impl Details {
                 lacking.map(|&it| Action::Attach(it, name.clone(), Value::Keep)),
             )
         }));
+        types.iter().for_each(|&ty| self.component(ui, game, all, ty, out));
     }
 
     fn name_field(&self, ui: &mut Ui, name: &str) -> Option<String> {
@@ -145,12 +144,7 @@ impl Details {
         let (state, schema) = (&game.simulation.world().layers[layer], Schema::of::<LayerSettings>());
         ui.horizontal(|ui| {
             ui.strong("Layer");
-            if let Some(name) = self.name_field(ui, &state.name) {
-                out.push(Request::Act(
-                    format!("rename the layer {}", state.name),
-                    vec![Action::RenameLayer(layer, name)],
-                ));
-            }
+            out.extend(self.name_field(ui, &state.name).map(|name| Request::RenameLayer(layer, name)));
             out.extend(
                 ui.button("Delete")
                     .test_id("remove layer")
@@ -245,7 +239,11 @@ impl Details {
         if let Some((value, _)) = self.values.get(&(object, ty)).filter(|(_, due)| now < *due) {
             return Rc::clone(value);
         }
-        let value = world.value(object, ty).unwrap_or(Ok(Value::Keep));
+        let mut value = world.value(object, ty).unwrap_or(Ok(Value::Keep));
+        if let (Ok(Value::Record(fields)), Builtins::TRANSFORM) = (&mut value, ty) {
+            // Its fields are declared in the order of their alignment.
+            fields.sort_by_key(|(name, _)| name != "position");
+        }
         let value = Rc::new(value.map_err(|failure| diagnostic!("Reading it panicked {failure}")));
         self.values.insert((object, ty), (Rc::clone(&value), now + now.elapsed() * READ_INTERVAL_FACTOR));
         value

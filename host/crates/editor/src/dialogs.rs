@@ -110,7 +110,12 @@ fn palette(ui: &mut Ui, typed: &mut String, current: &mut usize, entries: &[Entr
     let is_entered = text_line(ui, typed, "Search");
     let words: Vec<Search> = typed.split_whitespace().map(Search::new).collect();
     let all = entries.iter().map(|entry| (format!("{}: {}", entry.menu, entry.text), entry));
-    let found: Vec<_> = all.filter(|(text, _)| words.iter().all(|word| word.matches(text))).collect();
+    let mut found: Vec<_> = all.filter(|(text, _)| words.iter().all(|word| word.matches(text))).collect();
+    // Lines whose words begin with what was typed come first.
+    let begins = |text: &str, word: &str| {
+        text.split([' ', '/', '.']).any(|it| it.to_lowercase().starts_with(&word.to_lowercase()))
+    };
+    found.sort_by_key(|(_, entry)| !typed.split_whitespace().last().is_none_or(|word| begins(&entry.text, word)));
     *current =
         if *typed == before { (*current + down).saturating_sub(up).min(found.len().saturating_sub(1)) } else { 0 };
     let mut chosen = found.get(*current).filter(|_| is_entered);

@@ -19,6 +19,7 @@ pub enum Request {
     Act(String, Vec<Action>),
     /// The same, for a brush or a tool, which leaves the selection as it is.
     ActQuietly(String, Vec<Action>),
+    RenameLayer(Layer, String),
     Command(Command),
     Select(Vec<Object>),
     /// Selects a layer, or with `None` the resources.
@@ -76,6 +77,12 @@ impl Panels {
                 if !created.is_empty() {
                     return self.carry_out(game, Request::Select(created));
                 }
+            }
+            Request::RenameLayer(layer, name) => {
+                let old = game.simulation.world().layers.get(layer).map(|it| it.name.clone()).unwrap_or_default();
+                game.act(&format!("rename the layer {old}"), &[Action::RenameLayer(layer, name.clone())])?;
+                self.view.follow_rename(&old, &name);
+                self.other = Some(Some(name));
             }
             Request::ActQuietly(label, actions) => _ = game.act(&label, &actions)?,
             Request::Command(command) => return self.run(game, command),

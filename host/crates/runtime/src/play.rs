@@ -15,7 +15,7 @@ use crate::timestep::FixedTimestep;
 use crate::window::{SystemClipboard, Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, Redraw, interrupt};
 
-/// A game with its window, audio output and inspector.
+/// A game with its window, audio output and editor.
 pub(crate) struct App {
     pub game: Game,
     pub supervised: Option<SupervisedGame>,
@@ -53,7 +53,7 @@ impl App {
         app
     }
 
-    /// From here on, F1 opens the inspector, if there is a window.
+    /// From here on, F1 opens the editor, if there is a window.
     pub fn enable_inspector(&mut self, make: MakeOverlay) {
         self.inspector = self.window.as_ref().map(|window| make(window, &mut self.game));
     }

@@ -11,9 +11,9 @@ mod coroutines;
 mod crowd;
 mod cubes;
 mod drawing;
+mod editor;
 mod effects;
 mod growth;
-mod inspector;
 mod latency;
 mod lights;
 mod million;
@@ -64,7 +64,9 @@ pub const CASES: &[(&str, Measure)] = &[
     ("reload", crowd::reload),
     ("snapshot", crowd::snapshot),
     ("physics", physics::collapse),
-    ("inspector", inspector::closed),
+    ("editor-closed", editor::closed),
+    ("editor-idle", editor::idle),
+    ("editor-large-scene", editor::large_scene),
     ("timeline", timeline::arena),
     ("save-to-running", latency::save_to_running),
     ("many-plugins", latency::many_plugins),

@@ -86,3 +86,19 @@ fn a_running_game_writes_no_run_time_state_and_no_place_under_another_parent() {
     session.ok("parent b stray");
     assert_mentions(&session.error("write b Transform"), &["another parent"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_crash_while_playing_goes_back_to_the_edited_scene_and_a_reload_keeps_it() {
+    let source = "kumiki::plugin!(); #[kumiki::processor] fn crash(_: &kumiki::Context) { std::process::abort() }";
+    let game = game("[[object]]\n");
+    game.write_scene("other", SCENE);
+    game.install(&crate::support::plugin_from_source("bomb", source));
+    let mut session = edit(&game);
+    run(&mut session, "scene other; step 2; create box; play; set hero watched.Dials.speed 2");
+    assert_mentions(&session.error("step 1"), &["bomb"]);
+    game.install(&plugin("watched", "inspector_reports", &["second"]));
+    run(&mut session, "rescan; set hero watched.Counter.extra 3; write");
+    let expected = SCENE.replace('1', "2").replace("{}", "{ extra = 3 }") + "\n[[object]]\nname = \"box\"\n";
+    assert_eq!(read(&game, "assets/scenes/other.toml"), expected);
+}

@@ -101,8 +101,8 @@ fn rows_and_assets_are_dragged_and_objects_go_through_the_clipboard() {
     desk.drag_to("asset dot.png", field);
     desk.session.expect("post", "Sprite.path", "dot.png");
 
-    desk.work("key F2");
-    desk.work("type --delay 60 柱\r");
+    desk.session.ok("clipboard 柱");
+    desk.work("key F2 key ctrl+v key Return");
     desk.work("key ctrl+c key Delete key ctrl+v key ctrl+v key ctrl+k");
     desk.work("type dupl\r");
     desk.work("key ctrl+s");
@@ -153,4 +153,24 @@ fn edits_from_playing_are_offered_and_closing_asks() {
     desk.display.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "click", "1"]);
     eventually("the editor to close", || desk.display.find_window("Test").is_none());
     assert_eq!(saved(&game), SCENE.replace("#ff0000", "#0000ff"));
+}
+
+#[test]
+fn a_new_scene_takes_everything_that_the_add_menu_has() {
+    let (game, mut desk) = open();
+    desk.work("key ctrl+n");
+    desk.work("type fresh\r");
+    desk.click("add");
+    let widgets = desk.report()["widgets"].take();
+    let entries: Vec<&String> = widgets.as_object().unwrap().keys().filter(|it| it.starts_with("command ")).collect();
+    desk.work("key Escape");
+    for entry in &entries {
+        desk.click("add");
+        desk.click(entry);
+        assert_eq!(desk.report()["status"], Value::Null, "{entry}");
+    }
+    desk.work("key ctrl+s");
+    // The scene began with two objects, and one entry adds a layer.
+    assert_eq!(game.start_with("run", &["--scene", "fresh"]).object_names().len(), entries.len() + 1);
+    assert!(entries.len() > 5);
 }

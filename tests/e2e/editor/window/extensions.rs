@@ -82,3 +82,29 @@ fn a_stroke_of_a_brush_is_one_step_of_undo_and_a_panel_changes_the_selection() {
     desk.click("button Double");
     desk.session.expect("it", "game.Row.step", 200);
 }
+
+#[test]
+fn physics_has_handles_and_a_selected_emitter_plays() {
+    let emitter =
+        "particles.Emitter = { looping = false, duration = 0.1, lifetime = [0.1, 0.1], destroy_when_done = true }";
+    let scene = layer("main", &["camera = '2d'"])
+        + &object("box", &["physics.Collider.size = [200, 200, 1]"])
+        + &object("sparks", &[emitter]);
+    let game = game(&scene, (1280, 800));
+    ["physics", "particles"].into_iter().for_each(|name| _ = game.install(crate::support::bundled(name).unwrap()));
+    let mut desk = Desk::start(game.command("edit", &[]), "1");
+    desk.click("row box");
+    let (handle, middle) = (desk.across("handle physics.Collider.size.x", 0.5), desk.in_view(0, 0));
+    desk.drag(1, handle, (handle.0 - middle.0, 0));
+    assert!((desk.session.get("box", "physics.Collider.size.x").as_f64().unwrap() - 400.0).abs() < 10.0);
+
+    desk.click("row sparks");
+    desk.session.step(60);
+    eventually("a particle", || {
+        desk.session.step(1) == 0 && desk.session.get("sparks", "particles.Emitter.batches") != serde_json::json!([])
+    });
+    desk.click("row box");
+    desk.session.expect("sparks", "particles.Emitter.batches", serde_json::json!([]));
+    desk.work("key ctrl+z");
+    assert_eq!(desk.session.stats()["unsaved"], serde_json::json!([]));
+}

@@ -57,6 +57,7 @@ fn draw(simulation: &Simulation, path: &str, renderer: &mut Renderer) -> Option<
     let (object, mut preview) = (object_for(simulation, path).ok()?, simulation.for_preview());
     let layer = preview.world_mut().layers.create("preview", LayerSettings::default());
     preview.world_mut().place_layer(layer, 0);
+    let is_imported = object.prefab.is_some() && !path.ends_with(".toml");
     let root = match object.prefab {
         Some(name) => {
             kumiki_scene::place_prefab(&mut preview, layer, prefab_file(simulation.assets().folders(), &name), "")
@@ -72,7 +73,7 @@ fn draw(simulation: &Simulation, path: &str, renderer: &mut Renderer) -> Option<
     preview.settle_assets();
     preview.step_in_editor(false);
     let solid = bounds_of(&preview, None, &[root]);
-    if solid.is_none() && simulation.assets().sources().is_imported_prefab(path) {
+    if solid.is_none() && is_imported {
         // A map is drawn by its plugin, which this world does not have.
         return None;
     }
@@ -83,6 +84,7 @@ fn draw(simulation: &Simulation, path: &str, renderer: &mut Renderer) -> Option<
         solid.or_else(|| bounds_of(&preview, Some(extractor.extract(&preview, 0, 1.0, everything)), &[root]))?;
     let mut list = extractor.into_list(&preview, (layer, framing(bounds, solid.is_none())));
     list.resolution = None;
+    list.layers.iter_mut().for_each(|layer| layer.fog = None);
     let picture = renderer.render(&list, SIDE, SIDE).ok()?;
     let pixels: Vec<u8> = (0..SIDE * SIDE).flat_map(|index| picture.pixel(index % SIDE, index / SIDE)).collect();
     Some(ColorImage::from_rgba_unmultiplied([SIDE as usize; 2], &pixels))

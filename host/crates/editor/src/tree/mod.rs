@@ -89,7 +89,7 @@ impl Tree {
         ui.horizontal(|ui| {
             let button = ui.button("+ Add").test_id("add object");
             egui::Popup::menu(&button).show(|ui| show_menu(ui, game, "Add", out));
-            let text = format!("{}: {} objects", game.simulation.scene(), game.simulation.world().objects.count());
+            let text = format!("{} ({})", game.simulation.scene(), game.simulation.world().objects.count());
             ui.add(egui::Label::new(text).truncate());
         });
         let field = TextEdit::singleline(&mut self.typed).hint_text("Search names and components");

@@ -11,7 +11,7 @@ const RADIANS_PER_POINT: f32 = 0.005;
 const MAX_PITCH: f32 = 1.55;
 const UNITS_PER_SECOND: f32 = 8.0;
 const SPRINT_FACTOR: f32 = 5.0;
-const ZOOM_PER_POINT: f32 = 0.003;
+const ZOOM_PER_POINT: f32 = 0.002;
 
 #[derive(Clone)]
 pub struct EditorCamera {

@@ -110,8 +110,11 @@ pub fn bounds_of(simulation: &Simulation, list: Option<&DrawList>, roots: &[Obje
     let solid = shapes
         .filter(|it| !it.1.bounds.is_empty())
         .flat_map(|(it, shape)| shape.edges(&world.current_pose(it)).flatten().collect::<Vec<_>>());
+    // Anchored things are in a space of their own.
+    let anchor = roots.last().and_then(|&root| world.anchor_of(root));
     let flat = list.into_iter().flat_map(|list| &list.layers).flat_map(|layer| {
-        let items = layer.draw2d.items.iter().filter(|item| sequences.contains(&item.order.1));
+        let items =
+            layer.draw2d.items.iter().filter(|item| item.plane.anchor == anchor && sequences.contains(&item.order.1));
         items.flat_map(|item| corners(item_quad(item, &layer.draw2d)))
     });
     around(solid.chain(flat))

@@ -65,7 +65,7 @@ pub struct Handles {
 impl Handles {
     /// They are at the middle of the selected objects.
     pub fn of(cx: ViewContext<'_>, options: Options) -> Option<Self> {
-        let (world, objects) = (cx.game.simulation.world(), topmost(cx.game.simulation.world(), cx.game.selection()));
+        let (world, objects) = (cx.game.simulation.world(), handled(cx.game.simulation.world(), cx.game.selection()));
         let last = *objects.last().filter(|&&it| world.enabled(it, Builtins::TRANSFORM).is_some())?;
         let pivot = objects.iter().map(|&it| cx.game.drawn_pose(it).position).sum::<Vec3>() / objects.len() as f32;
         let axes = if options.is_local || options.tool == Tool::Scale {
@@ -147,7 +147,7 @@ pub struct Drag {
 
 impl Drag {
     pub fn new(world: &World, selection: &[Object], handles: Handles, grip: Grip, pressed_at: Pos2) -> Self {
-        let starts = topmost(world, selection).into_iter().filter_map(|object| {
+        let starts = handled(world, selection).into_iter().filter_map(|object| {
             let parent = world.parent(object).map(|parent| world.current_pose(parent)).unwrap_or_default();
             Some((object, world.builtin(object, Builtins::TRANSFORM)?, world.current_pose(object), parent))
         });
@@ -257,6 +257,15 @@ pub fn snapped(value: f32, step: f32) -> f32 {
 /// To thousandths, which read well in a file.
 pub fn rounded(vector: Vec3) -> Vec3 {
     (vector * 1000.0).round() / 1000.0
+}
+
+/// The objects that the handles act on: those that share the space of the last one.
+fn handled(world: &World, selection: &[Object]) -> Vec<Object> {
+    let space = |&object: &Object| (world.layer_of(object), world.anchor_of(object).is_some());
+    topmost(world, selection)
+        .into_iter()
+        .filter(|it| selection.last().is_some_and(|last| space(last) == space(it)))
+        .collect()
 }
 
 /// The objects that have no ancestor among the others. Those follow them.

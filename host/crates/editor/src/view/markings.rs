@@ -31,7 +31,7 @@ pub enum Icon {
 const ICONS: [(&str, Icon); 5] = [
     ("PointLight", Icon::Light),
     ("SpotLight", Icon::Light),
-    ("DirectionalLight", Icon::Light),
+    ("Sun", Icon::Light),
     ("Camera", Icon::Camera),
     ("Sound", Icon::Sound),
 ];
@@ -88,7 +88,7 @@ pub fn outlines(cx @ ViewContext { game, .. }: ViewContext<'_>) -> Vec<Shape> {
         shapes.extend(projection.project_line(ends).map(|ends| Shape::line_segment(ends, Stroke::new(width, ACCENT))));
     };
     for (object, projection) in complex.iter().filter_map(|&object| Some((object, Projection::of(cx, object)?))) {
-        let boxes = bounds_of(&game.simulation, Some(game.last_draw_list()), &[object]).into_iter();
+        let boxes = bounds_of(&game.simulation, None, &[object]).into_iter();
         let boxes = boxes.map(|[min, max]| Transform { scale: max - min, ..Transform::at((min + max) / 2.0) });
         boxes
             .flat_map(|it| DebugLine::of_box(it, Color::WHITE))
@@ -103,7 +103,8 @@ pub fn outlines(cx @ ViewContext { game, .. }: ViewContext<'_>) -> Vec<Shape> {
             outline(&projection, ends.map(|end| pose.position + pose.rotation * end), 0.7);
         }
     }
-    let mut sequences: Vec<u64> = all.iter().map(|&object| world.update_rank(object).1).collect();
+    let mut sequences: Vec<u64> =
+        subtrees(world, game.selection()).take(OUTLINE_LIMIT).map(|object| world.update_rank(object).1).collect();
     sequences.sort_unstable();
     for (_, projection, list) in Projection::all(cx) {
         for item in list.draw2d.items.iter().filter(|item| sequences.binary_search(&item.order.1).is_ok()) {
@@ -132,7 +133,7 @@ fn reach(world: &World, object: Object, is_2d: bool) -> Vec<[Vec3; 2]> {
         .zip(number("SpotLight", "outer_angle"))
         .map(|(range, angle)| pyramid(range, angle, 1.0));
     let frustum = number("Camera", "fov").filter(|_| !is_2d).map(|fov| pyramid(1.5, fov / 2.0, 16.0 / 9.0));
-    let ray = number("DirectionalLight", "intensity").map(|_| [Vec3::ZERO, Vec3::NEG_Z * 3.0]);
+    let ray = number("Sun", "intensity").map(|_| [Vec3::ZERO, Vec3::NEG_Z * 3.0]);
     sphere.map(|line| [line.from, line.to]).chain([cone, frustum].into_iter().flatten().flatten()).chain(ray).collect()
 }
 
@@ -151,7 +152,7 @@ pub fn grid(projection: &Projection, middle: Vec3, mut step: f32) -> Vec<Shape> 
             let color = if center[across].abs() < step / 2.0 {
                 AXES[along].gamma_multiply(0.5)
             } else {
-                Color32::from_white_alpha(10)
+                Color32::from_white_alpha(30)
             };
             Some(Shape::line_segment(projection.project_line([center - half, center + half])?, Stroke::new(1.0, color)))
         })

@@ -113,6 +113,10 @@ impl GameView {
         })
     }
 
+    pub fn follow_rename(&mut self, old: &str, new: &str) {
+        self.cameras.iter_mut().flatten().filter(|it| it.layer == old).for_each(|it| new.clone_into(&mut it.layer));
+    }
+
     /// Moves the free camera to the objects, and into their layer.
     pub fn focus_on(&mut self, game: &Game, objects: &[Object]) {
         let world = game.simulation.world();
@@ -295,8 +299,11 @@ impl GameView {
         else {
             return;
         };
+        let is_prefab = is_in_prefab(game);
         let roots: Vec<Object> = world.in_update_order(world.tables.all()).into_iter().take(1).collect();
-        let bounds = bounds_of(&game.simulation, Some(game.last_draw_list()), &roots).filter(|_| is_in_prefab(game));
+        game.workspace.expanded.extend(roots.iter().filter(|_| is_prefab));
+        game.workspace.version += 1;
+        let bounds = bounds_of(&game.simulation, Some(game.last_draw_list()), &roots).filter(|_| is_prefab);
         if let Some((camera, bounds)) = self.camera(game, layer).zip(bounds) {
             camera.projection.view = framing(bounds, camera.projection.is_2d);
             camera.focus_on(bounds);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::folder::Candidate;
 
-/// What the inspector or a script can do to a plugin.
+/// What the editor or a script can do to a plugin.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PluginAction {
     Off,

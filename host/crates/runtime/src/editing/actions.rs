@@ -34,7 +34,7 @@ pub enum Action {
     Delete(Vec<Object>),
     Move(Vec<Object>, Placement),
     Duplicate(Vec<Object>),
-    Paste(String, Layer),
+    Paste(String, Option<Layer>),
     MakePrefab(Vec<Object>, String),
     /// A type and a field. An empty field means the whole component.
     Revert(Object, String, String),

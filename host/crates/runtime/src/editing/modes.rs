@@ -67,7 +67,7 @@ impl Game {
             "[[layer]]\nname = \"world\"\ncamera = \"2d\"\n\n[[object]]\nname = \"camera\"\nCamera = {}\n";
         const SOLID: &str = "[[layer]]\nname = \"world\"\n\n[[object]]\nname = \"camera\"\n\
             Transform = { position = [0, 5, 10], rotation = [-25, 0, 0] }\nCamera = {}\n\n[[object]]\nname = \"sun\"\n\
-            Transform = { position = [0, 4, 0], rotation = [-50, 30, 0] }\nDirectionalLight = {}\n";
+            Transform = { position = [0, 4, 0], rotation = [-50, 30, 0] }\nSun = {}\n";
         self.simulation.is_editing().then_some(()).context("a scene can be made only while nothing plays")?;
         let path = format!("scenes/{}.toml", name.trim_end_matches(".toml"));
         TextFile::create(&self.simulation.assets().folders().new_file(&path)?, if is_2d { FLAT } else { SOLID })?;

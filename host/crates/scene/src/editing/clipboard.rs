@@ -41,8 +41,8 @@ impl Transaction<'_> {
         self.insert_copies(template, &texts, &roots, after).map(drop)
     }
 
-    /// Adds the objects of a TOML text to a layer.
-    pub fn paste(&mut self, text: &str, layer: Layer) -> Result<()> {
+    /// Adds the objects of a TOML text. Without a `layer`, each goes to the one that it names, or else to the first.
+    pub fn paste(&mut self, text: &str, layer: Option<Layer>) -> Result<()> {
         let source = Arc::new(Source::from_text("the clipboard".as_ref(), text.to_owned())?);
         let (instances, core) = self.sim.split::<Instances>();
         // The errors that matter are found when the scene is read with the objects in it.
@@ -58,10 +58,20 @@ impl Transaction<'_> {
         }
         let is_root = |&index: &usize| Target::of_object(template.objects[index].parent).internal().is_none();
         let roots: Vec<usize> = texts.iter().map(|it| it.0.index).filter(is_root).collect();
-        let (after, layer) = (self.last_block()?, self.layer_key(Placement { layer, ..Placement::default() })?);
-        for ((origin, _), block) in texts.iter().zip(self.insert_copies(Rc::clone(&template), &texts, &roots, after)?) {
+        let (after, layer) = (
+            self.last_block()?,
+            layer.map(|layer| self.layer_key(Placement { layer, ..Placement::default() })).transpose()?,
+        );
+        for ((origin, text), block) in
+            texts.iter().zip(self.insert_copies(Rc::clone(&template), &texts, &roots, after)?)
+        {
             let is_root = roots.binary_search(&origin.index).is_ok();
-            self.put_text(block, "layer", layer.clone().filter(|_| is_root))?;
+            let named = toml_edit::Document::parse(text)
+                .ok()
+                .and_then(|it| Some(it["object"][0].get("layer")?.as_str()?.to_owned()));
+            let named = named
+                .filter(|name| self.scene.template.layers.iter().skip(usize::from(is_root)).any(|it| it.0 == *name));
+            self.put_text(block, "layer", layer.clone().map_or(named, |layer| layer.filter(|_| is_root)))?;
             if is_root {
                 self.put_text(block, "parent", None)?;
                 self.references.parents.insert(block, None);
@@ -167,7 +177,9 @@ impl Transaction<'_> {
             let (mut text, object) = (self.block_text(origin.block)?, self.scene.objects[origin.index]);
             let world = self.sim.world();
             if roots.binary_search(&origin.index).is_ok() {
-                let mut changes = vec![(vec!["parent".to_owned()], None)];
+                let layer = self.scene.template.objects[origin.index].layer;
+                let layer = (layer > 0).then(|| TomlValue::Text(self.scene.template.layers[layer].0.clone()));
+                let mut changes = vec![(vec!["parent".to_owned()], None), (vec!["layer".to_owned()], layer)];
                 if world.parent(object).is_some() || space.position != Pose::IDENTITY.position {
                     let old = world.builtin::<Transform>(object, kumiki_world::Builtins::TRANSFORM).unwrap_or_default();
                     changes.extend(transform_keys(

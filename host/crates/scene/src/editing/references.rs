@@ -67,7 +67,7 @@ impl Transaction<'_> {
         // A name that means nothing any more reads as an external one.
         let (new, _) = instances.read_as_scene(&core, file, &source?, |_, _| true);
         let scope = Scope::of(&new, &|_| true);
-        let repairs = self.find_repairs(&new, &scope);
+        let repairs = self.find_repairs(&new, &scope)?;
         let external = scope.into_external();
         let (scope, root) = (Scope::of(&new, &|_| true), new.origins.first().and_then(|root| root.ordinal));
         let named = |handle: &Value| match (target_of(handle), handle) {
@@ -97,7 +97,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn find_repairs(&self, new: &Template, scope: &Scope<'_>) -> Vec<Repair> {
+    fn find_repairs(&self, new: &Template, scope: &Scope<'_>) -> Result<Vec<Repair>> {
         let (References { parents, moved, renamed_layers, copies, written, .. }, world) =
             (&self.references, self.sim.world());
         let (index_of, mut repairs, scene) = (new.index_by_key(), Vec::new(), &self.scene.template);
@@ -142,6 +142,15 @@ impl Transaction<'_> {
                 {
                     repairs.push(Repair::Parent(index, object(spec.parent)));
                 }
+                let parent = object(spec.parent).internal().filter(|_| !is_declared && moved.contains_key(&key.block));
+                let is_inner = |&it: &usize| new.origin_of(it) == new.origin_of(index);
+                if parent.filter(is_inner).is_some_and(|it| Target::Internal(it).object() != new.objects[index].parent)
+                {
+                    let name = &new.objects[parent.unwrap_or_default()].name;
+                    return Err(
+                        diagnostic!("in the prefab, `{name}` would mean another object").help("rename one of them")
+                    );
+                }
                 for component in spec.components.iter().filter(|component| component.has_handles) {
                     let ty = world.types.find(Class::Component, &component.type_name);
                     let ty = ty.filter(|&ty| !written.contains(&(key, ty)));
@@ -162,7 +171,7 @@ impl Transaction<'_> {
                 index_of(ObjectKey { block, member: 0 }).filter(|&it| new.objects[it].parent != parent.object());
             repairs.extend(index.map(|index| Repair::Parent(index, parent)));
         }
-        repairs
+        Ok(repairs)
     }
 
     /// Converts a value whose handles are those of the world.

@@ -296,9 +296,10 @@ impl Instances {
         let cx = TemplateContext::new(core.assets, core.world);
         if is_prefab(file) {
             let (mut template, errors) = self.prefab_cache.prefab_from(file, source, cx);
-            template
-                .layers
-                .push(("prefab".to_owned(), LayerSettings { camera: space_of(&template), ..Default::default() }));
+            template.layers.push((
+                "prefab".to_owned(),
+                LayerSettings { camera: space_of(&template, core.world), ..Default::default() },
+            ));
             return (template, errors);
         }
         let (mut template, errors) =
@@ -379,11 +380,14 @@ pub fn apply_mods(sim: &mut Simulation, folders: AssetFolders, changes: Vec<Arc<
     sim.update_assets();
 }
 
-/// A prefab is 2D if it has flat things and no solid ones.
-pub(crate) fn space_of(template: &Template) -> Space {
+/// A prefab that has neither solid nor flat things is shown as the scene that it is opened from.
+fn space_of(template: &Template, world: &World) -> Space {
     let has = |types: &[&str]| template.objects.iter().any(|it| types.iter().any(|ty| it.component(ty).is_some()));
-    let is_flat = has(&["Sprite", "Rectangle", "Circle", "Text", "Anchor"]) && !has(&["Mesh", "Model"]);
-    if is_flat { Space::TwoD } else { Space::ThreeD }
+    match () {
+        () if has(&["Mesh", "Model"]) => Space::ThreeD,
+        () if has(&["Sprite", "Rectangle", "Circle", "Text", "Anchor"]) => Space::TwoD,
+        () => world.layers.in_order().next().map(|(_, layer)| layer.settings.camera).unwrap_or_default(),
+    }
 }
 
 /// A scene may refer to persistent layers and their objects, which outlive the previous scene.

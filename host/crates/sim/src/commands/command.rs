@@ -55,7 +55,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// The category under which the inspector counts this command.
+    /// The category under which the editor counts this command.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Spawn(_) => "spawn",

@@ -13,7 +13,7 @@ use crate::{PluginId, Simulation};
 pub trait SubsystemCommand: Sized + 'static {
     type Target: Subsystem;
 
-    /// The category under which the inspector counts this command.
+    /// The category under which the editor counts this command.
     const KIND: &'static str;
 
     /// Runs at the commit. Returns false if what it refers to is gone, which counts as a dropped command.
