@@ -305,8 +305,7 @@ fn override_buttons(
     suffix: &str,
     out: &mut Vec<Request>,
 ) {
-    let actions: [(&str, fn(Object, String, String) -> Action); 2] =
-        [("Revert", Action::Revert), ("Apply to the prefab", Action::ApplyToPrefab)];
+    let actions = [("Revert", Action::Revert as fn(_, _, _) -> _), ("Apply to the prefab", Action::ApplyToPrefab)];
     for (text, action) in actions {
         if ui.button(text).test_id(format_args!("{text}{suffix}")).clicked() {
             let types = &game.simulation.world().types;

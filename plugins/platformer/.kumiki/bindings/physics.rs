@@ -1,5 +1,4 @@
 // Views of the plugin `physics` 0.1.0, made by `kumiki bindings`.
-// Views of the plugin `physics` 0.1.0, made by `kumiki bindings`.
 // Keep only the fields that you use: a view is bound while all that it names exists.
 // The defaults are the owner's in this version. A field that a view lacks takes the owner's too.
 

@@ -41,7 +41,7 @@ fn open(game: &crate::support::Game) -> Desk {
 
 #[test]
 fn every_kind_of_field_is_edited_alone_and_undone() {
-    let game = game(SCENE, (900, 640));
+    let game = game(SCENE, (900, 860));
     let mut desk = open(&game);
     let field = |name: &str| format!("inspected.Gadget.{name}");
     desk.click("row machine");

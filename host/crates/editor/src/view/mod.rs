@@ -107,10 +107,9 @@ impl GameView {
             let ahead = picking::surface_at(cx, layer, cx.rect.center())?.position.distance(projection.view.position);
             *camera = Some(EditorCamera { layer: name.clone(), projection, distance: ahead.clamp(1.0, 200.0) });
         }
-        camera.as_mut().map(|camera| {
-            camera.projection.rect = Projection::of_layer(cx, layer).map_or(cx.rect, |it| it.rect);
-            camera
-        })
+        let camera = camera.as_mut()?;
+        camera.projection.rect = Projection::of_layer(cx, layer).map_or(cx.rect, |it| it.rect);
+        Some(camera)
     }
 
     pub fn follow_rename(&mut self, old: &str, new: &str) {

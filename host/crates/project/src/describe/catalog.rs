@@ -18,7 +18,7 @@ const PRELUDE_NAMES: &str = "\
     Align AmbientLight Anchor Animation Asset At Behavior Button Camera Circle Clicked Clip Co Color Context \
     Coroutine CoroutineHeld IndexMap IndexSet Loaded Saved Transient Blend ImageData Import InputButton Job JobHandle \
     MeshData MeshInstance ModelData ModelPart PostEffect PrefabData PrefabObject RenderGroups ShaderParams SoundData \
-    Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight ModelNode ModelRoot Environment Editor Gizmo SpriteInstance Value \
+    Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight ModelNode ModelRoot Environment Editor Panel Gizmo SpriteInstance Value \
     DebugLine Draw Ease Error ErrorKind EulerRot Field First Fog Fx IVec2 IVec3 Key Layer LayerSettings \
     Line Mat3 Mat4 Material Mesh Model MouseButton Object PadButton Place PointLight Projection Quat Query Ray \
     ReadContext Rectangle Shape Sky Sound SoundGroup Space Sprite SpriteAnimation Sun Text ToneCurve ToneMapping \

@@ -7,6 +7,7 @@ mod splicing;
 mod toml_value;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 pub use blocks::{Block, BlockId, BlockKind, join, split};
@@ -87,19 +88,20 @@ impl Documents {
 
     /// A document begins as the version of the file that the game has read.
     pub(crate) fn open(&mut self, file: Asset, assets: &AssetCache) -> Result<&mut Document> {
-        if !self.open.contains_key(&file) {
-            let path = &*file.name();
-            if assets.sources().is_imported_prefab(path) || assets.folders().carried(path).is_some() {
-                let shown = assets.sources().display_path(path);
-                return Err(diagnostic!("{shown} comes from an importer or a plugin, so it cannot be written")
-                    .help("write to the scene"));
-            }
-            let source = assets.wait::<Source>(file)?;
-            let (blocks, newline) = (split(source.text()), if source.text().contains("\r\n") { "\r\n" } else { "\n" });
-            let (saved, last_id) = (blocks.clone(), blocks.len() as BlockId);
-            self.open.insert(file, Document { blocks, saved, conflict: None, seen: Some(source), newline, last_id });
+        let vacant = match self.open.entry(file) {
+            Entry::Occupied(open) => return Ok(open.into_mut()),
+            Entry::Vacant(vacant) => vacant,
+        };
+        let path = &*file.name();
+        if assets.sources().is_imported_prefab(path) || assets.folders().carried(path).is_some() {
+            let shown = assets.sources().display_path(path);
+            return Err(diagnostic!("{shown} comes from an importer or a plugin, so it cannot be written")
+                .help("write to the scene"));
         }
-        self.open.get_mut(&file).context("it was just opened")
+        let source = assets.wait::<Source>(file)?;
+        let (blocks, newline) = (split(source.text()), if source.text().contains("\r\n") { "\r\n" } else { "\n" });
+        let (saved, last_id) = (blocks.clone(), blocks.len() as BlockId);
+        Ok(vacant.insert(Document { blocks, saved, conflict: None, seen: Some(source), newline, last_id }))
     }
 
     /// The open files that the asset cache has read again since the last call.

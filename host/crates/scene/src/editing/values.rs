@@ -21,6 +21,9 @@ const ROUND_TRIP_HELP: &str = "a file cannot clear a field that has a value by d
 /// The names of the fields that lead to a part of a value.
 pub(super) type Path = Vec<String>;
 
+/// A table, and the keys that lead to a value in it.
+type FieldKeys = (Address, Vec<String>);
+
 /// An object in a template, with the file that this was read from.
 pub(super) type Place<'a> = (Asset, &'a Template, usize);
 
@@ -84,7 +87,7 @@ impl Transaction<'_> {
         ty: TypeKey,
         path: &[&str],
         file: Asset,
-    ) -> Result<(Vec<String>, (Address, Vec<String>))> {
+    ) -> Result<(Vec<String>, FieldKeys)> {
         let (world, instances) = (self.sim.world(), self.sim.subsystem::<Instances>());
         let (levels, name) = (instances.levels(world, object), world.types[ty].name.clone());
         let is_target = instances.write_targets(world, object)?.iter().any(|target| target.file == file);
@@ -250,7 +253,7 @@ impl Transaction<'_> {
         place @ (file, template, index): Place<'_>,
         ty: TypeKey,
         path: &[String],
-    ) -> Result<(Address, Vec<String>)> {
+    ) -> Result<FieldKeys> {
         let address = self.address(file, template, index)?;
         self.with_table(file, address, |world, table| {
             let (mut keys, store) = (Vec::from_iter(member_key(place, table)?), &world.types[ty]);
