@@ -1,6 +1,6 @@
 //! Decoding. It never fails: a value that does not fit is skipped and counted, and the target is left unchanged.
 
-use super::{Field, Value, tag};
+use super::{Field, tag};
 use crate::{Layer, Object};
 
 /// The maximum nesting depth, which keeps decoding from overflowing the stack.
@@ -42,7 +42,44 @@ impl<'a> Reader<'a> {
     }
 
     pub fn skip(&mut self) {
-        self.read_new::<Value>();
+        if !self.descend() {
+            return;
+        }
+        let kind = self.rest[0];
+        self.rest = &self.rest[1..];
+        match kind {
+            tag::NONE | tag::FALSE | tag::TRUE => {}
+            tag::SOME => self.skip(),
+            tag::INT => _ = self.varint(),
+            tag::F32 => _ = self.take(4),
+            tag::F64 | tag::OBJECT | tag::LAYER => _ = self.take(8),
+            tag::ROTATION | tag::COLOR => _ = self.take(16),
+            tag::TEXT => _ = self.name(),
+            tag::BYTES => _ = self.count().and_then(|len| self.take(len)),
+            tag::VARIANT => self.name().into_iter().for_each(|_| self.skip()),
+            tag::LIST | tag::MAP | tag::RECORD => {
+                for _ in 0..self.count().unwrap_or(0) {
+                    match kind {
+                        tag::MAP => self.skip(),
+                        tag::RECORD => _ = self.name(),
+                        _ => {}
+                    }
+                    self.skip();
+                    if self.lost > 0 && self.is_finished() {
+                        break;
+                    }
+                }
+            }
+            _ => _ = self.give_up::<()>(),
+        }
+        self.depth -= 1;
+    }
+
+    /// Skips a value, and returns its encoding.
+    pub fn encoded(&mut self) -> &'a [u8] {
+        let start = self.rest;
+        self.skip();
+        &start[..start.len() - self.rest.len()]
     }
 
     /// Counts a value that was read but does not fit.

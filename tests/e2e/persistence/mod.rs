@@ -2,6 +2,7 @@
 
 mod data_loss;
 mod frozen;
+mod packed;
 mod pending_requests;
 mod profile;
 mod saves;

@@ -3,6 +3,7 @@
 
 use std::alloc::Layout;
 use std::any::Any;
+use std::cell::OnceCell;
 use std::fmt;
 use std::ptr::NonNull;
 use std::rc::Rc;
@@ -13,6 +14,8 @@ use kumiki::abi::{Sink, Slice, Status};
 use kumiki::value::{Field, Reader, Schema, Value};
 use kumiki_base::Failure;
 use kumiki_base::activity::{self, Label};
+
+use crate::storage::Packing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -42,6 +45,8 @@ pub struct Definition {
     /// `None` for the engine's own code.
     label: Option<Label>,
     native: Option<std::any::TypeId>,
+    packing: OnceCell<Option<Packing>>,
+    schema_hash: OnceCell<u64>,
     /// Keeps `code` loaded.
     _library: Option<Rc<dyn Any>>,
 }
@@ -59,6 +64,8 @@ impl Definition {
             code,
             label: Some(Label::new(plugin, "the `Default`, `Drop` or serde code of ", &info.name)),
             native: None,
+            packing: OnceCell::new(),
+            schema_hash: OnceCell::new(),
             _library: Some(library),
         }
     }
@@ -74,6 +81,8 @@ impl Definition {
             code: kumiki::glue::type_code::<T>(&UNUSED),
             label: None,
             native: Some(std::any::TypeId::of::<T>()),
+            packing: OnceCell::new(),
+            schema_hash: OnceCell::new(),
             _library: None,
         }
     }
@@ -81,6 +90,18 @@ impl Definition {
     #[inline]
     pub fn layout(&self) -> Layout {
         self.layout
+    }
+
+    /// Returns `None` unless the type is plain data. One with drop code is not: its owner sees each value made.
+    pub(crate) fn packing(&self) -> Option<&Packing> {
+        self.packing.get_or_init(|| Packing::of(&self.schema).filter(|_| !self.needs_drop())).as_ref()
+    }
+
+    /// Values that were written under an equal hash need no migration.
+    pub(crate) fn schema_hash(&self) -> u64 {
+        *self
+            .schema_hash
+            .get_or_init(|| kumiki_base::files::content_hash(&kumiki::value::to_bytes(&self.schema)) as u64)
     }
 
     #[inline]

@@ -7,13 +7,14 @@ use foldhash::HashSet;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
-use kumiki::value::{Bytes, Reader};
-use kumiki::{Field, Layer, LayerSettings, Object};
+use kumiki::value::{Bytes, Reader, Writer};
+use kumiki::{Asset, Field, Layer, LayerSettings, Object};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
 use crate::objects::SlotsSnapshot;
 use crate::set_aside::Renames;
-use crate::values::{NoNames, SetAside};
+use crate::storage::AssetTable;
+use crate::values::{NoNames, SetAside, Shape};
 use crate::{Builtins, Flag, MigrationReport, Migrator, Owner, Staged, TableId, TypeKey, World};
 
 /// Field names here and in the types below are part of the save format.
@@ -27,6 +28,8 @@ pub struct WorldSnapshot {
     resources: Vec<(String, Bytes)>,
     renames: Renames,
     type_renames: BTreeSet<(String, String)>,
+    /// What the packed columns refer to.
+    assets: Vec<Asset>,
 }
 
 impl WorldSnapshot {
@@ -70,11 +73,20 @@ struct TableSnapshot {
 struct ColumnSnapshot {
     name: String,
     enabled: bool,
-    /// The encoded values of all rows, concatenated.
+    /// The values of all rows, concatenated. They are packed if there is a `shape`, and otherwise encoded.
     values: Bytes,
-    /// The end offset of each value.
+    shape: Option<Shape>,
+    /// The end offset of each encoded value.
     ends: Vec<usize>,
+    /// The hash of the schema that all the encoded values fit, if they do.
+    schema: Option<u64>,
 }
+
+/// In a smaller table, a column's shape would take more room than the names in its values do.
+const PACKED_ROWS: usize = 4;
+
+/// The values of a column, and the rows that have parts which did not fit.
+type StagedColumn = (Vec<Staged>, Vec<(usize, SetAside)>);
 
 /// Migration reports, keyed by the type's current name and its previous name.
 pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
@@ -98,6 +110,7 @@ impl World {
             .iter()
             .filter(|&&layer| is_transient(layer))
             .for_each(|layer| layer_slots.release(layer.index()));
+        let mut assets = AssetTable::default();
         let layers = self.layers.in_order().filter(|&(handle, _)| !is_transient(handle)).map(|(handle, layer)| {
             let tables = self.tables.all().iter().filter(|&&id| {
                 self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
@@ -108,14 +121,16 @@ impl World {
                 settings: layer.settings,
                 frames: layer.clock.frames,
                 ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_snapshot(id, &left_out)).collect::<Result<_>>()?,
+                tables: tables.map(|&id| self.table_snapshot(id, &left_out, &mut assets)).collect::<Result<_>>()?,
             })
         });
+        let layers = layers.collect::<Result<_>>()?;
         Ok(WorldSnapshot {
             object_slots,
             next_sequence,
             layer_slots,
-            layers: layers.collect::<Result<_>>()?,
+            layers,
+            assets: assets.all,
             resources: self.encoded_resources(false)?,
             renames: self.renames.clone(),
             type_renames: self.types.renames.clone(),
@@ -191,16 +206,33 @@ impl World {
         Ok(())
     }
 
-    fn table_snapshot(&self, id: TableId, left_out: &HashSet<Object>) -> Result<TableSnapshot> {
+    fn table_snapshot(
+        &self,
+        id: TableId,
+        left_out: &HashSet<Object>,
+        assets: &mut AssetTable,
+    ) -> Result<TableSnapshot> {
         let table = &self.tables[id];
         let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
         let mut members = table.key.members.clone();
         members.sort_by_key(|&(ty, _)| &self.types[ty].name);
         let columns = members.iter().map(|&(ty, enabled)| {
-            let mut values = Vec::new();
-            let ends = objects.iter().map(|&object| self.append_stored(object, ty, &mut values).map(|()| values.len()));
-            let ends = ends.collect::<Result<_>>()?;
-            Ok(ColumnSnapshot { name: self.types[ty].name.clone(), enabled, values: Bytes(values), ends })
+            let (store, mut column) =
+                (&self.types[ty], ColumnSnapshot { name: self.types[ty].name.clone(), enabled, ..Default::default() });
+            let fits = self.set_aside.is_empty() || objects.iter().all(|&it| self.set_aside_of(it, ty).is_none());
+            let packing = store.definition().packing().filter(|_| fits && objects.len() >= PACKED_ROWS);
+            if let Some((packing, mut packed)) = packing.and_then(|it| Some((it, self.pack_column(id, ty, assets)?))) {
+                if objects.len() < table.objects.len() {
+                    let rows = table.objects.iter().enumerate().filter(|(_, it)| !left_out.contains(it));
+                    packed = rows.flat_map(|(row, _)| &packed[row * packing.size..][..packing.size]).copied().collect();
+                }
+                return Ok(ColumnSnapshot { values: Bytes(packed), shape: Some(packing.shape.clone()), ..column });
+            }
+            for &object in &objects {
+                self.append_stored(object, ty, &mut column.values.0)?;
+                column.ends.push(column.values.0.len());
+            }
+            Ok(ColumnSnapshot { schema: fits.then(|| store.definition().schema_hash()), ..column })
         });
         let rows = || objects.iter().copied().enumerate();
         let children = |parent| {
@@ -248,7 +280,10 @@ impl World {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
             self.layers.occupy(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
             self.place_layer(layer.handle, usize::MAX);
-            layer.tables.iter().try_for_each(|table| self.fill_table(layer.handle, table, reports))?;
+            layer
+                .tables
+                .iter()
+                .try_for_each(|table| self.fill_table(layer.handle, table, &snapshot.assets, reports))?;
         }
         for table in snapshot.layers.iter().flat_map(|layer| &layer.tables) {
             for (row, children) in &table.children {
@@ -265,11 +300,17 @@ impl World {
         Ok(())
     }
 
-    fn fill_table(&mut self, layer: Layer, table: &TableSnapshot, reports: &mut MigrationReports) -> Result<()> {
+    fn fill_table(
+        &mut self,
+        layer: Layer,
+        table: &TableSnapshot,
+        assets: &[Asset],
+        reports: &mut MigrationReports,
+    ) -> Result<()> {
         let len = table.objects.len();
         if [table.sequences.len(), table.names.len()]
             .into_iter()
-            .chain(table.columns.iter().map(|it| it.ends.len()))
+            .chain(table.columns.iter().filter(|it| it.shape.is_none()).map(|it| it.ends.len()))
             .any(|other| other != len)
         {
             return Err(Diagnostic::new(INCONSISTENT));
@@ -278,18 +319,20 @@ impl World {
             table.columns.iter().map(|column| self.types.current_key(Class::Component, &column.name)).collect();
         let mut columns = Vec::new();
         for (column, &ty) in table.columns.iter().zip(&types) {
-            let starts = [0].iter().chain(&column.ends);
-            let encodings =
-                starts.zip(&column.ends).map(|(&start, &end)| column.values.0.get(start..end).unwrap_or_default());
-            columns.push(self.stage_all(ty, &column.name, encodings, reports)?.into_iter());
+            let (staged, set_aside) = self.stage_column(ty, column, len, assets, reports)?;
+            set_aside
+                .into_iter()
+                .for_each(|(row, parts)| _ = self.replace_set_aside(table.objects[row], ty, Some(parts)));
+            columns.push(staged.into_iter());
         }
+        let is_as_spawned = table.active && !table.parented && table.columns.iter().all(|column| column.enabled);
         for (row, &object) in table.objects.iter().enumerate() {
             self.respawn(object, table.sequences[row], layer, &table.names[row]).context(INCONSISTENT)?;
-            for (staged, parts) in columns.iter_mut().filter_map(Iterator::next) {
-                self.replace_set_aside(object, staged.ty(), parts);
-                self.add_to_pending(object, staged);
-            }
+            columns.iter_mut().filter_map(Iterator::next).for_each(|staged| self.add_to_pending(object, staged));
             self.place(object);
+            if is_as_spawned {
+                continue;
+            }
             // Moving the row through the table of new objects does not reorder the rows already there.
             self.rekey(object, |key| {
                 (key.active, key.parented) = (table.active, table.parented);
@@ -313,6 +356,59 @@ impl World {
         }
         self.clear_staging();
         Ok(())
+    }
+
+    /// Values that were written for the type as it is now need no migration.
+    fn stage_column(
+        &mut self,
+        ty: TypeKey,
+        column: &ColumnSnapshot,
+        len: usize,
+        assets: &[Asset],
+        reports: &mut MigrationReports,
+    ) -> Result<StagedColumn> {
+        let (definition, mut values, mut ends) =
+            (Rc::clone(self.types[ty].definition()), &column.values.0[..], &column.ends[..]);
+        let (mut unpacked, mut unpacked_ends) = (Vec::new(), Vec::new());
+        if let Some(shape) = &column.shape {
+            if definition.packing().is_some_and(|packing| packing.shape == *shape) {
+                return Ok((self.stage_packed(ty, values, len, assets).context(INCONSISTENT)?, Vec::new()));
+            }
+            shape.size().filter(|size| size.checked_mul(len) == Some(values.len())).context(INCONSISTENT)?;
+            for _ in 0..len {
+                let mut out = Writer::appending_to(unpacked);
+                shape.encode(&mut values, assets, &mut out).context(INCONSISTENT)?;
+                unpacked = out.into_bytes();
+                unpacked_ends.push(unpacked.len());
+            }
+            (values, ends) = (&unpacked, &unpacked_ends);
+        }
+        let (mut staged, mut set_aside) = (Vec::with_capacity(len), Vec::new());
+        let mut encodings = [0]
+            .iter()
+            .chain(ends)
+            .zip(ends)
+            .map(|(&start, &end)| values.get(start..end).unwrap_or_default())
+            .peekable();
+        while let Some(encoded) = encodings.peek().filter(|_| column.schema == Some(definition.schema_hash())) {
+            match self.stage_counting(ty, encoded) {
+                Ok((value, 0)) => staged.push(value),
+                // What serde accepts can change even if the schema does not. The migration reports that, or a panic.
+                other => {
+                    other.into_iter().for_each(|(value, _)| self.discard(value));
+                    break;
+                }
+            }
+            encodings.next();
+        }
+        if staged.len() < len {
+            let migrated = self.stage_all(ty, &column.name, encodings, reports);
+            for (value, parts) in migrated.inspect_err(|_| staged.drain(..).for_each(|value| self.discard(value)))? {
+                set_aside.extend(parts.map(|parts| (staged.len(), parts)));
+                staged.push(value);
+            }
+        }
+        Ok((staged, set_aside))
     }
 
     /// Migrates stored values to their current type and stages them, each with the parts that did not fit.

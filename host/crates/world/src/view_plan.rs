@@ -4,11 +4,13 @@
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, to_bytes};
+use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, Writer, to_bytes};
 use kumiki_base::{Diagnostic, Failure, diagnostic};
 
 use crate::storage::copy_value;
-use crate::values::{Change, Conformer, NoNames, Step, merge, missing_field, same_plain_layout, show_path};
+use crate::values::{
+    Change, Conformer, NoNames, Step, merge, missing_field, same_encoding, same_plain_layout, show_path,
+};
 use crate::{Definition, TypeKey, World};
 
 /// How a plugin's declaration of a type reaches the values.
@@ -34,15 +36,21 @@ pub struct ViewPlan {
 /// The fields that are copied through the value encoding, because only their owner's code may touch them.
 enum Converted {
     Nothing,
+    /// Fields that both sides encode alike, so that their bytes are passed on as they are.
+    Alike(Vec<String>),
     /// Each field's name in the view and in the owner.
     Fields(Vec<(String, String)>),
     Whole,
 }
 
 /// The state that a write-back compares with, so that it writes only what changed.
-pub struct ViewCopy {
-    whole: Value,
-    before: Value,
+pub enum ViewCopy {
+    /// A record of the fields that are alike.
+    Encoded(Vec<u8>),
+    Converted {
+        whole: Value,
+        before: Value,
+    },
 }
 
 /// A value that cannot be converted between a type and its view.
@@ -90,7 +98,7 @@ impl Route {
             Some((path, why)) => Err(([name.to_owned()].into_iter().chain(path).collect::<Vec<_>>().join("."), why)),
             None => Ok(()),
         };
-        let (mut plain, mut names) = (Vec::new(), Vec::new());
+        let (mut plain, mut names, mut are_alike) = (Vec::new(), Vec::new(), true);
         let converted = match (&ours.node(Schema::ROOT).kind, &theirs.node(Schema::ROOT).kind) {
             (Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }) => {
                 for field in fields {
@@ -100,9 +108,15 @@ impl Route {
                         plain.push((field.offset, other.offset, ours.node(field.node).size));
                     } else {
                         names.push((field.name.clone(), other.name.clone()));
+                        are_alike &=
+                            field.name == other.name && same_encoding((ours, field.node), (theirs, other.node));
                     }
                 }
-                if names.is_empty() { Converted::Nothing } else { Converted::Fields(names) }
+                match (names.is_empty(), are_alike) {
+                    (true, _) => Converted::Nothing,
+                    (false, true) => Converted::Alike(names.into_iter().map(|(name, _)| name).collect()),
+                    (false, false) => Converted::Fields(names),
+                }
             }
             _ => check(&ours.node(Schema::ROOT).name, Schema::ROOT, Schema::ROOT).map(|()| Converted::Whole)?,
         };
@@ -153,10 +167,19 @@ impl ViewPlan {
             if matches!(self.converted, Converted::Nothing) {
                 return Ok(self.view.create(place, &[]).map(|_| None)?);
             }
+            if let Converted::Alike(names) = &self.converted {
+                let fields =
+                    fields_of(&self.owner, owner, |name, _| names.iter().any(|it| it == name))?.unwrap_or_default();
+                self.view.create(place, &fields)?;
+                return Ok(Some(Box::new(ViewCopy::Encoded(fields))));
+            }
             let whole = self.select(self.owner.to_value(owner)?, |(_, owned)| owned, |(viewed, _)| viewed);
             self.view.create(place, &fitted(whole.clone(), &self.view, &self.view)?)?;
             let before = self.view.to_value(place).inspect_err(|_| _ = self.view.drop_value(place))?;
-            Ok(Some(Box::new(ViewCopy { whole, before: self.select(before, |(name, _)| name, |(name, _)| name) })))
+            Ok(Some(Box::new(ViewCopy::Converted {
+                whole,
+                before: self.select(before, |(name, _)| name, |(name, _)| name),
+            })))
         }
     }
 
@@ -191,8 +214,15 @@ impl ViewPlan {
     ) -> Result<(), ViewError> {
         // SAFETY: as the caller promises.
         unsafe {
+            if let Converted::Alike(names) = &self.converted {
+                let is_changed = |name: &str, now: &[u8]| !matches!(copy, Some(ViewCopy::Encoded(before)) if field_in(before, name) == Some(now));
+                let changed = fields_of(&self.view, view, |name, now| {
+                    names.iter().any(|it| it == name) && is_changed(name, now)
+                })?;
+                return Ok(self.owner.read(owner, &changed.unwrap_or_default()).map(drop)?);
+            }
             let mut after = self.select(self.view.to_value(view)?, |(name, _)| name, |(name, _)| name);
-            if let Some(ViewCopy { whole, before }) = copy {
+            if let Some(ViewCopy::Converted { whole, before }) = copy {
                 if *before == after {
                     return Ok(());
                 }
@@ -259,6 +289,37 @@ impl ViewPlan {
             (_, value) => value,
         }
     }
+}
+
+/// An encoded record of the fields that `is_wanted` selects by their names and encodings, or `None` if there are none.
+///
+/// # Safety
+/// `value` is a valid value of the definition, and nobody is writing it.
+unsafe fn fields_of(
+    definition: &Definition,
+    value: NonNull<u8>,
+    is_wanted: impl Fn(&str, &[u8]) -> bool,
+) -> Result<Option<Vec<u8>>, Failure> {
+    let (mut whole, mut fields) = (Vec::with_capacity(512), Vec::new());
+    // SAFETY: as the caller promises.
+    unsafe { definition.write(value, &mut whole) }?;
+    Reader::new(&whole)
+        .record(&mut |name, input| fields.extend(Some((name, input.encoded())).filter(|it| is_wanted(it.0, it.1))));
+    Ok((!fields.is_empty()).then(|| {
+        let mut out = Writer::appending_to(Vec::with_capacity(whole.len()));
+        out.record(fields.len());
+        for (name, encoded) in fields {
+            out.name(name);
+            out.encoded(encoded);
+        }
+        out.into_bytes()
+    }))
+}
+
+fn field_in<'a>(record: &'a [u8], wanted: &str) -> Option<&'a [u8]> {
+    let mut found = None;
+    Reader::new(record).record(&mut |name, input| found = Some(input.encoded()).filter(|_| name == wanted).or(found));
+    found
 }
 
 /// `target` is the view or its owner.

@@ -8,6 +8,7 @@
 mod column;
 mod column_cache;
 mod copying;
+mod packing;
 mod pending;
 mod rows;
 mod staging;
@@ -21,6 +22,7 @@ pub use copying::stash;
 use kumiki::Object;
 use kumiki::value::Value;
 use kumiki_base::Failure;
+pub(super) use packing::{AssetTable, Packing};
 pub use staging::Staged;
 pub(super) use staging::Staging;
 

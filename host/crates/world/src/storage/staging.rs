@@ -32,7 +32,7 @@ impl Staged {
 
 #[derive(Default)]
 pub(crate) struct Staging {
-    memory: Bump,
+    pub(super) memory: Bump,
     /// How many values in `memory` are neither placed nor dropped.
     pub(super) live: usize,
     pub(super) pending: Vec<Pending>,

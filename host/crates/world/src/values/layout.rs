@@ -33,6 +33,34 @@ pub fn same_plain_layout(left: (&Schema, NodeId), right: (&Schema, NodeId)) -> b
         }
 }
 
+/// Whether both types have the same fields and variants at every level, so that each reads what the other writes.
+pub fn same_encoding(left: (&Schema, NodeId), right: (&Schema, NodeId)) -> bool {
+    fn compare(schemas: [&Schema; 2], pair: [NodeId; 2], assumed: &mut Vec<[NodeId; 2]>) -> bool {
+        if assumed.contains(&pair) {
+            return true;
+        }
+        assumed.push(pair);
+        let (a, b) = (schemas[0].unboxed(pair[0]), schemas[1].unboxed(pair[1]));
+        let mut same = |a: NodeId, b: NodeId| compare(schemas, [a, b], assumed);
+        let mut same_fields = |a: &[FieldInfo], b: &[FieldInfo]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.name == b.name && same(a.node, b.node))
+        };
+        match (&a.kind, &b.kind) {
+            (Kind::Record { fields: a, .. }, Kind::Record { fields: b, .. }) => same_fields(a, b),
+            (Kind::Enum { variants: a, .. }, Kind::Enum { variants: b, .. }) => {
+                a.len() == b.len()
+                    && a.iter().zip(b).all(|(a, b)| a.name == b.name && same_fields(&a.fields, &b.fields))
+            }
+            (&Kind::Option(a), &Kind::Option(b)) | (&Kind::List(a), &Kind::List(b)) => same(a, b),
+            (&Kind::Array { item: a, len }, &Kind::Array { item: b, len: other }) => len == other && same(a, b),
+            (Kind::Text, Kind::Text) => true,
+            (&Kind::Map { key: a, value: x }, &Kind::Map { key: b, value: y }) => same(a, b) && same(x, y),
+            _ => same_plain_layout((schemas[0], pair[0]), (schemas[1], pair[1])),
+        }
+    }
+    compare([left.0, right.0], [left.1, right.1], &mut Vec::new())
+}
+
 /// Finds a field that keeps `view` from reading `owner`: its path, and whether it is absent or of another kind.
 pub fn missing_field(view: (&Schema, NodeId), owner: (&Schema, NodeId)) -> Option<(Vec<String>, &'static str)> {
     Comparison { view: view.0, owner: owner.0, met: Vec::new() }.nodes(view.1, owner.1)
