@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use directories::BaseDirs;
 use kumiki_base::files::{content_hash, read_bytes, write_all_atomically};
 use kumiki_native::watch::StopSignal;
 
@@ -11,6 +12,7 @@ use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
 use crate::binder::{Binder, Owner, bound_by};
 use crate::cargo::Cargo;
 use crate::compile::{Compilation, compile};
+use crate::disk::real_path;
 use crate::error::cannot;
 use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
@@ -157,7 +159,17 @@ impl Builder {
         }
         match self.workspace.take() {
             Some((manifests, workspace)) if manifests == sources.all_manifests => Ok(workspace),
-            _ => Workspace::describe(&self.cargo, progress, stop),
+            _ => {
+                let mut workspace = Workspace::describe(&self.cargo, progress, stop)?;
+                // Games share their dependencies' builds, unless the user has chosen a target folder.
+                let is_default = self.cargo.target_dir.is_none()
+                    && real_path(&workspace.target_dir) == real_path(&self.game().join("target"));
+                if let Some(folders) = BaseDirs::new().filter(|_| is_default && uses_embedded_api(self.game())) {
+                    workspace.target_dir = folders.cache_dir().join("kumiki").join("target");
+                    self.cargo.target_dir = Some(workspace.target_dir.clone());
+                }
+                Ok(workspace)
+            }
         }
     }
 
