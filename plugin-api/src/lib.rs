@@ -106,7 +106,7 @@ pub use model::{
 pub use query::{Fetch, Filter, Floats, Query, QueryIter, With, Without, floats, floats_mut};
 pub use rendering::{
     AmbientLight, Blend, DebugLine, Drawable, Element, Environment, Fog, Material, Mesh, MeshInstance, MeshSource,
-    PointLight, PostEffect, ShaderParams, Shape, Sky, SpotLight, SpriteInstance, Sun, ToneCurve, ToneMapping,
+    PointLight, PostEffect, Quality, ShaderParams, Shape, Sky, SpotLight, SpriteInstance, Sun, ToneCurve, ToneMapping,
 };
 pub use routine::{Co, Coroutine, CoroutineCall, CoroutineHeld, Draw, Ease, EffectCall, First, Fx, Tween};
 pub use sound::{Sound, SoundEmitter, SoundGroup, SoundListener, Voice};

@@ -112,13 +112,17 @@ pub enum Command {
     /// Build the plugin crates, and run each script in tests/*.txt in a fresh, headless game
     #[command(after_help = "Examples:
   kumiki test
-  kumiki test --only jump   # the scripts with this text in their names")]
+  kumiki test --only jump   # the scripts with this text in their names
+  kumiki test --rollback    # is all of the game's state in its checkpoints?")]
     Test {
         #[command(flatten)]
         game: GameFolder,
         /// Run only the scripts with this text in their names
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
+        /// In every frame, go back 8 frames and run them again, and fail if anything then differs
+        #[arg(long)]
+        rollback: bool,
     },
     /// Make a folder for players: an executable, optimized plugins, assets, licenses and a kit for modders
     #[command(after_help = "Examples:

@@ -67,7 +67,9 @@ fn run(command: Command) -> Result<bool> {
         Command::Dev(play) => return kumiki_runtime::launch(&play.into(), Mode::Dev, Editor::overlay),
         Command::Edit(edit) => return kumiki_runtime::launch(&edit.into(), Mode::Edit, Editor::overlay),
         Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
-        Command::Test { game, only } => return kumiki_runtime::test(&game.dir, &only.unwrap_or_default()),
+        Command::Test { game, only, rollback } => {
+            return kumiki_runtime::test(&game.dir, &only.unwrap_or_default(), rollback);
+        }
         Command::Pack { game, out } => {
             let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
             tracing::info!("packed the game, and tested it headless; players start {}", executable.display());

@@ -85,6 +85,27 @@ unsafe impl Capability for Rumble {
     const ID: &'static str = "kumiki.rumble/1";
 }
 
+/// A quality is passed as its index in [`crate::Quality::ALL`].
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Graphics {
+    pub quality: extern "C" fn(cx: &RawContext) -> u32,
+    /// A command.
+    pub set_quality: extern "C" fn(cx: &RawContext, quality: u32),
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Graphics {
+    const ID: &'static str = "kumiki.graphics/1";
+}
+
+/// The engine's own profile resource. It exists only once the player has chosen a quality.
+#[crate::resource(of = "PlayerGraphics")]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlayerGraphics {
+    pub quality: crate::Quality,
+}
+
 /// The engine's own profile resource. It exists only once the player has rebound something.
 #[crate::resource(of = "PlayerBindings")]
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::declaration::plugin_of;
 use crate::abi::assets::Assets;
-use crate::abi::controls::{Controls, Rebinding, Rumble};
+use crate::abi::controls::{Controls, Graphics, Rebinding, Rumble};
 use crate::abi::data::DataAccess;
 use crate::abi::drawing::{Drawing, Drawings};
 use crate::abi::editing::Editing;
@@ -67,6 +67,7 @@ engine! {
     drawings: Drawings,
     editing: Editing,
     frame: Frame,
+    graphics: Graphics,
     imports: Imports,
     job_threads: JobThreads,
     jobs: Jobs,

@@ -133,10 +133,14 @@ pub fn game_folder(objects: &str) -> TempDir {
 
 /// Loads the plugins and the first scene.
 pub fn open_game(folder: &TempDir) -> Game {
+    open_game_at(folder, "main")
+}
+
+pub fn open_game_at(folder: &TempDir, scene: &str) -> Game {
     let (dir, profile) = (folder.path().to_owned(), folder.path().join("profile"));
     let options = GameOptions { dir, profile, seed: 0, parallel: false, builds: false, validator: own_executable() };
     let mut game = Game::open(options).unwrap();
-    game.simulation.change_scene("main").unwrap();
+    game.simulation.change_scene(scene).unwrap();
     game
 }
 

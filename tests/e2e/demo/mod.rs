@@ -73,3 +73,14 @@ fn type_key(session: &mut Session, key: &str) {
     session.tap(key);
     session.step(1);
 }
+
+#[test]
+fn every_scene_can_go_back_in_every_frame() {
+    let game = demo();
+    let play = "step 20\npress D\nstep 15\npress Space\nstep 5\nrelease Space\npress W\nstep 30\n";
+    for scene in game.path().join("assets/scenes").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let name = scene.file_stem().unwrap().display();
+        game.write(format!("tests/{name}.txt"), format!("scene {name}\n{play}"));
+    }
+    game.run("test", &["--rollback"]).success();
+}

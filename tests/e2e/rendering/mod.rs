@@ -2,6 +2,7 @@
 
 mod lighting;
 pub mod models;
+mod quality;
 mod two_d;
 mod visibility;
 #[cfg(target_os = "linux")]

@@ -127,6 +127,31 @@ fn a_frame_is_compared_with_a_stored_one() {
 }
 
 #[test]
+fn rollback_passes_a_game_whose_state_is_in_fields_and_names_the_type_that_depends_on_a_static() {
+    let source = r#"use kumiki::prelude::*;
+        use std::sync::atomic::{AtomicU32, Ordering};
+        kumiki::plugin!();
+        static CALLS: AtomicU32 = AtomicU32::new(0);
+        #[component]
+        #[derive(Default)]
+        struct Counter { cheats: bool, count: u32, presses: u32 }
+        #[processor]
+        fn count(cx: &Context, mut all: Query<&mut Counter>) {
+            for it in &mut all {
+                it.count += if it.cheats { CALLS.fetch_add(1, Ordering::Relaxed) } else { 1 };
+                it.presses += u32::from(cx.input().pressed(Key::D));
+            }
+        }"#;
+    let game = Game::new("[[object]]\nname = 'a'\ngame.Counter = {}", &[&plugin_from_source("game", source)]);
+    let play = "step 10\npress D\nstep 3\nrelease D\nset a game.Counter.count 100\nstep 20\n";
+    game.write("tests/fair.txt", format!("{play}expect a game.Counter.count 120\nexpect a game.Counter.presses 1"));
+    game.write("tests/static.txt", format!("{play}set a game.Counter.cheats true\nstep 20"));
+    assert!(game.run("test", &[]).success().stdout.ends_with("2 passed, 0 failed\n"));
+    let outcome = game.run("test", &["--rollback"]).exits_with(1);
+    assert_mentions(&outcome.stdout, &["static.txt", "frame 34 differs in", "game.Counter", "1 passed, 1 failed\n"]);
+}
+
+#[test]
 fn a_new_game_has_a_test_and_a_debugger_sees_its_variables() {
     let project = Project::new();
     assert!(run(&mut project.kumiki(&["test"])).success().stdout.ends_with("1 passed, 0 failed\n"));

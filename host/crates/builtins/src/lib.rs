@@ -9,6 +9,7 @@ pub mod editing;
 mod imports;
 pub mod input;
 pub mod jobs;
+pub mod quality;
 pub mod screen;
 pub mod sounds;
 pub mod text;
@@ -28,6 +29,7 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
         .with::<input::Input>()
         .with::<input::Clipboard>()
         .with::<input::Rumble>()
+        .with::<quality::PlayerQuality>()
         .with::<jobs::Jobs>()
         .with::<debug_lines::DebugLines>()
         .with::<drawings::Drawings>()
@@ -47,4 +49,15 @@ pub static SUBSYSTEMS: LazyLock<SubsystemRegistry> = LazyLock::new(|| {
 pub unsafe extern "C" fn find_capability(name: *const u8, name_len: usize) -> *const c_void {
     // SAFETY: the caller guarantees that `name` points at `name_len` bytes.
     SUBSYSTEMS.capability(unsafe { Slice::from_raw_parts(name, name_len) })
+}
+
+/// One of the engine's own profile resources, which is created at its first change.
+fn profile_resource<T: Default + 'static>(world: &mut kumiki_world::World) -> Option<&mut T> {
+    let (ty, holder) = (world.types.key_of::<T>(), kumiki::abi::access::RESOURCES);
+    if world.locate(holder, ty).is_none() {
+        let staged = world.stage_builtin(ty, T::default());
+        world.add_resource(staged);
+        world.types[ty].is_profile = true;
+    }
+    world.builtin_mut(holder, ty)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
-use kumiki::ToneMapping;
+use kumiki::{Quality, ToneMapping};
 use kumiki_importers::shader::Shader;
 use kumiki_importers::{EnvironmentMap, Image};
 use kumiki_world::View;
@@ -20,8 +20,21 @@ pub struct DrawList {
     /// The virtual resolution. If it is set, the output is letterboxed to keep its aspect ratio.
     pub resolution: Option<kumiki_world::Resolution>,
     pub anisotropy: Option<u16>,
+    /// Here `Auto` is the same as `High`.
+    pub quality: Quality,
+    /// How many of the first layers are drawn at the quality's resolution.
+    pub scaled_layers: usize,
     /// These are rendered first, in order.
     pub targets: Vec<TargetList>,
+}
+
+/// By how much a quality divides the resolution of 3D layers.
+pub(crate) fn resolution_divisor(quality: Quality) -> u32 {
+    match quality {
+        Quality::Low => 2,
+        Quality::Lowest => 3,
+        _ => 1,
+    }
 }
 
 /// What cameras render to one image.

@@ -94,7 +94,13 @@ impl PassRecorder<'_> {
         let (sampler, depth) =
             (BindingResource::Sampler(&self.post.sampler), BindingResource::TextureView(&self.targets.depth));
         let resources = [rows.as_entire_binding(), screen, original, sampler, depth];
-        let group = bind_group(device, "post effect", &self.pipelines.layouts.effect, resources);
+        let is_depth_multisampled = self.targets.color.samples > 1;
+        let group = bind_group(
+            device,
+            "post effect",
+            &self.pipelines.layouts.effect[usize::from(is_depth_multisampled)],
+            resources,
+        );
         let color = ColorFormat { format: output.texture().format(), samples: output.texture().sample_count() };
         let attachment =
             wgpu::RenderPassColorAttachment { view: output, depth_slice: None, resolve_target: None, ops: LOAD };
@@ -105,7 +111,12 @@ impl PassRecorder<'_> {
             ..Default::default()
         });
         pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
-        pass.set_pipeline(&self.pipelines.get(self.gpu, Variant::Effect, color, effect.map(|effect| &effect.shader)));
+        pass.set_pipeline(&self.pipelines.get(
+            self.gpu,
+            Variant::Effect { is_depth_multisampled },
+            color,
+            effect.map(|effect| &effect.shader),
+        ));
         pass.set_bind_group(0, &group, &[]);
         pass.set_bind_group(
             3,

@@ -34,11 +34,30 @@ pub(crate) struct PassRecorder<'a> {
 }
 
 impl PassRecorder<'_> {
-    /// Submits every pass, and returns the number of draw calls.
-    pub fn submit(mut self, output: &wgpu::TextureView) -> u32 {
+    /// Submits every pass, and returns the number of draw calls. The layers are drawn over `below`, if it is given.
+    pub fn submit(mut self, output: &wgpu::TextureView, below: Option<&wgpu::TextureView>) -> u32 {
         let Targets { multisampled, float, depth, .. } = self.targets;
         let resolved = float.as_ref().unwrap_or(output);
         let drawn = multisampled.as_ref().unwrap_or(resolved);
+        if let Some(below) = below {
+            let size = UVec2::from(self.targets.size).as_vec2();
+            if self.viewport.size != size {
+                drop(self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    label: Some("letterbox"),
+                    color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                        view: drawn,
+                        depth_slice: None,
+                        resolve_target: None,
+                        ops: wgpu::Operations {
+                            load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                            store: wgpu::StoreOp::Store,
+                        },
+                    })],
+                    ..Default::default()
+                }));
+            }
+            self.blit(below, drawn, self.viewport);
+        }
         for (place, layer) in self.plan.layers.iter().enumerate() {
             let list = layer.index.map(|index| &self.layers[index]);
             let batches = list.map_or(&[][..], |list| &list.mesh_batches);
@@ -59,7 +78,11 @@ impl PassRecorder<'_> {
             let resolves = multisampled.is_some() && (is_last || with_effects.is_some());
             let store_if = |is_needed: bool| if is_needed { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
             let [r, g, b, a] = self.plan.clear_color.to_array().map(f64::from);
-            let load = if place == 0 { wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }) } else { wgpu::LoadOp::Load };
+            let load = if place == 0 && below.is_none() {
+                wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+            } else {
+                wgpu::LoadOp::Load
+            };
             let color = wgpu::RenderPassColorAttachment {
                 view: drawn,
                 depth_slice: None,

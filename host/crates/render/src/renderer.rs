@@ -1,25 +1,33 @@
 //! The renderer, which owns the device and the GPU resources that persist between rendered frames.
 
 use glam::{UVec2, Vec4};
+use kumiki::Quality;
 use kumiki_world::Viewport;
 
 use crate::buffers::PlanBuffers;
 use crate::device::{Gpu, new_instance};
 use crate::draw2d::Renderer2d;
 use crate::light_textures::LightTextures;
+use crate::list::resolution_divisor;
 use crate::pipelines::Pipelines;
 use crate::plan::Plan;
 use crate::post::PostResources;
 use crate::readback::Readback;
 use crate::recorder::PassRecorder;
 use crate::store::GpuStore;
-use crate::targets::{ColorFormat, FLOAT_FORMAT, FramePool, Targets};
+use crate::targets::{ColorFormat, FLOAT_FORMAT, FramePool, Targets, attachment};
 use crate::{DrawList, LayerList, RenderError, RenderedFrame};
 
 /// The color behind all layers on the screen, in linear RGB: a dark blue-grey.
 pub(crate) const BACKDROP: Vec4 = Vec4::new(0.0137, 0.0185, 0.0296, 1.0);
 
-/// Draws [`DrawList`]s. A window and a screenshot of it take the same path, and so show the same pixels.
+/// What the first layer of a picture is drawn over.
+enum Below {
+    Color(Vec4),
+    Picture(wgpu::TextureView),
+}
+
+/// Draws [`DrawList`]s. At the same quality, a window and a screenshot of it show the same pixels.
 pub struct Renderer {
     color: ColorFormat,
     pipelines: Pipelines,
@@ -27,6 +35,8 @@ pub struct Renderer {
     light_textures: LightTextures,
     buffers: PlanBuffers,
     targets: FramePool<Targets>,
+    /// The picture of the layers that are drawn at a lower resolution.
+    scaled: FramePool<wgpu::TextureView>,
     post: PostResources,
     plan: Plan,
     draw2d: Renderer2d,
@@ -43,7 +53,7 @@ impl Renderer {
     /// A renderer for outputs of `format`, which is RGBA or BGRA with 8 bits of sRGB.
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
         let color = ColorFormat::best(&gpu.adapter, format);
-        let pipelines = Pipelines::new(&gpu.device, color.samples);
+        let pipelines = Pipelines::new(&gpu.device);
         let renderer = Self {
             color,
             store: GpuStore::new(&gpu, &pipelines.layouts, format),
@@ -52,6 +62,7 @@ impl Renderer {
             draw2d: Renderer2d::default(),
             pipelines,
             targets: FramePool::default(),
+            scaled: FramePool::default(),
             post: PostResources::new(&gpu.device),
             plan: Plan::default(),
             draw_calls: 0,
@@ -93,26 +104,54 @@ impl Renderer {
         self.draw2d.begin_frame();
         self.targets.begin_frame();
         self.post.textures.begin_frame();
+        self.scaled.begin_frame();
+        let samples = if matches!(list.quality, Quality::Auto | Quality::High) { self.color.samples } else { 1 };
         self.draw_calls = 0;
         for target in &list.targets {
             let view = self.store.image(&self.gpu, &target.image).view.clone();
-            self.draw_picture(&target.layers, None, Vec4::ZERO, &view);
+            self.draw_picture(&target.layers, None, samples, Below::Color(Vec4::ZERO), &view);
         }
-        self.draw_picture(&list.layers, list.resolution, BACKDROP, &output.create_view(&Default::default()));
+        let (scaled, sharp) = list.layers.split_at(list.scaled_layers);
+        let below = if scaled.is_empty() {
+            Below::Color(BACKDROP)
+        } else {
+            Below::Picture(self.draw_scaled(list, scaled, output))
+        };
+        self.draw_picture(sharp, list.resolution, samples, below, &output.create_view(&Default::default()));
         self.gpu.check().inspect_err(|_| {
             // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);
-            (self.draw2d, self.targets, self.post.textures, self.plan) = Default::default();
+            (self.draw2d, self.targets, self.scaled, self.post.textures, self.plan) = Default::default();
             self.light_textures = LightTextures::new(&self.gpu.device, &self.pipelines.layouts.lighting);
             self.store.clear();
         })
+    }
+
+    fn draw_scaled(&mut self, list: &DrawList, layers: &[LayerList], output: &wgpu::Texture) -> wgpu::TextureView {
+        let full = Viewport::within(UVec2::new(output.width(), output.height()).as_vec2(), 1.0, list.resolution).size;
+        let size: (u32, u32) = (full / resolution_divisor(list.quality) as f32).ceil().as_uvec2().into();
+        let create = || {
+            attachment(
+                &self.gpu.device,
+                "scaled picture",
+                size,
+                self.color.format,
+                1,
+                wgpu::TextureUsages::TEXTURE_BINDING,
+            )
+        };
+        let fits = |view: &wgpu::TextureView| (view.texture().width(), view.texture().height()) == size;
+        let picture = self.scaled.get(fits, || create().create_view(&Default::default())).clone();
+        self.draw_picture(layers, None, 1, Below::Color(BACKDROP), &picture);
+        picture
     }
 
     fn draw_picture(
         &mut self,
         layers: &[LayerList],
         resolution: Option<kumiki_world::Resolution>,
-        backdrop: Vec4,
+        samples: u32,
+        below: Below,
         output: &wgpu::TextureView,
     ) {
         let Self { gpu, plan, store, buffers, light_textures, draw2d, pipelines, post, .. } = self;
@@ -120,13 +159,17 @@ impl Renderer {
         let window = UVec2::from(size).as_vec2();
         let viewport = Viewport::within(window, 1.0, resolution);
         store.upload_new(gpu, &pipelines.layouts, layers);
+        let (backdrop, picture) = match below {
+            Below::Color(color) => (Some(color), None),
+            Below::Picture(picture) => (None, Some(picture)),
+        };
         plan.rebuild(layers, store, viewport, backdrop, viewport.size != window);
         light_textures.prepare(gpu, &pipelines.layouts.lighting, plan);
         draw2d.prepare(gpu, &pipelines.layouts, store, layers, viewport);
         buffers.upload(gpu, &pipelines.layouts.uniforms, layers, plan);
 
         let has_effects = layers.iter().any(|layer| !layer.effects.is_empty());
-        let color = if has_effects { ColorFormat { format: FLOAT_FORMAT, ..self.color } } else { self.color };
+        let color = ColorFormat { format: if has_effects { FLOAT_FORMAT } else { self.color.format }, samples };
         let targets =
             self.targets.get(|it| (it.size, it.color) == (size, color), || Targets::new(&gpu.device, color, size));
         let (encoder, draw_calls) = (gpu.device.create_command_encoder(&Default::default()), self.draw_calls);
@@ -145,6 +188,6 @@ impl Renderer {
             viewport,
             draw_calls,
         };
-        self.draw_calls = recorder.submit(output);
+        self.draw_calls = recorder.submit(output, picture.as_ref());
     }
 }

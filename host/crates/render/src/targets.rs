@@ -43,7 +43,8 @@ impl Targets {
             attachment(device, label, size, format, samples, usage).create_view(&Default::default())
         };
         let (ColorFormat { format, samples }, is_float) = (color, color.format == FLOAT_FORMAT);
-        let sampled = if is_float { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        // A pass of an effect, or one that enlarges a scaled picture, binds the depth buffer.
+        let sampled = if is_float || samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
         Self {
             size,
             color,

@@ -4,6 +4,8 @@
 
 mod event;
 pub mod recording;
+mod rollback;
 pub mod timeline;
 
 pub use event::{Checkpoint, ReplayEvent};
+pub use rollback::{ROLLBACK_FRAMES, RollbackCheck};

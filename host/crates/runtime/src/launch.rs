@@ -7,6 +7,7 @@ use kumiki_assets::settings::WindowSettings;
 use kumiki_base::{Code, Context, Result, activity, diagnostic};
 use kumiki_builtins::input::Input;
 use kumiki_native::platform;
+use kumiki_replay::RollbackCheck;
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_sim::Simulation;
 
@@ -43,6 +44,7 @@ pub fn launch(options: &PlayOptions, mode: Mode, inspector: crate::MakeOverlay) 
         Some(supervised) => begin_supervised(&mut game, supervised, options, seed)?,
         None => begin(&mut game, options, seed)?,
     };
+    game.history.rollback = options.rollback.then(|| RollbackCheck::new(&game.simulation));
     game.replay(false);
     interrupt::listen();
     let mut app = App::new(game, window, supervised, last_frame);

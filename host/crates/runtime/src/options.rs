@@ -44,6 +44,9 @@ pub struct PlayOptions {
     /// Enable the editor under `run` too; F1 opens it
     #[arg(long)]
     pub inspector: bool,
+    /// Goes back some frames in every frame, for `test --rollback`
+    #[arg(long, hide = true, conflicts_with_all = ["record", "replay", "supervised"])]
+    pub rollback: bool,
     /// Marks this process as the one that `dev` supervises, and gives its profile folder
     #[arg(long, hide = true)]
     pub supervised: Option<PathBuf>,

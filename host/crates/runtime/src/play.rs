@@ -125,6 +125,7 @@ impl App {
         window.set_caret(caret.map(|caret| screen.to_window(simulation, caret)));
         if window.is_ready_to_draw() {
             let game = &mut self.game;
+            game.quality = window.quality(kumiki_builtins::quality::chosen(&game.simulation));
             match &mut self.inspector {
                 Some(inspector) => match inspector.update(game, window, alpha) {
                     Redraw::Needed => window.draw(|renderer, target| inspector.draw(game, renderer, target))?,

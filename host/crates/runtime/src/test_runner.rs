@@ -10,7 +10,7 @@ use kumiki_native::platform;
 const FOLDER: &str = "tests";
 
 /// Returns whether the game builds and all its tests pass. With `only`, runs those with that text in their names.
-pub fn test(dir: &Path, only: &str) -> Result<bool> {
+pub fn test(dir: &Path, only: &str, rollback: bool) -> Result<bool> {
     if !kumiki_project::build(dir)?.failures.is_empty() {
         return Ok(false);
     }
@@ -25,6 +25,7 @@ pub fn test(dir: &Path, only: &str) -> Result<bool> {
     for script in &scripts {
         let mut command = Command::new(platform::own_executable()?);
         command.args(["run", "--headless", "--script"]).arg(script).current_dir(dir).stdin(Stdio::null());
+        command.args(rollback.then_some("--rollback"));
         platform::ask_to_die_with_parent(&mut command);
         let run = command.stdout(Stdio::null()).output().context("cannot start the game")?;
         writeln!(output, "{} ... {}", script.display(), if run.status.success() { "ok" } else { "FAILED" })?;

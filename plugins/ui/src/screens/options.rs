@@ -1,5 +1,6 @@
-//! The volume, fullscreen and language options, which the profile keeps.
+//! The volume, fullscreen, quality and language options, which the profile keeps.
 
+use kumiki::Quality;
 use kumiki::prelude::*;
 
 use crate::theme::Language;
@@ -64,6 +65,22 @@ fn show_fullscreen(cx: &Context, me: Object, _: &Fullscreen) -> Result {
 #[handler]
 fn keep_fullscreen(_: &Changed, _: &Fullscreen, toggle: &Toggle, options: &mut Options) {
     options.fullscreen = Some(toggle.on);
+}
+
+/// On a choice, sets the quality of the picture. Its options are auto, high, medium, low and lowest, in that order.
+#[component]
+#[derive(Default)]
+struct Qualities;
+
+#[on_add]
+fn show_quality(cx: &Context, me: Object, _: &Qualities) -> Result {
+    cx.get_mut::<Choice>(me)?.selected = Quality::ALL.iter().position(|&it| it == cx.quality()).unwrap_or(0);
+    Ok(())
+}
+
+#[handler]
+fn keep_quality(cx: &Context, _: &Changed, _: &Qualities, choice: &Choice) {
+    cx.set_quality(Quality::ALL.get(choice.selected).copied().unwrap_or_default());
 }
 
 /// On a choice, sets the `Language`.

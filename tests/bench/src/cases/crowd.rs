@@ -25,7 +25,12 @@ struct Crowd {
 
 impl Crowd {
     fn new(people: u32) -> Self {
-        Self { harness: Harness::new("crowd", &format!("people = {people}")), people, runs_next_build: false }
+        Self::with_extras(people, 0)
+    }
+
+    fn with_extras(people: u32, extras: u32) -> Self {
+        let harness = Harness::new("crowd", &format!("people = {people}, extras = {extras}"));
+        Self { harness, people, runs_next_build: false }
     }
 
     /// Each way, `Health` gains a field and loses one.
@@ -42,17 +47,26 @@ impl Crowd {
         assert!(healths.iter().all(|health| health.field("armor").is_some() == self.runs_next_build));
         let inventories =
             (0..self.people).map(|index| Inventory { owner: format!("person {index}"), items: vec![index; 4] });
-        assert!(self.harness.components::<Inventory>("crowd.Inventory").into_iter().eq(inventories));
+        assert!(
+            self.harness
+                .components::<Inventory>("crowd.Inventory")
+                .into_iter()
+                .take(self.people as usize)
+                .eq(inventories)
+        );
     }
 }
 
 pub fn reload() -> Vec<Row> {
     let (mut small, mut large) = (Crowd::new(PEOPLE), Crowd::new(PEOPLE * 10));
+    let mut mixed = Crowd::with_extras(PEOPLE / 10, PEOPLE * 10 - PEOPLE / 10);
 
-    let [small_time, large_time] = best_times(21, [&mut || small.switch_build(), &mut || large.switch_build()]);
+    let [small_time, large_time, mixed_time] =
+        best_times(21, [&mut || small.switch_build(), &mut || large.switch_build(), &mut || mixed.switch_build()]);
 
     small.assert_intact();
     large.assert_intact();
+    mixed.assert_intact();
     vec![
         Row {
             what: "standing still at a reload, 10,000 objects",
@@ -67,6 +81,13 @@ pub fn reload() -> Vec<Row> {
             measured: large_time / small_time,
             unit: "x",
             detail: format!("{:.1} ms", large_time / 1e6),
+        },
+        Row {
+            what: "the same when 1% have the type that changes",
+            target: Target::AtMost(0.1),
+            measured: mixed_time / large_time,
+            unit: "x",
+            detail: format!("{:.1} ms", mixed_time / 1e6),
         },
     ]
 }

@@ -19,6 +19,8 @@ mod lights;
 mod million;
 mod physics;
 mod processors;
+mod quality;
+mod state;
 mod streams;
 mod timeline;
 mod two_d;
@@ -63,6 +65,11 @@ pub const CASES: &[(&str, Measure)] = &[
     ("coroutine-age", coroutines::age),
     ("reload", crowd::reload),
     ("snapshot", crowd::snapshot),
+    ("state-save", state::save),
+    ("state-checkpoint", state::checkpoint),
+    ("state-rollback", state::rollback),
+    ("state-text", state::text_view),
+    ("quality", quality::arena),
     ("physics", physics::collapse),
     ("editor-closed", editor::closed),
     ("editor-idle", editor::idle),

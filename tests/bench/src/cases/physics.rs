@@ -51,7 +51,7 @@ fn starts() -> impl Iterator<Item = Vector> {
     })
 }
 
-fn scene() -> String {
+pub fn scene() -> String {
     let floor = format!(
         "[[object]]\nTransform.position = [0, -0.5, 0]\nphysics.Collider.size = [{FLOOR_WIDTH}, 1, {FLOOR_WIDTH}]\n"
     );

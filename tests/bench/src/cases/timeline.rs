@@ -74,7 +74,7 @@ fn run(dir: &Path, flags: &[&str]) -> Duration {
 }
 
 /// The demo, with the libraries that `scripts/bench` has built.
-fn demo() -> TempDir {
+pub fn demo() -> TempDir {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), tempfile::tempdir().unwrap());
     fs::copy(root.join("kumiki.toml"), folder.path().join("kumiki.toml")).unwrap();
     copy_folder(&root.join("assets"), &folder.path().join("assets"));

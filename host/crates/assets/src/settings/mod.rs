@@ -62,6 +62,7 @@ impl Default for Settings {
 pub struct GraphicsSettings {
     /// The most samples of anisotropic filtering. By default it suits the device.
     pub anisotropy: Option<u16>,
+    pub quality: kumiki::Quality,
 }
 
 /// In logical pixels. Screenshots without a window have this size too.

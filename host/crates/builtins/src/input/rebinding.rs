@@ -21,18 +21,12 @@ impl SubsystemCommand for Rebind {
     const KIND: &'static str = "rebind";
 
     fn apply(self, input: &mut Input, core: &mut Core<'_>) -> bool {
-        let (ty, world) = (core.world.types.key_of::<PlayerBindings>(), &mut *core.world);
-        if world.locate(RESOURCES, ty).is_none() {
-            let staged = world.stage_builtin(ty, PlayerBindings::default());
-            world.add_resource(staged);
-            world.types[ty].is_profile = true;
-        }
-        let Some(PlayerBindings { buttons }) = world.builtin_mut(RESOURCES, ty) else { return false };
+        let Some(PlayerBindings { buttons }) = crate::profile_resource(core.world) else { return false };
         match self.0 {
             Some((name, own)) => _ = buttons.insert(name, own),
             None => buttons.clear(),
         }
-        input.read_player_bindings(world);
+        input.read_player_bindings(core.world);
         input.is_rebound = true;
         true
     }

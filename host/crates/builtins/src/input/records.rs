@@ -158,6 +158,11 @@ impl Input {
         self.pending.iter().take(self.pending.len() - left).map(|&event| event.into()).collect()
     }
 
+    /// Takes the events that no frame has consumed yet.
+    pub fn take_pending(&mut self) -> Vec<super::InputEvent> {
+        self.pending.drain(..).collect()
+    }
+
     /// Replaces the pending events, so that the next frame consumes only these.
     pub fn set_pending(&mut self, events: &[EventRecord]) {
         self.pending.clear();

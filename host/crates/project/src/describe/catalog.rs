@@ -28,7 +28,7 @@ const GLAM_ARRAYS: &str = "IVec2 IVec3 IVec4 Mat2 Mat3 Mat4 UVec2 UVec3 UVec4 Ve
 
 /// The engine's built-in structs and enums, which every plugin already has, with their defaults.
 static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
-    use kumiki::abi::controls::PlayerBindings;
+    use kumiki::abi::controls::{PlayerBindings, PlayerGraphics};
     use kumiki::*;
     macro_rules! schemas {
         ($($name:ident)*) => { vec![$((Schema::of::<$name>(), value_of(&$name::default()))),*] };
@@ -36,7 +36,7 @@ static ENGINE_TYPES: LazyLock<Vec<(Schema, Value)>> = LazyLock::new(|| {
     schemas!(
         Align AmbientLight Anchor Animation At Button Camera Circle Clicked Coroutine CoroutineHeld Loaded Saved Transient
         Blocker ClipRect Opacity Parallax SortByY AnimationEvent AnimationLayer BonePose SoundEmitter SoundListener SpotLight ModelNode ModelRoot Environment
-        PlayerBindings Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
+        PlayerBindings PlayerGraphics Quality Blend Ease FadingClip Fog HanForms InputButton JobHandle Key LayerSettings MouseButton PadButton PostEffect RenderGroups ShaderParams
         Line Material Mesh Model Place PointLight Projection Rectangle Shape Sky Sound SoundGroup Space Sprite
         SpriteAnimation Sun Text ToneCurve ToneMapping Transform VerticalAlign Voice
     )

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec4};
 use interpolation::TransformHistory;
 use kumiki::abi::routines::TICKS_PER_SECOND;
-use kumiki::{Asset, Camera, Color, DebugLine, Layer, Object};
+use kumiki::{Asset, Camera, Color, DebugLine, Layer, Object, Quality, Space};
 use kumiki_builtins::cameras::{self, list_cameras};
 use kumiki_builtins::debug_lines::DebugLines;
 use kumiki_builtins::drawings::Drawings;
@@ -29,6 +29,7 @@ use kumiki_world::{Area, Builtins, Pose, TableId, TypeKey, View, World};
 use meshes::MeshExtractor;
 use scope::Scope;
 
+use crate::list::resolution_divisor;
 use crate::renderer::BACKDROP;
 use crate::{DrawList, LayerList, LineEnd, TargetList};
 
@@ -43,6 +44,7 @@ pub struct Extractor {
     cameras: Vec<(Object, Camera)>,
     /// The interpolation factor of the last extraction.
     amount: f32,
+    pub quality: Quality,
 }
 
 impl Extractor {
@@ -75,14 +77,29 @@ impl Extractor {
         self.extract_targets(&mut list.targets, &mut images, simulation);
         list.anisotropy = simulation.settings().graphics.anisotropy;
         list.resolution = simulation.settings().window.virtual_resolution();
+        (list.quality, list.scaled_layers) = (self.quality, 0);
         let (screen, mut count) = (Screen::of(simulation).size, 0);
-        for (layer, _) in world.layers.in_order().filter(|(_, state)| state.settings.draw) {
+        for (layer, state) in world.layers.in_order().filter(|(_, state)| state.settings.draw) {
             let (groups, targets) = (u32::MAX, &images[..]);
             let scope = Scope { simulation, layer, groups, targets, shows_anchored: true, shows_unanchored: true };
             let view = camera_override.filter(|it| it.0 == layer).map(|it| it.1);
-            self.extract_layer(&mut list.layers, &mut count, scope, screen, view);
+            let is_scaled = state.settings.camera == Space::ThreeD && resolution_divisor(self.quality) > 1;
+            let first = count;
+            self.extract_layer(&mut list.layers, &mut count, scope, screen, view, is_scaled);
+            let has_geometry = |it: &LayerList| {
+                !it.mesh_batches.is_empty() || it.shape_batches.iter().any(|it| !it.shapes().is_empty())
+            };
+            if let Some(last) = list.layers[first..count].iter().rposition(has_geometry).filter(|_| is_scaled) {
+                list.scaled_layers = first + last + 1;
+            }
         }
         list.layers.truncate(count);
+        if self.quality == Quality::Lowest {
+            for layer in list.layers.iter_mut().chain(list.targets.iter_mut().flat_map(|target| &mut target.layers)) {
+                layer.sun.iter_mut().for_each(|sun| sun.shadows = false);
+                layer.lights.iter_mut().for_each(|light| light.shadows = false);
+            }
+        }
         self.draw2d.finish();
         self.meshes.finish(world);
         (self.list, self.targets) = (list, images);
@@ -121,6 +138,7 @@ impl Extractor {
         scope: Scope<'_>,
         screen: Vec2,
         only: Option<View>,
+        is_scaled: bool,
     ) {
         let (mut cameras, first) = (std::mem::take(&mut self.cameras), *count);
         list_cameras(scope.world(), scope.layer, &mut cameras);
@@ -129,8 +147,15 @@ impl Extractor {
             only.and(scope.world().camera_of(scope.layer)).and_then(|it| cameras.iter().find(|known| known.0 == it));
         let scope = Scope { groups: main.map_or(scope.groups, |(_, camera)| camera.groups), ..scope };
         cameras.retain(|(_, camera)| camera.target == Asset::NONE && only.is_none());
-        // Anchored items belong to the screen, so with split viewports they are drawn once, over all of them.
-        let is_split = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()));
+        // Anchored items belong to the screen, so with split viewports they are drawn once, over all of them. Over a
+        // scaled view they are drawn apart too, to stay sharp, unless its effects must apply to them.
+        let has_effects = || {
+            let mut all = Vec::new();
+            effects::set(&mut all, scope);
+            !all.is_empty()
+        };
+        let is_split = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()))
+            || (is_scaled && !cameras.is_empty() && !has_effects());
         let unanchored =
             |&(object, Camera { groups, .. })| (Some(object), Scope { groups, shows_anchored: !is_split, ..scope });
         let has_anchors = || scope.world().running_tables(Builtins::ANCHOR).next().is_some();

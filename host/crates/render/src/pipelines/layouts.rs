@@ -17,11 +17,12 @@ pub struct Layouts {
     /// An image, a sampler, and a shader's named images.
     pub material: wgpu::BindGroupLayout,
     pub quad_data: wgpu::BindGroupLayout,
-    pub effect: wgpu::BindGroupLayout,
+    /// For a depth buffer without and with multisampling.
+    pub effect: [wgpu::BindGroupLayout; 2],
 }
 
 impl Layouts {
-    pub fn new(device: &wgpu::Device, samples: u32) -> Self {
+    pub fn new(device: &wgpu::Device) -> Self {
         let buffer = |ty, has_dynamic_offset, size: usize| BindingType::Buffer {
             ty,
             has_dynamic_offset,
@@ -38,8 +39,9 @@ impl Layouts {
         let image = sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering);
         let [texture, sampler] = image.map(|(_, ty)| (ShaderStages::VERTEX_FRAGMENT, ty));
         let (sample_type, view_dimension) = (TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
-        let depth =
-            (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: samples > 1 });
+        let depths = [false, true].map(|multisampled| {
+            (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled })
+        });
         let view_dimension = wgpu::TextureViewDimension::D2Array;
         let faces = (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled: false });
         let sample_type = TextureSampleType::Float { filterable: true };
@@ -59,7 +61,7 @@ impl Layouts {
             image: layout("image", &image),
             material: layout("material", &[&[texture, sampler][..], &[texture; IMAGE_LIMIT]].concat()),
             quad_data: layout("2d data", &[storage]),
-            effect: layout("post effect", &[uniform(false, 0), texture, texture, sampler, depth]),
+            effect: depths.map(|depth| layout("post effect", &[uniform(false, 0), texture, texture, sampler, depth])),
         }
     }
 }

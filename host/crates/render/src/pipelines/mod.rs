@@ -26,12 +26,12 @@ const SHADERS_3D: &str = concat!(
     include_str!("../shaders/shape.wgsl"),
     include_str!("../shaders/mesh.wgsl"),
 );
-/// One of these is compiled together with each shader.
-const MODULES: [&str; 3] = [SHADERS_3D, include_str!("../shaders/quad.wgsl"), include_str!("../shaders/post.wgsl")];
+const POST: &str = include_str!("../shaders/post.wgsl");
+/// One of these is compiled together with each shader. The last is for a depth buffer without multisampling.
+const MODULES: [&str; 4] = [SHADERS_3D, include_str!("../shaders/quad.wgsl"), POST, POST];
 
 pub(super) struct Pipelines {
     pub layouts: Layouts,
-    samples: u32,
     /// `None` for a shader that the device has rejected.
     shaders: GpuCache<Shader, Option<ShaderVariants>>,
 }
@@ -44,9 +44,8 @@ struct ShaderVariants {
 }
 
 impl Pipelines {
-    /// `samples` is that of the depth buffer.
-    pub fn new(device: &wgpu::Device, samples: u32) -> Self {
-        Self { layouts: Layouts::new(device, samples), samples, shaders: GpuCache::default() }
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { layouts: Layouts::new(device), shaders: GpuCache::default() }
     }
 
     pub fn get(
@@ -57,7 +56,7 @@ impl Pipelines {
         shader: Option<&Arc<Shader>>,
     ) -> wgpu::RenderPipeline {
         let (kind, index) = match variant {
-            Variant::Effect => (ShaderKind::Effect, 2),
+            Variant::Effect { is_depth_multisampled } => (ShaderKind::Effect, 2 + usize::from(!is_depth_multisampled)),
             Variant::Quads(_) | Variant::Sprites(_) => (ShaderKind::Material, 1),
             _ => (ShaderKind::Material, 0),
         };
@@ -67,7 +66,7 @@ impl Pipelines {
             let module = variants.modules[index].get_or_insert_with(|| {
                 let source =
                     [&shader.source, Features::WGSL, include_str!("../shaders/prelude.wgsl"), MODULES[index]].concat();
-                let source = if self.samples > 1 { source } else { source.replace("_multisampled_2d", "_2d") };
+                let source = if index < 3 { source } else { source.replace("_multisampled_2d", "_2d") };
                 let source = wgpu::ShaderSource::Wgsl(source.into());
                 device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
             });

@@ -71,7 +71,9 @@ pub enum Variant {
     Quads(Features),
     /// Quads from a slice of sprites.
     Sprites(Features),
-    Effect,
+    Effect {
+        is_depth_multisampled: bool,
+    },
 }
 
 impl Variant {
@@ -90,7 +92,9 @@ impl Variant {
         let is_mesh = features.has(Features::MESH);
         let is_2d = matches!(self, Self::Quads(_) | Self::Sprites(_));
         let groups = match self {
-            Self::Effect => [Some(&layouts.effect), None, None, Some(&layouts.material)],
+            Self::Effect { is_depth_multisampled } => {
+                [Some(&layouts.effect[usize::from(is_depth_multisampled)]), None, None, Some(&layouts.material)]
+            }
             Self::Panorama(_) => [Some(&layouts.uniforms), None, None, Some(&layouts.material)],
             _ if is_2d => [&layouts.image, &layouts.image, &layouts.quad_data, &layouts.material].map(Some),
             _ => [
@@ -106,7 +110,7 @@ impl Variant {
             immediate_size: 0,
         });
         let buffers: &[_] = match self {
-            Self::Background | Self::Sky | Self::Panorama(_) | Self::Effect => &[],
+            Self::Background | Self::Sky | Self::Panorama(_) | Self::Effect { .. } => &[],
             Self::Quads(_) => &[buffer::<Quad>(VertexStepMode::Instance, QUAD)],
             Self::Sprites(_) => &[buffer::<SpriteData>(VertexStepMode::Instance, SPRITE)],
             _ if features.has(Features::PLAIN) => &plain_buffers(features),
@@ -131,7 +135,7 @@ impl Variant {
             layout: Some(&layout),
             vertex: wgpu::VertexState { module, entry_point: Some(vertex), compilation_options: options(), buffers },
             primitive: if is_2d { strip } else { primitive_state(features) },
-            depth_stencil: (self != Self::Effect).then_some(wgpu::DepthStencilState {
+            depth_stencil: (!matches!(self, Self::Effect { .. })).then_some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(!blends),
                 depth_compare: Some(depth_compare),
@@ -159,7 +163,7 @@ impl Variant {
         match self {
             Self::Background => Features::BLENDED,
             Self::Sky => Features::NONE,
-            Self::Effect => Features::DOUBLE_SIDED,
+            Self::Effect { .. } => Features::DOUBLE_SIDED,
             Self::Quads(features) | Self::Sprites(features) => features | Features::BLENDED | Features::PREMULTIPLIED,
             Self::Surface(features) | Self::Caster(features) | Self::Panorama(features) => features,
             Self::Lines | Self::HiddenLines => Features::BLENDED | Features::LINES,
@@ -172,7 +176,7 @@ impl Variant {
             (Self::Background, _) => ("fullscreen_vertex", Some("background_fragment")),
             (Self::Sky, _) => ("fullscreen_vertex", Some("sky_fragment")),
             (Self::Panorama(_), _) => ("fullscreen_vertex", Some("panorama_fragment")),
-            (Self::Effect, _) => ("effect_vertex", Some("effect_fragment")),
+            (Self::Effect { .. }, _) => ("effect_vertex", Some("effect_fragment")),
             (Self::Quads(_), _) => ("quad_vertex", Some("quad_fragment")),
             (Self::Sprites(_), _) => ("sprite_vertex", Some("quad_fragment")),
             (Self::Lines, _) => ("line_vertex", Some("line_fragment")),

@@ -108,16 +108,17 @@ pub(super) struct DrawCall {
 }
 
 impl Plan {
-    /// `is_letterboxed` means that the viewport does not cover the whole output, and the rest must be black.
+    /// `is_letterboxed` means that the viewport does not cover the whole output, and the rest must be black. Without a
+    /// `backdrop`, the layers are drawn over what the output holds, and nothing is cleared.
     pub fn rebuild(
         &mut self,
         layers: &[LayerList],
         store: &GpuStore,
         viewport: Viewport,
-        backdrop: Vec4,
+        backdrop: Option<Vec4>,
         is_letterboxed: bool,
     ) {
-        self.clear_color = backdrop;
+        self.clear_color = backdrop.unwrap_or_default();
         self.layers.clear();
         self.uniforms.clear();
         self.kinds.clear();
@@ -138,7 +139,7 @@ impl Plan {
         let last_with_effects = layers.iter().rposition(|layer| !layer.effects.is_empty());
         for (index, layer) in layers.iter().enumerate().skip(layers.iter().rposition(covers).unwrap_or(0)) {
             let background = background_of(layer);
-            let lies_on_backdrop = self.layers.is_empty() && is_whole(layer);
+            let lies_on_backdrop = backdrop.is_some() && self.layers.is_empty() && is_whole(layer);
             if lies_on_backdrop {
                 self.clear_color = self.clear_color * (1.0 - background.w) + background.with_w(1.0) * background.w;
             }
@@ -156,6 +157,9 @@ impl Plan {
                     ..plan
                 });
             }
+        }
+        if backdrop.is_none() {
+            return;
         }
         if self.layers.first().is_none_or(|first| is_letterboxed && first.area != Area::default()) {
             let only_clears = self.add_no_contents();

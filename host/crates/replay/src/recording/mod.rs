@@ -9,6 +9,7 @@ use kumiki_assets::Settings;
 use kumiki_base::files::{content_hash, read_bytes};
 use kumiki_sim::{Digest, DigestFields, ExternalRead, Simulation};
 pub use playback::Playback;
+pub(crate) use playback::differences;
 pub use recorder::Recorder;
 
 use crate::{Checkpoint, ReplayEvent};

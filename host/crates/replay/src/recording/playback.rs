@@ -180,7 +180,7 @@ impl Playback {
 }
 
 /// The names that only one side has, or whose hashes differ.
-fn differences<T: PartialEq>(
+pub(crate) fn differences<T: PartialEq>(
     then: impl Iterator<Item = (String, T)>,
     now: impl Iterator<Item = (String, T)>,
 ) -> Option<String> {

@@ -9,7 +9,7 @@ use kumiki_base::{Code, Result, diagnostic};
 use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
-use kumiki_replay::{Checkpoint, ReplayEvent};
+use kumiki_replay::{Checkpoint, ReplayEvent, RollbackCheck};
 use kumiki_scene::template::prefab_file;
 use kumiki_sim::{Edit, ExternalRead};
 
@@ -23,6 +23,7 @@ pub(crate) struct History {
     pub recorder: Option<Recorder>,
     pub playback: Option<Playback>,
     pub looping: Option<Loop>,
+    pub rollback: Option<RollbackCheck>,
     /// Tracks the real devices from a seek until the next frame that takes the player's input.
     pub real_input: Option<RealInput>,
     /// The simulation's content version when it was last checked.
@@ -106,8 +107,8 @@ impl Game {
 
     /// Runs one frame: of the loop, of the replay, or with the player's input.
     pub(crate) fn advance(&mut self) {
-        let History { timeline, recorder, playback, .. } = &self.history;
-        if timeline.is_none() && recorder.is_none() && playback.is_none() {
+        let History { timeline, recorder, playback, rollback, .. } = &self.history;
+        if timeline.is_none() && recorder.is_none() && playback.is_none() && rollback.is_none() {
             self.deliver_jobs();
             self.simulation.step();
             return self.synchronize_jobs();
@@ -154,7 +155,15 @@ impl Game {
     /// Like [`Self::apply_event`], and also adds the event to the timeline.
     pub(crate) fn perform(&mut self, event: ReplayEvent, recorded: Option<&[ExternalRead]>) -> Result<Object> {
         self.track_reloads();
+        let taken = self.history.rollback.as_mut().map_or(Ok(()), |check| check.before(&event, &mut self.simulation));
         let (outcome, reads) = self.apply_event(&event, recorded);
+        if let Some(check) = self.history.rollback.as_mut().filter(|_| outcome.is_ok()) {
+            if let Err(cause) = taken.and_then(|()| check.after(Entry { event, reads }, &mut self.simulation)) {
+                self.history.rollback = None;
+                self.simulation.problems.report(Code::SaveFailed, diagnostic!("cannot go back, because {cause}"));
+            }
+            return outcome;
+        }
         if let Some(timeline) = self.history.timeline.as_mut().filter(|_| outcome.is_ok()) {
             timeline.push(Entry { event, reads });
             self.update_timeline();
@@ -178,6 +187,7 @@ impl Game {
 
     pub(crate) fn mark_jump(&mut self) {
         self.history.recorder.iter_mut().for_each(Recorder::mark_jump);
+        self.history.rollback.iter_mut().for_each(RollbackCheck::forget);
     }
 
     pub(crate) fn begin_epoch(&mut self) {

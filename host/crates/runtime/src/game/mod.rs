@@ -10,7 +10,7 @@ pub(crate) mod rewind;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use kumiki::{Layer, Object};
+use kumiki::{Layer, Object, Quality};
 use kumiki_assets::{AssetFolders, FileVersion, Settings, join_path};
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::{SUBSYSTEMS, find_capability};
@@ -55,6 +55,8 @@ pub struct Game {
     pub(crate) mods: Mods,
     pub(crate) builder: Option<AutoBuilder>,
     extractor: Extractor,
+    /// That of [`Self::draw_list`].
+    pub quality: Quality,
     /// The simulation's load count when the extractor was last used.
     extracted_loads: u64,
 }
@@ -97,6 +99,7 @@ impl Game {
             mods,
             builder,
             extractor,
+            quality: Quality::High,
             extracted_loads: 0,
         })
     }
@@ -208,7 +211,12 @@ impl Game {
     /// Builds the draw list, interpolated by `alpha` between the last two frames. `camera_override` replaces the camera
     /// of one layer.
     pub fn draw_list(&mut self, alpha: f32, camera_override: Option<(Layer, View)>) -> &DrawList {
+        self.draw_list_at(self.quality, alpha, camera_override)
+    }
+
+    fn draw_list_at(&mut self, quality: Quality, alpha: f32, camera_override: Option<(Layer, View)>) -> &DrawList {
         self.reset_extractor_after_load();
+        self.extractor.quality = quality;
         self.extractor.extract(&self.simulation, self.simulation.frame(), alpha, camera_override)
     }
 
@@ -227,12 +235,12 @@ impl Game {
         self.extractor.drawn_pose(self.simulation.world(), object)
     }
 
-    /// The draw list of the last frame, after waiting for all its assets to load.
+    /// The draw list of the last frame at the best quality, after waiting for all its assets to load.
     pub(crate) fn complete_draw_list(&mut self) -> &DrawList {
         // This first pass requests the assets that only effects refer to.
-        self.draw_list(1.0, None);
+        self.draw_list_at(Quality::High, 1.0, None);
         self.simulation.settle_assets();
-        self.draw_list(1.0, None)
+        self.draw_list_at(Quality::High, 1.0, None)
     }
 
     /// The unresolved build errors of the game's crates and of its active mods' crates.

@@ -1,5 +1,6 @@
 //! The game's window. It has no loop of its own: the caller polls it and draws into it.
 
+mod auto_quality;
 mod error;
 mod events;
 mod input;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
+use kumiki::Quality;
 use kumiki_assets::settings::WindowSettings;
 use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
@@ -22,6 +24,7 @@ use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
+use self::auto_quality::AutoQuality;
 pub use self::error::WindowError;
 pub use self::events::Event;
 use self::events::{Events, Handler};
@@ -56,6 +59,8 @@ pub struct Window {
     is_debugged: bool,
     last_check: Option<Instant>,
     mode: Mode,
+    /// `None` while the quality is fixed, as it is on a GPU.
+    auto_quality: Option<AutoQuality>,
     caret: Option<Vec2>,
     pads: Option<Pads>,
     pad_input: Vec<InputEvent>,
@@ -81,6 +86,7 @@ impl Window {
             is_debugged: false,
             last_check: None,
             mode,
+            auto_quality: None,
             caret: None,
             pads: None,
             pad_input: Vec::new(),
@@ -161,13 +167,23 @@ impl Window {
         self.events.queue.drain(..).chain(self.pad_input.drain(..).map(Event::from))
     }
 
+    /// The quality to draw the next picture at, when the player or the game has `chosen` this one.
+    pub fn quality(&mut self, chosen: Quality) -> Quality {
+        let adapts = chosen == Quality::Auto && self.screen.renderer.as_ref().is_some_and(|it| it.gpu().is_software);
+        self.auto_quality = adapts.then(|| self.auto_quality.take().unwrap_or_default());
+        self.auto_quality.as_ref().map_or(chosen, AutoQuality::quality)
+    }
+
     /// Shows what `paint` draws at the display's next refresh, if the window is ready.
     pub fn draw(
         &mut self,
         paint: impl FnOnce(&mut Renderer, &wgpu::Texture) -> Result<(), RenderError>,
     ) -> Result<(), WindowError> {
         if self.is_ready_to_draw() {
+            // A software renderer blocks until it has drawn.
+            let began = Instant::now();
             self.screen.draw(self.size(), paint)?;
+            self.auto_quality.iter_mut().for_each(|auto| auto.record(began.elapsed()));
             self.events.awaits_redraw = true;
             self.native.request_redraw();
         }

@@ -44,6 +44,8 @@ fn drift(cx: &Context, mut moving: Query<(&mut Transform, &Velocity)>) {
 #[derive(Default)]
 struct Spawner {
     people: u32,
+    /// They have everything but `Health`.
+    extras: u32,
 }
 
 impl Behavior for Spawner {
@@ -59,6 +61,14 @@ impl Behavior for Spawner {
                 Wanderer { leader: Some(me), seconds: 0.0 },
             );
             cx.spawn(layer, "person", person);
+        }
+        for _ in 0..self.extras {
+            let inventory = Inventory { owner: "extra".to_owned(), items: vec![0; 4] };
+            cx.spawn(
+                layer,
+                "extra",
+                (Transform::IDENTITY, Mesh::default(), Velocity::default(), inventory, Wanderer::default()),
+            );
         }
         Ok(())
     }

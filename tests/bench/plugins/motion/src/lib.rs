@@ -45,6 +45,25 @@ impl Behavior for Idler {
     }
 }
 
+/// Writes one field of its object's `Text`, or else of its `Rectangle`, a thousand times a frame.
+#[behavior]
+#[derive(Default)]
+struct Writer {
+    writes_text: bool,
+}
+
+impl Behavior for Writer {
+    fn update(&mut self, cx: &Context, me: Object) -> Result {
+        for _ in 0..1000 {
+            match self.writes_text {
+                true => cx.get_mut::<Text>(me)?.size += 0.25,
+                false => cx.get_mut::<Rectangle>(me)?.size.x += 0.25,
+            }
+        }
+        Ok(())
+    }
+}
+
 macro_rules! tags {
     ($($tag:ident)*) => {
         $(
