@@ -19,6 +19,29 @@ fn screenshot(project: &Project, session: &mut Session) -> Image {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn games_share_a_target_folder_in_the_users_cache_and_each_gets_its_own_code() {
+    let cache = tempfile::tempdir().unwrap();
+    let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("games");
+    [&shared, &cache.path().join("kumiki")].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    std::os::unix::fs::symlink(&shared, cache.path().join("kumiki/target")).unwrap();
+    let projects = [Project::new(), Project::new()];
+    projects[0].edit(
+        SOURCE,
+        "kumiki::plugin!();",
+        "kumiki::plugin!();\n#[resource]\n#[derive(Default)]\nstruct OnlyFirst;",
+    );
+    for index in [1, 0, 1] {
+        let project = &projects[index];
+        let built = run(project.kumiki(&["build"]).env_remove("CARGO_TARGET_DIR").env("XDG_CACHE_HOME", cache.path()));
+        built.success();
+        assert!(!project.path("target").exists());
+        let described = run(kumiki().arg("info").arg(project.library("game"))).success().stdout;
+        assert_eq!(described.contains("OnlyFirst"), index == 0);
+    }
+}
+
+#[test]
 fn a_new_game_builds_without_warnings_and_shows_a_lit_moving_scene() {
     let project = Project::new();
     assert_mentions(&fs::read_to_string(project.path("kumiki.toml")).unwrap(), &["name = \"my game\""]);

@@ -26,6 +26,8 @@ pub struct WorldSnapshot {
     /// In order.
     layers: Vec<LayerSnapshot>,
     resources: Vec<(String, Bytes)>,
+    /// For each resource that has nothing set aside, the hash of its schema.
+    resource_schemas: BTreeMap<String, u64>,
     renames: Renames,
     type_renames: BTreeSet<(String, String)>,
     /// What the packed columns refer to.
@@ -132,6 +134,10 @@ impl World {
             layers,
             assets: assets.all,
             resources: self.encoded_resources(false)?,
+            resource_schemas: (self.types_of(RESOURCES).into_iter())
+                .filter(|&ty| !self.types[ty].is_profile && self.set_aside_of(RESOURCES, ty).is_none())
+                .map(|ty| (self.types[ty].name.clone(), self.types[ty].definition().schema_hash()))
+                .collect(),
             renames: self.renames.clone(),
             type_renames: self.types.renames.clone(),
         })
@@ -178,10 +184,15 @@ impl World {
         outcome.map(|()| (world, reports)).inspect_err(|_| self.objects.publish())
     }
 
-    /// Adds those of `resources` that the world lacks, migrated to their current types.
-    pub fn add_resources(
+    /// Adds the profile resources that the world lacks, migrated to their current types.
+    pub fn add_profile(&mut self, resources: Vec<(String, Bytes)>) -> Result<()> {
+        self.add_resources(resources, &BTreeMap::new(), true, &mut MigrationReports::new())
+    }
+
+    fn add_resources(
         &mut self,
         mut resources: Vec<(String, Bytes)>,
+        schemas: &BTreeMap<String, u64>,
         of_profile: bool,
         reports: &mut MigrationReports,
     ) -> Result<()> {
@@ -196,10 +207,11 @@ impl World {
             if !known.contains(&ty) && self.is_default_resource(ty) {
                 self.remove_resource(ty);
                 self.types[ty].is_profile |= of_profile;
-                for (staged, parts) in self.stage_all(ty, &name, [&encoded.0[..]].into_iter(), reports)? {
-                    self.add_resource(staged);
-                    self.replace_set_aside(RESOURCES, ty, parts);
-                }
+                let (ends, schema) = (vec![encoded.0.len()], schemas.get(&name).copied());
+                let column = ColumnSnapshot { name, values: encoded, ends, schema, ..Default::default() };
+                let (staged, mut set_aside) = self.stage_column(ty, &column, 1, &[], reports)?;
+                staged.into_iter().for_each(|staged| self.add_resource(staged));
+                self.replace_set_aside(RESOURCES, ty, set_aside.pop().map(|(_, parts)| parts));
             }
         }
         self.clear_staging();
@@ -274,8 +286,8 @@ impl World {
     ) -> Result<()> {
         self.objects.restore(&snapshot.object_slots, snapshot.next_sequence).context(INCONSISTENT)?;
         self.layers.restore(&snapshot.layer_slots).context(INCONSISTENT)?;
-        self.add_resources(profile?, true, &mut MigrationReports::new())?;
-        self.add_resources(snapshot.resources, false, reports)?;
+        self.add_profile(profile?)?;
+        self.add_resources(snapshot.resources, &snapshot.resource_schemas, false, reports)?;
         for layer in &snapshot.layers {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
             self.layers.occupy(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;

@@ -10,7 +10,7 @@ use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 use kumiki_base::files::{Envelope, EnvelopeError, back_up};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
-use kumiki_world::{MigrationReports, Owner, TableId};
+use kumiki_world::{Owner, TableId};
 
 use crate::Simulation;
 
@@ -48,10 +48,7 @@ impl Simulation {
         let error = match read(&file) {
             Ok(resources) => {
                 self.profile.synced.clone_from(&resources);
-                return self
-                    .world
-                    .add_resources(resources, true, &mut MigrationReports::new())
-                    .expect("no plugin's code runs");
+                return self.world.add_profile(resources).expect("no plugin's code runs");
             }
             Err(error) => error,
         };
@@ -117,7 +114,7 @@ impl Simulation {
             let ty = self.world.types.current_key(Class::Resource, name);
             self.world.assign(RESOURCES, ty, &encoded.0);
         }
-        self.world.add_resources(resources.to_vec(), true, &mut MigrationReports::new())
+        self.world.add_profile(resources.to_vec())
     }
 
     pub(crate) fn note_event_for_profile(&mut self, is_repeat: bool) {
