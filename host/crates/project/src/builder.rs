@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use directories::BaseDirs;
 use kumiki_base::files::{content_hash, read_bytes, write_all_atomically};
 use kumiki_native::watch::StopSignal;
 
@@ -161,12 +160,9 @@ impl Builder {
             Some((manifests, workspace)) if manifests == sources.all_manifests => Ok(workspace),
             _ => {
                 let mut workspace = Workspace::describe(&self.cargo, progress, stop)?;
-                // Games share their dependencies' builds, unless the user has chosen a target folder.
-                let is_default = self.cargo.target_dir.is_none()
-                    && real_path(&workspace.target_dir) == real_path(&self.game().join("target"));
-                if let Some(folders) = BaseDirs::new().filter(|_| is_default && uses_embedded_api(self.game())) {
-                    workspace.target_dir = folders.cache_dir().join("kumiki").join("target");
-                    self.cargo.target_dir = Some(workspace.target_dir.clone());
+                let is_default = real_path(&workspace.target_dir) == real_path(&self.game().join("target"));
+                if is_default && self.cargo.target_dir.is_none() && uses_embedded_api(self.game()) {
+                    workspace.target_dir = self.cargo.share_target_dir().unwrap_or(workspace.target_dir);
                 }
                 Ok(workspace)
             }

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crossbeam_channel::{RecvTimeoutError, Sender};
+use directories::BaseDirs;
+use kumiki_base::files::content_hash;
 use kumiki_native::platform;
 use kumiki_native::watch::StopSignal;
 
@@ -27,6 +29,8 @@ pub(crate) struct Cargo {
     pub(crate) in_background: bool,
     /// The cargo profile to build with.
     pub(crate) profile: &'static str,
+    /// Values for `--config`.
+    pub(crate) config: Vec<String>,
 }
 
 pub(crate) struct Output {
@@ -50,7 +54,21 @@ impl Cargo {
             target_dir: env::var_os("CARGO_TARGET_DIR").and_then(|dir| path::absolute(dir).ok()),
             in_background: false,
             profile: "dev",
+            config: Vec::new(),
         }
+    }
+
+    /// From here on, builds in the folder that all of the user's games share, so that dependencies are compiled once.
+    pub(crate) fn share_target_dir(&mut self) -> Option<PathBuf> {
+        self.target_dir = Some(BaseDirs::new()?.cache_dir().join("kumiki").join("target"));
+        // Cargo tells crates of one name in two workspaces apart only by their profiles. This upper limit makes no other
+        // difference, so with one of its own each game keeps the incremental state of its crates.
+        let limit = 256 + content_hash(self.game.as_os_str().as_encoded_bytes()) as u32 / 4;
+        self.config = vec![
+            format!("profile.dev.codegen-units={limit}"),
+            r#"profile.dev.package."*".codegen-units=16"#.to_owned(),
+        ];
+        self.target_dir.clone()
     }
 
     pub(crate) fn run(
@@ -79,6 +97,7 @@ impl Cargo {
         let mut command = Command::new(&self.program);
         // The working folder decides which toolchain and which cargo configuration apply.
         command.args(arguments).arg("--color=never").current_dir(&self.game);
+        command.args(self.config.iter().flat_map(|value| ["--config", value]));
         // Only cargo's own progress line tells how much is left to do.
         command.env("CARGO_TERM_PROGRESS_WHEN", "always").env("CARGO_TERM_PROGRESS_WIDTH", "120");
         if let Some(target_dir) = &self.target_dir {
