@@ -30,6 +30,8 @@ fn options_and_bindings_last_in_the_profile_until_they_are_reset() {
     open(&mut stage, "options");
     stage.keys("Left Left");
     assert_eq!(stage.ask("volume"), "0.90");
+    stage.keys("Down Down Down Down Right Right");
+    stage.expect("-", "PlayerGraphics.quality", "Medium");
     stage.click("bind jump");
     stage.keys("F");
     stage.expect("\"bind fire\"", "ui.Button.detail", "Space");
@@ -48,6 +50,7 @@ fn options_and_bindings_last_in_the_profile_until_they_are_reset() {
         holds(&mut stage, "F", "jump") && holds(&mut stage, "PadSouth", "jump") && !holds(&mut stage, "Space", "jump")
     );
     open(&mut stage, "options");
+    stage.expect("quality", "ui.Choice.selected", 2);
     stage.click("reset");
     assert!(holds(&mut stage, "F", "fire"));
 }

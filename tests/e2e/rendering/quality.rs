@@ -7,7 +7,8 @@ const RED: Rgb = [255, 0, 0];
 const BLUE: Rgb = [0, 0, 255];
 const GREEN: Rgb = [0, 255, 0];
 
-/// A tilted red square on blue, with a green bar two pixels wide anchored over it. The window has bars at its sides.
+/// A tilted red square on blue, with a green bar two pixels wide anchored over it, and a white square that the
+/// camera does not see. The window has bars at its sides.
 const SCENE: &str = r##"
     [[layer]]
     name = "world"
@@ -15,7 +16,7 @@ const SCENE: &str = r##"
 
     [[object]]
     Transform.position = [0, 0, 10]
-    Camera = { projection = "orthographic", height = 10 }
+    Camera = { projection = "orthographic", height = 10, groups = 1 }
     AmbientLight = { color = "#ffffff", intensity = 1 }
     ToneMapping.curve = "clip"
 
@@ -26,6 +27,11 @@ const SCENE: &str = r##"
     [[object]]
     Anchor.to = "center"
     Rectangle = { size = [2, 40], color = "#00ff00" }
+
+    [[object]]
+    Anchor.to = "center"
+    Rectangle.size = [60, 60]
+    RenderGroups.mask = 2
 "##;
 
 const CHOOSER: &str = "use kumiki::prelude::*;

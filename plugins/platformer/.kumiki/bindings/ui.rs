@@ -96,6 +96,11 @@ pub struct Volume {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Fullscreen {}
 
+/// On a choice, sets the quality of the picture. Its options are auto, high, medium, low and lowest, in that order.
+#[kumiki::component(of = "ui.Qualities")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Qualities {}
+
 /// On a choice, sets the `Language`.
 #[kumiki::component(of = "ui.Languages")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

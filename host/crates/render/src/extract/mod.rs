@@ -154,8 +154,10 @@ impl Extractor {
             effects::set(&mut all, scope);
             !all.is_empty()
         };
-        let is_split = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()))
-            || (is_scaled && !cameras.is_empty() && !has_effects());
+        let has_viewports = cameras.iter().any(|(_, camera)| Area::of(camera) != Some(Area::default()));
+        let is_split = has_viewports || (is_scaled && !cameras.is_empty() && !has_effects());
+        let seen = cameras.iter().map(|(_, camera)| camera.groups).reduce(|all, groups| all | groups);
+        let scope = Scope { groups: seen.filter(|_| !has_viewports).unwrap_or(scope.groups), ..scope };
         let unanchored =
             |&(object, Camera { groups, .. })| (Some(object), Scope { groups, shows_anchored: !is_split, ..scope });
         let has_anchors = || scope.world().running_tables(Builtins::ANCHOR).next().is_some();

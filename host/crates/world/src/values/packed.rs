@@ -75,7 +75,7 @@ impl Shape {
             _ => return None,
         };
         leaves.push((offset, leaf.clone()));
-        (leaves.len() <= PART_LIMIT).then_some(leaf)
+        (leaves.len() <= PART_LIMIT && leaf.size() == Some(node.size)).then_some(leaf)
     }
 
     /// The size in bytes. Returns `None` for a shape that no type has, which a damaged file may.
