@@ -1,38 +1,26 @@
-//! World snapshots. Restoring one reproduces handles, orders and values, migrated to the types loaded at that time.
+//! Building a world from a snapshot, which may come from a file or from other builds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use foldhash::HashSet;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
 use kumiki::value::{Bytes, Reader, Writer};
-use kumiki::{Asset, Field, Layer, LayerSettings, Object};
+use kumiki::{Asset, Layer};
 use kumiki_base::{Context, Diagnostic, Result, diagnostic};
 
-use crate::objects::SlotsSnapshot;
-use crate::set_aside::Renames;
-use crate::storage::AssetTable;
-use crate::values::{NoNames, SetAside, Shape};
-use crate::{Builtins, Flag, MigrationReport, Migrator, Owner, Staged, TableId, TypeKey, World};
+use super::{ColumnSnapshot, TableSnapshot, WorldSnapshot};
+use crate::values::{NoNames, SetAside};
+use crate::{Flag, MigrationReport, Migrator, Owner, Staged, TypeKey, World};
 
-/// Field names here and in the types below are part of the save format.
-#[derive(Default, Field)]
-pub struct WorldSnapshot {
-    object_slots: SlotsSnapshot,
-    next_sequence: u64,
-    layer_slots: SlotsSnapshot,
-    /// In order.
-    layers: Vec<LayerSnapshot>,
-    resources: Vec<(String, Bytes)>,
-    /// For each resource that has nothing set aside, the hash of its schema.
-    resource_schemas: BTreeMap<String, u64>,
-    renames: Renames,
-    type_renames: BTreeSet<(String, String)>,
-    /// What the packed columns refer to.
-    assets: Vec<Asset>,
-}
+/// The values of a column, and the rows that have parts which did not fit.
+type StagedColumn = (Vec<Staged>, Vec<(usize, SetAside)>);
+
+/// Migration reports, keyed by the type's current name and its previous name.
+pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
+
+const INCONSISTENT: &str = "its parts contradict each other";
 
 impl WorldSnapshot {
     /// An update list finds an object's entries by sequence number. If two objects shared one, an entry could outlive
@@ -45,124 +33,7 @@ impl WorldSnapshot {
     }
 }
 
-#[derive(Default, Field)]
-struct LayerSnapshot {
-    handle: Layer,
-    name: String,
-    settings: LayerSettings,
-    frames: u64,
-    ticks: u64,
-    tables: Vec<TableSnapshot>,
-}
-
-#[derive(Default, Field)]
-struct TableSnapshot {
-    active: bool,
-    parented: bool,
-    objects: Vec<Object>,
-    sequences: Vec<u64>,
-    names: Vec<String>,
-    /// The rows whose objects are themselves deactivated.
-    inactive: Vec<usize>,
-    /// The rows that have children, each with its children in order.
-    children: Vec<(usize, Vec<Object>)>,
-    /// The rows with several behaviors, and their columns in the order attached.
-    attachments: Vec<(usize, Vec<usize>)>,
-    columns: Vec<ColumnSnapshot>,
-}
-
-#[derive(Default, Field)]
-struct ColumnSnapshot {
-    name: String,
-    enabled: bool,
-    /// The values of all rows, concatenated. They are packed if there is a `shape`, and otherwise encoded.
-    values: Bytes,
-    shape: Option<Shape>,
-    /// The end offset of each encoded value.
-    ends: Vec<usize>,
-    /// The hash of the schema that all the encoded values fit, if they do.
-    schema: Option<u64>,
-}
-
-/// In a smaller table, a column's shape would take more room than the names in its values do.
-const PACKED_ROWS: usize = 4;
-
-/// The values of a column, and the rows that have parts which did not fit.
-type StagedColumn = (Vec<Staged>, Vec<(usize, SetAside)>);
-
-/// Migration reports, keyed by the type's current name and its previous name.
-pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
-
-const INCONSISTENT: &str = "its parts contradict each other";
-
 impl World {
-    /// Omits profile resources, and for a save also everything transient. Fails if a type's code panics.
-    pub fn snapshot(&self, is_save: bool) -> Result<WorldSnapshot> {
-        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.snapshot(), self.layers.snapshot());
-        let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
-        let transient = if is_save { self.transient_objects() } else { Vec::new() };
-        let mut left_out = HashSet::default();
-        for object in transient {
-            if left_out.insert(object) {
-                object_slots.release(object.index());
-            }
-        }
-        self.layers
-            .order()
-            .iter()
-            .filter(|&&layer| is_transient(layer))
-            .for_each(|layer| layer_slots.release(layer.index()));
-        let mut assets = AssetTable::default();
-        let layers = self.layers.in_order().filter(|&(handle, _)| !is_transient(handle)).map(|(handle, layer)| {
-            let tables = self.tables.all().iter().filter(|&&id| {
-                self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
-            });
-            Ok(LayerSnapshot {
-                handle,
-                name: layer.name.clone(),
-                settings: layer.settings,
-                frames: layer.clock.frames,
-                ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_snapshot(id, &left_out, &mut assets)).collect::<Result<_>>()?,
-            })
-        });
-        let layers = layers.collect::<Result<_>>()?;
-        Ok(WorldSnapshot {
-            object_slots,
-            next_sequence,
-            layer_slots,
-            layers,
-            assets: assets.all,
-            resources: self.encoded_resources(false)?,
-            resource_schemas: (self.types_of(RESOURCES).into_iter())
-                .filter(|&ty| !self.types[ty].is_profile && self.set_aside_of(RESOURCES, ty).is_none())
-                .map(|ty| (self.types[ty].name.clone(), self.types[ty].definition().schema_hash()))
-                .collect(),
-            renames: self.renames.clone(),
-            type_renames: self.types.renames.clone(),
-        })
-    }
-
-    /// The objects that a save omits. A transient object below another one is listed more than once.
-    pub fn transient_objects(&self) -> Vec<Object> {
-        let is_marked = |&&id: &&TableId| {
-            self.types[Builtins::TRANSIENT].column(id).is_some()
-                || self.layers[self.tables[id].key.layer].settings.transient
-        };
-        let roots = self.tables.all().iter().filter(is_marked).flat_map(|&id| &self.tables[id].objects);
-        roots.flat_map(|&root| std::iter::successors(Some(root), move |&it| self.next_in_tree(root, it))).collect()
-    }
-
-    /// The resources that belong to the profile, or those that do not.
-    pub fn encoded_resources(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>> {
-        let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
-        let encodings = types.map(|ty| {
-            let mut encoded = Vec::new();
-            self.append_stored(RESOURCES, ty, &mut encoded).map(|()| (self.types[ty].name.clone(), Bytes(encoded)))
-        });
-        encodings.collect()
-    }
-
     /// Builds a new world from a snapshot, with this world's types and profile. On success the caller must replace this
     /// world with the new one, because plugins already see the new objects.
     /// `reserved` holds the sequence numbers of removed objects that may come back.
@@ -216,66 +87,6 @@ impl World {
         }
         self.clear_staging();
         Ok(())
-    }
-
-    fn table_snapshot(
-        &self,
-        id: TableId,
-        left_out: &HashSet<Object>,
-        assets: &mut AssetTable,
-    ) -> Result<TableSnapshot> {
-        let table = &self.tables[id];
-        let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
-        let mut members = table.key.members.clone();
-        members.sort_by_key(|&(ty, _)| &self.types[ty].name);
-        let columns = members.iter().map(|&(ty, enabled)| {
-            let (store, mut column) =
-                (&self.types[ty], ColumnSnapshot { name: self.types[ty].name.clone(), enabled, ..Default::default() });
-            let fits = self.set_aside.is_empty() || objects.iter().all(|&it| self.set_aside_of(it, ty).is_none());
-            let packing = store.definition().packing().filter(|_| fits && objects.len() >= PACKED_ROWS);
-            if let Some((packing, mut packed)) = packing.and_then(|it| Some((it, self.pack_column(id, ty, assets)?))) {
-                if objects.len() < table.objects.len() {
-                    let rows = table.objects.iter().enumerate().filter(|(_, it)| !left_out.contains(it));
-                    packed = rows.flat_map(|(row, _)| &packed[row * packing.size..][..packing.size]).copied().collect();
-                }
-                return Ok(ColumnSnapshot { values: Bytes(packed), shape: Some(packing.shape.clone()), ..column });
-            }
-            for &object in &objects {
-                self.append_stored(object, ty, &mut column.values.0)?;
-                column.ends.push(column.values.0.len());
-            }
-            Ok(ColumnSnapshot { schema: fits.then(|| store.definition().schema_hash()), ..column })
-        });
-        let rows = || objects.iter().copied().enumerate();
-        let children = |parent| {
-            std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child))
-                .filter(|it| !left_out.contains(it))
-                .collect()
-        };
-        let attached = |object| {
-            self.behaviors_of(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect()
-        };
-        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].is_behavior).count() > 1;
-        Ok(TableSnapshot {
-            active: table.key.active,
-            parented: table.key.parented,
-            objects: objects.clone(),
-            sequences: rows().map(|(_, object)| self.objects.sequence(object)).collect(),
-            names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
-            inactive: rows()
-                .filter(|&(_, object)| self.objects.has(object, Flag::Inactive))
-                .map(|(row, _)| row)
-                .collect(),
-            children: rows()
-                .filter(|&(_, object)| self.first_child(object).is_some())
-                .map(|(row, object)| (row, children(object)))
-                .collect(),
-            attachments: rows()
-                .take_while(|_| has_several_behaviors)
-                .map(|(row, object)| (row, attached(object)))
-                .collect(),
-            columns: columns.collect::<Result<_>>()?,
-        })
     }
 
     fn fill(
@@ -461,6 +272,8 @@ impl World {
 
 #[cfg(test)]
 mod tests {
+    use kumiki::LayerSettings;
+
     use super::*;
     use crate::new_context;
 
