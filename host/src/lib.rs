@@ -8,5 +8,5 @@ mod licenses;
 pub use cli::main;
 pub use kumiki_base::{Code, Problem};
 pub use kumiki_builtins::input::InputEvent;
-pub use kumiki_runtime::{Canvas, Checkpoint, Game, GameOptions, TimeControl, editing};
+pub use kumiki_runtime::{Canvas, Checkpoint, Game, GameOptions, ROLLBACK_FRAMES, TimeControl, editing};
 pub use kumiki_sim::{Edit, Simulation, inspect};

@@ -57,8 +57,8 @@ impl RollbackCheck {
         last.digest = Some(sim.digest(&self.fields));
         let waiting = sim.split::<Input>().0.take_pending();
         // Digests take longer than most frames do, so the earlier frames are compared only to find the first that differs.
-        if self.repeat(sim, self.frames.len() - 1)?.is_some() {
-            let (frame, names) = self.repeat(sim, 0)?.unwrap_or((sim.frame(), "what it differs in changes".to_owned()));
+        if let Some(last) = self.repeat(sim, self.frames.len() - 1)? {
+            let (frame, names) = self.repeat(sim, 0)?.unwrap_or(last);
             let message =
                 diagnostic!("after going back {} frames, frame {frame} differs in {names}", self.frames.len())
                     .help("keep all that gameplay depends on in fields, and not in statics or `#[field(skip)]`");

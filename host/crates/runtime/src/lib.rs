@@ -21,7 +21,7 @@ pub use canvas::Canvas;
 pub use check::check;
 pub use game::plugins::{PluginReport, PluginState};
 pub use game::{Game, GameOptions};
-pub use kumiki_replay::Checkpoint;
+pub use kumiki_replay::{Checkpoint, ROLLBACK_FRAMES};
 pub use launch::{Mode, launch};
 pub use options::PlayOptions;
 pub use overlay::{MakeOverlay, Overlay, Redraw};

@@ -215,11 +215,14 @@ impl ViewPlan {
         // SAFETY: as the caller promises.
         unsafe {
             if let Converted::Alike(names) = &self.converted {
-                let is_changed = |name: &str, now: &[u8]| !matches!(copy, Some(ViewCopy::Encoded(before)) if field_in(before, name) == Some(now));
+                let is_changed = |name: &str, now: &[u8]| match copy {
+                    Some(ViewCopy::Encoded(before)) => field_in(before, name) != Some(now),
+                    _ => true,
+                };
                 let changed = fields_of(&self.view, view, |name, now| {
                     names.iter().any(|it| it == name) && is_changed(name, now)
                 })?;
-                return Ok(self.owner.read(owner, &changed.unwrap_or_default()).map(drop)?);
+                return Ok(changed.map_or(Ok(()), |changed| self.owner.read(owner, &changed).map(drop))?);
             }
             let mut after = self.select(self.view.to_value(view)?, |(name, _)| name, |(name, _)| name);
             if let Some(ViewCopy::Converted { whole, before }) = copy {

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use kumiki::{Rectangle, Text, Transform};
-use kumiki_host::Checkpoint;
+use kumiki_host::{Checkpoint, ROLLBACK_FRAMES};
 
 use super::physics;
 use crate::harness::Harness;
@@ -11,7 +11,6 @@ use crate::table::{Row, Target};
 use crate::timing::{FRAME_MILLISECONDS, best_times, time};
 
 const OBJECTS: usize = 10_000;
-const ROLLBACK_FRAMES: usize = 8;
 
 fn moving(objects: usize) -> Harness {
     let mut harness = Harness::new("motion", &format!("drifters = {objects}, velocity = [1, 2, 3]"));

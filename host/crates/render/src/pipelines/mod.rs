@@ -66,7 +66,10 @@ impl Pipelines {
             let module = variants.modules[index].get_or_insert_with(|| {
                 let source =
                     [&shader.source, Features::WGSL, include_str!("../shaders/prelude.wgsl"), MODULES[index]].concat();
-                let source = if index < 3 { source } else { source.replace("_multisampled_2d", "_2d") };
+                let source = match variant {
+                    Variant::Effect { is_depth_multisampled: false } => source.replace("_multisampled_2d", "_2d"),
+                    _ => source,
+                };
                 let source = wgpu::ShaderSource::Wgsl(source.into());
                 device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
             });
