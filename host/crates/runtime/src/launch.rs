@@ -44,6 +44,9 @@ pub fn launch(options: &PlayOptions, mode: Mode, inspector: crate::MakeOverlay) 
         Some(supervised) => begin_supervised(&mut game, supervised, options, seed)?,
         None => begin(&mut game, options, seed)?,
     };
+    if !is_dev && options.inspector {
+        game.enable_journal(false);
+    }
     game.history.rollback = options.rollback.then(|| RollbackCheck::new(&game.simulation));
     game.replay(false);
     interrupt::listen();

@@ -87,6 +87,17 @@ fn unsaved_edits_come_back_after_a_kill_and_merge_with_what_has_changed_since() 
     assert_eq!(fs::read_dir(game.path().join(".kumiki/unsaved")).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn unsaved_edits_of_a_run_with_the_inspector_come_back_after_a_kill() {
+    let game = game(SCENE);
+    let mut session = game.start_with("run", &["--inspector"]);
+    session.ok("create box");
+    crate::support::system::signal("KILL", session.process_id());
+    assert!(!session.finish().success());
+    assert_eq!(edit(&game).object_names(), ["a", "b", "box"]);
+}
+
 #[test]
 fn moving_an_asset_fixes_the_files_that_name_it() {
     let scene = "[[object]]\nname = 'art/a.png'\nprefab = 'cart' # kept\nSprite.path = 'art/a.png'\n";
