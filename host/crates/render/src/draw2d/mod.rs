@@ -17,8 +17,8 @@ use kumiki_importers::Image;
 use kumiki_importers::shader::Shader;
 use kumiki_world::Viewport;
 pub use list::{Cells, DrawList2d, Item, ItemKind, Label, Plane, SpriteSlice};
-use quad::ClipBasis;
 pub(crate) use quad::Quad;
+use quad::{ClipBasis, Fill};
 use text::TextRenderer;
 use textures::Textures;
 
@@ -62,6 +62,8 @@ struct Batch {
     /// A slice's buffer, and its offset in the data. Otherwise the instances are quads.
     slice: Option<(wgpu::Buffer, u32)>,
     instances: Range<u32>,
+    /// A bit for each [`Fill`] among them.
+    fills: u8,
     /// X, Y, width and height in the picture's pixels.
     scissor: [u32; 4],
 }
@@ -160,8 +162,8 @@ impl Renderer2d {
                 pass.set_bind_group(2, data_group, &[]);
             }
             let (material, slice) = (batch.material.as_ref(), batch.slice.as_ref());
-            if bound.replace((material, slice)) != Some((material, slice)) {
-                let features = material.map_or(Features::NONE, |material| material.features);
+            let features = material.map_or(Fill::features(batch.fills), |material| material.features);
+            if bound.replace((material, slice, features)) != Some((material, slice, features)) {
                 let variant = if slice.is_some() { Variant::Sprites(features) } else { Variant::Quads(features) };
                 pass.set_pipeline(&pipelines.get(gpu, variant, color, material.and_then(|it| it.shader.as_ref())));
                 pass.set_bind_group(3, material.map_or(no_material, |material| &material.group), &[]);
@@ -255,6 +257,9 @@ impl Renderer2d {
                     let Some((slice, instances)) = slice.and_then(|it| Some((it, it.instances.upgrade()?))) else {
                         continue;
                     };
+                    let fill = slice
+                        .image
+                        .map_or(Fill::Plain, |_| if slice.nearest { Fill::NearestImage } else { Fill::SmoothImage });
                     let slice =
                         Some((store.slice(gpu, &instances), data.add_slice(slice, item, view, offset.unwrap_or(0))));
                     let (image, material) = (batch.image.clone(), batch.material.clone());
@@ -265,10 +270,12 @@ impl Renderer2d {
                         slice,
                         scissor,
                         instances: 0..instances.len() as u32,
+                        fills: 1 << fill as u8,
                     });
                 }
             }
             offset.inspect(|&offset| quads[first..].iter_mut().for_each(|quad| quad.set_material(offset)));
+            batch.fills = quads[first..].iter().fold(batch.fills, |fills, quad| fills | quad.fill_bit());
             batch.instances.end = quads.len() as u32;
         }
         batches.push(batch);

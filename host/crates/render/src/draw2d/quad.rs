@@ -5,6 +5,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::{DrawList2d, Plane};
 use crate::camera::Camera;
+use crate::pipelines::Features;
 
 /// How a quad is filled. `quad.wgsl` has the same numbers.
 #[derive(Clone, Copy)]
@@ -15,6 +16,16 @@ pub enum Fill {
     NearestImage,
     Glyph,
     ColorGlyph,
+}
+
+impl Fill {
+    /// Selects the smallest shader for a set of fills, which has a bit for each. A software renderer runs every branch.
+    pub fn features(set: u8) -> Features {
+        let is_within = |fills: &[Self]| set & !fills.iter().fold(0, |bits, &fill| bits | 1 << fill as u8) == 0;
+        Features::ONLY_SMOOTH_IMAGES.when(is_within(&[Self::SmoothImage]))
+            | Features::ONLY_NEAREST_IMAGES.when(is_within(&[Self::NearestImage]))
+            | Features::ONLY_GLYPHS.when(is_within(&[Self::Glyph, Self::ColorGlyph]))
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,6 +48,11 @@ impl Quad {
     #[must_use]
     pub fn repeated(self, repeats: Vec2) -> Self {
         Self { repeats: repeats.into(), ..self }
+    }
+
+    /// Its bit in a set of fills.
+    pub fn fill_bit(&self) -> u8 {
+        1 << (self.fill & 15)
     }
 
     pub fn set_material(&mut self, offset: u32) {

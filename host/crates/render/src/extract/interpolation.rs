@@ -99,7 +99,7 @@ impl TransformHistory {
         for (id, track) in (0..).map(TableId).zip(&mut self.tracks) {
             // The flag alone would miss a table that has been freed, or one that an earlier extractor has seen.
             let rows = world.tables[id].objects().len();
-            if world.tables[id].rows_changed.take() || track.rows != rows {
+            if world.tables[id].rows_changed.take(kumiki_world::Observer::Renderer) || track.rows != rows {
                 (track.rows, track.rows_changed) = (rows, self.capture);
             }
         }
@@ -232,6 +232,10 @@ impl TransformColumns {
 impl Interpolator<'_> {
     #[inline]
     pub fn pose(self, object: Object) -> Pose {
+        if self.world.parent(object).is_none() { self.local_pose(object) } else { self.pose_of_child(object) }
+    }
+
+    fn pose_of_child(self, object: Object) -> Pose {
         let step = |parent: Option<Pose>, object: Object| {
             let local = self.local_pose(object);
             Some(parent.map_or(local, |parent| parent.then(&local)))

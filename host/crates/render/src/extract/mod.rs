@@ -230,7 +230,7 @@ fn enabled_column<T: 'static>(world: &World, table: TableId, ty: TypeKey) -> Opt
 
 /// Whether the column may have changed since the last call.
 fn was_written(world: &World, table: TableId, ty: TypeKey) -> bool {
-    world.types[ty].column(table).is_some_and(|column| column.written.take())
+    world.types[ty].take_written(table, kumiki_world::Observer::Renderer)
 }
 
 /// The layer's tables that show the component, each with its values.

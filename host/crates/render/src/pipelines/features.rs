@@ -63,6 +63,10 @@ features! {
     /// A plain mesh has colors.
     SRGB_COLORS = 30,
     PREMULTIPLIED = 31,
+    /// All the quads of a batch are filled in one way. Quads have no light or fog, so these reuse those bits.
+    ONLY_SMOOTH_IMAGES = 0,
+    ONLY_NEAREST_IMAGES = 1,
+    ONLY_GLYPHS = 2,
     ;
     ADDS = 32,
     MULTIPLIES = 33,

@@ -134,15 +134,23 @@ fn quad_fragment(in: Fragment) -> @location(0) vec4f {
 
 fn fill_color(in: Fragment) -> vec4f {
     let derivatives = mat2x2f(dpdx(in.point), dpdy(in.point));
+    if has(ONLY_SMOOTH_IMAGES | ONLY_NEAREST_IMAGES) {
+        return in.color * image_color(in, derivatives, has(ONLY_NEAREST_IMAGES));
+    }
+    if has(ONLY_GLYPHS) {
+        return glyph_color(in);
+    }
     switch in.fill {
         case PLAIN: { return in.color; }
         case ROUNDED_BOX: { return in.color * box_coverage(in, derivatives); }
-        case SMOOTH_IMAGE, NEAREST_IMAGE: { return in.color * image_color(in, derivatives); }
-        default: {
-            let texel = textureSampleLevel(glyphs, glyph_sampler, clamp_to_cell(in, 0.5) / vec2f(textureDimensions(glyphs)), 0.0);
-            return select(texel * in.color.a, in.color * glyph_coverage(in, texel.a), in.fill == GLYPH);
-        }
+        case SMOOTH_IMAGE, NEAREST_IMAGE: { return in.color * image_color(in, derivatives, in.fill == NEAREST_IMAGE); }
+        default: { return glyph_color(in); }
     }
+}
+
+fn glyph_color(in: Fragment) -> vec4f {
+    let texel = textureSampleLevel(glyphs, glyph_sampler, clamp_to_cell(in, 0.5) / vec2f(textureDimensions(glyphs)), 0.0);
+    return select(texel * in.color.a, in.color * glyph_coverage(in, texel.a), in.fill == GLYPH);
 }
 
 fn box_coverage(in: Fragment, derivatives: mat2x2f) -> f32 {
@@ -157,8 +165,7 @@ fn box_coverage(in: Fragment, derivatives: mat2x2f) -> f32 {
     return saturate(0.5 - distance / pixel) - saturate(0.5 - (distance + thickness) / pixel);
 }
 
-fn image_color(in: Fragment, derivatives: mat2x2f) -> vec4f {
-    let is_nearest = in.fill == NEAREST_IMAGE;
+fn image_color(in: Fragment, derivatives: mat2x2f, is_nearest: bool) -> vec4f {
     // The bias keeps an image at its native size from sampling the next mip level.
     let wanted = log2(max(length(derivatives[0]), length(derivatives[1]))) - 0.01;
     let level = select(clamp(wanted, 0.0, in.params.x), 0.0, is_nearest);
@@ -167,6 +174,9 @@ fn image_color(in: Fragment, derivatives: mat2x2f) -> vec4f {
         wrapped.point = in.area.xy + clamp(in.point - in.area.xy, vec2f(), in.area.zw * in.params.zw - 0.01) % in.area.zw;
     }
     let point = clamp_to_cell(wrapped, 0.5 * exp2(ceil(level)));
+    if has(ONLY_NEAREST_IMAGES) {
+        return textureLoad(quad_image, vec2u(point + 0.002), 0);
+    }
     let texel = select(point, floor(point + 0.002) + 0.5, is_nearest);
     return textureSampleLevel(quad_image, image_sampler, texel / vec2f(textureDimensions(quad_image)), level);
 }

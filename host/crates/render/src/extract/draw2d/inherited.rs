@@ -39,7 +39,8 @@ pub fn inherited_types(world: &World) -> Option<[TypeKey; 5]> {
     keys.iter().any(|&ty| !types[ty].tables().is_empty()).then_some(keys)
 }
 
-fn own<T: Copy + 'static>(world: &World, object: Object, ty: TypeKey) -> Option<T> {
+#[inline]
+pub fn own<T: Copy + 'static>(world: &World, object: Object, ty: TypeKey) -> Option<T> {
     let is_enabled = !world.types[ty].tables().is_empty() && world.enabled(object, ty) == Some(true);
     is_enabled.then(|| world.builtin_ref(object, ty).copied())?
 }
@@ -81,7 +82,7 @@ impl ListBuilder<'_> {
             clip: None,
             height: self.view.height_of(own.position, self.space, anchor),
             depth: sorter.map_or(f32::NEG_INFINITY, |(owner, it)| 0.0 - (pose(owner).position.y + it.offset)),
-            sequence: self.scope.world().update_rank(object).1,
+            sequence: self.scope.world().objects.sequence(object),
         }
     }
 

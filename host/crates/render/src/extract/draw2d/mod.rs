@@ -8,9 +8,9 @@ mod text;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, UVec2, Vec2, Vec3};
 use inherited::{Inherited, inherited_types};
-use kumiki::{Asset, Button, Color, Element, Object, Place, Space};
+use kumiki::{Asset, Button, Color, Element, Object, Place, Space, SpriteAnimation};
 use kumiki_builtins::drawings::Flat;
 use kumiki_builtins::screen::Screen;
 use kumiki_importers::Image;
@@ -59,6 +59,7 @@ impl Extractor2d {
             view,
             colors,
             last_image,
+            last_cells: None,
             material: None,
             inherited_types,
         };
@@ -67,7 +68,8 @@ impl Extractor2d {
         builder.each(Builtins::CIRCLE, &pose, ListBuilder::circle);
         builder.each(Builtins::LINE, &pose, ListBuilder::line);
         builder.each(simulation.world().types.key_of::<Button>(), &pose, ListBuilder::button);
-        builder.each(Builtins::SPRITE, &pose, ListBuilder::animated_sprite);
+        let animation = simulation.world().types.key_of::<SpriteAnimation>();
+        builder.each(Builtins::SPRITE, &pose, |it, placement, sprite| it.animated_sprite(placement, sprite, animation));
         builder.each(Builtins::TEXT, &pose, ListBuilder::text);
         for (owner, drawing) in scope.drawings().filter(|(_, drawing)| !drawing.flat.is_empty()) {
             if let Some(placement) = builder.begin_object(owner, scope.surface_of(owner), &pose) {
@@ -101,6 +103,8 @@ struct ListBuilder<'a> {
     colors: ColorCache,
     /// The last lookup, since consecutive sprites tend to share an image.
     last_image: Option<(Asset, Option<sprites::ImageRef>)>,
+    /// The last sprite that was cut up, and the corner and the size of its cell.
+    last_cells: Option<(sprites::Cut, [UVec2; 2])>,
     /// That of the object that is being added.
     material: Option<u32>,
     inherited_types: Option<[TypeKey; 5]>,

@@ -7,8 +7,9 @@ use kumiki::{Asset, Draw, Drawable, Object, Space, Sprite, SpriteAnimation};
 use kumiki_assets::LoadState;
 use kumiki_builtins::drawings::SpriteData;
 use kumiki_importers::Image;
-use kumiki_world::Pose;
+use kumiki_world::{Pose, TypeKey};
 
+use super::inherited::own;
 use super::{ListBuilder, Placement};
 use crate::draw2d::{Cells, ItemKind, Plane, SpriteSlice};
 
@@ -20,6 +21,9 @@ pub struct ImageRef {
     is_placeholder: bool,
 }
 
+/// All that decides which part of an image a sprite shows.
+pub type Cut = (Asset, [u32; 4], [u32; 3], UVec2);
+
 impl ImageRef {
     #[inline]
     fn cells(self, sprite: &Sprite) -> Cells {
@@ -29,12 +33,12 @@ impl ImageRef {
 
 impl ListBuilder<'_> {
     /// An animation that was added or changed in this frame takes effect immediately.
-    pub(super) fn animated_sprite(&mut self, placement: &Placement, sprite: &Sprite) {
-        let world = self.scope.world();
-        let animation = world.builtin_ref::<SpriteAnimation>(placement.object, world.types.key_of::<SpriteAnimation>());
-        let animation = animation
-            .filter(|_| world.enabled(placement.object, world.types.key_of::<SpriteAnimation>()) == Some(true));
-        self.sprite(placement, &Sprite { frame: animation.map_or(sprite.frame, |it| it.frame(sprite)), ..*sprite });
+    #[inline]
+    pub(super) fn animated_sprite(&mut self, placement: &Placement, sprite: &Sprite, animation: TypeKey) {
+        match own::<SpriteAnimation>(self.scope.world(), placement.object, animation) {
+            Some(animation) => self.sprite(placement, &Sprite { frame: animation.frame(sprite), ..*sprite }),
+            None => self.sprite(placement, sprite),
+        }
     }
 
     /// An effect's sprite is drawn after the objects at the same height.
@@ -83,25 +87,37 @@ impl ListBuilder<'_> {
             return self.shape(placement, centered(size), sprite.color, size / 2.0, 0.0, 0.0);
         }
         let Some(image) = self.image_ref(sprite.path) else { return };
-        let (cells, pixel) = (image.cells(sprite), self.pixel_size(placement));
-        let (corner, size) = (cells.corner_of(sprite.frame), resolve_size(sprite.size, cells.size.as_vec2() * pixel));
+        let ([corner, cell], pixel) = (self.cell(image, sprite), self.pixel_size(placement));
+        let size = resolve_size(sprite.size, cell.as_vec2() * pixel);
         let mut add = |plane: Plane, corner: UVec2, cell: UVec2, size: Vec2| {
             let repeats = if sprite.tiled { size / (cell.as_vec2() * pixel) } else { Vec2::ONE };
             let kind = ItemKind::Image { image: image.index, corner, size: cell, nearest: sprite.nearest, repeats };
             self.push(placement, plane.scaled(size / 2.0), sprite.color, kind);
         };
         if sprite.border == [0; 4] {
-            return add(centered(size), corner, cells.size, size);
+            return add(centered(size), corner, cell, size);
         }
         let [left, top, right, bottom] = sprite.border;
-        let rows = thirds(cells.size.y, [top, bottom], size.y, pixel);
-        for column in thirds(cells.size.x, [left, right], size.x, pixel) {
+        let rows = thirds(cell.y, [top, bottom], size.y, pixel);
+        for column in thirds(cell.x, [left, right], size.x, pixel) {
             for row in rows.iter().filter(|row| row.length > 0.0 && column.length > 0.0) {
                 let plane = centered(size).moved(Vec2::new(column.center, -row.center));
                 let (start, pixels) = (UVec2::new(column.start, row.start), UVec2::new(column.pixels, row.pixels));
                 add(plane, corner + start, pixels, Vec2::new(column.length, row.length));
             }
         }
+    }
+
+    /// Finding a cell takes several divisions, and consecutive sprites tend to show the same.
+    #[inline]
+    fn cell(&mut self, image: ImageRef, sprite: &Sprite) -> [UVec2; 2] {
+        let cut = (sprite.path, sprite.region, [sprite.columns, sprite.rows, sprite.frame], sprite.spacing);
+        self.last_cells.take_if(|(known, _)| *known != cut);
+        let find = || {
+            let cells = image.cells(sprite);
+            (cut, [cells.corner_of(sprite.frame), cells.size])
+        };
+        self.last_cells.get_or_insert_with(find).1
     }
 
     /// Returns `None` while the image is loading.
