@@ -62,6 +62,18 @@ fn crasher_stats(session: &mut Session) -> Value {
     stats["plugins"].as_array().unwrap().iter().find(|it| it["name"] == "crasher").cloned().unwrap_or_default()
 }
 
+#[test]
+fn in_a_window_a_large_world_is_sent_in_parts_and_resumes_whole() {
+    let (game, display) = (game("abort", "Update", 240), crate::support::Display::start());
+    let scene = std::fs::read_to_string(game.path().join("assets/scenes/main.toml")).unwrap();
+    game.write_scene("main", &(scene + &"[[object]]\nTransform = {}\n".repeat(10_000)));
+    game.configure("window = { width = 64, height = 64 }");
+    let outcome = run(display.attach(&mut game.command("dev", &["--frames", "250"])));
+    let resumed = outcome.stderr.split("resuming from frame ").nth(1).expect(&outcome.stderr);
+    assert!(resumed.lines().next().unwrap().parse::<u64>().unwrap() >= 60, "{resumed}");
+    assert!(!outcome.stderr.contains("cannot resume"), "{}", outcome.stderr);
+}
+
 #[track_caller]
 fn assert_survived(place: &str, hows: &[(&str, &str)], callback: &[&str]) {
     for &(how, words) in hows {

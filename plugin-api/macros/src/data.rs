@@ -19,7 +19,7 @@ pub enum Role {
 pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let allowed: &[&str] = match role {
         Role::Behavior => &["was"],
-        Role::Resource => &["of", "was", "profile"],
+        Role::Resource => &["of", "was", "profile", "no_interior_mutability"],
         Role::Component | Role::Message => &["of", "was"],
     };
     let options = Options::parse(options, allowed)?;
@@ -39,6 +39,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         _ => quote!(&[]),
     };
     let (is_view, is_profile) = (options.one("of").is_some(), options.has("profile"));
+    let has_no_interior_mutability = options.has("no_interior_mutability");
     let name = options.one("of").map_or_else(|| ident.unraw().to_string(), |owner| owner.value());
     let full_name =
         if is_view { quote!(#name.into()) } else { quote!(::kumiki::glue::full_name(::std::module_path!(), #name)) };
@@ -48,6 +49,7 @@ pub fn expand(role: Role, options: TokenStream, item: TokenStream) -> syn::Resul
         class: ::kumiki::abi::manifest::Class::#class,
         is_view: #is_view,
         is_profile: #is_profile,
+        has_no_interior_mutability: #has_no_interior_mutability,
         was: &[#(#was),*],
         doc: #doc,
         location: #location,

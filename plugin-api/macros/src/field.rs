@@ -143,7 +143,11 @@ fn enum_methods(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream
             Encoding::Field => quote_spanned!(ty.span()=> #member: <#ty as ::kumiki::Field>::initial()),
             _ => quote_spanned!(ty.span()=> #member: ::std::default::Default::default()),
         });
-        described.push(quote!(::kumiki::value::VariantInfo::new(#name, &[#(#was),*], #doc, #fields)));
+        let has_default_layout = variant.discriminant.is_none()
+            && !input.attrs.iter().any(|attr| attr.path().is_ident("repr"))
+            && specs.iter().all(|spec| spec.encoding == Encoding::Field);
+        let info = quote!(::kumiki::value::VariantInfo::new(#name, &[#(#was),*], #doc, #fields));
+        described.push(quote!(::kumiki::value::VariantInfo { has_default_layout: #has_default_layout, ..#info }));
         written.push(quote!(Self::#ident #pattern => { __out.variant(#name); #write }));
         read_arms.push(quote! {
             ::std::option::Option::Some(#name) => {

@@ -67,6 +67,9 @@ pub fn behavior(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// `was` and `of` work as for a component. `profile` stores the resource in the player's profile instead of in saves,
 /// so that it persists between runs, as settings and high scores should.
+///
+/// A checkpoint copies a type with a `#[field(serde)]` every time, because such a field may be an atomic or behind a
+/// mutex. With `no_interior_mutability`, it copies the resource only if that has been borrowed mutably.
 #[proc_macro_attribute]
 pub fn resource(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item.clone(), data::expand(data::Role::Resource, options.into(), item.into()))

@@ -1,5 +1,8 @@
 //! What a plugin declares. It is passed in the value encoding, so fields can be added: an older reader skips them.
 
+use std::any::TypeId;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crate::Field;
 use crate::value::{Bytes, Schema};
 
@@ -116,6 +119,17 @@ pub struct TypeInfo {
     pub schema: Schema,
     /// The Rust path of an owned type that is declared in another crate than the plugin's own.
     pub shared_path: String,
+    /// The [`system_heap`] of a Rust plugin that has no allocator of its own. Where two sides have the same, a `String`
+    /// or a `Vec` of one can be used and freed by the other.
+    pub heap: Option<u64>,
+    /// Its `#[field(serde)]` fields change only through mutable borrows.
+    pub has_no_interior_mutability: bool,
+}
+
+/// Identifies this build of the standard library, which decides the layout of its types and how it allocates.
+pub fn system_heap() -> Option<u64> {
+    // Each WebAssembly module has a heap of its own.
+    cfg!(any(unix, windows)).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<String>()))
 }
 
 #[derive(Clone, Debug, Default, Field)]

@@ -38,6 +38,7 @@ pub struct PluginDeclaration {
     pub needs: &'static [&'static str],
     pub assets: &'static [(&'static str, &'static [u8])],
     pub runs_in_editor: bool,
+    pub has_own_allocator: bool,
 }
 
 pub struct ExtensionDeclaration {
@@ -67,6 +68,7 @@ pub struct TypeDeclaration {
     pub class: Class,
     pub is_view: bool,
     pub is_profile: bool,
+    pub has_no_interior_mutability: bool,
     pub was: &'static [&'static str],
     pub doc: &'static str,
     pub location: SourceLocation,
@@ -191,6 +193,8 @@ pub(super) fn manifest() -> Manifest {
         class: declared.class,
         is_view: declared.is_view,
         is_profile: declared.is_profile,
+        heap: crate::abi::manifest::system_heap().filter(|_| declared_plugin.is_some_and(|it| !it.has_own_allocator)),
+        has_no_interior_mutability: declared.has_no_interior_mutability,
         was: all_qualified(plugin, declared.was),
         doc: declared.doc.to_owned(),
         schema: (declared.schema)(),

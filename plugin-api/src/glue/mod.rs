@@ -47,6 +47,9 @@ pub use crate::routine::{
 /// name uses Cargo's syntax. With `assets = ["water/waves.wgsl"]`, the library carries those files of the crate's
 /// `assets` folder, and they can be used as if they were in the game's. With `runs_in_editor = true`, its callbacks also
 /// run in `kumiki edit`, for a plugin without which a scene would not look right.
+///
+/// It selects the system's allocator, so that the engine and other plugins can use the plugin's strings and lists in
+/// place. A plugin with a `#[global_allocator]` of its own says `own_allocator = true`, and they are copied instead.
 #[macro_export]
 macro_rules! plugin {
     (
@@ -54,6 +57,7 @@ macro_rules! plugin {
         $(needs = [$($need:literal),* $(,)?] $(,)?)?
         $(assets = [$($asset:literal),* $(,)?] $(,)?)?
         $(runs_in_editor = $runs_in_editor:literal $(,)?)?
+        $(own_allocator = $own_allocator:tt $(,)?)?
     ) => {
         // Checked here because the plugin's crate decides the panic strategy, and its flags can differ from this
         // crate's.
@@ -71,7 +75,12 @@ macro_rules! plugin {
                 needs: &[$($($need),*)?],
                 assets: &[$($(($asset, ::std::include_bytes!(::std::concat!("../assets/", $asset)))),*)?],
                 runs_in_editor: [$($runs_in_editor,)? false][0],
+                has_own_allocator: [$($own_allocator,)? false][0],
             });
+
+            #[cfg(not(any(test, $($own_allocator)?)))]
+            #[global_allocator] // To use another, write `kumiki::plugin!(own_allocator = true)`.
+            static ALLOCATOR: ::std::alloc::System = ::std::alloc::System;
 
             // A test executable exports nothing, so it can contain several plugins.
             #[cfg(not(test))]

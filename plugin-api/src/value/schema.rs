@@ -106,6 +106,8 @@ pub struct VariantInfo {
     pub doc: String,
     /// Its fields.
     pub fields: Vec<FieldInfo>,
+    /// It has no `repr`, number or hidden field, so the compiler lays it out by `fields` alone.
+    pub has_default_layout: bool,
 }
 
 impl Schema {
@@ -148,7 +150,7 @@ impl FieldInfo {
 impl VariantInfo {
     #[doc(hidden)]
     pub fn new(name: &str, was: &[&str], doc: &str, fields: Vec<FieldInfo>) -> Self {
-        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), fields }
+        Self { name: name.to_owned(), was: owned(was), doc: doc.to_owned(), fields, has_default_layout: false }
     }
 }
 

@@ -66,6 +66,15 @@ impl World {
         (link.settings, link.place, link.is_2d) = (*settings, place, self.is_2d);
     }
 
+    /// Whether [`Self::sync_body`] would change nothing.
+    pub fn has_same_body(&self, cx: &Context, object: Object, settings: &RigidBody) -> bool {
+        let node = Node::of(cx, object);
+        self.bodies.get(&object).is_some_and(|link| {
+            (link.handle.is_some() && !link.is_character && link.node.parent == node.parent && settings.is_still())
+                && (link.settings == *settings && link.place == node.world_place(cx))
+        })
+    }
+
     pub fn retain_bodies(&mut self, keep: impl Fn(Object) -> bool) {
         for (_, mut link) in self.bodies.extract_if(.., |&object, _| !keep(object)) {
             link.remove_body(&mut self.rapier);

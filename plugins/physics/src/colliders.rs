@@ -62,6 +62,13 @@ impl World {
         }
     }
 
+    /// Whether [`Self::sync_collider`] would change nothing.
+    pub fn has_same_collider(&self, cx: &Context, object: Object, settings: &Collider) -> bool {
+        let (owner, place) = find_parent_body(cx, object, &self.bodies);
+        let link = self.colliders.get(&object).filter(|link| link.handle.is_some() && link.place == place);
+        link.is_some_and(|link| link.recipe == ColliderDesc::new(cx, object, settings, &place, owner))
+    }
+
     /// Removes the colliders that `keep` rejects, and ends their contacts.
     pub fn retain_colliders(&mut self, cx: &Context, keep: impl Fn(Object) -> bool) {
         let count = self.colliders.len();

@@ -82,6 +82,8 @@ pub struct JointLink {
     pub handle: Option<ImpulseJointHandle>,
     /// As they were last applied, without `position`.
     settings: Joint,
+    /// What the last step wrote to the component.
+    position: f32,
     first_length: f32,
     held: u8,
     complaint: ErrorLatch,
@@ -186,6 +188,16 @@ impl World {
         self.joints.insert(object, JointLink { settings, ..link });
     }
 
+    /// Whether [`Self::sync_joint`] would change nothing, and the joint's `position` is as the last step left it.
+    pub fn has_same_joint(&self, cx: &Context, object: Object, settings: &Joint) -> bool {
+        let link =
+            self.joints.get(&object).filter(|link| Joint { position: link.position, ..link.settings } == *settings);
+        let joint = link.and_then(|link| self.rapier.impulse_joints.get(link.handle?));
+        let bodies = [self.body_of(cx, settings.other).or(self.ground), self.body_of(cx, object)];
+        (settings.other == Object::NONE || cx.is_active(settings.other))
+            && joint.is_some_and(|joint| [Some(joint.body1()), Some(joint.body2())] == bodies)
+    }
+
     /// The other body and the joint's own. A joint lets go while its `other` is destroyed or inactive.
     fn bodies_of(&mut self, cx: &Context, object: Object, settings: &Joint) -> Result<Option<[RigidBodyHandle; 2]>> {
         check_joint(settings)?;
@@ -256,6 +268,7 @@ impl World {
             _ if settings.has_two_ends() => position.length(),
             _ => 0.0,
         };
+        self.joints.entry(object).and_modify(|link| link.position = settings.position);
         // The impulses are those of the solver's last substep.
         let seconds = cx.delta() / self.rapier.integration_parameters.num_solver_iterations as f32;
         let impulse =

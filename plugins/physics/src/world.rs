@@ -14,7 +14,7 @@ use crate::seams::Seams;
 use crate::snapshot::Rapier;
 
 /// The internal state of the physics simulation. Other plugins have no use for it.
-#[resource]
+#[resource(no_interior_mutability)]
 #[derive(Default)]
 pub struct Worlds {
     pub layers: BTreeMap<Layer, World>,
@@ -38,9 +38,19 @@ pub struct World {
     pub seams: Seams,
     /// Whether everything stays in its XY plane.
     pub is_2d: bool,
+    /// The last step left nothing awake, and nothing has been removed since.
+    pub is_asleep: bool,
 }
 
 impl World {
+    pub fn link_count(&self) -> usize {
+        self.bodies.len() + self.colliders.len() + self.joints.len()
+    }
+
+    pub fn has_stale_links(&self) -> bool {
+        self.rapier.bodies.is_empty() && self.rapier.colliders.is_empty() && self.link_count() > 0
+    }
+
     /// An unreadable snapshot leaves rapier's world empty. Dropping the links then causes everything to be rebuilt.
     pub fn drop_stale_links(&mut self) {
         if self.rapier.bodies.is_empty() && self.rapier.colliders.is_empty() {

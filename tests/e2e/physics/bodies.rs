@@ -52,6 +52,29 @@ fn what_is_written_from_outside_is_adopted_even_in_sleep() {
 }
 
 #[test]
+fn a_world_that_is_all_asleep_is_not_stepped_until_something_changes() {
+    type Change = fn(&mut Lab);
+    let changes: [(Change, bool); 6] = [
+        (|_| {}, false),
+        (|lab| lab.order("destroy floor"), true),
+        (|lab| lab.set("floor", "Transform.position", [0, -9, 0]), true),
+        (|lab| lab.set("floor", "physics.Collider.sensor", true), true),
+        (|lab| lab.set("crate", "physics.RigidBody.velocity", [0, 9, 0]), true),
+        (|lab| lab.set("crate", "physics.Joint.kind", "fixed"), false),
+    ];
+    for (index, (change, moves)) in changes.into_iter().enumerate() {
+        let slider = "physics.Joint = { kind = 'slider' }";
+        let mut lab = Lab::new(&[floor(), thing("crate", [0.0, 0.5, 0.0], &[BODY, BOX, slider])]);
+        lab.step(300);
+        let asleep = lab.get("-", "physics.Worlds");
+        change(&mut lab);
+        lab.step(30);
+        assert_eq!(lab.get("-", "physics.Worlds") == asleep, index == 0, "{index}");
+        assert_eq!((lab.position("crate").y - 0.5).abs() > 0.5, moves, "{index}");
+    }
+}
+
+#[test]
 fn damping_slows_and_locks_hold() {
     let moving = "physics.RigidBody.velocity = [3, 0, 3]\nphysics.RigidBody.angular_velocity = [30, 30, 30]";
     let damped = "physics.RigidBody.damping = 1\nphysics.RigidBody.angular_damping = 1";

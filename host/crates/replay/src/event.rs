@@ -1,45 +1,12 @@
-//! Checkpoints and replay events. The field and variant names here are part of the recording format.
+//! Replay events. The field and variant names here are part of the recording format.
 
-use kumiki::value::Bytes;
 use kumiki::{Asset, Field, Layer, Object};
 use kumiki_base::Result;
-use kumiki_builtins::input::{BindingsRecord, EventRecord, Input, InputSnapshot};
+use kumiki_builtins::input::{BindingsRecord, EventRecord, Input};
 use kumiki_builtins::jobs::JobEvent;
-use kumiki_sim::{Build, Edit, ExternalRead, Simulation};
+use kumiki_sim::{Edit, ExternalRead, Simulation};
 
-/// All the state that later frames depend on, apart from code, assets and settings.
-#[derive(Clone, Default, Field)]
-pub struct Checkpoint {
-    pub snapshot: Bytes,
-    profile: Vec<(String, Bytes)>,
-    input: InputSnapshot,
-    pub builds: Vec<Build>,
-}
-
-impl Checkpoint {
-    /// Fails if a plugin's code panics while serializing its data.
-    pub fn take(sim: &mut Simulation) -> Result<Self> {
-        sim.write_profile();
-        let (snapshot, profile) = (Bytes(sim.snapshot()?), sim.world().encoded_resources(true)?);
-        Ok(Self { snapshot, profile, input: sim.subsystem::<Input>().snapshot(), builds: sim.builds() })
-    }
-
-    /// Restores the simulation to this checkpoint, with the code that is loaded now.
-    pub fn restore(&self, sim: &mut Simulation) -> Result<()> {
-        self.restore_input_and_profile(sim)?;
-        sim.restore(&self.snapshot.0)
-    }
-
-    pub(crate) fn restore_input_and_profile(&self, sim: &mut Simulation) -> Result<()> {
-        sim.split::<Input>().0.restore(&self.input);
-        sim.restore_profile(&self.profile)
-    }
-
-    /// The size in bytes of the parts that grow with the world.
-    pub fn size(&self) -> usize {
-        self.snapshot.0.len() + self.profile.iter().map(|(_, form)| form.0.len()).sum::<usize>()
-    }
-}
+use crate::EncodedCheckpoint;
 
 #[derive(Clone, Default, Field)]
 pub enum ReplayEvent {
@@ -58,7 +25,7 @@ pub enum ReplayEvent {
     Rebind(BindingsRecord),
     Job(JobEvent),
     /// Any other change to the world, such as a load, a reload or a rewind, stored as the resulting state.
-    Jump(Box<Checkpoint>),
+    Jump(Box<EncodedCheckpoint>),
 }
 
 impl ReplayEvent {

@@ -22,6 +22,11 @@ impl Canvas {
         self.renderer.draw(game.draw_list(alpha, None), &self.target.texture)
     }
 
+    /// Waits until the GPU has drawn what was submitted.
+    pub fn wait(&self) -> Result<(), RenderError> {
+        self.renderer.gpu().finish()
+    }
+
     /// Waits for the GPU, and reads back what has been drawn.
     pub fn read(&self) -> Result<RenderedFrame, RenderError> {
         self.target.read(self.renderer.gpu())

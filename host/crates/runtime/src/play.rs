@@ -61,7 +61,8 @@ impl App {
     /// Under `dev`, sends the supervisor a checkpoint to restart from after a crash.
     pub fn checkpoint(&mut self) {
         if let Some(supervised) = &mut self.supervised {
-            supervised.send_checkpoint(&mut self.game, self.last_frame);
+            supervised.begin_checkpoint(&mut self.game, self.last_frame);
+            supervised.send_rest();
         }
     }
 
@@ -94,7 +95,13 @@ impl App {
         self.is_closed || interrupt::is_raised()
     }
 
+    /// Runs a frame of a script, after which the supervisor has any checkpoint that was due.
     pub fn step(&mut self) {
+        self.run_frame();
+        self.supervised.iter_mut().for_each(SupervisedGame::send_rest);
+    }
+
+    fn run_frame(&mut self) {
         self.game.step();
         if self.game.simulation.wants_to_quit() && self.game.workspace.is_playing() {
             // The errors of a scene that cannot be shown have been reported.
@@ -104,8 +111,8 @@ impl App {
             self.game.capture();
             self.audio_output.update(&mut self.game.simulation);
         }
-        if self.supervised.as_ref().is_some_and(|supervised| supervised.is_due(&self.game)) {
-            self.checkpoint();
+        if let Some(supervised) = self.supervised.as_mut().filter(|supervised| supervised.is_due(&self.game)) {
+            supervised.begin_checkpoint(&mut self.game, self.last_frame);
         }
     }
 
@@ -207,9 +214,15 @@ impl App {
                 self.game.poll_changes();
             }
             while due > 0 && !self.is_over() {
-                self.step();
+                // Without a window nobody sees a frame take longer, and a crash should always lose the same frames.
+                if self.has_window() {
+                    self.run_frame()
+                } else {
+                    self.step()
+                }
                 due -= 1;
             }
+            self.supervised.iter_mut().for_each(SupervisedGame::send_part);
         }
         Ok(())
     }

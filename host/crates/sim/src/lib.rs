@@ -31,6 +31,7 @@ use kumiki_base::{Problems, mark_engine_thread};
 use kumiki_world::{TableId, World, new_context};
 pub use persistence::digest::{Digest, DigestFields, SCENE_DIGEST};
 pub use persistence::external::ExternalRead;
+pub use persistence::snapshot::Snapshot;
 pub use plugins::crashes::CrashRecord;
 pub use plugins::extension::Extension;
 pub use plugins::manifest::OBJECT_KEYS;
@@ -72,6 +73,7 @@ pub struct Simulation {
 
     // The plugins, and the call into one that is in progress.
     registry: plugins::registry::Registry,
+    code_revision: persistence::snapshot::CodeRevision,
     services: plugins::services::Services,
     backoff: schedule::backoff::Backoff,
     context: Rc<RawContext>,
@@ -119,6 +121,7 @@ impl Simulation {
             removed: Default::default(),
             subsystems: Vec::new(),
             registry: Default::default(),
+            code_revision: Default::default(),
             services: Default::default(),
             backoff: Default::default(),
             context,

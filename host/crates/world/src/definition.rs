@@ -8,14 +8,15 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-use kumiki::abi::manifest::TypeInfo;
+use kumiki::abi::manifest::{TypeInfo, system_heap};
 use kumiki::abi::plugin::{Binding, TypeCode};
 use kumiki::abi::{Sink, Slice, Status};
-use kumiki::value::{Field, Reader, Schema, Value};
+use kumiki::value::{Field, Kind, NodeId, Reader, Schema, Value};
 use kumiki_base::Failure;
 use kumiki_base::activity::{self, Label};
 
 use crate::storage::Packing;
+use crate::values::same_layout;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -40,6 +41,10 @@ pub struct Definition {
     pub schema: Schema,
     /// Earlier names of the type.
     pub was: Vec<String>,
+    /// As in [`TypeInfo`].
+    heap: Option<u64>,
+    /// It has a field that only serde sees into, which may be an atomic or behind a mutex.
+    pub(crate) may_change_when_shared: bool,
     layout: Layout,
     code: TypeCode,
     /// `None` for the engine's own code.
@@ -60,6 +65,8 @@ impl Definition {
             owner: Owner::Plugin(plugin.to_owned()),
             schema: info.schema.clone(),
             was: info.was.clone(),
+            heap: info.heap,
+            may_change_when_shared: has_opaque(&info.schema) && !info.has_no_interior_mutability,
             layout: Layout::from_size_align(root.size, root.align).expect("the schema has been validated"),
             code,
             label: Some(Label::new(plugin, "the `Default`, `Drop` or serde code of ", &info.name)),
@@ -77,6 +84,8 @@ impl Definition {
             owner,
             schema: Schema::of::<T>(),
             was: Vec::new(),
+            heap: system_heap(),
+            may_change_when_shared: has_opaque(&Schema::of::<T>()),
             layout: Layout::new::<T>(),
             code: kumiki::glue::type_code::<T>(&UNUSED),
             label: None,
@@ -102,6 +111,12 @@ impl Definition {
         *self
             .schema_hash
             .get_or_init(|| kumiki_base::files::content_hash(&kumiki::value::to_bytes(&self.schema)) as u64)
+    }
+
+    /// Whether the code of either can use and drop the other's value of these nodes.
+    pub(crate) fn has_layout_of(&self, node: NodeId, other: &Self, other_node: NodeId) -> bool {
+        let shares_heap = self.heap.is_some() && self.heap == other.heap;
+        same_layout((&self.schema, node), (&other.schema, other_node), shares_heap)
     }
 
     #[inline]
@@ -191,4 +206,8 @@ impl Definition {
             None => code(),
         })
     }
+}
+
+pub(crate) fn has_opaque(schema: &Schema) -> bool {
+    schema.nodes.iter().any(|node| node.kind == Kind::Opaque)
 }

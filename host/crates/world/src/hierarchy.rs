@@ -19,6 +19,10 @@ impl World {
         self.follow(object, |links| links.children.first)
     }
 
+    pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
+        successors(self.first_child(parent), |&child| self.next_sibling(child))
+    }
+
     pub fn next_sibling(&self, object: Object) -> Option<Object> {
         self.follow(object, |links| links.siblings.next)
     }
@@ -62,7 +66,7 @@ impl World {
         }
         self.rekey(object, |key: &mut TableKey| key.parented = parent.is_some());
         // The renderer must notice a new parent even if the table stays the same.
-        self.table_of(object).inspect(|table| table.rows_changed.set(true));
+        self.table_of(object).inspect(|table| table.rows_changed.set());
         self.teleported.push(object);
     }
 
@@ -73,6 +77,7 @@ impl World {
         self.objects.append(&mut children, object.index(), |links| &mut links.siblings);
         self.objects.links_mut(parent.index()).children = children;
         self.objects.links_mut(object.index()).parent = parent.index();
+        self.note_object_changed(parent);
         self.objects.hierarchy_revision += 1;
     }
 
@@ -89,6 +94,13 @@ impl World {
     pub fn find_by_path(&self, path: &str) -> Option<Object> {
         self.find(path)
             .or_else(|| path.split_once('/').and_then(|(root, rest)| self.find_below(self.find(root)?, rest)))
+    }
+
+    /// Sets the object's own active state. Call [`Self::refresh_active`] on the subtree afterwards.
+    pub fn set_active(&mut self, object: Object, active: bool) {
+        if self.objects.set(object, Flag::Inactive, !active) {
+            self.note_object_changed(object);
+        }
     }
 
     /// Recomputes one object's active state from its own flag and its parent. Returns whether the state changed.
@@ -123,6 +135,7 @@ impl World {
             let mut children = self.objects.links(parent).children;
             self.objects.unlink(&mut children, object.index(), |links| &mut links.siblings);
             self.objects.links_mut(parent).children = children;
+            self.objects.linked(parent).inspect(|&parent| self.note_object_changed(parent));
             // An object without children has no descendants whose cached values could go stale.
             self.objects.hierarchy_revision += u64::from(self.first_child(object).is_some());
         }

@@ -4,6 +4,7 @@
 //! the commit is the simulation's job.
 
 mod camera;
+mod changes;
 mod definition;
 mod hierarchy;
 mod inheritance;
@@ -26,6 +27,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use camera::*;
+pub use changes::{Changed, Observer};
 pub use definition::{Definition, Owner};
 pub use inheritance::AncestorCache;
 pub use keys::{TableId, TypeKey, TypeMask};
@@ -38,7 +40,7 @@ pub use layers::{LayerState, Layers, check_time_scale};
 pub use migration::{MigrationReport, Migrator, PreparedMigration};
 pub use objects::{Flag, Objects, new_context};
 pub use pose::Pose;
-pub use snapshot::{MigrationReports, WorldSnapshot};
+pub use snapshot::{MigrationReports, Shared, WorldSnapshot, counting_copies, shared_bytes};
 pub use storage::{Staged, stash};
 pub use tables::{Table, Tables};
 pub use types::{Builtins, TypeStore, Types};
@@ -56,6 +58,8 @@ pub struct World {
     staging: storage::Staging,
     set_aside: set_aside::SetAsideParts,
     renames: set_aside::Renames,
+    /// What the last checkpoint has of each resource.
+    saved_resources: foldhash::HashMap<TypeKey, Shared<kumiki::value::Bytes>>,
     /// The paths of set-aside data that gameplay has overwritten, kept until they are reported.
     pub overwritten: BTreeSet<(TypeKey, String)>,
     /// Values that did not fit a view, kept until they are reported.
@@ -79,6 +83,7 @@ impl World {
             staging: storage::Staging::default(),
             set_aside: set_aside::SetAsideParts::default(),
             renames: set_aside::Renames::new(),
+            saved_resources: Default::default(),
             overwritten: BTreeSet::new(),
             mismatches: Vec::new(),
             teleported: Vec::new(),

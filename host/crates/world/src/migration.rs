@@ -6,12 +6,13 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use kumiki::Object;
-use kumiki::value::{Kind, Reader, Schema, Value, to_bytes};
+use kumiki::value::{Reader, Schema, Value, to_bytes};
 use kumiki_base::{Diagnostic, Failure, Result, diagnostic};
 
+use crate::definition::has_opaque;
 use crate::set_aside::check_depth;
 use crate::storage::{allocate, free};
-use crate::values::{Change, Conformer, Names, SetAside, Step, same_plain_layout, show_path};
+use crate::values::{Change, Conformer, Names, SetAside, Step, show_path};
 use crate::{Definition, Owner, TableId, TypeKey, World};
 
 /// What a migration did to the values of one type: how often each change applied to each field.
@@ -137,9 +138,9 @@ impl World {
         let schema = self.with_later_names(ty, &definition.schema);
         let mut migrator = new_migrator(&schema, self);
         migrator.report.values = store.tables.iter().map(|&table| self.tables[table].objects.len()).sum();
-        let keeps_columns = same_plain_layout((&old.schema, Schema::ROOT), (&definition.schema, Schema::ROOT));
+        let keeps_columns = old.has_layout_of(Schema::ROOT, definition, Schema::ROOT);
         let (is_absent, is_same) = (definition.owner == Owner::Absent, old.schema == definition.schema);
-        let has_opaque = definition.schema.nodes.iter().any(|node| node.kind == Kind::Opaque);
+        let has_opaque = has_opaque(&definition.schema);
         let mut encoded = Vec::new();
         for &table in if keeps_columns { &[][..] } else { &store.tables } {
             let capacity = self.tables[table].capacity;
@@ -195,6 +196,9 @@ impl World {
             );
             let data = &mut store.columns[new.table.index()].data;
             new.data = NonNull::new(std::mem::replace(data, new.data.as_ptr())).expect("the table has the type");
+        }
+        if !prepared.columns.is_empty() || store.definition.schema != prepared.definition.schema {
+            store.tables.iter().for_each(|&table| store.note_write(Some(table)));
         }
         store.size = prepared.definition.layout().size();
         std::mem::swap(&mut store.definition, &mut prepared.definition);

@@ -97,6 +97,7 @@ impl World {
     /// Renames a live object.
     #[inline]
     pub fn set_name(&mut self, object: Object, name: &str) {
+        self.note_object_changed(object);
         self.clear_name(object);
         if !name.is_empty() {
             self.give_name(object, name);

@@ -8,7 +8,7 @@ use kumiki::abi::RawContext;
 use kumiki::abi::access::{RESOURCES, Slot};
 use kumiki::{Layer, Object};
 
-use crate::TableId;
+use crate::{Shared, TableId};
 
 /// The table id of an object that is spawned but not yet committed. Its row is then its index in the pending list.
 const PENDING: u32 = u32::MAX - 1;
@@ -65,6 +65,8 @@ pub struct Objects {
     count: usize,
     /// Changes whenever the result of [`super::World::inherits`] may have changed for a child.
     pub(crate) hierarchy_revision: u64,
+    /// What the last checkpoint has of the slots, and the next sequence number and the count at that time.
+    saved: Option<(Shared<SlotsSnapshot>, u64, usize)>,
     context: Rc<RawContext>,
 }
 
@@ -78,6 +80,7 @@ impl Objects {
             next_sequence: 0,
             count: 0,
             hierarchy_revision: 0,
+            saved: None,
             context,
         };
         objects.publish();
@@ -149,8 +152,9 @@ impl Objects {
         self.flags(object) & HAS_LINKS != 0
     }
 
+    /// A later object has a higher one, which orders the objects of a layer.
     #[inline]
-    pub(crate) fn sequence(&self, object: Object) -> u64 {
+    pub fn sequence(&self, object: Object) -> u64 {
         self.sequences[object.index() as usize]
     }
 
@@ -205,6 +209,7 @@ impl Objects {
     }
 
     fn reserved(&mut self, object: Object) -> Option<&mut Slot> {
+        self.saved = None;
         let slot = self.slots.get_mut(object.index() as usize)?;
         ((slot.table, slot.row, slot.generation.checked_sub(1)) == (FREE, 1, Some(object.generation()))).then_some(slot)
     }
@@ -267,22 +272,43 @@ impl Objects {
         Rc::clone(&self.context)
     }
 
-    /// The slots, and the next sequence number.
-    pub(crate) fn snapshot(&self) -> (SlotsSnapshot, u64) {
-        let generations = self.slots.iter().map(|slot| slot.generation).collect();
-        (SlotsSnapshot { generations, free: self.free.clone() }, self.next_sequence)
+    pub(crate) fn next_sequence(&self) -> u64 {
+        self.next_sequence
     }
 
-    /// Recreates the slots of a snapshot, all still free. There must be no objects yet.
-    pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot, next_sequence: u64) -> Option<()> {
-        snapshot.check().filter(|()| !snapshot.free.contains(&RESOURCES.index()))?;
-        self.slots
-            .extend(snapshot.generations.iter().skip(1).map(|&generation| Slot { row: 1, ..free_slot(generation) }));
+    pub(crate) fn snapshot(&self) -> SlotsSnapshot {
+        SlotsSnapshot { generations: self.slots.iter().map(|slot| slot.generation).collect(), free: self.free.clone() }
+    }
+
+    /// Like [`Self::snapshot`], but shared with the last checkpoint if no slot has been taken or released since.
+    pub(crate) fn checkpoint(&mut self) -> Shared<SlotsSnapshot> {
+        let slots = self.saved().cloned().unwrap_or_else(|| self.snapshot().into_shared());
+        self.note_saved(&slots);
+        slots
+    }
+
+    /// Taking a slot raises the next sequence number, and otherwise releasing one lowers the count.
+    pub(crate) fn saved(&self) -> Option<&Shared<SlotsSnapshot>> {
+        self.saved.as_ref().filter(|it| (it.1, it.2) == (self.next_sequence, self.count)).map(|it| &it.0)
+    }
+
+    pub(crate) fn note_saved(&mut self, slots: &Shared<SlotsSnapshot>) {
+        self.saved = Some((slots.clone(), self.next_sequence, self.count));
+    }
+
+    /// Sets the free slots to those of a checked snapshot, which has every object that is alive now.
+    pub(crate) fn restore(&mut self, snapshot: &SlotsSnapshot, next_sequence: u64) {
+        let len = snapshot.generations.len().max(1);
+        self.slots.resize(len, free_slot(1));
+        for (slot, &generation) in self.slots.iter_mut().zip(&snapshot.generations).filter(|it| it.0.table == FREE) {
+            *slot = Slot { row: 1, ..free_slot(generation) };
+        }
         snapshot.free.iter().for_each(|&index| self.slots[index as usize].row = 0);
-        self.sequences.resize(self.slots.len(), 0);
-        (self.free, self.next_sequence) = (snapshot.free.clone(), next_sequence);
+        self.sequences.resize(len, 0);
+        self.links.truncate(len);
+        self.free.clone_from(&snapshot.free);
+        (self.next_sequence, self.saved) = (next_sequence, None);
         self.publish();
-        Some(())
     }
 
     /// Makes a restored object pending. Its slot must be free with row 1, which means that it is not on the free list.
@@ -318,13 +344,18 @@ fn free_slot(generation: u32) -> Slot {
 }
 
 /// The allocator state that determines the next handles. The field names are part of the save format.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field, PartialEq)]
 pub(crate) struct SlotsSnapshot {
     pub generations: Vec<u32>,
     pub free: Vec<u32>,
 }
 
 impl SlotsSnapshot {
+    pub fn into_shared(self) -> Shared<Self> {
+        let size = size_of::<u32>() * (self.generations.len() + self.free.len());
+        Shared::new(self, size)
+    }
+
     /// Frees a slot, so that its current handle counts as destroyed.
     pub fn release(&mut self, index: u32) {
         if let Some(next) = self.generations[index as usize].checked_add(1) {

@@ -47,6 +47,7 @@ impl World {
         if parts.is_none() && self.set_aside.is_empty() {
             return None;
         }
+        self.types[ty].note_write(self.objects.place(object).map(|(table, _)| table));
         let all = self.set_aside.entry(object).or_default();
         let old = all.iter().position(|(known, _)| *known == ty).map(|place| all.swap_remove(place).1);
         all.extend(parts.map(|parts| (ty, parts)));

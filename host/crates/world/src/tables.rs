@@ -1,15 +1,14 @@
 //! Archetype tables. Their objects share a layer, components and enabled states, so a query tests no flag per row.
 
-use std::cell::Cell;
 use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
 use kumiki::abi::access::RESOURCES;
 use kumiki::{Layer, Object};
 
-use crate::TableId;
+use crate::snapshot::SavedTable;
 use crate::storage::ColumnCache;
-use crate::{TypeKey, TypeMask, Types, World};
+use crate::{Changed, Observer, TableId, TypeKey, TypeMask, Types, World};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash, Clone)]
 pub struct TableKey {
@@ -58,7 +57,9 @@ pub struct Table {
     /// How many values each of its columns has room for.
     pub(crate) capacity: usize,
     /// Set when a row is added or removed.
-    pub rows_changed: Cell<bool>,
+    pub rows_changed: Changed,
+    /// What the last checkpoint has of it.
+    pub(crate) saved: Option<SavedTable>,
     pub(crate) column_cache: ColumnCache,
     rank: Rank,
     /// Archetype edges: the table that an object moves to when one type is changed as in [`TableKey::set`].
@@ -133,6 +134,12 @@ impl IndexMut<TableId> for Tables {
 }
 
 impl World {
+    /// Notes a change to an object's name, children or own active state, which moves no row.
+    #[inline]
+    pub(crate) fn note_object_changed(&self, object: Object) {
+        self.table_of(object).inspect(|table| table.rows_changed.set_for(Observer::Checkpoints));
+    }
+
     /// Returns the table for the key in `tables.wanted`, creating it if necessary.
     pub(crate) fn wanted_table(&mut self) -> TableId {
         if let Some(&id) = self.tables.by_key.get(&self.tables.wanted) {

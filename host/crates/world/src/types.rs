@@ -11,8 +11,7 @@ use kumiki::abi::access::{Access, Column};
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Schema, Value};
 
-use crate::TypeKey;
-use crate::{Definition, Owner, TableId};
+use crate::{Changed, Definition, Owner, TableId, TypeKey};
 
 /// The keys of the types that every world has. Subsystems add theirs with [`Types::add_builtin`].
 pub struct Builtins;
@@ -72,6 +71,8 @@ pub struct TypeStore {
     pub(crate) size: usize,
     /// Indexed by table. The data of a table that lacks the type is null.
     pub(crate) columns: Vec<Column>,
+    /// Indexed like `columns`, whose one `written` flag cannot serve several observers.
+    pub(crate) changed: Vec<Changed>,
     /// The tables that have the type, in query order.
     pub(crate) tables: Vec<TableId>,
     pub(crate) is_behavior: bool,
@@ -113,13 +114,6 @@ impl TypeStore {
         &self.access
     }
 
-    /// Marks the values in a table as written or, with no table, those of pending objects.
-    #[inline]
-    pub fn note_write(&self, table: Option<TableId>) {
-        self.access.written.set(true);
-        table.and_then(|table| self.column(table)).inspect(|column| column.written.set(true));
-    }
-
     /// Sets whether plugins can borrow values on the fast path, without calling the engine.
     #[inline]
     pub fn set_open(&self, open: bool) {
@@ -158,6 +152,7 @@ impl Types {
                 definition: Rc::clone(&self.absent),
                 size: size_of::<Value>(),
                 columns: Vec::new(),
+                changed: Vec::new(),
                 tables: Vec::new(),
                 // It may turn out to be a behavior, and then the order of attachment matters.
                 is_behavior: class == Class::Component,
@@ -205,6 +200,7 @@ impl Types {
             name: store.name.clone(),
             definition: Rc::clone(&store.definition),
             columns: Vec::new(),
+            changed: Vec::new(),
             tables: Vec::new(),
             access: Rc::new(Access::empty()),
             ..*store

@@ -136,6 +136,13 @@ impl World {
         Some(&entries[start * BLOCK_LEN..entries.len().min(*block * BLOCK_LEN)])
     }
 
+    /// Like [`Self::next_update_run`], but returns one block.
+    pub fn next_update_block(&self, layer: Layer, types: TypeMask, block: &mut usize) -> Option<&[UpdateEntry]> {
+        let UpdateList { entries, blocks, .. } = &self.layers[layer].update_list;
+        *block += blocks[*block..].iter().position(|mask| mask.may_meet(types))? + 1;
+        entries.chunks(BLOCK_LEN).nth(*block - 1)
+    }
+
     pub fn tidy_update_lists(&mut self) {
         for place in 0..self.layers.order().len() {
             let layer = self.layers.order()[place];
@@ -156,6 +163,7 @@ impl World {
         }
         self.refresh_column_caches_of(ty);
         for object in self.in_update_order(self.types[ty].tables()) {
+            self.note_object_changed(object);
             self.edit_update_list(object, |update_list, sequence| match is_behavior {
                 true => update_list.insert(sequence, object, ty),
                 false => update_list.remove(sequence, ty),

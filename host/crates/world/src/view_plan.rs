@@ -1,16 +1,16 @@
 //! Views: one plugin's declaration of some fields of another's type, bound by field name.
 #![expect(unsafe_code, reason = "copies fields between two layouts")]
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, Writer, to_bytes};
 use kumiki_base::{Diagnostic, Failure, diagnostic};
 
 use crate::storage::copy_value;
-use crate::values::{
-    Change, Conformer, NoNames, Step, merge, missing_field, same_encoding, same_plain_layout, show_path,
-};
+use crate::values::{Change, Conformer, NoNames, Step, merge, missing_field, same_encoding, same_layout, show_path};
 use crate::{Definition, TypeKey, World};
 
 /// How a plugin's declaration of a type reaches the values.
@@ -26,11 +26,11 @@ pub enum Route {
 pub struct ViewPlan {
     view: Rc<Definition>,
     owner: Rc<Definition>,
-    /// Plain fields: the offset in the view, the offset in the owner, and the size.
+    /// The fields whose bytes are copied: the offset in the view, the offset in the owner, and the size.
     plain: Vec<(usize, usize, usize)>,
     converted: Converted,
-    /// The view has only plain fields, so creating one needs none of its plugin's code.
-    is_plain: bool,
+    /// Every field of the view is in `plain`, and may own memory. None of its plugin's code creates or drops such a view.
+    is_lent: bool,
 }
 
 /// The fields that are copied through the value encoding, because only their owner's code may touch them.
@@ -91,20 +91,32 @@ impl Route {
     /// On failure, returns the path of the offending field and what is wrong with it.
     pub fn between(view: &Rc<Definition>, owner: &Rc<Definition>) -> Result<Self, (String, &'static str)> {
         let (ours, theirs) = (&view.schema, &owner.schema);
-        if Rc::ptr_eq(view, owner) || same_plain_layout((ours, Schema::ROOT), (theirs, Schema::ROOT)) {
+        if Rc::ptr_eq(view, owner) || view.has_layout_of(Schema::ROOT, owner, Schema::ROOT) {
             return Ok(Self::Direct);
         }
         let check = |name: &str, view_node, owner_node| match missing_field((ours, view_node), (theirs, owner_node)) {
             Some((path, why)) => Err(([name.to_owned()].into_iter().chain(path).collect::<Vec<_>>().join("."), why)),
             None => Ok(()),
         };
+        // Strings and lists can be lent only to a view that its plugin neither creates nor drops, and only once each.
+        let can_lend = |fields: &[FieldInfo], owned: &[FieldInfo]| {
+            let mut lent = HashSet::default();
+            view.has_layout_of(Schema::ROOT, view, Schema::ROOT)
+                && fields.iter().all(|field| {
+                    counterpart(field, owned).is_some_and(|other| {
+                        lent.insert(&other.name) && view.has_layout_of(field.node, owner, other.node)
+                    })
+                })
+        };
+        let mut is_lent = false;
         let (mut plain, mut names, mut are_alike) = (Vec::new(), Vec::new(), true);
         let converted = match (&ours.node(Schema::ROOT).kind, &theirs.node(Schema::ROOT).kind) {
             (Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }) => {
+                is_lent = can_lend(fields, owned);
                 for field in fields {
                     let other = counterpart(field, owned).ok_or_else(|| (field.name.clone(), "is not there"))?;
                     check(&field.name, field.node, other.node)?;
-                    if same_plain_layout((ours, field.node), (theirs, other.node)) {
+                    if is_lent || same_layout((ours, field.node), (theirs, other.node), false) {
                         plain.push((field.offset, other.offset, ours.node(field.node).size));
                     } else {
                         names.push((field.name.clone(), other.name.clone()));
@@ -120,9 +132,7 @@ impl Route {
             }
             _ => check(&ours.node(Schema::ROOT).name, Schema::ROOT, Schema::ROOT).map(|()| Converted::Whole)?,
         };
-        let is_plain =
-            matches!(converted, Converted::Nothing) && same_plain_layout((ours, Schema::ROOT), (ours, Schema::ROOT));
-        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted, is_plain })))
+        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted, is_lent })))
     }
 }
 
@@ -138,15 +148,21 @@ impl ViewPlan {
         &self.view
     }
 
+    /// Whether a view that was only read still has to be passed to [`Self::finish`].
+    #[inline]
+    pub fn needs_drop(&self) -> bool {
+        !self.is_lent && self.view.needs_drop()
+    }
+
     /// Makes a view of `owner` in `place`.
     ///
     /// # Safety
     /// `owner` is a valid value that nobody is writing. `place` has room for a view, and holds one unless this fails.
     #[inline(always)]
     pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, ViewError> {
-        // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
+        // SAFETY: as the caller promises; `between` paired only fields of one layout.
         unsafe {
-            let copy = if self.is_plain { None } else { self.load_converted(place, owner)? };
+            let copy = if self.is_lent { None } else { self.load_converted(place, owner)? };
             for &(to, from, size) in &self.plain {
                 copy_value(owner.add(from), place.add(to), size);
             }
@@ -183,18 +199,32 @@ impl ViewPlan {
         }
     }
 
-    /// Writes the fields of `view` to `owner`: all of them, or with a `copy` those that have changed since.
+    /// Gives `owner` the fields of a view that its plugin has made. The view must still be dropped.
     ///
     /// # Safety
     /// Both are valid values that nobody else is using.
     #[inline(always)]
-    pub unsafe fn store(
-        &self,
-        view: NonNull<u8>,
-        owner: NonNull<u8>,
-        copy: Option<&ViewCopy>,
-    ) -> Result<(), ViewError> {
-        // SAFETY: as the caller promises; `between` paired only plain fields of one layout.
+    pub unsafe fn move_fields(&self, view: NonNull<u8>, owner: NonNull<u8>) -> Result<(), ViewError> {
+        // SAFETY: as the caller promises. Swapping fields of one layout leaves both values valid.
+        unsafe {
+            if !(self.is_lent && self.view.needs_drop()) {
+                return self.store(view, owner, None);
+            }
+            for &(from, to, size) in &self.plain {
+                let [view, owner] = [view.add(from), owner.add(to)].map(|it| it.cast::<MaybeUninit<u8>>().as_ptr());
+                std::ptr::swap_nonoverlapping(view, owner, size);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the fields of `view` to `owner`: all of them, or with a `copy` those that have changed since.
+    ///
+    /// # Safety
+    /// Both are valid values that nobody else is using. A view that owns memory was made of `owner` by [`Self::load`].
+    #[inline(always)]
+    unsafe fn store(&self, view: NonNull<u8>, owner: NonNull<u8>, copy: Option<&ViewCopy>) -> Result<(), ViewError> {
+        // SAFETY: as the caller promises; `between` paired only fields of one layout.
         unsafe {
             for &(from, to, size) in &self.plain {
                 copy_value(view.add(from), owner.add(to), size);
@@ -252,9 +282,8 @@ impl ViewPlan {
     ) -> Result<(), ViewError> {
         // SAFETY: as the caller promises.
         unsafe {
-            owner
-                .map_or(Ok(()), |owner| self.store(view, owner, copy))
-                .and(self.view.drop_value(view).map_err(ViewError::Panic))
+            let stored = owner.map_or(Ok(()), |owner| self.store(view, owner, copy));
+            if self.is_lent { stored } else { stored.and(self.view.drop_value(view).map_err(ViewError::Panic)) }
         }
     }
 

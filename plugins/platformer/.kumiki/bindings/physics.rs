@@ -326,6 +326,8 @@ pub struct World {
     pub contacts: Contacts,
     /// Whether everything stays in its XY plane.
     pub is_2d: bool,
+    /// The last step left nothing awake, and nothing has been removed since.
+    pub is_asleep: bool,
     // `rapier` is left out: it is serialized through serde, so only its owner can read it.
     // `ground` is left out: it is serialized through serde, so only its owner can read it.
 }
@@ -418,6 +420,8 @@ pub struct ColliderDesc {
 pub struct JointLink {
     /// As they were last applied, without `position`.
     pub settings: Joint,
+    /// What the last step wrote to the component.
+    pub position: f32,
     pub first_length: f32,
     pub held: u8,
     pub complaint: ErrorLatch,

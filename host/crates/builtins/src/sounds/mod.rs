@@ -36,7 +36,7 @@ pub struct Sounds {
 }
 
 /// The saved state of [`Sounds`]. Field names here are part of the save format.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 struct SoundsSnapshot {
     playbacks: Vec<Playback>,
     attachments: Vec<(Object, Attachment)>,

@@ -2,8 +2,6 @@
 
 mod scan;
 
-use std::iter::successors;
-
 use egui::{
     Align2, DragAndDrop, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, TextStyle, Ui, pos2, vec2,
 };
@@ -140,7 +138,7 @@ impl Tree {
                     self.rows.push(Row { item: Item::Object(object), depth });
                     if self.search.is_empty() && open.contains(&object) {
                         let first = stack.len();
-                        let children = successors(world.first_child(object), |&child| world.next_sibling(child));
+                        let children = world.children(object);
                         stack.extend(children.map(|child| (child, depth + 1)));
                         stack[first..].reverse();
                     }

@@ -12,7 +12,7 @@ pub use playback::Playback;
 pub(crate) use playback::differences;
 pub use recorder::Recorder;
 
-use crate::{Checkpoint, ReplayEvent};
+use crate::{EncodedCheckpoint, ReplayEvent};
 
 /// The fields that the digests of format 1 cover.
 const FORMAT_1_FIELDS: &str = include_str!("format_1_fields.txt");
@@ -44,7 +44,7 @@ struct Start {
     /// The scene that the run began with, unless it began from a save.
     scene: Option<String>,
     #[field(name = "moment")]
-    checkpoint: Checkpoint,
+    checkpoint: EncodedCheckpoint,
     digest: Digest,
     /// The fields that the digests cover. Format 1 does not store them, and uses [`FORMAT_1_FIELDS`].
     fields: DigestFields,

@@ -10,7 +10,7 @@ use kumiki_sim::{DigestFields, ExternalRead, Simulation};
 
 use super::file::Writer;
 use super::{Record, Start, asset_hashes};
-use crate::{Checkpoint, ReplayEvent};
+use crate::{EncodedCheckpoint, ReplayEvent};
 
 pub struct Recorder {
     path: PathBuf,
@@ -33,7 +33,7 @@ impl Recorder {
             settings: simulation.settings().clone(),
             seed,
             scene,
-            checkpoint: Checkpoint::take(simulation).map_err(|cause| refusal(path, cause))?,
+            checkpoint: EncodedCheckpoint::take(simulation).map_err(|cause| refusal(path, cause))?,
             digest: simulation.digest(&fields).0,
             fields,
             assets: asset_hashes(simulation),
@@ -94,7 +94,7 @@ impl Recorder {
 
     fn write_jump(&mut self, simulation: &mut Simulation) {
         if std::mem::take(&mut self.has_jumped) && !self.has_failed {
-            match Checkpoint::take(simulation) {
+            match EncodedCheckpoint::take(simulation) {
                 Ok(checkpoint) => write(&self.writer, &Record::ReplayEvent(ReplayEvent::Jump(Box::new(checkpoint)))),
                 Err(cause) => *self.writer.borrow_mut() = Err(io::Error::other(cause.to_string())),
             }

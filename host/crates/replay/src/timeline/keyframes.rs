@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::TimelinePoint;
 use crate::Checkpoint;
 
-/// The approximate size of a checkpoint apart from its world: the input, and the names of the builds.
+/// The approximate size of a checkpoint apart from its shared parts: the input, the layers and the lists of parts.
 const OVERHEAD: usize = 8 << 10;
 
 #[derive(Clone)]
@@ -18,22 +18,16 @@ pub(super) struct Keyframe {
     pub is_required: bool,
 }
 
-impl Keyframe {
-    fn size(&self) -> usize {
-        self.checkpoint.size() + OVERHEAD
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Keyframes {
     /// Sorted, with at most one for each event index.
     all: VecDeque<Keyframe>,
-    size: usize,
 }
 
 impl Keyframes {
+    /// Checkpoints share their parts, so this counts all that exist.
     pub fn size(&self) -> usize {
-        self.size
+        kumiki_world::shared_bytes() + self.all.len() * OVERHEAD
     }
 
     pub fn first(&self) -> Option<&Keyframe> {
@@ -59,18 +53,17 @@ impl Keyframes {
     pub fn insert(&mut self, keyframe: Keyframe) {
         let index = keyframe.point.index;
         if self.at(index).is_some() {
-            self.remove(self.count_up_to(index) - 1);
+            self.all.remove(self.count_up_to(index) - 1);
         }
-        self.size += keyframe.size();
         self.all.insert(self.count_up_to(index), keyframe);
     }
 
     pub fn drop_first(&mut self) {
-        self.remove(0);
+        self.all.remove(0);
     }
 
     pub fn drop_after(&mut self, index: usize) {
-        self.size -= self.all.drain(self.count_up_to(index)..).map(|it| it.size()).sum::<usize>();
+        self.all.truncate(self.count_up_to(index));
     }
 
     /// Drops the inner keyframe whose removal leaves the smallest gap, but never a required one or the one at `pinned`.
@@ -79,11 +72,7 @@ impl Keyframes {
         let inner = 1..self.all.len().saturating_sub(1);
         let removable = inner.filter(|&at| !self.all[at].is_required && self.all[at].point.position != pinned);
         let closest = removable.min_by_key(|&at| self.all[at + 1].point.position - self.all[at - 1].point.position);
-        closest.map(|at| self.remove(at)).is_some()
-    }
-
-    fn remove(&mut self, at: usize) {
-        self.size -= self.all.remove(at).map_or(0, |it| it.size());
+        closest.and_then(|at| self.all.remove(at)).is_some()
     }
 
     fn count_up_to(&self, index: usize) -> usize {

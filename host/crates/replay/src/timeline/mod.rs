@@ -199,7 +199,7 @@ impl Timeline {
     }
 
     fn schedule(&mut self, last: &Checkpoint) {
-        let interval = (last.size().div_ceil(BYTES_PER_FRAME) as u64).clamp(1, self.frames_per_second);
+        let interval = (last.copied.div_ceil(BYTES_PER_FRAME) as u64).clamp(1, self.frames_per_second);
         self.keyframe_due_at = self.cursor.position + interval;
     }
 
@@ -217,12 +217,12 @@ mod tests {
 
     /// Plays 100 seconds of a world of this size, and returns whether the full span always fitted.
     fn play(timeline: &mut Timeline, size: usize) -> bool {
-        let mut checkpoint = Checkpoint::default();
-        checkpoint.snapshot.0 = vec![0; size];
-        let (checkpoint, mut fits) = (Rc::new(checkpoint), true);
+        let mut fits = true;
         for _ in 0..1000 {
             if timeline.is_keyframe_due() {
-                timeline.add_keyframe(Rc::clone(&checkpoint), false);
+                let mut checkpoint = Checkpoint::default();
+                (checkpoint.profile, checkpoint.copied) = (kumiki_world::Shared::new(Vec::new(), size), size);
+                timeline.add_keyframe(Rc::new(checkpoint), false);
             }
             timeline.push(Entry { event: ReplayEvent::Frame(Vec::new()), reads: Vec::new() });
             fits &= timeline.trim(u64::MAX);
@@ -236,7 +236,7 @@ mod tests {
         let mut timeline = Timeline::new(0, 10, 5 << 20);
         assert!(play(&mut timeline, 1 << 20));
         assert!((1..=700).contains(timeline.range().start()), "{:?}", timeline.range());
-        let mut timeline = Timeline::new(0, 10, 5 << 20);
+        timeline = Timeline::new(0, 10, 5 << 20);
         assert!(!play(&mut timeline, 3 << 20));
         assert_eq!(timeline.range(), 990..=1000);
     }

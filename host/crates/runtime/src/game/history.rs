@@ -9,7 +9,7 @@ use kumiki_base::{Code, Result, diagnostic};
 use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
-use kumiki_replay::{Checkpoint, ReplayEvent, RollbackCheck};
+use kumiki_replay::{Checkpoint, EncodedCheckpoint, ReplayEvent, RollbackCheck};
 use kumiki_scene::template::prefab_file;
 use kumiki_sim::{Edit, ExternalRead};
 
@@ -85,9 +85,9 @@ impl Game {
         self.clear_loop();
         self.mark_jump();
         if let Some(timeline) = &mut self.history.timeline {
-            let checkpoint = Checkpoint::take(&mut self.simulation)?;
-            timeline.push(Entry { event: ReplayEvent::Jump(Box::new(checkpoint.clone())), reads: Vec::new() });
-            timeline.add_keyframe(Rc::new(checkpoint), false);
+            let event = ReplayEvent::Jump(Box::new(EncodedCheckpoint::take(&mut self.simulation)?));
+            timeline.push(Entry { event, reads: Vec::new() });
+            timeline.add_keyframe(Rc::new(Checkpoint::take(&mut self.simulation)?), false);
         }
         Ok(())
     }

@@ -2,21 +2,33 @@
 
 use std::fs::File;
 use std::io;
+use std::thread::JoinHandle;
 
-use kumiki::value::{from_bytes, to_bytes};
+use kumiki::value::{Bytes, from_bytes, to_bytes};
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::input::{Input, WindowCommand};
 use kumiki_native::platform;
 use kumiki_sim::Simulation;
 
-use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CheckpointMessage};
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CheckpointMessage, PART};
 use crate::Game;
+
+/// A checkpoint is sent in parts of at least this size, one in each frame, and in at most this many.
+const PART_SIZE: usize = 128 << 10;
+const PARTS: usize = 40;
+
+/// A checkpoint on its way. Only the game's own thread writes to the supervisor, so that a crash cuts no message short.
+enum Transfer {
+    Encoding(JoinHandle<Vec<u8>>),
+    Sending { content: Vec<u8>, sent: usize },
+}
 
 pub struct SupervisedGame {
     supervisor: File,
     start: CheckpointMessage,
     /// The frame, the load count and the open file at the last checkpoint.
     last: Option<(u64, u64, Option<String>)>,
+    transfer: Option<Transfer>,
 }
 
 impl SupervisedGame {
@@ -25,7 +37,7 @@ impl SupervisedGame {
         platform::name_process(c"kumiki-game");
         let (_, start) = wire::receive(io::stdin())?;
         let start = from_bytes(&start).ok_or(io::ErrorKind::InvalidData)?;
-        Ok(Self { supervisor: platform::take_standard_output()?, start, last: None })
+        Ok(Self { supervisor: platform::take_standard_output()?, start, last: None, transfer: None })
     }
 
     pub fn crash_output(&self) -> io::Result<File> {
@@ -72,13 +84,16 @@ impl SupervisedGame {
 
     /// Whether a second of game time has passed since the last checkpoint, or a load has replaced the world.
     pub fn is_due(&self, Game { simulation, workspace, .. }: &Game) -> bool {
-        self.last.as_ref().is_none_or(|(frame, loads, opened)| {
-            (*loads, opened.as_deref()) != (simulation.loads(), workspace.opened())
-                || simulation.frame() >= frame + simulation.frames_per_second()
-        })
+        self.transfer.is_none()
+            && self.last.as_ref().is_none_or(|(frame, loads, opened)| {
+                (*loads, opened.as_deref()) != (simulation.loads(), workspace.opened())
+                    || simulation.frame() >= frame + simulation.frames_per_second()
+            })
     }
 
-    pub fn send_checkpoint(&mut self, game: &mut Game, last_frame: u64) {
+    /// Takes a checkpoint, and has another thread encode it. [`Self::send_part`] or [`Self::send_rest`] must follow.
+    pub fn begin_checkpoint(&mut self, game: &mut Game, last_frame: u64) {
+        self.send_rest();
         let opened = game.workspace.opened().map(str::to_owned);
         let snapshot =
             opened.is_none().then(|| game.keyframe().map(|checkpoint| checkpoint.snapshot.clone())).transpose();
@@ -96,7 +111,7 @@ impl SupervisedGame {
                 .iter()
                 .map(|it| (it.code.name().to_owned(), it.diagnostic.to_string(), it.count, it.is_expected));
             let checkpoint = CheckpointMessage {
-                snapshot: snapshot.ok().flatten(),
+                snapshot: None,
                 opened,
                 last_frame,
                 devices: simulation.subsystem::<Input>().latest_devices(),
@@ -104,8 +119,33 @@ impl SupervisedGame {
                 crash_records: simulation.crash_records(),
                 problems: problems.collect(),
             };
-            self.send(CHECKPOINT, &to_bytes(&checkpoint));
+            let snapshot = snapshot.ok().flatten();
+            let encode =
+                move || to_bytes(&CheckpointMessage { snapshot: snapshot.map(|it| Bytes(it.encode())), ..checkpoint });
+            self.transfer = Some(Transfer::Encoding(std::thread::spawn(encode)));
         }
+    }
+
+    /// Sends some more of the checkpoint, if it has been encoded.
+    pub fn send_part(&mut self) {
+        if !matches!(&self.transfer, Some(Transfer::Encoding(thread)) if !thread.is_finished()) {
+            self.send_up_to(|size| PART_SIZE.max(size / PARTS));
+        }
+    }
+
+    pub fn send_rest(&mut self) {
+        self.send_up_to(|size| size);
+    }
+
+    fn send_up_to(&mut self, part_size: fn(usize) -> usize) {
+        let (content, sent) = match self.transfer.take() {
+            None => return,
+            Some(Transfer::Encoding(thread)) => (thread.join().expect("encoding runs no plugin's code"), 0),
+            Some(Transfer::Sending { content, sent }) => (content, sent),
+        };
+        let end = content.len().min(sent + part_size(content.len()));
+        self.send(if end < content.len() { PART } else { CHECKPOINT }, &content[sent..end]);
+        self.transfer = (end < content.len()).then_some(Transfer::Sending { content, sent: end });
     }
 
     pub fn send_answer(&self, answer: &str) {

@@ -13,7 +13,7 @@ use kumiki_native::platform;
 use kumiki_sim::CrashRecord;
 
 use super::watchdog::{INTERRUPTED, SUPERSEDED};
-use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage, END_OF_SCRIPT};
+use super::wire::{self, ANSWER, CHECKPOINT, CLOSING, CRASH, CheckpointMessage, END_OF_SCRIPT, PART};
 use crate::PlayOptions;
 use crate::interrupt;
 use crate::script::{self, Progress, gets_answer};
@@ -34,6 +34,8 @@ struct ChildState {
     is_ready: bool,
     is_answer_pending: bool,
     is_closing: bool,
+    /// What has arrived of the next one.
+    checkpoint: Vec<u8>,
     crash_report: Option<String>,
 }
 
@@ -110,7 +112,11 @@ impl Supervisor {
 
     fn handle_message(&mut self, kind: u8, content: Vec<u8>, state: &mut ChildState) -> io::Result<()> {
         match kind {
-            CHECKPOINT => (self.checkpoint, state.is_ready) = (content, true),
+            PART => state.checkpoint.extend(content),
+            CHECKPOINT => {
+                state.checkpoint.extend(content);
+                (self.checkpoint, state.is_ready) = (std::mem::take(&mut state.checkpoint), true);
+            }
             ANSWER => {
                 state.is_answer_pending = false;
                 return self.answer(&String::from_utf8_lossy(&content));

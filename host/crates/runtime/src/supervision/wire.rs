@@ -26,6 +26,8 @@ pub struct CheckpointMessage {
 pub const END_OF_SCRIPT: &str = "# end";
 
 pub const CHECKPOINT: u8 = b'C';
+/// The beginning of a checkpoint's content, or more of it. The next [`CHECKPOINT`] has the rest.
+pub const PART: u8 = b'P';
 pub const ANSWER: u8 = b'A';
 /// The game is ending, so a crash from here on is not recovered from.
 pub const CLOSING: u8 = b'E';

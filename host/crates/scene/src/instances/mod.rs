@@ -74,6 +74,7 @@ pub struct Instances {
     prepared: Option<(Asset, Template)>,
     /// During a load: the transient objects that the save omitted.
     transient: HashSet<Object>,
+    last_snapshots: snapshot::LastSnapshots,
 }
 
 impl Subsystem for Instances {

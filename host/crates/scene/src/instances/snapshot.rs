@@ -1,11 +1,12 @@
 //! Saves and restores which objects came from which files, so that file edits still apply to them after a load.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use kumiki::{Asset, Field, Layer, LayerSettings, Object};
 use kumiki_base::Code;
 use kumiki_sim::{Core, SnapshotKind};
+use kumiki_world::Shared;
 
 use super::matching::{Identity, match_objects};
 use super::removed::Removed;
@@ -13,22 +14,23 @@ use super::{Handles, Instances, Overrides, PrefabInstances, SceneInstance};
 use crate::template::{ObjectSpec, Template};
 
 /// Field names here and in the type below are part of the save format.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 pub struct InstancesSnapshot {
     scenes: Vec<FileSnapshot>,
     prefabs: Vec<FileSnapshot>,
     removed: Removed,
 }
 
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 struct FileSnapshot {
-    file: Asset,
+    /// Not an `Asset`, so that a checkpoint need not encode the whole of this to keep the name.
+    file: String,
     /// This and the next two lists have one entry for each of the file's objects.
-    names: Vec<String>,
-    owners: Vec<Option<usize>>,
-    contents: Vec<u64>,
+    names: Shared<Vec<String>>,
+    owners: Shared<Vec<Option<usize>>>,
+    contents: Shared<Vec<u64>>,
     /// The objects of all instances, concatenated.
-    objects: Vec<Object>,
+    objects: Shared<Vec<Object>>,
     overrides: Overrides,
     layers: Vec<(String, Layer)>,
     borrowed: Vec<Layer>,
@@ -37,18 +39,58 @@ struct FileSnapshot {
     transient_layers: Vec<Layer>,
 }
 
+/// The last snapshot of each template's instances, which shares its lists with the next. A weak pointer stays with one
+/// version of a template, because `Rc::make_mut` moves the value away from it.
+#[derive(Default)]
+pub(super) struct LastSnapshots(std::cell::RefCell<Vec<(Weak<Template>, FileSnapshot)>>);
+
+impl LastSnapshots {
+    fn take(
+        &self,
+        file: Asset,
+        template: &Rc<Template>,
+        objects: &[Object],
+        omitted: &HashSet<Object>,
+    ) -> FileSnapshot {
+        let mut all = self.0.borrow_mut();
+        all.retain(|(known, _)| known.strong_count() > 0);
+        let place = all.iter().position(|(known, _)| known.as_ptr() == Rc::as_ptr(template)).unwrap_or_else(|| {
+            let specs = || template.objects.iter();
+            let (names, owners) = (specs().map(|it| it.name.clone()).collect(), specs().map(|it| it.owner).collect());
+            let contents = specs().map(ObjectSpec::content).collect();
+            all.push((Rc::downgrade(template), FileSnapshot { names, owners, contents, ..FileSnapshot::default() }));
+            all.len() - 1
+        });
+        let last = &mut all[place].1;
+        if *last.objects != objects {
+            last.objects = objects.to_vec().into();
+        }
+        let candidates = if omitted.is_empty() { &[] } else { objects };
+        let transient = candidates.iter().copied().filter(|object| omitted.contains(object)).collect();
+        FileSnapshot { file: file.name().into_owned(), transient, ..last.clone() }
+    }
+
+    fn is_of(&self, saved: &FileSnapshot, template: &Rc<Template>) -> bool {
+        self.0
+            .borrow()
+            .iter()
+            .any(|(known, last)| known.as_ptr() == Rc::as_ptr(template) && last.names.is(&saved.names))
+    }
+}
+
 impl FileSnapshot {
-    fn new(file: Asset, template: &Template, objects: Vec<Object>, omitted: &HashSet<Object>) -> Self {
-        let (names, owners) = template.objects.iter().map(|it| (it.name.clone(), it.owner)).unzip();
-        let contents = template.objects.iter().map(ObjectSpec::content).collect();
-        let transient = objects.iter().copied().filter(|object| omitted.contains(object)).collect();
-        Self { file, names, owners, contents, objects, transient, ..Self::default() }
+    fn file(&self) -> Asset {
+        Asset::new(&self.file)
     }
 
     /// Returns the current template, extended with the saved objects that it lacks, and the saved handles in its order.
     /// Objects added to the file since the save count as destroyed.
-    fn adapt(&self, mut template: Rc<Template>, contents: &mut HashMap<Object, u64>) -> (Rc<Template>, Vec<Object>) {
-        let saved = self.names.iter().zip(&self.owners).zip(&self.contents);
+    fn adapt(&self, mut template: Rc<Template>, instances: &mut Instances) -> (Rc<Template>, Vec<Object>) {
+        if instances.last_snapshots.is_of(self, &template) {
+            return (template, self.objects.to_vec());
+        }
+        let contents = &mut instances.saved_contents;
+        let saved = self.names.iter().zip(&*self.owners).zip(&*self.contents);
         let saved: Vec<_> = saved.map(|((name, &owner), &content)| Identity { name, owner, content }).collect();
         let current: Vec<_> = template.objects.iter().map(Identity::of).collect();
         let mut sources = match_objects(&saved, &current, template.layers.is_empty());
@@ -89,14 +131,14 @@ impl Instances {
             layers: scene.template.layers.iter().map(|it| it.0.clone()).zip(scene.layers.iter().copied()).collect(),
             borrowed: scene.borrowed.clone(),
             transient_layers: scene.own_layers().filter(is_transient).collect(),
-            ..FileSnapshot::new(scene.file, &scene.template, scene.objects.clone(), &omitted)
+            ..self.last_snapshots.take(scene.file, &scene.template, &scene.objects, &omitted)
         });
         let prefabs = self.prefabs.iter().map(|prefab| FileSnapshot {
             overrides: prefab.overrides.clone(),
-            ..FileSnapshot::new(
+            ..self.last_snapshots.take(
                 prefab.file,
                 &prefab.template,
-                prefab.alive(core.world).flatten().copied().collect(),
+                &Vec::from_iter(prefab.alive(core.world).flatten().copied()),
                 &omitted,
             )
         });
@@ -110,7 +152,7 @@ impl Instances {
     /// Treats the current files as the ones that the objects came from, so a load applies no file edits.
     pub(super) fn restore(&mut self, mut snapshot: InstancesSnapshot, _kind: SnapshotKind, core: &mut Core<'_>) {
         // A save may outlive a file, such as a mod's. Its objects work without the file.
-        let is_present = |saved: &FileSnapshot| core.assets.exists(saved.file);
+        let is_present = |saved: &FileSnapshot| core.assets.exists(saved.file());
         snapshot.prefabs.retain(is_present);
         self.transient =
             snapshot.scenes.iter().chain(&snapshot.prefabs).flat_map(|it| &it.transient).copied().collect();
@@ -119,9 +161,9 @@ impl Instances {
         let before = std::mem::take(&mut self.scenes);
         self.scenes = snapshot.scenes.into_iter().map(|saved| self.restore_scene(core, saved, &before)).collect();
         let prefabs = snapshot.prefabs.into_iter().map(|saved| {
-            let template = Some(self.prefab(core, saved.file)).filter(|template| !template.is_placeholder);
-            let (template, objects) = saved.adapt(template.unwrap_or_default(), &mut self.saved_contents);
-            PrefabInstances { file: saved.file, template, objects, overrides: saved.overrides }
+            let template = Some(self.prefab(core, saved.file())).filter(|template| !template.is_placeholder);
+            let (template, objects) = saved.adapt(template.unwrap_or_default(), self);
+            PrefabInstances { file: saved.file(), template, objects, overrides: saved.overrides }
         });
         self.prefabs = prefabs.filter(|prefab| !prefab.objects.is_empty()).collect();
         self.prune_unused_prefabs();
@@ -169,11 +211,11 @@ impl Instances {
 
     fn restore_scene(&mut self, core: &mut Core<'_>, saved: FileSnapshot, before: &[SceneInstance]) -> SceneInstance {
         let is_complete = |scene: &&SceneInstance| scene.template.objects.iter().all(|it| it.saved_content.is_none());
-        let read = match before.iter().filter(is_complete).find(|scene| scene.file == saved.file) {
+        let read = match before.iter().filter(is_complete).find(|scene| scene.file == saved.file()) {
             Some(scene) => Ok(Rc::clone(&scene.template)),
-            None if !core.assets.exists(saved.file) => Err(Vec::new()),
-            None => (self.current_source(core, saved.file).map_err(|error| vec![error]))
-                .and_then(|source| self.scene_template(core, saved.file, &source, |_, _| true).map(Rc::new)),
+            None if !core.assets.exists(saved.file()) => Err(Vec::new()),
+            None => (self.current_source(core, saved.file()).map_err(|error| vec![error]))
+                .and_then(|source| self.scene_template(core, saved.file(), &source, |_, _| true).map(Rc::new)),
         };
         let errors = read.as_ref().err().cloned().unwrap_or_default();
         errors.iter().for_each(|error| core.problems.report_distinct(Code::SceneError, error));
@@ -185,7 +227,7 @@ impl Instances {
                 ..Template::default()
             })
         });
-        let (template, mut objects) = saved.adapt(template, &mut self.saved_contents);
+        let (template, mut objects) = saved.adapt(template, self);
         objects.resize(template.objects.len(), Object::NONE);
         let layers = template.layers.iter().enumerate().map(|(place, (name, settings))| {
             let mut layer = saved.layers.iter().find(|it| it.0 == *name).map_or(Layer::NONE, |it| it.1);
@@ -196,6 +238,6 @@ impl Instances {
             layer
         });
         let layers = layers.collect();
-        SceneInstance { file: saved.file, template, objects, layers, borrowed: saved.borrowed, errors }
+        SceneInstance { file: saved.file(), template, objects, layers, borrowed: saved.borrowed, errors }
     }
 }

@@ -182,7 +182,7 @@ impl Simulation {
             if matches!(outcome, Err(ViewError::Mismatch(_))) { AccessError::Mismatch } else { AccessError::Fault(ty) };
         let copy = self.world.note_view_error(ty, outcome).ok_or(access_error)?;
         let write_to = writes.then_some(value);
-        Ok((writes || plan.view().needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
+        Ok((writes || plan.needs_drop()).then(|| Copied { plan: Rc::clone(plan), ty, view, write_to, copy }))
     }
 
     pub(crate) fn fast_borrow_of(&self, ty: TypeKey) -> Option<Borrow> {

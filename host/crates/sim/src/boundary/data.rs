@@ -68,7 +68,8 @@ impl Simulation {
             && let Some(value) = self.world.locate(object, link.ty)
         {
             // SAFETY: as the caller promises; the staged value is the owner's, and nobody else has it yet.
-            let outcome = unsafe { plan.finish(view, Some(value), None) };
+            let outcome =
+                unsafe { plan.move_fields(view, value).and(plan.view().drop_value(view).map_err(Into::into)) };
             self.world.note_view_error(link.ty, outcome);
             return overridden;
         }
@@ -87,7 +88,7 @@ impl Simulation {
         let (outcome, dropped) = unsafe {
             let outcome = match &link.route {
                 Route::Copy(plan) => match world.stage(link.ty, &[]) {
-                    Ok(staged) => match world.note_view_error(link.ty, plan.store(view, staged.address(), None)) {
+                    Ok(staged) => match world.note_view_error(link.ty, plan.move_fields(view, staged.address())) {
                         Some(()) => Some(Ok(staged)),
                         None => {
                             world.discard(staged);

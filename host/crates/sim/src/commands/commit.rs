@@ -8,7 +8,7 @@ use kumiki::abi::manifest::Lifecycle;
 use kumiki::value::Reader;
 use kumiki::{Layer, LayerSettings, Object};
 use kumiki_base::{Code, diagnostic};
-use kumiki_world::{Flag, Mismatch};
+use kumiki_world::Mismatch;
 
 use crate::Simulation;
 use crate::boundary::access_error::describe_mismatch;
@@ -103,7 +103,7 @@ impl Simulation {
             Command::Stash(object, None) => self.stash_tree(object),
             Command::Stash(object, Some(part)) => self.stash_component(object, part.0, part.1),
             Command::SetActive(object, active) if is_placed(object) => {
-                self.world.objects.set(object, Flag::Inactive, !active);
+                self.world.set_active(object, active);
                 self.refresh_active(object);
             }
             Command::SetParent(object, parent) if is_placed(object) => self.reparent(sender, object, parent),

@@ -2,12 +2,12 @@
 
 use kumiki::abi::manifest::{Lifecycle, Trigger};
 use kumiki::{Layer, Object};
-use kumiki_world::{Flag, Staged, TypeKey};
+use kumiki_world::{Flag, Staged, TableId, TypeKey};
 
 use crate::Simulation;
 use crate::commands::command::Command;
 use crate::commands::marks::TypeLifecycle;
-use crate::plugins::registry::{CallbackId, PluginId};
+use crate::plugins::registry::{CallbackId, Hooks, PluginId};
 
 impl Simulation {
     /// Puts the hooks and the `start` of a new component at the back of the queue.
@@ -149,39 +149,51 @@ impl Simulation {
                 self.call_function(id, Object::NONE);
             }
         }
-        let stores = self.registry.behaviors.iter().map(|&ty| &self.world.types[ty]);
-        let stores = stores.filter(|it| it.definition().binding().empty_callbacks() & Lifecycle::Restored.bit() == 0);
-        let mut tables: Vec<_> = stores.flat_map(|store| store.tables()).copied().collect();
-        tables.sort_by_key(|table| table.index());
-        tables.dedup();
-        for object in self.world.in_update_order(&tables) {
-            self.for_each_watched(object, |sim, object, ty| {
-                if sim.registry.type_callbacks(ty).behavior[Lifecycle::Restored as usize]
-                    .is_some_and(|id| is_due(sim, id))
-                {
-                    sim.call_started(object, ty, Lifecycle::Restored);
+        self.call_all_started(Lifecycle::Restored, &is_chosen);
+    }
+
+    /// Calls the started behaviors of the chosen plugins in update order. An empty callback shows that it is empty when
+    /// it is first called, so that the type's other behaviors cost nothing.
+    fn call_all_started(&mut self, lifecycle: Lifecycle, is_chosen: &[bool]) {
+        let callback = |ty: TypeKey| self.registry.type_callbacks(ty).behavior[lifecycle as usize];
+        let is_due = |&ty: &TypeKey| callback(ty).is_some_and(|id| is_chosen[self.registry[id].plugin.0 as usize]);
+        let mut due = Vec::from_iter(self.registry.behaviors.iter().copied().filter(is_due));
+        self.world.tidy_update_lists();
+        for layer in self.world.layers.order().to_vec() {
+            let mut block = 0;
+            loop {
+                due.retain(|&ty| !self.is_idle(ty, lifecycle));
+                let Some(entries) = self.world.next_update_block(layer, due.iter().copied().collect(), &mut block)
+                else {
+                    break;
+                };
+                for entry in Vec::from_iter(entries.iter().copied().filter(|it| due.contains(&TypeKey::at(it.kind)))) {
+                    let object = self.world.objects.at(entry.object_index);
+                    object.into_iter().for_each(|it| self.call_started(it, TypeKey::at(entry.kind), lifecycle));
                 }
-            });
+            }
         }
     }
 
     /// After a reload: calls `reloaded` on the behaviors of these plugins, and queues any outstanding hooks and starts.
     pub(crate) fn run_owed_callbacks(&mut self, loaded: &[&String]) {
-        let watched = self.world.types.iter().map(|(ty, _)| ty).filter(|&ty| self.marks.get(ty).is_some());
-        let mut tables: Vec<_> = watched.flat_map(|ty| self.world.types[ty].tables()).copied().collect();
+        let is_new: Vec<bool> = self.registry.plugins.iter().map(|plugin| loaded.contains(&&plugin.name)).collect();
+        self.call_all_started(Lifecycle::Reloaded, &is_new);
+        let mut tables = Vec::new();
+        for (ty, store) in self.world.types.iter() {
+            let Some(marks) = self.marks.get(ty) else { continue };
+            let callbacks = self.registry.type_callbacks(ty);
+            let notified = |hooks: &Hooks| marks.notified.iter().find(|it| it.0 == hooks.plugin).map(|it| &it.1);
+            let started = callbacks.behavior[Lifecycle::Start as usize].map(|_| Some(&marks.started));
+            let sets = Vec::from_iter(callbacks.hooks.iter().map(notified).chain(started));
+            let is_settled = |&object: &Object| sets.iter().all(|set| set.is_some_and(|set| set.contains(object)));
+            let owes = |&id: &TableId| !self.world.tables[id].objects().iter().all(is_settled);
+            tables.extend(store.tables().iter().copied().filter(owes));
+        }
         tables.sort_by_key(|table| table.index());
         tables.dedup();
-        let objects = self.world.in_update_order(&tables);
-        let is_new = |plugin: &crate::Plugin| loaded.contains(&&plugin.name);
-        let is_new: Vec<bool> = self.registry.plugins.iter().map(is_new).collect();
-        for &object in &objects {
-            self.for_each_watched(object, |sim, object, ty| {
-                let reloaded = sim.registry.type_callbacks(ty).behavior[Lifecycle::Reloaded as usize];
-                if reloaded.is_some_and(|id| is_new[sim.registry[id].plugin.0 as usize]) {
-                    sim.call_started(object, ty, Lifecycle::Reloaded);
-                }
-                sim.initialize_later(object, ty);
-            });
+        for object in self.world.in_update_order(&tables) {
+            self.for_each_watched(object, Self::initialize_later);
         }
     }
 

@@ -16,6 +16,24 @@ impl ObjectSet {
         self.0.contains(object.index() as usize)
     }
 
+    /// One bit for each index, without trailing zeros.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::from_iter(self.0.as_slice().iter().flat_map(|word| word.to_le_bytes()));
+        bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        bytes
+    }
+
+    pub fn add_bytes(&mut self, bytes: &[u8]) {
+        let word = |chunk: &[u8]| chunk.iter().rfold(0, |word, &byte| word << 8 | usize::from(byte));
+        let words = bytes.chunks(size_of::<usize>()).map(word);
+        self.0.union_with(&FixedBitSet::with_capacity_and_blocks(bytes.len() * 8, words));
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        let gone = Vec::from_iter(self.0.ones().filter(|&index| !is_kept(index as u32)));
+        gone.into_iter().for_each(|index| self.0.remove(index));
+    }
+
     /// Returns whether the object was newly inserted.
     pub fn insert(&mut self, object: Object) -> bool {
         let is_new = !self.contains(object);
@@ -75,6 +93,11 @@ impl Lifecycles {
         }
         self.watched.insert(ty);
         self.types[ty.index()].get_or_insert_default()
+    }
+
+    /// Empties every set. The types stay watched.
+    pub fn clear(&mut self) {
+        self.types.iter_mut().flatten().for_each(|marks| *marks = TypeLifecycle::default());
     }
 
     pub fn retype(&mut self, from: TypeKey, to: TypeKey) {

@@ -119,7 +119,7 @@ impl Simulation {
             name: world.name(object).unwrap_or_default().to_owned(),
             layer: world.layer_of(object).unwrap_or_default(),
             parent: world.parent(object),
-            children: std::iter::successors(world.first_child(object), |&child| world.next_sibling(child)).collect(),
+            children: world.children(object).collect(),
             is_inactive: world.objects.has(object, Flag::Inactive),
             has_origin: false,
             components: world.types_of(object).into_iter().map(|ty| self.copy_component(object, ty)).collect(),

@@ -110,7 +110,7 @@ impl Simulation {
         let mut of_subsystems = Vec::new();
         for part in self.options.subsystems.save_parts.iter().filter(|part| fields.0.contains(part.field)) {
             let (Some(name), mut out) = (part.digest_name, Writer::default()) else { continue };
-            (part.write)(self, SnapshotKind::Checkpoint, &mut out);
+            (part.save)(self, SnapshotKind::Checkpoint).write(&mut out);
             match (name, fields.filtered(part.field, &out.into_bytes())) {
                 (SCENE_DIGEST, encoded) => scene.push(encoded),
                 (_, encoded) => of_subsystems.push((name, xxh3_64(&encoded))),

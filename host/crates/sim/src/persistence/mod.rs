@@ -2,6 +2,7 @@
 
 pub mod digest;
 pub mod external;
+mod lifecycles;
 pub mod profile;
 pub mod save_files;
 pub mod saves;

@@ -10,7 +10,7 @@ use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
 use kumiki_base::files::{Envelope, EnvelopeError, back_up};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
-use kumiki_world::{Owner, TableId};
+use kumiki_world::{Observer, Owner, TableId};
 
 use crate::Simulation;
 
@@ -72,13 +72,8 @@ impl Simulation {
         if self.profile.is_after_repeat {
             return;
         }
-        let columns = self
-            .world
-            .types
-            .iter()
-            .filter(|(_, store)| store.is_profile)
-            .filter_map(|(_, store)| store.column(TableId::RESOURCES));
-        let has_changed = columns.filter(|column| column.written.take()).count() > 0;
+        let stores = self.world.types.iter().filter(|(_, store)| store.is_profile);
+        let has_changed = stores.filter(|(_, it)| it.take_written(TableId::RESOURCES, Observer::Profile)).count() > 0;
         if !(has_changed || self.profile.is_behind) || self.profile.is_read_only {
             return;
         }

@@ -75,6 +75,7 @@ impl Simulation {
         // Requests that were waiting for the next frame keep waiting, so that a reload does not change the run.
         let had_requests = self.scene.next.is_some() || !self.save_files.requests.is_empty();
         let migrations = self.apply_migrations(&modules, prepared_migrations);
+        self.code_revision = Default::default();
         self.link_all();
         self.link_assets();
         self.migrate_routines(false);

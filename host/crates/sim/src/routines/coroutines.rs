@@ -8,6 +8,7 @@ use kumiki::{Layer, Object};
 use kumiki_world::{Flag, TypeKey};
 
 use super::RoutineId;
+use super::checkpoint::Changes;
 use super::finished::Finished;
 use super::inbox::Inbox;
 use super::tasks::{CoroutineTask, Progress};
@@ -31,6 +32,16 @@ pub enum Timing {
     Offset(Layer, Clock),
     /// The clock is stopped at this time.
     Stopped(Clock),
+}
+
+impl Timing {
+    #[inline]
+    pub fn clock(self, of_layer: impl FnOnce(Layer) -> Option<Clock>) -> Clock {
+        match self {
+            Self::Stopped(clock) => clock,
+            Self::Offset(layer, offset) => less(of_layer(layer).unwrap_or(offset), offset),
+        }
+    }
 }
 
 pub struct Record {
@@ -62,6 +73,7 @@ pub enum Watched {
 pub struct Coroutines {
     records: Vec<Option<Record>>,
     free: Vec<u32>,
+    pub(super) changes: Changes,
     slots: HashMap<u64, u32>,
     pub(super) last_id: u64,
     by_object: BTreeSet<(Object, CoroutineKey)>,
@@ -122,7 +134,12 @@ impl Coroutines {
 
     #[inline]
     pub fn get_mut(&mut self, (id, slot): CoroutineKey) -> Option<&mut Record> {
+        self.changes.note(slot);
         self.records.get_mut(slot as usize)?.as_mut().filter(|record| record.id == id)
+    }
+
+    pub(super) fn key_at(&self, slot: usize) -> Option<CoroutineKey> {
+        Some((self.records.get(slot)?.as_ref()?.id, slot as u32))
     }
 
     /// All of them, in the order started.
@@ -145,13 +162,14 @@ impl Coroutines {
     }
 
     pub fn retype_starters(&mut self, from: TypeKey, to: TypeKey) {
-        let started = self.records.iter_mut().flatten().filter(|record| record.starter == Some(from));
-        started.for_each(|record| record.starter = Some(to));
+        for key in self.keys() {
+            self.get_mut(key).into_iter().filter(|it| it.starter == Some(from)).for_each(|it| it.starter = Some(to));
+        }
     }
 
     /// Schedules the coroutine to resume in the next frame that its layer runs.
     pub fn wake(&mut self, key: CoroutineKey) {
-        if let Some(&Record { timing: Timing::Offset(layer, _), .. }) = self.get(key) {
+        if let Some(&mut Record { timing: Timing::Offset(layer, _), .. }) = self.get_mut(key) {
             self.wake_queue(layer).wake_next(key);
         }
     }
@@ -183,8 +201,8 @@ impl Coroutines {
         }
     }
 
-    fn remove(&mut self, key: CoroutineKey) -> Option<Record> {
-        self.get(key)?;
+    pub(super) fn remove(&mut self, key: CoroutineKey) -> Option<Record> {
+        self.get_mut(key)?;
         let record = self.records[key.1 as usize].take()?;
         self.free.push(key.1);
         self.slots.remove(&record.id);
@@ -208,6 +226,7 @@ impl Simulation {
             all.records.len() as u32 - 1
         });
         let key = (record.id, slot);
+        all.changes.note_added(slot);
         all.slots.insert(record.id, slot);
         all.by_object.insert((record.object, key));
         all.listeners.extend(record.inboxes.iter().map(|inbox| (inbox.ty, key)));
@@ -285,12 +304,7 @@ impl Simulation {
     /// The coroutine's own time.
     #[inline]
     pub(super) fn clock_of(&self, timing: Timing) -> Clock {
-        match timing {
-            Timing::Stopped(clock) => clock,
-            Timing::Offset(layer, offset) => {
-                less(self.world.layers.get(layer).map_or(offset, |layer| layer.clock), offset)
-            }
-        }
+        timing.clock(|layer| Some(self.world.layers.get(layer)?.clock))
     }
 
     /// Stops or starts a coroutine's clock, after its object, its layer or its plugin has changed.

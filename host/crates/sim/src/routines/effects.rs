@@ -69,6 +69,10 @@ pub struct Effects {
 }
 
 impl Effects {
+    pub(super) fn clear(&mut self) {
+        (self.layers, self.count) = (Vec::new(), 0);
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

@@ -1,5 +1,6 @@
 //! Coroutines and effects: the plugins hold their futures, and the engine schedules them.
 
+mod checkpoint;
 mod coroutines;
 mod effects;
 mod finished;
@@ -15,6 +16,7 @@ mod wake_queue;
 use std::ops::Index;
 use std::rc::Rc;
 
+pub use checkpoint::SavedCoroutines;
 pub use coroutines::{Coroutines, Watched};
 pub use effects::Effects;
 use kumiki::abi::manifest::RoutineInfo;

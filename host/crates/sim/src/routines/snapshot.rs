@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
@@ -18,7 +19,7 @@ use super::{Coroutines, Effects, RoutineId};
 use crate::Simulation;
 
 /// Field names here and in the types below are part of the save format.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 pub struct RoutinesSnapshot {
     last_id: u64,
     /// Format 1 lists the ids that have finished.
@@ -55,7 +56,7 @@ struct CoroutineSnapshot {
 }
 
 /// Effects of one routine and layer that were started one after the other.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 struct EffectsSnapshot {
     layer: Layer,
     routine: String,
@@ -64,18 +65,56 @@ struct EffectsSnapshot {
     ages: Vec<Option<u64>>,
 }
 
+/// One coroutine, in a form that stays true for as long as it sleeps.
+#[derive(Clone)]
+pub(super) struct SavedCoroutine {
+    /// Its `clock` and `outlines` are not set.
+    snapshot: CoroutineSnapshot,
+    pub timing: Timing,
+    pub outlines: Arc<[u8]>,
+}
+
+impl SavedCoroutine {
+    pub fn id(&self) -> u64 {
+        self.snapshot.id
+    }
+
+    pub fn heap_size(&self) -> usize {
+        let CoroutineSnapshot { routine, arguments, progress, inboxes, .. } = &self.snapshot;
+        let messages = inboxes.iter().flat_map(|(_, messages)| messages);
+        routine.len() + messages.chain([arguments]).chain(progress).map(|it| it.0.capacity()).sum::<usize>()
+    }
+}
+
+impl FromIterator<(SavedCoroutine, Clock)> for CoroutinesSnapshot {
+    fn from_iter<I: IntoIterator<Item = (SavedCoroutine, Clock)>>(all: I) -> Self {
+        let mut outlines: Vec<Bytes> = Vec::new();
+        let coroutines = Vec::from_iter(all.into_iter().map(|(saved, clock)| {
+            let place = outlines.iter().position(|known| *known.0 == *saved.outlines).unwrap_or_else(|| {
+                outlines.push(Bytes(saved.outlines.to_vec()));
+                outlines.len() - 1
+            });
+            CoroutineSnapshot { outlines: place, clock: [clock.frames, clock.ticks], ..saved.snapshot }
+        }));
+        Self { coroutines, outlines }
+    }
+}
+
+impl RoutinesSnapshot {
+    pub(super) fn set_coroutines(&mut self, snapshot: CoroutinesSnapshot) {
+        (self.coroutines, self.outlines) = (snapshot.coroutines, snapshot.outlines);
+    }
+}
+
 impl Simulation {
-    pub(crate) fn routines_snapshot(&mut self) -> RoutinesSnapshot {
-        let CoroutinesSnapshot { coroutines, outlines } = self.coroutines_snapshot(&self.coroutines.keys());
+    /// Everything but the coroutines themselves.
+    pub(crate) fn routines_snapshot(&self) -> RoutinesSnapshot {
         let (last_id, finished_words) = (self.coroutines.last_id, self.coroutines.finished.0.clone());
-        RoutinesSnapshot {
-            last_id,
-            finished: Vec::new(),
-            finished_words,
-            coroutines,
-            outlines,
-            effects: self.effects_snapshot(),
-        }
+        RoutinesSnapshot { last_id, finished_words, effects: self.effects_snapshot(), ..RoutinesSnapshot::default() }
+    }
+
+    pub(crate) fn add_all_coroutines(&mut self, snapshot: &mut RoutinesSnapshot) {
+        snapshot.set_coroutines(self.coroutines_snapshot(&self.coroutines.keys()));
     }
 
     /// The state of coroutines and effects that a digest hashes in each frame. Its size does not grow with their age.
@@ -122,12 +161,11 @@ impl Simulation {
         self.effects = Effects::default();
     }
 
-    /// Restores the snapshot's coroutines and effects, without creating their tasks yet.
-    pub(crate) fn restore_routines(&mut self, snapshot: RoutinesSnapshot) {
+    /// Restores the snapshot's coroutines and effects, without creating their tasks yet. Returns the coroutines.
+    pub(crate) fn restore_routines(&mut self, snapshot: RoutinesSnapshot) -> Vec<CoroutineKey> {
         self.coroutines.finished.0 = snapshot.finished_words;
         snapshot.finished.into_iter().for_each(|id| self.coroutines.finished.insert(id));
         self.coroutines.last_id = snapshot.last_id;
-        self.restore_coroutines(CoroutinesSnapshot { coroutines: snapshot.coroutines, outlines: snapshot.outlines });
         for run in snapshot.effects.into_iter() {
             let routine = self.routine_named(&run.routine, true);
             for (arguments, age) in
@@ -137,43 +175,38 @@ impl Simulation {
                 self.effects.add(run.layer, Effect { routine, arguments: arguments.0.into(), state });
             }
         }
+        self.restore_coroutines(CoroutinesSnapshot { coroutines: snapshot.coroutines, outlines: snapshot.outlines })
     }
 
     fn coroutines_snapshot(&mut self, keys: &[CoroutineKey]) -> CoroutinesSnapshot {
-        let mut outlines = Vec::new();
-        let coroutines = keys.iter().filter_map(|&key| self.coroutine_snapshot(key, &mut outlines)).collect();
-        CoroutinesSnapshot { coroutines, outlines }
+        let with_clock = |&key: &CoroutineKey| self.save_coroutine(key).map(|it| (self.clock_of(it.timing), it));
+        keys.iter().filter_map(with_clock).map(|(clock, saved)| (saved, clock)).collect()
     }
 
-    fn coroutine_snapshot(&mut self, key: CoroutineKey, outlines: &mut Vec<Bytes>) -> Option<CoroutineSnapshot> {
+    pub(super) fn save_coroutine(&mut self, key: CoroutineKey) -> Option<SavedCoroutine> {
         let record = self.coroutines.get_mut(key)?;
         let progress = match &mut record.run {
             Run::Live(task) => Some(task.progress(self.routines[record.routine].code()?)),
             Run::Saved(progress) => Some(progress.clone()),
             Run::Fresh => None,
         };
-        let own = progress.as_ref().map_or(&[][..], |progress| &progress.outlines);
-        let place = outlines.iter().position(|known| known.0 == own).unwrap_or_else(|| {
-            outlines.push(Bytes(own.to_vec()));
-            outlines.len() - 1
-        });
+        let outlines = progress.as_ref().map(|progress| Arc::clone(&progress.outlines)).unwrap_or_default();
         let record = self.coroutines.get(key)?;
         let type_name = |ty| self.world.types[ty].name.clone();
         let messages = |inbox: &Inbox| inbox.messages.iter().map(|message| Bytes(message.to_vec())).collect();
-        let clock = self.clock_of(record.timing);
-        Some(CoroutineSnapshot {
+        let snapshot = CoroutineSnapshot {
             id: record.id,
             object: record.object,
             routine: self.routines[record.routine].name.clone(),
             arguments: Bytes(record.arguments.to_vec()),
             starter: record.starter.map(type_name),
             progress: progress.map(|progress| Bytes(progress.journal)),
-            outlines: place,
             is_held: record.held.is_some(),
             is_fresh: matches!(record.run, Run::Fresh),
-            clock: [clock.frames, clock.ticks],
             inboxes: record.inboxes.iter().map(|inbox| (type_name(inbox.ty), messages(inbox))).collect(),
-        })
+            ..CoroutineSnapshot::default()
+        };
+        Some(SavedCoroutine { snapshot, timing: record.timing, outlines })
     }
 
     fn effects_snapshot(&self) -> Vec<EffectsSnapshot> {
@@ -201,11 +234,11 @@ impl Simulation {
     }
 
     fn restore_coroutines(&mut self, snapshot: CoroutinesSnapshot) -> Vec<CoroutineKey> {
-        let outlines: Vec<Rc<[u8]>> = snapshot.outlines.into_iter().map(|outline| outline.0.into()).collect();
+        let outlines: Vec<Arc<[u8]>> = snapshot.outlines.into_iter().map(|outline| outline.0.into()).collect();
         snapshot.coroutines.into_iter().filter_map(|coroutine| self.restore_coroutine(coroutine, &outlines)).collect()
     }
 
-    fn restore_coroutine(&mut self, snapshot: CoroutineSnapshot, outlines: &[Rc<[u8]>]) -> Option<CoroutineKey> {
+    fn restore_coroutine(&mut self, snapshot: CoroutineSnapshot, outlines: &[Arc<[u8]>]) -> Option<CoroutineKey> {
         let is_new = (1..=self.coroutines.last_id).contains(&snapshot.id) && self.coroutines.key(snapshot.id).is_none();
         if !is_new
             || !self.world.objects.is_alive(snapshot.object)

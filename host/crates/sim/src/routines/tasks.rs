@@ -4,7 +4,7 @@
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 use std::mem::ManuallyDrop;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kumiki::Draw;
 use kumiki::abi::routines::{
@@ -28,7 +28,7 @@ pub struct TaskFactory {
 pub struct Progress {
     pub journal: Vec<u8>,
     /// The outlines of the code that the journal refers to, which many coroutines share.
-    pub outlines: Rc<[u8]>,
+    pub outlines: Arc<[u8]>,
 }
 
 macro_rules! task {

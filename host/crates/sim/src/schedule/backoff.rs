@@ -22,6 +22,10 @@ struct Failing {
 pub struct Backoff(HashMap<CallbackId, HashMap<u64, Failing>>);
 
 impl Backoff {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn note_panic(&mut self, callback: CallbackId, target: u64, frame: u64) {
         let failing = self.0.entry(callback).or_default().entry(target).or_insert(Failing { tries: 0, next: frame });
         failing.tries = if frame <= failing.next { failing.tries.saturating_add(1) } else { 1 };

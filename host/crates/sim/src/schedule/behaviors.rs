@@ -33,7 +33,8 @@ impl Simulation {
     /// Calls one behavior of a placed object in that object's layer, if the callback exists. Not for updates.
     pub(crate) fn call_behavior(&mut self, object: Object, ty: TypeKey, lifecycle: Lifecycle) {
         let id = self.registry.type_callbacks(ty).behavior[lifecycle as usize];
-        let found = self.world.locate(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
+        let found =
+            self.world.locate_to_write(object, ty).zip(self.world.table_of(object).map(|table| table.key.layer));
         let Some((callee, (value, layer))) = id.map(|id| self.callee(id)).zip(found) else { return };
         self.enter_layer(layer);
         self.running = callee.running;
@@ -80,6 +81,7 @@ impl Simulation {
                 runners.resize(runners.len().max(ty.index() + 1), Runner::Idle);
                 runners[ty.index()] = runner;
                 due.insert(ty);
+                self.world.running_tables(ty).for_each(|table| self.world.types[ty].note_write(Some(table)));
             }
         }
         for place in 0..if runners.is_empty() { 0 } else { self.world.layers.order().len() } {

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 use kumiki::{Asset, Object};
 use kumiki_assets::Importers;
 use kumiki_base::Diagnostic;
-pub(crate) use registry::Restore;
+pub(crate) use registry::SavedPart;
 pub use registry::{SnapshotKind, SubsystemRegistry};
 
 pub use self::core::Core;

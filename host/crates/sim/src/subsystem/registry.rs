@@ -2,11 +2,12 @@
 
 use std::any::TypeId;
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use kumiki::Data;
 use kumiki::abi::{Capability, Slice};
-use kumiki::value::{Field, Reader, Schema, Writer};
-use kumiki_world::{TypeKey, Types};
+use kumiki::value::{Field, Kind, Reader, Schema, Writer, to_bytes};
+use kumiki_world::{Shared, TypeKey, Types};
 
 use super::{Core, Subsystem};
 use crate::{Simulation, boundary};
@@ -21,17 +22,47 @@ pub enum SnapshotKind {
 }
 
 type Create = fn(&mut Core<'_>) -> Box<dyn Subsystem>;
-type Write = dyn Fn(&mut Simulation, SnapshotKind, &mut Writer) + Send + Sync;
-type Read = dyn Fn(Option<&mut Reader<'_>>) -> Box<Restore> + Send + Sync;
-pub(crate) type Restore = dyn FnOnce(&mut Simulation, SnapshotKind);
+type Save = dyn Fn(&mut Simulation, SnapshotKind) -> Arc<dyn SavedPart> + Send + Sync;
+type Read = dyn Fn(Option<&mut Reader<'_>>) -> Arc<dyn SavedPart> + Send + Sync;
+type Restore<S, T> = fn(&mut S, T, SnapshotKind, &mut Core<'_>);
+
+/// A subsystem's state in a snapshot.
+pub(crate) trait SavedPart: Send + Sync {
+    fn write(&self, out: &mut Writer);
+    fn restore(&self, sim: &mut Simulation, kind: SnapshotKind);
+}
+
+enum Saved<S, T> {
+    /// Encoded, it has the names of its assets, which may be freed while a checkpoint lasts.
+    Encoded(Shared<Vec<u8>>, Restore<S, T>),
+    Decoded(T, Restore<S, T>),
+}
+
+impl<S: Subsystem, T: Field + Clone + Send + Sync> SavedPart for Saved<S, T> {
+    fn write(&self, out: &mut Writer) {
+        match self {
+            Self::Encoded(bytes, _) => out.encoded(bytes),
+            Self::Decoded(state, _) => state.write(out),
+        }
+    }
+
+    fn restore(&self, sim: &mut Simulation, kind: SnapshotKind) {
+        let (state, restore) = match self {
+            Self::Encoded(bytes, restore) => (Reader::new(bytes).read_new(), restore),
+            Self::Decoded(state, restore) => (state.clone(), restore),
+        };
+        let (subsystem, mut core) = sim.split();
+        restore(subsystem, state, kind, &mut core);
+    }
+}
 
 /// One field of a snapshot.
 pub struct SavePart {
     pub(crate) field: &'static str,
     pub(crate) schema: fn() -> Schema,
     pub(crate) digest_name: Option<&'static str>,
-    pub(crate) write: Box<Write>,
-    /// Decodes the field, or without a reader takes its default. Nothing changes until the result is called.
+    pub(crate) save: Box<Save>,
+    /// Decodes the field, or without a reader takes its default.
     pub(crate) read: Box<Read>,
 }
 
@@ -84,25 +115,25 @@ impl SubsystemRegistry {
     }
 
     /// `field`, and the names of the fields of `T`, are part of the save format. An older save gives `T`'s default.
-    pub fn add_save_part<S: Subsystem, T: Field>(
+    pub fn add_save_part<S: Subsystem, T: Field + Clone + Send + Sync>(
         &mut self,
         field: &'static str,
         save: fn(&S, SnapshotKind, &Core<'_>) -> T,
-        restore: fn(&mut S, T, SnapshotKind, &mut Core<'_>),
+        restore: Restore<S, T>,
     ) -> &mut SavePart {
-        let write = move |sim: &mut Simulation, kind: SnapshotKind, out: &mut Writer| {
+        let has_assets = Schema::of::<T>().nodes.iter().any(|node| node.kind == Kind::Asset);
+        let save = move |sim: &mut Simulation, kind: SnapshotKind| -> Arc<dyn SavedPart> {
             let (subsystem, core) = sim.split();
-            save(subsystem, kind, &core).write(out);
-        };
-        let read = move |input: Option<&mut Reader<'_>>| -> Box<Restore> {
-            let state = input.map_or_else(T::initial, Reader::read_new);
-            Box::new(move |sim, kind| {
-                let (subsystem, mut core) = sim.split();
-                restore(subsystem, state, kind, &mut core);
+            Arc::new(match save(subsystem, kind, &core) {
+                state if has_assets => Saved::Encoded(to_bytes(&state).into(), restore),
+                state => Saved::Decoded(state, restore),
             })
         };
-        let (write, read) = (Box::new(write), Box::new(read));
-        self.save_parts.push_mut(SavePart { field, schema: Schema::of::<T>, digest_name: None, write, read })
+        let read = move |input: Option<&mut Reader<'_>>| -> Arc<dyn SavedPart> {
+            Arc::new(Saved::Decoded(input.map_or_else(T::initial, Reader::read_new), restore))
+        };
+        let (save, read) = (Box::new(save), Box::new(read));
+        self.save_parts.push_mut(SavePart { field, schema: Schema::of::<T>, digest_name: None, save, read })
     }
 
     /// The capability table with this name, or null.

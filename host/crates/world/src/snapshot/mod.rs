@@ -1,36 +1,42 @@
 //! World snapshots. Restoring one reproduces handles, orders and values, migrated to the types loaded at that time.
 
+mod checkpoint;
 mod restore;
+mod shared;
+mod staging;
 mod take;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use checkpoint::SavedTable;
 use kumiki::value::Bytes;
-use kumiki::{Asset, Field, Layer, LayerSettings, Object};
-pub use restore::MigrationReports;
+use kumiki::{Field, Layer, LayerSettings, Object};
+pub use shared::{Shared, counting_copies, shared_bytes};
+pub use staging::MigrationReports;
 
 use crate::objects::SlotsSnapshot;
 use crate::set_aside::Renames;
+use crate::storage::AssetTable;
 use crate::values::Shape;
 
+const INCONSISTENT: &str = "its parts contradict each other";
+
 /// Field names here and in the types below are part of the save format.
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 pub struct WorldSnapshot {
-    object_slots: SlotsSnapshot,
+    object_slots: Shared<SlotsSnapshot>,
     next_sequence: u64,
     layer_slots: SlotsSnapshot,
     /// In order.
     layers: Vec<LayerSnapshot>,
-    resources: Vec<(String, Bytes)>,
+    resources: Vec<(String, Shared<Bytes>)>,
     /// For each resource that has nothing set aside, the hash of its schema.
     resource_schemas: BTreeMap<String, u64>,
     renames: Renames,
     type_renames: BTreeSet<(String, String)>,
-    /// What the packed columns refer to.
-    assets: Vec<Asset>,
 }
 
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 struct LayerSnapshot {
     handle: Layer,
     name: String,
@@ -40,20 +46,20 @@ struct LayerSnapshot {
     tables: Vec<TableSnapshot>,
 }
 
-#[derive(Default, Field)]
+#[derive(Clone, Default, Field)]
 struct TableSnapshot {
     active: bool,
     parented: bool,
-    objects: Vec<Object>,
-    sequences: Vec<u64>,
-    names: Vec<String>,
+    objects: Shared<Vec<Object>>,
+    sequences: Shared<Vec<u64>>,
+    names: Shared<Vec<String>>,
     /// The rows whose objects are themselves deactivated.
-    inactive: Vec<usize>,
+    inactive: Shared<Vec<usize>>,
     /// The rows that have children, each with its children in order.
-    children: Vec<(usize, Vec<Object>)>,
+    children: Shared<Vec<(usize, Vec<Object>)>>,
     /// The rows with several behaviors, and their columns in the order attached.
-    attachments: Vec<(usize, Vec<usize>)>,
-    columns: Vec<ColumnSnapshot>,
+    attachments: Shared<Vec<(usize, Vec<usize>)>>,
+    columns: Vec<Shared<ColumnSnapshot>>,
 }
 
 #[derive(Default, Field)]
@@ -63,6 +69,8 @@ struct ColumnSnapshot {
     /// The values of all rows, concatenated. They are packed if there is a `shape`, and otherwise encoded.
     values: Bytes,
     shape: Option<Shape>,
+    /// What the packed values refer to.
+    assets: AssetTable,
     /// The end offset of each encoded value.
     ends: Vec<usize>,
     /// The hash of the schema that all the encoded values fit, if they do.

@@ -1,33 +1,28 @@
 //! Building a world from a snapshot, which may come from a file or from other builds.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
+use kumiki::Layer;
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::abi::routines::Clock;
-use kumiki::value::{Bytes, Reader, Writer};
-use kumiki::{Asset, Layer};
-use kumiki_base::{Context, Diagnostic, Result, diagnostic};
+use kumiki::value::Bytes;
+use kumiki_base::{Context, Diagnostic, Result};
 
-use super::{ColumnSnapshot, TableSnapshot, WorldSnapshot};
-use crate::values::{NoNames, SetAside};
-use crate::{Flag, MigrationReport, Migrator, Owner, Staged, TypeKey, World};
-
-/// The values of a column, and the rows that have parts which did not fit.
-type StagedColumn = (Vec<Staged>, Vec<(usize, SetAside)>);
-
-/// Migration reports, keyed by the type's current name and its previous name.
-pub type MigrationReports = BTreeMap<(String, String), MigrationReport>;
-
-const INCONSISTENT: &str = "its parts contradict each other";
+use super::staging::StagedColumn;
+use super::{ColumnSnapshot, INCONSISTENT, MigrationReports, TableSnapshot, WorldSnapshot};
+use crate::{Flag, TypeKey, World};
 
 impl WorldSnapshot {
+    pub(super) fn tables(&self) -> impl Iterator<Item = (Layer, &TableSnapshot)> {
+        self.layers.iter().flat_map(|layer| layer.tables.iter().map(|table| (layer.handle, table)))
+    }
+
     /// An update list finds an object's entries by sequence number. If two objects shared one, an entry could outlive
     /// its object, and a plugin that followed the entry would read outside the columns.
     fn has_distinct_sequences(&self, reserved: Vec<u64>) -> bool {
-        let tables = self.layers.iter().flat_map(|layer| &layer.tables);
-        let mut sequences: Vec<u64> = tables.flat_map(|table| &table.sequences).copied().chain(reserved).collect();
+        let mut sequences: Vec<u64> =
+            self.tables().flat_map(|(_, table)| &*table.sequences).copied().chain(reserved).collect();
         sequences.sort_unstable();
         sequences.iter().chain([&self.next_sequence]).is_sorted_by(|earlier, later| earlier < later)
     }
@@ -37,8 +32,12 @@ impl World {
     /// Builds a new world from a snapshot, with this world's types and profile. On success the caller must replace this
     /// world with the new one, because plugins already see the new objects.
     /// `reserved` holds the sequence numbers of removed objects that may come back.
-    pub fn restore(&self, snapshot: WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, MigrationReports)> {
-        if !snapshot.has_distinct_sequences(reserved) {
+    pub fn restore(&self, snapshot: &WorldSnapshot, reserved: Vec<u64>) -> Result<(Self, MigrationReports)> {
+        let slots = &snapshot.object_slots;
+        if !snapshot.has_distinct_sequences(reserved)
+            || slots.check().is_none()
+            || slots.free.contains(&RESOURCES.index())
+        {
             return Err(Diagnostic::new(INCONSISTENT));
         }
         let mut world = Self::new(self.objects.context());
@@ -80,7 +79,7 @@ impl World {
                 self.types[ty].is_profile |= of_profile;
                 let (ends, schema) = (vec![encoded.0.len()], schemas.get(&name).copied());
                 let column = ColumnSnapshot { name, values: encoded, ends, schema, ..Default::default() };
-                let (staged, mut set_aside) = self.stage_column(ty, &column, 1, &[], reports)?;
+                let (staged, mut set_aside) = self.stage_column(ty, &column, 1, reports)?;
                 staged.into_iter().for_each(|staged| self.add_resource(staged));
                 self.replace_set_aside(RESOURCES, ty, set_aside.pop().map(|(_, parts)| parts));
             }
@@ -91,26 +90,50 @@ impl World {
 
     fn fill(
         &mut self,
-        snapshot: WorldSnapshot,
+        snapshot: &WorldSnapshot,
         profile: Result<Vec<(String, Bytes)>>,
         reports: &mut MigrationReports,
     ) -> Result<()> {
-        self.objects.restore(&snapshot.object_slots, snapshot.next_sequence).context(INCONSISTENT)?;
+        self.objects.restore(&snapshot.object_slots, snapshot.next_sequence);
         self.layers.restore(&snapshot.layer_slots).context(INCONSISTENT)?;
         self.add_profile(profile?)?;
-        self.add_resources(snapshot.resources, &snapshot.resource_schemas, false, reports)?;
+        let resources = snapshot.resources.iter().map(|(name, encoded)| (name.clone(), Bytes::clone(encoded)));
+        self.add_resources(resources.collect(), &snapshot.resource_schemas, false, reports)?;
         for layer in &snapshot.layers {
             let clock = Clock { frames: layer.frames, ticks: layer.ticks };
             self.layers.occupy(layer.handle, &layer.name, layer.settings, clock).context(INCONSISTENT)?;
             self.place_layer(layer.handle, usize::MAX);
-            layer
-                .tables
-                .iter()
-                .try_for_each(|table| self.fill_table(layer.handle, table, &snapshot.assets, reports))?;
         }
-        for table in snapshot.layers.iter().flat_map(|layer| &layer.tables) {
-            for (row, children) in &table.children {
+        for (layer, table) in snapshot.tables() {
+            let len = table.objects.len();
+            let encoded = table.columns.iter().filter(|it| it.shape.is_none()).map(|it| it.ends.len());
+            if encoded.chain([table.sequences.len(), table.names.len()]).any(|other| other != len) {
+                return Err(Diagnostic::new(INCONSISTENT));
+            }
+            let columns = table.columns.iter().map(|column| {
+                let ty = self.types.current_key(Class::Component, &column.name);
+                Ok((ty, self.stage_column(ty, column, len, reports)?))
+            });
+            let columns = columns.collect::<Result<_>>()?;
+            self.fill_table(layer, table, columns)?;
+            self.clear_staging();
+        }
+        self.restore_hierarchy(snapshot)?;
+        self.tidy_update_lists();
+        Ok(())
+    }
+
+    /// Gives each parent its children in their order. It has no others.
+    pub(super) fn restore_hierarchy(&mut self, snapshot: &WorldSnapshot) -> Result<()> {
+        for (_, table) in snapshot.tables() {
+            for (row, children) in table.children.iter() {
                 let parent = *table.objects.get(*row).context(INCONSISTENT)?;
+                if self.children(parent).eq(children.iter().copied()) {
+                    continue;
+                }
+                while let Some(child) = self.first_child(parent) {
+                    self.leave_parent(child);
+                }
                 for &child in children {
                     if !self.objects.is_alive(child) || self.would_cycle(child, parent) {
                         return Err(Diagnostic::new(INCONSISTENT));
@@ -119,34 +142,23 @@ impl World {
                 }
             }
         }
-        self.tidy_update_lists();
         Ok(())
     }
 
-    fn fill_table(
+    /// Spawns a table's objects, without their parents.
+    pub(super) fn fill_table(
         &mut self,
         layer: Layer,
         table: &TableSnapshot,
-        assets: &[Asset],
-        reports: &mut MigrationReports,
+        staged: Vec<(TypeKey, StagedColumn)>,
     ) -> Result<()> {
-        let len = table.objects.len();
-        if [table.sequences.len(), table.names.len()]
-            .into_iter()
-            .chain(table.columns.iter().filter(|it| it.shape.is_none()).map(|it| it.ends.len()))
-            .any(|other| other != len)
-        {
-            return Err(Diagnostic::new(INCONSISTENT));
-        }
-        let types: Vec<TypeKey> =
-            table.columns.iter().map(|column| self.types.current_key(Class::Component, &column.name)).collect();
-        let mut columns = Vec::new();
-        for (column, &ty) in table.columns.iter().zip(&types) {
-            let (staged, set_aside) = self.stage_column(ty, column, len, assets, reports)?;
+        let (mut types, mut columns) = (Vec::new(), Vec::new());
+        for (ty, (values, set_aside)) in staged {
             set_aside
                 .into_iter()
                 .for_each(|(row, parts)| _ = self.replace_set_aside(table.objects[row], ty, Some(parts)));
-            columns.push(staged.into_iter());
+            types.push(ty);
+            columns.push(values.into_iter());
         }
         let is_as_spawned = table.active && !table.parented && table.columns.iter().all(|column| column.enabled);
         for (row, &object) in table.objects.iter().enumerate() {
@@ -162,10 +174,10 @@ impl World {
                 types.iter().zip(&table.columns).for_each(|(&ty, column)| key.set(ty, Some(column.enabled)));
             });
         }
-        for &row in &table.inactive {
+        for &row in table.inactive.iter() {
             self.objects.set(*table.objects.get(row).context(INCONSISTENT)?, Flag::Inactive, true);
         }
-        for (row, order) in &table.attachments {
+        for (row, order) in table.attachments.iter() {
             let object = *table.objects.get(*row).context(INCONSISTENT)?;
             let newcomers = (0..types.len()).filter(|column| !order.contains(column));
             for &ty in order.iter().copied().chain(newcomers).filter_map(|column| types.get(column)) {
@@ -177,96 +189,7 @@ impl World {
                 }
             }
         }
-        self.clear_staging();
         Ok(())
-    }
-
-    /// Values that were written for the type as it is now need no migration.
-    fn stage_column(
-        &mut self,
-        ty: TypeKey,
-        column: &ColumnSnapshot,
-        len: usize,
-        assets: &[Asset],
-        reports: &mut MigrationReports,
-    ) -> Result<StagedColumn> {
-        let (definition, mut values, mut ends) =
-            (Rc::clone(self.types[ty].definition()), &column.values.0[..], &column.ends[..]);
-        let (mut unpacked, mut unpacked_ends) = (Vec::new(), Vec::new());
-        if let Some(shape) = &column.shape {
-            if definition.packing().is_some_and(|packing| packing.shape == *shape) {
-                return Ok((self.stage_packed(ty, values, len, assets).context(INCONSISTENT)?, Vec::new()));
-            }
-            shape.size().filter(|size| size.checked_mul(len) == Some(values.len())).context(INCONSISTENT)?;
-            for _ in 0..len {
-                let mut out = Writer::appending_to(unpacked);
-                shape.encode(&mut values, assets, &mut out).context(INCONSISTENT)?;
-                unpacked = out.into_bytes();
-                unpacked_ends.push(unpacked.len());
-            }
-            (values, ends) = (&unpacked, &unpacked_ends);
-        }
-        let (mut staged, mut set_aside) = (Vec::with_capacity(len), Vec::new());
-        let mut encodings = [0]
-            .iter()
-            .chain(ends)
-            .zip(ends)
-            .map(|(&start, &end)| values.get(start..end).unwrap_or_default())
-            .peekable();
-        while let Some(encoded) = encodings.peek().filter(|_| column.schema == Some(definition.schema_hash())) {
-            match self.stage_counting(ty, encoded) {
-                Ok((value, 0)) => staged.push(value),
-                // What serde accepts can change even if the schema does not. The migration reports that, or a panic.
-                other => {
-                    other.into_iter().for_each(|(value, _)| self.discard(value));
-                    break;
-                }
-            }
-            encodings.next();
-        }
-        if staged.len() < len {
-            let migrated = self.stage_all(ty, &column.name, encodings, reports);
-            for (value, parts) in migrated.inspect_err(|_| staged.drain(..).for_each(|value| self.discard(value)))? {
-                set_aside.extend(parts.map(|parts| (staged.len(), parts)));
-                staged.push(value);
-            }
-        }
-        Ok((staged, set_aside))
-    }
-
-    /// Migrates stored values to their current type and stages them, each with the parts that did not fit.
-    pub fn stage_all<'f>(
-        &mut self,
-        ty: TypeKey,
-        saved_name: &str,
-        encodings: impl Iterator<Item = &'f [u8]>,
-        reports: &mut MigrationReports,
-    ) -> Result<Vec<(Staged, Option<SetAside>)>> {
-        let (definition, name) = (Rc::clone(self.types[ty].definition()), self.types[ty].name.clone());
-        let report = reports.entry((name.clone(), saved_name.to_owned())).or_default();
-        let schema = self.with_later_names(ty, &definition.schema);
-        let mut migrator = Migrator::new(&schema, &NoNames);
-        migrator.report = std::mem::take(report);
-        let mut data = Vec::new();
-        for encoded in encodings {
-            let mut encoded = encoded.to_vec();
-            if definition.owner != Owner::Absent {
-                migrator.convert(&mut encoded);
-            }
-            match self.stage_counting(ty, &encoded) {
-                Ok((staged, lost)) => {
-                    let parts = migrator.left_out(lost, || Some(Reader::new(&self.encode_staged(&staged)?).read_new()));
-                    data.push((staged, parts));
-                }
-                Err(failure) => {
-                    data.into_iter().for_each(|(staged, _)| self.discard(staged));
-                    return Err(diagnostic!("`{name}` panicked while migrating its data {failure}"));
-                }
-            }
-        }
-        migrator.report.values += data.len();
-        *report = migrator.report;
-        Ok(data)
     }
 }
 
@@ -287,8 +210,8 @@ mod tests {
             world.place(object);
         }
         let mut snapshot = world.snapshot(false).unwrap();
-        (snapshot.layers[0].tables[0].sequences, snapshot.next_sequence) = (sequences.into(), next_sequence);
-        let (world, _) = world.restore(snapshot, Vec::new())?;
+        (snapshot.layers[0].tables[0].sequences, snapshot.next_sequence) = (Vec::from(sequences).into(), next_sequence);
+        let (world, _) = world.restore(&snapshot, Vec::new())?;
         Ok(world.in_update_order(world.tables.all()).into_iter().filter_map(|object| world.name(object)).collect())
     }
 

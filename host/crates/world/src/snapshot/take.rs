@@ -6,9 +6,8 @@ use kumiki::value::Bytes;
 use kumiki::{Layer, Object};
 use kumiki_base::Result;
 
-use super::{ColumnSnapshot, LayerSnapshot, TableSnapshot, WorldSnapshot};
-use crate::storage::AssetTable;
-use crate::{Builtins, Flag, TableId, World};
+use super::{ColumnSnapshot, LayerSnapshot, Shared, TableSnapshot, WorldSnapshot};
+use crate::{Builtins, Flag, TableId, TypeKey, World};
 
 /// In a smaller table, a column's shape would take more room than the names in its values do.
 const PACKED_ROWS: usize = 4;
@@ -16,45 +15,53 @@ const PACKED_ROWS: usize = 4;
 impl World {
     /// Omits profile resources, and for a save also everything transient. Fails if a type's code panics.
     pub fn snapshot(&self, is_save: bool) -> Result<WorldSnapshot> {
-        let ((mut object_slots, next_sequence), mut layer_slots) = (self.objects.snapshot(), self.layers.snapshot());
-        let is_transient = |layer: Layer| is_save && self.layers[layer].settings.transient;
-        let transient = if is_save { self.transient_objects() } else { Vec::new() };
-        let mut left_out = HashSet::default();
-        for object in transient {
+        let (mut object_slots, mut left_out) = (self.objects.snapshot(), HashSet::default());
+        for object in if is_save { self.transient_objects() } else { Vec::new() } {
             if left_out.insert(object) {
                 object_slots.release(object.index());
             }
         }
-        self.layers
-            .order()
-            .iter()
-            .filter(|&&layer| is_transient(layer))
-            .for_each(|layer| layer_slots.release(layer.index()));
-        let mut assets = AssetTable::default();
-        let layers = self.layers.in_order().filter(|&(handle, _)| !is_transient(handle)).map(|(handle, layer)| {
-            let tables = self.tables.all().iter().filter(|&&id| {
-                self.tables[id].key.layer == handle && self.tables[id].objects.iter().any(|it| !left_out.contains(it))
-            });
+        let table = |id: TableId| {
+            let rows = self.rows_snapshot(id, &left_out);
+            let columns = self.columns_by_name(id).into_iter().map(|ty| self.column_snapshot(id, ty, &rows.objects));
+            Ok(TableSnapshot { columns: columns.collect::<Result<_>>()?, ..rows })
+        };
+        let mut snapshot = self.assemble(object_slots.into_shared(), table, |ty| self.resource_snapshot(ty))?;
+        for layer in snapshot.layers.extract_if(.., |layer| is_save && layer.settings.transient) {
+            snapshot.layer_slots.release(layer.handle.index());
+        }
+        Ok(snapshot)
+    }
+
+    pub(super) fn assemble(
+        &self,
+        object_slots: Shared<crate::objects::SlotsSnapshot>,
+        table: impl Fn(TableId) -> Result<TableSnapshot>,
+        resource: impl Fn(TypeKey) -> Result<Shared<Bytes>>,
+    ) -> Result<WorldSnapshot> {
+        let layers = self.layers.in_order().map(|(handle, layer)| {
+            let tables = self.filled_tables(handle).map(&table);
             Ok(LayerSnapshot {
                 handle,
                 name: layer.name.clone(),
                 settings: layer.settings,
                 frames: layer.clock.frames,
                 ticks: layer.clock.ticks,
-                tables: tables.map(|&id| self.table_snapshot(id, &left_out, &mut assets)).collect::<Result<_>>()?,
+                tables: tables
+                    .filter(|it| !it.as_ref().is_ok_and(|it| it.objects.is_empty()))
+                    .collect::<Result<_>>()?,
             })
         });
-        let layers = layers.collect::<Result<_>>()?;
+        let (resources, name) = (self.resource_types(false), |ty: TypeKey| self.types[ty].name.clone());
         Ok(WorldSnapshot {
             object_slots,
-            next_sequence,
-            layer_slots,
-            layers,
-            assets: assets.all,
-            resources: self.encoded_resources(false)?,
-            resource_schemas: (self.types_of(RESOURCES).into_iter())
-                .filter(|&ty| !self.types[ty].is_profile && self.set_aside_of(RESOURCES, ty).is_none())
-                .map(|ty| (self.types[ty].name.clone(), self.types[ty].definition().schema_hash()))
+            next_sequence: self.objects.next_sequence(),
+            layer_slots: self.layers.snapshot(),
+            layers: layers.collect::<Result<_>>()?,
+            resources: resources.iter().map(|&ty| Ok((name(ty), resource(ty)?))).collect::<Result<_>>()?,
+            resource_schemas: (resources.into_iter())
+                .filter(|&ty| self.set_aside_of(RESOURCES, ty).is_none())
+                .map(|ty| (name(ty), self.types[ty].definition().schema_hash()))
                 .collect(),
             renames: self.renames.clone(),
             type_renames: self.types.renames.clone(),
@@ -73,56 +80,46 @@ impl World {
 
     /// The resources that belong to the profile, or those that do not.
     pub fn encoded_resources(&self, of_profile: bool) -> Result<Vec<(String, Bytes)>> {
-        let types = self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile);
-        let encodings = types.map(|ty| {
-            let mut encoded = Vec::new();
-            self.append_stored(RESOURCES, ty, &mut encoded).map(|()| (self.types[ty].name.clone(), Bytes(encoded)))
-        });
-        encodings.collect()
+        let encoded = |ty: TypeKey| Ok((self.types[ty].name.clone(), self.encoded_resource(ty)?));
+        self.resource_types(of_profile).into_iter().map(encoded).collect()
     }
 
-    fn table_snapshot(
-        &self,
-        id: TableId,
-        left_out: &HashSet<Object>,
-        assets: &mut AssetTable,
-    ) -> Result<TableSnapshot> {
-        let table = &self.tables[id];
-        let objects: Vec<Object> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
-        let mut members = table.key.members.clone();
-        members.sort_by_key(|&(ty, _)| &self.types[ty].name);
-        let columns = members.iter().map(|&(ty, enabled)| {
-            let (store, mut column) =
-                (&self.types[ty], ColumnSnapshot { name: self.types[ty].name.clone(), enabled, ..Default::default() });
-            let fits = self.set_aside.is_empty() || objects.iter().all(|&it| self.set_aside_of(it, ty).is_none());
-            let packing = store.definition().packing().filter(|_| fits && objects.len() >= PACKED_ROWS);
-            if let Some((packing, mut packed)) = packing.and_then(|it| Some((it, self.pack_column(id, ty, assets)?))) {
-                if objects.len() < table.objects.len() {
-                    let rows = table.objects.iter().enumerate().filter(|(_, it)| !left_out.contains(it));
-                    packed = rows.flat_map(|(row, _)| &packed[row * packing.size..][..packing.size]).copied().collect();
-                }
-                return Ok(ColumnSnapshot { values: Bytes(packed), shape: Some(packing.shape.clone()), ..column });
-            }
-            for &object in &objects {
-                self.append_stored(object, ty, &mut column.values.0)?;
-                column.ends.push(column.values.0.len());
-            }
-            Ok(ColumnSnapshot { schema: fits.then(|| store.definition().schema_hash()), ..column })
-        });
+    pub(super) fn resource_types(&self, of_profile: bool) -> Vec<TypeKey> {
+        self.types_of(RESOURCES).into_iter().filter(|&ty| self.types[ty].is_profile == of_profile).collect()
+    }
+
+    pub(super) fn resource_snapshot(&self, ty: TypeKey) -> Result<Shared<Bytes>> {
+        let encoded = self.encoded_resource(ty)?;
+        let size = encoded.0.capacity();
+        Ok(Shared::new(encoded, size))
+    }
+
+    fn encoded_resource(&self, ty: TypeKey) -> Result<Bytes> {
+        let mut encoded = Vec::new();
+        self.append_stored(RESOURCES, ty, &mut encoded).map(|()| Bytes(encoded))
+    }
+
+    fn filled_tables(&self, layer: Layer) -> impl Iterator<Item = TableId> {
+        let is_wanted = move |&id: &TableId| self.tables[id].key.layer == layer && !self.tables[id].objects.is_empty();
+        self.tables.all().iter().copied().filter(is_wanted)
+    }
+
+    pub(super) fn columns_by_name(&self, id: TableId) -> Vec<TypeKey> {
+        let mut types = Vec::from_iter(self.tables[id].key.types());
+        types.sort_by_key(|&ty| &self.types[ty].name);
+        types
+    }
+
+    /// A table without its columns.
+    pub(super) fn rows_snapshot(&self, id: TableId, left_out: &HashSet<Object>) -> TableSnapshot {
+        let (table, types) = (&self.tables[id], self.columns_by_name(id));
+        let objects: Shared<Vec<Object>> = table.objects.iter().copied().filter(|it| !left_out.contains(it)).collect();
         let rows = || objects.iter().copied().enumerate();
-        let children = |parent| {
-            std::iter::successors(self.first_child(parent), |&child| self.next_sibling(child))
-                .filter(|it| !left_out.contains(it))
-                .collect()
-        };
-        let attached = |object| {
-            self.behaviors_of(object).filter_map(|ty| members.iter().position(|member| member.0 == ty)).collect()
-        };
-        let has_several_behaviors = table.key.types().filter(|&ty| self.types[ty].is_behavior).count() > 1;
-        Ok(TableSnapshot {
+        let attached = |object| self.behaviors_of(object).filter_map(|ty| types.iter().position(|&it| it == ty));
+        let has_several_behaviors = types.iter().filter(|&&ty| self.types[ty].is_behavior).count() > 1;
+        TableSnapshot {
             active: table.key.active,
             parented: table.key.parented,
-            objects: objects.clone(),
             sequences: rows().map(|(_, object)| self.objects.sequence(object)).collect(),
             names: rows().map(|(_, object)| self.name(object).unwrap_or_default().to_owned()).collect(),
             inactive: rows()
@@ -131,13 +128,44 @@ impl World {
                 .collect(),
             children: rows()
                 .filter(|&(_, object)| self.first_child(object).is_some())
-                .map(|(row, object)| (row, children(object)))
+                .map(|(row, object)| (row, self.children(object).filter(|it| !left_out.contains(it)).collect()))
                 .collect(),
             attachments: rows()
                 .take_while(|_| has_several_behaviors)
-                .map(|(row, object)| (row, attached(object)))
+                .map(|(row, object)| (row, attached(object).collect()))
                 .collect(),
-            columns: columns.collect::<Result<_>>()?,
-        })
+            columns: Vec::new(),
+            objects,
+        }
+    }
+
+    /// `objects` are some or all of the table's, in their order.
+    pub(super) fn column_snapshot(
+        &self,
+        id: TableId,
+        ty: TypeKey,
+        objects: &[Object],
+    ) -> Result<Shared<ColumnSnapshot>> {
+        let (store, table) = (&self.types[ty], &self.tables[id]);
+        let enabled = table.key.enabled(ty) == Some(true);
+        let mut column = ColumnSnapshot { name: store.name.clone(), enabled, ..Default::default() };
+        let fits = self.set_aside.is_empty() || objects.iter().all(|&it| self.set_aside_of(it, ty).is_none());
+        if let Some(packing) = store.definition().packing().filter(|_| fits && objects.len() >= PACKED_ROWS) {
+            (column.values.0, column.assets) = self.pack_column(id, ty);
+            column.shape = Some(packing.shape.clone());
+            if objects.len() < table.objects.len() {
+                let rows = objects.iter().filter_map(|&object| self.objects.place(object));
+                let values = rows.flat_map(|(_, row)| &column.values.0[row * packing.size..][..packing.size]);
+                column.values.0 = values.copied().collect();
+            }
+        } else {
+            for &object in objects {
+                self.append_stored(object, ty, &mut column.values.0)?;
+                column.ends.push(column.values.0.len());
+            }
+            column.schema = fits.then(|| store.definition().schema_hash());
+        }
+        let size = column.values.0.capacity() + size_of_val(&column.ends[..]);
+        Ok(Shared::new(column, size))
     }
 }

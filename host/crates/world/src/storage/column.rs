@@ -61,6 +61,7 @@ impl TypeStore {
     pub(crate) fn open_column(&mut self, table: TableId, running: bool) {
         if self.columns.len() <= table.index() {
             self.columns.resize_with(table.index() + 1, no_column);
+            self.changed.resize_with(table.index() + 1, Default::default);
         }
         let data = allocate(&self.definition, 0).as_ptr();
         self.columns[table.index()] = Column { data, open: Cell::new(READ | WRITE), written: Cell::new(true), running };

@@ -40,6 +40,26 @@ pub unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
     }
 }
 
+/// Copies `size` bytes from each of `len` rows. Each side is its first row, and the distance from one to the next.
+///
+/// # Safety
+/// As for [`copy_value`], in each row.
+pub unsafe fn copy_rows(from: (NonNull<u8>, usize), to: (NonNull<u8>, usize), size: usize, len: usize) {
+    // SAFETY: as the caller promises, and every copy stays within `size`.
+    unsafe {
+        let rows = (0..len).map(|row| (from.0.add(row * from.1), to.0.add(row * to.1)));
+        match size {
+            _ if (from.1, to.1) == (size, size) => to.0.copy_from_nonoverlapping(from.0, size * len),
+            // A `Transform` is among these.
+            33..=48 => rows.for_each(|(from, to)| {
+                to.copy_from_nonoverlapping(from, 32);
+                to.add(size - 16).copy_from_nonoverlapping(from.add(size - 16), 16);
+            }),
+            _ => rows.for_each(|(from, to)| copy_value(from, to, size)),
+        }
+    }
+}
+
 /// Copies a value into `memory`.
 ///
 /// # Safety

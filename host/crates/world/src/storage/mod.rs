@@ -17,6 +17,7 @@ use std::ptr::NonNull;
 
 pub(super) use column::{allocate, free};
 pub(super) use column_cache::ColumnCache;
+use copying::copy_rows;
 pub(super) use copying::copy_value;
 pub use copying::stash;
 use kumiki::Object;

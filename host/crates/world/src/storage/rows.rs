@@ -91,6 +91,17 @@ impl World {
         }
     }
 
+    /// Replaces a component that a placed object has, or a resource.
+    pub(crate) fn overwrite(&mut self, object: Object, staged: Staged) {
+        let ty = staged.ty();
+        let (place, value) = (self.locate_to_write(object, ty).expect("it has the type"), self.take_staged(staged));
+        // SAFETY: the place holds a valid value, and the staged one is moved there once that is dropped.
+        unsafe {
+            self.drop_value(ty, place);
+            copy_value(value, place, self.types[ty].size);
+        }
+    }
+
     /// Adds a resource that the world does not have yet.
     pub fn add_resource(&mut self, staged: Staged) {
         let (ty, table) = (staged.ty(), TableId::RESOURCES);
@@ -168,7 +179,7 @@ impl World {
         }
         let table = &mut self.tables[id];
         table.objects.push(object);
-        table.rows_changed.set(true);
+        table.rows_changed.set();
         self.objects.set_place(object, id, row);
         row
     }
@@ -209,7 +220,7 @@ impl World {
     fn close_gap(&mut self, id: TableId, row: usize) {
         let table = &mut self.tables[id];
         let last = table.objects.pop().expect("the table has the row");
-        table.rows_changed.set(true);
+        table.rows_changed.set();
         let last_row = table.objects.len();
         let Some(gap) = table.objects.get_mut(row) else { return };
         *gap = last;

@@ -15,7 +15,7 @@ pub use json::{from_json, nearly_equal, to_json};
 use kumiki::value::{Field, Reader, Value, to_bytes};
 use kumiki::{Layer, Object};
 use kumiki_base::{Result, diagnostic};
-pub use layout::{missing_field, same_encoding, same_plain_layout};
+pub use layout::{missing_field, same_encoding, same_layout};
 pub use literals::{color, float};
 pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub(crate) use packed::Shape;

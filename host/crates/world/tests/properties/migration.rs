@@ -130,7 +130,7 @@ proptest! {
             match detour {
                 Detour::Reload => {}
                 Detour::Unload => _ = world.apply_migration(world.migrate(ty, &Rc::clone(world.types.absent())).unwrap()),
-                Detour::SaveAndLoad => world = world.restore(world.snapshot(true).unwrap(), Vec::new()).unwrap().0,
+                Detour::SaveAndLoad => world = world.restore(&world.snapshot(true).unwrap(), Vec::new()).unwrap().0,
             }
             load::<New>(&mut world, "game.Data");
         }

@@ -1,11 +1,11 @@
-//! Objects keep their components however they move between tables, and every value is dropped exactly once.
+//! Objects keep their components however they move between tables or are rewound, and every value is dropped once.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use kumiki::value::{from_bytes, to_bytes};
 use kumiki::{Field, Layer, Object};
-use kumiki_world::{TypeKey, World, new_context};
+use kumiki_world::{TypeKey, World, WorldSnapshot, new_context};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -80,11 +80,19 @@ enum Operation {
     Despawn,
     Reload,
     Restore,
+    Write(usize, u8),
+    Rename(u8),
+    SetActive(bool),
+    SetParent(Option<Index>),
+    Checkpoint,
+    Rewind,
 }
 
 fn operation() -> impl Strategy<Value = Operation> {
     let component = || (0..TYPES, any::<u8>());
     prop_oneof![
+        // Only a table of several rows is packed.
+        6 => any::<u8>().prop_map(|seed| Operation::Spawn { components: vec![(6, seed), (1, seed)], is_abandoned: false }),
         6 => (vec(component(), 0..4), proptest::bool::weighted(0.1)).prop_map(|(components, is_abandoned)| Operation::Spawn { components, is_abandoned }),
         4 => component().prop_map(|(ty, seed)| Operation::Attach(ty, seed)),
         4 => (0..TYPES).prop_map(Operation::Detach),
@@ -93,10 +101,17 @@ fn operation() -> impl Strategy<Value = Operation> {
         2 => Just(Operation::Despawn),
         1 => Just(Operation::Reload),
         1 => Just(Operation::Restore),
+        4 => component().prop_map(|(ty, seed)| Operation::Write(ty, seed)),
+        2 => (0..3_u8).prop_map(Operation::Rename),
+        1 => any::<bool>().prop_map(Operation::SetActive),
+        3 => any::<Option<Index>>().prop_map(Operation::SetParent),
+        5 => Just(Operation::Checkpoint),
+        4 => Just(Operation::Rewind),
     ]
 }
 
 /// An object of the model: its layer, and the seed of each component and whether that is enabled.
+#[derive(Clone)]
 struct Modelled {
     object: Object,
     layer: usize,
@@ -110,18 +125,21 @@ struct Run {
     /// In the order spawned.
     model: Vec<Modelled>,
     despawned: Vec<Object>,
+    /// Each with the model and the despawned objects of its time.
+    checkpoints: Vec<(WorldSnapshot, Vec<Modelled>, Vec<Object>)>,
 }
 
 impl Run {
     fn new() -> Self {
         let mut world = World::new(new_context());
         let (types, layers) = (load_types(&mut world), [add_layer(&mut world), add_layer(&mut world)]);
-        Self { world, types, layers, model: Vec::new(), despawned: Vec::new() }
+        Self { world, types, layers, model: Vec::new(), despawned: Vec::new(), checkpoints: Vec::new() }
     }
 
     fn apply(&mut self, operation: Operation, target: Index) {
-        let Self { world, types, layers, model, despawned } = self;
-        let target = target.index(model.len().max(1));
+        let Self { world, types, layers, model, despawned, checkpoints } = self;
+        let (checkpoint, target) = (target.index(checkpoints.len().max(1)), target.index(model.len().max(1)));
+        let objects = Vec::from_iter(model.iter().map(|it| it.object));
         match (operation, model.get_mut(target)) {
             (Operation::Spawn { components, is_abandoned }, _) => {
                 let object = world.spawn(layers[0], "", 0);
@@ -157,13 +175,38 @@ impl Run {
                 world.set_layer(it.object, layers[it.layer]);
             }
             (Operation::Despawn, Some(it)) => {
+                while let Some(child) = world.first_child(it.object) {
+                    world.set_parent(child, None);
+                }
                 world.despawn(it.object);
                 despawned.push(model.remove(target).object);
             }
             (Operation::Reload, _) => _ = load_types(world),
             (Operation::Restore, _) => {
                 let snapshot = from_bytes(&to_bytes(&world.snapshot(false).unwrap())).unwrap();
-                *world = world.restore(snapshot, Vec::new()).unwrap().0;
+                *world = world.restore(&snapshot, Vec::new()).unwrap().0;
+            }
+            (Operation::Write(ty, seed), Some(it)) => {
+                world.assign(it.object, types[ty], &encoded(ty, seed));
+                it.components.entry(ty).and_modify(|component| component.0 = seed);
+            }
+            (Operation::Rename(len), Some(it)) => world.set_name(it.object, &"a".repeat(len.into())),
+            (Operation::SetActive(active), Some(it)) => world.set_active(it.object, active),
+            (Operation::SetParent(parent), Some(it)) => {
+                let parent = parent.map(|index| *index.get(&objects));
+                world.set_parent(it.object, parent.filter(|&parent| !world.would_cycle(it.object, parent)));
+            }
+            (Operation::Checkpoint, _) => {
+                let taken = world.checkpoint().unwrap();
+                assert_eq!(to_bytes(&taken), to_bytes(&world.snapshot(false).unwrap()));
+                checkpoints.push((taken, model.clone(), despawned.clone()));
+            }
+            (Operation::Rewind, _) => {
+                if let Some((taken, then, gone)) = checkpoints.get(checkpoint) {
+                    world.rewind(taken).unwrap();
+                    assert_eq!(to_bytes(taken), to_bytes(&world.snapshot(false).unwrap()));
+                    (*model, *despawned) = (then.clone(), gone.clone());
+                }
             }
             (_, None) => {}
         }
@@ -193,7 +236,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn random_changes_leave_the_tables_as_they_leave_a_model(operations in vec((operation(), any::<Index>()), 0..40)) {
+    fn random_changes_leave_the_tables_as_they_leave_a_model(operations in vec((operation(), any::<Index>()), 0..80)) {
         let mut run = Run::new();
         for (operation, target) in operations {
             run.apply(operation, target);

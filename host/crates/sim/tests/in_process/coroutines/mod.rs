@@ -3,4 +3,5 @@
 mod failures;
 mod order;
 mod ownership;
+mod rewinding;
 mod waits;
