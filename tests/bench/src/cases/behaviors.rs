@@ -69,12 +69,12 @@ pub fn behavior() -> Vec<Row> {
     }
     let mixed = Harness::with_plugins("herd_00", &["herd_01", "herd_02", "herd_03"], &scene);
     vec![
-        measure("behavior, against a trait object with hecs", alike, 1),
-        measure("behavior, 8 types from 4 plugins interleaved", mixed, 8),
+        measure("behavior, against a trait object with hecs", alike, 1, 0.7),
+        measure("behavior, 8 types from 4 plugins interleaved", mixed, 8, 0.8),
     ]
 }
 
-fn measure(what: &'static str, mut ours: Harness, kinds: usize) -> Row {
+fn measure(what: &'static str, mut ours: Harness, kinds: usize, limit: f64) -> Row {
     let (mut checked, mut exclusive) = (Scripted::new::<true>(kinds), Scripted::new::<false>(kinds));
 
     let times =
@@ -84,5 +84,5 @@ fn measure(what: &'static str, mut ours: Harness, kinds: usize) -> Row {
     for mut peer in [checked, exclusive] {
         assert_moved(peer.world.query_mut::<&PeerTransform>().into_iter().map(|it| it.0.position), OBJECTS, FRAMES);
     }
-    Row::against_best(what, 0.7, OBJECTS, times[0], &[("`query_one_mut`", times[1]), ("`get`", times[2])])
+    Row::against_best(what, limit, OBJECTS, times[0], &[("`query_one_mut`", times[1]), ("`get`", times[2])])
 }

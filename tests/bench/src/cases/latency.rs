@@ -52,6 +52,15 @@ pub fn save_to_running() -> Vec<Row> {
     ]
 }
 
+/// The shortest time from saving a plugin's source to the first frame of its new code.
+pub fn fastest_edit() -> Duration {
+    let mut project = Project::new();
+    let mut dev = Dev::start(&project);
+    let fastest = (0..EDITS_PER_TURN).map(|_| dev.time_edit(&mut project)).min().unwrap();
+    dev.end();
+    fastest
+}
+
 /// What `kumiki new` makes, and a processor that holds its spinner at a height that each edit changes.
 struct Project {
     folder: TempDir,

@@ -4,6 +4,7 @@ mod access;
 mod allocations;
 mod bare_wgpu;
 mod behaviors;
+pub mod bevy;
 mod characters;
 mod churn;
 mod content;
@@ -67,6 +68,7 @@ pub const CASES: &[(&str, Measure)] = &[
     ("snapshot", crowd::snapshot),
     ("state-save", state::save),
     ("state-checkpoint", state::checkpoint),
+    ("state-sleeping", state::sleeping),
     ("state-rollback", state::rollback),
     ("state-text", state::text_view),
     ("quality", quality::arena),
@@ -77,4 +79,15 @@ pub const CASES: &[(&str, Measure)] = &[
     ("timeline", timeline::arena),
     ("save-to-running", latency::save_to_running),
     ("many-plugins", latency::many_plugins),
+];
+
+/// These run only when they are named. A software device takes seconds for some of their frames.
+pub const AGAINST_BEVY: &[(&str, Measure)] = &[
+    ("bevy-sprites", || bevy::compare("sprites", "100,000 moving sprites", 20)),
+    ("bevy-cubes", || bevy::compare("cubes", "100,000 moving cubes", 6)),
+    ("bevy-characters", || bevy::compare("characters", "1,000 characters", 6)),
+    ("bevy-lights", || bevy::compare("lights", "1,000 lights", 20)),
+    ("bevy-tilemap", || bevy::compare("tilemap", "1,000 x 1,000 tiles", 130)),
+    ("bevy-labels", || bevy::compare("labels", "1,000 changing labels", 60)),
+    ("bevy-editing", bevy::save_to_picture),
 ];

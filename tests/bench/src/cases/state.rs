@@ -1,6 +1,7 @@
 //! What it costs to copy a game's state: saves, checkpoints, going back, and views that are not plain data.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use kumiki::{Rectangle, Text, Transform};
 use kumiki_host::{Checkpoint, ROLLBACK_FRAMES};
@@ -56,20 +57,12 @@ pub fn checkpoint() -> Vec<Row> {
 
     let [ours, theirs] = best_times(
         100,
-        [
-            &mut || {
-                let mut checkpoint = Checkpoint::default();
-                let taking = time(|| checkpoint = Checkpoint::take(&mut harness.game.simulation).unwrap());
-                harness.step();
-                taking + time(|| checkpoint.restore(&mut harness.game.simulation).unwrap())
-            },
-            &mut || {
-                time(|| {
-                    black_box(&mut copy).copy_from_slice(&column);
-                    black_box(&mut column).copy_from_slice(&copy);
-                })
-            },
-        ],
+        [&mut || go_on_and_back(&mut harness), &mut || {
+            time(|| {
+                black_box(&mut copy).copy_from_slice(&column);
+                black_box(&mut column).copy_from_slice(&copy);
+            })
+        }],
     );
 
     assert_eq!(positions(&harness), expected);
@@ -80,6 +73,39 @@ pub fn checkpoint() -> Vec<Row> {
         ours,
         &[("copying the transforms", theirs)],
     )]
+}
+
+/// What sleeps is left alone, so it should cost a checkpoint little of what it costs a save.
+pub fn sleeping() -> Vec<Row> {
+    let mut heap = Harness::with_objects("physics", &physics::scene());
+    heap.step_to(2000);
+    let mut sleepers = Harness::new("routines", &format!("sleeping = {OBJECTS}, frames = 1000"));
+    sleepers.step_to(3);
+    [("a checkpoint and its restore, 1,000 sleeping bodies", heap), ("the same, 10,000 sleeping coroutines", sleepers)]
+        .map(|(what, mut harness)| {
+            let expected = harness.game.simulation.snapshot().unwrap();
+            let [ours] = best_times(20, [&mut || go_on_and_back(&mut harness)]);
+            let simulation = &mut harness.game.simulation;
+            assert!(simulation.snapshot().unwrap() == expected);
+            let [whole] =
+                best_times(8, [&mut || time(|| simulation.snapshot().and_then(|it| simulation.restore(&it)).unwrap())]);
+            let detail = format!("{:.0} µs; a save and a load {:.0}", ours / 1e3, whole / 1e3);
+            Row { what, target: Target::AtMost(0.1), measured: ours / whole, unit: "x", detail }
+        })
+        .into()
+}
+
+/// Times a checkpoint before a frame, and its restore after it.
+fn go_on_and_back(harness: &mut Harness) -> Duration {
+    let mut checkpoint = None;
+    // This frame is undone below, and gives the checkpoint something to copy.
+    let start = Checkpoint::take(&mut harness.game.simulation).unwrap();
+    harness.step();
+    let taking = time(|| checkpoint = Checkpoint::take(&mut harness.game.simulation).ok());
+    harness.step();
+    let restoring = time(|| checkpoint.as_ref().unwrap().restore(&mut harness.game.simulation).unwrap());
+    start.restore(&mut harness.game.simulation).unwrap();
+    taking + restoring
 }
 
 /// Each frame goes back 8 frames and runs them again, with a checkpoint before each. The counts are extrapolated.

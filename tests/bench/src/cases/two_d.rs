@@ -1,6 +1,7 @@
 //! The bundled plugins for maps, widgets and particles.
 
 use std::fs;
+use std::path::Path;
 
 use kumiki::Field;
 use kumiki_host::Canvas;
@@ -9,27 +10,32 @@ use crate::harness::Harness;
 use crate::table::{Row, Target};
 use crate::timing::{best_times, time};
 
-const FLAT: &str = "camera = '2d'\nbackground = '#000000'\n";
+pub const FLAT: &str = "camera = '2d'\nbackground = '#000000'\n";
 
 fn lit_pixels(canvas: &mut Canvas) -> usize {
     let image = canvas.read().unwrap();
     (0..320 * 180).filter(|index| image.pixel(index % 320, index / 320)[..3] != [0; 3]).count()
 }
 
+/// Writes `map.tmx` and its `tiles.png`.
+pub fn write_map(folder: &Path, width: u32, height: u32) {
+    let cells: Vec<String> = (0..width * height).map(|index| (8 + index % 7).to_string()).collect();
+    let map = format!(
+        r#"<map orientation="orthogonal" width="{width}" height="{height}" tilewidth="16" tileheight="16">
+            <tileset firstgid="1" tilewidth="16" tileheight="16" tilecount="48" columns="8">
+            <image source="tiles.png" width="128" height="96"/></tileset>
+            <layer name="ground" width="{width}" height="{height}"><data encoding="csv">{}</data></layer></map>"#,
+        cells.join(",")
+    );
+    fs::write(folder.join("map.tmx"), map).unwrap();
+    fs::write(folder.join("tiles.png"), include_bytes!("../../../../assets/lantern/tiles.png")).unwrap();
+}
+
 pub fn tilemap() -> Vec<Row> {
     let folder = tempfile::tempdir().unwrap();
     // Tiles of 16 pixels, so 80 by 45 of them fill the screen. Only the large map has room for the camera to move.
     let [mut large, mut small] = [(1000, 1000, 4), (80, 45, 0)].map(|(width, height, step)| {
-        let cells: Vec<String> = (0..width * height).map(|index| (8 + index % 7).to_string()).collect();
-        let map = format!(
-            r#"<map orientation="orthogonal" width="{width}" height="{height}" tilewidth="16" tileheight="16">
-            <tileset firstgid="1" tilewidth="16" tileheight="16" tilecount="48" columns="8">
-            <image source="tiles.png" width="128" height="96"/></tileset>
-            <layer name="ground" width="{width}" height="{height}"><data encoding="csv">{}</data></layer></map>"#,
-            cells.join(",")
-        );
-        fs::write(folder.path().join("map.tmx"), map).unwrap();
-        fs::write(folder.path().join("tiles.png"), include_bytes!("../../../../assets/lantern/tiles.png")).unwrap();
+        write_map(folder.path(), width, height);
         let camera = format!("Camera = {{}}\nTransform.position = [640, -360, 0]\nstreams.Pan.step = {step}");
         let scene = format!("{FLAT}[[object]]\nprefab = 'map.tmx'\n[[object]]\n{camera}\n");
         (Harness::with_assets("streams", &["tilemap"], &scene, folder.path()), Canvas::new(320, 180).unwrap())

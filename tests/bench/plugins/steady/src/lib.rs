@@ -2,7 +2,7 @@
 
 use kumiki::prelude::*;
 
-kumiki::plugin!();
+kumiki::plugin!(own_allocator = true);
 
 /// How often each kind of work has been done since the warm-up.
 #[resource]
