@@ -1,6 +1,8 @@
 //! End-to-end tests: the real executable with real libraries, by subject.
 
 mod bundled;
+#[cfg(target_os = "linux")]
+mod c_plugins;
 mod coroutines;
 #[cfg(target_os = "linux")]
 mod crashes;

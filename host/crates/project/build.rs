@@ -7,7 +7,16 @@ use std::{env, fs};
 use walkdir::{DirEntry, WalkDir};
 
 fn main() {
-    let api = ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "src", "macros/Cargo.toml", "macros/src"];
+    let api = [
+        "Cargo.toml",
+        "LICENSE-APACHE",
+        "LICENSE-MIT",
+        "README.md",
+        "include",
+        "src",
+        "macros/Cargo.toml",
+        "macros/src",
+    ];
     embed("api_files.rs", "plugin-api", &api);
     for plugin in ["aseprite", "navigation", "particles", "physics", "tilemap"] {
         embed(&format!("{plugin}.rs"), &format!("plugins/{plugin}"), &["Cargo.toml", "src"]);

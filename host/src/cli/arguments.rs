@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
+use kumiki_project::Language;
 use kumiki_runtime::PlayOptions;
 
 /// A game engine in which all gameplay is a plugin that you can change while the game runs.
@@ -38,10 +39,14 @@ pub enum Command {
         /// What the game starts as
         #[arg(long, default_value = "3d", ignore_case = true, conflicts_with = "plugin")]
         template: Template,
+        /// The language of the game's first plugin
+        #[arg(long, default_value = "rust", ignore_case = true, conflicts_with_all = ["plugin", "template"])]
+        lang: Lang,
     },
-    /// Add a plugin crate to a game, with the plugins that it needs
+    /// Add a plugin to a game, with the plugins that it needs
     #[command(after_help = "Examples:
   kumiki add enemies              # a new crate, plugins/enemies
+  kumiki add enemies --lang c++   # plugins/enemies/plugin.cpp
   kumiki add physics              # the bundled physics plugin, with its source
   kumiki add magnet mods/magnet   # a crate in a mod
   kumiki add terrain --git https://example.com/terrain.git --rev v1.2
@@ -54,6 +59,9 @@ pub enum Command {
         /// Make a new crate, even if a bundled plugin has this name
         #[arg(long, group = "origin")]
         new: bool,
+        /// Make a new plugin in this language
+        #[arg(long, ignore_case = true, conflicts_with_all = ["git", "path"])]
+        lang: Option<Lang>,
         /// Copy it from a git repository, and record the commit
         #[arg(long, value_name = "URL", group = "origin")]
         git: Option<String>,
@@ -148,10 +156,14 @@ pub enum Command {
     },
     /// Print Rust views of a built plugin's components, messages, resources and services
     #[command(after_help = "Examples:
-  kumiki bindings plugins/libphysics.so   # what `kumiki::bindings!(physics)` includes")]
+  kumiki bindings plugins/libphysics.so   # what `kumiki::bindings!(physics)` includes
+  kumiki bindings plugins/libphysics.so --lang c++ > physics.hpp")]
     Bindings {
         /// The plugin's library file
         library: PathBuf,
+        /// The language to write them in
+        #[arg(long, default_value = "rust", ignore_case = true)]
+        lang: Lang,
     },
     /// Print the script that completes these commands in a shell
     #[command(after_help = "Examples:
@@ -176,6 +188,24 @@ pub enum Template {
     /// A lit scene with a ball to steer
     #[value(name = "3d")]
     ThreeD,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Lang {
+    Rust,
+    C,
+    #[value(name = "c++", aliases = ["cpp", "cxx"])]
+    Cpp,
+}
+
+impl Lang {
+    pub fn unless_rust(self) -> Option<Language> {
+        match self {
+            Self::Rust => None,
+            Self::C => Some(Language::C),
+            Self::Cpp => Some(Language::Cpp),
+        }
+    }
 }
 
 #[derive(Args)]

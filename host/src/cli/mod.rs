@@ -49,14 +49,18 @@ fn run(command: Command) -> Result<bool> {
             kumiki_project::new_plugin(&dir)?;
             tracing::info!("made a plugin in {}; run `kumiki dev` in that folder to try it", dir.display());
         }
-        Command::New { dir, template, .. } => {
-            match template {
-                Template::TwoD => kumiki_project::new_2d_game(&dir)?,
-                Template::ThreeD => kumiki_project::new_game(&dir)?,
+        Command::New { dir, template, lang, .. } => {
+            match (lang.unless_rust(), template) {
+                (Some(language), _) => kumiki_project::new_c_game(&dir, language)?,
+                (None, Template::TwoD) => kumiki_project::new_2d_game(&dir)?,
+                (None, Template::ThreeD) => kumiki_project::new_game(&dir)?,
             }
             tracing::info!("made a game in {}; run `kumiki dev` in that folder to play it", dir.display());
         }
-        Command::Add { name, game, new, git, rev, path } => {
+        Command::Add { name, game, lang: Some(lang), .. } if let Some(language) = lang.unless_rust() => {
+            kumiki_project::add_c_plugin(&name, &game.dir, language)?;
+        }
+        Command::Add { name, game, new, git, rev, path, .. } => {
             let bundled = (!new && kumiki_project::is_bundled(&name)).then_some(Origin::Bundled);
             let origin = git.map(|url| Origin::Git { url, rev }).or(path.map(Origin::Path)).or(bundled);
             kumiki_project::add_plugin(&name, &game.dir, origin)?;
@@ -78,7 +82,9 @@ fn run(command: Command) -> Result<bool> {
             let summary = describe::summary(&module.manifest);
             if json { format!("{summary:#}\n") } else { describe::outline(&summary) }
         })?,
-        Command::Bindings { library } => print_about(&library, describe::bindings)?,
+        Command::Bindings { library, lang } => print_about(&library, |module| {
+            lang.unless_rust().map_or_else(|| describe::bindings(module), |language| describe::header(module, language))
+        })?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "kumiki", &mut script);

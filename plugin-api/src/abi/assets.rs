@@ -21,7 +21,7 @@ pub struct Assets {
     /// Finds a descendant by a name or a path of names. Returns `Object::NONE` if there is no match.
     pub find_below: extern "C" fn(cx: &RawContext, root: Object, path: Text<'_>) -> Object,
     /// Appends the file's encoded contents, converted to the schema, or nothing if the file has never loaded.
-    pub data: extern "C" fn(cx: &RawContext, file: Asset, schema: WriteSchema, out: Sink<'_>),
+    pub data: extern "C" fn(cx: &RawContext, file: Asset, schema: Option<WriteSchema>, out: Sink<'_>),
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

@@ -3,7 +3,7 @@
 
 use std::ffi::c_void;
 
-use super::{Capability, RawContext, Sink, Slice, Status};
+use super::{Capability, Pointer, RawContext, Sink, Slice, Status};
 use crate::{Layer, Object};
 
 /// A value that the engine takes ownership of by copying its bytes. The plugin must not drop it.
@@ -15,13 +15,13 @@ pub struct Item {
 }
 
 /// The layout and code of a closure that the engine takes ownership of. The engine calls exactly one of the two
-/// functions, once.
+/// functions, once. `drop` may be null.
 #[repr(C)]
 pub struct PatchCode {
     pub size: usize,
     pub align: usize,
-    pub run: unsafe extern "C" fn(closure: *mut u8, target: *mut u8) -> Status,
-    pub drop: unsafe extern "C" fn(closure: *mut u8) -> Status,
+    pub run: Option<unsafe extern "C" fn(closure: *mut u8, target: *mut u8) -> Status>,
+    pub drop: Option<unsafe extern "C" fn(closure: *mut u8) -> Status>,
 }
 
 pub const REQUIRED: u8 = 0;
@@ -64,8 +64,14 @@ pub struct Matches<'a> {
 #[repr(C)]
 pub struct DataAccess {
     /// Borrows a value until `release` is called or the callback ends.
-    pub borrow:
-        extern "C" fn(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status,
+    pub borrow: extern "C" fn(
+        cx: &RawContext,
+        binding: u32,
+        object: Object,
+        mode: u8,
+        origin: u8,
+        out: Pointer<&mut *mut u8>,
+    ) -> Status,
     /// Releases a borrow from `borrow`, and must be given the same arguments. A modified copy is written back.
     pub release: unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, value: *mut u8),
     /// Borrows the matches in `layer`, or in all layers for `Layer::NONE`, until the callback ends.
@@ -73,7 +79,7 @@ pub struct DataAccess {
         cx: &'a RawContext,
         terms: Slice<'_, Term>,
         layer: Layer,
-        out: &mut Matches<'a>,
+        out: Pointer<&mut Matches<'a>>,
     ) -> Status,
     /// Appends the message for the error status that the last call into the engine returned.
     pub explain: extern "C" fn(cx: &RawContext, out: Sink<'_>),
@@ -86,8 +92,13 @@ pub struct DataAccess {
     /// A command.
     pub set_enabled: extern "C" fn(cx: &RawContext, binding: u32, object: Object, enabled: bool),
     /// A command, which takes ownership of `closure` by copying its bytes.
-    pub patch:
-        unsafe extern "C" fn(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode),
+    pub patch: unsafe extern "C" fn(
+        cx: &RawContext,
+        binding: u32,
+        object: Object,
+        closure: *mut u8,
+        code: Pointer<&'static PatchCode>,
+    ),
     /// A command, which takes ownership of the message.
     pub send: unsafe extern "C" fn(cx: &RawContext, object: Object, message: Item),
     /// A command, which takes ownership of the message.
@@ -96,12 +107,12 @@ pub struct DataAccess {
     pub parallel: unsafe extern "C" fn(
         cx: &RawContext,
         count: usize,
-        job: unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status,
+        job: Option<unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status>,
         shared: *const c_void,
     ) -> Status,
 }
 
-// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+// SAFETY: `#[repr(C)]`>, and the name is this table's alone.
 unsafe impl Capability for DataAccess {
     const ID: &'static str = "kumiki.data/1";
 }

@@ -1,7 +1,7 @@
 //! Assets that plugins make, and the engine's side of an importer or a generator.
 
 use super::extensions::RawRun;
-use super::{Capability, RawContext, Sink, Slice, Status, Text};
+use super::{Capability, Pointer, RawContext, Sink, Slice, Status, Text};
 use crate::{Asset, Color, Field, Object};
 
 /// The description is a list of [`MeshInfo`]. Each mesh has five arrays: positions and normals of three `f32`s, UVs of
@@ -62,9 +62,15 @@ pub struct Imports {
     /// Appends the encoded contents of a data file, converted to the encoded schema.
     pub data: unsafe extern "C" fn(run: *const RawRun, file: Asset, schema: Slice<'_, u8>, out: Sink<'_>) -> Status,
     /// Appends an image's RGBA bytes, and writes its width and height.
-    pub image: unsafe extern "C" fn(run: *const RawRun, file: Asset, size: &mut [u32; 2], out: Sink<'_>) -> Status,
+    pub image:
+        unsafe extern "C" fn(run: *const RawRun, file: Asset, size: Pointer<&mut [u32; 2]>, out: Sink<'_>) -> Status,
     /// Copies a named part of the result or, with an empty name, the result itself. Appends the part's path.
-    pub add: unsafe extern "C" fn(run: *const RawRun, part: Text<'_>, asset: &RawAsset<'_>, out: Sink<'_>) -> Status,
+    pub add: unsafe extern "C" fn(
+        run: *const RawRun,
+        part: Text<'_>,
+        asset: Pointer<&RawAsset<'_>>,
+        out: Sink<'_>,
+    ) -> Status,
     pub warn: unsafe extern "C" fn(run: *const RawRun, message: Text<'_>),
     /// Names the line of the imported file that caused the error which the importer is about to return.
     pub blame_line: unsafe extern "C" fn(run: *const RawRun, line: u32),
@@ -86,11 +92,11 @@ pub struct AssetContents {
     /// Appends a file's bytes. Blocks until it has loaded.
     pub bytes: extern "C" fn(cx: &RawContext, file: Asset, out: Sink<'_>) -> Status,
     /// Writes a hash of an asset's contents. Blocks until it has loaded.
-    pub version: extern "C" fn(cx: &RawContext, asset: Asset, out: &mut u64) -> Status,
+    pub version: extern "C" fn(cx: &RawContext, asset: Asset, out: Pointer<&mut u64>) -> Status,
     /// Writes an image's width and height. Blocks until it has loaded.
-    pub image_size: extern "C" fn(cx: &RawContext, image: Asset, out: &mut [u32; 2]) -> Status,
+    pub image_size: extern "C" fn(cx: &RawContext, image: Asset, out: Pointer<&mut [u32; 2]>) -> Status,
     /// Copies a model or an image into an asset whose name begins with `@`, for as long as `owner` lives.
-    pub set: extern "C" fn(cx: &RawContext, owner: Object, asset: Asset, contents: &RawAsset<'_>) -> Status,
+    pub set: extern "C" fn(cx: &RawContext, owner: Object, asset: Asset, contents: Pointer<&RawAsset<'_>>) -> Status,
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

@@ -9,6 +9,7 @@ use super::controls::ButtonState;
 use super::data::{Chunk, Item, Term};
 use super::frame::{InputState, Time};
 use super::imports::RawAsset;
+use super::journals::Wait;
 use super::plugin::{Binding, TypeCode};
 use super::routines::{Canvas, RawTask, Resume};
 use super::sounds::{Change, Playing};
@@ -59,6 +60,7 @@ pin! {
     RawTask = 16 { state: 0, code: 8 };
     // The same size shows that `None` is a null `state`, which is the only niche.
     Option<RawTask> = 16;
+    Wait<'_> = 80 { number: 8, id: 16, bytes: 24, condition: 40, file: 56, line: 72 };
     Resume<'_> = 80;
     Canvas<'_> = 56;
 }

@@ -1,7 +1,7 @@
 //! The boundary between the engine and a plugin. Plugin authors never use it.
 //!
-//! A library exports one symbol, which leads to the [`root`] table. Everything else is a [`Capability`]: a table of
-//! functions that is looked up by name and revision, and never changes once released. The manual's `abi.md` says how to
+//! A library's entry point looks up its [`Capability`]s: tables of functions that have a name and a revision, and never
+//! change once released. The engine's are found the same way. The manual's `abi.md` says how to
 //! add one. *Encoded* data is in the value encoding of [`crate::value`], and a function that is marked as a *command*
 //! queues its change for the commit.
 //!
@@ -11,7 +11,7 @@
 //! - **Pointers.** They are borrowed for the duration of the call. The side that allocated memory frees it.
 //! - **Panics.** No panic crosses the boundary. A plugin catches its own, calls [`report::Report::panicked`], and
 //!   returns [`Status::PANICKED`]. The engine catches its own too, and returns the default of the function's result.
-//! - **Validation.** The engine checks each id, kind, [`Slice`] and [`Text`]. See [`InvalidArgument`].
+//! - **Validation.** The engine checks each id, kind, [`Pointer`], [`Slice`] and [`Text`]. See [`InvalidArgument`].
 #![expect(unsafe_code, reason = "this is the boundary")]
 
 pub mod access;
@@ -25,6 +25,7 @@ pub mod extensions;
 pub mod frame;
 pub mod imports;
 pub mod jobs;
+pub mod journals;
 pub mod layers;
 mod layout;
 pub mod manifest;
@@ -44,6 +45,7 @@ pub mod text;
 use std::alloc::Layout;
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
 pub use access::RawContext;
 
@@ -88,11 +90,48 @@ impl Default for Status {
 /// Describes an argument that violates the contract. The engine reports it, and the call does nothing.
 pub struct InvalidArgument(pub &'static str);
 
+/// For a pointer to data or to a function.
+pub const NULL: InvalidArgument = InvalidArgument("a pointer is null");
+
 impl InvalidArgument {
     /// Unwinds to the start of the call. Unlike a panic it prints nothing, because it may recur in every frame.
     #[cold]
     pub fn raise(self) -> ! {
         std::panic::resume_unwind(Box::new(self))
+    }
+}
+
+/// A reference that the other side may have left null. Using one that is raises an [`InvalidArgument`].
+#[repr(transparent)]
+pub struct Pointer<R>(Option<R>);
+
+impl<R> From<R> for Pointer<R> {
+    #[inline(always)]
+    fn from(reference: R) -> Self {
+        Self(Some(reference))
+    }
+}
+
+impl<'a, T> Pointer<&'a T> {
+    #[inline(always)]
+    pub fn get(&self) -> &'a T {
+        self.0.unwrap_or_else(|| NULL.raise())
+    }
+}
+
+impl<R: Deref> Deref for Pointer<R> {
+    type Target = R::Target;
+
+    #[inline(always)]
+    fn deref(&self) -> &R::Target {
+        self.0.as_deref().unwrap_or_else(|| NULL.raise())
+    }
+}
+
+impl<R: DerefMut> DerefMut for Pointer<R> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut R::Target {
+        self.0.as_deref_mut().unwrap_or_else(|| NULL.raise())
     }
 }
 
@@ -134,7 +173,7 @@ impl<'a, T> Slice<'a, T> {
     }
 }
 
-/// A `&'a str` with a fixed layout.
+/// Borrowed UTF-8, with no zero byte at its end.
 #[repr(transparent)]
 pub struct Text<'a>(pub Slice<'a, u8>);
 
@@ -154,11 +193,11 @@ impl<'a> Text<'a> {
     }
 }
 
-/// A `&'a mut Vec<u8>` that the other side can append to without knowing its allocator.
+/// A buffer that the other side can append to without knowing its allocator. Without `append`, it discards the bytes.
 #[repr(C)]
 pub struct Sink<'a> {
     buffer: *mut c_void,
-    append: unsafe extern "C" fn(buffer: *mut c_void, bytes: Slice<'_, u8>),
+    append: Option<unsafe extern "C" fn(buffer: *mut c_void, bytes: Slice<'_, u8>)>,
     lent: PhantomData<&'a mut Vec<u8>>,
 }
 
@@ -168,11 +207,11 @@ impl<'a> Sink<'a> {
             // SAFETY: `new` pairs this function with a vector that is borrowed for as long as the sink lives.
             unsafe { &mut *buffer.cast::<Vec<u8>>() }.extend_from_slice(bytes.checked().unwrap_or_default());
         }
-        Self { buffer: std::ptr::from_mut(buffer).cast(), append, lent: PhantomData }
+        Self { buffer: std::ptr::from_mut(buffer).cast(), append: Some(append), lent: PhantomData }
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
         // SAFETY: the two fields were paired by `new`.
-        unsafe { (self.append)(self.buffer, Slice::new(bytes)) }
+        self.append.map(|append| unsafe { append(self.buffer, Slice::new(bytes)) });
     }
 }

@@ -1,7 +1,7 @@
 //! Objects, their names and their hierarchy. Every change to them is a command.
 
 use super::data::Item;
-use super::{Capability, RawContext, Sink, Slice, Status, Text};
+use super::{Capability, Pointer, RawContext, Sink, Slice, Status, Text};
 use crate::{Layer, Object, Transform};
 
 pub const ALIVE: u32 = 0;
@@ -36,12 +36,16 @@ pub struct Objects {
     /// A command.
     pub set_active: extern "C" fn(cx: &RawContext, object: Object, active: bool),
     /// Fails with [`Status::DEAD`].
-    pub layer_of: extern "C" fn(cx: &RawContext, object: Object, out: &mut Layer) -> Status,
+    pub layer_of: extern "C" fn(cx: &RawContext, object: Object, out: Pointer<&mut Layer>) -> Status,
     /// A command, for the object and its children.
     pub set_layer: extern "C" fn(cx: &RawContext, object: Object, layer: Layer),
     /// The matrix is in column-major order.
-    pub world_transform:
-        extern "C" fn(cx: &RawContext, object: Object, transform: &mut Transform, matrix: &mut [f32; 16]) -> Status,
+    pub world_transform: extern "C" fn(
+        cx: &RawContext,
+        object: Object,
+        transform: Pointer<&mut Transform>,
+        matrix: Pointer<&mut [f32; 16]>,
+    ) -> Status,
     /// Applies to every rendered frame that shows this frame.
     pub skip_interpolation: extern "C" fn(cx: &RawContext, object: Object),
 }

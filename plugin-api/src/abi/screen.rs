@@ -1,19 +1,25 @@
 //! Conversions between the screen and a layer's space. Points on the screen are in screen units.
 
-use super::{Capability, RawContext, Status};
+use super::{Capability, Pointer, RawContext, Status};
 use crate::Layer;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Screen {
     /// Writes the width and the height.
-    pub size: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
+    pub size: extern "C" fn(cx: &RawContext, out: Pointer<&mut [f32; 2]>),
     /// Writes the cursor's position from the center, with Y up.
-    pub cursor: extern "C" fn(cx: &RawContext, out: &mut [f32; 2]),
+    pub cursor: extern "C" fn(cx: &RawContext, out: Pointer<&mut [f32; 2]>),
     /// Writes the ray's origin and direction.
-    pub ray: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 2], out: &mut [[f32; 3]; 2]) -> Status,
+    pub ray: extern "C" fn(
+        cx: &RawContext,
+        layer: Layer,
+        point: Pointer<&[f32; 2]>,
+        out: Pointer<&mut [[f32; 3]; 2]>,
+    ) -> Status,
     /// Writes NaN for a point behind the camera.
-    pub project: extern "C" fn(cx: &RawContext, layer: Layer, point: &[f32; 3], out: &mut [f32; 2]) -> Status,
+    pub project:
+        extern "C" fn(cx: &RawContext, layer: Layer, point: Pointer<&[f32; 3]>, out: Pointer<&mut [f32; 2]>) -> Status,
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

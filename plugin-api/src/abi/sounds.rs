@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Capability, InvalidArgument, RawContext};
+use super::{Capability, InvalidArgument, Pointer, RawContext};
 use crate::{Asset, Layer, Object, Voice};
 
 /// Selects the master volume in place of a group's number. The existing groups are numbered from 0 to 4.
@@ -55,7 +55,7 @@ impl Change {
 #[repr(C)]
 pub struct Sounds {
     /// The layer may be `Layer::NONE`.
-    pub play: extern "C" fn(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice,
+    pub play: extern "C" fn(cx: &RawContext, layer: Layer, playing: Pointer<&Playing>) -> Voice,
     /// A command.
     pub change: unsafe extern "C" fn(cx: &RawContext, voice: Voice, change: MaybeUninit<Change>),
     /// Returns the playback position in seconds, or a negative number once the voice has ended.
@@ -77,7 +77,7 @@ unsafe impl Capability for Sounds {
 #[repr(C)]
 pub struct SpatialSounds {
     /// A command. `near` and `far` are those of [`crate::SoundEmitter`].
-    pub place: extern "C" fn(cx: &RawContext, voice: Voice, point: &[f32; 3], near: f32, far: f32),
+    pub place: extern "C" fn(cx: &RawContext, voice: Voice, point: Pointer<&[f32; 3]>, near: f32, far: f32),
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

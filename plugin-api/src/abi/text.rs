@@ -1,6 +1,6 @@
 //! Typed text, the clipboard, and measuring text.
 
-use super::{Capability, RawContext, Sink, Slice, Text};
+use super::{Capability, Pointer, RawContext, Sink, Slice, Text};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -30,7 +30,7 @@ unsafe impl Capability for TextInput {
 #[repr(C)]
 pub struct TextLayout {
     /// Writes the width and the height of an encoded [`crate::Text`]. Blocks until its font has loaded.
-    pub measure: extern "C" fn(cx: &RawContext, text: Slice<'_, u8>, out: &mut [f32; 2]),
+    pub measure: extern "C" fn(cx: &RawContext, text: Slice<'_, u8>, out: Pointer<&mut [f32; 2]>),
 }
 
 // SAFETY: `#[repr(C)]`, and the name is this table's alone.

@@ -14,7 +14,7 @@ pub(crate) use arguments::arguments_text;
 pub use names::{NAMES, generator_of};
 
 use crate::Object;
-use crate::abi::{Sink, Text};
+use crate::abi::{InvalidArgument, Sink, Text};
 use crate::glue::{engine, is_in_library};
 
 /// A handle to a file, identified by its path under `assets/`, such as `"models/hat.glb"`. Scenes and saves store the
@@ -76,6 +76,23 @@ impl Asset {
     #[inline]
     pub const fn is_file(self) -> bool {
         self.0 & Self::MADE_IN_CODE == 0
+    }
+
+    /// Whether the number is one that the engine has given out, which a plugin in another language can get wrong.
+    #[doc(hidden)]
+    pub fn is_valid(bits: u32) -> bool {
+        bits == 0 || !Self(bits).is_file() || !Self(bits).path().is_empty()
+    }
+
+    /// Raises an [`InvalidArgument`] unless the handle is valid.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn checked(self) -> Self {
+        if Self::is_valid(self.0) {
+            self
+        } else {
+            InvalidArgument("an asset's id did not come from the engine").raise()
+        }
     }
 
     /// The number of the interned path.

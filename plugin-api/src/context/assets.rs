@@ -21,7 +21,7 @@ impl ReadContext {
             _ = catch_panic(|| out.append(&to_bytes(&Schema::of::<T>())));
         }
         let mut encoded = Vec::new();
-        (engine().assets.data)(self.raw(), file.into(), write_schema::<T>, Sink::new(&mut encoded));
+        (engine().assets.data)(self.raw(), file.into(), Some(write_schema::<T>), Sink::new(&mut encoded));
         Reader::new(&encoded).read_new()
     }
 
@@ -38,7 +38,7 @@ impl ReadContext {
     #[track_caller]
     pub fn asset_version(&self, asset: impl Into<Asset>) -> Result<u64> {
         let mut version = 0;
-        self.check((engine().asset_contents.version)(self.raw(), asset.into(), &mut version))?;
+        self.check((engine().asset_contents.version)(self.raw(), asset.into(), (&mut version).into()))?;
         Ok(version)
     }
 
@@ -46,7 +46,7 @@ impl ReadContext {
     #[track_caller]
     pub fn image_size(&self, image: impl Into<Asset>) -> Result<glam::UVec2> {
         let mut size = [0; 2];
-        self.check((engine().asset_contents.image_size)(self.raw(), image.into(), &mut size))?;
+        self.check((engine().asset_contents.image_size)(self.raw(), image.into(), (&mut size).into()))?;
         Ok(size.into())
     }
 }
@@ -59,13 +59,13 @@ impl Context {
     /// [`Behavior::restored`](crate::Behavior::restored). Fails if the mesh is invalid, which leaves the asset as it was.
     #[track_caller]
     pub fn set_mesh(&self, owner: Object, asset: impl Into<Asset>, mesh: &MeshData) -> Result {
-        self.check(mesh.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw)))
+        self.check(mesh.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw.into())))
     }
 
     /// Like [`Self::set_mesh`], for an image.
     #[track_caller]
     pub fn set_image(&self, owner: Object, asset: impl Into<Asset>, image: &ImageData) -> Result {
-        self.check(image.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw)))
+        self.check(image.with_raw(|raw| (engine().asset_contents.set)(self.raw(), owner, asset.into(), raw.into())))
     }
 
     /// Spawns the objects of `assets/prefabs/NAME.toml`, or of an imported or generated prefab, in `layer`, and

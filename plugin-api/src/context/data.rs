@@ -150,11 +150,12 @@ impl Context {
             // SAFETY: the engine passes ownership of the closure.
             catch_panic(|| unsafe { closure.cast::<F>().drop_in_place() })
         }
-        let code =
-            &const { PatchCode { size: size_of::<F>(), align: align_of::<F>(), run: run::<T, F>, drop: drop::<F> } };
+        let code = &const {
+            PatchCode { size: size_of::<F>(), align: align_of::<F>(), run: Some(run::<T, F>), drop: Some(drop::<F>) }
+        };
         let mut change = ManuallyDrop::new(change);
         // SAFETY: `code` was made for this closure's type, and the closure borrows nothing and is not dropped here.
-        unsafe { (engine().data.patch)(self.raw(), T::binding_id(), object, (&raw mut change).cast(), code) }
+        unsafe { (engine().data.patch)(self.raw(), T::binding_id(), object, (&raw mut change).cast(), code.into()) }
     }
 }
 

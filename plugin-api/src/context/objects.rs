@@ -56,7 +56,7 @@ impl ReadContext {
     #[track_caller]
     pub fn layer_of(&self, object: Object) -> Result<Layer> {
         let mut layer = Layer::NONE;
-        self.check((engine().objects.layer_of)(self.raw(), object, &mut layer))?;
+        self.check((engine().objects.layer_of)(self.raw(), object, (&mut layer).into()))?;
         Ok(layer)
     }
 
@@ -78,7 +78,12 @@ impl ReadContext {
     #[track_caller]
     fn world_transform_and_matrix(&self, object: Object) -> Result<(Transform, Mat4)> {
         let (mut transform, mut matrix) = (Transform::IDENTITY, [0.0; 16]);
-        self.check((engine().objects.world_transform)(self.raw(), object, &mut transform, &mut matrix))?;
+        self.check((engine().objects.world_transform)(
+            self.raw(),
+            object,
+            (&mut transform).into(),
+            (&mut matrix).into(),
+        ))?;
         Ok((transform, Mat4::from_cols_array(&matrix)))
     }
 

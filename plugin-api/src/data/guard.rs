@@ -80,8 +80,9 @@ fn borrow_slow(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, or
 }
 
 fn borrow(cx: &ReadContext, binding: &Binding, object: Object, mode: u8, origin: u8) -> Result<NonNull<u8>, Status> {
-    let mut value = ptr::null_mut();
-    let status = (engine().data.borrow)(cx.raw(), binding.id.load(Ordering::Relaxed), object, mode, origin, &mut value);
+    let mut value = ptr::null_mut::<u8>();
+    let status =
+        (engine().data.borrow)(cx.raw(), binding.id.load(Ordering::Relaxed), object, mode, origin, (&mut value).into());
     NonNull::new(value).ok_or(status)
 }
 

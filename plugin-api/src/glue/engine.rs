@@ -4,6 +4,7 @@
 use std::fmt;
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::declaration::plugin_of;
 use crate::abi::assets::Assets;
@@ -29,6 +30,7 @@ use crate::abi::text::{TextInput, TextLayout};
 use crate::abi::{Capability, Text};
 
 static FIND: OnceLock<FindCapability> = OnceLock::new();
+static IS_IN_LIBRARY: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct Lazy<C>(OnceLock<C>);
 
@@ -90,10 +92,13 @@ engine! {
     text_layout: TextLayout,
 }
 
+/// The engine connects its own copy of this crate too, which runs the coroutines of other languages.
+///
 /// # Safety
 /// `find` is the engine's lookup function.
-pub(super) unsafe fn connect(find: FindCapability) {
+pub unsafe fn connect(find: FindCapability, is_in_library: bool) {
     FIND.get_or_init(|| find);
+    IS_IN_LIBRARY.store(is_in_library, Ordering::Relaxed);
 }
 
 #[inline]
@@ -105,7 +110,7 @@ pub(crate) fn engine() -> &'static Engine {
 /// into it, and in a plugin's unit tests.
 #[inline]
 pub(crate) fn is_in_library() -> bool {
-    FIND.get().is_some() && !super::declaration::is_linked()
+    IS_IN_LIBRARY.load(Ordering::Relaxed)
 }
 
 /// `module` is the path of the module that logs.

@@ -19,7 +19,11 @@ pub fn linked_plugin(module: &str) -> Option<FindCapability> {
     declaration::select(module).then_some(find)
 }
 
-pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
+/// The plugin's [`FindCapability`].
+///
+/// # Safety
+/// `name` points at `name_len` bytes.
+pub unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const c_void {
     static PLUGIN: Plugin = Plugin { connect, code };
     static EXTENSIONS: Extensions = Extensions { code: extension_code };
     // SAFETY: the engine keeps the name valid for the call.
@@ -35,7 +39,7 @@ pub(super) unsafe extern "C" fn find(name: *const u8, name_len: usize) -> *const
 unsafe extern "C" fn connect(find: FindCapability, mut out: Sink<'_>) -> Status {
     catch_panic_status(|| {
         // SAFETY: the engine passes its own lookup function.
-        unsafe { engine::connect(find) };
+        unsafe { engine::connect(find, !declaration::is_linked()) };
         install_panic_hook();
         out.append(&to_bytes(&declaration::manifest()));
         Status::OK

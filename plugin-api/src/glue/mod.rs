@@ -20,9 +20,9 @@ pub use declaration::{
     CallbackDeclaration, CallbackKind, ExtensionDeclaration, PluginDeclaration, RoutineDeclaration, ServiceDeclaration,
     Trusted, TypeDeclaration, full_name,
 };
-pub use engine::log;
+pub use engine::{connect, log};
 pub(crate) use engine::{engine, is_in_library};
-pub use entry::linked_plugin;
+pub use entry::{find, linked_plugin};
 pub(crate) use extension::bytes_of;
 pub use extension::{ImportBody, ImportResult, JobBody, generated_asset, run_import, run_job};
 #[cfg(not(target_family = "wasm"))]
@@ -36,7 +36,7 @@ pub use type_code::type_code;
 
 pub use crate::job::job_call;
 pub use crate::routine::{
-    ClosureCall, CoroutineBody, EffectBody, Loop, Outline, Probe, Site, at, coroutine_call, create_coroutine,
+    ClosureCall, CoroutineBody, EffectBody, JOURNALS, Loop, Outline, Probe, Site, at, coroutine_call, create_coroutine,
     create_effect, effect_call, enter, record_condition,
 };
 
@@ -86,6 +86,13 @@ macro_rules! plugin {
             #[cfg(not(test))]
             #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
             static HEADER: $crate::glue::LibHeader = $crate::glue::header();
+
+            #[cfg(not(test))]
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn kumiki_find(name: *const u8, name_len: usize) -> *const ::std::ffi::c_void {
+                // SAFETY: the arguments are passed on as they are.
+                unsafe { $crate::glue::find(name, name_len) }
+            }
         };
     };
 }

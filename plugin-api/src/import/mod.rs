@@ -87,7 +87,7 @@ impl Import {
     pub fn read_image(&self, file: impl Into<Asset>) -> Result<ImageData> {
         let mut size = [0; 2];
         // SAFETY: as in `path`.
-        let rgba = answer(|out| unsafe { (engine().imports.image)(self.0, file.into(), &mut size, out) })?;
+        let rgba = answer(|out| unsafe { (engine().imports.image)(self.0, file.into(), (&mut size).into(), out) })?;
         Ok(ImageData::new(size[0], size[1], rgba.as_chunks().0.to_vec()))
     }
 
@@ -111,7 +111,7 @@ impl Import {
         }
         let text_name = Text::new(name.unwrap_or_default());
         // SAFETY: as in `path`.
-        match answer(|out| part.with_raw(|raw| unsafe { (engine().imports.add)(self.0, text_name, raw, out) })) {
+        match answer(|out| part.with_raw(|raw| unsafe { (engine().imports.add)(self.0, text_name, raw.into(), out) })) {
             Ok(path) => Ok(text(path).into()),
             Err(error) if name.is_none() => Err(Error::without_location(&error.to_string())),
             Err(error) => Err(error),

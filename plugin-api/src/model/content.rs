@@ -58,7 +58,7 @@ impl ReadContext {
     #[track_caller]
     pub fn model_version(&self, model: impl Into<Asset>) -> Result<u64> {
         let mut version = 0;
-        self.check((engine().models.version)(self.raw(), model.into(), &mut version))?;
+        self.check((engine().models.version)(self.raw(), model.into(), (&mut version).into()))?;
         Ok(version)
     }
 
@@ -70,7 +70,7 @@ impl ReadContext {
     #[track_caller]
     pub fn node_transform(&self, object: Object, node: &str) -> Result<Transform> {
         let mut transform = Transform::IDENTITY;
-        self.check((engine().models.node_transform)(self.raw(), object, Text::new(node), &mut transform))?;
+        self.check((engine().models.node_transform)(self.raw(), object, Text::new(node), (&mut transform).into()))?;
         Ok(transform)
     }
 }

@@ -65,7 +65,7 @@ impl Context {
     pub fn animate<'a>(&self, object: Object, clip: impl Into<Clip<'a>>) -> Result {
         let Clip { name, looping, speed, fade_seconds } = clip.into();
         let play = Play { clip: Text::new(name), speed, fade_seconds, looping: looping.unwrap_or(true) };
-        self.check((engine().models.animate)(self.raw(), object, &play))
+        self.check((engine().models.animate)(self.raw(), object, (&play).into()))
     }
 }
 
@@ -85,7 +85,7 @@ impl ReadContext {
     #[track_caller]
     fn progress(&self, object: Object, clip: Option<&Text<'_>>) -> Result<u32> {
         let mut progress = ABSENT;
-        self.check((engine().models.progress)(self.raw(), object, clip, &mut progress))?;
+        self.check((engine().models.progress)(self.raw(), object, clip, (&mut progress).into()))?;
         Ok(progress)
     }
 }

@@ -35,7 +35,7 @@ impl<'a, Q: Fetch, F: Filter> Query<'a, Q, F> {
     pub(crate) fn open(cx: &'a ReadContext, layer: Layer) -> Result<Self> {
         let terms = Terms::of::<Q, F>();
         let mut matches = Matches { chunks: Slice::new(&[]), places: Slice::new(&[]) };
-        cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, &mut matches))?;
+        cx.check((engine().data.query)(cx.raw(), Slice::new(terms.as_slice()), layer, (&mut matches).into()))?;
         Ok(Self { cx, chunks: matches.chunks.get(), places: matches.places.get(), terms: PhantomData })
     }
 

@@ -25,7 +25,8 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         let work = Work { chunks: self.chunks, rows_per_job: rows.div_ceil(JOBS).max(1), body: &body };
         let jobs = rows.div_ceil(work.rows_per_job);
         // SAFETY: `work` is what the job expects, and outlives the call. Components and `body` can be shared.
-        let status = unsafe { (engine().data.parallel)(self.cx.raw(), jobs, job::<Q, B>, (&raw const work).cast()) };
+        let status =
+            unsafe { (engine().data.parallel)(self.cx.raw(), jobs, Some(job::<Q, B>), (&raw const work).cast()) };
         if status != Status::OK {
             // The engine already has the panic's message and location.
             std::panic::resume_unwind(Box::new(()));

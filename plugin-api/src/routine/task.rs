@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::task::{self, Poll, Waker};
 
 use super::catch_up::CatchUp;
+use super::foreign::{Foreign, OTHER_STEPS};
 use super::held_assets::{HeldAssets, POLLS_COROUTINES};
 use super::journal::{Journal, Mismatch};
 use super::waits::{OpenWait, WaitKind};
@@ -55,6 +56,8 @@ pub(super) struct State {
     pub scratch: Writer,
     pub closure_caller: Option<Co>,
     pub held_assets: HeldAssets,
+    /// Present if the function is written in another language.
+    pub foreign: Option<Box<Foreign>>,
     has_long_journal: bool,
     /// Present while the coroutine runs.
     context: Option<NonNull<RawContext>>,
@@ -98,27 +101,31 @@ pub(super) fn with_context<R>(body: impl FnOnce(&Context, Object) -> R) -> Optio
 
 /// See [`crate::abi::routines::RoutineCode::create`].
 pub extern "C" fn create_coroutine<A: CoroutineBody>(arguments: Slice<'_, u8>, out: &mut Option<RawTask>) -> Status {
-    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_without_outlines, describe };
     require_repeatable_order::<A, A>();
-    POLLS_COROUTINES.set(true);
     catch_panic(|| {
         let arguments: A = Reader::new(arguments.get()).read_new();
-        let future = Box::pin(async move { arguments.run(Co::ROOT).await.into_result() });
-        let task = Box::new(Task { future, state: RefCell::default() });
-        *out = Some(RawTask { state: NonNull::from(Box::leak(task)).cast(), code: (&raw const CODE).cast() });
+        *out = Some(new_task(async move { arguments.run(Co::ROOT).await.into_result() }));
     })
 }
 
+pub(super) fn new_task(future: impl Future<Output = Result> + 'static) -> RawTask {
+    static CODE: CoroutineCode = CoroutineCode { drop, resume, save, catch_up: catch_up_without_outlines, describe };
+    POLLS_COROUTINES.set(true);
+    let task = Box::new(Task { future: Box::pin(future), state: RefCell::default() });
+    RawTask { state: NonNull::from(Box::leak(task)).cast(), code: (&raw const CODE).cast() }
+}
+
 unsafe extern "C" fn drop(task: *mut c_void) -> Status {
-    // SAFETY: the engine passes ownership of a task that `create_coroutine` made.
+    // SAFETY: the engine passes ownership of a task that `new_task` made.
     catch_panic(|| std::mem::drop(unsafe { Box::from_raw(task.cast::<Task>()) }))
 }
 
 unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Resume<'_>) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().begin_resume(cx, resume);
     let status = catch_panic_status(|| match (task.poll(), task.state.get_mut()) {
+        (Poll::Ready(_), State { foreign: Some(foreign), .. }) => foreign.status.unwrap_or_default(),
         (Poll::Ready(result), _) => result.map_or_else(report, |()| Status::FINISHED),
         (_, State { restart: Some(call), .. }) => call.write_restart(&mut resume.restart),
         (_, State { has_waited: false, .. }) => report(Error::without_location(FOREIGN_FUTURE)),
@@ -133,7 +140,7 @@ unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Res
 }
 
 unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
     let State { journal, open, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     let open = open.iter().map(|wait| [wait.entry.0.into(), wait.entry.1.into(), wait.span.begun, wait.span.due]);
     catch_panic(|| out.append(&journal.progress(open)))
@@ -142,7 +149,7 @@ unsafe extern "C" fn save(task: *mut c_void, mut out: Sink<'_>) -> Status {
 pub(crate) static COROUTINE_TASKS: CoroutineTasks = CoroutineTasks { save_outlines, catch_up };
 
 unsafe extern "C" fn save_outlines(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
     let State { journal, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     catch_panic(|| out.append(&journal.outlines()))
 }
@@ -154,7 +161,7 @@ unsafe extern "C" fn catch_up(
     progress: Slice<'_, u8>,
     outlines: Slice<'_, u8>,
 ) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().begin_resume(cx, resume);
     let status = task.try_catch_up(progress.get(), outlines.get());
@@ -164,17 +171,19 @@ unsafe extern "C" fn catch_up(
 
 /// Without outlines or access to the world, this succeeds only if the code is unchanged.
 unsafe extern "C" fn catch_up_without_outlines(task: *mut c_void, me: Object, progress: Slice<'_, u8>) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
     let task = unsafe { &mut *task.cast::<Task>() };
     task.state.get_mut().me = me;
     task.try_catch_up(progress.get(), &[])
 }
 
 unsafe extern "C" fn describe(task: *mut c_void, mut out: Sink<'_>) -> Status {
-    // SAFETY: the engine passes exclusive access to a task that `create_coroutine` made.
-    let State { open, races, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
+    // SAFETY: the engine passes exclusive access to a task that `new_task` made.
+    let State { open, races, foreign, .. } = unsafe { &mut *task.cast::<Task>() }.state.get_mut();
     catch_panic(|| {
-        out.append(&to_bytes(&Waiting { waits: open.iter().map(OpenWait::info).collect(), is_race: *races > 0 }))
+        let mut waits = Vec::from_iter(open.iter().map(OpenWait::info));
+        foreign.iter().zip(&mut waits).for_each(|(foreign, info)| foreign.describe(info));
+        out.append(&to_bytes(&Waiting { waits, is_race: *races > 0 }))
     })
 }
 
@@ -200,6 +209,7 @@ impl Task {
             Ok(Ok(())) => Status::OK,
             Ok(Err(why)) => report(Error::without_location(why)),
             Err(payload) => match payload.downcast::<Mismatch>() {
+                Ok(_) if self.state.get_mut().foreign.is_some() => report(Error::without_location(OTHER_STEPS)),
                 Ok(mismatch) => report(Error::without_location(&mismatch.0)),
                 Err(payload) => panic::resume_unwind(payload),
             },

@@ -12,7 +12,7 @@ use super::{Co, Coroutine};
 use crate::abi::Sink;
 use crate::abi::routines::{Awaited, Clock, ENDING, FINISHED, RUNNING, TICKS_PER_SECOND, WaitInfo};
 use crate::glue::engine;
-use crate::value::{from_bytes, require_repeatable_order, to_bytes};
+use crate::value::{Reader, from_bytes, require_repeatable_order, to_bytes};
 use crate::{Context, Field, Message, Object, Result};
 
 /// Saves store these numbers, so they must never change.
@@ -217,6 +217,18 @@ pub(super) fn ticks(seconds: f32) -> u64 {
     (f64::from(seconds) * (1.0 - 1e-6) * TICKS_PER_SECOND as f64) as u64
 }
 
+pub(super) fn open_inbox(binding: u32) {
+    with_context(|cx, _| (engine().routines.listen)(cx.raw(), binding));
+}
+
+/// Opens the inbox if necessary, and returns its oldest message, encoded.
+pub(super) fn take_message(binding: u32) -> Option<Vec<u8>> {
+    open_inbox(binding);
+    let mut encoded = Vec::new();
+    with_context(|cx, _| (engine().routines.receive)(cx.raw(), binding, Sink::new(&mut encoded)));
+    (!encoded.is_empty()).then_some(encoded)
+}
+
 #[inline]
 fn frames_have_passed(check: Check) -> Option<()> {
     (!check.is_first && check.now.frames >= check.wait.due).then_some(())
@@ -288,7 +300,7 @@ impl Co {
     ///
     /// From then on no message is missed, whatever the coroutine is waiting for. The inbox survives a restart.
     pub fn listen<M: Message>(self) {
-        with_context(|cx, _| (engine().routines.listen)(cx.raw(), M::binding_id()));
+        open_inbox(M::binding_id());
     }
 
     /// Waits for a message and takes the oldest from the inbox, opening the inbox if necessary. If a message is already
@@ -296,13 +308,8 @@ impl Co {
     #[track_caller]
     pub fn message<M: Message>(self) -> impl Future<Output = M> {
         require_repeatable_order::<M, M>();
-        self.wait(WaitKind::Message, 0, move |_| {
-            self.listen::<M>();
-            let mut encoded = Vec::new();
-            with_context(|cx, _| (engine().routines.receive)(cx.raw(), M::binding_id(), Sink::new(&mut encoded)));
-            (!encoded.is_empty()).then(|| crate::value::Reader::new(&encoded).read_new())
-        })
-        .for_message::<M>()
+        self.wait(WaitKind::Message, 0, move |_| Some(Reader::new(&take_message(M::binding_id())?).read_new()))
+            .for_message::<M>()
     }
 
     /// Waits until all these objects have been destroyed.

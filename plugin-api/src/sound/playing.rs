@@ -57,7 +57,7 @@ impl Context {
     pub fn play_sound_in(&self, layer: Layer, sound: impl Into<Sound>) -> Voice {
         let Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = sound.into();
         let playing = Playing { path, volume, pitch, pan, fade_in, fade_out, group: group as u32, looping, paused };
-        (engine().sounds.play)(self.raw(), layer, &playing)
+        (engine().sounds.play)(self.raw(), layer, (&playing).into())
     }
 
     /// Stops a voice at the commit, with its sound's `fade_out`.

@@ -34,6 +34,6 @@ impl Context {
 
     /// Makes a voice come from a point in the world, from the commit on.
     pub fn place_sound(&self, voice: Voice, point: Vec3, SoundEmitter { near, far }: SoundEmitter) {
-        (engine().spatial_sounds.place)(self.raw(), voice, &point.to_array(), near, far);
+        (engine().spatial_sounds.place)(self.raw(), voice, (&point.to_array()).into(), near, far);
     }
 }

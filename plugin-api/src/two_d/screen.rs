@@ -37,14 +37,14 @@ impl ReadContext {
     /// Returns the width and height of the screen in screen units.
     pub fn screen_size(&self) -> Vec2 {
         let mut size = [0.0; 2];
-        (engine().screen.size)(self.raw(), &mut size);
+        (engine().screen.size)(self.raw(), (&mut size).into());
         size.into()
     }
 
     /// Returns the cursor's position in screen units.
     pub fn cursor_on_screen(&self) -> Vec2 {
         let mut cursor = [0.0; 2];
-        (engine().screen.cursor)(self.raw(), &mut cursor);
+        (engine().screen.cursor)(self.raw(), (&mut cursor).into());
         cursor.into()
     }
 
@@ -66,7 +66,7 @@ impl ReadContext {
     #[track_caller]
     pub fn screen_ray(&self, layer: Layer, point: Vec2) -> Result<Ray> {
         let mut ray = [[0.0; 3]; 2];
-        self.check((engine().screen.ray)(self.raw(), layer, &point.to_array(), &mut ray))?;
+        self.check((engine().screen.ray)(self.raw(), layer, (&point.to_array()).into(), (&mut ray).into()))?;
         Ok(Ray { origin: ray[0].into(), direction: ray[1].into() })
     }
 
@@ -74,7 +74,7 @@ impl ReadContext {
     #[track_caller]
     pub fn world_to_screen(&self, layer: Layer, point: Vec3) -> Result<Option<Vec2>> {
         let mut shown = [0.0; 2];
-        self.check((engine().screen.project)(self.raw(), layer, &point.to_array(), &mut shown))?;
+        self.check((engine().screen.project)(self.raw(), layer, (&point.to_array()).into(), (&mut shown).into()))?;
         Ok(Some(Vec2::from(shown)).filter(|shown| shown.is_finite()))
     }
 }

@@ -107,7 +107,7 @@ impl ReadContext {
     /// The result is the same on every machine: a character that only the system's fonts have counts as a square.
     pub fn measure_text(&self, text: &Text) -> Vec2 {
         let mut size = [0.0; 2];
-        (engine().text_layout.measure)(self.raw(), Slice::new(&to_bytes(text)), &mut size);
+        (engine().text_layout.measure)(self.raw(), Slice::new(&to_bytes(text)), (&mut size).into());
         size.into()
     }
 }

@@ -13,13 +13,13 @@ mod writer;
 
 pub(crate) use field::require_repeatable_order;
 pub use field::{Field, from_bytes, to_bytes};
-pub use reader::Reader;
+pub use reader::{MAX_DEPTH, Reader};
 pub use schema::{FieldInfo, Kind, Node, NodeId, Schema, SchemaBuilder, VariantInfo};
 pub use tree::{Bytes, Value};
 pub use writer::Writer;
 
 /// The first byte of each encoded value. Saves store these numbers, so they must never change.
-mod tag {
+pub mod tag {
     pub const KEEP: u8 = 0;
     pub const NONE: u8 = 1;
     pub const SOME: u8 = 2;

@@ -4,7 +4,7 @@ use super::{Field, tag};
 use crate::{Layer, Object};
 
 /// The maximum nesting depth, which keeps decoding from overflowing the stack.
-pub(super) const MAX_DEPTH: u32 = 512;
+pub const MAX_DEPTH: u32 = 512;
 
 pub struct Reader<'a> {
     rest: &'a [u8],

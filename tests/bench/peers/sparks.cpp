@@ -31,12 +31,12 @@ static_assert(sizeof(Draw) == 64);
 // As in std::generator, the promise points at the yielded value instead of copying it.
 struct Generator {
     struct promise_type {
-        const Draw* current = nullptr;
+        const Draw *current = nullptr;
 
         Generator get_return_object() { return Generator{std::coroutine_handle<promise_type>::from_promise(*this)}; }
         std::suspend_always initial_suspend() noexcept { return {}; }
         std::suspend_always final_suspend() noexcept { return {}; }
-        std::suspend_always yield_value(const Draw& draw) noexcept {
+        std::suspend_always yield_value(const Draw &draw) noexcept {
             current = &draw;
             return {};
         }
@@ -45,9 +45,10 @@ struct Generator {
     };
 
     explicit Generator(std::coroutine_handle<promise_type> handle) : handle(handle) {}
-    Generator(Generator&& other) noexcept : handle(std::exchange(other.handle, {})) {}
+    Generator(Generator &&other) noexcept : handle(std::exchange(other.handle, {})) {}
     ~Generator() {
-        if (handle) handle.destroy();
+        if (handle)
+            handle.destroy();
     }
 
     std::coroutine_handle<promise_type> handle;
@@ -64,17 +65,20 @@ Generator spark(Vec3 velocity) {
     }
 }
 
-void run_frame(std::vector<Generator>& sparks, std::vector<Draw>& draws) {
+void run_frame(std::vector<Generator> &sparks, std::vector<Draw> &draws) {
     draws.clear();
-    for (Generator& spark : sparks) {
-        if (spark.handle.done()) continue;
+    for (Generator &spark : sparks) {
+        if (spark.handle.done())
+            continue;
         spark.handle.resume();
-        if (!spark.handle.done()) draws.push_back(*spark.handle.promise().current);
+        if (!spark.handle.done())
+            draws.push_back(*spark.handle.promise().current);
     }
 }
 
-int main(int argc, char** argv) {
-    if (argc != 2) return 2;
+int main(int argc, char **argv) {
+    if (argc != 2)
+        return 2;
     std::vector<Generator> sparks;
     for (int index = 0, count = std::stoi(argv[1]); index < count; ++index) {
         sparks.push_back(spark({index * 0.001f, 1, 0.5f}));
@@ -87,7 +91,8 @@ int main(int argc, char** argv) {
             run_frame(sparks, draws);
             answer = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
         } else {
-            for (const Draw& draw : draws) answer += draw.position.x + draw.position.y + draw.position.z + draw.color[3];
+            for (const Draw &draw : draws)
+                answer += draw.position.x + draw.position.y + draw.position.z + draw.color[3];
         }
         std::printf("%f\n", answer);
         std::fflush(stdout);

@@ -19,7 +19,7 @@ use super::{run, workspace};
 const EXTERNS: [&str; 3] = ["kumiki", "serde", "abi_stable"];
 
 /// Libraries built with another compiler or API are removed this long after the last run that used them began.
-const CACHE_PATIENCE: Duration = Duration::from_secs(3600);
+pub(super) const CACHE_PATIENCE: Duration = Duration::from_secs(3600);
 
 static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::prepare);
 
@@ -145,7 +145,7 @@ impl Compiler {
 }
 
 /// Gives the folder of one fingerprint, and removes the others that have not been opened within `patience`.
-fn open_cache(caches: &Path, fingerprint: u64, patience: Duration) -> PathBuf {
+pub(super) fn open_cache(caches: &Path, fingerprint: u64, patience: Duration) -> PathBuf {
     let own = caches.join(format!("{fingerprint:016x}"));
     fs::create_dir_all(&own).unwrap();
     // Creating and deleting a file updates the folder's modification time.

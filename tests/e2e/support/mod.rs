@@ -1,6 +1,7 @@
 //! Compiling fixtures, laying out games and driving the executable.
 
 mod background;
+mod c_compiler;
 mod compile;
 #[cfg(target_os = "linux")]
 mod display;
@@ -23,6 +24,7 @@ use glam::Vec3;
 use serde_json::Value;
 
 pub use background::Background;
+pub use c_compiler::{c_plugin, c_plugin_by, include_folder};
 pub use compile::{bundled, compile_error, library_file_name, physics, plugin, plugin_from_source, plugin_with_flags};
 #[cfg(target_os = "linux")]
 pub use display::Display;

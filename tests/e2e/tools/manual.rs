@@ -7,7 +7,7 @@ use kumiki_host::Code;
 
 use crate::support::{Game, plugin_from_source, workspace};
 
-fn page(name: &str) -> PathBuf {
+pub fn page(name: &str) -> PathBuf {
     workspace().join(name)
 }
 
@@ -16,7 +16,7 @@ fn pages() -> Vec<PathBuf> {
     files.filter(|file| file.extension().is_some_and(|end| end == "md")).chain([page("README.md")]).collect()
 }
 
-fn code_blocks(page: &Path, language: &str) -> Vec<String> {
+pub fn code_blocks(page: &Path, language: &str) -> Vec<String> {
     let text = fs::read_to_string(page).unwrap();
     text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
 }

@@ -1,7 +1,7 @@
 //! The command line, scripts and the manual.
 
 mod describe;
-mod manual;
+pub mod manual;
 #[cfg(unix)]
 mod pack;
 mod project;

@@ -1,4 +1,4 @@
-//! Builds a game's crates whenever a source file is saved.
+//! Builds a game's plugins whenever a source file is saved.
 
 use std::io;
 use std::path::Path;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use kumiki_native::watch::{FileListing, FlushHandle, FolderWatch, ScanRequest, WatchHandler};
 
 use crate::builder::{BuildFailure, Builder};
+use crate::c_plugins::INCLUDE;
 use crate::cargo::Cargo;
 use crate::error::cannot;
 use crate::sources::{ROOT_SOURCES, Sources, is_temp_file, list_game_files};
@@ -14,7 +15,7 @@ use crate::{BuildReport, PLUGINS, ProjectError};
 
 type Outcome = Result<BuildReport, ProjectError>;
 
-/// Builds a game's crates on a background thread when their content changes. Dropping it stops a running build.
+/// Builds a game's plugins on a background thread when their content changes. Dropping it stops a running build.
 pub struct AutoBuilder {
     /// An error if the thread could not be spawned; [`Self::build_now`] reports that.
     watch: io::Result<FolderWatch<Outcome>>,
@@ -102,7 +103,8 @@ impl WatchHandler for SourceHandler {
         // The game's own folder also holds logs, screenshots and saves.
         let is_at_top = path.parent() == Some(self.builder.game());
         if is_at_top {
-            name == PLUGINS || ROOT_SOURCES.iter().any(|source| name == *source)
+            let is_header = path.extension().is_some_and(|it| it == "h" || it == "hpp");
+            is_header || name == PLUGINS || name == INCLUDE || ROOT_SOURCES.iter().any(|source| name == *source)
         } else {
             !is_temp_file(name)
         }

@@ -1,4 +1,4 @@
-//! Building a game's crates and putting their libraries in `plugins/`.
+//! Building a game's plugins and putting their libraries in `plugins/`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,12 +8,12 @@ use kumiki_base::files::{content_hash, read_bytes, write_all_atomically};
 use kumiki_native::watch::StopSignal;
 
 use crate::api::{ApiFiles, EMBEDDED_API, uses_embedded_api, write_api};
-use crate::binder::{Binder, Owner, bound_by};
+use crate::binder::{Binder, Owner, bound_by, plugin_of};
+use crate::c_plugins::{CBuild, Compiler, exclude_from_workspace, plugin_name, write_database};
 use crate::cargo::Cargo;
 use crate::compile::{Compilation, compile};
 use crate::disk::real_path;
 use crate::error::cannot;
-use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
 use crate::progress::Progress;
 use crate::scaffold::create_workspace_if_absent;
@@ -40,7 +40,7 @@ pub struct BuildFailure {
     pub message: String,
 }
 
-/// Builds every crate in the game's `plugins/`, and puts each library there.
+/// Builds every plugin in the game's `plugins/`, and puts each library there.
 pub fn build(dir: &Path) -> Result<BuildReport, ProjectError> {
     require_game(dir)?;
     let mut builder = Builder::new(Cargo::for_game(dir));
@@ -72,10 +72,17 @@ struct Publication {
 
 struct Crate<'a> {
     folder: &'a Path,
-    hash: u128,
     member: &'a Member,
-    /// The plugins whose bindings it includes.
+    /// The files of bindings that it includes.
     bound: BTreeSet<String>,
+}
+
+/// A library that matches the sources in `folder`.
+struct Built<'a> {
+    folder: &'a Path,
+    file: PathBuf,
+    /// It was not compiled this time.
+    is_fresh: bool,
 }
 
 impl Builder {
@@ -101,26 +108,22 @@ impl Builder {
             None => true,
             // Even removing a folder can be the fix.
             Some((last, false)) => last != sources,
-            Some(_) => sources.crates.keys().any(|folder| self.has_changed(folder, sources)),
+            Some(_) => sources.folders().any(|folder| self.has_changed(folder, sources)),
         }
     }
 
     fn has_changed(&self, folder: &Path, sources: &Sources) -> bool {
         let Some((last, true)) = &self.last else { return true };
-        last.workspace_manifest != sources.workspace_manifest || last.crates.get(folder) != sources.crates.get(folder)
+        last.workspace_manifest != sources.workspace_manifest || last.hash_of(folder) != sources.hash_of(folder)
     }
 
     pub(crate) fn build(&mut self, sources: Sources, stop: &StopSignal) -> Result<BuildReport, ProjectError> {
         let mut progress = Progress::new();
-        let result = if sources.crates.is_empty() {
-            Ok(BuildReport::default())
-        } else {
-            self.prepare(&sources, &mut progress, stop).and_then(|workspace| {
-                let result = self.build_crates(&workspace, &sources, &mut progress, stop);
-                self.workspace = Some((sources.all_manifests, workspace));
-                result
-            })
-        };
+        let result = self.prepare(&sources, &mut progress, stop).and_then(|workspace| {
+            let result = self.build_plugins(workspace.as_ref(), &sources, &mut progress, stop);
+            self.workspace = workspace.map(|workspace| (sources.all_manifests, workspace));
+            result
+        });
         let result = result.map_err(|error| explain(error, &sources));
         self.last = Some((sources, result.is_ok()));
         result.map(|report| BuildReport { unresolved: self.unresolved(), ..report })
@@ -129,11 +132,12 @@ impl Builder {
     /// Forgets removed crates, so that one that is added again is built and published like a new one. Returns a report
     /// if that cleared a failure.
     pub(crate) fn forget_absent(&mut self, sources: &Sources) -> Option<BuildReport> {
-        self.published.retain(|folder, _| sources.crates.contains_key(folder));
+        self.published.retain(|folder, _| sources.hash_of(folder).is_some());
         if let Some((last, true)) = &mut self.last {
             last.crates.retain(|folder, _| sources.crates.contains_key(folder));
+            last.c_plugins.retain(|folder, _| sources.c_plugins.contains_key(folder));
         }
-        let gone = self.failing.extract_if(.., |folder, _| !sources.crates.contains_key(folder)).count();
+        let gone = self.failing.extract_if(.., |folder, _| sources.hash_of(folder).is_none()).count();
         (gone > 0).then(|| BuildReport { unresolved: self.unresolved(), ..BuildReport::default() })
     }
 
@@ -146,76 +150,119 @@ impl Builder {
         failure
     }
 
+    /// A game without crates needs no workspace, and no cargo.
     fn prepare(
         &mut self,
         sources: &Sources,
         progress: &mut Progress,
         stop: &StopSignal,
-    ) -> Result<Workspace, ProjectError> {
-        create_workspace_if_absent(self.game())?;
-        if uses_embedded_api(self.game()) {
+    ) -> Result<Option<Workspace>, ProjectError> {
+        let has_crates = !sources.crates.is_empty();
+        has_crates.then(|| create_workspace_if_absent(self.game())).transpose()?;
+        if !sources.c_plugins.is_empty() || has_crates && uses_embedded_api(self.game()) {
             write_api(self.game(), self.api)?;
         }
+        exclude_from_workspace(self.game(), sources.c_plugins.keys())?;
         match self.workspace.take() {
-            Some((manifests, workspace)) if manifests == sources.all_manifests => Ok(workspace),
+            Some((manifests, workspace)) if manifests == sources.all_manifests => Ok(Some(workspace)),
+            _ if !has_crates => Ok(None),
             _ => {
                 let mut workspace = Workspace::describe(&self.cargo, progress, stop)?;
                 let is_default = real_path(&workspace.target_dir) == real_path(&self.game().join("target"));
                 if is_default && self.cargo.target_dir.is_none() && uses_embedded_api(self.game()) {
                     workspace.target_dir = self.cargo.share_target_dir().unwrap_or(workspace.target_dir);
                 }
-                Ok(workspace)
+                Ok(Some(workspace))
             }
         }
     }
 
-    fn build_crates(
+    fn build_plugins(
         &mut self,
-        workspace: &Workspace,
+        workspace: Option<&Workspace>,
         sources: &Sources,
         progress: &mut Progress,
         stop: &StopSignal,
     ) -> Result<BuildReport, ProjectError> {
         let mut report = BuildReport::default();
-        let crates = self.select(workspace, sources, &mut report.failures);
+        if sources.folders().next().is_none() {
+            return Ok(report);
+        }
+        let game = self.game().to_owned();
+        let compiler = Compiler { game: &game, profile: self.cargo.profile, in_background: self.cargo.in_background };
+        if !sources.c_plugins.is_empty() && compiler.profile == "dev" {
+            write_database(&compiler, sources.c_plugins.keys())?;
+        }
+        let is_wanted = |folder: &Path| !self.failing.contains_key(folder) || self.has_changed(folder, sources);
+        let mut c_build = CBuild::new(compiler, sources.c_plugins.keys(), is_wanted);
+        let crates = workspace.map(|it| self.select(it, sources, &mut report.failures)).unwrap_or_default();
         for failure in &report.failures {
             progress.print(&format!("error: {}", failure.message));
         }
-        if !crates.is_empty() {
-            let fingerprints = Fingerprints::open(self.game(), &workspace.target_dir, progress, stop)?;
-            let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
-            let library_folders = self.library_folders();
-            let owner = |name: &str, compilation: &Compilation| match workspace.plugin_named(name) {
-                Some(member) => {
-                    compilation.library_of(&member.id).map_or(Owner::Failing, |it| Owner::Built(it.file.clone()))
-                }
-                None => Owner::prebuilt(name, &library_folders),
-            };
-            let compilation = compile(&self.cargo, &ids, &fingerprints, progress, stop, |compilation| {
-                let mut wanted = crates.iter().flat_map(|it| it.bound.iter().map(|name| (it.folder, name)));
-                wanted.try_fold(false, |changed, (folder, name)| {
-                    Ok(self.binder.write(folder, name, &owner(name, compilation))? || changed)
-                })
-            })?;
-            compilation.print(self.last.is_none(), progress);
-            let mut built = Vec::new();
-            for plugin in &crates {
-                if let Some(artifact) = compilation.library_of(&plugin.member.id) {
-                    self.failing.remove(plugin.folder);
-                    built.push((plugin, artifact));
-                } else {
-                    let is_dependency =
-                        |id: &str| crates.iter().all(|other| other.member.id != id || other.member.is_shared);
-                    let message = compilation.errors_of(&plugin.member.id, is_dependency);
-                    let failure = BuildFailure { plugin: plugin.member.name.clone(), message };
-                    report.failures.push(self.fail(plugin.folder, failure));
-                }
+        // Asking cargo would delay each edit of a C plugin that no crate has bindings of.
+        let needs_cargo = sources.c_plugins.is_empty()
+            || sources.crates.keys().any(|folder| self.has_changed(folder, sources))
+            || crates.iter().flat_map(|it| &it.bound).any(|file| c_build.owner(plugin_of(file)).is_some());
+        let folders = self.library_folders();
+        // The target folder stays locked until the libraries have been read.
+        let (mut built, _fingerprints) = match workspace.filter(|_| needs_cargo && !crates.is_empty()) {
+            Some(workspace) => {
+                let fingerprints = Fingerprints::open(&game, &workspace.target_dir, progress, stop)?;
+                let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
+                let compilation =
+                    compile(&self.cargo, &ids, &fingerprints, progress, stop, |compilation, progress| {
+                        let owner =
+                            |name: &str| match workspace.plugin_named(name).map(|it| compilation.library_of(&it.id)) {
+                                Some(library) => library.map_or(Owner::Failing, |it| Owner::Built(it.file.clone())),
+                                None => Owner::prebuilt(name, &folders),
+                            };
+                        c_build.run(&mut self.binder, owner, progress, stop)?;
+                        let mut wanted = crates.iter().flat_map(|it| it.bound.iter().map(|file| (it.folder, file)));
+                        wanted.try_fold(false, |changed, (folder, file)| {
+                            let owner = c_build.owner(plugin_of(file)).unwrap_or_else(|| owner(plugin_of(file)));
+                            Ok(self.binder.write(folder, file, &owner)? || changed)
+                        })
+                    })?;
+                compilation.print(self.last.is_none(), progress);
+                (self.sort_out(&crates, &compilation, &mut report.failures), Some(fingerprints))
             }
-            report.published = self.publish(&built)?;
+            None => {
+                c_build.run(&mut self.binder, |name| Owner::prebuilt(name, &folders), progress, stop)?;
+                (Vec::new(), None)
+            }
+        };
+        for (folder, compiled) in c_build.compiled {
+            (!compiled.output.is_empty()).then(|| progress.print(compiled.output.trim_end()));
+            match compiled.library {
+                Some(file) => built.push(Built { folder, file, is_fresh: compiled.is_fresh }),
+                None => report.failures.push(self.fail(folder, compiled.failure(folder))),
+            }
         }
+        report.published = self.publish(&built, sources)?;
         report.elapsed = progress.elapsed();
         progress.print(&summary(&report));
         Ok(report)
+    }
+
+    /// Returns the crates' libraries, and records the failures of the others.
+    fn sort_out<'a>(
+        &mut self,
+        crates: &[Crate<'a>],
+        compilation: &Compilation,
+        failures: &mut Vec<BuildFailure>,
+    ) -> Vec<Built<'a>> {
+        let mut built = Vec::new();
+        for &Crate { folder, member, .. } in crates {
+            if let Some(artifact) = compilation.library_of(&member.id) {
+                built.push(Built { folder, file: artifact.file.clone(), is_fresh: artifact.is_fresh });
+            } else {
+                let is_dependency =
+                    |id: &str| crates.iter().all(|other| other.member.id != id || other.member.is_shared);
+                let message = compilation.errors_of(&member.id, is_dependency);
+                failures.push(self.fail(folder, BuildFailure { plugin: member.name.clone(), message }));
+            }
+        }
+        built
     }
 
     /// Where the libraries without a crate here are: beside the others and, for a mod, in the game around it.
@@ -235,7 +282,7 @@ impl Builder {
         let is_shared = |folder: &Path| workspace.member_at(folder).is_some_and(|member| member.is_shared);
         let shared_changed = sources.crates.keys().any(|folder| self.has_changed(folder, sources) && is_shared(folder));
         let mut crates: Vec<Crate<'a>> = Vec::new();
-        for (folder, &hash) in &sources.crates {
+        for folder in sources.crates.keys() {
             let member = workspace.member_at(folder);
             if member.is_some_and(|member| member.is_shared && !member.is_cdylib) {
                 self.failing.remove(folder);
@@ -248,7 +295,7 @@ impl Builder {
             }
             let duplicate = member.and_then(|member| crates.iter().find(|other| other.member.name == member.name));
             let cause_and_fix = match (member, duplicate) {
-                (None, _) => "this crate is not in the game's workspace; add \"plugins/*\" to its `members`".to_owned(),
+                (None, _) => "this crate is not in the game's workspace; add \"plugins/*\" to its `members`, and take it out of `exclude`".to_owned(),
                 (Some(member), _) if !member.is_cdylib => {
                     "this crate makes no plugin library; add `crate-type = [\"cdylib\"]` under `[lib]`".to_owned()
                 }
@@ -256,13 +303,12 @@ impl Builder {
                     format!("{} makes a library of the same name; rename one", duplicate.folder.display())
                 }
                 (Some(member), None) => {
-                    crates.push(Crate { folder, hash, member, bound });
+                    crates.push(Crate { folder, member, bound });
                     continue;
                 }
             };
-            let folder_name = || folder.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
             let failure = BuildFailure {
-                plugin: member.map_or_else(folder_name, |member| member.name.clone()),
+                plugin: member.map_or_else(|| plugin_name(folder), |member| member.name.clone()),
                 message: format!("{}: {cause_and_fix}", folder.join(MANIFEST).display()),
             };
             failures.push(self.fail(folder, failure));
@@ -271,11 +317,13 @@ impl Builder {
     }
 
     /// Replaces the changed libraries all at once, so that a running game reloads them together.
-    fn publish(&mut self, built: &[(&Crate<'_>, &Artifact)]) -> Result<Vec<PathBuf>, ProjectError> {
+    fn publish(&mut self, built: &[Built<'_>], sources: &Sources) -> Result<Vec<PathBuf>, ProjectError> {
         let mut staged = Vec::new();
         let mut publications = Vec::new();
-        for (plugin, artifact) in built {
-            let of_same_sources = self.published.get(plugin.folder).filter(|last| last.sources == plugin.hash);
+        for artifact in built {
+            let (folder, hash) = (artifact.folder, sources.hash_of(artifact.folder).unwrap_or_default());
+            self.failing.remove(folder);
+            let of_same_sources = self.published.get(folder).filter(|last| last.sources == hash);
             // A build that ended in an error may have compiled what it never published.
             if of_same_sources.is_some() && artifact.is_fresh && matches!(self.last, Some((_, true))) {
                 continue;
@@ -288,7 +336,7 @@ impl Builder {
             if of_same_sources.is_some_and(|last| present != Some(last.library)) {
                 continue;
             }
-            publications.push((plugin.folder.to_owned(), Publication { sources: plugin.hash, library }));
+            publications.push((folder.to_owned(), Publication { sources: hash, library }));
             if present != Some(library) {
                 // MSVC keeps debug information in a file of its own, which a pack does without.
                 let symbols =

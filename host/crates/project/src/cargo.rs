@@ -1,48 +1,29 @@
-//! Runs cargo as a child process that can be cancelled.
+//! Runs cargo for a game.
 
-use std::io::{self, BufRead, BufReader, Read};
 use std::path::{self, Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::Command;
+use std::{env, io};
 
-use crossbeam_channel::{RecvTimeoutError, Sender};
 use directories::BaseDirs;
 use kumiki_base::files::content_hash;
-use kumiki_native::platform;
 use kumiki_native::watch::StopSignal;
 
 use crate::error::cannot;
+use crate::process::{Output, Process};
 use crate::progress::Progress;
 use crate::{MANIFEST, ProjectError};
-
-const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(20);
-/// A daemon that cargo started, such as a compiler cache, can hold its pipes open for ever.
-const PIPE_TIMEOUT_AFTER_EXIT: Duration = Duration::from_secs(2);
 
 /// How cargo is run for one game.
 pub(crate) struct Cargo {
     pub(crate) program: PathBuf,
     pub(crate) game: PathBuf,
     pub(crate) target_dir: Option<PathBuf>,
-    /// Cargo then ends only on the stop signal, and not on the terminal's Ctrl-C, which would look like a failed build.
+    /// As for [`Process::start`].
     pub(crate) in_background: bool,
     /// The cargo profile to build with.
     pub(crate) profile: &'static str,
     /// Values for `--config`.
     pub(crate) config: Vec<String>,
-}
-
-pub(crate) struct Output {
-    pub(crate) succeeded: bool,
-    pub(crate) stdout: String,
-    /// Standard error without the progress lines.
-    pub(crate) stderr: String,
-}
-
-enum Line {
-    Stdout(String),
-    Stderr(String),
 }
 
 impl Cargo {
@@ -77,15 +58,12 @@ impl Cargo {
         progress: &mut Progress,
         stop: &StopSignal,
     ) -> Result<Output, ProjectError> {
-        let mut child = self.command(arguments).spawn().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => ProjectError::CargoMissing,
-            _ => cannot("run", &self.program)(error),
-        })?;
-        let output = self.collect(&mut child, progress, stop);
-        if output.is_err() {
-            platform::kill_group(&mut child);
-        }
-        output
+        let process =
+            Process::start(&mut self.command(arguments), self.in_background).map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound => ProjectError::CargoMissing,
+                _ => cannot("run", &self.program)(error),
+            })?;
+        process.finish(progress, stop)
     }
 
     /// The error for a run that failed as a whole.
@@ -103,63 +81,6 @@ impl Cargo {
         if let Some(target_dir) = &self.target_dir {
             command.env("CARGO_TARGET_DIR", target_dir);
         }
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        platform::die_with_parent(&mut command);
-        if self.in_background {
-            platform::set_new_process_group(&mut command);
-        }
         command
     }
-
-    fn collect(&self, child: &mut Child, progress: &mut Progress, stop: &StopSignal) -> Result<Output, ProjectError> {
-        let failed = |error| cannot("run", &self.program)(error);
-        let (sender, lines) = crossbeam_channel::unbounded();
-        forward(child.stdout.take(), Line::Stdout, sender.clone()).map_err(failed)?;
-        forward(child.stderr.take(), Line::Stderr, sender).map_err(failed)?;
-        let (mut stdout, mut stderr) = (String::new(), String::new());
-        let mut last_alive = Instant::now();
-        while last_alive.elapsed() < PIPE_TIMEOUT_AFTER_EXIT || !lines.is_empty() {
-            if stop.is_raised() {
-                return Err(ProjectError::Stopped);
-            }
-            match lines.recv_timeout(STOP_CHECK_INTERVAL) {
-                Ok(Line::Stdout(message)) => stdout.push_str(&message),
-                Ok(Line::Stderr(line)) if progress.take_status(&line) => {}
-                Ok(Line::Stderr(line)) => stderr.extend([line.trim_end(), "\n"]),
-                Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            progress.tick();
-            if child.try_wait().map_err(failed)?.is_none() {
-                last_alive = Instant::now();
-            }
-        }
-        let status = child.wait().map_err(failed)?;
-        if !status.success() && !stderr.contains("error") {
-            stderr.push_str(&format!("error: cargo ended with {}\n", platform::describe_exit(status)));
-        }
-        Ok(Output { succeeded: status.success(), stdout, stderr })
-    }
-}
-
-/// Sends a pipe's lines from a thread. A carriage return ends a line too, as in cargo's progress line.
-fn forward(pipe: Option<impl Read + Send + 'static>, wrap: fn(String) -> Line, lines: Sender<Line>) -> io::Result<()> {
-    let mut pipe = BufReader::new(pipe.ok_or(io::ErrorKind::BrokenPipe)?);
-    let read = move || {
-        let mut pending = Vec::new();
-        while let Ok(chunk @ [_, ..]) = pipe.fill_buf() {
-            for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
-                pending.extend_from_slice(piece);
-                if matches!(piece, [.., b'\n' | b'\r']) {
-                    if lines.send(wrap(String::from_utf8_lossy(&pending).into_owned())).is_err() {
-                        return;
-                    }
-                    pending.clear();
-                }
-            }
-            let length = chunk.len();
-            pipe.consume(length);
-        }
-    };
-    thread::Builder::new().name("cargo output".to_owned()).spawn(read).map(drop)
 }

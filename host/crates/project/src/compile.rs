@@ -10,9 +10,10 @@ use kumiki_native::platform::LIBRARY_EXTENSION;
 use kumiki_native::watch::StopSignal;
 
 use crate::ProjectError;
-use crate::cargo::{Cargo, Output};
+use crate::cargo::Cargo;
 use crate::fingerprints::Artifact;
 use crate::fingerprints::Fingerprints;
+use crate::process::Output;
 use crate::progress::{Progress, without_escapes};
 
 const MAX_RUNS: usize = 4;
@@ -39,7 +40,7 @@ pub(crate) fn compile(
     fingerprints: &Fingerprints,
     progress: &mut Progress,
     stop: &StopSignal,
-    mut generate: impl FnMut(&Compilation) -> Result<bool, ProjectError>,
+    mut generate: impl FnMut(&Compilation, &mut Progress) -> Result<bool, ProjectError>,
 ) -> Result<Compilation, ProjectError> {
     let mut arguments = vec!["build", "--lib", "--keep-going", "--message-format=json-diagnostic-rendered-ansi"];
     arguments.extend(["--profile", cargo.profile]);
@@ -74,7 +75,7 @@ pub(crate) fn compile(
             }
             artifact.is_fresh = !compiled.contains(&artifact.file);
         }
-        if all_good && !generate(&compilation)? {
+        if all_good && !generate(&compilation, progress)? {
             return Ok(compilation);
         }
     }

@@ -24,7 +24,7 @@ pub enum ProjectError {
     NameTaken { name: String, holder: PathBuf },
 
     #[error(
-        "{} has no Cargo.toml, and cargo takes every folder in plugins/ for a crate; move or remove the folder",
+        "{} has no Cargo.toml, plugin.c or plugin.cpp, and cargo takes every folder in plugins/ for a crate; move or remove the folder",
         folder.display()
     )]
     NotACrate { folder: PathBuf },

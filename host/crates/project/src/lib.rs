@@ -1,9 +1,10 @@
-//! Creating a game's folder, building its plugin crates, and packing it for players.
+//! Creating a game's folder, building its plugins, and packing it for players.
 
 mod api;
 mod auto;
 mod binder;
 mod builder;
+mod c_plugins;
 mod cargo;
 mod compile;
 pub mod describe;
@@ -16,6 +17,7 @@ mod manifest;
 mod name;
 mod pack;
 mod packages;
+mod process;
 mod progress;
 mod scaffold;
 mod sources;
@@ -25,12 +27,13 @@ mod workspace;
 
 pub use auto::AutoBuilder;
 pub use builder::{BuildFailure, BuildReport, build};
+pub use c_plugins::Language;
 pub use error::ProjectError;
 use kumiki_assets::SETTINGS_FILE as SETTINGS;
 use kumiki_native::mods::MOD_FILE;
 pub use pack::{pack, packed_game};
 pub use packages::{Origin, add_plugin, is_bundled, update_plugins};
-pub use scaffold::{new_2d_game, new_game, new_plugin};
+pub use scaffold::{add_c_plugin, new_2d_game, new_c_game, new_game, new_plugin};
 
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";

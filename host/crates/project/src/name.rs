@@ -7,7 +7,7 @@ use kumiki_native::platform::library_file_name;
 
 use crate::describe::is_keyword;
 use crate::manifest::crate_names;
-use crate::{PLUGINS, ProjectError};
+use crate::{PLUGINS, ProjectError, require_game};
 
 const MAX_NAME_LENGTH: usize = 64;
 const ENGINE_CRATES: [&str; 3] = ["kumiki", "kumiki_macros", "kumiki_host"];
@@ -42,6 +42,13 @@ pub(crate) fn check_plugin_name(name: &str) -> Result<(), ProjectError> {
         return Ok(());
     };
     Err(ProjectError::InvalidName { name: name.to_owned(), cause })
+}
+
+/// Fails unless `dir` is a game to which a plugin of this name can be added.
+pub(crate) fn check_new_plugin(name: &str, dir: &Path) -> Result<(), ProjectError> {
+    check_plugin_name(name)?;
+    require_game(dir)?;
+    holder_of(name, dir).map_or(Ok(()), |holder| Err(ProjectError::NameTaken { name: name.to_owned(), holder }))
 }
 
 /// The folder, crate or library in a game that a new plugin of this name would collide with.

@@ -6,9 +6,10 @@ use std::path::Path;
 use toml_edit::DocumentMut;
 
 use crate::api::{EMBEDDED_API, write_api};
+use crate::c_plugins::{Language, exclude_from_workspace};
 use crate::disk::{create, require_empty};
 use crate::error::cannot;
-use crate::name::check_plugin_name;
+use crate::name::{check_new_plugin, check_plugin_name};
 use crate::{MANIFEST, PLUGINS, ProjectError, SETTINGS};
 
 const WORKSPACE_MANIFEST: &str = include_str!("../templates/workspace.toml");
@@ -37,6 +38,29 @@ pub fn new_game(dir: &Path) -> Result<(), ProjectError> {
     create(&dir.join("assets/scenes/main.toml"), MAIN_SCENE)?;
     create(&dir.join("tests/walk.txt"), FIRST_TEST)?;
     create_crate(dir, "game", GAME_SOURCE)
+}
+
+/// Makes a game whose one plugin is in C or C++, so that it needs no Rust.
+pub fn new_c_game(dir: &Path, language: Language) -> Result<(), ProjectError> {
+    create_settings(dir, "")?;
+    create(&dir.join(".gitignore"), GITIGNORE)?;
+    create(&dir.join("assets/scenes/main.toml"), include_str!("../templates/c/main.toml"))?;
+    add_c_plugin("game", dir, language)
+}
+
+/// Adds the folder `plugins/NAME` to the game in `dir`, with a plugin in C or C++.
+pub fn add_c_plugin(name: &str, dir: &Path, language: Language) -> Result<(), ProjectError> {
+    check_new_plugin(name, dir)?;
+    let (file, source) = match language {
+        Language::C => ("plugin.c", include_str!("../templates/c/plugin.c")),
+        Language::Cpp => ("plugin.cpp", include_str!("../templates/c/plugin.cpp")),
+    };
+    let folder = dir.join(PLUGINS).join(name);
+    write_api(dir, EMBEDDED_API)?;
+    exclude_from_workspace(dir, [&folder].into_iter())?;
+    create(&folder.join(file), source.replace("NAME", &name.replace('-', "_")))?;
+    tracing::info!("added {}", folder.join(file).display());
+    Ok(())
 }
 
 /// Makes a small platformer in `dir`, with the bundled plugins that it needs.
@@ -78,6 +102,12 @@ pub fn new_plugin(dir: &Path) -> Result<(), ProjectError> {
 }
 
 fn create_game_folder(dir: &Path, more_settings: &str) -> Result<(), ProjectError> {
+    create_settings(dir, more_settings)?;
+    create_workspace_if_absent(dir)?;
+    write_api(dir, EMBEDDED_API)
+}
+
+fn create_settings(dir: &Path, more_settings: &str) -> Result<(), ProjectError> {
     require_empty(dir)?;
     fs::create_dir_all(dir).map_err(cannot("create", dir))?;
     let mut settings = DocumentMut::new();
@@ -87,9 +117,7 @@ fn create_game_folder(dir: &Path, more_settings: &str) -> Result<(), ProjectErro
     let id = toml_edit::Value::from(format!("{prefix}-{number:016x}").trim_start_matches('-'));
     settings["id"] = toml_edit::value(id.decorated(" ", " # Players' saves are tied to this, so never change it."));
     settings["scene"] = toml_edit::value("main");
-    create(&dir.join(SETTINGS), settings.to_string() + more_settings)?;
-    create_workspace_if_absent(dir)?;
-    write_api(dir, EMBEDDED_API)
+    create(&dir.join(SETTINGS), settings.to_string() + more_settings)
 }
 
 pub(crate) fn create_workspace_if_absent(game: &Path) -> Result<(), ProjectError> {

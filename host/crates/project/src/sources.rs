@@ -7,10 +7,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use kumiki_base::files::FileStamp;
+use kumiki_native::mods::MAIN_SOURCES;
 use kumiki_native::watch::FileListing;
 use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::c_plugins::{INCLUDE, outside_headers};
 use crate::disk::real_path;
 use crate::manifest::read_toml;
 use crate::{MANIFEST, PLUGINS, SETTINGS};
@@ -20,7 +22,7 @@ const UNBUILT_FOLDERS: [&str; 4] = ["target", "tests", "benches", "examples"];
 /// All that belongs to the crate, in a folder that is both a plugin and a game to try it in.
 pub(crate) const ROOT_SOURCES: [&str; 3] = [MANIFEST, "build.rs", "src"];
 
-/// The content hashes of a game's crates at one point in time.
+/// The content hashes of a game's plugins at one point in time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Sources {
     pub(crate) workspace_manifest: u128,
@@ -28,26 +30,43 @@ pub(crate) struct Sources {
     pub(crate) all_manifests: u128,
     /// The hash of each crate, by its folder.
     pub(crate) crates: BTreeMap<PathBuf, u128>,
-    /// Folders in `plugins/` that have no manifest.
+    /// The same for each plugin in C or C++, with the headers that it uses.
+    pub(crate) c_plugins: BTreeMap<PathBuf, u128>,
+    /// Folders in `plugins/` that are neither.
     pub(crate) non_crate_folders: Vec<PathBuf>,
 }
 
 impl Sources {
     pub(crate) fn read(game: &Path) -> Self {
-        let (crates, non_crate_folders): (Vec<PathBuf>, Vec<PathBuf>) =
+        let (crates, mut non_crate_folders): (Vec<PathBuf>, Vec<PathBuf>) =
             plugin_folders(game).into_iter().partition(|folder| folder.join(MANIFEST).is_file());
+        let c_plugins = non_crate_folders.extract_if(.., |folder| is_c_plugin(folder)).map(|folder| {
+            let mut listing = FileListing::default();
+            walk_c_plugin(game, &folder, &mut listing);
+            (folder, hash_files(game, listing.files.keys()))
+        });
+        let c_plugins = c_plugins.collect();
         let manifests: Vec<PathBuf> =
             crates.iter().map(PathBuf::as_path).chain([game]).map(|folder| folder.join(MANIFEST)).collect();
         Self {
             workspace_manifest: hash_files(game, [&game.join(MANIFEST)]),
             all_manifests: hash_files(game, &manifests),
             crates: crates.iter().map(|at| (at.clone(), hash_files(at, list_crate_files(at).files.keys()))).collect(),
+            c_plugins,
             non_crate_folders,
         }
     }
+
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.crates.keys().chain(self.c_plugins.keys())
+    }
+
+    pub(crate) fn hash_of(&self, folder: &Path) -> Option<u128> {
+        self.crates.get(folder).or(self.c_plugins.get(folder)).copied()
+    }
 }
 
-/// Lists the workspace's manifest and the source files of the crates.
+/// Lists the workspace's manifest and the source files of the plugins.
 pub(crate) fn list_game_files(game: &Path) -> FileListing {
     let mut listing = FileListing::default();
     listing.folders.extend([game.to_owned(), game.join(PLUGINS)].into_iter().filter(|folder| folder.is_dir()));
@@ -55,11 +74,27 @@ pub(crate) fn list_game_files(game: &Path) -> FileListing {
     for folder in plugin_folders(game) {
         if folder.join(MANIFEST).is_file() {
             walk(&folder, &mut listing);
+        } else if is_c_plugin(&folder) {
+            walk_c_plugin(game, &folder, &mut listing);
         } else {
             listing.folders.insert(folder);
         }
     }
     listing
+}
+
+fn is_c_plugin(folder: &Path) -> bool {
+    MAIN_SOURCES[1..].iter().any(|name| folder.join(name).is_file())
+}
+
+fn walk_c_plugin(game: &Path, folder: &Path, listing: &mut FileListing) {
+    walk(folder, listing);
+    walk(&game.join(INCLUDE), listing);
+    let shared = real_path(&game.join(INCLUDE));
+    for header in outside_headers(game, folder).into_iter().filter(|header| !header.starts_with(&shared)) {
+        listing.folders.extend(header.parent().filter(|it| it.is_dir()).map(Path::to_owned));
+        listing.files.insert(header.clone(), FileStamp::of(&header));
+    }
 }
 
 pub(crate) fn list_crate_files(folder: &Path) -> FileListing {

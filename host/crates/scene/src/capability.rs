@@ -3,11 +3,11 @@
 
 use kumiki::abi::assets::{Assets, WriteSchema};
 use kumiki::abi::data::Item;
-use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Text};
+use kumiki::abi::{InvalidArgument, NULL, RawContext, Sink, Slice, Text};
 use kumiki::value::from_bytes;
 use kumiki::{Asset, Layer, Object};
 use kumiki_sim::{contain, enter};
-use kumiki_world::values::is_valid_schema;
+use kumiki_world::values::validate_schema;
 
 use crate::template::prefab_file;
 use crate::{DataFiles, instances};
@@ -25,7 +25,7 @@ extern "C" fn path(asset: Asset) -> Text<'static> {
 unsafe extern "C" fn spawn_prefab(cx: &RawContext, layer: Layer, prefab: Asset, items: Slice<'_, Item>) -> Object {
     enter(cx, |sim| {
         let items = sim.checked_components(&items);
-        let file = prefab_file(sim.assets().folders(), &prefab.name());
+        let file = prefab_file(sim.assets().folders(), &prefab.checked().name());
         instances::spawn_prefab(sim, layer, file, |sim, root| {
             // SAFETY: the plugin transfers ownership of the items, and this closure is called only once.
             items.iter().map(|&item| unsafe { sim.receive_override(root, item) }).collect()
@@ -37,15 +37,17 @@ extern "C" fn find_below(cx: &RawContext, root: Object, path: Text<'_>) -> Objec
     enter(cx, |sim| sim.world().find_below(root, path.get()).unwrap_or_default())
 }
 
-extern "C" fn data(cx: &RawContext, file: Asset, write_schema: WriteSchema, mut out: Sink<'_>) {
-    let schema = || {
+extern "C" fn data(cx: &RawContext, file: Asset, write_schema: Option<WriteSchema>, mut out: Sink<'_>) {
+    let schema = |write_schema: WriteSchema| {
         let mut bytes = Vec::new();
         write_schema(Sink::new(&mut bytes));
-        let schema = from_bytes(&bytes).filter(is_valid_schema);
+        let schema = from_bytes(&bytes).filter(|schema| validate_schema(schema).is_ok());
         schema.unwrap_or_else(|| InvalidArgument("the schema of a data file's type is impossible").raise())
     };
     enter(cx, |sim| {
         let (files, mut core) = sim.split::<DataFiles>();
-        files.data_file(&mut core, file, write_schema as usize, schema).inspect(|encoded| out.append(encoded));
+        let write_schema = write_schema.unwrap_or_else(|| NULL.raise());
+        let encoded = files.data_file(&mut core, file.checked(), write_schema as usize, || schema(write_schema));
+        encoded.inspect(|encoded| out.append(encoded));
     });
 }

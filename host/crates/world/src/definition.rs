@@ -45,6 +45,8 @@ pub struct Definition {
     heap: Option<u64>,
     /// It has a field that only serde sees into, which may be an atomic or behind a mutex.
     pub(crate) may_change_when_shared: bool,
+    /// Its plugin is not written in Rust, so its values may be invalid.
+    pub(crate) is_foreign: bool,
     layout: Layout,
     code: TypeCode,
     /// `None` for the engine's own code.
@@ -59,13 +61,14 @@ pub struct Definition {
 impl Definition {
     /// # Safety
     /// `code` handles the type that `info` describes, and stays callable while `library` lives.
-    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>) -> Self {
+    pub unsafe fn new(plugin: &str, info: &TypeInfo, code: TypeCode, library: Rc<dyn Any>, is_foreign: bool) -> Self {
         let root = info.schema.node(Schema::ROOT);
         Self {
             owner: Owner::Plugin(plugin.to_owned()),
             schema: info.schema.clone(),
             was: info.was.clone(),
-            heap: info.heap,
+            heap: info.heap.filter(|_| !is_foreign),
+            is_foreign,
             may_change_when_shared: has_opaque(&info.schema) && !info.has_no_interior_mutability,
             layout: Layout::from_size_align(root.size, root.align).expect("the schema has been validated"),
             code,
@@ -85,6 +88,7 @@ impl Definition {
             schema: Schema::of::<T>(),
             was: Vec::new(),
             heap: system_heap(),
+            is_foreign: false,
             may_change_when_shared: has_opaque(&Schema::of::<T>()),
             layout: Layout::new::<T>(),
             code: kumiki::glue::type_code::<T>(&UNUSED),
@@ -102,8 +106,11 @@ impl Definition {
     }
 
     /// Returns `None` unless the type is plain data. One with drop code is not: its owner sees each value made.
+    /// Nor is one with a foreign enum, which can hold a number that would not load.
     pub(crate) fn packing(&self) -> Option<&Packing> {
-        self.packing.get_or_init(|| Packing::of(&self.schema).filter(|_| !self.needs_drop())).as_ref()
+        let has_enum = || self.schema.nodes.iter().any(|node| matches!(node.kind, Kind::Enum { .. }));
+        let is_plain = |_: &Packing| !(self.needs_drop() || self.is_foreign && has_enum());
+        self.packing.get_or_init(|| Packing::of(&self.schema).filter(is_plain)).as_ref()
     }
 
     /// Values that were written under an equal hash need no migration.
@@ -173,8 +180,10 @@ impl Definition {
     /// # Safety
     /// `value` is valid, and nobody is writing it.
     pub unsafe fn write(&self, value: NonNull<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
+        let start = out.len();
         // SAFETY: as the caller promises.
-        self.call(|| unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })
+        self.call(|| unsafe { (self.code.write)(value.as_ptr(), Sink::new(out)) })?;
+        if self.is_foreign { validate_encoding(&out[start..]) } else { Ok(()) }
     }
 
     /// # Safety
@@ -206,6 +215,22 @@ impl Definition {
             None => code(),
         })
     }
+}
+
+fn validate_encoding(encoded: &[u8]) -> Result<(), Failure> {
+    let mut input = Reader::new(encoded);
+    input.skip();
+    if input.lost() == 0 && input.is_finished() {
+        return Ok(());
+    }
+    let mut place = "its value".to_owned();
+    Reader::new(encoded).record(&mut |name, input| {
+        input.skip();
+        if input.lost() > 0 {
+            place = format!("`{name}`");
+        }
+    });
+    Err(Failure::new(format!("{place} has text that is not UTF-8, or is nested too deeply or wrongly encoded"), "", 0))
 }
 
 pub(crate) fn has_opaque(schema: &Schema) -> bool {

@@ -6,11 +6,14 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use foldhash::HashSet;
+use kumiki::Asset;
 use kumiki::value::{FieldInfo, Kind, Reader, Schema, Value, Writer, to_bytes};
 use kumiki_base::{Diagnostic, Failure, diagnostic};
 
 use crate::storage::copy_value;
-use crate::values::{Change, Conformer, NoNames, Step, merge, missing_field, same_encoding, same_layout, show_path};
+use crate::values::{
+    Change, Conformer, NoNames, Shape, Step, merge, missing_field, same_encoding, same_layout, show_path,
+};
 use crate::{Definition, TypeKey, World};
 
 /// How a plugin's declaration of a type reaches the values.
@@ -28,6 +31,9 @@ pub struct ViewPlan {
     owner: Rc<Definition>,
     /// The fields whose bytes are copied: the offset in the view, the offset in the owner, and the size.
     plain: Vec<(usize, usize, usize)>,
+    /// If either side is foreign, the scalars in `plain` that not all bytes are a value of. Each has its field's name, and
+    /// its offsets in the view and in the owner.
+    checked: Vec<(String, [usize; 2], Shape)>,
     converted: Converted,
     /// Every field of the view is in `plain`, and may own memory. None of its plugin's code creates or drops such a view.
     is_lent: bool,
@@ -91,7 +97,14 @@ impl Route {
     /// On failure, returns the path of the offending field and what is wrong with it.
     pub fn between(view: &Rc<Definition>, owner: &Rc<Definition>) -> Result<Self, (String, &'static str)> {
         let (ours, theirs) = (&view.schema, &owner.schema);
-        if Rc::ptr_eq(view, owner) || view.has_layout_of(Schema::ROOT, owner, Schema::ROOT) {
+        let to_check = |node| {
+            let mut leaves = Vec::new();
+            (view.is_foreign || owner.is_foreign).then(|| Shape::of(ours, node, 0, &mut leaves));
+            leaves.into_iter().filter(|(_, leaf)| leaf.needs_check() || *leaf == Shape::Asset)
+        };
+        if Rc::ptr_eq(view, owner)
+            || view.has_layout_of(Schema::ROOT, owner, Schema::ROOT) && to_check(Schema::ROOT).next().is_none()
+        {
             return Ok(Self::Direct);
         }
         let check = |name: &str, view_node, owner_node| match missing_field((ours, view_node), (theirs, owner_node)) {
@@ -108,15 +121,19 @@ impl Route {
                     })
                 })
         };
-        let mut is_lent = false;
+        // The offsets of a boxed value's fields are behind its pointer.
+        let is_boxed = [ours, theirs].iter().any(|it| matches!(it.node(Schema::ROOT).kind, Kind::Boxed(_)));
+        let (mut is_lent, mut checked) = (false, Vec::new());
         let (mut plain, mut names, mut are_alike) = (Vec::new(), Vec::new(), true);
-        let converted = match (&ours.node(Schema::ROOT).kind, &theirs.node(Schema::ROOT).kind) {
+        let converted = match (&ours.unboxed(Schema::ROOT).kind, &theirs.unboxed(Schema::ROOT).kind) {
             (Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }) => {
-                is_lent = can_lend(fields, owned);
+                is_lent = !is_boxed && can_lend(fields, owned);
                 for field in fields {
                     let other = counterpart(field, owned).ok_or_else(|| (field.name.clone(), "is not there"))?;
                     check(&field.name, field.node, other.node)?;
-                    if is_lent || same_layout((ours, field.node), (theirs, other.node), false) {
+                    if is_lent || !is_boxed && same_layout((ours, field.node), (theirs, other.node), false) {
+                        let at = |(at, leaf)| (field.name.clone(), [field.offset + at, other.offset + at], leaf);
+                        checked.extend(to_check(field.node).map(at));
                         plain.push((field.offset, other.offset, ours.node(field.node).size));
                     } else {
                         names.push((field.name.clone(), other.name.clone()));
@@ -132,7 +149,14 @@ impl Route {
             }
             _ => check(&ours.node(Schema::ROOT).name, Schema::ROOT, Schema::ROOT).map(|()| Converted::Whole)?,
         };
-        Ok(Self::Copy(Rc::new(ViewPlan { view: Rc::clone(view), owner: Rc::clone(owner), plain, converted, is_lent })))
+        Ok(Self::Copy(Rc::new(ViewPlan {
+            view: Rc::clone(view),
+            owner: Rc::clone(owner),
+            plain,
+            checked,
+            converted,
+            is_lent,
+        })))
     }
 }
 
@@ -162,12 +186,29 @@ impl ViewPlan {
     pub unsafe fn load(&self, place: NonNull<u8>, owner: NonNull<u8>) -> Result<Option<Box<ViewCopy>>, ViewError> {
         // SAFETY: as the caller promises; `between` paired only fields of one layout.
         unsafe {
+            self.check(owner, 1)?;
             let copy = if self.is_lent { None } else { self.load_converted(place, owner)? };
             for &(to, from, size) in &self.plain {
                 copy_value(owner.add(from), place.add(to), size);
             }
             Ok(copy)
         }
+    }
+
+    /// # Safety
+    /// `value` is an initialized view, or with a `side` of 1 an owner.
+    #[inline(always)]
+    unsafe fn check(&self, value: NonNull<u8>, side: usize) -> Result<(), ViewError> {
+        for (field, offsets, leaf) in &self.checked {
+            // SAFETY: as the caller promises; the schema has this scalar there.
+            let bytes =
+                unsafe { std::slice::from_raw_parts(value.add(offsets[side]).as_ptr(), leaf.size().unwrap_or(0)) };
+            let is_invented = |bits: &[u8; 4]| *leaf == Shape::Asset && !Asset::is_valid(u32::from_le_bytes(*bits));
+            if !leaf.is_valid(bytes) || bytes.first_chunk().is_some_and(is_invented) {
+                return Err(invalid_value([&self.view, &self.owner][side], field));
+            }
+        }
+        Ok(())
     }
 
     /// # Safety
@@ -226,6 +267,7 @@ impl ViewPlan {
     unsafe fn store(&self, view: NonNull<u8>, owner: NonNull<u8>, copy: Option<&ViewCopy>) -> Result<(), ViewError> {
         // SAFETY: as the caller promises; `between` paired only fields of one layout.
         unsafe {
+            self.check(view, 0)?;
             for &(from, to, size) in &self.plain {
                 copy_value(view.add(from), owner.add(to), size);
             }
@@ -290,7 +332,7 @@ impl ViewPlan {
     /// Renames the fields of an encoded value from the owner's names to the view's.
     pub fn relabel(&self, encoded: &[u8]) -> Vec<u8> {
         let mut value: Value = Reader::new(encoded).read_new();
-        let roots = [&self.view, &self.owner].map(|definition| &definition.schema.node(Schema::ROOT).kind);
+        let roots = [&self.view, &self.owner].map(|definition| &definition.schema.unboxed(Schema::ROOT).kind);
         if let (Value::Record(given), [Kind::Record { fields, .. }, Kind::Record { fields: owned, .. }]) =
             (&mut value, roots)
         {
@@ -321,6 +363,12 @@ impl ViewPlan {
             (_, value) => value,
         }
     }
+}
+
+#[cold]
+fn invalid_value(holder: &Definition, field: &str) -> ViewError {
+    let field = format!("in {}, `{field}`", holder.owner);
+    ViewError::Mismatch(Mismatch { why: diagnostic!("{field} holds a number that is no value of its type"), field })
 }
 
 /// An encoded record of the fields that `is_wanted` selects by their names and encodings, or `None` if there are none.

@@ -19,15 +19,15 @@ const ROUNDS: u32 = 4;
 const EDITS_PER_TURN: u32 = 5;
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-pub fn save_to_running() -> Vec<Row> {
-    let mut project = Project::new();
+pub fn save_to_running(language: &str) -> Vec<Row> {
+    let mut project = Project::new(language);
     let (mut ours, mut bare) = (Vec::new(), Vec::new());
-    // They take turns in one folder, so `kumiki dev` must be gone while cargo runs alone.
+    // They take turns in one folder, so `kumiki dev` must be gone while the compiler runs alone.
     for _ in 0..ROUNDS {
         let mut dev = Dev::start(&project);
         ours.extend((0..EDITS_PER_TURN).map(|_| dev.time_edit(&mut project)));
         dev.end();
-        bare.extend((0..EDITS_PER_TURN).map(|_| project.time_cargo_build()));
+        bare.extend((0..EDITS_PER_TURN).map(|_| project.time_bare_build()));
     }
     let [[ours, ours_median], [bare, bare_median]] = [ours, bare].map(|mut times| {
         times.sort();
@@ -36,7 +36,7 @@ pub fn save_to_running() -> Vec<Row> {
     let detail = format!("{ours:.3} s against {bare:.3}; medians {ours_median:.3} and {bare_median:.3}");
     vec![
         Row {
-            what: "save to running, against `cargo build`",
+            what: "save to running, against the compiler alone",
             target: Target::AtMost(1.2),
             measured: ours / bare,
             unit: "x",
@@ -54,29 +54,31 @@ pub fn save_to_running() -> Vec<Row> {
 
 /// The shortest time from saving a plugin's source to the first frame of its new code.
 pub fn fastest_edit() -> Duration {
-    let mut project = Project::new();
+    let mut project = Project::new("rust");
     let mut dev = Dev::start(&project);
     let fastest = (0..EDITS_PER_TURN).map(|_| dev.time_edit(&mut project)).min().unwrap();
     dev.end();
     fastest
 }
 
-/// What `kumiki new` makes, and a processor that holds its spinner at a height that each edit changes.
+/// What `kumiki new` makes, and a processor that holds its first plugin's object at a height that each edit changes.
 struct Project {
     folder: TempDir,
     source: String,
     height: u32,
+    is_rust: bool,
 }
 
 impl Project {
-    const SOURCE: &str = "plugins/game/src/lib.rs";
+    const SOURCES: [&str; 2] = ["plugins/game/plugin.cpp", "plugins/game/src/lib.rs"];
 
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let output = Command::new(own_executable()).arg("new").arg(folder.path()).output().unwrap();
+    fn new(language: &str) -> Self {
+        let (folder, is_rust) = (tempfile::tempdir().unwrap(), language == "rust");
+        let output =
+            Command::new(own_executable()).args(["new", "--lang", language]).arg(folder.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let source = fs::read_to_string(folder.path().join(Self::SOURCE)).unwrap();
-        let mut project = Self { folder, source, height: 0 };
+        let source = fs::read_to_string(folder.path().join(Self::SOURCES[usize::from(is_rust)])).unwrap();
+        let mut project = Self { folder, source, height: 0, is_rust };
         project.edit();
         project
     }
@@ -94,23 +96,33 @@ impl Project {
 
     fn edit(&mut self) {
         self.height += 1;
-        let processor = format!(
-            "#[processor]\nfn hold(mut spinning: Query<(&mut Transform, &Spin)>) {{\n    \
-             for (transform, _) in &mut spinning {{ transform.position.y = {}.0; }}\n}}\n",
-            self.height
-        );
-        fs::write(self.folder.path().join(Self::SOURCE), [self.source.as_str(), &processor].concat()).unwrap();
+        let processor = match self.is_rust {
+            true => {
+                "#[processor]\nfn hold(mut spinning: Query<(&mut Transform, &Spin)>) {\n    \
+                     for (transform, _) in &mut spinning { transform.position.y = HEIGHT.0; }\n}\n"
+            }
+            false => "void hold(Transform &it, With<Counter>) { it.position.y = HEIGHT; }\nKUMIKI_PROCESSOR(hold);\n",
+        };
+        let source = self.source.clone() + &processor.replace("HEIGHT", &self.height.to_string());
+        fs::write(self.folder.path().join(Self::SOURCES[usize::from(self.is_rust)]), source).unwrap();
     }
 
-    fn time_cargo_build(&mut self) -> Duration {
-        let content = || fs::read(Self::target().join("debug").join(library_name("game"))).unwrap();
+    fn time_bare_build(&mut self) -> Duration {
+        let (mut command, library) = match self.is_rust {
+            true => (self.command("cargo"), Self::target().join("debug").join(library_name("game"))),
+            false => (self.command("c++"), self.folder.path().join("bare.so")),
+        };
+        let flags = "-std=gnu++20 -g -Wall -Wextra -fPIC -fvisibility=hidden -shared -I .kumiki/api/include \
+                     -Wl,--version-script=.kumiki/api/include/kumiki.map plugins/game/plugin.cpp -o bare.so";
+        command.args(if self.is_rust { "build" } else { flags }.split_whitespace());
+        let content = || fs::read(&library).unwrap_or_default();
         let before = content();
         let taken = time(|| {
             self.edit();
-            let output = self.command("cargo").arg("build").output().unwrap();
+            let output = command.output().unwrap();
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         });
-        assert!(content() != before, "cargo built nothing");
+        assert!(content() != before, "nothing was built");
         taken
     }
 }
@@ -120,6 +132,7 @@ struct Dev {
     process: Child,
     answers: BufReader<ChildStdout>,
     began: Instant,
+    object: &'static str,
 }
 
 impl Dev {
@@ -128,7 +141,8 @@ impl Dev {
         command.args(["dev", "--headless", "--script", "-"]);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let answers = BufReader::new(process.stdout.take().unwrap());
-        let mut dev = Self { process, answers, began: Instant::now() };
+        let mut dev =
+            Self { process, answers, began: Instant::now(), object: if project.is_rust { "spinner" } else { "cube" } };
         assert_eq!(dev.next_height(), Some(project.height.into()), "{}", dev.ask("stats"));
         dev
     }
@@ -151,7 +165,7 @@ impl Dev {
             (FRAME_MILLISECONDS - self.began.elapsed().as_secs_f64() * 1000.0 % FRAME_MILLISECONDS) / 1000.0,
         ));
         self.ask("step 1");
-        self.ask("get spinner Transform.position")["value"][1].as_f64()
+        self.ask(&format!("get {} Transform.position", self.object))["value"][1].as_f64()
     }
 
     fn ask(&mut self, line: &str) -> Json {

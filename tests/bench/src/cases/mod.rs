@@ -9,6 +9,7 @@ mod characters;
 mod churn;
 mod content;
 mod coroutines;
+mod cpp;
 mod crowd;
 mod cubes;
 mod drawing;
@@ -35,6 +36,7 @@ pub const CASES: &[(&str, Measure)] = &[
     ("slices", processors::slices),
     ("parallel", processors::parallel),
     ("behavior", behaviors::behavior),
+    ("cpp", cpp::against_rust),
     ("commands", churn::commands),
     ("get", access::random_get),
     ("messages", access::messages),
@@ -77,7 +79,8 @@ pub const CASES: &[(&str, Measure)] = &[
     ("editor-idle", editor::idle),
     ("editor-large-scene", editor::large_scene),
     ("timeline", timeline::arena),
-    ("save-to-running", latency::save_to_running),
+    ("save-to-running", || latency::save_to_running("rust")),
+    ("cpp-save-to-running", || latency::save_to_running("c++")),
     ("many-plugins", latency::many_plugins),
 ];
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kumiki::abi::models::{Models, Play};
-use kumiki::abi::{RawContext, Sink, Status, Text};
+use kumiki::abi::{Pointer, RawContext, Sink, Status, Text};
 use kumiki::value::to_bytes;
 use kumiki::{Asset, Object, Transform};
 use kumiki_importers::model::ModelFile;
@@ -13,15 +13,20 @@ use super::requests;
 
 pub static TABLE: Models = Models { animate, progress, node_transform, clips, version, triangles };
 
-extern "C" fn animate(cx: &RawContext, object: Object, play: &Play<'_>) -> Status {
-    attempt(cx, |sim| requests::animate(sim, object, play))
+extern "C" fn animate(cx: &RawContext, object: Object, play: Pointer<&Play<'_>>) -> Status {
+    attempt(cx, |sim| requests::animate(sim, object, &play))
 }
 
-extern "C" fn progress(cx: &RawContext, object: Object, clip: Option<&Text<'_>>, out: &mut u32) -> Status {
+extern "C" fn progress(cx: &RawContext, object: Object, clip: Option<&Text<'_>>, mut out: Pointer<&mut u32>) -> Status {
     attempt(cx, |sim| requests::animation_progress(sim, object, clip.map(Text::get)).map(|progress| *out = progress))
 }
 
-extern "C" fn node_transform(cx: &RawContext, object: Object, node: Text<'_>, out: &mut Transform) -> Status {
+extern "C" fn node_transform(
+    cx: &RawContext,
+    object: Object,
+    node: Text<'_>,
+    mut out: Pointer<&mut Transform>,
+) -> Status {
     attempt(cx, |sim| requests::node_transform(sim, object, node.get()).map(|transform| *out = transform))
 }
 
@@ -31,7 +36,7 @@ extern "C" fn clips(cx: &RawContext, model: Asset, mut out: Sink<'_>) -> Status 
     })
 }
 
-extern "C" fn version(cx: &RawContext, model: Asset, out: &mut u64) -> Status {
+extern "C" fn version(cx: &RawContext, model: Asset, mut out: Pointer<&mut u64>) -> Status {
     with_file(cx, model, |file| *out = file.version())
 }
 
@@ -44,5 +49,5 @@ extern "C" fn triangles(cx: &RawContext, model: Asset, mut positions: Sink<'_>, 
 }
 
 fn with_file(cx: &RawContext, model: Asset, answer: impl FnOnce(Arc<ModelFile>)) -> Status {
-    attempt(cx, |sim| requests::model_file(sim, model).map(answer))
+    attempt(cx, |sim| requests::model_file(sim, model.checked()).map(answer))
 }

@@ -1,7 +1,7 @@
 //! The plugin capability for reading any asset, and for setting the `@` assets.
 
 use kumiki::abi::imports::{AssetContents, IMAGE, MODEL, RawAsset};
-use kumiki::abi::{RawContext, Sink, Status};
+use kumiki::abi::{Pointer, RawContext, Sink, Status};
 use kumiki::{Asset, NAMES, Object};
 use kumiki_assets::{AssetCache, FileBytes, is_set_by_code};
 use kumiki_base::{Context, Result, diagnostic};
@@ -26,18 +26,18 @@ extern "C" fn bytes(cx: &RawContext, file: Asset, mut out: Sink<'_>) -> Status {
     with_cache(cx, |cache| cache.wait::<FileBytes>(file).map(|bytes| out.append(&bytes.0)))
 }
 
-extern "C" fn version(cx: &RawContext, asset: Asset, out: &mut u64) -> Status {
-    with_cache(cx, |cache| (cache.kind_of(asset).version)(cache, asset).map(|version| *out = version))
+extern "C" fn version(cx: &RawContext, asset: Asset, mut out: Pointer<&mut u64>) -> Status {
+    with_cache(cx, |cache| (cache.kind_of(asset.checked()).version)(cache, asset).map(|version| *out = version))
 }
 
-extern "C" fn image_size(cx: &RawContext, image: Asset, out: &mut [u32; 2]) -> Status {
-    with_cache(cx, |cache| cache.wait::<Image>(image).map(|image| *out = image.size.into()))
+extern "C" fn image_size(cx: &RawContext, image: Asset, mut out: Pointer<&mut [u32; 2]>) -> Status {
+    with_cache(cx, |cache| cache.wait::<Image>(image.checked()).map(|image| *out = image.size.into()))
 }
 
-extern "C" fn set(cx: &RawContext, owner: Object, asset: Asset, contents: &RawAsset<'_>) -> Status {
+extern "C" fn set(cx: &RawContext, owner: Object, asset: Asset, contents: Pointer<&RawAsset<'_>>) -> Status {
     attempt(cx, |sim| {
         sim.world().layer_of(owner).ok_or(AccessError::Dead)?;
-        let outcome = copy_into(sim.assets(), owner, asset, contents).context(format_args!("cannot set `{asset}`"));
+        let outcome = copy_into(sim.assets(), owner, asset, &contents).context(format_args!("cannot set `{asset}`"));
         outcome.map_err(|error| sim.fail_with_message(error))
     })
 }

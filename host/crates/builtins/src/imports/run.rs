@@ -8,14 +8,14 @@ use std::time::Duration;
 use kumiki::abi::extensions::RawRun;
 use kumiki::abi::imports::{Imports, RawAsset};
 use kumiki::abi::manifest::ExtensionKind;
-use kumiki::abi::{Sink, Slice, Status, Text};
+use kumiki::abi::{Pointer, Sink, Slice, Status, Text};
 use kumiki::value::{from_bytes, to_bytes};
 use kumiki::{Asset, Value};
 use kumiki_assets::{FILE_LIMIT, ImportedData, LoadContext, Part, Source};
 use kumiki_base::{Context, Diagnostic, Result, background, diagnostic};
 use kumiki_importers::Image;
 use kumiki_sim::{Extension, contain};
-use kumiki_world::values::is_valid_schema;
+use kumiki_world::values::validate_schema;
 
 use super::{arguments, output};
 
@@ -112,8 +112,9 @@ unsafe extern "C" fn text(run: *const RawRun, file: Asset, out: Sink<'_>) -> Sta
 
 unsafe extern "C" fn data(run: *const RawRun, file: Asset, schema: Slice<'_, u8>, out: Sink<'_>) -> Status {
     let read = |cx: &mut LoadContext, path: &str| {
-        let schema =
-            from_bytes(schema.get()).filter(is_valid_schema).context("the schema of its type is impossible")?;
+        let schema = from_bytes(schema.get())
+            .filter(|it| validate_schema(it).is_ok())
+            .context("the schema of its type is impossible")?;
         let (value, errors) = match cx.is_from_plugin(path) {
             true => cx.import::<ImportedData>(path)?.0.read(&schema),
             false => cx.import::<Source>(path)?.0.read_as(&schema),
@@ -124,7 +125,7 @@ unsafe extern "C" fn data(run: *const RawRun, file: Asset, schema: Slice<'_, u8>
     unsafe { answer(run, Some(out), |run| run.read(file, read)) }
 }
 
-unsafe extern "C" fn image(run: *const RawRun, file: Asset, size: &mut [u32; 2], out: Sink<'_>) -> Status {
+unsafe extern "C" fn image(run: *const RawRun, file: Asset, mut size: Pointer<&mut [u32; 2]>, out: Sink<'_>) -> Status {
     let read = |cx: &mut LoadContext, path: &str| {
         let (image, _) = cx.import::<Image>(path)?;
         *size = image.size.into();
@@ -134,7 +135,7 @@ unsafe extern "C" fn image(run: *const RawRun, file: Asset, size: &mut [u32; 2],
     unsafe { answer(run, Some(out), |run| run.read(file, read)) }
 }
 
-unsafe extern "C" fn add(run: *const RawRun, part: Text<'_>, asset: &RawAsset<'_>, out: Sink<'_>) -> Status {
+unsafe extern "C" fn add(run: *const RawRun, part: Text<'_>, asset: Pointer<&RawAsset<'_>>, out: Sink<'_>) -> Status {
     let add = |Run { path, cx, parts, .. }: &mut Run| {
         let name = part.get();
         if parts.iter().any(|part| part.name == name) {
@@ -142,7 +143,7 @@ unsafe extern "C" fn add(run: *const RawRun, part: Text<'_>, asset: &RawAsset<'_
         } else if parts.len() >= PART_LIMIT {
             return Err(diagnostic!("it has more than {PART_LIMIT} parts"));
         }
-        let part = output::part(name, asset, path, parts, cx);
+        let part = output::part(name, &asset, path, parts, cx);
         parts.push(if name.is_empty() { part? } else { part.context(format_args!("its part `{name}`"))? });
         Ok(if name.is_empty() { Vec::new() } else { format!("{path}#{name}").into_bytes() })
     };

@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use kumiki::abi::RawContext;
 use kumiki::abi::sounds::{Change, Playing, Sounds as SoundsTable, SpatialSounds};
+use kumiki::abi::{Pointer, RawContext};
 use kumiki::{Layer, Object, Sound, SoundEmitter, SoundGroup, Voice};
 use kumiki_sim::enter;
 
@@ -12,15 +12,15 @@ use super::{SoundCommand, Sounds};
 pub static TABLE: SoundsTable = SoundsTable { play, change, position, voice_of, group_volume, set_group_volume };
 pub static SPATIAL_TABLE: SpatialSounds = SpatialSounds { place };
 
-extern "C" fn place(cx: &RawContext, voice: Voice, point: &[f32; 3], near: f32, far: f32) {
+extern "C" fn place(cx: &RawContext, voice: Voice, point: Pointer<&[f32; 3]>, near: f32, far: f32) {
     enter(cx, |sim| sim.enqueue_for_subsystem(SoundCommand::Place(voice, (*point).into(), SoundEmitter { near, far })));
 }
 
-extern "C" fn play(cx: &RawContext, layer: Layer, playing: &Playing) -> Voice {
-    let &Playing { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = playing;
-    let group = SoundGroup::ALL.into_iter().find(|&known| known as u32 == group).unwrap_or_default();
-    let sound = Sound { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused };
+extern "C" fn play(cx: &RawContext, layer: Layer, playing: Pointer<&Playing>) -> Voice {
     enter(cx, |sim| {
+        let Playing { path, volume, pitch, pan, fade_in, fade_out, group, looping, paused } = *playing;
+        let group = SoundGroup::ALL.into_iter().find(|&known| known as u32 == group).unwrap_or_default();
+        let sound = Sound { path: path.checked(), volume, pitch, pan, fade_in, fade_out, group, looping, paused };
         let voice = sim.split::<Sounds>().0.stage(layer, sound);
         sim.enqueue_for_subsystem(SoundCommand::Play(voice));
         voice

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 pub use fonts::{FontSet, Fonts};
 use glam::Vec2;
 use kumiki::abi::text::TextLayout;
-use kumiki::abi::{RawContext, Slice};
+use kumiki::abi::{Pointer, RawContext, Slice};
 use kumiki::value::Reader;
 use kumiki::{Asset, HanForms, Text};
 use kumiki_base::silence_panics;
@@ -70,8 +70,8 @@ impl Subsystem for TextMeasurer {
     }
 }
 
-extern "C" fn measure(cx: &RawContext, text: Slice<'_, u8>, out: &mut [f32; 2]) {
-    *out = enter(cx, |sim| {
+extern "C" fn measure(cx: &RawContext, text: Slice<'_, u8>, mut out: Pointer<&mut [f32; 2]>) {
+    let size = enter(cx, |sim| {
         let (text, (TextMeasurer { fonts, sizes }, core)) = (Reader::new(text.get()).read_new::<Text>(), sim.split());
         let file = (text.font != Asset::NONE).then(|| core.assets.wait::<FontFile>(text.font).ok()).flatten();
         let (style, characters) = (TextStyle::of(&text, Vec2::ZERO), drawn_characters(&text));
@@ -84,6 +84,7 @@ extern "C" fn measure(cx: &RawContext, text: Slice<'_, u8>, out: &mut [f32; 2]) 
         *is_used = true;
         (*size * text.size).into()
     });
+    enter(cx, |_| *out = size);
 }
 
 /// Some damage in a font file is found only when a glyph is used, and may make the font libraries panic.

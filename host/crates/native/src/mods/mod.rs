@@ -22,10 +22,13 @@ pub fn find_mods(game: &Path) -> BTreeMap<PathBuf, Result<Mod>> {
     mod_folders(game).map(|folder| (folder.clone(), Mod::read(folder))).collect()
 }
 
-/// The `Cargo.toml` of each crate of the mod in `folder`.
-pub fn crate_manifests(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// The files that make a folder in `plugins` the source of a plugin: in Rust, in C or in C++.
+pub const MAIN_SOURCES: [&str; 3] = ["Cargo.toml", "plugin.c", "plugin.cpp"];
+
+/// Each of [`MAIN_SOURCES`] that a game or a mod has.
+pub fn main_sources(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.join("plugins").read_dir().into_iter().flatten().flatten();
-    entries.map(|entry| entry.path().join("Cargo.toml")).filter(|manifest| manifest.is_file())
+    entries.flat_map(|entry| MAIN_SOURCES.map(|name| entry.path().join(name))).filter(|file| file.is_file())
 }
 
 fn mod_folders(game: &Path) -> impl Iterator<Item = PathBuf> + use<> {

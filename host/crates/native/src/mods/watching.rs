@@ -7,7 +7,7 @@ use std::time::Duration;
 use kumiki_assets::{AssetFolders, join_path};
 use kumiki_base::files::FileStamp;
 
-use super::{MOD_FILE, crate_manifests, find_mods, mod_folders};
+use super::{MOD_FILE, find_mods, main_sources, mod_folders};
 use crate::plugins::folder::list_libraries;
 use crate::watch::{FileListing, FolderWatch, ScanRequest, WatchHandler};
 
@@ -67,7 +67,7 @@ fn relevant_files(folder: &Path) -> Vec<PathBuf> {
     let assets = AssetFolders::new(folder);
     let templates = ["scenes", "prefabs"].into_iter().flat_map(|kind| assets.list(kind));
     let libraries = list_libraries(&folder.join("plugins")).unwrap_or_default();
-    templates.map(|path| folder.join("assets").join(path)).chain(libraries).chain(crate_manifests(folder)).collect()
+    templates.map(|path| folder.join("assets").join(path)).chain(libraries).chain(main_sources(folder)).collect()
 }
 
 #[cfg(test)]

@@ -12,9 +12,9 @@ pub struct System {
     pub signatures: &'static [&'static [u8]],
     /// What the linker puts before the name of a C symbol.
     pub symbol_prefix: &'static str,
-    /// The functions that a library imports in order to have its code run on another thread.
+    /// The beginnings of the names of the functions that a library imports in order to have its code run on another thread.
     pub thread_starters: &'static [&'static str],
-    /// Lowercase name prefixes of the system libraries that any Rust library links. These start no threads on
+    /// Lowercase name prefixes of the system libraries that any Rust or C++ library links. These start no threads on
     /// their own.
     pub runtime: &'static [&'static str],
 }
@@ -24,8 +24,19 @@ const LINUX: System = System {
     extension: "so",
     signatures: &[b"\x7FELF"],
     symbol_prefix: "",
-    thread_starters: &["pthread_create"],
-    runtime: &["libc.", "libm.", "libdl.", "librt.", "libutil.", "libpthread.", "libgcc_s.", "ld-linux"],
+    thread_starters: &["pthread_create", "thrd_create", "_ZNSt6thread15_M_start_thread"],
+    runtime: &[
+        "libc.",
+        "libm.",
+        "libdl.",
+        "librt.",
+        "libutil.",
+        "libpthread.",
+        "libgcc_s.",
+        "libstdc++.",
+        "libc++",
+        "ld-linux",
+    ],
 };
 
 const WINDOWS: System = System {
@@ -33,7 +44,7 @@ const WINDOWS: System = System {
     extension: "dll",
     signatures: &[b"MZ"],
     symbol_prefix: "",
-    thread_starters: &["CreateThread", "_beginthread", "_beginthreadex", "SubmitThreadpoolWork", "QueueUserWorkItem"],
+    thread_starters: &["CreateThread", "_beginthread", "SubmitThreadpoolWork", "QueueUserWorkItem"],
     runtime: &[
         "api-ms-win-",
         "kernel32.",
@@ -54,8 +65,8 @@ const MACOS: System = System {
     extension: "dylib",
     signatures: &[b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"],
     symbol_prefix: "_",
-    thread_starters: &["pthread_create", "dispatch_async", "dispatch_async_f"],
-    runtime: &["/usr/lib/libsystem.", "/usr/lib/libiconv.", "/usr/lib/libresolv."],
+    thread_starters: &["pthread_create", "dispatch_async"],
+    runtime: &["/usr/lib/libsystem.", "/usr/lib/libiconv.", "/usr/lib/libresolv.", "/usr/lib/libc++"],
 };
 
 pub const SYSTEMS: [&System; 3] = [&LINUX, &WINDOWS, &MACOS];

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use abi_stable::library::{AbiHeaderRef, ROOT_MODULE_LOADER_NAME, RootModule};
-use kumiki::abi::root::{FindCapability, RootRef, VERSION};
+use kumiki::abi::root::{ENTRY_POINT, FindCapability, RootRef, VERSION};
 use kumiki_base::{Result, diagnostic};
 use kumiki_sim::Module;
 
@@ -54,18 +54,22 @@ pub fn open_library(mode: OpenMode<'_>, engine: FindCapability) -> Result<Module
     })?;
     // SAFETY: this symbol is an abi_stable header, whose first bytes `upgrade` checks.
     let header = unsafe { handle.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME.as_bytes()) }.map(|symbol| *symbol);
+    // SAFETY: the symbol has this type.
+    let plain = unsafe { handle.get::<FindCapability>(ENTRY_POINT.as_bytes()) }.map(|symbol| *symbol);
     // A thread that the plugin started may run the library's code at any time.
     let stays_mapped = file.as_ref().is_none_or(|candidate| candidate.inspection.spawns_threads);
     let library = Arc::new(Library { handle: Some(handle), stays_mapped, file });
-    let header =
-        header.map_err(|_| diagnostic!("it is not a Kumiki plugin").help("add `kumiki::plugin!();` to its lib.rs"))?;
-    let find = root(header, is_validating)?.find();
+    let (find, is_foreign) = match (header, plain) {
+        (Ok(header), _) => (root(header, is_validating)?.find(), false),
+        (_, Ok(find)) => (find, true),
+        _ => return Err(diagnostic!("it is not a Kumiki plugin").help("add `kumiki::plugin!();` to its lib.rs")),
+    };
     if let Some(candidate) = &library.file {
         // SAFETY: the library is a copy of the bytes that were inspected.
         unsafe { candidate.inspection.aborts.patch(find as *const _) };
     }
     // SAFETY: every call opens a separate copy of the library, which `library` keeps mapped.
-    let module = unsafe { Module::connect(find, engine, library, hash) }?;
+    let module = unsafe { Module::connect(find, engine, library, hash, is_foreign) }?;
     if stays_mapped {
         platform::register_threaded_library(find as *const _, module.name());
     }

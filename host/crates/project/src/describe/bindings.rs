@@ -13,7 +13,7 @@ use super::shape::Shape;
 pub fn bindings(module: &Module) -> String {
     let manifest = &module.manifest;
     let catalog = Catalog::new(manifest, true);
-    let defaults = Defaults::new(module, &catalog);
+    let defaults = Defaults::new(module.owned().map(|(_, definition)| &**definition), &catalog);
     let mut items = vec![format!(
         "// Views of the plugin `{}` {}, made by `kumiki bindings`.\n\
          // Keep only the fields that you use: a view is bound while all that it names exists.\n\

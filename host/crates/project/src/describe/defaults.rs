@@ -2,7 +2,6 @@
 
 use kumiki::value::{FieldInfo, Kind, Value, to_bytes};
 use kumiki::{Color, Layer, Object};
-use kumiki_sim::Module;
 use kumiki_world::Definition;
 
 use super::catalog::{Catalog, engine_default, is_glam_array};
@@ -27,9 +26,10 @@ pub struct Defaults<'a> {
 }
 
 impl<'a> Defaults<'a> {
-    pub fn new(module: &'a Module, catalog: &'a Catalog<'a>) -> Self {
+    pub fn new(types: impl Iterator<Item = &'a Definition>, catalog: &'a Catalog<'a>) -> Self {
         let mut all = Self { catalog, known: Vec::new() };
-        let roots = || module.owned().map(|(info, definition)| (Shape::root(&info.schema), &**definition));
+        let types = Vec::from_iter(types);
+        let roots = || types.iter().map(|&definition| (Shape::root(&definition.schema), definition));
         all.known.extend(roots().filter_map(|(shape, definition)| Some((shape, definition.make_value(&[]).ok()?))));
         roots().for_each(|(shape, definition)| all.add_parts(definition, shape, &[]));
         all

@@ -1,8 +1,12 @@
-//! Describes a built library: as text for people, as JSON for tools, and as Rust views.
+//! Describes a built library: as text for people, as JSON for tools, and as views in Rust, C or C++.
 
 mod bindings;
+mod c_syntax;
 mod catalog;
 mod defaults;
+#[cfg(test)]
+mod generated;
+mod headers;
 mod members;
 mod names;
 mod outline;
@@ -12,6 +16,7 @@ mod summary;
 use std::path::Path;
 
 pub use bindings::bindings;
+pub use headers::header;
 use kumiki_base::{Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::platform;

@@ -25,11 +25,17 @@ impl Scope {
     /// Reserves and returns `wanted`, with a number appended if it is taken.
     pub fn unique(&mut self, wanted: &str) -> String {
         let wanted = if PATH_KEYWORDS.contains(&wanted) { format!("{wanted}_") } else { wanted.to_owned() };
+        let free = self.unique_as_it_is(&wanted);
+        if is_keyword(&free) { format!("r#{free}") } else { free }
+    }
+
+    /// The same for a language other than Rust.
+    pub fn unique_as_it_is(&mut self, wanted: &str) -> String {
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        let free = [wanted.clone()].into_iter().chain(numbered).find(|name| !self.0.contains(name));
+        let free = [wanted.to_owned()].into_iter().chain(numbered).find(|name| !self.0.contains(name));
         let free = free.expect("numbers do not run out");
         self.0.insert(free.clone());
-        if is_keyword(&free) { format!("r#{free}") } else { free }
+        free
     }
 }
 

@@ -12,8 +12,9 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
+    /// A C++ plugin keeps some values behind a pointer, which is of no concern to their views.
     pub fn root(schema: &'a Schema) -> Self {
-        Self { schema, id: Schema::ROOT }
+        Self { schema, id: if let Kind::Boxed(inner) = schema.node(Schema::ROOT).kind { inner } else { Schema::ROOT } }
     }
 
     /// Another type in the same schema.

@@ -33,7 +33,10 @@ const SECTIONS: [&str; 17] = [
 pub fn summary(manifest: &Manifest) -> Json {
     let catalog = full_catalog(manifest);
     // Every library has views of the engine's components, whether it uses them or not.
-    let is_built_in = |info: &TypeInfo| !info.name.contains('.') && is_engine_type(Shape::root(&info.schema));
+    let is_built_in = |info: &TypeInfo| {
+        let shape = Shape::root(&info.schema);
+        !info.name.contains('.') && (is_engine_type(shape) || shape.name() == info.name)
+    };
     let types = (0..).zip(&manifest.types).filter(|(_, info)| !is_built_in(info));
     let types = types.map(|(index, info)| data_type(&catalog, manifest, index, info));
     let services = manifest.services.iter().map(|info| service(&catalog, info));

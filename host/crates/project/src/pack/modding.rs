@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use kumiki_native::platform::library_file_name;
 
-use crate::ProjectError;
 use crate::api::EMBEDDED_API;
-use crate::describe::{bindings, read_library};
+use crate::describe::{bindings, header, read_library};
 use crate::disk::create;
 use crate::scaffold::LOCK_FILE;
+use crate::{Language, ProjectError};
 
 const GUIDE: &str = include_str!("../../templates/mod/README.md");
 const FIRST_MOD: [(&str, &str); 4] = [
@@ -29,6 +29,12 @@ pub(super) fn write_kit(pack: &Path, libraries: &[PathBuf]) -> Result<(), Projec
         // A library can declare any name, so it is sanitized for use as a file name.
         let module = library.name().replace(|letter: char| !letter.is_alphanumeric(), "_");
         create(&kit.join(format!("bindings/{module}.rs")), bindings(&library))?;
+        for language in [Language::C, Language::Cpp] {
+            create(
+                &kit.join(format!("bindings/{module}.{}", language.header_extension())),
+                header(&library, language),
+            )?;
+        }
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub(super) struct Packer<'a> {
     destination: &'a Destination,
     /// The libraries in the staging folder.
     pub(super) libraries: Vec<PathBuf>,
-    /// The file names of the libraries that have no crate here.
+    /// The file names of the libraries that have no source here.
     prebuilt: Vec<String>,
     linked: BTreeSet<Crate>,
 }
@@ -69,7 +69,7 @@ impl<'a> Packer<'a> {
     fn add(&mut self, from: &Path, settings: &str, home: &Path, to: &Path) -> Result<(), ProjectError> {
         let plugins = to.join(PLUGINS);
         fs::create_dir_all(&plugins).map_err(cannot("create", &plugins))?;
-        self.build_crates(from, &plugins)?;
+        self.build_plugins(from, &plugins)?;
         self.copy_prebuilt(&join_path(from, PLUGINS), &plugins)?;
         let mut libraries = list_libraries(&plugins).map_err(cannot("read", &plugins))?;
         for library in libraries.clone() {
@@ -92,19 +92,19 @@ impl<'a> Packer<'a> {
         license_files.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))
     }
 
-    fn build_crates(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+    fn build_plugins(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
         let cargo = || Cargo { profile: "release", ..Cargo::for_game(from) };
         let (mut builder, stop) = (Builder::new(cargo()), StopSignal::default());
         let sources = Sources::read(builder.game());
-        if sources.crates.is_empty() {
-            return Ok(());
-        }
         to.clone_into(&mut builder.destination);
         let report = builder.build(sources.clone(), &stop)?;
         if let Some(failure) = report.failures.first() {
             return Err(ProjectError::NotPacked(
                 diagnostic!("plugin `{}` does not build", failure.plugin).help("see above"),
             ));
+        }
+        if sources.crates.is_empty() {
+            return Ok(());
         }
 
         let cargo = cargo();
@@ -126,7 +126,7 @@ impl<'a> Packer<'a> {
         for library in list_libraries(from).map_err(cannot("read", from))? {
             let name = library.file_name().unwrap_or_default();
             if !to.join(name).exists() {
-                tracing::info!("{} has no crate here, and is packed as it is", library.display());
+                tracing::info!("{} has no source here, and is packed as it is", library.display());
                 copy_file(&library, &to.join(name))?;
                 self.prebuilt.push(name.to_string_lossy().into_owned());
             }

@@ -27,7 +27,7 @@ use crate::api::{EMBEDDED_API, uses_embedded_api, write_api};
 use crate::disk::real_path;
 use crate::error::cannot;
 use crate::manifest::{crate_names, read_toml};
-use crate::name::{check_plugin_name, collision_key, holder_of};
+use crate::name::{check_new_plugin, check_plugin_name, collision_key, holder_of};
 use crate::scaffold::{create_plugin_crate, create_workspace_if_absent};
 use crate::{MANIFEST, MOD_FILE, PLUGINS, ProjectError, require_game};
 
@@ -39,11 +39,7 @@ pub fn is_bundled(name: &str) -> bool {
 
 /// Adds the crate `plugins/NAME` to the game in `dir`, with what it needs. Without an origin, the crate is a new one.
 pub fn add_plugin(name: &str, dir: &Path, origin: Option<Origin>) -> Result<(), ProjectError> {
-    check_plugin_name(name)?;
-    require_game(dir)?;
-    if let Some(holder) = holder_of(name, dir) {
-        return Err(ProjectError::NameTaken { name: name.to_owned(), holder });
-    }
+    check_new_plugin(name, dir)?;
     let mut installer = Installer::new(dir)?;
     match origin {
         // Git runs in another folder, so a relative path would name something else.

@@ -7,7 +7,7 @@ use kumiki_assets::AssetFolders;
 use kumiki_base::{Code, Diagnostic, Result, diagnostic};
 use kumiki_builtins::find_capability;
 use kumiki_native::mods::{
-    Mod, ModWatch, Skipped, crate_manifests, find_mods, sort_mods, validate_libraries, validate_templates,
+    Mod, ModWatch, Skipped, find_mods, main_sources, sort_mods, validate_libraries, validate_templates,
 };
 use kumiki_project::AutoBuilder;
 
@@ -79,8 +79,7 @@ impl Game {
         }
         let folders: Vec<PathBuf> = order.iter().map(|it| it.folder.clone()).collect();
         mods.builders.retain(|folder, _| folders.contains(folder));
-        for folder in folders.iter().filter(|folder| self.builder.is_some() && crate_manifests(folder).next().is_some())
-        {
+        for folder in folders.iter().filter(|folder| self.builder.is_some() && main_sources(folder).next().is_some()) {
             let start = || AutoBuilder::start_building(folder, self.watcher.flush_handle());
             mods.builders.entry(folder.clone()).or_insert_with(start);
         }

@@ -6,8 +6,7 @@ use std::ptr::NonNull;
 use kumiki::abi::access::{BY_ARGUMENT, BY_GUARD, BY_SELF, READ, WRITE};
 use kumiki::abi::data::{DataAccess, EXCLUDED, Item, Matches, OPTIONAL, PatchCode, REQUIRED, Term};
 use kumiki::abi::manifest::Class;
-use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Status};
-use kumiki::value::{Kind, Schema};
+use kumiki::abi::{InvalidArgument, NULL, Pointer, RawContext, Sink, Slice, Status};
 use kumiki::{Layer, Object};
 use kumiki_base::{Failure, activity, mark_engine_thread};
 use kumiki_world::{Route, Staged};
@@ -59,10 +58,7 @@ impl Simulation {
     /// The item is a valid value whose ownership the plugin transfers.
     pub unsafe fn receive_override(&mut self, object: Object, item: Item) -> (String, Vec<String>) {
         let link = &self.registry[LinkId(item.binding)];
-        let fields = match &link.declared.schema.node(Schema::ROOT).kind {
-            Kind::Record { fields, .. } => fields.iter().map(|field| field.name.clone()).collect(),
-            _ => Vec::new(),
-        };
+        let fields = link.declared.schema.fields().iter().map(|field| field.name.clone()).collect();
         let overridden = (self.world.types[link.ty].name.clone(), fields);
         if let (Route::Copy(plan), Some(view)) = (&link.route, NonNull::new(item.value))
             && let Some(value) = self.world.locate(object, link.ty)
@@ -114,7 +110,14 @@ impl Simulation {
     }
 }
 
-extern "C" fn borrow(cx: &RawContext, binding: u32, object: Object, mode: u8, origin: u8, out: &mut *mut u8) -> Status {
+extern "C" fn borrow(
+    cx: &RawContext,
+    binding: u32,
+    object: Object,
+    mode: u8,
+    origin: u8,
+    mut out: Pointer<&mut *mut u8>,
+) -> Status {
     enter(cx, |sim| {
         if !matches!(mode, READ | WRITE) || !matches!(origin, BY_GUARD | BY_ARGUMENT | BY_SELF) {
             InvalidArgument("a borrow is of no known kind").raise();
@@ -131,7 +134,12 @@ unsafe extern "C" fn release(cx: &RawContext, binding: u32, object: Object, valu
     enter(cx, |sim| unsafe { sim.release_value(sim.checked_link(binding, None), object, non_null(value)) });
 }
 
-extern "C" fn query<'a>(cx: &'a RawContext, terms: Slice<'_, Term>, layer: Layer, out: &mut Matches<'a>) -> Status {
+extern "C" fn query<'a>(
+    cx: &'a RawContext,
+    terms: Slice<'_, Term>,
+    layer: Layer,
+    mut out: Pointer<&mut Matches<'a>>,
+) -> Status {
     enter(cx, |sim| {
         for term in terms.get() {
             sim.checked_link(term.binding, Some(Class::Component));
@@ -176,9 +184,17 @@ extern "C" fn set_enabled(cx: &RawContext, binding: u32, object: Object, enabled
     });
 }
 
-unsafe extern "C" fn patch(cx: &RawContext, binding: u32, object: Object, closure: *mut u8, code: &'static PatchCode) {
+unsafe extern "C" fn patch(
+    cx: &RawContext,
+    binding: u32,
+    object: Object,
+    closure: *mut u8,
+    code: Pointer<&'static PatchCode>,
+) {
     // SAFETY: the plugin transfers ownership of the closure. Its library stays loaded until after the commit.
-    enter(cx, |sim| unsafe { sim.enqueue_patch(sim.checked_link(binding, None), object, non_null(closure), code) });
+    enter(cx, |sim| unsafe {
+        sim.enqueue_patch(sim.checked_link(binding, None), object, non_null(closure), checked_code(code.get()))
+    });
 }
 
 unsafe extern "C" fn send(cx: &RawContext, object: Object, message: Item) {
@@ -203,6 +219,14 @@ unsafe fn enqueue_with(cx: &RawContext, item: Item, class: Class, command: impl 
 }
 
 #[inline(always)]
+fn checked_code(code: &PatchCode) -> &PatchCode {
+    if code.run.is_none() || !code.align.is_power_of_two() || code.size > 1 << 30 {
+        InvalidArgument("a patch has a null function, or an impossible size or alignment").raise();
+    }
+    code
+}
+
+#[inline(always)]
 fn non_null(value: *mut u8) -> NonNull<u8> {
     NonNull::new(value).unwrap_or_else(|| InvalidArgument("a value is a null pointer").raise())
 }
@@ -210,9 +234,10 @@ fn non_null(value: *mut u8) -> NonNull<u8> {
 unsafe extern "C" fn parallel(
     cx: &RawContext,
     count: usize,
-    job: unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status,
+    job: Option<unsafe extern "C" fn(shared: *const c_void, index: usize) -> Status>,
     shared: *const c_void,
 ) -> Status {
+    let Some(job) = job else { return enter(cx, |_| NULL.raise()) };
     let (shared, label) = (shared.expose_provenance(), activity::current());
     let run = |index: usize| {
         mark_engine_thread();

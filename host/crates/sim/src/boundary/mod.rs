@@ -31,6 +31,7 @@ pub fn register(registry: &mut SubsystemRegistry) {
     registry.add_capability(&frame::TABLE);
     registry.add_capability(&routines::TABLE);
     registry.add_capability(&routines::RESTARTS);
+    registry.add_capability(&kumiki::glue::JOURNALS);
     registry.add_capability(&saves::TABLE);
     registry.add_capability(&saves::FILES);
     registry.add_capability(&services::TABLE);

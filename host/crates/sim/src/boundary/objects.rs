@@ -3,7 +3,7 @@
 use kumiki::abi::access::{BY_GUARD, READ};
 use kumiki::abi::data::Item;
 use kumiki::abi::objects::{ACTIVE, ACTIVE_ITSELF, ALIVE, DYING, FIRST_CHILD, NEXT_SIBLING, Objects, PARENT};
-use kumiki::abi::{InvalidArgument, RawContext, Sink, Slice, Status, Text};
+use kumiki::abi::{InvalidArgument, Pointer, RawContext, Sink, Slice, Status, Text};
 use kumiki::{Layer, Object, Transform};
 use kumiki_world::{Builtins, Flag, Pose};
 
@@ -111,7 +111,7 @@ extern "C" fn set_active(cx: &RawContext, object: Object, active: bool) {
     command(cx, |_| Command::SetActive(object, active));
 }
 
-extern "C" fn layer_of(cx: &RawContext, object: Object, out: &mut Layer) -> Status {
+extern "C" fn layer_of(cx: &RawContext, object: Object, mut out: Pointer<&mut Layer>) -> Status {
     enter(cx, |sim| sim.status_of(sim.world.layer_of(object).map(|layer| *out = layer).ok_or(AccessError::Dead)))
 }
 
@@ -122,8 +122,8 @@ extern "C" fn set_layer(cx: &RawContext, object: Object, layer: Layer) {
 extern "C" fn world_transform(
     cx: &RawContext,
     object: Object,
-    transform: &mut Transform,
-    matrix: &mut [f32; 16],
+    mut transform: Pointer<&mut Transform>,
+    mut matrix: Pointer<&mut [f32; 16]>,
 ) -> Status {
     enter(cx, |sim| {
         let outcome = world_pose(sim, object).map(|pose| {

@@ -42,7 +42,7 @@ impl Simulation {
         // SAFETY: the value is of the link's type and no callback runs. The closure is run just this once.
         let status = self.world.locate_to_write(object, self.registry[link].ty).and_then(|value| unsafe {
             self.through_view(link, value, true, move |sim, view| {
-                sim.thread.outermost(label, || (code.run)(closure.as_ptr(), view.as_ptr()))
+                sim.thread.outermost(label, || code.run.map_or(Status::OK, |run| run(closure.as_ptr(), view.as_ptr())))
             })
         });
         match status {
@@ -82,7 +82,7 @@ impl Simulation {
     pub(crate) fn discard_patch(&mut self, patch: Patch) {
         // SAFETY: the patch owns its closure, which has not run.
         let status = activity::during(self.registry[patch.link].patch_label, || unsafe {
-            (patch.code.drop)(patch.closure.as_ptr())
+            patch.code.drop.map_or(Status::OK, |drop| drop(patch.closure.as_ptr()))
         });
         if status != Status::OK {
             self.report_patch(patch.link, Object::NONE, status);

@@ -178,7 +178,7 @@ impl Simulation {
         let type_callbacks = &mut self.registry.type_callbacks[ty.index()];
         if let Trigger::Behavior { lifecycle, .. } = trigger {
             type_callbacks.behavior[lifecycle as usize] = Some(id);
-            if self.registry.behaviors.last() != Some(&ty) {
+            if !self.registry.behaviors.contains(&ty) {
                 self.registry.behaviors.push(ty);
             }
             return;

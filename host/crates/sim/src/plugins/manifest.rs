@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use kumiki::abi::manifest::{CallbackInfo, Class, Manifest, Trigger};
 use kumiki_base::{Result, diagnostic};
-use kumiki_world::values::is_valid_schema;
+use kumiki_world::values::validate_schema;
 
 /// The keys of an `[[object]]` in a scene file, which cannot be used as plugin names.
 pub const OBJECT_KEYS: [&str; 5] = ["name", "layer", "parent", "prefab", "active"];
@@ -15,6 +15,9 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
         return Err(
             diagnostic!("no plugin may be called `{name}`, which is a key of scene files").help("rename its crate")
         );
+    }
+    if name.is_empty() || name.contains(['.', '/', '\\']) {
+        return Err(diagnostic!("no plugin may be called {name:?}").help("name it with letters, digits and `_`"));
     }
     let own = (types.iter().filter(|info| !info.is_view).map(|info| &info.name))
         .chain(services.iter().filter(|info| !info.is_view).map(|info| &info.name))
@@ -35,8 +38,10 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
         .chain(routines.iter().map(|info| (&info.name, &info.arguments)))
         .chain(extensions.iter().map(|info| (&info.name, &info.arguments)))
         .chain(services.iter().flat_map(|info| [(&info.name, &info.arguments), (&info.name, &info.answer)]));
-    if let Some((declared, _)) = schemas.find(|(_, schema)| !is_valid_schema(schema)) {
-        return Err(diagnostic!("the layout of `{declared}` is impossible").help("rebuild it"));
+    if let Some((declared, why)) =
+        schemas.find_map(|(declared, schema)| Some((declared, validate_schema(schema).err()?)))
+    {
+        return Err(diagnostic!("the layout of `{declared}` is impossible: {why}").help("correct its schema"));
     }
     let mut endings = extensions.iter().flat_map(|info| info.endings.iter().map(move |ending| (&info.name, ending)));
     if let Some((importer, ending)) = endings.find(|(_, it)| it.is_empty() || it.contains(['/', '#', ',', ' ', '*'])) {
@@ -44,9 +49,8 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
             .help("list each ending by itself, as in `extensions = [\"tmx\", \"tmj\"]`"));
     }
     match callbacks.iter().find(|callback| !names_valid_types(manifest, callback)) {
-        Some(callback) => {
-            Err(diagnostic!("`{}` refers to a type that it cannot have", callback.name).help("rebuild it"))
-        }
+        Some(callback) => Err(diagnostic!("`{}` refers to a type that it cannot have", callback.name)
+            .help("a handler takes a message, and a hook a component")),
         None => Ok(()),
     }
 }

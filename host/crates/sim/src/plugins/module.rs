@@ -2,17 +2,18 @@
 #![expect(unsafe_code, reason = "calls into the plugin")]
 
 use std::any::Any;
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use kumiki::abi::extensions::Extensions;
 use kumiki::abi::manifest::{ExtensionInfo, Manifest, TypeInfo};
-use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin};
+use kumiki::abi::plugin::{CallbackCode, CodeArrays, Plugin, TypeCode};
 use kumiki::abi::root::{FindCapability, look_up};
 use kumiki::abi::routines::{CoroutineTasks, RoutineCode};
 use kumiki::abi::services::ServiceCode;
 use kumiki::abi::{Capability, Sink, Status};
-use kumiki::value::from_bytes;
+use kumiki::value::{Value, from_bytes};
 use kumiki_base::{Failure, Result, diagnostic, mark_engine_thread};
 use kumiki_world::Definition;
 use semver::Version;
@@ -44,7 +45,7 @@ pub struct Module {
 }
 
 impl Module {
-    /// An error gives the cause and the fix.
+    /// A plugin that `is_foreign` is not written in Rust. An error gives the cause and the fix.
     ///
     /// # Safety
     /// `plugin` is the lookup function of a plugin not connected before, whose code stays loaded while `library` lives.
@@ -53,8 +54,17 @@ impl Module {
         engine: FindCapability,
         library: Arc<dyn Any + Send + Sync>,
         hash: u128,
+        is_foreign: bool,
     ) -> Result<Self> {
         mark_engine_thread();
+        // SAFETY: as the caller promises.
+        unsafe { kumiki::glue::connect(engine, false) };
+        // SAFETY: as the caller promises.
+        unsafe {
+            require_functions::<Plugin>(plugin)
+                .and(require_functions::<Extensions>(plugin))
+                .and(require_functions::<CoroutineTasks>(plugin))
+        }?;
         // SAFETY: as the caller promises.
         let table: Plugin = unsafe { look_up(plugin) }
             .ok_or_else(|| diagnostic!("it does not offer {}", Plugin::ID).help("rebuild it for this engine"))?;
@@ -66,6 +76,9 @@ impl Module {
             _ => return Err(diagnostic!("it panicked while describing itself {}", Failure::take())),
         }
         let mut manifest: Manifest = from_bytes(&answer).ok_or_else(|| {
+            if from_bytes::<Value>(&answer).is_none() {
+                return diagnostic!("its manifest is wrongly encoded, or has text that is not UTF-8");
+            }
             diagnostic!("it declares things that this engine does not know").help("update the engine")
         })?;
         for callback in &mut manifest.callbacks {
@@ -81,28 +94,29 @@ impl Module {
             Ok(Arc::new(Extension::new(&manifest.name, info.clone(), code, Arc::clone(&library))))
         };
         let extensions = (0..).zip(&manifest.extensions).map(extension).collect::<Result<_>>()?;
-        let mut types = Vec::with_capacity(manifest.types.len());
-        let mut callbacks = Vec::with_capacity(manifest.callbacks.len());
-        let mut routines = Vec::with_capacity(manifest.routines.len());
-        let mut services = Vec::with_capacity(manifest.services.len());
+        let (mut types, mut callbacks) = (zeroed(manifest.types.len()), zeroed(manifest.callbacks.len()));
+        let (mut routines, mut services) = (zeroed(manifest.routines.len()), zeroed(manifest.services.len()));
         let arrays = CodeArrays {
-            types: types.as_mut_ptr(),
-            callbacks: callbacks.as_mut_ptr(),
-            routines: routines.as_mut_ptr(),
-            services: services.as_mut_ptr(),
+            types: types.as_mut_ptr().cast(),
+            callbacks: callbacks.as_mut_ptr().cast(),
+            routines: routines.as_mut_ptr().cast(),
+            services: services.as_mut_ptr().cast(),
         };
-        // SAFETY: the arrays have room for what the manifest lists, and are full once the call succeeds.
-        unsafe {
+        // SAFETY: the arrays have room for what the manifest lists. Their items consist of pointers, of which only a
+        // type's `drop` and a service's `serve` are optional.
+        let (types, callbacks, routines, services): (Vec<TypeCode>, _, _, _) = unsafe {
             Failure::check((table.code)(&arrays))
                 .map_err(|failure| diagnostic!("it panicked while describing itself {failure}"))?;
-            types.set_len(manifest.types.len());
-            callbacks.set_len(manifest.callbacks.len());
-            routines.set_len(manifest.routines.len());
-            services.set_len(manifest.services.len());
-        }
+            (
+                filled(types, Some(1), |index| &manifest.types[index].name)?,
+                filled(callbacks, None, |index| &manifest.callbacks[index].name)?,
+                filled(routines, None, |index| &manifest.routines[index].name)?,
+                filled(services, Some(1), |index| &manifest.services[index].name)?,
+            )
+        };
         let definitions = manifest.types.iter().zip(types).map(|(info, code)| {
             // SAFETY: the plugin gives each type's code in the manifest's order.
-            Rc::new(unsafe { Definition::new(&manifest.name, info, code, Rc::new(Arc::clone(&library))) })
+            Rc::new(unsafe { Definition::new(&manifest.name, info, code, Rc::new(Arc::clone(&library)), is_foreign) })
         });
         let version = Version::parse(&manifest.version);
         Ok(Self {
@@ -147,5 +161,46 @@ impl Module {
             }
         }
         Ok(())
+    }
+}
+
+fn zeroed<T>(len: usize) -> Vec<MaybeUninit<T>> {
+    (0..len).map(|_| MaybeUninit::zeroed()).collect()
+}
+
+/// # Safety
+/// `item` points at an initialized struct of pointers.
+unsafe fn has_null<T>(item: *const T, optional: Option<usize>) -> bool {
+    let mut pointers = (0..size_of::<T>() / size_of::<usize>()).filter(|&index| Some(index) != optional);
+    // SAFETY: as the caller promises.
+    pointers.any(|index| unsafe { item.cast::<*const ()>().add(index).read() }.is_null())
+}
+
+/// # Safety
+/// `plugin` is a plugin's lookup function, and `C` is a table of functions.
+unsafe fn require_functions<C: Capability>(plugin: FindCapability) -> Result<()> {
+    // SAFETY: as the caller promises.
+    match unsafe { plugin(C::ID.as_ptr(), C::ID.len()) }.cast::<C>() {
+        // SAFETY: as the caller promises.
+        table if !table.is_null() && unsafe { has_null(table, None) } => {
+            Err(diagnostic!("its table {} has a null pointer", C::ID).help("fill in each function"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// # Safety
+/// Each item is an initialized struct of pointers, and is valid if none but the one at index `optional` is null.
+unsafe fn filled<'a, T>(
+    items: Vec<MaybeUninit<T>>,
+    optional: Option<usize>,
+    name: impl Fn(usize) -> &'a str,
+) -> Result<Vec<T>> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        match items.iter().position(|item| has_null(item.as_ptr(), optional)) {
+            Some(index) => Err(diagnostic!("the code of `{}` has a null pointer", name(index)).help("fill it in")),
+            None => Ok(items.into_iter().map(|item| item.assume_init()).collect()),
+        }
     }
 }

@@ -21,7 +21,7 @@ pub use merge::{difference, for_each_leaf, merge, merge_concurrent, overlay};
 pub(crate) use packed::Shape;
 pub use path::descend;
 pub use set_aside::SetAside;
-pub use validation::is_valid_schema;
+pub use validation::validate_schema;
 
 pub fn value_of(field: &impl Field) -> Value {
     Reader::new(&to_bytes(field)).read_new()

@@ -1,12 +1,15 @@
 //! Static checks of a library file, which run none of its code.
 
 use abi_stable::library::ROOT_MODULE_LOADER_NAME;
+use kumiki::abi::root::ENTRY_POINT;
 use kumiki_base::{Code, diagnostic};
+use object::elf::{DF_1_NODELETE, DT_FLAGS_1, STB_GNU_UNIQUE};
 use object::macho::{LC_CODE_SIGNATURE, LinkeditDataCommand};
 use object::pe::IMAGE_SIZEOF_SYMBOL;
+use object::read::elf::Dyn;
 use object::read::macho::{FatArch, MachOFatFile32, MachOFile64};
 use object::read::pe::PeFile64;
-use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment};
+use object::{Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol};
 
 use super::RefusalCause;
 use crate::platform::{ARCHITECTURE, AbortSites, SYSTEM, SYSTEMS, System};
@@ -34,20 +37,46 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<Inspection, RefusalCause> {
         return Err(not_a_library());
     }
     let exports = file.exports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
-    if !exports.iter().any(|export| is_symbol(export.name().name(), ROOT_MODULE_LOADER_NAME)) {
+    let is_exported = |name: &&str| exports.iter().any(|export| c_name(export.name().name()) == Some(name.as_bytes()));
+    if ![ROOT_MODULE_LOADER_NAME, ENTRY_POINT].iter().any(is_exported) {
         return Err(RefusalCause::new(
             Code::LibraryForeign,
             diagnostic!("this is not a Kumiki plugin, because it has no entry point")
-                .help("add `kumiki::plugin!();` to its src/lib.rs, or move the file out of this folder"),
+                .help("add `kumiki::plugin!();` to its src/lib.rs or `KUMIKI_PLUGIN(name);` to its C or C++, or move the file out of this folder"),
         ));
     }
+    if !is_exported(&ROOT_MODULE_LOADER_NAME) {
+        check_unloadable(&file, bytes)?;
+    }
     let imports = file.imports().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
-    let is_imported = |name: &&str| imports.iter().any(|import| is_symbol(import.name().name(), name));
+    let is_imported = |name: &&str| {
+        imports.iter().any(|it| c_name(it.name().name()).is_some_and(|found| found.starts_with(name.as_bytes())))
+    };
     let linked = file.import_libraries().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(incomplete)?;
     let is_runtime = |name: Vec<u8>| SYSTEM.runtime.iter().any(|start| name.starts_with(start.as_bytes()));
     let spawns_threads = SYSTEM.thread_starters.iter().any(is_imported)
         || !linked.iter().map(|library| library.name().to_ascii_lowercase()).all(is_runtime);
     Ok(Inspection { spawns_threads, aborts: AbortSites::find(&file) })
+}
+
+/// Refuses what a C++ compiler makes by default, and Rust's never does.
+fn check_unloadable(file: &File<'_>, bytes: &[u8]) -> Result<(), RefusalCause> {
+    let File::Elf64(file) = file else { return Ok(()) };
+    let endian = file.endian();
+    let entries = file.elf_section_table().dynamic(endian, bytes).ok().flatten().map_or(&[][..], |it| it.0);
+    let cause = match file.dynamic_symbols().find(|symbol| symbol.elf_symbol().st_bind() == STB_GNU_UNIQUE) {
+        Some(symbol) => {
+            let name = symbol.name().unwrap_or_default();
+            diagnostic!("it could never be unloaded, and would share statics such as `{name}` with its next build").help(
+                "compile it with `-fvisibility=hidden`, and link it with `-Wl,--version-script=.kumiki/api/include/kumiki.map`",
+            )
+        }
+        None if entries.iter().any(|it| it.d_tag(endian) == DT_FLAGS_1 && it.d_val(endian) & DF_1_NODELETE.0 != 0) => {
+            diagnostic!("it could never be unloaded").help("link it without `-z nodelete`")
+        }
+        None => return Ok(()),
+    };
+    Err(RefusalCause::new(Code::LibraryRejected, cause))
 }
 
 pub(super) fn other_system(system: &System) -> RefusalCause {
@@ -58,8 +87,8 @@ pub(super) fn other_system(system: &System) -> RefusalCause {
     )
 }
 
-fn is_symbol(found: Option<&[u8]>, name: &str) -> bool {
-    found.and_then(|found| found.strip_prefix(SYSTEM.symbol_prefix.as_bytes())) == Some(name.as_bytes())
+fn c_name(symbol: Option<&[u8]>) -> Option<&[u8]> {
+    symbol?.strip_prefix(SYSTEM.symbol_prefix.as_bytes())
 }
 
 fn check_signature(bytes: &[u8]) -> Result<(), RefusalCause> {

@@ -90,7 +90,8 @@ impl Game {
         for path in &self.plugins {
             let plugin = kumiki::glue::linked_plugin(&format!("in_process::plugins::{path}")).expect(path);
             // SAFETY: linked code stays in memory, and no earlier session runs it again.
-            let module = unsafe { Module::connect(plugin, find_capability, std::sync::Arc::new(()), 0) }.unwrap();
+            let module =
+                unsafe { Module::connect(plugin, find_capability, std::sync::Arc::new(()), 0, false) }.unwrap();
             plan.added.insert(module.name().to_owned(), (Rc::new(module), path.into()));
         }
         assert_eq!(simulation.reload(&plan, Instant::now()), [""; 0]);
